@@ -1,0 +1,1 @@
+//! Kernels: worker processes, their output and their environments.

@@ -1,0 +1,5 @@
+//! One message model, and the wires that carry it to a model.
+
+mod message;
+
+pub use message::*;

@@ -1,0 +1,100 @@
+//! The message model that every wire is translated from and to.
+
+use assay_protocol::Provider;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Request {
+    pub system: String,
+    pub items: Vec<Item>,
+    pub tools: Vec<ToolSpec>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Item {
+    User(Vec<Part>),
+    Assistant(Said),
+    ToolResult { wire_id: String, name: String, text: String, is_error: bool },
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Part {
+    Text(String),
+    Image { media_type: String, base64: String },
+}
+
+/// What the model said in one step.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Said {
+    /// Without its reasoning.
+    pub text: String,
+    pub calls: Vec<Call>,
+    pub native: Option<Native>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Call {
+    /// Never empty, and unique in its reply: one is made up where the provider gives none.
+    pub wire_id: String,
+    pub name: String,
+    /// As sent, even if it is not JSON.
+    pub raw_arguments: String,
+    /// What else the provider attached to the call, to be sent back with it.
+    pub provider_meta: Option<Value>,
+}
+
+/// Reasoning and signatures in the provider's own form. They are stored, and go back to that provider alone.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Native {
+    pub provider: Provider,
+    pub blocks: Value,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ToolSpec {
+    pub name: String,
+    pub description: String,
+    /// A JSON Schema.
+    pub parameters: Value,
+}
+
+/// A reply that arrived whole.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Reply {
+    pub said: Said,
+    pub stop: Stop,
+    pub tokens: Option<Tokens>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Stop {
+    /// The model finished, with or without calls.
+    Done,
+    /// It reached its limit of length, so nothing in it may run.
+    Length,
+    /// The provider ended it for this reason, such as a content filter, so nothing in it may run.
+    Withheld(String),
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tokens {
+    /// The whole prompt, `cached` included.
+    pub input: u64,
+    pub cached: u64,
+    /// Reasoning included.
+    pub output: u64,
+}
+
+/// What happens while a reply is awaited.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Progress {
+    Text(String),
+    /// The text so far is withdrawn. Sent before a retry, and only if there was some.
+    Reset,
+    Retry {
+        attempt: u32,
+        wait: std::time::Duration,
+        cause: String,
+    },
+}

@@ -1,0 +1,117 @@
+//! Every command, declared once. The `Api` trait, JSON dispatch and the TypeScript types follow from this list.
+
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::{Value, value::RawValue};
+
+use crate::{params::*, typescript::Declarations, *};
+
+macro_rules! commands {
+    ($($(#[doc = $doc:literal])* $name:ident($params:ty) -> $reply:ty;)*) => {
+        /// The application, as both transports see it.
+        pub trait Api: Sync {
+            $($(#[doc = $doc])* fn $name(&self, params: $params) -> impl Future<Output = Result<$reply>> + Send;)*
+        }
+
+        pub const COMMANDS: &[&str] = &[$(stringify!($name)),*];
+
+        /// Runs the command called `method`, and returns its reply as JSON.
+        pub async fn dispatch(api: &impl Api, method: &str, params: Value) -> Result<Box<RawValue>> {
+            match method {
+                $(stringify!($name) => encode(&Box::pin(api.$name(decode(method, params)?)).await?),)*
+                _ => Err(Error::not_found(format!("There is no command called {method:?}. See docs/api.md."))),
+            }
+        }
+
+        pub(crate) fn declare(declarations: &mut Declarations) {
+            $(declarations.command::<$params, $reply>(stringify!($name), concat!($($doc),*));)*
+        }
+    };
+}
+
+commands! {
+    /// Makes a session. It starts nothing.
+    create_session(CreateSession) -> Session;
+    /// Makes a session that holds the bundled example's data and notebook. It runs nothing.
+    open_example(NoParams) -> Session;
+    get_session(InSession) -> Session;
+    list_sessions(List) -> Page<Session>;
+    rename_session(RenameSession) -> Session;
+    /// Ends the session's work, and deletes its history and its workspace, unless that is used in place.
+    delete_session(InSession) -> Empty;
+    set_model(SetModel) -> Session;
+    /// Moves the session to an existing folder. Running kernels keep their variables and follow it.
+    set_workspace(SetWorkspace) -> Session;
+    /// Copies files and folders into the workspace. It never overwrites.
+    add_files(AddFiles) -> AddedFiles;
+    /// What one folder of the workspace holds, by name.
+    list_files(ListFiles) -> Page<FileEntry>;
+
+    /// Runs one turn to its end. It is refused with `busy` while another runs.
+    run_message(RunMessage) -> Turn;
+    /// Stops the turn and its cell.
+    cancel(InSession) -> Empty;
+    list_messages(ListInSession) -> Page<Message>;
+    /// Turns, each with its messages and cells.
+    list_exchanges(ListInSession) -> Page<Exchange>;
+
+    /// Adds a cell to the end of the notebook and runs it.
+    run_repl(RunRepl) -> RanCell;
+    /// Ends a cell and keeps the variables. With nothing running, it does nothing.
+    interrupt(Interrupt) -> Empty;
+    /// For a running cell, `outputs` holds what it has shown so far.
+    get_cell(GetCell) -> Cell;
+    /// The history, however the notebook is arranged.
+    list_cells(ListInSession) -> Page<Cell>;
+    list_attempts(ListInSession) -> Page<Attempt>;
+
+    /// The notebook as the user has arranged it; `newest` reads it from the bottom.
+    list_notebook(ListInSession) -> Page<Entry>;
+    /// Adds a cell without running it.
+    insert_cell(InsertCell) -> Entry;
+    /// Puts a new cell, not yet run, in the place of an entry's cell. With nothing changed, it does nothing.
+    edit_cell(EditCell) -> Entry;
+    move_cell(MoveCell) -> Entry;
+    /// Takes an entry out of the notebook. Its cells stay in the history.
+    delete_cell(DeleteCell) -> Empty;
+    /// Runs entries in order. After one fails or is interrupted, the rest are `skipped`.
+    run_cells(RunCells) -> RanCells;
+
+    kernel_status(OnKernel) -> Kernel;
+    start_kernel(OnKernel) -> Kernel;
+    restart_kernel(OnKernel) -> Kernel;
+    /// Ends the process: the variables are dropped, and a running cell ends.
+    stop_kernel(OnKernel) -> Kernel;
+    list_envs(List) -> Page<Env>;
+    /// Chooses an environment and starts nothing. A kernel of another environment is stopped.
+    set_env(SetEnv) -> Kernel;
+
+    get_settings(NoParams) -> Settings;
+    update_settings(UpdateSettings) -> Settings;
+    /// The first model saved becomes the default.
+    save_model(ModelDraft) -> Settings;
+    delete_model(DeleteModel) -> Settings;
+    /// Asks the model for one word, and saves nothing. A failure is a refusal that names the cause.
+    test_model(ModelDraft) -> ModelCheck;
+    /// Asks the provider which models it has. `model` may be empty.
+    offered_models(ModelDraft) -> OfferedModels;
+}
+
+fn decode<T: DeserializeOwned>(method: &str, params: Value) -> Result<T> {
+    let params = match params {
+        Value::Null => Value::Object(Default::default()),
+        Value::Object(_) => params,
+        _ => return Err(Error::invalid(format!("The parameters of {method} must be an object, given by name."))),
+    };
+    serde_path_to_error::deserialize(params).map_err(|error| {
+        let cause: String = error.inner().to_string().chars().take(500).collect();
+        Error::invalid(match error.path().iter().next() {
+            None => format!("Could not call {method}: {cause}."),
+            Some(_) => format!("Could not call {method}: `{}` is wrong: {cause}.", error.path()),
+        })
+    })
+}
+
+fn encode(reply: &impl Serialize) -> Result<Box<RawValue>> {
+    serde_json::value::to_raw_value(reply)
+        .map_err(|error| Error::unavailable(format!("Could not write the reply as JSON: {error}.")))
+}

@@ -1,0 +1,113 @@
+//! What the app tells its clients without being asked.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Cell, CellStatus, Entry, Kernel, Message, Output, Session, Stream, Turn};
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[ts(rename = "AppEvent")]
+pub struct Event {
+    /// Rises by one with each event of a process.
+    pub seq: u64,
+    #[serde(flatten)]
+    pub scope: Scope,
+    #[serde(flatten)]
+    pub kind: EventKind,
+}
+
+/// What an event belongs to.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, TS)]
+pub struct Scope {
+    pub session_id: Option<String>,
+    pub turn_id: Option<String>,
+    pub agent_id: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum EventKind {
+    /// A session was made, or its record changed.
+    SessionChanged {
+        session: Session,
+    },
+    SessionDeleted,
+    SettingsChanged,
+
+    TurnStarted {
+        turn: Turn,
+    },
+    /// The model's prose. The `message_stored` that ends the step holds all of it.
+    TextChunk {
+        chunk: String,
+    },
+    /// A retry withdraws the prose of this step.
+    TextReset,
+    /// A request to the model failed, and is sent again after a wait.
+    ModelRetry {
+        attempt: u32,
+        wait_ms: u64,
+        cause: String,
+    },
+    MessageStored {
+        message: Message,
+    },
+    Step {
+        call_id: String,
+        tool: String,
+        status: StepStatus,
+    },
+    TurnFinished {
+        turn: Turn,
+    },
+
+    /// An entry is new, has moved, or holds a new cell.
+    NotebookEntryChanged {
+        entry: Entry,
+    },
+    NotebookEntryDeleted {
+        entry_id: String,
+    },
+    NotebookCellStart {
+        cell_id: String,
+        state_revision: u64,
+        generation_id: String,
+    },
+    /// A flood is thinned here, never on disk.
+    NotebookCellChunk {
+        cell_id: String,
+        stream: Stream,
+        chunk: String,
+    },
+    /// Anything but a stream.
+    NotebookCellOutput {
+        cell_id: String,
+        output: Output,
+    },
+    /// The cell cleared or changed what it had shown: these replace its outputs so far.
+    NotebookCellRedraw {
+        cell_id: String,
+        outputs: Vec<Output>,
+    },
+    /// `get_cell` now gives its final record.
+    NotebookCellFinished {
+        cell_id: String,
+        state_revision: u64,
+        generation_id: String,
+        status: CellStatus,
+    },
+    /// A queued cell will not run, because one before it failed or it was interrupted while it waited.
+    NotebookCellSkipped {
+        cell: Cell,
+    },
+
+    KernelStatus(Kernel),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum StepStatus {
+    Started,
+    Ok,
+    Error,
+}

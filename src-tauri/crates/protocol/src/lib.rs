@@ -1,0 +1,17 @@
+//! The one API: commands, records, events and errors. No I/O.
+
+mod commands;
+mod error;
+mod event;
+pub mod limits;
+mod page;
+pub mod params;
+mod records;
+mod typescript;
+
+pub use commands::{Api, COMMANDS, dispatch};
+pub use error::{Error, ErrorKind, Result};
+pub use event::{Event, EventKind, Scope, StepStatus};
+pub use page::{Order, Page, PageRequest};
+pub use records::*;
+pub use typescript::typescript;

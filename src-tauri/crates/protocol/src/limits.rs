@@ -1,0 +1,37 @@
+//! The sizes beyond which a call is refused with `limit`.
+
+use crate::{Error, Result};
+
+pub const MIB: usize = 1 << 20;
+
+/// A cell's code, or a message's text.
+pub const TEXT_BYTES: usize = 8 * MIB;
+/// One line of JSON-RPC. It holds the largest text even if every character is escaped.
+pub const REQUEST_BYTES: usize = 64 * MIB;
+/// The name of a session, a project or a saved model.
+pub const NAME_CHARS: usize = 500;
+pub const PAGE_ITEMS: u32 = 1000;
+pub const DEFAULT_PAGE_ITEMS: u32 = 100;
+
+/// `what` reads as "cell" or "message".
+pub fn check_text(what: &str, text: &str) -> Result<()> {
+    if text.len() <= TEXT_BYTES {
+        return Ok(());
+    }
+    Err(Error::limit(format!(
+        "This {what} is {:.1} MiB, and the limit is {} MiB. Put the data in a file and add that to the workspace.",
+        text.len() as f64 / MIB as f64,
+        TEXT_BYTES / MIB
+    )))
+}
+
+/// `what` reads as "session name".
+pub fn check_name(what: &str, name: &str) -> Result<()> {
+    if name.trim().is_empty() {
+        return Err(Error::invalid(format!("A {what} cannot be empty.")));
+    }
+    if name.chars().nth(NAME_CHARS).is_some() {
+        return Err(Error::limit(format!("A {what} can have at most {NAME_CHARS} characters. Shorten it.")));
+    }
+    Ok(())
+}

@@ -1,0 +1,155 @@
+//! What commands take.
+
+use std::fmt;
+
+use serde::Deserialize;
+use ts_rs::TS;
+
+use crate::{CellKind, Language, Order, PageRequest, Provider, Result, Theme};
+
+macro_rules! params {
+    ($($(#[$meta:meta])* $name:ident { $($(#[$field_meta:meta])* $field:ident: $ty:ty),* $(,)? })*) => {
+        $(
+            $(#[$meta])*
+            #[derive(Debug, Clone, Deserialize, TS)]
+            #[ts(optional_fields = nullable)]
+            pub struct $name {
+                $($(#[$field_meta])* pub $field: $ty),*
+            }
+        )*
+    };
+}
+
+params! {
+    NoParams {}
+    InSession { session_id: String }
+    List { limit: Option<u32>, cursor: Option<String>, order: Option<Order> }
+    ListInSession { session_id: String, limit: Option<u32>, cursor: Option<String>, order: Option<Order> }
+
+    #[derive(Default)]
+    CreateSession {
+        name: Option<String>,
+        project_id: Option<String>,
+        /// An existing folder, used in place.
+        workspace: Option<String>,
+    }
+    RenameSession { session_id: String, name: String }
+    SetModel {
+        session_id: String,
+        /// The name of a saved model, or the id of another model at the same provider.
+        model: String,
+    }
+    SetWorkspace { session_id: String, path: String }
+    AddFiles { session_id: String, paths: Vec<String> }
+    ListFiles {
+        session_id: String,
+        /// A folder in the workspace; its top by default.
+        path: Option<String>,
+        limit: Option<u32>,
+        cursor: Option<String>,
+        order: Option<Order>,
+    }
+
+    RunMessage {
+        session_id: String,
+        text: String,
+        plan: Option<bool>,
+        /// The most model steps; 64 by default.
+        max_turns: Option<u32>,
+    }
+
+    RunRepl { session_id: String, code: String, language: Option<Language> }
+    Interrupt { session_id: String, cell_id: Option<String> }
+    GetCell { session_id: String, cell_id: String }
+    InsertCell {
+        session_id: String,
+        code: String,
+        kind: Option<CellKind>,
+        language: Option<Language>,
+        /// The entry that it goes before; by default it goes last.
+        before: Option<String>,
+    }
+    EditCell {
+        session_id: String,
+        entry_id: String,
+        code: Option<String>,
+        kind: Option<CellKind>,
+        language: Option<Language>,
+    }
+    MoveCell {
+        session_id: String,
+        entry_id: String,
+        /// The entry that it goes before; by default it goes last.
+        before: Option<String>,
+    }
+    DeleteCell { session_id: String, entry_id: String }
+    RunCells {
+        session_id: String,
+        /// By default, the whole notebook.
+        entry_ids: Option<Vec<String>>,
+        /// Whether to start from fresh kernels.
+        restart: Option<bool>,
+    }
+
+    OnKernel { session_id: String, language: Option<Language> }
+    SetEnv { session_id: String, name: String }
+
+    #[derive(Default)]
+    UpdateSettings {
+        theme: Option<Theme>,
+        default_model: Option<String>,
+        /// An empty text lets Assay find one again.
+        python: Option<String>,
+        rscript: Option<String>,
+    }
+    /// A model as typed into the settings screen.
+    ModelDraft {
+        /// The saved model that this changes. Without it, a new one is saved, named after `model`.
+        name: Option<String>,
+        provider: Provider,
+        base_url: Option<String>,
+        model: String,
+        /// Left out, the saved key stays. An empty text removes it.
+        api_key: Option<Secret>,
+        /// Left out, the saved headers stay.
+        headers: Option<Vec<HeaderDraft>>,
+    }
+    HeaderDraft {
+        name: String,
+        /// Left out, the saved value stays.
+        value: Option<Secret>,
+    }
+    DeleteModel { name: String }
+}
+
+macro_rules! paged {
+    ($($name:ident),*) => {
+        $(impl $name {
+            pub fn page(&self) -> Result<PageRequest> {
+                PageRequest::new(self.limit, self.cursor.as_deref(), self.order)
+            }
+        })*
+    };
+}
+
+paged!(List, ListInSession, ListFiles);
+
+/// A key or a header's value. It cannot be printed or serialised by accident.
+#[derive(Clone, PartialEq, Eq, Deserialize, TS)]
+pub struct Secret(String);
+
+impl Secret {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self(text.into())
+    }
+
+    pub fn expose(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Secret(..)")
+    }
+}

@@ -1,0 +1,121 @@
+//! Cells, their attempts, and their places in the notebook.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Language, Output};
+
+/// One run of some code. An edit or a second run is a new cell that `replaces` this one.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Cell {
+    pub cell_id: String,
+    pub kind: CellKind,
+    pub language: Language,
+    pub code: String,
+    pub origin: Origin,
+    /// Null if it has not run here, or is still running.
+    pub status: Option<CellStatus>,
+    pub error: Option<String>,
+    pub replaces: Option<String>,
+    pub state_revision: Option<u64>,
+    pub generation_id: Option<String>,
+    pub usage: Option<Usage>,
+    pub outputs: Vec<Output>,
+    /// Past 1 MiB, stream text keeps its head and tail, and this is the path of a file with all of it.
+    pub full_output: Option<String>,
+    /// For an agent's cell, the turn and the assistant message that held its code.
+    pub turn_id: Option<String>,
+    pub message_id: Option<String>,
+    pub created_at: i64,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum CellKind {
+    #[default]
+    Code,
+    Markdown,
+    Raw,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    User,
+    Agent,
+    Import,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum CellStatus {
+    Ok,
+    Error,
+    Interrupted,
+    Skipped,
+}
+
+/// What a cell cost.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Usage {
+    pub wall_ms: f64,
+    pub cpu_ms: Option<f64>,
+    /// The most memory that the kernel held while the cell ran.
+    pub peak_memory_bytes: Option<u64>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Attempt {
+    pub cell_id: String,
+    pub state_revision: u64,
+    pub generation_id: String,
+    /// The revision whose variables it started from; null in a new kernel.
+    pub follows: Option<u64>,
+    /// Null while it runs.
+    pub terminal_state: Option<TerminalState>,
+    pub started_at: i64,
+    pub finished_at: Option<i64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum TerminalState {
+    Completed,
+    Failed,
+    Interrupted,
+    TimedOut,
+    RuntimeUnavailable,
+    WorkerDied,
+    /// The app died first.
+    Abandoned,
+}
+
+/// A place in the notebook. It keeps its id while edits and runs put new cells in it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Entry {
+    pub entry_id: String,
+    /// Entries are shown in rising order of this.
+    pub position: i64,
+    pub cell: Cell,
+    pub activity: Activity,
+}
+
+/// What this process is doing with an entry's cell.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Activity {
+    #[default]
+    Idle,
+    Queued,
+    Running,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct RanCell {
+    pub cell: Cell,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct RanCells {
+    pub cells: Vec<Cell>,
+}

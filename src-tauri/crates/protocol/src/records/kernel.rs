@@ -1,0 +1,91 @@
+//! Kernels and the environments that they run in.
+
+use std::{collections::BTreeMap, fmt};
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Language {
+    #[default]
+    Python,
+    R,
+}
+
+impl Language {
+    pub const ALL: [Self; 2] = [Self::Python, Self::R];
+
+    /// The name in the API and on a fence.
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::Python => "python",
+            Self::R => "r",
+        }
+    }
+}
+
+impl fmt::Display for Language {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Python => "Python",
+            Self::R => "R",
+        })
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum KernelState {
+    None,
+    Starting,
+    Running,
+    Busy,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Kernel {
+    pub language: Language,
+    pub state: KernelState,
+    /// New for each process; null when there is none.
+    pub generation_id: Option<String>,
+    /// Null until the process is up. In events, its `package_manifest` is left out.
+    pub environment: Option<Environment>,
+    /// The sandbox's name, or `none`.
+    pub sandbox: String,
+    /// Why the last process ended or did not start, if nobody asked for that.
+    pub error: Option<String>,
+}
+
+/// What a kernel's process reports of itself.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Environment {
+    pub runtime_version: String,
+    pub interpreter: String,
+    pub prefix: String,
+    pub base_prefix: String,
+    /// Package name to version. Null until it has been read, which no cell waits for.
+    #[serde(default)]
+    pub package_manifest: Option<BTreeMap<String, String>>,
+    pub locale: String,
+    pub worker_version: String,
+    pub host_version: String,
+}
+
+/// An interpreter that a session can choose.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Env {
+    pub name: String,
+    pub language: Language,
+    pub interpreter: String,
+    /// Null if it cannot be told.
+    pub version: Option<String>,
+}
+
+/// The name of the environment that a session uses until it chooses one.
+pub fn default_env(language: Language) -> &'static str {
+    match language {
+        Language::Python => "default",
+        Language::R => "default-r",
+    }
+}

@@ -1,0 +1,42 @@
+//! Sessions and their files.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Session {
+    pub session_id: String,
+    pub project_id: String,
+    /// Given by the user or, after the first turn, by the model.
+    pub name: Option<String>,
+    /// The first words of the first question or cell: what to show while there is no name.
+    pub opening: Option<String>,
+    /// An absolute path.
+    pub workspace: String,
+    /// Whether the workspace is the user's own folder, which deleting the session leaves alone.
+    pub in_place: bool,
+    /// The model that the next turn uses; null if none is set up.
+    pub model: Option<String>,
+    /// The name of the Python environment.
+    pub runtime_env: String,
+    /// The name of the R environment.
+    pub runtime_env_r: String,
+    /// Whether this process has built the session's dispatcher.
+    pub runtime_ready: bool,
+    pub created_at: i64,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct FileEntry {
+    /// Relative to the workspace, with `/` between its parts.
+    pub path: String,
+    pub is_dir: bool,
+    /// In bytes; 0 for a folder.
+    pub size: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct AddedFiles {
+    /// Relative to the workspace. A name that was taken has a number added.
+    pub files: Vec<String>,
+}

@@ -1,0 +1,104 @@
+//! Settings as the settings screen sees them. No secret is ever in a record.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Settings {
+    /// The saved models and, if `ASSAY_MODEL` is set, the one from the environment.
+    pub models: Vec<SavedModel>,
+    /// The name of the model for sessions that have not chosen one; null if there is no model.
+    pub default_model: Option<String>,
+    pub providers: Vec<ProviderInfo>,
+    pub key_storage: KeyStorage,
+    pub theme: Theme,
+    /// The interpreters of the default environments; null means that Assay finds one.
+    pub python: Option<String>,
+    pub rscript: Option<String>,
+    /// The `ASSAY_*` variables that are set, and so win over what is saved.
+    pub overrides: Vec<String>,
+    pub data_folder: String,
+    /// Why `config.toml` cannot be read. Until it is mended, defaults apply and nothing is saved over it.
+    pub problem: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct SavedModel {
+    pub name: String,
+    pub provider: Provider,
+    /// Null means the provider's own.
+    pub base_url: Option<String>,
+    pub model: String,
+    pub has_key: bool,
+    /// The names of its extra headers. Their values are kept with the key.
+    pub headers: Vec<String>,
+    /// Such a model cannot be edited or deleted.
+    pub from_environment: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum Provider {
+    Deepseek,
+    Ark,
+    Openrouter,
+    Ollama,
+    OpenaiCompatible,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct ProviderInfo {
+    pub provider: Provider,
+    pub label: String,
+    /// Null if the user must give one.
+    pub base_url: Option<String>,
+    pub needs_key: bool,
+}
+
+impl Provider {
+    pub const ALL: [Self; 5] = [Self::Deepseek, Self::Openrouter, Self::Ark, Self::Ollama, Self::OpenaiCompatible];
+
+    pub fn info(self) -> ProviderInfo {
+        let (label, base_url, needs_key) = match self {
+            Self::Deepseek => ("DeepSeek", Some("https://api.deepseek.com"), true),
+            Self::Ark => ("Volcengine Ark", Some("https://ark.cn-beijing.volces.com/api/v3"), true),
+            Self::Openrouter => ("OpenRouter", Some("https://openrouter.ai/api/v1"), true),
+            Self::Ollama => ("Ollama", Some("http://127.0.0.1:11434/v1"), false),
+            Self::OpenaiCompatible => ("OpenAI-compatible server", None, false),
+        };
+        ProviderInfo { provider: self, label: label.to_owned(), base_url: base_url.map(str::to_owned), needs_key }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum KeyStorage {
+    Keychain,
+    /// There is no keychain, so keys are in this file, which only the user can read.
+    File {
+        path: String,
+    },
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Theme {
+    #[default]
+    System,
+    Light,
+    Dark,
+}
+
+/// A model answered.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct ModelCheck {
+    pub elapsed_ms: u64,
+    /// If not, it works through fences alone.
+    pub takes_tools: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct OfferedModels {
+    /// The ids that the provider lists.
+    pub models: Vec<String>,
+}

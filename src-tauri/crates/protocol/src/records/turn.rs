@@ -1,0 +1,85 @@
+//! Turns and their messages.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::TS;
+
+use crate::Cell;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Turn {
+    pub turn_id: String,
+    pub status: TurnStatus,
+    /// Whether it was asked only for a plan.
+    pub plan: bool,
+    /// Markdown. It is also the turn's last assistant message.
+    pub answer: Option<String>,
+    pub completion: Option<Completion>,
+    pub error: Option<String>,
+    pub started_at: i64,
+    pub finished_at: Option<i64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum TurnStatus {
+    /// Never in the reply to `run_message`.
+    Running,
+    Completed,
+    Failed,
+    Cancelled,
+}
+
+/// The arguments of `finalize_response` with its bullets, or what `host.submit_output` was given.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Completion {
+    pub output: Value,
+    pub bullets: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Message {
+    pub message_id: String,
+    pub turn_id: String,
+    pub role: Role,
+    /// For a tool's result, the `id` of its call.
+    pub call_id: Option<String>,
+    /// Text, without the model's reasoning.
+    pub content: String,
+    /// For a tool's result, whether the call failed.
+    pub is_error: bool,
+    pub tool_calls: Vec<ToolCall>,
+    pub created_at: i64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    User,
+    Assistant,
+    Tool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct ToolCall {
+    /// Assay's own id, as in `step` events and a result's `call_id`.
+    pub id: String,
+    /// The provider's id.
+    pub wire_id: String,
+    pub name: String,
+    /// Its place among the calls of its message, from 0.
+    pub ordinal: u32,
+    pub raw_arguments: String,
+    /// Null if `raw_arguments` is not JSON, and then `parse_error` says why.
+    pub arguments: Option<Value>,
+    pub parse_error: Option<String>,
+    pub provider_meta: Option<Value>,
+}
+
+/// A turn with all that happened in it: what the conversation shows.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Exchange {
+    pub turn: Turn,
+    pub messages: Vec<Message>,
+    pub cells: Vec<Cell>,
+}

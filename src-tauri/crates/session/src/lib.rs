@@ -1,0 +1,1 @@
+//! The application behind the one API.

@@ -1,0 +1,1 @@
+//! The data folder, its config.toml and the keys.

@@ -1,0 +1,1 @@
+//! The tools, and the dispatcher that every call passes.

@@ -1,0 +1,479 @@
+// Generated from the protocol crate. To update: UPDATE_BINDINGS=1 cargo test -p assay-protocol
+
+/**
+ * What this process is doing with an entry's cell.
+ */
+export type Activity = "idle" | "queued" | "running";
+
+export type AddFiles = { session_id: string, paths: Array<string>, };
+
+export type AddedFiles = {
+/**
+ * Relative to the workspace. A name that was taken has a number added.
+ */
+files: Array<string>, };
+
+export type AppEvent = {
+/**
+ * Rises by one with each event of a process.
+ */
+seq: number, session_id: string | null, turn_id: string | null, agent_id: string | null, } & ({ "type": "session_changed", session: Session, } | { "type": "session_deleted" } | { "type": "settings_changed" } | { "type": "turn_started", turn: Turn, } | { "type": "text_chunk", chunk: string, } | { "type": "text_reset" } | { "type": "model_retry", attempt: number, wait_ms: number, cause: string, } | { "type": "message_stored", message: Message, } | { "type": "step", call_id: string, tool: string, status: StepStatus, } | { "type": "turn_finished", turn: Turn, } | { "type": "notebook_entry_changed", entry: Entry, } | { "type": "notebook_entry_deleted", entry_id: string, } | { "type": "notebook_cell_start", cell_id: string, state_revision: number, generation_id: string, } | { "type": "notebook_cell_chunk", cell_id: string, stream: Stream, chunk: string, } | { "type": "notebook_cell_output", cell_id: string, output: Output, } | { "type": "notebook_cell_redraw", cell_id: string, outputs: Array<Output>, } | { "type": "notebook_cell_finished", cell_id: string, state_revision: number, generation_id: string, status: CellStatus, } | { "type": "notebook_cell_skipped", cell: Cell, } | { "type": "kernel_status" } & Kernel);
+
+export type Attempt = { cell_id: string, state_revision: number, generation_id: string,
+/**
+ * The revision whose variables it started from; null in a new kernel.
+ */
+follows: number | null,
+/**
+ * Null while it runs.
+ */
+terminal_state: TerminalState | null, started_at: number, finished_at: number | null, };
+
+/**
+ * One run of some code. An edit or a second run is a new cell that `replaces` this one.
+ */
+export type Cell = { cell_id: string, kind: CellKind, language: Language, code: string, origin: Origin,
+/**
+ * Null if it has not run here, or is still running.
+ */
+status: CellStatus | null, error: string | null, replaces: string | null, state_revision: number | null, generation_id: string | null, usage: Usage | null, outputs: Array<Output>,
+/**
+ * Past 1 MiB, stream text keeps its head and tail, and this is the path of a file with all of it.
+ */
+full_output: string | null,
+/**
+ * For an agent's cell, the turn and the assistant message that held its code.
+ */
+turn_id: string | null, message_id: string | null, created_at: number, };
+
+export type CellKind = "code" | "markdown" | "raw";
+
+export type CellStatus = "ok" | "error" | "interrupted" | "skipped";
+
+/**
+ * The arguments of `finalize_response` with its bullets, or what `host.submit_output` was given.
+ */
+export type Completion = { output: JsonValue, bullets: Array<string>, };
+
+export type CreateSession = { name?: string | null, project_id?: string | null,
+/**
+ * An existing folder, used in place.
+ */
+workspace?: string | null, };
+
+export type DeleteCell = { session_id: string, entry_id: string, };
+
+export type DeleteModel = { name: string, };
+
+export type EditCell = { session_id: string, entry_id: string, code?: string | null, kind?: CellKind | null, language?: Language | null, };
+
+/**
+ * The reply of a command that has nothing to say: `{}`.
+ */
+export type Empty = Record<symbol, never>;
+
+/**
+ * A place in the notebook. It keeps its id while edits and runs put new cells in it.
+ */
+export type Entry = { entry_id: string,
+/**
+ * Entries are shown in rising order of this.
+ */
+position: number, cell: Cell, activity: Activity, };
+
+/**
+ * An interpreter that a session can choose.
+ */
+export type Env = { name: string, language: Language, interpreter: string,
+/**
+ * Null if it cannot be told.
+ */
+version: string | null, };
+
+/**
+ * What a kernel's process reports of itself.
+ */
+export type Environment = { runtime_version: string, interpreter: string, prefix: string, base_prefix: string,
+/**
+ * Package name to version. Null until it has been read, which no cell waits for.
+ */
+package_manifest: { [key in string]: string } | null, locale: string, worker_version: string, host_version: string, };
+
+export type ErrorKind = "invalid" | "not_found" | "busy" | "locked" | "limit" | "denied" | "unavailable";
+
+/**
+ * A turn with all that happened in it: what the conversation shows.
+ */
+export type Exchange = { turn: Turn, messages: Array<Message>, cells: Array<Cell>, };
+
+export type FileEntry = {
+/**
+ * Relative to the workspace, with `/` between its parts.
+ */
+path: string, is_dir: boolean,
+/**
+ * In bytes; 0 for a folder.
+ */
+size: number, };
+
+export type GetCell = { session_id: string, cell_id: string, };
+
+export type HeaderDraft = { name: string,
+/**
+ * Left out, the saved value stays.
+ */
+value?: Secret | null, };
+
+export type InSession = { session_id: string, };
+
+export type InsertCell = { session_id: string, code: string, kind?: CellKind | null, language?: Language | null,
+/**
+ * The entry that it goes before; by default it goes last.
+ */
+before?: string | null, };
+
+export type Interrupt = { session_id: string, cell_id?: string | null, };
+
+export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type Kernel = { language: Language, state: KernelState,
+/**
+ * New for each process; null when there is none.
+ */
+generation_id: string | null,
+/**
+ * Null until the process is up. In events, its `package_manifest` is left out.
+ */
+environment: Environment | null,
+/**
+ * The sandbox's name, or `none`.
+ */
+sandbox: string,
+/**
+ * Why the last process ended or did not start, if nobody asked for that.
+ */
+error: string | null, };
+
+export type KernelState = "none" | "starting" | "running" | "busy";
+
+export type KeyStorage = { "kind": "keychain" } | { "kind": "file", path: string, };
+
+export type Language = "python" | "r";
+
+export type List = { limit?: number | null, cursor?: string | null, order?: Order | null, };
+
+export type ListFiles = { session_id: string,
+/**
+ * A folder in the workspace; its top by default.
+ */
+path?: string | null, limit?: number | null, cursor?: string | null, order?: Order | null, };
+
+export type ListInSession = { session_id: string, limit?: number | null, cursor?: string | null, order?: Order | null, };
+
+export type Message = { message_id: string, turn_id: string, role: Role,
+/**
+ * For a tool's result, the `id` of its call.
+ */
+call_id: string | null,
+/**
+ * Text, without the model's reasoning.
+ */
+content: string,
+/**
+ * For a tool's result, whether the call failed.
+ */
+is_error: boolean, tool_calls: Array<ToolCall>, created_at: number, };
+
+/**
+ * A model answered.
+ */
+export type ModelCheck = { elapsed_ms: number,
+/**
+ * If not, it works through fences alone.
+ */
+takes_tools: boolean, };
+
+/**
+ * A model as typed into the settings screen.
+ */
+export type ModelDraft = {
+/**
+ * The saved model that this changes. Without it, a new one is saved, named after `model`.
+ */
+name?: string | null, provider: Provider, base_url?: string | null, model: string,
+/**
+ * Left out, the saved key stays. An empty text removes it.
+ */
+api_key?: Secret | null,
+/**
+ * Left out, the saved headers stay.
+ */
+headers?: Array<HeaderDraft> | null, };
+
+export type MoveCell = { session_id: string, entry_id: string,
+/**
+ * The entry that it goes before; by default it goes last.
+ */
+before?: string | null, };
+
+export type NoParams = Record<symbol, never>;
+
+export type OfferedModels = {
+/**
+ * The ids that the provider lists.
+ */
+models: Array<string>, };
+
+export type OnKernel = { session_id: string, language?: Language | null, };
+
+export type Order = "oldest" | "newest";
+
+export type Origin = "user" | "agent" | "import";
+
+export type Output = { "output_type": "stream", name: Stream, text: string, } | { "output_type": "display_data", data: { [key in string]: JsonValue }, metadata: { [key in string]: JsonValue }, } | { "output_type": "execute_result", data: { [key in string]: JsonValue }, metadata: { [key in string]: JsonValue }, execution_count: number | null, } | { "output_type": "error", ename: string, evalue: string, traceback: Array<string>, };
+
+export type Page<T> = { items: Array<T>,
+/**
+ * The `cursor` of the next page; null on the last.
+ */
+next: string | null, };
+
+export type Provider = "deepseek" | "ark" | "openrouter" | "ollama" | "openai-compatible";
+
+export type ProviderInfo = { provider: Provider, label: string,
+/**
+ * Null if the user must give one.
+ */
+base_url: string | null, needs_key: boolean, };
+
+export type RanCell = { cell: Cell, };
+
+export type RanCells = { cells: Array<Cell>, };
+
+/**
+ * Why a call was refused. `message` says what failed, on what, and what to do.
+ */
+export type Refusal = { kind: ErrorKind, message: string, };
+
+export type RenameSession = { session_id: string, name: string, };
+
+export type Role = "user" | "assistant" | "tool";
+
+export type RunCells = { session_id: string,
+/**
+ * By default, the whole notebook.
+ */
+entry_ids?: Array<string> | null,
+/**
+ * Whether to start from fresh kernels.
+ */
+restart?: boolean | null, };
+
+export type RunMessage = { session_id: string, text: string, plan?: boolean | null,
+/**
+ * The most model steps; 64 by default.
+ */
+max_turns?: number | null, };
+
+export type RunRepl = { session_id: string, code: string, language?: Language | null, };
+
+export type SavedModel = { name: string, provider: Provider,
+/**
+ * Null means the provider's own.
+ */
+base_url: string | null, model: string, has_key: boolean,
+/**
+ * The names of its extra headers. Their values are kept with the key.
+ */
+headers: Array<string>,
+/**
+ * Such a model cannot be edited or deleted.
+ */
+from_environment: boolean, };
+
+/**
+ * A key or a header's value. It cannot be printed or serialised by accident.
+ */
+export type Secret = string;
+
+export type Session = { session_id: string, project_id: string,
+/**
+ * Given by the user or, after the first turn, by the model.
+ */
+name: string | null,
+/**
+ * The first words of the first question or cell: what to show while there is no name.
+ */
+opening: string | null,
+/**
+ * An absolute path.
+ */
+workspace: string,
+/**
+ * Whether the workspace is the user's own folder, which deleting the session leaves alone.
+ */
+in_place: boolean,
+/**
+ * The model that the next turn uses; null if none is set up.
+ */
+model: string | null,
+/**
+ * The name of the Python environment.
+ */
+runtime_env: string,
+/**
+ * The name of the R environment.
+ */
+runtime_env_r: string,
+/**
+ * Whether this process has built the session's dispatcher.
+ */
+runtime_ready: boolean, created_at: number, };
+
+export type SetEnv = { session_id: string, name: string, };
+
+export type SetModel = { session_id: string,
+/**
+ * The name of a saved model, or the id of another model at the same provider.
+ */
+model: string, };
+
+export type SetWorkspace = { session_id: string, path: string, };
+
+export type Settings = {
+/**
+ * The saved models and, if `ASSAY_MODEL` is set, the one from the environment.
+ */
+models: Array<SavedModel>,
+/**
+ * The name of the model for sessions that have not chosen one; null if there is no model.
+ */
+default_model: string | null, providers: Array<ProviderInfo>, key_storage: KeyStorage, theme: Theme,
+/**
+ * The interpreters of the default environments; null means that Assay finds one.
+ */
+python: string | null, rscript: string | null,
+/**
+ * The `ASSAY_*` variables that are set, and so win over what is saved.
+ */
+overrides: Array<string>, data_folder: string,
+/**
+ * Why `config.toml` cannot be read. Until it is mended, defaults apply and nothing is saved over it.
+ */
+problem: string | null, };
+
+export type StepStatus = "started" | "ok" | "error";
+
+export type Stream = "stdout" | "stderr";
+
+export type TerminalState = "completed" | "failed" | "interrupted" | "timed_out" | "runtime_unavailable" | "worker_died" | "abandoned";
+
+export type Theme = "system" | "light" | "dark";
+
+export type ToolCall = {
+/**
+ * Assay's own id, as in `step` events and a result's `call_id`.
+ */
+id: string,
+/**
+ * The provider's id.
+ */
+wire_id: string, name: string,
+/**
+ * Its place among the calls of its message, from 0.
+ */
+ordinal: number, raw_arguments: string,
+/**
+ * Null if `raw_arguments` is not JSON, and then `parse_error` says why.
+ */
+arguments: JsonValue | null, parse_error: string | null, provider_meta: JsonValue | null, };
+
+export type Turn = { turn_id: string, status: TurnStatus,
+/**
+ * Whether it was asked only for a plan.
+ */
+plan: boolean,
+/**
+ * Markdown. It is also the turn's last assistant message.
+ */
+answer: string | null, completion: Completion | null, error: string | null, started_at: number, finished_at: number | null, };
+
+export type TurnStatus = "running" | "completed" | "failed" | "cancelled";
+
+export type UpdateSettings = { theme?: Theme | null, default_model?: string | null,
+/**
+ * An empty text lets Assay find one again.
+ */
+python?: string | null, rscript?: string | null, };
+
+/**
+ * What a cell cost.
+ */
+export type Usage = { wall_ms: number, cpu_ms: number | null,
+/**
+ * The most memory that the kernel held while the cell ran.
+ */
+peak_memory_bytes: number | null, };
+
+export type Commands = {
+  /** Makes a session. It starts nothing. */
+  create_session: { params: CreateSession; reply: Session };
+  /** Makes a session that holds the bundled example's data and notebook. It runs nothing. */
+  open_example: { params: NoParams; reply: Session };
+  get_session: { params: InSession; reply: Session };
+  list_sessions: { params: List; reply: Page<Session> };
+  rename_session: { params: RenameSession; reply: Session };
+  /** Ends the session's work, and deletes its history and its workspace, unless that is used in place. */
+  delete_session: { params: InSession; reply: Empty };
+  set_model: { params: SetModel; reply: Session };
+  /** Moves the session to an existing folder. Running kernels keep their variables and follow it. */
+  set_workspace: { params: SetWorkspace; reply: Session };
+  /** Copies files and folders into the workspace. It never overwrites. */
+  add_files: { params: AddFiles; reply: AddedFiles };
+  /** What one folder of the workspace holds, by name. */
+  list_files: { params: ListFiles; reply: Page<FileEntry> };
+  /** Runs one turn to its end. It is refused with `busy` while another runs. */
+  run_message: { params: RunMessage; reply: Turn };
+  /** Stops the turn and its cell. */
+  cancel: { params: InSession; reply: Empty };
+  list_messages: { params: ListInSession; reply: Page<Message> };
+  /** Turns, each with its messages and cells. */
+  list_exchanges: { params: ListInSession; reply: Page<Exchange> };
+  /** Adds a cell to the end of the notebook and runs it. */
+  run_repl: { params: RunRepl; reply: RanCell };
+  /** Ends a cell and keeps the variables. With nothing running, it does nothing. */
+  interrupt: { params: Interrupt; reply: Empty };
+  /** For a running cell, `outputs` holds what it has shown so far. */
+  get_cell: { params: GetCell; reply: Cell };
+  /** The history, however the notebook is arranged. */
+  list_cells: { params: ListInSession; reply: Page<Cell> };
+  list_attempts: { params: ListInSession; reply: Page<Attempt> };
+  /** The notebook as the user has arranged it; `newest` reads it from the bottom. */
+  list_notebook: { params: ListInSession; reply: Page<Entry> };
+  /** Adds a cell without running it. */
+  insert_cell: { params: InsertCell; reply: Entry };
+  /** Puts a new cell, not yet run, in the place of an entry's cell. With nothing changed, it does nothing. */
+  edit_cell: { params: EditCell; reply: Entry };
+  move_cell: { params: MoveCell; reply: Entry };
+  /** Takes an entry out of the notebook. Its cells stay in the history. */
+  delete_cell: { params: DeleteCell; reply: Empty };
+  /** Runs entries in order. After one fails or is interrupted, the rest are `skipped`. */
+  run_cells: { params: RunCells; reply: RanCells };
+  kernel_status: { params: OnKernel; reply: Kernel };
+  start_kernel: { params: OnKernel; reply: Kernel };
+  restart_kernel: { params: OnKernel; reply: Kernel };
+  /** Ends the process: the variables are dropped, and a running cell ends. */
+  stop_kernel: { params: OnKernel; reply: Kernel };
+  list_envs: { params: List; reply: Page<Env> };
+  /** Chooses an environment and starts nothing. A kernel of another environment is stopped. */
+  set_env: { params: SetEnv; reply: Kernel };
+  get_settings: { params: NoParams; reply: Settings };
+  update_settings: { params: UpdateSettings; reply: Settings };
+  /** The first model saved becomes the default. */
+  save_model: { params: ModelDraft; reply: Settings };
+  delete_model: { params: DeleteModel; reply: Settings };
+  /** Asks the model for one word, and saves nothing. A failure is a refusal that names the cause. */
+  test_model: { params: ModelDraft; reply: ModelCheck };
+  /** Asks the provider which models it has. `model` may be empty. */
+  offered_models: { params: ModelDraft; reply: OfferedModels };
+};
