@@ -1,0 +1,1 @@
+"""What the outside tests share: a client for `assay serve`, and stand-ins for remote services."""
