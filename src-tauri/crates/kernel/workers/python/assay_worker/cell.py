@@ -1,0 +1,112 @@
+"""One cell, from `started` to `done`."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from . import channel, display, evaluate, imports, interrupts, streams
+from .system import native
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from .channel import Frame
+
+# Called around every cell, whether or not it fails.
+before: list[Callable[[], object]] = []
+after: list[Callable[[], object]] = []
+revision = 0
+_memory = native.PeakMemory()
+
+
+def execute(code: str, number: int) -> None:
+    global revision
+    revision = number
+    clock, cpu = time.perf_counter(), _cpu_seconds()
+    native.forget_interrupts()
+    streams.begin_cell()
+    error = _attempt(lambda: _run(code))
+    if channel.forked:
+        _end_child(error)
+    for step in after[:]:
+        late = _attempt(step)
+        error = error or late
+    streams.end_cell()
+    done: Frame = {"type": "done", "status": "ok"}
+    if error is not None:
+        done.update(_report(error))
+    done["cpu_ms"] = round((_cpu_seconds() - cpu) * 1000)
+    try:
+        done["peak_memory_bytes"] = _memory.read(time.perf_counter() - clock)
+        _memory.reset()
+    except (OSError, ValueError, ImportError):
+        pass
+    channel.send(done, ordered=True)
+
+
+def _run(code: str) -> None:
+    channel.send({"type": "started"})
+    for step in before[:]:
+        step()
+    value = evaluate.run(code, f"<cell {revision}>")
+    if value is not None:
+        display.result(value, revision)
+
+
+def _attempt(step: Callable[[], object]) -> BaseException | None:
+    """The only place where an interrupt can land."""
+    try:
+        try:
+            interrupts.armed = True
+            step()
+        finally:
+            interrupts.armed = False
+            interrupts.install()
+    except BaseException as error:
+        interrupts.armed = False
+        return error
+    return None
+
+
+def _report(error: BaseException) -> Frame:
+    if isinstance(error, SystemExit) and error.code in (None, 0):
+        return {}
+    name = type(error).__name__
+    output: Frame = {"output_type": "error", "ename": name, "evalue": "", "traceback": [name]}
+    done: Frame = {"status": "interrupted" if isinstance(error, KeyboardInterrupt) else "error"}
+
+    def describe() -> None:
+        output["evalue"] = str(error)[:10_000]
+        output["traceback"] = [f"{name}: {output['evalue']}"]
+
+    def explain() -> None:
+        with imports.standard:
+            from . import packages, tracebacks
+
+            output.update(tracebacks.describe(error))
+            if missing := packages.missing(error):
+                done["missing_package"] = missing
+
+    # An exception's own methods may fail or hang; the plainer account then stands.
+    _attempt(describe)
+    _attempt(explain)
+    channel.send({"type": "output", "output": output}, ordered=True)
+    return {**done, "error": f"{name}: {output['evalue']}" if output["evalue"] else name}
+
+
+def _end_child(error: BaseException | None) -> None:
+    """A child of `os.fork` that reaches the cell's end must not become a second worker."""
+    status = 0 if error is None else 1
+    if isinstance(error, SystemExit):
+        status = error.code if isinstance(error.code, int) else int(error.code is not None)
+    elif error is not None:
+        os.write(2, f"{type(error).__name__}: {error}\n".encode(errors="replace"))
+    streams.flush()
+    os._exit(status)
+
+
+def _cpu_seconds() -> float:
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system

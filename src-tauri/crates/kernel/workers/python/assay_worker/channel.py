@@ -1,0 +1,149 @@
+"""Frames to and from the app, from any thread."""
+
+from __future__ import annotations
+
+import _json
+import _thread
+import os
+
+from . import interrupts, streams
+from .system import native
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Frame = dict[str, Any]
+
+MAX_FRAME_BYTES = 256 << 20
+
+
+class _Syntax:
+    """What `_json` asks of a decoder. The `json` package would import `re`."""
+
+    strict = False
+    object_hook = object_pairs_hook = None
+    parse_float = parse_constant = float
+    parse_int = int
+
+
+_c_json: Any = _json
+_scan = _c_json.make_scanner(_Syntax)
+_encode = _c_json.make_encoder(None, repr, _c_json.encode_basestring, None, ":", ",", False, False, False)
+
+forked = False
+_input = _output = -1
+_unread = bytearray()
+_writing = _thread.RLock()  # type: ignore[attr-defined,unused-ignore]
+_reading = _thread.allocate_lock()
+_ids = iter(range(1, 1 << 53))
+_waiting: dict[int, tuple[_thread.LockType, list[Frame]]] = {}
+# Set once a thread of its own does the reading.
+_requests: Any = None
+
+
+def connect(input_path: str, output_path: str) -> None:
+    global _input, _output
+    _input = native.open_channel(input_path, os.O_RDONLY)
+    _output = native.open_channel(output_path, os.O_WRONLY)
+    native.on_fork(tuple, tuple, _disconnect)
+
+
+def _disconnect() -> None:
+    global forked
+    if not forked:
+        forked = True
+        os.close(_input)
+        os.close(_output)
+        interrupts.release()
+
+
+def send(frame: Frame, ordered: bool = False) -> None:
+    """An `ordered` frame comes after all that was printed before it."""
+    line = ("".join(_encode(frame, 0)) + "\n").encode("utf-8", "replace")
+    if len(line) > MAX_FRAME_BYTES:
+        raise ValueError(f"Could not send {len(line) >> 20} MiB to Assay: the limit is 256 MiB. Write it to a file.")
+    if ordered:
+        streams.flush()
+    with interrupts.shield, _writing:
+        try:
+            if ordered:
+                streams.mark()
+            written = os.write(_output, line)
+            while written < len(line):
+                written += os.write(_output, memoryview(line)[written:])
+        except OSError:  # The app is gone.
+            os._exit(1)
+
+
+def next_request() -> Frame | None:
+    """The next `execute` or `query`, or None at the end of input."""
+    if _requests is None:
+        with _reading:
+            if _requests is None:
+                return _read_request()
+    request: Frame | None = _requests.get()
+    return request
+
+
+def ask(frame: Frame) -> Frame:
+    """Sends a `host` or `input` frame, and waits for its answer."""
+    number = next(_ids)
+    arrived = _thread.allocate_lock()
+    arrived.acquire()
+    answers: list[Frame] = []
+    _waiting[number] = arrived, answers
+    try:
+        _start_reader()
+        send({**frame, "id": number}, ordered=True)
+        # On Windows only a wait that ends lets an interrupt in.
+        while not arrived.acquire(timeout=0.1):
+            pass
+        return answers[0]
+    finally:
+        _waiting.pop(number, None)
+
+
+def _start_reader() -> None:
+    """A cell never reads for itself, since an interrupt could cost it half a frame."""
+    global _requests
+    from _queue import SimpleQueue
+
+    with interrupts.shield, _writing:
+        if _requests is None:
+            _requests = SimpleQueue()
+            _thread.start_new_thread(_read_forever, ())
+
+
+def _read_forever() -> None:
+    with _reading:
+        while request := _read_request():
+            _requests.put(request)
+    _requests.put(None)
+    for arrived, answers in list(_waiting.values()):
+        answers.append({"error": "Assay has closed."})
+        arrived.release()
+
+
+def _read_request() -> Frame | None:
+    while line := _read_line():
+        frame: Frame = _scan(line.decode("utf-8", "replace"), 0)[0]
+        if frame["type"] != "answer":
+            return frame
+        if waiter := _waiting.pop(frame["id"], None):
+            waiter[1].append(frame)
+            waiter[0].release()
+    return None
+
+
+def _read_line() -> bytearray | None:
+    searched = 0
+    while (end := _unread.find(b"\n", searched)) < 0:
+        searched = len(_unread)
+        chunk = os.read(_input, 65536)
+        if not chunk:
+            return None
+        _unread.extend(chunk)
+    line = _unread[: end + 1]
+    del _unread[: end + 1]
+    return line

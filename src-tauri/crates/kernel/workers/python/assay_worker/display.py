@@ -1,0 +1,125 @@
+"""Sends results and displayed objects to the notebook."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from . import channel, imports, namespace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+    from typing import Any
+
+    from .channel import Frame
+
+    Bundle = dict[str, Any]
+
+_SCALARS = (int, float, bool, complex, str)
+_SHORT = 1000
+float_format: str | None = None
+# While `%%capture` runs, outputs go to the last of these.
+captures: list[list[Frame]] = []
+
+
+def represent(
+    value: object, include: Collection[str] | None = None, exclude: Collection[str] | None = None
+) -> tuple[Bundle, Bundle]:
+    """An object's data and metadata by MIME type; nothing if it displayed itself."""
+    if type(value) in _SCALARS and float_format is None and len(text := repr(value)) < _SHORT:
+        return {"text/plain": text}, {}
+    with imports.standard:
+        from .formats import bundle
+    return bundle(value, include, exclude)
+
+
+def result(value: object, revision: int) -> None:
+    namespace.remember(value)
+    data, metadata = represent(value)
+    if data:
+        output = {"output_type": "execute_result", "execution_count": revision, "data": data, "metadata": metadata}
+        send({"type": "output", "output": output})
+
+
+def display(
+    *objects: Any,
+    include: Collection[str] | None = None,
+    exclude: Collection[str] | None = None,
+    metadata: Bundle | None = None,
+    transient: Bundle | None = None,
+    display_id: str | bool | None = None,
+    raw: bool = False,
+    clear: bool = False,
+    update: bool = False,
+    **ignored: object,
+) -> DisplayHandle | None:
+    """Shows objects in the notebook. With `display_id`, returns a handle that can update them."""
+    name = display_id or (transient or {}).get("display_id")
+    handle = DisplayHandle(None if name is True else str(name)) if name else None
+    if update and not handle:
+        raise TypeError("display_id is needed to update an output.")
+    if clear:
+        clear_output(wait=True)
+    for value in objects:
+        data, own = (value, {}) if raw else represent(value, include, exclude)
+        if data:
+            where = {"display_id": handle.display_id} if handle else None
+            publish_display_data(data, {**own, **(metadata or {})}, transient=where, update=update)
+    return handle if display_id else None
+
+
+def update_display(value: object, *, display_id: str, **options: Any) -> None:
+    """Replaces the outputs that were shown with this id."""
+    display(value, display_id=display_id, **{**options, "update": True})
+
+
+def publish_display_data(
+    data: Bundle,
+    metadata: Bundle | None = None,
+    source: object = None,
+    *,
+    transient: Bundle | None = None,
+    update: bool = False,
+    **ignored: object,
+) -> None:
+    """Shows data that is already keyed by MIME type."""
+    from .jsonable import mime_data, plain
+
+    content = {"data": mime_data(data), "metadata": plain(metadata or {})}
+    name = (transient or {}).get("display_id")
+    where = {"display_id": str(name)} if name else {}
+    if update and name:
+        send({"type": "update", **where, **content})
+    else:
+        send({"type": "output", "output": {"output_type": "display_data", **content}, **where})
+
+
+def clear_output(wait: bool = False) -> None:
+    """Drops the cell's outputs; with `wait`, when the next one comes."""
+    send({"type": "clear", "wait": bool(wait)})
+
+
+def send(frame: Frame) -> None:
+    if captures:
+        captures[-1].append(frame)
+    elif not channel.forked:
+        channel.send(frame, ordered=True)
+    elif "output" in frame:
+        sys.stdout.write(frame["output"]["data"].get("text/plain", "") + "\n")
+
+
+class DisplayHandle:
+    """An output that can be updated."""
+
+    def __init__(self, display_id: str | None = None) -> None:
+        self.display_id = display_id or os.urandom(16).hex()
+
+    def __repr__(self) -> str:
+        return f"<DisplayHandle display_id={self.display_id}>"
+
+    def display(self, value: object, **options: Any) -> None:
+        display(value, display_id=self.display_id, **options)
+
+    def update(self, value: object, **options: Any) -> None:
+        update_display(value, display_id=self.display_id, **options)

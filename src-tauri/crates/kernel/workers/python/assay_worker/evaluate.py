@@ -1,0 +1,82 @@
+"""Compiles and runs a cell's text, and gives the value of its last expression."""
+
+from __future__ import annotations
+
+import __future__
+
+import _ast
+
+from . import imports, namespace, sources
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import ast
+    from types import CodeType
+    from typing import Any
+
+_COROUTINE = 0x80
+_FUTURES = __future__.annotations.compiler_flag | __future__.barry_as_FLUFL.compiler_flag
+_syntax: Any = _ast
+_flags: int = _ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+_fragments = iter(range(1, 1 << 53))
+
+
+def run(code: str, filename: str, scope: dict[str, Any] | None = None) -> object:
+    """Nothing runs unless all of it compiles."""
+    sources.keep(filename, code)
+    tree, python = parse(code, filename)
+    last = tree.body[-1] if tree.body else None
+    if not isinstance(last, _ast.Expr) or _is_silenced(last, python):
+        return _execute(_compile(tree, filename, "exec"), scope)
+    tree.body.pop()
+    statements = _compile(tree, filename, "exec") if tree.body else None
+    expression = _compile(_syntax.Expression(last.value), filename, "eval")
+    if statements:
+        _execute(statements, scope)
+    return _execute(expression, scope)
+
+
+def run_fragment(code: str, label: str, scope: dict[str, Any] | None = None) -> object:
+    """Runs code that is part of a cell, such as the body of a magic."""
+    return run(code, f"<{label} {next(_fragments)}>", scope)
+
+
+def parse(code: str, filename: str) -> tuple[ast.Module, str]:
+    """Valid Python is never searched for magics."""
+    try:
+        return _parse(code, filename), code
+    except SyntaxError:
+        with imports.standard:
+            from .magics.syntax import translate
+        python = translate(code)
+        if python == code:
+            raise
+    return _parse(python, filename), python
+
+
+def _parse(code: str, filename: str) -> ast.Module:
+    tree: ast.Module = compile(code, filename, "exec", _flags | _ast.PyCF_ONLY_AST, True)
+    return tree
+
+
+def _compile(tree: Any, filename: str, mode: str) -> CodeType:
+    global _flags
+    compiled: CodeType = compile(tree, filename, mode, _flags, True)
+    _flags |= compiled.co_flags & _FUTURES
+    return compiled
+
+
+def _is_silenced(last: ast.Expr, code: str) -> bool:
+    if ";" not in code:
+        return False
+    line = sources.lines(code)[(last.end_lineno or 1) - 1]
+    return line.encode()[last.end_col_offset :].lstrip().startswith(b";")
+
+
+def _execute(compiled: CodeType, scope: dict[str, Any] | None) -> object:
+    value = eval(compiled, namespace.variables, scope)
+    if compiled.co_flags & _COROUTINE:
+        with imports.standard:
+            from .awaiting import wait_for
+        return wait_for(value)
+    return value

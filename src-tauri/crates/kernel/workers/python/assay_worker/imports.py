@@ -1,0 +1,138 @@
+"""Watches imports, so that a library is adapted when a cell first loads it and costs nothing before."""
+
+from __future__ import annotations
+
+import _thread
+import os
+import sys
+
+from . import streams
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from importlib.machinery import ModuleSpec
+    from types import ModuleType
+    from typing import Any
+
+_PathFinder = sys.modules["_frozen_importlib_external"].PathFinder
+_STANDARD_NAMES: frozenset[str] = getattr(sys, "stdlib_module_names", frozenset())
+# Library module: the module in `adapters`, and its function that takes the library's.
+_ADAPTERS = {
+    "IPython.core.display": ("ipython", "redirect_display"),
+    "IPython.core.display_functions": ("ipython", "redirect_display"),
+    "IPython.core.getipython": ("ipython", "redirect_shell"),
+    "PIL.ImageShow": ("libraries", "pillow"),
+    "getpass": ("standard", "getpass"),
+    "inspect": ("standard", "inspect"),
+    "matplotlib": ("libraries", "matplotlib"),
+    "matplotlib.pyplot": ("libraries", "pyplot"),
+    "multiprocessing.reduction": ("standard", "reduction"),
+    "multiprocessing.spawn": ("standard", "spawn"),
+    "plotly.io._renderers": ("libraries", "plotly"),
+    "pydoc": ("standard", "pydoc"),
+    "tqdm.notebook": ("libraries", "tqdm"),
+}
+_hooks: dict[str, Callable[[ModuleType], object]] = {}
+_standard_path: list[str] = []
+_guarded: list[int] = []
+_searching: set[tuple[int, str]] = set()
+
+
+def install() -> None:
+    """Puts the working folder where Jupyter does: after the standard library, before installed packages."""
+    del sys.path[0]
+    library = os.path.dirname(os.__file__)
+    first = sys.path.index(library) if library in sys.path else 0
+    packages = [n for n, path in enumerate(sys.path) if n > first and path.endswith("-packages")]
+    # On Windows a virtual environment's own folder comes before its packages, and is harmless here.
+    end = packages[0] if packages else len(sys.path)
+    _standard_path.extend(sys.path[max(first - 2, 0) : end])
+    sys.path.insert(end, "")
+    sys.meta_path.insert(0, _Finder())
+    after("ctypes", lambda module: streams.include_c())
+    for name in _ADAPTERS.keys() & sys.modules.keys():
+        _adapt(name, sys.modules[name])
+
+
+def after(name: str, hook: Callable[[ModuleType], object]) -> None:
+    """Calls `hook` with the module once it is imported."""
+    if name in sys.modules:
+        hook(sys.modules[name])
+    else:
+        _hooks[name] = hook
+
+
+class _Standard:
+    """In this block the standard library wins, even if a cell put the workspace first in `sys.path`."""
+
+    def __enter__(self) -> None:
+        _guarded.append(_thread.get_ident())
+
+    def __exit__(self, *error: object) -> None:
+        _guarded.remove(_thread.get_ident())
+
+
+standard = _Standard()
+
+
+def _adapt(name: str, module: ModuleType) -> None:
+    if name in _hooks:
+        _hooks[name](module)
+    if name in _ADAPTERS:
+        adapter, function = _ADAPTERS[name]
+        try:
+            getattr(__import__(f"{__package__}.adapters.{adapter}", fromlist=[function]), function)(module)
+        except Exception as error:  # An unforeseen version of a library must still import.
+            sys.stderr.write(f"Assay could not connect {name} to the notebook: {error!r}\n")
+
+
+class _Finder:
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        thread = _thread.get_ident()
+        if (thread, name) in _searching:
+            return None
+        spec: ModuleSpec | None = None
+        if path is None and name not in sys.builtin_module_names:
+            if thread in _guarded:
+                spec = _PathFinder.find_spec(name, _standard_path)
+            elif name not in _STANDARD_NAMES and "ctypes" not in sys.modules and name not in ("ctypes", "_ctypes"):
+                with standard:
+                    streams.include_c()
+        if name not in _ADAPTERS and name not in _hooks and name != "IPython":
+            return spec
+        spec = spec or _find_elsewhere(thread, name, path, target)
+        if name == "IPython":
+            from .adapters import ipython
+
+            return spec or ipython.stand_in()
+        if spec and spec.loader:
+            spec.loader = _Loader(spec)  # type: ignore[assignment]
+        return spec
+
+
+def _find_elsewhere(thread: int, name: str, path: Sequence[str] | None, target: ModuleType | None) -> ModuleSpec | None:
+    _searching.add((thread, name))
+    try:
+        for finder in sys.meta_path:
+            if hasattr(finder, "find_spec") and (spec := finder.find_spec(name, path, target)):
+                return spec
+        return None
+    finally:
+        _searching.discard((thread, name))
+
+
+class _Loader:
+    """Stands in for a module's loader until the module runs."""
+
+    def __init__(self, spec: ModuleSpec) -> None:
+        self._spec = spec
+        self._loader: Any = spec.loader
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._loader, name)
+
+    def exec_module(self, module: ModuleType) -> None:
+        module.__loader__ = self._spec.loader = self._loader
+        self._loader.exec_module(module)
+        _adapt(self._spec.name, module)

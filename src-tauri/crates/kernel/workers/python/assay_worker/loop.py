@@ -1,0 +1,69 @@
+"""Sets the interpreter up, and serves the app's requests until they end."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from . import HOST_VERSION, WORKER_VERSION, cell, channel, imports, interrupts, namespace, sources, streams
+from .system import native
+
+_PREFIX = "ASSAY_WORKER_"
+
+
+def serve() -> None:
+    interrupts.install()
+    settings = {name[len(_PREFIX) :]: os.environ.pop(name) for name in list(os.environ) if name.startswith(_PREFIX)}
+    channel.connect(settings["IN"], settings["OUT"])
+    streams.install(settings["MARKER"])
+    native.watch_interrupts(settings.get("INTERRUPT"))
+    namespace.install()
+    imports.install()
+    imports.after("linecache", sources.publish)
+    _prefer_own_programs()
+    channel.send({"type": "ready", "environment": _environment(), "libraries": _libraries()})
+    while request := channel.next_request():
+        if request["type"] == "execute":
+            cell.execute(request["code"], request["revision"])
+        elif request["type"] == "query":
+            with imports.standard:
+                from .queries import answer
+            answer(request)
+    _leave()
+
+
+def _prefer_own_programs() -> None:
+    """`python` and `pip` in a shell command mean this environment's."""
+    folder, path = os.path.dirname(sys.executable), os.environ.get("PATH", os.defpath)
+    if folder not in path.split(os.pathsep)[:1]:
+        os.environ["PATH"] = folder + os.pathsep + path
+
+
+def _environment() -> dict[str, str]:
+    import _locale
+
+    return {
+        "runtime_version": sys.version.split()[0],
+        "interpreter": sys.executable,
+        "prefix": sys.prefix,
+        "base_prefix": sys.base_prefix,
+        "locale": _locale.setlocale(_locale.LC_CTYPE),
+        "worker_version": WORKER_VERSION,
+        "host_version": HOST_VERSION,
+    }
+
+
+def _libraries() -> list[str]:
+    return [path for path in sys.path if path.endswith(("site-packages", "dist-packages"))]
+
+
+def _leave() -> None:
+    """A normal exit flushes the cells' open files, but would wait for their threads for ever."""
+    import _thread
+    import time
+
+    def give_up() -> None:
+        time.sleep(2)
+        os._exit(0)
+
+    _thread.start_new_thread(give_up, ())

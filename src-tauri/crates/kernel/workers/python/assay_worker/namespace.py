@@ -1,0 +1,80 @@
+"""The cells' `__main__`. It holds only what cells made: what Assay offers them is in `builtins`."""
+
+from __future__ import annotations
+
+import builtins
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
+
+module = type(sys)("__main__")
+variables: dict[str, Any] = vars(module)
+variables["__builtins__"] = builtins
+_INITIAL = dict(variables)
+_RESULTS = ("_", "__", "___")
+# Held so that the script that is running keeps its globals.
+_launcher = sys.modules["__main__"]
+
+
+def install() -> None:
+    from .host import host
+
+    sys.modules["__main__"] = module
+    sys.argv = [""]
+    sys.breakpointhook = _breakpoint
+    vars(builtins).update(host=host, display=_display, get_ipython=_shell, input=_input, exit=_exit, quit=_exit)
+
+
+def remember(result: object) -> None:
+    """Keeps the last three results. A cell's own `_` hides them, as it would at Python's prompt."""
+    shared = vars(builtins)
+    shared["___"], shared["__"], shared["_"] = shared.get("__", ""), shared.get("_", ""), result
+    # After `for _ in ...`, the next result should be `_` again; a function, such as gettext's, stays.
+    if "_" in variables and not callable(variables["_"]):
+        del variables["_"]
+
+
+def own_names() -> list[str]:
+    """The names that a person would call their variables."""
+    return sorted(name for name in list(variables) if isinstance(name, str) and not name.startswith("_"))
+
+
+def reset() -> None:
+    variables.clear()
+    variables.update(_INITIAL)
+    for name in _RESULTS:
+        vars(builtins).pop(name, None)
+
+
+def _display(*objects: object, **options: Any) -> Any:
+    """Shows objects in the notebook. Takes `raw`, `metadata`, `display_id`, `include`, `exclude` and `clear`."""
+    from .display import display
+
+    return display(*objects, **options)
+
+
+def _shell() -> Any:
+    """The part of IPython's shell that notebooks and libraries use."""
+    from .shell import shell
+
+    return shell
+
+
+def _input(prompt: object = "") -> str:
+    """Asks the user for a line."""
+    from .prompts import read_line
+
+    return read_line(str(prompt))
+
+
+def _exit(code: object = None) -> NoReturn:
+    """Ends the cell. The variables stay."""
+    raise SystemExit(code)
+
+
+def _breakpoint(*arguments: object, **options: object) -> None:
+    from .prompts import debugger
+
+    debugger().set_trace(sys._getframe(1))

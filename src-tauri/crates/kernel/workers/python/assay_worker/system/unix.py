@@ -1,0 +1,100 @@
+"""Descriptors, signals and memory figures on Linux and macOS."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+assert sys.platform != "win32"
+
+LIST_FOLDER = "ls -F"
+# Clear of the low numbers that cells close or reuse, and under the 256 that macOS allows.
+_PRIVATE_DESCRIPTORS = iter(range(240, 250))
+_LINE_BUFFERED = 1
+
+
+def private_copy(descriptor: int) -> int:
+    """A duplicate that no child inherits."""
+    try:
+        return os.dup2(descriptor, next(_PRIVATE_DESCRIPTORS), inheritable=False)
+    except OSError:
+        return os.dup(descriptor)
+
+
+def open_channel(path: str, flags: int) -> int:
+    inherited = path.startswith("/dev/fd/")
+    descriptor = int(path[len("/dev/fd/") :]) if inherited else os.open(path, flags)
+    private = private_copy(descriptor)
+    os.close(descriptor)
+    return private
+
+
+def watch_interrupts(event_name: str | None) -> None:
+    """SIGINT comes by itself."""
+
+
+def forget_interrupts() -> None:
+    """A signal is handled when it is sent, so none is left over."""
+
+
+def on_fork(before: Callable[[], object], parent: Callable[[], object], child: Callable[[], object]) -> None:
+    os.register_at_fork(before=before, after_in_parent=parent, after_in_child=child)
+
+
+def prepare_c_streams() -> Callable[[], object]:
+    """Makes C's stdout line-buffered, as on a terminal, and returns what flushes it."""
+    import ctypes
+
+    libc = ctypes.CDLL(None)
+    stdout = ctypes.c_void_p.in_dll(libc, "__stdoutp" if sys.platform == "darwin" else "stdout")
+    libc.setvbuf(stdout, None, _LINE_BUFFERED, ctypes.c_size_t(0))
+    return lambda: libc.fflush(stdout)
+
+
+def shell_command(command: str) -> list[str]:
+    return ["/bin/bash" if os.path.exists("/bin/bash") else "/bin/sh", "-c", command]
+
+
+class PeakMemory:
+    """The most memory held since the last `reset`."""
+
+    def __init__(self) -> None:
+        self._status = self._clear = -1
+        self._stale = False
+        self._lifetime = 0
+        try:
+            self._status = open_channel("/proc/self/status", os.O_RDONLY)
+            self._clear = open_channel("/proc/self/clear_refs", os.O_WRONLY)
+        except OSError:
+            pass
+
+    def read(self, seconds: float) -> int | None:
+        if self._status < 0:
+            return self._risen(_lifetime_peak())
+        status = os.pread(self._status, 4096, 0)
+        start = status.find(b"VmHWM:")
+        if start < 0:
+            return self._risen(_lifetime_peak())
+        fields = status[start : start + 64].split()
+        peak, resident = int(fields[1]) * 1024, int(fields[4]) * 1024
+        self._stale = peak > resident
+        return self._risen(peak) if self._stale and self._clear < 0 else peak
+
+    def reset(self) -> None:
+        if self._stale and self._clear >= 0:
+            os.write(self._clear, b"5")
+
+    def _risen(self, peak: int) -> int | None:
+        """A peak that cannot be reset belongs to this cell only if it rose."""
+        before, self._lifetime = self._lifetime, peak
+        return peak if peak > before else None
+
+
+def _lifetime_peak() -> int:
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
