@@ -1,0 +1,92 @@
+//! Reads the cells of a script or a notebook.
+
+mod notebook;
+pub(crate) mod script;
+
+use std::{
+    io::{self, Read},
+    path::Path,
+};
+
+use assay_protocol::{
+    CellKind, ErrorKind, Language, Result,
+    limits::{self, MIB},
+};
+use encoding_rs::{Encoding, UTF_8};
+
+use crate::{encoding, failure, sys};
+
+const SCRIPT_BYTES: usize = 32 * MIB;
+/// Most of a notebook is its figures.
+const NOTEBOOK_BYTES: usize = 512 * MIB;
+const MOST_CELLS: usize = 10_000;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct SourceCell {
+    pub kind: CellKind,
+    pub language: Language,
+    pub code: String,
+}
+
+/// The cells of a `.py`, `.R` or `.ipynb` file, without any outputs.
+pub fn read_cells(path: &Path) -> Result<Vec<SourceCell>> {
+    let refuse = |kind, cause: &str| failure::refusal(kind, "open", path.display(), cause);
+    let failed = failure::of("open", path.display());
+    let file = sys::open_anywhere(path).map_err(&failed)?;
+    let metadata = file.metadata().map_err(&failed)?;
+    failure::need_file(metadata.is_file(), metadata.is_dir()).map_err(&failed)?;
+
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let (script_language, limit, advice) = match extension.as_str() {
+        "py" => (Some(Language::Python), SCRIPT_BYTES, "Move its data to a file of their own"),
+        "r" => (Some(Language::R), SCRIPT_BYTES, "Move its data to a file of their own"),
+        "ipynb" => (None, NOTEBOOK_BYTES, "Clear its outputs"),
+        _ => return Err(refuse(ErrorKind::Invalid, "only .py, .R and .ipynb files hold cells")),
+    };
+    if metadata.len() > limit as u64 {
+        return Err(refuse(ErrorKind::Limit, &format!("it is larger than {} MiB. {advice}", limit / MIB)));
+    }
+    let text = read_text(file.take(limit as u64)).map_err(&failed)?;
+    let cells = match script_language {
+        Some(language) => script::parse(&text, language),
+        None => notebook::parse(&text).map_err(|cause| refuse(ErrorKind::Invalid, &cause))?,
+    };
+    if cells.len() > MOST_CELLS {
+        return Err(refuse(ErrorKind::Limit, &format!("it has more than {MOST_CELLS} cells. Split it")));
+    }
+    for (number, cell) in (1..).zip(&cells) {
+        limits::check_text("cell", &cell.code).map_err(|error| {
+            refuse(error.kind, &format!("cell {number} is too long. {}", error.message.trim_end_matches('.')))
+        })?;
+    }
+    Ok(cells)
+}
+
+/// Code with a character lost would run and give a wrong result, so damage is refused and not patched over.
+fn read_text(mut file: impl Read) -> io::Result<String> {
+    let invalid = |cause: String| io::Error::new(io::ErrorKind::InvalidData, cause);
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes)?;
+    let guess = encoding::detect(&bytes).map_err(|format| invalid(format!("it is {format}, not UTF-8 text")))?;
+    let is_legacy = guess.output_encoding() != UTF_8;
+    let (text, encoding, damaged) = declared_encoding(&bytes).filter(|_| is_legacy).unwrap_or(guess).decode(&bytes);
+    if damaged {
+        let line = text.split('\u{fffd}').next().unwrap_or_default().matches('\n').count() + 1;
+        return Err(invalid(format!("line {line} is not valid {}. Save the file as UTF-8", encoding.name())));
+    }
+    Ok(with_line_feeds(&text))
+}
+
+/// Python's `# -*- coding: NAME -*-`, on the first or second line.
+fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    bytes.split(|byte| *byte == b'\n').take(2).filter(|line| line.starts_with(b"#")).find_map(|line| {
+        let line = String::from_utf8_lossy(line);
+        let name = line.split_once("coding")?.1.strip_prefix([':', '='])?.split_whitespace().next()?;
+        let spellings = [name.to_owned(), name.replace('_', "-"), name.replace(['-', '_'], "")];
+        spellings.iter().find_map(|name| Encoding::for_label_no_replacement(name.as_bytes())).filter(|e| *e != UTF_8)
+    })
+}
+
+fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}

@@ -1,0 +1,120 @@
+//! Reads the sources in a Jupyter notebook of version 3 or 4. What is not needed is not checked.
+
+use std::borrow::Cow;
+
+use assay_protocol::{CellKind, Language};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{SourceCell, with_line_feeds};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Notebook {
+    nbformat: Value,
+    metadata: Value,
+    cells: Option<Vec<Cell>>,
+    /// Version 3 keeps its cells in these.
+    worksheets: Vec<Notebook>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Cell {
+    cell_type: Value,
+    source: Value,
+    /// Version 3's name for the source of a code cell.
+    input: Value,
+    language: Value,
+    level: Value,
+}
+
+/// An error is the cause, and what to do.
+pub(super) fn parse(text: &str) -> Result<Vec<SourceCell>, String> {
+    let notebook: Notebook = serde_json::from_str(text)
+        .or_else(|_| serde_json::from_str(&without_non_numbers(text)))
+        .map_err(|error| explain(text, &error))?;
+    if let Some(version) = notebook.nbformat.as_u64().filter(|version| !(3..=4).contains(version)) {
+        return Err(format!("it is in notebook format {version}, and only 3 and 4 can be read. Save it in Jupyter"));
+    }
+    let lists: Vec<&Vec<Cell>> = notebook.worksheets.iter().chain([&notebook]).flat_map(|part| &part.cells).collect();
+    if lists.is_empty() {
+        return Err("it is JSON, but has no list of cells, so it is not a notebook".to_owned());
+    }
+    let cells = || lists.iter().copied().flatten();
+    let language = language(&notebook.metadata, cells().find_map(|cell| cell.language.as_str()))?;
+    let mut sources = Vec::new();
+    for (number, cell) in (1..).zip(cells()) {
+        let source = joined(if cell.source.is_null() { &cell.input } else { &cell.source })
+            .ok_or_else(|| format!("the source of cell {number} is not text. Mend it in an editor"))?;
+        let (kind, code) = match cell.cell_type.as_str() {
+            Some("code") => (CellKind::Code, source),
+            Some("markdown") => (CellKind::Markdown, source),
+            Some("heading") => {
+                let level = cell.level.as_u64().unwrap_or(1).clamp(1, 6) as usize;
+                (CellKind::Markdown, format!("{} {}", "#".repeat(level), source.replace('\n', " ")))
+            }
+            // A type from the future is kept as raw text, which never runs.
+            other if other == Some("raw") || !source.is_empty() => (CellKind::Raw, source),
+            _ => continue,
+        };
+        sources.push(SourceCell { kind, language, code });
+    }
+    Ok(sources)
+}
+
+fn joined(source: &Value) -> Option<String> {
+    let text = match source {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Array(lines) => lines.iter().map(Value::as_str).collect::<Option<String>>()?,
+        _ => return None,
+    };
+    Some(with_line_feeds(&text))
+}
+
+fn language(metadata: &Value, of_cells: Option<&str>) -> Result<Language, String> {
+    let at = |pointer| metadata.pointer(pointer).and_then(Value::as_str).filter(|name| !name.is_empty());
+    // A kernel can have any name, so only R's own says anything.
+    let by_kernel = at("/kernelspec/name").filter(|name| matches!(*name, "ir" | "ark" | "xr")).map(|_| "r");
+    let name = at("/kernelspec/language").or(by_kernel).or(at("/language_info/name")).or(at("/language")).or(of_cells);
+    match name.unwrap_or("python").to_lowercase().as_str() {
+        "r" => Ok(Language::R),
+        name if name.contains("python") || name == "plaintext" => Ok(Language::Python),
+        name => Err(format!("its language is {name:.40}, and Assay runs Python and R")),
+    }
+}
+
+fn explain(text: &str, error: &serde_json::Error) -> String {
+    let cause: String = error.to_string().chars().take(200).collect();
+    if text.trim().is_empty() {
+        "it is empty. Copy or download it again".to_owned()
+    } else if text.trim_start().starts_with('<') {
+        "it is a web page, not a notebook. Download the raw file instead".to_owned()
+    } else if text.starts_with("version https://git-lfs") {
+        "it is only a Git LFS pointer. Run `git lfs pull`".to_owned()
+    } else if text.contains("\n<<<<<<< ") {
+        "it holds the markers of a merge conflict. Resolve that first".to_owned()
+    } else if error.is_eof() {
+        "it ends too early, as after an interrupted copy. Copy or download it again".to_owned()
+    } else {
+        format!("it is not a notebook, or is damaged ({cause})")
+    }
+}
+
+/// Python writes `NaN` and `Infinity` into JSON outputs, and Jupyter reads them back.
+fn without_non_numbers(text: &str) -> Cow<'_, str> {
+    let (mut mended, mut copied, mut in_string, mut escaped) = (String::new(), 0, false, false);
+    for (at, byte) in text.bytes().enumerate() {
+        if in_string {
+            (in_string, escaped) = (escaped || byte != b'"', !escaped && byte == b'\\');
+        } else if byte == b'"' {
+            in_string = true;
+        } else if let Some(word) = ["NaN", "Infinity"].iter().find(|w| text.as_bytes()[at..].starts_with(w.as_bytes()))
+        {
+            mended.extend([&text[copied..at], "0"]);
+            copied = at + word.len();
+        }
+    }
+    if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(mended + &text[copied..]) }
+}

@@ -1,0 +1,89 @@
+//! Splits a script at its `# %%` lines, as Jupytext, Spyder and VS Code do.
+
+use assay_protocol::{CellKind, Language};
+
+use super::SourceCell;
+
+/// `text` has only line feeds. Empty cells are dropped.
+pub(crate) fn parse(text: &str, language: Language) -> Vec<SourceCell> {
+    let mut sections = vec![(CellKind::Code, Vec::new())];
+    let mut quote = None;
+    for line in without_header(text).lines() {
+        match (marker(line).filter(|_| quote.is_none()), sections.last_mut()) {
+            (Some(kind), _) => sections.push((kind, Vec::new())),
+            (None, Some((_, lines))) => {
+                quote = open_quote(line, quote, language);
+                lines.push(line);
+            }
+            (None, None) => {}
+        }
+    }
+    let cell = |(kind, lines): (CellKind, Vec<&str>)| {
+        let body = trimmed(&lines.join("\n")).to_owned();
+        let code = if kind == CellKind::Code { body } else { prose(&body) };
+        (!code.is_empty()).then_some(SourceCell { kind, language, code })
+    };
+    sections.into_iter().filter_map(cell).collect()
+}
+
+/// Jupytext opens a script with the notebook's metadata, as commented YAML.
+fn without_header(text: &str) -> &str {
+    let header = text.strip_prefix("# ---\n").and_then(|rest| rest.split_once("\n# ---\n"));
+    let is_metadata = |header: &str| header.contains("# jupyter:") && header.lines().all(|line| line.starts_with('#'));
+    header.filter(|(header, _)| is_metadata(header)).map_or(text, |(_, rest)| rest)
+}
+
+fn marker(line: &str) -> Option<CellKind> {
+    let options = line.strip_prefix('#')?.trim_start().strip_prefix("%%")?.trim_start_matches('%');
+    // `# %%time` is a magic that has been commented out.
+    if options.starts_with(char::is_alphanumeric) && !line.starts_with("#%%") {
+        return None;
+    }
+    Some(if options.contains("[markdown]") || options.contains("[md]") {
+        CellKind::Markdown
+    } else if options.contains("[raw]") {
+        CellKind::Raw
+    } else {
+        CellKind::Code
+    })
+}
+
+/// The quote of the string that is still open after `line`. A marker inside a string is part of the string.
+fn open_quote(line: &str, mut open: Option<&'static str>, language: Language) -> Option<&'static str> {
+    let quotes: &[&'static str] = match language {
+        Language::Python => &["\"\"\"", "'''", "\"", "'"],
+        Language::R => &["\"", "'", "`"],
+    };
+    let mut rest = line.as_bytes();
+    while let Some(&byte) = rest.first() {
+        let mut step = 1;
+        match open {
+            Some(_) if byte == b'\\' => step = 2,
+            Some(quote) if rest.starts_with(quote.as_bytes()) => (open, step) = (None, quote.len()),
+            Some(_) => {}
+            None if byte == b'#' => break,
+            None => {
+                open = quotes.iter().copied().find(|quote| rest.starts_with(quote.as_bytes()));
+                step = open.map_or(1, str::len);
+            }
+        }
+        rest = rest.get(step..).unwrap_or_default();
+    }
+    open.filter(|quote| language == Language::R || quote.len() == 3)
+}
+
+/// Prose is written as comments, or as one triple-quoted string.
+fn prose(body: &str) -> String {
+    let quoted = |quote| body.strip_prefix('r').unwrap_or(body).strip_prefix(quote)?.strip_suffix(quote);
+    if let Some(text) = quoted("\"\"\"").or_else(|| quoted("'''")) {
+        return trimmed(text).to_owned();
+    }
+    let lines = body.lines().map(|line| line.strip_prefix("# ").or(line.strip_prefix('#')).unwrap_or(line));
+    trimmed(&lines.collect::<Vec<_>>().join("\n")).to_owned()
+}
+
+/// Without blank lines around it. The first line keeps its indent.
+fn trimmed(text: &str) -> &str {
+    let blank = &text[..text.len() - text.trim_start().len()];
+    text[blank.rfind('\n').map_or(0, |at| at + 1)..].trim_end()
+}

@@ -1,0 +1,50 @@
+//! Guesses the encoding of text.
+
+use chardetng::EncodingDetector;
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+use crate::binary;
+
+/// With fewer letters than this to go by, one Latin code page cannot be told from another.
+const ENOUGH_LETTERS: usize = 20;
+
+/// The encoding of a file that starts with `head`, or what the file is if it is not text.
+pub(crate) fn detect(head: &[u8]) -> Result<&'static Encoding, &'static str> {
+    if let Some(format) = binary::known_format(head) {
+        return Err(format);
+    }
+    if let Some(encoding) = Encoding::for_bom(head).map(|(encoding, _)| encoding).or_else(|| unmarked_utf16(head)) {
+        return Ok(encoding);
+    }
+    if binary::is_noise(head) {
+        return Err("a binary file");
+    }
+    Ok(if is_mostly_utf8(head) { UTF_8 } else { legacy(head) })
+}
+
+pub(crate) fn legacy(bytes: &[u8]) -> &'static Encoding {
+    let mut detector = EncodingDetector::new();
+    detector.feed(bytes, false);
+    let guess = detector.guess(None, false);
+    // A table in plain ASCII but for "µM" or "°C" is also valid Chinese. Other scripts come in whole words.
+    let has_words = bytes.windows(3).any(|run| run.iter().all(|byte| !byte.is_ascii()));
+    let letters = bytes.iter().filter(|byte| **byte >= 0xc0).count();
+    if has_words || (guess.is_single_byte() && letters >= ENOUGH_LETTERS) { guess } else { WINDOWS_1252 }
+}
+
+/// A head may end inside a character, and one damaged byte does not make the rest another encoding.
+fn is_mostly_utf8(head: &[u8]) -> bool {
+    let good: usize = head.utf8_chunks().map(|chunk| chunk.valid().chars().filter(|c| !c.is_ascii()).count()).sum();
+    let bad = head.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count();
+    let only_cut = str::from_utf8(head).err().is_none_or(|error| error.error_len().is_none());
+    only_cut || good >= 4 * bad
+}
+
+/// Without a byte-order mark, UTF-16 shows as printable ASCII with a zero beside each character.
+fn unmarked_utf16(head: &[u8]) -> Option<&'static Encoding> {
+    let mostly = |low: usize| {
+        let is_ascii = |pair: &&[u8]| pair[1 - low] == 0 && matches!(pair[low], 9 | 10 | 13 | 32..=126);
+        head.chunks_exact(2).filter(is_ascii).count() * 3 > head.len()
+    };
+    [(0, UTF_16LE), (1, UTF_16BE)].into_iter().find(|(low, _)| mostly(*low)).map(|(_, encoding)| encoding)
+}
