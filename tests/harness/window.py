@@ -1,0 +1,193 @@
+"""Drives the real window, on Linux. The fixtures are in `tests/window/conftest.py`.
+
+    def test_a_cell_runs(window):
+        window.button("New session").click()
+        window.find(".cm-content").type("6 * 7")
+        window.keys(Key.SHIFT, Key.ENTER)
+        window.find(".output", text="42")
+        window.restart()
+        window.shows("42")
+
+Whatever looks for something waits for it, and fails with the page's text if it never comes.
+"""
+
+from __future__ import annotations
+
+import base64
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from harness.client import PATIENCE_S, ROOT, Json
+from harness.desktop import Desktop
+from harness.webdriver import ELEMENT_ID, Driver, DriverError, Key
+
+__all__ = ["Element", "Key", "Window"]
+
+T = TypeVar("T")
+
+BINARY = os.path.abspath(os.environ.get("ASSAY_DESKTOP_BIN", ROOT / "target/debug/assay-desktop"))
+PASSING = {"stale element reference", "no such element", "element not interactable", "element click intercepted"}
+
+MATCHES = """const [css, text, within] = arguments;
+return [...(within ?? document).querySelectorAll(css)].filter((one) => one.textContent.includes(text));"""
+BUTTONS = """const [name, within] = arguments;
+const all = (within ?? document).querySelectorAll("button, summary, [role=button], [role=menuitem], [role=tab]");
+const names = (one) => [one.getAttribute("aria-label"), one.textContent.trim(), one.title];
+return [...all].filter((one) => !one.disabled && one.getClientRects().length && names(one).includes(name));"""
+
+
+@dataclass(frozen=True)
+class Element:
+    """One DOM element. It goes stale when the page replaces the node."""
+
+    window: Window
+    id: str
+
+    @property
+    def text(self) -> str:
+        return str(self.prop("innerText"))
+
+    def prop(self, name: str) -> Any:
+        return self.window.execute("return arguments[0][arguments[1]]", self, name)
+
+    def attribute(self, name: str) -> str | None:
+        return self.window.execute("return arguments[0].getAttribute(arguments[1])", self, name)
+
+    def find(self, css: str, text: str = "") -> Element:
+        return self.window.find(css, text, within=self)
+
+    def button(self, name: str) -> Element:
+        return self.window.button(name, within=self)
+
+    def click(self) -> None:
+        self.window.driver.command("POST", f"/element/{self.id}/click")
+
+    def hover(self) -> None:
+        move = {"type": "pointerMove", "origin": {ELEMENT_ID: self.id}, "x": 0, "y": 0}
+        self.window.act({"type": "pointer", "id": "mouse", "actions": [move]})
+
+    def type(self, text: str) -> None:
+        """Focuses the element and presses a key for each character. The driver drops emoji."""
+        self.window.driver.command("POST", f"/element/{self.id}/value", {"text": text.replace("\n", Key.ENTER)})
+
+    def fill(self, text: str) -> None:
+        """Replaces the text of a field or an editor at once, as pasting does: nothing is indented or closed."""
+        self.click()
+        self.window.keys(Key.CONTROL, "a")
+        self.window.execute("document.execCommand(arguments[0] ? 'insertText' : 'delete', false, arguments[0])", text)
+
+
+class Window:
+    """The running app. Its own output goes to `log`."""
+
+    def __init__(self, desktop: Desktop, env: dict[str, str], log: Path) -> None:
+        assert Path(BINARY).is_file(), f"{BINARY} is missing. Run `cargo build`, or set ASSAY_DESKTOP_BIN."
+        self.desktop, self.env, self.log = desktop, env | desktop.variables, log
+        self.driver = Driver(BINARY, self.env, log)
+
+    def restart(self) -> None:
+        """Kills the app, and opens it again on the same data folder."""
+        self.driver.close()
+        self.driver = Driver(BINARY, self.env, self.log)
+
+    def close(self) -> None:
+        self.driver.close()
+
+    @property
+    def text(self) -> str:
+        return str(self.execute("return document.body?.innerText ?? ''"))
+
+    def find_all(self, css: str, text: str = "", within: Element | None = None) -> list[Element]:
+        """The present matches that contain `text`, without waiting."""
+        return self._elements(MATCHES, css, text, within)
+
+    def find(self, css: str, text: str = "", within: Element | None = None) -> Element:
+        return self.wait(lambda: self.find_all(css, text, within), f"{css!r} with the text {text!r}")[0]
+
+    def button(self, name: str, within: Element | None = None) -> Element:
+        """The first enabled button or menu item with exactly this label, text or title."""
+        return self.wait(lambda: self._elements(BUTTONS, name, within), f"a button called {name!r}")[0]
+
+    def click(self, css: str, text: str = "") -> None:
+        """Clicks the first match, and tries again if it is covered or the page replaces it meanwhile."""
+        self.wait(lambda: [one.click() for one in self.find_all(css, text)[:1]], f"{css!r} with {text!r} to click")
+
+    def shows(self, text: str) -> None:
+        self.wait(lambda: text in self.text, f"the text {text!r}")
+
+    def gone(self, css: str, text: str = "") -> None:
+        self.wait(lambda: not self.find_all(css, text), f"{css!r} with the text {text!r} to go")
+
+    def wait(self, probe: Callable[[], T], what: str, seconds: float = PATIENCE_S) -> T:
+        """Returns the first true value of `probe`."""
+        deadline = time.monotonic() + seconds
+        while True:
+            try:
+                if value := probe():
+                    return value
+            except DriverError as error:
+                if error.code not in PASSING:
+                    raise
+            assert time.monotonic() < deadline, f"gave up waiting for {what}. The page says:\n{self.text[:3000]}"
+            time.sleep(0.05)
+
+    def keys(self, *chord: str) -> None:
+        """Presses keys together on the focused element: `keys(Key.SHIFT, Key.ENTER)`."""
+        steps = [{"type": "keyDown", "value": key} for key in chord]
+        steps += [{"type": "keyUp", "value": key} for key in reversed(chord)]
+        self.act({"type": "key", "id": "keyboard", "actions": steps})
+        self.driver.command("DELETE", "/actions")
+
+    def act(self, source: Json) -> None:
+        self.driver.command("POST", "/actions", {"actions": [source]})
+
+    def execute(self, body: str, *args: Any) -> Any:
+        """Runs the body of an async JavaScript function, which sees `args` as `arguments`."""
+        # A refused command rejects with a plain value, and the driver reports only Error objects.
+        script = (
+            f"return (async function () {{\n{body}\n}}).apply(null, arguments)"
+            ".catch((e) => { throw e instanceof Error ? e : new Error(JSON.stringify(e)); });"
+        )
+        values = [{ELEMENT_ID: one.id} if isinstance(one, Element) else one for one in args]
+        return self.driver.command("POST", "/execute/sync", {"script": script, "args": values})
+
+    @contextmanager
+    def frame(self, css: str) -> Iterator[None]:
+        """Directs the calls in the block at the document of an iframe."""
+        self.driver.command("POST", "/frame", {"id": {ELEMENT_ID: self.find(css).id}})
+        try:
+            yield
+        finally:
+            with suppress(DriverError):
+                self.driver.command("POST", "/frame/parent")
+
+    def screenshot(self, path: str | Path) -> None:
+        """Saves the page as a PNG. Native menus and dialogs are not in it."""
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        Path(path).write_bytes(base64.b64decode(self.driver.command("GET", "/screenshot")))
+
+    def drop(self, *paths: Path, at: tuple[int, int] | None = None) -> None:
+        """Drags files or folders from another program onto a point in the window, by default its centre."""
+        box = self.desktop.box(self.desktop.window("Assay$"))
+        x, y = at or (box["WIDTH"] // 2, box["HEIGHT"] // 2)
+        self.desktop.drag_files(list(paths), box["X"] + x, box["Y"] + y)
+
+    @contextmanager
+    def picking(self, path: Path | None) -> Iterator[None]:
+        """Answers the native file dialog that the block opens; `None` cancels it.
+
+        with window.picking(path):
+            window.button("Add files").click()
+        """
+        before = set(self.desktop.windows("."))
+        yield
+        opened = self.wait(lambda: self.desktop.dialogs() - before, "a file dialog")
+        self.desktop.answer_dialog(opened.pop(), path)
+
+    def _elements(self, script: str, *args: Any) -> list[Element]:
+        return [Element(self, found[ELEMENT_ID]) for found in self.execute(script, *args)]
