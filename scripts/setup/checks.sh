@@ -1,0 +1,66 @@
+# shellcheck shell=bash
+# What the tests and the linters need, beyond what the build does.
+
+. scripts/setup/build.sh
+
+python_fits() { python3 -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 10))' 2>/dev/null; }
+
+# Makes .cache/venv, and puts it first on the PATH.
+need_python_packages() {
+  local venv="$PWD/.cache/venv"
+  if ! cmp -s tests/requirements.txt "$venv/requirements.txt" || ! "$venv/bin/pytest" --version >/dev/null 2>&1; then
+    python_fits || install_packages Python apt="python3 python3-venv" dnf=python3 pacman=python brew=python
+    hash -r
+    python_fits || fail "The tests need Python 3.10 or later as python3. Put one first on the PATH."
+    say "Installing Python packages in .cache/venv"
+    python3 -m venv --clear "$venv"
+    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check -r tests/requirements.txt
+    cp tests/requirements.txt "$venv/requirements.txt"
+  fi
+  PATH="$venv/bin:$PATH"
+}
+
+has_r_package() { Rscript -e "quit(status = !nzchar(system.file(package = '$1')))"; }
+
+need_r_packages() {
+  has Rscript || install_packages R apt=r-base-core dnf=R-core-devel pacman="r gcc-fortran" brew=r
+  local name
+  for name in "$@"; do
+    has_r_package "$name" && continue
+    if on_linux && has apt && apt-cache show "r-cran-$name" >/dev/null 2>&1; then
+      install_packages "R's $name" apt="r-cran-$name"
+    else
+      say "Installing $name in your own R library"
+      Rscript -e "own <- Sys.getenv('R_LIBS_USER'); dir.create(own, FALSE, TRUE); .libPaths(own)" \
+        -e "if ('@CRAN@' %in% getOption('repos')) chooseCRANmirror(ind = 1); install.packages('$name', own)"
+    fi
+    has_r_package "$name" || fail "Could not install R's $name. Install it yourself, and run this again."
+  done
+}
+
+need_sandbox() {
+  on_linux || return 0
+  has bwrap || install_packages bubblewrap apt=bubblewrap dnf=bubblewrap pacman=bubblewrap
+}
+
+need_window_tools() {
+  on_linux || return 0
+  has WebKitWebDriver && has Xvfb && has xdotool && has dbus-daemon &&
+    /usr/bin/python3 -c 'import gi; gi.require_version("Gtk", "3.0")' 2>/dev/null && return
+  install_packages "the tools that drive the window" \
+    apt="webkit2gtk-driver xvfb xdotool dbus fonts-dejavu-core python3-gi gir1.2-gtk-3.0" \
+    dnf="/usr/bin/WebKitWebDriver xorg-x11-server-Xvfb xdotool dbus-daemon dejavu-sans-fonts python3-gobject" \
+    pacman="webkitgtk-6.0 xorg-server-xvfb xdotool dbus ttf-dejavu python-gobject"
+}
+
+# Runs one check. A failure does not stop the others: `report` lists them all.
+failed=""
+check() {
+  say "$*"
+  "$@" || failed="$failed"$'\n'"  $*"
+}
+
+report() {
+  [ -z "$failed" ] || fail "These failed:$failed"
+  say "All passed."
+}
