@@ -27,10 +27,10 @@ def run(code: str, filename: str, scope: dict[str, Any] | None = None) -> object
     tree, python = parse(code, filename)
     last = tree.body[-1] if tree.body else None
     if not isinstance(last, _ast.Expr) or _is_silenced(last, python):
-        return _execute(_compile(tree, filename, "exec"), scope)
+        return _execute(build(tree, filename, "exec"), scope)
     tree.body.pop()
-    statements = _compile(tree, filename, "exec") if tree.body else None
-    expression = _compile(_syntax.Expression(last.value), filename, "eval")
+    statements = build(tree, filename, "exec") if tree.body else None
+    expression = build(_syntax.Expression(last.value), filename, "eval")
     if statements:
         _execute(statements, scope)
     return _execute(expression, scope)
@@ -59,7 +59,7 @@ def _parse(code: str, filename: str) -> ast.Module:
     return tree
 
 
-def _compile(tree: Any, filename: str, mode: str) -> CodeType:
+def build(tree: Any, filename: str, mode: str) -> CodeType:
     global _flags
     compiled: CodeType = compile(tree, filename, mode, _flags, True)
     _flags |= compiled.co_flags & _FUTURES

@@ -30,7 +30,6 @@ _ADAPTERS = {
     "multiprocessing.reduction": ("standard", "reduction"),
     "multiprocessing.spawn": ("standard", "spawn"),
     "plotly.io._renderers": ("libraries", "plotly"),
-    "pydoc": ("standard", "pydoc"),
     "tqdm.notebook": ("libraries", "tqdm"),
 }
 _hooks: dict[str, Callable[[ModuleType], object]] = {}

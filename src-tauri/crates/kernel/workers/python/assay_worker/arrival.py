@@ -1,0 +1,48 @@
+"""Runs in a spawned process: puts what `shipping` packed into its `__main__`."""
+
+from __future__ import annotations
+
+import importlib
+import marshal
+import pickle
+import sys
+
+# A global's name, its kind (`module`, `statement` or `value`), and what makes it.
+Item = tuple[str, str, bytes]
+
+_received: dict[str, int] = {}
+
+
+def unpack(items: list[Item], path: str) -> object:
+    """Items that name each other may need more than one pass."""
+    pending = items
+    while pending:
+        failed = [(item, error) for item in pending if (error := _install(*item))]
+        if len(failed) == len(pending):
+            # Raising here would kill a pool's process and hang the pool; a later NameError is reported.
+            for (name, _, _), error in failed:
+                print(f"Could not pass {name} to a child process: {error!r}", file=sys.stderr)
+            break
+        pending = [item for item, _ in failed]
+    found: object = sys.modules["__main__"]
+    for part in path.split("."):
+        found = getattr(found, part, None)
+    return found
+
+
+def _install(name: str, kind: str, content: bytes) -> Exception | None:
+    """What this process set itself stays, until the notebook's own value changes."""
+    variables = vars(sys.modules["__main__"])
+    if name in variables and _received.get(name, hash(content)) == hash(content):
+        return None
+    try:
+        if kind == "statement":
+            exec(marshal.loads(content), variables)
+        else:
+            value = importlib.import_module(content.decode()) if kind == "module" else pickle.loads(content)
+            if name:
+                variables[name] = value
+    except Exception as error:
+        return error
+    _received[name] = hash(content)
+    return None

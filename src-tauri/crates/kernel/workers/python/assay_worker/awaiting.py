@@ -1,0 +1,32 @@
+"""Runs top-level `await` on one event loop, which runs only during such a cell so that `asyncio.run` works in others."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Any
+
+_loop: asyncio.AbstractEventLoop | None = None
+
+
+def wait_for(coroutine: Coroutine[Any, Any, object]) -> object:
+    global _loop
+    if _loop is None or _loop.is_closed():
+        _loop = asyncio.new_event_loop()
+    asyncio.set_event_loop(_loop)
+    task = _loop.create_task(coroutine)
+    try:
+        return _loop.run_until_complete(task)
+    except KeyboardInterrupt as interrupt:
+        if task.done():
+            raise
+        # The cell's `finally` blocks run, and it does not resume during a later cell.
+        task.cancel()
+        where = None
+        with suppress(Exception):
+            try:
+                _loop.run_until_complete(task)
+            except asyncio.CancelledError as cancelled:
+                where = (cancelled.__context__ or cancelled).__traceback__
+        raise interrupt.with_traceback(where) from None

@@ -1,0 +1,1 @@
+"""IPython's magics, shell escapes and help, without IPython."""

@@ -1,0 +1,94 @@
+"""Rewrites magics, `!cmd` and `name?` as Python, keeping each line's number."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+
+from .. import sources
+
+_CELL_MAGIC = re.compile(r"((?:[ \t]*(?:#.*)?\n)*)[ \t]*%%(\S+)[ \t]*(.*)\n?")
+_ESCAPE = re.compile(r"(\s*)((?:[\w.,*()\[\]'\" ]+?)\s*=\s*)?(!!|!(?!=)|%(?=%?[^\W\d]))(.*)", re.DOTALL)
+_HELP = re.compile(r"(\s*)(?:(\?\??)\s*(%{0,2}[\w.*]+)|(%{0,2}[\w.*\[\]'\"]+)(\?\??))\s*")
+_BARE = re.compile(r"(\s*)((?:pip3?|conda|mamba) +(?:install|list|show|freeze)\b.*|(?:cd|ls) +[\w~'\"].*)")
+_TOKEN = re.compile(r"""\\.|\\$|\"\"\"|'''|["'#()\[\]{}]""")
+
+
+def translate(code: str) -> str:
+    lines = sources.lines(code)
+    text = "\n".join(lines)
+    if whole := _CELL_MAGIC.match(text):
+        arguments = f"{whole[2]!r}, {whole[3].strip()!r}, {text[whole.end() :]!r}"
+        return "\n" * whole[1].count("\n") + f"get_ipython().run_cell_magic({arguments})"
+    if text.lstrip().startswith(">>> "):
+        lines = [line.lstrip()[4:] if line.lstrip().startswith((">>>", "...")) else "" for line in lines]
+    elif text.lstrip("\n")[:1] in (" ", "\t"):
+        lines = textwrap.dedent(text).split("\n")
+    lines[0] = lines[0].removeprefix("\ufeff")
+    position = Position()
+    for number, line in enumerate(lines):
+        if position.at_statement() and _rewrite(line):
+            following = number + 1
+            while line.endswith("\\") and following < len(lines):
+                line, lines[following] = f"{line[:-1]} {lines[following]}", ""
+                following += 1
+            lines[number] = _rewrite(line) or line
+        else:
+            position.advance(line)
+    return "\n".join(lines)
+
+
+def _rewrite(line: str) -> str | None:
+    if asked := _HELP.fullmatch(line):
+        magic = "pinfo2" if "??" in (asked[2], asked[5]) else "pinfo"
+        return f"{asked[1]}get_ipython().run_line_magic({magic!r}, {asked[3] or asked[4]!r})"
+    if bare := _BARE.fullmatch(line):
+        line = f"{bare[1]}%{bare[2]}"
+    escape = _ESCAPE.fullmatch(line)
+    if not escape or not _is_whole(escape[2] or ""):
+        return None
+    indent, target, sign, rest = escape[1], escape[2] or "", escape[3], escape[4].strip()
+    if sign == "%":
+        name, *arguments = rest.split(None, 1)
+        return f"{indent}{target}get_ipython().run_line_magic({name!r}, {''.join(arguments)!r})"
+    return f"{indent}{target}get_ipython().{'getoutput' if target or sign == '!!' else 'system'}({rest!r})"
+
+
+def _is_whole(target: str) -> bool:
+    """In `print("a = %d" % n)`, what stands before the sign is no target."""
+    position = Position()
+    position.advance(target)
+    return position.at_statement() and not position.unclosed
+
+
+class Position:
+    """Follows strings and brackets from line to line. `tokenize` would give up at the first magic."""
+
+    def __init__(self) -> None:
+        self.unclosed = False
+        self._quote = ""
+        self._depth = 0
+        self._continued = False
+
+    def at_statement(self) -> bool:
+        return not (self._quote or self._depth or self._continued)
+
+    def advance(self, line: str) -> None:
+        self._continued = False
+        for token in _TOKEN.findall(line):
+            if token == "\\":
+                self._continued = True
+            elif self._quote:
+                if token.startswith(self._quote):
+                    self._quote = ""
+            elif token == "#":
+                break
+            elif token[0] in "'\"":
+                self._quote = token
+            elif token in "([{":
+                self._depth += 1
+            elif token in ")]}":
+                self._depth = max(self._depth - 1, 0)
+        self.unclosed = len(self._quote) == 1 and not self._continued
+        if self.unclosed:
+            self._quote = ""
