@@ -1,0 +1,78 @@
+"""One use of a magic: its line, its body and the variables around it."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from typing import Any
+
+from .. import namespace
+
+_PLACEHOLDER = re.compile(r"\$\$|\{\{|\}\}|(?<!\$)\{([^{}]+)\}|\$([^\W\d]\w*)")
+_WORD = re.compile(r"""\s*("[^"]*"|'[^']*'|\S+)\s*""")
+
+
+class UsageError(Exception):
+    """A magic was called wrongly."""
+
+    __module__ = "builtins"
+
+
+class Call:
+    def __init__(self, name: str, line: str, body: str | None, scope: dict[str, Any]) -> None:
+        self.name, self.line, self.body, self.scope = name, line, body, scope
+
+    def expanded(self) -> str:
+        """Fills in `{expression}` and `$name`. What is not Python stays for the shell, as in `awk '{print $1}'`."""
+
+        def fill(match: re.Match[str]) -> str:
+            if match[2]:
+                variables = {**namespace.variables, **self.scope}
+                quoted = self.line.count("'", 0, match.start()) % 2
+                return str(variables[match[2]]) if match[2] in variables and not quoted else match[0]
+            if not match[1]:
+                return match[0][0] if match[0] == "$$" or "{{" in self.line else match[0]
+            if re.fullmatch(r"[\d,. ]+|print", match[1]):
+                return match[0]
+            try:
+                return str(eval(f"f'''{match[0]}'''", namespace.variables, self.scope))
+            except (NameError, SyntaxError):
+                return match[0]
+
+        return _PLACEHOLDER.sub(fill, self.line)
+
+    def words(self) -> list[str]:
+        return split(self.expanded())
+
+    def path(self) -> str:
+        """The line as one path, whether or not its spaces are quoted."""
+        return os.path.expanduser(" ".join(self.words()))
+
+    def options(self, flags: str = "", valued: str = "") -> dict[str, str]:
+        """Takes leading options off the line, leaving the rest as typed. Both arguments list names between spaces."""
+        found = {}
+        while word := _WORD.match(self.line):
+            name, value, end = word[1], "", word.end()
+            if name in valued.split():
+                following = _WORD.match(self.line, end)
+                if not following:
+                    raise UsageError(f"%{self.name} needs a value after {name}.")
+                value, end = following[1].strip("'\""), following.end()
+            elif name[:2] in valued.split():
+                name, value = name[:2], name[2:]
+            elif name not in flags.split():
+                break
+            found[name], self.line = value, self.line[end:]
+        return found
+
+    def code(self) -> str:
+        return self.line if self.body is None else self.body
+
+
+def split(text: str) -> list[str]:
+    """On Windows a backslash is part of a path."""
+    try:
+        return shlex.split(text.replace("\\", "\\\\") if os.sep == "\\" else text)
+    except ValueError as error:
+        raise UsageError(f"Could not read {text!r}: {str(error).lower()}.") from None

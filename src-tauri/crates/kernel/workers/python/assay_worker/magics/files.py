@@ -1,0 +1,92 @@
+"""`%cd`, `%pwd`, `%run`, `%pycat` and `%%writefile`."""
+
+from __future__ import annotations
+
+import importlib
+import json
+import os
+import runpy
+import sys
+import tokenize
+from pathlib import Path
+
+from .. import display, evaluate, namespace
+from .call import Call, UsageError
+
+_previous: str | None = None
+
+
+def cd(call: Call) -> None:
+    global _previous
+    quiet = call.options("-q")
+    path, here = call.path(), os.getcwd()
+    os.chdir((_previous or here) if path == "-" else path or os.path.expanduser("~"))
+    _previous = here
+    if not quiet:
+        print(os.getcwd())
+
+
+def pwd(call: Call) -> str:
+    return os.getcwd()
+
+
+def pycat(call: Call) -> None:
+    with tokenize.open(call.path()) as file:
+        print(file.read())
+
+
+def writefile(call: Call) -> None:
+    append = bool(call.options("-a --append"))
+    path = call.path()
+    if not path:
+        raise UsageError("%%writefile needs a file name, as in %%writefile tools.py.")
+    verb = "Appending to" if append else "Overwriting" if os.path.exists(path) else "Writing"
+    with open(path, "a" if append else "w", encoding="utf-8") as file:
+        file.write(call.code().removesuffix("\n") + "\n")
+    importlib.invalidate_caches()
+    print(verb, path)
+
+
+def run(call: Call) -> None:
+    """The script's names become the notebook's."""
+    options = call.options("-i -m")
+    words = call.words()
+    if not words:
+        raise UsageError("%run needs a file, as in %run analysis.py.")
+    path = os.path.expanduser(words[0])
+    if "-m" not in options and not os.path.exists(path) and os.path.exists(path + ".py"):
+        path += ".py"
+    folder, arguments = os.path.dirname(os.path.abspath(path)), sys.argv
+    sys.argv = [path, *words[1:]]
+    sys.path.insert(0, folder)
+    try:
+        if "-m" in options:
+            made = runpy.run_module(path, run_name="__main__")
+            namespace.variables.update({name: value for name, value in made.items() if not name.startswith("__")})
+        elif path.endswith(".ipynb"):
+            _run_notebook(path)
+        else:
+            _run_script(path)
+    except SystemExit as end:
+        if end.code not in (None, 0):
+            raise
+    finally:
+        sys.argv = arguments
+        if folder in sys.path:
+            sys.path.remove(folder)
+
+
+def _run_script(path: str) -> None:
+    with tokenize.open(path) as file:
+        code = file.read()
+    namespace.variables["__file__"] = path
+    try:
+        evaluate.run(code, path)
+    finally:
+        namespace.variables.pop("__file__", None)
+
+
+def _run_notebook(path: str) -> None:
+    for cell in json.loads(Path(path).read_bytes())["cells"]:
+        if cell["cell_type"] == "code" and (value := evaluate.run_fragment("".join(cell["source"]), path)) is not None:
+            display.display(value)

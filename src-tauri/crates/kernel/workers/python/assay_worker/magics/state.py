@@ -1,0 +1,73 @@
+"""Magics for variables, the environment, past cells and the last error."""
+
+from __future__ import annotations
+
+import gc
+import os
+import re
+import sys
+
+from .. import namespace, prompts, sources
+from ..queries import glance
+from .call import Call, UsageError
+
+_SECRET = re.compile("key|token|secret|passw|proxy", re.IGNORECASE)
+
+
+def env(call: Call) -> object:
+    line = call.expanded().strip()
+    if not line:
+        return {name: "<hidden>" if _SECRET.search(name) else value for name, value in os.environ.items()}
+    name, *value = re.split(r"\s*=\s*|\s+", line, maxsplit=1)
+    if value:
+        os.environ[name] = value[0]
+        print(f"env: {name}={value[0]}")
+        return None
+    if name not in os.environ:
+        raise UsageError(f"The environment has no {name}. Set it with %env {name}=value.")
+    return os.environ[name]
+
+
+def who_ls(call: Call) -> list[str]:
+    kinds = call.line.split()
+    return [name for name in namespace.own_names() if not kinds or type(namespace.variables[name]).__name__ in kinds]
+
+
+def who(call: Call) -> None:
+    print("  ".join(who_ls(call)) or "There are no variables.")
+
+
+def whos(call: Call) -> None:
+    values = {name: namespace.variables[name] for name in who_ls(call)}
+    rows = [("Variable", "Type", "Data/Info")]
+    rows += [(name, glance.type_name(value), glance.preview(value)) for name, value in values.items()]
+    first, second = (max(len(row[column]) for row in rows) for column in (0, 1))
+    for name, kind, preview in rows:
+        print(f"{name:{first}}   {kind:{second}}   {preview}")
+
+
+def reset(call: Call) -> None:
+    if "f" in call.line or prompts.read_line("Delete all variables (y/[n])? ").lower().startswith("y"):
+        namespace.reset()
+        gc.collect()
+
+
+def xdel(call: Call) -> None:
+    if call.line not in namespace.variables:
+        raise UsageError(f"There is no variable {call.line!r}. %who lists those there are.")
+    del namespace.variables[call.line]
+
+
+def history(call: Call) -> None:
+    print("\n".join(code for name, code in sources.cells.items() if name.startswith("<cell ")))
+
+
+def debug(call: Call) -> None:
+    where = getattr(sys, "last_traceback", None)
+    if where is None:
+        raise UsageError("No cell has failed, so there is nothing to debug.")
+    while where.tb_next and where.tb_frame.f_code.co_filename not in sources.cells:
+        where = where.tb_next
+    debugger = prompts.debugger()
+    debugger.reset()
+    debugger.interaction(None, where)

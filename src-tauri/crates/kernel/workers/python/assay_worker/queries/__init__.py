@@ -1,0 +1,33 @@
+"""Answers the app's questions between cells. No query runs the user's code, and none reads a large value whole."""
+
+from __future__ import annotations
+
+import os
+from importlib import import_module
+
+from .. import channel, imports
+
+_MODULES = {"complete": "completion", "signature": "signatures", "variables": "variables", "table": "tables"}
+
+
+def answer(request: channel.Frame) -> None:
+    reply = {"type": "reply", "id": request["id"]}
+    try:
+        channel.send({**reply, "result": _result(request)})
+    except BaseException as error:  # The kernel's variables are worth more than any query.
+        channel.send({**reply, "error": str(error) or type(error).__name__})
+
+
+def _result(request: channel.Frame) -> object:
+    what = request["what"]
+    if what == "chdir":
+        os.chdir(request["path"])
+        return None
+    if what not in _MODULES:
+        raise ValueError(f"The Python kernel has no query {what!r}.")
+    with imports.standard:
+        module = import_module(f"{__package__}.{_MODULES[what]}")
+        import warnings
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return module.answer(request)

@@ -1,0 +1,130 @@
+"""Finds what an expression such as `fit.params["a"]` names, by reading dictionaries instead of running it."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import inspect
+import re
+import types
+from typing import Any
+
+from .. import namespace
+from . import glance
+
+UNKNOWN: Any = object()
+MAX_NAMES = 20_000
+_LOOKBACK = 300
+_STARTS = re.compile(r"""(?<![\w.\])"'])[\w"']""")
+_PANDAS_PROPERTIES = ("columns", "index", "loc", "iloc")
+
+
+def ending(text: str) -> Any:
+    """The value of the expression that the text ends with."""
+    line = text[-_LOOKBACK:].rpartition("\n")[2]
+    for start in _STARTS.finditer(line):
+        try:
+            node = ast.parse(line[start.start() :], mode="eval").body
+        except (SyntaxError, ValueError):
+            continue
+        if isinstance(node, (ast.Name, ast.Attribute, ast.Subscript, ast.Constant, ast.Call)):
+            return _value(node)
+    return UNKNOWN
+
+
+def _value(node: ast.expr) -> Any:
+    if isinstance(node, ast.Constant):
+        return node.value
+    if isinstance(node, ast.Name):
+        return namespace.variables.get(node.id, vars(builtins).get(node.id, UNKNOWN))
+    if isinstance(node, ast.Attribute) and (owner := _value(node.value)) is not UNKNOWN:
+        return attribute(owner, node.attr)
+    if isinstance(node, ast.Subscript):
+        return _item(_value(node.value), _value(node.slice))
+    return UNKNOWN
+
+
+def _item(owner: Any, key: Any) -> Any:
+    if type(key) is not str and type(key) is not int:
+        return UNKNOWN
+    if glance.has_type(owner, dict):
+        return dict.get(owner, key, UNKNOWN)
+    if (type(owner) is list or type(owner) is tuple) and type(key) is int and 0 <= key < len(owner):
+        return owner[key]
+    if glance.library_type(owner, "pandas", "DataFrame") and key in keys(owner):
+        return glance.trusted(owner).iloc[:0][key]
+    return UNKNOWN
+
+
+def stored(owner: object, name: str) -> Any:
+    """The attribute as it is stored: a property, not its value."""
+    return inspect.getattr_static(owner, name, UNKNOWN)
+
+
+def attribute(owner: Any, name: str) -> Any:
+    found = stored(owner, name)
+    if found is UNKNOWN:
+        return _item(owner, name) if glance.library_type(owner, "pandas", "DataFrame") else UNKNOWN
+    kind = type(found)
+    if kind is staticmethod:
+        return found.__func__
+    if kind is classmethod:
+        return types.MethodType(found.__func__, owner)
+    if glance.has_type(owner, type) or name in _own_dict(owner):
+        return found
+    if kind is types.FunctionType:
+        return types.MethodType(found, owner)
+    if kind in (types.MemberDescriptorType, types.MethodDescriptorType):
+        try:
+            return found.__get__(owner)
+        except (AttributeError, TypeError):
+            return UNKNOWN
+    if glance.library_type(owner, "pandas", "DataFrame") or glance.library_type(owner, "pandas", "Series"):
+        if name in _PANDAS_PROPERTIES:
+            return getattr(glance.trusted(owner), name)
+        # Making `.str` would inspect every value; its class has the same names.
+        return _own_dict(found).get("_accessor", UNKNOWN)
+    return UNKNOWN if kind_of(found) == "property" else found
+
+
+def _own_dict(owner: object) -> dict[str, Any]:
+    for kind in glance.of_type(type(owner), "__mro__"):
+        slot = glance.of_type(kind, "__dict__").get("__dict__")
+        if type(slot) in (types.GetSetDescriptorType, types.MemberDescriptorType):
+            found = slot.__get__(owner)
+            return found if type(found) is dict else {}
+    return {}
+
+
+def members(owner: Any) -> dict[str, Any]:
+    """Each attribute as it is stored."""
+    own = _own_dict(owner)
+    found: dict[str, Any] = {}
+    for kind in reversed(glance.of_type(owner if glance.has_type(owner, type) else type(owner), "__mro__")):
+        found.update(glance.of_type(kind, "__dict__"))
+    if glance.has_type(owner, types.ModuleType) and type(own.get("__all__")) in (list, tuple):
+        found.update(dict.fromkeys(own["__all__"], UNKNOWN))
+    if glance.library_type(owner, "pandas", "DataFrame"):
+        found.update({name: property() for name in keys(owner) if name.isidentifier() and name not in found})
+    return {name: value for name, value in {**found, **own}.items() if type(name) is str}
+
+
+def keys(owner: Any) -> list[str]:
+    if glance.has_type(owner, dict):
+        names = [name for name, _ in zip(dict.keys(owner), range(MAX_NAMES))]
+    elif glance.library_type(owner, "pandas", "DataFrame") or glance.library_type(owner, "polars", "DataFrame"):
+        names = list(glance.trusted(owner).columns[:MAX_NAMES])
+    else:
+        names = []
+    return [name for name in names if type(name) is str]
+
+
+def kind_of(value: object) -> str:
+    if glance.has_type(value, type):
+        return "class"
+    if glance.has_type(value, types.ModuleType):
+        return "module"
+    spaces = [glance.of_type(kind, "__dict__") for kind in glance.of_type(type(value), "__mro__")]
+    if callable(value) or type(value) is classmethod or type(value) is staticmethod:
+        return "function"
+    return "property" if any("__get__" in space for space in spaces) else "variable"
