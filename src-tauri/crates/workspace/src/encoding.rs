@@ -1,7 +1,7 @@
 //! Guesses the encoding of text.
 
 use chardetng::EncodingDetector;
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, MACINTOSH, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use crate::binary;
 
@@ -9,7 +9,8 @@ use crate::binary;
 const ENOUGH_LETTERS: usize = 20;
 
 /// The encoding of a file that starts with `head`, or what the file is if it is not text.
-pub(crate) fn detect(head: &[u8]) -> Result<&'static Encoding, &'static str> {
+/// With `is_cut`, more may follow.
+pub(crate) fn detect(head: &[u8], is_cut: bool) -> Result<&'static Encoding, &'static str> {
     if let Some(format) = binary::known_format(head) {
         return Err(format);
     }
@@ -19,7 +20,7 @@ pub(crate) fn detect(head: &[u8]) -> Result<&'static Encoding, &'static str> {
     if binary::is_noise(head) {
         return Err("a binary file");
     }
-    Ok(if is_mostly_utf8(head) { UTF_8 } else { legacy(head) })
+    Ok(if is_mostly_utf8(head, is_cut) { UTF_8 } else { legacy(head) })
 }
 
 pub(crate) fn legacy(bytes: &[u8]) -> &'static Encoding {
@@ -29,14 +30,18 @@ pub(crate) fn legacy(bytes: &[u8]) -> &'static Encoding {
     // A table in plain ASCII but for "µM" or "°C" is also valid Chinese. Other scripts come in whole words.
     let has_words = bytes.windows(3).any(|run| run.iter().all(|byte| !byte.is_ascii()));
     let letters = bytes.iter().filter(|byte| **byte >= 0xc0).count();
+    // The detector does not know Mac Roman, which Excel's "CSV (Macintosh)" writes with bare carriage returns.
+    if !has_words && bytes.contains(&b'\r') && !bytes.contains(&b'\n') {
+        return MACINTOSH;
+    }
     if has_words || (guess.is_single_byte() && letters >= ENOUGH_LETTERS) { guess } else { WINDOWS_1252 }
 }
 
-/// A head may end inside a character, and one damaged byte does not make the rest another encoding.
-fn is_mostly_utf8(head: &[u8]) -> bool {
+/// A cut head may end inside a character, and one damaged byte does not make the rest another encoding.
+pub(crate) fn is_mostly_utf8(head: &[u8], is_cut: bool) -> bool {
     let good: usize = head.utf8_chunks().map(|chunk| chunk.valid().chars().filter(|c| !c.is_ascii()).count()).sum();
     let bad = head.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count();
-    let only_cut = str::from_utf8(head).err().is_none_or(|error| error.error_len().is_none());
+    let only_cut = str::from_utf8(head).err().is_none_or(|error| is_cut && error.error_len().is_none());
     only_cut || good >= 4 * bad
 }
 

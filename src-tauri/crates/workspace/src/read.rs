@@ -36,7 +36,7 @@ impl Workspace {
         file.metadata().and_then(|found| failure::need_file(found.is_file(), found.is_dir())).map_err(&failed)?;
         let mut head = Vec::new();
         file.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head).map_err(&failed)?;
-        let encoding = encoding::detect(&head)
+        let encoding = encoding::detect(&head, head.len() == HEAD_BYTES)
             .map_err(|format| refuse(format!("it is {format}, which cannot be shown as text. Open it in a cell")))?;
 
         let mut lines = Lines::new(head, file, encoding);
@@ -94,10 +94,10 @@ impl Lines {
         Ok(line)
     }
 
-    fn decode(&mut self, line: &[u8]) -> String {
+    fn decode(&mut self, line: &[u8], is_cut: bool) -> String {
         if self.undecided && !line.is_ascii() {
             self.undecided = false;
-            if str::from_utf8(line).is_err_and(|error| error.error_len().is_some()) {
+            if !encoding::is_mostly_utf8(line, is_cut) {
                 self.encoding = encoding::legacy(line);
             }
         }
@@ -111,7 +111,7 @@ impl Lines {
             // No encoding spends more than twice the bytes of UTF-8, so what was not kept could not have fitted.
             let keep = room.saturating_add(1).saturating_mul(2);
             let bytes = self.read(keep, keep.saturating_add(LOOK_AHEAD_BYTES))?;
-            let line = self.decode(&bytes);
+            let line = self.decode(&bytes, bytes.len() == keep);
             if line.len() <= room {
                 text += &line;
                 taken += 1;

@@ -67,14 +67,15 @@ fn read_text(mut file: impl Read) -> io::Result<String> {
     let invalid = |cause: String| io::Error::new(io::ErrorKind::InvalidData, cause);
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes)?;
-    let guess = encoding::detect(&bytes).map_err(|format| invalid(format!("it is {format}, not UTF-8 text")))?;
+    let guess = encoding::detect(&bytes, false).map_err(|format| invalid(format!("it is {format}, not UTF-8 text")))?;
     let is_legacy = guess.output_encoding() != UTF_8;
     let (text, encoding, damaged) = declared_encoding(&bytes).filter(|_| is_legacy).unwrap_or(guess).decode(&bytes);
     if damaged {
         let line = text.split('\u{fffd}').next().unwrap_or_default().matches('\n').count() + 1;
         return Err(invalid(format!("line {line} is not valid {}. Save the file as UTF-8", encoding.name())));
     }
-    Ok(with_line_feeds(&text))
+    // DOS programs end a file with Ctrl+Z.
+    Ok(with_line_feeds(text.trim_end_matches('\u{1a}')))
 }
 
 /// Python's `# -*- coding: NAME -*-`, on the first or second line.
