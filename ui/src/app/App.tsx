@@ -1,0 +1,67 @@
+// The window: sessions, conversation and notebook, and what floats over them.
+import { X } from "lucide-react";
+import { Conversation } from "../conversation/Conversation";
+import { Boundary } from "../design/Boundary";
+import { Callout } from "../design/Callout";
+import { IconButton } from "../design/IconButton";
+import { Logo } from "../design/Logo";
+import { DropZone } from "../files/DropZone";
+import { Files } from "../files/Files";
+import { Notebook } from "../notebook/Notebook";
+import { Sidebar } from "../sessions/Sidebar";
+import { useOpenId } from "../sessions/store";
+import { SettingsDialog } from "../settings/SettingsDialog";
+import { dismiss, useNotices } from "../state/notices";
+import "./app.css";
+import { Split } from "./Split";
+import { useStart } from "./start";
+import { strings } from "./strings";
+
+export function App() {
+  const { ready, failure } = useStart();
+  const openId = useOpenId();
+  if (failure !== null) {
+    return (
+      <main className="start-failure">
+        <Logo size={56} />
+        <h1>{strings.failed}</h1>
+        <Callout tone="error">{failure}</Callout>
+      </main>
+    );
+  }
+  if (!ready) return null;
+  return (
+    <div className="app">
+      <Boundary>
+        <Sidebar>{openId !== null && <Files key={openId} />}</Sidebar>
+      </Boundary>
+      <Split>
+        <Boundary>
+          <Conversation />
+        </Boundary>
+        <Boundary>
+          <Notebook />
+        </Boundary>
+      </Split>
+      <SettingsDialog />
+      <DropZone />
+      <Notices />
+    </div>
+  );
+}
+
+function Notices() {
+  return (
+    <div className="notices">
+      {useNotices().messages.map((message) => (
+        <Callout
+          key={message}
+          tone="error"
+          action={<IconButton icon={X} label={strings.dismiss} onClick={() => dismiss(message)} />}
+        >
+          {message}
+        </Callout>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,48 @@
+// Connects each feature to the backend's events and to the open session.
+import { create } from "zustand";
+import { subscribe } from "../api/backend";
+import type { AppEvent } from "../api/bindings";
+import { messageOf } from "../api/refusal";
+import { applyCellEvent, forgetFinishedRuns } from "../cells/store";
+import { conversation } from "../conversation/store";
+import { acceptDrops, files } from "../files/store";
+import { kernels } from "../kernel/store";
+import { notebook } from "../notebook/store";
+import { applySessionEvent, loadSessions, openLastSession, useSessions } from "../sessions/store";
+import { loadSettings } from "../settings/store";
+import { followTheme } from "../settings/theme";
+import type { Feature } from "../state/feature";
+import { attempt } from "../state/notices";
+
+const FEATURES: Feature[] = [conversation, notebook, kernels, files];
+
+export const useStart = create<{ ready: boolean; failure: string | null }>(() => ({ ready: false, failure: null }));
+
+export function start() {
+  followTheme();
+  useSessions.subscribe(({ openId }, before) => {
+    if (openId === before.openId) return;
+    forgetFinishedRuns();
+    for (const feature of FEATURES) attempt(feature.open(openId));
+  });
+  connect().then(
+    () => useStart.setState({ ready: true }),
+    (error: unknown) => useStart.setState({ failure: messageOf(error) }),
+  );
+}
+
+async function connect() {
+  await subscribe(dispatch);
+  await Promise.all([loadSettings(), loadSessions(), acceptDrops()]);
+  openLastSession();
+}
+
+function dispatch(event: AppEvent) {
+  if (event.type === "settings_changed") {
+    // A session that has chosen no model follows the default one.
+    attempt(Promise.all([loadSettings(), loadSessions()]));
+  }
+  applySessionEvent(event);
+  applyCellEvent(event, useSessions.getState().openId);
+  for (const feature of FEATURES) feature.apply(event);
+}

@@ -1,0 +1,39 @@
+// Running cells, which the conversation and the notebook both show.
+import { create } from "zustand";
+import { call } from "../api/backend";
+import type { Activity, AppEvent, Cell } from "../api/bindings";
+import { without } from "../state/collections";
+import { report } from "../state/notices";
+import { current, reduceRuns, type Runs } from "./reducer";
+
+/** Cells of every session, so that one opened in mid-run shows its output so far. */
+const useRuns = create<Runs>(() => ({}));
+
+export function useCell(cell: Cell, activity: Activity = "idle") {
+  return current(
+    cell,
+    activity,
+    useRuns((runs) => runs[cell.cell_id]),
+  );
+}
+
+export function applyCellEvent(event: AppEvent, openId: string | null) {
+  useRuns.setState((runs) => reduceRuns(runs, event), true);
+  if (event.type !== "notebook_cell_finished") return;
+  const { cell_id, session_id } = event;
+  if (session_id === null || session_id !== openId) {
+    useRuns.setState((runs) => without(runs, cell_id), true);
+    return;
+  }
+  call("get_cell", { session_id, cell_id }).then(
+    (record) =>
+      useRuns.setState({ [cell_id]: { revision: event.state_revision, outputs: [], status: event.status, record } }),
+    // A session that is being deleted ends its cell first.
+    (refusal: { kind?: string }) => refusal.kind !== "not_found" && report(refusal),
+  );
+}
+
+/** Opening a session reads its records afresh. */
+export function forgetFinishedRuns() {
+  useRuns.setState((runs) => Object.fromEntries(Object.entries(runs).filter(([, run]) => run.status === null)), true);
+}

@@ -1,0 +1,38 @@
+// One call of a tool, with its arguments and result a click away.
+import { Check, ChevronRight } from "lucide-react";
+import { useState } from "react";
+import type { Message, ToolCall } from "../api/bindings";
+import { Spinner } from "../design/Spinner";
+import { Code } from "../editor/Code";
+import { Terminal } from "../outputs/Terminal";
+import { strings } from "./strings";
+
+export function Step({ call, result }: { call: ToolCall; result: Message | undefined }) {
+  const [open, setOpen] = useState(false);
+  return (
+    <div className="work step">
+      <button className="work-title" aria-expanded={open} onClick={() => setOpen(!open)}>
+        <ChevronRight />
+        <strong>{Object.hasOwn(strings.tools, call.name) ? strings.tools[call.name] : call.name}</strong>
+        <code className="truncate">{subjectOf(call)}</code>
+        {!result && <Spinner label={strings.working} />}
+        {result &&
+          (result.is_error ? <span className="tag error">{strings.stepFailed}</span> : <Check className="done" />)}
+      </button>
+      {open && (
+        <Code code={call.arguments ? JSON.stringify(call.arguments, null, 2) : call.raw_arguments} syntax="json" />
+      )}
+      {open && result && (
+        <div className="outputs">
+          <Terminal text={result.content} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+/** What the call is about: its path, or else its first text. */
+function subjectOf({ arguments: given }: ToolCall): string {
+  if (typeof given !== "object" || given === null || Array.isArray(given)) return "";
+  return [given.path, ...Object.values(given)].find((value) => typeof value === "string")?.slice(0, 200) ?? "";
+}

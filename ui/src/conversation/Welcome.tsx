@@ -1,0 +1,78 @@
+// What the conversation shows before its first question.
+import { CornerDownRight, FileUp, FlaskConical, Plug, type LucideIcon } from "lucide-react";
+import { Logo } from "../design/Logo";
+import { browseForFiles, useHasFiles } from "../files/store";
+import { setDraft } from "../sessions/drafts";
+import { openExample, useOpenId } from "../sessions/store";
+import { showSettings, useHasModel } from "../settings/store";
+import { attempt } from "../state/notices";
+import { strings } from "./strings";
+import "./welcome.css";
+
+const words = strings.welcome;
+
+export function Welcome() {
+  const openId = useOpenId();
+  const hasFiles = useHasFiles();
+  const hasModel = useHasModel();
+
+  function suggest(text: string) {
+    setDraft(openId, "question", text);
+    document.querySelector<HTMLElement>(".composer textarea")?.focus();
+  }
+
+  return (
+    <div className="welcome">
+      <Logo size={52} />
+      <h2>{hasFiles ? words.readyTitle : words.title}</h2>
+      <p>{hasFiles ? words.readyLead : words.lead}</p>
+      {!hasFiles && (
+        <div className="cards">
+          <Card
+            name="add"
+            icon={FileUp}
+            title={words.addTitle}
+            text={words.addText}
+            onClick={() => attempt(browseForFiles())}
+          />
+          <Card
+            name="example"
+            icon={FlaskConical}
+            title={words.exampleTitle}
+            text={words.exampleText}
+            onClick={() => attempt(openExample())}
+          />
+        </div>
+      )}
+      {hasFiles &&
+        hasModel &&
+        words.suggestions.map((text) => (
+          <button key={text} className="suggestion" onClick={() => suggest(text)}>
+            <CornerDownRight />
+            {text}
+          </button>
+        ))}
+      {!hasModel && (
+        <Card
+          name="connect"
+          icon={Plug}
+          title={words.connectTitle}
+          text={words.connectText}
+          onClick={() => showSettings("models")}
+        />
+      )}
+    </div>
+  );
+}
+
+function Card(props: { name: string; icon: LucideIcon; title: string; text: string; onClick: () => void }) {
+  return (
+    <button className={`card ${props.name}`} onClick={props.onClick}>
+      <props.icon />
+      <span>
+        <strong>{props.title}</strong>
+        {props.text}
+      </span>
+    </button>
+  );
+}

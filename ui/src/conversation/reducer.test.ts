@@ -1,0 +1,41 @@
+// Turns and replies, from events and pages.
+import { expect, test } from "vitest";
+import { cell, entry, event, message, turn } from "../state/samples";
+import { addPage, NO_HISTORY, reduceHistory } from "./reducer";
+import { reduceReplies } from "./reply";
+
+const agentCell = cell({ origin: "agent", turn_id: "t", message_id: "m" });
+const events = [
+  event({ type: "turn_started", turn: turn() }),
+  event({ type: "message_stored", message: message() }),
+  event({ type: "notebook_entry_changed", entry: entry("e", 1, { cell: agentCell }) }),
+  event({ type: "notebook_entry_changed", entry: entry("f", 2, { cell: cell({ cell_id: "mine" }) }) }),
+  event({ type: "turn_finished", turn: turn({ status: "completed" }) }),
+];
+
+test("events build a turn, and hearing them twice changes nothing", () => {
+  const history = events.reduce(reduceHistory, NO_HISTORY);
+  expect(history.exchanges).toEqual([
+    { turn: turn({ status: "completed" }), messages: [message()], cells: [agentCell] },
+  ]);
+  expect(events.reduce(reduceHistory, history)).toEqual(history);
+});
+
+test("an earlier page goes above, oldest first", () => {
+  const items = ["b", "a"].map((turn_id) => ({ turn: turn({ turn_id }), messages: [], cells: [] }));
+  const history = addPage(events.reduce(reduceHistory, NO_HISTORY), { items, next: null });
+  expect(history.exchanges.map((exchange) => exchange.turn.turn_id)).toEqual(["a", "b", "t"]);
+});
+
+test("a retry withdraws the prose, and the stored message replaces it", () => {
+  const retry = { attempt: 2, wait_ms: 500, cause: "Overloaded." };
+  const waiting = [
+    event({ type: "text_chunk", chunk: "Half" }),
+    event({ type: "model_retry", ...retry }),
+    event({ type: "text_reset" }),
+  ].reduce(reduceReplies, {});
+  expect(waiting).toMatchObject({ t: { prose: "", retry } });
+  const writing = ["Who", "le"].map((chunk) => event({ type: "text_chunk", chunk })).reduce(reduceReplies, waiting);
+  expect(writing).toEqual({ t: { prose: "Whole", retry: null } });
+  expect(reduceReplies(writing, event({ type: "message_stored", message: message() }))).toEqual({});
+});

@@ -1,0 +1,31 @@
+// The reply that a model is still writing, which is stored only when it is whole.
+import type { AppEvent } from "../api/bindings";
+import { without } from "../state/collections";
+
+export interface Reply {
+  prose: string;
+  retry: { attempt: number; wait_ms: number; cause: string } | null;
+}
+
+/** By turn. */
+export type Replies = Record<string, Reply>;
+
+export function reduceReplies(replies: Replies, event: AppEvent): Replies {
+  const id = event.turn_id;
+  if (id === null) return replies;
+  const { prose, retry } = replies[id] ?? { prose: "", retry: null };
+  switch (event.type) {
+    case "text_chunk":
+      return { ...replies, [id]: { prose: prose + event.chunk, retry: null } };
+    case "text_reset":
+      return { ...replies, [id]: { prose: "", retry } };
+    case "model_retry":
+      return { ...replies, [id]: { prose, retry: event } };
+    case "message_stored":
+      return event.message.role === "assistant" ? without(replies, id) : replies;
+    case "turn_finished":
+      return without(replies, id);
+    default:
+      return replies;
+  }
+}

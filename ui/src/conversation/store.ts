@@ -1,0 +1,37 @@
+// The open session's conversation, and what can be done in it.
+import { create } from "zustand";
+import { call } from "../api/backend";
+import type { Feature } from "../state/feature";
+import { sessionView } from "../state/sessionView";
+import { addPage, NO_HISTORY, reduceHistory } from "./reducer";
+import { reduceReplies, type Replies } from "./reply";
+
+const TURNS_AT_ONCE = 20;
+
+const view = sessionView(NO_HISTORY, reduceHistory);
+export const useHistory = view.store;
+
+/** Of every session, so that one opened in mid-reply shows all of it. */
+export const useReplies = create<Replies>(() => ({}));
+
+export const useTurnRunning = () => useHistory(({ exchanges }) => exchanges.at(-1)?.turn.status === "running");
+
+export const loadTurns = (cursor: string | null) =>
+  view.load(
+    (session_id) => call("list_exchanges", { session_id, cursor, order: "newest", limit: TURNS_AT_ONCE }),
+    addPage,
+  );
+
+export const conversation: Feature = {
+  open(sessionId) {
+    view.show(sessionId);
+    return loadTurns(null);
+  },
+  apply(event) {
+    useReplies.setState((replies) => reduceReplies(replies, event), true);
+    view.apply(event);
+  },
+};
+
+export const ask = (session_id: string, text: string, plan = false) => call("run_message", { session_id, text, plan });
+export const cancel = (session_id: string) => call("cancel", { session_id });

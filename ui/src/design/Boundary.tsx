@@ -1,0 +1,27 @@
+// Keeps a fault in one output or pane from blanking the window.
+import { Component, type ReactNode } from "react";
+import { messageOf } from "../api/refusal";
+import { Callout } from "./Callout";
+import { strings } from "./strings";
+
+export class Boundary extends Component<{ children: ReactNode }, { cause: string | null }> {
+  override state: { cause: string | null } = { cause: null };
+
+  static getDerivedStateFromError(error: unknown) {
+    return { cause: messageOf(error) };
+  }
+
+  override render() {
+    if (this.state.cause === null) return this.props.children;
+    const retry = (
+      <button className="button small" onClick={() => this.setState({ cause: null })}>
+        {strings.tryAgain}
+      </button>
+    );
+    return (
+      <Callout tone="error" action={retry}>
+        {strings.broken(this.state.cause)}
+      </Callout>
+    );
+  }
+}

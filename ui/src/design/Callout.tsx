@@ -1,0 +1,16 @@
+// A message set apart from its surroundings.
+import { CircleAlert, CircleCheck, Info } from "lucide-react";
+import type { ReactNode } from "react";
+
+const ICONS = { error: CircleAlert, success: CircleCheck, info: Info };
+
+export function Callout(props: { tone: keyof typeof ICONS; children: ReactNode; action?: ReactNode }) {
+  const Icon = ICONS[props.tone];
+  return (
+    <div className={`callout ${props.tone}`} role={props.tone === "error" ? "alert" : "status"}>
+      <Icon />
+      <div className="callout-text">{props.children}</div>
+      {props.action}
+    </div>
+  );
+}

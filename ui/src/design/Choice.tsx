@@ -1,0 +1,27 @@
+// One of a few options, all in view.
+
+interface Props<Option extends string> {
+  label: string;
+  options: readonly Option[];
+  names: Record<NoInfer<Option>, string>;
+  value: Option;
+  onChange: (option: NoInfer<Option>) => void;
+}
+
+export function Choice<Option extends string>({ label, options, names, value, onChange }: Props<Option>) {
+  return (
+    <div className="choice" role="group" aria-label={label}>
+      {options.map((option) => (
+        <button
+          key={option}
+          type="button"
+          value={option}
+          aria-pressed={option === value}
+          onClick={() => onChange(option)}
+        >
+          {names[option]}
+        </button>
+      ))}
+    </div>
+  );
+}

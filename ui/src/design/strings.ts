@@ -1,0 +1,10 @@
+// Words of the shared controls.
+export const strings = {
+  cancel: "Cancel",
+  close: "Close",
+  copy: "Copy",
+  copied: "Copied",
+  broken: (cause: string) => `This could not be shown: ${cause}`,
+  tryAgain: "Try again",
+  toBottom: "Go to the end",
+};

@@ -1,0 +1,10 @@
+// A file's kind, told from its name.
+import { File, FileCode, FileImage, FileSpreadsheet, FileText } from "lucide-react";
+
+export function FileIcon({ path }: { path: string }) {
+  if (/\.(?:[ct]sv|xlsx?|ods|parquet)$/i.test(path)) return <FileSpreadsheet />;
+  if (/\.(?:png|jpe?g|gif|svg|tiff?|webp)$/i.test(path)) return <FileImage />;
+  if (/\.(?:py|r|ipynb|sh)$/i.test(path)) return <FileCode />;
+  if (/\.(?:txt|md|pdf|docx)$/i.test(path)) return <FileText />;
+  return <File />;
+}

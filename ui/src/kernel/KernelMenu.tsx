@@ -1,0 +1,84 @@
+// One kernel: its state, start, restart and stop, and its environment.
+import { ChevronDown, Play, Power, RotateCcw, Settings2 } from "lucide-react";
+import { useState } from "react";
+import { call } from "../api/backend";
+import type { Kernel, Language } from "../api/bindings";
+import { strings as cellStrings } from "../cells/strings";
+import { Confirm } from "../design/Confirm";
+import { Menu, MenuItem } from "../design/Menu";
+import { inSession, useOpenSession } from "../sessions/store";
+import { showSettings } from "../settings/store";
+import { useEnvironments } from "./environments";
+import { chooseEnvironment } from "./store";
+import { strings } from "./strings";
+
+export function KernelMenu({ language, kernel }: { language: Language; kernel: Kernel | undefined }) {
+  const [switchingTo, setSwitchingTo] = useState<string | null>(null);
+  const state = kernel?.state ?? "none";
+  const alive = state !== "none";
+  const failed = !alive && Boolean(kernel?.error);
+  const name = cellStrings.syntax[language];
+  const version = kernel?.environment?.runtime_version.match(/\d+\.\d+/)?.[0];
+  const send = (command: "start_kernel" | "restart_kernel" | "stop_kernel") => () =>
+    inSession((session_id) => call(command, { session_id, language }));
+  const choose = (environment: string) => inSession(() => chooseEnvironment(environment));
+
+  const trigger = (
+    <>
+      <span className="kernel-light" data-state={failed ? "failed" : state} />
+      <strong>{version ? `${name} ${version}` : name}</strong>
+      <span className="kernel-state truncate" role="status">
+        {failed ? strings.ended : (strings.state[state] ?? state)}
+      </span>
+      <ChevronDown />
+    </>
+  );
+  return (
+    <>
+      <Menu label={strings.menu(name)} className={`button small kernel ${language}`} trigger={trigger}>
+        {alive ? (
+          <MenuItem
+            icon={RotateCcw}
+            label={strings.restart}
+            detail={strings.clears}
+            onSelect={send("restart_kernel")}
+          />
+        ) : (
+          <MenuItem icon={Play} label={strings.start} onSelect={send("start_kernel")} />
+        )}
+        <MenuItem icon={Power} label={strings.stop} disabled={!alive} onSelect={send("stop_kernel")} />
+        <hr />
+        <h3 className="eyebrow">{strings.environment}</h3>
+        <Environments language={language} onChoose={alive ? setSwitchingTo : choose} />
+        <MenuItem icon={Settings2} label={strings.chooseInterpreter} onSelect={() => showSettings("interpreters")} />
+        {alive && kernel && <p className="hint">{strings.sandbox(kernel.sandbox)}</p>}
+      </Menu>
+      {switchingTo !== null && (
+        <Confirm
+          title={strings.switchTitle}
+          action={strings.switch}
+          onConfirm={() => choose(switchingTo)}
+          onClose={() => setSwitchingTo(null)}
+        >
+          {strings.switchText(switchingTo)}
+        </Confirm>
+      )}
+    </>
+  );
+}
+
+function Environments({ language, onChoose }: { language: Language; onChoose: (name: string) => void }) {
+  const session = useOpenSession();
+  const chosen = language === "r" ? session?.runtime_env_r : session?.runtime_env;
+  const environments = useEnvironments()?.filter((environment) => environment.language === language);
+  if (!environments?.length) return <p className="hint">{environments ? strings.noEnvironments : strings.searching}</p>;
+  return environments.map(({ name, version, interpreter }) => (
+    <MenuItem
+      key={name}
+      label={version ? `${name} · ${version}` : name}
+      detail={interpreter}
+      checked={name === chosen}
+      onSelect={() => name !== chosen && onChoose(name)}
+    />
+  ));
+}

@@ -1,0 +1,29 @@
+// The open session's kernels.
+import { call } from "../api/backend";
+import type { AppEvent, Kernel, Language } from "../api/bindings";
+import type { Feature } from "../state/feature";
+import { sessionView } from "../state/sessionView";
+
+export const LANGUAGES: Language[] = ["python", "r"];
+
+type Kernels = Partial<Record<Language, Kernel>>;
+
+const put = (known: Kernels, kernel: Kernel): Kernels => ({ ...known, [kernel.language]: kernel });
+const view = sessionView<Kernels>({}, (known, event: AppEvent) =>
+  event.type === "kernel_status" ? put(known, event) : known,
+);
+
+export const useKernels = view.store;
+
+export const kernels: Feature = {
+  open(sessionId) {
+    view.show(sessionId);
+    return Promise.all(
+      LANGUAGES.map((language) => view.load((session_id) => call("kernel_status", { session_id, language }), put)),
+    );
+  },
+  apply: view.apply,
+};
+
+export const chooseEnvironment = (name: string) =>
+  view.load((session_id) => call("set_env", { session_id, name }), put);

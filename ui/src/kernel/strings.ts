@@ -1,0 +1,26 @@
+// Words about kernels.
+import type { KernelState } from "../api/bindings";
+
+export const strings = {
+  state: { none: "Not started", starting: "Starting", running: "Ready", busy: "Busy" } satisfies Record<
+    KernelState,
+    string
+  >,
+  ended: "Stopped",
+  menu: (language: string) => `${language} kernel`,
+  interrupt: "Interrupt",
+  interruptHint: "Interrupt the running cell and keep the variables",
+  start: "Start",
+  restart: "Restart",
+  stop: "Stop",
+  clears: "Clears the variables",
+  environment: "Environment",
+  searching: "Looking for interpreters…",
+  noEnvironments: "No interpreter was found.",
+  chooseInterpreter: "Set an interpreter…",
+  sandbox: (name: string) => (name === "none" ? "Cells run without a sandbox" : `Cells run in a sandbox: ${name}`),
+  switchTitle: "Change the environment?",
+  switchText: (name: string) =>
+    `Changing to “${name}” stops the kernel and clears its variables. Cells and files stay.`,
+  switch: "Change",
+};

@@ -1,0 +1,74 @@
+// Markdown with tables, maths and highlighted code. Raw HTML stays text, and nothing is fetched.
+import "katex/dist/katex.min.css";
+import { isValidElement, memo, type ReactNode } from "react";
+import ReactMarkdown, { defaultUrlTransform, type Components, type Options } from "react-markdown";
+import rehypeKatex from "rehype-katex";
+import remarkGfm from "remark-gfm";
+import remarkMath from "remark-math";
+import { openInBrowser } from "../api/backend";
+import { CopyButton } from "../design/CopyButton";
+import { Code } from "../editor/Code";
+import { attempt } from "../state/notices";
+import "./markdown.css";
+import { normaliseMaths } from "./maths";
+
+const options: Options = {
+  remarkPlugins: [
+    // One tilde means "about" far more often than it strikes out.
+    [remarkGfm, { singleTilde: false }],
+    [remarkMath, { singleDollarTextMath: false }],
+  ],
+  rehypePlugins: [[rehypeKatex, { strict: false, maxSize: 50, errorColor: "var(--danger)" }]],
+  urlTransform: (url, key) => (key === "src" && url.startsWith("data:image/") ? url : defaultUrlTransform(url)),
+};
+
+function Link({ href = "", children }: { href?: string; children?: ReactNode }) {
+  if (!/^(?:https?|mailto):/i.test(href)) return <span title={href}>{children}</span>;
+  return (
+    <a
+      href={href}
+      title={href}
+      onClick={(event) => {
+        event.preventDefault();
+        attempt(openInBrowser(href));
+      }}
+    >
+      {children}
+    </a>
+  );
+}
+
+const components: Components = {
+  a: Link,
+  img: ({ src = "", alt }) =>
+    src.startsWith("data:") ? <img src={src} alt={alt} /> : <Link href={src}>{alt || src}</Link>,
+  table: ({ children }) => (
+    <div className="data-table">
+      <table>{children}</table>
+    </div>
+  ),
+  pre({ children }) {
+    if (!isValidElement<{ className?: string; children?: string }>(children)) return <pre>{children}</pre>;
+    const code = (children.props.children ?? "").replace(/\n$/, "");
+    return (
+      <div className="code-block">
+        <Code code={code} syntax={children.props.className?.replace("language-", "") ?? ""} />
+        <CopyButton text={code} />
+      </div>
+    );
+  },
+};
+
+/** Parsing more than this would freeze the window, so longer text is shown as it is. */
+const MOST_CHARS = 200_000;
+
+export const Markdown = memo(function Markdown({ text }: { text: string }) {
+  if (text.length > MOST_CHARS) return <pre className="stream">{text}</pre>;
+  return (
+    <div className="markdown">
+      <ReactMarkdown {...options} components={components}>
+        {normaliseMaths(text)}
+      </ReactMarkdown>
+    </div>
+  );
+});

@@ -1,0 +1,43 @@
+// Rewrites the common maths delimiters as `$$`, and leaves prices and code alone.
+
+const TOKEN = new RegExp(
+  [
+    // A fence, closed or still streaming; a code span; an escaped dollar or backslash.
+    /^[ \t>]*(?<fence>`{3,}(?!.*`)|~{3,})[^]*?(?:^[ \t>]*\k<fence>|(?![^]))/,
+    /(?<ticks>`+)(?!`).{1,2000}?\k<ticks>/,
+    /\\[$\\]/,
+    /\$\$(?<dollars>[^]{1,5000}?)\$\$/,
+    /\\\[(?<brackets>[^]{1,5000}?)\\\]/,
+    /\\\((?<parens>.{1,2000}?)\\\)/,
+    // No space just inside either dollar and no digit after; after a word, only as in `L$^{-1}$`, never `df$col`.
+    /(?:(?<!\w)\$|\$(?=[\^_\\]))(?<single>(?!\s)(?:\\.|[^\\$`\n]){1,2000}?)(?<!\s)\$(?!\d)/,
+  ]
+    .map((pattern) => pattern.source)
+    .join("|"),
+  "gm",
+);
+
+export function normaliseMaths(text: string): string {
+  let result = "";
+  let end = 0;
+  for (const match of text.matchAll(TOKEN)) {
+    result += text.slice(end, match.index) + rewrite(match, text);
+    end = match.index + match[0].length;
+  }
+  return result + text.slice(end);
+}
+
+function rewrite(match: RegExpExecArray, text: string): string {
+  const { dollars, brackets, parens, single } = match.groups ?? {};
+  const inline = parens ?? single;
+  if (inline !== undefined) return `$$${inline.trim()}$$`;
+  const display = (dollars ?? brackets)?.trim();
+  if (display === undefined) return match[0];
+
+  const before = text.slice(text.lastIndexOf("\n", match.index) + 1, match.index);
+  const endsLine = /^[ \t]*(?:\r?\n|$)/.test(text.slice(match.index + match[0].length));
+  if (before.trim() === "" && endsLine) return `$$\n${before}${display}\n${before}$$`;
+  // Inside a sentence, `\[1\]` is Markdown's way to write square brackets.
+  if (brackets !== undefined && !/[\\^_=]/.test(brackets)) return match[0];
+  return `$$${display}$$`;
+}

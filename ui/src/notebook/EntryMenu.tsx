@@ -1,0 +1,45 @@
+// The actions on one cell.
+import {
+  ArrowDown,
+  ArrowUp,
+  BetweenHorizontalEnd,
+  BetweenHorizontalStart,
+  Ellipsis,
+  Pencil,
+  Trash2,
+} from "lucide-react";
+import type { Entry } from "../api/bindings";
+import { strings as cellStrings } from "../cells/strings";
+import { Menu, MenuItem } from "../design/Menu";
+import { changeSyntax, insertBeside, move, remove, SYNTAXES, syntaxOf } from "./actions";
+import { select } from "./store";
+import { strings } from "./strings";
+
+export function EntryMenu({ entry, first, last }: { entry: Entry; first: boolean; last: boolean }) {
+  return (
+    <Menu label={strings.actions} className="icon-button entry-menu" trigger={<Ellipsis />}>
+      {entry.cell.kind === "markdown" && (
+        <MenuItem icon={Pencil} label={strings.edit} onSelect={() => select(entry.entry_id, { at: "end" })} />
+      )}
+      <MenuItem
+        icon={BetweenHorizontalStart}
+        label={strings.insertAbove}
+        onSelect={() => insertBeside(entry, "above")}
+      />
+      <MenuItem icon={BetweenHorizontalEnd} label={strings.insertBelow} onSelect={() => insertBeside(entry, "below")} />
+      <MenuItem icon={ArrowUp} label={strings.moveUp} disabled={first} onSelect={() => move(entry, "up")} />
+      <MenuItem icon={ArrowDown} label={strings.moveDown} disabled={last} onSelect={() => move(entry, "down")} />
+      <hr />
+      {SYNTAXES.map((syntax) => (
+        <MenuItem
+          key={syntax}
+          label={cellStrings.syntax[syntax]}
+          checked={syntax === syntaxOf(entry.cell)}
+          onSelect={() => changeSyntax(entry, syntax)}
+        />
+      ))}
+      <hr />
+      <MenuItem icon={Trash2} label={strings.delete} danger onSelect={() => remove(entry)} />
+    </Menu>
+  );
+}

@@ -1,0 +1,116 @@
+// One place in the notebook: its text, its state and its outputs.
+import { Play } from "lucide-react";
+import { memo, useEffect, useRef, type KeyboardEvent, type MouseEvent } from "react";
+import type { Entry } from "../api/bindings";
+import { CellState } from "../cells/CellState";
+import { useCell } from "../cells/store";
+import { strings as cellStrings } from "../cells/strings";
+import { IconButton } from "../design/IconButton";
+import { Code } from "../editor/Code";
+import { Editor } from "../editor/Editor";
+import { Markdown } from "../markdown/Markdown";
+import { Outputs } from "../outputs/Outputs";
+import { attempt } from "../state/notices";
+import { finish, syntaxOf } from "./actions";
+import { edit, saveEdits, useEdit } from "./edits";
+import { EntryMenu } from "./EntryMenu";
+import { select, useSelection } from "./store";
+import { strings } from "./strings";
+
+interface Props {
+  sessionId: string;
+  entry: Entry;
+  first: boolean;
+  last: boolean;
+}
+
+export const EntryView = memo(function EntryView({ sessionId, entry, first, last }: Props) {
+  const id = entry.entry_id;
+  const { cell, activity } = useCell(entry.cell, entry.activity);
+  const code = useEdit(id) ?? cell.code;
+  const selected = useSelection((selection) => selection.id === id);
+  const caret = useSelection((selection) => (selection.id === id ? selection.caret : undefined));
+  const box = useRef<HTMLElement>(null);
+  const syntax = syntaxOf(cell);
+  const label = strings.cell(cellStrings.syntax[syntax]);
+  const typeset = cell.kind === "markdown" && !caret;
+
+  useEffect(() => {
+    if (selected && !caret) box.current?.focus();
+  }, [selected, caret]);
+
+  // An editor that is taken off the page gets no blur event.
+  const editing = caret !== undefined;
+  useEffect(() => (editing ? () => attempt(saveEdits(sessionId)) : undefined), [editing, sessionId]);
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.target !== event.currentTarget || event.key !== "Enter") return;
+    event.preventDefault();
+    if (event.shiftKey || event.ctrlKey || event.metaKey) finish(entry, event.shiftKey);
+    else select(id, { at: "end" });
+  }
+
+  function startEditing(event: MouseEvent) {
+    // Text that was just marked is about to be copied.
+    if (getSelection()?.isCollapsed !== false) select(id, { at: { x: event.clientX, y: event.clientY } });
+  }
+
+  const menu = <EntryMenu entry={entry} first={first} last={last} />;
+  return (
+    <article
+      ref={box}
+      className={typeset ? "entry note" : "entry"}
+      tabIndex={0}
+      aria-label={label}
+      data-status={cell.status}
+      data-activity={activity}
+      onKeyDown={onKeyDown}
+    >
+      {typeset ? (
+        <>
+          <div onDoubleClick={() => select(id, { at: "end" })}>
+            {code.trim() ? <Markdown text={code} /> : <p className="hint">{strings.emptyCell}</p>}
+          </div>
+          {menu}
+        </>
+      ) : (
+        <>
+          <header>
+            <IconButton
+              icon={Play}
+              label={strings.run}
+              disabled={activity !== "idle"}
+              onClick={() => finish(entry, false)}
+            />
+            <span className="entry-syntax">{cellStrings.syntax[syntax]}</span>
+            {cell.state_revision !== null && (
+              <span title={strings.revision(cell.state_revision)}>[{cell.state_revision}]</span>
+            )}
+            {cell.origin === "agent" && <span className="tag">{strings.agent}</span>}
+            {code !== cell.code && cell.status !== null && <span className="tag skipped">{strings.edited}</span>}
+            <span className="spacer" />
+            <CellState cell={cell} activity={activity} />
+            {menu}
+          </header>
+          {caret ? (
+            <Editor
+              value={code}
+              syntax={syntax}
+              label={label}
+              caret={caret}
+              onChange={(text) => edit(sessionId, id, text)}
+              onRun={(advance) => finish(entry, advance)}
+              onBlur={() => attempt(saveEdits(sessionId))}
+              onEscape={() => select(id)}
+            />
+          ) : (
+            <div className="entry-source" onClick={startEditing}>
+              <Code code={code} syntax={syntax} />
+            </div>
+          )}
+          <Outputs cell={cell} />
+        </>
+      )}
+    </article>
+  );
+});

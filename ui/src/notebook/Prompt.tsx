@@ -1,0 +1,49 @@
+// The field below the notebook, where the next cell is typed.
+import { Play } from "lucide-react";
+import { strings as cellStrings } from "../cells/strings";
+import { Choice } from "../design/Choice";
+import { IconButton } from "../design/IconButton";
+import { Editor } from "../editor/Editor";
+import { setDraft, useDraft } from "../sessions/drafts";
+import { submitDraft, useOpenId } from "../sessions/store";
+import { attempt } from "../state/notices";
+import { append, SYNTAXES, type Syntax } from "./actions";
+import { PROMPT, select, useSelection } from "./store";
+import { strings } from "./strings";
+
+export function Prompt(props: { syntax: Syntax; onSyntax: (syntax: Syntax) => void; onRun: () => void }) {
+  const { syntax } = props;
+  const openId = useOpenId();
+  const code = useDraft(openId, "cell");
+  const caret = useSelection(({ id, caret }) => (id === PROMPT ? caret : undefined));
+
+  function run() {
+    attempt(submitDraft("cell", (id, text) => append(id, text, syntax)));
+    props.onRun();
+  }
+
+  function choose(chosen: Syntax) {
+    props.onSyntax(chosen);
+    select(PROMPT, { at: "end" });
+  }
+
+  return (
+    <div className="composer prompt" onFocus={() => useSelection.getState().id !== PROMPT && select(null)}>
+      <Editor
+        value={code}
+        syntax={syntax}
+        label={strings.newCell}
+        hint={strings.hint[syntax]}
+        caret={caret}
+        onChange={(text) => setDraft(openId, "cell", text)}
+        onRun={run}
+      />
+      <div className="composer-tools">
+        <Choice label={strings.kind} options={SYNTAXES} names={cellStrings.syntax} value={syntax} onChange={choose} />
+        <span className="spacer" />
+        <kbd>{strings.runKeys}</kbd>
+        <IconButton className="send" icon={Play} label={strings.run} disabled={code.trim() === ""} onClick={run} />
+      </div>
+    </div>
+  );
+}

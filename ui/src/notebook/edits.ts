@@ -1,0 +1,32 @@
+// Changes to cells that are typed but not yet stored.
+import { create } from "zustand";
+import { call } from "../api/backend";
+import { without } from "../state/collections";
+import { putEntry } from "./reducer";
+import { view } from "./store";
+
+/** By entry. An edit stays here until it is stored, so a refusal loses nothing. */
+const useEdits = create<Record<string, { sessionId: string; code: string }>>(() => ({}));
+
+export const useEdit = (entryId: string) => useEdits((edits) => edits[entryId]?.code);
+export const edit = (sessionId: string, entryId: string, code: string) =>
+  useEdits.setState({ [entryId]: { sessionId, code } });
+export const dropEdit = (entryId: string) => useEdits.setState((edits) => without(edits, entryId), true);
+
+let saving: Promise<unknown> = Promise.resolve();
+
+/** One save follows another, so a run that waits for this one has the text that is on screen. */
+export function saveEdits(sessionId: string): Promise<void> {
+  const saved = saving.then(() => save(sessionId));
+  saving = saved.catch(() => undefined);
+  return saved;
+}
+
+async function save(session_id: string) {
+  for (const [entry_id, { sessionId, code }] of Object.entries(useEdits.getState())) {
+    if (sessionId !== session_id) continue;
+    const request = () => call("edit_cell", { session_id, entry_id, code });
+    await (view.shows(session_id) ? view.load(request, putEntry) : request());
+    if (useEdits.getState()[entry_id]?.code === code) dropEdit(entry_id);
+  }
+}

@@ -1,0 +1,42 @@
+// HTML from a cell, in a frame that has no IPC and no network.
+import { useEffect, useRef, useState } from "react";
+import { outputFrameUrl } from "../api/backend";
+import { useScheme } from "../settings/theme";
+import { strings } from "./strings";
+
+const MOST_HEIGHT = 1200;
+
+export function HtmlFrame({ html }: { html: string }) {
+  const frame = useRef<HTMLIFrameElement>(null);
+  const [loaded, setLoaded] = useState(false);
+  const [height, setHeight] = useState(24);
+  const colorScheme = useScheme();
+
+  useEffect(() => {
+    function resize({ source, data }: MessageEvent<{ height?: unknown } | null>) {
+      // The frame's origin is opaque, so only `source` tells who is speaking.
+      if (source !== frame.current?.contentWindow || !Number.isFinite(data?.height)) return;
+      setHeight(Math.min(Math.max(Number(data?.height), 0), MOST_HEIGHT));
+    }
+    addEventListener("message", resize);
+    return () => removeEventListener("message", resize);
+  }, []);
+
+  useEffect(() => {
+    if (!loaded || !frame.current) return;
+    const style = { colorScheme, color: getComputedStyle(frame.current).color };
+    frame.current.contentWindow?.postMessage({ html, style }, "*");
+  }, [loaded, html, colorScheme]);
+
+  // Never add `allow-same-origin`: the frame could then reach the app's IPC.
+  return (
+    <iframe
+      ref={frame}
+      title={strings.html}
+      sandbox="allow-scripts"
+      src={outputFrameUrl()}
+      style={{ height }}
+      onLoad={() => setLoaded(true)}
+    />
+  );
+}

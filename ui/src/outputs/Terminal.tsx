@@ -1,0 +1,42 @@
+// Printed text, with its colours.
+import Anser from "anser";
+import { memo, useState } from "react";
+import { strings } from "./strings";
+import { clip, overwrite } from "./streamText";
+
+const AT_FIRST = { lines: 40, chars: 5000 };
+/** Past this, colours are dropped: each would be an element. */
+const MOST_COLOURED_CHARS = 100_000;
+
+export const Terminal = memo(function Terminal({ text, className = "" }: { text: string; className?: string }) {
+  const [whole, setWhole] = useState(false);
+  const settled = overwrite(text).replace(/[\r\n]$/, "");
+  const shown = whole ? settled : clip(settled, AT_FIRST);
+  return (
+    <div>
+      <pre className={`stream ${className}`} data-whole={whole}>
+        {shown.length > MOST_COLOURED_CHARS ? Anser.ansiToText(shown) : colour(shown)}
+      </pre>
+      {shown !== settled && (
+        <button className="link-button" onClick={() => setWhole(true)}>
+          {strings.showAll}
+        </button>
+      )}
+    </div>
+  );
+});
+
+function colour(text: string) {
+  return Anser.ansiToJson(text, { use_classes: true, remove_empty: true }).map(
+    ({ content, fg, decorations }, index) => {
+      const classes = [fg?.replace("bright-", ""), ...decorations.map((name) => `ansi-${name}`)].join(" ").trim();
+      return classes ? (
+        <span key={index} className={classes}>
+          {content}
+        </span>
+      ) : (
+        content
+      );
+    },
+  );
+}

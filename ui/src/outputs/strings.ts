@@ -1,0 +1,13 @@
+// Words around a cell's outputs.
+export const strings = {
+  figure: "Figure",
+  html: "HTML output",
+  table: "Table",
+  showAll: "Show all of this output",
+  omitted: "⋯ output left out ⋯",
+  moreOutputs: (count: number) => `Show more outputs (${count.toLocaleString()} left)`,
+  moreRows: (count: number) => `Show more rows (${count.toLocaleString()} left)`,
+  fullOutput: "The middle of this output was left out. All of it is in",
+  unknown: (types: string[]) => `Assay cannot show this kind of output: ${types.join(", ")}`,
+  traceback: "Traceback",
+};

@@ -1,0 +1,30 @@
+// Text that is typed but not sent, kept for each session.
+import { create } from "zustand";
+import { without } from "../state/collections";
+
+type Field = "question" | "cell";
+type Draft = Partial<Record<Field, string>>;
+
+const NO_SESSION = "";
+const useDrafts = create<Record<string, Draft>>(() => ({}));
+
+export const useDraft = (sessionId: string | null, field: Field): string =>
+  useDrafts((drafts) => drafts[sessionId ?? NO_SESSION]?.[field] ?? "");
+
+export const draftOf = (sessionId: string | null, field: Field): string =>
+  useDrafts.getState()[sessionId ?? NO_SESSION]?.[field] ?? "";
+
+export function setDraft(sessionId: string | null, field: Field, text: string) {
+  const key = sessionId ?? NO_SESSION;
+  useDrafts.setState((drafts) => ({ [key]: { ...drafts[key], [field]: text } }));
+}
+
+/** Gives refused text back, ahead of anything typed since. */
+export function restoreDraft(sessionId: string | null, field: Field, text: string) {
+  setDraft(sessionId, field, [text, draftOf(sessionId, field)].filter(Boolean).join("\n"));
+}
+
+/** What was typed on the first screen follows into the session made for it. */
+export function adoptDrafts(sessionId: string) {
+  useDrafts.setState((drafts) => ({ ...without(drafts, NO_SESSION), [sessionId]: drafts[NO_SESSION] ?? {} }), true);
+}

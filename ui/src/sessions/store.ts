@@ -1,0 +1,87 @@
+// The sessions, and which one is open.
+import { create } from "zustand";
+import { call } from "../api/backend";
+import type { AppEvent, Session } from "../api/bindings";
+import { union } from "../state/collections";
+import { attempt } from "../state/notices";
+import { adoptDrafts, draftOf, restoreDraft, setDraft } from "./drafts";
+import { newestFirst, reduceSessions, sessionKey, type SessionList } from "./reducer";
+
+const LAST_OPEN = "last-open-session";
+
+export const useSessions = create<SessionList & { next: string | null; openId: string | null }>(() => ({
+  sessions: [],
+  working: [],
+  next: null,
+  openId: null,
+}));
+
+export const useOpenId = () => useSessions((state) => state.openId);
+export const useOpenSession = () =>
+  useSessions(({ sessions, openId }) => sessions.find((session) => session.session_id === openId));
+
+export function openSession(id: string | null) {
+  useSessions.setState({ openId: id });
+  if (id !== null) localStorage.setItem(LAST_OPEN, id);
+}
+
+/** Opens the session that was open last, or else the newest. */
+export function openLastSession() {
+  const ids = useSessions.getState().sessions.map(sessionKey);
+  openSession(ids.find((id) => id === localStorage.getItem(LAST_OPEN)) ?? ids[0] ?? null);
+}
+
+export function applySessionEvent(event: AppEvent) {
+  useSessions.setState((state) => reduceSessions(state, event));
+  if (event.type === "session_deleted" && event.session_id === useSessions.getState().openId) openLastSession();
+}
+
+export async function loadSessions(cursor: string | null = null) {
+  const { items, next } = await call("list_sessions", { order: "newest", cursor });
+  useSessions.setState(({ sessions }) => ({ sessions: newestFirst(union(items, sessions, sessionKey)), next }));
+}
+
+/** Lists a session that a reply brought, unless an event already has, and opens it. */
+export function enter(session: Session): string {
+  useSessions.setState(({ sessions }) => ({ sessions: newestFirst(union(sessions, [session], sessionKey)) }));
+  if (useSessions.getState().openId === null) adoptDrafts(session.session_id);
+  openSession(session.session_id);
+  return session.session_id;
+}
+
+export const createSession = async () => enter(await call("create_session", {}));
+
+export const openExample = async () => enter(await call("open_example", {}));
+
+let creating: Promise<string> | undefined;
+
+/** The open session, made now if there is none. */
+export async function ensureSession(): Promise<string> {
+  return useSessions.getState().openId ?? (creating ??= createSession().finally(() => (creating = undefined)));
+}
+
+/** Does something to the open session, which is made now if there is none, and shows why if that fails. */
+export function inSession(work: (sessionId: string) => Promise<unknown>): void {
+  attempt(ensureSession().then(work));
+}
+
+/** Empties a field and sends its text. If that is refused, the text comes back. */
+export async function submitDraft(
+  field: "question" | "cell",
+  send: (sessionId: string, text: string) => Promise<unknown>,
+) {
+  let sessionId = useSessions.getState().openId;
+  const text = draftOf(sessionId, field);
+  if (text.trim() === "") return;
+  setDraft(sessionId, field, "");
+  try {
+    sessionId = await ensureSession();
+    await send(sessionId, text);
+  } catch (refusal) {
+    restoreDraft(sessionId, field, text);
+    throw refusal;
+  }
+}
+
+export const renameSession = (session_id: string, name: string) => call("rename_session", { session_id, name });
+export const deleteSession = (session_id: string) => call("delete_session", { session_id });

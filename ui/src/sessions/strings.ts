@@ -1,0 +1,27 @@
+// The sidebar's words.
+import type { Session } from "../api/bindings";
+
+export const strings = {
+  product: "Assay",
+  pane: "Sessions",
+  create: "New session",
+  untitled: "New session",
+  none: "Your sessions will be listed here.",
+  today: "Today",
+  week: "Past week",
+  earlier: "Earlier",
+  older: "Show older sessions",
+  working: "Working",
+  actions: (title: string) => `Actions for ${title}`,
+  rename: "Rename",
+  name: "Session name",
+  delete: "Delete",
+  confirmTitle: "Delete this session?",
+  confirm: (title: string, inPlace: boolean) =>
+    inPlace
+      ? `The conversation and notebook of “${title}” will be deleted for good. Its folder stays as it is.`
+      : `The conversation, notebook and workspace of “${title}” will be deleted for good. The originals of files that you added stay where they are.`,
+  settings: "Settings",
+};
+
+export const titleOf = (session: Session | undefined) => session?.name ?? session?.opening ?? strings.untitled;

@@ -1,0 +1,33 @@
+// Appearance, and where the data is.
+import type { Settings } from "../api/bindings";
+import { Choice } from "../design/Choice";
+import { CopyButton } from "../design/CopyButton";
+import { updateSettings } from "./store";
+import { strings } from "./strings";
+import { useWork } from "./useWork";
+
+const THEMES = ["system", "light", "dark"] as const;
+const words = strings.general;
+
+export function General({ settings }: { settings: Settings }) {
+  const { start, outcome } = useWork();
+  return (
+    <>
+      <h3>{words.theme}</h3>
+      <Choice
+        label={words.theme}
+        options={THEMES}
+        names={words.themes}
+        value={settings.theme}
+        onChange={(theme) => start(updateSettings({ theme }))}
+      />
+      {outcome}
+      <h3>{words.dataFolder}</h3>
+      <p className="hint">{words.dataFolderText}</p>
+      <div className="setting-row">
+        <code className="spacer">{settings.data_folder}</code>
+        <CopyButton text={settings.data_folder} />
+      </div>
+    </>
+  );
+}

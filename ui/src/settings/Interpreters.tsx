@@ -1,0 +1,74 @@
+// The interpreters of the default environments.
+import { useState } from "react";
+import type { Settings } from "../api/bindings";
+import { strings as cellStrings } from "../cells/strings";
+import { ignoreComposingEnter } from "../design/keys";
+import { useEnvironments } from "../kernel/environments";
+import { updateSettings } from "./store";
+import { strings } from "./strings";
+import { useWork } from "./useWork";
+
+const FIELDS = ["python", "rscript"] as const;
+const words = strings.interpreters;
+
+export function Interpreters({ settings }: { settings: Settings }) {
+  // Only what was typed is saved: the rest may have come from the environment.
+  const [typed, setTyped] = useState<Partial<Record<(typeof FIELDS)[number], string>>>({});
+  const { busy, start, outcome } = useWork();
+  const found = useEnvironments();
+  const save = (paths: typeof typed) => {
+    setTyped(paths);
+    start(updateSettings(paths).then(() => words.saved));
+  };
+  return (
+    <>
+      <form
+        onKeyDown={ignoreComposingEnter}
+        onSubmit={(event) => {
+          event.preventDefault();
+          save(typed);
+        }}
+      >
+        <p className="hint">{words.lead}</p>
+        {FIELDS.map((field) => (
+          <label key={field} className="field">
+            {words[field]}
+            <input
+              className="input"
+              name={field}
+              spellCheck={false}
+              placeholder={words.automatic}
+              value={typed[field] ?? settings[field] ?? ""}
+              onChange={(event) => setTyped({ ...typed, [field]: event.target.value })}
+            />
+          </label>
+        ))}
+        {outcome}
+        <footer className="actions">
+          <button className="button primary" disabled={busy}>
+            {strings.save}
+          </button>
+        </footer>
+      </form>
+      <h3>{words.found}</h3>
+      {!found?.length && <p className="hint">{found ? words.none : words.searching}</p>}
+      {found?.map(({ name, language, version, interpreter }) => (
+        <div key={name} className="setting-row">
+          <span className="spacer truncate">
+            <strong>
+              {cellStrings.syntax[language]} {version}
+            </strong>{" "}
+            {name}
+            <small className="truncate">{interpreter}</small>
+          </span>
+          <button
+            className="button small"
+            onClick={() => save({ ...typed, [language === "r" ? "rscript" : "python"]: interpreter })}
+          >
+            {words.use}
+          </button>
+        </div>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,147 @@
+// Connects a model, or changes a saved one.
+import { useState } from "react";
+import { call } from "../api/backend";
+import type { Provider, SavedModel, Settings } from "../api/bindings";
+import { ignoreComposingEnter } from "../design/keys";
+import { Spinner } from "../design/Spinner";
+import { HeaderFields } from "./HeaderFields";
+import { draftOf, fieldsOf, type ModelFields } from "./modelFields";
+import { saveModel } from "./store";
+import { strings } from "./strings";
+import { useWork } from "./useWork";
+
+const words = strings.form;
+const MOST_OFFERED = 60;
+
+export function ModelForm({ settings, saved, onDone }: { settings: Settings; saved?: SavedModel; onDone: () => void }) {
+  const [fields, setFields] = useState(() => fieldsOf(saved, settings.providers[0]?.provider ?? "openai-compatible"));
+  const [offered, setOffered] = useState<string[] | null>(null);
+  const { busy, start, clear, outcome } = useWork();
+  const provider = settings.providers.find((known) => known.provider === fields.provider);
+  const draft = draftOf(fields, saved?.name);
+  const incomplete = busy || draft.model === "";
+  const typed = offered?.includes(draft.model) ? "" : draft.model.toLowerCase();
+
+  function change(part: Partial<ModelFields>) {
+    setFields({ ...fields, ...part });
+    clear();
+  }
+
+  function changeProvider(chosen: Provider) {
+    // One provider's key and headers are never sent to another.
+    change({ provider: chosen, baseUrl: "", key: "", keepKey: false, headers: [] });
+    setOffered(null);
+  }
+
+  const list = () => start(call("offered_models", draft).then(({ models }) => setOffered(models)));
+  const test = () =>
+    start(call("test_model", draft).then((check) => words.answered(check.elapsed_ms, check.takes_tools)));
+
+  return (
+    <form
+      spellCheck={false}
+      autoCapitalize="off"
+      onKeyDown={ignoreComposingEnter}
+      onSubmit={(event) => {
+        event.preventDefault();
+        start(saveModel(draft).then(onDone));
+      }}
+    >
+      <div className="field-pair">
+        <label className="field">
+          {words.provider}
+          <select
+            className="input"
+            name="provider"
+            value={fields.provider}
+            onChange={(event) => changeProvider(event.target.value as Provider)}
+          >
+            {settings.providers.map((known) => (
+              <option key={known.provider} value={known.provider}>
+                {known.label}
+              </option>
+            ))}
+          </select>
+        </label>
+        <label className="field">
+          {words.baseUrl}
+          <input
+            className="input"
+            name="base_url"
+            placeholder={provider?.base_url ?? words.baseUrlExample}
+            value={fields.baseUrl}
+            onChange={(event) => change({ baseUrl: event.target.value })}
+          />
+        </label>
+      </div>
+      <label className="field">
+        {words.key}
+        <input
+          className="input"
+          name="api_key"
+          type="password"
+          autoComplete="off"
+          placeholder={fields.keepKey ? words.kept : provider?.needs_key ? "" : words.optional}
+          value={fields.key}
+          onChange={(event) => change({ key: event.target.value })}
+        />
+      </label>
+      {fields.keepKey && (
+        <button type="button" className="link-button" onClick={() => change({ keepKey: false, key: "" })}>
+          {words.removeKey}
+        </button>
+      )}
+      <div className="field-row">
+        <label className="field spacer">
+          {words.model}
+          <input
+            className="input"
+            name="model"
+            placeholder={words.modelHint}
+            value={fields.model}
+            onChange={(event) => change({ model: event.target.value })}
+          />
+        </label>
+        <button type="button" className="button" disabled={busy} onClick={list}>
+          {words.list}
+        </button>
+      </div>
+      {offered && (
+        <div className="offered">
+          {offered.length === 0 && <p className="hint">{words.noneOffered}</p>}
+          {offered
+            .filter((model) => model.toLowerCase().includes(typed))
+            .slice(0, MOST_OFFERED)
+            .map((model) => (
+              <button
+                key={model}
+                type="button"
+                className="chip"
+                aria-pressed={model === draft.model}
+                onClick={() => change({ model })}
+              >
+                {model}
+              </button>
+            ))}
+        </div>
+      )}
+      <HeaderFields headers={fields.headers} onChange={(headers) => change({ headers })} />
+      {outcome}
+      <footer className="actions">
+        <button type="button" className="button" disabled={incomplete} onClick={test}>
+          {words.test}
+        </button>
+        {busy && <Spinner label={words.waiting} />}
+        <span className="spacer" />
+        {settings.models.length > 0 && (
+          <button type="button" className="button" onClick={onDone}>
+            {strings.cancel}
+          </button>
+        )}
+        <button className="button primary" disabled={incomplete}>
+          {strings.save}
+        </button>
+      </footer>
+    </form>
+  );
+}

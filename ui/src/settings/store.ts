@@ -1,0 +1,26 @@
+// The settings, and which page of them is on screen.
+import { create } from "zustand";
+import { call } from "../api/backend";
+import type { ModelDraft, Provider, Settings, UpdateSettings } from "../api/bindings";
+
+export const PAGES = ["models", "interpreters", "general"] as const;
+export type SettingsPage = (typeof PAGES)[number];
+
+export const useSettingsState = create<{ settings: Settings | null; page: SettingsPage | null }>(() => ({
+  settings: null,
+  page: null,
+}));
+
+export const useSettings = () => useSettingsState((state) => state.settings);
+export const useHasModel = () => useSettingsState(({ settings }) => Boolean(settings?.models.length));
+export const showSettings = (page: SettingsPage | null) => useSettingsState.setState({ page });
+
+const keep = (settings: Settings) => useSettingsState.setState({ settings });
+
+export const loadSettings = () => call("get_settings", {}).then(keep);
+export const updateSettings = (change: UpdateSettings) => call("update_settings", change).then(keep);
+export const saveModel = (draft: ModelDraft) => call("save_model", draft).then(keep);
+export const deleteModel = (name: string) => call("delete_model", { name }).then(keep);
+
+export const providerLabel = (settings: Settings, provider: Provider) =>
+  settings.providers.find((known) => known.provider === provider)?.label ?? provider;

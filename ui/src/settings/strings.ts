@@ -1,0 +1,66 @@
+// The words of the settings screen.
+import { formatDuration } from "../design/quantities";
+
+export const strings = {
+  title: "Settings",
+  pages: { models: "Models", interpreters: "Interpreters", general: "General" },
+  overrides: (names: string[]) =>
+    `Set in the environment, and so in force whatever is saved here: ${names.join(", ")}.`,
+  save: "Save",
+  cancel: "Cancel",
+  models: {
+    lead: "Your questions, and what the agent reads and prints, are sent to the model that you choose.",
+    add: "Add a model",
+    connect: "Connect a model",
+    edit: (name: string) => `Edit ${name}`,
+    delete: (name: string) => `Delete ${name}`,
+    default: "Default",
+    makeDefault: "Make default",
+    fromEnvironment: "From the environment",
+    confirmTitle: "Delete this model?",
+    confirm: (name: string) => `“${name}” and its saved key will be removed from Assay.`,
+    confirmAction: "Delete",
+    inKeychain: "Keys are kept in this computer’s keychain.",
+    inFile: (path: string) =>
+      `This computer has no keychain, so keys are kept in a file that only you can read: ${path}`,
+  },
+  form: {
+    provider: "Provider",
+    baseUrl: "Base URL",
+    baseUrlExample: "https://gateway.example.edu/v1",
+    key: "API key",
+    optional: "Optional",
+    kept: "Saved. Type to replace it.",
+    removeKey: "Remove the saved key",
+    model: "Model",
+    modelHint: "The model’s id at this provider",
+    list: "List models",
+    noneOffered: "This provider lists no models. Type the model’s id.",
+    addHeader: "Add an extra header",
+    headers: "Extra headers",
+    headerName: "Header name",
+    headerValue: "Header value",
+    removeHeader: "Remove this header",
+    test: "Test connection",
+    waiting: "Waiting for the provider",
+    answered: (ms: number, takesTools: boolean) =>
+      `The model answered in ${formatDuration(ms)}.${takesTools ? "" : " It takes no tools, so it will work through code cells alone."}`,
+  },
+  interpreters: {
+    lead: "Sessions use these unless you choose another environment from the kernel’s menu. A change applies when a kernel next starts.",
+    python: "Python",
+    rscript: "Rscript",
+    automatic: "Found automatically",
+    found: "On this computer",
+    searching: "Looking for interpreters…",
+    none: "No interpreter was found. Install Python, or give its path above.",
+    use: "Use",
+    saved: "Saved.",
+  },
+  general: {
+    theme: "Appearance",
+    themes: { system: "System", light: "Light", dark: "Dark" },
+    dataFolder: "Data folder",
+    dataFolderText: "Sessions, workspaces, settings and logs are kept here.",
+  },
+};
