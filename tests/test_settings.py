@@ -10,15 +10,12 @@ from harness.fakes import api_error
 
 KEY, TOKEN = "sk-saved-91b7e2c4a6d8", "campus-token-3e5f7a"
 
-keeps_secrets_in_a_file = pytest.mark.skipif(sys.platform != "linux", reason="it would use the user's own keychain")
-
 
 @pytest.fixture
 def draft(model):
     return {"provider": "openai-compatible", "base_url": f"{model.url}/v1", "model": "scripted"}
 
 
-@keeps_secrets_in_a_file
 def test_a_saved_model_works_after_a_restart_and_its_secrets_are_in_one_private_file(launch, model, draft, home):
     app = launch(connected=False)
     settings = app.call("save_model", **draft, api_key=KEY, headers=[{"name": "X-Campus", "value": TOKEN}])
@@ -38,7 +35,8 @@ def test_a_saved_model_works_after_a_restart_and_its_secrets_are_in_one_private_
         return [path for path in home.rglob("*") if path.is_file() and secret.encode() in path.read_bytes()]
 
     private = Path(settings["key_storage"]["path"])
-    assert holding(KEY) == holding(TOKEN) == [private] and private.stat().st_mode & 0o077 == 0
+    assert holding(KEY) == holding(TOKEN) == [private]
+    assert sys.platform == "win32" or private.stat().st_mode & 0o077 == 0
     after = app.call("delete_model", name=app.call("get_settings")["default_model"])
     assert (after["models"], after["default_model"]) == ([], None)
     assert holding(KEY) == holding(TOKEN) == []
