@@ -1,4 +1,4 @@
-"""Runs top-level `await` on one event loop, which runs only during such a cell so that `asyncio.run` works in others."""
+"""Runs top-level `await` on one event loop, which is idle in other cells so that `asyncio.run` works there."""
 
 from __future__ import annotations
 

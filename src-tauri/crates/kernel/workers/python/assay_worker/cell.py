@@ -77,20 +77,21 @@ def _report(error: BaseException) -> Frame:
     output: Frame = {"output_type": "error", "ename": name, "evalue": "", "traceback": [name]}
     done: Frame = {"status": "interrupted" if isinstance(error, KeyboardInterrupt) else "error"}
 
-    def describe() -> None:
+    def summarize() -> None:
         output["evalue"] = str(error)[:10_000]
         output["traceback"] = [f"{name}: {output['evalue']}"]
 
     def explain() -> None:
         with imports.standard:
-            from . import packages, tracebacks
+            from .packages import missing
+            from .tracebacks import describe
 
-            output.update(tracebacks.describe(error))
-            if missing := packages.missing(error):
-                done["missing_package"] = missing
+            output.update(describe(error))
+            if package := missing(error):
+                done["missing_package"] = package
 
     # An exception's own methods may fail or hang; the plainer account then stands.
-    _attempt(describe)
+    _attempt(summarize)
     _attempt(explain)
     channel.send({"type": "output", "output": output}, ordered=True)
     return {**done, "error": f"{name}: {output['evalue']}" if output["evalue"] else name}

@@ -13,8 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    Frame = dict[str, Any]
-
+Frame = dict[str, "Any"]
 MAX_FRAME_BYTES = 256 << 20
 
 

@@ -1,7 +1,6 @@
 """Compiles and runs a cell's text, and gives the value of its last expression."""
 
 from __future__ import annotations
-
 import __future__
 
 import _ast

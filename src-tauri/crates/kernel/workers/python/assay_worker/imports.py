@@ -81,7 +81,9 @@ def _adapt(name: str, module: ModuleType) -> None:
     if name in _ADAPTERS:
         adapter, function = _ADAPTERS[name]
         try:
-            getattr(__import__(f"{__package__}.adapters.{adapter}", fromlist=[function]), function)(module)
+            with standard:
+                loaded = __import__(f"{__package__}.adapters.{adapter}", fromlist=[function])
+            getattr(loaded, function)(module)
         except Exception as error:  # An unforeseen version of a library must still import.
             sys.stderr.write(f"Assay could not connect {name} to the notebook: {error!r}\n")
 

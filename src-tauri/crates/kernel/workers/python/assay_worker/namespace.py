@@ -5,6 +5,8 @@ from __future__ import annotations
 import builtins
 import sys
 
+from . import imports
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
@@ -57,7 +59,8 @@ def _display(*objects: object, **options: Any) -> Any:
 
 def _shell() -> Any:
     """The part of IPython's shell that notebooks and libraries use."""
-    from .shell import shell
+    with imports.standard:
+        from .shell import shell
 
     return shell
 

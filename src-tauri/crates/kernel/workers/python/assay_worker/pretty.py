@@ -16,7 +16,13 @@ MAX_ITEMS = 1000
 MAX_VALUES = 20_000
 MAX_DEPTH = 30
 MAX_CHARACTERS = 200_000
-_BRACKETS = {list: ("[", "]"), tuple: ("(", ")"), dict: ("{", "}"), set: ("{", "}"), frozenset: ("frozenset({", "})")}
+_BRACKETS: dict[type, tuple[str, str]] = {
+    list: ("[", "]"),
+    tuple: ("(", ")"),
+    dict: ("{", "}"),
+    set: ("{", "}"),
+    frozenset: ("frozenset({", "})"),
+}
 
 
 def text(value: object, printer: Callable[..., object] | None = None) -> str:

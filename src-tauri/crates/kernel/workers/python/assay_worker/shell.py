@@ -73,6 +73,7 @@ class Shell:
     # pandas looks for this attribute to tell a notebook from a terminal.
     kernel = None
     active_eventloop = None
+    colors = "neutral"
 
     def __init__(self) -> None:
         self.user_ns = self.user_global_ns = namespace.variables

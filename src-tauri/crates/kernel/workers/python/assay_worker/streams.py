@@ -18,7 +18,7 @@ _FLUSH_SECONDS = 0.1
 _NAMES = {1: "stdout", 2: "stderr"}
 _private: dict[int, int] = {}
 _texts: dict[int, io.TextIOWrapper] = {}
-_buffers: dict[int, io.BufferedWriter] = {}
+_buffers: dict[int, io.BufferedIOBase] = {}
 _marker = b""
 _flush_c: Callable[[], object] | None = None
 _flushing = _thread.allocate_lock()
@@ -55,7 +55,7 @@ def include_c() -> None:
     global _flush_c
     if _flush_c is None:
         _flush_c = tuple
-        try:
+        try:  # noqa: SIM105 (contextlib is slow to import)
             _flush_c = native.prepare_c_streams()
         except (ImportError, OSError, ValueError, AttributeError):
             pass
@@ -63,7 +63,7 @@ def include_c() -> None:
 
 def flush() -> None:
     for stream in {id(s): s for s in (sys.stdout, sys.stderr, *_texts.values())}.values():
-        try:
+        try:  # noqa: SIM105
             stream.flush()
         except Exception:  # A cell may put anything in sys.stdout.
             pass

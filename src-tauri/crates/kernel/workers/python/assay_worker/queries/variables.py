@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
@@ -12,6 +13,12 @@ from . import glance, lookup, tables
 
 MAX_VARIABLES = 5000
 _ALWAYS_IMPORTED = (ModuleType, BuiltinFunctionType)
+_FIELDS: dict[str, Callable[[Any], object]] = {
+    "shape": glance.shape,
+    "size": glance.size,
+    "preview": glance.preview,
+    "is_table": tables.is_table,
+}
 
 
 def answer(request: Frame) -> list[Frame]:
@@ -32,8 +39,7 @@ def _is_imported(value: Any) -> bool:
 def _row(name: str, value: object) -> Frame:
     row: Frame = {"name": name, "type": glance.type_name(value), "shape": None, "size": None}
     row.update(preview="", is_table=False)
-    readers = {"shape": glance.shape, "size": glance.size, "preview": glance.preview, "is_table": tables.is_table}
-    for field, read in readers.items():
+    for field, read in _FIELDS.items():
         # One odd value must not empty the pane.
         with suppress(Exception):
             row[field] = read(value)
