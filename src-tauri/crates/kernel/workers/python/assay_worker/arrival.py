@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import io
 import marshal
 import pickle
 import sys
@@ -15,6 +16,9 @@ _received: dict[str, int] = {}
 
 def unpack(items: list[Item], path: str) -> object:
     """Items that name each other may need more than one pass."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.line_buffering:
+        # A pool's processes are killed when it closes, with whatever they have not flushed.
+        sys.stdout.reconfigure(line_buffering=True)
     pending = items
     while pending:
         failed = [(item, error) for item in pending if (error := _install(*item))]

@@ -28,5 +28,6 @@ def wait_for(coroutine: Coroutine[Any, Any, object]) -> object:
             try:
                 _loop.run_until_complete(task)
             except asyncio.CancelledError as cancelled:
-                where = (cancelled.__context__ or cancelled).__traceback__
+                inner = cancelled.__context__
+                where = (inner if isinstance(inner, asyncio.CancelledError) else cancelled).__traceback__
         raise interrupt.with_traceback(where) from None

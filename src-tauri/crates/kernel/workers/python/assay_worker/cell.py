@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from . import channel, display, evaluate, imports, interrupts, streams
+from . import channel, display, evaluate, imports, interrupts, namespace, streams
 from .system import native
 
 TYPE_CHECKING = False
@@ -48,6 +48,8 @@ def execute(code: str, number: int) -> None:
 
 def _run(code: str) -> None:
     channel.send({"type": "started"})
+    # Python gives a warning once for each line number of a module, and all cells are one module.
+    namespace.variables.pop("__warningregistry__", None)
     for step in before[:]:
         step()
     value = evaluate.run(code, f"<cell {revision}>")

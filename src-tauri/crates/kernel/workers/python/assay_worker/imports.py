@@ -30,6 +30,7 @@ _ADAPTERS = {
     "multiprocessing.reduction": ("standard", "reduction"),
     "multiprocessing.spawn": ("standard", "spawn"),
     "plotly.io._renderers": ("libraries", "plotly"),
+    "sympy.interactive.printing": ("libraries", "sympy"),
     "tqdm.notebook": ("libraries", "tqdm"),
 }
 _hooks: dict[str, Callable[[ModuleType], object]] = {}

@@ -1,4 +1,4 @@
-"""Makes plotting libraries, Pillow and tqdm show their work in the cell, not in a window or a widget."""
+"""Makes plotting libraries, SymPy, Pillow and tqdm show their work in the cell, not in a window or a widget."""
 
 from __future__ import annotations
 
@@ -58,6 +58,18 @@ def plotly(module: Any) -> None:
 
     module.show = functools.wraps(module.show)(show)
     module.renderers.default = "plotly_mimetype"
+
+
+def sympy(module: Any) -> None:
+    """Left to guess, `init_printing` would turn LaTeX off, or draw it as pictures."""
+    original = module.init_printing
+
+    def init_printing(*arguments: object, **options: object) -> None:
+        if options.get("use_latex") in (None, True):
+            options["use_latex"] = "mathjax"
+        original(*arguments, **options)
+
+    module.init_printing = functools.wraps(original)(init_printing)
 
 
 def pillow(module: Any) -> None:

@@ -47,7 +47,12 @@ def _system(command: str) -> None:
     """As in IPython, a command that fails does not fail the cell."""
     if rest := installing.take(command):
         streams.flush()
-        namespace.variables["_exit_code"] = subprocess.call(native.shell_command(rest))
+        namespace.variables["_exit_code"] = subprocess.call(native.shell_command(rest), env=_environment())
+
+
+def _environment() -> dict[str, str]:
+    """A script's progress should show as it runs, though its output is a pipe."""
+    return {"PYTHONUNBUFFERED": "1", **os.environ}
 
 
 def output(call: Call) -> Lines:
@@ -74,7 +79,7 @@ def script(call: Call) -> None:
         out, err = (subprocess.PIPE if name in options else None for name in ("--out", "--err"))
         streams.flush()
         try:
-            ended = subprocess.run([*(start or [program]), *arguments], stdout=out, stderr=err)
+            ended = subprocess.run([*(start or [program]), *arguments], stdout=out, stderr=err, env=_environment())
         except FileNotFoundError:
             raise UsageError(f"Could not run the cell: there is no program {program!r} on PATH.") from None
     for name, text in (("--out", ended.stdout), ("--err", ended.stderr)):

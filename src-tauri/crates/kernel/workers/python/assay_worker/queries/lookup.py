@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import builtins
-import inspect
 import re
 import types
 from typing import Any
@@ -58,7 +57,16 @@ def _item(owner: Any, key: Any) -> Any:
 
 def stored(owner: object, name: str) -> Any:
     """The attribute as it is stored: a property, not its value."""
-    return inspect.getattr_static(owner, name, UNKNOWN)
+    own = _own_dict(owner)
+    if name in own:
+        return own[name]
+    # `inspect.getattr_static` would still go through a metaclass.
+    spaces = (glance.of_type(kind, "__dict__") for kind in _classes(owner))
+    return next((space[name] for space in spaces if name in space), UNKNOWN)
+
+
+def _classes(owner: Any) -> tuple[type, ...]:
+    return tuple(glance.of_type(owner if glance.has_type(owner, type) else type(owner), "__mro__"))
 
 
 def attribute(owner: Any, name: str) -> Any:
@@ -79,6 +87,8 @@ def attribute(owner: Any, name: str) -> Any:
             return found.__get__(owner)
         except (AttributeError, TypeError):
             return UNKNOWN
+    if name in ("shape", "dtype") and (array := glance.trusted(owner)) is not None:
+        return getattr(array, name, UNKNOWN)
     if glance.library_type(owner, "pandas", "DataFrame") or glance.library_type(owner, "pandas", "Series"):
         if name in _PANDAS_PROPERTIES:
             return getattr(glance.trusted(owner), name)
@@ -100,7 +110,7 @@ def members(owner: Any) -> dict[str, Any]:
     """Each attribute as it is stored."""
     own = _own_dict(owner)
     found: dict[str, Any] = {}
-    for kind in reversed(glance.of_type(owner if glance.has_type(owner, type) else type(owner), "__mro__")):
+    for kind in reversed(_classes(owner)):
         found.update(glance.of_type(kind, "__dict__"))
     if glance.has_type(owner, types.ModuleType) and type(own.get("__all__")) in (list, tuple):
         found.update(dict.fromkeys(own["__all__"], UNKNOWN))
