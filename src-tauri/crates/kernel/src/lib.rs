@@ -1,1 +1,22 @@
-//! Kernels: worker processes, their output and their environments.
+//! Kernels: worker processes, their output and their environments. `docs/workers.md` has the protocol.
+
+mod cell;
+mod environments;
+mod kernel;
+mod language;
+mod launch;
+mod manifest;
+mod pace;
+mod running;
+mod spawner;
+mod supervisor;
+mod sys;
+mod transcript;
+mod variables;
+mod wire;
+mod workers;
+
+pub use cell::{End, Executed, Execution, Listener};
+pub use environments::{Environments, Interpreters};
+pub use kernel::Kernel;
+pub use launch::{Launch, run_launcher_if_asked};

@@ -1,0 +1,123 @@
+//! A running kernel, as the rest of the app sees it.
+
+use std::{collections::BTreeMap, path::PathBuf, time::Duration};
+
+use assay_protocol::{Environment, Error, Output, Result};
+use futures_util::FutureExt;
+use serde_json::Value;
+use tokio::{
+    sync::{Mutex, mpsc, oneshot},
+    time::timeout,
+};
+
+use crate::{
+    End, Executed, Execution, Launch, Listener, cell, manifest,
+    running::Job,
+    supervisor::{self, Fate, Link, Request},
+    wire,
+};
+
+/// A first start from a network drive, or under a virus scanner, can be very slow.
+const START_LIMIT: Duration = Duration::from_secs(120);
+const QUERY_LIMIT: Duration = Duration::from_secs(20);
+
+/// One worker process and all that it starts. Dropping it ends them.
+pub struct Kernel {
+    link: Link,
+    environment: Environment,
+    libraries: Vec<PathBuf>,
+    turn: Mutex<()>,
+}
+
+impl Kernel {
+    /// Dropping the future ends whatever it has started.
+    pub async fn start(launch: Launch) -> Result<Self> {
+        let (process, wire) = launch.spawn().await?;
+        let (link, ready) = supervisor::spawn(process, wire);
+        let cause = match timeout(START_LIMIT, ready).await {
+            Ok(Ok(ready)) => {
+                return Ok(Self {
+                    link,
+                    environment: ready.environment,
+                    libraries: ready.libraries,
+                    turn: Mutex::new(()),
+                });
+            }
+            Ok(Err(_)) => fate(&link).await.cause(),
+            Err(_) => format!("it was not ready after {} seconds", START_LIMIT.as_secs()),
+        };
+        let printed = link.transcript.lock().text();
+        Err(launch.not_ready(&cause, &printed))
+    }
+
+    /// Without the package manifest, which has its own method.
+    pub fn environment(&self) -> Environment {
+        self.environment.clone()
+    }
+
+    /// Package name to version, as on disk now.
+    pub async fn package_manifest(&self) -> BTreeMap<String, String> {
+        let libraries = self.libraries.clone();
+        tokio::task::spawn_blocking(move || manifest::read(&libraries)).await.unwrap_or_default()
+    }
+
+    /// Cells run one at a time. Dropping the future interrupts its cell.
+    pub async fn execute(&self, execution: Execution<'_>, listener: &dyn Listener) -> Executed {
+        let Execution { code, revision, full_output, interrupt } = execution;
+        let _turn = tokio::select! {
+            biased;
+            () = interrupt.notified() => return Executed::never_ran(End::Interrupted),
+            turn = self.turn.lock() => turn,
+        };
+        let (notices, notice_queue) = mpsc::unbounded_channel();
+        let (orders, order_queue) = mpsc::unbounded_channel();
+        let frame = wire::execute_frame(code, revision);
+        let _ = self.link.jobs.send(Job { frame, full_output: full_output.into(), notices, orders: order_queue });
+        match cell::follow(notice_queue, orders, &self.link.transcript, interrupt, listener).await {
+            Some(executed) => executed,
+            None => Executed::never_ran(fate(&self.link).await.end()),
+        }
+    }
+
+    /// The running cell's outputs.
+    pub fn outputs_so_far(&self) -> Vec<Output> {
+        self.link.transcript.lock().outputs()
+    }
+
+    /// `query` is an object with `what` and that query's fields. Refused as `busy` while a cell runs.
+    pub async fn query(&self, query: Value) -> Result<Value> {
+        let Value::Object(query) = query else {
+            return Err(Error::invalid("A query to a kernel must be an object with a `what`."));
+        };
+        let (reply, replied) = oneshot::channel();
+        let _ = self.link.requests.send(Request::Query(query, reply));
+        match timeout(QUERY_LIMIT, replied).await {
+            Ok(Ok(result)) => result,
+            Ok(Err(_)) => Err(Error::unavailable(self.exited().await)),
+            Err(_) => Err(Error::unavailable(format!(
+                "The kernel did not answer within {} seconds. If it stays that way, restart it.",
+                QUERY_LIMIT.as_secs()
+            ))),
+        }
+    }
+
+    /// Returns when the whole process tree is gone. A running cell ends as [`End::Stopped`].
+    pub async fn stop(&self) {
+        let _ = self.link.requests.send(Request::Stop);
+        fate(&self.link).await;
+    }
+
+    /// Resolves, with the reason, when the kernel has ended in any way. It does not keep the kernel alive.
+    pub fn exited(&self) -> impl Future<Output = String> + Send + 'static + use<> {
+        fate(&self.link).map(|fate| fate.sentence())
+    }
+
+    pub fn is_alive(&self) -> bool {
+        !self.link.requests.is_closed()
+    }
+}
+
+fn fate(link: &Link) -> impl Future<Output = Fate> + Send + use<> {
+    let mut fate = link.fate.clone();
+    async move { fate.wait_for(Option::is_some).await.ok().and_then(|fate| fate.clone()).unwrap_or(Fate::Stopped) }
+}

@@ -1,0 +1,51 @@
+//! All that differs between the languages.
+
+use std::path::Path;
+
+use assay_protocol::Language;
+
+pub struct Traits {
+    /// The worker's first file, in the workers' folder.
+    pub entry: &'static str,
+    /// What the interpreter gets before that file.
+    pub arguments: &'static [&'static str],
+    /// The interpreter's file names without an extension, best first.
+    pub programs: &'static [&'static str],
+    /// The first version that the worker runs on.
+    pub oldest: [u32; 2],
+    /// Keeps the names apart where one environment has both languages.
+    pub name_suffix: &'static str,
+}
+
+pub fn traits(language: Language) -> &'static Traits {
+    match language {
+        Language::Python => &Traits {
+            entry: "python/main.py",
+            arguments: &[],
+            programs: &["python3", "python"],
+            oldest: [3, 9],
+            name_suffix: "",
+        },
+        Language::R => &Traits {
+            entry: "r/main.R",
+            arguments: &["--no-save", "--no-restore"],
+            programs: &["Rscript"],
+            oldest: [4, 1],
+            name_suffix: " (R)",
+        },
+    }
+}
+
+/// The language of an interpreter, by its file's name.
+pub fn of_interpreter(path: &Path) -> Option<Language> {
+    let name = path.file_name()?.to_str()?.to_lowercase();
+    Language::ALL
+        .into_iter()
+        .find(|&language| traits(language).programs.iter().any(|program| name.starts_with(&program.to_lowercase())))
+}
+
+/// Reads as "Python 3.9 or later".
+pub fn requirement(language: Language) -> String {
+    let [major, minor] = traits(language).oldest;
+    format!("{language} {major}.{minor} or later")
+}

@@ -1,0 +1,109 @@
+//! Starts a worker through the launcher, and explains a start that fails.
+
+use std::{env, fs, io, path::PathBuf};
+
+use assay_protocol::{Error, Language, Result};
+use tokio::process::Command;
+
+use crate::{
+    language,
+    sys::{self, Process},
+    variables,
+    wire::{self, Wire},
+    workers,
+};
+
+const LAUNCHER_FLAG: &str = "--launch-worker";
+
+#[derive(Debug, Clone)]
+pub struct Launch {
+    pub language: Language,
+    pub interpreter: PathBuf,
+    pub workspace: PathBuf,
+    /// Where the workers are unpacked. Processes can share it.
+    pub runtime_dir: PathBuf,
+    /// A program whose `main` begins with [`run_launcher_if_asked`].
+    pub launcher: PathBuf,
+}
+
+/// Returns unless this process was started as a worker's launcher. Call it before any thread is started.
+pub fn run_launcher_if_asked() {
+    let mut arguments = env::args_os().skip(1);
+    if arguments.next().is_none_or(|flag| flag != LAUNCHER_FLAG) {
+        return;
+    }
+    let mut worker = std::process::Command::new(arguments.next().unwrap_or_default());
+    worker.args(arguments).stdin(std::process::Stdio::null());
+    std::process::exit(sys::run_launcher(worker).unwrap_or_else(|error| {
+        eprintln!("{error}");
+        127
+    }))
+}
+
+impl Launch {
+    pub(crate) async fn spawn(&self) -> Result<(Process, Wire)> {
+        let launch = self.clone();
+        let mut command = tokio::task::spawn_blocking(move || launch.command())
+            .await
+            .map_err(|error| self.failure(&error.to_string(), "Try again."))??;
+        let marker = wire::new_marker();
+        command.env(wire::MARKER_VARIABLE, &marker);
+        let (process, pipes) = sys::spawn(command).await.map_err(|error| {
+            let cause = format!("Assay's own program, \"{}\", did not start ({error})", self.launcher.display());
+            self.failure(&cause, "Quit Assay and open it again.")
+        })?;
+        Ok((process, Wire::new(pipes, &marker)))
+    }
+
+    fn command(&self) -> Result<Command> {
+        let traits = language::traits(self.language);
+        // Not canonical: a virtual environment's interpreter is a link out of it.
+        let interpreter = std::path::absolute(&self.interpreter)
+            .and_then(
+                |path| if fs::metadata(&path)?.is_dir() { Err(io::ErrorKind::IsADirectory.into()) } else { Ok(path) },
+            )
+            .map_err(|error| match error.kind() {
+                io::ErrorKind::NotFound => self.failure("no such file", PICK_ANOTHER),
+                io::ErrorKind::IsADirectory => self.failure("that is a folder, not a program", PICK_ANOTHER),
+                _ => self.failure(&error.to_string(), PICK_ANOTHER),
+            })?;
+        if !workers::contains(traits.entry) {
+            let cause = format!("this build of Assay has no {} kernel", self.language);
+            return Err(self.failure(&cause, "Use a Python cell."));
+        }
+        if !self.workspace.is_dir() {
+            let cause = format!("the workspace \"{}\" is not a folder", self.workspace.display());
+            return Err(self.failure(&cause, "Put it back, or choose another workspace."));
+        }
+        let folder = workers::unpack(&self.runtime_dir).map_err(|error| {
+            let cause = format!("\"{}\" cannot be written ({error})", self.runtime_dir.display());
+            self.failure(&cause, "Check that folder's permissions and the disk's free space.")
+        })?;
+        let mut command = Command::new(&self.launcher);
+        command.arg(LAUNCHER_FLAG).arg(&interpreter).args(traits.arguments).arg(folder.join(traits.entry));
+        command.current_dir(&self.workspace).env_clear().envs(variables::for_worker(env::vars_os(), &interpreter));
+        Ok(command)
+    }
+
+    /// For an interpreter that never became a kernel. `printed` is what it said for itself.
+    pub(crate) fn not_ready(&self, cause: &str, printed: &str) -> Error {
+        let fix = format!("Assay needs {}. {PICK_ANOTHER}", language::requirement(self.language));
+        let mut error = self.failure(cause, &fix);
+        let printed = printed.trim();
+        if !printed.is_empty() {
+            let last_part = &printed[printed.ceil_char_boundary(printed.len().saturating_sub(2000))..];
+            error.message += &format!(" It printed:\n{last_part}");
+        }
+        error
+    }
+
+    fn failure(&self, cause: &str, fix: &str) -> Error {
+        Error::unavailable(format!(
+            "Could not start {} at \"{}\": {cause}. {fix}",
+            self.language,
+            self.interpreter.display()
+        ))
+    }
+}
+
+const PICK_ANOTHER: &str = "Pick another environment in Settings.";

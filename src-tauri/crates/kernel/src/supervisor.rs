@@ -1,0 +1,231 @@
+//! The task that owns a worker: it drains its output at all times, routes its frames and sees it to its end.
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use assay_protocol::{Error, Result, Stream};
+use parking_lot::Mutex;
+use serde_json::{Map, Value};
+use tokio::{
+    sync::{mpsc, oneshot, watch},
+    time::timeout,
+};
+
+use crate::{
+    End,
+    running::{Call, Job, Notice, Running},
+    sys::{Exit, Process},
+    transcript::Transcript,
+    wire::{Frame, Inbox, Incoming, Outbox, Ready, Wire},
+};
+
+/// An idle worker gets this long to close the files that cells left open.
+pub const GRACE: Duration = Duration::from_secs(1);
+const END_LIMIT: Duration = Duration::from_secs(5);
+/// A process that escaped the tree can hold the pipes open.
+const DRAIN_LIMIT: Duration = Duration::from_secs(2);
+
+pub enum Request {
+    Query(Map<String, Value>, oneshot::Sender<Result<Value>>),
+    Stop,
+}
+
+/// How a kernel ended.
+#[derive(Debug, Clone)]
+pub enum Fate {
+    Stopped,
+    Exited(Exit),
+    /// It broke the protocol in this way.
+    Broke(String),
+}
+
+/// The ends that the `Kernel` holds. Dropping them stops the worker.
+pub struct Link {
+    pub jobs: mpsc::UnboundedSender<Job>,
+    pub requests: mpsc::UnboundedSender<Request>,
+    pub fate: watch::Receiver<Option<Fate>>,
+    pub transcript: Arc<Mutex<Transcript>>,
+}
+
+struct Supervisor {
+    process: Process,
+    inbox: Inbox,
+    outbox: Outbox,
+    transcript: Arc<Mutex<Transcript>>,
+    ready: Option<oneshot::Sender<Ready>>,
+    cell: Option<Running>,
+    queries: HashMap<u64, oneshot::Sender<Result<Value>>>,
+    last_query: u64,
+}
+
+pub fn spawn(process: Process, Wire { inbox, outbox }: Wire) -> (Link, oneshot::Receiver<Ready>) {
+    let (jobs, job_queue) = mpsc::unbounded_channel();
+    let (requests, request_queue) = mpsc::unbounded_channel();
+    let (announce, fate) = watch::channel(None);
+    let (ready, when_ready) = oneshot::channel();
+    let transcript = Arc::<Mutex<Transcript>>::default();
+    let mut supervisor = Supervisor {
+        process,
+        inbox,
+        outbox,
+        transcript: transcript.clone(),
+        ready: Some(ready),
+        cell: None,
+        queries: HashMap::new(),
+        last_query: 0,
+    };
+    tokio::spawn(async move {
+        let fate = supervisor.serve(job_queue, request_queue).await;
+        supervisor.wind_up(&fate).await;
+        // First, so that whoever learns that the cell died finds the kernel dead.
+        announce.send_replace(Some(fate.clone()));
+        if let Some(cell) = supervisor.cell.take() {
+            cell.cut_short(fate.end(), &mut supervisor.transcript.lock());
+        }
+    });
+    (Link { jobs, requests, fate, transcript }, when_ready)
+}
+
+impl Supervisor {
+    async fn serve(
+        &mut self,
+        mut jobs: mpsc::UnboundedReceiver<Job>,
+        mut requests: mpsc::UnboundedReceiver<Request>,
+    ) -> Fate {
+        loop {
+            let is_idle = self.cell.is_none();
+            tokio::select! {
+                biased;
+                request = requests.recv() => match request {
+                    Some(Request::Query(query, reply)) => self.ask(query, reply),
+                    Some(Request::Stop) | None => return Fate::Stopped,
+                },
+                Some(order) = async { Some(self.cell.as_mut()?.next_order().await) } => {
+                    if let Some(cell) = &mut self.cell {
+                        cell.obey(order, &self.process, &mut self.outbox);
+                    }
+                }
+                Some(job) = jobs.recv(), if is_idle => {
+                    if !job.notices.is_closed() {
+                        self.cell = Some(Running::begin(job, &mut self.outbox, &mut self.transcript.lock()));
+                    }
+                }
+                () = self.outbox.write_some() => {}
+                exit = self.process.wait() => return Fate::Exited(exit),
+                Some(incoming) = self.inbox.next() => {
+                    if let Err(fault) = self.receive(incoming) {
+                        return Fate::Broke(fault);
+                    }
+                }
+            }
+            if let Some(cell) = &self.cell
+                && self.transcript.lock().has_fresh_news()
+            {
+                cell.notify(Notice::News);
+            }
+        }
+    }
+
+    /// Ends the tree, and keeps what it printed.
+    async fn wind_up(&mut self, fate: &Fate) {
+        if !matches!(fate, Fate::Exited(_)) {
+            self.process.end(self.cell.is_none() && self.ready.is_none());
+            self.outbox.close();
+            let ended = async {
+                loop {
+                    tokio::select! {
+                        _ = self.process.wait() => break,
+                        Some(incoming) = self.inbox.next() => drop(self.receive(incoming)),
+                    }
+                }
+            };
+            if timeout(END_LIMIT, ended).await.is_err() {
+                tracing::warn!("a kernel's launcher did not end in time");
+                self.process.kill();
+            }
+        }
+        let drained = async {
+            while let Some(incoming) = self.inbox.next().await {
+                let _ = self.receive(incoming);
+            }
+        };
+        let _ = timeout(DRAIN_LIMIT, drained).await;
+    }
+
+    fn ask(&mut self, query: Map<String, Value>, reply: oneshot::Sender<Result<Value>>) {
+        if self.cell.is_some() {
+            let _ = reply.send(Err(Error::busy("The kernel is running a cell. Try again when it has ended.")));
+            return;
+        }
+        self.last_query += 1;
+        self.queries.retain(|_, waiting| !waiting.is_closed());
+        self.queries.insert(self.last_query, reply);
+        self.outbox.query(self.last_query, query);
+    }
+
+    fn receive(&mut self, incoming: Incoming) -> Result<(), String> {
+        match incoming {
+            Incoming::Text(stream, text) => self.transcript.lock().print(stream, &text),
+            Incoming::Frame(frame, bytes) => self.route(frame, bytes),
+            Incoming::Fault(fault) => return Err(fault),
+        }
+        Ok(())
+    }
+
+    fn route(&mut self, frame: Frame, bytes: usize) {
+        match frame {
+            Frame::Ready(ready) => drop(self.ready.take().map(|waiting| waiting.send(ready))),
+            Frame::Started => self.cell.iter_mut().for_each(|cell| cell.start(&self.process)),
+            Frame::Output { output, display_id } => self.transcript.lock().display(output, display_id, bytes),
+            Frame::Update { display_id, data, metadata } => {
+                self.transcript.lock().update(&display_id, &data, &metadata, bytes)
+            }
+            Frame::Clear { wait } => self.transcript.lock().clear(wait),
+            Frame::Host { id, tool, args, kwargs } => self.call(id, Call::Host { tool, args, kwargs }),
+            Frame::Input { id, prompt, password } => self.call(id, Call::Input { prompt, password }),
+            Frame::Done(done) => {
+                if let Some(cell) = self.cell.take() {
+                    cell.finish(done, &mut self.outbox, &mut self.transcript.lock());
+                }
+            }
+            Frame::Reply { id, result, error } => {
+                if let Some(waiting) = self.queries.remove(&id) {
+                    let _ = waiting.send(error.map_or(Ok(result), |error| Err(Error::invalid(error))));
+                }
+            }
+            Frame::UnreadableOutput(why) => self.transcript.lock().print(Stream::Stderr, &format!("[{why}]\n")),
+            Frame::UnreadableCall { id, why } => self.outbox.answer(id, Err(why)),
+            Frame::Unknown => {}
+        }
+    }
+
+    fn call(&mut self, id: u64, call: Call) {
+        match &mut self.cell {
+            Some(cell) => cell.call(id, call, &mut self.outbox),
+            None => self.outbox.answer(id, Err("This works only while a cell is running.".into())),
+        }
+    }
+}
+
+impl Fate {
+    /// Reads as "it exited with code 3".
+    pub fn cause(&self) -> String {
+        match self {
+            Self::Stopped => "it was stopped".into(),
+            Self::Exited(exit) => exit.to_string(),
+            Self::Broke(fault) => fault.clone(),
+        }
+    }
+
+    pub fn sentence(&self) -> String {
+        match self {
+            Self::Stopped => "The kernel was stopped.".into(),
+            _ => {
+                format!("The kernel died: {}. Its variables are gone; the next cell starts a new kernel.", self.cause())
+            }
+        }
+    }
+
+    pub fn end(&self) -> End {
+        if matches!(self, Self::Stopped) { End::Stopped } else { End::Died(self.sentence()) }
+    }
+}

@@ -1,0 +1,32 @@
+//! What differs between the platforms, under the same names on each.
+
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
+
+use tokio::io::{AsyncRead, AsyncWrite};
+#[cfg(unix)]
+use unix as native;
+#[cfg(windows)]
+use windows as native;
+
+pub use native::{
+    exit::Exit,
+    launcher::run_launcher,
+    layout::{activation_folders, interpreter_in, is_interpreter, is_path_variable, prefix_of, system_folders},
+    login::login_folders,
+    places::{conda_roots, installations, uv_pythons},
+    process::{Process, spawn},
+};
+
+pub type Reader = Box<dyn AsyncRead + Send + Unpin>;
+pub type Writer = Box<dyn AsyncWrite + Send + Unpin>;
+
+/// Our ends of a worker's pipes.
+pub struct Pipes {
+    pub to_worker: Writer,
+    pub from_worker: Reader,
+    pub stdout: Reader,
+    pub stderr: Reader,
+}

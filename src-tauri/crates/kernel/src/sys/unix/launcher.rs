@@ -1,0 +1,100 @@
+//! The process between the app and a worker. It ends the worker's whole tree when either of them ends.
+//!
+//! Its stdin is a socket to the app. It sends the worker's process group, and later its wait status. A byte from the
+//! app means "end it now"; the socket's end, however the app went, means "end it after a moment's grace".
+
+use std::{
+    env,
+    fs::File,
+    io::{self, Read, Write},
+    os::{fd::AsFd, unix::process::CommandExt},
+    process::Command,
+    sync::Arc,
+    thread,
+};
+
+use libc::{SIGKILL, c_int, pid_t};
+use parking_lot::Mutex;
+
+use super::{
+    family,
+    process::{CHANNELS, LIBRARY_PATH, WORKER_LIBRARY_PATH},
+    signal,
+};
+use crate::supervisor::GRACE;
+
+pub fn run_launcher(mut command: Command) -> io::Result<i32> {
+    let app = Arc::new(File::from(io::stdin().as_fd().try_clone_to_owned()?));
+    match env::var_os(WORKER_LIBRARY_PATH) {
+        Some(path) => command.env(LIBRARY_PATH, path).env_remove(WORKER_LIBRARY_PATH),
+        None => command.env_remove(LIBRARY_PATH),
+    };
+    // An app started in the background ignores SIGINT, and the worker would inherit that.
+    set_signals(&[libc::SIGINT, libc::SIGCHLD], libc::SIG_DFL);
+    family::bind(&mut command);
+    let worker = command.process_group(0).spawn()?.id() as pid_t;
+    // A signal meant for every process of the app's name must leave us to clean up.
+    set_signals(&[libc::SIGINT, libc::SIGTERM, libc::SIGHUP], libc::SIG_IGN);
+    for descriptor in CHANNELS {
+        // SAFETY: these were inherited for the worker, and nothing here owns them.
+        unsafe { libc::close(descriptor) };
+    }
+    let _ = (&*app).write_all(&worker.to_ne_bytes());
+
+    let strays = Arc::new(Mutex::new(Vec::new()));
+    let watch = {
+        let (app, strays) = (app.clone(), strays.clone());
+        move || end_when_told(&app, worker, &strays)
+    };
+    if let Err(error) = thread::Builder::new().spawn(watch) {
+        signal(-worker, SIGKILL);
+        return Err(error);
+    }
+    let status = std::iter::from_fn(|| reap(0)).find(|&(id, _)| id == worker).map_or(0, |(_, status)| status);
+    let _ = (&*app).write_all(&status.to_ne_bytes());
+    signal(-worker, SIGKILL);
+    strays.lock().iter().for_each(|&id| signal(id, SIGKILL));
+    end_adopted();
+    Ok(0)
+}
+
+fn end_when_told(mut app: &File, worker: pid_t, strays: &Mutex<Vec<pid_t>>) {
+    let at_once = app.read_exact(&mut [0]).is_ok();
+    *strays.lock() = family::strays(worker);
+    if !at_once {
+        thread::sleep(GRACE);
+    }
+    signal(-worker, SIGKILL);
+    // It may have left its group.
+    signal(worker, SIGKILL);
+}
+
+/// Each child that ends hands its own children to us, until there are none.
+fn end_adopted() {
+    while let Some((reaped, _)) = reap(libc::WNOHANG) {
+        if reaped == 0 {
+            family::children(std::process::id() as pid_t).into_iter().for_each(|id| signal(id, SIGKILL));
+            reap(0);
+        }
+    }
+}
+
+/// A child's id and wait status, or `None` if we have no children.
+fn reap(options: c_int) -> Option<(pid_t, c_int)> {
+    loop {
+        let mut status = 0;
+        // SAFETY: `status` outlives the call.
+        match unsafe { libc::waitpid(-1, &mut status, options) } {
+            -1 if io::Error::last_os_error().kind() == io::ErrorKind::Interrupted => {}
+            -1 => return None,
+            id => return Some((id, status)),
+        }
+    }
+}
+
+fn set_signals(signals: &[c_int], action: libc::sighandler_t) {
+    for &signal in signals {
+        // SAFETY: the action is the default or to ignore, never a handler.
+        unsafe { libc::signal(signal, action) };
+    }
+}

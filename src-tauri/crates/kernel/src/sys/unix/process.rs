@@ -1,0 +1,118 @@
+//! The app's hold on a launcher and its worker.
+
+use std::{
+    env,
+    io::{self, Write},
+    net::Shutdown,
+    os::{
+        fd::{AsRawFd, OwnedFd, RawFd},
+        unix::{net::UnixStream, process::ExitStatusExt},
+    },
+    process::ExitStatus,
+};
+
+use tokio::{
+    io::AsyncReadExt,
+    net::unix::pipe,
+    process::{Child, Command},
+};
+
+use super::{exit::Exit, signal};
+use crate::{spawner, sys::Pipes};
+
+/// The worker's input and output.
+pub(super) const CHANNELS: [RawFd; 2] = [3, 4];
+/// In an AppImage the launcher needs the app's libraries, so the worker's own travel under another name.
+pub(super) const LIBRARY_PATH: &str = "LD_LIBRARY_PATH";
+pub(super) const WORKER_LIBRARY_PATH: &str = "ASSAY_LAUNCHER_LIBRARY_PATH";
+
+/// Dropping it closes the launcher's socket, which ends the tree.
+pub struct Process {
+    launcher: Child,
+    reports: tokio::net::UnixStream,
+    /// The same socket, for use without waiting.
+    orders: UnixStream,
+    /// 0 if the worker did not start, or is known to be gone.
+    group: libc::pid_t,
+}
+
+pub async fn spawn(mut command: Command) -> io::Result<(Process, Pipes)> {
+    let (orders, launchers_end) = UnixStream::pair()?;
+    let (input, to_worker) = io::pipe()?;
+    let (from_worker, output) = io::pipe()?;
+    let (stdout, stdout_end) = io::pipe()?;
+    let (stderr, stderr_end) = io::pipe()?;
+    let receiver = |end: io::PipeReader| pipe::Receiver::from_owned_fd(end.into()).map(Box::new);
+    let pipes = Pipes {
+        to_worker: Box::new(pipe::Sender::from_owned_fd(to_worker.into())?),
+        from_worker: receiver(from_worker)?,
+        stdout: receiver(stdout)?,
+        stderr: receiver(stderr)?,
+    };
+    orders.set_nonblocking(true)?;
+    let mut reports = tokio::net::UnixStream::from_std(orders.try_clone()?)?;
+
+    command.stdin(OwnedFd::from(launchers_end)).stdout(stdout_end).stderr(stderr_end);
+    command.env("ASSAY_WORKER_IN", "/dev/fd/3").env("ASSAY_WORKER_OUT", "/dev/fd/4");
+    let workers_libraries =
+        command.as_std().get_envs().find(|(name, _)| *name == LIBRARY_PATH).and_then(|(_, path)| path);
+    command.envs(workers_libraries.map(|path| (WORKER_LIBRARY_PATH, path.to_owned())));
+    command.envs(env::var_os(LIBRARY_PATH).map(|path| (LIBRARY_PATH, path)));
+    let ends = [OwnedFd::from(input), output.into()];
+    // SAFETY: `detach` makes only calls that are allowed between fork and exec, and allocates nothing.
+    unsafe { command.pre_exec(move || detach(&ends)) };
+
+    let launcher = spawner::spawn(command).await?;
+    let group = report(&mut reports).await.unwrap_or(0);
+    Ok((Process { launcher, reports, orders, group }, pipes))
+}
+
+/// Leaves the app's terminal, whose Ctrl-C is not for cells, and puts the channels in their places.
+fn detach(ends: &[OwnedFd; 2]) -> io::Result<()> {
+    let check = |result| if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result) };
+    // SAFETY: none of these takes a pointer.
+    unsafe {
+        check(libc::setsid())?;
+        // By way of higher numbers, since an end may itself be 3 or 4.
+        let copies = ends.each_ref().map(|end| libc::fcntl(end.as_raw_fd(), libc::F_DUPFD_CLOEXEC, 10));
+        for (copy, place) in copies.into_iter().zip(CHANNELS) {
+            check(libc::dup2(check(copy)?, place))?;
+        }
+    }
+    Ok(())
+}
+
+/// Cancel-safe, since the launcher writes each number in one piece.
+async fn report(reports: &mut tokio::net::UnixStream) -> Option<i32> {
+    let mut number = [0; 4];
+    reports.read_exact(&mut number).await.ok().map(|_| i32::from_ne_bytes(number))
+}
+
+impl Process {
+    /// The signal is pending when this returns, so it cannot reach a cell that is sent later.
+    pub fn interrupt(&self) {
+        signal(-self.group, libc::SIGINT);
+    }
+
+    /// Has the launcher end the tree: `gently`, after the worker has had a moment to end by itself.
+    pub fn end(&mut self, gently: bool) {
+        let _ = if gently { self.orders.shutdown(Shutdown::Write) } else { self.orders.write_all(&[0]) };
+    }
+
+    /// For when the launcher does not do its job.
+    pub fn kill(&mut self) {
+        signal(-std::mem::take(&mut self.group), libc::SIGKILL);
+        let _ = self.launcher.start_kill();
+    }
+
+    /// Resolves when the tree is gone. Cancel-safe.
+    pub async fn wait(&mut self) -> Exit {
+        let launchers = self.launcher.wait().await.ok();
+        let workers = report(&mut self.reports).await.map(ExitStatus::from_raw);
+        if workers.is_none() {
+            self.kill();
+        }
+        self.group = 0;
+        Exit(workers.or(launchers))
+    }
+}

@@ -1,0 +1,9 @@
+//! Windows.
+
+pub mod exit;
+mod handles;
+pub mod launcher;
+pub mod layout;
+pub mod login;
+pub mod places;
+pub mod process;

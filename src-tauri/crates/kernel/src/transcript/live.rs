@@ -1,0 +1,77 @@
+//! What the listener has yet to hear. Past the first MiB, each batch has only the newest text of each stream.
+
+use assay_protocol::{Output, Stream};
+
+use super::{STREAM_BYTES, append};
+
+const THINNED_BYTES: usize = 4 << 10;
+
+#[derive(Default)]
+pub struct Live {
+    added: Vec<Output>,
+    /// Adding is not enough any more: the listener needs all outputs again.
+    stale: bool,
+    unthinned_bytes: usize,
+    /// For stdout and stderr.
+    newest: [Newest; 2],
+}
+
+#[derive(Default)]
+struct Newest {
+    text: String,
+    skipped: usize,
+}
+
+impl Live {
+    pub fn print(&mut self, stream: Stream, text: &str) {
+        if self.stale {
+            return;
+        }
+        self.unthinned_bytes = self.unthinned_bytes.saturating_add(text.len());
+        if self.unthinned_bytes <= STREAM_BYTES {
+            return append(&mut self.added, stream, text);
+        }
+        let newest = &mut self.newest[stream as usize];
+        newest.text.push_str(text);
+        let count = newest.text.ceil_char_boundary(newest.text.len().saturating_sub(THINNED_BYTES));
+        newest.text.drain(..count);
+        newest.skipped += count;
+    }
+
+    pub fn display(&mut self, output: &Output) {
+        if !self.stale {
+            self.settle();
+            self.added.push(output.clone());
+        }
+    }
+
+    pub fn invalidate(&mut self) {
+        *self = Self { stale: true, unthinned_bytes: self.unthinned_bytes, ..Self::default() };
+    }
+
+    pub fn has_news(&self) -> bool {
+        self.stale || !self.added.is_empty() || self.newest.iter().any(|newest| !newest.text.is_empty())
+    }
+
+    /// `None` if the listener needs a redraw.
+    pub fn take(&mut self) -> Option<Vec<Output>> {
+        self.settle();
+        (!std::mem::take(&mut self.stale)).then(|| std::mem::take(&mut self.added))
+    }
+
+    fn settle(&mut self) {
+        for stream in [Stream::Stdout, Stream::Stderr] {
+            let Newest { text, skipped } = std::mem::take(&mut self.newest[stream as usize]);
+            if skipped > 0 {
+                let start = text.trim_end().find('\n').map_or(0, |end| end + 1);
+                append(
+                    &mut self.added,
+                    stream,
+                    &format!("\n[… {} bytes not shown …]\n{}", skipped + start, &text[start..]),
+                );
+            } else if !text.is_empty() {
+                append(&mut self.added, stream, &text);
+            }
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! A cell's outputs within their limits, and what its listener has yet to hear.
+
+mod full_output;
+mod kept;
+mod live;
+
+use std::path::PathBuf;
+
+use assay_protocol::{Bundle, Output, Stream, limits::MIB};
+
+use self::{full_output::FullOutput, kept::Kept, live::Live};
+
+/// Past this, stream text keeps its head and its tail.
+const STREAM_BYTES: usize = MIB;
+const RICH_BYTES: usize = 64 * MIB;
+const RICH_COUNT: usize = 10_000;
+/// Room beyond the limits for a cell's result and its error, which matter most and come last.
+const LAST_WORD_BYTES: usize = 4 * MIB;
+
+pub enum News {
+    Added(Vec<Output>),
+    Redraw { outputs: Vec<Output>, bytes: usize },
+}
+
+/// Between cells it collects what threads and children print, for the next cell.
+#[derive(Default)]
+pub struct Transcript {
+    kept: Kept,
+    live: Live,
+    full_output: FullOutput,
+    clear_waits: bool,
+    said_limit: bool,
+    announced: bool,
+}
+
+impl News {
+    pub fn redrawn_bytes(&self) -> usize {
+        if let Self::Redraw { bytes, .. } = self { *bytes } else { 0 }
+    }
+}
+
+impl Transcript {
+    pub fn begin_cell(&mut self, full_output: PathBuf) {
+        self.full_output = FullOutput::at(full_output);
+    }
+
+    /// The outputs, and whether there is a file with all the text.
+    pub fn end_cell(&mut self) -> (Vec<Output>, bool) {
+        let Self { kept, mut full_output, .. } = std::mem::take(self);
+        let has_file = full_output.finish();
+        (kept.into_outputs(&full_output.whereabouts()), has_file)
+    }
+
+    pub fn print(&mut self, stream: Stream, text: &str) {
+        self.clear_if_waiting();
+        if self.full_output.is_unopened() && self.kept.text_bytes() + text.len() > STREAM_BYTES {
+            self.full_output.open(&self.text());
+        }
+        self.full_output.write(text);
+        self.kept.print(stream, text);
+        self.live.print(stream, text);
+    }
+
+    pub fn display(&mut self, output: Output, display_id: Option<String>, bytes: usize) {
+        if let Output::Stream { name, text } = &output {
+            return self.print(*name, text);
+        }
+        self.clear_if_waiting();
+        let total = self.kept.rich_bytes + bytes;
+        let fits = match output {
+            Output::DisplayData { .. } => total <= RICH_BYTES && self.kept.rich_count < RICH_COUNT,
+            _ => total <= RICH_BYTES + LAST_WORD_BYTES,
+        };
+        if !fits {
+            return self.say_limit();
+        }
+        self.live.display(&output);
+        self.kept.display(output, display_id, bytes);
+    }
+
+    pub fn update(&mut self, display_id: &str, data: &Bundle, metadata: &Bundle, bytes: usize) {
+        let (changed, refused) = self.kept.update(display_id, data, metadata, bytes);
+        if changed {
+            self.live.invalidate();
+        }
+        if refused {
+            self.say_limit();
+        }
+    }
+
+    pub fn clear(&mut self, wait: bool) {
+        self.clear_waits = wait;
+        if !wait {
+            (self.kept, self.said_limit) = (Kept::default(), false);
+            self.live.invalidate();
+        }
+    }
+
+    pub fn outputs(&self) -> Vec<Output> {
+        self.kept.clone().into_outputs(&self.full_output.whereabouts())
+    }
+
+    /// Both streams together.
+    pub fn text(&self) -> String {
+        let outputs = self.kept.only_text().into_outputs(&self.full_output.whereabouts());
+        outputs
+            .into_iter()
+            .filter_map(|output| if let Output::Stream { text, .. } = output { Some(text) } else { None })
+            .collect()
+    }
+
+    /// True once for each batch of news.
+    pub fn has_fresh_news(&mut self) -> bool {
+        self.live.has_news() && !std::mem::replace(&mut self.announced, true)
+    }
+
+    /// Between cells there is none: what comes then is the next cell's.
+    pub fn take_news(&mut self) -> News {
+        if !self.full_output.has_cell() {
+            return News::Added(Vec::new());
+        }
+        self.announced = false;
+        match self.live.take() {
+            Some(outputs) => News::Added(outputs),
+            None => News::Redraw {
+                outputs: self.outputs(),
+                bytes: self.kept.rich_bytes + self.kept.text_bytes().min(STREAM_BYTES),
+            },
+        }
+    }
+
+    fn clear_if_waiting(&mut self) {
+        if self.clear_waits {
+            self.clear(false);
+        }
+    }
+
+    fn say_limit(&mut self) {
+        if !std::mem::replace(&mut self.said_limit, true) {
+            let note = format!(
+                "[Some output was left out: a cell keeps at most {RICH_COUNT} figures, tables and other displays, and {} MiB \
+                 of them. Save the others to files.]\n",
+                RICH_BYTES / MIB
+            );
+            self.print(Stream::Stderr, &note);
+        }
+    }
+}
+
+/// Adds text, to the last output if that is of the same stream.
+fn append(outputs: &mut Vec<Output>, stream: Stream, more: &str) {
+    match outputs.last_mut() {
+        Some(Output::Stream { name, text }) if *name == stream => text.push_str(more),
+        _ => outputs.push(Output::Stream { name: stream, text: more.into() }),
+    }
+}

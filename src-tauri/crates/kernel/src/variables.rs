@@ -1,0 +1,135 @@
+//! The environment variables that a child gets: the user's own, without secrets or anything of the app's.
+
+use std::{
+    env,
+    ffi::{OsStr, OsString},
+    path::{Path, PathBuf},
+};
+
+use crate::sys;
+
+type Variables = Vec<(OsString, OsString)>;
+
+/// A part of a name, between underscores, that ends in one of these marks a secret.
+const SECRET_ENDINGS: &[&str] = &[
+    "KEY",
+    "KEYS",
+    "TOKEN",
+    "SECRET",
+    "SECRETS",
+    "PASSWORD",
+    "PASSWD",
+    "PASSPHRASE",
+    "CREDENTIAL",
+    "CREDENTIALS",
+    "AUTH",
+    "AUTHORIZATION",
+    "COOKIE",
+    "WEBHOOK",
+];
+const SECRET_PARTS: &[&str] = &["PASS", "PAT", "DSN", "JWT", "CREDS"];
+const BUNDLE_NAMES: &[&str] = &["APPDIR", "APPIMAGE", "ARGV0", "OWD"];
+/// They describe the environment that was active where the app started, which need not be the kernel's.
+const ACTIVATION_NAMES: &[&str] = &["VIRTUAL_ENV", "CONDA_PREFIX", "CONDA_DEFAULT_ENV", "__PYVENV_LAUNCHER__"];
+
+/// As [`cleaned`], with the interpreter's environment active.
+pub fn for_worker(inherited: impl Iterator<Item = (OsString, OsString)>, interpreter: &Path) -> Variables {
+    let mut variables = cleaned(inherited);
+    variables.retain(|(name, _)| !ACTIVATION_NAMES.iter().any(|activation| name == activation));
+    let prefix = sys::prefix_of(interpreter);
+    if prefix.join("pyvenv.cfg").is_file() {
+        variables.retain(|(name, _)| name != "PYTHONHOME");
+        variables.push(("VIRTUAL_ENV".into(), prefix.into()));
+    } else if prefix.join("conda-meta").is_dir() {
+        variables.push(("CONDA_PREFIX".into(), prefix.into()));
+    }
+    let rest = match variables.iter().position(|(name, _)| sys::is_path_variable(name)) {
+        Some(index) => env::split_paths(&variables.remove(index).1).collect(),
+        None => sys::system_folders(),
+    };
+    // A folder whose name holds the separator cannot be on PATH.
+    let own = sys::activation_folders(interpreter).into_iter().filter(|folder| env::join_paths([folder]).is_ok());
+    variables.extend(env::join_paths(own.chain(rest)).ok().map(|path| ("PATH".into(), path)));
+    variables
+}
+
+pub fn cleaned(inherited: impl Iterator<Item = (OsString, OsString)>) -> Variables {
+    let inherited: Variables = inherited.collect();
+    let bundle = inherited.iter().find(|(name, _)| name == "APPDIR").map(|(_, value)| PathBuf::from(value));
+    let bundle = bundle.filter(|folder| folder.has_root() && folder.parent().is_some());
+    let keep = |(name, value): (OsString, OsString)| {
+        let upper = name.to_string_lossy().to_uppercase();
+        if upper.starts_with("ASSAY_") || is_secret(&upper, &value.to_string_lossy()) {
+            return None;
+        }
+        match &bundle {
+            Some(_) if BUNDLE_NAMES.contains(&upper.as_str()) => None,
+            Some(bundle) => Some((name, outside(bundle, &value)?)),
+            None => Some((name, value)),
+        }
+    };
+    inherited.into_iter().filter_map(keep).collect()
+}
+
+fn is_secret(name: &str, value: &str) -> bool {
+    let named_so = name.split('_').any(|part| {
+        let part = part.trim_end_matches(|c: char| c.is_ascii_digit());
+        SECRET_PARTS.contains(&part) || SECRET_ENDINGS.iter().any(|ending| part.ends_with(ending))
+    });
+    // Without its proxy a cell would have no network at all.
+    named_so
+        || name.ends_with("_PWD")
+        || name.ends_with("CONNECTION_STRING")
+        || (has_password(value) && !name.ends_with("_PROXY"))
+}
+
+fn has_password(value: &str) -> bool {
+    value.split("://").skip(1).any(|rest| {
+        let authority = rest.split(['/', ' ']).next().unwrap_or_default();
+        authority.rsplit_once('@').is_some_and(|(user, _)| user.contains(':'))
+    })
+}
+
+/// A list of paths without those in the AppImage, or `None` if it had no others.
+fn outside(bundle: &Path, value: &OsStr) -> Option<OsString> {
+    if !env::split_paths(value).any(|entry| entry.starts_with(bundle)) {
+        return Some(value.into());
+    }
+    let own = env::split_paths(value).filter(|entry| !entry.starts_with(bundle) && !entry.as_os_str().is_empty());
+    env::join_paths(own).ok().filter(|rest| !rest.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn clean(pairs: &[(&str, &str)]) -> Vec<String> {
+        let kept = cleaned(pairs.iter().map(|(name, value)| (name.into(), value.into())));
+        kept.iter().map(|(name, value)| format!("{}={}", name.display(), value.display())).collect()
+    }
+
+    #[test]
+    fn secrets_go_and_their_lookalikes_stay() {
+        for name in ["ASSAY_HOME", "OPENAI_API_KEY", "hf_token", "PGPASSWORD", "GITHUB_PAT", "MYSQL_PWD", "API_KEY2"] {
+            assert!(clean(&[(name, "x")]).is_empty(), "{name}");
+        }
+        assert!(clean(&[("DATABASE_URL", "postgres://me:word@db/lab")]).is_empty());
+        for name in ["PATH", "PWD", "TOKENIZERS_PARALLELISM", "XAUTHORITY", "GIT_AUTHOR_NAME", "KEYBOARD"] {
+            assert_eq!(clean(&[(name, "https://db:5432/a@b")]).len(), 1, "{name}");
+        }
+        assert_eq!(clean(&[("https_proxy", "http://me:word@proxy")]).len(), 1);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn entries_in_the_bundle_go_and_the_users_stay() {
+        let kept = clean(&[
+            ("APPDIR", "/mount"),
+            ("APPIMAGE", "/Assay.AppImage"),
+            ("PYTHONHOME", "/mount/usr/"),
+            ("PYTHONPATH", "/mount/share:"),
+            ("LD_LIBRARY_PATH", "/mount/lib:/mountain/lib:/opt/cuda"),
+        ]);
+        assert_eq!(kept, ["LD_LIBRARY_PATH=/mountain/lib:/opt/cuda"]);
+    }
+}
