@@ -1,5 +1,55 @@
-//! The smallest program that can be a launcher.
+//! Stands in for the app: a launcher, and a process that tests can kill or give an environment of its own.
 
-fn main() {
+use std::{env, error::Error, path::PathBuf};
+
+use assay_kernel::{Environments, Execution, Interpreters, Kernel, Launch, Listener};
+use assay_protocol::{Language, Output, Stream, default_env};
+use serde_json::{Map, Value};
+
+struct Printer;
+
+#[async_trait::async_trait]
+impl Listener for Printer {
+    fn chunk(&self, _: Stream, text: &str) {
+        print!("{text}");
+    }
+    fn output(&self, _: &Output) {}
+    fn redraw(&self, _: Vec<Output>) {}
+    async fn host(&self, tool: String, _: Vec<Value>, _: Map<String, Value>) -> Result<Value, String> {
+        Err(format!("There is no {tool} here."))
+    }
+    async fn input(&self, _: String, _: bool) -> Result<String, String> {
+        Err("There is no user here.".into())
+    }
+}
+
+/// `list` prints the environments, and `run PYTHON CODE` runs a cell. The workspace is the current folder.
+fn main() -> Result<(), Box<dyn Error>> {
     assay_kernel::run_launcher_if_asked();
+    let workspace = env::current_dir()?;
+    match env::args().skip(1).collect::<Vec<_>>().as_slice() {
+        [verb] if verb == "list" => {
+            let environments = Environments::new(workspace.join("envs"));
+            let envs = environments.list(&Interpreters::default(), Some(&workspace));
+            for env in envs.iter().filter(|env| env.name != default_env(Language::R)) {
+                let resolved = environments.resolve(&env.name, env.language, &Interpreters::default(), &workspace)?;
+                assert_eq!(resolved, PathBuf::from(&env.interpreter));
+            }
+            println!("{}", serde_json::to_string(&envs)?);
+            Ok(())
+        }
+        [verb, python, code] if verb == "run" => tokio::runtime::Runtime::new()?.block_on(run(workspace, python, code)),
+        _ => Err("Usage: list | run PYTHON CODE".into()),
+    }
+}
+
+async fn run(workspace: PathBuf, python: &str, code: &str) -> Result<(), Box<dyn Error>> {
+    let (runtime_dir, full_output) = (workspace.join("runtime"), workspace.join("full.txt"));
+    let launcher = env::current_exe()?;
+    let launch = Launch { language: Language::Python, interpreter: python.into(), workspace, runtime_dir, launcher };
+    let kernel = Kernel::start(launch).await?;
+    let execution = Execution { code, revision: 1, full_output: &full_output, interrupt: &Default::default() };
+    kernel.execute(execution, &Printer).await;
+    kernel.stop().await;
+    Ok(())
 }

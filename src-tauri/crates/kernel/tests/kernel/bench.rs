@@ -1,0 +1,142 @@
+//! The test bench: a kernel in a temporary workspace, and a listener that records.
+
+use std::{
+    path::PathBuf,
+    sync::{
+        LazyLock,
+        atomic::{AtomicUsize, Ordering},
+    },
+    time::Duration,
+};
+
+use assay_kernel::{End, Environments, Executed, Execution, Interpreters, Kernel, Launch, Listener};
+use assay_protocol::{Language, Output, Stream};
+use parking_lot::Mutex;
+use serde_json::{Map, Value, json};
+use tempfile::TempDir;
+use tokio::sync::{Barrier, Notify};
+
+pub const PROGRAM: &str = env!("CARGO_BIN_EXE_assay-kernel-launcher");
+const PATIENCE: Duration = Duration::from_secs(60);
+
+pub static PYTHON: LazyLock<PathBuf> = LazyLock::new(|| {
+    let empty = TempDir::new().unwrap();
+    let settings = Interpreters { python: std::env::var("ASSAY_PYTHON").ok(), rscript: None };
+    Environments::new(empty.path().into()).resolve("default", Language::Python, &settings, empty.path()).unwrap()
+});
+
+pub struct Bench {
+    pub kernel: Kernel,
+    pub folder: TempDir,
+}
+
+pub fn launch(folder: &TempDir) -> Launch {
+    Launch {
+        language: Language::Python,
+        interpreter: PYTHON.clone(),
+        workspace: folder.path().into(),
+        runtime_dir: PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("kernel"),
+        launcher: PROGRAM.into(),
+    }
+}
+
+impl Bench {
+    pub async fn new() -> Self {
+        let folder = TempDir::new().unwrap();
+        Self { kernel: Kernel::start(launch(&folder)).await.unwrap(), folder }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub async fn run(&self, code: &str) -> Executed {
+        self.watch(code, &Watcher::default()).await
+    }
+
+    pub async fn watch(&self, code: &str, watcher: &Watcher) -> Executed {
+        let full_output = self.path("outputs/full.txt");
+        let execution = Execution { code, revision: 1, full_output: &full_output, interrupt: &watcher.interrupt };
+        tokio::time::timeout(PATIENCE, self.kernel.execute(execution, watcher)).await.expect("the cell did not end")
+    }
+
+    pub async fn prints(&self, code: &str) -> String {
+        let executed = self.run(code).await;
+        assert_eq!(executed.end, End::Ok, "{:?}", executed.outputs);
+        text(&executed.outputs)
+    }
+}
+
+#[derive(Default)]
+pub struct Watcher {
+    pub interrupt: Notify,
+    /// What a window would show.
+    pub shown: Mutex<Vec<Output>>,
+    pub open_calls: AtomicUsize,
+    pub meeting: Option<Barrier>,
+}
+
+impl Watcher {
+    pub async fn sees(&self, wanted: &str) {
+        until(wanted, || text(&self.shown.lock()).contains(wanted)).await;
+    }
+}
+
+struct OpenCall<'a>(&'a AtomicUsize);
+
+impl Drop for OpenCall<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Ordering::SeqCst);
+    }
+}
+
+#[async_trait::async_trait]
+impl Listener for Watcher {
+    fn chunk(&self, name: Stream, text: &str) {
+        self.shown.lock().push(Output::Stream { name, text: text.into() });
+    }
+
+    fn output(&self, output: &Output) {
+        self.shown.lock().push(output.clone());
+    }
+
+    fn redraw(&self, outputs: Vec<Output>) {
+        *self.shown.lock() = outputs;
+    }
+
+    async fn host(&self, tool: String, args: Vec<Value>, kwargs: Map<String, Value>) -> Result<Value, String> {
+        self.open_calls.fetch_add(1, Ordering::SeqCst);
+        let _open = OpenCall(&self.open_calls);
+        match tool.as_str() {
+            "echo" => Ok(json!([args, kwargs])),
+            "meet" => Ok(self.meeting.as_ref().unwrap().wait().await.is_leader().into()),
+            "hang" => std::future::pending().await,
+            _ => Err(format!("no tool {tool}")),
+        }
+    }
+
+    async fn input(&self, prompt: String, password: bool) -> Result<String, String> {
+        Ok(format!("{prompt}{password}"))
+    }
+}
+
+/// Stream text as it is, and other outputs as `<their plain text>`.
+pub fn text(outputs: &[Output]) -> String {
+    let one = |output: &Output| match output {
+        Output::Stream { text, .. } => text.clone(),
+        Output::DisplayData { data, .. } | Output::ExecuteResult { data, .. } => {
+            format!("<{}>", data.get("text/plain").and_then(Value::as_str).unwrap_or_default())
+        }
+        Output::Error { ename, .. } => format!("<{ename}>"),
+    };
+    outputs.iter().map(one).collect()
+}
+
+pub async fn until(what: &str, mut holds: impl FnMut() -> bool) {
+    let wait = async {
+        while !holds() {
+            tokio::time::sleep(Duration::from_millis(5)).await;
+        }
+    };
+    tokio::time::timeout(PATIENCE, wait).await.unwrap_or_else(|_| panic!("waited in vain for {what}"));
+}

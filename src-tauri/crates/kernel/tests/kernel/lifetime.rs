@@ -1,0 +1,132 @@
+//! Starts that fail, deaths, and that nothing outlives its kernel or the app.
+
+use std::{
+    fs,
+    io::{BufRead, BufReader},
+    os::unix::fs::PermissionsExt,
+    path::PathBuf,
+    process::{Command, Stdio},
+};
+
+use assay_kernel::{End, Kernel, Launch};
+use tempfile::TempDir;
+
+use crate::bench::{Bench, PROGRAM, PYTHON, Watcher, launch, text, until};
+
+/// Prints the ids of the launcher, the worker, a child, one in its own session and, on Linux, an orphan in its own.
+const FAMILY: &str = "import os, signal, subprocess, sys
+ids = [os.getppid(), os.getpid(), *(subprocess.Popen(['sleep', '600'], start_new_session=own).pid for own in (False, True))]
+if sys.platform == 'linux':
+    ids.append(int(subprocess.check_output('sleep 600 >/dev/null & echo $!', shell=True, start_new_session=True)))
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+print(*ids, 'family')
+";
+
+fn living(printed: &str) -> usize {
+    let is_alive = |id: &i32| {
+        let is_zombie = fs::read_to_string(format!("/proc/{id}/stat")).is_ok_and(|stat| stat.contains(") Z "));
+        // SAFETY: signal 0 only asks whether the process exists.
+        !is_zombie && unsafe { libc::kill(*id, 0) } == 0
+    };
+    printed.split_whitespace().filter_map(|id| id.parse().ok()).filter(is_alive).count()
+}
+
+fn script(folder: &TempDir, body: &str) -> PathBuf {
+    let path = folder.path().join("python");
+    // Written by another process: a test that forks meanwhile would hold the file open, and it could not be run.
+    Command::new("sh")
+        .args(["-c", "printf '#!/bin/sh\n%s\n' \"$1\" > \"$2\"", "sh", body])
+        .arg(&path)
+        .status()
+        .unwrap();
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
+    path
+}
+
+#[tokio::test]
+async fn a_failed_start_names_the_interpreter_the_cause_and_the_fix() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("notes"), "").unwrap();
+    for (interpreter, causes) in [
+        (folder.path().join("gone"), &["no such file"][..]),
+        (folder.path().into(), &["a folder"]),
+        (folder.path().join("notes"), &["Permission denied"]),
+        (script(&folder, "echo no encodings >&2; exit 7"), &["code 7", "no encodings"]),
+    ] {
+        let name = interpreter.display().to_string();
+        let error = Kernel::start(Launch { interpreter, ..launch(&folder) }).await.err().unwrap().message;
+        assert!(causes.iter().chain(&[&name, "Settings"]).all(|part| error.contains(part)), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn a_start_that_is_given_up_ends_its_processes() {
+    let folder = TempDir::new().unwrap();
+    let interpreter = script(&folder, "sleep 600 & echo $PPID $$ $! written > ids; wait");
+    let ids = || fs::read_to_string(folder.path().join("ids")).unwrap_or_default();
+    tokio::select! {
+        _ = Kernel::start(Launch { interpreter, ..launch(&folder) }) => panic!("the start ended"),
+        () = until("the script", || ids().contains("written")) => assert_eq!(living(&ids()), 3),
+    }
+    until("the processes to end", || living(&ids()) == 0).await;
+}
+
+#[tokio::test]
+async fn a_death_keeps_what_was_printed_and_says_why() {
+    for (death, why) in [("os._exit(3)", "code 3"), ("os.kill(os.getpid(), 9)", "out of memory")] {
+        let bench = Bench::new().await;
+        let executed = bench.run(&format!("import os\nprint('a'); display(1); print('b')\n{death}")).await;
+        assert!(matches!(&executed.end, End::Died(reason) if reason.contains(why)), "{:?}", executed.end);
+        assert_eq!(text(&executed.outputs), "a\n<1>b\n");
+        assert!(!bench.kernel.is_alive() && bench.kernel.exited().await.contains(why));
+        assert_eq!(bench.run("1").await.end, executed.end);
+    }
+}
+
+#[tokio::test]
+async fn stopping_ends_a_deaf_cell_and_the_whole_tree() {
+    let (bench, watcher) = (Bench::new().await, Watcher::default());
+    let code = format!("{FAMILY}import time; time.sleep(600)");
+    let (executed, ()) = tokio::join!(bench.watch(&code, &watcher), async {
+        watcher.sees("family").await;
+        assert!(living(&text(&watcher.shown.lock())) >= 4);
+        bench.kernel.stop().await;
+    });
+    assert_eq!(executed.end, End::Stopped);
+    until("the tree to end", || living(&text(&executed.outputs)) == 0).await;
+}
+
+#[tokio::test]
+async fn stopping_an_idle_kernel_lets_it_close_its_files() {
+    let bench = Bench::new().await;
+    bench.prints("notes = open('notes', 'w'); notes.write('kept')").await;
+    bench.kernel.stop().await;
+    assert_eq!(fs::read_to_string(bench.path("notes")).unwrap(), "kept");
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn dropping_a_kernel_or_its_death_ends_the_tree() {
+    let bench = Bench::new().await;
+    let (ids, exited) = (bench.prints(FAMILY).await, bench.kernel.exited());
+    assert_eq!(living(&ids), 5);
+    drop(bench);
+    exited.await;
+    assert_eq!(living(&ids), 0);
+
+    let ids = text(&Bench::new().await.run(&format!("{FAMILY}os._exit(1)")).await.outputs);
+    assert!(ids.contains("family") && living(&ids) == 0);
+}
+
+#[tokio::test]
+async fn nothing_outlives_an_app_that_is_killed_in_mid_cell() {
+    let folder = TempDir::new().unwrap();
+    let mut app = Command::new(PROGRAM);
+    app.arg("run").arg(&*PYTHON).arg(format!("{FAMILY}import time; time.sleep(600)"));
+    let mut app = app.current_dir(&folder).stdout(Stdio::piped()).spawn().unwrap();
+    let ids = BufReader::new(app.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+    assert!(living(&ids) >= 4);
+    app.kill().unwrap();
+    app.wait().unwrap();
+    until("the tree to end", || living(&ids) == 0).await;
+}

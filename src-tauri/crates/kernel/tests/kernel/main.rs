@@ -1,0 +1,12 @@
+//! The kernel crate, driving the real Python worker.
+
+#![cfg(test)]
+
+mod bench;
+mod calls;
+#[cfg(unix)]
+mod environments;
+mod interrupts;
+#[cfg(unix)]
+mod lifetime;
+mod outputs;
