@@ -2,8 +2,9 @@
 import { create } from "zustand";
 import { call } from "../api/backend";
 import type { Activity, AppEvent, Cell } from "../api/bindings";
+import { unlessGone } from "../api/refusal";
 import { without } from "../state/collections";
-import { report } from "../state/notices";
+import { attempt } from "../state/notices";
 import { current, reduceRuns, type Runs } from "./reducer";
 
 /** Cells of every session, so that one opened in mid-run shows its output so far. */
@@ -25,12 +26,10 @@ export function applyCellEvent(event: AppEvent, openId: string | null) {
     useRuns.setState((runs) => without(runs, cell_id), true);
     return;
   }
-  call("get_cell", { session_id, cell_id }).then(
-    (record) =>
-      useRuns.setState({ [cell_id]: { revision: event.state_revision, outputs: [], status: event.status, record } }),
-    // A session that is being deleted ends its cell first.
-    (refusal: { kind?: string }) => refusal.kind !== "not_found" && report(refusal),
-  );
+  const keep = (record: Cell) =>
+    useRuns.setState({ [cell_id]: { revision: event.state_revision, outputs: [], status: event.status, record } });
+  // A session that is being deleted ends its cell first.
+  attempt(call("get_cell", { session_id, cell_id }).then(keep, unlessGone));
 }
 
 /** Opening a session reads its records afresh. */

@@ -27,7 +27,7 @@ export function Welcome() {
       <h2>{hasFiles ? words.readyTitle : words.title}</h2>
       <p>{hasFiles ? words.readyLead : words.lead}</p>
       {!hasFiles && (
-        <div className="cards">
+        <>
           <Card
             name="add"
             icon={FileUp}
@@ -42,7 +42,7 @@ export function Welcome() {
             text={words.exampleText}
             onClick={() => attempt(openExample())}
           />
-        </div>
+        </>
       )}
       {hasFiles &&
         hasModel &&

@@ -1,12 +1,13 @@
 // Changes to cells that are typed but not yet stored.
-import { create } from "zustand";
 import { call } from "../api/backend";
+import { unlessGone } from "../api/refusal";
 import { without } from "../state/collections";
+import { kept } from "../state/kept";
 import { putEntry } from "./reducer";
 import { view } from "./store";
 
 /** By entry. An edit stays here until it is stored, so a refusal loses nothing. */
-const useEdits = create<Record<string, { sessionId: string; code: string }>>(() => ({}));
+const useEdits = kept<{ sessionId: string; code: string }>("cell-edits");
 
 export const useEdit = (entryId: string) => useEdits((edits) => edits[entryId]?.code);
 export const edit = (sessionId: string, entryId: string, code: string) =>
@@ -26,7 +27,7 @@ async function save(session_id: string) {
   for (const [entry_id, { sessionId, code }] of Object.entries(useEdits.getState())) {
     if (sessionId !== session_id) continue;
     const request = () => call("edit_cell", { session_id, entry_id, code });
-    await (view.shows(session_id) ? view.load(request, putEntry) : request());
+    await (view.shows(session_id) ? view.load(request, putEntry) : request()).catch(unlessGone);
     if (useEdits.getState()[entry_id]?.code === code) dropEdit(entry_id);
   }
 }

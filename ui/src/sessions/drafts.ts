@@ -1,12 +1,12 @@
 // Text that is typed but not sent, kept for each session.
-import { create } from "zustand";
 import { without } from "../state/collections";
+import { kept } from "../state/kept";
 
 type Field = "question" | "cell";
 type Draft = Partial<Record<Field, string>>;
 
 const NO_SESSION = "";
-const useDrafts = create<Record<string, Draft>>(() => ({}));
+const useDrafts = kept<Draft>("drafts");
 
 export const useDraft = (sessionId: string | null, field: Field): string =>
   useDrafts((drafts) => drafts[sessionId ?? NO_SESSION]?.[field] ?? "");
@@ -23,6 +23,8 @@ export function setDraft(sessionId: string | null, field: Field, text: string) {
 export function restoreDraft(sessionId: string | null, field: Field, text: string) {
   setDraft(sessionId, field, [text, draftOf(sessionId, field)].filter(Boolean).join("\n"));
 }
+
+export const dropDrafts = (sessionId: string) => useDrafts.setState((drafts) => without(drafts, sessionId), true);
 
 /** What was typed on the first screen follows into the session made for it. */
 export function adoptDrafts(sessionId: string) {

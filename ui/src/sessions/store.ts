@@ -4,7 +4,7 @@ import { call } from "../api/backend";
 import type { AppEvent, Session } from "../api/bindings";
 import { union } from "../state/collections";
 import { attempt } from "../state/notices";
-import { adoptDrafts, draftOf, restoreDraft, setDraft } from "./drafts";
+import { adoptDrafts, draftOf, dropDrafts, restoreDraft, setDraft } from "./drafts";
 import { newestFirst, reduceSessions, sessionKey, type SessionList } from "./reducer";
 
 const LAST_OPEN = "last-open-session";
@@ -33,7 +33,9 @@ export function openLastSession() {
 
 export function applySessionEvent(event: AppEvent) {
   useSessions.setState((state) => reduceSessions(state, event));
-  if (event.type === "session_deleted" && event.session_id === useSessions.getState().openId) openLastSession();
+  if (event.type !== "session_deleted" || event.session_id === null) return;
+  dropDrafts(event.session_id);
+  if (event.session_id === useSessions.getState().openId) openLastSession();
 }
 
 export async function loadSessions(cursor: string | null = null) {
