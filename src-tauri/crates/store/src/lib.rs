@@ -1,1 +1,72 @@
-//! The SQLite ledger and its blobs.
+//! The ledger: one SQLite file, with large values in blobs beside it, shared by every process on a data folder.
+
+mod attempts;
+mod blobs;
+mod cells;
+mod host_calls;
+mod layout;
+mod messages;
+mod notebook;
+mod open;
+mod ownership;
+mod recovery;
+mod sessions;
+mod sql;
+mod turns;
+
+use assay_protocol::Result;
+use parking_lot::Mutex;
+use rusqlite::{Connection, TransactionBehavior};
+
+pub use attempts::{NewAttempt, Outcome};
+pub use cells::NewCell;
+pub use layout::Layout;
+pub use messages::{NewCall, NewMessage, Speaker, StoredMessage};
+pub use notebook::Placed;
+pub use ownership::SessionLock;
+pub use sessions::{NewSession, SessionChange, SessionRow};
+pub use turns::TurnEnd;
+
+use crate::sql::Done;
+
+pub struct Store {
+    layout: Layout,
+    writer: Mutex<Connection>,
+    /// A long read does not hold up a cell.
+    reader: Mutex<Connection>,
+}
+
+impl Store {
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    /// One transaction, which takes the write lock at once so that it cannot fail halfway on another process.
+    fn write<T>(&self, change: impl FnOnce(&Connection) -> Done<T>) -> Result<T> {
+        let mut connection = self.writer.lock();
+        let transact = || {
+            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let value = change(&transaction)?;
+            transaction.commit()?;
+            Ok(value)
+        };
+        transact().map_err(|failure: sql::Failure| failure.explain("save to", &self.layout.database()))
+    }
+
+    /// All its queries see the same moment.
+    fn read<T>(&self, look: impl FnOnce(&Connection) -> Done<T>) -> Result<T> {
+        let mut connection = self.reader.lock();
+        let transact = || look(&*connection.transaction()?);
+        transact().map_err(|failure| failure.explain("read", &self.layout.database()))
+    }
+}
+
+/// Ids made later sort later, which keeps inserts at the end of their indexes.
+pub fn new_id() -> String {
+    uuid::Uuid::now_v7().to_string()
+}
+
+/// Milliseconds since 1970.
+pub fn now() -> i64 {
+    std::time::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as i64)
+}

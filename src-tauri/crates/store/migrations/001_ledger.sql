@@ -1,0 +1,167 @@
+-- The ledger. `key` orders rows and serves as a cursor; `id` is what the API shows. Times are Unix milliseconds.
+-- Every column that refers to another table leads an index, or deleting a session would scan for each of its rows.
+
+CREATE TABLE projects (
+    id TEXT PRIMARY KEY,
+    created_at INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE sessions (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    project_id TEXT NOT NULL REFERENCES projects,
+    name TEXT,
+    opening TEXT,
+    -- The user's own folder. Null means the session's folder, found by its id, so that the data folder can move.
+    workspace TEXT,
+    model TEXT,
+    env_python TEXT,
+    env_r TEXT,
+    created_at INTEGER NOT NULL
+) STRICT;
+CREATE INDEX sessions_of_project ON sessions (project_id);
+
+-- The root agent has its session's id.
+CREATE TABLE agents (
+    id TEXT PRIMARY KEY,
+    session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+    parent_id TEXT REFERENCES agents,
+    -- What the notes so far have told it of files and cells, as JSON.
+    told TEXT,
+    created_at INTEGER NOT NULL
+) STRICT;
+CREATE INDEX agents_of_session ON agents (session_id);
+CREATE INDEX agents_of_parent ON agents (parent_id) WHERE parent_id IS NOT NULL;
+
+CREATE TABLE turns (
+    key INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    agent_id TEXT NOT NULL REFERENCES agents ON DELETE CASCADE,
+    plan INTEGER NOT NULL,
+    model TEXT,
+    status TEXT NOT NULL,
+    answer TEXT,
+    completion TEXT,
+    error TEXT,
+    started_at INTEGER NOT NULL,
+    finished_at INTEGER
+) STRICT;
+CREATE INDEX turns_of_agent ON turns (agent_id);
+CREATE INDEX turns_running ON turns (agent_id) WHERE finished_at IS NULL;
+
+CREATE TABLE messages (
+    key INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    agent_id TEXT NOT NULL REFERENCES agents ON DELETE CASCADE,
+    turn_id TEXT NOT NULL REFERENCES turns (id) ON DELETE CASCADE,
+    -- user, assistant, tool, or note: what Assay told the model, which the conversation does not show.
+    role TEXT NOT NULL,
+    call_id TEXT REFERENCES tool_calls (id) ON DELETE CASCADE,
+    content TEXT NOT NULL,
+    is_error INTEGER NOT NULL,
+    -- The provider's reasoning and signatures, verbatim.
+    native TEXT,
+    tokens TEXT,
+    created_at INTEGER NOT NULL
+) STRICT;
+CREATE INDEX messages_of_agent ON messages (agent_id);
+CREATE INDEX messages_of_turn ON messages (turn_id);
+CREATE UNIQUE INDEX result_of_call ON messages (call_id) WHERE call_id IS NOT NULL;
+
+CREATE TABLE tool_calls (
+    id TEXT PRIMARY KEY,
+    message_id TEXT NOT NULL REFERENCES messages (id) ON DELETE CASCADE,
+    ordinal INTEGER NOT NULL,
+    wire_id TEXT NOT NULL,
+    name TEXT NOT NULL,
+    raw_arguments TEXT NOT NULL,
+    provider_meta TEXT,
+    UNIQUE (message_id, ordinal)
+) STRICT;
+
+-- The content is in the file blobs/HH/HASH.
+CREATE TABLE blobs (
+    sha256 TEXT PRIMARY KEY,
+    size INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- A cell's code never changes, and its outcome is filled in once.
+CREATE TABLE cells (
+    key INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+    -- A child's cell names the child; null is the root agent.
+    child_id TEXT REFERENCES agents,
+    turn_id TEXT REFERENCES turns (id),
+    message_id TEXT REFERENCES messages (id),
+    replaces TEXT REFERENCES cells (id),
+    kind TEXT NOT NULL,
+    language TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    state_revision INTEGER,
+    generation_id TEXT,
+    status TEXT,
+    error TEXT,
+    usage TEXT,
+    has_full_output INTEGER NOT NULL DEFAULT 0,
+    outputs_sha256 TEXT REFERENCES blobs,
+    code TEXT NOT NULL,
+    outputs TEXT
+) STRICT;
+CREATE INDEX cells_of_session ON cells (session_id);
+CREATE UNIQUE INDEX cells_by_revision ON cells (session_id, state_revision) WHERE state_revision IS NOT NULL;
+CREATE INDEX cells_of_child ON cells (child_id) WHERE child_id IS NOT NULL;
+CREATE INDEX cells_of_turn ON cells (turn_id) WHERE turn_id IS NOT NULL;
+CREATE INDEX cells_of_message ON cells (message_id) WHERE message_id IS NOT NULL;
+CREATE INDEX cells_replacing ON cells (replaces) WHERE replaces IS NOT NULL;
+CREATE INDEX cells_of_blob ON cells (outputs_sha256) WHERE outputs_sha256 IS NOT NULL;
+
+-- One kernel process.
+CREATE TABLE generations (
+    session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+    id TEXT NOT NULL,
+    language TEXT NOT NULL,
+    environment TEXT,
+    sandbox TEXT,
+    created_at INTEGER NOT NULL,
+    PRIMARY KEY (session_id, id)
+) STRICT;
+
+CREATE TABLE attempts (
+    session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+    state_revision INTEGER NOT NULL,
+    cell_id TEXT NOT NULL UNIQUE REFERENCES cells (id) ON DELETE CASCADE,
+    generation_id TEXT NOT NULL,
+    -- The revision whose variables it started from.
+    follows INTEGER,
+    terminal_state TEXT,
+    started_at INTEGER NOT NULL,
+    finished_at INTEGER,
+    PRIMARY KEY (session_id, state_revision),
+    FOREIGN KEY (session_id, generation_id) REFERENCES generations
+) STRICT, WITHOUT ROWID;
+CREATE INDEX attempts_running ON attempts (session_id) WHERE terminal_state IS NULL;
+
+CREATE TABLE host_calls (
+    key INTEGER PRIMARY KEY,
+    cell_id TEXT NOT NULL REFERENCES cells (id) ON DELETE CASCADE,
+    tool TEXT NOT NULL,
+    started_at INTEGER NOT NULL,
+    finished_at INTEGER,
+    error TEXT,
+    result_sha256 TEXT REFERENCES blobs,
+    arguments TEXT NOT NULL,
+    result TEXT
+) STRICT;
+CREATE INDEX host_calls_of_cell ON host_calls (cell_id);
+CREATE INDEX host_calls_of_blob ON host_calls (result_sha256) WHERE result_sha256 IS NOT NULL;
+
+-- The notebook: the one table that is rearranged, not appended to.
+CREATE TABLE entries (
+    id TEXT PRIMARY KEY,
+    session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    cell_id TEXT NOT NULL UNIQUE REFERENCES cells (id) ON DELETE CASCADE
+) STRICT, WITHOUT ROWID;
+CREATE INDEX entries_in_order ON entries (session_id, position);

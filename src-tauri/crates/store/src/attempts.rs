@@ -1,0 +1,119 @@
+//! Attempts to run a cell, and the kernel generations that they ran in.
+
+use assay_protocol::{
+    Attempt, Cell, CellStatus, Environment, Error, Language, Output, Page, PageRequest, Result, TerminalState, Usage,
+};
+
+use crate::{
+    Store,
+    blobs::Spilled,
+    now,
+    sql::{Columns, Json, Queries, Word},
+};
+
+#[derive(Debug, Clone, Copy)]
+pub struct NewAttempt<'a> {
+    pub session_id: &'a str,
+    pub cell_id: &'a str,
+    pub generation_id: &'a str,
+    pub follows: Option<u64>,
+}
+
+/// How an attempt ended.
+#[derive(Debug, Clone)]
+pub struct Outcome {
+    pub state: TerminalState,
+    pub error: Option<String>,
+    pub outputs: Vec<Output>,
+    pub has_full_output: bool,
+    pub usage: Option<Usage>,
+}
+
+impl Outcome {
+    /// Of a cell that never reached a kernel.
+    pub fn without_running(state: TerminalState, error: impl Into<String>) -> Self {
+        Self { state, error: Some(error.into()), outputs: Vec::new(), has_full_output: false, usage: None }
+    }
+
+    fn status(&self) -> CellStatus {
+        match self.state {
+            TerminalState::Completed => CellStatus::Ok,
+            TerminalState::Interrupted | TerminalState::TimedOut => CellStatus::Interrupted,
+            _ => CellStatus::Error,
+        }
+    }
+}
+
+impl Store {
+    pub fn add_generation(&self, session_id: &str, id: &str, language: Language) -> Result<()> {
+        let sql = "INSERT INTO generations (session_id, id, language, created_at) VALUES (?1, ?2, ?3, ?4)";
+        self.write(|db| db.run(sql, (session_id, id, Word(language), now())).map(drop))
+    }
+
+    pub fn describe_generation(&self, session_id: &str, id: &str, found: &Environment, sandbox: &str) -> Result<()> {
+        let sql = "UPDATE generations SET environment = ?3, sandbox = ?4 WHERE session_id = ?1 AND id = ?2";
+        self.write(|db| db.run(sql, (session_id, id, Json(found), sandbox)).map(drop))
+    }
+
+    /// Returns its revision: one more than the highest among the session's cells and attempts.
+    pub fn begin_attempt(&self, new: NewAttempt) -> Result<u64> {
+        self.write(|db| {
+            let highest = "SELECT max(
+                coalesce((SELECT max(state_revision) FROM attempts WHERE session_id = ?1), 0),
+                coalesce((SELECT max(state_revision) FROM cells WHERE session_id = ?1 AND state_revision IS NOT NULL), 0))";
+            let revision = db.value::<u64>(highest, [new.session_id])?.unwrap_or(0) + 1;
+            db.run(
+                "INSERT INTO attempts (session_id, state_revision, cell_id, generation_id, follows, started_at)
+                 VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
+                (new.session_id, revision, new.cell_id, new.generation_id, new.follows, now()),
+            )?;
+            let sql = "UPDATE cells SET state_revision = ?2, generation_id = ?3 WHERE id = ?1";
+            db.run(sql, (new.cell_id, revision, new.generation_id))?;
+            Ok(revision)
+        })
+    }
+
+    /// Fills the outcome into `cell`, and then into the store.
+    pub fn finish_attempt(&self, session_id: &str, cell: &mut Cell, outcome: Outcome) -> Result<()> {
+        cell.status = Some(outcome.status());
+        cell.full_output = outcome.has_full_output.then(|| self.full_output_path(session_id, &cell.cell_id));
+        (cell.error, cell.usage, cell.outputs) = (outcome.error, outcome.usage, outcome.outputs);
+        let outputs = serde_json::to_string(&cell.outputs)
+            .map(Spilled::new)
+            .map_err(|error| Error::unavailable(format!("Could not write the cell's outputs as JSON: {error}.")))?;
+        self.write(|db| {
+            self.keep_blob(db, &outputs)?;
+            db.run(
+                "UPDATE cells SET status = ?2, error = ?3, usage = ?4, has_full_output = ?5, outputs = ?6,
+                 outputs_sha256 = ?7 WHERE id = ?1",
+                (
+                    &cell.cell_id,
+                    cell.status.map(Word),
+                    &cell.error,
+                    cell.usage.map(Json),
+                    outcome.has_full_output,
+                    outputs.inline(),
+                    &outputs.sha256,
+                ),
+            )?;
+            let sql = "UPDATE attempts SET terminal_state = ?2, finished_at = ?3 WHERE cell_id = ?1";
+            db.run(sql, (&cell.cell_id, Word(outcome.state), now())).map(drop)
+        })
+    }
+
+    pub fn attempts(&self, session_id: &str, page: PageRequest) -> Result<Page<Attempt>> {
+        self.read(|db| {
+            db.page(("SELECT * FROM attempts WHERE session_id = ?1", "state_revision"), session_id, page, |row| {
+                Ok(Attempt {
+                    cell_id: row.get("cell_id")?,
+                    state_revision: row.get("state_revision")?,
+                    generation_id: row.get("generation_id")?,
+                    follows: row.get("follows")?,
+                    terminal_state: row.maybe_word("terminal_state")?,
+                    started_at: row.get("started_at")?,
+                    finished_at: row.get("finished_at")?,
+                })
+            })
+        })
+    }
+}

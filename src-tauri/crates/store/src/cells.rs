@@ -1,0 +1,141 @@
+//! Cells: writing a new one, and reading the history.
+
+use assay_protocol::{Cell, CellKind, Language, Origin, Output, Page, PageRequest, Result};
+use rusqlite::{Connection, Row};
+
+use crate::{
+    Store, new_id, now,
+    sql::{Columns, Done, Queries, Word, missing},
+};
+
+#[derive(Debug, Clone)]
+pub struct NewCell {
+    pub kind: CellKind,
+    pub language: Language,
+    pub code: String,
+    pub origin: Origin,
+    pub turn_id: Option<String>,
+    pub message_id: Option<String>,
+}
+
+impl NewCell {
+    pub fn by_user(kind: CellKind, language: Language, code: String) -> Self {
+        Self { kind, language, code, origin: Origin::User, turn_id: None, message_id: None }
+    }
+}
+
+pub(crate) fn insert(db: &Connection, session_id: &str, new: NewCell, replaces: Option<String>) -> Done<Cell> {
+    let NewCell { kind, language, code, origin, turn_id, message_id } = new;
+    let (cell_id, created_at) = (new_id(), now());
+    db.run(
+        "INSERT INTO cells (id, session_id, turn_id, message_id, replaces, kind, language, origin, created_at, code)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
+        (
+            &cell_id,
+            session_id,
+            &turn_id,
+            &message_id,
+            &replaces,
+            Word(kind),
+            Word(language),
+            Word(origin),
+            created_at,
+            &code,
+        ),
+    )?;
+    Ok(Cell {
+        cell_id,
+        kind,
+        language,
+        code,
+        origin,
+        status: None,
+        error: None,
+        replaces,
+        state_revision: None,
+        generation_id: None,
+        usage: None,
+        outputs: Vec::new(),
+        full_output: None,
+        turn_id,
+        message_id,
+        created_at,
+    })
+}
+
+impl Store {
+    pub fn cell(&self, session_id: &str, cell_id: &str) -> Result<Cell> {
+        let sql = "SELECT * FROM cells WHERE id = ?2 AND session_id = ?1";
+        self.read(|db| {
+            db.first(sql, [session_id, cell_id], |row| self.cell_row(row))?.ok_or_else(|| missing("cell", cell_id))
+        })
+    }
+
+    pub fn cells(&self, session_id: &str, page: PageRequest) -> Result<Page<Cell>> {
+        let select = ("SELECT * FROM cells WHERE session_id = ?1", "key");
+        self.read(|db| db.page(select, session_id, page, |row| self.cell_row(row)))
+    }
+
+    /// The last `most` cells that the user ran after `revision`, oldest first, and how many there are in all.
+    pub fn user_cells_after(&self, session_id: &str, revision: u64, most: usize) -> Result<(Vec<Cell>, usize)> {
+        let ran = "FROM cells WHERE session_id = ?1 AND state_revision > ?2 AND origin = 'user' AND status IS NOT NULL";
+        self.read(|db| {
+            let sql = format!("SELECT * {ran} ORDER BY state_revision DESC LIMIT ?3");
+            let mut cells = db.all(&sql, (session_id, revision, most), |row| self.cell_row(row))?;
+            cells.reverse();
+            Ok((cells, db.value(&format!("SELECT count(*) {ran}"), (session_id, revision))?.unwrap_or(0)))
+        })
+    }
+
+    /// For a queued cell that will not run.
+    pub fn skip_cell(&self, cell_id: &str) -> Result<()> {
+        let sql = "UPDATE cells SET status = 'skipped' WHERE id = ?1 AND status IS NULL";
+        self.write(|db| db.run(sql, [cell_id]).map(drop))
+    }
+
+    pub(crate) fn cell_row(&self, row: &Row) -> Done<Cell> {
+        let cell_id: String = row.get("id")?;
+        let full_output = match row.get("has_full_output")? {
+            true => Some(self.full_output_path(&row.get::<_, String>("session_id")?, &cell_id)),
+            false => None,
+        };
+        Ok(Cell {
+            kind: row.word("kind")?,
+            language: row.word("language")?,
+            code: row.get("code")?,
+            origin: row.word("origin")?,
+            status: row.maybe_word("status")?,
+            error: row.get("error")?,
+            replaces: row.get("replaces")?,
+            state_revision: row.get("state_revision")?,
+            generation_id: row.get("generation_id")?,
+            usage: row.json("usage")?,
+            outputs: self.outputs(row).unwrap_or_else(|failure| vec![lost(&failure)]),
+            full_output,
+            turn_id: row.get("turn_id")?,
+            message_id: row.get("message_id")?,
+            created_at: row.get("created_at")?,
+            cell_id,
+        })
+    }
+
+    pub(crate) fn full_output_path(&self, session_id: &str, cell_id: &str) -> String {
+        self.layout.full_output(session_id, cell_id).to_string_lossy().into_owned()
+    }
+
+    fn outputs(&self, row: &Row) -> Done<Vec<Output>> {
+        match row.get::<_, Option<String>>("outputs_sha256")? {
+            Some(sha256) => Ok(serde_json::from_str(&self.blob_text(&sha256)?)?),
+            None => Ok(row.json("outputs")?.unwrap_or_default()),
+        }
+    }
+}
+
+/// One damaged blob must not keep the whole notebook from opening.
+fn lost(cause: &impl std::fmt::Display) -> Output {
+    Output::Error {
+        ename: "OutputsLost".to_owned(),
+        evalue: format!("The saved outputs of this cell could not be read: {cause}. Run it again."),
+        traceback: Vec::new(),
+    }
+}

@@ -1,0 +1,27 @@
+//! The tools that a cell called, stored under that cell.
+
+use assay_protocol::Result;
+use serde_json::Value;
+
+use crate::{Store, blobs::Spilled, now, sql::Queries};
+
+impl Store {
+    /// Returns the key to finish it with. One that is never finished was cut off with its cell.
+    pub fn begin_host_call(&self, cell_id: &str, tool: &str, arguments: &Value) -> Result<i64> {
+        self.write(|db| {
+            let sql = "INSERT INTO host_calls (cell_id, tool, arguments, started_at) VALUES (?1, ?2, ?3, ?4)";
+            db.run(sql, (cell_id, tool, arguments.to_string(), now()))?;
+            Ok(db.last_insert_rowid())
+        })
+    }
+
+    pub fn finish_host_call(&self, key: i64, result: Result<&Value, &String>) -> Result<()> {
+        let value = Spilled::new(result.map_or_else(|_| "null".to_owned(), Value::to_string));
+        self.write(|db| {
+            self.keep_blob(db, &value)?;
+            let sql =
+                "UPDATE host_calls SET result = ?2, result_sha256 = ?3, error = ?4, finished_at = ?5 WHERE key = ?1";
+            db.run(sql, (key, value.inline(), &value.sha256, result.err(), now())).map(drop)
+        })
+    }
+}

@@ -1,0 +1,55 @@
+//! Where things are in the data folder.
+
+use std::path::{Path, PathBuf};
+
+#[derive(Debug, Clone)]
+pub struct Layout {
+    home: PathBuf,
+}
+
+impl Layout {
+    pub fn new(home: PathBuf) -> Self {
+        Self { home }
+    }
+
+    pub fn home(&self) -> &Path {
+        &self.home
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.home.join("store").join("assay.db")
+    }
+
+    pub fn logs(&self) -> PathBuf {
+        self.home.join("logs")
+    }
+
+    pub fn runtime(&self) -> PathBuf {
+        self.home.join("runtime")
+    }
+
+    pub fn environments(&self) -> PathBuf {
+        self.home.join("envs")
+    }
+
+    /// All that goes when the session is deleted.
+    pub fn session(&self, session_id: &str) -> PathBuf {
+        self.home.join("sessions").join(session_id)
+    }
+
+    pub fn workspace(&self, session_id: &str) -> PathBuf {
+        self.session(session_id).join("workspace")
+    }
+
+    pub fn full_output(&self, session_id: &str, cell_id: &str) -> PathBuf {
+        self.session(session_id).join("outputs").join(format!("{cell_id}.txt"))
+    }
+
+    pub(crate) fn blob(&self, sha256: &str) -> PathBuf {
+        self.home.join("store").join("blobs").join(&sha256[..2]).join(sha256)
+    }
+
+    pub(crate) fn lock(&self, name: &str) -> PathBuf {
+        self.home.join("store").join("locks").join(name)
+    }
+}

@@ -1,0 +1,175 @@
+//! Messages, notes and tool calls.
+
+use assay_protocol::{Message, Page, PageRequest, Result, Role, ToolCall};
+use rusqlite::{Connection, Row};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{
+    Store, new_id, now,
+    sql::{Columns, Done, Json, Queries, Word},
+};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Speaker {
+    #[default]
+    User,
+    Assistant,
+    Tool,
+    /// Assay itself, telling the model of files and cells.
+    Note,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct NewMessage {
+    pub speaker: Speaker,
+    pub content: String,
+    pub call_id: Option<String>,
+    pub is_error: bool,
+    pub calls: Vec<NewCall>,
+    pub native: Option<Value>,
+    pub tokens: Option<Value>,
+    /// What the agent knows once it has this message. The two are stored together.
+    pub told: Option<Value>,
+}
+
+impl NewMessage {
+    pub fn from(speaker: Speaker, content: impl Into<String>) -> Self {
+        Self { speaker, content: content.into(), ..Self::default() }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct NewCall {
+    pub wire_id: String,
+    pub name: String,
+    pub raw_arguments: String,
+    pub provider_meta: Option<Value>,
+}
+
+/// A message with what only the model gets to see.
+#[derive(Debug, Clone, PartialEq)]
+pub struct StoredMessage {
+    pub message: Message,
+    pub speaker: Speaker,
+    pub native: Option<Value>,
+}
+
+impl Store {
+    pub fn add_message(&self, turn_id: &str, new: &NewMessage) -> Result<Message> {
+        self.write(|db| insert(db, turn_id, new))
+    }
+
+    /// What the user sees: no notes.
+    pub fn messages(&self, agent_id: &str, page: PageRequest) -> Result<Page<Message>> {
+        let select = ("SELECT * FROM messages WHERE agent_id = ?1 AND role != 'note'", "key");
+        self.read(|db| db.page(select, agent_id, page, |row| message_row(db, row)))
+    }
+
+    /// What the model sees: everything, in order.
+    pub fn context(&self, agent_id: &str) -> Result<Vec<StoredMessage>> {
+        self.read(|db| {
+            db.all("SELECT * FROM messages WHERE agent_id = ?1 ORDER BY key", [agent_id], |row| {
+                Ok(StoredMessage {
+                    message: message_row(db, row)?,
+                    speaker: row.word("role")?,
+                    native: row.json("native")?,
+                })
+            })
+        })
+    }
+
+    /// For a change that needs no note.
+    pub fn set_told(&self, agent_id: &str, told: &Value) -> Result<()> {
+        self.write(|db| db.run("UPDATE agents SET told = ?2 WHERE id = ?1", (agent_id, Json(told))).map(drop))
+    }
+
+    pub fn told(&self, agent_id: &str) -> Result<Option<Value>> {
+        let sql = "SELECT told FROM agents WHERE id = ?1";
+        self.read(|db| Ok(db.value::<Json<Value>>(sql, [agent_id])?.map(|told| told.0)))
+    }
+}
+
+pub(crate) fn insert(db: &Connection, turn_id: &str, new: &NewMessage) -> Done<Message> {
+    let id = new_id();
+    db.run(
+        "INSERT INTO messages (id, agent_id, turn_id, role, call_id, content, is_error, native, tokens, created_at)
+         VALUES (?1, (SELECT agent_id FROM turns WHERE id = ?2), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+        (
+            &id,
+            turn_id,
+            Word(new.speaker),
+            &new.call_id,
+            &new.content,
+            new.is_error,
+            new.native.as_ref().map(Json),
+            new.tokens.as_ref().map(Json),
+            now(),
+        ),
+    )?;
+    for (ordinal, call) in new.calls.iter().enumerate() {
+        db.run(
+            "INSERT INTO tool_calls (id, message_id, ordinal, wire_id, name, raw_arguments, provider_meta)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+            (
+                new_id(),
+                &id,
+                ordinal,
+                &call.wire_id,
+                &call.name,
+                &call.raw_arguments,
+                call.provider_meta.as_ref().map(Json),
+            ),
+        )?;
+    }
+    if let Some(told) = &new.told {
+        db.run(
+            "UPDATE agents SET told = ?2 WHERE id = (SELECT agent_id FROM turns WHERE id = ?1)",
+            (turn_id, Json(told)),
+        )?;
+    }
+    let stored = db.first("SELECT * FROM messages WHERE id = ?1", [&id], |row| message_row(db, row))?;
+    stored.ok_or_else(|| crate::sql::missing("message", &id))
+}
+
+pub(crate) fn message_row(db: &Connection, row: &Row) -> Done<Message> {
+    let message_id: String = row.get("id")?;
+    let role = match row.word("role")? {
+        Speaker::User | Speaker::Note => Role::User,
+        Speaker::Assistant => Role::Assistant,
+        Speaker::Tool => Role::Tool,
+    };
+    let tool_calls = match role {
+        Role::Assistant => {
+            db.all("SELECT * FROM tool_calls WHERE message_id = ?1 ORDER BY ordinal", [&message_id], call_row)?
+        }
+        _ => Vec::new(),
+    };
+    Ok(Message {
+        message_id,
+        turn_id: row.get("turn_id")?,
+        role,
+        call_id: row.get("call_id")?,
+        content: row.get("content")?,
+        is_error: row.get("is_error")?,
+        tool_calls,
+        created_at: row.get("created_at")?,
+    })
+}
+
+fn call_row(row: &Row) -> Done<ToolCall> {
+    let raw_arguments: String = row.get("raw_arguments")?;
+    // Some models send nothing at all for a tool that takes nothing.
+    let parsed = serde_json::from_str(if raw_arguments.trim().is_empty() { "{}" } else { &raw_arguments });
+    Ok(ToolCall {
+        id: row.get("id")?,
+        wire_id: row.get("wire_id")?,
+        name: row.get("name")?,
+        ordinal: row.get("ordinal")?,
+        parse_error: parsed.as_ref().err().map(ToString::to_string),
+        arguments: parsed.ok(),
+        raw_arguments,
+        provider_meta: row.json("provider_meta")?,
+    })
+}

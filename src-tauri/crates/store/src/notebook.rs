@@ -1,0 +1,105 @@
+//! The notebook: an ordered list over cells, which the user arranges.
+
+use assay_protocol::{Activity, Cell, Entry, Page, PageRequest, Result};
+use rusqlite::{Connection, Row};
+
+use crate::{
+    NewCell, Store, cells, new_id,
+    sql::{Done, Queries, missing},
+};
+
+/// Twenty inserts fit at one spot before others must move, and positions stay exact in JavaScript.
+const GAP: i64 = 1 << 20;
+const ENTRIES: &str = "SELECT entries.id AS entry_id, position, cells.* FROM entries
+    JOIN cells ON cells.id = cell_id WHERE entries.session_id = ?1";
+
+#[derive(Debug, Clone)]
+pub struct Placed {
+    pub entry: Entry,
+    /// The entries that were renumbered to make room for it.
+    pub shifted: Vec<Entry>,
+}
+
+impl Store {
+    pub fn notebook(&self, session_id: &str, page: PageRequest) -> Result<Page<Entry>> {
+        self.read(|db| db.page((ENTRIES, "position"), session_id, page, |row| self.entry_row(row)))
+    }
+
+    pub fn entry(&self, session_id: &str, entry_id: &str) -> Result<Entry> {
+        self.read(|db| self.find_entry(db, session_id, entry_id))
+    }
+
+    /// Goes last, unless `before` names an entry.
+    pub fn insert_cell(&self, session_id: &str, new: NewCell, before: Option<&str>) -> Result<Placed> {
+        self.write(|db| {
+            let (position, shifted) = self.make_room(db, session_id, before)?;
+            let (entry_id, cell) = (new_id(), cells::insert(db, session_id, new, None)?);
+            let sql = "INSERT INTO entries (id, session_id, position, cell_id) VALUES (?1, ?2, ?3, ?4)";
+            db.run(sql, (&entry_id, session_id, position, &cell.cell_id))?;
+            Ok(Placed { entry: idle(entry_id, position, cell), shifted })
+        })
+    }
+
+    /// Puts a new cell in the entry. The one that it replaces stays in the history.
+    pub fn replace_cell(&self, session_id: &str, entry: Entry, new: NewCell) -> Result<Entry> {
+        self.write(|db| {
+            let cell = cells::insert(db, session_id, new, Some(entry.cell.cell_id))?;
+            db.run("UPDATE entries SET cell_id = ?2 WHERE id = ?1", (&entry.entry_id, &cell.cell_id))?;
+            Ok(idle(entry.entry_id, entry.position, cell))
+        })
+    }
+
+    pub fn move_entry(&self, session_id: &str, entry_id: &str, before: Option<&str>) -> Result<Placed> {
+        self.write(|db| {
+            let entry = self.find_entry(db, session_id, entry_id)?;
+            if before == Some(entry_id) {
+                return Ok(Placed { entry, shifted: Vec::new() });
+            }
+            let (position, mut shifted) = self.make_room(db, session_id, before)?;
+            db.run("UPDATE entries SET position = ?2 WHERE id = ?1", (entry_id, position))?;
+            shifted.retain(|other| other.entry_id != entry_id);
+            Ok(Placed { entry: Entry { position, ..entry }, shifted })
+        })
+    }
+
+    pub fn delete_entry(&self, session_id: &str, entry_id: &str) -> Result<()> {
+        self.write(|db| {
+            match db.run("DELETE FROM entries WHERE id = ?2 AND session_id = ?1", [session_id, entry_id])? {
+                0 => Err(missing("notebook entry", entry_id)),
+                _ => Ok(()),
+            }
+        })
+    }
+
+    fn make_room(&self, db: &Connection, session_id: &str, before: Option<&str>) -> Done<(i64, Vec<Entry>)> {
+        let last_below = |bound: i64| {
+            let sql = "SELECT max(position) FROM entries WHERE session_id = ?1 AND position < ?2";
+            db.value::<i64>(sql, (session_id, bound))
+        };
+        let Some(before) = before else { return Ok((last_below(i64::MAX)?.unwrap_or(0) + GAP, Vec::new())) };
+        let sql = "SELECT position FROM entries WHERE id = ?2 AND session_id = ?1";
+        let next: i64 = db.value(sql, [session_id, before])?.ok_or_else(|| missing("notebook entry", before))?;
+        let previous = last_below(next)?.unwrap_or(next - 2 * GAP);
+        if next - previous > 1 {
+            return Ok((previous.midpoint(next), Vec::new()));
+        }
+        let sql = "UPDATE entries SET position = position + ?3 WHERE session_id = ?1 AND position >= ?2";
+        db.run(sql, (session_id, next, 2 * GAP))?;
+        let sql = format!("{ENTRIES} AND position >= ?2 ORDER BY position DESC");
+        Ok((previous + GAP, db.all(&sql, (session_id, next), |row| self.entry_row(row))?))
+    }
+
+    fn find_entry(&self, db: &Connection, session_id: &str, entry_id: &str) -> Done<Entry> {
+        let sql = format!("{ENTRIES} AND entries.id = ?2");
+        db.first(&sql, [session_id, entry_id], |row| self.entry_row(row))?
+            .ok_or_else(|| missing("notebook entry", entry_id))
+    }
+
+    fn entry_row(&self, row: &Row) -> Done<Entry> {
+        Ok(idle(row.get("entry_id")?, row.get("position")?, self.cell_row(row)?))
+    }
+}
+
+fn idle(entry_id: String, position: i64, cell: Cell) -> Entry {
+    Entry { entry_id, position, cell, activity: Activity::Idle }
+}

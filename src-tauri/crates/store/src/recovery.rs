@@ -1,0 +1,48 @@
+//! Closes the attempts, turns and calls that a dead process left open.
+
+use assay_protocol::{Result, TurnStatus};
+
+use crate::{Store, TurnEnd, now, sql::Queries, turns};
+
+const RUNNING_CELLS: &str =
+    "SELECT cell_id FROM attempts INDEXED BY attempts_running WHERE session_id = ?1 AND terminal_state IS NULL";
+const RUNNING_TURNS: &str = "SELECT turns.id FROM agents JOIN turns ON agent_id = agents.id
+    WHERE session_id = ?1 AND finished_at IS NULL";
+
+impl Store {
+    /// True also while another process is at work on it: only the lock tells the two apart.
+    pub fn has_unfinished_work(&self, session_id: &str) -> Result<bool> {
+        let sql = format!("SELECT EXISTS ({RUNNING_CELLS}) OR EXISTS ({RUNNING_TURNS})");
+        self.read(|db| Ok(db.value(&sql, [session_id])?.unwrap_or(false)))
+    }
+
+    /// Only for the holder of the session's lock.
+    pub(crate) fn recover(&self, session_id: &str) -> Result<()> {
+        tracing::warn!(session_id, "closing work that an earlier process left unfinished");
+        self.write(|db| {
+            for cell_id in db.all(RUNNING_CELLS, [session_id], |row| Ok(row.get::<_, String>(0)?))? {
+                db.run(
+                    "UPDATE cells SET status = 'error', error = ?2, has_full_output = ?3 WHERE id = ?1",
+                    (
+                        &cell_id,
+                        "Assay closed before this cell finished. Run it again.",
+                        self.layout.full_output(session_id, &cell_id).exists(),
+                    ),
+                )?;
+                db.run(
+                    "UPDATE attempts SET terminal_state = 'abandoned', finished_at = ?2 WHERE cell_id = ?1",
+                    (&cell_id, now()),
+                )?;
+            }
+            for turn_id in db.all(RUNNING_TURNS, [session_id], |row| Ok(row.get::<_, String>(0)?))? {
+                let error = Some("Assay closed before this turn finished. Ask again to go on.".to_owned());
+                turns::finish(
+                    db,
+                    &turn_id,
+                    &TurnEnd { status: TurnStatus::Failed, answer: None, completion: None, error },
+                )?;
+            }
+            Ok(())
+        })
+    }
+}

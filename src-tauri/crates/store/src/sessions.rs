@@ -1,0 +1,143 @@
+//! Sessions and their projects.
+
+use std::{fs, io, path::PathBuf};
+
+use assay_protocol::{Error, Language, Page, PageRequest, Result, default_env};
+use rusqlite::{Connection, Row};
+
+use crate::{
+    SessionLock, Store, new_id, now,
+    sql::{Done, Queries, missing},
+};
+
+#[derive(Debug, Clone, Default)]
+pub struct NewSession {
+    pub project_id: String,
+    pub name: Option<String>,
+    /// The user's own folder.
+    pub workspace: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct SessionRow {
+    /// Also the id of its root agent.
+    pub id: String,
+    pub project_id: String,
+    pub name: Option<String>,
+    pub opening: Option<String>,
+    pub workspace: PathBuf,
+    pub in_place: bool,
+    pub model: Option<String>,
+    env_python: Option<String>,
+    env_r: Option<String>,
+    pub created_at: i64,
+}
+
+impl SessionRow {
+    pub fn env(&self, language: Language) -> &str {
+        let chosen = match language {
+            Language::Python => &self.env_python,
+            Language::R => &self.env_r,
+        };
+        chosen.as_deref().unwrap_or(default_env(language))
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum SessionChange<'a> {
+    Name(&'a str),
+    /// A name that gives way to one that is there.
+    Title(&'a str),
+    /// Only the first is kept.
+    Opening(&'a str),
+    Model(&'a str),
+    Workspace(&'a str),
+    Env(Language, &'a str),
+}
+
+impl Store {
+    pub fn create_session(&self, new: NewSession) -> Result<SessionRow> {
+        let id = new_id();
+        self.write(|db| {
+            db.run("INSERT OR IGNORE INTO projects (id, created_at) VALUES (?1, ?2)", (&new.project_id, now()))?;
+            db.run(
+                "INSERT INTO sessions (id, project_id, name, workspace, created_at) VALUES (?1, ?2, ?3, ?4, ?5)",
+                (&id, &new.project_id, &new.name, new.workspace.as_ref().map(|path| path.to_string_lossy()), now()),
+            )?;
+            db.run("INSERT INTO agents (id, session_id, created_at) VALUES (?1, ?1, ?2)", (&id, now()))?;
+            if new.workspace.is_none() {
+                fs::create_dir_all(self.layout.workspace(&id))?;
+            }
+            self.find_session(db, &id)
+        })
+    }
+
+    pub fn session(&self, id: &str) -> Result<SessionRow> {
+        self.read(|db| self.find_session(db, id))
+    }
+
+    pub fn sessions(&self, page: PageRequest) -> Result<Page<SessionRow>> {
+        self.read(|db| db.page(("SELECT * FROM sessions WHERE ?1 = ''", "key"), "", page, |row| self.session_row(row)))
+    }
+
+    pub fn change_session(&self, id: &str, change: SessionChange) -> Result<SessionRow> {
+        let (assignment, value) = match change {
+            SessionChange::Name(name) => ("name = ?2", name),
+            SessionChange::Title(title) => ("name = coalesce(name, ?2)", title),
+            SessionChange::Opening(words) => ("opening = coalesce(opening, ?2)", words),
+            SessionChange::Model(model) => ("model = ?2", model),
+            SessionChange::Workspace(path) => ("workspace = ?2", path),
+            SessionChange::Env(Language::Python, name) => ("env_python = ?2", name),
+            SessionChange::Env(Language::R, name) => ("env_r = ?2", name),
+        };
+        self.write(|db| {
+            db.run(&format!("UPDATE sessions SET {assignment} WHERE id = ?1"), (id, value))?;
+            self.find_session(db, id)
+        })
+    }
+
+    /// The session's own folder stays while another session works in it. Shared blobs stay too.
+    pub fn delete_session(&self, id: &str, _owner: &SessionLock) -> Result<()> {
+        let folder = self.layout.session(id);
+        let borrowed = self.write(|db| {
+            // Attempts first: each generation that goes would otherwise be looked for among them.
+            db.run("DELETE FROM attempts WHERE session_id = ?1", [id])?;
+            db.run("DELETE FROM sessions WHERE id = ?1", [id])?;
+            let sql = "SELECT DISTINCT workspace FROM sessions WHERE workspace IS NOT NULL";
+            let in_use = db.all(sql, [], |row| Ok(PathBuf::from(row.get::<_, String>(0)?)))?;
+            let own = fs::canonicalize(&folder).unwrap_or_else(|_| folder.clone());
+            Ok(in_use.iter().any(|path| fs::canonicalize(path).is_ok_and(|path| path.starts_with(&own))))
+        })?;
+        self.write(|db| self.drop_unused_blobs(db))?;
+        let _ = fs::remove_file(self.layout.lock(id));
+        match if borrowed { Ok(()) } else { fs::remove_dir_all(&folder) } {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Error::unavailable(format!(
+                "The session is deleted, but its folder \"{}\" could not be: {error}. Delete it by hand.",
+                folder.display()
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    fn find_session(&self, db: &Connection, id: &str) -> Done<SessionRow> {
+        let found = db.first("SELECT * FROM sessions WHERE id = ?1", [id], |row| self.session_row(row))?;
+        found.ok_or_else(|| missing("session", id))
+    }
+
+    fn session_row(&self, row: &Row) -> Done<SessionRow> {
+        let id: String = row.get("id")?;
+        let in_place: Option<String> = row.get("workspace")?;
+        Ok(SessionRow {
+            project_id: row.get("project_id")?,
+            name: row.get("name")?,
+            opening: row.get("opening")?,
+            in_place: in_place.is_some(),
+            workspace: in_place.map_or_else(|| self.layout.workspace(&id), PathBuf::from),
+            model: row.get("model")?,
+            env_python: row.get("env_python")?,
+            env_r: row.get("env_r")?,
+            created_at: row.get("created_at")?,
+            id,
+        })
+    }
+}

@@ -1,0 +1,148 @@
+//! What every query shares: column types, paging and failures.
+
+use std::{io, path::Path};
+
+use assay_protocol::{Error, Order, Page, PageRequest};
+use rusqlite::{
+    Connection, ErrorCode, OptionalExtension, Params, Row, ToSql,
+    types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef},
+};
+use serde::{
+    Serialize,
+    de::{DeserializeOwned, IntoDeserializer, value},
+};
+
+pub type Done<T> = Result<T, Failure>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error(transparent)]
+    Sql(#[from] rusqlite::Error),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error(transparent)]
+    Json(#[from] serde_json::Error),
+    #[error(transparent)]
+    Refused(#[from] Error),
+}
+
+impl Failure {
+    pub fn explain(self, verb: &str, path: &Path) -> Error {
+        let advice = match &self {
+            Self::Refused(error) => return error.clone(),
+            Self::Io(error) if error.kind() == io::ErrorKind::StorageFull => "Free some disk space and try again.",
+            Self::Sql(error) => match error.sqlite_error_code() {
+                Some(ErrorCode::DiskFull) => "Free some disk space and try again.",
+                Some(ErrorCode::DatabaseBusy) => "Another program is holding it. Close that and try again.",
+                Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+                    "It has been left as it is. Restore it from a backup, or set ASSAY_HOME to another folder."
+                }
+                _ => "Check that the data folder can be written to.",
+            },
+            _ => "Check that the data folder can be written to.",
+        };
+        tracing::error!(cause = %self, "could not {verb} the store");
+        Error::unavailable(format!("Could not {verb} Assay's store at \"{}\": {self}. {advice}", path.display()))
+    }
+}
+
+/// An enum, stored as its name in the API.
+pub struct Word<T>(pub T);
+
+impl<T: Serialize> ToSql for Word<T> {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        Ok(encode(&self.0)?.trim_matches('"').to_owned().into())
+    }
+}
+
+impl<T: DeserializeOwned> FromSql for Word<T> {
+    fn column_result(column: ValueRef<'_>) -> FromSqlResult<Self> {
+        let word: value::StrDeserializer<value::Error> = column.as_str()?.into_deserializer();
+        T::deserialize(word).map(Self).map_err(|error| FromSqlError::Other(error.into()))
+    }
+}
+
+pub struct Json<T>(pub T);
+
+impl<T: Serialize> ToSql for Json<T> {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        Ok(encode(&self.0)?.into())
+    }
+}
+
+impl<T: DeserializeOwned> FromSql for Json<T> {
+    fn column_result(column: ValueRef<'_>) -> FromSqlResult<Self> {
+        serde_json::from_str(column.as_str()?).map(Self).map_err(|error| FromSqlError::Other(error.into()))
+    }
+}
+
+fn encode(value: &impl Serialize) -> rusqlite::Result<String> {
+    serde_json::to_string(value).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+}
+
+pub trait Columns {
+    fn word<T: DeserializeOwned>(&self, name: &str) -> rusqlite::Result<T>;
+    fn maybe_word<T: DeserializeOwned>(&self, name: &str) -> rusqlite::Result<Option<T>>;
+    fn json<T: DeserializeOwned>(&self, name: &str) -> rusqlite::Result<Option<T>>;
+}
+
+impl Columns for Row<'_> {
+    fn word<T: DeserializeOwned>(&self, name: &str) -> rusqlite::Result<T> {
+        Ok(self.get::<_, Word<T>>(name)?.0)
+    }
+
+    fn maybe_word<T: DeserializeOwned>(&self, name: &str) -> rusqlite::Result<Option<T>> {
+        Ok(self.get::<_, Option<Word<T>>>(name)?.map(|word| word.0))
+    }
+
+    fn json<T: DeserializeOwned>(&self, name: &str) -> rusqlite::Result<Option<T>> {
+        Ok(self.get::<_, Option<Json<T>>>(name)?.map(|json| json.0))
+    }
+}
+
+/// Queries through the connection's cache of prepared statements.
+pub trait Queries {
+    fn run(&self, sql: &str, params: impl Params) -> Done<usize>;
+    fn value<T: FromSql>(&self, sql: &str, params: impl Params) -> Done<Option<T>>;
+    fn all<T>(&self, sql: &str, params: impl Params, read: impl FnMut(&Row) -> Done<T>) -> Done<Vec<T>>;
+
+    fn first<T>(&self, sql: &str, params: impl Params, read: impl FnMut(&Row) -> Done<T>) -> Done<Option<T>> {
+        Ok(self.all(sql, params, read)?.into_iter().next())
+    }
+
+    /// `select` ends in a `WHERE` clause that uses `?1` for `owner`, and yields the column `key`.
+    fn page<T>(
+        &self,
+        (select, key): (&str, &str),
+        owner: &str,
+        page: PageRequest,
+        mut read: impl FnMut(&Row) -> Done<T>,
+    ) -> Done<Page<T>> {
+        let (past, direction, start) = match page.order {
+            Order::Oldest => (">", "ASC", i64::MIN),
+            Order::Newest => ("<", "DESC", i64::MAX),
+        };
+        let sql = format!("{select} AND {key} {past} ?2 ORDER BY {key} {direction} LIMIT ?3");
+        let params = (owner, page.after.unwrap_or(start), page.limit + 1);
+        Ok(page.collect(self.all(&sql, params, |row| Ok((row.get(key)?, read(row)?)))?))
+    }
+}
+
+impl Queries for Connection {
+    fn run(&self, sql: &str, params: impl Params) -> Done<usize> {
+        Ok(self.prepare_cached(sql)?.execute(params)?)
+    }
+
+    fn value<T: FromSql>(&self, sql: &str, params: impl Params) -> Done<Option<T>> {
+        Ok(self.prepare_cached(sql)?.query_row(params, |row| row.get(0)).optional()?.flatten())
+    }
+
+    fn all<T>(&self, sql: &str, params: impl Params, read: impl FnMut(&Row) -> Done<T>) -> Done<Vec<T>> {
+        self.prepare_cached(sql)?.query_and_then(params, read)?.collect()
+    }
+}
+
+pub fn missing(what: &str, id: &str) -> Failure {
+    let id: String = id.chars().take(80).collect();
+    Error::not_found(format!("There is no {what} with the id {id:?}. It may have been deleted.")).into()
+}

@@ -1,0 +1,87 @@
+//! Turns, and the conversation as a view of them.
+
+use assay_protocol::{Completion, Exchange, Message, Page, PageRequest, Result, Turn, TurnStatus};
+use rusqlite::{Connection, Row};
+
+use crate::{
+    NewMessage, Speaker, Store, messages, new_id, now,
+    sql::{Columns, Done, Json, Queries, Word, missing},
+};
+
+#[derive(Debug, Clone)]
+pub struct TurnEnd {
+    pub status: TurnStatus,
+    pub answer: Option<String>,
+    pub completion: Option<Completion>,
+    pub error: Option<String>,
+}
+
+impl Store {
+    /// The turn and the user's message are stored together.
+    pub fn begin_turn(&self, agent_id: &str, text: &str, plan: bool, model: Option<&str>) -> Result<(Turn, Message)> {
+        let id = new_id();
+        self.write(|db| {
+            db.run(
+                "INSERT INTO turns (id, agent_id, plan, model, status, started_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
+                (&id, agent_id, plan, model, Word(TurnStatus::Running), now()),
+            )?;
+            Ok((find(db, &id)?, messages::insert(db, &id, &NewMessage::from(Speaker::User, text))?))
+        })
+    }
+
+    /// Also returns the results that it gave to calls that had none.
+    pub fn finish_turn(&self, turn_id: &str, end: &TurnEnd) -> Result<(Turn, Vec<Message>)> {
+        self.write(|db| finish(db, turn_id, end))
+    }
+
+    pub fn exchanges(&self, agent_id: &str, page: PageRequest) -> Result<Page<Exchange>> {
+        self.read(|db| {
+            db.page(("SELECT * FROM turns WHERE agent_id = ?1", "key"), agent_id, page, |row| {
+                let turn = turn_row(row)?;
+                let sql = "SELECT * FROM messages WHERE turn_id = ?1 AND role != 'note' ORDER BY key";
+                let messages = db.all(sql, [&turn.turn_id], |row| messages::message_row(db, row))?;
+                let sql = "SELECT * FROM cells WHERE turn_id = ?1 ORDER BY key";
+                let cells = db.all(sql, [&turn.turn_id], |row| self.cell_row(row))?;
+                Ok(Exchange { turn, messages, cells })
+            })
+        })
+    }
+}
+
+/// No turn ends with a call unanswered, since providers refuse every later request that holds one.
+pub(crate) fn finish(db: &Connection, turn_id: &str, end: &TurnEnd) -> Done<(Turn, Vec<Message>)> {
+    let unanswered = "SELECT tool_calls.id FROM messages JOIN tool_calls ON message_id = messages.id
+        WHERE turn_id = ?1 AND NOT EXISTS (SELECT 1 FROM messages AS result WHERE result.call_id = tool_calls.id)
+        ORDER BY messages.key, ordinal";
+    let text = match end.status {
+        TurnStatus::Cancelled => "Cancelled: the user stopped the turn before this call finished.",
+        _ => "Cancelled: the turn ended before this call finished.",
+    };
+    let answer = |call_id| {
+        let result = NewMessage { call_id: Some(call_id), is_error: true, ..NewMessage::from(Speaker::Tool, text) };
+        messages::insert(db, turn_id, &result)
+    };
+    let results = db.all(unanswered, [turn_id], |row| Ok(row.get(0)?))?.into_iter().map(answer).collect::<Done<_>>()?;
+    db.run(
+        "UPDATE turns SET status = ?2, answer = ?3, completion = ?4, error = ?5, finished_at = ?6 WHERE id = ?1",
+        (turn_id, Word(end.status), &end.answer, end.completion.as_ref().map(Json), &end.error, now()),
+    )?;
+    Ok((find(db, turn_id)?, results))
+}
+
+fn find(db: &Connection, id: &str) -> Done<Turn> {
+    db.first("SELECT * FROM turns WHERE id = ?1", [id], turn_row)?.ok_or_else(|| missing("turn", id))
+}
+
+fn turn_row(row: &Row) -> Done<Turn> {
+    Ok(Turn {
+        turn_id: row.get("id")?,
+        status: row.word("status")?,
+        plan: row.get("plan")?,
+        answer: row.get("answer")?,
+        completion: row.json("completion")?,
+        error: row.get("error")?,
+        started_at: row.get("started_at")?,
+        finished_at: row.get("finished_at")?,
+    })
+}
