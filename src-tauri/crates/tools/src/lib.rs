@@ -1,1 +1,10 @@
-//! The tools, and the dispatcher that every call passes.
+//! The tools, and the dispatcher that every call passes, from the model or from a cell.
+
+mod arguments;
+mod dispatcher;
+mod tool;
+mod tools;
+
+pub use arguments::Arguments;
+pub use dispatcher::{Dispatcher, Listing};
+pub use tool::{Answer, Context, Door};

@@ -1,0 +1,55 @@
+//! Turns the arguments of a call, named or in order, into a tool's own type.
+
+use assay_protocol::{Error, Result};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+#[derive(Debug, Clone, Default)]
+pub struct Arguments {
+    pub positional: Vec<Value>,
+    pub named: Map<String, Value>,
+}
+
+impl Arguments {
+    /// From the JSON of a native call.
+    pub fn from_json(tool: &str, json: Value) -> Result<Self> {
+        match json {
+            Value::Object(named) => Ok(Self { positional: Vec::new(), named }),
+            Value::Null => Ok(Self::default()),
+            _ => Err(Error::invalid(format!("The arguments of {tool} must be a JSON object."))),
+        }
+    }
+
+    pub(crate) fn bind<T: DeserializeOwned>(self, tool: &str, schema: &Value) -> Result<T> {
+        let Self { positional, mut named } = self;
+        let fields = schema["properties"].as_object().cloned().unwrap_or_default();
+        let refuse = |cause: String| {
+            let names = fields.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
+            Error::invalid(format!("Could not call {tool}({names}): {cause}."))
+        };
+        if positional.len() > fields.len() {
+            return Err(refuse(format!("it was given {} arguments", positional.len())));
+        }
+        for (name, value) in fields.keys().zip(positional) {
+            if named.insert(name.clone(), value).is_some() {
+                return Err(refuse(format!("`{name}` was given twice")));
+            }
+        }
+        // None and NULL mean "the default", and R has no way to tell one string from a list of one.
+        named.retain(|name, value| {
+            !value.is_null() || fields.get(name).is_some_and(|field| field.get("type").is_none())
+        });
+        for (name, value) in &mut named {
+            if value.is_string() && fields.get(name).is_some_and(|field| field["type"] == "array") {
+                *value = Value::Array(vec![value.take()]);
+            }
+        }
+        serde_path_to_error::deserialize(Value::Object(named)).map_err(|error| {
+            let cause: String = error.inner().to_string().chars().take(300).collect();
+            match error.path().iter().next() {
+                Some(_) => refuse(format!("`{}` is wrong: {cause}", error.path())),
+                None => refuse(cause),
+            }
+        })
+    }
+}

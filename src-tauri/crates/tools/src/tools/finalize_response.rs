@@ -1,0 +1,88 @@
+//! `finalize_response`: ends the turn with a structured answer.
+
+use assay_protocol::{Completion, Error, Result};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use crate::{Answer, Context, tool::Tool};
+
+const SUMMARY_CHARS: usize = 4000;
+const BULLETS: usize = 4;
+
+pub struct FinalizeResponse;
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Args {
+    /// The answer, in Markdown.
+    #[schemars(length(min = 1, max = SUMMARY_CHARS))]
+    summary: String,
+    /// What was done.
+    #[schemars(length(min = 1, max = BULLETS))]
+    completion_bullets: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    findings: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    limitations: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_steps: Option<Vec<String>>,
+    /// Paths of files made.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    artifacts: Option<Vec<String>>,
+    /// Only numbers that a cell printed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("additionalProperties" = {"type": "number"}))]
+    metrics: Option<Map<String, Value>>,
+}
+
+impl Tool for FinalizeResponse {
+    const NAME: &str = "finalize_response";
+    const DESCRIPTION: &str = "End the turn with the final answer. It must be the only call in its reply.";
+    type Args = Args;
+
+    async fn run(&self, args: Args, _: &Context) -> Result<Answer> {
+        args.check().map_err(|cause| Error::invalid(format!("Could not call finalize_response: {cause}.")))?;
+        let completion = Completion { output: json!(args), bullets: args.completion_bullets.clone() };
+        Ok(Answer { value: "The answer was delivered.".into(), completes: Some((completion, args.markdown())) })
+    }
+}
+
+impl Args {
+    fn check(&self) -> Result<(), String> {
+        let length = self.summary.chars().count();
+        if self.summary.trim().is_empty() || length > SUMMARY_CHARS {
+            return Err(format!("`summary` must have 1 to {SUMMARY_CHARS} characters of text, and has {length}"));
+        }
+        let bullets = self.completion_bullets.len();
+        if !(1..=BULLETS).contains(&bullets) {
+            return Err(format!("`completion_bullets` must have 1 to {BULLETS} items, and has {bullets}"));
+        }
+        match self.metrics.iter().flatten().find(|(_, value)| !value.is_number()) {
+            Some((name, _)) => Err(format!("the metric {name:?} is not a number")),
+            None => Ok(()),
+        }
+    }
+
+    fn markdown(&self) -> String {
+        let metrics = self.metrics.as_ref().map(|all| all.iter().map(|(name, n)| format!("{name}: {n}")).collect());
+        let sections = [
+            ("Findings", &self.findings),
+            ("Metrics", &metrics),
+            ("Limitations", &self.limitations),
+            ("Next steps", &self.next_steps),
+            ("Files", &self.artifacts),
+        ];
+        let mut text = self.summary.trim().to_owned();
+        for (title, items) in sections {
+            if let Some(items) = items.as_ref().filter(|items| !items.is_empty()) {
+                text += &format!("\n\n**{title}**\n\n{}", bulleted(items));
+            }
+        }
+        text
+    }
+}
+
+pub fn bulleted(items: &[String]) -> String {
+    items.iter().map(|item| format!("- {}", item.trim().replace('\n', "\n  "))).collect::<Vec<_>>().join("\n")
+}
