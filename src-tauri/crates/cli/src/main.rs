@@ -1,1 +1,55 @@
-fn main() {}
+//! `assay`: the command line, on the same backend as the window.
+
+mod doctor;
+mod exec;
+mod rpc;
+mod run;
+mod serve;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// A research workbench: ask a question of your data, and have the answer computed.
+#[derive(Parser)]
+#[command(name = "assay", version)]
+enum Command {
+    /// Speak JSON-RPC on stdin and stdout, one object a line
+    Serve,
+    /// Run one turn. The answer goes to stdout, and progress to stderr
+    Run(run::Options),
+    /// Run a .py, .R or .ipynb file as a session
+    Exec(exec::Options),
+    /// Say what works on this machine, and how to fix what does not
+    Doctor,
+}
+
+fn main() -> ExitCode {
+    assay_session::run_launcher_if_asked();
+    let command = Command::parse();
+    let runtime = match tokio::runtime::Runtime::new() {
+        Ok(runtime) => runtime,
+        Err(error) => return fail(format_args!("Could not start Assay's threads: {error}.")),
+    };
+    let succeeded = runtime.block_on(async {
+        match command {
+            Command::Serve => serve::serve().await,
+            Command::Run(options) => run::run(options).await,
+            Command::Exec(options) => exec::exec(options).await,
+            Command::Doctor => doctor::doctor().await,
+        }
+    });
+    // A look into a keychain or a slow disk must not hold up the exit.
+    runtime.shutdown_background();
+    match succeeded {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => fail(error),
+    }
+}
+
+fn fail(message: impl std::fmt::Display) -> ExitCode {
+    terminal::err(&format!("{message}\n"));
+    ExitCode::FAILURE
+}

@@ -1,0 +1,130 @@
+//! Tells the model what a colleague would notice: the files, the user's cells, and kernels that lost their variables.
+
+use std::collections::BTreeMap;
+
+use assay_protocol::{Cell, Language};
+use serde::{Deserialize, Serialize};
+
+use crate::{prompt, report};
+
+/// For each list of files. With the limits on cells below, a first request stays under 16 KB.
+const LIST_BYTES: usize = 1500;
+const CELLS_BYTES: usize = 3000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileNote {
+    pub size: u64,
+    pub modified_ms: u64,
+}
+
+/// What the notes so far have said.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Told {
+    pub workspace: String,
+    pub files: BTreeMap<String, FileNote>,
+    /// Of the last of the user's cells that was reported.
+    pub revision: u64,
+    pub generations: BTreeMap<Language, String>,
+}
+
+/// How things stand.
+#[derive(Debug, Clone, Default)]
+pub struct Situation {
+    pub workspace: String,
+    /// The most prominent first.
+    pub files: Vec<(String, FileNote)>,
+    pub has_more_files: bool,
+    /// The latest cells that the user ran after `Told::revision`, and how many there were in all.
+    pub user_cells: (Vec<Cell>, usize),
+    pub generations: BTreeMap<Language, String>,
+}
+
+/// The note, if there is news, and what has been told after it.
+pub fn brief(told: &Told, now: Situation) -> (Option<String>, Told) {
+    let mut news = files(told, &now);
+    for (language, _) in told.generations.iter().filter(|(language, id)| now.generations.get(language) != Some(id)) {
+        news.push(format!("The {language} kernel has ended since your last cell: its variables and imports are gone."));
+    }
+    news.extend(user_cells(&now.user_cells));
+    let told = Told {
+        revision: now.user_cells.0.last().and_then(|cell| cell.state_revision).unwrap_or(told.revision),
+        workspace: now.workspace,
+        files: now.files.into_iter().collect(),
+        generations: now.generations,
+    };
+    ((!news.is_empty()).then(|| prompt::note(&news.join("\n\n"))), told)
+}
+
+fn files(told: &Told, now: &Situation) -> Vec<String> {
+    let sized = |(path, note): &(String, FileNote)| format!("{path:?} ({} bytes)", note.size);
+    if told.workspace != now.workspace {
+        let all = list("Files in the workspace", now.files.iter().map(sized), now.has_more_files);
+        let moved = (!told.workspace.is_empty()).then(|| "The session has moved to another workspace.".to_owned());
+        return moved.into_iter().chain([all.unwrap_or_else(|| "The workspace has no files.".to_owned())]).collect();
+    }
+    let new = now.files.iter().filter(|(path, _)| !told.files.contains_key(path));
+    let changed = now.files.iter().filter(|(path, note)| told.files.get(path).is_some_and(|old| old != note));
+    let mut gone = if now.has_more_files { BTreeMap::new() } else { told.files.clone() };
+    now.files.iter().for_each(|(path, _)| _ = gone.remove(path));
+    let lists = [
+        list("New files", new.map(sized), false),
+        list("Changed files", changed.map(sized), false),
+        list("Deleted files", gone.keys().map(|path| format!("{path:?}")), false),
+    ];
+    lists.into_iter().flatten().collect()
+}
+
+fn list(title: &str, items: impl Iterator<Item = String>, has_more: bool) -> Option<String> {
+    let (mut lines, mut left_out) = (String::new(), 0);
+    for item in items {
+        if lines.len() + item.len() > LIST_BYTES {
+            left_out += 1;
+        } else {
+            lines += &format!("\n- {item}");
+        }
+    }
+    if left_out > 0 || has_more {
+        lines += &format!("\n- and {}{left_out} more", if has_more { "over " } else { "" });
+    }
+    (!lines.is_empty()).then(|| format!("{title}:{lines}"))
+}
+
+fn user_cells((cells, total): &(Vec<Cell>, usize)) -> Option<String> {
+    let room = CELLS_BYTES.checked_div(2 * cells.len())?;
+    let describe = |cell: &Cell| format!("{}\n{}", report::ends(&cell.code, room), report::of_cell(cell, room));
+    let which =
+        if *total > cells.len() { format!("{total} cells, of which the last are") } else { "these cells".to_owned() };
+    let described = cells.iter().map(describe).collect::<Vec<_>>().join("\n---\n");
+    Some(format!("The user ran {which}:\n---\n{}", report::ends(&described, CELLS_BYTES + 1000)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with(files: &[(&str, u64)]) -> Situation {
+        let files = files.iter().map(|(path, size)| (path.to_string(), FileNote { size: *size, modified_ms: 0 }));
+        Situation { workspace: "w".into(), files: files.collect(), ..Situation::default() }
+    }
+
+    #[test]
+    fn only_changes_are_told_again() {
+        let (first, told) = brief(&Told::default(), with(&[("a", 1), ("b", 1), ("c", 1)]));
+        assert!(first.unwrap().contains("\"c\" (1 bytes)"));
+        assert_eq!(brief(&told, with(&[("a", 1), ("b", 1), ("c", 1)])).0, None);
+        assert_eq!(
+            brief(&told, with(&[("a", 1), ("b", 2), ("d</assay>", 1)])).0.unwrap(),
+            "<assay>\nNew files:\n- \"d<\\/assay>\" (1 bytes)\n\nChanged files:\n- \"b\" (2 bytes)\n\nDeleted files:\n- \"c\"\n</assay>"
+        );
+    }
+
+    #[test]
+    fn a_lost_kernel_is_told_once() {
+        let generations = BTreeMap::from([(Language::R, "g1".to_owned())]);
+        let (_, told) = brief(&Told::default(), Situation { generations, ..with(&[]) });
+        let (note, told) = brief(&told, with(&[]));
+        assert!(note.unwrap().contains("The R kernel has ended"));
+        assert_eq!(brief(&told, with(&[])).0, None);
+    }
+}

@@ -1,0 +1,75 @@
+//! Tells the model how a cell went, in bounded space.
+
+use assay_protocol::{Bundle, Cell, CellStatus, Output};
+
+/// Of one cell's outputs, or one tool's result.
+pub const OUTPUT_BYTES: usize = 16_500;
+
+pub fn of_cell(cell: &Cell, room: usize) -> String {
+    let error = ends(cell.error.as_deref().unwrap_or("no cause was given"), 600);
+    let verdict = match cell.status {
+        Some(CellStatus::Ok) => "ran".to_owned(),
+        Some(CellStatus::Error) => format!("failed: {error}"),
+        Some(CellStatus::Interrupted) => "was interrupted".to_owned(),
+        Some(CellStatus::Skipped) => "was stopped before it ran".to_owned(),
+        None => "has not ended".to_owned(),
+    };
+    let shown: String = cell.outputs.iter().map(text_of).collect();
+    match shown.trim_end() {
+        "" => format!("The {} cell {verdict}. It printed nothing.", cell.language),
+        shown => format!("The {} cell {verdict}. Its output:\n{}", cell.language, ends(&as_on_screen(shown), room)),
+    }
+}
+
+fn text_of(output: &Output) -> String {
+    match output {
+        Output::Stream { text, .. } => text.clone(),
+        Output::DisplayData { data, .. } | Output::ExecuteResult { data, .. } => format!("{}\n", bundle_text(data)),
+        Output::Error { ename, evalue, traceback } if traceback.is_empty() => format!("{ename}: {evalue}\n"),
+        Output::Error { traceback, .. } => format!("{}\n", traceback.join("\n")),
+    }
+}
+
+fn bundle_text(data: &Bundle) -> &str {
+    if data.keys().any(|kind| kind.starts_with("image/") || kind.contains("plotly")) && !data.contains_key("text/latex")
+    {
+        return "[a figure, shown to the user]";
+    }
+    let text = ["text/markdown", "text/plain", "text/latex"].iter().find_map(|kind| data.get(*kind)?.as_str());
+    text.unwrap_or("[an output, shown to the user]")
+}
+
+/// Without colour codes, and with only the last state of each progress bar.
+fn as_on_screen(text: &str) -> String {
+    let lines = text.split('\n').map(|line| line.rsplit('\r').find(|part| !part.is_empty()).unwrap_or(""));
+    let text = lines.collect::<Vec<_>>().join("\n");
+    let mut pieces = text.split("\x1b[");
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |all, piece| {
+        all + piece.split_once(|c: char| c.is_ascii_alphabetic()).map_or(piece, |(_, rest)| rest)
+    })
+}
+
+/// The head and the tail of a text that is longer than `room` bytes.
+pub fn ends(text: &str, room: usize) -> String {
+    if text.len() <= room {
+        return text.to_owned();
+    }
+    let (head, tail) = (text.floor_char_boundary(room / 2), text.ceil_char_boundary(text.len() - room / 2));
+    format!("{}\n[… {} bytes left out …]\n{}", &text[..head], tail - head, &text[tail..])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn colours_and_overwritten_progress_are_dropped() {
+        assert_eq!(as_on_screen("\x1b[1;31mred\x1b[0m\r\n10%\r99%\r100%\nend"), "red\n100%\nend");
+    }
+
+    #[test]
+    fn a_cut_never_splits_a_character() {
+        assert_eq!(ends("数据数据数据", 8), "数\n[… 12 bytes left out …]\n据");
+    }
+}

@@ -1,0 +1,178 @@
+//! One turn: ask the model, take its one action, and go round until it has an answer.
+
+use assay_llm::{ErrorKind, Reply, Request, Stop};
+use assay_protocol::{CellStatus, Completion, Language, Message};
+use tokio_util::sync::CancellationToken;
+
+use crate::{CallResult, World, fence, prompt, report};
+
+/// A model that takes the same failing step this many times in a row is stopped.
+const REPEATED_FAILURES: u32 = 3;
+const CUT_OFF: &str = "Your reply was cut off at its length limit, so nothing in it ran. Send a shorter one.";
+
+#[derive(Debug, Clone, Copy)]
+pub struct Limits {
+    pub plan_only: bool,
+    pub steps: u32,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Ending {
+    Completed { answer: String, completion: Option<Completion> },
+    Failed(String),
+    Cancelled,
+}
+
+impl From<assay_protocol::Error> for Ending {
+    fn from(error: assay_protocol::Error) -> Self {
+        Self::Failed(error.message)
+    }
+}
+
+/// A step that did not end the turn, with the cause if it failed.
+type Step = Result<Option<String>, Ending>;
+
+/// The user's message is already stored. Calls that are open when it returns are the caller's to close.
+pub async fn run_turn(world: &impl World, limits: Limits, cancel: &CancellationToken) -> Ending {
+    let turn = Turn { world, limits, cancel };
+    let (mut last, mut repeats) = (None, 0);
+    for _ in 0..limits.steps {
+        let (action, failure) = match turn.step().await {
+            Ok(outcome) => outcome,
+            Err(ending) => return ending,
+        };
+        let this = failure.is_some().then_some(action);
+        repeats = if this.is_some() && this == last { repeats + 1 } else { 1 };
+        last = this;
+        if let Some(cause) = failure.filter(|_| repeats >= REPEATED_FAILURES) {
+            return Ending::Failed(format!(
+                "The model took the same failing step {repeats} times, so it was stopped. The step's error: {}",
+                report::ends(&cause, 600)
+            ));
+        }
+    }
+    Ending::Failed(format!("The model did not finish within its limit of steps ({}). Tell it to go on.", limits.steps))
+}
+
+struct Turn<'a, W> {
+    world: &'a W,
+    limits: Limits,
+    cancel: &'a CancellationToken,
+}
+
+impl<W: World> Turn<'_, W> {
+    /// Returns the action, for telling repeats, and the cause if it failed.
+    async fn step(&self) -> Result<(String, Option<String>), Ending> {
+        self.unless_cancelled(self.world.brief()).await??;
+        if self.limits.plan_only {
+            self.note(prompt::PLAN)?;
+        }
+        let reply = self.unless_cancelled(self.ask()).await??;
+        let message = self.world.store_reply(&reply)?;
+        let text = &message.content;
+        match reply.stop {
+            Stop::Withheld(reason) => {
+                return Err(Ending::Failed(format!("The provider ended the reply early: {reason}.")));
+            }
+            Stop::Length if self.limits.plan_only => {
+                return Err(Ending::Failed("The plan was cut off at the model's length limit.".into()));
+            }
+            Stop::Length => return Ok((CUT_OFF.into(), self.refuse(&message, CUT_OFF)?)),
+            Stop::Done if self.limits.plan_only && text.trim().is_empty() => {
+                return Err(Ending::Failed("The model sent no plan. Ask again.".into()));
+            }
+            Stop::Done if self.limits.plan_only => {
+                return Err(Ending::Completed { answer: text.clone(), completion: None });
+            }
+            Stop::Done => {}
+        }
+        if !message.tool_calls.is_empty() {
+            let action = message.tool_calls.iter().map(|call| format!("{}{}", call.name, call.raw_arguments)).collect();
+            return Ok((action, self.call_tools(&message).await?));
+        }
+        let mut fences = fence::runnable(text).into_iter();
+        match fences.next() {
+            Some((language, code)) => Ok((code.clone(), self.run_cell(&message, language, code, fences.len()).await?)),
+            None if text.trim().is_empty() => Ok((String::new(), self.refuse(&message, "Your reply was empty.")?)),
+            None => Err(Ending::Completed { answer: text.clone(), completion: None }),
+        }
+    }
+
+    async fn ask(&self) -> Result<Reply, Ending> {
+        loop {
+            let tools = self.world.tools();
+            let system = prompt::system(!tools.is_empty());
+            let tools = if self.limits.plan_only { Vec::new() } else { tools };
+            let request = Request { system, items: self.world.context()?, tools };
+            match self.world.complete(&request).await {
+                Ok(reply) => return Ok(reply),
+                Err(error) if error.kind == ErrorKind::NoTools && !request.tools.is_empty() => self.world.forgo_tools(),
+                Err(error) => return Err(Ending::Failed(error.message)),
+            }
+        }
+    }
+
+    async fn call_tools(&self, message: &Message) -> Step {
+        let mut failures = Vec::new();
+        for call in &message.tool_calls {
+            let mut result = self.unless_cancelled(self.world.call(call)).await?;
+            if result.completes.is_some() && message.tool_calls.len() > 1 {
+                result = CallResult::error(format!(
+                    "{} must be the only call in its reply. Call it again, alone.",
+                    call.name
+                ));
+            }
+            result.text = report::ends(&result.text, report::OUTPUT_BYTES);
+            self.world.store_result(call, &result)?;
+            if let Some(completes) = result.completes {
+                return self.finish(completes);
+            }
+            failures.push(result.is_error.then_some(result.text));
+        }
+        Ok(failures.into_iter().collect::<Option<Vec<_>>>().map(|all| all.join(" ")))
+    }
+
+    async fn run_cell(&self, message: &Message, language: Language, code: String, others: usize) -> Step {
+        let ran = match self.world.run_cell(message, language, code).await {
+            Err(error) if error.kind == assay_protocol::ErrorKind::Limit => {
+                return self.refuse(message, &error.message);
+            }
+            other => other?,
+        };
+        let mut text = report::of_cell(&ran.cell, report::OUTPUT_BYTES);
+        if others > 0 {
+            text += "\n\nOnly the first block of code in your reply ran.";
+        }
+        self.note(&text)?;
+        if self.cancel.is_cancelled() {
+            return Err(Ending::Cancelled);
+        }
+        match (ran.cell.status, ran.submitted) {
+            (Some(CellStatus::Ok), Some(completes)) => self.finish(completes),
+            (Some(CellStatus::Ok), None) => Ok(None),
+            _ => Ok(Some(ran.cell.error.unwrap_or(text))),
+        }
+    }
+
+    /// Runs nothing of a reply, and tells the model why.
+    fn refuse(&self, message: &Message, why: &str) -> Step {
+        message.tool_calls.iter().try_for_each(|call| self.world.store_result(call, &CallResult::error(why)))?;
+        if message.tool_calls.is_empty() {
+            self.note(why)?;
+        }
+        Ok(Some(why.to_owned()))
+    }
+
+    fn finish(&self, (completion, answer): (Completion, String)) -> Step {
+        self.world.store_answer(&answer)?;
+        Err(Ending::Completed { answer, completion: Some(completion) })
+    }
+
+    fn note(&self, text: &str) -> assay_protocol::Result<()> {
+        self.world.store_note(&prompt::note(text))
+    }
+
+    async fn unless_cancelled<T>(&self, work: impl Future<Output = T>) -> Result<T, Ending> {
+        self.cancel.run_until_cancelled(work).await.ok_or(Ending::Cancelled)
+    }
+}

@@ -1,0 +1,46 @@
+//! What the commands for people share: printing, and quitting cleanly on Ctrl-C.
+
+use std::io::Write;
+
+use assay_protocol::{Bundle, Output, Result};
+use assay_session::App;
+
+/// Unlike `print!`, these do not panic when the reader has gone, as after `| head`.
+pub fn out(text: &str) {
+    let mut stdout = std::io::stdout().lock();
+    let _ = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush());
+}
+
+pub fn err(text: &str) {
+    let _ = std::io::stderr().write_all(text.as_bytes());
+}
+
+/// Runs `work`, and then shuts the app down. Ctrl-C shuts it down early, which ends the work.
+pub async fn until_done<T>(app: &App, work: impl Future<Output = Result<T>>) -> Result<T> {
+    let interrupted = async {
+        if tokio::signal::ctrl_c().await.is_ok() {
+            app.shutdown().await;
+        }
+        std::future::pending().await
+    };
+    let result = tokio::select! {
+        result = work => result,
+        never = interrupted => never,
+    };
+    app.shutdown().await;
+    result
+}
+
+pub fn output_text(output: &Output) -> String {
+    match output {
+        Output::Stream { text, .. } => text.clone(),
+        Output::DisplayData { data, .. } | Output::ExecuteResult { data, .. } => format!("{}\n", bundle_text(data)),
+        Output::Error { ename, evalue, traceback } if traceback.is_empty() => format!("{ename}: {evalue}\n"),
+        Output::Error { traceback, .. } => format!("{}\n", traceback.join("\n")),
+    }
+}
+
+fn bundle_text(data: &Bundle) -> String {
+    let plain = data.get("text/plain").and_then(|text| text.as_str());
+    plain.map_or_else(|| format!("[{}]", data.keys().cloned().collect::<Vec<_>>().join(", ")), str::to_owned)
+}

@@ -1,0 +1,69 @@
+//! Routes each command of the API to the function that does it.
+
+use assay_protocol::{params::*, *};
+
+use crate::{App, commands::*};
+
+macro_rules! route {
+    ($($module:ident { $($name:ident($params:ty) -> $reply:ty;)* })*) => {
+        impl Api for App {
+            $($(fn $name(&self, params: $params) -> impl Future<Output = Result<$reply>> + Send {
+                $module::$name(self, params)
+            })*)*
+        }
+    };
+}
+
+route! {
+    sessions {
+        create_session(CreateSession) -> Session;
+        open_example(NoParams) -> Session;
+        get_session(InSession) -> Session;
+        list_sessions(List) -> Page<Session>;
+        rename_session(RenameSession) -> Session;
+        delete_session(InSession) -> Empty;
+        set_model(SetModel) -> Session;
+    }
+    files {
+        set_workspace(SetWorkspace) -> Session;
+        add_files(AddFiles) -> AddedFiles;
+        list_files(ListFiles) -> Page<FileEntry>;
+    }
+    turns {
+        run_message(RunMessage) -> Turn;
+        cancel(InSession) -> Empty;
+        list_messages(ListInSession) -> Page<Message>;
+        list_exchanges(ListInSession) -> Page<Exchange>;
+    }
+    cells {
+        run_repl(RunRepl) -> RanCell;
+        run_cells(RunCells) -> RanCells;
+        interrupt(Interrupt) -> Empty;
+        get_cell(GetCell) -> Cell;
+        list_cells(ListInSession) -> Page<Cell>;
+        list_attempts(ListInSession) -> Page<Attempt>;
+    }
+    notebook {
+        list_notebook(ListInSession) -> Page<Entry>;
+        insert_cell(InsertCell) -> Entry;
+        edit_cell(EditCell) -> Entry;
+        move_cell(MoveCell) -> Entry;
+        delete_cell(DeleteCell) -> Empty;
+    }
+    kernels {
+        kernel_status(OnKernel) -> Kernel;
+        start_kernel(OnKernel) -> Kernel;
+        restart_kernel(OnKernel) -> Kernel;
+        stop_kernel(OnKernel) -> Kernel;
+        list_envs(List) -> Page<Env>;
+        set_env(SetEnv) -> Kernel;
+    }
+    settings {
+        get_settings(NoParams) -> Settings;
+        update_settings(UpdateSettings) -> Settings;
+        save_model(ModelDraft) -> Settings;
+        delete_model(DeleteModel) -> Settings;
+        test_model(ModelDraft) -> ModelCheck;
+        offered_models(ModelDraft) -> OfferedModels;
+    }
+}

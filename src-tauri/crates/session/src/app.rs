@@ -1,0 +1,127 @@
+//! Opens the application, takes calls, and shuts it down.
+
+use std::{collections::HashMap, panic::AssertUnwindSafe, path::PathBuf, sync::Arc, time::Duration};
+
+use assay_kernel::{Environments, Interpreters};
+use assay_protocol::{Error, Event, Language, Result, dispatch};
+use assay_settings::Config;
+use assay_store::{Layout, Store};
+use futures_util::FutureExt;
+use parking_lot::Mutex;
+use serde_json::{Value, value::RawValue};
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+use crate::{events::Events, live::Live, logs, models::Toolless};
+
+const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(10);
+
+#[derive(Clone)]
+pub struct App {
+    pub(crate) shared: Arc<Shared>,
+    sessions: Arc<Mutex<HashMap<String, Arc<Live>>>>,
+}
+
+/// What all sessions use.
+pub(crate) struct Shared {
+    pub store: Store,
+    pub config: Config,
+    pub environments: Environments,
+    pub events: Events,
+    pub toolless: Toolless,
+    /// This program, which also starts workers.
+    pub launcher: PathBuf,
+    pub closing: CancellationToken,
+    /// A normal quit waits for these.
+    pub tasks: TaskTracker,
+}
+
+impl Shared {
+    pub fn interpreters(&self) -> Interpreters {
+        Interpreters {
+            python: self.config.interpreter(Language::Python),
+            rscript: self.config.interpreter(Language::R),
+        }
+    }
+
+    /// For work that may take long on the disk or in the keychain.
+    pub async fn blocking<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let shared = self.clone();
+        tokio::task::spawn_blocking(move || work(&shared)).await.map_err(|_| fault())?
+    }
+}
+
+impl App {
+    /// `sink` gets every event, in order, and must not block. Needs a Tokio runtime.
+    pub fn open(sink: impl Fn(Event) + Send + Sync + 'static) -> Result<Self> {
+        let home = assay_settings::data_folder()?;
+        let layout = Layout::new(home.clone());
+        logs::start(&layout.logs());
+        let launcher = std::env::current_exe()
+            .map_err(|error| Error::unavailable(format!("Could not find Assay's own program: {error}.")))?;
+        let shared = Shared {
+            store: Store::open(home.clone())?,
+            config: Config::open(home),
+            environments: Environments::new(layout.environments()),
+            events: Events::new(sink),
+            toolless: Toolless::default(),
+            launcher,
+            closing: CancellationToken::new(),
+            tasks: TaskTracker::new(),
+        };
+        tracing::info!(version = env!("CARGO_PKG_VERSION"), pid = std::process::id(), "opened");
+        Ok(Self { shared: Arc::new(shared), sessions: Arc::default() })
+    }
+
+    /// Starts the call before it returns, so that cells join their queue in the order of submission.
+    pub fn submit(&self, method: String, params: Value) -> impl Future<Output = Result<Box<RawValue>>> + Send + use<> {
+        let app = self.clone();
+        let mut call = Box::pin(self.shared.tasks.track_future(async move {
+            let reply = AssertUnwindSafe(dispatch(&app, &method, params)).catch_unwind().await;
+            let reply = reply.unwrap_or_else(|_| Err(fault()));
+            // The message can quote what the user typed, so it stays out of the log.
+            reply.inspect_err(|error| tracing::debug!(method, kind = ?error.kind, "refused"))
+        }));
+        let at_once = (&mut call).now_or_never();
+        async move {
+            match at_once {
+                Some(reply) => reply,
+                None => call.await,
+            }
+        }
+    }
+
+    /// Cancels turns, ends kernels, and waits until that is stored.
+    pub async fn shutdown(&self) {
+        self.shared.closing.cancel();
+        self.shared.tasks.close();
+        match tokio::time::timeout(SHUTDOWN_PATIENCE, self.shared.tasks.wait()).await {
+            Ok(()) => tracing::info!("closed"),
+            Err(_) => tracing::warn!(tasks = self.shared.tasks.len(), "closed with work unfinished"),
+        }
+    }
+
+    /// The session's state in this process. Making it builds nothing.
+    pub(crate) fn live(&self, session_id: &str) -> Result<Arc<Live>> {
+        if let Some(live) = self.sessions.lock().get(session_id) {
+            return Ok(live.clone());
+        }
+        let row = self.shared.store.session(session_id)?;
+        let mut sessions = self.sessions.lock();
+        Ok(sessions.entry(row.id.clone()).or_insert_with(|| Live::new(self.shared.clone(), &row)).clone())
+    }
+
+    pub(crate) fn if_live(&self, session_id: &str) -> Option<Arc<Live>> {
+        self.sessions.lock().get(session_id).cloned()
+    }
+
+    pub(crate) fn forget(&self, session_id: &str) {
+        self.sessions.lock().remove(session_id);
+    }
+}
+
+pub(crate) fn fault() -> Error {
+    Error::unavailable("Assay hit a fault of its own. The log in the data folder has the details.")
+}

@@ -1,0 +1,69 @@
+//! What a running cell sends: its output becomes events, and its `host` calls go to the dispatcher.
+
+use assay_kernel::Listener;
+use assay_protocol::{Completion, EventKind, Output, Result, Scope, Stream};
+use assay_tools::{Arguments, Door};
+use async_trait::async_trait;
+use parking_lot::Mutex;
+use serde_json::{Map, Value, json};
+
+use crate::live::Claim;
+
+pub struct CellEvents<'a> {
+    claim: &'a Claim,
+    scope: &'a Scope,
+    cell_id: &'a str,
+    submitted: Mutex<Option<(Completion, String)>>,
+}
+
+impl<'a> CellEvents<'a> {
+    pub fn new(claim: &'a Claim, scope: &'a Scope, cell_id: &'a str) -> Self {
+        Self { claim, scope, cell_id, submitted: Mutex::default() }
+    }
+
+    /// The last thing that the cell gave to `host.submit_output`.
+    pub fn submitted(self) -> Option<(Completion, String)> {
+        self.submitted.into_inner()
+    }
+
+    fn emit(&self, event: impl FnOnce(String) -> EventKind) {
+        self.claim.shared.events.emit(self.scope, event(self.cell_id.to_owned()));
+    }
+
+    async fn call(&self, tool: &str, arguments: Arguments) -> Result<Value> {
+        let answer = self.claim.dispatcher().call(tool, arguments, &self.claim.tool_context(Door::Cell)?).await?;
+        if answer.completes.is_some() {
+            *self.submitted.lock() = answer.completes;
+        }
+        Ok(answer.value)
+    }
+}
+
+#[async_trait]
+impl Listener for CellEvents<'_> {
+    fn chunk(&self, stream: Stream, text: &str) {
+        self.emit(|cell_id| EventKind::NotebookCellChunk { cell_id, stream, chunk: text.to_owned() });
+    }
+
+    fn output(&self, output: &Output) {
+        self.emit(|cell_id| EventKind::NotebookCellOutput { cell_id, output: output.clone() });
+    }
+
+    fn redraw(&self, outputs: Vec<Output>) {
+        self.emit(|cell_id| EventKind::NotebookCellRedraw { cell_id, outputs });
+    }
+
+    async fn host(&self, tool: String, args: Vec<Value>, kwargs: Map<String, Value>) -> Result<Value, String> {
+        let store = &self.claim.shared.store;
+        let recorded = store.begin_host_call(self.cell_id, &tool, &json!({"args": args, "kwargs": kwargs}));
+        let key = recorded.map_err(|error| error.message)?;
+        let result =
+            self.call(&tool, Arguments { positional: args, named: kwargs }).await.map_err(|error| error.message);
+        store.finish_host_call(key, result.as_ref()).map_err(|error| error.message)?;
+        result
+    }
+
+    async fn input(&self, _prompt: String, _password: bool) -> Result<String, String> {
+        Err("Cells cannot ask for input. Put the value in the code.".to_owned())
+    }
+}

@@ -1,0 +1,95 @@
+//! Running cells, and reading their history.
+
+use assay_protocol::{
+    Activity, Attempt, Cell, CellKind, Empty, Entry, Language, Origin, Page, PageRequest, RanCell, RanCells, Result,
+    limits, params::*,
+};
+use assay_store::NewCell;
+use futures_util::future::join_all;
+
+use crate::{
+    App,
+    live::{Claim, Live},
+    runner::Queued,
+};
+
+pub async fn run_repl(app: &App, params: RunRepl) -> Result<RanCell> {
+    limits::check_text("cell", &params.code)?;
+    let claim = app.claim(&params.session_id)?;
+    claim.open_with(&params.code)?;
+    let new = NewCell::by_user(CellKind::Code, params.language.unwrap_or_default(), params.code);
+    let entry = app.shared.store.insert_cell(&claim.id, new, None)?.entry;
+    Ok(RanCell { cell: Queued::new(&claim, claim.scope(), entry, false).run().await?.cell })
+}
+
+pub async fn run_cells(app: &App, params: RunCells) -> Result<RanCells> {
+    let (claim, store) = (app.claim(&params.session_id)?, &app.shared.store);
+    let mut entries = match params.entry_ids {
+        Some(ids) => ids.iter().map(|id| store.entry(&claim.id, id)).collect::<Result<_>>()?,
+        None => store.notebook(&claim.id, PageRequest::ALL)?.items,
+    };
+    let mut seen = std::collections::HashSet::new();
+    entries.retain(|entry| entry.cell.kind == CellKind::Code && seen.insert(entry.entry_id.clone()));
+    entries.first().map(|entry| claim.open_with(&entry.cell.code)).transpose()?;
+    let entries = entries.into_iter().map(|entry| with_fresh_cell(&claim, entry)).collect::<Result<Vec<_>>>()?;
+
+    let restarted = Language::ALL.into_iter().filter(|_| params.restart == Some(true));
+    let stopped = join_all(restarted.map(|language| claim.kernels.stop(&claim, language)));
+    let queued: Vec<_> = entries.into_iter().map(|entry| Queued::new(&claim, claim.scope(), entry, true)).collect();
+    stopped.await;
+    let ran = join_all(queued.into_iter().map(Queued::run)).await;
+    Ok(RanCells { cells: ran.into_iter().map(|result| Ok(result?.cell)).collect::<Result<_>>()? })
+}
+
+/// A cell is one run, so the entry gets a new one unless the user's own is still waiting for its first.
+fn with_fresh_cell(claim: &Claim, entry: Entry) -> Result<Entry> {
+    let cell = &entry.cell;
+    let is_unused = cell.status.is_none() && cell.state_revision.is_none() && cell.origin == Origin::User;
+    if is_unused && claim.queue.activity(&cell.cell_id) == Activity::Idle {
+        return Ok(entry);
+    }
+    let new = NewCell::by_user(cell.kind, cell.language, cell.code.clone());
+    claim.shared.store.replace_cell(&claim.id, entry, new)
+}
+
+pub async fn interrupt(app: &App, params: Interrupt) -> Result<Empty> {
+    let live = app.live(&params.session_id)?;
+    match (live.queue.find(params.cell_id.as_deref()), params.cell_id) {
+        (Some(place), _) => {
+            place.interrupt();
+            if place.in_run {
+                live.queue.withdraw_after(&place, |later| later.in_run);
+            }
+        }
+        (None, Some(cell_id)) => drop(app.shared.store.cell(&live.id, &cell_id)?),
+        (None, None) => {}
+    }
+    Ok(Empty {})
+}
+
+pub async fn get_cell(app: &App, params: GetCell) -> Result<Cell> {
+    let live = app.live(&params.session_id)?;
+    let mut cell = app.read(&live.id, move |store, id| store.cell(id, &params.cell_id)).await?;
+    show_progress(&live, &mut cell);
+    Ok(cell)
+}
+
+pub async fn list_cells(app: &App, params: ListInSession) -> Result<Page<Cell>> {
+    let page = params.page()?;
+    app.read(&params.session_id, move |store, id| store.cells(id, page)).await
+}
+
+pub async fn list_attempts(app: &App, params: ListInSession) -> Result<Page<Attempt>> {
+    let page = params.page()?;
+    app.read(&params.session_id, move |store, id| store.attempts(id, page)).await
+}
+
+/// Gives the running cell the outputs that it has so far.
+pub fn show_progress(live: &Live, cell: &mut Cell) {
+    let is_running = cell.status.is_none() && cell.state_revision.is_some();
+    let generation =
+        live.kernels.current(cell.language).filter(|it| is_running && *it.last_revision.lock() == cell.state_revision);
+    if let Some(kernel) = generation.and_then(|generation| generation.kernel()) {
+        cell.outputs = kernel.outputs_so_far();
+    }
+}

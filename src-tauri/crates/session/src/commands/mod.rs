@@ -1,0 +1,37 @@
+//! The commands, by subject. One that queues a cell does so before its first `await`: see `App::submit`.
+
+pub mod cells;
+pub mod files;
+pub mod kernels;
+pub mod notebook;
+pub mod sessions;
+pub mod settings;
+pub mod turns;
+
+use assay_protocol::Result;
+use assay_store::Store;
+
+use crate::{App, live::Claim};
+
+impl App {
+    pub(crate) fn claim(&self, session_id: &str) -> Result<Claim> {
+        self.live(session_id)?.claim()
+    }
+
+    /// Reads a session's history, which needs no lock.
+    pub(crate) async fn read<T: Send + 'static>(
+        &self,
+        session_id: &str,
+        look: impl FnOnce(&Store, &str) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let live = self.live(session_id)?;
+        self.shared
+            .blocking(move |shared| {
+                // Another process may have deleted it.
+                live.row()?;
+                live.settle()?;
+                look(&shared.store, &live.id)
+            })
+            .await
+    }
+}

@@ -1,0 +1,68 @@
+//! Arranging the notebook.
+
+use assay_protocol::{Empty, Entry, EventKind, Page, Result, limits, params::*};
+use assay_store::{NewCell, Placed};
+
+use super::cells::show_progress;
+use crate::{App, live::Live};
+
+pub async fn list_notebook(app: &App, params: ListInSession) -> Result<Page<Entry>> {
+    let (live, page) = (app.live(&params.session_id)?, params.page()?);
+    app.read(&live.id, move |store, id| store.notebook(id, page)).await?.try_map(|entry| Ok(as_now(&live, entry)))
+}
+
+pub async fn insert_cell(app: &App, params: InsertCell) -> Result<Entry> {
+    limits::check_text("cell", &params.code)?;
+    let claim = app.claim(&params.session_id)?;
+    let new = NewCell::by_user(params.kind.unwrap_or_default(), params.language.unwrap_or_default(), params.code);
+    Ok(announce_placed(&claim, app.shared.store.insert_cell(&claim.id, new, params.before.as_deref())?))
+}
+
+pub async fn edit_cell(app: &App, params: EditCell) -> Result<Entry> {
+    params.code.iter().try_for_each(|code| limits::check_text("cell", code))?;
+    let claim = app.claim(&params.session_id)?;
+    let entry = app.shared.store.entry(&claim.id, &params.entry_id)?;
+    let old = &entry.cell;
+    let (kind, language) = (params.kind.unwrap_or(old.kind), params.language.unwrap_or(old.language));
+    let code = params.code.unwrap_or_else(|| old.code.clone());
+    if (kind, language, &code) == (old.kind, old.language, &old.code) {
+        return Ok(as_now(&claim, entry));
+    }
+    Ok(announce(&claim, app.shared.store.replace_cell(&claim.id, entry, NewCell::by_user(kind, language, code))?))
+}
+
+pub async fn move_cell(app: &App, params: MoveCell) -> Result<Entry> {
+    let claim = app.claim(&params.session_id)?;
+    Ok(announce_placed(&claim, app.shared.store.move_entry(&claim.id, &params.entry_id, params.before.as_deref())?))
+}
+
+pub async fn delete_cell(app: &App, params: DeleteCell) -> Result<Empty> {
+    let claim = app.claim(&params.session_id)?;
+    let cell_id = app.shared.store.entry(&claim.id, &params.entry_id)?.cell.cell_id;
+    app.shared.store.delete_entry(&claim.id, &params.entry_id)?;
+    // One that is already in its kernel runs on.
+    claim.queue.withdraw(|place| place.cell_id == cell_id);
+    claim.emit(EventKind::NotebookEntryDeleted { entry_id: params.entry_id });
+    Ok(Empty {})
+}
+
+fn announce_placed(live: &Live, placed: Placed) -> Entry {
+    for entry in placed.shifted {
+        announce(live, entry);
+    }
+    announce(live, placed.entry)
+}
+
+fn announce(live: &Live, entry: Entry) -> Entry {
+    let entry = as_now(live, entry);
+    live.emit(EventKind::NotebookEntryChanged { entry: entry.clone() });
+    entry
+}
+
+fn as_now(live: &Live, mut entry: Entry) -> Entry {
+    if entry.cell.status.is_none() {
+        entry.activity = live.queue.activity(&entry.cell.cell_id);
+        show_progress(live, &mut entry.cell);
+    }
+    entry
+}

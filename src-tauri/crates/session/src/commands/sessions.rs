@@ -1,0 +1,88 @@
+//! Making, naming and deleting sessions.
+
+use std::path::Path;
+
+use assay_protocol::{Empty, EventKind, Origin, Page, Result, Session, limits, params::*};
+use assay_store::{NewCell, NewSession, SessionChange, SessionRow};
+use assay_workspace::{SourceCell, Workspace};
+
+use crate::{App, live};
+
+pub async fn create_session(app: &App, params: CreateSession) -> Result<Session> {
+    app.create(params, |_| Ok(()))
+}
+
+pub async fn open_example(app: &App, _: NoParams) -> Result<Session> {
+    let example = assay_workspace::example();
+    app.create(CreateSession { name: Some(example.name.to_owned()), ..CreateSession::default() }, |row| {
+        let workspace = Workspace::new(row.workspace.clone());
+        example.files.iter().try_for_each(|(path, text)| workspace.write_text(path, text))?;
+        app.import(row, example.cells)
+    })
+}
+
+pub async fn get_session(app: &App, params: InSession) -> Result<Session> {
+    Ok(app.record(app.shared.store.session(&params.session_id)?))
+}
+
+pub async fn list_sessions(app: &App, params: List) -> Result<Page<Session>> {
+    app.shared.store.sessions(params.page()?)?.try_map(|row| Ok(app.record(row)))
+}
+
+pub async fn rename_session(app: &App, params: RenameSession) -> Result<Session> {
+    limits::check_name("session name", &params.name)?;
+    app.claim(&params.session_id)?.change(SessionChange::Name(&params.name))
+}
+
+pub async fn set_model(app: &App, params: SetModel) -> Result<Session> {
+    limits::check_name("model name", &params.model)?;
+    app.claim(&params.session_id)?.change(SessionChange::Model(params.model.trim()))
+}
+
+pub async fn delete_session(app: &App, params: InSession) -> Result<Empty> {
+    let claim = app.claim(&params.session_id)?;
+    claim.closing.cancel();
+    let lock = claim.alone().await;
+    let deleted = app.shared.blocking(move |shared| shared.store.delete_session(&params.session_id, &lock)).await;
+    app.forget(&claim.id);
+    if claim.row().is_err() {
+        claim.emit(EventKind::SessionDeleted);
+    }
+    deleted.map(|()| Empty {})
+}
+
+impl App {
+    /// A session that holds the cells of a script or notebook, and works in `workspace`. It runs nothing.
+    pub fn open_file(&self, file: &Path, workspace: &Path) -> Result<Session> {
+        let cells = assay_workspace::read_cells(file)?;
+        let params = CreateSession {
+            name: file.file_name().map(|name| name.to_string_lossy().into_owned()),
+            workspace: Some(workspace.to_string_lossy().into_owned()),
+            project_id: None,
+        };
+        self.create(params, |row| self.import(row, cells))
+    }
+
+    fn create(&self, params: CreateSession, fill: impl FnOnce(&SessionRow) -> Result<()>) -> Result<Session> {
+        let name = params.name.filter(|name| !name.trim().is_empty());
+        name.iter().try_for_each(|name| limits::check_name("session name", name))?;
+        let project_id = params.project_id.unwrap_or_else(|| "default".to_owned());
+        limits::check_name("project id", &project_id)?;
+        let workspace = params.workspace.as_deref().map(Workspace::existing_folder).transpose()?;
+        let row = self.shared.store.create_session(NewSession { project_id, name, workspace })?;
+        fill(&row)?;
+        Ok(self.live(&row.id)?.announce(row))
+    }
+
+    fn import(&self, row: &SessionRow, cells: Vec<SourceCell>) -> Result<()> {
+        cells.into_iter().try_for_each(|SourceCell { kind, language, code }| {
+            let new = NewCell { origin: Origin::Import, ..NewCell::by_user(kind, language, code) };
+            self.shared.store.insert_cell(&row.id, new, None).map(drop)
+        })
+    }
+
+    fn record(&self, row: SessionRow) -> Session {
+        let runtime_ready = self.if_live(&row.id).is_some_and(|live| live.has_dispatcher());
+        live::record(&self.shared, row, runtime_ready)
+    }
+}

@@ -1,0 +1,43 @@
+//! The settings, and trying a model before it is saved.
+
+use assay_protocol::{EventKind, ModelCheck, OfferedModels, Result, Scope, Settings, params::*};
+use assay_settings::Config;
+
+use crate::{
+    App,
+    models::{Model, refusal},
+};
+
+pub async fn get_settings(app: &App, _: NoParams) -> Result<Settings> {
+    app.shared.blocking(|shared| Ok(shared.config.settings())).await
+}
+
+pub async fn update_settings(app: &App, params: UpdateSettings) -> Result<Settings> {
+    change(app, |config| config.update(params)).await
+}
+
+pub async fn save_model(app: &App, params: ModelDraft) -> Result<Settings> {
+    change(app, |config| config.save_model(params)).await
+}
+
+pub async fn delete_model(app: &App, params: DeleteModel) -> Result<Settings> {
+    change(app, move |config| config.delete_model(&params.name)).await
+}
+
+pub async fn test_model(app: &App, params: ModelDraft) -> Result<ModelCheck> {
+    drafted(app, params).await?.client.check().await.map_err(refusal)
+}
+
+pub async fn offered_models(app: &App, params: ModelDraft) -> Result<OfferedModels> {
+    Ok(OfferedModels { models: drafted(app, params).await?.client.models().await.map_err(refusal)? })
+}
+
+async fn change(app: &App, edit: impl FnOnce(&Config) -> Result<()> + Send + 'static) -> Result<Settings> {
+    let settings = app.shared.blocking(|shared| edit(&shared.config).map(|()| shared.config.settings())).await?;
+    app.shared.events.emit(&Scope::default(), EventKind::SettingsChanged);
+    Ok(settings)
+}
+
+async fn drafted(app: &App, draft: ModelDraft) -> Result<Model> {
+    Model::new(app.shared.blocking(move |shared| shared.config.draft(&draft)).await?)
+}

@@ -1,0 +1,156 @@
+//! One kernel process, from the moment that it is wanted until it has ended.
+
+use std::{
+    collections::BTreeMap,
+    path::PathBuf,
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use assay_kernel::{Kernel, Launch};
+use assay_protocol::{Environment, Language, Result};
+use parking_lot::Mutex;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use crate::live::Claim;
+
+pub struct Generation {
+    pub id: String,
+    pub language: Language,
+    /// The revision of its last attempt, which the next one follows.
+    pub last_revision: Mutex<Option<u64>>,
+    /// The workspace that the process is in.
+    pub workspace: Mutex<PathBuf>,
+    pub is_busy: AtomicBool,
+    pub stop: CancellationToken,
+    packages: OnceLock<BTreeMap<String, String>>,
+    is_launched: AtomicBool,
+    phase: watch::Sender<Phase>,
+}
+
+#[derive(Clone)]
+enum Phase {
+    Starting,
+    Up(Arc<Kernel>),
+    /// With the cause, if nobody asked for it.
+    Ended(Option<String>),
+}
+
+impl Generation {
+    pub fn new(claim: &Claim, language: Language) -> Result<Arc<Self>> {
+        let id = assay_store::new_id();
+        claim.shared.store.add_generation(&claim.id, &id, language)?;
+        Ok(Arc::new(Self {
+            id,
+            language,
+            last_revision: Mutex::default(),
+            workspace: Mutex::default(),
+            is_busy: AtomicBool::new(false),
+            stop: claim.closing.child_token(),
+            packages: OnceLock::new(),
+            is_launched: AtomicBool::new(false),
+            phase: watch::Sender::new(Phase::Starting),
+        }))
+    }
+
+    /// Starts the process, once. It keeps the session's lock while it lives.
+    pub fn launch(self: &Arc<Self>, claim: &Claim) {
+        if !self.is_launched.swap(true, Ordering::SeqCst) {
+            claim.kernels.announce(claim, self.language);
+            claim.shared.tasks.spawn(self.clone().supervise(claim.clone()));
+        }
+    }
+
+    pub fn kernel(&self) -> Option<Arc<Kernel>> {
+        match &*self.phase.borrow() {
+            Phase::Up(kernel) => Some(kernel.clone()),
+            _ => None,
+        }
+    }
+
+    /// Whether the next cell can go to it.
+    pub fn is_usable(&self) -> bool {
+        !self.stop.is_cancelled()
+            && match &*self.phase.borrow() {
+                Phase::Starting => true,
+                Phase::Up(kernel) => kernel.is_alive(),
+                Phase::Ended(_) => false,
+            }
+    }
+
+    pub fn environment(&self, with_packages: bool) -> Option<Environment> {
+        let package_manifest = self.packages.get().filter(|_| with_packages).cloned();
+        self.kernel().map(|kernel| Environment { package_manifest, ..kernel.environment() })
+    }
+
+    /// The error is the cause, or `None` if it was stopped.
+    pub async fn started(&self) -> Result<Arc<Kernel>, Option<String>> {
+        match self.reached(|phase| !matches!(phase, Phase::Starting)).await {
+            Phase::Up(kernel) => Ok(kernel),
+            Phase::Ended(cause) => Err(cause),
+            Phase::Starting => Err(None),
+        }
+    }
+
+    pub async fn ended(&self) {
+        self.reached(|phase| matches!(phase, Phase::Ended(_))).await;
+    }
+
+    async fn reached(&self, is_wanted: impl FnMut(&Phase) -> bool) -> Phase {
+        self.phase.subscribe().wait_for(is_wanted).await.map_or(Phase::Ended(None), |phase| phase.clone())
+    }
+
+    async fn supervise(self: Arc<Self>, claim: Claim) {
+        let cause = match self.stop.run_until_cancelled(self.start(&claim)).await {
+            None => None,
+            Some(Err(error)) => Some(error.message),
+            Some(Ok(kernel)) => self.attend(&claim, Arc::new(kernel)).await,
+        };
+        tracing::info!(session_id = claim.id, generation_id = self.id, asked = cause.is_none(), "kernel ended");
+        claim.kernels.vacate(&claim, &self, cause.clone());
+        // Whoever waits for the end may be about to hand the session to another process.
+        drop(claim);
+        self.phase.send_replace(Phase::Ended(cause));
+    }
+
+    async fn start(&self, claim: &Claim) -> Result<Kernel> {
+        let (row, language) = (claim.row()?, self.language);
+        self.workspace.lock().clone_from(&row.workspace);
+        let prepare = move |shared: &crate::app::Shared| {
+            let workspace = assay_workspace::Workspace::existing_folder(&row.workspace.to_string_lossy())?;
+            Ok(Launch {
+                language,
+                interpreter: shared.environments.resolve(
+                    row.env(language),
+                    language,
+                    &shared.interpreters(),
+                    &workspace,
+                )?,
+                workspace,
+                runtime_dir: shared.store.layout().runtime(),
+                launcher: shared.launcher.clone(),
+            })
+        };
+        Kernel::start(claim.shared.blocking(prepare).await?).await
+    }
+
+    async fn attend(&self, claim: &Claim, kernel: Arc<Kernel>) -> Option<String> {
+        claim.kernels.announce_after(claim, self.language, || drop(self.phase.send_replace(Phase::Up(kernel.clone()))));
+        let record = async {
+            let packages = kernel.package_manifest().await;
+            let found = Environment { package_manifest: Some(packages.clone()), ..kernel.environment() };
+            let _ = self.packages.set(packages);
+            // The store has logged a failure, and the next cell will meet it too.
+            let _ = claim.shared.store.describe_generation(&claim.id, &self.id, &found, "none");
+        };
+        let end = async {
+            let cause = self.stop.run_until_cancelled(kernel.exited()).await;
+            kernel.stop().await;
+            cause
+        };
+        tokio::join!(record, end).1
+    }
+}

@@ -1,0 +1,187 @@
+//! A session as this process holds it: its lock, its dispatcher, its queue and its kernels.
+
+use std::sync::{
+    Arc, OnceLock,
+    atomic::{AtomicBool, Ordering},
+};
+
+use assay_protocol::{Error, ErrorKind, EventKind, Result, Scope, Session};
+use assay_store::{SessionChange, SessionLock, SessionRow};
+use assay_tools::{Context, Dispatcher, Door};
+use assay_workspace::Workspace;
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+use tokio_util::sync::CancellationToken;
+
+use crate::{app::Shared, kernels::Kernels, queue::Queue};
+
+pub struct Live {
+    pub id: String,
+    pub shared: Arc<Shared>,
+    pub queue: Arc<Queue>,
+    pub kernels: Kernels,
+    /// Cancels the turn that is running.
+    pub turn: Mutex<Option<CancellationToken>>,
+    /// Cancelled when the session is deleted or the app quits.
+    pub closing: CancellationToken,
+    dispatcher: OnceLock<Dispatcher>,
+    /// The lock, and how many claims keep it.
+    ownership: Mutex<Option<(Arc<SessionLock>, usize)>>,
+    claim_released: Notify,
+    has_opening: AtomicBool,
+}
+
+/// Proof that this process owns the session. The lock goes with the last claim.
+pub struct Claim(Arc<Live>);
+
+impl Live {
+    pub fn new(shared: Arc<Shared>, row: &SessionRow) -> Arc<Self> {
+        Arc::new(Self {
+            id: row.id.clone(),
+            closing: shared.closing.child_token(),
+            shared,
+            queue: Arc::default(),
+            kernels: Kernels::default(),
+            turn: Mutex::default(),
+            dispatcher: OnceLock::new(),
+            ownership: Mutex::default(),
+            claim_released: Notify::new(),
+            has_opening: AtomicBool::new(row.opening.is_some()),
+        })
+    }
+
+    pub fn claim(self: &Arc<Self>) -> Result<Claim> {
+        if self.closing.is_cancelled() {
+            return Err(Error::unavailable("This session is closing: it is being deleted, or Assay is quitting."));
+        }
+        match &mut *self.ownership.lock() {
+            Some((_, claims)) => *claims += 1,
+            free => *free = Some((Arc::new(self.shared.store.own(&self.id)?), 1)),
+        }
+        Ok(Claim(self.clone()))
+    }
+
+    /// Before a read: if the last owner died with work open, closes that work. A living owner is left alone.
+    pub fn settle(self: &Arc<Self>) -> Result<()> {
+        if self.ownership.lock().is_some() || !self.shared.store.has_unfinished_work(&self.id)? {
+            return Ok(());
+        }
+        match self.claim() {
+            Err(error) if error.kind != ErrorKind::Locked => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn dispatcher(&self) -> &Dispatcher {
+        self.dispatcher.get_or_init(|| {
+            tracing::info!(session_id = self.id, "dispatcher built");
+            Dispatcher::default()
+        })
+    }
+
+    pub fn has_dispatcher(&self) -> bool {
+        self.dispatcher.get().is_some()
+    }
+
+    pub fn row(&self) -> Result<SessionRow> {
+        self.shared.store.session(&self.id)
+    }
+
+    /// Read for each use, so that everything follows `set_workspace`.
+    pub fn workspace(&self) -> Result<Workspace> {
+        Ok(Workspace::new(self.row()?.workspace))
+    }
+
+    pub fn tool_context(&self, door: Door) -> Result<Context> {
+        Ok(Context { door, workspace: self.workspace()? })
+    }
+
+    pub fn scope(&self) -> Scope {
+        Scope { session_id: Some(self.id.clone()), ..Scope::default() }
+    }
+
+    pub fn emit(&self, kind: EventKind) {
+        self.shared.events.emit(&self.scope(), kind);
+    }
+
+    pub fn change(&self, change: SessionChange) -> Result<Session> {
+        Ok(self.announce(self.shared.store.change_session(&self.id, change)?))
+    }
+
+    pub fn announce(&self, row: SessionRow) -> Session {
+        let session = record(&self.shared, row, self.has_dispatcher());
+        self.emit(EventKind::SessionChanged { session: session.clone() });
+        session
+    }
+
+    /// Keeps the first words of the first question or cell, to show until there is a name.
+    pub fn open_with(&self, text: &str) -> Result<()> {
+        if !self.has_opening.load(Ordering::Relaxed)
+            && let Some(words) = assay_agent::opening(text)
+        {
+            self.change(SessionChange::Opening(&words))?;
+            self.has_opening.store(true, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+}
+
+impl Claim {
+    pub fn live(&self) -> &Arc<Live> {
+        &self.0
+    }
+
+    /// Waits until no other work holds the session.
+    pub async fn alone(&self) -> Arc<SessionLock> {
+        loop {
+            let released = self.claim_released.notified();
+            if let Some((lock, 1)) = &*self.ownership.lock() {
+                return lock.clone();
+            }
+            released.await;
+        }
+    }
+}
+
+impl std::ops::Deref for Claim {
+    type Target = Live;
+
+    fn deref(&self) -> &Live {
+        &self.0
+    }
+}
+
+impl Clone for Claim {
+    fn clone(&self) -> Self {
+        if let Some((_, claims)) = &mut *self.ownership.lock() {
+            *claims += 1;
+        }
+        Self(self.0.clone())
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        match &mut *self.ownership.lock() {
+            Some((_, claims)) if *claims > 1 => *claims -= 1,
+            last => *last = None,
+        }
+        self.claim_released.notify_waiters();
+    }
+}
+
+pub fn record(shared: &Shared, row: SessionRow, runtime_ready: bool) -> Session {
+    Session {
+        runtime_env: row.env(assay_protocol::Language::Python).to_owned(),
+        runtime_env_r: row.env(assay_protocol::Language::R).to_owned(),
+        model: shared.config.model_name(row.model.as_deref()),
+        session_id: row.id,
+        project_id: row.project_id,
+        name: row.name,
+        opening: row.opening,
+        workspace: row.workspace.to_string_lossy().into_owned(),
+        in_place: row.in_place,
+        runtime_ready,
+        created_at: row.created_at,
+    }
+}

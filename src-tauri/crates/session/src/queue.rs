@@ -1,0 +1,99 @@
+//! The line in which an agent's cells, and the user's, wait to run one at a time.
+
+use std::{collections::VecDeque, sync::Arc};
+
+use assay_protocol::{Activity, Language};
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+use tokio_util::sync::CancellationToken;
+
+#[derive(Default)]
+pub struct Queue {
+    /// The first is the one that runs.
+    places: Mutex<VecDeque<Arc<Place>>>,
+}
+
+pub struct Place {
+    pub cell_id: String,
+    pub language: Language,
+    /// Part of a run of the notebook, which ends at the first cell that does not go well.
+    pub in_run: bool,
+    /// Cancelled by the first interrupt. A cell that has not reached its kernel by then never does.
+    pub withdrawn: CancellationToken,
+    /// Each interrupt, for the kernel.
+    pub interrupt: Notify,
+    is_first: Notify,
+}
+
+impl Place {
+    pub fn interrupt(&self) {
+        self.withdrawn.cancel();
+        self.interrupt.notify_one();
+    }
+}
+
+/// Leaves the line when dropped.
+pub struct Ticket {
+    queue: Arc<Queue>,
+    pub place: Arc<Place>,
+}
+
+impl Queue {
+    pub fn join(self: &Arc<Self>, cell_id: String, language: Language, in_run: bool) -> Ticket {
+        let place = Arc::new(Place {
+            cell_id,
+            language,
+            in_run,
+            withdrawn: CancellationToken::new(),
+            interrupt: Notify::new(),
+            is_first: Notify::new(),
+        });
+        let mut places = self.places.lock();
+        if places.is_empty() {
+            place.is_first.notify_one();
+        }
+        places.push_back(place.clone());
+        Ticket { queue: self.clone(), place }
+    }
+
+    /// The place of that cell, or by default of the one that runs.
+    pub fn find(&self, cell_id: Option<&str>) -> Option<Arc<Place>> {
+        self.places.lock().iter().find(|place| cell_id.is_none_or(|id| place.cell_id == id)).cloned()
+    }
+
+    pub fn activity(&self, cell_id: &str) -> Activity {
+        match self.places.lock().iter().position(|place| place.cell_id == cell_id) {
+            None => Activity::Idle,
+            Some(0) => Activity::Running,
+            Some(_) => Activity::Queued,
+        }
+    }
+
+    pub fn withdraw_after(&self, first: &Arc<Place>, is_meant: impl Fn(&Place) -> bool) {
+        let places = self.places.lock();
+        let later = places.iter().skip_while(|place| !Arc::ptr_eq(place, first)).skip(1);
+        later.filter(|place| is_meant(place)).for_each(|place| place.withdrawn.cancel());
+    }
+
+    pub fn withdraw(&self, is_meant: impl Fn(&Place) -> bool) {
+        self.places.lock().iter().filter(|place| is_meant(place)).for_each(|place| place.withdrawn.cancel());
+    }
+}
+
+impl Ticket {
+    /// False if the cell was withdrawn while it waited.
+    pub async fn wait(&self) -> bool {
+        self.place.withdrawn.run_until_cancelled(self.place.is_first.notified()).await.is_some()
+    }
+}
+
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        let mut places = self.queue.places.lock();
+        let Some(at) = places.iter().position(|place| Arc::ptr_eq(place, &self.place)) else { return };
+        places.remove(at);
+        if let Some(next) = places.front().filter(|_| at == 0) {
+            next.is_first.notify_one();
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Takes a stored cell through the queue and its kernel, and stores how it went.
+
+use std::sync::Arc;
+
+use assay_agent::CellResult;
+use assay_kernel::{End, Executed, Execution, Kernel};
+use assay_protocol::{Cell, CellStatus, Entry, EventKind, Result, Scope, TerminalState};
+use assay_store::{NewAttempt, Outcome};
+use serde_json::json;
+
+use crate::{
+    cell_events::CellEvents,
+    generation::Generation,
+    live::Claim,
+    queue::{Place, Ticket},
+};
+
+const INTERRUPTED: &str = "Interrupted";
+const STOPPED: &str = "The kernel was stopped";
+
+/// A cell in the queue.
+pub struct Queued {
+    claim: Claim,
+    scope: Scope,
+    ticket: Ticket,
+    cell: Cell,
+}
+
+impl Queued {
+    pub fn new(claim: &Claim, scope: Scope, mut entry: Entry, in_run: bool) -> Self {
+        let ticket = claim.queue.join(entry.cell.cell_id.clone(), entry.cell.language, in_run);
+        entry.activity = claim.queue.activity(&entry.cell.cell_id);
+        let cell = entry.cell.clone();
+        claim.shared.events.emit(&scope, EventKind::NotebookEntryChanged { entry });
+        Self { claim: claim.clone(), scope, ticket, cell }
+    }
+
+    pub fn place(&self) -> Arc<Place> {
+        self.ticket.place.clone()
+    }
+
+    pub async fn run(mut self) -> Result<CellResult> {
+        let its_turn = self.claim.closing.run_until_cancelled(self.ticket.wait()).await;
+        let submitted = if its_turn == Some(true) { self.attempt().await } else { self.skip().map(|()| None) };
+        // An interrupt or a stop has already withdrawn what was waiting then, and must not take later runs with it.
+        let place = &self.ticket.place;
+        if place.in_run && !place.withdrawn.is_cancelled() && self.cell.status != Some(CellStatus::Ok) {
+            self.claim.queue.withdraw(|place| place.in_run);
+        }
+        Ok(CellResult { submitted: submitted?, cell: self.cell })
+    }
+
+    fn skip(&mut self) -> Result<()> {
+        self.claim.shared.store.skip_cell(&self.cell.cell_id)?;
+        self.cell.status = Some(CellStatus::Skipped);
+        self.emit(EventKind::NotebookCellSkipped { cell: self.cell.clone() });
+        Ok(())
+    }
+
+    async fn attempt(&mut self) -> Result<Option<(assay_protocol::Completion, String)>> {
+        let claim = self.claim.clone();
+        let generation = claim.kernels.reserve(&claim, self.cell.language)?;
+        let (cell_id, generation_id) = (self.cell.cell_id.clone(), generation.id.clone());
+        let follows = *generation.last_revision.lock();
+        let begun = claim.shared.store.begin_attempt(NewAttempt {
+            session_id: &claim.id,
+            cell_id: &cell_id,
+            generation_id: &generation_id,
+            follows,
+        });
+        generation.launch(&claim);
+        let state_revision = begun?;
+        (self.cell.state_revision, self.cell.generation_id) = (Some(state_revision), Some(generation_id.clone()));
+        self.emit(EventKind::NotebookCellStart {
+            cell_id: cell_id.clone(),
+            state_revision,
+            generation_id: generation_id.clone(),
+        });
+
+        let events = CellEvents::new(&claim, &self.scope, &cell_id);
+        let outcome = match self.ticket.place.withdrawn.run_until_cancelled(generation.started()).await {
+            Some(Ok(kernel)) => self.execute(&generation, &kernel, state_revision, &events).await,
+            Some(Err(Some(cause))) => Outcome::without_running(TerminalState::RuntimeUnavailable, cause),
+            Some(Err(None)) => Outcome::without_running(TerminalState::Interrupted, STOPPED),
+            None => Outcome::without_running(TerminalState::Interrupted, INTERRUPTED),
+        };
+        let submitted = events.submitted();
+        let stored = claim.shared.store.finish_attempt(&claim.id, &mut self.cell, outcome);
+        let status = self.cell.status.unwrap_or(CellStatus::Error);
+        self.emit(EventKind::NotebookCellFinished { cell_id, state_revision, generation_id, status });
+        stored.map(|()| submitted)
+    }
+
+    async fn execute(
+        &self,
+        generation: &Generation,
+        kernel: &Kernel,
+        revision: u64,
+        events: &CellEvents<'_>,
+    ) -> Outcome {
+        let claim = &self.claim;
+        if let Err(error) = self.follow_workspace(generation, kernel).await {
+            return Outcome::without_running(TerminalState::RuntimeUnavailable, error.message);
+        }
+        *generation.last_revision.lock() = Some(revision);
+        claim.kernels.set_busy(claim, generation, true);
+        let full_output = claim.shared.store.layout().full_output(&claim.id, &self.cell.cell_id);
+        let execution = Execution {
+            code: &self.cell.code,
+            revision,
+            full_output: &full_output,
+            interrupt: &self.ticket.place.interrupt,
+        };
+        let Executed { end, outputs, has_full_output, usage, .. } = kernel.execute(execution, events).await;
+        match end {
+            End::Stopped | End::Died(_) => generation.ended().await,
+            _ => claim.kernels.set_busy(claim, generation, false),
+        }
+        let (state, error) = match end {
+            End::Ok => (TerminalState::Completed, None),
+            End::Error(error) => (TerminalState::Failed, Some(error)),
+            End::Interrupted => (TerminalState::Interrupted, Some(INTERRUPTED.to_owned())),
+            End::Stopped => (TerminalState::Interrupted, Some(STOPPED.to_owned())),
+            End::Died(cause) => (TerminalState::WorkerDied, Some(cause)),
+        };
+        Outcome { state, error, outputs, has_full_output, usage: Some(usage) }
+    }
+
+    async fn follow_workspace(&self, generation: &Generation, kernel: &Kernel) -> Result<()> {
+        let workspace = self.claim.row()?.workspace;
+        if *generation.workspace.lock() != workspace {
+            kernel.query(json!({"what": "chdir", "path": workspace})).await?;
+            *generation.workspace.lock() = workspace;
+        }
+        Ok(())
+    }
+
+    fn emit(&self, kind: EventKind) {
+        self.claim.shared.events.emit(&self.scope, kind);
+    }
+}
