@@ -1,0 +1,134 @@
+//! Base URLs, as people paste them.
+
+use std::net::IpAddr;
+
+use assay_protocol::Provider;
+use reqwest::Url;
+
+use crate::{Error, ErrorKind};
+
+/// The ends of endpoints' addresses, which documentation shows more often than the base.
+const ENDPOINTS: [&str; 3] = ["/chat/completions", "/completions", "/models"];
+
+pub(crate) fn base_url(provider: Provider, typed: Option<&str>) -> Result<Url, Error> {
+    let refuse = |cause: &str| {
+        let fix = "In Settings, give one like https://example.org/v1.";
+        Error::new(ErrorKind::Rejected, format!("The model's base URL {cause}. {fix}"))
+    };
+    let own = provider.info().base_url;
+    let typed =
+        typed.map(|text| text.trim_matches(|c: char| c.is_whitespace() || "\"'`<>\u{200b}\u{feff}".contains(c)));
+    let text = typed.filter(|text| !text.is_empty()).or(own.as_deref()).ok_or_else(|| refuse("is missing"))?;
+    // The text is never quoted, because a key pasted into the wrong field would reach the log.
+    let mut url = parse(text).ok_or_else(|| refuse("is not an http or https address"))?;
+    if !url.username().is_empty() || url.password().is_some() {
+        return Err(refuse("holds a user name or password, which belongs in an Authorization header"));
+    }
+    let path = base_path(provider, url.path().trim_end_matches('/')).to_owned();
+    url.set_path(&path);
+    url.set_fragment(None);
+    Ok(url)
+}
+
+fn parse(text: &str) -> Option<Url> {
+    let url = if text.contains("://") {
+        Url::parse(text).ok()?
+    } else {
+        let plain = Url::parse(&format!("http://{text}")).ok()?;
+        let private = matches!(ip(&plain), Some(IpAddr::V4(ip)) if ip.is_private());
+        let lab_machine = plain.port().is_some_and(|port| port != 443)
+            && plain.domain().is_some_and(|name| !name.contains('.') || name.ends_with(".local"));
+        if is_loopback(&plain) || private || lab_machine {
+            plain
+        } else {
+            Url::parse(&format!("https://{text}")).ok()?
+        }
+    };
+    matches!(url.scheme(), "http" | "https").then_some(url)
+}
+
+fn base_path(provider: Provider, path: &str) -> &str {
+    if let Some(base) = ENDPOINTS.iter().find_map(|endpoint| path.strip_suffix(endpoint)) {
+        return base;
+    }
+    match (provider, path) {
+        (Provider::Ollama, "" | "/api" | "/api/chat" | "/api/generate" | "/api/tags") => "/v1",
+        (Provider::OpenaiCompatible, "") => "/v1",
+        (Provider::Openrouter, "" | "/api") => "/api/v1",
+        (Provider::Ark, "" | "/api") => "/api/v3",
+        _ => path,
+    }
+}
+
+/// Keeps the query, in which Azure wants its `api-version`.
+pub(crate) fn endpoint(base: &Url, path: &str) -> Url {
+    let mut url = base.clone();
+    url.set_path(&format!("{}/{path}", base.path().trim_end_matches('/')));
+    url
+}
+
+/// Without the query, which can hold a token.
+pub(crate) fn shown(url: &Url) -> String {
+    format!("{}{}", url.origin().ascii_serialization(), url.path().trim_end_matches('/'))
+}
+
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    match ip(url) {
+        Some(ip) => ip.to_canonical().is_loopback() || ip.is_unspecified(),
+        None => url.domain().is_some_and(|name| name.trim_end_matches('.').rsplit('.').next() == Some("localhost")),
+    }
+}
+
+fn ip(url: &Url) -> Option<IpAddr> {
+    url.host_str()?.trim_matches(['[', ']']).parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use Provider::*;
+
+    use super::*;
+
+    #[test]
+    fn pasted_addresses_lead_to_the_endpoint() {
+        for (provider, typed, base) in [
+            (Deepseek, "", "https://api.deepseek.com"),
+            (Deepseek, "https://api.deepseek.com/v1/", "https://api.deepseek.com/v1"),
+            (Openrouter, "openrouter.ai", "https://openrouter.ai/api/v1"),
+            (Ark, "https://ark.example/api/plan/v3", "https://ark.example/api/plan/v3"),
+            (Ollama, "localhost:11434", "http://localhost:11434/v1"),
+            (Ollama, "http://[::1]:11434/api/chat", "http://[::1]:11434/v1"),
+            (Ollama, "gpu-box:11434/", "http://gpu-box:11434/v1"),
+            (OpenaiCompatible, "192.168.1.7:8080", "http://192.168.1.7:8080/v1"),
+            (OpenaiCompatible, "ai.example:8443", "https://ai.example:8443/v1"),
+            (OpenaiCompatible, " \"HTTPS://AI.example/v1/chat/completions\"\n", "https://ai.example/v1"),
+            (OpenaiCompatible, "https://ai.example/chat/completions", "https://ai.example"),
+            (OpenaiCompatible, "https://ai.example/api/models#top", "https://ai.example/api"),
+        ] {
+            let url = endpoint(&base_url(provider, Some(typed)).unwrap(), "chat/completions");
+            assert_eq!(url.as_str(), format!("{base}/chat/completions"), "{typed}");
+        }
+    }
+
+    #[test]
+    fn a_query_is_sent_but_not_shown() {
+        let base = base_url(OpenaiCompatible, Some("https://ai.example/d/chat/completions?api-version=1")).unwrap();
+        assert_eq!(endpoint(&base, "models").as_str(), "https://ai.example/d/models?api-version=1");
+        assert_eq!(shown(&base), "https://ai.example/d");
+    }
+
+    #[test]
+    fn other_text_is_refused_without_being_quoted() {
+        for typed in ["", "ftp://hunter2.example", "hunter2 and more", "https://me:hunter2@ai.example", "http://"] {
+            let message = base_url(OpenaiCompatible, Some(typed)).unwrap_err().message;
+            assert!(message.contains("base URL") && !message.contains("hunter2"), "{message}");
+        }
+    }
+
+    #[test]
+    fn loopback_is_known_by_all_its_names() {
+        let is = |host: &str| is_loopback(&Url::parse(&format!("http://{host}/")).unwrap());
+        assert!(["localhost", "LOCALHOST.", "a.localhost", "127.0.0.2", "[::1]", "0.0.0.0"].into_iter().all(is));
+        assert!(!["localhost.example", "notlocalhost", "10.0.0.1"].into_iter().any(is));
+    }
+}

@@ -1,0 +1,153 @@
+//! A model that can be asked, with retries.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use assay_protocol::ModelCheck;
+use parking_lot::Mutex;
+use serde_json::json;
+
+use crate::connection::Target;
+use crate::error::Failure;
+use crate::exchange::Exchange;
+use crate::wire::Concessions;
+use crate::{Connection, Error, ErrorKind, Item, Part, Patience, Progress, Reply, Request, ToolSpec};
+
+/// Someone is watching the settings screen, but a local model may have to load first.
+const CHECK: Duration = Duration::from_secs(120);
+const LISTING: Duration = Duration::from_secs(20);
+
+/// Cheap to make and to clone. Nothing is sent until it is asked.
+#[derive(Clone)]
+pub struct Client {
+    target: Arc<Target>,
+    patience: Patience,
+    concessions: Arc<Mutex<Concessions>>,
+}
+
+impl Client {
+    pub fn new(connection: Connection) -> Result<Self, Error> {
+        Ok(Self {
+            target: Arc::new(Target::new(connection)?),
+            patience: Patience::default(),
+            concessions: Arc::default(),
+        })
+    }
+
+    pub fn with_patience(self, patience: Patience) -> Self {
+        Self { patience, ..self }
+    }
+
+    /// Asks for one reply, and retries passing faults. Dropping the future closes the connection.
+    pub async fn complete(
+        &self,
+        request: &Request,
+        progress: &(dyn Fn(Progress) + Send + Sync),
+    ) -> Result<Reply, Error> {
+        if self.target.model.is_empty() {
+            return Err(Error::new(ErrorKind::UnknownModel, "No model is named. Enter or pick one in Settings."));
+        }
+        let mut concessions = *self.concessions.lock();
+        let mut attempt = 0;
+        loop {
+            let mut shown = String::new();
+            let failure = match self.attempt(request, concessions, &mut shown, progress).await {
+                Ok(reply) => {
+                    // Kept only now that they are known to have helped.
+                    *self.concessions.lock() = concessions;
+                    return Ok(reply);
+                }
+                Err(failure) => failure,
+            };
+            let conceded = concessions.after(&failure, request);
+            let wait = self.patience.wait(attempt + 1, &failure);
+            if conceded.is_none() && wait.is_none() {
+                return Err(failure.into_error(&self.target.secrets));
+            }
+            if !shown.is_empty() {
+                progress(Progress::Reset);
+            }
+            let cause = failure.cause(&self.target.secrets);
+            tracing::warn!(model = self.target.model, cause, ?conceded, "asking the model again");
+            if let Some(conceded) = conceded {
+                concessions = conceded;
+            } else if let Some(wait) = wait {
+                attempt += 1;
+                progress(Progress::Retry { attempt, wait, cause });
+                tokio::time::sleep(wait).await;
+            }
+        }
+    }
+
+    async fn attempt(
+        &self,
+        request: &Request,
+        concessions: Concessions,
+        shown: &mut String,
+        progress: &(dyn Fn(Progress) + Send + Sync),
+    ) -> Result<Reply, Failure> {
+        let outgoing = self.target.wire.encode(&self.target, request, concessions);
+        let mut on_text = |text: &str| {
+            if !text.is_empty() {
+                shown.push_str(text);
+                progress(Progress::Text(text.to_owned()));
+            }
+        };
+        let reply =
+            Exchange { target: &self.target, silence: self.patience.silence }.reply(outgoing, &mut on_text).await?;
+        // Only the end of a reply can reveal that its start was reasoning.
+        if *shown != reply.said.text {
+            progress(Progress::Reset);
+            progress(Progress::Text(reply.said.text.clone()));
+        }
+        Ok(reply)
+    }
+
+    /// Asks for one word, without retries, and finds out whether the model takes tools.
+    pub async fn check(&self) -> Result<ModelCheck, Error> {
+        let client = self.clone().with_patience(Patience { retries: 0, ..self.patience });
+        let tool = ToolSpec {
+            name: "note".to_owned(),
+            description: "Keeps a note. Not needed now.".to_owned(),
+            parameters: json!({"type": "object", "properties": {"text": {"type": "string"}}}),
+        };
+        let items = vec![Item::User(vec![Part::Text("Reply with the one word: ready".to_owned())])];
+        let mut request = Request { system: String::new(), items, tools: vec![tool] };
+        loop {
+            let (start, takes_tools) = (Instant::now(), !request.tools.is_empty());
+            match self.within(CHECK, client.complete(&request, &|_| {})).await {
+                Ok(_) => return Ok(ModelCheck { elapsed_ms: start.elapsed().as_millis() as u64, takes_tools }),
+                Err(error) if error.kind == ErrorKind::NoTools && takes_tools => request.tools.clear(),
+                Err(error) => return Err(error),
+            }
+        }
+    }
+
+    /// The ids that the provider lists, sorted.
+    pub async fn models(&self) -> Result<Vec<String>, Error> {
+        let Target { wire, secrets, .. } = &*self.target;
+        let exchange = Exchange { target: &self.target, silence: self.patience.silence };
+        let listing = async {
+            let body = exchange.get(wire.models_url(&self.target)).await;
+            body.and_then(|body| wire.models(&self.target, &body)).map_err(|failure| failure.into_error(secrets))
+        };
+        let mut models = self.within(LISTING, listing).await?;
+        models.sort();
+        models.dedup();
+        Ok(models)
+    }
+
+    async fn within<T>(&self, limit: Duration, work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+        tokio::time::timeout(limit, work).await.unwrap_or_else(|_| {
+            let cause = format!("{} did not finish answering in {} s", self.target.server(), limit.as_secs());
+            Err(Failure::passing(cause).into_error(&[]))
+        })
+    }
+}
+
+impl fmt::Debug for Client {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Client").field("server", &self.target.server()).field("model", &self.target.model).finish()
+    }
+}

@@ -1,0 +1,128 @@
+//! What a server's error means. Providers agree on little, so the status, the codes and the words all count.
+
+use serde_json::Value;
+
+use crate::ErrorKind::{self, *};
+use crate::connection::Target;
+use crate::error::Failure;
+use crate::retry;
+
+const BAD_KEY: &[&str] = &["invalid_api_key", "api_key_invalid", "authentication_error", "authenticationerror"];
+/// Not "quota" alone: Gemini says that of its limit for each minute.
+const SPENT: &[&str] = &[
+    "insufficient_quota",
+    "insufficient balance",
+    "insufficient credits",
+    "credit balance is too low",
+    "billing_error",
+    "accountoverdue",
+    "budget_exceeded",
+    "key limit exceeded",
+];
+const TOO_LONG: &[&str] = &[
+    "context_length_exceeded",
+    "exceed_context_size",
+    "context length",
+    "context window",
+    "context size",
+    "prompt is too long",
+    "prompt too long",
+    "input is too long",
+    "maximum number of tokens",
+    "maximum model length",
+    "exceed max message tokens",
+];
+const NO_TOOLS: &[&str] = &[
+    "does not support tool",
+    "does not support function",
+    "that support tool use",
+    "--enable-auto-tool-choice",
+    "--jinja",
+    "tools is not supported",
+    "tools are not supported",
+    "tool calling is not supported",
+    "function calling is not",
+    "unsupported param: tools",
+    "unsupported parameter: 'tools'",
+];
+const NO_SUCH: &[&str] =
+    &["not found", "not_found", "notfound", "not exist", "not a valid model", "invalid model", "unknown model"];
+const PASSING: &[&str] = &["rate_limit", "overloaded", "server_error", "timeout", "unavailable"];
+
+/// `status` is none for an error inside a response that began well.
+pub(crate) fn explain(target: &Target, status: Option<u16>, body: &str) -> Failure {
+    let json: Value = serde_json::from_str(body).unwrap_or_default();
+    let json = json.get(0).unwrap_or(&json);
+    let error = json.get("error").filter(|error| !error.is_null()).unwrap_or(json);
+    let quote = words(error).unwrap_or_else(|| if body.trim_start().starts_with('<') { "" } else { body }.to_owned());
+    let details = || error["details"].as_array().into_iter().flatten();
+    let codes = ["code", "type", "status"].iter().map(|field| &error[field]).chain(details().map(|one| &one["reason"]));
+    let clues = codes.filter_map(Value::as_str).chain([&*quote]).collect::<Vec<_>>().join(" ").to_lowercase();
+    let code = error["code"].as_u64().or_else(|| error["code"].as_str()?.parse().ok());
+    let status = status.or_else(|| code.and_then(|code| code.try_into().ok()).filter(|code| (400..600).contains(code)));
+
+    let wait = details().find_map(|detail| retry::seconds(detail["retryDelay"].as_str()?.strip_suffix('s')?));
+    let mut failure = describe(target, classify(status, &clues), status).quoting(quote);
+    failure.wait = wait;
+    failure
+}
+
+fn words(error: &Value) -> Option<String> {
+    let said = [error, &error["message"], &error["detail"]].into_iter().find_map(Value::as_str)?;
+    // OpenRouter says only "Provider returned error", and keeps the reason here.
+    Some(error["metadata"]["raw"].as_str().map_or_else(|| said.to_owned(), |raw| format!("{said}: {raw}")))
+}
+
+fn classify(status: Option<u16>, clues: &str) -> ErrorKind {
+    let says = |phrases: &[&str]| phrases.iter().any(|phrase| clues.contains(phrase));
+    match status {
+        _ if says(SPENT) => Quota,
+        Some(402) => Quota,
+        Some(401) => BadKey,
+        Some(429) => Transient,
+        _ if says(BAD_KEY) => BadKey,
+        _ if says(NO_TOOLS) => NoTools,
+        Some(413) => ContextOverflow,
+        _ if says(TOO_LONG) => ContextOverflow,
+        Some(403) if says(&["key", "token", "credential"]) => BadKey,
+        None | Some(400 | 404 | 422) if says(&["model"]) && says(NO_SUCH) => UnknownModel,
+        Some(408 | 409 | 500 | 502..) => Transient,
+        None if says(PASSING) || !says(&["invalid_request"]) => Transient,
+        _ => Rejected,
+    }
+}
+
+fn describe(target: &Target, kind: ErrorKind, status: Option<u16>) -> Failure {
+    let (server, model) = (target.server(), &target.model);
+    let code = status.map(|status| format!(" (HTTP {status})")).unwrap_or_default();
+    let (cause, fix) = match (kind, status) {
+        (BadKey, _) if target.has_key => (format!("{server} refused the API key"), "Check the key in Settings."),
+        (BadKey, _) => (format!("{server} wants an API key"), "Add one in Settings, or set ASSAY_API_KEY."),
+        (Quota, _) => (
+            format!("The credit or quota at {server} is spent"),
+            "Add credit with the provider, or choose another model.",
+        ),
+        (ContextOverflow, _) => (
+            format!("The conversation is too long for the model \"{model}\""),
+            "Start a new session, or choose a model with a longer context.",
+        ),
+        (NoTools, _) => (format!("The model \"{model}\" takes no tools"), "It can still work through code fences."),
+        (UnknownModel, _) => (
+            format!("{server} has no model \"{model}\""),
+            "Pick one of its models in Settings, or install this one on the server.",
+        ),
+        (Transient, Some(429)) => return Failure::passing(format!("{server} is limiting the rate of requests")),
+        (Transient | Unreachable, _) => return Failure::passing(format!("{server} is overloaded or failing{code}")),
+        (Rejected, Some(404 | 405)) => {
+            (format!("No model answers at {server}{code}"), "Check the base URL and the model in Settings.")
+        }
+        (Rejected, Some(403 | 407)) => (
+            format!("Access to {server} was denied{code}"),
+            "Check the key and headers in Settings, and whether you need a VPN or a proxy's password.",
+        ),
+        (Rejected, _) => {
+            (format!("{server} refused the request{code}"), "Check the model in Settings, or choose another.")
+        }
+    };
+    Failure::new(kind, cause, fix)
+}

@@ -1,0 +1,84 @@
+//! Tool calls, put together from their fragments.
+
+use std::collections::HashSet;
+
+use serde_json::{Map, Value};
+
+use super::text;
+use crate::error::Failure;
+use crate::limits::CALLS;
+use crate::{Call, ErrorKind};
+
+#[derive(Default)]
+pub(super) struct Calls(Vec<Partial>);
+
+#[derive(Default)]
+struct Partial {
+    index: Option<u64>,
+    id: String,
+    name: String,
+    arguments: String,
+    meta: Map<String, Value>,
+}
+
+impl Calls {
+    pub fn push(&mut self, fragment: &Value) -> Result<(), Failure> {
+        let Some(fields) = fragment.as_object() else { return Ok(()) };
+        let (index, id, name) =
+            (fragment["index"].as_u64(), text(&fragment["id"]), text(&fragment["function"]["name"]));
+        let arguments = match &fragment["function"]["arguments"] {
+            Value::Null => String::new(),
+            Value::String(text) => text.clone(),
+            parsed => parsed.to_string(),
+        };
+        let position = match self.continued(index, id, name, &arguments) {
+            Some(position) => position,
+            None if self.0.len() == CALLS => {
+                let cause = format!("The model made more than {CALLS} tool calls in one reply");
+                return Err(Failure::new(ErrorKind::Rejected, cause, "Ask for less at once, or choose another model."));
+            }
+            None => {
+                self.0.push(Partial { index, ..Partial::default() });
+                self.0.len() - 1
+            }
+        };
+        let call = &mut self.0[position];
+        for (kept, given) in [(&mut call.id, id), (&mut call.name, name)] {
+            if kept.is_empty() {
+                kept.push_str(given.unwrap_or_default());
+            }
+        }
+        call.arguments.push_str(&arguments);
+        let extra = fields.iter().filter(|(field, value)| {
+            !["index", "id", "type", "function"].contains(&field.as_str()) && !value.is_null()
+        });
+        call.meta.extend(extra.map(|(field, value)| (field.clone(), value.clone())));
+        Ok(())
+    }
+
+    /// The call that a fragment adds to. Servers leave out or reuse both indexes and ids, so neither is trusted alone.
+    fn continued(&self, index: Option<u64>, id: Option<&str>, name: Option<&str>, arguments: &str) -> Option<usize> {
+        let at_index = |call: &Partial| index.is_none() || call.index == index;
+        let same_id = self.0.iter().rposition(|call| at_index(call) && id == Some(&call.id));
+        let position = same_id.or_else(|| self.0.iter().rposition(at_index))?;
+        let call = &self.0[position];
+        let Some(name) = name.filter(|_| !call.name.is_empty()) else { return Some(position) };
+        let other_id = id.is_some_and(|id| !call.id.is_empty() && id != call.id);
+        let starts_again = || arguments.starts_with('{') && serde_json::from_str::<Value>(&call.arguments).is_ok();
+        (!other_id && name == call.name && !starts_again()).then_some(position)
+    }
+
+    pub fn finish(mut self) -> Vec<Call> {
+        self.0.retain(|call| !(call.id.is_empty() && call.name.is_empty() && call.arguments.is_empty()));
+        if self.0.iter().map(|call| call.index).collect::<HashSet<_>>().len() == self.0.len() {
+            self.0.sort_by_key(|call| call.index);
+        }
+        let mut seen = HashSet::new();
+        let finished = |Partial { id, name, arguments, meta, .. }| {
+            let usable = !id.is_empty() && seen.insert(id.clone());
+            let wire_id = if usable { id } else { format!("call_{:016x}", fastrand::u64(..)) };
+            Call { wire_id, name, raw_arguments: arguments, provider_meta: (!meta.is_empty()).then(|| meta.into()) }
+        };
+        self.0.into_iter().map(finished).collect()
+    }
+}

@@ -1,0 +1,91 @@
+//! A model's reasoning: kept apart from its text, and sent back to the providers that want it.
+
+use assay_protocol::Provider;
+use serde_json::{Map, Value, json};
+
+use super::text;
+use crate::connection::Target;
+use crate::{Native, Said};
+
+const TEXT_FIELDS: [&str; 3] = ["reasoning_content", "reasoning", "encrypted_content"];
+const DETAILS: &str = "reasoning_details";
+
+#[derive(Default)]
+pub(super) struct Reasoning {
+    texts: [String; TEXT_FIELDS.len()],
+    details: Vec<Value>,
+}
+
+impl Reasoning {
+    pub fn push(&mut self, delta: &Value) {
+        for (field, so_far) in TEXT_FIELDS.iter().zip(&mut self.texts) {
+            so_far.push_str(text(&delta[field]).unwrap_or_default());
+        }
+        for fragment in delta[DETAILS].as_array().into_iter().flatten().filter_map(Value::as_object) {
+            match self.details.last_mut().and_then(Value::as_object_mut) {
+                Some(last) if continues(last, fragment) => merge(last, fragment),
+                _ => self.details.push(fragment.clone().into()),
+            }
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.details.is_empty() && self.texts.iter().all(String::is_empty)
+    }
+
+    pub fn into_native(self, target: &Target) -> Native {
+        let texts = TEXT_FIELDS.into_iter().zip(self.texts).filter(|(_, text)| !text.is_empty());
+        let mut fields: Map<_, _> = texts.map(|(field, text)| (field.to_owned(), text.into())).collect();
+        if !self.details.is_empty() {
+            fields.insert(DETAILS.to_owned(), self.details.into());
+        }
+        Native { provider: target.provider, blocks: json!({"server": server(target), "fields": fields}) }
+    }
+}
+
+/// A signature closes its block, and an encrypted block comes whole.
+fn continues(last: &Map<String, Value>, fragment: &Map<String, Value>) -> bool {
+    let field = |block: &Map<String, Value>, name| block.get(name).and_then(text).map(str::to_owned);
+    matches!(field(last, "type").as_deref(), Some("reasoning.text" | "reasoning.summary"))
+        && ["type", "index"].into_iter().all(|name| last.get(name) == fragment.get(name))
+        && (field(last, "signature").is_none() || field(fragment, "text").is_none())
+}
+
+fn merge(block: &mut Map<String, Value>, fragment: &Map<String, Value>) {
+    for (field, value) in fragment {
+        match (block.get_mut(field), value) {
+            (Some(Value::String(so_far)), Value::String(more)) if field == "text" || field == "summary" => {
+                so_far.push_str(more);
+            }
+            (Some(_), _) if value.is_null() || value == "" => {}
+            _ => drop(block.insert(field.clone(), value.clone())),
+        }
+    }
+}
+
+/// "OpenAI-compatible" names no one provider, so there the host tells them apart.
+fn server(target: &Target) -> Value {
+    target.base.host_str().filter(|_| target.provider == Provider::OpenaiCompatible).into()
+}
+
+/// The reasoning fields of `said`, if they came from this provider.
+pub(super) fn made_by<'a>(target: &Target, said: &'a Said) -> Option<&'a Map<String, Value>> {
+    let Native { provider, blocks } = said.native.as_ref()?;
+    blocks["fields"].as_object().filter(|_| *provider == target.provider && blocks["server"] == server(target))
+}
+
+pub(super) fn send_back(provider: Provider, own: Option<&Map<String, Value>>, with_calls: bool, message: &mut Value) {
+    // DeepSeek refuses a history in which an assistant message lacks the field. Others need it only beside calls.
+    if provider == Provider::Deepseek {
+        message["reasoning_content"] = "".into();
+    } else if !with_calls {
+        return;
+    }
+    let Some(fields) = own else { return };
+    for (field, value) in fields {
+        let repeats_details = field == "reasoning" && fields.contains_key(DETAILS);
+        if !repeats_details {
+            message[field] = value.clone();
+        }
+    }
+}

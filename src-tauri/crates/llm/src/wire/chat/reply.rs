@@ -1,0 +1,120 @@
+//! A Chat Completions reply, put together from its chunks.
+
+use serde_json::Value;
+
+use super::calls::Calls;
+use super::reasoning::Reasoning;
+use super::text;
+use super::think::Prose;
+use crate::connection::Target;
+use crate::error::Failure;
+use crate::sse::Event;
+use crate::wire::{Decoder, Stage};
+use crate::{Reply, Said, Stop, Tokens, refusal};
+
+pub(super) struct Assembly<'a> {
+    target: &'a Target,
+    prose: Prose,
+    reasoning: Reasoning,
+    calls: Calls,
+    finish_reason: Option<String>,
+    tokens: Option<Tokens>,
+}
+
+impl<'a> Assembly<'a> {
+    pub fn new(target: &'a Target) -> Self {
+        let (prose, reasoning, calls) = Default::default();
+        Self { target, prose, reasoning, calls, finish_reason: None, tokens: None }
+    }
+
+    fn chunk(&mut self, chunk: &Value, delta: &Value, on_text: &mut dyn FnMut(&str)) -> Result<(), Failure> {
+        let choice = &chunk["choices"][0];
+        let failed =
+            |part: &&Value| part["error"].is_object() || text(&part["error"]).is_some() || part["object"] == "error";
+        if let Some(part) = [chunk, choice].into_iter().find(failed) {
+            return Err(refusal::explain(self.target, None, &part.to_string()));
+        }
+        let parts = delta["content"].as_array().into_iter().flatten().filter(|part| part["type"] == "text");
+        for words in parts.map(|part| &part["text"]).chain([&delta["content"], &delta["refusal"]]).filter_map(text) {
+            self.prose.push(words, on_text);
+        }
+        self.reasoning.push(delta);
+        for fragment in delta["tool_calls"].as_array().into_iter().flatten() {
+            self.calls.push(fragment)?;
+        }
+        // A later "stop" must not make a reply that was cut short look whole.
+        if let Some(reason) = text(&choice["finish_reason"])
+            && self.finish_reason.as_deref().is_none_or(is_done)
+        {
+            self.finish_reason = Some(reason.to_ascii_lowercase());
+        }
+        self.tokens = tokens(&chunk["usage"]).or_else(|| tokens(&choice["usage"])).or(self.tokens);
+        Ok(())
+    }
+}
+
+impl Decoder for Assembly<'_> {
+    fn event(&mut self, event: &Event, on_text: &mut dyn FnMut(&str)) -> Result<Stage, Failure> {
+        let data = event.data.trim();
+        if event.name == "error" {
+            return Err(refusal::explain(self.target, None, data));
+        }
+        // Some servers leave out the blank line between events, so that several arrive as one.
+        let (data, ended) = data.strip_suffix("[DONE]").map_or((data, false), |rest| (rest, true));
+        if data.starts_with('{') {
+            for chunk in serde_json::Deserializer::from_str(data).into_iter::<Value>() {
+                // Skipping it could drop a line from the middle of a cell.
+                let chunk = chunk.map_err(|_| Failure::passing("A part of the model's reply was garbled"))?;
+                self.chunk(&chunk, &chunk["choices"][0]["delta"], on_text)?;
+            }
+        }
+        Ok(match (ended, &self.finish_reason) {
+            (true, _) => Stage::Ended,
+            (false, Some(_)) => Stage::Stopped,
+            (false, None) => Stage::Open,
+        })
+    }
+
+    fn whole(&mut self, body: &Value, on_text: &mut dyn FnMut(&str)) -> Result<(), Failure> {
+        let mut message = body["choices"][0]["message"].clone();
+        let calls = message.get_mut("tool_calls").and_then(Value::as_array_mut).into_iter().flatten();
+        for (index, call) in calls.filter_map(Value::as_object_mut).enumerate() {
+            call.insert("index".to_owned(), index.into());
+        }
+        self.chunk(body, &message, on_text)?;
+        if !message.is_object() {
+            return Err(Failure::not_a_model(body.to_string().as_bytes()));
+        }
+        self.finish_reason.get_or_insert_with(|| "stop".to_owned());
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>, on_text: &mut dyn FnMut(&str)) -> Result<Reply, Failure> {
+        let stop = match self.finish_reason.as_deref().ok_or_else(Failure::cut_off)? {
+            reason if is_done(reason) => Stop::Done,
+            "length" | "max_tokens" | "model_length" => Stop::Length,
+            reason @ ("error" | "abort" | "insufficient_system_resource") => {
+                return Err(Failure::passing("The server gave up on the model's reply").quoting(reason));
+            }
+            reason => Stop::Withheld(reason.to_owned()),
+        };
+        let calls = self.calls.finish();
+        let has_native = !self.reasoning.is_empty() || calls.iter().any(|call| call.provider_meta.is_some());
+        let native = has_native.then_some(self.reasoning.into_native(self.target));
+        Ok(Reply { said: Said { text: self.prose.finish(on_text), calls, native }, stop, tokens: self.tokens })
+    }
+}
+
+fn is_done(reason: &str) -> bool {
+    ["stop", "tool_calls", "function_call", "tool_use", "end_turn", "stop_sequence", "eos", "eos_token"]
+        .contains(&reason)
+}
+
+fn tokens(usage: &Value) -> Option<Tokens> {
+    let cached = usage["prompt_tokens_details"]["cached_tokens"].as_u64().or(usage["prompt_cache_hit_tokens"].as_u64());
+    Some(Tokens {
+        input: usage["prompt_tokens"].as_u64()?,
+        cached: cached.unwrap_or(0),
+        output: usage["completion_tokens"].as_u64().unwrap_or(0),
+    })
+}

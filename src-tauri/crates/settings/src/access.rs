@@ -1,0 +1,94 @@
+//! Which model a session means, and what is needed to reach it.
+
+use assay_protocol::params::Secret;
+use assay_protocol::{Error, Provider, Result};
+
+use crate::saved::{Model, Saved};
+use crate::{Config, environment};
+
+const NO_MODEL: &str = "No model is connected. Add one in Settings, or set ASSAY_PROVIDER, ASSAY_MODEL and \
+                        ASSAY_API_KEY. The notebook works without one.";
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ModelAccess {
+    pub provider: Provider,
+    pub base_url: Option<String>,
+    pub model: String,
+    pub api_key: Option<Secret>,
+    pub headers: Vec<(String, Secret)>,
+}
+
+impl Config {
+    /// The name that a session shows: its own choice, else the default's. Never opens the keychain.
+    pub fn model_name(&self, chosen: Option<&str>) -> Option<String> {
+        given(chosen).map(str::to_owned).or_else(|| Some(self.default_model(&self.saved_or_default().0).ok()??.0))
+    }
+
+    /// `chosen` is a saved model's name, or the id of another model at the default's provider.
+    pub fn model(&self, chosen: Option<&str>) -> Result<ModelAccess> {
+        let (saved, problem) = self.saved_or_default();
+        let chosen = given(chosen);
+        let default = self.default_model(&saved);
+        let is_default = matches!(&default, Ok(Some((name, _))) if chosen.is_none_or(|chosen| chosen == name));
+        let model = match (chosen.and_then(|name| saved.models.get(name)), problem) {
+            (Some(model), _) if !is_default => model.clone(),
+            // The choice may name a model in the broken file, and its conversation must not go to another provider.
+            (_, Some(problem)) if !is_default => return Err(Error::unavailable(problem.message)),
+            _ => {
+                let (_, mut model) = default?.ok_or_else(|| Error::unavailable(NO_MODEL))?;
+                if let Some(id) = chosen.filter(|_| !is_default) {
+                    model.model = id.to_owned();
+                }
+                model
+            }
+        };
+        let api_key = self.key_of(&model)?;
+        let headers = model.headers.iter().map(|name| Ok((name.clone(), self.header_of(&model, name)?)));
+        let headers = headers.collect::<Result<_>>()?;
+        Ok(ModelAccess { provider: model.provider, base_url: model.base_url, model: model.model, api_key, headers })
+    }
+
+    /// Its name, and the model as the environment leaves it.
+    pub(crate) fn default_model(&self, saved: &Saved) -> Result<Option<(String, Model)>> {
+        let default = saved.default_model();
+        let name = self.environment_name(saved).or(default.map(|(name, _)| name.clone()));
+        Ok(name.zip(self.environment.over(default.map(|(_, model)| model))?))
+    }
+
+    /// The name of the model from `ASSAY_MODEL`, which no saved one has.
+    pub(crate) fn environment_name(&self, saved: &Saved) -> Option<String> {
+        let mut name = self.environment.get(environment::MODEL)?.to_owned();
+        while saved.models.contains_key(&name) {
+            name.push_str(" (environment)");
+        }
+        Some(name)
+    }
+
+    pub(crate) fn key_of(&self, model: &Model) -> Result<Option<Secret>> {
+        if model.api_key.is_some() || !model.has_key {
+            return Ok(model.api_key.clone());
+        }
+        let key = self.secrets_of(model)?.api_key.ok_or_else(|| missing(model, "key"))?;
+        Ok(Some(Secret::new(key)))
+    }
+
+    pub(crate) fn header_of(&self, model: &Model, name: &str) -> Result<Secret> {
+        let value = self.secrets_of(model)?.headers.remove(&name.to_lowercase());
+        value.map(Secret::new).ok_or_else(|| missing(model, &format!("value of the header \"{name}\"")))
+    }
+
+    fn secrets_of(&self, model: &Model) -> Result<crate::vault::Secrets> {
+        Ok(model.secrets.as_ref().map(|id| self.vault.load(id)).transpose()?.flatten().unwrap_or_default())
+    }
+}
+
+fn given(chosen: Option<&str>) -> Option<&str> {
+    chosen.map(str::trim).filter(|name| !name.is_empty())
+}
+
+fn missing(model: &Model, what: &str) -> Error {
+    Error::unavailable(format!(
+        "The saved {what} for \"{}\" is gone, as happens when a data folder is moved. Enter it again in Settings.",
+        model.model
+    ))
+}

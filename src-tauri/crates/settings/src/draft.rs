@@ -1,0 +1,172 @@
+//! A model as typed into the settings screen: checked, completed from what is saved, and saved or deleted.
+
+use assay_protocol::limits::check_name;
+use assay_protocol::params::{HeaderDraft, ModelDraft, Secret};
+use assay_protocol::{Error, Result};
+
+use crate::config::no_such_model;
+use crate::document::{set, table};
+use crate::saved::{Model, Saved};
+use crate::vault::Secrets;
+use crate::{Config, ModelAccess};
+
+const MODELS: usize = 200;
+const HEADERS: usize = 32;
+/// A key, a base URL, or a header's name or value.
+const FIELD_BYTES: usize = 16 * 1024;
+
+impl Config {
+    /// Fills in the saved key and headers that `draft` leaves out, but only if it stays on the same server.
+    pub fn draft(&self, draft: &ModelDraft) -> Result<ModelAccess> {
+        let (saved, problem) = self.saved_or_default();
+        let old = match &draft.name {
+            None => None,
+            Some(name) if self.environment_name(&saved).as_ref() == Some(name) => {
+                self.default_model(&saved)?.map(|(_, model)| model)
+            }
+            Some(name) => Some(saved.models.get(name).cloned().ok_or_else(|| problem.unwrap_or(no_such_model(name)))?),
+        };
+        self.complete(draft, old.as_ref())
+    }
+
+    /// The first model saved becomes the default.
+    pub fn save_model(&self, draft: ModelDraft) -> Result<()> {
+        check_name("model id", &draft.model)?;
+        let saved = self.document.read()?;
+        let old = draft.name.as_ref().map(|name| self.editable(&saved, name)).transpose()?;
+        let ModelAccess { provider, base_url, model, api_key, headers } = self.complete(&draft, old)?;
+
+        let mut new = Model::new(provider, base_url, model);
+        new.has_key = api_key.is_some();
+        new.headers = headers.iter().map(|(name, _)| name.clone()).collect();
+        // Stored before the lock is taken, since the keychain may wait for the user.
+        if new.has_key || !headers.is_empty() {
+            let api_key = api_key.map(|key| key.expose().to_owned());
+            let headers =
+                headers.iter().map(|(name, value)| (name.to_lowercase(), value.expose().to_owned())).collect();
+            new.secrets = Some(self.vault.store(Secrets { api_key, headers })?);
+        }
+
+        let replaced = self.document.edit(|saved, document| {
+            let name = draft.name.clone().map_or_else(|| free_name(saved, &new.model), Ok)?;
+            new.write(table(document, &["models", &name])?);
+            let default = saved.default_model().map_or(&name, |(name, _)| name);
+            set(document.as_table_mut(), "default_model", Some(default));
+            Ok(sole_secrets(saved, &name))
+        });
+        if let Some(unused) = replaced.as_ref().unwrap_or(&new.secrets) {
+            self.vault.forget(unused);
+        }
+        replaced.map(drop)
+    }
+
+    /// Deletes its key too. If it was the default, the first of the rest takes over.
+    pub fn delete_model(&self, name: &str) -> Result<()> {
+        let unused = self.document.edit(|saved, document| {
+            self.editable(saved, name)?;
+            table(document, &["models"])?.remove(name);
+            if saved.default_model.as_deref() == Some(name) {
+                set(document.as_table_mut(), "default_model", saved.models.keys().find(|other| *other != name));
+            }
+            Ok(sole_secrets(saved, name))
+        })?;
+        if let Some(id) = unused {
+            self.vault.forget(&id);
+        }
+        Ok(())
+    }
+
+    fn editable<'a>(&self, saved: &'a Saved, name: &str) -> Result<&'a Model> {
+        if self.environment_name(saved).as_deref() == Some(name) {
+            let fix = "Change or unset that variable, and start Assay again.";
+            return Err(Error::invalid(format!("The model \"{name}\" comes from ASSAY_MODEL. {fix}")));
+        }
+        saved.models.get(name).ok_or_else(|| no_such_model(name))
+    }
+
+    fn complete(&self, draft: &ModelDraft, old: Option<&Model>) -> Result<ModelAccess> {
+        let base_url =
+            Some(line("base URL", draft.base_url.as_deref().unwrap_or_default())?).filter(|url| !url.is_empty());
+        let new = Model::new(draft.provider, base_url, line("model id", &draft.model)?);
+        check_server(&new)?;
+        let same = old.filter(|old| old.same_server(&new));
+
+        let api_key = match (&draft.api_key, same) {
+            (Some(key), _) => Some(line("key", key.expose())?).filter(|key| !key.is_empty()).map(Secret::new),
+            (None, Some(old)) => self.key_of(old)?,
+            (None, None) if new.provider.info().needs_key && old.is_some_and(|old| old.has_key) => {
+                return Err(Error::invalid("The saved key belongs to another server. Enter the key for this one."));
+            }
+            (None, None) => None,
+        };
+        let kept = same.iter().flat_map(|old| &old.headers).map(|name| HeaderDraft { name: name.clone(), value: None });
+        let headers = self.complete_headers(draft.headers.clone().unwrap_or_else(|| kept.collect()), same)?;
+        Ok(ModelAccess { provider: new.provider, base_url: new.base_url, model: new.model, api_key, headers })
+    }
+
+    fn complete_headers(&self, drafts: Vec<HeaderDraft>, old: Option<&Model>) -> Result<Vec<(String, Secret)>> {
+        if drafts.len() > HEADERS {
+            return Err(Error::limit(format!("A model can have at most {HEADERS} extra headers. Remove some.")));
+        }
+        let mut headers: Vec<(String, Secret)> = Vec::new();
+        for HeaderDraft { name, value } in drafts {
+            let name = line("header name", &name)?.trim_end_matches(':').to_owned();
+            let value = value.map(|value| line("header value", value.expose())).transpose()?;
+            if name.is_empty() && value.as_ref().is_none_or(String::is_empty) {
+                continue;
+            }
+            // Not quoted: a whole `Name: value` line may have been pasted as the name.
+            if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c)) {
+                return Err(Error::invalid("A header's name is made of letters, digits and hyphens, as in X-Api-Key."));
+            }
+            if headers.iter().any(|(other, _)| other.eq_ignore_ascii_case(&name)) {
+                return Err(Error::invalid(format!("The header \"{name}\" is given twice. Remove one.")));
+            }
+            let value = match (value, old.filter(|old| old.headers.iter().any(|had| had.eq_ignore_ascii_case(&name)))) {
+                (Some(value), _) => Secret::new(value),
+                (None, Some(old)) => self.header_of(old, &name)?,
+                (None, None) => {
+                    return Err(Error::invalid(format!(
+                        "The header \"{name}\" has no value for this server. Enter one."
+                    )));
+                }
+            };
+            headers.push((name, value));
+        }
+        Ok(headers)
+    }
+}
+
+fn line(what: &str, typed: &str) -> Result<String> {
+    if typed.len() > FIELD_BYTES {
+        return Err(Error::limit(format!("A {what} can have at most {} KiB. Paste it again.", FIELD_BYTES / 1024)));
+    }
+    if typed.trim().contains(char::is_control) {
+        return Err(Error::invalid(format!("The {what} must be one line. Paste it again.")));
+    }
+    Ok(typed.trim().to_owned())
+}
+
+fn check_server(model: &Model) -> Result<()> {
+    let cause = match model.server() {
+        None => "This provider needs a base URL, such as http://127.0.0.1:8080/v1.",
+        Some(server) if server.contains('@') => {
+            "The base URL holds a user name or password, which would be saved in the open. Use an Authorization header."
+        }
+        Some(_) => return Ok(()),
+    };
+    Err(Error::invalid(cause))
+}
+
+fn free_name(saved: &Saved, model: &str) -> Result<String> {
+    let names = std::iter::once(model.to_owned()).chain((2..).map(|number| format!("{model} ({number})")));
+    let free = names.take(MODELS).find(|name| !saved.models.contains_key(name));
+    free.filter(|_| saved.models.len() < MODELS)
+        .ok_or_else(|| Error::limit(format!("At most {MODELS} models can be saved. Delete one first.")))
+}
+
+/// The vault entry that `name` alone uses. A table copied by hand shares its original's.
+fn sole_secrets(saved: &Saved, name: &str) -> Option<String> {
+    let id = &saved.models.get(name)?.secrets;
+    id.clone().filter(|_| saved.models.values().filter(|model| model.secrets == *id).count() == 1)
+}

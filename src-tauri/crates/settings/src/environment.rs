@@ -1,0 +1,63 @@
+//! The `ASSAY_*` variables, which win over what is saved.
+
+use std::collections::HashMap;
+
+use assay_protocol::params::Secret;
+use assay_protocol::{Error, Provider, Result};
+
+use crate::saved::{Model, id};
+
+pub(crate) const PROVIDER: &str = "ASSAY_PROVIDER";
+pub(crate) const MODEL: &str = "ASSAY_MODEL";
+pub(crate) const BASE_URL: &str = "ASSAY_BASE_URL";
+pub(crate) const API_KEY: &str = "ASSAY_API_KEY";
+pub(crate) const PYTHON: &str = "ASSAY_PYTHON";
+pub(crate) const RSCRIPT: &str = "ASSAY_RSCRIPT";
+pub(crate) const KEYCHAIN: &str = "ASSAY_KEYCHAIN";
+const ALL: [&str; 7] = [PROVIDER, MODEL, BASE_URL, API_KEY, PYTHON, RSCRIPT, KEYCHAIN];
+
+pub(crate) struct Environment(HashMap<&'static str, String>);
+
+impl Environment {
+    /// An empty variable counts as unset.
+    pub fn new(variable: impl Fn(&str) -> Option<String>) -> Self {
+        let set = ALL.into_iter().filter_map(|name| Some((name, variable(name)?.trim().to_owned())));
+        Self(set.filter(|(_, value)| !value.is_empty()).collect())
+    }
+
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.0.get(name).map(String::as_str)
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        ALL.into_iter().filter(|name| self.0.contains_key(name)).map(str::to_owned).collect()
+    }
+
+    /// The default model once the variables are laid over the saved one. Its secrets stay only if its server does.
+    pub fn over(&self, saved: Option<&Model>) -> Result<Option<Model>> {
+        let Some(model) = self.get(MODEL).or(saved.map(|saved| &*saved.model)) else { return Ok(None) };
+        let base_url = self.get(BASE_URL).map(str::to_owned);
+        let provider = (self.provider()?.or(saved.map(|saved| saved.provider)))
+            .or(base_url.as_ref().map(|_| Provider::OpenaiCompatible))
+            .ok_or_else(|| choose_provider(&format!("{MODEL} is set, but {PROVIDER} is not")))?;
+        let base_url = base_url.or_else(|| saved.filter(|saved| saved.provider == provider)?.base_url.clone());
+
+        let mut merged = Model::new(provider, base_url, model.to_owned());
+        if let Some(saved) = saved.filter(|saved| saved.same_server(&merged)) {
+            merged = Model { provider, base_url: merged.base_url, model: merged.model, ..saved.clone() };
+        }
+        merged.api_key = self.get(API_KEY).map(Secret::new).or(merged.api_key);
+        Ok(Some(merged))
+    }
+
+    fn provider(&self) -> Result<Option<Provider>> {
+        let Some(typed) = self.get(PROVIDER) else { return Ok(None) };
+        let wanted = typed.to_lowercase().replace(['_', ' '], "-");
+        let known = Provider::ALL.into_iter().find(|provider| id(provider) == wanted);
+        known.map(Some).ok_or_else(|| choose_provider(&format!("{PROVIDER} is \"{typed}\", which Assay does not know")))
+    }
+}
+
+fn choose_provider(cause: &str) -> Error {
+    Error::unavailable(format!("{cause}. Set it to one of: {}.", Provider::ALL.map(id).join(", ")))
+}

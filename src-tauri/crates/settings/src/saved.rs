@@ -1,0 +1,94 @@
+//! The keys of config.toml that this crate knows.
+
+use std::collections::BTreeMap;
+
+use assay_protocol::params::Secret;
+use assay_protocol::{Provider, SavedModel, Theme};
+use serde::Deserialize;
+use toml_edit::{Array, TableLike};
+
+use crate::document::set;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Saved {
+    pub theme: Theme,
+    pub python: Option<String>,
+    pub rscript: Option<String>,
+    pub default_model: Option<String>,
+    pub models: BTreeMap<String, Model>,
+}
+
+#[derive(Clone, Deserialize)]
+pub(crate) struct Model {
+    pub provider: Provider,
+    pub model: String,
+    pub base_url: Option<String>,
+    /// Typed into the file by hand. Saving the model moves it to the vault.
+    pub api_key: Option<Secret>,
+    /// What the vault holds under `secrets`, so that listing models never opens the keychain.
+    #[serde(default)]
+    pub has_key: bool,
+    #[serde(default)]
+    pub headers: Vec<String>,
+    pub secrets: Option<String>,
+}
+
+impl Saved {
+    /// The one named as the default, else the first.
+    pub fn default_model(&self) -> Option<(&String, &Model)> {
+        let named = self.default_model.as_ref().and_then(|name| self.models.get_key_value(name));
+        named.or_else(|| self.models.first_key_value())
+    }
+}
+
+impl Model {
+    pub fn new(provider: Provider, base_url: Option<String>, model: String) -> Self {
+        Self { provider, model, base_url, api_key: None, has_key: false, headers: Vec::new(), secrets: None }
+    }
+
+    pub fn record(&self, name: &str, from_environment: bool) -> SavedModel {
+        SavedModel {
+            name: name.to_owned(),
+            provider: self.provider,
+            base_url: self.base_url.clone(),
+            model: self.model.clone(),
+            has_key: self.has_key || self.api_key.is_some(),
+            headers: self.headers.clone(),
+            from_environment,
+        }
+    }
+
+    /// Never writes `api_key`.
+    pub fn write(&self, table: &mut dyn TableLike) {
+        set(table, "provider", Some(id(self.provider)));
+        set(table, "model", Some(&self.model));
+        set(table, "base_url", self.base_url.as_ref());
+        set(table, "has_key", self.has_key.then_some(true));
+        set(table, "headers", (!self.headers.is_empty()).then(|| Array::from_iter(&self.headers)));
+        set(table, "secrets", self.secrets.as_ref());
+        table.remove("api_key");
+    }
+
+    /// Whether a secret meant for one may go to the other. Two spellings of one server count as two servers.
+    pub fn same_server(&self, other: &Self) -> bool {
+        self.server() == other.server()
+    }
+
+    /// The base URL up to its path.
+    pub fn server(&self) -> Option<String> {
+        let typed = self.base_url.clone().filter(|url| !url.trim().is_empty());
+        let url = typed.or(self.provider.info().base_url)?.trim().to_lowercase();
+        let scheme = url.find("://").map_or(0, |at| at + 3);
+        // URL parsers skip any number of slashes before the host.
+        let host =
+            url.len() - url[scheme..].trim_start_matches(|c: char| c == '/' || c == '\\' || c.is_control()).len();
+        let end = url[host..].find(['/', '?', '#']).map_or(url.len(), |at| host + at);
+        Some(url[..end].to_owned())
+    }
+}
+
+/// The name of an enum's value in the API, which is also its name in the file.
+pub(crate) fn id(value: impl serde::Serialize) -> String {
+    serde_json::to_value(value).ok().and_then(|id| id.as_str().map(str::to_owned)).unwrap_or_default()
+}
