@@ -83,7 +83,8 @@ impl Queue {
 impl Ticket {
     /// False if the cell was withdrawn while it waited.
     pub async fn wait(&self) -> bool {
-        self.place.withdrawn.run_until_cancelled(self.place.is_first.notified()).await.is_some()
+        self.place.withdrawn.run_until_cancelled(self.place.is_first.notified()).await;
+        !self.place.withdrawn.is_cancelled()
     }
 }
 
