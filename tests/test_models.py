@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from harness.client import log_text, refused
+from harness.client import log_text
 from harness.fakes import Raw, api_error, completion, fence
 
 
@@ -20,8 +20,7 @@ def test_without_a_model_cells_run_and_a_question_says_what_to_do(launch):
     session = launch(connected=False).create()
     assert session.call("get_session")["model"] is None
     assert session.prints("print(6 * 7)") == "42"
-    with refused("unavailable", "model.*Settings"):
-        session.ask("My question")
+    fails(session, "model.*Settings")
 
 
 @pytest.mark.parametrize(
