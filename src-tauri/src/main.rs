@@ -1,1 +1,47 @@
-fn main() {}
+//! The desktop shell: a window, commands in, events out. No logic.
+
+#![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
+
+mod backend;
+mod ipc;
+mod navigation;
+mod output_frame;
+mod sys;
+
+use std::process::ExitCode;
+
+use tauri::{Manager, RunEvent};
+
+use crate::{backend::Backend, ipc::Subscriber};
+
+fn main() -> ExitCode {
+    assay_session::run_launcher_if_asked();
+    // SAFETY: no other thread has been started yet.
+    unsafe { sys::prepare_webview() };
+    match run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("Could not open Assay's window: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run() -> tauri::Result<()> {
+    let subscriber = Subscriber::default();
+    let app = tauri::Builder::default()
+        .manage(subscriber.clone())
+        .manage(Backend::start(move |event| subscriber.send(event)))
+        .plugin(navigation::guard())
+        .plugin(tauri_plugin_dialog::init())
+        .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
+        .register_uri_scheme_protocol(output_frame::SCHEME, |_, _| output_frame::page())
+        .invoke_handler(ipc::handle)
+        .build(tauri::generate_context!())?;
+    app.run(|app, event| {
+        if let RunEvent::Exit = event {
+            app.state::<Backend>().shut_down();
+        }
+    });
+    Ok(())
+}

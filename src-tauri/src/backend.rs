@@ -1,0 +1,66 @@
+//! Runs the application off the GUI thread, and hands it calls in the order that they came.
+
+use assay_protocol::Event;
+use assay_session::App;
+use serde_json::Value;
+use tauri::{
+    async_runtime,
+    ipc::{InvokeResolver, InvokeResponseBody},
+};
+use tokio::sync::{mpsc, oneshot};
+
+enum Request {
+    Call { method: String, params: Value, resolver: InvokeResolver },
+    ShutDown { done: oneshot::Sender<()> },
+}
+
+pub struct Backend {
+    requests: mpsc::UnboundedSender<Request>,
+}
+
+impl Backend {
+    /// Returns at once, so the store opens while the window does.
+    pub fn start(sink: impl Fn(Event) + Send + Sync + 'static) -> Self {
+        let (requests, inbox) = mpsc::unbounded_channel();
+        async_runtime::spawn(async move { serve(App::open(sink), inbox).await });
+        Self { requests }
+    }
+
+    pub fn call(&self, method: String, params: Value, resolver: InvokeResolver) {
+        // This fails only after the shutdown, when nobody is left to hear a reply.
+        let _ = self.requests.send(Request::Call { method, params, resolver });
+    }
+
+    /// Blocks until the kernels have ended.
+    pub fn shut_down(&self) {
+        let (done, finished) = oneshot::channel();
+        if self.requests.send(Request::ShutDown { done }).is_ok() {
+            let _ = finished.blocking_recv();
+        }
+    }
+}
+
+/// If the application did not open, every call is refused with the reason, and the window shows it.
+async fn serve(app: assay_protocol::Result<App>, mut inbox: mpsc::UnboundedReceiver<Request>) {
+    while let Some(request) = inbox.recv().await {
+        match (request, &app) {
+            (Request::Call { method, params, resolver }, Ok(app)) => {
+                let reply = app.submit(method, params);
+                async_runtime::spawn(async move {
+                    match reply.await {
+                        Ok(json) => resolver.resolve(InvokeResponseBody::Json(Box::<str>::from(json).into())),
+                        Err(refusal) => resolver.reject(refusal),
+                    }
+                });
+            }
+            (Request::Call { resolver, .. }, Err(refusal)) => resolver.reject(refusal),
+            (Request::ShutDown { done }, app) => {
+                if let Ok(app) = app {
+                    app.shutdown().await;
+                }
+                let _ = done.send(());
+                return;
+            }
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! The API over Tauri IPC: each command under its own name, and all events on one channel.
+
+use std::sync::Arc;
+
+use assay_protocol::{COMMANDS, Error, Event};
+use parking_lot::Mutex;
+use tauri::{
+    Manager, State,
+    ipc::{Channel, Invoke, InvokeBody},
+};
+
+use crate::backend::Backend;
+
+/// The page's channel. A page that reloads subscribes again, and replaces it.
+#[derive(Clone, Default)]
+pub struct Subscriber(Arc<Mutex<Option<Channel<Event>>>>);
+
+impl Subscriber {
+    pub fn send(&self, event: Event) {
+        let channel = self.0.lock().clone();
+        if let Some(Err(error)) = channel.map(|channel| channel.send(event)) {
+            tracing::debug!(%error, "an event did not reach the window");
+        }
+    }
+}
+
+#[tauri::command]
+fn subscribe(events: Channel<Event>, subscriber: State<'_, Subscriber>) {
+    *subscriber.0.lock() = Some(events);
+}
+
+/// Returns whether the command exists.
+pub fn handle(invoke: Invoke) -> bool {
+    let method = invoke.message.command();
+    if !COMMANDS.contains(&method) {
+        let shell_commands: fn(Invoke) -> bool = tauri::generate_handler![subscribe];
+        return shell_commands(invoke);
+    }
+    match invoke.message.payload() {
+        InvokeBody::Json(params) => {
+            let backend = invoke.message.webview_ref().state::<Backend>();
+            backend.call(method.to_owned(), params.clone(), invoke.resolver);
+        }
+        InvokeBody::Raw(_) => invoke.resolver.reject(Error::invalid(format!("{method} takes JSON, not bytes."))),
+    }
+    true
+}

@@ -1,0 +1,18 @@
+//! Serves the page in which a cell's HTML is shown: scripts run, with no network and no IPC.
+
+use tauri::http::{HeaderValue, Response, header};
+
+/// A scheme of its own, because a `srcdoc` frame would inherit the app's policy, which blocks inline scripts.
+pub const SCHEME: &str = "out";
+
+const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; \
+                      media-src data:; font-src data:; base-uri 'none'; form-action 'none'; sandbox allow-scripts";
+
+/// The page is empty: the UI posts the HTML to it.
+pub fn page() -> Response<&'static [u8]> {
+    let mut response = Response::new(include_bytes!("../../ui/src/outputs/frame.html").as_slice());
+    let headers = response.headers_mut();
+    headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("text/html; charset=utf-8"));
+    headers.insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY));
+    response
+}

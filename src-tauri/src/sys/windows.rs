@@ -1,0 +1,7 @@
+//! Windows.
+
+/// WebView2 needs nothing.
+///
+/// # Safety
+/// Always safe here; the signature is the one that Unix needs.
+pub unsafe fn prepare_webview() {}
