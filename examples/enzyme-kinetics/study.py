@@ -28,15 +28,15 @@ print(f"{len(rates)} rates at inhibitor doses of {doses} µM")
 
 
 # %%
-def competitive(s, i, vmax, km, ki):
+def competitive(s: float, i: float, vmax: float, km: float, ki: float) -> float:
     return vmax * s / (km * (1 + i / ki) + s)
 
 
-def uncompetitive(s, i, vmax, km, ki):
+def uncompetitive(s: float, i: float, vmax: float, km: float, ki: float) -> float:
     return vmax * s / (km + s * (1 + i / ki))
 
 
-def noncompetitive(s, i, vmax, km, ki):
+def noncompetitive(s: float, i: float, vmax: float, km: float, ki: float) -> float:
     return vmax * s / ((km + s) * (1 + i / ki))
 
 
