@@ -81,7 +81,7 @@ impl Kernel {
 
     /// The running cell's outputs.
     pub fn outputs_so_far(&self) -> Vec<Output> {
-        self.link.transcript.lock().outputs()
+        self.link.transcript.lock().snapshot()
     }
 
     /// `query` is an object with `what` and that query's fields. Refused as `busy` while a cell runs.

@@ -51,13 +51,13 @@ struct Supervisor {
     inbox: Inbox,
     outbox: Outbox,
     transcript: Arc<Mutex<Transcript>>,
-    ready: Option<oneshot::Sender<Ready>>,
+    ready: Option<oneshot::Sender<Box<Ready>>>,
     cell: Option<Running>,
     queries: HashMap<u64, oneshot::Sender<Result<Value>>>,
     last_query: u64,
 }
 
-pub fn spawn(process: Process, Wire { inbox, outbox }: Wire) -> (Link, oneshot::Receiver<Ready>) {
+pub fn spawn(process: Process, Wire { inbox, outbox }: Wire) -> (Link, oneshot::Receiver<Box<Ready>>) {
     let (jobs, job_queue) = mpsc::unbounded_channel();
     let (requests, request_queue) = mpsc::unbounded_channel();
     let (announce, fate) = watch::channel(None);

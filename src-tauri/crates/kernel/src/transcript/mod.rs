@@ -96,7 +96,15 @@ impl Transcript {
         }
     }
 
-    pub fn outputs(&self) -> Vec<Output> {
+    /// Whoever shows these must not be sent their newest part again, so news that is still due becomes a redraw.
+    pub fn snapshot(&mut self) -> Vec<Output> {
+        if self.live.has_news() {
+            self.live.invalidate();
+        }
+        self.outputs()
+    }
+
+    fn outputs(&self) -> Vec<Output> {
         self.kept.clone().into_outputs(&self.full_output.whereabouts())
     }
 
@@ -152,5 +160,19 @@ fn append(outputs: &mut Vec<Output>, stream: Stream, more: &str) {
     match outputs.last_mut() {
         Some(Output::Stream { name, text }) if *name == stream => text.push_str(more),
         _ => outputs.push(Output::Stream { name: stream, text: more.into() }),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_in_a_snapshot_is_not_added_again() {
+        let mut transcript = Transcript::default();
+        transcript.begin_cell("unused".into());
+        transcript.print(Stream::Stdout, "a");
+        let shown = transcript.snapshot();
+        assert!(matches!(transcript.take_news(), News::Redraw { outputs, .. } if outputs == shown));
     }
 }

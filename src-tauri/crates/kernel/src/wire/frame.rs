@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 #[derive(Debug, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Frame {
-    Ready(Ready),
+    Ready(Box<Ready>),
     Started,
     Output {
         output: Output,
