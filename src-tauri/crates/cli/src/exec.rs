@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use assay_protocol::{Api, Cell, CellStatus, Event, EventKind, Output, Result, Stream, params::RunCells};
-use assay_session::App;
+use assay_session::{App, Manner};
 
 use crate::terminal::{self, err, out};
 
@@ -17,7 +17,7 @@ pub struct Options {
 }
 
 pub async fn exec(options: Options) -> Result<bool> {
-    let app = App::open(show_output)?;
+    let app = App::open_with(Manner { whole_output: true }, show_output)?;
     let beside = options.file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let ran = terminal::until_done(&app, async {
         let session_id = app.open_file(&options.file, options.workspace.as_deref().unwrap_or(beside))?.session_id;
@@ -25,9 +25,6 @@ pub async fn exec(options: Options) -> Result<bool> {
     })
     .await?;
     for (cell, number) in ran.cells.iter().zip(1..) {
-        if let Some(path) = &cell.full_output {
-            err(&format!("The output of cell {number} was thinned above. All of it is in {path}\n"));
-        }
         if let Cell { error: Some(error), .. } = cell {
             err(&format!("Cell {number} of {} in \"{}\" failed: {error}\n", ran.cells.len(), options.file.display()));
         }

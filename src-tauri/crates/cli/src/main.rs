@@ -5,6 +5,7 @@ mod exec;
 mod rpc;
 mod run;
 mod serve;
+mod sys;
 mod terminal;
 
 use std::process::ExitCode;

@@ -34,7 +34,7 @@ pub async fn serve() -> Result<bool> {
     });
     tokio::select! {
         _ = input_ended => {}
-        Ok(()) = tokio::signal::ctrl_c() => {}
+        Ok(()) = crate::sys::asked_to_quit() => {}
     }
     app.shutdown().await;
     replies.close();

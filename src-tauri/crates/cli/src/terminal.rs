@@ -4,28 +4,36 @@ use std::io::Write;
 
 use assay_protocol::{Bundle, Output, Result};
 use assay_session::App;
+use tokio::sync::Notify;
+
+static READER_GONE: Notify = Notify::const_new();
 
 /// Unlike `print!`, these do not panic when the reader has gone, as after `| head`.
 pub fn out(text: &str) {
     let mut stdout = std::io::stdout().lock();
-    let _ = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush());
+    if stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).is_err() {
+        READER_GONE.notify_one();
+    }
 }
 
 pub fn err(text: &str) {
     let _ = std::io::stderr().write_all(text.as_bytes());
 }
 
-/// Runs `work`, and then shuts the app down. Ctrl-C shuts it down early, which ends the work.
+/// Runs `work`, and then shuts the app down. A signal or a closed stdout shuts it down early, which ends the work.
 pub async fn until_done<T>(app: &App, work: impl Future<Output = Result<T>>) -> Result<T> {
     let interrupted = async {
-        if tokio::signal::ctrl_c().await.is_ok() {
-            app.shutdown().await;
+        tokio::select! {
+            Ok(()) = crate::sys::asked_to_quit() => {}
+            () = READER_GONE.notified() => {}
         }
+        app.shutdown().await;
         std::future::pending().await
     };
     let result = tokio::select! {
-        result = work => result,
+        biased;
         never = interrupted => never,
+        result = work => result,
     };
     app.shutdown().await;
     result

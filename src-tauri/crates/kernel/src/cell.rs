@@ -48,6 +48,10 @@ pub enum End {
 /// Follows a cell as it runs. The first three methods must not block.
 #[async_trait]
 pub trait Listener: Send + Sync {
+    /// If so, chunks are never thinned.
+    fn wants_every_byte(&self) -> bool {
+        false
+    }
     /// Coalesced, and past 1 MiB thinned.
     fn chunk(&self, stream: Stream, text: &str);
     /// Anything but a stream.

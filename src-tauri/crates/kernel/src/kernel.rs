@@ -72,7 +72,13 @@ impl Kernel {
         let (notices, notice_queue) = mpsc::unbounded_channel();
         let (orders, order_queue) = mpsc::unbounded_channel();
         let frame = wire::execute_frame(code, revision);
-        let _ = self.link.jobs.send(Job { frame, full_output: full_output.into(), notices, orders: order_queue });
+        let _ = self.link.jobs.send(Job {
+            frame,
+            full_output: full_output.into(),
+            every_byte: listener.wants_every_byte(),
+            notices,
+            orders: order_queue,
+        });
         match cell::follow(notice_queue, orders, &self.link.transcript, interrupt, listener).await {
             Some(executed) => executed,
             None => Executed::never_ran(fate(&self.link).await.end()),

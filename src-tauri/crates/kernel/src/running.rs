@@ -17,6 +17,7 @@ use crate::{
 pub struct Job {
     pub frame: Vec<u8>,
     pub full_output: PathBuf,
+    pub every_byte: bool,
     pub notices: mpsc::UnboundedSender<Notice>,
     pub orders: mpsc::UnboundedReceiver<Order>,
 }
@@ -56,7 +57,7 @@ const NOBODY_LISTENS: &str = "Nobody is waiting for this cell any more.";
 impl Running {
     pub fn begin(job: Job, outbox: &mut Outbox, transcript: &mut Transcript) -> Self {
         outbox.send(job.frame);
-        transcript.begin_cell(job.full_output);
+        transcript.begin_cell(job.full_output, job.every_byte);
         Self {
             notices: job.notices,
             orders: Some(job.orders),

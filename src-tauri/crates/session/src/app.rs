@@ -21,6 +21,13 @@ pub struct App {
     sessions: Arc<Mutex<HashMap<String, Arc<Live>>>>,
 }
 
+/// How the transport wants the app to behave.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Manner {
+    /// Chunk events carry every byte, even of a flood, because they are the program's own output.
+    pub whole_output: bool,
+}
+
 /// What all sessions use.
 pub(crate) struct Shared {
     pub store: Store,
@@ -28,6 +35,7 @@ pub(crate) struct Shared {
     pub environments: Environments,
     pub events: Events,
     pub toolless: Toolless,
+    pub manner: Manner,
     /// This program, which also starts workers.
     pub launcher: PathBuf,
     pub closing: CancellationToken,
@@ -56,6 +64,10 @@ impl Shared {
 impl App {
     /// `sink` gets every event, in order, and must not block. Needs a Tokio runtime.
     pub fn open(sink: impl Fn(Event) + Send + Sync + 'static) -> Result<Self> {
+        Self::open_with(Manner::default(), sink)
+    }
+
+    pub fn open_with(manner: Manner, sink: impl Fn(Event) + Send + Sync + 'static) -> Result<Self> {
         let home = assay_settings::data_folder()?;
         let layout = Layout::new(home.clone());
         logs::start(&layout.logs());
@@ -67,6 +79,7 @@ impl App {
             environments: Environments::new(layout.environments()),
             events: Events::new(sink),
             toolless: Toolless::default(),
+            manner,
             launcher,
             closing: CancellationToken::new(),
             tasks: TaskTracker::new(),

@@ -41,6 +41,10 @@ impl<'a> CellEvents<'a> {
 
 #[async_trait]
 impl Listener for CellEvents<'_> {
+    fn wants_every_byte(&self) -> bool {
+        self.claim.shared.manner.whole_output
+    }
+
     fn chunk(&self, stream: Stream, text: &str) {
         self.emit(|cell_id| EventKind::NotebookCellChunk { cell_id, stream, chunk: text.to_owned() });
     }

@@ -2,7 +2,7 @@
 
 use assay_protocol::{
     Api, CellStatus, Error, KeyStorage, Language, Result,
-    params::{CreateSession, InSession, NoParams, OnKernel, RunRepl},
+    params::{CreateSession, NoParams, OnKernel, RunRepl},
 };
 
 use crate::{
@@ -41,9 +41,11 @@ impl App {
         };
         let session = self.create_session(CreateSession { name: Some("Doctor".into()), ..Default::default() }).await?;
         let id = session.session_id;
-        let (python, r, model) =
-            tokio::join!(self.try_kernel(&id, Language::Python), self.try_kernel(&id, Language::R), self.try_model());
-        self.delete_session(InSession { session_id: id }).await?;
+        // Claimed now, since a session cannot be claimed once the app is closing, and this one must not stay.
+        let claim = self.claim(&id)?;
+        let (python, r) = tokio::join!(self.try_kernel(&id, Language::Python), self.try_kernel(&id, Language::R));
+        self.delete(claim).await?;
+        let model = self.try_model().await;
         let needed = |is_set_up: bool| if is_set_up { Verdict::Broken } else { Verdict::Lacking };
         Ok(vec![
             finding("Data folder", Ok(settings.data_folder), Verdict::Broken),
@@ -70,7 +72,8 @@ impl App {
     async fn try_model(&self) -> Result<String> {
         let access = self.shared.blocking(|shared| shared.config.model(None)).await?;
         let name = access.model.clone();
-        let check = Model::new(access)?.client.check().await.map_err(refusal)?;
+        let check = self.shared.closing.run_until_cancelled(Model::new(access)?.client.check()).await;
+        let check = check.ok_or_else(|| Error::unavailable("The check was interrupted."))?.map_err(refusal)?;
         let tools = if check.takes_tools { "" } else { "; it takes no tools, so it works through fences" };
         Ok(format!("{name} answered in {} ms{tools}", check.elapsed_ms))
     }

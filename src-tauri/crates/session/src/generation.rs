@@ -2,7 +2,6 @@
 
 use std::{
     collections::BTreeMap,
-    path::PathBuf,
     sync::{
         Arc, OnceLock,
         atomic::{AtomicBool, Ordering},
@@ -22,8 +21,8 @@ pub struct Generation {
     pub language: Language,
     /// The revision of its last attempt, which the next one follows.
     pub last_revision: Mutex<Option<u64>>,
-    /// The workspace that the process is in.
-    pub workspace: Mutex<PathBuf>,
+    /// The folder itself, not its path: one that is deleted and made anew is another.
+    pub workspace: Mutex<Option<same_file::Handle>>,
     pub is_busy: AtomicBool,
     pub stop: CancellationToken,
     packages: OnceLock<BTreeMap<String, String>>,
@@ -118,7 +117,7 @@ impl Generation {
 
     async fn start(&self, claim: &Claim) -> Result<Kernel> {
         let (row, language) = (claim.row()?, self.language);
-        self.workspace.lock().clone_from(&row.workspace);
+        *self.workspace.lock() = same_file::Handle::from_path(claim.workspace()?.root()).ok();
         let prepare = move |shared: &crate::app::Shared| {
             let workspace = assay_workspace::Workspace::existing_folder(&row.workspace.to_string_lossy())?;
             Ok(Launch {

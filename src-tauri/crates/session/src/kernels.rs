@@ -78,6 +78,11 @@ impl Kernels {
     /// Takes effect at once: a cell that comes after this gets a new kernel. The future is the end of the process.
     pub fn stop(&self, claim: &Claim, language: Language) -> impl Future<Output = ()> + use<> {
         claim.queue.withdraw(|place| place.language == language);
+        self.end(claim, language)
+    }
+
+    /// Like `stop`, but leaves the queue alone.
+    pub fn end(&self, claim: &Claim, language: Language) -> impl Future<Output = ()> + use<> {
         let generation = self.current(language).inspect(|generation| {
             generation.stop.cancel();
             // One that was only reserved ends through its supervisor like any other.

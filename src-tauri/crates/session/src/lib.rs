@@ -16,7 +16,7 @@ mod queue;
 mod runner;
 mod world;
 
-pub use app::App;
+pub use app::{App, Manner};
 pub use assay_agent::opening;
 pub use assay_kernel::run_launcher_if_asked;
 pub use doctor::{Finding, Verdict};

@@ -20,8 +20,7 @@ pub struct Live {
     pub shared: Arc<Shared>,
     pub queue: Arc<Queue>,
     pub kernels: Kernels,
-    /// Cancels the turn that is running.
-    pub turn: Mutex<Option<CancellationToken>>,
+    pub turn: Mutex<Option<RunningTurn>>,
     /// Cancelled when the session is deleted or the app quits.
     pub closing: CancellationToken,
     dispatcher: OnceLock<Dispatcher>,
@@ -29,6 +28,12 @@ pub struct Live {
     ownership: Mutex<Option<(Arc<SessionLock>, usize)>>,
     claim_released: Notify,
     has_opening: AtomicBool,
+}
+
+#[derive(Clone)]
+pub struct RunningTurn {
+    pub cancel: CancellationToken,
+    pub ended: CancellationToken,
 }
 
 /// Proof that this process owns the session. The lock goes with the last claim.
@@ -89,7 +94,12 @@ impl Live {
 
     /// Read for each use, so that everything follows `set_workspace`.
     pub fn workspace(&self) -> Result<Workspace> {
-        Ok(Workspace::new(self.row()?.workspace))
+        let row = self.row()?;
+        if !row.in_place && !row.workspace.is_dir() {
+            // The user never chose this path, so they cannot be asked to mend it. A failure shows at first use.
+            let _ = std::fs::create_dir_all(&row.workspace);
+        }
+        Ok(Workspace::new(row.workspace))
     }
 
     pub fn tool_context(&self, door: Door) -> Result<Context> {

@@ -69,6 +69,17 @@ impl Queue {
         }
     }
 
+    /// Holds back the cells that come after it, while a change to the kernels is looked into.
+    pub fn barrier(self: &Arc<Self>) -> Ticket {
+        self.join(String::new(), Language::default(), false)
+    }
+
+    pub fn withdraw_before(&self, barrier: &Ticket, is_meant: impl Fn(&Place) -> bool) {
+        let places = self.places.lock();
+        let earlier = places.iter().take_while(|place| !Arc::ptr_eq(place, &barrier.place));
+        earlier.filter(|place| is_meant(place)).for_each(|place| place.withdrawn.cancel());
+    }
+
     pub fn withdraw_after(&self, first: &Arc<Place>, is_meant: impl Fn(&Place) -> bool) {
         let places = self.places.lock();
         let later = places.iter().skip_while(|place| !Arc::ptr_eq(place, first)).skip(1);

@@ -127,10 +127,11 @@ impl Queued {
     }
 
     async fn follow_workspace(&self, generation: &Generation, kernel: &Kernel) -> Result<()> {
-        let workspace = self.claim.row()?.workspace;
-        if *generation.workspace.lock() != workspace {
-            kernel.query(json!({"what": "chdir", "path": workspace})).await?;
-            *generation.workspace.lock() = workspace;
+        let workspace = self.claim.workspace()?;
+        let folder = same_file::Handle::from_path(workspace.root()).ok();
+        if folder.is_some() && *generation.workspace.lock() != folder {
+            kernel.query(json!({"what": "chdir", "path": workspace.root()})).await?;
+            *generation.workspace.lock() = folder;
         }
         Ok(())
     }

@@ -118,8 +118,7 @@ impl World for TurnWorld<'_> {
         let (id, workspace) = (self.claim.id.clone(), self.claim.workspace()?);
         let generations = self.claim.kernels.generation_ids();
         let look = move |shared: &crate::app::Shared| {
-            let told: Told =
-                shared.store.told(&id)?.and_then(|told| serde_json::from_value(told).ok()).unwrap_or_default();
+            let told = told(&shared.store, &id)?;
             let survey = workspace.survey(SURVEYED_FILES);
             let files = survey.files.into_iter().map(|file| {
                 let modified_ms = file.modified.duration_since(UNIX_EPOCH).map_or(0, |age| age.as_millis() as u64);
@@ -184,10 +183,22 @@ impl World for TurnWorld<'_> {
             place.interrupt();
             tokio::time::sleep(CANCEL_PATIENCE).await;
         };
-        tokio::select! {
+        let ran = tokio::select! {
             biased;
-            () = give_up => Ok(unfinished),
-            ran = self.claim.shared.tasks.spawn(queued.run()) => ran.map_err(|_| fault())?,
+            () = give_up => unfinished,
+            ran = self.claim.shared.tasks.spawn(queued.run()) => ran.map_err(|_| fault())??,
+        };
+        // This step may be the turn's last, and the next turn must know which kernel the model believes in.
+        let (store, mut told) = (&self.claim.shared.store, told(&self.claim.shared.store, &self.claim.id)?);
+        if let Some(id) = self.claim.kernels.generation_ids().remove(&language)
+            && told.generations.insert(language, id.clone()) != Some(id)
+        {
+            store.set_told(&self.claim.id, &json!(told))?;
         }
+        Ok(ran)
     }
+}
+
+fn told(store: &assay_store::Store, agent_id: &str) -> Result<Told> {
+    Ok(store.told(agent_id)?.and_then(|told| serde_json::from_value(told).ok()).unwrap_or_default())
 }

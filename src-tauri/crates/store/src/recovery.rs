@@ -2,8 +2,9 @@
 
 use assay_protocol::{Result, TurnStatus};
 
-use crate::{Store, TurnEnd, now, sql::Queries, turns};
+use crate::{NewMessage, Speaker, Store, TurnEnd, messages, now, sql::Queries, turns};
 
+const CELL_DIED: &str = "[Assay closed before that cell finished. Its output and the kernel's variables are lost.]";
 const RUNNING_CELLS: &str =
     "SELECT cell_id FROM attempts INDEXED BY attempts_running WHERE session_id = ?1 AND terminal_state IS NULL";
 const RUNNING_TURNS: &str = "SELECT turns.id FROM agents JOIN turns ON agent_id = agents.id
@@ -29,6 +30,9 @@ impl Store {
                         self.layout.full_output(session_id, &cell_id).exists(),
                     ),
                 )?;
+                if let Some(turn_id) = db.value::<String>("SELECT turn_id FROM cells WHERE id = ?1", [&cell_id])? {
+                    messages::insert(db, &turn_id, &NewMessage::from(Speaker::Note, CELL_DIED))?;
+                }
                 db.run(
                     "UPDATE attempts SET terminal_state = 'abandoned', finished_at = ?2 WHERE cell_id = ?1",
                     (&cell_id, now()),

@@ -8,6 +8,8 @@ const THINNED_BYTES: usize = 4 << 10;
 
 #[derive(Default)]
 pub struct Live {
+    /// Nothing is thinned, and nothing is taken back.
+    pub every_byte: bool,
     added: Vec<Output>,
     /// Adding is not enough any more: the listener needs all outputs again.
     stale: bool,
@@ -28,7 +30,7 @@ impl Live {
             return;
         }
         self.unthinned_bytes = self.unthinned_bytes.saturating_add(text.len());
-        if self.unthinned_bytes <= STREAM_BYTES {
+        if self.every_byte || self.unthinned_bytes <= STREAM_BYTES {
             return append(&mut self.added, stream, text);
         }
         let newest = &mut self.newest[stream as usize];
@@ -46,7 +48,9 @@ impl Live {
     }
 
     pub fn invalidate(&mut self) {
-        *self = Self { stale: true, unthinned_bytes: self.unthinned_bytes, ..Self::default() };
+        if !self.every_byte {
+            *self = Self { stale: true, unthinned_bytes: self.unthinned_bytes, ..Self::default() };
+        }
     }
 
     pub fn has_news(&self) -> bool {

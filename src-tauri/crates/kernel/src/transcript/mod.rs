@@ -40,7 +40,8 @@ impl News {
 }
 
 impl Transcript {
-    pub fn begin_cell(&mut self, full_output: PathBuf) {
+    pub fn begin_cell(&mut self, full_output: PathBuf, every_byte: bool) {
+        self.live.every_byte = every_byte;
         self.full_output = FullOutput::at(full_output);
     }
 
@@ -170,7 +171,7 @@ mod tests {
     #[test]
     fn text_in_a_snapshot_is_not_added_again() {
         let mut transcript = Transcript::default();
-        transcript.begin_cell("unused".into());
+        transcript.begin_cell("unused".into(), false);
         transcript.print(Stream::Stdout, "a");
         let shown = transcript.snapshot();
         assert!(matches!(transcript.take_news(), News::Redraw { outputs, .. } if outputs == shown));

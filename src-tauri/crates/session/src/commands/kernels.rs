@@ -10,13 +10,12 @@ pub async fn kernel_status(app: &App, params: OnKernel) -> Result<Kernel> {
 }
 
 pub async fn start_kernel(app: &App, params: OnKernel) -> Result<Kernel> {
-    start(&app.claim(&params.session_id)?, params.language.unwrap_or_default()).await
+    start(&app.claim(&params.session_id)?, params.language.unwrap_or_default(), async {}).await
 }
 
 pub async fn restart_kernel(app: &App, params: OnKernel) -> Result<Kernel> {
     let (claim, language) = (app.claim(&params.session_id)?, params.language.unwrap_or_default());
-    claim.kernels.stop(&claim, language).await;
-    start(&claim, language).await
+    start(&claim, language, claim.kernels.stop(&claim, language)).await
 }
 
 pub async fn stop_kernel(app: &App, params: OnKernel) -> Result<Kernel> {
@@ -25,8 +24,10 @@ pub async fn stop_kernel(app: &App, params: OnKernel) -> Result<Kernel> {
     Ok(claim.kernels.status(language))
 }
 
-async fn start(claim: &Claim, language: Language) -> Result<Kernel> {
+/// Reserves before it waits, so that a stop sent after it finds the new kernel.
+async fn start(claim: &Claim, language: Language, after: impl Future<Output = ()>) -> Result<Kernel> {
     let generation = claim.kernels.reserve(claim, language)?;
+    after.await;
     generation.launch(claim);
     let stopped = || format!("The {language} kernel was stopped while it started.");
     generation.started().await.map_err(|cause| Error::unavailable(cause.unwrap_or_else(stopped)))?;
@@ -40,7 +41,7 @@ pub async fn list_envs(app: &App, params: List) -> Result<Page<Env>> {
 
 pub async fn set_env(app: &App, params: SetEnv) -> Result<Kernel> {
     let claim = app.claim(&params.session_id)?;
-    let row = claim.row()?;
+    let (row, barrier) = (claim.row()?, claim.queue.barrier());
     let workspace = row.workspace.clone();
     let known =
         app.shared.blocking(move |shared| Ok(shared.environments.list(&shared.interpreters(), Some(&workspace))));
@@ -49,7 +50,8 @@ pub async fn set_env(app: &App, params: SetEnv) -> Result<Kernel> {
     })?;
     if row.env(env.language) != env.name {
         claim.change(SessionChange::Env(env.language, &env.name))?;
-        claim.kernels.stop(&claim, env.language).await;
+        claim.queue.withdraw_before(&barrier, |place| place.language == env.language);
+        claim.kernels.end(&claim, env.language).await;
     }
     Ok(claim.kernels.status(env.language))
 }

@@ -2,11 +2,14 @@
 
 use std::path::Path;
 
-use assay_protocol::{Empty, EventKind, Origin, Page, Result, Session, limits, params::*};
+use assay_protocol::{CellKind, Empty, EventKind, Language, Origin, Page, Result, Session, limits, params::*};
 use assay_store::{NewCell, NewSession, SessionChange, SessionRow};
 use assay_workspace::{SourceCell, Workspace};
 
-use crate::{App, live};
+use crate::{
+    App,
+    live::{self, Claim},
+};
 
 pub async fn create_session(app: &App, params: CreateSession) -> Result<Session> {
     app.create(params, |_| Ok(()))
@@ -40,21 +43,32 @@ pub async fn set_model(app: &App, params: SetModel) -> Result<Session> {
 }
 
 pub async fn delete_session(app: &App, params: InSession) -> Result<Empty> {
-    let claim = app.claim(&params.session_id)?;
-    claim.closing.cancel();
-    let lock = claim.alone().await;
-    let deleted = app.shared.blocking(move |shared| shared.store.delete_session(&params.session_id, &lock)).await;
-    app.forget(&claim.id);
-    if claim.row().is_err() {
-        claim.emit(EventKind::SessionDeleted);
-    }
-    deleted.map(|()| Empty {})
+    app.delete(app.claim(&params.session_id)?).await.map(|()| Empty {})
 }
 
 impl App {
+    pub(crate) async fn delete(&self, claim: Claim) -> Result<()> {
+        claim.closing.cancel();
+        let (id, lock) = (claim.id.clone(), claim.alone().await);
+        let deleted = self.shared.blocking(move |shared| shared.store.delete_session(&id, &lock)).await;
+        self.forget(&claim.id);
+        if claim.row().is_err() {
+            claim.emit(EventKind::SessionDeleted);
+        }
+        deleted
+    }
+
     /// A session that holds the cells of a script or notebook, and works in `workspace`. It runs nothing.
     pub fn open_file(&self, file: &Path, workspace: &Path) -> Result<Session> {
-        let cells = assay_workspace::read_cells(file)?;
+        let mut cells = assay_workspace::read_cells(file)?;
+        if cells.iter().any(|cell| cell.language == Language::Python && cell.code.contains("__file__")) {
+            // A JSON string is a Python string too.
+            let path = serde_json::json!(std::path::absolute(file).unwrap_or_else(|_| file.into()).to_string_lossy());
+            cells.insert(
+                0,
+                SourceCell { kind: CellKind::Code, language: Language::Python, code: format!("__file__ = {path}") },
+            );
+        }
         let params = CreateSession {
             name: file.file_name().map(|name| name.to_string_lossy().into_owned()),
             workspace: Some(workspace.to_string_lossy().into_owned()),

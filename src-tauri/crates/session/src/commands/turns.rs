@@ -7,7 +7,12 @@ use assay_protocol::{
 use assay_store::{SessionChange, TurnEnd};
 use tokio_util::sync::CancellationToken;
 
-use crate::{App, live::Claim, models::Model, world::TurnWorld};
+use crate::{
+    App,
+    live::{Claim, RunningTurn},
+    models::Model,
+    world::TurnWorld,
+};
 
 const DEFAULT_STEPS: u32 = 64;
 
@@ -21,7 +26,10 @@ impl Floor {
     fn take(claim: Claim) -> Result<Self> {
         let cancel = match &mut *claim.turn.lock() {
             Some(_) => return Err(Error::busy("A turn is running in this session. Wait for it, or cancel it.")),
-            free => free.insert(claim.closing.child_token()).clone(),
+            free => {
+                let turn = RunningTurn { cancel: claim.closing.child_token(), ended: CancellationToken::new() };
+                free.insert(turn).cancel.clone()
+            }
         };
         Ok(Self { claim, cancel })
     }
@@ -29,7 +37,7 @@ impl Floor {
 
 impl Drop for Floor {
     fn drop(&mut self) {
-        *self.claim.turn.lock() = None;
+        self.claim.turn.lock().take_if(|turn| turn.cancel == self.cancel).inspect(|turn| turn.ended.cancel());
     }
 }
 
@@ -54,9 +62,11 @@ pub async fn run_message(app: &App, params: RunMessage) -> Result<Turn> {
     let ending = converse(&floor, &scope, &turn.turn_id, &params.text, limits).await.unwrap_or_else(Ending::from);
     let (turn, results) = shared.store.finish_turn(&turn.turn_id, &turn_end(ending))?;
     tracing::info!(session_id = claim.id, turn_id = turn.turn_id, status = ?turn.status, "turn ended");
-    drop(floor);
     results.into_iter().for_each(|message| shared.events.emit(&scope, EventKind::MessageStored { message }));
+    // Under the floor's lock, so that a client that acts on the event finds the floor free.
+    let mut running = claim.turn.lock();
     shared.events.emit(&scope, EventKind::TurnFinished { turn: turn.clone() });
+    running.take().inspect(|turn| turn.ended.cancel());
     Ok(turn)
 }
 
@@ -104,7 +114,11 @@ fn ask_for_title(claim: &Claim, model: Model, question: &str) {
 }
 
 pub async fn cancel(app: &App, params: InSession) -> Result<Empty> {
-    app.live(&params.session_id)?.turn.lock().iter().for_each(CancellationToken::cancel);
+    let turn = app.live(&params.session_id)?.turn.lock().clone();
+    if let Some(turn) = turn {
+        turn.cancel.cancel();
+        turn.ended.cancelled().await;
+    }
     Ok(Empty {})
 }
 

@@ -37,6 +37,9 @@ impl Tool for SubmitOutput {
         }
         let parts = [bulleted(&bullets), shown(&output)];
         let answer = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
+        if answer.trim().is_empty() {
+            return Err(Error::invalid("submit_output was given nothing: no result (or NaN), and no bullets."));
+        }
         Ok(Answer { value: Value::Null, completes: Some((Completion { output, bullets }, answer)) })
     }
 }
