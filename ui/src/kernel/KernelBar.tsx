@@ -36,22 +36,20 @@ export function KernelBar({ wanted }: { wanted: Language }) {
   );
 }
 
-/** Why a kernel ended or did not start. */
-export function KernelTrouble() {
+/** Why the kernel that the next cell needs ended or did not start. */
+export function KernelTrouble({ language }: { language: Language }) {
+  const kernel = useKernels((kernels) => kernels[language]);
+  if (kernel?.state !== "none" || kernel.error === null) return null;
   const action = (
     <button className="button small" onClick={() => showSettings("interpreters")}>
       {strings.chooseInterpreter}
     </button>
   );
-  return Object.values(useKernels()).map(
-    ({ language, state, error }) =>
-      state === "none" &&
-      error && (
-        <div key={language} className="kernel-trouble">
-          <Callout tone="error" action={action}>
-            {error}
-          </Callout>
-        </div>
-      ),
+  return (
+    <div className="kernel-trouble">
+      <Callout tone="error" action={action}>
+        {kernel.error}
+      </Callout>
+    </div>
   );
 }

@@ -67,6 +67,12 @@ export function KernelMenu({ language, kernel }: { language: Language; kernel: K
   );
 }
 
+/** Many environments are named by their path or their version, and neither is said twice. */
+function labelOf(name: string, version: string | null, interpreter: string): string {
+  if (version === null || name.includes(version)) return name;
+  return name === interpreter ? version : `${name} · ${version}`;
+}
+
 function Environments({ language, onChoose }: { language: Language; onChoose: (name: string) => void }) {
   const session = useOpenSession();
   const chosen = language === "r" ? session?.runtime_env_r : session?.runtime_env;
@@ -75,7 +81,7 @@ function Environments({ language, onChoose }: { language: Language; onChoose: (n
   return environments.map(({ name, version, interpreter }) => (
     <MenuItem
       key={name}
-      label={version ? `${name} · ${version}` : name}
+      label={labelOf(name, version, interpreter)}
       detail={interpreter}
       checked={name === chosen}
       onSelect={() => name !== chosen && onChoose(name)}

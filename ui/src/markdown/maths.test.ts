@@ -17,5 +17,6 @@ test.each([
   ["so \\(a+b\\) holds", "so $$a+b$$ holds"],
   ["mol L$^{-1}$", "mol L$$^{-1}$$"],
   ["\\[ E = mc^2 \\]", "$$\nE = mc^2\n$$"],
+  ["$V_\\max S^\\infty$", "$$V_{\\max} S^\\infty$$"],
   ["$5 buys $x$", "$5 buys $$x$$"],
 ])("typesets %j", (text, rewritten) => expect(normaliseMaths(text)).toBe(rewritten));

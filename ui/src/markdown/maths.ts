@@ -27,12 +27,16 @@ export function normaliseMaths(text: string): string {
   return result + text.slice(end);
 }
 
+/** LaTeX and Jupyter take `V_\max`; KaTeX wants braces around the operator. */
+const braced = (maths: string) =>
+  maths.replace(/(?<=[_^])\\(?:max|min|sup|inf|lim|log|ln|exp|det|deg|dim)(?![a-zA-Z])/g, "{$&}");
+
 function rewrite(match: RegExpExecArray, text: string): string {
   const { dollars, brackets, parens, single } = match.groups ?? {};
   const inline = parens ?? single;
-  if (inline !== undefined) return `$$${inline.trim()}$$`;
-  const display = (dollars ?? brackets)?.trim();
-  if (display === undefined) return match[0];
+  if (inline !== undefined) return `$$${braced(inline.trim())}$$`;
+  const display = braced((dollars ?? brackets ?? "").trim());
+  if (display === "") return match[0];
 
   const before = text.slice(text.lastIndexOf("\n", match.index) + 1, match.index);
   const endsLine = /^[ \t]*(?:\r?\n|$)/.test(text.slice(match.index + match[0].length));

@@ -19,13 +19,14 @@ export function Notebook() {
   const { entries, next, loaded } = useEntries();
   const [syntax, setSyntax] = useState<Syntax>("python");
   const feed = useRef<FeedHandle>(null);
+  const language = syntax === "r" ? "r" : "python";
   const empty = entries.length === 0;
   // A notebook that came from elsewhere is read from its start; one's own, from where the work stopped.
   const unread = entries.every(({ cell }) => cell.origin === "import");
   return (
     <section className="pane notebook" aria-label={strings.pane}>
       <header className="pane-header">
-        <KernelBar wanted={syntax === "r" ? "r" : "python"} />
+        <KernelBar wanted={language} />
         <span className="spacer" />
         <button className="button quiet small run-all" disabled={empty} onClick={() => run(null)}>
           <ChevronsRight />
@@ -41,7 +42,7 @@ export function Notebook() {
           />
         </Menu>
       </header>
-      <KernelTrouble />
+      <KernelTrouble language={language} />
       {openId === null || empty || !loaded ? (
         <div className="pane-empty">{(loaded || openId === null) && <Empty />}</div>
       ) : (

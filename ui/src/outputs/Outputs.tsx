@@ -7,6 +7,7 @@ import "./outputs.css";
 import { Rich } from "./Rich";
 import { strings } from "./strings";
 import { Terminal } from "./Terminal";
+import { tracebackText } from "./traceback";
 
 const OUTPUTS_AT_ONCE = 30;
 
@@ -54,7 +55,7 @@ const OneOutput = memo(function OneOutput({ output, folded }: { output: Output; 
           <summary title={strings.traceback}>
             <strong>{output.ename}</strong> {output.evalue.slice(0, 500)}
           </summary>
-          <Terminal text={output.traceback.map((line) => line.replace(/\n$/, "")).join("\n")} />
+          <Terminal text={tracebackText(output.ename, output.traceback)} />
         </details>
       );
   }
