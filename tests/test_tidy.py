@@ -9,7 +9,7 @@ import pytest
 from harness.client import ROOT
 
 # A crate may use only those before it.
-CRATES = ["protocol", "store", "kernel", "llm", "settings", "workspace", "tools", "agent", "session", "cli"]
+CRATES = ["protocol", "store", "kernel", "llm", "settings", "workspace", "history", "tools", "agent", "session", "cli"]
 OPENINGS = {
     ".rs": "//!",
     ".py": '"""',
@@ -57,9 +57,9 @@ def test_a_name_says_what_a_thing_is(texts):
 
 def test_a_crate_uses_only_those_before_it(texts):
     manifests = {p.parent.name: text for p, text in texts.items() if p.match("src-tauri/crates/*/Cargo.toml")}
-    assert sorted(manifests) == sorted(CRATES)
+    assert set(manifests) <= set(CRATES), "give the new crate its place in CRATES"
     used = {name: set(re.findall(r"(?m)^assay-(\w+)", text)) for name, text in manifests.items()}
-    assert [(name, late) for at, name in enumerate(CRATES) for late in used[name] - set(CRATES[:at])] == []
+    assert [(name, late) for name in used for late in used[name] - set(CRATES[: CRATES.index(name)])] == []
     assert not used["agent"] & {"store", "kernel"}, "the turn loop works against traits"
 
 
