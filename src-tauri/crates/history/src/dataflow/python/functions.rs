@@ -1,0 +1,67 @@
+//! Python's inner scopes: functions, classes and comprehensions.
+
+use std::mem;
+
+use tree_sitter::Node;
+
+use super::Walk;
+use crate::dataflow::Definition;
+use crate::dataflow::scope::Scope;
+use crate::dataflow::syntax::{children, field, fields};
+
+impl Walk<'_> {
+    fn inner(&mut self, work: impl FnOnce(&mut Self)) -> Scope {
+        let outer = mem::take(&mut self.scope);
+        work(self);
+        mem::replace(&mut self.scope, outer)
+    }
+
+    pub(super) fn define(&mut self, name: Option<Node<'_>>, definition: Definition) {
+        if let Some(name) = name {
+            self.scope.define(self.text(name), definition);
+        }
+    }
+
+    /// Defaults are evaluated now, and the body when it is called.
+    pub(super) fn function(&mut self, node: Node<'_>) -> Definition {
+        let mut parameters = Vec::new();
+        for parameter in field(node, "parameters").map(children).unwrap_or_default() {
+            self.visit_all(field(parameter, "value").into_iter().chain(field(parameter, "type")));
+            let name = std::iter::successors(Some(parameter), |part| part.named_child(0))
+                .find(|part| part.kind() == "identifier");
+            parameters.extend(name.map(|name| self.text(name).to_owned()));
+        }
+        self.visit_all(field(node, "return_type"));
+        self.inner(|walk| walk.visit_all(field(node, "body"))).close(&parameters, true)
+    }
+
+    pub(super) fn class(&mut self, node: Node<'_>) {
+        let bases = field(node, "superclasses");
+        self.visit_all(bases);
+        let mut body = self.inner(|walk| walk.visit_all(field(node, "body")));
+        let mut definition = Definition::default();
+        for method in mem::take(&mut body.definitions).into_values() {
+            definition.effects.merge(method.effects);
+        }
+        // Inherited methods are reached through the bases.
+        let bases = bases.map(children).unwrap_or_default();
+        definition.effects.reads.extend(bases.into_iter().filter_map(|base| self.root(base)).map(str::to_owned));
+        self.scope.absorb(body.close(&[], false).effects);
+        self.define(field(node, "name"), definition);
+    }
+
+    pub(super) fn comprehension(&mut self, node: Node<'_>) {
+        let scope = self.inner(|walk| {
+            for clause in children(node).into_iter().skip(1) {
+                if clause.kind() == "for_in_clause" {
+                    walk.visit_all(fields(clause, "right"));
+                    walk.bind_all(field(clause, "left"));
+                } else {
+                    walk.visit(clause);
+                }
+            }
+            walk.visit_all(field(node, "body"));
+        });
+        self.scope.absorb(scope.close(&[], false).effects);
+    }
+}

@@ -1,0 +1,3 @@
+//! What cells depend on, and what follows from it.
+
+pub mod dataflow;
