@@ -1,0 +1,15 @@
+"""The groups of measures, by the names that the command takes. Each gets an app of its own."""
+
+from collections.abc import Callable, Iterator
+
+from bench.measures import cells, flood, growth, memory
+from bench.product import Product
+from bench.sampling import Row
+
+GROUPS: dict[str, Callable[[Product], Iterator[Row]]] = {
+    "python": cells.python,
+    "r": cells.r,
+    "memory": memory.idle,
+    "growth": growth.many_cells,
+    "flood": flood.flushed_lines,
+}
