@@ -83,7 +83,7 @@ impl Exchange<'_> {
             }
         }
         match parser.finish() {
-            Some(last) if serde_json::from_str::<Value>(&last.data).is_ok() => drop(decoder.event(&last, on_text)?),
+            Some(last) if !is_cut_short(&last) => drop(decoder.event(&last, on_text)?),
             None if stage.is_none() && !is_event_stream(&response) => return Err(Failure::not_a_model(&start)),
             _ => {}
         }
@@ -156,4 +156,8 @@ fn opening(body: &[u8]) -> &[u8] {
 
 fn is_event_stream(response: &Response) -> bool {
     response.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"text/event-stream"))
+}
+
+fn is_cut_short(event: &sse::Event) -> bool {
+    serde_json::from_str::<Value>(&event.data).is_err_and(|error| error.is_eof())
 }
