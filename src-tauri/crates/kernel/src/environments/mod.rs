@@ -1,10 +1,19 @@
 //! The interpreters that a session can choose, by name. None of them is run to find out about it.
 
+mod install;
+mod installers;
+mod job;
+mod libraries;
+mod mirrors;
+mod release;
+mod request;
 mod search;
+mod starter;
+mod target;
 mod version;
 
 use std::{
-    collections::HashSet,
+    collections::{BTreeMap, HashSet},
     env, fs,
     path::{Path, PathBuf},
 };
@@ -12,7 +21,8 @@ use std::{
 use assay_protocol::{Env, Error, Language, Result, default_env};
 
 use self::search::{Found, Search};
-use crate::{language, sys};
+pub use self::{job::Workshop, request::check_packages};
+use crate::{language, manifest, sys};
 
 /// The default interpreters, as the settings give them: a path, a program's name or an environment's folder.
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
@@ -30,6 +40,30 @@ impl Environments {
     /// Each folder in `envs_dir` is an environment of Assay's own.
     pub fn new(envs_dir: PathBuf) -> Self {
         Self { search: Search::new(envs_dir) }
+    }
+
+    /// Holds Assay's own environments and R libraries, which kernels must be able to read.
+    pub fn folder(&self) -> &Path {
+        &self.search.envs_dir
+    }
+
+    /// Whether no interpreter is set and none can be found.
+    pub fn is_missing(&self, language: Language, settings: &Interpreters, workspace: &Path) -> bool {
+        self.default(language, settings, Some(workspace)).is_err()
+    }
+
+    /// Name to version, from files alone.
+    pub fn packages(&self, language: Language, interpreter: &Path) -> BTreeMap<String, String> {
+        manifest::read(&libraries::of(language, interpreter, self.folder()))
+    }
+
+    /// Where packages are installed for this R. It is made now, since R passes over a library that is not there.
+    pub fn r_library(&self, interpreter: &Path) -> PathBuf {
+        let library = libraries::own_for_r(interpreter, self.folder());
+        if let Err(error) = fs::create_dir_all(&library) {
+            tracing::warn!(%error, library = %library.display(), "could not make the R library");
+        }
+        library
     }
 
     /// For each language, its default and then the others, best first.

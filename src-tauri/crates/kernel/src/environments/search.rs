@@ -9,7 +9,7 @@ use std::{
 
 use assay_protocol::Language;
 
-use super::subfolders;
+use super::{starter, subfolders};
 use crate::{language::traits, sys};
 
 const CONDA_NAMES: &[&str] = &[
@@ -32,7 +32,7 @@ pub struct Found {
 }
 
 pub struct Search {
-    envs_dir: PathBuf,
+    pub envs_dir: PathBuf,
     home: PathBuf,
     login_folders: OnceLock<Vec<PathBuf>>,
 }
@@ -60,7 +60,7 @@ impl Search {
         );
         let prefixes = in_workspace
             .into_iter()
-            .chain(self.own())
+            .chain(self.own(language))
             .chain(once_with(|| self.managed()).flatten())
             .chain(once_with(|| self.virtual_envs()).flatten());
         let named = prefixes.filter_map(move |(name, prefix)| {
@@ -73,7 +73,7 @@ impl Search {
     pub fn best_first(&self, language: Language) -> impl Iterator<Item = PathBuf> {
         let interpreter = move |(_, prefix): Prefix| interpreter_in(&prefix, language);
         let managed = once_with(|| self.managed()).flatten().filter_map(interpreter);
-        self.own()
+        self.own(language)
             .into_iter()
             .filter_map(interpreter)
             .chain(self.on_path(language))
@@ -129,9 +129,11 @@ impl Search {
         installed.chain(sys::system_folders().into_iter().filter_map(in_system))
     }
 
-    /// A folder whose name starts with a dot is still being built.
-    fn own(&self) -> Vec<Prefix> {
-        labelled("", subfolders(&self.envs_dir).into_iter().filter(|folder| !name_of(folder).starts_with('.')))
+    /// The folders whose names start with a dot hold builds, tools and libraries.
+    fn own(&self, language: Language) -> Vec<Prefix> {
+        let starter = starter::current(&self.envs_dir, language).map(|prefix| (starter::NAME.into(), prefix));
+        let others = subfolders(&self.envs_dir).into_iter().filter(|folder| !name_of(folder).starts_with('.'));
+        starter.into_iter().chain(labelled("", others)).collect()
     }
 
     fn managed(&self) -> Vec<Prefix> {
@@ -176,7 +178,7 @@ pub fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-fn program_in(folder: &Path, name: &str) -> Option<PathBuf> {
+pub fn program_in(folder: &Path, name: &str) -> Option<PathBuf> {
     let name = name.strip_suffix(env::consts::EXE_SUFFIX).unwrap_or(name);
     Some(folder.join(format!("{name}{}", env::consts::EXE_SUFFIX))).filter(|path| sys::is_interpreter(path))
 }

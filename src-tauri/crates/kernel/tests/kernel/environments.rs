@@ -2,12 +2,12 @@
 
 use std::{
     fs,
-    os::unix::fs::PermissionsExt,
+    os::unix::fs::{PermissionsExt, symlink},
     path::{Path, PathBuf},
     process::Command,
 };
 
-use assay_kernel::{Environments, Interpreters, Kernel, Launch};
+use assay_kernel::{Environments, Interpreters, Kernel, Launch, Workshop, check_packages};
 use assay_protocol::{Env, ErrorKind, Language};
 use tempfile::TempDir;
 
@@ -133,4 +133,84 @@ fn a_kernel_gets_the_users_variables_but_no_secret_and_nothing_of_the_apps() {
         "{printed}"
     );
     assert!(!printed.contains("hidden") && !printed.contains("ASSAY"), "{printed}");
+}
+
+#[test]
+fn only_names_pass_as_packages() {
+    let check = |language, name: &str| check_packages(language, &[name.into()]).map_err(|refusal| refusal.kind);
+    for name in
+        ["a", "scikit-learn", "zope.interface", "dask[array, dataframe]>=2024.1, <2030", "torch==2.4.*", "x~=1.0"]
+    {
+        assert_eq!(check(Language::Python, name), Ok(()), "{name}");
+    }
+    for name in ["data.table", "R6", "bioc::org.Hs.eg.db"] {
+        assert_eq!(check(Language::R, name), Ok(()), "{name}");
+    }
+    let never = ["", ".", "-e", "--pre", "a b", "a\n", "./a", "a/b", "C:a", "a@b", "a;b", "é", "a.tar.gz", "a.zip"];
+    for name in never.into_iter().chain(["a-1-py3-none-any.WHL", "a.whl[x]", "a==1.zip", "a>=", "bioc::", "a')"]) {
+        assert!(Language::ALL.iter().all(|&language| check(language, name) == Err(ErrorKind::Invalid)), "{name}");
+    }
+    assert_eq!(check(Language::R, &"a".repeat(201)), Err(ErrorKind::Limit));
+    assert!(check_packages(Language::R, &vec!["a".into(); 50]).is_ok());
+    assert_eq!(check_packages(Language::R, &vec!["a".into(); 51]).unwrap_err().kind, ErrorKind::Limit);
+}
+
+#[test]
+fn packages_are_read_from_the_libraries_that_the_interpreter_would_use() {
+    let folder = TempDir::new().unwrap();
+    let (home, environments) = (folder.path(), Environments::new(folder.path().join("envs")));
+    let package = |library: &str, name: &str, version: &str| {
+        let file = format!("{library}/site-packages/{name}.dist-info/METADATA");
+        put(home, &file, &format!("Name: {name}\r\nVersion: {version}\r\n"));
+    };
+    package("base/lib/python3.40", "shared", "1");
+    package("base/lib/python3.40", "own", "1");
+    package("base/lib/python3.39", "other", "1");
+    package("lab/lib/python3.40", "own", "2");
+    let python = home.join("lab/bin/python");
+    fs::create_dir(home.join("lab/bin")).unwrap();
+    symlink(put(home, "base/bin/python3.40", ""), &python).unwrap();
+    let listed = |language, interpreter: &Path| format!("{:?}", environments.packages(language, interpreter));
+    put(home, "lab/pyvenv.cfg", "version = 3.40.1\ninclude-system-site-packages = false");
+    assert_eq!(listed(Language::Python, &python), r#"{"own": "2"}"#);
+    put(home, "lab/pyvenv.cfg", "version = 3.40.1\ninclude-system-site-packages = true");
+    assert_eq!(listed(Language::Python, &python), r#"{"own": "2", "shared": "1"}"#);
+
+    let rscript = put(home, "r/bin/Rscript", "");
+    put(home, "r/lib/R/library/base/DESCRIPTION", "Package: base\nVersion: 40.1.0");
+    put(&environments.r_library(&rscript), "added/DESCRIPTION", "Package: added\nVersion: 3");
+    assert!(listed(Language::R, &rscript).contains(r#""added": "3""#));
+    put(home, "r/lib/R/library/base/DESCRIPTION", "Package: base\nVersion: 40.2.0");
+    let upgraded = listed(Language::R, &rscript);
+    assert!(upgraded.contains(r#""base": "40.2.0""#) && !upgraded.contains(r#""added""#));
+}
+
+#[tokio::test]
+async fn an_install_is_refused_where_more_than_the_users_environment_would_be_writable() {
+    let folder = TempDir::new().unwrap();
+    let (home, environments) = (folder.path(), Environments::new(folder.path().join("envs")));
+    let workspace = home.join("workspace");
+    for prefix in ["other", "workspace"] {
+        put(home, &format!("{prefix}/bin/python"), "");
+        put(home, &format!("{prefix}/pyvenv.cfg"), "");
+    }
+    put(home, "system/bin/python", "");
+    put(home, "system/lib/python3.12/EXTERNALLY-MANAGED", "");
+    symlink(home.join("other"), workspace.join(".venv")).unwrap();
+    symlink(home, workspace.join("up")).unwrap();
+    fs::create_dir_all(workspace.join("env/bin")).unwrap();
+    symlink(home.join("other/bin/python"), workspace.join("env/bin/python")).unwrap();
+    for (prefix, cause) in [
+        ("system", "belongs to the system"),
+        ("workspace", "shares its folder"),
+        ("workspace/.venv", "is a link"),
+        ("workspace/up/other", "is a link"),
+        ("workspace/env", "no pyvenv.cfg"),
+    ] {
+        let workshop = Workshop { launcher: Path::new(PROGRAM), hidden: vec![workspace.clone()], progress: &|_| {} };
+        let python = home.join(prefix).join("bin/python");
+        let refusal = environments.install(Language::Python, &python, &["tiny".into()], workshop).await.unwrap_err();
+        assert_eq!(refusal.kind, ErrorKind::Denied, "{prefix}: {refusal}");
+        assert!(refusal.message.contains(cause) && refusal.message.contains("starter"), "{prefix}: {refusal}");
+    }
 }

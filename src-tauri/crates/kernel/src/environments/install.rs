@@ -1,0 +1,135 @@
+//! Installs packages into an environment, with the installer that suits it.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use assay_protocol::{Error, Language, Result};
+
+use super::{
+    Environments, Workshop, check_packages,
+    job::{self, Job, Step, arguments, variable},
+    libraries,
+    release::{MICROMAMBA, UV},
+    request::BIOCONDUCTOR,
+    search::name_of,
+    subfolders, target,
+};
+use crate::{manifest::field, sys};
+
+const R_SCRIPT: &str = include_str!("install.R");
+const MOST_REPORTED: usize = 30;
+
+impl Environments {
+    /// Returns a sentence on what changed. Installs into one environment take turns.
+    pub async fn install(
+        &self,
+        language: Language,
+        interpreter: &Path,
+        packages: &[String],
+        workshop: Workshop<'_>,
+    ) -> Result<String> {
+        check_packages(language, packages)?;
+        let aim = format!("install {}", packages.join(", "));
+        if !interpreter.is_absolute() || !sys::is_interpreter(interpreter) {
+            return Err(Error::not_found(format!(
+                "Could not {aim}: there is no {language} at \"{}\". Pick another environment in Settings.",
+                interpreter.display()
+            )));
+        }
+        let place = match language {
+            Language::Python => target::of_python(interpreter, self.folder(), &workshop.hidden)?,
+            Language::R => libraries::real(&self.r_library(interpreter)),
+        };
+        let job = self.await_turn(&place, &aim, &workshop).await?;
+        let before = self.packages(language, interpreter);
+        match language {
+            Language::Python => self.install_python(&job, interpreter, packages, &place).await?,
+            Language::R => self.install_r(&job, interpreter, packages, &place).await?,
+        }
+        Ok(report(packages, &before, &self.packages(language, interpreter)))
+    }
+
+    async fn await_turn<'a>(&'a self, place: &Path, aim: &str, workshop: &'a Workshop<'a>) -> Result<Job<'a>> {
+        let mut has_said = false;
+        loop {
+            if let Some(job) = Job::begin(self.folder(), &libraries::fingerprint(place), aim, workshop)? {
+                return Ok(job);
+            }
+            if !std::mem::replace(&mut has_said, true) {
+                (workshop.progress)("Waiting for another install into this environment");
+            }
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+    }
+
+    async fn install_python(&self, job: &Job<'_>, python: &Path, packages: &[String], prefix: &Path) -> Result<()> {
+        let is_uvs = field(&prefix.join("pyvenv.cfg"), "uv =").is_some();
+        let pip = pip_for(python, self.folder()).filter(|_| !is_uvs || self.installer(&UV, job).is_none());
+        let Some(pip) = pip else {
+            return job.uv_install(&self.provide(&UV, job).await?, python, packages, prefix).await;
+        };
+        let fixed = "install --no-input --no-user --disable-pip-version-check --no-warn-script-location \
+                     --no-cache-dir --progress-bar off --";
+        let arguments = [arguments("-u", [pip]), arguments(fixed, packages)].concat();
+        let variables = vec![variable("PIP_ROOT_USER_ACTION", "ignore"), variable("PIP_REQUIRE_VIRTUALENV", "0")];
+        job.run(Step { program: python, arguments, variables, writable: prefix }).await
+    }
+
+    async fn install_r(&self, job: &Job<'_>, rscript: &Path, packages: &[String], library: &Path) -> Result<()> {
+        // conda-forge has most of CRAN built. R itself then installs what is still missing.
+        let installed = self.packages(Language::R, rscript);
+        let wanted = packages.iter().filter(|name| !name.starts_with(BIOCONDUCTOR) && !installed.contains_key(*name));
+        let built: Vec<_> = wanted.map(|name| format!("r-{}", name.to_lowercase())).collect();
+        if !built.is_empty()
+            && let Some(prefix) = target::conda_of_r(rscript, self.folder(), &job.workshop.hidden)
+            && let Ok(micromamba) = self.provide(&MICROMAMBA, job).await
+            && job.micromamba(&micromamba, "install --freeze-installed", &prefix, &built, &prefix).await.is_err()
+        {
+            (job.workshop.progress)("conda-forge could not supply all of these. Trying R's repositories");
+        }
+        // Left by an install that was cancelled, they would stop this one.
+        let locks = subfolders(library).into_iter().filter(|folder| name_of(folder).starts_with("00LOCK"));
+        locks.for_each(|lock| job::remove(&lock));
+        let script = job.scratch.path.join(format!("install-{}.R", uuid::Uuid::new_v4().simple()));
+        fs::write(&script, R_SCRIPT).map_err(|error| job.unwritable(&script, &error))?;
+        let arguments = [arguments("--no-save --no-restore", [&script, library]), arguments("", packages)].concat();
+        job.run(Step { program: rscript, arguments, variables: Vec::new(), writable: library }).await
+    }
+}
+
+/// The environment's pip, else the one that comes with Python, which runs from its wheel.
+fn pip_for(python: &Path, envs_dir: &Path) -> Option<PathBuf> {
+    let mut own = libraries::of(Language::Python, python, envs_dir).into_iter().map(|library| library.join("pip"));
+    own.find(|pip| pip.join("__main__.py").is_file()).map(|_| "-mpip".into()).or_else(|| {
+        let standard = libraries::standard(python);
+        let systems = standard.iter().any(|lib| lib.starts_with("/usr")).then(|| "/usr/share/python-wheels".into());
+        let folders = standard.iter().map(|lib| lib.join("ensurepip/_bundled")).chain(systems);
+        let mut wheels = folders.flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
+        Some(wheels.find(|wheel| name_of(wheel).starts_with("pip-"))?.join("pip"))
+    })
+}
+
+fn report(asked: &[String], before: &BTreeMap<String, String>, after: &BTreeMap<String, String>) -> String {
+    let mut changed: Vec<_> = after.iter().filter(|&(name, version)| before.get(name) != Some(version)).collect();
+    if changed.is_empty() {
+        return format!("Already installed: {}.", asked.join(", "));
+    }
+    changed.sort_by_key(|(name, _)| !asked.iter().any(|one| one.to_lowercase().contains(&name.to_lowercase())));
+    let describe = |&(name, version): &(&String, &String)| match before.get(name) {
+        Some(old) => format!("{name} {version} (was {old})"),
+        None => format!("{name} {version}"),
+    };
+    let mut text =
+        format!("Installed {}", changed.iter().take(MOST_REPORTED).map(describe).collect::<Vec<_>>().join(", "));
+    if changed.len() > MOST_REPORTED {
+        text += &format!(" and {} more", changed.len() - MOST_REPORTED);
+    }
+    if changed.iter().any(|(name, _)| before.contains_key(*name)) {
+        text += ". A kernel that has loaded an old version keeps it until it restarts";
+    }
+    text + "."
+}

@@ -1,0 +1,78 @@
+//! Finds uv and micromamba, and says how each is called.
+
+use std::{
+    env,
+    ffi::OsString,
+    path::{Path, PathBuf},
+};
+
+use assay_protocol::Result;
+
+use super::{
+    Environments,
+    job::{Job, Step, arguments, variable},
+    mirrors,
+    release::Release,
+    search::program_in,
+    target::is_within,
+};
+
+impl Environments {
+    /// The one that Assay fetched, else the user's.
+    pub(super) fn installer(&self, release: &Release, job: &Job<'_>) -> Option<PathBuf> {
+        let in_home = || {
+            let home = env::home_dir()?;
+            [".local/bin", ".cargo/bin", "bin"]
+                .iter()
+                .find_map(|folder| program_in(&home.join(folder), release.program))
+        };
+        let users = || self.search.program(release.program).or_else(in_home);
+        let fetched = Some(release.place(self.folder())).filter(|place| place.is_file());
+        fetched.or_else(|| users().filter(|program| !is_within(program, &job.workshop.hidden)))
+    }
+
+    pub(super) async fn provide(&self, release: &Release, job: &Job<'_>) -> Result<PathBuf> {
+        match self.installer(release, job) {
+            Some(program) => Ok(program),
+            None => release.fetch(self.folder(), job.workshop.progress).await,
+        }
+    }
+}
+
+impl Job<'_> {
+    /// A Python that uv downloads goes in `writable`.
+    pub async fn uv(&self, program: &Path, arguments: Vec<OsString>, writable: &Path) -> Result<()> {
+        let own = vec![
+            variable("UV_CACHE_DIR", self.scratch.path.join("uv")),
+            variable("UV_PYTHON_INSTALL_DIR", writable.join("python")),
+            variable("UV_LINK_MODE", "copy"),
+            variable("UV_NO_PROGRESS", "1"),
+        ];
+        self.run(Step { program, arguments, variables: [mirrors::for_uv(), own].concat(), writable }).await
+    }
+
+    pub async fn uv_install(&self, uv: &Path, python: &Path, packages: &[String], writable: &Path) -> Result<()> {
+        // Cells cannot write to the environment, so what is not compiled now is compiled at each import.
+        let command = [arguments("pip install --compile-bytecode --python", [python]), arguments("--", packages)];
+        self.uv(uv, command.concat(), writable).await
+    }
+
+    pub async fn micromamba(
+        &self,
+        program: &Path,
+        verb: &str,
+        prefix: &Path,
+        packages: &[String],
+        writable: &Path,
+    ) -> Result<()> {
+        let root = self.scratch.path.join("mamba");
+        let own = vec![
+            variable("MAMBA_ROOT_PREFIX", &root),
+            variable("CONDA_PKGS_DIRS", root.join("pkgs")),
+            variable("XDG_CACHE_HOME", root.join("cache")),
+        ];
+        let fixed = format!("{verb} --yes --always-copy --override-channels --channel conda-forge --prefix");
+        let arguments = [arguments(&fixed, [prefix]), arguments("", packages)].concat();
+        self.run(Step { program, arguments, variables: [mirrors::for_micromamba(), own].concat(), writable }).await
+    }
+}

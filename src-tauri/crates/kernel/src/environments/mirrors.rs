@@ -1,0 +1,132 @@
+//! The user's mirrors and certificates, for installers that would not find them on their own.
+
+use std::{
+    collections::BTreeMap,
+    env,
+    ffi::OsString,
+    fs,
+    path::{Path, PathBuf},
+};
+
+const PREFIXES: &[&str] = &["PIP_", "UV_", "CONDA_", "MAMBA_", "SSL_"];
+const CERTIFICATES: &[&str] = &["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"];
+
+/// The installers' variables, which pass even if they hold a mirror's password.
+pub fn variable_names() -> Vec<String> {
+    let is_wanted = |name: &String| {
+        PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+            && !name.starts_with("UV_PUBLISH")
+            && !["CONDA_PREFIX", "CONDA_DEFAULT_ENV"].contains(&name.as_str())
+    };
+    env::vars_os().filter_map(|(name, _)| name.into_string().ok()).filter(is_wanted).collect()
+}
+
+/// The installers' settings, which the sandbox may take for keys.
+pub fn files() -> Vec<PathBuf> {
+    let conda = [".condarc", ".mambarc", ".conda/.condarc", ".config/conda/.condarc"];
+    let conda = env::home_dir().into_iter().flat_map(|home| conda.map(|name| home.join(name)));
+    pip_files().into_iter().chain(uv_files()).chain(conda).filter(|file| file.is_file()).collect()
+}
+
+/// uv reads nothing of pip's, yet pip's is what most institutes set up. uv's own settings win.
+pub fn for_uv() -> Vec<(String, OsString)> {
+    let mut pip = BTreeMap::new();
+    for file in pip_files().iter().filter(|file| file.is_file()) {
+        pip.extend(pip_settings(&String::from_utf8_lossy(&fs::read(file).unwrap_or_default())));
+    }
+    let setting = |name: &str| {
+        let variable = env::var(format!("PIP_{}", name.to_uppercase().replace('-', "_")));
+        variable.ok().or_else(|| pip.get(name).cloned()).filter(|value| !value.trim().is_empty())
+    };
+    let has_index = ["UV_INDEX_URL", "UV_DEFAULT_INDEX", "UV_INDEX"].iter().any(|name| env::var_os(name).is_some())
+        || uv_files().iter().any(|file| fs::read_to_string(file).is_ok_and(|text| names_index(&text)));
+    let mut variables = vec![("UV_SYSTEM_CERTS", Some("1".into())), ("SSL_CERT_FILE", setting("cert"))];
+    let list = |name: &str| setting(name).map(|value| value.split_whitespace().collect::<Vec<_>>().join(" "));
+    if !has_index {
+        // pip passes over a folder that is not there, and uv stops.
+        let is_there = |link: &&str| link.contains("://") || Path::new(link).exists();
+        let links = list("find-links").map(|links| links.split(' ').filter(is_there).collect::<Vec<_>>().join(","));
+        variables.extend([
+            ("UV_DEFAULT_INDEX", setting("index-url")),
+            ("UV_EXTRA_INDEX_URL", list("extra-index-url")),
+            ("UV_INSECURE_HOST", list("trusted-host")),
+            ("UV_FIND_LINKS", links.filter(|links| !links.is_empty())),
+        ]);
+    }
+    let unset = variables.into_iter().filter(|(name, _)| env::var_os(name).is_none());
+    unset.filter_map(|(name, value)| Some((name.into(), value?.into()))).collect()
+}
+
+/// micromamba has no use for the usual variables.
+pub fn for_micromamba() -> Vec<(String, OsString)> {
+    let is_set = ["CONDA_SSL_VERIFY", "MAMBA_SSL_VERIFY"].iter().any(|name| env::var_os(name).is_some());
+    let bundle = CERTIFICATES.iter().find_map(env::var_os).filter(|_| !is_set);
+    bundle.map(|bundle| ("MAMBA_SSL_VERIFY".into(), bundle)).into_iter().collect()
+}
+
+fn names_index(settings: &str) -> bool {
+    settings.lines().any(|line| ["[[index]]", "index", "no-index"].iter().any(|key| line.trim().starts_with(key)))
+}
+
+/// From `[global]`, and then `[install]`.
+fn pip_settings(text: &str) -> BTreeMap<String, String> {
+    let mut entries: Vec<(&str, String, String)> = Vec::new();
+    let mut section = "";
+    for line in text.trim_start_matches('\u{feff}').lines() {
+        let content = line.trim();
+        if content.is_empty() || content.starts_with(['#', ';']) {
+            continue;
+        }
+        let above = entries.last_mut().filter(|entry| entry.0 == section && line.starts_with([' ', '\t']));
+        let pair = content.split_once(['=', ':']).filter(|(_, value)| !value.starts_with("//"));
+        match (content.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')), pair, above) {
+            (Some(name), ..) => section = name,
+            (_, Some((name, value)), _) => {
+                entries.push((section, name.trim().to_lowercase().replace('_', "-"), value.trim().into()));
+            }
+            (_, None, Some((.., value))) => *value = format!("{value} {content}").trim().into(),
+            _ => {}
+        }
+    }
+    entries.retain(|(section, ..)| ["global", "install"].contains(section));
+    entries.sort_by_key(|(section, ..)| *section == "install");
+    entries.into_iter().map(|(_, name, value)| (name, value)).collect()
+}
+
+/// The weakest first.
+fn pip_files() -> Vec<PathBuf> {
+    let old = env::home_dir().into_iter().flat_map(|home| [home.join(".pip/pip.conf"), home.join("pip/pip.ini")]);
+    let current = settings_folders().flat_map(|folder| ["pip/pip.conf", "pip/pip.ini"].map(|name| folder.join(name)));
+    let named = env::var_os("PIP_CONFIG_FILE").map(PathBuf::from);
+    [PathBuf::from("/etc/pip.conf")].into_iter().chain(old).chain(current).chain(named).collect()
+}
+
+fn uv_files() -> Vec<PathBuf> {
+    let usual = settings_folders().chain(["/etc".into()]).map(|folder| folder.join("uv/uv.toml"));
+    usual.chain(env::var_os("UV_CONFIG_FILE").map(PathBuf::from)).collect()
+}
+
+fn settings_folders() -> impl Iterator<Item = PathBuf> {
+    let variable = |name| env::var_os(name).map(PathBuf::from);
+    let in_home = |name| env::home_dir().map(|home| home.join(name));
+    let system = [Some("/etc/xdg".into()), Some("/Library/Application Support".into()), variable("PROGRAMDATA")];
+    let personal = [
+        variable("XDG_CONFIG_HOME").or_else(|| in_home(".config")),
+        in_home("Library/Application Support"),
+        variable("APPDATA"),
+    ];
+    system.into_iter().chain(personal).flatten()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pips_settings_are_read_as_people_write_them() {
+        let text = "\u{feff}[install]\r\nindex_url: https://b/simple\r\n[global]\r\n; a note\r\n\
+                    index-url = https://a\r\nextra-index-url =\r\n  https://c\r\n\thttps://d?x=1\r\n[list]\r\ncert = no";
+        let expected = [("extra-index-url", "https://c https://d?x=1"), ("index-url", "https://b/simple")];
+        assert_eq!(pip_settings(text), expected.map(|(name, value)| (name.into(), value.into())).into());
+    }
+}
