@@ -7,17 +7,33 @@ export type Activity = "idle" | "queued" | "running";
 
 export type AddFiles = { session_id: string, paths: Array<string>, };
 
+export type AddGrant = { kind: PermissionKind, target: string,
+/**
+ * `always` by default. The others need `session_id`.
+ */
+reach?: Reach | null, session_id?: string | null, };
+
 export type AddedFiles = {
 /**
  * Relative to the workspace. A name that was taken has a number added.
  */
 files: Array<string>, };
 
+export type AnswerInput = { session_id: string, text: string,
+/**
+ * By default, the session's oldest.
+ */
+request_id?: string | null, };
+
+export type AnswerPermission = { request_id: string, allow: boolean, remember?: Remember | null, };
+
 export type AppEvent = {
 /**
  * Rises by one with each event of a process.
  */
-seq: number, session_id: string | null, turn_id: string | null, agent_id: string | null, } & ({ "type": "session_changed", session: Session, } | { "type": "session_deleted" } | { "type": "settings_changed" } | { "type": "turn_started", turn: Turn, } | { "type": "text_chunk", chunk: string, } | { "type": "text_reset" } | { "type": "model_retry", attempt: number, wait_ms: number, cause: string, } | { "type": "message_stored", message: Message, } | { "type": "step", call_id: string, tool: string, status: StepStatus, } | { "type": "turn_finished", turn: Turn, } | { "type": "notebook_entry_changed", entry: Entry, } | { "type": "notebook_entry_deleted", entry_id: string, } | { "type": "notebook_cell_start", cell_id: string, state_revision: number, generation_id: string, } | { "type": "notebook_cell_chunk", cell_id: string, stream: Stream, chunk: string, } | { "type": "notebook_cell_output", cell_id: string, output: Output, } | { "type": "notebook_cell_redraw", cell_id: string, outputs: Array<Output>, } | { "type": "notebook_cell_finished", cell_id: string, state_revision: number, generation_id: string, status: CellStatus, } | { "type": "notebook_cell_skipped", cell: Cell, } | { "type": "kernel_status" } & Kernel);
+seq: number, session_id: string | null, turn_id: string | null, agent_id: string | null, } & ({ "type": "session_changed", session: Session, } | { "type": "session_deleted" } | { "type": "settings_changed" } | { "type": "turn_started", turn: Turn, } | { "type": "text_chunk", chunk: string, } | { "type": "text_reset" } | { "type": "model_retry", attempt: number, wait_ms: number, cause: string, } | { "type": "message_stored", message: Message, } | { "type": "step", call_id: string, tool: string, status: StepStatus, } | { "type": "turn_finished", turn: Turn, } | { "type": "notebook_entry_changed", entry: Entry, } | { "type": "notebook_entry_deleted", entry_id: string, } | { "type": "notebook_cell_start", cell_id: string, state_revision: number, generation_id: string, } | { "type": "notebook_cell_chunk", cell_id: string, stream: Stream, chunk: string, } | { "type": "notebook_cell_output", cell_id: string, output: Output, } | { "type": "notebook_cell_redraw", cell_id: string, outputs: Array<Output>, } | { "type": "notebook_cell_finished", cell_id: string, state_revision: number, generation_id: string, status: CellStatus, } | { "type": "notebook_cell_skipped", cell: Cell, } | { "type": "notebook_cell_long", cell_id: string, elapsed_s: number, } | { "type": "kernel_status" } & Kernel | { "type": "env_progress", language: Language, line: string, } | { "type": "env_finished", language: Language, error: string | null, } | { "type": "await_permission" } & PermissionRequest | { "type": "input_request" } & InputRequest | { "type": "request_closed", request_id: string, } | { "type": "grants_changed" });
+
+export type AtCursor = { session_id: string, language?: Language | null, code: string, cursor: number, };
 
 export type Attempt = { cell_id: string, state_revision: number, generation_id: string,
 /**
@@ -42,6 +58,10 @@ status: CellStatus | null, error: string | null, replaces: string | null, state_
  */
 full_output: string | null,
 /**
+ * The package to install, if it failed on an import.
+ */
+missing_package: string | null,
+/**
  * For an agent's cell, the turn and the assistant message that held its code.
  */
 turn_id: string | null, message_id: string | null, created_at: number, };
@@ -50,10 +70,22 @@ export type CellKind = "code" | "markdown" | "raw";
 
 export type CellStatus = "ok" | "error" | "interrupted" | "skipped";
 
+export type Column = { name: string, type: ColumnType, };
+
+export type ColumnType = "integer" | "number" | "text" | "date" | "boolean";
+
 /**
  * The arguments of `finalize_response` with its bullets, or what `host.submit_output` was given.
  */
 export type Completion = { output: JsonValue, bullets: Array<string>, };
+
+export type Completions = {
+/**
+ * The span that a match replaces.
+ */
+start: number, end: number, matches: Array<Suggestion>, };
+
+export type CreateEnv = { language?: Language | null, };
 
 export type CreateSession = { name?: string | null, project_id?: string | null,
 /**
@@ -118,6 +150,12 @@ size: number, };
 
 export type GetCell = { session_id: string, cell_id: string, };
 
+export type Grant = { grant_id: string, kind: PermissionKind, target: string, reach: Reach,
+/**
+ * The name of the session or project that it is limited to.
+ */
+owner: string | null, created_at: number, };
+
 export type HeaderDraft = { name: string,
 /**
  * Left out, the saved value stays.
@@ -126,11 +164,21 @@ value?: Secret | null, };
 
 export type InSession = { session_id: string, };
 
+export type InputRequest = { request_id: string, cell_id: string, prompt: string, password: boolean, };
+
 export type InsertCell = { session_id: string, code: string, kind?: CellKind | null, language?: Language | null,
 /**
  * The entry that it goes before; by default it goes last.
  */
 before?: string | null, };
+
+export type InstallPackages = { session_id: string, packages: Array<string>, language?: Language | null, };
+
+export type Installed = {
+/**
+ * What was installed, and where.
+ */
+report: string, };
 
 export type Interrupt = { session_id: string, cell_id?: string | null, };
 
@@ -162,6 +210,8 @@ export type Language = "python" | "r";
 
 export type List = { limit?: number | null, cursor?: string | null, order?: Order | null, };
 
+export type ListEnvs = { session_id?: string | null, limit?: number | null, cursor?: string | null, order?: Order | null, };
+
 export type ListFiles = { session_id: string,
 /**
  * A folder in the workspace; its top by default.
@@ -169,6 +219,8 @@ export type ListFiles = { session_id: string,
 path?: string | null, limit?: number | null, cursor?: string | null, order?: Order | null, };
 
 export type ListInSession = { session_id: string, limit?: number | null, cursor?: string | null, order?: Order | null, };
+
+export type ListVariables = { session_id: string, language?: Language | null, limit?: number | null, cursor?: string | null, order?: Order | null, };
 
 export type Message = { message_id: string, turn_id: string, role: Role,
 /**
@@ -226,6 +278,13 @@ models: Array<string>, };
 
 export type OnKernel = { session_id: string, language?: Language | null, };
 
+export type Once = "once";
+
+/**
+ * A question that waits for its answer.
+ */
+export type OpenRequest = { "type": "await_permission" } & PermissionRequest | { "type": "input_request" } & InputRequest;
+
 export type Order = "oldest" | "newest";
 
 export type Origin = "user" | "agent" | "import";
@@ -237,6 +296,20 @@ export type Page<T> = { items: Array<T>,
  * The `cursor` of the next page; null on the last.
  */
 next: string | null, };
+
+export type PermissionKind = "network" | "unsandboxed" | "install" | "environment" | "folder" | "variable" | "port";
+
+export type PermissionRequest = { request_id: string, kind: PermissionKind, target: string,
+/**
+ * What the user should see before deciding, such as the code that would run. It is text, never markup.
+ */
+detail: string | null,
+/**
+ * The ways in which a yes can be remembered.
+ */
+reaches: Array<Reach>, };
+
+export type PreviewVariable = { session_id: string, language?: Language | null, name: string, offset?: number | null, limit?: number | null, };
 
 export type Provider = "deepseek" | "ark" | "openrouter" | "ollama" | "openai-compatible";
 
@@ -251,11 +324,23 @@ export type RanCell = { cell: Cell, };
 export type RanCells = { cells: Array<Cell>, };
 
 /**
+ * How far a grant reaches.
+ */
+export type Reach = "session" | "project" | "always";
+
+/**
  * Why a call was refused. `message` says what failed, on what, and what to do.
  */
 export type Refusal = { kind: ErrorKind, message: string, };
 
+/**
+ * `true` means for the session, and `false` once.
+ */
+export type Remember = boolean | Reach | Once;
+
 export type RenameSession = { session_id: string, name: string, };
+
+export type RevokeGrant = { grant_id: string, };
 
 export type Role = "user" | "assistant" | "tool";
 
@@ -276,6 +361,25 @@ export type RunMessage = { session_id: string, text: string, plan?: boolean | nu
 max_turns?: number | null, };
 
 export type RunRepl = { session_id: string, code: string, language?: Language | null, };
+
+export type SandboxCheck = {
+/**
+ * Such as "Cells cannot write outside the workspace".
+ */
+claim: string, holds: boolean, };
+
+/**
+ * What a self-test found to be in force.
+ */
+export type SandboxReport = {
+/**
+ * `bubblewrap`, `landlock`, `seatbelt` or `none`.
+ */
+name: string, checks: Array<SandboxCheck>,
+/**
+ * How to get a sandbox, or a stronger one.
+ */
+advice: string | null, };
 
 export type SavedModel = { name: string, provider: Provider,
 /**
@@ -362,9 +466,42 @@ overrides: Array<string>, data_folder: string,
  */
 problem: string | null, };
 
+export type Signature = { label: string, doc: string | null, };
+
+export type SignatureHelp = {
+/**
+ * Of the call around the cursor.
+ */
+signature: Signature | null, };
+
+/**
+ * Why a cell's outputs may no longer follow from the cells above it.
+ */
+export type Stale = { entry_id: string,
+/**
+ * The variables that it read and that have changed since it ran.
+ */
+names: Array<string>, };
+
 export type StepStatus = "started" | "ok" | "error";
 
 export type Stream = "stdout" | "stderr";
+
+export type Suggestion = { text: string,
+/**
+ * `variable`, `function`, `class`, `module`, `keyword`, `property`, `parameter` or `path`.
+ */
+kind: string, };
+
+export type Table = { columns: Array<Column>, rows: Array<Array<string>>,
+/**
+ * Of the whole table; null while it is still being counted.
+ */
+row_count: number | null,
+/**
+ * What was guessed or skipped.
+ */
+notes: Array<string>, };
 
 export type TerminalState = "completed" | "failed" | "interrupted" | "timed_out" | "runtime_unavailable" | "worker_died" | "abandoned";
 
@@ -415,6 +552,16 @@ export type Usage = { wall_ms: number, cpu_ms: number | null,
  */
 peak_memory_bytes: number | null, };
 
+export type Variable = { name: string, type: string, shape: Array<number> | null,
+/**
+ * In bytes.
+ */
+size: number | null, preview: string | null,
+/**
+ * Whether `preview_variable` can open it.
+ */
+is_table: boolean, };
+
 export type Commands = {
   /** Makes a session. It starts nothing. */
   create_session: { params: CreateSession; reply: Session };
@@ -426,7 +573,7 @@ export type Commands = {
   /** Ends the session's work, and deletes its history and its workspace, unless that is used in place. */
   delete_session: { params: InSession; reply: Empty };
   set_model: { params: SetModel; reply: Session };
-  /** Moves the session to an existing folder. Running kernels keep their variables and follow it. */
+  /** Moves the session to an existing folder. A sandbox cannot move, so the next cell gets a new kernel. */
   set_workspace: { params: SetWorkspace; reply: Session };
   /** Copies files and folders into the workspace. It never overwrites. */
   add_files: { params: AddFiles; reply: AddedFiles };
@@ -464,9 +611,34 @@ export type Commands = {
   restart_kernel: { params: OnKernel; reply: Kernel };
   /** Ends the process: the variables are dropped, and a running cell ends. */
   stop_kernel: { params: OnKernel; reply: Kernel };
-  list_envs: { params: List; reply: Page<Env> };
+  /** With a session, also those in its workspace. */
+  list_envs: { params: ListEnvs; reply: Page<Env> };
   /** Chooses an environment and starts nothing. A kernel of another environment is stopped. */
   set_env: { params: SetEnv; reply: Kernel };
+  /** Builds the starter environment of a language, or builds it anew. `env_progress` events tell how it goes. */
+  create_env: { params: CreateEnv; reply: Env };
+  /** Stops that build. The environment that was there stays. */
+  cancel_env: { params: CreateEnv; reply: Empty };
+  /** Installs into the session's environment. The call is the user's consent. */
+  install_packages: { params: InstallPackages; reply: Installed };
+  /** Starts no kernel: with none, or a busy one, there are no matches. */
+  complete_code: { params: AtCursor; reply: Completions };
+  signature_help: { params: AtCursor; reply: SignatureHelp };
+  /** Empty with no kernel, and refused with `busy` while a cell runs. */
+  list_variables: { params: ListVariables; reply: Page<Variable> };
+  preview_variable: { params: PreviewVariable; reply: Table };
+  /** The entries whose inputs have changed since they ran. */
+  list_stale: { params: ListInSession; reply: Page<Stale> };
+  answer_permission: { params: AnswerPermission; reply: Empty };
+  answer_input: { params: AnswerInput; reply: Empty };
+  /** The questions that wait for an answer. */
+  list_requests: { params: ListInSession; reply: Page<OpenRequest> };
+  list_grants: { params: List; reply: Page<Grant> };
+  /** A folder, variable or port reaches the kernels that start after it. */
+  add_grant: { params: AddGrant; reply: Grant };
+  revoke_grant: { params: RevokeGrant; reply: Empty };
+  /** Tries the sandbox with a real process. */
+  sandbox_status: { params: NoParams; reply: SandboxReport };
   get_settings: { params: NoParams; reply: Settings };
   update_settings: { params: UpdateSettings; reply: Settings };
   /** The first model saved becomes the default. */

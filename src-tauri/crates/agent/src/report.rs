@@ -14,7 +14,10 @@ pub fn of_cell(cell: &Cell, room: usize) -> String {
         Some(CellStatus::Skipped) => "was stopped before it ran".to_owned(),
         None => "has not ended".to_owned(),
     };
-    let shown: String = cell.outputs.iter().map(text_of).collect();
+    let mut shown: String = cell.outputs.iter().map(text_of).collect();
+    if let Some(package) = &cell.missing_package {
+        shown += &format!("[install_packages can add {package}, if it is really needed.]");
+    }
     match shown.trim_end() {
         "" => format!("The {} cell {verdict}. It printed nothing.", cell.language),
         shown => format!("The {} cell {verdict}. Its output:\n{}", cell.language, ends(&as_on_screen(shown), room)),

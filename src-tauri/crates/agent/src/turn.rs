@@ -134,7 +134,10 @@ impl<W: World> Turn<'_, W> {
 
     async fn run_cell(&self, message: &Message, language: Language, code: String, others: usize) -> Step {
         let ran = match self.world.run_cell(message, language, code).await {
-            Err(error) if error.kind == assay_protocol::ErrorKind::Limit => {
+            Err(_) if self.cancel.is_cancelled() => return Err(Ending::Cancelled),
+            Err(error)
+                if matches!(error.kind, assay_protocol::ErrorKind::Limit | assay_protocol::ErrorKind::Denied) =>
+            {
                 return self.refuse(message, &error.message);
             }
             other => other?,

@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use assay_protocol::{Api, Cell, CellStatus, Event, EventKind, Output, Result, Stream, params::RunCells};
-use assay_session::{App, Manner};
 
-use crate::terminal::{self, err, out};
+use crate::{
+    attendant,
+    terminal::{self, err, out},
+};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -14,10 +16,12 @@ pub struct Options {
     /// The folder to work in; by default, the file's own
     #[arg(long, value_name = "DIR")]
     workspace: Option<PathBuf>,
+    #[command(flatten)]
+    attendance: attendant::Attendance,
 }
 
 pub async fn exec(options: Options) -> Result<bool> {
-    let app = App::open_with(Manner { whole_output: true }, show_output)?;
+    let app = attendant::open(&options.attendance, true, show_output)?;
     let beside = options.file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let ran = terminal::until_done(&app, async {
         let session_id = app.open_file(&options.file, options.workspace.as_deref().unwrap_or(beside))?.session_id;

@@ -1,5 +1,6 @@
 //! `assay`: the command line, on the same backend as the window.
 
+mod attendant;
 mod doctor;
 mod exec;
 mod rpc;

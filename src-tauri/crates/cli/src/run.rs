@@ -9,7 +9,10 @@ use assay_protocol::{
 use assay_session::App;
 use serde_json::json;
 
-use crate::terminal::{self, err, out};
+use crate::{
+    attendant,
+    terminal::{self, err, out},
+};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -27,10 +30,12 @@ pub struct Options {
     /// Print the Turn record, with its session_id, instead of the answer
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    attendance: attendant::Attendance,
 }
 
 pub async fn run(options: Options) -> Result<bool> {
-    let app = App::open(show_progress)?;
+    let app = attendant::open(&options.attendance, false, show_progress)?;
     let (session_id, turn) = terminal::until_done(&app, async {
         let session_id = prepare(&app, &options).await?.session_id;
         err(&format!("Session {session_id}\n"));

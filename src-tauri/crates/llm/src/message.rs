@@ -90,7 +90,7 @@ pub struct Tokens {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Progress {
     Text(String),
-    /// The text so far is withdrawn. Sent before a retry, and only if there was some.
+    /// The text so far is withdrawn: before a retry, or because it turned out to be reasoning.
     Reset,
     Retry {
         attempt: u32,

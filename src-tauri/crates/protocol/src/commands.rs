@@ -39,7 +39,7 @@ commands! {
     /// Ends the session's work, and deletes its history and its workspace, unless that is used in place.
     delete_session(InSession) -> Empty;
     set_model(SetModel) -> Session;
-    /// Moves the session to an existing folder. Running kernels keep their variables and follow it.
+    /// Moves the session to an existing folder. A sandbox cannot move, so the next cell gets a new kernel.
     set_workspace(SetWorkspace) -> Session;
     /// Copies files and folders into the workspace. It never overwrites.
     add_files(AddFiles) -> AddedFiles;
@@ -81,9 +81,37 @@ commands! {
     restart_kernel(OnKernel) -> Kernel;
     /// Ends the process: the variables are dropped, and a running cell ends.
     stop_kernel(OnKernel) -> Kernel;
-    list_envs(List) -> Page<Env>;
+    /// With a session, also those in its workspace.
+    list_envs(ListEnvs) -> Page<Env>;
     /// Chooses an environment and starts nothing. A kernel of another environment is stopped.
     set_env(SetEnv) -> Kernel;
+
+    /// Builds the starter environment of a language, or builds it anew. `env_progress` events tell how it goes.
+    create_env(CreateEnv) -> Env;
+    /// Stops that build. The environment that was there stays.
+    cancel_env(CreateEnv) -> Empty;
+    /// Installs into the session's environment. The call is the user's consent.
+    install_packages(InstallPackages) -> Installed;
+
+    /// Starts no kernel: with none, or a busy one, there are no matches.
+    complete_code(AtCursor) -> Completions;
+    signature_help(AtCursor) -> SignatureHelp;
+    /// Empty with no kernel, and refused with `busy` while a cell runs.
+    list_variables(ListVariables) -> Page<Variable>;
+    preview_variable(PreviewVariable) -> Table;
+    /// The entries whose inputs have changed since they ran.
+    list_stale(ListInSession) -> Page<Stale>;
+
+    answer_permission(AnswerPermission) -> Empty;
+    answer_input(AnswerInput) -> Empty;
+    /// The questions that wait for an answer.
+    list_requests(ListInSession) -> Page<OpenRequest>;
+    list_grants(List) -> Page<Grant>;
+    /// A folder, variable or port reaches the kernels that start after it.
+    add_grant(AddGrant) -> Grant;
+    revoke_grant(RevokeGrant) -> Empty;
+    /// Tries the sandbox with a real process.
+    sandbox_status(NoParams) -> SandboxReport;
 
     get_settings(NoParams) -> Settings;
     update_settings(UpdateSettings) -> Settings;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Cell, CellStatus, Entry, Kernel, Message, Output, Session, Stream, Turn};
+use crate::*;
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 #[ts(rename = "AppEvent")]
@@ -101,7 +101,31 @@ pub enum EventKind {
         cell: Cell,
     },
 
+    /// An agent's cell has run for 15 minutes, and goes on.
+    NotebookCellLong {
+        cell_id: String,
+        elapsed_s: u64,
+    },
+
     KernelStatus(Kernel),
+    /// A line from a build or, with a `session_id`, from an install.
+    EnvProgress {
+        language: Language,
+        line: String,
+    },
+    /// That build or install has ended.
+    EnvFinished {
+        language: Language,
+        error: Option<String>,
+    },
+
+    AwaitPermission(PermissionRequest),
+    InputRequest(InputRequest),
+    /// One of those two was answered, or is no longer asked.
+    RequestClosed {
+        request_id: String,
+    },
+    GrantsChanged,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]

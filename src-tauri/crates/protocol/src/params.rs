@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Deserialize;
 use ts_rs::TS;
 
-use crate::{CellKind, Language, Order, PageRequest, Provider, Result, Theme};
+use crate::*;
 
 macro_rules! params {
     ($($(#[$meta:meta])* $name:ident { $($(#[$field_meta:meta])* $field:ident: $ty:ty),* $(,)? })*) => {
@@ -93,6 +93,35 @@ params! {
 
     OnKernel { session_id: String, language: Option<Language> }
     SetEnv { session_id: String, name: String }
+    ListEnvs { session_id: Option<String>, limit: Option<u32>, cursor: Option<String>, order: Option<Order> }
+    CreateEnv { language: Option<Language> }
+    InstallPackages { session_id: String, packages: Vec<String>, language: Option<Language> }
+
+    AtCursor { session_id: String, language: Option<Language>, code: String, cursor: u32 }
+    ListVariables {
+        session_id: String,
+        language: Option<Language>,
+        limit: Option<u32>,
+        cursor: Option<String>,
+        order: Option<Order>,
+    }
+    PreviewVariable { session_id: String, language: Option<Language>, name: String, offset: Option<u64>, limit: Option<u32> }
+
+    AnswerPermission { request_id: String, allow: bool, remember: Option<Remember> }
+    AnswerInput {
+        session_id: String,
+        text: String,
+        /// By default, the session's oldest.
+        request_id: Option<String>,
+    }
+    AddGrant {
+        kind: PermissionKind,
+        target: String,
+        /// `always` by default. The others need `session_id`.
+        reach: Option<Reach>,
+        session_id: Option<String>,
+    }
+    RevokeGrant { grant_id: String }
 
     #[derive(Default)]
     UpdateSettings {
@@ -132,7 +161,7 @@ macro_rules! paged {
     };
 }
 
-paged!(List, ListInSession, ListFiles);
+paged!(List, ListInSession, ListFiles, ListEnvs, ListVariables);
 
 /// A key or a header's value. It cannot be printed or serialised by accident.
 #[derive(Clone, PartialEq, Eq, Deserialize, TS)]

@@ -55,8 +55,29 @@ route! {
         start_kernel(OnKernel) -> Kernel;
         restart_kernel(OnKernel) -> Kernel;
         stop_kernel(OnKernel) -> Kernel;
-        list_envs(List) -> Page<Env>;
+    }
+    environments {
+        list_envs(ListEnvs) -> Page<Env>;
         set_env(SetEnv) -> Kernel;
+        create_env(CreateEnv) -> Env;
+        cancel_env(CreateEnv) -> Empty;
+        install_packages(InstallPackages) -> Installed;
+    }
+    inspection {
+        complete_code(AtCursor) -> Completions;
+        signature_help(AtCursor) -> SignatureHelp;
+        list_variables(ListVariables) -> Page<Variable>;
+        preview_variable(PreviewVariable) -> Table;
+        list_stale(ListInSession) -> Page<Stale>;
+    }
+    permissions {
+        answer_permission(AnswerPermission) -> Empty;
+        answer_input(AnswerInput) -> Empty;
+        list_requests(ListInSession) -> Page<OpenRequest>;
+        list_grants(List) -> Page<Grant>;
+        add_grant(AddGrant) -> Grant;
+        revoke_grant(RevokeGrant) -> Empty;
+        sandbox_status(NoParams) -> SandboxReport;
     }
     settings {
         get_settings(NoParams) -> Settings;

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use serde_json::{Value, value::RawValue};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use crate::{events::Events, live::Live, logs, models::Toolless};
+use crate::{events::Events, installs::Builds, live::Live, logs, models::Toolless, requests::Requests};
 
 const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(10);
 
@@ -26,6 +26,8 @@ pub struct App {
 pub struct Manner {
     /// Chunk events carry every byte, even of a flood, because they are the program's own output.
     pub whole_output: bool,
+    /// A cell that runs for longer is interrupted. Only for runs that nobody watches.
+    pub cell_limit: Option<Duration>,
 }
 
 /// What all sessions use.
@@ -35,6 +37,8 @@ pub(crate) struct Shared {
     pub environments: Environments,
     pub events: Events,
     pub toolless: Toolless,
+    pub requests: Requests,
+    pub builds: Builds,
     pub manner: Manner,
     /// This program, which also starts workers.
     pub launcher: PathBuf,
@@ -79,6 +83,8 @@ impl App {
             environments: Environments::new(layout.environments()),
             events: Events::new(sink),
             toolless: Toolless::default(),
+            requests: Requests::default(),
+            builds: Builds::default(),
             manner,
             launcher,
             closing: CancellationToken::new(),
@@ -114,6 +120,11 @@ impl App {
             Ok(()) => tracing::info!("closed"),
             Err(_) => tracing::warn!(tasks = self.shared.tasks.len(), "closed with work unfinished"),
         }
+    }
+
+    /// Whether quitting now would cut a cell or a turn short.
+    pub fn is_working(&self) -> bool {
+        self.sessions.lock().values().any(|live| live.queue.find(None).is_some() || live.turn.lock().is_some())
     }
 
     /// The session's state in this process. Making it builds nothing.

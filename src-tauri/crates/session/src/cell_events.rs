@@ -1,24 +1,29 @@
 //! What a running cell sends: its output becomes events, and its `host` calls go to the dispatcher.
 
 use assay_kernel::Listener;
-use assay_protocol::{Completion, EventKind, Output, Result, Scope, Stream};
-use assay_tools::{Arguments, Door};
+use assay_protocol::{Completion, EventKind, InputRequest, Language, OpenRequest, Output, Result, Scope, Stream};
+use assay_tools::Arguments;
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
 
-use crate::live::Claim;
+use crate::{
+    live::Claim,
+    requests::{self, Response},
+    services,
+};
 
 pub struct CellEvents<'a> {
     claim: &'a Claim,
     scope: &'a Scope,
     cell_id: &'a str,
+    language: Language,
     submitted: Mutex<Option<(Completion, String)>>,
 }
 
 impl<'a> CellEvents<'a> {
-    pub fn new(claim: &'a Claim, scope: &'a Scope, cell_id: &'a str) -> Self {
-        Self { claim, scope, cell_id, submitted: Mutex::default() }
+    pub fn new(claim: &'a Claim, scope: &'a Scope, cell_id: &'a str, language: Language) -> Self {
+        Self { claim, scope, cell_id, language, submitted: Mutex::default() }
     }
 
     /// The last thing that the cell gave to `host.submit_output`.
@@ -31,7 +36,11 @@ impl<'a> CellEvents<'a> {
     }
 
     async fn call(&self, tool: &str, arguments: Arguments) -> Result<Value> {
-        let answer = self.claim.dispatcher().call(tool, arguments, &self.claim.tool_context(Door::Cell)?).await?;
+        let answer = self
+            .claim
+            .dispatcher()
+            .call(tool, arguments, &services::context(self.claim, self.scope, Some(self.language))?)
+            .await?;
         if answer.completes.is_some() {
             *self.submitted.lock() = answer.completes;
         }
@@ -67,7 +76,12 @@ impl Listener for CellEvents<'_> {
         result
     }
 
-    async fn input(&self, _prompt: String, _password: bool) -> Result<String, String> {
-        Err("Cells cannot ask for input. Put the value in the code.".to_owned())
+    async fn input(&self, prompt: String, password: bool) -> Result<String, String> {
+        let request =
+            InputRequest { request_id: assay_store::new_id(), cell_id: self.cell_id.to_owned(), prompt, password };
+        match requests::ask(&self.claim.shared, self.scope, OpenRequest::InputRequest(request)).await {
+            Some(Response::Text(text)) => Ok(text),
+            _ => Err("Nobody answered.".to_owned()),
+        }
     }
 }

@@ -46,11 +46,24 @@ impl App {
         let (python, r) = tokio::join!(self.try_kernel(&id, Language::Python), self.try_kernel(&id, Language::R));
         self.delete(claim).await?;
         let model = self.try_model().await;
+        let sandbox = self.sandbox_status(NoParams {}).await?;
+        let gaps: Vec<_> = sandbox
+            .checks
+            .into_iter()
+            .filter(|check| !check.holds)
+            .map(|check| format!(" Not true: {}.", check.claim))
+            .collect();
+        let advice = sandbox.advice.map(|advice| format!(" {advice}")).unwrap_or_default();
+        let sandbox = match gaps.is_empty() && sandbox.name != "none" {
+            true => Ok(format!("{}{advice}", sandbox.name)),
+            false => Err(Error::unavailable(format!("{}.{}{advice}", sandbox.name, gaps.concat()))),
+        };
         let needed = |is_set_up: bool| if is_set_up { Verdict::Broken } else { Verdict::Lacking };
         Ok(vec![
             finding("Data folder", Ok(settings.data_folder), Verdict::Broken),
             finding("Settings", readable, Verdict::Broken),
             finding("Keys", keys, Verdict::Lacking),
+            finding("Sandbox", sandbox, Verdict::Lacking),
             finding(Language::Python, python, Verdict::Broken),
             finding(Language::R, r, needed(settings.rscript.is_some())),
             finding("Model", model, needed(settings.default_model.is_some())),

@@ -14,7 +14,12 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use crate::live::Claim;
+use crate::{
+    app::Shared,
+    confinement::{self, NetworkGate},
+    installs,
+    live::Claim,
+};
 
 pub struct Generation {
     pub id: String,
@@ -22,7 +27,8 @@ pub struct Generation {
     /// The revision of its last attempt, which the next one follows.
     pub last_revision: Mutex<Option<u64>>,
     /// The folder itself, not its path: one that is deleted and made anew is another.
-    pub workspace: Mutex<Option<same_file::Handle>>,
+    workspace: Option<same_file::Handle>,
+    pub gate: Arc<NetworkGate>,
     pub is_busy: AtomicBool,
     pub stop: CancellationToken,
     packages: OnceLock<BTreeMap<String, String>>,
@@ -46,7 +52,8 @@ impl Generation {
             id,
             language,
             last_revision: Mutex::default(),
-            workspace: Mutex::default(),
+            workspace: folder(claim),
+            gate: NetworkGate::new(claim.live()),
             is_busy: AtomicBool::new(false),
             stop: claim.closing.child_token(),
             packages: OnceLock::new(),
@@ -68,6 +75,11 @@ impl Generation {
             Phase::Up(kernel) => Some(kernel.clone()),
             _ => None,
         }
+    }
+
+    /// Its sandbox is tied to the folder that it started in.
+    pub fn is_in_workspace(&self, claim: &Claim) -> bool {
+        folder(claim).is_none_or(|folder| self.workspace == Some(folder))
     }
 
     /// Whether the next cell can go to it.
@@ -116,18 +128,16 @@ impl Generation {
     }
 
     async fn start(&self, claim: &Claim) -> Result<Kernel> {
-        let (row, language) = (claim.row()?, self.language);
-        *self.workspace.lock() = same_file::Handle::from_path(claim.workspace()?.root()).ok();
-        let prepare = move |shared: &crate::app::Shared| {
-            let workspace = assay_workspace::Workspace::existing_folder(&row.workspace.to_string_lossy())?;
+        let (live, language, gate) = (claim.live().clone(), self.language, self.gate.clone());
+        let interpreter = installs::interpreter(claim, language).await?;
+        let prepare = move |shared: &Shared| {
+            let workspace = assay_workspace::Workspace::existing_folder(&live.workspace()?.root().to_string_lossy())?;
+            let library = (language == Language::R).then(|| shared.environments.r_library(&interpreter));
             Ok(Launch {
                 language,
-                interpreter: shared.environments.resolve(
-                    row.env(language),
-                    language,
-                    &shared.interpreters(),
-                    &workspace,
-                )?,
+                interpreter,
+                confinement: confinement::of(&live, workspace.clone(), gate)?,
+                variables: library.map(|path| ("ASSAY_WORKER_R_LIBRARY".to_owned(), path.into())).into_iter().collect(),
                 workspace,
                 runtime_dir: shared.store.layout().runtime(),
                 launcher: shared.launcher.clone(),
@@ -143,7 +153,7 @@ impl Generation {
             let found = Environment { package_manifest: Some(packages.clone()), ..kernel.environment() };
             let _ = self.packages.set(packages);
             // The store has logged a failure, and the next cell will meet it too.
-            let _ = claim.shared.store.describe_generation(&claim.id, &self.id, &found, "none");
+            let _ = claim.shared.store.describe_generation(&claim.id, &self.id, &found, kernel.sandbox());
         };
         let end = async {
             let cause = self.stop.run_until_cancelled(kernel.exited()).await;
@@ -152,4 +162,8 @@ impl Generation {
         };
         tokio::join!(record, end).1
     }
+}
+
+fn folder(claim: &Claim) -> Option<same_file::Handle> {
+    same_file::Handle::from_path(claim.workspace().ok()?.root()).ok()
 }

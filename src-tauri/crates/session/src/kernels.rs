@@ -31,7 +31,10 @@ impl Kernels {
         let mut slots = self.slots.lock();
         let slot = slots.entry(language).or_default();
         if let Some(generation) = slot.generation.as_ref().filter(|generation| generation.is_usable()) {
-            return Ok(generation.clone());
+            if generation.is_in_workspace(claim) {
+                return Ok(generation.clone());
+            }
+            generation.stop.cancel();
         }
         let generation = Generation::new(claim, language)?;
         *slot = Slot { generation: Some(generation.clone()), error: None };
@@ -110,7 +113,7 @@ fn status(slot: Option<&Slot>, language: Language, with_packages: bool) -> Kerne
         state,
         generation_id: generation.map(|generation| generation.id.clone()),
         environment,
-        sandbox: "none".to_owned(),
+        sandbox: generation.and_then(|it| it.kernel()).map_or("none", |kernel| kernel.sandbox()).to_owned(),
         error: slot.and_then(|slot| slot.error.clone()),
     }
 }

@@ -5,9 +5,12 @@ use std::sync::{
     atomic::{AtomicBool, Ordering},
 };
 
+use std::collections::HashMap;
+
+use assay_history::dataflow::Names;
 use assay_protocol::{Error, ErrorKind, EventKind, Result, Scope, Session};
 use assay_store::{SessionChange, SessionLock, SessionRow};
-use assay_tools::{Context, Dispatcher, Door};
+use assay_tools::Dispatcher;
 use assay_workspace::Workspace;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
@@ -23,6 +26,8 @@ pub struct Live {
     pub turn: Mutex<Option<RunningTurn>>,
     /// Cancelled when the session is deleted or the app quits.
     pub closing: CancellationToken,
+    /// What each cell of the notebook reads and writes, by its id.
+    pub names: Mutex<HashMap<String, Arc<Names>>>,
     dispatcher: OnceLock<Dispatcher>,
     /// The lock, and how many claims keep it.
     ownership: Mutex<Option<(Arc<SessionLock>, usize)>>,
@@ -48,6 +53,7 @@ impl Live {
             queue: Arc::default(),
             kernels: Kernels::default(),
             turn: Mutex::default(),
+            names: Mutex::default(),
             dispatcher: OnceLock::new(),
             ownership: Mutex::default(),
             claim_released: Notify::new(),
@@ -100,10 +106,6 @@ impl Live {
             let _ = std::fs::create_dir_all(&row.workspace);
         }
         Ok(Workspace::new(row.workspace))
-    }
-
-    pub fn tool_context(&self, door: Door) -> Result<Context> {
-        Ok(Context { door, workspace: self.workspace()? })
     }
 
     pub fn scope(&self) -> Scope {

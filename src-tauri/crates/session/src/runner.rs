@@ -6,16 +6,17 @@ use assay_agent::CellResult;
 use assay_kernel::{End, Executed, Execution, Kernel};
 use assay_protocol::{Cell, CellStatus, Entry, EventKind, Result, Scope, TerminalState};
 use assay_store::{NewAttempt, Outcome};
-use serde_json::json;
 
 use crate::{
     cell_events::CellEvents,
     generation::Generation,
     live::Claim,
     queue::{Place, Ticket},
+    vigil,
 };
 
 const INTERRUPTED: &str = "Interrupted";
+const TIMED_OUT: &str = "It ran past the time limit of this unattended run. `--cell-timeout` sets the limit";
 const STOPPED: &str = "The kernel was stopped";
 
 /// A cell in the queue.
@@ -77,7 +78,7 @@ impl Queued {
             generation_id: generation_id.clone(),
         });
 
-        let events = CellEvents::new(&claim, &self.scope, &cell_id);
+        let events = CellEvents::new(&claim, &self.scope, &cell_id, self.cell.language);
         let outcome = match self.ticket.place.withdrawn.run_until_cancelled(generation.started()).await {
             Some(Ok(kernel)) => self.execute(&generation, &kernel, state_revision, &events).await,
             Some(Err(Some(cause))) => Outcome::without_running(TerminalState::RuntimeUnavailable, cause),
@@ -99,9 +100,7 @@ impl Queued {
         events: &CellEvents<'_>,
     ) -> Outcome {
         let claim = &self.claim;
-        if let Err(error) = self.follow_workspace(generation, kernel).await {
-            return Outcome::without_running(TerminalState::RuntimeUnavailable, error.message);
-        }
+        generation.gate.begin_cell(&self.scope);
         *generation.last_revision.lock() = Some(revision);
         claim.kernels.set_busy(claim, generation, true);
         let full_output = claim.shared.store.layout().full_output(&claim.id, &self.cell.cell_id);
@@ -111,7 +110,12 @@ impl Queued {
             full_output: &full_output,
             interrupt: &self.ticket.place.interrupt,
         };
-        let Executed { end, outputs, has_full_output, usage, .. } = kernel.execute(execution, events).await;
+        let mut timed_out = false;
+        let Executed { end, outputs, has_full_output, usage, missing_package } = tokio::select! {
+            biased;
+            executed = kernel.execute(execution, events) => executed,
+            never = vigil::keep(&claim.shared, &self.scope, &self.ticket.place, self.cell.origin, &mut timed_out) => match never {},
+        };
         match end {
             End::Stopped | End::Died(_) => generation.ended().await,
             _ => claim.kernels.set_busy(claim, generation, false),
@@ -119,21 +123,12 @@ impl Queued {
         let (state, error) = match end {
             End::Ok => (TerminalState::Completed, None),
             End::Error(error) => (TerminalState::Failed, Some(error)),
+            End::Interrupted if timed_out => (TerminalState::TimedOut, Some(TIMED_OUT.to_owned())),
             End::Interrupted => (TerminalState::Interrupted, Some(INTERRUPTED.to_owned())),
             End::Stopped => (TerminalState::Interrupted, Some(STOPPED.to_owned())),
             End::Died(cause) => (TerminalState::WorkerDied, Some(cause)),
         };
-        Outcome { state, error, outputs, has_full_output, usage: Some(usage) }
-    }
-
-    async fn follow_workspace(&self, generation: &Generation, kernel: &Kernel) -> Result<()> {
-        let workspace = self.claim.workspace()?;
-        let folder = same_file::Handle::from_path(workspace.root()).ok();
-        if folder.is_some() && *generation.workspace.lock() != folder {
-            kernel.query(json!({"what": "chdir", "path": workspace.root()})).await?;
-            *generation.workspace.lock() = folder;
-        }
-        Ok(())
+        Outcome { state, error, outputs, has_full_output, usage: Some(usage), missing_package }
     }
 
     fn emit(&self, kind: EventKind) {

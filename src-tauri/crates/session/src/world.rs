@@ -5,15 +5,23 @@ use std::time::{Duration, UNIX_EPOCH};
 use assay_agent::{CallResult, CellResult, FileNote, Situation, Told, World};
 use assay_llm::{Item, Progress, Reply, Request, ToolSpec};
 use assay_protocol::{
-    CellKind, Error, EventKind, Language, Message, Origin, Result, Scope, StepStatus, ToolCall, limits,
+    CellKind, Error, EventKind, Language, Message, Origin, PermissionKind, Result, Scope, StepStatus, ToolCall, limits,
 };
 use assay_store::{NewCell, NewMessage, Speaker};
-use assay_tools::{Answer, Arguments, Door};
+use assay_tools::{Answer, Arguments};
 use parking_lot::Mutex;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use crate::{app::fault, context, live::Claim, models::Model, runner::Queued};
+use crate::{
+    app::fault,
+    context, installs,
+    live::Claim,
+    models::Model,
+    permissions::{MODEL_CODE, permit},
+    runner::Queued,
+    services,
+};
 
 /// How long a cancelled turn waits for its cell. After that the turn ends, and the kernel shows as busy.
 const CANCEL_PATIENCE: Duration = Duration::from_secs(5);
@@ -78,12 +86,33 @@ impl TurnWorld<'_> {
         });
     }
 
+    /// Gets the user's word where there is no interpreter yet, or no sandbox.
+    async fn clear_to_run(&self, language: Language, code: &str) -> Result<()> {
+        let (claim, row) = (self.claim, self.claim.row()?);
+        let is_default =
+            row.env(language) == assay_protocol::default_env(language) && claim.kernels.current(language).is_none();
+        let look = move |shared: &crate::app::Shared| {
+            let is_missing =
+                is_default && shared.environments.is_missing(language, &shared.interpreters(), &row.workspace);
+            Ok((is_missing, assay_kernel::sandbox_name() != "none"))
+        };
+        let (is_missing, has_sandbox) = claim.shared.blocking(look).await?;
+        if is_missing {
+            permit(claim, self.scope, PermissionKind::Environment, &language.to_string(), None).await?;
+            installs::create_starter(&claim.shared, language).await?;
+        }
+        if !has_sandbox {
+            permit(claim, self.scope, PermissionKind::Unsandboxed, MODEL_CODE, Some(code.to_owned())).await?;
+        }
+        Ok(())
+    }
+
     async fn dispatch(&self, call: &ToolCall) -> Result<Answer> {
         if let Some(cause) = &call.parse_error {
             return Err(Error::invalid(format!("The arguments of {} are not valid JSON: {cause}.", call.name)));
         }
         let arguments = Arguments::from_json(&call.name, call.arguments.clone().unwrap_or_default())?;
-        self.claim.dispatcher().call(&call.name, arguments, &self.claim.tool_context(Door::Model)?).await
+        self.claim.dispatcher().call(&call.name, arguments, &services::context(self.claim, self.scope, None)?).await
     }
 }
 
@@ -172,6 +201,8 @@ impl World for TurnWorld<'_> {
 
     async fn run_cell(&self, message: &Message, language: Language, code: String) -> Result<CellResult> {
         limits::check_text("cell", &code)?;
+        let cleared = self.cancel.run_until_cancelled(self.clear_to_run(language, &code)).await;
+        cleared.unwrap_or_else(|| Err(Error::denied("The turn was cancelled before that code ran.")))?;
         let (turn_id, message_id) = (Some(self.turn_id.to_owned()), Some(message.message_id.clone()));
         let new = NewCell { kind: CellKind::Code, language, code, origin: Origin::Agent, turn_id, message_id };
         let entry = self.claim.shared.store.insert_cell(&self.claim.id, new, None)?.entry;

@@ -104,6 +104,7 @@ CREATE TABLE cells (
     status TEXT,
     error TEXT,
     usage TEXT,
+    missing_package TEXT,
     has_full_output INTEGER NOT NULL DEFAULT 0,
     outputs_sha256 TEXT REFERENCES blobs,
     code TEXT NOT NULL,
@@ -165,3 +166,16 @@ CREATE TABLE entries (
     cell_id TEXT NOT NULL UNIQUE REFERENCES cells (id) ON DELETE CASCADE
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX entries_in_order ON entries (session_id, position);
+
+-- What the user has allowed. With neither owner, it holds everywhere.
+CREATE TABLE grants (
+    key INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    kind TEXT NOT NULL,
+    target TEXT NOT NULL,
+    session_id TEXT REFERENCES sessions (id) ON DELETE CASCADE,
+    project_id TEXT REFERENCES projects ON DELETE CASCADE,
+    created_at INTEGER NOT NULL
+) STRICT;
+CREATE INDEX grants_of_session ON grants (session_id);
+CREATE INDEX grants_of_project ON grants (project_id);

@@ -27,12 +27,20 @@ pub struct Outcome {
     pub outputs: Vec<Output>,
     pub has_full_output: bool,
     pub usage: Option<Usage>,
+    pub missing_package: Option<String>,
 }
 
 impl Outcome {
     /// Of a cell that never reached a kernel.
     pub fn without_running(state: TerminalState, error: impl Into<String>) -> Self {
-        Self { state, error: Some(error.into()), outputs: Vec::new(), has_full_output: false, usage: None }
+        Self {
+            state,
+            error: Some(error.into()),
+            outputs: Vec::new(),
+            has_full_output: false,
+            usage: None,
+            missing_package: None,
+        }
     }
 
     fn status(&self) -> CellStatus {
@@ -78,6 +86,7 @@ impl Store {
         cell.status = Some(outcome.status());
         cell.full_output = outcome.has_full_output.then(|| self.full_output_path(session_id, &cell.cell_id));
         (cell.error, cell.usage, cell.outputs) = (outcome.error, outcome.usage, outcome.outputs);
+        cell.missing_package = outcome.missing_package;
         let outputs = serde_json::to_string(&cell.outputs)
             .map(Spilled::new)
             .map_err(|error| Error::unavailable(format!("Could not write the cell's outputs as JSON: {error}.")))?;
@@ -85,7 +94,7 @@ impl Store {
             self.keep_blob(db, &outputs)?;
             db.run(
                 "UPDATE cells SET status = ?2, error = ?3, usage = ?4, has_full_output = ?5, outputs = ?6,
-                 outputs_sha256 = ?7 WHERE id = ?1",
+                 outputs_sha256 = ?7, missing_package = ?8 WHERE id = ?1",
                 (
                     &cell.cell_id,
                     cell.status.map(Word),
@@ -94,6 +103,7 @@ impl Store {
                     outcome.has_full_output,
                     outputs.inline(),
                     &outputs.sha256,
+                    &cell.missing_package,
                 ),
             )?;
             let sql = "UPDATE attempts SET terminal_state = ?2, finished_at = ?3 WHERE cell_id = ?1";

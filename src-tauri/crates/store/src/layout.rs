@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use sha2::{Digest, Sha256};
+
 #[derive(Debug, Clone)]
 pub struct Layout {
     home: PathBuf,
@@ -30,6 +32,11 @@ impl Layout {
 
     pub fn environments(&self) -> PathBuf {
         self.home.join("envs")
+    }
+
+    /// Where the cells of a project keep fonts, compiled code and downloads.
+    pub fn cache(&self, project_id: &str) -> PathBuf {
+        self.home.join("caches").join(&format!("{:x}", Sha256::digest(project_id))[..16])
     }
 
     /// All that goes when the session is deleted.

@@ -3,6 +3,7 @@
 mod attempts;
 mod blobs;
 mod cells;
+mod grants;
 mod host_calls;
 mod layout;
 mod messages;
@@ -22,7 +23,7 @@ pub use attempts::{NewAttempt, Outcome};
 pub use cells::NewCell;
 pub use layout::Layout;
 pub use messages::{NewCall, NewMessage, Speaker, StoredMessage};
-pub use notebook::Placed;
+pub use notebook::{Outlined, Placed};
 pub use ownership::SessionLock;
 pub use sessions::{NewSession, SessionChange, SessionRow};
 pub use turns::TurnEnd;

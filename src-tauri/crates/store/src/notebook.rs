@@ -1,11 +1,11 @@
 //! The notebook: an ordered list over cells, which the user arranges.
 
-use assay_protocol::{Activity, Cell, Entry, Page, PageRequest, Result};
+use assay_protocol::{Activity, Cell, Entry, Language, Page, PageRequest, Result};
 use rusqlite::{Connection, Row};
 
 use crate::{
     NewCell, Store, cells, new_id,
-    sql::{Done, Queries, missing},
+    sql::{Columns, Done, Queries, missing},
 };
 
 /// Twenty inserts fit at one spot before others must move, and positions stay exact in JavaScript.
@@ -20,7 +20,33 @@ pub struct Placed {
     pub shifted: Vec<Entry>,
 }
 
+/// An entry of code, without its outputs.
+#[derive(Debug, Clone)]
+pub struct Outlined {
+    pub entry_id: String,
+    pub cell_id: String,
+    pub language: Language,
+    pub code: String,
+    pub revision: Option<u64>,
+    pub is_replacement: bool,
+}
+
 impl Store {
+    pub fn outline(&self, session_id: &str) -> Result<Vec<Outlined>> {
+        self.read(|db| {
+            db.all(&format!("{ENTRIES} AND kind = 'code' ORDER BY position"), [session_id], |row| {
+                Ok(Outlined {
+                    entry_id: row.get("entry_id")?,
+                    cell_id: row.get("id")?,
+                    language: row.word("language")?,
+                    code: row.get("code")?,
+                    revision: row.get("state_revision")?,
+                    is_replacement: row.get::<_, Option<String>>("replaces")?.is_some(),
+                })
+            })
+        })
+    }
+
     pub fn notebook(&self, session_id: &str, page: PageRequest) -> Result<Page<Entry>> {
         self.read(|db| db.page((ENTRIES, "position"), session_id, page, |row| self.entry_row(row)))
     }

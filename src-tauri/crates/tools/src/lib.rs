@@ -2,9 +2,11 @@
 
 mod arguments;
 mod dispatcher;
+mod services;
 mod tool;
 mod tools;
 
 pub use arguments::Arguments;
 pub use dispatcher::{Dispatcher, Listing};
+pub use services::Services;
 pub use tool::{Answer, Context, Door};

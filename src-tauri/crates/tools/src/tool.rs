@@ -1,10 +1,14 @@
 //! What a tool is.
 
-use assay_protocol::{Completion, Error, Result};
+use std::sync::Arc;
+
+use assay_protocol::{Completion, Error, Language, Result};
 use assay_workspace::Workspace;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+
+use crate::Services;
 
 pub(crate) trait Tool: Send + Sync + 'static {
     const NAME: &str;
@@ -30,6 +34,9 @@ pub enum Door {
 pub struct Context {
     pub door: Door,
     pub workspace: Workspace,
+    /// Of the cell that calls.
+    pub language: Option<Language>,
+    pub services: Arc<dyn Services>,
 }
 
 impl Context {

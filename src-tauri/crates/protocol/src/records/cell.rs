@@ -23,6 +23,8 @@ pub struct Cell {
     pub outputs: Vec<Output>,
     /// Past 1 MiB, stream text keeps its head and tail, and this is the path of a file with all of it.
     pub full_output: Option<String>,
+    /// The package to install, if it failed on an import.
+    pub missing_package: Option<String>,
     /// For an agent's cell, the turn and the assistant message that held its code.
     pub turn_id: Option<String>,
     pub message_id: Option<String>,

@@ -89,3 +89,9 @@ pub fn default_env(language: Language) -> &'static str {
         Language::R => "default-r",
     }
 }
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Installed {
+    /// What was installed, and where.
+    pub report: String,
+}

@@ -1,17 +1,23 @@
 //! What commands return. Times are milliseconds since 1970, in UTC.
 
 mod cell;
+mod inspect;
 mod kernel;
 mod output;
+mod permission;
 mod session;
 mod settings;
+mod table;
 mod turn;
 
 pub use cell::*;
+pub use inspect::*;
 pub use kernel::*;
 pub use output::*;
+pub use permission::*;
 pub use session::*;
 pub use settings::*;
+pub use table::*;
 pub use turn::*;
 
 /// The reply of a command that has nothing to say: `{}`.

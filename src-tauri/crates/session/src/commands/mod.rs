@@ -1,9 +1,12 @@
 //! The commands, by subject. One that queues a cell does so before its first `await`: see `App::submit`.
 
 pub mod cells;
+pub mod environments;
 pub mod files;
+pub mod inspection;
 pub mod kernels;
 pub mod notebook;
+pub mod permissions;
 pub mod sessions;
 pub mod settings;
 pub mod turns;

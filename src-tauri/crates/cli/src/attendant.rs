@@ -1,0 +1,91 @@
+//! Answers what a run asks: from the terminal if there is one. Without one, permission is denied and cells time out.
+
+use std::{
+    io::{self, IsTerminal},
+    sync::mpsc,
+    thread,
+    time::Duration,
+};
+
+use assay_protocol::{Event, EventKind, InputRequest, PermissionRequest, Result};
+use assay_session::{App, Manner};
+use serde_json::{Value, json};
+use tokio::runtime::Handle;
+
+use crate::terminal::err;
+
+const UNATTENDED_CELL_S: u32 = 6 * 3600;
+
+#[derive(clap::Args)]
+pub struct Attendance {
+    /// Interrupt a cell after this long; 0 means never. By default never in a terminal, else after six hours
+    #[arg(long, value_name = "SECONDS")]
+    cell_timeout: Option<u32>,
+}
+
+/// `show` gets every event that is not a question.
+pub fn open(options: &Attendance, whole_output: bool, show: fn(Event)) -> Result<App> {
+    let is_attended = io::stdin().is_terminal() && io::stderr().is_terminal();
+    let seconds = options.cell_timeout.unwrap_or(if is_attended { 0 } else { UNATTENDED_CELL_S });
+    let manner = Manner { whole_output, cell_limit: (seconds > 0).then(|| Duration::from_secs(seconds.into())) };
+    let (questions, asked) = mpsc::channel();
+    let app = App::open_with(manner, move |event| match event.kind {
+        EventKind::AwaitPermission(_) | EventKind::InputRequest(_) => drop(questions.send(event)),
+        EventKind::EnvProgress { line, .. } => err(&format!("{line}\n")),
+        EventKind::NotebookCellLong { elapsed_s, .. } => {
+            err(&format!("[the cell has run for {} minutes]\n", elapsed_s / 60))
+        }
+        _ => show(event),
+    })?;
+    let (answering, runtime) = (app.clone(), Handle::current());
+    thread::spawn(move || {
+        for Event { scope, kind, .. } in asked {
+            let (method, params) = match kind {
+                EventKind::AwaitPermission(request) => ("answer_permission", permission(&request, is_attended)),
+                EventKind::InputRequest(request) => match line(&request, is_attended) {
+                    Some(text) => (
+                        "answer_input",
+                        json!({"session_id": scope.session_id, "request_id": request.request_id, "text": text}),
+                    ),
+                    None => {
+                        err("[the cell asked for input, and stdin has ended]\n");
+                        ("interrupt", json!({"session_id": scope.session_id, "cell_id": request.cell_id}))
+                    }
+                },
+                _ => continue,
+            };
+            // The question may have been withdrawn in the meantime.
+            let _ = runtime.block_on(async { answering.submit(method.to_owned(), params).await });
+        }
+    });
+    Ok(app)
+}
+
+fn permission(request: &PermissionRequest, is_attended: bool) -> Value {
+    let what = printable(&assay_session::in_words(request.kind, &request.target));
+    let allow = is_attended && {
+        let detail = request.detail.as_deref().map(printable).unwrap_or_default();
+        err(&format!("{detail}\nAllow {what}? [y/N] "));
+        read_line().is_some_and(|answer| matches!(&*answer.trim().to_lowercase(), "y" | "yes"))
+    };
+    if !is_attended {
+        err(&format!("[denied, since there is no terminal to ask in: {what}]\n"));
+    }
+    json!({"request_id": request.request_id, "allow": allow})
+}
+
+/// What the user is asked about must not be able to redraw the question.
+fn printable(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() && !matches!(c, '\n' | '\t') { '\u{fffd}' } else { c }).collect()
+}
+
+fn line(request: &InputRequest, is_attended: bool) -> Option<String> {
+    if is_attended {
+        err(&request.prompt);
+    }
+    if is_attended && request.password { rpassword::read_password().ok() } else { read_line() }
+}
+
+fn read_line() -> Option<String> {
+    io::stdin().lines().next()?.ok()
+}

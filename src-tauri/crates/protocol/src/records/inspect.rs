@@ -1,0 +1,52 @@
+//! What a kernel tells of its variables, and of the code being typed. Offsets count Unicode code points.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Completions {
+    /// The span that a match replaces.
+    pub start: u32,
+    pub end: u32,
+    pub matches: Vec<Suggestion>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Suggestion {
+    pub text: String,
+    /// `variable`, `function`, `class`, `module`, `keyword`, `property`, `parameter` or `path`.
+    pub kind: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct SignatureHelp {
+    /// Of the call around the cursor.
+    pub signature: Option<Signature>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Signature {
+    pub label: String,
+    pub doc: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Variable {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub shape: Option<Vec<u64>>,
+    /// In bytes.
+    pub size: Option<f64>,
+    pub preview: Option<String>,
+    /// Whether `preview_variable` can open it.
+    pub is_table: bool,
+}
+
+/// Why a cell's outputs may no longer follow from the cells above it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Stale {
+    pub entry_id: String,
+    /// The variables that it read and that have changed since it ran.
+    pub names: Vec<String>,
+}

@@ -1,0 +1,112 @@
+//! What Assay asks the user, and what they have allowed.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum PermissionKind {
+    /// The target is a host, with its port unless that is 80 or 443.
+    Network,
+    /// The model's code would run with no sandbox. The detail is the code.
+    Unsandboxed,
+    /// The target names the packages.
+    Install,
+    /// There is no interpreter, and a starter environment would be made. The target is the language.
+    Environment,
+    /// Never asked for, only granted: a folder that cells may write to.
+    Folder,
+    /// Only granted: an environment variable that cells may see.
+    Variable,
+    /// Only granted: a `host:port` that cells may reach without HTTP, such as a database.
+    Port,
+}
+
+/// How far a grant reaches.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Reach {
+    Session,
+    Project,
+    Always,
+}
+
+/// `true` means for the session, and `false` once.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, TS)]
+#[serde(untagged, expecting = "`remember` must be true, false, \"once\", \"session\", \"project\" or \"always\"")]
+pub enum Remember {
+    Flag(bool),
+    For(Reach),
+    Once(Once),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Once {
+    Once,
+}
+
+impl Remember {
+    pub fn reach(self) -> Option<Reach> {
+        match self {
+            Self::Flag(remember) => remember.then_some(Reach::Session),
+            Self::For(reach) => Some(reach),
+            Self::Once(_) => None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct PermissionRequest {
+    pub request_id: String,
+    pub kind: PermissionKind,
+    pub target: String,
+    /// What the user should see before deciding, such as the code that would run. It is text, never markup.
+    pub detail: Option<String>,
+    /// The ways in which a yes can be remembered.
+    pub reaches: Vec<Reach>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct InputRequest {
+    pub request_id: String,
+    pub cell_id: String,
+    pub prompt: String,
+    pub password: bool,
+}
+
+/// A question that waits for its answer.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum OpenRequest {
+    AwaitPermission(PermissionRequest),
+    InputRequest(InputRequest),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Grant {
+    pub grant_id: String,
+    pub kind: PermissionKind,
+    pub target: String,
+    pub reach: Reach,
+    /// The name of the session or project that it is limited to.
+    pub owner: Option<String>,
+    pub created_at: i64,
+}
+
+/// What a self-test found to be in force.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct SandboxReport {
+    /// `bubblewrap`, `landlock`, `seatbelt` or `none`.
+    pub name: String,
+    pub checks: Vec<SandboxCheck>,
+    /// How to get a sandbox, or a stronger one.
+    pub advice: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct SandboxCheck {
+    /// Such as "Cells cannot write outside the workspace".
+    pub claim: String,
+    pub holds: bool,
+}

@@ -1,0 +1,46 @@
+//! Choosing, building and adding to environments.
+
+use assay_protocol::{Empty, Env, Error, Installed, Kernel, Page, Result, params::*};
+use assay_store::SessionChange;
+
+use crate::{App, installs};
+
+pub async fn list_envs(app: &App, params: ListEnvs) -> Result<Page<Env>> {
+    let page = params.page()?;
+    let workspace = params.session_id.map(|id| app.shared.store.session(&id)).transpose()?.map(|row| row.workspace);
+    app.shared
+        .blocking(move |shared| Ok(page.slice(shared.environments.list(&shared.interpreters(), workspace.as_deref()))))
+        .await
+}
+
+pub async fn set_env(app: &App, params: SetEnv) -> Result<Kernel> {
+    let claim = app.claim(&params.session_id)?;
+    let (row, barrier) = (claim.row()?, claim.queue.barrier());
+    let workspace = row.workspace.clone();
+    let known =
+        app.shared.blocking(move |shared| Ok(shared.environments.list(&shared.interpreters(), Some(&workspace))));
+    let env = known.await?.into_iter().find(|env| env.name == params.name).ok_or_else(|| {
+        Error::not_found(format!("There is no environment called {:?}. Choose one that list_envs gives.", params.name))
+    })?;
+    if row.env(env.language) != env.name {
+        claim.change(SessionChange::Env(env.language, &env.name))?;
+        claim.queue.withdraw_before(&barrier, |place| place.language == env.language);
+        claim.kernels.end(&claim, env.language).await;
+    }
+    Ok(claim.kernels.status(env.language))
+}
+
+pub async fn create_env(app: &App, params: CreateEnv) -> Result<Env> {
+    installs::create_starter(&app.shared, params.language.unwrap_or_default()).await
+}
+
+pub async fn cancel_env(app: &App, params: CreateEnv) -> Result<Empty> {
+    app.shared.builds.cancel(params.language.unwrap_or_default());
+    Ok(Empty {})
+}
+
+pub async fn install_packages(app: &App, params: InstallPackages) -> Result<Installed> {
+    let (claim, language) = (app.claim(&params.session_id)?, params.language.unwrap_or_default());
+    assay_kernel::check_packages(language, &params.packages)?;
+    Ok(Installed { report: installs::install(&claim, &claim.scope(), language, &params.packages).await? })
+}

@@ -1,0 +1,119 @@
+//! Answering what Assay asks, and keeping grants.
+
+use assay_protocol::{
+    Empty, Error, EventKind, Grant, OpenRequest, Page, PermissionKind, Reach, Result, SandboxReport, Scope, limits,
+    params::*,
+};
+use assay_workspace::Workspace;
+
+use crate::{
+    App,
+    permissions::{MODEL_CODE, host_target},
+    requests::{Response, Waiting},
+};
+
+pub async fn answer_permission(app: &App, params: AnswerPermission) -> Result<Empty> {
+    let (requests, store) = (&app.shared.requests, &app.shared.store);
+    let is_permission = |open: &Waiting| matches!(open.request, OpenRequest::AwaitPermission(_));
+    let waiting = requests.take(|open| is_permission(open) && open.id() == params.request_id)?;
+    let mut remembered = Ok(());
+    if let (OpenRequest::AwaitPermission(request), Some(reach)) =
+        (&waiting.request, params.remember.and_then(|it| it.reach()))
+        && params.allow
+        && !request.reaches.is_empty()
+    {
+        remembered = grant(app, request.kind, &request.target, reach, Some(&waiting.session_id)).map(drop);
+    }
+    waiting.answer(Response::Allowed(params.allow));
+    let is_covered = |open: &Waiting| match &open.request {
+        OpenRequest::AwaitPermission(it) => {
+            store.granted(&open.session_id, it.kind).is_ok_and(|all| all.contains(&it.target))
+        }
+        OpenRequest::InputRequest(_) => false,
+    };
+    while let Ok(covered) = requests.take(is_covered) {
+        covered.answer(Response::Allowed(true));
+    }
+    remembered.map(|()| Empty {})
+}
+
+pub async fn answer_input(app: &App, params: AnswerInput) -> Result<Empty> {
+    limits::check_text("answer", &params.text)?;
+    let live = app.live(&params.session_id)?;
+    let fits = |open: &Waiting| {
+        matches!(open.request, OpenRequest::InputRequest(_))
+            && open.session_id == live.id
+            && params.request_id.as_ref().is_none_or(|id| id == open.id())
+    };
+    app.shared.requests.take(fits)?.answer(Response::Text(params.text));
+    Ok(Empty {})
+}
+
+pub async fn list_requests(app: &App, params: ListInSession) -> Result<Page<OpenRequest>> {
+    Ok(params.page()?.slice(app.shared.requests.of_session(&app.live(&params.session_id)?.id)))
+}
+
+pub async fn list_grants(app: &App, params: List) -> Result<Page<Grant>> {
+    app.shared.store.grants(params.page()?)
+}
+
+pub async fn add_grant(app: &App, params: AddGrant) -> Result<Grant> {
+    let target = checked_target(app, params.kind, params.target.trim())?;
+    grant(app, params.kind, &target, params.reach.unwrap_or(Reach::Always), params.session_id.as_deref())
+}
+
+pub async fn revoke_grant(app: &App, params: RevokeGrant) -> Result<Empty> {
+    app.shared.store.revoke_grant(&params.grant_id)?;
+    app.shared.events.emit(&Scope::default(), EventKind::GrantsChanged);
+    Ok(Empty {})
+}
+
+pub async fn sandbox_status(app: &App, _: NoParams) -> Result<SandboxReport> {
+    Ok(assay_kernel::sandbox_report(&app.shared.launcher).await)
+}
+
+fn grant(app: &App, kind: PermissionKind, target: &str, reach: Reach, session_id: Option<&str>) -> Result<Grant> {
+    let session = session_id.map(|id| app.shared.store.session(id)).transpose()?;
+    if session.is_none() && reach != Reach::Always {
+        return Err(Error::invalid("A grant for one session or project needs a `session_id`."));
+    }
+    let grant = app.shared.store.add_grant(kind, target, session.as_ref().map(|session| (reach, session)))?;
+    app.shared.events.emit(&Scope::default(), EventKind::GrantsChanged);
+    Ok(grant)
+}
+
+/// In the form that requests use.
+fn checked_target(app: &App, kind: PermissionKind, target: &str) -> Result<String> {
+    let refuse = |rule: &str| Error::invalid(format!("{target:?} cannot be granted: {rule}."));
+    match kind {
+        PermissionKind::Folder => {
+            let folder = Workspace::existing_folder(target)?;
+            let home = Workspace::existing_folder(&app.shared.store.layout().home().to_string_lossy())?;
+            let outside = (!folder.starts_with(home)).then(|| folder.to_string_lossy().into_owned());
+            outside.ok_or_else(|| refuse("it is in Assay's data folder"))
+        }
+        PermissionKind::Variable if target.to_uppercase().starts_with("ASSAY_") => {
+            Err(refuse("it is one of Assay's own"))
+        }
+        PermissionKind::Variable => {
+            limits::check_name("variable's name", target)?;
+            let is_name = target.chars().all(|c| c.is_alphanumeric() || c == '_');
+            is_name.then(|| target.to_owned()).ok_or_else(|| refuse("give only the variable's name, without a value"))
+        }
+        PermissionKind::Network => {
+            let url =
+                url::Url::parse(&if target.contains("://") { target.to_owned() } else { format!("http://{target}") });
+            let found = url.ok().and_then(|url| Some(host_target(url.host_str()?, url.port_or_known_default()?)));
+            found.filter(|host| !host.contains('*')).ok_or_else(|| refuse("give one host, such as data.example.org"))
+        }
+        PermissionKind::Port => {
+            let url =
+                url::Url::parse(&format!("tcp://{}", target.to_lowercase())).ok().filter(|url| url.path().is_empty());
+            let found =
+                url.and_then(|url| Some(format!("{}:{}", url.host_str()?, url.port().filter(|port| *port > 0)?)));
+            found.ok_or_else(|| refuse("give a host and a port, such as db.example.org:5432"))
+        }
+        PermissionKind::Unsandboxed => Ok(MODEL_CODE.to_owned()),
+        PermissionKind::Install | PermissionKind::Environment => Err(refuse("this is asked about each time")),
+    }
+}

@@ -1,0 +1,67 @@
+//! What a session's cells may touch, and the gate on their way to the network.
+
+use std::{
+    collections::HashMap,
+    path::PathBuf,
+    sync::{Arc, Weak},
+};
+
+use assay_kernel::{Confinement, Gate};
+use assay_protocol::{PermissionKind, Result, Scope};
+use async_trait::async_trait;
+use parking_lot::Mutex;
+use tokio::sync::OnceCell;
+
+use crate::{live::Live, permissions};
+
+pub fn of(live: &Live, workspace: PathBuf, gate: Arc<NetworkGate>) -> Result<Confinement> {
+    let (store, layout) = (&live.shared.store, live.shared.store.layout());
+    let folders = store.granted(&live.id, PermissionKind::Folder)?.into_iter().map(PathBuf::from);
+    Ok(Confinement {
+        writable: [workspace].into_iter().chain(folders.filter(|folder| folder.is_dir())).collect(),
+        read_only: Vec::new(),
+        hidden: vec![layout.home().to_owned()],
+        readable: vec![layout.environments()],
+        cache: layout.cache(&live.row()?.project_id),
+        variables: store.granted(&live.id, PermissionKind::Variable)?,
+        ports: store.granted(&live.id, PermissionKind::Port)?,
+        gate,
+    })
+}
+
+type Decision = Arc<OnceCell<Result<(), String>>>;
+
+/// An answer holds until the next cell starts, so that a page of fifty images, or a retry loop, asks once.
+pub struct NetworkGate {
+    live: Weak<Live>,
+    cell: Mutex<(Scope, HashMap<String, Decision>)>,
+}
+
+impl NetworkGate {
+    pub fn new(live: &Arc<Live>) -> Arc<Self> {
+        Arc::new(Self { live: Arc::downgrade(live), cell: Mutex::new((live.scope(), HashMap::new())) })
+    }
+
+    pub fn begin_cell(&self, scope: &Scope) {
+        *self.cell.lock() = (scope.clone(), HashMap::new());
+    }
+}
+
+#[async_trait]
+impl Gate for NetworkGate {
+    async fn may_connect(&self, host: &str, port: u16) -> Result<(), String> {
+        let live = self.live.upgrade().ok_or("The session has ended.")?;
+        let target = permissions::host_target(host, port);
+        let (scope, decision) = {
+            let (scope, decisions) = &mut *self.cell.lock();
+            (scope.clone(), decisions.entry(target.clone()).or_default().clone())
+        };
+        let decide = || async {
+            if live.shared.store.granted(&live.id, PermissionKind::Port)?.contains(&format!("{host}:{port}")) {
+                return Ok(());
+            }
+            permissions::permit(&live, &scope, PermissionKind::Network, &target, None).await
+        };
+        decision.get_or_init(|| async { decide().await.map_err(|error| error.message) }).await.clone()
+    }
+}

@@ -1,0 +1,79 @@
+//! The questions that wait for the user: permissions, and lines for `input()`.
+
+use assay_protocol::{Error, EventKind, OpenRequest, Result, Scope};
+use parking_lot::Mutex;
+use tokio::sync::oneshot;
+
+use crate::app::Shared;
+
+pub enum Response {
+    Allowed(bool),
+    Text(String),
+}
+
+#[derive(Default)]
+pub struct Requests(Mutex<Vec<Waiting>>);
+
+pub struct Waiting {
+    pub session_id: String,
+    pub request: OpenRequest,
+    reply: oneshot::Sender<Response>,
+}
+
+impl Waiting {
+    pub fn id(&self) -> &str {
+        id_of(&self.request)
+    }
+
+    pub fn answer(self, response: Response) {
+        let _ = self.reply.send(response);
+    }
+}
+
+fn id_of(request: &OpenRequest) -> &str {
+    match request {
+        OpenRequest::AwaitPermission(request) => &request.request_id,
+        OpenRequest::InputRequest(request) => &request.request_id,
+    }
+}
+
+impl Requests {
+    pub fn of_session(&self, session_id: &str) -> Vec<OpenRequest> {
+        self.0.lock().iter().filter(|open| open.session_id == session_id).map(|open| open.request.clone()).collect()
+    }
+
+    /// The oldest that fits.
+    pub fn take(&self, fits: impl Fn(&Waiting) -> bool) -> Result<Waiting> {
+        let mut waiting = self.0.lock();
+        let at = waiting.iter().position(fits);
+        at.map(|at| waiting.remove(at))
+            .ok_or_else(|| Error::not_found("No such request is waiting. It was answered, or its work has ended."))
+    }
+}
+
+/// Dropping the future withdraws the question.
+pub async fn ask(shared: &Shared, scope: &Scope, request: OpenRequest) -> Option<Response> {
+    let (reply, response) = oneshot::channel();
+    let _close = Close { shared, scope, request_id: id_of(&request).to_owned() };
+    let session_id = scope.session_id.clone().unwrap_or_default();
+    shared.requests.0.lock().push(Waiting { session_id, request: request.clone(), reply });
+    let event = match request {
+        OpenRequest::AwaitPermission(request) => EventKind::AwaitPermission(request),
+        OpenRequest::InputRequest(request) => EventKind::InputRequest(request),
+    };
+    shared.events.emit(scope, event);
+    response.await.ok()
+}
+
+struct Close<'a> {
+    shared: &'a Shared,
+    scope: &'a Scope,
+    request_id: String,
+}
+
+impl Drop for Close<'_> {
+    fn drop(&mut self) {
+        let _ = self.shared.requests.take(|waiting| waiting.id() == self.request_id);
+        self.shared.events.emit(self.scope, EventKind::RequestClosed { request_id: self.request_id.clone() });
+    }
+}

@@ -1,0 +1,62 @@
+//! Watches over a cell that runs for long: keeps the computer awake, tells the user, and times out unattended runs.
+
+use std::{sync::mpsc, thread, time::Duration};
+
+use assay_protocol::{EventKind, Origin, Scope};
+use tokio::time::{Instant, sleep_until};
+
+use crate::{app::Shared, queue::Place};
+
+/// Shorter cells are over before any computer sleeps, and should not pay for a call to the system.
+const KEEP_AWAKE_AFTER: Duration = Duration::from_secs(5);
+const LONG_CELL_S: u64 = 15 * 60;
+
+/// Never ends; it is dropped with its cell. It sets `timed_out` when it interrupts the cell.
+pub async fn keep(
+    shared: &Shared,
+    scope: &Scope,
+    place: &Place,
+    origin: Origin,
+    timed_out: &mut bool,
+) -> std::convert::Infallible {
+    let start = Instant::now();
+    let stay_awake = async {
+        sleep_until(start + KEEP_AWAKE_AFTER).await;
+        hold_awake()
+    };
+    let tell = async {
+        if origin == Origin::Agent {
+            let elapsed_s = std::env::var("ASSAY_LONG_CELL_S")
+                .ok()
+                .and_then(|text| text.parse::<u32>().ok())
+                .map_or(LONG_CELL_S, u64::from);
+            sleep_until(start + Duration::from_secs(elapsed_s)).await;
+            shared.events.emit(scope, EventKind::NotebookCellLong { cell_id: place.cell_id.clone(), elapsed_s });
+        }
+    };
+    let time_out = async {
+        if let Some(limit) = shared.manner.cell_limit {
+            sleep_until(start + limit).await;
+            *timed_out = true;
+            place.interrupt();
+        }
+    };
+    let _awake = tokio::join!(stay_awake, tell, time_out);
+    std::future::pending().await
+}
+
+/// Until the sender is dropped. It has a thread of its own, since Windows ties the request to the thread that made it.
+fn hold_awake() -> mpsc::Sender<()> {
+    let (hold, released) = mpsc::channel();
+    thread::spawn(move || {
+        let mut request = keepawake::Builder::default();
+        match request.idle(true).reason("A cell is running").app_name("Assay").create() {
+            Ok(_awake) => {
+                tracing::info!("keeping the computer awake");
+                let _ = released.recv();
+            }
+            Err(error) => tracing::info!(%error, "could not keep the computer awake"),
+        }
+    });
+    hold
+}

@@ -1,0 +1,30 @@
+//! `install_packages`: the one way in which anything is added to an environment.
+
+use assay_protocol::{Language, Result};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::{Answer, Context, tool::Tool};
+
+pub struct InstallPackages;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Args {
+    /// Names; "bioc::NAME" for Bioconductor.
+    packages: Vec<String>,
+    /// "python" (the default) or "r".
+    #[schemars(with = "Option<String>")]
+    language: Option<Language>,
+}
+
+impl Tool for InstallPackages {
+    const NAME: &str = "install_packages";
+    const DESCRIPTION: &str = "Install packages into the kernel's environment, if the user agrees.";
+    type Args = Args;
+
+    async fn run(&self, args: Args, context: &Context) -> Result<Answer> {
+        let language = args.language.or(context.language).unwrap_or_default();
+        context.services.install(language, args.packages).await.map(Answer::of)
+    }
+}
