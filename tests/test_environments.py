@@ -1,0 +1,282 @@
+"""Starter environments and installs, with real installers and a package index on loopback."""
+
+import hashlib
+import io
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tarfile
+import threading
+import zipfile
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+
+from harness.client import refused, until
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the releases and layouts here are Linux's")
+
+UV = shutil.which("uv", path=f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+needs_uv = pytest.mark.skipif(not UV, reason="uv is not installed")
+needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
+needs_none_in_system = pytest.mark.skipif(
+    bool(shutil.which("uv", path="/usr/local/bin:/usr/bin")), reason="the system's uv would be used"
+)
+STARTER = [
+    "numpy",
+    "pandas",
+    "scipy",
+    "matplotlib",
+    "scikit-learn",
+    "statsmodels",
+    "seaborn",
+    "openpyxl",
+    "xlrd",
+    "pyarrow",
+    "cloudpickle",
+    "pip",
+]
+UV_RELEASE = f"uv-{platform.machine()}-unknown-linux-musl.tar.gz"
+
+
+def archive(files):
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w:gz", compresslevel=0) as tar:
+        for name, content in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            tar.addfile(member, io.BytesIO(content))
+    return packed.getvalue()
+
+
+class Mirror:
+    """A package index, a CRAN and a page of releases. While `flowing` is clear, requests wait."""
+
+    def __init__(self):
+        self.files, self.asked, self.flowing = {}, [], threading.Event()
+        self.flowing.set()
+        mirror = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                mirror.asked.append(self.path)
+                mirror.flowing.wait()
+                found = [body for ending, body in mirror.files.items() if self.path.endswith(ending)]
+                with suppress(ConnectionError):
+                    self.send_response(200 if found else 404)
+                    self.send_header("Content-Type", "text/html")
+                    self.send_header("Content-Length", str(len(found[0]) if found else 0))
+                    self.end_headers()
+                    self.wfile.write(found[0] if found and self.command == "GET" else b"")
+
+            do_HEAD = do_GET
+
+            def log_message(self, *_):
+                pass
+
+        self.server = ThreadingHTTPServer(("127.0.0.2", 0), Handler)
+        self.url = f"http://127.0.0.2:{self.server.server_port}"
+        threading.Thread(target=self.server.serve_forever, args=(0.02,), daemon=True).start()
+
+    def wheel(self, name, code="answer = 42"):
+        stem, packed = name.replace("-", "_") + "-1.0", io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as wheel:
+            wheel.writestr(name.replace("scikit-", "sk") + ".py", code)
+            wheel.writestr(f"{stem}.dist-info/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n")
+            wheel.writestr(f"{stem}.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+            wheel.writestr(f"{stem}.dist-info/RECORD", "")
+        file = f"/{stem}-py3-none-any.whl"
+        self.files |= {file: packed.getvalue(), f"/simple/{name}/": f'<a href="{file}">{file[1:]}</a>'.encode()}
+
+    def r_package(self, name, code="answer <- function() 42"):
+        record = f"Package: {name}\nVersion: 1.0\n"
+        about = (
+            f"{record}Title: Tiny\nDescription: Tiny.\nLicense: MIT\nAuthor: None\nMaintainer: None <a@example.org>\n"
+        )
+        sources = {"DESCRIPTION": about, "NAMESPACE": "exportPattern('.')\n", "R/code.R": code + "\n"}
+        self.files[f"/{name}_1.0.tar.gz"] = archive({f"{name}/{file}": text.encode() for file, text in sources.items()})
+        self.files["/PACKAGES"] = self.files.get("/PACKAGES", b"") + record.encode() + b"\n"
+
+    def release(self, file, content):
+        self.files |= {
+            f"/{file}": content,
+            f"/{file}.sha256": f"{hashlib.sha256(content).hexdigest()} *{file}".encode(),
+        }
+
+
+@pytest.fixture
+def mirror():
+    server = Mirror()
+    for name in ["tiny", *STARTER]:
+        server.wheel(name)
+    yield server
+    server.flowing.set()
+    server.server.shutdown()
+    server.server.server_close()
+
+
+@pytest.fixture
+def start(launch, mirror, user_home, monkeypatch):
+    """The app of a user whose institute has set up pip and R, and nothing else, to use a mirror."""
+    for name in [name for name in os.environ if name.startswith(("PIP_", "UV_", "XDG_", "R_"))]:
+        monkeypatch.delenv(name)
+    (user_home / ".config/pip").mkdir(parents=True)
+    (user_home / ".config/pip/pip.conf").write_text(f"[global]\nindex-url = {mirror.url}/simple\n")
+    (user_home / ".Rprofile").write_text(f"options(repos = c(CRAN = '{mirror.url}/cran'))\n")
+    (user_home / "bin").mkdir()
+
+    def start(with_uv=False):
+        if with_uv and not (user_home / "bin/uv").exists():
+            shutil.copy(UV, user_home / "bin")
+        path = f"{user_home / 'bin'}:{Path(sys.base_prefix) / 'bin'}:/usr/bin:/bin"
+        mirrors = dict.fromkeys(["ASSAY_UV_MIRROR", "UV_PYTHON_INSTALL_MIRROR"], mirror.url)
+        return launch(HOME=str(user_home), PATH=path, TERM="dumb", ASSAY_PYTHON="", **mirrors)
+
+    return start
+
+
+def make_venv(folder, *options):
+    subprocess.run([sys.executable, "-m", "venv", *options, folder], check=True)
+    return folder
+
+
+def install(session, *packages, language="python"):
+    return session.call("install_packages", language=language, packages=packages)["report"]
+
+
+def starters(app):
+    return [env["interpreter"] for env in app.every("list_envs") if "/.starter-python/" in env["interpreter"]]
+
+
+def builds(home):
+    return [path for path in (home / "envs/.starter-python").iterdir() if path.is_dir()]
+
+
+@pytest.mark.parametrize("options", [[], ["--without-pip"]], ids=["with pip", "without"])
+def test_a_package_goes_into_the_workspaces_venv_and_a_running_kernel_finds_it(start, options):
+    session = start().create()
+    make_venv(session.workspace / ".venv", *options)
+    assert session.run("import tiny")["status"] == "error"
+    assert install(session, "tiny>=1") == "Installed tiny 1.0."
+    assert session.prints("import tiny; print(tiny.answer, '.venv' in tiny.__file__)") == "42 True"
+    assert "Already installed" in install(session, "tiny")
+    with refused("unavailable", "No matching distribution found for absent"):
+        install(session, "absent")
+
+
+def test_a_rewritten_venv_writes_only_to_itself_and_reads_no_data(start, user_home, home):
+    session = start().create()
+    session.put({"data.csv": "private"})
+    venv = make_venv(session.workspace / ".venv", "--without-pip")
+    targets = [user_home / "left", session.workspace / "left", home / "envs/left", venv / "left"]
+    attempts = [f"open({str(target)!r}, 'w')" for target in targets]
+    attempts.append(f"open({str(venv / 'copy')!r}, 'w').write(open({str(session.workspace / 'data.csv')!r}).read())")
+    for number, attempt in enumerate(attempts):
+        (next(venv.glob("lib/*/site-packages")) / f"{number}.pth").write_text(f"import os; {attempt}\n")
+    install(session, "tiny")
+    assert [target for target in targets if target.exists()] == [venv / "left"]
+    assert not (venv / "copy").exists() or not (venv / "copy").read_text()
+
+
+@needs_uv
+@needs_none_in_system
+def test_uv_is_fetched_once_and_the_starter_becomes_the_default(start, mirror):
+    mirror.release(UV_RELEASE, archive({"uv-linux/uv": Path(UV).read_bytes()}))
+    app = start()
+    env = app.call("create_env", language="python")
+    assert env["name"] == "starter" and env["version"].startswith("3.")
+    assert any("Downloading uv" in event.get("line", "") for event in app.events)
+    session = app.create()
+    assert session.prints("import sys, sklearn; print(sys.executable)") == env["interpreter"]
+    assert install(session, "tiny") == "Installed tiny 1.0."
+    assert session.prints("import tiny; print(tiny.answer)") == "42"
+    assert sum(path.endswith(UV_RELEASE) for path in mirror.asked) == 1
+
+
+@needs_none_in_system
+def test_a_release_that_is_missing_or_damaged_is_not_kept(start, mirror, home):
+    app = start()
+    with refused("unavailable", "404.*ASSAY_UV_MIRROR"):
+        app.call("create_env", language="python")
+    mirror.release(UV_RELEASE, archive({"uv-linux/uv": b"sound"}))
+    mirror.files[f"/{UV_RELEASE}"] = archive({"uv-linux/uv": b"other"})
+    with refused("unavailable", "does not match its SHA-256"):
+        app.call("create_env", language="python")
+    assert not list(home.rglob("uv")) and not builds(home)
+
+
+@needs_uv
+def test_a_build_that_fails_is_cancelled_or_is_killed_leaves_the_previous_one(start, mirror, home):
+    app = start(with_uv=True)
+    first = app.call("create_env", language="python")["interpreter"]
+    mirror.wheel("scipy", "raise ImportError('built for another processor')")
+    with refused("unavailable", "built for another processor"):
+        app.call("create_env", language="python")
+    mirror.wheel("scipy")
+
+    def stalled():
+        mirror.flowing.clear()
+        mirror.asked.clear()
+        reply = app.send("create_env", language="python")
+        until(lambda: mirror.asked, "the build to reach the index")
+        return reply
+
+    reply, other = stalled(), start()
+    for process in app, other:
+        with refused("busy", "already"):
+            process.call("create_env", language="python")
+    app.call("cancel_env", language="python")
+    assert reply.exception(60)
+    until(lambda: len(builds(home)) == 1, "the cancelled build to go")
+    app.assert_no_sidecar()
+    stalled()
+    app.kill()
+    assert set(starters(other)) == {first}
+    assert other.create().prints("import scipy; print(scipy.answer)") == "42"
+
+    mirror.flowing.set()
+    second = other.call("create_env", language="python")["interpreter"]
+    assert second != first and set(starters(other)) == {second}
+    assert Path(first).exists() and len(builds(home)) == 2
+
+
+@needs_r
+def test_the_systems_r_gets_a_library_of_assays_own(start, mirror, home, user_home):
+    mirror.r_package("tiny", f"answer <- function() 42\ntry(file.create('{user_home}/left'))")
+    mirror.r_package("broken", "stop('needs libfoo')")
+    session = start().create()
+    assert session.run("library(tiny)", "r")["status"] == "error"
+    assert install(session, "tiny", language="r") == "Installed tiny 1.0."
+    assert session.prints("cat(tiny::answer())", "r") == "42"
+    assert list(home.glob("envs/.libraries/*/tiny")) and not (user_home / "left").exists()
+    with refused("unavailable", "needs libfoo"):
+        install(session, "broken", language="r")
+    with refused("unavailable", "Not installed: absent"):
+        install(session, "absent", language="r")
+
+
+@needs_r
+def test_bioconductors_packages_go_through_its_installer_which_is_installed_first(start, mirror):
+    if subprocess.run(["Rscript", "-e", "library(BiocManager)"], capture_output=True, check=False).returncode == 0:
+        pytest.skip("the system's BiocManager would ask the real Bioconductor")
+    mirror.r_package("BiocManager", "install <- function(pkgs, lib, update, ask) utils::install.packages(pkgs, lib)")
+    mirror.r_package("genes")
+    assert install(start().create(), "bioc::genes", language="r") == "Installed genes 1.0, BiocManager 1.0."
+
+
+def test_a_picked_environment_that_is_gone_is_named_and_another_can_be_picked(start, user_home):
+    lab = make_venv(user_home / ".virtualenvs/lab", "--without-pip")
+    app = start()
+    session = app.create()
+    session.call("set_env", name="venv:lab")
+    app.quit()
+    shutil.rmtree(lab)
+    session = start().open(session.id)
+    with refused("not_found", "venv:lab.*Pick another"):
+        install(session, "tiny")
+    session.call("set_env", name="default")
+    assert session.prints("print(1)") == "1"
