@@ -1,0 +1,56 @@
+# Shows the messages and warnings that a cell's own handlers let through, where they happen.
+
+max_warnings <- 50L
+
+on_message <- function(condition) {
+  restart <- findRestart("muffleMessage")
+  if (is.null(restart)) return()
+  write_stderr(conditionMessage(condition))
+  invokeRestart(restart)
+}
+
+on_warning <- function(condition) {
+  level <- getOption("warn", 0L)
+  restart <- findRestart("muffleWarning")
+  # From level 2, R makes an error of it.
+  if (is.null(restart) || level >= 2L) return()
+  if (level >= 0L) show_warning(condition)
+  invokeRestart(restart)
+}
+
+show_warning <- function(condition) {
+  if (cell$warning_count == 0L) cell$warnings <- list()
+  cell$warning_count <- cell$warning_count + 1L
+  if (cell$warning_count > max_warnings) return()
+  call <- users_call(condition)
+  text <- one_string(conditionMessage(condition))
+  cell$warnings <- c(cell$warnings, `names<-`(list(call), text))
+  write_stderr(paste0("Warning", if (!is.null(call)) paste(" in", call_text(call)), ": ", text, "\n"))
+}
+
+note_omitted_warnings <- function() {
+  omitted <- cell$warning_count - max_warnings
+  if (omitted > 0L) write_stderr(paste0("Warnings left out after the first 50: ", count_text(omitted), "\n"))
+}
+
+last_warnings <- function(...) {
+  if (length(cell$warnings)) structure(cell$warnings, dots = list(...), class = "warnings")
+}
+
+write_stderr <- function(text) {
+  cat(text, file = stderr(), sep = "")
+  keep_order()
+}
+
+# `message(e)` and `warning(e)` pass a caught error on, and must not end the cell.
+on_error <- function(condition) {
+  for (frame in rev(utils::tail(seq_len(sys.nframe()), 8L))) {
+    sender <- sys.function(frame)
+    relays <- identical(sender, message) || identical(sender, warning)
+    if (relays && identical(get0("cond", sys.frame(frame), inherits = FALSE), condition)) {
+      if (identical(sender, message)) on_message(simpleMessage(paste0(conditionMessage(condition), "\n")))
+      on_warning(condition)
+    }
+  }
+  note_calls(condition)
+}

@@ -1,0 +1,124 @@
+# Shows each page that a cell draws on the default device. That device opens on first use, and closes with the cell.
+#
+# A page is finished only when the next one starts. So it takes its place among the outputs when it begins, as an
+# empty display, which is filled in later.
+
+figures <- new.env(parent = emptyenv())
+figures$canvases <- list()
+figures$count <- 0L
+figures$quiet <- FALSE
+figures$printing <- FALSE
+carried_parameters <- c("mfrow", "mar", "oma", "mgp", "las", "cex", "bg", "family")
+
+watch_figures <- function() {
+  options(device = open_canvas)
+  setHook("before.plot.new", function() resize_canvas(base = TRUE))
+  setHook("before.grid.newpage", function() resize_canvas(base = FALSE))
+  for (hook in c("plot.new", "persp", "grid.newpage")) setHook(hook, on_new_plot)
+}
+
+# Ids must also differ from those of earlier kernels, and the cell's random numbers must not be used up.
+new_figure_name <- function() {
+  figures$count <- figures$count + 1L
+  sprintf("%s-figure-%d", basename(tempdir(check = TRUE)), figures$count)
+}
+
+inches <- function(value, name) {
+  if (is.numeric(value) && length(value) == 1L && isTRUE(value > 0 & value < Inf)) return(value)
+  stop("A figure's ", name, " must be a positive number of inches. Set options(repr.plot.", name, ").", call. = FALSE)
+}
+
+wanted_size <- function() {
+  c(inches(getOption("repr.plot.width", 7), "width"), inches(getOption("repr.plot.height", 5), "height"))
+}
+
+open_canvas <- function(width = NULL, height = NULL, ...) {
+  canvas <- new.env(parent = emptyenv())
+  canvas$wanted <- wanted_size()
+  canvas$size <- canvas$wanted
+  if (!is.null(width)) canvas$size[[1L]] <- inches(width, "width")
+  if (!is.null(height)) canvas$size[[2L]] <- inches(height, "height")
+  canvas$stem <- file.path(tempdir(check = TRUE), new_figure_name())
+  canvas$page <- 1L
+  suspendInterrupts({
+    open_png(canvas$stem, canvas$size)
+    # For recordPlot() and dev.copy().
+    grDevices::dev.control("enable")
+    canvas$number <- grDevices::dev.cur()
+    canvas$entry <- .Devices[[canvas$number]]
+    figures$canvases <- c(figures$canvases, canvas)
+  })
+  invisible()
+}
+
+# A cell may close the device, and its own next device then gets the same number.
+is_open <- function(canvas) canvas$number <= length(.Devices) && identical(.Devices[[canvas$number]], canvas$entry)
+
+current_canvas <- function() {
+  if (figures$quiet || is_forked()) return(NULL)
+  Find(function(canvas) canvas$number == grDevices::dev.cur() && is_open(canvas), figures$canvases, right = TRUE)
+}
+
+resize_canvas <- function(base) {
+  canvas <- current_canvas()
+  if (is.null(canvas) || identical(canvas$wanted, wanted_size()) || (base && !graphics::par("page"))) return()
+  parameters <- if (base) graphics::par(carried_parameters)
+  grDevices::dev.off()
+  open_canvas()
+  if (base) graphics::par(parameters)
+}
+
+on_new_plot <- function() {
+  canvas <- current_canvas()
+  if (is.null(canvas)) return()
+  send_finished_pages()
+  if (figures$printing) figures$begun <- canvas else hold_place(canvas)
+}
+
+# A ggplot starts its page before it finds that it cannot be drawn.
+placing_figure_after <- function(printing) {
+  figures$printing <- TRUE
+  figures$begun <- NULL
+  on.exit(figures$printing <- FALSE)
+  force(printing)
+  if (!is.null(figures$begun) && is_open(figures$begun)) hold_place(figures$begun)
+}
+
+hold_place <- function(canvas) {
+  if (!is.null(canvas$place)) return()
+  canvas$place <- new_figure_name()
+  display(list(`text/plain` = ""), id = canvas$place)
+}
+
+send_finished_pages <- function() {
+  for (canvas in figures$canvases) {
+    while (!is.null(image <- take_png(canvas$stem, canvas$page))) {
+      canvas$page <- canvas$page + 1L
+      if (!is_blank(image, canvas$size)) send_page(canvas, image)
+    }
+  }
+}
+
+send_page <- function(canvas, image) {
+  size <- round(canvas$size * 100)
+  data <- list(`image/png` = base64(image), `text/plain` = sprintf("<Figure %.0f x %.0f>", size[[1L]], size[[2L]]))
+  metadata <- list(`image/png` = list(width = size[[1L]], height = size[[2L]]))
+  if (is.null(canvas$place)) return(display(data, metadata))
+  send(list(type = "update", display_id = canvas$place, data = data, metadata = metadata), ordered = TRUE)
+  canvas$place <- NULL
+}
+
+finish_figures <- function() {
+  on.exit(figures$canvases <- list())
+  suspendInterrupts(keeping_device(for (canvas in figures$canvases) {
+    if (is_open(canvas)) grDevices::dev.off(canvas$number)
+  }))
+  send_finished_pages()
+}
+
+# Closing a device makes the next one current, whichever was.
+keeping_device <- function(work) {
+  current <- grDevices::dev.cur()
+  on.exit(if (current %in% grDevices::dev.list()) grDevices::dev.set(current))
+  work
+}

@@ -1,0 +1,35 @@
+# `host`: Assay's tools, as a cell calls them.
+
+call_host <- function(tool, arguments) {
+  if (is_forked()) stop(host_error(tool, "It cannot be called from a child process. Call it from the cell."))
+  named <- nzchar(or_else(names(arguments), character(length(arguments))))
+  if (tool == "submit_output") arguments <- with_listed_bullets(arguments, named)
+  keywords <- if (any(named)) arguments[named] else empty_object
+  answer <- ask(list(type = "host", tool = tool, args = unname(arguments[!named]), kwargs = keywords))
+  if (!is.null(answer[["error"]])) stop(host_error(tool, answer[["error"]]))
+  if (is.null(answer[["result"]]) || tool == "submit_output") invisible(answer[["result"]]) else answer[["result"]]
+}
+
+# R cannot tell one string from a vector of one.
+with_listed_bullets <- function(arguments, named) {
+  position <- if ("output" %in% names(arguments)) 1L else 2L
+  at <- c(which(names(arguments) == "bullets"), which(!named)[position])[[1L]]
+  if (!is.na(at) && is.character(arguments[[at]])) arguments[[at]] <- as.list(unname(arguments[[at]]))
+  arguments
+}
+
+host_error <- function(tool, text) {
+  errorCondition(text, class = "host_error", call = as.call(list(call("$", quote(host), as.name(tool)))))
+}
+
+host_tool <- function(x, name) {
+  force(name)
+  function(...) call_host(name, list(...))
+}
+
+# Autoloads is on every search path, and neither rm() nor detaching packages reaches it.
+provide_host <- function() {
+  methods <- list(`$` = host_tool, `[[` = host_tool, print = function(x, ...) cat("<host: Assay's tools>\n"))
+  for (generic in names(methods)) registerS3method(generic, "assay_host", methods[[generic]], baseenv())
+  assign("host", structure(list(), class = "assay_host"), envir = .AutoloadEnv)
+}

@@ -1,0 +1,83 @@
+# Sets R up, and serves the app's requests until they end.
+
+worker_version <- "1"
+host_version <- "1"
+
+serve <- function() {
+  suspendInterrupts({
+    use_utf8_locale()
+    settings <- take_settings()
+    connect(settings)
+    prefer_library(settings[["R_LIBRARY"]])
+    stand_in_for_console()
+    send(list(type = "ready", environment = describe_environment(), libraries = I(.libPaths())))
+    while (!is.null(request <- receive())) {
+      switch(request[["type"]],
+        execute = execute(request[["code"]], request[["revision"]]),
+        query = reply(request)
+      )
+    }
+    # The cells' own devices and files are written out on the way.
+    console_quit("no", 0L, runLast = FALSE)
+  })
+}
+
+take_settings <- function() {
+  names <- c("IN", "OUT", "MARKER", "INTERRUPT", "R_LIBRARY")
+  variables <- paste0("ASSAY_WORKER_", names)
+  values <- `names<-`(Sys.getenv(variables), names)
+  Sys.unsetenv(variables)
+  as.list(values[nzchar(values)])
+}
+
+stand_in_for_console <- function() {
+  options(keep.source = TRUE, pager = page_files, help_type = "text", menu.graphics = FALSE)
+  replace_function("base", "quit", end_cell)
+  replace_function("base", "q", end_cell)
+  replace_function("base", "warnings", last_warnings)
+  replace_function("base", ".traceback", last_traceback)
+  replace_function("utils", "View", view_table)
+  if (.Platform$OS.type == "unix") make_commands_interruptible()
+  watch_figures()
+  route_prompts()
+  route_installs()
+  provide_host()
+}
+
+describe_environment <- function() {
+  list(
+    runtime_version = paste(R.version$major, R.version$minor, sep = "."),
+    interpreter = file.path(R.home("bin"), if (.Platform$OS.type == "windows") "Rscript.exe" else "Rscript"),
+    prefix = R.home(),
+    base_prefix = R.home(),
+    locale = Sys.getlocale("LC_CTYPE"),
+    worker_version = worker_version,
+    host_version = host_version
+  )
+}
+
+# The kernel's variables are worth more than any query.
+reply <- function(request) {
+  frame <- list(type = "reply", id = request[["id"]])
+  tryCatch(
+    send(c(frame, list(result = suppressMessages(suppressWarnings(query_result(request)))))),
+    error = function(error) send(c(frame, error = conditionMessage(error)))
+  )
+}
+
+query_result <- function(request) {
+  if (request[["what"]] == "chdir") {
+    setwd(request[["path"]])
+    return(NULL)
+  }
+  if (is.null(worker$answer_table)) {
+    load_files(file.path("queries", c("lookup", "context", "completion", "signatures", "variables", "tables")))
+  }
+  switch(request[["what"]],
+    complete = answer_complete(request[["code"]], request[["cursor"]]),
+    signature = answer_signature(request[["code"]], request[["cursor"]]),
+    variables = answer_variables(),
+    table = answer_table(request[["name"]], or_else(request[["offset"]], 0), or_else(request[["limit"]], 100)),
+    stop("The R kernel has no query ", sQuote(request[["what"]], FALSE), ".")
+  )
+}

@@ -1,0 +1,85 @@
+# Sends installs to Assay's install tool, and names the package that an error misses.
+
+package_pattern <- "[A-Za-z][A-Za-z0-9.]*[A-Za-z0-9]"
+packages <- new.env(parent = emptyenv())
+
+# .libPaths() would drop a folder that the first install has yet to make.
+prefer_library <- function(folder) {
+  packages$library <- folder
+  if (is.null(folder)) return()
+  folder <- normalizePath(folder, "/", mustWork = FALSE)
+  assign(".lib.loc", unique(c(folder, .libPaths())), envir = environment(.libPaths))
+  inherited <- strsplit(Sys.getenv("R_LIBS"), .Platform$path.sep, fixed = TRUE)[[1L]]
+  Sys.setenv(R_LIBS = paste(unique(c(folder, inherited)), collapse = .Platform$path.sep))
+}
+
+refuse_source <- function(what) {
+  stop(
+    "Assay installs R packages by name from CRAN and Bioconductor, not with ", what, ". ",
+    "Use install.packages(\"name\") or BiocManager::install(\"name\"), or install it from a terminal.",
+    call. = FALSE
+  )
+}
+
+install_named <- function(names, prefix = "") {
+  if (!is.character(names) || !length(names) || anyNA(names)) {
+    stop("Name the packages to install, as in install.packages(\"ggplot2\").", call. = FALSE)
+  }
+  other <- !grepl(paste0("^(bioc::)?", package_pattern, "$"), names) | grepl("\\.(tar\\.gz|tgz|zip)$", names)
+  if (any(other)) refuse_source(dQuote(names[other][[1L]], FALSE))
+  names <- ifelse(startsWith(names, "bioc::"), names, paste0(prefix, names))
+  result <- call_host("install_packages", list(packages = as.list(unname(names)), language = "r"))
+  prefer_library(packages$library)
+  if (is.character(result)) writeLines(result)
+  invisible()
+}
+
+install_from_cran <- function(pkgs = NULL, lib, repos = "", ...) {
+  if (is.null(repos)) refuse_source("repos = NULL")
+  install_named(pkgs)
+}
+
+# Without names, BiocManager::install() only sets itself up.
+install_from_bioconductor <- function(pkgs = character(), ...) {
+  if (length(pkgs)) install_named(pkgs, "bioc::") else invisible()
+}
+
+# The call needs nothing of BiocManager, so it need not be installed first.
+without_bioc_manager <- function(code) {
+  if (!is.call(code)) return(code)
+  if (identical(code, quote(BiocManager::install))) return(install_from_bioconductor)
+  for (at in seq_along(code)) {
+    if (is.call(code[[at]])) code[[at]] <- without_bioc_manager(code[[at]])
+  }
+  code
+}
+
+route_remote_installs <- function(package) {
+  when_loaded(package, function() {
+    names <- grep("^install_|^pkg_install$|^pak$", getNamespaceExports(package), value = TRUE)
+    lapply(names, function(name) {
+      replace_function(package, name, switch(name,
+        install_cran = ,
+        pkg_install = ,
+        pak = function(pkg = NULL, ..., pkgs = pkg) install_named(pkgs),
+        install_bioc = function(repo, ...) install_from_bioconductor(repo),
+        function(...) refuse_source(paste0(package, "::", name, "()"))
+      ))
+    })
+  })
+}
+
+route_installs <- function() {
+  replace_function("utils", "install.packages", install_from_cran)
+  when_loaded("BiocManager", function() replace_function("BiocManager", "install", install_from_bioconductor))
+  lapply(c("remotes", "devtools", "pak"), route_remote_installs)
+}
+
+# A package that fails to load names the one that it misses only in its message.
+missing_package <- function(condition, text) {
+  name <- if (inherits(condition, "packageNotFoundError")) condition$package
+  if (is.null(name)) {
+    name <- regmatches(text, regexpr("there is no package called .\\K[A-Za-z0-9.]+", text, perl = TRUE))
+  }
+  if (length(name) == 1L && grepl(paste0("^", package_pattern, "$"), name)) unname(name)
+}

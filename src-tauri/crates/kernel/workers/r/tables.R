@@ -1,0 +1,73 @@
+# A data frame as an HTML table and as text. Only the rows and columns that are shown get formatted.
+
+max_shown_rows <- 60L
+edge_rows <- 10L
+max_shown_columns <- 50L
+max_shown_text <- 500L
+plain_table_classes <- c("data.frame", "tbl_df", "tbl", "data.table")
+
+# A class with a print method of its own, such as anova, has more to say than its columns.
+prints_as_table <- function(table) {
+  for (name in class(table)) {
+    method <- utils::getS3method("print", name, optional = TRUE, envir = globalenv())
+    if (!is.null(method)) return(name %in% plain_table_classes && isNamespace(environment(method)))
+  }
+  FALSE
+}
+
+table_bundle <- function(table) {
+  height <- .row_names_info(table, 2L)
+  width <- length(unclass(table))
+  if (!height || !width) return(list(`text/plain` = printed_text(table)))
+  cut <- height > max_shown_rows
+  rows <- if (cut) c(seq_len(edge_rows), height - edge_rows + seq_len(edge_rows)) else seq_len(height)
+  cells <- format_page(table, rows, seq_len(min(width, max_shown_columns)))
+  if (width > max_shown_columns) cells <- cbind(cells, `...` = "...")
+  if (cut) {
+    top <- seq_len(edge_rows)
+    cells <- rbind(cells[top, , drop = FALSE], `...` = "...", cells[-top, , drop = FALSE])
+  }
+  size <- if (cut || width > max_shown_columns) paste(count_text(height), "rows x", count_text(width), "columns")
+  text <- if (inherits(table, "tbl") && isNamespaceLoaded("pillar")) {
+    printed_text(table)
+  } else {
+    one_string(c(printed_text(noquote(cells, right = TRUE)), size))
+  }
+  list(`text/html` = table_html(cells, size), `text/plain` = text)
+}
+
+# A character matrix, formatted as print.data.frame would.
+format_page <- function(table, rows, columns) {
+  page <- lapply(.subset(table, columns), page_column, rows)
+  names(page) <- as_utf8(or_else(names(page), character(length(page))))
+  page <- structure(page, class = "data.frame", row.names = seq_along(rows))
+  cells <- as.matrix(format.data.frame(page, na.encode = FALSE, justify = "none"))
+  cells[] <- shorten(ifelse(is.na(cells), "<NA>", cells), max_shown_text)
+  rownames(cells) <- as_utf8(as.character(attr(table, "row.names")[rows]))
+  cells
+}
+
+page_column <- function(column, rows) {
+  if (length(dim(column)) == 2L) return(column[rows, seq_len(min(ncol(column), max_shown_columns)), drop = FALSE])
+  column <- column[rows]
+  if (is.character(column) || is.factor(column)) return(shorten(as.character(unclass_text(column)), max_shown_text))
+  if (is.list(column) && !inherits(column, c("POSIXlt", "numeric_version", "vctrs_rcrd"))) {
+    return(vapply(column, list_item_text, "", USE.NAMES = FALSE))
+  }
+  column
+}
+
+unclass_text <- function(column) if (is.factor(column)) levels(column)[unclass(column)] else unclass(column)
+
+list_item_text <- function(item) {
+  if (is.atomic(item) && length(item) %in% 1:6) return(paste(format(item, trim = TRUE), collapse = ", "))
+  sprintf("<%s [%s]>", class(item)[[1L]], paste(or_else(dim(item), length(item)), collapse = " x "))
+}
+
+table_html <- function(cells, size) {
+  wrap <- function(tag, text) paste0("<", tag, ">", escape_html(text), "</", tag, ">")
+  data <- matrix(wrap("td", trimws(cells)), nrow(cells))
+  rows <- paste0("<tr>", wrap("th", rownames(cells)), apply(data, 1L, paste, collapse = ""), "</tr>")
+  header <- paste0("<thead><tr>", paste(wrap("th", c("", colnames(cells))), collapse = ""), "</tr></thead>")
+  one_string(c("<table>", header, "<tbody>", rows, "</tbody>", "</table>", if (!is.null(size)) wrap("p", size)))
+}

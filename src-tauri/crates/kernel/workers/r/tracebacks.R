@@ -1,0 +1,92 @@
+# A failure as the scientist sees it: the message, the call, and the stack without the worker's frames.
+
+max_frames <- 40L
+max_message <- 10000L
+plumbing_calls <- c(
+  ".handleSimpleError", ".signalSimpleWarning", "signalCondition", "signal_abort", "tryCatchList", "tryCatchOne",
+  "doTryCatch", "withRestarts", "withOneRestart", "doWithOneRestart"
+)
+
+note_calls <- function(condition) {
+  calls <- sys.calls()
+  functions <- lapply(seq_along(calls), sys.function)
+  entry <- Position(function(f) identical(f, evaluate) || identical(f, print_value), functions, nomatch = length(calls))
+  ours <- vapply(functions, function(f) identical(environment(f), worker), NA)
+  # After the entry come withVisible() and the two frames of eval(), or those two alone.
+  first <- entry + if (identical(functions[[entry]], evaluate)) 4L else 3L
+  kept <- seq_along(calls) >= first
+  # The rest belongs to the worker's handlers, or to its stand-in for one of R's functions.
+  kept <- kept & cumsum(kept & ours) == 0L
+  cell$calls <- Filter(function(call) !is.name(call[[1L]]) || !deparse(call[[1L]]) %in% plumbing_calls, calls[kept])
+}
+
+users_call <- function(condition) {
+  call <- if (is.list(condition)) .subset2(condition, "call")
+  # At the top of a cell, R blames the worker's own eval().
+  if (is.call(call) && !identical(as.list(call)[2L], list(quote(cell_expression)))) call
+}
+
+call_text <- function(call) {
+  attributes(call) <- NULL
+  lines <- deparse(call, width.cutoff = 200L, nlines = 2L)
+  shorten(paste0(trimws(as_utf8(lines[[1L]])), if (length(lines) > 1L) ellipsis), 200L)
+}
+
+place_text <- function(source) {
+  if (is.null(source)) "" else sprintf(" at %s:%d", basename(attr(source, "srcfile")$filename), source[[1L]])
+}
+
+stack_lines <- function(failure) {
+  if (is.null(failure$line)) return(character())
+  calls <- failure$calls
+  shown <- seq_along(calls)
+  if (length(calls) > max_frames) shown <- c(utils::head(shown, max_frames / 2L), utils::tail(shown, max_frames / 2L))
+  lines <- vapply(shown, function(at) {
+    source <- if (at > 1L) attr(calls[[at]], "srcref")
+    sprintf("%d. %s%s", at, call_text(calls[[at]]), place_text(source))
+  }, "")
+  if (length(calls) > max_frames) {
+    lines <- append(lines, sprintf("... %d calls left out ...", length(calls) - max_frames), max_frames / 2L)
+  }
+  statement <- shorten(trimws(attr(failure$line, "srcfile")$lines[failure$line[[7L]]]), 200L)
+  if (identical(lines, paste("1.", statement))) lines <- character()
+  c(paste0("Traceback", place_text(failure$line), ": ", statement), paste0("  ", lines, recycle0 = TRUE))
+}
+
+describe_failure <- function(failure) {
+  condition <- failure$condition
+  if (inherits(condition, "interrupt")) {
+    return(list(ename = "Interrupt", evalue = "", traceback = I(c("Interrupted", stack_lines(failure)))))
+  }
+  name <- if (inherits(condition, "SyntaxError")) "SyntaxError" else "Error"
+  text <- shorten(one_string(conditionMessage(condition)), max_message)
+  call <- users_call(condition)
+  heading <- paste0(name, if (!is.null(call)) paste(" in", call_text(call)), ": ", text)
+  list(ename = name, evalue = text, traceback = I(c(heading, stack_lines(failure))))
+}
+
+# Sends the error output, and gives the fields of `done`.
+report_failure <- function(failure) {
+  cell$last_calls <- failure$calls
+  error <- list(ename = "Error", evalue = "The error could not be described.", traceback = I("Error"))
+  package <- NULL
+  # A condition's own methods may fail or hang; the plainer account then stands.
+  attempt({
+    error <- describe_failure(failure)
+    package <- missing_package(failure$condition, error$evalue)
+  })
+  send(list(type = "output", output = c(output_type = "error", error)), ordered = TRUE)
+  fields <- c(
+    status = if (inherits(failure$condition, "interrupt")) "interrupted" else "error",
+    error = paste0(error$ename, if (nzchar(error$evalue)) ": ", error$evalue),
+    missing_package = package
+  )
+  paste0("\"", names(fields), "\":", json_strings(fields), collapse = ",")
+}
+
+# R keeps a stack for traceback() only when an error reaches its prompt.
+console_traceback <- .traceback
+last_traceback <- function(x = NULL, ...) {
+  if (is.null(x)) return(lapply(rev(cell$last_calls), call_text))
+  console_traceback(if (is.numeric(x)) x + 1L else x, ...)
+}

@@ -1,0 +1,33 @@
+# The processor time and the peak memory of a cell.
+
+has_proc <- file.exists("/proc/self/status")
+usage <- new.env(parent = emptyenv())
+usage$can_reset <- has_proc
+
+cpu_seconds <- function(times) sum(unclass(times)[-3L], na.rm = TRUE)
+
+start_usage <- function() {
+  if (usage$can_reset) usage$can_reset <- or_nothing(is.null(writeBin(charToRaw("5"), "/proc/self/clear_refs")), FALSE)
+  proc.time()
+}
+
+# A cell may have used up the connections, and a sandbox may keep /proc from it.
+or_nothing <- function(value, nothing = NULL) tryCatch(suppressWarnings(value), error = function(error) nothing)
+
+peak_memory <- function(seconds) {
+  if (has_proc) {
+    status <- or_nothing(rawToChar(readBin("/proc/self/status", "raw", 4096L)), "")
+    found <- regexpr("VmHWM:\\s*\\K\\d+", status, perl = TRUE, useBytes = TRUE)
+    if (found > 0L) as.numeric(regmatches(status, found)) * 1024
+  } else if (seconds > 0.5) {
+    # Only a collection tells, which a short cell should not wait for.
+    heap <- gc(verbose = FALSE, full = FALSE)
+    gc(verbose = FALSE, full = FALSE, reset = TRUE)
+    sum(heap[, ncol(heap)]) * 2^20
+  }
+}
+
+usage_fields <- function(before) {
+  seconds <- cpu_seconds(proc.time()) - cpu_seconds(before)
+  paste0(sprintf(",\"cpu_ms\":%.0f", seconds * 1000), sprintf(",\"peak_memory_bytes\":%.0f", peak_memory(seconds)))
+}
