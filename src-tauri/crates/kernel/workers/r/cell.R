@@ -71,8 +71,6 @@ evaluate <- function(cell_expression) {
   on.exit(cell$jit_level <- compiler::enableJIT(0L))
   result <- withVisible(eval(cell_expression, globalenv()))
   set_binding(baseenv(), ".Last.value", result$value)
-  # A list that still held the value would make the next change to it a copy.
-  result[[1L]] <- FALSE
   result$visible
 }
 
