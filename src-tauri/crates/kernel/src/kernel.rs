@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 
-use assay_protocol::{Environment, Error, Output, Result};
+use assay_protocol::{Environment, Error, Language, Output, Result};
 use futures_util::FutureExt;
 use serde_json::Value;
 use tokio::{
@@ -11,7 +11,9 @@ use tokio::{
 };
 
 use crate::{
-    End, Executed, Execution, Launch, Listener, cell, manifest,
+    End, Executed, Execution, Launch, Listener, bytecode, cell,
+    launch::Started,
+    manifest,
     running::Job,
     supervisor::{self, Fate, Link, Request},
     wire,
@@ -32,10 +34,13 @@ pub struct Kernel {
 impl Kernel {
     /// Dropping the future ends whatever it has started.
     pub async fn start(launch: Launch) -> Result<Self> {
-        let (process, wire) = launch.spawn().await?;
-        let (link, ready) = supervisor::spawn(process, wire);
+        let Started { process, wire, enclosure, workers } = launch.spawn().await?;
+        let (link, ready) = supervisor::spawn(process, wire, enclosure);
         let cause = match timeout(START_LIMIT, ready).await {
             Ok(Ok(ready)) => {
+                if launch.language == Language::Python {
+                    tokio::spawn(bytecode::compile(launch, workers));
+                }
                 return Ok(Self {
                     link,
                     environment: ready.environment,
@@ -48,6 +53,11 @@ impl Kernel {
         };
         let printed = link.transcript.lock().text();
         Err(launch.not_ready(&cause, &printed))
+    }
+
+    /// The name of the sandbox that it runs in, or "none".
+    pub fn sandbox(&self) -> &'static str {
+        crate::sandbox_name()
     }
 
     /// Without the package manifest, which has its own method.

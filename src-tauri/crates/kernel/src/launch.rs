@@ -1,19 +1,18 @@
 //! Starts a worker through the launcher, and explains a start that fails.
 
-use std::{env, fs, io, path::PathBuf};
+use std::{env, ffi::OsString, fs, io, path::PathBuf};
 
 use assay_protocol::{Error, Language, Result};
-use tokio::process::Command;
 
 use crate::{
-    language,
+    Confinement, Program, bytecode, language,
+    sandbox::{self, Confined, Enclosure},
     sys::{self, Process},
-    variables,
     wire::{self, Wire},
     workers,
 };
 
-const LAUNCHER_FLAG: &str = "--launch-worker";
+pub const LAUNCHER_FLAG: &str = "--launch-worker";
 
 #[derive(Debug, Clone)]
 pub struct Launch {
@@ -24,13 +23,20 @@ pub struct Launch {
     pub runtime_dir: PathBuf,
     /// A program whose `main` begins with [`run_launcher_if_asked`].
     pub launcher: PathBuf,
+    pub confinement: Confinement,
+    /// For the worker, on top of the app's own.
+    pub variables: Vec<(String, OsString)>,
 }
 
 /// Returns unless this process was started as a worker's launcher. Call it before any thread is started.
 pub fn run_launcher_if_asked() {
     let mut arguments = env::args_os().skip(1);
-    if arguments.next().is_none_or(|flag| flag != LAUNCHER_FLAG) {
-        return;
+    match arguments.next() {
+        Some(flag) if flag == LAUNCHER_FLAG => {}
+        Some(flag) if flag == sandbox::PROBE_FLAG => {
+            std::process::exit(sandbox::probe(&arguments.collect::<Vec<_>>()).map_or(2, |()| 0))
+        }
+        _ => return,
     }
     let mut worker = std::process::Command::new(arguments.next().unwrap_or_default());
     worker.args(arguments).stdin(std::process::Stdio::null());
@@ -40,22 +46,31 @@ pub fn run_launcher_if_asked() {
     }))
 }
 
+pub struct Started {
+    pub process: Process,
+    pub wire: Wire,
+    pub enclosure: Enclosure,
+    /// This interpreter's copy of the workers.
+    pub workers: PathBuf,
+}
+
 impl Launch {
-    pub(crate) async fn spawn(&self) -> Result<(Process, Wire)> {
+    pub(crate) async fn spawn(&self) -> Result<Started> {
         let launch = self.clone();
-        let mut command = tokio::task::spawn_blocking(move || launch.command())
+        let (mut program, workers) = tokio::task::spawn_blocking(move || launch.program())
             .await
             .map_err(|error| self.failure(&error.to_string(), "Try again."))??;
         let marker = wire::new_marker();
-        command.env(wire::MARKER_VARIABLE, &marker);
-        let (process, pipes) = sys::spawn(command).await.map_err(|error| {
+        program.variables.push((wire::MARKER_VARIABLE.into(), marker.clone().into()));
+        let Confined { process, pipes, enclosure } = program.spawn(Some(workers.clone())).await.map_err(|error| {
             let cause = format!("Assay's own program, \"{}\", did not start ({error})", self.launcher.display());
             self.failure(&cause, "Quit Assay and open it again.")
         })?;
-        Ok((process, Wire::new(pipes, &marker)))
+        Ok(Started { process, wire: Wire::new(pipes, &marker), enclosure, workers })
     }
 
-    fn command(&self) -> Result<Command> {
+    /// With the workers' folder.
+    fn program(&self) -> Result<(Program, PathBuf)> {
         let traits = language::traits(self.language);
         // Not canonical: a virtual environment's interpreter is a link out of it.
         let interpreter = std::path::absolute(&self.interpreter)
@@ -75,14 +90,19 @@ impl Launch {
             let cause = format!("the workspace \"{}\" is not a folder", self.workspace.display());
             return Err(self.failure(&cause, "Put it back, or choose another workspace."));
         }
-        let folder = workers::unpack(&self.runtime_dir).map_err(|error| {
+        let folder = workers::unpack(&self.runtime_dir, bytecode::key(&interpreter)).map_err(|error| {
             let cause = format!("\"{}\" cannot be written ({error})", self.runtime_dir.display());
             self.failure(&cause, "Check that folder's permissions and the disk's free space.")
         })?;
-        let mut command = Command::new(&self.launcher);
-        command.arg(LAUNCHER_FLAG).arg(&interpreter).args(traits.arguments).arg(folder.join(traits.entry));
-        command.current_dir(&self.workspace).env_clear().envs(variables::for_worker(env::vars_os(), &interpreter));
-        Ok(command)
+        let program = Program {
+            path: interpreter,
+            arguments: traits.arguments.iter().map(OsString::from).chain([folder.join(traits.entry).into()]).collect(),
+            variables: self.variables.clone(),
+            folder: self.workspace.clone(),
+            launcher: self.launcher.clone(),
+            confinement: self.confinement.clone(),
+        };
+        Ok((program, folder))
     }
 
     /// For an interpreter that never became a kernel. `printed` is what it said for itself.

@@ -1,5 +1,6 @@
 //! Kernels: worker processes, their output and their environments. `docs/workers.md` has the protocol.
 
+mod bytecode;
 mod cell;
 mod environments;
 mod kernel;
@@ -7,7 +8,9 @@ mod language;
 mod launch;
 mod manifest;
 mod pace;
+mod proxy;
 mod running;
+mod sandbox;
 mod spawner;
 mod supervisor;
 mod sys;
@@ -17,6 +20,7 @@ mod wire;
 mod workers;
 
 pub use cell::{End, Executed, Execution, Listener};
-pub use environments::{Environments, Interpreters};
+pub use environments::{Environments, Interpreters, Workshop, check_packages};
 pub use kernel::Kernel;
 pub use launch::{Launch, run_launcher_if_asked};
+pub use sandbox::{Confinement, Gate, Program, sandbox_name, sandbox_report};

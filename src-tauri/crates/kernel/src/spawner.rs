@@ -19,7 +19,9 @@ static REQUESTS: LazyLock<mpsc::Sender<Request>> = LazyLock::new(|| {
     let serve = move || {
         for (mut command, runtime, reply) in requests {
             let _entered = runtime.enter();
-            let _ = reply.send(command.spawn());
+            let child = command.spawn();
+            drop(command);
+            let _ = reply.send(child);
         }
     };
     if let Err(error) = thread::Builder::new().name("kernel-spawner".into()).spawn(serve) {

@@ -13,6 +13,7 @@ use tokio::{
 use crate::{
     End,
     running::{Call, Job, Notice, Running},
+    sandbox::Enclosure,
     sys::{Exit, Process},
     transcript::Transcript,
     wire::{Frame, Inbox, Incoming, Outbox, Ready, Wire},
@@ -57,7 +58,11 @@ struct Supervisor {
     last_query: u64,
 }
 
-pub fn spawn(process: Process, Wire { inbox, outbox }: Wire) -> (Link, oneshot::Receiver<Box<Ready>>) {
+pub fn spawn(
+    process: Process,
+    Wire { inbox, outbox }: Wire,
+    enclosure: Enclosure,
+) -> (Link, oneshot::Receiver<Box<Ready>>) {
     let (jobs, job_queue) = mpsc::unbounded_channel();
     let (requests, request_queue) = mpsc::unbounded_channel();
     let (announce, fate) = watch::channel(None);
@@ -76,6 +81,7 @@ pub fn spawn(process: Process, Wire { inbox, outbox }: Wire) -> (Link, oneshot::
     tokio::spawn(async move {
         let fate = supervisor.serve(job_queue, request_queue).await;
         supervisor.wind_up(&fate).await;
+        let _ = tokio::task::spawn_blocking(move || drop(enclosure)).await;
         // First, so that whoever learns that the cell died finds the kernel dead.
         announce.send_replace(Some(fate.clone()));
         if let Some(cell) = supervisor.cell.take() {

@@ -76,7 +76,7 @@ fn is_secret(name: &str, value: &str) -> bool {
         let part = part.trim_end_matches(|c: char| c.is_ascii_digit());
         SECRET_PARTS.contains(&part) || SECRET_ENDINGS.iter().any(|ending| part.ends_with(ending))
     });
-    // Without its proxy a cell would have no network at all.
+    // The login shell's profile may need the proxy. A confined program gets Assay's in its place.
     named_so
         || name.ends_with("_PWD")
         || name.ends_with("CONNECTION_STRING")

@@ -12,10 +12,20 @@ pub fn contains(name: &str) -> bool {
     FILES.iter().any(|(file, _)| *file == name)
 }
 
+/// Each `key` has a copy of its own.
+pub fn folder(runtime_dir: &Path, key: u64) -> PathBuf {
+    let runtime_dir = std::path::absolute(runtime_dir).unwrap_or_else(|_| runtime_dir.into());
+    runtime_dir.join(format!("workers-{HASH}-{key:016x}"))
+}
+
+pub fn python_packages(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    FILES.iter().filter_map(|(name, _)| name.strip_suffix("/__init__.py")).map(|package| folder.join(package))
+}
+
 /// Returns the workers' folder. Each file arrives by a rename, so processes can do this at the same time, and what a
 /// cache cleaner took is put back.
-pub fn unpack(runtime_dir: &Path) -> io::Result<PathBuf> {
-    let folder = std::path::absolute(runtime_dir)?.join(format!("workers-{HASH}"));
+pub fn unpack(runtime_dir: &Path, key: u64) -> io::Result<PathBuf> {
+    let folder = folder(runtime_dir, key);
     for (name, contents) in FILES {
         let path = folder.join(name);
         let is_whole = || fs::metadata(&path).is_ok_and(|file| file.len() == contents.len() as u64);

@@ -14,10 +14,17 @@ use windows as native;
 pub use native::{
     exit::Exit,
     launcher::run_launcher,
-    layout::{activation_folders, interpreter_in, is_interpreter, is_path_variable, prefix_of, system_folders},
+    layout::{
+        activation_folders, interpreter_in, is_interpreter, is_path_variable, make_executable, prefix_of,
+        system_folders,
+    },
     login::login_folders,
     places::{conda_roots, installations, uv_pythons},
     process::{Process, spawn},
+    sandbox::{
+        Inside, SANDBOX_ADVICE, STRONGEST_SANDBOX, account_home, best_sandbox, confined_command, has_own_network,
+        listen_on_socket, private_folder, reaches_socket, reads_variables_of, screens,
+    },
 };
 
 pub type Reader = Box<dyn AsyncRead + Send + Unpin>;

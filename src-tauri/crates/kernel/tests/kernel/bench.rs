@@ -9,7 +9,7 @@ use std::{
     time::Duration,
 };
 
-use assay_kernel::{End, Environments, Executed, Execution, Interpreters, Kernel, Launch, Listener};
+use assay_kernel::{Confinement, End, Environments, Executed, Execution, Interpreters, Kernel, Launch, Listener};
 use assay_protocol::{Language, Output, Stream};
 use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
@@ -37,6 +37,11 @@ pub fn launch(folder: &TempDir) -> Launch {
         workspace: folder.path().into(),
         runtime_dir: PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("kernel"),
         launcher: PROGRAM.into(),
+        confinement: Confinement {
+            writable: vec![folder.path().into()],
+            ..Confinement::strict(folder.path().join(".cache"))
+        },
+        variables: Vec::new(),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{env, error::Error, path::PathBuf};
 
-use assay_kernel::{Environments, Execution, Interpreters, Kernel, Launch, Listener};
+use assay_kernel::{Confinement, Environments, Execution, Interpreters, Kernel, Launch, Listener};
 use assay_protocol::{Language, Output, Stream, default_env};
 use serde_json::{Map, Value};
 
@@ -46,7 +46,9 @@ fn main() -> Result<(), Box<dyn Error>> {
 async fn run(workspace: PathBuf, python: &str, code: &str) -> Result<(), Box<dyn Error>> {
     let (runtime_dir, full_output) = (workspace.join("runtime"), workspace.join("full.txt"));
     let launcher = env::current_exe()?;
-    let launch = Launch { language: Language::Python, interpreter: python.into(), workspace, runtime_dir, launcher };
+    let confinement = Confinement { writable: vec![workspace.clone()], ..Confinement::strict(workspace.join("cache")) };
+    let (language, interpreter, variables) = (Language::Python, python.into(), Vec::new());
+    let launch = Launch { language, interpreter, workspace, runtime_dir, launcher, confinement, variables };
     let kernel = Kernel::start(launch).await?;
     let execution = Execution { code, revision: 1, full_output: &full_output, interrupt: &Default::default() };
     kernel.execute(execution, &Printer).await;

@@ -1,13 +1,16 @@
 //! The process between the app and a worker. It ends the worker's whole tree when either of them ends.
 //!
-//! Its stdin is a socket to the app. It sends the worker's process group, and later its wait status. A byte from the
-//! app means "end it now"; the socket's end, however the app went, means "end it after a moment's grace".
+//! Its stdin is a socket to the app. The worker sends its id there, and later we send its wait status. A byte from
+//! the app means "end it now"; the socket's end, however the app went, means "end it after a moment's grace".
 
 use std::{
     env,
     fs::File,
     io::{self, Read, Write},
-    os::{fd::AsFd, unix::process::CommandExt},
+    os::{
+        fd::{AsFd, AsRawFd, FromRawFd},
+        unix::{net::UnixStream, process::CommandExt},
+    },
     process::Command,
     sync::Arc,
     thread,
@@ -17,14 +20,21 @@ use libc::{SIGKILL, c_int, pid_t};
 use parking_lot::Mutex;
 
 use super::{
-    family,
-    process::{CHANNELS, LIBRARY_PATH, WORKER_LIBRARY_PATH},
+    inside,
+    native::family,
+    orders::{self, Orders},
+    process::{CHANNELS, LIBRARY_PATH, NETWORK, WORKER_LIBRARY_PATH},
     signal,
 };
 use crate::supervisor::GRACE;
 
 pub fn run_launcher(mut command: Command) -> io::Result<i32> {
     let app = Arc::new(File::from(io::stdin().as_fd().try_clone_to_owned()?));
+    let Orders { folder, listen, remove, restrictions } = Orders::received()?;
+    command.env_remove(orders::VARIABLE).env("PWD", &folder).current_dir(folder);
+    // SAFETY: it was inherited for us, and nothing else here owns it. Only the copy stays, which no child inherits.
+    let network = unsafe { UnixStream::from_raw_fd(NETWORK) }.try_clone()?;
+    inside::hand_out_listeners(&network, &listen)?;
     match env::var_os(WORKER_LIBRARY_PATH) {
         Some(path) => command.env(LIBRARY_PATH, path).env_remove(WORKER_LIBRARY_PATH),
         None => command.env_remove(LIBRARY_PATH),
@@ -32,14 +42,17 @@ pub fn run_launcher(mut command: Command) -> io::Result<i32> {
     // An app started in the background ignores SIGINT, and the worker would inherit that.
     set_signals(&[libc::SIGINT, libc::SIGCHLD], libc::SIG_DFL);
     family::bind(&mut command);
-    let worker = command.process_group(0).spawn()?.id() as pid_t;
+    announce(&mut command, &app);
+    let worker = restrictions.spawn(command.process_group(0))?.id() as pid_t;
     // A signal meant for every process of the app's name must leave us to clean up.
     set_signals(&[libc::SIGINT, libc::SIGTERM, libc::SIGHUP], libc::SIG_IGN);
     for descriptor in CHANNELS {
         // SAFETY: these were inherited for the worker, and nothing here owns them.
         unsafe { libc::close(descriptor) };
     }
-    let _ = (&*app).write_all(&worker.to_ne_bytes());
+    // If this fails, the app finds the socket closed, and does without.
+    let _ = thread::Builder::new()
+        .spawn(move || inside::hand_out_connections(&network, |port| restrictions.is_own_port(port)));
 
     let strays = Arc::new(Mutex::new(Vec::new()));
     let watch = {
@@ -55,7 +68,20 @@ pub fn run_launcher(mut command: Command) -> io::Result<i32> {
     signal(-worker, SIGKILL);
     strays.lock().iter().for_each(|&id| signal(id, SIGKILL));
     end_adopted();
+    let _ = remove.map(std::fs::remove_dir_all);
     Ok(0)
+}
+
+/// The worker itself tells the app its id, so that Linux can translate that out of the sandbox's own numbers.
+fn announce(worker: &mut Command, app: &File) {
+    let app = app.as_raw_fd();
+    // SAFETY: both calls are allowed between fork and exec, and `id` outlives the second.
+    unsafe {
+        worker.pre_exec(move || {
+            let id = libc::getpid().to_ne_bytes();
+            if libc::write(app, id.as_ptr().cast(), id.len()) < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+        });
+    }
 }
 
 fn end_when_told(mut app: &File, worker: pid_t, strays: &Mutex<Vec<pid_t>>) {

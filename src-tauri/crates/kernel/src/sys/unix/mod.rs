@@ -7,9 +7,25 @@ pub mod login;
 pub mod places;
 pub mod process;
 
-#[cfg_attr(target_os = "macos", path = "family_macos.rs")]
-#[cfg_attr(not(target_os = "macos"), path = "family_linux.rs")]
-mod family;
+mod account;
+mod inside;
+#[cfg_attr(target_os = "macos", path = "macos/mod.rs")]
+#[cfg_attr(not(target_os = "macos"), path = "linux/mod.rs")]
+mod native;
+mod orders;
+mod probes;
+
+pub mod sandbox {
+    pub use super::{
+        account::{account_home, private_folder},
+        inside::Inside,
+        native::{
+            SANDBOX_ADVICE, STRONGEST_SANDBOX, best_sandbox, confined_command, has_own_network, reads_variables_of,
+            screens,
+        },
+        probes::{listen_on_socket, reaches_socket},
+    };
+}
 
 /// Sends a signal to a process, or with a negative id to a group.
 fn signal(target: libc::pid_t, signal: libc::c_int) {

@@ -12,16 +12,18 @@ use std::{
 };
 
 use tokio::{
-    io::AsyncReadExt,
+    io::{AsyncReadExt, Interest},
     net::unix::pipe,
     process::{Child, Command},
 };
 
-use super::{exit::Exit, signal};
+use super::{exit::Exit, inside::Inside, native, signal};
 use crate::{spawner, sys::Pipes};
 
 /// The worker's input and output.
 pub(super) const CHANNELS: [RawFd; 2] = [3, 4];
+/// The launcher's end of [`Inside`].
+pub(super) const NETWORK: RawFd = 5;
 /// In an AppImage the launcher needs the app's libraries, so the worker's own travel under another name.
 pub(super) const LIBRARY_PATH: &str = "LD_LIBRARY_PATH";
 pub(super) const WORKER_LIBRARY_PATH: &str = "ASSAY_LAUNCHER_LIBRARY_PATH";
@@ -36,8 +38,10 @@ pub struct Process {
     group: libc::pid_t,
 }
 
-pub async fn spawn(mut command: Command) -> io::Result<(Process, Pipes)> {
+pub async fn spawn(mut command: Command) -> io::Result<(Process, Pipes, Inside)> {
     let (orders, launchers_end) = UnixStream::pair()?;
+    native::expect_worker(&orders)?;
+    let (network, networks_end) = UnixStream::pair()?;
     let (input, to_worker) = io::pipe()?;
     let (from_worker, output) = io::pipe()?;
     let (stdout, stdout_end) = io::pipe()?;
@@ -50,7 +54,7 @@ pub async fn spawn(mut command: Command) -> io::Result<(Process, Pipes)> {
         stderr: receiver(stderr)?,
     };
     orders.set_nonblocking(true)?;
-    let mut reports = tokio::net::UnixStream::from_std(orders.try_clone()?)?;
+    let reports = tokio::net::UnixStream::from_std(orders.try_clone()?)?;
 
     command.stdin(OwnedFd::from(launchers_end)).stdout(stdout_end).stderr(stderr_end);
     command.env("ASSAY_WORKER_IN", "/dev/fd/3").env("ASSAY_WORKER_OUT", "/dev/fd/4");
@@ -58,24 +62,25 @@ pub async fn spawn(mut command: Command) -> io::Result<(Process, Pipes)> {
         command.as_std().get_envs().find(|(name, _)| *name == LIBRARY_PATH).and_then(|(_, path)| path);
     command.envs(workers_libraries.map(|path| (WORKER_LIBRARY_PATH, path.to_owned())));
     command.envs(env::var_os(LIBRARY_PATH).map(|path| (LIBRARY_PATH, path)));
-    let ends = [OwnedFd::from(input), output.into()];
+    let ends = [OwnedFd::from(input), output.into(), networks_end.into()];
     // SAFETY: `detach` makes only calls that are allowed between fork and exec, and allocates nothing.
     unsafe { command.pre_exec(move || detach(&ends)) };
 
     let launcher = spawner::spawn(command).await?;
-    let group = report(&mut reports).await.unwrap_or(0);
-    Ok((Process { launcher, reports, orders, group }, pipes))
+    let inside = Inside::new(network).await?;
+    let group = reports.async_io(Interest::READABLE, || native::receive_worker(&reports)).await.unwrap_or(0);
+    Ok((Process { launcher, reports, orders, group }, pipes, inside))
 }
 
 /// Leaves the app's terminal, whose Ctrl-C is not for cells, and puts the channels in their places.
-fn detach(ends: &[OwnedFd; 2]) -> io::Result<()> {
+fn detach(ends: &[OwnedFd; 3]) -> io::Result<()> {
     let check = |result| if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result) };
     // SAFETY: none of these takes a pointer.
     unsafe {
         check(libc::setsid())?;
-        // By way of higher numbers, since an end may itself be 3 or 4.
+        // By way of higher numbers, since an end may itself be 3, 4 or 5.
         let copies = ends.each_ref().map(|end| libc::fcntl(end.as_raw_fd(), libc::F_DUPFD_CLOEXEC, 10));
-        for (copy, place) in copies.into_iter().zip(CHANNELS) {
+        for (copy, place) in copies.into_iter().zip(CHANNELS.into_iter().chain([NETWORK])) {
             check(libc::dup2(check(copy)?, place))?;
         }
     }

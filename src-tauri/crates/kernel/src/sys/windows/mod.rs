@@ -7,3 +7,4 @@ pub mod layout;
 pub mod login;
 pub mod places;
 pub mod process;
+pub mod sandbox;

@@ -14,6 +14,7 @@ use windows_sys::Win32::System::Threading::CREATE_NO_WINDOW;
 use super::{
     exit::Exit,
     handles::{Event, Job},
+    sandbox::Inside,
 };
 use crate::{spawner, supervisor::GRACE, sys::Pipes};
 
@@ -27,7 +28,7 @@ pub struct Process {
     gone: watch::Sender<bool>,
 }
 
-pub async fn spawn(mut command: Command) -> io::Result<(Process, Pipes)> {
+pub async fn spawn(mut command: Command) -> io::Result<(Process, Pipes, Inside)> {
     let name = format!("assay-{}", uuid::Uuid::new_v4().simple());
     let (input_name, output_name) = (format!(r"\\.\pipe\{name}-in"), format!(r"\\.\pipe\{name}-out"));
     let event_name = format!(r"Local\{name}-interrupt");
@@ -61,7 +62,7 @@ pub async fn spawn(mut command: Command) -> io::Result<(Process, Pipes)> {
         stdout: Box::new(stdout),
         stderr: Box::new(stderr),
     };
-    Ok((Process { launcher, job, interrupt, deadline: None, gone }, pipes))
+    Ok((Process { launcher, job, interrupt, deadline: None, gone }, pipes, Inside))
 }
 
 /// Stands in for a pipe that cannot be used until the worker has opened it, which it may never do.

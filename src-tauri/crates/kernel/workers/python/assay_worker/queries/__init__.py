@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from importlib import import_module
 
 from .. import channel, imports
@@ -20,9 +19,6 @@ def answer(request: channel.Frame) -> None:
 
 def _result(request: channel.Frame) -> object:
     what = request["what"]
-    if what == "chdir":
-        os.chdir(request["path"])
-        return None
     if what not in _MODULES:
         raise ValueError(f"The Python kernel has no query {what!r}.")
     with imports.standard:

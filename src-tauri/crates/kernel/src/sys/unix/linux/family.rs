@@ -9,6 +9,8 @@ pub fn bind(worker: &mut Command) {
     // SAFETY: `prctl` takes no pointers here, and may be called between fork and exec.
     unsafe {
         libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1 as libc::c_ulong);
+        // Cells must not read our memory or take our descriptors.
+        libc::prctl(libc::PR_SET_DUMPABLE, 0 as libc::c_ulong);
         worker.pre_exec(|| {
             libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
             Ok(())

@@ -1,0 +1,51 @@
+//! Points the libraries that write under the home folder at a cache that they may write to.
+
+use std::{
+    env,
+    ffi::OsString,
+    path::{Path, PathBuf},
+};
+
+/// A variable, and its folder in the cache. fontconfig, pip, pooch and many more follow the first.
+const FOLDERS: &[(&str, &str)] = &[
+    ("XDG_CACHE_HOME", ""),
+    ("XDG_STATE_HOME", "state"),
+    ("MPLCONFIGDIR", "matplotlib"),
+    ("NUMBA_CACHE_DIR", "numba"),
+    ("IPYTHONDIR", "ipython"),
+    ("TORCH_HOME", "torch"),
+    ("TORCH_EXTENSIONS_DIR", "torch_extensions"),
+    ("TRITON_CACHE_DIR", "triton"),
+    ("CUDA_CACHE_PATH", "cuda"),
+    ("CUPY_CACHE_DIR", "cupy"),
+    ("KERAS_HOME", "keras"),
+    ("HF_HOME", "huggingface"),
+    ("HF_HUB_CACHE", "huggingface/hub"),
+    ("HF_DATASETS_CACHE", "huggingface/datasets"),
+    ("SCIKIT_LEARN_DATA", "scikit_learn_data"),
+    ("STATSMODELS_DATA", "statsmodels_data"),
+    ("SEABORN_DATA", "seaborn"),
+    ("CARTOPY_DATA_DIR", "cartopy"),
+    ("PIP_CACHE_DIR", "pip"),
+    ("UV_CACHE_DIR", "uv"),
+    ("R_USER_CACHE_DIR", ""),
+    ("R_USER_DATA_DIR", "data"),
+];
+
+/// The user's own choice of a folder stands if `is_writable` says that it still works.
+pub fn variables(cache: &Path, is_writable: impl Fn(&Path) -> bool) -> Vec<(&'static str, OsString)> {
+    let works = |name: &str| env::var_os(name).is_some_and(|folder| is_writable(Path::new(&folder)));
+    let moved = FOLDERS.iter().filter(|(name, _)| !works(name) && !(name.starts_with("HF_") && works("HF_HOME")));
+    let mut variables: Vec<_> = moved.map(|(name, folder)| (*name, cache.join(folder).into())).collect();
+    if env::var_os("MATPLOTLIBRC").is_none() {
+        variables.extend(matplotlib_settings().map(|file| ("MATPLOTLIBRC", file.into())));
+    }
+    variables
+}
+
+/// They stay in force, although matplotlib's folder has moved.
+fn matplotlib_settings() -> Option<PathBuf> {
+    let usual = [".config/matplotlib", ".matplotlib"].map(|folder| Some(env::home_dir()?.join(folder)));
+    let folders = env::var_os("MPLCONFIGDIR").map(PathBuf::from).into_iter().chain(usual.into_iter().flatten());
+    folders.map(|folder| folder.join("matplotlibrc")).find(|file| file.is_file())
+}

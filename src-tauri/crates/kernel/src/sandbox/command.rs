@@ -1,0 +1,92 @@
+//! Starts a program through the launcher, in the sandbox, with its temporary folder and its proxy.
+
+use std::{
+    env,
+    ffi::OsString,
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use tempfile::TempDir;
+use tokio::process::Command;
+
+use super::{Access, NONE, Plan, Program, caches, plan::Needs, sandbox_name};
+use crate::{
+    proxy::{Entrances, Proxy},
+    sys::{self, Pipes, Process},
+    variables,
+};
+
+/// What a platform needs to build the command.
+pub struct Setting<'a> {
+    pub sandbox: &'static str,
+    pub program: &'a Program,
+    pub plan: &'a Plan,
+    /// Its real path. The program may use the folder `tmp` in it.
+    pub private: &'a Path,
+    pub entrances: &'a Entrances,
+}
+
+/// What must last as long as the process.
+pub struct Enclosure {
+    _proxy: Proxy,
+    _private: TempDir,
+}
+
+pub struct Confined {
+    pub process: Process,
+    pub pipes: Pipes,
+    pub enclosure: Enclosure,
+}
+
+impl Program {
+    /// `own_code` is a folder that the program can read, and never write.
+    pub(crate) async fn spawn(self, own_code: Option<PathBuf>) -> io::Result<Confined> {
+        let gate = self.confinement.gate.clone();
+        let (command, private, entrances) =
+            tokio::task::spawn_blocking(move || self.prepare(own_code.as_deref())).await??;
+        let (process, pipes, inside) = sys::spawn(command).await?;
+        let proxy = Proxy::start(entrances, inside, gate)?;
+        Ok(Confined { process, pipes, enclosure: Enclosure { _proxy: proxy, _private: private } })
+    }
+
+    fn prepare(mut self, own_code: Option<&Path>) -> io::Result<(Command, TempDir, Entrances)> {
+        let sandbox = sandbox_name();
+        self.folder = std::path::absolute(&self.folder)?;
+        self.launcher = std::path::absolute(&self.launcher)?;
+        let cache = std::path::absolute(&self.confinement.cache)?;
+        fs::create_dir_all(&cache).map_err(|error| unwritable(&cache, &error))?;
+        let private = sys::private_folder().map_err(|error| unwritable(&env::temp_dir(), &error))?;
+        fs::create_dir(private.path().join("tmp"))?;
+
+        let screens = sys::screens(sandbox);
+        let needs = Needs { program: &self.path, launcher: &self.launcher, folder: &self.folder, own_code };
+        let plan = if sandbox == NONE { Plan::default() } else { Plan::new(&self.confinement, &needs, screens) };
+        let entrances = Entrances::new(&self.confinement.ports, sys::has_own_network(sandbox))?;
+        let setting = Setting { sandbox, program: &self, plan: &plan, private: private.path(), entrances: &entrances };
+        let mut command = sys::confined_command(&setting)?;
+
+        let mut all = variables::for_worker(env::vars_os(), &self.path);
+        let granted = self.confinement.variables.iter().filter_map(|name| Some((name.into(), env::var_os(name)?)));
+        all.extend(granted.filter(|(name, _): &(OsString, _)| !name.to_string_lossy().starts_with("ASSAY_")));
+        all.retain(|(name, _)| !name.to_string_lossy().to_uppercase().ends_with("_PROXY"));
+        all.extend(entrances.variables().map(|(name, value)| (name.into(), value.into())));
+        if sandbox != NONE {
+            let temporary = if screens.contains(&"/tmp") { "/tmp".into() } else { private.path().join("tmp") };
+            all.extend(["TMPDIR", "TMP", "TEMP"].map(|name| (name.into(), temporary.clone().into())));
+            let is_writable = |path: &Path| path.canonicalize().is_ok_and(|path| plan.access(&path) == Access::Write);
+            all.extend(caches::variables(&cache, is_writable).into_iter().map(|(name, value)| (name.into(), value)));
+            all.retain(|(name, _)| !OUT_OF_REACH.iter().any(|gone| name == gone));
+        }
+        all.extend(self.variables.iter().map(|(name, value)| (name.into(), value.clone())));
+        command.envs(all);
+        Ok((command, private, entrances))
+    }
+}
+
+/// They name services that the sandbox hides. Libraries that see them try those, and fail, before their fallbacks.
+const OUT_OF_REACH: &[&str] = &["DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"];
+
+fn unwritable(folder: &Path, error: &io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("\"{}\" cannot be written: {error}", folder.display()))
+}

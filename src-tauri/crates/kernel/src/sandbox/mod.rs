@@ -1,0 +1,92 @@
+//! What a cell may touch, and how a program is started so. `docs/sandbox.md` says what that stops.
+
+mod caches;
+mod command;
+mod keys;
+mod links;
+mod plan;
+mod program;
+mod self_test;
+
+use std::{
+    env, fmt,
+    path::PathBuf,
+    sync::{Arc, LazyLock},
+};
+
+pub use command::{Confined, Enclosure, Setting};
+pub use plan::{Access, Plan};
+pub use program::Program;
+pub use self_test::{PROBE_FLAG, probe, sandbox_report};
+
+use crate::sys;
+
+/// Where paths lie inside each other, the most specific one wins.
+#[derive(Clone)]
+pub struct Confinement {
+    /// The workspace, and granted folders. One that is reached through a link in another is left out.
+    pub writable: Vec<PathBuf>,
+    /// Files or folders inside writable ones.
+    pub read_only: Vec<PathBuf>,
+    /// Besides the user's keys, which are always hidden.
+    pub hidden: Vec<PathBuf>,
+    /// Exceptions inside hidden ones.
+    pub readable: Vec<PathBuf>,
+    /// Writable, for libraries' caches. It is made if it is missing.
+    pub cache: PathBuf,
+    /// Names of the app's variables that pass although they look like secrets.
+    pub variables: Vec<String>,
+    /// Each is `host:port`, and is reached without asking the gate.
+    pub ports: Vec<String>,
+    pub gate: Arc<dyn Gate>,
+}
+
+#[async_trait::async_trait]
+pub trait Gate: Send + Sync {
+    /// Asked for each connection, before any lookup, and dropped if the client hangs up. `host` is in lower case, and
+    /// an IPv6 address has no brackets. The client gets an error's text in a 403.
+    async fn may_connect(&self, host: &str, port: u16) -> Result<(), String>;
+}
+
+/// A gate that lets nothing through.
+pub struct Offline;
+
+#[async_trait::async_trait]
+impl Gate for Offline {
+    async fn may_connect(&self, _: &str, _: u16) -> Result<(), String> {
+        Err("This program may not use the network.".into())
+    }
+}
+
+impl Confinement {
+    /// Nothing is writable but `cache`, and there is no network.
+    pub fn strict(cache: PathBuf) -> Self {
+        Self {
+            writable: Vec::new(),
+            read_only: Vec::new(),
+            hidden: Vec::new(),
+            readable: Vec::new(),
+            cache,
+            variables: Vec::new(),
+            ports: Vec::new(),
+            gate: Arc::new(Offline),
+        }
+    }
+}
+
+impl fmt::Debug for Confinement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Confinement").field("writable", &self.writable).finish_non_exhaustive()
+    }
+}
+
+/// "bubblewrap", "landlock", "seatbelt" or "none". The first call blocks for some milliseconds, to try it.
+pub fn sandbox_name() -> &'static str {
+    static NAME: LazyLock<&str> = LazyLock::new(|| match env::var("ASSAY_SANDBOX").as_deref() {
+        Ok(NONE) => NONE,
+        wish => sys::best_sandbox(wish.ok()).unwrap_or(NONE),
+    });
+    *NAME
+}
+
+const NONE: &str = "none";

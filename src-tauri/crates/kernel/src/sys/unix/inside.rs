@@ -1,0 +1,96 @@
+//! The app's way into the sandbox's network: a socket on which the launcher hands out listeners and connections.
+//!
+//! The launcher first sends each listener, and then a byte alone. After that the app sends a port, and gets a byte,
+//! with a connection if one of the sandbox's own servers listens there.
+
+use std::{
+    io::{self, IoSlice, IoSliceMut, Read},
+    mem::MaybeUninit,
+    net::{self, SocketAddr, TcpListener},
+    os::{
+        fd::{AsFd, BorrowedFd, OwnedFd},
+        unix::net::UnixStream,
+    },
+    sync::Arc,
+    time::Duration,
+};
+
+use rustix::net::{RecvAncillaryBuffer, RecvAncillaryMessage, SendAncillaryBuffer, SendAncillaryMessage, SendFlags};
+use tokio::{
+    io::{AsyncWriteExt, Interest},
+    net::TcpStream,
+    sync::Mutex,
+};
+
+pub struct Inside {
+    channel: Arc<Mutex<tokio::net::UnixStream>>,
+    listeners: Vec<TcpListener>,
+}
+
+impl Inside {
+    pub(super) async fn new(channel: UnixStream) -> io::Result<Self> {
+        channel.set_nonblocking(true)?;
+        let (channel, mut listeners) = (tokio::net::UnixStream::from_std(channel)?, Vec::new());
+        while let Some(listener) = receive(&channel).await {
+            listeners.push(listener.into());
+        }
+        Ok(Self { channel: Arc::new(Mutex::new(channel)), listeners })
+    }
+
+    pub fn take_listeners(&mut self) -> Vec<TcpListener> {
+        std::mem::take(&mut self.listeners)
+    }
+
+    /// A connection to the server that a cell has started on this port, if there is one.
+    pub async fn connect(&self, port: u16) -> Option<TcpStream> {
+        let mut channel = self.channel.lock().await;
+        channel.write_all(&port.to_ne_bytes()).await.ok()?;
+        let stream = net::TcpStream::from(receive(&channel).await?);
+        stream.set_nonblocking(true).ok()?;
+        TcpStream::from_std(stream).ok()
+    }
+}
+
+async fn receive(channel: &tokio::net::UnixStream) -> Option<OwnedFd> {
+    let attempt = || {
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
+        let mut attached = RecvAncillaryBuffer::new(&mut space);
+        rustix::net::recvmsg(channel, &mut [IoSliceMut::new(&mut [0])], &mut attached, super::native::RECEIVE_FLAGS)?;
+        Ok(attached.drain().find_map(|message| match message {
+            RecvAncillaryMessage::ScmRights(mut descriptors) => descriptors.next(),
+            _ => None,
+        }))
+    };
+    channel.async_io(Interest::READABLE, attempt).await.ok()?
+}
+
+fn send(channel: &UnixStream, descriptor: Option<BorrowedFd<'_>>) -> io::Result<()> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
+    let mut attached = SendAncillaryBuffer::new(&mut space);
+    if descriptor.is_some() {
+        attached.push(SendAncillaryMessage::ScmRights(descriptor.as_slice()));
+    }
+    rustix::net::sendmsg(channel, &[IoSlice::new(&[0])], &mut attached, SendFlags::empty())?;
+    Ok(())
+}
+
+/// The launcher's first part. A granted port that cannot be had, such as one below 1024, is left out.
+pub(super) fn hand_out_listeners(channel: &UnixStream, addresses: &[SocketAddr]) -> io::Result<()> {
+    for listener in addresses.iter().filter_map(|address| TcpListener::bind(address).ok()) {
+        send(channel, Some(listener.as_fd()))?;
+    }
+    send(channel, None)
+}
+
+/// The launcher's second part. `is_own` says whether a port on loopback is the sandbox's.
+pub(super) fn hand_out_connections(mut channel: &UnixStream, is_own: impl Fn(u16) -> bool) -> io::Result<()> {
+    loop {
+        let mut port = [0; 2];
+        channel.read_exact(&mut port)?;
+        let port = u16::from_ne_bytes(port);
+        let addresses = [SocketAddr::from((net::Ipv4Addr::LOCALHOST, port)), (net::Ipv6Addr::LOCALHOST, port).into()];
+        let connect = |address| net::TcpStream::connect_timeout(address, Duration::from_secs(2)).ok();
+        let stream = if is_own(port) { addresses.iter().find_map(connect) } else { None };
+        send(channel, stream.as_ref().map(AsFd::as_fd))?;
+    }
+}

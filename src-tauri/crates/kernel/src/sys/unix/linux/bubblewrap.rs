@@ -1,0 +1,90 @@
+//! Turns a plan into bubblewrap's mounts. Each costs a fraction of a millisecond, so there are few.
+
+use std::{
+    collections::BTreeMap,
+    fs, io,
+    path::{Path, PathBuf},
+    process::Stdio,
+    sync::LazyLock,
+};
+
+use tokio::process::Command;
+
+use crate::sandbox::{Access, Setting};
+
+/// The launcher is process 1, so all ends with it. It watches the app itself, to give the worker its grace.
+const BASE: &str = "--unshare-user-try --unshare-pid --unshare-net --unshare-ipc --as-pid-1 --cap-drop ALL
+    --ro-bind / / --dev /dev --proc /proc";
+/// Beginnings of the names in `/dev` of NVIDIA's, AMD's, Intel's and WSL's devices.
+const ACCELERATORS: &[&str] = &["nvidia", "dri", "kfd", "accel", "dxg"];
+
+/// Never from `PATH`, which can hold a folder that cells write to.
+static PROGRAM: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
+    let folders = ["/usr/bin", "/bin", "/usr/local/bin", "/run/current-system/sw/bin"];
+    folders.iter().map(|folder| Path::new(folder).join("bwrap")).find(|path| path.is_file())
+});
+
+/// Being installed is not enough: containers and AppArmor can deny it namespaces.
+pub fn works() -> bool {
+    PROGRAM.as_ref().is_some_and(|program| {
+        let mut trial = std::process::Command::new(program);
+        trial.args(BASE.split_whitespace()).args(["/bin/sh", "-c", ":"]).env_clear().current_dir("/");
+        trial.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        trial.status().is_ok_and(|status| status.success())
+    })
+}
+
+/// It ends in the launcher, whose arguments come next.
+pub fn command(setting: &Setting<'_>) -> io::Result<Command> {
+    let plan = setting.plan;
+    let mut command = Command::new(PROGRAM.as_ref().ok_or(io::ErrorKind::NotFound)?);
+    command.args(BASE.split_whitespace());
+    for device in fs::read_dir("/dev")?.flatten() {
+        if ACCELERATORS.iter().any(|name| device.file_name().to_string_lossy().starts_with(name)) {
+            command.arg("--dev-bind-try").args([device.path(), device.path()]);
+        }
+    }
+
+    let mut rules: BTreeMap<&Path, Access> = plan.pinned().into_iter().map(|folder| (folder, Access::Write)).collect();
+    rules.extend(plan.rules.iter().map(|(path, access)| (path.as_path(), *access)));
+    let (tmp, mut emptied) = (fs::canonicalize("/tmp").unwrap_or_default(), Vec::new());
+    for (path, access) in rules {
+        match access {
+            Access::Hidden if path == tmp => command.arg("--bind").arg(setting.private.join("tmp")).arg(path),
+            Access::Hidden if path.is_dir() => {
+                emptied.push(path);
+                command.arg("--tmpfs").arg(path)
+            }
+            Access::Hidden => command.args(["--ro-bind", "/dev/null"]).arg(path),
+            Access::Read | Access::Frozen => command.arg("--ro-bind-try").args([path, path]),
+            Access::Write => command.arg("--bind-try").args([path, path]),
+        };
+    }
+    for link in plan.links.iter().filter(|link| plan.access(link) == Access::Hidden) {
+        command.arg("--symlink").arg(link.read_link()?).arg(link);
+    }
+    if let Some(hosts) = hosts_file(setting)? {
+        command.arg("--ro-bind").arg(hosts).arg(fs::canonicalize("/etc/hosts")?);
+    }
+    // Otherwise a file that is saved there would seem to be kept.
+    for folder in emptied {
+        command.arg("--remount-ro").arg(folder);
+    }
+    command.arg("--").arg(&setting.program.launcher);
+    Ok(command)
+}
+
+/// Leads granted names to the listeners that stand in for them.
+fn hosts_file(setting: &Setting<'_>) -> io::Result<Option<PathBuf>> {
+    let names = setting.entrances.granted().map(|(host, _)| host);
+    let names: Vec<&str> = names.filter(|host| host.parse::<std::net::IpAddr>().is_err()).collect();
+    let (false, Ok(system)) = (names.is_empty(), fs::read_to_string("/etc/hosts")) else { return Ok(None) };
+    let own = names.iter().filter_map(|name| Some(format!("{} {name}\n", setting.entrances.stand_in(name)?)));
+    let others = system.lines().map(|line| {
+        let words = line.split_whitespace().filter(|word| !names.iter().any(|name| name.eq_ignore_ascii_case(word)));
+        words.collect::<Vec<_>>().join(" ") + "\n"
+    });
+    let path = setting.private.join("hosts");
+    fs::write(&path, own.chain(others).collect::<String>())?;
+    Ok(Some(path))
+}
