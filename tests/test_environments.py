@@ -22,24 +22,12 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the releases an
 
 UV = shutil.which("uv", path=f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
 needs_uv = pytest.mark.skipif(not UV, reason="uv is not installed")
+MICROMAMBA = shutil.which("micromamba")
 needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
 needs_none_in_system = pytest.mark.skipif(
     bool(shutil.which("uv", path="/usr/local/bin:/usr/bin")), reason="the system's uv would be used"
 )
-STARTER = [
-    "numpy",
-    "pandas",
-    "scipy",
-    "matplotlib",
-    "scikit-learn",
-    "statsmodels",
-    "seaborn",
-    "openpyxl",
-    "xlrd",
-    "pyarrow",
-    "cloudpickle",
-    "pip",
-]
+STARTER = "numpy pandas scipy matplotlib scikit-learn statsmodels seaborn openpyxl xlrd pyarrow cloudpickle pip"
 UV_RELEASE = f"uv-{platform.machine()}-unknown-linux-musl.tar.gz"
 
 
@@ -111,7 +99,7 @@ class Mirror:
 @pytest.fixture
 def mirror():
     server = Mirror()
-    for name in ["tiny", *STARTER]:
+    for name in ["tiny", *STARTER.split()]:
         server.wheel(name)
     yield server
     server.flowing.set()
@@ -122,7 +110,9 @@ def mirror():
 @pytest.fixture
 def start(launch, mirror, user_home, monkeypatch):
     """The app of a user whose institute has set up pip and R, and nothing else, to use a mirror."""
-    for name in [name for name in os.environ if name.startswith(("PIP_", "UV_", "XDG_", "R_"))]:
+    for name in [
+        name for name in os.environ if name.startswith(("PIP_", "UV_", "CONDA_", "MAMBA_", "PYENV_", "XDG_", "R_"))
+    ]:
         monkeypatch.delenv(name)
     (user_home / ".config/pip").mkdir(parents=True)
     (user_home / ".config/pip/pip.conf").write_text(f"[global]\nindex-url = {mirror.url}/simple\n")
@@ -133,7 +123,7 @@ def start(launch, mirror, user_home, monkeypatch):
         if with_uv and not (user_home / "bin/uv").exists():
             shutil.copy(UV, user_home / "bin")
         path = f"{user_home / 'bin'}:{Path(sys.base_prefix) / 'bin'}:/usr/bin:/bin"
-        mirrors = dict.fromkeys(["ASSAY_UV_MIRROR", "UV_PYTHON_INSTALL_MIRROR"], mirror.url)
+        mirrors = dict.fromkeys(["ASSAY_UV_MIRROR", "ASSAY_MICROMAMBA_MIRROR", "UV_PYTHON_INSTALL_MIRROR"], mirror.url)
         return launch(HOME=str(user_home), PATH=path, TERM="dumb", ASSAY_PYTHON="", **mirrors)
 
     return start
@@ -242,6 +232,40 @@ def test_a_build_that_fails_is_cancelled_or_is_killed_leaves_the_previous_one(st
     second = other.call("create_env", language="python")["interpreter"]
     assert second != first and set(starters(other)) == {second}
     assert Path(first).exists() and len(builds(home)) == 2
+
+
+@pytest.mark.skipif(not MICROMAMBA or platform.machine() != "x86_64", reason="needs micromamba for x86-64")
+def test_the_r_starter_asks_the_users_mirror_for_conda_forge_alone(start, mirror, home, user_home):
+    mirror.release("micromamba-linux-64", Path(MICROMAMBA).read_bytes())
+    mirror.files["/repodata.json"] = b'{"info": {}, "packages": {}}'
+    (user_home / ".condarc").write_text(f"channel_alias: {mirror.url}/conda\nchannels: [other]\n")
+    with refused("unavailable", "(?s)R starter.*r-base"):
+        start().call("create_env", language="r")
+    assert {path.split("/")[2] for path in mirror.asked if path.startswith("/conda/")} == {"conda-forge"}
+    assert not list((home / "envs/.starter-r").iterdir())
+
+
+def test_an_installed_python_of_the_users_own_takes_packages_but_one_that_is_managed_does_not(start, user_home):
+    prefix = user_home / ".pyenv/versions/lab"
+    standard = Path(os.__file__).parent
+    library = prefix / "lib" / standard.name
+    library.mkdir(parents=True)
+    if standard.is_relative_to("/usr") or not (standard / "ensurepip/_bundled").is_dir():
+        pytest.skip("this Python cannot be copied as pyenv would lay it out")
+    for entry in standard.iterdir():
+        if entry.name not in ("site-packages", "EXTERNALLY-MANAGED"):
+            (library / entry.name).symlink_to(entry)
+    for shared in standard.parent.glob("libpython*"):
+        (prefix / "lib" / shared.name).symlink_to(shared)
+    (prefix / "bin").mkdir()
+    shutil.copy(Path(sys.executable).resolve(), prefix / "bin/python3")
+    session = start().create()
+    session.call("set_env", name="pyenv:lab")
+    assert install(session, "tiny") == "Installed tiny 1.0."
+    assert (library / "site-packages/tiny.py").exists()
+    (library / "EXTERNALLY-MANAGED").touch()
+    with refused("denied", "starter environment"):
+        install(session, "numpy")
 
 
 @needs_r

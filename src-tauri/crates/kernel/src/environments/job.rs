@@ -116,7 +116,8 @@ impl<'a> Job<'a> {
         let last_lines = Mutex::new(VecDeque::new());
         let on_line = |line: &str| {
             let line = line[..line.floor_char_boundary(LONGEST_LINE)].trim_end();
-            if !line.is_empty() {
+            // micromamba calls it an error that it cannot add to conda's list of environments, and goes on.
+            if !line.is_empty() && !line.contains("environments.txt") {
                 (self.workshop.progress)(line);
                 let mut last_lines = last_lines.lock();
                 if last_lines.len() == QUOTED_LINES {
