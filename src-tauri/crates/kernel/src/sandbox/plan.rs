@@ -6,9 +6,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use serde::{Deserialize, Serialize};
+
 use super::{Confinement, keys, links};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Access {
     Hidden,
     Read,
@@ -27,7 +29,7 @@ pub struct Needs<'a> {
 }
 
 /// Whatever has no rule on or above it is readable.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Clone)]
 pub struct Plan {
     /// A folder comes before what is in it, and each rule differs from the one above it.
     pub rules: BTreeMap<PathBuf, Access>,

@@ -137,6 +137,18 @@ pub fn text(outputs: &[Output]) -> String {
     outputs.iter().map(one).collect()
 }
 
+/// How many processes work in this folder.
+#[cfg(unix)]
+pub fn living(folder: &std::path::Path) -> usize {
+    let folder = folder.canonicalize().unwrap();
+    if cfg!(target_os = "linux") {
+        let all = std::fs::read_dir("/proc").unwrap().flatten();
+        return all.filter(|process| process.path().join("cwd").read_link().is_ok_and(|cwd| cwd == folder)).count();
+    }
+    let listed = std::process::Command::new("lsof").args(["-t", "-a", "-d", "cwd"]).arg(folder).output().unwrap();
+    String::from_utf8_lossy(&listed.stdout).lines().count()
+}
+
 pub async fn until(what: &str, mut holds: impl FnMut() -> bool) {
     let wait = async {
         while !holds() {

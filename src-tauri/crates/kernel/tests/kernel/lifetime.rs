@@ -11,25 +11,18 @@ use std::{
 use assay_kernel::{End, Kernel, Launch};
 use tempfile::TempDir;
 
-use crate::bench::{Bench, PROGRAM, PYTHON, Watcher, launch, text, until};
+use crate::bench::{Bench, PROGRAM, PYTHON, Watcher, launch, living, text, until};
 
-/// Prints the ids of the launcher, the worker, a child, one in its own session and, on Linux, an orphan in its own.
+/// Starts a child, one in its own session and, on Linux, an orphan in its own. A sandbox numbers its processes anew,
+/// so they are known by their workspace.
 const FAMILY: &str = "import os, signal, subprocess, sys
-ids = [os.getppid(), os.getpid(), *(subprocess.Popen(['sleep', '600'], start_new_session=own).pid for own in (False, True))]
+for own in (False, True):
+    subprocess.Popen(['sleep', '600'], start_new_session=own)
 if sys.platform == 'linux':
-    ids.append(int(subprocess.check_output('sleep 600 >/dev/null & echo $!', shell=True, start_new_session=True)))
+    subprocess.run('sleep 600 >/dev/null &', shell=True, start_new_session=True)
 signal.signal(signal.SIGINT, signal.SIG_IGN)
-print(*ids, 'family')
+print('family')
 ";
-
-fn living(printed: &str) -> usize {
-    let is_alive = |id: &i32| {
-        let is_zombie = fs::read_to_string(format!("/proc/{id}/stat")).is_ok_and(|stat| stat.contains(") Z "));
-        // SAFETY: signal 0 only asks whether the process exists.
-        !is_zombie && unsafe { libc::kill(*id, 0) } == 0
-    };
-    printed.split_whitespace().filter_map(|id| id.parse().ok()).filter(is_alive).count()
-}
 
 fn script(folder: &TempDir, body: &str) -> PathBuf {
     let path = folder.path().join("python");
@@ -62,13 +55,12 @@ async fn a_failed_start_names_the_interpreter_the_cause_and_the_fix() {
 #[tokio::test]
 async fn a_start_that_is_given_up_ends_its_processes() {
     let folder = TempDir::new().unwrap();
-    let interpreter = script(&folder, "sleep 600 & echo $PPID $$ $! written > ids; wait");
-    let ids = || fs::read_to_string(folder.path().join("ids")).unwrap_or_default();
+    let interpreter = script(&folder, "sleep 600 & wait");
     tokio::select! {
         _ = Kernel::start(Launch { interpreter, ..launch(&folder) }) => panic!("the start ended"),
-        () = until("the script", || ids().contains("written")) => assert_eq!(living(&ids()), 3),
+        () = until("the script", || living(folder.path()) >= 2) => {}
     }
-    until("the processes to end", || living(&ids()) == 0).await;
+    until("the processes to end", || living(folder.path()) == 0).await;
 }
 
 #[tokio::test]
@@ -89,11 +81,11 @@ async fn stopping_ends_a_deaf_cell_and_the_whole_tree() {
     let code = format!("{FAMILY}import time; time.sleep(600)");
     let (executed, ()) = tokio::join!(bench.watch(&code, &watcher), async {
         watcher.sees("family").await;
-        assert!(living(&text(&watcher.shown.lock())) >= 4);
+        assert!(living(bench.folder.path()) >= 3);
         bench.kernel.stop().await;
     });
     assert_eq!(executed.end, End::Stopped);
-    until("the tree to end", || living(&text(&executed.outputs)) == 0).await;
+    until("the tree to end", || living(bench.folder.path()) == 0).await;
 }
 
 #[tokio::test]
@@ -108,14 +100,17 @@ async fn stopping_an_idle_kernel_lets_it_close_its_files() {
 #[tokio::test]
 async fn dropping_a_kernel_or_its_death_ends_the_tree() {
     let bench = Bench::new().await;
-    let (ids, exited) = (bench.prints(FAMILY).await, bench.kernel.exited());
-    assert_eq!(living(&ids), 5);
-    drop(bench);
+    bench.prints(FAMILY).await;
+    let Bench { kernel, folder } = bench;
+    let exited = kernel.exited();
+    assert_eq!(living(folder.path()), 4);
+    drop(kernel);
     exited.await;
-    assert_eq!(living(&ids), 0);
+    assert_eq!(living(folder.path()), 0);
 
-    let ids = text(&Bench::new().await.run(&format!("{FAMILY}os._exit(1)")).await.outputs);
-    assert!(ids.contains("family") && living(&ids) == 0);
+    let bench = Bench::new().await;
+    assert_eq!(text(&bench.run(&format!("{FAMILY}os._exit(1)")).await.outputs), "family\n");
+    assert_eq!(living(bench.folder.path()), 0);
 }
 
 #[tokio::test]
@@ -123,10 +118,11 @@ async fn nothing_outlives_an_app_that_is_killed_in_mid_cell() {
     let folder = TempDir::new().unwrap();
     let mut app = Command::new(PROGRAM);
     app.arg("run").arg(&*PYTHON).arg(format!("{FAMILY}import time; time.sleep(600)"));
-    let mut app = app.current_dir(&folder).stdout(Stdio::piped()).spawn().unwrap();
+    let runtime = launch(&folder).runtime_dir;
+    let mut app = app.env("RUNTIME", runtime).current_dir(&folder).stdout(Stdio::piped()).spawn().unwrap();
     let ids = BufReader::new(app.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
-    assert!(living(&ids) >= 4);
+    assert!(ids == "family" && living(folder.path()) >= 4);
     app.kill().unwrap();
     app.wait().unwrap();
-    until("the tree to end", || living(&ids) == 0).await;
+    until("the tree to end", || living(folder.path()) == 0).await;
 }

@@ -10,3 +10,5 @@ mod interrupts;
 #[cfg(unix)]
 mod lifetime;
 mod outputs;
+#[cfg(target_os = "linux")]
+mod sandbox;

@@ -44,7 +44,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 async fn run(workspace: PathBuf, python: &str, code: &str) -> Result<(), Box<dyn Error>> {
-    let (runtime_dir, full_output) = (workspace.join("runtime"), workspace.join("full.txt"));
+    let (runtime_dir, full_output) =
+        (env::var_os("RUNTIME").map_or_else(|| workspace.join("runtime"), PathBuf::from), workspace.join("full.txt"));
     let launcher = env::current_exe()?;
     let confinement = Confinement { writable: vec![workspace.clone()], ..Confinement::strict(workspace.join("cache")) };
     let (language, interpreter, variables) = (Language::Python, python.into(), Vec::new());

@@ -22,6 +22,9 @@ use tokio::{
     sync::Mutex,
 };
 
+/// Says whether the server on a port of loopback is the sandbox's own.
+pub type OwnPorts = Box<dyn Fn(u16) -> bool + Send>;
+
 pub struct Inside {
     channel: Arc<Mutex<tokio::net::UnixStream>>,
     listeners: Vec<TcpListener>,
@@ -52,19 +55,20 @@ impl Inside {
 }
 
 async fn receive(channel: &tokio::net::UnixStream) -> Option<OwnedFd> {
-    let attempt = || {
-        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
-        let mut attached = RecvAncillaryBuffer::new(&mut space);
-        rustix::net::recvmsg(channel, &mut [IoSliceMut::new(&mut [0])], &mut attached, super::native::RECEIVE_FLAGS)?;
-        Ok(attached.drain().find_map(|message| match message {
-            RecvAncillaryMessage::ScmRights(mut descriptors) => descriptors.next(),
-            _ => None,
-        }))
-    };
-    channel.async_io(Interest::READABLE, attempt).await.ok()?
+    channel.async_io(Interest::READABLE, || receive_now(channel)).await.ok()?
 }
 
-fn send(channel: &UnixStream, descriptor: Option<BorrowedFd<'_>>) -> io::Result<()> {
+pub(super) fn receive_now(channel: impl AsFd) -> io::Result<Option<OwnedFd>> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
+    let mut attached = RecvAncillaryBuffer::new(&mut space);
+    rustix::net::recvmsg(channel, &mut [IoSliceMut::new(&mut [0])], &mut attached, super::native::RECEIVE_FLAGS)?;
+    Ok(attached.drain().find_map(|message| match message {
+        RecvAncillaryMessage::ScmRights(mut descriptors) => descriptors.next(),
+        _ => None,
+    }))
+}
+
+pub(super) fn send(channel: &UnixStream, descriptor: Option<BorrowedFd<'_>>) -> io::Result<()> {
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
     let mut attached = SendAncillaryBuffer::new(&mut space);
     if descriptor.is_some() {
@@ -82,8 +86,8 @@ pub(super) fn hand_out_listeners(channel: &UnixStream, addresses: &[SocketAddr])
     send(channel, None)
 }
 
-/// The launcher's second part. `is_own` says whether a port on loopback is the sandbox's.
-pub(super) fn hand_out_connections(mut channel: &UnixStream, is_own: impl Fn(u16) -> bool) -> io::Result<()> {
+/// The launcher's second part.
+pub(super) fn hand_out_connections(mut channel: &UnixStream, is_own: &OwnPorts) -> io::Result<()> {
     loop {
         let mut port = [0; 2];
         channel.read_exact(&mut port)?;

@@ -43,7 +43,8 @@ pub fn run_launcher(mut command: Command) -> io::Result<i32> {
     set_signals(&[libc::SIGINT, libc::SIGCHLD], libc::SIG_DFL);
     family::bind(&mut command);
     announce(&mut command, &app);
-    let worker = restrictions.spawn(command.process_group(0))?.id() as pid_t;
+    let (worker, own_ports) = restrictions.spawn(command.process_group(0))?;
+    let worker = worker.id() as pid_t;
     // A signal meant for every process of the app's name must leave us to clean up.
     set_signals(&[libc::SIGINT, libc::SIGTERM, libc::SIGHUP], libc::SIG_IGN);
     for descriptor in CHANNELS {
@@ -51,8 +52,7 @@ pub fn run_launcher(mut command: Command) -> io::Result<i32> {
         unsafe { libc::close(descriptor) };
     }
     // If this fails, the app finds the socket closed, and does without.
-    let _ = thread::Builder::new()
-        .spawn(move || inside::hand_out_connections(&network, |port| restrictions.is_own_port(port)));
+    let _ = thread::Builder::new().spawn(move || inside::hand_out_connections(&network, &own_ports));
 
     let strays = Arc::new(Mutex::new(Vec::new()));
     let watch = {

@@ -14,6 +14,8 @@ mod inside;
 mod native;
 mod orders;
 mod probes;
+#[cfg(any(target_os = "macos", test))]
+mod seatbelt;
 
 pub mod sandbox {
     pub use super::{

@@ -15,8 +15,6 @@ use crate::sandbox::{Access, Setting};
 /// The launcher is process 1, so all ends with it. It watches the app itself, to give the worker its grace.
 const BASE: &str = "--unshare-user-try --unshare-pid --unshare-net --unshare-ipc --as-pid-1 --cap-drop ALL
     --ro-bind / / --dev /dev --proc /proc";
-/// Beginnings of the names in `/dev` of NVIDIA's, AMD's, Intel's and WSL's devices.
-const ACCELERATORS: &[&str] = &["nvidia", "dri", "kfd", "accel", "dxg"];
 
 /// Never from `PATH`, which can hold a folder that cells write to.
 static PROGRAM: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
@@ -39,10 +37,8 @@ pub fn command(setting: &Setting<'_>) -> io::Result<Command> {
     let plan = setting.plan;
     let mut command = Command::new(PROGRAM.as_ref().ok_or(io::ErrorKind::NotFound)?);
     command.args(BASE.split_whitespace());
-    for device in fs::read_dir("/dev")?.flatten() {
-        if ACCELERATORS.iter().any(|name| device.file_name().to_string_lossy().starts_with(name)) {
-            command.arg("--dev-bind-try").args([device.path(), device.path()]);
-        }
+    for device in super::accelerators() {
+        command.arg("--dev-bind-try").args([&device, &device]);
     }
 
     let mut rules: BTreeMap<&Path, Access> = plan.pinned().into_iter().map(|folder| (folder, Access::Write)).collect();

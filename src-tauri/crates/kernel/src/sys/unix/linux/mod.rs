@@ -1,16 +1,26 @@
 //! Linux: bubblewrap, or else Landlock with seccomp.
 
+mod broker;
 mod bubblewrap;
+mod calls;
 pub mod family;
+mod files;
+mod filter;
+mod restrictions;
 
-use std::{io, os::unix::net::UnixStream};
+use std::{
+    io,
+    os::unix::net::UnixStream,
+    path::{Path, PathBuf},
+};
 
 use rustix::net::RecvFlags;
-use serde::{Deserialize, Serialize};
 use tokio::process::Command;
 
+pub use self::restrictions::Restrictions;
+use self::restrictions::Rules;
 use super::orders::Orders;
-use crate::sandbox::Setting;
+use crate::sandbox::{Access, Setting};
 
 pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::CMSG_CLOEXEC;
 pub const STRONGEST_SANDBOX: &str = BUBBLEWRAP;
@@ -18,15 +28,13 @@ pub const SANDBOX_ADVICE: &str = "For the full sandbox, install the package bubb
     installed, this system denies it user namespaces. On Ubuntu, an administrator can enable the AppArmor profile \
     bwrap-userns-restrict.";
 const BUBBLEWRAP: &str = "bubblewrap";
-
-/// What a launcher applies by itself.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Restrictions {
-    own_network: bool,
-}
+const LANDLOCK: &str = "landlock";
+/// Where users' names come from on centrally managed computers.
+const NAME_SERVICES: &[&str] = &["/var/lib/sss/pipes/nss"];
 
 pub fn best_sandbox(wish: Option<&str>) -> Option<&'static str> {
-    (wish != Some("landlock") && bubblewrap::works()).then_some(BUBBLEWRAP)
+    let best = (wish != Some(LANDLOCK) && bubblewrap::works()).then_some(BUBBLEWRAP);
+    best.or_else(|| restrictions::landlock_works().then_some(LANDLOCK))
 }
 
 /// The system folders that the sandbox replaces, since the sockets in them are ways out.
@@ -39,15 +47,19 @@ pub fn has_own_network(sandbox: &str) -> bool {
 }
 
 pub fn confined_command(setting: &Setting<'_>) -> io::Result<Command> {
-    let program = setting.program;
+    let (program, entrances) = (setting.program, setting.entrances);
     let mut orders = Orders { folder: program.folder.clone().into(), ..Orders::default() };
     let mut command = if setting.sandbox == BUBBLEWRAP {
-        let entrances = setting.entrances;
         let granted = entrances.granted().filter_map(|(host, port)| Some((entrances.stand_in(host)?, port).into()));
         orders.listen = [entrances.proxy].into_iter().chain(granted).collect();
-        orders.restrictions.own_network = true;
+        orders.restrictions = Restrictions::Remaining(rules(setting));
         bubblewrap::command(setting)?
     } else {
+        if setting.sandbox == LANDLOCK {
+            let granted = entrances.granted().map(|(host, port)| (host.to_owned(), port));
+            let open = granted.chain([(entrances.proxy.ip().to_string(), entrances.proxy.port())]).collect();
+            orders.restrictions = Restrictions::Landlock { rules: landlock_rules(setting), open };
+        }
         orders.remove = Some(setting.private.into());
         Command::new(&program.launcher)
     };
@@ -56,14 +68,24 @@ pub fn confined_command(setting: &Setting<'_>) -> io::Result<Command> {
     Ok(command)
 }
 
-impl Restrictions {
-    pub fn spawn(&self, worker: &mut std::process::Command) -> io::Result<std::process::Child> {
-        worker.spawn()
-    }
+/// What bubblewrap gets from a `/dev` and a `/run` of its own.
+fn landlock_rules(setting: &Setting<'_>) -> Rules {
+    let hidden = ["/dev", "/run/user", "/run/secrets"].map(|path| (path.into(), Access::Hidden));
+    let devices = ["null", "zero", "full", "random", "urandom", "shm"].map(|name| Path::new("/dev").join(name));
+    let writable = devices.into_iter().chain(accelerators()).chain([setting.private.join("tmp")]);
+    let system = hidden.into_iter().chain(writable.map(|path| (path.into(), Access::Write)));
+    system.chain(rules(setting)).collect()
+}
 
-    pub fn is_own_port(&self, _port: u16) -> bool {
-        self.own_network
-    }
+fn rules(setting: &Setting<'_>) -> Rules {
+    setting.plan.rules.iter().map(|(path, access)| (path.into(), *access)).collect()
+}
+
+/// The devices of NVIDIA, AMD, Intel and WSL.
+fn accelerators() -> impl Iterator<Item = PathBuf> {
+    let is_one = |name: &str| ["nvidia", "dri", "kfd", "accel", "dxg"].iter().any(|start| name.starts_with(start));
+    let devices = std::fs::read_dir("/dev").into_iter().flatten().flatten();
+    devices.filter(move |device| is_one(&device.file_name().to_string_lossy())).map(|device| device.path())
 }
 
 /// Has the system add the sender's id to each message, as we know it: a sandbox has its own numbers.
