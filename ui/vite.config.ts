@@ -15,8 +15,8 @@ export default defineConfig({
   build: {
     // The content security policy allows no `data:` fonts.
     assetsInlineLimit: 0,
-    // The bundle is read from the binary, not from a network.
-    chunkSizeWarningLimit: 1500,
+    // The bundle is read from the binary, not from a network. Plotly is the largest part.
+    chunkSizeWarningLimit: 5500,
     reportCompressedSize: false,
   },
 });

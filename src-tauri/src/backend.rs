@@ -11,6 +11,7 @@ use tokio::sync::{mpsc, oneshot};
 
 enum Request {
     Call { method: String, params: Value, resolver: InvokeResolver },
+    IsWorking { answer: oneshot::Sender<bool> },
     ShutDown { done: oneshot::Sender<()> },
 }
 
@@ -29,6 +30,11 @@ impl Backend {
     pub fn call(&self, method: String, params: Value, resolver: InvokeResolver) {
         // This fails only after the shutdown, when nobody is left to hear a reply.
         let _ = self.requests.send(Request::Call { method, params, resolver });
+    }
+
+    pub async fn is_working(&self) -> bool {
+        let (answer, answered) = oneshot::channel();
+        self.requests.send(Request::IsWorking { answer }).is_ok() && answered.await.unwrap_or(false)
     }
 
     /// Blocks until the kernels have ended.
@@ -54,6 +60,9 @@ async fn serve(app: assay_protocol::Result<App>, mut inbox: mpsc::UnboundedRecei
                 });
             }
             (Request::Call { resolver, .. }, Err(refusal)) => resolver.reject(refusal),
+            (Request::IsWorking { answer }, app) => {
+                let _ = answer.send(app.as_ref().is_ok_and(|app| app.is_working()));
+            }
             (Request::ShutDown { done }, app) => {
                 if let Ok(app) = app {
                     app.shutdown().await;

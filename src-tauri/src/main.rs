@@ -6,11 +6,12 @@ mod backend;
 mod ipc;
 mod navigation;
 mod output_frame;
+mod quit;
 mod sys;
 
 use std::process::ExitCode;
 
-use tauri::{Manager, RunEvent};
+use tauri::{Manager, RunEvent, WindowEvent};
 
 use crate::{backend::Backend, ipc::Subscriber};
 
@@ -37,6 +38,18 @@ fn run() -> tauri::Result<()> {
         .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
         .register_uri_scheme_protocol(output_frame::SCHEME, |_, _| output_frame::page())
         .invoke_handler(ipc::handle)
+        .setup(|app| Ok(sys::route_quit(app.handle())?))
+        .on_menu_event(|app, event| {
+            if event.id() == quit::MENU_ITEM {
+                quit::request(app);
+            }
+        })
+        .on_window_event(|window, event| {
+            if let WindowEvent::CloseRequested { api, .. } = event {
+                api.prevent_close();
+                quit::request(window.app_handle());
+            }
+        })
         .build(tauri::generate_context!())?;
     app.run(|app, event| {
         if let RunEvent::Exit = event {

@@ -5,8 +5,10 @@ use tauri::http::{HeaderValue, Response, header};
 /// A scheme of its own, because a `srcdoc` frame would inherit the app's policy, which blocks inline scripts.
 pub const SCHEME: &str = "out";
 
-const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; \
-                      media-src data:; font-src data:; base-uri 'none'; form-action 'none'; sandbox allow-scripts";
+/// Plotly's WebGL charts need `eval`, which gives a script nothing that it does not have already.
+const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; \
+                      img-src data: blob:; media-src data:; font-src data:; base-uri 'none'; form-action 'none'; \
+                      sandbox allow-scripts";
 
 /// The page is empty: the UI posts the HTML to it.
 pub fn page() -> Response<&'static [u8]> {

@@ -37,3 +37,5 @@ export const themeTitleBar = (theme: Theme): Promise<void> =>
   getCurrentWindow().setTheme(theme === "system" ? null : theme);
 
 export const outputFrameUrl = (): string => convertFileSrc("frame", "out");
+
+export const pickFolder = (title: string): Promise<string | null> => open({ title, directory: true });

@@ -7,7 +7,6 @@ import { IconButton } from "../design/IconButton";
 import { Logo } from "../design/Logo";
 import { DropZone } from "../files/DropZone";
 import { Files } from "../files/Files";
-import { Notebook } from "../notebook/Notebook";
 import { Sidebar } from "../sessions/Sidebar";
 import { useOpenId } from "../sessions/store";
 import { SettingsDialog } from "../settings/SettingsDialog";
@@ -16,6 +15,7 @@ import "./app.css";
 import { Split } from "./Split";
 import { useStart } from "./start";
 import { strings } from "./strings";
+import { Workbench } from "./Workbench";
 
 export function App() {
   const { ready, failure } = useStart();
@@ -39,9 +39,7 @@ export function App() {
         <Boundary>
           <Conversation />
         </Boundary>
-        <Boundary>
-          <Notebook />
-        </Boundary>
+        <Workbench />
       </Split>
       <SettingsDialog />
       <DropZone />

@@ -3,18 +3,26 @@ import { create } from "zustand";
 import { subscribe } from "../api/backend";
 import type { AppEvent } from "../api/bindings";
 import { messageOf } from "../api/refusal";
+import { clocks } from "../cells/clocks";
 import { applyCellEvent, forgetFinishedRuns } from "../cells/store";
 import { conversation } from "../conversation/store";
+import { environments } from "../environments/store";
 import { acceptDrops, files } from "../files/store";
+import { interrupts } from "../kernel/interrupts";
 import { kernels } from "../kernel/store";
+import { stale } from "../notebook/stale";
 import { notebook } from "../notebook/store";
+import { loadRequests, requests } from "../requests/store";
+import { grants } from "../sandbox/store";
 import { applySessionEvent, loadSessions, openLastSession, useSessions } from "../sessions/store";
 import { loadSettings } from "../settings/store";
 import { followTheme } from "../settings/theme";
 import type { Feature } from "../state/feature";
 import { attempt } from "../state/notices";
 
-const FEATURES: Feature[] = [conversation, notebook, kernels, files];
+const FEATURES: Feature[] = [conversation, notebook, kernels, files, stale, requests];
+const LISTENERS = [...FEATURES, clocks, environments, grants, interrupts];
+const LOADED_BEFORE = "loaded-before";
 
 export const useStart = create<{ ready: boolean; failure: string | null }>(() => ({ ready: false, failure: null }));
 
@@ -35,6 +43,11 @@ async function connect() {
   await subscribe(dispatch);
   await Promise.all([loadSettings(), loadSessions(), acceptDrops()]);
   openLastSession();
+  // Only a page that was reloaded can have missed a question.
+  if (sessionStorage.getItem(LOADED_BEFORE)) {
+    for (const { session_id } of useSessions.getState().sessions) attempt(loadRequests(session_id));
+  }
+  sessionStorage.setItem(LOADED_BEFORE, "yes");
 }
 
 function dispatch(event: AppEvent) {
@@ -44,5 +57,5 @@ function dispatch(event: AppEvent) {
   }
   applySessionEvent(event);
   applyCellEvent(event, useSessions.getState().openId);
-  for (const feature of FEATURES) feature.apply(event);
+  for (const feature of LISTENERS) feature.apply(event);
 }

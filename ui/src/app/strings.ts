@@ -2,5 +2,8 @@
 export const strings = {
   failed: "Assay could not start",
   dismiss: "Dismiss",
+  tabs: { notebook: "Notebook", variables: "Variables" },
+  fill: "Fill the pane",
+  share: "Show the notebook below",
   resize: "Resize the conversation and the notebook",
 };

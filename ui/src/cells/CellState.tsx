@@ -1,15 +1,18 @@
 // How a cell is doing, or how it ended and what it cost.
+import { useEffect, useState } from "react";
 import type { Activity, Cell } from "../api/bindings";
 import { formatBytes, formatDuration } from "../design/quantities";
 import { Spinner } from "../design/Spinner";
+import { useClocks } from "./clocks";
 import { strings } from "./strings";
 
-export function CellState({ cell: { status, usage }, activity }: { cell: Cell; activity: Activity }) {
+export function CellState({ cell: { cell_id, status, usage }, activity }: { cell: Cell; activity: Activity }) {
   if (activity !== "idle") {
     return (
       <span className="cell-state">
         {activity === "running" && <Spinner label={strings.running} />}
         {strings[activity]}
+        {activity === "running" && <Elapsed cellId={cell_id} />}
       </span>
     );
   }
@@ -24,4 +27,15 @@ export function CellState({ cell: { status, usage }, activity }: { cell: Cell; a
       )}
     </span>
   );
+}
+
+function Elapsed({ cellId }: { cellId: string }) {
+  const since = useClocks((all) => all[cellId]?.since);
+  const [now, setNow] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 1000);
+    return () => clearInterval(timer);
+  }, []);
+  const seconds = Math.round((now - (since ?? now)) / 1000);
+  return seconds >= 2 && <span>{seconds < 60 ? `${seconds} s` : formatDuration(seconds * 1000)}</span>;
 }

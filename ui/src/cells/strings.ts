@@ -3,6 +3,8 @@ export const strings = {
   syntax: { python: "Python", r: "R", markdown: "Markdown", raw: "Text" },
   running: "Running",
   queued: "Queued",
+  long: "This cell is taking a long time. It goes on until it ends or you interrupt it.",
+  interrupt: "Interrupt",
   status: { error: "Failed", interrupted: "Interrupted", skipped: "Skipped" },
   cost: (cpu: string | null) => `Time taken and peak memory${cpu ? `. CPU time: ${cpu}` : ""}`,
 };

@@ -2,6 +2,7 @@
 import { ChevronRight } from "lucide-react";
 import { memo, useState } from "react";
 import type { Cell } from "../api/bindings";
+import { CellNotes } from "../cells/CellNotes";
 import { CellState } from "../cells/CellState";
 import { useCell } from "../cells/store";
 import { strings as cellStrings } from "../cells/strings";
@@ -23,6 +24,7 @@ export const AgentCell = memo(function AgentCell({ stored, waiting }: { stored: 
       </button>
       {open && <Code code={cell.code} syntax={cell.language} />}
       <Outputs cell={cell} brief />
+      <CellNotes cell={cell} />
     </div>
   );
 });

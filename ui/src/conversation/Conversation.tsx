@@ -2,6 +2,7 @@
 import { useRef } from "react";
 import { Boundary } from "../design/Boundary";
 import { Feed, type FeedHandle } from "../design/Feed";
+import { Permissions } from "../requests/Permissions";
 import { useOpenId, useOpenSession } from "../sessions/store";
 import { titleOf } from "../sessions/strings";
 import { attempt } from "../state/notices";
@@ -41,6 +42,7 @@ export function Conversation() {
           ))}
         </Feed>
       )}
+      <Permissions />
       <Composer onSend={() => feed.current?.follow()} />
     </section>
   );

@@ -1,6 +1,7 @@
 // The open session's conversation, and what can be done in it.
 import { create } from "zustand";
 import { call } from "../api/backend";
+import { expectStop } from "../kernel/interrupts";
 import type { Feature } from "../state/feature";
 import { sessionView } from "../state/sessionView";
 import { addPage, NO_HISTORY, reduceHistory } from "./reducer";
@@ -34,4 +35,8 @@ export const conversation: Feature = {
 };
 
 export const ask = (session_id: string, text: string, plan = false) => call("run_message", { session_id, text, plan });
-export const cancel = (session_id: string) => call("cancel", { session_id });
+
+export function cancel(session_id: string) {
+  expectStop(session_id);
+  return call("cancel", { session_id });
+}

@@ -1,8 +1,8 @@
 // A message set apart from its surroundings.
-import { CircleAlert, CircleCheck, Info } from "lucide-react";
+import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 
-const ICONS = { error: CircleAlert, success: CircleCheck, info: Info };
+const ICONS = { error: CircleAlert, success: CircleCheck, info: Info, warning: TriangleAlert };
 
 export function Callout(props: { tone: keyof typeof ICONS; children: ReactNode; action?: ReactNode }) {
   const Icon = ICONS[props.tone];

@@ -3,9 +3,11 @@ import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
 import { Compartment } from "@codemirror/state";
-import { EditorView, keymap, placeholder } from "@codemirror/view";
+import { EditorView, keymap, placeholder, tooltips } from "@codemirror/view";
 import { useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
+import { completion } from "./completion";
 import "./editor.css";
+import { signatureHelp } from "./signature";
 import { highlighter, languageOf } from "./syntax";
 
 /** Where the cursor starts: under the pointer, or at the end. */
@@ -52,6 +54,7 @@ export function Editor({ value, syntax, label, hint = "", caret, onChange, onRun
           indentWithTab,
         ]),
         mode.of([]),
+        tooltips({ parent: document.body }),
         history(),
         closeBrackets(),
         bracketMatching(),
@@ -70,6 +73,7 @@ export function Editor({ value, syntax, label, hint = "", caret, onChange, onRun
     const extensions = [
       languageOf(syntax) ?? [],
       indentUnit.of(syntax === "python" ? "    " : "  "),
+      syntax === "python" || syntax === "r" ? [completion(syntax), signatureHelp(syntax)] : [],
       placeholder(hint),
       EditorView.contentAttributes.of({ "aria-label": label }),
     ];

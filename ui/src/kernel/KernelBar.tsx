@@ -1,10 +1,8 @@
 // The kernels' state, always in view, and the way to interrupt them.
 import { Square } from "lucide-react";
-import { call } from "../api/backend";
 import type { Language } from "../api/bindings";
-import { Callout } from "../design/Callout";
-import { inSession } from "../sessions/store";
-import { showSettings } from "../settings/store";
+import { SandboxBadge } from "../sandbox/SandboxBadge";
+import { interrupt } from "./interrupts";
 import "./kernel.css";
 import { KernelMenu } from "./KernelMenu";
 import { LANGUAGES, useKernels } from "./store";
@@ -28,28 +26,11 @@ export function KernelBar({ wanted }: { wanted: Language }) {
         aria-label={strings.interrupt}
         title={strings.interruptHint}
         disabled={!working}
-        onClick={() => inSession((session_id) => call("interrupt", { session_id }))}
+        onClick={interrupt}
       >
         <Square />
       </button>
-    </div>
-  );
-}
-
-/** Why the kernel that the next cell needs ended or did not start. */
-export function KernelTrouble({ language }: { language: Language }) {
-  const kernel = useKernels((kernels) => kernels[language]);
-  if (kernel?.state !== "none" || kernel.error === null) return null;
-  const action = (
-    <button className="button small" onClick={() => showSettings("interpreters")}>
-      {strings.chooseInterpreter}
-    </button>
-  );
-  return (
-    <div className="kernel-trouble">
-      <Callout tone="error" action={action}>
-        {kernel.error}
-      </Callout>
+      <SandboxBadge />
     </div>
   );
 }

@@ -6,6 +6,7 @@ import type { Kernel, Language } from "../api/bindings";
 import { strings as cellStrings } from "../cells/strings";
 import { Confirm } from "../design/Confirm";
 import { Menu, MenuItem } from "../design/Menu";
+import { strings as sandboxStrings } from "../sandbox/strings";
 import { inSession, useOpenSession } from "../sessions/store";
 import { showSettings } from "../settings/store";
 import { useEnvironments } from "./environments";
@@ -50,8 +51,8 @@ export function KernelMenu({ language, kernel }: { language: Language; kernel: K
         <hr />
         <h3 className="eyebrow">{strings.environment}</h3>
         <Environments language={language} onChoose={alive ? setSwitchingTo : choose} />
-        <MenuItem icon={Settings2} label={strings.chooseInterpreter} onSelect={() => showSettings("interpreters")} />
-        {alive && kernel && <p className="hint">{strings.sandbox(kernel.sandbox)}</p>}
+        <MenuItem icon={Settings2} label={strings.chooseInterpreter} onSelect={() => showSettings("environments")} />
+        {alive && kernel && <p className="hint">{sandboxStrings.inForce(kernel.sandbox)}</p>}
       </Menu>
       {switchingTo !== null && (
         <Confirm

@@ -1,20 +1,22 @@
-// The interpreters on this computer, looked for only when they are about to be shown.
+// The interpreters on this computer and in the open workspace, looked for only when they are about to be shown.
 import { useEffect, useState } from "react";
 import { call } from "../api/backend";
 import type { Env } from "../api/bindings";
+import { everyItem } from "../api/pages";
+import { useJobs } from "../environments/store";
+import { useOpenId } from "../sessions/store";
 import { report } from "../state/notices";
 
-/** Undefined while the search goes on. */
+/** Undefined while the first search goes on. */
 export function useEnvironments(): Env[] | undefined {
   const [environments, setEnvironments] = useState<Env[]>();
+  const session_id = useOpenId();
+  const builds = useJobs((jobs) => jobs.builds);
   useEffect(() => {
-    call("list_envs", {}).then(
-      ({ items }) => setEnvironments(items),
-      (refusal: unknown) => {
-        setEnvironments([]);
-        report(refusal);
-      },
-    );
-  }, []);
+    everyItem((page) => call("list_envs", { session_id, ...page })).then(setEnvironments, (refusal: unknown) => {
+      setEnvironments([]);
+      report(refusal);
+    });
+  }, [session_id, builds]);
   return environments;
 }

@@ -1,4 +1,5 @@
 // The open session's kernels.
+import { create } from "zustand";
 import { call } from "../api/backend";
 import type { AppEvent, Kernel, Language } from "../api/bindings";
 import type { Feature } from "../state/feature";
@@ -15,6 +16,9 @@ const view = sessionView<Kernels>({}, (known, event: AppEvent) =>
 
 export const useKernels = view.store;
 
+/** Rises with each cell that ends in the open session, however briefly its kernel was busy. */
+export const useCellsEnded = create<number>(() => 0);
+
 export const kernels: Feature = {
   open(sessionId) {
     view.show(sessionId);
@@ -22,7 +26,12 @@ export const kernels: Feature = {
       LANGUAGES.map((language) => view.load((session_id) => call("kernel_status", { session_id, language }), put)),
     );
   },
-  apply: view.apply,
+  apply(event) {
+    view.apply(event);
+    if (event.type === "notebook_cell_finished" && view.shows(event.session_id ?? "")) {
+      useCellsEnded.setState((count) => count + 1, true);
+    }
+  },
 };
 
 export const chooseEnvironment = (name: string) =>

@@ -18,7 +18,10 @@ export const strings = {
   searching: "Looking for interpreters…",
   noEnvironments: "No interpreter was found.",
   chooseInterpreter: "Set an interpreter…",
-  sandbox: (name: string) => (name === "none" ? "Cells run without a sandbox" : `Cells run in a sandbox: ${name}`),
+  ignoring:
+    "The cell has not stopped. It may be inside a long call that cannot be interrupted. Restarting ends it and clears the variables.",
+  restartKernel: "Restart the kernel",
+  keepWaiting: "Keep waiting",
   switchTitle: "Change the environment?",
   switchText: (name: string) =>
     `Changing to “${name}” stops the kernel and clears its variables. Cells and files stay.`,

@@ -2,6 +2,7 @@
 import { Play } from "lucide-react";
 import { memo, useEffect, useRef, type KeyboardEvent, type MouseEvent } from "react";
 import type { Entry } from "../api/bindings";
+import { CellNotes } from "../cells/CellNotes";
 import { CellState } from "../cells/CellState";
 import { useCell } from "../cells/store";
 import { strings as cellStrings } from "../cells/strings";
@@ -14,6 +15,7 @@ import { attempt } from "../state/notices";
 import { finish, syntaxOf } from "./actions";
 import { edit, saveEdits, useEdit } from "./edits";
 import { EntryMenu } from "./EntryMenu";
+import { useChangedInputs } from "./stale";
 import { select, useSelection } from "./store";
 import { strings } from "./strings";
 
@@ -30,6 +32,8 @@ export const EntryView = memo(function EntryView({ sessionId, entry, first, last
   const code = useEdit(id) ?? cell.code;
   const selected = useSelection((selection) => selection.id === id);
   const caret = useSelection((selection) => (selection.id === id ? selection.caret : undefined));
+  const changed = useChangedInputs(id);
+  const stale = changed !== undefined && activity === "idle";
   const box = useRef<HTMLElement>(null);
   const syntax = syntaxOf(cell);
   const label = strings.cell(cellStrings.syntax[syntax]);
@@ -64,6 +68,7 @@ export const EntryView = memo(function EntryView({ sessionId, entry, first, last
       aria-label={label}
       data-status={cell.status}
       data-activity={activity}
+      data-stale={stale}
       onKeyDown={onKeyDown}
     >
       {typeset ? (
@@ -88,6 +93,11 @@ export const EntryView = memo(function EntryView({ sessionId, entry, first, last
             )}
             {cell.origin === "agent" && <span className="tag">{strings.agent}</span>}
             {code !== cell.code && cell.status !== null && <span className="tag skipped">{strings.edited}</span>}
+            {stale && (
+              <span className="tag stale truncate" title={strings.staleHint(changed)}>
+                {strings.stale(changed)}
+              </span>
+            )}
             <span className="spacer" />
             <CellState cell={cell} activity={activity} />
             {menu}
@@ -109,6 +119,7 @@ export const EntryView = memo(function EntryView({ sessionId, entry, first, last
             </div>
           )}
           <Outputs cell={cell} />
+          <CellNotes cell={cell} again={{ sessionId, onRun: () => finish(entry, false) }} />
         </>
       )}
     </article>

@@ -4,7 +4,8 @@ import { useRef, useState } from "react";
 import { Boundary } from "../design/Boundary";
 import { Feed, type FeedHandle } from "../design/Feed";
 import { Menu, MenuItem } from "../design/Menu";
-import { KernelBar, KernelTrouble } from "../kernel/KernelBar";
+import { KernelBar } from "../kernel/KernelBar";
+import { KernelNotices } from "../kernel/KernelNotices";
 import { useOpenId } from "../sessions/store";
 import { attempt } from "../state/notices";
 import { run, type Syntax } from "./actions";
@@ -42,7 +43,7 @@ export function Notebook() {
           />
         </Menu>
       </header>
-      <KernelTrouble language={language} />
+      <KernelNotices />
       {openId === null || empty || !loaded ? (
         <div className="pane-empty">{(loaded || openId === null) && <Empty />}</div>
       ) : (

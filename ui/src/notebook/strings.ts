@@ -19,6 +19,9 @@ export const strings = {
   delete: "Delete",
   agent: "Agent",
   edited: "Edited",
+  stale: (names: string) => (names ? `${names} changed` : "Inputs changed"),
+  staleHint: (names: string) =>
+    `Changed since this cell ran: ${names || "its inputs"}. Run it again to bring it up to date.`,
   revision: (revision: number) => `Run number ${revision} of this session`,
   cell: (syntax: string) => `${syntax} cell`,
   emptyCell: "Empty cell",

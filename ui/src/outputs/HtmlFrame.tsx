@@ -6,10 +6,17 @@ import { strings } from "./strings";
 
 const MOST_HEIGHT = 1200;
 
-export function HtmlFrame({ html }: { html: string }) {
+interface Props {
+  html: string;
+  /** A script that runs once, before the HTML is shown. */
+  library?: string;
+  firstHeight?: number;
+}
+
+export function HtmlFrame({ html, library, firstHeight = 24 }: Props) {
   const frame = useRef<HTMLIFrameElement>(null);
   const [loaded, setLoaded] = useState(false);
-  const [height, setHeight] = useState(24);
+  const [height, setHeight] = useState(firstHeight);
   const colorScheme = useScheme();
 
   useEffect(() => {
@@ -21,6 +28,10 @@ export function HtmlFrame({ html }: { html: string }) {
     addEventListener("message", resize);
     return () => removeEventListener("message", resize);
   }, []);
+
+  useEffect(() => {
+    if (loaded && library) frame.current?.contentWindow?.postMessage({ library }, "*");
+  }, [loaded, library]);
 
   useEffect(() => {
     if (!loaded || !frame.current) return;

@@ -3,8 +3,10 @@ import { useMemo, type ReactNode } from "react";
 import type { JsonValue } from "../api/bindings";
 import { Code } from "../editor/Code";
 import { Markdown } from "../markdown/Markdown";
+import { Chart } from "./Chart";
 import { HtmlFrame } from "./HtmlFrame";
 import { readPlainTable } from "./plainTable";
+import { scriptPage } from "./scripts";
 import { strings } from "./strings";
 import { Table } from "./Table";
 import { Terminal } from "./Terminal";
@@ -24,6 +26,7 @@ const bitmap: Viewer = (value, type, metadata) => image(`data:${type};base64,${t
 
 /** In order of preference. */
 const VIEWERS: Record<string, Viewer> = {
+  "application/vnd.plotly.v1+json": (value) => <Chart figure={value} />,
   "text/html": (value) => <Html html={textOf(value)} />,
   "text/markdown": (value) => <Markdown text={textOf(value)} />,
   "text/latex": (value) => <Markdown text={delimited(textOf(value))} />,
@@ -32,6 +35,7 @@ const VIEWERS: Record<string, Viewer> = {
   "image/jpeg": bitmap,
   "image/gif": bitmap,
   "image/webp": bitmap,
+  "application/javascript": (value) => <HtmlFrame html={scriptPage(textOf(value))} />,
   "application/json": (value) => <Code code={JSON.stringify(value, null, 2)} syntax="json" />,
   "text/plain": (value) => <Terminal text={textOf(value)} />,
 };

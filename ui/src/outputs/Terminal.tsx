@@ -1,6 +1,7 @@
 // Printed text, with its colours.
 import Anser from "anser";
 import { memo, useState } from "react";
+import { readBars, type Bar } from "./progress";
 import { strings } from "./strings";
 import { clip, overwrite } from "./streamText";
 
@@ -11,6 +12,8 @@ const MOST_COLOURED_CHARS = 100_000;
 export const Terminal = memo(function Terminal({ text, className = "" }: { text: string; className?: string }) {
   const [whole, setWhole] = useState(false);
   const settled = overwrite(text).replace(/[\r\n]$/, "");
+  const bars = readBars(settled);
+  if (bars) return <div>{bars.map(progress)}</div>;
   const shown = whole ? settled : clip(settled, AT_FIRST);
   return (
     <div>
@@ -25,6 +28,18 @@ export const Terminal = memo(function Terminal({ text, className = "" }: { text:
     </div>
   );
 });
+
+function progress({ label, percent, detail }: Bar, key: number) {
+  return (
+    <div key={key} className="progress">
+      {label}
+      <div role="progressbar" aria-label={label || strings.progress} aria-valuenow={percent}>
+        <div style={{ width: `${percent}%` }} />
+      </div>
+      {percent}%<span className="hint">{detail}</span>
+    </div>
+  );
+}
 
 function colour(text: string) {
   return Anser.ansiToJson(text, { use_classes: true, remove_empty: true }).map(

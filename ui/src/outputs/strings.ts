@@ -2,6 +2,7 @@
 export const strings = {
   figure: "Figure",
   html: "HTML output",
+  progress: "Progress",
   table: "Table",
   showAll: "Show all of this output",
   omitted: "⋯ output left out ⋯",

@@ -1,11 +1,12 @@
 // One session in the sidebar: open, rename, delete.
-import { Ellipsis, Pencil, Trash2 } from "lucide-react";
+import { Ellipsis, Hand, Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
 import type { Session } from "../api/bindings";
 import { Confirm } from "../design/Confirm";
 import { isComposing } from "../design/keys";
 import { Menu, MenuItem } from "../design/Menu";
 import { Spinner } from "../design/Spinner";
+import { useIsAsking } from "../requests/store";
 import { attempt } from "../state/notices";
 import { deleteSession, openSession, renameSession } from "./store";
 import { strings, titleOf } from "./strings";
@@ -13,6 +14,7 @@ import { strings, titleOf } from "./strings";
 export function SessionRow({ session, open, working }: { session: Session; open: boolean; working: boolean }) {
   const [doing, setDoing] = useState<"rename" | "delete" | null>(null);
   const id = session.session_id;
+  const asking = useIsAsking(id);
   const title = titleOf(session);
   const done = () => setDoing(null);
 
@@ -48,7 +50,12 @@ export function SessionRow({ session, open, working }: { session: Session; open:
       >
         {title}
       </button>
-      {working && <Spinner label={strings.working} />}
+      {asking && (
+        <span className="asking" role="img" aria-label={strings.asking} title={strings.asking}>
+          <Hand />
+        </span>
+      )}
+      {working && !asking && <Spinner label={strings.working} />}
       <Menu label={strings.actions(title)} className="icon-button" trigger={<Ellipsis />}>
         <MenuItem icon={Pencil} label={strings.rename} onSelect={() => setDoing("rename")} />
         <MenuItem icon={Trash2} label={strings.delete} danger onSelect={() => setDoing("delete")} />

@@ -12,6 +12,7 @@ export const strings = {
   earlier: "Earlier",
   older: "Show older sessions",
   working: "Working",
+  asking: "Waiting for your answer",
   actions: (title: string) => `Actions for ${title}`,
   rename: "Rename",
   name: "Session name",

@@ -3,8 +3,9 @@ import type { ComponentType } from "react";
 import type { Settings } from "../api/bindings";
 import { Callout } from "../design/Callout";
 import { Dialog } from "../design/Dialog";
+import { SandboxSettings } from "../sandbox/SandboxSettings";
+import { Environments } from "./Environments";
 import { General } from "./General";
-import { Interpreters } from "./Interpreters";
 import { Models } from "./Models";
 import "./settings.css";
 import { PAGES, showSettings, useSettingsState, type SettingsPage } from "./store";
@@ -12,7 +13,8 @@ import { strings } from "./strings";
 
 const VIEWS: Record<SettingsPage, ComponentType<{ settings: Settings }>> = {
   models: Models,
-  interpreters: Interpreters,
+  environments: Environments,
+  sandbox: SandboxSettings,
   general: General,
 };
 

@@ -3,7 +3,7 @@ import { create } from "zustand";
 import { call } from "../api/backend";
 import type { ModelDraft, Provider, Settings, UpdateSettings } from "../api/bindings";
 
-export const PAGES = ["models", "interpreters", "general"] as const;
+export const PAGES = ["models", "environments", "sandbox", "general"] as const;
 export type SettingsPage = (typeof PAGES)[number];
 
 export const useSettingsState = create<{ settings: Settings | null; page: SettingsPage | null }>(() => ({

@@ -3,7 +3,7 @@ import { formatDuration } from "../design/quantities";
 
 export const strings = {
   title: "Settings",
-  pages: { models: "Models", interpreters: "Interpreters", general: "General" },
+  pages: { models: "Models", environments: "Environments", sandbox: "Sandbox", general: "General" },
   overrides: (names: string[]) =>
     `Set in the environment, and so in force whatever is saved here: ${names.join(", ")}.`,
   save: "Save",
@@ -46,14 +46,15 @@ export const strings = {
     answered: (ms: number, takesTools: boolean) =>
       `The model answered in ${formatDuration(ms)}.${takesTools ? "" : " It takes no tools, so it will work through code cells alone."}`,
   },
-  interpreters: {
+  environments: {
+    defaults: "Default interpreters",
     lead: "Sessions use these unless you choose another environment from the kernel’s menu. A change applies when a kernel next starts.",
     python: "Python",
     rscript: "Rscript",
     automatic: "Found automatically",
     found: "On this computer",
     searching: "Looking for interpreters…",
-    none: "No interpreter was found. Install Python, or give its path above.",
+    none: "No interpreter was found. Set up a starter environment, or give a path above.",
     use: "Use",
     saved: "Saved.",
   },

@@ -25,6 +25,7 @@ export const cell = (part: Partial<Cell> = {}): Cell => ({
   usage: null,
   outputs: [],
   full_output: null,
+  missing_package: null,
   turn_id: null,
   message_id: null,
   created_at: 0,

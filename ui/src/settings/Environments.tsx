@@ -1,17 +1,21 @@
-// The interpreters of the default environments.
+// The starter environments, the default interpreters, and what was found on this computer.
 import { useState } from "react";
 import type { Settings } from "../api/bindings";
 import { strings as cellStrings } from "../cells/strings";
 import { ignoreComposingEnter } from "../design/keys";
+import { Starter } from "../environments/Starter";
+import { STARTER_NAMES } from "../environments/store";
+import { strings as envStrings } from "../environments/strings";
 import { useEnvironments } from "../kernel/environments";
+import { LANGUAGES } from "../kernel/store";
 import { updateSettings } from "./store";
 import { strings } from "./strings";
 import { useWork } from "./useWork";
 
 const FIELDS = ["python", "rscript"] as const;
-const words = strings.interpreters;
+const words = strings.environments;
 
-export function Interpreters({ settings }: { settings: Settings }) {
+export function Environments({ settings }: { settings: Settings }) {
   // Only what was typed is saved: the rest may have come from the environment.
   const [typed, setTyped] = useState<Partial<Record<(typeof FIELDS)[number], string>>>({});
   const { busy, start, outcome } = useWork();
@@ -22,6 +26,15 @@ export function Interpreters({ settings }: { settings: Settings }) {
   };
   return (
     <>
+      <h3>{envStrings.starters}</h3>
+      {LANGUAGES.map((language) => (
+        <Starter
+          key={language}
+          language={language}
+          built={found?.some(({ name }) => name === STARTER_NAMES[language])}
+        />
+      ))}
+      <h3>{words.defaults}</h3>
       <form
         onKeyDown={ignoreComposingEnter}
         onSubmit={(event) => {
@@ -53,7 +66,7 @@ export function Interpreters({ settings }: { settings: Settings }) {
       <h3>{words.found}</h3>
       {!found?.length && <p className="hint">{found ? words.none : words.searching}</p>}
       {found?.map(({ name, language, version, interpreter }) => (
-        <div key={name} className="setting-row">
+        <div key={`${language} ${name}`} className="setting-row">
           <span className="spacer truncate">
             <strong>
               {cellStrings.syntax[language]} {version}

@@ -1,0 +1,115 @@
+// A table of any size. Only the rows and columns in view are read and drawn.
+import { useLayoutEffect, useMemo, useState } from "react";
+import { Callout } from "../design/Callout";
+import { Spinner } from "../design/Spinner";
+import { clamp, HEAD_PX, placeColumns, ROW_PX, scrollTopOf, travelOf, widthOf } from "./geometry";
+import "./grid.css";
+import { strings } from "./strings";
+import { usePages, type ReadRows } from "./usePages";
+import { useScrolling, useSize } from "./useViewport";
+
+const MISSING = new Set(["NaN", "nan", "NaT", "None", "<NA>", "NA", "null"]);
+
+/** Keep `read` stable: a new one reads the table again, in place. */
+export function Grid({ label, read }: { label: string; read: ReadRows }) {
+  const [box, setBox] = useState<HTMLDivElement | null>(null);
+  const [top, setTop] = useState(0);
+  const { width, height } = useSize(box);
+  const { sample, rows, counted, failure, retry, row } = usePages(read, Math.floor(top), height / ROW_PX);
+  const travel = travelOf(rows, height);
+  const { left, onScroll, onKeyDown } = useScrolling(box, travel, setTop);
+  const columns = useMemo(() => (sample ? placeColumns(sample) : []), [sample]);
+  if (top > travel.lastTop) setTop(travel.lastTop);
+
+  const scrollTop = scrollTopOf(top, travel);
+  useLayoutEffect(() => {
+    if (box && Math.abs(box.scrollTop - scrollTop) >= 1) box.scrollTo({ top: scrollTop });
+  }, [box, scrollTop]);
+
+  const first = Math.floor(top);
+  const lines = Array.from({ length: clamp(rows - first, 0, travel.fit + 1) }, (_, offset) => first + offset);
+  const gutter = widthOf(rows.toLocaleString().length);
+  const inView = columns.filter((column) => column.left + column.width > left && column.left < left + width);
+  const place = (column: (typeof columns)[number]) => ({
+    "aria-colindex": column.index + 2,
+    "data-type": column.type,
+    style: { left: gutter + column.left - left, width: column.width },
+  });
+  const extent = {
+    width: columns.reduce((sum, column) => sum + column.width, gutter),
+    height: `calc(100% + ${travel.pixels}px)`,
+  };
+  const again = (
+    <button className="button small" onClick={retry}>
+      {strings.tryAgain}
+    </button>
+  );
+
+  return (
+    <div className="grid">
+      <div ref={setBox} className="grid-box" tabIndex={0} onScroll={onScroll} onKeyDown={onKeyDown}>
+        <div className="grid-extent" style={extent}>
+          <div
+            className="grid-view"
+            role="table"
+            aria-label={label}
+            aria-rowcount={counted ? rows + 1 : -1}
+            aria-colcount={columns.length + 1}
+            style={{ width, height }}
+          >
+            <div role="row" className="grid-head" aria-rowindex={1} style={{ height: HEAD_PX }}>
+              <div role="columnheader" className="grid-gutter" style={{ width: gutter }} />
+              {inView.map((column) => (
+                <div key={column.index} role="columnheader" title={column.name} {...place(column)}>
+                  {column.name}
+                  <small>{column.type}</small>
+                </div>
+              ))}
+            </div>
+            {lines.map((at) => (
+              <div key={at} role="row" aria-rowindex={at + 2} style={{ height: ROW_PX }}>
+                <div role="rowheader" className="grid-gutter" style={{ width: gutter }}>
+                  {(at + 1).toLocaleString()}
+                </div>
+                {inView.map((column) => {
+                  const text = row(at)?.[column.index] ?? "";
+                  return (
+                    <div
+                      key={column.index}
+                      role="cell"
+                      title={text}
+                      data-missing={MISSING.has(text)}
+                      {...place(column)}
+                    >
+                      {text}
+                    </div>
+                  );
+                })}
+              </div>
+            ))}
+          </div>
+        </div>
+      </div>
+      {failure !== undefined && (
+        <Callout tone="error" action={again}>
+          {failure}
+        </Callout>
+      )}
+      <footer className="hint">
+        {!sample && failure === undefined && <Spinner label={strings.loading} />}
+        <span className="spacer truncate" title={sample?.notes.join("\n")}>
+          {sample && [strings.size(counted ? rows : null, columns.length), ...sample.notes].join(" · ")}
+        </span>
+        {travel.lastTop > 0 && (
+          <input
+            className="input"
+            inputMode="numeric"
+            aria-label={strings.goTo}
+            placeholder={strings.goTo}
+            onChange={({ target }) => setTop(clamp(Number(target.value.replace(/\D/g, "")) - 1, 0, travel.lastTop))}
+          />
+        )}
+      </footer>
+    </div>
+  );
+}

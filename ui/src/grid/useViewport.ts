@@ -1,0 +1,49 @@
+// The size of a grid's scrolling box, and the row and pixel at its top left.
+import { useEffect, useEffectEvent, useState, type KeyboardEvent } from "react";
+import { clamp, ROW_PX, rowAt, scrollTopOf, type Travel } from "./geometry";
+
+export function useSize(box: HTMLElement | null) {
+  const [size, setSize] = useState({ width: 0, height: 0 });
+  useEffect(() => {
+    if (!box) return;
+    const observer = new ResizeObserver(() => setSize({ width: box.clientWidth, height: box.clientHeight }));
+    observer.observe(box);
+    return () => observer.disconnect();
+  }, [box]);
+  return size;
+}
+
+/** The wheel and the keys move by rows, since one pixel of the scrollbar may stand for hundreds. */
+export function useScrolling(box: HTMLElement | null, travel: Travel, setTop: (to: (top: number) => number) => void) {
+  const [left, setLeft] = useState(0);
+  const move = (rows: number) => setTop((top) => clamp(Math.min(top, travel.lastTop) + rows, 0, travel.lastTop));
+
+  const onWheel = useEffectEvent((event: WheelEvent) => {
+    if (event.ctrlKey || event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY)) return;
+    event.preventDefault();
+    move(event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? event.deltaY / ROW_PX : event.deltaY);
+  });
+  useEffect(() => {
+    const listener = (event: WheelEvent) => onWheel(event);
+    box?.addEventListener("wheel", listener, { passive: false });
+    return () => box?.removeEventListener("wheel", listener);
+  }, [box]);
+
+  return {
+    left,
+    onScroll() {
+      if (!box) return;
+      const { scrollTop, scrollLeft } = box;
+      setLeft(scrollLeft);
+      // The scrollbar only following the row must not round it.
+      setTop((top) => (Math.abs(scrollTop - scrollTopOf(top, travel)) < 2 ? top : rowAt(scrollTop, travel)));
+    },
+    onKeyDown(event: KeyboardEvent) {
+      const { fit, lastTop } = travel;
+      const steps = { ArrowDown: 1, ArrowUp: -1, PageDown: fit, PageUp: -fit, End: lastTop, Home: -lastTop };
+      if (!(event.key in steps)) return;
+      event.preventDefault();
+      move(steps[event.key as keyof typeof steps]);
+    },
+  };
+}

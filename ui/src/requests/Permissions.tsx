@@ -1,0 +1,60 @@
+// Cards that ask for the user's permission. They never take the focus, so that typing cannot answer one.
+import { Globe, PackagePlus, ShieldAlert, type LucideIcon } from "lucide-react";
+import type { MouseEvent } from "react";
+import type { PermissionRequest, Reach } from "../api/bindings";
+import { useOpenId } from "../sessions/store";
+import { attempt } from "../state/notices";
+import "./requests.css";
+import { answerPermission, useRequests } from "./store";
+import { strings } from "./strings";
+
+const ICONS: Record<string, LucideIcon> = { network: Globe, install: PackagePlus, environment: PackagePlus };
+
+export function Permissions() {
+  const openId = useOpenId();
+  const asked = useRequests().open.flatMap((request) =>
+    request.type === "await_permission" && (request.session_id ?? openId) === openId ? [request] : [],
+  );
+  if (asked.length === 0) return null;
+  return (
+    <div className="permissions">
+      {asked.map((request) => (
+        <Card key={request.request_id} request={request} />
+      ))}
+    </div>
+  );
+}
+
+function Card({ request: { request_id, kind, target, detail, reaches } }: { request: PermissionRequest }) {
+  const words = strings.wording(kind);
+  const Icon = ICONS[kind] ?? ShieldAlert;
+  const answer = (allow: boolean, remember?: Reach) => (event: MouseEvent) => {
+    // The second half of a double click would land on the next card.
+    if (event.detail <= 1) attempt(answerPermission({ request_id, allow, remember }));
+  };
+  return (
+    <section className="permission" role="alert" data-kind={kind}>
+      <h2>
+        <Icon />
+        {words.title(target)}
+      </h2>
+      <p className="hint">{words.text}</p>
+      {/* Plain and whole: code that is being agreed to must not be cut short. */}
+      {detail !== null && <pre tabIndex={0}>{detail}</pre>}
+      <footer className="actions">
+        <button className="button small" onClick={answer(false)}>
+          {strings.deny}
+        </button>
+        <span className="spacer" />
+        {reaches.map((reach) => (
+          <button key={reach} className="button small" onClick={answer(true, reach)}>
+            {strings.reach[reach] ?? reach}
+          </button>
+        ))}
+        <button className="button small primary" onClick={answer(true)}>
+          {words.allow}
+        </button>
+      </footer>
+    </section>
+  );
+}

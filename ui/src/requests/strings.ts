@@ -1,0 +1,44 @@
+// The words of permission cards and input fields.
+import type { Reach } from "../api/bindings";
+
+interface Wording {
+  title: (target: string) => string;
+  text: string;
+  allow: string;
+}
+
+const kinds: Record<string, Wording> = {
+  network: {
+    title: (host) => `Connect to ${host}?`,
+    text: "A cell wants to reach this host. It could send your data there, as well as fetch from it.",
+    allow: "Allow once",
+  },
+  unsandboxed: {
+    title: () => "Run this code without a sandbox?",
+    text: "There is no sandbox here, so the agent’s code can read, change and send anything that you can.",
+    allow: "Run once",
+  },
+  install: {
+    title: (packages) => `Install ${packages}?`,
+    text: "Packages are downloaded, and may run code of their own. Check that the names are the ones you expect.",
+    allow: "Install",
+  },
+  environment: {
+    title: (language) => `Set up ${language.toLowerCase() === "r" ? "R" : "Python"}?`,
+    text: "No interpreter was found. Assay can download a starter environment, which takes a few minutes, and then carry on.",
+    allow: "Set up",
+  },
+};
+
+export const strings = {
+  wording: (kind: string): Wording =>
+    kinds[kind] ?? {
+      title: (target) => `Allow ${target}?`,
+      text: `This needs your permission (${kind}).`,
+      allow: "Allow once",
+    },
+  reach: { session: "For this session", project: "For this project", always: "Always" } satisfies Record<Reach, string>,
+  deny: "Deny",
+  input: "Input for the cell",
+  send: "Send",
+};

@@ -1,0 +1,46 @@
+// Words about the sandbox and what has been allowed.
+import type { Grant } from "../api/bindings";
+
+const NAMES: Record<string, string> = { landlock: "Landlock", seatbelt: "Seatbelt" };
+const KINDS: Record<string, string> = {
+  network: "Host",
+  port: "Host and port",
+  folder: "Folder",
+  variable: "Variable",
+  unsandboxed: "Running without a sandbox",
+};
+
+export const strings = {
+  on: "Sandbox",
+  off: "No sandbox",
+  inForce: (name: string) =>
+    name === "none" ? "Cells run without a sandbox" : `Cells run in a sandbox: ${NAMES[name] ?? name}`,
+  without: "Code can read, change and send anything that you can. The agent’s code runs only after you agree.",
+  testing: "Testing the sandbox…",
+  holds: "Holds",
+  fails: "Does not hold",
+  grants: "What you have allowed",
+  noGrants: "Nothing yet. Assay asks when a cell first needs a host.",
+  describe: ({ kind, reach, owner }: Grant) =>
+    `${KINDS[kind] ?? kind} · ${reach === "always" ? "always" : `in the ${reach}${owner === null ? "" : ` “${owner}”`}`}`,
+  revoke: "Revoke",
+  more: "Allow more",
+  kind: "What to allow",
+  kinds: { network: "Host", port: "Host and port", folder: "Folder", variable: "Variable" },
+  example: {
+    network: "data.example.org",
+    port: "db.example.org:5432",
+    folder: "The path of a folder",
+    variable: "NCBI_API_KEY",
+  },
+  effect: {
+    network: "Cells may reach this host over HTTP and HTTPS without asking.",
+    port: "Cells may connect to this port, as to a database.",
+    folder: "Cells may write to this folder.",
+    variable: "Cells may read this environment variable, and so may the model.",
+  },
+  browse: "Choose…",
+  pick: "Choose a folder that cells may write to",
+  add: "Allow",
+  restart: "Folders, variables and ports take effect, and are withdrawn, when a kernel restarts.",
+};

@@ -1,0 +1,13 @@
+// The words of the variables pane.
+export const strings = {
+  columns: ["Type", "Shape", "Size", "Value"],
+  filter: "Filter by name or type",
+  none: "No variables yet. Those that you or the agent make will be listed here.",
+  noMatch: "No variable matches.",
+  busy: "Updates when the cell ends",
+  open: (name: string) => `Open ${name} as a table`,
+  back: "Back to the variables",
+  more: (count: number) => `${count.toLocaleString()} more. Filter to find them.`,
+  shape: (shape: number[]) => shape.map((length) => length.toLocaleString()).join(" × "),
+  tableBusy: "More rows can be read when the running cell has ended.",
+};
