@@ -6,7 +6,7 @@ use assay_kernel::{Confinement, Program, sandbox_name, sandbox_report};
 use parking_lot::Mutex;
 use tempfile::TempDir;
 
-use crate::bench::{Bench, PROGRAM, launch, living, until};
+use crate::bench::{Bench, PROGRAM, PYTHON, launch, living, until};
 
 fn shell(folder: &Path, script: &str, confinement: Confinement) -> Program {
     let (arguments, variables) = (vec!["-c".into(), script.into()], vec![("GIVEN".into(), "given".into())]);
@@ -100,6 +100,21 @@ async fn a_program_gives_its_lines_and_ends_with_its_future() {
         () = until("the program", || living(folder.path()) == 2) => {}
     }
     until("the program to end", || living(folder.path()) == 0).await;
+}
+
+#[tokio::test]
+async fn a_socket_beside_the_workspace_and_a_descriptor_that_the_app_inherited_are_out_of_reach() {
+    let root = TempDir::new().unwrap();
+    let (workspace, socket) = (root.path().join("workspace"), root.path().join("editor"));
+    fs::create_dir(&workspace).unwrap();
+    let _editor = std::os::unix::net::UnixListener::bind(&socket).unwrap();
+    let code = format!(
+        "import os, socket\nprint(socket.socket(socket.AF_UNIX).connect_ex({socket:?}) == 0, os.path.exists('/dev/fd/9'))"
+    );
+    let mut app = Command::new("sh");
+    app.args(["-c", "exec \"$@\" 9>../outside", "sh", PROGRAM, "run"]).arg(&*PYTHON).arg(code);
+    let output = app.env("RUNTIME", launch(&root).runtime_dir).current_dir(workspace).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stdout), "False False\n");
 }
 
 #[tokio::test]

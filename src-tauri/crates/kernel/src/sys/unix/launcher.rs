@@ -34,6 +34,7 @@ pub fn run_launcher(mut command: Command) -> io::Result<i32> {
     command.env_remove(orders::VARIABLE).env("PWD", &folder).current_dir(folder);
     // SAFETY: it was inherited for us, and nothing else here owns it. Only the copy stays, which no child inherits.
     let network = unsafe { UnixStream::from_raw_fd(NETWORK) }.try_clone()?;
+    withhold_descriptors()?;
     inside::hand_out_listeners(&network, &listen)?;
     match env::var_os(WORKER_LIBRARY_PATH) {
         Some(path) => command.env(LIBRARY_PATH, path).env_remove(WORKER_LIBRARY_PATH),
@@ -70,6 +71,16 @@ pub fn run_launcher(mut command: Command) -> io::Result<i32> {
     end_adopted();
     let _ = remove.map(std::fs::remove_dir_all);
     Ok(0)
+}
+
+/// Whatever started the app can have left files and sockets open, and no sandbox would check those.
+fn withhold_descriptors() -> io::Result<()> {
+    let open = std::fs::read_dir("/dev/fd")?.flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+    for descriptor in open.filter(|&descriptor: &c_int| descriptor > NETWORK) {
+        // SAFETY: takes no pointers, and closes nothing in this process.
+        unsafe { libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC) };
+    }
+    Ok(())
 }
 
 /// The worker itself tells the app its id, so that Linux can translate that out of the sandbox's own numbers.

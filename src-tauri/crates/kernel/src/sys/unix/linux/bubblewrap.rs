@@ -1,8 +1,9 @@
 //! Turns a plan into bubblewrap's mounts. Each costs a fraction of a millisecond, so there are few.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs, io,
+    os::unix::fs::FileTypeExt,
     path::{Path, PathBuf},
     process::Stdio,
     sync::LazyLock,
@@ -10,11 +11,13 @@ use std::{
 
 use tokio::process::Command;
 
-use crate::sandbox::{Access, Setting};
+use super::NAME_SERVICES;
+use crate::sandbox::{Access, Plan, Setting};
 
 /// The launcher is process 1, so all ends with it. It watches the app itself, to give the worker its grace.
 const BASE: &str = "--unshare-user-try --unshare-pid --unshare-net --unshare-ipc --as-pid-1 --cap-drop ALL
     --ro-bind / / --dev /dev --proc /proc";
+const MOST_SOCKETS: usize = 100;
 
 /// Never from `PATH`, which can hold a folder that cells write to.
 static PROGRAM: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
@@ -56,6 +59,9 @@ pub fn command(setting: &Setting<'_>) -> io::Result<Command> {
             Access::Write => command.arg("--bind-try").args([path, path]),
         };
     }
+    for socket in exposed_sockets(plan) {
+        command.args(["--ro-bind", "/dev/null"]).arg(socket);
+    }
     for link in plan.links.iter().filter(|link| plan.access(link) == Access::Hidden) {
         command.arg("--symlink").arg(link.read_link()?).arg(link);
     }
@@ -68,6 +74,20 @@ pub fn command(setting: &Setting<'_>) -> io::Result<Command> {
     }
     command.arg("--").arg(&setting.program.launcher);
     Ok(command)
+}
+
+/// A read-only mount does not stop connections, and a socket such as LXD's or an editor's is a way out.
+fn exposed_sockets(plan: &Plan) -> BTreeSet<PathBuf> {
+    let table = fs::read("/proc/net/unix").unwrap_or_default();
+    let table = String::from_utf8_lossy(&table);
+    let is_shown = |path: &PathBuf| plan.access(path) == Access::Read && !path.starts_with("/dev");
+    let named = table.lines().filter_map(|row| Some(PathBuf::from(&row[row.find(" /")? + 1..])));
+    let named: BTreeSet<PathBuf> = named.filter(is_shown).collect();
+    let real = named.iter().filter_map(|path| path.canonicalize().ok()).filter(is_shown);
+    real.filter(|path| path.metadata().is_ok_and(|file| file.file_type().is_socket()))
+        .filter(|path| !NAME_SERVICES.iter().any(|service| path.starts_with(service)))
+        .take(MOST_SOCKETS)
+        .collect()
 }
 
 /// Leads granted names to the listeners that stand in for them.
