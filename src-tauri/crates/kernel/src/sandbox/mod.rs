@@ -1,5 +1,8 @@
 //! What a cell may touch, and how a program is started so. `docs/sandbox.md` says what that stops.
 
+// Each platform reads its own part of a plan.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code))]
+
 mod caches;
 mod command;
 mod keys;
