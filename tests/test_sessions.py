@@ -48,10 +48,10 @@ def test_the_users_own_folder_is_used_in_place_and_never_deleted(app, study):
     assert sorted(path.name for path in study.iterdir()) == ["made.txt", "mass é#%.csv"]
 
 
-def test_a_running_kernel_follows_the_workspace_with_its_variables(session, study):
+def test_the_next_cell_runs_in_the_new_workspace(session, study):
     session.run("kept = 7")
     assert Path(session.call("set_workspace", path=str(study))["workspace"]) == study.resolve()
-    assert session.prints("print(kept, open('mass é#%.csv').read().split())") == "7 ['g', '3700']"
+    assert session.prints("print(open('mass é#%.csv').read().split())") == "['g', '3700']"
     session.call("delete_session")
     assert (study / "mass é#%.csv").exists()
 

@@ -148,10 +148,14 @@ fn line(what: &str, typed: &str) -> Result<String> {
 }
 
 fn check_server(model: &Model) -> Result<()> {
+    let scheme = model.base_url.as_ref().and_then(|url| url.split_once("://")).map(|(scheme, _)| scheme.to_lowercase());
     let cause = match model.server() {
         None => "This provider needs a base URL, such as http://127.0.0.1:8080/v1.",
         Some(server) if server.contains('@') => {
             "The base URL holds a user name or password, which would be saved in the open. Use an Authorization header."
+        }
+        Some(_) if scheme.is_some_and(|scheme| !matches!(&*scheme, "http" | "https")) => {
+            "The base URL must start with http:// or https://."
         }
         Some(_) => return Ok(()),
     };
