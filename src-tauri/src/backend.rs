@@ -9,8 +9,10 @@ use tauri::{
 };
 use tokio::sync::{mpsc, oneshot};
 
+use crate::in_flight::Ticket;
+
 enum Request {
-    Call { method: String, params: Value, resolver: InvokeResolver },
+    Call { method: String, params: Value, resolver: InvokeResolver, ticket: Ticket },
     IsWorking { answer: oneshot::Sender<bool> },
     ShutDown { done: oneshot::Sender<()> },
 }
@@ -27,9 +29,9 @@ impl Backend {
         Self { requests }
     }
 
-    pub fn call(&self, method: String, params: Value, resolver: InvokeResolver) {
+    pub fn call(&self, method: String, params: Value, resolver: InvokeResolver, ticket: Ticket) {
         // This fails only after the shutdown, when nobody is left to hear a reply.
-        let _ = self.requests.send(Request::Call { method, params, resolver });
+        let _ = self.requests.send(Request::Call { method, params, resolver, ticket });
     }
 
     pub async fn is_working(&self) -> bool {
@@ -50,13 +52,14 @@ impl Backend {
 async fn serve(app: assay_protocol::Result<App>, mut inbox: mpsc::UnboundedReceiver<Request>) {
     while let Some(request) = inbox.recv().await {
         match (request, &app) {
-            (Request::Call { method, params, resolver }, Ok(app)) => {
+            (Request::Call { method, params, resolver, ticket }, Ok(app)) => {
                 let reply = app.submit(method, params);
                 async_runtime::spawn(async move {
                     match reply.await {
                         Ok(json) => resolver.resolve(InvokeResponseBody::Json(Box::<str>::from(json).into())),
                         Err(refusal) => resolver.reject(refusal),
                     }
+                    drop(ticket);
                 });
             }
             (Request::Call { resolver, .. }, Err(refusal)) => resolver.reject(refusal),

@@ -9,7 +9,7 @@ use tauri::{
     ipc::{Channel, Invoke, InvokeBody},
 };
 
-use crate::backend::Backend;
+use crate::{backend::Backend, in_flight::InFlight};
 
 /// The page's channel. A page that reloads subscribes again, and replaces it.
 #[derive(Clone, Default)]
@@ -38,8 +38,10 @@ pub fn handle(invoke: Invoke) -> bool {
     }
     match invoke.message.payload() {
         InvokeBody::Json(params) => {
-            let backend = invoke.message.webview_ref().state::<Backend>();
-            backend.call(method.to_owned(), params.clone(), invoke.resolver);
+            let webview = invoke.message.webview_ref();
+            if let Some(ticket) = webview.state::<InFlight>().admit(invoke.message.headers()) {
+                webview.state::<Backend>().call(method.to_owned(), params.clone(), invoke.resolver, ticket);
+            }
         }
         InvokeBody::Raw(_) => invoke.resolver.reject(Error::invalid(format!("{method} takes JSON, not bytes."))),
     }

@@ -3,6 +3,7 @@
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
 mod backend;
+mod in_flight;
 mod ipc;
 mod navigation;
 mod output_frame;
@@ -13,7 +14,7 @@ use std::process::ExitCode;
 
 use tauri::{Manager, RunEvent, WindowEvent};
 
-use crate::{backend::Backend, ipc::Subscriber};
+use crate::{backend::Backend, in_flight::InFlight, ipc::Subscriber};
 
 fn main() -> ExitCode {
     assay_session::run_launcher_if_asked();
@@ -32,6 +33,7 @@ fn run() -> tauri::Result<()> {
     let subscriber = Subscriber::default();
     let app = tauri::Builder::default()
         .manage(subscriber.clone())
+        .manage(InFlight::default())
         .manage(Backend::start(move |event| subscriber.send(event)))
         .plugin(navigation::guard())
         .plugin(tauri_plugin_dialog::init())

@@ -11,7 +11,8 @@ export function call<Name extends keyof Commands>(
   name: Name,
   params: Commands[Name]["params"],
 ): Promise<Commands[Name]["reply"]> {
-  return invoke(name, params);
+  // The id lets the shell drop the copy that Tauri sends when the page reloads in mid-call.
+  return invoke(name, params, { headers: { "assay-call-id": crypto.randomUUID() } });
 }
 
 /** Events come in `seq` order, but in no fixed order against replies. */

@@ -5,7 +5,7 @@ export const ROW_PX = 24;
 export const HEAD_PX = 40;
 /** Browsers stop at 33 million pixels, fewer when zoomed, and lose precision well before. */
 const MOST_SCROLL_PX = 4_000_000;
-const CHAR_PX = 7.4;
+const CHAR_PX = 8.2;
 const PADDING_PX = 22;
 
 export interface Travel {
@@ -38,7 +38,7 @@ export function placeColumns({ columns, rows }: Table) {
   let right = 0;
   return columns.map((column, index) => {
     const chars = rows.reduce((most, row) => Math.max(most, row[index]?.length ?? 0), column.name.length);
-    const width = widthOf(clamp(chars, 9, 40));
+    const width = widthOf(clamp(chars, 8, 36));
     right += width;
     return { ...column, index, left: right - width, width };
   });
