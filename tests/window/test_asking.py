@@ -57,19 +57,10 @@ def test_a_host_is_denied_then_allowed_then_revoked(window: Window, site: Site) 
 
 
 def choose_folder(window: Window, folder: Path) -> None:
-    """In GTK's folder chooser, Return only enters a folder, so its last button is clicked."""
-    desktop = window.desktop
-    dialog = desktop.window("^Choose a folder")
-    desktop.run("xdotool", "windowfocus", "--sync", dialog, "sleep", 1, "key", "ctrl+l", "ctrl+a", "sleep", 0.3)
-    desktop.run("xdotool", "type", "--", folder)
-    box = desktop.box(dialog)
-
-    def closed() -> bool:
-        x, y = box["X"] + box["WIDTH"] - 40, box["Y"] + box["HEIGHT"] - 22
-        desktop.run("xdotool", "mousemove", x, y, "click", 1, "sleep", 0.5)
-        return not desktop.windows("^Choose a folder")
-
-    until(closed, "the folder dialog to close")
+    """GTK's chooser opens on recent files, where it accepts no folder."""
+    dialog = window.desktop.window("^Choose a folder")
+    window.desktop.run("xdotool", "windowfocus", "--sync", dialog, "sleep", 1, "key", "alt+Home")
+    window.desktop.answer_dialog(dialog, folder)
 
 
 def test_grants_are_added_in_the_settings(window: Window, tmp_path: Path) -> None:
