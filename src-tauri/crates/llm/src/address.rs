@@ -67,6 +67,13 @@ pub(crate) fn endpoint(base: &Url, path: &str) -> Url {
     url
 }
 
+/// A path beside `/v1`, where local servers keep their own API.
+pub(crate) fn beside(base: &Url, path: &str) -> Url {
+    let mut url = base.clone();
+    url.set_path(&format!("{}/{path}", base.path().trim_end_matches('/').trim_end_matches("/v1")));
+    url
+}
+
 /// Without the query, which can hold a token.
 pub(crate) fn shown(url: &Url) -> String {
     format!("{}{}", url.origin().ascii_serialization(), url.path().trim_end_matches('/'))

@@ -12,7 +12,7 @@ use crate::connection::Target;
 use crate::error::Failure;
 use crate::exchange::Exchange;
 use crate::wire::Concessions;
-use crate::{Connection, Error, ErrorKind, Item, Part, Patience, Progress, Reply, Request, ToolSpec};
+use crate::{Connection, Error, ErrorKind, Item, Part, Patience, Progress, Reply, Request, ToolSpec, address, local};
 
 /// Someone is watching the settings screen, but a local model may have to load first.
 const CHECK: Duration = Duration::from_secs(120);
@@ -88,6 +88,7 @@ impl Client {
         progress: &(dyn Fn(Progress) + Send + Sync),
     ) -> Result<Reply, Failure> {
         let outgoing = self.target.wire.encode(&self.target, request, concessions);
+        progress(Progress::Sending { url: address::shown(&outgoing.url), body: outgoing.body.clone() });
         let mut on_text = |text: &str| {
             if !text.is_empty() {
                 shown.push_str(text);
@@ -121,6 +122,14 @@ impl Client {
                 Err(error) if error.kind == ErrorKind::NoTools && takes_tools => request.tools.clear(),
                 Err(error) => return Err(error),
             }
+        }
+    }
+
+    /// In tokens: the setting, else what a server of one's own really has. Waits a few seconds at most.
+    pub async fn context_length(&self) -> Option<u64> {
+        match self.target.context_length {
+            Some(tokens) => Some(tokens),
+            None => local::context_length(&self.target).await,
         }
     }
 

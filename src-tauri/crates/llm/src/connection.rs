@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use assay_protocol::Provider;
 use assay_protocol::params::Secret;
+use assay_protocol::{Destination, Provider};
 use reqwest::Url;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
@@ -16,9 +16,21 @@ pub struct Connection {
     /// None means the provider's own.
     pub base_url: Option<String>,
     pub model: String,
+    /// In tokens. None means what the server tells, if anything.
+    pub context_length: Option<u64>,
     pub api_key: Option<Secret>,
     /// These win over the headers that the wire sets.
     pub headers: Vec<(String, Secret)>,
+}
+
+/// Where the requests of `connection` go. It needs no key, and sends nothing.
+pub fn destination(name: &str, connection: &Connection) -> Result<Destination, Error> {
+    let base = address::base_url(connection.provider, connection.base_url.as_deref())?;
+    let model = connection.model.trim().to_owned();
+    // Ollama hands the models with such a tag on to its maker's servers.
+    let passed_on = model.rsplit_once(':').is_some_and(|(_, tag)| tag == "cloud" || tag.ends_with("-cloud"));
+    let is_local = address::is_loopback(&base) && !passed_on;
+    Ok(Destination { name: name.to_owned(), model, url: address::shown(&base), is_local })
 }
 
 /// A connection that can be sent to.
@@ -27,6 +39,7 @@ pub(crate) struct Target {
     pub wire: &'static dyn Wire,
     pub base: Url,
     pub model: String,
+    pub context_length: Option<u64>,
     pub has_key: bool,
     pub headers: HeaderMap,
     /// What no message may hold, longest first.
@@ -35,7 +48,7 @@ pub(crate) struct Target {
 
 impl Target {
     pub fn new(connection: Connection) -> Result<Self, Error> {
-        let Connection { provider, base_url, model, api_key, headers: extra } = connection;
+        let Connection { provider, base_url, model, context_length, api_key, headers: extra } = connection;
         let base = address::base_url(provider, base_url.as_deref())?;
         let wire = wire::of(provider);
         let key = api_key.as_ref().map(|key| bare_key(key.expose())).filter(|key| !key.is_empty());
@@ -62,7 +75,16 @@ impl Target {
         secrets.retain(|secret| !secret.is_empty());
         secrets.sort_by_key(|secret| Reverse(secret.len()));
 
-        Ok(Self { provider, wire, base, model: model.trim().to_owned(), has_key: key.is_some(), headers, secrets })
+        Ok(Self {
+            provider,
+            wire,
+            base,
+            model: model.trim().to_owned(),
+            context_length,
+            has_key: key.is_some(),
+            headers,
+            secrets,
+        })
     }
 
     /// The server, as a message names it.

@@ -55,6 +55,10 @@ impl Exchange<'_> {
         self.json(self.send(url, None).await?, Vec::new()).await
     }
 
+    pub async fn post(&self, url: Url, body: &Value) -> Result<Value, Failure> {
+        self.json(self.send(url, Some(body.to_string())).await?, Vec::new()).await
+    }
+
     async fn stream(
         &self,
         mut response: Response,
@@ -90,7 +94,7 @@ impl Exchange<'_> {
         decoder.finish(on_text)
     }
 
-    async fn send(&self, url: Url, body: Option<Vec<u8>>) -> Result<Response, Failure> {
+    async fn send(&self, url: Url, body: Option<String>) -> Result<Response, Failure> {
         let client = http::client(&url).await?;
         let request = match body {
             Some(body) => client.post(url).header(CONTENT_TYPE, "application/json").body(body),

@@ -9,6 +9,7 @@ mod error;
 mod exchange;
 mod http;
 pub mod limits;
+mod local;
 mod message;
 mod refusal;
 mod retry;
@@ -16,7 +17,8 @@ mod sse;
 mod wire;
 
 pub use client::Client;
-pub use connection::Connection;
+pub use connection::{Connection, destination};
 pub use error::{Error, ErrorKind};
+pub use local::find_local;
 pub use message::*;
 pub use retry::Patience;

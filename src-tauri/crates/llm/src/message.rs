@@ -1,6 +1,7 @@
 //! The message model that every wire is translated from and to.
 
 use assay_protocol::Provider;
+pub use assay_protocol::Tokens;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -77,18 +78,14 @@ pub enum Stop {
     Withheld(String),
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Tokens {
-    /// The whole prompt, `cached` included.
-    pub input: u64,
-    pub cached: u64,
-    /// Reasoning included.
-    pub output: u64,
-}
-
 /// What happens while a reply is awaited.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Progress {
+    /// A request is about to leave, with exactly this body. The URL holds no secret.
+    Sending {
+        url: String,
+        body: String,
+    },
     Text(String),
     /// The text so far is withdrawn: before a retry, or because it turned out to be reasoning.
     Reset,

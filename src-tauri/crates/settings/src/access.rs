@@ -4,6 +4,7 @@ use assay_protocol::params::Secret;
 use assay_protocol::{Error, Provider, Result};
 
 use crate::saved::{Model, Saved};
+use crate::tokens::checked_context_length;
 use crate::{Config, environment};
 
 const NO_MODEL: &str = "No model is connected. Add one in Settings, or set ASSAY_PROVIDER, ASSAY_MODEL and \
@@ -14,6 +15,8 @@ pub struct ModelAccess {
     pub provider: Provider,
     pub base_url: Option<String>,
     pub model: String,
+    /// In tokens.
+    pub context_length: Option<u64>,
     pub api_key: Option<Secret>,
     pub headers: Vec<(String, Secret)>,
 }
@@ -26,26 +29,39 @@ impl Config {
 
     /// `chosen` is a saved model's name, or the id of another model at the default's provider.
     pub fn model(&self, chosen: Option<&str>) -> Result<ModelAccess> {
+        let model = self.chosen_model(chosen)?;
+        let api_key = self.key_of(&model)?;
+        let headers = model.headers.iter().map(|name| Ok((name.clone(), self.header_of(&model, name)?)));
+        let headers = headers.collect::<Result<_>>()?;
+        Ok(ModelAccess { api_key, headers, ..self.access(model)? })
+    }
+
+    /// As `model`, with no key and no headers. Never opens the keychain.
+    pub fn model_without_secrets(&self, chosen: Option<&str>) -> Result<ModelAccess> {
+        self.access(self.chosen_model(chosen)?)
+    }
+
+    fn access(&self, model: Model) -> Result<ModelAccess> {
+        let Model { provider, base_url, model, context_length, .. } = model;
+        let context_length = self.environment.tokens(environment::CONTEXT_LENGTH)?.or(context_length);
+        let context_length = checked_context_length(context_length)?;
+        Ok(ModelAccess { provider, base_url, model, context_length, api_key: None, headers: Vec::new() })
+    }
+
+    fn chosen_model(&self, chosen: Option<&str>) -> Result<Model> {
         let (saved, problem) = self.saved_or_default();
         let chosen = given(chosen);
         let default = self.default_model(&saved);
         let is_default = matches!(&default, Ok(Some((name, _))) if chosen.is_none_or(|chosen| chosen == name));
-        let model = match (chosen.and_then(|name| saved.models.get(name)), problem) {
-            (Some(model), _) if !is_default => model.clone(),
+        match (chosen.and_then(|name| saved.models.get(name)), problem) {
+            (Some(model), _) if !is_default => Ok(model.clone()),
             // The choice may name a model in the broken file, and its conversation must not go to another provider.
-            (_, Some(problem)) if !is_default => return Err(Error::unavailable(problem.message)),
+            (_, Some(problem)) if !is_default => Err(Error::unavailable(problem.message)),
             _ => {
-                let (_, mut model) = default?.ok_or_else(|| Error::unavailable(NO_MODEL))?;
-                if let Some(id) = chosen.filter(|_| !is_default) {
-                    model.model = id.to_owned();
-                }
-                model
+                let (_, model) = default?.ok_or_else(|| Error::unavailable(NO_MODEL))?;
+                Ok(model.with_id(chosen.filter(|_| !is_default).unwrap_or(&model.model)))
             }
-        };
-        let api_key = self.key_of(&model)?;
-        let headers = model.headers.iter().map(|name| Ok((name.clone(), self.header_of(&model, name)?)));
-        let headers = headers.collect::<Result<_>>()?;
-        Ok(ModelAccess { provider: model.provider, base_url: model.base_url, model: model.model, api_key, headers })
+        }
     }
 
     /// Its name, and the model as the environment leaves it.

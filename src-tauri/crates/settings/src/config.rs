@@ -12,6 +12,7 @@ use crate::environment::{self, Environment};
 use crate::folder::expand_home;
 use crate::saved::{Saved, id};
 use crate::vault::Vault;
+use crate::{local_servers, tokens};
 
 const PATH_BYTES: usize = 4096;
 
@@ -51,6 +52,8 @@ impl Config {
             providers: Provider::ALL.map(Provider::info).into(),
             key_storage: self.vault.storage(),
             theme: saved.theme,
+            token_budget: self.token_budget_in(&saved),
+            local_servers: local_servers::listed(&saved),
             python: self.interpreter_in(&saved, Language::Python),
             rscript: self.interpreter_in(&saved, Language::R),
             overrides: self.environment.names(),
@@ -64,6 +67,12 @@ impl Config {
             let root = document.as_table_mut();
             if let Some(theme) = update.theme {
                 set(root, "theme", Some(id(theme)));
+            }
+            if let Some(budget) = update.token_budget {
+                set(root, "token_budget", Some(tokens::checked_budget(budget)?));
+            }
+            if let Some(typed) = &update.local_servers {
+                set(root, "local_servers", Some(local_servers::checked(typed)?));
             }
             match update.default_model {
                 Some(name) if saved.models.contains_key(&name) => set(root, "default_model", Some(name)),

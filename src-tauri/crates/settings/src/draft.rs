@@ -7,6 +7,7 @@ use assay_protocol::{Error, Result};
 use crate::config::no_such_model;
 use crate::document::{set, table};
 use crate::saved::{Model, Saved};
+use crate::tokens::checked_context_length;
 use crate::vault::Secrets;
 use crate::{Config, ModelAccess};
 
@@ -34,9 +35,10 @@ impl Config {
         check_name("model id", &draft.model)?;
         let saved = self.document.read()?;
         let old = draft.name.as_ref().map(|name| self.editable(&saved, name)).transpose()?;
-        let ModelAccess { provider, base_url, model, api_key, headers } = self.complete(&draft, old)?;
+        let ModelAccess { provider, base_url, model, context_length, api_key, headers } = self.complete(&draft, old)?;
 
         let mut new = Model::new(provider, base_url, model);
+        new.context_length = context_length;
         new.has_key = api_key.is_some();
         new.headers = headers.iter().map(|(name, _)| name.clone()).collect();
         // Stored before the lock is taken, since the keychain may wait for the user.
@@ -101,7 +103,9 @@ impl Config {
         };
         let kept = same.iter().flat_map(|old| &old.headers).map(|name| HeaderDraft { name: name.clone(), value: None });
         let headers = self.complete_headers(draft.headers.clone().unwrap_or_else(|| kept.collect()), same)?;
-        Ok(ModelAccess { provider: new.provider, base_url: new.base_url, model: new.model, api_key, headers })
+        let context_length = checked_context_length(draft.context_length.or(old.and_then(|old| old.context_length)))?;
+        let Model { provider, base_url, model, .. } = new;
+        Ok(ModelAccess { provider, base_url, model, context_length, api_key, headers })
     }
 
     fn complete_headers(&self, drafts: Vec<HeaderDraft>, old: Option<&Model>) -> Result<Vec<(String, Secret)>> {
@@ -137,7 +141,7 @@ impl Config {
     }
 }
 
-fn line(what: &str, typed: &str) -> Result<String> {
+pub(crate) fn line(what: &str, typed: &str) -> Result<String> {
     if typed.len() > FIELD_BYTES {
         return Err(Error::limit(format!("A {what} can have at most {} KiB. Paste it again.", FIELD_BYTES / 1024)));
     }
@@ -147,7 +151,7 @@ fn line(what: &str, typed: &str) -> Result<String> {
     Ok(typed.trim().to_owned())
 }
 
-fn check_server(model: &Model) -> Result<()> {
+pub(crate) fn check_server(model: &Model) -> Result<()> {
     let scheme = model.base_url.as_ref().and_then(|url| url.split_once("://")).map(|(scheme, _)| scheme.to_lowercase());
     let cause = match model.server() {
         None => "This provider needs a base URL, such as http://127.0.0.1:8080/v1.",

@@ -14,7 +14,9 @@ pub(crate) const API_KEY: &str = "ASSAY_API_KEY";
 pub(crate) const PYTHON: &str = "ASSAY_PYTHON";
 pub(crate) const RSCRIPT: &str = "ASSAY_RSCRIPT";
 pub(crate) const KEYCHAIN: &str = "ASSAY_KEYCHAIN";
-const ALL: [&str; 7] = [PROVIDER, MODEL, BASE_URL, API_KEY, PYTHON, RSCRIPT, KEYCHAIN];
+pub(crate) const CONTEXT_LENGTH: &str = "ASSAY_CONTEXT_LENGTH";
+pub(crate) const TOKEN_BUDGET: &str = "ASSAY_TOKEN_BUDGET";
+const ALL: [&str; 9] = [PROVIDER, MODEL, BASE_URL, API_KEY, CONTEXT_LENGTH, TOKEN_BUDGET, PYTHON, RSCRIPT, KEYCHAIN];
 
 pub(crate) struct Environment(HashMap<&'static str, String>);
 
@@ -44,10 +46,20 @@ impl Environment {
 
         let mut merged = Model::new(provider, base_url, model.to_owned());
         if let Some(saved) = saved.filter(|saved| saved.same_server(&merged)) {
-            merged = Model { provider, base_url: merged.base_url, model: merged.model, ..saved.clone() };
+            merged = Model { provider, base_url: merged.base_url, ..saved.with_id(model) };
         }
         merged.api_key = self.get(API_KEY).map(Secret::new).or(merged.api_key);
         Ok(Some(merged))
+    }
+
+    /// A count of tokens, written as `32768`, `32,768`, `32k` or `2M`.
+    pub fn tokens(&self, name: &str) -> Result<Option<u64>> {
+        let Some(typed) = self.get(name) else { return Ok(None) };
+        let plain = typed.to_lowercase().replace([',', '_', ' '], "");
+        let scaled = |(unit, factor): (&str, u64)| plain.strip_suffix(unit)?.parse::<u64>().ok()?.checked_mul(factor);
+        [("", 1), ("k", 1_000), ("m", 1_000_000)].into_iter().find_map(scaled).map(Some).ok_or_else(|| {
+            Error::invalid(format!("{name} is \"{typed:.40}\". Set it to a whole number of tokens, such as 32768."))
+        })
     }
 
     fn provider(&self) -> Result<Option<Provider>> {

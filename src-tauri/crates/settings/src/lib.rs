@@ -8,8 +8,10 @@ mod draft;
 mod environment;
 mod folder;
 mod keychain;
+mod local_servers;
 mod saved;
 mod sys;
+mod tokens;
 mod vault;
 
 pub use access::ModelAccess;

@@ -16,6 +16,8 @@ pub(crate) struct Saved {
     pub python: Option<String>,
     pub rscript: Option<String>,
     pub default_model: Option<String>,
+    pub token_budget: Option<u64>,
+    pub local_servers: Option<Vec<String>>,
     pub models: BTreeMap<String, Model>,
 }
 
@@ -24,6 +26,7 @@ pub(crate) struct Model {
     pub provider: Provider,
     pub model: String,
     pub base_url: Option<String>,
+    pub context_length: Option<u64>,
     /// Typed into the file by hand. Saving the model moves it to the vault.
     pub api_key: Option<Secret>,
     /// What the vault holds under `secrets`, so that listing models never opens the keychain.
@@ -44,7 +47,22 @@ impl Saved {
 
 impl Model {
     pub fn new(provider: Provider, base_url: Option<String>, model: String) -> Self {
-        Self { provider, model, base_url, api_key: None, has_key: false, headers: Vec::new(), secrets: None }
+        Self {
+            provider,
+            model,
+            base_url,
+            context_length: None,
+            api_key: None,
+            has_key: false,
+            headers: Vec::new(),
+            secrets: None,
+        }
+    }
+
+    /// Another model at the same server. A context length belongs to one model.
+    pub fn with_id(&self, id: &str) -> Self {
+        let context_length = self.context_length.filter(|_| self.model == id);
+        Self { model: id.to_owned(), context_length, ..self.clone() }
     }
 
     pub fn record(&self, name: &str, from_environment: bool) -> SavedModel {
@@ -53,6 +71,7 @@ impl Model {
             provider: self.provider,
             base_url: self.base_url.clone(),
             model: self.model.clone(),
+            context_length: self.context_length.filter(|tokens| *tokens > 0),
             has_key: self.has_key || self.api_key.is_some(),
             headers: self.headers.clone(),
             from_environment,
@@ -64,6 +83,7 @@ impl Model {
         set(table, "provider", Some(id(self.provider)));
         set(table, "model", Some(&self.model));
         set(table, "base_url", self.base_url.as_ref());
+        set(table, "context_length", self.context_length.and_then(|tokens| i64::try_from(tokens).ok()));
         set(table, "has_key", self.has_key.then_some(true));
         set(table, "headers", (!self.headers.is_empty()).then(|| Array::from_iter(&self.headers)));
         set(table, "secrets", self.secrets.as_ref());

@@ -17,9 +17,14 @@ use crate::{Reply, Request};
 
 pub(crate) fn of(provider: Provider) -> &'static dyn Wire {
     match provider {
-        Provider::Deepseek | Provider::Ark | Provider::Openrouter | Provider::Ollama | Provider::OpenaiCompatible => {
-            &chat::Chat
-        }
+        Provider::Openai
+        | Provider::Anthropic
+        | Provider::Gemini
+        | Provider::Deepseek
+        | Provider::Ark
+        | Provider::Openrouter
+        | Provider::Ollama
+        | Provider::OpenaiCompatible => &chat::Chat,
     }
 }
 
@@ -40,7 +45,7 @@ pub(crate) trait Wire: Sync {
 /// JSON to be posted.
 pub(crate) struct Outgoing {
     pub url: Url,
-    pub body: Vec<u8>,
+    pub body: String,
 }
 
 /// Assembles one reply, and hands its prose to `on_text` as it arrives.

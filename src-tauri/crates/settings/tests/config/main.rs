@@ -42,7 +42,15 @@ impl Home {
 
 fn draft(model: &str, key: Option<&str>) -> ModelDraft {
     let (model, api_key) = (model.to_owned(), key.map(Secret::new));
-    ModelDraft { name: None, provider: Provider::Deepseek, base_url: None, model, api_key, headers: None }
+    ModelDraft {
+        name: None,
+        provider: Provider::Deepseek,
+        base_url: None,
+        model,
+        context_length: None,
+        api_key,
+        headers: None,
+    }
 }
 
 /// Changes the saved model `name`, and leaves out its key and headers.

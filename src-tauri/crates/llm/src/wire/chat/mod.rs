@@ -22,7 +22,7 @@ impl Wire for Chat {
     }
 
     fn encode(&self, target: &Target, request: &Request, concessions: Concessions) -> Outgoing {
-        let body = request::body(target, request, concessions).to_string().into_bytes();
+        let body = request::body(target, request, concessions).to_string();
         Outgoing { url: address::endpoint(&target.base, "chat/completions"), body }
     }
 

@@ -1,0 +1,46 @@
+//! The settings that count tokens: a turn's budget, and a model's context length.
+
+use std::ops::RangeInclusive;
+
+use assay_protocol::{Error, Result};
+
+use crate::saved::Saved;
+use crate::{Config, environment};
+
+const DEFAULT_BUDGET: u64 = 2_000_000;
+const LARGEST_BUDGET: u64 = 1_000_000_000_000;
+/// The lower end catches a length that was meant in thousands.
+const CONTEXT_LENGTHS: RangeInclusive<u64> = 1_000..=100_000_000;
+
+impl Config {
+    /// How many tokens a turn may use before it asks. 0 means no budget.
+    pub fn token_budget(&self) -> u64 {
+        self.token_budget_in(&self.saved_or_default().0)
+    }
+
+    pub(crate) fn token_budget_in(&self, saved: &Saved) -> u64 {
+        let variable = self.environment.tokens(environment::TOKEN_BUDGET).unwrap_or_else(|error| {
+            tracing::warn!("{}", error.message);
+            None
+        });
+        variable.or(saved.token_budget).unwrap_or(DEFAULT_BUDGET)
+    }
+}
+
+pub(crate) fn checked_budget(tokens: u64) -> Result<i64> {
+    i64::try_from(tokens).ok().filter(|_| tokens <= LARGEST_BUDGET).ok_or_else(|| {
+        Error::limit(format!("The token budget can be at most {LARGEST_BUDGET}. For no budget, set it to 0."))
+    })
+}
+
+/// 0 means none.
+pub(crate) fn checked_context_length(tokens: Option<u64>) -> Result<Option<u64>> {
+    match tokens.filter(|tokens| *tokens > 0) {
+        Some(tokens) if !CONTEXT_LENGTHS.contains(&tokens) => Err(Error::invalid(format!(
+            "The context length is {tokens} tokens. Give one from {} to {}, such as 32768, or none.",
+            CONTEXT_LENGTHS.start(),
+            CONTEXT_LENGTHS.end()
+        ))),
+        checked => Ok(checked),
+    }
+}
