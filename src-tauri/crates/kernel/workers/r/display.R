@@ -82,4 +82,16 @@ page_files <- function(files, header = NULL, title = NULL, delete.file = FALSE) 
 
 without_overstrike <- function(lines) gsub("_\b", "", as_utf8(lines), fixed = TRUE)
 
+route_irdisplay <- function() {
+  when_loaded("IRdisplay", function() {
+    options(
+      jupyter.base_display_func = function(data, metadata = NULL) {
+        data <- lapply(data, function(form) if (is.raw(form)) base64(form) else form)
+        display(data, if (length(metadata)) metadata else empty_object)
+      },
+      jupyter.clear_output_func = function(wait = TRUE) send(list(type = "clear", wait = isTRUE(wait)), ordered = TRUE)
+    )
+  })
+}
+
 view_table <- function(x, title) display(table_bundle(as.data.frame(x)))

@@ -39,6 +39,7 @@ stand_in_for_console <- function() {
   replace_function("utils", "View", view_table)
   if (.Platform$OS.type == "unix") make_commands_interruptible()
   watch_figures()
+  route_irdisplay()
   route_prompts()
   route_installs()
   provide_host()

@@ -74,6 +74,7 @@ report_failure <- function(failure) {
   attempt({
     error <- describe_failure(failure)
     package <- missing_package(failure$condition, error$evalue)
+    remember_for_rlang(failure$condition)
   })
   send(list(type = "output", output = c(output_type = "error", error)), ordered = TRUE)
   fields <- c(
@@ -82,6 +83,13 @@ report_failure <- function(failure) {
     missing_package = package
   )
   paste0("\"", names(fields), "\":", json_strings(fields), collapse = ",")
+}
+
+# rlang keeps an error for last_error() and last_trace() only when no handler takes it, and the worker's does.
+remember_for_rlang <- function(condition) {
+  if (!inherits(condition, "rlang_error") || !isNamespaceLoaded("rlang")) return()
+  remember <- get0("poke_last_error", asNamespace("rlang"), inherits = FALSE)
+  if (is.function(remember)) remember(condition)
 }
 
 # R keeps a stack for traceback() only when an error reaches its prompt.

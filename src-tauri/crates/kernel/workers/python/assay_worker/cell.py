@@ -19,6 +19,7 @@ before: list[Callable[[], object]] = []
 after: list[Callable[[], object]] = []
 revision = 0
 _memory = native.PeakMemory()
+_BARE_MAGICS = ("ls", "cd", "pwd", "who", "whos")
 
 
 def execute(code: str, number: int) -> None:
@@ -52,9 +53,18 @@ def _run(code: str) -> None:
     namespace.variables.pop("__warningregistry__", None)
     for step in before[:]:
         step()
-    value = evaluate.run(code, f"<cell {revision}>")
+    value = evaluate.run(_with_sign(code), f"<cell {revision}>")
     if value is not None:
         display.result(value, revision)
+
+
+def _with_sign(code: str) -> str:
+    """A cell such as `ls -l` is valid Python, but means the magic unless a variable has that name."""
+    line = code.strip()
+    name = line.partition(" ")[0]
+    if name not in _BARE_MAGICS or name in namespace.variables or "=" in line or "\n" in line:
+        return code
+    return "%" + line
 
 
 def _attempt(step: Callable[[], object]) -> BaseException | None:

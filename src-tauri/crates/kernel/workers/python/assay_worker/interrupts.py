@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import _signal  # type: ignore[import-not-found]
 import _thread
+import os
 
 armed = False
 _main_thread = _thread.get_ident()
@@ -32,6 +33,24 @@ def release() -> None:
     """Gives a forked child the usual behaviour."""
     global armed, _depth, _main_thread
     armed, _depth, _main_thread = True, 0, _thread.get_ident()
+
+
+def reach_commands() -> None:
+    """C's `system` ignores SIGINT while it waits, so the command would end and the cell go on."""
+
+    def system(command: str | bytes | os.PathLike[str] | os.PathLike[bytes]) -> int:
+        """Runs the command in a shell, and returns its wait status."""
+        from . import imports
+
+        with imports.standard:
+            import subprocess
+        code = subprocess.call(os.fspath(command), shell=True, close_fds=False)
+        return code << 8 if code >= 0 else -code
+
+    if os.name == "posix":
+        # Pickle finds a function by its name.
+        system.__module__, system.__qualname__ = "os", "system"
+        os.system = system
 
 
 class _Shield:

@@ -13,6 +13,7 @@ _PREFIX = "ASSAY_WORKER_"
 
 def serve() -> None:
     interrupts.install()
+    interrupts.reach_commands()
     settings = {name[len(_PREFIX) :]: os.environ.pop(name) for name in list(os.environ) if name.startswith(_PREFIX)}
     channel.connect(settings["IN"], settings["OUT"])
     streams.install(settings["MARKER"])

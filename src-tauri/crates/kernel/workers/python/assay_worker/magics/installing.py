@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-import importlib
+import importlib.util
 import re
+import shlex
+import sys
 from pathlib import Path
 
 from ..host import host
@@ -35,7 +37,16 @@ def take(command: str) -> str:
         importlib.invalidate_caches()
         print(result if isinstance(result, str) else f"Installed {', '.join(packages)}.")
         command = found["rest"] or ""
-    return command
+    return _aim_pip(command)
+
+
+def _aim_pip(command: str) -> str:
+    """An environment made by uv has no pip, and the one on `PATH` would answer for another Python."""
+    found = re.match(r"\s*pip3?(?=\s)", command)
+    if not found or importlib.util.find_spec("pip"):
+        return command
+    python = f'"{sys.executable}"' if sys.platform == "win32" else shlex.quote(sys.executable)
+    return f"{found[0]} --python {python}{command[found.end() :]}"
 
 
 def _packages(words: list[str], conda: bool, folder: Path, depth: int) -> list[str]:
