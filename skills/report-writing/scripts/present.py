@@ -35,7 +35,7 @@ def format_p(p: float) -> str:
 
 
 def markdown_table(table: pd.DataFrame, digits: int = 3) -> str:
-    """The columns without the index, after a blank line. Fractions keep `digits` significant digits; text stays text."""
+    """The columns, without the index. Fractions keep `digits` significant digits, and text stays text."""
 
     def cell(value: object) -> str:
         if pd.isna(value):
