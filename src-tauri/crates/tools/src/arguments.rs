@@ -20,21 +20,23 @@ impl Arguments {
         }
     }
 
-    pub(crate) fn bind<T: DeserializeOwned>(self, tool: &str, schema: &Value) -> Result<T> {
+    /// Positional arguments take the names of the schema's fields, in order.
+    pub(crate) fn by_name(self, tool: &str, schema: &Value) -> Result<Map<String, Value>> {
         let Self { positional, mut named } = self;
-        let fields = schema["properties"].as_object().cloned().unwrap_or_default();
-        let refuse = |cause: String| {
-            let names = fields.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
-            Error::invalid(format!("Could not call {tool}({names}): {cause}."))
-        };
-        if positional.len() > fields.len() {
-            return Err(refuse(format!("it was given {} arguments", positional.len())));
+        if positional.len() > field_names(schema).count() {
+            return Err(refusal(tool, schema, format!("it was given {} arguments", positional.len())));
         }
-        for (name, value) in fields.keys().zip(positional) {
-            if named.insert(name.clone(), value).is_some() {
-                return Err(refuse(format!("`{name}` was given twice")));
+        for (name, value) in field_names(schema).zip(positional) {
+            if named.insert(name.to_owned(), value).is_some() {
+                return Err(refusal(tool, schema, format!("`{name}` was given twice")));
             }
         }
+        Ok(named)
+    }
+
+    pub(crate) fn bind<T: DeserializeOwned>(self, tool: &str, schema: &Value) -> Result<T> {
+        let (mut named, fields) = (self.by_name(tool, schema)?, &schema["properties"]);
+        let refuse = |cause| refusal(tool, schema, cause);
         // None and NULL mean "the default", and R has no way to tell one string from a list of one.
         named.retain(|name, value| {
             !value.is_null() || fields.get(name).is_some_and(|field| field.get("type").is_none())
@@ -52,4 +54,13 @@ impl Arguments {
             }
         })
     }
+}
+
+fn field_names(schema: &Value) -> impl Iterator<Item = &str> {
+    schema["properties"].as_object().into_iter().flat_map(Map::keys).map(String::as_str)
+}
+
+fn refusal(tool: &str, schema: &Value, cause: String) -> Error {
+    let names = field_names(schema).collect::<Vec<_>>().join(", ");
+    Error::invalid(format!("Could not call {tool}({names}): {cause}."))
 }

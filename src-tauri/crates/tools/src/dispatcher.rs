@@ -3,12 +3,13 @@
 use assay_protocol::{Error, Result};
 use async_trait::async_trait;
 use schemars::generate::SchemaSettings;
+use serde::Serialize;
 use serde_json::Value;
 
-use crate::{Answer, Arguments, Context, tool::Tool, tools};
+use crate::{Answer, Arguments, Context, mcp, tool::Tool, tools};
 
 /// A tool as a request lists it.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Listing {
     pub name: String,
     pub description: String,
@@ -39,13 +40,15 @@ pub struct Dispatcher {
 
 impl Default for Dispatcher {
     fn default() -> Self {
-        let mut dispatcher = Self { tools: Vec::new() };
-        tools::register(&mut dispatcher);
-        dispatcher
+        tools::all()
     }
 }
 
 impl Dispatcher {
+    pub(crate) fn empty() -> Self {
+        Self { tools: Vec::new() }
+    }
+
     pub(crate) fn add<T: Tool>(&mut self, tool: T) {
         let listing = Listing { name: T::NAME.into(), description: T::DESCRIPTION.into(), parameters: schema::<T>() };
         self.tools.push(Registered { listing, listed: T::LISTED, tool: Box::new(tool) });
@@ -56,7 +59,14 @@ impl Dispatcher {
         self.tools.iter().filter(|tool| tool.listed).map(|tool| &tool.listing)
     }
 
+    pub(crate) fn unlisted(&self) -> impl Iterator<Item = &Listing> {
+        self.tools.iter().filter(|tool| !tool.listed).map(|tool| &tool.listing)
+    }
+
     pub async fn call(&self, name: &str, arguments: Arguments, context: &Context) -> Result<Answer> {
+        if name.starts_with("mcp__") {
+            return mcp::call(name, arguments, context).await;
+        }
         let found = self.tools.iter().find(|tool| tool.listing.name == name).ok_or_else(|| {
             let names = self.tools.iter().map(|tool| &*tool.listing.name).collect::<Vec<_>>().join(", ");
             Error::not_found(format!(
@@ -82,6 +92,7 @@ fn schema<T: Tool>() -> Value {
     for field in fields.filter_map(Value::as_object_mut) {
         field.shift_remove("format");
         field.shift_remove("default");
+        field.retain(|key, value| key != "minimum" || *value != 0);
         if let Some(kind) = field.get("type").and_then(|kinds| kinds.get(0)).cloned() {
             field.insert("type".into(), kind);
         }

@@ -2,7 +2,11 @@
 
 mod arguments;
 mod dispatcher;
+mod fitting;
+mod mcp;
+mod searching;
 mod services;
+pub mod skills;
 mod tool;
 mod tools;
 

@@ -1,26 +1,34 @@
-//! The files of a session: reading and writing inside one folder, copying in, and opening scripts and notebooks.
+//! The files of a session: reading, writing and searching inside one folder, copying in, and opening scripts and notebooks.
 
 mod add;
+mod attach;
 mod binary;
 mod cells;
 mod confine;
+mod edit;
 mod encoding;
 mod example;
 mod failure;
+mod grep;
 mod list;
+mod mentions;
 mod read;
 mod sources;
 mod sys;
+mod walk;
 mod write;
 
 use std::path::{Path, PathBuf};
 
 use assay_protocol::{Error, Result};
 
+pub use attach::{Attachment, AttachmentContent};
 pub use cells::{SourceCell, read_cells};
 pub use example::{Example, example};
+pub use grep::MatchedLine;
 pub use list::{Survey, SurveyedFile};
 pub use read::Excerpt;
+pub use walk::{Found, SEARCH_TIME, SearchEnd};
 
 /// A folder that no path given to it can leave, whatever links a cell has planted there.
 #[derive(Debug, Clone)]

@@ -87,7 +87,7 @@ impl Workspace {
 }
 
 impl Confined {
-    fn entries(&self, folder: &Path, most: usize) -> io::Result<Vec<(String, DirEntry)>> {
+    pub(crate) fn entries(&self, folder: &Path, most: usize) -> io::Result<Vec<(String, DirEntry)>> {
         let named = |entry: DirEntry| (entry.file_name().to_string_lossy().into_owned(), entry);
         let mut entries =
             self.dir.read_dir(folder)?.take(most).map(|e| e.map(named)).collect::<io::Result<Vec<_>>>()?;
@@ -95,16 +95,16 @@ impl Confined {
         Ok(entries)
     }
 
-    fn follow(&self, path: &Path, entry: &DirEntry) -> Option<Metadata> {
+    pub(crate) fn follow(&self, path: &Path, entry: &DirEntry) -> Option<Metadata> {
         let metadata = entry.metadata().ok()?;
         if metadata.is_symlink() { self.dir.metadata(self.locate("list", path).ok()?).ok() } else { Some(metadata) }
     }
 }
 
-fn is_clutter(name: &str) -> bool {
+pub(crate) fn is_clutter(name: &str) -> bool {
     name.starts_with('.') || matches!(name, "__pycache__" | "node_modules" | "__MACOSX")
 }
 
-fn marks_environment(name: &str) -> bool {
+pub(crate) fn marks_environment(name: &str) -> bool {
     matches!(name, "pyvenv.cfg" | "conda-meta")
 }

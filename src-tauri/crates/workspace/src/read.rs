@@ -1,12 +1,16 @@
 //! Reads some lines of a text file, in memory that does not grow with the file.
 
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::{
+    fs::File,
+    io::{self, BufRead, BufReader, Cursor, Read},
+    path::Path,
+};
 
 use assay_protocol::{ErrorKind, Result};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::{Workspace, encoding, failure, sys};
+use crate::{Workspace, confine::Confined, encoding, failure, sys};
 
 const HEAD_BYTES: usize = 64 << 10;
 /// How far past its cut a line is followed, to learn whether another comes after it.
@@ -31,15 +35,7 @@ impl Workspace {
         if first_line == 0 {
             return Err(refuse("lines are counted from 1".to_owned()));
         }
-        let confined = self.open()?;
-        let mut file = sys::open_inside(&confined.dir, &confined.locate("read", path)?).map_err(&failed)?;
-        file.metadata().and_then(|found| failure::need_file(found.is_file(), found.is_dir())).map_err(&failed)?;
-        let mut head = Vec::new();
-        file.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head).map_err(&failed)?;
-        let encoding = encoding::detect(&head, head.len() == HEAD_BYTES)
-            .map_err(|format| refuse(format!("it is {format}, which cannot be shown as text. Open it in a cell")))?;
-
-        let mut lines = Lines::new(head, file, encoding);
+        let mut lines = self.open()?.lines(path)?;
         for passed in 1..first_line {
             lines.read(0, usize::MAX).map_err(&failed)?;
             if lines.at_end().map_err(&failed)? {
@@ -50,8 +46,29 @@ impl Workspace {
     }
 }
 
+impl Confined {
+    /// A plain file, open for reading.
+    pub(crate) fn file(&self, action: &str, path: impl AsRef<Path>) -> Result<File> {
+        let failed = failure::of(action, path.as_ref().display());
+        let file = sys::open_inside(&self.dir, &self.locate(action, &path)?).map_err(&failed)?;
+        file.metadata().and_then(|found| failure::need_file(found.is_file(), found.is_dir())).map_err(&failed)?;
+        Ok(file)
+    }
+
+    pub(crate) fn lines(&self, path: impl AsRef<Path>) -> Result<Lines> {
+        let (mut file, path) = (self.file("read", &path)?, path.as_ref().display());
+        let mut head = Vec::new();
+        file.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head).map_err(failure::of("read", &path))?;
+        let encoding = encoding::detect(&head, head.len() == HEAD_BYTES).map_err(|format| {
+            let cause = format!("it is {format}, which cannot be shown as text. Open it in a cell");
+            failure::refusal(ErrorKind::Invalid, "read", &path, cause)
+        })?;
+        Ok(Lines::new(head, file, encoding))
+    }
+}
+
 /// Lines that end in LF, CRLF or a bare CR.
-struct Lines {
+pub(crate) struct Lines {
     /// In an encoding in which those bytes mean nothing else: UTF-16 arrives here as UTF-8.
     bytes: BufReader<Box<dyn Read>>,
     encoding: &'static Encoding,
@@ -102,6 +119,14 @@ impl Lines {
             }
         }
         self.encoding.output_encoding().decode_without_bom_handling(line).0.into_owned()
+    }
+
+    /// Many whole lines at once. Only a line of many megabytes is split between two blocks.
+    pub(crate) fn block(&mut self) -> io::Result<Option<String>> {
+        let mut block = self.bytes.fill_buf()?.to_vec();
+        self.bytes.consume(block.len());
+        block.extend(self.read(usize::MAX, LOOK_AHEAD_BYTES)?);
+        Ok((!block.is_empty()).then(|| self.decode(&block, true)))
     }
 
     fn excerpt(mut self, first_line: usize, max_lines: usize, max_bytes: usize) -> io::Result<Excerpt> {

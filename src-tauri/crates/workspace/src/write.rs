@@ -24,7 +24,7 @@ impl Workspace {
     }
 }
 
-fn replace(root: &Dir, target: &Path, content: &[u8]) -> io::Result<()> {
+pub(crate) fn replace(root: &Dir, target: &Path, content: &[u8]) -> io::Result<()> {
     let permissions = permissions_to_keep(root, target)?;
     let (parent, name) = target.parent().zip(target.file_name()).ok_or(io::ErrorKind::IsADirectory)?;
     root.create_dir_all(parent)?;

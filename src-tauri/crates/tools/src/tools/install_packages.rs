@@ -21,6 +21,7 @@ pub struct Args {
 impl Tool for InstallPackages {
     const NAME: &str = "install_packages";
     const DESCRIPTION: &str = "Install packages into the kernel's environment, if the user agrees.";
+    const LISTED: bool = false;
     type Args = Args;
 
     async fn run(&self, args: Args, context: &Context) -> Result<Answer> {

@@ -3,11 +3,14 @@
 #![cfg(test)]
 
 mod add;
+mod attach;
 mod cells;
+mod edit;
 mod files;
 #[cfg(unix)]
 mod links;
 mod read;
+mod search;
 
 use std::{fmt::Debug, fs, path::PathBuf};
 

@@ -1,0 +1,55 @@
+//! Makes an answer fit what the model is shown of one result, which otherwise loses its middle.
+
+use assay_protocol::{Error, Result};
+
+/// Leaves room for a tool's own remarks.
+pub(crate) const ANSWER_BYTES: usize = 14_000;
+
+pub(crate) fn shortened(text: &str, bytes: usize) -> String {
+    if text.len() <= bytes {
+        return text.to_owned();
+    }
+    format!("{}…", text[..text.floor_char_boundary(bytes.saturating_sub('…'.len_utf8()))].trim_end())
+}
+
+/// The first of `lines` that fit.
+pub(crate) fn first_lines(lines: impl IntoIterator<Item = String>, mut room: usize) -> Vec<String> {
+    let fits = |line: &String| room.checked_sub(line.len() + 1).map(|left| room = left).is_some();
+    lines.into_iter().take_while(fits).collect()
+}
+
+/// Each text gets an equal share, and what the short ones leave goes to the long ones.
+pub(crate) fn share(texts: &mut [String]) {
+    let mut by_length: Vec<&mut String> = texts.iter_mut().collect();
+    by_length.sort_by_key(|text| text.len());
+    let (mut room, count) = (ANSWER_BYTES, by_length.len());
+    for (done, text) in by_length.into_iter().enumerate() {
+        let share = room / (count - done);
+        if text.len() > share {
+            let remark = " [cut; a cell would get it whole]";
+            *text = shortened(text, share.saturating_sub(remark.len())) + remark;
+        }
+        room = room.saturating_sub(text.len());
+    }
+}
+
+/// One page of `text`, counted from 1, and a remark on the others if there are any.
+pub(crate) fn page(text: &str, number: Option<usize>) -> Result<(&str, String)> {
+    let (mut pages, mut rest) = (Vec::new(), text);
+    while rest.len() > ANSWER_BYTES {
+        let most = &rest[..rest.floor_char_boundary(ANSWER_BYTES)];
+        let end = most.rfind('\n').filter(|at| *at > ANSWER_BYTES / 2).map_or(most.len(), |at| at + 1);
+        pages.push(&rest[..end]);
+        rest = &rest[end..];
+    }
+    pages.push(rest);
+    let (number, count) = (number.unwrap_or(1), pages.len());
+    let page = number.checked_sub(1).and_then(|at| pages.get(at));
+    let page = page.ok_or_else(|| Error::invalid(format!("There is no page {number}. Ask for 1 to {count}.")))?;
+    let remark = match count {
+        1 => String::new(),
+        _ if number == count => format!("\n[Page {number} of {count}.]"),
+        _ => format!("\n[Page {number} of {count}: use page={} for more.]", number + 1),
+    };
+    Ok((page, remark))
+}

@@ -1,0 +1,47 @@
+//! `delegate`: gives tasks to child agents, which work side by side.
+
+use assay_protocol::{Error, Result, limits};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::{Answer, Context, Door, fitting, tool::Tool};
+
+const MOST_TASKS: usize = 32;
+
+pub struct Delegate;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Args {
+    tasks: Vec<String>,
+}
+
+impl Tool for Delegate {
+    const NAME: &str = "delegate";
+    const DESCRIPTION: &str = "Give independent tasks to agents that run side by side, and get their answers in order. They share the files, but not this conversation or its variables: put all they need in each task.";
+    type Args = Args;
+
+    async fn run(&self, args: Args, context: &Context) -> Result<Answer> {
+        let count = args.tasks.len();
+        if count > MOST_TASKS {
+            return Err(Error::limit(format!(
+                "delegate takes at most {MOST_TASKS} tasks, and was given {count}. Group them."
+            )));
+        }
+        if let Some(at) = args.tasks.iter().position(|task| task.trim().is_empty()) {
+            return Err(Error::invalid(format!("Task {} is empty. Say what is to be done.", at + 1)));
+        }
+        args.tasks.iter().try_for_each(|task| limits::check_text("task", task))?;
+        let outcomes = context.services.delegate(args.tasks).await?.into_iter();
+        let mut answers: Vec<String> = outcomes.map(|outcome| outcome.unwrap_or_else(|cause| failed(&cause))).collect();
+        if context.door == Door::Model {
+            fitting::share(&mut answers);
+        }
+        Ok(Answer::of(answers))
+    }
+}
+
+/// Takes the place of one answer in a list, so that the others are not lost with it.
+pub fn failed(cause: &str) -> String {
+    format!("[Failed: {cause}]")
+}

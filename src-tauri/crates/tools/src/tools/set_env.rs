@@ -1,0 +1,29 @@
+//! `set_env`: chooses the environment of the next cell.
+
+use assay_protocol::Result;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::{Answer, Context, tool::Tool};
+
+pub struct SetEnv;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Args {
+    /// From list_envs.
+    name: String,
+}
+
+impl Tool for SetEnv {
+    const NAME: &str = "set_env";
+    const DESCRIPTION: &str =
+        "Switch to another Python or R environment. Its next cell starts a new kernel, without the variables.";
+    const LISTED: bool = false;
+    type Args = Args;
+
+    async fn run(&self, args: Args, context: &Context) -> Result<Answer> {
+        let env = context.services.use_environment(&args.name).await?;
+        Ok(Answer::of(format!("The next {} cell runs in {:?}. A new kernel has no variables.", env.language, env.name)))
+    }
+}

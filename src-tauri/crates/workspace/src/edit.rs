@@ -1,0 +1,101 @@
+//! Replaces one passage of a text file, and leaves every other byte as it was.
+
+use std::{io::Read, ops::Range};
+
+use assay_protocol::{ErrorKind, Result, limits};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use memchr::memmem::Finder;
+
+use crate::{Workspace, encoding, failure, write};
+
+const NAMED_PLACES: usize = 5;
+
+impl Workspace {
+    /// `old` must occur exactly once; any line end matches any other. Returns the line on which it began.
+    pub fn edit_text(&self, path: &str, old: &str, new: &str) -> Result<usize> {
+        let failed = failure::of("edit", path);
+        let refuse = |cause: String| failure::refusal(ErrorKind::Invalid, "edit", path, cause);
+        let confined = self.open()?;
+        let mut bytes = Vec::new();
+        confined.file("edit", path)?.take(limits::TEXT_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(&failed)?;
+        if bytes.len().max(new.len()) > limits::TEXT_BYTES {
+            let cause = format!("the limit is {} MiB. Change it in a cell", limits::TEXT_BYTES / limits::MIB);
+            return Err(failure::refusal(ErrorKind::Limit, "edit", path, cause));
+        }
+        let encoding =
+            encoding::detect(&bytes, false).map_err(|format| refuse(format!("it is {format}, and not text")))?;
+        let name = encoding.name();
+        let mut text = decode(bytes, encoding).ok_or_else(|| {
+            refuse(format!("it has bytes that are not {name}, and would be lost. Change it in a cell"))
+        })?;
+
+        let (range, line) = find_once(&text, old).map_err(refuse)?;
+        let new = with_line_feeds(new).replace('\n', line_end_near(&text, range.start));
+        text.splice(range, new.into_bytes());
+        let bytes = encode(text, encoding).ok_or_else(|| {
+            refuse(format!("it is in {name}, which lacks a character of `new`. Use another, or save it as UTF-8"))
+        })?;
+        write::replace(&confined.dir, &confined.locate("edit", path)?, &bytes).map_err(&failed)?;
+        Ok(line)
+    }
+}
+
+/// As UTF-8, if it can be turned back into the same bytes. UTF-8 stays as it is, even where it is damaged.
+fn decode(bytes: Vec<u8>, encoding: &'static Encoding) -> Option<Vec<u8>> {
+    if encoding == UTF_8 {
+        return Some(bytes);
+    }
+    let text = encoding.decode_without_bom_handling(&bytes).0.into_owned().into_bytes();
+    (encode(text.clone(), encoding)? == bytes).then_some(text)
+}
+
+fn encode(text: Vec<u8>, encoding: &'static Encoding) -> Option<Vec<u8>> {
+    if encoding == UTF_8 {
+        return Some(text);
+    }
+    let text = String::from_utf8(text).ok()?;
+    if encoding == UTF_16LE || encoding == UTF_16BE {
+        let order = if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
+        return Some(text.encode_utf16().flat_map(order).collect());
+    }
+    let (bytes, _, is_lossy) = encoding.encode(&text);
+    (!is_lossy).then(|| bytes.into_owned())
+}
+
+fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// The bytes that `old` stands for, and the number of their first line.
+fn find_once(text: &[u8], old: &str) -> Result<(Range<usize>, usize), String> {
+    if old.is_empty() {
+        return Err("`old` is empty. Give the text to replace, or use write_file".into());
+    }
+    let kept = || (0..text.len()).filter(|at| *at == 0 || text[at - 1..=*at] != *b"\r\n");
+    let plain: Vec<u8> = kept().map(|at| if text[at] == b'\r' { b'\n' } else { text[at] }).collect();
+    let old = with_line_feeds(old);
+    let finder = Finder::new(&old);
+    // Matches that overlap count too.
+    let next = |at: &usize| finder.find(&plain[at + 1..]).map(|further| at + 1 + further);
+    let places: Vec<usize> = std::iter::successors(finder.find(&plain), next).take(NAMED_PLACES).collect();
+    let line = |at: usize| memchr::memchr_iter(b'\n', &plain[..at]).count() + 1;
+    let original = |at: usize| kept().nth(at).unwrap_or(text.len());
+    match places[..] {
+        [] => Err("`old` is not in it. Read the file, and copy the text exactly, with its spaces".into()),
+        [at] => Ok((original(at)..original(at + old.len()), line(at))),
+        _ => {
+            let lines = places.iter().map(|at| line(*at).to_string()).collect::<Vec<_>>().join(", ");
+            Err(format!("`old` is in it more than once, as on lines {lines}. Give more of the text around it"))
+        }
+    }
+}
+
+/// That of the line at `at`, or of the line before if it has none.
+fn line_end_near(text: &[u8], at: usize) -> &'static str {
+    let after = memchr::memchr2(b'\r', b'\n', &text[at..]).map(|further| at + further);
+    match after.or_else(|| memchr::memrchr2(b'\r', b'\n', text)) {
+        Some(end) if text[end..].starts_with(b"\r\n") || text[..=end].ends_with(b"\r\n") => "\r\n",
+        Some(end) if text[end] == b'\r' => "\r",
+        _ => "\n",
+    }
+}

@@ -1,0 +1,149 @@
+//! Finds the paths that match a glob, the shallowest first and within a time limit.
+
+use std::{
+    collections::VecDeque,
+    ops::ControlFlow,
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
+
+use assay_protocol::{Error, Result};
+use globset::{GlobBuilder, GlobMatcher};
+
+use crate::{
+    Workspace,
+    confine::{Confined, UNFINISHED, with_slashes},
+    failure,
+    list::{is_clutter, marks_environment},
+};
+
+/// A search gives up after this long.
+pub const SEARCH_TIME: Duration = Duration::from_secs(10);
+const FOLDER_ENTRIES: usize = 500_000;
+pub(crate) const PATTERN_BYTES: usize = 4096;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Found<T> {
+    pub items: Vec<T>,
+    pub end: SearchEnd,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SearchEnd {
+    Complete,
+    /// There are more matches than were asked for.
+    Full,
+    /// It ran out of time, or met a folder too large to read.
+    Unfinished,
+}
+
+impl Workspace {
+    /// The files and folders that match, sorted. With a `/` at its end, only folders.
+    pub fn glob(&self, pattern: &str, most: usize) -> Result<Found<String>> {
+        let confined = self.open()?;
+        let only_folders = pattern.ends_with('/');
+        let mut items = Vec::new();
+        let end = Walk::new(&confined, "", pattern)?.run(|path, is_dir| {
+            if is_dir || !only_folders {
+                if items.len() == most {
+                    return ControlFlow::Break(SearchEnd::Full);
+                }
+                items.push(with_slashes(path));
+            }
+            ControlFlow::Continue(())
+        })?;
+        items.sort();
+        Ok(Found { items, end })
+    }
+
+    /// Up to `most` files below `folder`, relative to it, the shallowest first.
+    pub fn files_below(&self, folder: &str, most: usize) -> Result<Vec<String>> {
+        let confined = self.open()?;
+        let (walk, mut files) = (Walk::new(&confined, folder, "**")?, Vec::new());
+        walk.run(|path, is_dir| {
+            files.extend(path.strip_prefix(&walk.start).ok().filter(|_| !is_dir).map(with_slashes));
+            if files.len() < most { ControlFlow::Continue(()) } else { ControlFlow::Break(SearchEnd::Full) }
+        })?;
+        Ok(files)
+    }
+}
+
+pub(crate) struct Walk<'a> {
+    confined: &'a Confined,
+    /// As far as the pattern names folders outright, so that nothing beside them is read.
+    start: PathBuf,
+    matcher: GlobMatcher,
+    depth: usize,
+    wants_hidden: bool,
+    deadline: Instant,
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(confined: &'a Confined, folder: &str, pattern: &str) -> Result<Self> {
+        if pattern.trim().is_empty() || pattern.len() > PATTERN_BYTES {
+            return Err(Error::invalid(format!("A pattern has 1 to {PATTERN_BYTES} bytes, such as \"**/*.csv\".")));
+        }
+        let pattern = pattern.replace('\\', "/");
+        let pattern = pattern.trim_end_matches('/');
+        // A folder that exists is meant as it is, even if it is called "plate [2]".
+        let is_folder = |end: &usize| {
+            let named = Path::new(folder).join(&pattern[..*end]);
+            confined.locate("search", named).is_ok_and(|place| confined.dir.is_dir(place))
+        };
+        let mut ends = pattern.rmatch_indices('/').map(|(at, _)| at + 1);
+        let (named, rest) = pattern.split_at(ends.find(is_folder).unwrap_or(0));
+        // What is left may still lead outside, which deserves a refusal and not an empty list.
+        confined.locate("search", Path::new(folder).join(pattern))?;
+        let glob = GlobBuilder::new(rest).literal_separator(true).case_insensitive(true).empty_alternates(true).build();
+        let glob = glob.map_err(|error| Error::invalid(format!("{pattern:?} is not a glob: {}.", error.kind())))?;
+        Ok(Self {
+            confined,
+            start: confined.locate("search", Path::new(folder).join(named))?,
+            matcher: glob.compile_matcher(),
+            depth: if rest.contains("**") { usize::MAX } else { rest.split('/').count() },
+            wants_hidden: rest.split('/').any(is_clutter),
+            deadline: Instant::now() + SEARCH_TIME,
+        })
+    }
+
+    /// `visit` gets each match, and whether it is a folder. Folders below the start that cannot be read are passed over.
+    pub fn run(&self, mut visit: impl FnMut(&Path, bool) -> ControlFlow<SearchEnd>) -> Result<SearchEnd> {
+        let mut folders = VecDeque::from([(PathBuf::new(), 1)]);
+        let mut end = SearchEnd::Complete;
+        while let Some((below, depth)) = folders.pop_front() {
+            let entries = match self.confined.entries(&self.start.join(&below), FOLDER_ENTRIES) {
+                Ok(entries) if depth > 1 && entries.iter().any(|(name, _)| marks_environment(name)) => continue,
+                Ok(entries) => entries,
+                Err(_) if depth > 1 => continue,
+                Err(error) => return Err(failure::of("search", with_slashes(&self.start))(error)),
+            };
+            if entries.len() == FOLDER_ENTRIES {
+                end = SearchEnd::Unfinished;
+            }
+            for (name, entry) in &entries {
+                if Instant::now() > self.deadline {
+                    return Ok(SearchEnd::Unfinished);
+                }
+                if name.starts_with(UNFINISHED) || (is_clutter(name) && !self.wants_hidden) {
+                    continue;
+                }
+                let (below, kind) = (below.join(entry.file_name()), entry.file_type().ok());
+                if self.matcher.is_match(&below) {
+                    let path = self.start.join(&below);
+                    let is_dir = match kind {
+                        Some(kind) if kind.is_dir() || kind.is_file() => Some(kind.is_dir()),
+                        _ => self.confined.follow(&path, entry).map(|found| found.is_dir()),
+                    };
+                    if let Some(ControlFlow::Break(end)) = is_dir.map(|is_dir| visit(&path, is_dir)) {
+                        return Ok(end);
+                    }
+                }
+                // Links to folders are not entered: what they hold is found under its real name.
+                if depth < self.depth && kind.is_some_and(|kind| kind.is_dir()) {
+                    folders.push_back((below, depth + 1));
+                }
+            }
+        }
+        Ok(end)
+    }
+}
