@@ -9,7 +9,20 @@ import pytest
 from harness.client import ROOT
 
 # A crate may use only those before it.
-CRATES = ["protocol", "store", "kernel", "llm", "settings", "workspace", "connectors", "history", "tools", "agent", "session", "cli"]
+CRATES = [
+    "protocol",
+    "store",
+    "kernel",
+    "llm",
+    "settings",
+    "workspace",
+    "connectors",
+    "history",
+    "tools",
+    "agent",
+    "session",
+    "cli",
+]
 OPENINGS = {
     ".rs": "//!",
     ".py": '"""',

@@ -110,6 +110,12 @@ impl Connection {
         std::mem::forget(unanswered);
         let cause = match answer {
             Ok(answer) => return Ok(answer),
+            Err(ServiceError::ResponseTooLarge { .. }) => {
+                let name = &self.name;
+                return Err(Error::limit(format!(
+                    "The MCP server \"{name}\" answered with over 16 MiB. Ask for less."
+                )));
+            }
             Err(ServiceError::McpError(error)) => {
                 return Err(Error::invalid(format!("The MCP server \"{}\" refused: {}", self.name, error.message)));
             }

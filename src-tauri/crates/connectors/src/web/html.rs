@@ -10,7 +10,7 @@ use htmd::{
 use html5ever::{ParseOpts, tendril::TendrilSink};
 use reqwest::Url;
 
-use super::WebPage;
+use super::{WebPage, table};
 
 const MOST_DEPTH: usize = 512;
 const PARSE_TIME: Duration = Duration::from_secs(20);
@@ -31,6 +31,7 @@ pub(super) fn read(url: &Url, html: &str) -> Result<WebPage, String> {
         }
     }
     keep_notation(&document);
+    table::unwrap_layout(&document);
 
     let main = document.select("main, [role=main]");
     let has_main = main.length() == 1 && !main.text().trim().is_empty();
@@ -41,7 +42,8 @@ pub(super) fn read(url: &Url, html: &str) -> Result<WebPage, String> {
         ol_number_spacing: 1,
         ..Options::default()
     };
-    let text = HtmlToMarkdown::builder().options(options).build().convert(&*content).map_err(|e| e.to_string())?;
+    let converter = HtmlToMarkdown::builder().options(options).add_handler(vec!["table"], table::write).build();
+    let text = converter.convert(&*content).map_err(|error| error.to_string())?;
     Ok(WebPage { url: url.to_string(), title: Some(title).filter(|title| !title.is_empty()), text })
 }
 

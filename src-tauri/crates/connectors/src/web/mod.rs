@@ -2,12 +2,17 @@
 
 mod content;
 mod html;
+mod table;
 
-use std::time::Duration;
+use std::{
+    io::{self, Read},
+    time::Duration,
+};
 
 use assay_protocol::{Error, Result};
 use async_trait::async_trait;
 use content::Kind;
+use flate2::read::MultiGzDecoder;
 use reqwest::{Response, StatusCode, Url, header, redirect::Policy};
 use tokio::time::{Instant, timeout_at};
 
@@ -103,7 +108,24 @@ async fn get(url: &Url) -> Result<Reply> {
         }
         bytes.extend_from_slice(&chunk);
     }
-    Ok(Reply::Body { content_type, bytes })
+    // Object stores send a file as it was uploaded, whatever was asked for.
+    match field(&response, header::CONTENT_ENCODING).unwrap_or_default().trim().to_lowercase().as_str() {
+        "gzip" | "x-gzip" => {
+            let unpacked = tokio::task::spawn_blocking(move || unpack(&bytes)).await.ok().and_then(Result::ok);
+            bytes = unpacked.ok_or_else(|| failure(url, "its compressed body is damaged"))?;
+        }
+        name @ ("br" | "zstd" | "deflate" | "compress") => {
+            return Err(failure(url, &format!("it is compressed as {name}. Download it from a cell")));
+        }
+        _ => {}
+    }
+    if bytes.len() > MOST_BYTES { Err(too_large()) } else { Ok(Reply::Body { content_type, bytes }) }
+}
+
+fn unpack(packed: &[u8]) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    MultiGzDecoder::new(packed).take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 fn field(response: &Response, name: header::HeaderName) -> Option<String> {
