@@ -9,6 +9,7 @@ mod navigation;
 mod output_frame;
 mod quit;
 mod sys;
+mod ui_folder;
 
 use std::process::ExitCode;
 
@@ -52,7 +53,7 @@ fn run() -> tauri::Result<()> {
                 quit::request(window.app_handle());
             }
         })
-        .build(tauri::generate_context!())?;
+        .build(ui_folder::if_asked(tauri::generate_context!()))?;
     app.run(|app, event| {
         if let RunEvent::Exit = event {
             app.state::<Backend>().shut_down();

@@ -31,7 +31,7 @@ export type AppEvent = {
 /**
  * Rises by one with each event of a process.
  */
-seq: number, session_id: string | null, turn_id: string | null, agent_id: string | null, } & ({ "type": "session_changed", session: Session, } | { "type": "session_deleted" } | { "type": "settings_changed" } | { "type": "turn_started", turn: Turn, } | { "type": "text_chunk", chunk: string, } | { "type": "text_reset" } | { "type": "model_retry", attempt: number, wait_ms: number, cause: string, } | { "type": "message_stored", message: Message, } | { "type": "step", call_id: string, tool: string, status: StepStatus, } | { "type": "turn_finished", turn: Turn, } | { "type": "notebook_entry_changed", entry: Entry, } | { "type": "notebook_entry_deleted", entry_id: string, } | { "type": "notebook_cell_start", cell_id: string, state_revision: number, generation_id: string, } | { "type": "notebook_cell_chunk", cell_id: string, stream: Stream, chunk: string, } | { "type": "notebook_cell_output", cell_id: string, output: Output, } | { "type": "notebook_cell_redraw", cell_id: string, outputs: Array<Output>, } | { "type": "notebook_cell_finished", cell_id: string, state_revision: number, generation_id: string, status: CellStatus, } | { "type": "notebook_cell_skipped", cell: Cell, } | { "type": "notebook_cell_long", cell_id: string, elapsed_s: number, } | { "type": "kernel_status" } & Kernel | { "type": "env_progress", language: Language, line: string, } | { "type": "env_finished", language: Language, error: string | null, } | { "type": "await_permission" } & PermissionRequest | { "type": "input_request" } & InputRequest | { "type": "request_closed", request_id: string, } | { "type": "grants_changed" });
+seq: number, session_id: string | null, turn_id: string | null, agent_id: string | null, } & ({ "type": "session_changed", session: Session, } | { "type": "session_deleted" } | { "type": "settings_changed" } | { "type": "projects_changed" } | { "type": "turn_started", turn: Turn, } | { "type": "text_chunk", chunk: string, } | { "type": "text_reset" } | { "type": "model_retry", attempt: number, wait_ms: number, cause: string, } | { "type": "message_stored", message: Message, } | { "type": "step", call_id: string, tool: string, status: StepStatus, } | { "type": "turn_finished", turn: Turn, } | { "type": "plan_ready" } & Plan | { "type": "plan_changed" } & Plan | { "type": "turn_tokens", tokens: Tokens, } | { "type": "compacting" } | { "type": "child_changed", child: Child, } | { "type": "notebook_entry_changed", entry: Entry, } | { "type": "notebook_entry_deleted", entry_id: string, } | { "type": "notebook_cell_start", cell_id: string, state_revision: number, generation_id: string, } | { "type": "notebook_cell_chunk", cell_id: string, stream: Stream, chunk: string, } | { "type": "notebook_cell_output", cell_id: string, output: Output, } | { "type": "notebook_cell_redraw", cell_id: string, outputs: Array<Output>, } | { "type": "notebook_cell_finished", cell_id: string, state_revision: number, generation_id: string, status: CellStatus, } | { "type": "notebook_cell_skipped", cell: Cell, } | { "type": "notebook_cell_long", cell_id: string, elapsed_s: number, } | { "type": "kernel_status" } & Kernel | { "type": "env_progress", language: Language, line: string, } | { "type": "env_finished", language: Language, error: string | null, } | { "type": "await_permission" } & PermissionRequest | { "type": "input_request" } & InputRequest | { "type": "request_closed", request_id: string, } | { "type": "grants_changed" });
 
 export type AtCursor = { session_id: string, language?: Language | null, code: string, cursor: number, };
 
@@ -62,6 +62,10 @@ full_output: string | null,
  */
 missing_package: string | null,
 /**
+ * The child agent that ran it. Such a cell is in the history, and not in the notebook.
+ */
+child_id: string | null,
+/**
  * For an agent's cell, the turn and the assistant message that held its code.
  */
 turn_id: string | null, message_id: string | null, created_at: number, };
@@ -69,6 +73,19 @@ turn_id: string | null, message_id: string | null, created_at: number, };
 export type CellKind = "code" | "markdown" | "raw";
 
 export type CellStatus = "ok" | "error" | "interrupted" | "skipped";
+
+/**
+ * An agent that another delegated a task to. It has one turn.
+ */
+export type Child = { agent_id: string,
+/**
+ * The root agent has its session's id.
+ */
+parent_id: string,
+/**
+ * The root's turn that it serves; null if a cell of the user's asked for it.
+ */
+root_turn_id: string | null, task: string, turn: Turn, };
 
 export type Column = { name: string, type: ColumnType, };
 
@@ -95,7 +112,18 @@ workspace?: string | null, };
 
 export type DeleteCell = { session_id: string, entry_id: string, };
 
+export type DeleteMemory = { memory_id: string, };
+
 export type DeleteModel = { name: string, };
+
+/**
+ * Where a model's requests go. An approval is of `model` at `url`, whatever the saved model is called.
+ */
+export type Destination = { name: string, model: string, url: string,
+/**
+ * Whether the server is on this computer.
+ */
+is_local: boolean, };
 
 export type EditCell = { session_id: string, entry_id: string, code?: string | null, kind?: CellKind | null, language?: Language | null, };
 
@@ -150,6 +178,8 @@ size: number, };
 
 export type GetCell = { session_id: string, cell_id: string, };
 
+export type GetSent = { session_id: string, span_id: string, };
+
 export type Grant = { grant_id: string, kind: PermissionKind, target: string, reach: Reach,
 /**
  * The name of the session or project that it is limited to.
@@ -161,6 +191,8 @@ export type HeaderDraft = { name: string,
  * Left out, the saved value stays.
  */
 value?: Secret | null, };
+
+export type InProject = { project_id: string, };
 
 export type InSession = { session_id: string, };
 
@@ -212,15 +244,60 @@ export type List = { limit?: number | null, cursor?: string | null, order?: Orde
 
 export type ListEnvs = { session_id?: string | null, limit?: number | null, cursor?: string | null, order?: Order | null, };
 
+export type ListExchanges = { session_id: string,
+/**
+ * A child; by default the root agent.
+ */
+agent_id?: string | null, limit?: number | null, cursor?: string | null, order?: Order | null, };
+
 export type ListFiles = { session_id: string,
 /**
  * A folder in the workspace; its top by default.
  */
 path?: string | null, limit?: number | null, cursor?: string | null, order?: Order | null, };
 
+export type ListInProject = { project_id: string, limit?: number | null, cursor?: string | null, order?: Order | null, };
+
 export type ListInSession = { session_id: string, limit?: number | null, cursor?: string | null, order?: Order | null, };
 
 export type ListVariables = { session_id: string, language?: Language | null, limit?: number | null, cursor?: string | null, order?: Order | null, };
+
+/**
+ * A server that answered at one of the `local_servers`.
+ */
+export type LocalServer = {
+/**
+ * Such as "Ollama".
+ */
+label: string, provider: Provider, base_url: string, models: Array<string>, };
+
+export type LocalServers = { servers: Array<LocalServer>, };
+
+export type McpCheck = { tools: Array<string>, };
+
+/**
+ * Either `command` or `url`.
+ */
+export type McpDraft = { name: string, command?: string | null, args?: Array<string> | null,
+/**
+ * As with a model's headers, what is left out stays as it was saved.
+ */
+env?: Array<HeaderDraft> | null, url?: string | null, headers?: Array<HeaderDraft> | null, disabled?: boolean | null, };
+
+/**
+ * An entry of `mcp.json`, without the values of its variables and headers.
+ */
+export type McpServer = { name: string, command: string | null, args: Array<string>, env: Array<string>, url: string | null, headers: Array<string>, disabled: boolean,
+/**
+ * Why it cannot be used.
+ */
+problem: string | null, };
+
+export type Memory = { memory_id: string, text: string,
+/**
+ * The session whose agent wrote it; null if the user did.
+ */
+session_id: string | null, created_at: number, };
 
 export type Message = { message_id: string, turn_id: string, role: Role,
 /**
@@ -254,6 +331,10 @@ export type ModelDraft = {
  */
 name?: string | null, provider: Provider, base_url?: string | null, model: string,
 /**
+ * In tokens. Left out, the saved one stays; 0 removes it.
+ */
+context_length?: number | null,
+/**
  * Left out, the saved key stays. An empty text removes it.
  */
 api_key?: Secret | null,
@@ -278,6 +359,10 @@ models: Array<string>, };
 
 export type OnKernel = { session_id: string, language?: Language | null, };
 
+export type OnMcpServer = { name: string, };
+
+export type OnPlan = { session_id: string, plan_id: string, };
+
 export type Once = "once";
 
 /**
@@ -297,7 +382,7 @@ export type Page<T> = { items: Array<T>,
  */
 next: string | null, };
 
-export type PermissionKind = "network" | "unsandboxed" | "install" | "environment" | "folder" | "variable" | "port";
+export type PermissionKind = "network" | "unsandboxed" | "install" | "environment" | "mcp" | "budget" | "folder" | "variable" | "port";
 
 export type PermissionRequest = { request_id: string, kind: PermissionKind, target: string,
 /**
@@ -309,9 +394,33 @@ detail: string | null,
  */
 reaches: Array<Reach>, };
 
+export type Plan = {
+/**
+ * The id of the turn that proposed it.
+ */
+plan_id: string, status: PlanStatus, steps: Array<PlanStep>, };
+
+export type PlanStatus = "proposed" | "approved" | "discarded" | "revised";
+
+export type PlanStep = {
+/**
+ * Markdown.
+ */
+text: string, done: boolean, };
+
 export type PreviewVariable = { session_id: string, language?: Language | null, name: string, offset?: number | null, limit?: number | null, };
 
-export type Provider = "deepseek" | "ark" | "openrouter" | "ollama" | "openai-compatible";
+export type Project = { project_id: string, name: string,
+/**
+ * Standing instructions for the model.
+ */
+instructions: string,
+/**
+ * Whether it uses only `approved_models`, with no web, no MCP and no network for cells.
+ */
+private: boolean, approved_models: Array<Destination>, created_at: number, };
+
+export type Provider = "openai" | "anthropic" | "gemini" | "deepseek" | "ark" | "openrouter" | "ollama" | "openai-compatible";
 
 export type ProviderInfo = { provider: Provider, label: string,
 /**
@@ -327,6 +436,19 @@ export type RanCells = { cells: Array<Cell>, };
  * How far a grant reaches.
  */
 export type Reach = "session" | "project" | "always";
+
+/**
+ * Everywhere that a session's data can go.
+ */
+export type Reachable = { private: boolean, model: Destination | null,
+/**
+ * Why that model cannot be used here.
+ */
+refusal: string | null,
+/**
+ * The hosts and MCP tools that need no asking.
+ */
+granted: Array<string>, };
 
 /**
  * Why a call was refused. `message` says what failed, on what, and what to do.
@@ -381,11 +503,27 @@ name: string, checks: Array<SandboxCheck>,
  */
 advice: string | null, };
 
+export type SaveMemory = { project_id: string, memory_id?: string | null, text: string, };
+
+export type SaveProject = {
+/**
+ * Left out, a new project is made.
+ */
+project_id?: string | null, name?: string | null, instructions?: string | null, private?: boolean | null,
+/**
+ * Names of saved models. Each is approved as it is now.
+ */
+approved_models?: Array<string> | null, };
+
 export type SavedModel = { name: string, provider: Provider,
 /**
  * Null means the provider's own.
  */
-base_url: string | null, model: string, has_key: boolean,
+base_url: string | null, model: string,
+/**
+ * In tokens. Null means what the provider tells, if anything.
+ */
+context_length: number | null, has_key: boolean,
 /**
  * The names of its extra headers. Their values are kept with the key.
  */
@@ -399,6 +537,11 @@ from_environment: boolean, };
  * A key or a header's value. It cannot be printed or serialised by accident.
  */
 export type Secret = string;
+
+/**
+ * One request to a model, byte for byte. Its headers, which hold the key, are not kept.
+ */
+export type Sent = { url: string, body: string, };
 
 export type Session = { session_id: string, project_id: string,
 /**
@@ -442,6 +585,10 @@ export type SetModel = { session_id: string,
  */
 model: string, };
 
+export type SetProject = { session_id: string, project_id: string, };
+
+export type SetSkill = { session_id: string, name: string, enabled: boolean, scope?: SkillScope | null, };
+
 export type SetWorkspace = { session_id: string, path: string, };
 
 export type Settings = {
@@ -453,6 +600,14 @@ models: Array<SavedModel>,
  * The name of the model for sessions that have not chosen one; null if there is no model.
  */
 default_model: string | null, providers: Array<ProviderInfo>, key_storage: KeyStorage, theme: Theme,
+/**
+ * A turn asks before it uses more tokens than this, and again after each such amount. 0 means no budget.
+ */
+token_budget: number,
+/**
+ * The base URLs at which `find_local_models` looks.
+ */
+local_servers: Array<string>,
 /**
  * The interpreters of the default environments; null means that Assay finds one.
  */
@@ -474,6 +629,40 @@ export type SignatureHelp = {
  */
 signature: Signature | null, };
 
+export type Skill = { name: string, description: string, source: SkillSource,
+/**
+ * In this session.
+ */
+enabled: boolean, enabled_in_project: boolean,
+/**
+ * Why it cannot be read. Such a skill is not offered.
+ */
+problem: string | null, };
+
+export type SkillScope = "session" | "project";
+
+export type SkillSource = "bundled" | "user" | "workspace";
+
+export type Span = {
+/**
+ * For a cell, its `cell_id`.
+ */
+span_id: string, kind: SpanKind,
+/**
+ * The model, the tool, or the cell's first line.
+ */
+label: string,
+/**
+ * Of a model call: `step`, `summary`, `llm` or `title`.
+ */
+purpose: string | null, agent_id: string, turn_id: string | null, started_at: number,
+/**
+ * Null while it runs, or if it was cut off.
+ */
+finished_at: number | null, tokens: Tokens | null, error: string | null, };
+
+export type SpanKind = "model" | "tool" | "cell";
+
 /**
  * Why a cell's outputs may no longer follow from the cells above it.
  */
@@ -483,7 +672,11 @@ export type Stale = { entry_id: string,
  */
 names: Array<string>, };
 
+export type Steer = { session_id: string, text: string, };
+
 export type StepStatus = "started" | "ok" | "error";
+
+export type StopChild = { session_id: string, agent_id: string, };
 
 export type Stream = "stdout" | "stderr";
 
@@ -506,6 +699,16 @@ notes: Array<string>, };
 export type TerminalState = "completed" | "failed" | "interrupted" | "timed_out" | "runtime_unavailable" | "worker_died" | "abandoned";
 
 export type Theme = "system" | "light" | "dark";
+
+export type Tokens = {
+/**
+ * The whole prompt, `cached` included.
+ */
+input: number, cached: number,
+/**
+ * Reasoning included.
+ */
+output: number, };
 
 export type ToolCall = {
 /**
@@ -531,13 +734,21 @@ export type Turn = { turn_id: string, status: TurnStatus,
  */
 plan: boolean,
 /**
+ * What a completed plan turn proposed.
+ */
+proposal: Plan | null, model: string | null,
+/**
+ * With those of its children and its `llm` calls. Null if the provider told none.
+ */
+tokens: Tokens | null,
+/**
  * Markdown. It is also the turn's last assistant message.
  */
 answer: string | null, completion: Completion | null, error: string | null, started_at: number, finished_at: number | null, };
 
 export type TurnStatus = "running" | "completed" | "failed" | "cancelled";
 
-export type UpdateSettings = { theme?: Theme | null, default_model?: string | null,
+export type UpdateSettings = { theme?: Theme | null, default_model?: string | null, token_budget?: number | null, local_servers?: Array<string> | null,
 /**
  * An empty text lets Assay find one again.
  */
@@ -581,11 +792,42 @@ export type Commands = {
   list_files: { params: ListFiles; reply: Page<FileEntry> };
   /** Runs one turn to its end. It is refused with `busy` while another runs. */
   run_message: { params: RunMessage; reply: Turn };
-  /** Stops the turn and its cell. */
+  /** Adds a message to the running turn. It replies when the message is stored, which is before the next step. */
+  steer: { params: Steer; reply: Message };
+  /** Runs a turn that carries out the plan. To revise a plan, send another plan turn. */
+  approve_plan: { params: OnPlan; reply: Turn };
+  discard_plan: { params: OnPlan; reply: Plan };
+  /** Stops the turn, its cell and its children, and replies when they have ended. */
   cancel: { params: InSession; reply: Empty };
   list_messages: { params: ListInSession; reply: Page<Message> };
   /** Turns, each with its messages and cells. */
-  list_exchanges: { params: ListInSession; reply: Page<Exchange> };
+  list_exchanges: { params: ListExchanges; reply: Page<Exchange> };
+  list_children: { params: ListInSession; reply: Page<Child> };
+  /** Stops one child and those below it. Its parent goes on. */
+  stop_child: { params: StopChild; reply: Empty };
+  /** Every model call, tool call and cell, by its start. */
+  list_timeline: { params: ListInSession; reply: Page<Span> };
+  /** Exactly what a model call sent. */
+  get_sent: { params: GetSent; reply: Sent };
+  get_reachable: { params: InSession; reply: Reachable };
+  list_projects: { params: List; reply: Page<Project> };
+  /** Makes a project, or changes the fields that are given. */
+  save_project: { params: SaveProject; reply: Project };
+  /** Only a project with no sessions. */
+  delete_project: { params: InProject; reply: Empty };
+  /** Moves a session to another project. */
+  set_project: { params: SetProject; reply: Session };
+  list_memories: { params: ListInProject; reply: Page<Memory> };
+  save_memory: { params: SaveMemory; reply: Memory };
+  delete_memory: { params: DeleteMemory; reply: Empty };
+  list_skills: { params: ListInSession; reply: Page<Skill> };
+  /** A session's choice wins over its project's. Choosing for the project clears this session's own. */
+  set_skill: { params: SetSkill; reply: Empty };
+  list_mcp_servers: { params: List; reply: Page<McpServer> };
+  save_mcp_server: { params: McpDraft; reply: McpServer };
+  delete_mcp_server: { params: OnMcpServer; reply: Empty };
+  /** Starts a saved server, and names its tools. */
+  test_mcp_server: { params: OnMcpServer; reply: McpCheck };
   /** Adds a cell to the end of the notebook and runs it. */
   run_repl: { params: RunRepl; reply: RanCell };
   /** Ends a cell and keeps the variables. With nothing running, it does nothing. */
@@ -648,4 +890,6 @@ export type Commands = {
   test_model: { params: ModelDraft; reply: ModelCheck };
   /** Asks the provider which models it has. `model` may be empty. */
   offered_models: { params: ModelDraft; reply: OfferedModels };
+  /** Looks for Ollama, LM Studio and llama.cpp at the addresses in the settings. */
+  find_local_models: { params: NoParams; reply: LocalServers };
 };

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use assay_protocol::{Cell, Language};
 use serde::{Deserialize, Serialize};
 
-use crate::{prompt, report};
+use crate::{packages, prompt, report};
 
 /// For each list of files. With the limits on cells below, a first request stays under 16 KB.
-const LIST_BYTES: usize = 1500;
-const CELLS_BYTES: usize = 3000;
+const LIST_BYTES: usize = 1200;
+const CELLS_BYTES: usize = 2000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileNote {
@@ -26,6 +26,7 @@ pub struct Told {
     /// Of the last of the user's cells that was reported.
     pub revision: u64,
     pub generations: BTreeMap<Language, String>,
+    pub packages: BTreeMap<Language, String>,
 }
 
 /// How things stand.
@@ -38,6 +39,8 @@ pub struct Situation {
     /// The latest cells that the user ran after `Told::revision`, and how many there were in all.
     pub user_cells: (Vec<Cell>, usize),
     pub generations: BTreeMap<Language, String>,
+    /// Of each language that has an interpreter: package name to version.
+    pub packages: BTreeMap<Language, BTreeMap<String, String>>,
 }
 
 /// The note, if there is news, and what has been told after it.
@@ -46,12 +49,18 @@ pub fn brief(told: &Told, now: Situation) -> (Option<String>, Told) {
     for (language, _) in told.generations.iter().filter(|(language, id)| now.generations.get(language) != Some(id)) {
         news.push(format!("The {language} kernel has ended since your last cell: its variables and imports are gone."));
     }
+    let packages: BTreeMap<_, _> =
+        now.packages.iter().map(|(language, all)| (*language, packages::in_brief(all))).collect();
+    for (language, list) in packages.iter().filter(|(language, list)| told.packages.get(language) != Some(list)) {
+        news.push(format!("{language} has {list}."));
+    }
     news.extend(user_cells(&now.user_cells));
     let told = Told {
         revision: now.user_cells.0.last().and_then(|cell| cell.state_revision).unwrap_or(told.revision),
         workspace: now.workspace,
         files: now.files.into_iter().collect(),
         generations: now.generations,
+        packages,
     };
     ((!news.is_empty()).then(|| prompt::note(&news.join("\n\n"))), told)
 }
@@ -96,7 +105,7 @@ fn user_cells((cells, total): &(Vec<Cell>, usize)) -> Option<String> {
     let which =
         if *total > cells.len() { format!("{total} cells, of which the last are") } else { "these cells".to_owned() };
     let described = cells.iter().map(describe).collect::<Vec<_>>().join("\n---\n");
-    Some(format!("The user ran {which}:\n---\n{}", report::ends(&described, CELLS_BYTES + 1000)))
+    Some(format!("The user ran {which}:\n---\n{}", report::ends(&described, CELLS_BYTES + 500)))
 }
 
 #[cfg(test)]

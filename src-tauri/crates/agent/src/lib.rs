@@ -1,7 +1,10 @@
 //! The turn loop and what it says to the model. It knows no store, kernel or HTTP.
 
 mod briefing;
+mod compaction;
 mod fence;
+mod packages;
+mod plan;
 mod prompt;
 mod report;
 mod title;
@@ -9,7 +12,8 @@ mod turn;
 mod world;
 
 pub use briefing::{FileNote, Situation, Told, brief};
-pub use prompt::note;
+pub use plan::steps;
+pub use prompt::{APPROVED, Standing, note};
 pub use title::{opening, title_from, title_request};
-pub use turn::{Ending, Limits, run_turn};
-pub use world::{CallResult, CellResult, World};
+pub use turn::{Ending, Setting, run_turn};
+pub use world::{CallResult, CellResult, Context, Purpose, World};

@@ -1,11 +1,38 @@
 //! The system prompt, and the wrapping of Assay's own notes.
 
 pub const PLAN: &str = include_str!("../prompts/plan.md");
+pub const APPROVED: &str = include_str!("../prompts/approved.md");
 
-pub fn system(has_tools: bool) -> String {
-    let actions =
-        if has_tools { include_str!("../prompts/with_tools.md") } else { include_str!("../prompts/fences_only.md") };
-    format!("{}\n{actions}", include_str!("../prompts/role.md"))
+/// What holds for a whole turn. It changes only when the user changes it, so the prompt stays cached.
+#[derive(Debug, Clone, Default)]
+pub struct Standing {
+    pub is_child: bool,
+    pub is_private: bool,
+    /// A line for each skill that is switched on.
+    pub skills: String,
+    pub mcp_servers: Vec<String>,
+    pub instructions: String,
+    pub memories: Vec<String>,
+}
+
+pub fn system(standing: &Standing, has_tools: bool) -> String {
+    let (actions, load) = match has_tools {
+        true => (include_str!("../prompts/with_tools.md"), "`load_skill`"),
+        false => (include_str!("../prompts/fences_only.md"), "`print(host.load_skill(NAME))`"),
+    };
+    let titled = |title: &str, text: &str| (!text.trim().is_empty()).then(|| format!("{title}\n{}", text.trim()));
+    let memories: String = standing.memories.iter().map(|memory| format!("- {memory}\n")).collect();
+    let parts = [
+        Some(include_str!("../prompts/role.md").to_owned()),
+        standing.is_child.then(|| include_str!("../prompts/child.md").to_owned()),
+        standing.is_private.then(|| "This project is private: there is no web, no MCP and no network.".to_owned()),
+        titled(&format!("Skills. When one fits the task, first read it with {load}:"), &standing.skills),
+        titled("MCP servers, whose tools `find_tools` names:", &standing.mcp_servers.join(", ")),
+        titled("Remembered from earlier sessions of this project:", &memories),
+        titled("The user's standing instructions:", &standing.instructions),
+        Some(actions.to_owned()),
+    ];
+    parts.iter().flatten().map(|part| part.trim_end()).collect::<Vec<_>>().join("\n\n")
 }
 
 /// A note quotes files and outputs, which must not be able to close it and speak as the user.

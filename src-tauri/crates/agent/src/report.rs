@@ -1,9 +1,12 @@
 //! Tells the model how a cell went, in bounded space.
 
+use assay_llm::Part;
 use assay_protocol::{Bundle, Cell, CellStatus, Output};
 
 /// Of one cell's outputs, or one tool's result.
 pub const OUTPUT_BYTES: usize = 16_500;
+const FIGURES: usize = 4;
+const FIGURE_BYTES: usize = 3 << 20;
 
 pub fn of_cell(cell: &Cell, room: usize) -> String {
     let error = ends(cell.error.as_deref().unwrap_or("no cause was given"), 600);
@@ -22,6 +25,20 @@ pub fn of_cell(cell: &Cell, room: usize) -> String {
         "" => format!("The {} cell {verdict}. It printed nothing.", cell.language),
         shown => format!("The {} cell {verdict}. Its output:\n{}", cell.language, ends(&as_on_screen(shown), room)),
     }
+}
+
+/// The last few figures that are small enough for every provider.
+pub fn figures(cell: &Cell) -> Vec<Part> {
+    let figure = |output: &Output| {
+        let (Output::DisplayData { data, .. } | Output::ExecuteResult { data, .. }) = output else { return None };
+        let (media_type, base64) =
+            ["image/png", "image/jpeg"].into_iter().find_map(|kind| Some((kind, data.get(kind)?.as_str()?)))?;
+        (base64.len() <= FIGURE_BYTES)
+            .then(|| Part::Image { media_type: media_type.to_owned(), base64: base64.split_whitespace().collect() })
+    };
+    let mut figures: Vec<_> = cell.outputs.iter().rev().filter_map(figure).take(FIGURES).collect();
+    figures.reverse();
+    figures
 }
 
 fn text_of(output: &Output) -> String {

@@ -4,16 +4,22 @@ use assay_llm::{ErrorKind, Reply, Request, Stop};
 use assay_protocol::{CellStatus, Completion, Language, Message};
 use tokio_util::sync::CancellationToken;
 
-use crate::{CallResult, World, fence, prompt, report};
+use crate::{CallResult, Purpose, Standing, World, compaction, fence, prompt, report};
 
 /// A model that takes the same failing step this many times in a row is stopped.
 const REPEATED_FAILURES: u32 = 3;
 const CUT_OFF: &str = "Your reply was cut off at its length limit, so nothing in it ran. Send a shorter one.";
 
-#[derive(Debug, Clone, Copy)]
-pub struct Limits {
+/// A summary can itself be too long, once or twice.
+const COMPACTIONS: u32 = 4;
+
+#[derive(Debug, Clone)]
+pub struct Setting {
     pub plan_only: bool,
     pub steps: u32,
+    /// In tokens, if it is known.
+    pub context_length: Option<u64>,
+    pub standing: Standing,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -33,12 +39,20 @@ impl From<assay_protocol::Error> for Ending {
 type Step = Result<Option<String>, Ending>;
 
 /// The user's message is already stored. Calls that are open when it returns are the caller's to close.
-pub async fn run_turn(world: &impl World, limits: Limits, cancel: &CancellationToken) -> Ending {
-    let turn = Turn { world, limits, cancel };
+pub async fn run_turn(world: &impl World, setting: &Setting, cancel: &CancellationToken) -> Ending {
+    let turn = Turn { world, setting, cancel };
     let (mut last, mut repeats) = (None, 0);
-    for _ in 0..limits.steps {
+    for left in (0..setting.steps).rev() {
         let (action, failure) = match turn.step().await {
             Ok(outcome) => outcome,
+            // What the user said in the meantime is answered in the same turn.
+            Err(ending @ Ending::Completed { .. }) if left > 0 && !setting.plan_only => {
+                match world.store_steering().await {
+                    Ok(true) => (String::new(), None),
+                    Ok(false) => return ending,
+                    Err(error) => return error.into(),
+                }
+            }
             Err(ending) => return ending,
         };
         let this = failure.is_some().then_some(action);
@@ -51,20 +65,21 @@ pub async fn run_turn(world: &impl World, limits: Limits, cancel: &CancellationT
             ));
         }
     }
-    Ending::Failed(format!("The model did not finish within its limit of steps ({}). Tell it to go on.", limits.steps))
+    Ending::Failed(format!("The model did not finish within its limit of steps ({}). Tell it to go on.", setting.steps))
 }
 
 struct Turn<'a, W> {
     world: &'a W,
-    limits: Limits,
+    setting: &'a Setting,
     cancel: &'a CancellationToken,
 }
 
 impl<W: World> Turn<'_, W> {
     /// Returns the action, for telling repeats, and the cause if it failed.
     async fn step(&self) -> Result<(String, Option<String>), Ending> {
+        self.world.store_steering().await?;
         self.unless_cancelled(self.world.brief()).await??;
-        if self.limits.plan_only {
+        if self.setting.plan_only {
             self.note(prompt::PLAN)?;
         }
         let reply = self.unless_cancelled(self.ask()).await??;
@@ -74,14 +89,14 @@ impl<W: World> Turn<'_, W> {
             Stop::Withheld(reason) => {
                 return Err(Ending::Failed(format!("The provider ended the reply early: {reason}.")));
             }
-            Stop::Length if self.limits.plan_only => {
+            Stop::Length if self.setting.plan_only => {
                 return Err(Ending::Failed("The plan was cut off at the model's length limit.".into()));
             }
             Stop::Length => return Ok((CUT_OFF.into(), self.refuse(&message, CUT_OFF)?)),
-            Stop::Done if self.limits.plan_only && text.trim().is_empty() => {
+            Stop::Done if self.setting.plan_only && text.trim().is_empty() => {
                 return Err(Ending::Failed("The model sent no plan. Ask again.".into()));
             }
-            Stop::Done if self.limits.plan_only => {
+            Stop::Done if self.setting.plan_only => {
                 return Err(Ending::Completed { answer: text.clone(), completion: None });
             }
             Stop::Done => {}
@@ -99,17 +114,48 @@ impl<W: World> Turn<'_, W> {
     }
 
     async fn ask(&self) -> Result<Reply, Ending> {
+        let (limit, mut compactions) = (self.setting.context_length, 0);
         loop {
-            let tools = self.world.tools();
-            let system = prompt::system(!tools.is_empty());
-            let tools = if self.limits.plan_only { Vec::new() } else { tools };
-            let request = Request { system, items: self.world.context()?, tools };
-            match self.world.complete(&request).await {
+            let (tools, context) = (self.world.tools(), self.world.context()?);
+            let system = prompt::system(&self.setting.standing, !tools.is_empty());
+            let tools = if self.setting.plan_only { Vec::new() } else { tools };
+            let request = Request { system, items: context.items.clone(), tools };
+            let tokens = compaction::estimate_tokens(&request, &context);
+            let is_near = |share: u64| limit.is_some_and(|limit| tokens > limit / 100 * share);
+            // After one summary, only what would not fit at all is worth another.
+            if is_near(if compactions == 0 { 80 } else { 95 })
+                && compactions < COMPACTIONS
+                && compaction::compact(self.world, &context, limit).await?
+            {
+                compactions += 1;
+                continue;
+            }
+            if let Some(limit) = limit.filter(|_| is_near(100)) {
+                return Err(Ending::Failed(format!(
+                    "This needs about {tokens} tokens, and the model's context holds {limit}. Shorten the message, put its \
+                     data in a file, or raise the context length in Settings."
+                )));
+            }
+            match self.world.complete(Purpose::Step, &request).await {
                 Ok(reply) => return Ok(reply),
                 Err(error) if error.kind == ErrorKind::NoTools && !request.tools.is_empty() => self.world.forgo_tools(),
+                Err(error)
+                    if error.kind == ErrorKind::ContextOverflow
+                        && compactions < COMPACTIONS
+                        && compaction::compact(self.world, &context, limit).await? =>
+                {
+                    compactions += 1
+                }
                 Err(error) => return Err(Ending::Failed(error.message)),
             }
         }
+    }
+
+    /// One output may take about a quarter of the context.
+    fn output_bytes(&self) -> usize {
+        self.setting
+            .context_length
+            .map_or(report::OUTPUT_BYTES, |tokens| report::OUTPUT_BYTES.min(tokens as usize * 3 / 4))
     }
 
     async fn call_tools(&self, message: &Message) -> Step {
@@ -122,7 +168,7 @@ impl<W: World> Turn<'_, W> {
                     call.name
                 ));
             }
-            result.text = report::ends(&result.text, report::OUTPUT_BYTES);
+            result.text = report::ends(&result.text, self.output_bytes());
             self.world.store_result(call, &result)?;
             if let Some(completes) = result.completes {
                 return self.finish(completes);
@@ -142,11 +188,11 @@ impl<W: World> Turn<'_, W> {
             }
             other => other?,
         };
-        let mut text = report::of_cell(&ran.cell, report::OUTPUT_BYTES);
+        let mut text = report::of_cell(&ran.cell, self.output_bytes());
         if others > 0 {
             text += "\n\nOnly the first block of code in your reply ran.";
         }
-        self.note(&text)?;
+        self.world.store_note(&prompt::note(&text), report::figures(&ran.cell))?;
         if self.cancel.is_cancelled() {
             return Err(Ending::Cancelled);
         }
@@ -172,7 +218,7 @@ impl<W: World> Turn<'_, W> {
     }
 
     fn note(&self, text: &str) -> assay_protocol::Result<()> {
-        self.world.store_note(&prompt::note(text))
+        self.world.store_note(&prompt::note(text), Vec::new())
     }
 
     async fn unless_cancelled<T>(&self, work: impl Future<Output = T>) -> Result<T, Ending> {

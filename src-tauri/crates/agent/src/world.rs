@@ -1,6 +1,6 @@
 //! All that a turn needs from the application.
 
-use assay_llm::{Item, Reply, Request, ToolSpec};
+use assay_llm::{Item, Part, Reply, Request, ToolSpec};
 use assay_protocol::{Cell, Completion, Language, Message, Result, ToolCall};
 
 #[derive(Debug, Clone)]
@@ -24,21 +24,47 @@ pub struct CellResult {
     pub submitted: Option<(Completion, String)>,
 }
 
+/// The stored conversation, notes included, as the model gets it.
+#[derive(Debug, Clone, Default)]
+pub struct Context {
+    pub items: Vec<Item>,
+    /// For each item, the ledger's key of the last message in it.
+    pub keys: Vec<i64>,
+    pub starts_with_summary: bool,
+    /// The item that holds the latest message of the user's, and that message.
+    pub question: Option<(usize, String)>,
+    /// The provider's count for the items up to this one, if no summary has been made since.
+    pub counted: Option<(usize, u64)>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Step,
+    Summary,
+}
+
 /// An `Err` from the ledger's methods ends the turn: nothing is acted on that could not be stored.
 pub trait World: Sync {
-    /// The stored conversation, notes included.
-    fn context(&self) -> Result<Vec<Item>>;
+    fn context(&self) -> Result<Context>;
     fn store_reply(&self, reply: &Reply) -> Result<Message>;
     fn store_result(&self, call: &ToolCall, result: &CallResult) -> Result<()>;
     fn store_answer(&self, text: &str) -> Result<()>;
-    fn store_note(&self, text: &str) -> Result<()>;
+    fn store_note(&self, text: &str, images: Vec<Part>) -> Result<()>;
+    /// From now on it stands in for the messages up to the key `covers`.
+    fn store_summary(&self, text: &str, covers: i64) -> Result<()>;
+    /// Stores what the user has said since the last step, and tells whether there was anything.
+    fn store_steering(&self) -> impl Future<Output = Result<bool>> + Send;
     /// Stores a note on what has changed in the workspace and the kernels, if anything has.
     fn brief(&self) -> impl Future<Output = Result<()>> + Send;
 
     /// Empty once the model has refused tools.
     fn tools(&self) -> Vec<ToolSpec>;
     fn forgo_tools(&self);
-    fn complete(&self, request: &Request) -> impl Future<Output = Result<Reply, assay_llm::Error>> + Send;
+    fn complete(
+        &self,
+        purpose: Purpose,
+        request: &Request,
+    ) -> impl Future<Output = Result<Reply, assay_llm::Error>> + Send;
 
     fn call(&self, call: &ToolCall) -> impl Future<Output = CallResult> + Send;
     /// On a cancel it interrupts the cell, and returns what there is of it.

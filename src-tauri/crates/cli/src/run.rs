@@ -93,6 +93,7 @@ fn show_progress(event: Event) {
         }
         EventKind::Step { tool, status: StepStatus::Started, .. } => err(&format!("[{tool}]\n")),
         EventKind::Step { tool, status: StepStatus::Error, .. } => err(&format!("[{tool} failed]\n")),
+        EventKind::Compacting => err("[summarising earlier steps]\n"),
         EventKind::NotebookCellStart { state_revision, .. } => err(&format!("[cell {state_revision}]\n")),
         EventKind::NotebookCellOutput { output, .. } => err(&terminal::output_text(&output)),
         _ => {}

@@ -13,6 +13,9 @@ use crate::{
 };
 
 pub const LAUNCHER_FLAG: &str = "--launch-worker";
+const BUILD_FLAG: &str = "--launcher-build";
+/// A hash of this crate's source.
+const BUILD: &str = env!("LAUNCHER_BUILD");
 
 #[derive(Debug, Clone)]
 pub struct Launch {
@@ -33,6 +36,11 @@ pub fn run_launcher_if_asked() {
     let mut arguments = env::args_os().skip(1);
     match arguments.next() {
         Some(flag) if flag == LAUNCHER_FLAG => {}
+        Some(flag) if flag == BUILD_FLAG => {
+            print!("{BUILD}");
+            let _ = io::Write::flush(&mut io::stdout());
+            std::process::exit(0)
+        }
         Some(flag) if flag == sandbox::PROBE_FLAG => {
             std::process::exit(sandbox::probe(&arguments.collect::<Vec<_>>()).map_or(2, |()| 0))
         }
@@ -44,6 +52,16 @@ pub fn run_launcher_if_asked() {
         eprintln!("{error}");
         127
     }))
+}
+
+/// The `assay-launcher` beside this program, if it is of the same build; else this program, which costs each kernel more
+/// memory and, for the window's with its WebKit, more time. Windows always gets this program, and so no console.
+pub fn lightest_launcher() -> io::Result<PathBuf> {
+    let own = env::current_exe()?;
+    let beside = own.with_file_name("assay-launcher");
+    let is_same_build =
+        || std::process::Command::new(&beside).arg(BUILD_FLAG).output().is_ok_and(|it| it.stdout == BUILD.as_bytes());
+    Ok(if beside != own && beside.is_file() && is_same_build() { beside } else { own })
 }
 
 pub struct Started {

@@ -22,5 +22,5 @@ mod workers;
 pub use cell::{End, Executed, Execution, Listener};
 pub use environments::{Environments, Interpreters, Workshop, check_packages};
 pub use kernel::Kernel;
-pub use launch::{Launch, run_launcher_if_asked};
+pub use launch::{Launch, lightest_launcher, run_launcher_if_asked};
 pub use sandbox::{Confinement, Gate, Program, sandbox_name, sandbox_report};

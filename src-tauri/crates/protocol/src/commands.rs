@@ -48,11 +48,44 @@ commands! {
 
     /// Runs one turn to its end. It is refused with `busy` while another runs.
     run_message(RunMessage) -> Turn;
-    /// Stops the turn and its cell.
+    /// Adds a message to the running turn. It replies when the message is stored, which is before the next step.
+    steer(Steer) -> Message;
+    /// Runs a turn that carries out the plan. To revise a plan, send another plan turn.
+    approve_plan(OnPlan) -> Turn;
+    discard_plan(OnPlan) -> Plan;
+    /// Stops the turn, its cell and its children, and replies when they have ended.
     cancel(InSession) -> Empty;
     list_messages(ListInSession) -> Page<Message>;
     /// Turns, each with its messages and cells.
-    list_exchanges(ListInSession) -> Page<Exchange>;
+    list_exchanges(ListExchanges) -> Page<Exchange>;
+    list_children(ListInSession) -> Page<Child>;
+    /// Stops one child and those below it. Its parent goes on.
+    stop_child(StopChild) -> Empty;
+    /// Every model call, tool call and cell, by its start.
+    list_timeline(ListInSession) -> Page<Span>;
+    /// Exactly what a model call sent.
+    get_sent(GetSent) -> Sent;
+    get_reachable(InSession) -> Reachable;
+
+    list_projects(List) -> Page<Project>;
+    /// Makes a project, or changes the fields that are given.
+    save_project(SaveProject) -> Project;
+    /// Only a project with no sessions.
+    delete_project(InProject) -> Empty;
+    /// Moves a session to another project.
+    set_project(SetProject) -> Session;
+    list_memories(ListInProject) -> Page<Memory>;
+    save_memory(SaveMemory) -> Memory;
+    delete_memory(DeleteMemory) -> Empty;
+    list_skills(ListInSession) -> Page<Skill>;
+    /// A session's choice wins over its project's. Choosing for the project clears this session's own.
+    set_skill(SetSkill) -> Empty;
+
+    list_mcp_servers(List) -> Page<McpServer>;
+    save_mcp_server(McpDraft) -> McpServer;
+    delete_mcp_server(OnMcpServer) -> Empty;
+    /// Starts a saved server, and names its tools.
+    test_mcp_server(OnMcpServer) -> McpCheck;
 
     /// Adds a cell to the end of the notebook and runs it.
     run_repl(RunRepl) -> RanCell;
@@ -122,6 +155,8 @@ commands! {
     test_model(ModelDraft) -> ModelCheck;
     /// Asks the provider which models it has. `model` may be empty.
     offered_models(ModelDraft) -> OfferedModels;
+    /// Looks for Ollama, LM Studio and llama.cpp at the addresses in the settings.
+    find_local_models(NoParams) -> LocalServers;
 }
 
 fn decode<T: DeserializeOwned>(method: &str, params: Value) -> Result<T> {

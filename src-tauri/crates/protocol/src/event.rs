@@ -33,6 +33,8 @@ pub enum EventKind {
     },
     SessionDeleted,
     SettingsChanged,
+    /// A project, its memory or its skills.
+    ProjectsChanged,
 
     TurnStarted {
         turn: Turn,
@@ -59,6 +61,20 @@ pub enum EventKind {
     },
     TurnFinished {
         turn: Turn,
+    },
+
+    PlanReady(Plan),
+    /// It was approved, discarded or revised, or a step was ticked off.
+    PlanChanged(Plan),
+    /// A model call has ended, and these are the turn's tokens so far.
+    TurnTokens {
+        tokens: Tokens,
+    },
+    /// Older steps are being summarised for the model. The conversation keeps them.
+    Compacting,
+    /// A child began or ended. Its other events carry its `agent_id`; it sends no `text_chunk`.
+    ChildChanged {
+        child: Child,
     },
 
     /// An entry is new, has moved, or holds a new cell.

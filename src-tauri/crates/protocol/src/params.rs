@@ -58,6 +58,48 @@ params! {
         max_turns: Option<u32>,
     }
 
+    Steer { session_id: String, text: String }
+    OnPlan { session_id: String, plan_id: String }
+    ListExchanges {
+        session_id: String,
+        /// A child; by default the root agent.
+        agent_id: Option<String>,
+        limit: Option<u32>,
+        cursor: Option<String>,
+        order: Option<Order>,
+    }
+    StopChild { session_id: String, agent_id: String }
+    GetSent { session_id: String, span_id: String }
+
+    InProject { project_id: String }
+    ListInProject { project_id: String, limit: Option<u32>, cursor: Option<String>, order: Option<Order> }
+    SaveProject {
+        /// Left out, a new project is made.
+        project_id: Option<String>,
+        name: Option<String>,
+        instructions: Option<String>,
+        private: Option<bool>,
+        /// Names of saved models. Each is approved as it is now.
+        approved_models: Option<Vec<String>>,
+    }
+    SetProject { session_id: String, project_id: String }
+    SaveMemory { project_id: String, memory_id: Option<String>, text: String }
+    DeleteMemory { memory_id: String }
+    SetSkill { session_id: String, name: String, enabled: bool, scope: Option<SkillScope> }
+
+    /// Either `command` or `url`.
+    McpDraft {
+        name: String,
+        command: Option<String>,
+        args: Option<Vec<String>>,
+        /// As with a model's headers, what is left out stays as it was saved.
+        env: Option<Vec<HeaderDraft>>,
+        url: Option<String>,
+        headers: Option<Vec<HeaderDraft>>,
+        disabled: Option<bool>,
+    }
+    OnMcpServer { name: String }
+
     RunRepl { session_id: String, code: String, language: Option<Language> }
     Interrupt { session_id: String, cell_id: Option<String> }
     GetCell { session_id: String, cell_id: String }
@@ -127,6 +169,8 @@ params! {
     UpdateSettings {
         theme: Option<Theme>,
         default_model: Option<String>,
+        token_budget: Option<u64>,
+        local_servers: Option<Vec<String>>,
         /// An empty text lets Assay find one again.
         python: Option<String>,
         rscript: Option<String>,
@@ -138,6 +182,8 @@ params! {
         provider: Provider,
         base_url: Option<String>,
         model: String,
+        /// In tokens. Left out, the saved one stays; 0 removes it.
+        context_length: Option<u64>,
         /// Left out, the saved key stays. An empty text removes it.
         api_key: Option<Secret>,
         /// Left out, the saved headers stay.
@@ -161,7 +207,7 @@ macro_rules! paged {
     };
 }
 
-paged!(List, ListInSession, ListFiles, ListEnvs, ListVariables);
+paged!(List, ListInSession, ListFiles, ListEnvs, ListVariables, ListExchanges, ListInProject);
 
 /// A key or a header's value. It cannot be printed or serialised by accident.
 #[derive(Clone, PartialEq, Eq, Deserialize, TS)]

@@ -33,7 +33,32 @@ route! {
         run_message(RunMessage) -> Turn;
         cancel(InSession) -> Empty;
         list_messages(ListInSession) -> Page<Message>;
-        list_exchanges(ListInSession) -> Page<Exchange>;
+        list_exchanges(ListExchanges) -> Page<Exchange>;
+        steer(Steer) -> Message;
+        approve_plan(OnPlan) -> Turn;
+        discard_plan(OnPlan) -> Plan;
+        list_children(ListInSession) -> Page<Child>;
+        stop_child(StopChild) -> Empty;
+        list_timeline(ListInSession) -> Page<Span>;
+        get_sent(GetSent) -> Sent;
+    }
+    projects {
+        get_reachable(InSession) -> Reachable;
+        list_projects(List) -> Page<Project>;
+        save_project(SaveProject) -> Project;
+        delete_project(InProject) -> Empty;
+        set_project(SetProject) -> Session;
+        list_memories(ListInProject) -> Page<Memory>;
+        save_memory(SaveMemory) -> Memory;
+        delete_memory(DeleteMemory) -> Empty;
+        list_skills(ListInSession) -> Page<Skill>;
+        set_skill(SetSkill) -> Empty;
+    }
+    mcp {
+        list_mcp_servers(List) -> Page<McpServer>;
+        save_mcp_server(McpDraft) -> McpServer;
+        delete_mcp_server(OnMcpServer) -> Empty;
+        test_mcp_server(OnMcpServer) -> McpCheck;
     }
     cells {
         run_repl(RunRepl) -> RanCell;
@@ -85,6 +110,7 @@ route! {
         save_model(ModelDraft) -> Settings;
         delete_model(DeleteModel) -> Settings;
         test_model(ModelDraft) -> ModelCheck;
+        find_local_models(NoParams) -> LocalServers;
         offered_models(ModelDraft) -> OfferedModels;
     }
 }

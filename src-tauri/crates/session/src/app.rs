@@ -2,6 +2,7 @@
 
 use std::{collections::HashMap, panic::AssertUnwindSafe, path::PathBuf, sync::Arc, time::Duration};
 
+use assay_connectors::Mcp;
 use assay_kernel::{Environments, Interpreters};
 use assay_protocol::{Error, Event, Language, Result, dispatch};
 use assay_settings::Config;
@@ -11,7 +12,7 @@ use parking_lot::Mutex;
 use serde_json::{Value, value::RawValue};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use crate::{events::Events, installs::Builds, live::Live, logs, models::Toolless, requests::Requests};
+use crate::{events::Events, installs::Builds, live::Live, logs, models::Models, requests::Requests};
 
 const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(10);
 
@@ -36,7 +37,8 @@ pub(crate) struct Shared {
     pub config: Config,
     pub environments: Environments,
     pub events: Events,
-    pub toolless: Toolless,
+    pub models: Models,
+    pub mcp: Arc<Mcp>,
     pub requests: Requests,
     pub builds: Builds,
     pub manner: Manner,
@@ -75,14 +77,15 @@ impl App {
         let home = assay_settings::data_folder()?;
         let layout = Layout::new(home.clone());
         logs::start(&layout.logs());
-        let launcher = std::env::current_exe()
+        let launcher = assay_kernel::lightest_launcher()
             .map_err(|error| Error::unavailable(format!("Could not find Assay's own program: {error}.")))?;
         let shared = Shared {
             store: Store::open(home.clone())?,
             config: Config::open(home),
             environments: Environments::new(layout.environments()),
             events: Events::new(sink),
-            toolless: Toolless::default(),
+            models: Models::default(),
+            mcp: Arc::new(Mcp::new(layout.home().to_owned())),
             requests: Requests::default(),
             builds: Builds::default(),
             manner,
@@ -116,6 +119,7 @@ impl App {
     pub async fn shutdown(&self) {
         self.shared.closing.cancel();
         self.shared.tasks.close();
+        self.shared.mcp.shutdown().await;
         match tokio::time::timeout(SHUTDOWN_PATIENCE, self.shared.tasks.wait()).await {
             Ok(()) => tracing::info!("closed"),
             Err(_) => tracing::warn!(tasks = self.shared.tasks.len(), "closed with work unfinished"),
@@ -124,7 +128,10 @@ impl App {
 
     /// Whether quitting now would cut a cell or a turn short.
     pub fn is_working(&self) -> bool {
-        self.sessions.lock().values().any(|live| live.queue.find(None).is_some() || live.turn.lock().is_some())
+        self.sessions
+            .lock()
+            .values()
+            .any(|live| live.root.queue.find(None).is_some() || live.root.turn.lock().is_some())
     }
 
     /// The session's state in this process. Making it builds nothing.

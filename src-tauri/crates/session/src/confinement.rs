@@ -12,19 +12,26 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
-use crate::{live::Live, permissions};
+use crate::{
+    live::Live,
+    permissions,
+    privacy::{self, Screen},
+};
 
 pub fn of(live: &Live, workspace: PathBuf, gate: Arc<NetworkGate>) -> Result<Confinement> {
     let (store, layout) = (&live.shared.store, live.shared.store.layout());
     let folders = store.granted(&live.id, PermissionKind::Folder)?.into_iter().map(PathBuf::from);
+    let screen = Screen::of(live)?;
+    // What a private project wrote to a shared folder, others could read.
+    let folders = folders.filter(|folder| !screen.is_private && !screen.hidden.iter().any(|it| folder.starts_with(it)));
     Ok(Confinement {
         writable: [workspace].into_iter().chain(folders.filter(|folder| folder.is_dir())).collect(),
         read_only: Vec::new(),
-        hidden: vec![layout.home().to_owned()],
+        hidden: screen.hidden.iter().cloned().chain([layout.home().to_owned()]).collect(),
         readable: vec![layout.environments()],
         cache: layout.cache(&live.row()?.project_id),
         variables: store.granted(&live.id, PermissionKind::Variable)?,
-        ports: store.granted(&live.id, PermissionKind::Port)?,
+        ports: if screen.is_private { Vec::new() } else { store.granted(&live.id, PermissionKind::Port)? },
         gate,
     })
 }
@@ -51,6 +58,7 @@ impl NetworkGate {
 impl Gate for NetworkGate {
     async fn may_connect(&self, host: &str, port: u16) -> Result<(), String> {
         let live = self.live.upgrade().ok_or("The session has ended.")?;
+        privacy::check_outside(&live, "the network").map_err(|error| error.message)?;
         let target = permissions::host_target(host, port);
         let (scope, decision) = {
             let (scope, decisions) = &mut *self.cell.lock();

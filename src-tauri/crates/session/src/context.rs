@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use assay_agent::Context;
 use assay_llm::{Call, Item, Part, Reply, Said};
 use assay_store::{NewCall, NewMessage, Speaker, StoredMessage};
 use serde_json::json;
@@ -16,27 +17,45 @@ pub fn message(reply: &Reply) -> NewMessage {
     NewMessage {
         calls: reply.said.calls.iter().map(call).collect(),
         native: reply.said.native.as_ref().map(|native| json!(native)),
-        tokens: reply.tokens.map(|tokens| json!(tokens)),
+        tokens: reply.tokens,
         ..NewMessage::from(Speaker::Assistant, &reply.said.text)
     }
 }
 
-pub fn items(messages: Vec<StoredMessage>) -> Vec<Item> {
-    let mut items = Vec::new();
+pub fn of(messages: Vec<StoredMessage>) -> Context {
+    let summarised_at =
+        messages.first().filter(|first| first.speaker == Speaker::Summary).map(|it| it.message.created_at);
+    let mut context = Context { starts_with_summary: summarised_at.is_some(), ..Context::default() };
     let mut calls = HashMap::new();
-    let mut last_turn = String::new();
-    for StoredMessage { message, speaker, native } in messages {
-        match (speaker, items.last_mut()) {
-            // Within a turn, these are all stored before any is sent, so joining them changes no earlier request.
-            (Speaker::User | Speaker::Note, Some(Item::User(parts))) if message.turn_id == last_turn => {
-                parts.push(Part::Text(message.content));
+    // The turn of the last item while more can join it, and how many of its last parts are the user's own words.
+    let (mut open_turn, mut spoken) = (None, 0);
+    for StoredMessage { message, speaker, native, tokens, images, key } in messages {
+        let Context { items, keys, question, counted, .. } = &mut context;
+        match speaker {
+            Speaker::User | Speaker::Note | Speaker::Summary => {
+                // Within a turn, these are all stored before any is sent, so joining them changes no earlier request.
+                if open_turn.as_ref() != Some(&message.turn_id) {
+                    items.push(Item::User(Vec::new()));
+                    spoken = 0;
+                }
+                open_turn = (speaker != Speaker::Summary).then_some(message.turn_id);
+                if speaker == Speaker::User {
+                    *question = Some((items.len() - 1, message.content.clone()));
+                }
+                if let Some(Item::User(parts)) = items.last_mut() {
+                    // The user's words go last, where small models attend to them.
+                    let at = parts.len() - if speaker == Speaker::User { 0 } else { spoken };
+                    let images =
+                        images.into_iter().map(|it| Part::Image { media_type: it.media_type, base64: it.base64 });
+                    parts.splice(at..at, [Part::Text(message.content)].into_iter().chain(images));
+                }
+                spoken += usize::from(speaker == Speaker::User);
             }
-            (Speaker::User | Speaker::Note, _) => items.push(Item::User(vec![Part::Text(message.content)])),
-            (Speaker::Assistant, _) if message.content.trim().is_empty() && message.tool_calls.is_empty() => {
-                // Providers refuse an empty message.
-                items.push(Item::Assistant(Said { text: "(no reply)".to_owned(), ..Said::default() }));
-            }
-            (Speaker::Assistant, _) => {
+            Speaker::Assistant => {
+                open_turn = None;
+                if let Some(tokens) = tokens.filter(|_| summarised_at < Some(message.created_at)) {
+                    *counted = Some((items.len(), tokens.input.saturating_add(message.content.len() as u64 / 3)));
+                }
                 let mut said = Said {
                     text: message.content,
                     calls: Vec::new(),
@@ -51,15 +70,21 @@ pub fn items(messages: Vec<StoredMessage>) -> Vec<Item> {
                         provider_meta: call.provider_meta,
                     });
                 }
+                if said.text.trim().is_empty() && said.calls.is_empty() {
+                    // Providers refuse an empty message.
+                    said = Said { text: "(no reply)".to_owned(), ..Said::default() };
+                }
                 items.push(Item::Assistant(said));
             }
-            (Speaker::Tool, _) => {
+            Speaker::Tool => {
+                open_turn = None;
                 if let Some((wire_id, name)) = message.call_id.and_then(|id| calls.remove(&id)) {
                     items.push(Item::ToolResult { wire_id, name, text: message.content, is_error: message.is_error });
                 }
             }
         }
-        last_turn = message.turn_id;
+        keys.resize(items.len(), key);
+        keys.last_mut().into_iter().for_each(|last| *last = key);
     }
-    items
+    context
 }

@@ -85,7 +85,7 @@ impl App {
     async fn try_model(&self) -> Result<String> {
         let access = self.shared.blocking(|shared| shared.config.model(None)).await?;
         let name = access.model.clone();
-        let check = self.shared.closing.run_until_cancelled(Model::new(access)?.client.check()).await;
+        let check = self.shared.closing.run_until_cancelled(Model::new(&name, access)?.client.check()).await;
         let check = check.ok_or_else(|| Error::unavailable("The check was interrupted."))?.map_err(refusal)?;
         let tools = if check.takes_tools { "" } else { "; it takes no tools, so it works through fences" };
         Ok(format!("{name} answered in {} ms{tools}", check.elapsed_ms))

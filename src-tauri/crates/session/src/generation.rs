@@ -19,6 +19,7 @@ use crate::{
     confinement::{self, NetworkGate},
     installs,
     live::Claim,
+    privacy::Screen,
 };
 
 pub struct Generation {
@@ -28,6 +29,7 @@ pub struct Generation {
     pub last_revision: Mutex<Option<u64>>,
     /// The folder itself, not its path: one that is deleted and made anew is another.
     workspace: Option<same_file::Handle>,
+    screen: Screen,
     pub gate: Arc<NetworkGate>,
     pub is_busy: AtomicBool,
     pub stop: CancellationToken,
@@ -52,10 +54,11 @@ impl Generation {
             id,
             language,
             last_revision: Mutex::default(),
-            workspace: folder(claim),
+            workspace: claim.workspace().ok().and_then(|it| same_file::Handle::from_path(it.root()).ok()),
+            screen: Screen::of(claim)?,
             gate: NetworkGate::new(claim.live()),
             is_busy: AtomicBool::new(false),
-            stop: claim.closing.child_token(),
+            stop: claim.desk.closing.child_token(),
             packages: OnceLock::new(),
             is_launched: AtomicBool::new(false),
             phase: watch::Sender::new(Phase::Starting),
@@ -65,7 +68,7 @@ impl Generation {
     /// Starts the process, once. It keeps the session's lock while it lives.
     pub fn launch(self: &Arc<Self>, claim: &Claim) {
         if !self.is_launched.swap(true, Ordering::SeqCst) {
-            claim.kernels.announce(claim, self.language);
+            claim.desk.kernels.announce(claim, self.language);
             claim.shared.tasks.spawn(self.clone().supervise(claim.clone()));
         }
     }
@@ -77,9 +80,11 @@ impl Generation {
         }
     }
 
-    /// Its sandbox is tied to the folder that it started in.
-    pub fn is_in_workspace(&self, claim: &Claim) -> bool {
-        folder(claim).is_none_or(|folder| self.workspace == Some(folder))
+    /// A sandbox cannot move to another workspace, nor hide more than it did at its start.
+    pub fn sandbox_fits(&self, claim: &Claim) -> bool {
+        let (Ok(workspace), Ok(screen)) = (claim.workspace(), Screen::of(claim)) else { return false };
+        let folder = same_file::Handle::from_path(workspace.root());
+        self.screen.covers(&screen) && folder.ok().is_none_or(|folder| self.workspace == Some(folder))
     }
 
     /// Whether the next cell can go to it.
@@ -121,7 +126,7 @@ impl Generation {
             Some(Ok(kernel)) => self.attend(&claim, Arc::new(kernel)).await,
         };
         tracing::info!(session_id = claim.id, generation_id = self.id, asked = cause.is_none(), "kernel ended");
-        claim.kernels.vacate(&claim, &self, cause.clone());
+        claim.desk.kernels.vacate(&claim, &self, cause.clone());
         // Whoever waits for the end may be about to hand the session to another process.
         drop(claim);
         self.phase.send_replace(Phase::Ended(cause));
@@ -147,7 +152,10 @@ impl Generation {
     }
 
     async fn attend(&self, claim: &Claim, kernel: Arc<Kernel>) -> Option<String> {
-        claim.kernels.announce_after(claim, self.language, || drop(self.phase.send_replace(Phase::Up(kernel.clone()))));
+        claim
+            .desk
+            .kernels
+            .announce_after(claim, self.language, || drop(self.phase.send_replace(Phase::Up(kernel.clone()))));
         let record = async {
             let packages = kernel.package_manifest().await;
             let found = Environment { package_manifest: Some(packages.clone()), ..kernel.environment() };
@@ -162,8 +170,4 @@ impl Generation {
         };
         tokio::join!(record, end).1
     }
-}
-
-fn folder(claim: &Claim) -> Option<same_file::Handle> {
-    same_file::Handle::from_path(claim.workspace().ok()?.root()).ok()
 }

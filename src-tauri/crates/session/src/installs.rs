@@ -62,7 +62,7 @@ pub async fn create_starter(shared: &Shared, language: Language) -> Result<Env> 
         return Err(Error::busy(format!("The starter environment for {language} is already being built.")));
     }
     let progress = Progress::new(shared, Scope::default(), language);
-    let hidden = vec![shared.store.layout().home().to_owned()];
+    let hidden = unseen(shared)?;
     let workshop = Workshop { launcher: &shared.launcher, hidden, progress: &|line| progress.line(line) };
     let built = cancel.run_until_cancelled(shared.environments.create_starter(language, workshop)).await;
     progress.finish(built)
@@ -72,7 +72,7 @@ pub async fn create_starter(shared: &Shared, language: Language) -> Result<Env> 
 pub async fn install(live: &Live, scope: &Scope, language: Language, packages: &[String]) -> Result<String> {
     let (shared, interpreter) = (&live.shared, interpreter(live, language).await?);
     let progress = Progress::new(shared, scope.clone(), language);
-    let hidden = vec![shared.store.layout().home().to_owned(), live.row()?.workspace];
+    let hidden = unseen(shared)?.into_iter().chain([live.row()?.workspace]).collect();
     let workshop = Workshop { launcher: &shared.launcher, hidden, progress: &|line| progress.line(line) };
     let installing = shared.environments.install(language, &interpreter, packages, workshop);
     let installed = live.closing.run_until_cancelled(installing).await;
@@ -86,4 +86,11 @@ pub async fn interpreter(live: &Live, language: Language) -> Result<PathBuf> {
         shared.environments.resolve(row.env(language), language, &shared.interpreters(), &row.workspace)
     };
     live.shared.blocking(resolve).await
+}
+
+/// Installers have the network, so they must see neither the data folder nor any private project.
+fn unseen(shared: &Shared) -> Result<Vec<PathBuf>> {
+    let private = shared.store.foreign_private_workspaces("")?.into_iter().map(|(folder, _)| folder);
+    let home = shared.store.layout().home();
+    Ok(private.filter(|folder| !folder.starts_with(home)).chain([home.to_owned()]).collect())
 }

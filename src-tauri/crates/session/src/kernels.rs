@@ -8,10 +8,7 @@ use std::{
 use assay_protocol::{EventKind, Kernel, KernelState, Language, Result};
 use parking_lot::Mutex;
 
-use crate::{
-    generation::Generation,
-    live::{Claim, Live},
-};
+use crate::{generation::Generation, live::Claim};
 
 #[derive(Default)]
 pub struct Kernels {
@@ -23,6 +20,8 @@ pub struct Kernels {
 struct Slot {
     generation: Option<Arc<Generation>>,
     error: Option<String>,
+    /// The next cell gets a new generation.
+    is_retired: bool,
 }
 
 impl Kernels {
@@ -31,14 +30,18 @@ impl Kernels {
         let mut slots = self.slots.lock();
         let slot = slots.entry(language).or_default();
         if let Some(generation) = slot.generation.as_ref().filter(|generation| generation.is_usable()) {
-            if generation.is_in_workspace(claim) {
+            if !slot.is_retired && generation.sandbox_fits(claim) {
                 return Ok(generation.clone());
             }
             generation.stop.cancel();
         }
         let generation = Generation::new(claim, language)?;
-        *slot = Slot { generation: Some(generation.clone()), error: None };
+        *slot = Slot { generation: Some(generation.clone()), ..Slot::default() };
         Ok(generation)
+    }
+
+    pub fn retire(&self, language: Language) {
+        self.slots.lock().entry(language).or_default().is_retired = true;
     }
 
     pub fn current(&self, language: Language) -> Option<Arc<Generation>> {
@@ -54,33 +57,33 @@ impl Kernels {
         status(self.slots.lock().get(&language), language, true)
     }
 
-    pub fn announce(&self, live: &Live, language: Language) {
-        self.announce_after(live, language, || {});
+    pub fn announce(&self, claim: &Claim, language: Language) {
+        self.announce_after(claim, language, || {});
     }
 
     /// Nobody who is woken by `change` can send a status, or read one, before this one is out.
-    pub fn announce_after(&self, live: &Live, language: Language, change: impl FnOnce()) {
+    pub fn announce_after(&self, claim: &Claim, language: Language, change: impl FnOnce()) {
         let slots = self.slots.lock();
         change();
-        live.emit(EventKind::KernelStatus(status(slots.get(&language), language, false)));
+        claim.emit(EventKind::KernelStatus(status(slots.get(&language), language, false)));
     }
 
-    pub fn set_busy(&self, live: &Live, generation: &Generation, is_busy: bool) {
-        self.announce_after(live, generation.language, || generation.is_busy.store(is_busy, Ordering::Relaxed));
+    pub fn set_busy(&self, claim: &Claim, generation: &Generation, is_busy: bool) {
+        self.announce_after(claim, generation.language, || generation.is_busy.store(is_busy, Ordering::Relaxed));
     }
 
-    pub fn vacate(&self, live: &Live, ended: &Generation, error: Option<String>) {
+    pub fn vacate(&self, claim: &Claim, ended: &Generation, error: Option<String>) {
         let mut slots = self.slots.lock();
         let slot = slots.entry(ended.language).or_default();
         if slot.generation.as_ref().is_some_and(|current| current.id == ended.id) {
-            *slot = Slot { generation: None, error };
-            live.emit(EventKind::KernelStatus(status(Some(slot), ended.language, false)));
+            *slot = Slot { error, ..Slot::default() };
+            claim.emit(EventKind::KernelStatus(status(Some(slot), ended.language, false)));
         }
     }
 
     /// Takes effect at once: a cell that comes after this gets a new kernel. The future is the end of the process.
     pub fn stop(&self, claim: &Claim, language: Language) -> impl Future<Output = ()> + use<> {
-        claim.queue.withdraw(|place| place.language == language);
+        claim.desk.queue.withdraw(|place| place.language == language);
         self.end(claim, language)
     }
 

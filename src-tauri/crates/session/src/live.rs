@@ -16,14 +16,13 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
-use crate::{app::Shared, kernels::Kernels, queue::Queue};
+use crate::{app::Shared, budget::Budget, delegation::Children, desk::Desk, privacy};
 
 pub struct Live {
     pub id: String,
     pub shared: Arc<Shared>,
-    pub queue: Arc<Queue>,
-    pub kernels: Kernels,
-    pub turn: Mutex<Option<RunningTurn>>,
+    pub root: Arc<Desk>,
+    pub children: Children,
     /// Cancelled when the session is deleted or the app quits.
     pub closing: CancellationToken,
     /// What each cell of the notebook reads and writes, by its id.
@@ -35,24 +34,23 @@ pub struct Live {
     has_opening: AtomicBool,
 }
 
-#[derive(Clone)]
-pub struct RunningTurn {
-    pub cancel: CancellationToken,
-    pub ended: CancellationToken,
+/// Proof that this process owns the session, held on behalf of one agent. The lock goes with the last claim.
+pub struct Claim {
+    live: Arc<Live>,
+    pub desk: Arc<Desk>,
+    /// Of the root's turn that this work serves.
+    pub budget: Option<Arc<Budget>>,
 }
-
-/// Proof that this process owns the session. The lock goes with the last claim.
-pub struct Claim(Arc<Live>);
 
 impl Live {
     pub fn new(shared: Arc<Shared>, row: &SessionRow) -> Arc<Self> {
+        let closing = shared.closing.child_token();
         Arc::new(Self {
             id: row.id.clone(),
-            closing: shared.closing.child_token(),
+            root: Desk::new(row.id.clone(), 0, closing.clone()),
+            children: Children::default(),
+            closing,
             shared,
-            queue: Arc::default(),
-            kernels: Kernels::default(),
-            turn: Mutex::default(),
             names: Mutex::default(),
             dispatcher: OnceLock::new(),
             ownership: Mutex::default(),
@@ -69,7 +67,7 @@ impl Live {
             Some((_, claims)) => *claims += 1,
             free => *free = Some((Arc::new(self.shared.store.own(&self.id)?), 1)),
         }
-        Ok(Claim(self.clone()))
+        Ok(Claim { live: self.clone(), desk: self.root.clone(), budget: None })
     }
 
     /// Before a read: if the last owner died with work open, closes that work. A living owner is left alone.
@@ -105,6 +103,7 @@ impl Live {
             // The user never chose this path, so they cannot be asked to mend it. A failure shows at first use.
             let _ = std::fs::create_dir_all(&row.workspace);
         }
+        privacy::check_workspace(&self.shared, &row)?;
         Ok(Workspace::new(row.workspace))
     }
 
@@ -140,7 +139,16 @@ impl Live {
 
 impl Claim {
     pub fn live(&self) -> &Arc<Live> {
-        &self.0
+        &self.live
+    }
+
+    /// A child's events carry its id.
+    pub fn scope(&self) -> Scope {
+        Scope { agent_id: self.desk.child_id(), ..self.live.scope() }
+    }
+
+    pub fn emit(&self, kind: EventKind) {
+        self.shared.events.emit(&self.scope(), kind);
     }
 
     /// Waits until no other work holds the session.
@@ -159,7 +167,7 @@ impl std::ops::Deref for Claim {
     type Target = Live;
 
     fn deref(&self) -> &Live {
-        &self.0
+        &self.live
     }
 }
 
@@ -168,7 +176,7 @@ impl Clone for Claim {
         if let Some((_, claims)) = &mut *self.ownership.lock() {
             *claims += 1;
         }
-        Self(self.0.clone())
+        Self { live: self.live.clone(), desk: self.desk.clone(), budget: self.budget.clone() }
     }
 }
 

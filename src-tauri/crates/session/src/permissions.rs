@@ -17,6 +17,11 @@ pub async fn permit(
     target: &str,
     detail: Option<String>,
 ) -> Result<()> {
+    match kind {
+        PermissionKind::Network => crate::privacy::check_outside(live, "the web")?,
+        PermissionKind::Mcp => crate::privacy::check_outside(live, "MCP")?,
+        _ => {}
+    }
     if live.shared.store.granted(&live.id, kind)?.iter().any(|granted| granted == target) {
         return Ok(());
     }
@@ -36,7 +41,7 @@ pub async fn permit(
 
 fn reaches(kind: PermissionKind) -> Vec<Reach> {
     match kind {
-        PermissionKind::Install | PermissionKind::Environment => Vec::new(),
+        PermissionKind::Install | PermissionKind::Environment | PermissionKind::Budget => Vec::new(),
         PermissionKind::Unsandboxed => vec![Reach::Project],
         _ => vec![Reach::Session, Reach::Always],
     }
@@ -49,6 +54,8 @@ pub fn in_words(kind: PermissionKind, target: &str) -> String {
         PermissionKind::Unsandboxed => format!("{target} to run without a sandbox"),
         PermissionKind::Install => format!("installing {target}"),
         PermissionKind::Environment => format!("making a starter environment for {target}"),
+        PermissionKind::Mcp => format!("the MCP tool {target}"),
+        PermissionKind::Budget => format!("this turn to use {target}"),
         PermissionKind::Folder => format!("writing to {target}"),
         PermissionKind::Variable => format!("reading {target}"),
     }

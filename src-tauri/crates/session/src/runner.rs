@@ -24,15 +24,20 @@ pub struct Queued {
     claim: Claim,
     scope: Scope,
     ticket: Ticket,
-    cell: Cell,
+    pub cell: Cell,
 }
 
 impl Queued {
     pub fn new(claim: &Claim, scope: Scope, mut entry: Entry, in_run: bool) -> Self {
-        let ticket = claim.queue.join(entry.cell.cell_id.clone(), entry.cell.language, in_run);
-        entry.activity = claim.queue.activity(&entry.cell.cell_id);
-        let cell = entry.cell.clone();
-        claim.shared.events.emit(&scope, EventKind::NotebookEntryChanged { entry });
+        let queued = Self::unlisted(claim, scope, entry.cell.clone(), in_run);
+        entry.activity = claim.desk.queue.activity(&entry.cell.cell_id);
+        queued.emit(EventKind::NotebookEntryChanged { entry });
+        queued
+    }
+
+    /// For a cell that is not in the notebook.
+    pub fn unlisted(claim: &Claim, scope: Scope, cell: Cell, in_run: bool) -> Self {
+        let ticket = claim.desk.queue.join(cell.cell_id.clone(), cell.language, in_run);
         Self { claim: claim.clone(), scope, ticket, cell }
     }
 
@@ -41,12 +46,12 @@ impl Queued {
     }
 
     pub async fn run(mut self) -> Result<CellResult> {
-        let its_turn = self.claim.closing.run_until_cancelled(self.ticket.wait()).await;
+        let its_turn = self.claim.desk.closing.run_until_cancelled(self.ticket.wait()).await;
         let submitted = if its_turn == Some(true) { self.attempt().await } else { self.skip().map(|()| None) };
         // An interrupt or a stop has already withdrawn what was waiting then, and must not take later runs with it.
         let place = &self.ticket.place;
         if place.in_run && !place.withdrawn.is_cancelled() && self.cell.status != Some(CellStatus::Ok) {
-            self.claim.queue.withdraw(|place| place.in_run);
+            self.claim.desk.queue.withdraw(|place| place.in_run);
         }
         Ok(CellResult { submitted: submitted?, cell: self.cell })
     }
@@ -60,7 +65,7 @@ impl Queued {
 
     async fn attempt(&mut self) -> Result<Option<(assay_protocol::Completion, String)>> {
         let claim = self.claim.clone();
-        let generation = claim.kernels.reserve(&claim, self.cell.language)?;
+        let generation = claim.desk.kernels.reserve(&claim, self.cell.language)?;
         let (cell_id, generation_id) = (self.cell.cell_id.clone(), generation.id.clone());
         let follows = *generation.last_revision.lock();
         let begun = claim.shared.store.begin_attempt(NewAttempt {
@@ -102,7 +107,7 @@ impl Queued {
         let claim = &self.claim;
         generation.gate.begin_cell(&self.scope);
         *generation.last_revision.lock() = Some(revision);
-        claim.kernels.set_busy(claim, generation, true);
+        claim.desk.kernels.set_busy(claim, generation, true);
         let full_output = claim.shared.store.layout().full_output(&claim.id, &self.cell.cell_id);
         let execution = Execution {
             code: &self.cell.code,
@@ -118,7 +123,7 @@ impl Queued {
         };
         match end {
             End::Stopped | End::Died(_) => generation.ended().await,
-            _ => claim.kernels.set_busy(claim, generation, false),
+            _ => claim.desk.kernels.set_busy(claim, generation, false),
         }
         let (state, error) = match end {
             End::Ok => (TerminalState::Completed, None),

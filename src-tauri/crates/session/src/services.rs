@@ -2,15 +2,27 @@
 
 use std::sync::Arc;
 
-use assay_protocol::{Language, PermissionKind, Result, Scope};
-use assay_tools::{Context, Door, Services};
+use assay_connectors::Mcp;
+use assay_llm::{Item, Part, Request, Stop};
+use assay_protocol::{Env, Error, EventKind, Language, PermissionKind, Result, Scope};
+use assay_tools::{Context, Door, Services, skills::Skill};
 use async_trait::async_trait;
 
-use crate::{installs, live::Claim, permissions::permit};
+use crate::{
+    commands::environments,
+    delegation, installs,
+    live::Claim,
+    model_call::ModelCall,
+    models,
+    permissions::{host_target, permit},
+    plans, privacy, standing,
+};
 
 struct Caller {
     claim: Claim,
     scope: Scope,
+    /// Of the cell that calls.
+    language: Option<Language>,
 }
 
 /// With a language, the caller is a cell.
@@ -19,12 +31,92 @@ pub fn context(claim: &Claim, scope: &Scope, language: Option<Language>) -> Resu
         door: if language.is_some() { Door::Cell } else { Door::Model },
         workspace: claim.workspace()?,
         language,
-        services: Arc::new(Caller { claim: claim.clone(), scope: scope.clone() }),
+        services: Arc::new(Caller { claim: claim.clone(), scope: scope.clone(), language }),
     })
 }
 
 #[async_trait]
 impl Services for Caller {
+    async fn permit(&self, kind: PermissionKind, target: &str, detail: Option<String>) -> Result<()> {
+        permit(&self.claim, &self.scope, kind, target, detail).await
+    }
+
+    async fn permit_host(&self, host: &str, port: u16) -> Result<()> {
+        self.permit(PermissionKind::Network, &host_target(host, port), None).await
+    }
+
+    fn mcp(&self) -> Result<Arc<Mcp>> {
+        privacy::check_outside(&self.claim, "MCP").map(|()| self.claim.shared.mcp.clone())
+    }
+
+    async fn environments(&self) -> Result<Vec<(Env, bool)>> {
+        let (row, known) = (self.claim.row()?, environments::of(&self.claim).await?);
+        Ok(known.into_iter().map(|env| (env.clone(), row.env(env.language) == env.name)).collect())
+    }
+
+    async fn use_environment(&self, name: &str) -> Result<Env> {
+        if self.claim.desk.depth > 0 {
+            return Err(Error::denied("Only the main agent can change the session's environment."));
+        }
+        let env = environments::named(&self.claim, name).await?;
+        if environments::choose(&self.claim, &env)? {
+            let kernels = &self.claim.desk.kernels;
+            // The cell that calls must be able to finish.
+            if self.language == Some(env.language) {
+                kernels.retire(env.language)
+            } else {
+                kernels.end(&self.claim, env.language).await
+            }
+        }
+        Ok(env)
+    }
+
+    async fn ask_model(&self, prompt: String) -> Result<String> {
+        let (claim, model) = (&self.claim, models::of(&self.claim).await?);
+        let call = ModelCall {
+            live: claim,
+            desk: &claim.desk,
+            scope: &self.scope,
+            budget: claim.budget.as_deref(),
+            model: &model,
+            purpose: "llm",
+        };
+        let request = Request { items: vec![Item::User(vec![Part::Text(prompt)])], ..Request::default() };
+        let reply = call.complete(&request, &|_| {}).await.map_err(models::refusal)?;
+        match reply.stop {
+            Stop::Done => Ok(reply.said.text),
+            Stop::Length => {
+                Err(Error::limit("The model's reply was cut off at its length limit. Ask for a shorter one."))
+            }
+            Stop::Withheld(reason) => Err(Error::unavailable(format!("The provider ended the reply early: {reason}."))),
+        }
+    }
+
+    async fn delegate(&self, tasks: Vec<String>) -> Result<Vec<Result<String, String>>> {
+        delegation::delegate(&self.claim, tasks).await
+    }
+
+    fn remember(&self, text: &str) -> Result<()> {
+        let shared = &self.claim.shared;
+        // What a cell of the user's wrote, the agent has not seen.
+        let author = self.scope.turn_id.is_some().then_some(&*self.claim.desk.agent_id);
+        shared.store.save_memory(&self.claim.row()?.project_id, None, text, author)?;
+        shared.events.emit(&Scope::default(), EventKind::ProjectsChanged);
+        Ok(())
+    }
+
+    async fn skills(&self) -> Result<Vec<Skill>> {
+        standing::enabled_skills(&self.claim).await
+    }
+
+    fn tick_step(&self, step: usize) -> Result<()> {
+        match plans::tick(&self.claim, step) {
+            // The user is running one of the agent's cells again.
+            Err(_) if self.scope.turn_id.is_none() => Ok(()),
+            ticked => ticked,
+        }
+    }
+
     async fn install(&self, language: Language, packages: Vec<String>) -> Result<String> {
         assay_kernel::check_packages(language, &packages)?;
         let place = format!("Into {language} at {}", installs::interpreter(&self.claim, language).await?.display());

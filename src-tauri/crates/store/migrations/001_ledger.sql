@@ -3,8 +3,13 @@
 
 CREATE TABLE projects (
     id TEXT PRIMARY KEY,
+    name TEXT,
+    instructions TEXT NOT NULL DEFAULT '',
+    private INTEGER NOT NULL DEFAULT 0,
+    approved_models TEXT NOT NULL DEFAULT '[]',
     created_at INTEGER NOT NULL
 ) STRICT;
+CREATE INDEX projects_private ON projects (id) WHERE private;
 
 CREATE TABLE sessions (
     key INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -26,6 +31,8 @@ CREATE TABLE agents (
     id TEXT PRIMARY KEY,
     session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
     parent_id TEXT REFERENCES agents,
+    -- The root's turn that a child serves.
+    root_turn_id TEXT,
     -- What the notes so far have told it of files and cells, as JSON.
     told TEXT,
     created_at INTEGER NOT NULL
@@ -38,6 +45,8 @@ CREATE TABLE turns (
     id TEXT NOT NULL UNIQUE,
     agent_id TEXT NOT NULL REFERENCES agents ON DELETE CASCADE,
     plan INTEGER NOT NULL,
+    -- The steps that a plan turn proposed, and what became of them, as JSON.
+    proposal TEXT,
     model TEXT,
     status TEXT NOT NULL,
     answer TEXT,
@@ -54,7 +63,7 @@ CREATE TABLE messages (
     id TEXT NOT NULL UNIQUE,
     agent_id TEXT NOT NULL REFERENCES agents ON DELETE CASCADE,
     turn_id TEXT NOT NULL REFERENCES turns (id) ON DELETE CASCADE,
-    -- user, assistant, tool, or note: what Assay told the model, which the conversation does not show.
+    -- user, assistant or tool; or, for the model alone, note or summary.
     role TEXT NOT NULL,
     call_id TEXT REFERENCES tool_calls (id) ON DELETE CASCADE,
     content TEXT NOT NULL,
@@ -62,9 +71,15 @@ CREATE TABLE messages (
     -- The provider's reasoning and signatures, verbatim.
     native TEXT,
     tokens TEXT,
+    -- A summary stands in for the messages up to this key.
+    covers INTEGER,
+    images_sha256 TEXT REFERENCES blobs,
+    images TEXT,
     created_at INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX messages_of_agent ON messages (agent_id);
+CREATE INDEX summaries ON messages (agent_id) WHERE covers IS NOT NULL;
+CREATE INDEX messages_of_blob ON messages (images_sha256) WHERE images_sha256 IS NOT NULL;
 CREATE INDEX messages_of_turn ON messages (turn_id);
 CREATE UNIQUE INDEX result_of_call ON messages (call_id) WHERE call_id IS NOT NULL;
 
@@ -179,3 +194,51 @@ CREATE TABLE grants (
 ) STRICT;
 CREATE INDEX grants_of_session ON grants (session_id);
 CREATE INDEX grants_of_project ON grants (project_id);
+
+CREATE TABLE memories (
+    key INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    project_id TEXT NOT NULL REFERENCES projects ON DELETE CASCADE,
+    -- The agent that wrote it, and has it in its own history.
+    agent_id TEXT REFERENCES agents ON DELETE SET NULL,
+    created_at INTEGER NOT NULL,
+    text TEXT NOT NULL
+) STRICT;
+CREATE INDEX memories_of_project ON memories (project_id);
+CREATE INDEX memories_of_agent ON memories (agent_id);
+
+-- A choice belongs to a session or to a project. A skill with no choice is on.
+CREATE TABLE skill_choices (
+    session_id TEXT REFERENCES sessions (id) ON DELETE CASCADE,
+    project_id TEXT REFERENCES projects ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    enabled INTEGER NOT NULL,
+    UNIQUE (session_id, name),
+    UNIQUE (project_id, name)
+) STRICT;
+
+-- One request to a model. Its body is the first `head` and the last `tail` bytes of the body of call `base`, around its
+-- own text: a request repeats the one before, so whole bodies would grow with the square of a conversation.
+CREATE TABLE model_calls (
+    key INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    agent_id TEXT NOT NULL REFERENCES agents ON DELETE CASCADE,
+    turn_id TEXT,
+    root_turn_id TEXT,
+    purpose TEXT NOT NULL,
+    model TEXT NOT NULL,
+    url TEXT NOT NULL,
+    started_at INTEGER NOT NULL,
+    finished_at INTEGER,
+    tokens TEXT,
+    error TEXT,
+    base TEXT,
+    head INTEGER NOT NULL,
+    tail INTEGER NOT NULL,
+    body_sha256 TEXT REFERENCES blobs,
+    body TEXT
+) STRICT;
+CREATE INDEX model_calls_of_agent ON model_calls (agent_id);
+CREATE INDEX model_calls_of_turn ON model_calls (turn_id);
+CREATE INDEX model_calls_of_root_turn ON model_calls (root_turn_id);
+CREATE INDEX model_calls_of_blob ON model_calls (body_sha256) WHERE body_sha256 IS NOT NULL;

@@ -6,7 +6,7 @@ use std::{
     io::{self, Write},
 };
 
-use rusqlite::Connection;
+use rusqlite::{Connection, Row};
 use sha2::{Digest, Sha256};
 
 use crate::{
@@ -48,13 +48,23 @@ impl Store {
         Ok(())
     }
 
-    pub(crate) fn blob_text(&self, sha256: &str) -> io::Result<String> {
+    fn blob_text(&self, sha256: &str) -> io::Result<String> {
         fs::read_to_string(self.layout.blob(sha256))
+    }
+
+    /// From the pair of columns `NAME` and `NAME_sha256`.
+    pub(crate) fn spilled_text(&self, row: &Row, name: &str) -> Done<Option<String>> {
+        match row.get::<_, Option<String>>(&*format!("{name}_sha256"))? {
+            Some(sha256) => Ok(Some(self.blob_text(&sha256)?)),
+            None => Ok(row.get(name)?),
+        }
     }
 
     pub(crate) fn drop_unused_blobs(&self, db: &Connection) -> Done<()> {
         let sql = "DELETE FROM blobs WHERE NOT EXISTS (SELECT 1 FROM cells WHERE outputs_sha256 = sha256)
-            AND NOT EXISTS (SELECT 1 FROM host_calls WHERE result_sha256 = sha256) RETURNING sha256";
+            AND NOT EXISTS (SELECT 1 FROM host_calls WHERE result_sha256 = sha256)
+            AND NOT EXISTS (SELECT 1 FROM messages WHERE images_sha256 = sha256)
+            AND NOT EXISTS (SELECT 1 FROM model_calls WHERE body_sha256 = sha256) RETURNING sha256";
         for sha256 in db.all(sql, [], |row| Ok(row.get::<_, String>(0)?))? {
             if let Err(error) = fs::remove_file(self.layout.blob(&sha256)) {
                 tracing::warn!(%error, sha256, "could not remove a blob");

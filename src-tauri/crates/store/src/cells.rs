@@ -14,22 +14,23 @@ pub struct NewCell {
     pub language: Language,
     pub code: String,
     pub origin: Origin,
+    pub child_id: Option<String>,
     pub turn_id: Option<String>,
     pub message_id: Option<String>,
 }
 
 impl NewCell {
     pub fn by_user(kind: CellKind, language: Language, code: String) -> Self {
-        Self { kind, language, code, origin: Origin::User, turn_id: None, message_id: None }
+        Self { kind, language, code, origin: Origin::User, child_id: None, turn_id: None, message_id: None }
     }
 }
 
 pub(crate) fn insert(db: &Connection, session_id: &str, new: NewCell, replaces: Option<String>) -> Done<Cell> {
-    let NewCell { kind, language, code, origin, turn_id, message_id } = new;
+    let NewCell { kind, language, code, origin, child_id, turn_id, message_id } = new;
     let (cell_id, created_at) = (new_id(), now());
     db.run(
-        "INSERT INTO cells (id, session_id, turn_id, message_id, replaces, kind, language, origin, created_at, code)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
+        "INSERT INTO cells (id, session_id, turn_id, message_id, replaces, kind, language, origin, created_at, code,
+         child_id) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
         (
             &cell_id,
             session_id,
@@ -41,6 +42,7 @@ pub(crate) fn insert(db: &Connection, session_id: &str, new: NewCell, replaces: 
             Word(origin),
             created_at,
             &code,
+            &child_id,
         ),
     )?;
     Ok(Cell {
@@ -58,6 +60,7 @@ pub(crate) fn insert(db: &Connection, session_id: &str, new: NewCell, replaces: 
         outputs: Vec::new(),
         full_output: None,
         missing_package: None,
+        child_id,
         turn_id,
         message_id,
         created_at,
@@ -65,6 +68,11 @@ pub(crate) fn insert(db: &Connection, session_id: &str, new: NewCell, replaces: 
 }
 
 impl Store {
+    /// Adds it to the history, and not to the notebook.
+    pub fn add_cell(&self, session_id: &str, new: NewCell) -> Result<Cell> {
+        self.write(|db| insert(db, session_id, new, None))
+    }
+
     pub fn cell(&self, session_id: &str, cell_id: &str) -> Result<Cell> {
         let sql = "SELECT * FROM cells WHERE id = ?2 AND session_id = ?1";
         self.read(|db| {
@@ -114,6 +122,7 @@ impl Store {
             outputs: self.outputs(row).unwrap_or_else(|failure| vec![lost(&failure)]),
             full_output,
             missing_package: row.get("missing_package")?,
+            child_id: row.get("child_id")?,
             turn_id: row.get("turn_id")?,
             message_id: row.get("message_id")?,
             created_at: row.get("created_at")?,
@@ -126,10 +135,7 @@ impl Store {
     }
 
     fn outputs(&self, row: &Row) -> Done<Vec<Output>> {
-        match row.get::<_, Option<String>>("outputs_sha256")? {
-            Some(sha256) => Ok(serde_json::from_str(&self.blob_text(&sha256)?)?),
-            None => Ok(row.json("outputs")?.unwrap_or_default()),
-        }
+        Ok(self.spilled_text(row, "outputs")?.map(|json| serde_json::from_str(&json)).transpose()?.unwrap_or_default())
     }
 }
 

@@ -1,12 +1,14 @@
 //! Messages, notes and tool calls.
 
-use assay_protocol::{Message, Page, PageRequest, Result, Role, ToolCall};
+use assay_protocol::{Message, Page, PageRequest, Result, Role, Tokens, ToolCall};
 use rusqlite::{Connection, Row};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    Store, new_id, now,
+    Store,
+    blobs::Spilled,
+    new_id, now,
     sql::{Columns, Done, Json, Queries, Word},
 };
 
@@ -19,6 +21,8 @@ pub enum Speaker {
     Tool,
     /// Assay itself, telling the model of files and cells.
     Note,
+    /// What stands in for the older messages.
+    Summary,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -29,7 +33,10 @@ pub struct NewMessage {
     pub is_error: bool,
     pub calls: Vec<NewCall>,
     pub native: Option<Value>,
-    pub tokens: Option<Value>,
+    pub tokens: Option<Tokens>,
+    pub images: Vec<Image>,
+    /// For a summary, the key of the last message that it stands in for.
+    pub covers: Option<i64>,
     /// What the agent knows once it has this message. The two are stored together.
     pub told: Option<Value>,
 }
@@ -48,35 +55,65 @@ pub struct NewCall {
     pub provider_meta: Option<Value>,
 }
 
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Image {
+    pub media_type: String,
+    pub base64: String,
+}
+
 /// A message with what only the model gets to see.
 #[derive(Debug, Clone, PartialEq)]
 pub struct StoredMessage {
     pub message: Message,
     pub speaker: Speaker,
     pub native: Option<Value>,
+    pub tokens: Option<Tokens>,
+    pub images: Vec<Image>,
+    /// Its place in the history; for a summary, that of the last message that it covers.
+    pub key: i64,
 }
 
 impl Store {
     pub fn add_message(&self, turn_id: &str, new: &NewMessage) -> Result<Message> {
-        self.write(|db| insert(db, turn_id, new))
+        self.write(|db| {
+            let message = insert(db, turn_id, new)?;
+            if !new.images.is_empty() {
+                let images = Spilled::new(serde_json::to_string(&new.images)?);
+                self.keep_blob(db, &images)?;
+                let sql = "UPDATE messages SET images = ?2, images_sha256 = ?3 WHERE id = ?1";
+                db.run(sql, (&message.message_id, images.inline(), &images.sha256))?;
+            }
+            Ok(message)
+        })
     }
 
     /// What the user sees: no notes.
     pub fn messages(&self, agent_id: &str, page: PageRequest) -> Result<Page<Message>> {
-        let select = ("SELECT * FROM messages WHERE agent_id = ?1 AND role != 'note'", "key");
+        let select = ("SELECT * FROM messages WHERE agent_id = ?1 AND role NOT IN ('note', 'summary')", "key");
         self.read(|db| db.page(select, agent_id, page, |row| message_row(db, row)))
     }
 
-    /// What the model sees: everything, in order.
+    /// What the model sees: the latest summary, and then everything that it does not cover.
     pub fn context(&self, agent_id: &str) -> Result<Vec<StoredMessage>> {
         self.read(|db| {
-            db.all("SELECT * FROM messages WHERE agent_id = ?1 ORDER BY key", [agent_id], |row| {
+            let read = |row: &Row| {
+                // A damaged image must not end the conversation.
+                let images =
+                    self.spilled_text(row, "images").ok().flatten().and_then(|json| serde_json::from_str(&json).ok());
                 Ok(StoredMessage {
                     message: message_row(db, row)?,
                     speaker: row.word("role")?,
                     native: row.json("native")?,
+                    tokens: row.json("tokens")?,
+                    images: images.unwrap_or_default(),
+                    key: row.get::<_, Option<i64>>("covers")?.unwrap_or(row.get("key")?),
                 })
-            })
+            };
+            let sql = "SELECT * FROM messages WHERE agent_id = ?1 AND covers IS NOT NULL ORDER BY key DESC LIMIT 1";
+            let mut context = db.all(sql, [agent_id], read)?;
+            let sql = "SELECT * FROM messages WHERE agent_id = ?1 AND key > ?2 AND covers IS NULL ORDER BY key";
+            context.extend(db.all(sql, (agent_id, context.first().map_or(0, |summary| summary.key)), read)?);
+            Ok(context)
         })
     }
 
@@ -94,8 +131,8 @@ impl Store {
 pub(crate) fn insert(db: &Connection, turn_id: &str, new: &NewMessage) -> Done<Message> {
     let id = new_id();
     db.run(
-        "INSERT INTO messages (id, agent_id, turn_id, role, call_id, content, is_error, native, tokens, created_at)
-         VALUES (?1, (SELECT agent_id FROM turns WHERE id = ?2), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+        "INSERT INTO messages (id, agent_id, turn_id, role, call_id, content, is_error, native, tokens, created_at, covers)
+         VALUES (?1, (SELECT agent_id FROM turns WHERE id = ?2), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
         (
             &id,
             turn_id,
@@ -106,6 +143,7 @@ pub(crate) fn insert(db: &Connection, turn_id: &str, new: &NewMessage) -> Done<M
             new.native.as_ref().map(Json),
             new.tokens.as_ref().map(Json),
             now(),
+            new.covers,
         ),
     )?;
     for (ordinal, call) in new.calls.iter().enumerate() {
@@ -136,7 +174,7 @@ pub(crate) fn insert(db: &Connection, turn_id: &str, new: &NewMessage) -> Done<M
 pub(crate) fn message_row(db: &Connection, row: &Row) -> Done<Message> {
     let message_id: String = row.get("id")?;
     let role = match row.word("role")? {
-        Speaker::User | Speaker::Note => Role::User,
+        Speaker::User | Speaker::Note | Speaker::Summary => Role::User,
         Speaker::Assistant => Role::Assistant,
         Speaker::Tool => Role::Tool,
     };

@@ -52,6 +52,7 @@ pub enum SessionChange<'a> {
     Opening(&'a str),
     Model(&'a str),
     Workspace(&'a str),
+    Project(&'a str),
     Env(Language, &'a str),
 }
 
@@ -59,7 +60,7 @@ impl Store {
     pub fn create_session(&self, new: NewSession) -> Result<SessionRow> {
         let id = new_id();
         self.write(|db| {
-            db.run("INSERT OR IGNORE INTO projects (id, created_at) VALUES (?1, ?2)", (&new.project_id, now()))?;
+            crate::projects::ensure(db, &new.project_id)?;
             db.run(
                 "INSERT INTO sessions (id, project_id, name, workspace, created_at) VALUES (?1, ?2, ?3, ?4, ?5)",
                 (&id, &new.project_id, &new.name, new.workspace.as_ref().map(|path| path.to_string_lossy()), now()),
@@ -87,6 +88,7 @@ impl Store {
             SessionChange::Opening(words) => ("opening = coalesce(opening, ?2)", words),
             SessionChange::Model(model) => ("model = ?2", model),
             SessionChange::Workspace(path) => ("workspace = ?2", path),
+            SessionChange::Project(id) => ("project_id = ?2", id),
             SessionChange::Env(Language::Python, name) => ("env_python = ?2", name),
             SessionChange::Env(Language::R, name) => ("env_r = ?2", name),
         };

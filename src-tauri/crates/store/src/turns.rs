@@ -37,8 +37,8 @@ impl Store {
     pub fn exchanges(&self, agent_id: &str, page: PageRequest) -> Result<Page<Exchange>> {
         self.read(|db| {
             db.page(("SELECT * FROM turns WHERE agent_id = ?1", "key"), agent_id, page, |row| {
-                let turn = turn_row(row)?;
-                let sql = "SELECT * FROM messages WHERE turn_id = ?1 AND role != 'note' ORDER BY key";
+                let turn = turn_row(db, row)?;
+                let sql = "SELECT * FROM messages WHERE turn_id = ?1 AND role NOT IN ('note', 'summary') ORDER BY key";
                 let messages = db.all(sql, [&turn.turn_id], |row| messages::message_row(db, row))?;
                 let sql = "SELECT * FROM cells WHERE turn_id = ?1 ORDER BY key";
                 let cells = db.all(sql, [&turn.turn_id], |row| self.cell_row(row))?;
@@ -70,12 +70,16 @@ pub(crate) fn finish(db: &Connection, turn_id: &str, end: &TurnEnd) -> Done<(Tur
 }
 
 fn find(db: &Connection, id: &str) -> Done<Turn> {
-    db.first("SELECT * FROM turns WHERE id = ?1", [id], turn_row)?.ok_or_else(|| missing("turn", id))
+    db.first("SELECT * FROM turns WHERE id = ?1", [id], |row| turn_row(db, row))?.ok_or_else(|| missing("turn", id))
 }
 
-fn turn_row(row: &Row) -> Done<Turn> {
+pub(crate) fn turn_row(db: &Connection, row: &Row) -> Done<Turn> {
+    let turn_id: String = row.get("id")?;
     Ok(Turn {
-        turn_id: row.get("id")?,
+        tokens: crate::model_calls::tokens(db, &turn_id)?,
+        turn_id,
+        proposal: row.json("proposal")?,
+        model: row.get("model")?,
         status: row.word("status")?,
         plan: row.get("plan")?,
         answer: row.get("answer")?,

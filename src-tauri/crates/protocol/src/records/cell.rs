@@ -25,6 +25,8 @@ pub struct Cell {
     pub full_output: Option<String>,
     /// The package to install, if it failed on an import.
     pub missing_package: Option<String>,
+    /// The child agent that ran it. Such a cell is in the history, and not in the notebook.
+    pub child_id: Option<String>,
     /// For an agent's cell, the turn and the assistant message that held its code.
     pub turn_id: Option<String>,
     pub message_id: Option<String>,

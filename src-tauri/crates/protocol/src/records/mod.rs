@@ -5,9 +5,11 @@ mod inspect;
 mod kernel;
 mod output;
 mod permission;
+mod project;
 mod session;
 mod settings;
 mod table;
+mod timeline;
 mod turn;
 
 pub use cell::*;
@@ -15,9 +17,11 @@ pub use inspect::*;
 pub use kernel::*;
 pub use output::*;
 pub use permission::*;
+pub use project::*;
 pub use session::*;
 pub use settings::*;
 pub use table::*;
+pub use timeline::*;
 pub use turn::*;
 
 /// The reply of a command that has nothing to say: `{}`.

@@ -14,6 +14,10 @@ pub enum PermissionKind {
     Install,
     /// There is no interpreter, and a starter environment would be made. The target is the language.
     Environment,
+    /// The target is `SERVER/TOOL`, and the detail its arguments.
+    Mcp,
+    /// The turn has used its budget of tokens. The target is how many more it would get.
+    Budget,
     /// Never asked for, only granted: a folder that cells may write to.
     Folder,
     /// Only granted: an environment variable that cells may see.

@@ -12,6 +12,10 @@ pub struct Settings {
     pub providers: Vec<ProviderInfo>,
     pub key_storage: KeyStorage,
     pub theme: Theme,
+    /// A turn asks before it uses more tokens than this, and again after each such amount. 0 means no budget.
+    pub token_budget: u64,
+    /// The base URLs at which `find_local_models` looks.
+    pub local_servers: Vec<String>,
     /// The interpreters of the default environments; null means that Assay finds one.
     pub python: Option<String>,
     pub rscript: Option<String>,
@@ -29,6 +33,8 @@ pub struct SavedModel {
     /// Null means the provider's own.
     pub base_url: Option<String>,
     pub model: String,
+    /// In tokens. Null means what the provider tells, if anything.
+    pub context_length: Option<u64>,
     pub has_key: bool,
     /// The names of its extra headers. Their values are kept with the key.
     pub headers: Vec<String>,
@@ -39,6 +45,9 @@ pub struct SavedModel {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
 #[serde(rename_all = "kebab-case")]
 pub enum Provider {
+    Openai,
+    Anthropic,
+    Gemini,
     Deepseek,
     Ark,
     Openrouter,
@@ -56,10 +65,22 @@ pub struct ProviderInfo {
 }
 
 impl Provider {
-    pub const ALL: [Self; 5] = [Self::Deepseek, Self::Openrouter, Self::Ark, Self::Ollama, Self::OpenaiCompatible];
+    pub const ALL: [Self; 8] = [
+        Self::Anthropic,
+        Self::Openai,
+        Self::Gemini,
+        Self::Deepseek,
+        Self::Openrouter,
+        Self::Ark,
+        Self::Ollama,
+        Self::OpenaiCompatible,
+    ];
 
     pub fn info(self) -> ProviderInfo {
         let (label, base_url, needs_key) = match self {
+            Self::Openai => ("OpenAI", Some("https://api.openai.com/v1"), true),
+            Self::Anthropic => ("Anthropic", Some("https://api.anthropic.com/v1"), true),
+            Self::Gemini => ("Google Gemini", Some("https://generativelanguage.googleapis.com/v1beta"), true),
             Self::Deepseek => ("DeepSeek", Some("https://api.deepseek.com"), true),
             Self::Ark => ("Volcengine Ark", Some("https://ark.cn-beijing.volces.com/api/v3"), true),
             Self::Openrouter => ("OpenRouter", Some("https://openrouter.ai/api/v1"), true),
@@ -101,4 +122,19 @@ pub struct ModelCheck {
 pub struct OfferedModels {
     /// The ids that the provider lists.
     pub models: Vec<String>,
+}
+
+/// A server that answered at one of the `local_servers`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct LocalServer {
+    /// Such as "Ollama".
+    pub label: String,
+    pub provider: Provider,
+    pub base_url: String,
+    pub models: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct LocalServers {
+    pub servers: Vec<LocalServer>,
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::Cell;
+use crate::{Cell, Tokens};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Turn {
@@ -12,6 +12,11 @@ pub struct Turn {
     pub status: TurnStatus,
     /// Whether it was asked only for a plan.
     pub plan: bool,
+    /// What a completed plan turn proposed.
+    pub proposal: Option<Plan>,
+    pub model: Option<String>,
+    /// With those of its children and its `llm` calls. Null if the provider told none.
+    pub tokens: Option<Tokens>,
     /// Markdown. It is also the turn's last assistant message.
     pub answer: Option<String>,
     pub completion: Option<Completion>,
@@ -82,4 +87,29 @@ pub struct Exchange {
     pub turn: Turn,
     pub messages: Vec<Message>,
     pub cells: Vec<Cell>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Plan {
+    /// The id of the turn that proposed it.
+    pub plan_id: String,
+    pub status: PlanStatus,
+    pub steps: Vec<PlanStep>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum PlanStatus {
+    Proposed,
+    Approved,
+    Discarded,
+    /// A later plan took its place.
+    Revised,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct PlanStep {
+    /// Markdown.
+    pub text: String,
+    pub done: bool,
 }

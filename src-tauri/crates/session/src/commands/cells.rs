@@ -34,7 +34,7 @@ pub async fn run_cells(app: &App, params: RunCells) -> Result<RanCells> {
     let entries = entries.into_iter().map(|entry| with_fresh_cell(&claim, entry)).collect::<Result<Vec<_>>>()?;
 
     let restarted = Language::ALL.into_iter().filter(|_| params.restart == Some(true));
-    let stopped = join_all(restarted.map(|language| claim.kernels.stop(&claim, language)));
+    let stopped = join_all(restarted.map(|language| claim.desk.kernels.stop(&claim, language)));
     let queued: Vec<_> = entries.into_iter().map(|entry| Queued::new(&claim, claim.scope(), entry, true)).collect();
     stopped.await;
     let ran = join_all(queued.into_iter().map(Queued::run)).await;
@@ -45,7 +45,7 @@ pub async fn run_cells(app: &App, params: RunCells) -> Result<RanCells> {
 fn with_fresh_cell(claim: &Claim, entry: Entry) -> Result<Entry> {
     let cell = &entry.cell;
     let is_unused = cell.status.is_none() && cell.state_revision.is_none() && cell.origin == Origin::User;
-    if is_unused && claim.queue.activity(&cell.cell_id) == Activity::Idle {
+    if is_unused && claim.desk.queue.activity(&cell.cell_id) == Activity::Idle {
         return Ok(entry);
     }
     let new = NewCell::by_user(cell.kind, cell.language, cell.code.clone());
@@ -54,14 +54,16 @@ fn with_fresh_cell(claim: &Claim, entry: Entry) -> Result<Entry> {
 
 pub async fn interrupt(app: &App, params: Interrupt) -> Result<Empty> {
     let live = app.live(&params.session_id)?;
-    match (live.queue.find(params.cell_id.as_deref()), params.cell_id) {
+    let in_children =
+        || live.children.working().iter().find_map(|desk| desk.queue.find(Some(params.cell_id.as_deref()?)));
+    match (live.root.queue.find(params.cell_id.as_deref()).or_else(in_children), &params.cell_id) {
         (Some(place), _) => {
             place.interrupt();
             if place.in_run {
-                live.queue.withdraw_after(&place, |later| later.in_run);
+                live.root.queue.withdraw_after(&place, |later| later.in_run);
             }
         }
-        (None, Some(cell_id)) => drop(app.shared.store.cell(&live.id, &cell_id)?),
+        (None, Some(cell_id)) => drop(app.shared.store.cell(&live.id, cell_id)?),
         (None, None) => {}
     }
     Ok(Empty {})
@@ -87,8 +89,9 @@ pub async fn list_attempts(app: &App, params: ListInSession) -> Result<Page<Atte
 /// Gives the running cell the outputs that it has so far.
 pub fn show_progress(live: &Live, cell: &mut Cell) {
     let is_running = cell.status.is_none() && cell.state_revision.is_some();
-    let generation =
-        live.kernels.current(cell.language).filter(|it| is_running && *it.last_revision.lock() == cell.state_revision);
+    let desk = live.children.working().into_iter().find(|desk| cell.child_id.as_ref() == Some(&desk.agent_id));
+    let generation = desk.as_ref().unwrap_or(&live.root).kernels.current(cell.language);
+    let generation = generation.filter(|it| is_running && *it.last_revision.lock() == cell.state_revision);
     if let Some(kernel) = generation.and_then(|generation| generation.kernel()) {
         cell.outputs = kernel.outputs_so_far();
     }

@@ -3,7 +3,7 @@
 use assay_protocol::{Empty, Env, Error, Installed, Kernel, Page, Result, params::*};
 use assay_store::SessionChange;
 
-use crate::{App, installs};
+use crate::{App, installs, live::Live};
 
 pub async fn list_envs(app: &App, params: ListEnvs) -> Result<Page<Env>> {
     let page = params.page()?;
@@ -15,19 +15,30 @@ pub async fn list_envs(app: &App, params: ListEnvs) -> Result<Page<Env>> {
 
 pub async fn set_env(app: &App, params: SetEnv) -> Result<Kernel> {
     let claim = app.claim(&params.session_id)?;
-    let (row, barrier) = (claim.row()?, claim.queue.barrier());
-    let workspace = row.workspace.clone();
-    let known =
-        app.shared.blocking(move |shared| Ok(shared.environments.list(&shared.interpreters(), Some(&workspace))));
-    let env = known.await?.into_iter().find(|env| env.name == params.name).ok_or_else(|| {
-        Error::not_found(format!("There is no environment called {:?}. Choose one that list_envs gives.", params.name))
-    })?;
-    if row.env(env.language) != env.name {
-        claim.change(SessionChange::Env(env.language, &env.name))?;
-        claim.queue.withdraw_before(&barrier, |place| place.language == env.language);
-        claim.kernels.end(&claim, env.language).await;
+    let barrier = claim.desk.queue.barrier();
+    let env = named(&claim, &params.name).await?;
+    if choose(&claim, &env)? {
+        claim.desk.queue.withdraw_before(&barrier, |place| place.language == env.language);
+        claim.desk.kernels.end(&claim, env.language).await;
     }
-    Ok(claim.kernels.status(env.language))
+    Ok(claim.desk.kernels.status(env.language))
+}
+
+pub async fn of(live: &Live) -> Result<Vec<Env>> {
+    let workspace = live.row()?.workspace;
+    live.shared.blocking(move |shared| Ok(shared.environments.list(&shared.interpreters(), Some(&workspace)))).await
+}
+
+pub async fn named(live: &Live, name: &str) -> Result<Env> {
+    let unknown =
+        || Error::not_found(format!("There is no environment called {name:?}. Choose one that list_envs gives."));
+    of(live).await?.into_iter().find(|env| env.name == name).ok_or_else(unknown)
+}
+
+/// Whether that is a change.
+pub fn choose(live: &Live, env: &Env) -> Result<bool> {
+    let is_change = live.row()?.env(env.language) != env.name;
+    is_change.then(|| live.change(SessionChange::Env(env.language, &env.name))).transpose().map(|_| is_change)
 }
 
 pub async fn create_env(app: &App, params: CreateEnv) -> Result<Env> {

@@ -52,7 +52,7 @@ async fn query<T: DeserializeOwned>(
     language: Option<Language>,
     question: Value,
 ) -> Result<Option<T>> {
-    let generation = app.live(session_id)?.kernels.current(language.unwrap_or_default());
+    let generation = app.live(session_id)?.root.kernels.current(language.unwrap_or_default());
     let Some(kernel) = generation.and_then(|generation| generation.kernel()) else { return Ok(None) };
     let answer = serde_json::from_value(kernel.query(question).await?);
     answer.map(Some).map_err(|error| Error::unavailable(format!("The kernel's answer could not be read: {error}.")))

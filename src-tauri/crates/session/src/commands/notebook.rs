@@ -41,7 +41,7 @@ pub async fn delete_cell(app: &App, params: DeleteCell) -> Result<Empty> {
     let cell_id = app.shared.store.entry(&claim.id, &params.entry_id)?.cell.cell_id;
     app.shared.store.delete_entry(&claim.id, &params.entry_id)?;
     // One that is already in its kernel runs on.
-    claim.queue.withdraw(|place| place.cell_id == cell_id);
+    claim.desk.queue.withdraw(|place| place.cell_id == cell_id);
     claim.emit(EventKind::NotebookEntryDeleted { entry_id: params.entry_id });
     Ok(Empty {})
 }
@@ -61,7 +61,7 @@ fn announce(live: &Live, entry: Entry) -> Entry {
 
 fn as_now(live: &Live, mut entry: Entry) -> Entry {
     if entry.cell.status.is_none() {
-        entry.activity = live.queue.activity(&entry.cell.cell_id);
+        entry.activity = live.root.queue.activity(&entry.cell.cell_id);
         show_progress(live, &mut entry.cell);
     }
     entry

@@ -114,6 +114,10 @@ fn checked_target(app: &App, kind: PermissionKind, target: &str) -> Result<Strin
             found.ok_or_else(|| refuse("give a host and a port, such as db.example.org:5432"))
         }
         PermissionKind::Unsandboxed => Ok(MODEL_CODE.to_owned()),
-        PermissionKind::Install | PermissionKind::Environment => Err(refuse("this is asked about each time")),
+        PermissionKind::Mcp if target.contains('/') => Ok(target.to_owned()),
+        PermissionKind::Mcp => Err(refuse("give SERVER/TOOL")),
+        PermissionKind::Install | PermissionKind::Environment | PermissionKind::Budget => {
+            Err(refuse("this is asked about each time"))
+        }
     }
 }

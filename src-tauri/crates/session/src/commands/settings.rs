@@ -1,6 +1,6 @@
 //! The settings, and trying a model before it is saved.
 
-use assay_protocol::{EventKind, ModelCheck, OfferedModels, Result, Scope, Settings, params::*};
+use assay_protocol::{EventKind, LocalServers, ModelCheck, OfferedModels, Result, Scope, Settings, params::*};
 use assay_settings::Config;
 
 use crate::{
@@ -32,6 +32,10 @@ pub async fn offered_models(app: &App, params: ModelDraft) -> Result<OfferedMode
     Ok(OfferedModels { models: drafted(app, params).await?.client.models().await.map_err(refusal)? })
 }
 
+pub async fn find_local_models(app: &App, _: NoParams) -> Result<LocalServers> {
+    Ok(LocalServers { servers: assay_llm::find_local(&app.shared.config.local_servers()).await })
+}
+
 async fn change(app: &App, edit: impl FnOnce(&Config) -> Result<()> + Send + 'static) -> Result<Settings> {
     let settings = app.shared.blocking(|shared| edit(&shared.config).map(|()| shared.config.settings())).await?;
     app.shared.events.emit(&Scope::default(), EventKind::SettingsChanged);
@@ -39,5 +43,5 @@ async fn change(app: &App, edit: impl FnOnce(&Config) -> Result<()> + Send + 'st
 }
 
 async fn drafted(app: &App, draft: ModelDraft) -> Result<Model> {
-    Model::new(app.shared.blocking(move |shared| shared.config.draft(&draft)).await?)
+    Model::new("", app.shared.blocking(move |shared| shared.config.draft(&draft)).await?)
 }

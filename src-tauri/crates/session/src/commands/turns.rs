@@ -1,123 +1,80 @@
-//! Running and cancelling a turn, and reading the conversation.
+//! Running, steering and cancelling turns, and reading what happened in them.
 
-use assay_agent::{Ending, Limits};
 use assay_protocol::{
-    Empty, Error, EventKind, Exchange, Message, Page, Result, Scope, Turn, TurnStatus, limits, params::*,
+    Child, Empty, Error, Exchange, Message, Page, Plan, PlanStatus, Result, Sent, Span, Turn, limits, params::*,
 };
-use assay_store::{SessionChange, TurnEnd};
-use tokio_util::sync::CancellationToken;
+use futures_util::future::join_all;
+use tokio::sync::oneshot;
 
+use super::cells::show_progress;
 use crate::{
     App,
-    live::{Claim, RunningTurn},
-    models::Model,
-    world::TurnWorld,
+    conversation::{Question, take_turn},
+    desk::Floor,
+    plans,
 };
 
-const DEFAULT_STEPS: u32 = 64;
-
-/// The session's one place for a turn.
-struct Floor {
-    claim: Claim,
-    cancel: CancellationToken,
-}
-
-impl Floor {
-    fn take(claim: Claim) -> Result<Self> {
-        let cancel = match &mut *claim.turn.lock() {
-            Some(_) => return Err(Error::busy("A turn is running in this session. Wait for it, or cancel it.")),
-            free => {
-                let turn = RunningTurn { cancel: claim.closing.child_token(), ended: CancellationToken::new() };
-                free.insert(turn).cancel.clone()
-            }
-        };
-        Ok(Self { claim, cancel })
-    }
-}
-
-impl Drop for Floor {
-    fn drop(&mut self) {
-        self.claim.turn.lock().take_if(|turn| turn.cancel == self.cancel).inspect(|turn| turn.ended.cancel());
-    }
-}
-
 pub async fn run_message(app: &App, params: RunMessage) -> Result<Turn> {
-    limits::check_text("message", &params.text)?;
-    if params.text.trim().is_empty() {
-        return Err(Error::invalid("The message's `text` is empty. Type a question."));
-    }
-    let limits = Limits { plan_only: params.plan.unwrap_or(false), steps: params.max_turns.unwrap_or(DEFAULT_STEPS) };
-    if limits.steps == 0 {
+    check_message(&params.text)?;
+    if params.max_turns == Some(0) {
         return Err(Error::invalid("`max_turns` must be at least 1."));
     }
+    let plain = Question::plain(params.text);
+    let question =
+        Question { plan_only: params.plan == Some(true), steps: params.max_turns.unwrap_or(plain.steps), ..plain };
     let claim = app.claim(&params.session_id)?;
-    let floor = Floor::take(claim.clone())?;
-    let (shared, row) = (&app.shared, claim.row()?);
-    let model_name = shared.config.model_name(row.model.as_deref());
-    let (turn, message) = shared.store.begin_turn(&claim.id, &params.text, limits.plan_only, model_name.as_deref())?;
-    let scope = Scope { turn_id: Some(turn.turn_id.clone()), agent_id: Some(claim.id.clone()), ..claim.scope() };
-    shared.events.emit(&scope, EventKind::TurnStarted { turn: turn.clone() });
-    shared.events.emit(&scope, EventKind::MessageStored { message });
-
-    let ending = converse(&floor, &scope, &turn.turn_id, &params.text, limits).await.unwrap_or_else(Ending::from);
-    let (turn, results) = shared.store.finish_turn(&turn.turn_id, &turn_end(ending))?;
-    tracing::info!(session_id = claim.id, turn_id = turn.turn_id, status = ?turn.status, "turn ended");
-    results.into_iter().for_each(|message| shared.events.emit(&scope, EventKind::MessageStored { message }));
-    // Under the floor's lock, so that a client that acts on the event finds the floor free.
-    let mut running = claim.turn.lock();
-    shared.events.emit(&scope, EventKind::TurnFinished { turn: turn.clone() });
-    running.take().inspect(|turn| turn.ended.cancel());
-    Ok(turn)
+    let floor = Floor::take(&claim.desk)?;
+    take_turn(claim, floor, question, async {}).await
 }
 
-async fn converse(floor: &Floor, scope: &Scope, turn_id: &str, text: &str, limits: Limits) -> Result<Ending> {
-    let Floor { claim, cancel } = floor;
-    claim.dispatcher();
-    claim.open_with(text)?;
-    let chosen = claim.row()?.model;
-    let model = Model::new(claim.shared.blocking(move |shared| shared.config.model(chosen.as_deref())).await?)?;
-    let world = TurnWorld {
-        claim,
-        scope,
-        turn_id,
-        model: &model,
-        cancel,
-        unfinished_prose: Default::default(),
-        open_call: Default::default(),
-    };
-    let ending = assay_agent::run_turn(&world, limits, cancel).await;
-    world.close()?;
-    if matches!(ending, Ending::Completed { .. }) && claim.row()?.name.is_none() {
-        ask_for_title(claim, model, text);
+pub async fn steer(app: &App, params: Steer) -> Result<Message> {
+    check_message(&params.text)?;
+    let (stored, message) = oneshot::channel();
+    if let Some(turn) = &mut *app.live(&params.session_id)?.root.turn.lock() {
+        turn.steering.push((params.text, stored));
+    } else {
+        drop(stored);
     }
-    Ok(ending)
+    message
+        .await
+        .map_err(|_| Error::not_found("No turn is running that could read this message. Send it as a new one."))
 }
 
-fn turn_end(ending: Ending) -> TurnEnd {
-    let (status, answer, completion, error) = match ending {
-        Ending::Completed { answer, completion } => (TurnStatus::Completed, Some(answer), completion, None),
-        Ending::Failed(error) => (TurnStatus::Failed, None, None, Some(error)),
-        Ending::Cancelled => (TurnStatus::Cancelled, None, None, None),
-    };
-    TurnEnd { status, answer, completion, error }
+fn check_message(text: &str) -> Result<()> {
+    limits::check_text("message", text)?;
+    if text.trim().is_empty() { Err(Error::invalid("The message's `text` is empty. Type a question.")) } else { Ok(()) }
 }
 
-/// In the background, without the session's lock: a title never replaces a name, so it can harm no other owner.
-fn ask_for_title(claim: &Claim, model: Model, question: &str) {
-    let (live, request) = (claim.live().clone(), assay_agent::title_request(question));
-    claim.shared.tasks.spawn(async move {
-        let reply = live.closing.run_until_cancelled(model.client.complete(&request, &|_| {})).await;
-        if let Some(title) = reply.and_then(|reply| assay_agent::title_from(&reply.ok()?.said.text)) {
-            let _ = live.change(SessionChange::Title(&title));
-        }
-    });
+pub async fn approve_plan(app: &App, params: OnPlan) -> Result<Turn> {
+    let claim = app.claim(&params.session_id)?;
+    let floor = Floor::take(&claim.desk)?;
+    let steps = plans::settle(&claim, &params.plan_id, PlanStatus::Approved)?.steps;
+    let list: String = steps.iter().zip(1..).map(|(step, number)| format!("{number}. {}\n", step.text)).collect();
+    let note = Some(assay_agent::note(&format!("{}{list}", assay_agent::APPROVED)));
+    take_turn(claim, floor, Question { note, ..Question::plain("Carry out the plan.".to_owned()) }, async {}).await
+}
+
+pub async fn discard_plan(app: &App, params: OnPlan) -> Result<Plan> {
+    let claim = app.claim(&params.session_id)?;
+    // Held so that the note cannot land in the middle of another turn's step.
+    let _floor = Floor::take(&claim.desk)?;
+    let plan = plans::settle(&claim, &params.plan_id, PlanStatus::Discarded)?;
+    let note = assay_agent::note("The user discarded the last plan. Do not carry it out.");
+    app.shared.store.add_message(&plan.plan_id, &assay_store::NewMessage::from(assay_store::Speaker::Note, note))?;
+    Ok(plan)
 }
 
 pub async fn cancel(app: &App, params: InSession) -> Result<Empty> {
-    let turn = app.live(&params.session_id)?.turn.lock().clone();
-    if let Some(turn) = turn {
-        turn.cancel.cancel();
-        turn.ended.cancelled().await;
+    let live = app.live(&params.session_id)?;
+    join_all(live.children.working().iter().chain([&live.root]).map(|desk| desk.cancel_turn())).await;
+    Ok(Empty {})
+}
+
+pub async fn stop_child(app: &App, params: StopChild) -> Result<Empty> {
+    let live = app.live(&params.session_id)?;
+    match live.children.working().iter().find(|desk| desk.agent_id == params.agent_id) {
+        Some(desk) => desk.cancel_turn().await,
+        None => drop(app.shared.store.child(&live.id, &params.agent_id)?),
     }
     Ok(Empty {})
 }
@@ -127,13 +84,29 @@ pub async fn list_messages(app: &App, params: ListInSession) -> Result<Page<Mess
     app.read(&params.session_id, move |store, id| store.messages(id, page)).await
 }
 
-pub async fn list_exchanges(app: &App, params: ListInSession) -> Result<Page<Exchange>> {
+pub async fn list_exchanges(app: &App, params: ListExchanges) -> Result<Page<Exchange>> {
     let (live, page) = (app.live(&params.session_id)?, params.page()?);
-    let mut exchanges = app.read(&live.id, move |store, id| store.exchanges(id, page)).await?;
-    exchanges
-        .items
-        .iter_mut()
-        .flat_map(|exchange| &mut exchange.cells)
-        .for_each(|cell| super::cells::show_progress(&live, cell));
+    let child_id = params.agent_id.filter(|agent_id| *agent_id != live.id);
+    let mut exchanges = app
+        .read(&live.id, move |store, id| match child_id {
+            Some(child_id) => store.exchanges(&store.child(id, &child_id)?.agent_id, page),
+            None => store.exchanges(id, page),
+        })
+        .await?;
+    exchanges.items.iter_mut().flat_map(|exchange| &mut exchange.cells).for_each(|cell| show_progress(&live, cell));
     Ok(exchanges)
+}
+
+pub async fn list_children(app: &App, params: ListInSession) -> Result<Page<Child>> {
+    let page = params.page()?;
+    app.read(&params.session_id, move |store, id| store.children(id, page)).await
+}
+
+pub async fn list_timeline(app: &App, params: ListInSession) -> Result<Page<Span>> {
+    let page = params.page()?;
+    app.read(&params.session_id, move |store, id| Ok(page.slice(store.timeline(id)?))).await
+}
+
+pub async fn get_sent(app: &App, params: GetSent) -> Result<Sent> {
+    app.read(&params.session_id, move |store, id| store.sent(id, &params.span_id)).await
 }

@@ -1,0 +1,147 @@
+//! Keeps a conversation within the model's context, by summarising its older steps. The ledger keeps them all.
+
+use assay_llm::{Error, ErrorKind, Item, Part, Request};
+
+use crate::{Context, Ending, Purpose, World, prompt, report};
+
+/// What an image costs, counted as text.
+const IMAGE_BYTES: usize = 5000;
+/// Of one message, in the record that is summarised.
+const QUOTED_BYTES: usize = 4000;
+const SMALLEST_PIECE: usize = 1500;
+
+/// Prose has about four bytes to a token; code and numbers have fewer.
+pub fn estimate_tokens(request: &Request, context: &Context) -> u64 {
+    let tools: usize =
+        request.tools.iter().map(|tool| tool.description.len() + tool.parameters.to_string().len()).sum();
+    let bytes = |items: &[Item]| items.iter().map(size).sum::<usize>() as u64;
+    let guessed = ((request.system.len() + tools) as u64 + bytes(&context.items)) * 2 / 7;
+    // A server that has cut a prompt silently counts only what it kept, so its count cannot stand alone.
+    context.counted.map_or(guessed, |(at, tokens)| guessed.max(tokens + bytes(&context.items[at + 1..]) / 3))
+}
+
+/// False if there is nothing that could be summarised.
+pub async fn compact(world: &impl World, context: &Context, limit: Option<u64>) -> Result<bool, Ending> {
+    let total = context.items.iter().map(size).sum::<usize>();
+    // What fits now, less room for the instructions and the reply.
+    let room = limit.map_or(total, |tokens| total.min(tokens as usize * 3)) / 2;
+    let Some(cut) = cut(context, room * 2 / 3) else { return Ok(false) };
+    let record = context.items[..cut].iter().map(quote).collect::<Vec<_>>().join("\n\n");
+    let mut text = format!("The earlier steps, summarised:\n{}", summarise(world, &record, room).await?);
+    if let Some((_, question)) = context.question.as_ref().filter(|(at, _)| *at < cut) {
+        text += &format!(
+            "\n\nThe user's latest message, which you are working on:\n{}",
+            report::ends(question, room.max(QUOTED_BYTES))
+        );
+    }
+    world.store_summary(&prompt::note(&text), context.keys[cut - 1])?;
+    Ok(true)
+}
+
+/// How many items to summarise. It never parts a call from its result, nor takes a message that the model has not read.
+fn cut(context: &Context, keep: usize) -> Option<usize> {
+    let items = &context.items;
+    let unread = context.question.as_ref().map(|(at, _)| *at).filter(|at| at + 1 == items.len());
+    let mut cuts = (1 + usize::from(context.starts_with_summary)..=unread.unwrap_or(items.len()))
+        .filter(|at| !matches!(items.get(*at), Some(Item::ToolResult { .. })));
+    cuts.clone().find(|at| items[*at..].iter().map(size).sum::<usize>() <= keep).or(cuts.next_back())
+}
+
+/// Piece by piece, each with the summary so far. A piece that overflows is halved.
+async fn summarise(world: &impl World, mut record: &str, piece_bytes: usize) -> Result<String, Ending> {
+    let (mut summary, mut piece_bytes) = (String::new(), piece_bytes.max(SMALLEST_PIECE));
+    while !record.is_empty() {
+        let (piece, rest) = record.split_at(record.floor_char_boundary(piece_bytes));
+        let before =
+            if summary.is_empty() { String::new() } else { format!("Summary of what came before:\n{summary}\n\n") };
+        let request = Request {
+            system: include_str!("../prompts/summary.md").to_owned(),
+            items: vec![Item::User(vec![Part::Text(format!(
+                "{before}The record:\n{piece}\n\nNow write the summary."
+            ))])],
+            tools: Vec::new(),
+        };
+        match world.complete(Purpose::Summary, &request).await {
+            Ok(reply) if reply.said.text.trim().is_empty() => {
+                return Err(Ending::Failed(
+                    "The conversation must be summarised to go on, and the model wrote no summary. Ask again.".into(),
+                ));
+            }
+            Ok(reply) => {
+                (summary, record) = (report::ends(reply.said.text.trim(), QUOTED_BYTES.min(piece_bytes)), rest)
+            }
+            Err(Error { kind: ErrorKind::ContextOverflow, .. }) if piece.len() > SMALLEST_PIECE => {
+                piece_bytes = piece.len() / 2
+            }
+            Err(error) => return Err(Ending::Failed(error.message)),
+        }
+    }
+    Ok(summary)
+}
+
+fn quote(item: &Item) -> String {
+    let short = |text: &str| report::ends(text, QUOTED_BYTES);
+    match item {
+        Item::User(parts) => {
+            let part = |part: &Part| {
+                if let Part::Text(text) = part { report::ends(text, 2 * QUOTED_BYTES) } else { "[an image]".to_owned() }
+            };
+            format!("User: {}", parts.iter().map(part).collect::<Vec<_>>().join("\n"))
+        }
+        Item::Assistant(said) => {
+            let calls: String =
+                said.calls.iter().map(|call| format!("\n{}({})", call.name, short(&call.raw_arguments))).collect();
+            format!("Assistant: {}{calls}", short(&said.text))
+        }
+        Item::ToolResult { name, text, .. } => format!("Result of {name}: {}", short(text)),
+    }
+}
+
+fn size(item: &Item) -> usize {
+    match item {
+        Item::User(parts) => {
+            parts.iter().map(|part| if let Part::Text(text) = part { text.len() } else { IMAGE_BYTES }).sum()
+        }
+        Item::Assistant(said) => {
+            said.text.len() + said.calls.iter().map(|call| call.raw_arguments.len() + 50).sum::<usize>()
+        }
+        Item::ToolResult { text, .. } => text.len(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use assay_llm::Said;
+
+    use super::*;
+
+    /// One letter for each item of 100 bytes: user, question, assistant, result or summary.
+    fn cut_of(shape: &str, keep: usize) -> Option<usize> {
+        let text = || "x".repeat(100);
+        let item = |letter| match letter {
+            'a' => Item::Assistant(Said { text: text(), ..Said::default() }),
+            'r' => Item::ToolResult { wire_id: String::new(), name: String::new(), text: text(), is_error: false },
+            _ => Item::User(vec![Part::Text(text())]),
+        };
+        let question = shape.find('q').map(|at| (at, text()));
+        cut(
+            &Context {
+                items: shape.chars().map(item).collect(),
+                starts_with_summary: shape.starts_with('s'),
+                question,
+                ..Context::default()
+            },
+            keep,
+        )
+    }
+
+    #[test]
+    fn a_cut_keeps_calls_whole_and_the_unread_question() {
+        assert_eq!(cut_of("uauaq", 300), Some(2));
+        assert_eq!(cut_of("uauaq", 0), Some(4));
+        assert_eq!(cut_of("qarrarr", 500), Some(4));
+        assert_eq!(cut_of("qarr", 200), Some(4));
+        assert_eq!(cut_of("q", 0), None);
+        assert_eq!(cut_of("sq", 0), None);
+    }
+}

@@ -1,0 +1,92 @@
+//! Projects, and what their sessions share: instructions, memory, skills and a limit on where data may go.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Project {
+    pub project_id: String,
+    pub name: String,
+    /// Standing instructions for the model.
+    pub instructions: String,
+    /// Whether it uses only `approved_models`, with no web, no MCP and no network for cells.
+    pub private: bool,
+    pub approved_models: Vec<Destination>,
+    pub created_at: i64,
+}
+
+/// Where a model's requests go. An approval is of `model` at `url`, whatever the saved model is called.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Destination {
+    pub name: String,
+    pub model: String,
+    pub url: String,
+    /// Whether the server is on this computer.
+    pub is_local: bool,
+}
+
+/// Everywhere that a session's data can go.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Reachable {
+    pub private: bool,
+    pub model: Option<Destination>,
+    /// Why that model cannot be used here.
+    pub refusal: Option<String>,
+    /// The hosts and MCP tools that need no asking.
+    pub granted: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Memory {
+    pub memory_id: String,
+    pub text: String,
+    /// The session whose agent wrote it; null if the user did.
+    pub session_id: Option<String>,
+    pub created_at: i64,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Skill {
+    pub name: String,
+    pub description: String,
+    pub source: SkillSource,
+    /// In this session.
+    pub enabled: bool,
+    pub enabled_in_project: bool,
+    /// Why it cannot be read. Such a skill is not offered.
+    pub problem: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum SkillSource {
+    Bundled,
+    User,
+    Workspace,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum SkillScope {
+    Session,
+    Project,
+}
+
+/// An entry of `mcp.json`, without the values of its variables and headers.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct McpServer {
+    pub name: String,
+    pub command: Option<String>,
+    pub args: Vec<String>,
+    pub env: Vec<String>,
+    pub url: Option<String>,
+    pub headers: Vec<String>,
+    pub disabled: bool,
+    /// Why it cannot be used.
+    pub problem: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct McpCheck {
+    pub tools: Vec<String>,
+}

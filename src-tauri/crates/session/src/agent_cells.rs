@@ -1,0 +1,74 @@
+//! Runs the code that a model wrote.
+
+use std::time::Duration;
+
+use assay_agent::CellResult;
+use assay_protocol::{CellKind, Error, Language, Message, Origin, PermissionKind, Result, Scope, default_env, limits};
+use assay_store::NewCell;
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    app::{Shared, fault},
+    briefing, installs,
+    live::Claim,
+    permissions::{MODEL_CODE, permit},
+    runner::Queued,
+};
+
+/// How long a cancelled turn waits for its cell. After that the turn ends, and the kernel shows as busy.
+const CANCEL_PATIENCE: Duration = Duration::from_secs(5);
+
+pub async fn run(
+    claim: &Claim,
+    scope: &Scope,
+    cancel: &CancellationToken,
+    message: &Message,
+    language: Language,
+    code: String,
+) -> Result<CellResult> {
+    limits::check_text("cell", &code)?;
+    let cleared = cancel.run_until_cancelled(clear_to_run(claim, scope, language, &code)).await;
+    cleared.unwrap_or_else(|| Err(Error::denied("The turn was cancelled before that code ran.")))?;
+    let (store, child_id) = (&claim.shared.store, claim.desk.child_id());
+    let (turn_id, message_id) = (Some(message.turn_id.clone()), Some(message.message_id.clone()));
+    let new = NewCell { kind: CellKind::Code, language, code, origin: Origin::Agent, child_id, turn_id, message_id };
+    let queued = match claim.desk.depth {
+        0 => Queued::new(claim, scope.clone(), store.insert_cell(&claim.id, new, None)?.entry, false),
+        _ => Queued::unlisted(claim, scope.clone(), store.add_cell(&claim.id, new)?, false),
+    };
+    let (place, unfinished) = (queued.place(), CellResult { cell: queued.cell.clone(), submitted: None });
+    let give_up = async {
+        cancel.cancelled().await;
+        place.interrupt();
+        tokio::time::sleep(CANCEL_PATIENCE).await;
+    };
+    let ran = tokio::select! {
+        biased;
+        () = give_up => unfinished,
+        ran = claim.shared.tasks.spawn(queued.run()) => ran.map_err(|_| fault())??,
+    };
+    // This step may be the turn's last, and the next turn must know which kernel the model believes in.
+    briefing::amend(claim, |told| {
+        told.generations.extend(claim.desk.kernels.generation_ids().remove_entry(&language))
+    })?;
+    Ok(ran)
+}
+
+/// Gets the user's word where there is no interpreter yet, or no sandbox.
+async fn clear_to_run(claim: &Claim, scope: &Scope, language: Language, code: &str) -> Result<()> {
+    let row = claim.row()?;
+    let is_default = row.env(language) == default_env(language) && claim.desk.kernels.current(language).is_none();
+    let look = move |shared: &Shared| {
+        let is_missing = is_default && shared.environments.is_missing(language, &shared.interpreters(), &row.workspace);
+        Ok((is_missing, assay_kernel::sandbox_name() != "none"))
+    };
+    let (is_missing, has_sandbox) = claim.shared.blocking(look).await?;
+    if is_missing {
+        permit(claim, scope, PermissionKind::Environment, &language.to_string(), None).await?;
+        installs::create_starter(&claim.shared, language).await?;
+    }
+    if !has_sandbox {
+        permit(claim, scope, PermissionKind::Unsandboxed, MODEL_CODE, Some(code.to_owned())).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,83 @@
+//! Gathers what the notes tell an agent, and keeps track of what it has been told.
+
+use std::time::UNIX_EPOCH;
+
+use assay_agent::{FileNote, Situation, Told};
+use assay_protocol::{Language, Result};
+use assay_store::{Image, NewMessage, Speaker, Store};
+use assay_workspace::AttachmentContent;
+use serde_json::json;
+
+use crate::{app::Shared, live::Claim};
+
+const SURVEYED_FILES: usize = 2000;
+const REPORTED_CELLS: usize = 8;
+
+/// Stores a note if there is news.
+pub async fn brief(claim: &Claim, turn_id: &str) -> Result<()> {
+    let (row, workspace, desk) = (claim.row()?, claim.workspace()?, claim.desk.clone());
+    let look = move |shared: &Shared| {
+        let (told, survey) = (told(&shared.store, &desk.agent_id)?, workspace.survey(SURVEYED_FILES));
+        let files = survey.files.into_iter().map(|file| {
+            let modified_ms = file.modified.duration_since(UNIX_EPOCH).map_or(0, |age| age.as_millis() as u64);
+            (file.path, FileNote { size: file.size, modified_ms })
+        });
+        let packages = Language::ALL.into_iter().filter_map(|language| {
+            let interpreter =
+                shared.environments.resolve(row.env(language), language, &shared.interpreters(), &row.workspace);
+            Some((language, shared.environments.packages(language, &interpreter.ok()?)))
+        });
+        let now = Situation {
+            workspace: workspace.root().to_string_lossy().into_owned(),
+            files: files.collect(),
+            has_more_files: !survey.complete,
+            user_cells: match desk.depth {
+                0 => shared.store.user_cells_after(&row.id, told.revision, REPORTED_CELLS)?,
+                _ => Default::default(),
+            },
+            generations: desk.kernels.generation_ids(),
+            packages: packages.collect(),
+        };
+        let (note, now_told) = assay_agent::brief(&told, now);
+        Ok((note, (now_told != told).then(|| json!(now_told))))
+    };
+    let store = &claim.shared.store;
+    match claim.shared.blocking(look).await? {
+        (Some(note), told) => {
+            store.add_message(turn_id, &NewMessage { told, ..NewMessage::from(Speaker::Note, note) }).map(drop)
+        }
+        (None, Some(told)) => store.set_told(&claim.desk.agent_id, &told),
+        (None, None) => Ok(()),
+    }
+}
+
+/// Stores each file that the message names with `@`, as it is now.
+pub async fn attach(claim: &Claim, turn_id: &str, text: &str) -> Result<()> {
+    let (workspace, text) = (claim.workspace()?, text.to_owned());
+    for file in claim.shared.blocking(move |_| Ok(workspace.attachments(&text))).await? {
+        let version = file.sha256.map(|sha256| format!(", SHA-256 {sha256:.12}")).unwrap_or_default();
+        let title = format!("The user attached {:?} ({} bytes{version}).", file.path, file.size);
+        let (text, images) = match file.content {
+            AttachmentContent::Text(text) => (format!("{title}\n{text}"), Vec::new()),
+            AttachmentContent::Image { media_type, base64 } => (title, vec![Image { media_type, base64 }]),
+            AttachmentContent::Opaque => (format!("{title} Open it in a cell."), Vec::new()),
+        };
+        claim.shared.store.add_message(
+            turn_id,
+            &NewMessage { images, ..NewMessage::from(Speaker::Note, assay_agent::note(&text)) },
+        )?;
+    }
+    Ok(())
+}
+
+pub fn amend(claim: &Claim, change: impl FnOnce(&mut Told)) -> Result<()> {
+    let (store, agent_id) = (&claim.shared.store, &claim.desk.agent_id);
+    let before = told(store, agent_id)?;
+    let mut after = before.clone();
+    change(&mut after);
+    if after == before { Ok(()) } else { store.set_told(agent_id, &json!(after)) }
+}
+
+fn told(store: &Store, agent_id: &str) -> Result<Told> {
+    Ok(store.told(agent_id)?.and_then(|told| serde_json::from_value(told).ok()).unwrap_or_default())
+}

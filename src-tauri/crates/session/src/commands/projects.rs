@@ -1,0 +1,104 @@
+//! Projects, and what their sessions share: memory, skills and privacy.
+
+use assay_protocol::{
+    Empty, Error, EventKind, Memory, Page, PermissionKind, Project, Reachable, Result, Scope, Session, Skill,
+    SkillScope, limits, params::*,
+};
+use assay_store::SessionChange;
+
+use crate::{App, models, privacy, standing};
+
+/// Every request carries them.
+const INSTRUCTION_BYTES: usize = 8000;
+
+pub async fn list_projects(app: &App, params: List) -> Result<Page<Project>> {
+    app.shared.store.projects(params.page()?)
+}
+
+pub async fn save_project(app: &App, params: SaveProject) -> Result<Project> {
+    let SaveProject { project_id, name, instructions, private, approved_models } = params;
+    project_id.iter().try_for_each(|id| limits::check_name("project id", id))?;
+    if name.is_some() || project_id.is_none() {
+        limits::check_name("project name", name.as_deref().unwrap_or_default())?;
+    }
+    if instructions.as_ref().is_some_and(|text| text.len() > INSTRUCTION_BYTES) {
+        return Err(Error::limit(format!(
+            "Instructions can have at most {INSTRUCTION_BYTES} bytes. Put the rest in a skill."
+        )));
+    }
+    let locate = |names: Vec<String>| {
+        names.iter().map(|name| models::destination(&app.shared, Some(name))).collect::<Result<Vec<_>>>()
+    };
+    let approved = approved_models.map(locate).transpose()?;
+    let saved = app.shared.store.change_project(&project_id.unwrap_or_else(assay_store::new_id), |project| {
+        name.into_iter().for_each(|name| project.name = name);
+        instructions.into_iter().for_each(|text| project.instructions = text);
+        project.private = private.unwrap_or(project.private);
+        approved.into_iter().for_each(|models| project.approved_models = models);
+    });
+    changed(app, saved)
+}
+
+pub async fn delete_project(app: &App, params: InProject) -> Result<Empty> {
+    app.shared.store.delete_project(&params.project_id)?;
+    let _ = std::fs::remove_dir_all(app.shared.store.layout().cache(&params.project_id));
+    changed(app, Ok(Empty {}))
+}
+
+pub async fn set_project(app: &App, params: SetProject) -> Result<Session> {
+    limits::check_name("project id", &params.project_id)?;
+    let claim = app.claim(&params.session_id)?;
+    changed(app, app.shared.store.change_project(&params.project_id, |_| {}))?;
+    claim.change(SessionChange::Project(&params.project_id))
+}
+
+pub async fn list_memories(app: &App, params: ListInProject) -> Result<Page<Memory>> {
+    app.shared.store.memories(&params.project_id, params.page()?)
+}
+
+pub async fn save_memory(app: &App, params: SaveMemory) -> Result<Memory> {
+    changed(app, app.shared.store.save_memory(&params.project_id, params.memory_id.as_deref(), &params.text, None))
+}
+
+pub async fn delete_memory(app: &App, params: DeleteMemory) -> Result<Empty> {
+    changed(app, app.shared.store.delete_memory(&params.memory_id).map(|()| Empty {}))
+}
+
+pub async fn list_skills(app: &App, params: ListInSession) -> Result<Page<Skill>> {
+    let all = standing::all_skills(&*app.live(&params.session_id)?).await?;
+    Ok(params.page()?.slice(all.into_iter().map(|(_, record)| record).collect()))
+}
+
+pub async fn set_skill(app: &App, params: SetSkill) -> Result<Empty> {
+    let claim = app.claim(&params.session_id)?;
+    if !standing::all_skills(&claim).await?.iter().any(|(skill, _)| skill.name == params.name) {
+        return Err(Error::not_found(format!(
+            "There is no skill called {:?}. Choose one that list_skills gives.",
+            params.name
+        )));
+    }
+    app.shared.store.choose_skill(
+        &claim.row()?,
+        &params.name,
+        params.enabled,
+        params.scope.unwrap_or(SkillScope::Session),
+    )?;
+    changed(app, Ok(Empty {}))
+}
+
+pub async fn get_reachable(app: &App, params: InSession) -> Result<Reachable> {
+    let live = app.live(&params.session_id)?;
+    let (project, model) = (privacy::project(&live)?, models::destination(&app.shared, live.row()?.model.as_deref()));
+    let mut granted = Vec::new();
+    for kind in
+        [PermissionKind::Network, PermissionKind::Port, PermissionKind::Mcp].into_iter().filter(|_| !project.private)
+    {
+        granted.extend(app.shared.store.granted(&live.id, kind)?);
+    }
+    let refusal = model.clone().and_then(|to| privacy::check_model(&project, &to)).err().map(|error| error.message);
+    Ok(Reachable { private: project.private, model: model.ok(), refusal, granted })
+}
+
+fn changed<T>(app: &App, result: Result<T>) -> Result<T> {
+    result.inspect(|_| app.shared.events.emit(&Scope::default(), EventKind::ProjectsChanged))
+}

@@ -1,0 +1,96 @@
+//! The delegation tree: children with their own context and kernels, in the session's workspace, side by side.
+
+use std::sync::{Arc, OnceLock};
+
+use assay_protocol::{Error, Language, Result, TurnStatus};
+use futures_util::future::join_all;
+use parking_lot::Mutex;
+use serde::Deserialize;
+use tokio::sync::Semaphore;
+
+use crate::{
+    app::fault,
+    conversation::{self, Question},
+    desk::{Desk, Floor},
+    live::Claim,
+};
+
+#[derive(Default, Deserialize)]
+struct Settings {
+    #[serde(default)]
+    delegation: Limits,
+}
+
+#[derive(Deserialize)]
+#[serde(default)]
+struct Limits {
+    at_once: u8,
+    depth: u8,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { at_once: 4, depth: 2 }
+    }
+}
+
+#[derive(Default)]
+pub struct Children {
+    seats: OnceLock<Arc<Semaphore>>,
+    working: Mutex<Vec<Arc<Desk>>>,
+}
+
+impl Children {
+    pub fn working(&self) -> Vec<Arc<Desk>> {
+        self.working.lock().clone()
+    }
+}
+
+/// Dropping the future stops the children.
+pub async fn delegate(parent: &Claim, tasks: Vec<String>) -> Result<Vec<Result<String, String>>> {
+    let limits = parent.shared.config.read::<Settings>().unwrap_or_default().delegation;
+    if parent.desk.depth >= limits.depth.into() {
+        return Err(Error::limit(format!(
+            "Tasks can be delegated at most {} levels deep. Do this one yourself.",
+            limits.depth
+        )));
+    }
+    let seats = parent.children.seats.get_or_init(|| Arc::new(Semaphore::new(limits.at_once.max(1).into()))).clone();
+    let stop = parent.desk.closing.child_token();
+    let _stop_if_dropped = stop.clone().drop_guard();
+    // A parent that kept its seat while it waits could leave none for its own children.
+    let had_seat = parent.desk.seat.lock().take().is_some();
+    let root_turn_id = parent.budget.as_ref().and_then(|budget| budget.scope.turn_id.as_deref());
+    let mut running = Vec::new();
+    for task in tasks {
+        let mut child = parent.clone();
+        let id = parent.shared.store.add_child(&parent.id, &parent.desk.agent_id, root_turn_id)?;
+        child.desk = Desk::new(id, parent.desk.depth + 1, stop.child_token());
+        let floor = Floor::take(&child.desk)?;
+        parent.children.working.lock().push(child.desk.clone());
+        running.push(parent.shared.tasks.spawn(work(child, floor, task, seats.clone())));
+    }
+    let answers =
+        join_all(running).await.into_iter().map(|answer| answer.unwrap_or_else(|_| Err(fault().message))).collect();
+    if had_seat {
+        let seat = seats.acquire_owned().await.ok();
+        *parent.desk.seat.lock() = seat;
+    }
+    Ok(answers)
+}
+
+async fn work(child: Claim, floor: Floor, task: String, seats: Arc<Semaphore>) -> Result<String, String> {
+    let seated = async {
+        let seat = seats.acquire_owned().await.ok();
+        *child.desk.seat.lock() = seat;
+    };
+    let turn = conversation::take_turn(child.clone(), floor, Question::plain(task), seated).await;
+    join_all(Language::ALL.map(|language| child.desk.kernels.stop(&child, language))).await;
+    child.desk.seat.lock().take();
+    child.children.working.lock().retain(|desk| desk.agent_id != child.desk.agent_id);
+    let turn = turn.map_err(|error| error.message)?;
+    match turn.status {
+        TurnStatus::Completed => Ok(turn.answer.unwrap_or_default()),
+        _ => Err(turn.error.unwrap_or_else(|| "The user stopped it.".to_owned())),
+    }
+}

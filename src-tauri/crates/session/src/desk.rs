@@ -1,0 +1,97 @@
+//! What each agent has of its own: a queue, kernels and a turn. The user shares the root agent's.
+
+use std::sync::Arc;
+
+use assay_protocol::{Error, Message, Result};
+use parking_lot::Mutex;
+use tokio::sync::{OwnedSemaphorePermit, oneshot};
+use tokio_util::sync::CancellationToken;
+
+use crate::{kernels::Kernels, queue::Queue};
+
+pub struct Desk {
+    pub agent_id: String,
+    /// 0 for the root agent.
+    pub depth: usize,
+    pub queue: Arc<Queue>,
+    pub kernels: Kernels,
+    pub turn: Mutex<Option<RunningTurn>>,
+    /// Ends its turn, its cells and its kernels.
+    pub closing: CancellationToken,
+    /// A child's place among those that may work at once.
+    pub seat: Mutex<Option<OwnedSemaphorePermit>>,
+    /// The id and the body of its last step's request.
+    pub last_sent: Mutex<Option<(String, String)>>,
+}
+
+pub struct RunningTurn {
+    pub cancel: CancellationToken,
+    pub ended: CancellationToken,
+    /// What the user has said since the last step.
+    pub steering: Vec<(String, oneshot::Sender<Message>)>,
+}
+
+impl Desk {
+    pub fn new(agent_id: String, depth: usize, closing: CancellationToken) -> Arc<Self> {
+        Arc::new(Self {
+            agent_id,
+            depth,
+            queue: Arc::default(),
+            kernels: Kernels::default(),
+            turn: Mutex::default(),
+            closing,
+            seat: Mutex::default(),
+            last_sent: Mutex::default(),
+        })
+    }
+
+    pub fn child_id(&self) -> Option<String> {
+        (self.depth > 0).then(|| self.agent_id.clone())
+    }
+
+    /// Cancels at once. The future is the end of the turn.
+    pub fn cancel_turn(&self) -> impl Future<Output = ()> + use<> {
+        let ended = self.turn.lock().as_ref().map(|turn| {
+            turn.cancel.cancel();
+            turn.ended.clone()
+        });
+        async move {
+            if let Some(ended) = ended {
+                ended.cancelled().await;
+            }
+        }
+    }
+}
+
+/// The agent's one place for a turn.
+pub struct Floor {
+    desk: Arc<Desk>,
+    pub cancel: CancellationToken,
+}
+
+impl Floor {
+    pub fn take(desk: &Arc<Desk>) -> Result<Self> {
+        let mut turn = desk.turn.lock();
+        if turn.is_some() {
+            return Err(Error::busy("A turn is running in this session. Wait for it, steer it, or cancel it."));
+        }
+        let cancel = desk.closing.child_token();
+        *turn = Some(RunningTurn { cancel: cancel.clone(), ended: CancellationToken::new(), steering: Vec::new() });
+        Ok(Self { desk: desk.clone(), cancel })
+    }
+
+    /// `announce` runs under the floor's lock, so a client that acts on what it says finds the floor free.
+    pub fn leave(&self, announce: impl FnOnce()) {
+        let mut running = self.desk.turn.lock();
+        if let Some(turn) = running.take_if(|turn| turn.cancel == self.cancel) {
+            announce();
+            turn.ended.cancel();
+        }
+    }
+}
+
+impl Drop for Floor {
+    fn drop(&mut self) {
+        self.leave(|| {});
+    }
+}

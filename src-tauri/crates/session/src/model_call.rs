@@ -1,0 +1,102 @@
+//! The one way from a session to a model: approved, within the budget, and recorded with what it sent.
+
+use assay_llm::{Error, ErrorKind, Progress, Reply, Request};
+use assay_protocol::{EventKind, Scope, Tokens};
+use assay_store::NewModelCall;
+use parking_lot::Mutex;
+
+use crate::{budget::Budget, desk::Desk, live::Live, models::Model, privacy};
+
+pub const STEP: &str = "step";
+
+pub struct ModelCall<'a> {
+    pub live: &'a Live,
+    pub desk: &'a Desk,
+    pub scope: &'a Scope,
+    pub budget: Option<&'a Budget>,
+    pub model: &'a Model,
+    pub purpose: &'a str,
+}
+
+/// The id and the size of the request that is out. If the call is dropped, that is stored as its end.
+struct Open<'a> {
+    live: &'a Live,
+    request: Mutex<Option<(String, usize)>>,
+}
+
+impl Open<'_> {
+    fn close(&self, tokens: Option<Tokens>, error: Option<&str>) -> usize {
+        let Some((id, bytes)) = self.request.lock().take() else { return 0 };
+        // The store has logged a failure, and the reply that is stored next will meet it too.
+        let _ = self.live.shared.store.finish_model_call(&id, tokens, error);
+        bytes
+    }
+}
+
+impl Drop for Open<'_> {
+    fn drop(&mut self) {
+        self.close(None, Some("Cancelled"));
+    }
+}
+
+impl ModelCall<'_> {
+    pub async fn complete(&self, request: &Request, show: &(dyn Fn(Progress) + Send + Sync)) -> Result<Reply, Error> {
+        let refused = |error: assay_protocol::Error| Error { kind: ErrorKind::Rejected, message: error.message };
+        if let Some(budget) = self.budget {
+            budget.check(self.live).await.map_err(refused)?;
+        }
+        privacy::project(self.live)
+            .and_then(|project| privacy::check_model(&project, &self.model.destination))
+            .map_err(refused)?;
+
+        let open = Open { live: self.live, request: Mutex::default() };
+        let record = |progress| match progress {
+            Progress::Sending { url, body } => {
+                open.close(None, Some("Refused, and sent again in another form"));
+                let bytes = body.len();
+                *open.request.lock() = self.begin(&url, body).map(|id| (id, bytes));
+            }
+            Progress::Retry { ref cause, .. } => {
+                open.close(None, Some(cause));
+                show(progress);
+            }
+            other => show(other),
+        };
+        let reply = self.model.client.complete(request, &record).await;
+        let reply = reply.inspect_err(|error| _ = open.close(None, Some(&error.message)))?;
+        let bytes = open.close(reply.tokens, None);
+        self.count(
+            reply.tokens.map_or((bytes + reply.said.text.len()) as u64 / 4, |it| it.input.saturating_add(it.output)),
+        );
+        Ok(reply)
+    }
+
+    fn begin(&self, url: &str, body: String) -> Option<String> {
+        let (mut last, is_step) = (self.desk.last_sent.lock(), self.purpose == STEP);
+        let new = NewModelCall {
+            agent_id: &self.desk.agent_id,
+            turn_id: self.scope.turn_id.as_deref(),
+            root_turn_id: self.budget.and_then(|budget| budget.scope.turn_id.as_deref()),
+            purpose: self.purpose,
+            model: &self.model.destination.model,
+            url,
+            body: &body,
+            base: last.as_ref().filter(|_| is_step).map(|(id, body)| (&**id, &**body)),
+        };
+        let id = self.live.shared.store.begin_model_call(new).ok()?;
+        if is_step {
+            *last = Some((id.clone(), body));
+        }
+        Some(id)
+    }
+
+    fn count(&self, tokens: u64) {
+        let Some(budget) = self.budget else { return };
+        budget.spend(tokens);
+        if let Some(tokens) =
+            budget.scope.turn_id.as_ref().and_then(|id| self.live.shared.store.turn_tokens(id).ok()?)
+        {
+            self.live.shared.events.emit(&budget.scope, EventKind::TurnTokens { tokens });
+        }
+    }
+}

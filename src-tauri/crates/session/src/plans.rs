@@ -1,0 +1,36 @@
+//! A plan's life: proposed, then approved and ticked off, or revised, or discarded.
+
+use assay_protocol::{Error, EventKind, Plan, PlanStatus, Result, Scope};
+
+use crate::live::Live;
+
+pub fn propose(live: &Live, scope: &Scope, plan_id: &str, text: &str) -> Result<()> {
+    if let Some(earlier) = live.shared.store.latest_plan(&live.id)?.filter(|plan| plan.status == PlanStatus::Proposed) {
+        settle(live, &earlier.plan_id, PlanStatus::Revised)?;
+    }
+    let plan = Plan { plan_id: plan_id.to_owned(), status: PlanStatus::Proposed, steps: assay_agent::steps(text) };
+    live.shared.store.propose(&plan)?;
+    live.shared.events.emit(scope, EventKind::PlanReady(plan));
+    Ok(())
+}
+
+pub fn settle(live: &Live, plan_id: &str, status: PlanStatus) -> Result<Plan> {
+    change(live, plan_id, |plan| match std::mem::replace(&mut plan.status, status) {
+        PlanStatus::Proposed => Ok(()),
+        _ => Err(Error::invalid("This plan has already been approved, discarded or revised.")),
+    })
+}
+
+pub fn tick(live: &Live, step: usize) -> Result<()> {
+    let approved = live.shared.store.latest_plan(&live.id)?.filter(|plan| plan.status == PlanStatus::Approved);
+    let plan = approved.ok_or_else(|| Error::invalid("There is no approved plan, so there is no step to tick off."))?;
+    let unknown = || Error::invalid(format!("The plan has steps 1 to {}, and no step {step}.", plan.steps.len()));
+    let mark = |plan: &mut Plan| plan.steps.get_mut(step.wrapping_sub(1)).map(|it| it.done = true).ok_or_else(unknown);
+    change(live, &plan.plan_id, mark).map(drop)
+}
+
+fn change(live: &Live, plan_id: &str, change: impl FnOnce(&mut Plan) -> Result<()>) -> Result<Plan> {
+    let plan = live.shared.store.change_plan(&live.id, plan_id, change)?;
+    live.emit(EventKind::PlanChanged(plan.clone()));
+    Ok(plan)
+}

@@ -1,0 +1,69 @@
+//! Private projects: their data goes only to approved models, and other projects cannot read it.
+
+use std::path::PathBuf;
+
+use assay_protocol::{Destination, Error, Project, Result};
+use assay_store::SessionRow;
+
+use crate::{app::Shared, live::Live};
+
+pub fn project(live: &Live) -> Result<Project> {
+    live.shared.store.project(&live.row()?.project_id)
+}
+
+pub fn check_model(project: &Project, to: &Destination) -> Result<()> {
+    if !project.private || project.approved_models.iter().any(|it| (&it.model, &it.url) == (&to.model, &to.url)) {
+        return Ok(());
+    }
+    Err(Error::denied(format!(
+        "The project {:?} is private, and {} at {} is not approved for it, so nothing was sent. Pick an approved model, \
+         or approve this one in the project's settings.",
+        project.name, to.model, to.url
+    )))
+}
+
+/// `what` reads as "the network".
+pub fn check_outside(live: &Live, what: &str) -> Result<()> {
+    match project(live)? {
+        Project { private: true, name, .. } => {
+            Err(Error::denied(format!("The project {name:?} is private, so {what} is off.")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The sandbox hides a private folder from cells, but the file tools reach all of a workspace.
+pub fn check_workspace(shared: &Shared, row: &SessionRow) -> Result<()> {
+    for (private, project) in shared.store.foreign_private_workspaces(&row.project_id)? {
+        if private.starts_with(&row.workspace) || (row.in_place && row.workspace.starts_with(&private)) {
+            return Err(Error::denied(format!(
+                "This workspace overlaps \"{}\", which belongs to the private project {project:?}. Move this session to \
+                 that project, or choose another folder.",
+                private.display()
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// What privacy asks of a session's sandbox.
+pub struct Screen {
+    pub is_private: bool,
+    /// Outside the data folder, which is hidden anyway.
+    pub hidden: Vec<PathBuf>,
+}
+
+impl Screen {
+    pub fn of(live: &Live) -> Result<Self> {
+        let (project, store) = (project(live)?, &live.shared.store);
+        let folders = store.foreign_private_workspaces(&project.project_id)?.into_iter().map(|(folder, _)| folder);
+        Ok(Self {
+            is_private: project.private,
+            hidden: folders.filter(|it| !it.starts_with(store.layout().home())).collect(),
+        })
+    }
+
+    pub fn covers(&self, wanted: &Self) -> bool {
+        self.is_private >= wanted.is_private && wanted.hidden.iter().all(|folder| self.hidden.contains(folder))
+    }
+}

@@ -1,0 +1,54 @@
+//! What holds for a whole turn: skills, memory and the project's instructions.
+
+use std::collections::HashMap;
+
+use assay_agent::Standing;
+use assay_protocol::{Result, SkillScope};
+use assay_tools::skills::{self, Skill};
+
+use crate::{
+    live::{Claim, Live},
+    privacy,
+};
+
+pub async fn of(claim: &Claim) -> Result<Standing> {
+    let (project, shared) = (privacy::project(claim)?, &claim.shared);
+    let servers = shared.mcp.servers().unwrap_or_default().into_iter();
+    Ok(Standing {
+        is_child: claim.desk.depth > 0,
+        is_private: project.private,
+        skills: skills::catalogue(&enabled_skills(claim).await?),
+        mcp_servers: servers
+            .filter(|it| !project.private && !it.disabled && it.problem.is_none())
+            .map(|it| it.name)
+            .collect(),
+        memories: shared.store.memories_to_tell(&project.project_id, &claim.desk.agent_id)?,
+        instructions: project.instructions,
+    })
+}
+
+pub async fn enabled_skills(live: &Live) -> Result<Vec<Skill>> {
+    let all = all_skills(live).await?.into_iter();
+    Ok(all.filter(|(_, record)| record.enabled && record.problem.is_none()).map(|(skill, _)| skill).collect())
+}
+
+pub async fn all_skills(live: &Live) -> Result<Vec<(Skill, assay_protocol::Skill)>> {
+    let (row, workspace) = (live.row()?, live.workspace()?);
+    let choices = |scope| live.shared.store.skill_choices(&row, scope);
+    let (in_session, in_project): (HashMap<_, _>, _) = (choices(SkillScope::Session)?, choices(SkillScope::Project)?);
+    let found =
+        live.shared.blocking(move |shared| Ok(skills::discover(shared.store.layout().home(), &workspace))).await?;
+    let describe = |skill: Skill| {
+        let enabled_in_project = in_project.get(&skill.name).copied().unwrap_or(true);
+        let record = assay_protocol::Skill {
+            name: skill.name.clone(),
+            description: skill.description.clone(),
+            source: skill.source,
+            enabled: in_session.get(&skill.name).copied().unwrap_or(enabled_in_project),
+            enabled_in_project,
+            problem: skill.problem.clone(),
+        };
+        (skill, record)
+    };
+    Ok(found.into_iter().map(describe).collect())
+}

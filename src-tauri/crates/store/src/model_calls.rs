@@ -1,0 +1,96 @@
+//! Every request to a model, with exactly what it sent.
+
+use assay_protocol::{Error, Result, Sent, Tokens};
+use rusqlite::Connection;
+
+use crate::{
+    Store,
+    blobs::Spilled,
+    new_id, now,
+    sql::{Done, Json, Queries, missing},
+};
+
+#[derive(Debug, Clone, Copy)]
+pub struct NewModelCall<'a> {
+    pub agent_id: &'a str,
+    pub turn_id: Option<&'a str>,
+    pub root_turn_id: Option<&'a str>,
+    pub purpose: &'a str,
+    pub model: &'a str,
+    pub url: &'a str,
+    pub body: &'a str,
+    /// The id and the body of an earlier call of this agent. Only what differs from it is stored.
+    pub base: Option<(&'a str, &'a str)>,
+}
+
+impl Store {
+    pub fn begin_model_call(&self, new: NewModelCall) -> Result<String> {
+        let (head, tail) = shared_ends(new.base.map_or("", |(_, body)| body), new.body);
+        let (id, own) = (new_id(), Spilled::new(new.body[head..new.body.len() - tail].to_owned()));
+        self.write(|db| {
+            self.keep_blob(db, &own)?;
+            db.run(
+                "INSERT INTO model_calls (id, agent_id, turn_id, root_turn_id, purpose, model, url, started_at, base, head,
+                 tail, body, body_sha256) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)",
+                (&id, new.agent_id, new.turn_id, new.root_turn_id, new.purpose, new.model, new.url, now(), new.base.map(|(id, _)| id), head, tail, own.inline(), &own.sha256),
+            )
+        })?;
+        Ok(id)
+    }
+
+    pub fn finish_model_call(&self, id: &str, tokens: Option<Tokens>, error: Option<&str>) -> Result<()> {
+        let sql = "UPDATE model_calls SET finished_at = ?2, tokens = ?3, error = ?4 WHERE id = ?1";
+        self.write(|db| db.run(sql, (id, now(), tokens.map(Json), error)).map(drop))
+    }
+
+    pub fn turn_tokens(&self, turn_id: &str) -> Result<Option<Tokens>> {
+        self.read(|db| tokens(db, turn_id))
+    }
+
+    pub fn sent(&self, session_id: &str, id: &str) -> Result<Sent> {
+        let chain = "WITH RECURSIVE chain AS (
+            SELECT model_calls.* FROM model_calls JOIN agents ON agents.id = agent_id WHERE model_calls.id = ?2 AND session_id = ?1
+            UNION SELECT model_calls.* FROM model_calls JOIN chain ON model_calls.id = chain.base
+        ) SELECT * FROM chain ORDER BY key";
+        self.read(|db| {
+            let mut sent = Sent { url: String::new(), body: String::new() };
+            let links = db.all(chain, [session_id, id], |row| {
+                let (head, tail): (usize, usize) = (row.get("head")?, row.get("tail")?);
+                let end = sent.body.len().checked_sub(tail).filter(|end| sent.body.get(head..*end).is_some());
+                let end = end.ok_or_else(|| Error::unavailable("The record of this request is damaged."))?;
+                sent.body.replace_range(head..end, &self.spilled_text(row, "body")?.unwrap_or_default());
+                sent.url = row.get("url")?;
+                Ok(())
+            })?;
+            if links.is_empty() { Err(missing("model call", id)) } else { Ok(sent) }
+        })
+    }
+}
+
+pub(crate) fn tokens(db: &Connection, turn_id: &str) -> Done<Option<Tokens>> {
+    let sql = "SELECT tokens FROM model_calls WHERE (turn_id = ?1 OR root_turn_id = ?1) AND tokens IS NOT NULL";
+    let each = db.all(sql, [turn_id], |row| Ok(row.get::<_, Json<Tokens>>(0)?.0))?;
+    Ok(each.into_iter().reduce(|sum, one| Tokens {
+        input: sum.input.saturating_add(one.input),
+        cached: sum.cached.saturating_add(one.cached),
+        output: sum.output.saturating_add(one.output),
+    }))
+}
+
+/// How many bytes the two texts share at their start and, apart from those, at their end.
+fn shared_ends(old: &str, new: &str) -> (usize, usize) {
+    let head = new.floor_char_boundary(old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count());
+    let tail = old[head..].bytes().rev().zip(new[head..].bytes().rev()).take_while(|(a, b)| a == b).count();
+    (head, new.len() - new.ceil_char_boundary(new.len() - tail))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn shared_ends_never_overlap_or_split_a_character() {
+        assert_eq!(super::shared_ends("[a]", "[a,a]"), (2, 1));
+        assert_eq!(super::shared_ends("aa", "aaa"), (2, 0));
+        assert_eq!(super::shared_ends("xéy", "xèy"), (1, 1));
+        assert_eq!(super::shared_ends("é", "ũ"), (0, 0));
+    }
+}

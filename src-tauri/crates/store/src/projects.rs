@@ -1,0 +1,79 @@
+//! Projects.
+
+use std::path::PathBuf;
+
+use assay_protocol::{Error, Page, PageRequest, Project, Result};
+use rusqlite::{Connection, Row};
+
+use crate::{
+    Store, now,
+    sql::{Columns, Done, Json, Queries, missing},
+};
+
+impl Store {
+    pub fn project(&self, id: &str) -> Result<Project> {
+        self.read(|db| find(db, id))
+    }
+
+    pub fn projects(&self, page: PageRequest) -> Result<Page<Project>> {
+        self.read(|db| db.page(("SELECT rowid, * FROM projects WHERE ?1 = ''", "rowid"), "", page, project_row))
+    }
+
+    /// Makes the project if it is new.
+    pub fn change_project(&self, id: &str, change: impl FnOnce(&mut Project)) -> Result<Project> {
+        self.write(|db| {
+            ensure(db, id)?;
+            let mut project = find(db, id)?;
+            change(&mut project);
+            db.run(
+                "UPDATE projects SET name = ?2, instructions = ?3, private = ?4, approved_models = ?5 WHERE id = ?1",
+                (id, &project.name, &project.instructions, project.private, Json(&project.approved_models)),
+            )?;
+            Ok(project)
+        })
+    }
+
+    pub fn delete_project(&self, id: &str) -> Result<()> {
+        self.write(|db| {
+            let name = find(db, id)?.name;
+            if db.value::<i64>("SELECT 1 FROM sessions WHERE project_id = ?1", [id])?.is_some() {
+                return Err(
+                    Error::invalid(format!("The project {name:?} has sessions. Move or delete them first.")).into()
+                );
+            }
+            db.run("DELETE FROM projects WHERE id = ?1", [id]).map(drop)
+        })
+    }
+
+    /// The workspaces of the private projects that the session is not in, each with its project's name.
+    pub fn foreign_private_workspaces(&self, project_id: &str) -> Result<Vec<(PathBuf, String)>> {
+        let sql = "SELECT workspace, sessions.id, coalesce(projects.name, projects.id) FROM projects
+            CROSS JOIN sessions ON project_id = projects.id WHERE private AND projects.id != ?1";
+        self.read(|db| {
+            db.all(sql, [project_id], |row| {
+                let (in_place, id): (Option<String>, String) = (row.get(0)?, row.get(1)?);
+                Ok((in_place.map_or_else(|| self.layout.workspace(&id), PathBuf::from), row.get(2)?))
+            })
+        })
+    }
+}
+
+pub(crate) fn ensure(db: &Connection, id: &str) -> Done<()> {
+    db.run("INSERT OR IGNORE INTO projects (id, created_at) VALUES (?1, ?2)", (id, now())).map(drop)
+}
+
+pub(crate) fn find(db: &Connection, id: &str) -> Done<Project> {
+    db.first("SELECT * FROM projects WHERE id = ?1", [id], project_row)?.ok_or_else(|| missing("project", id))
+}
+
+fn project_row(row: &Row) -> Done<Project> {
+    let project_id: String = row.get("id")?;
+    Ok(Project {
+        name: row.get::<_, Option<String>>("name")?.unwrap_or_else(|| project_id.clone()),
+        instructions: row.get("instructions")?,
+        private: row.get("private")?,
+        approved_models: row.json("approved_models")?.unwrap_or_default(),
+        created_at: row.get("created_at")?,
+        project_id,
+    })
+}

@@ -1,0 +1,32 @@
+//! In a debug build, `ASSAY_UI_DIR` serves the UI from a folder, so that a change to it needs no Rust build.
+
+use std::{borrow::Cow, fs, iter, path::PathBuf};
+
+use tauri::{
+    Assets, Context, Wry,
+    utils::assets::{AssetKey, AssetsIter, CspHash},
+};
+
+struct Folder(PathBuf);
+
+pub fn if_asked(mut context: Context<Wry>) -> Context<Wry> {
+    if let Some(folder) = std::env::var_os("ASSAY_UI_DIR").filter(|_| cfg!(debug_assertions)) {
+        context.set_assets(Box::new(Folder(folder.into())));
+    }
+    context
+}
+
+impl Assets<Wry> for Folder {
+    fn get(&self, key: &AssetKey) -> Option<Cow<'_, [u8]>> {
+        let path = Some(key.as_ref().trim_start_matches(['/', '\\'])).filter(|path| !path.contains(".."))?;
+        fs::read(self.0.join(path)).ok().map(Cow::Owned)
+    }
+
+    fn iter(&self) -> Box<AssetsIter<'_>> {
+        Box::new(iter::empty())
+    }
+
+    fn csp_hashes(&self, _: &AssetKey) -> Box<dyn Iterator<Item = CspHash<'_>> + '_> {
+        Box::new(iter::empty())
+    }
+}
