@@ -100,3 +100,15 @@ def test_a_broken_config_is_reported_and_never_saved_over(launch, home):
         app.call("update_settings", theme="light")
     assert (home / "config.toml").read_text() == 'theme = "dark\n'
     assert app.create().prints("print(1)") == "1"
+
+
+def test_a_local_server_is_found_and_its_model_saved_with_a_context_length(launch, model):
+    app = launch(connected=False)
+    app.call("update_settings", local_servers=[model.url], token_budget=5000)
+    (server,) = app.call("find_local_models")["servers"]
+    assert (server["base_url"], server["models"]) == (f"{model.url}/v1", ["next-model", "scripted"])
+    app.call(
+        "save_model", provider=server["provider"], base_url=server["base_url"], model="scripted", context_length=8192
+    )
+    settings = launch(connected=False).call("get_settings")
+    assert (settings["token_budget"], settings["models"][0]["context_length"]) == (5000, 8192)

@@ -8,7 +8,7 @@ use reqwest::Url;
 use crate::{Error, ErrorKind};
 
 /// The ends of endpoints' addresses, which documentation shows more often than the base.
-const ENDPOINTS: [&str; 3] = ["/chat/completions", "/completions", "/models"];
+const ENDPOINTS: [&str; 5] = ["/chat/completions", "/completions", "/responses", "/messages", "/models"];
 
 pub(crate) fn base_url(provider: Provider, typed: Option<&str>) -> Result<Url, Error> {
     let refuse = |cause: &str| {
@@ -24,7 +24,7 @@ pub(crate) fn base_url(provider: Provider, typed: Option<&str>) -> Result<Url, E
     if !url.username().is_empty() || url.password().is_some() {
         return Err(refuse("holds a user name or password, which belongs in an Authorization header"));
     }
-    let path = base_path(provider, url.path().trim_end_matches('/')).to_owned();
+    let path = base_path(provider, url.path().trim_end_matches('/'));
     url.set_path(&path);
     url.set_fragment(None);
     Ok(url)
@@ -47,17 +47,22 @@ fn parse(text: &str) -> Option<Url> {
     matches!(url.scheme(), "http" | "https").then_some(url)
 }
 
-fn base_path(provider: Provider, path: &str) -> &str {
+fn base_path(provider: Provider, path: &str) -> String {
     if let Some(base) = ENDPOINTS.iter().find_map(|endpoint| path.strip_suffix(endpoint)) {
-        return base;
+        return base.to_owned();
     }
     match (provider, path) {
         (Provider::Ollama, "" | "/api" | "/api/chat" | "/api/generate" | "/api/tags") => "/v1",
-        (Provider::OpenaiCompatible, "") => "/v1",
+        (Provider::OpenaiCompatible | Provider::Openai, "") => "/v1",
         (Provider::Openrouter, "" | "/api") => "/api/v1",
         (Provider::Ark, "" | "/api") => "/api/v3",
+        // Gateways give their address as Anthropic's own clients want it, which add the version.
+        (Provider::Anthropic, _) if !path.ends_with("/v1") => return format!("{path}/v1"),
+        (Provider::Gemini, "") => "/v1beta",
+        (Provider::Gemini, _) => path.split_once("/models/").map_or(path, |(base, _)| base),
         _ => path,
     }
+    .to_owned()
 }
 
 /// Keeps the query, in which Azure wants its `api-version`.
@@ -103,6 +108,11 @@ mod tests {
             (Deepseek, "https://api.deepseek.com/v1/", "https://api.deepseek.com/v1"),
             (Openrouter, "openrouter.ai", "https://openrouter.ai/api/v1"),
             (Ark, "https://ark.example/api/plan/v3", "https://ark.example/api/plan/v3"),
+            (Openai, "api.openai.com/v1/responses", "https://api.openai.com/v1"),
+            (Anthropic, "https://ai.example/anthropic/", "https://ai.example/anthropic/v1"),
+            (Anthropic, "https://ai.example/v1/messages", "https://ai.example/v1"),
+            (Gemini, "ai.example", "https://ai.example/v1beta"),
+            (Gemini, "https://ai.example/v1/models/m:generateContent", "https://ai.example/v1"),
             (Ollama, "localhost:11434", "http://localhost:11434/v1"),
             (Ollama, "http://[::1]:11434/api/chat", "http://[::1]:11434/v1"),
             (Ollama, "gpu-box:11434/", "http://gpu-box:11434/v1"),

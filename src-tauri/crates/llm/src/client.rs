@@ -5,13 +5,15 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use assay_protocol::ModelCheck;
+use futures_util::TryFutureExt;
 use parking_lot::Mutex;
 use serde_json::json;
 
 use crate::connection::Target;
 use crate::error::Failure;
 use crate::exchange::Exchange;
-use crate::wire::Concessions;
+use crate::limits::LISTED_PAGES;
+use crate::wire::{self, Concessions};
 use crate::{Connection, Error, ErrorKind, Item, Part, Patience, Progress, Reply, Request, ToolSpec, address, local};
 
 /// Someone is watching the settings screen, but a local model may have to load first.
@@ -28,11 +30,9 @@ pub struct Client {
 
 impl Client {
     pub fn new(connection: Connection) -> Result<Self, Error> {
-        Ok(Self {
-            target: Arc::new(Target::new(connection)?),
-            patience: Patience::default(),
-            concessions: Arc::default(),
-        })
+        let target = Arc::new(Target::new(connection)?);
+        let concessions = Arc::new(Mutex::new(Concessions::known(&target)));
+        Ok(Self { target, patience: Patience::default(), concessions })
     }
 
     pub fn with_patience(self, patience: Patience) -> Self {
@@ -87,7 +87,10 @@ impl Client {
         shown: &mut String,
         progress: &(dyn Fn(Progress) + Send + Sync),
     ) -> Result<Reply, Failure> {
-        let outgoing = self.target.wire.encode(&self.target, request, concessions);
+        let outgoing = match local::ollama(&self.target, self.patience.silence).await? {
+            Some(model) => wire::ollama::encode(&self.target, model, request, concessions)?,
+            None => self.target.wire.encode(&self.target, request, concessions),
+        };
         progress(Progress::Sending { url: address::shown(&outgoing.url), body: outgoing.body.clone() });
         let mut on_text = |text: &str| {
             if !text.is_empty() {
@@ -97,9 +100,11 @@ impl Client {
         };
         let reply =
             Exchange { target: &self.target, silence: self.patience.silence }.reply(outgoing, &mut on_text).await?;
-        // Only the end of a reply can reveal that its start was reasoning.
+        // Only the end of a reply can reveal that its start was reasoning, and some servers send no deltas.
         if *shown != reply.said.text {
-            progress(Progress::Reset);
+            if !shown.is_empty() {
+                progress(Progress::Reset);
+            }
             progress(Progress::Text(reply.said.text.clone()));
         }
         Ok(reply)
@@ -138,10 +143,16 @@ impl Client {
         let Target { wire, secrets, .. } = &*self.target;
         let exchange = Exchange { target: &self.target, silence: self.patience.silence };
         let listing = async {
-            let body = exchange.get(wire.models_url(&self.target)).await;
-            body.and_then(|body| wire.models(&self.target, &body)).map_err(|failure| failure.into_error(secrets))
+            let (mut models, mut next) = (Vec::new(), wire.models_url(&self.target, None));
+            for _ in 0..LISTED_PAGES {
+                let Some(url) = next else { break };
+                let page = exchange.get(url).await?;
+                models.extend(wire.models(&self.target, &page)?);
+                next = wire.models_url(&self.target, Some(&page));
+            }
+            Ok::<_, Failure>(models)
         };
-        let mut models = self.within(LISTING, listing).await?;
+        let mut models = self.within(LISTING, listing.map_err(|failure| failure.into_error(secrets))).await?;
         models.sort();
         models.dedup();
         Ok(models)

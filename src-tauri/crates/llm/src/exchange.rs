@@ -24,14 +24,14 @@ pub(crate) struct Exchange<'a> {
 }
 
 impl Exchange<'_> {
-    pub async fn reply(&self, outgoing: Outgoing, on_text: OnText<'_>) -> Result<Reply, Failure> {
+    pub async fn reply(&self, outgoing: Outgoing<'_>, on_text: OnText<'_>) -> Result<Reply, Failure> {
         if outgoing.body.len() > REQUEST_BYTES {
             let mut failure = Failure::too_large("The conversation", REQUEST_BYTES);
             failure.kind = ErrorKind::ContextOverflow;
             return Err(failure);
         }
         let mut response = self.send(outgoing.url, Some(outgoing.body)).await?;
-        let mut decoder = self.target.wire.decoder(self.target);
+        let mut decoder = outgoing.decoder;
 
         // Content types are often wrong, so the first character says what is coming.
         let mut start = Vec::new();
@@ -43,7 +43,7 @@ impl Exchange<'_> {
         }
         match opening(&start).first() {
             Some(b'<') => Err(Failure::not_a_model(opening(&start))),
-            Some(b'{' | b'[') => {
+            Some(b'{' | b'[') if !decoder.reads_lines() => {
                 decoder.whole(&self.json(response, start).await?, on_text)?;
                 decoder.finish(on_text)
             }
@@ -66,7 +66,7 @@ impl Exchange<'_> {
         mut decoder: Box<dyn Decoder + '_>,
         on_text: OnText<'_>,
     ) -> Result<Reply, Failure> {
-        let mut parser = sse::Parser::default();
+        let mut parser = sse::Parser::new(decoder.reads_lines());
         let (mut bytes, mut total, mut stage) = (start.clone(), 0, None);
         loop {
             total += bytes.len();

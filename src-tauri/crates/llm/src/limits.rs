@@ -13,3 +13,5 @@ pub const CALLS: usize = 256;
 pub const ERROR_BYTES: usize = 64 * 1024;
 /// What an error quotes of the server's own words.
 pub const QUOTED_CHARS: usize = 500;
+/// The pages that are read of a list of models.
+pub const LISTED_PAGES: usize = 20;

@@ -1,5 +1,6 @@
 //! What a server's error means. Providers agree on little, so the status, the codes and the words all count.
 
+use assay_protocol::Provider;
 use serde_json::Value;
 
 use crate::ErrorKind::{self, *};
@@ -18,6 +19,9 @@ const SPENT: &[&str] = &[
     "accountoverdue",
     "budget_exceeded",
     "key limit exceeded",
+    "specified api usage limits",
+    // In the id of a quota of Gemini's.
+    "perday",
 ];
 const TOO_LONG: &[&str] = &[
     "context_length_exceeded",
@@ -25,6 +29,7 @@ const TOO_LONG: &[&str] = &[
     "context length",
     "context window",
     "context size",
+    "context limit",
     "prompt is too long",
     "prompt too long",
     "input is too long",
@@ -57,7 +62,9 @@ pub(crate) fn explain(target: &Target, status: Option<u16>, body: &str) -> Failu
     let quote = words(error).unwrap_or_else(|| if body.trim_start().starts_with('<') { "" } else { body }.to_owned());
     let details = || error["details"].as_array().into_iter().flatten();
     let codes = ["code", "type", "status"].iter().map(|field| &error[field]).chain(details().map(|one| &one["reason"]));
-    let clues = codes.filter_map(Value::as_str).chain([&*quote]).collect::<Vec<_>>().join(" ").to_lowercase();
+    let quotas = details().filter_map(|one| one["violations"].as_array()).flatten().map(|one| &one["quotaId"]);
+    let clues =
+        codes.chain(quotas).filter_map(Value::as_str).chain([&*quote]).collect::<Vec<_>>().join(" ").to_lowercase();
     let code = error["code"].as_u64().or_else(|| error["code"].as_str()?.parse().ok());
     let status = status.or_else(|| code.and_then(|code| code.try_into().ok()).filter(|code| (400..600).contains(code)));
 
@@ -65,6 +72,10 @@ pub(crate) fn explain(target: &Target, status: Option<u16>, body: &str) -> Failu
     let mut failure = describe(target, classify(status, &clues), status).quoting(quote);
     failure.wait = wait;
     failure
+}
+
+pub(crate) fn too_long(target: &Target) -> Failure {
+    describe(target, ContextOverflow, None)
 }
 
 fn words(error: &Value) -> Option<String> {
@@ -79,6 +90,8 @@ fn classify(status: Option<u16>, clues: &str) -> ErrorKind {
         _ if says(SPENT) => Quota,
         Some(402) => Quota,
         Some(401) => BadKey,
+        // One request is more than the account may send in a minute, so waiting cannot help.
+        Some(429) if says(&["request too large"]) => ContextOverflow,
         Some(429) => Transient,
         _ if says(BAD_KEY) => BadKey,
         _ if says(NO_TOOLS) => NoTools,
@@ -104,7 +117,10 @@ fn describe(target: &Target, kind: ErrorKind, status: Option<u16>) -> Failure {
         ),
         (ContextOverflow, _) => (
             format!("The conversation is too long for the model \"{model}\""),
-            "Start a new session, or choose a model with a longer context.",
+            match target.provider {
+                Provider::Ollama => "Raise the model's context length in Settings, or start a new session.",
+                _ => "Start a new session, or choose a model with a longer context.",
+            },
         ),
         (NoTools, _) => (format!("The model \"{model}\" takes no tools"), "It can still work through code fences."),
         (UnknownModel, _) => (

@@ -1,4 +1,4 @@
-//! Server-sent events, from bytes that may be split anywhere.
+//! Server-sent events or lines of JSON, from bytes that may be split anywhere.
 
 use std::mem::take;
 
@@ -13,12 +13,18 @@ pub(crate) struct Event {
 
 #[derive(Default)]
 pub(crate) struct Parser {
+    /// Each line is an event.
+    by_line: bool,
     line: Vec<u8>,
     after_cr: bool,
     event: Event,
 }
 
 impl Parser {
+    pub fn new(by_line: bool) -> Self {
+        Self { by_line, ..Self::default() }
+    }
+
     pub fn push(&mut self, bytes: &[u8]) -> Result<Vec<Event>, Failure> {
         let mut events = Vec::new();
         for piece in bytes.split_inclusive(|byte| matches!(byte, b'\r' | b'\n')) {
@@ -51,6 +57,9 @@ impl Parser {
         let line = line.trim_start_matches('\u{feff}');
         if line.is_empty() {
             return Some(take(&mut self.event)).filter(|event| !event.data.is_empty());
+        }
+        if self.by_line {
+            return Some(Event { name: String::new(), data: line.to_owned() });
         }
         let (field, value) = line.split_once(':').unwrap_or((line, ""));
         let value = value.strip_prefix(' ').unwrap_or(value);

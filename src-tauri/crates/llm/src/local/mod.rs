@@ -9,7 +9,7 @@ use std::time::Duration;
 use assay_protocol::Provider;
 pub use find::find_local;
 use memo::Memo;
-pub(crate) use ollama::ollama;
+pub(crate) use ollama::{OllamaModel, ollama};
 use serde_json::Value;
 use tokio::time::timeout;
 

@@ -15,6 +15,8 @@ use crate::{ErrorKind, address};
 /// Ollama's own default of 4,096 tokens hardly holds a first request, and a model's full length can exhaust memory.
 const USUAL_CONTEXT: u64 = 16_384;
 
+const REFUSES_SINCE: &[u32] = &[0, 13];
+
 static MODELS: Memo<Option<OllamaModel>> = Memo::new();
 
 #[derive(Debug, Clone, Copy)]
@@ -23,6 +25,9 @@ pub(crate) struct OllamaModel {
     longest: Option<u64>,
     /// The `num_ctx` of its Modelfile.
     preset: Option<u64>,
+    pub sees: bool,
+    /// Whether its server can be told to refuse a conversation that does not fit.
+    pub refuses_overflow: bool,
 }
 
 impl OllamaModel {
@@ -30,16 +35,19 @@ impl OllamaModel {
         setting.or(self.preset).unwrap_or(USUAL_CONTEXT).min(self.longest.unwrap_or(u64::MAX))
     }
 
-    fn from_shown(shown: &Value) -> Option<Self> {
+    fn from_shown(shown: &Value, version: &str) -> Option<Self> {
         // A model in Ollama's cloud has its full length, and refuses what is too long.
         if shown["remote_host"].is_string() {
             return None;
         }
         let info = &shown["model_info"];
-        let longest = info[format!("{}.context_length", info["general.architecture"].as_str()?)].as_u64();
+        let longest =
+            info["general.architecture"].as_str().and_then(|name| info[format!("{name}.context_length")].as_u64());
         let mut parameters = shown["parameters"].as_str().unwrap_or_default().lines();
         let preset = parameters.find_map(|line| line.strip_prefix("num_ctx ")?.trim().parse().ok());
-        Some(Self { longest, preset })
+        let sees = shown["capabilities"].as_array().is_none_or(|can| can.contains(&"vision".into()));
+        let version: Vec<u32> = version.split(['.', '-']).map_while(|number| number.parse().ok()).collect();
+        Some(Self { longest, preset, sees, refuses_overflow: version.as_slice() >= REFUSES_SINCE })
     }
 }
 
@@ -54,14 +62,14 @@ pub(crate) async fn ollama(target: &Target, silence: Duration) -> Result<Option<
     // What is said to be Ollama is waited for, because the other wire would let it cut the conversation.
     let expected = target.provider == Provider::Ollama;
     let exchange = Exchange { target, silence: if expected { silence } else { silence.min(GLANCE) } };
-    match exchange.get(address::beside(&target.base, "api/version")).await {
-        Ok(answer) if answer["version"].is_string() => {}
+    let answer = match exchange.get(address::beside(&target.base, "api/version")).await {
         Err(failure) if failure.kind == ErrorKind::Unreachable || expected && failure.retry => return Err(failure),
-        _ => return Ok(MODELS.put(target, None)),
-    }
+        answer => answer.unwrap_or_default(),
+    };
+    let Some(version) = answer["version"].as_str() else { return Ok(MODELS.put(target, None)) };
     let exchange = Exchange { target, silence };
     match exchange.post(address::beside(&target.base, "api/show"), &json!({"model": target.model})).await {
-        Ok(shown) => Ok(MODELS.put(target, OllamaModel::from_shown(&shown))),
+        Ok(shown) => Ok(MODELS.put(target, OllamaModel::from_shown(&shown, version))),
         Err(failure) if failure.retry || failure.kind == ErrorKind::UnknownModel => Err(failure),
         Err(_) => Ok(MODELS.put(target, None)),
     }

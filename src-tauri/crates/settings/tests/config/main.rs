@@ -5,6 +5,7 @@
 mod environment;
 mod file;
 mod models;
+mod tokens;
 
 use std::path::PathBuf;
 

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use serde_json::{Map, Value};
 
-use super::text;
+use crate::Call;
 use crate::error::Failure;
 use crate::limits::CALLS;
-use crate::{Call, ErrorKind};
+use crate::wire::reading::{distinct, text, too_many_calls};
 
 #[derive(Default)]
 pub(super) struct Calls(Vec<Partial>);
@@ -33,10 +33,7 @@ impl Calls {
         };
         let position = match self.continued(index, id, name, &arguments) {
             Some(position) => position,
-            None if self.0.len() == CALLS => {
-                let cause = format!("The model made more than {CALLS} tool calls in one reply");
-                return Err(Failure::new(ErrorKind::Rejected, cause, "Ask for less at once, or choose another model."));
-            }
+            None if self.0.len() == CALLS => return Err(too_many_calls()),
             None => {
                 self.0.push(Partial { index, ..Partial::default() });
                 self.0.len() - 1
@@ -68,17 +65,16 @@ impl Calls {
         (!other_id && name == call.name && !starts_again()).then_some(position)
     }
 
-    pub fn finish(mut self) -> Vec<Call> {
+    pub fn finish(mut self) -> Result<Vec<Call>, Failure> {
         self.0.retain(|call| !(call.id.is_empty() && call.name.is_empty() && call.arguments.is_empty()));
         if self.0.iter().map(|call| call.index).collect::<HashSet<_>>().len() == self.0.len() {
             self.0.sort_by_key(|call| call.index);
         }
-        let mut seen = HashSet::new();
-        let finished = |Partial { id, name, arguments, meta, .. }| {
-            let usable = !id.is_empty() && seen.insert(id.clone());
-            let wire_id = if usable { id } else { format!("call_{:016x}", fastrand::u64(..)) };
-            Call { wire_id, name, raw_arguments: arguments, provider_meta: (!meta.is_empty()).then(|| meta.into()) }
-        };
-        self.0.into_iter().map(finished).collect()
+        distinct(self.0.into_iter().map(|Partial { id, name, arguments, meta, .. }| Call {
+            wire_id: id,
+            name,
+            raw_arguments: arguments,
+            provider_meta: (!meta.is_empty()).then(|| meta.into()),
+        }))
     }
 }

@@ -3,8 +3,8 @@
 use assay_protocol::Provider;
 use serde_json::{Map, Value, json};
 
-use super::text;
 use crate::connection::Target;
+use crate::wire::reading::text;
 use crate::{Native, Said};
 
 const TEXT_FIELDS: [&str; 3] = ["reasoning_content", "reasoning", "encrypted_content"];

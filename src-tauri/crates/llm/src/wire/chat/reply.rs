@@ -4,13 +4,13 @@ use serde_json::Value;
 
 use super::calls::Calls;
 use super::reasoning::Reasoning;
-use super::text;
-use super::think::Prose;
 use crate::connection::Target;
 use crate::error::Failure;
 use crate::sse::Event;
+use crate::wire::reading::{self, text};
+use crate::wire::think::Prose;
 use crate::wire::{Decoder, Stage};
-use crate::{Reply, Said, Stop, Tokens, refusal};
+use crate::{Reply, Said, Stop, Tokens};
 
 pub(super) struct Assembly<'a> {
     target: &'a Target,
@@ -29,11 +29,8 @@ impl<'a> Assembly<'a> {
 
     fn chunk(&mut self, chunk: &Value, delta: &Value, on_text: &mut dyn FnMut(&str)) -> Result<(), Failure> {
         let choice = &chunk["choices"][0];
-        let failed =
-            |part: &&Value| part["error"].is_object() || text(&part["error"]).is_some() || part["object"] == "error";
-        if let Some(part) = [chunk, choice].into_iter().find(failed) {
-            return Err(refusal::explain(self.target, None, &part.to_string()));
-        }
+        reading::check(self.target, chunk)?;
+        reading::check(self.target, choice)?;
         let parts = delta["content"].as_array().into_iter().flatten().filter(|part| part["type"] == "text");
         for words in parts.map(|part| &part["text"]).chain([&delta["content"], &delta["refusal"]]).filter_map(text) {
             self.prose.push(words, on_text);
@@ -55,20 +52,10 @@ impl<'a> Assembly<'a> {
 
 impl Decoder for Assembly<'_> {
     fn event(&mut self, event: &Event, on_text: &mut dyn FnMut(&str)) -> Result<Stage, Failure> {
-        let data = event.data.trim();
-        if event.name == "error" {
-            return Err(refusal::explain(self.target, None, data));
+        for chunk in reading::objects(self.target, event)? {
+            self.chunk(&chunk, &chunk["choices"][0]["delta"], on_text)?;
         }
-        // Some servers leave out the blank line between events, so that several arrive as one.
-        let (data, ended) = data.strip_suffix("[DONE]").map_or((data, false), |rest| (rest, true));
-        if data.starts_with('{') {
-            for chunk in serde_json::Deserializer::from_str(data).into_iter::<Value>() {
-                // Skipping it could drop a line from the middle of a cell.
-                let chunk = chunk.map_err(|_| Failure::passing("A part of the model's reply was garbled"))?;
-                self.chunk(&chunk, &chunk["choices"][0]["delta"], on_text)?;
-            }
-        }
-        Ok(match (ended, &self.finish_reason) {
+        Ok(match (event.data.trim_end().ends_with("[DONE]"), &self.finish_reason) {
             (true, _) => Stage::Ended,
             (false, Some(_)) => Stage::Stopped,
             (false, None) => Stage::Open,
@@ -98,7 +85,7 @@ impl Decoder for Assembly<'_> {
             }
             reason => Stop::Withheld(reason.to_owned()),
         };
-        let calls = self.calls.finish();
+        let calls = self.calls.finish()?;
         let has_native = !self.reasoning.is_empty() || calls.iter().any(|call| call.provider_meta.is_some());
         let native = has_native.then_some(self.reasoning.into_native(self.target));
         Ok(Reply { said: Said { text: self.prose.finish(on_text), calls, native }, stop, tokens: self.tokens })

@@ -83,16 +83,30 @@ pub struct Server {
 impl Server {
     /// Gives `answers` in order, and the last one from then on.
     pub async fn new(answers: impl Into<Vec<Answer>>) -> Self {
+        Self::with_pages(Value::Null, answers).await
+    }
+
+    /// `pages` has, by path, what the server tells about itself. Requests for those are not among `heard`.
+    pub async fn with_pages(pages: Value, answers: impl Into<Vec<Answer>>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         let server = Self { url, heard: Arc::default(), hung_up: Arc::default() };
         let (answers, heard, hung_up) = (answers.into(), server.heard.clone(), server.hung_up.clone());
         tokio::spawn(async move {
-            for answer in answers.iter().chain(std::iter::repeat(answers.last().unwrap())) {
+            let mut answers = answers.iter().chain(std::iter::repeat(answers.last().unwrap()));
+            loop {
                 let mut socket = BufReader::new(listener.accept().await.unwrap().0);
                 let request = read(&mut socket).await;
-                heard.lock().push(request);
-                tokio::spawn(write(socket, answer.clone(), hung_up.clone()));
+                let path = request.0.split(' ').nth(1).unwrap_or_default();
+                let answer = match pages.get(path) {
+                    Some(page) => raw(200, page.to_string()),
+                    None if ["/api/version", "/props", "/api/v0/models"].contains(&path) => raw(404, "Not found"),
+                    None => {
+                        heard.lock().push(request);
+                        answers.next().unwrap().clone()
+                    }
+                };
+                tokio::spawn(write(socket, answer, hung_up.clone()));
             }
         });
         server
@@ -103,6 +117,7 @@ impl Server {
             provider,
             base_url: Some(format!("{}/v1", self.url)),
             model: "small".to_owned(),
+            context_length: None,
             api_key: Some(Secret::new(KEY)),
             headers: vec![("X-Campus".to_owned(), Secret::new(format!("Token {GATEWAY_TOKEN}")))],
         }
@@ -152,15 +167,25 @@ pub fn user(text: &str) -> Item {
     Item::User(vec![Part::Text(text.to_owned())])
 }
 
+pub fn result(id: &str, text: &str, is_error: bool) -> Item {
+    Item::ToolResult { wire_id: id.to_owned(), name: "glob".to_owned(), text: text.to_owned(), is_error }
+}
+
+pub fn figure() -> Item {
+    Item::User(vec![Part::Text("Figure".into()), Part::Image { media_type: "image/png".into(), base64: "AA==".into() }])
+}
+
 pub fn request(items: Vec<Item>) -> Request {
     let tool =
         ToolSpec { name: "glob".into(), description: "Finds files.".into(), parameters: json!({"type": "object"}) };
     Request { system: "Be careful.".to_owned(), items, tools: vec![tool] }
 }
 
+/// With its progress, except for `Sending`.
 pub async fn complete(client: &Client, request: &Request) -> (Result<Reply, Error>, Vec<Progress>) {
     let seen = Mutex::new(Vec::new());
     let outcome = client.complete(request, &|progress| seen.lock().push(progress)).await;
+    seen.lock().retain(|step| !matches!(step, Progress::Sending { .. }));
     (outcome, seen.into_inner())
 }
 
@@ -169,6 +194,6 @@ pub fn shown(progress: &[Progress]) -> String {
     progress.iter().fold(String::new(), |so_far, step| match step {
         Progress::Text(text) => so_far + text,
         Progress::Reset => String::new(),
-        Progress::Retry { .. } => so_far,
+        Progress::Retry { .. } | Progress::Sending { .. } => so_far,
     })
 }

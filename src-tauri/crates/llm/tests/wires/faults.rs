@@ -18,6 +18,9 @@ async fn lasting_faults_fail_at_once_with_their_cause() {
         (refusal(401, "Who are you?"), BadKey, "API key"),
         (raw(400, r#"[{"error":{"message":"No.","details":[{"reason":"API_KEY_INVALID"}]}}]"#), BadKey, "API key"),
         (coded(429, "insufficient_quota").with("x-should-retry", "true"), Quota, "Add credit"),
+        (raw(429, r#"{"error":{"details":[{"violations":[{"quotaId":"RequestsPerDay"}]}]}}"#), Quota, "spent"),
+        (refusal(429, "Request too large for small on tokens per min"), ContextOverflow, "too long"),
+        (refusal(400, "input length and `max_tokens` exceed context limit"), ContextOverflow, "too long"),
         (refusal(402, "Pay up"), Quota, "Pay up"),
         (coded(400, "context_length_exceeded"), ContextOverflow, "too long"),
         (refusal(500, "the request exceeds the available context size"), ContextOverflow, "too long"),
@@ -88,8 +91,7 @@ async fn retries_wait_as_asked_and_end() {
 #[tokio::test]
 async fn a_stalled_stream_is_retried() {
     let server = Server::new([Answer { end: End::Hangs, ..events(&[]) }]).await;
-    let client =
-        server.client(Provider::Ollama).with_patience(Patience { silence: Duration::from_millis(50), ..QUICK });
+    let client = server.client(Provider::Ark).with_patience(Patience { silence: Duration::from_millis(50), ..QUICK });
     let (outcome, progress) = complete(&client, &request(vec![user("Go")])).await;
     assert!(outcome.unwrap_err().message.contains("sent nothing"));
     assert_eq!(progress.len(), 2);
@@ -100,6 +102,7 @@ async fn dropping_the_future_closes_the_connection() {
     let server = Server::new([Answer { end: End::Hangs, ..events(&[delta(json!({"content": "Half"}))]) }]).await;
     let (client, (sender, mut progress)) = (server.client(Provider::Ollama), tokio::sync::mpsc::unbounded_channel());
     let task = tokio::spawn(async move { client.complete(&request(vec![]), &|step| sender.send(step).unwrap()).await });
+    assert!(matches!(progress.recv().await, Some(Progress::Sending { .. })));
     assert_eq!(progress.recv().await, Some(Progress::Text("Half".to_owned())));
     task.abort();
     tokio::time::timeout(Duration::from_secs(30), server.hung_up.notified()).await.unwrap();

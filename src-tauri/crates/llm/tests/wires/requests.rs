@@ -1,14 +1,11 @@
-//! What is sent.
+//! What is sent on the Chat Completions wire.
 
 use assay_llm::*;
 use assay_protocol::Provider::{self, *};
 use serde_json::{Value, json};
 
+use crate::scripts::*;
 use crate::server::*;
-
-fn result(id: &str, text: &str, is_error: bool) -> Item {
-    Item::ToolResult { wire_id: id.to_owned(), name: "glob".to_owned(), text: text.to_owned(), is_error }
-}
 
 fn history() -> Vec<Item> {
     let call = |id: &str, raw: &str| Call {
@@ -23,19 +20,10 @@ fn history() -> Vec<Item> {
         Item::Assistant(Said { text: String::new(), calls, native: None }),
         result("a", "", false),
         result("b", "Not JSON", true),
-        Item::User(vec![
-            Part::Text("Figure".into()),
-            Part::Image { media_type: "image/png".into(), base64: "AA==".into() },
-        ]),
+        figure(),
         Item::Assistant(Said::default()),
         user("More"),
     ]
-}
-
-async fn sent(provider: Provider, request: &Request) -> String {
-    let server = Server::new([says("Yes")]).await;
-    server.client(provider).complete(request, &|_| {}).await.unwrap();
-    server.heard.lock().remove(0).1
 }
 
 async fn messages(provider: Provider, request: &Request) -> Value {
@@ -68,19 +56,6 @@ async fn a_history_is_translated_with_results_next_to_their_calls() {
 async fn without_tools_calls_become_prose() {
     let body = sent(Ollama, &Request { tools: vec![], ..request(history()) }).await;
     assert!(!body.contains("tool") && body.contains("{oops") && body.contains("Error: Not JSON"), "{body}");
-}
-
-#[tokio::test]
-async fn a_longer_history_only_appends() {
-    for (provider, tools) in Provider::ALL.into_iter().flat_map(|provider| [(provider, 0), (provider, 1)]) {
-        let mut request = request(history());
-        request.tools.truncate(tools);
-        let whole = sent(provider, &request).await;
-        assert_eq!(whole, sent(provider, &request).await);
-        while request.items.pop().is_some() {
-            assert!(whole.starts_with(sent(provider, &request).await.strip_suffix("]}").unwrap()));
-        }
-    }
 }
 
 #[tokio::test]
@@ -125,11 +100,12 @@ async fn what_a_server_refuses_is_left_out_from_then_on() {
         (422, "stream_options: Extra inputs are not permitted", "stream_options"),
         (400, "unknown variant `image_url`, expected `text`", "base64"),
         (500, "image input is not supported", "base64"),
+        (400, "Tool call id was a but must be a-z, A-Z, 0-9, with a length of 9.", "\"a\""),
         (400, "property 'reasoning_content' is unsupported", "reasoning_content"),
         (500, "Conversation roles must alternate user/assistant", "\"system\""),
     ] {
         let server = Server::new([refusal(status, words), says("Yes")]).await;
-        let client = server.client(Deepseek);
+        let client = server.client(if gone == "base64" { Ark } else { Deepseek });
         for _ in 0..2 {
             assert_eq!(complete(&client, &request(history())).await.1, [Progress::Text("Yes".to_owned())]);
         }

@@ -1,0 +1,108 @@
+//! A Messages reply, put together block by block.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Value};
+
+use super::{LAYOUT, PREFIX, prose};
+use crate::connection::Target;
+use crate::error::Failure;
+use crate::sse::Event;
+use crate::wire::reading::{self, list, text};
+use crate::wire::{Decoder, Stage, native};
+use crate::{Reply, Said, Stop, Tokens};
+
+/// Where a call's arguments gather as text. Its `input` is only a placeholder in a stream.
+const ARGUMENTS: &str = "partial_json";
+
+pub(super) struct Assembly<'a> {
+    target: &'a Target,
+    prefix: String,
+    blocks: BTreeMap<u64, Map<String, Value>>,
+    stop_reason: Option<String>,
+    /// Each count is a total, and replaces the one before.
+    usage: BTreeMap<String, u64>,
+}
+
+impl<'a> Assembly<'a> {
+    pub fn new(target: &'a Target, prefix: String) -> Self {
+        Self { target, prefix, blocks: BTreeMap::new(), stop_reason: None, usage: BTreeMap::new() }
+    }
+
+    fn open(&mut self, index: u64, block: &Value, on_text: &mut dyn FnMut(&str)) {
+        on_text(&prose(std::slice::from_ref(block)));
+        self.blocks.insert(index, block.as_object().cloned().unwrap_or_default());
+    }
+
+    fn add(&mut self, index: u64, delta: &Value, on_text: &mut dyn FnMut(&str)) -> Result<(), Failure> {
+        let block = self.blocks.get_mut(&index).ok_or_else(reading::garbled)?;
+        for field in ["text", "thinking", "signature", ARGUMENTS] {
+            let Some(more) = text(&delta[field]) else { continue };
+            match block.get_mut(field) {
+                Some(Value::String(so_far)) => so_far.push_str(more),
+                _ => drop(block.insert(field.to_owned(), more.into())),
+            }
+        }
+        on_text(text(&delta["text"]).unwrap_or_default());
+        Ok(())
+    }
+
+    fn note(&mut self, stop_reason: &Value, usage: &Value) {
+        self.stop_reason = text(stop_reason).map(str::to_owned).or(self.stop_reason.take());
+        let counts = usage.as_object().into_iter().flatten();
+        self.usage.extend(counts.filter_map(|(name, count)| Some((name.clone(), count.as_u64()?))));
+    }
+
+    fn tokens(&self) -> Option<Tokens> {
+        let count = |name: &str| self.usage.get(name).copied().unwrap_or(0);
+        let cached = count("cache_read_input_tokens");
+        let fresh = self.usage.get("input_tokens")?.saturating_add(count("cache_creation_input_tokens"));
+        Some(Tokens { input: fresh.saturating_add(cached), cached, output: count("output_tokens") })
+    }
+}
+
+impl Decoder for Assembly<'_> {
+    fn event(&mut self, event: &Event, on_text: &mut dyn FnMut(&str)) -> Result<Stage, Failure> {
+        for event in reading::objects(self.target, event)? {
+            reading::check(self.target, &event)?;
+            let index = event["index"].as_u64().unwrap_or(0);
+            match text(&event["type"]).unwrap_or_default() {
+                "message_start" => self.note(&Value::Null, &event["message"]["usage"]),
+                "content_block_start" => self.open(index, &event["content_block"], on_text),
+                "content_block_delta" => self.add(index, &event["delta"], on_text)?,
+                "message_delta" => self.note(&event["delta"]["stop_reason"], &event["usage"]),
+                "message_stop" => return Ok(Stage::Ended),
+                _ => {}
+            }
+        }
+        Ok(if self.stop_reason.is_some() { Stage::Stopped } else { Stage::Open })
+    }
+
+    fn whole(&mut self, body: &Value, on_text: &mut dyn FnMut(&str)) -> Result<(), Failure> {
+        reading::check(self.target, body)?;
+        if !body["content"].is_array() {
+            return Err(Failure::not_a_model(body.to_string().as_bytes()));
+        }
+        (0..).zip(list(&body["content"])).for_each(|(index, block)| self.open(index, block, on_text));
+        self.note(&body["stop_reason"], &body["usage"]);
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>, _: &mut dyn FnMut(&str)) -> Result<Reply, Failure> {
+        let stop = match self.stop_reason.as_deref().ok_or_else(Failure::cut_off)? {
+            "end_turn" | "tool_use" | "stop_sequence" => Stop::Done,
+            "max_tokens" | "model_context_window_exceeded" => Stop::Length,
+            reason => Stop::Withheld(reason.to_owned()),
+        };
+        let tokens = self.tokens();
+        let blocks: Vec<_> = self.blocks.into_values().map(Value::Object).collect();
+        let call = |block: &Value| {
+            reading::call(&block["id"], &block["name"], block.get(ARGUMENTS).unwrap_or(&block["input"]))
+        };
+        let calls = reading::distinct(blocks.iter().filter(|block| (LAYOUT.is_call)(block)).map(call))?;
+        let text = prose(&blocks);
+        let mut native = native::keep(self.target, blocks);
+        native.blocks[PREFIX] = self.prefix.into();
+        Ok(Reply { said: Said { text, calls, native: (stop == Stop::Done).then_some(native) }, stop, tokens })
+    }
+}

@@ -1,0 +1,55 @@
+//! Google's generateContent wire.
+
+mod reply;
+mod request;
+
+use reqwest::Url;
+use serde_json::Value;
+
+use super::native::Layout;
+use super::reading::{self, list, text};
+use super::{Concessions, Outgoing, Wire};
+use crate::connection::Target;
+use crate::error::Failure;
+use crate::{Request, address};
+
+const LAYOUT: Layout = Layout { prose, is_call: |part| part["functionCall"].is_object() };
+const SIGNATURE: &str = "thoughtSignature";
+
+pub(super) struct Gemini;
+
+impl Wire for Gemini {
+    fn headers(&self, key: Option<&str>) -> Vec<(&'static str, String)> {
+        key.map(|key| ("x-goog-api-key", key.to_owned())).into_iter().collect()
+    }
+
+    fn encode<'a>(&self, target: &'a Target, request: &Request, concessions: Concessions) -> Outgoing<'a> {
+        let mut url = address::endpoint(&target.base, "models");
+        if let Ok(mut path) = url.path_segments_mut() {
+            path.push(&format!("{}:streamGenerateContent", target.model.trim_start_matches("models/")));
+        }
+        url.query_pairs_mut().append_pair("alt", "sse");
+        let body = request::body(target, request, concessions).to_string();
+        Outgoing { url, body, decoder: Box::new(reply::Assembly::new(target)) }
+    }
+
+    fn models_url(&self, target: &Target, previous: Option<&Value>) -> Option<Url> {
+        let mut url = address::endpoint(&target.base, "models");
+        url.query_pairs_mut().append_pair("pageSize", "1000");
+        if let Some(page) = previous {
+            url.query_pairs_mut().append_pair("pageToken", text(&page["nextPageToken"])?);
+        }
+        Some(url)
+    }
+
+    fn models(&self, target: &Target, page: &Value) -> Result<Vec<String>, Failure> {
+        reading::check(target, page)?;
+        let converses = |model: &&Value| list(&model["supportedGenerationMethods"]).contains(&"generateContent".into());
+        let names = list(&page["models"]).iter().filter(converses).filter_map(|model| text(&model["name"]));
+        Ok(names.map(|name| name.trim_start_matches("models/").to_owned()).collect())
+    }
+}
+
+fn prose(parts: &[Value]) -> String {
+    parts.iter().filter(|part| part["thought"] != true).filter_map(|part| text(&part["text"])).collect()
+}

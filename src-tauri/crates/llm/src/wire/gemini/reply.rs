@@ -1,0 +1,99 @@
+//! A generateContent reply, put together from the parts in its chunks.
+
+use serde_json::Value;
+
+use super::{LAYOUT, SIGNATURE, prose};
+use crate::connection::Target;
+use crate::error::Failure;
+use crate::sse::Event;
+use crate::wire::reading::{self, list, text};
+use crate::wire::{Decoder, Stage, native};
+use crate::{Reply, Said, Stop, Tokens};
+
+pub(super) struct Assembly<'a> {
+    target: &'a Target,
+    parts: Vec<Value>,
+    finish_reason: Option<String>,
+    tokens: Option<Tokens>,
+}
+
+impl<'a> Assembly<'a> {
+    pub fn new(target: &'a Target) -> Self {
+        Self { target, parts: Vec::new(), finish_reason: None, tokens: None }
+    }
+
+    fn chunk(&mut self, chunk: &Value, on_text: &mut dyn FnMut(&str)) -> Result<(), Failure> {
+        reading::check(self.target, chunk)?;
+        let candidate = &chunk["candidates"][0];
+        let parts = list(&candidate["content"]["parts"]);
+        on_text(&prose(parts));
+        parts.iter().filter(|part| part.is_object()).for_each(|part| self.push(part));
+        // A later "STOP" must not make a reply that was cut short look whole.
+        if let Some(reason) = text(&candidate["finishReason"]).or(text(&chunk["promptFeedback"]["blockReason"]))
+            && self.finish_reason.as_deref().is_none_or(|earlier| earlier == "STOP")
+        {
+            self.finish_reason = Some(reason.to_owned());
+        }
+        self.tokens = tokens(&chunk["usageMetadata"]).or(self.tokens);
+        Ok(())
+    }
+
+    /// A part with a signature stays as it came. Other words are joined, and other thoughts dropped.
+    fn push(&mut self, part: &Value) {
+        let is_plain = |part: &Value| part["text"].is_string() && text(&part[SIGNATURE]).is_none();
+        if !is_plain(part) {
+            return self.parts.push(part.clone());
+        }
+        let Some(more) = text(&part["text"]).filter(|_| part["thought"] != true) else { return };
+        match self.parts.last_mut().filter(|last| is_plain(last)).map(|last| &mut last["text"]) {
+            Some(Value::String(so_far)) => so_far.push_str(more),
+            _ => self.parts.push(part.clone()),
+        }
+    }
+}
+
+impl Decoder for Assembly<'_> {
+    fn event(&mut self, event: &Event, on_text: &mut dyn FnMut(&str)) -> Result<Stage, Failure> {
+        for chunk in reading::objects(self.target, event)? {
+            self.chunk(&chunk, on_text)?;
+        }
+        Ok(if self.finish_reason.is_some() { Stage::Stopped } else { Stage::Open })
+    }
+
+    fn whole(&mut self, body: &Value, on_text: &mut dyn FnMut(&str)) -> Result<(), Failure> {
+        let chunks = if body.is_array() { list(body) } else { std::slice::from_ref(body) };
+        chunks.iter().try_for_each(|chunk| self.chunk(chunk, on_text))?;
+        if self.finish_reason.is_none() && self.parts.is_empty() {
+            return Err(Failure::not_a_model(body.to_string().as_bytes()));
+        }
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>, _: &mut dyn FnMut(&str)) -> Result<Reply, Failure> {
+        let stop = match self.finish_reason.as_deref().ok_or_else(Failure::cut_off)? {
+            "STOP" => Stop::Done,
+            "MAX_TOKENS" => Stop::Length,
+            // The call is not handed over, so there is nothing to answer, and another try usually works.
+            reason @ ("MALFORMED_FUNCTION_CALL" | "UNEXPECTED_TOOL_CALL") => {
+                return Err(
+                    Failure::passing("The model made a tool call that its server could not use").quoting(reason)
+                );
+            }
+            reason => Stop::Withheld(reason.to_owned()),
+        };
+        let calls = self.parts.iter().filter(|part| (LAYOUT.is_call)(part)).map(|part| &part["functionCall"]);
+        let calls = reading::distinct(calls.map(|call| reading::call(&call["id"], &call["name"], &call["args"])))?;
+        let text = prose(&self.parts);
+        let native = (stop == Stop::Done).then_some(native::keep(self.target, self.parts));
+        Ok(Reply { said: Said { text, calls, native }, stop, tokens: self.tokens })
+    }
+}
+
+fn tokens(usage: &Value) -> Option<Tokens> {
+    let count = |name: &str| usage[name].as_u64().unwrap_or(0);
+    Some(Tokens {
+        input: usage["promptTokenCount"].as_u64()?,
+        cached: count("cachedContentTokenCount"),
+        output: count("candidatesTokenCount").saturating_add(count("thoughtsTokenCount")),
+    })
+}

@@ -1,0 +1,103 @@
+//! A history, as the body of a generateContent request.
+
+use std::collections::HashMap;
+
+use serde_json::{Value, json};
+
+use super::{LAYOUT, SIGNATURE};
+use crate::connection::Target;
+use crate::wire::Concessions;
+use crate::wire::history::{self, Ids};
+use crate::{Call, Item, Part, Request, Said, ToolSpec};
+
+/// Gemini refuses a call without a signature, and takes this for one that another model made.
+const UNSIGNED: &str = "skip_thought_signature_validator";
+
+/// Results are the user's too, but go in a content of their own, with exactly as many parts as there were calls.
+#[derive(PartialEq)]
+enum Speaker {
+    User,
+    Model,
+    Tools,
+}
+
+pub(super) fn body(target: &Target, request: &Request, concessions: Concessions) -> Value {
+    let mut body = json!({});
+    if !request.tools.is_empty() {
+        body["tools"] = json!([{"functionDeclarations": request.tools.iter().map(tool).collect::<Value>()}]);
+    }
+    if !request.system.trim().is_empty() {
+        body["systemInstruction"] = json!({"parts": [{"text": request.system}]});
+    }
+    let mut contents: Vec<(Speaker, Vec<Value>)> = Vec::new();
+    // Only a call to which Gemini gave an id has it quoted in its result.
+    let mut given_ids: HashMap<String, Value> = HashMap::new();
+    for item in history::opened_by_user(history::tidy(request, concessions, Ids::Any)) {
+        let (speaker, parts) = match item {
+            Item::User(parts) => (Speaker::User, parts.iter().map(part).collect()),
+            Item::Assistant(said) => {
+                let parts = LAYOUT
+                    .kept(target, &said, concessions)
+                    .map_or_else(|| neutral(&said), |kept| replayed(kept, &said));
+                let ids = parts.iter().filter_map(|part| part.get("functionCall")).map(|call| call["id"].clone());
+                given_ids = said.calls.into_iter().map(|call| call.wire_id).zip(ids).collect();
+                (Speaker::Model, parts)
+            }
+            Item::ToolResult { wire_id, name, text, is_error } => {
+                let field = if is_error { "error" } else { "output" };
+                let mut result = json!({"name": name, "response": {field: text}});
+                if let Some(id) = given_ids.remove(&wire_id).filter(Value::is_string) {
+                    result["id"] = id;
+                }
+                (Speaker::Tools, vec![json!({"functionResponse": result})])
+            }
+        };
+        match contents.last_mut() {
+            Some((last, so_far)) if *last == speaker => so_far.extend(parts),
+            _ => contents.push((speaker, parts)),
+        }
+    }
+    let role = |speaker: Speaker| if speaker == Speaker::Model { "model" } else { "user" };
+    body["contents"] =
+        contents.into_iter().map(|(speaker, parts)| json!({"role": role(speaker), "parts": parts})).collect();
+    body
+}
+
+/// The field `parameters` takes only a part of JSON Schema, without `additionalProperties` or lists of types.
+fn tool(ToolSpec { name, description, parameters }: &ToolSpec) -> Value {
+    let mut schema = parameters.clone();
+    if let Some(keywords) = schema.as_object_mut() {
+        keywords.shift_remove("$schema");
+    }
+    json!({"name": name, "description": description, "parametersJsonSchema": schema})
+}
+
+fn part(part: &Part) -> Value {
+    match part {
+        Part::Text(text) => json!({"text": text}),
+        Part::Image { media_type, base64 } => json!({"inlineData": {"mimeType": media_type, "data": base64}}),
+    }
+}
+
+fn neutral(said: &Said) -> Vec<Value> {
+    let words = (!said.text.trim().is_empty()).then(|| json!({"text": said.text}));
+    let mut calls: Vec<_> = said.calls.iter().map(|call| with_call(json!({}), call)).collect();
+    if let Some(first) = calls.first_mut() {
+        first[SIGNATURE] = UNSIGNED.into();
+    }
+    words.into_iter().chain(calls).collect()
+}
+
+fn replayed(parts: &[Value], said: &Said) -> Vec<Value> {
+    let mut calls = said.calls.iter();
+    let replay = |part: &Value| {
+        if (LAYOUT.is_call)(part) { calls.next().map(|call| with_call(part.clone(), call)) } else { Some(part.clone()) }
+    };
+    parts.iter().filter_map(replay).collect()
+}
+
+fn with_call(mut part: Value, call: &Call) -> Value {
+    part["functionCall"]["name"] = call.name.as_str().into();
+    part["functionCall"]["args"] = history::arguments(call);
+    part
+}

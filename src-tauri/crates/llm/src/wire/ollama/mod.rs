@@ -1,0 +1,85 @@
+//! Ollama's own chat API. Its Chat Completions endpoint cannot set the context, and drops what does not fit in silence.
+
+mod reply;
+
+use serde_json::{Value, json};
+
+use super::history::{self, Ids};
+use super::{Concessions, Outgoing, chat};
+use crate::connection::Target;
+use crate::error::Failure;
+use crate::local::OllamaModel;
+use crate::{Call, Item, Part, Request, Said, address, refusal};
+
+/// Tables of numbers come close to this, and prose has twice as many.
+const FEWEST_BYTES_PER_TOKEN: u64 = 2;
+
+pub(crate) fn encode<'a>(
+    target: &'a Target,
+    model: OllamaModel,
+    request: &Request,
+    concessions: Concessions,
+) -> Result<Outgoing<'a>, Failure> {
+    let context = model.context_length(target.context_length);
+    let options = json!({"num_ctx": context});
+    let mut body =
+        json!({"model": target.model, "stream": true, "truncate": false, "shift": false, "options": options});
+    if !request.tools.is_empty() {
+        body["tools"] = request.tools.iter().map(chat::tool).collect();
+    }
+    let concessions = Concessions { no_images: concessions.no_images || !model.sees, ..concessions };
+    let system = (!request.system.is_empty()).then(|| json!({"role": "system", "content": request.system}));
+    let items = history::tidy(request, concessions, Ids::Any).into_iter().map(|item| match item {
+        Item::User(parts) => user(&parts),
+        Item::Assistant(said) => assistant(target, &said),
+        Item::ToolResult { wire_id, name, text, .. } => {
+            json!({"role": "tool", "tool_call_id": wire_id, "tool_name": name, "content": text})
+        }
+    });
+    let messages: Vec<_> = system.into_iter().chain(items).collect();
+    if !model.refuses_overflow && text_bytes(&body["tools"], &messages) > context.saturating_mul(FEWEST_BYTES_PER_TOKEN)
+    {
+        return Err(
+            refusal::too_long(target).quoting("This Ollama would cut it without saying so; a newer one does not")
+        );
+    }
+    body["messages"] = messages.into();
+    let decoder = Box::new(reply::Assembly::new(target));
+    Ok(Outgoing { url: address::beside(&target.base, "api/chat"), body: body.to_string(), decoder })
+}
+
+fn text_bytes(tools: &Value, messages: &[Value]) -> u64 {
+    let fields = messages.iter().flat_map(|message| ["content", "thinking", "tool_calls"].map(|name| &message[name]));
+    fields.chain([tools]).map(|field| field.to_string().len() as u64).sum()
+}
+
+fn user(parts: &[Part]) -> Value {
+    let (mut texts, mut images) = (Vec::new(), Vec::new());
+    for part in parts {
+        match part {
+            Part::Text(text) => texts.push(text.as_str()),
+            Part::Image { base64, .. } => images.push(base64),
+        }
+    }
+    let mut message = json!({"role": "user", "content": texts.join("\n\n")});
+    if !images.is_empty() {
+        message["images"] = json!(images);
+    }
+    message
+}
+
+fn assistant(target: &Target, said: &Said) -> Value {
+    let mut message = json!({"role": "assistant", "content": said.text});
+    if !said.calls.is_empty() {
+        message["tool_calls"] = said.calls.iter().map(call).collect();
+        let own = said.native.as_ref().filter(|native| native.provider == target.provider);
+        if let Some(thinking) = own.and_then(|native| native.blocks.get("thinking")) {
+            message["thinking"] = thinking.clone();
+        }
+    }
+    message
+}
+
+fn call(call: &Call) -> Value {
+    json!({"id": call.wire_id, "function": {"name": call.name, "arguments": history::arguments(call)}})
+}

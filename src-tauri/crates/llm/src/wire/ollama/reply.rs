@@ -1,0 +1,68 @@
+//! A reply of Ollama's own chat API: one JSON object on each line.
+
+use serde_json::{Value, json};
+
+use crate::connection::Target;
+use crate::error::Failure;
+use crate::sse::Event;
+use crate::wire::reading::{self, list, text};
+use crate::wire::think::Prose;
+use crate::wire::{Decoder, Stage};
+use crate::{Call, Native, Reply, Said, Stop, Tokens};
+
+pub(super) struct Assembly<'a> {
+    target: &'a Target,
+    prose: Prose,
+    thinking: String,
+    calls: Vec<Call>,
+    last: Option<Value>,
+}
+
+impl<'a> Assembly<'a> {
+    pub fn new(target: &'a Target) -> Self {
+        Self { target, prose: Prose::default(), thinking: String::new(), calls: Vec::new(), last: None }
+    }
+}
+
+impl Decoder for Assembly<'_> {
+    fn reads_lines(&self) -> bool {
+        true
+    }
+
+    fn event(&mut self, event: &Event, on_text: &mut dyn FnMut(&str)) -> Result<Stage, Failure> {
+        for line in reading::objects(self.target, event)? {
+            self.whole(&line, on_text)?;
+        }
+        Ok(if self.last.is_some() { Stage::Ended } else { Stage::Open })
+    }
+
+    fn whole(&mut self, line: &Value, on_text: &mut dyn FnMut(&str)) -> Result<(), Failure> {
+        reading::check(self.target, line)?;
+        let message = &line["message"];
+        if let Some(words) = text(&message["content"]) {
+            self.prose.push(words, on_text);
+        }
+        self.thinking.push_str(text(&message["thinking"]).unwrap_or_default());
+        let call = |call: &Value| reading::call(&call["id"], &call["function"]["name"], &call["function"]["arguments"]);
+        self.calls.extend(list(&message["tool_calls"]).iter().map(call));
+        if line["done"] == true {
+            self.last = Some(line.clone());
+        }
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>, on_text: &mut dyn FnMut(&str)) -> Result<Reply, Failure> {
+        let last = self.last.ok_or_else(Failure::cut_off)?;
+        let stop = match text(&last["done_reason"]) {
+            None | Some("stop") => Stop::Done,
+            Some("length") => Stop::Length,
+            Some(reason) => Stop::Withheld(reason.to_owned()),
+        };
+        let output = last["eval_count"].as_u64().unwrap_or(0);
+        let tokens = last["prompt_eval_count"].as_u64().map(|input| Tokens { input, cached: 0, output });
+        let native = (!self.thinking.is_empty())
+            .then(|| Native { provider: self.target.provider, blocks: json!({"thinking": self.thinking}) });
+        let said = Said { text: self.prose.finish(on_text), calls: reading::distinct(self.calls)?, native };
+        Ok(Reply { said, stop, tokens })
+    }
+}

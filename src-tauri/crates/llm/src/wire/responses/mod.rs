@@ -1,0 +1,58 @@
+//! OpenAI's Responses wire, with nothing stored at the provider.
+
+mod reply;
+mod request;
+
+use serde_json::Value;
+
+use super::native::Layout;
+use super::reading::{self, list, text};
+use super::{Concessions, Outgoing, Wire};
+use crate::connection::Target;
+use crate::error::Failure;
+use crate::{Request, address};
+
+/// The list does not say what a model is for, so only its id can.
+const NOT_FOR_CHAT: [&str; 12] = [
+    "embedding",
+    "moderation",
+    "whisper",
+    "transcribe",
+    "tts",
+    "audio",
+    "realtime",
+    "dall-e",
+    "image",
+    "sora",
+    "davinci",
+    "babbage",
+];
+
+const LAYOUT: Layout = Layout { prose, is_call: |item| item["type"] == "function_call" };
+
+pub(super) struct Responses;
+
+impl Wire for Responses {
+    fn encode<'a>(&self, target: &'a Target, request: &Request, concessions: Concessions) -> Outgoing<'a> {
+        Outgoing {
+            url: address::endpoint(&target.base, "responses"),
+            body: request::body(target, request, concessions).to_string(),
+            decoder: Box::new(reply::Assembly::new(target)),
+        }
+    }
+
+    fn models(&self, target: &Target, page: &Value) -> Result<Vec<String>, Failure> {
+        let mut ids = reading::listed_ids(target, page)?;
+        ids.retain(|id| !NOT_FOR_CHAT.iter().any(|word| id.contains(word)));
+        Ok(ids)
+    }
+}
+
+/// A reply can have several messages, such as a commentary and then the answer.
+fn prose(items: &[Value]) -> String {
+    let words = |message: &Value| -> String {
+        list(&message["content"]).iter().filter_map(|part| text(&part["text"]).or(text(&part["refusal"]))).collect()
+    };
+    let messages = items.iter().filter(|item| item["type"] == "message").map(words);
+    messages.filter(|words| !words.is_empty()).collect::<Vec<_>>().join("\n\n")
+}

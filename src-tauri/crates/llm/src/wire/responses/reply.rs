@@ -1,0 +1,100 @@
+//! A Responses reply. Deltas are only shown: the finished items are what counts.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::{LAYOUT, prose};
+use crate::connection::Target;
+use crate::error::Failure;
+use crate::sse::Event;
+use crate::wire::reading::{self, list, text};
+use crate::wire::{Decoder, Stage, native};
+use crate::{Reply, Said, Stop, Tokens};
+
+pub(super) struct Assembly<'a> {
+    target: &'a Target,
+    items: BTreeMap<u64, Value>,
+    shown: String,
+    /// The item that the last words belonged to.
+    speaking: Option<u64>,
+    end: Option<(Stop, Option<Tokens>)>,
+}
+
+impl<'a> Assembly<'a> {
+    pub fn new(target: &'a Target) -> Self {
+        Self { target, items: BTreeMap::new(), shown: String::new(), speaking: None, end: None }
+    }
+
+    fn show(&mut self, index: Option<u64>, words: &str, on_text: &mut dyn FnMut(&str)) {
+        let gap = if self.speaking != index && !self.shown.is_empty() { "\n\n" } else { "" };
+        let words = format!("{gap}{words}");
+        self.speaking = index;
+        self.shown.push_str(&words);
+        on_text(&words);
+    }
+
+    fn end(&mut self, response: &Value, status: &str) -> Result<(), Failure> {
+        reading::check(self.target, response)?;
+        let stop = match (status, text(&response["incomplete_details"]["reason"])) {
+            ("completed", _) => Stop::Done,
+            ("incomplete", None | Some("max_output_tokens" | "max_tokens")) => Stop::Length,
+            ("incomplete", Some(reason)) => Stop::Withheld(reason.to_owned()),
+            _ => return Err(Failure::passing("The server gave up on the model's reply").quoting(status)),
+        };
+        for (index, item) in (0..).zip(list(&response["output"])) {
+            self.items.entry(index).or_insert_with(|| item.clone());
+        }
+        self.end = Some((stop, tokens(&response["usage"])));
+        Ok(())
+    }
+}
+
+impl Decoder for Assembly<'_> {
+    fn event(&mut self, event: &Event, on_text: &mut dyn FnMut(&str)) -> Result<Stage, Failure> {
+        for event in reading::objects(self.target, event)? {
+            reading::check(self.target, &event)?;
+            let index = event["output_index"].as_u64();
+            match text(&event["type"]).and_then(|kind| kind.strip_prefix("response.")).unwrap_or_default() {
+                "output_text.delta" | "refusal.delta" => {
+                    if let Some(words) = text(&event["delta"]) {
+                        self.show(index, words, on_text);
+                    }
+                }
+                "output_item.done" => {
+                    self.items.insert(index.unwrap_or(self.items.len() as u64), event["item"].clone());
+                }
+                status @ ("completed" | "incomplete" | "failed") => self.end(&event["response"], status)?,
+                _ => {}
+            }
+        }
+        Ok(if self.end.is_some() { Stage::Ended } else { Stage::Open })
+    }
+
+    fn whole(&mut self, body: &Value, _: &mut dyn FnMut(&str)) -> Result<(), Failure> {
+        reading::check(self.target, body)?;
+        if !body["output"].is_array() {
+            return Err(Failure::not_a_model(body.to_string().as_bytes()));
+        }
+        self.end(body, text(&body["status"]).unwrap_or("completed"))
+    }
+
+    fn finish(self: Box<Self>, _: &mut dyn FnMut(&str)) -> Result<Reply, Failure> {
+        let (stop, tokens) = self.end.ok_or_else(Failure::cut_off)?;
+        let items: Vec<_> = self.items.into_values().collect();
+        let calls = items.iter().filter(|item| (LAYOUT.is_call)(item));
+        let calls =
+            reading::distinct(calls.map(|item| reading::call(&item["call_id"], &item["name"], &item["arguments"])))?;
+        let text = Some(prose(&items)).filter(|text| !text.is_empty()).unwrap_or(self.shown);
+        let native = (stop == Stop::Done).then(|| native::keep(self.target, items));
+        Ok(Reply { said: Said { text, calls, native }, stop, tokens })
+    }
+}
+
+fn tokens(usage: &Value) -> Option<Tokens> {
+    Some(Tokens {
+        input: usage["input_tokens"].as_u64()?,
+        cached: usage["input_tokens_details"]["cached_tokens"].as_u64().unwrap_or(0),
+        output: usage["output_tokens"].as_u64().unwrap_or(0),
+    })
+}
