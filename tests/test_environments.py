@@ -4,6 +4,7 @@ import hashlib
 import io
 import os
 import platform
+import shlex
 import shutil
 import subprocess
 import sys
@@ -16,7 +17,9 @@ from pathlib import Path
 
 import pytest
 
-from harness.client import refused, until
+from harness import client
+from harness.client import refused, stream, until
+from harness.fakes import fence
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the releases and layouts here are Linux's")
 
@@ -70,13 +73,16 @@ class Mirror:
         self.url = f"http://127.0.0.2:{self.server.server_port}"
         threading.Thread(target=self.server.serve_forever, args=(0.02,), daemon=True).start()
 
-    def wheel(self, name, code="answer = 42"):
-        stem, packed = name.replace("-", "_") + "-1.0", io.BytesIO()
+    def wheel(self, name, code="answer = 42", version="1.0"):
+        stem, packed = name.replace("-", "_") + f"-{version}", io.BytesIO()
         with zipfile.ZipFile(packed, "w") as wheel:
             wheel.writestr(name.replace("scikit-", "sk") + ".py", code)
-            wheel.writestr(f"{stem}.dist-info/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n")
+            wheel.writestr(f"{stem}.dist-info/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n")
             wheel.writestr(f"{stem}.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
-            wheel.writestr(f"{stem}.dist-info/RECORD", "")
+            wheel.writestr(
+                f"{stem}.dist-info/RECORD",
+                "".join(f"{file},,\n" for file in [*wheel.namelist(), f"{stem}.dist-info/RECORD"]),
+            )
         file = f"/{stem}-py3-none-any.whl"
         self.files |= {file: packed.getvalue(), f"/simple/{name}/": f'<a href="{file}">{file[1:]}</a>'.encode()}
 
@@ -304,3 +310,69 @@ def test_a_picked_environment_that_is_gone_is_named_and_another_can_be_picked(st
         install(session, "tiny")
     session.call("set_env", name="default")
     assert session.prints("print(1)") == "1"
+
+
+@pytest.mark.parametrize("with_uv", [False, pytest.param(True, marks=needs_uv)], ids=["pip", "uv"])
+def test_only_what_is_asked_for_is_upgraded(start, mirror, with_uv):
+    session = start(with_uv).create()
+    session.app.allow = True
+    venv = make_venv(session.workspace / ".venv", "--without-pip")
+    if with_uv:
+        with (venv / "pyvenv.cfg").open("a") as settings:
+            settings.write("uv = 0.1\n")
+    install(session, "tiny", "scipy")
+    for name in "tiny", "scipy":
+        mirror.wheel(name, version="2.0")
+    assert "Already installed" in stream(session.run("%pip install tiny"))
+    assert "Installed tiny 2.0 (was 1.0)." in stream(session.run("%pip install -qU tiny"))
+    assert "tiny@latest" in str(session.events("await_permission")[-1])
+    assert "Already installed" in install(session, "tiny>=1@latest", "scipy")
+
+
+def test_an_installer_reads_the_login_that_cells_cannot(start, mirror, user_home):
+    settings = user_home / ".config/pip/pip.conf"
+    settings.write_text(settings.read_text().replace("://", "://me:made-up@"))
+    session = start().create()
+    make_venv(session.workspace / ".venv", "--without-pip")
+    assert session.run(f"assert open('{settings}').read()")["status"] == "error"
+    assert install(session, "tiny") == "Installed tiny 1.0."
+
+
+@needs_r
+def test_rs_installer_gets_its_mirror_from_the_renviron(start, mirror, user_home):
+    mirror.r_package("tiny")
+    (user_home / ".Renviron").write_text(f"LAB_CRAN={mirror.url.replace('://', '://me:made-up@')}/cran\n")
+    (user_home / ".Rprofile").write_text(f"options(repos = c(CRAN = Sys.getenv('LAB_CRAN', '{mirror.url}/other')))\n")
+    session = start().create()
+    assert session.prints("cat(Sys.getenv('LAB_CRAN', 'unset'))", "r") == "unset"
+    assert install(session, "tiny", language="r") == "Installed tiny 1.0."
+    assert all(path.startswith("/cran/") for path in mirror.asked)
+
+
+@needs_uv
+def test_with_no_python_the_first_question_offers_the_starter_and_carries_on(start, model, user_home, monkeypatch):
+    app = start(with_uv=True)
+    if app.call("sandbox_status")["name"] != "bubblewrap":
+        pytest.skip("needs bubblewrap to hide this computer's Pythons")
+    pythons = {Path(env["interpreter"]).resolve() for env in app.every("list_envs") if env["language"] == "python"}
+    app.quit()
+    # uv knows this name and Assay does not, so it stands for the Python that uv would download.
+    real = Path(sys.executable).resolve()
+    shutil.copy(real, user_home / f"bin/python3.{sys.version_info.minor}")
+    masks = [word for python in pythons for word in ("--ro-bind", "/dev/null", str(python))]
+    command = shlex.join(["bwrap", "--die-with-parent", "--dev-bind", "/", "/", *masks, str(client.BINARY)])
+    wrapper = user_home / "without-python"
+    wrapper.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
+    wrapper.chmod(0o755)
+    monkeypatch.setattr(client, "BINARY", wrapper)
+
+    session = start().create()
+    code = fence("import scipy; print(scipy.answer + 1000)")
+    model.says(code, "Stopped.", code, "Done.")
+    session.app.allow = False
+    session.ask("Try it")
+    assert not starters(session.app)
+    session.app.allow = True
+    assert session.ask("Try again")["status"] == "completed"
+    assert [asked["kind"] for asked in session.events("await_permission")] == ["environment"] * 2
+    assert starters(session.app) and "1042" in model.heard()

@@ -16,6 +16,7 @@ from harness.fakes import Raw
 
 SANDBOXES = {"linux": ["bubblewrap", "landlock"], "darwin": ["seatbelt"]}.get(sys.platform, [])
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="Seatbelt leaves loopback open")
+needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
 TOOLS = """import os, socket, urllib.error, urllib.request
 def works(action):
     try:
@@ -100,7 +101,7 @@ def test_writes_stay_in_the_workspace_and_granted_folders(start, user_home):
     assert (user_home / "thesis.tex").read_text() == "made up"
 
 
-@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
+@needs_r
 def test_r_is_confined_too(start, user_home):
     session = start()
     assert session.prints("writeLines('x', tempfile()); writeLines('x', 'inside'); cat('ok')", "r") == "ok"
@@ -250,3 +251,71 @@ def test_without_a_sandbox_cells_still_use_the_proxy_and_the_report_says_so(laun
     assert report["name"] == "none" and report["advice"]
     assert not any(check["holds"] for check in report["checks"] if "cannot" in check["claim"])
     assert app.create().prints(f"{TOOLS}print(get('{site.url}'))").startswith("403")
+
+
+def test_tokens_in_profiles_histories_and_mirrors_settings_are_hidden(start, user_home):
+    keys = [".Renviron", ".Rhistory", ".bashrc", ".zshenv", ".config/fish/config.fish", ".config/wandb/settings"]
+    put(user_home, *keys, ".config/pip/pip.conf", ".mambarc")
+    (user_home / ".config/pip/pip.conf").write_text("[global]\nindex-url = https://me:word@a.invalid/simple")
+    (user_home / ".condarc").write_text("channels: [https://a.invalid/t/word/lab]")
+    session = start(XDG_CONFIG_HOME=str(user_home / ".config"))
+    assert [key for key in [*keys, ".config/pip/pip.conf", ".condarc"] if reads(session, user_home / key)] == []
+    assert reads(session, user_home / ".mambarc")
+
+
+@needs_r
+@pytest.mark.parametrize("place", ["home", "workspace is home", "named", "linked"])
+def test_r_gets_the_renviron_without_its_secrets(start, user_home, place):
+    file = user_home / ("settings" if place in ("named", "linked") else ".Renviron")
+    file.write_text("R_LIBS_USER=~/mine\r\nGITHUB_PAT=made-up\nLAB_KEY='granted'\nhttps_proxy=http://made-up\n")
+    (user_home / "mine").mkdir()
+    if place == "linked":
+        (user_home / ".Renviron").symlink_to(file)
+    named = {"R_ENVIRON_USER": "~/settings"} if place == "named" else {}
+    session = start([("variable", "LAB_KEY")], user_home if place == "workspace is home" else None, **named)
+    seen = session.prints("cat(Sys.getenv(), .libPaths(), readLines(Sys.getenv('R_ENVIRON_USER')))", "r")
+    assert "made-up" not in seen and f"{user_home}/mine" in seen and not reads(session, file)
+    assert session.prints("cat(Sys.getenv('LAB_KEY'))", "r") == "granted"
+
+
+@needs_r
+def test_a_projects_renviron_takes_the_place_of_the_users(start, user_home):
+    (user_home / ".Renviron").write_text("LAB=user\n")
+    session = start()
+    session.put({".Renviron": "LAB=project\n"})
+    assert session.prints("cat(Sys.getenv('LAB'))", "r") == "project"
+
+
+def failure(session, code, language):
+    (error,) = [output for output in session.run(code, language)["outputs"] if output["output_type"] == "error"]
+    return "\n".join(error["traceback"])
+
+
+@pytest.mark.parametrize(
+    "language, write, read",
+    [
+        ("python", "open('{}', 'w')", "open('{}')"),
+        pytest.param("r", "write.csv(cars, '{}')", "read.csv('{}')", marks=needs_r),
+        pytest.param("r", "pdf('{}')", "readRDS('{}')", marks=needs_r),
+    ],
+)
+def test_an_error_names_the_sandbox_only_where_it_is_the_cause(start, user_home, language, write, read):
+    put(user_home, ".ssh/id", ".netrc", "data/old")
+    session = start()
+    for path in user_home / "data/new", user_home / "data/old":
+        assert "grant the folder in Settings" in failure(session, write.format(path), language)
+    for code in [
+        write.format(session.workspace / "absent/new"),
+        write.format(user_home / "absent/new"),
+        read.format(session.workspace / "absent"),
+        read.format(user_home / "data/absent"),
+        read.format(user_home / ".netrc"),
+    ]:
+        assert "Assay's sandbox" not in failure(session, code, language), code
+    is_private = session.call("kernel_status", language="python")["sandbox"] == "bubblewrap"
+    assert ("/tmp is private" in failure(session, read.format("/tmp/assay-absent.csv"), language)) == is_private
+
+
+def test_without_a_sandbox_no_error_names_one(launch):
+    session = launch(ASSAY_SANDBOX="none").create()
+    assert "Assay's sandbox" not in failure(session, "open('/tmp/assay-absent.csv')", "python")

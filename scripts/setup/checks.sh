@@ -24,11 +24,12 @@ has_r_package() { Rscript -e "quit(status = !nzchar(system.file(package = '$1'))
 
 need_r_packages() {
   has Rscript || install_packages R apt=r-base-core dnf=R-core-devel pacman="r gcc-fortran" brew=r
-  local name
+  local name debian
   for name in "$@"; do
     has_r_package "$name" && continue
-    if on_linux && has apt && apt-cache show "r-cran-$name" >/dev/null 2>&1; then
-      install_packages "R's $name" apt="r-cran-$name"
+    debian="r-cran-$(printf %s "$name" | tr '[:upper:]' '[:lower:]')"
+    if on_linux && has apt && apt-cache show "$debian" >/dev/null 2>&1; then
+      install_packages "R's $name" apt="$debian"
     else
       say "Installing $name in your own R library"
       Rscript -e "own <- Sys.getenv('R_LIBS_USER'); dir.create(own, FALSE, TRUE); .libPaths(own)" \

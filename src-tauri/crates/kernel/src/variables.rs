@@ -27,7 +27,7 @@ const SECRET_ENDINGS: &[&str] = &[
     "COOKIE",
     "WEBHOOK",
 ];
-const SECRET_PARTS: &[&str] = &["PASS", "PAT", "DSN", "JWT", "CREDS"];
+const SECRET_PARTS: &[&str] = &["PASS", "PW", "PAT", "DSN", "JWT", "CREDS"];
 const BUNDLE_NAMES: &[&str] = &["APPDIR", "APPIMAGE", "ARGV0", "OWD"];
 /// They describe the environment that was active where the app started, which need not be the kernel's.
 const ACTIVATION_NAMES: &[&str] = &["VIRTUAL_ENV", "CONDA_PREFIX", "CONDA_DEFAULT_ENV", "__PYVENV_LAUNCHER__"];
@@ -71,7 +71,8 @@ pub fn cleaned(inherited: impl Iterator<Item = (OsString, OsString)>) -> Variabl
     inherited.into_iter().filter_map(keep).collect()
 }
 
-fn is_secret(name: &str, value: &str) -> bool {
+/// `name` is in upper case.
+pub fn is_secret(name: &str, value: &str) -> bool {
     let named_so = name.split('_').any(|part| {
         let part = part.trim_end_matches(|c: char| c.is_ascii_digit());
         SECRET_PARTS.contains(&part) || SECRET_ENDINGS.iter().any(|ending| part.ends_with(ending))

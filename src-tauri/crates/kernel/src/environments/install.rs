@@ -14,7 +14,7 @@ use super::{
     job::{self, Job, Step, arguments, variable},
     libraries,
     release::{MICROMAMBA, UV},
-    request::BIOCONDUCTOR,
+    request::{BIOCONDUCTOR, LATEST},
     search::name_of,
     subfolders, target,
 };
@@ -73,10 +73,18 @@ impl Environments {
             return job.uv_install(&self.provide(&UV, job).await?, python, packages, prefix).await;
         };
         let fixed = "install --no-input --no-user --disable-pip-version-check --no-warn-script-location \
-                     --no-cache-dir --progress-bar off --";
-        let arguments = [arguments("-u", [pip]), arguments(fixed, packages)].concat();
+                     --no-cache-dir --progress-bar off";
         let variables = vec![variable("PIP_ROOT_USER_ACTION", "ignore"), variable("PIP_REQUIRE_VIRTUALENV", "0")];
-        job.run(Step { program: python, arguments, variables, writable: prefix }).await
+        // pip upgrades all that it is given or none. The others come last, so that their versions stand.
+        let (upgrades, others): (Vec<_>, Vec<_>) = packages.iter().partition(|package| package.ends_with(LATEST));
+        for (options, group) in [("--upgrade --", upgrades), ("--", others)] {
+            if !group.is_empty() {
+                let names = group.iter().map(|package| package.trim_end_matches(LATEST));
+                let arguments = [arguments("-u", [&pip]), arguments(&format!("{fixed} {options}"), names)].concat();
+                job.run(Step { program: python, arguments, variables: variables.clone(), writable: prefix }).await?;
+            }
+        }
+        Ok(())
     }
 
     async fn install_r(&self, job: &Job<'_>, rscript: &Path, packages: &[String], library: &Path) -> Result<()> {

@@ -13,6 +13,7 @@ use super::{
     job::{Job, Step, arguments, variable},
     mirrors,
     release::Release,
+    request::LATEST,
     search::program_in,
     target::is_within,
 };
@@ -52,8 +53,14 @@ impl Job<'_> {
     }
 
     pub async fn uv_install(&self, uv: &Path, python: &Path, packages: &[String], writable: &Path) -> Result<()> {
+        // uv's --upgrade would also move all that these depend on.
+        let names = packages.iter().filter(|package| package.ends_with(LATEST));
+        let names = names.filter_map(|package| package.split(|c| "[ <>=~!@".contains(c)).next());
+        let upgrades = names.flat_map(|name| arguments("--upgrade-package", [name])).collect();
+        let packages = packages.iter().map(|package| package.trim_end_matches(LATEST));
         // Cells cannot write to the environment, so what is not compiled now is compiled at each import.
-        let command = [arguments("pip install --compile-bytecode --python", [python]), arguments("--", packages)];
+        let command =
+            [arguments("pip install --compile-bytecode --python", [python]), upgrades, arguments("--", packages)];
         self.uv(uv, command.concat(), writable).await
     }
 

@@ -9,6 +9,8 @@ use std::{
 };
 
 const PREFIXES: &[&str] = &["PIP_", "UV_", "CONDA_", "MAMBA_", "SSL_"];
+/// Parts of the names in `.Renviron` from which a profile builds its `repos`.
+const R_PARTS: &[&str] = &["CRAN", "REPOS", "MIRROR", "BIOC", "RSPM", "PPM"];
 const CERTIFICATES: &[&str] = &["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"];
 
 /// The installers' variables, which pass even if they hold a mirror's password.
@@ -18,12 +20,15 @@ pub fn variable_names() -> Vec<String> {
             && !name.starts_with("UV_PUBLISH")
             && !["CONDA_PREFIX", "CONDA_DEFAULT_ENV"].contains(&name.as_str())
     };
-    env::vars_os().filter_map(|(name, _)| name.into_string().ok()).filter(is_wanted).collect()
+    let is_for_r = |name: &String| name.to_uppercase().split('_').any(|part| R_PARTS.contains(&part));
+    let for_r = crate::sandbox::renviron_names().into_iter().filter(is_for_r);
+    env::vars_os().filter_map(|(name, _)| name.into_string().ok()).filter(is_wanted).chain(for_r).collect()
 }
 
 /// The installers' settings, which the sandbox may take for keys.
 pub fn files() -> Vec<PathBuf> {
-    let conda = [".condarc", ".mambarc", ".conda/.condarc", ".config/conda/.condarc"];
+    let conda =
+        [".condarc", ".mambarc", ".conda/.condarc", ".config/conda/.condarc", ".mamba/auth/authentication.json"];
     let conda = env::home_dir().into_iter().flat_map(|home| conda.map(|name| home.join(name)));
     pip_files().into_iter().chain(uv_files()).chain(conda).filter(|file| file.is_file()).collect()
 }

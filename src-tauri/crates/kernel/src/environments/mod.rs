@@ -21,7 +21,7 @@ use std::{
 use assay_protocol::{Env, Error, Language, Result, default_env};
 
 use self::search::{Found, Search};
-pub use self::{job::Workshop, request::check_packages};
+pub use self::{job::Workshop, mirrors::files as mirror_files, request::check_packages};
 use crate::{language, manifest, sys};
 
 /// The default interpreters, as the settings give them: a path, a program's name or an environment's folder.

@@ -11,6 +11,8 @@ const LONGEST: usize = 200;
 const ARCHIVES: &[&str] =
     &[".whl", ".zip", ".egg", ".tar", ".tgz", ".tbz", ".txz", ".tlz", ".gz", ".bz2", ".xz", ".lz", ".lzma", ".zst"];
 pub const BIOCONDUCTOR: &str = "bioc::";
+/// After a Python package, it asks for an upgrade.
+pub const LATEST: &str = "@latest";
 
 static PYTHON: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let name = "[A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?";
@@ -32,7 +34,9 @@ pub fn check_packages(language: Language, packages: &[String]) -> Result<()> {
         return Err(Error::limit(format!("A package's name may have {LONGEST} characters. Give each on its own.")));
     }
     let (is_name, examples): (fn(&str) -> bool, _) = match language {
-        Language::Python => (is_python_package, r#""scanpy", "pandas>=2.2" or "dask[array]""#),
+        Language::Python => {
+            (is_python_package, r#""scanpy", "pandas>=2.2", "dask[array]", or "scipy@latest" to upgrade"#)
+        }
         Language::R => (is_r_package, r#""lme4", or "bioc::DESeq2" for Bioconductor"#),
     };
     match packages.iter().find(|package| !is_name(package)) {
@@ -45,6 +49,7 @@ pub fn check_packages(language: Language, packages: &[String]) -> Result<()> {
 }
 
 fn is_python_package(text: &str) -> bool {
+    let text = text.strip_suffix(LATEST).unwrap_or(text);
     let lower = text.to_lowercase();
     let is_archive = |part: &str| ARCHIVES.iter().any(|ending| part.ends_with(ending));
     PYTHON.as_ref().is_some_and(|pattern| pattern.is_match(text))

@@ -10,7 +10,7 @@ use std::{
 use tempfile::TempDir;
 use tokio::process::Command;
 
-use super::{Access, NONE, Plan, Program, caches, plan::Needs, sandbox_name};
+use super::{Access, NONE, Plan, Program, caches, plan::Needs, renviron, sandbox_name};
 use crate::{
     proxy::{Entrances, Proxy},
     sys::{self, Pipes, Process},
@@ -76,6 +76,17 @@ impl Program {
             all.extend(["TMPDIR", "TMP", "TEMP"].map(|name| (name.into(), temporary.clone().into())));
             let is_writable = |path: &Path| path.canonicalize().is_ok_and(|path| plan.access(&path) == Access::Write);
             all.extend(caches::variables(&cache, is_writable).into_iter().map(|(name, value)| (name.into(), value)));
+            if let Some(settings) = renviron::filtered(&self.folder, &self.confinement.variables, is_writable) {
+                fs::write(private.path().join("tmp/.Renviron"), settings)?;
+                all.push((renviron::VARIABLE.into(), temporary.join(".Renviron").into()));
+            }
+            // For a worker's hints.
+            if own_code.is_some() {
+                let writable = plan.rules.iter().filter(|(_, access)| **access == Access::Write);
+                let lines: Vec<_> = writable.map(|(path, _)| path.to_string_lossy()).collect();
+                all.push(("ASSAY_WORKER_SANDBOX".into(), sandbox.into()));
+                all.push(("ASSAY_WORKER_WRITABLE".into(), lines.join("\n").into()));
+            }
             all.retain(|(name, _)| !OUT_OF_REACH.iter().any(|gone| name == gone));
         }
         all.extend(self.variables.iter().map(|(name, value)| (name.into(), value.clone())));

@@ -5,7 +5,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::sys;
+use super::{Confinement, renviron};
+use crate::{environments::mirror_files, sys};
 
 const IN_HOME: &str = ".ssh .aws .azure .kube .gnupg .docker .oci .netrc .git-credentials .pgpass .my.cnf .mylogin.cnf
     .pypirc .npmrc .s3cfg .boto .gsutil .vault-token .password-store .pki .1password .kaggle .synapseConfig .globus
@@ -13,19 +14,27 @@ const IN_HOME: &str = ".ssh .aws .azure .kube .gnupg .docker .oci .netrc .git-cr
     .cargo/credentials.toml .huggingface/token .cache/huggingface/token .cache/huggingface/stored_tokens
     .claude.json .claude/.credentials.json .codex/auth.json .gnome2/keyrings .var/app snap/firefox snap/chromium
     snap/thunderbird Library/Keychains Library/Cookies Library/Safari Library/Mail Library/Messages
-    Library/Containers/com.apple.Safari";
+    Library/Containers/com.apple.Safari
+    .Renviron .Rhistory .Rapp.history .python_history .psql_history .mysql_history .ipython/profile_default/history.sqlite
+    .profile .bashrc .bash_profile .bash_login .zshenv .zprofile .zshrc .zlogin .cshrc .tcshrc .env .secrets
+    .rclone.conf .pg_service.conf .odbc.ini .dbt/profiles.yml .httr-oauth .cache/gargle Library/Caches/gargle
+    .ecmwfapirc .zenodo_token .comet.config .modal.toml .nextflow/scm .nextflow/secrets .irods/.irodsA .dnanexus_config
+    .sevenbridges .streamlit/secrets.toml .jupyter/jupyter_server_config.json .jupyter/jupyter_notebook_config.json";
 const IN_CONFIG: &str =
     "gcloud gh hub glab-cli git/credentials rclone op sops doctl containers/auth.json github-copilot
     google-chrome google-chrome-beta chromium BraveSoftware microsoft-edge vivaldi opera mozilla Bitwarden 1Password
-    Signal Slack";
-const IN_DATA: &str = "keyrings kwalletd python_keyring pki uv/credentials jupyter/runtime";
+    Signal Slack kaggle wandb earthengine fish/config.fish fish/fish_variables environment.d pypoetry/auth.toml R/rsconnect";
+const IN_DATA: &str =
+    "keyrings kwalletd python_keyring pki uv/credentials jupyter/runtime fish/fish_history rstudio/history_database";
 const IN_APPLICATION_SUPPORT: &str = "Google/Chrome Chromium BraveSoftware Firefox Arc Vivaldi Bitwarden Signal Slack";
 /// Each holds the path of a key, or of an agent's socket.
 const VARIABLES: &str = "SSH_AUTH_SOCK GNUPGHOME XAUTHORITY KUBECONFIG NETRC PGPASSFILE DOCKER_CONFIG CLOUDSDK_CONFIG
-    AZURE_CONFIG_DIR AWS_SHARED_CREDENTIALS_FILE GOOGLE_APPLICATION_CREDENTIALS PASSWORD_STORE_DIR HF_TOKEN_PATH";
+    AZURE_CONFIG_DIR AWS_SHARED_CREDENTIALS_FILE GOOGLE_APPLICATION_CREDENTIALS PASSWORD_STORE_DIR HF_TOKEN_PATH
+    KAGGLE_CONFIG_DIR RCLONE_CONFIG PGSERVICEFILE R_HISTFILE";
 
-/// Those that exist, with links resolved. The file that a `granted` variable names is not added for that variable.
-pub fn find(granted: &[String]) -> Vec<PathBuf> {
+/// Those that exist, with links resolved. The file that a granted variable names is not added for that variable.
+pub fn find(confinement: &Confinement) -> Vec<PathBuf> {
+    let granted = &confinement.variables;
     let mut homes: Vec<PathBuf> = env::home_dir().into_iter().chain(sys::account_home()).collect();
     homes.dedup();
     let folders = |usual: &str, variable: &str| -> Vec<PathBuf> {
@@ -37,6 +46,7 @@ pub fn find(granted: &[String]) -> Vec<PathBuf> {
         (folders(".config", "XDG_CONFIG_HOME"), IN_CONFIG),
         (folders(".local/share", "XDG_DATA_HOME"), IN_DATA),
         (env::var_os("HF_HOME").map(PathBuf::from).into_iter().collect(), "token stored_tokens"),
+        (env::var_os("ZDOTDIR").map(PathBuf::from).into_iter().collect(), ".zshenv .zprofile .zshrc .zsh_history"),
         (support, IN_APPLICATION_SUPPORT),
     ]
     .iter()
@@ -49,6 +59,9 @@ pub fn find(granted: &[String]) -> Vec<PathBuf> {
     for list in names.filter_map(env::var_os) {
         places.extend(env::split_paths(&list).filter(|path| path.is_absolute()));
     }
+    places.extend(renviron::users_file());
+    // Installers ask for these by name.
+    places.extend(mirror_files().into_iter().filter(|file| !confinement.readable.contains(file) && holds_login(file)));
     let mut keys: Vec<PathBuf> =
         places.iter().filter(|path| path.exists()).filter_map(|path| path.canonicalize().ok()).collect();
     // A variable such as NETRC=/dev/null or GNUPGHOME=~ must not hide what is no key.
@@ -56,6 +69,12 @@ pub fn find(granted: &[String]) -> Vec<PathBuf> {
     let linked: Vec<PathBuf> = keys.iter().flat_map(|folder| linked_files(folder)).collect();
     keys.extend(linked);
     keys
+}
+
+/// In an installer's settings. conda has its tokens after `/t/` in an address.
+fn holds_login(file: &Path) -> bool {
+    let text = String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).to_lowercase();
+    ["@", "/t/", "token", "password"].iter().any(|sign| text.contains(sign))
 }
 
 /// Dotfile tools leave a link in `.ssh`, and the key itself elsewhere.

@@ -9,6 +9,7 @@ mod keys;
 mod links;
 mod plan;
 mod program;
+mod renviron;
 mod self_test;
 
 use std::{
@@ -20,6 +21,7 @@ use std::{
 pub use command::{Confined, Enclosure, Setting};
 pub use plan::{Access, Plan};
 pub use program::Program;
+pub use renviron::names as renviron_names;
 pub use self_test::{PROBE_FLAG, probe, sandbox_report};
 
 use crate::sys;

@@ -59,7 +59,7 @@ impl Plan {
             plan.rules.extend(real(path).map(|path| (path, Access::Write)));
             plan.links.extend(links::on_the_way(path));
         }
-        let keys = keys::find(&confinement.variables);
+        let keys = keys::find(confinement);
         let hidden = confinement.hidden.iter().filter_map(real).chain(keys.iter().cloned());
         plan.rules.extend(hidden.map(|path| (path, Access::Hidden)));
 

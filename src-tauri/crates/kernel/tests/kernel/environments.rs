@@ -138,16 +138,32 @@ fn a_kernel_gets_the_users_variables_but_no_secret_and_nothing_of_the_apps() {
 #[test]
 fn only_names_pass_as_packages() {
     let check = |language, name: &str| check_packages(language, &[name.into()]).map_err(|refusal| refusal.kind);
-    for name in
-        ["a", "scikit-learn", "zope.interface", "dask[array, dataframe]>=2024.1, <2030", "torch==2.4.*", "x~=1.0"]
-    {
+    for name in [
+        "a",
+        "scikit-learn",
+        "zope.interface",
+        "dask[array, dataframe]>=2024.1, <2030",
+        "torch==2.4.*",
+        "x~=1.0",
+        "a[b]<2@latest",
+    ] {
         assert_eq!(check(Language::Python, name), Ok(()), "{name}");
     }
     for name in ["data.table", "R6", "bioc::org.Hs.eg.db"] {
         assert_eq!(check(Language::R, name), Ok(()), "{name}");
     }
     let never = ["", ".", "-e", "--pre", "a b", "a\n", "./a", "a/b", "C:a", "a@b", "a;b", "é", "a.tar.gz", "a.zip"];
-    for name in never.into_iter().chain(["a-1-py3-none-any.WHL", "a.whl[x]", "a==1.zip", "a>=", "bioc::", "a')"]) {
+    for name in never.into_iter().chain([
+        "a-1-py3-none-any.WHL",
+        "a.whl[x]",
+        "a==1.zip",
+        "a>=",
+        "@latest",
+        "a.zip@latest",
+        "a@latest@latest",
+        "bioc::",
+        "a')",
+    ]) {
         assert!(Language::ALL.iter().all(|&language| check(language, name) == Err(ErrorKind::Invalid)), "{name}");
     }
     assert_eq!(check(Language::R, &"a".repeat(201)), Err(ErrorKind::Limit));

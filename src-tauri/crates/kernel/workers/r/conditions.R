@@ -42,10 +42,19 @@ write_stderr <- function(text) {
   keep_order()
 }
 
-# `message(e)` and `warning(e)` pass a caught error on, and must not end the cell.
+# Returns from the signalCondition() in `frame`. rlang's is the first step of raising an error, and must be caught.
+pass_signal <- function(frame, condition) {
+  caller <- topenv(sys.frame(sys.parents()[[frame]]))
+  if (environmentName(caller) != "rlang" && identical(sys.frame(frame)$cond, condition)) {
+    do.call(return, list(NULL), envir = sys.frame(frame))
+  }
+}
+
+# `message(e)`, `warning(e)` and `signalCondition(e)` pass a caught error on, and must not end the cell.
 on_error <- function(condition) {
   for (frame in rev(utils::tail(seq_len(sys.nframe()), 8L))) {
     sender <- sys.function(frame)
+    if (identical(sender, signalCondition)) pass_signal(frame, condition)
     relays <- identical(sender, message) || identical(sender, warning)
     if (relays && identical(get0("cond", sys.frame(frame), inherits = FALSE), condition)) {
       if (identical(sender, message)) on_message(simpleMessage(paste0(conditionMessage(condition), "\n")))

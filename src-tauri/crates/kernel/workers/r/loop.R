@@ -9,6 +9,8 @@ serve <- function() {
     settings <- take_settings()
     connect(settings)
     prefer_library(settings[["R_LIBRARY"]])
+    cell$sandbox <- settings[["SANDBOX"]]
+    cell$writable <- strsplit(or_else(settings[["WRITABLE"]], ""), "\n", fixed = TRUE)[[1L]]
     stand_in_for_console()
     send(list(type = "ready", environment = describe_environment(), libraries = I(.libPaths())))
     while (!is.null(request <- receive())) {
@@ -23,7 +25,7 @@ serve <- function() {
 }
 
 take_settings <- function() {
-  names <- c("IN", "OUT", "MARKER", "INTERRUPT", "R_LIBRARY")
+  names <- c("IN", "OUT", "MARKER", "INTERRUPT", "R_LIBRARY", "SANDBOX", "WRITABLE")
   variables <- paste0("ASSAY_WORKER_", names)
   values <- `names<-`(Sys.getenv(variables), names)
   Sys.unsetenv(variables)

@@ -69,7 +69,19 @@ route_remote_installs <- function(package) {
   })
 }
 
+refuse_change <- function(verb) {
+  function(...) {
+    stop(
+      "Cells cannot ", verb, " R packages, so nothing was changed. Run ", verb, ".packages() in a terminal, ",
+      "with the library that find.package() names.",
+      call. = FALSE
+    )
+  }
+}
+
 route_installs <- function() {
+  replace_function("utils", "remove.packages", refuse_change("remove"))
+  replace_function("utils", "update.packages", refuse_change("update"))
   replace_function("utils", "install.packages", install_from_cran)
   when_loaded("BiocManager", function() replace_function("BiocManager", "install", install_from_bioconductor))
   lapply(c("remotes", "devtools", "pak"), route_remote_installs)

@@ -75,6 +75,10 @@ report_failure <- function(failure) {
     error <- describe_failure(failure)
     package <- missing_package(failure$condition, error$evalue)
     remember_for_rlang(failure$condition)
+    if (!is.null(cell$sandbox)) {
+      if (is.null(worker$sandbox_hint)) load_files("hints")
+      error$traceback <- I(c(error$traceback, sandbox_hint(error$evalue)))
+    }
   })
   send(list(type = "output", output = c(output_type = "error", error)), ordered = TRUE)
   fields <- c(

@@ -6,13 +6,14 @@ use std::{
     ptr,
 };
 
+use windows_sys::Win32::Foundation::WAIT_OBJECT_0;
 use windows_sys::Win32::System::{
     JobObjects::{
         AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION,
         JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectExtendedLimitInformation,
         SetInformationJobObject, TerminateJobObject,
     },
-    Threading::{CreateEventW, SetEvent},
+    Threading::{CreateEventW, INFINITE, SetEvent, WaitForSingleObject},
 };
 
 /// Windows ends its processes when this handle closes, which it does however the app ends.
@@ -48,10 +49,17 @@ impl Job {
 }
 
 impl Event {
+    /// Opens the event of this name if there is one.
     pub fn new(name: &str) -> io::Result<Self> {
         let name: Vec<u16> = name.encode_utf16().chain([0]).collect();
         // SAFETY: the name ends in a null and outlives the call, and the handle is new.
         unsafe { own(CreateEventW(ptr::null(), 0, 0, name.as_ptr())) }.map(Self)
+    }
+
+    /// Whether it was set. That resets it.
+    pub fn wait(&self) -> bool {
+        // SAFETY: the handle is open.
+        unsafe { WaitForSingleObject(self.0.as_raw_handle(), INFINITE) == WAIT_OBJECT_0 }
     }
 
     pub fn set(&self) {

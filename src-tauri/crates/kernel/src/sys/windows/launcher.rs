@@ -1,19 +1,32 @@
 //! The process between the app and a worker. It holds the worker back until the app has put it in the job.
 
 use std::{
+    env,
     io::{self, Read},
     os::windows::process::CommandExt,
+    path::Path,
     process::{Command, Stdio},
 };
 
+use assay_protocol::Language;
 use windows_sys::Win32::System::Threading::CREATE_NO_WINDOW;
+
+use super::{console, handles::Event};
+use crate::language;
 
 pub fn run_launcher(mut command: Command) -> io::Result<i32> {
     io::stdin().read_exact(&mut [0])?;
-    let status = command
+    // Python waits on the event itself.
+    let is_r = language::of_interpreter(Path::new(command.get_program())) == Some(Language::R);
+    let event_name = env::var("ASSAY_WORKER_INTERRUPT").ok().filter(|_| is_r && console::ignore_ctrl_c());
+    let interrupt = event_name.and_then(|name| Event::new(&name).ok());
+    let mut worker = command
         .stdout(Stdio::from(io::stdout()))
         .stderr(Stdio::from(io::stderr()))
         .creation_flags(CREATE_NO_WINDOW)
-        .status()?;
-    Ok(status.code().unwrap_or(1))
+        .spawn()?;
+    if let Some(interrupt) = interrupt {
+        console::relay(interrupt, worker.id());
+    }
+    Ok(worker.wait()?.code().unwrap_or(1))
 }

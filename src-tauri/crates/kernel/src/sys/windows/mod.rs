@@ -1,5 +1,6 @@
 //! Windows.
 
+mod console;
 pub mod exit;
 mod handles;
 pub mod launcher;

@@ -84,7 +84,7 @@ fn relay(mut pipe: NamedPipeServer, mut gone: watch::Receiver<bool>, to_worker: 
 }
 
 impl Process {
-    /// The worker resets the event before each cell, so it cannot reach a later one.
+    /// The worker drops an interrupt that waits before each cell, so it cannot reach a later one.
     pub fn interrupt(&self) {
         self.interrupt.set();
     }

@@ -3,11 +3,18 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any
 
 _loop: asyncio.AbstractEventLoop | None = None
+
+
+def call_in_loop(step: Callable[[], object]) -> object:
+    async def call() -> object:
+        return step()
+
+    return step() if _loop and _loop.is_running() else wait_for(call())
 
 
 def wait_for(coroutine: Coroutine[Any, Any, object]) -> object:

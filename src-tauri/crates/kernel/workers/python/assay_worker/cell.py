@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 before: list[Callable[[], object]] = []
 after: list[Callable[[], object]] = []
 revision = 0
+# The name of the sandbox, if there is one, and the folders that it leaves writable.
+sandbox = ""
+writable: list[str] = []
 _memory = native.PeakMemory()
 _BARE_MAGICS = ("ls", "cd", "pwd", "who", "whos")
 
@@ -101,6 +104,11 @@ def _report(error: BaseException) -> Frame:
             output.update(describe(error))
             if package := missing(error):
                 done["missing_package"] = package
+            if isinstance(error, OSError):
+                from .hints import for_error
+
+                if hint := for_error(error, sandbox, writable):
+                    output["traceback"].append(hint)
 
     # An exception's own methods may fail or hang; the plainer account then stands.
     _attempt(summarize)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _COROUTINE = 0x80
 _FUTURES = __future__.annotations.compiler_flag | __future__.barry_as_FLUFL.compiler_flag
+_OWN_LOOP = ("run", "run_until_complete", "run_forever", "new_event_loop", "Runner")
 _syntax: Any = _ast
 _flags: int = _ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 _fragments = iter(range(1, 1 << 53))
@@ -72,7 +73,20 @@ def _is_silenced(last: ast.Expr, code: str) -> bool:
     return line.encode()[last.end_col_offset :].lstrip().startswith(b";")
 
 
+def _starts_tasks(compiled: CodeType) -> bool:
+    """Whether it calls `asyncio.create_task` outside a function, and has no loop of its own."""
+    names = set(compiled.co_names)
+    for inner in compiled.co_consts:
+        if getattr(inner, "co_name", "") in ("<listcomp>", "<setcomp>", "<dictcomp>"):
+            names.update(inner.co_names)
+    return "create_task" in names and "asyncio" in names and names.isdisjoint(_OWN_LOOP)
+
+
 def _execute(compiled: CodeType, scope: dict[str, Any] | None) -> object:
+    if not compiled.co_flags & _COROUTINE and _starts_tasks(compiled):
+        with imports.standard:
+            from .awaiting import call_in_loop
+        return call_in_loop(lambda: eval(compiled, namespace.variables, scope))
     value = eval(compiled, namespace.variables, scope)
     if compiled.co_flags & _COROUTINE:
         with imports.standard:

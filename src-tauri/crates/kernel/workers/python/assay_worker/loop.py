@@ -18,6 +18,7 @@ def serve() -> None:
     channel.connect(settings["IN"], settings["OUT"])
     streams.install(settings["MARKER"])
     native.watch_interrupts(settings.get("INTERRUPT"))
+    cell.sandbox, cell.writable = settings.get("SANDBOX", ""), settings.get("WRITABLE", "").splitlines()
     namespace.install()
     imports.install()
     imports.after("linecache", sources.publish)

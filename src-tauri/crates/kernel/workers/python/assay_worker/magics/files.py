@@ -1,4 +1,4 @@
-"""`%cd`, `%pwd`, `%run`, `%pycat` and `%%writefile`."""
+"""`%cd`, `%pushd`, `%popd`, `%dirs`, `%pwd`, `%run`, `%pycat` and `%%writefile`."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from .. import display, evaluate, namespace
 from .call import Call, UsageError
 
 _previous: str | None = None
+_stack: list[str] = []
 
 
 def cd(call: Call) -> None:
@@ -24,6 +25,24 @@ def cd(call: Call) -> None:
     _previous = here
     if not quiet:
         print(os.getcwd())
+
+
+def pushd(call: Call) -> list[str]:
+    here = os.getcwd()
+    cd(call)
+    _stack.insert(0, here)
+    return dirs(call)
+
+
+def popd(call: Call) -> None:
+    if not _stack:
+        raise UsageError("There is no folder to go back to. %pushd remembers one.")
+    os.chdir(_stack.pop(0))
+    print(os.getcwd())
+
+
+def dirs(call: Call) -> list[str]:
+    return _stack[:]
 
 
 def pwd(call: Call) -> str:

@@ -19,9 +19,10 @@ _INSTALL = re.compile(
     r"(?:\s+#.*|(?:\s+[\d&]?>|\s*\|).*?)?(?:(?:&&|;)(?P<rest>.*))?\s*"
 )
 _IGNORED = re.compile(
-    r"-[qvUy]+|--(?:quiet|verbose|upgrade|yes|user|system|no-cache(?:-dir)?|no-input|no-color|no-warn-[\w-]+"
+    r"-[qvy]+|--(?:quiet|verbose|yes|user|system|no-cache(?:-dir)?|no-input|no-color|no-warn-[\w-]+"
     r"|disable-pip-version-check|break-system-packages|prefer-binary)"
 )
+_UPGRADE = re.compile(r"-[qvy]*U[qvUy]*|--upgrade")
 _IGNORED_WITH_VALUE = ("--progress-bar", "--root-user-action")
 _CONDA_IGNORED_WITH_VALUE = ("-c", "--channel", "-p", "--prefix", "-n", "--name")
 _MAX_NESTING = 10
@@ -50,7 +51,7 @@ def _aim_pip(command: str) -> str:
 
 
 def _packages(words: list[str], conda: bool, folder: Path, depth: int) -> list[str]:
-    packages = []
+    packages, upgrade = [], False
     words = [part for word in words for part in (word.split("=", 1) if word.startswith("--") else [word])]
     remaining = iter(words)
     for word in remaining:
@@ -60,9 +61,11 @@ def _packages(words: list[str], conda: bool, folder: Path, depth: int) -> list[s
             next(remaining, None)
         elif not word.startswith("-"):
             packages.append(re.sub(r"^([\w.-]+)=([\d.]*\d)$", r"\1==\2.*", word.split("::")[-1]) if conda else word)
+        elif _UPGRADE.fullmatch(word):
+            upgrade = True
         elif not _IGNORED.fullmatch(word):
             raise UsageError(f"Assay installs packages by name and version, and cannot follow {word}. Leave it out.")
-    return packages
+    return [package.removesuffix("@latest") + "@latest" for package in packages] if upgrade else packages
 
 
 def _requirements(file: Path, conda: bool, depth: int) -> list[str]:

@@ -16,7 +16,7 @@ LINE = {
     **dict.fromkeys(("ls", "cat", "cp", "mv", "rm", "mkdir", "rmdir"), "commands.alias"),
     **dict.fromkeys(("pip", "pip3", "conda", "mamba", "micromamba", "uv"), "commands.alias"),
     **{name: f"timing.{name}" for name in ("time", "timeit", "prun")},
-    **{name: f"files.{name}" for name in ("cd", "pwd", "run", "pycat")},
+    **{name: f"files.{name}" for name in ("cd", "pushd", "popd", "dirs", "pwd", "run", "pycat")},
     **{name: f"state.{name}" for name in ("env", "who", "whos", "who_ls", "reset", "xdel", "history", "debug")},
     **{name: f"settings.{name}" for name in ("matplotlib", "config", "precision", "load_ext", "lsmagic")},
     **dict.fromkeys(("pinfo", "pinfo2", "pdoc", "psource"), "help.describe"),
@@ -32,6 +32,7 @@ CELL = {
     **dict.fromkeys(("writefile", "file"), "files.writefile"),
     "capture": "outputs.capture",
 }
+_INSTEAD = {"R": "Run this code in an R cell.", "load": "%run runs a file, and %pycat shows it."}
 _users: dict[tuple[str, str], Callable[..., object]] = {}
 
 
@@ -56,7 +57,7 @@ def _run(kind: str, table: dict[str, str], call: Call) -> object:
         return function(call.line, *([] if call.body is None else [call.body]), **options)
     if call.name not in table:
         sign = "%" if kind == "line" else "%%"
-        advice = "Run this code in an R cell." if call.name == "R" else "%lsmagic lists those there are."
+        advice = _INSTEAD.get(call.name, "%lsmagic lists those there are.")
         raise UsageError(f"There is no magic {sign}{call.name}. {advice}")
     module, _, name = table[call.name].partition(".")
     with imports.standard:

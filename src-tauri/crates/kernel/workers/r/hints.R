@@ -1,0 +1,43 @@
+# Says so when the sandbox is why a file could not be written or found.
+
+sandbox_hint <- function(text) {
+  # file() gives the path and the cause in a warning, just before its error.
+  if (grepl("cannot open", text, fixed = TRUE) && cell$warning_count %in% seq_len(max_warnings)) {
+    text <- paste(text, names(cell$warnings)[[cell$warning_count]])
+  }
+  quoted <- regmatches(text, gregexpr("(?<=['\"\u2018])[/~.][^'\"\u2019]+", text, perl = TRUE))[[1L]]
+  for (path in path.expand(quoted)) {
+    nearest <- path
+    while (!file.exists(nearest) && nearest != dirname(nearest)) nearest <- dirname(nearest)
+    nearest <- normalizePath(nearest)
+    if (any(startsWith(paste0(nearest, "/"), paste0(cell$writable, "/")))) next
+    if (grepl("No such file|does not exist|not found", text)) {
+      if (cell$sandbox == "bubblewrap" && nearest == "/tmp") {
+        return(paste(
+          "In Assay's sandbox, /tmp is private.",
+          "If this file is in the computer's /tmp, add it to the workspace."
+        ))
+      }
+    } else if (dir.exists(dirname(path)) && is_refused_write(text, nearest)) {
+      return(paste(
+        "Assay's sandbox lets cells write only to the workspace and to granted folders.",
+        "Save it in the workspace, or grant the folder in Settings and restart the kernel."
+      ))
+    }
+  }
+}
+
+is_refused_write <- function(text, nearest) {
+  cause <- switch(cell$sandbox,
+    bubblewrap = "Read-only file system",
+    landlock = "Permission denied",
+    "Operation not permitted"
+  )
+  # readr and the graphics devices give no cause.
+  if (!grepl(paste0(cause, "|open file for writing|^(could not|cannot) open file '[^']*'$"), text)) return(FALSE)
+  # file.access() knows nothing of Landlock, so it tells whether the file's own permissions are the cause.
+  if ((file.access(nearest, 2L) == 0L) != (cell$sandbox == "landlock")) return(FALSE)
+  # No grant would help with a hidden file.
+  if (dir.exists(nearest)) return(TRUE)
+  !inherits(try(suppressWarnings(close(file(nearest, "rb", blocking = FALSE))), silent = TRUE), "try-error")
+}
