@@ -92,6 +92,7 @@ def finish(run, status=0):
 
 def assert_nothing_is_left(app):
     assert app.every("list_sessions") == []
+    app.create()  # The default project exists from its first session on.
     assert [project["project_id"] for project in app.every("list_projects")] == ["default"]
     assert app.every("list_memories", project_id="default") == []
 
