@@ -27,3 +27,38 @@ def test_sessions_are_named_switched_and_deleted(window: Window) -> None:
     window.restart()
     window.find(".session-row", "New session")
     assert len(window.find_all(".session-row")) == 1
+
+
+def test_sessions_are_grouped_once_there_is_a_second_project(window: Window) -> None:
+    window.click(".new-session")
+    window.find(".session-list h2", "Today")
+    assert not window.find_all(".project-group")
+
+    window.button("New project").click()
+    name = window.find("[aria-label='Project name']")
+    name.fill("x" * 501)
+    window.button("Create").click()
+    window.find("dialog .callout.error", "500")
+    assert name.prop("value") == "x" * 501
+    name.fill("Trial <b>")
+    window.button("Create").click()
+    trial, mine = ".project-group[aria-label='Trial <b>']", ".project-group[aria-label='My work']"
+    window.find(f"{trial} [data-open=true]")
+
+    def holds(group: str, count: int) -> None:
+        window.wait(lambda: len(window.find_all(f"{group} .session-row")) == count, f"{count} sessions in {group}")
+
+    window.click(".new-session")
+    holds(trial, 2)
+    window.find(f"{mine} header").hover()
+    window.button("New session in My work").click()
+    holds(mine, 2)
+    window.click(f"{mine} [data-open=true] [aria-haspopup]")
+    window.click(".menu-item", "Trial <b>")
+    holds(trial, 3)
+    holds(mine, 1)
+
+    window.restart()
+    holds(trial, 3)
+    window.click(f"{trial} .project-title")
+    holds(trial, 1)

@@ -1,22 +1,28 @@
-// One session in the sidebar: open, rename, delete.
-import { Ellipsis, Hand, Pencil, Trash2 } from "lucide-react";
+// One session in the sidebar: open, rename, move, delete.
+import { Ellipsis, Folder, Hand, Lock, Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
-import type { Session } from "../api/bindings";
+import type { Project, Session } from "../api/bindings";
 import { Confirm } from "../design/Confirm";
 import { isComposing } from "../design/keys";
 import { Menu, MenuItem } from "../design/Menu";
 import { Spinner } from "../design/Spinner";
+import { useProjects } from "../projects/store";
 import { useIsAsking } from "../requests/store";
 import { attempt } from "../state/notices";
-import { deleteSession, openSession, renameSession } from "./store";
+import { deleteSession, moveSession, openSession, renameSession } from "./store";
 import { strings, titleOf } from "./strings";
 
 export function SessionRow({ session, open, working }: { session: Session; open: boolean; working: boolean }) {
   const [doing, setDoing] = useState<"rename" | "delete" | null>(null);
+  const [leavingFor, setLeavingFor] = useState<Project | null>(null);
+  const projects = useProjects((state) => state.projects);
+  const others = projects.filter((project) => project.project_id !== session.project_id);
+  const isPrivate = projects.some((project) => project.private && !others.includes(project));
   const id = session.session_id;
   const asking = useIsAsking(id);
   const title = titleOf(session);
   const done = () => setDoing(null);
+  const move = (to: Project) => attempt(moveSession(id, to.project_id));
 
   if (doing === "rename") {
     return (
@@ -59,7 +65,31 @@ export function SessionRow({ session, open, working }: { session: Session; open:
       <Menu label={strings.actions(title)} className="icon-button" trigger={<Ellipsis />}>
         <MenuItem icon={Pencil} label={strings.rename} onSelect={() => setDoing("rename")} />
         <MenuItem icon={Trash2} label={strings.delete} danger onSelect={() => setDoing("delete")} />
+        {others.length > 0 && (
+          <>
+            <hr />
+            <p className="eyebrow">{strings.moveTo}</p>
+          </>
+        )}
+        {others.map((project) => (
+          <MenuItem
+            key={project.project_id}
+            icon={project.private ? Lock : Folder}
+            label={project.name}
+            onSelect={() => (isPrivate && !project.private ? setLeavingFor(project) : move(project))}
+          />
+        ))}
       </Menu>
+      {leavingFor && (
+        <Confirm
+          title={strings.leaveTitle}
+          action={strings.move}
+          onConfirm={() => move(leavingFor)}
+          onClose={() => setLeavingFor(null)}
+        >
+          {strings.leave(title, leavingFor.name)}
+        </Confirm>
+      )}
       {doing === "delete" && (
         <Confirm
           title={strings.confirmTitle}

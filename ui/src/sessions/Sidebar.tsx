@@ -1,13 +1,17 @@
 // The pane that lists sessions.
-import { Plus, Settings2 } from "lucide-react";
-import { Fragment, type ReactNode } from "react";
+import { FolderPlus, Plus, Settings2 } from "lucide-react";
+import { Fragment, useState, type ReactNode } from "react";
 import type { Session } from "../api/bindings";
+import { IconButton } from "../design/IconButton";
 import { Logo } from "../design/Logo";
+import { useProjects } from "../projects/store";
 import { showSettings } from "../settings/store";
 import { attempt } from "../state/notices";
+import { NewProject } from "./NewProject";
+import { ProjectGroup } from "./ProjectGroup";
 import { SessionRow } from "./SessionRow";
 import "./sessions.css";
-import { createSession, loadSessions, useSessions } from "./store";
+import { createSession, loadSessions, useOpenSession, useSessions } from "./store";
 import { strings } from "./strings";
 
 const WEEK_MS = 7 * 24 * 3600 * 1000;
@@ -20,29 +24,31 @@ function periodOf(session: Session | undefined): string | undefined {
 }
 
 export function Sidebar({ children }: { children: ReactNode }) {
-  const { sessions, working, next, openId } = useSessions();
+  const next = useSessions((state) => state.next);
+  const projects = useProjects((state) => state.projects);
+  const openProjectId = useOpenSession()?.project_id;
+  const [naming, setNaming] = useState(false);
+  const grouped = projects.length > 1 || projects.some((project) => project.private);
   return (
     <nav className="sidebar" aria-label={strings.pane}>
       <header className="brand">
         <Logo size={26} />
         {strings.product}
       </header>
-      <button className="button new-session" onClick={() => attempt(createSession())}>
-        <Plus />
-        {strings.create}
-      </button>
+      <div className="sidebar-actions">
+        <button className="button new-session" onClick={() => attempt(createSession(openProjectId))}>
+          <Plus />
+          {strings.create}
+        </button>
+        <IconButton icon={FolderPlus} label={strings.newProject} onClick={() => setNaming(true)} />
+      </div>
+      {naming && <NewProject onClose={() => setNaming(false)} />}
       <div className="session-list">
-        {sessions.length === 0 && <p className="hint">{strings.none}</p>}
-        {sessions.map((session, index) => (
-          <Fragment key={session.session_id}>
-            {periodOf(session) !== periodOf(sessions[index - 1]) && <h2 className="eyebrow">{periodOf(session)}</h2>}
-            <SessionRow
-              session={session}
-              open={session.session_id === openId}
-              working={working.includes(session.session_id)}
-            />
-          </Fragment>
-        ))}
+        {grouped ? (
+          projects.map((project) => <ProjectGroup key={project.project_id} project={project} />)
+        ) : (
+          <ByPeriod />
+        )}
         {next !== null && (
           <button className="button quiet" onClick={() => attempt(loadSessions(next))}>
             {strings.older}
@@ -56,4 +62,19 @@ export function Sidebar({ children }: { children: ReactNode }) {
       </button>
     </nav>
   );
+}
+
+function ByPeriod() {
+  const { sessions, working, openId } = useSessions();
+  if (sessions.length === 0) return <p className="hint">{strings.none}</p>;
+  return sessions.map((session, index) => (
+    <Fragment key={session.session_id}>
+      {periodOf(session) !== periodOf(sessions[index - 1]) && <h2 className="eyebrow">{periodOf(session)}</h2>}
+      <SessionRow
+        session={session}
+        open={session.session_id === openId}
+        working={working.includes(session.session_id)}
+      />
+    </Fragment>
+  ));
 }

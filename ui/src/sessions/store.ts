@@ -2,6 +2,7 @@
 import { create } from "zustand";
 import { call } from "../api/backend";
 import type { AppEvent, Session } from "../api/bindings";
+import { loadProjects } from "../projects/store";
 import { union } from "../state/collections";
 import { attempt } from "../state/notices";
 import { adoptDrafts, draftOf, dropDrafts, restoreDraft, setDraft } from "./drafts";
@@ -39,7 +40,8 @@ export function applySessionEvent(event: AppEvent) {
 }
 
 export async function loadSessions(cursor: string | null = null) {
-  const { items, next } = await call("list_sessions", { order: "newest", cursor });
+  // The sidebar lists a session under its project.
+  const [{ items, next }] = await Promise.all([call("list_sessions", { order: "newest", cursor }), loadProjects()]);
   useSessions.setState(({ sessions }) => ({ sessions: newestFirst(union(items, sessions, sessionKey)), next }));
 }
 
@@ -51,7 +53,7 @@ export function enter(session: Session): string {
   return session.session_id;
 }
 
-export const createSession = async () => enter(await call("create_session", {}));
+export const createSession = async (project_id?: string) => enter(await call("create_session", { project_id }));
 
 export const openExample = async () => enter(await call("open_example", {}));
 
@@ -86,4 +88,5 @@ export async function submitDraft(
 }
 
 export const renameSession = (session_id: string, name: string) => call("rename_session", { session_id, name });
+export const moveSession = (session_id: string, project_id: string) => call("set_project", { session_id, project_id });
 export const deleteSession = (session_id: string) => call("delete_session", { session_id });

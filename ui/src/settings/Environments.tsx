@@ -22,7 +22,7 @@ export function Environments({ settings }: { settings: Settings }) {
   const found = useEnvironments();
   const save = (paths: typeof typed) => {
     setTyped(paths);
-    start(updateSettings(paths).then(() => words.saved));
+    start(updateSettings(paths).then(() => strings.saved));
   };
   return (
     <>

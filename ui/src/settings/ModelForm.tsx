@@ -4,8 +4,8 @@ import { call } from "../api/backend";
 import type { Provider, SavedModel, Settings } from "../api/bindings";
 import { ignoreComposingEnter } from "../design/keys";
 import { Spinner } from "../design/Spinner";
-import { HeaderFields } from "./HeaderFields";
 import { draftOf, fieldsOf, type ModelFields } from "./modelFields";
+import { SecretFields } from "./SecretFields";
 import { saveModel } from "./store";
 import { strings } from "./strings";
 import { useWork } from "./useWork";
@@ -18,9 +18,9 @@ export function ModelForm({ settings, saved, onDone }: { settings: Settings; sav
   const [offered, setOffered] = useState<string[] | null>(null);
   const { busy, start, clear, outcome } = useWork();
   const provider = settings.providers.find((known) => known.provider === fields.provider);
-  const draft = draftOf(fields, saved?.name);
-  const incomplete = busy || draft.model === "";
-  const typed = offered?.includes(draft.model) ? "" : draft.model.toLowerCase();
+  const chosenModel = fields.model.trim();
+  const incomplete = busy || chosenModel === "";
+  const typed = offered?.includes(chosenModel) ? "" : chosenModel.toLowerCase();
 
   function change(part: Partial<ModelFields>) {
     setFields({ ...fields, ...part });
@@ -33,9 +33,14 @@ export function ModelForm({ settings, saved, onDone }: { settings: Settings; sav
     setOffered(null);
   }
 
-  const list = () => start(call("offered_models", draft).then(({ models }) => setOffered(models)));
-  const test = () =>
-    start(call("test_model", draft).then((check) => words.answered(check.elapsed_ms, check.takes_tools)));
+  const draft = () => draftOf(fields, saved?.name);
+  const list = async () => setOffered((await call("offered_models", draft())).models);
+  const save = async () => saveModel(draft()).then(onDone);
+
+  async function test() {
+    const check = await call("test_model", draft());
+    return words.answered(check.elapsed_ms, check.takes_tools);
+  }
 
   return (
     <form
@@ -44,7 +49,7 @@ export function ModelForm({ settings, saved, onDone }: { settings: Settings; sav
       onKeyDown={ignoreComposingEnter}
       onSubmit={(event) => {
         event.preventDefault();
-        start(saveModel(draft).then(onDone));
+        start(save());
       }}
     >
       <div className="field-pair">
@@ -102,9 +107,19 @@ export function ModelForm({ settings, saved, onDone }: { settings: Settings; sav
             onChange={(event) => change({ model: event.target.value })}
           />
         </label>
-        <button type="button" className="button" disabled={busy} onClick={list}>
+        <button type="button" className="button" disabled={busy} onClick={() => start(list())}>
           {words.list}
         </button>
+        <label className="field context-length">
+          {words.context}
+          <input
+            className="input"
+            name="context_length"
+            placeholder={words.contextHint}
+            value={fields.contextLength}
+            onChange={(event) => change({ contextLength: event.target.value })}
+          />
+        </label>
       </div>
       {offered && (
         <div className="offered">
@@ -117,7 +132,7 @@ export function ModelForm({ settings, saved, onDone }: { settings: Settings; sav
                 key={model}
                 type="button"
                 className="chip"
-                aria-pressed={model === draft.model}
+                aria-pressed={model === chosenModel}
                 onClick={() => change({ model })}
               >
                 {model}
@@ -125,10 +140,10 @@ export function ModelForm({ settings, saved, onDone }: { settings: Settings; sav
             ))}
         </div>
       )}
-      <HeaderFields headers={fields.headers} onChange={(headers) => change({ headers })} />
+      <SecretFields words={words.headers} pairs={fields.headers} onChange={(headers) => change({ headers })} />
       {outcome}
       <footer className="actions">
-        <button type="button" className="button" disabled={incomplete} onClick={test}>
+        <button type="button" className="button" disabled={incomplete} onClick={() => start(test())}>
           {words.test}
         </button>
         {busy && <Spinner label={words.waiting} />}

@@ -4,9 +4,11 @@ import { useState } from "react";
 import type { KeyStorage, SavedModel, Settings } from "../api/bindings";
 import { Confirm } from "../design/Confirm";
 import { IconButton } from "../design/IconButton";
+import { LocalModels } from "./LocalModels";
 import { ModelForm } from "./ModelForm";
 import { deleteModel, providerLabel, updateSettings } from "./store";
 import { strings } from "./strings";
+import { TokenBudget } from "./TokenBudget";
 import { useWork } from "./useWork";
 
 const words = strings.models;
@@ -22,6 +24,7 @@ export function Models({ settings }: { settings: Settings }) {
       <>
         <h3>{saved ? words.edit(saved.name) : words.connect}</h3>
         <ModelForm settings={settings} saved={saved} onDone={() => setEditing(null)} />
+        {!saved && <LocalModels settings={settings} onDone={() => setEditing(null)} />}
         <WhereKeysGo storage={settings.key_storage} />
       </>
     );
@@ -34,7 +37,13 @@ export function Models({ settings }: { settings: Settings }) {
           <span className="spacer truncate">
             <strong>{model.name}</strong>
             <small className="truncate">
-              {[providerLabel(settings, model.provider), model.base_url].filter(Boolean).join(" · ")}
+              {[
+                providerLabel(settings, model.provider),
+                model.base_url,
+                model.context_length && words.context(model.context_length),
+              ]
+                .filter(Boolean)
+                .join(" · ")}
             </small>
           </span>
           {model.name === settings.default_model ? (
@@ -59,6 +68,7 @@ export function Models({ settings }: { settings: Settings }) {
         <Plus />
         {words.add}
       </button>
+      <TokenBudget settings={settings} />
       <WhereKeysGo storage={settings.key_storage} />
       {deleting !== null && (
         <Confirm

@@ -1,46 +1,82 @@
-// The settings screen.
+// The settings screen: the app's pages, and those of one project.
 import type { ComponentType } from "react";
-import type { Settings } from "../api/bindings";
+import type { Project, Settings } from "../api/bindings";
 import { Callout } from "../design/Callout";
 import { Dialog } from "../design/Dialog";
+import { McpServers } from "../mcp/McpServers";
+import { Memories } from "../projects/Memories";
+import { Privacy } from "../projects/Privacy";
+import { ProjectPage } from "../projects/ProjectPage";
+import { useProjects } from "../projects/store";
 import { SandboxSettings } from "../sandbox/SandboxSettings";
+import { useOpenSession } from "../sessions/store";
+import { Skills } from "../skills/Skills";
 import { Environments } from "./Environments";
 import { General } from "./General";
 import { Models } from "./Models";
 import "./settings.css";
-import { PAGES, showSettings, useSettingsState, type SettingsPage } from "./store";
+import { PAGES, PROJECT_PAGES, showSettings, useSettingsState, type SettingsPage } from "./store";
 import { strings } from "./strings";
 
-const VIEWS: Record<SettingsPage, ComponentType<{ settings: Settings }>> = {
+const VIEWS: Record<SettingsPage, ComponentType<{ settings: Settings; project: Project }>> = {
   models: Models,
   environments: Environments,
+  skills: Skills,
+  mcp: McpServers,
   sandbox: SandboxSettings,
   general: General,
+  project: ProjectPage,
+  memory: Memories,
+  privacy: Privacy,
 };
 
 export function SettingsDialog() {
-  const { settings, page } = useSettingsState();
-  if (!settings || page === null) return null;
+  const { settings, page, projectId } = useSettingsState();
+  const projects = useProjects((state) => state.projects);
+  const openProjectId = useOpenSession()?.project_id;
+  const project = projects.find((one) => one.project_id === (projectId ?? openProjectId)) ?? projects[0];
+  if (!settings || !project || page === null) return null;
   const View = VIEWS[page];
+  const ofProject = PROJECT_PAGES.some((one) => one === page);
+  const link = (one: SettingsPage) => (
+    <button
+      key={one}
+      className="button quiet"
+      value={one}
+      aria-current={one === page}
+      onClick={() => showSettings(one, projectId)}
+    >
+      {strings.pages[one]}
+    </button>
+  );
   return (
     <Dialog title={strings.title} className="settings" onClose={() => showSettings(null)}>
       <nav>
-        {PAGES.map((one) => (
-          <button
-            key={one}
-            className="button quiet"
-            value={one}
-            aria-current={one === page}
-            onClick={() => showSettings(one)}
+        {PAGES.map(link)}
+        <h3 className="eyebrow">{strings.project}</h3>
+        {projects.length > 1 && (
+          <select
+            className="input"
+            name="project"
+            aria-label={strings.project}
+            value={project.project_id}
+            onChange={(event) => showSettings(ofProject ? page : "project", event.target.value)}
           >
-            {strings.pages[one]}
-          </button>
-        ))}
+            {projects.map(({ project_id, name }) => (
+              <option key={project_id} value={project_id}>
+                {name}
+              </option>
+            ))}
+          </select>
+        )}
+        {PROJECT_PAGES.map(link)}
       </nav>
-      <div className="settings-page">
+      <div key={ofProject ? `${page} ${project.project_id}` : page} className="settings-page">
         {settings.problem && <Callout tone="error">{settings.problem}</Callout>}
-        <View settings={settings} />
-        {settings.overrides.length > 0 && <Callout tone="info">{strings.overrides(settings.overrides)}</Callout>}
+        <View settings={settings} project={project} />
+        {settings.overrides.length > 0 && !ofProject && page !== "skills" && page !== "mcp" && (
+          <Callout tone="info">{strings.overrides(settings.overrides)}</Callout>
+        )}
       </div>
     </Dialog>
   );

@@ -8,6 +8,7 @@ const fields = fieldsOf(
     provider: "ollama",
     base_url: null,
     model: "m",
+    context_length: 8192,
     has_key: true,
     headers: ["X-Lab"],
     from_environment: false,
@@ -21,6 +22,7 @@ test("an untouched form sends no secret", () => {
     provider: "ollama",
     base_url: null,
     model: "m",
+    context_length: 8192,
     headers: [{ name: "X-Lab" }],
   });
 });

@@ -3,17 +3,23 @@ import { create } from "zustand";
 import { call } from "../api/backend";
 import type { ModelDraft, Provider, Settings, UpdateSettings } from "../api/bindings";
 
-export const PAGES = ["models", "environments", "sandbox", "general"] as const;
-export type SettingsPage = (typeof PAGES)[number];
+export const PAGES = ["models", "environments", "skills", "mcp", "sandbox", "general"] as const;
+export const PROJECT_PAGES = ["project", "memory", "privacy"] as const;
+export type SettingsPage = (typeof PAGES)[number] | (typeof PROJECT_PAGES)[number];
 
-export const useSettingsState = create<{ settings: Settings | null; page: SettingsPage | null }>(() => ({
-  settings: null,
-  page: null,
-}));
+interface State {
+  settings: Settings | null;
+  page: SettingsPage | null;
+  /** Whose project pages are shown; null means the open session's project. */
+  projectId: string | null;
+}
+
+export const useSettingsState = create<State>(() => ({ settings: null, page: null, projectId: null }));
 
 export const useSettings = () => useSettingsState((state) => state.settings);
 export const useHasModel = () => useSettingsState(({ settings }) => Boolean(settings?.models.length));
-export const showSettings = (page: SettingsPage | null) => useSettingsState.setState({ page });
+export const showSettings = (page: SettingsPage | null, projectId: string | null = null) =>
+  useSettingsState.setState({ page, projectId });
 
 const keep = (settings: Settings) => useSettingsState.setState({ settings });
 

@@ -1,0 +1,23 @@
+// Something that is on or off, and takes effect at once.
+
+interface Props {
+  label: string;
+  on: boolean;
+  disabled?: boolean;
+  onChange: (on: boolean) => void;
+}
+
+export function Switch({ label, on, disabled, onChange }: Props) {
+  return (
+    <button
+      type="button"
+      className="switch"
+      role="switch"
+      aria-label={label}
+      title={label}
+      aria-checked={on}
+      disabled={disabled}
+      onClick={() => onChange(!on)}
+    />
+  );
+}
