@@ -7,6 +7,7 @@ const KINDS: Record<string, string> = {
   port: "Host and port",
   folder: "Folder",
   variable: "Variable",
+  mcp: "MCP tool, used without asking",
   unsandboxed: "Running without a sandbox",
 };
 
