@@ -6,7 +6,11 @@ use schemars::generate::SchemaSettings;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::{Answer, Arguments, Context, mcp, tool::Tool, tools};
+use crate::{
+    Answer, Arguments, Context, mcp,
+    tool::{Tool, on_own_task},
+    tools,
+};
 
 /// A tool as a request lists it.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -65,7 +69,8 @@ impl Dispatcher {
 
     pub async fn call(&self, name: &str, arguments: Arguments, context: &Context) -> Result<Answer> {
         if name.starts_with("mcp__") {
-            return mcp::call(name, arguments, context).await;
+            let (name, context) = (name.to_owned(), context.clone());
+            return on_own_task(async move { mcp::call(&name, arguments, &context).await }).await;
         }
         let found = self.tools.iter().find(|tool| tool.listing.name == name).ok_or_else(|| {
             let names = self.tools.iter().map(|tool| &*tool.listing.name).collect::<Vec<_>>().join(", ");

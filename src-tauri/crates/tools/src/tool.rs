@@ -7,6 +7,8 @@ use assay_workspace::Workspace;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use tokio::task::JoinError;
+use tokio_util::task::AbortOnDropHandle;
 
 use crate::Services;
 
@@ -47,8 +49,20 @@ impl Context {
     ) -> Result<T> {
         let workspace = self.workspace.clone();
         let finished = tokio::task::spawn_blocking(move || work(&workspace)).await;
-        finished.map_err(|error| Error::unavailable(format!("The tool stopped unexpectedly: {error}.")))?
+        finished.map_err(stopped)?
     }
+}
+
+/// Network clients poll so deeply that, on top of a turn, they overflow the stack. Dropping this stops the work.
+pub(crate) fn on_own_task<T: Send + 'static>(
+    work: impl Future<Output = Result<T>> + Send + 'static,
+) -> impl Future<Output = Result<T>> {
+    let task = AbortOnDropHandle::new(tokio::spawn(work));
+    async { task.await.map_err(stopped)? }
+}
+
+fn stopped(error: JoinError) -> Error {
+    Error::unavailable(format!("The tool stopped unexpectedly: {error}."))
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]

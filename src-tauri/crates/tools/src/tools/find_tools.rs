@@ -1,9 +1,9 @@
 //! `find_tools`: the rarer built-in tools and those of MCP servers, with their schemas.
 
-use std::{cmp::Reverse, time::Duration};
+use std::{cmp::Reverse, sync::Arc, time::Duration};
 
 use assay_connectors::Mcp;
-use assay_protocol::{Error, McpServer, Result};
+use assay_protocol::{Error, Result};
 use futures_util::future::join_all;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -12,7 +12,7 @@ use serde_json::json;
 use crate::{
     Answer, Context, Door, Listing,
     fitting::{first_lines, shortened},
-    tool::Tool,
+    tool::{Tool, on_own_task},
 };
 
 /// A server that takes longer to start can still be called.
@@ -42,7 +42,10 @@ impl Tool for FindTools {
         let (mut tools, mut problems) = (self.0.clone(), Vec::new());
         match context.services.mcp().and_then(|mcp| Ok((mcp.servers()?, mcp))) {
             Ok((servers, mcp)) => {
-                let asked = servers.iter().filter(|server| !server.disabled).map(|server| tools_of(&mcp, server));
+                let asked = servers
+                    .iter()
+                    .filter(|server| !server.disabled)
+                    .map(|server| on_own_task(tools_of(Arc::clone(&mcp), server.name.clone())));
                 for outcome in join_all(asked).await {
                     match outcome {
                         Ok(more) => tools.extend(more),
@@ -61,9 +64,9 @@ impl Tool for FindTools {
     }
 }
 
-async fn tools_of(mcp: &Mcp, McpServer { name, .. }: &McpServer) -> Result<Vec<Listing>> {
+async fn tools_of(mcp: Arc<Mcp>, name: String) -> Result<Vec<Listing>> {
     let late = |_| Error::unavailable(format!("It gave no answer in {} seconds.", SERVER_PATIENCE.as_secs()));
-    let tools = tokio::time::timeout(SERVER_PATIENCE, mcp.tools(name)).await.map_err(late).flatten();
+    let tools = tokio::time::timeout(SERVER_PATIENCE, mcp.tools(&name)).await.map_err(late).flatten();
     let tools = tools.map_err(|error| Error::unavailable(format!("MCP server {name:?}: {error}")))?;
     let listed = tools.iter().map(|tool| Listing {
         name: format!("mcp__{name}__{}", tool.name),

@@ -1,12 +1,17 @@
 //! `web_fetch`: a web page as text.
 
+use std::sync::Arc;
+
 use assay_connectors::HostGate;
 use assay_protocol::Result;
 use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Answer, Context, Door, Services, fitting, tool::Tool};
+use crate::{
+    Answer, Context, Door, Services, fitting,
+    tool::{Tool, on_own_task},
+};
 
 const HEADING_BYTES: usize = 400;
 
@@ -27,7 +32,8 @@ impl Tool for WebFetch {
     type Args = Args;
 
     async fn run(&self, args: Args, context: &Context) -> Result<Answer> {
-        let fetched = assay_connectors::fetch(&args.url, &AskFirst(&*context.services)).await?;
+        let gate = AskFirst(Arc::clone(&context.services));
+        let fetched = on_own_task(async move { assay_connectors::fetch(&args.url, &gate).await }).await?;
         if context.door == Door::Cell {
             return Ok(Answer::of(fetched.text));
         }
@@ -43,10 +49,10 @@ impl Tool for WebFetch {
     }
 }
 
-struct AskFirst<'a>(&'a dyn Services);
+struct AskFirst(Arc<dyn Services>);
 
 #[async_trait]
-impl HostGate for AskFirst<'_> {
+impl HostGate for AskFirst {
     async fn permit(&self, host: &str, port: u16) -> Result<()> {
         self.0.permit_host(host, port).await
     }
