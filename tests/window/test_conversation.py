@@ -36,7 +36,7 @@ def test_a_plan_runs_nothing_until_it_is_carried_out(window: Window, model: Mode
     model.says("1. Multiply\n" + fence("6 * 7"))
     window.button("Plan").click()
     window.find(QUESTION).type("Work it out\n")
-    carry_out = window.button("Carry out this plan")
+    carry_out = window.button("Approve and run")
     assert not window.find_all(".entry")
     model.says("Carried out.")
     carry_out.click()

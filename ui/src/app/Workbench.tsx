@@ -1,30 +1,41 @@
 // The right pane: the notebook, and tabs that open above it or in its place.
 import { Maximize2, Minimize2 } from "lucide-react";
 import { useState, type ComponentType } from "react";
+import { Agents } from "../children/Agents";
+import { useChildren } from "../children/store";
 import { Boundary } from "../design/Boundary";
 import { IconButton } from "../design/IconButton";
 import { Notebook } from "../notebook/Notebook";
 import { useOpenId } from "../sessions/store";
+import { showTab, useTab, type Tab } from "../state/tabs";
+import { Timeline } from "../timeline/Timeline";
 import { Variables } from "../variables/Variables";
 import { strings } from "./strings";
 
-type Tab = keyof typeof strings.tabs;
-
 /** A panel is mounted only while it is open, and anew for each session. */
-const PANELS: Record<Tab, ComponentType | null> = { notebook: null, variables: Variables };
+const PANELS: Record<Tab, ComponentType | null> = {
+  notebook: null,
+  variables: Variables,
+  timeline: Timeline,
+  agents: Agents,
+};
 
 export function Workbench() {
   const openId = useOpenId();
-  const [tab, setTab] = useState<Tab>("notebook");
+  const tab = useTab();
+  const delegated = useChildren(({ all }) => all.length > 0);
+  const working = useChildren(({ all }) => all.filter((child) => child.turn.status === "running").length);
+  const tabs = (Object.keys(PANELS) as Tab[]).filter((one) => one !== "agents" || delegated || one === tab);
   const [whole, setWhole] = useState(false);
   const Panel = PANELS[tab];
   return (
     <div className="pane workbench" data-whole={Panel !== null && whole}>
       <header className="pane-header">
         <nav className="tabs">
-          {(Object.keys(PANELS) as Tab[]).map((one) => (
-            <button key={one} aria-current={one === tab} onClick={() => setTab(one)}>
+          {tabs.map((one) => (
+            <button key={one} aria-current={one === tab} onClick={() => showTab(one)}>
               {strings.tabs[one]}
+              {one === "agents" && working > 0 && <span className="tag">{working}</span>}
             </button>
           ))}
         </nav>

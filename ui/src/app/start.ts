@@ -5,6 +5,8 @@ import type { AppEvent } from "../api/bindings";
 import { messageOf } from "../api/refusal";
 import { clocks } from "../cells/clocks";
 import { applyCellEvent, forgetFinishedRuns } from "../cells/store";
+import { children } from "../children/store";
+import { steering } from "../conversation/steering";
 import { conversation } from "../conversation/store";
 import { environments } from "../environments/store";
 import { acceptDrops, files } from "../files/store";
@@ -12,16 +14,21 @@ import { interrupts } from "../kernel/interrupts";
 import { kernels } from "../kernel/store";
 import { stale } from "../notebook/stale";
 import { notebook } from "../notebook/store";
+import { projects } from "../projects/feature";
+import { reach } from "../reach/store";
 import { loadRequests, requests } from "../requests/store";
 import { grants } from "../sandbox/store";
 import { applySessionEvent, loadSessions, openLastSession, useSessions } from "../sessions/store";
 import { loadSettings } from "../settings/store";
 import { followTheme } from "../settings/theme";
-import type { Feature } from "../state/feature";
+import { isOfChild, type Feature } from "../state/feature";
 import { attempt } from "../state/notices";
+import { timeline } from "../timeline/store";
 
-const FEATURES: Feature[] = [conversation, notebook, kernels, files, stale, requests];
-const LISTENERS = [...FEATURES, clocks, environments, grants, interrupts];
+const FEATURES: Feature[] = [conversation, notebook, kernels, files, stale, requests, children, reach, projects];
+const LISTENERS = [...FEATURES, clocks, environments, grants, interrupts, steering, timeline];
+/** The others never hear of a child's turn, cells or kernels. */
+const CHILD_LISTENERS = [children, requests, files, clocks, environments, timeline];
 const LOADED_BEFORE = "loaded-before";
 
 export const useStart = create<{ ready: boolean; failure: string | null }>(() => ({ ready: false, failure: null }));
@@ -55,7 +62,8 @@ function dispatch(event: AppEvent) {
     // A session that has chosen no model follows the default one.
     attempt(Promise.all([loadSettings(), loadSessions()]));
   }
-  applySessionEvent(event);
+  const ofChild = isOfChild(event);
+  if (!ofChild) applySessionEvent(event);
   applyCellEvent(event, useSessions.getState().openId);
-  for (const feature of LISTENERS) feature.apply(event);
+  for (const feature of ofChild ? CHILD_LISTENERS : LISTENERS) feature.apply(event);
 }

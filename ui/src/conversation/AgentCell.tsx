@@ -1,18 +1,32 @@
 // A cell that the agent ran: its output in view, its code a click away.
 import { ChevronRight } from "lucide-react";
 import { memo, useState } from "react";
+import { call } from "../api/backend";
 import type { Cell } from "../api/bindings";
 import { CellNotes } from "../cells/CellNotes";
 import { CellState } from "../cells/CellState";
 import { useCell } from "../cells/store";
 import { strings as cellStrings } from "../cells/strings";
 import { Code } from "../editor/Code";
+import { useEntries } from "../notebook/store";
 import { Outputs } from "../outputs/Outputs";
+import { useOpenId } from "../sessions/store";
+import { attempt } from "../state/notices";
 import { strings } from "./strings";
 
-export const AgentCell = memo(function AgentCell({ stored, waiting }: { stored: Cell; waiting: boolean }) {
+interface Props {
+  stored: Cell;
+  waiting: boolean;
+  /** Whether a missing package is offered. After a later cell, the agent has installed it or done without. */
+  latest: boolean;
+}
+
+export const AgentCell = memo(function AgentCell({ stored, waiting, latest }: Props) {
   const [open, setOpen] = useState(false);
   const { cell, activity } = useCell(stored);
+  const sessionId = useOpenId();
+  const again =
+    latest && sessionId !== null ? { sessionId, onRun: () => attempt(runAgain(sessionId, cell)) } : undefined;
   const queued = waiting && activity === "idle" && cell.status === null;
   return (
     <div className="work agent-cell">
@@ -24,10 +38,18 @@ export const AgentCell = memo(function AgentCell({ stored, waiting }: { stored: 
       </button>
       {open && <Code code={cell.code} syntax={cell.language} />}
       <Outputs cell={cell} brief />
-      <CellNotes cell={cell} />
+      <CellNotes cell={cell} again={again} />
     </div>
   );
 });
+
+/** In its place in the notebook, if it still has one. */
+function runAgain(session_id: string, { cell_id, code, language }: Cell): Promise<unknown> {
+  const entry = useEntries.getState().entries.find((one) => one.cell.cell_id === cell_id);
+  return entry
+    ? call("run_cells", { session_id, entry_ids: [entry.entry_id] })
+    : call("run_repl", { session_id, code, language });
+}
 
 /** The first line that says more than which libraries are used. */
 function gist(code: string): string {

@@ -1,26 +1,36 @@
 // Where a question is typed.
 import { ArrowUp, ListChecks, Paperclip, Square } from "lucide-react";
-import { useEffect, useLayoutEffect, useRef, useState } from "react";
+import { useEffect, useLayoutEffect, useRef } from "react";
 import { IconButton } from "../design/IconButton";
 import { isComposing } from "../design/keys";
 import { AddedFiles } from "../files/AddedFiles";
 import { browseForFiles, forgetAdded } from "../files/store";
+import { FileOffers } from "../mentions/FileOffers";
+import { useMentions } from "../mentions/useMentions";
 import { setDraft, useDraft } from "../sessions/drafts";
 import { inSession, submitDraft, useOpenId } from "../sessions/store";
 import { showSettings, useHasModel } from "../settings/store";
 import { attempt } from "../state/notices";
 import "./composer.css";
+import { setMode, useMode } from "./mode";
 import { ModelPicker } from "./ModelPicker";
+import { steer, useReturned } from "./steering";
 import { ask, cancel, useTurnRunning } from "./store";
 import { strings } from "./strings";
+
+const PLACEHOLDERS = { ask: strings.placeholder, plan: strings.planPlaceholder, revise: strings.revisePlaceholder };
 
 export function Composer({ onSend }: { onSend: () => void }) {
   const openId = useOpenId();
   const text = useDraft(openId, "question");
   const running = useTurnRunning();
   const hasModel = useHasModel();
-  const [plan, setPlan] = useState(false);
+  const mode = useMode(openId);
+  const plan = mode !== "ask";
+  const returned = useReturned(openId);
   const field = useRef<HTMLTextAreaElement>(null);
+  const mentions = useMentions(openId, field, text, (to) => setDraft(openId, "question", to));
+  const empty = text.trim() === "";
 
   useEffect(() => {
     // The first cell makes a session too, and its author is still typing.
@@ -35,26 +45,35 @@ export function Composer({ onSend }: { onSend: () => void }) {
   }, [text]);
 
   function send() {
-    if (running || text.trim() === "") return;
+    if (empty) return;
     if (!hasModel) return showSettings("models");
-    attempt(submitDraft("question", (id, question) => ask(id, question, plan)));
-    setPlan(false);
+    attempt(submitDraft("question", running ? steer : (id, question) => ask(id, question, plan)));
+    setMode(openId, "ask");
     forgetAdded();
     onSend();
   }
 
   return (
     <div className="composer">
+      <FileOffers mentions={mentions} />
       <AddedFiles />
+      {returned && !empty && (
+        <p className="hint returned" role="status">
+          {strings.steerReturned}
+        </p>
+      )}
       <textarea
         ref={field}
         rows={1}
         aria-label={strings.question}
-        placeholder={plan ? strings.planPlaceholder : strings.placeholder}
+        placeholder={running ? strings.steerPlaceholder : PLACEHOLDERS[mode]}
+        {...mentions.fieldProps}
         value={text}
         onChange={(event) => setDraft(openId, "question", event.target.value)}
         onKeyDown={(event) => {
-          if (event.key !== "Enter" || event.shiftKey || isComposing(event.nativeEvent)) return;
+          if (isComposing(event.nativeEvent)) return;
+          if (mentions.takesKey(event)) return event.preventDefault();
+          if (event.key !== "Enter" || event.shiftKey) return;
           event.preventDefault();
           send();
         }}
@@ -65,23 +84,24 @@ export function Composer({ onSend }: { onSend: () => void }) {
           className="button quiet small plan"
           title={strings.planHint}
           aria-pressed={plan}
-          onClick={() => setPlan(!plan)}
+          disabled={running}
+          onClick={() => setMode(openId, plan ? "ask" : "plan")}
         >
           <ListChecks />
           {strings.plan}
         </button>
         <span className="spacer" />
         <ModelPicker />
-        {running ? (
-          <IconButton className="send" icon={Square} label={strings.stop} onClick={() => inSession(cancel)} />
-        ) : (
+        {running && (
           <IconButton
-            className="send"
-            icon={ArrowUp}
-            label={strings.send}
-            disabled={text.trim() === ""}
-            onClick={send}
+            className={empty ? "send" : "icon-button"}
+            icon={Square}
+            label={strings.stop}
+            onClick={() => inSession(cancel)}
           />
+        )}
+        {!(running && empty) && (
+          <IconButton className="send" icon={ArrowUp} label={strings.send} disabled={empty} onClick={send} />
         )}
       </div>
     </div>

@@ -2,6 +2,8 @@
 import { useRef } from "react";
 import { Boundary } from "../design/Boundary";
 import { Feed, type FeedHandle } from "../design/Feed";
+import { PlanUnderway } from "../plans/PlanUnderway";
+import { Destination } from "../reach/Destination";
 import { Permissions } from "../requests/Permissions";
 import { useOpenId, useOpenSession } from "../sessions/store";
 import { titleOf } from "../sessions/strings";
@@ -42,8 +44,10 @@ export function Conversation() {
           ))}
         </Feed>
       )}
+      <PlanUnderway />
       <Permissions />
       <Composer onSend={() => feed.current?.follow()} />
+      <Destination />
     </section>
   );
 }

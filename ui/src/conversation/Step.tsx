@@ -5,16 +5,18 @@ import type { Message, ToolCall } from "../api/bindings";
 import { Spinner } from "../design/Spinner";
 import { Code } from "../editor/Code";
 import { Terminal } from "../outputs/Terminal";
+import { describeCall } from "./steps";
 import { strings } from "./strings";
 
 export function Step({ call, result }: { call: ToolCall; result: Message | undefined }) {
   const [open, setOpen] = useState(false);
+  const { label, subject } = describeCall(call.name, call.arguments);
   return (
     <div className="work step">
       <button className="work-title" aria-expanded={open} onClick={() => setOpen(!open)}>
         <ChevronRight />
-        <strong>{Object.hasOwn(strings.tools, call.name) ? strings.tools[call.name] : call.name}</strong>
-        <code className="truncate">{subjectOf(call)}</code>
+        <strong>{label}</strong>
+        <code className="truncate">{subject}</code>
         {!result && <Spinner label={strings.working} />}
         {result &&
           (result.is_error ? <span className="tag error">{strings.stepFailed}</span> : <Check className="done" />)}
@@ -29,10 +31,4 @@ export function Step({ call, result }: { call: ToolCall; result: Message | undef
       )}
     </div>
   );
-}
-
-/** What the call is about: its path, or else its first text. */
-function subjectOf({ arguments: given }: ToolCall): string {
-  if (typeof given !== "object" || given === null || Array.isArray(given)) return "";
-  return [given.path, ...Object.values(given)].find((value) => typeof value === "string")?.slice(0, 200) ?? "";
 }

@@ -1,64 +1,46 @@
 // One question, and all that was done to answer it.
-import { Play, RotateCcw } from "lucide-react";
-import { memo, useDeferredValue, useState } from "react";
+import { RotateCcw } from "lucide-react";
+import { memo, useDeferredValue } from "react";
 import type { Exchange, Turn } from "../api/bindings";
+import { useChildrenOfTurn } from "../children/store";
+import { Tree } from "../children/Tree";
 import { Callout } from "../design/Callout";
 import { CopyButton } from "../design/CopyButton";
+import { formatDuration } from "../design/quantities";
 import { Spinner } from "../design/Spinner";
 import { Markdown } from "../markdown/Markdown";
+import { PlanCard } from "../plans/PlanCard";
 import { inSession } from "../sessions/store";
-import { AgentCell } from "./AgentCell";
-import { partsOf, type Part } from "./parts";
-import { Step } from "./Step";
+import { showTab } from "../state/tabs";
+import { exactTokens, formatTokens } from "../timeline/tokens";
+import { partsOf } from "./parts";
+import { PartView, Question } from "./PartView";
+import { usePending } from "./steering";
 import { ask, useReplies } from "./store";
 import { strings } from "./strings";
 
-const QUESTION_CHARS = 2000;
-
 export const TurnView = memo(function TurnView({ exchange, last }: { exchange: Exchange; last: boolean }) {
   const { turn, messages } = exchange;
-  const running = turn.status === "running";
+  const parts = partsOf(exchange, useChildrenOfTurn(turn.turn_id));
+  const answer = parts.findLast((part) => part.kind === "prose");
   const question = messages.find((message) => message.role === "user")?.content;
   return (
     <article className="turn" data-status={turn.status}>
-      {partsOf(exchange).map((part) => (
-        <PartView key={part.key} part={part} turn={turn} />
-      ))}
-      {running ? <Progress turnId={turn.turn_id} /> : <Ending turn={turn} question={question} last={last} />}
+      {parts.map((part) => {
+        if (part.kind === "children") return <Tree key={part.key} agents={part.children} />;
+        if (turn.proposal && part === answer && part.kind === "prose") {
+          return <PlanCard key={part.key} plan={turn.proposal} text={part.text} />;
+        }
+        return <PartView key={part.key} part={part} exchange={exchange} last={last} />;
+      })}
+      {turn.status === "running" ? <Progress turn={turn} /> : <Ending turn={turn} question={question} last={last} />}
     </article>
   );
 });
 
-function PartView({ part, turn }: { part: Part; turn: Turn }) {
-  switch (part.kind) {
-    case "question":
-      return <Question text={part.text} plan={turn.plan} />;
-    case "prose":
-      return <Markdown text={part.text} />;
-    case "cell":
-      return <AgentCell stored={part.cell} waiting={turn.status === "running"} />;
-    case "step":
-      return <Step call={part.call} result={part.result} />;
-  }
-}
-
-function Question({ text, plan }: { text: string; plan: boolean }) {
-  const [whole, setWhole] = useState(text.length <= QUESTION_CHARS);
-  return (
-    <div className="question">
-      {plan && <span className="tag">{strings.plan}</span>}
-      <p>{whole ? text : `${text.slice(0, QUESTION_CHARS)}…`}</p>
-      {!whole && (
-        <button className="link-button" onClick={() => setWhole(true)}>
-          {strings.showWhole}
-        </button>
-      )}
-    </div>
-  );
-}
-
-function Progress({ turnId }: { turnId: string }) {
-  const reply = useReplies((replies) => replies[turnId]);
+function Progress({ turn }: { turn: Turn }) {
+  const reply = useReplies((replies) => replies[turn.turn_id]);
+  const pending = Object.entries(usePending()).filter(([, one]) => one.turnId === turn.turn_id);
   // Typesetting a long reply anew for each chunk must not hold up typing.
   const prose = useDeferredValue(reply?.prose ?? "");
   const retry = reply?.retry;
@@ -66,28 +48,19 @@ function Progress({ turnId }: { turnId: string }) {
     <>
       {reply?.prose && <Markdown text={prose} />}
       {retry && <Callout tone="info">{strings.retrying(retry.attempt, retry.wait_ms, retry.cause)}</Callout>}
+      {pending.map(([id, { text }]) => (
+        <Question key={id} text={text} pending />
+      ))}
       <p className="progress">
         <Spinner label={strings.working} />
-        {strings.working}
+        {reply?.compacting ? strings.compacting : strings.working}
+        <Cost turn={turn} />
       </p>
     </>
   );
 }
 
 function Ending({ turn, question, last }: { turn: Turn; question: string | undefined; last: boolean }) {
-  if (turn.status === "completed") {
-    return (
-      <footer className="turn-actions">
-        {turn.plan && last && (
-          <button className="button primary" onClick={() => inSession((id) => ask(id, strings.carryOutRequest))}>
-            <Play />
-            {strings.carryOut}
-          </button>
-        )}
-        {turn.answer && <CopyButton text={turn.answer} />}
-      </footer>
-    );
-  }
   const again = last && question !== undefined && (
     <button className="button small" onClick={() => inSession((id) => ask(id, question, turn.plan))}>
       <RotateCcw />
@@ -96,8 +69,30 @@ function Ending({ turn, question, last }: { turn: Turn; question: string | undef
   );
   const cancelled = turn.status === "cancelled";
   return (
-    <Callout tone={cancelled ? "info" : "error"} action={again}>
-      {cancelled ? strings.cancelled : (turn.error ?? strings.failed)}
-    </Callout>
+    <>
+      {turn.status !== "completed" && (
+        <Callout tone={cancelled ? "info" : "error"} action={again}>
+          {cancelled ? strings.cancelled : (turn.error ?? strings.failed)}
+        </Callout>
+      )}
+      <footer className="turn-actions">
+        {turn.answer && <CopyButton text={turn.answer} />}
+        <Cost turn={turn} />
+      </footer>
+    </>
+  );
+}
+
+function Cost({ turn: { model, tokens, started_at, finished_at } }: { turn: Turn }) {
+  const facts = [
+    model,
+    tokens && formatTokens(tokens),
+    finished_at !== null && formatDuration(finished_at - started_at),
+  ];
+  const title = [tokens && exactTokens(tokens), strings.showTimeline].filter(Boolean).join("\n");
+  return (
+    <button className="turn-cost" title={title} onClick={() => showTab("timeline")}>
+      {facts.filter(Boolean).join(" · ")}
+    </button>
   );
 }

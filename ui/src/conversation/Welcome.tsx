@@ -6,6 +6,7 @@ import { setDraft } from "../sessions/drafts";
 import { openExample, useOpenId } from "../sessions/store";
 import { showSettings, useHasModel } from "../settings/store";
 import { attempt } from "../state/notices";
+import { focusComposer } from "./mode";
 import { strings } from "./strings";
 import "./welcome.css";
 
@@ -18,7 +19,7 @@ export function Welcome() {
 
   function suggest(text: string) {
     setDraft(openId, "question", text);
-    document.querySelector<HTMLElement>(".composer textarea")?.focus();
+    focusComposer();
   }
 
   return (

@@ -1,7 +1,7 @@
 // What the reader sees of a turn.
 import { expect, test } from "vitest";
 import type { ToolCall } from "../api/bindings";
-import { cell, message, turn } from "../state/samples";
+import { cell, child, message, turn } from "../state/samples";
 import { partsOf } from "./parts";
 
 const toolCall = (name: string): ToolCall => ({
@@ -41,4 +41,15 @@ test("a step has its result, and finalize_response is hidden", () => {
     { kind: "step", result: { content: "a.csv" } },
     { kind: "prose", text: "Done." },
   ]);
+});
+
+test("children follow the reply that asked for them, and a later message of the user's steers", () => {
+  const messages = [
+    message({ message_id: "q", role: "user" }),
+    message({ message_id: "a", tool_calls: [toolCall("delegate")], created_at: 1 }),
+    message({ message_id: "s", role: "user", created_at: 3 }),
+    message({ message_id: "b", tool_calls: [toolCall("glob")], created_at: 4 }),
+  ];
+  const parts = partsOf({ turn: turn(), messages, cells: [] }, [child("c", { turn: turn({ started_at: 2 }) })]);
+  expect(parts.map(({ kind }) => kind)).toEqual(["question", "step", "children", "steer", "step"]);
 });

@@ -1,8 +1,9 @@
 // A turn as the reader sees it: prose, tool steps and cells, in the order that they happened.
-import type { Cell, Exchange, Message, ToolCall } from "../api/bindings";
+import type { Cell, Child, Exchange, Message, ToolCall } from "../api/bindings";
 
 export type Part = { key: string } & (
-  | { kind: "question" | "prose"; text: string }
+  | { kind: "question" | "steer" | "prose"; text: string }
+  | { kind: "children"; children: Child[] }
   | { kind: "cell"; cell: Cell }
   | { kind: "step"; call: ToolCall; result: Message | undefined }
 );
@@ -10,10 +11,17 @@ export type Part = { key: string } & (
 /** Its summary comes again as the turn's last message. */
 const FINALIZE = "finalize_response";
 
-export function partsOf({ messages, cells }: Exchange): Part[] {
+/** `children` are those that the turn's own agent delegated to. Each follows the reply that asked for it. */
+export function partsOf({ messages, cells }: Exchange, children: Child[] = []): Part[] {
   const results = new Map(messages.map((message) => [message.call_id, message]));
+  const question = messages.find((message) => message.role === "user");
+  const replies = messages.filter((message) => message.role === "assistant");
+  const acting = replies.filter(
+    (one) => one.tool_calls.length > 0 || cells.some((cell) => cell.message_id === one.message_id),
+  );
+  const askers = children.map(({ turn }) => acting.findLast((one) => one.created_at <= turn.started_at) ?? acting[0]);
   return messages.flatMap(({ message_id: key, role, content, tool_calls }): Part[] => {
-    if (role === "user") return [{ key, kind: "question", text: content }];
+    if (role === "user") return [{ key, kind: key === question?.message_id ? "question" : "steer", text: content }];
     if (role !== "assistant") return [];
     const cell = cells.find((cell) => cell.message_id === key);
     const [before, after] = cell ? aroundFence(content, cell.code) : [content, ""];
@@ -21,7 +29,9 @@ export function partsOf({ messages, cells }: Exchange): Part[] {
       .filter((call) => call.name !== FINALIZE)
       .map((call): Part => ({ key: call.id, kind: "step", call, result: results.get(call.id) }));
     const ran: Part[] = cell ? [{ key: cell.cell_id, kind: "cell", cell }] : [];
-    return [...prose(key, before), ...ran, ...prose(`${key}-after`, after), ...steps];
+    const asked = children.filter((_, index) => askers[index]?.message_id === key);
+    const tree: Part[] = asked.length > 0 ? [{ key: `${key}-children`, kind: "children", children: asked }] : [];
+    return [...prose(key, before), ...ran, ...prose(`${key}-after`, after), ...steps, ...tree];
   });
 }
 

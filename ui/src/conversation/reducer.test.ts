@@ -39,3 +39,20 @@ test("a retry withdraws the prose, and the stored message replaces it", () => {
   expect(writing).toEqual({ t: { prose: "Whole", retry: null } });
   expect(reduceReplies(writing, event({ type: "message_stored", message: message() }))).toEqual({});
 });
+
+test("a plan is ticked off in its own turn, and is under way until the next one ends", () => {
+  const plan = { plan_id: "t", status: "approved" as const, steps: [{ text: "Fit", done: true }] };
+  const next = turn({ turn_id: "next" });
+  const ticked = [event({ type: "turn_started", turn: next }), event({ type: "plan_changed", ...plan })];
+  const history = [...events, ...ticked].reduce(reduceHistory, NO_HISTORY);
+  expect([history.exchanges[0]?.turn.proposal, history.underway]).toEqual([plan, plan]);
+  expect(addPage(NO_HISTORY, { items: history.exchanges.toReversed(), next: null }).underway).toEqual(plan);
+  expect(reduceHistory(history, event({ type: "turn_finished", turn: next })).underway).toBeNull();
+});
+
+test("compacting lasts until the summary has been counted", () => {
+  const compacting = reduceReplies({}, event({ type: "compacting" }));
+  expect(compacting.t?.compacting).toBe(true);
+  const counted = event({ type: "turn_tokens", tokens: { input: 1, cached: 0, output: 1 } });
+  expect(reduceReplies(compacting, counted).t?.compacting).toBeUndefined();
+});

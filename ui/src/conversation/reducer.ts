@@ -1,5 +1,5 @@
 // How events change a session's turns.
-import type { AppEvent, Cell, Exchange, Page } from "../api/bindings";
+import type { AppEvent, Cell, Exchange, Page, Plan } from "../api/bindings";
 import { union, upsert } from "../state/collections";
 
 export interface History {
@@ -8,15 +8,24 @@ export interface History {
   /** The cursor of earlier turns. */
   next: string | null;
   loaded: boolean;
+  /** The approved plan that the running turn works on. */
+  underway: Plan | null;
 }
 
-export const NO_HISTORY: History = { exchanges: [], next: null, loaded: false };
+export const NO_HISTORY: History = { exchanges: [], next: null, loaded: false, underway: null };
 
 const turnKey = (exchange: Exchange) => exchange.turn.turn_id;
 
 /** A page comes newest first, and is older than whatever else is known. */
 export function addPage(history: History, { items, next }: Page<Exchange>): History {
-  return { exchanges: union(items.toReversed(), history.exchanges, turnKey), next, loaded: true };
+  const exchanges = union(items.toReversed(), history.exchanges, turnKey);
+  const before = exchanges.at(-1)?.turn.status === "running" ? exchanges.at(-2)?.turn.proposal : null;
+  return {
+    exchanges,
+    next,
+    loaded: true,
+    underway: history.underway ?? (before?.status === "approved" ? before : null),
+  };
 }
 
 export function reduceHistory(history: History, event: AppEvent): History {
@@ -26,7 +35,15 @@ export function reduceHistory(history: History, event: AppEvent): History {
       return { ...history, exchanges: union(history.exchanges, [started], turnKey) };
     }
     case "turn_finished":
-      return change(history, event.turn.turn_id, () => ({ turn: event.turn }));
+      return change({ ...history, underway: null }, event.turn.turn_id, () => ({ turn: event.turn }));
+    case "turn_tokens":
+      return change(history, event.turn_id, ({ turn }) => ({ turn: { ...turn, tokens: event.tokens } }));
+    case "plan_ready":
+    case "plan_changed": {
+      const proposal = { plan_id: event.plan_id, status: event.status, steps: event.steps };
+      const underway = proposal.status === "approved" ? proposal : history.underway;
+      return change({ ...history, underway }, event.plan_id, ({ turn }) => ({ turn: { ...turn, proposal } }));
+    }
     case "message_stored":
       return change(history, event.message.turn_id, ({ messages }) => ({
         messages: upsert(messages, event.message, (message) => message.message_id),

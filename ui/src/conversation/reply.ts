@@ -5,6 +5,8 @@ import { without } from "../state/collections";
 export interface Reply {
   prose: string;
   retry: { attempt: number; wait_ms: number; cause: string } | null;
+  /** Whether older steps are being summarised. */
+  compacting?: boolean;
 }
 
 /** By turn. */
@@ -13,14 +15,18 @@ export type Replies = Record<string, Reply>;
 export function reduceReplies(replies: Replies, event: AppEvent): Replies {
   const id = event.turn_id;
   if (id === null) return replies;
-  const { prose, retry } = replies[id] ?? { prose: "", retry: null };
+  const { prose, retry, compacting } = replies[id] ?? { prose: "", retry: null };
   switch (event.type) {
     case "text_chunk":
       return { ...replies, [id]: { prose: prose + event.chunk, retry: null } };
     case "text_reset":
-      return { ...replies, [id]: { prose: "", retry } };
+      return { ...replies, [id]: { prose: "", retry, compacting } };
     case "model_retry":
-      return { ...replies, [id]: { prose, retry: event } };
+      return { ...replies, [id]: { prose, retry: event, compacting } };
+    case "compacting":
+      return { ...replies, [id]: { prose, retry: null, compacting: true } };
+    case "turn_tokens":
+      return compacting ? { ...replies, [id]: { prose, retry: null } } : replies;
     case "message_stored":
       return event.message.role === "assistant" ? without(replies, id) : replies;
     case "turn_finished":

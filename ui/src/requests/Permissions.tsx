@@ -1,14 +1,21 @@
 // Cards that ask for the user's permission. They never take the focus, so that typing cannot answer one.
-import { Globe, PackagePlus, ShieldAlert, type LucideIcon } from "lucide-react";
+import { Gauge, Globe, PackagePlus, Plug, ShieldAlert, type LucideIcon } from "lucide-react";
 import type { MouseEvent } from "react";
 import type { PermissionRequest, Reach } from "../api/bindings";
+import { useChildren } from "../children/store";
 import { useOpenId } from "../sessions/store";
 import { attempt } from "../state/notices";
 import "./requests.css";
 import { answerPermission, useRequests } from "./store";
-import { strings } from "./strings";
+import { groupDigits, strings } from "./strings";
 
-const ICONS: Record<string, LucideIcon> = { network: Globe, install: PackagePlus, environment: PackagePlus };
+const ICONS: Record<string, LucideIcon> = {
+  network: Globe,
+  install: PackagePlus,
+  environment: PackagePlus,
+  mcp: Plug,
+  budget: Gauge,
+};
 
 export function Permissions() {
   const openId = useOpenId();
@@ -19,13 +26,15 @@ export function Permissions() {
   return (
     <div className="permissions">
       {asked.map((request) => (
-        <Card key={request.request_id} request={request} />
+        <Card key={request.request_id} request={request} agentId={request.agent_id} />
       ))}
     </div>
   );
 }
 
-function Card({ request: { request_id, kind, target, detail, reaches } }: { request: PermissionRequest }) {
+function Card({ request, agentId }: { request: PermissionRequest; agentId?: string | null }) {
+  const { request_id, kind, target, detail, reaches } = request;
+  const task = useChildren(({ all }) => all.find((child) => child.agent_id === agentId)?.task);
   const words = strings.wording(kind);
   const Icon = ICONS[kind] ?? ShieldAlert;
   const answer = (allow: boolean, remember?: Reach) => (event: MouseEvent) => {
@@ -38,12 +47,15 @@ function Card({ request: { request_id, kind, target, detail, reaches } }: { requ
         <Icon />
         {words.title(target)}
       </h2>
-      <p className="hint">{words.text}</p>
+      <p className="hint">
+        {words.text} {kind === "budget" && groupDigits(detail ?? "")}
+      </p>
+      {task !== undefined && <p className="hint truncate">{strings.askedBy(task.slice(0, 200))}</p>}
       {/* Plain and whole: code that is being agreed to must not be cut short. */}
-      {detail !== null && <pre tabIndex={0}>{detail}</pre>}
+      {detail !== null && kind !== "budget" && <pre tabIndex={0}>{detail}</pre>}
       <footer className="actions">
         <button className="button small" onClick={answer(false)}>
-          {strings.deny}
+          {words.deny ?? strings.deny}
         </button>
         <span className="spacer" />
         {reaches.map((reach) => (

@@ -7,7 +7,7 @@ import { unlessGone } from "../api/refusal";
 import { union } from "../state/collections";
 import type { Feature } from "../state/feature";
 
-export type Request = OpenRequest & { session_id: string | null };
+export type Request = OpenRequest & { session_id: string | null; agent_id?: string | null };
 
 export const useRequests = create<{ open: Request[] }>(() => ({ open: [] }));
 

@@ -5,12 +5,15 @@ interface Wording {
   title: (target: string) => string;
   text: string;
   allow: string;
+  deny?: string;
 }
+
+export const groupDigits = (text: string) => text.replace(/\d{4,}/g, (digits) => Number(digits).toLocaleString("en"));
 
 const kinds: Record<string, Wording> = {
   network: {
     title: (host) => `Connect to ${host}?`,
-    text: "A cell wants to reach this host. It could send your data there, as well as fetch from it.",
+    text: "A cell or the agent wants to reach this host. It could send your data there, as well as fetch from it.",
     allow: "Allow once",
   },
   unsandboxed: {
@@ -28,6 +31,17 @@ const kinds: Record<string, Wording> = {
     text: "No interpreter was found. Assay can download a starter environment, which takes a few minutes, and then carry on.",
     allow: "Set up",
   },
+  mcp: {
+    title: (target) => `Use ${target.replace(/^([^/]*)\/(.*)$/, "$2 from $1")}?`,
+    text: "This tool belongs to an MCP server, outside the sandbox. It would be sent these arguments.",
+    allow: "Allow once",
+  },
+  budget: {
+    title: (more) => `Let this turn use ${groupDigits(more)}?`,
+    text: "It has reached the token budget, which you can change in Settings.",
+    allow: "Go on",
+    deny: "Stop here",
+  },
 };
 
 export const strings = {
@@ -39,6 +53,7 @@ export const strings = {
     },
   reach: { session: "For this session", project: "For this project", always: "Always" } satisfies Record<Reach, string>,
   deny: "Deny",
+  askedBy: (task: string) => `Asked by the agent that works on: ${task}`,
   input: "Input for the cell",
   send: "Send",
 };

@@ -7,3 +7,6 @@ export interface Feature {
   /** Hears the events of every session. */
   apply: (event: AppEvent) => void;
 }
+
+/** A child has turns, cells and kernels of its own, which must not be taken for the session's. */
+export const isOfChild = ({ agent_id, session_id }: AppEvent) => agent_id !== null && agent_id !== session_id;

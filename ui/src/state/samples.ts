@@ -1,5 +1,5 @@
 // Records and events for tests, with only what matters to each spelled out.
-import type { AppEvent, Cell, Entry, Message, Turn } from "../api/bindings";
+import type { AppEvent, Cell, Child, Entry, Message, Turn } from "../api/bindings";
 
 type Payload<Event> = Event extends unknown ? Omit<Event, "seq" | "session_id" | "turn_id" | "agent_id"> : never;
 
@@ -26,6 +26,7 @@ export const cell = (part: Partial<Cell> = {}): Cell => ({
   outputs: [],
   full_output: null,
   missing_package: null,
+  child_id: null,
   turn_id: null,
   message_id: null,
   created_at: 0,
@@ -56,10 +57,22 @@ export const turn = (part: Partial<Turn> = {}): Turn => ({
   turn_id: "t",
   status: "running",
   plan: false,
+  proposal: null,
+  model: null,
+  tokens: null,
   answer: null,
   completion: null,
   error: null,
   started_at: 0,
   finished_at: null,
+  ...part,
+});
+
+export const child = (agent_id: string, part: Partial<Child> = {}): Child => ({
+  agent_id,
+  parent_id: "s",
+  root_turn_id: "t",
+  task: agent_id,
+  turn: turn({ turn_id: `turn of ${agent_id}` }),
   ...part,
 });

@@ -1,0 +1,34 @@
+// What one child did, read only while it is in view.
+import { useEffect, useState } from "react";
+import { call } from "../api/backend";
+import type { Child, Exchange } from "../api/bindings";
+import { unlessGone } from "../api/refusal";
+import { partsOf } from "../conversation/parts";
+import { PartView } from "../conversation/PartView";
+import { Callout } from "../design/Callout";
+import { useOpenId } from "../sessions/store";
+import { attempt } from "../state/notices";
+import { useChildren } from "./store";
+
+export function ChildSteps({ child: { agent_id, turn } }: { child: Child }) {
+  const session_id = useOpenId();
+  const stepped = useChildren((children) => children.stepped[agent_id]);
+  const [exchange, setExchange] = useState<Exchange>();
+
+  useEffect(() => {
+    if (session_id === null) return;
+    let wanted = true;
+    const read = call("list_exchanges", { session_id, agent_id });
+    attempt(read.then(({ items }) => wanted && setExchange(items[0]), unlessGone));
+    return () => {
+      wanted = false;
+    };
+  }, [session_id, agent_id, stepped]);
+
+  return (
+    <div className="child-steps">
+      {exchange && partsOf(exchange).map((part) => <PartView key={part.key} part={part} exchange={exchange} />)}
+      {turn.error !== null && <Callout tone="error">{turn.error}</Callout>}
+    </div>
+  );
+}

@@ -1,0 +1,46 @@
+// One piece of a turn, whichever agent's it is.
+import { useState } from "react";
+import type { Exchange } from "../api/bindings";
+import { Markdown } from "../markdown/Markdown";
+import { AgentCell } from "./AgentCell";
+import type { Part } from "./parts";
+import { Step } from "./Step";
+import { strings } from "./strings";
+
+const QUESTION_CHARS = 2000;
+
+/** `last` is for the session's last turn. Children are drawn by the caller. */
+export function PartView({ part, exchange, last = false }: { part: Part; exchange: Exchange; last?: boolean }) {
+  const { turn, cells } = exchange;
+  switch (part.kind) {
+    case "question":
+    case "steer":
+      return <Question text={part.text} plan={turn.plan && part.kind === "question"} />;
+    case "prose":
+      return <Markdown text={part.text} />;
+    case "cell":
+      return (
+        <AgentCell stored={part.cell} waiting={turn.status === "running"} latest={last && part.cell === cells.at(-1)} />
+      );
+    case "step":
+      return <Step call={part.call} result={part.result} />;
+    case "children":
+      return null;
+  }
+}
+
+export function Question({ text, plan, pending }: { text: string; plan?: boolean; pending?: boolean }) {
+  const [whole, setWhole] = useState(text.length <= QUESTION_CHARS);
+  return (
+    <div className={pending ? "question pending" : "question"}>
+      {plan && <span className="tag">{strings.plan}</span>}
+      <p>{whole ? text : `${text.slice(0, QUESTION_CHARS)}…`}</p>
+      {!whole && (
+        <button className="link-button" onClick={() => setWhole(true)}>
+          {strings.showWhole}
+        </button>
+      )}
+      {pending && <span className="hint">{strings.steerPending}</span>}
+    </div>
+  );
+}

@@ -1,0 +1,22 @@
+// The line that stands for a tool call.
+import { expect, test } from "vitest";
+import type { JsonValue } from "../api/bindings";
+import { describeCall } from "./steps";
+
+test.each<[string, JsonValue, string, string]>([
+  ["edit_file", { new: "b", old: "a", path: "fit.py" }, "Edit file", "fit.py"],
+  ["grep", { path: "data", pattern: "NA" }, "Search in files", "NA in data"],
+  ["delegate", { tasks: ["a", "b"] }, "Delegate", "2 tasks"],
+  ["tick_step", { step: 2 }, "Tick off step", "2"],
+  ["install_packages", { language: "r", packages: ["lme4", "car"] }, "Install packages", "lme4, car"],
+  [
+    "call_tool",
+    { name: "web_fetch", arguments: { page: 2, url: "https://a.example" } },
+    "Read web page",
+    "https://a.example",
+  ],
+  ["mcp__lab__find_sample", { id: "S1" }, "lab: find_sample", "S1"],
+  ["constructor", null, "constructor", ""],
+])("%s", (name, given, label, subject) => {
+  expect(describeCall(name, given)).toEqual({ label, subject });
+});

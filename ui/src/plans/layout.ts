@@ -1,0 +1,18 @@
+// Where a plan's steps stand in its text, so that the card shows each word once and drops none.
+import type { PlanStep } from "../api/bindings";
+
+/** What comes before each step, and last what follows them all. If a step is not found, the whole text comes first. */
+export function aroundSteps(text: string, steps: PlanStep[]): string[] {
+  const around: string[] = [];
+  let from = 0;
+  for (const step of steps) {
+    const item = new RegExp(String.raw`^[ \t]*(?:\d+[.)]|[-*+])\s+`, "gm");
+    item.lastIndex = from;
+    let found = item.exec(text);
+    while (found && !text.startsWith(step.text, item.lastIndex)) found = item.exec(text);
+    if (!found) return steps.length === 1 && step.text === text.trim() ? [] : [text];
+    around.push(text.slice(from, found.index).trim());
+    from = item.lastIndex + step.text.length;
+  }
+  return [...around, text.slice(from).trim()];
+}

@@ -1,0 +1,70 @@
+// The line below the composer that says where this session's data goes.
+import { Cloud, Laptop, Lock, ScrollText, Settings2, TriangleAlert } from "lucide-react";
+import type { Reachable } from "../api/bindings";
+import { Menu, MenuItem } from "../design/Menu";
+import { useOpenId } from "../sessions/store";
+import { showSettings, useSettings } from "../settings/store";
+import { showTab } from "../state/tabs";
+import "./reach.css";
+import { byDefault, hostOf, useReachable } from "./store";
+import { strings } from "./strings";
+
+export function Destination() {
+  const [openId, settings, ofSession] = [useOpenId(), useSettings(), useReachable()];
+  const reachable = openId === null && settings ? byDefault(settings) : ofSession;
+  return (
+    <footer className="destination">
+      {reachable && (
+        <Menu label={strings.title} className="destination-line" trigger={<Summary reachable={reachable} />}>
+          <Details reachable={reachable} />
+          <hr />
+          <MenuItem icon={ScrollText} label={strings.sent} onSelect={() => showTab("timeline")} />
+          <MenuItem icon={Settings2} label={strings.permissions} onSelect={() => showSettings("sandbox")} />
+        </Menu>
+      )}
+    </footer>
+  );
+}
+
+function Summary({ reachable: { model, refusal, granted, private: sealed } }: { reachable: Reachable }) {
+  const refused = model !== null && refusal !== null;
+  const Icon = refused ? TriangleAlert : model?.is_local === false ? Cloud : Laptop;
+  const where = !model ? strings.nowhere : model.is_local ? strings.local : strings.remote(hostOf(model.url));
+  const also = granted.length > 1 ? strings.alsoMany(granted.length) : granted[0] && strings.alsoOne(granted[0]);
+  return (
+    <>
+      {sealed && (
+        <span className="tag">
+          <Lock />
+          {strings.private}
+        </span>
+      )}
+      <Icon />
+      <span className={refused ? "refused" : "truncate"}>
+        {refused ? refusal : [where, also].filter(Boolean).join(" · ")}
+      </span>
+    </>
+  );
+}
+
+function Details({ reachable: { model, refusal, granted, private: sealed } }: { reachable: Reachable }) {
+  return (
+    <div className="destination-details">
+      <p className="eyebrow">{strings.model}</p>
+      {model && (
+        <p>
+          {model.model}
+          <code>{model.url}</code>
+        </p>
+      )}
+      <p className="hint">{refusal ?? (model ? strings.sees : strings.nowhere)}</p>
+      {granted.length > 0 && <p className="eyebrow">{strings.granted}</p>}
+      {[...new Set(granted)].map((target) => (
+        <p key={target}>
+          <code>{target}</code>
+        </p>
+      ))}
+      <p className="hint">{sealed ? strings.sealed : strings.asksFirst}</p>
+    </div>
+  );
+}

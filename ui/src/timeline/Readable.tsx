@@ -1,0 +1,49 @@
+// A request, message by message. The newest is open, and a closed one costs only its title.
+import { ChevronRight, Image } from "lucide-react";
+import { useState } from "react";
+import type { Piece, Section } from "./request";
+import { strings } from "./strings";
+
+const CHARS_AT_ONCE = 20_000;
+const words = strings.sent;
+
+export function Readable({ sections }: { sections: Section[] }) {
+  return (
+    <div className="sent-body readable">
+      {sections.map((section, index) => (
+        <SectionView key={index} section={section} newest={index === sections.length - 1} />
+      ))}
+    </div>
+  );
+}
+
+function SectionView({ section: { title, pieces }, newest }: { section: Section; newest: boolean }) {
+  const [open, setOpen] = useState(newest);
+  const gist = pieces.find(({ kind }) => kind !== "image")?.text.slice(0, 200);
+  return (
+    <section className="work">
+      <button className="work-title" aria-expanded={open} onClick={() => setOpen(!open)}>
+        <ChevronRight />
+        <strong>{title}</strong>
+        <code className="truncate">{!open && gist}</code>
+        {pieces.some(({ kind }) => kind === "image") && <Image aria-label={words.image} />}
+      </button>
+      {open && pieces.map((piece, index) => <PieceView key={index} piece={piece} />)}
+    </section>
+  );
+}
+
+function PieceView({ piece: { kind, text } }: { piece: Piece }) {
+  const [chars, setChars] = useState(CHARS_AT_ONCE);
+  if (kind === "image") return <img src={text} alt={words.image} decoding="async" />;
+  return (
+    <div className="sent-piece" data-kind={kind}>
+      <pre>{text.slice(0, chars)}</pre>
+      {text.length > chars && (
+        <button className="link-button" onClick={() => setChars(chars + CHARS_AT_ONCE)}>
+          {words.more(text.length - chars)}
+        </button>
+      )}
+    </div>
+  );
+}
