@@ -3,7 +3,10 @@
 use std::{
     error::Error as StdError,
     future::pending,
-    sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst},
+    },
     time::Duration,
 };
 
@@ -18,7 +21,10 @@ use rmcp::{
         streamable_http_client::{StreamableHttpClientTransportConfig, StreamableHttpError},
     },
 };
-use tokio::time::{sleep, timeout};
+use tokio::{
+    task::JoinSet,
+    time::{sleep, timeout},
+};
 
 use super::{
     entry::{Entry, Transport},
@@ -44,7 +50,15 @@ pub(super) struct Connection {
 }
 
 impl Connection {
-    pub async fn open(name: &str, entry: Entry) -> Result<Self> {
+    /// On a task of its own, which ends if this is dropped. Here and elsewhere rmcp's futures are boxed: they are
+    /// large enough to overflow the stack of a turn.
+    pub async fn open(name: &str, entry: Entry) -> Result<Arc<Self>> {
+        let (mut task, owned) = (JoinSet::new(), name.to_owned());
+        task.spawn(async move { Box::pin(Self::start(&owned, entry)).await.map(Arc::new) });
+        task.join_next().await.and_then(Result::ok).ok_or_else(|| failure(name, None, "did not start"))?
+    }
+
+    async fn start(name: &str, entry: Entry) -> Result<Self> {
         let mut config = ClientConfig::default();
         config.client_info = Implementation::new("Assay", env!("CARGO_PKG_VERSION"));
         let refuse =
@@ -52,7 +66,7 @@ impl Connection {
         let (process, started) = match &entry.transport {
             Transport::Stdio(program) => {
                 let (process, stdout, stdin) = Process::start(program).map_err(|cause| refuse(None, &cause))?;
-                let started = within(START_TIME, Some(&process), config.serve((stdout, stdin))).await;
+                let started = within(START_TIME, Some(&process), Box::pin(config.serve((stdout, stdin)))).await;
                 (Some(process), started)
             }
             Transport::Http { url, headers } => {
@@ -60,7 +74,7 @@ impl Connection {
                 let mut options = StreamableHttpClientTransportConfig::with_uri(url.as_str());
                 options.custom_headers = headers.clone();
                 let transport = StreamableHttpClientTransport::with_client(client, options);
-                (None, within(START_TIME, None, config.serve(transport)).await)
+                (None, within(START_TIME, None, Box::pin(config.serve(transport))).await)
             }
         };
         let cause = match started {
@@ -88,7 +102,7 @@ impl Connection {
         if abandoned == 0 {
             return true;
         }
-        let ping = self.service.send_request(ClientRequest::PingRequest(Default::default()));
+        let ping = Box::pin(self.service.send_request(ClientRequest::PingRequest(Default::default())));
         let listens = matches!(timeout(PING_TIME, ping).await, Ok(Ok(_) | Err(ServiceError::McpError(_))));
         if listens {
             self.abandoned.fetch_sub(abandoned, SeqCst);

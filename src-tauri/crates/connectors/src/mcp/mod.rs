@@ -69,7 +69,7 @@ impl Mcp {
             if connection.peer().peer_info().is_some_and(|info| info.capabilities.tools.is_none()) {
                 return Ok(Vec::new());
             }
-            Ok(connection.wait(connection.peer().list_all_tools_with_max_pages(MOST_PAGES)).await?.items)
+            Ok(connection.wait(Box::pin(connection.peer().list_all_tools_with_max_pages(MOST_PAGES))).await?.items)
         });
         let tools = listed.await?.into_iter().map(|tool| McpTool {
             name: tool.name.into(),
@@ -84,7 +84,7 @@ impl Mcp {
         self.until_shutdown(async {
             let connection = self.connection(server).await?;
             let request = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments);
-            answer::read(tool, connection.wait(connection.peer().call_tool(request)).await?)
+            answer::read(tool, connection.wait(Box::pin(connection.peer().call_tool(request))).await?)
         })
         .await
     }
@@ -110,7 +110,7 @@ impl Mcp {
     async fn until_shutdown<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         let mut shutdowns = self.shutdowns.subscribe();
         tokio::select! {
-            done = Box::pin(work) => done,
+            done = work => done,
             _ = shutdowns.changed() => Err(Error::unavailable("The MCP server was stopped, because Assay is closing.")),
         }
     }
@@ -143,7 +143,7 @@ impl Mcp {
             return Ok(Arc::clone(running));
         }
         *slot = None;
-        Ok(Arc::clone(slot.insert(Arc::new(Connection::open(name, entry).await?))))
+        Ok(Arc::clone(slot.insert(Connection::open(name, entry).await?)))
     }
 }
 
