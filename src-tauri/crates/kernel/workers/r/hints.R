@@ -6,24 +6,25 @@ sandbox_hint <- function(text) {
     text <- paste(text, names(cell$warnings)[[cell$warning_count]])
   }
   quoted <- regmatches(text, gregexpr("(?<=['\"\u2018])[/~.][^'\"\u2019]+", text, perl = TRUE))[[1L]]
-  for (path in path.expand(quoted)) {
-    nearest <- path
-    while (!file.exists(nearest) && nearest != dirname(nearest)) nearest <- dirname(nearest)
-    nearest <- normalizePath(nearest)
-    if (any(startsWith(paste0(nearest, "/"), paste0(cell$writable, "/")))) next
-    if (grepl("No such file|does not exist|not found", text)) {
-      if (cell$sandbox == "bubblewrap" && nearest == "/tmp") {
-        return(paste(
-          "In Assay's sandbox, /tmp is private.",
-          "If this file is in the computer's /tmp, add it to the workspace."
-        ))
-      }
-    } else if (dir.exists(dirname(path)) && is_refused_write(text, nearest)) {
-      return(paste(
-        "Assay's sandbox lets cells write only to the workspace and to granted folders.",
-        "Save it in the workspace, or grant the folder in Settings and restart the kernel."
-      ))
+  unique(unlist(lapply(path.expand(quoted), hint_for_path, text)))
+}
+
+nearest_existing <- function(path) {
+  if (file.exists(path) || path == dirname(path)) normalizePath(path) else nearest_existing(dirname(path))
+}
+
+hint_for_path <- function(path, text) {
+  nearest <- nearest_existing(path)
+  if (any(startsWith(paste0(nearest, "/"), paste0(cell$writable, "/")))) return(NULL)
+  if (grepl("No such file|does not exist|not found", text)) {
+    if (cell$sandbox == "bubblewrap" && nearest == "/tmp") {
+      "In Assay's sandbox, /tmp is private. If this file is in the computer's /tmp, add it to the workspace."
     }
+  } else if (dir.exists(dirname(path)) && is_refused_write(text, nearest)) {
+    paste(
+      "Assay's sandbox lets cells write only to the workspace and to granted folders.",
+      "Save it in the workspace, or grant the folder in Settings and restart the kernel."
+    )
   }
 }
 
