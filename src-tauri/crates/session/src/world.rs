@@ -98,7 +98,13 @@ impl<'a> TurnWorld<'a> {
 
 impl World for TurnWorld<'_> {
     fn context(&self) -> Result<Context> {
-        Ok(context::of(self.claim.shared.store.context(&self.claim.desk.agent_id)?))
+        let (store, agent_id) = (&self.claim.shared.store, &self.claim.desk.agent_id);
+        let mut context = context::of(store.context(agent_id)?);
+        if context.question.is_none() {
+            // It is in the summary, and must pass into the next one word for word.
+            context.question = store.last_question(agent_id)?.map(|text| (0, text));
+        }
+        Ok(context)
     }
 
     fn store_reply(&self, reply: &Reply) -> Result<Message> {

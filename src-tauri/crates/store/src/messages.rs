@@ -117,6 +117,11 @@ impl Store {
         })
     }
 
+    pub fn last_question(&self, agent_id: &str) -> Result<Option<String>> {
+        let sql = "SELECT content FROM messages WHERE agent_id = ?1 AND role = 'user' ORDER BY key DESC LIMIT 1";
+        self.read(|db| db.value(sql, [agent_id]))
+    }
+
     /// For a change that needs no note.
     pub fn set_told(&self, agent_id: &str, told: &Value) -> Result<()> {
         self.write(|db| db.run("UPDATE agents SET told = ?2 WHERE id = ?1", (agent_id, Json(told))).map(drop))
