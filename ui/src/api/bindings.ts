@@ -31,7 +31,38 @@ export type AppEvent = {
 /**
  * Rises by one with each event of a process.
  */
-seq: number, session_id: string | null, turn_id: string | null, agent_id: string | null, } & ({ "type": "session_changed", session: Session, } | { "type": "session_deleted" } | { "type": "settings_changed" } | { "type": "projects_changed" } | { "type": "turn_started", turn: Turn, } | { "type": "text_chunk", chunk: string, } | { "type": "text_reset" } | { "type": "model_retry", attempt: number, wait_ms: number, cause: string, } | { "type": "message_stored", message: Message, } | { "type": "step", call_id: string, tool: string, status: StepStatus, } | { "type": "turn_finished", turn: Turn, } | { "type": "plan_ready" } & Plan | { "type": "plan_changed" } & Plan | { "type": "turn_tokens", tokens: Tokens, } | { "type": "compacting" } | { "type": "child_changed", child: Child, } | { "type": "notebook_entry_changed", entry: Entry, } | { "type": "notebook_entry_deleted", entry_id: string, } | { "type": "notebook_cell_start", cell_id: string, state_revision: number, generation_id: string, } | { "type": "notebook_cell_chunk", cell_id: string, stream: Stream, chunk: string, } | { "type": "notebook_cell_output", cell_id: string, output: Output, } | { "type": "notebook_cell_redraw", cell_id: string, outputs: Array<Output>, } | { "type": "notebook_cell_finished", cell_id: string, state_revision: number, generation_id: string, status: CellStatus, } | { "type": "notebook_cell_skipped", cell: Cell, } | { "type": "notebook_cell_long", cell_id: string, elapsed_s: number, } | { "type": "kernel_status" } & Kernel | { "type": "env_progress", language: Language, line: string, } | { "type": "env_finished", language: Language, error: string | null, } | { "type": "await_permission" } & PermissionRequest | { "type": "input_request" } & InputRequest | { "type": "request_closed", request_id: string, } | { "type": "grants_changed" });
+seq: number, session_id: string | null, turn_id: string | null, agent_id: string | null, } & ({ "type": "session_changed", session: Session, } | { "type": "session_deleted" } | { "type": "settings_changed" } | { "type": "projects_changed" } | { "type": "files_progress", path: string, done_bytes: number, total_bytes: number, } | { "type": "files_changed", folders: Array<string>, } | { "type": "table_counted", path: string, row_count: number, } | { "type": "artifact_created" } & Artifact | { "type": "protection_changed" } | { "type": "turn_started", turn: Turn, } | { "type": "text_chunk", chunk: string, } | { "type": "text_reset" } | { "type": "model_retry", attempt: number, wait_ms: number, cause: string, } | { "type": "message_stored", message: Message, } | { "type": "step", call_id: string, tool: string, status: StepStatus, } | { "type": "turn_finished", turn: Turn, } | { "type": "plan_ready" } & Plan | { "type": "plan_changed" } & Plan | { "type": "turn_tokens", tokens: Tokens, } | { "type": "compacting" } | { "type": "child_changed", child: Child, } | { "type": "notebook_entry_changed", entry: Entry, } | { "type": "notebook_entry_deleted", entry_id: string, } | { "type": "notebook_cell_start", cell_id: string, state_revision: number, generation_id: string, } | { "type": "notebook_cell_chunk", cell_id: string, stream: Stream, chunk: string, } | { "type": "notebook_cell_output", cell_id: string, output: Output, } | { "type": "notebook_cell_redraw", cell_id: string, outputs: Array<Output>, } | { "type": "notebook_cell_finished", cell_id: string, state_revision: number, generation_id: string, status: CellStatus, } | { "type": "notebook_cell_skipped", cell: Cell, } | { "type": "notebook_cell_long", cell_id: string, elapsed_s: number, } | { "type": "kernel_status" } & Kernel | { "type": "env_progress", language: Language, line: string, } | { "type": "env_finished", language: Language, error: string | null, } | { "type": "await_permission" } & PermissionRequest | { "type": "input_request" } & InputRequest | { "type": "request_closed", request_id: string, } | { "type": "grants_changed" });
+
+/**
+ * One version of a file in the workspace.
+ */
+export type Artifact = { path: string,
+/**
+ * From 1.
+ */
+version: number,
+/**
+ * Null for a file that is too large to keep.
+ */
+sha256: string | null, size: number, source: ArtifactSource,
+/**
+ * Null if no cell wrote it.
+ */
+cell_id: string | null,
+/**
+ * The paths that it was made from.
+ */
+inputs: Array<string>,
+/**
+ * The turn in which it was written, and the native tool call if no cell wrote it.
+ */
+turn_id: string | null, call_id: string | null,
+/**
+ * Whether there is a copy, so that it can be restored.
+ */
+is_kept: boolean, created_at: number, };
+
+export type ArtifactSource = "added" | "found" | "edited" | "cell" | "tool" | "restored";
 
 export type AtCursor = { session_id: string, language?: Language | null, code: string, cursor: number, };
 
@@ -44,6 +75,8 @@ follows: number | null,
  * Null while it runs.
  */
 terminal_state: TerminalState | null, started_at: number, finished_at: number | null, };
+
+export type Bar = { label: string, count: number, };
 
 /**
  * One run of some code. An edit or a second run is a new cell that `replaces` this one.
@@ -89,7 +122,35 @@ root_turn_id: string | null, task: string, turn: Turn, };
 
 export type Column = { name: string, type: ColumnType, };
 
+export type ColumnSummary = { missing: number,
+/**
+ * Null if there are too many to count.
+ */
+distinct: number | null,
+/**
+ * As typed.
+ */
+min: string | null, max: string | null, mean: number | null, sd: number | null,
+/**
+ * Ranges of a number or a date, or the commonest values of anything else.
+ */
+histogram: Array<Bar>, };
+
 export type ColumnType = "integer" | "number" | "text" | "date" | "boolean";
+
+export type CommentOnFigure = { session_id: string, figure: FigureRef, region: Region, text: string, };
+
+export type CompareVersions = { session_id: string, path: string, old: number, new: number, };
+
+export type Comparison = { is_same: boolean,
+/**
+ * A unified diff; null unless both are text.
+ */
+diff: string | null,
+/**
+ * Whether the diff was cut at its limit.
+ */
+is_cut: boolean, };
 
 /**
  * The arguments of `finalize_response` with its bullets, or what `host.submit_output` was given.
@@ -124,6 +185,15 @@ export type Destination = { name: string, model: string, url: string,
  * Whether the server is on this computer.
  */
 is_local: boolean, };
+
+/**
+ * In bytes.
+ */
+export type DiskUse = { ledger: number, versions: number, workspaces: number, environments: number, caches: number,
+/**
+ * What `prune` would free.
+ */
+prunable: number, };
 
 export type EditCell = { session_id: string, entry_id: string, code?: string | null, kind?: CellKind | null, language?: Language | null, };
 
@@ -164,7 +234,44 @@ export type ErrorKind = "invalid" | "not_found" | "busy" | "locked" | "limit" | 
 /**
  * A turn with all that happened in it: what the conversation shows.
  */
-export type Exchange = { turn: Turn, messages: Array<Message>, cells: Array<Cell>, };
+export type Exchange = { turn: Turn, messages: Array<Message>, cells: Array<Cell>,
+/**
+ * The versions that its cells, tools and children wrote.
+ */
+artifacts: Array<Artifact>, };
+
+export type ExportFigure = { session_id: string, figure: FigureRef,
+/**
+ * Where to write.
+ */
+path: string, format: FigureFormat,
+/**
+ * In millimetres. With only one of the two, the shape is kept.
+ */
+width_mm?: number | null, height_mm?: number | null, dpi?: number | null, };
+
+export type ExportNotebook = { session_id: string, path: string,
+/**
+ * Whether to keep replaced cells and the agent's failed tries.
+ */
+everything?: boolean | null, };
+
+export type Exported = { path: string,
+/**
+ * What was left out or changed on the way.
+ */
+notes: Array<string>, };
+
+export type FigureFormat = "pdf" | "svg" | "png" | "tiff";
+
+/**
+ * A figure: an output of a cell, or an image in the workspace.
+ */
+export type FigureRef = { cell_id?: string | null,
+/**
+ * Its index among the cell's outputs.
+ */
+output?: number | null, path?: string | null, };
 
 export type FileEntry = {
 /**
@@ -175,6 +282,16 @@ path: string, is_dir: boolean,
  * In bytes; 0 for a folder.
  */
 size: number, };
+
+export type FilePart = { base64: string,
+/**
+ * Of the whole file.
+ */
+size: number, };
+
+export type Filter = { column: number, test: FilterTest, value: string, };
+
+export type FilterTest = "contains" | "equals" | "differs" | "at_least" | "at_most" | "missing" | "present";
 
 export type GetCell = { session_id: string, cell_id: string, };
 
@@ -191,6 +308,8 @@ export type HeaderDraft = { name: string,
  * Left out, the saved value stays.
  */
 value?: Secret | null, };
+
+export type ImportFile = { path: string, project_id?: string | null, };
 
 export type InProject = { project_id: string, };
 
@@ -240,7 +359,23 @@ export type KeyStorage = { "kind": "keychain" } | { "kind": "file", path: string
 
 export type Language = "python" | "r";
 
+export type Lineage = { artifact: Artifact, language: Language | null, code: string | null, environment: Environment | null,
+/**
+ * As they were when they were read.
+ */
+inputs: Array<Artifact>,
+/**
+ * The versions that were made from this one.
+ */
+outputs: Array<Artifact>, };
+
 export type List = { limit?: number | null, cursor?: string | null, order?: Order | null, };
+
+export type ListArtifacts = { session_id: string,
+/**
+ * Only the versions of this file.
+ */
+path?: string | null, limit?: number | null, cursor?: string | null, order?: Order | null, };
 
 export type ListEnvs = { session_id?: string | null, limit?: number | null, cursor?: string | null, order?: Order | null, };
 
@@ -357,11 +492,22 @@ export type OfferedModels = {
  */
 models: Array<string>, };
 
+/**
+ * `path` is in the workspace, or, for an export, where to write.
+ */
+export type OnFile = { session_id: string, path: string, };
+
 export type OnKernel = { session_id: string, language?: Language | null, };
 
 export type OnMcpServer = { name: string, };
 
 export type OnPlan = { session_id: string, plan_id: string, };
+
+export type OnVersion = { session_id: string, path: string,
+/**
+ * By default, the file as it is.
+ */
+version?: number | null, };
 
 export type Once = "once";
 
@@ -381,6 +527,8 @@ export type Page<T> = { items: Array<T>,
  * The `cursor` of the next page; null on the last.
  */
 next: string | null, };
+
+export type PasteFile = { session_id: string, name: string, base64: string, };
 
 export type PermissionKind = "network" | "unsandboxed" | "install" | "environment" | "mcp" | "budget" | "folder" | "variable" | "port";
 
@@ -408,6 +556,12 @@ export type PlanStep = {
  */
 text: string, done: boolean, };
 
+export type PreviewTable = { session_id: string, path: string, offset?: number | null, limit?: number | null, sheet?: string | null, sort?: Sort | null, filters?: Array<Filter> | null,
+/**
+ * Keeps the rows that have this text in any column.
+ */
+search?: string | null, };
+
 export type PreviewVariable = { session_id: string, language?: Language | null, name: string, offset?: number | null, limit?: number | null, };
 
 export type Project = { project_id: string, name: string,
@@ -419,6 +573,23 @@ instructions: string,
  * Whether it uses only `approved_models`, with no web, no MCP and no network for cells.
  */
 private: boolean, approved_models: Array<Destination>, created_at: number, };
+
+/**
+ * How far the user's own files are safe from cells.
+ */
+export type Protection = {
+/**
+ * Whether the baseline is still being made.
+ */
+is_copying: boolean, kept_files: number, kept_bytes: number,
+/**
+ * Files and folders beyond the budget, which cells cannot change.
+ */
+read_only: Array<string>,
+/**
+ * Those beyond it that cells can change, because the user said so or the sandbox cannot stop them.
+ */
+unprotected: Array<string>, };
 
 export type Provider = "openai" | "anthropic" | "gemini" | "deepseek" | "ark" | "openrouter" | "ollama" | "openai-compatible";
 
@@ -450,17 +621,49 @@ refusal: string | null,
  */
 granted: Array<string>, };
 
+export type ReadBytes = { session_id: string, path: string, version?: number | null, offset?: number | null,
+/**
+ * At most 16 MiB, which is the default.
+ */
+limit?: number | null, };
+
+/**
+ * How to read a file. In a correction, what is left out is guessed.
+ */
+export type Reading = {
+/**
+ * One character, or `whitespace` for aligned text.
+ */
+separator?: string | null, encoding?: string | null,
+/**
+ * `.` or `,`.
+ */
+decimal?: string | null,
+/**
+ * The lines, or a sheet's rows, before the header.
+ */
+skip?: number | null, has_header?: boolean | null, sheet?: string | null, };
+
 /**
  * Why a call was refused. `message` says what failed, on what, and what to do.
  */
 export type Refusal = { kind: ErrorKind, message: string, };
 
 /**
+ * In fractions of the figure's width and height, from its top left.
+ */
+export type Region = { x: number, y: number, width: number, height: number, };
+
+/**
  * `true` means for the session, and `false` once.
  */
 export type Remember = boolean | Reach | Once;
 
+export type RenameFile = { session_id: string, path: string, to: string, };
+
 export type RenameSession = { session_id: string, name: string, };
+
+export type RestoreArtifact = { session_id: string, path: string, version: number, };
 
 export type RevokeGrant = { grant_id: string, };
 
@@ -514,6 +717,12 @@ project_id?: string | null, name?: string | null, instructions?: string | null, 
  * Names of saved models. Each is approved as it is now.
  */
 approved_models?: Array<string> | null, };
+
+export type SaveText = { session_id: string, path: string, text: string,
+/**
+ * Left out, whatever is there is replaced.
+ */
+stamp?: string | null, };
 
 export type SavedModel = { name: string, provider: Provider,
 /**
@@ -587,6 +796,8 @@ model: string, };
 
 export type SetProject = { session_id: string, project_id: string, };
 
+export type SetReading = { session_id: string, path: string, reading: Reading, };
+
 export type SetSkill = { session_id: string, name: string, enabled: boolean, scope?: SkillScope | null, };
 
 export type SetWorkspace = { session_id: string, path: string, };
@@ -643,6 +854,12 @@ export type SkillScope = "session" | "project";
 
 export type SkillSource = "bundled" | "user" | "workspace";
 
+export type Sort = {
+/**
+ * Its index.
+ */
+column: number, descending: boolean, };
+
 export type Span = {
 /**
  * For a cell, its `cell_id`.
@@ -686,17 +903,43 @@ export type Suggestion = { text: string,
  */
 kind: string, };
 
+export type SummariseTable = { session_id: string, path: string, sheet?: string | null, };
+
 export type Table = { columns: Array<Column>, rows: Array<Array<string>>,
 /**
- * Of the whole table; null while it is still being counted.
+ * Of the whole table, or of the rows that match; null while it is still being counted.
  */
 row_count: number | null,
 /**
  * What was guessed or skipped.
  */
-notes: Array<string>, };
+notes: Array<string>,
+/**
+ * Of a workbook.
+ */
+sheets: Array<string>,
+/**
+ * How the file was read, guessed or corrected; null for a variable.
+ */
+reading: Reading | null, };
+
+export type TableSummary = { columns: Array<ColumnSummary>,
+/**
+ * How many rows it rests on, and whether those are all.
+ */
+rows: number, is_whole: boolean, };
 
 export type TerminalState = "completed" | "failed" | "interrupted" | "timed_out" | "runtime_unavailable" | "worker_died" | "abandoned";
+
+export type TextFile = { text: string, encoding: string,
+/**
+ * Whether this is only its start. Such a text cannot be saved.
+ */
+is_cut: boolean,
+/**
+ * Changes when the file does.
+ */
+stamp: string, };
 
 export type Theme = "system" | "light" | "dark";
 
@@ -773,6 +1016,8 @@ size: number | null, preview: string | null,
  */
 is_table: boolean, };
 
+export type WatchFiles = { session_id: string, folders: Array<string>, };
+
 export type Commands = {
   /** Makes a session. It starts nothing. */
   create_session: { params: CreateSession; reply: Session };
@@ -790,6 +1035,48 @@ export type Commands = {
   add_files: { params: AddFiles; reply: AddedFiles };
   /** What one folder of the workspace holds, by name. */
   list_files: { params: ListFiles; reply: Page<FileEntry> };
+  /** Stops the copies under way. Nothing half copied stays. */
+  cancel_add_files: { params: InSession; reply: Empty };
+  /** Adds a file from its bytes, such as a pasted image. It never overwrites. */
+  paste_file: { params: PasteFile; reply: AddedFiles };
+  read_bytes: { params: ReadBytes; reply: FilePart };
+  read_text: { params: OnVersion; reply: TextFile };
+  /** Refused with `busy` if the file has changed since `stamp`. */
+  save_text: { params: SaveText; reply: TextFile };
+  /** It never overwrites. */
+  rename_file: { params: RenameFile; reply: Empty };
+  trash_file: { params: OnFile; reply: Empty };
+  /** Sends `files_changed` for these folders from now on, and for no others. */
+  watch_files: { params: WatchFiles; reply: Empty };
+  preview_table: { params: PreviewTable; reply: Table };
+  summarise_table: { params: SummariseTable; reply: TableSummary };
+  /** Corrects how a file is read, for the viewer and for the model. */
+  set_reading: { params: SetReading; reply: Empty };
+  /** One for each version. */
+  list_artifacts: { params: ListArtifacts; reply: Page<Artifact> };
+  /** Puts an old version back, as a new one. What it replaces is kept. */
+  restore_artifact: { params: RestoreArtifact; reply: Artifact };
+  get_lineage: { params: OnVersion; reply: Lineage };
+  compare_versions: { params: CompareVersions; reply: Comparison };
+  get_protection: { params: InSession; reply: Protection };
+  /** Lets cells change a file or folder that has no copy. */
+  unprotect: { params: OnFile; reply: Protection };
+  get_disk_use: { params: NoParams; reply: DiskUse };
+  /** Drops the copies of old results, and caches. The user's own files and the latest versions stay. */
+  prune: { params: NoParams; reply: DiskUse };
+  /** From `.ipynb`, `.Rmd` or `.qmd`. It runs nothing. */
+  import_notebook: { params: ImportFile; reply: Session };
+  /** As `.ipynb` or, by the path's ending or for two languages, as `.qmd`. */
+  export_notebook: { params: ExportNotebook; reply: Exported };
+  /** As Markdown or as one HTML file, by the path's ending. */
+  export_report: { params: OnFile; reply: Exported };
+  export_session: { params: OnFile; reply: Exported };
+  /** It runs nothing and loads no variables. */
+  import_session: { params: ImportFile; reply: Session };
+  /** Draws a figure again if its kernel still has it, and otherwise converts its pixels, which a note then says. */
+  export_figure: { params: ExportFigure; reply: Exported };
+  /** Runs a turn in which the model gets the image, the region and the cell that drew it. */
+  comment_on_figure: { params: CommentOnFigure; reply: Turn };
   /** Runs one turn to its end. It is refused with `busy` while another runs. */
   run_message: { params: RunMessage; reply: Turn };
   /** Adds a message to the running turn. It replies when the message is stored, which is before the next step. */

@@ -1,3 +1,5 @@
 //! What cells depend on, and what follows from it.
 
+pub mod package;
+pub mod report;
 pub mod dataflow;

@@ -46,6 +46,53 @@ commands! {
     /// What one folder of the workspace holds, by name.
     list_files(ListFiles) -> Page<FileEntry>;
 
+    /// Stops the copies under way. Nothing half copied stays.
+    cancel_add_files(InSession) -> Empty;
+    /// Adds a file from its bytes, such as a pasted image. It never overwrites.
+    paste_file(PasteFile) -> AddedFiles;
+    read_bytes(ReadBytes) -> FilePart;
+    read_text(OnVersion) -> TextFile;
+    /// Refused with `busy` if the file has changed since `stamp`.
+    save_text(SaveText) -> TextFile;
+    /// It never overwrites.
+    rename_file(RenameFile) -> Empty;
+    trash_file(OnFile) -> Empty;
+    /// Sends `files_changed` for these folders from now on, and for no others.
+    watch_files(WatchFiles) -> Empty;
+
+    preview_table(PreviewTable) -> Table;
+    summarise_table(SummariseTable) -> TableSummary;
+    /// Corrects how a file is read, for the viewer and for the model.
+    set_reading(SetReading) -> Empty;
+
+    /// One for each version.
+    list_artifacts(ListArtifacts) -> Page<Artifact>;
+    /// Puts an old version back, as a new one. What it replaces is kept.
+    restore_artifact(RestoreArtifact) -> Artifact;
+    get_lineage(OnVersion) -> Lineage;
+    compare_versions(CompareVersions) -> Comparison;
+    get_protection(InSession) -> Protection;
+    /// Lets cells change a file or folder that has no copy.
+    unprotect(OnFile) -> Protection;
+    get_disk_use(NoParams) -> DiskUse;
+    /// Drops the copies of old results, and caches. The user's own files and the latest versions stay.
+    prune(NoParams) -> DiskUse;
+
+    /// From `.ipynb`, `.Rmd` or `.qmd`. It runs nothing.
+    import_notebook(ImportFile) -> Session;
+    /// As `.ipynb` or, by the path's ending or for two languages, as `.qmd`.
+    export_notebook(ExportNotebook) -> Exported;
+    /// As Markdown or as one HTML file, by the path's ending.
+    export_report(OnFile) -> Exported;
+    export_session(OnFile) -> Exported;
+    /// It runs nothing and loads no variables.
+    import_session(ImportFile) -> Session;
+
+    /// Draws a figure again if its kernel still has it, and otherwise converts its pixels, which a note then says.
+    export_figure(ExportFigure) -> Exported;
+    /// Runs a turn in which the model gets the image, the region and the cell that drew it.
+    comment_on_figure(CommentOnFigure) -> Turn;
+
     /// Runs one turn to its end. It is refused with `busy` while another runs.
     run_message(RunMessage) -> Turn;
     /// Adds a message to the running turn. It replies when the message is stored, which is before the next step.

@@ -36,6 +36,24 @@ pub enum EventKind {
     /// A project, its memory or its skills.
     ProjectsChanged,
 
+    /// A copy into the workspace is under way.
+    FilesProgress {
+        path: String,
+        done_bytes: u64,
+        total_bytes: u64,
+    },
+    /// Something in these watched folders has changed.
+    FilesChanged {
+        folders: Vec<String>,
+    },
+    /// A large table's rows have been counted.
+    TableCounted {
+        path: String,
+        row_count: u64,
+    },
+    ArtifactCreated(Artifact),
+    ProtectionChanged,
+
     TurnStarted {
         turn: Turn,
     },

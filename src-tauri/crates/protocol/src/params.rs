@@ -50,6 +50,79 @@ params! {
         order: Option<Order>,
     }
 
+    /// `path` is in the workspace, or, for an export, where to write.
+    OnFile { session_id: String, path: String }
+    OnVersion {
+        session_id: String,
+        path: String,
+        /// By default, the file as it is.
+        version: Option<u32>,
+    }
+    PasteFile { session_id: String, name: String, base64: String }
+    ReadBytes {
+        session_id: String,
+        path: String,
+        version: Option<u32>,
+        offset: Option<u64>,
+        /// At most 16 MiB, which is the default.
+        limit: Option<u32>,
+    }
+    SaveText {
+        session_id: String,
+        path: String,
+        text: String,
+        /// Left out, whatever is there is replaced.
+        stamp: Option<String>,
+    }
+    RenameFile { session_id: String, path: String, to: String }
+    WatchFiles { session_id: String, folders: Vec<String> }
+
+    #[derive(Default)]
+    PreviewTable {
+        session_id: String,
+        path: String,
+        offset: Option<u64>,
+        limit: Option<u32>,
+        sheet: Option<String>,
+        sort: Option<Sort>,
+        filters: Option<Vec<Filter>>,
+        /// Keeps the rows that have this text in any column.
+        search: Option<String>,
+    }
+    SummariseTable { session_id: String, path: String, sheet: Option<String> }
+    SetReading { session_id: String, path: String, reading: Reading }
+
+    ListArtifacts {
+        session_id: String,
+        /// Only the versions of this file.
+        path: Option<String>,
+        limit: Option<u32>,
+        cursor: Option<String>,
+        order: Option<Order>,
+    }
+    RestoreArtifact { session_id: String, path: String, version: u32 }
+    CompareVersions { session_id: String, path: String, old: u32, new: u32 }
+
+    ImportFile { path: String, project_id: Option<String> }
+    ExportNotebook {
+        session_id: String,
+        path: String,
+        /// Whether to keep replaced cells and the agent's failed tries.
+        everything: Option<bool>,
+    }
+    ExportFigure {
+        session_id: String,
+        figure: FigureRef,
+        /// Where to write.
+        path: String,
+        format: FigureFormat,
+        /// In millimetres. With only one of the two, the shape is kept.
+        width_mm: Option<f64>,
+        height_mm: Option<f64>,
+        dpi: Option<u32>,
+    }
+    CommentOnFigure { session_id: String, figure: FigureRef, region: Region, text: String }
+
     RunMessage {
         session_id: String,
         text: String,
@@ -207,7 +280,7 @@ macro_rules! paged {
     };
 }
 
-paged!(List, ListInSession, ListFiles, ListEnvs, ListVariables, ListExchanges, ListInProject);
+paged!(List, ListArtifacts, ListInSession, ListFiles, ListEnvs, ListVariables, ListExchanges, ListInProject);
 
 /// A key or a header's value. It cannot be printed or serialised by accident.
 #[derive(Clone, PartialEq, Eq, Deserialize, TS)]

@@ -25,6 +25,14 @@ route! {
         set_model(SetModel) -> Session;
     }
     files {
+        cancel_add_files(InSession) -> Empty;
+        paste_file(PasteFile) -> AddedFiles;
+        read_bytes(ReadBytes) -> FilePart;
+        read_text(OnVersion) -> TextFile;
+        save_text(SaveText) -> TextFile;
+        rename_file(RenameFile) -> Empty;
+        trash_file(OnFile) -> Empty;
+        watch_files(WatchFiles) -> Empty;
         set_workspace(SetWorkspace) -> Session;
         add_files(AddFiles) -> AddedFiles;
         list_files(ListFiles) -> Page<FileEntry>;
@@ -103,6 +111,32 @@ route! {
         add_grant(AddGrant) -> Grant;
         revoke_grant(RevokeGrant) -> Empty;
         sandbox_status(NoParams) -> SandboxReport;
+    }
+    tables {
+        preview_table(PreviewTable) -> Table;
+        summarise_table(SummariseTable) -> TableSummary;
+        set_reading(SetReading) -> Empty;
+    }
+    artifacts {
+        list_artifacts(ListArtifacts) -> Page<Artifact>;
+        restore_artifact(RestoreArtifact) -> Artifact;
+        get_lineage(OnVersion) -> Lineage;
+        compare_versions(CompareVersions) -> Comparison;
+        get_protection(InSession) -> Protection;
+        unprotect(OnFile) -> Protection;
+        get_disk_use(NoParams) -> DiskUse;
+        prune(NoParams) -> DiskUse;
+    }
+    exchange {
+        import_notebook(ImportFile) -> Session;
+        export_notebook(ExportNotebook) -> Exported;
+        export_report(OnFile) -> Exported;
+        export_session(OnFile) -> Exported;
+        import_session(ImportFile) -> Session;
+    }
+    figures {
+        export_figure(ExportFigure) -> Exported;
+        comment_on_figure(CommentOnFigure) -> Turn;
     }
     settings {
         get_settings(NoParams) -> Settings;

@@ -28,7 +28,7 @@ pub fn of(live: &Live, workspace: PathBuf, gate: Arc<NetworkGate>) -> Result<Con
         writable: [workspace].into_iter().chain(folders.filter(|folder| folder.is_dir())).collect(),
         read_only: Vec::new(),
         hidden: screen.hidden.iter().cloned().chain([layout.home().to_owned()]).collect(),
-        readable: vec![layout.environments()],
+        readable: crate::file_work::link_targets(live)?.into_iter().chain([layout.environments()]).collect(),
         cache: layout.cache(&live.row()?.project_id),
         variables: store.granted(&live.id, PermissionKind::Variable)?,
         ports: if screen.is_private { Vec::new() } else { store.granted(&live.id, PermissionKind::Port)? },

@@ -9,6 +9,8 @@ mod cell_events;
 mod commands;
 mod confinement;
 mod context;
+mod file_work;
+mod tracking;
 mod conversation;
 mod delegation;
 mod desk;

@@ -16,13 +16,15 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
-use crate::{app::Shared, budget::Budget, delegation::Children, desk::Desk, privacy};
+use crate::{app::Shared, budget::Budget, delegation::Children, desk::Desk, file_work::{self, FileWork}, tracking::Tracking, privacy};
 
 pub struct Live {
     pub id: String,
     pub shared: Arc<Shared>,
     pub root: Arc<Desk>,
     pub children: Children,
+    pub file_work: FileWork,
+    pub tracking: Tracking,
     /// Cancelled when the session is deleted or the app quits.
     pub closing: CancellationToken,
     /// What each cell of the notebook reads and writes, by its id.
@@ -49,6 +51,8 @@ impl Live {
             id: row.id.clone(),
             root: Desk::new(row.id.clone(), 0, closing.clone()),
             children: Children::default(),
+            file_work: FileWork::default(),
+            tracking: Tracking::default(),
             closing,
             shared,
             names: Mutex::default(),
@@ -104,7 +108,7 @@ impl Live {
             let _ = std::fs::create_dir_all(&row.workspace);
         }
         privacy::check_workspace(&self.shared, &row)?;
-        Ok(Workspace::new(row.workspace))
+        file_work::workspace(self, row.workspace)
     }
 
     pub fn scope(&self) -> Scope {

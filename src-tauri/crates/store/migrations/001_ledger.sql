@@ -242,3 +242,19 @@ CREATE INDEX model_calls_of_agent ON model_calls (agent_id);
 CREATE INDEX model_calls_of_turn ON model_calls (turn_id);
 CREATE INDEX model_calls_of_root_turn ON model_calls (root_turn_id);
 CREATE INDEX model_calls_of_blob ON model_calls (body_sha256) WHERE body_sha256 IS NOT NULL;
+
+-- Files too large to copy, which the user added as links. Only these links may lead out of a workspace.
+CREATE TABLE links (
+    session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+    path TEXT NOT NULL,
+    target TEXT NOT NULL,
+    PRIMARY KEY (session_id, path)
+) STRICT;
+
+-- The user's corrections to how a table is read, as JSON.
+CREATE TABLE readings (
+    session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+    path TEXT NOT NULL,
+    reading TEXT NOT NULL,
+    PRIMARY KEY (session_id, path)
+) STRICT;

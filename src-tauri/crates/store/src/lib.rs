@@ -1,5 +1,8 @@
 //! The ledger: one SQLite file, with large values in blobs beside it, shared by every process on a data folder.
 
+pub mod links;
+pub mod readings;
+pub mod transfer;
 mod attempts;
 mod blobs;
 mod cells;

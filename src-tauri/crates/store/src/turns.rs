@@ -42,7 +42,7 @@ impl Store {
                 let messages = db.all(sql, [&turn.turn_id], |row| messages::message_row(db, row))?;
                 let sql = "SELECT * FROM cells WHERE turn_id = ?1 ORDER BY key";
                 let cells = db.all(sql, [&turn.turn_id], |row| self.cell_row(row))?;
-                Ok(Exchange { turn, messages, cells })
+                Ok(Exchange { turn, messages, cells, artifacts: Vec::new() })
             })
         })
     }

@@ -1,5 +1,8 @@
 //! The files of a session: reading, writing and searching inside one folder, copying in, and opening scripts and notebooks.
 
+pub mod figures;
+pub mod notebooks;
+pub mod tables;
 mod add;
 mod attach;
 mod binary;

@@ -1,6 +1,8 @@
 //! What commands return. Times are milliseconds since 1970, in UTC.
 
+mod artifact;
 mod cell;
+mod file;
 mod inspect;
 mod kernel;
 mod output;
@@ -12,7 +14,9 @@ mod table;
 mod timeline;
 mod turn;
 
+pub use artifact::*;
 pub use cell::*;
+pub use file::*;
 pub use inspect::*;
 pub use kernel::*;
 pub use output::*;

@@ -7,11 +7,17 @@ use ts_rs::TS;
 pub struct Table {
     pub columns: Vec<Column>,
     pub rows: Vec<Vec<String>>,
-    /// Of the whole table; null while it is still being counted.
+    /// Of the whole table, or of the rows that match; null while it is still being counted.
     pub row_count: Option<u64>,
     /// What was guessed or skipped.
     #[serde(default)]
     pub notes: Vec<String>,
+    /// Of a workbook.
+    #[serde(default)]
+    pub sheets: Vec<String>,
+    /// How the file was read, guessed or corrected; null for a variable.
+    #[serde(default)]
+    pub reading: Option<Reading>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -29,4 +35,73 @@ pub enum ColumnType {
     Text,
     Date,
     Boolean,
+}
+
+/// How to read a file. In a correction, what is left out is guessed.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(optional_fields = nullable)]
+pub struct Reading {
+    /// One character, or `whitespace` for aligned text.
+    pub separator: Option<String>,
+    pub encoding: Option<String>,
+    /// `.` or `,`.
+    pub decimal: Option<String>,
+    /// The lines, or a sheet's rows, before the header.
+    pub skip: Option<u32>,
+    pub has_header: Option<bool>,
+    pub sheet: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Sort {
+    /// Its index.
+    pub column: u32,
+    pub descending: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Filter {
+    pub column: u32,
+    pub test: FilterTest,
+    pub value: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum FilterTest {
+    Contains,
+    Equals,
+    Differs,
+    AtLeast,
+    AtMost,
+    Missing,
+    Present,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct TableSummary {
+    pub columns: Vec<ColumnSummary>,
+    /// How many rows it rests on, and whether those are all.
+    pub rows: u64,
+    pub is_whole: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct ColumnSummary {
+    pub missing: u64,
+    /// Null if there are too many to count.
+    pub distinct: Option<u64>,
+    /// As typed.
+    pub min: Option<String>,
+    pub max: Option<String>,
+    pub mean: Option<f64>,
+    pub sd: Option<f64>,
+    /// Ranges of a number or a date, or the commonest values of anything else.
+    pub histogram: Vec<Bar>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Bar {
+    pub label: String,
+    pub count: u64,
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::{Cell, Tokens};
+use crate::{Artifact, Cell, Tokens};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Turn {
@@ -87,6 +87,8 @@ pub struct Exchange {
     pub turn: Turn,
     pub messages: Vec<Message>,
     pub cells: Vec<Cell>,
+    /// The versions that its cells, tools and children wrote.
+    pub artifacts: Vec<Artifact>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]

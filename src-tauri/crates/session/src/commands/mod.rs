@@ -1,7 +1,10 @@
 //! The commands, by subject. One that queues a cell does so before its first `await`: see `App::submit`.
 
+pub mod artifacts;
 pub mod cells;
 pub mod environments;
+pub mod exchange;
+pub mod figures;
 pub mod files;
 pub mod inspection;
 pub mod kernels;
@@ -11,6 +14,7 @@ pub mod permissions;
 pub mod projects;
 pub mod sessions;
 pub mod settings;
+pub mod tables;
 pub mod turns;
 
 use assay_protocol::Result;

@@ -11,7 +11,7 @@ pub struct InstallPackages;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Args {
-    /// Names; "bioc::NAME" for Bioconductor.
+    /// Names; "NAME@latest" to upgrade in Python; "bioc::NAME" for Bioconductor.
     packages: Vec<String>,
     /// "python" (the default) or "r".
     #[schemars(with = "Option<String>")]

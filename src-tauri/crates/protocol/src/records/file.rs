@@ -1,0 +1,56 @@
+//! The contents of files, for viewers and the editor.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct FilePart {
+    pub base64: String,
+    /// Of the whole file.
+    pub size: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct TextFile {
+    pub text: String,
+    pub encoding: String,
+    /// Whether this is only its start. Such a text cannot be saved.
+    pub is_cut: bool,
+    /// Changes when the file does.
+    pub stamp: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Exported {
+    pub path: String,
+    /// What was left out or changed on the way.
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum FigureFormat {
+    Pdf,
+    Svg,
+    Png,
+    Tiff,
+}
+
+/// A figure: an output of a cell, or an image in the workspace.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(optional_fields = nullable)]
+pub struct FigureRef {
+    pub cell_id: Option<String>,
+    /// Its index among the cell's outputs.
+    pub output: Option<u32>,
+    pub path: Option<String>,
+}
+
+/// In fractions of the figure's width and height, from its top left.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
+pub struct Region {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
