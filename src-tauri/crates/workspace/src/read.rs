@@ -28,6 +28,11 @@ pub struct Excerpt {
 }
 
 impl Workspace {
+    /// A plain file of the workspace, or one that the user linked into it, open for reading only.
+    pub fn open_file(&self, path: &str) -> Result<File> {
+        self.open()?.file("read", path)
+    }
+
     /// `first_line` counts from 1. The text is at most `max_bytes` long.
     pub fn read_text(&self, path: &str, first_line: usize, max_lines: usize, max_bytes: usize) -> Result<Excerpt> {
         let failed = failure::of("read", path);
