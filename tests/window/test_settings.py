@@ -187,5 +187,6 @@ def test_an_allowed_mcp_tool_is_listed_with_the_grants(window: Window) -> None:
     window.execute("await __TAURI_INTERNALS__.invoke('add_grant', {kind: 'mcp', target: 'lab/freezer'})")
     window.button("Settings").click()
     window.click("dialog nav [value=sandbox]")
+    window.find(".sandbox-name")  # The self-test moves the list down when it ends.
     window.find(".grant", "MCP tool").button("Revoke").click()
     window.gone(".grant")
