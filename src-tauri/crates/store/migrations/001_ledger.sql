@@ -258,3 +258,63 @@ CREATE TABLE readings (
     reading TEXT NOT NULL,
     PRIMARY KEY (session_id, path)
 ) STRICT;
+
+-- One content that a file of the workspace has had. Paths are relative, with `/` between their parts.
+CREATE TABLE versions (
+    key INTEGER PRIMARY KEY,
+    session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+    path TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    -- The SHA-256 of the content; null if the file was too large to read.
+    hash TEXT,
+    -- The same, while there is a copy.
+    copy_sha256 TEXT REFERENCES blobs,
+    size INTEGER NOT NULL,
+    source TEXT NOT NULL,
+    cell_id TEXT REFERENCES cells (id) ON DELETE CASCADE,
+    turn_id TEXT REFERENCES turns (id) ON DELETE CASCADE,
+    call_id TEXT,
+    created_at INTEGER NOT NULL,
+    UNIQUE (session_id, path, version)
+) STRICT;
+CREATE INDEX versions_of_session ON versions (session_id);
+CREATE INDEX versions_of_cell ON versions (cell_id) WHERE cell_id IS NOT NULL;
+CREATE INDEX versions_of_turn ON versions (turn_id) WHERE turn_id IS NOT NULL;
+CREATE INDEX versions_of_blob ON versions (copy_sha256) WHERE copy_sha256 IS NOT NULL;
+
+-- What happened to files, in order. A file's state at any moment is its last `wrote` or `deleted` before that moment,
+-- and the inputs of a version are what its cell `read`.
+CREATE TABLE file_events (
+    key INTEGER PRIMARY KEY,
+    session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+    path TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    -- read, wrote or deleted. Writing the same bytes again is an event, but not a version.
+    action TEXT NOT NULL,
+    source TEXT NOT NULL,
+    cell_id TEXT REFERENCES cells (id) ON DELETE CASCADE,
+    turn_id TEXT REFERENCES turns (id) ON DELETE CASCADE,
+    call_id TEXT,
+    created_at INTEGER NOT NULL,
+    FOREIGN KEY (session_id, path, version) REFERENCES versions (session_id, path, version) ON DELETE CASCADE
+) STRICT;
+CREATE INDEX file_events_of_version ON file_events (session_id, path, version);
+CREATE INDEX file_events_of_cell ON file_events (cell_id) WHERE cell_id IS NOT NULL;
+CREATE INDEX file_events_of_turn ON file_events (turn_id) WHERE turn_id IS NOT NULL;
+
+-- The files that were there when Assay last looked. `stamp` saves reading one again; if it is empty, the file is read.
+CREATE TABLE present_files (
+    session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+    path TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    stamp TEXT NOT NULL DEFAULT '',
+    PRIMARY KEY (session_id, path),
+    FOREIGN KEY (session_id, path, version) REFERENCES versions (session_id, path, version) ON DELETE CASCADE
+) STRICT, WITHOUT ROWID;
+
+-- Files and folders with no copy, which the user lets cells change. Like a grant, this never leaves the machine.
+CREATE TABLE unprotected (
+    session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+    path TEXT NOT NULL,
+    PRIMARY KEY (session_id, path)
+) STRICT, WITHOUT ROWID;
