@@ -48,10 +48,10 @@ def test_a_turn_shows_its_model_and_tokens_live_and_the_model_can_change(window:
     first.body = first.body.replace(b'"prompt_tokens": 10', usage)
     model.says(first, last := Held("None found."))
     ask(window, "Any tables?")
-    window.find(".turn[data-status=running] .turn-cost", "scripted · 2K in (75% cached), 5 out")
+    window.find(".turn[data-status=running] .turn-cost", "scripted · 2K tokens in (75% cached), 5 out")
     window.find(".step", "Find files*.csv")
     last.release()
-    window.find(".turn[data-status=completed] .turn-cost", "2.01K in")
+    window.find(".turn[data-status=completed] .turn-cost", "2.01K tokens in")
 
     command(window, "save_model", provider="openai-compatible", base_url=f"{model.url}/v1", model="next-model")
     window.button("Choose a model").click()
@@ -218,7 +218,7 @@ def test_the_timeline_shows_each_step_and_exactly_what_was_sent(window: Window, 
     window.wait(lambda: len(window.find_all(".span[data-open=false]")) == 5, "five spans")
     spans = window.find_all(".span")
     assert [one.attribute("data-kind") for one in spans] == ["model", "tool", "model", "cell", "model"]
-    window.find(".span-group header", "30 in, 15 out")
+    window.find(".span-group header", "30 tokens in, 15 out")
     spans[0].click()
     window.find(".sent-bar", f"{model.url}/v1/chat/completions")
     for title in window.find_all(".sent .work-title[aria-expanded=false]:has(.lucide-image)"):

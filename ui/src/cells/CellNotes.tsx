@@ -10,7 +10,8 @@ import { strings } from "./strings";
 /** Where the cell can be run again, a missing package is offered too. */
 export function CellNotes({ cell, again }: { cell: Cell; again?: { sessionId: string; onRun: () => void } }) {
   const long = useClocks((all) => all[cell.cell_id]?.long);
-  const stop = (
+  // A child is stopped from its own row.
+  const stop = cell.child_id === null && (
     <button className="button small" onClick={interrupt}>
       {strings.interrupt}
     </button>

@@ -20,10 +20,11 @@ export function reduceRuns(runs: Runs, event: AppEvent): Runs {
   if (event.type === "notebook_cell_start") {
     return { ...runs, [event.cell_id]: { revision: event.state_revision, outputs: [], status: null } };
   }
-  if (!("cell_id" in event)) return runs;
-  const run = runs[event.cell_id];
+  if (!("cell_id" in event) || event.cell_id === null) return runs;
+  const id = event.cell_id;
+  const run = runs[id];
   if (!run) return runs;
-  const update = (change: Partial<Run>) => ({ ...runs, [event.cell_id]: { ...run, ...change } });
+  const update = (change: Partial<Run>) => ({ ...runs, [id]: { ...run, ...change } });
   switch (event.type) {
     case "notebook_cell_chunk":
       return update({ outputs: append(run.outputs, { output_type: "stream", name: event.stream, text: event.chunk }) });

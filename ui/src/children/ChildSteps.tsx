@@ -10,7 +10,10 @@ import { useOpenId } from "../sessions/store";
 import { attempt } from "../state/notices";
 import { useChildren } from "./store";
 
-export function ChildSteps({ child: { agent_id, turn } }: { child: Child }) {
+/** A task this short is already whole in the child's title. */
+const TITLE_CHARS = 30;
+
+export function ChildSteps({ child: { agent_id, task, turn } }: { child: Child }) {
   const session_id = useOpenId();
   const stepped = useChildren((children) => children.stepped[agent_id]);
   const [exchange, setExchange] = useState<Exchange>();
@@ -27,7 +30,10 @@ export function ChildSteps({ child: { agent_id, turn } }: { child: Child }) {
 
   return (
     <div className="child-steps">
-      {exchange && partsOf(exchange).map((part) => <PartView key={part.key} part={part} exchange={exchange} />)}
+      {exchange &&
+        partsOf(exchange)
+          .filter(({ kind }) => kind !== "question" || task.length > TITLE_CHARS)
+          .map((part) => <PartView key={part.key} part={part} exchange={exchange} />)}
       {turn.error !== null && <Callout tone="error">{turn.error}</Callout>}
     </div>
   );

@@ -26,7 +26,12 @@ test.each([
   ],
   ["````python\ns = '''\n```\n'''\n````", "s = '''\n```\n'''", ["cell"]],
 ])("the fence that ran is shown once, as its cell: %j", (content, code, shown) => {
-  const parts = partsOf({ turn: turn(), messages: [message({ content })], cells: [cell({ code, message_id: "m" })] });
+  const parts = partsOf({
+    turn: turn(),
+    messages: [message({ content })],
+    cells: [cell({ code, message_id: "m" })],
+    artifacts: [],
+  });
   expect(parts.map((part) => (part.kind === "prose" ? part.text : part.kind))).toEqual(shown);
 });
 
@@ -37,7 +42,7 @@ test("a step has its result, and finalize_response is hidden", () => {
     message({ message_id: "r2", role: "tool", call_id: "finalize_response", content: "ok" }),
     message({ message_id: "end", content: "Done." }),
   ];
-  expect(partsOf({ turn: turn(), messages, cells: [] })).toMatchObject([
+  expect(partsOf({ turn: turn(), messages, cells: [], artifacts: [] })).toMatchObject([
     { kind: "step", result: { content: "a.csv" } },
     { kind: "prose", text: "Done." },
   ]);
@@ -50,6 +55,8 @@ test("children follow the reply that asked for them, and a later message of the 
     message({ message_id: "s", role: "user", created_at: 3 }),
     message({ message_id: "b", tool_calls: [toolCall("glob")], created_at: 4 }),
   ];
-  const parts = partsOf({ turn: turn(), messages, cells: [] }, [child("c", { turn: turn({ started_at: 2 }) })]);
+  const parts = partsOf({ turn: turn(), messages, cells: [], artifacts: [] }, [
+    child("c", { turn: turn({ started_at: 2 }) }),
+  ]);
   expect(parts.map(({ kind }) => kind)).toEqual(["question", "step", "children", "steer", "step"]);
 });

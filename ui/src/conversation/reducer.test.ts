@@ -16,13 +16,13 @@ const events = [
 test("events build a turn, and hearing them twice changes nothing", () => {
   const history = events.reduce(reduceHistory, NO_HISTORY);
   expect(history.exchanges).toEqual([
-    { turn: turn({ status: "completed" }), messages: [message()], cells: [agentCell] },
+    { turn: turn({ status: "completed" }), messages: [message()], cells: [agentCell], artifacts: [] },
   ]);
   expect(events.reduce(reduceHistory, history)).toEqual(history);
 });
 
 test("an earlier page goes above, oldest first", () => {
-  const items = ["b", "a"].map((turn_id) => ({ turn: turn({ turn_id }), messages: [], cells: [] }));
+  const items = ["b", "a"].map((turn_id) => ({ turn: turn({ turn_id }), messages: [], cells: [], artifacts: [] }));
   const history = addPage(events.reduce(reduceHistory, NO_HISTORY), { items, next: null });
   expect(history.exchanges.map((exchange) => exchange.turn.turn_id)).toEqual(["a", "b", "t"]);
 });

@@ -31,7 +31,7 @@ export function addPage(history: History, { items, next }: Page<Exchange>): Hist
 export function reduceHistory(history: History, event: AppEvent): History {
   switch (event.type) {
     case "turn_started": {
-      const started = { turn: event.turn, messages: [], cells: [] };
+      const started = { turn: event.turn, messages: [], cells: [], artifacts: [] };
       return { ...history, exchanges: union(history.exchanges, [started], turnKey) };
     }
     case "turn_finished":

@@ -2,7 +2,7 @@
 export const strings = {
   title: "Where this session’s data goes",
   private: "Private",
-  local: "The model runs on this computer",
+  local: "Your data goes to a model server on this computer",
   remote: (host: string) => `Your data goes to ${host}`,
   nowhere: "No model: nothing is sent to one",
   alsoOne: (target: string) => `${target} is allowed`,

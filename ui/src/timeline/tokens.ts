@@ -6,7 +6,7 @@ const exact = new Intl.NumberFormat("en").format;
 
 export function formatTokens({ input, cached, output }: Tokens): string {
   const hits = cached > 0 && input > 0 ? ` (${Math.floor((100 * cached) / input)}% cached)` : "";
-  return `${short(input)} in${hits}, ${short(output)} out`;
+  return `${short(input)} tokens in${hits}, ${short(output)} out`;
 }
 
 export const totalTokens = ({ input, output }: Tokens) => `${short(input + output)} tokens`;
