@@ -60,5 +60,7 @@ def test_sessions_are_grouped_once_there_is_a_second_project(window: Window) -> 
 
     window.restart()
     holds(trial, 3)
+    sessions = window.find(".session-list")
+    assert sessions.prop("scrollWidth") == sessions.prop("clientWidth")
     window.click(f"{trial} .project-title")
     holds(trial, 1)
