@@ -1,6 +1,6 @@
 //! The API over Tauri IPC: each command under its own name, and all events on one channel.
 
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
 use assay_protocol::{COMMANDS, Error, Event};
 use parking_lot::Mutex;
@@ -29,11 +29,17 @@ fn subscribe(events: Channel<Event>, subscriber: State<'_, Subscriber>) {
     *subscriber.0.lock() = Some(events);
 }
 
+/// Lets the page say what a drop will do. Off the GUI thread, because a network drive can be slow to answer.
+#[tauri::command(async)]
+fn is_folder(path: PathBuf) -> bool {
+    path.is_dir()
+}
+
 /// Returns whether the command exists.
 pub fn handle(invoke: Invoke) -> bool {
     let method = invoke.message.command();
     if !COMMANDS.contains(&method) {
-        let shell_commands: fn(Invoke) -> bool = tauri::generate_handler![subscribe];
+        let shell_commands: fn(Invoke) -> bool = tauri::generate_handler![subscribe, is_folder];
         return shell_commands(invoke);
     }
     match invoke.message.payload() {
