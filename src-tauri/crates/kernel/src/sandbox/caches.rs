@@ -35,7 +35,7 @@ const FOLDERS: &[(&str, &str)] = &[
 /// The user's own choice of a folder stands if `is_writable` says that it still works.
 pub fn variables(cache: &Path, is_writable: impl Fn(&Path) -> bool) -> Vec<(&'static str, OsString)> {
     let works = |name: &str| env::var_os(name).is_some_and(|folder| is_writable(Path::new(&folder)));
-    let moved = FOLDERS.iter().filter(|(name, _)| !works(name) && !(name.starts_with("HF_") && works("HF_HOME")));
+    let moved = FOLDERS.iter().filter(|(name, _)| !(works(name) || name.starts_with("HF_") && works("HF_HOME")));
     let mut variables: Vec<_> = moved.map(|(name, folder)| (*name, cache.join(folder).into())).collect();
     if env::var_os("MATPLOTLIBRC").is_none() {
         variables.extend(matplotlib_settings().map(|file| ("MATPLOTLIBRC", file.into())));
