@@ -1,20 +1,125 @@
 //! A session's copies under way, watched folders and linked files.
 
-use std::path::PathBuf;
+use std::{
+    env,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
-use assay_protocol::Result;
-use assay_workspace::Workspace;
+use assay_protocol::{AddedFiles, EventKind, Result};
+use assay_workspace::{Link, Progress, Workspace};
+use parking_lot::Mutex;
+use tokio_util::sync::{CancellationToken, DropGuard};
 
-use crate::live::Live;
+use crate::{
+    live::{Claim, Live},
+    privacy::Screen,
+};
+
+const LINK_ABOVE_BYTES: u64 = 1 << 30;
+const PROGRESS_EVERY: Duration = Duration::from_millis(200);
+/// A sandbox may put empty folders in place of these.
+const SCREENED: [&str; 3] = ["/tmp", "/run", "/dev/shm"];
 
 #[derive(Default)]
-pub struct FileWork {}
+pub struct FileWork {
+    /// Shared by all the copies under way.
+    adding: Mutex<Option<CancellationToken>>,
+    /// Held from the look at a file to its change, so that two saves cannot both pass one stamp.
+    pub changing: tokio::sync::Mutex<()>,
+    watched: tokio::sync::Mutex<Option<(Vec<String>, DropGuard)>>,
+}
 
-pub fn workspace(_live: &Live, root: PathBuf) -> Result<Workspace> {
-    Ok(Workspace::new(root))
+/// The store is asked only when a path meets a link that leads out.
+pub fn workspace(live: &Live, root: PathBuf) -> Result<Workspace> {
+    let (shared, id) = (live.shared.clone(), live.id.clone());
+    Ok(Workspace::new(root).with_links(move |path| shared.store.link_target(&id, path)))
 }
 
 /// The files outside the workspace that the user has linked into it.
-pub fn link_targets(_live: &Live) -> Result<Vec<PathBuf>> {
-    Ok(Vec::new())
+pub fn link_targets(live: &Live) -> Result<Vec<PathBuf>> {
+    let links = live.shared.store.links(&live.id)?.into_iter().map(|(path, target)| Link { path, target });
+    Ok(links.filter(|link| link.target_metadata().is_ok()).map(|link| link.target).collect())
+}
+
+/// A cancelled copy adds no files.
+pub async fn add(claim: &Claim, paths: Vec<PathBuf>) -> Result<AddedFiles> {
+    let stop = claim.file_work.adding.lock().get_or_insert_with(|| claim.closing.child_token()).clone();
+    let link_above = env::var("ASSAY_LINK_ABOVE_BYTES").ok().and_then(|it| it.parse().ok()).unwrap_or(LINK_ABOVE_BYTES);
+    let (workspace, live) = (claim.workspace()?, claim.live().clone());
+    let work = move || {
+        let mut report = reporter(&live);
+        let go_on = |progress| {
+            report(progress);
+            !stop.is_cancelled()
+        };
+        let added = workspace.add_watched(&paths, link_above, go_on)?.unwrap_or_default();
+        if added.links.is_empty() {
+            return Ok(AddedFiles { files: added.files, notes: None });
+        }
+        let row = |link: &Link| (link.path.clone(), link.target.to_string_lossy().into_owned());
+        live.shared.store.add_links(&live.id, &added.links.iter().map(row).collect::<Vec<_>>())?;
+        Ok(AddedFiles { files: added.files, notes: Some(notes(&live, &added.links)?) })
+    };
+    claim.shared.blocking(move |_| work()).await
+}
+
+pub fn cancel_adding(live: &Live) {
+    if let Some(stop) = live.file_work.adding.lock().take() {
+        stop.cancel();
+    }
+}
+
+/// Passes on the first step, the last, and a few a second between them.
+fn reporter(live: &Live) -> impl FnMut(Progress) {
+    let mut last: Option<(Instant, u64)> = None;
+    move |Progress { path, done_bytes, total_bytes }| {
+        let is_end = |before| done_bytes == total_bytes && before < total_bytes;
+        if last.is_none_or(|(at, before)| at.elapsed() >= PROGRESS_EVERY || is_end(before)) {
+            last = Some((Instant::now(), done_bytes));
+            live.emit(EventKind::FilesProgress { path, done_bytes, total_bytes });
+        }
+    }
+}
+
+/// A running sandbox cannot be shown more, and a restart would cost the variables, so that is left to the user.
+fn notes(live: &Live, links: &[Link]) -> Result<Vec<String>> {
+    let mut hidden = Screen::of(live)?.hidden;
+    hidden.push(live.shared.store.layout().home().to_owned());
+    hidden.extend(SCREENED.map(PathBuf::from));
+    let has_kernel = !live.root.kernels.generation_ids().is_empty();
+    let is_hidden = |target: &Path| has_kernel && hidden.iter().any(|folder| target.starts_with(folder));
+    let note = |Link { path, target }: &Link| {
+        let restart = if is_hidden(target) { " If a cell cannot find it, restart the kernel." } else { "" };
+        format!(
+            "\"{path}\" is large, so it is linked read-only, not copied. Keep it at \"{}\".{restart}",
+            target.display()
+        )
+    };
+    Ok(links.iter().map(note).collect())
+}
+
+/// Replaces the watch. With no `folders`, it takes the same ones again, in the workspace as it is now.
+pub async fn watch(live: &Arc<Live>, folders: Option<Vec<String>>) -> Result<()> {
+    let mut watched = live.file_work.watched.lock().await;
+    let folders = folders.or_else(|| watched.take().map(|(folders, _)| folders)).unwrap_or_default();
+    if folders.is_empty() {
+        *watched = None;
+        return Ok(());
+    }
+    let (workspace, named, session) = (live.workspace()?, folders.clone(), Arc::downgrade(live));
+    let changed = move |folders| {
+        if let Some(live) = session.upgrade() {
+            live.emit(EventKind::FilesChanged { folders });
+        }
+    };
+    let watch = live.shared.blocking(move |_| workspace.watch(&named, changed)).await?;
+    let stop = live.closing.child_token();
+    *watched = Some((folders, stop.clone().drop_guard()));
+    live.shared.tasks.spawn(async move {
+        stop.cancelled().await;
+        drop(watch);
+    });
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! Copies files and folders into the workspace: first out of sight, then each under a name that is free.
+//! Adds files and folders to the workspace: first out of sight, then each under a name that is free.
 
 use std::{
     collections::HashSet,
@@ -6,76 +6,139 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use assay_protocol::Result;
-use cap_std::fs::{Dir, OpenOptions};
+use assay_protocol::{Error, ErrorKind, Result, limits::MIB};
+use base64::{Engine, prelude::BASE64_STANDARD};
 
 use crate::{
-    Workspace,
-    confine::{unfinished_name, with_slashes},
+    Link, Workspace,
+    confine::{check_name, with_slashes},
+    copy::{self, Progress},
     failure,
     sources::{self, Item, Source},
+    staging::Staging,
     sys,
 };
 
-const COMPRESSED: [&str; 6] = ["gz", "bz2", "xz", "zst", "bgz", "lz4"];
+const PASTED_BYTES: usize = 32 * MIB;
+/// A disk with nothing left could not store the session either.
+const SPARE_BYTES: u64 = 64 << 20;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Added {
+    /// Every file, relative to the workspace.
+    pub files: Vec<String>,
+    /// Those among them that were linked. They cannot be read until `with_links` knows them.
+    pub links: Vec<Link>,
+}
 
 impl Workspace {
-    /// Returns every file, relative to the workspace. One that is already there is named and not copied.
+    /// Copies everything, whatever its size, and returns every file.
     pub fn add(&self, sources: &[PathBuf]) -> Result<Vec<String>> {
+        Ok(self.add_watched(sources, u64::MAX, |_| true)?.unwrap_or_default().files)
+    }
+
+    /// A file of over `link_above` bytes is linked, where the disk allows. One that is already there is only named.
+    /// Once `go_on` says no, nothing is added and the result is `None`.
+    pub fn add_watched(
+        &self,
+        sources: &[PathBuf],
+        link_above: u64,
+        mut go_on: impl FnMut(Progress) -> bool,
+    ) -> Result<Option<Added>> {
         let confined = self.open()?;
         let root = &confined.canonical;
         let mut sources = sources.iter().map(|path| sources::inspect(path, root)).collect::<Result<Vec<_>>>()?;
         let mut seen = HashSet::new();
         sources.retain(|source| seen.insert((source.canonical.clone(), source.name.clone())));
+        let outside = || sources.iter().enumerate().filter(|(_, source)| !source.canonical.starts_with(root));
+        let total_bytes = outside().flat_map(|(_, source)| &source.items).map(|item| item.size).sum();
+        let mut done_bytes = 0;
+        let mut advance = |source: &Source, item: &Item, bytes: u64| {
+            done_bytes += bytes;
+            let path = with_slashes(&item.under(Path::new(&source.name)));
+            // A file may grow while it is copied.
+            go_on(Progress { path, done_bytes: done_bytes.min(total_bytes), total_bytes })
+        };
 
-        let mut staging = Staging { root: &confined.dir, name: unfinished_name() };
-        for (slot, source) in sources.iter().enumerate().filter(|(_, source)| !source.canonical.starts_with(root)) {
-            staging.take(slot, source)?;
+        // What takes no room comes first, so that the room that the rest needs is known before any is used.
+        let staging = Staging::new(&confined.dir);
+        let (mut linked, mut to_copy) = (HashSet::new(), Vec::new());
+        for (slot, source) in outside() {
+            let top = staging.slot(slot).map_err(failure::of("write to the workspace to add", &source.name))?;
+            let mut may_clone = true;
+            for item in &source.items {
+                let (to, mut bytes) = (item.under(&top), item.size);
+                if item.is_dir {
+                    confined.dir.create_dir(&to).map_err(failure::of("copy", item.from.display()))?;
+                } else if item.size > link_above
+                    && item.from.to_str().is_some()
+                    && sys::link(&confined, &item.from, &to).is_ok()
+                {
+                    linked.insert(&item.from);
+                } else if !may_clone || copy::by_reflink(&item.from, &confined.dir, &to).is_err() {
+                    (may_clone, bytes) = (false, 0);
+                    to_copy.push((source, item, to));
+                }
+                if !advance(source, item, bytes) {
+                    return Ok(None);
+                }
+            }
         }
-        let mut files = Vec::new();
+        check_room(to_copy.iter().map(|(_, item, _)| item.size).sum(), sys::free_bytes(root))?;
+        for (source, item, to) in &to_copy {
+            let copied = copy::by_bytes(&item.from, &confined.dir, to, |bytes| advance(source, item, bytes));
+            if !copied.map_err(failure::of("copy", item.from.display()))? {
+                return Ok(None);
+            }
+        }
+
+        let mut added = Added::default();
         for (slot, source) in sources.iter().enumerate() {
             let top = match source.canonical.strip_prefix(root) {
                 Ok(inside) => inside.to_owned(),
-                Err(_) => staging.publish(slot, source).map_err(failure::of("add", source.canonical.display()))?,
+                Err(_) => {
+                    staging.publish(slot, &source.name).map_err(failure::of("add", source.canonical.display()))?
+                }
             };
-            files.extend(source.items.iter().filter(|item| !item.is_dir).map(|item| with_slashes(&item.under(&top))));
-        }
-        Ok(files)
-    }
-}
-
-/// A hidden folder in the workspace, made when first needed and removed with whatever is left in it.
-struct Staging<'a> {
-    root: &'a Dir,
-    name: String,
-}
-
-impl Staging<'_> {
-    fn take(&mut self, slot: usize, source: &Source) -> Result<()> {
-        self.root.create_dir_all(&self.name).map_err(failure::of("write to the workspace to add", &source.name))?;
-        let top = Path::new(&self.name).join(slot.to_string());
-        source.items.iter().try_for_each(|item| {
-            copy(item, self.root, &item.under(&top)).map_err(failure::of("copy", item.from.display()))
-        })
-    }
-
-    fn publish(&self, slot: usize, source: &Source) -> io::Result<PathBuf> {
-        let staged = self.root.open_dir(&self.name)?;
-        let is_dir = source.items.first().is_some_and(|item| item.is_dir);
-        let (mut name, mut number) = (source.name.clone(), 1);
-        loop {
-            match rename_if_free(&staged, &slot.to_string(), self.root, &name) {
-                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
-                outcome => return outcome.map(|()| name.into()),
+            for item in source.items.iter().filter(|item| !item.is_dir) {
+                let path = with_slashes(&item.under(&top));
+                if linked.contains(&item.from) {
+                    added.links.push(Link { path: path.clone(), target: item.from.clone() });
+                }
+                added.files.push(path);
             }
-            name = numbered(&source.name, is_dir, number);
         }
+        Ok(Some(added))
+    }
+
+    /// Adds a file at the top, and returns the name that it got.
+    pub fn paste(&self, name: &str, base64: &str) -> Result<String> {
+        check_name("paste", name)?;
+        if base64.len() > PASTED_BYTES.div_ceil(3) * 4 {
+            let cause = format!("the limit is {} MiB. Save it as a file, and drop that", PASTED_BYTES / MIB);
+            return Err(failure::refusal(ErrorKind::Limit, "paste", name, cause));
+        }
+        let damaged = |_| failure::refusal(ErrorKind::Invalid, "paste", name, "its content is not base64");
+        let bytes = BASE64_STANDARD.decode(base64).map_err(damaged)?;
+        let confined = self.open()?;
+        let staging = Staging::new(&confined.dir);
+        let paste = || {
+            confined.dir.write(staging.slot(0)?, &bytes)?;
+            io::Result::Ok(with_slashes(&staging.publish(0, name)?))
+        };
+        paste().map_err(failure::of("paste", name))
     }
 }
 
-impl Drop for Staging<'_> {
-    fn drop(&mut self) {
-        let _ = self.root.remove_dir_all(&self.name);
+fn check_room(needed: u64, free: Option<u64>) -> Result<()> {
+    match free {
+        Some(free) if needed > 0 && needed.saturating_add(SPARE_BYTES) > free => Err(Error::limit(format!(
+            "Could not add these files: they need {} MiB, and the workspace's disk has {} MiB to spare. Free some \
+             space, or work in their folder instead of copying it.",
+            needed.div_ceil(MIB as u64),
+            free.saturating_sub(SPARE_BYTES) / MIB as u64
+        ))),
+        _ => Ok(()),
     }
 }
 
@@ -83,42 +146,4 @@ impl Item {
     fn under(&self, top: &Path) -> PathBuf {
         top.iter().chain(&self.below).collect()
     }
-}
-
-fn copy(item: &Item, root: &Dir, to: &Path) -> io::Result<()> {
-    if item.is_dir {
-        return root.create_dir(to);
-    }
-    let mut original = sys::open_anywhere(&item.from)?;
-    let metadata = original.metadata()?;
-    failure::need_file(metadata.is_file(), metadata.is_dir())?;
-    let mut copy = root.open_with(to, OpenOptions::new().write(true).create_new(true))?.into_std();
-    io::copy(&mut original, &mut copy)?;
-    // Some network and USB disks keep neither, and the data matter more.
-    let _ = metadata.modified().and_then(|time| copy.set_modified(time));
-    let _ = copy.set_permissions(metadata.permissions());
-    Ok(())
-}
-
-fn rename_if_free(from: &Dir, old: &str, to: &Dir, new: &str) -> io::Result<()> {
-    match sys::rename_if_free(from, old, to, new) {
-        Err(error) if error.kind() == io::ErrorKind::Unsupported => {}
-        outcome => return outcome,
-    }
-    // A hard link never replaces either. Only folders, and disks without links, must look and then leap.
-    match from.hard_link(old, to, new) {
-        Ok(()) => Ok(()),
-        Err(_) if to.symlink_metadata(new).is_ok() => Err(io::ErrorKind::AlreadyExists.into()),
-        Err(_) => from.rename(old, to, new),
-    }
-}
-
-/// The number goes before all that programs read as the file's type, as in "reads (2).fastq.gz".
-fn numbered(name: &str, is_dir: bool, number: u32) -> String {
-    let dot = |name: &str| name.rfind('.').filter(|at| *at > 0 && !is_dir);
-    let at = match dot(name) {
-        Some(at) if COMPRESSED.contains(&&*name[at + 1..].to_lowercase()) => dot(&name[..at]).unwrap_or(at),
-        found => found.unwrap_or(name.len()),
-    };
-    format!("{} ({number}){}", &name[..at], &name[at..])
 }

@@ -44,10 +44,14 @@ impl Workspace {
         let Some(confined) = message.contains(['@', '＠']).then(|| self.open().ok()).flatten() else {
             return Vec::new();
         };
-        let existing = |path: &&str| confined.locate("read", path).ok().filter(|place| confined.dir.exists(place));
+        let existing = |path: &&str| {
+            confined.resolve("read", path).ok().filter(|place| confined.dir.symlink_metadata(place.path()).is_ok())
+        };
         let mut attached: Vec<Attachment> = Vec::new();
         for readings in mentions::readings(message) {
-            let Some(path) = readings.iter().find_map(existing).map(|place| with_slashes(&place)) else { continue };
+            let Some(path) = readings.iter().find_map(existing).map(|place| with_slashes(place.path())) else {
+                continue;
+            };
             if attached.len() < MOST_FILES && attached.iter().all(|other| other.path != path) {
                 attached.extend(self.attach(&confined, path).ok());
             }

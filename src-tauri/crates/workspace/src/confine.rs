@@ -11,7 +11,7 @@ use std::{
 use assay_protocol::{Error, ErrorKind, Result};
 use cap_std::{ambient_authority, fs::Dir};
 
-use crate::{Workspace, failure};
+use crate::{Link, Workspace, failure, links::Register};
 
 /// Starts the name of whatever is still being written. Such entries are never listed.
 pub(crate) const UNFINISHED: &str = ".assay-unfinished-";
@@ -22,15 +22,41 @@ const PATH_BYTES: usize = 4096;
 pub(crate) struct Confined {
     pub dir: Dir,
     pub canonical: PathBuf,
+    pub register: Option<Register>,
     given: PathBuf,
 }
 
+pub(crate) enum Place {
+    /// Relative to the workspace and free of links. It need not exist yet.
+    Inside(PathBuf),
+    Linked(Link),
+}
+
+impl Place {
+    pub fn path(&self) -> &Path {
+        match self {
+            Self::Inside(path) => path,
+            Self::Linked(link) => Path::new(&link.path),
+        }
+    }
+}
+
 impl Workspace {
+    /// The one spelling of the file that a write to `path` would change.
+    pub fn writable_path(&self, action: &str, path: &str) -> Result<String> {
+        let confined = self.open()?;
+        let place = confined.locate(action, path)?;
+        if confined.dir.is_dir(&place) {
+            return Err(failure::of(action, path)(io::ErrorKind::IsADirectory.into()));
+        }
+        Ok(with_slashes(&place))
+    }
+
     pub(crate) fn open(&self) -> Result<Confined> {
         let open = || {
             let canonical = dunce::canonicalize(&self.root)?;
             let dir = Dir::open_ambient_dir(&canonical, ambient_authority())?;
-            io::Result::Ok(Confined { dir, canonical, given: self.root.clone() })
+            io::Result::Ok(Confined { dir, canonical, register: self.register.clone(), given: self.root.clone() })
         };
         open().map_err(|error| {
             Error::unavailable(format!(
@@ -44,6 +70,17 @@ impl Workspace {
 impl Confined {
     /// Where `path` leads, relative to the workspace and free of links. It need not exist yet.
     pub fn locate(&self, action: &str, path: impl AsRef<Path>) -> Result<PathBuf> {
+        match self.resolve(action, path)? {
+            Place::Inside(place) => Ok(place),
+            Place::Linked(link) => {
+                let cause = format!("it is a file linked read-only from \"{}\". Use a new file", link.target.display());
+                Err(failure::refusal(ErrorKind::Denied, action, link.path, cause))
+            }
+        }
+    }
+
+    /// As `locate`, for reading: the path may also be one of the user's links.
+    pub fn resolve(&self, action: &str, path: impl AsRef<Path>) -> Result<Place> {
         let path = path.as_ref();
         let refuse = |kind, cause: &str| failure::refusal(kind, action, path.display(), cause);
         let outside = || refuse(ErrorKind::Denied, "it is outside the workspace. Add the file to the workspace first");
@@ -52,7 +89,8 @@ impl Confined {
         }
         let relative = path.strip_prefix(&self.canonical).or_else(|_| path.strip_prefix(&self.given)).unwrap_or(path);
         let mut place = self.canonical.clone();
-        for part in relative.components() {
+        let mut parts = relative.components();
+        while let Some(part) = parts.next() {
             match part {
                 Component::CurDir => {}
                 Component::ParentDir if place != self.canonical => drop(place.pop()),
@@ -61,13 +99,20 @@ impl Confined {
             }
             if place.is_symlink() {
                 let broken = |_| refuse(ErrorKind::Denied, "it goes through a link that leads nowhere");
-                place = dunce::canonicalize(&place).map_err(broken)?;
+                let real = dunce::canonicalize(&place);
+                if !real.as_ref().is_ok_and(|real| real.starts_with(&self.canonical))
+                    && parts.clone().next().is_none()
+                    && let Some(link) = self.link_at(&place)?
+                {
+                    return Ok(Place::Linked(link));
+                }
+                place = real.map_err(broken)?;
             }
             if !place.starts_with(&self.canonical) {
                 return Err(outside());
             }
         }
-        Ok(Path::new(".").join(place.strip_prefix(&self.canonical).map_err(|_| outside())?))
+        Ok(Place::Inside(Path::new(".").join(place.strip_prefix(&self.canonical).map_err(|_| outside())?)))
     }
 }
 
@@ -75,6 +120,15 @@ impl Confined {
 pub(crate) fn with_slashes(path: &Path) -> String {
     let names = path.components().filter(|part| *part != Component::CurDir);
     names.map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
+/// For a name that the user typed or pasted.
+pub(crate) fn check_name(action: &str, name: &str) -> Result<()> {
+    let is_plain = Path::new(name).file_name().is_some_and(|it| it == name) && !name.contains(char::is_control);
+    if is_plain && !name.trim().is_empty() && !name.starts_with(UNFINISHED) {
+        return Ok(());
+    }
+    Err(failure::refusal(ErrorKind::Invalid, action, name, "that cannot be a file's name. Use one such as \"gel.png\""))
 }
 
 pub(crate) fn unfinished_name() -> String {

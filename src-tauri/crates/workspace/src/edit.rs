@@ -3,10 +3,16 @@
 use std::{io::Read, ops::Range};
 
 use assay_protocol::{ErrorKind, Result, limits};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8};
 use memchr::memmem::Finder;
 
-use crate::{Workspace, encoding, failure, write};
+use crate::{
+    Workspace,
+    encoding::{self, encode},
+    failure,
+    line_ends::as_line_feeds,
+    write,
+};
 
 const NAMED_PLACES: usize = 5;
 
@@ -16,6 +22,7 @@ impl Workspace {
         let failed = failure::of("edit", path);
         let refuse = |cause: String| failure::refusal(ErrorKind::Invalid, "edit", path, cause);
         let confined = self.open()?;
+        let target = confined.locate("edit", path)?;
         let mut bytes = Vec::new();
         confined.file("edit", path)?.take(limits::TEXT_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(&failed)?;
         if bytes.len().max(new.len()) > limits::TEXT_BYTES {
@@ -30,12 +37,12 @@ impl Workspace {
         })?;
 
         let (range, line) = find_once(&text, old).map_err(refuse)?;
-        let new = with_line_feeds(new).replace('\n', line_end_near(&text, range.start));
+        let new = as_line_feeds(new).replace('\n', line_end_near(&text, range.start));
         text.splice(range, new.into_bytes());
         let bytes = encode(text, encoding).ok_or_else(|| {
             refuse(format!("it is in {name}, which lacks a character of `new`. Use another, or save it as UTF-8"))
         })?;
-        write::replace(&confined.dir, &confined.locate("edit", path)?, &bytes).map_err(&failed)?;
+        write::replace(&confined.dir, &target, &bytes).map_err(&failed)?;
         Ok(line)
     }
 }
@@ -49,23 +56,6 @@ fn decode(bytes: Vec<u8>, encoding: &'static Encoding) -> Option<Vec<u8>> {
     (encode(text.clone(), encoding)? == bytes).then_some(text)
 }
 
-fn encode(text: Vec<u8>, encoding: &'static Encoding) -> Option<Vec<u8>> {
-    if encoding == UTF_8 {
-        return Some(text);
-    }
-    let text = String::from_utf8(text).ok()?;
-    if encoding == UTF_16LE || encoding == UTF_16BE {
-        let order = if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
-        return Some(text.encode_utf16().flat_map(order).collect());
-    }
-    let (bytes, _, is_lossy) = encoding.encode(&text);
-    (!is_lossy).then(|| bytes.into_owned())
-}
-
-fn with_line_feeds(text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\r', "\n")
-}
-
 /// The bytes that `old` stands for, and the number of their first line.
 fn find_once(text: &[u8], old: &str) -> Result<(Range<usize>, usize), String> {
     if old.is_empty() {
@@ -73,7 +63,7 @@ fn find_once(text: &[u8], old: &str) -> Result<(Range<usize>, usize), String> {
     }
     let kept = || (0..text.len()).filter(|at| *at == 0 || text[at - 1..=*at] != *b"\r\n");
     let plain: Vec<u8> = kept().map(|at| if text[at] == b'\r' { b'\n' } else { text[at] }).collect();
-    let old = with_line_feeds(old);
+    let old = as_line_feeds(old);
     let finder = Finder::new(&old);
     // Matches that overlap count too.
     let next = |at: &usize| finder.find(&plain[at + 1..]).map(|further| at + 1 + further);

@@ -53,3 +53,17 @@ fn unmarked_utf16(head: &[u8]) -> Option<&'static Encoding> {
     };
     [(0, UTF_16LE), (1, UTF_16BE)].into_iter().find(|(low, _)| mostly(*low)).map(|(_, encoding)| encoding)
 }
+
+/// `text` is UTF-8. `None` if the encoding lacks one of its characters.
+pub(crate) fn encode(text: Vec<u8>, encoding: &'static Encoding) -> Option<Vec<u8>> {
+    if encoding == UTF_8 {
+        return Some(text);
+    }
+    let text = String::from_utf8(text).ok()?;
+    if encoding == UTF_16LE || encoding == UTF_16BE {
+        let order = if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
+        return Some(text.encode_utf16().flat_map(order).collect());
+    }
+    let (bytes, _, is_lossy) = encoding.encode(&text);
+    (!is_lossy).then(|| bytes.into_owned())
+}

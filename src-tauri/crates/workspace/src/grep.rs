@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use crate::{
     Workspace,
-    confine::{Confined, with_slashes},
+    confine::{Confined, Place, with_slashes},
     read::Lines,
     walk::{Found, PATTERN_BYTES, SEARCH_TIME, SearchEnd, Walk},
 };
@@ -32,16 +32,18 @@ impl Workspace {
         let confined = self.open()?;
         let deadline = Instant::now() + SEARCH_TIME;
         let mut search = Search { regex: compile(pattern)?, most, width, deadline, bytes: 0, items: Vec::new() };
-        let place = confined.locate("search", within)?;
-        let walk = match confined.dir.metadata(&place) {
+        let place = confined.resolve("search", within)?;
+        let walk = match confined.dir.metadata(place.path()) {
             Ok(found) if found.is_dir() => Walk::new(&confined, within, "**")?,
             // A bare "*.py" means any such file, as it does to other greps.
-            Err(_) if within.contains(['*', '?', '[', '{']) => match within.contains(['/', '\\']) {
-                true => Walk::new(&confined, "", within)?,
-                false => Walk::new(&confined, "", &format!("**/{within}"))?,
-            },
+            Err(_) if matches!(place, Place::Inside(_)) && within.contains(['*', '?', '[', '{']) => {
+                match within.contains(['/', '\\']) {
+                    true => Walk::new(&confined, "", within)?,
+                    false => Walk::new(&confined, "", &format!("**/{within}"))?,
+                }
+            }
             _ => {
-                let read = search.read(confined.lines(within)?, &with_slashes(&place));
+                let read = search.read(confined.lines(within)?, &with_slashes(place.path()));
                 let end = read.map_err(crate::failure::of("read", within))?.break_value();
                 return Ok(Found { items: search.items, end: end.unwrap_or(SearchEnd::Complete) });
             }

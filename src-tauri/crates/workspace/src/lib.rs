@@ -1,48 +1,61 @@
 //! The files of a session: reading, writing and searching inside one folder, copying in, and opening scripts and notebooks.
 
-pub mod figures;
-pub mod notebooks;
-pub mod tables;
 mod add;
 mod attach;
 mod binary;
 mod cells;
 mod confine;
+mod contents;
+mod copy;
 mod edit;
 mod encoding;
 mod example;
 mod failure;
+pub mod figures;
 mod grep;
+mod line_ends;
+mod links;
 mod list;
 mod mentions;
+pub mod notebooks;
 mod read;
+mod rename;
 mod sources;
+mod staging;
 mod sys;
+pub mod tables;
 mod walk;
+mod watch;
 mod write;
 
 use std::path::{Path, PathBuf};
 
 use assay_protocol::{Error, Result};
 
+pub use add::Added;
 pub use attach::{Attachment, AttachmentContent};
 pub use cells::{SourceCell, read_cells};
+pub use contents::{read_part, read_whole_text};
+pub use copy::Progress;
 pub use example::{Example, example};
 pub use grep::MatchedLine;
+pub use links::Link;
 pub use list::{Survey, SurveyedFile};
 pub use read::Excerpt;
 pub use walk::{Found, SEARCH_TIME, SearchEnd};
+pub use watch::Watch;
 
 /// A folder that no path given to it can leave, whatever links a cell has planted there.
 #[derive(Debug, Clone)]
 pub struct Workspace {
     root: PathBuf,
+    register: Option<links::Register>,
 }
 
 impl Workspace {
     /// Touches nothing on disk: a folder that is gone is reported by the first call that needs it.
     pub fn new(root: PathBuf) -> Self {
-        Self { root }
+        Self { root, register: None }
     }
 
     pub fn root(&self) -> &Path {

@@ -7,12 +7,12 @@ use std::{
     time::SystemTime,
 };
 
-use assay_protocol::{FileEntry, Result};
+use assay_protocol::{FileEntry, Page, Result};
 use cap_std::fs::{DirEntry, Metadata};
 
 use crate::{
     Workspace,
-    confine::{Confined, UNFINISHED, with_slashes},
+    confine::{Confined, Place, UNFINISHED, with_slashes},
     failure,
 };
 
@@ -35,18 +35,28 @@ pub struct SurveyedFile {
 }
 
 impl Workspace {
-    /// One folder, by name; "" or "." is the top. Links that lead out or nowhere are left out.
+    /// One folder, by name; "" or "." is the top. Links that lead out or nowhere are left out, but for the user's.
     pub fn list(&self, path: &str) -> Result<Vec<FileEntry>> {
+        Ok(self.list_page(path, |items| Page { items, next: None })?.items)
+    }
+
+    /// `cut` chooses among the entries' numbers, and only those chosen cost a look at the disk.
+    pub fn list_page(&self, path: &str, cut: impl FnOnce(Vec<usize>) -> Page<usize>) -> Result<Page<FileEntry>> {
         let confined = self.open()?;
         let folder = confined.locate("list", path)?;
-        let entries = confined.entries(&folder, usize::MAX).map_err(failure::of("list", path))?;
+        let mut entries = confined.entries(&folder, usize::MAX).map_err(failure::of("list", path))?;
+        entries.retain(|(name, entry)| {
+            let is_plain = entry.file_type().is_ok_and(|kind| kind.is_file() || kind.is_dir());
+            !name.starts_with(UNFINISHED) && (is_plain || confined.follow(&folder.join(name), entry).is_some())
+        });
         let describe = |(name, entry): &(String, DirEntry)| {
             let path = folder.join(name);
             let metadata = confined.follow(&path, entry)?;
-            let is_dir = metadata.is_dir();
-            Some(FileEntry { path: with_slashes(&path), is_dir, size: if is_dir { 0 } else { metadata.len() } })
+            let size = if metadata.is_file() { metadata.len() } else { 0 };
+            Some(FileEntry { path: with_slashes(&path), is_dir: metadata.is_dir(), size })
         };
-        Ok(entries.iter().filter(|(name, _)| !name.starts_with(UNFINISHED)).filter_map(describe).collect())
+        let Page { items, next } = cut((0..entries.len()).collect());
+        Ok(Page { items: items.into_iter().filter_map(|at| describe(entries.get(at)?)).collect(), next })
     }
 
     /// Up to `most` files, the shallowest first, without hidden entries, caches and installed packages.
@@ -97,7 +107,14 @@ impl Confined {
 
     pub(crate) fn follow(&self, path: &Path, entry: &DirEntry) -> Option<Metadata> {
         let metadata = entry.metadata().ok()?;
-        if metadata.is_symlink() { self.dir.metadata(self.locate("list", path).ok()?).ok() } else { Some(metadata) }
+        if !metadata.is_symlink() {
+            return Some(metadata);
+        }
+        match self.resolve("list", path).ok()? {
+            Place::Inside(place) => self.dir.metadata(place).ok(),
+            // One whose target is gone stays in sight, so that opening it can say what happened.
+            Place::Linked(link) => Some(link.target_metadata().map_or(metadata, Metadata::from_just_metadata)),
+        }
     }
 }
 

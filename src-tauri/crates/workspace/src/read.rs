@@ -10,7 +10,11 @@ use assay_protocol::{ErrorKind, Result};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::{Workspace, confine::Confined, encoding, failure, sys};
+use crate::{
+    Workspace,
+    confine::{Confined, Place},
+    encoding, failure, sys,
+};
 
 const HEAD_BYTES: usize = 64 << 10;
 /// How far past its cut a line is followed, to learn whether another comes after it.
@@ -55,7 +59,10 @@ impl Confined {
     /// A plain file, open for reading.
     pub(crate) fn file(&self, action: &str, path: impl AsRef<Path>) -> Result<File> {
         let failed = failure::of(action, path.as_ref().display());
-        let file = sys::open_inside(&self.dir, &self.locate(action, &path)?).map_err(&failed)?;
+        let file = match self.resolve(action, &path)? {
+            Place::Inside(place) => sys::open_inside(&self.dir, &place).map_err(&failed)?,
+            Place::Linked(link) => link.open(action)?,
+        };
         file.metadata().and_then(|found| failure::need_file(found.is_file(), found.is_dir())).map_err(&failed)?;
         Ok(file)
     }

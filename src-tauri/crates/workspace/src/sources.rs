@@ -26,6 +26,14 @@ pub(crate) struct Item {
     /// Its path below the source; empty for the source itself.
     pub below: PathBuf,
     pub is_dir: bool,
+    /// 0 for a folder.
+    pub size: u64,
+}
+
+impl Item {
+    fn new(from: PathBuf, below: PathBuf, metadata: &fs::Metadata) -> Self {
+        Self { from, below, is_dir: metadata.is_dir(), size: if metadata.is_dir() { 0 } else { metadata.len() } }
+    }
 }
 
 /// `workspace` is canonical.
@@ -41,7 +49,7 @@ pub(crate) fn inspect(path: &Path, workspace: &Path) -> Result<Source> {
         failure::need_file(metadata.is_file(), false).map_err(&failed)?;
     }
     let mut walk = Walk { top: &canonical, workspace, linked: HashSet::new(), items: Vec::new() };
-    walk.visit(Item { from: canonical.clone(), below: PathBuf::new(), is_dir: metadata.is_dir() }, 0)?;
+    walk.visit(Item::new(canonical.clone(), PathBuf::new(), &metadata), 0)?;
     let items = walk.items;
     let name = path.file_name().or(canonical.file_name()).map_or("files".into(), |name| name.to_string_lossy());
     Ok(Source { name: name.into_owned(), canonical, items })
@@ -83,7 +91,7 @@ impl Walk<'_> {
             let metadata = fs::metadata(&from)?;
             if metadata.is_dir() || metadata.is_file() {
                 let below = item.below.join(&*entry.file_name().to_string_lossy());
-                children.push(Item { from, below, is_dir: metadata.is_dir() });
+                children.push(Item::new(from, below, &metadata));
             }
         }
         Ok(children)

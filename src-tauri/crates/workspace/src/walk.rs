@@ -93,7 +93,7 @@ impl<'a> Walk<'a> {
         let mut ends = pattern.rmatch_indices('/').map(|(at, _)| at + 1);
         let (named, rest) = pattern.split_at(ends.find(is_folder).unwrap_or(0));
         // What is left may still lead outside, which deserves a refusal and not an empty list.
-        confined.locate("search", Path::new(folder).join(pattern))?;
+        confined.resolve("search", Path::new(folder).join(pattern))?;
         let glob = GlobBuilder::new(rest).literal_separator(true).case_insensitive(true).empty_alternates(true).build();
         let glob = glob.map_err(|error| Error::invalid(format!("{pattern:?} is not a glob: {}.", error.kind())))?;
         Ok(Self {

@@ -39,4 +39,8 @@ pub struct FileEntry {
 pub struct AddedFiles {
     /// Relative to the workspace. A name that was taken has a number added.
     pub files: Vec<String>,
+    /// For the user: one for each file that was linked and not copied.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub notes: Option<Vec<String>>,
 }

@@ -1,57 +1,111 @@
-//! The workspace: where it is, what it holds, and copying into it.
+//! The workspace: where it is, what it holds, and the user's changes to it.
 
-use std::path::PathBuf;
+use std::{fs::File, path::PathBuf};
 
-use assay_protocol::{AddedFiles, FileEntry, Page, Result, Session, params::*};
+use assay_protocol::{
+    AddedFiles, ArtifactSource, Empty, Error, FileEntry, FilePart, Page, Result, Session, TextFile, limits, params::*,
+};
 use assay_store::SessionChange;
-use assay_workspace::Workspace;
+use assay_workspace::{Workspace, read_part, read_whole_text};
 
-use crate::App;
+use crate::{App, file_work, live::Live, tracking};
 
 pub async fn set_workspace(app: &App, params: SetWorkspace) -> Result<Session> {
     let claim = app.claim(&params.session_id)?;
-    claim.change(SessionChange::Workspace(&Workspace::existing_folder(&params.path)?.to_string_lossy()))
+    let session =
+        claim.change(SessionChange::Workspace(&Workspace::existing_folder(&params.path)?.to_string_lossy()))?;
+    if let Err(error) = file_work::watch(claim.live(), None).await {
+        tracing::warn!(session_id = claim.id, kind = ?error.kind, "the new workspace is not watched");
+    }
+    Ok(session)
 }
 
 pub async fn add_files(app: &App, params: AddFiles) -> Result<AddedFiles> {
     let claim = app.claim(&params.session_id)?;
-    let (workspace, paths) = (claim.workspace()?, params.paths.into_iter().map(PathBuf::from).collect::<Vec<_>>());
-    Ok(AddedFiles { files: app.shared.blocking(move |_| workspace.add(&paths)).await? })
+    let added = file_work::add(&claim, params.paths.into_iter().map(PathBuf::from).collect()).await?;
+    if !added.files.is_empty() {
+        tracking::record(&claim, added.files.clone(), ArtifactSource::Added).await?;
+    }
+    Ok(added)
+}
+
+pub async fn cancel_add_files(app: &App, params: InSession) -> Result<Empty> {
+    file_work::cancel_adding(&*app.live(&params.session_id)?);
+    Ok(Empty {})
+}
+
+pub async fn paste_file(app: &App, params: PasteFile) -> Result<AddedFiles> {
+    let claim = app.claim(&params.session_id)?;
+    let workspace = claim.workspace()?;
+    let files = vec![app.shared.blocking(move |_| workspace.paste(&params.name, &params.base64)).await?];
+    tracking::record(&claim, files.clone(), ArtifactSource::Added).await?;
+    Ok(AddedFiles { files, notes: None })
 }
 
 pub async fn list_files(app: &App, params: ListFiles) -> Result<Page<FileEntry>> {
     let (workspace, page) = (app.live(&params.session_id)?.workspace()?, params.page()?);
-    app.shared.blocking(move |_| Ok(page.slice(workspace.list(params.path.as_deref().unwrap_or("."))?))).await
+    app.shared
+        .blocking(move |_| workspace.list_page(params.path.as_deref().unwrap_or("."), |all| page.slice(all)))
+        .await
 }
 
-pub async fn cancel_add_files(_: &App, _: InSession) -> Result<assay_protocol::Empty> {
-    Err(assay_protocol::Error::unavailable("Not built."))
+pub async fn read_bytes(app: &App, params: ReadBytes) -> Result<FilePart> {
+    let ReadBytes { session_id, path, version, offset, limit } = params;
+    let live = app.live(&session_id)?;
+    app.shared.blocking(move |_| read_part(open(&live, &path, version)?, &path, offset.unwrap_or(0), limit)).await
 }
 
-pub async fn paste_file(_: &App, _: PasteFile) -> Result<assay_protocol::AddedFiles> {
-    Err(assay_protocol::Error::unavailable("Not built."))
+pub async fn read_text(app: &App, params: OnVersion) -> Result<TextFile> {
+    let live = app.live(&params.session_id)?;
+    app.shared.blocking(move |_| read_whole_text(open(&live, &params.path, params.version)?, &params.path)).await
 }
 
-pub async fn read_bytes(_: &App, _: ReadBytes) -> Result<assay_protocol::FilePart> {
-    Err(assay_protocol::Error::unavailable("Not built."))
+pub async fn save_text(app: &App, params: SaveText) -> Result<TextFile> {
+    limits::check_text("text", &params.text)?;
+    let claim = app.claim(&params.session_id)?;
+    let _alone = claim.file_work.changing.lock().await;
+    let workspace = claim.workspace()?;
+    let paths = vec![workspace.writable_path("save", &params.path)?];
+    tracking::keep(&claim, paths.clone()).await?;
+    let saved =
+        app.shared.blocking(move |_| workspace.save_text(&params.path, &params.text, params.stamp.as_deref())).await?;
+    tracking::record(&claim, paths, ArtifactSource::Edited).await?;
+    Ok(saved)
 }
 
-pub async fn read_text(_: &App, _: OnVersion) -> Result<assay_protocol::TextFile> {
-    Err(assay_protocol::Error::unavailable("Not built."))
+pub async fn rename_file(app: &App, params: RenameFile) -> Result<Empty> {
+    let claim = app.claim(&params.session_id)?;
+    let _alone = claim.file_work.changing.lock().await;
+    let (workspace, id) = (claim.workspace()?, params.session_id);
+    let (old, new) = (workspace.entry("rename", &params.path)?, workspace.entry("rename to", &params.to)?);
+    let renamed = vec![new.clone()];
+    tracking::keep(&claim, vec![old.clone()]).await?;
+    app.shared
+        .blocking(move |shared| workspace.rename(&old, &new).and_then(|()| shared.store.move_links(&id, &old, &new)))
+        .await?;
+    tracking::record(&claim, renamed, ArtifactSource::Edited).await?;
+    Ok(Empty {})
 }
 
-pub async fn save_text(_: &App, _: SaveText) -> Result<assay_protocol::TextFile> {
-    Err(assay_protocol::Error::unavailable("Not built."))
+pub async fn trash_file(app: &App, params: OnFile) -> Result<Empty> {
+    let claim = app.claim(&params.session_id)?;
+    let _alone = claim.file_work.changing.lock().await;
+    let (workspace, id) = (claim.workspace()?, params.session_id);
+    let path = workspace.entry("trash", &params.path)?;
+    tracking::keep(&claim, vec![path.clone()]).await?;
+    app.shared
+        .blocking(move |shared| workspace.trash(&path).and_then(|()| shared.store.remove_links(&id, &path)))
+        .await?;
+    Ok(Empty {})
 }
 
-pub async fn rename_file(_: &App, _: RenameFile) -> Result<assay_protocol::Empty> {
-    Err(assay_protocol::Error::unavailable("Not built."))
+pub async fn watch_files(app: &App, params: WatchFiles) -> Result<Empty> {
+    file_work::watch(&app.live(&params.session_id)?, Some(params.folders)).await?;
+    Ok(Empty {})
 }
 
-pub async fn trash_file(_: &App, _: OnFile) -> Result<assay_protocol::Empty> {
-    Err(assay_protocol::Error::unavailable("Not built."))
-}
-
-pub async fn watch_files(_: &App, _: WatchFiles) -> Result<assay_protocol::Empty> {
-    Err(assay_protocol::Error::unavailable("Not built."))
+fn open(live: &Live, path: &str, version: Option<u32>) -> Result<File> {
+    let Some(version) = version else { return live.workspace()?.open_file(path) };
+    File::open(tracking::version_file(live, path, version)?)
+        .map_err(|error| Error::unavailable(format!("Could not read version {version} of \"{path}\": {error}.")))
 }

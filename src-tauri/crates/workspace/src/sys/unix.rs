@@ -4,9 +4,17 @@ use std::{fs, io, os::unix::fs::OpenOptionsExt as _, path::Path};
 
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt as _};
 use rustix::{
-    fs::{OFlags, RenameFlags, renameat_with},
+    fs::{Mode, OFlags, RenameFlags, openat, renameat_with},
     io::Errno,
 };
+
+use crate::confine::Confined;
+
+/// On shared disks, a folder can often be passed through but not read.
+#[cfg(target_os = "linux")]
+const PASS_THROUGH: OFlags = OFlags::PATH;
+#[cfg(not(target_os = "linux"))]
+const PASS_THROUGH: OFlags = OFlags::empty();
 
 /// Opening a FIFO would otherwise wait for a writer.
 const NEVER_WAIT: i32 = OFlags::NONBLOCK.bits() as i32;
@@ -25,4 +33,42 @@ pub(crate) fn rename_if_free(from: &Dir, old: &str, to: &Dir, new: &str) -> io::
         let unsupported = [Errno::INVAL, Errno::NOSYS, Errno::NOTSUP].contains(&errno);
         if unsupported { io::ErrorKind::Unsupported.into() } else { errno.into() }
     })
+}
+
+/// `path` is canonical. Each step is opened from the last, so none can be swapped for a link on the way.
+pub(crate) fn open_without_links(path: &Path) -> io::Result<fs::File> {
+    let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    let mut folder = rustix::fs::open("/", flags, Mode::empty())?;
+    for name in path.parent().into_iter().flatten().skip(1) {
+        folder = openat(&folder, name, flags | OFlags::DIRECTORY | PASS_THROUGH, Mode::empty())?;
+    }
+    Ok(openat(&folder, path.file_name().unwrap_or_default(), flags, Mode::empty())?.into())
+}
+
+pub(crate) fn link(confined: &Confined, target: &Path, at: &Path) -> io::Result<()> {
+    confined.dir.symlink_contents(target, at)
+}
+
+/// `None` if the disk does not say, as some network disks do not.
+pub(crate) fn free_bytes(folder: &Path) -> Option<u64> {
+    let disk = rustix::fs::statvfs(folder).ok().filter(|disk| disk.f_blocks > 0)?;
+    Some(disk.f_bavail.saturating_mul(disk.f_frsize))
+}
+
+#[cfg(not(target_os = "macos"))]
+pub(crate) fn trash(path: &Path) -> io::Result<()> {
+    trash::delete(path).map_err(|error| match error {
+        trash::Error::FileSystem { source, .. } => source,
+        trash::Error::Unknown { description } => io::Error::other(description),
+        other => io::Error::other(other),
+    })
+}
+
+/// Not through the Finder, which the user would have to let Assay control.
+#[cfg(target_os = "macos")]
+pub(crate) fn trash(path: &Path) -> io::Result<()> {
+    use trash::macos::{DeleteMethod, TrashContextExtMacos};
+    let mut context = trash::TrashContext::default();
+    context.set_delete_method(DeleteMethod::NsFileManager);
+    context.delete(path).map_err(io::Error::other)
 }

@@ -1,8 +1,11 @@
 //! Files on Windows.
 
-use std::{fs, io, path::Path};
+use std::{fs, io, os::windows::ffi::OsStrExt, path::Path, ptr::null_mut};
 
 use cap_std::fs::Dir;
+use windows_sys::Win32::Storage::FileSystem::{GetDiskFreeSpaceExW, GetDriveTypeW};
+
+use crate::confine::Confined;
 
 pub(crate) fn open_inside(dir: &Dir, path: &Path) -> io::Result<fs::File> {
     Ok(dir.open(path)?.into_std())
@@ -15,4 +18,36 @@ pub(crate) fn open_anywhere(path: &Path) -> io::Result<fs::File> {
 /// Always `Unsupported`: the caller's way with hard links serves on NTFS.
 pub(crate) fn rename_if_free(_from: &Dir, _old: &str, _to: &Dir, _new: &str) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
+}
+
+/// The caller has just checked the path. No sandbox here keeps a cell from a file, so a race gains it nothing.
+pub(crate) fn open_without_links(path: &Path) -> io::Result<fs::File> {
+    fs::File::open(path)
+}
+
+/// Fails unless the user is an administrator or has Developer Mode on.
+pub(crate) fn link(confined: &Confined, target: &Path, at: &Path) -> io::Result<()> {
+    std::os::windows::fs::symlink_file(target, confined.canonical.join(at))
+}
+
+pub(crate) fn free_bytes(folder: &Path) -> Option<u64> {
+    let (folder, mut free) = (wide(&folder.join("")), 0);
+    // SAFETY: the name ends in a zero, and the two totals may be null.
+    let is_known = unsafe { GetDiskFreeSpaceExW(folder.as_ptr(), &mut free, null_mut(), null_mut()) } != 0;
+    is_known.then_some(free)
+}
+
+/// On a network or removable drive, the shell would delete for good.
+pub(crate) fn trash(path: &Path) -> io::Result<()> {
+    const DRIVE_FIXED: u32 = 3;
+    let drive = wide(path.ancestors().last().unwrap_or(path));
+    // SAFETY: the name ends in a zero.
+    if unsafe { GetDriveTypeW(drive.as_ptr()) } != DRIVE_FIXED {
+        return Err(io::Error::other("this drive has no Recycle Bin"));
+    }
+    trash::delete(path).map_err(io::Error::other)
+}
+
+fn wide(path: &Path) -> Vec<u16> {
+    path.as_os_str().encode_wide().chain([0]).collect()
 }

@@ -60,3 +60,18 @@ fn files_of_one_name_added_at_once_all_survive() {
     assert_eq!(names.iter().collect::<BTreeSet<_>>().len(), 4);
     assert_eq!(names.map(|name| disk.text(&format!("ws/{name}"))), ["0", "1", "2", "3"]);
 }
+
+#[test]
+fn a_copy_stopped_at_any_step_leaves_nothing() {
+    let disk = Disk::new();
+    let sources = [disk.put("a.csv", "a"), disk.put("b.bin", vec![7; 9 << 20])];
+    for allowed in 0.. {
+        let mut steps = 0..allowed;
+        if let Some(added) = disk.workspace.add_watched(&sources, u64::MAX, |_| steps.next().is_some()).unwrap() {
+            assert!(allowed >= 2 && added.files == ["a.csv", "b.bin"]);
+            break;
+        }
+        assert_eq!(disk.entries(), 0);
+    }
+    assert_eq!(disk.text("ws/b.bin").len(), 9 << 20);
+}

@@ -1,0 +1,38 @@
+//! Takes a text's line ends off for editing, and puts them back.
+
+use std::collections::{HashMap, VecDeque};
+
+pub(crate) fn as_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// `new` with the line ends of `old`. Where those are mixed, a line keeps its own and a new line gets the commonest.
+pub(crate) fn like(old: &str, new: &str) -> String {
+    let (new, pairs) = (as_line_feeds(new), old.matches("\r\n").count());
+    let counts =
+        [("\r", old.matches('\r').count() - pairs), ("\r\n", pairs), ("\n", old.matches('\n').count() - pairs)];
+    let usual = counts.iter().max_by_key(|(_, count)| *count).map_or("\n", |(end, _)| end);
+    if counts.iter().filter(|(_, count)| *count > 0).count() < 2 {
+        return new.replace('\n', usual);
+    }
+    let mut ends = ends_by_line(old);
+    let mut text = String::with_capacity(new.len());
+    for line in new.split_inclusive('\n') {
+        let Some(line) = line.strip_suffix('\n') else { return text + line };
+        text += line;
+        let end = ends.get_mut(line).and_then(VecDeque::pop_front).unwrap_or(usual);
+        // An empty line's LF would merge with a CR before it.
+        text += if end == "\n" && text.ends_with('\r') { "\r" } else { end };
+    }
+    text
+}
+
+fn ends_by_line(mut text: &str) -> HashMap<&str, VecDeque<&str>> {
+    let mut ends = HashMap::<_, VecDeque<_>>::new();
+    while let Some(at) = text.find(['\r', '\n']) {
+        let next = at + if text[at..].starts_with("\r\n") { 2 } else { 1 };
+        ends.entry(&text[..at]).or_default().push_back(&text[at..next]);
+        text = &text[next..];
+    }
+    ends
+}
