@@ -336,7 +336,13 @@ def test_a_watch_follows_the_workspace_and_its_replacement(session: Session, tmp
     folder = tmp_path / "study"
     folder.mkdir()
     session.call("set_workspace", path=str(folder))
-    for change in [(folder / "a").touch, lambda: folder.rename(tmp_path / "old"), folder.mkdir, (folder / "b").touch]:
+    changes: list[Callable[[], object]] = [
+        (folder / "a").touch,
+        lambda: folder.rename(tmp_path / "old"),
+        folder.mkdir,
+        (folder / "b").touch,
+    ]
+    for change in changes:
         session.app.events.clear()
         change()
         until(lambda: session.events("files_changed"), "the change to be reported")
