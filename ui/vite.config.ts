@@ -10,8 +10,24 @@ const woff2Only: Plugin = {
     id.endsWith("katex.min.css") ? css.replace(/,url\([^)]+\) format\("(?:woff|truetype)"\)/g, "") : null,
 };
 
+/** What pdf.js reads on demand: character maps, image decoders and symbol fonts, each with its licence. */
+const PDF_PARTS = { cmaps: /./, wasm: /\.wasm$|^LICENSE/, standard_fonts: /foxit/i };
+
+const pdfParts: Plugin = {
+  name: "pdf-parts",
+  async generateBundle() {
+    for (const [folder, wanted] of Object.entries(PDF_PARTS)) {
+      const from = `${this.environment.config.root}/node_modules/pdfjs-dist/${folder}`;
+      for (const name of (await this.fs.readdir(from)).filter((name) => wanted.test(name))) {
+        const source = await this.fs.readFile(`${from}/${name}`);
+        this.emitFile({ type: "asset", fileName: `pdf/${folder}/${name}`, source });
+      }
+    }
+  },
+};
+
 export default defineConfig({
-  plugins: [react(), woff2Only],
+  plugins: [react(), woff2Only, pdfParts],
   build: {
     // The content security policy allows no `data:` fonts.
     assetsInlineLimit: 0,

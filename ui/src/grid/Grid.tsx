@@ -1,25 +1,51 @@
 // A table of any size. Only the rows and columns in view are read and drawn.
-import { useLayoutEffect, useMemo, useState } from "react";
+import { useLayoutEffect, useMemo, useState, type ReactNode } from "react";
+import type { Column } from "../api/bindings";
 import { Callout } from "../design/Callout";
 import { Spinner } from "../design/Spinner";
 import { clamp, HEAD_PX, placeColumns, ROW_PX, scrollTopOf, travelOf, widthOf } from "./geometry";
 import "./grid.css";
 import { strings } from "./strings";
 import { usePages, type ReadRows } from "./usePages";
+import { useSelection } from "./useSelection";
 import { useScrolling, useSize } from "./useViewport";
 
 const MISSING = new Set(["NaN", "nan", "NaT", "None", "<NA>", "NA", "null"]);
 
-/** Keep `read` stable: a new one reads the table again, in place. */
-export function Grid({ label, read }: { label: string; read: ReadRows }) {
+interface Props {
+  label: string;
+  /** Keep it stable: a new one reads the table again, in place. */
+  read: ReadRows;
+  /** Draws each column's heading in place of its name and type. */
+  heading?: { height: number; draw: (column: Column, index: number) => ReactNode };
+  /** The view goes back to the top, and nothing is selected, whenever this changes. */
+  order?: string;
+}
+
+export function Grid({ label, read, heading, order }: Props) {
   const [box, setBox] = useState<HTMLDivElement | null>(null);
   const [top, setTop] = useState(0);
   const { width, height } = useSize(box);
   const { sample, rows, counted, failure, retry, row } = usePages(read, Math.floor(top), height / ROW_PX);
-  const travel = travelOf(rows, height);
+  const headPx = heading?.height ?? HEAD_PX;
+  const travel = travelOf(rows, height, headPx);
   const { left, onScroll, onKeyDown } = useScrolling(box, travel, setTop);
   const columns = useMemo(() => (sample ? placeColumns(sample) : []), [sample]);
+  const gutter = widthOf(rows.toLocaleString().length);
+  const selection = useSelection({ read, rows: counted ? rows : Infinity, columns }, reveal);
+  const [shownOrder, setShownOrder] = useState(order);
   if (top > travel.lastTop) setTop(travel.lastTop);
+  if (order !== shownOrder) {
+    setShownOrder(order);
+    setTop(0);
+    selection.clear();
+  }
+
+  function reveal(row: number, index: number) {
+    setTop((top) => clamp(top, row - travel.fit + 1, row));
+    const column = columns[index];
+    if (column) box?.scrollTo({ left: clamp(left, gutter + column.left + column.width - width, column.left) });
+  }
 
   const scrollTop = scrollTopOf(top, travel);
   useLayoutEffect(() => {
@@ -28,7 +54,6 @@ export function Grid({ label, read }: { label: string; read: ReadRows }) {
 
   const first = Math.floor(top);
   const lines = Array.from({ length: clamp(rows - first, 0, travel.fit + 1) }, (_, offset) => first + offset);
-  const gutter = widthOf(rows.toLocaleString().length);
   const inView = columns.filter((column) => column.left + column.width > left && column.left < left + width);
   const place = (column: (typeof columns)[number]) => ({
     "aria-colindex": column.index + 2,
@@ -47,7 +72,13 @@ export function Grid({ label, read }: { label: string; read: ReadRows }) {
 
   return (
     <div className="grid">
-      <div ref={setBox} className="grid-box" tabIndex={0} onScroll={onScroll} onKeyDown={onKeyDown}>
+      <div
+        ref={setBox}
+        className="grid-box"
+        tabIndex={0}
+        onScroll={onScroll}
+        onKeyDown={(event) => selection.onKeyDown(event, travel.fit, rows) || onKeyDown(event)}
+      >
         <div className="grid-extent" style={extent}>
           <div
             className="grid-view"
@@ -57,18 +88,33 @@ export function Grid({ label, read }: { label: string; read: ReadRows }) {
             aria-colcount={columns.length + 1}
             style={{ width, height }}
           >
-            <div role="row" className="grid-head" aria-rowindex={1} style={{ height: HEAD_PX }}>
-              <div role="columnheader" className="grid-gutter" style={{ width: gutter }} />
+            <div role="row" className="grid-head" aria-rowindex={1} style={{ height: headPx }}>
+              <div
+                role="columnheader"
+                className="grid-gutter"
+                style={{ width: gutter }}
+                {...selection.handle(null, null)}
+              />
               {inView.map((column) => (
-                <div key={column.index} role="columnheader" title={column.name} {...place(column)}>
-                  {column.name}
-                  <small>{column.type}</small>
+                <div
+                  key={column.index}
+                  role="columnheader"
+                  title={column.name}
+                  {...place(column)}
+                  {...selection.handle(null, column.index)}
+                >
+                  {heading?.draw(column, column.index) ?? (
+                    <>
+                      {column.name}
+                      <small>{column.type}</small>
+                    </>
+                  )}
                 </div>
               ))}
             </div>
             {lines.map((at) => (
               <div key={at} role="row" aria-rowindex={at + 2} style={{ height: ROW_PX }}>
-                <div role="rowheader" className="grid-gutter" style={{ width: gutter }}>
+                <div role="rowheader" className="grid-gutter" style={{ width: gutter }} {...selection.handle(at, null)}>
                   {(at + 1).toLocaleString()}
                 </div>
                 {inView.map((column) => {
@@ -79,7 +125,9 @@ export function Grid({ label, read }: { label: string; read: ReadRows }) {
                       role="cell"
                       title={text}
                       data-missing={MISSING.has(text)}
+                      data-selected={selection.has(at, column.index)}
                       {...place(column)}
+                      {...selection.handle(at, column.index)}
                     >
                       {text}
                     </div>
@@ -87,6 +135,7 @@ export function Grid({ label, read }: { label: string; read: ReadRows }) {
                 })}
               </div>
             ))}
+            {counted && rows === 0 && <p className="hint grid-empty">{strings.noRows}</p>}
           </div>
         </div>
       </div>
@@ -100,6 +149,11 @@ export function Grid({ label, read }: { label: string; read: ReadRows }) {
         <span className="spacer truncate" title={sample?.notes.join("\n")}>
           {sample && [strings.size(counted ? rows : null, columns.length), ...sample.notes].join(" · ")}
         </span>
+        {selection.range && (
+          <button className="link-button" onClick={selection.copy}>
+            {selection.copied ? strings.copied : strings.copy}
+          </button>
+        )}
         {travel.lastTop > 0 && (
           <input
             className="input"

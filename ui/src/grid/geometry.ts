@@ -17,8 +17,8 @@ export interface Travel {
   pixels: number;
 }
 
-export function travelOf(rows: number, height: number): Travel {
-  const fit = Math.max(Math.floor((height - HEAD_PX) / ROW_PX), 1);
+export function travelOf(rows: number, height: number, headPx = HEAD_PX): Travel {
+  const fit = Math.max(Math.floor((height - headPx) / ROW_PX), 1);
   const lastTop = Math.max(rows - fit, 0);
   return { fit, lastTop, pixels: Math.min(lastTop * ROW_PX, MOST_SCROLL_PX) };
 }
@@ -37,7 +37,7 @@ export const widthOf = (chars: number) => Math.ceil(chars * CHAR_PX + PADDING_PX
 export function placeColumns({ columns, rows }: Table) {
   let right = 0;
   return columns.map((column, index) => {
-    const chars = rows.reduce((most, row) => Math.max(most, row[index]?.length ?? 0), column.name.length);
+    const chars = rows.reduce((most, row) => Math.max(most, row[index]?.length ?? 0), column.name.length + 2);
     const width = widthOf(clamp(chars, 8, 36));
     right += width;
     return { ...column, index, left: right - width, width };

@@ -5,6 +5,10 @@ export const strings = {
   loading: "Reading the table",
   size: (rows: number | null, columns: number) =>
     `${rows === null ? "Counting rows" : count(rows, "row")} × ${count(columns, "column")}`,
+  copy: "Copy selection",
+  copied: "Copied",
+  tooMany: (most: number) => `At most ${count(most, "cell")} can be copied at once. Select fewer, or filter the rows.`,
+  noRows: "No rows",
   goTo: "Go to row",
   tryAgain: "Try again",
 };

@@ -7,6 +7,7 @@ export type ReadRows = (offset: number, limit: number) => Promise<Table>;
 
 const PAGE_ROWS = 100;
 const MOST_PAGES = 30;
+const RECOUNT_MS = 500;
 
 interface Known {
   pages: { index: number; source: ReadRows; table: Table }[];
@@ -41,6 +42,19 @@ export function usePages(read: ReadRows, first: number, count: number) {
       (error: unknown) => settle((known) => ({ ...known, failure: { source: read, message: messageOf(error) } })),
     );
   }, [read, wanted, failure, known]);
+
+  const counting = known.pages[0]?.source === read && !known.counted && failure === undefined;
+  useEffect(() => {
+    if (!counting) return;
+    let timer: number | undefined = window.setTimeout(ask, RECOUNT_MS);
+    async function ask() {
+      const rows = (await read(0, 1).catch(() => null))?.row_count ?? null;
+      if (timer === undefined) return;
+      if (rows === null) timer = window.setTimeout(ask, RECOUNT_MS);
+      else setKnown((known) => ({ ...known, rows, counted: true }));
+    }
+    return () => (timer = void clearTimeout(timer));
+  }, [read, counting]);
 
   return {
     ...known,

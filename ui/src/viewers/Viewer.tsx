@@ -1,0 +1,69 @@
+// Shows any file of the workspace, in the viewer that suits it.
+import { lazy, Suspense, useMemo, useState, type ComponentType } from "react";
+import { Boundary } from "../design/Boundary";
+import { Choice } from "../design/Choice";
+import { useRevision } from "./changes";
+import type { ViewProps } from "./contents";
+import { HtmlView, MarkdownView } from "./Documents";
+import { ImageView } from "./image/ImageView";
+import { JsonView } from "./json/JsonView";
+import { kindsOf, type Kind } from "./kinds";
+import { Waiting } from "./Loaded";
+import { SequenceView } from "./sequences/SequenceView";
+import { strings } from "./strings";
+import { TableView } from "./table/TableView";
+import { hasDraft } from "./text/drafts";
+import { ToolSlot } from "./Tools";
+import "./viewers.css";
+
+const VIEWS: Record<Kind, ComponentType<ViewProps>> = {
+  table: TableView,
+  image: ImageView,
+  markdown: MarkdownView,
+  html: HtmlView,
+  json: JsonView,
+  sequences: SequenceView,
+  text: lazy(async () => ({ default: (await import("./text/TextView")).TextView })),
+  pdf: lazy(async () => ({ default: (await import("./pdf/PdfView")).PdfView })),
+  structure: lazy(async () => ({ default: (await import("./structure/StructureView")).StructureView })),
+  molecules: lazy(async () => ({ default: (await import("./molecules/MoleculeView")).MoleculeView })),
+};
+
+interface Props {
+  sessionId: string;
+  path: string;
+  /** A stored version, which cannot be edited. By default, the file as it is. */
+  version?: number | null;
+}
+
+/** It fills its parent, which must have a height. */
+export function Viewer({ sessionId, path, version }: Props) {
+  const file = { sessionId, path, version: version ?? undefined };
+  return <FileViewer key={JSON.stringify(file)} {...file} />;
+}
+
+function FileViewer({ sessionId, path, version }: Props & { version?: number }) {
+  const revision = useRevision(sessionId, path, version === undefined);
+  const source = useMemo(() => ({ sessionId, path, version, revision }), [sessionId, path, version, revision]);
+  const kinds = kindsOf(path);
+  const [kind, setKind] = useState<Kind>(() => (hasDraft(source) ? "text" : kinds[0]));
+  const [slot, setSlot] = useState<HTMLElement | null>(null);
+  const View = VIEWS[kind];
+  return (
+    <div className="viewer" data-kind={kind}>
+      <div className="viewer-bar">
+        <div ref={setSlot} className="viewer-tools" />
+        {kinds.length > 1 && (
+          <Choice label={strings.showAs} options={kinds} names={strings.kinds} value={kind} onChange={setKind} />
+        )}
+      </div>
+      <ToolSlot value={slot}>
+        <Boundary key={kind}>
+          <Suspense fallback={<Waiting />}>
+            <View source={source} />
+          </Suspense>
+        </Boundary>
+      </ToolSlot>
+    </div>
+  );
+}

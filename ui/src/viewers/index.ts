@@ -1,0 +1,3 @@
+// What the rest of the window uses of the viewers.
+export { Thumbnail } from "./Thumbnail";
+export { Viewer } from "./Viewer";

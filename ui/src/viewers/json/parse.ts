@@ -1,0 +1,67 @@
+// Reads JSON and keeps each value as it was typed: `JSON.parse` would round long ids, and refuse Python's NaN.
+
+/** A scalar is its own text. */
+export type Node = string | { keys: string[] | null; values: Node[] };
+
+const MOST_DEPTH = 200;
+const WORD = /-?(?:\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|Infinity)|true|false|null|NaN/y;
+const SPACE = /\s*/y;
+
+export function parseJson(text: string): Node {
+  let at = 0;
+
+  function fail(problem: string): never {
+    const lines = text.slice(0, at).split("\n");
+    const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
+    throw new Error(`This JSON cannot be shown: ${problem} at ${place}. Choose Text to see or mend it.`);
+  }
+  const expected = (what: string) => fail(at < text.length ? `${what} should come` : "it ends too early");
+
+  function match(pattern: RegExp) {
+    pattern.lastIndex = at;
+    const found = pattern.exec(text)?.[0];
+    at += found?.length ?? 0;
+    return found;
+  }
+  function take(mark: string) {
+    match(SPACE);
+    return text[at] === mark && Boolean(++at);
+  }
+  function quoted() {
+    if (!take('"')) return undefined;
+    const start = at - 1;
+    while (at < text.length && text[at] !== '"' && text[at] !== "\n") at += text[at] === "\\" ? 2 : 1;
+    return text[at] === '"' ? text.slice(start, ++at) : expected("a closing quote");
+  }
+  function value(depth: number): Node {
+    if (depth > MOST_DEPTH) fail(`it is nested more than ${MOST_DEPTH} deep`);
+    const end = take("{") ? "}" : take("[") ? "]" : null;
+    if (!end) return quoted() ?? match(WORD) ?? expected("a value");
+    const keys: string[] | null = end === "}" ? [] : null;
+    const values: Node[] = [];
+    if (take(end)) return { keys, values };
+    do {
+      keys?.push(quoted() ?? expected("a name in double quotes"));
+      if (keys && !take(":")) expected("a colon");
+      values.push(value(depth + 1));
+    } while (take(","));
+    return take(end) ? { keys, values } : expected(`a comma or ${end}`);
+  }
+
+  // Several values in a row are JSON Lines under another name.
+  const values: Node[] = [];
+  do {
+    values.push(value(0));
+    match(SPACE);
+  } while (at < text.length);
+  return values.length > 1 ? { keys: null, values } : (values[0] ?? "");
+}
+
+/** A quoted text without its escapes, or as typed if they are wrong. */
+export function unquote(quoted: string): string {
+  try {
+    return String(JSON.parse(quoted));
+  } catch {
+    return quoted.slice(1, -1);
+  }
+}
