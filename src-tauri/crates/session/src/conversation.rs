@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use assay_agent::{Ending, Setting};
 use assay_protocol::{EventKind, Result, Scope, Turn, TurnStatus};
-use assay_store::{NewMessage, SessionChange, Speaker, TurnEnd};
+use assay_store::{Image, NewMessage, SessionChange, Speaker, TurnEnd};
 
 use crate::{
     briefing,
@@ -21,13 +21,15 @@ pub struct Question {
     pub text: String,
     /// For the model alone.
     pub note: Option<String>,
+    /// They go with the note.
+    pub images: Vec<Image>,
     pub plan_only: bool,
     pub steps: u32,
 }
 
 impl Question {
     pub fn plain(text: String) -> Self {
-        Self { text, note: None, plan_only: false, steps: 64 }
+        Self { text, note: None, images: Vec::new(), plan_only: false, steps: 64 }
     }
 }
 
@@ -67,17 +69,20 @@ fn announce_child(claim: &Claim, scope: &Scope) {
 }
 
 async fn converse(claim: &Claim, floor: &Floor, scope: &Scope, turn_id: &str, question: Question) -> Result<Ending> {
-    let Question { text, note, plan_only, steps } = question;
+    let Question { text, note, images, plan_only, steps } = question;
     claim.dispatcher();
     if claim.desk.depth == 0 {
         claim.open_with(&text)?;
     }
     let prepare = async {
-        note.map(|note| claim.shared.store.add_message(turn_id, &NewMessage::from(Speaker::Note, note))).transpose()?;
-        briefing::attach(claim, turn_id, &text).await?;
+        if let Some(note) = note {
+            claim.shared.store.add_message(turn_id, &NewMessage { images, ..NewMessage::from(Speaker::Note, note) })?;
+        }
         let model = models::of(claim).await?;
         privacy::check_model(&privacy::project(claim)?, &model.destination)?;
         let context_length = model.client.context_length().await;
+        *claim.desk.output_bytes.lock() = assay_agent::output_bytes(context_length);
+        briefing::attach(claim, turn_id, &text).await?;
         Result::Ok((Setting { plan_only, steps, context_length, standing: standing::of(claim).await? }, model))
     };
     let Some(prepared) = floor.cancel.run_until_cancelled(prepare).await else { return Ok(Ending::Cancelled) };

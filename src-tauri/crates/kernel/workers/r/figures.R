@@ -6,14 +6,18 @@
 figures <- new.env(parent = emptyenv())
 figures$canvases <- list()
 figures$count <- 0L
+figures$kept <- list()
+figures$kept_count <- 0L
+max_kept_figures <- 20L
+max_kept_bytes <- 64 * 2^20
 figures$quiet <- FALSE
 figures$printing <- FALSE
 carried_parameters <- c("mfrow", "mar", "oma", "mgp", "las", "cex", "bg", "family")
 
 watch_figures <- function() {
   options(device = open_canvas)
-  setHook("before.plot.new", function() resize_canvas(base = TRUE))
-  setHook("before.grid.newpage", function() resize_canvas(base = FALSE))
+  setHook("before.plot.new", function() before_new_plot(base = TRUE))
+  setHook("before.grid.newpage", function() before_new_plot(base = FALSE))
   for (hook in c("plot.new", "persp", "grid.newpage")) setHook(hook, on_new_plot)
 }
 
@@ -59,9 +63,11 @@ current_canvas <- function() {
   Find(function(canvas) canvas$number == grDevices::dev.cur() && is_open(canvas), figures$canvases, right = TRUE)
 }
 
-resize_canvas <- function(base) {
+before_new_plot <- function(base) {
   canvas <- current_canvas()
-  if (is.null(canvas) || identical(canvas$wanted, wanted_size()) || (base && !graphics::par("page"))) return()
+  if (is.null(canvas) || (base && !graphics::par("page"))) return()
+  record_page(canvas)
+  if (identical(canvas$wanted, wanted_size())) return()
   parameters <- if (base) graphics::par(carried_parameters)
   grDevices::dev.off()
   open_canvas()
@@ -72,6 +78,7 @@ on_new_plot <- function() {
   canvas <- current_canvas()
   if (is.null(canvas)) return()
   send_finished_pages()
+  canvas$recording <- NULL
   if (figures$printing) figures$begun <- canvas else hold_place(canvas)
 }
 
@@ -95,6 +102,7 @@ send_finished_pages <- function() {
     while (!is.null(image <- take_png(canvas$stem, canvas$page))) {
       canvas$page <- canvas$page + 1L
       if (!is_blank(image, canvas$size)) send_page(canvas, image)
+      canvas$recording <- NULL
     }
   }
 }
@@ -103,15 +111,35 @@ send_page <- function(canvas, image) {
   size <- round(canvas$size * 100)
   data <- list(`image/png` = base64(image), `text/plain` = sprintf("<Figure %.0f x %.0f>", size[[1L]], size[[2L]]))
   metadata <- list(`image/png` = list(width = size[[1L]], height = size[[2L]]))
+  if (!is.null(canvas$recording)) metadata$assay <- keep_figure(canvas$recording)
   if (is.null(canvas$place)) return(display(data, metadata))
   send(list(type = "update", display_id = canvas$place, data = data, metadata = metadata), ordered = TRUE)
   canvas$place <- NULL
 }
 
+# The current page is about to end. Earlier ones go out first, so that none is taken for it.
+record_page <- function(canvas) {
+  send_finished_pages()
+  canvas$recording <- tryCatch(grDevices::recordPlot(), error = function(error) NULL)
+}
+
+# Keeps a page to be drawn again at another size, and gives its metadata.
+keep_figure <- function(recording) {
+  bytes <- unclass(utils::object.size(recording))
+  if (bytes > max_kept_bytes) return(NULL)
+  figures$kept_count <- figures$kept_count + 1L
+  kept <- c(list(list(number = figures$kept_count, recording = recording, bytes = bytes)), figures$kept)
+  figures$kept <- kept[seq_along(kept) <= max_kept_figures & cumsum(vapply(kept, `[[`, 0, "bytes")) <= max_kept_bytes]
+  list(figure = figures$kept_count)
+}
+
 finish_figures <- function() {
   on.exit(figures$canvases <- list())
   suspendInterrupts(keeping_device(for (canvas in figures$canvases) {
-    if (is_open(canvas)) grDevices::dev.off(canvas$number)
+    if (!is_open(canvas)) next
+    grDevices::dev.set(canvas$number)
+    record_page(canvas)
+    grDevices::dev.off(canvas$number)
   }))
   send_finished_pages()
 }

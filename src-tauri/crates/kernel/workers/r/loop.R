@@ -74,13 +74,14 @@ query_result <- function(request) {
     return(NULL)
   }
   if (is.null(worker$answer_table)) {
-    load_files(file.path("queries", c("lookup", "context", "completion", "signatures", "variables", "tables")))
+    load_files(file.path("queries", c("lookup", "context", "completion", "signatures", "variables", "tables", "figures")))
   }
   switch(request[["what"]],
     complete = answer_complete(request[["code"]], request[["cursor"]]),
     signature = answer_signature(request[["code"]], request[["cursor"]]),
     variables = answer_variables(),
     table = answer_table(request[["name"]], or_else(request[["offset"]], 0), or_else(request[["limit"]], 100)),
+    figure = answer_figure(request),
     stop("The R kernel has no query ", sQuote(request[["what"]], FALSE), ".")
   )
 }

@@ -44,6 +44,8 @@ pub struct FigureRef {
     /// Its index among the cell's outputs.
     pub output: Option<u32>,
     pub path: Option<String>,
+    /// For a kind that only the window can draw: a PNG in base64, or the text of an SVG.
+    pub drawn: Option<String>,
 }
 
 /// In fractions of the figure's width and height, from its top left.

@@ -1,13 +1,184 @@
-//! figures.
+//! Saving a figure at a chosen size, and commenting on a region of one.
 
-use assay_protocol::{Result, params::*};
+use std::path::Path;
 
-use crate::App;
+use assay_protocol::{
+    Cell, Error, ErrorKind, Exported, FigureFormat, FigureRef, Order, Output, Result, Turn, limits, params::*,
+};
+use assay_store::Image;
+use assay_workspace::figures::{self, Made, Picture, Sheet, Wish};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde::Deserialize;
+use serde_json::{Value, json};
 
-pub async fn export_figure(_: &App, _: ExportFigure) -> Result<assay_protocol::Exported> {
-    Err(assay_protocol::Error::unavailable("Not built."))
+use super::artifacts::list_artifacts;
+use crate::{
+    App,
+    conversation::{Question, take_turn},
+    desk::Floor,
+};
+
+/// In the window's order of preference.
+const KINDS: [&str; 3] = ["image/svg+xml", "image/png", "image/jpeg"];
+const MOST_CODE_CHARS: usize = 20_000;
+
+struct Figure {
+    picture: Picture,
+    cell: Option<Cell>,
+    /// Its kernel's number for it.
+    number: Option<u64>,
+    /// In inches.
+    shown_size: Option<(f64, f64)>,
 }
 
-pub async fn comment_on_figure(_: &App, _: CommentOnFigure) -> Result<assay_protocol::Turn> {
-    Err(assay_protocol::Error::unavailable("Not built."))
+#[derive(Deserialize)]
+struct Drawing {
+    base64: String,
+    notes: Vec<String>,
+}
+
+pub async fn export_figure(app: &App, params: ExportFigure) -> Result<Exported> {
+    let ExportFigure { session_id, figure, path, format, width_mm, height_mm, dpi } = params;
+    if !Path::new(&path).is_absolute() {
+        return Err(Error::invalid(format!("The figure's `path` must be absolute, and {path:?} is not.")));
+    }
+    let wish = Wish::new(width_mm, height_mm, dpi)?;
+    let figure = find(app, &session_id, figure).await?;
+    let sheet = wish.sheet(figure.shown_size.unwrap_or_else(|| figure.picture.size(wish.dpi)), format)?;
+    let drawing = redraw(app, &session_id, &figure, sheet, format).await;
+    let write = move |_: &_| {
+        let Made { bytes, notes } = match drawing {
+            Ok(Made { bytes, notes }) => Made { bytes: figures::finish_drawing(bytes, sheet, format)?, notes },
+            Err(reason) => {
+                let mut made = figures::convert(&figure.picture, sheet, format)?;
+                if matches!(figure.picture, Picture::Pixels(_)) {
+                    made.notes.insert(0, format!("The figure was converted from its pixels. {reason}"));
+                }
+                made
+            }
+        };
+        figures::save(Path::new(&path), &bytes)?;
+        Ok(Exported { path, notes })
+    };
+    app.shared.blocking(write).await
+}
+
+/// Fails with the reason, for a note.
+async fn redraw(
+    app: &App,
+    session_id: &str,
+    figure: &Figure,
+    sheet: Sheet,
+    format: FigureFormat,
+) -> Result<Made, String> {
+    const GONE: &str = "Its kernel no longer has it. Run its cell again, and save the new figure.";
+    let (cell, number) = figure.cell.as_ref().zip(figure.number).ok_or("No kernel can draw it again.")?;
+    let generation = app.if_live(session_id).and_then(|live| live.root.kernels.current(cell.language));
+    let generation = generation.filter(|generation| cell.generation_id.as_ref() == Some(&generation.id));
+    let kernel = generation.and_then(|generation| generation.kernel()).ok_or(GONE)?;
+    let (format, [width, height]) = if figures::is_raster(format) {
+        // Libraries round down to whole pixels.
+        let inches = |pixels: u32| (f64::from(pixels) + 0.01) / f64::from(sheet.dpi);
+        (FigureFormat::Png, <[u32; 2]>::from(sheet.pixels()).map(inches))
+    } else {
+        (format, [sheet.width, sheet.height])
+    };
+    let query = json!({"what": "figure", "number": number, "format": format, "width": width, "height": height, "dpi": sheet.dpi});
+    let failed =
+        |cause: &dyn std::fmt::Display| format!("Its kernel could not draw it again: {:.500}", cause.to_string());
+    let answer = kernel.query(query).await.map_err(|error| match error.kind {
+        ErrorKind::Busy => "Its kernel is busy. Save it again when the running cell has ended.".to_owned(),
+        _ => failed(&error.message),
+    })?;
+    let drawing: Option<Drawing> = serde_json::from_value(answer).map_err(|error| failed(&error))?;
+    let Drawing { base64, notes } = drawing.ok_or(GONE)?;
+    Ok(Made { bytes: BASE64_STANDARD.decode(base64).map_err(|error| failed(&error))?, notes })
+}
+
+pub async fn comment_on_figure(app: &App, params: CommentOnFigure) -> Result<Turn> {
+    let CommentOnFigure { session_id, figure, region, text } = params;
+    limits::check_text("comment", &text)?;
+    if text.trim().is_empty() {
+        return Err(Error::invalid("The comment's `text` is empty. Say what you see there, or what should change."));
+    }
+    figures::check_region(region)?;
+    let claim = app.claim(&session_id)?;
+    let floor = Floor::take(&claim.desk)?;
+    let path = figure.path.clone();
+    let Figure { picture, cell, .. } = find(app, &session_id, figure).await?;
+    let marked = app.shared.blocking(move |_| figures::mark(&picture, region)).await?;
+    let (subject, cell) = match path {
+        Some(path) => (format!("the image {path:?}"), cell_that_wrote(app, &session_id, path).await),
+        None => ("a figure that a cell showed".to_owned(), cell),
+    };
+    let origin = cell.map_or("No cell is known to have drawn it.".to_owned(), |cell| {
+        let cut = if cell.code.chars().count() > MOST_CODE_CHARS { "\n[Cut here: the cell goes on.]" } else { "" };
+        format!("This {:?} cell drew it:\n{:.MOST_CODE_CHARS$}{cut}", cell.language, cell.code)
+    });
+    let note = format!(
+        "The user's message is a comment on {subject}. They marked {}. The first image is the figure with that region \
+         outlined in magenta, and the second is the region alone. The outline is not part of the figure.\n{origin}",
+        figures::describe_region(region)
+    );
+    let images = marked.map(|image| Image { media_type: image.media_type.to_owned(), base64: image.base64 }).into();
+    take_turn(claim, floor, Question { note: Some(assay_agent::note(&note)), images, ..Question::plain(text) }, async {
+    })
+    .await
+}
+
+async fn cell_that_wrote(app: &App, session_id: &str, path: String) -> Option<Cell> {
+    let (session_id, order) = (session_id.to_owned(), Some(Order::Newest));
+    let newest =
+        ListArtifacts { session_id: session_id.clone(), path: Some(path), limit: Some(1), cursor: None, order };
+    let cell_id = list_artifacts(app, newest).await.ok()?.items.pop()?.cell_id?;
+    app.read(&session_id, move |store, id| store.cell(id, &cell_id)).await.ok()
+}
+
+async fn find(app: &App, session_id: &str, FigureRef { cell_id, output, path, drawn }: FigureRef) -> Result<Figure> {
+    let live = app.live(session_id)?;
+    let find = move |store: &assay_store::Store, session_id: &str| {
+        let drawn = drawn.as_deref().map(read_text).transpose()?;
+        match (cell_id, output, path) {
+            (Some(cell_id), Some(index), None) => of_cell(store.cell(session_id, &cell_id)?, index, drawn),
+            (None, None, Some(path)) => {
+                let file = live.workspace()?.open_file(&path)?;
+                let picture = drawn.map_or_else(|| Picture::read(file), Ok)?;
+                Ok(Figure { picture, cell: None, number: None, shown_size: None })
+            }
+            _ => Err(Error::invalid("A `figure` needs either a `cell_id` and an `output`, or a `path`.")),
+        }
+    };
+    app.read(session_id, find).await
+}
+
+fn of_cell(cell: Cell, index: u32, drawn: Option<Picture>) -> Result<Figure> {
+    let no_figure = || match cell.status {
+        None if cell.outputs.is_empty() => Error::not_found("This cell has no figure yet. Wait until it has ended."),
+        _ => Error::not_found(format!("Output {index} of this cell is not a PNG, JPEG or SVG figure. Choose another.")),
+    };
+    let Some(Output::DisplayData { data, metadata } | Output::ExecuteResult { data, metadata, .. }) =
+        cell.outputs.get(index as usize)
+    else {
+        return Err(no_figure());
+    };
+    let picture = match (drawn, KINDS.iter().find_map(|kind| data.get(*kind))) {
+        (Some(picture), _) => picture,
+        (None, Some(Value::String(text))) => read_text(text)?,
+        (None, Some(Value::Array(lines))) => read_text(&lines.iter().filter_map(Value::as_str).collect::<String>())?,
+        (None, _) => return Err(no_figure()),
+    };
+    let shown_width = KINDS.iter().find_map(|kind| metadata.get(*kind)?["width"].as_f64()).filter(|it| *it >= 1.0);
+    let (width, height) = picture.size(1);
+    let shown_size = shown_width.map(|shown| (shown / 100.0, shown / 100.0 * height / width));
+    let number = metadata.get("assay").and_then(|ours| ours["figure"].as_u64());
+    Ok(Figure { picture, cell: Some(cell), number, shown_size })
+}
+
+/// As in a notebook, an SVG is plain text, and any other image is base64.
+fn read_text(text: &str) -> Result<Picture> {
+    if text.contains('<') {
+        return Picture::read(text.as_bytes());
+    }
+    let bytes = BASE64_STANDARD.decode(text.split_ascii_whitespace().collect::<String>());
+    Picture::read(&*bytes.map_err(|_| Error::invalid("The figure's data is damaged. Run its cell again."))?)
 }

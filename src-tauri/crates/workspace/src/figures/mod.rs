@@ -1,1 +1,66 @@
-//! figures.
+//! Figures as files of a chosen format, size and resolution, and as pictures of a marked region.
+
+mod formats;
+mod marking;
+mod picture;
+mod sheet;
+mod svg;
+
+use std::{io::Write, path::Path};
+
+use assay_protocol::{Error, FigureFormat, Result};
+
+pub use marking::{Marked, check_region, describe_region, mark};
+pub use picture::Picture;
+pub use sheet::{Sheet, Wish};
+
+use crate::failure;
+
+/// A file's content, and what the user should know of it.
+pub struct Made {
+    pub bytes: Vec<u8>,
+    pub notes: Vec<String>,
+}
+
+/// Makes the file from the picture alone, which is never stretched.
+pub fn convert(picture: &Picture, sheet: Sheet, format: FigureFormat) -> Result<Made> {
+    if let (Picture::Svg(text), FigureFormat::Svg) = (picture, format) {
+        return Ok(Made { bytes: svg::resized(text, sheet)?.into_bytes(), notes: Vec::new() });
+    }
+    let image = picture.pixels()?;
+    let (width, height) = sheet.fit(f64::from(image.height()) / f64::from(image.width()));
+    let own_dpi = f64::from(image.width()) / width;
+    let mut notes = Vec::new();
+    if !is_raster(format) {
+        notes.push(format!("The file holds a picture of {own_dpi:.0} dpi. Its lines and text cannot be edited."));
+    } else if own_dpi < f64::from(sheet.dpi) * 0.99 {
+        notes.push(format!("The picture has {own_dpi:.0} dpi at this size, and was enlarged to {}.", sheet.dpi));
+    }
+    if width < sheet.width * 0.99 || height < sheet.height * 0.99 {
+        notes.push("The picture has another shape than the size that you chose, so it has blank margins.".to_owned());
+    }
+    if image.color().bytes_per_pixel() > image.color().channel_count() {
+        notes.push("The picture was reduced to 8 bits for each colour.".to_owned());
+    }
+    Ok(Made { bytes: formats::encode(image, sheet, format)?, notes })
+}
+
+/// A kernel draws a PNG for both raster formats. Here it gets its format and its resolution.
+pub fn finish_drawing(drawing: Vec<u8>, sheet: Sheet, format: FigureFormat) -> Result<Vec<u8>> {
+    if is_raster(format) { formats::encode(Picture::read(&*drawing)?.pixels()?, sheet, format) } else { Ok(drawing) }
+}
+
+pub fn is_raster(format: FigureFormat) -> bool {
+    matches!(format, FigureFormat::Png | FigureFormat::Tiff)
+}
+
+/// The target keeps its old content until the new one is whole.
+pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {
+    let failed = failure::of("save the figure as", path.display());
+    let folder = path.parent().ok_or_else(|| Error::invalid("The figure's `path` must name a file."))?;
+    // Unlike the library's own files, which are private, this one gets the user's usual permissions.
+    let create = |draft: &Path| std::fs::File::create_new(draft);
+    let mut draft = tempfile::Builder::new().prefix(".figure").make_in(folder, create).map_err(&failed)?;
+    draft.write_all(bytes).and_then(|()| draft.as_file().sync_all()).map_err(&failed)?;
+    draft.persist(path).map(drop).map_err(|refusal| failed(refusal.error))
+}

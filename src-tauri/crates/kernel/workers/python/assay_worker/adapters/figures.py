@@ -7,7 +7,7 @@ import sys
 import weakref
 from typing import Any
 
-from .. import cell, display
+from .. import cell, display, imports
 
 MAX_PIXELS = 4096
 # `%config InlineBackend.figure_format` sets this.
@@ -28,10 +28,14 @@ def render(figure: Any) -> tuple[dict[str, Any], dict[str, Any]]:
     finally:
         figure.stale = False
     image = file.getvalue()
+    with imports.standard:
+        from .recent_figures import keep
+    number = keep(figure)
+    ours = {"assay": {"figure": number}} if number else {}
     if vector:
-        return {"image/svg+xml": image}, {}
+        return {"image/svg+xml": image}, ours
     width, height = (round(int.from_bytes(image[at : at + 4], "big") * 100 / dpi) for at in (16, 20))
-    return {"image/png": image}, {"image/png": {"width": width, "height": height}}
+    return {"image/png": image}, {"image/png": {"width": width, "height": height}, **ours}
 
 
 def show_open() -> None:

@@ -1,4 +1,4 @@
-"""Answers the app's questions between cells. No query runs the user's code, and none reads a large value whole."""
+"""Answers the app's questions between cells. Only drawing a figure may run the user's code or read much data."""
 
 from __future__ import annotations
 
@@ -6,7 +6,13 @@ from importlib import import_module
 
 from .. import channel, imports
 
-_MODULES = {"complete": "completion", "signature": "signatures", "variables": "variables", "table": "tables"}
+_MODULES = {
+    "complete": "completion",
+    "signature": "signatures",
+    "variables": "variables",
+    "table": "tables",
+    "figure": "figures",
+}
 
 
 def answer(request: channel.Frame) -> None:

@@ -1,0 +1,70 @@
+//! The size and resolution of a saved figure.
+
+use assay_protocol::{Error, FigureFormat, Result};
+
+pub(super) const MOST_PIXELS: u64 = 100_000_000;
+pub(super) const MM_PER_INCH: f64 = 25.4;
+const USUAL_DPI: u32 = 300;
+
+/// What the user asked for, within the limits.
+#[derive(Debug, Clone, Copy)]
+pub struct Wish {
+    width: Option<f64>,
+    height: Option<f64>,
+    pub dpi: u32,
+}
+
+/// In inches.
+#[derive(Debug, Clone, Copy)]
+pub struct Sheet {
+    pub width: f64,
+    pub height: f64,
+    pub dpi: u32,
+}
+
+impl Wish {
+    pub fn new(width_mm: Option<f64>, height_mm: Option<f64>, dpi: Option<u32>) -> Result<Self> {
+        let inches = |name: &str, length: Option<f64>| match length {
+            Some(mm) if !(5.0..=2000.0).contains(&mm) => {
+                Err(Error::invalid(format!("A figure's {name} must be from 5 to 2000 mm, not {mm}.")))
+            }
+            _ => Ok(length.map(|mm| mm / MM_PER_INCH)),
+        };
+        let dpi = dpi.unwrap_or(USUAL_DPI);
+        if !(30..=2400).contains(&dpi) {
+            return Err(Error::invalid(format!("A figure's resolution must be from 30 to 2400 dpi, not {dpi}.")));
+        }
+        Ok(Self { width: inches("width", width_mm)?, height: inches("height", height_mm)?, dpi })
+    }
+
+    /// The figure's own size, in inches, fills in what was not asked for.
+    pub fn sheet(self, (own_width, own_height): (f64, f64), format: FigureFormat) -> Result<Sheet> {
+        let shape = own_height / own_width;
+        let width = self.width.or(self.height.map(|height| height / shape)).unwrap_or(own_width);
+        let sheet = Sheet { width, height: self.height.unwrap_or(width * shape), dpi: self.dpi };
+        let (across, down) = sheet.pixels();
+        if super::is_raster(format) && u64::from(across) * u64::from(down) > MOST_PIXELS {
+            return Err(Error::limit(format!(
+                "The figure would have {across} × {down} pixels, and the limit is 100 million. \
+                 Choose a smaller size or resolution, or PDF."
+            )));
+        }
+        Ok(sheet)
+    }
+}
+
+impl Sheet {
+    pub fn pixels(self) -> (u32, u32) {
+        (self.dots(self.width), self.dots(self.height))
+    }
+
+    pub(super) fn dots(self, inches: f64) -> u32 {
+        (inches * f64::from(self.dpi)).round().max(1.0) as u32
+    }
+
+    /// The largest width and height of this shape (height over width) that the sheet holds.
+    pub(super) fn fit(self, shape: f64) -> (f64, f64) {
+        let width = self.width.min(self.height / shape);
+        (width, width * shape)
+    }
+}
