@@ -7,6 +7,7 @@ mod rpc;
 mod run;
 mod serve;
 mod sys;
+mod table;
 mod terminal;
 
 use std::process::ExitCode;
@@ -23,6 +24,8 @@ enum Command {
     Run(run::Options),
     /// Run a .py, .R or .ipynb file as a session
     Exec(exec::Options),
+    /// Print the columns and first rows of a table file as JSON
+    Table(table::Options),
     /// Say what works on this machine, and how to fix what does not
     Doctor,
 }
@@ -39,6 +42,7 @@ fn main() -> ExitCode {
             Command::Serve => serve::serve().await,
             Command::Run(options) => run::run(options).await,
             Command::Exec(options) => exec::exec(options).await,
+            Command::Table(options) => table::table(options),
             Command::Doctor => doctor::doctor().await,
         }
     });

@@ -1,17 +1,71 @@
-//! tables.
+//! Table files: their pages, their summaries, and the user's corrections.
 
-use assay_protocol::{Result, params::*};
+use std::{path::Path, sync::Arc};
 
-use crate::App;
+use assay_protocol::{Empty, EventKind, Reading, Result, Table, TableSummary, params::*};
+use assay_workspace::{
+    Workspace,
+    tables::{DEFAULT_ROWS, Preview, TableFile, View, check_reading},
+};
 
-pub async fn preview_table(_: &App, _: PreviewTable) -> Result<assay_protocol::Table> {
-    Err(assay_protocol::Error::unavailable("Not built."))
+use crate::{App, app::Shared, live::Live};
+
+pub async fn preview_table(app: &App, params: PreviewTable) -> Result<Table> {
+    Ok(preview(app.live(&params.session_id)?, params).await?.table)
 }
 
-pub async fn summarise_table(_: &App, _: SummariseTable) -> Result<assay_protocol::TableSummary> {
-    Err(assay_protocol::Error::unavailable("Not built."))
+pub(crate) async fn preview(live: Arc<Live>, params: PreviewTable) -> Result<Preview> {
+    let PreviewTable { path, offset, limit, sheet, sort, filters, search, .. } = params;
+    let view = View { sort, filters: filters.unwrap_or_default(), search: search.unwrap_or_default() };
+    let (shared, page) = (live.shared.clone(), (offset.unwrap_or(0), limit.unwrap_or(DEFAULT_ROWS)));
+    let read = move |shared: &Shared| {
+        let workspace = live.workspace()?;
+        let table =
+            TableFile { workspace: &workspace, path: &path, correction: correction(&live, &workspace, &path, sheet)? };
+        shared.tables.preview(&table, &view, page, announcement(live, &path))
+    };
+    shared.blocking(read).await
 }
 
-pub async fn set_reading(_: &App, _: SetReading) -> Result<assay_protocol::Empty> {
-    Err(assay_protocol::Error::unavailable("Not built."))
+pub async fn summarise_table(app: &App, params: SummariseTable) -> Result<TableSummary> {
+    let (live, SummariseTable { path, sheet, .. }) = (app.live(&params.session_id)?, params);
+    let workspace = live.workspace()?;
+    let correction = correction(&live, &workspace, &path, sheet)?;
+    let read = move |shared: &Shared| {
+        shared
+            .tables
+            .summarise(&TableFile { workspace: &workspace, path: &path, correction }, announcement(live, &path))
+    };
+    app.shared.blocking(read).await
+}
+
+pub async fn set_reading(app: &App, params: SetReading) -> Result<Empty> {
+    check_reading(&params.reading)?;
+    let workspace = app.claim(&params.session_id)?.workspace()?;
+    let store = move |shared: &Shared| {
+        workspace.open_file(&params.path)?;
+        shared.store.set_reading(&params.session_id, &stored_path(&workspace, &params.path), &params.reading)
+    };
+    app.shared.blocking(store).await.map(|()| Empty {})
+}
+
+/// A correction that names a sheet says nothing about the others.
+fn correction(live: &Live, workspace: &Workspace, path: &str, sheet: Option<String>) -> Result<Reading> {
+    let stored = live.shared.store.readings(&live.id)?.remove(&stored_path(workspace, path)).unwrap_or_default();
+    Ok(match sheet {
+        None => stored,
+        Some(_) if stored.sheet.is_none() || stored.sheet == sheet => Reading { sheet, ..stored },
+        Some(_) => Reading { sheet, ..Reading::default() },
+    })
+}
+
+/// One spelling for a file, be it `./a.csv` or absolute.
+fn stored_path(workspace: &Workspace, path: &str) -> String {
+    let inside = Path::new(path).strip_prefix(workspace.root()).unwrap_or(Path::new(path));
+    inside.iter().filter(|part| *part != ".").map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
+fn announcement(live: Arc<Live>, path: &str) -> impl FnOnce(u64) + Send + use<> {
+    let path = path.to_owned();
+    move |row_count| live.emit(EventKind::TableCounted { path, row_count })
 }

@@ -1,0 +1,103 @@
+//! Reads JSON Lines: each object is a row, and each key a column.
+
+use std::{collections::HashMap, fmt};
+
+use assay_protocol::{Error, Result};
+use serde::{
+    Deserialize, Deserializer,
+    de::{MapAccess, Visitor},
+};
+use serde_json::value::RawValue;
+
+use super::{
+    lines::Lines,
+    row::{Records, Row},
+};
+
+pub struct JsonLines {
+    lines: Lines,
+    names: Vec<String>,
+    columns: HashMap<String, usize>,
+}
+
+impl JsonLines {
+    pub fn new(lines: Lines) -> Self {
+        Self { lines, names: Vec::new(), columns: HashMap::new() }
+    }
+}
+
+impl Records for JsonLines {
+    fn next(&mut self, row: &mut Row) -> Result<bool> {
+        row.clear();
+        loop {
+            if !self.lines.advance()? {
+                return Ok(false);
+            }
+            if !self.lines.text.trim().is_empty() {
+                break;
+            }
+        }
+        let line = self.lines.number;
+        let Members(members) = serde_json::from_str(&self.lines.text).map_err(|error| {
+            let fault = if error.is_eof() { "is cut short" } else { "is not one JSON object" };
+            Error::invalid(format!("line {line} {fault}. JSON Lines needs a whole object on each line"))
+        })?;
+        let mut cells = vec!["null"; self.names.len()];
+        for (name, value) in members {
+            let column = *self.columns.entry(name).or_insert_with_key(|name| {
+                self.names.push(name.clone());
+                cells.push("null");
+                cells.len() - 1
+            });
+            cells[column] = value.get();
+        }
+        for cell in cells {
+            match cell {
+                "null" => row.end_cell(),
+                _ if cell.starts_with('"') => row.push(serde_json::from_str::<String>(cell).as_deref().unwrap_or(cell)),
+                _ => row.push(cell),
+            }
+        }
+        row.check_size(line).map(|()| true)
+    }
+
+    fn line(&self) -> u64 {
+        self.lines.number
+    }
+
+    fn position(&self) -> u64 {
+        self.lines.position
+    }
+
+    fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    fn undecoded(&self) -> &[u8] {
+        &self.lines.undecoded
+    }
+}
+
+/// In the order written, with values as typed: a parsed number would be rounded.
+struct Members<'a>(Vec<(String, &'a RawValue)>);
+
+impl<'de> Deserialize<'de> for Members<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Members(Vec::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Members<'de> {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(member) = map.next_entry()? {
+            self.0.push(member);
+        }
+        Ok(self)
+    }
+}

@@ -1,0 +1,186 @@
+//! Finds where a table starts, below its titles and comments, and whether it has a header.
+
+use assay_protocol::{Error, Reading, Result};
+
+use super::{
+    row::{Records, Row},
+    value::{Shape, number},
+};
+
+const SAMPLE_ROWS: usize = 200;
+const SAMPLE_BYTES: usize = 1 << 20;
+const MAX_PREAMBLE: u32 = 100_000;
+
+#[derive(Debug, Clone, Default)]
+pub struct Layout {
+    /// The records before the header, or before the first row if there is none.
+    pub skip: u32,
+    pub first_skipped: Option<String>,
+    pub header: Option<Vec<String>>,
+    /// The header is a comment, `# x y`, and its mark was taken off.
+    pub is_header_a_comment: bool,
+    /// The header is one short, because the first column holds row names.
+    pub has_row_names: bool,
+    /// The cells of the header, or of the first row.
+    pub width: usize,
+}
+
+/// A record that is not blank, with its place among all records.
+struct Placed {
+    index: u32,
+    row: Row,
+}
+
+impl Layout {
+    pub fn find(records: &mut dyn Records, correction: &Reading, has_sep_line: bool) -> Result<Self> {
+        let from = correction.skip.unwrap_or(has_sep_line.into());
+        let (mut layout, sample) = (Self::default(), sample(records, from, correction.skip.is_none())?);
+        if sample.is_empty() {
+            return Err(Error::invalid(match correction.skip {
+                Some(skip @ 1..) => format!("it has no data after the {skip} lines to skip. Skip fewer"),
+                _ => "it is empty: it has no data".to_owned(),
+            }));
+        }
+        let rows: Vec<&Row> = sample.iter().map(|placed| &placed.row).collect();
+        let start = if correction.skip.is_some() { 0 } else { start(&sample, &rows) };
+        let (first, body) = (rows[start], &rows[start + 1..]);
+        layout.skip = sample[start].index;
+        layout.first_skipped = (start > 0).then(|| rows[0].filled().collect::<Vec<_>>().join(" "));
+        layout.width = first.len();
+        if !correction.has_header.unwrap_or_else(|| first.starts_with_hash() || is_header(first, body)) {
+            return Ok(layout);
+        }
+        let mut names = uncommented(first, body.first().map_or(0, |row| row.len()));
+        layout.is_header_a_comment = names.first().is_some_and(|name| name != first.get(0));
+        let one_more = body.iter().filter(|row| !row.starts_with_hash()).all(|row| row.len() == names.len() + 1);
+        layout.has_row_names = one_more && body.iter().any(|row| row.span() > names.len()) && are_distinct(body);
+        if layout.has_row_names {
+            names.insert(0, String::new());
+        }
+        Ok(Self { width: names.len(), header: Some(names), ..layout })
+    }
+}
+
+fn sample(records: &mut dyn Records, from: u32, skips_comments: bool) -> Result<Vec<Placed>> {
+    let (mut sample, mut row, mut bytes) = (Vec::<Placed>::new(), Row::default(), 0);
+    for index in 0..from.saturating_add(MAX_PREAMBLE) {
+        if sample.len() >= SAMPLE_ROWS || (bytes > SAMPLE_BYTES && sample.len() > 4) {
+            break;
+        }
+        match records.next(&mut row) {
+            Ok(true) if index < from || row.is_blank() => continue,
+            Ok(true) => bytes += row.text.len() + row.len(),
+            Err(error) if sample.is_empty() => return Err(error),
+            // The scan meets the same fault, and knows what to do about it.
+            _ => break,
+        }
+        // Of a long run of leading comments, only the first and the last matter.
+        if skips_comments && sample.len() > 50 && row.starts_with_hash() && sample.iter().all(is_comment) {
+            sample.pop();
+        }
+        sample.push(Placed { index, row: row.clone() });
+    }
+    Ok(sample)
+}
+
+fn is_comment(placed: &Placed) -> bool {
+    placed.row.starts_with_hash()
+}
+
+/// The index in the sample of the table's first row.
+fn start(sample: &[Placed], rows: &[&Row]) -> usize {
+    let comments = sample.iter().take_while(|placed| is_comment(placed)).count();
+    let Some(first) = rows.get(comments) else { return rows.len() - 1 };
+    if let Some(last) = comments.checked_sub(1) {
+        let names = uncommented(rows[last], first.len());
+        let is_full = names.len() == first.len() && rows[last].span() >= first.span() && first.span() > 1;
+        // `#CHROM` and `#` are names even above rows of text.
+        let is_name = !rows[last].get(0).starts_with("##") && !rows[last].get(0).contains([' ', ':', '=']);
+        let is_above_values = count_values(first) > 0 && !is_header(first, &rows[comments + 1..]);
+        let is_above_text = is_name && rows[last].len() == first.len() && !names_values(first, &rows[comments + 1..]);
+        if is_full && (is_above_values || is_above_text) && names.iter().all(|name| !name.ends_with([':', '='])) {
+            return last;
+        }
+    }
+    comments + below_titles(&sample[comments..], &rows[comments..])
+}
+
+fn below_titles(sample: &[Placed], rows: &[&Row]) -> usize {
+    let mut spans: Vec<usize> = rows[rows.len() / 2..].iter().map(|row| row.span()).collect();
+    spans.sort_unstable();
+    let usual = spans[spans.len() * 3 / 4];
+    let count = |row: &Row| row.filled().count();
+    let is_after_gap = |at: usize| sample[at].index > sample[at - 1].index + 1;
+    let heads_table = |at: usize| {
+        let (row, above, below) = (rows[at], &rows[..at], &rows[at + 1..]);
+        let margin = row.cells().take_while(|cell| cell.is_empty()).count();
+        let is_wide = row.span() + 1 >= usual && count(row) > 1;
+        let is_named = names_values(row, below) && is_header(row, below);
+        let is_title = |title: &&Row| {
+            let is_far_shorter = count(title) == 1 && title.span() <= margin + 1 || count(title) * 2 < count(row);
+            let is_setting = is_after_gap(at) && (count(title) < count(row) || title.get(0).ends_with([':', '=']));
+            let is_shorter = title.span() < row.span() || count(title) + 1 < count(row) || is_setting;
+            title.starts_with_hash() || (is_far_shorter && count(title) <= 2) || (is_named && is_shorter)
+        };
+        // One name above rows of two cells is R's header for a single column with row names.
+        let is_r = at == 1 && above[0].len() == 1 && row.len() == 2 && !is_after_gap(at) && !is_header(row, below);
+        is_wide && !is_r && above.iter().all(is_title) && (is_named || is_after_gap(at) || count(above[at - 1]) == 1)
+    };
+    let is_whole = |row: &Row| row.span() >= usual && count(row) * 2 > usual && usual > 2;
+    if is_whole(rows[0]) && names_values(rows[0], &rows[1..]) {
+        return 0;
+    }
+    let candidates = || (1..rows.len()).filter(|at| heads_table(*at));
+    let named = candidates().find(|at| names_values(rows[*at], &rows[at + 1..]));
+    let lone = || (usual == 1 && rows.len() > 2 && is_after_gap(1) && !is_after_gap(2)).then_some(1);
+    let lone = || lone().filter(|_| names_values(rows[1], &rows[2..]));
+    named.or_else(|| candidates().next()).or_else(lone).unwrap_or(0)
+}
+
+/// The names in a header, without the `#` that NumPy and others put before them.
+fn uncommented(header: &Row, width: usize) -> Vec<String> {
+    let mut names: Vec<String> = header.cells().map(str::to_owned).collect();
+    if names[0] == "#" && names.len() == width + 1 {
+        names.remove(0);
+    } else if let Some(name) = names[0].strip_prefix("# ").filter(|name| !name.starts_with("of ")) {
+        names[0] = name.to_owned();
+    }
+    names
+}
+
+fn count_values(row: &Row) -> usize {
+    row.cells().filter(|cell| Shape::of(cell).is_value()).count()
+}
+
+/// Whether some word in `row` stands above a column of numbers or dates.
+fn names_values(row: &Row, below: &[&Row]) -> bool {
+    let shift = usize::from(below.first().is_some_and(|next| next.span() == row.len() + 1));
+    (0..row.len()).filter(|column| Shape::of(row.get(*column)) == Shape::Text).any(|column| {
+        let shapes = || below.iter().take(20).map(|row| Shape::of(row.get(column + shift)));
+        let values = shapes().filter(|shape| shape.is_value()).count();
+        values > 2 * shapes().filter(|shape| *shape == Shape::Text).count()
+    })
+}
+
+fn is_header(row: &Row, below: &[&Row]) -> bool {
+    let is_corner_empty = row.get(0).is_empty() && below.iter().all(|row| !row.get(0).is_empty());
+    count_values(row) == 0 || names_values(row, below) || is_corner_empty || is_scale(row, below)
+}
+
+/// Years, doses or times as names: rising whole numbers that are unlike the values below them.
+fn is_scale(row: &Row, below: &[&Row]) -> bool {
+    let columns: Vec<usize> = (0..row.len()).filter(|column| Shape::of(row.get(*column)).is_value()).collect();
+    let all = |row: &Row, shape| columns.iter().all(|column| Shape::of(row.get(*column)) == shape);
+    let rises = |row: &Row| columns.windows(2).all(|pair| number(row.get(pair[0])) < number(row.get(pair[1])));
+    let is_year = |cell: &str| number(cell).is_some_and(|year| (1800.0..2200.0).contains(&year));
+    let are_years = |row: &Row| columns.iter().all(|column| is_year(row.get(*column)));
+    let is_alike = |other: &&Row| all(other, Shape::Integer) && are_years(other) == are_years(row);
+    let are_dates = all(row, Shape::Date) && !below.iter().any(|other| all(other, Shape::Date));
+    let are_steps = columns.len() > 1 && all(row, Shape::Integer) && rises(row) && !below.iter().any(is_alike);
+    !below.is_empty() && (are_dates || are_steps)
+}
+
+fn are_distinct(rows: &[&Row]) -> bool {
+    let mut names = std::collections::HashSet::new();
+    rows.iter().all(|row| names.insert(row.get(0)))
+}

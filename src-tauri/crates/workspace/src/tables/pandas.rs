@@ -1,0 +1,215 @@
+//! Writes the pandas call that reads a file as the viewer does.
+
+use assay_protocol::ColumnType;
+use encoding_rs::UTF_8;
+use serde_json::json;
+
+use super::{
+    body::LISTED_SKIPS,
+    delimited::{Dialect, Separator},
+    scan::Scan,
+    source::{Format, Text},
+    tally::Tally,
+    value::Shape,
+};
+
+const MISSING: &str = r##"["", "NA", "NaN", "nan", "#N/A"]"##;
+
+pub fn call(scan: &Scan, path: &str) -> String {
+    let mut call = Call { scan, arguments: vec![quoted(path)], after: String::new() };
+    let function = match &scan.source.format {
+        Format::Parquet { .. } => "read_parquet",
+        Format::JsonLines(text) => {
+            call.add("lines", "True");
+            call.text(*text, path);
+            // Left to itself, pandas turns "007" into 7, and numbers in a column such as `created_at` into dates.
+            call.add("dtype", "False");
+            call.add("convert_dates", "False");
+            "read_json"
+        }
+        Format::Sheet(sheet) => {
+            call.add("sheet_name", quoted(&sheet.name));
+            call.rows(false);
+            if sheet.margin > 0 {
+                call.add("usecols", format!("range({}, {})", sheet.margin, sheet.margin + scan.columns.len()));
+            }
+            call.types();
+            "read_excel"
+        }
+        Format::Delimited(text, dialect) => {
+            call.dialect(*dialect);
+            call.text(*text, path);
+            call.rows(scan.found.long.count > 0 || scan.source.layout.is_header_a_comment);
+            call.width();
+            call.types();
+            call.dates();
+            "read_csv"
+        }
+    };
+    format!("pd.{function}({}){}", call.arguments.join(", "), call.after)
+}
+
+/// A JSON string is a Python string too.
+fn quoted(text: &str) -> String {
+    json!(text).to_string()
+}
+
+fn listed(items: impl Iterator<Item = String>) -> String {
+    items.collect::<Vec<_>>().join(", ")
+}
+
+struct Call<'a> {
+    scan: &'a Scan,
+    arguments: Vec<String>,
+    after: String,
+}
+
+impl Call<'_> {
+    fn add(&mut self, name: &str, value: impl std::fmt::Display) {
+        self.arguments.push(format!("{name}={value}"));
+    }
+
+    fn dialect(&mut self, dialect: Dialect) {
+        match dialect.separator {
+            Separator::Char(',') => {}
+            Separator::Char(mark) => self.add("sep", quoted(&mark.to_string())),
+            Separator::Spaces => self.add("sep", r#"r"\s+""#),
+            Separator::Gaps => self.add("sep", r#"r"\s{2,}""#),
+        }
+        if dialect.separator == Separator::Gaps || matches!(dialect.separator, Separator::Char(c) if !c.is_ascii()) {
+            self.add("engine", quoted("python"));
+        } else if !dialect.has_quotes {
+            self.add("quoting", 3);
+        }
+        if dialect.has_escapes {
+            self.add("escapechar", quoted("\\"));
+        }
+        if dialect.is_padded {
+            self.add("skipinitialspace", "True");
+        }
+    }
+
+    fn text(&mut self, text: Text, path: &str) {
+        let name = match text.encoding.name() {
+            "UTF-8" if text.has_bom => "utf-8-sig",
+            "UTF-16LE" | "UTF-16BE" if text.has_bom => "utf-16",
+            "Shift_JIS" => "cp932",
+            "GBK" => "gb18030",
+            "EUC-KR" => "cp949",
+            "Big5" => "big5hkscs",
+            "windows-874" => "cp874",
+            "x-mac-cyrillic" => "mac_cyrillic",
+            "ISO-8859-8-I" => "iso-8859-8",
+            other => other,
+        };
+        if text.encoding != UTF_8 || text.has_bom {
+            self.add("encoding", quoted(&name.to_lowercase()));
+        }
+        if !self.scan.found.undecoded.is_empty() {
+            self.add("encoding_errors", quoted("replace"));
+        }
+        // pandas goes by the name.
+        let ends = |ends: &[&str]| ends.iter().any(|end| path.to_lowercase().ends_with(end));
+        if text.is_gzip && !ends(&[".gz"]) {
+            self.add("compression", quoted("gzip"));
+        } else if !text.is_gzip && ends(&[".gz", ".zip", ".bz2", ".xz", ".zst", ".tar"]) {
+            self.add("compression", "None");
+        }
+    }
+
+    /// With `gives_names`, the header line does not fit the rows, so it is skipped and spelled out.
+    fn rows(&mut self, gives_names: bool) {
+        let (layout, found) = (&self.scan.source.layout, &self.scan.found);
+        let above = u64::from(layout.skip) + u64::from(gives_names && layout.header.is_some());
+        let is_listed = found.skipped.count <= LISTED_SKIPS as u64 && found.is_whole;
+        if is_listed && found.skipped.count > 0 {
+            let above = (above > 0).then(|| format!("*range({above})"));
+            let all = listed(above.into_iter().chain(found.skipped.listed.iter().map(u64::to_string)));
+            self.add("skiprows", format!("[{all}]"));
+        } else if above > 0 {
+            self.add("skiprows", above);
+        }
+        if !is_listed && found.skipped.comments > 0 {
+            self.add("comment", quoted("#"));
+        }
+        if !is_listed && found.skipped.headers > 0 {
+            self.after += ".loc[lambda d: d.iloc[:, -1] != d.columns[-1]]";
+        }
+        if !is_listed && found.skipped.count > found.skipped.comments + found.skipped.headers {
+            self.after += ".dropna(how=\"all\")";
+        }
+        if !found.footer.is_empty() || found.fault.is_some() {
+            self.add("nrows", found.rows + if is_listed { 0 } else { found.skipped.count - found.skipped.comments });
+        }
+        if layout.header.is_none() {
+            self.add("header", "None");
+            self.add("names", format!("[f\"column_{{n + 1}}\" for n in range({})]", self.scan.columns.len()));
+        } else if gives_names {
+            self.add("header", "None");
+            self.add("names", format!("[{}]", listed((0..self.scan.columns.len()).map(|c| quoted(&self.name(c))))));
+        }
+    }
+
+    fn width(&mut self) {
+        let (scan, width) = (self.scan, self.scan.columns.len());
+        if scan.source.layout.has_row_names {
+            self.add("index_col", 0);
+        } else if scan.found.tallies.len() > width {
+            self.add("usecols", format!("range({width})"));
+            self.add("index_col", "False");
+        } else if width > 1 && scan.columns[0].name.is_empty() {
+            self.add("index_col", 0);
+        }
+    }
+
+    /// As pandas names it.
+    fn name(&self, column: usize) -> String {
+        let name = &self.scan.columns[column].name;
+        match self.scan.columns[..column].iter().filter(|earlier| earlier.name == *name).count() {
+            _ if name.is_empty() => format!("Unnamed: {column}"),
+            0 => name.clone(),
+            repeats => format!("{name}.{repeats}"),
+        }
+    }
+
+    fn names(&self, is_wanted: impl Fn(ColumnType, &Tally) -> bool) -> Vec<String> {
+        let columns = self.scan.columns.iter().zip(&self.scan.found.tallies).enumerate();
+        let wanted = columns.filter(|(_, (column, tally))| is_wanted(column.kind, tally));
+        let key = |at: usize| {
+            if at == 0 && self.scan.columns[0].name.is_empty() { "0".into() } else { quoted(&self.name(at)) }
+        };
+        wanted.map(|(at, _)| key(at)).collect()
+    }
+
+    fn types(&mut self) {
+        let is_comma = self.scan.decimal.is_comma;
+        if is_comma {
+            self.add("decimal", quoted(","));
+        }
+        let as_text = self.names(|kind, tally| match kind {
+            ColumnType::Integer => tally.count(&[Shape::LongInteger]) > 0,
+            ColumnType::Text => tally.numbers() + tally.count(&[Shape::Padded]) > 0,
+            _ => false,
+        });
+        if !as_text.is_empty() {
+            self.add("dtype", format!("{{{}}}", listed(as_text.iter().map(|name| format!("{name}: str")))));
+        }
+        let has_other_mark = |tally: &Tally| if is_comma { tally.has_points() } else { tally.has_commas() };
+        let converted = self.names(|kind, tally| kind == ColumnType::Number && has_other_mark(tally));
+        if !converted.is_empty() {
+            let convert = r#"lambda s: pd.to_numeric(str(s).replace(",", "."), errors="coerce")"#;
+            self.add("converters", format!("dict.fromkeys([{}], {convert})", converted.join(", ")));
+        }
+        if self.scan.found.tallies.iter().any(|tally| tally.has_none) {
+            self.add("keep_default_na", "False");
+            self.add("na_values", MISSING);
+        }
+    }
+
+    fn dates(&mut self) {
+        let dates = self.names(|kind, _| kind == ColumnType::Date);
+        if !dates.is_empty() {
+            self.add("parse_dates", format!("[{}]", dates.join(", ")));
+        }
+    }
+}

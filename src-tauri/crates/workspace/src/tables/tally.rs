@@ -1,0 +1,89 @@
+//! Counts what a column holds, and judges its type from that.
+
+use assay_protocol::ColumnType;
+
+use super::value::Shape::{self, *};
+
+#[derive(Debug, Clone, Default)]
+pub struct Tally {
+    counts: [u64; Shape::COUNT],
+    pub has_content: bool,
+    /// pandas takes the word for a missing value.
+    pub has_none: bool,
+    /// The first cell that is plain text, and its line.
+    pub first_text: Option<(String, u64)>,
+}
+
+impl Tally {
+    pub fn add(&mut self, cell: &str, line: u64) {
+        let shape = Shape::of(cell);
+        self.counts[shape as usize] += 1;
+        self.has_content = self.has_content || !cell.trim().is_empty();
+        if shape == Text {
+            self.has_none |= cell == "None";
+            self.first_text.get_or_insert_with(|| (cell.chars().take(40).collect(), line));
+        }
+    }
+
+    pub fn count(&self, shapes: &[Shape]) -> u64 {
+        shapes.iter().map(|shape| self.counts[*shape as usize]).sum()
+    }
+
+    pub fn numbers(&self) -> u64 {
+        self.count(&[Integer, LongInteger, Scientific, Point, Comma, PointOrGroup, CommaOrGroup])
+    }
+
+    pub fn present(&self) -> u64 {
+        self.counts.iter().sum::<u64>() - self.count(&[Missing])
+    }
+
+    pub fn has_points(&self) -> bool {
+        self.count(&[Point, PointOrGroup]) > 0
+    }
+
+    pub fn has_commas(&self) -> bool {
+        self.count(&[Comma, CommaOrGroup]) > 0
+    }
+
+    /// Whether every comma or point in it could as well group thousands.
+    pub fn is_ambiguous(&self) -> bool {
+        self.count(&[Point, Comma]) == 0 && self.count(&[PointOrGroup, CommaOrGroup]) > 0
+    }
+
+    pub fn kind(&self, decimal: Decimal) -> ColumnType {
+        let all = |shapes: &[Shape]| self.count(shapes) == self.present();
+        let has_other_mark = if decimal.is_comma { self.has_points() } else { self.has_commas() };
+        let is_doubtful = decimal.is_chosen || self.is_ambiguous() || (self.has_points() && self.has_commas());
+        if self.present() == 0 {
+            ColumnType::Text
+        } else if all(&[Integer, LongInteger]) {
+            ColumnType::Integer
+        } else if all(&[Date]) {
+            ColumnType::Date
+        } else if all(&[Boolean]) {
+            ColumnType::Boolean
+        } else if self.numbers() == self.present() && !(has_other_mark && is_doubtful) {
+            ColumnType::Number
+        } else {
+            ColumnType::Text
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Decimal {
+    pub is_comma: bool,
+    /// By the user.
+    pub is_chosen: bool,
+}
+
+impl Decimal {
+    /// Semicolons as separators speak for the comma, where the values leave it open.
+    pub fn of(tallies: &[Tally], chosen: Option<&str>, has_semicolons: bool) -> Self {
+        let numeric = || tallies.iter().filter(|tally| tally.numbers() * 2 > tally.present());
+        let with = |shape| numeric().filter(|tally| tally.count(&[shape]) > 0).count();
+        let is_open = with(Comma) + with(Point) == 0;
+        let guess = with(Comma) > with(Point) || (is_open && has_semicolons && with(CommaOrGroup) > 0);
+        Self { is_comma: chosen.map_or(guess, |mark| mark == ","), is_chosen: chosen.is_some() }
+    }
+}
