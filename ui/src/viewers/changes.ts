@@ -1,21 +1,11 @@
 // Tells a viewer when its file has changed.
 import { useEffect, useState } from "react";
 import { call } from "../api/backend";
-import type { AppEvent } from "../api/bindings";
+import { useWorkspace } from "../files/store";
 import { kindsOf } from "./kinds";
 
-const SETTLE_MS = 200;
+const SETTLE_MS = 100;
 const SAMPLE_BYTES = 1 << 17;
-/** A network drive tells no watcher of its changes, so whatever may have written a file counts too. */
-const MAY_WRITE = new Set<AppEvent["type"]>(["files_changed", "artifact_created", "notebook_cell_finished"]);
-
-const listeners = new Set<(sessionId: string | null) => void>();
-
-export const viewers = {
-  apply(event: AppEvent) {
-    if (MAY_WRITE.has(event.type)) for (const listener of listeners) listener(event.session_id);
-  },
-};
 
 /** Differs when the file does, and is null if that cannot be told cheaply. */
 async function markOf(session_id: string, path: string) {
@@ -44,14 +34,11 @@ export function useRevision(sessionId: string, path: string, follows: boolean): 
       const [before, now] = await Promise.all([mark, (mark = markOf(sessionId, path))]);
       if (now === null || now !== before) setRevision((revision) => revision + 1);
     }
-    const checkSoon = () => void (timer ??= window.setTimeout(check, SETTLE_MS));
-    const listener = (of: string | null) => of === sessionId && checkSoon();
-    listeners.add(listener);
-    addEventListener("focus", checkSoon);
+    // The listing is read again after every `files_changed` and every cell, and when the window gets the focus.
+    const unsubscribe = useWorkspace.subscribe(() => (timer ??= window.setTimeout(check, SETTLE_MS)));
     return () => {
       clearTimeout(timer);
-      listeners.delete(listener);
-      removeEventListener("focus", checkSoon);
+      unsubscribe();
     };
   }, [sessionId, path, follows]);
   return revision;

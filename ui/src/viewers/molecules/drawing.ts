@@ -6,10 +6,11 @@ import { strings } from "./strings";
 
 /** Laying out more would hold up the window. */
 const MOST_ATOMS = 300;
-const MOST_SMILES_CHARS = 2000;
+const SMILES_ATOM = /\[[^[\]]*\]|[BCNOPSFIbcnops*]/g;
 
 function read({ notation, text }: Entry) {
-  if (notation === "smiles" && text.length > MOST_SMILES_CHARS) throw new Error(strings.manyAtoms(MOST_ATOMS));
+  if (notation === "smiles" && (text.match(SMILES_ATOM)?.length ?? 0) > MOST_ATOMS)
+    throw new Error(strings.manyAtoms(MOST_ATOMS));
   if (notation === "molfile" && !/^M {2}END/m.test(text)) throw new Error(strings.noEnd);
   const molecule =
     notation === "smiles" ? Molecule.fromSmiles(text, { noCoordinates: true }) : Molecule.fromMolfile(text);
