@@ -54,9 +54,27 @@ class Desktop:
                     large.add(window)
         return large
 
-    def drag_files(self, paths: list[Path], x: int, y: int) -> None:
+    @contextmanager
+    def dragging(self, paths: list[Path], x: int, y: int) -> Iterator[None]:
+        """Holds files over a point during the block, and then drops them."""
         # GTK's bindings come with the system's Python, not with the tests' environment.
-        self.run("/usr/bin/python3", Path(__file__).with_name("drag_source.py"), x, y, *paths)
+        command = map(str, ["/usr/bin/python3", Path(__file__).with_name("drag_source.py"), x, y, *paths])
+        env = os.environ | self.variables
+        with subprocess.Popen(list(command), env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as source:
+            assert source.stdout and source.stdout.readline(), "the drag did not start"
+            yield
+        assert source.returncode == 0, "the window did not take the files"
+
+    @contextmanager
+    def copied(self, image: Path) -> Iterator[None]:
+        """Has an image on the clipboard during the block."""
+        command = ["/usr/bin/python3", str(Path(__file__).with_name("clipboard_owner.py")), str(image)]
+        with subprocess.Popen(command, env=os.environ | self.variables, stdout=subprocess.PIPE) as owner:
+            try:
+                assert owner.stdout and owner.stdout.readline(), "the image did not reach the clipboard"
+                yield
+            finally:
+                owner.terminate()
 
     def answer_dialog(self, dialog: str, path: Path | None) -> None:
         """Types a path into GTK's file chooser, or with `None` cancels it."""

@@ -1,4 +1,7 @@
-"""Drags files to a point on an X11 screen, as a file browser does: `drag_source.py X Y FILE...`."""
+"""Drags files to a point on an X11 screen, as a file browser does: `drag_source.py X Y FILE...`.
+
+It prints a line when they are there, and lets go when its input ends.
+"""
 
 import subprocess
 import sys
@@ -33,6 +36,8 @@ def drag(start: Point, end: Point, read: threading.Event) -> None:
             xdotool("mousemove", end[0] + nudge, end[1], "sleep", 0.2)
         if hovered:
             break
+    print("hovering", flush=True)
+    sys.stdin.read()
     xdotool("mouseup", 1)
 
 

@@ -13,11 +13,10 @@ Whatever looks for something waits for it, and fails with the page's text if it 
 
 from __future__ import annotations
 
-import base64
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -167,15 +166,21 @@ class Window:
                 self.driver.command("POST", "/frame/parent")
 
     def screenshot(self, path: str | Path) -> None:
-        """Saves the page as a PNG. Native menus and dialogs are not in it."""
+        """Saves the window as a PNG, from the screen: WebDriver's own capture hangs while a menu is open."""
         Path(path).parent.mkdir(parents=True, exist_ok=True)
-        Path(path).write_bytes(base64.b64decode(self.driver.command("GET", "/screenshot")))
+        area = "{WIDTH}x{HEIGHT}+{X}+{Y}".format(**self.desktop.box(self.desktop.window("Assay$")))
+        self.desktop.run("import", "-silent", "-window", "root", "-crop", area, "+repage", path)
 
     def drop(self, *paths: Path, at: tuple[int, int] | None = None) -> None:
         """Drags files or folders from another program onto a point in the window, by default its centre."""
+        with self.dragging(*paths, at=at):
+            pass
+
+    def dragging(self, *paths: Path, at: tuple[int, int] | None = None) -> AbstractContextManager[None]:
+        """Like `drop`, but they hover until the block ends."""
         box = self.desktop.box(self.desktop.window("Assay$"))
         x, y = at or (box["WIDTH"] // 2, box["HEIGHT"] // 2)
-        self.desktop.drag_files(list(paths), box["X"] + x, box["Y"] + y)
+        return self.desktop.dragging(list(paths), box["X"] + x, box["Y"] + y)
 
     @contextmanager
     def picking(self, path: Path | None) -> Iterator[None]:

@@ -2,8 +2,8 @@
 import { Channel, convertFileSrc, invoke } from "@tauri-apps/api/core";
 import { getCurrentWebview } from "@tauri-apps/api/webview";
 import { getCurrentWindow } from "@tauri-apps/api/window";
-import { open } from "@tauri-apps/plugin-dialog";
-import { openUrl } from "@tauri-apps/plugin-opener";
+import { open, save, type DialogFilter } from "@tauri-apps/plugin-dialog";
+import { openUrl, revealItemInDir } from "@tauri-apps/plugin-opener";
 import type { AppEvent, Commands, Theme } from "./bindings";
 
 /** Rejects with a `Refusal`. */
@@ -20,17 +20,30 @@ export function subscribe(onEvent: (event: AppEvent) => void): Promise<void> {
   return invoke("subscribe", { events: new Channel(onEvent) });
 }
 
-export async function watchDrops(onHover: (hovering: boolean) => void, onDrop: (paths: string[]) => void) {
+export type Drag =
+  { type: "enter" | "drop"; paths: string[]; x: number } | { type: "over"; x: number } | { type: "leave" };
+
+/** `x` is in the page's own pixels. */
+export async function watchDrags(onDrag: (drag: Drag) => void) {
+  // Tauri calls the position physical, but only Windows gives it so.
+  const readScale = async () => (navigator.userAgent.includes("Windows") ? 1 : getCurrentWindow().scaleFactor());
+  let scale = 1;
   await getCurrentWebview().onDragDropEvent(({ payload }) => {
-    if (payload.type === "over") return;
-    onHover(payload.type === "enter" && payload.paths.length > 0);
-    if (payload.type === "drop") onDrop(payload.paths);
+    if (payload.type === "enter") void readScale().then((now) => (scale = now));
+    onDrag(payload.type === "leave" ? payload : { ...payload, x: (payload.position.x * scale) / devicePixelRatio });
   });
 }
 
-export async function pickFiles(title: string): Promise<string[]> {
-  return (await open({ title, multiple: true })) ?? [];
+export const isFolder = (path: string): Promise<boolean> => invoke("is_folder", { path });
+
+export async function pickFiles(title: string, filters?: DialogFilter[]): Promise<string[]> {
+  return (await open({ title, multiple: true, filters })) ?? [];
 }
+
+export const pickDestination = (title: string, defaultPath: string, filter?: DialogFilter): Promise<string | null> =>
+  save({ title, defaultPath, filters: filter && [filter] });
+
+export const reveal = (path: string): Promise<void> => revealItemInDir(path);
 
 export const openInBrowser = (url: string): Promise<void> => openUrl(url);
 

@@ -5,7 +5,7 @@ import { Boundary } from "../design/Boundary";
 import { Callout } from "../design/Callout";
 import { IconButton } from "../design/IconButton";
 import { Logo } from "../design/Logo";
-import { DropZone } from "../files/DropZone";
+import { DropZone } from "../drops/DropZone";
 import { Files } from "../files/Files";
 import { Sidebar } from "../sessions/Sidebar";
 import { useOpenId } from "../sessions/store";

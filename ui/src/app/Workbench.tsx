@@ -5,6 +5,8 @@ import { Agents } from "../children/Agents";
 import { useChildren } from "../children/store";
 import { Boundary } from "../design/Boundary";
 import { IconButton } from "../design/IconButton";
+import { FilePanel } from "../files/FilePanel";
+import { useOpened } from "../files/opened";
 import { Notebook } from "../notebook/Notebook";
 import { useOpenId } from "../sessions/store";
 import { showTab, useTab, type Tab } from "../state/tabs";
@@ -18,6 +20,7 @@ const PANELS: Record<Tab, ComponentType | null> = {
   variables: Variables,
   timeline: Timeline,
   agents: Agents,
+  file: FilePanel,
 };
 
 export function Workbench() {
@@ -25,8 +28,11 @@ export function Workbench() {
   const tab = useTab();
   const delegated = useChildren(({ all }) => all.length > 0);
   const working = useChildren(({ all }) => all.filter((child) => child.turn.status === "running").length);
-  const tabs = (Object.keys(PANELS) as Tab[]).filter((one) => one !== "agents" || delegated || one === tab);
-  const [whole, setWhole] = useState(false);
+  const hasFile = useOpened(({ file }) => file !== null);
+  const idle: Partial<Record<Tab, boolean>> = { agents: !delegated, file: !hasFile };
+  const tabs = (Object.keys(PANELS) as Tab[]).filter((one) => !idle[one] || one === tab);
+  const [filling, setFilling] = useState<Partial<Record<Tab, boolean>>>({ file: true });
+  const whole = filling[tab] ?? false;
   const Panel = PANELS[tab];
   return (
     <div className="pane workbench" data-whole={Panel !== null && whole}>
@@ -44,7 +50,7 @@ export function Workbench() {
           <IconButton
             icon={whole ? Minimize2 : Maximize2}
             label={whole ? strings.share : strings.fill}
-            onClick={() => setWhole(!whole)}
+            onClick={() => setFilling({ ...filling, [tab]: !whole })}
           />
         )}
       </header>

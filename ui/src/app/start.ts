@@ -3,18 +3,23 @@ import { create } from "zustand";
 import { subscribe } from "../api/backend";
 import type { AppEvent } from "../api/bindings";
 import { messageOf } from "../api/refusal";
+import { artifacts } from "../artifacts/store";
 import { clocks } from "../cells/clocks";
 import { applyCellEvent, forgetFinishedRuns } from "../cells/store";
 import { children } from "../children/store";
 import { steering } from "../conversation/steering";
 import { conversation } from "../conversation/store";
+import { acceptDrops } from "../drops/store";
 import { environments } from "../environments/store";
-import { acceptDrops, files } from "../files/store";
+import { arrivals } from "../files/arrivals";
+import { opened } from "../files/opened";
+import { files, followWorkspace } from "../files/store";
 import { interrupts } from "../kernel/interrupts";
 import { kernels } from "../kernel/store";
 import { stale } from "../notebook/stale";
 import { notebook } from "../notebook/store";
 import { projects } from "../projects/feature";
+import { protection } from "../protection/store";
 import { reach } from "../reach/store";
 import { loadRequests, requests } from "../requests/store";
 import { grants } from "../sandbox/store";
@@ -25,16 +30,18 @@ import { isOfChild, type Feature } from "../state/feature";
 import { attempt } from "../state/notices";
 import { timeline } from "../timeline/store";
 
-const FEATURES: Feature[] = [conversation, notebook, kernels, files, stale, requests, children, reach, projects];
+const WORKSPACE: Feature[] = [opened, files, arrivals, artifacts, protection];
+const FEATURES: Feature[] = [conversation, notebook, kernels, stale, requests, children, reach, projects, ...WORKSPACE];
 const LISTENERS = [...FEATURES, clocks, environments, grants, interrupts, steering, timeline];
 /** The others never hear of a child's turn, cells or kernels. */
-const CHILD_LISTENERS = [children, requests, files, clocks, environments, timeline];
+const CHILD_LISTENERS = [children, requests, clocks, environments, timeline, ...WORKSPACE];
 const LOADED_BEFORE = "loaded-before";
 
 export const useStart = create<{ ready: boolean; failure: string | null }>(() => ({ ready: false, failure: null }));
 
 export function start() {
   followTheme();
+  followWorkspace();
   useSessions.subscribe(({ openId }, before) => {
     if (openId === before.openId) return;
     forgetFinishedRuns();

@@ -2,7 +2,7 @@
 export const strings = {
   failed: "Assay could not start",
   dismiss: "Dismiss",
-  tabs: { notebook: "Notebook", variables: "Variables", timeline: "Timeline", agents: "Agents" },
+  tabs: { notebook: "Notebook", variables: "Variables", timeline: "Timeline", agents: "Agents", file: "File" },
   fill: "Fill the pane",
   share: "Show the notebook below",
   resize: "Resize the conversation and the notebook",

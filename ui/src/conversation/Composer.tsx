@@ -3,8 +3,10 @@ import { ArrowUp, ListChecks, Paperclip, Square } from "lucide-react";
 import { useEffect, useLayoutEffect, useRef } from "react";
 import { IconButton } from "../design/IconButton";
 import { isComposing } from "../design/keys";
+import { browseForFiles } from "../drops/store";
 import { AddedFiles } from "../files/AddedFiles";
-import { browseForFiles, forgetAdded } from "../files/store";
+import { forgetAdded } from "../files/arrivals";
+import { pasteImages } from "../files/paste";
 import { FileOffers } from "../mentions/FileOffers";
 import { useMentions } from "../mentions/useMentions";
 import { setDraft, useDraft } from "../sessions/drafts";
@@ -70,6 +72,7 @@ export function Composer({ onSend }: { onSend: () => void }) {
         {...mentions.fieldProps}
         value={text}
         onChange={(event) => setDraft(openId, "question", event.target.value)}
+        onPaste={(event) => attempt(pasteImages(event.clipboardData))}
         onKeyDown={(event) => {
           if (isComposing(event.nativeEvent)) return;
           if (mentions.takesKey(event)) return event.preventDefault();

@@ -2,6 +2,8 @@
 import { useRef } from "react";
 import { Boundary } from "../design/Boundary";
 import { Feed, type FeedHandle } from "../design/Feed";
+import { ExportMenu } from "../exchange/ExportMenu";
+import { ExportOutcome } from "../exchange/ExportOutcome";
 import { PlanUnderway } from "../plans/PlanUnderway";
 import { Destination } from "../reach/Destination";
 import { Permissions } from "../requests/Permissions";
@@ -24,7 +26,10 @@ export function Conversation() {
     <section className="pane conversation" aria-label={strings.pane}>
       <header className="pane-header">
         <h1 className="truncate">{session ? titleOf(session) : strings.pane}</h1>
+        <span className="spacer" />
+        {session && <ExportMenu session={session} />}
       </header>
+      <ExportOutcome />
       {exchanges.length === 0 ? (
         <div className="pane-empty">{(loaded || openId === null) && <Welcome />}</div>
       ) : (

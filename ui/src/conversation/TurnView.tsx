@@ -2,6 +2,7 @@
 import { RotateCcw } from "lucide-react";
 import { memo, useDeferredValue } from "react";
 import type { Exchange, Turn } from "../api/bindings";
+import { TurnCards } from "../artifacts/Cards";
 import { useChildrenOfTurn } from "../children/store";
 import { Tree } from "../children/Tree";
 import { Callout } from "../design/Callout";
@@ -33,6 +34,7 @@ export const TurnView = memo(function TurnView({ exchange, last }: { exchange: E
         }
         return <PartView key={part.key} part={part} exchange={exchange} last={last} />;
       })}
+      <TurnCards exchange={exchange} />
       {turn.status === "running" ? <Progress turn={turn} /> : <Ending turn={turn} question={question} last={last} />}
     </article>
   );

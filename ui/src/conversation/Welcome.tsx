@@ -1,7 +1,8 @@
 // What the conversation shows before its first question.
 import { CornerDownRight, FileUp, FlaskConical, Plug, type LucideIcon } from "lucide-react";
 import { Logo } from "../design/Logo";
-import { browseForFiles, useHasFiles } from "../files/store";
+import { browseForFiles } from "../drops/store";
+import { useHasFiles } from "../files/store";
 import { setDraft } from "../sessions/drafts";
 import { openExample, useOpenId } from "../sessions/store";
 import { showSettings, useHasModel } from "../settings/store";

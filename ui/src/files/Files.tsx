@@ -1,78 +1,48 @@
-// The workspace as a tree.
-import { Folder, FolderOpen, Plus } from "lucide-react";
-import type { FileEntry } from "../api/bindings";
+// The workspace in the sidebar.
+import { ArchiveRestore, Ellipsis, FilePlus, FolderSearch, Plus } from "lucide-react";
+import { useState } from "react";
+import { GoneFiles } from "../artifacts/GoneFiles";
 import { IconButton } from "../design/IconButton";
-import { formatBytes } from "../design/quantities";
+import { Menu, MenuItem } from "../design/Menu";
+import { browseForFiles } from "../drops/store";
+import { ProtectionState } from "../protection/ProtectionState";
 import { useOpenSession } from "../sessions/store";
 import { attempt } from "../state/notices";
-import { FileIcon } from "./FileIcon";
+import { createFile, revealFile } from "./actions";
 import "./files.css";
-import { browseForFiles, closeFolder, readFolder, TOP, useWorkspace } from "./store";
+import { Listing } from "./Listing";
+import { NameField } from "./NameField";
+import { systemName, TOP } from "./paths";
 import { strings } from "./strings";
 
 export function Files() {
+  const session = useOpenSession();
+  const [doing, setDoing] = useState<"create" | "recover" | null>(null);
+  if (!session) return null;
+  const id = session.session_id;
+
+  function create(name: string | null) {
+    setDoing(null);
+    if (name !== null) attempt(createFile(id, name));
+  }
+
   return (
     <section className="files" aria-label={strings.title}>
       <header>
-        <h2 className="eyebrow" title={useOpenSession()?.workspace}>
-          {strings.title}
+        <h2 className="eyebrow truncate spacer" title={session.workspace}>
+          {session.in_place ? strings.inPlace(systemName(session.workspace)) : strings.title}
         </h2>
         <IconButton icon={Plus} label={strings.add} onClick={() => attempt(browseForFiles())} />
+        <Menu label={strings.workspaceActions} className="icon-button" trigger={<Ellipsis />}>
+          <MenuItem icon={FilePlus} label={strings.create} onSelect={() => setDoing("create")} />
+          <MenuItem icon={ArchiveRestore} label={strings.recover} onSelect={() => setDoing("recover")} />
+          <MenuItem icon={FolderSearch} label={strings.reveal} onSelect={() => attempt(revealFile(session, TOP))} />
+        </Menu>
       </header>
-      <Listing path={TOP} />
+      {doing === "create" && <NameField name={strings.newName} onDone={create} />}
+      {doing === "recover" && <GoneFiles sessionId={id} onClose={() => setDoing(null)} />}
+      <Listing session={session} path={TOP} />
+      <ProtectionState session={session} />
     </section>
   );
 }
-
-/** Shows nothing for a folder that is closed. */
-function Listing({ path }: { path: string }) {
-  const folder = useFolder(path);
-  if (!folder) return null;
-  if (folder.items.length === 0) return <p className="hint">{path === TOP ? strings.none : strings.emptyFolder}</p>;
-  return (
-    <ul>
-      {folder.items.map((file) => (
-        <Row key={file.path} file={file} />
-      ))}
-      {folder.next !== null && (
-        <li>
-          <button className="link-button" onClick={() => attempt(readFolder(path, folder.next))}>
-            {strings.more}
-          </button>
-        </li>
-      )}
-    </ul>
-  );
-}
-
-function Row({ file: { path, is_dir, size } }: { file: FileEntry }) {
-  const open = useFolder(path) !== undefined;
-  const name = <span className="truncate">{path.slice(path.lastIndexOf("/") + 1)}</span>;
-  if (!is_dir) {
-    return (
-      <li className="file" title={path}>
-        <FileIcon path={path} />
-        {name}
-        <small>{formatBytes(size)}</small>
-      </li>
-    );
-  }
-  return (
-    <li>
-      <button
-        className="file"
-        title={path}
-        aria-expanded={open}
-        onClick={() => (open ? closeFolder(path) : attempt(readFolder(path)))}
-      >
-        {open ? <FolderOpen /> : <Folder />}
-        {name}
-      </button>
-      <Listing path={path} />
-    </li>
-  );
-}
-
-// A file may well be named `constructor`.
-const useFolder = (path: string) =>
-  useWorkspace(({ folders }) => (Object.hasOwn(folders, path) ? folders[path] : undefined));

@@ -1,93 +1,106 @@
-// The workspace's folders that are in view, and how files get there.
-import { create } from "zustand";
-import { call, pickFiles, watchDrops } from "../api/backend";
+// The workspace's folders that are in view, kept as they are on the disk.
+import { call } from "../api/backend";
 import type { AppEvent, FileEntry } from "../api/bindings";
-import { ensureSession, useSessions } from "../sessions/store";
-import { without } from "../state/collections";
+import { useSessions } from "../sessions/store";
 import type { Feature } from "../state/feature";
-import { attempt } from "../state/notices";
 import { sessionView } from "../state/sessionView";
-import { strings } from "./strings";
+import { useOpened } from "./opened";
+import { folderOf, isWithin, TOP } from "./paths";
 
-export const TOP = "";
 const FILES_AT_ONCE = 200;
-const REFRESH_MS = 150;
-const MAY_WRITE = new Set<AppEvent["type"]>(["notebook_cell_finished", "step", "turn_finished", "session_changed"]);
+/** As many as one page can hold, so that a folder is read again in one call. */
+export const MOST_FILES = 1000;
+const REFRESH_MS = 250;
+/** A network drive tells no watcher of its changes. */
+const MAY_WRITE = new Set<AppEvent["type"]>(["notebook_cell_finished", "turn_finished", "session_changed"]);
 
 interface Folder {
   items: FileEntry[];
-  next: string | null;
+  hasMore: boolean;
 }
 
-interface Workspace {
-  /** The open ones, by path. */
-  folders: Record<string, Folder>;
-  /** Since the last question. */
-  added: string[];
-}
-
-const view = sessionView<Workspace>({ folders: {}, added: [] }, (workspace) => workspace);
+/** The open folders, by path. */
+const view = sessionView({ folders: new Map<string, Folder>() }, (workspace) => workspace);
 export const useWorkspace = view.store;
-export const useArrivals = create(() => ({ hovering: false, copying: 0 }));
 
-export const useHasFiles = () => useWorkspace(({ folders }) => Boolean(folders[TOP]?.items.length));
-export const forgetAdded = () => useWorkspace.setState({ added: [] });
+export const useFolder = (path: string) => useWorkspace(({ folders }) => folders.get(path));
+export const useHasFiles = () => useWorkspace(({ folders }) => Boolean(folders.get(TOP)?.items.length));
+
 export const closeFolder = (path: string) =>
-  useWorkspace.setState(({ folders }) => ({ folders: without(folders, path) }));
+  useWorkspace.setState(({ folders }) => ({ folders: new Map([...folders].filter(([one]) => !isWithin(one, path))) }));
 
-export const readFolder = (path: string, cursor: string | null = null) =>
-  view.load(
-    (session_id) => call("list_files", { session_id, path: path || null, cursor, limit: FILES_AT_ONCE }),
-    (workspace, { items, next }) => {
-      const earlier = cursor === null ? [] : (workspace.folders[path]?.items ?? []);
-      return { ...workspace, folders: { ...workspace.folders, [path]: { items: [...earlier, ...items], next } } };
-    },
+const shownIn = (path: string) => useWorkspace.getState().folders.get(path)?.items.length ?? 0;
+
+function read(path: string, count: number, mayOpen: boolean) {
+  const limit = Math.min(Math.max(count, FILES_AT_ONCE), MOST_FILES);
+  return view.load(
+    (session_id) => call("list_files", { session_id, path: path || null, limit }),
+    ({ folders }, { items, next }) => ({
+      folders: mayOpen || folders.has(path) ? new Map(folders).set(path, { items, hasMore: next !== null }) : folders,
+    }),
   );
+}
 
-let timer: number | undefined;
+/** Opens a folder, or shows more of an open one. */
+export const readFolder = (path: string) => read(path, shownIn(path) + FILES_AT_ONCE, true);
 
-function refreshSoon() {
-  timer ??= window.setTimeout(() => {
-    timer = undefined;
-    // A cell may have deleted a folder that is open.
-    for (const path of new Set([TOP, ...Object.keys(useWorkspace.getState().folders)])) {
-      readFolder(path).catch(() => closeFolder(path));
-    }
-  }, REFRESH_MS);
+const changed = new Set<string>();
+let isRefreshing = false;
+
+/** One round at a time, so that a huge folder which keeps changing does not pile up calls. */
+async function refresh() {
+  isRefreshing = true;
+  while (changed.size > 0) {
+    await new Promise((resume) => setTimeout(resume, REFRESH_MS));
+    const due = [...changed].filter((path) => path === TOP || useWorkspace.getState().folders.has(path));
+    changed.clear();
+    // The viewer follows this store, even for a file in a folder that is closed.
+    if (due.length === 0) due.push(TOP);
+    // A folder that is open may have been deleted.
+    await Promise.all(due.map((path) => read(path, shownIn(path), path === TOP).catch(() => closeFolder(path))));
+  }
+  isRefreshing = false;
+}
+
+export function refreshSoon(folders: Iterable<string> = [TOP, ...useWorkspace.getState().folders.keys()]) {
+  for (const path of folders) changed.add(path);
+  if (!isRefreshing) void refresh();
+}
+
+let watched = { session_id: null as string | null, folders: [] as string[] };
+let watching: Promise<unknown> = Promise.resolve();
+
+/** In turn, since calls can overtake each other. Without a watch, the pane still follows cells and the focus. */
+function tell(session_id: string, folders: string[]) {
+  watching = watching.then(() => call("watch_files", { session_id, folders })).catch(() => undefined);
+}
+
+function watch() {
+  const session_id = useSessions.getState().openId;
+  const { file } = useOpened.getState();
+  const open = useWorkspace.getState().folders.keys();
+  const folders = [...new Set([TOP, ...open, file ? folderOf(file.path) : TOP])].sort();
+  if (JSON.stringify({ session_id, folders }) === JSON.stringify(watched)) return;
+  if (watched.session_id !== null && watched.session_id !== session_id) tell(watched.session_id, []);
+  if (session_id !== null) tell(session_id, folders);
+  watched = { session_id, folders };
+}
+
+export function followWorkspace() {
+  useWorkspace.subscribe(watch);
+  useOpened.subscribe(watch);
+  addEventListener("focus", () => refreshSoon());
 }
 
 export const files: Feature = {
   open(sessionId) {
     view.show(sessionId);
+    watch();
     return readFolder(TOP);
   },
   apply(event) {
-    if (MAY_WRITE.has(event.type) && event.session_id === useSessions.getState().openId) refreshSoon();
+    if (event.session_id !== useSessions.getState().openId) return;
+    if (event.type === "files_changed") refreshSoon(event.folders);
+    else if (MAY_WRITE.has(event.type)) refreshSoon();
   },
 };
-
-async function addFiles(paths: string[]) {
-  if (paths.length === 0) return;
-  useArrivals.setState(({ copying }) => ({ copying: copying + 1 }));
-  try {
-    await ensureSession();
-    await view.load(
-      (session_id) => call("add_files", { session_id, paths }),
-      (workspace, { files }) => ({ ...workspace, added: [...workspace.added, ...files] }),
-    );
-  } finally {
-    useArrivals.setState(({ copying }) => ({ copying: copying - 1 }));
-    refreshSoon();
-  }
-}
-
-export const browseForFiles = async () => addFiles(await pickFiles(strings.dialog));
-
-export function acceptDrops() {
-  // Other programs change the workspace too, while the window is behind them.
-  addEventListener("focus", refreshSoon);
-  return watchDrops(
-    (hovering) => useArrivals.setState({ hovering }),
-    (paths) => attempt(addFiles(paths)),
-  );
-}

@@ -38,9 +38,15 @@ export function offersFor(typed: string, entries: FileEntry[]): FileEntry[] {
   return sorted.slice(0, MOST_OFFERS).map(({ entry }) => entry);
 }
 
+const quoteFor = (path: string) => (/[\s@]/.test(path) ? '"' : "");
+
+/** Names a file at the end of the text. */
+export const withMention = (text: string, path: string) =>
+  `${text}${/\S$/.test(text) ? " " : ""}@${quoteFor(path)}${path}${quoteFor(path)} `;
+
 /** A folder stays open, so that what it holds is offered next. */
 export function written(text: string, { start, end }: Mention, { path, is_dir }: FileEntry) {
-  const quote = /[\s@]/.test(path) ? '"' : "";
+  const quote = quoteFor(path);
   const before = `${text.slice(0, start)}@${quote}${path}${is_dir ? "/" : `${quote} `}`;
   return { text: before + (is_dir ? text.slice(end) : text.slice(end).replace(/^ /, "")), caret: before.length };
 }

@@ -2,6 +2,7 @@
 import { Play } from "lucide-react";
 import { memo, useEffect, useRef, type KeyboardEvent, type MouseEvent } from "react";
 import type { Entry } from "../api/bindings";
+import { CellCards } from "../artifacts/Cards";
 import { CellNotes } from "../cells/CellNotes";
 import { CellState } from "../cells/CellState";
 import { useCell } from "../cells/store";
@@ -119,6 +120,7 @@ export const EntryView = memo(function EntryView({ sessionId, entry, first, last
             </div>
           )}
           <Outputs cell={cell} />
+          <CellCards cellId={cell.cell_id} />
           <CellNotes cell={cell} again={{ sessionId, onRun: () => finish(entry, false) }} />
         </>
       )}

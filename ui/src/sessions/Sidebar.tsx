@@ -4,6 +4,7 @@ import { Fragment, useState, type ReactNode } from "react";
 import type { Session } from "../api/bindings";
 import { IconButton } from "../design/IconButton";
 import { Logo } from "../design/Logo";
+import { OpenMenu } from "../exchange/OpenMenu";
 import { useProjects } from "../projects/store";
 import { showSettings } from "../settings/store";
 import { attempt } from "../state/notices";
@@ -40,6 +41,7 @@ export function Sidebar({ children }: { children: ReactNode }) {
           <Plus />
           {strings.create}
         </button>
+        <OpenMenu />
         <IconButton icon={FolderPlus} label={strings.newProject} onClick={() => setNaming(true)} />
       </div>
       {naming && <NewProject onClose={() => setNaming(false)} />}

@@ -15,6 +15,7 @@ import { Environments } from "./Environments";
 import { General } from "./General";
 import { Models } from "./Models";
 import "./settings.css";
+import { Storage } from "./Storage";
 import { PAGES, PROJECT_PAGES, showSettings, useSettingsState, type SettingsPage } from "./store";
 import { strings } from "./strings";
 
@@ -24,11 +25,15 @@ const VIEWS: Record<SettingsPage, ComponentType<{ settings: Settings; project: P
   skills: Skills,
   mcp: McpServers,
   sandbox: SandboxSettings,
+  storage: Storage,
   general: General,
   project: ProjectPage,
   memory: Memories,
   privacy: Privacy,
 };
+
+/** The pages whose settings a variable can override. */
+const OVERRIDDEN: SettingsPage[] = ["models", "environments", "sandbox", "general"];
 
 export function SettingsDialog() {
   const { settings, page, projectId } = useSettingsState();
@@ -74,7 +79,7 @@ export function SettingsDialog() {
       <div key={ofProject ? `${page} ${project.project_id}` : page} className="settings-page">
         {settings.problem && <Callout tone="error">{settings.problem}</Callout>}
         <View settings={settings} project={project} />
-        {settings.overrides.length > 0 && !ofProject && page !== "skills" && page !== "mcp" && (
+        {settings.overrides.length > 0 && OVERRIDDEN.includes(page) && (
           <Callout tone="info">{strings.overrides(settings.overrides)}</Callout>
         )}
       </div>

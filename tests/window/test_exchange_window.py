@@ -1,0 +1,55 @@
+"""Notebooks, reports and packages, in and out of the window."""
+
+import json
+from pathlib import Path
+
+from harness.window import Key, Window
+
+
+def export(window: Window, label: str, path: Path) -> None:
+    window.button("Export").click()
+    with window.picking(path):
+        window.click(".menu-item", label)
+    window.find(".export-outcome", f"Saved {path.name}")
+
+
+def test_a_dropped_notebook_opens_as_a_session_and_does_not_run(window: Window, tmp_path: Path) -> None:
+    output = {"output_type": "stream", "name": "stdout", "text": "as it was saved"}
+    cell = {"cell_type": "code", "source": "print(6 * 7)", "metadata": {}, "execution_count": 1, "outputs": [output]}
+    notebook = tmp_path / "kinetics.ipynb"
+    notebook.write_text(json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": [cell]}))
+    window.find(".welcome")
+    with window.dragging(notebook):
+        window.find(".drop-target", "Open as a new session")
+    window.find(".session-row", "kinetics")
+    window.find(".entry .stream", "as it was saved")
+    window.find(".kernel.python", "Not started")
+
+
+def test_a_picked_notebook_opens_and_a_damaged_package_is_refused(window: Window, tmp_path: Path) -> None:
+    (tmp_path / "growth.Rmd").write_text("# Growth\n\n```{r}\nsummary(cars)\n```\n")
+    (tmp_path / "broken.assay").write_text("not a package")
+    window.button("Open").click()
+    with window.picking(tmp_path / "growth.Rmd"):
+        window.click(".menu-item", "Open a notebook")
+    window.find(".entry", "summary(cars)")
+    window.drop(tmp_path / "broken.assay")
+    window.find(".notices .callout", "broken.assay")
+    assert len(window.find_all(".session-row")) == 1
+
+
+def test_a_session_is_exported_in_each_form_and_its_package_opens(window: Window, tmp_path: Path) -> None:
+    window.find(".prompt .cm-content").fill("import pathlib; pathlib.Path('ki.txt').write_text('4.2'); print(617 * 2)")
+    window.keys(Key.SHIFT, Key.ENTER)
+    window.find(".entry[data-status=ok]")
+    for label, name in [("Report as HTML", "out.html"), ("Report as Markdown", "out.md"), ("Notebook", "out.ipynb")]:
+        export(window, label, tmp_path / name)
+        assert "1234" in (tmp_path / name).read_text()
+
+    export(window, "Session package", tmp_path / "out.assay")
+    with window.dragging(tmp_path / "out.assay"):
+        window.find(".drop-target", "Open this session package")
+    window.wait(lambda: len(window.find_all(".session-row")) == 2, "a second session")
+    window.gone(".export-outcome")
+    window.find(".entry .stream", "1234")
+    window.find(".files .file", "ki.txt")

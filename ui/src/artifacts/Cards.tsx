@@ -1,0 +1,93 @@
+// The files that a turn or a cell wrote, as cards.
+import { History } from "lucide-react";
+import { useMemo, useState } from "react";
+import type { Artifact, Exchange } from "../api/bindings";
+import { IconButton } from "../design/IconButton";
+import { formatBytes } from "../design/quantities";
+import { FileIcon } from "../files/FileIcon";
+import { openFile } from "../files/opened";
+import { nameOf } from "../files/paths";
+import { useOpenId } from "../sessions/store";
+import { Thumbnail } from "../viewers";
+import "./cards.css";
+import { isGone } from "./presence";
+import { useWritten } from "./store";
+import { strings } from "./strings";
+import { isResult, latest } from "./versions";
+
+const AT_FIRST = 6;
+const AT_ONCE = 48;
+
+export function TurnCards({ exchange: { turn, artifacts } }: { exchange: Exchange }) {
+  const since = useWritten(({ byTurn }) => byTurn.get(turn.turn_id));
+  const files = useMemo(() => latest([...artifacts.filter(isResult), ...(since ?? [])]), [artifacts, since]);
+  return <Cards files={files} />;
+}
+
+export function CellCards({ cellId }: { cellId: string }) {
+  const written = useWritten(({ byCell }) => byCell.get(cellId));
+  return <Cards files={useMemo(() => latest(written ?? []), [written])} />;
+}
+
+function Cards({ files }: { files: Artifact[] }) {
+  const sessionId = useOpenId();
+  const [shown, setShown] = useState(AT_FIRST);
+  if (files.length === 0 || sessionId === null) return null;
+  return (
+    <section className="artifact-cards" aria-label={strings.written}>
+      {files.slice(0, shown).map((artifact) => (
+        <Card key={`${artifact.version} ${artifact.path}`} sessionId={sessionId} artifact={artifact} />
+      ))}
+      {files.length > AT_FIRST && (
+        <footer>
+          {files.length > shown && (
+            <button className="link-button" onClick={() => setShown(shown + AT_ONCE)}>
+              {strings.more(files.length - shown)}
+            </button>
+          )}
+          {shown > AT_FIRST && (
+            <button className="link-button" onClick={() => setShown(AT_FIRST)}>
+              {strings.fewer}
+            </button>
+          )}
+        </footer>
+      )}
+    </section>
+  );
+}
+
+/** The file itself while it is still this version, so that it can be edited, and otherwise the copy. */
+async function show(sessionId: string, { path, version, is_kept }: Artifact) {
+  const isLatest = version >= (useWritten.getState().newest.get(path) ?? 0);
+  if (isLatest && !(await isGone(sessionId, path))) openFile(path);
+  else openFile(path, is_kept ? "content" : "history", version);
+}
+
+function Card({ sessionId, artifact }: { sessionId: string; artifact: Artifact }) {
+  const { path, version, size, is_kept } = artifact;
+  return (
+    <div className="artifact-card">
+      <button className="artifact-open" title={path} onClick={() => void show(sessionId, artifact)}>
+        <span className="artifact-picture">
+          {is_kept ? <Thumbnail sessionId={sessionId} path={path} version={version} /> : <FileIcon path={path} />}
+        </span>
+        <span className="artifact-words">
+          <strong className="truncate">{nameOf(path)}</strong>
+          <small>
+            {strings.short(version)} · {formatBytes(size)}
+            {!is_kept && (
+              <span className="tag interrupted" title={strings.noCopyText}>
+                {strings.noCopy}
+              </span>
+            )}
+          </small>
+        </span>
+      </button>
+      <IconButton
+        icon={History}
+        label={strings.historyOf(nameOf(path))}
+        onClick={() => openFile(path, "history", version)}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,23 @@
+// What becomes of files that are dropped or picked.
+
+export type Intent = "copy" | "in_place" | "notebook" | "package";
+
+export interface Load {
+  paths: string[];
+  /** Whether it is one folder and nothing else. */
+  isFolder: boolean;
+}
+
+export const NOTEBOOK_ENDINGS = ["ipynb", "Rmd", "rmd", "qmd"];
+export const PACKAGE_ENDING = "assay";
+
+const endingOf = (path: string) => /\.(\w+)$/.exec(path)?.[1]?.toLowerCase() ?? "";
+export const isPackage = (path: string) => endingOf(path) === PACKAGE_ENDING;
+const isNotebook = (path: string) => NOTEBOOK_ENDINGS.includes(endingOf(path));
+
+/** A notebook that comes together with other files is copied like them. */
+export function intentOf({ paths, isFolder }: Load, onSidebar: boolean): Intent {
+  if (isFolder) return onSidebar ? "in_place" : "copy";
+  if (paths.every(isPackage)) return "package";
+  return paths.every((path) => isNotebook(path) || isPackage(path)) ? "notebook" : "copy";
+}

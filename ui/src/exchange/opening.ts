@@ -1,0 +1,35 @@
+// Makes sessions of folders, notebooks and packages.
+import { create } from "zustand";
+import { call } from "../api/backend";
+import { isPackage } from "../drops/intent";
+import { systemName } from "../files/paths";
+import { enter, useSessions } from "../sessions/store";
+import { report } from "../state/notices";
+import { showTab } from "../state/tabs";
+
+/** How many files are being read in. */
+export const useOpening = create<number>(() => 0);
+
+/** What is opened from a private project stays private. */
+function openProject() {
+  const { sessions, openId } = useSessions.getState();
+  return sessions.find((session) => session.session_id === openId)?.project_id;
+}
+
+export async function openInPlace(workspace: string) {
+  const name = systemName(workspace) || null;
+  enter(await call("create_session", { workspace, name, project_id: openProject() }));
+}
+
+/** One that is refused does not hold up the others. */
+export async function openAsSessions(paths: string[]) {
+  const project_id = openProject();
+  useOpening.setState((count) => count + paths.length, true);
+  for (const path of paths) {
+    await call(isPackage(path) ? "import_session" : "import_notebook", { path, project_id }).then((session) => {
+      enter(session);
+      showTab("notebook");
+    }, report);
+    useOpening.setState((count) => count - 1, true);
+  }
+}

@@ -1,0 +1,26 @@
+// Words about opening and exporting sessions.
+export const strings = {
+  open: "Open",
+  folder: "Work in a folder…",
+  folderDetail: "In place, with no copy",
+  folderDialog: "Work in a folder",
+  notebook: "Open a notebook…",
+  notebookDetail: "Jupyter, R Markdown or Quarto",
+  notebooks: "Notebooks",
+  package: "Open a session package…",
+  packageDetail: "An .assay file",
+  packages: "Session packages",
+  opening: "Opening",
+  export: "Export",
+  formats: {
+    html: { label: "Report as HTML", detail: "One file that reads offline" },
+    markdown: { label: "Report as Markdown", detail: "To edit further" },
+    notebook: { label: "Notebook", detail: "Without replaced cells and failed tries" },
+    everything: { label: "Notebook with every try", detail: "All cells, as they ran" },
+    package: { label: "Session package", detail: "History and files, with no keys" },
+  },
+  exporting: (name: string) => `Writing ${name}`,
+  exported: (name: string) => `Saved ${name}`,
+  reveal: "Show in folder",
+  dismiss: "Dismiss",
+};

@@ -1,0 +1,59 @@
+// One file in the right pane: what it holds, or its history.
+import { ArrowLeft, X } from "lucide-react";
+import { FileHistory } from "../artifacts/FileHistory";
+import { Boundary } from "../design/Boundary";
+import { Callout } from "../design/Callout";
+import { Choice } from "../design/Choice";
+import { IconButton } from "../design/IconButton";
+import { useOpenId } from "../sessions/store";
+import { Viewer } from "../viewers";
+import { FileIcon } from "./FileIcon";
+import { closeFile, goBack, turnTo, useOpened } from "./opened";
+import { strings } from "./strings";
+
+const SIDES = ["content", "history"] as const;
+
+export function FilePanel() {
+  const sessionId = useOpenId();
+  const { file, trail } = useOpened();
+  if (!file || sessionId === null) return null;
+  const { path, version, side } = file;
+  const current = (
+    <button className="button small" onClick={() => turnTo({ version: undefined })}>
+      {strings.showCurrent}
+    </button>
+  );
+  return (
+    <>
+      <header className="file-header">
+        {trail.length > 0 && <IconButton icon={ArrowLeft} label={strings.back} onClick={goBack} />}
+        <FileIcon path={path} />
+        <h2 className="truncate spacer" title={path}>
+          {path}
+        </h2>
+        <Choice
+          label={strings.side}
+          options={SIDES}
+          names={strings.sides}
+          value={side}
+          onChange={(to) => turnTo({ side: to })}
+        />
+        <IconButton icon={X} label={strings.close} onClick={closeFile} />
+      </header>
+      <Boundary key={`${side} ${path}`}>
+        {side === "history" ? (
+          <FileHistory sessionId={sessionId} path={path} version={version} />
+        ) : (
+          <div className="file-content">
+            {version !== undefined && (
+              <Callout tone="info" action={current}>
+                {strings.storedVersion(version)}
+              </Callout>
+            )}
+            <Viewer key={version} sessionId={sessionId} path={path} version={version} />
+          </div>
+        )}
+      </Boundary>
+    </>
+  );
+}

@@ -1,0 +1,89 @@
+// A folder of the workspace as a tree.
+import { Ellipsis, Folder, FolderOpen, FolderSearch, History, Pencil, Trash2 } from "lucide-react";
+import { memo, useState } from "react";
+import type { FileEntry, Session } from "../api/bindings";
+import { Menu, MenuItem } from "../design/Menu";
+import { formatBytes } from "../design/quantities";
+import { attempt } from "../state/notices";
+import { renameFile, revealFile, trashFile } from "./actions";
+import { FileIcon } from "./FileIcon";
+import { NameField } from "./NameField";
+import { openFile, useOpened } from "./opened";
+import { nameOf, TOP } from "./paths";
+import { closeFolder, MOST_FILES, readFolder, useFolder } from "./store";
+import { strings } from "./strings";
+
+/** Shows nothing for a folder that is closed. */
+export function Listing({ session, path }: { session: Session; path: string }) {
+  const folder = useFolder(path);
+  if (!folder) return null;
+  if (folder.items.length === 0) return <p className="hint">{path === TOP ? strings.none : strings.emptyFolder}</p>;
+  const isFull = folder.items.length >= MOST_FILES;
+  return (
+    <ul>
+      {folder.items.map((file) => (
+        <Row key={file.path} session={session} {...file} />
+      ))}
+      {folder.hasMore && (
+        <li>
+          <button
+            className="link-button"
+            onClick={() => attempt(isFull ? revealFile(session, path) : readFolder(path))}
+          >
+            {isFull ? strings.tooMany(MOST_FILES) : strings.more}
+          </button>
+        </li>
+      )}
+    </ul>
+  );
+}
+
+const Row = memo(function Row({ session, path, is_dir, size }: FileEntry & { session: Session }) {
+  const [renaming, setRenaming] = useState(false);
+  const isOpen = useFolder(path) !== undefined;
+  const isShown = useOpened(({ file }) => file?.path === path);
+  const [id, name] = [session.session_id, nameOf(path)];
+
+  function open() {
+    if (!is_dir) openFile(path);
+    else if (isOpen) closeFolder(path);
+    else attempt(readFolder(path));
+  }
+
+  function rename(to: string | null) {
+    setRenaming(false);
+    if (to !== null && to !== name) attempt(renameFile(id, path, to));
+  }
+
+  return (
+    <li>
+      {renaming ? (
+        <NameField name={name} onDone={rename} />
+      ) : (
+        <div className="file-row" data-shown={isShown}>
+          <button
+            className="file"
+            title={path}
+            aria-expanded={is_dir ? isOpen : undefined}
+            onClick={open}
+            onKeyDown={({ key }) => key === "F2" && setRenaming(true)}
+          >
+            {!is_dir ? <FileIcon path={path} /> : isOpen ? <FolderOpen /> : <Folder />}
+            <span className="truncate">{name}</span>
+            {!is_dir && <small>{formatBytes(size)}</small>}
+          </button>
+          <Menu label={strings.actions(name)} className="icon-button" trigger={<Ellipsis />}>
+            {!is_dir && (
+              <MenuItem icon={History} label={strings.sides.history} onSelect={() => openFile(path, "history")} />
+            )}
+            <MenuItem icon={Pencil} label={strings.rename} onSelect={() => setRenaming(true)} />
+            <MenuItem icon={FolderSearch} label={strings.reveal} onSelect={() => attempt(revealFile(session, path))} />
+            <hr />
+            <MenuItem icon={Trash2} label={strings.trash} danger onSelect={() => attempt(trashFile(id, path))} />
+          </Menu>
+        </div>
+      )}
+      {is_dir && <Listing session={session} path={path} />}
+    </li>
+  );
+});

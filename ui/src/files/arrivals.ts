@@ -1,0 +1,64 @@
+// Files on their way into a workspace, and those that have just come.
+import { create } from "zustand";
+import { call } from "../api/backend";
+import type { AddedFiles } from "../api/bindings";
+import { ensureSession, useOpenId, useSessions } from "../sessions/store";
+import type { Feature } from "../state/feature";
+import { refreshSoon } from "./store";
+
+interface Arrivals {
+  /** Since the last question. */
+  added: string[];
+  /** One for each file that was linked and not copied. */
+  notes: string[];
+  /** The calls under way. */
+  copies: number;
+  progress: { path: string; done_bytes: number; total_bytes: number } | null;
+  isCancelled: boolean;
+}
+
+const NONE: Arrivals = { added: [], notes: [], copies: 0, progress: null, isCancelled: false };
+
+/** By session, since a copy goes on when another is opened. */
+const useAll = create<Record<string, Arrivals>>(() => ({}));
+
+const change = (id: string, update: (arrivals: Arrivals) => Partial<Arrivals>) =>
+  useAll.setState(({ [id]: before = NONE }) => ({ [id]: { ...before, ...update(before) } }));
+
+export function useArrivals(): Arrivals {
+  const openId = useOpenId();
+  return useAll((all) => all[openId ?? ""] ?? NONE);
+}
+
+export const forgetAdded = () => change(useSessions.getState().openId ?? "", () => ({ added: [], notes: [] }));
+
+export function noteAdded(id: string, reply: AddedFiles & { notes?: string[] }) {
+  change(id, ({ added, notes }) => ({ added: [...added, ...reply.files], notes: [...notes, ...(reply.notes ?? [])] }));
+  refreshSoon();
+}
+
+export async function addFiles(paths: string[]) {
+  const session_id = await ensureSession();
+  change(session_id, ({ copies }) => ({ copies: copies + 1, isCancelled: false }));
+  try {
+    noteAdded(session_id, await call("add_files", { session_id, paths }));
+  } catch (refusal) {
+    if (!useAll.getState()[session_id]?.isCancelled) throw refusal;
+  } finally {
+    change(session_id, ({ copies }) => ({ copies: copies - 1, progress: null }));
+    refreshSoon();
+  }
+}
+
+export function cancelCopies(session_id: string) {
+  change(session_id, () => ({ isCancelled: true }));
+  return call("cancel_add_files", { session_id });
+}
+
+export const arrivals: Feature = {
+  open: async () => undefined,
+  apply(event) {
+    if (event.type !== "files_progress" || event.session_id === null) return;
+    change(event.session_id, ({ copies }) => ({ progress: copies > 0 ? event : null }));
+  },
+};

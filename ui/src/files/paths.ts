@@ -1,0 +1,15 @@
+// Paths in the workspace, which have `/` between their parts on every system.
+
+export const TOP = "";
+
+export const nameOf = (path: string) => path.slice(path.lastIndexOf("/") + 1);
+export const folderOf = (path: string) => path.slice(0, Math.max(path.lastIndexOf("/"), 0));
+export const inFolder = (folder: string, name: string) => (folder === TOP ? name : `${folder}/${name}`);
+export const isWithin = (path: string, folder: string) => path === folder || path.startsWith(`${folder}/`);
+
+/** The last part of one of the system's own paths. */
+export const systemName = (path: string) => path.split(/[\\/]/).findLast(Boolean) ?? "";
+
+/** The system's path. Windows takes no `/` in its long form. */
+export const systemPath = (workspace: string, path: string) =>
+  [workspace, ...path.split("/").filter(Boolean)].join(workspace.startsWith("/") ? "/" : "\\");
