@@ -30,9 +30,9 @@ class Product:
         self.sandboxes.add(session.call("kernel_status", language=language).get("sandbox") or "none")
 
     @contextmanager
-    def kernel(self, language: str = "python") -> Iterator[Session]:
+    def kernel(self, language: str = "python", workspace: str | None = None) -> Iterator[Session]:
         """A new session whose kernel has run one cell."""
-        session = self.app.create()
+        session = self.app.create(workspace=workspace)
         session.prints("x = 1", language)
         self.note_sandbox(session, language)
         yield session

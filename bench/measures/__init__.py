@@ -11,5 +11,6 @@ GROUPS: dict[str, Callable[[Product], Iterator[Row]]] = {
     "r": cells.r,
     "memory": memory.idle,
     "growth": growth.many_cells,
+    "files": growth.many_files,
     "flood": flood.flushed_lines,
 }

@@ -3,3 +3,4 @@
 pub mod package;
 pub mod report;
 pub mod dataflow;
+pub mod versions;

@@ -42,6 +42,7 @@ pub(crate) struct Shared {
     pub mcp: Arc<Mcp>,
     pub requests: Requests,
     pub builds: Builds,
+    pub watched: crate::tracking::Watched,
     pub manner: Manner,
     /// This program, which also starts workers.
     pub launcher: PathBuf,
@@ -90,6 +91,7 @@ impl App {
             mcp: Arc::new(Mcp::new(layout.home().to_owned())),
             requests: Requests::default(),
             builds: Builds::default(),
+            watched: Default::default(),
             manner,
             launcher,
             closing: CancellationToken::new(),
@@ -103,6 +105,7 @@ impl App {
     pub fn submit(&self, method: String, params: Value) -> impl Future<Output = Result<Box<RawValue>>> + Send + use<> {
         let app = self.clone();
         let mut call = Box::pin(self.shared.tasks.track_future(async move {
+            let _look = crate::tracking::look_during(&app, &method, &params);
             let reply = AssertUnwindSafe(dispatch(&app, &method, params)).catch_unwind().await;
             let reply = reply.unwrap_or_else(|_| Err(fault()));
             // The message can quote what the user typed, so it stays out of the log.

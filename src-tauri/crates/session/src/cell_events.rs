@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 use crate::{
     live::Claim,
     requests::{self, Response},
-    services,
+    services, tracking,
 };
 
 pub struct CellEvents<'a> {
@@ -36,6 +36,7 @@ impl<'a> CellEvents<'a> {
     }
 
     async fn call(&self, tool: &str, arguments: Arguments) -> Result<Value> {
+        tracking::check_call(self.claim, tool, &arguments)?;
         let answer = self
             .claim
             .dispatcher()

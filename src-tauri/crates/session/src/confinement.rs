@@ -18,7 +18,7 @@ use crate::{
     privacy::{self, Screen},
 };
 
-pub fn of(live: &Live, workspace: PathBuf, gate: Arc<NetworkGate>) -> Result<Confinement> {
+pub fn of(live: &Live, workspace: PathBuf, read_only: Vec<PathBuf>, gate: Arc<NetworkGate>) -> Result<Confinement> {
     let (store, layout) = (&live.shared.store, live.shared.store.layout());
     let folders = store.granted(&live.id, PermissionKind::Folder)?.into_iter().map(PathBuf::from);
     let screen = Screen::of(live)?;
@@ -26,7 +26,7 @@ pub fn of(live: &Live, workspace: PathBuf, gate: Arc<NetworkGate>) -> Result<Con
     let folders = folders.filter(|folder| !screen.is_private && !screen.hidden.iter().any(|it| folder.starts_with(it)));
     Ok(Confinement {
         writable: [workspace].into_iter().chain(folders.filter(|folder| folder.is_dir())).collect(),
-        read_only: Vec::new(),
+        read_only,
         hidden: screen.hidden.iter().cloned().chain([layout.home().to_owned()]).collect(),
         readable: crate::file_work::link_targets(live)?.into_iter().chain([layout.environments()]).collect(),
         cache: layout.cache(&live.row()?.project_id),

@@ -2,6 +2,7 @@
 
 use std::{
     collections::BTreeMap,
+    path::PathBuf,
     sync::{
         Arc, OnceLock,
         atomic::{AtomicBool, Ordering},
@@ -10,6 +11,7 @@ use std::{
 
 use assay_kernel::{Kernel, Launch};
 use assay_protocol::{Environment, Language, Result};
+use assay_store::CacheLock;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
@@ -19,7 +21,8 @@ use crate::{
     confinement::{self, NetworkGate},
     installs,
     live::Claim,
-    privacy::Screen,
+    privacy::{self, Screen},
+    tracking,
 };
 
 pub struct Generation {
@@ -29,6 +32,9 @@ pub struct Generation {
     pub last_revision: Mutex<Option<u64>>,
     /// The folder itself, not its path: one that is deleted and made anew is another.
     workspace: Option<same_file::Handle>,
+    pub root: PathBuf,
+    /// The paths in the workspace that its sandbox was told to protect.
+    pub read_only: OnceLock<Vec<String>>,
     screen: Screen,
     pub gate: Arc<NetworkGate>,
     pub is_busy: AtomicBool,
@@ -55,6 +61,8 @@ impl Generation {
             language,
             last_revision: Mutex::default(),
             workspace: claim.workspace().ok().and_then(|it| same_file::Handle::from_path(it.root()).ok()),
+            root: claim.row()?.workspace,
+            read_only: OnceLock::new(),
             screen: Screen::of(claim)?,
             gate: NetworkGate::new(claim.live()),
             is_busy: AtomicBool::new(false),
@@ -82,9 +90,12 @@ impl Generation {
 
     /// A sandbox cannot move to another workspace, nor hide more than it did at its start.
     pub fn sandbox_fits(&self, claim: &Claim) -> bool {
-        let (Ok(workspace), Ok(screen)) = (claim.workspace(), Screen::of(claim)) else { return false };
-        let folder = same_file::Handle::from_path(workspace.root());
-        self.screen.covers(&screen) && folder.ok().is_none_or(|folder| self.workspace == Some(folder))
+        let Ok(placement) = claim.shared.store.placement(&claim.id) else { return false };
+        let folder = same_file::Handle::from_path(&placement.session.workspace);
+        privacy::check_workspace(&placement).is_ok()
+            && self.screen.covers(&Screen::around(&placement, claim))
+            && self.root == placement.session.workspace
+            && folder.is_ok_and(|folder| self.workspace == Some(folder))
     }
 
     /// Whether the next cell can go to it.
@@ -123,7 +134,7 @@ impl Generation {
         let cause = match self.stop.run_until_cancelled(self.start(&claim)).await {
             None => None,
             Some(Err(error)) => Some(error.message),
-            Some(Ok(kernel)) => self.attend(&claim, Arc::new(kernel)).await,
+            Some(Ok((kernel, _cache))) => self.attend(&claim, Arc::new(kernel)).await,
         };
         tracing::info!(session_id = claim.id, generation_id = self.id, asked = cause.is_none(), "kernel ended");
         claim.desk.kernels.vacate(&claim, &self, cause.clone());
@@ -132,23 +143,29 @@ impl Generation {
         self.phase.send_replace(Phase::Ended(cause));
     }
 
-    async fn start(&self, claim: &Claim) -> Result<Kernel> {
+    async fn start(self: &Arc<Self>, claim: &Claim) -> Result<(Kernel, CacheLock)> {
+        let generation = self.clone();
         let (live, language, gate) = (claim.live().clone(), self.language, self.gate.clone());
         let interpreter = installs::interpreter(claim, language).await?;
         let prepare = move |shared: &Shared| {
             let workspace = assay_workspace::Workspace::existing_folder(&live.workspace()?.root().to_string_lossy())?;
             let library = (language == Language::R).then(|| shared.environments.r_library(&interpreter));
-            Ok(Launch {
+            let cache = shared.store.use_cache(&live.row()?.project_id)?;
+            let guarded = tracking::read_only(&live, &live.row()?.workspace)?;
+            let read_only = generation.read_only.get_or_init(|| guarded).iter().map(|path| workspace.join(path));
+            let launch = Launch {
                 language,
                 interpreter,
-                confinement: confinement::of(&live, workspace.clone(), gate)?,
+                confinement: confinement::of(&live, workspace.clone(), read_only.collect(), gate)?,
                 variables: library.map(|path| ("ASSAY_WORKER_R_LIBRARY".to_owned(), path.into())).into_iter().collect(),
                 workspace,
                 runtime_dir: shared.store.layout().runtime(),
                 launcher: shared.launcher.clone(),
-            })
+            };
+            Ok((launch, cache))
         };
-        Kernel::start(claim.shared.blocking(prepare).await?).await
+        let (launch, cache) = claim.shared.blocking(prepare).await?;
+        Ok((Kernel::start(launch).await?, cache))
     }
 
     async fn attend(&self, claim: &Claim, kernel: Arc<Kernel>) -> Option<String> {

@@ -1,7 +1,7 @@
 //! A session as this process holds it: its lock, its dispatcher, its queue and its kernels.
 
 use std::sync::{
-    Arc, OnceLock,
+    Arc, OnceLock, Weak,
     atomic::{AtomicBool, Ordering},
 };
 
@@ -16,7 +16,15 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
-use crate::{app::Shared, budget::Budget, delegation::Children, desk::Desk, file_work::{self, FileWork}, tracking::Tracking, privacy};
+use crate::{
+    app::Shared,
+    budget::Budget,
+    delegation::Children,
+    desk::Desk,
+    file_work::{self, FileWork},
+    privacy,
+    tracking::Tracking,
+};
 
 pub struct Live {
     pub id: String,
@@ -34,6 +42,7 @@ pub struct Live {
     ownership: Mutex<Option<(Arc<SessionLock>, usize)>>,
     claim_released: Notify,
     has_opening: AtomicBool,
+    myself: Weak<Self>,
 }
 
 /// Proof that this process owns the session, held on behalf of one agent. The lock goes with the last claim.
@@ -47,7 +56,8 @@ pub struct Claim {
 impl Live {
     pub fn new(shared: Arc<Shared>, row: &SessionRow) -> Arc<Self> {
         let closing = shared.closing.child_token();
-        Arc::new(Self {
+        Arc::new_cyclic(|myself| Self {
+            myself: myself.clone(),
             id: row.id.clone(),
             root: Desk::new(row.id.clone(), 0, closing.clone()),
             children: Children::default(),
@@ -85,6 +95,10 @@ impl Live {
         }
     }
 
+    pub fn is_claimed(&self) -> bool {
+        self.ownership.lock().is_some()
+    }
+
     pub fn dispatcher(&self) -> &Dispatcher {
         self.dispatcher.get_or_init(|| {
             tracing::info!(session_id = self.id, "dispatcher built");
@@ -102,13 +116,14 @@ impl Live {
 
     /// Read for each use, so that everything follows `set_workspace`.
     pub fn workspace(&self) -> Result<Workspace> {
-        let row = self.row()?;
+        let placement = self.shared.store.placement(&self.id)?;
+        let row = &placement.session;
         if !row.in_place && !row.workspace.is_dir() {
             // The user never chose this path, so they cannot be asked to mend it. A failure shows at first use.
             let _ = std::fs::create_dir_all(&row.workspace);
         }
-        privacy::check_workspace(&self.shared, &row)?;
-        file_work::workspace(self, row.workspace)
+        privacy::check_workspace(&placement)?;
+        file_work::workspace(self, placement.session.workspace)
     }
 
     pub fn scope(&self) -> Scope {
@@ -124,6 +139,9 @@ impl Live {
     }
 
     pub fn announce(&self, row: SessionRow) -> Session {
+        if let Some(live) = self.myself.upgrade().filter(|_| row.in_place) {
+            crate::tracking::start_baseline(&live);
+        }
         let session = record(&self.shared, row, self.has_dispatcher());
         self.emit(EventKind::SessionChanged { session: session.clone() });
         session

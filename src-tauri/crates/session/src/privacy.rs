@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use assay_protocol::{Destination, Error, Project, Result};
-use assay_store::SessionRow;
+use assay_store::Placement;
 
-use crate::{app::Shared, live::Live};
+use crate::live::Live;
 
 pub fn project(live: &Live) -> Result<Project> {
     live.shared.store.project(&live.row()?.project_id)
@@ -33,9 +33,9 @@ pub fn check_outside(live: &Live, what: &str) -> Result<()> {
 }
 
 /// The sandbox hides a private folder from cells, but the file tools reach all of a workspace.
-pub fn check_workspace(shared: &Shared, row: &SessionRow) -> Result<()> {
-    for (private, project) in shared.store.foreign_private_workspaces(&row.project_id)? {
-        if private.starts_with(&row.workspace) || (row.in_place && row.workspace.starts_with(&private)) {
+pub fn check_workspace(Placement { session: row, foreign, .. }: &Placement) -> Result<()> {
+    for (private, project) in foreign {
+        if private.starts_with(&row.workspace) || (row.in_place && row.workspace.starts_with(private)) {
             return Err(Error::denied(format!(
                 "This workspace overlaps \"{}\", which belongs to the private project {project:?}. Move this session to \
                  that project, or choose another folder.",
@@ -55,12 +55,12 @@ pub struct Screen {
 
 impl Screen {
     pub fn of(live: &Live) -> Result<Self> {
-        let (project, store) = (project(live)?, &live.shared.store);
-        let folders = store.foreign_private_workspaces(&project.project_id)?.into_iter().map(|(folder, _)| folder);
-        Ok(Self {
-            is_private: project.private,
-            hidden: folders.filter(|it| !it.starts_with(store.layout().home())).collect(),
-        })
+        Ok(Self::around(&live.shared.store.placement(&live.id)?, live))
+    }
+
+    pub fn around(placement: &Placement, live: &Live) -> Self {
+        let (folders, home) = (placement.foreign.iter().map(|(folder, _)| folder), live.shared.store.layout().home());
+        Self { is_private: placement.is_private, hidden: folders.filter(|it| !it.starts_with(home)).cloned().collect() }
     }
 
     pub fn covers(&self, wanted: &Self) -> bool {

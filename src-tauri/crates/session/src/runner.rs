@@ -3,15 +3,17 @@
 use std::sync::Arc;
 
 use assay_agent::CellResult;
+use assay_history::versions::Actor;
 use assay_kernel::{End, Executed, Execution, Kernel};
-use assay_protocol::{Cell, CellStatus, Entry, EventKind, Result, Scope, TerminalState};
-use assay_store::{NewAttempt, Outcome};
+use assay_protocol::{ArtifactSource, Cell, CellStatus, Entry, EventKind, Result, Scope, TerminalState};
+use assay_store::{Author, NewAttempt, Outcome};
 
 use crate::{
     cell_events::CellEvents,
     generation::Generation,
     live::Claim,
     queue::{Place, Ticket},
+    tracking::{Tracked, Watch},
     vigil,
 };
 
@@ -53,7 +55,7 @@ impl Queued {
         if place.in_run && !place.withdrawn.is_cancelled() && self.cell.status != Some(CellStatus::Ok) {
             self.claim.desk.queue.withdraw(|place| place.in_run);
         }
-        Ok(CellResult { submitted: submitted?, cell: self.cell })
+        Ok(CellResult { is_in_new_kernel: false, submitted: submitted?, cell: self.cell })
     }
 
     fn skip(&mut self) -> Result<()> {
@@ -105,6 +107,11 @@ impl Queued {
         events: &CellEvents<'_>,
     ) -> Outcome {
         let claim = &self.claim;
+        let watch = match self.ticket.place.withdrawn.run_until_cancelled(self.watch(generation)).await {
+            Some(Ok(watch)) => watch,
+            Some(Err(error)) => return Outcome::without_running(TerminalState::RuntimeUnavailable, error.message),
+            None => return Outcome::without_running(TerminalState::Interrupted, INTERRUPTED),
+        };
         generation.gate.begin_cell(&self.scope);
         *generation.last_revision.lock() = Some(revision);
         claim.desk.kernels.set_busy(claim, generation, true);
@@ -120,7 +127,9 @@ impl Queued {
             biased;
             executed = kernel.execute(execution, events) => executed,
             never = vigil::keep(&claim.shared, &self.scope, &self.ticket.place, self.cell.origin, &mut timed_out) => match never {},
+            never = watch.listen() => match never {},
         };
+        watch.end().await;
         match end {
             End::Stopped | End::Died(_) => generation.ended().await,
             _ => claim.desk.kernels.set_busy(claim, generation, false),
@@ -134,6 +143,13 @@ impl Queued {
             End::Died(cause) => (TerminalState::WorkerDied, Some(cause)),
         };
         Outcome { state, error, outputs, has_full_output, usage: Some(usage), missing_package }
+    }
+
+    async fn watch(&self, generation: &Generation) -> Result<Watch<'_>> {
+        let (cell_id, turn_id) = (Some(self.cell.cell_id.clone()), self.scope.turn_id.clone());
+        let author = Author { cell_id, turn_id, ..ArtifactSource::Cell.into() };
+        let actor = Actor::cell(author, self.cell.language, self.cell.code.clone());
+        Watch::begin(&self.claim, &self.scope, Tracked::at(self.claim.live(), &generation.root), actor).await
     }
 
     fn emit(&self, kind: EventKind) {

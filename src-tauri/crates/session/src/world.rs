@@ -15,7 +15,7 @@ use crate::{
     live::Claim,
     model_call::{ModelCall, STEP},
     models::Model,
-    services,
+    services, tracking,
 };
 
 pub struct TurnWorld<'a> {
@@ -92,7 +92,9 @@ impl<'a> TurnWorld<'a> {
             return Err(Error::invalid(format!("The arguments of {} are not valid JSON: {cause}.", call.name)));
         }
         let arguments = Arguments::from_json(&call.name, call.arguments.clone().unwrap_or_default())?;
-        self.claim.dispatcher().call(&call.name, arguments, &services::context(self.claim, self.scope, None)?).await
+        let context = services::context(self.claim, self.scope, None)?;
+        let answer = Box::pin(self.claim.dispatcher().call(&call.name, arguments.clone(), &context));
+        tracking::around_call(self.claim, self.scope, &call.id, (&call.name, &arguments), answer).await
     }
 }
 
@@ -100,10 +102,8 @@ impl World for TurnWorld<'_> {
     fn context(&self) -> Result<Context> {
         let (store, agent_id) = (&self.claim.shared.store, &self.claim.desk.agent_id);
         let mut context = context::of(store.context(agent_id)?);
-        if context.question.is_none() {
-            // It is in the summary, and must pass into the next one word for word.
-            context.question = store.last_question(agent_id)?.map(|text| (0, text));
-        }
+        // Any of it may be in the summary, from where it must pass into the next one word for word.
+        context.question = store.said_by_user(self.turn_id)?;
         Ok(context)
     }
 

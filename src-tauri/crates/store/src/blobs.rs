@@ -63,6 +63,7 @@ impl Store {
     pub(crate) fn drop_unused_blobs(&self, db: &Connection) -> Done<()> {
         let sql = "DELETE FROM blobs WHERE NOT EXISTS (SELECT 1 FROM cells WHERE outputs_sha256 = sha256)
             AND NOT EXISTS (SELECT 1 FROM host_calls WHERE result_sha256 = sha256)
+            AND NOT EXISTS (SELECT 1 FROM versions WHERE copy_sha256 = sha256)
             AND NOT EXISTS (SELECT 1 FROM messages WHERE images_sha256 = sha256)
             AND NOT EXISTS (SELECT 1 FROM model_calls WHERE body_sha256 = sha256) RETURNING sha256";
         for sha256 in db.all(sql, [], |row| Ok(row.get::<_, String>(0)?))? {

@@ -36,7 +36,7 @@ impl Layout {
 
     /// Where the cells of a project keep fonts, compiled code and downloads.
     pub fn cache(&self, project_id: &str) -> PathBuf {
-        self.home.join("caches").join(&format!("{:x}", Sha256::digest(project_id))[..16])
+        self.caches().join(&format!("{:x}", Sha256::digest(project_id))[..16])
     }
 
     /// All that goes when the session is deleted.
@@ -54,6 +54,14 @@ impl Layout {
 
     pub(crate) fn blob(&self, sha256: &str) -> PathBuf {
         self.home.join("store").join("blobs").join(&sha256[..2]).join(sha256)
+    }
+
+    pub(crate) fn caches(&self) -> PathBuf {
+        self.home.join("caches")
+    }
+
+    pub(crate) fn drafts(&self) -> PathBuf {
+        self.home.join("store").join("drafts")
     }
 
     pub(crate) fn lock(&self, name: &str) -> PathBuf {

@@ -117,9 +117,10 @@ impl Store {
         })
     }
 
-    pub fn last_question(&self, agent_id: &str) -> Result<Option<String>> {
-        let sql = "SELECT content FROM messages WHERE agent_id = ?1 AND role = 'user' ORDER BY key DESC LIMIT 1";
-        self.read(|db| db.value(sql, [agent_id]))
+    /// The question of a turn, and what steered it.
+    pub fn said_by_user(&self, turn_id: &str) -> Result<String> {
+        let sql = "SELECT content FROM messages WHERE turn_id = ?1 AND role = 'user' ORDER BY key";
+        self.read(|db| Ok(db.all(sql, [turn_id], |row| Ok(row.get::<_, String>(0)?))?.join("\n\n")))
     }
 
     /// For a change that needs no note.

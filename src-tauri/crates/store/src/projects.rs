@@ -6,9 +6,17 @@ use assay_protocol::{Error, Page, PageRequest, Project, Result};
 use rusqlite::{Connection, Row};
 
 use crate::{
-    Store, now,
+    SessionRow, Store, now,
     sql::{Columns, Done, Json, Queries, missing},
 };
+
+/// A session, and where it stands among private projects.
+pub struct Placement {
+    pub session: SessionRow,
+    pub is_private: bool,
+    /// As `foreign_private_workspaces` gives them.
+    pub foreign: Vec<(PathBuf, String)>,
+}
 
 impl Store {
     pub fn project(&self, id: &str) -> Result<Project> {
@@ -47,13 +55,25 @@ impl Store {
 
     /// The workspaces of the private projects that the session is not in, each with its project's name.
     pub fn foreign_private_workspaces(&self, project_id: &str) -> Result<Vec<(PathBuf, String)>> {
+        self.read(|db| self.private_workspaces_beside(db, project_id))
+    }
+
+    /// All that is checked before each cell, in one transaction.
+    pub fn placement(&self, session_id: &str) -> Result<Placement> {
+        self.read(|db| {
+            let session = self.find_session(db, session_id)?;
+            let is_private = db.value("SELECT private FROM projects WHERE id = ?1", [&session.project_id])?;
+            let foreign = self.private_workspaces_beside(db, &session.project_id)?;
+            Ok(Placement { session, is_private: is_private.unwrap_or(false), foreign })
+        })
+    }
+
+    fn private_workspaces_beside(&self, db: &Connection, project_id: &str) -> Done<Vec<(PathBuf, String)>> {
         let sql = "SELECT workspace, sessions.id, coalesce(projects.name, projects.id) FROM projects
             CROSS JOIN sessions ON project_id = projects.id WHERE private AND projects.id != ?1";
-        self.read(|db| {
-            db.all(sql, [project_id], |row| {
-                let (in_place, id): (Option<String>, String) = (row.get(0)?, row.get(1)?);
-                Ok((in_place.map_or_else(|| self.layout.workspace(&id), PathBuf::from), row.get(2)?))
-            })
+        db.all(sql, [project_id], |row| {
+            let (in_place, id): (Option<String>, String) = (row.get(0)?, row.get(1)?);
+            Ok((in_place.map_or_else(|| self.layout.workspace(&id), PathBuf::from), row.get(2)?))
         })
     }
 }

@@ -93,6 +93,9 @@ impl Store {
             SessionChange::Env(Language::R, name) => ("env_r = ?2", name),
         };
         self.write(|db| {
+            if matches!(change, SessionChange::Workspace(_)) {
+                db.run("DELETE FROM unprotected WHERE session_id = ?1", [id])?;
+            }
             db.run(&format!("UPDATE sessions SET {assignment} WHERE id = ?1"), (id, value))?;
             self.find_session(db, id)
         })
@@ -121,7 +124,7 @@ impl Store {
         }
     }
 
-    fn find_session(&self, db: &Connection, id: &str) -> Done<SessionRow> {
+    pub(crate) fn find_session(&self, db: &Connection, id: &str) -> Done<SessionRow> {
         let found = db.first("SELECT * FROM sessions WHERE id = ?1", [id], |row| self.session_row(row))?;
         found.ok_or_else(|| missing("session", id))
     }

@@ -22,9 +22,11 @@ UNION ALL
         started_at, finished_at, NULL, substr(error, 1, 500)
     FROM attempts JOIN cells ON cells.id = cell_id WHERE attempts.session_id = ?1
 UNION ALL
-    SELECT cells.id || '/' || host_calls.key, 'tool', tool, NULL, coalesce(child_id, ?1), turn_id, started_at, finished_at,
-        NULL, substr(host_calls.error, 1, 500)
-    FROM cells JOIN host_calls ON cell_id = cells.id WHERE session_id = ?1
+    SELECT cells.id || '/' || host_calls.key, 'tool', tool, NULL, coalesce(child_id, ?1), turn_id, host_calls.started_at,
+        coalesce(host_calls.finished_at, attempts.finished_at), NULL,
+        iif(host_calls.finished_at IS NULL AND attempts.finished_at, 'Cut off with its cell', substr(host_calls.error, 1, 500))
+    FROM attempts JOIN cells ON cells.id = attempts.cell_id JOIN host_calls ON host_calls.cell_id = cells.id
+    WHERE attempts.session_id = ?1
 ORDER BY 7, 1";
 
 impl Store {

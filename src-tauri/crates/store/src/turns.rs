@@ -42,7 +42,8 @@ impl Store {
                 let messages = db.all(sql, [&turn.turn_id], |row| messages::message_row(db, row))?;
                 let sql = "SELECT * FROM cells WHERE turn_id = ?1 ORDER BY key";
                 let cells = db.all(sql, [&turn.turn_id], |row| self.cell_row(row))?;
-                Ok(Exchange { turn, messages, cells, artifacts: Vec::new() })
+                let artifacts = crate::versions::of_turn(db, agent_id, &turn.turn_id)?;
+                Ok(Exchange { turn, messages, cells, artifacts })
             })
         })
     }

@@ -1,37 +1,56 @@
-//! artifacts.
+//! Versions of files: their lineage, comparing and restoring them, and the disk that they take.
 
-use assay_protocol::{Page, Result, params::*};
+use assay_history::versions;
+use assay_protocol::{Artifact, Comparison, DiskUse, Lineage, Page, Protection, Result, params::*};
 
-use crate::App;
+use crate::{
+    App,
+    tracking::{self, Tracked},
+};
 
-pub async fn list_artifacts(_: &App, _: ListArtifacts) -> Result<Page<assay_protocol::Artifact>> {
-    Err(assay_protocol::Error::unavailable("Not built."))
+pub async fn list_artifacts(app: &App, params: ListArtifacts) -> Result<Page<Artifact>> {
+    let (live, page) = (app.live(&params.session_id)?, params.page()?);
+    let path = params.path.map(|path| tracking::spelled(&live, &path)).transpose()?;
+    app.read(&params.session_id, move |store, id| store.artifacts(id, path.as_deref(), page)).await
 }
 
-pub async fn restore_artifact(_: &App, _: RestoreArtifact) -> Result<assay_protocol::Artifact> {
-    Err(assay_protocol::Error::unavailable("Not built."))
+pub async fn restore_artifact(app: &App, params: RestoreArtifact) -> Result<Artifact> {
+    let (claim, store) = (app.claim(&params.session_id)?, &app.shared.store);
+    let (tracked, path) = (Tracked::of(claim.live())?, tracking::spelled(&claim, &params.path)?);
+    tracked.settle().await?;
+    let wanted = store.artifact(&claim.id, &path, Some(params.version))?;
+    tracked.run(claim.scope(), move |tracker, books| tracker.restore(books, &wanted)).await?;
+    store.artifact(&claim.id, &path, None)
 }
 
-pub async fn get_lineage(_: &App, _: OnVersion) -> Result<assay_protocol::Lineage> {
-    Err(assay_protocol::Error::unavailable("Not built."))
+pub async fn get_lineage(app: &App, params: OnVersion) -> Result<Lineage> {
+    let path = tracking::spelled(&*app.live(&params.session_id)?, &params.path)?;
+    app.read(&params.session_id, move |store, id| store.lineage(id, &path, params.version)).await
 }
 
-pub async fn compare_versions(_: &App, _: CompareVersions) -> Result<assay_protocol::Comparison> {
-    Err(assay_protocol::Error::unavailable("Not built."))
+pub async fn compare_versions(app: &App, params: CompareVersions) -> Result<Comparison> {
+    let path = tracking::spelled(&*app.live(&params.session_id)?, &params.path)?;
+    app.read(&params.session_id, move |store, id| {
+        let version = |number| store.artifact(id, &path, Some(number));
+        versions::compare(store, &version(params.old)?, &version(params.new)?)
+    })
+    .await
 }
 
-pub async fn get_protection(_: &App, _: InSession) -> Result<assay_protocol::Protection> {
-    Err(assay_protocol::Error::unavailable("Not built."))
+pub async fn get_protection(app: &App, params: InSession) -> Result<Protection> {
+    let live = app.live(&params.session_id)?;
+    app.shared.blocking(move |_| tracking::protection(&live)).await
 }
 
-pub async fn unprotect(_: &App, _: OnFile) -> Result<assay_protocol::Protection> {
-    Err(assay_protocol::Error::unavailable("Not built."))
+pub async fn unprotect(app: &App, params: OnFile) -> Result<Protection> {
+    tracking::unprotect(&app.claim(&params.session_id)?, &params.path).await?;
+    get_protection(app, InSession { session_id: params.session_id }).await
 }
 
-pub async fn get_disk_use(_: &App, _: NoParams) -> Result<assay_protocol::DiskUse> {
-    Err(assay_protocol::Error::unavailable("Not built."))
+pub async fn get_disk_use(app: &App, _: NoParams) -> Result<DiskUse> {
+    app.shared.blocking(|shared| shared.store.disk_use()).await
 }
 
-pub async fn prune(_: &App, _: NoParams) -> Result<assay_protocol::DiskUse> {
-    Err(assay_protocol::Error::unavailable("Not built."))
+pub async fn prune(app: &App, _: NoParams) -> Result<DiskUse> {
+    app.shared.blocking(|shared| shared.store.prune().and_then(|()| shared.store.disk_use())).await
 }

@@ -1,25 +1,45 @@
 //! Keeps a version of every file that is written.
 
+mod protection;
+mod tool_calls;
+mod trackers;
+mod watch;
+
 use std::path::PathBuf;
 
-use assay_protocol::{ArtifactSource, Error, Result};
+use assay_history::versions;
+use assay_protocol::{ArtifactSource, Result};
+pub use protection::{protection, read_only, unprotect};
+pub use tool_calls::{around_call, check_call};
+pub use trackers::{Tracked, Tracking, Watched, look_during, start_baseline};
+pub use watch::Watch;
 
 use crate::live::{Claim, Live};
 
-#[derive(Default)]
-pub struct Tracking {}
-
 /// Before the user changes, renames or trashes these files or folders: keeps what they hold now.
-pub async fn keep(_claim: &Claim, _paths: Vec<String>) -> Result<()> {
-    Ok(())
+pub async fn keep(claim: &Claim, paths: Vec<String>) -> Result<()> {
+    let tracked = Tracked::of(claim.live())?;
+    tracked.settle().await?;
+    // While a cell runs, the barrier leaves new changes to it, and it would come too late for them.
+    tracked.run(claim.scope(), move |tracker, books| tracker.record(books, &paths, ArtifactSource::Found)).await
 }
 
 /// After the user has added or changed these files or folders.
-pub async fn record(_claim: &Claim, _paths: Vec<String>, _source: ArtifactSource) -> Result<()> {
+pub async fn record(claim: &Claim, paths: Vec<String>, source: ArtifactSource) -> Result<()> {
+    let tracked = Tracked::of(claim.live())?;
+    // Before the baseline, which would take them for files that it had found.
+    tracked.run(claim.scope(), move |tracker, books| tracker.record(books, &paths, source)).await?;
+    tracked.start_baseline();
     Ok(())
 }
 
 /// A file, never to be written to, that holds this version.
-pub fn version_file(_live: &Live, _path: &str, _version: u32) -> Result<PathBuf> {
-    Err(Error::unavailable("Not built."))
+pub fn version_file(live: &Live, path: &str, version: u32) -> Result<PathBuf> {
+    let store = &live.shared.store;
+    versions::copy_of(store, &store.artifact(&live.id, &spelled(live, path)?, Some(version))?)
+}
+
+/// As the store spells it. A path that leads outside is left as it is, and so is not found.
+pub fn spelled(live: &Live, path: &str) -> Result<String> {
+    Ok(versions::relative(&live.row()?.workspace, path).unwrap_or_else(|| path.to_owned()))
 }

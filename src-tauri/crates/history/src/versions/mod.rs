@@ -1,0 +1,24 @@
+//! Keeps a version of every file in a workspace, and knows who read and wrote which.
+//!
+//! `activity` hears what happens, under a lock that is never held for long. `index` does the work on the disk and in the
+//! store, and only when `activity` has heard something.
+
+mod activity;
+mod attribution;
+mod compare;
+mod index;
+mod limits;
+mod paths;
+mod protection;
+mod restore;
+mod scan;
+mod stamp;
+mod sys;
+mod tracker;
+
+pub use attribution::Actor;
+pub use compare::{compare, copy_of};
+pub use limits::Limits;
+pub use paths::{ROOT, is_within, relative};
+pub use protection::Exposure;
+pub use tracker::{Books, Look, Tracker};

@@ -1,0 +1,76 @@
+//! Which of the user's files have no copy, folded into few enough paths for a sandbox.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use assay_protocol::ArtifactSource;
+
+use super::{
+    index::Index,
+    paths::{self, ROOT},
+    stamp,
+};
+
+/// Each is a mount, and lengthens the start of every kernel.
+const MOST_PATHS: usize = 64;
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Exposure {
+    pub kept_files: u64,
+    pub kept_bytes: u64,
+    uncopied: BTreeSet<String>,
+    unspellable: BTreeSet<String>,
+}
+
+impl Exposure {
+    pub(super) fn of(index: &Index) -> Self {
+        let mut exposure =
+            Self { uncopied: index.crowded.clone(), unspellable: index.unspellable.clone(), ..Self::default() };
+        for (path, file) in &index.files {
+            if file.is_kept {
+                (exposure.kept_files, exposure.kept_bytes) = (exposure.kept_files + 1, exposure.kept_bytes + file.size);
+            } else if !matches!(file.source, ArtifactSource::Cell | ArtifactSource::Tool)
+                && !stamp::is_link(&file.stamp)
+            {
+                exposure.uncopied.insert(path.clone());
+            }
+        }
+        exposure
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.uncopied.is_empty() && self.unspellable.is_empty()
+    }
+
+    pub fn differs_in_risk(&self, other: &Self) -> bool {
+        (&self.uncopied, &self.unspellable) != (&other.uncopied, &other.unspellable)
+    }
+
+    /// What cells must not change, and what they may although it has no copy. `waived` is what the user has given up.
+    pub fn divide(&self, waived: &[String]) -> (Vec<String>, Vec<String>) {
+        let is_waived = |path: &String| waived.iter().any(|it| paths::is_within(path, it));
+        let (open, guarded): (BTreeSet<_>, BTreeSet<_>) = self.uncopied.iter().cloned().partition(is_waived);
+        (fold(guarded), fold(open).into_iter().chain(self.unspellable.iter().take(MOST_PATHS).cloned()).collect())
+    }
+}
+
+/// Replaces paths by the folder that holds most of them until few are left. The whole workspace is the last resort.
+fn fold(all: BTreeSet<String>) -> Vec<String> {
+    let is_outermost = |path: &&String| !paths::ancestors(path).skip(1).any(|folder| all.contains(folder));
+    let mut left: Vec<String> = all.iter().filter(is_outermost).cloned().collect();
+    while left.len() > MOST_PATHS {
+        let tops: BTreeSet<_> = left.iter().map(|path| path.split('/').next()).collect();
+        if tops.len() > MOST_PATHS {
+            return vec![ROOT.to_owned()];
+        }
+        let mut counts = BTreeMap::<&str, usize>::new();
+        for folder in left.iter().flat_map(|path| paths::ancestors(path).skip(1)).filter(|folder| *folder != ROOT) {
+            *counts.entry(folder).or_default() += 1;
+        }
+        let Some((folder, _)) = counts.into_iter().max_by_key(|(folder, count)| (*count, folder.len())) else { break };
+        let folder = folder.to_owned();
+        left.retain(|path| !paths::is_within(path, &folder));
+        left.push(folder);
+    }
+    left.sort();
+    left
+}

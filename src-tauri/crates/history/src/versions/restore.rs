@@ -1,0 +1,45 @@
+//! Puts an old version back, in one step, and keeps what it replaces.
+
+use std::{fs::File, io, path::Path};
+
+use assay_protocol::{Artifact, ArtifactSource, Error, Result};
+use assay_store::{copy_and_hash, new_id};
+use cap_std::fs::{Dir, OpenOptions};
+
+use super::{Books, Exposure, Tracker, copy_of, paths};
+
+impl Tracker {
+    pub fn restore(&self, books: &Books, artifact: &Artifact) -> Result<()> {
+        let (path, copy) = (&artifact.path, copy_of(books.store, artifact)?);
+        let refuse = |cause: &str| format!("Could not restore version {} of {path:?}: {cause}.", artifact.version);
+        self.work(books, |root, index| {
+            self.catch_up(books, root, index)?;
+            let guarded = Exposure::of(index).divide(&books.store.unprotected(books.session_id)?).0;
+            let is_uncopied = index.files.get(path).is_some_and(|file| !file.is_kept);
+            if is_uncopied && guarded.iter().any(|it| paths::is_within(path, it)) {
+                return Err(Error::denied(refuse("the file that is there has no copy. Rename it, or unprotect it")));
+            }
+            // A running cell may have written it since the last barrier.
+            self.record_in(books, root, index, std::slice::from_ref(path), ArtifactSource::Found)?;
+            put(root, artifact, &copy).map_err(|error| Error::unavailable(refuse(&error.to_string())))?;
+            self.record_in(books, root, index, std::slice::from_ref(path), ArtifactSource::Restored)
+        })
+    }
+}
+
+fn put(root: &Dir, artifact: &Artifact, copy: &Path) -> io::Result<()> {
+    let (path, folder) = (&artifact.path, paths::parent(&artifact.path));
+    root.create_dir_all(folder)?;
+    let draft = paths::join(folder, &format!("{}{}", paths::UNFINISHED, new_id()));
+    let write = || {
+        let mut file = root.open_with(&draft, OpenOptions::new().write(true).create_new(true))?;
+        if let Some(old) = root.symlink_metadata(path).ok().filter(|old| old.is_file()) {
+            file.set_permissions(old.permissions())?;
+        }
+        if Some(copy_and_hash(File::open(copy)?, &mut file)?.0) != artifact.sha256 {
+            return Err(io::Error::other("its copy in the data folder is damaged. Try another version"));
+        }
+        file.sync_all()
+    };
+    write().and_then(|()| root.rename(&draft, root, path)).inspect_err(|_| drop(root.remove_file(&draft)))
+}

@@ -1,0 +1,112 @@
+//! Walks folders, the shallowest first and within a budget, and starts to watch them.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use cap_std::fs::Dir;
+use parking_lot::Mutex;
+
+use super::{
+    activity::Activity,
+    index::Index,
+    paths::{self, ROOT},
+    stamp,
+};
+
+pub struct Scan<'a> {
+    pub root: &'a Dir,
+    pub index: &'a Index,
+    pub activity: &'a Mutex<Activity>,
+    /// Assay's data folder, if the workspace holds it.
+    pub home: Option<&'a str>,
+    /// How many files it may take on that have no version yet.
+    pub room: usize,
+    /// How many entries it may look at, which bounds its time.
+    pub patience: usize,
+}
+
+#[derive(Default)]
+pub struct Findings {
+    /// The files that may differ from their last version.
+    pub suspects: BTreeSet<String>,
+    /// The folders that did not fit.
+    pub crowded: Vec<String>,
+}
+
+enum Listing {
+    Entries { files: Vec<String>, folders: Vec<String> },
+    Environment,
+    Crowded,
+}
+
+impl Scan<'_> {
+    /// Each start is a file or a folder, or was one.
+    pub fn run(mut self, starts: &[String]) -> Findings {
+        let (mut findings, mut waiting) = (Findings::default(), VecDeque::new());
+        for start in starts.iter().filter(|start| !paths::is_left_out(start)) {
+            let has_changed = |path: &&String| {
+                let now = self.root.symlink_metadata(path).map(|file| stamp::of(&file));
+                !now.is_ok_and(|now| stamp::proves_unchanged(&self.index.files[*path].stamp, &now))
+            };
+            findings.suspects.extend(paths::keys_within(&self.index.files, start).filter(has_changed).cloned());
+            match self.root.symlink_metadata(start) {
+                Ok(found) if found.is_dir() => waiting.push_back(start.clone()),
+                Ok(_) if !self.index.files.contains_key(start) => drop(findings.suspects.insert(start.clone())),
+                _ => {}
+            }
+        }
+        while let Some(folder) = waiting.pop_front() {
+            if self.home == Some(&folder) {
+                continue;
+            }
+            match self.list(&folder) {
+                Listing::Entries { files, folders } => {
+                    self.room -= files.len();
+                    findings.suspects.extend(files);
+                    waiting.extend(folders);
+                }
+                Listing::Environment => self.activity.lock().forget(&folder),
+                Listing::Crowded => findings.crowded.push(folder),
+            }
+        }
+        findings
+    }
+
+    fn list(&mut self, folder: &str) -> Listing {
+        if self.patience == 0 {
+            return Listing::Crowded;
+        }
+        // A folder costs a watch, of which the system has few.
+        self.patience = self.patience.saturating_sub(20);
+        // Before it is read, so that nothing falls between the two.
+        let mut activity = self.activity.lock();
+        activity.watch(folder);
+        activity.drain();
+        drop(activity);
+        if self.index.crowded.contains(folder) {
+            return Listing::Crowded;
+        }
+        let (mut files, mut folders) = (Vec::new(), Vec::new());
+        for entry in self.root.read_dir(folder).into_iter().flatten().flatten() {
+            let name = entry.file_name();
+            let name = name.to_string_lossy();
+            if folder != ROOT && paths::marks_environment(&name) {
+                return Listing::Environment;
+            }
+            let path = paths::join(folder, &name);
+            // Some file systems do not give the kind with the name.
+            let kind = entry.file_type().ok().filter(|kind| kind.is_dir() || kind.is_file());
+            match kind.or_else(|| Some(entry.metadata().ok()?.file_type())) {
+                _ if paths::is_left_out(&path) => {}
+                Some(kind) if kind.is_dir() => folders.push(path),
+                Some(kind) if kind.is_file() && !self.index.files.contains_key(&path) => files.push(path),
+                _ => {}
+            }
+            self.patience = self.patience.saturating_sub(1);
+            if files.len() > self.room || self.patience == 0 {
+                return Listing::Crowded;
+            }
+        }
+        folders.sort();
+        Listing::Entries { files, folders }
+    }
+}

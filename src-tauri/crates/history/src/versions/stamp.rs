@@ -1,0 +1,36 @@
+//! What tells, without reading a file, that it has not changed.
+
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use cap_std::fs::Metadata;
+
+use super::sys;
+
+const LINK: &str = "link ";
+/// Ends the stamp of a file so fresh that the clock could give its next change the same time.
+const FRESH: char = '?';
+
+pub fn of(file: &Metadata) -> String {
+    let modified = file.modified().map_or(UNIX_EPOCH, |time| time.into_std());
+    let time = modified.duration_since(UNIX_EPOCH).unwrap_or_default();
+    let mut stamp = format!("{} {} {}", file.len(), time.as_nanos(), sys::identity(file));
+    let tick = Duration::from_millis(if time.subsec_nanos() == 0 { 2000 } else { 20 });
+    if file.is_symlink() {
+        stamp.insert_str(0, LINK);
+    } else if SystemTime::now().duration_since(modified).is_ok_and(|age| age < tick) {
+        stamp.push(FRESH);
+    }
+    stamp
+}
+
+pub fn is_same(old: &str, new: &str) -> bool {
+    old.trim_end_matches(FRESH) == new.trim_end_matches(FRESH)
+}
+
+pub fn proves_unchanged(old: &str, new: &str) -> bool {
+    is_same(old, new) && !old.ends_with(FRESH)
+}
+
+pub fn is_link(stamp: &str) -> bool {
+    stamp.starts_with(LINK)
+}

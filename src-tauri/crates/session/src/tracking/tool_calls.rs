@@ -1,0 +1,103 @@
+//! Versions for what tools write, and a refusal where they would destroy a file that has no copy.
+
+use std::path::Path;
+
+use assay_history::versions::{self, Actor};
+use assay_protocol::{ArtifactSource, Error, Result, Scope};
+use assay_store::Author;
+use assay_tools::{Answer, Arguments};
+use serde_json::Value;
+
+use super::{Tracked, Watch, protection};
+use crate::live::Claim;
+
+const WRITERS: &[&str] = &["write_file", "edit_file"];
+const READERS: &[&str] = &["read_file", "grep", "preview_table"];
+/// These write nothing themselves, and some take long. Any other tool is watched.
+const BYSTANDERS: &[&str] = &[
+    "list_dir",
+    "glob",
+    "delegate",
+    "llm",
+    "remember",
+    "tick_step",
+    "load_skill",
+    "find_tools",
+    "list_envs",
+    "set_env",
+    "finalize_response",
+];
+
+/// Makes a native call. A `host` call is part of its cell, which is watched already.
+pub async fn around_call(
+    claim: &Claim,
+    scope: &Scope,
+    call_id: &str,
+    (tool, arguments): (&str, &Arguments),
+    call: impl Future<Output = Result<Answer>>,
+) -> Result<Answer> {
+    let (name, path) = target(tool, arguments);
+    if BYSTANDERS.contains(&&*name) {
+        return call.await;
+    }
+    let tracked = Tracked::of(claim.live())?;
+    let path = path.and_then(|path| locate(tracked.tracker().root(), &path));
+    if READERS.contains(&&*name) {
+        let _look = tracked.tracker().look(path.as_deref().unwrap_or(versions::ROOT));
+        return call.await;
+    }
+    let (turn_id, call_id) = (scope.turn_id.clone(), Some(call_id.to_owned()));
+    let actor = Actor::tool(Author { turn_id, call_id, ..ArtifactSource::Tool.into() }, path);
+    let watch = Watch::begin(claim, scope, tracked, actor).await?;
+    let answer = match check_call(claim, tool, arguments) {
+        Ok(()) => call.await,
+        Err(refusal) => Err(refusal),
+    };
+    watch.end().await;
+    answer
+}
+
+/// Tools run outside the sandbox, so its read-only mounts do not stop them.
+pub fn check_call(claim: &Claim, tool: &str, arguments: &Arguments) -> Result<()> {
+    let (name, path) = target(tool, arguments);
+    let Some((path, tracked)) = path.filter(|_| WRITERS.contains(&&*name)).zip(Tracked::existing(claim.live())) else {
+        return Ok(());
+    };
+    let place = locate(tracked.tracker().root(), &path).unwrap_or_default();
+    match protection::guarded(claim, &tracked)?.into_iter().find(|guarded| versions::is_within(&place, guarded)) {
+        Some(guarded) => Err(Error::denied(format!(
+            "Could not write {path:?}: {guarded:?} is read-only, because it is too large for Assay to keep a copy. \
+             Write somewhere else, or ask the user to unprotect it."
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// The tool that will run, and its `path`.
+fn target(tool: &str, arguments: &Arguments) -> (String, Option<String>) {
+    let argument = |name, position| arguments.named.get(name).or(arguments.positional.get::<usize>(position));
+    let text = |value: Option<&Value>| value.and_then(Value::as_str).map(str::to_owned);
+    if tool != "call_tool" {
+        return (tool.to_owned(), text(argument("path", 0)));
+    }
+    let inner = match argument("arguments", 1) {
+        Some(Value::String(json)) => serde_json::from_str(json).unwrap_or_default(),
+        other => other.cloned().unwrap_or_default(),
+    };
+    (text(argument("name", 0)).unwrap_or_default(), text(inner.get("path")))
+}
+
+/// Where the path leads in the workspace, through any links. It need not exist.
+fn locate(root: &Path, path: &str) -> Option<String> {
+    let (real_root, mut place) = (root.canonicalize().ok()?, std::path::PathBuf::new());
+    for part in root.join(path).components() {
+        match part {
+            std::path::Component::ParentDir => drop(place.pop()),
+            part => place.push(part),
+        }
+        if place.has_root() {
+            place = place.canonicalize().unwrap_or(place);
+        }
+    }
+    versions::relative(&real_root, place)
+}

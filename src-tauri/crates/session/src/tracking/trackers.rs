@@ -1,0 +1,165 @@
+//! Gives a session the tracker of its workspace, and runs that tracker's work away from the threads that drive kernels.
+
+use std::{
+    collections::VecDeque,
+    path::Path,
+    sync::{
+        Arc, Weak,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use assay_history::versions::{self, Books, Limits, Look, Tracker};
+use assay_protocol::{Artifact, ArtifactSource, EventKind, Result, Scope};
+use parking_lot::Mutex;
+use serde_json::Value;
+
+use crate::{App, live::Live};
+
+/// Linux gives each user only 128 watchers. An idle session beyond this gives up its own, and scans at its next use.
+const MOST_WATCHED: usize = 16;
+
+#[derive(Default)]
+pub struct Tracking {
+    current: Mutex<Option<Arc<Kept>>>,
+}
+
+struct Kept {
+    tracker: Tracker,
+    is_started: AtomicBool,
+    has_baseline: AtomicBool,
+}
+
+/// The sessions that have a tracker, the oldest first.
+#[derive(Default)]
+pub struct Watched(Mutex<VecDeque<Weak<Live>>>);
+
+impl Watched {
+    fn add(&self, live: &Arc<Live>) {
+        let mut all = self.0.lock();
+        all.retain(|it| it.upgrade().is_some_and(|it| it.id != live.id));
+        all.push_back(Arc::downgrade(live));
+        if all.len() > MOST_WATCHED
+            && let Some(at) = all.iter().position(|it| it.upgrade().is_some_and(|it| !it.is_claimed()))
+            && let Some(idle) = all.remove(at).and_then(|it| it.upgrade())
+        {
+            idle.tracking.current.lock().take();
+        }
+    }
+}
+
+/// A session with its tracker.
+#[derive(Clone)]
+pub struct Tracked {
+    live: Arc<Live>,
+    kept: Arc<Kept>,
+}
+
+impl Tracked {
+    pub fn of(live: &Arc<Live>) -> Result<Self> {
+        Ok(Self::at(live, live.workspace()?.root()))
+    }
+
+    /// `root` is its workspace, already checked.
+    pub fn at(live: &Arc<Live>, root: &Path) -> Self {
+        let mut current = live.tracking.current.lock();
+        if let Some(kept) = current.as_ref().filter(|kept| kept.tracker.root() == root) {
+            return Self { live: live.clone(), kept: kept.clone() };
+        }
+        let tracker = Tracker::new(root.to_owned(), Limits::from_environment());
+        let kept = Arc::new(Kept { tracker, is_started: false.into(), has_baseline: false.into() });
+        *current = Some(kept.clone());
+        drop(current);
+        live.shared.watched.add(live);
+        Self { live: live.clone(), kept }
+    }
+
+    pub fn existing(live: &Arc<Live>) -> Option<Self> {
+        Some(Self { live: live.clone(), kept: live.tracking.current.lock().clone()? })
+    }
+
+    pub fn tracker(&self) -> &Tracker {
+        &self.kept.tracker
+    }
+
+    pub fn is_copying(&self) -> bool {
+        self.kept.is_started.load(Ordering::SeqCst) && !self.kept.has_baseline.load(Ordering::SeqCst)
+    }
+
+    pub fn start_baseline(&self) {
+        if !self.kept.is_started.swap(true, Ordering::SeqCst) {
+            let tracked = self.clone();
+            // The next cell tries again, and reports a failure.
+            self.live.shared.tasks.spawn_blocking(move || drop(tracked.settle_here()));
+        }
+    }
+
+    pub async fn settle(&self) -> Result<()> {
+        if self.tracker().is_settled() {
+            return Ok(());
+        }
+        let tracked = self.clone();
+        self.live.shared.blocking(move |_| tracked.settle_here()).await
+    }
+
+    pub fn settle_here(&self) -> Result<()> {
+        self.kept.is_started.store(true, Ordering::SeqCst);
+        let settled = self.run_here(&self.live.scope(), Tracker::settle);
+        if !self.kept.has_baseline.swap(true, Ordering::SeqCst) && self.live.row().is_ok_and(|row| row.in_place) {
+            self.live.emit(EventKind::ProtectionChanged);
+        }
+        settled
+    }
+
+    pub async fn run(
+        &self,
+        scope: Scope,
+        work: impl FnOnce(&Tracker, &Books) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        let tracked = self.clone();
+        self.live.shared.blocking(move |_| tracked.run_here(&scope, work)).await
+    }
+
+    pub fn run_here(&self, scope: &Scope, work: impl FnOnce(&Tracker, &Books) -> Result<()>) -> Result<()> {
+        let (live, store) = (&self.live, &self.live.shared.store);
+        let books = Books {
+            store,
+            session_id: &live.id,
+            created: &|artifact: Artifact| match artifact.source {
+                // A baseline would send thousands.
+                ArtifactSource::Found if !self.kept.has_baseline.load(Ordering::SeqCst) => {}
+                ArtifactSource::Found => live.emit(EventKind::ArtifactCreated(artifact)),
+                _ => live.shared.events.emit(scope, EventKind::ArtifactCreated(artifact)),
+            },
+            is_linked: &|path| store.link_target(&live.id, path).is_ok_and(|target| target.is_some()),
+            is_closing: &|| live.closing.is_cancelled() || !self.is_current(),
+        };
+        let before = self.tracker().exposure();
+        let done = work(self.tracker(), &books);
+        if before.differs_in_risk(&self.tracker().exposure()) {
+            live.emit(EventKind::ProtectionChanged);
+        }
+        done
+    }
+
+    /// The session may have moved to another folder.
+    fn is_current(&self) -> bool {
+        self.live.tracking.current.lock().as_ref().is_some_and(|kept| Arc::ptr_eq(kept, &self.kept))
+    }
+}
+
+/// A workspace that cannot be used is reported when it is needed.
+pub fn start_baseline(live: &Arc<Live>) {
+    Tracked::of(live).iter().for_each(Tracked::start_baseline);
+}
+
+/// For a command that reads files of the workspace, which a running cell must not be credited with.
+pub fn look_during(app: &App, method: &str, params: &Value) -> Option<Look> {
+    let path = match method {
+        "read_bytes" | "read_text" | "preview_table" | "summarise_table" => params.get("path")?.as_str()?,
+        "export_session" | "export_report" | "export_notebook" => versions::ROOT,
+        _ => return None,
+    };
+    let tracked = Tracked::existing(&app.if_live(params.get("session_id")?.as_str()?)?)?;
+    Some(tracked.tracker().look(&versions::relative(tracked.tracker().root(), path)?))
+}

@@ -1,0 +1,70 @@
+//! Copies of workspace files, on their way into the blobs and out again.
+
+use std::{
+    fs::{self, File},
+    io::{self, Read, Write},
+    path::PathBuf,
+};
+
+use rusqlite::Connection;
+use sha2::{Digest, Sha256};
+use tempfile::TempPath;
+
+use crate::{
+    Store, new_id,
+    sql::{Done, Queries},
+};
+
+/// A copy that nothing refers to yet. Dropping it removes it.
+pub struct Draft {
+    file: TempPath,
+    pub sha256: String,
+    pub size: u64,
+}
+
+impl Store {
+    /// Copies a file of `size` bytes. The hash is that of the copy, so it holds even if the file is being written to.
+    pub fn draft(&self, source: &File, size: u64) -> io::Result<Draft> {
+        let path = self.layout.drafts().join(new_id());
+        fs::create_dir_all(self.layout.drafts())?;
+        // A small file takes one block either way.
+        let is_cloned = size > 4096 && reflink_copy::reflink_file_to_path(source, &path).is_ok();
+        let file = TempPath::try_from_path(path)?;
+        let (sha256, size) = match is_cloned {
+            true => copy_and_hash(File::open(&file)?, io::sink())?,
+            false => copy_and_hash(source.take(size), File::create_new(&file)?)?,
+        };
+        Ok(Draft { file, sha256, size })
+    }
+
+    /// Where the copy with this hash is. It must never be written to.
+    pub fn copy_path(&self, sha256: &str) -> PathBuf {
+        self.layout.blob(sha256)
+    }
+
+    pub(crate) fn keep_draft(&self, db: &Connection, draft: Draft) -> Done<()> {
+        let path = self.layout.blob(&draft.sha256);
+        if !fs::metadata(&path).is_ok_and(|file| file.len() == draft.size) {
+            path.parent().map(fs::create_dir_all).transpose()?;
+            draft.file.persist(&path).map_err(io::Error::from)?;
+        }
+        db.run("INSERT OR IGNORE INTO blobs (sha256, size) VALUES (?1, ?2)", (&draft.sha256, draft.size)).map(drop)
+    }
+}
+
+/// The SHA-256 and the size of what passed.
+pub fn copy_and_hash(mut from: impl Read, mut to: impl Write) -> io::Result<(String, u64)> {
+    let (mut hasher, mut size, mut buffer) = (Sha256::new(), 0, vec![0; 64 << 10]);
+    loop {
+        match from.read(&mut buffer) {
+            Ok(0) => return Ok((format!("{:x}", hasher.finalize()), size)),
+            Ok(count) => {
+                hasher.update(&buffer[..count]);
+                to.write_all(&buffer[..count])?;
+                size += count as u64;
+            }
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+}

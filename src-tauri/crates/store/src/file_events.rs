@@ -1,0 +1,164 @@
+//! Records what was read, written and deleted in a workspace, and gives back its state.
+
+use std::collections::BTreeMap;
+
+use assay_protocol::{Artifact, ArtifactSource, Result};
+use rusqlite::Connection;
+
+use crate::{
+    Draft, Store, now,
+    sql::{Columns, Done, Queries, Word},
+    versions,
+};
+
+/// Who changed files.
+#[derive(Debug, Clone)]
+pub struct Author {
+    pub source: ArtifactSource,
+    pub cell_id: Option<String>,
+    pub turn_id: Option<String>,
+    pub call_id: Option<String>,
+}
+
+impl From<ArtifactSource> for Author {
+    fn from(source: ArtifactSource) -> Self {
+        Self { source, cell_id: None, turn_id: None, call_id: None }
+    }
+}
+
+/// A file as it is now.
+pub struct Content {
+    pub stamp: String,
+    pub size: u64,
+    pub copy: Option<Draft>,
+    /// Whether it was written to, even with the bytes that it had.
+    pub is_touched: bool,
+}
+
+/// A file as it was when Assay last looked.
+#[derive(Debug, Clone)]
+pub struct PresentFile {
+    pub version: u32,
+    pub stamp: String,
+    pub size: u64,
+    pub source: ArtifactSource,
+    pub is_kept: bool,
+}
+
+#[derive(Default)]
+pub struct Recorded {
+    pub created: Vec<Artifact>,
+    /// `None` for a file that is gone.
+    pub files: Vec<(String, Option<PresentFile>)>,
+}
+
+impl Store {
+    /// The reads are of the versions from before the changes. A change with no content is a deletion.
+    pub fn record_files(
+        &self,
+        session_id: &str,
+        author: &Author,
+        reads: &[String],
+        changes: Vec<(String, Option<Content>)>,
+    ) -> Result<Recorded> {
+        self.write(|db| {
+            let journal = Journal { db, session_id, author };
+            reads.iter().try_for_each(|path| journal.note(path, "read"))?;
+            let mut recorded = Recorded::default();
+            for (path, content) in changes {
+                let present = match content {
+                    Some(content) => Some(journal.wrote(self, &path, content, &mut recorded.created)?),
+                    None => journal.deleted(&path).map(|()| None)?,
+                };
+                recorded.files.push((path, present));
+            }
+            Ok(recorded)
+        })
+    }
+
+    pub fn present_files(&self, session_id: &str) -> Result<BTreeMap<String, PresentFile>> {
+        let sql = "SELECT * FROM present_files JOIN versions USING (session_id, path, version) WHERE session_id = ?1";
+        let files = self.read(|db| {
+            db.all(sql, [session_id], |row| {
+                let file = PresentFile {
+                    version: row.get("version")?,
+                    stamp: row.get("stamp")?,
+                    size: row.get("size")?,
+                    source: row.word("source")?,
+                    is_kept: row.get::<_, Option<String>>("copy_sha256")?.is_some(),
+                };
+                Ok((row.get("path")?, file))
+            })
+        })?;
+        Ok(files.into_iter().collect())
+    }
+
+    /// The files and folders with no copy that cells may change.
+    pub fn unprotected(&self, session_id: &str) -> Result<Vec<String>> {
+        let sql = "SELECT path FROM unprotected WHERE session_id = ?1";
+        self.read(|db| db.all(sql, [session_id], |row| Ok(row.get(0)?)))
+    }
+
+    pub fn unprotect(&self, session_id: &str, path: &str) -> Result<()> {
+        let sql = "INSERT OR IGNORE INTO unprotected (session_id, path) VALUES (?1, ?2)";
+        self.write(|db| db.run(sql, (session_id, path)).map(drop))
+    }
+}
+
+struct Journal<'a> {
+    db: &'a Connection,
+    session_id: &'a str,
+    author: &'a Author,
+}
+
+impl Journal<'_> {
+    /// An event on the version that is present, if one is.
+    fn note(&self, path: &str, action: &str) -> Done<()> {
+        let Author { source, cell_id, turn_id, call_id } = self.author;
+        let sql = "INSERT INTO file_events (session_id, path, version, action, source, cell_id, turn_id, call_id, created_at)
+            SELECT session_id, path, version, ?3, ?4, ?5, ?6, ?7, ?8 FROM present_files WHERE session_id = ?1 AND path = ?2";
+        self.db.run(sql, (self.session_id, path, action, Word(source), cell_id, turn_id, call_id, now())).map(drop)
+    }
+
+    fn deleted(&self, path: &str) -> Done<()> {
+        self.note(path, "deleted")?;
+        self.db.run("DELETE FROM present_files WHERE session_id = ?1 AND path = ?2", (self.session_id, path)).map(drop)
+    }
+
+    fn wrote(&self, store: &Store, path: &str, content: Content, created: &mut Vec<Artifact>) -> Done<PresentFile> {
+        let Self { db, session_id, author } = *self;
+        let Content { stamp, size, copy, is_touched } = content;
+        let hash = copy.as_ref().map(|draft| draft.sha256.clone());
+        copy.map(|draft| store.keep_draft(db, draft)).transpose()?;
+        let sql = "SELECT stamp FROM present_files WHERE session_id = ?1 AND path = ?2";
+        let old_stamp: Option<String> = db.value(sql, (session_id, path))?;
+        let latest = versions::latest(db, session_id, path)?;
+        let next = latest.as_ref().map_or(1, |latest| latest.version + 1);
+        let same = latest.filter(|latest| match (&latest.sha256, &hash) {
+            (Some(old), Some(new)) => old == new,
+            // With no hash to compare, the stamp decides. An imported file has none.
+            _ => latest.size == size && old_stamp.as_ref().is_some_and(|old| old.is_empty() || !is_touched),
+        });
+        let (version, source) = same.as_ref().map_or((next, author.source), |same| (same.version, same.source));
+        if same.is_none() {
+            let Author { cell_id, turn_id, call_id, .. } = author;
+            db.run(
+                "INSERT INTO versions (session_id, path, version, hash, copy_sha256, size, source, cell_id, turn_id,
+                 call_id, created_at) VALUES (?1, ?2, ?3, ?4, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
+                (session_id, path, version, &hash, size, Word(source), cell_id, turn_id, call_id, now()),
+            )?;
+            created.extend(versions::latest(db, session_id, path)?);
+        } else if hash.is_some() {
+            let sql =
+                "UPDATE versions SET hash = ?4, copy_sha256 = ?4 WHERE session_id = ?1 AND path = ?2 AND version = ?3";
+            db.run(sql, (session_id, path, version, &hash))?;
+        }
+        let sql = "INSERT OR REPLACE INTO present_files (session_id, path, version, stamp) VALUES (?1, ?2, ?3, ?4)";
+        db.run(sql, (session_id, path, version, &stamp))?;
+        if same.is_none() || old_stamp.is_none() || (is_touched && author.source != ArtifactSource::Found) {
+            self.note(path, "wrote")?;
+        }
+        let is_kept = hash.is_some() || same.is_some_and(|same| same.is_kept);
+        Ok(PresentFile { version, stamp, size, source, is_kept })
+    }
+}

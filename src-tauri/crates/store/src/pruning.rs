@@ -1,0 +1,103 @@
+//! Measures the data folder, and frees what can be made again.
+
+use std::{
+    fs::{self, File},
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use assay_protocol::{DiskUse, Result};
+
+use crate::{
+    Store,
+    ownership::lock_file,
+    sql::{Failure, Queries},
+};
+
+/// The versions that lose their copy: results that a later version has replaced.
+const OLD_RESULT: &str = "source IN ('cell', 'tool') AND EXISTS (SELECT 1 FROM versions AS later
+    WHERE later.session_id = versions.session_id AND later.path = versions.path AND later.version > versions.version)";
+/// No living process takes this long over one copy.
+const ABANDONED: Duration = Duration::from_secs(24 * 3600);
+
+/// While it is held, no process prunes the project's cache.
+pub struct CacheLock(File);
+
+impl Drop for CacheLock {
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
+}
+
+impl Store {
+    pub fn use_cache(&self, project_id: &str) -> Result<CacheLock> {
+        let lock = self.cache_lock(&self.layout.cache(project_id)).and_then(|lock| lock.0.lock_shared().map(|()| lock));
+        lock.map_err(|error| Failure::from(error).explain("lock", &self.layout.database()))
+    }
+
+    pub fn disk_use(&self) -> Result<DiskUse> {
+        let (blobs, versions, old) = self.read(|db| {
+            let sum = |which: &str| db.value::<u64>(&format!("SELECT sum(size) FROM blobs WHERE {which}"), []);
+            let copy = "EXISTS (SELECT 1 FROM versions WHERE copy_sha256 = sha256";
+            Ok((sum("1")?, sum(&format!("{copy})"))?, sum(&format!("{copy}) AND NOT {copy} AND NOT ({OLD_RESULT}))"))?))
+        })?;
+        let (home, versions) = (self.layout.home(), versions.unwrap_or(0));
+        let database: u64 = entries(&home.join("store")).filter(|path| path.is_file()).map(|path| size(&path)).sum();
+        let idle: u64 = self.idle_caches().map(|(cache, _lock)| size(&cache)).sum();
+        Ok(DiskUse {
+            ledger: database + blobs.unwrap_or(0) - versions,
+            versions,
+            workspaces: size(&home.join("sessions")),
+            environments: size(&self.layout.environments()),
+            caches: size(&self.layout.caches()),
+            prunable: old.unwrap_or(0) + idle,
+        })
+    }
+
+    /// The records of the versions stay.
+    pub fn prune(&self) -> Result<()> {
+        let sql = format!("UPDATE versions SET copy_sha256 = NULL WHERE copy_sha256 IS NOT NULL AND {OLD_RESULT}");
+        // Two transactions, so that no version ever claims a copy whose file is gone.
+        self.write(|db| db.run(&sql, []))?;
+        self.write(|db| self.drop_unused_blobs(db))?;
+        for (cache, _lock) in self.idle_caches() {
+            if let Err(error) = fs::remove_dir_all(&cache) {
+                tracing::warn!(%error, "could not remove a cache");
+            }
+        }
+        let age = |path: &Path| path.metadata().ok()?.modified().ok()?.elapsed().ok();
+        for draft in entries(&self.layout.drafts()).filter(|draft| age(draft) > Some(ABANDONED)) {
+            let _ = fs::remove_file(draft);
+        }
+        Ok(())
+    }
+
+    /// Those that no kernel is using.
+    fn idle_caches(&self) -> impl Iterator<Item = (PathBuf, CacheLock)> {
+        entries(&self.layout.caches()).filter_map(|cache| {
+            let lock = self.cache_lock(&cache).ok()?;
+            lock.0.try_lock().is_ok().then_some((cache, lock))
+        })
+    }
+
+    fn cache_lock(&self, cache: &Path) -> std::io::Result<CacheLock> {
+        lock_file(&self.layout, &format!("cache-{}", cache.file_name().unwrap_or_default().display())).map(CacheLock)
+    }
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+/// Links are not followed.
+fn size(path: &Path) -> u64 {
+    let (mut total, mut waiting) = (0, vec![path.to_owned()]);
+    while let Some(path) = waiting.pop() {
+        match path.symlink_metadata() {
+            Ok(found) if found.is_dir() => waiting.extend(entries(&path)),
+            Ok(found) => total += found.len(),
+            Err(_) => {}
+        }
+    }
+    total
+}

@@ -1,0 +1,98 @@
+//! Versions of files, and their lineage.
+
+use assay_protocol::{Artifact, Error, Lineage, Order, Page, PageRequest, Result};
+use rusqlite::{Connection, Row};
+
+use crate::{
+    Store,
+    sql::{Columns, Done, Queries},
+};
+
+/// A record names this many inputs, or a cell that converts a folder would cost the square of its files.
+const LISTED_INPUTS: usize = 100;
+
+impl Store {
+    /// Of one file, or of all.
+    pub fn artifacts(&self, session_id: &str, path: Option<&str>, page: PageRequest) -> Result<Page<Artifact>> {
+        self.read(|db| {
+            let read = |row: &Row| artifact_row(db, row);
+            let Some(path) = path else {
+                return db.page(("SELECT * FROM versions WHERE session_id = ?1", "key"), session_id, page, read);
+            };
+            let (rest, start) = match page.order {
+                Order::Oldest => ("> ?3 ORDER BY version", 0),
+                Order::Newest => ("< ?3 ORDER BY version DESC", i64::MAX),
+            };
+            let sql = format!("SELECT * FROM versions WHERE session_id = ?1 AND path = ?2 AND version {rest} LIMIT ?4");
+            let found = db.all(&sql, (session_id, path, page.after.unwrap_or(start), page.limit + 1), read)?;
+            Ok(page.collect(found.into_iter().map(|artifact| (artifact.version.into(), artifact))))
+        })
+    }
+
+    /// By default, the latest version.
+    pub fn artifact(&self, session_id: &str, path: &str, version: Option<u32>) -> Result<Artifact> {
+        self.read(|db| find(db, session_id, path, version))
+    }
+
+    pub fn lineage(&self, session_id: &str, path: &str, version: Option<u32>) -> Result<Lineage> {
+        self.read(|db| {
+            let (artifact, read) = (find(db, session_id, path, version)?, |row: &Row| artifact_row(db, row));
+            let sql = "SELECT cells.language, code, environment FROM cells LEFT JOIN generations
+                ON generations.session_id = cells.session_id AND generations.id = generation_id WHERE cells.id = ?1";
+            let cell = db.first(sql, [&artifact.cell_id], |row| {
+                Ok((row.maybe_word("language")?, row.get("code")?, row.json("environment")?))
+            })?;
+            let (language, code, environment) = cell.unwrap_or_default();
+            let sql = "SELECT versions.* FROM file_events JOIN versions USING (session_id, path, version)
+                WHERE file_events.cell_id = ?1 AND action = 'read' ORDER BY file_events.key";
+            let inputs = db.all(sql, [&artifact.cell_id], read)?;
+            let sql =
+                "SELECT versions.* FROM file_events AS event JOIN versions USING (cell_id) WHERE event.session_id = ?1
+                AND event.path = ?2 AND event.version = ?3 AND action = 'read' ORDER BY versions.key";
+            let outputs = db.all(sql, (session_id, path, artifact.version), read)?;
+            Ok(Lineage { artifact, language, code, environment, inputs, outputs })
+        })
+    }
+}
+
+/// What the turn wrote, and the children that served it.
+pub(crate) fn of_turn(db: &Connection, agent_id: &str, turn_id: &str) -> Done<Vec<Artifact>> {
+    let sql = "SELECT * FROM versions WHERE turn_id IN (SELECT ?2 UNION ALL SELECT turns.id FROM agents
+        JOIN turns ON agent_id = agents.id WHERE session_id = ?1 AND root_turn_id = ?2) ORDER BY key";
+    db.all(sql, (agent_id, turn_id), |row| artifact_row(db, row))
+}
+
+pub(crate) fn latest(db: &Connection, session_id: &str, path: &str) -> Done<Option<Artifact>> {
+    let sql = "SELECT * FROM versions WHERE session_id = ?1 AND path = ?2 ORDER BY version DESC LIMIT 1";
+    db.first(sql, (session_id, path), |row| artifact_row(db, row))
+}
+
+fn find(db: &Connection, session_id: &str, path: &str, version: Option<u32>) -> Done<Artifact> {
+    let name: String = path.chars().take(200).collect();
+    let latest = latest(db, session_id, path)?.ok_or_else(|| {
+        Error::not_found(format!("There are no versions of {name:?}. Give its path from the top of the workspace."))
+    })?;
+    let Some(version) = version else { return Ok(latest) };
+    let sql = "SELECT * FROM versions WHERE session_id = ?1 AND path = ?2 AND version = ?3";
+    db.first(sql, (session_id, path, version), |row| artifact_row(db, row))?.ok_or_else(|| {
+        Error::not_found(format!("{name:?} has no version {version}. Its versions are 1 to {}.", latest.version)).into()
+    })
+}
+
+fn artifact_row(db: &Connection, row: &Row) -> Done<Artifact> {
+    let cell_id: Option<String> = row.get("cell_id")?;
+    let sql = "SELECT path FROM file_events WHERE cell_id = ?1 AND action = 'read' ORDER BY key LIMIT ?2";
+    Ok(Artifact {
+        inputs: db.all(sql, (&cell_id, LISTED_INPUTS), |row| Ok(row.get(0)?))?,
+        cell_id,
+        path: row.get("path")?,
+        version: row.get("version")?,
+        sha256: row.get("hash")?,
+        size: row.get("size")?,
+        source: row.word("source")?,
+        turn_id: row.get("turn_id")?,
+        call_id: row.get("call_id")?,
+        is_kept: row.get::<_, Option<String>>("copy_sha256")?.is_some(),
+        created_at: row.get("created_at")?,
+    })
+}
