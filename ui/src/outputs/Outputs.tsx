@@ -17,14 +17,16 @@ export function Outputs({ cell, brief = false }: { cell: Cell; brief?: boolean }
   // An interrupt is the user's own doing, and its traceback is noise until asked for.
   const folded = brief || cell.status === "interrupted";
   // The error that ended the cell is never among the outputs held back.
-  const shown = cell.outputs.filter((output, index) => index < count || output.output_type === "error");
-  const unexplained = cell.status === "error" && !shown.some((output) => output.output_type === "error");
+  const shown = [...cell.outputs.entries()].filter(
+    ([index, output]) => index < count || output.output_type === "error",
+  );
+  const unexplained = cell.status === "error" && !shown.some(([, output]) => output.output_type === "error");
   if (shown.length === 0 && !unexplained) return null;
   return (
     <div className="outputs">
-      {shown.map((output, index) => (
+      {shown.map(([index, output]) => (
         <Boundary key={index}>
-          <OneOutput output={output} folded={folded} />
+          <OneOutput cellId={cell.cell_id} index={index} output={output} folded={folded} />
         </Boundary>
       ))}
       {shown.length < cell.outputs.length && (
@@ -42,13 +44,20 @@ export function Outputs({ cell, brief = false }: { cell: Cell; brief?: boolean }
   );
 }
 
-const OneOutput = memo(function OneOutput({ output, folded }: { output: Output; folded: boolean }) {
+interface OneProps {
+  cellId: string;
+  index: number;
+  output: Output;
+  folded: boolean;
+}
+
+const OneOutput = memo(function OneOutput({ cellId, index, output, folded }: OneProps) {
   switch (output.output_type) {
     case "stream":
       return <Terminal text={output.text} className={output.name} />;
     case "display_data":
     case "execute_result":
-      return <Rich data={output.data} metadata={output.metadata} />;
+      return <Rich data={output.data} metadata={output.metadata} place={{ cell_id: cellId, output: index }} />;
     case "error":
       return (
         <details className="error-output" open={!folded}>

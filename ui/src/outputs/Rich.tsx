@@ -1,7 +1,8 @@
 // The best form of a value that comes in several.
 import { useMemo, type ReactNode } from "react";
-import type { JsonValue } from "../api/bindings";
+import type { FigureRef, JsonValue } from "../api/bindings";
 import { Code } from "../editor/Code";
+import { Figure } from "../figures/Figure";
 import { Markdown } from "../markdown/Markdown";
 import { Chart } from "./Chart";
 import { HtmlFrame } from "./HtmlFrame";
@@ -12,25 +13,26 @@ import { Table } from "./Table";
 import { Terminal } from "./Terminal";
 
 type Bundle = Record<string, JsonValue>;
-type Viewer = (value: JsonValue, type: string, metadata: Bundle) => ReactNode;
+type Viewer = (value: JsonValue, type: string, metadata: Bundle, place: FigureRef) => ReactNode;
 
 /** Notebook files may hold text as a list of lines. */
 const textOf = (value: JsonValue) => (Array.isArray(value) ? value.join("") : String(value));
 
-function image(src: string, metadata: JsonValue | undefined) {
+function image(src: string, metadata: JsonValue | undefined, place: FigureRef) {
   const width = metadata && typeof metadata === "object" && "width" in metadata ? Number(metadata.width) : 0;
-  return <img className="figure" src={src} alt={strings.figure} width={width || undefined} />;
+  return <Figure src={src} figure={place} width={width || undefined} />;
 }
 
-const bitmap: Viewer = (value, type, metadata) => image(`data:${type};base64,${textOf(value)}`, metadata[type]);
+const bitmap: Viewer = (value, type, metadata, place) =>
+  image(`data:${type};base64,${textOf(value)}`, metadata[type], place);
 
 /** In order of preference. */
 const VIEWERS: Record<string, Viewer> = {
-  "application/vnd.plotly.v1+json": (value) => <Chart figure={value} />,
+  "application/vnd.plotly.v1+json": (value, _type, _metadata, place) => <Chart figure={value} place={place} />,
   "text/html": (value) => <Html html={textOf(value)} />,
   "text/markdown": (value) => <Markdown text={textOf(value)} />,
   "text/latex": (value) => <Markdown text={delimited(textOf(value))} />,
-  "image/svg+xml": (value, type, metadata) => image(svgUrl(textOf(value)), metadata[type]),
+  "image/svg+xml": (value, type, metadata, place) => image(svgUrl(textOf(value)), metadata[type], place),
   "image/png": bitmap,
   "image/jpeg": bitmap,
   "image/gif": bitmap,
@@ -40,10 +42,10 @@ const VIEWERS: Record<string, Viewer> = {
   "text/plain": (value) => <Terminal text={textOf(value)} />,
 };
 
-export function Rich({ data, metadata }: { data: Bundle; metadata: Bundle }) {
+export function Rich({ data, metadata, place }: { data: Bundle; metadata: Bundle; place: FigureRef }) {
   for (const [type, view] of Object.entries(VIEWERS)) {
     const value = data[type];
-    if (value !== undefined) return view(value, type, metadata);
+    if (value !== undefined) return view(value, type, metadata, place);
   }
   return <p className="hint">{strings.unknown(Object.keys(data))}</p>;
 }

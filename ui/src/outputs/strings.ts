@@ -1,5 +1,6 @@
 // Words around a cell's outputs.
 export const strings = {
+  noPicture: "The chart gave no picture of itself. Wait until it is drawn, and try again.",
   figure: "Figure",
   html: "HTML output",
   progress: "Progress",

@@ -1,0 +1,65 @@
+// A figure's pixels, as the window draws them.
+import { strings } from "./strings";
+
+export const SVG_URL = "data:image/svg+xml,";
+const COPIED_SIDE = 2400;
+
+async function load(src: string): Promise<HTMLImageElement> {
+  const image = new Image();
+  image.crossOrigin = "anonymous";
+  image.src = src;
+  await image.decode();
+  return image;
+}
+
+/** Height over width. An SVG may have no size of its own. */
+export const shapeOf = (image: HTMLImageElement) => image.naturalHeight / image.naturalWidth || 0.75;
+
+const isVector = (src: string, path?: string | null) => src.startsWith("data:image/svg") || /\.svg$/i.test(path ?? "");
+
+/** On white, since many programs paste what is transparent as black. */
+async function draw(src: string, widthOf: (image: HTMLImageElement) => number): Promise<HTMLCanvasElement> {
+  const image = await load(src);
+  const canvas = document.createElement("canvas");
+  canvas.width = Math.round(widthOf(image));
+  canvas.height = Math.max(Math.round(canvas.width * shapeOf(image)), 1);
+  const context = canvas.getContext("2d");
+  if (!context) throw new Error(strings.notDrawn);
+  context.fillStyle = "white";
+  context.fillRect(0, 0, canvas.width, canvas.height);
+  context.drawImage(image, 0, 0, canvas.width, canvas.height);
+  return canvas;
+}
+
+const usualWidth = (vector: boolean) => (image: HTMLImageElement) =>
+  vector ? COPIED_SIDE / Math.max(shapeOf(image), 1) : image.naturalWidth;
+
+/** WebKit allows the write only during the click, so the picture follows as a promise. */
+export function copy(source: Promise<string>, path?: string | null): Promise<void> {
+  const png = source
+    .then((src) => draw(src, usualWidth(isVector(src, path))))
+    .then(
+      (canvas) =>
+        new Promise<Blob>((resolve, reject) =>
+          canvas.toBlob((blob) => (blob ? resolve(blob) : reject(new Error(strings.notDrawn)))),
+        ),
+    );
+  return navigator.clipboard.write([new ClipboardItem({ "image/png": png })]);
+}
+
+/** A PNG in base64, for the kinds of image that the backend cannot draw. Nothing for the others. */
+export async function drawnHere(src: string, path?: string | null, width?: number): Promise<string | undefined> {
+  const vector = isVector(src, path);
+  if (!vector && !/^data:image\/(gif|webp)/.test(src) && !/\.(gif|webp|bmp|avif)$/i.test(path ?? "")) return undefined;
+  return base64Of(await draw(src, vector && width ? () => width : usualWidth(vector)));
+}
+
+/** A file as the user sees it, which may be an old version, or a dim TIFF made visible. */
+export const asSeen = async (src: string, path: string) =>
+  base64Of(await draw(src, (image) => Math.min(usualWidth(isVector(src, path))(image), usualWidth(true)(image))));
+
+function base64Of(canvas: HTMLCanvasElement): string {
+  const png = canvas.toDataURL().split(",")[1];
+  if (!png) throw new Error(strings.notDrawn);
+  return png;
+}
