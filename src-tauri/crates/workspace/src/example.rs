@@ -2,7 +2,7 @@
 
 use assay_protocol::Language;
 
-use crate::{SourceCell, cells::script};
+use crate::{SourceCell, notebooks::script};
 
 macro_rules! embedded {
     ($name:literal) => {

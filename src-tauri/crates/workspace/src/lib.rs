@@ -3,7 +3,6 @@
 mod add;
 mod attach;
 mod binary;
-mod cells;
 mod confine;
 mod contents;
 mod copy;
@@ -34,13 +33,13 @@ use assay_protocol::{Error, Result};
 
 pub use add::Added;
 pub use attach::{Attachment, AttachmentContent};
-pub use cells::{SourceCell, read_cells};
 pub use contents::{read_part, read_whole_text};
 pub use copy::Progress;
 pub use example::{Example, example};
 pub use grep::MatchedLine;
 pub use links::Link;
 pub use list::{Survey, SurveyedFile};
+pub use notebooks::{SourceCell, read_cells};
 pub use read::Excerpt;
 pub use walk::{Found, SEARCH_TIME, SearchEnd};
 pub use watch::Watch;

@@ -1,1 +1,79 @@
-//! report.
+//! A session for others to read or run: as a report, or as a notebook.
+
+mod blocks;
+mod html;
+mod markdown;
+mod markup;
+mod notebook;
+mod prose;
+mod story;
+
+use std::{fs, io::Read, path::Path};
+
+use assay_protocol::{Error, Exported, Result, limits::MIB};
+use assay_store::Store;
+use assay_workspace::{Workspace, notebooks::Draft};
+
+use blocks::{Block, Figure, IMAGES, Software};
+pub use notebook::export_notebook;
+use story::Story;
+
+const IMAGE_BYTES: u64 = 32 * MIB as u64;
+
+struct Report<'a> {
+    title: String,
+    blocks: Vec<Block>,
+    software: Vec<Software>,
+    workspace: &'a Workspace,
+}
+
+pub fn export_report(store: &Store, session_id: &str, workspace: &Workspace, path: &Path) -> Result<Exported> {
+    let story = Story::read(store, session_id, false)?;
+    let software = blocks::software(store, session_id, &story)?;
+    let report = Report { blocks: blocks::blocks(&story), title: story.title, software, workspace };
+    let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let mut notes = Vec::new();
+    let saved = match ending.as_str() {
+        "html" | "htm" => Draft::new(path, &ending)?.save(html::page(&report).as_bytes())?,
+        "md" | "markdown" => {
+            let draft = Draft::new(path, &ending)?;
+            let name = format!("{}_files", path.file_stem().unwrap_or_default().display());
+            let (folder, (text, figures)) = (path.with_file_name(&name), markdown::text(&report, &name));
+            if !figures.is_empty() {
+                fs::create_dir_all(&folder).map_err(|error| draft.failed(error))?;
+                notes.push(format!("Its figures are in the folder \"{name}\". Keep the two together."));
+            }
+            for (name, bytes) in figures {
+                Draft::new(&folder.join(&name), name.rsplit('.').next().unwrap_or_default())?.save(&bytes)?;
+            }
+            draft.save(text.as_bytes())?
+        }
+        _ => {
+            let path = path.display();
+            return Err(Error::invalid(format!(
+                "Could not write a report to \"{path}\": end its name in .html or .md."
+            )));
+        }
+    };
+    Ok(exported(&saved, notes))
+}
+
+pub(crate) fn exported(path: &Path, notes: Vec<String>) -> Exported {
+    Exported { path: path.to_string_lossy().into_owned(), notes }
+}
+
+impl Report<'_> {
+    /// An image that prose names: one that is in the text itself, or in the workspace.
+    fn image(&self, url: &str) -> Option<Figure> {
+        if let Some((media_type, base64)) = url.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) {
+            let kind = IMAGES.into_iter().find(|kind| kind.0 == media_type)?;
+            return Some(Figure { kind, bytes: blocks::decoded(base64)? });
+        }
+        let ending = url.rsplit_once('.')?.1.to_lowercase().replace("jpeg", "jpg");
+        let kind = IMAGES.into_iter().find(|kind| kind.1 == ending)?;
+        let file = self.workspace.open_to_export(&url.replace("%20", " ")).ok()?;
+        let mut bytes = Vec::new();
+        file.take(IMAGE_BYTES + 1).read_to_end(&mut bytes).ok().filter(|size| *size as u64 <= IMAGE_BYTES)?;
+        Some(Figure { kind, bytes })
+    }
+}

@@ -1,19 +1,39 @@
-//! exchange.
+//! Notebooks, reports and session packages, in and out.
 
-use assay_protocol::{Result, params::*};
+use std::path::Path;
 
-use crate::App;
+use assay_history::report;
+use assay_protocol::{Exported, Result, Session, params::*};
 
-pub async fn import_notebook(_: &App, _: ImportFile) -> Result<assay_protocol::Session> {
-    Err(assay_protocol::Error::unavailable("Not built."))
+use super::sessions::with_cells;
+use crate::{App, app::Shared};
+
+pub async fn import_notebook(app: &App, ImportFile { path, project_id }: ImportFile) -> Result<Session> {
+    let import = move |shared: &Shared| {
+        let path = Path::new(&path);
+        let cells = assay_workspace::read_cells(path)?;
+        let name = path.file_stem().map(|name| name.to_string_lossy().into_owned());
+        with_cells(shared, CreateSession { name, project_id, workspace: None }, cells)
+    };
+    app.welcome(app.shared.blocking(import).await?)
 }
 
-pub async fn export_notebook(_: &App, _: ExportNotebook) -> Result<assay_protocol::Exported> {
-    Err(assay_protocol::Error::unavailable("Not built."))
+pub async fn export_notebook(app: &App, params: ExportNotebook) -> Result<Exported> {
+    let ExportNotebook { session_id, path, everything } = params;
+    app.live(&session_id)?.settle()?;
+    let everything = everything.unwrap_or(false);
+    app.shared
+        .blocking(move |shared| report::export_notebook(&shared.store, &session_id, path.as_ref(), everything))
+        .await
 }
 
-pub async fn export_report(_: &App, _: OnFile) -> Result<assay_protocol::Exported> {
-    Err(assay_protocol::Error::unavailable("Not built."))
+pub async fn export_report(app: &App, OnFile { session_id, path }: OnFile) -> Result<Exported> {
+    let live = app.live(&session_id)?;
+    live.settle()?;
+    let workspace = live.workspace()?;
+    app.shared
+        .blocking(move |shared| report::export_report(&shared.store, &session_id, &workspace, path.as_ref()))
+        .await
 }
 
 pub async fn export_session(_: &App, _: OnFile) -> Result<assay_protocol::Exported> {

@@ -3,25 +3,27 @@
 use std::path::Path;
 
 use assay_protocol::{CellKind, Empty, EventKind, Language, Origin, Page, Result, Session, limits, params::*};
-use assay_store::{NewCell, NewSession, SessionChange, SessionRow};
+use assay_store::{NewCell, NewSession, SessionChange, SessionRow, transfer::ImportedCell};
 use assay_workspace::{SourceCell, Workspace};
 
 use crate::{
     App,
+    app::Shared,
     live::{self, Claim},
 };
 
 pub async fn create_session(app: &App, params: CreateSession) -> Result<Session> {
-    app.create(params, |_| Ok(()))
+    let row = app.shared.store.create_session(new_session(params)?)?;
+    app.welcome(row)
 }
 
 pub async fn open_example(app: &App, _: NoParams) -> Result<Session> {
     let example = assay_workspace::example();
-    app.create(CreateSession { name: Some(example.name.to_owned()), ..CreateSession::default() }, |row| {
-        let workspace = Workspace::new(row.workspace.clone());
-        example.files.iter().try_for_each(|(path, text)| workspace.write_text(path, text))?;
-        app.import(row, example.cells)
-    })
+    let params = CreateSession { name: Some(example.name.to_owned()), ..CreateSession::default() };
+    let row = with_cells(&app.shared, params, example.cells)?;
+    let workspace = Workspace::new(row.workspace.clone());
+    example.files.iter().try_for_each(|(path, text)| workspace.write_text(path, text))?;
+    app.welcome(row)
 }
 
 pub async fn get_session(app: &App, params: InSession) -> Result<Session> {
@@ -29,6 +31,9 @@ pub async fn get_session(app: &App, params: InSession) -> Result<Session> {
 }
 
 pub async fn list_sessions(app: &App, params: List) -> Result<Page<Session>> {
+    // Nobody should wait for the files of a killed import to go.
+    let shared = app.shared.clone();
+    app.shared.tasks.spawn_blocking(move || shared.store.clear_dead_arrivals());
     app.shared.store.sessions(params.page()?)?.try_map(|row| Ok(app.record(row)))
 }
 
@@ -61,42 +66,45 @@ impl App {
     /// A session that holds the cells of a script or notebook, and works in `workspace`. It runs nothing.
     pub fn open_file(&self, file: &Path, workspace: &Path) -> Result<Session> {
         let mut cells = assay_workspace::read_cells(file)?;
+        // They are about to run, so their saved outputs are not needed.
+        cells.iter_mut().for_each(|cell| (cell.outputs, cell.full_output) = (Vec::new(), None));
         if cells.iter().any(|cell| cell.language == Language::Python && cell.code.contains("__file__")) {
             // A JSON string is a Python string too.
             let path = serde_json::json!(std::path::absolute(file).unwrap_or_else(|_| file.into()).to_string_lossy());
-            cells.insert(
-                0,
-                SourceCell { kind: CellKind::Code, language: Language::Python, code: format!("__file__ = {path}") },
-            );
+            cells.insert(0, SourceCell::new(CellKind::Code, Language::Python, format!("__file__ = {path}")));
         }
         let params = CreateSession {
             name: file.file_name().map(|name| name.to_string_lossy().into_owned()),
             workspace: Some(workspace.to_string_lossy().into_owned()),
             project_id: None,
         };
-        self.create(params, |row| self.import(row, cells))
+        self.welcome(with_cells(&self.shared, params, cells)?)
     }
 
-    fn create(&self, params: CreateSession, fill: impl FnOnce(&SessionRow) -> Result<()>) -> Result<Session> {
-        let name = params.name.filter(|name| !name.trim().is_empty());
-        name.iter().try_for_each(|name| limits::check_name("session name", name))?;
-        let project_id = params.project_id.unwrap_or_else(|| "default".to_owned());
-        limits::check_name("project id", &project_id)?;
-        let workspace = params.workspace.as_deref().map(Workspace::existing_folder).transpose()?;
-        let row = self.shared.store.create_session(NewSession { project_id, name, workspace })?;
-        fill(&row)?;
+    pub(super) fn welcome(&self, row: SessionRow) -> Result<Session> {
         Ok(self.live(&row.id)?.announce(row))
-    }
-
-    fn import(&self, row: &SessionRow, cells: Vec<SourceCell>) -> Result<()> {
-        cells.into_iter().try_for_each(|SourceCell { kind, language, code }| {
-            let new = NewCell { origin: Origin::Import, ..NewCell::by_user(kind, language, code) };
-            self.shared.store.insert_cell(&row.id, new, None).map(drop)
-        })
     }
 
     fn record(&self, row: SessionRow) -> Session {
         let runtime_ready = self.if_live(&row.id).is_some_and(|live| live.has_dispatcher());
         live::record(&self.shared, row, runtime_ready)
     }
+}
+
+pub(super) fn new_session(params: CreateSession) -> Result<NewSession> {
+    let name = params.name.filter(|name| !name.trim().is_empty());
+    name.iter().try_for_each(|name| limits::check_name("session name", name))?;
+    let project_id = params.project_id.unwrap_or_else(|| "default".to_owned());
+    limits::check_name("project id", &project_id)?;
+    let workspace = params.workspace.as_deref().map(Workspace::existing_folder).transpose()?;
+    Ok(NewSession { project_id, name, workspace })
+}
+
+pub(super) fn with_cells(shared: &Shared, params: CreateSession, cells: Vec<SourceCell>) -> Result<SessionRow> {
+    let imported = |SourceCell { kind, language, code, id, outputs, full_output }| {
+        let cell = NewCell { origin: Origin::Import, ..NewCell::by_user(kind, language, code) };
+        ImportedCell { cell, label: id, outputs, full_output }
+    };
+    let (new, cells) = (new_session(params)?, cells.into_iter().map(imported).collect());
+    shared.store.create_with_cells(&shared.store.begin_arrival()?, new, cells)
 }

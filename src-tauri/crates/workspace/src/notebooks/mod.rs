@@ -1,1 +1,35 @@
-//! notebooks.
+//! Notebooks and scripts: reading their cells, and writing cells for Jupyter and Quarto.
+
+mod chunks;
+mod draft;
+mod ipynb;
+mod outputs;
+mod read;
+pub(crate) mod script;
+mod stand_in;
+mod write;
+
+use assay_protocol::{CellKind, Language, Output};
+
+pub use draft::Draft;
+pub use read::read_cells;
+pub use stand_in::{HostCall, stand_in};
+pub use write::{Replay, WrittenCell, fenced, to_ipynb, to_quarto};
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct SourceCell {
+    pub kind: CellKind,
+    pub language: Language,
+    pub code: String,
+    /// Jupyter's id for it, if that is valid and no other cell's.
+    pub id: Option<String>,
+    pub outputs: Vec<Output>,
+    /// All the stream text, when `outputs` hold only its head and tail.
+    pub full_output: Option<String>,
+}
+
+impl SourceCell {
+    pub fn new(kind: CellKind, language: Language, code: String) -> Self {
+        Self { kind, language, code, ..Self::default() }
+    }
+}

@@ -1,12 +1,18 @@
-//! Reads the sources in a Jupyter notebook of version 3 or 4. What is not needed is not checked.
+//! Reads a Jupyter notebook of version 3 or 4. What is not needed is not checked.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::HashSet};
 
-use assay_protocol::{CellKind, Language};
+use assay_protocol::{CellKind, Language, limits};
+use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{SourceCell, with_line_feeds};
+use super::{
+    SourceCell, outputs,
+    read::{impostor, with_line_feeds},
+};
+
+const MOST_ATTACHMENTS: usize = 200;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -27,6 +33,9 @@ struct Cell {
     input: Value,
     language: Value,
     level: Value,
+    id: Value,
+    outputs: Value,
+    attachments: Value,
 }
 
 /// An error is the cause, and what to do.
@@ -43,13 +52,14 @@ pub(super) fn parse(text: &str) -> Result<Vec<SourceCell>, String> {
     }
     let cells = || lists.iter().copied().flatten();
     let language = language(&notebook.metadata, cells().find_map(|cell| cell.language.as_str()))?;
-    let mut sources = Vec::new();
+    let (mut sources, mut ids) = (Vec::new(), HashSet::new());
     for (number, cell) in (1..).zip(cells()) {
         let source = joined(if cell.source.is_null() { &cell.input } else { &cell.source })
+            .map(|source| with_line_feeds(&source))
             .ok_or_else(|| format!("the source of cell {number} is not text. Mend it in an editor"))?;
         let (kind, code) = match cell.cell_type.as_str() {
             Some("code") => (CellKind::Code, source),
-            Some("markdown") => (CellKind::Markdown, source),
+            Some("markdown") => (CellKind::Markdown, with_attachments(source, &cell.attachments)),
             Some("heading") => {
                 let level = cell.level.as_u64().unwrap_or(1).clamp(1, 6) as usize;
                 (CellKind::Markdown, format!("{} {}", "#".repeat(level), source.replace('\n', " ")))
@@ -58,19 +68,45 @@ pub(super) fn parse(text: &str) -> Result<Vec<SourceCell>, String> {
             other if other == Some("raw") || !source.is_empty() => (CellKind::Raw, source),
             _ => continue,
         };
-        sources.push(SourceCell { kind, language, code });
+        let id = cell.id.as_str().filter(|id| is_cell_id(id) && ids.insert(*id)).map(str::to_owned);
+        let (outputs, full_output) = outputs::read(if kind == CellKind::Code { &cell.outputs } else { &Value::Null });
+        sources.push(SourceCell { kind, language, code, id, outputs, full_output });
     }
     Ok(sources)
 }
 
-fn joined(source: &Value) -> Option<String> {
-    let text = match source {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        Value::Array(lines) => lines.iter().map(Value::as_str).collect::<Option<String>>()?,
-        _ => return None,
-    };
-    Some(with_line_feeds(&text))
+pub(super) fn is_cell_id(id: &str) -> bool {
+    (1..=64).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+}
+
+pub(super) fn joined(text: &Value) -> Option<String> {
+    match text {
+        Value::Null => Some(String::new()),
+        Value::String(text) => Some(text.clone()),
+        Value::Array(lines) => lines.iter().map(Value::as_str).collect(),
+        _ => None,
+    }
+}
+
+/// Puts each attached image in the text, as far as the limit of a cell allows.
+fn with_attachments(mut source: String, attachments: &Value) -> String {
+    let mut named: Vec<_> = attachments.as_object().into_iter().flatten().take(MOST_ATTACHMENTS).collect();
+    // One name can be the start of another.
+    named.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
+    for (name, bundle) in named {
+        let image = bundle.as_object().into_iter().flatten().find(|(kind, _)| kind.starts_with("image/"));
+        let Some((kind, Some(data))) = image.map(|(kind, data)| (kind, joined(data))) else { continue };
+        let data =
+            if data.trim_start().starts_with('<') { STANDARD.encode(data) } else { data.split_whitespace().collect() };
+        let url = format!("data:{kind};base64,{data}");
+        for spelling in [name.clone(), name.replace(' ', "%20")] {
+            let reference = format!("attachment:{spelling}");
+            if source.len() + source.matches(&reference).count() * url.len() <= limits::TEXT_BYTES {
+                source = source.replace(&reference, &url);
+            }
+        }
+    }
+    source
 }
 
 fn language(metadata: &Value, of_cells: Option<&str>) -> Result<Language, String> {
@@ -87,12 +123,8 @@ fn language(metadata: &Value, of_cells: Option<&str>) -> Result<Language, String
 
 fn explain(text: &str, error: &serde_json::Error) -> String {
     let cause: String = error.to_string().chars().take(200).collect();
-    if text.trim().is_empty() {
-        "it is empty. Copy or download it again".to_owned()
-    } else if text.trim_start().starts_with('<') {
-        "it is a web page, not a notebook. Download the raw file instead".to_owned()
-    } else if text.starts_with("version https://git-lfs") {
-        "it is only a Git LFS pointer. Run `git lfs pull`".to_owned()
+    if let Some(cause) = impostor(text) {
+        cause.to_owned()
     } else if text.contains("\n<<<<<<< ") {
         "it holds the markers of a merge conflict. Resolve that first".to_owned()
     } else if error.is_eof() {

@@ -21,7 +21,7 @@ pub(crate) fn parse(text: &str, language: Language) -> Vec<SourceCell> {
     let cell = |(kind, lines): (CellKind, Vec<&str>)| {
         let body = trimmed(&lines.join("\n")).to_owned();
         let code = if kind == CellKind::Code { body } else { prose(&body) };
-        (!code.is_empty()).then_some(SourceCell { kind, language, code })
+        (!code.is_empty()).then_some(SourceCell::new(kind, language, code))
     };
     sections.into_iter().filter_map(cell).collect()
 }
@@ -83,7 +83,7 @@ fn prose(body: &str) -> String {
 }
 
 /// Without blank lines around it. The first line keeps its indent.
-fn trimmed(text: &str) -> &str {
+pub(super) fn trimmed(text: &str) -> &str {
     let blank = &text[..text.len() - text.trim_start().len()];
     text[blank.rfind('\n').map_or(0, |at| at + 1)..].trim_end()
 }

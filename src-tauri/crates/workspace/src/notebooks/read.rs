@@ -1,34 +1,29 @@
 //! Reads the cells of a script or a notebook.
 
-mod notebook;
-pub(crate) mod script;
-
 use std::{
     io::{self, Read},
     path::Path,
 };
 
 use assay_protocol::{
-    CellKind, ErrorKind, Language, Result,
+    ErrorKind, Language, Result,
     limits::{self, MIB},
 };
 use encoding_rs::{Encoding, UTF_8};
 
+use super::{SourceCell, chunks, ipynb, script};
 use crate::{encoding, failure, sys};
 
 const SCRIPT_BYTES: usize = 32 * MIB;
 /// Most of a notebook is its figures.
 const NOTEBOOK_BYTES: usize = 512 * MIB;
 const MOST_CELLS: usize = 10_000;
+const MOVE_DATA: &str = "Move its data to a file of their own";
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct SourceCell {
-    pub kind: CellKind,
-    pub language: Language,
-    pub code: String,
-}
+/// An error is the cause, and what to do.
+type Parse = fn(&str) -> Result<Vec<SourceCell>, String>;
 
-/// The cells of a `.py`, `.R` or `.ipynb` file, without any outputs.
+/// The cells of a `.py`, `.R`, `.ipynb`, `.Rmd` or `.qmd` file.
 pub fn read_cells(path: &Path) -> Result<Vec<SourceCell>> {
     let refuse = |kind, cause: &str| failure::refusal(kind, "open", path.display(), cause);
     let failed = failure::of("open", path.display());
@@ -37,20 +32,18 @@ pub fn read_cells(path: &Path) -> Result<Vec<SourceCell>> {
     failure::need_file(metadata.is_file(), metadata.is_dir()).map_err(&failed)?;
 
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let (script_language, limit, advice) = match extension.as_str() {
-        "py" => (Some(Language::Python), SCRIPT_BYTES, "Move its data to a file of their own"),
-        "r" => (Some(Language::R), SCRIPT_BYTES, "Move its data to a file of their own"),
-        "ipynb" => (None, NOTEBOOK_BYTES, "Clear its outputs"),
-        _ => return Err(refuse(ErrorKind::Invalid, "only .py, .R and .ipynb files hold cells")),
+    let (parse, limit, advice): (Parse, _, _) = match extension.as_str() {
+        "py" => (|text| Ok(script::parse(text, Language::Python)), SCRIPT_BYTES, MOVE_DATA),
+        "r" => (|text| Ok(script::parse(text, Language::R)), SCRIPT_BYTES, MOVE_DATA),
+        "rmd" | "qmd" => (chunks::parse, SCRIPT_BYTES, MOVE_DATA),
+        "ipynb" => (ipynb::parse, NOTEBOOK_BYTES, "Clear its outputs"),
+        _ => return Err(refuse(ErrorKind::Invalid, "only .py, .R, .ipynb, .Rmd and .qmd files hold cells")),
     };
     if metadata.len() > limit as u64 {
         return Err(refuse(ErrorKind::Limit, &format!("it is larger than {} MiB. {advice}", limit / MIB)));
     }
     let text = read_text(file.take(limit as u64)).map_err(&failed)?;
-    let cells = match script_language {
-        Some(language) => script::parse(&text, language),
-        None => notebook::parse(&text).map_err(|cause| refuse(ErrorKind::Invalid, &cause))?,
-    };
+    let cells = parse(&text).map_err(|cause| refuse(ErrorKind::Invalid, &cause))?;
     if cells.len() > MOST_CELLS {
         return Err(refuse(ErrorKind::Limit, &format!("it has more than {MOST_CELLS} cells. Split it")));
     }
@@ -88,6 +81,20 @@ fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
     })
 }
 
-fn with_line_feeds(text: &str) -> String {
+/// What people often have in place of the notebook that they meant to fetch.
+pub(super) fn impostor(text: &str) -> Option<&'static str> {
+    let start = text.trim_start().chars().take(14).collect::<String>().to_lowercase();
+    if start.is_empty() {
+        Some("it is empty. Copy or download it again")
+    } else if start.starts_with("<!doctype") || start.starts_with("<html") {
+        Some("it is a web page, not a notebook. Download the raw file instead")
+    } else if text.starts_with("version https://git-lfs") {
+        Some("it is only a Git LFS pointer. Run `git lfs pull`")
+    } else {
+        None
+    }
+}
+
+pub(super) fn with_line_feeds(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n")
 }

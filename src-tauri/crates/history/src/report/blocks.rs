@@ -1,0 +1,143 @@
+//! What a report shows, whatever its format.
+
+use std::collections::BTreeSet;
+
+use assay_protocol::{Bundle, Cell, CellKind, Language, Output, Result};
+use assay_store::Store;
+use base64::{Engine, engine::general_purpose::STANDARD};
+
+use super::{
+    markup::reduced,
+    story::{Part, Story},
+};
+use crate::dataflow;
+
+/// Each type of image, with the ending of its files.
+pub const IMAGES: [(&str, &str); 5] = [
+    ("image/png", "png"),
+    ("image/jpeg", "jpg"),
+    ("image/svg+xml", "svg"),
+    ("image/gif", "gif"),
+    ("image/webp", "webp"),
+];
+const PRINTED_LINES: usize = 200;
+
+pub enum Block {
+    Question(String),
+    Prose(String),
+    Code(Language, String),
+    Printed(String),
+    Failure(String),
+    /// Already reduced.
+    Html(String),
+    Figure {
+        figure: Figure,
+        width: Option<u64>,
+    },
+}
+
+pub struct Figure {
+    pub kind: (&'static str, &'static str),
+    pub bytes: Vec<u8>,
+}
+
+pub fn blocks(story: &Story) -> Vec<Block> {
+    let of_part = |part: &Part| match part {
+        Part::Question(text) => vec![Block::Question(text.clone())],
+        Part::Answer(text) => vec![Block::Prose(text.clone())],
+        Part::Cell { cell, .. } => of_cell(cell),
+    };
+    story.parts.iter().flat_map(of_part).collect()
+}
+
+fn of_cell(cell: &Cell) -> Vec<Block> {
+    let mut blocks = vec![match cell.kind {
+        _ if cell.code.trim().is_empty() => return Vec::new(),
+        CellKind::Markdown => Block::Prose(cell.code.clone()),
+        CellKind::Raw => Block::Printed(cell.code.clone()),
+        CellKind::Code => Block::Code(cell.language, cell.code.clone()),
+    }];
+    blocks.extend(cell.outputs.iter().map(|output| match output {
+        Output::Stream { text, .. } => Block::Printed(as_on_screen(text)),
+        Output::Error { ename, evalue, .. } => Block::Failure(as_on_screen(&format!("{ename}: {evalue}"))),
+        Output::DisplayData { data, metadata } | Output::ExecuteResult { data, metadata, .. } => rich(data, metadata),
+    }));
+    if !blocks.iter().any(|block| matches!(block, Block::Failure(_))) {
+        blocks.extend(cell.error.clone().map(Block::Failure));
+    }
+    blocks.retain(|block| !matches!(block, Block::Printed(text) if text.trim().is_empty()));
+    blocks
+}
+
+fn rich(data: &Bundle, metadata: &Bundle) -> Block {
+    let text = |kind: &str| data.get(kind)?.as_str();
+    let figure = IMAGES.into_iter().find_map(|kind| {
+        let content = text(kind.0)?;
+        let bytes = if kind.1 == "svg" { Some(content.into()) } else { decoded(content) }?;
+        let width = metadata.get(kind.0).and_then(|own| own["width"].as_u64());
+        Some(Block::Figure { figure: Figure { kind, bytes }, width })
+    });
+    let html = || text("text/html").map(reduced);
+    let needs_scripts = data.keys().any(|kind| kind.starts_with("application/vnd.") || kind.contains("javascript"));
+    figure
+        .or_else(|| html().filter(|html| html.contains("<table")).map(Block::Html))
+        .or_else(|| text("text/markdown").map(|text| Block::Prose(text.to_owned())))
+        .or_else(|| text("text/latex").map(|tex| Block::Prose(format!("$${}$$", tex.trim().trim_matches('$')))))
+        .or_else(|| needs_scripts.then(|| Block::Prose("*An interactive output is left out here.*".to_owned())))
+        .or_else(|| html().filter(|html| has_words(html)).map(Block::Html))
+        .unwrap_or_else(|| Block::Printed(as_on_screen(text("text/plain").unwrap_or_default())))
+}
+
+fn has_words(html: &str) -> bool {
+    html.split('<').any(|piece| !piece.rsplit('>').next().unwrap_or_default().trim().is_empty())
+}
+
+pub fn decoded(base64: &str) -> Option<Vec<u8>> {
+    STANDARD.decode(base64.split_whitespace().collect::<String>()).ok()
+}
+
+/// Without colour codes, with only the last state of a progress bar, and with the middle of a long text left out.
+fn as_on_screen(text: &str) -> String {
+    let mut pieces = text.split("\u{1b}[");
+    let start = pieces.next().unwrap_or_default();
+    let rest =
+        pieces.map(|piece| piece.split_once(|sign: char| sign.is_ascii_alphabetic()).map_or("", |(_, rest)| rest));
+    let text: String = [start].into_iter().chain(rest).collect();
+    let mut lines: Vec<_> =
+        text.lines().map(|line| line.rsplit('\r').find(|it| !it.is_empty()).unwrap_or("")).collect();
+    let note = format!("[… {} lines left out …]", lines.len().saturating_sub(PRINTED_LINES));
+    if lines.len() > PRINTED_LINES {
+        lines.splice(PRINTED_LINES / 2..lines.len() - PRINTED_LINES / 2, [note.as_str()]);
+    }
+    lines.join("\n")
+}
+
+/// An environment in which cells of the report ran.
+#[derive(PartialEq)]
+pub struct Software {
+    pub runtime: String,
+    /// The packages that the cells name, and all the others, each with its version.
+    pub used: Vec<String>,
+    pub others: Vec<String>,
+}
+
+pub fn software(store: &Store, session_id: &str, story: &Story) -> Result<Vec<Software>> {
+    let named = |cell: &Cell| dataflow::names(cell.language, &cell.code).packages;
+    let spelled = |name: &str| name.to_lowercase().replace('-', "_");
+    let named: BTreeSet<String> = story.code().flat_map(named).map(|name| spelled(&name)).collect();
+    let is_named = |package: &str| named.iter().any(|name| name.split('.').next() == Some(package) || name == package);
+    let mut all = Vec::new();
+    for (id, language, environment) in store.environments_used(session_id)? {
+        let packages = environment.package_manifest.unwrap_or_default().into_iter();
+        let (used, others): (Vec<_>, Vec<_>) = packages.partition(|(name, _)| is_named(&spelled(name)));
+        let listed = |packages: Vec<(String, String)>| {
+            packages.iter().map(|(name, version)| format!("{name} {version}")).collect()
+        };
+        let runtime = format!("{language} {}", environment.runtime_version);
+        let software = Software { runtime, used: listed(used), others: listed(others) };
+        if story.code().any(|cell| cell.generation_id.as_ref() == Some(&id)) && !all.contains(&software) {
+            all.push(software);
+        }
+    }
+    Ok(all)
+}

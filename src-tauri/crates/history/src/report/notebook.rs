@@ -1,0 +1,86 @@
+//! A session as a notebook that runs without Assay.
+
+use std::path::Path;
+
+use assay_protocol::{Cell, CellKind, CellStatus, Exported, Language, Result};
+use assay_store::Store;
+use assay_workspace::notebooks::{self, Draft, HostCall, Replay, SourceCell, WrittenCell};
+
+use super::{
+    exported,
+    prose::{self, quoted},
+    story::{Part, Story},
+};
+
+pub fn export_notebook(store: &Store, session_id: &str, path: &Path, everything: bool) -> Result<Exported> {
+    let story = Story::read(store, session_id, everything)?;
+    let is_used = |language: &Language| story.code().any(|cell| cell.language == *language);
+    let languages: Vec<_> = Language::ALL.into_iter().filter(is_used).collect();
+    let own: Vec<WrittenCell> = story.parts.iter().map(written).collect();
+    let (mut cells, mut notes) = (Vec::<WrittenCell>::new(), Vec::new());
+    for &language in &languages {
+        let code: Vec<_> =
+            own.iter().map(|it| &it.source).filter(|it| (it.kind, it.language) == (CellKind::Code, language)).collect();
+        let calls = story.code().filter(|cell| cell.language == language).map(|cell| calls(store, cell));
+        let calls = calls.collect::<Result<Vec<_>>>()?.concat();
+        if let Some(stand_in) = notebooks::stand_in(language, &code, &calls) {
+            notes.push(format!("A first {language} cell stands in for `host`, with the results that were recorded."));
+            cells.push(stand_in.into());
+        }
+    }
+    cells.extend(own);
+    if story.failed_tries > 0 {
+        notes.push(format!("Failed tries of the agent that were left out: {}.", story.failed_tries));
+    }
+    let asks_for_quarto = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("qmd"));
+    let (ending, text) = if asks_for_quarto || languages.len() > 1 {
+        if !asks_for_quarto {
+            notes.push(
+                "A Jupyter notebook has one language, so this one, in Python and R, is a Quarto file.".to_owned(),
+            );
+        }
+        notes.push("A Quarto file holds no outputs. Render it, or export a report, to see them.".to_owned());
+        ("qmd", notebooks::to_quarto(&story.title, &cells))
+    } else {
+        ("ipynb", notebooks::to_ipynb(&story.title, languages.first().copied().unwrap_or_default(), &cells))
+    };
+    Ok(exported(&Draft::new(path, ending)?.save(text.as_bytes())?, notes))
+}
+
+fn calls(store: &Store, cell: &Cell) -> Result<Vec<HostCall>> {
+    let recorded = store.recorded_calls(&cell.cell_id)?.into_iter();
+    Ok(recorded
+        .map(|call| HostCall {
+            tool: call.tool,
+            args: call.arguments["args"].clone(),
+            kwargs: call.arguments["kwargs"].clone(),
+            result: call.result,
+            error: call.error,
+        })
+        .collect())
+}
+
+fn written(part: &Part) -> WrittenCell {
+    let text = |text| SourceCell::new(CellKind::Markdown, Language::default(), text).into();
+    match part {
+        Part::Question(question) => text(quoted(question)),
+        Part::Answer(answer) => text(prose::to_markdown(answer, &mut |url| Some(url.to_owned()))),
+        Part::Cell { cell, label } => WrittenCell {
+            source: SourceCell {
+                id: label.clone(),
+                outputs: cell.outputs.clone(),
+                ..SourceCell::new(cell.kind, cell.language, cell.code.clone())
+            },
+            replay: match cell.status {
+                _ if label.is_none() => Replay::Skipped,
+                Some(CellStatus::Interrupted) => Replay::Skipped,
+                Some(CellStatus::Error) => Replay::Fails,
+                None if cell.outputs.iter().any(|it| matches!(it, assay_protocol::Output::Error { .. })) => {
+                    Replay::Fails
+                }
+                _ => Replay::Runs,
+            },
+            execution_count: cell.state_revision,
+        },
+    }
+}

@@ -1,0 +1,129 @@
+//! Markdown from users and models, made safe: HTML in it stays text, and nothing in it loads from the network.
+
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+use pulldown_latex::{RenderConfig, Storage, config::DisplayMode};
+
+use super::markup::{escaped, reduced};
+
+/// A longer formula, or one with more groups, is shown as its source.
+const FORMULA_BYTES: usize = 4000;
+const FORMULA_GROUPS: usize = 200;
+
+/// Gives the address that an image has in the report, if it can be shown.
+pub type Images<'a> = dyn FnMut(&str) -> Option<String> + 'a;
+
+fn parser(markdown: &str) -> Parser<'_> {
+    Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_MATH)
+}
+
+fn is_harmless(url: &str) -> bool {
+    ["https://", "http://", "mailto:"].iter().any(|scheme| url.to_lowercase().starts_with(scheme))
+}
+
+pub fn to_html(markdown: &str, images: &mut Images) -> String {
+    // For each open link or image, the end that it gets.
+    let mut ends = Vec::new();
+    let events = parser(markdown).filter_map(|event| match event {
+        Event::InlineHtml(text) if matches!(&*text, "<br>" | "<br/>" | "<br />") => Some(Event::HardBreak),
+        Event::InlineHtml(text) if matches!(&*text, "<sub>" | "</sub>" | "<sup>" | "</sup>") => {
+            Some(Event::InlineHtml(text))
+        }
+        Event::Html(text) | Event::InlineHtml(text) => Some(Event::Text(text)),
+        Event::Start(Tag::HtmlBlock) => Some(Event::Start(Tag::Paragraph)),
+        Event::End(TagEnd::HtmlBlock) => Some(Event::End(TagEnd::Paragraph)),
+        Event::InlineMath(tex) => Some(Event::InlineHtml(formula(&tex, DisplayMode::Inline).into())),
+        Event::DisplayMath(tex) => Some(Event::InlineHtml(formula(&tex, DisplayMode::Block).into())),
+        Event::Start(tag @ (Tag::Link { .. } | Tag::Image { .. })) => {
+            let shown = match tag {
+                Tag::Image { link_type, dest_url, title, id } => Some(match images(&dest_url) {
+                    Some(url) => Tag::Image { link_type, dest_url: url.into(), title, id },
+                    None => Tag::Link { link_type, dest_url, title, id },
+                }),
+                link => Some(link),
+            };
+            let shown = shown.filter(|tag| !matches!(tag, Tag::Link { dest_url, .. } if !is_harmless(dest_url)));
+            ends.push(shown.as_ref().map(Tag::to_end));
+            shown.map(Event::Start)
+        }
+        Event::End(TagEnd::Link | TagEnd::Image) => ends.pop().flatten().map(Event::End),
+        other => Some(other),
+    });
+    let mut html = String::new();
+    pulldown_cmark::html::push_html(&mut html, events);
+    html
+}
+
+fn formula(tex: &str, display_mode: DisplayMode) -> String {
+    let source = || format!("<code>{}</code>", escaped(tex));
+    // A macro can expand without end.
+    let has_macros = ["\\def", "\\let", "\\futurelet", "command"].iter().any(|word| tex.contains(word));
+    if has_macros || tex.len() > FORMULA_BYTES || tex.matches(['{', '\\']).count() > FORMULA_GROUPS {
+        return source();
+    }
+    let render = || {
+        let storage = Storage::new();
+        let events = pulldown_latex::Parser::new(tex, &storage).collect::<Result<Vec<_>, _>>().ok()?;
+        let (mut mathml, config) = (String::new(), RenderConfig { display_mode, ..RenderConfig::default() });
+        pulldown_latex::push_mathml(&mut mathml, events.into_iter().map(Ok::<_, std::fmt::Error>), config).ok()?;
+        Some(reduced(&mathml))
+    };
+    std::panic::catch_unwind(render).ok().flatten().unwrap_or_else(source)
+}
+
+/// The same text, with only the unsafe parts rewritten.
+pub fn to_markdown(markdown: &str, images: &mut Images) -> String {
+    let (mut safe, mut copied) = (String::new(), 0);
+    for (event, range) in parser(markdown).into_offset_iter() {
+        if range.start < copied {
+            continue;
+        }
+        let source = &markdown[range.clone()];
+        let label = || plain(source.trim_start_matches(['!', '[']).split(']').next().unwrap_or_default());
+        let rewritten = match event {
+            Event::Html(_) => plain(source),
+            Event::InlineHtml(tag) if !matches!(&*tag, "<br>" | "<sub>" | "</sub>" | "<sup>" | "</sup>") => {
+                plain(source)
+            }
+            Event::Start(Tag::Image { dest_url, .. }) => match images(&dest_url) {
+                Some(url) => format!("![{}]({})", label(), address(&url)),
+                None if is_harmless(&dest_url) => format!("[{}]({})", label(), address(&dest_url)),
+                None => label(),
+            },
+            Event::Start(Tag::Link { dest_url, .. }) if dest_url.contains(':') && !is_harmless(&dest_url) => label(),
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) if range.end == markdown.len() => {
+                // Left open, it would swallow what follows.
+                let mark: String = source.chars().take_while(|sign| matches!(sign, '`' | '~')).collect();
+                let is_closed = source.lines().skip(1).last().is_some_and(|line| line.contains(&mark));
+                if is_closed || !(range.start == 0 || markdown[..range.start].ends_with('\n')) {
+                    continue;
+                }
+                format!("{}\n{mark}", source.trim_end())
+            }
+            _ => continue,
+        };
+        safe.extend([&markdown[copied..range.start], &rewritten]);
+        copied = range.end;
+    }
+    safe + &markdown[copied..]
+}
+
+pub fn address(url: &str) -> String {
+    url.chars()
+        .map(|sign| if " ()<>\\\n".contains(sign) { format!("%{:02X}", sign as u8) } else { sign.into() })
+        .collect()
+}
+
+/// Plain text as Markdown that shows just that text.
+pub fn plain(text: &str) -> String {
+    let one = |sign| match sign {
+        '<' => "&lt;".to_owned(),
+        '&' => "&amp;".to_owned(),
+        '\\' | '`' | '*' | '_' | '[' | ']' | '#' | '$' | '|' | '~' => format!("\\{sign}"),
+        _ => sign.to_string(),
+    };
+    text.chars().map(one).collect()
+}
+
+pub fn quoted(question: &str) -> String {
+    format!("> **Question:** {}", plain(question.trim()).replace(['\n', '\r'], "  \n> "))
+}

@@ -1,0 +1,122 @@
+//! A session in reading order: the notebook's cells, with the questions and answers around them.
+
+use std::collections::{BTreeSet, HashMap};
+
+use assay_protocol::{Cell, CellKind, CellStatus, Entry, Language, Origin, PageRequest, Result, Role, TurnStatus};
+use assay_store::{Store, transfer::entry_label};
+
+use crate::dataflow;
+
+pub struct Story {
+    pub title: String,
+    pub parts: Vec<Part>,
+    /// How many of the agent's failed tries were left out.
+    pub failed_tries: usize,
+}
+
+pub enum Part {
+    /// Plain text.
+    Question(String),
+    /// Markdown.
+    Answer(String),
+    /// A replaced cell has no label.
+    Cell { cell: Box<Cell>, label: Option<String> },
+}
+
+impl Story {
+    pub fn read(store: &Store, session_id: &str, everything: bool) -> Result<Self> {
+        let session = store.session(session_id)?;
+        let mut entries = store.notebook(session_id, PageRequest::ALL)?.items;
+        let listed = entries.len();
+        if !everything {
+            drop_failed_tries(&mut entries);
+        }
+        let failed_tries = listed - entries.len();
+        let history = store.cells(session_id, PageRequest::ALL)?.items;
+        let mut history: HashMap<_, _> = history.into_iter().map(|cell| (cell.cell_id.clone(), cell)).collect();
+
+        // A part's place is an entry's number, and whether it stands before (0), at (1) or after (2) that entry.
+        let (mut parts, mut origins) = (Vec::new(), Vec::new());
+        for (number, Entry { entry_id, cell, .. }) in entries.into_iter().enumerate() {
+            let mut older = |cell: &Cell| history.remove(cell.replaces.as_ref()?);
+            let replaced: Vec<Cell> = std::iter::successors(older(&cell), older).collect();
+            let first = replaced.last().unwrap_or(&cell);
+            origins.push((first.turn_id.clone(), first.created_at));
+            let shown = replaced.into_iter().rev().filter(|it| everything && it.status.is_some()).map(|it| (it, None));
+            let all = shown.chain([(cell, Some(entry_label(&entry_id).to_owned()))]);
+            parts.extend(all.map(|(cell, label)| ((number, 1), Part::Cell { cell: Box::new(cell), label })));
+        }
+        for exchange in store.exchanges(session_id, PageRequest::ALL)?.items {
+            let turn = exchange.turn;
+            let is_own = |(turn_id, _): &(Option<String>, i64)| turn_id.as_ref() == Some(&turn.turn_id);
+            let (start, end) = match origins.iter().position(is_own).zip(origins.iter().rposition(is_own)) {
+                Some((first, last)) => ((first, 0), (last, 2)),
+                None if turn.status != TurnStatus::Completed && !everything => continue,
+                None => {
+                    let before = origins.iter().rposition(|(_, made)| *made <= turn.started_at);
+                    let place = before.map_or((0, 0), |number| (number, 2));
+                    (place, place)
+                }
+            };
+            let question = exchange.messages.into_iter().find(|message| message.role == Role::User);
+            parts.extend(question.map(|message| (start, Part::Question(message.content))));
+            let unfinished = || "*This question was not answered: the turn stopped early.*".to_owned();
+            parts.push((end, Part::Answer(turn.answer.unwrap_or_else(unfinished))));
+        }
+        parts.sort_by_key(|(place, _)| *place);
+        let title = session.name.or(session.opening).unwrap_or_else(|| "Untitled session".to_owned());
+        Ok(Self { title, parts: parts.into_iter().map(|(_, part)| part).collect(), failed_tries })
+    }
+
+    pub fn code(&self) -> impl Iterator<Item = &Cell> {
+        self.parts.iter().filter_map(|part| match part {
+            Part::Cell { cell, .. } if cell.kind == CellKind::Code && !cell.code.trim().is_empty() => Some(&**cell),
+            _ => None,
+        })
+    }
+}
+
+/// A try that failed halfway has still made its first variables. It stays if later cells get one from it alone.
+fn drop_failed_tries(entries: &mut Vec<Entry>) {
+    let is_try = |cell: &Cell| cell.origin == Origin::Agent && cell.status.is_some_and(|it| it != CellStatus::Ok);
+    if !entries.iter().any(|entry| is_try(&entry.cell)) {
+        return;
+    }
+    let tagged = |language: Language, names: BTreeSet<String>| names.into_iter().map(move |name| (language, name));
+    let (mut known, mut analysed) = (BTreeSet::new(), Vec::new());
+    for Entry { cell, .. } in entries.iter() {
+        let names = dataflow::names(cell.language, if cell.kind == CellKind::Code { &cell.code } else { "" });
+        let mut reads = names.effects.reads;
+        reads.extend(
+            names
+                .definitions
+                .into_values()
+                .flat_map(|it| it.effects.reads)
+                .filter(|it| !names.effects.binds.contains(it)),
+        );
+        let mut binds = names.effects.binds;
+        // R's packages are not names, so the first cell that attaches one may be what later cells rest on.
+        let packages = names.packages.into_iter().filter(|_| cell.language == Language::R);
+        binds.extend(packages.map(|package| format!("{package}::")));
+        let binds: BTreeSet<_> = tagged(cell.language, binds).collect();
+        let new: BTreeSet<_> = binds.difference(&known).cloned().collect();
+        if !is_try(cell) {
+            known.extend(binds.iter().cloned());
+        }
+        analysed.push((tagged(cell.language, reads).collect::<Vec<_>>(), binds, new));
+    }
+    let (mut wanted, mut kept) = (BTreeSet::new(), Vec::new());
+    for (Entry { cell, .. }, (reads, binds, new)) in entries.iter().zip(analysed).rev() {
+        let is_only_source = |name: &(Language, String)| {
+            wanted.contains(name) || (name.1.ends_with("::") && cell.missing_package.is_none() && !known.contains(name))
+        };
+        let stays = !is_try(cell) || (cell.status == Some(CellStatus::Error) && new.iter().any(is_only_source));
+        if stays {
+            // What a try binds after the line that failed was never bound, so an earlier try may be needed too.
+            wanted.retain(|name| is_try(cell) || !binds.contains(name));
+            wanted.extend(reads);
+        }
+        kept.push(stays);
+    }
+    entries.retain(|_| kept.pop().unwrap_or(true));
+}

@@ -1,0 +1,115 @@
+//! A session on its way in. Unless its rows are committed, nothing of it stays, even if the process is killed.
+//!
+//! The lock file `arriving/ID.lock` is made first and removed last. Whoever can lock one clears up after its owner.
+
+use std::{
+    fs::{self, File},
+    io,
+    path::PathBuf,
+};
+
+use assay_protocol::Result;
+
+use super::is_sha256;
+use crate::{
+    Store, new_id,
+    sql::{Done, Failure, Queries},
+};
+
+pub struct Arrival<'a> {
+    store: &'a Store,
+    id: String,
+    _lock: File,
+}
+
+impl Store {
+    pub fn begin_arrival(&self) -> Result<Arrival<'_>> {
+        self.clear_dead_arrivals();
+        let id = new_id();
+        // In a transaction, so that nobody finds the file before it is locked.
+        let lock = self.write(|_| {
+            fs::create_dir_all(self.arriving())?;
+            let lock = File::create_new(self.arriving().join(format!("{id}.lock")))?;
+            lock.lock()?;
+            Ok(lock)
+        })?;
+        let arrival = Arrival { store: self, id, _lock: lock };
+        fs::create_dir_all(arrival.blobs())
+            .map_err(|error| Failure::from(error).explain("save to", &arrival.blobs()))?;
+        Ok(arrival)
+    }
+
+    pub fn clear_dead_arrivals(&self) {
+        for entry in fs::read_dir(self.arriving()).into_iter().flatten().flatten() {
+            let name = entry.file_name();
+            let id = name.to_str().and_then(|name| name.strip_suffix(".lock"));
+            let Some(id) = id.filter(|id| uuid::Uuid::try_parse(id).is_ok()) else { continue };
+            let take = || File::options().write(true).open(entry.path()).ok().filter(|lock| lock.try_lock().is_ok());
+            if let Ok(Some(lock)) = self.write(|_| Ok(take())) {
+                drop(Arrival { store: self, id: id.to_owned(), _lock: lock });
+            }
+        }
+    }
+
+    fn arriving(&self) -> PathBuf {
+        self.layout.database().with_file_name("arriving")
+    }
+}
+
+impl Arrival<'_> {
+    pub fn session_id(&self) -> &str {
+        &self.id
+    }
+
+    /// A folder that goes when the arrival ends, either way.
+    pub fn scratch(&self) -> PathBuf {
+        self.store.arriving().join(&self.id)
+    }
+
+    /// Where new blobs wait, each under its hash.
+    pub fn blobs(&self) -> PathBuf {
+        self.scratch().join("blobs")
+    }
+
+    /// To be called before a blob is put in the store.
+    pub(super) fn expect_blob(&self, sha256: Option<&str>) -> io::Result<()> {
+        sha256.map_or(Ok(()), |sha256| File::create(self.blobs().join(format!("{sha256}.kept"))).map(drop))
+    }
+
+    /// Returns whether the session arrived.
+    fn drop_stray_blobs(&self, db: &rusqlite::Connection) -> Done<bool> {
+        let has = |sql, key: &str| db.value::<bool>(sql, [key]).map(|found| found.is_some());
+        if has("SELECT 1 FROM sessions WHERE id = ?1", &self.id)? {
+            return Ok(true);
+        }
+        for entry in fs::read_dir(self.blobs()).into_iter().flatten().flatten() {
+            if let Some(sha256) = entry.file_name().to_str().and_then(|name| name.strip_suffix(".kept"))
+                && is_sha256(sha256)
+                && !has("SELECT 1 FROM blobs WHERE sha256 = ?1", sha256)?
+            {
+                gone(fs::remove_file(self.store.layout.blob(sha256)))?;
+            }
+        }
+        Ok(false)
+    }
+}
+
+impl Drop for Arrival<'_> {
+    fn drop(&mut self) {
+        let Ok(has_arrived) = self.store.write(|db| self.drop_stray_blobs(db)) else { return };
+        let clear = || {
+            if !has_arrived {
+                gone(fs::remove_dir_all(self.store.layout.session(&self.id)))?;
+            }
+            gone(fs::remove_dir_all(self.scratch()))?;
+            gone(fs::remove_file(self.scratch().with_extension("lock")))
+        };
+        if let Err(error) = clear() {
+            tracing::warn!(%error, id = self.id, "could not clear up after an import");
+        }
+    }
+}
+
+fn gone(removal: io::Result<()>) -> io::Result<()> {
+    removal.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}

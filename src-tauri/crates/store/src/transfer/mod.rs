@@ -1,0 +1,15 @@
+//! Whole sessions coming and going: from a notebook, to and from a package, or as a copy.
+
+mod arrival;
+mod copy;
+mod notebooks;
+mod schema;
+
+pub use arrival::Arrival;
+pub use copy::{Field, Ids, Row, Rows};
+pub use notebooks::{ImportedCell, RecordedCall, entry_label};
+pub use schema::{CARRIED, LEFT_OUT, LOCAL};
+
+pub fn is_sha256(text: &str) -> bool {
+    text.len() == 64 && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+}
