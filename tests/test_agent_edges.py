@@ -52,13 +52,14 @@ def test_a_summary_keeps_the_question_when_the_turn_was_steered(launch, model):
     assert "log axis" in model.heard() and "Hill curve" in model.heard()
 
 
-def test_the_first_request_fits_with_full_instructions_and_memory(app, session, model):
+def test_instructions_and_memory_are_sent_whole_on_top_of_the_first_request(app, session, model):
     app.call("save_project", project_id="default", instructions="Use SI. " * 1000)
     for letter in "abc":
         app.call("save_memory", project_id="default", text=letter * 1000)
     model.says("Done.")
     session.ask("Go")
-    assert model.sizes[0] <= 16384
+    assert model.sizes[0] <= 16_000 + 11_000
+    assert model.heard().count("Use SI.") == 1000 and "c" * 1000 in model.heard()
 
 
 def test_every_child_is_heard_in_a_small_context(launch, model):

@@ -1,6 +1,6 @@
 //! Keeps a conversation within the model's context, by summarising its older steps. The ledger keeps them all.
 
-use assay_llm::{Error, ErrorKind, Item, Part, Request};
+use assay_llm::{Error, ErrorKind, Item, Part, Request, Stop};
 
 use crate::{Context, Ending, Purpose, World, prompt, report};
 
@@ -28,10 +28,12 @@ pub async fn compact(world: &impl World, context: &Context, limit: Option<u64>) 
     let Some(cut) = cut(context, room * 2 / 3) else { return Ok(false) };
     let record = context.items[..cut].iter().map(quote).collect::<Vec<_>>().join("\n\n");
     let mut text = format!("The earlier steps, summarised:\n{}", summarise(world, &record, room).await?);
-    if let Some((_, question)) = context.question.as_ref().filter(|(at, _)| *at < cut) {
+    let is_in =
+        |item: &Item| matches!(item, Item::User(parts) if parts.contains(&Part::Text(context.question.clone())));
+    if !context.items[cut..].iter().any(is_in) {
         text += &format!(
-            "\n\nThe user's latest message, which you are working on:\n{}",
-            report::ends(question, room.max(QUOTED_BYTES))
+            "\n\nWhat the user has said in this turn:\n{}",
+            report::ends(&context.question, room.max(QUOTED_BYTES))
         );
     }
     world.store_summary(&prompt::note(&text), context.keys[cut - 1])?;
@@ -41,8 +43,8 @@ pub async fn compact(world: &impl World, context: &Context, limit: Option<u64>) 
 /// How many items to summarise. It never parts a call from its result, nor takes a message that the model has not read.
 fn cut(context: &Context, keep: usize) -> Option<usize> {
     let items = &context.items;
-    let unread = context.question.as_ref().map(|(at, _)| *at).filter(|at| at + 1 == items.len());
-    let mut cuts = (1 + usize::from(context.starts_with_summary)..=unread.unwrap_or(items.len()))
+    let last = items.len() - usize::from(context.ends_with_user);
+    let mut cuts = (1 + usize::from(context.starts_with_summary)..=last)
         .filter(|at| !matches!(items.get(*at), Some(Item::ToolResult { .. })));
     cuts.clone().find(|at| items[*at..].iter().map(size).sum::<usize>() <= keep).or(cuts.next_back())
 }
@@ -62,9 +64,9 @@ async fn summarise(world: &impl World, mut record: &str, piece_bytes: usize) -> 
             tools: Vec::new(),
         };
         match world.complete(Purpose::Summary, &request).await {
-            Ok(reply) if reply.said.text.trim().is_empty() => {
+            Ok(reply) if reply.said.text.trim().is_empty() || matches!(reply.stop, Stop::Withheld(_)) => {
                 return Err(Ending::Failed(
-                    "The conversation must be summarised to go on, and the model wrote no summary. Ask again.".into(),
+                    "The conversation must be summarised to go on, and no whole summary came. Ask again.".into(),
                 ));
             }
             Ok(reply) => {
@@ -123,12 +125,12 @@ mod tests {
             'r' => Item::ToolResult { wire_id: String::new(), name: String::new(), text: text(), is_error: false },
             _ => Item::User(vec![Part::Text(text())]),
         };
-        let question = shape.find('q').map(|at| (at, text()));
+        let ends_with_user = shape.ends_with('q');
         cut(
             &Context {
                 items: shape.chars().map(item).collect(),
                 starts_with_summary: shape.starts_with('s'),
-                question,
+                ends_with_user,
                 ..Context::default()
             },
             keep,

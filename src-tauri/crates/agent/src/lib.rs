@@ -11,9 +11,10 @@ mod title;
 mod turn;
 mod world;
 
-pub use briefing::{FileNote, Situation, Told, brief};
+pub use briefing::{FileNote, Situation, TABLES_BYTES, Told, brief};
 pub use plan::steps;
 pub use prompt::{APPROVED, Standing, note};
+pub use report::ends;
 pub use title::{opening, title_from, title_request};
-pub use turn::{Ending, Setting, run_turn};
+pub use turn::{Ending, Setting, output_bytes, run_turn};
 pub use world::{CallResult, CellResult, Context, Purpose, World};

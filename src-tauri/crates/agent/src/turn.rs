@@ -1,12 +1,14 @@
 //! One turn: ask the model, take its one action, and go round until it has an answer.
 
+use std::collections::HashMap;
+
 use assay_llm::{ErrorKind, Reply, Request, Stop};
 use assay_protocol::{CellStatus, Completion, Language, Message};
 use tokio_util::sync::CancellationToken;
 
 use crate::{CallResult, Purpose, Standing, World, compaction, fence, prompt, report};
 
-/// A model that takes the same failing step this many times in a row is stopped.
+/// A model that takes the same failing step this many times, with no good step between, is stopped.
 const REPEATED_FAILURES: u32 = 3;
 const CUT_OFF: &str = "Your reply was cut off at its length limit, so nothing in it ran. Send a shorter one.";
 
@@ -35,34 +37,58 @@ impl From<assay_protocol::Error> for Ending {
     }
 }
 
-/// A step that did not end the turn, with the cause if it failed.
-type Step = Result<Option<String>, Ending>;
+/// A step that did not end the turn, with what failed in it.
+type Step = Result<Vec<Failure>, Ending>;
+
+struct Failure {
+    /// The call or the code, for telling repeats.
+    action: String,
+    cause: String,
+}
+
+/// One output may take about a quarter of the context.
+pub fn output_bytes(context_length: Option<u64>) -> usize {
+    context_length.map_or(report::OUTPUT_BYTES, |tokens| report::OUTPUT_BYTES.min(tokens as usize * 3 / 4))
+}
 
 /// The user's message is already stored. Calls that are open when it returns are the caller's to close.
 pub async fn run_turn(world: &impl World, setting: &Setting, cancel: &CancellationToken) -> Ending {
-    let turn = Turn { world, setting, cancel };
-    let (mut last, mut repeats) = (None, 0);
+    let ending = take_steps(&Turn { world, setting, cancel }).await;
+    if setting.plan_only && !matches!(ending, Ending::Completed { .. }) {
+        // Left unanswered, the request for a plan would hang over the next question. The turn has its error already.
+        let _ = world.store_note(&prompt::note("No plan is wanted now."), Vec::new());
+    }
+    ending
+}
+
+async fn take_steps(turn: &Turn<'_, impl World>) -> Ending {
+    let Turn { world, setting, .. } = turn;
+    let mut repeats = HashMap::<String, u32>::new();
     for left in (0..setting.steps).rev() {
-        let (action, failure) = match turn.step().await {
-            Ok(outcome) => outcome,
+        let mut failures = match turn.step().await {
+            Ok(failures) => failures,
             // What the user said in the meantime is answered in the same turn.
             Err(ending @ Ending::Completed { .. }) if left > 0 && !setting.plan_only => {
                 match world.store_steering().await {
-                    Ok(true) => (String::new(), None),
+                    Ok(true) => Vec::new(),
                     Ok(false) => return ending,
                     Err(error) => return error.into(),
                 }
             }
             Err(ending) => return ending,
         };
-        let this = failure.is_some().then_some(action);
-        repeats = if this.is_some() && this == last { repeats + 1 } else { 1 };
-        last = this;
-        if let Some(cause) = failure.filter(|_| repeats >= REPEATED_FAILURES) {
-            return Ending::Failed(format!(
-                "The model took the same failing step {repeats} times, so it was stopped. The step's error: {}",
-                report::ends(&cause, 600)
-            ));
+        if failures.is_empty() {
+            repeats.clear();
+        }
+        failures.sort_by(|a, b| a.action.cmp(&b.action));
+        failures.dedup_by(|a, b| a.action == b.action);
+        for Failure { action, cause } in failures {
+            if *repeats.entry(action).and_modify(|count| *count += 1).or_insert(1) >= REPEATED_FAILURES {
+                return Ending::Failed(format!(
+                    "The model took the same failing step {REPEATED_FAILURES} times, so it was stopped. The step's error: {}",
+                    report::ends(&cause, 600)
+                ));
+            }
         }
     }
     Ending::Failed(format!("The model did not finish within its limit of steps ({}). Tell it to go on.", setting.steps))
@@ -75,8 +101,7 @@ struct Turn<'a, W> {
 }
 
 impl<W: World> Turn<'_, W> {
-    /// Returns the action, for telling repeats, and the cause if it failed.
-    async fn step(&self) -> Result<(String, Option<String>), Ending> {
+    async fn step(&self) -> Step {
         self.world.store_steering().await?;
         self.unless_cancelled(self.world.brief()).await??;
         if self.setting.plan_only {
@@ -92,7 +117,7 @@ impl<W: World> Turn<'_, W> {
             Stop::Length if self.setting.plan_only => {
                 return Err(Ending::Failed("The plan was cut off at the model's length limit.".into()));
             }
-            Stop::Length => return Ok((CUT_OFF.into(), self.refuse(&message, CUT_OFF)?)),
+            Stop::Length => return self.refuse(&message, CUT_OFF),
             Stop::Done if self.setting.plan_only && text.trim().is_empty() => {
                 return Err(Ending::Failed("The model sent no plan. Ask again.".into()));
             }
@@ -102,13 +127,12 @@ impl<W: World> Turn<'_, W> {
             Stop::Done => {}
         }
         if !message.tool_calls.is_empty() {
-            let action = message.tool_calls.iter().map(|call| format!("{}{}", call.name, call.raw_arguments)).collect();
-            return Ok((action, self.call_tools(&message).await?));
+            return self.call_tools(&message).await;
         }
         let mut fences = fence::runnable(text).into_iter();
         match fences.next() {
-            Some((language, code)) => Ok((code.clone(), self.run_cell(&message, language, code, fences.len()).await?)),
-            None if text.trim().is_empty() => Ok((String::new(), self.refuse(&message, "Your reply was empty.")?)),
+            Some((language, code)) => self.run_cell(&message, language, code, fences.len()).await,
+            None if text.trim().is_empty() => self.refuse(&message, "Your reply was empty."),
             None => Err(Ending::Completed { answer: text.clone(), completion: None }),
         }
     }
@@ -151,13 +175,6 @@ impl<W: World> Turn<'_, W> {
         }
     }
 
-    /// One output may take about a quarter of the context.
-    fn output_bytes(&self) -> usize {
-        self.setting
-            .context_length
-            .map_or(report::OUTPUT_BYTES, |tokens| report::OUTPUT_BYTES.min(tokens as usize * 3 / 4))
-    }
-
     async fn call_tools(&self, message: &Message) -> Step {
         let mut failures = Vec::new();
         for call in &message.tool_calls {
@@ -168,14 +185,18 @@ impl<W: World> Turn<'_, W> {
                     call.name
                 ));
             }
-            result.text = report::ends(&result.text, self.output_bytes());
+            result.text = report::ends(&result.text, output_bytes(self.setting.context_length));
             self.world.store_result(call, &result)?;
             if let Some(completes) = result.completes {
                 return self.finish(completes);
             }
-            failures.push(result.is_error.then_some(result.text));
+            failures.extend(
+                result
+                    .is_error
+                    .then(|| Failure { action: format!("{}{}", call.name, call.raw_arguments), cause: result.text }),
+            );
         }
-        Ok(failures.into_iter().collect::<Option<Vec<_>>>().map(|all| all.join(" ")))
+        Ok(failures)
     }
 
     async fn run_cell(&self, message: &Message, language: Language, code: String, others: usize) -> Step {
@@ -188,7 +209,10 @@ impl<W: World> Turn<'_, W> {
             }
             other => other?,
         };
-        let mut text = report::of_cell(&ran.cell, self.output_bytes());
+        let mut text = report::of_cell(&ran.cell, output_bytes(self.setting.context_length));
+        if ran.is_in_new_kernel {
+            text += "\n\nIt ran in a new kernel: earlier variables and imports are gone.";
+        }
         if others > 0 {
             text += "\n\nOnly the first block of code in your reply ran.";
         }
@@ -198,8 +222,8 @@ impl<W: World> Turn<'_, W> {
         }
         match (ran.cell.status, ran.submitted) {
             (Some(CellStatus::Ok), Some(completes)) => self.finish(completes),
-            (Some(CellStatus::Ok), None) => Ok(None),
-            _ => Ok(Some(ran.cell.error.unwrap_or(text))),
+            (Some(CellStatus::Ok), None) => Ok(Vec::new()),
+            _ => Ok(vec![Failure { action: ran.cell.code, cause: ran.cell.error.unwrap_or(text) }]),
         }
     }
 
@@ -209,7 +233,7 @@ impl<W: World> Turn<'_, W> {
         if message.tool_calls.is_empty() {
             self.note(why)?;
         }
-        Ok(Some(why.to_owned()))
+        Ok(vec![Failure { action: why.to_owned(), cause: why.to_owned() }])
     }
 
     fn finish(&self, (completion, answer): (Completion, String)) -> Step {

@@ -20,6 +20,8 @@ impl CallResult {
 #[derive(Debug, Clone)]
 pub struct CellResult {
     pub cell: Cell,
+    /// Whether the kernel that the model knew had been replaced.
+    pub is_in_new_kernel: bool,
     /// What it gave to `host.submit_output`, as a completion and an answer.
     pub submitted: Option<(Completion, String)>,
 }
@@ -31,8 +33,10 @@ pub struct Context {
     /// For each item, the ledger's key of the last message in it.
     pub keys: Vec<i64>,
     pub starts_with_summary: bool,
-    /// The item that holds the latest message of the user's, and that message.
-    pub question: Option<(usize, String)>,
+    /// All that the user has said in this turn.
+    pub question: String,
+    /// Whether the last item holds words of the user's, which the model has yet to read.
+    pub ends_with_user: bool,
     /// The provider's count for the items up to this one, if no summary has been made since.
     pub counted: Option<(usize, u64)>,
 }

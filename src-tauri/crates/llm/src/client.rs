@@ -45,17 +45,28 @@ impl Client {
         request: &Request,
         progress: &(dyn Fn(Progress) + Send + Sync),
     ) -> Result<Reply, Error> {
+        self.complete_while(request, progress, &|| Ok(())).await
+    }
+
+    /// As `complete`, but `may_send` is asked before the request and before every retry.
+    pub async fn complete_while(
+        &self,
+        request: &Request,
+        progress: &(dyn Fn(Progress) + Send + Sync),
+        may_send: &(dyn Fn() -> Result<(), Error> + Send + Sync),
+    ) -> Result<Reply, Error> {
         if self.target.model.is_empty() {
             return Err(Error::new(ErrorKind::UnknownModel, "No model is named. Enter or pick one in Settings."));
         }
         let mut concessions = *self.concessions.lock();
         let mut attempt = 0;
         loop {
+            may_send()?;
             let mut shown = String::new();
             let failure = match self.attempt(request, concessions, &mut shown, progress).await {
                 Ok(reply) => {
                     // Kept only now that they are known to have helped.
-                    *self.concessions.lock() = concessions;
+                    *self.concessions.lock() = concessions.lasting();
                     return Ok(reply);
                 }
                 Err(failure) => failure,

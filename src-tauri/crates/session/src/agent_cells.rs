@@ -36,21 +36,24 @@ pub async fn run(
         0 => Queued::new(claim, scope.clone(), store.insert_cell(&claim.id, new, None)?.entry, false),
         _ => Queued::unlisted(claim, scope.clone(), store.add_cell(&claim.id, new)?, false),
     };
-    let (place, unfinished) = (queued.place(), CellResult { cell: queued.cell.clone(), submitted: None });
+    let (place, unfinished) =
+        (queued.place(), CellResult { cell: queued.cell.clone(), submitted: None, is_in_new_kernel: false });
     let give_up = async {
         cancel.cancelled().await;
         place.interrupt();
         tokio::time::sleep(CANCEL_PATIENCE).await;
     };
-    let ran = tokio::select! {
+    let mut ran = tokio::select! {
         biased;
         () = give_up => unfinished,
         ran = claim.shared.tasks.spawn(queued.run()) => ran.map_err(|_| fault())??,
     };
     // This step may be the turn's last, and the next turn must know which kernel the model believes in.
-    briefing::amend(claim, |told| {
-        told.generations.extend(claim.desk.kernels.generation_ids().remove_entry(&language))
-    })?;
+    if let Some(id) = claim.desk.kernels.generation_ids().remove(&language) {
+        briefing::amend(claim, |told| {
+            ran.is_in_new_kernel = told.generations.insert(language, id.clone()).is_some_and(|old| old != id)
+        })?;
+    }
     Ok(ran)
 }
 

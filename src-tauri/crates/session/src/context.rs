@@ -30,7 +30,7 @@ pub fn of(messages: Vec<StoredMessage>) -> Context {
     // The turn of the last item while more can join it, and how many of its last parts are the user's own words.
     let (mut open_turn, mut spoken) = (None, 0);
     for StoredMessage { message, speaker, native, tokens, images, key } in messages {
-        let Context { items, keys, question, counted, .. } = &mut context;
+        let Context { items, keys, counted, .. } = &mut context;
         match speaker {
             Speaker::User | Speaker::Note | Speaker::Summary => {
                 // Within a turn, these are all stored before any is sent, so joining them changes no earlier request.
@@ -39,9 +39,6 @@ pub fn of(messages: Vec<StoredMessage>) -> Context {
                     spoken = 0;
                 }
                 open_turn = (speaker != Speaker::Summary).then_some(message.turn_id);
-                if speaker == Speaker::User {
-                    *question = Some((items.len() - 1, message.content.clone()));
-                }
                 if let Some(Item::User(parts)) = items.last_mut() {
                     // The user's words go last, where small models attend to them.
                     let at = parts.len() - if speaker == Speaker::User { 0 } else { spoken };
@@ -86,5 +83,6 @@ pub fn of(messages: Vec<StoredMessage>) -> Context {
         keys.resize(items.len(), key);
         keys.last_mut().into_iter().for_each(|last| *last = key);
     }
+    context.ends_with_user = open_turn.is_some() && spoken > 0;
     context
 }

@@ -20,6 +20,8 @@ pub struct Desk {
     pub closing: CancellationToken,
     /// A child's place among those that may work at once.
     pub seat: Mutex<Option<OwnedSemaphorePermit>>,
+    /// How much of one output its model is shown.
+    pub output_bytes: Mutex<usize>,
     /// The id and the body of its last step's request.
     pub last_sent: Mutex<Option<(String, String)>>,
 }
@@ -41,6 +43,7 @@ impl Desk {
             turn: Mutex::default(),
             closing,
             seat: Mutex::default(),
+            output_bytes: Mutex::new(assay_agent::output_bytes(None)),
             last_sent: Mutex::default(),
         })
     }

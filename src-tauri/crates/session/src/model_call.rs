@@ -45,10 +45,12 @@ impl ModelCall<'_> {
         if let Some(budget) = self.budget {
             budget.check(self.live).await.map_err(refused)?;
         }
-        privacy::project(self.live)
-            .and_then(|project| privacy::check_model(&project, &self.model.destination))
-            .map_err(refused)?;
-
+        // A project can turn private while a retry waits.
+        let approved = || {
+            privacy::project(self.live)
+                .and_then(|it| privacy::check_model(&it, &self.model.destination))
+                .map_err(refused)
+        };
         let open = Open { live: self.live, request: Mutex::default() };
         let record = |progress| match progress {
             Progress::Sending { url, body } => {
@@ -62,7 +64,7 @@ impl ModelCall<'_> {
             }
             other => show(other),
         };
-        let reply = self.model.client.complete(request, &record).await;
+        let reply = self.model.client.complete_while(request, &record, &approved).await;
         let reply = reply.inspect_err(|error| _ = open.close(None, Some(&error.message)))?;
         let bytes = open.close(reply.tokens, None);
         self.count(

@@ -2,9 +2,6 @@
 
 use assay_protocol::{Error, Result};
 
-/// Leaves room for a tool's own remarks.
-pub(crate) const ANSWER_BYTES: usize = 14_000;
-
 pub(crate) fn shortened(text: &str, bytes: usize) -> String {
     if text.len() <= bytes {
         return text.to_owned();
@@ -19,10 +16,10 @@ pub(crate) fn first_lines(lines: impl IntoIterator<Item = String>, mut room: usi
 }
 
 /// Each text gets an equal share, and what the short ones leave goes to the long ones.
-pub(crate) fn share(texts: &mut [String]) {
+pub(crate) fn share(texts: &mut [String], mut room: usize) {
     let mut by_length: Vec<&mut String> = texts.iter_mut().collect();
     by_length.sort_by_key(|text| text.len());
-    let (mut room, count) = (ANSWER_BYTES, by_length.len());
+    let count = by_length.len();
     for (done, text) in by_length.into_iter().enumerate() {
         let share = room / (count - done);
         if text.len() > share {
@@ -34,11 +31,11 @@ pub(crate) fn share(texts: &mut [String]) {
 }
 
 /// One page of `text`, counted from 1, and a remark on the others if there are any.
-pub(crate) fn page(text: &str, number: Option<usize>) -> Result<(&str, String)> {
+pub(crate) fn page(text: &str, number: Option<usize>, room: usize) -> Result<(&str, String)> {
     let (mut pages, mut rest) = (Vec::new(), text);
-    while rest.len() > ANSWER_BYTES {
-        let most = &rest[..rest.floor_char_boundary(ANSWER_BYTES)];
-        let end = most.rfind('\n').filter(|at| *at > ANSWER_BYTES / 2).map_or(most.len(), |at| at + 1);
+    while rest.len() > room {
+        let most = &rest[..rest.floor_char_boundary(room)];
+        let end = most.rfind('\n').filter(|at| *at > room / 2).map_or(most.len(), |at| at + 1);
         pages.push(&rest[..end]);
         rest = &rest[end..];
     }

@@ -5,14 +5,11 @@ use assay_workspace::{Found, SEARCH_TIME, SearchEnd};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::{
-    Answer, Door,
-    fitting::{ANSWER_BYTES, first_lines},
-};
+use crate::{Answer, Context, Door, fitting::first_lines};
 
 pub(crate) fn answer<T: Serialize>(
     found: Found<T>,
-    door: Door,
+    context: &Context,
     nothing: &str,
     line: impl Fn(&T) -> String,
 ) -> Result<Answer> {
@@ -23,13 +20,13 @@ pub(crate) fn answer<T: Serialize>(
             Some(format!("There is too much to search in {} seconds. Name a folder or a file.", SEARCH_TIME.as_secs()))
         }
     };
-    if door == Door::Cell {
+    if context.door == Door::Cell {
         return match shortfall(found.end, found.items.len()) {
             Some(cause) => Err(Error::limit(cause)),
             None => Ok(Answer::of(json!(found.items))),
         };
     }
-    let mut lines = first_lines(found.items.iter().map(line), ANSWER_BYTES);
+    let mut lines = first_lines(found.items.iter().map(line), context.answer_bytes);
     let end = if lines.len() < found.items.len() { SearchEnd::Full } else { found.end };
     lines.extend(shortfall(end, lines.len()).map(|remark| format!("[{remark}]")));
     Ok(Answer::of(if lines.is_empty() { nothing.to_owned() } else { lines.join("\n") }))

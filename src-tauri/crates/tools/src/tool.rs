@@ -36,6 +36,8 @@ pub enum Door {
 pub struct Context {
     pub door: Door,
     pub workspace: Workspace,
+    /// What the model is shown of one result, less room for a tool's own remarks.
+    pub answer_bytes: usize,
     /// Of the cell that calls.
     pub language: Option<Language>,
     pub services: Arc<dyn Services>,

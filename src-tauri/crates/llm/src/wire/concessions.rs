@@ -21,6 +21,8 @@ pub(crate) struct Concessions {
     pub no_usage: bool,
     /// A note stands in for each image.
     pub no_images: bool,
+    /// That is for a fault in one image, not for want of sight.
+    pub bad_image: bool,
     pub no_reasoning: bool,
     /// The user and the assistant strictly take turns, and there is no system message.
     pub alternate: bool,
@@ -38,6 +40,11 @@ impl Concessions {
         Self { no_images: target.provider == Provider::Deepseek && !sees, ..Self::default() }
     }
 
+    /// Those that also hold for other requests.
+    pub fn lasting(self) -> Self {
+        Self { no_images: self.no_images && !self.bad_image, bad_image: false, ..self }
+    }
+
     /// These and one more, if that may cure `failure`.
     pub fn after(self, failure: &Failure, request: &Request) -> Option<Self> {
         // llama.cpp reports these faults of the request as its own, with status 500.
@@ -52,6 +59,10 @@ impl Concessions {
         next.no_images |= says(&["image", "vision", "multimodal", "multi-modal"])
             && (failure.kind != ErrorKind::Transient || says(&["support", "missing data"]))
             && request.items.iter().any(has_image);
+        next.bad_image |= next.no_images
+            && !self.no_images
+            && (says(&["parse", "decode", "dimension", "too large", "exceeds", "uploaded"])
+                || says(&["not valid", "invalid image", "process"]) && !says(&["support"]));
         next.no_reasoning |= unknown_field && says(&["reasoning", "extra_content"]);
         // Sealed for another account or another history, or asked of a model that does not reason.
         next.no_reasoning |= failure.kind == ErrorKind::Rejected && says(BROKEN_SEAL);

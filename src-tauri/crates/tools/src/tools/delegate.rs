@@ -32,10 +32,16 @@ impl Tool for Delegate {
             return Err(Error::invalid(format!("Task {} is empty. Say what is to be done.", at + 1)));
         }
         args.tasks.iter().try_for_each(|task| limits::check_text("task", task))?;
-        let outcomes = context.services.delegate(args.tasks).await?.into_iter();
-        let mut answers: Vec<String> = outcomes.map(|outcome| outcome.unwrap_or_else(|cause| failed(&cause))).collect();
+        let outcomes = context.services.delegate(args.tasks).await?;
+        if let Some(Err(cause)) =
+            outcomes.first().filter(|_| context.door == Door::Model && outcomes.iter().all(Result::is_err))
+        {
+            return Err(Error::unavailable(format!("Every task failed. The first: {cause}")));
+        }
+        let mut answers: Vec<String> =
+            outcomes.into_iter().map(|outcome| outcome.unwrap_or_else(|cause| failed(&cause))).collect();
         if context.door == Door::Model {
-            fitting::share(&mut answers);
+            fitting::share(&mut answers, context.answer_bytes);
         }
         Ok(Answer::of(answers))
     }

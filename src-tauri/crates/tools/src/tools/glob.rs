@@ -29,6 +29,6 @@ impl Tool for Glob {
             false => "No path matches. To look in every folder, start with **/.",
         };
         let found = context.on_disk(move |workspace| workspace.glob(&args.pattern, most)).await?;
-        searching::answer(found, context.door, nothing, String::clone)
+        searching::answer(found, context, nothing, String::clone)
     }
 }

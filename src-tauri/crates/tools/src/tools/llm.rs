@@ -43,7 +43,7 @@ impl Tool for Llm {
             prompts.into_iter().zip(1..).map(|(prompt, number)| checked(prompt, &format!("Prompt {number}")));
         let mut answers = ask_all(services, numbered.collect::<Result<_>>()?).await?;
         if context.door == Door::Model {
-            fitting::share(&mut answers);
+            fitting::share(&mut answers, context.answer_bytes);
         }
         Ok(Answer::of(answers))
     }

@@ -34,7 +34,7 @@ impl Tool for LoadSkill {
             })
             .await?;
         let (text, about_pages) = match context.door {
-            Door::Model => fitting::page(&text, page)?,
+            Door::Model => fitting::page(&text, page, context.answer_bytes)?,
             Door::Cell => (&*text, String::new()),
         };
         Ok(Answer::of(format!("{text}{about_pages}{about_files}")))

@@ -37,7 +37,7 @@ impl Tool for WebFetch {
         if context.door == Door::Cell {
             return Ok(Answer::of(fetched.text));
         }
-        let (text, about_pages) = fitting::page(&fetched.text, args.page)?;
+        let (text, about_pages) = fitting::page(&fetched.text, args.page, context.answer_bytes)?;
         let heading = |text: &str| fitting::shortened(text, HEADING_BYTES);
         let title = fetched.title.unwrap_or_default();
         let page = format!("URL: {}\nTitle: {}\n\n{text}", heading(&fetched.url), heading(&title));
