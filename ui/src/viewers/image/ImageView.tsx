@@ -1,16 +1,16 @@
 // An image file.
 import { formatBytes } from "../../design/quantities";
 import { Figure } from "../../figures/Figure";
-import { MIB, type Source, type ViewProps } from "../contents";
+import { isCurrent, MIB, type Source, type ViewProps } from "../contents";
 import { Loaded } from "../Loaded";
 import { Tools } from "../Tools";
 import { readImage } from "./images";
 
-const read = (source: Source) => readImage(source, 64 * MIB);
+const read = async (source: Source) => ({ ...(await readImage(source, 64 * MIB)), current: await isCurrent(source) });
 
 export const ImageView = ({ source }: ViewProps) => (
   <Loaded input={source} load={read}>
-    {({ image, size, notes }) => {
+    {({ image, size, notes, current }) => {
       const facts = [`${image.naturalWidth} × ${image.naturalHeight}`, formatBytes(size), ...notes].join(" · ");
       return (
         <div className="viewer-scroll viewer-image">
@@ -19,7 +19,12 @@ export const ImageView = ({ source }: ViewProps) => (
               {facts}
             </span>
           </Tools>
-          <Figure src={image.src} figure={{ path: source.path }} />
+          {/* A figure's tools act on the file as it is, which is not what an older version shows. */}
+          {current ? (
+            <Figure src={image.src} figure={{ path: source.path }} />
+          ) : (
+            <img className="figure" src={image.src} alt={source.path} />
+          )}
         </div>
       );
     }}

@@ -1,31 +1,35 @@
 // How a table file was read, with the controls that correct it.
-import { useState } from "react";
 import type { Reading, Table } from "../../api/bindings";
+import { kept } from "../../state/kept";
 import { attempt } from "../../state/notices";
+import type { Source } from "../contents";
 import { extensionOf } from "../kinds";
 import { strings } from "./strings";
 
 const ENCODINGS = "UTF-8 UTF-16LE UTF-16BE windows-1252 windows-1250 windows-1251 macintosh Shift_JIS GBK Big5 EUC-KR";
 const encodings = Object.fromEntries(ENCODINGS.split(" ").map((name) => [name, name]));
 
+/** What the user chose for each file and sheet. Only that is sent, so that the rest is guessed to fit it. */
+const useChosen = kept<Reading>("table-corrections");
+
 interface Props {
-  path: string;
+  source: Source;
   /** Missing if the file could not be read. */
   table?: Table;
   sheet?: string;
   onCorrect: (reading: Reading) => Promise<void>;
 }
 
-export function ReadingPanel({ path, table, sheet, onCorrect }: Props) {
-  // Only what the user chose is sent, so that the rest is guessed to fit it.
-  const [chosen, setChosen] = useState<Reading>({});
+export function ReadingPanel({ source: { sessionId, path }, table, sheet, onCorrect }: Props) {
+  const place = JSON.stringify([sessionId, path, sheet]);
+  const chosen = useChosen((all) => all[place]) ?? {};
   const extension = extensionOf(path);
   const describesItself = /^(?:parquet|pq|jsonl|ndjson)$/.test(extension);
   const isText = !/^(?:xls.?|ods)$/.test(extension);
   const inUse = <Key extends keyof Reading>(key: Key) => chosen[key] ?? table?.reading?.[key];
 
   function correct(reading: Reading) {
-    setChosen(reading);
+    useChosen.setState({ [place]: reading });
     attempt(onCorrect({ ...reading, sheet }));
   }
   const pick = (label: string, key: keyof Reading, names: Record<string, string>) => {

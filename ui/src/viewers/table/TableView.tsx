@@ -92,7 +92,7 @@ function FileTable({ source }: ViewProps) {
       </Tools>
       {(correcting || failed) && (
         <ReadingPanel
-          path={source.path}
+          source={source}
           table={failed ? undefined : table}
           sheet={sheet}
           onCorrect={(reading) => (setCorrecting(true), correct(reading))}
