@@ -111,7 +111,7 @@ send_page <- function(canvas, image) {
   size <- round(canvas$size * 100)
   data <- list(`image/png` = base64(image), `text/plain` = sprintf("<Figure %.0f x %.0f>", size[[1L]], size[[2L]]))
   metadata <- list(`image/png` = list(width = size[[1L]], height = size[[2L]]))
-  if (!is.null(canvas$recording)) metadata$assay <- keep_figure(canvas$recording)
+  if (!is.null(canvas$recording)) metadata$assay <- keep_figure(canvas$recording, canvas$size)
   if (is.null(canvas$place)) return(display(data, metadata))
   send(list(type = "update", display_id = canvas$place, data = data, metadata = metadata), ordered = TRUE)
   canvas$place <- NULL
@@ -124,11 +124,11 @@ record_page <- function(canvas) {
 }
 
 # Keeps a page to be drawn again at another size, and gives its metadata.
-keep_figure <- function(recording) {
+keep_figure <- function(recording, size) {
   bytes <- unclass(utils::object.size(recording))
   if (bytes > max_kept_bytes) return(NULL)
   figures$kept_count <- figures$kept_count + 1L
-  kept <- c(list(list(number = figures$kept_count, recording = recording, bytes = bytes)), figures$kept)
+  kept <- c(list(list(number = figures$kept_count, recording = recording, size = size, bytes = bytes)), figures$kept)
   figures$kept <- kept[seq_along(kept) <= max_kept_figures & cumsum(vapply(kept, `[[`, 0, "bytes")) <= max_kept_bytes]
   list(figure = figures$kept_count)
 }

@@ -74,7 +74,8 @@ query_result <- function(request) {
     return(NULL)
   }
   if (is.null(worker$answer_table)) {
-    load_files(file.path("queries", c("lookup", "context", "completion", "signatures", "variables", "tables", "figures")))
+    names <- c("lookup", "context", "completion", "signatures", "variables", "tables", "figures")
+    load_files(file.path("queries", names))
   }
   switch(request[["what"]],
     complete = answer_complete(request[["code"]], request[["cursor"]]),
