@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use assay_protocol::{Cell, Language};
+use assay_protocol::{Cell, Language, Reading};
 use serde::{Deserialize, Serialize};
 
 use crate::{packages, prompt, report};
@@ -10,6 +10,8 @@ use crate::{packages, prompt, report};
 /// For each list of files. With the limits on cells below, a first request stays under 16 KB.
 const LIST_BYTES: usize = 1200;
 const CELLS_BYTES: usize = 2000;
+/// For the descriptions of all tables.
+pub const TABLES_BYTES: usize = 1800;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileNote {
@@ -27,6 +29,8 @@ pub struct Told {
     pub revision: u64,
     pub generations: BTreeMap<Language, String>,
     pub packages: BTreeMap<Language, String>,
+    /// The user's corrections to how tables are read.
+    pub readings: BTreeMap<String, Reading>,
 }
 
 /// How things stand.
@@ -41,11 +45,21 @@ pub struct Situation {
     pub generations: BTreeMap<Language, String>,
     /// Of each language that has an interpreter: package name to version.
     pub packages: BTreeMap<Language, BTreeMap<String, String>>,
+    pub readings: BTreeMap<String, Reading>,
+    /// Descriptions of the tables that are new, changed or corrected.
+    pub tables: Vec<String>,
 }
 
 /// The note, if there is news, and what has been told after it.
 pub fn brief(told: &Told, now: Situation) -> (Option<String>, Told) {
     let mut news = files(told, &now);
+    let corrected = now.files.iter().filter(|(path, _)| told.readings.get(path) != now.readings.get(path));
+    news.extend(list(
+        "The user corrected how these tables are read",
+        corrected.map(|(path, _)| format!("{path:?}")),
+        false,
+    ));
+    news.extend(now.tables);
     for (language, _) in told.generations.iter().filter(|(language, id)| now.generations.get(language) != Some(id)) {
         news.push(format!("The {language} kernel has ended since your last cell: its variables and imports are gone."));
     }
@@ -61,6 +75,7 @@ pub fn brief(told: &Told, now: Situation) -> (Option<String>, Told) {
         files: now.files.into_iter().collect(),
         generations: now.generations,
         packages,
+        readings: now.readings,
     };
     ((!news.is_empty()).then(|| prompt::note(&news.join("\n\n"))), told)
 }

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use assay_connectors::Mcp;
 use assay_llm::{Item, Part, Request, Stop};
-use assay_protocol::{Env, Error, EventKind, Language, PermissionKind, Result, Scope};
+use assay_protocol::{Env, Error, EventKind, Language, PermissionKind, Result, Scope, params::PreviewTable};
 use assay_tools::{Context, Door, Services, skills::Skill};
+use assay_workspace::tables::Preview;
 use async_trait::async_trait;
 
 use crate::{
-    commands::environments,
+    commands::{environments, tables},
     delegation, installs,
     live::Claim,
     model_call::ModelCall,
@@ -30,6 +31,7 @@ pub fn context(claim: &Claim, scope: &Scope, language: Option<Language>) -> Resu
     Ok(Context {
         door: if language.is_some() { Door::Cell } else { Door::Model },
         workspace: claim.workspace()?,
+        answer_bytes: *claim.desk.output_bytes.lock() * 5 / 6,
         language,
         services: Arc::new(Caller { claim: claim.clone(), scope: scope.clone(), language }),
     })
@@ -94,6 +96,11 @@ impl Services for Caller {
 
     async fn delegate(&self, tasks: Vec<String>) -> Result<Vec<Result<String, String>>> {
         delegation::delegate(&self.claim, tasks).await
+    }
+
+    async fn preview_table(&self, path: String, sheet: Option<String>, rows: u32) -> Result<Preview> {
+        let params = PreviewTable { path, sheet, limit: Some(rows), ..PreviewTable::default() };
+        tables::preview(&self.claim, params).await
     }
 
     fn remember(&self, text: &str) -> Result<()> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use assay_connectors::Mcp;
 use assay_protocol::{Env, Language, PermissionKind, Result};
+use assay_workspace::tables::Preview;
 use async_trait::async_trait;
 
 use crate::skills::Skill;
@@ -28,6 +29,9 @@ pub trait Services: Send + Sync {
     async fn ask_model(&self, prompt: String) -> Result<String>;
     /// Each child's answer or failure, in the order of the tasks. Dropping the future stops them.
     async fn delegate(&self, tasks: Vec<String>) -> Result<Vec<Result<String, String>>>;
+
+    /// The first rows, read with the user's corrections.
+    async fn preview_table(&self, path: String, sheet: Option<String>, rows: u32) -> Result<Preview>;
 
     fn remember(&self, text: &str) -> Result<()>;
     /// Those that are switched on.

@@ -11,30 +11,26 @@ use assay_workspace::{
 use crate::{App, app::Shared, live::Live};
 
 pub async fn preview_table(app: &App, params: PreviewTable) -> Result<Table> {
-    Ok(preview(app.live(&params.session_id)?, params).await?.table)
+    Ok(preview(&*app.live(&params.session_id)?, params).await?.table)
 }
 
-pub(crate) async fn preview(live: Arc<Live>, params: PreviewTable) -> Result<Preview> {
+pub(crate) async fn preview(live: &Live, params: PreviewTable) -> Result<Preview> {
     let PreviewTable { path, offset, limit, sheet, sort, filters, search, .. } = params;
     let view = View { sort, filters: filters.unwrap_or_default(), search: search.unwrap_or_default() };
-    let (shared, page) = (live.shared.clone(), (offset.unwrap_or(0), limit.unwrap_or(DEFAULT_ROWS)));
+    let (workspace, page) = (live.workspace()?, (offset.unwrap_or(0), limit.unwrap_or(DEFAULT_ROWS)));
+    let (correction, announce) = (correction(live, &workspace, &path, sheet)?, announcement(live, &path));
     let read = move |shared: &Shared| {
-        let workspace = live.workspace()?;
-        let table =
-            TableFile { workspace: &workspace, path: &path, correction: correction(&live, &workspace, &path, sheet)? };
-        shared.tables.preview(&table, &view, page, announcement(live, &path))
+        shared.tables.preview(&TableFile { workspace: &workspace, path: &path, correction }, &view, page, announce)
     };
-    shared.blocking(read).await
+    live.shared.blocking(read).await
 }
 
 pub async fn summarise_table(app: &App, params: SummariseTable) -> Result<TableSummary> {
     let (live, SummariseTable { path, sheet, .. }) = (app.live(&params.session_id)?, params);
     let workspace = live.workspace()?;
-    let correction = correction(&live, &workspace, &path, sheet)?;
+    let (correction, announce) = (correction(&live, &workspace, &path, sheet)?, announcement(&live, &path));
     let read = move |shared: &Shared| {
-        shared
-            .tables
-            .summarise(&TableFile { workspace: &workspace, path: &path, correction }, announcement(live, &path))
+        shared.tables.summarise(&TableFile { workspace: &workspace, path: &path, correction }, announce)
     };
     app.shared.blocking(read).await
 }
@@ -65,7 +61,12 @@ fn stored_path(workspace: &Workspace, path: &str) -> String {
     inside.iter().filter(|part| *part != ".").map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
-fn announcement(live: Arc<Live>, path: &str) -> impl FnOnce(u64) + Send + use<> {
-    let path = path.to_owned();
-    move |row_count| live.emit(EventKind::TableCounted { path, row_count })
+/// A count holds neither the session nor the app open.
+fn announcement(live: &Live, path: &str) -> impl FnOnce(u64) + Send + use<> {
+    let (shared, scope, path) = (Arc::downgrade(&live.shared), live.scope(), path.to_owned());
+    move |row_count| {
+        if let Some(shared) = shared.upgrade() {
+            shared.events.emit(&scope, EventKind::TableCounted { path, row_count });
+        }
+    }
 }

@@ -12,8 +12,10 @@ mod list_dir;
 mod list_envs;
 mod llm;
 mod load_skill;
+mod preview_table;
 mod read_file;
 mod remember;
+mod save_artifact;
 mod set_env;
 mod submit_output;
 mod tick_step;
@@ -32,6 +34,7 @@ fn callable() -> Dispatcher {
     let mut dispatcher = Dispatcher::empty();
     dispatcher.add(list_dir::ListDir);
     dispatcher.add(read_file::ReadFile);
+    dispatcher.add(preview_table::PreviewTable);
     dispatcher.add(write_file::WriteFile);
     dispatcher.add(edit_file::EditFile);
     dispatcher.add(glob::Glob);
@@ -46,6 +49,7 @@ fn callable() -> Dispatcher {
     dispatcher.add(llm::Llm);
     dispatcher.add(list_envs::ListEnvs);
     dispatcher.add(set_env::SetEnv);
+    dispatcher.add(save_artifact::SaveArtifact);
     dispatcher.add(submit_output::SubmitOutput);
     // Last, so that it knows the others.
     dispatcher.add(find_tools::FindTools(dispatcher.unlisted().cloned().collect()));

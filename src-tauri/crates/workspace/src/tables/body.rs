@@ -17,7 +17,8 @@ pub struct Skipped {
     pub blank: u64,
     pub comments: u64,
     pub headers: u64,
-    /// The first records that another reader would take for rows, counted from 0, and how many there are.
+    /// The first records that another reader would take for rows, counted from 0, and how many there are
+    /// below the row of units.
     pub listed: Vec<u64>,
     pub count: u64,
 }
@@ -38,6 +39,11 @@ impl<'a> Body<'a> {
         body.read = u64::from(source.layout.skip) + u64::from(source.layout.header.is_some());
         for _ in 0..body.read {
             body.records.next(&mut row)?;
+        }
+        if source.layout.units.is_some() {
+            body.records.next(&mut row)?;
+            body.skipped.listed.push(body.read);
+            body.read += 1;
         }
         Ok(body)
     }
@@ -72,7 +78,7 @@ impl<'a> Body<'a> {
                 return Ok(true);
             }
             self.skipped.count += 1;
-            if self.skipped.listed.len() < LISTED_SKIPS {
+            if self.skipped.count <= LISTED_SKIPS as u64 {
                 self.skipped.listed.push(self.read - 1);
             }
         }
@@ -87,6 +93,8 @@ impl<'a> Body<'a> {
     /// A full row that starts with `#` is data: a colour, or a sample's number.
     fn is_comment(&self, row: &Row) -> bool {
         let Format::Delimited(_, dialect) = &self.source.format else { return false };
-        row.starts_with_hash() && (row.len() < self.source.layout.width || dialect.is_aligned() && row.get(0) == "#")
+        row.is_fence()
+            || row.starts_with_hash()
+                && (row.len() < self.source.layout.width || dialect.is_aligned() && row.get(0) == "#")
     }
 }

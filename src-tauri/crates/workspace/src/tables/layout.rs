@@ -21,6 +21,8 @@ pub struct Layout {
     pub is_header_a_comment: bool,
     /// The header is one short, because the first column holds row names.
     pub has_row_names: bool,
+    /// The row below the header, if it gives units.
+    pub units: Option<Row>,
     /// The cells of the header, or of the first row.
     pub width: usize,
 }
@@ -57,6 +59,8 @@ impl Layout {
         if layout.has_row_names {
             names.insert(0, String::new());
         }
+        let is_next = sample.get(start + 1).is_some_and(|next| next.index == layout.skip + 1);
+        layout.units = (is_next && are_units(body[0], &body[1..]) && body[0] != first).then(|| body[0].clone());
         Ok(Self { width: names.len(), header: Some(names), ..layout })
     }
 }
@@ -68,7 +72,7 @@ fn sample(records: &mut dyn Records, from: u32, skips_comments: bool) -> Result<
             break;
         }
         match records.next(&mut row) {
-            Ok(true) if index < from || row.is_blank() => continue,
+            Ok(true) if index < from || row.is_blank() || row.is_fence() => continue,
             Ok(true) => bytes += row.text.len() + row.len(),
             Err(error) if sample.is_empty() => return Err(error),
             // The scan meets the same fault, and knows what to do about it.
@@ -102,7 +106,28 @@ fn start(sample: &[Placed], rows: &[&Row]) -> usize {
             return last;
         }
     }
-    comments + below_titles(&sample[comments..], &rows[comments..])
+    let at = comments + below_titles(&sample[comments..], &rows[comments..]);
+    at + usize::from(rows.get(at + 1).is_some_and(|next| are_groups(rows[at], next, &rows[at + 2..])))
+}
+
+/// Merged cells that name groups of columns, above the header itself.
+fn are_groups(row: &Row, next: &Row, below: &[&Row]) -> bool {
+    let has_gaps = (1..next.span()).any(|column| row.get(column).is_empty());
+    let is_fuller = next.filled().count() > row.filled().count() && next.filled().count() == next.span();
+    has_gaps && is_fuller && count_values(next) == 0 && names_values(next, below)
+}
+
+/// Short words above numbers, in a row that names no sample and is not a row of failed readings.
+fn are_units(row: &Row, below: &[&Row]) -> bool {
+    let is_unit = |column: usize| {
+        let cell = row.get(column).trim();
+        let is_failure = cell.starts_with(['<', '>', '#'])
+            || ["n/a", "na", "nd", "n.d.", "null", "none", "missing", "error"].contains(&&*cell.to_lowercase());
+        let is_above_values = below.iter().take(20).any(|row| Shape::of(row.get(column)).is_value());
+        let is_marked = cell.is_empty() || cell == "-" || cell.starts_with(['(', '[']);
+        is_marked || (is_above_values && !is_failure && cell.len() <= 12)
+    };
+    count_values(row) == 0 && names_values(row, below) && (0..row.len()).all(is_unit)
 }
 
 fn below_titles(sample: &[Placed], rows: &[&Row]) -> usize {

@@ -6,6 +6,7 @@ mod cache;
 mod correction;
 mod cursor;
 mod delimited;
+mod describe;
 mod json_lines;
 mod layout;
 mod lines;
@@ -87,9 +88,6 @@ impl Tables {
         (offset, limit): (u64, u32),
         on_counted: impl FnOnce(u64) + Send + 'static,
     ) -> Result<Preview> {
-        if limit > MAX_ROWS {
-            return Err(Error::limit(format!("A page has at most {MAX_ROWS} rows. Ask for fewer.")));
-        }
         self.with(table, on_counted, |entry, file| {
             if *view == View::default() {
                 return preview(&*entry.scan()?, file, table.path, offset, limit);
@@ -162,6 +160,9 @@ fn preview(scan: &Scan, file: &File, path: &str, offset: u64, limit: u32) -> Res
 }
 
 fn page(scan: &Scan, limit: u32, mut next: impl FnMut(&mut Row) -> Result<Option<u64>>) -> Result<Vec<Vec<String>>> {
+    if limit > MAX_ROWS {
+        return Err(Error::limit(format!("a page has at most {MAX_ROWS} rows. Ask for fewer")));
+    }
     let (mut rows, mut row, mut bytes) = (Vec::new(), Row::default(), 0);
     while rows.len() < limit as usize && bytes < PAGE_BYTES && next(&mut row)?.is_some() {
         bytes += row.text.len() + 4 * scan.columns.len();

@@ -92,6 +92,15 @@ fn of_rows(scan: &Scan, notes: &mut Vec<String>) {
     if scan.source.is_free_form() && layout.header.is_none() && !scan.columns.is_empty() {
         notes.push("The first row is read as data, not as a header, so the columns are numbered.".to_owned());
     }
+    if let Some(units) = &layout.units {
+        let units = units.cells().collect::<Vec<_>>().join(" | ");
+        notes.push(format!("Skipped the row below the header, which seems to give units: {units:.300}"));
+    }
+    if let Some(line) = found.total.filter(|_| found.is_whole && found.rows > 1) {
+        notes.push(format!(
+            "The last row (line {line}) seems to sum up the others. It is kept, so leave it out of sums."
+        ));
+    }
     if layout.has_row_names {
         notes.push("The header is one name short, so the first column is taken for row names.".to_owned());
     }
@@ -144,8 +153,13 @@ fn of_column(name: &str, kind: ColumnType, tally: &Tally, scan: &Scan) -> Option
     {
         return Some(format!("{name} is text: {text:?} on line {line} seems to have a thousands separator."));
     }
+    let lengths: Vec<usize> = text.trim().split(['/', '.', '-']).map(str::len).collect();
+    if groups().count() == 3 && matches!(lengths[..], [1 | 2, 1 | 2, 4]) {
+        return Some(format!("{name} is text: in a date such as {text:?}, the day or the month may come first."));
+    }
     let values = numbers + tally.count(&[Shape::Date]);
-    (values * 2 >= present).then(|| format!("{name} is text because of values such as {text:?} on line {line}."))
+    (values * 2 >= present || (values > 0 && !text.contains(char::is_alphabetic)))
+        .then(|| format!("{name} is text because of values such as {text:?} on line {line}."))
 }
 
 fn counted(count: u64, noun: &str) -> String {

@@ -122,9 +122,11 @@ impl Call<'_> {
         let (layout, found) = (&self.scan.source.layout, &self.scan.found);
         let above = u64::from(layout.skip) + u64::from(gives_names && layout.header.is_some());
         let is_listed = found.skipped.count <= LISTED_SKIPS as u64 && found.is_whole;
-        if is_listed && found.skipped.count > 0 {
+        let skipped = &found.skipped.listed;
+        let skipped = if is_listed { skipped } else { &skipped[..usize::from(layout.units.is_some())] };
+        if !skipped.is_empty() {
             let above = (above > 0).then(|| format!("*range({above})"));
-            let all = listed(above.into_iter().chain(found.skipped.listed.iter().map(u64::to_string)));
+            let all = listed(above.into_iter().chain(skipped.iter().map(u64::to_string)));
             self.add("skiprows", format!("[{all}]"));
         } else if above > 0 {
             self.add("skiprows", above);

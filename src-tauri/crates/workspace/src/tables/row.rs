@@ -62,6 +62,11 @@ impl Row {
         first.starts_with('#') && first != "#N/A" && !(first.ends_with('!') && !first.contains(' '))
     }
 
+    /// As around a table that was copied from a chat or a README.
+    pub fn is_fence(&self) -> bool {
+        self.len() == 1 && self.text.starts_with("```")
+    }
+
     pub fn check_size(&self, line: u64) -> Result<()> {
         if self.len() > MAX_COLUMNS {
             return Err(Error::limit(format!("line {line} has more than {MAX_COLUMNS} columns. Open it in a cell")));

@@ -19,6 +19,7 @@ use super::{
 use crate::encoding;
 
 const MAX_FOOTER_ROWS: usize = 10;
+const TOTALS: [&str; 8] = ["total", "totals", "grand total", "sum", "summe", "gesamt", "mean", "average"];
 
 /// How many rows are odd in some way, and the line of the first.
 #[derive(Debug, Clone, Copy, Default)]
@@ -44,6 +45,8 @@ pub struct Findings {
     pub skipped: Skipped,
     /// Remarks below the table, after a blank row, each with its line and position.
     pub footer: Vec<(Row, u64, u64)>,
+    /// The line of a row that calls itself a total, if no other follows it.
+    pub total: Option<u64>,
     pub undecoded: Vec<u8>,
     /// Why the rows end before the file does.
     pub fault: Option<Error>,
@@ -155,6 +158,9 @@ impl Findings {
             spool.write(row)?;
         }
         self.rows += 1;
+        let first = row.filled().next().unwrap_or_default().trim_end_matches(':');
+        let is_total = TOTALS.iter().any(|word| first.eq_ignore_ascii_case(word));
+        self.total = is_total.then_some(line);
         if self.tallies.len() < row.len() {
             self.tallies.resize_with(row.len(), Tally::default);
         }

@@ -149,7 +149,7 @@ fn sample(head: &str, dialect: Dialect) -> Vec<Row> {
     while rows.len() < SAMPLE_ROWS && records.next(&mut row).unwrap_or(false) {
         if row.starts_with_hash() {
             hashed.push(row.clone());
-        } else if !row.is_blank() {
+        } else if !row.is_blank() && !row.is_fence() {
             rows.push(row.clone());
         }
     }
