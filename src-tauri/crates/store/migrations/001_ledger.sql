@@ -299,7 +299,7 @@ CREATE TABLE file_events (
     FOREIGN KEY (session_id, path, version) REFERENCES versions (session_id, path, version) ON DELETE CASCADE
 ) STRICT;
 CREATE INDEX file_events_of_version ON file_events (session_id, path, version);
-CREATE INDEX file_events_of_cell ON file_events (cell_id) WHERE cell_id IS NOT NULL;
+CREATE INDEX file_events_of_cell ON file_events (cell_id, action) WHERE cell_id IS NOT NULL;
 CREATE INDEX file_events_of_turn ON file_events (turn_id) WHERE turn_id IS NOT NULL;
 
 -- The files that were there when Assay last looked. `stamp` saves reading one again; if it is empty, the file is read.

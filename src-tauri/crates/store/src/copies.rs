@@ -3,7 +3,7 @@
 use std::{
     fs::{self, File},
     io::{self, Read, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use rusqlite::Connection;
@@ -26,7 +26,7 @@ impl Store {
     /// Copies a file of `size` bytes. The hash is that of the copy, so it holds even if the file is being written to.
     pub fn draft(&self, source: &File, size: u64) -> io::Result<Draft> {
         let path = self.layout.drafts().join(new_id());
-        fs::create_dir_all(self.layout.drafts())?;
+        ensure_folder_of(&path)?;
         // A small file takes one block either way.
         let is_cloned = size > 4096 && reflink_copy::reflink_file_to_path(source, &path).is_ok();
         let file = TempPath::try_from_path(path)?;
@@ -45,11 +45,16 @@ impl Store {
     pub(crate) fn keep_draft(&self, db: &Connection, draft: Draft) -> Done<()> {
         let path = self.layout.blob(&draft.sha256);
         if !fs::metadata(&path).is_ok_and(|file| file.len() == draft.size) {
-            path.parent().map(fs::create_dir_all).transpose()?;
+            ensure_folder_of(&path)?;
             draft.file.persist(&path).map_err(io::Error::from)?;
         }
         db.run("INSERT OR IGNORE INTO blobs (sha256, size) VALUES (?1, ?2)", (&draft.sha256, draft.size)).map(drop)
     }
+}
+
+/// Looking is cheaper than a `mkdir` that fails.
+fn ensure_folder_of(file: &Path) -> io::Result<()> {
+    file.parent().filter(|folder| !folder.is_dir()).map_or(Ok(()), fs::create_dir_all)
 }
 
 /// The SHA-256 and the size of what passed.

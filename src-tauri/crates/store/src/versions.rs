@@ -83,7 +83,10 @@ fn artifact_row(db: &Connection, row: &Row) -> Done<Artifact> {
     let cell_id: Option<String> = row.get("cell_id")?;
     let sql = "SELECT path FROM file_events WHERE cell_id = ?1 AND action = 'read' ORDER BY key LIMIT ?2";
     Ok(Artifact {
-        inputs: db.all(sql, (&cell_id, LISTED_INPUTS), |row| Ok(row.get(0)?))?,
+        inputs: match &cell_id {
+            Some(id) => db.all(sql, (id, LISTED_INPUTS), |row| Ok(row.get(0)?))?,
+            None => Vec::new(),
+        },
         cell_id,
         path: row.get("path")?,
         version: row.get("version")?,

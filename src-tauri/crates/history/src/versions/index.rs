@@ -1,145 +1,69 @@
-//! The files as they last were, and the making of versions from those that have changed.
+//! The files as they last were. Its sums are kept up to date, so that no barrier has to go through them all.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    io,
-};
+use std::collections::{BTreeMap, BTreeSet};
 
-use assay_protocol::{ArtifactSource, Result};
-use assay_store::{Author, Content, Draft, PresentFile};
-use cap_std::fs::Dir;
+use assay_protocol::ArtifactSource;
+use assay_store::PresentFile;
 
-use super::{Books, Limits, Tracker, attribution::Written, stamp, sys};
-
-/// How many files go into one transaction, during which no other session can write.
-const BATCH: usize = 256;
+use super::{Limits, stamp};
 
 #[derive(Default)]
 pub struct Index {
+    /// Changed only through `set`.
     pub files: BTreeMap<String, PresentFile>,
+    pub links: BTreeSet<String>,
+    /// The user's files that have no copy.
+    pub uncopied: BTreeSet<String>,
+    pub kept: Allowance,
+    found: Allowance,
     /// Folders with more files than the budget had room for. They are not read again.
     pub crowded: BTreeSet<String>,
     /// Names that are not Unicode, which the store and the API cannot spell.
     pub unspellable: BTreeSet<String>,
 }
 
-/// What may still be copied.
+/// An amount of copying.
+#[derive(Default)]
 pub struct Allowance {
     pub bytes: u64,
     pub files: usize,
 }
 
 impl Index {
+    pub fn of(files: BTreeMap<String, PresentFile>) -> Self {
+        let mut index = Self::default();
+        files.into_iter().for_each(|(path, file)| index.set(path, Some(file)));
+        index
+    }
+
+    pub fn set(&mut self, path: String, file: Option<PresentFile>) {
+        if let Some(old) = self.files.remove(&path) {
+            self.count(&old, -1);
+            self.links.remove(&path);
+            self.uncopied.remove(&path);
+        }
+        let Some(file) = file else { return };
+        self.count(&file, 1);
+        if stamp::is_link(&file.stamp) {
+            self.links.insert(path.clone());
+        } else if !file.is_kept && !matches!(file.source, ArtifactSource::Cell | ArtifactSource::Tool) {
+            self.uncopied.insert(path.clone());
+        }
+        self.files.insert(path, file);
+    }
+
+    /// What may still be copied. Found files share one budget; any other change has its own.
     pub fn allowance(&self, limits: Limits, source: ArtifactSource) -> Allowance {
-        let mut left = Allowance { bytes: limits.bytes, files: limits.files };
-        if source == ArtifactSource::Found {
-            for file in self.files.values().filter(|file| file.source == ArtifactSource::Found) {
-                left.files = left.files.saturating_sub(1);
-                left.bytes = left.bytes.saturating_sub(if file.is_kept { file.size } else { 0 });
-            }
-        }
-        left
-    }
-}
-
-pub struct Recording<'a> {
-    pub tracker: &'a Tracker,
-    pub books: &'a Books<'a>,
-    pub root: &'a Dir,
-    pub index: &'a mut Index,
-    pub author: &'a Author,
-}
-
-impl Recording<'_> {
-    pub fn run(mut self, mut reads: Vec<String>, written: Written) -> Result<()> {
-        if reads.is_empty() && written.is_empty() {
-            return Ok(());
-        }
-        let mut allowance = self.index.allowance(self.tracker.limits, self.author.source);
-        let mut written: Vec<(String, bool)> = written.into_iter().collect();
-        // The smallest first, so that the budget covers as many files as it can.
-        written.sort_by_cached_key(|(path, _)| self.root.symlink_metadata(path).map_or(0, |file| file.len()));
-        let mut written = written.into_iter().peekable();
-        while !reads.is_empty() || written.peek().is_some() {
-            let mut changes = Vec::new();
-            for (path, is_sure) in written.by_ref().take(BATCH) {
-                if self.author.source == ArtifactSource::Found {
-                    self.books.check_open()?;
-                }
-                changes.extend(self.examine(&path, is_sure, &mut allowance).map(|content| (path, content)));
-            }
-            if reads.is_empty() && changes.is_empty() {
-                continue;
-            }
-            let recorded = self.books.store.record_files(self.books.session_id, self.author, &reads, changes)?;
-            reads.clear();
-            for (path, file) in recorded.files {
-                match file {
-                    Some(file) => self.index.files.insert(path, file),
-                    None => self.index.files.remove(&path),
-                };
-            }
-            recorded.created.into_iter().for_each(self.books.created);
-        }
-        Ok(())
+        let used = if source == ArtifactSource::Found { &self.found } else { &Allowance::default() };
+        Allowance { bytes: limits.bytes.saturating_sub(used.bytes), files: limits.files.saturating_sub(used.files) }
     }
 
-    /// `None` if there is no news, and `Some(None)` if the file is gone.
-    fn examine(&mut self, path: &str, is_sure: bool, allowance: &mut Allowance) -> Option<Option<Content>> {
-        let known = self.index.files.get(path);
-        let gone = known.map(|_| None);
-        let file = match self.root.symlink_metadata(path) {
-            Ok(file) => file,
-            Err(_) if known.is_none() && path.contains(char::REPLACEMENT_CHARACTER) => {
-                self.index.unspellable.insert(path.to_owned());
-                return None;
-            }
-            Err(_) => return gone,
-        };
-        let stamp = stamp::of(&file);
-        let is_touched = is_sure || !known.is_some_and(|known| stamp::is_same(&known.stamp, &stamp));
-        if file.is_symlink() {
-            return match (self.books.is_linked)(path) {
-                false => gone,
-                true if known.is_some_and(|known| known.stamp == stamp) => None,
-                true => {
-                    let size = self.tracker.root().join(path).metadata().map_or(0, |target| target.len());
-                    Some(Some(Content { stamp, size, copy: None, is_touched }))
-                }
-            };
+    fn count(&mut self, file: &PresentFile, sign: i8) {
+        let bytes = if file.is_kept { file.size as i64 * i64::from(sign) } else { 0 };
+        let sums = [(&mut self.kept, file.is_kept), (&mut self.found, file.source == ArtifactSource::Found)];
+        for (sum, _) in sums.into_iter().filter(|(_, counts)| *counts) {
+            sum.bytes = sum.bytes.saturating_add_signed(bytes);
+            sum.files = sum.files.saturating_add_signed(sign.into());
         }
-        if !file.is_file() {
-            return gone;
-        }
-        if !is_sure && known.is_some_and(|known| stamp::proves_unchanged(&known.stamp, &stamp)) {
-            return None;
-        }
-        // A file that was in the budget takes its own place again.
-        if let Some(known) =
-            known.filter(|it| it.is_kept && [it.source, self.author.source] == [ArtifactSource::Found; 2])
-        {
-            (allowance.bytes, allowance.files) = (allowance.bytes + known.size, allowance.files + 1);
-        }
-        let copy = self.copy(path, file.len(), allowance).unwrap_or_else(|error| {
-            tracing::warn!(%error, "could not copy a file, so it is recorded without a copy");
-            None
-        });
-        Some(Some(Content { stamp, size: copy.as_ref().map_or(file.len(), |copy| copy.size), copy, is_touched }))
-    }
-
-    fn copy(&self, path: &str, size: u64, allowance: &mut Allowance) -> io::Result<Option<Draft>> {
-        let store = self.books.store;
-        let fits_disk = || sys::free_bytes(store.layout().home()).is_none_or(|free| free > size + Limits::FREE_BYTES);
-        if size > self.tracker.limits.file_bytes.min(allowance.bytes) || allowance.files == 0 || !fits_disk() {
-            return Ok(None);
-        }
-        (allowance.bytes, allowance.files) = (allowance.bytes - size, allowance.files - 1);
-        let look = self.tracker.look(path);
-        let file = sys::open(self.root, path)?;
-        drop(look);
-        if !file.metadata()?.is_file() {
-            return Ok(None);
-        }
-        store.draft(&file, size).map(Some)
     }
 }

@@ -1,6 +1,6 @@
 //! Keeps a version of every file in a workspace, and knows who read and wrote which.
 //!
-//! `activity` hears what happens, under a lock that is never held for long. `index` does the work on the disk and in the
+//! `activity` hears what happens, under a lock that is never held for long. `recording` does the work on the disk and in the
 //! store, and only when `activity` has heard something.
 
 mod activity;
@@ -10,6 +10,7 @@ mod index;
 mod limits;
 mod paths;
 mod protection;
+mod recording;
 mod restore;
 mod scan;
 mod stamp;

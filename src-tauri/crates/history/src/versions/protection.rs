@@ -2,16 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use assay_protocol::ArtifactSource;
-
 use super::{
     index::Index,
     paths::{self, ROOT},
-    stamp,
 };
 
 /// Each is a mount, and lengthens the start of every kernel.
-const MOST_PATHS: usize = 64;
+pub(super) const MOST_PATHS: usize = 64;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Exposure {
@@ -23,18 +20,12 @@ pub struct Exposure {
 
 impl Exposure {
     pub(super) fn of(index: &Index) -> Self {
-        let mut exposure =
-            Self { uncopied: index.crowded.clone(), unspellable: index.unspellable.clone(), ..Self::default() };
-        for (path, file) in &index.files {
-            if file.is_kept {
-                (exposure.kept_files, exposure.kept_bytes) = (exposure.kept_files + 1, exposure.kept_bytes + file.size);
-            } else if !matches!(file.source, ArtifactSource::Cell | ArtifactSource::Tool)
-                && !stamp::is_link(&file.stamp)
-            {
-                exposure.uncopied.insert(path.clone());
-            }
+        Self {
+            kept_files: index.kept.files as u64,
+            kept_bytes: index.kept.bytes,
+            uncopied: &index.uncopied | &index.crowded,
+            unspellable: index.unspellable.clone(),
         }
-        exposure
     }
 
     pub fn is_empty(&self) -> bool {

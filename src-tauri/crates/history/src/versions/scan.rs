@@ -9,6 +9,7 @@ use super::{
     activity::Activity,
     index::Index,
     paths::{self, ROOT},
+    protection::MOST_PATHS,
     stamp,
 };
 
@@ -60,7 +61,7 @@ impl Scan<'_> {
             }
             match self.list(&folder) {
                 Listing::Entries { files, folders } => {
-                    self.room -= files.len();
+                    self.room = self.room.saturating_sub(files.len());
                     findings.suspects.extend(files);
                     waiting.extend(folders);
                 }
@@ -85,6 +86,8 @@ impl Scan<'_> {
         if self.index.crowded.contains(folder) {
             return Listing::Crowded;
         }
+        // A few files too many at the top are protected one by one, so that results can still be written there.
+        let room = self.room + if folder == ROOT { MOST_PATHS / 2 } else { 0 };
         let (mut files, mut folders) = (Vec::new(), Vec::new());
         for entry in self.root.read_dir(folder).into_iter().flatten().flatten() {
             let name = entry.file_name();
@@ -102,7 +105,7 @@ impl Scan<'_> {
                 _ => {}
             }
             self.patience = self.patience.saturating_sub(1);
-            if files.len() > self.room || self.patience == 0 {
+            if files.len() > room || self.patience == 0 {
                 return Listing::Crowded;
             }
         }

@@ -12,14 +12,8 @@ use cap_std::{ambient_authority, fs::Dir};
 use parking_lot::Mutex;
 
 use super::{
-    Actor, Exposure, Limits,
-    activity::Activity,
-    attribution::Touched,
-    index::{Index, Recording},
-    paths,
-    scan::Scan,
-    stamp,
-    sys::Sign,
+    Actor, Exposure, Limits, activity::Activity, attribution::Touched, index::Index, paths, recording::Recording,
+    scan::Scan, stamp, sys::Sign,
 };
 
 /// Where a session's versions go.
@@ -173,7 +167,7 @@ impl Tracker {
         let mut index = self.index.lock();
         let index = match &mut *index {
             Some(index) => index,
-            unread => unread.insert(Index { files: books.store.present_files(books.session_id)?, ..Index::default() }),
+            unread => unread.insert(Index::of(books.store.present_files(books.session_id)?)),
         };
         // The files of a drive that is unplugged have not been deleted.
         let root = Dir::open_ambient_dir(&self.root, ambient_authority()).map_err(|error| {
@@ -183,8 +177,7 @@ impl Tracker {
             ))
         });
         let done = root.and_then(|root| job(&root, index)).inspect_err(|_| self.activity.lock().lose_track());
-        let links = index.files.iter().filter(|(_, file)| stamp::is_link(&file.stamp));
-        self.activity.lock().links = links.map(|(path, _)| path.clone()).collect();
+        self.activity.lock().links = index.links.iter().cloned().collect();
         *self.exposure.lock() = Arc::new(Exposure::of(index));
         done
     }
@@ -200,8 +193,12 @@ impl Tracker {
             let mut activity = self.activity.lock();
             suspects.iter().for_each(|path| activity.hear(path, Sign::MaybeChanged));
             drop(activity);
-            // A cell must not be locked out of the folder that it filled.
-            crowded.iter().filter(|_| is_run).try_for_each(|folder| books.store.unprotect(books.session_id, folder))?;
+            // A cell is not locked out of the folder that it filled, unless that would lay the user's files open.
+            for folder in crowded.iter().filter(|_| is_run) {
+                if !index.uncopied.iter().chain(&index.crowded).any(|it| it != folder && paths::is_within(it, folder)) {
+                    books.store.unprotect(books.session_id, folder)?;
+                }
+            }
         }
         let outside = std::mem::take(&mut self.activity.lock().outside);
         let author = &Author::from(ArtifactSource::Found);
@@ -233,13 +230,11 @@ impl Tracker {
         if actor.code.is_none() {
             return Vec::new();
         }
-        let has_link = !self.activity.lock().links.is_empty();
-        let needs_names = touched.is_partial || has_link || !touched.doubtful.is_empty();
+        let needs_names = touched.is_partial || !index.links.is_empty() || !touched.doubtful.is_empty();
         let named = needs_names.then(|| actor.named(&self.root)).into_iter().flatten().filter(|path| {
-            let is_link = index.files.get(*path).is_some_and(|file| stamp::is_link(&file.stamp));
+            let is_unheard = touched.is_partial || index.links.contains(*path) || touched.doubtful.contains(*path);
             // A name that was written to is more likely the output.
-            (touched.is_partial || is_link || touched.doubtful.contains(*path))
-                && !self.was_written(path, touched, index)
+            is_unheard && !self.was_written(path, touched, index)
         });
         let reads: BTreeSet<&String> = touched.opened.keys().chain(named).collect();
         reads.into_iter().filter(|path| index.files.contains_key(*path)).cloned().collect()
