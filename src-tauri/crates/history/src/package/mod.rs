@@ -1,1 +1,86 @@
-//! package.
+//! A whole session as one `.assay` file. `docs/exchange.md` describes the format.
+
+mod check;
+mod export;
+mod import;
+mod names;
+mod portable;
+
+use std::{
+    collections::BTreeMap,
+    io::{self, Read, Write},
+};
+
+use assay_protocol::limits::MIB;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+pub use export::export_session;
+pub use import::import_session;
+
+const FORMAT: u64 = 1;
+const MANIFEST: &str = "manifest.json";
+const HISTORY: &str = "history.jsonl";
+const WORKSPACE: &str = "workspace/";
+const BLOBS: &str = "blobs/";
+const OUTPUTS: &str = "outputs/";
+
+const MOST_FILES: usize = 200_000;
+const MOST_ROWS: usize = 2_000_000;
+/// All sizes are unpacked.
+const TOTAL_BYTES: u64 = 64 << 30;
+const HISTORY_BYTES: u64 = 1 << 30;
+const ROW_BYTES: u64 = 128 * MIB as u64;
+const MANIFEST_BYTES: u64 = 128 * MIB as u64;
+
+#[derive(Serialize, Deserialize)]
+struct Manifest {
+    format: u64,
+    #[serde(default)]
+    made_by: String,
+    /// Every other entry, by name.
+    files: BTreeMap<String, Content>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Content {
+    size: u64,
+    sha256: String,
+}
+
+impl Manifest {
+    /// The limit that it is beyond, if any.
+    fn excess(&self) -> Option<String> {
+        if self.files.len() > MOST_FILES {
+            Some(format!("it has more than {MOST_FILES} files"))
+        } else if self.size() > TOTAL_BYTES {
+            Some(format!("its files are larger than {} GiB in all", TOTAL_BYTES >> 30))
+        } else if self.files.get(HISTORY).is_some_and(|history| history.size > HISTORY_BYTES) {
+            Some(format!("its history is larger than {} GiB", HISTORY_BYTES >> 30))
+        } else {
+            None
+        }
+    }
+
+    fn size(&self) -> u64 {
+        self.files.values().fold(0, |sum, content| sum.saturating_add(content.size))
+    }
+}
+
+fn copy(mut from: impl Read, to: impl Write) -> io::Result<Content> {
+    struct Hashing<W>(W, Sha256);
+
+    impl<W: Write> Write for Hashing<W> {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            self.0.write(bytes).inspect(|count| self.1.update(&bytes[..*count]))
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            self.0.flush()
+        }
+    }
+
+    let mut to = Hashing(to, Sha256::new());
+    let size = io::copy(&mut from, &mut to)?;
+    Ok(Content { size, sha256: format!("{:x}", to.1.finalize()) })
+}

@@ -16,11 +16,42 @@ fn parser(markdown: &str) -> Parser<'_> {
     Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_MATH)
 }
 
+/// Many models write maths between `\(` and `\)`, or `\[` and `\]`.
+fn with_dollars(markdown: &str) -> String {
+    let mut text = markdown.to_owned();
+    for (open, close, dollars) in [("\\(", "\\)", "$"), ("\\[", "\\]", "$$")] {
+        let is_verbatim = |event: &Event| {
+            matches!(
+                event,
+                Event::Code(_) | Event::Start(Tag::CodeBlock(_)) | Event::InlineMath(_) | Event::DisplayMath(_)
+            )
+        };
+        let spans = parser(&text).into_offset_iter().filter(|(event, _)| is_verbatim(event)).map(|(_, span)| span);
+        let (mut changed, mut copied) = (String::new(), 0);
+        for span in spans.chain(std::iter::once(text.len()..text.len())) {
+            let mut pieces = text.get(copied..span.start).unwrap_or_default().split(open);
+            changed.extend(pieces.next());
+            for piece in pieces {
+                // `\[1\]` is a citation in escaped brackets.
+                match piece.split_once(close).filter(|(tex, _)| dollars == "$" || tex.contains(['\\', '=', '^', '_'])) {
+                    Some((tex, rest)) => changed.extend([dollars, tex.trim(), dollars, rest]),
+                    None => changed.extend([open, piece]),
+                }
+            }
+            copied = span.end;
+            changed += &text[span];
+        }
+        text = changed;
+    }
+    text
+}
+
 fn is_harmless(url: &str) -> bool {
     ["https://", "http://", "mailto:"].iter().any(|scheme| url.to_lowercase().starts_with(scheme))
 }
 
 pub fn to_html(markdown: &str, images: &mut Images) -> String {
+    let markdown = &with_dollars(markdown);
     // For each open link or image, the end that it gets.
     let mut ends = Vec::new();
     let events = parser(markdown).filter_map(|event| match event {
@@ -72,6 +103,7 @@ fn formula(tex: &str, display_mode: DisplayMode) -> String {
 
 /// The same text, with only the unsafe parts rewritten.
 pub fn to_markdown(markdown: &str, images: &mut Images) -> String {
+    let markdown = &with_dollars(markdown);
     let (mut safe, mut copied) = (String::new(), 0);
     for (event, range) in parser(markdown).into_offset_iter() {
         if range.start < copied {

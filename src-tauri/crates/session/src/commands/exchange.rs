@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use assay_history::report;
+use assay_history::{package, report};
 use assay_protocol::{Exported, Result, Session, params::*};
 
-use super::sessions::with_cells;
+use super::sessions::{new_session, with_cells};
 use crate::{App, app::Shared};
 
 pub async fn import_notebook(app: &App, ImportFile { path, project_id }: ImportFile) -> Result<Session> {
@@ -36,10 +36,17 @@ pub async fn export_report(app: &App, OnFile { session_id, path }: OnFile) -> Re
         .await
 }
 
-pub async fn export_session(_: &App, _: OnFile) -> Result<assay_protocol::Exported> {
-    Err(assay_protocol::Error::unavailable("Not built."))
+pub async fn export_session(app: &App, OnFile { session_id, path }: OnFile) -> Result<Exported> {
+    let live = app.live(&session_id)?;
+    live.settle()?;
+    let workspace = live.workspace()?;
+    app.shared
+        .blocking(move |shared| package::export_session(&shared.store, &session_id, &workspace, path.as_ref()))
+        .await
 }
 
-pub async fn import_session(_: &App, _: ImportFile) -> Result<assay_protocol::Session> {
-    Err(assay_protocol::Error::unavailable("Not built."))
+pub async fn import_session(app: &App, ImportFile { path, project_id }: ImportFile) -> Result<Session> {
+    let project_id = new_session(CreateSession { project_id, ..CreateSession::default() })?.project_id;
+    let import = move |shared: &Shared| package::import_session(&shared.store, path.as_ref(), &project_id);
+    app.welcome(app.shared.blocking(import).await?)
 }

@@ -1,0 +1,91 @@
+//! Checks a stranger's rows before they reach the store.
+
+use std::fs;
+
+use assay_protocol::{Error, PageRequest, Reading, Result, limits};
+use assay_store::{
+    Store,
+    transfer::{Arrival, CARRIED, Field, Rows, is_sha256},
+};
+
+use super::names;
+
+/// Beyond this a number is not exact in the window, and adding to it could overflow.
+const LARGEST: u64 = 1 << 52;
+
+/// What the schema does not say. An error is the cause.
+pub fn values(rows: &Rows) -> Result<(), String> {
+    let Some([session]) = rows.get("sessions").map(Vec::as_slice) else {
+        return Err("it must hold exactly one session".to_owned());
+    };
+    let is_root = |agent: &assay_store::transfer::Row| agent.get("id") == session.get("id");
+    let mut agents = rows.get("agents").into_iter().flatten();
+    if !agents.clone().any(is_root) || !agents.all(|agent| is_root(agent) != agent.contains_key("parent_id")) {
+        return Err("its agents are not one tree".to_owned());
+    }
+    for (table, rows) in rows {
+        if !CARRIED.contains(&table.as_str()) {
+            return Err(format!("a package cannot hold {table:?}"));
+        }
+        for (row, (column, field)) in rows.iter().flat_map(|row| row.iter().map(move |field| (row, field))) {
+            let is_good = match (column.as_str(), field) {
+                ("path", Field::Text(path)) => names::is_safe(path),
+                ("hash", Field::Text(hash)) => is_sha256(hash),
+                ("copy_sha256", _) => row.get("hash") == Some(field),
+                ("name" | "opening", Field::Text(name)) if table == "sessions" => {
+                    name.chars().count() <= limits::NAME_CHARS
+                }
+                ("reading", Field::Text(json)) => serde_json::from_str::<Reading>(json).is_ok(),
+                ("follows", Field::Integer(before)) => {
+                    matches!(row.get("state_revision"), Some(Field::Integer(own)) if before < own)
+                }
+                ("version", Field::Integer(version)) => (1..i32::MAX.into()).contains(version),
+                ("position", Field::Integer(position)) => position.unsigned_abs() < LARGEST,
+                (_, Field::Integer(number)) => u64::try_from(*number).is_ok_and(|number| number < LARGEST),
+                // SQLite would turn these into the type of their column, past the checks above.
+                ("version" | "position" | "follows" | "state_revision" | "size", _) | (_, Field::Real(_)) => false,
+                (name, Field::Text(_)) => !name.ends_with("_at"),
+            };
+            if !is_good {
+                return Err(format!("a value of {table}.{column} is not allowed"));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Puts the rows in a store of their own, and reads them back in every way that the app does.
+pub fn by_trying(home: &Store, arrival: &Arrival, rows: &Rows) -> Result<()> {
+    let store = Store::open(arrival.scratch().join("trial"))?;
+    let trial = store.begin_arrival()?;
+    for sha256 in home.blob_files(rows)?.keys() {
+        fs::write(trial.blobs().join(sha256), "").map_err(|error| Error::limit(error.to_string()))?;
+    }
+    store.insert_rows(&trial, "default", rows, |_| Ok(()))?;
+    let id = trial.session_id();
+    let read = || {
+        drop(store.own(id)?);
+        store.sessions(PageRequest::ALL)?;
+        store.notebook(id, PageRequest::ALL)?;
+        store.attempts(id, PageRequest::ALL)?;
+        store.timeline(id)?;
+        store.environments_used(id)?;
+        store.artifacts(id, None, PageRequest::ALL)?;
+        store.present_files(id)?;
+        for cell in store.cells(id, PageRequest::ALL)?.items {
+            store.recorded_calls(&cell.cell_id)?;
+        }
+        let children = store.children(id, PageRequest::ALL)?.items.into_iter().map(|child| child.agent_id);
+        for agent_id in children.chain([id.to_owned()]) {
+            store.messages(&agent_id, PageRequest::ALL)?;
+            store.exchanges(&agent_id, PageRequest::ALL)?;
+            store.context(&agent_id)?;
+        }
+        Ok(())
+    };
+    // The store's own words are about a folder that is about to go.
+    read().map_err(|error: Error| {
+        tracing::warn!(%error, "a package's rows could not be read back");
+        Error::invalid("its history has a value that Assay cannot read")
+    })
+}

@@ -1,0 +1,86 @@
+//! Takes out of a session's rows what belongs to one machine or one account. Export and import both do.
+
+use std::path::Path;
+
+use assay_protocol::Environment;
+use assay_store::transfer::{Field, Rows};
+use serde_json::json;
+
+/// A request repeats the project's instructions and memories, and a provider's own blocks are signed for one account.
+const CLEARED: [(&str, &[&str]); 6] = [
+    ("sessions", &["workspace", "model", "env_python", "env_r"]),
+    ("messages", &["native"]),
+    ("tool_calls", &["provider_meta"]),
+    ("cells", &["missing_package"]),
+    ("model_calls", &["base", "body"]),
+    ("present_files", &["stamp"]),
+];
+
+pub fn strip(rows: &mut Rows) {
+    for (table, columns) in CLEARED {
+        for row in rows.get_mut(table).into_iter().flatten() {
+            row.retain(|column, _| !columns.contains(&column.as_str()));
+        }
+    }
+    for row in rows.get_mut("sessions").into_iter().flatten() {
+        row.insert("project_id".to_owned(), Field::Text("default".to_owned()));
+    }
+    for row in rows.get_mut("model_calls").into_iter().flatten() {
+        let blank = [("url", Field::Text(String::new())), ("head", Field::Integer(0)), ("tail", Field::Integer(0))];
+        row.extend(blank.map(|(column, field)| (column.to_owned(), field)));
+    }
+    for row in rows.get_mut("generations").into_iter().flatten() {
+        if let Some(Field::Text(text)) = row.get_mut("environment")
+            && let Ok(mut environment) = serde_json::from_str::<Environment>(text)
+        {
+            (environment.interpreter, environment.prefix, environment.base_prefix) = Default::default();
+            *text = json!(environment).to_string();
+        }
+    }
+}
+
+/// Keeps the rows that name no file, and those for whose file `rename` has a path.
+pub fn rename_paths(rows: &mut Rows, rename: impl Fn(&str) -> Option<String>) {
+    for table in rows.values_mut() {
+        table.retain_mut(|row| match row.get_mut("path") {
+            Some(Field::Text(path)) => rename(path).map(|new| *path = new).is_some(),
+            _ => true,
+        });
+    }
+}
+
+/// Writes the workspace as `.`, and, outside code, the data folder and the home folder by a name.
+pub fn shorten_folders(rows: &mut Rows, workspace: &Path, data: &Path) {
+    let home = std::env::home_dir().unwrap_or_default();
+    for (folder, short) in [(workspace, "."), (data, "$ASSAY_HOME"), (&home, "~")] {
+        let Some(folder) = folder.to_str().filter(|_| folder.parent().is_some()) else { continue };
+        let mut spellings = vec![folder.to_owned(), folder.replace('\\', "\\\\")];
+        spellings.dedup();
+        for (column, field) in rows.values_mut().flatten().flatten() {
+            if let Field::Text(text) = field
+                && column != "path"
+                && (short == "." || column != "code")
+            {
+                spellings.iter().for_each(|spelling| replace_folder(text, spelling, short));
+            }
+        }
+    }
+}
+
+fn replace_folder(text: &mut String, folder: &str, short: &str) {
+    let is_name = |sign: char| sign.is_alphanumeric() || "-_+".contains(sign);
+    let (mut shortened, mut copied) = (String::new(), 0);
+    for (at, _) in text.match_indices(folder) {
+        let (before, after) = (&text[..at], &text[at + folder.len()..]);
+        // A short path can stand in a longer one, or in an image's base64, by chance.
+        let is_inside = folder.len() < 12 && before.ends_with(is_name) && !before.ends_with("\\n");
+        let goes_on = after.strip_prefix('.').unwrap_or(after).starts_with(is_name);
+        if !is_inside && !goes_on {
+            shortened.extend([&text[copied..at], short]);
+            copied = at + folder.len();
+        }
+    }
+    if copied > 0 {
+        *text = shortened + &text[copied..];
+    }
+}
