@@ -147,7 +147,8 @@ export function Grid({ label, read, heading, order }: Props) {
       <footer className="hint">
         {!sample && failure === undefined && <Spinner label={strings.loading} />}
         <span className="spacer truncate" title={sample?.notes.join("\n")}>
-          {sample && [strings.size(counted ? rows : null, columns.length), ...sample.notes].join(" · ")}
+          {sample &&
+            [strings.size(counted ? rows : null, columns.length), sample.notes.join(" ")].filter(Boolean).join(" · ")}
         </span>
         {selection.range && (
           <button className="link-button" onClick={selection.copy}>
