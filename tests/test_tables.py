@@ -32,6 +32,7 @@ def workbook(engine="openpyxl"):
     def write(buffer):
         with pd.ExcelWriter(buffer, engine=engine) as book:
             pd.DataFrame().to_excel(book, sheet_name="Blank")
+            pd.DataFrame({"Read me": ["Masses are dry"]}).to_excel(book, sheet_name="Cover", index=False)
             pd.DataFrame([["Field trip"]]).to_excel(book, sheet_name="Run 1", index=False, header=False, startcol=1)
             FRAME.to_excel(book, sheet_name="Run 1", index=False, startrow=3, startcol=1)
             days = {"day": [datetime.date(2024, 2, 29)], "ok": [True], "sum": [0.1 + 0.2]}
@@ -119,6 +120,10 @@ SHAPES = [
     ('a,b\r\n1,"x,\n\n""y"""\r\n', ["a", "b"], ["1", 'x,\n\n"y"'], "", [1, 'x,\n\n"y"']),
     ('a\tb\n1\t"5 prime\n2\tx\n', ["a", "b"], ["2", "x"], "never closed", [2, "x"]),
     ("mass\n1,5\n2,25\n", ["mass"], ["2,25"], "decimal mark", [2.25]),
+    ("Date,2024-01-01\nRoom,B\n\nt,v\n1,2\n2,3\n", ["t", "v"], ["2", "3"], "Skipped 3 lines", [2, 3]),
+    ('"x"\n"a" 1\n"b" 2\n', ["", "x"], ["b", "2"], "row names", [2]),
+    ('a, b\n1, "x,y\nz,w,\nv,u"\n', ["a", "b"], ["1", "x,y\nz,w,\nv,u"], "", [1, "x,y\nz,w,\nv,u"]),
+    ('{"a": 1.5}\n{"a": NaN, "b": "a NaN"}\n', ["a", "b"], ["NaN", "a NaN"], "", [None, "a NaN"]),
     ("name\nPlot 1\nPlot 2\n", ["name"], ["Plot 2"], "", ["Plot 2"]),
     ('a,n\nx,"1,200"\ny,"3,400"\n', ["a", "n"], ["y", "3,400"], "thousands", ["y", "3,400"]),
     ("a;b\n0.5;1,5\n2.5;2,5\n", ["a", "b"], ["2.5", "2,5"], "", [2.5, 2.5]),
@@ -147,7 +152,7 @@ def test_types_are_judged_on_every_row(session):
 
 def test_a_workbook_has_sheets(session):
     table = preview(session, workbook(), sheet="Days")
-    assert (table["sheets"], table["rows"]) == (["Blank", "Run 1", "Days"], [["2024-02-29", "TRUE", "0.3"]])
+    assert (table["sheets"], table["rows"]) == (["Blank", "Cover", "Run 1", "Days"], [["2024-02-29", "TRUE", "0.3"]])
     assert preview(session, workbook(), sheet="Blank")["row_count"] == 0
     with refused("not_found", "Run 1"):
         preview(session, workbook(), sheet="Run 2")
@@ -171,6 +176,7 @@ def test_a_file_that_cannot_be_read_is_refused_with_the_cause(session):
         (gzip.compress(CLEAN.encode())[:-12], "invalid", "damaged"),
         (SAVED["parquet"][0][:-20], "invalid", "damaged"),
         ('{"a": 1}\n{"a": ', "invalid", "line 2 is cut short"),
+        ('# run 4\n{"a": 1, "b": 2}\n', "invalid", "line 1 is not one JSON object"),
         ("<!DOCTYPE html><p>Sign in", "invalid", "web page"),
         (archive("photo.jpg", 1), "invalid", "not a workbook"),
         (archive("xl/workbook.xml", 513), "limit", "512 MiB"),

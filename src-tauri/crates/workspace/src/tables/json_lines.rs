@@ -1,8 +1,9 @@
 //! Reads JSON Lines: each object is a row, and each key a column.
 
-use std::{collections::HashMap, fmt};
+use std::{borrow::Cow, collections::HashMap, fmt, sync::LazyLock};
 
 use assay_protocol::{Error, Result};
+use regex::{Captures, Regex};
 use serde::{
     Deserialize, Deserializer,
     de::{MapAccess, Visitor},
@@ -38,7 +39,8 @@ impl Records for JsonLines {
             }
         }
         let line = self.lines.number;
-        let Members(members) = serde_json::from_str(&self.lines.text).map_err(|error| {
+        let text = with_quoted_constants(&self.lines.text);
+        let Members(members) = serde_json::from_str(&text).map_err(|error| {
             let fault = if error.is_eof() { "is cut short" } else { "is not one JSON object" };
             Error::invalid(format!("line {line} {fault}. JSON Lines needs a whole object on each line"))
         })?;
@@ -76,6 +78,18 @@ impl Records for JsonLines {
     fn undecoded(&self) -> &[u8] {
         &self.lines.undecoded
     }
+}
+
+/// Python writes `NaN` and `Infinity` bare, which JSON does not allow.
+fn with_quoted_constants(line: &str) -> Cow<'_, str> {
+    static TOKEN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|(NaN|-?Infinity)"#).ok());
+    let Some(token) = TOKEN.as_ref().filter(|_| line.contains("NaN") || line.contains("Infinity")) else {
+        return line.into();
+    };
+    token.replace_all(line, |found: &Captures| match found.get(1) {
+        Some(constant) => format!("\"{}\"", constant.as_str()),
+        None => found[0].to_owned(),
+    })
 }
 
 /// In the order written, with values as typed: a parsed number would be rounded.

@@ -144,6 +144,8 @@ fn below_titles(sample: &[Placed], rows: &[&Row]) -> usize {
         let is_title = |title: &&Row| {
             let is_far_shorter = count(title) == 1 && title.span() <= margin + 1 || count(title) * 2 < count(row);
             let is_setting = is_after_gap(at) && (count(title) < count(row) || title.get(0).ends_with([':', '=']));
+            let is_pair = at > 1 && count(title) == 2 && Shape::of(title.get(0)) == Shape::Text && *title != row;
+            let is_setting = is_setting || (is_after_gap(at) && is_pair);
             let is_shorter = title.span() < row.span() || count(title) + 1 < count(row) || is_setting;
             title.starts_with_hash() || (is_far_shorter && count(title) <= 2) || (is_named && is_shorter)
         };

@@ -74,7 +74,12 @@ impl Fit {
         let mut rows = sample(head, dialect);
         let is_padded = |row: &Row| row.cells().skip(1).all(|cell| cell.is_empty() || cell.starts_with(' '));
         let split: Vec<&Row> = rows.iter().filter(|row| row.span() > 1).collect();
-        if !split.is_empty() && split.iter().filter(|row| is_padded(row)).count() * 2 >= split.len() {
+        // After a space, a quote is not seen as one, so the rows that hold it are split wrongly.
+        let is_common = split.iter().filter(|row| is_padded(row)).count() * 2 >= split.len();
+        if split
+            .first()
+            .is_some_and(|first| is_common || is_padded(first) && split.iter().any(|row| row.text.contains(" \"")))
+        {
             dialect.is_padded = true;
             rows = sample(head, dialect);
         }
@@ -111,8 +116,10 @@ impl Fit {
         let has_one_name = self.rows.first().is_some_and(|row| row.len() == 1)
             && full().all(|row| row.cells().any(|cell| Shape::of(cell).is_number()))
             && full().all(|row| Shape::of(row.get(0)) == Shape::Text);
+        let has_quoted_cells =
+            head.contains("\" \"") || (head.contains("\n\"") && head.contains("\" ") && with_values > 0);
         let is_plain = with_values * 2 >= self.agreeing && !has_one_name;
-        self.agreeing > 1 && (is_plain || with_gaps * 2 >= self.agreeing || head.contains("\" \""))
+        self.agreeing > 1 && (is_plain || with_gaps * 2 >= self.agreeing || has_quoted_cells)
     }
 
     /// Spaces win over a separator only where it is a decimal comma, or splits just a few rows.

@@ -152,9 +152,13 @@ fn first_lines(mut lines: Lines) -> Result<String> {
 
 fn text_format(text: Text, head: &str, correction: &Reading) -> Result<Format> {
     let chosen = correction::separator(correction)?;
-    let start: String = head.chars().filter(|c| !c.is_whitespace()).take(20).collect::<String>().to_lowercase();
+    let is_remark =
+        |line: &&str| line.trim().is_empty() || ["#", "//", "```"].iter().any(|mark| line.starts_with(mark));
+    let mut content = head.lines().skip_while(is_remark);
+    let start: String =
+        content.clone().flat_map(str::chars).filter(|c| !c.is_whitespace()).take(20).collect::<String>().to_lowercase();
     let starts = |prefixes: &[&str]| chosen.is_none() && prefixes.iter().any(|prefix| start.starts_with(prefix));
-    if starts(&["{\"", "{}"]) && head.trim_start().lines().next().is_some_and(|line| line.trim() != "{") {
+    if starts(&["{\"", "{}"]) && content.next().is_some_and(|line| line.trim() != "{") {
         Ok(Format::JsonLines(text))
     } else if starts(&["{\"", "[{", "[[", "[\""]) {
         Err(Error::invalid("it is one JSON document, not JSON Lines. Open it as text, or in a cell"))

@@ -19,6 +19,9 @@ const MAX_FILE_BYTES: u64 = 100 << 20;
 /// For the workbook unpacked, and again for the cells of the sheet.
 const MAX_UNPACKED_BYTES: u64 = 512 << 20;
 
+/// One column of no more rows than this may be a cover sheet.
+const COVER_ROWS: usize = 10;
+
 type Book = Sheets<BufReader<File>>;
 
 #[derive(Debug, Clone, Default)]
@@ -32,7 +35,7 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    /// By default, the first visible sheet that is not empty.
+    /// By default, the first visible sheet that holds more than a cover's few lines.
     pub fn read(file: File, is_zip: bool, wanted: Option<&str>) -> Result<Self> {
         let mut book = open(file, is_zip)?;
         let mut sheets = book.sheets_metadata().to_vec();
@@ -43,14 +46,19 @@ impl Sheet {
         }
         sheets.retain(|sheet| wanted.is_none_or(|name| name == sheet.name));
         sheets.sort_by_key(|sheet| sheet.visible != SheetVisible::Visible);
+        let mut cover = None;
         for sheet in sheets {
             let rows = rows(&mut book, &sheet.name)?;
-            if !rows.is_empty() || wanted.is_some() {
-                let margins = rows.iter().map(|(_, row)| row.cells().take_while(|cell| cell.is_empty()).count());
-                return Ok(Self { name: sheet.name, all, margin: margins.min().unwrap_or(0), rows: Arc::new(rows) });
+            let is_table = rows.len() > COVER_ROWS || rows.iter().any(|(_, row)| row.filled().count() > 1);
+            let margins = rows.iter().map(|(_, row)| row.cells().take_while(|cell| cell.is_empty()).count());
+            let margin = margins.min().unwrap_or(0);
+            let read = Self { name: sheet.name, all: all.clone(), margin, rows: Arc::new(rows) };
+            if is_table || wanted.is_some() {
+                return Ok(read);
             }
+            cover = cover.or((!read.rows.is_empty()).then_some(read));
         }
-        Err(Error::invalid("all its sheets are empty"))
+        cover.ok_or_else(|| Error::invalid("all its sheets are empty"))
     }
 
     pub fn records(&self) -> SheetRecords {
