@@ -78,6 +78,9 @@ class Desktop:
 
     def answer_dialog(self, dialog: str, path: Path | None) -> None:
         """Types a path into GTK's file chooser, or with `None` cancels it."""
+        if path is not None and path.is_dir():
+            # No folder can be chosen while the chooser shows the recent files.
+            self.run("xdotool", "windowfocus", "--sync", dialog, "sleep", 1, "key", "alt+Home")
         if path is not None:
             self.run("xdotool", "windowfocus", "--sync", dialog, "sleep", 1, "key", "ctrl+l", "ctrl+a", "sleep", 0.3)
             self.run("xdotool", "type", "--", path)

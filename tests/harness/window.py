@@ -192,6 +192,8 @@ class Window:
         before = set(self.desktop.windows("."))
         yield
         opened = self.wait(lambda: self.desktop.dialogs() - before, "a file dialog")
+        # A Return that comes after the dialog has closed must not press its button again.
+        self.execute("document.activeElement?.blur()")
         self.desktop.answer_dialog(opened.pop(), path)
 
     def _elements(self, script: str, *args: Any) -> list[Element]:

@@ -65,7 +65,7 @@ def test_an_overwritten_file_is_compared_and_restored(window: Window, tmp_path: 
     original = copy.read_text()
     run(window, "import pathlib; p = pathlib.Path('heights.csv'); p.write_text(p.read_text().replace('32', '<b>'))")
     window.button("History of heights.csv").click()
-    window.click(".file-history option", "Version 1")
+    window.click(".file-history option", "Compare with v1")
     window.find(".diff .removed", "sun,32")
     window.find(".diff .added", "sun,<b>")
     window.click(".version", "Added by you")
@@ -79,7 +79,7 @@ def test_two_versions_of_an_image_are_side_by_side(window: Window) -> None:
     for pixels in ("[[0, 1]]", "[[0, 1, 2]]"):
         run(window, f"from matplotlib.image import imsave; imsave('gel.png', {pixels})")
     window.button("History of gel.png").click()
-    window.click(".file-history option", "Version 2")
+    window.click(".file-history option", "Compare with v2")
     widths = "return [...document.querySelectorAll('.side-by-side img')].map((one) => one.naturalWidth)"
     window.wait(lambda: window.execute(widths) == [2, 3], "both images")
 

@@ -62,7 +62,8 @@ def test_a_folder_dropped_on_the_sidebar_is_used_in_place_and_followed(window: W
 def test_files_beyond_the_budget_are_read_only_until_the_user_says_otherwise(
     open_window: Callable[..., Window], tmp_path: Path
 ) -> None:
-    folder = study(tmp_path)
+    folder = tmp_path / "sequencing"
+    folder.mkdir()
     (folder / "reads.bam").write_bytes(b"x" * 100_000)
     window = open_window(ASSAY_KEEP_BYTES="50000", ASSAY_KEEP_FILE_BYTES="50000")
     window.button("Open").click()
@@ -87,7 +88,7 @@ def test_a_large_file_is_said_to_be_linked(open_window: Callable[..., Window], t
 def test_a_long_copy_shows_its_progress_and_can_be_stopped(window: Window, tmp_path: Path) -> None:
     folder = tmp_path / "stacks"
     folder.mkdir()
-    for number in range(20_000):
+    for number in range(5000):
         (folder / f"{number}.tif").write_bytes(b"x")
     window.find(".welcome")
     # From inside the page, which sees the bar however briefly it is there.

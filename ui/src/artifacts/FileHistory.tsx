@@ -118,7 +118,7 @@ function Chosen({ sessionId, chosen, versions, busy, onRestore }: ChosenProps) {
             <option value="">{strings.compareNone}</option>
             {others.map((one) => (
               <option key={one.version} value={one.version}>
-                {strings.version(one.version)}
+                {strings.against(one.version)}
               </option>
             ))}
           </select>

@@ -29,6 +29,7 @@ export const strings = {
   restored: (from: number, as: number) => `Version ${from} is back, as version ${as}.`,
   compare: "Compare with",
   compareNone: "Compare with…",
+  against: (version: number) => `Compare with v${version}`,
   changes: (old: number, now: number) => `From version ${old} to version ${now}`,
   same: "These two versions are the same, byte for byte.",
   diffCut: "The changes go on beyond what is shown.",

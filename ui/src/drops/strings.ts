@@ -8,7 +8,7 @@ export const strings = {
     copy: { title: "Add to the workspace", text: "Assay works on a copy. Your originals stay as they are." },
     in_place: {
       title: "Work in this folder",
-      text: "Opens a new session in it. Nothing is copied, and results are saved there.",
+      text: "Opens a new session in place. Results are saved there.",
     },
     notebook: { title: "Open as a new session", text: "The cells and their outputs are read in. Nothing runs." },
     package: {

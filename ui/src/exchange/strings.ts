@@ -2,7 +2,7 @@
 export const strings = {
   open: "Open",
   folder: "Work in a folder…",
-  folderDetail: "In place, with no copy",
+  folderDetail: "In place: results are saved there",
   folderDialog: "Work in a folder",
   notebook: "Open a notebook…",
   notebookDetail: "Jupyter, R Markdown or Quarto",

@@ -14,10 +14,9 @@ interface Arrivals {
   /** The calls under way. */
   copies: number;
   progress: { path: string; done_bytes: number; total_bytes: number } | null;
-  isCancelled: boolean;
 }
 
-const NONE: Arrivals = { added: [], notes: [], copies: 0, progress: null, isCancelled: false };
+const NONE: Arrivals = { added: [], notes: [], copies: 0, progress: null };
 
 /** By session, since a copy goes on when another is opened. */
 const useAll = create<Record<string, Arrivals>>(() => ({}));
@@ -39,21 +38,16 @@ export function noteAdded(id: string, reply: AddedFiles & { notes?: string[] }) 
 
 export async function addFiles(paths: string[]) {
   const session_id = await ensureSession();
-  change(session_id, ({ copies }) => ({ copies: copies + 1, isCancelled: false }));
+  change(session_id, ({ copies }) => ({ copies: copies + 1 }));
   try {
     noteAdded(session_id, await call("add_files", { session_id, paths }));
-  } catch (refusal) {
-    if (!useAll.getState()[session_id]?.isCancelled) throw refusal;
   } finally {
     change(session_id, ({ copies }) => ({ copies: copies - 1, progress: null }));
     refreshSoon();
   }
 }
 
-export function cancelCopies(session_id: string) {
-  change(session_id, () => ({ isCancelled: true }));
-  return call("cancel_add_files", { session_id });
-}
+export const cancelCopies = (session_id: string) => call("cancel_add_files", { session_id });
 
 export const arrivals: Feature = {
   open: async () => undefined,

@@ -18,7 +18,7 @@ export const strings = {
   pasteTooLarge: (most: number) => `That image is over ${formatBytes(most)}. Save it as a file, and drop that.`,
   workspaceActions: "Workspace actions",
   create: "New text file",
-  newName: "notes.md",
+  newName: "notes.txt",
   recover: "Recover a deleted file",
   actions: (name: string) => `Actions for ${name}`,
   name: "File name",

@@ -1,5 +1,5 @@
 // The pane that lists sessions.
-import { FolderPlus, Plus, Settings2 } from "lucide-react";
+import { LayersPlus, Plus, Settings2 } from "lucide-react";
 import { Fragment, useState, type ReactNode } from "react";
 import type { Session } from "../api/bindings";
 import { IconButton } from "../design/IconButton";
@@ -42,7 +42,7 @@ export function Sidebar({ children }: { children: ReactNode }) {
           {strings.create}
         </button>
         <OpenMenu />
-        <IconButton icon={FolderPlus} label={strings.newProject} onClick={() => setNaming(true)} />
+        <IconButton icon={LayersPlus} label={strings.newProject} onClick={() => setNaming(true)} />
       </div>
       {naming && <NewProject onClose={() => setNaming(false)} />}
       <div className="session-list">
