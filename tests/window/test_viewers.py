@@ -18,6 +18,7 @@ from harness.window import Element, Key, Window
 COLUMN = """return [...document.querySelectorAll(`.viewer [role=cell][aria-colindex="${arguments[0] + 2}"]`)]
     .map((cell) => cell.textContent)"""
 CHOOSE = "arguments[0].value = arguments[1]; arguments[0].dispatchEvent(new Event('change', { bubbles: true }))"
+GROUPED = "return arguments[0].toLocaleString()"
 # How many pixels of a canvas differ from its corner.
 INKED = """const canvas = document.querySelector(arguments[0]);
 if (!canvas?.width) return 0;
@@ -127,12 +128,12 @@ def test_a_reading_is_corrected_and_sheets_are_turned(bench: Bench) -> None:
     viewer.find("[name=encoding]")
 
 
-def test_the_last_of_a_million_rows_is_reached(bench: Bench) -> None:
-    viewer = bench.open("long.tsv", "n\tname\n" + "".join(f"{n}\trow{n}\n" for n in range(1_000_000)))
-    viewer.find(".grid footer", "1,000,000 rows")
+def test_the_last_row_of_a_table_taller_than_its_scrollbar_is_reached(bench: Bench) -> None:
+    viewer = bench.open("long.tsv", "n\tname\n" + "".join(f"{n}\trow{n}\n" for n in range(200_000)))
+    viewer.find(".grid footer", f"{bench.window.execute(GROUPED, 200_000)} rows")
     viewer.find("[role=cell]", "row1").click()
     bench.window.keys(Key.END)
-    viewer.find("[role=cell][data-selected=true]", "row999999")
+    viewer.find("[role=cell][data-selected=true]", "row199999")
 
 
 def test_edits_are_kept_and_saved_and_replace_a_change_only_when_asked(bench: Bench) -> None:
@@ -206,7 +207,7 @@ def test_pictures_and_pages_are_drawn(bench: Bench) -> None:
 def test_sequences_and_alignments_are_drawn_only_where_in_view(bench: Bench) -> None:
     window = bench.window
     viewer = bench.open("genome.fa", ">chr1 a long one\n" + "ACGTTGCAAG" * 100_000 + "\n>plasmid\nGGCC\n")
-    viewer.find(".sequence-title", "1,000,000 nt")
+    viewer.find(".sequence-title", f"{window.execute(GROUPED, 1_000_000)} nt")
     assert len(window.find_all(".viewer [data-letter]")) < 5000
     viewer.find(".sequence-position").click()
     window.keys(Key.END)

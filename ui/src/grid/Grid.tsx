@@ -71,7 +71,7 @@ export function Grid({ label, read, heading, order }: Props) {
   );
 
   return (
-    <div className="grid">
+    <div className="grid" data-blank={!sample}>
       <div
         ref={setBox}
         className="grid-box"

@@ -33,6 +33,6 @@ export function draw(entry: Entry): { src: string; formula: string; weight: numb
     const svg = molecule.toSVG(240, 170, "molecule", options);
     return { src: `data:image/svg+xml,${encodeURIComponent(svg)}`, formula, weight: relativeWeight };
   } catch (error) {
-    return { failure: strings.undrawn(entry.line, messageOf(error).replace(/^Class\$\w+: /, "")) };
+    return { failure: strings.undrawn(entry.line, messageOf(error).replace(/^(?:Class\$\w+: |SmilesParser: )+/, "")) };
   }
 }

@@ -9,6 +9,8 @@ export type Colour = keyof typeof strings.colours;
 
 const MOST_ATOMS = 200_000;
 const WATER = ["HOH", "WAT", "DOD", "SOL"];
+/** As the one cell of a grid, 3Dmol draws on its own canvas. WebKitGTK has no WebGL on an offscreen one. */
+const OWN_CANVAS = { rows: 1, cols: 1, row: 0, col: 0, control_all: true };
 
 export interface Scene {
   element: HTMLElement;
@@ -35,7 +37,7 @@ export function hasWebGl() {
 export function takeScene(mol: typeof Mol, parent: HTMLElement): Scene {
   const scene = spare.pop();
   const element = parent.appendChild(scene?.element ?? document.createElement("div"));
-  const viewer = scene?.viewer ?? mol.createViewer(element, { antialias: true });
+  const viewer = scene?.viewer ?? mol.createViewer(element, { antialias: true, ...OWN_CANVAS });
   viewer.resize();
   return { element, viewer };
 }
