@@ -65,13 +65,20 @@ export function usePages(read: ReadRows, first: number, count: number) {
   };
 }
 
+/** Keeps each column's longest value, so that columns grow for later rows and never shrink. */
+function widened(sample: Table, page: Table): Table {
+  const rows = [...sample.rows, ...page.rows];
+  const longest = (at: number) => rows.map((row) => row[at] ?? "").reduce((a, b) => (b.length > a.length ? b : a), "");
+  return { ...sample, rows: [sample.columns.map((_, at) => longest(at))] };
+}
+
 function withPage(known: Known, page: Known["pages"][number]): Known {
   const { index, source, table } = page;
   const same = known.pages.filter((other) => other.source === source);
   const seen = index * PAGE_ROWS + table.rows.length + (table.rows.length === PAGE_ROWS ? 1 : 0);
   return {
     pages: [page, ...same].slice(0, MOST_PAGES),
-    sample: same.length > 0 ? known.sample : table,
+    sample: same.length > 0 && known.sample ? widened(known.sample, table) : table,
     rows: table.row_count ?? Math.max(same.length > 0 ? known.rows : 0, seen),
     counted: table.row_count !== null,
   };

@@ -9,7 +9,7 @@ import { MIB, readWholeText, type Source, type ViewProps } from "../contents";
 import { extensionOf } from "../kinds";
 import { Loaded } from "../Loaded";
 import { Tools } from "../Tools";
-import { giveBack, hasWebGl, loadLibrary, paint, readStructure, takeScene } from "./scene";
+import { fit, giveBack, hasWebGl, loadLibrary, paint, readStructure, takeScene } from "./scene";
 import type { Colour, Scene, Structure, Style } from "./scene";
 import { strings } from "./strings";
 import "./structure.css";
@@ -51,7 +51,7 @@ function Shown({ mol, first }: { mol: typeof Mol; first: Structure }) {
     taken.viewer.setClickable({}, true, ({ chain, resn, resi, atom }: Mol.AtomSpec) =>
       setPicked([chain, resn, resi, atom].join(" ")),
     );
-    taken.viewer.zoomTo();
+    fit(taken);
     return () => giveBack(taken);
   }, [mol, structure]);
 
@@ -69,7 +69,7 @@ function Shown({ mol, first }: { mol: typeof Mol; first: Structure }) {
       <Tools>
         <Select label={strings.style} names={strings.styles} value={style} onChange={setStyle} />
         <Select label={strings.colour} names={strings.colours} value={colour} onChange={setColour} />
-        <IconButton icon={LocateFixed} label={strings.reset} onClick={() => scene.current?.viewer.zoomTo().render()} />
+        <IconButton icon={LocateFixed} label={strings.reset} onClick={() => scene.current && fit(scene.current)} />
       </Tools>
       <div ref={box} className="structure" />
       <footer className="structure-facts hint truncate">{facts.join(" · ")}</footer>

@@ -42,6 +42,12 @@ export function takeScene(mol: typeof Mol, parent: HTMLElement): Scene {
   return { element, viewer };
 }
 
+/** 3Dmol fits the height only, and the pane is often narrower than that. */
+export function fit({ element, viewer }: Scene) {
+  viewer.zoomTo();
+  viewer.zoom(Math.min(element.clientWidth / element.clientHeight || 1, 1));
+}
+
 export function giveBack(scene: Scene) {
   scene.viewer.clear();
   scene.element.remove();
