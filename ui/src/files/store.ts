@@ -17,6 +17,8 @@ const MAY_WRITE = new Set<AppEvent["type"]>(["notebook_cell_finished", "turn_fin
 interface Folder {
   items: FileEntry[];
   hasMore: boolean;
+  /** How many were asked for. */
+  limit: number;
 }
 
 /** The open folders, by path. */
@@ -29,15 +31,18 @@ export const useHasFiles = () => useWorkspace(({ folders }) => Boolean(folders.g
 export const closeFolder = (path: string) =>
   useWorkspace.setState(({ folders }) => ({ folders: new Map([...folders].filter(([one]) => !isWithin(one, path))) }));
 
-const shownIn = (path: string) => useWorkspace.getState().folders.get(path)?.items.length ?? 0;
+const shownIn = (path: string) => useWorkspace.getState().folders.get(path)?.limit ?? 0;
 
 function read(path: string, count: number, mayOpen: boolean) {
   const limit = Math.min(Math.max(count, FILES_AT_ONCE), MOST_FILES);
   return view.load(
     (session_id) => call("list_files", { session_id, path: path || null, limit }),
-    ({ folders }, { items, next }) => ({
-      folders: mayOpen || folders.has(path) ? new Map(folders).set(path, { items, hasMore: next !== null }) : folders,
-    }),
+    ({ folders }, { items, next }) => {
+      const before = folders.get(path);
+      // While a refresh is under way, the user may close the folder or ask for more of it.
+      const isStale = before ? before.limit > limit : !mayOpen;
+      return { folders: isStale ? folders : new Map(folders).set(path, { items, hasMore: next !== null, limit }) };
+    },
   );
 }
 
