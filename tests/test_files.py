@@ -366,3 +366,11 @@ def test_a_watch_takes_no_lock_and_ends_with_the_session(launch: Callable[..., A
     until(lambda: session.events("files_changed"), "the change to be reported")
     session.call("delete_session")
     until(lambda: watchers() == 0, "the watch to end")
+
+
+def test_the_copy_of_a_read_only_file_can_be_changed(session, tmp_path):
+    (tmp_path / "archived.csv").write_text("a")
+    (tmp_path / "archived.csv").chmod(0o444)
+    session.call("add_files", paths=[str(tmp_path / "archived.csv")])
+    session.prints("open('archived.csv', 'w').write('b')")
+    assert [(folder / "archived.csv").read_text() for folder in (tmp_path, session.workspace)] == ["a", "b"]

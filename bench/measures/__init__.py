@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from bench.measures import cells, flood, growth, memory
+from bench.measures import cells, flood, growth, memory, tables
 from bench.product import Product
 from bench.sampling import Row
 
@@ -13,4 +13,5 @@ GROUPS: dict[str, Callable[[Product], Iterator[Row]]] = {
     "growth": growth.many_cells,
     "files": growth.many_files,
     "flood": flood.flushed_lines,
+    "tables": tables.first_page,
 }

@@ -55,8 +55,9 @@ fn open(path: &Path) -> io::Result<(File, Metadata)> {
     Ok((file, metadata))
 }
 
-/// Some network and USB disks keep neither, and the data matter more.
+/// The copy is the user's to change, even if it came from a read-only share. Some network and USB disks keep neither
+/// attribute, and the data matter more.
 fn keep_attributes(original: &Metadata, copy: &File) {
     let _ = original.modified().and_then(|time| copy.set_modified(time));
-    let _ = copy.set_permissions(original.permissions());
+    let _ = copy.set_permissions(crate::sys::writable_by_owner(original.permissions()));
 }

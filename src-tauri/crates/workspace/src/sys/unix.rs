@@ -72,3 +72,8 @@ pub(crate) fn trash(path: &Path) -> io::Result<()> {
     context.set_delete_method(DeleteMethod::NsFileManager);
     context.delete(path).map_err(io::Error::other)
 }
+
+pub(crate) fn writable_by_owner(permissions: std::fs::Permissions) -> std::fs::Permissions {
+    use std::os::unix::fs::PermissionsExt;
+    std::fs::Permissions::from_mode(permissions.mode() & 0o777 | 0o600)
+}

@@ -51,3 +51,9 @@ pub(crate) fn trash(path: &Path) -> io::Result<()> {
 fn wide(path: &Path) -> Vec<u16> {
     path.as_os_str().encode_wide().chain([0]).collect()
 }
+
+#[expect(clippy::permissions_set_readonly_false, reason = "on Windows it clears one attribute")]
+pub(crate) fn writable_by_owner(mut permissions: std::fs::Permissions) -> std::fs::Permissions {
+    permissions.set_readonly(false);
+    permissions
+}
