@@ -17,7 +17,11 @@ export type AddedFiles = {
 /**
  * Relative to the workspace. A name that was taken has a number added.
  */
-files: Array<string>, };
+files: Array<string>,
+/**
+ * For the user: one for each file that was linked and not copied.
+ */
+notes?: Array<string>, };
 
 export type AnswerInput = { session_id: string, text: string,
 /**
@@ -31,7 +35,11 @@ export type AppEvent = {
 /**
  * Rises by one with each event of a process.
  */
-seq: number, session_id: string | null, turn_id: string | null, agent_id: string | null, } & ({ "type": "session_changed", session: Session, } | { "type": "session_deleted" } | { "type": "settings_changed" } | { "type": "projects_changed" } | { "type": "files_progress", path: string, done_bytes: number, total_bytes: number, } | { "type": "files_changed", folders: Array<string>, } | { "type": "table_counted", path: string, row_count: number, } | { "type": "artifact_created" } & Artifact | { "type": "protection_changed" } | { "type": "turn_started", turn: Turn, } | { "type": "text_chunk", chunk: string, } | { "type": "text_reset" } | { "type": "model_retry", attempt: number, wait_ms: number, cause: string, } | { "type": "message_stored", message: Message, } | { "type": "step", call_id: string, tool: string, status: StepStatus, } | { "type": "turn_finished", turn: Turn, } | { "type": "plan_ready" } & Plan | { "type": "plan_changed" } & Plan | { "type": "turn_tokens", tokens: Tokens, } | { "type": "compacting" } | { "type": "child_changed", child: Child, } | { "type": "notebook_entry_changed", entry: Entry, } | { "type": "notebook_entry_deleted", entry_id: string, } | { "type": "notebook_cell_start", cell_id: string, state_revision: number, generation_id: string, } | { "type": "notebook_cell_chunk", cell_id: string, stream: Stream, chunk: string, } | { "type": "notebook_cell_output", cell_id: string, output: Output, } | { "type": "notebook_cell_redraw", cell_id: string, outputs: Array<Output>, } | { "type": "notebook_cell_finished", cell_id: string, state_revision: number, generation_id: string, status: CellStatus, } | { "type": "notebook_cell_skipped", cell: Cell, } | { "type": "notebook_cell_long", cell_id: string, elapsed_s: number, } | { "type": "kernel_status" } & Kernel | { "type": "env_progress", language: Language, line: string, } | { "type": "env_finished", language: Language, error: string | null, } | { "type": "await_permission" } & PermissionRequest | { "type": "input_request" } & InputRequest | { "type": "request_closed", request_id: string, } | { "type": "grants_changed" });
+seq: number, session_id: string | null, turn_id: string | null, agent_id: string | null, } & ({ "type": "session_changed", session: Session, } | { "type": "session_deleted" } | { "type": "settings_changed" } | { "type": "projects_changed" } | { "type": "files_progress", path: string, done_bytes: number, total_bytes: number, } | { "type": "files_changed", folders: Array<string>, } | { "type": "table_counted", path: string, row_count: number, } | { "type": "artifact_created" } & Artifact | { "type": "protection_changed" } | { "type": "turn_started", turn: Turn, } | { "type": "text_chunk", chunk: string, } | { "type": "text_reset" } | { "type": "model_retry", attempt: number, wait_ms: number, cause: string, } | { "type": "message_stored", message: Message, } | { "type": "step", call_id: string, tool: string, status: StepStatus, } | { "type": "turn_finished", turn: Turn, } | { "type": "plan_ready" } & Plan | { "type": "plan_changed" } & Plan | { "type": "turn_tokens", tokens: Tokens, } | { "type": "compacting" } | { "type": "child_changed", child: Child, } | { "type": "notebook_entry_changed", entry: Entry, } | { "type": "notebook_entry_deleted", entry_id: string, } | { "type": "notebook_cell_start", cell_id: string, state_revision: number, generation_id: string, } | { "type": "notebook_cell_chunk", cell_id: string, stream: Stream, chunk: string, } | { "type": "notebook_cell_output", cell_id: string, output: Output, } | { "type": "notebook_cell_redraw", cell_id: string, outputs: Array<Output>, } | { "type": "notebook_cell_finished", cell_id: string, state_revision: number, generation_id: string, status: CellStatus, } | { "type": "notebook_cell_skipped", cell: Cell, } | { "type": "notebook_cell_long", cell_id: string, elapsed_s: number, } | { "type": "kernel_status" } & Kernel | { "type": "snapshot_progress", language: Language, transfer: Transfer, done_bytes: number,
+/**
+ * Null if it is not known.
+ */
+total_bytes: number | null, } | { "type": "turn_changed", turn: Turn, } | { "type": "reproduce_progress", path: string, done_cells: number, total_cells: number, expected_ms: number, } | { "type": "reproduced" } & Reproduction | { "type": "env_progress", language: Language, line: string, } | { "type": "env_finished", language: Language, error: string | null, } | { "type": "await_permission" } & PermissionRequest | { "type": "input_request" } & InputRequest | { "type": "request_closed", request_id: string, } | { "type": "grants_changed" });
 
 /**
  * One version of a file in the workspace.
@@ -119,6 +127,31 @@ parent_id: string,
  * The root's turn that it serves; null if a cell of the user's asked for it.
  */
 root_turn_id: string | null, task: string, turn: Turn, };
+
+/**
+ * A number in an answer. A trace says where it came from, not that the analysis is right.
+ */
+export type Claim = {
+/**
+ * As it stands in the answer.
+ */
+text: string,
+/**
+ * Where it starts in `answer`, in code points.
+ */
+offset: number, traced: boolean,
+/**
+ * The cell whose output holds it. Null if a tool's result or the user's words do.
+ */
+cell_id: string | null,
+/**
+ * The tool's result, or the user's message, that holds it.
+ */
+message_id: string | null,
+/**
+ * The line that holds it; or, if it is not traced, why not.
+ */
+evidence: string | null, };
 
 export type Column = { name: string, type: ColumnType, };
 
@@ -256,6 +289,12 @@ export type ExportNotebook = { session_id: string, path: string,
  */
 everything?: boolean | null, };
 
+export type ExportSlice = { session_id: string, path: string, version?: number | null,
+/**
+ * A folder that is new or empty.
+ */
+to: string, };
+
 export type Exported = { path: string,
 /**
  * What was left out or changed on the way.
@@ -271,7 +310,11 @@ export type FigureRef = { cell_id?: string | null,
 /**
  * Its index among the cell's outputs.
  */
-output?: number | null, path?: string | null, };
+output?: number | null, path?: string | null,
+/**
+ * For a kind that only the window can draw: a PNG in base64, or the text of an SVG.
+ */
+drawn?: string | null, };
 
 export type FileEntry = {
 /**
@@ -292,6 +335,12 @@ size: number, };
 export type Filter = { column: number, test: FilterTest, value: string, };
 
 export type FilterTest = "contains" | "equals" | "differs" | "at_least" | "at_most" | "missing" | "present";
+
+export type ForkSession = { session_id: string,
+/**
+ * Forks as things were before this turn; by default, as they are.
+ */
+turn_id?: string | null, name?: string | null, };
 
 export type GetCell = { session_id: string, cell_id: string, };
 
@@ -351,9 +400,21 @@ sandbox: string,
 /**
  * Why the last process ended or did not start, if nobody asked for that.
  */
-error: string | null, };
+error: string | null,
+/**
+ * The variables that the last sleep could not keep, and the notebook's entries that made them.
+ */
+unsaved: Array<string>, unsaved_entries: Array<string>,
+/**
+ * What it sleeps in; or, with the state `none`, what `recover_kernel` would restore.
+ */
+snapshot: Snapshot | null,
+/**
+ * Why it stayed awake, or what went wrong in saving or waking.
+ */
+notice: string | null, };
 
-export type KernelState = "none" | "starting" | "running" | "busy";
+export type KernelState = "none" | "starting" | "running" | "busy" | "asleep";
 
 export type KeyStorage = { "kind": "keychain" } | { "kind": "file", path: string, };
 
@@ -530,7 +591,7 @@ next: string | null, };
 
 export type PasteFile = { session_id: string, name: string, base64: string, };
 
-export type PermissionKind = "network" | "unsandboxed" | "install" | "environment" | "mcp" | "budget" | "folder" | "variable" | "port";
+export type PermissionKind = "network" | "unsandboxed" | "install" | "environment" | "mcp" | "budget" | "replay" | "folder" | "variable" | "port";
 
 export type PermissionRequest = { request_id: string, kind: PermissionKind, target: string,
 /**
@@ -644,6 +705,12 @@ decimal?: string | null,
  */
 skip?: number | null, has_header?: boolean | null, sheet?: string | null, };
 
+export type Recovered = { kernel: Kernel,
+/**
+ * The notebook's entries that ran after the checkpoint, in the order that they ran.
+ */
+entry_ids: Array<string>, };
+
 /**
  * Why a call was refused. `message` says what failed, on what, and what to do.
  */
@@ -662,6 +729,20 @@ export type Remember = boolean | Reach | Once;
 export type RenameFile = { session_id: string, path: string, to: string, };
 
 export type RenameSession = { session_id: string, name: string, };
+
+export type Reproduction = { path: string, version: number, verdict: Verdict,
+/**
+ * The cells that were replayed for the verdict.
+ */
+cell_ids: Array<string>,
+/**
+ * In words: how close, the likely causes of a difference, or why it failed.
+ */
+notes: Array<string>,
+/**
+ * A unified diff, if both are text.
+ */
+diff: string | null, checked_at: number, };
 
 export type RestoreArtifact = { session_id: string, path: string, version: number, };
 
@@ -770,6 +851,10 @@ workspace: string,
  */
 in_place: boolean,
 /**
+ * The session that this is a fork of, which may be gone.
+ */
+forked_from: string | null,
+/**
  * The model that the next turn uses; null if none is set up.
  */
 model: string | null,
@@ -816,6 +901,14 @@ default_model: string | null, providers: Array<ProviderInfo>, key_storage: KeySt
  */
 token_budget: number,
 /**
+ * An idle kernel sleeps after this long; 0 means never.
+ */
+sleep_after_s: number,
+/**
+ * One that holds more stays awake.
+ */
+sleep_limit_bytes: number,
+/**
  * The base URLs at which `find_local_models` looks.
  */
 local_servers: Array<string>,
@@ -853,6 +946,20 @@ problem: string | null, };
 export type SkillScope = "session" | "project";
 
 export type SkillSource = "bundled" | "user" | "workspace";
+
+/**
+ * What a replay would run first.
+ */
+export type Slice = { cell_ids: Array<string>, inputs: Array<string>,
+/**
+ * What those cells took when they ran.
+ */
+expected_ms: number, };
+
+/**
+ * A kernel's variables on disk.
+ */
+export type Snapshot = { size: number, saved_at: number, };
 
 export type Sort = {
 /**
@@ -971,6 +1078,8 @@ ordinal: number, raw_arguments: string,
  */
 arguments: JsonValue | null, parse_error: string | null, provider_meta: JsonValue | null, };
 
+export type Transfer = "saving" | "waking";
+
 export type Turn = { turn_id: string, status: TurnStatus,
 /**
  * Whether it was asked only for a plan.
@@ -987,11 +1096,28 @@ tokens: Tokens | null,
 /**
  * Markdown. It is also the turn's last assistant message.
  */
-answer: string | null, completion: Completion | null, error: string | null, started_at: number, finished_at: number | null, };
+answer: string | null, completion: Completion | null, claims: Array<Claim>,
+/**
+ * Null for a turn that is not the root agent's, or whose checkpoint is gone.
+ */
+undo: Undo | null, error: string | null, started_at: number, finished_at: number | null, };
 
 export type TurnStatus = "running" | "completed" | "failed" | "cancelled";
 
-export type UpdateSettings = { theme?: Theme | null, default_model?: string | null, token_budget?: number | null, local_servers?: Array<string> | null,
+/**
+ * What undoing a turn would do, or did.
+ */
+export type Undo = { is_undone: boolean,
+/**
+ * Why it covers files only; null if it covers variables too.
+ */
+files_only: string | null,
+/**
+ * What the last undo or redo left alone, and why.
+ */
+notes: Array<string>, };
+
+export type UpdateSettings = { theme?: Theme | null, default_model?: string | null, token_budget?: number | null, sleep_after_s?: number | null, sleep_limit_bytes?: number | null, local_servers?: Array<string> | null,
 /**
  * An empty text lets Assay find one again.
  */
@@ -1015,6 +1141,8 @@ size: number | null, preview: string | null,
  * Whether `preview_variable` can open it.
  */
 is_table: boolean, };
+
+export type Verdict = "identical" | "close" | "differs" | "failed";
 
 export type WatchFiles = { session_id: string, folders: Array<string>, };
 
@@ -1168,6 +1296,25 @@ export type Commands = {
   revoke_grant: { params: RevokeGrant; reply: Empty };
   /** Tries the sandbox with a real process. */
   sandbox_status: { params: NoParams; reply: SandboxReport };
+  /** Saves the variables and ends the process. It waits its turn among the cells. */
+  sleep_kernel: { params: OnKernel; reply: Kernel };
+  /** Gives up the save or the wake that is under way. A skipped wake starts empty, and keeps the snapshot. */
+  skip_snapshot: { params: OnKernel; reply: Empty };
+  /** After a crash, a skipped wake or a failed one: restores the last checkpoint. */
+  recover_kernel: { params: OnKernel; reply: Recovered };
+  /** Brings back the files and variables from before the last turn; again, it goes further back. */
+  undo_turn: { params: InSession; reply: Session };
+  redo_turn: { params: InSession; reply: Session };
+  /** An independent copy of the history, the files and the variables. */
+  fork_session: { params: ForkSession; reply: Session };
+  get_slice: { params: OnVersion; reply: Slice };
+  /** Replays the cells that a file needs, in clean kernels and a clean folder. The session is not touched. */
+  reproduce: { params: OnVersion; reply: Reproduction };
+  cancel_reproduce: { params: InSession; reply: Empty };
+  /** The latest verdict on each version that has one. */
+  list_reproductions: { params: ListInSession; reply: Page<Reproduction> };
+  /** Writes a folder with a script, its inputs and pinned requirements, which runs without Assay. */
+  export_slice: { params: ExportSlice; reply: Exported };
   get_settings: { params: NoParams; reply: Settings };
   update_settings: { params: UpdateSettings; reply: Settings };
   /** The first model saved becomes the default. */

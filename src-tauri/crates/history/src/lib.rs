@@ -1,6 +1,9 @@
 //! What cells depend on, and what follows from it.
 
-pub mod package;
-pub mod report;
+pub mod claims;
 pub mod dataflow;
+pub mod package;
+pub mod replay;
+pub mod report;
+pub mod undo;
 pub mod versions;

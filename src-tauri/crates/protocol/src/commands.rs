@@ -193,6 +193,28 @@ commands! {
     /// Tries the sandbox with a real process.
     sandbox_status(NoParams) -> SandboxReport;
 
+    /// Saves the variables and ends the process. It waits its turn among the cells.
+    sleep_kernel(OnKernel) -> Kernel;
+    /// Gives up the save or the wake that is under way. A skipped wake starts empty, and keeps the snapshot.
+    skip_snapshot(OnKernel) -> Empty;
+    /// After a crash, a skipped wake or a failed one: restores the last checkpoint.
+    recover_kernel(OnKernel) -> Recovered;
+
+    /// Brings back the files and variables from before the last turn; again, it goes further back.
+    undo_turn(InSession) -> Session;
+    redo_turn(InSession) -> Session;
+    /// An independent copy of the history, the files and the variables.
+    fork_session(ForkSession) -> Session;
+
+    get_slice(OnVersion) -> Slice;
+    /// Replays the cells that a file needs, in clean kernels and a clean folder. The session is not touched.
+    reproduce(OnVersion) -> Reproduction;
+    cancel_reproduce(InSession) -> Empty;
+    /// The latest verdict on each version that has one.
+    list_reproductions(ListInSession) -> Page<Reproduction>;
+    /// Writes a folder with a script, its inputs and pinned requirements, which runs without Assay.
+    export_slice(ExportSlice) -> Exported;
+
     get_settings(NoParams) -> Settings;
     update_settings(UpdateSettings) -> Settings;
     /// The first model saved becomes the default.

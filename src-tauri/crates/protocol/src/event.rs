@@ -142,6 +142,25 @@ pub enum EventKind {
     },
 
     KernelStatus(Kernel),
+    /// A save or a wake that takes more than a moment. The next `kernel_status` ends it.
+    SnapshotProgress {
+        language: Language,
+        transfer: Transfer,
+        done_bytes: u64,
+        /// Null if it is not known.
+        total_bytes: Option<u64>,
+    },
+    /// Its `undo` has changed.
+    TurnChanged {
+        turn: Turn,
+    },
+    ReproduceProgress {
+        path: String,
+        done_cells: u32,
+        total_cells: u32,
+        expected_ms: u64,
+    },
+    Reproduced(Reproduction),
     /// A line from a build or, with a `session_id`, from an install.
     EnvProgress {
         language: Language,

@@ -123,6 +123,20 @@ params! {
     }
     CommentOnFigure { session_id: String, figure: FigureRef, region: Region, text: String }
 
+    ForkSession {
+        session_id: String,
+        /// Forks as things were before this turn; by default, as they are.
+        turn_id: Option<String>,
+        name: Option<String>,
+    }
+    ExportSlice {
+        session_id: String,
+        path: String,
+        version: Option<u32>,
+        /// A folder that is new or empty.
+        to: String,
+    }
+
     RunMessage {
         session_id: String,
         text: String,
@@ -243,6 +257,8 @@ params! {
         theme: Option<Theme>,
         default_model: Option<String>,
         token_budget: Option<u64>,
+        sleep_after_s: Option<u64>,
+        sleep_limit_bytes: Option<u64>,
         local_servers: Option<Vec<String>>,
         /// An empty text lets Assay find one again.
         python: Option<String>,

@@ -138,6 +138,23 @@ route! {
         export_figure(ExportFigure) -> Exported;
         comment_on_figure(CommentOnFigure) -> Turn;
     }
+    sleep {
+        sleep_kernel(OnKernel) -> Kernel;
+        skip_snapshot(OnKernel) -> Empty;
+        recover_kernel(OnKernel) -> Recovered;
+    }
+    branches {
+        undo_turn(InSession) -> Session;
+        redo_turn(InSession) -> Session;
+        fork_session(ForkSession) -> Session;
+    }
+    reproduce {
+        get_slice(OnVersion) -> Slice;
+        reproduce(OnVersion) -> Reproduction;
+        cancel_reproduce(InSession) -> Empty;
+        list_reproductions(ListInSession) -> Page<Reproduction>;
+        export_slice(ExportSlice) -> Exported;
+    }
     settings {
         get_settings(NoParams) -> Settings;
         update_settings(UpdateSettings) -> Settings;

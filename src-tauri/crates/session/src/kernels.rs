@@ -117,6 +117,10 @@ fn status(slot: Option<&Slot>, language: Language, with_packages: bool) -> Kerne
         generation_id: generation.map(|generation| generation.id.clone()),
         environment,
         sandbox: generation.and_then(|it| it.kernel()).map_or("none", |kernel| kernel.sandbox()).to_owned(),
+        unsaved: Vec::new(),
+        unsaved_entries: Vec::new(),
+        snapshot: None,
+        notice: None,
         error: slot.and_then(|slot| slot.error.clone()),
     }
 }

@@ -31,6 +31,7 @@ pub struct Live {
     pub shared: Arc<Shared>,
     pub root: Arc<Desk>,
     pub children: Children,
+    pub replays: crate::replay::Replays,
     pub file_work: FileWork,
     pub tracking: Tracking,
     /// Cancelled when the session is deleted or the app quits.
@@ -61,6 +62,7 @@ impl Live {
             id: row.id.clone(),
             root: Desk::new(row.id.clone(), 0, closing.clone()),
             children: Children::default(),
+            replays: Default::default(),
             file_work: FileWork::default(),
             tracking: Tracking::default(),
             closing,
@@ -223,6 +225,7 @@ pub fn record(shared: &Shared, row: SessionRow, runtime_ready: bool) -> Session 
         opening: row.opening,
         workspace: row.workspace.to_string_lossy().into_owned(),
         in_place: row.in_place,
+        forked_from: row.forked_from,
         runtime_ready,
         created_at: row.created_at,
     }

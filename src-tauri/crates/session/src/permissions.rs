@@ -41,7 +41,9 @@ pub async fn permit(
 
 fn reaches(kind: PermissionKind) -> Vec<Reach> {
     match kind {
-        PermissionKind::Install | PermissionKind::Environment | PermissionKind::Budget => Vec::new(),
+        PermissionKind::Replay | PermissionKind::Install | PermissionKind::Environment | PermissionKind::Budget => {
+            Vec::new()
+        }
         PermissionKind::Unsandboxed => vec![Reach::Project],
         _ => vec![Reach::Session, Reach::Always],
     }
@@ -56,6 +58,7 @@ pub fn in_words(kind: PermissionKind, target: &str) -> String {
         PermissionKind::Environment => format!("making a starter environment for {target}"),
         PermissionKind::Mcp => format!("the MCP tool {target}"),
         PermissionKind::Budget => format!("this turn to use {target}"),
+        PermissionKind::Replay => format!("a long replay of {target}"),
         PermissionKind::Folder => format!("writing to {target}"),
         PermissionKind::Variable => format!("reading {target}"),
     }

@@ -52,6 +52,8 @@ impl Config {
             providers: Provider::ALL.map(Provider::info).into(),
             key_storage: self.vault.storage(),
             theme: saved.theme,
+            sleep_after_s: 0,
+            sleep_limit_bytes: 0,
             token_budget: self.token_budget_in(&saved),
             local_servers: local_servers::listed(&saved),
             python: self.interpreter_in(&saved, Language::Python),

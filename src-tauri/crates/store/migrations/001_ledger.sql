@@ -19,6 +19,8 @@ CREATE TABLE sessions (
     opening TEXT,
     -- The user's own folder. Null means the session's folder, found by its id, so that the data folder can move.
     workspace TEXT,
+    -- The session that it was forked from, which may be gone.
+    forked_from TEXT,
     model TEXT,
     env_python TEXT,
     env_r TEXT,
@@ -47,6 +49,8 @@ CREATE TABLE turns (
     plan INTEGER NOT NULL,
     -- The steps that a plan turn proposed, and what became of them, as JSON.
     proposal TEXT,
+    claims TEXT,
+    undo TEXT,
     model TEXT,
     status TEXT NOT NULL,
     answer TEXT,

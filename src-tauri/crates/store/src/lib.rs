@@ -1,19 +1,17 @@
 //! The ledger: one SQLite file, with large values in blobs beside it, shared by every process on a data folder.
 
-pub mod links;
-pub mod readings;
-pub mod transfer;
 mod attempts;
 mod blobs;
 mod cells;
+pub mod checkpoints;
 mod children;
+pub mod claims;
 mod copies;
 mod file_events;
 mod grants;
-mod pruning;
-mod versions;
 mod host_calls;
 mod layout;
+pub mod links;
 mod memories;
 mod messages;
 mod model_calls;
@@ -22,12 +20,18 @@ mod open;
 mod ownership;
 mod plans;
 mod projects;
+mod pruning;
+pub mod readings;
 mod recovery;
+pub mod reproductions;
 mod sessions;
 mod skill_choices;
+pub mod snapshots;
 mod sql;
 mod timeline;
+pub mod transfer;
 mod turns;
+mod versions;
 
 use assay_protocol::Result;
 use parking_lot::Mutex;
@@ -38,12 +42,12 @@ pub use cells::NewCell;
 pub use copies::{Draft, copy_and_hash};
 pub use file_events::{Author, Content, PresentFile, Recorded};
 pub use layout::Layout;
-pub use projects::Placement;
-pub use pruning::CacheLock;
 pub use messages::{Image, NewCall, NewMessage, Speaker, StoredMessage};
 pub use model_calls::NewModelCall;
 pub use notebook::{Outlined, Placed};
 pub use ownership::SessionLock;
+pub use projects::Placement;
+pub use pruning::CacheLock;
 pub use sessions::{NewSession, SessionChange, SessionRow};
 pub use turns::TurnEnd;
 

@@ -10,7 +10,12 @@ use rusqlite_migration::{M, Migrations};
 use crate::{Layout, Store, ownership::lock_file, sql::Done};
 
 /// A released migration never changes: a new format is a new file at the end of this list.
-const MIGRATIONS: &[M<'static>] = &[M::up(include_str!("../migrations/001_ledger.sql"))];
+const MIGRATIONS: &[M<'static>] = &[
+    M::up(include_str!("../migrations/001_ledger.sql")),
+    M::up(include_str!("../migrations/002_snapshots.sql")),
+    M::up(include_str!("../migrations/003_checkpoints.sql")),
+    M::up(include_str!("../migrations/004_reproductions.sql")),
+];
 
 impl Store {
     pub fn open(home: PathBuf) -> Result<Self> {

@@ -5,6 +5,8 @@ use std::{collections::BTreeMap, fmt};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::Snapshot;
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Language {
@@ -41,6 +43,8 @@ pub enum KernelState {
     Starting,
     Running,
     Busy,
+    /// It has no process, and the next cell wakes its variables.
+    Asleep,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -55,6 +59,13 @@ pub struct Kernel {
     pub sandbox: String,
     /// Why the last process ended or did not start, if nobody asked for that.
     pub error: Option<String>,
+    /// The variables that the last sleep could not keep, and the notebook's entries that made them.
+    pub unsaved: Vec<String>,
+    pub unsaved_entries: Vec<String>,
+    /// What it sleeps in; or, with the state `none`, what `recover_kernel` would restore.
+    pub snapshot: Option<Snapshot>,
+    /// Why it stayed awake, or what went wrong in saving or waking.
+    pub notice: Option<String>,
 }
 
 /// What a kernel's process reports of itself.

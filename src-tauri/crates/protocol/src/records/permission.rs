@@ -18,6 +18,8 @@ pub enum PermissionKind {
     Mcp,
     /// The turn has used its budget of tokens. The target is how many more it would get.
     Budget,
+    /// A replay would take long. The target is the file, and the detail the expected time.
+    Replay,
     /// Never asked for, only granted: a folder that cells may write to.
     Folder,
     /// Only granted: an environment variable that cells may see.

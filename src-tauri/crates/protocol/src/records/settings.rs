@@ -14,6 +14,10 @@ pub struct Settings {
     pub theme: Theme,
     /// A turn asks before it uses more tokens than this, and again after each such amount. 0 means no budget.
     pub token_budget: u64,
+    /// An idle kernel sleeps after this long; 0 means never.
+    pub sleep_after_s: u64,
+    /// One that holds more stays awake.
+    pub sleep_limit_bytes: u64,
     /// The base URLs at which `find_local_models` looks.
     pub local_servers: Vec<String>,
     /// The interpreters of the default environments; null means that Assay finds one.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::{Artifact, Cell, Tokens};
+use crate::{Artifact, Cell, Claim, Tokens, Undo};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Turn {
@@ -20,6 +20,9 @@ pub struct Turn {
     /// Markdown. It is also the turn's last assistant message.
     pub answer: Option<String>,
     pub completion: Option<Completion>,
+    pub claims: Vec<Claim>,
+    /// Null for a turn that is not the root agent's, or whose checkpoint is gone.
+    pub undo: Option<Undo>,
     pub error: Option<String>,
     pub started_at: i64,
     pub finished_at: Option<i64>,

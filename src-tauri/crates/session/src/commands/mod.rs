@@ -1,6 +1,7 @@
 //! The commands, by subject. One that queues a cell does so before its first `await`: see `App::submit`.
 
 pub mod artifacts;
+pub mod branches;
 pub mod cells;
 pub mod environments;
 pub mod exchange;
@@ -12,8 +13,10 @@ pub mod mcp;
 pub mod notebook;
 pub mod permissions;
 pub mod projects;
+pub mod reproduce;
 pub mod sessions;
 pub mod settings;
+pub mod sleep;
 pub mod tables;
 pub mod turns;
 

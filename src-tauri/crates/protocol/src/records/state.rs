@@ -1,0 +1,86 @@
+//! Saved variables, undone turns, reproduced results and traced numbers.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::Kernel;
+
+/// A kernel's variables on disk.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Snapshot {
+    pub size: u64,
+    pub saved_at: i64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Transfer {
+    Saving,
+    Waking,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Recovered {
+    pub kernel: Kernel,
+    /// The notebook's entries that ran after the checkpoint, in the order that they ran.
+    pub entry_ids: Vec<String>,
+}
+
+/// What undoing a turn would do, or did.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Undo {
+    pub is_undone: bool,
+    /// Why it covers files only; null if it covers variables too.
+    pub files_only: Option<String>,
+    /// What the last undo or redo left alone, and why.
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Identical,
+    /// Only fractional numbers differ, within the tolerance.
+    Close,
+    Differs,
+    Failed,
+}
+
+/// What a replay would run first.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Slice {
+    pub cell_ids: Vec<String>,
+    pub inputs: Vec<String>,
+    /// What those cells took when they ran.
+    pub expected_ms: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Reproduction {
+    pub path: String,
+    pub version: u32,
+    pub verdict: Verdict,
+    /// The cells that were replayed for the verdict.
+    pub cell_ids: Vec<String>,
+    /// In words: how close, the likely causes of a difference, or why it failed.
+    pub notes: Vec<String>,
+    /// A unified diff, if both are text.
+    pub diff: Option<String>,
+    pub checked_at: i64,
+}
+
+/// A number in an answer. A trace says where it came from, not that the analysis is right.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Claim {
+    /// As it stands in the answer.
+    pub text: String,
+    /// Where it starts in `answer`, in code points.
+    pub offset: u32,
+    pub traced: bool,
+    /// The cell whose output holds it. Null if a tool's result or the user's words do.
+    pub cell_id: Option<String>,
+    /// The tool's result, or the user's message, that holds it.
+    pub message_id: Option<String>,
+    /// The line that holds it; or, if it is not traced, why not.
+    pub evidence: Option<String>,
+}

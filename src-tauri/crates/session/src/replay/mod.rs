@@ -1,0 +1,4 @@
+//! replay.
+
+#[derive(Default)]
+pub struct Replays {}

@@ -1,0 +1,1 @@
+-- What undo goes back to.
