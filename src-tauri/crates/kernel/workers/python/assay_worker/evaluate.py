@@ -18,7 +18,7 @@ _FUTURES = __future__.annotations.compiler_flag | __future__.barry_as_FLUFL.comp
 _OWN_LOOP = ("run", "run_until_complete", "run_forever", "new_event_loop", "Runner")
 _syntax: Any = _ast
 _flags: int = _ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-_fragments = iter(range(1, 1 << 53))
+_fragments = 0
 
 
 def run(code: str, filename: str, scope: dict[str, Any] | None = None) -> object:
@@ -38,7 +38,9 @@ def run(code: str, filename: str, scope: dict[str, Any] | None = None) -> object
 
 def run_fragment(code: str, label: str, scope: dict[str, Any] | None = None) -> object:
     """Runs code that is part of a cell, such as the body of a magic."""
-    return run(code, f"<{label} {next(_fragments)}>", scope)
+    global _fragments
+    _fragments += 1
+    return run(code, f"<{label} {_fragments}>", scope)
 
 
 def parse(code: str, filename: str) -> tuple[ast.Module, str]:
@@ -64,6 +66,16 @@ def build(tree: Any, filename: str, mode: str) -> CodeType:
     compiled: CodeType = compile(tree, filename, mode, _flags, True)
     _flags |= compiled.co_flags & _FUTURES
     return compiled
+
+
+def progress() -> tuple[int, int]:
+    """What `resume` needs in another process: the `__future__` imports, and how many fragments have a name."""
+    return _flags, _fragments
+
+
+def resume(flags: int, fragments: int) -> None:
+    global _flags, _fragments
+    _flags, _fragments = flags, fragments
 
 
 def _is_silenced(last: ast.Expr, code: str) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from . import HOST_VERSION, WORKER_VERSION, cell, channel, imports, interrupts, namespace, sources, streams
+from . import HOST_VERSION, WORKER_VERSION, cell, channel, imports, interrupts, namespace, origin, sources, streams
 from .system import native
 
 _PREFIX = "ASSAY_WORKER_"
@@ -23,6 +23,7 @@ def serve() -> None:
     imports.install()
     imports.after("linecache", sources.publish)
     _prefer_own_programs()
+    origin.note()
     channel.send({"type": "ready", "environment": _environment(), "libraries": _libraries()})
     while request := channel.next_request():
         if request["type"] == "execute":

@@ -43,6 +43,12 @@ def own_names() -> list[str]:
     return sorted(name for name in list(variables) if isinstance(name, str) and not name.startswith("_"))
 
 
+def made() -> dict[str, Any]:
+    """All that cells left here, private names too."""
+    pairs = [(name, value) for name, value in list(variables.items()) if isinstance(name, str)]
+    return {name: value for name, value in pairs if name not in _INITIAL and name != "__warningregistry__"}
+
+
 def reset() -> None:
     variables.clear()
     variables.update(_INITIAL)

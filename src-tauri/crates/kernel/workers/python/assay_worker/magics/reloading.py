@@ -22,15 +22,24 @@ _versions: dict[tuple[str, str], list[Any]] = {}
 
 
 def autoreload(call: Call) -> None:
-    if _reload_changed in cell.before:
+    if is_following():
         cell.before.remove(_reload_changed)
         cell.after.remove(_note_new)
     if call.line in ("0", "off"):
         return
     if call.line not in ("", "now"):
-        cell.before.append(_reload_changed)
-        cell.after.append(_note_new)
+        follow_cells()
     _reload_changed()
+
+
+def is_following() -> bool:
+    return _reload_changed in cell.before
+
+
+def follow_cells() -> None:
+    cell.before.append(_reload_changed)
+    cell.after.append(_note_new)
+    _note_new()
 
 
 def _users_modules() -> list[tuple[ModuleType, int]]:

@@ -1,4 +1,4 @@
-"""Answers the app's questions between cells. Only drawing a figure may run the user's code or read much data."""
+"""Answers the app's questions between cells. Only figures and snapshots may run the user's code or read much data."""
 
 from __future__ import annotations
 
@@ -13,6 +13,8 @@ _MODULES = {
     "table": "tables",
     "figure": "figures",
 }
+# These keep warnings quiet themselves, since the filters are part of a snapshot.
+_STATE = {"weigh": "weighing", "save": "saving", "load": "loading"}
 
 
 def answer(request: channel.Frame) -> None:
@@ -25,6 +27,10 @@ def answer(request: channel.Frame) -> None:
 
 def _result(request: channel.Frame) -> object:
     what = request["what"]
+    if what in _STATE:
+        with imports.standard:
+            module = import_module(f"..state.{_STATE[what]}", __package__)
+        return module.answer(request)
     if what not in _MODULES:
         raise ValueError(f"The Python kernel has no query {what!r}.")
     with imports.standard:

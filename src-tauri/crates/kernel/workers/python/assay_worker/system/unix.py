@@ -15,6 +15,7 @@ LIST_FOLDER = "ls -F"
 # Clear of the low numbers that cells close or reuse, and under the 256 that macOS allows.
 _PRIVATE_DESCRIPTORS = iter(range(240, 250))
 _LINE_BUFFERED = 1
+_SET_PIPE_SIZE = 1031
 
 
 def private_copy(descriptor: int) -> int:
@@ -98,3 +99,29 @@ def _lifetime_peak() -> int:
     import resource
 
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def widen_pipe(descriptor: int) -> None:
+    """Fewer, larger reads and writes. A file, or a system with no such setting, stays as it is."""
+    if sys.platform == "linux":
+        import fcntl
+        from contextlib import suppress
+
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, _SET_PIPE_SIZE, 1 << 20)
+
+
+def children() -> set[int]:
+    """The live processes that this one started, and those that a shell left behind in its group. Empty on macOS."""
+    found = set()
+    own, group = os.getpid(), os.getpgrp()
+    for name in os.listdir("/proc") if sys.platform == "linux" else []:
+        try:
+            with open(f"/proc/{int(name)}/stat", "rb") as file:
+                state, parent, its_group = file.read().rpartition(b")")[2].split()[:3]
+        except (OSError, ValueError):
+            continue
+        is_orphan = int(its_group) == group == own and int(parent) == os.getppid()
+        if state != b"Z" and int(name) != own and (int(parent) == own or is_orphan):
+            found.add(int(name))
+    return found

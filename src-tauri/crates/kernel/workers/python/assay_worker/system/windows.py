@@ -96,3 +96,12 @@ class PeakMemory:
 
     def reset(self) -> None:
         """Windows cannot reset the peak."""
+
+
+def widen_pipe(descriptor: int) -> None:
+    """A pipe's size is set by the app, which makes it."""
+
+
+def children() -> set[int]:
+    """Only the processes that `subprocess` and `multiprocessing` know of are found here."""
+    return set()

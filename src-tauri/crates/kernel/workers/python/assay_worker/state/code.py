@@ -1,0 +1,150 @@
+"""Saves by value the functions and classes that no import would give, and rebuilds them without running their code.
+
+Each is made empty and then filled, so that it may refer to itself.
+"""
+
+from __future__ import annotations
+
+import _abc  # type: ignore[import-not-found,unused-ignore]
+import abc
+import marshal
+import sys
+import types
+from contextlib import ExitStack, suppress
+from importlib import import_module
+from typing import Any
+
+Reduced = tuple[Any, ...]
+_HEAP_TYPE = 1 << 9
+_FUNCTION_FIELDS = ("__name__", "__qualname__", "__module__", "__doc__", "__defaults__", "__kwdefaults__", "__dict__")
+_CLASS_FIELDS = ("__module__", "__slots__", "__orig_bases__")
+
+
+def is_importable(value: Any) -> bool:
+    module = getattr(value, "__module__", None)
+    found: object = sys.modules.get(module) if isinstance(module, str) and module != "__main__" else None
+    if found is None:
+        return False
+    for part in value.__qualname__.split("."):
+        found = getattr(found, part, None)
+    return found is value
+
+
+def reduce_function(function: types.FunctionType) -> Reduced:
+    scope: object = function.__globals__
+    module = sys.modules.get(function.__globals__.get("__name__", ""))
+    if getattr(module, "__dict__", None) is scope:
+        scope = module
+    fields = {name: getattr(function, name) for name in _FUNCTION_FIELDS}
+    for name in ("__annotations__", "__type_params__"):
+        # Where annotations are evaluated late, they may name what does not exist.
+        with suppress(NameError, AttributeError):
+            fields[name] = getattr(function, name)
+    return make_function, (function.__code__, scope, function.__closure__), fields, None, None, fill_function
+
+
+def make_function(code: types.CodeType, scope: Any, closure: Any) -> types.FunctionType:
+    return types.FunctionType(code, scope if isinstance(scope, dict) else vars(scope), None, None, closure)
+
+
+def fill_function(function: object, fields: dict[str, object]) -> None:
+    for name, value in fields.items():
+        setattr(function, name, value)
+
+
+def reduce_code(code: types.CodeType) -> Reduced:
+    """Later versions of marshal's format depend on reference counts."""
+    return marshal.loads, (marshal.dumps(code, 2),)
+
+
+def reduce_cell(cell: Any) -> Reduced:
+    try:
+        return make_cell, (), (cell.cell_contents,), None, None, fill_cell
+    except ValueError:
+        return make_cell, ()
+
+
+def make_cell() -> object:
+    return types.CellType()
+
+
+def fill_cell(cell: Any, contents: tuple[object]) -> None:
+    cell.cell_contents = contents[0]
+
+
+def reduce_class(kind: type) -> Any:
+    for name, known in vars(types).items():
+        if known is kind:
+            return getattr, (types, name)
+    if not kind.__flags__ & _HEAP_TYPE:
+        return NotImplemented
+    # A class that was written in C, or whose metaclass was, has more to it than its attributes.
+    makers = [vars(meta).get("__new__") for meta in type.mro(type(kind))[:-2]] if type(kind) is not type else []
+    if any(isinstance(maker, types.BuiltinFunctionType) for maker in makers) or any(
+        isinstance(member, (types.WrapperDescriptorType, types.MethodDescriptorType)) and member.__objclass__ is kind
+        for member in vars(kind).values()
+    ):
+        raise TypeError(f"the class {kind.__name__} depends on compiled code")
+    members = {name: member for name, member in vars(kind).items() if not _is_automatic(kind, name, member)}
+    first = {name: members.pop(name) for name in _CLASS_FIELDS if name in members}
+    first["__qualname__"] = kind.__qualname__
+    registered = [ref() for ref in _abc._get_dump(kind)[0]] if isinstance(kind, abc.ABCMeta) else []
+    state = members, [other for other in registered if other is not None]
+    return make_class, (type(kind), kind.__name__, kind.__bases__, first), state, None, None, fill_class
+
+
+def _is_automatic(kind: type, name: str, member: object) -> bool:
+    is_slot = isinstance(member, (types.MemberDescriptorType, types.GetSetDescriptorType))
+    # Pickling an instance leaves `__slotnames__` behind.
+    return name in ("_abc_impl", "__slotnames__") or (is_slot and getattr(member, "__objclass__", None) is kind)
+
+
+def make_class(meta: type[type], name: str, bases: tuple[type, ...], first: dict[str, object]) -> type:
+    """What the metaclass and `__init_subclass__` did is among the saved attributes, and must not be done twice."""
+    with ExitStack() as undo:
+        for base in {ancestor for base in bases for ancestor in base.__mro__}:
+            if hook := vars(base).get("__init_subclass__"):
+                with suppress(TypeError):
+                    type.__setattr__(base, "__init_subclass__", classmethod(lambda kind: None))
+                    undo.callback(type.__setattr__, base, "__init_subclass__", hook)
+        kind = type.__new__(meta, name, bases, dict(first))
+    if isinstance(kind, abc.ABCMeta):
+        _abc._abc_init(kind)
+    return kind
+
+
+def fill_class(kind: Any, state: tuple[dict[str, object], list[type]]) -> None:
+    for name, member in state[0].items():
+        type.__setattr__(kind, name, member)
+    for other in state[1]:
+        abc.ABCMeta.register(kind, other)
+
+
+def reduce_member(member: Any) -> Reduced:
+    """An enum's member cannot be looked up in a class that is still empty."""
+    base = type(member)._member_type_
+    while not isinstance(vars(base).get("__new__"), types.BuiltinFunctionType):
+        base = base.__base__
+    if base is object:
+        arguments = ()
+    else:
+        arguments = base.__getnewargs__(member) if hasattr(base, "__getnewargs__") else base.__reduce__(member)[1]
+    return make_member, (base, type(member), arguments), vars(member), None, None, fill_attributes
+
+
+def make_member(base: Any, kind: type, arguments: tuple[object, ...]) -> object:
+    return base.__new__(kind, *arguments)
+
+
+def fill_attributes(value: object, attributes: dict[str, object]) -> None:
+    vars(value).update(attributes)
+
+
+def reduce_module(module: types.ModuleType) -> Reduced:
+    name = module.__name__
+    if sys.modules.get(name) is module:
+        return import_module, (name,)
+    raise TypeError(f"the module {name} cannot be imported by its name")
+
+
+FILLERS = (fill_function, fill_cell, fill_class, fill_attributes)

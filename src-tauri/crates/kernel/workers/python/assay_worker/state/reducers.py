@@ -1,0 +1,180 @@
+"""How to save the objects of the standard library that pickle refuses, or would get wrong."""
+
+from __future__ import annotations
+
+import functools
+import io
+import os
+import sys
+import types
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+from .. import imports, origin
+from . import code, paths
+
+Reducer = Callable[[Any], Any]
+# A copy of one of these would no longer be the one that its library uses.
+_SINGLETONS = {
+    "sys": ("stdin", "__stdout__", "__stderr__"),
+    "os": ("environ",),
+    "random": ("_inst",),
+    "dataclasses": ("MISSING", "KW_ONLY", "_HAS_DEFAULT_FACTORY", "_FIELD", "_FIELD_CLASSVAR", "_FIELD_INITVAR"),
+    "numpy.random.mtrand": ("_rand",),
+    "matplotlib": ("rcParams", "colormaps"),
+    "pandas": ("options",),
+    "torch": ("default_generator",),
+    "assay_worker.host": ("Error",),
+    "assay_worker.shell": ("shell",),
+}
+_CLOUDPICKLES = ("dict_keys", "dict_values", "dict_items", "odict_keys", "odict_values", "odict_items", "WeakSet")
+
+
+def singletons() -> dict[int, code.Reduced]:
+    held = {module: getattr(sys.modules.get(module), "__dict__", {}) for module in _SINGLETONS}
+    places = [(module, name) for module, names in _SINGLETONS.items() for name in names if name in held[module]]
+    return {id(held[module][name]): (getattr, (sys.modules[module], name)) for module, name in places}
+
+
+def for_type(kind: type) -> Reducer | None:
+    module, name = str(kind.__module__), kind.__name__
+    if reducer := _BY_TYPE.get(kind) or _BY_NAME.get((module, name)):
+        return reducer
+    if issubclass(kind, type):
+        return lambda value: NotImplemented if code.is_importable(value) else code.reduce_class(value)
+    if issubclass(kind, types.ModuleType):
+        return code.reduce_module
+    if _derives(kind, "enum", "Enum") and not code.is_importable(kind):
+        return code.reduce_member
+    if _derives(kind, "pathlib", "PurePath"):
+        return _path
+    if issubclass(kind, io.IOBase) and module != "__main__":
+        return _file
+    if name in _CLOUDPICKLES:
+        return _from_cloudpickle(kind)
+    return None
+
+
+def _derives(kind: type, module: str, name: str) -> bool:
+    return issubclass(kind, getattr(sys.modules.get(module), name, ()))
+
+
+def _from_cloudpickle(kind: type) -> Reducer | None:
+    """Only an installed one: a file of that name in the workspace is not it."""
+    if "cloudpickle" not in sys.modules:
+        search = sys.path[:]
+        sys.path[:] = [folder for folder in origin.path if folder]
+        try:
+            with imports.standard:
+                import_module("cloudpickle")
+        except ImportError:
+            return None
+        finally:
+            sys.path[:] = search
+    module = sys.modules["cloudpickle"]
+    if os.path.dirname(os.path.dirname(module.__file__ or "")) not in filter(None, origin.path):
+        return None
+    reducer: Reducer | None = module.CloudPickler.dispatch_table.get(kind)
+    return reducer
+
+
+def _path(path: Any) -> Any:
+    text = paths.portable(str(path))
+    return NotImplemented if isinstance(text, str) else (type(path), (text,))
+
+
+def _file(file: Any) -> Any:
+    """Every `with open(...) as f` leaves a closed file behind, which is no loss."""
+    if not file.closed:
+        if isinstance(file, (io.StringIO, io.BytesIO)):
+            return NotImplemented
+        raise TypeError("it holds an open file")
+    name = getattr(file, "name", None)
+    mode = str(getattr(file, "mode", "r"))
+    return closed_file, (paths.portable(name) if isinstance(name, str) else name, mode, isinstance(file, io.TextIOBase))
+
+
+def closed_file(name: object, mode: str, is_text: bool) -> object:
+    with open(os.devnull, "rb" if "r" in mode else "wb") as binary:
+        binary.raw.name = name  # type: ignore[attr-defined,unused-ignore]
+        if not is_text:
+            return binary
+        text = io.TextIOWrapper(binary, "utf-8")
+        vars(text)["mode"] = mode
+        return text
+
+
+def _connection(connection: Any) -> code.Reduced:
+    try:
+        _ = connection.total_changes
+    except connection.ProgrammingError:
+        return closed_connection, ()
+    raise TypeError("it holds an open database connection")
+
+
+def closed_connection() -> object:
+    connection = import_module("sqlite3").connect(":memory:")
+    connection.close()
+    return connection
+
+
+def _method(method: Any) -> Any:
+    """Its name may not lead to it, in a class that is still empty."""
+    is_own = type(method.__func__) is types.FunctionType and method.__func__.__module__ == "__main__"
+    return (types.MethodType, (method.__func__, method.__self__)) if is_own else NotImplemented
+
+
+def _cached_function(function: Any) -> Any:
+    if code.is_importable(function):
+        return NotImplemented
+    options = function.cache_parameters()
+    return cached_function, (function.__wrapped__, options["maxsize"], options["typed"])
+
+
+def cached_function(function: Any, size: int | None, is_typed: bool) -> object:
+    return functools.lru_cache(size, is_typed)(function)
+
+
+def _cached_property(value: Any) -> code.Reduced:
+    return type(value), (value.func,), {"attrname": value.attrname}
+
+
+def _type_variable(value: Any) -> Any:
+    if getattr(sys.modules.get(value.__module__), value.__name__, None) is value and value.__module__ != "__main__":
+        return NotImplemented
+    options = {name: getattr(value, f"__{name}__", None) for name in ("bound", "covariant", "contravariant")}
+    make = functools.partial(type(value), **{name: option for name, option in options.items() if option})
+    return make, (value.__name__, *getattr(value, "__constraints__", ()))
+
+
+def _weak_dictionary(value: Any) -> code.Reduced:
+    return type(value), (), None, None, iter(list(value.items()))
+
+
+def _wrapper(value: Any) -> code.Reduced:
+    return type(value), (value.__func__,)
+
+
+_BY_TYPE: dict[type, Reducer] = {
+    types.FunctionType: lambda value: NotImplemented if code.is_importable(value) else code.reduce_function(value),
+    types.CodeType: code.reduce_code,
+    types.CellType: code.reduce_cell,
+    types.MethodType: _method,
+    types.MappingProxyType: lambda value: (types.MappingProxyType, (dict(value),)),
+    classmethod: _wrapper,
+    staticmethod: _wrapper,
+    property: lambda value: (property, (value.fget, value.fset, value.fdel, value.__doc__)),
+    functools.cached_property: _cached_property,
+}
+_BY_NAME: dict[tuple[str, str], Reducer] = {
+    ("functools", "_lru_cache_wrapper"): _cached_function,
+    ("sqlite3", "Connection"): _connection,
+    ("typing", "TypeVar"): _type_variable,
+    ("typing", "ParamSpec"): _type_variable,
+    ("typing", "TypeVarTuple"): _type_variable,
+    ("typing", "NewType"): lambda value: (type(value), (value.__name__, value.__supertype__), vars(value)),
+    ("typing", "ForwardRef"): lambda value: (type(value), (value.__forward_arg__,)),
+    ("weakref", "WeakKeyDictionary"): _weak_dictionary,
+    ("weakref", "WeakValueDictionary"): _weak_dictionary,
+}

@@ -1,0 +1,101 @@
+"""An unpickler that goes on after a failure, and knows which objects hold something that it could not rebuild.
+
+Later records use the sound parts of a record that failed, so it must be read to its end.
+"""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from .code import FILLERS
+
+_Base: Any = pickle._Unpickler
+_ATOMS = frozenset(map(id, (str, bytes, int, float, bool, type(None))))
+_TO_MARK = -1
+# Instruction: how many objects it takes from the stack.
+_MAKERS = {
+    pickle.REDUCE: 2,
+    pickle.NEWOBJ: 2,
+    pickle.NEWOBJ_EX: 3,
+    pickle.STACK_GLOBAL: 2,
+    pickle.TUPLE1: 1,
+    pickle.TUPLE2: 2,
+    pickle.TUPLE3: 3,
+    pickle.TUPLE: _TO_MARK,
+    pickle.FROZENSET: _TO_MARK,
+}
+# These put what they take into the object below it.
+_CHANGERS = {
+    pickle.BUILD: 1,
+    pickle.APPEND: 1,
+    pickle.SETITEM: 2,
+    pickle.APPENDS: _TO_MARK,
+    pickle.SETITEMS: _TO_MARK,
+    pickle.ADDITEMS: _TO_MARK,
+}
+
+
+class _Missing:
+    """Stands where an object would be."""
+
+    def __init__(self, parts: list[Any]) -> None:
+        self.parts = parts
+
+
+class Salvager(_Base):  # type: ignore[misc]
+    def __init__(self, source: Any, memo: dict[int, object], call: Callable[[Callable[[], object]], object]) -> None:
+        super().__init__(source, buffers=source)
+        self.memo = memo
+        self._call = call
+        # Both hold the objects whose ids are their keys.
+        self._faults: dict[int, tuple[object, str]] = {}
+        self._holders: dict[int, list[object]] = {}
+        self.dispatch = dict(_Base.dispatch)
+        for opcode, count in {**_MAKERS, **_CHANGERS}.items():
+            self.dispatch[opcode[0]] = partial(Salvager._step, opcode=opcode, count=count)
+
+    def fault(self, value: object) -> str | None:
+        found = self._faults.get(id(value))
+        return found[1] if found else None
+
+    def _step(self, opcode: bytes, count: int) -> None:
+        below = self.metastack[-1] if count == _TO_MARK else self.stack
+        height = len(below) - max(count, 0)
+        depth = len(self.metastack) - (count == _TO_MARK)
+        parts = self.stack[:] if count == _TO_MARK else self.stack[height:]
+        targets = [below[height - 1]] if opcode in _CHANGERS else []
+        reason = next(filter(None, map(self.fault, parts + targets)), None) or self._try(opcode)
+        if reason:
+            del self.metastack[depth:], below[height:]
+            self.stack, self.append = below, below.append
+            if not targets:
+                below.append(_Missing(parts))
+        if opcode == pickle.REDUCE and any(parts[0] is filler for filler in FILLERS):
+            arguments = parts[1].parts if type(parts[1]) is _Missing else parts[1]
+            self._link(arguments[0], [arguments[1]], reason)
+        else:
+            self._link(below[-1], parts, reason)
+
+    def _try(self, opcode: bytes) -> str | None:
+        try:
+            self._call(partial(_Base.dispatch[opcode[0]], self))
+        except (Exception, SystemExit) as error:
+            return f"{type(error).__name__}: {error}"
+        return None
+
+    def _link(self, holder: object, parts: list[object], reason: str | None) -> None:
+        """A part that is sound now may fail later, if it is in a cycle and still being filled."""
+        if id(type(holder)) in _ATOMS:
+            return
+        for part in parts:
+            if id(type(part)) not in _ATOMS:
+                self._holders.setdefault(id(part), [part]).append(holder)
+        pending = [holder]
+        while reason and pending:
+            value = pending.pop()
+            if id(value) not in self._faults:
+                self._faults[id(value)] = value, reason
+                pending += self._holders.pop(id(value), [])

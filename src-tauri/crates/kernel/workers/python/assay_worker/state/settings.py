@@ -1,0 +1,100 @@
+"""State that lives in libraries and not in variables: random streams and options."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+
+class Setting(NamedTuple):
+    """It is saved only if its module is loaded. Both functions take that module."""
+
+    module: str
+    read: Callable[[Any], object]
+    write: Callable[[Any, Any], object]
+
+
+def _attribute(module: str, name: str) -> Setting:
+    return Setting(module, lambda module: getattr(module, name), lambda module, value: setattr(module, name, value))
+
+
+def _calls(module: str, getter: str, setter: str) -> Setting:
+    return Setting(
+        module, lambda module: getattr(module, getter)(), lambda module, value: getattr(module, setter)(value)
+    )
+
+
+def _keywords(module: str, getter: str, setter: str) -> Setting:
+    return _calls(module, getter, setter)._replace(write=lambda module, value: getattr(module, setter)(**value))
+
+
+def _read_pandas(pandas: Any) -> dict[str, object]:
+    config = sys.modules["pandas._config.config"]
+    options = {
+        key: option for key, option in config._registered_options.items() if key not in config._deprecated_options
+    }
+    return {key: value for key, option in options.items() if (value := pandas.get_option(key)) != option.defval}
+
+
+def _write_pandas(pandas: Any, options: dict[str, object]) -> None:
+    for key, value in options.items():
+        pandas.set_option(key, value)
+
+
+def _read_matplotlib(matplotlib: Any) -> dict[str, object]:
+    first = dict(dict.items(matplotlib.rcParamsOrig))
+    return {
+        key: value for key, value in dict.items(matplotlib.rcParams) if key != "backend" and value != first.get(key)
+    }
+
+
+def _read_logging(logging: Any) -> tuple[dict[str, int], list[tuple[str, int, object]]]:
+    """Levels, and the handlers that `basicConfig` makes for the cell's output."""
+    loggers = {"": logging.root, **logging.root.manager.loggerDict}
+    levels = {name: logger.level for name, logger in loggers.items() if getattr(logger, "level", 0)}
+    streams = {id(sys.__stdout__): "stdout", id(sys.__stderr__): "stderr"}
+    plain = [
+        each for each in logging.root.handlers if type(each) is logging.StreamHandler and id(each.stream) in streams
+    ]
+    return levels, [(streams[id(each.stream)], each.level, each.formatter) for each in plain]
+
+
+def _write_logging(logging: Any, saved: tuple[dict[str, int], list[tuple[str, int, object]]]) -> None:
+    for name, level in saved[0].items():
+        logging.getLogger(name).setLevel(level)
+    for stream, level, formatter in [] if logging.root.handlers else saved[1]:
+        handler = logging.StreamHandler(getattr(sys, stream))
+        handler.setLevel(level)
+        handler.setFormatter(formatter)
+        logging.root.addHandler(handler)
+
+
+def _write_autoreload(reloading: Any, is_on: bool) -> None:
+    if is_on:
+        reloading.follow_cells()
+
+
+SETTINGS = {
+    "the recursion limit": _calls("sys", "getrecursionlimit", "setrecursionlimit"),
+    "sys.argv": _attribute("sys", "argv"),
+    "the decimal context": _calls("decimal", "getcontext", "setcontext"),
+    "logging's levels": Setting("logging", _read_logging, _write_logging),
+    "NumPy's print options": _keywords("numpy", "get_printoptions", "set_printoptions"),
+    "NumPy's error handling": _keywords("numpy", "geterr", "seterr"),
+    "pandas' options": Setting("pandas", _read_pandas, _write_pandas),
+    "matplotlib's rcParams": Setting(
+        "matplotlib", _read_matplotlib, lambda module, saved: module.rcParams.update(saved)
+    ),
+    "scikit-learn's options": _keywords("sklearn", "get_config", "set_config"),
+    "%precision": _attribute("assay_worker.display", "float_format"),
+    "the figure format": _attribute("assay_worker.adapters.figures", "vector"),
+    "%autoreload": Setting("assay_worker.magics.reloading", lambda module: module.is_following(), _write_autoreload),
+    "the state of random": _calls("random", "getstate", "setstate"),
+    "NumPy's random state": _calls("numpy.random", "get_state", "set_state"),
+    "PyTorch's random state": Setting(
+        "torch",
+        lambda torch: bytes(torch.get_rng_state().tolist()),
+        lambda torch, state: torch.set_rng_state(torch.tensor(list(state), dtype=torch.uint8)),
+    ),
+}

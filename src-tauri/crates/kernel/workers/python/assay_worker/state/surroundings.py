@@ -1,0 +1,88 @@
+"""What values need before they can load: the folder, the search path, the environment, cells' text and imports."""
+
+from __future__ import annotations
+
+import os
+import sys
+from contextlib import suppress
+from importlib import import_module
+from typing import Any
+
+from .. import cell, evaluate, origin, sources
+from .paths import portable
+
+_PUNCTUATION = {code: " " for code in range(128) if not chr(code).isalnum() and chr(code) != "_"}
+
+
+def capture() -> dict[str, Any]:
+    try:
+        folder = os.getcwd()
+    except OSError:
+        folder = origin.workspace
+    return {
+        "folder": portable(folder),
+        "path": [portable(os.fspath(entry)) for entry in sys.path if isinstance(entry, (str, os.PathLike))],
+        "first_path": [portable(entry) for entry in origin.path],
+        "environment": {
+            name: None if value is None else [portable(part) for part in value.split(os.pathsep)]
+            for name, value in changed_environment().items()
+        },
+        "cells": sources.cells,
+        "compiler": evaluate.progress(),
+        "imports": _named_modules(),
+    }
+
+
+def restore(saved: dict[str, Any]) -> list[str]:
+    notes = []
+    try:
+        os.chdir(saved["folder"])
+    except OSError as error:
+        notes.append(f"The working folder is the workspace again: {saved['folder']}: {error.strerror}.")
+    # What the interpreter itself puts on the path is for this one to say.
+    kept = [entry for entry in saved["path"] if entry in origin.path or entry not in saved["first_path"]]
+    sys.path[:] = kept + [entry for entry in origin.path if entry not in saved["first_path"]]
+    for name, parts in saved["environment"].items():
+        if parts is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = os.pathsep.join(parts)
+    for filename, text in saved["cells"].items():
+        sources.keep(filename, text)
+    evaluate.resume(*saved["compiler"])
+    for name in saved["imports"]:
+        # If a variable needs it, that variable is reported.
+        with suppress(Exception, SystemExit):
+            import_module(name)
+    return notes
+
+
+def changed_environment() -> dict[str, str | None]:
+    """The proxy's address and the sandbox's temporary folder are new in each process."""
+    private = origin.environment.get("TMPDIR") if cell.sandbox else None
+    return {
+        name: value
+        for name in sorted({*os.environ, *origin.environment})
+        if (value := os.environ.get(name)) != origin.environment.get(name)
+        and not name.upper().endswith("_PROXY")
+        and not name.startswith("ASSAY_")
+        and not (private and private in (value or ""))
+    }
+
+
+def _named_modules() -> list[str]:
+    """`import a.b` binds only `a`, and some imports are made only for their effect."""
+    lines = [line for text in sources.cells.values() if "import" in text for line in text.splitlines()]
+    words = set(" ".join(line for line in lines if "import" in line).translate(_PUNCTUATION).split())
+    return sorted(name for name in list(sys.modules) if words.issuperset(name.split(".")))
+
+
+def versions() -> dict[str, str]:
+    packages = {name: module for name, module in list(sys.modules.items()) if "." not in name and name[:1] != "_"}
+    found = {name: getattr(module, "__dict__", {}).get("__version__") for name, module in sorted(packages.items())}
+    return {name: str(version) for name, version in found.items() if isinstance(version, str)}
+
+
+def changed_versions(saved: dict[str, str]) -> list[str]:
+    changed = [(name, saved[name], now) for name, now in versions().items() if saved.get(name, now) != now]
+    return [f"{name} was {then} when the variables were saved, and is {now} now." for name, then, now in changed]
