@@ -46,12 +46,12 @@ need_sandbox() {
 
 need_window_tools() {
   on_linux || return 0
-  has WebKitWebDriver && has Xvfb && has xdotool && has dbus-daemon &&
+  has WebKitWebDriver && has Xvfb && has xdotool && has dbus-daemon && has import &&
     /usr/bin/python3 -c 'import gi; gi.require_version("Gtk", "3.0")' 2>/dev/null && return
   install_packages "the tools that drive the window" \
-    apt="webkit2gtk-driver xvfb xdotool dbus fonts-dejavu-core python3-gi gir1.2-gtk-3.0" \
-    dnf="/usr/bin/WebKitWebDriver xorg-x11-server-Xvfb xdotool dbus-daemon dejavu-sans-fonts python3-gobject" \
-    pacman="webkitgtk-6.0 xorg-server-xvfb xdotool dbus ttf-dejavu python-gobject"
+    apt="webkit2gtk-driver xvfb xdotool dbus imagemagick fonts-dejavu-core python3-gi gir1.2-gtk-3.0" \
+    dnf="/usr/bin/WebKitWebDriver xorg-x11-server-Xvfb xdotool dbus-daemon ImageMagick dejavu-sans-fonts python3-gobject" \
+    pacman="webkitgtk-6.0 xorg-server-xvfb xdotool dbus imagemagick ttf-dejavu python-gobject"
 }
 
 # Runs one check. A failure does not stop the others: `report` lists them all.
