@@ -1,5 +1,9 @@
 //! The system prompt, and the wrapping of Assay's own notes.
 
+use assay_protocol::Claim;
+
+const LISTED_DOUBTS: usize = 20;
+
 pub const PLAN: &str = include_str!("../prompts/plan.md");
 pub const APPROVED: &str = include_str!("../prompts/approved.md");
 
@@ -33,6 +37,11 @@ pub fn system(standing: &Standing, has_tools: bool) -> String {
         Some(actions.to_owned()),
     ];
     parts.iter().flatten().map(|part| part.trim_end()).collect::<Vec<_>>().join("\n\n")
+}
+
+pub fn untraced(doubts: &[Claim]) -> String {
+    let line = |claim: &Claim| format!("- {}: {}\n", claim.text, claim.evidence.as_deref().unwrap_or_default());
+    include_str!("../prompts/untraced.md").to_owned() + &doubts.iter().take(LISTED_DOUBTS).map(line).collect::<String>()
 }
 
 /// A note quotes files and outputs, which must not be able to close it and speak as the user.

@@ -53,7 +53,12 @@ pub fn output_bytes(context_length: Option<u64>) -> usize {
 
 /// The user's message is already stored. Calls that are open when it returns are the caller's to close.
 pub async fn run_turn(world: &impl World, setting: &Setting, cancel: &CancellationToken) -> Ending {
-    let ending = take_steps(&Turn { world, setting, cancel }).await;
+    let mut sent_back = None;
+    let ending = take_steps(&Turn { world, setting, cancel }, &mut sent_back).await;
+    if let (Ending::Failed(_), Some((answer, completion))) = (&ending, sent_back) {
+        // An answer with its marks is worth more than none.
+        return world.store_answer(&answer).map_or_else(Ending::from, |()| Ending::Completed { answer, completion });
+    }
     if setting.plan_only && !matches!(ending, Ending::Completed { .. }) {
         // Left unanswered, the request for a plan would hang over the next question. The turn has its error already.
         let _ = world.store_note(&prompt::note("No plan is wanted now."), Vec::new());
@@ -61,17 +66,26 @@ pub async fn run_turn(world: &impl World, setting: &Setting, cancel: &Cancellati
     ending
 }
 
-async fn take_steps(turn: &Turn<'_, impl World>) -> Ending {
+/// `sent_back` gets the answer whose numbers the model was asked to compute.
+async fn take_steps(turn: &Turn<'_, impl World>, sent_back: &mut Option<(String, Option<Completion>)>) -> Ending {
     let Turn { world, setting, .. } = turn;
     let mut repeats = HashMap::<String, u32>::new();
     for left in (0..setting.steps).rev() {
         let mut failures = match turn.step().await {
             Ok(failures) => failures,
             // What the user said in the meantime is answered in the same turn.
-            Err(ending @ Ending::Completed { .. }) if left > 0 && !setting.plan_only => {
+            Err(Ending::Completed { answer, completion }) if left > 0 && !setting.plan_only => {
                 match world.store_steering().await {
                     Ok(true) => Vec::new(),
-                    Ok(false) => return ending,
+                    Ok(false) if sent_back.is_some() => return Ending::Completed { answer, completion },
+                    Ok(false) => match turn.send_back(&answer).await {
+                        Ok(true) => {
+                            *sent_back = Some((answer, completion));
+                            Vec::new()
+                        }
+                        Ok(false) => return Ending::Completed { answer, completion },
+                        Err(error) => return error.into(),
+                    },
                     Err(error) => return error.into(),
                 }
             }
@@ -112,7 +126,13 @@ impl<W: World> Turn<'_, W> {
         let text = &message.content;
         match reply.stop {
             Stop::Withheld(reason) => {
-                return Err(Ending::Failed(format!("The provider ended the reply early: {reason}.")));
+                let why = format!("The provider ended the reply early: {reason}.");
+                // An earlier answer may yet be stored, and no message may come between a call and its result.
+                message
+                    .tool_calls
+                    .iter()
+                    .try_for_each(|call| self.world.store_result(call, &CallResult::error(&why)))?;
+                return Err(Ending::Failed(why));
             }
             Stop::Length if self.setting.plan_only => {
                 return Err(Ending::Failed("The plan was cut off at the model's length limit.".into()));
@@ -225,6 +245,15 @@ impl<W: World> Turn<'_, W> {
             (Some(CellStatus::Ok), None) => Ok(Vec::new()),
             _ => Ok(vec![Failure { action: ran.cell.code, cause: ran.cell.error.unwrap_or(text) }]),
         }
+    }
+
+    /// Asks the model to compute or withdraw the answer's untraced numbers, and tells whether it had to.
+    async fn send_back(&self, answer: &str) -> assay_protocol::Result<bool> {
+        let doubts = if self.setting.standing.is_child { Vec::new() } else { self.world.doubts(answer).await? };
+        if !doubts.is_empty() {
+            self.note(&prompt::untraced(&doubts))?;
+        }
+        Ok(!doubts.is_empty())
     }
 
     /// Runs nothing of a reply, and tells the model why.

@@ -1,7 +1,7 @@
 //! All that a turn needs from the application.
 
 use assay_llm::{Item, Part, Reply, Request, ToolSpec};
-use assay_protocol::{Cell, Completion, Language, Message, Result, ToolCall};
+use assay_protocol::{Cell, Claim, Completion, Language, Message, Result, ToolCall};
 
 #[derive(Debug, Clone)]
 pub struct CallResult {
@@ -60,6 +60,8 @@ pub trait World: Sync {
     fn store_steering(&self) -> impl Future<Output = Result<bool>> + Send;
     /// Stores a note on what has changed in the workspace and the kernels, if anything has.
     fn brief(&self) -> impl Future<Output = Result<()>> + Send;
+    /// The numbers of an answer that nothing computed, and that are worth another step.
+    fn doubts(&self, answer: &str) -> impl Future<Output = Result<Vec<Claim>>> + Send;
 
     /// Empty once the model has refused tools.
     fn tools(&self) -> Vec<ToolSpec>;

@@ -9,6 +9,7 @@ use assay_store::{Image, NewMessage, SessionChange, Speaker, TurnEnd};
 use crate::{
     briefing,
     budget::Budget,
+    claims,
     desk::Floor,
     live::Claim,
     model_call::ModelCall,
@@ -93,6 +94,8 @@ async fn converse(claim: &Claim, floor: &Floor, scope: &Scope, turn_id: &str, qu
     if let Ending::Completed { answer, .. } = &ending {
         if plan_only {
             plans::propose(claim, scope, turn_id, answer)?;
+        } else {
+            claim.shared.store.set_claims(turn_id, &claims::trace(claim, answer).await?.claims)?;
         }
         if claim.desk.depth == 0 && claim.row()?.name.is_none() {
             ask_for_title(claim, model, &text);

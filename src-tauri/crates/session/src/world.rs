@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    agent_cells, briefing, context,
+    agent_cells, briefing, claims, context,
     live::Claim,
     model_call::{ModelCall, STEP},
     models::Model,
@@ -152,6 +152,10 @@ impl World for TurnWorld<'_> {
 
     async fn brief(&self) -> Result<()> {
         briefing::brief(self.claim, self.turn_id).await
+    }
+
+    async fn doubts(&self, answer: &str) -> Result<Vec<assay_protocol::Claim>> {
+        Ok(claims::trace(self.claim, answer).await?.doubts())
     }
 
     fn tools(&self) -> Vec<ToolSpec> {

@@ -1,1 +1,87 @@
-//! claims.
+//! What the numbers of an answer are traced against, and the traces.
+
+use assay_protocol::{Claim, Result};
+use rusqlite::Row;
+
+use crate::{
+    Speaker, Store,
+    sql::{Columns, Json, Queries},
+};
+
+/// A message, with what it led to or answers.
+#[derive(Debug, Clone)]
+pub struct Passage {
+    pub key: i64,
+    pub message_id: String,
+    pub speaker: Speaker,
+    pub content: String,
+    pub created_at: i64,
+    /// For a result, the tool's name and raw arguments.
+    pub call: Option<(String, String)>,
+    /// For a reply, the id and code of the cell that it ran.
+    pub cell: Option<(String, String)>,
+}
+
+/// A child's answer.
+#[derive(Debug, Clone)]
+pub struct Report {
+    /// Of its last message.
+    pub key: i64,
+    pub answer: String,
+    pub claims: Vec<Claim>,
+}
+
+impl Store {
+    pub fn set_claims(&self, turn_id: &str, claims: &[Claim]) -> Result<()> {
+        self.write(|db| db.run("UPDATE turns SET claims = ?2 WHERE id = ?1", (turn_id, Json(claims))).map(drop))
+    }
+
+    /// An agent's whole conversation, oldest first, without summaries and failed calls.
+    pub fn passages(&self, agent_id: &str) -> Result<Vec<Passage>> {
+        let sql = "SELECT m.key, m.id, m.role, m.content, m.created_at, t.name, t.raw_arguments,
+            c.id AS cell_id, c.code FROM messages AS m
+            LEFT JOIN tool_calls AS t ON t.id = m.call_id LEFT JOIN cells AS c ON c.message_id = m.id
+            WHERE m.agent_id = ?1 AND m.covers IS NULL AND NOT m.is_error ORDER BY m.key";
+        let pair = |row: &Row, a: &str, b: &str| -> rusqlite::Result<_> {
+            Ok(row.get::<_, Option<String>>(a)?.zip(row.get::<_, Option<String>>(b)?))
+        };
+        self.read(|db| {
+            db.all(sql, [agent_id], |row| {
+                Ok(Passage {
+                    key: row.get("key")?,
+                    message_id: row.get("id")?,
+                    speaker: row.word("role")?,
+                    content: row.get("content")?,
+                    created_at: row.get("created_at")?,
+                    call: pair(row, "name", "raw_arguments")?,
+                    cell: pair(row, "cell_id", "code")?,
+                })
+            })
+        })
+    }
+
+    /// The answers of an agent's children, oldest first.
+    pub fn reports(&self, agent_id: &str) -> Result<Vec<Report>> {
+        let sql = "SELECT (SELECT max(key) FROM messages WHERE turn_id = turns.id) AS last, answer, claims
+            FROM agents JOIN turns ON agent_id = agents.id WHERE parent_id = ?1 AND answer IS NOT NULL ORDER BY last";
+        self.read(|db| {
+            db.all(sql, [agent_id], |row| {
+                let claims = row.json("claims")?.unwrap_or_default();
+                Ok(Report { key: row.get("last")?, answer: row.get("answer")?, claims })
+            })
+        })
+    }
+
+    /// What `host.llm` gave a cell, as JSON.
+    pub fn llm_replies(&self, cell_id: &str) -> Result<Vec<String>> {
+        let sql = "SELECT * FROM host_calls WHERE cell_id = ?1 AND tool = 'llm'";
+        self.read(|db| db.all(sql, [cell_id], |row| Ok(self.spilled_text(row, "result")?.unwrap_or_default())))
+    }
+
+    /// The last cell that the user had run by then whose code starts so.
+    pub fn user_cell_starting(&self, session_id: &str, code: &str, by: i64) -> Result<Option<String>> {
+        let sql = "SELECT id FROM cells WHERE session_id = ?1 AND origin = 'user' AND state_revision IS NOT NULL
+            AND created_at <= ?3 AND instr(code, ?2) = 1 ORDER BY state_revision DESC LIMIT 1";
+        self.read(|db| db.value(sql, (session_id, code, by)))
+    }
+}

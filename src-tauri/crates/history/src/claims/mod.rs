@@ -1,1 +1,97 @@
-//! claims.
+//! Traces each number of an answer to the output that holds it.
+
+mod answer;
+mod matching;
+mod numbers;
+mod output;
+mod typed;
+mod words;
+
+use assay_protocol::Claim;
+use matching::{Index, Verdict};
+
+/// How much of a line is quoted on each side of a number, in bytes.
+const QUOTED: usize = 150;
+
+/// One thing that passed between the model and the world. A cell's output follows its code directly.
+#[derive(Debug, Clone)]
+pub enum Entry {
+    /// Code that the model wrote.
+    Code(String),
+    /// A model's words that may come back in an output: a file that it wrote, or a reply to `llm`.
+    Words(String),
+    Shown(Source),
+}
+
+#[derive(Debug, Clone)]
+pub struct Source {
+    pub origin: Origin,
+    pub text: String,
+    pub cell_id: Option<String>,
+    pub message_id: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    User,
+    /// By a cell or a tool, which may only be repeating the model.
+    Computed,
+}
+
+/// `record` is oldest first.
+pub fn trace(answer: &str, record: &[Entry]) -> Vec<Claim> {
+    let statements = answer::statements(answer);
+    if statements.is_empty() {
+        return Vec::new();
+    }
+    let index = Index::new(record);
+    let claim = |said: &answer::Statement| {
+        let (source, evidence) = match index.judge(said) {
+            Verdict::Setting => return None,
+            Verdict::Traced(source, line) => (Some(source), line.trim()),
+            Verdict::Typed => (None, "The model wrote this number itself, and an output only repeats it."),
+            Verdict::Elsewhere => (None, "An output holds such a number, but under another row or label."),
+            Verdict::Absent => (None, "No output that the model was shown holds this number."),
+        };
+        Some(Claim {
+            text: answer[said.number.at.clone()].to_owned(),
+            offset: answer[..said.number.at.start].chars().count() as u32,
+            traced: source.is_some(),
+            cell_id: source.and_then(|source| source.cell_id.clone()),
+            message_id: source.and_then(|source| source.message_id.clone()),
+            evidence: Some(evidence.to_owned()),
+        })
+    };
+    statements.iter().filter_map(claim).collect()
+}
+
+/// What a child's answer adds to its parent's record: each traced number, under the source that the child had for it.
+pub fn relayed(answer: &str, claims: &[Claim]) -> Vec<Entry> {
+    let only = |keeps: &dyn Fn(&Claim) -> bool| {
+        let mut text: Vec<_> = answer.chars().collect();
+        for claim in claims.iter().filter(|claim| !keeps(claim)) {
+            text.iter_mut().skip(claim.offset as usize).take(claim.text.chars().count()).for_each(|c| *c = '·');
+        }
+        String::from_iter(text)
+    };
+    let mut sources: Vec<_> = claims.iter().filter(|it| it.traced).map(|it| (&it.cell_id, &it.message_id)).collect();
+    sources.sort();
+    sources.dedup();
+    let shown = sources.into_iter().map(|(cell_id, message_id)| {
+        let text = only(&|claim| claim.traced && (&claim.cell_id, &claim.message_id) == (cell_id, message_id));
+        Entry::Shown(Source {
+            origin: Origin::Computed,
+            text,
+            cell_id: cell_id.clone(),
+            message_id: message_id.clone(),
+        })
+    });
+    // Printed by a cell, the whole answer is still only the child's words.
+    shown.chain([Entry::Words(answer.to_owned())]).collect()
+}
+
+/// The line around a place, or a part of it if it is long.
+fn line_at(text: &str, at: usize) -> &str {
+    let (from, to) = (text.floor_char_boundary(at.saturating_sub(QUOTED)), text.ceil_char_boundary(at + QUOTED));
+    &text[text[from..at].rfind('\n').map_or(from, |i| from + i + 1)..text[at..to].find('\n').map_or(to, |i| at + i)]
+}

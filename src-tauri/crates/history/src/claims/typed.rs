@@ -1,0 +1,188 @@
+//! The numbers that the model wrote itself, and whether an output merely repeats one.
+
+use super::{
+    numbers::{self, Amount, Commas, Number},
+    words,
+};
+
+/// Calls that hand on a value as it is, or rounded.
+const PASSING: &[&str] = &[
+    "",
+    "print",
+    "cat",
+    "paste",
+    "paste0",
+    "sprintf",
+    "format",
+    "message",
+    "display",
+    "write",
+    "writeLines",
+    "str",
+    "repr",
+    "submit_output",
+    "round",
+    "signif",
+    "float",
+    "float64",
+    "int",
+    "abs",
+    "c",
+    "list",
+    "dict",
+    "array",
+    "Series",
+    "DataFrame",
+    "frame",
+    "tibble",
+    "append",
+    "percent",
+    "dumps",
+];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Role {
+    /// In a string, a file or a reply.
+    Text,
+    /// Printed, assigned or listed.
+    Value,
+    /// An operand, an index or an argument.
+    Setting,
+}
+
+struct Literal<'a> {
+    amount: Amount,
+    role: Role,
+    /// Its place in the record.
+    order: usize,
+    line: &'a str,
+}
+
+#[derive(Default)]
+pub struct Typed<'a>(Vec<Literal<'a>>);
+
+impl<'a> Typed<'a> {
+    pub fn add_text(&mut self, order: usize, text: &'a str) {
+        for number in [Commas::Join, Commas::Separate].into_iter().flat_map(|commas| numbers::scan(text, commas)) {
+            self.add(order, text, &number, Role::Text);
+        }
+    }
+
+    /// Python and R are alike in all that matters here.
+    pub fn add_code(&mut self, order: usize, code: &'a str) {
+        let mut place = Place::default();
+        for number in numbers::scan(code, Commas::Separate) {
+            place.advance(code, number.at.start);
+            if let Some(role) = place.role(&code[..number.at.start], &code[number.at.end..]) {
+                self.add(order, code, &number, role);
+            }
+        }
+        let mut place = Place::default();
+        for number in numbers::scan(code, Commas::Join).iter().filter(|it| code[it.at.clone()].contains(',')) {
+            place.advance(code, number.at.start);
+            if place.quote.is_some() {
+                self.add(order, code, number, Role::Text);
+            }
+        }
+    }
+
+    fn add(&mut self, order: usize, text: &'a str, number: &Number, role: Role) {
+        self.0.push(Literal { amount: number.amount, role, order, line: super::line_at(text, number.at.start) });
+    }
+
+    pub fn sort(&mut self) {
+        self.0.sort_by(|a, b| a.amount.value.abs().total_cmp(&b.amount.value.abs()));
+    }
+
+    fn rounding_to(&self, amount: Amount) -> impl Iterator<Item = &Literal<'a>> {
+        let span = amount.span();
+        let first = self.0.partition_point(|it| it.amount.value.abs() < span.start);
+        self.0[first..].iter().take_while(move |it| it.amount.value.abs() <= span.end)
+    }
+
+    /// `number` is on `line` of the output at `order` in the record, which follows its cell's code.
+    pub fn is_echo(&self, number: &Number, order: usize, line: &str) -> bool {
+        let shown = number.amount;
+        let shares_label = |literal: &Literal| !words::of(literal.line).is_disjoint(&words::of(line));
+        let repeats = |literal: &Literal, scale: f64| {
+            let is_same = (literal.amount.value.abs() - shown.value.abs() * scale).abs() < literal.amount.unit * 1e-6;
+            let (digits, is_own_cell) = (literal.amount.digits(), literal.order + 1 == order);
+            match (literal.amount.is_whole(), literal.role) {
+                (true, Role::Setting) => false,
+                // A count often equals some small literal by chance.
+                (true, role) => {
+                    let is_telling = digits >= 3 || (is_own_cell && role == Role::Value && digits == 2);
+                    let is_printed = is_own_cell && role == Role::Value && line.trim().len() == number.at.len();
+                    scale == 1.0 && (is_telling || is_printed || shares_label(literal))
+                }
+                (false, Role::Setting) => digits >= 3 && shown.digits() >= 2,
+                (false, _) if scale == 1.0 && is_same => true,
+                (false, _) => {
+                    let is_near = is_own_cell || number.is_percent || shares_label(literal);
+                    shown.digits() >= 3 && digits >= 3 || is_near && (shown.digits() >= 2 || !shown.is_whole())
+                }
+            }
+        };
+        [1.0, 0.01].into_iter().any(|scale| {
+            self.rounding_to(shown.times(scale)).any(|literal| literal.order < order && repeats(literal, scale))
+        })
+    }
+
+    /// Whether code used exactly this value.
+    pub fn was_used(&self, amount: Amount) -> bool {
+        self.rounding_to(Amount { unit: amount.unit * 1e-6, ..amount }).any(|literal| literal.role != Role::Text)
+    }
+}
+
+/// Where in code a reader stands.
+#[derive(Default)]
+struct Place<'a> {
+    at: usize,
+    quote: Option<&'static str>,
+    is_comment: bool,
+    /// What each open bracket belongs to.
+    calls: Vec<&'a str>,
+}
+
+impl<'a> Place<'a> {
+    fn advance(&mut self, code: &'a str, to: usize) {
+        while self.at < to {
+            let rest = &code.as_bytes()[self.at..];
+            let quote = ["\"\"\"", "'''", "\"", "'"].into_iter().find(|quote| rest.starts_with(quote.as_bytes()));
+            let mut step = 1;
+            match (self.quote, rest[0]) {
+                (_, byte) if self.is_comment => self.is_comment = byte != b'\n',
+                (Some(_), b'\\') => step = 2,
+                (Some(open), _) if rest.starts_with(open.as_bytes()) => (self.quote, step) = (None, open.len()),
+                (Some(_), _) => {}
+                (None, b'#') => self.is_comment = true,
+                (None, b'(' | b'[' | b'{') => {
+                    let before = &code[..self.at];
+                    let name = &before[before.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_').len()..];
+                    self.calls.push(if before.ends_with([']', ')']) { "[" } else { name });
+                }
+                (None, b')' | b']' | b'}') => _ = self.calls.pop(),
+                (None, _) => (self.quote, step) = (quote, quote.map_or(1, str::len)),
+            }
+            self.at += step;
+        }
+    }
+
+    fn role(&self, before: &str, after: &str) -> Option<Role> {
+        if self.is_comment {
+            return None;
+        }
+        if self.quote.is_some() {
+            let is_format = before.ends_with([':', '%', '<', '>', '^', ','])
+                && (after.starts_with(['f', 'd', 'e', 'g', 's', '}']) || before.ends_with('%'));
+            return (!is_format).then_some(if before.ends_with('{') { Role::Value } else { Role::Text });
+        }
+        let (before, after) = (before.trim_end(), after.trim_start_matches([' ', 'L']));
+        let is_operand = before.ends_with(['+', '*', '/', '<', '>', '^'])
+            || ["==", "<=", ">=", "!=", " -"].iter().any(|sign| before.ends_with(sign))
+            || after.starts_with(['+', '-', '*', '/', '<', '>', '^', ':']);
+        let call = self.calls.last().copied().unwrap_or_default();
+        let is_precision = matches!(call, "round" | "signif") && after.starts_with(')') && !before.ends_with('(');
+        Some(if is_operand || is_precision || !PASSING.contains(&call) { Role::Setting } else { Role::Value })
+    }
+}
