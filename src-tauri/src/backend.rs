@@ -1,5 +1,7 @@
 //! Runs the application off the GUI thread, and hands it calls in the order that they came.
 
+use std::sync::Arc;
+
 use assay_protocol::Event;
 use assay_session::App;
 use serde_json::Value;
@@ -7,7 +9,7 @@ use tauri::{
     async_runtime,
     ipc::{InvokeResolver, InvokeResponseBody},
 };
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{OnceCell, mpsc, oneshot};
 
 use crate::in_flight::Ticket;
 
@@ -30,7 +32,7 @@ impl Backend {
     }
 
     pub fn call(&self, method: String, params: Value, resolver: InvokeResolver, ticket: Ticket) {
-        // This fails only after the shutdown, when nobody is left to hear a reply.
+        // This fails only as the process ends, when nobody is left to hear a reply.
         let _ = self.requests.send(Request::Call { method, params, resolver, ticket });
     }
 
@@ -39,17 +41,17 @@ impl Backend {
         self.requests.send(Request::IsWorking { answer }).is_ok() && answered.await.unwrap_or(false)
     }
 
-    /// Blocks until the kernels have ended.
-    pub fn shut_down(&self) {
+    /// Starts the shutdown, unless that was done. The receiver hears when the kernels are saved and have ended.
+    pub fn shut_down(&self) -> oneshot::Receiver<()> {
         let (done, finished) = oneshot::channel();
-        if self.requests.send(Request::ShutDown { done }).is_ok() {
-            let _ = finished.blocking_recv();
-        }
+        let _ = self.requests.send(Request::ShutDown { done });
+        finished
     }
 }
 
 /// If the application did not open, every call is refused with the reason, and the window shows it.
 async fn serve(app: assay_protocol::Result<App>, mut inbox: mpsc::UnboundedReceiver<Request>) {
+    let shutdown = Arc::new(OnceCell::<()>::new());
     while let Some(request) = inbox.recv().await {
         match (request, &app) {
             (Request::Call { method, params, resolver, ticket }, Ok(app)) => {
@@ -66,12 +68,16 @@ async fn serve(app: assay_protocol::Result<App>, mut inbox: mpsc::UnboundedRecei
             (Request::IsWorking { answer }, app) => {
                 let _ = answer.send(app.as_ref().is_ok_and(|app| app.is_working()));
             }
-            (Request::ShutDown { done }, app) => {
-                if let Ok(app) = app {
-                    app.shutdown().await;
-                }
+            (Request::ShutDown { done }, Ok(app)) => {
+                // Calls go on meanwhile, so that a slow save can be skipped.
+                let (app, shutdown) = (app.clone(), shutdown.clone());
+                async_runtime::spawn(async move {
+                    shutdown.get_or_init(|| app.shutdown()).await;
+                    let _ = done.send(());
+                });
+            }
+            (Request::ShutDown { done }, Err(_)) => {
                 let _ = done.send(());
-                return;
             }
         }
     }

@@ -56,7 +56,8 @@ fn run() -> tauri::Result<()> {
         .build(ui_folder::if_asked(tauri::generate_context!()))?;
     app.run(|app, event| {
         if let RunEvent::Exit = event {
-            app.state::<Backend>().shut_down();
+            // The system can end the app without a request to quit.
+            let _ = app.state::<Backend>().shut_down().blocking_recv();
         }
     });
     Ok(())

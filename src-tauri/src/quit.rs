@@ -1,8 +1,8 @@
-//! Asks before quitting would cut a cell or a turn short.
+//! Asks before quitting would cut a cell or a turn short, and keeps the window open while variables are saved.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use tauri::{AppHandle, Manager, async_runtime};
+use tauri::{AppHandle, Emitter, Manager, async_runtime};
 use tauri_plugin_dialog::{DialogExt, MessageDialogButtons, MessageDialogKind};
 
 use crate::backend::Backend;
@@ -10,8 +10,11 @@ use crate::backend::Backend;
 /// The id of the menu item that quits.
 pub const MENU_ITEM: &str = "quit";
 
+/// Tells the page that the shutdown has begun.
+const QUITTING: &str = "quitting";
+
 const TITLE: &str = "Quit Assay?";
-const QUESTION: &str = "A cell or the agent is still working. Quitting stops it and clears the variables. \
+const QUESTION: &str = "A cell or the agent is still working. Quitting stops it, and its variables may be lost. \
                         Cells, conversations and files are kept.";
 
 static ASKING: AtomicBool = AtomicBool::new(false);
@@ -24,13 +27,22 @@ pub fn request(app: &AppHandle) {
     let app = app.clone();
     async_runtime::spawn(async move {
         if !app.state::<Backend>().is_working().await {
-            return app.exit(0);
+            return leave(app);
         }
         let buttons = MessageDialogButtons::OkCancelCustom("Quit".to_owned(), "Keep working".to_owned());
         let mut dialog = app.dialog().message(QUESTION).title(TITLE).kind(MessageDialogKind::Warning).buttons(buttons);
         if let Some(window) = app.get_webview_window("main") {
             dialog = dialog.parent(&window);
         }
-        dialog.show(move |quit| if quit { app.exit(0) } else { ASKING.store(false, Ordering::SeqCst) });
+        dialog.show(move |quit| if quit { leave(app) } else { ASKING.store(false, Ordering::SeqCst) });
+    });
+}
+
+fn leave(app: AppHandle) {
+    let _ = app.emit(QUITTING, ());
+    let finished = app.state::<Backend>().shut_down();
+    async_runtime::spawn(async move {
+        let _ = finished.await;
+        app.exit(0);
     });
 }
