@@ -12,6 +12,7 @@ serve <- function() {
     cell$sandbox <- settings[["SANDBOX"]]
     cell$writable <- strsplit(or_else(settings[["WRITABLE"]], ""), "\n", fixed = TRUE)[[1L]]
     stand_in_for_console()
+    note_origin()
     send(list(type = "ready", environment = describe_environment(), libraries = I(.libPaths())))
     while (!is.null(request <- receive())) {
       switch(request[["type"]],
@@ -47,6 +48,21 @@ stand_in_for_console <- function() {
   provide_host()
 }
 
+# How things stood before the first cell. A snapshot holds only what differs.
+origin <- new.env(parent = emptyenv())
+
+note_origin <- function() {
+  origin$workspace <- getwd()
+  origin$options <- as.list(.Options)
+  origin$variables <- raw_variables()
+  origin$libraries <- .libPaths()
+  origin$locale <- Sys.getlocale()
+  origin$search <- search()
+}
+
+# Sys.getenv() fails on a value that is not text.
+raw_variables <- function() .Internal(Sys.getenv(character(), ""))
+
 describe_environment <- function() {
   list(
     runtime_version = paste(R.version$major, R.version$minor, sep = "."),
@@ -71,8 +87,10 @@ reply <- function(request) {
 query_result <- function(request) {
   if (request[["what"]] == "chdir") {
     setwd(request[["path"]])
+    origin$workspace <- getwd()
     return(NULL)
   }
+  if (request[["what"]] %in% c("weigh", "save", "load")) return(state_result(request))
   if (is.null(worker$answer_table)) {
     names <- c("lookup", "context", "completion", "signatures", "variables", "tables", "figures")
     load_files(file.path("queries", names))
@@ -84,5 +102,16 @@ query_result <- function(request) {
     table = answer_table(request[["name"]], or_else(request[["offset"]], 0), or_else(request[["limit"]], 100)),
     figure = answer_figure(request),
     stop("The R kernel has no query ", sQuote(request[["what"]], FALSE), ".")
+  )
+}
+
+state_result <- function(request) {
+  if (is.null(worker$answer_weigh)) {
+    load_files(file.path("state", c("bindings", "losses", "settings", "search", "libraries", "snapshot", "weigh")))
+  }
+  switch(request[["what"]],
+    weigh = answer_weigh(),
+    save = answer_save(request[["path"]]),
+    load = answer_load(request[["path"]])
   )
 }

@@ -1,0 +1,47 @@
+# Moves and inspects bindings without forcing a promise or reading an active binding.
+
+sorted <- function(names) sort(as.character(names), method = "radix")
+
+copy_bindings <- function(from, to = new.env(parent = emptyenv()), names = sorted(base::names(from))) {
+  .Internal(importIntoEnv(to, names, from, names))
+  to
+}
+
+# A value that is still referred to would be copied when a cell next changes it.
+release <- function(place) rm(list = names(place), envir = place)
+
+# The values as a list, without active bindings. A promise gives its code, except in the global environment.
+peek <- function(place, names = sorted(base::names(place))) {
+  names <- names[names != "..." & !vapply(names, bindingIsActive, NA, place)]
+  listing <- as.call(c(quote(list), lapply(names, as.name)))
+  `names<-`(as.vector(do.call(substitute, list(listing, place)), "list")[-1L], names)
+}
+
+address_of <- function(value) format.default(.Internal(address(value)))
+
+is_shared_place <- function(place) {
+  isNamespace(place) || nzchar(environmentName(place)) && any(vapply(fixed_places(), identical, NA, place))
+}
+
+fixed_places <- function() c(emptyenv(), lapply(seq_along(search()), as.environment))
+
+# serialize() keeps only environments shared, so a second name for a vector or a list is saved as a name.
+pack <- function(place) {
+  values <- copy_bindings(place)
+  seen <- peek(values)
+  addresses <- vapply(seen[vapply(seen, is.atomic, NA) | vapply(seen, is.list, NA)], address_of, "")
+  repeated <- duplicated(addresses)
+  aliases <- `names<-`(names(addresses)[match(addresses, addresses)], names(addresses))[repeated]
+  seen[] <- list(NULL)
+  names <- sorted(names(values))
+  list(values = values, aliases = aliases, locked = names[vapply(names, bindingIsLocked, NA, place)])
+}
+
+unpack <- function(packed, place) {
+  values <- packed$values
+  for (name in names(packed$aliases)) assign(name, values[[packed$aliases[[name]]]], envir = values)
+  rm(list = intersect(names(values), names(place)), envir = place)
+  copy_bindings(values, place)
+  for (name in intersect(packed$locked, names(values))) lockBinding(name, place)
+  release(values)
+}

@@ -1,0 +1,97 @@
+# State that R and its packages keep outside the variables: methods, themes and the kind of random numbers.
+
+method_table <- function(package) asNamespace(package)[[".__S3MethodsTable__."]]
+
+# The S3 methods that cells registered, each named "package::method" after the table that holds it.
+registered_methods <- function() {
+  loaded <- sorted(loadedNamespaces())
+  declared <- lapply(setdiff(loaded, "base"), function(package) getNamespaceInfo(package, "S3methods"))
+  declared <- unlist(lapply(c(declared, list(.S3_methods_table)), function(rows) paste0(rows[, 1L], ".", rows[, 2L])))
+  found <- new.env(parent = emptyenv())
+  for (package in loaded) {
+    table <- method_table(package)
+    if (is.null(table)) next
+    seen <- peek(table)
+    for (name in names(seen)[vapply(seen, is.function, NA) | !names(seen) %in% declared]) {
+      method <- or_nothing(table[[name]])
+      if (is_from_cell(method)) found[[paste0(package, "::", name)]] <- method
+    }
+  }
+  found
+}
+
+is_from_cell <- function(method) {
+  if (typeof(method) != "closure" || identical(environment(method), worker)) return(FALSE)
+  identical(topenv(environment(method), NULL), globalenv())
+}
+
+restore_methods <- function(methods) {
+  for (key in names(methods)) {
+    package <- sub("::.*", "", key)
+    if (isNamespaceLoaded(package)) assign(sub("^[^:]*::", "", key), methods[[key]], envir = method_table(package))
+  }
+}
+
+# Each is read only if its package is loaded.
+library_settings <- list(
+  `RNGkind()` = list(package = "base", get = RNGkind, set = function(kind) {
+    if (!identical(kind, RNGkind())) do.call(RNGkind, as.list(kind))
+  }),
+  `enableJIT()` = list(package = "base", get = function() cell$jit_level, set = function(level) cell$jit_level <- level),
+  `palette()` = list(package = "grDevices", get = function() grDevices::palette(), set = function(colours) {
+    # The colours go straight to the table, as palette() would open a device for them.
+    if (!identical(colours, grDevices::palette())) .Call(asNamespace("grDevices")$C_palette, colours)
+  }),
+  `theme_get()` = list(
+    package = "ggplot2", get = function() ggplot2::theme_get(), set = function(theme) ggplot2::theme_set(theme)
+  ),
+  `update_geom_defaults()` = list(package = "ggplot2", get = function() {
+    names <- sorted(grep("^Geom[A-Z]", getNamespaceExports("ggplot2"), value = TRUE))
+    lapply(mget(names, asNamespace("ggplot2")), function(geom) get0("default_aes", geom, inherits = FALSE))
+  }, set = function(defaults) {
+    for (name in intersect(names(Filter(Negate(is.null), defaults)), getNamespaceExports("ggplot2"))) {
+      assign("default_aes", defaults[[name]], envir = asNamespace("ggplot2")[[name]])
+    }
+  }),
+  `lattice.options()` = list(
+    package = "lattice", get = function() lattice::lattice.options(), set = function(all) lattice::lattice.options(all)
+  )
+)
+
+describe_libraries <- function() {
+  loaded <- Filter(function(setting) isNamespaceLoaded(setting$package), library_settings)
+  list2env(lapply(loaded, function(setting) setting$get()), parent = emptyenv())
+}
+
+restore_libraries <- function(saved) {
+  for (name in intersect(names(library_settings), names(saved))) {
+    setting <- library_settings[[name]]
+    if (isNamespaceLoaded(setting$package)) noting(paste(name, "could not be restored"), setting$set(saved[[name]]))
+  }
+}
+
+# S4 and Reference classes and their methods are hidden variables, which dispatch knows only once they are cached.
+restore_classes <- function(place) {
+  if (!any(grepl("^\\.__[CT]__", names(place)))) return()
+  noting("Some S4 classes or methods could not be restored", methods::cacheMetaData(place, TRUE, place))
+}
+
+# A data.table is read without its spare columns, and could then not grow by reference.
+regrow_tables <- function(value, visited = new.env(), depth = 0L) {
+  if (depth > 20L) return(value)
+  if (typeof(value) == "environment") {
+    if (is_shared_place(value) || identical(value, worker) || !is.null(visited[[address_of(value)]])) return(value)
+    visited[[address_of(value)]] <- TRUE
+    seen <- peek(value)
+    for (name in names(seen)[vapply(seen, is.list, NA) | vapply(seen, is.environment, NA)]) {
+      set_binding(value, name, regrow_tables(seen[[name]], visited, depth + 1L))
+    }
+  } else if (typeof(value) == "list" && !isS4(value)) {
+    if ("data.table" %in% oldClass(value)) return(data.table::setalloccol(value))
+    if (is.data.frame(value)) return(value)
+    items <- unclass(value)
+    items[] <- lapply(items, regrow_tables, visited, depth + 1L)
+    value <- `oldClass<-`(items, oldClass(value))
+  }
+  value
+}

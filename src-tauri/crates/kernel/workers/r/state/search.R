@@ -1,0 +1,71 @@
+# Loaded packages, and the search path in its order.
+
+# What attach() put on the path, by position from the end.
+attached_data <- function() {
+  path <- search()
+  at <- which(!is_package_entry(path) & !path %in% c(".GlobalEnv", "Autoloads"))
+  `names<-`(lapply(at, as.environment), sprintf("attached %d", length(path) - at))
+}
+
+is_package_entry <- function(path) startsWith(path, "package:") & substring(path, 9L) %in% loadedNamespaces()
+
+package_version_text <- function(name) unname(getNamespaceVersion(name))
+
+describe_packages <- function() {
+  lapply(sorted(setdiff(loadedNamespaces(), "base")), function(name) {
+    list(name = name, version = package_version_text(name), library = portable(dirname(getNamespaceInfo(name, "path"))))
+  })
+}
+
+# From the end of the path.
+describe_search <- function() {
+  path <- search()
+  lapply(rev(seq_along(path)[-1L]), function(at) {
+    entry <- list(name = path[[at]], key = sprintf("attached %d", length(path) - at))
+    if (!is_package_entry(entry$name) || at == length(path)) return(entry)
+    package <- substring(entry$name, 9L)
+    place <- as.environment(at)
+    left_out <- sorted(setdiff(getNamespaceExports(package), names(place)))
+    c(entry, list(package = package, exclude = left_out, depends = place$.Depends))
+  })
+}
+
+restore_packages <- function(saved) {
+  for (package in saved) {
+    name <- package$name
+    noting(paste("The package", name, "could not be loaded, so what needs it will fail"), {
+      loadNamespace(name, lib.loc = c(.libPaths(), local_paths(package$library)))
+      version <- package_version_text(name)
+      if (version != package$version) add_note("The package ", name, " was ", package$version, " and is now ", version, ".")
+    })
+  }
+}
+
+# Builds the path from its end. Gives the environments for attached data, still empty.
+restore_search <- function(entries) {
+  places <- list()
+  settled <- 0L
+  for (entry in entries) {
+    at <- length(search()) - settled
+    if (search()[[at]] != entry$name) {
+      if (is.null(entry$package)) {
+        places[[entry$key]] <- attach(NULL, at + 1L, entry$name)
+      } else if (!attach_package(entry, settled)) {
+        next
+      }
+    } else if (is.null(entry$package)) {
+      places[[entry$key]] <- as.environment(at)
+    }
+    settled <- settled + 1L
+  }
+  while (length(search()) > settled + 1L) detach(pos = 2L, force = TRUE)
+  places
+}
+
+attach_package <- function(entry, settled) {
+  if (!isNamespaceLoaded(entry$package)) return(FALSE)
+  noting(paste("The package", entry$package, "could not be attached"), {
+    if (entry$name %in% search()) detach(entry$name, character.only = TRUE, force = TRUE)
+    attachNamespace(entry$package, length(search()) - settled + 1L, entry$depends, exclude = entry$exclude)
+  })
+}

@@ -1,0 +1,138 @@
+# Writes and reads a snapshot: a signature, what must be in place first, all values as one graph, and an end mark.
+
+snapshot_signature <- charToRaw("Assay R snapshot 1\n")
+snapshot_end <- charToRaw("End of snapshot\n")
+waking <- new.env(parent = emptyenv())
+
+add_note <- function(...) waking$notes <- c(waking$notes, paste0(...))
+
+# Tells whether the step worked. One that fails costs nothing else.
+noting <- function(failure, step) {
+  tryCatch(
+    {
+      force(step)
+      TRUE
+    },
+    error = function(error) {
+      add_note(failure, ": ", conditionMessage(error))
+      FALSE
+    }
+  )
+}
+
+field_of <- function(losses, field) unlist(lapply(losses, `[[`, field), use.names = FALSE)
+text_array <- function(text) I(unique(as.character(text)))
+
+answer_save <- function(path) {
+  places <- lapply(c(list(global = globalenv()), attached_data()), pack)
+  on.exit(for (place in places) release(place$values))
+  graph <- list(
+    places = places, options = list2env(changed_options(), parent = emptyenv()),
+    methods = registered_methods(), libraries = describe_libraries()
+  )
+  losses <- c(find_losses(graph), open_outputs())
+  for (key in names(places)) {
+    aliases <- places[[key]]$aliases
+    graph$places[[key]]$aliases <- aliases <- aliases[names(aliases) %in% names(places[[key]]$values)]
+    rm(list = names(aliases), envir = places[[key]]$values)
+  }
+  notes <- c(field_of(losses, "note"), temporary_files_note())
+  prelude <- list(
+    settings = describe_settings(), packages = describe_packages(), search = describe_search(),
+    lost = field_of(losses, "name"), notes = notes, connections = field_of(losses, "connections")
+  )
+  write_snapshot(path, prelude, graph)
+  list(unsaved = text_array(prelude$lost), notes = text_array(notes))
+}
+
+find_losses <- function(graph) {
+  nowhere <- file(nullfile(), "wb", raw = TRUE)
+  on.exit(close(nowhere))
+  probe <- new_probe(nowhere)
+  c(
+    unlist(lapply(unname(graph$places), function(place) sift(place$values, probe)), recursive = FALSE),
+    sift(graph$options, probe, "options(%s)"), sift(graph$methods, probe), sift(graph$libraries, probe)
+  )
+}
+
+temporary_files_note <- function() {
+  if (length(list.files(tempdir()))) "Files in tempdir() are not saved. Keep those that you need in the workspace."
+}
+
+write_snapshot <- function(path, prelude, graph) {
+  hook <- reference_hook(function(...) NULL)
+  failed <- function(condition) stop("The snapshot could not be written: ", conditionMessage(condition), call. = FALSE)
+  stream <- NULL
+  on.exit(if (!is.null(stream)) or_nothing(close(stream)))
+  # R reports a failed open, a short write and a failed close as warnings.
+  tryCatch(
+    {
+      stream <- file(path, "wb", raw = TRUE)
+      writeBin(snapshot_signature, stream)
+      serialize(prelude, stream, xdr = FALSE)
+      serialize(graph, stream, xdr = FALSE, refhook = hook)
+      writeBin(snapshot_end, stream)
+    },
+    error = failed, warning = failed
+  )
+  written <- stream
+  stream <- NULL
+  status <- tryCatch(close(written), error = failed)
+  if (isTRUE(status != 0L)) failed(simpleError("its last bytes were refused. The disk may be full."))
+}
+
+answer_load <- function(path) {
+  waking$notes <- NULL
+  waking$has_tables <- FALSE
+  snapshot <- read_snapshot(path)
+  graph <- snapshot$graph
+  noting("Lost connections could not be set aside", block_connections(snapshot$prelude$connections))
+  restore_options(as.list(graph$options, all.names = TRUE))
+  restore_methods(graph$methods)
+  restore_libraries(graph$libraries)
+  rm(list = names(globalenv()), envir = globalenv())
+  for (key in rev(names(graph$places))) {
+    packed <- graph$places[[key]]
+    if (waking$has_tables && isNamespaceLoaded("data.table")) {
+      noting("Some data.tables need setDT() before they can grow", regrow_tables(packed$values))
+    }
+    place <- snapshot$places[[key]]
+    unpack(packed, place)
+    restore_classes(place)
+  }
+  list(lost = text_array(snapshot$prelude$lost), notes = text_array(c(waking$notes, snapshot$prelude$notes)))
+}
+
+read_snapshot <- function(path) {
+  stream <- tryCatch(file(path, "rb", raw = TRUE), warning = function(warning) {
+    stop("The snapshot could not be read: ", conditionMessage(warning), call. = FALSE)
+  })
+  on.exit(close(stream))
+  expect_mark(stream, snapshot_signature, "it does not start as this version's R snapshots do")
+  prelude <- read_part(stream)
+  restore_settings(prelude$settings)
+  restore_packages(prelude$packages)
+  places <- c(list(global = globalenv(), worker = worker, autoloads = .AutoloadEnv), restore_search(prelude$search))
+  graph <- read_part(stream, function(name) {
+    if (name != "data.table") return(places[[name]])
+    waking$has_tables <- TRUE
+    unserialize(serialize(attr(stream, "conn_id"), NULL))
+  })
+  expect_mark(stream, snapshot_end, "its end is missing")
+  list(prelude = prelude, graph = graph, places = places)
+}
+
+damaged <- function(cause) stop("The snapshot is damaged: ", cause, ".", call. = FALSE)
+
+expect_mark <- function(stream, mark, cause) if (!identical(readBin(stream, "raw", length(mark)), mark)) damaged(cause)
+
+read_part <- function(stream, hook = NULL) {
+  tryCatch(
+    withCallingHandlers(unserialize(stream, hook), warning = function(warning) add_note(conditionMessage(warning))),
+    error = function(error) {
+      cause <- conditionMessage(error)
+      if (grepl("allocate|memory", cause)) stop("The snapshot does not fit in memory: ", cause, call. = FALSE)
+      damaged(paste0("it is cut short or has been changed (", cause, ")"))
+    }
+  )
+}

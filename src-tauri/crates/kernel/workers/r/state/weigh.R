@@ -1,0 +1,90 @@
+# Tells quickly how much there is to save, and whether a cell's process still runs.
+
+max_weighed_items <- 200L
+max_weighed_values <- 20000L
+item_bytes <- c(logical = 4, integer = 4, double = 8, complex = 16, raw = 1)
+
+answer_weigh <- function() {
+  places <- lapply(c(globalenv(), attached_data()), copy_bindings)
+  on.exit(lapply(places, release))
+  walk <- new.env(parent = emptyenv())
+  walk$seen <- new.env(parent = emptyenv())
+  sizes <- lapply(places, function(place) {
+    values <- peek(place)
+    on.exit(values[] <- list(NULL))
+    vapply(values, function(value) {
+      walk$left <- max(max_weighed_values %/% length(values), 50L)
+      if (is_first_visit(value, walk)) estimate_parts(value, walk, 0L) else 0
+    }, 0)
+  })
+  list(size = round(sum(unlist(sizes))), is_empty = is_untouched(), is_working = has_children())
+}
+
+is_untouched <- function() {
+  settings <- describe_settings()
+  !length(globalenv()) && identical(search(), origin$search) && identical(settings$folder, workspace_mark) &&
+    !sum(lengths(settings[-1L]), length(changed_options()), length(open_outputs()), length(registered_methods())) &&
+    !isNamespaceLoaded("ggplot2")
+}
+
+is_first_visit <- function(value, walk) {
+  key <- address_of(value)
+  is.null(walk$seen[[key]]) && (walk$seen[[key]] <- TRUE)
+}
+
+estimate <- function(value, walk, depth) {
+  if (typeof(value) == "environment" && !is_first_visit(value, walk)) 0 else estimate_parts(value, walk, depth)
+}
+
+# Long lists and texts are sampled.
+estimate_parts <- function(value, walk, depth) {
+  walk$left <- walk$left - 1L
+  type <- typeof(value)
+  if (type == "symbol" || depth > 30L) return(16)
+  if (type == "environment") {
+    if (is_shared_place(value) || identical(value, worker)) return(16)
+    names <- names(value)
+    sample <- peek(value, names[spread(length(names))])
+    return(64 + estimate_items(sample, length(names), walk, depth))
+  }
+  # length() would call a method of the value's class.
+  count <- if (is.atomic(value) || type == "list") length(unclass(value)) else 0
+  own <- switch(type,
+    character = if (count) count * (8 + mean(nchar(.subset(value, spread(count)), "bytes", keepNA = FALSE))) else 0,
+    list = estimate_items(.subset(value, spread(count)), count, walk, depth),
+    closure = 1000 + estimate(environment(value), walk, depth + 1L),
+    if (count) count * item_bytes[[type]] else 0
+  )
+  parts <- if (type != "closure") attributes(value)
+  if (is.integer(parts[["row.names"]])) parts[["row.names"]] <- NULL
+  16 + own + estimate_items(parts, length(parts), walk, depth)
+}
+
+spread <- function(count) round(seq.int(1, count, length.out = min(count, max_weighed_items)))
+
+# Once the budget is spent, a few items stand for all, and at last none.
+estimate_items <- function(items, count, walk, depth) {
+  if (walk$left < 0L) items <- items[seq_len(min(length(items), if (walk$left > -200L) 3L else 0L))]
+  if (length(items)) count * mean(vapply(items, estimate, 0, walk, depth + 1L)) else 16 * count
+}
+
+# A command that a cell left in the background has lost its parent, but is still in the worker's process group.
+has_children <- function() {
+  if (.Platform$OS.type != "unix") return(any(showConnections()[, "class"] %in% c("pipe", "sockconn")))
+  rows <- or_nothing(if (has_proc) processes_from_proc() else processes_from_ps())
+  me <- as.character(Sys.getpid())
+  any(vapply(rows, function(row) row[[1L]] != me && !startsWith(row[[2L]], "Z") && me %in% row[3:4], NA))
+}
+
+# Each row starts with the id, the state, the parent and the group.
+processes_from_proc <- function() {
+  lines <- lapply(file.path(list.files("/proc", "^[0-9]+$", full.names = TRUE), "stat"), function(path) {
+    or_nothing(rawToChar(readBin(path, "raw", 512L)))
+  })
+  Filter(length, strsplit(sub(" \\(.*\\)", "", unlist(lines), useBytes = TRUE), " ", fixed = TRUE))
+}
+
+processes_from_ps <- function() {
+  lines <- system("echo $$; exec ps -A -o pid= -o stat= -o ppid= -o pgid=", intern = TRUE)
+  Filter(function(row) row[[1L]] != lines[[1L]], strsplit(trimws(lines[-1L]), " +"))
+}
