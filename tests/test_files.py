@@ -374,3 +374,10 @@ def test_the_copy_of_a_read_only_file_can_be_changed(session, tmp_path):
     session.call("add_files", paths=[str(tmp_path / "archived.csv")])
     session.prints("open('archived.csv', 'w').write('b')")
     assert [(folder / "archived.csv").read_text() for folder in (tmp_path, session.workspace)] == ["a", "b"]
+
+
+def test_a_correction_follows_a_renamed_table(session):
+    session.put({"a.csv": "x,y\n1,2\n"})
+    session.call("set_reading", path="a.csv", reading={"has_header": False})
+    session.call("rename_file", path="a.csv", to="b.csv")
+    assert session.call("preview_table", path="b.csv")["row_count"] == 2

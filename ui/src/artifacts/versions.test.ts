@@ -1,3 +1,5 @@
+// The versions of a file, as the history lists them.
+
 import { expect, test } from "vitest";
 import type { Artifact } from "../api/bindings";
 import { grouped, latest } from "./versions";

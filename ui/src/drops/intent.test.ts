@@ -1,3 +1,5 @@
+// What a drop is taken to mean.
+
 import { expect, test } from "vitest";
 import { intentOf } from "./intent";
 

@@ -1,3 +1,5 @@
+// The words of the figure tools.
+
 export const strings = {
   figure: "Figure",
   tools: "Figure tools",

@@ -81,7 +81,7 @@ pub async fn rename_file(app: &App, params: RenameFile) -> Result<Empty> {
     let renamed = vec![new.clone()];
     tracking::keep(&claim, vec![old.clone()]).await?;
     app.shared
-        .blocking(move |shared| workspace.rename(&old, &new).and_then(|()| shared.store.move_links(&id, &old, &new)))
+        .blocking(move |shared| workspace.rename(&old, &new).and_then(|()| shared.store.follow_rename(&id, &old, &new)))
         .await?;
     tracking::record(&claim, renamed, ArtifactSource::Edited).await?;
     Ok(Empty {})

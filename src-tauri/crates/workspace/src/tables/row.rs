@@ -59,7 +59,7 @@ impl Row {
     /// `#N/A` and its kin are a spreadsheet's values.
     pub fn starts_with_hash(&self) -> bool {
         let first = self.get(0).trim_start();
-        first.starts_with('#') && first != "#N/A" && !(first.ends_with('!') && !first.contains(' '))
+        first.starts_with('#') && first != "#N/A" && (!first.ends_with('!') || first.contains(' '))
     }
 
     /// As around a table that was copied from a chat or a README.
