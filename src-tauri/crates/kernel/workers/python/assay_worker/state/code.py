@@ -102,7 +102,7 @@ def _is_automatic(kind: type, name: str, member: object) -> bool:
 def make_class(meta: type[type], name: str, bases: tuple[type, ...], first: dict[str, object]) -> type:
     """What the metaclass and `__init_subclass__` did is among the saved attributes, and must not be done twice."""
     with ExitStack() as undo:
-        for base in {ancestor for base in bases for ancestor in base.__mro__}:
+        for base in {ancestor for parent in bases for ancestor in parent.__mro__}:
             if hook := vars(base).get("__init_subclass__"):
                 with suppress(TypeError):
                     type.__setattr__(base, "__init_subclass__", classmethod(lambda kind: None))

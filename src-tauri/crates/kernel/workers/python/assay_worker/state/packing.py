@@ -13,6 +13,9 @@ from . import reducers
 from .arrays import LARGE, Arrays
 from .stream import Buffer, Writer
 
+# Under a cell's own, higher limit, a deep value could overflow the stack and end the process.
+_MAX_RECURSION = 3000
+
 
 def anchors() -> list[object]:
     """The lists and dictionaries that are never copied. Both sides' memos start with them."""
@@ -34,6 +37,8 @@ class Packer:
         mark: list[object] = []
         self._buffers = []
         self._pickler.dump(mark)
+        limit = sys.getrecursionlimit()
+        sys.setrecursionlimit(_MAX_RECURSION)
         try:
             self._pickler.dump(value)
         except (Exception, SystemExit) as error:
@@ -42,6 +47,8 @@ class Packer:
             self._pickler.memo = {key: entry for key, entry in memo.items() if entry[0] < first}
             self._writer.discard()
             return "it is nested too deeply" if isinstance(error, RecursionError) else str(error) or repr(error)
+        finally:
+            sys.setrecursionlimit(limit)
         self._writer.keep(kind, name, self._buffers)
         return None
 

@@ -11,8 +11,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-from .. import imports, origin
-from . import code, paths
+from . import borrowed, code, paths
 
 Reducer = Callable[[Any], Any]
 # A copy of one of these would no longer be the one that its library uses.
@@ -28,7 +27,6 @@ _SINGLETONS = {
     "assay_worker.host": ("Error",),
     "assay_worker.shell": ("shell",),
 }
-_CLOUDPICKLES = ("dict_keys", "dict_values", "dict_items", "odict_keys", "odict_values", "odict_items", "WeakSet")
 
 
 def singletons() -> dict[int, code.Reduced]:
@@ -51,32 +49,11 @@ def for_type(kind: type) -> Reducer | None:
         return _path
     if issubclass(kind, io.IOBase) and module != "__main__":
         return _file
-    if name in _CLOUDPICKLES:
-        return _from_cloudpickle(kind)
-    return None
+    return borrowed.for_type(kind)
 
 
 def _derives(kind: type, module: str, name: str) -> bool:
     return issubclass(kind, getattr(sys.modules.get(module), name, ()))
-
-
-def _from_cloudpickle(kind: type) -> Reducer | None:
-    """Only an installed one: a file of that name in the workspace is not it."""
-    if "cloudpickle" not in sys.modules:
-        search = sys.path[:]
-        sys.path[:] = [folder for folder in origin.path if folder]
-        try:
-            with imports.standard:
-                import_module("cloudpickle")
-        except ImportError:
-            return None
-        finally:
-            sys.path[:] = search
-    module = sys.modules["cloudpickle"]
-    if os.path.dirname(os.path.dirname(module.__file__ or "")) not in filter(None, origin.path):
-        return None
-    reducer: Reducer | None = module.CloudPickler.dispatch_table.get(kind)
-    return reducer
 
 
 def _path(path: Any) -> Any:
@@ -117,6 +94,15 @@ def closed_connection() -> object:
     connection = import_module("sqlite3").connect(":memory:")
     connection.close()
     return connection
+
+
+def _refuse(value: object) -> None:
+    """Pickle would accept it, and save a handle that means nothing to the next process."""
+    raise TypeError(f"it holds a {type(value).__name__}, which ends with the process")
+
+
+def _temporary_folder(folder: Any) -> Any:
+    return _refuse(folder) if folder._finalizer.alive else NotImplemented
 
 
 def _method(method: Any) -> Any:
@@ -169,6 +155,11 @@ _BY_TYPE: dict[type, Reducer] = {
 }
 _BY_NAME: dict[tuple[str, str], Reducer] = {
     ("functools", "_lru_cache_wrapper"): _cached_function,
+    ("multiprocessing.connection", "Connection"): _refuse,
+    ("multiprocessing.connection", "PipeConnection"): _refuse,
+    ("multiprocessing.shared_memory", "SharedMemory"): _refuse,
+    ("tempfile", "TemporaryDirectory"): _temporary_folder,
+    ("tempfile", "_TemporaryFileWrapper"): _file,
     ("sqlite3", "Connection"): _connection,
     ("typing", "TypeVar"): _type_variable,
     ("typing", "ParamSpec"): _type_variable,

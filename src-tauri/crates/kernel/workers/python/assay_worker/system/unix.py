@@ -114,14 +114,13 @@ def widen_pipe(descriptor: int) -> None:
 def children() -> set[int]:
     """The live processes that this one started, and those that a shell left behind in its group. Empty on macOS."""
     found = set()
-    own, group = os.getpid(), os.getpgrp()
+    own = os.getpid()
     for name in os.listdir("/proc") if sys.platform == "linux" else []:
         try:
             with open(f"/proc/{int(name)}/stat", "rb") as file:
-                state, parent, its_group = file.read().rpartition(b")")[2].split()[:3]
+                state, parent, group = file.read().rpartition(b")")[2].split()[:3]
         except (OSError, ValueError):
             continue
-        is_orphan = int(its_group) == group == own and int(parent) == os.getppid()
-        if state != b"Z" and int(name) != own and (int(parent) == own or is_orphan):
+        if state != b"Z" and int(name) != own and own in (int(parent), int(group)):
             found.add(int(name))
     return found
