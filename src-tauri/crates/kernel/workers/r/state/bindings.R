@@ -3,7 +3,11 @@
 sorted <- function(names) sort(as.character(names), method = "radix")
 
 copy_bindings <- function(from, to = new.env(parent = emptyenv()), names = sorted(base::names(from))) {
-  .Internal(importIntoEnv(to, names, from, names))
+  import <- function(names) {
+    tryCatch(is.null(.Internal(importIntoEnv(to, names, from, names))), error = function(error) FALSE)
+  }
+  # It refuses a number that compiled code has left unboxed, as a loop does. Such a binding is safe to read.
+  if (!import(names)) for (name in names) if (!import(name)) assign(name, from[[name]], envir = to)
   to
 }
 

@@ -37,7 +37,9 @@ library_settings <- list(
   `RNGkind()` = list(package = "base", get = RNGkind, set = function(kind) {
     if (!identical(kind, RNGkind())) do.call(RNGkind, as.list(kind))
   }),
-  `enableJIT()` = list(package = "base", get = function() cell$jit_level, set = function(level) cell$jit_level <- level),
+  `enableJIT()` = list(
+    package = "base", get = function() cell$jit_level, set = function(level) cell$jit_level <- level
+  ),
   `palette()` = list(package = "grDevices", get = function() grDevices::palette(), set = function(colours) {
     # The colours go straight to the table, as palette() would open a device for them.
     if (!identical(colours, grDevices::palette())) .Call(asNamespace("grDevices")$C_palette, colours)

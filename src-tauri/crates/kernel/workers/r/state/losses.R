@@ -10,26 +10,32 @@ reference_hook <- function(found) {
   places <- named_places()
   open <- lapply(setdiff(getAllConnections(), 0:2), getConnection)
   connection_bytes <- serialize(attr(channel$input, "conn_id"), NULL)
-  table_mark <- if (isNamespaceLoaded("data.table")) attr(data.table::data.table(a = 1L), ".internal.selfref")
+  has_tables <- isNamespaceLoaded("data.table")
   # Reading takes more stack than writing.
   stack_limit <- Cstack_info()[["size"]] / 2
   function(reference) {
     if (typeof(reference) == "environment") {
       if (isTRUE(Cstack_info()[[2L]] > stack_limit)) stop("it is nested too deeply")
       for (name in names(places)) if (identical(reference, places[[name]])) return(name)
-    } else if (identical(reference, table_mark)) {
-      return("data.table")
     } else if (typeof(reference) != "externalptr") {
       found("a weak reference")
+    } else if (as.character(list(reference)) == address_of(NULL)) {
+      # Every S4 class has such a pointer, and a data.table's carries its names as well.
+      if (has_tables && length(serialize(reference, NULL)) > length(connection_bytes)) return("data.table")
     } else if (!is_null_pointer(reference)) {
-      live <- Find(function(connection) identical(attr(connection, "conn_id"), reference), open)
-      if (!is.null(live)) {
-        found("a connection", as.integer(live))
-      } else if (!identical(serialize(reference, NULL), connection_bytes)) {
-        found("an external pointer")
-      }
+      report_pointer(reference, open, connection_bytes, found)
     }
     NULL
+  }
+}
+
+# A connection that is closed already is no loss.
+report_pointer <- function(pointer, open, connection_bytes, found) {
+  live <- Find(function(connection) identical(attr(connection, "conn_id"), pointer), open)
+  if (!is.null(live)) {
+    found("a connection", as.integer(live))
+  } else if (!identical(serialize(pointer, NULL), connection_bytes)) {
+    found("an external pointer")
   }
 }
 
@@ -37,9 +43,7 @@ is_null_pointer <- function(pointer) grepl("<pointer: (\\(nil\\)|(0x)?0+)>", as.
 
 # Most data is plainly free of references, and need not be gone through twice.
 is_plain <- function(value, depth = 0L) {
-  if (depth > 4L || !typeof(value) %in% c("NULL", "logical", "integer", "double", "complex", "character", "raw", "list")) {
-    return(FALSE)
-  }
+  if (depth > 4L || !(is.null(value) || is.atomic(value) || typeof(value) == "list")) return(FALSE)
   parts <- c(if (is.list(value)) unclass(value), attributes(value), use.names = FALSE)
   length(parts) <= 2000L && all(vapply(parts, is_plain, NA, depth + 1L))
 }
