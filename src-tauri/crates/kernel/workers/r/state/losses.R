@@ -10,23 +10,28 @@ reference_hook <- function(found) {
   places <- named_places()
   open <- lapply(setdiff(getAllConnections(), 0:2), getConnection)
   connection_bytes <- serialize(attr(channel$input, "conn_id"), NULL)
-  has_tables <- isNamespaceLoaded("data.table")
+  # Every S4 class holds this pointer, and works without it.
+  class_key <- if (isNamespaceLoaded("methods")) asNamespace("methods")$.newExternalptr()
   # Reading takes more stack than writing.
   stack_limit <- Cstack_info()[["size"]] / 2
   function(reference) {
     if (typeof(reference) == "environment") {
-      if (isTRUE(Cstack_info()[[2L]] > stack_limit)) stop("it is nested too deeply")
-      for (name in names(places)) if (identical(reference, places[[name]])) return(name)
+      return(place_name(reference, places, stack_limit))
     } else if (typeof(reference) != "externalptr") {
       found("a weak reference")
     } else if (as.character(list(reference)) == address_of(NULL)) {
-      # Every S4 class has such a pointer, and a data.table's carries its names as well.
-      if (has_tables && length(serialize(reference, NULL)) > length(connection_bytes)) return("data.table")
-    } else if (!is_null_pointer(reference)) {
+      # By this pointer a data.table tells whether it has been copied.
+      return("data.table")
+    } else if (!is_null_pointer(reference) && !identical(reference, class_key)) {
       report_pointer(reference, open, connection_bytes, found)
     }
     NULL
   }
+}
+
+place_name <- function(place, places, stack_limit) {
+  if (isTRUE(Cstack_info()[[2L]] > stack_limit)) stop("it is nested too deeply")
+  for (name in names(places)) if (identical(place, places[[name]])) return(name)
 }
 
 # A connection that is closed already is no loss.
@@ -58,7 +63,7 @@ new_probe <- function(nowhere) {
   function(value) {
     release(met)
     tryCatch(serialize(value, nowhere, xdr = FALSE, refhook = hook), error = function(error) {
-      met$failure <- conditionMessage(error)
+      met$failure <- sub("^C stack usage.*", "it is nested too deeply", conditionMessage(error))
     })
     as.list(met)
   }
