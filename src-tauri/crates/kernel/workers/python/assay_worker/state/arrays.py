@@ -21,7 +21,7 @@ class Arrays:
     def __init__(self, variables: Iterable[object]) -> None:
         """Only variables stay views. pandas' own views must not: it would no longer know to copy before writing."""
         self._numpy: Any = sys.modules.get("numpy")
-        self.kinds = (self._numpy.ndarray, self._numpy.memmap) if hasattr(self._numpy, "memmap") else ()
+        self.kinds = [getattr(self._numpy, name) for name in ("ndarray", "memmap") if hasattr(self._numpy, name)]
         arrays = {id(value): value for value in variables if type(value) in self.kinds}
         users = Counter(id(self._owner(array)) for array in arrays.values())
         self._views = {key for key, array in arrays.items() if users[id(self._owner(array))] > 1}

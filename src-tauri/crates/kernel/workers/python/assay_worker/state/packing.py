@@ -94,7 +94,7 @@ def _guard_for(kind: type) -> reducers.Reducer | None:
 
 def _refuse_own_name(value: Any) -> Any:
     """Pickle would save only the name of a variable, which the next process does not have."""
-    reduced = type(value).__reduce_ex__(value, 5)
+    reduced = value.__reduce_ex__(5)
     if isinstance(reduced, str) and getattr(value, "__module__", None) == "__main__":
         raise TypeError(f"a {type(value).__name__} can be saved only as part of a module")
     return reduced

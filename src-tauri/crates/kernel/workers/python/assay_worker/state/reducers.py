@@ -130,7 +130,8 @@ def _type_variable(value: Any) -> Any:
     if getattr(sys.modules.get(value.__module__), value.__name__, None) is value and value.__module__ != "__main__":
         return NotImplemented
     options = {name: getattr(value, f"__{name}__", None) for name in ("bound", "covariant", "contravariant")}
-    make = functools.partial(type(value), **{name: option for name, option in options.items() if option})
+    kind: Callable[..., object] = type(value)
+    make = functools.partial(kind, **{name: option for name, option in options.items() if option})
     return make, (value.__name__, *getattr(value, "__constraints__", ()))
 
 

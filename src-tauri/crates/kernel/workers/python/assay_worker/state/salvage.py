@@ -46,6 +46,8 @@ class _Missing:
 
 
 class Salvager(_Base):  # type: ignore[misc]
+    stack: list[Any]
+
     def __init__(self, source: Any, memo: dict[int, object], call: Callable[[Callable[[], object]], object]) -> None:
         super().__init__(source, buffers=source)
         self.memo = memo

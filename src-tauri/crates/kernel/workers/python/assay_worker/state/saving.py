@@ -16,7 +16,7 @@ from .stream import WriteError, Writer
 
 
 def answer(request: Frame) -> Frame:
-    filters = list(warnings.filters)
+    filters: list[object] = list(warnings.filters)
     try:
         with open(request["path"], "wb") as file, warnings.catch_warnings():
             warnings.simplefilter("ignore")
