@@ -2,6 +2,9 @@
 
 sorted <- function(names) sort(as.character(names), method = "radix")
 
+# names() would call a method of the environment's class.
+bound_names <- function(place) ls(envir = place, all.names = TRUE, sorted = FALSE)
+
 copy_bindings <- function(from, to = new.env(parent = emptyenv()), names = sorted(base::names(from))) {
   import <- function(names) {
     tryCatch(is.null(.Internal(importIntoEnv(to, names, from, names))), error = function(error) FALSE)
@@ -15,7 +18,7 @@ copy_bindings <- function(from, to = new.env(parent = emptyenv()), names = sorte
 release <- function(place) rm(list = names(place), envir = place)
 
 # The values as a list, without active bindings. A promise gives its code, except in the global environment.
-peek <- function(place, names = sorted(base::names(place))) {
+peek <- function(place, names = sorted(bound_names(place))) {
   names <- names[names != "..." & !vapply(names, bindingIsActive, NA, place)]
   listing <- as.call(c(quote(list), lapply(names, as.name)))
   `names<-`(as.vector(do.call(substitute, list(listing, place)), "list")[-1L], names)
@@ -24,7 +27,8 @@ peek <- function(place, names = sorted(base::names(place))) {
 address_of <- function(value) format.default(.Internal(address(value)))
 
 is_shared_place <- function(place) {
-  isNamespace(place) || nzchar(environmentName(place)) && any(vapply(fixed_places(), identical, NA, place))
+  if (isNamespace(place) || identical(place, worker)) return(TRUE)
+  nzchar(environmentName(place)) && any(vapply(fixed_places(), identical, NA, place))
 }
 
 fixed_places <- function() c(emptyenv(), lapply(seq_along(search()), as.environment))

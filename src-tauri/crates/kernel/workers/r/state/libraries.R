@@ -14,10 +14,16 @@ registered_methods <- function() {
     seen <- peek(table)
     for (name in names(seen)[vapply(seen, is.function, NA) | !names(seen) %in% declared]) {
       method <- or_nothing(table[[name]])
-      if (is_from_cell(method)) found[[paste0(package, "::", name)]] <- method
+      if (is_registered(method, name %in% declared)) found[[paste0(package, "::", name)]] <- method
     }
   }
   found
+}
+
+# A cell may also register a package's function, under a name that no package declares.
+is_registered <- function(method, is_declared) {
+  if (is_from_cell(method)) return(TRUE)
+  !is_declared && is.function(method) && (is.primitive(method) || isNamespace(environment(method)))
 }
 
 is_from_cell <- function(method) {
@@ -28,7 +34,10 @@ is_from_cell <- function(method) {
 restore_methods <- function(methods) {
   for (key in names(methods)) {
     package <- sub("::.*", "", key)
-    if (isNamespaceLoaded(package)) assign(sub("^[^:]*::", "", key), methods[[key]], envir = method_table(package))
+    name <- sub("^[^:]*::", "", key)
+    if (!isNamespaceLoaded(package)) next
+    table <- method_table(package)
+    if (is_from_cell(methods[[key]]) || !name %in% names(table)) assign(name, methods[[key]], envir = table)
   }
 }
 
@@ -81,19 +90,20 @@ restore_classes <- function(place) {
 # A data.table is read without its spare columns, and could then not grow by reference.
 regrow_tables <- function(value, visited = new.env(), depth = 0L) {
   if (depth > 20L) return(value)
-  if (typeof(value) == "environment") {
-    if (is_shared_place(value) || identical(value, worker) || !is.null(visited[[address_of(value)]])) return(value)
-    visited[[address_of(value)]] <- TRUE
-    seen <- peek(value)
-    for (name in names(seen)[vapply(seen, is.list, NA) | vapply(seen, is.environment, NA)]) {
-      set_binding(value, name, regrow_tables(seen[[name]], visited, depth + 1L))
-    }
-  } else if (typeof(value) == "list" && !isS4(value)) {
-    if ("data.table" %in% oldClass(value)) return(data.table::setalloccol(value))
-    if (is.data.frame(value)) return(value)
-    items <- unclass(value)
-    items[] <- lapply(items, regrow_tables, visited, depth + 1L)
-    value <- `oldClass<-`(items, oldClass(value))
+  if (typeof(value) == "environment") regrow_bindings(value, visited, depth)
+  if (typeof(value) != "list" || isS4(value)) return(value)
+  if ("data.table" %in% oldClass(value)) return(data.table::setalloccol(value))
+  if (is.data.frame(value)) return(value)
+  items <- unclass(value)
+  items[] <- lapply(items, regrow_tables, visited, depth + 1L)
+  `oldClass<-`(items, oldClass(value))
+}
+
+regrow_bindings <- function(place, visited, depth) {
+  if (is_shared_place(place) || !is.null(visited[[address_of(place)]])) return()
+  visited[[address_of(place)]] <- TRUE
+  seen <- peek(place)
+  for (name in names(seen)[vapply(seen, typeof, "") %in% c("list", "environment")]) {
+    set_binding(place, name, regrow_tables(seen[[name]], visited, depth + 1L))
   }
-  value
 }

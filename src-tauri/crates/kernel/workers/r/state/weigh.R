@@ -21,10 +21,11 @@ answer_weigh <- function() {
 }
 
 is_untouched <- function() {
+  if (length(globalenv()) || !identical(search(), origin$search) || isNamespaceLoaded("ggplot2")) return(FALSE)
   settings <- describe_settings()
-  !length(globalenv()) && identical(search(), origin$search) && identical(settings$folder, workspace_mark) &&
-    !sum(lengths(settings[-1L]), length(changed_options()), length(open_outputs()), length(registered_methods())) &&
-    !isNamespaceLoaded("ggplot2")
+  methods <- Filter(is_from_cell, as.list(registered_methods()))
+  changed <- c(settings[-1L], list(changed_options(), open_outputs(), methods))
+  identical(settings$folder, workspace_mark) && !any(lengths(changed))
 }
 
 is_first_visit <- function(value, walk) {
@@ -41,12 +42,7 @@ estimate_parts <- function(value, walk, depth) {
   walk$left <- walk$left - 1L
   type <- typeof(value)
   if (type == "symbol" || depth > 30L) return(16)
-  if (type == "environment") {
-    if (is_shared_place(value) || identical(value, worker)) return(16)
-    names <- names(value)
-    sample <- peek(value, names[spread(length(names))])
-    return(64 + estimate_items(sample, length(names), walk, depth))
-  }
+  if (type == "environment") return(estimate_bindings(value, walk, depth))
   # length() would call a method of the value's class.
   count <- if (is.atomic(value) || type == "list") length(unclass(value)) else 0
   own <- switch(type,
@@ -58,6 +54,12 @@ estimate_parts <- function(value, walk, depth) {
   parts <- if (type != "closure") attributes(value)
   if (is.integer(parts[["row.names"]])) parts[["row.names"]] <- NULL
   16 + own + estimate_items(parts, length(parts), walk, depth)
+}
+
+estimate_bindings <- function(place, walk, depth) {
+  if (is_shared_place(place)) return(16)
+  names <- bound_names(place)
+  64 + estimate_items(peek(place, names[spread(length(names))]), length(names), walk, depth)
 }
 
 spread <- function(count) round(seq.int(1, count, length.out = min(count, max_weighed_items)))
