@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use assay_protocol::{Event, EventKind, InputRequest, PermissionRequest, Result};
+use assay_protocol::{Event, EventKind, InputRequest, PermissionKind, PermissionRequest, Result};
 use assay_session::{App, Manner};
 use serde_json::{Value, json};
 use tokio::runtime::Handle;
@@ -21,13 +21,16 @@ pub struct Attendance {
     /// Interrupt a cell after this long; 0 means never. By default never in a terminal, else after six hours
     #[arg(long, value_name = "SECONDS")]
     cell_timeout: Option<u32>,
+    #[arg(skip)]
+    pub allows_long_replay: bool,
 }
 
 /// `show` gets every event that is not a question.
 pub fn open(options: &Attendance, whole_output: bool, show: fn(Event)) -> Result<App> {
     let is_attended = io::stdin().is_terminal() && io::stderr().is_terminal();
     let seconds = options.cell_timeout.unwrap_or(if is_attended { 0 } else { UNATTENDED_CELL_S });
-    let manner = Manner { whole_output, cell_limit: (seconds > 0).then(|| Duration::from_secs(seconds.into())) };
+    let cell_limit = (seconds > 0).then(|| Duration::from_secs(seconds.into()));
+    let manner = Manner { whole_output, cell_limit, is_one_off: whole_output };
     let (questions, asked) = mpsc::channel();
     let app = App::open_with(manner, move |event| match event.kind {
         EventKind::AwaitPermission(_) | EventKind::InputRequest(_) => drop(questions.send(event)),
@@ -38,9 +41,13 @@ pub fn open(options: &Attendance, whole_output: bool, show: fn(Event)) -> Result
         _ => show(event),
     })?;
     let (answering, runtime) = (app.clone(), Handle::current());
+    let allows_long_replay = options.allows_long_replay;
     thread::spawn(move || {
         for Event { scope, kind, .. } in asked {
             let (method, params) = match kind {
+                EventKind::AwaitPermission(request) if allows_long_replay && request.kind == PermissionKind::Replay => {
+                    ("answer_permission", json!({"request_id": request.request_id, "allow": true}))
+                }
                 EventKind::AwaitPermission(request) => ("answer_permission", permission(&request, is_attended)),
                 EventKind::InputRequest(request) => match line(&request, is_attended) {
                     Some(text) => (
@@ -75,7 +82,7 @@ fn permission(request: &PermissionRequest, is_attended: bool) -> Value {
 }
 
 /// What the user is asked about must not be able to redraw the question.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.chars().map(|c| if c.is_control() && !matches!(c, '\n' | '\t') { '\u{fffd}' } else { c }).collect()
 }
 

@@ -102,18 +102,27 @@ impl Kernel {
 
     /// `query` is an object with `what` and that query's fields. Refused as `busy` while a cell runs.
     pub async fn query(&self, query: Value) -> Result<Value> {
-        let Value::Object(query) = query else {
-            return Err(Error::invalid("A query to a kernel must be an object with a `what`."));
-        };
-        let (reply, replied) = oneshot::channel();
-        let _ = self.link.requests.send(Request::Query(query, reply));
-        match timeout(QUERY_LIMIT, replied).await {
-            Ok(Ok(result)) => result,
-            Ok(Err(_)) => Err(Error::unavailable(self.exited().await)),
-            Err(_) => Err(Error::unavailable(format!(
+        timeout(QUERY_LIMIT, self.ask(query)).await.unwrap_or_else(|_| {
+            Err(Error::unavailable(format!(
                 "The kernel did not answer within {} seconds. If it stays that way, restart it.",
                 QUERY_LIMIT.as_secs()
-            ))),
+            )))
+        })
+    }
+
+    /// A query with no time limit, sent at once.
+    pub(crate) fn ask(&self, query: Value) -> impl Future<Output = Result<Value>> + Send + use<> {
+        let (reply, replied) = oneshot::channel();
+        match query {
+            Value::Object(query) => drop(self.link.requests.send(Request::Query(query, reply))),
+            _ => drop(reply.send(Err(Error::invalid("A query to a kernel must be an object with a `what`.")))),
+        }
+        let exited = self.exited();
+        async move {
+            match replied.await {
+                Ok(result) => result,
+                Err(_) => Err(Error::unavailable(exited.await)),
+            }
         }
     }
 

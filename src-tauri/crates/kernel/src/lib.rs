@@ -2,6 +2,7 @@
 
 mod bytecode;
 mod cell;
+mod conduit;
 mod environments;
 mod kernel;
 mod language;
@@ -11,6 +12,7 @@ mod pace;
 mod proxy;
 mod running;
 mod sandbox;
+mod snapshot;
 mod spawner;
 mod supervisor;
 mod sys;
@@ -24,3 +26,4 @@ pub use environments::{Environments, Interpreters, Workshop, check_packages};
 pub use kernel::Kernel;
 pub use launch::{Launch, lightest_launcher, run_launcher_if_asked};
 pub use sandbox::{Confinement, Gate, Program, sandbox_name, sandbox_report};
+pub use snapshot::{Omissions, Weight};

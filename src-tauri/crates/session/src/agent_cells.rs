@@ -13,6 +13,7 @@ use crate::{
     live::Claim,
     permissions::{MODEL_CODE, permit},
     runner::Queued,
+    undo,
 };
 
 /// How long a cancelled turn waits for its cell. After that the turn ends, and the kernel shows as busy.
@@ -27,7 +28,11 @@ pub async fn run(
     code: String,
 ) -> Result<CellResult> {
     limits::check_text("cell", &code)?;
-    let cleared = cancel.run_until_cancelled(clear_to_run(claim, scope, language, &code)).await;
+    let prepare = async {
+        clear_to_run(claim, scope, language, &code).await?;
+        undo::before_cell(claim, language).await
+    };
+    let cleared = cancel.run_until_cancelled(prepare).await;
     cleared.unwrap_or_else(|| Err(Error::denied("The turn was cancelled before that code ran.")))?;
     let (store, child_id) = (&claim.shared.store, claim.desk.child_id());
     let (turn_id, message_id) = (Some(message.turn_id.clone()), Some(message.message_id.clone()));
@@ -49,7 +54,7 @@ pub async fn run(
         ran = claim.shared.tasks.spawn(queued.run()) => ran.map_err(|_| fault())??,
     };
     // This step may be the turn's last, and the next turn must know which kernel the model believes in.
-    if let Some(id) = claim.desk.kernels.generation_ids().remove(&language) {
+    if let Some(id) = claim.desk.kernels.lineages(claim).remove(&language) {
         briefing::amend(claim, |told| {
             ran.is_in_new_kernel = told.generations.insert(language, id.clone()).is_some_and(|old| old != id)
         })?;

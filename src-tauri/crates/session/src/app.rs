@@ -10,6 +10,7 @@ use assay_store::{Layout, Store};
 use futures_util::FutureExt;
 use parking_lot::Mutex;
 use serde_json::{Value, value::RawValue};
+use tokio::sync::Notify;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{events::Events, installs::Builds, live::Live, logs, models::Models, requests::Requests};
@@ -29,6 +30,8 @@ pub struct Manner {
     pub whole_output: bool,
     /// A cell that runs for longer is interrupted. Only for runs that nobody watches.
     pub cell_limit: Option<Duration>,
+    /// Nobody will come back for the variables, so they are not saved unasked.
+    pub is_one_off: bool,
 }
 
 /// What all sessions use.
@@ -49,6 +52,9 @@ pub(crate) struct Shared {
     pub closing: CancellationToken,
     /// A normal quit waits for these.
     pub tasks: TaskTracker,
+    /// And first, with no limit, for the kernels that save their variables.
+    pub sleepers: TaskTracker,
+    pub settings_changed: Notify,
 }
 
 impl Shared {
@@ -96,6 +102,8 @@ impl App {
             launcher,
             closing: CancellationToken::new(),
             tasks: TaskTracker::new(),
+            sleepers: TaskTracker::new(),
+            settings_changed: Notify::new(),
         };
         tracing::info!(version = env!("CARGO_PKG_VERSION"), pid = std::process::id(), "opened");
         Ok(Self { shared: Arc::new(shared), sessions: Arc::default() })
@@ -120,11 +128,13 @@ impl App {
         }
     }
 
-    /// Cancels turns, ends kernels, and waits until that is stored.
+    /// Cancels turns, puts kernels to sleep, and waits until that is stored. `skip_snapshot` works meanwhile.
     pub async fn shutdown(&self) {
         self.shared.closing.cancel();
         self.shared.tasks.close();
+        self.shared.sleepers.close();
         self.shared.mcp.shutdown().await;
+        self.shared.sleepers.wait().await;
         match tokio::time::timeout(SHUTDOWN_PATIENCE, self.shared.tasks.wait()).await {
             Ok(()) => tracing::info!("closed"),
             Err(_) => tracing::warn!(tasks = self.shared.tasks.len(), "closed with work unfinished"),

@@ -20,6 +20,7 @@ const GLANCED_WORKBOOK_BYTES: u64 = 2 << 20;
 /// Stores a note if there is news.
 pub async fn brief(claim: &Claim, turn_id: &str) -> Result<()> {
     let (row, workspace, desk) = (claim.row()?, claim.workspace()?, claim.desk.clone());
+    let generations = desk.kernels.lineages(claim);
     let look = move |shared: &Shared| {
         let (told, survey) = (told(&shared.store, &desk.agent_id)?, workspace.survey(SURVEYED_FILES));
         let files = survey.files.into_iter().map(|file| {
@@ -39,7 +40,7 @@ pub async fn brief(claim: &Claim, turn_id: &str) -> Result<()> {
                 0 => shared.store.user_cells_after(&row.id, told.revision, REPORTED_CELLS)?,
                 _ => Default::default(),
             },
-            generations: desk.kernels.generation_ids(),
+            generations,
             packages: packages.collect(),
             readings: shared.store.readings(&row.id)?,
             tables: Vec::new(),
@@ -49,6 +50,10 @@ pub async fn brief(claim: &Claim, turn_id: &str) -> Result<()> {
         Ok((note, (now_told != told).then(|| json!(now_told))))
     };
     let store = &claim.shared.store;
+    let news = if claim.desk.kernels.can_sleep(claim) { store.take_kernel_news(&claim.id)? } else { Vec::new() };
+    if !news.is_empty() {
+        store.add_message(turn_id, &NewMessage::from(Speaker::Note, assay_agent::note(&news.join("\n\n"))))?;
+    }
     match claim.shared.blocking(look).await? {
         (Some(note), told) => {
             store.add_message(turn_id, &NewMessage { told, ..NewMessage::from(Speaker::Note, note) }).map(drop)

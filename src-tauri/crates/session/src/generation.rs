@@ -11,9 +11,12 @@ use std::{
 
 use assay_kernel::{Kernel, Launch};
 use assay_protocol::{Environment, Language, Result};
-use assay_store::CacheLock;
+use assay_store::{CacheLock, snapshots::LastSnapshot};
 use parking_lot::Mutex;
-use tokio::sync::watch;
+use tokio::{
+    sync::{Notify, watch},
+    time::Instant,
+};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
@@ -22,6 +25,7 @@ use crate::{
     installs,
     live::Claim,
     privacy::{self, Screen},
+    sleep::{self, Report},
     tracking,
 };
 
@@ -30,18 +34,45 @@ pub struct Generation {
     pub language: Language,
     /// The revision of its last attempt, which the next one follows.
     pub last_revision: Mutex<Option<u64>>,
+    /// The id of the first generation that had its variables.
+    pub lineage: Mutex<String>,
+    /// The name of its environment.
+    pub env: String,
+    /// A folder that its sandbox can write to.
+    pub cache: PathBuf,
+    /// Held by a cell or a save.
+    pub turn: tokio::sync::Mutex<()>,
+    pub kept: Mutex<Option<Kept>>,
+    pub report: Mutex<Report>,
+    pub last_used: Mutex<Instant>,
+    pub used: Notify,
+    /// One whose sandbox no longer fits, until it has handed over its variables.
+    predecessor: Mutex<Option<Arc<Generation>>>,
     /// The folder itself, not its path: one that is deleted and made anew is another.
     workspace: Option<same_file::Handle>,
     pub root: PathBuf,
     /// The paths in the workspace that its sandbox was told to protect.
     pub read_only: OnceLock<Vec<String>>,
+    /// When each of those was made. A file that is replaced from outside loses its read-only mount.
+    births: OnceLock<Vec<Option<std::time::SystemTime>>>,
     screen: Screen,
     pub gate: Arc<NetworkGate>,
     pub is_busy: AtomicBool,
     pub stop: CancellationToken,
     packages: OnceLock<BTreeMap<String, String>>,
+    has_passing_notice: AtomicBool,
     is_launched: AtomicBool,
     phase: watch::Sender<Phase>,
+}
+
+/// The snapshot that it last saved or woke from.
+#[derive(Clone)]
+pub struct Kept {
+    pub id: String,
+    pub revision: Option<u64>,
+    /// The variables that it has and the snapshot lacks.
+    pub unsaved: Vec<String>,
+    pub notice: Option<String>,
 }
 
 #[derive(Clone)]
@@ -53,21 +84,32 @@ enum Phase {
 }
 
 impl Generation {
-    pub fn new(claim: &Claim, language: Language) -> Result<Arc<Self>> {
-        let id = assay_store::new_id();
+    pub fn new(claim: &Claim, language: Language, predecessor: Option<Arc<Self>>) -> Result<Arc<Self>> {
+        let (id, row) = (assay_store::new_id(), claim.row()?);
         claim.shared.store.add_generation(&claim.id, &id, language)?;
         Ok(Arc::new(Self {
+            lineage: Mutex::new(id.clone()),
             id,
             language,
+            env: row.env(language).to_owned(),
+            cache: claim.shared.store.layout().cache(&row.project_id),
+            turn: Default::default(),
+            kept: Mutex::default(),
+            report: Mutex::default(),
+            last_used: Mutex::new(Instant::now()),
+            used: Notify::new(),
+            predecessor: Mutex::new(predecessor),
             last_revision: Mutex::default(),
             workspace: claim.workspace().ok().and_then(|it| same_file::Handle::from_path(it.root()).ok()),
-            root: claim.row()?.workspace,
+            root: row.workspace,
             read_only: OnceLock::new(),
+            births: OnceLock::new(),
             screen: Screen::of(claim)?,
             gate: NetworkGate::new(claim.live()),
             is_busy: AtomicBool::new(false),
-            stop: claim.desk.closing.child_token(),
+            stop: CancellationToken::new(),
             packages: OnceLock::new(),
+            has_passing_notice: AtomicBool::new(false),
             is_launched: AtomicBool::new(false),
             phase: watch::Sender::new(Phase::Starting),
         }))
@@ -77,8 +119,50 @@ impl Generation {
     pub fn launch(self: &Arc<Self>, claim: &Claim) {
         if !self.is_launched.swap(true, Ordering::SeqCst) {
             claim.desk.kernels.announce(claim, self.language);
-            claim.shared.tasks.spawn(self.clone().supervise(claim.clone()));
+            let (life, sleeper) = (self.clone().supervise(claim.clone()), claim.shared.sleepers.token());
+            claim.shared.tasks.spawn(async move {
+                life.await;
+                drop(sleeper);
+            });
         }
+    }
+
+    /// Ends it, and saves nothing.
+    pub fn cancel(&self) {
+        self.stop.cancel();
+        self.predecessor.lock().iter().for_each(|old| old.cancel());
+    }
+
+    /// It goes on from that snapshot if the kernel sleeps in it, and otherwise begins empty.
+    pub fn descend_from(&self, last: Option<&LastSnapshot>) {
+        let from = last.filter(|last| last.is_asleep).map(|last| &last.provenance);
+        *self.lineage.lock() = from.map_or(&self.id, |from| &from.lineage).clone();
+        *self.last_revision.lock() = from.and_then(|from| from.revision);
+        self.report.lock().snapshot = last.map(|last| last.record.clone());
+    }
+
+    pub fn take_place_of(&self, old: &Self) {
+        *self.lineage.lock() = old.lineage.lock().clone();
+        *self.last_revision.lock() = *old.last_revision.lock();
+    }
+
+    /// `completed` is the cell's code, if it ran to its end.
+    pub fn after_cell(&self, completed: Option<&String>) {
+        *self.last_used.lock() = Instant::now();
+        self.used.notify_one();
+        let mut report = self.report.lock();
+        report.notice.take_if(|_| self.has_passing_notice.swap(false, Ordering::Relaxed));
+        completed.inspect(|code| report.after_cell(self.language, code));
+    }
+
+    /// It lasts until the next cell has run.
+    pub fn set_notice(&self, claim: &Claim, notice: Option<String>) {
+        claim.desk.kernels.announce_after(claim, self.language, || {
+            if notice.is_some() {
+                self.has_passing_notice.store(true, Ordering::Relaxed);
+                self.report.lock().notice = notice;
+            }
+        });
     }
 
     pub fn kernel(&self) -> Option<Arc<Kernel>> {
@@ -95,7 +179,13 @@ impl Generation {
         privacy::check_workspace(&placement).is_ok()
             && self.screen.covers(&Screen::around(&placement, claim))
             && self.root == placement.session.workspace
+            && self.births.get().is_none_or(|births| *births == self.births_now())
             && folder.is_ok_and(|folder| self.workspace == Some(folder))
+    }
+
+    fn births_now(&self) -> Vec<Option<std::time::SystemTime>> {
+        let born = |path| self.root.join(path).metadata().and_then(|file| file.created()).ok();
+        self.read_only.get().into_iter().flatten().map(born).collect()
     }
 
     /// Whether the next cell can go to it.
@@ -131,7 +221,11 @@ impl Generation {
     }
 
     async fn supervise(self: Arc<Self>, claim: Claim) {
-        let cause = match self.stop.run_until_cancelled(self.start(&claim)).await {
+        let risen = async {
+            self.take_over(&claim).await;
+            claim.desk.closing.run_until_cancelled(self.rise(&claim)).await
+        };
+        let cause = match self.stop.run_until_cancelled(risen).await.flatten() {
             None => None,
             Some(Err(error)) => Some(error.message),
             Some(Ok((kernel, _cache))) => self.attend(&claim, Arc::new(kernel)).await,
@@ -141,6 +235,34 @@ impl Generation {
         // Whoever waits for the end may be about to hand the session to another process.
         drop(claim);
         self.phase.send_replace(Phase::Ended(cause));
+    }
+
+    /// The variables pass from one sandbox to the next by sleeping.
+    async fn take_over(&self, claim: &Claim) {
+        let Some(old) = self.predecessor.lock().clone() else { return };
+        if let Ok(kernel) = old.started().await {
+            let _turn = old.turn.lock().await;
+            if old.is_usable()
+                && let Err(error) = sleep::fall_asleep(claim, &old, &kernel).await
+            {
+                self.report.lock().notice = Some(format!("The kernel needed a new sandbox. {}", error.message));
+            }
+        }
+        old.cancel();
+        old.ended().await;
+        *self.predecessor.lock() = None;
+    }
+
+    async fn rise(self: &Arc<Self>, claim: &Claim) -> Result<(Kernel, CacheLock)> {
+        loop {
+            let (kernel, cache) = self.start(claim).await?;
+            let woken = sleep::wake(claim, self, &kernel).await;
+            if matches!(woken, Ok(true)) {
+                return Ok((kernel, cache));
+            }
+            kernel.stop().await;
+            woken?;
+        }
     }
 
     async fn start(self: &Arc<Self>, claim: &Claim) -> Result<(Kernel, CacheLock)> {
@@ -153,6 +275,7 @@ impl Generation {
             let cache = shared.store.use_cache(&live.row()?.project_id)?;
             let guarded = tracking::read_only(&live, &live.row()?.workspace)?;
             let read_only = generation.read_only.get_or_init(|| guarded).iter().map(|path| workspace.join(path));
+            generation.births.get_or_init(|| generation.births_now());
             let launch = Launch {
                 language,
                 interpreter,
@@ -181,7 +304,13 @@ impl Generation {
             let _ = claim.shared.store.describe_generation(&claim.id, &self.id, &found, kernel.sandbox());
         };
         let end = async {
-            let cause = self.stop.run_until_cancelled(kernel.exited()).await;
+            let cause = tokio::select! {
+                biased;
+                () = self.stop.cancelled() => None,
+                cause = kernel.exited() => Some(cause),
+                () = sleep::at_quit(claim, self, &kernel) => None,
+                never = sleep::when_idle(claim, self, &kernel) => match never {},
+            };
             kernel.stop().await;
             cause
         };

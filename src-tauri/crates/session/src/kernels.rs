@@ -5,15 +5,25 @@ use std::{
     sync::{Arc, atomic::Ordering},
 };
 
-use assay_protocol::{EventKind, Kernel, KernelState, Language, Result};
+use assay_protocol::{Error, EventKind, Kernel, KernelState, Language, Result};
+use assay_store::{Store, snapshots::LastSnapshot};
 use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
 
-use crate::{generation::Generation, live::Claim};
+use crate::{
+    generation::Generation,
+    live::{Claim, Live},
+    sleep::{Report, sweep},
+};
+
+const LEFT_BEHIND: &str = "The variables were saved in another environment. They can be recovered until the next save.";
 
 #[derive(Default)]
 pub struct Kernels {
-    /// Status events are sent under this lock, so the last one always tells the present state.
+    /// Status events are sent, and snapshots recorded, under this lock, so the last event tells the present state.
     slots: Mutex<BTreeMap<Language, Slot>>,
+    /// Skips the latest save or wake.
+    transfers: Mutex<BTreeMap<Language, CancellationToken>>,
 }
 
 #[derive(Default)]
@@ -29,13 +39,18 @@ impl Kernels {
     pub fn reserve(&self, claim: &Claim, language: Language) -> Result<Arc<Generation>> {
         let mut slots = self.slots.lock();
         let slot = slots.entry(language).or_default();
-        if let Some(generation) = slot.generation.as_ref().filter(|generation| generation.is_usable()) {
-            if !slot.is_retired && generation.sandbox_fits(claim) {
-                return Ok(generation.clone());
-            }
-            generation.stop.cancel();
+        let present = slot.generation.clone().filter(|generation| generation.is_usable());
+        if let Some(generation) = present.as_ref().filter(|it| !slot.is_retired && it.sandbox_fits(claim)) {
+            return Ok(generation.clone());
         }
-        let generation = Generation::new(claim, language)?;
+        let row = claim.row()?;
+        let predecessor = present.clone().filter(|old| self.can_sleep(claim) && old.env == row.env(language));
+        let generation = Generation::new(claim, language, predecessor.clone())?;
+        match (present, predecessor) {
+            (_, Some(old)) => generation.take_place_of(&old),
+            (Some(old), None) => old.cancel(),
+            (None, None) => generation.descend_from(self.last_snapshot(claim, language).as_ref()),
+        }
         *slot = Slot { generation: Some(generation.clone()), ..Slot::default() };
         Ok(generation)
     }
@@ -53,8 +68,22 @@ impl Kernels {
         slots.iter().filter_map(|(language, slot)| Some((*language, slot.generation.as_ref()?.id.clone()))).collect()
     }
 
-    pub fn status(&self, language: Language) -> Kernel {
-        status(self.slots.lock().get(&language), language, true)
+    /// For each language that has variables, awake or asleep, an id that lasts as long as they do.
+    pub fn lineages(&self, live: &Live) -> BTreeMap<Language, String> {
+        let lineage = |language| match self.current(language) {
+            Some(generation) => Some(generation.lineage.lock().clone()),
+            None => self.last_snapshot(live, language).filter(|last| last.is_asleep).map(|it| it.provenance.lineage),
+        };
+        Language::ALL.into_iter().filter_map(|language| Some((language, lineage(language)?))).collect()
+    }
+
+    /// Only the root agent's do.
+    pub fn can_sleep(&self, live: &Live) -> bool {
+        std::ptr::eq(self, &live.root.kernels)
+    }
+
+    pub fn status(&self, live: &Live, language: Language) -> Kernel {
+        self.describe(live, self.slots.lock().get(&language), language, true)
     }
 
     pub fn announce(&self, claim: &Claim, language: Language) {
@@ -65,7 +94,7 @@ impl Kernels {
     pub fn announce_after(&self, claim: &Claim, language: Language, change: impl FnOnce()) {
         let slots = self.slots.lock();
         change();
-        claim.emit(EventKind::KernelStatus(status(slots.get(&language), language, false)));
+        claim.emit(EventKind::KernelStatus(self.describe(claim, slots.get(&language), language, false)));
     }
 
     pub fn set_busy(&self, claim: &Claim, generation: &Generation, is_busy: bool) {
@@ -77,50 +106,114 @@ impl Kernels {
         let slot = slots.entry(ended.language).or_default();
         if slot.generation.as_ref().is_some_and(|current| current.id == ended.id) {
             *slot = Slot { error, ..Slot::default() };
-            claim.emit(EventKind::KernelStatus(status(Some(slot), ended.language, false)));
+            claim.emit(EventKind::KernelStatus(self.describe(claim, Some(slot), ended.language, false)));
         }
     }
 
-    /// Takes effect at once: a cell that comes after this gets a new kernel. The future is the end of the process.
-    pub fn stop(&self, claim: &Claim, language: Language) -> impl Future<Output = ()> + use<> {
-        claim.desk.queue.withdraw(|place| place.language == language);
-        self.end(claim, language)
+    /// For a change to the stored snapshots, which must not undo a stop that came first.
+    pub fn unless_stopped<T>(&self, generation: &Generation, change: impl FnOnce() -> Result<T>) -> Result<T> {
+        let _slots = self.slots.lock();
+        if generation.stop.is_cancelled() { Err(Error::unavailable("The kernel was stopped.")) } else { change() }
     }
 
-    /// Like `stop`, but leaves the queue alone.
+    pub fn begin_transfer(&self, language: Language) -> CancellationToken {
+        let skip = CancellationToken::new();
+        self.transfers.lock().insert(language, skip.clone());
+        skip
+    }
+
+    pub fn skip_transfer(&self, language: Language) {
+        self.transfers.lock().get(&language).inspect(|skip| skip.cancel());
+    }
+
+    /// Takes effect at once: a cell that comes after this gets a new, empty kernel. The future is the end of the process.
+    pub fn stop(&self, claim: &Claim, language: Language) -> impl Future<Output = ()> + use<> {
+        claim.desk.queue.withdraw(|place| place.language == language);
+        let slots = self.slots.lock();
+        // The store logs a failure, which must not keep a process from being stopped.
+        let had_snapshot = self.last_snapshot(claim, language).is_some()
+            && claim.shared.store.sleep_in(&claim.id, language, None).inspect(|()| sweep(claim)).is_ok();
+        self.dismiss(claim, language, slots, had_snapshot)
+    }
+
+    /// For a change of environment. Like `stop`, but leaves the queue alone, and the snapshot to be recovered.
     pub fn end(&self, claim: &Claim, language: Language) -> impl Future<Output = ()> + use<> {
-        let generation = self.current(language).inspect(|generation| {
-            generation.stop.cancel();
+        let slots = self.slots.lock();
+        let had_snapshot = self.last_snapshot(claim, language).is_some()
+            && claim.shared.store.set_asleep(&claim.id, language, false, Some(LEFT_BEHIND)).is_ok();
+        self.dismiss(claim, language, slots, had_snapshot)
+    }
+
+    /// Ends the process only if `change`, which says what the kernel sleeps in, succeeds.
+    pub fn replace<F: FnOnce(&Store) -> Result<()>>(
+        &self,
+        claim: &Claim,
+        language: Language,
+        change: F,
+    ) -> Result<impl Future<Output = ()> + use<F>> {
+        let slots = self.slots.lock();
+        change(&claim.shared.store)?;
+        Ok(self.dismiss(claim, language, slots, true))
+    }
+
+    fn dismiss(
+        &self,
+        claim: &Claim,
+        language: Language,
+        mut slots: parking_lot::MutexGuard<'_, BTreeMap<Language, Slot>>,
+        is_news: bool,
+    ) -> impl Future<Output = ()> + use<> {
+        let slot = slots.entry(language).or_default();
+        let generation = slot.generation.clone().inspect(|generation| generation.cancel());
+        if is_news {
+            slot.error = None;
+        }
+        drop(slots);
+        match &generation {
             // One that was only reserved ends through its supervisor like any other.
-            generation.launch(claim);
-        });
+            Some(generation) => generation.launch(claim),
+            None if is_news => self.announce(claim, language),
+            None => {}
+        }
         async move {
             if let Some(generation) = generation {
                 generation.ended().await;
             }
         }
     }
-}
 
-fn status(slot: Option<&Slot>, language: Language, with_packages: bool) -> Kernel {
-    let generation = slot.and_then(|slot| slot.generation.as_ref());
-    let environment = generation.and_then(|generation| generation.environment(with_packages));
-    let state = match generation {
-        None => KernelState::None,
-        Some(_) if environment.is_none() => KernelState::Starting,
-        Some(generation) if generation.is_busy.load(Ordering::Relaxed) => KernelState::Busy,
-        Some(_) => KernelState::Running,
-    };
-    Kernel {
-        language,
-        state,
-        generation_id: generation.map(|generation| generation.id.clone()),
-        environment,
-        sandbox: generation.and_then(|it| it.kernel()).map_or("none", |kernel| kernel.sandbox()).to_owned(),
-        unsaved: Vec::new(),
-        unsaved_entries: Vec::new(),
-        snapshot: None,
-        notice: None,
-        error: slot.and_then(|slot| slot.error.clone()),
+    fn last_snapshot(&self, live: &Live, language: Language) -> Option<LastSnapshot> {
+        self.can_sleep(live).then(|| live.shared.store.last_snapshot(&live.id, language).ok().flatten()).flatten()
+    }
+
+    /// Only a kernel with no process is looked up in the store, so a cell's events never are.
+    fn describe(&self, live: &Live, slot: Option<&Slot>, language: Language, with_packages: bool) -> Kernel {
+        let generation = slot.and_then(|slot| slot.generation.as_ref());
+        let environment = generation.and_then(|generation| generation.environment(with_packages));
+        let last = if generation.is_none() { self.last_snapshot(live, language) } else { None };
+        let state = match generation {
+            None if last.as_ref().is_some_and(|last| last.is_asleep) => KernelState::Asleep,
+            None => KernelState::None,
+            Some(_) if environment.is_none() => KernelState::Starting,
+            Some(generation) if generation.is_busy.load(Ordering::Relaxed) => KernelState::Busy,
+            Some(_) => KernelState::Running,
+        };
+        let report = match (generation, &last) {
+            (Some(generation), _) => generation.report.lock().clone(),
+            (None, Some(last)) => Report::of(live, language, last),
+            (None, None) => Report::default(),
+        };
+        Kernel {
+            language,
+            state,
+            generation_id: generation.map(|generation| generation.id.clone()),
+            environment,
+            sandbox: generation.and_then(|it| it.kernel()).map_or("none", |kernel| kernel.sandbox()).to_owned(),
+            unsaved: report.unsaved(),
+            unsaved_entries: report.unsaved_entries(),
+            snapshot: report.snapshot,
+            notice: report.notice,
+            error: slot.and_then(|slot| slot.error.clone()),
+        }
     }
 }

@@ -23,9 +23,16 @@ pub struct Place {
     /// Each interrupt, for the kernel.
     pub interrupt: Notify,
     is_first: Notify,
+    /// It is withdrawn as soon as anything else wants a turn.
+    gives_way: bool,
 }
 
 impl Place {
+    fn new(cell_id: String, language: Language, in_run: bool) -> Self {
+        let (withdrawn, interrupt, is_first) = Default::default();
+        Self { cell_id, language, in_run, withdrawn, interrupt, is_first, gives_way: false }
+    }
+
     pub fn interrupt(&self) {
         self.withdrawn.cancel();
         self.interrupt.notify_one();
@@ -40,20 +47,38 @@ pub struct Ticket {
 
 impl Queue {
     pub fn join(self: &Arc<Self>, cell_id: String, language: Language, in_run: bool) -> Ticket {
-        let place = Arc::new(Place {
-            cell_id,
-            language,
-            in_run,
-            withdrawn: CancellationToken::new(),
-            interrupt: Notify::new(),
-            is_first: Notify::new(),
-        });
-        let mut places = self.places.lock();
-        if places.is_empty() {
-            place.is_first.notify_one();
+        self.enter(&mut self.places.lock(), Place::new(cell_id, language, in_run), usize::MAX)
+    }
+
+    /// A turn for a save, between cells.
+    pub fn pause(self: &Arc<Self>, language: Language) -> Ticket {
+        self.join(String::new(), language, false)
+    }
+
+    /// Right after the cell that runs.
+    pub fn pause_next(self: &Arc<Self>, language: Language) -> Ticket {
+        self.enter(&mut self.places.lock(), Place::new(String::new(), language, false), 1)
+    }
+
+    /// Only if the line is empty, and only until it is not.
+    pub fn pause_while_empty(self: &Arc<Self>, language: Language) -> Option<Ticket> {
+        let (mut places, place) = (self.places.lock(), Place::new(String::new(), language, false));
+        places.is_empty().then(|| self.enter(&mut places, Place { gives_way: true, ..place }, 0))
+    }
+
+    fn enter(self: &Arc<Self>, places: &mut VecDeque<Arc<Place>>, place: Place, at: usize) -> Ticket {
+        let place = Arc::new(place);
+        match places.front() {
+            None => place.is_first.notify_one(),
+            Some(first) if first.gives_way => first.withdrawn.cancel(),
+            Some(_) => {}
         }
-        places.push_back(place.clone());
+        places.insert(at.min(places.len()), place.clone());
         Ticket { queue: self.clone(), place }
+    }
+
+    pub fn has(&self, language: Language) -> bool {
+        self.places.lock().iter().any(|place| place.language == language)
     }
 
     /// The place of that cell, or by default of the one that runs.

@@ -1,11 +1,11 @@
 //! Takes a stored cell through the queue and its kernel, and stores how it went.
 
-use std::sync::Arc;
+use std::{convert::Infallible, future::pending, sync::Arc, time::Instant};
 
 use assay_agent::CellResult;
 use assay_history::versions::Actor;
 use assay_kernel::{End, Executed, Execution, Kernel};
-use assay_protocol::{ArtifactSource, Cell, CellStatus, Entry, EventKind, Result, Scope, TerminalState};
+use assay_protocol::{ArtifactSource, Cell, CellStatus, Entry, EventKind, Origin, Result, Scope, TerminalState};
 use assay_store::{Author, NewAttempt, Outcome};
 
 use crate::{
@@ -13,6 +13,7 @@ use crate::{
     generation::Generation,
     live::Claim,
     queue::{Place, Ticket},
+    sleep,
     tracking::{Tracked, Watch},
     vigil,
 };
@@ -87,7 +88,14 @@ impl Queued {
 
         let events = CellEvents::new(&claim, &self.scope, &cell_id, self.cell.language);
         let outcome = match self.ticket.place.withdrawn.run_until_cancelled(generation.started()).await {
-            Some(Ok(kernel)) => self.execute(&generation, &kernel, state_revision, &events).await,
+            Some(Ok(kernel)) => {
+                let found = *generation.last_revision.lock();
+                if found != follows {
+                    // The store has logged a failure, and the end of the attempt will meet it too.
+                    let _ = claim.shared.store.set_follows(&cell_id, found);
+                }
+                self.execute(&generation, &kernel, state_revision, &events).await
+            }
             Some(Err(Some(cause))) => Outcome::without_running(TerminalState::RuntimeUnavailable, cause),
             Some(Err(None)) => Outcome::without_running(TerminalState::Interrupted, STOPPED),
             None => Outcome::without_running(TerminalState::Interrupted, INTERRUPTED),
@@ -112,6 +120,11 @@ impl Queued {
             Some(Err(error)) => return Outcome::without_running(TerminalState::RuntimeUnavailable, error.message),
             None => return Outcome::without_running(TerminalState::Interrupted, INTERRUPTED),
         };
+        let (turn, began) = (generation.turn.lock().await, Instant::now());
+        if generation.stop.is_cancelled() {
+            watch.end().await;
+            return Outcome::without_running(TerminalState::Interrupted, STOPPED);
+        }
         generation.gate.begin_cell(&self.scope);
         *generation.last_revision.lock() = Some(revision);
         claim.desk.kernels.set_busy(claim, generation, true);
@@ -128,11 +141,17 @@ impl Queued {
             executed = kernel.execute(execution, events) => executed,
             never = vigil::keep(&claim.shared, &self.scope, &self.ticket.place, self.cell.origin, &mut timed_out) => match never {},
             never = watch.listen() => match never {},
+            never = self.interrupt_at_quit() => match never {},
         };
+        generation.after_cell(matches!(end, End::Ok).then_some(&self.cell.code));
+        drop(turn);
         watch.end().await;
         match end {
             End::Stopped | End::Died(_) => generation.ended().await,
-            _ => claim.desk.kernels.set_busy(claim, generation, false),
+            _ => {
+                claim.desk.kernels.set_busy(claim, generation, false);
+                sleep::after_cell(claim, self.cell.language, began.elapsed());
+            }
         }
         let (state, error) = match end {
             End::Ok => (TerminalState::Completed, None),
@@ -143,6 +162,15 @@ impl Queued {
             End::Died(cause) => (TerminalState::WorkerDied, Some(cause)),
         };
         Outcome { state, error, outputs, has_full_output, usage: Some(usage), missing_package }
+    }
+
+    /// So that the variables can be saved. An agent's cell is interrupted by its turn.
+    async fn interrupt_at_quit(&self) -> Infallible {
+        if self.cell.origin != Origin::Agent && sleep::saves_at_quit(&self.claim) {
+            self.claim.shared.closing.cancelled().await;
+            self.ticket.place.interrupt();
+        }
+        pending().await
     }
 
     async fn watch(&self, generation: &Generation) -> Result<Watch<'_>> {

@@ -12,7 +12,7 @@ use crate::environment::{self, Environment};
 use crate::folder::expand_home;
 use crate::saved::{Saved, id};
 use crate::vault::Vault;
-use crate::{local_servers, tokens};
+use crate::{local_servers, sleep, tokens};
 
 const PATH_BYTES: usize = 4096;
 
@@ -52,8 +52,8 @@ impl Config {
             providers: Provider::ALL.map(Provider::info).into(),
             key_storage: self.vault.storage(),
             theme: saved.theme,
-            sleep_after_s: 0,
-            sleep_limit_bytes: 0,
+            sleep_after_s: sleep::after_s(&saved),
+            sleep_limit_bytes: sleep::limit_bytes(&saved),
             token_budget: self.token_budget_in(&saved),
             local_servers: local_servers::listed(&saved),
             python: self.interpreter_in(&saved, Language::Python),
@@ -72,6 +72,12 @@ impl Config {
             }
             if let Some(budget) = update.token_budget {
                 set(root, "token_budget", Some(tokens::checked_budget(budget)?));
+            }
+            if let Some(seconds) = update.sleep_after_s {
+                set(root, "sleep_after_s", Some(sleep::checked_after_s(seconds)?));
+            }
+            if let Some(bytes) = update.sleep_limit_bytes {
+                set(root, "sleep_limit_bytes", Some(sleep::checked_limit_bytes(bytes)?));
             }
             if let Some(typed) = &update.local_servers {
                 set(root, "local_servers", Some(local_servers::checked(typed)?));

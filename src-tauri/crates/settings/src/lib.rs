@@ -10,6 +10,7 @@ mod folder;
 mod keychain;
 mod local_servers;
 mod saved;
+mod sleep;
 mod sys;
 mod tokens;
 mod vault;

@@ -17,6 +17,8 @@ pub(crate) struct Saved {
     pub rscript: Option<String>,
     pub default_model: Option<String>,
     pub token_budget: Option<u64>,
+    pub sleep_after_s: Option<u64>,
+    pub sleep_limit_bytes: Option<u64>,
     pub local_servers: Option<Vec<String>>,
     pub models: BTreeMap<String, Model>,
 }

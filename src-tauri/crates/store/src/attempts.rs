@@ -81,6 +81,11 @@ impl Store {
         })
     }
 
+    /// For an attempt whose kernel, once started, did not have the variables that were expected.
+    pub fn set_follows(&self, cell_id: &str, follows: Option<u64>) -> Result<()> {
+        self.write(|db| db.run("UPDATE attempts SET follows = ?2 WHERE cell_id = ?1", (cell_id, follows)).map(drop))
+    }
+
     /// Fills the outcome into `cell`, and then into the store.
     pub fn finish_attempt(&self, session_id: &str, cell: &mut Cell, outcome: Outcome) -> Result<()> {
         cell.status = Some(outcome.status());

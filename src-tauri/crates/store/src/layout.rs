@@ -60,6 +60,10 @@ impl Layout {
         self.home.join("caches")
     }
 
+    pub(crate) fn snapshots(&self) -> PathBuf {
+        self.home.join("store").join("snapshots")
+    }
+
     pub(crate) fn drafts(&self) -> PathBuf {
         self.home.join("store").join("drafts")
     }

@@ -5,6 +5,7 @@ mod blobs;
 mod cells;
 pub mod checkpoints;
 mod children;
+mod chunks;
 pub mod claims;
 mod copies;
 mod file_events;
@@ -39,7 +40,7 @@ use rusqlite::{Connection, TransactionBehavior};
 
 pub use attempts::{NewAttempt, Outcome};
 pub use cells::NewCell;
-pub use copies::{Draft, copy_and_hash};
+pub use copies::{Draft, clone_file, copy_and_hash};
 pub use file_events::{Author, Content, PresentFile, Recorded};
 pub use layout::Layout;
 pub use messages::{Image, NewCall, NewMessage, Speaker, StoredMessage};

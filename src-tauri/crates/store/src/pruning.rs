@@ -10,18 +10,19 @@ use assay_protocol::{DiskUse, Result};
 
 use crate::{
     Store,
+    checkpoints::NEEDED,
     ownership::lock_file,
     sql::{Failure, Queries},
 };
 
-/// The versions that lose their copy: results that a later version has replaced.
+/// The versions that lose their copy: results that a later version has replaced, unless a checkpoint needs them.
 const OLD_RESULT: &str = "source IN ('cell', 'tool') AND EXISTS (SELECT 1 FROM versions AS later
     WHERE later.session_id = versions.session_id AND later.path = versions.path AND later.version > versions.version)";
 /// No living process takes this long over one copy.
 const ABANDONED: Duration = Duration::from_secs(24 * 3600);
 
-/// While it is held, no process prunes the project's cache.
-pub struct CacheLock(File);
+/// While it is held, no process prunes what it is for: a project's cache, or the data of snapshots.
+pub struct CacheLock(pub(crate) File);
 
 impl Drop for CacheLock {
     fn drop(&mut self) {
@@ -39,27 +40,34 @@ impl Store {
         let (blobs, versions, old) = self.read(|db| {
             let sum = |which: &str| db.value::<u64>(&format!("SELECT sum(size) FROM blobs WHERE {which}"), []);
             let copy = "EXISTS (SELECT 1 FROM versions WHERE copy_sha256 = sha256";
-            Ok((sum("1")?, sum(&format!("{copy})"))?, sum(&format!("{copy}) AND NOT {copy} AND NOT ({OLD_RESULT}))"))?))
+            Ok((
+                sum("1")?,
+                sum(&format!("{copy})"))?,
+                sum(&format!("{copy}) AND NOT {copy} AND (NOT ({OLD_RESULT}) OR {NEEDED}))"))?,
+            ))
         })?;
         let (home, versions) = (self.layout.home(), versions.unwrap_or(0));
         let database: u64 = entries(&home.join("store")).filter(|path| path.is_file()).map(|path| size(&path)).sum();
         let idle: u64 = self.idle_caches().map(|(cache, _lock)| size(&cache)).sum();
         Ok(DiskUse {
-            ledger: database + blobs.unwrap_or(0) - versions,
+            ledger: database + blobs.unwrap_or(0) - versions + size(&self.layout.snapshots()),
             versions,
             workspaces: size(&home.join("sessions")),
             environments: size(&self.layout.environments()),
             caches: size(&self.layout.caches()),
-            prunable: old.unwrap_or(0) + idle,
+            prunable: old.unwrap_or(0) + idle + self.unused_chunks()?.iter().map(|path| size(path)).sum::<u64>(),
         })
     }
 
     /// The records of the versions stay.
     pub fn prune(&self) -> Result<()> {
-        let sql = format!("UPDATE versions SET copy_sha256 = NULL WHERE copy_sha256 IS NOT NULL AND {OLD_RESULT}");
+        let sql = format!(
+            "UPDATE versions SET copy_sha256 = NULL WHERE copy_sha256 IS NOT NULL AND {OLD_RESULT} AND NOT {NEEDED}"
+        );
         // Two transactions, so that no version ever claims a copy whose file is gone.
         self.write(|db| db.run(&sql, []))?;
         self.write(|db| self.drop_unused_blobs(db))?;
+        self.sweep_chunks()?;
         for (cache, _lock) in self.idle_caches() {
             if let Err(error) = fs::remove_dir_all(&cache) {
                 tracing::warn!(%error, "could not remove a cache");
@@ -85,7 +93,7 @@ impl Store {
     }
 }
 
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 

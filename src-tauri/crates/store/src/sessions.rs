@@ -115,6 +115,7 @@ impl Store {
             Ok(in_use.iter().any(|path| fs::canonicalize(path).is_ok_and(|path| path.starts_with(&own))))
         })?;
         self.write(|db| self.drop_unused_blobs(db))?;
+        self.sweep_chunks()?;
         let _ = fs::remove_file(self.layout.lock(id));
         match if borrowed { Ok(()) } else { fs::remove_dir_all(&folder) } {
             Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Error::unavailable(format!(

@@ -13,6 +13,7 @@ use windows as native;
 
 pub use native::{
     exit::Exit,
+    fifo::{make_fifo, open_fifo, wait_for_fifo},
     launcher::run_launcher,
     layout::{
         activation_folders, interpreter_in, is_interpreter, is_path_variable, make_executable, prefix_of,

@@ -21,7 +21,7 @@ pub async fn set_env(app: &App, params: SetEnv) -> Result<Kernel> {
         claim.desk.queue.withdraw_before(&barrier, |place| place.language == env.language);
         claim.desk.kernels.end(&claim, env.language).await;
     }
-    Ok(claim.desk.kernels.status(env.language))
+    Ok(claim.desk.kernels.status(&claim, env.language))
 }
 
 pub async fn of(live: &Live) -> Result<Vec<Env>> {

@@ -36,9 +36,13 @@ pub async fn preview_variable(app: &App, params: PreviewVariable) -> Result<Tabl
         .ok_or_else(|| Error::not_found(format!("There is no variable {:?}, since no kernel is running.", params.name)))
 }
 
-/// Typing never waits for a cell: a busy kernel has nothing to offer.
+/// Typing never waits for a cell or a save: a busy kernel has nothing to offer.
 async fn at_cursor<T: DeserializeOwned>(app: &App, what: &str, params: AtCursor) -> Result<Option<T>> {
     limits::check_text("cell", &params.code)?;
+    let generation = app.live(&params.session_id)?.root.kernels.current(params.language.unwrap_or_default());
+    if generation.is_some_and(|generation| generation.turn.try_lock().is_err()) {
+        return Ok(None);
+    }
     let question = json!({"what": what, "code": params.code, "cursor": params.cursor});
     match query(app, &params.session_id, params.language, question).await {
         Err(error) if error.kind == ErrorKind::Busy => Ok(None),

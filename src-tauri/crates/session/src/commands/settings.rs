@@ -38,6 +38,7 @@ pub async fn find_local_models(app: &App, _: NoParams) -> Result<LocalServers> {
 
 async fn change(app: &App, edit: impl FnOnce(&Config) -> Result<()> + Send + 'static) -> Result<Settings> {
     let settings = app.shared.blocking(|shared| edit(&shared.config).map(|()| shared.config.settings())).await?;
+    app.shared.settings_changed.notify_waiters();
     app.shared.events.emit(&Scope::default(), EventKind::SettingsChanged);
     Ok(settings)
 }

@@ -1,10 +1,26 @@
 //! Kernels save their variables, end, and wake again.
 
-use std::time::Duration;
+mod idle;
+mod progress;
+mod report;
+mod saving;
+mod waking;
+
+use std::{sync::LazyLock, time::Duration};
 
 use assay_protocol::{Error, Language, Result};
+pub use idle::{at_quit, saves_at_quit, when_idle};
+pub use report::Report;
+pub use saving::fall_asleep;
+pub use waking::wake;
 
-use crate::live::Claim;
+use crate::{briefing, live::Claim, queue::Ticket};
+
+/// A checkpoint follows a cell that took longer.
+static LONG_CELL: LazyLock<Duration> = LazyLock::new(|| {
+    let seconds = std::env::var("ASSAY_CHECKPOINT_AFTER_S").ok().and_then(|text| text.parse().ok());
+    Duration::from_secs(seconds.unwrap_or(600))
+});
 
 /// A kernel's variables at one moment.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -19,21 +35,85 @@ pub enum Checkpoint {
 
 /// Starts no kernel, and saves nothing again if no cell has run since the last snapshot. It waits its turn among the
 /// cells, and gives up if the save would take longer than `patience`.
-pub async fn checkpoint(_claim: &Claim, _language: Language, _patience: Option<Duration>) -> Result<Checkpoint> {
-    Err(Error::unavailable("Not built."))
+pub async fn checkpoint(claim: &Claim, language: Language, patience: Option<Duration>) -> Result<Checkpoint> {
+    let (desk, store) = (&claim.desk, &claim.shared.store);
+    if !desk.kernels.can_sleep(claim) {
+        return Ok(Checkpoint::Missed("Only the main agent's variables are saved.".to_owned()));
+    }
+    let is_in_use = desk.kernels.current(language).is_some() || desk.queue.has(language);
+    let ticket = is_in_use.then(|| desk.queue.pause(language));
+    let saved = match &ticket {
+        Some(ticket) => in_turn(ticket, save_if_awake(claim, language, patience)).await,
+        None => Ok(None),
+    };
+    let id = match saved {
+        Ok(Some(id)) => Some(id),
+        Ok(None) => store.last_snapshot(&claim.id, language)?.filter(|last| last.is_asleep).map(|last| last.id),
+        Err(error) => return Ok(Checkpoint::Missed(error.message)),
+    };
+    id.map_or(Ok(Checkpoint::Empty), |id| store.hold_snapshot(&claim.id, &id).map(|()| Checkpoint::Saved(id)))
 }
 
 /// Ends the kernel, and leaves it asleep in this snapshot, or with none. The chain of attempts goes back with it.
-pub async fn restore(_claim: &Claim, _language: Language, _snapshot_id: Option<&str>) -> Result<()> {
-    Err(Error::unavailable("Not built."))
+pub async fn restore(claim: &Claim, language: Language, snapshot_id: Option<&str>) -> Result<()> {
+    let ended =
+        claim.desk.kernels.replace(claim, language, |store| store.sleep_in(&claim.id, language, snapshot_id))?;
+    ended.await;
+    sweep(claim);
+    keep_lineage(claim, language)
 }
 
 /// Gives another session a snapshot of its own that shares this one's data, and returns its id. It must be released too.
-pub fn share(_from: &Claim, _snapshot_id: &str, _to: &Claim) -> Result<String> {
-    Err(Error::unavailable("Not built."))
+pub fn share(from: &Claim, snapshot_id: &str, to: &Claim) -> Result<String> {
+    from.shared.store.share_snapshot(&from.id, snapshot_id, &to.id)
 }
 
 /// Undoes one `checkpoint` or `share`: the snapshot can be pruned once nothing else needs it.
-pub fn release(_claim: &Claim, _snapshot_id: &str) -> Result<()> {
-    Err(Error::unavailable("Not built."))
+pub fn release(claim: &Claim, snapshot_id: &str) -> Result<()> {
+    claim.shared.store.release_snapshot(&claim.id, snapshot_id).inspect(|()| sweep(claim))
+}
+
+/// For the cell at the head of the queue, when it has ended. The checkpoint comes before the next cell.
+pub fn after_cell(claim: &Claim, language: Language, took: Duration) {
+    if took <= *LONG_CELL || !saves_at_quit(claim) || claim.desk.closing.is_cancelled() {
+        return;
+    }
+    let (ticket, owner) = (claim.desk.queue.pause_next(language), claim.clone());
+    claim.shared.tasks.spawn(async move {
+        let saved = in_turn(&ticket, save_if_awake(&owner, language, None)).await;
+        if let Some(generation) = owner.desk.kernels.current(language) {
+            let notice = saved.err().map(|error| format!("No checkpoint follows the long cell. {}", error.message));
+            generation.set_notice(&owner, notice);
+        }
+    });
+}
+
+/// Does `work` when the cells ahead have run. An interrupt or a stop gives it up.
+pub async fn in_turn<T>(ticket: &Ticket, work: impl Future<Output = Result<T>>) -> Result<T> {
+    let done = if ticket.wait().await { ticket.place.withdrawn.run_until_cancelled(work).await } else { None };
+    done.unwrap_or_else(|| Err(Error::unavailable("The save was interrupted.")))
+}
+
+/// So that the model is not told that the variables which have come back are gone.
+pub fn keep_lineage(claim: &Claim, language: Language) -> Result<()> {
+    let Some(last) = claim.shared.store.last_snapshot(&claim.id, language)? else { return Ok(()) };
+    briefing::amend(claim, |told| {
+        told.generations.entry(language).and_modify(|lineage| *lineage = last.provenance.lineage);
+    })
+}
+
+/// Frees, in the background, the data that no snapshot needs.
+pub fn sweep(claim: &Claim) {
+    let shared = claim.shared.clone();
+    claim.shared.tasks.spawn_blocking(move || shared.store.sweep_chunks());
+}
+
+async fn save_if_awake(claim: &Claim, language: Language, patience: Option<Duration>) -> Result<Option<String>> {
+    let Some(generation) = claim.desk.kernels.current(language) else { return Ok(None) };
+    let Ok(kernel) = generation.started().await else { return Ok(None) };
+    let _turn = generation.turn.lock().await;
+    if !generation.is_usable() {
+        return Ok(None);
+    }
+    saving::within(claim, &generation, &kernel, patience).await.map(|kept| Some(kept.id))
 }

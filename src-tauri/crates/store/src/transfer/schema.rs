@@ -22,15 +22,25 @@ pub const CARRIED: &[&str] = &[
     "file_events",
     "present_files",
 ];
-/// What the user allowed or chose on this machine. A copy made here may take these; a package never does.
-pub const LOCAL: &[&str] = &["links", "skill_choices"];
+/// What the user allowed, chose or can undo on this machine. A copy made here may take these; a package never does.
+pub const LOCAL: &[&str] = &["links", "skill_choices", "checkpoints", "undos"];
 /// Never copied. Blobs follow the rows that name them.
-pub const LEFT_OUT: &[&str] = &["blobs", "grants", "memories", "projects", "unprotected"];
+pub const LEFT_OUT: &[&str] = &[
+    "blobs",
+    "grants",
+    "kept_variables",
+    "last_snapshots",
+    "memories",
+    "projects",
+    "reproductions",
+    "snapshots",
+    "unprotected",
+];
 
 /// References with no foreign key, apart from the columns named `*_id`: table, column, and the table referred to.
 const UNDECLARED: &[(&str, &str, &str)] = &[("messages", "covers", "messages"), ("model_calls", "base", "model_calls")];
 const FOREIGN_IDS: &[&str] = &["wire_id"];
-const JSON_WITH_IDS: &[(&str, &str)] = &[("turns", "proposal"), ("agents", "told")];
+const JSON_WITH_IDS: &[(&str, &str)] = &[("turns", "proposal"), ("turns", "claims"), ("agents", "told")];
 
 pub struct Table {
     pub name: &'static str,

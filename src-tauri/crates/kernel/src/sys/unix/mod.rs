@@ -1,6 +1,7 @@
 //! Linux and macOS.
 
 pub mod exit;
+pub mod fifo;
 pub mod launcher;
 pub mod layout;
 pub mod login;

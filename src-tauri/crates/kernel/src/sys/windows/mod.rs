@@ -2,6 +2,7 @@
 
 mod console;
 pub mod exit;
+pub mod fifo;
 mod handles;
 pub mod launcher;
 pub mod layout;

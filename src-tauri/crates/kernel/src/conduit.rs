@@ -1,0 +1,111 @@
+//! The way that a snapshot takes between a worker and the app: a named pipe, or a file where there can be none.
+
+use std::{
+    fs::{self, File},
+    io::{self, ErrorKind, Read, Write},
+    path::{Path, PathBuf},
+    sync::atomic::{AtomicBool, Ordering::SeqCst},
+    thread,
+    time::Duration,
+};
+
+use crate::sys;
+
+/// How soon a thread that waits for the worker sees that it is no longer wanted.
+const GLANCE: Duration = Duration::from_millis(50);
+
+/// Dropping it removes its path.
+pub struct Conduit {
+    pub path: PathBuf,
+    pub is_pipe: bool,
+    /// The worker has answered, or died.
+    pub is_over: AtomicBool,
+    pub is_abandoned: AtomicBool,
+}
+
+/// The app's end.
+pub struct End<'a> {
+    conduit: &'a Conduit,
+    file: File,
+    has_flowed: bool,
+}
+
+impl Conduit {
+    /// Directly in `folder`, since a cell could replace a folder inside it with a link.
+    pub fn new(folder: &Path) -> Self {
+        let path = folder.join(format!(".snapshot-{}", uuid::Uuid::new_v4()));
+        Self { is_pipe: sys::make_fifo(&path), path, is_over: false.into(), is_abandoned: false.into() }
+    }
+
+    pub fn end(&self, file: File) -> End<'_> {
+        End { conduit: self, file, has_flowed: false }
+    }
+
+    /// The file that the worker wrote, unless a link has taken its place.
+    pub fn open_written(&self) -> io::Result<File> {
+        let file = fs::symlink_metadata(&self.path)?.is_file().then(|| File::open(&self.path)).transpose()?;
+        let is_same = |file: &File| -> io::Result<bool> {
+            let (opened, named) = (file.metadata()?, fs::symlink_metadata(&self.path)?);
+            Ok(named.is_file() && named.len() == opened.len() && named.modified()? == opened.modified()?)
+        };
+        file.filter(|file| is_same(file).unwrap_or(false)).ok_or_else(|| io::Error::other("its file was replaced"))
+    }
+
+    /// A pipe opens once the worker reads it. `None` if it never did.
+    pub fn open_to_write(&self) -> io::Result<Option<File>> {
+        if !self.is_pipe {
+            return File::create_new(&self.path).map(Some);
+        }
+        while !self.is_over.load(SeqCst) {
+            match sys::open_fifo(&self.path, true) {
+                Err(error) if error.kind() == ErrorKind::WouldBlock => thread::sleep(Duration::from_millis(2)),
+                opened => return opened.map(Some),
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Drop for Conduit {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
+    }
+}
+
+impl Read for End<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            // A worker that has yet to open the pipe would wait for ever for its reader.
+            if self.has_flowed && self.conduit.is_abandoned.load(SeqCst) {
+                return Err(ErrorKind::ConnectionAborted.into());
+            }
+            let was_over = self.conduit.is_over.load(SeqCst);
+            match self.file.read(buffer) {
+                Err(error) if error.kind() == ErrorKind::WouldBlock && was_over => return Ok(0),
+                Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {
+                    sys::wait_for_fifo(&self.file, false, GLANCE)
+                }
+                read => {
+                    self.has_flowed = true;
+                    return read;
+                }
+            }
+        }
+    }
+}
+
+impl Write for End<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        while !self.conduit.is_abandoned.load(SeqCst) && !self.conduit.is_over.load(SeqCst) {
+            match self.file.write(bytes) {
+                Err(error) if error.kind() == ErrorKind::WouldBlock => sys::wait_for_fifo(&self.file, true, GLANCE),
+                written => return written,
+            }
+        }
+        Err(ErrorKind::BrokenPipe.into())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}

@@ -1,0 +1,116 @@
+//! The sleeps that nobody asks for: after an idle time, and when the app quits.
+
+use std::{convert::Infallible, future::pending, sync::atomic::Ordering::Relaxed, time::Duration};
+
+use assay_kernel::{Kernel, Weight};
+use assay_protocol::{Error, Result};
+use futures_util::FutureExt;
+use tokio::time::{Instant, sleep_until, timeout};
+
+use super::{
+    in_turn,
+    report::{in_words, listed},
+    saving::{lie_down, save},
+};
+use crate::{generation::Generation, live::Claim};
+
+/// How long a quit waits for an interrupted cell.
+const CELL_PATIENCE: Duration = Duration::from_secs(5);
+
+pub fn saves_at_quit(claim: &Claim) -> bool {
+    claim.desk.kernels.can_sleep(claim) && !claim.shared.manner.is_one_off
+}
+
+/// Lasts as long as the kernel. A cell only moves the time that the next look finds, so it pays for no timer.
+pub async fn when_idle(claim: &Claim, generation: &Generation, kernel: &Kernel) -> Infallible {
+    if !saves_at_quit(claim) {
+        return pending().await;
+    }
+    let mut last_try = Instant::now();
+    loop {
+        let changed = claim.shared.settings_changed.notified();
+        let after = Duration::from_secs(claim.shared.config.sleep_after_s());
+        let due = last_try.max(*generation.last_used.lock()) + after;
+        if after.is_zero() || Instant::now() < due {
+            tokio::select! {
+                () = sleep_until(due), if !after.is_zero() => {}
+                () = changed => {}
+            }
+            continue;
+        }
+        if let Some(ticket) = claim.desk.queue.pause_while_empty(generation.language) {
+            let _ = generation.used.notified().now_or_never();
+            let mut is_working = false;
+            let refusal = in_turn(&ticket, doze(claim, generation, kernel, &mut is_working)).await.err();
+            let refusal = refusal.filter(|_| !ticket.place.withdrawn.is_cancelled());
+            drop(ticket);
+            if let Some(refusal) = refusal {
+                generation.set_notice(claim, Some(format!("The kernel stays awake. {}", refusal.message)));
+                // A process ends by itself. The other reasons last until a cell runs or a setting changes.
+                if !is_working {
+                    tokio::select! {
+                        () = generation.used.notified() => {}
+                        () = changed => {}
+                    }
+                }
+            }
+        }
+        last_try = Instant::now();
+    }
+}
+
+async fn doze(claim: &Claim, generation: &Generation, kernel: &Kernel, is_working: &mut bool) -> Result<()> {
+    let _turn = generation.turn.lock().await;
+    let limit = claim.shared.config.sleep_limit_bytes();
+    let allow = |weight: &Weight| {
+        *is_working = weight.is_working;
+        if weight.is_working {
+            return Err(Error::busy("A process or a thread that a cell started is still running."));
+        }
+        if weight.size > limit as f64 {
+            let (size, limit) = (in_words(weight.size as u64), in_words(limit));
+            return Err(Error::limit(format!("It holds about {size}, and the limit in Settings is {limit}.")));
+        }
+        Ok(())
+    };
+    let kept = save(claim, generation, kernel, allow).await?;
+    if !kept.unsaved.is_empty() {
+        return Err(Error::invalid(format!("These variables cannot be saved: {}.", listed(&kept.unsaved))));
+    }
+    lie_down(claim, generation, &kept)
+}
+
+/// Ends when the kernel's desk has closed, and its variables are saved if that was a quit.
+pub async fn at_quit(claim: &Claim, generation: &Generation, kernel: &Kernel) {
+    claim.desk.closing.cancelled().await;
+    if !claim.shared.closing.is_cancelled() || !saves_at_quit(claim) {
+        return;
+    }
+    let _turn = loop {
+        match timeout(CELL_PATIENCE, generation.turn.lock()).await {
+            Ok(turn) => break turn,
+            Err(_) if generation.is_busy.load(Relaxed) => return,
+            // A save is under way.
+            Err(_) => {}
+        }
+    };
+    let mut is_empty = false;
+    let allow = |weight: &Weight| {
+        is_empty = weight.is_empty;
+        if is_empty { Err(Error::invalid("There is nothing to save.")) } else { Ok(()) }
+    };
+    let saved = save(claim, generation, kernel, allow).await.and_then(|kept| lie_down(claim, generation, &kept));
+    let (store, language) = (&claim.shared.store, generation.language);
+    let Err(error) = saved else { return };
+    // The store logs its own failures, and there is nobody left to tell.
+    let _ = claim.desk.kernels.unless_stopped(generation, || {
+        if !is_empty {
+            tracing::warn!(session_id = claim.id, kind = ?error.kind, "variables not saved at quit");
+            return store.set_asleep(&claim.id, language, false, Some(&error.message));
+        }
+        // An earlier kernel's snapshot is still there to be recovered. This one's own was emptied on purpose.
+        let last = store.last_snapshot(&claim.id, language)?;
+        let is_own = last.is_some_and(|last| last.provenance.lineage == *generation.lineage.lock());
+        if is_own { store.sleep_in(&claim.id, language, None) } else { Ok(()) }
+    });
+}

@@ -1,0 +1,97 @@
+//! Takes a snapshot of a kernel. Whoever calls holds its generation's turn.
+
+use std::{sync::atomic::Ordering::Relaxed, time::Duration};
+
+use assay_kernel::{Kernel, Weight};
+use assay_protocol::{Error, Result, Transfer};
+use assay_store::snapshots::Provenance;
+
+use super::{
+    progress::Progress,
+    report::{in_words, joined, listed},
+    sweep,
+};
+use crate::{
+    generation::{Generation, Kept},
+    live::Claim,
+};
+
+/// A save that would be too slow even at this pace is not begun.
+const BYTES_PER_SECOND: f64 = 500e6;
+
+/// Saves, and ends the process. After a failure the kernel runs on.
+pub async fn fall_asleep(claim: &Claim, generation: &Generation, kernel: &Kernel) -> Result<()> {
+    let kept = save(claim, generation, kernel, |_| Ok(())).await?;
+    lie_down(claim, generation, &kept)
+}
+
+pub async fn within(claim: &Claim, generation: &Generation, kernel: &Kernel, limit: Option<Duration>) -> Result<Kept> {
+    let Some(limit) = limit else { return save(claim, generation, kernel, |_| Ok(())).await };
+    let (language, seconds) = (generation.language, limit.as_secs_f64());
+    let slow = |what: String| Error::limit(format!("Saving {what} would take more than {seconds} seconds."));
+    let allow = |weight: &Weight| match weight.size / BYTES_PER_SECOND > seconds {
+        true => Err(slow(format!("{} of {language} variables", in_words(weight.size as u64)))),
+        false => Ok(()),
+    };
+    let saved = tokio::time::timeout(limit, save(claim, generation, kernel, allow)).await;
+    saved.unwrap_or_else(|_| Err(slow(format!("the {language} variables"))))
+}
+
+/// `allow` can refuse once the variables are weighed.
+pub async fn save(
+    claim: &Claim,
+    generation: &Generation,
+    kernel: &Kernel,
+    allow: impl FnOnce(&Weight) -> Result<()>,
+) -> Result<Kept> {
+    let (language, revision) = (generation.language, *generation.last_revision.lock());
+    if let Some(kept) = generation.kept.lock().clone().filter(|kept| kept.revision == revision) {
+        return Ok(kept);
+    }
+    let progress = Progress::new(claim, language, Transfer::Saving, 0);
+    let failed =
+        |error: Error| Error::unavailable(format!("The {language} variables were not saved. {}", error.message));
+    let work = async {
+        let weight = kernel.weigh().await.map_err(failed)?;
+        allow(&weight)?;
+        progress.total.store(weight.size as u64, Relaxed);
+        let (shared, done) = (claim.shared.clone(), progress.done.clone());
+        let saving = kernel.save(&generation.cache, move |stream| {
+            // What a failed save wrote may be all the room that the disk had.
+            shared.store.write_chunks(stream, &done).inspect_err(|_| drop(shared.store.sweep_chunks()))
+        });
+        Ok((weight, saving.await.inspect_err(|_| sweep(claim)).map_err(failed)?))
+    };
+    let (weight, (omissions, chunks)) =
+        progress.show(work).await?.ok_or_else(|| failed(Error::denied("You skipped it.")))?;
+    let lineage = generation.lineage.lock().clone();
+    let provenance = Provenance { revision, lineage, runtime: runtime(kernel), unsaved: omissions.names };
+    let store = &claim.shared.store;
+    let added =
+        claim.desk.kernels.unless_stopped(generation, || store.add_snapshot(&claim.id, language, &provenance, chunks));
+    sweep(claim);
+    let kept = Kept { id: added?, revision, unsaved: provenance.unsaved, notice: joined(omissions.notes) };
+    // A thread can change the variables with no cell.
+    *generation.kept.lock() = (!weight.is_working).then(|| kept.clone());
+    generation.report.lock().snapshot = store.last_snapshot(&claim.id, language)?.map(|last| last.record);
+    Ok(kept)
+}
+
+pub fn lie_down(claim: &Claim, generation: &Generation, kept: &Kept) -> Result<()> {
+    let (store, language) = (&claim.shared.store, generation.language);
+    claim.desk.kernels.unless_stopped(generation, || {
+        if !kept.unsaved.is_empty() {
+            let names = listed(&kept.unsaved);
+            let news = format!("The {language} kernel slept and kept its variables, except these, now gone: {names}.");
+            store.add_kernel_news(&claim.id, language, &news)?;
+        }
+        store.set_asleep(&claim.id, language, true, kept.notice.as_deref())?;
+        generation.stop.cancel();
+        Ok(())
+    })
+}
+
+pub fn runtime(kernel: &Kernel) -> String {
+    let environment = kernel.environment();
+    format!("{} at \"{}\"", environment.runtime_version, environment.interpreter)
+}

@@ -1,0 +1,45 @@
+//! The settings that say when an idle kernel sleeps.
+
+use assay_protocol::{Error, Result};
+
+use crate::Config;
+use crate::saved::Saved;
+
+const DEFAULT_AFTER_S: u64 = 1800;
+const LONGEST_AFTER_S: u64 = 366 * 24 * 3600;
+const DEFAULT_LIMIT_BYTES: u64 = 4 << 30;
+const LARGEST_LIMIT_BYTES: u64 = 1 << 50;
+
+impl Config {
+    /// 0 means never.
+    pub fn sleep_after_s(&self) -> u64 {
+        after_s(&self.saved_or_default().0)
+    }
+
+    /// An idle kernel that holds more stays awake.
+    pub fn sleep_limit_bytes(&self) -> u64 {
+        limit_bytes(&self.saved_or_default().0)
+    }
+}
+
+pub(crate) fn after_s(saved: &Saved) -> u64 {
+    saved.sleep_after_s.unwrap_or(DEFAULT_AFTER_S).min(LONGEST_AFTER_S)
+}
+
+pub(crate) fn limit_bytes(saved: &Saved) -> u64 {
+    saved.sleep_limit_bytes.unwrap_or(DEFAULT_LIMIT_BYTES)
+}
+
+pub(crate) fn checked_after_s(seconds: u64) -> Result<i64> {
+    i64::try_from(seconds).ok().filter(|_| seconds <= LONGEST_AFTER_S).ok_or_else(|| {
+        Error::limit(format!("The idle time can be at most {LONGEST_AFTER_S} seconds. For never, set it to 0."))
+    })
+}
+
+pub(crate) fn checked_limit_bytes(bytes: u64) -> Result<i64> {
+    i64::try_from(bytes).ok().filter(|_| bytes <= LARGEST_LIMIT_BYTES).ok_or_else(|| {
+        Error::limit(format!(
+            "The size limit for sleep can be at most {LARGEST_LIMIT_BYTES} bytes. Give a smaller one."
+        ))
+    })
+}
