@@ -35,12 +35,21 @@ def reduce_function(function: types.FunctionType) -> Reduced:
     module = sys.modules.get(function.__globals__.get("__name__", ""))
     if getattr(module, "__dict__", None) is scope:
         scope = module
+    elif function.__code__.co_filename.startswith("<lambdifygenerated"):
+        # SymPy gives each of these all of NumPy and SciPy as globals, and not all of that can be saved.
+        used = {"__builtins__", *_names(function.__code__)}
+        scope = {name: value for name, value in function.__globals__.items() if name in used}
     fields = {name: getattr(function, name) for name in _FUNCTION_FIELDS}
     for name in ("__annotations__", "__type_params__"):
         # Where annotations are evaluated late, they may name what does not exist.
         with suppress(NameError, AttributeError):
             fields[name] = getattr(function, name)
     return make_function, (function.__code__, scope, function.__closure__), fields, None, None, fill_function
+
+
+def _names(code: types.CodeType) -> list[str]:
+    inner = [constant for constant in code.co_consts if isinstance(constant, types.CodeType)]
+    return [*code.co_names, *(name for each in inner for name in _names(each))]
 
 
 def make_function(code: types.CodeType, scope: Any, closure: Any) -> types.FunctionType:
