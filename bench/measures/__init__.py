@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from bench.measures import cells, flood, growth, memory, tables
+from bench.measures import cells, flood, growth, memory, sleep, tables
 from bench.product import Product
 from bench.sampling import Row
 
@@ -14,4 +14,5 @@ GROUPS: dict[str, Callable[[Product], Iterator[Row]]] = {
     "files": growth.many_files,
     "flood": flood.flushed_lines,
     "tables": tables.first_page,
+    "sleep": sleep.large_variables,
 }
