@@ -3,6 +3,7 @@
 mod attendant;
 mod doctor;
 mod exec;
+mod reproduce;
 mod rpc;
 mod run;
 mod serve;
@@ -24,6 +25,8 @@ enum Command {
     Run(run::Options),
     /// Run a .py, .R or .ipynb file as a session
     Exec(exec::Options),
+    /// Replay the cells that made a file, and say whether they give it again
+    Reproduce(reproduce::Options),
     /// Print the columns and first rows of a table file as JSON
     Table(table::Options),
     /// Say what works on this machine, and how to fix what does not
@@ -42,6 +45,7 @@ fn main() -> ExitCode {
             Command::Serve => serve::serve().await,
             Command::Run(options) => run::run(options).await,
             Command::Exec(options) => exec::exec(options).await,
+            Command::Reproduce(options) => reproduce::reproduce(options).await,
             Command::Table(options) => table::table(options),
             Command::Doctor => doctor::doctor().await,
         }

@@ -1,1 +1,131 @@
-//! reproductions.
+//! What a replay needs to know of a session's past, and the verdicts of replays.
+
+use assay_protocol::{Environment, Language, Origin, Page, PageRequest, Reproduction, Result, TerminalState, Usage};
+use rusqlite::Row;
+
+use crate::{
+    Store,
+    sql::{Columns, Done, Json, Queries, Word},
+};
+
+/// An attempt that has ended.
+#[derive(Debug, Clone)]
+pub struct Run {
+    pub cell_id: String,
+    pub revision: u64,
+    pub follows: Option<u64>,
+    pub generation_id: String,
+    pub language: Language,
+    pub origin: Origin,
+    pub code: String,
+    pub state: TerminalState,
+    /// `None` if it never reached a kernel.
+    pub wall_ms: Option<u64>,
+    pub finished_at: i64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    Read,
+    Wrote,
+    Deleted,
+}
+
+#[derive(Debug, Clone)]
+pub struct FileEvent {
+    pub path: String,
+    pub version: u32,
+    pub action: Action,
+    pub cell_id: Option<String>,
+    pub sha256: Option<String>,
+    /// The hash of the copy, while there is one.
+    pub copy: Option<String>,
+    pub size: u64,
+    pub created_at: i64,
+}
+
+/// Each list is oldest first.
+pub struct Past {
+    pub runs: Vec<Run>,
+    pub events: Vec<FileEvent>,
+    /// By the generation's id.
+    pub environments: Vec<(String, Language, Environment)>,
+}
+
+impl Store {
+    pub fn past(&self, session_id: &str) -> Result<Past> {
+        let environments = self.environments_used(session_id)?;
+        self.read(|db| {
+            let sql = "SELECT attempts.*, language, origin, code, usage FROM attempts JOIN cells ON cells.id = cell_id
+                WHERE attempts.session_id = ?1 AND terminal_state IS NOT NULL ORDER BY attempts.state_revision";
+            let runs = db.all(sql, [session_id], |row| {
+                Ok(Run {
+                    cell_id: row.get("cell_id")?,
+                    revision: row.get("state_revision")?,
+                    follows: row.get("follows")?,
+                    generation_id: row.get("generation_id")?,
+                    language: row.word("language")?,
+                    origin: row.word("origin")?,
+                    code: row.get("code")?,
+                    state: row.word("terminal_state")?,
+                    wall_ms: row.json::<Usage>("usage")?.map(|usage| usage.wall_ms as u64),
+                    finished_at: row.get::<_, Option<i64>>("finished_at")?.unwrap_or_default(),
+                })
+            })?;
+            let sql = "SELECT event.*, hash, copy_sha256, size FROM file_events AS event
+                JOIN versions USING (session_id, path, version) WHERE event.session_id = ?1 ORDER BY event.key";
+            let events = db.all(sql, [session_id], |row| {
+                Ok(FileEvent {
+                    path: row.get("path")?,
+                    version: row.get("version")?,
+                    action: row.word("action")?,
+                    cell_id: row.get("cell_id")?,
+                    sha256: row.get("hash")?,
+                    copy: row.get("copy_sha256")?,
+                    size: row.get("size")?,
+                    created_at: row.get("created_at")?,
+                })
+            })?;
+            Ok(Past { runs, events, environments })
+        })
+    }
+
+    /// It replaces the last verdict on that version.
+    pub fn save_reproduction(&self, session_id: &str, it: &Reproduction) -> Result<()> {
+        let sql = "INSERT OR REPLACE INTO reproductions (session_id, path, version, verdict, cell_ids, notes, diff,
+            checked_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)";
+        let (verdict, cell_ids, notes) = (Word(it.verdict), Json(&it.cell_ids), Json(&it.notes));
+        let values = (session_id, &it.path, it.version, verdict, cell_ids, notes, &it.diff, it.checked_at);
+        self.write(|db| db.run(sql, values).map(drop))
+    }
+
+    pub fn reproduction(&self, session_id: &str, path: &str, version: u32) -> Result<Option<Reproduction>> {
+        let sql = "SELECT * FROM reproductions WHERE session_id = ?1 AND path = ?2 AND version = ?3";
+        self.read(|db| db.first(sql, (session_id, path, version), reproduction_row))
+    }
+
+    pub fn reproductions(&self, session_id: &str, page: PageRequest) -> Result<Page<Reproduction>> {
+        let select = ("SELECT * FROM reproductions WHERE session_id = ?1", "key");
+        self.read(|db| db.page(select, session_id, page, reproduction_row))
+    }
+
+    /// The sessions in which a cell wrote a file at the end of `path`, the latest first.
+    pub fn sessions_that_wrote(&self, path: &str) -> Result<Vec<(String, String)>> {
+        let sql = "SELECT session_id, path FROM versions WHERE cell_id IS NOT NULL
+            AND substr(?1, -length(path)) = path GROUP BY session_id, path ORDER BY max(key) DESC";
+        self.read(|db| db.all(sql, [path], |row| Ok((row.get(0)?, row.get(1)?))))
+    }
+}
+
+fn reproduction_row(row: &Row) -> Done<Reproduction> {
+    Ok(Reproduction {
+        path: row.get("path")?,
+        version: row.get("version")?,
+        verdict: row.word("verdict")?,
+        cell_ids: row.json("cell_ids")?.unwrap_or_default(),
+        notes: row.json("notes")?.unwrap_or_default(),
+        diff: row.get("diff")?,
+        checked_at: row.get("checked_at")?,
+    })
+}

@@ -1,0 +1,142 @@
+//! The clean folder of a replay, and where its inputs come from.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    fs::{self, File},
+    io,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use assay_protocol::{Error, Result};
+use assay_store::{
+    Store,
+    reproductions::{Action, FileEvent},
+};
+use cap_std::{ambient_authority, fs::Dir};
+use tempfile::TempDir;
+
+use super::{Plan, Record, Step, sys};
+
+/// A folder that is younger may not have its lock yet.
+const SETTLED: Duration = Duration::from_secs(60);
+
+pub enum Source {
+    Copy(PathBuf),
+    /// The user's own file, which was too large to keep.
+    Link(PathBuf),
+}
+
+/// By the event that wrote the input.
+pub struct Sources(pub BTreeMap<usize, Source>);
+
+impl Sources {
+    /// `links` are the files that the user linked into the workspace.
+    pub fn find(store: &Store, record: &Record, plan: &Plan, root: &Path, links: &[(String, PathBuf)]) -> Result<Self> {
+        let links: HashMap<_, _> = links.iter().map(|(path, target)| (path, target)).collect();
+        let in_place = |at: usize, event: &FileEvent| {
+            let is_latest = record.changes.get(&event.path)?.last() == Some(&at);
+            let own = || {
+                let file = root.join(&event.path).canonicalize().ok()?;
+                file.starts_with(root.canonicalize().ok()?).then_some(file)
+            };
+            let file = links.get(&event.path).map(|target| target.to_path_buf()).or_else(own)?;
+            (is_latest && fs::metadata(&file).ok()?.len() == event.size).then_some(Source::Link(file))
+        };
+        let mut sources = BTreeMap::new();
+        for &(at, is_read) in plan.steps.iter().flat_map(|step| &step.files) {
+            let event = &record.events[at];
+            let copy = event.copy.as_ref().map(|hash| Source::Copy(store.copy_path(hash)));
+            match copy.or_else(|| in_place(at, event)) {
+                _ if event.action == Action::Deleted => {}
+                Some(source) => drop(sources.insert(at, source)),
+                None if is_read => {
+                    return Err(Error::unavailable(format!(
+                        "The input {:?} has changed or gone, and there is no copy of its version {}. Run the cells \
+                         again on the file as it is.",
+                        event.path, event.version
+                    )));
+                }
+                None => {}
+            }
+        }
+        Ok(Self(sources))
+    }
+
+    pub fn linked(&self) -> Vec<PathBuf> {
+        self.0.values().filter_map(|it| if let Source::Link(file) = it { Some(file.clone()) } else { None }).collect()
+    }
+}
+
+/// Cells may have left links in it, so nothing here follows one out of it.
+pub struct Folder {
+    pub root: PathBuf,
+    pub(super) dir: Dir,
+}
+
+impl Folder {
+    pub(super) fn create(root: PathBuf) -> io::Result<Self> {
+        fs::create_dir_all(&root)?;
+        Ok(Self { dir: Dir::open_ambient_dir(&root, ambient_authority())?, root })
+    }
+
+    pub fn prepare(&self, record: &Record, step: &Step, sources: &Sources) -> Result<()> {
+        for (at, _) in &step.files {
+            let path = &record.events[*at].path;
+            let _ = self.dir.remove_file(path);
+            sources.0.get(at).map_or(Ok(()), |source| self.put(path, source)).map_err(|it| self.failure(path, &it))?;
+        }
+        step.folders.iter().try_for_each(|path| self.dir.create_dir_all(path).map_err(|it| self.failure(path, &it)))
+    }
+
+    pub(super) fn put(&self, path: &str, source: &Source) -> io::Result<()> {
+        path.rsplit_once('/').map_or(Ok(()), |(folder, _)| self.dir.create_dir_all(folder))?;
+        match source {
+            Source::Copy(copy) => io::copy(&mut File::open(copy)?, &mut self.dir.create(path)?.into_std()).map(drop),
+            Source::Link(target) => sys::link(target, &self.dir, &self.root, path),
+        }
+    }
+
+    pub(super) fn failure(&self, path: &str, error: &io::Error) -> Error {
+        let root = self.root.display();
+        Error::unavailable(format!("Could not put {path:?} into \"{root}\": {error}. Check the disk's free space."))
+    }
+}
+
+/// A clean folder that is removed when this is dropped, or, after a crash, by the next replay.
+pub struct Scratch {
+    pub folder: Folder,
+    _lock: File,
+    around: TempDir,
+}
+
+impl Scratch {
+    pub fn new(store: &Store) -> Result<Self> {
+        let all = store.layout().home().join("replays");
+        let make = || {
+            fs::create_dir_all(&all)?;
+            fs::read_dir(&all)?.flatten().for_each(|entry| drop(sweep(&entry.path())));
+            let around = tempfile::Builder::new().prefix("replay-").tempdir_in(&all)?;
+            let lock = File::create(around.path().join("lock"))?;
+            // Where files cannot be locked, nothing is swept either.
+            let _ = lock.try_lock();
+            Ok(Self { folder: Folder::create(around.path().join("workspace"))?, _lock: lock, around })
+        };
+        make().map_err(|error: io::Error| {
+            let all = all.display();
+            Error::unavailable(format!("Could not make a folder in \"{all}\": {error}. Check the disk's free space."))
+        })
+    }
+
+    /// For output that is too long to hold in memory.
+    pub fn overflow(&self) -> PathBuf {
+        self.around.path().join("output")
+    }
+}
+
+fn sweep(folder: &Path) -> io::Result<()> {
+    let lock = File::open(folder.join("lock"))?;
+    let is_left = lock.metadata()?.modified()?.elapsed().is_ok_and(|age| age > SETTLED) && lock.try_lock().is_ok();
+    drop(lock);
+    if is_left { fs::remove_dir_all(folder) } else { Ok(()) }
+}

@@ -1,0 +1,55 @@
+//! Answers a replayed cell's `host` calls from the ledger.
+
+use assay_kernel::Listener;
+use assay_protocol::{Output, Stream};
+use assay_store::transfer::RecordedCall;
+use assay_workspace::Workspace;
+use async_trait::async_trait;
+use parking_lot::Mutex;
+use serde_json::{Map, Value, json};
+
+/// Tools whose answers do not depend on their arguments.
+const RECEIPTS: &[&str] = &["edit_file", "remember", "save_artifact", "submit_output", "tick_step", "write_file"];
+
+pub struct Answers {
+    /// Those not yet given.
+    pub calls: Mutex<Vec<RecordedCall>>,
+    pub clean: Workspace,
+}
+
+#[async_trait]
+impl Listener for Answers {
+    fn chunk(&self, _: Stream, _: &str) {}
+
+    fn output(&self, _: &Output) {}
+
+    fn redraw(&self, _: Vec<Output>) {}
+
+    async fn host(&self, tool: String, args: Vec<Value>, kwargs: Map<String, Value>) -> Result<Value, String> {
+        let (given, mut calls) = (json!({"args": args, "kwargs": kwargs}), self.calls.lock());
+        let exact = calls.iter().position(|call| call.tool == tool && call.arguments == given);
+        let at = exact.or_else(|| calls.iter().position(|call| call.tool == tool && RECEIPTS.contains(&&*tool)));
+        let call = calls.remove(at.ok_or_else(|| {
+            format!("The cell did not call host.{tool} with these arguments when it first ran, and a replay asks nothing anew.")
+        })?);
+        if let Some(error) = call.error {
+            return Err(error);
+        }
+        // Arguments by position fill the parameters that have no name given.
+        let mut positional = args.iter();
+        let mut text = |name: &str| {
+            let value = kwargs.get(name).or_else(|| positional.next());
+            value.and_then(Value::as_str).ok_or_else(|| format!("host.{tool} needs `{name}` as text."))
+        };
+        let done = match tool.as_str() {
+            "write_file" => self.clean.write_text(text("path")?, text("content")?),
+            "edit_file" => self.clean.edit_text(text("path")?, text("old")?, text("new")?).map(drop),
+            _ => Ok(()),
+        };
+        done.map(|()| call.result).map_err(|error| error.message)
+    }
+
+    async fn input(&self, _: String, _: bool) -> Result<String, String> {
+        Err("What was typed into this cell was not recorded. Put the value in the code.".to_owned())
+    }
+}
