@@ -1,5 +1,6 @@
 // The one module that talks to the backend and the system.
 import { Channel, convertFileSrc, invoke } from "@tauri-apps/api/core";
+import { listen } from "@tauri-apps/api/event";
 import { getCurrentWebview } from "@tauri-apps/api/webview";
 import { getCurrentWindow } from "@tauri-apps/api/window";
 import { open, save, type DialogFilter } from "@tauri-apps/plugin-dialog";
@@ -19,6 +20,9 @@ export function call<Name extends keyof Commands>(
 export function subscribe(onEvent: (event: AppEvent) => void): Promise<void> {
   return invoke("subscribe", { events: new Channel(onEvent) });
 }
+
+/** The shell has begun to quit, and closes the window once the variables are saved. */
+export const watchQuit = (onQuit: () => void) => listen("quitting", onQuit);
 
 export type Drag =
   { type: "enter" | "drop"; paths: string[]; x: number } | { type: "over"; x: number } | { type: "leave" };

@@ -10,6 +10,7 @@ import { Files } from "../files/Files";
 import { Sidebar } from "../sessions/Sidebar";
 import { useOpenId } from "../sessions/store";
 import { SettingsDialog } from "../settings/SettingsDialog";
+import { Quitting } from "../sleep/Quitting";
 import { dismiss, useNotices } from "../state/notices";
 import "./app.css";
 import { Split } from "./Split";
@@ -43,6 +44,7 @@ export function App() {
       </Split>
       <SettingsDialog />
       <DropZone />
+      <Quitting />
       <Notices />
     </div>
   );

@@ -21,18 +21,20 @@ import { notebook } from "../notebook/store";
 import { projects } from "../projects/feature";
 import { protection } from "../protection/store";
 import { reach } from "../reach/store";
+import { reproductions } from "../reproduce/store";
 import { loadRequests, requests } from "../requests/store";
 import { grants } from "../sandbox/store";
 import { applySessionEvent, loadSessions, openLastSession, useSessions } from "../sessions/store";
 import { loadSettings } from "../settings/store";
 import { followTheme } from "../settings/theme";
+import { sleep } from "../sleep/store";
 import { isOfChild, type Feature } from "../state/feature";
 import { attempt } from "../state/notices";
 import { timeline } from "../timeline/store";
 
-const WORKSPACE: Feature[] = [opened, files, arrivals, artifacts, protection];
+const WORKSPACE: Feature[] = [opened, files, arrivals, artifacts, protection, reproductions];
 const FEATURES: Feature[] = [conversation, notebook, kernels, stale, requests, children, reach, projects, ...WORKSPACE];
-const LISTENERS = [...FEATURES, clocks, environments, grants, interrupts, steering, timeline];
+const LISTENERS = [...FEATURES, clocks, environments, grants, interrupts, sleep, steering, timeline];
 /** The others never hear of a child's turn, cells or kernels. */
 const CHILD_LISTENERS = [children, requests, clocks, environments, timeline, ...WORKSPACE];
 const LOADED_BEFORE = "loaded-before";

@@ -7,6 +7,7 @@ import { formatBytes } from "../design/quantities";
 import { FileIcon } from "../files/FileIcon";
 import { openFile } from "../files/opened";
 import { nameOf } from "../files/paths";
+import { ReproduceButton, VerdictBadge } from "../reproduce/Badge";
 import { useOpenId } from "../sessions/store";
 import { Thumbnail } from "../viewers";
 import "./cards.css";
@@ -75,6 +76,7 @@ function Card({ sessionId, artifact }: { sessionId: string; artifact: Artifact }
           <strong className="truncate">{nameOf(path)}</strong>
           <small>
             {strings.short(version)} · {formatBytes(size)}
+            <VerdictBadge artifact={artifact} />
             {!is_kept && (
               <span className="tag interrupted" title={strings.noCopyText}>
                 {strings.noCopy}
@@ -83,6 +85,7 @@ function Card({ sessionId, artifact }: { sessionId: string; artifact: Artifact }
           </small>
         </span>
       </button>
+      <ReproduceButton sessionId={sessionId} artifact={artifact} />
       <IconButton
         icon={History}
         label={strings.historyOf(nameOf(path))}

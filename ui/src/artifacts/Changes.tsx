@@ -43,7 +43,7 @@ export function Changes({ sessionId, pair }: { sessionId: string; pair: [Artifac
   );
 }
 
-function Diff({ text, isCut }: { text: string; isCut: boolean }) {
+export function Diff({ text, isCut }: { text: string; isCut: boolean }) {
   const lines = text
     .replace(/^--- .*\n\+\+\+ .*\n/, "")
     .replace(/\n$/, "")

@@ -8,6 +8,8 @@ import { Callout } from "../design/Callout";
 import { formatBytes, formatMoment } from "../design/quantities";
 import { turnTo } from "../files/opened";
 import { refreshSoon } from "../files/store";
+import { VerdictBadge } from "../reproduce/Badge";
+import { Reproduce } from "../reproduce/Reproduce";
 import { useSettingsState } from "../settings/store";
 import { useFetched } from "../settings/useFetched";
 import { useWork } from "../settings/useWork";
@@ -77,6 +79,7 @@ function Versions({ versions, chosen }: { versions: Artifact[]; chosen: Artifact
           <span className="truncate">{strings.sources[one.source]}</span>
           {index === 0 && <span className="tag">{strings.latest}</span>}
           {!one.is_kept && <span className="tag interrupted">{strings.noCopy}</span>}
+          <VerdictBadge artifact={one} />
           <span className="spacer" />
           <small>{formatMoment(one.created_at)}</small>
           <small className="size">{formatBytes(one.size)}</small>
@@ -140,6 +143,7 @@ function Chosen({ sessionId, chosen, versions, busy, onRestore }: ChosenProps) {
           pair={other.version < version ? [other, chosen] : [chosen, other]}
         />
       )}
+      {chosen.cell_id !== null && <Reproduce sessionId={sessionId} artifact={chosen} />}
       <LineageView sessionId={sessionId} path={chosen.path} version={version} />
     </>
   );

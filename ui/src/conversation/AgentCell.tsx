@@ -29,7 +29,7 @@ export const AgentCell = memo(function AgentCell({ stored, waiting, latest }: Pr
     latest && sessionId !== null ? { sessionId, onRun: () => attempt(runAgain(sessionId, cell)) } : undefined;
   const queued = waiting && activity === "idle" && cell.status === null;
   return (
-    <div className="work agent-cell">
+    <div className="work agent-cell" data-source={cell.cell_id}>
       <button className="work-title" title={strings.code} aria-expanded={open} onClick={() => setOpen(!open)}>
         <ChevronRight />
         <strong>{cellStrings.syntax[cell.language]}</strong>

@@ -10,6 +10,7 @@ import { Permissions } from "../requests/Permissions";
 import { useOpenId, useOpenSession } from "../sessions/store";
 import { titleOf } from "../sessions/strings";
 import { attempt } from "../state/notices";
+import { ForkButton } from "../undo/ForkButton";
 import { Composer } from "./Composer";
 import "./conversation.css";
 import { loadTurns, useHistory } from "./store";
@@ -27,6 +28,7 @@ export function Conversation() {
       <header className="pane-header">
         <h1 className="truncate">{session ? titleOf(session) : strings.pane}</h1>
         <span className="spacer" />
+        {session && <ForkButton sessionId={session.session_id} />}
         {session && <ExportMenu session={session} />}
       </header>
       <ExportOutcome />

@@ -15,7 +15,7 @@ export function PartView({ part, exchange, last = false }: { part: Part; exchang
   switch (part.kind) {
     case "question":
     case "steer":
-      return <Question text={part.text} plan={turn.plan && part.kind === "question"} />;
+      return <Question id={part.key} text={part.text} plan={turn.plan && part.kind === "question"} />;
     case "prose":
       return <Markdown text={part.text} />;
     case "cell":
@@ -29,10 +29,18 @@ export function PartView({ part, exchange, last = false }: { part: Part; exchang
   }
 }
 
-export function Question({ text, plan, pending }: { text: string; plan?: boolean; pending?: boolean }) {
+interface QuestionProps {
+  /** Its message, once it is stored. */
+  id?: string;
+  text: string;
+  plan?: boolean;
+  pending?: boolean;
+}
+
+export function Question({ id, text, plan, pending }: QuestionProps) {
   const [whole, setWhole] = useState(text.length <= QUESTION_CHARS);
   return (
-    <div className={pending ? "question pending" : "question"}>
+    <div className={pending ? "question pending" : "question"} data-source={id}>
       {plan && <span className="tag">{strings.plan}</span>}
       <p>{whole ? text : `${text.slice(0, QUESTION_CHARS)}…`}</p>
       {!whole && (

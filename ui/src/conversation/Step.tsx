@@ -12,7 +12,7 @@ export function Step({ call, result }: { call: ToolCall; result: Message | undef
   const [open, setOpen] = useState(false);
   const { label, subject } = describeCall(call.name, call.arguments);
   return (
-    <div className="work step">
+    <div className="work step" data-source={result?.message_id}>
       <button className="work-title" aria-expanded={open} onClick={() => setOpen(!open)}>
         <ChevronRight />
         <strong>{label}</strong>

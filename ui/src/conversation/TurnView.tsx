@@ -5,6 +5,7 @@ import type { Exchange, Turn } from "../api/bindings";
 import { TurnCards } from "../artifacts/Cards";
 import { useChildrenOfTurn } from "../children/store";
 import { Tree } from "../children/Tree";
+import { Answer } from "../claims/Answer";
 import { Callout } from "../design/Callout";
 import { CopyButton } from "../design/CopyButton";
 import { formatDuration } from "../design/quantities";
@@ -14,6 +15,7 @@ import { PlanCard } from "../plans/PlanCard";
 import { inSession } from "../sessions/store";
 import { showTab } from "../state/tabs";
 import { exactTokens, formatTokens } from "../timeline/tokens";
+import { UndoButtons, UndoNotes } from "../undo/TurnUndo";
 import { partsOf } from "./parts";
 import { PartView, Question } from "./PartView";
 import { usePending } from "./steering";
@@ -26,11 +28,14 @@ export const TurnView = memo(function TurnView({ exchange, last }: { exchange: E
   const answer = parts.findLast((part) => part.kind === "prose");
   const question = messages.find((message) => message.role === "user")?.content;
   return (
-    <article className="turn" data-status={turn.status}>
+    <article className="turn" data-status={turn.status} data-undone={turn.undo?.is_undone}>
       {parts.map((part) => {
         if (part.kind === "children") return <Tree key={part.key} agents={part.children} />;
         if (turn.proposal && part === answer && part.kind === "prose") {
           return <PlanCard key={part.key} plan={turn.proposal} text={part.text} />;
+        }
+        if (part === answer && part.kind === "prose" && turn.claims.length > 0 && part.text === turn.answer?.trim()) {
+          return <Answer key={part.key} answer={turn.answer} claims={turn.claims} />;
         }
         return <PartView key={part.key} part={part} exchange={exchange} last={last} />;
       })}
@@ -77,8 +82,10 @@ function Ending({ turn, question, last }: { turn: Turn; question: string | undef
           {cancelled ? strings.cancelled : (turn.error ?? strings.failed)}
         </Callout>
       )}
+      <UndoNotes turn={turn} />
       <footer className="turn-actions">
         {turn.answer && <CopyButton text={turn.answer} />}
+        <UndoButtons turn={turn} />
         <Cost turn={turn} />
       </footer>
     </>

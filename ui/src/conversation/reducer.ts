@@ -36,6 +36,8 @@ export function reduceHistory(history: History, event: AppEvent): History {
     }
     case "turn_finished":
       return change({ ...history, underway: null }, event.turn.turn_id, () => ({ turn: event.turn }));
+    case "turn_changed":
+      return change(history, event.turn.turn_id, () => ({ turn: event.turn }));
     case "turn_tokens":
       return change(history, event.turn_id, ({ turn }) => ({ turn: { ...turn, tokens: event.tokens } }));
     case "plan_ready":

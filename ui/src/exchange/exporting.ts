@@ -43,10 +43,14 @@ export async function exportAs(format: Format, session: Session) {
   const id = session.session_id;
   const stem = [...titleOf(session).replace(/[\s\\/:*?"<>|]+/g, " ")].slice(0, NAME_CHARS).join("");
   const path = await destination(format, stem.replace(/^[. ]+|[. ]+$/g, "") || titleOf(undefined));
-  if (path === null) return;
+  if (path !== null) await announce(id, path, write(format, id, path));
+}
+
+/** Shows an export while it is written, and then where it went. */
+export async function announce(id: string, path: string, writing: Promise<Exported>) {
   useExports.setState({ [id]: { path, notes: [], isDone: false } });
   try {
-    useExports.setState({ [id]: { ...(await write(format, id, path)), isDone: true } });
+    useExports.setState({ [id]: { ...(await writing), isDone: true } });
   } catch (refusal) {
     dismissExport(id);
     throw refusal;

@@ -31,7 +31,7 @@ export function useArrivals(): Arrivals {
 
 export const forgetAdded = () => change(useSessions.getState().openId ?? "", () => ({ added: [], notes: [] }));
 
-export function noteAdded(id: string, reply: AddedFiles & { notes?: string[] }) {
+export function noteAdded(id: string, reply: AddedFiles) {
   change(id, ({ added, notes }) => ({ added: [...added, ...reply.files], notes: [...notes, ...(reply.notes ?? [])] }));
   refreshSoon();
 }

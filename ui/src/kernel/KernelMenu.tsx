@@ -1,5 +1,5 @@
 // One kernel: its state, start, restart and stop, and its environment.
-import { ChevronDown, Play, Power, RotateCcw, Settings2 } from "lucide-react";
+import { ChevronDown, Moon, Play, Power, RotateCcw, Settings2 } from "lucide-react";
 import { useState } from "react";
 import { call } from "../api/backend";
 import type { Kernel, Language } from "../api/bindings";
@@ -9,6 +9,7 @@ import { Menu, MenuItem } from "../design/Menu";
 import { strings as sandboxStrings } from "../sandbox/strings";
 import { inSession, useOpenSession } from "../sessions/store";
 import { showSettings } from "../settings/store";
+import { strings as sleepStrings } from "../sleep/strings";
 import { useEnvironments } from "./environments";
 import { chooseEnvironment } from "./store";
 import { strings } from "./strings";
@@ -20,7 +21,7 @@ export function KernelMenu({ language, kernel }: { language: Language; kernel: K
   const failed = !alive && Boolean(kernel?.error);
   const name = cellStrings.syntax[language];
   const version = kernel?.environment?.runtime_version.match(/\d+\.\d+/)?.[0];
-  const send = (command: "start_kernel" | "restart_kernel" | "stop_kernel") => () =>
+  const send = (command: "start_kernel" | "restart_kernel" | "stop_kernel" | "sleep_kernel") => () =>
     inSession((session_id) => call(command, { session_id, language }));
   const choose = (environment: string) => inSession(() => chooseEnvironment(environment));
 
@@ -37,6 +38,22 @@ export function KernelMenu({ language, kernel }: { language: Language; kernel: K
   return (
     <>
       <Menu label={strings.menu(name)} className={`button small kernel ${language}`} trigger={trigger}>
+        {state === "asleep" && (
+          <MenuItem
+            icon={Play}
+            label={sleepStrings.wake}
+            detail={kernel?.snapshot ? sleepStrings.saved(kernel.snapshot) : undefined}
+            onSelect={send("start_kernel")}
+          />
+        )}
+        {alive && state !== "asleep" && (
+          <MenuItem
+            icon={Moon}
+            label={sleepStrings.sleep}
+            detail={sleepStrings.sleepDetail}
+            onSelect={send("sleep_kernel")}
+          />
+        )}
         {alive ? (
           <MenuItem
             icon={RotateCcw}
@@ -52,7 +69,7 @@ export function KernelMenu({ language, kernel }: { language: Language; kernel: K
         <h3 className="eyebrow">{strings.environment}</h3>
         <Environments language={language} onChoose={alive ? setSwitchingTo : choose} />
         <MenuItem icon={Settings2} label={strings.chooseInterpreter} onSelect={() => showSettings("environments")} />
-        {alive && kernel && <p className="hint">{sandboxStrings.inForce(kernel.sandbox)}</p>}
+        {alive && state !== "asleep" && kernel && <p className="hint">{sandboxStrings.inForce(kernel.sandbox)}</p>}
       </Menu>
       {switchingTo !== null && (
         <Confirm

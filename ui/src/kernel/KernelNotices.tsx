@@ -9,6 +9,7 @@ import { build, STARTER_NAMES, useIsBuilding, useJobs } from "../environments/st
 import { strings as envStrings } from "../environments/strings";
 import { inSession, useOpenId, useOpenSession } from "../sessions/store";
 import { showSettings } from "../settings/store";
+import { SleepNotices } from "../sleep/SleepNotices";
 import { attempt } from "../state/notices";
 import { useEnvironments } from "./environments";
 import { stopExpecting, useIgnoring } from "./interrupts";
@@ -30,6 +31,7 @@ export function KernelNotices() {
             {kernel?.state === "none" && kernel.error !== null && (
               <Ended key={`${openId} ${kernel.error}`} language={language} error={kernel.error} />
             )}
+            {openId !== null && kernel && <SleepNotices sessionId={openId} kernel={kernel} />}
             {ignoring && kernel?.state === "busy" && <Ignoring language={language} />}
           </Fragment>
         );

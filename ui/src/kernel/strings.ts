@@ -2,10 +2,13 @@
 import type { KernelState } from "../api/bindings";
 
 export const strings = {
-  state: { none: "Not started", starting: "Starting", running: "Ready", busy: "Busy" } satisfies Record<
-    KernelState,
-    string
-  >,
+  state: {
+    none: "Not started",
+    starting: "Starting",
+    running: "Ready",
+    busy: "Busy",
+    asleep: "Asleep",
+  } satisfies Record<KernelState, string>,
   ended: "Stopped",
   menu: (language: string) => `${language} kernel`,
   interrupt: "Interrupt",

@@ -1,6 +1,6 @@
 // Markdown with tables, maths and highlighted code. Raw HTML stays text, and nothing is fetched.
 import "katex/dist/katex.min.css";
-import { isValidElement, memo, type ReactNode } from "react";
+import { isValidElement, memo, useMemo, type ComponentType, type ReactNode } from "react";
 import ReactMarkdown, { defaultUrlTransform, type Components, type Options } from "react-markdown";
 import rehypeKatex from "rehype-katex";
 import remarkGfm from "remark-gfm";
@@ -10,7 +10,8 @@ import { CopyButton } from "../design/CopyButton";
 import { Code } from "../editor/Code";
 import { attempt } from "../state/notices";
 import "./markdown.css";
-import { normaliseMaths } from "./maths";
+import { rehypeMarks, type Mark } from "./marks";
+import { normalisedOffsets, normaliseMaths } from "./maths";
 
 const options: Options = {
   remarkPlugins: [
@@ -62,12 +63,38 @@ const components: Components = {
 /** Parsing more than this would freeze the window, so longer text is shown as it is. */
 const MOST_CHARS = 200_000;
 
-export const Markdown = memo(function Markdown({ text }: { text: string }) {
+interface Props {
+  text: string;
+  /** Stretches of the text that `Marked` draws. */
+  marks?: Mark[];
+  Marked?: ComponentType<{ indices: number[]; children: ReactNode }>;
+}
+
+function marking(text: string, source: string, marks: Mark[]): Options {
+  const starts = normalisedOffsets(
+    text,
+    marks.map((mark) => mark.start),
+  );
+  const moved = marks.map((mark, index) => ({ ...mark, start: starts[index] ?? mark.start }));
+  return { rehypePlugins: [[rehypeMarks, { source, marks: moved }], ...(options.rehypePlugins ?? [])] };
+}
+
+export const Markdown = memo(function Markdown({ text, marks, Marked }: Props) {
+  const all = useMemo((): Components => {
+    if (!Marked) return components;
+    return {
+      ...components,
+      mark: ({ node, children }) => (
+        <Marked indices={String(node?.properties["data-marks"]).split(" ").map(Number)}>{children}</Marked>
+      ),
+    };
+  }, [Marked]);
   if (text.length > MOST_CHARS) return <pre className="stream">{text}</pre>;
+  const source = normaliseMaths(text);
   return (
     <div className="markdown">
-      <ReactMarkdown {...options} components={components}>
-        {normaliseMaths(text)}
+      <ReactMarkdown {...options} {...(marks && marking(text, source, marks))} components={all}>
+        {source}
       </ReactMarkdown>
     </div>
   );

@@ -45,3 +45,18 @@ function rewrite(match: RegExpExecArray, text: string): string {
   if (brackets !== undefined && !/[\\^_=]/.test(brackets)) return match[0];
   return `$$${display}$$`;
 }
+
+/** Where each offset into `text` lies once it is normalised. One inside maths stays inside it. */
+export function normalisedOffsets(text: string, offsets: number[]): number[] {
+  const tokens = [...text.matchAll(TOKEN)].map((match) => ({ match, length: rewrite(match, text).length }));
+  return offsets.map((offset) => {
+    let shift = 0;
+    for (const { match, length } of tokens) {
+      if (offset < match.index) break;
+      if (offset < match.index + match[0].length)
+        return match.index + shift + Math.min(offset - match.index, length - 1);
+      shift += length - match[0].length;
+    }
+    return offset + shift;
+  });
+}

@@ -68,6 +68,7 @@ export const EntryView = memo(function EntryView({ sessionId, entry, first, last
       tabIndex={0}
       aria-label={label}
       data-status={cell.status}
+      data-source={cell.cell_id}
       data-activity={activity}
       data-stale={stale}
       onKeyDown={onKeyDown}

@@ -1,5 +1,5 @@
 // Cards that ask for the user's permission. They never take the focus, so that typing cannot answer one.
-import { Gauge, Globe, PackagePlus, Plug, ShieldAlert, type LucideIcon } from "lucide-react";
+import { Gauge, Globe, PackagePlus, Plug, Repeat2, ShieldAlert, type LucideIcon } from "lucide-react";
 import type { MouseEvent } from "react";
 import type { PermissionRequest, Reach } from "../api/bindings";
 import { useChildren } from "../children/store";
@@ -15,7 +15,10 @@ const ICONS: Record<string, LucideIcon> = {
   environment: PackagePlus,
   mcp: Plug,
   budget: Gauge,
+  replay: Repeat2,
 };
+/** The kinds whose detail is a sentence, and not code. */
+const IN_WORDS = ["budget", "replay"];
 
 export function Permissions() {
   const openId = useOpenId();
@@ -48,11 +51,11 @@ function Card({ request, agentId }: { request: PermissionRequest; agentId?: stri
         {words.title(target)}
       </h2>
       <p className="hint">
-        {words.text} {kind === "budget" && groupDigits(detail ?? "")}
+        {words.text} {IN_WORDS.includes(kind) && groupDigits(detail ?? "")}
       </p>
       {task !== undefined && <p className="hint truncate">{strings.askedBy(task.slice(0, 200))}</p>}
       {/* Plain and whole: code that is being agreed to must not be cut short. */}
-      {detail !== null && kind !== "budget" && <pre tabIndex={0}>{detail}</pre>}
+      {detail !== null && !IN_WORDS.includes(kind) && <pre tabIndex={0}>{detail}</pre>}
       <footer className="actions">
         <button className="button small" onClick={answer(false)}>
           {words.deny ?? strings.deny}

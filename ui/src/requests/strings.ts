@@ -36,6 +36,12 @@ const kinds: Record<string, Wording> = {
     text: "This tool belongs to an MCP server, outside the sandbox. It would be sent these arguments.",
     allow: "Allow once",
   },
+  replay: {
+    title: (path) => `Replay the cells that made ${path}?`,
+    text: "This will take a while. You can go on working meanwhile, and cancel it in the file’s history.",
+    allow: "Replay",
+    deny: "Not now",
+  },
   budget: {
     title: (more) => `Let this turn use ${groupDigits(more)}?`,
     text: "It has reached the token budget, which you can change in Settings.",

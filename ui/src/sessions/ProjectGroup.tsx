@@ -5,6 +5,7 @@ import { IconButton } from "../design/IconButton";
 import { showSettings } from "../settings/store";
 import { kept } from "../state/kept";
 import { attempt } from "../state/notices";
+import { branches } from "./branches";
 import { SessionRow } from "./SessionRow";
 import { createSession, useSessions } from "./store";
 import { strings } from "./strings";
@@ -38,10 +39,11 @@ export function ProjectGroup({ project: { project_id: id, name, private: isPriva
         <IconButton icon={Plus} label={strings.createIn(name)} onClick={() => attempt(createSession(id))} />
       </header>
       {own.length === 0 && next === null && !folded && <p className="hint">{strings.emptyProject}</p>}
-      {shown.map((session) => (
+      {branches(shown).map(({ session, depth }) => (
         <SessionRow
           key={session.session_id}
           session={session}
+          depth={depth}
           open={session.session_id === openId}
           working={working.includes(session.session_id)}
         />

@@ -1,5 +1,5 @@
-// One session in the sidebar: open, rename, move, delete.
-import { Ellipsis, Folder, Hand, Lock, Pencil, Trash2 } from "lucide-react";
+// One session in the sidebar: open, rename, fork, move, delete.
+import { CornerDownRight, Ellipsis, Folder, GitFork, Hand, Lock, Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
 import type { Project, Session } from "../api/bindings";
 import { Confirm } from "../design/Confirm";
@@ -9,10 +9,23 @@ import { Spinner } from "../design/Spinner";
 import { useProjects } from "../projects/store";
 import { useIsAsking } from "../requests/store";
 import { attempt } from "../state/notices";
+import { fork } from "../undo/store";
+import { strings as undoStrings } from "../undo/strings";
 import { deleteSession, moveSession, openSession, renameSession } from "./store";
 import { strings, titleOf } from "./strings";
 
-export function SessionRow({ session, open, working }: { session: Session; open: boolean; working: boolean }) {
+const INDENT_PX = 12;
+const MOST_INDENTS = 4;
+
+interface Props {
+  session: Session;
+  /** How many forks lie between it and the session that it is listed under. */
+  depth: number;
+  open: boolean;
+  working: boolean;
+}
+
+export function SessionRow({ session, depth, open, working }: Props) {
   const [doing, setDoing] = useState<"rename" | "delete" | null>(null);
   const [leavingFor, setLeavingFor] = useState<Project | null>(null);
   const projects = useProjects((state) => state.projects);
@@ -46,7 +59,7 @@ export function SessionRow({ session, open, working }: { session: Session; open:
     );
   }
   return (
-    <div className="session-row" data-open={open}>
+    <div className="session-row" data-open={open} data-depth={depth}>
       <button
         className="session-title truncate"
         title={title}
@@ -54,6 +67,12 @@ export function SessionRow({ session, open, working }: { session: Session; open:
         onClick={() => openSession(id)}
         onDoubleClick={() => setDoing("rename")}
       >
+        {depth > 0 && (
+          <CornerDownRight
+            aria-label={strings.fork}
+            style={{ marginLeft: (Math.min(depth, MOST_INDENTS) - 1) * INDENT_PX }}
+          />
+        )}
         {title}
       </button>
       {asking && (
@@ -64,6 +83,13 @@ export function SessionRow({ session, open, working }: { session: Session; open:
       {working && !asking && <Spinner label={strings.working} />}
       <Menu label={strings.actions(title)} className="icon-button" trigger={<Ellipsis />}>
         <MenuItem icon={Pencil} label={strings.rename} onSelect={() => setDoing("rename")} />
+        <MenuItem
+          icon={GitFork}
+          label={undoStrings.fork}
+          detail={undoStrings.forkDetail}
+          disabled={working}
+          onSelect={() => fork(id)}
+        />
         <MenuItem icon={Trash2} label={strings.delete} danger onSelect={() => setDoing("delete")} />
         {others.length > 0 && (
           <>

@@ -1,13 +1,13 @@
 // The pane that lists sessions.
 import { LayersPlus, Plus, Settings2 } from "lucide-react";
 import { Fragment, useState, type ReactNode } from "react";
-import type { Session } from "../api/bindings";
 import { IconButton } from "../design/IconButton";
 import { Logo } from "../design/Logo";
 import { OpenMenu } from "../exchange/OpenMenu";
 import { useProjects } from "../projects/store";
 import { showSettings } from "../settings/store";
 import { attempt } from "../state/notices";
+import { branches } from "./branches";
 import { NewProject } from "./NewProject";
 import { ProjectGroup } from "./ProjectGroup";
 import { SessionRow } from "./SessionRow";
@@ -17,11 +17,11 @@ import { strings } from "./strings";
 
 const WEEK_MS = 7 * 24 * 3600 * 1000;
 
-function periodOf(session: Session | undefined): string | undefined {
-  if (!session) return undefined;
+function periodOf(time: number | undefined): string | undefined {
+  if (time === undefined) return undefined;
   const midnight = new Date().setHours(0, 0, 0, 0);
-  if (session.created_at >= midnight) return strings.today;
-  return session.created_at >= midnight - WEEK_MS ? strings.week : strings.earlier;
+  if (time >= midnight) return strings.today;
+  return time >= midnight - WEEK_MS ? strings.week : strings.earlier;
 }
 
 export function Sidebar({ children }: { children: ReactNode }) {
@@ -69,11 +69,12 @@ export function Sidebar({ children }: { children: ReactNode }) {
 function ByPeriod() {
   const { sessions, working, openId } = useSessions();
   if (sessions.length === 0) return <p className="hint">{strings.none}</p>;
-  return sessions.map((session, index) => (
+  return branches(sessions).map(({ session, depth, newest }, index, all) => (
     <Fragment key={session.session_id}>
-      {periodOf(session) !== periodOf(sessions[index - 1]) && <h2 className="eyebrow">{periodOf(session)}</h2>}
+      {periodOf(newest) !== periodOf(all[index - 1]?.newest) && <h2 className="eyebrow">{periodOf(newest)}</h2>}
       <SessionRow
         session={session}
+        depth={depth}
         open={session.session_id === openId}
         working={working.includes(session.session_id)}
       />

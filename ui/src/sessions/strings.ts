@@ -14,6 +14,7 @@ export const strings = {
   working: "Working",
   asking: "Waiting for your answer",
   actions: (title: string) => `Actions for ${title}`,
+  fork: "Fork",
   rename: "Rename",
   name: "Session name",
   delete: "Delete",

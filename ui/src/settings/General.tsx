@@ -1,7 +1,8 @@
-// Appearance, and where the data is.
+// Appearance, sleep, and where the data is.
 import type { Settings } from "../api/bindings";
 import { Choice } from "../design/Choice";
 import { CopyButton } from "../design/CopyButton";
+import { SleepSettings } from "../sleep/SleepSettings";
 import { updateSettings } from "./store";
 import { strings } from "./strings";
 import { useWork } from "./useWork";
@@ -22,6 +23,7 @@ export function General({ settings }: { settings: Settings }) {
         onChange={(theme) => start(updateSettings({ theme }))}
       />
       {outcome}
+      <SleepSettings settings={settings} />
       <h3>{words.dataFolder}</h3>
       <p className="hint">{words.dataFolderText}</p>
       <div className="setting-row">

@@ -62,6 +62,8 @@ export const turn = (part: Partial<Turn> = {}): Turn => ({
   tokens: null,
   answer: null,
   completion: null,
+  claims: [],
+  undo: null,
   error: null,
   started_at: 0,
   finished_at: null,

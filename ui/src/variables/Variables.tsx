@@ -10,7 +10,7 @@ import { IconButton } from "../design/IconButton";
 import { formatBytes } from "../design/quantities";
 import { Grid } from "../grid/Grid";
 import type { ReadRows } from "../grid/usePages";
-import { useOpenId } from "../sessions/store";
+import { inSession, useOpenId } from "../sessions/store";
 import { strings } from "./strings";
 import { useVariables } from "./useVariables";
 import "./variables.css";
@@ -45,7 +45,7 @@ export function Variables() {
   const groups = listings
     .map(({ language, variables = [] }) => ({ language, variables: variables.filter(matches) }))
     .filter(({ variables }) => variables.length > 0);
-  const settled = listings.every(({ variables, failure }) => variables && !failure);
+  const settled = listings.every(({ variables, failure, asleep }) => variables && !failure && !asleep);
   return (
     <>
       <div className="variables-bar">
@@ -69,6 +69,7 @@ export function Variables() {
               </Callout>
             ),
         )}
+        {listings.map(({ language, asleep }) => asleep && <Asleep key={language} language={language} />)}
         {groups.map(({ language, variables }) => (
           <List
             key={language}
@@ -80,6 +81,22 @@ export function Variables() {
         {groups.length === 0 && settled && <p className="hint">{filter ? strings.noMatch : strings.none}</p>}
       </div>
     </>
+  );
+}
+
+function Asleep({ language }: { language: Language }) {
+  const wake = () => inSession((session_id) => call("start_kernel", { session_id, language }));
+  return (
+    <Callout
+      tone="info"
+      action={
+        <button className="button small" onClick={wake}>
+          {strings.wake}
+        </button>
+      }
+    >
+      {strings.asleep(cellStrings.syntax[language])}
+    </Callout>
   );
 }
 

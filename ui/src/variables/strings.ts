@@ -3,6 +3,9 @@ export const strings = {
   columns: ["Type", "Shape", "Size", "Value"],
   filter: "Filter by name or type",
   none: "No variables yet. Those that you or the agent make will be listed here.",
+  asleep: (language: string) =>
+    `The ${language} kernel is asleep. Its variables are saved, and the next cell wakes them.`,
+  wake: "Wake",
   noMatch: "No variable matches.",
   busy: "Updates when the cell ends",
   open: (name: string) => `Open ${name} as a table`,

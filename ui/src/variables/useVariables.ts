@@ -14,6 +14,7 @@ export interface Listing {
   /** A new array after each cell. Undefined until the first has come. */
   variables: Variable[] | undefined;
   busy: boolean;
+  asleep: boolean;
   failure?: string;
 }
 
@@ -44,6 +45,7 @@ export function useVariables(session_id: string | null, language: Language): Lis
   }, [session_id, language, state, generation, ended]);
 
   const current = read?.generation === generation ? read : undefined;
-  const variables = state === "none" ? NONE : current?.variables;
-  return { language, variables, busy: state === "busy", failure: current?.failure };
+  const asleep = state === "asleep";
+  const variables = state === "none" || asleep ? NONE : current?.variables;
+  return { language, variables, busy: state === "busy", asleep, failure: current?.failure };
 }

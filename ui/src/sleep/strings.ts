@@ -1,0 +1,47 @@
+// Words about saving and waking variables.
+import type { Snapshot } from "../api/bindings";
+import { counted, formatBytes, formatMoment } from "../design/quantities";
+
+const NAMES_SHOWN = 12;
+
+export const strings = {
+  sleep: "Sleep",
+  sleepDetail: "Saves the variables and frees the memory",
+  wake: "Wake",
+  saved: ({ size, saved_at }: Snapshot) => `${formatBytes(size)}, saved ${formatMoment(saved_at)}`,
+  transfer: {
+    saving: (language: string) => `Saving the ${language} variables`,
+    waking: (language: string) => `Waking the ${language} variables`,
+  },
+  amount: (done: number, total: number | null) =>
+    total === null ? formatBytes(done) : `${formatBytes(done)} of ${formatBytes(total)}`,
+  skip: "Skip",
+  skipHint: { saving: "Give up this save", waking: "Start with no variables. The saved ones are kept." },
+  unsaved(language: string, names: string[]) {
+    const more = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : "";
+    return `These ${language} variables could not be saved: ${names.slice(0, NAMES_SHOWN).join(", ")}${more}.`;
+  },
+  remake: (count: number) => `Rerun the ${count === 1 ? "cell" : counted(count, "cell")} that made them`,
+  checkpoint: (language: string, saved: string) => `There is a checkpoint of the ${language} variables (${saved}).`,
+  recover: "Restore the checkpoint",
+  recovered: (language: string, count: number) =>
+    `The ${language} variables are back as they were at the checkpoint.` +
+    (count > 0 ? ` ${counted(count, "cell")} ran after it.` : ""),
+  rerun: (count: number) => `Rerun ${counted(count, "cell")}`,
+  dismiss: "Dismiss",
+  quitting: "Saving variables",
+  quittingText: "Assay will close when they are saved. If you skip, what changed in them since the last save is lost.",
+  closing: "Closing the kernels",
+  settings: {
+    title: "Sleeping kernels",
+    lead: "An idle kernel saves its variables and frees its memory. The next cell wakes it, and no old cell runs again.",
+    after: "Sleep when idle for",
+    never: "Never sleep",
+    limit: "Stay awake when holding more than",
+    time(seconds: number) {
+      if (seconds % 3600 === 0) return counted(seconds / 3600, "hour");
+      return seconds % 60 === 0 ? counted(seconds / 60, "minute") : counted(seconds, "second");
+    },
+    size: (bytes: number) => (bytes > 0 && bytes % 2 ** 30 === 0 ? `${bytes / 2 ** 30} GiB` : formatBytes(bytes)),
+  },
+};

@@ -1,0 +1,26 @@
+// Undoes, redoes and forks. Each can take a while, and a session does one at a time.
+import { create } from "zustand";
+import { call } from "../api/backend";
+import { saveEdits } from "../notebook/edits";
+import { enter } from "../sessions/store";
+import { without } from "../state/collections";
+import { attempt } from "../state/notices";
+
+/** By session. */
+export const useBranching = create<Record<string, "rewinding" | "forking">>(() => ({}));
+
+function begin(sessionId: string, kind: "rewinding" | "forking", work: () => Promise<unknown>) {
+  if (sessionId in useBranching.getState()) return;
+  useBranching.setState({ [sessionId]: kind });
+  attempt(work().finally(() => useBranching.setState((all) => without(all, sessionId), true)));
+}
+
+export const rewind = (session_id: string, command: "undo_turn" | "redo_turn") =>
+  begin(session_id, "rewinding", () => call(command, { session_id }));
+
+/** With a turn, as things were before it. */
+export const fork = (session_id: string, turn_id?: string) =>
+  begin(session_id, "forking", async () => {
+    await saveEdits(session_id);
+    enter(await call("fork_session", { session_id, turn_id }));
+  });

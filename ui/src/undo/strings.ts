@@ -1,0 +1,16 @@
+// Words about undoing and forking.
+export const strings = {
+  undo: "Undo turn",
+  undoHint: "Bring back the variables and files from before this turn. Files that you changed since are left alone.",
+  undoFilesHint: "Bring back the files from before this turn. Those that you changed since are left alone.",
+  redo: "Redo",
+  redoHint: "Bring back what this turn did",
+  undone: "This turn is undone.",
+  filesOnly: "Undo covers files only.",
+  working: "Bringing things back",
+  fork: "Fork",
+  forkDetail: "An independent copy, with its variables",
+  forkNow: "Fork this session",
+  forkBefore: "Fork from before this turn",
+  forking: "Forking",
+};
