@@ -113,9 +113,9 @@ def test_one_right_and_one_wrong(start, model, launch):
     report = json.loads(out)
     assert [(t["verdict"], t["steps"], t["input"], t["output"]) for t in report["tasks"]] == [
         ("right", 2, 20, 10),
-        ("wrong", 2, 20, 10),
+        ("wrong", 3, 30, 15),  # Its made-up numbers are sent back once.
     ]
-    assert (report["right"], report["total"]["steps"], report["total"]["input"]) == (1, 4, 40)
+    assert (report["right"], report["total"]["steps"], report["total"]["input"]) == (1, 5, 50)
     assert "1 of 2 right" in table
     assert_nothing_is_left(launch())
 

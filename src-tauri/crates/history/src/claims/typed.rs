@@ -118,7 +118,9 @@ impl<'a> Typed<'a> {
                 (false, Role::Setting) => digits >= 3 && shown.digits() >= 2,
                 (false, _) if scale == 1.0 && is_same => true,
                 (false, _) => {
-                    let is_near = is_own_cell || number.is_percent || shares_label(literal);
+                    // One of a list of typed data rounds to a short result by chance; a lone assignment seldom does.
+                    let is_lone = digits >= 3 && numbers::scan(literal.line, Commas::Separate).len() == 1;
+                    let is_near = is_own_cell || is_lone || number.is_percent || shares_label(literal);
                     shown.digits() >= 3 && digits >= 3 || is_near && (shown.digits() >= 2 || !shown.is_whole())
                 }
             }
