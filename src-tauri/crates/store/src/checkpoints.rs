@@ -1,1 +1,147 @@
-//! checkpoints.
+//! The checkpoints of turns, and the variables that they keep.
+
+mod undos;
+
+use assay_protocol::{Language, Result, Undo};
+use serde::{Deserialize, Serialize};
+pub use undos::{Move, UndoEntry};
+
+use crate::{
+    Store, now,
+    sql::{Columns, Json, Queries, Word, missing},
+};
+
+/// How many checkpoints a session keeps.
+pub const KEPT: usize = 20;
+
+/// True of a row of `versions` that was the file's latest at a checkpoint, or when that checkpoint's turn was undone.
+pub(crate) const NEEDED: &str = "EXISTS (SELECT 1 FROM checkpoints LEFT JOIN undos USING (turn_id)
+    JOIN (SELECT 0 AS at_undo UNION ALL SELECT 1) WHERE checkpoints.session_id = versions.session_id
+    AND versions.created_at <= iif(at_undo, undos.created_at, checkpoints.created_at)
+    AND NOT EXISTS (SELECT 1 FROM versions AS next WHERE next.session_id = versions.session_id
+        AND next.path = versions.path AND next.version > versions.version
+        AND next.created_at < iif(at_undo, undos.created_at, checkpoints.created_at)))";
+
+/// What was about to happen.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Moment {
+    Turn,
+    Undo,
+    Redo,
+}
+
+#[derive(Debug, Clone)]
+pub struct KeptVariables {
+    pub language: Language,
+    pub moment: Moment,
+    pub snapshot_id: Option<String>,
+    /// Why they were not saved. With neither this nor a snapshot, there was no kernel.
+    pub missed: Option<String>,
+}
+
+/// The first cell that the root's kernel of a language ran after some time.
+pub struct NextCell {
+    pub turn_id: Option<String>,
+    pub started_at: i64,
+}
+
+impl Store {
+    /// When the turn's checkpoint was made, if it has one.
+    pub fn checkpoint_time(&self, turn_id: &str) -> Result<Option<i64>> {
+        self.read(|db| db.value("SELECT created_at FROM checkpoints WHERE turn_id = ?1", [turn_id]))
+    }
+
+    /// The time to which "before this turn" refers.
+    pub fn time_before_turn(&self, session_id: &str, turn_id: &str) -> Result<i64> {
+        let sql = "SELECT coalesce(created_at, started_at) FROM turns LEFT JOIN checkpoints ON turn_id = turns.id
+            WHERE agent_id = ?1 AND turns.id = ?2";
+        self.read(|db| db.value(sql, [session_id, turn_id])?.ok_or_else(|| missing("turn of this session", turn_id)))
+    }
+
+    /// Does nothing if the turn has one. Returns the turns whose checkpoints are now too old.
+    pub fn add_checkpoint(&self, session_id: &str, turn_id: &str) -> Result<Vec<String>> {
+        self.write(|db| {
+            let sql = "INSERT OR IGNORE INTO checkpoints (session_id, turn_id, created_at) VALUES (?1, ?2, ?3)";
+            if db.run(sql, (session_id, turn_id, now()))? == 0 {
+                return Ok(Vec::new());
+            }
+            db.run("UPDATE turns SET undo = ?2 WHERE id = ?1", (turn_id, Json(Undo::default())))?;
+            let sql = "SELECT turn_id FROM checkpoints WHERE session_id = ?1 ORDER BY key DESC LIMIT -1 OFFSET ?2";
+            db.all(sql, (session_id, KEPT), |row| Ok(row.get(0)?))
+        })
+    }
+
+    /// Returns the snapshots that it held. A turn that was undone goes on saying so.
+    pub fn drop_checkpoint(&self, turn_id: &str) -> Result<Vec<String>> {
+        self.write(|db| {
+            db.run("DELETE FROM checkpoints WHERE turn_id = ?1", [turn_id])?;
+            db.run("UPDATE turns SET undo = NULL WHERE id = ?1 AND NOT undo ->> 'is_undone'", [turn_id])?;
+            let sql = "DELETE FROM kept_variables WHERE turn_id = ?1 RETURNING snapshot_id";
+            let held: Vec<Option<String>> = db.all(sql, [turn_id], |row| Ok(row.get(0)?))?;
+            Ok(held.into_iter().flatten().collect())
+        })
+    }
+
+    /// The turns that have a checkpoint, oldest first.
+    pub fn checkpointed_turns(&self, session_id: &str) -> Result<Vec<String>> {
+        let sql = "SELECT turn_id FROM checkpoints WHERE session_id = ?1 ORDER BY key";
+        self.read(|db| db.all(sql, [session_id], |row| Ok(row.get(0)?)))
+    }
+
+    pub fn kept_variables(&self, turn_id: &str) -> Result<Vec<KeptVariables>> {
+        self.read(|db| {
+            db.all("SELECT * FROM kept_variables WHERE turn_id = ?1", [turn_id], |row| {
+                Ok(KeptVariables {
+                    language: row.word("language")?,
+                    moment: row.word("moment")?,
+                    snapshot_id: row.get("snapshot_id")?,
+                    missed: row.get("missed")?,
+                })
+            })
+        })
+    }
+
+    /// Returns the snapshot that these take the place of.
+    pub fn keep_variables(&self, turn_id: &str, kept: &KeptVariables) -> Result<Option<String>> {
+        let (language, moment) = (Word(kept.language), Word(kept.moment));
+        self.write(|db| {
+            let sql = "SELECT snapshot_id FROM kept_variables WHERE turn_id = ?1 AND language = ?2 AND moment = ?3";
+            let replaced = db.value(sql, (turn_id, &language, &moment))?;
+            let sql = "INSERT OR REPLACE INTO kept_variables VALUES (?1, ?2, ?3, ?4, ?5)";
+            db.run(sql, (turn_id, &language, &moment, &kept.snapshot_id, &kept.missed))?;
+            if let (Moment::Turn, Some(why)) = (kept.moment, &kept.missed) {
+                db.run("UPDATE turns SET undo = json_set(undo, '$.files_only', ?2) WHERE id = ?1", (turn_id, why))?;
+            }
+            Ok(replaced)
+        })
+    }
+
+    pub fn next_cell(&self, session_id: &str, language: Language, after: i64) -> Result<Option<NextCell>> {
+        let sql = "SELECT turn_id, started_at FROM attempts JOIN cells ON cells.id = cell_id
+            WHERE attempts.session_id = ?1 AND language = ?2 AND child_id IS NULL AND started_at > ?3
+            ORDER BY attempts.state_revision LIMIT 1";
+        self.read(|db| {
+            db.first(sql, (session_id, Word(language), after), |row| {
+                Ok(NextCell { turn_id: row.get(0)?, started_at: row.get(1)? })
+            })
+        })
+    }
+
+    /// The code that the user ran from this time on.
+    pub fn user_code_since(&self, session_id: &str, language: Language, time: i64) -> Result<Vec<String>> {
+        let sql = "SELECT code FROM attempts JOIN cells ON cells.id = cell_id WHERE attempts.session_id = ?1
+            AND language = ?2 AND turn_id IS NULL AND started_at > ?3 ORDER BY attempts.state_revision";
+        self.read(|db| db.all(sql, (session_id, Word(language), time), |row| Ok(row.get(0)?)))
+    }
+
+    pub fn highest_revision(&self, session_id: &str) -> Result<u64> {
+        let sql = "SELECT max(state_revision) FROM attempts WHERE session_id = ?1";
+        self.read(|db| Ok(db.value(sql, [session_id])?.unwrap_or(0)))
+    }
+
+    /// The root's last turn, under which a note between turns is stored.
+    pub fn last_turn_id(&self, session_id: &str) -> Result<Option<String>> {
+        self.read(|db| db.value("SELECT id FROM turns WHERE agent_id = ?1 ORDER BY key DESC LIMIT 1", [session_id]))
+    }
+}

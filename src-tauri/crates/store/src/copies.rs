@@ -28,7 +28,7 @@ impl Store {
         let path = self.layout.drafts().join(new_id());
         ensure_folder_of(&path)?;
         // A small file takes one block either way.
-        let is_cloned = size > 4096 && reflink_copy::reflink_file_to_path(source, &path).is_ok();
+        let is_cloned = size > 4096 && clone_file(source, &path);
         let file = TempPath::try_from_path(path)?;
         let (sha256, size) = match is_cloned {
             true => copy_and_hash(File::open(&file)?, io::sink())?,
@@ -50,6 +50,11 @@ impl Store {
         }
         db.run("INSERT OR IGNORE INTO blobs (sha256, size) VALUES (?1, ?2)", (&draft.sha256, draft.size)).map(drop)
     }
+}
+
+/// Makes a new file that shares the blocks of `source`. Where the disk cannot, it returns false and leaves nothing.
+pub fn clone_file(source: &File, path: &Path) -> bool {
+    reflink_copy::reflink_file_to_path(source, path).is_ok()
 }
 
 /// Looking is cheaper than a `mkdir` that fails.

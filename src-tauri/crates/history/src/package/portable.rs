@@ -7,8 +7,9 @@ use assay_store::transfer::{Field, Rows};
 use serde_json::json;
 
 /// A request repeats the project's instructions and memories, and a provider's own blocks are signed for one account.
-const CLEARED: [(&str, &[&str]); 6] = [
-    ("sessions", &["workspace", "model", "env_python", "env_r"]),
+const CLEARED: [(&str, &[&str]); 7] = [
+    ("sessions", &["workspace", "forked_from", "model", "env_python", "env_r"]),
+    ("turns", &["undo"]),
     ("messages", &["native"]),
     ("tool_calls", &["provider_meta"]),
     ("cells", &["missing_package"]),

@@ -12,6 +12,8 @@ pub struct Index {
     /// Changed only through `set`.
     pub files: BTreeMap<String, PresentFile>,
     pub links: BTreeSet<String>,
+    /// Files with hard links.
+    pub aliased: BTreeSet<String>,
     /// The user's files that have no copy.
     pub uncopied: BTreeSet<String>,
     pub kept: Allowance,
@@ -40,10 +42,14 @@ impl Index {
         if let Some(old) = self.files.remove(&path) {
             self.count(&old, -1);
             self.links.remove(&path);
+            self.aliased.remove(&path);
             self.uncopied.remove(&path);
         }
         let Some(file) = file else { return };
         self.count(&file, 1);
+        if file.stamp.contains(stamp::ALIASED) {
+            self.aliased.insert(path.clone());
+        }
         if stamp::is_link(&file.stamp) {
             self.links.insert(path.clone());
         } else if !file.is_kept && !matches!(file.source, ArtifactSource::Cell | ArtifactSource::Tool) {

@@ -11,7 +11,7 @@ pub struct Limits {
 
 impl Limits {
     /// No copy is made that would leave the disk with less.
-    pub(super) const FREE_BYTES: u64 = 512 << 20;
+    pub(crate) const FREE_BYTES: u64 = 512 << 20;
 
     pub fn from_environment() -> Self {
         let number = |name, default| std::env::var(name).ok().and_then(|text| text.parse().ok()).unwrap_or(default);

@@ -27,7 +27,7 @@ const LEFT_OUT: &[&str] = &[
     ".DS_Store",
 ];
 
-pub(super) fn is_left_out(path: &str) -> bool {
+pub(crate) fn is_left_out(path: &str) -> bool {
     path.split('/').any(|name| LEFT_OUT.contains(&name) || name.starts_with(UNFINISHED))
         || is_within(path, "renv/library")
 }
@@ -41,7 +41,7 @@ pub fn is_within(path: &str, folder: &str) -> bool {
     folder == ROOT || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
-pub(super) fn join(folder: &str, name: &str) -> String {
+pub(crate) fn join(folder: &str, name: &str) -> String {
     if folder == ROOT { name.to_owned() } else { format!("{folder}/{name}") }
 }
 

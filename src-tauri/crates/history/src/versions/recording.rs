@@ -73,7 +73,7 @@ impl Recording<'_> {
                 true if known.is_some_and(|known| known.stamp == stamp) => None,
                 true => {
                     let size = self.tracker.root().join(path).metadata().map_or(0, |target| target.len());
-                    Some(Some(Content { stamp, size, copy: None, is_touched }))
+                    Some(Some(Content { mode: super::sys::mode(&file), stamp, size, copy: None, is_touched }))
                 }
             };
         }
@@ -93,7 +93,7 @@ impl Recording<'_> {
             tracing::warn!(%error, "could not copy a file, so it is recorded without a copy");
             None
         });
-        Some(Some(Content { stamp, size: copy.as_ref().map_or(file.len(), |copy| copy.size), copy, is_touched }))
+        Some(Some(Content { mode: super::sys::mode(&file), stamp, size: copy.as_ref().map_or(file.len(), |copy| copy.size), copy, is_touched }))
     }
 
     fn copy(&self, path: &str, size: u64, allowance: &mut Allowance) -> io::Result<Option<Draft>> {

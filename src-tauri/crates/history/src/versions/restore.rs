@@ -19,15 +19,19 @@ impl Tracker {
             if is_uncopied && guarded.iter().any(|it| paths::is_within(path, it)) {
                 return Err(Error::denied(refuse("the file that is there has no copy. Rename it, or unprotect it")));
             }
+            let is_in_the_way = |it: &&str| if it == path { root.symlink_metadata(it).is_ok_and(|found| found.is_dir()) } else { root.is_file(it) };
+            if let Some(other) = paths::ancestors(path).find(is_in_the_way) {
+                return Err(Error::invalid(refuse(&format!("{other:?} is in its way. Rename that first"))));
+            }
             // A running cell may have written it since the last barrier.
             self.record_in(books, root, index, std::slice::from_ref(path), ArtifactSource::Found)?;
-            put(root, artifact, &copy).map_err(|error| Error::unavailable(refuse(&error.to_string())))?;
+            put(books, root, artifact, &copy).map_err(|error| Error::unavailable(refuse(&error.to_string())))?;
             self.record_in(books, root, index, std::slice::from_ref(path), ArtifactSource::Restored)
         })
     }
 }
 
-fn put(root: &Dir, artifact: &Artifact, copy: &Path) -> io::Result<()> {
+pub(super) fn put(books: &Books, root: &Dir, artifact: &Artifact, copy: &Path) -> io::Result<()> {
     let (path, folder) = (&artifact.path, paths::parent(&artifact.path));
     root.create_dir_all(folder)?;
     let draft = paths::join(folder, &format!("{}{}", paths::UNFINISHED, new_id()));
@@ -35,6 +39,8 @@ fn put(root: &Dir, artifact: &Artifact, copy: &Path) -> io::Result<()> {
         let mut file = root.open_with(&draft, OpenOptions::new().write(true).create_new(true))?;
         if let Some(old) = root.symlink_metadata(path).ok().filter(|old| old.is_file()) {
             file.set_permissions(old.permissions())?;
+        } else if let Some(mode) = books.store.version_mode(books.session_id, artifact).map_err(io::Error::other)? {
+            super::sys::set_mode(&file, mode)?;
         }
         if Some(copy_and_hash(File::open(copy)?, &mut file)?.0) != artifact.sha256 {
             return Err(io::Error::other("its copy in the data folder is damaged. Try another version"));

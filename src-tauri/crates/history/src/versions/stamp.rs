@@ -6,6 +6,8 @@ use cap_std::fs::Metadata;
 
 use super::sys;
 
+/// In the stamp of a file that has another name. A change made through that name is not heard.
+pub const ALIASED: &str = " aliased";
 const LINK: &str = "link ";
 /// Ends the stamp of a file so fresh that the clock could give its next change the same time.
 const FRESH: char = '?';

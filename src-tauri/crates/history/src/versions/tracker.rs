@@ -87,9 +87,10 @@ impl Tracker {
 
     /// Whether `settle` has nothing to do. It never waits for the disk.
     pub fn is_settled(&self) -> bool {
-        let Some(_idle) = self.index.try_lock() else { return false };
+        let Some(index) = self.index.try_lock() else { return false };
         let mut activity = self.activity.lock();
         activity.drain();
+        index.iter().flat_map(|index| &index.aliased).for_each(|path| activity.hear(path, Sign::MaybeChanged));
         !activity.needs_scan() && activity.outside.is_empty()
     }
 

@@ -9,7 +9,7 @@ use assay_tools::{Answer, Arguments};
 use serde_json::Value;
 
 use super::{Tracked, Watch, protection};
-use crate::live::Claim;
+use crate::{live::Claim, undo};
 
 const WRITERS: &[&str] = &["write_file", "edit_file"];
 const READERS: &[&str] = &["read_file", "grep", "preview_table"];
@@ -46,6 +46,7 @@ pub async fn around_call(
         let _look = tracked.tracker().look(path.as_deref().unwrap_or(versions::ROOT));
         return call.await;
     }
+    undo::before_change(claim).await?;
     let (turn_id, call_id) = (scope.turn_id.clone(), Some(call_id.to_owned()));
     let actor = Actor::tool(Author { turn_id, call_id, ..ArtifactSource::Tool.into() }, path);
     let watch = Watch::begin(claim, scope, tracked, actor).await?;

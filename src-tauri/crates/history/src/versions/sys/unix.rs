@@ -7,7 +7,8 @@ use rustix::fs::OFlags;
 
 /// What changes when a file is replaced, or its time is set back.
 pub fn identity(file: &Metadata) -> String {
-    format!("{} {}.{}", file.ino(), file.ctime(), file.ctime_nsec())
+    let alias = if file.is_file() && file.nlink() > 1 { crate::versions::stamp::ALIASED } else { "" };
+    format!("{} {}.{}{alias}", file.ino(), file.ctime(), file.ctime_nsec())
 }
 
 /// It never waits, as it would for the writer of a FIFO.
@@ -17,4 +18,16 @@ pub fn open(root: &Dir, path: &str) -> io::Result<File> {
 
 pub fn free_bytes(folder: &Path) -> Option<u64> {
     rustix::fs::statvfs(folder).ok().map(|disk| disk.f_bavail.saturating_mul(disk.f_frsize))
+}
+
+pub fn link(target: &Path, at: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, at)
+}
+
+pub fn mode(file: &Metadata) -> Option<u32> {
+    Some(file.mode() & 0o777)
+}
+
+pub fn set_mode(file: &cap_std::fs::File, mode: u32) -> io::Result<()> {
+    file.set_permissions(cap_std::fs::PermissionsExt::from_mode(mode & 0o777 | 0o400))
 }

@@ -15,3 +15,17 @@ pub fn open(root: &Dir, path: &str) -> io::Result<File> {
 pub fn free_bytes(_folder: &Path) -> Option<u64> {
     None
 }
+
+pub fn link(target: &Path, at: &Path) -> io::Result<()> {
+    use std::os::windows::fs::{symlink_dir, symlink_file};
+    if at.with_file_name(target).is_dir() { symlink_dir(target, at) } else { symlink_file(target, at) }
+}
+
+/// A new file takes its folder's access list.
+pub fn mode(_: &Metadata) -> Option<u32> {
+    None
+}
+
+pub fn set_mode(_: &cap_std::fs::File, _: u32) -> io::Result<()> {
+    Ok(())
+}

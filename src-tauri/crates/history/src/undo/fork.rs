@@ -1,0 +1,99 @@
+//! Makes an independent copy of a session's history and files. It appears whole, or not at all.
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    fs::{self, File},
+    path::Path,
+};
+
+use assay_protocol::{Error, Result};
+use assay_store::{
+    SessionRow, Store, clone_file, now,
+    transfer::{CARRIED, Field, Ids, LOCAL, Rows},
+};
+
+use super::{
+    cut::{self, table},
+    number, text,
+    tree::{self, Item, Tree},
+};
+
+pub struct Fork<'a> {
+    pub original: &'a SessionRow,
+    /// The original's workspace, already checked.
+    pub root: &'a Path,
+    pub name: Option<String>,
+    /// A turn, and the time before it.
+    pub before: Option<(String, i64)>,
+}
+
+/// Returns each old id's new one, the session's among them.
+pub fn fork(store: &Store, Fork { original, root, name, before }: Fork) -> Result<Ids> {
+    let refuse = |cause: String| format!("Could not fork this session: {cause}.");
+    let mut rows = store.rows(&original.id, &[CARRIED, LOCAL].concat())?;
+    let mut tree =
+        Tree::survey(root, store.layout().home()).map_err(|error| Error { message: refuse(error.message), ..error })?;
+    if let Some((turn_id, time)) = &before {
+        go_back(store, &mut rows, &mut tree, turn_id, *time).map_err(|cause| Error::unavailable(refuse(cause)))?;
+    }
+    table(&mut rows, "links").retain(|row| text(row, "path").is_some_and(|path| tree.has_link(path)));
+    table(&mut rows, "present_files").iter_mut().for_each(|row| drop(row.remove("stamp")));
+    for session in table(&mut rows, "sessions") {
+        session.retain(|column, _| column != "workspace" && column != "name");
+        session.extend(name.clone().map(|name| ("name".to_owned(), Field::Text(name))));
+        session.insert("forked_from".to_owned(), Field::Text(original.id.clone()));
+        session.insert("created_at".to_owned(), Field::Integer(now()));
+    }
+
+    let (arrival, layout) = (store.begin_arrival()?, store.layout());
+    let id = arrival.session_id();
+    tree.copy_to(&layout.workspace(id)).map_err(|error| Error { message: refuse(error.message), ..error })?;
+    // Copied first and only renamed below, where no other session can write to the store.
+    let mut outputs = Vec::new();
+    for cell in table(&mut rows, "cells").iter().filter(|row| number(row, "has_full_output") == Some(1)) {
+        let cell_id = text(cell, "id").unwrap_or_default().to_owned();
+        let Ok(file) = File::open(layout.full_output(&original.id, &cell_id)) else { continue };
+        let place = layout.full_output(id, &cell_id);
+        let copied = place.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| match clone_file(&file, &place) {
+            true => Ok(()),
+            false => tree::copy_bytes(&file, &place),
+        });
+        copied.map_err(|error| Error::unavailable(refuse(format!("a cell's output could not be copied ({error})"))))?;
+        outputs.push((cell_id, place));
+    }
+    store.insert_rows(&arrival, &original.project_id, &rows, |ids| {
+        let renamed = outputs.iter().filter_map(|(old, place)| Some((place, ids.get(old)?)));
+        renamed.into_iter().try_for_each(|(place, new)| fs::rename(place, layout.full_output(id, new)))
+    })
+}
+
+fn go_back(store: &Store, rows: &mut Rows, tree: &mut Tree, turn_id: &str, time: i64) -> Result<(), String> {
+    let present = |rows: &mut Rows| -> BTreeMap<String, i64> {
+        let files = table(rows, "present_files").iter();
+        files.filter_map(|row| Some((text(row, "path")?.to_owned(), number(row, "version")?))).collect()
+    };
+    let paths = |rows: &mut Rows, found_too: bool| -> HashSet<String> {
+        let versions = table(rows, "versions").iter().filter(|row| found_too || text(row, "source") != Some("found"));
+        versions.filter_map(|row| text(row, "path")).map(str::to_owned).collect()
+    };
+    let (files_now, made) = (present(rows), paths(rows, false));
+    cut::before_turn(rows, turn_id, time);
+    let (files_then, known) = (present(rows), paths(rows, true));
+    tree.items.retain(|path, item| match files_then.get(path) {
+        Some(version) => files_now.get(path) == Some(version),
+        // Assay had not looked at it yet, or keeps no versions of it, so only its time can tell.
+        None => !known.contains(path) && !made.contains(path) && item.modified <= time,
+    });
+    for row in table(rows, "versions").iter() {
+        let path = text(row, "path").unwrap_or_default();
+        if files_then.get(path).copied() != number(row, "version") || tree.items.contains_key(path) {
+            continue;
+        }
+        let sha256 = text(row, "copy_sha256").ok_or_else(|| {
+            format!("there is no copy of {path:?} as it was before that turn. Fork at a later turn, or as things are")
+        })?;
+        let size = number(row, "size").unwrap_or(0).unsigned_abs();
+        tree.items.insert(path.to_owned(), Item::copy(store.copy_path(sha256), size));
+    }
+    Ok(())
+}

@@ -1,0 +1,39 @@
+//! Says what an undo or a redo left alone, and what it took with it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use assay_protocol::Language;
+
+use crate::{dataflow, versions::Rewound};
+
+const NAMED: usize = 10;
+
+pub fn files(rewound: &Rewound) -> Vec<String> {
+    let mut by_reason = BTreeMap::<_, BTreeSet<_>>::new();
+    for (reason, path) in &rewound.left {
+        by_reason.entry(reason).or_default().insert(path.clone());
+    }
+    by_reason.into_iter().map(|(reason, paths)| format!("{reason}: {}.", listed(paths))).collect()
+}
+
+/// A kernel goes back as a whole, and so takes with it what these cells of the user's did. `way_back` names the command.
+pub fn user_cells(language: Language, cells: &[String], way_back: &str) -> Option<String> {
+    let changed = cells.iter().map(|code| dataflow::names(language, code).effects);
+    let names: BTreeSet<_> = changed.flat_map(|it| it.binds.into_iter().chain(it.mutates).chain(it.deletes)).collect();
+    let count = match cells.len() {
+        0 => return None,
+        1 => "cell".to_owned(),
+        many => format!("{many} cells"),
+    };
+    let names = if names.is_empty() { String::new() } else { format!(" ({})", listed(names)) };
+    Some(format!(
+        "The {language} variables no longer hold the changes of the {count} that you ran since{names}. \
+         Run again what you need, or {way_back} to get them back."
+    ))
+}
+
+pub fn listed(names: BTreeSet<String>) -> String {
+    let more = names.len().saturating_sub(NAMED);
+    let shown = names.into_iter().take(NAMED).chain((more > 0).then(|| format!("and {more} more")));
+    shown.collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,93 @@
+//! Keeps a checkpoint before a root turn first changes anything.
+
+use std::time::Duration;
+
+use assay_protocol::{EventKind, Language, Result, Scope, Turn};
+use assay_store::checkpoints::{KeptVariables, Moment};
+
+use crate::{
+    app::fault,
+    live::Claim,
+    sleep::{self, Checkpoint},
+    tracking::Tracked,
+};
+
+/// A turn waits no longer for its variables to be saved.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+/// Before a tool call or a cell that may write, the root's or a child's.
+pub async fn before_change(claim: &Claim) -> Result<()> {
+    let store = &claim.shared.store;
+    let Some(turn_id) = root_turn(claim) else { return Ok(()) };
+    if store.checkpoint_time(turn_id)?.is_some() {
+        return Ok(());
+    }
+    // A workspace that cannot be used is reported by the call or the cell itself.
+    if let Ok(tracked) = Tracked::of(claim.live()) {
+        let _ = tracked.settle().await;
+    }
+    for old in store.add_checkpoint(&claim.id, turn_id)? {
+        store.drop_checkpoint(&old)?.iter().for_each(|snapshot_id| release(claim, snapshot_id));
+        announce(claim, store.checkpointed_turn(&old)?);
+    }
+    Ok(())
+}
+
+/// Before an agent's cell joins the queue. A child's kernels end with it, so only the root's are saved.
+pub async fn before_cell(claim: &Claim, language: Language) -> Result<()> {
+    let Some(turn_id) = root_turn(claim).filter(|_| claim.desk.depth == 0).map(str::to_owned) else {
+        return before_change(claim).await;
+    };
+    if claim.shared.store.kept_variables(&turn_id)?.iter().any(|kept| kept.language == language) {
+        return Ok(());
+    }
+    let own = claim.clone();
+    // In a task, so that a cancelled turn leaves no snapshot held by nobody.
+    let keeping = claim.shared.tasks.spawn(async move {
+        let kept = save(&own, language, Moment::Turn, Some(PATIENCE)).await;
+        // A cancelled turn has ended by now, and its checkpoint could land after that of the next.
+        let is_over = !own.shared.store.checkpointed_turn(&turn_id).is_ok_and(|turn| turn.finished_at.is_none());
+        let ready = if is_over { Ok(()) } else { before_change(&own).await };
+        if is_over || ready.is_err() {
+            kept.snapshot_id.iter().for_each(|snapshot_id| release(&own, snapshot_id));
+            return ready;
+        }
+        keep(&own, &turn_id, &kept)
+    });
+    keeping.await.map_err(|_| fault())?
+}
+
+/// The snapshot, if there is one, must be kept or released.
+pub async fn save(claim: &Claim, language: Language, moment: Moment, patience: Option<Duration>) -> KeptVariables {
+    let (snapshot_id, missed) = match sleep::checkpoint(claim, language, patience).await {
+        Ok(Checkpoint::Empty) => (None, None),
+        Ok(Checkpoint::Saved(id)) => (Some(id), None),
+        Ok(Checkpoint::Missed(why)) => (None, Some(why)),
+        Err(error) => (None, Some(error.message)),
+    };
+    KeptVariables { language, moment, snapshot_id, missed }
+}
+
+pub fn keep(claim: &Claim, turn_id: &str, kept: &KeptVariables) -> Result<()> {
+    let replaced = claim.shared.store.keep_variables(turn_id, kept);
+    let unheld = replaced.as_ref().unwrap_or(&kept.snapshot_id);
+    unheld.iter().for_each(|snapshot_id| release(claim, snapshot_id));
+    replaced.map(drop)
+}
+
+/// A failure costs only disk.
+pub fn release(claim: &Claim, snapshot_id: &str) {
+    if let Err(error) = sleep::release(claim, snapshot_id) {
+        tracing::warn!(session_id = claim.id, kind = ?error.kind, "could not release a snapshot");
+    }
+}
+
+pub fn announce(claim: &Claim, turn: Turn) {
+    let scope = Scope { turn_id: Some(turn.turn_id.clone()), agent_id: Some(claim.id.clone()), ..claim.live().scope() };
+    claim.shared.events.emit(&scope, EventKind::TurnChanged { turn });
+}
+
+/// None for a child that one of the user's cells started.
+fn root_turn(claim: &Claim) -> Option<&str> {
+    claim.budget.as_ref()?.scope.turn_id.as_deref()
+}

@@ -1,0 +1,132 @@
+//! Forks a session: its history and files first, then its variables and checkpoints.
+
+use assay_history::undo::{self, Fork};
+use assay_protocol::{Error, Language, Result, limits};
+use assay_store::{
+    NewMessage, SessionRow, Speaker,
+    checkpoints::{KeptVariables, Moment},
+    transfer::Ids,
+};
+
+use super::checkpoint::{keep, release, save};
+use crate::{
+    App,
+    app::{Shared, fault},
+    briefing,
+    desk::Floor,
+    live::Claim,
+    sleep,
+    tracking::Tracked,
+};
+
+/// The variables that a fork starts with.
+struct Inheritance<'a> {
+    claim: &'a Claim,
+    snapshots: Vec<(Language, String)>,
+    /// Those that were saved for this fork alone.
+    held: Vec<String>,
+    lost: Vec<Language>,
+}
+
+impl Drop for Inheritance<'_> {
+    fn drop(&mut self) {
+        self.held.iter().for_each(|snapshot_id| release(self.claim, snapshot_id));
+    }
+}
+
+pub async fn fork(app: &App, claim: &Claim, turn_id: Option<String>, name: Option<String>) -> Result<SessionRow> {
+    let (store, original) = (&claim.shared.store, claim.row()?);
+    let name = name.filter(|name| !name.trim().is_empty());
+    name.iter().try_for_each(|name| limits::check_name("session name", name))?;
+    let name = name.or_else(|| {
+        let old = original.name.as_ref().or(original.opening.as_ref())?;
+        Some(format!("{old} (fork)"))
+            .filter(|new| limits::check_name("session name", new).is_ok())
+            .or(Some(old.clone()))
+    });
+    let _floor = Floor::take(&claim.desk)?;
+    let before = turn_id.map(|id| store.time_before_turn(&claim.id, &id).map(|time| (id, time))).transpose()?;
+    let tracked = Tracked::of(claim.live())?;
+    let inheritance = inherit(claim, before.as_ref()).await?;
+
+    let barrier = claim.desk.queue.barrier();
+    barrier.wait().await;
+    tracked.settle().await?;
+    let copy = move |shared: &Shared| {
+        undo::fork(&shared.store, Fork { original: &original, root: tracked.tracker().root(), name, before })
+    };
+    let ids = claim.shared.blocking(copy).await?;
+    drop(barrier);
+
+    let fork = app.claim(ids.get(&claim.id).ok_or_else(fault)?)?;
+    if let Err(error) = furnish(&inheritance, &fork, &ids).await {
+        let _ = app.delete(fork).await;
+        return Err(error);
+    }
+    fork.row()
+}
+
+async fn inherit<'a>(claim: &'a Claim, before: Option<&(String, i64)>) -> Result<Inheritance<'a>> {
+    let store = &claim.shared.store;
+    let mut inheritance = Inheritance { claim, snapshots: Vec::new(), held: Vec::new(), lost: Vec::new() };
+    for language in Language::ALL {
+        let at_start = |turn_id: &str| -> Result<_> {
+            let mut all = store.kept_variables(turn_id)?.into_iter();
+            Ok(all.find(|kept| kept.language == language && kept.moment == Moment::Turn))
+        };
+        let (mut kept, mut is_as_now) = (None, true);
+        if let Some((turn_id, time)) = before {
+            // A turn that ran no cell of this language left its variables as the next cell found them.
+            let next = store.next_cell(&claim.id, language, *time)?;
+            let is_rewound =
+                store.has_undo_between(&claim.id, *time, next.as_ref().map_or(i64::MAX, |it| it.started_at))?;
+            kept = at_start(turn_id)?;
+            is_as_now = kept.is_none() && next.is_none() && !is_rewound;
+            if let Some(later) = next.and_then(|next| next.turn_id).filter(|_| kept.is_none() && !is_rewound) {
+                kept = at_start(&later)?;
+            }
+        }
+        if is_as_now {
+            let saved = save(claim, language, Moment::Turn, None).await;
+            if let Some(why) = &saved.missed {
+                return Err(Error::unavailable(format!("Could not fork the {language} variables. {why}")));
+            }
+            inheritance.held.extend(saved.snapshot_id.clone());
+            kept = Some(saved);
+        }
+        match kept.filter(|kept| kept.missed.is_none()) {
+            Some(kept) => inheritance.snapshots.extend(kept.snapshot_id.map(|id| (language, id))),
+            None => inheritance.lost.push(language),
+        }
+    }
+    Ok(inheritance)
+}
+
+async fn furnish(inheritance: &Inheritance<'_>, fork: &Claim, ids: &Ids) -> Result<()> {
+    let (original, store) = (inheritance.claim, &fork.shared.store);
+    for (language, snapshot_id) in &inheritance.snapshots {
+        let own = sleep::share(original, snapshot_id, fork)?;
+        sleep::restore(fork, *language, Some(&own)).await?;
+        release(fork, &own);
+    }
+    let carried = store.checkpointed_turns(&fork.id)?;
+    for old in store.checkpointed_turns(&original.id)? {
+        let Some(turn_id) = ids.get(&old).filter(|id| carried.contains(id)) else { continue };
+        for kept in store.kept_variables(&old)? {
+            let kept = match kept.snapshot_id.as_ref().map(|id| sleep::share(original, id, fork)).transpose() {
+                Ok(snapshot_id) => KeptVariables { snapshot_id, ..kept },
+                Err(error) => KeptVariables { snapshot_id: None, missed: Some(error.message), ..kept },
+            };
+            keep(fork, turn_id, &kept)?;
+        }
+    }
+    let revision = store.highest_revision(&fork.id)?;
+    briefing::amend(fork, |told| {
+        (told.generations, told.revision) = (Default::default(), told.revision.min(revision))
+    })?;
+    let Some(turn_id) = store.last_turn_id(&fork.id)? else { return Ok(()) };
+    let mut text =
+        "The user forked the session. This is the fork, with its own copy of the files and variables.".to_owned();
+    text.extend(inheritance.lost.iter().map(|language| format!(" It has no {language} variables from before.")));
+    store.add_message(&turn_id, &NewMessage::from(Speaker::Note, assay_agent::note(&text))).map(drop)
+}

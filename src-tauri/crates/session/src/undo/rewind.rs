@@ -1,0 +1,147 @@
+//! Undoes and redoes a turn. Each first keeps the variables that it replaces, for the other to bring back.
+
+use std::collections::BTreeSet;
+
+use assay_history::{undo::notes, versions::Rewound};
+use assay_protocol::{Error, Result, Turn};
+use assay_store::checkpoints::{KEPT, KeptVariables, Moment, Move};
+
+use super::checkpoint::{announce, keep, save};
+use crate::{briefing, desk::Floor, live::Claim, sleep, tracking::Tracked};
+
+const QUOTED_SIGNS: usize = 200;
+
+pub async fn undo(claim: &Claim) -> Result<()> {
+    let _floor = Floor::take(&claim.desk)?;
+    let turn = claim.shared.store.turn_to_undo(&claim.id)?.ok_or_else(|| {
+        Error::not_found(format!(
+            "There is no turn to undo. Undo covers the last {KEPT} turns that ran code or could write files."
+        ))
+    })?;
+    let moves = claim.shared.store.moves_back(&claim.id, &turn.turn_id)?;
+    rewind(claim, &turn, false, moves).await
+}
+
+pub async fn redo(claim: &Claim) -> Result<()> {
+    let _floor = Floor::take(&claim.desk)?;
+    let turn = claim.shared.store.turn_to_redo(&claim.id)?.ok_or_else(|| {
+        Error::not_found("There is no turn to redo: none is undone, or a later turn has changed things since.")
+    })?;
+    let undone = claim.shared.store.undo_entries(&turn.turn_id)?.into_iter().find_map(|entry| entry.moves);
+    let moves = undone.into_iter().flatten().map(|Move { path, from, to }| Move { path, from: to, to: from });
+    rewind(claim, &turn, true, moves.collect()).await
+}
+
+async fn rewind(claim: &Claim, turn: &Turn, is_redo: bool, moves: Vec<Move>) -> Result<()> {
+    let (store, turn_id) = (&claim.shared.store, &turn.turn_id);
+    let revision = store.highest_revision(&claim.id)?;
+    check_idle(claim, revision)?;
+    let tracked = Tracked::of(claim.live())?;
+    tracked.settle().await?;
+    let entries = store.undo_entries(turn_id)?;
+    let unfinished = entries.first().filter(|entry| entry.moves.is_none());
+    // What an unfinished entry saved is still the state to come back to, unless cells have run since.
+    let is_saved = unfinished.is_some_and(|entry| entry.revision == revision);
+    let (wanted, mut notes) = prepare_variables(claim, turn_id, is_redo, is_saved).await?;
+    check_idle(claim, revision)?;
+
+    let key = store.begin_undo(&claim.id, turn_id, is_redo, revision)?;
+    let last_done = entries.iter().find(|entry| entry.moves.is_some()).map(|entry| entry.created_at);
+    let since = last_done.or(store.checkpoint_time(turn_id)?).unwrap_or(turn.started_at);
+    let mut languages = BTreeSet::new();
+    for KeptVariables { language, snapshot_id, .. } in wanted {
+        if let Err(error) = sleep::restore(claim, language, snapshot_id.as_deref()).await {
+            notes.push(format!("The {language} variables were left alone. {}", error.message));
+            continue;
+        }
+        languages.insert(language.to_string());
+        briefing::amend(claim, |told| drop(told.generations.remove(&language)))?;
+        let cells = store.user_code_since(&claim.id, language, since)?;
+        notes.extend(notes::user_cells(language, &cells, if is_redo { "undo" } else { "redo" }));
+        let unsaved = BTreeSet::from_iter(claim.desk.kernels.status(claim, language).unsaved);
+        if !unsaved.is_empty() {
+            notes.push(format!(
+                "These {language} variables could not be saved, and are gone: {}.",
+                notes::listed(unsaved)
+            ));
+        }
+    }
+
+    let barrier = claim.desk.queue.barrier();
+    barrier.wait().await;
+    let (scope, started_at) = (claim.scope(), turn.started_at);
+    let move_files = move |_: &_| {
+        let mut rewound = Rewound::default();
+        tracked.run_here(&scope, |tracker, books| tracker.rewind(books, moves, started_at).map(|it| rewound = it))?;
+        Ok(rewound)
+    };
+    let mut rewound = claim.shared.blocking(move_files).await?;
+    notes.splice(..0, notes::files(&rewound));
+    if unfinished.is_some() {
+        rewound.moved.append(&mut rewound.in_place);
+    }
+    let for_model = note_for_model(&store.said_by_user(turn_id)?, is_redo, languages, &notes);
+    announce(claim, store.finish_undo(key, &rewound.moved, &notes, &for_model)?);
+    Ok(())
+}
+
+/// Saves what is about to be replaced. Returns what to put in its place, and notes on what must stay.
+async fn prepare_variables(
+    claim: &Claim,
+    turn_id: &str,
+    is_redo: bool,
+    is_saved: bool,
+) -> Result<(Vec<KeptVariables>, Vec<String>)> {
+    let all = claim.shared.store.kept_variables(turn_id)?;
+    let (now, other) = if is_redo { (Moment::Redo, Moment::Undo) } else { (Moment::Undo, Moment::Redo) };
+    let (mut wanted, mut notes) = (Vec::new(), Vec::new());
+    for first in all.iter().filter(|kept| kept.moment == Moment::Turn) {
+        let language = first.language;
+        let at = |moment| all.iter().find(|kept| kept.language == language && kept.moment == moment);
+        let target = match at(other).filter(|kept| kept.missed.is_none()) {
+            Some(kept) => kept,
+            // The undo left them alone.
+            None if is_redo => continue,
+            None => first,
+        };
+        let mut missed = target.missed.clone();
+        if missed.is_none() {
+            missed = match at(now).filter(|_| is_saved) {
+                Some(saved) => saved.missed.clone(),
+                None => {
+                    let saved = save(claim, language, now, None).await;
+                    keep(claim, turn_id, &saved).map(|()| saved.missed)?
+                }
+            };
+        }
+        match missed {
+            Some(why) => notes.push(format!("The {language} variables were left alone. {why}")),
+            None => wanted.push(target.clone()),
+        }
+    }
+    Ok((wanted, notes))
+}
+
+fn check_idle(claim: &Claim, revision: u64) -> Result<()> {
+    let is_running = claim.desk.queue.find(None).is_some_and(|place| !place.cell_id.is_empty());
+    if is_running || claim.shared.store.highest_revision(&claim.id)? != revision {
+        return Err(Error::busy("A cell is running in this session. Wait for it, or interrupt it, and try again."));
+    }
+    Ok(())
+}
+
+fn note_for_model(question: &str, is_redo: bool, languages: BTreeSet<String>, notes: &[String]) -> String {
+    let question: String = question.chars().take(QUOTED_SIGNS).collect();
+    let what = match languages.is_empty() {
+        true => "The files that it changed".to_owned(),
+        false => format!("The files that it changed, and the variables of {},", notes::listed(languages)),
+    };
+    let mut text = match is_redo {
+        true => format!("The user redid the turn {question:?}. {what} are as they were before the undo."),
+        false => format!("The user undid the turn {question:?}. {what} are as they were before it."),
+    };
+    if !notes.is_empty() {
+        text += &format!(" The user was told:\n{}", notes.join("\n"));
+    }
+    assay_agent::note(&text)
+}
