@@ -14,6 +14,7 @@ use std::{
 
 use assay_protocol::{Error, Result};
 use fastcdc::v2020::FastCDC;
+use parking_lot::Mutex;
 
 use crate::{
     CacheLock, Store,
@@ -27,6 +28,8 @@ const SMALLEST: usize = 1 << 20;
 const LARGEST: usize = 3 << 20;
 const WINDOW: usize = 16 << 20;
 const UNSYNCED_FILES: usize = 32;
+
+static SWEEPS: Mutex<()> = Mutex::new(());
 
 /// A stream on disk. Until it is dropped, no process sweeps.
 pub struct Chunks {
@@ -98,6 +101,8 @@ impl Store {
         if !self.layout.snapshots().exists() {
             return Ok(());
         }
+        // A sweep that is under way may have read the snapshots before the change that this one follows.
+        let _turn = SWEEPS.lock();
         let Some(_lock) = self.chunks_lock().ok().filter(|lock| lock.0.try_lock().is_ok()) else { return Ok(()) };
         for path in self.unused_chunks()? {
             if let Err(error) = fs::remove_file(path) {
