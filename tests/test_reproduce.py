@@ -238,3 +238,10 @@ def test_the_command_line_finds_the_session(session, home):
         return done.returncode, done.stdout.split()[:1]
 
     assert [assay(file) for file in ("out.csv", "now.txt", "none")] == [(0, [b"identical"]), (1, [b"differs"]), (1, [])]
+
+
+@needs_r
+def test_the_date_in_a_pdf_from_r_is_no_difference(session):
+    run_all(session, "Sys.sleep(1.1); pdf('plot.pdf'); plot(1:3); dev.off()", language="r")
+    found = session.call("reproduce", path="plot.pdf")
+    assert found["verdict"] == "identical" and "timestamps" in found["notes"][0]
