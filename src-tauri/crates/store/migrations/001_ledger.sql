@@ -274,6 +274,8 @@ CREATE TABLE versions (
     -- The same, while there is a copy.
     copy_sha256 TEXT REFERENCES blobs,
     size INTEGER NOT NULL,
+    -- Its Unix permissions.
+    mode INTEGER,
     source TEXT NOT NULL,
     cell_id TEXT REFERENCES cells (id) ON DELETE CASCADE,
     turn_id TEXT REFERENCES turns (id) ON DELETE CASCADE,

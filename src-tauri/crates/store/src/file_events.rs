@@ -28,6 +28,8 @@ impl From<ArtifactSource> for Author {
 
 /// A file as it is now.
 pub struct Content {
+    /// Its Unix permissions.
+    pub mode: Option<u32>,
     pub stamp: String,
     pub size: u64,
     pub copy: Option<Draft>,
@@ -127,7 +129,7 @@ impl Journal<'_> {
 
     fn wrote(&self, store: &Store, path: &str, content: Content, created: &mut Vec<Artifact>) -> Done<PresentFile> {
         let Self { db, session_id, author } = *self;
-        let Content { stamp, size, copy, is_touched } = content;
+        let Content { mode, stamp, size, copy, is_touched } = content;
         let hash = copy.as_ref().map(|draft| draft.sha256.clone());
         copy.map(|draft| store.keep_draft(db, draft)).transpose()?;
         let sql = "SELECT stamp FROM present_files WHERE session_id = ?1 AND path = ?2";
@@ -144,8 +146,8 @@ impl Journal<'_> {
             let Author { cell_id, turn_id, call_id, .. } = author;
             db.run(
                 "INSERT INTO versions (session_id, path, version, hash, copy_sha256, size, source, cell_id, turn_id,
-                 call_id, created_at) VALUES (?1, ?2, ?3, ?4, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
-                (session_id, path, version, &hash, size, Word(source), cell_id, turn_id, call_id, now()),
+                 call_id, created_at, mode) VALUES (?1, ?2, ?3, ?4, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
+                (session_id, path, version, &hash, size, Word(source), cell_id, turn_id, call_id, now(), mode),
             )?;
             created.extend(versions::latest(db, session_id, path)?);
         } else if hash.is_some() {

@@ -12,6 +12,12 @@ use crate::{
 const LISTED_INPUTS: usize = 100;
 
 impl Store {
+    /// The Unix permissions that the version had.
+    pub fn version_mode(&self, session_id: &str, artifact: &Artifact) -> Result<Option<u32>> {
+        let sql = "SELECT mode FROM versions WHERE session_id = ?1 AND path = ?2 AND version = ?3";
+        self.read(|db| db.value(sql, (session_id, &artifact.path, artifact.version)))
+    }
+
     /// Of one file, or of all.
     pub fn artifacts(&self, session_id: &str, path: Option<&str>, page: PageRequest) -> Result<Page<Artifact>> {
         self.read(|db| {

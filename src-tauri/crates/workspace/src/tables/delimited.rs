@@ -109,11 +109,18 @@ impl Records for Delimited {
             while at < end && (dialect.is_aligned() && line[at] == b'\t' || skips_spaces && line[at] == b' ') {
                 at += 1;
             }
+            let opened = self.lines.number;
             if dialect.has_quotes && line.get(at) == Some(&b'"') {
                 at = self.quoted(at + 1, row)?;
                 end = self.end();
             }
             let (cell, separator) = dialect.cell(&self.lines.text[at..end]);
+            if self.lines.number > opened && !cell.trim().is_empty() {
+                // A quote lines later, in the middle of a cell, is another stray one: the rows between are not one value.
+                return Err(Error::invalid(format!(
+                    "the quote (\") that opens on line {opened} is never closed. Close or remove the quote"
+                )));
+            }
             row.push(cell);
             row.check_size(self.first_line)?;
             let Some(length) = separator else { return Ok(true) };

@@ -26,7 +26,13 @@ pub fn declared(head: &str) -> Option<char> {
 
 pub fn dialect(head: &str, chosen: Option<Separator>) -> Dialect {
     let fit = |separator| Fit::of(head, separator);
-    let aligned = || best([fit(Separator::Spaces), fit(Separator::Gaps)].into_iter());
+    // In a tie, single spaces are inside cells, unless that would put two numbers in one.
+    let aligned = || {
+        let (spaces, gaps) = (fit(Separator::Spaces), fit(Separator::Gaps));
+        let numbers = |cell: &str| cell.split(' ').filter(|word| Shape::of(word).is_number()).count();
+        let joins_numbers = gaps.rows.iter().flat_map(Row::cells).any(|cell| numbers(cell) > 1);
+        best(if joins_numbers || head.contains('"') { [spaces, gaps] } else { [gaps, spaces] }.into_iter())
+    };
     match chosen.or(declared(head).map(Separator::Char)) {
         Some(Separator::Spaces) => return aligned().map_or(Dialect::of(Separator::Spaces), |fit| fit.dialect),
         Some(separator) => return fit(separator).dialect,
