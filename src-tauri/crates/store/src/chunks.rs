@@ -27,6 +27,7 @@ use crate::{
 const SMALLEST: usize = 1 << 20;
 const LARGEST: usize = 3 << 20;
 const WINDOW: usize = 16 << 20;
+const WAITING_CHUNKS: usize = 4;
 const UNSYNCED_FILES: usize = 32;
 
 static SWEEPS: Mutex<()> = Mutex::new(());
@@ -46,21 +47,14 @@ impl Store {
             let lock = self.chunks_lock()?;
             lock.0.lock_shared()?;
             fs::create_dir_all(&folder)?;
-            let (written, unsynced) = mpsc::sync_channel::<File>(UNSYNCED_FILES);
-            let syncing =
-                thread::Builder::new().spawn(|| unsynced.into_iter().try_for_each(|file| file.sync_data()))?;
-            let (mut names, mut size) = (Vec::new(), 0);
-            cut(source, |chunk| {
-                let name = blake3::hash(chunk).to_hex().to_string();
-                // A failure to sync is reported below.
-                let _ = written.send(keep(&folder, &name, chunk)?);
-                names.push(name);
-                size += chunk.len() as u64;
-                done.store(size, Ordering::Relaxed);
-                Ok(())
+            let (cuts, waiting) = mpsc::sync_channel(WAITING_CHUNKS);
+            let (names, size) = thread::scope(|scope| {
+                let keeping = thread::Builder::new().spawn_scoped(scope, || keep_all(&folder, waiting, done))?;
+                let read = cut(source, |chunk| cuts.send(chunk.to_vec()).map_err(|_| io::ErrorKind::BrokenPipe.into()));
+                drop(cuts);
+                let kept = keeping.join().map_err(|_| io::Error::other("it could not be written"))??;
+                read.map(|()| kept)
             })?;
-            drop(written);
-            syncing.join().map_err(|_| io::Error::other("it could not be flushed"))??;
             // Windows cannot open a folder, and does not need to.
             let _ = File::open(&folder).and_then(|folder| folder.sync_all());
             Ok(Chunks { names, size, _lock: lock })
@@ -143,6 +137,25 @@ fn cut(source: &mut dyn Read, mut take: impl FnMut(&[u8]) -> io::Result<()>) -> 
             return Ok(());
         }
     }
+}
+
+/// Returns their names and their size. Reading, writing and flushing each have a thread, so that they overlap.
+fn keep_all(folder: &Path, chunks: mpsc::Receiver<Vec<u8>>, done: &AtomicU64) -> io::Result<(Vec<String>, u64)> {
+    let (written, unsynced) = mpsc::sync_channel::<File>(UNSYNCED_FILES);
+    let syncing = thread::Builder::new().spawn(|| unsynced.into_iter().try_for_each(|file| file.sync_data()))?;
+    let (mut names, mut size) = (Vec::new(), 0);
+    for chunk in chunks {
+        let name = blake3::hash(&chunk).to_hex().to_string();
+        if written.send(keep(folder, &name, &chunk)?).is_err() {
+            break;
+        }
+        names.push(name);
+        size += chunk.len() as u64;
+        done.store(size, Ordering::Relaxed);
+    }
+    drop(written);
+    syncing.join().map_err(|_| io::Error::other("it could not be flushed"))??;
+    Ok((names, size))
 }
 
 /// A file that is there is compared, not trusted: a new snapshot must not inherit an old one's damage.
