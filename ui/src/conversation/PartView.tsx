@@ -18,6 +18,13 @@ export function PartView({ part, exchange, last = false }: { part: Part; exchang
       return <Question id={part.key} text={part.text} plan={turn.plan && part.kind === "question"} />;
     case "prose":
       return <Markdown text={part.text} />;
+    case "draft":
+      return (
+        <details className="draft">
+          <summary className="hint">{strings.draft}</summary>
+          <Markdown text={part.text} />
+        </details>
+      );
     case "cell":
       return (
         <AgentCell stored={part.cell} waiting={turn.status === "running"} latest={last && part.cell === cells.at(-1)} />

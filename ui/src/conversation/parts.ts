@@ -2,7 +2,7 @@
 import type { Cell, Child, Exchange, Message, ToolCall } from "../api/bindings";
 
 export type Part = { key: string } & (
-  | { kind: "question" | "steer" | "prose"; text: string }
+  | { kind: "question" | "steer" | "prose" | "draft"; text: string }
   | { kind: "children"; children: Child[] }
   | { kind: "cell"; cell: Cell }
   | { kind: "step"; call: ToolCall; result: Message | undefined }
@@ -20,10 +20,14 @@ export function partsOf({ messages, cells }: Exchange, children: Child[] = []): 
     (one) => one.tool_calls.length > 0 || cells.some((cell) => cell.message_id === one.message_id),
   );
   const askers = children.map(({ turn }) => acting.findLast((one) => one.created_at <= turn.started_at) ?? acting[0]);
-  return messages.flatMap(({ message_id: key, role, content, tool_calls }): Part[] => {
+  return messages.flatMap(({ message_id: key, role, content, tool_calls }, place): Part[] => {
     if (role === "user") return [{ key, kind: key === question?.message_id ? "question" : "steer", text: content }];
     if (role !== "assistant") return [];
     const cell = cells.find((cell) => cell.message_id === key);
+    // An answer that was sent back for its numbers has no marks, so it must not pass for the answer.
+    const isAnswer = !cell && tool_calls.length === 0 && !/```|~~~/.test(content);
+    if (isAnswer && /\d/.test(content) && messages[place + 1]?.role === "assistant")
+      return [{ key, kind: "draft", text: content }];
     const [before, after] = cell ? aroundFence(content, cell.code) : [content, ""];
     const steps = tool_calls
       .filter((call) => call.name !== FINALIZE)

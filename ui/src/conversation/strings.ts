@@ -26,6 +26,7 @@ export const strings = {
     `${cause} Trying again after ${formatDuration(waitMs)} (attempt ${attempt}).`,
   cancelled: "You stopped this turn.",
   failed: "This turn failed.",
+  draft: "An earlier draft, whose numbers are not traced",
   askAgain: "Ask again",
   showWhole: "Show the whole message",
   code: "Show or hide the code",

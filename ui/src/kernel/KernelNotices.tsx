@@ -29,7 +29,12 @@ export function KernelNotices() {
             <JobProgress language={language} />
             {openId !== null && <JobProgress language={language} sessionId={openId} />}
             {kernel?.state === "none" && kernel.error !== null && (
-              <Ended key={`${openId} ${kernel.error}`} language={language} error={kernel.error} />
+              <Ended
+                key={`${openId} ${kernel.error}`}
+                language={language}
+                error={kernel.error}
+                hasCheckpoint={kernel.snapshot !== null}
+              />
             )}
             {openId !== null && kernel && <SleepNotices sessionId={openId} kernel={kernel} />}
             {ignoring && kernel?.state === "busy" && <Ignoring language={language} />}
@@ -41,7 +46,7 @@ export function KernelNotices() {
 }
 
 /** Why a kernel ended or did not start. If it has no interpreter, the starter environment is offered. */
-function Ended({ language, error }: { language: Language; error: string }) {
+function Ended({ language, error, hasCheckpoint }: { language: Language; error: string; hasCheckpoint: boolean }) {
   const [ready, setReady] = useState(false);
   const session = useOpenSession();
   const found = useEnvironments()?.filter((one) => one.language === language);
@@ -60,6 +65,8 @@ function Ended({ language, error }: { language: Language; error: string }) {
 
   if (building) return null;
   if (ready) return <Callout tone="success">{envStrings.offered(name)}</Callout>;
+  // The interpreter has worked before, so the way on is the checkpoint below.
+  if (hasCheckpoint && !lacking) return <Callout tone="error">{error}</Callout>;
   return (
     <Callout tone="error">
       {(lacking && failure) || error}

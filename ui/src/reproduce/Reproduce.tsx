@@ -29,6 +29,14 @@ export function Reproduce({ sessionId, artifact }: { sessionId: string; artifact
       <header>
         <p className="hint spacer">{slice && strings.slice(slice)}</p>
         <button
+          className="button small"
+          disabled={!slice || replay !== undefined}
+          onClick={() => attempt(reproduce(sessionId, artifact))}
+        >
+          <Repeat2 />
+          {strings.reproduce}
+        </button>
+        <button
           className="button small quiet"
           title={strings.exportHint}
           disabled={!slice}
@@ -36,14 +44,6 @@ export function Reproduce({ sessionId, artifact }: { sessionId: string; artifact
         >
           <FolderOutput />
           {strings.export}
-        </button>
-        <button
-          className="button small"
-          disabled={!slice || replay !== undefined}
-          onClick={() => attempt(reproduce(sessionId, artifact))}
-        >
-          <Repeat2 />
-          {strings.reproduce}
         </button>
       </header>
       {failure}

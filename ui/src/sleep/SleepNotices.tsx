@@ -21,13 +21,15 @@ export function SleepNotices({ sessionId, kernel }: { sessionId: string; kernel:
   const since = useRecovered((all) => all[key]);
   const name = cellStrings.syntax[language];
   const occasion = `${key} ${snapshot?.saved_at}`;
+  // With no kernel, everything is missing, and the checkpoint comes first.
+  const isMissing = unsaved.length > 0 && state !== "none";
+  const trouble = [isMissing && strings.unsaved(name, unsaved), notice].filter(Boolean).join("\n");
   if (moving) return <TransferProgress moving={moving} />;
   return (
     <>
-      {notice !== null && <Notice occasion={occasion} tone="warning" text={notice} />}
-      {unsaved.length > 0 && (
-        <Notice occasion={occasion} tone="warning" text={strings.unsaved(name, unsaved)}>
-          {unsaved_entries.length > 0 && (
+      {trouble !== "" && (
+        <Notice occasion={occasion} tone="warning" text={trouble}>
+          {isMissing && unsaved_entries.length > 0 && (
             <button className="button small" disabled={state === "busy"} onClick={() => run(unsaved_entries)}>
               {strings.remake(unsaved_entries.length)}
             </button>
