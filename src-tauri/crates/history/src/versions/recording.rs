@@ -93,7 +93,13 @@ impl Recording<'_> {
             tracing::warn!(%error, "could not copy a file, so it is recorded without a copy");
             None
         });
-        Some(Some(Content { mode: super::sys::mode(&file), stamp, size: copy.as_ref().map_or(file.len(), |copy| copy.size), copy, is_touched }))
+        Some(Some(Content {
+            mode: super::sys::mode(&file),
+            stamp,
+            size: copy.as_ref().map_or(file.len(), |copy| copy.size),
+            copy,
+            is_touched,
+        }))
     }
 
     fn copy(&self, path: &str, size: u64, allowance: &mut Allowance) -> io::Result<Option<Draft>> {

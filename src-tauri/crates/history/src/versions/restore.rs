@@ -19,7 +19,9 @@ impl Tracker {
             if is_uncopied && guarded.iter().any(|it| paths::is_within(path, it)) {
                 return Err(Error::denied(refuse("the file that is there has no copy. Rename it, or unprotect it")));
             }
-            let is_in_the_way = |it: &&str| if it == path { root.symlink_metadata(it).is_ok_and(|found| found.is_dir()) } else { root.is_file(it) };
+            let is_in_the_way = |it: &&str| {
+                if it == path { root.symlink_metadata(it).is_ok_and(|found| found.is_dir()) } else { root.is_file(it) }
+            };
             if let Some(other) = paths::ancestors(path).find(is_in_the_way) {
                 return Err(Error::invalid(refuse(&format!("{other:?} is in its way. Rename that first"))));
             }

@@ -30,8 +30,6 @@ impl Tool for Grep {
         let (most, width) =
             if context.door == Door::Model { (FOR_MODEL, WIDTH_FOR_MODEL) } else { (FOR_CELL, usize::MAX) };
         let found = context.on_disk(move |workspace| workspace.grep(&args.pattern, &args.path, most, width)).await?;
-        searching::answer(found, context, "No line matches.", |hit| {
-            format!("{}:{}: {}", hit.path, hit.line, hit.text)
-        })
+        searching::answer(found, context, "No line matches.", |hit| format!("{}:{}: {}", hit.path, hit.line, hit.text))
     }
 }
