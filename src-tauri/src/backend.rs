@@ -13,6 +13,7 @@ use tokio::sync::{OnceCell, mpsc, oneshot};
 
 use crate::in_flight::Ticket;
 
+#[expect(clippy::large_enum_variant, reason = "nearly every request is the large one")]
 enum Request {
     Call { method: String, params: Value, resolver: InvokeResolver, ticket: Ticket },
     IsWorking { answer: oneshot::Sender<bool> },
