@@ -34,6 +34,7 @@ export function ClaimView({ claim, children }: { claim: Claim; children: ReactNo
         onKeyDown={({ key }) => (key === "Enter" ? follow() : key === "Escape" && hide())}
       >
         {children}
+        {!claim.traced && " "}
         {!claim.traced && <small className="tag interrupted">{strings.untraced}</small>}
       </span>
       {anchor && createPortal(<Evidence id={id} claim={claim} anchor={anchor} />, document.body)}
