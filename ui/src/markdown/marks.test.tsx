@@ -1,3 +1,5 @@
+// Marking the numbers of an answer.
+
 import type { ReactNode } from "react";
 import { renderToStaticMarkup } from "react-dom/server";
 import { expect, test } from "vitest";

@@ -1,3 +1,5 @@
+// Forks under the sessions that they came from.
+
 import { expect, test } from "vitest";
 import { branches } from "./branches";
 

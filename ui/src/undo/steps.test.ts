@@ -1,3 +1,5 @@
+// Which turn can be undone, and which redone.
+
 import { expect, test } from "vitest";
 import { turn } from "../state/samples";
 import { nextSteps } from "./steps";
