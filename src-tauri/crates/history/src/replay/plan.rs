@@ -55,6 +55,11 @@ impl Record {
             tips[kernel] = run;
             steps.push(self.step(run, kernel, width, &mut placed));
         }
+        // A cell can enter a folder before any file in it is touched.
+        if !chosen.iter().any(|run| signs::MAKES_FOLDERS.is_in(&self.runs[*run].code)) {
+            let all: BTreeSet<_> = steps.iter().flat_map(|step| step.folders.clone()).collect();
+            steps.first_mut().into_iter().for_each(|first| first.folders = all.clone());
+        }
         Plan { steps }
     }
 

@@ -112,7 +112,15 @@ impl Trial<'_> {
             (&self.kernels[&step.kernel], &self.record.runs[step.run], &self.scratch.folder.root);
         let calls = self.live.shared.store.recorded_calls(&run.cell_id)?.into();
         let answers = Answers { calls, clean: Workspace::new(clean.clone()) };
-        let (code, full_output) = (replay::relocated(&run.code, &self.workspace, clean), self.scratch.overflow());
+        let (mut code, full_output) = (replay::relocated(&run.code, &self.workspace, clean), self.scratch.overflow());
+        // A cell that a fork inherited may spell out the workspace that it first ran in.
+        let mut from = self.live.row()?.forked_from;
+        while let Some(row) = from.and_then(|id| self.live.shared.store.session(&id).ok()) {
+            if !clean.starts_with(&row.workspace) {
+                code = replay::relocated(&code, &row.workspace, clean);
+            }
+            from = row.forked_from;
+        }
         let interrupt = Notify::new();
         let limit = match run.state {
             // It may never end by itself.

@@ -61,6 +61,10 @@ pub async fn when_idle(claim: &Claim, generation: &Generation, kernel: &Kernel) 
 
 async fn doze(claim: &Claim, generation: &Generation, kernel: &Kernel, is_working: &mut bool) -> Result<()> {
     let _turn = generation.turn.lock().await;
+    if super::would_erase(claim, generation, kernel).await? {
+        generation.stop.cancel();
+        return Ok(());
+    }
     let limit = claim.shared.config.sleep_limit_bytes();
     let allow = |weight: &Weight| {
         *is_working = weight.is_working;

@@ -112,8 +112,19 @@ async fn save_if_awake(claim: &Claim, language: Language, patience: Option<Durat
     let Some(generation) = claim.desk.kernels.current(language) else { return Ok(None) };
     let Ok(kernel) = generation.started().await else { return Ok(None) };
     let _turn = generation.turn.lock().await;
-    if !generation.is_usable() {
+    if !generation.is_usable() || would_erase(claim, &generation, &kernel).await? {
         return Ok(None);
     }
     saving::within(claim, &generation, &kernel, patience).await.map(|kept| Some(kept.id))
+}
+
+/// Whether saving it would put nothing in the place of an earlier kernel's snapshot, which can still be recovered.
+async fn would_erase(
+    claim: &Claim,
+    generation: &crate::generation::Generation,
+    kernel: &assay_kernel::Kernel,
+) -> Result<bool> {
+    let last = claim.shared.store.last_snapshot(&claim.id, generation.language)?;
+    let is_earlier = last.is_some_and(|last| last.provenance.lineage != *generation.lineage.lock());
+    Ok(is_earlier && kernel.weigh().await?.is_empty)
 }

@@ -42,6 +42,7 @@ async fn rewind(claim: &Claim, turn: &Turn, is_redo: bool, moves: Vec<Move>) -> 
     let unfinished = entries.first().filter(|entry| entry.moves.is_none());
     // What an unfinished entry saved is still the state to come back to, unless cells have run since.
     let is_saved = unfinished.is_some_and(|entry| entry.revision == revision);
+    let recoverable = Recoverable::hold(claim, turn)?;
     let (wanted, mut notes) = prepare_variables(claim, turn_id, is_redo, is_saved).await?;
     check_idle(claim, revision)?;
 
@@ -66,6 +67,8 @@ async fn rewind(claim: &Claim, turn: &Turn, is_redo: bool, moves: Vec<Move>) -> 
             ));
         }
     }
+
+    recoverable.put_back()?;
 
     let barrier = claim.desk.queue.barrier();
     barrier.wait().await;
@@ -144,4 +147,42 @@ fn note_for_model(question: &str, is_redo: bool, languages: BTreeSet<String>, no
         text += &format!(" The user was told:\n{}", notes.join("\n"));
     }
     assay_agent::note(&text)
+}
+
+/// The snapshots that a crash before the turn left to be recovered. The undo's own save would take their place.
+struct Recoverable<'a> {
+    claim: &'a Claim,
+    held: Vec<(assay_protocol::Language, String)>,
+}
+
+impl<'a> Recoverable<'a> {
+    fn hold(claim: &'a Claim, turn: &Turn) -> Result<Self> {
+        let (store, mut this) = (&claim.shared.store, Self { claim, held: Vec::new() });
+        for language in assay_protocol::Language::ALL {
+            let last = store.last_snapshot(&claim.id, language)?;
+            if let Some(last) = last.filter(|it| !it.is_asleep && it.record.saved_at < turn.started_at) {
+                store.hold_snapshot(&claim.id, &last.id)?;
+                this.held.push((language, last.id));
+            }
+        }
+        Ok(this)
+    }
+
+    fn put_back(self) -> Result<()> {
+        let (claim, store) = (self.claim, &self.claim.shared.store);
+        for (language, id) in &self.held {
+            if store.last_snapshot(&claim.id, *language)?.is_none() {
+                store.sleep_in(&claim.id, *language, Some(id))?;
+                store.set_asleep(&claim.id, *language, false, None)?;
+                claim.desk.kernels.announce(claim, *language);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Recoverable<'_> {
+    fn drop(&mut self) {
+        self.held.iter().for_each(|(_, id)| super::checkpoint::release(self.claim, id));
+    }
 }
