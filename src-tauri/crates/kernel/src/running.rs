@@ -49,6 +49,7 @@ pub struct Running {
     since: Instant,
     started: bool,
     interrupt_waits: bool,
+    signalled: Option<Instant>,
     open_calls: HashSet<u64>,
 }
 
@@ -64,6 +65,7 @@ impl Running {
             since: Instant::now(),
             started: false,
             interrupt_waits: false,
+            signalled: None,
             open_calls: HashSet::new(),
         }
     }
@@ -80,7 +82,10 @@ impl Running {
     pub fn obey(&mut self, order: Order, process: &Process, outbox: &mut Outbox) {
         match order {
             Order::Interrupt if !self.started => self.interrupt_waits = true,
+            // A stream of signals would leave the worker no time to act on the first.
+            Order::Interrupt if self.signalled.is_some_and(|at| at.elapsed().as_millis() < 250) => {}
             Order::Interrupt => {
+                self.signalled = Some(Instant::now());
                 process.interrupt();
                 // Only the main thread feels the signal; the others would wait for their answers for ever.
                 self.refuse_open_calls("The cell was interrupted.", outbox);
@@ -97,6 +102,7 @@ impl Running {
     pub fn start(&mut self, process: &Process) {
         self.started = true;
         if std::mem::take(&mut self.interrupt_waits) {
+            self.signalled = Some(Instant::now());
             process.interrupt();
         }
     }
