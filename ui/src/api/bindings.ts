@@ -29,6 +29,12 @@ export type AnswerInput = { session_id: string, text: string,
  */
 request_id?: string | null, };
 
+export type AnswerLogin = { request_id: string,
+/**
+ * Null gives up the connection.
+ */
+text?: Secret | null, };
+
 export type AnswerPermission = { request_id: string, allow: boolean, remember?: Remember | null, };
 
 export type AppEvent = {
@@ -39,7 +45,7 @@ seq: number, session_id: string | null, turn_id: string | null, agent_id: string
 /**
  * Null if it is not known.
  */
-total_bytes: number | null, } | { "type": "turn_changed", turn: Turn, } | { "type": "reproduce_progress", path: string, done_cells: number, total_cells: number, expected_ms: number, } | { "type": "reproduced" } & Reproduction | { "type": "env_progress", language: Language, line: string, } | { "type": "env_finished", language: Language, error: string | null, } | { "type": "await_permission" } & PermissionRequest | { "type": "input_request" } & InputRequest | { "type": "request_closed", request_id: string, } | { "type": "grants_changed" });
+total_bytes: number | null, } | { "type": "turn_changed", turn: Turn, } | { "type": "reproduce_progress", path: string, done_cells: number, total_cells: number, expected_ms: number, } | { "type": "reproduced" } & Reproduction | { "type": "env_progress", language: Language, line: string, } | { "type": "env_finished", language: Language, error: string | null, } | { "type": "job_changed", job: Job, } | { "type": "login_prompt" } & LoginPrompt | { "type": "await_permission" } & PermissionRequest | { "type": "input_request" } & InputRequest | { "type": "request_closed", request_id: string, } | { "type": "grants_changed" });
 
 /**
  * One version of a file in the workspace.
@@ -53,6 +59,10 @@ version: number,
  * Null for a file that is too large to keep.
  */
 sha256: string | null, size: number, source: ArtifactSource,
+/**
+ * Of a download, or of a job's output.
+ */
+provenance: Provenance | null,
 /**
  * Null if no cell wrote it.
  */
@@ -129,6 +139,27 @@ parent_id: string,
 root_turn_id: string | null, task: string, turn: Turn, };
 
 /**
+ * A DOI, a PMID, an accession or a retrieved URL in an answer.
+ */
+export type Citation = {
+/**
+ * As it stands in the answer.
+ */
+text: string,
+/**
+ * Where it starts in `answer`, in code points.
+ */
+offset: number,
+/**
+ * False if nothing in the session retrieved or showed it.
+ */
+traced: boolean,
+/**
+ * Null also if it was only mentioned, by a record, a file or the user.
+ */
+source: Source | null, };
+
+/**
  * A number in an answer. A trace says where it came from, not that the analysis is right.
  */
 export type Claim = {
@@ -195,6 +226,38 @@ export type Completions = {
  * The span that a match replaces.
  */
 start: number, end: number, matches: Array<Suggestion>, };
+
+/**
+ * A place to run jobs.
+ */
+export type Compute = { name: string, kind: ComputeKind,
+/**
+ * What the user would type after `ssh`. Null means this machine.
+ */
+ssh?: string | null, account?: string | null, partition?: string | null,
+/**
+ * Where the jobs' folders go.
+ */
+folder?: string | null,
+/**
+ * Lines that run before every script, such as `module load`.
+ */
+setup?: string | null,
+/**
+ * For the model.
+ */
+notes?: string | null, };
+
+/**
+ * A place answered.
+ */
+export type ComputeCheck = {
+/**
+ * Such as its host name, its Slurm and its partitions, a line each.
+ */
+findings: Array<string>, };
+
+export type ComputeKind = "slurm" | "shell";
 
 export type CreateEnv = { language?: Language | null, };
 
@@ -272,6 +335,12 @@ export type Exchange = { turn: Turn, messages: Array<Message>, cells: Array<Cell
  * The versions that its cells, tools and children wrote.
  */
 artifacts: Array<Artifact>, };
+
+export type ExportBibtex = { session_id: string, path: string,
+/**
+ * By default, what all the session's answers cite.
+ */
+turn_id?: string | null, };
 
 export type ExportFigure = { session_id: string, figure: FigureRef,
 /**
@@ -358,6 +427,18 @@ export type HeaderDraft = { name: string,
  */
 value?: Secret | null, };
 
+export type Hit = { session_id: string, session_name: string | null, kind: HitKind, turn_id: string | null, cell_id: string | null,
+/**
+ * The notebook's entry, if it still holds that cell.
+ */
+entry_id: string | null,
+/**
+ * The text around the match, in three parts.
+ */
+before: string, matched: string, after: string, created_at: number, };
+
+export type HitKind = "name" | "question" | "answer" | "code" | "output";
+
 export type ImportFile = { path: string, project_id?: string | null, };
 
 export type InProject = { project_id: string, };
@@ -381,6 +462,67 @@ export type Installed = {
 report: string, };
 
 export type Interrupt = { session_id: string, cell_id?: string | null, };
+
+export type Job = { job_id: string,
+/**
+ * The name of the place.
+ */
+compute: string, name: string, state: JobState,
+/**
+ * Null until it has ended, and if it never ran.
+ */
+exit_code: number | null,
+/**
+ * Of a failed job, unless its script simply exited with an error.
+ */
+cause: JobCause | null,
+/**
+ * For people: why it waits or failed, or which outputs are missing.
+ */
+detail: string | null,
+/**
+ * Why the place cannot be reached just now. `state` is then the last one seen.
+ */
+unreachable: string | null,
+/**
+ * Slurm's id, or the process id.
+ */
+scheduler_id: string | null,
+/**
+ * Its working folder, at the place.
+ */
+folder: string | null, script: string, resources: Resources, inputs: Array<string>, outputs: Array<string>,
+/**
+ * The files that came back to the workspace.
+ */
+returned: Array<string>,
+/**
+ * The outputs that stayed in `folder`.
+ */
+stayed: Array<string>, turn_id: string | null, submitted_at: number, started_at: number | null, finished_at: number | null, };
+
+export type JobCause = "timed_out" | "out_of_memory" | "rejected" | "lost";
+
+export type JobLog = { text: string,
+/**
+ * The `offset` at which to read on.
+ */
+next: number,
+/**
+ * The bytes between `offset` and `text` that are left out.
+ */
+skipped: number, };
+
+/**
+ * What a `compute` permission request shows.
+ */
+export type JobProposal = { name: string,
+/**
+ * With the place's set-up lines.
+ */
+script: string, resources: Resources, inputs: Array<string>, outputs: Array<string>, };
+
+export type JobState = "queued" | "running" | "completed" | "failed" | "cancelled";
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
@@ -452,6 +594,8 @@ export type ListFiles = { session_id: string,
  */
 path?: string | null, limit?: number | null, cursor?: string | null, order?: Order | null, };
 
+export type ListHits = { query: string, limit?: number | null, cursor?: string | null, order?: Order | null, };
+
 export type ListInProject = { project_id: string, limit?: number | null, cursor?: string | null, order?: Order | null, };
 
 export type ListInSession = { session_id: string, limit?: number | null, cursor?: string | null, order?: Order | null, };
@@ -468,6 +612,15 @@ export type LocalServer = {
 label: string, provider: Provider, base_url: string, models: Array<string>, };
 
 export type LocalServers = { servers: Array<LocalServer>, };
+
+export type Locale = "system" | "en" | "zh";
+
+export type LoginKind = "secret" | "confirm" | "notice";
+
+/**
+ * A question of `ssh`. It belongs to a connection, not to a session.
+ */
+export type LoginPrompt = { request_id: string, compute: string, prompt: string, kind: LoginKind, };
 
 export type McpCheck = { tools: Array<string>, };
 
@@ -553,10 +706,14 @@ export type OfferedModels = {
  */
 models: Array<string>, };
 
+export type OnCompute = { name: string, };
+
 /**
  * `path` is in the workspace, or, for an export, where to write.
  */
 export type OnFile = { session_id: string, path: string, };
+
+export type OnJob = { session_id: string, job_id: string, };
 
 export type OnKernel = { session_id: string, language?: Language | null, };
 
@@ -591,13 +748,13 @@ next: string | null, };
 
 export type PasteFile = { session_id: string, name: string, base64: string, };
 
-export type PermissionKind = "network" | "unsandboxed" | "install" | "environment" | "mcp" | "budget" | "replay" | "folder" | "variable" | "port";
+export type PermissionKind = "network" | "unsandboxed" | "install" | "environment" | "mcp" | "compute" | "budget" | "replay" | "folder" | "variable" | "port";
 
 export type PermissionRequest = { request_id: string, kind: PermissionKind, target: string,
 /**
  * What the user should see before deciding, such as the code that would run. It is text, never markup.
  */
-detail: string | null,
+detail: string | null, job: JobProposal | null,
 /**
  * The ways in which a yes can be remembered.
  */
@@ -652,6 +809,11 @@ read_only: Array<string>,
  */
 unprotected: Array<string>, };
 
+/**
+ * Where a file from outside came from.
+ */
+export type Provenance = { "kind": "download", url: string, source: Source, } | { "kind": "job", job_id: string, compute: string, name: string, };
+
 export type Provider = "openai" | "anthropic" | "gemini" | "deepseek" | "ark" | "openrouter" | "ollama" | "openai-compatible";
 
 export type ProviderInfo = { provider: Provider, label: string,
@@ -687,6 +849,8 @@ export type ReadBytes = { session_id: string, path: string, version?: number | n
  * At most 16 MiB, which is the default.
  */
 limit?: number | null, };
+
+export type ReadJobLog = { session_id: string, job_id: string, offset?: number | null, };
 
 /**
  * How to read a file. In a correction, what is left out is guessed.
@@ -744,6 +908,15 @@ notes: Array<string>,
  */
 diff: string | null, checked_at: number, };
 
+/**
+ * Null leaves the choice to the place.
+ */
+export type Resources = { cpus: number | null,
+/**
+ * As Slurm writes them: `16G`, `2:00:00`, `1-10`.
+ */
+memory: string | null, time: string | null, array: string | null, gpus: number | null, partition: string | null, };
+
 export type RestoreArtifact = { session_id: string, path: string, version: number, };
 
 export type RevokeGrant = { grant_id: string, };
@@ -799,11 +972,22 @@ project_id?: string | null, name?: string | null, instructions?: string | null, 
  */
 approved_models?: Array<string> | null, };
 
+/**
+ * What is left out stays. An empty text removes it.
+ */
+export type SaveService = { name: string, base_url?: string | null, api_key?: Secret | null, };
+
 export type SaveText = { session_id: string, path: string, text: string,
 /**
  * Left out, whatever is there is replaced.
  */
 stamp?: string | null, };
+
+export type SaveWindowState = { name: string,
+/**
+ * Null removes it.
+ */
+value?: string | null, };
 
 export type SavedModel = { name: string, provider: Provider,
 /**
@@ -832,6 +1016,26 @@ export type Secret = string;
  * One request to a model, byte for byte. Its headers, which hold the key, are not kept.
  */
 export type Sent = { url: string, body: string, };
+
+export type Service = { name: string, label: string,
+/**
+ * A mirror, or an instance of the user's.
+ */
+base_url: string | null,
+/**
+ * Null if the user must give one.
+ */
+default_url: string | null, takes_key: boolean, has_key: boolean, };
+
+export type Services = { databases: Array<Service>, search_engines: Array<Service>,
+/**
+ * The name of the one that `web_search` uses.
+ */
+search_engine: string | null,
+/**
+ * Sent to the databases that ask who is calling.
+ */
+email: string | null, };
 
 export type Session = { session_id: string, project_id: string,
 /**
@@ -896,6 +1100,14 @@ models: Array<SavedModel>,
  * The name of the model for sessions that have not chosen one; null if there is no model.
  */
 default_model: string | null, providers: Array<ProviderInfo>, key_storage: KeyStorage, theme: Theme,
+/**
+ * The window's language.
+ */
+locale: Locale,
+/**
+ * Whether everything stays on this machine.
+ */
+offline: boolean,
 /**
  * A turn asks before it uses more tokens than this, and again after each such amount. 0 means no budget.
  */
@@ -967,6 +1179,23 @@ export type Sort = {
  */
 column: number, descending: boolean, };
 
+/**
+ * A database's record, or a web page.
+ */
+export type Source = {
+/**
+ * As `science_search` names it, or `web`.
+ */
+database: string,
+/**
+ * The database's own; for a page, its URL.
+ */
+id: string, title: string, url: string, authors: Array<string>, year: number | null,
+/**
+ * The journal, the book or the site.
+ */
+container: string | null, doi: string | null, pmid: string | null, retrieved_at: number, };
+
 export type Span = {
 /**
  * For a cell, its `cell_id`.
@@ -1001,6 +1230,16 @@ export type Steer = { session_id: string, text: string, };
 export type StepStatus = "started" | "ok" | "error";
 
 export type StopChild = { session_id: string, agent_id: string, };
+
+export type StoreStatus = {
+/**
+ * Where the damaged store now is. Null if none waits for the user's choice.
+ */
+set_aside: string | null,
+/**
+ * When the latest sound backup was made.
+ */
+backup_made_at: number | null, };
 
 export type Stream = "stdout" | "stderr";
 
@@ -1096,7 +1335,7 @@ tokens: Tokens | null,
 /**
  * Markdown. It is also the turn's last assistant message.
  */
-answer: string | null, completion: Completion | null, claims: Array<Claim>,
+answer: string | null, completion: Completion | null, claims: Array<Claim>, citations: Array<Citation>,
 /**
  * Null for a turn that is not the root agent's, or whose checkpoint is gone.
  */
@@ -1117,7 +1356,12 @@ files_only: string | null,
  */
 notes: Array<string>, };
 
-export type UpdateSettings = { theme?: Theme | null, default_model?: string | null, token_budget?: number | null, sleep_after_s?: number | null, sleep_limit_bytes?: number | null, local_servers?: Array<string> | null,
+/**
+ * What is left out stays. An empty text removes it.
+ */
+export type UpdateServices = { search_engine?: string | null, email?: string | null, };
+
+export type UpdateSettings = { theme?: Theme | null, locale?: Locale | null, offline?: boolean | null, default_model?: string | null, token_budget?: number | null, sleep_after_s?: number | null, sleep_limit_bytes?: number | null, local_servers?: Array<string> | null,
 /**
  * An empty text lets Assay find one again.
  */
@@ -1145,6 +1389,11 @@ is_table: boolean, };
 export type Verdict = "identical" | "close" | "differs" | "failed";
 
 export type WatchFiles = { session_id: string, folders: Array<string>, };
+
+/**
+ * Unsent text, the panes' sizes and the like, by name.
+ */
+export type WindowState = { values: { [key in string]: string }, };
 
 export type Commands = {
   /** Makes a session. It starts nothing. */
@@ -1315,6 +1564,37 @@ export type Commands = {
   list_reproductions: { params: ListInSession; reply: Page<Reproduction> };
   /** Writes a folder with a script, its inputs and pinned requirements, which runs without Assay. */
   export_slice: { params: ExportSlice; reply: Exported };
+  list_jobs: { params: ListInSession; reply: Page<Job> };
+  /** It replies at once. `job_changed` tells when the job has ended. */
+  cancel_job: { params: OnJob; reply: Job };
+  /** What is known of the log, from `offset`. Asking keeps it fresh while the job runs. */
+  read_job_log: { params: ReadJobLog; reply: JobLog };
+  /** Asks the place about the job now, and logs in again if that is needed. */
+  refresh_job: { params: OnJob; reply: Job };
+  list_computes: { params: List; reply: Page<Compute> };
+  /** Adds a place, or replaces the one of that name. */
+  save_compute: { params: Compute; reply: Compute };
+  delete_compute: { params: OnCompute; reply: Empty };
+  /** Connects and looks around, and saves nothing. A failure is a refusal that names the cause. */
+  test_compute: { params: Compute; reply: ComputeCheck };
+  /** The questions of `ssh` that wait for an answer. */
+  list_logins: { params: List; reply: Page<LoginPrompt> };
+  answer_login: { params: AnswerLogin; reply: Empty };
+  get_services: { params: NoParams; reply: Services };
+  save_service: { params: SaveService; reply: Services };
+  update_services: { params: UpdateServices; reply: Services };
+  /** Every record and page that the session retrieved, once. */
+  list_sources: { params: ListInSession; reply: Page<Source> };
+  export_bibtex: { params: ExportBibtex; reply: Exported };
+  /** Searches the names, messages, code and outputs of all sessions. */
+  list_hits: { params: ListHits; reply: Page<Hit> };
+  get_window_state: { params: NoParams; reply: WindowState };
+  save_window_state: { params: SaveWindowState; reply: Empty };
+  store_status: { params: NoParams; reply: StoreStatus };
+  /** Brings back the latest backup after a damaged store was set aside. */
+  restore_backup: { params: NoParams; reply: StoreStatus };
+  /** Goes on without that backup. It and the damaged store stay on the disk. */
+  decline_backup: { params: NoParams; reply: StoreStatus };
   get_settings: { params: NoParams; reply: Settings };
   update_settings: { params: UpdateSettings; reply: Settings };
   /** The first model saved becomes the default. */

@@ -7,6 +7,8 @@ import { IconButton } from "../design/IconButton";
 import { Logo } from "../design/Logo";
 import { DropZone } from "../drops/DropZone";
 import { Files } from "../files/Files";
+import { LoginDialog } from "../jobs/LoginDialog";
+import { Rescue } from "../rescue/Rescue";
 import { Sidebar } from "../sessions/Sidebar";
 import { useOpenId } from "../sessions/store";
 import { SettingsDialog } from "../settings/SettingsDialog";
@@ -43,6 +45,8 @@ export function App() {
         <Workbench />
       </Split>
       <SettingsDialog />
+      <LoginDialog />
+      <Rescue />
       <DropZone />
       <Quitting />
       <Notices />

@@ -1,7 +1,9 @@
-//! The world outside: MCP servers and the web.
+//! The world outside: science databases, the web, MCP servers and places to compute.
 
+pub mod compute;
 mod http;
 mod mcp;
+pub mod science;
 mod sys;
 mod web;
 

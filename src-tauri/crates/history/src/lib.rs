@@ -1,5 +1,6 @@
 //! What cells depend on, and what follows from it.
 
+pub mod citations;
 pub mod claims;
 pub mod dataflow;
 pub mod package;

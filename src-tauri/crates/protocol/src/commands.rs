@@ -12,6 +12,18 @@ macro_rules! commands {
             $($(#[doc = $doc])* fn $name(&self, params: $params) -> impl Future<Output = Result<$reply>> + Send;)*
         }
 
+        /// Implements `Api` for a type with the functions of a module, which are named as the commands are.
+        #[macro_export]
+        macro_rules! implement_api {
+            ($app:ty, $functions:ident) => {
+                impl $crate::Api for $app {
+                    $(fn $name(&self, params: $params) -> impl Future<Output = $crate::Result<$reply>> + Send {
+                        $functions::$name(self, params)
+                    })*
+                }
+            };
+        }
+
         pub const COMMANDS: &[&str] = &[$(stringify!($name)),*];
 
         /// Runs the command called `method`, and returns its reply as JSON.
@@ -214,6 +226,43 @@ commands! {
     list_reproductions(ListInSession) -> Page<Reproduction>;
     /// Writes a folder with a script, its inputs and pinned requirements, which runs without Assay.
     export_slice(ExportSlice) -> Exported;
+
+    list_jobs(ListInSession) -> Page<Job>;
+    /// It replies at once. `job_changed` tells when the job has ended.
+    cancel_job(OnJob) -> Job;
+    /// What is known of the log, from `offset`. Asking keeps it fresh while the job runs.
+    read_job_log(ReadJobLog) -> JobLog;
+    /// Asks the place about the job now, and logs in again if that is needed.
+    refresh_job(OnJob) -> Job;
+    list_computes(List) -> Page<Compute>;
+    /// Adds a place, or replaces the one of that name.
+    save_compute(Compute) -> Compute;
+    delete_compute(OnCompute) -> Empty;
+    /// Connects and looks around, and saves nothing. A failure is a refusal that names the cause.
+    test_compute(Compute) -> ComputeCheck;
+    /// The questions of `ssh` that wait for an answer.
+    list_logins(List) -> Page<LoginPrompt>;
+    answer_login(AnswerLogin) -> Empty;
+
+    get_services(NoParams) -> Services;
+    save_service(SaveService) -> Services;
+    update_services(UpdateServices) -> Services;
+
+    /// Every record and page that the session retrieved, once.
+    list_sources(ListInSession) -> Page<Source>;
+    export_bibtex(ExportBibtex) -> Exported;
+
+    /// Searches the names, messages, code and outputs of all sessions.
+    list_hits(ListHits) -> Page<Hit>;
+
+    get_window_state(NoParams) -> WindowState;
+    save_window_state(SaveWindowState) -> Empty;
+
+    store_status(NoParams) -> StoreStatus;
+    /// Brings back the latest backup after a damaged store was set aside.
+    restore_backup(NoParams) -> StoreStatus;
+    /// Goes on without that backup. It and the damaged store stay on the disk.
+    decline_backup(NoParams) -> StoreStatus;
 
     get_settings(NoParams) -> Settings;
     update_settings(UpdateSettings) -> Settings;

@@ -172,9 +172,14 @@ pub enum EventKind {
         error: Option<String>,
     },
 
+    JobChanged {
+        job: Job,
+    },
+
+    LoginPrompt(LoginPrompt),
     AwaitPermission(PermissionRequest),
     InputRequest(InputRequest),
-    /// One of those two was answered, or is no longer asked.
+    /// One of those three was answered, or is no longer asked.
     RequestClosed {
         request_id: String,
     },

@@ -20,6 +20,14 @@ macro_rules! params {
     };
 }
 
+mod jobs;
+mod outside;
+mod workbench;
+
+pub use jobs::*;
+pub use outside::*;
+pub use workbench::*;
+
 params! {
     NoParams {}
     InSession { session_id: String }
@@ -255,6 +263,8 @@ params! {
     #[derive(Default)]
     UpdateSettings {
         theme: Option<Theme>,
+        locale: Option<Locale>,
+        offline: Option<bool>,
         default_model: Option<String>,
         token_budget: Option<u64>,
         sleep_after_s: Option<u64>,

@@ -43,6 +43,8 @@ pub(crate) struct Shared {
     pub models: Models,
     pub tables: assay_workspace::tables::Tables,
     pub mcp: Arc<Mcp>,
+    pub science: assay_connectors::science::Science,
+    pub jobs: crate::jobs::Jobs,
     pub requests: Requests,
     pub builds: Builds,
     pub watched: crate::tracking::Watched,
@@ -95,6 +97,8 @@ impl App {
             models: Models::default(),
             tables: Default::default(),
             mcp: Arc::new(Mcp::new(layout.home().to_owned())),
+            science: Default::default(),
+            jobs: Default::default(),
             requests: Requests::default(),
             builds: Builds::default(),
             watched: Default::default(),
@@ -106,7 +110,9 @@ impl App {
             settings_changed: Notify::new(),
         };
         tracing::info!(version = env!("CARGO_PKG_VERSION"), pid = std::process::id(), "opened");
-        Ok(Self { shared: Arc::new(shared), sessions: Arc::default() })
+        let app = Self { shared: Arc::new(shared), sessions: Arc::default() };
+        crate::jobs::resume(&app);
+        Ok(app)
     }
 
     /// Starts the call before it returns, so that cells join their queue in the order of submission.

@@ -6,6 +6,7 @@ mod app;
 mod briefing;
 mod budget;
 mod cell_events;
+mod citations;
 mod claims;
 mod commands;
 mod confinement;
@@ -18,11 +19,14 @@ mod events;
 mod file_work;
 mod generation;
 mod installs;
+mod jobs;
 mod kernels;
 mod live;
 mod logs;
 mod model_call;
 mod models;
+mod offline;
+mod outside;
 mod permissions;
 mod plans;
 mod privacy;
@@ -32,6 +36,7 @@ mod requests;
 mod runner;
 mod services;
 mod sleep;
+mod sources;
 mod standing;
 mod tracking;
 mod undo;
@@ -40,6 +45,11 @@ mod world;
 
 pub use app::{App, Manner};
 pub use assay_agent::opening;
-pub use assay_kernel::run_launcher_if_asked;
 pub use doctor::{Finding, Verdict};
 pub use permissions::in_words;
+
+/// Assay's programs also start workers and answer `ssh`. In such a role, this never returns. Call it first.
+pub fn run_launcher_if_asked() {
+    assay_kernel::run_launcher_if_asked();
+    assay_connectors::compute::run_askpass_if_asked();
+}

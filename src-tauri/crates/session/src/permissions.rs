@@ -30,6 +30,7 @@ pub async fn permit(
         kind,
         target: target.to_owned(),
         detail,
+        job: None,
         reaches: reaches(kind),
     };
     let asked = requests::ask(&live.shared, scope, OpenRequest::AwaitPermission(request));
@@ -57,6 +58,7 @@ pub fn in_words(kind: PermissionKind, target: &str) -> String {
         PermissionKind::Install => format!("installing {target}"),
         PermissionKind::Environment => format!("making a starter environment for {target}"),
         PermissionKind::Mcp => format!("the MCP tool {target}"),
+        PermissionKind::Compute => format!("a job on {target}"),
         PermissionKind::Budget => format!("this turn to use {target}"),
         PermissionKind::Replay => format!("a long replay of {target}"),
         PermissionKind::Folder => format!("writing to {target}"),

@@ -19,11 +19,11 @@ use crate::{
     plans, privacy, standing,
 };
 
-struct Caller {
-    claim: Claim,
-    scope: Scope,
+pub struct Caller {
+    pub claim: Claim,
+    pub scope: Scope,
     /// Of the cell that calls.
-    language: Option<Language>,
+    pub language: Option<Language>,
 }
 
 /// With a language, the caller is a cell.

@@ -52,6 +52,8 @@ impl Config {
             providers: Provider::ALL.map(Provider::info).into(),
             key_storage: self.vault.storage(),
             theme: saved.theme,
+            locale: saved.locale,
+            offline: saved.offline,
             sleep_after_s: sleep::after_s(&saved),
             sleep_limit_bytes: sleep::limit_bytes(&saved),
             token_budget: self.token_budget_in(&saved),
@@ -69,6 +71,12 @@ impl Config {
             let root = document.as_table_mut();
             if let Some(theme) = update.theme {
                 set(root, "theme", Some(id(theme)));
+            }
+            if let Some(locale) = update.locale {
+                set(root, "locale", Some(id(locale)));
+            }
+            if let Some(offline) = update.offline {
+                set(root, "offline", Some(offline));
             }
             if let Some(budget) = update.token_budget {
                 set(root, "token_budget", Some(tokens::checked_budget(budget)?));

@@ -1,6 +1,7 @@
 //! The data folder, its config.toml and the keys.
 
 mod access;
+mod compute;
 mod config;
 mod disk;
 mod document;
@@ -10,6 +11,7 @@ mod folder;
 mod keychain;
 mod local_servers;
 mod saved;
+pub mod services;
 mod sleep;
 mod sys;
 mod tokens;

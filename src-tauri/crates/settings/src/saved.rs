@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use assay_protocol::params::Secret;
-use assay_protocol::{Provider, SavedModel, Theme};
+use assay_protocol::{Locale, Provider, SavedModel, Theme};
 use serde::Deserialize;
 use toml_edit::{Array, TableLike};
 
@@ -13,6 +13,8 @@ use crate::document::set;
 #[serde(default)]
 pub(crate) struct Saved {
     pub theme: Theme,
+    pub locale: Locale,
+    pub offline: bool,
     pub python: Option<String>,
     pub rscript: Option<String>,
     pub default_model: Option<String>,

@@ -1,6 +1,7 @@
 //! The ledger: one SQLite file, with large values in blobs beside it, shared by every process on a data folder.
 
 mod attempts;
+pub mod backup;
 mod blobs;
 mod cells;
 pub mod checkpoints;
@@ -11,6 +12,7 @@ mod copies;
 mod file_events;
 mod grants;
 mod host_calls;
+pub mod jobs;
 mod layout;
 pub mod links;
 mod memories;
@@ -25,14 +27,17 @@ mod pruning;
 pub mod readings;
 mod recovery;
 pub mod reproductions;
+mod search;
 mod sessions;
 mod skill_choices;
 pub mod snapshots;
+pub mod sources;
 mod sql;
 mod timeline;
 pub mod transfer;
 mod turns;
 mod versions;
+mod window_state;
 
 use assay_protocol::Result;
 use parking_lot::Mutex;

@@ -15,6 +15,10 @@ const MIGRATIONS: &[M<'static>] = &[
     M::up(include_str!("../migrations/002_snapshots.sql")),
     M::up(include_str!("../migrations/003_checkpoints.sql")),
     M::up(include_str!("../migrations/004_reproductions.sql")),
+    M::up(include_str!("../migrations/005_sources.sql")),
+    M::up(include_str!("../migrations/006_jobs.sql")),
+    M::up(include_str!("../migrations/007_window.sql")),
+    M::up(include_str!("../migrations/008_search.sql")),
 ];
 
 impl Store {

@@ -80,6 +80,7 @@ pub(crate) fn turn_row(db: &Connection, row: &Row) -> Done<Turn> {
         tokens: crate::model_calls::tokens(db, &turn_id)?,
         turn_id,
         claims: row.json("claims")?.unwrap_or_default(),
+        citations: row.json("citations")?.unwrap_or_default(),
         undo: row.json("undo")?,
         proposal: row.json("proposal")?,
         model: row.get("model")?,

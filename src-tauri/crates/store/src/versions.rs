@@ -99,6 +99,7 @@ fn artifact_row(db: &Connection, row: &Row) -> Done<Artifact> {
         sha256: row.get("hash")?,
         size: row.get("size")?,
         source: row.word("source")?,
+        provenance: row.json("provenance")?,
         turn_id: row.get("turn_id")?,
         call_id: row.get("call_id")?,
         is_kept: row.get::<_, Option<String>>("copy_sha256")?.is_some(),

@@ -3,7 +3,9 @@
 mod arguments;
 mod dispatcher;
 mod fitting;
+pub mod jobs;
 mod mcp;
+pub mod outside;
 mod searching;
 mod services;
 pub mod skills;

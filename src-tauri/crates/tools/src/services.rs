@@ -7,10 +7,10 @@ use assay_protocol::{Env, Language, PermissionKind, Result};
 use assay_workspace::tables::Preview;
 use async_trait::async_trait;
 
-use crate::skills::Skill;
+use crate::{jobs::Jobs, outside::Outside, skills::Skill};
 
 #[async_trait]
-pub trait Services: Send + Sync {
+pub trait Services: Outside + Jobs {
     /// By a grant, or by asking the user. A private project refuses hosts and MCP without asking.
     async fn permit(&self, kind: PermissionKind, target: &str, detail: Option<String>) -> Result<()>;
     /// As `permit`, for a host.

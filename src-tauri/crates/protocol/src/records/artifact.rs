@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Environment, Language};
+use crate::{Environment, Language, Provenance};
 
 /// One version of a file in the workspace.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -15,6 +15,8 @@ pub struct Artifact {
     pub sha256: Option<String>,
     pub size: u64,
     pub source: ArtifactSource,
+    /// Of a download, or of a job's output.
+    pub provenance: Option<Provenance>,
     /// Null if no cell wrote it.
     pub cell_id: Option<String>,
     /// The paths that it was made from.

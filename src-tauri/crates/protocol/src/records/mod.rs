@@ -4,31 +4,41 @@ mod artifact;
 mod cell;
 mod file;
 mod inspect;
+mod job;
 mod kernel;
 mod output;
 mod permission;
 mod project;
+mod rescue;
+mod service;
 mod session;
 mod settings;
+mod source;
 mod state;
 mod table;
 mod timeline;
 mod turn;
+mod workbench;
 
 pub use artifact::*;
 pub use cell::*;
 pub use file::*;
 pub use inspect::*;
+pub use job::*;
 pub use kernel::*;
 pub use output::*;
 pub use permission::*;
 pub use project::*;
+pub use rescue::*;
+pub use service::*;
 pub use session::*;
 pub use settings::*;
+pub use source::*;
 pub use state::*;
 pub use table::*;
 pub use timeline::*;
 pub use turn::*;
+pub use workbench::*;
 
 /// The reply of a command that has nothing to say: `{}`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize, ts_rs::TS)]

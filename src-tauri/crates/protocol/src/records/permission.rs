@@ -16,6 +16,8 @@ pub enum PermissionKind {
     Environment,
     /// The target is `SERVER/TOOL`, and the detail its arguments.
     Mcp,
+    /// The target is the place, and `job` says what would run there.
+    Compute,
     /// The turn has used its budget of tokens. The target is how many more it would get.
     Budget,
     /// A replay would take long. The target is the file, and the detail the expected time.
@@ -69,6 +71,7 @@ pub struct PermissionRequest {
     pub target: String,
     /// What the user should see before deciding, such as the code that would run. It is text, never markup.
     pub detail: Option<String>,
+    pub job: Option<Box<crate::JobProposal>>,
     /// The ways in which a yes can be remembered.
     pub reaches: Vec<Reach>,
 }

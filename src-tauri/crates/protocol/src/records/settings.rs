@@ -12,6 +12,10 @@ pub struct Settings {
     pub providers: Vec<ProviderInfo>,
     pub key_storage: KeyStorage,
     pub theme: Theme,
+    /// The window's language.
+    pub locale: Locale,
+    /// Whether everything stays on this machine.
+    pub offline: bool,
     /// A turn asks before it uses more tokens than this, and again after each such amount. 0 means no budget.
     pub token_budget: u64,
     /// An idle kernel sleeps after this long; 0 means never.
@@ -112,6 +116,16 @@ pub enum Theme {
     System,
     Light,
     Dark,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Locale {
+    #[default]
+    System,
+    En,
+    /// Simplified Chinese.
+    Zh,
 }
 
 /// A model answered.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::{Artifact, Cell, Claim, Tokens, Undo};
+use crate::{Artifact, Cell, Citation, Claim, Tokens, Undo};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Turn {
@@ -21,6 +21,7 @@ pub struct Turn {
     pub answer: Option<String>,
     pub completion: Option<Completion>,
     pub claims: Vec<Claim>,
+    pub citations: Vec<Citation>,
     /// Null for a turn that is not the root agent's, or whose checkpoint is gone.
     pub undo: Option<Undo>,
     pub error: Option<String>,

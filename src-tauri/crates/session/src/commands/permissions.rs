@@ -116,8 +116,10 @@ fn checked_target(app: &App, kind: PermissionKind, target: &str) -> Result<Strin
         PermissionKind::Unsandboxed => Ok(MODEL_CODE.to_owned()),
         PermissionKind::Mcp if target.contains('/') => Ok(target.to_owned()),
         PermissionKind::Mcp => Err(refuse("give SERVER/TOOL")),
-        PermissionKind::Replay | PermissionKind::Install | PermissionKind::Environment | PermissionKind::Budget => {
-            Err(refuse("this is asked about each time"))
-        }
+        PermissionKind::Compute
+        | PermissionKind::Replay
+        | PermissionKind::Install
+        | PermissionKind::Environment
+        | PermissionKind::Budget => Err(refuse("this is asked about each time")),
     }
 }

@@ -25,6 +25,13 @@ const BYSTANDERS: &[&str] = &[
     "find_tools",
     "list_envs",
     "set_env",
+    "science_search",
+    "web_search",
+    "list_computes",
+    "submit_job",
+    "check_job",
+    "wait_for_job",
+    "cancel_job",
     "finalize_response",
 ];
 

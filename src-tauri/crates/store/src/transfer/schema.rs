@@ -21,12 +21,16 @@ pub const CARRIED: &[&str] = &[
     "versions",
     "file_events",
     "present_files",
+    "retrievals",
+    "sources",
+    "jobs",
 ];
 /// What the user allowed, chose or can undo on this machine. A copy made here may take these; a package never does.
 pub const LOCAL: &[&str] = &["links", "skill_choices", "checkpoints", "undos"];
 /// Never copied. Blobs follow the rows that name them.
 pub const LEFT_OUT: &[&str] = &[
     "blobs",
+    "followed_jobs",
     "grants",
     "kept_variables",
     "last_snapshots",
@@ -35,12 +39,14 @@ pub const LEFT_OUT: &[&str] = &[
     "reproductions",
     "snapshots",
     "unprotected",
+    "window_state",
 ];
 
 /// References with no foreign key, apart from the columns named `*_id`: table, column, and the table referred to.
 const UNDECLARED: &[(&str, &str, &str)] = &[("messages", "covers", "messages"), ("model_calls", "base", "model_calls")];
-const FOREIGN_IDS: &[&str] = &["wire_id"];
-const JSON_WITH_IDS: &[(&str, &str)] = &[("turns", "proposal"), ("turns", "claims"), ("agents", "told")];
+const FOREIGN_IDS: &[&str] = &["wire_id", "scheduler_id", "record_id"];
+const JSON_WITH_IDS: &[(&str, &str)] =
+    &[("turns", "proposal"), ("turns", "claims"), ("agents", "told"), ("versions", "provenance")];
 
 pub struct Table {
     pub name: &'static str,

@@ -1,0 +1,36 @@
+//! What the window finds and keeps across sessions.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Hit {
+    pub session_id: String,
+    pub session_name: Option<String>,
+    pub kind: HitKind,
+    pub turn_id: Option<String>,
+    pub cell_id: Option<String>,
+    /// The notebook's entry, if it still holds that cell.
+    pub entry_id: Option<String>,
+    /// The text around the match, in three parts.
+    pub before: String,
+    pub matched: String,
+    pub after: String,
+    pub created_at: i64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum HitKind {
+    Name,
+    Question,
+    Answer,
+    Code,
+    Output,
+}
+
+/// Unsent text, the panes' sizes and the like, by name.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct WindowState {
+    pub values: std::collections::BTreeMap<String, String>,
+}

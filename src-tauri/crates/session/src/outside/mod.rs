@@ -1,0 +1,3 @@
+//! Reaches the databases and the web for a tool.
+
+impl assay_tools::outside::Outside for crate::services::Caller {}

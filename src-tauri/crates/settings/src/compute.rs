@@ -1,0 +1,1 @@
+//! The places to run jobs: `[compute.NAME]`.

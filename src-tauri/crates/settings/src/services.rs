@@ -1,0 +1,1 @@
+//! The mirrors and keys of the science databases and the search engines.

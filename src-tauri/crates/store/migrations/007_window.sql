@@ -1,0 +1,1 @@
+CREATE TABLE window_state (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;

@@ -1,0 +1,4 @@
+// The questions of ssh.
+export function LoginDialog() {
+  return null;
+}

@@ -1,0 +1,4 @@
+// Offers the last backup after a damaged store was set aside.
+export function Rescue() {
+  return null;
+}
