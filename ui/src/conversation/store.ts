@@ -3,6 +3,7 @@ import { create } from "zustand";
 import { call } from "../api/backend";
 import { expectStop } from "../kernel/interrupts";
 import type { Feature } from "../state/feature";
+import { backwards, revealer } from "../state/paging";
 import { sessionView } from "../state/sessionView";
 import { addPage, NO_HISTORY, reduceHistory } from "./reducer";
 import { reduceReplies, type Replies } from "./reply";
@@ -17,16 +18,25 @@ export const useReplies = create<Replies>(() => ({}));
 
 export const useTurnRunning = () => useHistory(({ exchanges }) => exchanges.at(-1)?.turn.status === "running");
 
-export const loadTurns = (cursor: string | null) =>
-  view.load(
-    (session_id) => call("list_exchanges", { session_id, cursor, order: "newest", limit: TURNS_AT_ONCE }),
-    addPage,
-  );
+export const loadTurns = (cursor: string | null, limit = TURNS_AT_ONCE) =>
+  view.load((session_id) => call("list_exchanges", { session_id, cursor, order: "newest", limit }), addPage);
+
+const pages = backwards(loadTurns, () => useHistory.getState().next);
+export const loadEarlier = () => pages.earlier(TURNS_AT_ONCE);
+
+export const revealed = revealer(
+  pages,
+  (id) => useHistory.getState().exchanges.find(({ turn }) => turn.turn_id === id)?.turn.turn_id,
+);
+
+/** Scrolls to a turn, or to one of its messages or cells, and marks it. False if the open session has none such. */
+export const revealTurn = (turnId: string): Promise<boolean> => revealed.reveal(turnId);
 
 export const conversation: Feature = {
   open(sessionId) {
     view.show(sessionId);
-    return loadTurns(null);
+    revealed.forget();
+    return pages.open(TURNS_AT_ONCE);
   },
   apply(event) {
     useReplies.setState((replies) => reduceReplies(replies, event), true);

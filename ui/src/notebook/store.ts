@@ -3,7 +3,9 @@ import { create } from "zustand";
 import { call } from "../api/backend";
 import type { Caret } from "../editor/Editor";
 import type { Feature } from "../state/feature";
+import { backwards, revealer } from "../state/paging";
 import { sessionView } from "../state/sessionView";
+import { showTab } from "../state/tabs";
 import { addPage, NO_ENTRIES, reduceEntries } from "./reducer";
 
 const ENTRIES_AT_ONCE = 50;
@@ -23,17 +25,31 @@ interface Selection {
 export const useSelection = create<Selection>(() => ({ id: null, caret: undefined }));
 export const select = (id: string | null, caret?: Caret) => useSelection.setState({ id, caret });
 
-export const loadEntries = (cursor: string | null) =>
-  view.load(
-    (session_id) => call("list_notebook", { session_id, cursor, order: "newest", limit: ENTRIES_AT_ONCE }),
-    addPage,
-  );
+export const loadEntries = (cursor: string | null, limit = ENTRIES_AT_ONCE) =>
+  view.load((session_id) => call("list_notebook", { session_id, cursor, order: "newest", limit }), addPage);
+
+const pages = backwards(loadEntries, () => useEntries.getState().next);
+export const loadEarlier = () => pages.earlier(ENTRIES_AT_ONCE);
+
+const entryOf = (id: string) =>
+  useEntries.getState().entries.find(({ entry_id, cell }) => entry_id === id || cell.cell_id === id)?.entry_id;
+
+export const revealed = revealer(pages, entryOf);
+
+/** Scrolls to an entry, or to that of a cell, and selects it. False if the open session's notebook has none such. */
+export async function revealEntry(entryId: string): Promise<boolean> {
+  showTab("notebook");
+  const found = await revealed.reveal(entryId);
+  if (found) select(entryOf(entryId) ?? null);
+  return found;
+}
 
 export const notebook: Feature = {
   open(sessionId) {
     view.show(sessionId);
     select(null);
-    return loadEntries(null);
+    revealed.forget();
+    return pages.open(ENTRIES_AT_ONCE);
   },
   apply: view.apply,
 };
