@@ -5,7 +5,7 @@ use assay_protocol::{EventKind, Scope, Tokens};
 use assay_store::NewModelCall;
 use parking_lot::Mutex;
 
-use crate::{budget::Budget, desk::Desk, live::Live, models::Model, privacy};
+use crate::{budget::Budget, desk::Desk, live::Live, models::Model, offline, privacy};
 
 pub const STEP: &str = "step";
 
@@ -45,10 +45,11 @@ impl ModelCall<'_> {
         if let Some(budget) = self.budget {
             budget.check(self.live).await.map_err(refused)?;
         }
-        // A project can turn private while a retry waits.
+        // A project can turn private, and the offline switch go on, while a retry waits.
         let approved = || {
             privacy::project(self.live)
                 .and_then(|it| privacy::check_model(&it, &self.model.destination))
+                .and_then(|()| offline::check_model(&self.live.shared, &self.model.destination))
                 .map_err(refused)
         };
         let open = Open { live: self.live, request: Mutex::default() };

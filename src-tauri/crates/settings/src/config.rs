@@ -53,7 +53,7 @@ impl Config {
             key_storage: self.vault.storage(),
             theme: saved.theme,
             locale: saved.locale,
-            offline: saved.offline,
+            offline: if problem.is_some() { self.is_offline() } else { saved.offline },
             sleep_after_s: sleep::after_s(&saved),
             sleep_limit_bytes: sleep::limit_bytes(&saved),
             token_budget: self.token_budget_in(&saved),

@@ -48,7 +48,7 @@ impl Document {
         Ok(outcome)
     }
 
-    fn text(&self) -> Result<String> {
+    pub fn text(&self) -> Result<String> {
         disk::read(&self.path).map_err(|error| self.broken("", None, &error.to_string()))
     }
 

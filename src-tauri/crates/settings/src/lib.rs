@@ -10,6 +10,7 @@ mod environment;
 mod folder;
 mod keychain;
 mod local_servers;
+mod offline;
 mod saved;
 pub mod services;
 mod sleep;

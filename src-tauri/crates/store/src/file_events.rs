@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use assay_protocol::{Artifact, ArtifactSource, Result};
+use assay_protocol::{Artifact, ArtifactSource, Provenance, Result};
 use rusqlite::Connection;
 
 use crate::{
     Draft, Store, now,
-    sql::{Columns, Done, Queries, Word},
+    sql::{Columns, Done, Json, Queries, Word},
     versions,
 };
 
@@ -18,11 +18,14 @@ pub struct Author {
     pub cell_id: Option<String>,
     pub turn_id: Option<String>,
     pub call_id: Option<String>,
+    pub provenance: Option<Provenance>,
+    /// The paths and versions that a job was given.
+    pub staged: Vec<(String, u32)>,
 }
 
 impl From<ArtifactSource> for Author {
     fn from(source: ArtifactSource) -> Self {
-        Self { source, cell_id: None, turn_id: None, call_id: None }
+        Self { source, cell_id: None, turn_id: None, call_id: None, provenance: None, staged: Vec::new() }
     }
 }
 
@@ -66,6 +69,7 @@ impl Store {
         self.write(|db| {
             let journal = Journal { db, session_id, author };
             reads.iter().try_for_each(|path| journal.note(path, "read"))?;
+            journal.note_staged()?;
             let mut recorded = Recorded::default();
             for (path, content) in changes {
                 let present = match content {
@@ -116,10 +120,27 @@ struct Journal<'a> {
 impl Journal<'_> {
     /// An event on the version that is present, if one is.
     fn note(&self, path: &str, action: &str) -> Done<()> {
-        let Author { source, cell_id, turn_id, call_id } = self.author;
+        let Author { source, cell_id, turn_id, call_id, .. } = self.author;
         let sql = "INSERT INTO file_events (session_id, path, version, action, source, cell_id, turn_id, call_id, created_at)
             SELECT session_id, path, version, ?3, ?4, ?5, ?6, ?7, ?8 FROM present_files WHERE session_id = ?1 AND path = ?2";
         self.db.run(sql, (self.session_id, path, action, Word(source), cell_id, turn_id, call_id, now())).map(drop)
+    }
+
+    /// Once for each job, though its outputs may come in several batches.
+    fn note_staged(&self) -> Done<()> {
+        let Author { source, turn_id, provenance: Some(Provenance::Job { job_id, .. }), staged, .. } = self.author
+        else {
+            return Ok(());
+        };
+        if self.db.value::<bool>("SELECT 1 FROM file_events WHERE job_id = ?1 LIMIT 1", [job_id])?.is_some() {
+            return Ok(());
+        }
+        let sql = "INSERT INTO file_events (session_id, path, version, action, source, turn_id, job_id, created_at)
+            SELECT session_id, path, version, 'read', ?4, ?5, ?6, ?7 FROM versions
+            WHERE session_id = ?1 AND path = ?2 AND version = ?3";
+        staged.iter().try_for_each(|(path, version)| {
+            self.db.run(sql, (self.session_id, path, version, Word(source), turn_id, job_id, now())).map(drop)
+        })
     }
 
     fn deleted(&self, path: &str) -> Done<()> {
@@ -142,18 +163,34 @@ impl Journal<'_> {
             _ => latest.size == size && old_stamp.as_ref().is_some_and(|old| old.is_empty() || !is_touched),
         });
         let (version, source) = same.as_ref().map_or((next, author.source), |same| (same.version, same.source));
+        let provenance = author.provenance.as_ref().map(Json);
         if same.is_none() {
             let Author { cell_id, turn_id, call_id, .. } = author;
             db.run(
                 "INSERT INTO versions (session_id, path, version, hash, copy_sha256, size, source, cell_id, turn_id,
-                 call_id, created_at, mode) VALUES (?1, ?2, ?3, ?4, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
-                (session_id, path, version, &hash, size, Word(source), cell_id, turn_id, call_id, now(), mode),
+                 call_id, created_at, mode, provenance) VALUES (?1, ?2, ?3, ?4, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)",
+                (
+                    session_id,
+                    path,
+                    version,
+                    &hash,
+                    size,
+                    Word(source),
+                    cell_id,
+                    turn_id,
+                    call_id,
+                    now(),
+                    mode,
+                    provenance,
+                ),
             )?;
             created.extend(versions::latest(db, session_id, path)?);
         } else if hash.is_some() {
-            let sql =
-                "UPDATE versions SET hash = ?4, copy_sha256 = ?4 WHERE session_id = ?1 AND path = ?2 AND version = ?3";
-            db.run(sql, (session_id, path, version, &hash))?;
+            // A file that was only found may turn out to have come from somewhere.
+            let sql = "UPDATE versions SET hash = ?4, copy_sha256 = ?4,
+                provenance = coalesce(provenance, iif(source = 'found', ?5, NULL))
+                WHERE session_id = ?1 AND path = ?2 AND version = ?3";
+            db.run(sql, (session_id, path, version, &hash, provenance))?;
         }
         let sql = "INSERT OR REPLACE INTO present_files (session_id, path, version, stamp) VALUES (?1, ?2, ?3, ?4)";
         db.run(sql, (session_id, path, version, &stamp))?;

@@ -1,6 +1,6 @@
 //! Versions of files, and their lineage.
 
-use assay_protocol::{Artifact, Error, Lineage, Order, Page, PageRequest, Result};
+use assay_protocol::{Artifact, Error, Lineage, Order, Page, PageRequest, Provenance, Result};
 use rusqlite::{Connection, Row};
 
 use crate::{
@@ -45,16 +45,19 @@ impl Store {
             let (artifact, read) = (find(db, session_id, path, version)?, |row: &Row| artifact_row(db, row));
             let sql = "SELECT cells.language, code, environment FROM cells LEFT JOIN generations
                 ON generations.session_id = cells.session_id AND generations.id = generation_id WHERE cells.id = ?1";
+            let (cell_id, job_id) = reader(artifact.cell_id.as_deref(), artifact.provenance.as_ref());
             let cell = db.first(sql, [&artifact.cell_id], |row| {
                 Ok((row.maybe_word("language")?, row.get("code")?, row.json("environment")?))
             })?;
             let (language, code, environment) = cell.unwrap_or_default();
             let sql = "SELECT versions.* FROM file_events JOIN versions USING (session_id, path, version)
-                WHERE file_events.cell_id = ?1 AND action = 'read' ORDER BY file_events.key";
-            let inputs = db.all(sql, [&artifact.cell_id], read)?;
-            let sql =
-                "SELECT versions.* FROM file_events AS event JOIN versions USING (cell_id) WHERE event.session_id = ?1
-                AND event.path = ?2 AND event.version = ?3 AND action = 'read' ORDER BY versions.key";
+                WHERE (file_events.cell_id = ?1 OR job_id = ?2) AND action = 'read' ORDER BY file_events.key";
+            let inputs = db.all(sql, [cell_id, job_id], read)?;
+            let sql = "WITH readers AS (SELECT cell_id, job_id FROM file_events
+                    WHERE session_id = ?1 AND path = ?2 AND version = ?3 AND action = 'read')
+                SELECT versions.* FROM readers JOIN versions USING (cell_id) WHERE provenance IS NULL
+                UNION SELECT versions.* FROM readers CROSS JOIN versions
+                    WHERE job_id IS NOT NULL AND session_id = ?1 AND provenance ->> 'job_id' = job_id ORDER BY key";
             let outputs = db.all(sql, (session_id, path, artifact.version), read)?;
             Ok(Lineage { artifact, language, code, environment, inputs, outputs })
         })
@@ -85,13 +88,25 @@ fn find(db: &Connection, session_id: &str, path: &str, version: Option<u32>) -> 
     })
 }
 
+/// The cell or the job whose reads are a version's inputs. A download has none, even if a cell asked for it.
+fn reader<'a>(cell_id: Option<&'a str>, provenance: Option<&'a Provenance>) -> (Option<&'a str>, Option<&'a str>) {
+    match provenance {
+        Some(Provenance::Job { job_id, .. }) => (None, Some(job_id)),
+        Some(Provenance::Download { .. }) => (None, None),
+        None => (cell_id, None),
+    }
+}
+
 fn artifact_row(db: &Connection, row: &Row) -> Done<Artifact> {
-    let cell_id: Option<String> = row.get("cell_id")?;
-    let sql = "SELECT path FROM file_events WHERE cell_id = ?1 AND action = 'read' ORDER BY key LIMIT ?2";
+    let (cell_id, provenance): (Option<String>, _) = (row.get("cell_id")?, row.json("provenance")?);
+    let of_cell = "SELECT path FROM file_events WHERE cell_id = ?1 AND action = 'read' ORDER BY key LIMIT ?2";
+    let of_job = "SELECT path FROM file_events WHERE job_id = ?1 ORDER BY key LIMIT ?2";
+    let paths = |sql, id| db.all(sql, (id, LISTED_INPUTS), |row| Ok(row.get(0)?));
     Ok(Artifact {
-        inputs: match &cell_id {
-            Some(id) => db.all(sql, (id, LISTED_INPUTS), |row| Ok(row.get(0)?))?,
-            None => Vec::new(),
+        inputs: match reader(cell_id.as_deref(), provenance.as_ref()) {
+            (Some(id), _) => paths(of_cell, id)?,
+            (_, Some(id)) => paths(of_job, id)?,
+            _ => Vec::new(),
         },
         cell_id,
         path: row.get("path")?,
@@ -99,7 +114,7 @@ fn artifact_row(db: &Connection, row: &Row) -> Done<Artifact> {
         sha256: row.get("hash")?,
         size: row.get("size")?,
         source: row.word("source")?,
-        provenance: row.json("provenance")?,
+        provenance,
         turn_id: row.get("turn_id")?,
         call_id: row.get("call_id")?,
         is_kept: row.get::<_, Option<String>>("copy_sha256")?.is_some(),

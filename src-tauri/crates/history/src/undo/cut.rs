@@ -50,7 +50,7 @@ pub fn before_turn(rows: &mut Rows, turn_id: &str, time: i64) {
     for turn in table(rows, "turns").iter_mut().filter(|row| refers(row, &undone_later)) {
         turn.remove("undo");
     }
-    for name in ["attempts", "host_calls", "model_calls", "versions", "file_events", "undos"] {
+    for name in ["attempts", "host_calls", "model_calls", "versions", "file_events", "undos", "retrievals", "sources"] {
         table(rows, name).retain(|row| !is_late(row));
     }
     let used = column(table(rows, "attempts").iter(), "generation_id");

@@ -4,6 +4,7 @@
 //! store, and only when `activity` has heard something.
 
 mod activity;
+mod arrival;
 mod attribution;
 mod compare;
 mod index;

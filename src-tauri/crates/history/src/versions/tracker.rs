@@ -154,14 +154,31 @@ impl Tracker {
         changed: &[String],
         source: ArtifactSource,
     ) -> Result<()> {
+        self.record_as(books, root, index, changed, &source.into())
+    }
+
+    pub(super) fn record_as(
+        &self,
+        books: &Books,
+        root: &Dir,
+        index: &mut Index,
+        changed: &[String],
+        author: &Author,
+    ) -> Result<()> {
         let starts: BTreeSet<&str> = changed.iter().map(String::as_str).collect();
         let mut activity = self.activity.lock();
         activity.drain();
         activity.disown(|path| paths::ancestors(path).any(|folder| starts.contains(folder)));
         drop(activity);
-        let (suspects, _) = self.scan(books, root, index, changed, source);
-        let written = suspects.into_iter().map(|path| (path, false)).collect();
-        Recording { tracker: self, books, root, index, author: &Author::from(source) }.run(Vec::new(), written)
+        let (suspects, _) = self.scan(books, root, index, changed, author.source);
+        let written = suspects.into_iter().map(|path| (path, author.provenance.is_some())).collect();
+        Recording { tracker: self, books, root, index, author }.run(Vec::new(), written)
+    }
+
+    /// The cell or the native call that this turn is running. With no turn, the user's cell.
+    pub(super) fn running_in(&self, turn_id: Option<&str>) -> Option<Author> {
+        let activity = self.activity.lock();
+        activity.running.iter().map(|(actor, _)| &actor.author).find(|it| it.turn_id.as_deref() == turn_id).cloned()
     }
 
     pub(super) fn work(&self, books: &Books, job: impl FnOnce(&Dir, &mut Index) -> Result<()>) -> Result<()> {

@@ -29,6 +29,10 @@ pub struct Destination {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Reachable {
     pub private: bool,
+    /// The offline switch is on.
+    pub offline: bool,
+    /// False where there is no sandbox: cells can then reach the network, whatever the switch and the grants say.
+    pub binds_cells: bool,
     pub model: Option<Destination>,
     /// Why that model cannot be used here.
     pub refusal: Option<String>,

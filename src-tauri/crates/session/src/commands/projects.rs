@@ -6,7 +6,7 @@ use assay_protocol::{
 };
 use assay_store::SessionChange;
 
-use crate::{App, models, privacy, standing};
+use crate::{App, models, offline, privacy, standing};
 
 /// Every request carries them.
 const INSTRUCTION_BYTES: usize = 8000;
@@ -89,14 +89,15 @@ pub async fn set_skill(app: &App, params: SetSkill) -> Result<Empty> {
 pub async fn get_reachable(app: &App, params: InSession) -> Result<Reachable> {
     let live = app.live(&params.session_id)?;
     let (project, model) = (privacy::project(&live)?, models::destination(&app.shared, live.row()?.model.as_deref()));
-    let mut granted = Vec::new();
-    for kind in
-        [PermissionKind::Network, PermissionKind::Port, PermissionKind::Mcp].into_iter().filter(|_| !project.private)
-    {
+    let (offline, mut granted) = (offline::is_on(&app.shared), Vec::new());
+    let kinds = [PermissionKind::Network, PermissionKind::Port, PermissionKind::Mcp].into_iter();
+    for kind in kinds.filter(|kind| !project.private && (!offline || *kind == PermissionKind::Mcp)) {
         granted.extend(app.shared.store.granted(&live.id, kind)?);
     }
-    let refusal = model.clone().and_then(|to| privacy::check_model(&project, &to)).err().map(|error| error.message);
-    Ok(Reachable { private: project.private, model: model.ok(), refusal, granted })
+    let check = |to| privacy::check_model(&project, &to).and_then(|()| offline::check_model(&app.shared, &to));
+    let refusal = model.clone().and_then(check).err().map(|error| error.message);
+    let binds_cells = app.shared.blocking(|_| Ok(assay_kernel::sandbox_name() != "none")).await?;
+    Ok(Reachable { private: project.private, offline, binds_cells, model: model.ok(), refusal, granted })
 }
 
 fn changed<T>(app: &App, result: Result<T>) -> Result<T> {

@@ -1,5 +1,6 @@
 //! Keeps a version of every file that is written.
 
+pub mod arrivals;
 mod protection;
 mod tool_calls;
 mod trackers;

@@ -96,7 +96,7 @@ fn target(tool: &str, arguments: &Arguments) -> (String, Option<String>) {
 }
 
 /// Where the path leads in the workspace, through any links. It need not exist.
-fn locate(root: &Path, path: &str) -> Option<String> {
+pub(super) fn locate(root: &Path, path: &str) -> Option<String> {
     let (real_root, mut place) = (root.canonicalize().ok()?, std::path::PathBuf::new());
     for part in root.join(path).components() {
         match part {

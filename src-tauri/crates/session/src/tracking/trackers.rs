@@ -120,7 +120,7 @@ impl Tracked {
         self.live.shared.blocking(move |_| tracked.run_here(&scope, work)).await
     }
 
-    pub fn run_here(&self, scope: &Scope, work: impl FnOnce(&Tracker, &Books) -> Result<()>) -> Result<()> {
+    pub fn run_here<T>(&self, scope: &Scope, work: impl FnOnce(&Tracker, &Books) -> Result<T>) -> Result<T> {
         let (live, store) = (&self.live, &self.live.shared.store);
         let books = Books {
             store,

@@ -1,0 +1,73 @@
+//! Gives downloads and the outputs of jobs their versions and their lineage.
+
+use std::{path::PathBuf, sync::Arc};
+
+use assay_history::versions;
+use assay_protocol::{Artifact, ArtifactSource, Error, Provenance, Result, Scope, Source};
+use assay_store::Author;
+
+use super::{Tracked, tool_calls::locate};
+use crate::{app::Shared, live::Claim};
+
+/// Call it once a tool has written a download to `path`, and before the tool returns. `scope` is the caller's, whether
+/// that is the model or a cell. The file becomes a version at once, and `artifact_created` is sent.
+pub async fn downloaded(claim: &Claim, scope: &Scope, path: &str, url: String, source: Source) -> Result<()> {
+    let tracked = Tracked::of(claim.live())?;
+    let path = locate(tracked.tracker().root(), path).ok_or_else(|| outside(path))?;
+    let author = Author {
+        turn_id: scope.turn_id.clone(),
+        provenance: Some(Provenance::Download { url, source: Box::new(source) }),
+        ..ArtifactSource::Tool.into()
+    };
+    tracked.run(scope.clone(), move |tracker, books| tracker.adopt(books, &path, author)).await
+}
+
+/// Call it when a job's inputs are staged, with the files and folders that it takes. It keeps what they hold now, and
+/// returns the path and version of each file, to be stored with the job and given to `job_finished`.
+pub async fn staged(claim: &Claim, scope: &Scope, paths: &[String]) -> Result<Vec<(String, u32)>> {
+    let (tracked, scope) = (Tracked::of(claim.live())?, scope.clone());
+    let paths: Vec<_> = paths.iter().filter_map(|path| versions::relative(tracked.tracker().root(), path)).collect();
+    tracked.settle().await?;
+    let work = move |_: &Shared| {
+        tracked.run_here(&scope, |tracker, books| tracker.present(books, &paths, scope.turn_id.as_deref()))
+    };
+    claim.shared.blocking(work).await
+}
+
+/// What a job has left.
+pub struct JobOutputs {
+    /// A `Provenance::Job`.
+    pub provenance: Provenance,
+    /// The turn that submitted it, if one did.
+    pub turn_id: Option<String>,
+    /// As `staged` returned them.
+    pub inputs: Vec<(String, u32)>,
+    /// Each plain file in the staging folder, and its path from the top of the workspace.
+    pub files: Vec<(PathBuf, String)>,
+}
+
+/// Moves a job's outputs into the workspace, at any time: also between turns, or while a cell runs. What they replace
+/// is kept as a version. A file with no copy, or a folder, is never replaced: the output lands beside it, as
+/// `out (2).csv`. Returns the versions, in the order of `files`. After a failure or a crash it can be called again.
+pub async fn job_finished(claim: &Claim, outputs: JobOutputs) -> Result<Vec<Artifact>> {
+    let JobOutputs { provenance, turn_id, inputs, files } = outputs;
+    let (tracked, live) = (Tracked::of(claim.live())?, Arc::clone(claim.live()));
+    let placed = |(from, path): (PathBuf, String)| {
+        let place = versions::relative(tracked.tracker().root(), &path).filter(|place| place != versions::ROOT);
+        Ok((from, place.ok_or_else(|| outside(&path))?))
+    };
+    let files = files.into_iter().map(placed).collect::<Result<Vec<_>>>()?;
+    tracked.settle().await?;
+    let scope = Scope { turn_id: turn_id.clone(), ..live.scope() };
+    let author = Author { turn_id, provenance: Some(provenance), staged: inputs, ..ArtifactSource::Tool.into() };
+    let work = move |shared: &Shared| {
+        let landed = tracked.run_here(&scope, |tracker, books| tracker.receive(books, &files, &author))?;
+        // Folders such as `.cache` have no versions.
+        Ok(landed.iter().filter_map(|path| shared.store.artifact(&live.id, path, None).ok()).collect())
+    };
+    claim.shared.blocking(work).await
+}
+
+fn outside(path: &str) -> Error {
+    Error::invalid(format!("{path:?} is not a file in the workspace."))
+}
