@@ -7,6 +7,8 @@ import { Boundary } from "../design/Boundary";
 import { IconButton } from "../design/IconButton";
 import { FilePanel } from "../files/FilePanel";
 import { useOpened } from "../files/opened";
+import { Jobs } from "../jobs/Jobs";
+import { isLive, useJobs } from "../jobs/store";
 import { Notebook } from "../notebook/Notebook";
 import { useOpenId } from "../sessions/store";
 import { showTab, useTab, type Tab } from "../state/tabs";
@@ -20,6 +22,7 @@ const PANELS: Record<Tab, ComponentType | null> = {
   variables: Variables,
   timeline: Timeline,
   agents: Agents,
+  jobs: Jobs,
   file: FilePanel,
 };
 
@@ -28,10 +31,12 @@ export function Workbench() {
   const tab = useTab();
   const delegated = useChildren(({ all }) => all.length > 0);
   const working = useChildren(({ all }) => all.filter((child) => child.turn.status === "running").length);
+  const hasJobs = useJobs(({ all }) => all.length > 0);
+  const liveJobs = useJobs(({ all }) => all.filter(isLive).length);
   const hasFile = useOpened(({ file }) => file !== null);
-  const idle: Partial<Record<Tab, boolean>> = { agents: !delegated, file: !hasFile };
+  const idle: Partial<Record<Tab, boolean>> = { agents: !delegated, jobs: !hasJobs, file: !hasFile };
   const tabs = (Object.keys(PANELS) as Tab[]).filter((one) => !idle[one] || one === tab);
-  const [filling, setFilling] = useState<Partial<Record<Tab, boolean>>>({ file: true });
+  const [filling, setFilling] = useState<Partial<Record<Tab, boolean>>>({ jobs: true, file: true });
   const whole = filling[tab] ?? false;
   const Panel = PANELS[tab];
   return (
@@ -42,6 +47,7 @@ export function Workbench() {
             <button key={one} aria-current={one === tab} onClick={() => showTab(one)}>
               {strings.tabs[one]}
               {one === "agents" && working > 0 && <span className="tag">{working}</span>}
+              {one === "jobs" && liveJobs > 0 && <span className="tag">{liveJobs}</span>}
             </button>
           ))}
         </nav>

@@ -8,6 +8,8 @@ import { environments } from "../environments/store";
 import { arrivals } from "../files/arrivals";
 import { opened } from "../files/opened";
 import { files } from "../files/store";
+import { logins } from "../jobs/logins";
+import { jobs } from "../jobs/store";
 import { interrupts } from "../kernel/interrupts";
 import { kernels } from "../kernel/store";
 import { stale } from "../notebook/stale";
@@ -22,7 +24,7 @@ import { sleep } from "../sleep/store";
 import type { Feature } from "../state/feature";
 import { timeline } from "../timeline/store";
 
-const WORKSPACE: Feature[] = [opened, files, arrivals, artifacts, protection, reproductions];
+const WORKSPACE: Feature[] = [opened, files, arrivals, artifacts, protection, reproductions, jobs];
 export const FEATURES: Feature[] = [
   conversation,
   notebook,
@@ -34,6 +36,6 @@ export const FEATURES: Feature[] = [
   projects,
   ...WORKSPACE,
 ];
-export const LISTENERS = [...FEATURES, clocks, environments, grants, interrupts, sleep, steering, timeline];
+export const LISTENERS = [...FEATURES, clocks, environments, grants, interrupts, logins, sleep, steering, timeline];
 /** The others never hear of a child's turn, cells or kernels. */
-export const CHILD_LISTENERS = [children, requests, clocks, environments, timeline, ...WORKSPACE];
+export const CHILD_LISTENERS = [children, requests, clocks, environments, logins, timeline, ...WORKSPACE];

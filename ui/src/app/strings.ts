@@ -2,7 +2,14 @@
 export const strings = {
   failed: "Assay could not start",
   dismiss: "Dismiss",
-  tabs: { notebook: "Notebook", variables: "Variables", timeline: "Timeline", agents: "Agents", file: "File" },
+  tabs: {
+    notebook: "Notebook",
+    variables: "Variables",
+    timeline: "Timeline",
+    agents: "Agents",
+    jobs: "Jobs",
+    file: "File",
+  },
   fill: "Fill the pane",
   share: "Show the notebook below",
   resize: "Resize the conversation and the notebook",

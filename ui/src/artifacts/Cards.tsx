@@ -9,6 +9,7 @@ import { openFile } from "../files/opened";
 import { nameOf } from "../files/paths";
 import { ReproduceButton, VerdictBadge } from "../reproduce/Badge";
 import { useOpenId } from "../sessions/store";
+import { strings as sourceStrings } from "../sources/strings";
 import { Thumbnail } from "../viewers";
 import "./cards.css";
 import { isGone } from "./presence";
@@ -28,6 +29,11 @@ export function TurnCards({ exchange: { turn, artifacts } }: { exchange: Exchang
 export function CellCards({ cellId }: { cellId: string }) {
   const written = useWritten(({ byCell }) => byCell.get(cellId));
   return <Cards files={useMemo(() => latest(written ?? []), [written])} />;
+}
+
+export function JobCards({ jobId }: { jobId: string }) {
+  const returned = useWritten(({ byJob }) => byJob.get(jobId));
+  return <Cards files={useMemo(() => latest(returned ?? []), [returned])} />;
 }
 
 function Cards({ files }: { files: Artifact[] }) {
@@ -65,7 +71,7 @@ async function show(sessionId: string, { path, version, is_kept }: Artifact) {
 }
 
 function Card({ sessionId, artifact }: { sessionId: string; artifact: Artifact }) {
-  const { path, version, size, is_kept } = artifact;
+  const { path, version, size, is_kept, provenance } = artifact;
   return (
     <div className="artifact-card">
       <button className="artifact-open" title={path} onClick={() => void show(sessionId, artifact)}>
@@ -76,6 +82,7 @@ function Card({ sessionId, artifact }: { sessionId: string; artifact: Artifact }
           <strong className="truncate">{nameOf(path)}</strong>
           <small>
             {strings.short(version)} · {formatBytes(size)}
+            {provenance?.kind === "download" && ` · ${sourceStrings.database(provenance.source.database)}`}
             <VerdictBadge artifact={artifact} />
             {!is_kept && (
               <span className="tag interrupted" title={strings.noCopyText}>

@@ -76,7 +76,9 @@ function Versions({ versions, chosen }: { versions: Artifact[]; chosen: Artifact
           onClick={() => turnTo({ version: one.version })}
         >
           <strong>{strings.short(one.version)}</strong>
-          <span className="truncate">{strings.sources[one.source]}</span>
+          <span className="truncate">
+            {one.provenance ? strings.provenances[one.provenance.kind] : strings.sources[one.source]}
+          </span>
           {index === 0 && <span className="tag">{strings.latest}</span>}
           {!one.is_kept && <span className="tag interrupted">{strings.noCopy}</span>}
           <VerdictBadge artifact={one} />

@@ -10,6 +10,7 @@ import { leadOn } from "../files/opened";
 import { select, useEntries } from "../notebook/store";
 import { useFetched } from "../settings/useFetched";
 import { showTab } from "../state/tabs";
+import { Origin } from "./Origin";
 import { strings } from "./strings";
 
 const MOST_LINKS = 100;
@@ -32,6 +33,7 @@ export function LineageView({ sessionId, path, version }: { sessionId: string; p
 
   return (
     <>
+      {value.artifact.provenance && <Origin provenance={value.artifact.provenance} />}
       <Links title={strings.inputs} files={inputs} />
       {code !== null && (
         <section className="lineage-code">

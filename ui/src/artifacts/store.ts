@@ -4,7 +4,7 @@ import type { Artifact } from "../api/bindings";
 import { useChildren } from "../children/store";
 import type { Feature } from "../state/feature";
 import { sessionView } from "../state/sessionView";
-import { grouped, isResult, type Groups } from "./versions";
+import { grouped, isResult, jobOf, type Groups } from "./versions";
 
 /** The notebook's cards come from this many pages of the newest versions. A turn brings its own. */
 const MOST_PAGES = 10;
@@ -14,11 +14,15 @@ const GATHER_MS = 100;
 interface Written {
   byTurn: Groups;
   byCell: Groups;
+  byJob: Groups;
   /** The highest version that is known of each path. */
   newest: ReadonlyMap<string, number>;
 }
 
-const view = sessionView<Written>({ byTurn: new Map(), byCell: new Map(), newest: new Map() }, (written) => written);
+const view = sessionView<Written>(
+  { byTurn: new Map(), byCell: new Map(), byJob: new Map(), newest: new Map() },
+  (written) => written,
+);
 export const useWritten = view.store;
 
 /** What a child writes shows in the turn that delegated to it. */
@@ -32,6 +36,7 @@ function add(written: Written, versions: Artifact[]): Written {
   return {
     byTurn: grouped(written.byTurn, results, rootTurnOf),
     byCell: grouped(written.byCell, results, (one) => one.cell_id),
+    byJob: grouped(written.byJob, versions, jobOf),
     newest,
   };
 }

@@ -3,7 +3,10 @@ import type { Artifact } from "../api/bindings";
 
 export type Groups = ReadonlyMap<string, Artifact[]>;
 
-export const isResult = ({ source }: Artifact) => source === "cell" || source === "tool";
+export const jobOf = ({ provenance }: Artifact) => (provenance?.kind === "job" ? provenance.job_id : null);
+
+/** A job's outputs are not among them: they show with their job. */
+export const isResult = (one: Artifact) => (one.source === "cell" || one.source === "tool") && jobOf(one) === null;
 
 /** The highest version of each path, in the order that the paths first came. */
 export function latest(versions: Artifact[]): Artifact[] {

@@ -1,22 +1,34 @@
 // One call of a tool, with its arguments and result a click away.
 import { Check, ChevronRight } from "lucide-react";
-import { useState } from "react";
+import { useMemo, useState } from "react";
 import type { Message, ToolCall } from "../api/bindings";
 import { Spinner } from "../design/Spinner";
 import { Code } from "../editor/Code";
+import { StepJob } from "../jobs/InTurn";
+import { useJobs } from "../jobs/store";
 import { Terminal } from "../outputs/Terminal";
-import { describeCall } from "./steps";
+import { findingsOf } from "../sources/findings";
+import { Found } from "../sources/Found";
+import { strings as sourceStrings } from "../sources/strings";
+import { describeCall, unwrapCall } from "./steps";
 import { strings } from "./strings";
 
 export function Step({ call, result }: { call: ToolCall; result: Message | undefined }) {
   const [open, setOpen] = useState(false);
   const { label, subject } = describeCall(call.name, call.arguments);
+  const { name, named } = unwrapCall(call.name, call.arguments);
+  const answered = result && !result.is_error ? result.content : null;
+  const findings = useMemo(() => (answered === null ? null : findingsOf(name, answered)), [name, answered]);
+  const jobName = useJobs(({ all }) => all.find((job) => job.job_id === named.job_id)?.name);
   return (
     <div className="work step" data-source={result?.message_id}>
       <button className="work-title" aria-expanded={open} onClick={() => setOpen(!open)}>
         <ChevronRight />
         <strong>{label}</strong>
-        <code className="truncate">{subject}</code>
+        <code className="truncate">{jobName ?? subject}</code>
+        {findings?.isSearch && (
+          <span className="cell-state">{sourceStrings.hits(findings.hits.length, findings.total)}</span>
+        )}
         {!result && <Spinner label={strings.working} />}
         {result &&
           (result.is_error ? <span className="tag error">{strings.stepFailed}</span> : <Check className="done" />)}
@@ -29,6 +41,8 @@ export function Step({ call, result }: { call: ToolCall; result: Message | undef
           <Terminal text={result.content} />
         </div>
       )}
+      {findings && <Found hits={findings.hits} />}
+      {name === "submit_job" && result && <StepJob result={result.content} />}
     </div>
   );
 }

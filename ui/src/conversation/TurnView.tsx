@@ -10,6 +10,7 @@ import { Callout } from "../design/Callout";
 import { CopyButton } from "../design/CopyButton";
 import { formatDuration } from "../design/quantities";
 import { Spinner } from "../design/Spinner";
+import { OfferToContinue, OtherJobs } from "../jobs/InTurn";
 import { Markdown } from "../markdown/Markdown";
 import { PlanCard } from "../plans/PlanCard";
 import { inSession } from "../sessions/store";
@@ -26,6 +27,7 @@ export const TurnView = memo(function TurnView({ exchange, last }: { exchange: E
   const { turn, messages } = exchange;
   const parts = partsOf(exchange, useChildrenOfTurn(turn.turn_id));
   const answer = parts.findLast((part) => part.kind === "prose");
+  const isMarked = turn.claims.length + turn.citations.length > 0;
   const question = messages.find((message) => message.role === "user")?.content;
   return (
     <article className="turn" data-status={turn.status} data-undone={turn.undo?.is_undone}>
@@ -34,11 +36,12 @@ export const TurnView = memo(function TurnView({ exchange, last }: { exchange: E
         if (turn.proposal && part === answer && part.kind === "prose") {
           return <PlanCard key={part.key} plan={turn.proposal} text={part.text} />;
         }
-        if (part === answer && part.kind === "prose" && turn.claims.length > 0 && part.text === turn.answer?.trim()) {
-          return <Answer key={part.key} answer={turn.answer} claims={turn.claims} />;
+        if (part === answer && part.kind === "prose" && isMarked && part.text === turn.answer?.trim()) {
+          return <Answer key={part.key} answer={turn.answer} turn={turn} />;
         }
         return <PartView key={part.key} part={part} exchange={exchange} last={last} />;
       })}
+      <OtherJobs exchange={exchange} />
       <TurnCards exchange={exchange} />
       {turn.status === "running" ? <Progress turn={turn} /> : <Ending turn={turn} question={question} last={last} />}
     </article>
@@ -83,6 +86,7 @@ function Ending({ turn, question, last }: { turn: Turn; question: string | undef
         </Callout>
       )}
       <UndoNotes turn={turn} />
+      {last && <OfferToContinue turn={turn} />}
       <footer className="turn-actions">
         {turn.answer && <CopyButton text={turn.answer} />}
         <UndoButtons turn={turn} />

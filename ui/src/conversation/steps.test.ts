@@ -15,6 +15,8 @@ test.each<[string, JsonValue, string, string]>([
     "Read web page",
     "https://a.example",
   ],
+  ["science_search", { database: "uniprot", limit: 5, query: "lysozyme" }, "Search UniProt", "lysozyme"],
+  ["call_tool", { name: "science_fetch", arguments: { database: "pubmed", id: "7" } }, "Fetch from PubMed", "7"],
   ["mcp__lab__find_sample", { id: "S1" }, "lab: find_sample", "S1"],
   ["constructor", null, "constructor", ""],
 ])("%s", (name, given, label, subject) => {

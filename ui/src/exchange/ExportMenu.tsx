@@ -1,12 +1,19 @@
 // The forms in which a session can leave Assay.
-import { FileText, Globe, History, NotebookText, Package, Share } from "lucide-react";
+import { FileText, Globe, History, NotebookText, Package, Quote, Share } from "lucide-react";
 import type { Session } from "../api/bindings";
 import { Menu, MenuItem } from "../design/Menu";
 import { attempt } from "../state/notices";
 import { exportAs, type Format } from "./exporting";
 import { strings } from "./strings";
 
-const ICONS = { html: Globe, markdown: FileText, notebook: NotebookText, everything: History, package: Package };
+const ICONS = {
+  html: Globe,
+  markdown: FileText,
+  notebook: NotebookText,
+  everything: History,
+  bibtex: Quote,
+  package: Package,
+};
 
 export function ExportMenu({ session }: { session: Session }) {
   const trigger = (

@@ -20,12 +20,14 @@ export const dismissExport = (sessionId: string) => useExports.setState((all) =>
 function endingsOf(format: Format): string[] {
   if (format === "html") return ["html"];
   if (format === "markdown") return ["md"];
+  if (format === "bibtex") return ["bib"];
   if (format === "package") return [PACKAGE_ENDING];
   const code = useEntries.getState().entries.filter(({ cell }) => cell.kind === "code");
   return new Set(code.map(({ cell }) => cell.language)).size > 1 ? ["qmd"] : ["ipynb", "qmd"];
 }
 
-function write(format: Format, session_id: string, path: string): Promise<Exported> {
+function write(format: Format, session_id: string, path: string, turn_id?: string): Promise<Exported> {
+  if (format === "bibtex") return call("export_bibtex", { session_id, path, turn_id });
   if (format === "package") return call("export_session", { session_id, path });
   if (format === "html" || format === "markdown") return call("export_report", { session_id, path });
   return call("export_notebook", { session_id, path, everything: format === "everything" });
@@ -39,11 +41,12 @@ async function destination(format: Format, stem: string): Promise<string | null>
   return fits ? path : destination(format, path);
 }
 
-export async function exportAs(format: Format, session: Session) {
+/** `turnId` limits BibTeX to one answer's sources. */
+export async function exportAs(format: Format, session: Session, turnId?: string) {
   const id = session.session_id;
   const stem = [...titleOf(session).replace(/[\s\\/:*?"<>|]+/g, " ")].slice(0, NAME_CHARS).join("");
   const path = await destination(format, stem.replace(/^[. ]+|[. ]+$/g, "") || titleOf(undefined));
-  if (path !== null) await announce(id, path, write(format, id, path));
+  if (path !== null) await announce(id, path, write(format, id, path, turnId));
 }
 
 /** Shows an export while it is written, and then where it went. */

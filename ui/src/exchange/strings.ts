@@ -17,6 +17,7 @@ export const strings = {
     markdown: { label: "Report as Markdown", detail: "To edit further" },
     notebook: { label: "Notebook", detail: "Without replaced cells and failed tries" },
     everything: { label: "Notebook with every try", detail: "All cells, as they ran" },
+    bibtex: { label: "Sources as BibTeX", detail: "What the answers cite" },
     package: { label: "Session package", detail: "History and files, with no keys" },
   },
   exporting: (name: string) => `Writing ${name}`,

@@ -5,10 +5,9 @@ import ReactMarkdown, { defaultUrlTransform, type Components, type Options } fro
 import rehypeKatex from "rehype-katex";
 import remarkGfm from "remark-gfm";
 import remarkMath from "remark-math";
-import { openInBrowser } from "../api/backend";
 import { CopyButton } from "../design/CopyButton";
 import { Code } from "../editor/Code";
-import { attempt } from "../state/notices";
+import { Link } from "./Link";
 import "./markdown.css";
 import { rehypeMarks, type Mark } from "./marks";
 import { normalisedOffsets, normaliseMaths } from "./maths";
@@ -22,22 +21,6 @@ const options: Options = {
   rehypePlugins: [[rehypeKatex, { strict: false, maxSize: 50, errorColor: "var(--danger)" }]],
   urlTransform: (url, key) => (key === "src" && url.startsWith("data:image/") ? url : defaultUrlTransform(url)),
 };
-
-function Link({ href = "", children }: { href?: string; children?: ReactNode }) {
-  if (!/^(?:https?|mailto):/i.test(href)) return <span title={href}>{children}</span>;
-  return (
-    <a
-      href={href}
-      title={href}
-      onClick={(event) => {
-        event.preventDefault();
-        attempt(openInBrowser(href));
-      }}
-    >
-      {children}
-    </a>
-  );
-}
 
 const components: Components = {
   a: Link,

@@ -1,9 +1,10 @@
 // The line below the composer that says where this session's data goes.
-import { Cloud, Laptop, Lock, ScrollText, Settings2, TriangleAlert } from "lucide-react";
+import { Cloud, Laptop, Lock, ScrollText, Settings2, TriangleAlert, Wifi, WifiOff } from "lucide-react";
 import type { Reachable } from "../api/bindings";
 import { Menu, MenuItem } from "../design/Menu";
 import { useOpenId } from "../sessions/store";
-import { showSettings, useSettings } from "../settings/store";
+import { showSettings, updateSettings, useSettings } from "../settings/store";
+import { attempt } from "../state/notices";
 import { showTab } from "../state/tabs";
 import "./reach.css";
 import { byDefault, hostOf, useReachable } from "./store";
@@ -20,19 +21,31 @@ export function Destination() {
           <hr />
           <MenuItem icon={ScrollText} label={strings.sent} onSelect={() => showTab("timeline")} />
           <MenuItem icon={Settings2} label={strings.permissions} onSelect={() => showSettings("sandbox")} />
+          <MenuItem
+            icon={reachable.offline ? Wifi : WifiOff}
+            label={reachable.offline ? strings.offline.end : strings.offline.switch}
+            onSelect={() => attempt(updateSettings({ offline: !reachable.offline }))}
+          />
         </Menu>
       )}
     </footer>
   );
 }
 
-function Summary({ reachable: { model, refusal, granted, private: sealed } }: { reachable: Reachable }) {
+function Summary({ reachable }: { reachable: Reachable }) {
+  const { model, refusal, granted, private: sealed, offline, binds_cells } = reachable;
   const refused = model !== null && refusal !== null;
   const Icon = refused ? TriangleAlert : model?.is_local === false ? Cloud : Laptop;
   const where = !model ? strings.nowhere : model.is_local ? strings.local : strings.remote(hostOf(model.url));
   const also = granted.length > 1 ? strings.alsoMany(granted.length) : granted[0] && strings.alsoOne(granted[0]);
   return (
     <>
+      {offline && (
+        <span className={binds_cells ? "tag" : "tag interrupted"}>
+          <WifiOff />
+          {binds_cells ? strings.offline.tag : strings.offline.unboundTag}
+        </span>
+      )}
       {sealed && (
         <span className="tag">
           <Lock />
@@ -47,7 +60,9 @@ function Summary({ reachable: { model, refusal, granted, private: sealed } }: { 
   );
 }
 
-function Details({ reachable: { model, refusal, granted, private: sealed } }: { reachable: Reachable }) {
+function Details({ reachable }: { reachable: Reachable }) {
+  const { model, refusal, granted, private: sealed, offline, binds_cells } = reachable;
+  const online = sealed ? strings.sealed : strings.asksFirst;
   return (
     <div className="destination-details">
       <p className="eyebrow">{strings.model}</p>
@@ -64,7 +79,7 @@ function Details({ reachable: { model, refusal, granted, private: sealed } }: { 
           <code>{target}</code>
         </p>
       ))}
-      <p className="hint">{sealed ? strings.sealed : strings.asksFirst}</p>
+      <p className="hint">{!offline ? online : binds_cells ? strings.offline.inForce : strings.offline.unbound}</p>
     </div>
   );
 }

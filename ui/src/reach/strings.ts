@@ -12,6 +12,17 @@ export const strings = {
   granted: "Allowed without asking",
   asksFirst: "Any other host or MCP tool needs your permission.",
   sealed: "This project is private: no web, no MCP, and no network for cells.",
+  offline: {
+    tag: "Offline",
+    title: "Network",
+    switch: "Work offline",
+    lead: "Keeps everything on this computer: no remote models, databases, web, downloads or clusters. Models on this computer still work, and what was retrieved can still be read.",
+    inForce: "Assay is offline: nothing leaves this computer, whatever was allowed before.",
+    unboundTag: "Offline, except cells",
+    unbound:
+      "There is no sandbox here, so the offline switch cannot bind cells: their code can still reach the network.",
+    end: "Go back online",
+  },
   sent: "See exactly what was sent",
   permissions: "Manage permissions…",
 };

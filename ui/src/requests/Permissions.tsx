@@ -1,8 +1,9 @@
 // Cards that ask for the user's permission. They never take the focus, so that typing cannot answer one.
-import { Gauge, Globe, PackagePlus, Plug, Repeat2, ShieldAlert, type LucideIcon } from "lucide-react";
+import { Gauge, Globe, PackagePlus, Plug, Repeat2, Server, ShieldAlert, type LucideIcon } from "lucide-react";
 import type { MouseEvent } from "react";
 import type { PermissionRequest, Reach } from "../api/bindings";
 import { useChildren } from "../children/store";
+import { Proposal } from "../jobs/Proposal";
 import { useOpenId } from "../sessions/store";
 import { attempt } from "../state/notices";
 import "./requests.css";
@@ -14,6 +15,7 @@ const ICONS: Record<string, LucideIcon> = {
   install: PackagePlus,
   environment: PackagePlus,
   mcp: Plug,
+  compute: Server,
   budget: Gauge,
   replay: Repeat2,
 };
@@ -36,7 +38,7 @@ export function Permissions() {
 }
 
 function Card({ request, agentId }: { request: PermissionRequest; agentId?: string | null }) {
-  const { request_id, kind, target, detail, reaches } = request;
+  const { request_id, kind, target, detail, job, reaches } = request;
   const task = useChildren(({ all }) => all.find((child) => child.agent_id === agentId)?.task);
   const words = strings.wording(kind);
   const Icon = ICONS[kind] ?? ShieldAlert;
@@ -55,7 +57,8 @@ function Card({ request, agentId }: { request: PermissionRequest; agentId?: stri
       </p>
       {task !== undefined && <p className="hint truncate">{strings.askedBy(task.slice(0, 200))}</p>}
       {/* Plain and whole: code that is being agreed to must not be cut short. */}
-      {detail !== null && !IN_WORDS.includes(kind) && <pre tabIndex={0}>{detail}</pre>}
+      {job && <Proposal job={job} />}
+      {!job && detail !== null && !IN_WORDS.includes(kind) && <pre tabIndex={0}>{detail}</pre>}
       <footer className="actions">
         <button className="button small" onClick={answer(false)}>
           {words.deny ?? strings.deny}

@@ -36,6 +36,11 @@ const kinds: Record<string, Wording> = {
     text: "This tool belongs to an MCP server, outside the sandbox. It would be sent these arguments.",
     allow: "Allow once",
   },
+  compute: {
+    title: (place) => `Run this job on ${place}?`,
+    text: "It runs outside the sandbox, under your account there, and can do anything that you can. Its inputs are copied there.",
+    allow: "Submit",
+  },
   replay: {
     title: (path) => `Replay the cells that made ${path}?`,
     text: "This will take a while. You can go on working meanwhile, and cancel it in the file’s history.",

@@ -1,13 +1,15 @@
-// Appearance, sleep, and where the data is.
+// Appearance, language, the offline switch, sleep, and where the data is.
 import type { Settings } from "../api/bindings";
 import { Choice } from "../design/Choice";
 import { CopyButton } from "../design/CopyButton";
+import { OfflineSwitch } from "../reach/OfflineSwitch";
 import { SleepSettings } from "../sleep/SleepSettings";
 import { updateSettings } from "./store";
 import { strings } from "./strings";
 import { useWork } from "./useWork";
 
 const THEMES = ["system", "light", "dark"] as const;
+const LOCALES = ["system", "en", "zh"] as const;
 const words = strings.general;
 
 export function General({ settings }: { settings: Settings }) {
@@ -22,7 +24,16 @@ export function General({ settings }: { settings: Settings }) {
         value={settings.theme}
         onChange={(theme) => start(updateSettings({ theme }))}
       />
+      <h3>{words.language}</h3>
+      <Choice
+        label={words.language}
+        options={LOCALES}
+        names={words.languages}
+        value={settings.locale}
+        onChange={(locale) => start(updateSettings({ locale }))}
+      />
       {outcome}
+      <OfflineSwitch on={settings.offline} />
       <SleepSettings settings={settings} />
       <h3>{words.dataFolder}</h3>
       <p className="hint">{words.dataFolderText}</p>

@@ -3,6 +3,7 @@ import type { ComponentType } from "react";
 import type { Project, Settings } from "../api/bindings";
 import { Callout } from "../design/Callout";
 import { Dialog } from "../design/Dialog";
+import { Places } from "../jobs/Places";
 import { McpServers } from "../mcp/McpServers";
 import { Memories } from "../projects/Memories";
 import { Privacy } from "../projects/Privacy";
@@ -11,6 +12,7 @@ import { useProjects } from "../projects/store";
 import { SandboxSettings } from "../sandbox/SandboxSettings";
 import { useOpenSession } from "../sessions/store";
 import { Skills } from "../skills/Skills";
+import { Services } from "../sources/Services";
 import { Environments } from "./Environments";
 import { General } from "./General";
 import { Models } from "./Models";
@@ -24,6 +26,8 @@ const VIEWS: Record<SettingsPage, ComponentType<{ settings: Settings; project: P
   environments: Environments,
   skills: Skills,
   mcp: McpServers,
+  services: Services,
+  compute: Places,
   sandbox: SandboxSettings,
   storage: Storage,
   general: General,

@@ -3,7 +3,17 @@ import { create } from "zustand";
 import { call } from "../api/backend";
 import type { ModelDraft, Provider, Settings, UpdateSettings } from "../api/bindings";
 
-export const PAGES = ["models", "environments", "skills", "mcp", "sandbox", "storage", "general"] as const;
+export const PAGES = [
+  "models",
+  "environments",
+  "skills",
+  "mcp",
+  "services",
+  "compute",
+  "sandbox",
+  "storage",
+  "general",
+] as const;
 export const PROJECT_PAGES = ["project", "memory", "privacy"] as const;
 export type SettingsPage = (typeof PAGES)[number] | (typeof PROJECT_PAGES)[number];
 

@@ -8,6 +8,8 @@ export const strings = {
     environments: "Environments",
     skills: "Skills",
     mcp: "MCP servers",
+    services: "Databases and web",
+    compute: "Compute",
     sandbox: "Sandbox",
     storage: "Storage",
     general: "General",
@@ -116,6 +118,9 @@ export const strings = {
   general: {
     theme: "Appearance",
     themes: { system: "System", light: "Light", dark: "Dark" },
+    language: "Language",
+    // Each language is named in itself, so that its readers can find it.
+    languages: { system: "System", en: "English", zh: "简体中文" },
     dataFolder: "Data folder",
     dataFolderText: "Sessions, workspaces, settings and logs are kept here.",
   },

@@ -63,6 +63,7 @@ export const turn = (part: Partial<Turn> = {}): Turn => ({
   answer: null,
   completion: null,
   claims: [],
+  citations: [],
   undo: null,
   error: null,
   started_at: 0,

@@ -1,7 +1,7 @@
 // Which tab the right pane shows. Other panes lead to it too.
 import { create } from "zustand";
 
-export type Tab = "notebook" | "variables" | "timeline" | "agents" | "file";
+export type Tab = "notebook" | "variables" | "timeline" | "agents" | "jobs" | "file";
 
 export const useTab = create<Tab>(() => "notebook");
 export const showTab = (tab: Tab) => useTab.setState(tab, true);
