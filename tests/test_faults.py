@@ -26,8 +26,7 @@ def test_kills_lose_nothing_that_was_acknowledged(launch, home):
     assert [cell for cell in acknowledged if cell not in stored] == []
     assert all(attempt["terminal_state"] for attempt in session.every("list_attempts"))
     session.app.quit()
-    (store,) = [path for path in home.rglob("*") if path.is_file() and path.read_bytes().startswith(b"SQLite format")]
-    with closing(sqlite3.connect(store)) as database:
+    with closing(sqlite3.connect(home / "store/assay.db")) as database:
         assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         assert database.execute("PRAGMA foreign_key_check").fetchall() == []
 

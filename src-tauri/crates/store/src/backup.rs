@@ -1,1 +1,112 @@
-//! Backups of the store.
+//! Backups of the ledger: whole SQLite files in `store/backups`, each named by its time.
+
+pub(crate) mod damage;
+mod merge;
+mod restore;
+
+use std::{
+    fs::{self, File},
+    io,
+    path::{Path, PathBuf},
+    sync::mpsc::{self, RecvTimeoutError},
+    thread,
+    time::Duration,
+};
+
+use rusqlite::Connection;
+
+use crate::{
+    CacheLock, Layout, now,
+    open::connect,
+    ownership::lock_file,
+    pruning::entries,
+    sql::{Done, Queries},
+};
+
+const DAY_MS: i64 = 24 * 3600 * 1000;
+/// Start-up has the disk to itself for this long.
+const FIRST_LOOK: Duration = Duration::from_secs(3);
+const NEXT_LOOK: Duration = Duration::from_secs(15 * 60);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Occasion {
+    Daily,
+    Upgrade,
+}
+
+impl Occasion {
+    fn ending(self) -> &'static str {
+        match self {
+            Self::Daily => "-daily.db",
+            Self::Upgrade => "-upgrade.db",
+        }
+    }
+
+    fn kept(self) -> usize {
+        match self {
+            Self::Daily => 3,
+            Self::Upgrade => 2,
+        }
+    }
+}
+
+/// The backups in a folder with their times, newest first.
+fn listed(folder: &Path) -> Vec<(i64, PathBuf)> {
+    let time = |path: &Path| path.file_name()?.to_str()?.strip_suffix(".db")?.split_once('-')?.0.parse().ok();
+    let mut found: Vec<_> = entries(folder).filter_map(|path| Some((time(&path)?, path))).collect();
+    found.sort_by(|one, other| other.cmp(one));
+    found
+}
+
+/// It reads one moment of the ledger, and keeps no writer waiting. A damaged ledger replaces no backup.
+pub(crate) fn make(layout: &Layout, occasion: Occasion) -> Done<()> {
+    let lock = CacheLock(lock_file(layout, "backup")?);
+    lock.0.lock()?;
+    let (folder, ledger) = (layout.backups(), connect(&layout.database())?);
+    damage::verify(&ledger)?;
+    fs::create_dir_all(&folder)?;
+    // Creating it empties what a killed process left.
+    let draft = tempfile::TempPath::try_from_path(folder.join("draft"))?;
+    let _ = fs::remove_file(folder.join("draft-journal"));
+    drop(File::create(&draft)?);
+    let made_at = now();
+    ledger.execute("VACUUM INTO CAST(?1 AS TEXT)", [draft.as_os_str().as_encoded_bytes()])?;
+    File::options().write(true).open(&draft)?.sync_all()?;
+    let newest = folder.join(format!("{made_at}{}", occasion.ending()));
+    draft.persist(&newest).map_err(io::Error::from)?;
+    let is_alike = |path: &PathBuf| *path != newest && path.to_string_lossy().ends_with(occasion.ending());
+    for old in listed(&folder).into_iter().map(|(_, path)| path).filter(is_alike).skip(occasion.kept() - 1) {
+        fs::remove_file(old)?;
+    }
+    tracing::info!(?occasion, "backed up");
+    Ok(())
+}
+
+/// Makes a backup whenever the last is a day old, until the sender is dropped.
+pub(crate) fn daily(layout: Layout) -> io::Result<mpsc::Sender<()>> {
+    let (running, stopped) = mpsc::channel();
+    thread::Builder::new().name("backup".into()).spawn(move || {
+        let mut pause = FIRST_LOOK;
+        while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
+            if let Err(failure) = make_if_due(&layout) {
+                // That logs it, and notes any damage for the next start.
+                failure.explain("back up", &layout.database());
+            }
+            pause = NEXT_LOOK;
+        }
+    })?;
+    Ok(running)
+}
+
+fn make_if_due(layout: &Layout) -> Done<()> {
+    let lock = CacheLock(lock_file(layout, "daily")?);
+    let is_fresh = |(made_at, _): &(i64, PathBuf)| (now() - made_at).abs() < DAY_MS;
+    if lock.0.try_lock().is_err() || listed(&layout.backups()).iter().any(is_fresh) {
+        return Ok(());
+    }
+    if has_sessions(&connect(&layout.database())?)? { make(layout, Occasion::Daily) } else { Ok(()) }
+}
+
+fn has_sessions(ledger: &Connection) -> Done<bool> {
+    Ok(ledger.value::<bool>("SELECT 1 FROM sessions LIMIT 1", [])?.is_some())
+}

@@ -1,17 +1,27 @@
 //! Where things are in the data folder.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use sha2::{Digest, Sha256};
+
+use crate::open::Presence;
 
 #[derive(Debug, Clone)]
 pub struct Layout {
     home: PathBuf,
+    _presence: Option<Arc<Presence>>,
 }
 
 impl Layout {
     pub fn new(home: PathBuf) -> Self {
-        Self { home }
+        Self { home, _presence: None }
+    }
+
+    pub(crate) fn holding(&self, presence: Presence) -> Self {
+        Self { home: self.home.clone(), _presence: Some(Arc::new(presence)) }
     }
 
     pub fn home(&self) -> &Path {
@@ -41,7 +51,7 @@ impl Layout {
 
     /// All that goes when the session is deleted.
     pub fn session(&self, session_id: &str) -> PathBuf {
-        self.home.join("sessions").join(session_id)
+        self.sessions().join(session_id)
     }
 
     pub fn workspace(&self, session_id: &str) -> PathBuf {
@@ -62,6 +72,22 @@ impl Layout {
 
     pub(crate) fn snapshots(&self) -> PathBuf {
         self.home.join("store").join("snapshots")
+    }
+
+    pub(crate) fn sessions(&self) -> PathBuf {
+        self.home.join("sessions")
+    }
+
+    pub(crate) fn backups(&self) -> PathBuf {
+        self.home.join("store").join("backups")
+    }
+
+    pub(crate) fn damaged(&self) -> PathBuf {
+        self.home.join("store").join("damaged")
+    }
+
+    pub(crate) fn search_index(&self) -> PathBuf {
+        self.home.join("store").join("search.db")
     }
 
     pub(crate) fn drafts(&self) -> PathBuf {

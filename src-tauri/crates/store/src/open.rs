@@ -1,13 +1,23 @@
 //! Opens the store, and brings its format up to date.
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    fs::TryLockError,
+    path::{Path, PathBuf},
+    sync::mpsc,
+    time::Duration,
+};
 
 use assay_protocol::{Error, Result};
 use parking_lot::Mutex;
-use rusqlite::Connection;
+use rusqlite::{Connection, config::DbConfig};
 use rusqlite_migration::{M, Migrations};
 
-use crate::{Layout, Store, ownership::lock_file, sql::Done};
+use crate::{
+    CacheLock, Layout, Store,
+    backup::{self, Occasion, damage},
+    ownership::lock_file,
+    sql::{Done, Failure},
+};
 
 /// A released migration never changes: a new format is a new file at the end of this list.
 const MIGRATIONS: &[M<'static>] = &[
@@ -18,44 +28,105 @@ const MIGRATIONS: &[M<'static>] = &[
     M::up(include_str!("../migrations/005_sources.sql")),
     M::up(include_str!("../migrations/006_jobs.sql")),
     M::up(include_str!("../migrations/007_window.sql")),
-    M::up(include_str!("../migrations/008_search.sql")),
 ];
 
+/// What lasts for as long as the store is open.
+#[derive(Debug)]
+pub(crate) struct Presence {
+    /// Shared by all who have the store open, so that none moves it from under another.
+    _in_use: CacheLock,
+    _backups: mpsc::Sender<()>,
+}
+
 impl Store {
+    /// The number of the stored format.
+    pub const FORMAT: usize = MIGRATIONS.len();
+
+    /// A damaged store is set aside, and a new one is opened in its place.
     pub fn open(home: PathBuf) -> Result<Self> {
         let layout = Layout::new(home);
-        let (writer, reader) = connections(&layout).map_err(|failure| failure.explain("open", &layout.database()))?;
-        Ok(Self { layout, writer: Mutex::new(writer), reader: Mutex::new(reader) })
+        open(&layout).map_err(|failure| failure.explain("open", &layout.database()))
     }
 }
 
-fn connections(layout: &Layout) -> Done<(Connection, Connection)> {
-    let whole_store = lock_file(layout, "store")?;
-    whole_store.lock()?;
-    let mut writer = connect(layout)?;
+fn open(layout: &Layout) -> Done<Store> {
+    let whole_store = CacheLock(lock_file(layout, "store")?);
+    whole_store.0.lock()?;
+    let in_use = CacheLock(lock_file(layout, "in-use")?);
+    let is_alone = match in_use.0.try_lock() {
+        Ok(()) => in_use.0.unlock().map(|()| true)?,
+        Err(TryLockError::WouldBlock) => false,
+        Err(TryLockError::Error(error)) => return Err(error.into()),
+    };
+    in_use.0.lock_shared()?;
+    let writer = match writer(layout, is_alone) {
+        Err(failure) if failure.is_damage() && is_alone => {
+            tracing::error!(cause = %failure, "the store is damaged");
+            damage::set_aside(layout)?;
+            writer(layout, is_alone)?
+        }
+        other => other?,
+    };
+    damage::note_made(&layout.database());
+    let reader = connect(&layout.database())?;
+    reader.pragma_update(None, "query_only", true)?;
+    let presence = Presence { _in_use: in_use, _backups: backup::daily(layout.clone())? };
+    Ok(Store { layout: layout.holding(presence), writer: Mutex::new(writer), reader: Mutex::new(reader) })
+}
+
+/// It writes nothing before the store is known to be of a format that it reads.
+fn writer(layout: &Layout, is_alone: bool) -> Done<Connection> {
+    let database = layout.database();
+    if is_alone {
+        check_format(&database, damage::header_format(&database)?)?;
+        damage::check_files(layout)?;
+    }
+    let mut writer = Connection::open(&database)?;
+    // Closing would otherwise fold the log into a store that is refused or damaged.
+    writer.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+    configure(&writer)?;
     let format: usize = writer.pragma_query_value(None, "user_version", |row| row.get(0))?;
-    if format > MIGRATIONS.len() {
-        return Err(Error::unavailable(format!(
-            "The store at \"{}\" has format {format}, and this Assay reads up to {}. Update Assay to open it.",
-            layout.database().display(),
-            MIGRATIONS.len()
-        ))
-        .into());
+    check_format(&database, format)?;
+    if is_alone {
+        damage::verify_if_suspect(&writer, &database)?;
+    }
+    if (1..Store::FORMAT).contains(&format) {
+        backup::make(layout, Occasion::Upgrade)?;
     }
     writer.pragma_update(None, "journal_mode", "WAL")?;
-    Migrations::from_slice(MIGRATIONS).to_latest(&mut writer).map_err(std::io::Error::other)?;
-    let reader = connect(layout)?;
-    reader.pragma_update(None, "query_only", true)?;
-    whole_store.unlock()?;
-    Ok((writer, reader))
+    migrate(&mut writer)?;
+    writer.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+    Ok(writer)
 }
 
-fn connect(layout: &Layout) -> Done<Connection> {
-    let connection = Connection::open(layout.database())?;
+fn check_format(database: &Path, format: usize) -> Result<()> {
+    if format <= Store::FORMAT {
+        return Ok(());
+    }
+    Err(Error::unavailable(format!(
+        "The store at \"{}\" has format {format}, and this Assay reads up to {}. Update Assay to open it.",
+        database.display(),
+        Store::FORMAT
+    )))
+}
+
+/// All steps or none.
+pub(crate) fn migrate(ledger: &mut Connection) -> Done<()> {
+    Migrations::from_slice(MIGRATIONS).to_latest(ledger).map_err(|error| match error {
+        rusqlite_migration::Error::RusqliteError { err, .. } => Failure::Sql(err),
+        other => std::io::Error::other(other).into(),
+    })
+}
+
+pub(crate) fn connect(database: &Path) -> Done<Connection> {
+    let connection = Connection::open(database)?;
+    configure(&connection).map(|()| connection)
+}
+
+fn configure(connection: &Connection) -> Done<()> {
     connection.busy_timeout(Duration::from_secs(30))?;
     connection.set_prepared_statement_cache_capacity(96);
     // With WAL, NORMAL survives any crash of the app. A power cut can lose the last commits, never the file.
-    connection
-        .execute_batch("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8388608")?;
-    Ok(connection)
+    let pragmas = "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8388608";
+    Ok(connection.execute_batch(pragmas)?)
 }

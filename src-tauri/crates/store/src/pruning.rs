@@ -22,6 +22,7 @@ const OLD_RESULT: &str = "source IN ('cell', 'tool') AND EXISTS (SELECT 1 FROM v
 const ABANDONED: Duration = Duration::from_secs(24 * 3600);
 
 /// While it is held, no process prunes what it is for: a project's cache, or the data of snapshots.
+#[derive(Debug)]
 pub struct CacheLock(pub(crate) File);
 
 impl Drop for CacheLock {
@@ -48,11 +49,12 @@ impl Store {
         })?;
         let (home, versions) = (self.layout.home(), versions.unwrap_or(0));
         let database: u64 = entries(&home.join("store")).filter(|path| path.is_file()).map(|path| size(&path)).sum();
+        let database = database + size(&self.layout.backups());
         let idle: u64 = self.idle_caches().map(|(cache, _lock)| size(&cache)).sum();
         Ok(DiskUse {
             ledger: database + blobs.unwrap_or(0) - versions + size(&self.layout.snapshots()),
             versions,
-            workspaces: size(&home.join("sessions")),
+            workspaces: size(&self.layout.sessions()),
             environments: size(&self.layout.environments()),
             caches: size(&self.layout.caches()),
             prunable: old.unwrap_or(0) + idle + self.unused_chunks()?.iter().map(|path| size(path)).sum::<u64>(),

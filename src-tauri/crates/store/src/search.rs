@@ -1,1 +1,118 @@
-//! Full-text search.
+//! Full-text search across sessions. The index is a file of its own, updated when somebody searches, so that no cell
+//! pays for it or waits for it.
+
+mod indexing;
+mod text;
+
+use std::fs;
+
+use assay_protocol::{Hit, Order, Page, PageRequest, Result};
+use rusqlite::Connection;
+
+use self::{indexing::PLACE_BITS, text::Query};
+use crate::{
+    CacheLock, Store,
+    ownership::lock_file,
+    sql::{Columns, Done, Failure, Queries},
+};
+
+/// As `index.sql` sets it. An index of any other format is made again.
+const INDEX_FORMAT: u32 = 1;
+
+impl Store {
+    /// In the order of time. The query is plain text.
+    pub fn hits(&self, query: &str, page: PageRequest) -> Result<Page<Hit>> {
+        let query = Query::new(query)?;
+        if query.is_empty() {
+            return Ok(page.collect([]));
+        }
+        let mut hits = self.with_index(|index| {
+            self.update_index(index)?;
+            find(index, &query, page)
+        })?;
+        self.read(|db| {
+            for hit in &mut hits.items {
+                hit.entry_id = db.value("SELECT id FROM entries WHERE cell_id = ?1", [&hit.cell_id])?;
+            }
+            Ok(hits)
+        })
+    }
+
+    /// So that a deleted session's text does not stay until the next search, which would otherwise see to it.
+    pub(crate) fn drop_from_index(&self, session_id: &str) {
+        if self.layout.search_index().exists() {
+            let _ = self.with_index(|index| {
+                let index = index.transaction()?;
+                indexing::forget(&index, session_id)?;
+                Ok(index.commit()?)
+            });
+        }
+    }
+
+    fn with_index<T>(&self, work: impl Fn(&mut Connection) -> Done<T>) -> Result<T> {
+        let path = self.layout.search_index();
+        let afresh = || {
+            if path.exists() {
+                fs::remove_file(&path)?;
+            }
+            let mut index = Connection::open(&path)?;
+            index.execute_batch(concat!("BEGIN;", include_str!("search/index.sql"), "COMMIT;"))?;
+            work(&mut index)
+        };
+        let as_it_is = || {
+            let mut index = Connection::open(&path)?;
+            index.pragma_update(None, "secure_delete", true)?;
+            let format: u32 = index.pragma_query_value(None, "user_version", |row| row.get(0))?;
+            (format == INDEX_FORMAT).then(|| work(&mut index)).transpose()
+        };
+        let locked = || {
+            let lock = CacheLock(lock_file(&self.layout, "search")?);
+            lock.0.lock()?;
+            match as_it_is() {
+                Ok(found) => found.map_or_else(afresh, Ok),
+                Err(failure) if failure.is_damage() => afresh(),
+                Err(failure) => Err(failure),
+            }
+        };
+        locked().map_err(|failure: Failure| failure.explain("search", &path))
+    }
+}
+
+fn find(index: &Connection, query: &Query, page: PageRequest) -> Done<Page<Hit>> {
+    let (past, direction, start) = match page.order {
+        Order::Oldest => (">", "ASC", i64::MIN),
+        Order::Newest => ("<", "DESC", i64::MAX),
+    };
+    // Words of one or two characters are not in the index, so with only those, passages are read until the page is full.
+    let trigrams = query.trigrams();
+    let among = if trigrams.is_empty() { "?2 = ''" } else { "key IN (SELECT rowid FROM trigrams(?2))" };
+    let sql = format!("SELECT place FROM passages WHERE place {past} ?1 AND {among} ORDER BY place {direction}");
+    let mut candidates = index.prepare(&sql)?;
+    let mut hits = Vec::new();
+    for place in candidates.query_map((page.after.unwrap_or(start), &trigrams), |row| row.get::<_, i64>(0))? {
+        let place = place?;
+        let text: Option<String> = index.value("SELECT text FROM passages WHERE place = ?1", [place])?;
+        let Some([before, matched, after]) = text.and_then(|text| query.excerpt(&text)) else { continue };
+        let sql = "SELECT session_id, name, kind, turn_id, cell_id FROM passages JOIN marks USING (session_id)
+            WHERE place = ?1";
+        hits.extend(index.first(sql, [place], |row| {
+            let hit = Hit {
+                session_id: row.get("session_id")?,
+                session_name: row.get("name")?,
+                kind: row.word("kind")?,
+                turn_id: row.get("turn_id")?,
+                cell_id: row.get("cell_id")?,
+                entry_id: None,
+                before: before.clone(),
+                matched: matched.clone(),
+                after: after.clone(),
+                created_at: place >> PLACE_BITS,
+            };
+            Ok((place, hit))
+        })?);
+        if hits.len() > page.limit {
+            break;
+        }
+    }
+    Ok(page.collect(hits))
+}

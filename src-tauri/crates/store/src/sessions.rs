@@ -116,6 +116,7 @@ impl Store {
         })?;
         self.write(|db| self.drop_unused_blobs(db))?;
         self.sweep_chunks()?;
+        self.drop_from_index(id);
         let _ = fs::remove_file(self.layout.lock(id));
         match if borrowed { Ok(()) } else { fs::remove_dir_all(&folder) } {
             Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Error::unavailable(format!(

@@ -27,6 +27,12 @@ pub enum Failure {
 }
 
 impl Failure {
+    /// Whether the file itself is at fault. One that is busy, unreadable or on a full disk is not damaged.
+    pub fn is_damage(&self) -> bool {
+        let Self::Sql(error) = self else { return false };
+        matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+    }
+
     pub fn explain(self, verb: &str, path: &Path) -> Error {
         let advice = match &self {
             Self::Refused(error) => return error.clone(),
@@ -35,8 +41,11 @@ impl Failure {
                 Some(ErrorCode::DiskFull) => "Free some disk space and try again.",
                 Some(ErrorCode::DatabaseBusy) => "Another program is holding it. Close that and try again.",
                 Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
-                    "It has been left as it is. Restore it from a backup, or set ASSAY_HOME to another folder."
+                    crate::backup::damage::suspect(path);
+                    "It is damaged. Quit every Assay program and start again: it is then set aside, and the last \
+                     backup is offered."
                 }
+                Some(ErrorCode::SystemIoFailure) => "Check that the disk has room and is connected.",
                 _ => "Check that the data folder can be written to.",
             },
             _ => "Check that the data folder can be written to.",

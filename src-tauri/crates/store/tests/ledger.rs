@@ -143,7 +143,7 @@ fn the_notebook_keeps_its_order_when_one_spot_fills_up() {
 }
 
 #[test]
-fn a_newer_or_damaged_store_is_refused_and_left_alone() {
+fn a_newer_store_is_refused_and_a_damaged_one_is_set_aside() {
     let fixture = Fixture::new();
     fixture.sql().pragma_update(None, "user_version", 999).unwrap();
     let Fixture { home, store } = fixture;
@@ -154,6 +154,6 @@ fn a_newer_or_damaged_store_is_refused_and_left_alone() {
 
     let garbage = "not a database ".repeat(100);
     std::fs::write(&database, &garbage).unwrap();
-    assert!(refusal().contains("backup"));
-    assert_eq!(std::fs::read_to_string(&database).unwrap(), garbage);
+    let folder = Store::open(home.path().into()).unwrap().status().set_aside.unwrap();
+    assert_eq!(std::fs::read_to_string(std::path::Path::new(&folder).join("assay.db")).unwrap(), garbage);
 }

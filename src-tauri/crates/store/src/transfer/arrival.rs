@@ -51,6 +51,10 @@ impl Store {
         }
     }
 
+    pub(crate) fn is_arriving(&self, id: &str) -> bool {
+        self.arriving().join(format!("{id}.lock")).exists()
+    }
+
     fn arriving(&self) -> PathBuf {
         self.layout.database().with_file_name("arriving")
     }

@@ -1,0 +1,133 @@
+//! The user's choice after a damaged store was set aside.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use assay_protocol::{Error, Result, StoreStatus};
+use rusqlite::Connection;
+
+use super::{
+    Occasion,
+    damage::{self, UNDECIDED},
+    listed, make,
+    merge::merge,
+};
+use crate::{
+    CacheLock, Store, now,
+    open::migrate,
+    ownership::lock_file,
+    pruning::entries,
+    sql::{Done, Queries},
+};
+
+/// The id and name of the project for workspaces that have lost their sessions.
+const RECOVERED: (&str, &str) = ("recovered", "Recovered files");
+
+impl Store {
+    /// Checks every page. If one is damaged, the next start sets the store aside.
+    pub fn verify(&self) -> Result<()> {
+        self.read(damage::verify)
+    }
+
+    pub fn status(&self) -> StoreStatus {
+        let folder = self.undecided().pop();
+        StoreStatus {
+            backup_made_at: listed(folder.as_ref().unwrap_or(&self.layout.backups())).first().map(|(time, _)| *time),
+            set_aside: folder.map(|folder| folder.to_string_lossy().into_owned()),
+        }
+    }
+
+    /// Adds the backup's sessions to those that were made since.
+    pub fn restore_backup(&self) -> Result<StoreStatus> {
+        let status = self.decide("restore a backup to", |folder| {
+            let Some((_, backup)) = listed(folder).into_iter().next() else {
+                return Err(Error::not_found("There is no sound backup to restore.").into());
+            };
+            // Upgrading changes a file, and the backup is to stay as it is.
+            let copy = tempfile::TempPath::try_from_path(folder.join("draft"))?;
+            fs::copy(backup, &copy)?;
+            let mut backup = Connection::open(&copy)?;
+            damage::verify(&backup).map_err(|failure| Error::invalid(format!("The backup is unusable: {failure}.")))?;
+            migrate(&mut backup)?;
+            let sweeps = CacheLock(lock_file(&self.layout, "snapshots")?);
+            sweeps.0.lock_shared()?;
+            damage::link_all(&folder.join("snapshots"), &self.layout.snapshots())?;
+            Ok(self.write(|db| {
+                merge(&backup, db)?;
+                self.bring_back_files(&backup, db, folder)
+            })?)
+        })?;
+        // The latest backup may be one of the new store alone.
+        if let Err(failure) = make(&self.layout, Occasion::Daily) {
+            failure.explain("back up", &self.layout.database());
+        }
+        Ok(status)
+    }
+
+    pub fn decline_backup(&self) -> Result<StoreStatus> {
+        self.decide("save to", |_| Ok(()))
+    }
+
+    /// Oldest first.
+    fn undecided(&self) -> Vec<PathBuf> {
+        let mut folders: Vec<_> = entries(&self.layout.damaged()).filter(|it| it.join(UNDECIDED).exists()).collect();
+        folders.sort();
+        folders
+    }
+
+    fn decide(&self, verb: &str, act: impl FnOnce(&Path) -> Done<()>) -> Result<StoreStatus> {
+        let decide = || -> Done<()> {
+            let lock = CacheLock(lock_file(&self.layout, "restore")?);
+            lock.0.lock()?;
+            let mut waiting = self.undecided();
+            let folder = waiting.pop().ok_or_else(|| Error::invalid("No damaged store is waiting for a choice."))?;
+            act(&folder)?;
+            if waiting.is_empty() {
+                self.write(|db| self.adopt_workspaces(db))?;
+            }
+            Ok(fs::remove_file(folder.join(UNDECIDED))?)
+        };
+        decide().map_err(|failure| failure.explain(verb, &self.layout.database()))?;
+        Ok(self.status())
+    }
+
+    /// What was deleted or pruned between the backup and the damage stays gone, and the records then say so.
+    fn bring_back_files(&self, backup: &Connection, db: &Connection, folder: &Path) -> Done<()> {
+        let texts = |sql| backup.all(sql, [], |row| Ok(row.get::<_, String>(0)?));
+        for sha256 in texts("SELECT sha256 FROM blobs")? {
+            let (kept, place) = (folder.join("blobs").join(&sha256[..2]).join(&sha256), self.layout.blob(&sha256));
+            if kept.exists() {
+                damage::link(&kept, &place)?;
+            } else if !place.exists() {
+                db.run("UPDATE versions SET copy_sha256 = NULL WHERE copy_sha256 = ?1", [&sha256])?;
+            }
+        }
+        for id in texts("SELECT id FROM sessions WHERE workspace IS NULL")? {
+            fs::create_dir_all(self.layout.workspace(&id))?;
+        }
+        Ok(())
+    }
+
+    /// Their project is private, since that of the lost sessions may have been.
+    fn adopt_workspaces(&self, db: &Connection) -> Done<()> {
+        let names = entries(&self.layout.sessions()).filter_map(|path| Some(path.file_name()?.to_str()?.to_owned()));
+        let mut ids: Vec<_> = names.filter(|id| uuid::Uuid::try_parse(id).is_ok()).collect();
+        ids.sort();
+        for id in ids {
+            let is_known = db.value::<bool>("SELECT 1 FROM sessions WHERE id = ?1", [&id])?.is_some();
+            let Some(file) = entries(&self.layout.workspace(&id)).min() else { continue };
+            if is_known || self.is_arriving(&id) {
+                continue;
+            }
+            let ((project_id, project), file) = (RECOVERED, file.file_name().unwrap_or_default().to_string_lossy());
+            let sql = "INSERT OR IGNORE INTO projects (id, name, private, created_at) VALUES (?1, ?2, 1, ?3)";
+            db.run(sql, (project_id, project, now()))?;
+            let sql = "INSERT INTO sessions (id, project_id, name, created_at) VALUES (?1, ?2, ?3, ?4)";
+            db.run(sql, (&id, project_id, file, now()))?;
+            db.run("INSERT INTO agents (id, session_id, created_at) VALUES (?1, ?1, ?2)", (&id, now()))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,180 @@
+//! Brings the search index up to date with the ledger, from each session's marks.
+
+use std::{collections::HashMap, fs};
+
+use assay_protocol::{HitKind, Output};
+use rusqlite::{Connection, Row};
+
+use super::text::{self, PASSAGE_CHARACTERS};
+use crate::{
+    Store,
+    sql::{Done, Queries, Word},
+};
+
+/// Rows read at a time, so that the ledger's reader is never held for long.
+const BATCH: usize = 100;
+/// A passage's `place` is its time, shifted by this much.
+pub const PLACE_BITS: u32 = 20;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+struct Mark {
+    name: Option<String>,
+    message_key: i64,
+    cell_key: i64,
+}
+
+/// Where a passage comes from.
+#[derive(Default)]
+struct Source {
+    key: i64,
+    created_at: i64,
+    turn_id: Option<String>,
+    cell_id: Option<String>,
+    replaces: Option<String>,
+}
+
+struct StoredCell {
+    source: Source,
+    code: String,
+    is_waiting: bool,
+    outputs: Option<String>,
+    outputs_sha256: Option<String>,
+}
+
+impl Store {
+    pub(super) fn update_index(&self, index: &mut Connection) -> Done<()> {
+        let sql = "SELECT id, name,
+                (SELECT coalesce(max(key), 0) FROM messages WHERE agent_id = sessions.id),
+                (SELECT coalesce(max(key), 0) FROM cells WHERE session_id = sessions.id), created_at FROM sessions";
+        let sessions = self.read(|db| db.all(sql, [], |row| Ok((mark(row)?, row.get::<_, i64>(4)?))))?;
+        let mut marks: HashMap<_, _> = index.all("SELECT * FROM marks", [], mark)?.into_iter().collect();
+        let index = index.transaction()?;
+        for ((id, latest), created_at) in sessions {
+            let mut read = marks.remove(&id).unwrap_or_default();
+            if read == latest {
+                continue;
+            }
+            // The ledger was put back to an earlier state.
+            if read.message_key > latest.message_key || read.cell_key > latest.cell_key {
+                forget(&index, &id)?;
+                read = Mark::default();
+            }
+            if read.name != latest.name {
+                index.run("DELETE FROM passages WHERE session_id = ?1 AND kind = 'name'", [&id])?;
+                let source = Source { created_at, ..Source::default() };
+                add(&index, &id, &source, HitKind::Name, latest.name.as_deref().unwrap_or_default())?;
+            }
+            let message_key = self.index_messages(&index, &id, read.message_key)?;
+            let cell_key = self.index_cells(&index, &id, read.cell_key)?;
+            index.run("REPLACE INTO marks VALUES (?1, ?2, ?3, ?4)", (&id, &latest.name, message_key, cell_key))?;
+        }
+        marks.keys().try_for_each(|deleted| forget(&index, deleted))?;
+        self.index_late_outputs(&index)?;
+        Ok(index.commit()?)
+    }
+
+    /// Returns the new mark.
+    fn index_messages(&self, index: &Connection, session_id: &str, mut after: i64) -> Done<i64> {
+        let sql = "SELECT key, created_at, turn_id, role = 'user',
+                iif(role IN ('user', 'assistant'), substr(content, 1, ?4), '')
+            FROM messages WHERE agent_id = ?1 AND key > ?2 ORDER BY key LIMIT ?3";
+        loop {
+            let params = (session_id, after, BATCH, PASSAGE_CHARACTERS);
+            let batch: Vec<(i64, i64, String, bool, String)> =
+                self.read(|db| db.all(sql, params, |row| Ok(row.try_into()?)))?;
+            if batch.is_empty() {
+                return Ok(after);
+            }
+            for (key, created_at, turn_id, is_user, content) in batch {
+                let source = Source { created_at, turn_id: Some(turn_id), ..Source::default() };
+                add(index, session_id, &source, if is_user { HitKind::Question } else { HitKind::Answer }, &content)?;
+                after = key;
+            }
+        }
+    }
+
+    /// Returns the new mark.
+    fn index_cells(&self, index: &Connection, session_id: &str, mut after: i64) -> Done<i64> {
+        let sql = "SELECT * FROM cells WHERE session_id = ?1 AND key > ?2 ORDER BY key LIMIT ?3";
+        loop {
+            let batch = self.read(|db| db.all(sql, (session_id, after, BATCH), stored_cell))?;
+            if batch.is_empty() {
+                return Ok(after);
+            }
+            for cell in batch {
+                add(index, session_id, &cell.source, HitKind::Code, &cell.code)?;
+                add(index, session_id, &cell.source, HitKind::Output, &self.output_text(&cell))?;
+                if cell.is_waiting {
+                    index.run("REPLACE INTO waiting VALUES (?1, ?2)", (&cell.source.cell_id, session_id))?;
+                }
+                after = cell.source.key;
+            }
+        }
+    }
+
+    fn index_late_outputs(&self, index: &Connection) -> Done<()> {
+        let waiting: Vec<(String, String)> = index.all("SELECT * FROM waiting", [], |row| Ok(row.try_into()?))?;
+        for (cell_id, session_id) in waiting {
+            let sql = "SELECT * FROM cells WHERE id = ?1 AND status IS NOT NULL";
+            if let Some(cell) = self.read(|db| db.first(sql, [&cell_id], stored_cell))? {
+                add(index, &session_id, &cell.source, HitKind::Output, &self.output_text(&cell))?;
+                index.run("DELETE FROM waiting WHERE cell_id = ?1", [&cell_id])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Outputs that cannot be read are not found, and keep nothing else from being found.
+    fn output_text(&self, cell: &StoredCell) -> String {
+        let spilled = cell.outputs_sha256.as_ref().and_then(|it| fs::read_to_string(self.layout.blob(it)).ok());
+        let json = spilled.as_deref().or(cell.outputs.as_deref()).unwrap_or_default();
+        text::of_outputs(&serde_json::from_str::<Vec<Output>>(json).unwrap_or_default())
+    }
+}
+
+pub fn forget(index: &Connection, session_id: &str) -> Done<()> {
+    let from = |table| index.run(&format!("DELETE FROM {table} WHERE session_id = ?1"), [session_id]).map(drop);
+    ["marks", "waiting", "passages"].into_iter().try_for_each(from)
+}
+
+fn add(index: &Connection, session_id: &str, source: &Source, kind: HitKind, text: &str) -> Done<()> {
+    if text.trim().is_empty() {
+        return Ok(());
+    }
+    // A cell that was run ten times is found once.
+    if let Some(earlier) = &source.replaces {
+        index
+            .run("DELETE FROM passages WHERE cell_id = ?1 AND kind = ?2 AND text = ?3", (earlier, Word(kind), text))?;
+    }
+    let first = source.created_at.clamp(0, (i64::MAX >> PLACE_BITS) - 1) << PLACE_BITS;
+    let sql = "SELECT max(place) + 1 FROM passages WHERE place >= ?1 AND place < ?2";
+    let place = index.value(sql, [first, first + (1 << PLACE_BITS)])?.unwrap_or(first);
+    index.run(
+        "INSERT INTO passages (place, session_id, kind, turn_id, cell_id, text) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
+        (place, session_id, Word(kind), &source.turn_id, &source.cell_id, text),
+    )?;
+    index.run("INSERT INTO trigrams (rowid, text) VALUES (?1, ?2)", (index.last_insert_rowid(), text::folded(text)))?;
+    Ok(())
+}
+
+fn mark(row: &Row) -> Done<(String, Mark)> {
+    Ok((row.get(0)?, Mark { name: row.get(1)?, message_key: row.get(2)?, cell_key: row.get(3)? }))
+}
+
+fn stored_cell(row: &Row) -> Done<StoredCell> {
+    let (outputs, outputs_sha256): (Option<String>, Option<String>) = (row.get("outputs")?, row.get("outputs_sha256")?);
+    let may_run = row.get::<_, Option<String>>("status")?.is_none() && row.get::<_, String>("kind")? == "code";
+    Ok(StoredCell {
+        source: Source {
+            key: row.get("key")?,
+            created_at: row.get("created_at")?,
+            turn_id: row.get("turn_id")?,
+            cell_id: row.get("id")?,
+            replaces: row.get("replaces")?,
+        },
+        code: row.get::<_, String>("code")?.chars().take(PASSAGE_CHARACTERS).collect(),
+        is_waiting: may_run && outputs.is_none() && outputs_sha256.is_none(),
+        outputs,
+        outputs_sha256,
+    })
+}

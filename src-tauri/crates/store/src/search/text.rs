@@ -1,0 +1,96 @@
+//! The text that is searched, and where a query matches it.
+
+use assay_protocol::{Error, Output, Result};
+
+const QUERY_CHARACTERS: usize = 200;
+/// Of one message, or of one cell's code.
+pub const PASSAGE_CHARACTERS: usize = 100_000;
+/// Of all the outputs of one cell.
+const OUTPUT_CHARACTERS: usize = 20_000;
+const BEFORE: usize = 40;
+const AFTER: usize = 120;
+
+/// Words that must all be in a passage, anywhere and in any case.
+pub struct Query {
+    words: Vec<String>,
+}
+
+impl Query {
+    pub fn new(typed: &str) -> Result<Self> {
+        if typed.chars().nth(QUERY_CHARACTERS).is_some() {
+            return Err(Error::limit(format!("A search can have at most {QUERY_CHARACTERS} characters.")));
+        }
+        Ok(Self { words: folded(typed).split_whitespace().map(str::to_owned).collect() })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty()
+    }
+
+    /// In FTS5's syntax. It is empty if no word has three characters.
+    pub fn trigrams(&self) -> String {
+        let of_word = |word: &String| {
+            let characters: Vec<char> = word.chars().collect();
+            let quoted = |three: &[char]| format!("\"{}\" ", String::from_iter(three).replace('"', "\"\""));
+            characters.windows(3).map(quoted).collect::<String>()
+        };
+        self.words.iter().map(of_word).collect()
+    }
+
+    /// The whole query, or else its first word, with what stands before and after it on one line.
+    pub fn excerpt(&self, text: &str) -> Option<[String; 3]> {
+        let haystack = folded(text);
+        if !self.words.iter().all(|word| haystack.contains(word)) {
+            return None;
+        }
+        let find = |needle: &str| Some((haystack[..haystack.find(needle)?].chars().count(), needle.chars().count()));
+        let (start, length) = find(&self.words.join(" ")).or_else(|| find(self.words.first()?))?;
+        let part = |from: usize, count: usize| -> String {
+            let mut part: Vec<char> = text.chars().skip(from).take(count).map(spaced).collect();
+            part.dedup_by(|next, last| (*next, *last) == (' ', ' '));
+            String::from_iter(part)
+        };
+        let (from, end) = (start.saturating_sub(BEFORE), start + length);
+        let dots = |is_cut: bool| if is_cut { "…" } else { "" };
+        Some([
+            format!("{}{}", dots(from > 0), part(from, start - from).trim_start()),
+            part(start, length),
+            format!("{}{}", part(end, AFTER).trim_end(), dots(text.chars().nth(end + AFTER).is_some())),
+        ])
+    }
+}
+
+/// In lower case, one character for each, so that a place in it is a place in the original.
+pub fn folded(text: &str) -> String {
+    let fold = |character: char| match character {
+        'ς' => 'σ',
+        // The micro sign and the Greek letter look the same.
+        'µ' => 'μ',
+        _ if character.is_ascii() => spaced(character).to_ascii_lowercase(),
+        _ => spaced(character).to_lowercase().next().unwrap_or(character),
+    };
+    text.chars().map(fold).collect()
+}
+
+fn spaced(character: char) -> char {
+    if character.is_whitespace() || character.is_control() { ' ' } else { character }
+}
+
+/// What a reader sees as text: no images, markup or colour codes.
+pub fn of_outputs(outputs: &[Output]) -> String {
+    let texts = outputs.iter().flat_map(|output| match output {
+        Output::Stream { text, .. } => vec![text.as_str()],
+        Output::DisplayData { data, .. } | Output::ExecuteResult { data, .. } => {
+            let text = ["text/markdown", "text/plain"].iter().find_map(|kind| data.get(*kind)?.as_str());
+            vec![text.unwrap_or_default(), "\n"]
+        }
+        Output::Error { ename, evalue, .. } => vec![ename, ": ", evalue, "\n"],
+    });
+    let mut in_code = false;
+    let is_shown = |character: &char| {
+        let was_in_code = in_code || *character == '\x1b';
+        in_code = was_in_code && !character.is_alphabetic();
+        !was_in_code
+    };
+    texts.flat_map(str::chars).filter(is_shown).take(OUTPUT_CHARACTERS).collect()
+}
