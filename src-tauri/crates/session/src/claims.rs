@@ -1,17 +1,20 @@
-//! Gathers what an agent was shown, and traces the numbers of its answer against that.
+//! Gathers what an agent was shown, and traces the numbers and the identifiers of its answer against that.
 
 use assay_agent::Shown;
-use assay_history::claims::{self, Entry, Origin, Source};
-use assay_protocol::{Claim, Result};
+use assay_history::{
+    citations::{Seen, relayed},
+    claims::{self, Entry, Origin, Source},
+};
+use assay_protocol::{Citation, Claim, Result};
 use assay_store::{Speaker, Store, claims::Passage};
 use serde_json::Value;
 
-use crate::live;
+use crate::{citations, live};
 
 /// Tools whose result is a model's words.
 const SPEAKING: [&str; 2] = ["llm", "delegate"];
 /// Tools that keep the model's words where an output may repeat them.
-const WRITING: [&str; 3] = ["write_file", "edit_file", "remember"];
+const WRITING: [&str; 4] = ["write_file", "edit_file", "remember", "submit_job"];
 /// Tools whose result is a receipt or a manual.
 const SILENT: [&str; 4] = ["finalize_response", "tick_step", "find_tools", "load_skill"];
 /// Up to here, things are counted by eye.
@@ -20,29 +23,32 @@ const SMALL_COUNT: u32 = 12;
 #[derive(Default)]
 pub struct Traced {
     pub claims: Vec<Claim>,
+    pub citations: Vec<Citation>,
     /// Whether there was any data or output to compute from.
     had_data: bool,
 }
 
 impl Traced {
-    /// The untraced numbers that are worth another step.
+    /// The untraced identifiers and numbers that are worth another step.
     pub fn doubts(self) -> Vec<Claim> {
         let is_small = |claim: &Claim| claim.text.parse::<u32>().is_ok_and(|count| count <= SMALL_COUNT);
-        self.claims.into_iter().filter(|claim| self.had_data && !claim.traced && !is_small(claim)).collect()
+        let numbers = self.claims.into_iter().filter(|claim| self.had_data && !claim.traced && !is_small(claim));
+        citations::doubts(self.citations).into_iter().chain(numbers).collect()
     }
 }
 
 pub async fn trace(session: &live::Claim, answer: &str) -> Result<Traced> {
-    if !answer.contains(|c: char| c.is_ascii_digit()) {
+    if !answer.contains(|c: char| c.is_ascii_digit()) && !answer.contains("://") {
         return Ok(Traced::default());
     }
     let (session_id, desk, answer) = (session.id.clone(), session.desk.clone(), answer.to_owned());
     let work = move |store: &Store| {
-        let mut record = Record { store, session_id: &session_id, entries: Vec::new(), cell: None };
+        let mut record = Record { store, session_id: &session_id, entries: Vec::new(), seen: Vec::new(), cell: None };
         let mut reports = store.reports(&desk.agent_id)?.into_iter().peekable();
         for passage in store.passages(&desk.agent_id)? {
             while let Some(report) = reports.next_if(|report| report.key < passage.key) {
                 record.entries.extend(claims::relayed(&report.answer, &report.claims));
+                record.seen.extend(relayed(&report.answer, &report.citations));
             }
             record.add(passage, desk.depth > 0)?;
         }
@@ -51,7 +57,10 @@ pub async fn trace(session: &live::Claim, answer: &str) -> Result<Traced> {
             Entry::Code(_) => true,
             Entry::Words(_) => false,
         });
-        Ok(Traced { claims: claims::trace(&answer, &record.entries), had_data })
+        let citations = citations::trace(store, &session_id, &answer, record.seen)?;
+        let mut claims = claims::trace(&answer, &record.entries);
+        claims.retain(|number| !citations::is_in_one(number, &citations));
+        Ok(Traced { claims, citations, had_data })
     };
     session.shared.blocking(move |shared| work(&shared.store)).await
 }
@@ -59,7 +68,9 @@ pub async fn trace(session: &live::Claim, answer: &str) -> Result<Traced> {
 struct Record<'a> {
     store: &'a Store,
     session_id: &'a str,
+    /// For numbers, and for identifiers.
     entries: Vec<Entry>,
+    seen: Vec<Seen>,
     /// The id and code of the cell whose output is told next.
     cell: Option<(String, String)>,
 }
@@ -69,7 +80,7 @@ impl Record<'_> {
         let Passage { message_id, speaker, content, created_at, call, cell, .. } = passage;
         match (speaker, call) {
             // A child's task is written by a model.
-            (Speaker::User, _) if is_child => self.entries.push(Entry::Words(content)),
+            (Speaker::User, _) if is_child => self.say(content),
             (Speaker::User, _) => self.show(Origin::User, &content, None, Some(message_id)),
             (Speaker::Assistant, _) => self.cell = cell,
             (Speaker::Tool, Some((tool, arguments))) => self.add_result(tool, &arguments, &content, message_id),
@@ -85,18 +96,22 @@ impl Record<'_> {
             tool = arguments["name"].as_str().unwrap_or_default().to_owned();
         }
         if WRITING.contains(&&*tool) || tool.starts_with("mcp__") {
-            self.entries.push(Entry::Words(as_lines(arguments)));
+            self.say(as_lines(arguments));
         }
         if !SPEAKING.iter().chain(&WRITING).chain(&SILENT).any(|name| *name == tool) {
             self.show(Origin::Computed, &as_lines(result), None, Some(message_id));
+            if let Some(Seen::Output { asked, .. }) = self.seen.last_mut() {
+                *asked = as_lines(arguments);
+            }
         }
     }
 
     fn add_note(&mut self, note: &str, created_at: i64) -> Result<()> {
         let (cell_id, code) = self.cell.take().unzip();
         if let Some(cell_id) = &cell_id {
-            self.entries.extend(self.store.llm_replies(cell_id)?.iter().map(|reply| Entry::Words(as_lines(reply))));
+            self.store.llm_replies(cell_id)?.iter().for_each(|reply| self.say(as_lines(reply)));
         }
+        self.seen.extend(code.clone().map(Seen::Model));
         self.entries.extend(code.map(Entry::Code));
         for shown in assay_agent::shown_in(note) {
             match shown {
@@ -111,7 +126,16 @@ impl Record<'_> {
         Ok(())
     }
 
+    fn say(&mut self, words: String) {
+        self.seen.push(Seen::Model(words.clone()));
+        self.entries.push(Entry::Words(words));
+    }
+
     fn show(&mut self, origin: Origin, text: &str, cell_id: Option<String>, message_id: Option<String>) {
+        self.seen.push(match origin {
+            Origin::User => Seen::User(text.to_owned()),
+            Origin::Computed => Seen::Output { text: text.to_owned(), asked: String::new() },
+        });
         self.entries.push(Entry::Shown(Source { origin, text: text.to_owned(), cell_id, message_id }));
     }
 }

@@ -14,7 +14,7 @@ use tokio::sync::OnceCell;
 
 use crate::{
     live::Live,
-    permissions,
+    offline, permissions,
     privacy::{self, Screen},
 };
 
@@ -73,5 +73,12 @@ impl Gate for NetworkGate {
             permissions::permit(&live, &scope, PermissionKind::Network, &target, None).await
         };
         decision.get_or_init(|| async { decide().await.map_err(|error| error.message) }).await.clone()
+    }
+
+    async fn until_shut(&self) -> String {
+        match self.live.upgrade().map(|live| live.shared.clone()) {
+            Some(shared) => offline::until_on(&shared, offline::CELLS).await.message,
+            None => "The session has ended.".to_owned(),
+        }
     }
 }

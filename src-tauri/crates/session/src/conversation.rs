@@ -14,7 +14,7 @@ use crate::{
     live::Claim,
     model_call::ModelCall,
     models::{self, Model},
-    plans, privacy, standing,
+    offline, plans, privacy, standing,
     world::TurnWorld,
 };
 
@@ -81,6 +81,7 @@ async fn converse(claim: &Claim, floor: &Floor, scope: &Scope, turn_id: &str, qu
         }
         let model = models::of(claim).await?;
         privacy::check_model(&privacy::project(claim)?, &model.destination)?;
+        offline::check_model(&claim.shared, &model.destination)?;
         let context_length = model.client.context_length().await;
         *claim.desk.output_bytes.lock() = assay_agent::output_bytes(context_length);
         briefing::attach(claim, turn_id, &text).await?;
@@ -95,7 +96,9 @@ async fn converse(claim: &Claim, floor: &Floor, scope: &Scope, turn_id: &str, qu
         if plan_only {
             plans::propose(claim, scope, turn_id, answer)?;
         } else {
-            claim.shared.store.set_claims(turn_id, &claims::trace(claim, answer).await?.claims)?;
+            let traced = claims::trace(claim, answer).await?;
+            claim.shared.store.set_claims(turn_id, &traced.claims)?;
+            claim.shared.store.set_citations(turn_id, &traced.citations)?;
         }
         if claim.desk.depth == 0 && claim.row()?.name.is_none() {
             ask_for_title(claim, model, &text);

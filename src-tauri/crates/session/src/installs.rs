@@ -7,7 +7,10 @@ use assay_protocol::{Env, Error, EventKind, Language, Result, Scope};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use crate::{app::Shared, live::Live};
+use crate::{app::Shared, live::Live, offline};
+
+/// What the offline switch refuses.
+pub const INSTALL: &str = "install packages";
 
 /// The builds under way.
 #[derive(Default)]
@@ -64,7 +67,9 @@ pub async fn create_starter(shared: &Shared, language: Language) -> Result<Env> 
     let progress = Progress::new(shared, Scope::default(), language);
     let hidden = unseen(shared)?;
     let workshop = Workshop { launcher: &shared.launcher, hidden, progress: &|line| progress.line(line) };
-    let built = cancel.run_until_cancelled(shared.environments.create_starter(language, workshop)).await;
+    let building =
+        offline::unless_on(shared, "build an environment", shared.environments.create_starter(language, workshop));
+    let built = cancel.run_until_cancelled(building).await;
     progress.finish(built)
 }
 
@@ -75,7 +80,7 @@ pub async fn install(live: &Live, scope: &Scope, language: Language, packages: &
     let hidden = unseen(shared)?.into_iter().chain([live.row()?.workspace]).collect();
     let workshop = Workshop { launcher: &shared.launcher, hidden, progress: &|line| progress.line(line) };
     let installing = shared.environments.install(language, &interpreter, packages, workshop);
-    let installed = live.closing.run_until_cancelled(installing).await;
+    let installed = live.closing.run_until_cancelled(offline::unless_on(shared, INSTALL, installing)).await;
     progress.finish(installed)
 }
 

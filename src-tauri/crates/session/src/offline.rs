@@ -1,9 +1,16 @@
 //! The offline switch, which keeps everything on this machine.
 
+use std::{sync::Arc, time::Duration};
+
+use assay_connectors::Mcp;
 use assay_protocol::{Destination, Error, Result};
 use url::{Host, Url};
 
 use crate::app::Shared;
+
+pub const CELLS: &str = "let a cell use the network";
+/// For a change by another process, of which no word comes.
+const LOOK_EVERY: Duration = Duration::from_secs(1);
 
 /// Read afresh each time, so that it holds at once, also when another process or an editor has set it.
 pub fn is_on(shared: &Shared) -> bool {
@@ -27,7 +34,37 @@ pub fn check_url(shared: &Shared, url: &str, what: &str) -> Result<()> {
 }
 
 pub fn check_model(shared: &Shared, to: &Destination) -> Result<()> {
-    check_url(shared, &to.url, &format!("use {} at {}. Models on this machine still work", to.model, to.url))
+    check_url(shared, &to.url, &format!("use a model at {}, only one on this machine", to.url))
+}
+
+/// The refusal, as soon as the switch is on.
+pub async fn until_on(shared: &Shared, what: &str) -> Error {
+    loop {
+        let changed = shared.settings_changed.notified();
+        if let Err(refusal) = check(shared, what) {
+            return refusal;
+        }
+        let _ = tokio::time::timeout(LOOK_EVERY, changed).await;
+    }
+}
+
+/// Does not start the work while the switch is on, and drops it if the switch goes on.
+pub async fn unless_on<T>(shared: &Shared, what: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
+    tokio::select! {
+        biased;
+        refusal = until_on(shared, what) => Err(refusal),
+        done = work => done,
+    }
+}
+
+/// The MCP servers, bound by the switch. Those that are programs run outside the sandbox, so it cannot bind them.
+pub fn mcp(shared: &Arc<Shared>) -> Arc<Mcp> {
+    let app = Arc::downgrade(shared);
+    shared.mcp.guard_with(move |name, url| {
+        let shared = app.upgrade().ok_or_else(|| Error::unavailable("Assay is closing."))?;
+        check_url(&shared, url, &format!("use the MCP server \"{name}\", which is on another machine"))
+    });
+    shared.mcp.clone()
 }
 
 /// By its text alone: looking a name up would already leave the machine.

@@ -14,7 +14,7 @@ use crate::{
     delegation, installs,
     live::Claim,
     model_call::ModelCall,
-    models,
+    models, offline,
     permissions::{host_target, permit},
     plans, privacy, standing,
 };
@@ -44,11 +44,12 @@ impl Services for Caller {
     }
 
     async fn permit_host(&self, host: &str, port: u16) -> Result<()> {
+        offline::check(&self.claim.shared, &format!("connect to {host}"))?;
         self.permit(PermissionKind::Network, &host_target(host, port), None).await
     }
 
     fn mcp(&self) -> Result<Arc<Mcp>> {
-        privacy::check_outside(&self.claim, "MCP").map(|()| self.claim.shared.mcp.clone())
+        privacy::check_outside(&self.claim, "MCP").map(|()| offline::mcp(&self.claim.shared))
     }
 
     async fn environments(&self) -> Result<Vec<(Env, bool)>> {
@@ -126,6 +127,7 @@ impl Services for Caller {
 
     async fn install(&self, language: Language, packages: Vec<String>) -> Result<String> {
         assay_kernel::check_packages(language, &packages)?;
+        offline::check(&self.claim.shared, installs::INSTALL)?;
         let place = format!("Into {language} at {}", installs::interpreter(&self.claim, language).await?.display());
         permit(&self.claim, &self.scope, PermissionKind::Install, &packages.join(", "), Some(place)).await?;
         installs::install(&self.claim, &self.scope, language, &packages).await

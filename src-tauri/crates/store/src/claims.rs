@@ -1,6 +1,6 @@
 //! What the numbers of an answer are traced against, and the traces.
 
-use assay_protocol::{Claim, Result};
+use assay_protocol::{Citation, Claim, Result};
 use rusqlite::Row;
 
 use crate::{
@@ -29,6 +29,7 @@ pub struct Report {
     pub key: i64,
     pub answer: String,
     pub claims: Vec<Claim>,
+    pub citations: Vec<Citation>,
 }
 
 impl Store {
@@ -62,12 +63,13 @@ impl Store {
 
     /// The answers of an agent's children, oldest first.
     pub fn reports(&self, agent_id: &str) -> Result<Vec<Report>> {
-        let sql = "SELECT (SELECT max(key) FROM messages WHERE turn_id = turns.id) AS last, answer, claims
+        let sql = "SELECT (SELECT max(key) FROM messages WHERE turn_id = turns.id) AS last, answer, claims, citations
             FROM agents JOIN turns ON agent_id = agents.id WHERE parent_id = ?1 AND answer IS NOT NULL ORDER BY last";
         self.read(|db| {
             db.all(sql, [agent_id], |row| {
                 let claims = row.json("claims")?.unwrap_or_default();
-                Ok(Report { key: row.get("last")?, answer: row.get("answer")?, claims })
+                let citations = row.json("citations")?.unwrap_or_default();
+                Ok(Report { key: row.get("last")?, answer: row.get("answer")?, claims, citations })
             })
         })
     }

@@ -1,6 +1,8 @@
 //! What a replay needs to know of a session's past, and the verdicts of replays.
 
-use assay_protocol::{Environment, Language, Origin, Page, PageRequest, Reproduction, Result, TerminalState, Usage};
+use assay_protocol::{
+    ArtifactSource, Environment, Language, Origin, Page, PageRequest, Reproduction, Result, TerminalState, Usage,
+};
 use rusqlite::Row;
 
 use crate::{
@@ -38,6 +40,8 @@ pub struct FileEvent {
     pub version: u32,
     pub action: Action,
     pub cell_id: Option<String>,
+    /// The cell whose `host` call downloaded it. That cell did not make it, so `cell_id` is then empty.
+    pub fetched_by: Option<String>,
     pub sha256: Option<String>,
     /// The hash of the copy, while there is one.
     pub copy: Option<String>,
@@ -76,11 +80,14 @@ impl Store {
             let sql = "SELECT event.*, hash, copy_sha256, size FROM file_events AS event
                 JOIN versions USING (session_id, path, version) WHERE event.session_id = ?1 ORDER BY event.key";
             let events = db.all(sql, [session_id], |row| {
+                let cell_id: Option<String> = row.get("cell_id")?;
+                let is_download = row.word::<ArtifactSource>("source")? == ArtifactSource::Tool;
                 Ok(FileEvent {
                     path: row.get("path")?,
                     version: row.get("version")?,
                     action: row.word("action")?,
-                    cell_id: row.get("cell_id")?,
+                    fetched_by: cell_id.clone().filter(|_| is_download),
+                    cell_id: cell_id.filter(|_| !is_download),
                     sha256: row.get("hash")?,
                     copy: row.get("copy_sha256")?,
                     size: row.get("size")?,
@@ -112,7 +119,7 @@ impl Store {
 
     /// The sessions in which a cell wrote a file at the end of `path`, the latest first.
     pub fn sessions_that_wrote(&self, path: &str) -> Result<Vec<(String, String)>> {
-        let sql = "SELECT session_id, path FROM versions WHERE cell_id IS NOT NULL
+        let sql = "SELECT session_id, path FROM versions WHERE cell_id IS NOT NULL AND source != 'tool'
             AND substr(?1, -length(path)) = path GROUP BY session_id, path ORDER BY max(key) DESC";
         self.read(|db| db.all(sql, [path], |row| Ok((row.get(0)?, row.get(1)?))))
     }

@@ -8,12 +8,17 @@ mod file;
 mod process;
 mod variables;
 
-use std::{collections::HashMap, path::PathBuf, sync::Arc, time::Duration};
+use std::{
+    collections::HashMap,
+    path::PathBuf,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 pub use answer::McpAnswer;
 use assay_protocol::{Error, McpServer, Result, params::McpDraft};
 use connection::Connection;
-use entry::Entry;
+use entry::{Entry, Transport};
 use parking_lot::Mutex;
 use rmcp::model::CallToolRequestParams;
 use serde_json::{Map, Value};
@@ -32,16 +37,32 @@ pub struct McpTool {
 
 /// Locked while its server starts, so that it starts once.
 type Slot = tokio::sync::Mutex<Option<Arc<Connection>>>;
+/// May refuse a server, by its name and its URL.
+type Guard = Box<dyn Fn(&str, &str) -> Result<()> + Send + Sync>;
 
 pub struct Mcp {
     home: PathBuf,
     slots: Mutex<HashMap<String, Arc<Slot>>>,
     shutdowns: watch::Sender<()>,
+    guard: OnceLock<Guard>,
 }
 
 impl Mcp {
     pub fn new(home: PathBuf) -> Self {
-        Self { home, slots: Mutex::default(), shutdowns: watch::Sender::new(()) }
+        Self { home, slots: Mutex::default(), shutdowns: watch::Sender::new(()), guard: OnceLock::new() }
+    }
+
+    /// It is asked before each use of an HTTP server. The first one given stays.
+    pub fn guard_with(&self, guard: impl Fn(&str, &str) -> Result<()> + Send + Sync + 'static) {
+        self.guard.get_or_init(|| Box::new(guard));
+    }
+
+    /// Lets go of the servers that may no longer be used.
+    pub fn drop_refused(&self) {
+        let names: Vec<_> = self.slots.lock().keys().cloned().collect();
+        for name in names.iter().filter(|name| self.entry(name).is_err()) {
+            self.slots.lock().remove(name);
+        }
     }
 
     pub fn servers(&self) -> Result<Vec<McpServer>> {
@@ -128,7 +149,11 @@ impl Mcp {
             return Err(Error::denied(format!("The MCP server \"{name}\" is switched off. Switch it on in Settings.")));
         }
         let refuse = |problem| Error::invalid(format!("The MCP server \"{name}\" cannot be used. {problem}"));
-        entry::parse(&saved, variables::expand).map_err(refuse)
+        let entry = entry::parse(&saved, variables::expand).map_err(refuse)?;
+        if let (Transport::Http { url, .. }, Some(guard)) = (&entry.transport, self.guard.get()) {
+            guard(name, url.as_str())?;
+        }
+        Ok(entry)
     }
 
     /// A server that is replaced lives on until the calls that hold it have ended.

@@ -89,6 +89,13 @@ impl Folder {
         step.folders.iter().try_for_each(|path| self.dir.create_dir_all(path).map_err(|it| self.failure(path, &it)))
     }
 
+    /// Puts a download's kept bytes back. One with no copy is in place already.
+    pub fn download(&self, store: &Store, event: &FileEvent) -> Result<()> {
+        let Some(hash) = &event.copy else { return Ok(()) };
+        let _ = self.dir.remove_file(&event.path);
+        self.put(&event.path, &Source::Copy(store.copy_path(hash))).map_err(|it| self.failure(&event.path, &it))
+    }
+
     pub(super) fn put(&self, path: &str, source: &Source) -> io::Result<()> {
         path.rsplit_once('/').map_or(Ok(()), |(folder, _)| self.dir.create_dir_all(folder))?;
         match source {

@@ -110,6 +110,7 @@ impl Record {
             }
         }
         paths.extend(own().filter(|it| it.action == Action::Read).map(|event| (event.path.as_str(), true)));
+        paths.extend(self.downloads(run).iter().map(|event| (self.events[*event].path.as_str(), true)));
         let states = paths.into_iter().filter_map(|(path, is_read)| Some((self.state_before(run, path)?, is_read)));
         // With the result already in place, a cell that did nothing would pass.
         let is_result = |event: usize| {

@@ -22,6 +22,7 @@ pub struct Record {
     /// The writes and deletions of each path.
     pub(super) changes: BTreeMap<String, Vec<usize>>,
     run_of_cell: HashMap<String, usize>,
+    downloads: HashMap<String, Vec<usize>>,
     environments: HashMap<String, Environment>,
 }
 
@@ -32,7 +33,11 @@ impl Record {
         runs.truncate(author(&artifact, &runs, &events)? + 1);
         let run_of_cell: HashMap<_, _> = runs.iter().zip(0..).map(|(run, at)| (run.cell_id.clone(), at)).collect();
         let (mut events_of, mut changes) = (vec![Vec::new(); runs.len()], BTreeMap::<_, Vec<_>>::new());
+        let mut downloads = HashMap::<_, Vec<_>>::new();
         for (at, event) in events.iter().enumerate() {
+            if let Some(cell_id) = &event.fetched_by {
+                downloads.entry(cell_id.clone()).or_default().push(at);
+            }
             if let Some(&run) = event.cell_id.as_ref().and_then(|id| run_of_cell.get(id)) {
                 let own: &mut Vec<usize> = &mut events_of[run];
                 own.push(at);
@@ -52,6 +57,7 @@ impl Record {
             events_of,
             changes,
             run_of_cell,
+            downloads,
         })
     }
 
@@ -70,14 +76,19 @@ impl Record {
         self.run_of_cell.get(self.events[event].cell_id.as_ref()?).copied()
     }
 
-    /// The last change to a path before a run.
+    /// The events of what its `host` calls downloaded, oldest first.
+    pub fn downloads(&self, run: usize) -> &[usize] {
+        self.downloads.get(&self.runs[run].cell_id).map_or(&[], Vec::as_slice)
+    }
+
+    /// The last change to a path that is not the run's own. A download or a job's output may come while it runs.
     pub(super) fn state_before(&self, run: usize, path: &str) -> Option<usize> {
         let changes = self.changes.get(path)?;
-        let count = match self.events_of[run].first() {
+        let count = match self.events_of[run].last() {
             Some(own) => changes.partition_point(|event| event < own),
             None => changes.partition_point(|event| self.events[*event].created_at < self.runs[run].finished_at),
         };
-        changes[..count].last().copied()
+        changes[..count].iter().rev().find(|event| self.writer(**event) != Some(run)).copied()
     }
 }
 

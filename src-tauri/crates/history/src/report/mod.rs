@@ -6,6 +6,7 @@ mod markdown;
 mod markup;
 mod notebook;
 mod prose;
+mod references;
 mod story;
 
 use std::{fs, io::Read, path::Path};

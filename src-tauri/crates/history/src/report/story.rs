@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use assay_protocol::{Cell, CellKind, CellStatus, Entry, Language, Origin, PageRequest, Result, Role, TurnStatus};
 use assay_store::{Store, transfer::entry_label};
 
+use super::references;
 use crate::dataflow;
 
 pub struct Story {
@@ -36,7 +37,7 @@ impl Story {
         let mut history: HashMap<_, _> = history.into_iter().map(|cell| (cell.cell_id.clone(), cell)).collect();
 
         // A part's place is an entry's number, and whether it stands before (0), at (1) or after (2) that entry.
-        let (mut parts, mut origins) = (Vec::new(), Vec::new());
+        let (mut parts, mut origins, mut citations) = (Vec::new(), Vec::new(), Vec::new());
         for (number, Entry { entry_id, cell, .. }) in entries.into_iter().enumerate() {
             let mut older = |cell: &Cell| history.remove(cell.replaces.as_ref()?);
             let replaced: Vec<Cell> = std::iter::successors(older(&cell), older).collect();
@@ -62,7 +63,10 @@ impl Story {
             parts.extend(question.map(|message| (start, Part::Question(message.content))));
             let unfinished = || "*This question was not answered: the turn stopped early.*".to_owned();
             parts.push((end, Part::Answer(turn.answer.unwrap_or_else(unfinished))));
+            parts.extend(references::warning(&turn.citations).map(|warning| (end, Part::Answer(warning))));
+            citations.extend(turn.citations);
         }
+        parts.extend(references::list(&citations).map(|list| ((usize::MAX, 2), Part::Answer(list))));
         parts.sort_by_key(|(place, _)| *place);
         let title = session.name.or(session.opening).unwrap_or_else(|| "Untitled session".to_owned());
         Ok(Self { title, parts: parts.into_iter().map(|(_, part)| part).collect(), failed_tries })

@@ -10,12 +10,20 @@ use tokio::{
 
 use super::{
     Rules,
-    request::{self, Plain, Request},
+    request::{self, Plain, Request, Target},
     upstream::{self, Server},
 };
 
 const HEAD_TIME: Duration = Duration::from_secs(30);
 const BUFFER: usize = 64 << 10;
+/// Of a refused tunnel, most clients show only the status line.
+const FORBIDDEN: &str = "403 Forbidden by Assay's sandbox";
+
+/// Of the sandbox. A server inside is one that a cell started.
+enum Side {
+    Inside,
+    Outside,
+}
 
 pub type Stream = BufReader<TcpStream>;
 /// A status with any headers of its own, and the text for the client.
@@ -24,16 +32,23 @@ type Refusal = (&'static str, String);
 pub async fn serve(client: TcpStream, rules: &Rules) -> io::Result<()> {
     let mut client = BufReader::with_capacity(BUFFER, client);
     match open(&mut client, rules).await {
-        Ok((mut server, None)) => {
-            client.write_all(b"HTTP/1.1 200 Connection established\r\n\r\n").await?;
-            tokio::io::copy_bidirectional_with_sizes(&mut client, &mut server.stream, BUFFER, BUFFER).await.map(drop)
-        }
-        Ok((server, Some(plain))) => exchange(client, server, &plain).await,
+        Ok((server, plain, Side::Inside)) => relay(client, server, plain).await,
+        Ok((server, plain, Side::Outside)) => rules.while_open(relay(client, server, plain)).await.unwrap_or(Ok(())),
         Err((status, text)) => refuse(client, status, &text).await,
     }
 }
 
-async fn open(client: &mut Stream, rules: &Rules) -> Result<(Server, Option<Plain>), Refusal> {
+async fn relay(mut client: Stream, mut server: Server, plain: Option<Plain>) -> io::Result<()> {
+    match plain {
+        None => {
+            client.write_all(b"HTTP/1.1 200 Connection established\r\n\r\n").await?;
+            tokio::io::copy_bidirectional_with_sizes(&mut client, &mut server.stream, BUFFER, BUFFER).await.map(drop)
+        }
+        Some(plain) => exchange(client, server, &plain).await,
+    }
+}
+
+async fn open(client: &mut Stream, rules: &Rules) -> Result<(Server, Option<Plain>, Side), Refusal> {
     let unreadable = |why: &str| ("400 Bad Request", format!("Assay's proxy cannot pass this request on: {why}."));
     let head = timeout(HEAD_TIME, request::read_head(client)).await.map_err(|_| unreadable("it came too slowly"))?;
     let head = head.map_err(|error| unreadable(&error.to_string()))?;
@@ -45,20 +60,22 @@ async fn open(client: &mut Stream, rules: &Rules) -> Result<(Server, Option<Plai
     if target.is_loopback()
         && let Some(own) = rules.inside.connect(target.port).await
     {
-        return Ok((Server::from(own), plain));
+        return Ok((Server::from(own), plain, Side::Inside));
     }
-    if !rules.granted.contains(&target) {
+    let reached = rules.while_open(reach(client, rules, &target, plain.is_none())).await;
+    Ok((reached.map_err(|reason| (FORBIDDEN, reason))??, plain, Side::Outside))
+}
+
+async fn reach(client: &Stream, rules: &Rules, target: &Target, is_tunnel: bool) -> Result<Server, Refusal> {
+    if !rules.granted.contains(target) {
         tokio::select! {
             verdict = rules.gate.may_connect(&target.host, target.port) => verdict,
             () = hang_up(client) => Err("The client hung up.".into()),
         }
-        // Of a refused tunnel, most clients show only the status line.
-        .map_err(|text| ("403 Forbidden by Assay's sandbox", text))?;
+        .map_err(|text| (FORBIDDEN, text))?;
     }
-    match upstream::connect(&target, plain.is_none()).await {
-        Ok(server) => Ok((server, plain)),
-        Err(error) => Err(("502 Bad Gateway", format!("Assay could not reach {target}: {error}."))),
-    }
+    let failed = |error| ("502 Bad Gateway", format!("Assay could not reach {target}: {error}."));
+    upstream::connect(target, is_tunnel).await.map_err(failed)
 }
 
 /// Resolves when the client has gone. It takes nothing from the stream.

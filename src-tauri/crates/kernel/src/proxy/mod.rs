@@ -34,6 +34,17 @@ struct Rules {
     room: Arc<Semaphore>,
 }
 
+impl Rules {
+    /// An error is the reason why the gate is shut.
+    async fn while_open<T>(&self, work: impl Future<Output = T>) -> Result<T, String> {
+        tokio::select! {
+            biased;
+            reason = self.gate.until_shut() => Err(reason),
+            done = work => Ok(done),
+        }
+    }
+}
+
 impl Proxy {
     pub fn start(entrances: Entrances, mut inside: Inside, gate: Arc<dyn Gate>) -> io::Result<Self> {
         let (granted, password) = (entrances.granted.clone(), entrances.authorization());
@@ -63,7 +74,7 @@ async fn accept(listener: TcpListener, target: Option<Target>, rules: Arc<Rules>
             let _place = place;
             let _ = stream.set_nodelay(true);
             let served = match target {
-                Some(target) => forward(stream, &target).await,
+                Some(target) => rules.while_open(forward(stream, &target)).await.unwrap_or(Ok(())),
                 None => client::serve(stream, &rules).await,
             };
             served.unwrap_or_else(|error| tracing::debug!(%error, "a cell's connection broke"));

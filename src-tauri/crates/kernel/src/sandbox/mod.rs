@@ -41,7 +41,7 @@ pub struct Confinement {
     pub cache: PathBuf,
     /// Names of the app's variables that pass although they look like secrets.
     pub variables: Vec<String>,
-    /// Each is `host:port`, and is reached without asking the gate.
+    /// Each is `host:port`, and is reached without asking the gate, unless that is shut.
     pub ports: Vec<String>,
     pub gate: Arc<dyn Gate>,
 }
@@ -51,6 +51,11 @@ pub trait Gate: Send + Sync {
     /// Asked for each connection, before any lookup, and dropped if the client hangs up. `host` is in lower case, and
     /// an IPv6 address has no brackets. The client gets an error's text in a 403.
     async fn may_connect(&self, host: &str, port: u16) -> Result<(), String>;
+
+    /// Resolves, with the reason, while nothing at all may pass. That ends open connections, and holds for granted ports.
+    async fn until_shut(&self) -> String {
+        std::future::pending().await
+    }
 }
 
 /// A gate that lets nothing through.

@@ -2,7 +2,7 @@
 
 use assay_protocol::{Empty, EventKind, McpCheck, McpServer, Page, Result, Scope, params::*};
 
-use crate::App;
+use crate::{App, offline};
 
 pub async fn list_mcp_servers(app: &App, params: List) -> Result<Page<McpServer>> {
     Ok(params.page()?.slice(app.shared.mcp.servers()?))
@@ -21,5 +21,7 @@ pub async fn delete_mcp_server(app: &App, params: OnMcpServer) -> Result<Empty> 
 }
 
 pub async fn test_mcp_server(app: &App, params: OnMcpServer) -> Result<McpCheck> {
-    Ok(McpCheck { tools: app.shared.mcp.tools(&params.name).await?.into_iter().map(|tool| tool.name).collect() })
+    Ok(McpCheck {
+        tools: offline::mcp(&app.shared).tools(&params.name).await?.into_iter().map(|tool| tool.name).collect(),
+    })
 }

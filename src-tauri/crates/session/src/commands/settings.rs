@@ -6,6 +6,7 @@ use assay_settings::Config;
 use crate::{
     App,
     models::{Model, refusal},
+    offline,
 };
 
 pub async fn get_settings(app: &App, _: NoParams) -> Result<Settings> {
@@ -33,16 +34,23 @@ pub async fn offered_models(app: &App, params: ModelDraft) -> Result<OfferedMode
 }
 
 pub async fn find_local_models(app: &App, _: NoParams) -> Result<LocalServers> {
-    Ok(LocalServers { servers: assay_llm::find_local(&app.shared.config.local_servers()).await })
+    let mut urls = app.shared.config.local_servers();
+    urls.retain(|typed| {
+        let url = if typed.contains("://") { typed.clone() } else { format!("http://{typed}") };
+        offline::check_url(&app.shared, &url, "look for models on other machines").is_ok()
+    });
+    Ok(LocalServers { servers: assay_llm::find_local(&urls).await })
 }
 
 async fn change(app: &App, edit: impl FnOnce(&Config) -> Result<()> + Send + 'static) -> Result<Settings> {
     let settings = app.shared.blocking(|shared| edit(&shared.config).map(|()| shared.config.settings())).await?;
+    app.shared.mcp.drop_refused();
     app.shared.settings_changed.notify_waiters();
     app.shared.events.emit(&Scope::default(), EventKind::SettingsChanged);
     Ok(settings)
 }
 
 async fn drafted(app: &App, draft: ModelDraft) -> Result<Model> {
-    Model::new("", app.shared.blocking(move |shared| shared.config.draft(&draft)).await?)
+    let model = Model::new("", app.shared.blocking(move |shared| shared.config.draft(&draft)).await?)?;
+    offline::check_model(&app.shared, &model.destination).map(|()| model)
 }

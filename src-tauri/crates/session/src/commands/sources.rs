@@ -1,13 +1,17 @@
 //! What a session retrieved, and its bibliography.
 
-use assay_protocol::{params::*, *};
+use assay_history::citations;
+use assay_protocol::{Exported, Page, Result, Source, params::*};
 
-use crate::App;
+use crate::{App, app::Shared};
 
-pub async fn list_sources(_: &App, _: ListInSession) -> Result<Page<Source>> {
-    Err(Error::unavailable("PLACEHOLDER"))
+pub async fn list_sources(app: &App, params: ListInSession) -> Result<Page<Source>> {
+    app.shared.store.sources(&app.live(&params.session_id)?.id, params.page()?)
 }
 
-pub async fn export_bibtex(_: &App, _: ExportBibtex) -> Result<Exported> {
-    Err(Error::unavailable("PLACEHOLDER"))
+pub async fn export_bibtex(app: &App, ExportBibtex { session_id, path, turn_id }: ExportBibtex) -> Result<Exported> {
+    app.live(&session_id)?.settle()?;
+    let export =
+        move |shared: &Shared| citations::export_bibtex(&shared.store, &session_id, turn_id.as_deref(), path.as_ref());
+    app.shared.blocking(export).await
 }

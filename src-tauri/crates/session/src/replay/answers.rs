@@ -1,8 +1,9 @@
-//! Answers a replayed cell's `host` calls from the ledger.
+//! Answers a replayed cell's `host` calls from the ledger, so nothing is retrieved or submitted again.
 
+use assay_history::replay::Folder;
 use assay_kernel::Listener;
 use assay_protocol::{Output, Stream};
-use assay_store::transfer::RecordedCall;
+use assay_store::{Store, reproductions::FileEvent, transfer::RecordedCall};
 use assay_workspace::Workspace;
 use async_trait::async_trait;
 use parking_lot::Mutex;
@@ -11,14 +12,40 @@ use serde_json::{Map, Value, json};
 /// Tools whose answers do not depend on their arguments.
 const RECEIPTS: &[&str] = &["edit_file", "remember", "save_artifact", "submit_output", "tick_step", "write_file"];
 
-pub struct Answers {
+pub struct Answers<'a> {
     /// Those not yet given.
     pub calls: Mutex<Vec<RecordedCall>>,
+    /// Those not yet put back.
+    pub downloads: Mutex<Vec<&'a FileEvent>>,
     pub clean: Workspace,
+    pub folder: &'a Folder,
+    pub store: &'a Store,
+}
+
+impl Answers<'_> {
+    /// A call's result names the files that it downloaded.
+    fn download(&self, result: &Value) -> assay_protocol::Result<()> {
+        let (mut downloads, mut done) = (self.downloads.lock(), Vec::new());
+        let is_due = |event: &mut &FileEvent| {
+            let is_due = names(result, &event.path) && !done.contains(&event.path);
+            done.extend(is_due.then(|| event.path.clone()));
+            is_due
+        };
+        downloads.extract_if(.., is_due).try_for_each(|event| self.folder.download(self.store, event))
+    }
+}
+
+fn names(value: &Value, path: &str) -> bool {
+    match value {
+        Value::String(text) => text.replace('\\', "/").trim_start_matches("./") == path,
+        Value::Array(items) => items.iter().any(|item| names(item, path)),
+        Value::Object(fields) => fields.values().any(|item| names(item, path)),
+        _ => false,
+    }
 }
 
 #[async_trait]
-impl Listener for Answers {
+impl Listener for Answers<'_> {
     fn chunk(&self, _: Stream, _: &str) {}
 
     fn output(&self, _: &Output) {}
@@ -44,7 +71,8 @@ impl Listener for Answers {
         let done = match tool.as_str() {
             "write_file" => self.clean.write_text(text("path")?, text("content")?),
             "edit_file" => self.clean.edit_text(text("path")?, text("old")?, text("new")?).map(drop),
-            _ => Ok(()),
+            _ if RECEIPTS.contains(&&*tool) => Ok(()),
+            _ => self.download(&call.result),
         };
         done.map(|()| call.result).map_err(|error| error.message)
     }

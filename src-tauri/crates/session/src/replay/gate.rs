@@ -1,18 +1,26 @@
 //! A replay's way to the network: only to hosts that are granted already, and noted.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
 
 use assay_kernel::Gate;
 use assay_protocol::{PermissionKind, Result};
 use async_trait::async_trait;
 use parking_lot::Mutex;
 
-use crate::{live::Live, permissions::host_target, privacy::Screen};
+use crate::{app::Shared, live::Live, offline, permissions::host_target, privacy::Screen};
 
 pub struct GrantedOnly {
+    shared: Arc<Shared>,
     granted: Vec<String>,
     /// Each host that was asked for, with whether it was allowed.
     asked: Mutex<BTreeMap<String, bool>>,
+    was_shut: AtomicBool,
 }
 
 impl GrantedOnly {
@@ -21,7 +29,7 @@ impl GrantedOnly {
             true => Vec::new(),
             false => live.shared.store.granted(&live.id, PermissionKind::Network)?,
         };
-        Ok(Arc::new(Self { granted, asked: Mutex::default() }))
+        Ok(Arc::new(Self { shared: live.shared.clone(), granted, asked: Mutex::default(), was_shut: false.into() }))
     }
 
     pub fn notes(&self) -> Vec<String> {
@@ -29,7 +37,11 @@ impl GrantedOnly {
             true => format!("The replay used the network ({host}), whose answers can change."),
             false => format!("The replay was kept from the network ({host}). Grant that host to let it through."),
         };
-        self.asked.lock().iter().take(10).map(note).collect()
+        let shut = self
+            .was_shut
+            .load(Ordering::Relaxed)
+            .then(|| "The offline switch kept the replay from the network.".to_owned());
+        self.asked.lock().iter().take(10).map(note).chain(shut).collect()
     }
 }
 
@@ -40,5 +52,11 @@ impl Gate for GrantedOnly {
         let is_granted = self.granted.contains(&target);
         self.asked.lock().insert(target.clone(), is_granted);
         if is_granted { Ok(()) } else { Err(format!("A replay reaches only granted hosts, and {target} is not one.")) }
+    }
+
+    async fn until_shut(&self) -> String {
+        let refusal = offline::until_on(&self.shared, offline::CELLS).await;
+        self.was_shut.store(true, Ordering::Relaxed);
+        refusal.message
     }
 }

@@ -111,7 +111,10 @@ impl Trial<'_> {
         let (kernel, run, clean) =
             (&self.kernels[&step.kernel], &self.record.runs[step.run], &self.scratch.folder.root);
         let calls = self.live.shared.store.recorded_calls(&run.cell_id)?.into();
-        let answers = Answers { calls, clean: Workspace::new(clean.clone()) };
+        let downloads =
+            Vec::from_iter(self.record.downloads(step.run).iter().map(|at| &self.record.events[*at])).into();
+        let (folder, store) = (&self.scratch.folder, &self.live.shared.store);
+        let answers = Answers { calls, downloads, clean: Workspace::new(clean.clone()), folder, store };
         let (mut code, full_output) = (replay::relocated(&run.code, &self.workspace, clean), self.scratch.overflow());
         // A cell that a fork inherited may spell out the workspace that it first ran in.
         let mut from = self.live.row()?.forked_from;

@@ -1,0 +1,180 @@
+//! The sources that answers cite, as a BibTeX file.
+
+use std::{
+    collections::{BTreeSet, HashMap, HashSet},
+    path::Path,
+};
+
+use assay_protocol::{Error, Exported, PageRequest, Result, Source};
+use assay_store::Store;
+use assay_workspace::notebooks::Draft;
+
+use super::{
+    catalogue::LITERATURE,
+    references::{cited, day, work},
+};
+
+/// Words that show a name to be a body's, which BibTeX must not split into a given and a family name.
+const BODIES: &str = "academy agency alliance association center centre collaboration collaborative collaborators \
+    committee consortium council foundation group inc initiative institute investigators laboratory network \
+    organisation organization program programme project society study team university";
+
+pub fn export_bibtex(store: &Store, session_id: &str, turn_id: Option<&str>, path: &Path) -> Result<Exported> {
+    let mut turns: Vec<_> =
+        store.exchanges(session_id, PageRequest::ALL)?.items.into_iter().map(|it| it.turn).collect();
+    turns.retain(|turn| match turn_id {
+        Some(id) => turn.turn_id == id,
+        None => !turn.undo.as_ref().is_some_and(|undo| undo.is_undone),
+    });
+    if let Some(id) = turn_id.filter(|_| turns.is_empty()) {
+        return Err(Error::not_found(format!("This session has no turn with the id \"{id:.80}\".")));
+    }
+    let citations = || turns.iter().flat_map(|turn| &turn.citations);
+    let sources = cited(citations());
+    if sources.is_empty() {
+        return Err(Error::invalid(
+            "There is nothing to export: no retrieved source is cited. Ask for an answer with sources.",
+        ));
+    }
+    let left_out = |traced: bool, why: &str| {
+        let ids: BTreeSet<_> =
+            citations().filter(|it| it.source.is_none() && it.traced == traced).map(|it| &*it.text).collect();
+        (!ids.is_empty()).then(|| format!("Left out, because {why}: {}.", Vec::from_iter(ids).join(", ")))
+    };
+    let notes = [left_out(false, "nothing retrieved them"), left_out(true, "they were only mentioned")];
+    let saved = Draft::new(path, "bib")?.save(bibtex(&sources, &store.all_sources(session_id)?).as_bytes())?;
+    Ok(crate::report::exported(&saved, notes.into_iter().flatten().collect()))
+}
+
+/// Keys are dealt out over all that was `retrieved`, oldest first, so a work has the same one in every export.
+pub fn bibtex(cited: &[&Source], retrieved: &[Source]) -> String {
+    let (mut keys, mut taken) = (HashMap::new(), HashSet::new());
+    for source in retrieved.iter().chain(cited.iter().copied()) {
+        keys.entry(work(source)).or_insert_with(|| {
+            let stem = stem(source);
+            let mut tries = [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}-{number}")));
+            tries.find(|key| taken.insert(key.clone())).unwrap_or_default()
+        });
+    }
+    cited.iter().map(|source| entry(source, &keys[&work(source)])).collect::<Vec<_>>().join("\n")
+}
+
+fn stem(source: &Source) -> String {
+    let letters = |text: &str| -> String { text.chars().filter(char::is_ascii_alphanumeric).take(30).collect() };
+    let author = source.authors.first().map(|name| match person(name) {
+        Some(name) if name.contains(',') => letters(name.split(',').next().unwrap_or_default()),
+        Some(name) => letters(name.rsplit(' ').next().unwrap_or_default()),
+        None => letters(name.trim_start_matches("The ").split(' ').next().unwrap_or_default()),
+    });
+    let word = source.title.split([' ', '-']).map(letters).find(|word| word.len() > 3).unwrap_or_default();
+    let year = source.year.map(|year| year.unsigned_abs().to_string()).unwrap_or_default();
+    match author.filter(|it| !it.is_empty() && LITERATURE.contains(&&*source.database)) {
+        Some(author) => format!("{author}{year}{word}"),
+        None if source.database == "web" => format!("web-{word}{year}"),
+        None => format!("{}-{}", letters(&source.database), letters(&source.id)),
+    }
+    .to_ascii_lowercase()
+}
+
+/// The type of the entry, and the field that names its container.
+fn kind(source: &Source) -> (&'static str, &'static str) {
+    let container = source.container.as_deref().unwrap_or_default().to_lowercase();
+    let is_whole = !source.authors.is_empty() && source.year.is_some() && !container.is_empty();
+    if !is_whole || !LITERATURE.contains(&&*source.database) || container.contains("rxiv") {
+        ("misc", "howpublished")
+    } else if ["conference", "symposium", "workshop"].iter().any(|word| container.contains(word)) {
+        ("inproceedings", "booktitle")
+    } else if source
+        .doi
+        .as_deref()
+        .is_some_and(|doi| doi.contains("/978") || doi.contains("/b978") || doi.contains("/B978"))
+    {
+        ("incollection", "booktitle")
+    } else {
+        ("article", "journal")
+    }
+}
+
+fn entry(source: &Source, key: &str) -> String {
+    let (kind, container) = kind(source);
+    let (is_paper, is_arxiv) = (LITERATURE.contains(&&*source.database), source.database == "arxiv");
+    let name = |name: &String| person(name).map_or_else(|| format!("{{{}}}", escaped(name)), |name| escaped(&name));
+    let authors: Vec<_> = source.authors.iter().filter(|name| !name.trim().is_empty()).map(name).collect();
+    let record = if source.database == "web" { String::new() } else { format!("{} {}. ", source.database, source.id) };
+    let fields = [
+        ("author", Some(authors.join(" and "))),
+        ("title", Some(protected(if source.title.trim().is_empty() { &source.id } else { &source.title }))),
+        (container, source.container.as_deref().map(escaped)),
+        ("year", source.year.map(|year| year.to_string())),
+        ("doi", source.doi.as_deref().map(verbatim)),
+        ("pmid", source.pmid.as_deref().map(verbatim)),
+        ("eprint", is_arxiv.then(|| verbatim(&source.id))),
+        ("archiveprefix", is_arxiv.then(|| "arXiv".to_owned())),
+        ("url", Some(verbatim(&source.url))),
+        // Records and pages change, and papers do not.
+        ("note", (!is_paper).then(|| escaped(&format!("{record}Retrieved {}", day(source.retrieved_at))))),
+    ];
+    let line = |(name, value): (&str, Option<String>)| {
+        Some(format!("  {name} = {{{}}},\n", value.filter(|it| !it.is_empty())?))
+    };
+    format!("@{kind}{{{key},\n{}}}\n", fields.into_iter().filter_map(line).collect::<String>())
+}
+
+/// In a form that BibTeX splits rightly. `None` for a body.
+fn person(name: &str) -> Option<String> {
+    let words: Vec<_> = name.split_whitespace().collect();
+    let is_of_body = |word: &&str| {
+        let word = word.trim_matches([',', '.', '(', ')']).to_lowercase();
+        ["and", "for", "of", "others"].contains(&&*word) || BODIES.split_whitespace().any(|it| it == word)
+    };
+    if words.iter().any(is_of_body) || name.matches(',').count() > 1 || name.trim().ends_with(',') || words.len() > 6 {
+        return None;
+    }
+    Some(match words.split_last()? {
+        // PubMed writes the initials last, with no comma.
+        (last, family @ [_, ..])
+            if !name.contains(',')
+                && last.chars().count() <= 3
+                && last.chars().all(char::is_uppercase)
+                && !["II", "III"].contains(last) =>
+        {
+            format!("{},{}", family.join(" "), last.chars().map(|initial| format!(" {initial}.")).collect::<String>())
+        }
+        _ => words.join(" "),
+    })
+}
+
+/// Styles put a title in lower case, apart from what is in braces.
+fn protected(title: &str) -> String {
+    let word = |(at, word): (usize, &str)| match escaped(word) {
+        text if !word.chars().skip(usize::from(at == 0)).any(char::is_uppercase) => text,
+        // A group that starts with a command counts as one accented letter, whose case is changed.
+        text if text.starts_with('\\') => format!("{{{{{text}}}}}"),
+        text => format!("{{{text}}}"),
+    };
+    title.split_whitespace().enumerate().map(word).collect::<Vec<_>>().join(" ")
+}
+
+/// BibTeX counts even escaped braces, so they go by their names.
+fn escaped(text: &str) -> String {
+    let one = |sign| match sign {
+        '&' | '%' | '$' | '#' | '_' => format!("\\{sign}"),
+        '\\' => r"\textbackslash{}".to_owned(),
+        '{' => r"\textbraceleft{}".to_owned(),
+        '}' => r"\textbraceright{}".to_owned(),
+        '~' => r"\textasciitilde{}".to_owned(),
+        '^' => r"\textasciicircum{}".to_owned(),
+        '<' => r"\textless{}".to_owned(),
+        '>' => r"\textgreater{}".to_owned(),
+        '|' => r"\textbar{}".to_owned(),
+        _ if sign.is_control() => " ".to_owned(),
+        _ => sign.to_string(),
+    };
+    text.trim().chars().map(one).collect()
+}
+
+/// For the fields that styles set as they are.
+fn verbatim(text: &str) -> String {
+    let is_unsafe = |sign: char| sign.is_ascii_control() || "{}\\^ ".contains(sign);
+    text.trim().chars().map(|sign| if is_unsafe(sign) { format!("%{:02X}", sign as u8) } else { sign.into() }).collect()
+}

@@ -1,0 +1,203 @@
+//! Finds what looks like a DOI, a PMID, an accession or a URL in an answer.
+
+use std::{ops::Range, sync::LazyLock};
+
+use regex::Regex;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Url,
+    Doi,
+    Pmid,
+    Pmcid,
+    Arxiv,
+    AlphaFold,
+    UniProt,
+    Pdb,
+    Ensembl,
+    Chembl,
+    PubChem,
+    Geo,
+    OpenAlex,
+}
+
+#[derive(Debug, Clone)]
+pub struct Identifier {
+    pub kind: Kind,
+    pub at: Range<usize>,
+    /// The same for every spelling and version of it.
+    pub key: String,
+    /// False if it may as well be a gene's name or a number. Then it counts only if it was retrieved.
+    pub is_sure: bool,
+}
+
+/// How far back a cue is looked for, in bytes.
+const REACH: usize = 120;
+
+struct Rule {
+    kind: Kind,
+    shape: Regex,
+    /// Matches the text before it.
+    cue: Option<Regex>,
+    /// Matches those that need no cue.
+    telling: Option<Regex>,
+}
+
+/// The kind, its shape, its cue, and which need none. Where two overlap, the earlier wins.
+const TABLE: [(Kind, &str, &str, &str); 15] = [
+    (Kind::Url, r#"(?i)\bhttps?://[^\s"`|<>]+"#, "", ""),
+    (Kind::Doi, r"10\.\d{4,9}(?:/|%2[Ff])[!#-_a-{}~]+", r"doi(?:\.org/)?GAP", r"[/%].{4}"),
+    (Kind::AlphaFold, r"(?i)AF-[A-Z]\d[A-Z\d]{4,8}(?:-\d+)?-F\d+", "", "."),
+    (Kind::Pmcid, r"(?i)PMC\d{4,9}", "", "."),
+    (Kind::Ensembl, r"ENS[A-Z]{1,6}\d{11}(?:\.\d+)?", "", "."),
+    (Kind::Chembl, r"(?i)CHEMBL\d+", "", r"^CHEMBL|\d{3}"),
+    (Kind::Geo, r"G(?:SE|SM|PL|DS)\d{2,9}", "", "."),
+    (Kind::OpenAlex, r"W\d{7,11}", r"openalex(?:\.org/(?:works/)?)?GAP", r"\d{9}"),
+    (
+        Kind::Arxiv,
+        r"(?:\d{4}\.\d{4,5}|[a-z-]+(?:\.[A-Z]{2})?/\d{7})(?:v\d+)?",
+        r"arxiv(?:\.org/\w+/| preprint)?GAP",
+        "",
+    ),
+    // Genes such as P2RY12, B3GAT1 and H2BC12 have the shape of an accession.
+    (
+        Kind::UniProt,
+        r"(?:[OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2})(?:-\d\d?\b)?",
+        r"(?:uniprot(?:kb)?(?:\.org/\w+/)?|\baccession)GAP",
+        r"^(?:[OQ]|P0|P\d{5}|A0A|\w{10})",
+    ),
+    (Kind::Pdb, r"(?i)(?:pdb_0000)?[1-9][A-Z\d]{3}", r"(?:\bpdb|\brcsb(?:\.org/\w+/)?)GAP", r"(?i)^pdb_"),
+    (Kind::Pdb, r"[1-9](?:[A-Z][A-Z\d]{2}|\d[A-Z]{2})", r"\bpdb\b[^.\n]*\b(?:entry|entries|structures?|ids?)GAP", ""),
+    (Kind::Pmid, r"\d{4,9}", r"(?:\bpmids?|\bpubmed (?:id|identifier)s?|pubmed(?:\.ncbi\.nlm\.nih\.gov)?[/:])GAP", ""),
+    (Kind::PubChem, r"\d{1,10}", r"(?:\b(?-i:CID)s?|pubchem cids?|pubchem\.ncbi\.nlm\.nih\.gov/compound/)GAP", ""),
+    (Kind::Pmid, r"\d{1,3}", r"\bpmid:? ?", ""),
+];
+/// What may stand between a cue and its identifier.
+const GAP: &str = r"(?: (?:id|code|entry|entrie|accession|number|structure)s?)?(?: is| are)?[ \t:=#*_`(\[]*";
+/// What stands between the identifiers of a list.
+static AND: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"^[*`]*(?:[,;/] ?|,? (?:and|or|&) )[*`]*$").ok());
+
+static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
+    let built = |pattern: &str| Regex::new(pattern).ok().filter(|_| !pattern.is_empty());
+    // Only ASCII, which also keeps the patterns small.
+    let ascii =
+        |pattern: &str| pattern.replace(r"\d", "[0-9]").replace(r"\w", "[0-9A-Za-z_]").replace(r"\b", r"(?-u:\b)");
+    let rule = |&(kind, shape, cue, telling): &(Kind, &str, &str, &str)| {
+        let cue = (!cue.is_empty()).then(|| format!("(?i)(?:{})$", cue.replace("GAP", GAP)));
+        let cue = cue.and_then(|cue| built(&ascii(&cue)));
+        Some(Rule { kind, shape: built(&ascii(shape))?, cue, telling: built(&ascii(telling)) })
+    };
+    TABLE.iter().filter_map(rule).collect()
+});
+
+/// All candidates, the kinds that win an overlap first.
+pub fn find(text: &str) -> Vec<Identifier> {
+    let mut all = Vec::new();
+    for rule in RULES.iter() {
+        let (kind, mut from, mut last_cued) = (rule.kind, 0, None::<Range<usize>>);
+        while let Some(found) = rule.shape.find_at(text, from) {
+            let before = &text[text.floor_char_boundary(found.start().saturating_sub(REACH))..found.start()];
+            let is_in_url = before.rsplit(char::is_whitespace).next().is_some_and(|word| word.contains("://"));
+            let spelled = match kind {
+                Kind::Url => trimmed(found.as_str()),
+                Kind::Doi => doi(found.as_str(), is_in_url),
+                _ => found.as_str(),
+            };
+            let at = found.start()..found.start() + spelled.len();
+            from = at.end.max(text.ceil_char_boundary(at.start + 1));
+            if !stands_alone(kind, spelled, before, &text[at.end..], is_in_url) {
+                continue;
+            }
+            // "PMID 31452104, 120 patients" is no list.
+            let goes_on = |last: &Range<usize>| {
+                let is_alike = !matches!(kind, Kind::Pmid | Kind::PubChem)
+                    || spelled.len() >= 6
+                    || text[..last.start].contains("CIDs");
+                is_alike && AND.as_ref().is_some_and(|and| and.is_match(&text[last.end..at.start]))
+            };
+            let is_cued =
+                rule.cue.as_ref().is_some_and(|cue| cue.is_match(before)) || last_cued.as_ref().is_some_and(goes_on);
+            last_cued = is_cued.then(|| at.clone());
+            let is_sure = is_cued || rule.telling.as_ref().is_some_and(|telling| telling.is_match(spelled));
+            // A short number is too often equal to an id by chance.
+            if is_sure || spelled.len() >= 7 || spelled.contains(|c: char| c.is_ascii_uppercase()) {
+                all.push(Identifier { kind, at, key: key(kind, spelled), is_sure });
+            }
+        }
+    }
+    all
+}
+
+fn stands_alone(kind: Kind, spelled: &str, before: &str, after: &str, is_in_url: bool) -> bool {
+    let is_word: fn(char) -> bool = |c| c.is_ascii_alphanumeric();
+    let continues =
+        |sign: char, next: fn(char) -> bool| after.strip_prefix(sign).is_some_and(|it| it.starts_with(next));
+    let is_file = continues('_', is_word) || continues('.', |c| c.is_ascii_lowercase());
+    let is_amount = continues('.', |c| c.is_ascii_digit())
+        || [" eV", "%", " %"].iter().any(|unit| after.starts_with(unit))
+        || before.strip_suffix('.').is_some_and(|it| it.ends_with(|c: char| c.is_ascii_digit()));
+    // "CID2244" and "PMID31452104" are written too.
+    let is_joined = before.ends_with(is_word) && !(before.ends_with("CID") || before.ends_with("PMID"));
+    let is_number = kind == Kind::Pdb && spelled.parse::<f64>().is_ok();
+    let is_bare = kind == Kind::Doi && spelled.ends_with('/');
+    !(is_joined || after.starts_with(is_word) || is_number || is_bare || (!is_in_url && (is_file || is_amount)))
+}
+
+/// Without the punctuation of the sentence around it. Brackets that it opens itself are its own.
+fn trimmed(text: &str) -> &str {
+    let mut open = 0;
+    let is_past = |&(at, sign): &(usize, char)| {
+        open += i32::from("([{<".contains(sign)) - i32::from(")]}>".contains(sign));
+        open < 0
+            || !sign.is_ascii() && !sign.is_alphanumeric()
+            || ["<br", "</", "[^"].iter().any(|it| text[at..].starts_with(it))
+    };
+    let end = text.char_indices().find(is_past).map_or(text.len(), |(at, _)| at);
+    text[..end].trim_end_matches(['.', ',', ';', ':', '!', '?', '*', '_', '\'', '~', '\\', '(', '['])
+}
+
+fn doi(text: &str, is_in_url: bool) -> &str {
+    let next = [",10.", ";10.", ",doi", ";doi"].iter().filter_map(|start| text.find(start)).min();
+    let doi = trimmed(&text[..next.unwrap_or(text.len())]);
+    if !is_in_url {
+        return doi;
+    }
+    let doi = doi.split(['?', '#', '&']).next().unwrap_or(doi);
+    let pages = ["/", ".pdf", "/pdf", "/full", ".full", "/abstract", ".abstract", "/meta"];
+    pages.iter().fold(doi, |doi, page| doi.strip_suffix(page).unwrap_or(doi))
+}
+
+pub fn key(kind: Kind, spelled: &str) -> String {
+    let lower = spelled.to_ascii_lowercase();
+    let unversioned = |mark: char| match lower.rsplit_once(mark) {
+        Some((id, version)) if version.parse::<u8>().is_ok() => id.to_owned(),
+        _ => lower.clone(),
+    };
+    match kind {
+        Kind::Url => {
+            let place = lower.split_once("://").map_or(&*lower, |(_, place)| place).trim_start_matches("www.");
+            place.split('#').next().unwrap_or(place).trim_end_matches('/').to_owned()
+        }
+        // bioRxiv's pages add a version to the DOI.
+        Kind::Doi if lower.starts_with("10.1101/") => unversioned('v'),
+        Kind::Doi => {
+            let escapes = [
+                ("\\", ""),
+                ("%2f", "/"),
+                ("%28", "("),
+                ("%29", ")"),
+                ("%3a", ":"),
+                ("%3b", ";"),
+                ("%3c", "<"),
+                ("%3e", ">"),
+            ];
+            escapes.iter().fold(lower, |doi, (escape, sign)| doi.replace(escape, sign))
+        }
+        Kind::Arxiv => unversioned('v'),
+        Kind::Ensembl => unversioned('.'),
+        Kind::UniProt => unversioned('-'),
+        Kind::AlphaFold => lower.trim_start_matches("af-").split('-').next().unwrap_or_default().to_owned(),
+        Kind::Pdb => lower.trim_start_matches("pdb_0000").to_owned(),
+        _ => lower,
+    }
+}

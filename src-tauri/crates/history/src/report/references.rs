@@ -1,0 +1,43 @@
+//! What a report says of its answers' sources, as Markdown.
+
+use assay_protocol::{Citation, Source};
+
+use super::prose::{address, plain};
+use crate::citations::{cited, day};
+
+/// Stands under an answer that names what nothing retrieved.
+pub fn warning(citations: &[Citation]) -> Option<String> {
+    let mut untraced: Vec<_> = citations.iter().filter(|it| !it.traced).map(|it| line(&it.text)).collect();
+    untraced.sort();
+    untraced.dedup();
+    (!untraced.is_empty())
+        .then(|| format!("**Not retrieved in this session, so check before citing:** {}", untraced.join(", ")))
+}
+
+pub fn list(citations: &[Citation]) -> Option<String> {
+    let items: String =
+        cited(citations).into_iter().zip(1..).map(|(it, number)| format!("\n{number}. {}", item(it))).collect();
+    (!items.is_empty()).then(|| format!("## References\n{items}"))
+}
+
+fn item(source: &Source) -> String {
+    let authors = match &source.authors[..] {
+        [first, _, _, _, ..] => format!("{first} et al"),
+        few => few.join(", "),
+    };
+    let parts = [
+        Some(authors),
+        Some(source.title.clone()),
+        source.container.clone(),
+        source.year.map(|year| year.to_string()),
+        source.doi.as_ref().map(|doi| format!("doi:{doi}")),
+    ];
+    let parts = parts.into_iter().flatten().filter(|part| !part.trim().is_empty());
+    let text: String = parts.map(|part| line(part.trim_end_matches('.')) + ". ").collect();
+    let label = if source.database == "web" { source.id.clone() } else { format!("{} {}", source.database, source.id) };
+    format!("{text}[{}]({}), retrieved {}.", line(&label), address(&source.url), day(source.retrieved_at))
+}
+
+fn line(text: &str) -> String {
+    plain(&text.split_whitespace().collect::<Vec<_>>().join(" "))
+}
