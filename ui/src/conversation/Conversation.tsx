@@ -1,7 +1,6 @@
 // The pane in which questions are asked and answered.
-import { useRef } from "react";
-import { Boundary } from "../design/Boundary";
-import { Feed, type FeedHandle } from "../design/Feed";
+import { useMemo, useRef } from "react";
+import { LongFeed, type LongFeedHandle } from "../design/LongFeed";
 import { ExportMenu } from "../exchange/ExportMenu";
 import { ExportOutcome } from "../exchange/ExportOutcome";
 import { PlanUnderway } from "../plans/PlanUnderway";
@@ -13,16 +12,22 @@ import { attempt } from "../state/notices";
 import { ForkButton } from "../undo/ForkButton";
 import { Composer } from "./Composer";
 import "./conversation.css";
-import { loadTurns, useHistory } from "./store";
+import { rowsOf } from "./rows";
+import { loadEarlier, revealed, useHistory } from "./store";
 import { strings } from "./strings";
-import { TurnView } from "./TurnView";
+import { TurnRow } from "./TurnRow";
 import { Welcome } from "./Welcome";
+
+const USUAL_ROW_PX = 160;
 
 export function Conversation() {
   const openId = useOpenId();
   const session = useOpenSession();
-  const { exchanges, next, loaded } = useHistory();
-  const feed = useRef<FeedHandle>(null);
+  const { exchanges, next, split, loaded } = useHistory();
+  const rows = useMemo(() => rowsOf({ exchanges, next, split }), [exchanges, next, split]);
+  const keys = useMemo(() => rows.map((row) => row.key), [rows]);
+  const { target } = revealed.useTarget();
+  const feed = useRef<LongFeedHandle>(null);
   return (
     <section className="pane conversation" aria-label={strings.pane}>
       <header className="pane-header">
@@ -35,21 +40,23 @@ export function Conversation() {
       {exchanges.length === 0 ? (
         <div className="pane-empty">{(loaded || openId === null) && <Welcome />}</div>
       ) : (
-        <Feed key={openId} ref={feed}>
-          {next !== null && (
-            <button
-              className="button quiet"
-              onClick={() => feed.current && attempt(feed.current.prepend(() => loadTurns(next)))}
-            >
-              {strings.earlier}
-            </button>
-          )}
-          {exchanges.map((exchange, index) => (
-            <Boundary key={exchange.turn.turn_id}>
-              <TurnView exchange={exchange} last={index === exchanges.length - 1} />
-            </Boundary>
-          ))}
-        </Feed>
+        <LongFeed
+          key={openId}
+          ref={feed}
+          keys={keys}
+          usualHeight={USUAL_ROW_PX}
+          target={target}
+          onNearTop={() => attempt(loadEarlier())}
+        >
+          {(index) => {
+            const row = rows[index];
+            return (
+              row && (
+                <TurnRow exchange={row.exchange} from={row.from} to={row.to} last={row.exchange === exchanges.at(-1)} />
+              )
+            );
+          }}
+        </LongFeed>
       )}
       <PlanUnderway />
       <Permissions />

@@ -11,22 +11,23 @@ export type Part = { key: string } & (
 /** Its summary comes again as the turn's last message. */
 const FINALIZE = "finalize_response";
 
+/** A turn, of which only the messages at these places are shown. */
+export type Stretch = Exchange & { from?: number; to?: number };
+
 /** `children` are those that the turn's own agent delegated to. Each follows the reply that asked for it. */
-export function partsOf({ messages, cells }: Exchange, children: Child[] = []): Part[] {
+export function partsOf({ messages, cells, from = 0, to }: Stretch, children: Child[] = []): Part[] {
   const results = new Map(messages.map((message) => [message.call_id, message]));
+  const cellOf = new Map(cells.toReversed().map((cell) => [cell.message_id, cell]));
   const question = messages.find((message) => message.role === "user");
-  const replies = messages.filter((message) => message.role === "assistant");
-  const acting = replies.filter(
-    (one) => one.tool_calls.length > 0 || cells.some((cell) => cell.message_id === one.message_id),
-  );
+  const acting = messages.filter((one) => one.tool_calls.length > 0 || cellOf.has(one.message_id));
   const askers = children.map(({ turn }) => acting.findLast((one) => one.created_at <= turn.started_at) ?? acting[0]);
-  return messages.flatMap(({ message_id: key, role, content, tool_calls }, place): Part[] => {
+  return messages.slice(from, to).flatMap(({ message_id: key, role, content, tool_calls }, place): Part[] => {
     if (role === "user") return [{ key, kind: key === question?.message_id ? "question" : "steer", text: content }];
     if (role !== "assistant") return [];
-    const cell = cells.find((cell) => cell.message_id === key);
+    const cell = cellOf.get(key);
     // An answer that was sent back for its numbers has no marks, so it must not pass for the answer.
     const isAnswer = !cell && tool_calls.length === 0 && !/```|~~~/.test(content);
-    if (isAnswer && /\d/.test(content) && messages[place + 1]?.role === "assistant")
+    if (isAnswer && /\d/.test(content) && messages[from + place + 1]?.role === "assistant")
       return [{ key, kind: "draft", text: content }];
     const [before, after] = cell ? aroundFence(content, cell.code) : [content, ""];
     const steps = tool_calls

@@ -7,24 +7,39 @@ export interface History {
   exchanges: Exchange[];
   /** The cursor of earlier turns. */
   next: string | null;
+  /** The turns at which a page ended, and which can therefore still grow at their start. */
+  split: string[];
   loaded: boolean;
   /** The approved plan that the running turn works on. */
   underway: Plan | null;
 }
 
-export const NO_HISTORY: History = { exchanges: [], next: null, loaded: false, underway: null };
+export const NO_HISTORY: History = { exchanges: [], next: null, split: [], loaded: false, underway: null };
 
 const turnKey = (exchange: Exchange) => exchange.turn.turn_id;
 
 /** A page comes newest first, and is older than whatever else is known. */
 export function addPage(history: History, { items, next }: Page<Exchange>): History {
-  const exchanges = union(items.toReversed(), history.exchanges, turnKey);
+  const known = new Map(history.exchanges.map((exchange) => [turnKey(exchange), exchange]));
+  const joined = items.toReversed().map((piece) => join(piece, known.get(turnKey(piece))));
+  const exchanges = union(joined, history.exchanges, turnKey);
   const before = exchanges.at(-1)?.turn.status === "running" ? exchanges.at(-2)?.turn.proposal : null;
   return {
     exchanges,
     next,
+    split: next === null ? history.split : [...history.split, ...items.slice(-1).map(turnKey)],
     loaded: true,
     underway: history.underway ?? (before?.status === "approved" ? before : null),
+  };
+}
+
+/** A long turn comes in pieces, the earlier ones later. */
+function join(piece: Exchange, rest: Exchange | undefined): Exchange {
+  if (!rest) return piece;
+  return {
+    ...piece,
+    messages: union(piece.messages, rest.messages, (message) => message.message_id),
+    cells: union(piece.cells, rest.cells, (cell) => cell.cell_id),
   };
 }
 

@@ -7,8 +7,9 @@ import { backwards, revealer } from "../state/paging";
 import { sessionView } from "../state/sessionView";
 import { addPage, NO_HISTORY, reduceHistory } from "./reducer";
 import { reduceReplies, type Replies } from "./reply";
+import { rowShowing } from "./rows";
 
-const TURNS_AT_ONCE = 20;
+const MESSAGES_AT_ONCE = 60;
 
 const view = sessionView(NO_HISTORY, reduceHistory);
 export const useHistory = view.store;
@@ -18,16 +19,16 @@ export const useReplies = create<Replies>(() => ({}));
 
 export const useTurnRunning = () => useHistory(({ exchanges }) => exchanges.at(-1)?.turn.status === "running");
 
-export const loadTurns = (cursor: string | null, limit = TURNS_AT_ONCE) =>
-  view.load((session_id) => call("list_exchanges", { session_id, cursor, order: "newest", limit }), addPage);
+export const loadTurns = (cursor: string | null, limit = MESSAGES_AT_ONCE) =>
+  view.load(
+    (session_id) => call("list_exchanges", { session_id, cursor, order: "newest", limit, split_turns: true }),
+    addPage,
+  );
 
 const pages = backwards(loadTurns, () => useHistory.getState().next);
-export const loadEarlier = () => pages.earlier(TURNS_AT_ONCE);
+export const loadEarlier = () => pages.earlier(MESSAGES_AT_ONCE);
 
-export const revealed = revealer(
-  pages,
-  (id) => useHistory.getState().exchanges.find(({ turn }) => turn.turn_id === id)?.turn.turn_id,
-);
+export const revealed = revealer(pages, (id) => rowShowing(useHistory.getState(), id));
 
 /** Scrolls to a turn, or to one of its messages or cells, and marks it. False if the open session has none such. */
 export const revealTurn = (turnId: string): Promise<boolean> => revealed.reveal(turnId);
@@ -36,7 +37,7 @@ export const conversation: Feature = {
   open(sessionId) {
     view.show(sessionId);
     revealed.forget();
-    return pages.open(TURNS_AT_ONCE);
+    return pages.open(MESSAGES_AT_ONCE);
   },
   apply(event) {
     useReplies.setState((replies) => reduceReplies(replies, event), true);

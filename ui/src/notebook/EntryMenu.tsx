@@ -11,22 +11,21 @@ import {
 import type { Entry } from "../api/bindings";
 import { strings as cellStrings } from "../cells/strings";
 import { Menu, MenuItem } from "../design/Menu";
-import { changeSyntax, insertBeside, move, remove, SYNTAXES, syntaxOf } from "./actions";
+import { inSession } from "../sessions/store";
+import { changeSyntax, move, SYNTAXES, syntaxOf } from "./actions";
+import { insertBeside, remove } from "./arranging";
 import { select } from "./store";
 import { strings } from "./strings";
 
 export function EntryMenu({ entry, first, last }: { entry: Entry; first: boolean; last: boolean }) {
+  const insert = (side: "above" | "below") => () => inSession(() => insertBeside(entry, side, { at: "end" }));
   return (
     <Menu label={strings.actions} className="icon-button entry-menu" trigger={<Ellipsis />}>
       {entry.cell.kind === "markdown" && (
         <MenuItem icon={Pencil} label={strings.edit} onSelect={() => select(entry.entry_id, { at: "end" })} />
       )}
-      <MenuItem
-        icon={BetweenHorizontalStart}
-        label={strings.insertAbove}
-        onSelect={() => insertBeside(entry, "above")}
-      />
-      <MenuItem icon={BetweenHorizontalEnd} label={strings.insertBelow} onSelect={() => insertBeside(entry, "below")} />
+      <MenuItem icon={BetweenHorizontalStart} label={strings.insertAbove} onSelect={insert("above")} />
+      <MenuItem icon={BetweenHorizontalEnd} label={strings.insertBelow} onSelect={insert("below")} />
       <MenuItem icon={ArrowUp} label={strings.moveUp} disabled={first} onSelect={() => move(entry, "up")} />
       <MenuItem icon={ArrowDown} label={strings.moveDown} disabled={last} onSelect={() => move(entry, "down")} />
       <hr />
@@ -35,11 +34,11 @@ export function EntryMenu({ entry, first, last }: { entry: Entry; first: boolean
           key={syntax}
           label={cellStrings.syntax[syntax]}
           checked={syntax === syntaxOf(entry.cell)}
-          onSelect={() => changeSyntax(entry, syntax)}
+          onSelect={() => inSession((id) => changeSyntax(id, entry, syntax))}
         />
       ))}
       <hr />
-      <MenuItem icon={Trash2} label={strings.delete} danger onSelect={() => remove(entry)} />
+      <MenuItem icon={Trash2} label={strings.delete} danger onSelect={() => inSession((id) => remove(id, entry))} />
     </Menu>
   );
 }

@@ -1,6 +1,6 @@
 // One place in the notebook: its text, its state and its outputs.
 import { Play } from "lucide-react";
-import { memo, useEffect, useRef, type KeyboardEvent, type MouseEvent } from "react";
+import { memo, useEffect, useRef, type FocusEvent, type KeyboardEvent, type MouseEvent } from "react";
 import type { Entry } from "../api/bindings";
 import { CellCards } from "../artifacts/Cards";
 import { CellNotes } from "../cells/CellNotes";
@@ -14,10 +14,13 @@ import { Markdown } from "../markdown/Markdown";
 import { Outputs } from "../outputs/Outputs";
 import { attempt } from "../state/notices";
 import { finish, syntaxOf } from "./actions";
+import { split } from "./arranging";
+import { perform } from "./commandMode";
 import { edit, saveEdits, useEdit } from "./edits";
 import { EntryMenu } from "./EntryMenu";
+import { keyReader } from "./keys";
 import { useChangedInputs } from "./stale";
-import { select, useSelection } from "./store";
+import { select, toggleFolded, useFolded, useSelection } from "./store";
 import { strings } from "./strings";
 
 interface Props {
@@ -27,12 +30,15 @@ interface Props {
   last: boolean;
 }
 
+const actionOf = keyReader();
+
 export const EntryView = memo(function EntryView({ sessionId, entry, first, last }: Props) {
   const id = entry.entry_id;
   const { cell, activity } = useCell(entry.cell, entry.activity);
   const code = useEdit(id) ?? cell.code;
-  const selected = useSelection((selection) => selection.id === id);
-  const caret = useSelection((selection) => (selection.id === id ? selection.caret : undefined));
+  const selection = useSelection((selection) => (selection.id === id ? selection : undefined));
+  const caret = selection?.caret;
+  const folded = useFolded((all) => all[id] === true) && cell.outputs.length > 0;
   const changed = useChangedInputs(id);
   const stale = changed !== undefined && activity === "idle";
   const box = useRef<HTMLElement>(null);
@@ -41,18 +47,24 @@ export const EntryView = memo(function EntryView({ sessionId, entry, first, last
   const typeset = cell.kind === "markdown" && !caret;
 
   useEffect(() => {
-    if (selected && !caret) box.current?.focus();
-  }, [selected, caret]);
+    if (!selection || selection.caret || box.current?.contains(document.activeElement)) return;
+    box.current?.focus({ preventScroll: true });
+    box.current?.scrollIntoView({ block: "nearest" });
+  }, [selection]);
 
   // An editor that is taken off the page gets no blur event.
   const editing = caret !== undefined;
   useEffect(() => (editing ? () => attempt(saveEdits(sessionId)) : undefined), [editing, sessionId]);
 
   function onKeyDown(event: KeyboardEvent) {
-    if (event.target !== event.currentTarget || event.key !== "Enter") return;
+    const action = event.target === event.currentTarget ? actionOf(event.nativeEvent) : undefined;
+    if (action === undefined) return;
     event.preventDefault();
-    if (event.shiftKey || event.ctrlKey || event.metaKey) finish(entry, event.shiftKey);
-    else select(id, { at: "end" });
+    perform(sessionId, action);
+  }
+
+  function onFocus(event: FocusEvent) {
+    if (event.target === event.currentTarget && (!selection || caret)) select(id);
   }
 
   function startEditing(event: MouseEvent) {
@@ -71,7 +83,10 @@ export const EntryView = memo(function EntryView({ sessionId, entry, first, last
       data-source={cell.cell_id}
       data-activity={activity}
       data-stale={stale}
+      aria-current={selection !== undefined}
+      data-editing={editing}
       onKeyDown={onKeyDown}
+      onFocus={onFocus}
     >
       {typeset ? (
         <>
@@ -112,6 +127,8 @@ export const EntryView = memo(function EntryView({ sessionId, entry, first, last
               caret={caret}
               onChange={(text) => edit(sessionId, id, text)}
               onRun={(advance) => finish(entry, advance)}
+              onRunAndInsert={() => perform(sessionId, "runAndInsert")}
+              onSplit={(above, below) => attempt(split(sessionId, entry, above, below))}
               onBlur={() => attempt(saveEdits(sessionId))}
               onEscape={() => select(id)}
             />
@@ -120,7 +137,15 @@ export const EntryView = memo(function EntryView({ sessionId, entry, first, last
               <Code code={code} syntax={syntax} />
             </div>
           )}
-          <Outputs cell={cell} />
+          {folded ? (
+            <div className="outputs">
+              <button className="link-button" onClick={() => toggleFolded(id)}>
+                {strings.unfold}
+              </button>
+            </div>
+          ) : (
+            <Outputs cell={cell} />
+          )}
           <CellCards cellId={cell.cell_id} />
           <CellNotes cell={cell} again={{ sessionId, onRun: () => finish(entry, false) }} />
         </>

@@ -1,29 +1,34 @@
 // The pane of cells, the agent's and the user's.
 import { ChevronsRight, Ellipsis, NotebookPen, RotateCcw } from "lucide-react";
-import { useRef, useState } from "react";
-import { Boundary } from "../design/Boundary";
-import { Feed, type FeedHandle } from "../design/Feed";
+import { useMemo, useRef, useState } from "react";
+import { LongFeed, type LongFeedHandle } from "../design/LongFeed";
 import { Menu, MenuItem } from "../design/Menu";
 import { KernelBar } from "../kernel/KernelBar";
 import { KernelNotices } from "../kernel/KernelNotices";
 import { useOpenId } from "../sessions/store";
 import { attempt } from "../state/notices";
 import { run, type Syntax } from "./actions";
+import { ConfirmRestart } from "./ConfirmRestart";
 import { EntryView } from "./EntryView";
 import "./notebook.css";
 import { Prompt } from "./Prompt";
-import { loadEntries, useEntries } from "./store";
+import { loadEarlier, revealed, useEntries, useSelection } from "./store";
 import { strings } from "./strings";
+
+const USUAL_ENTRY_PX = 130;
 
 export function Notebook() {
   const openId = useOpenId();
   const { entries, next, loaded } = useEntries();
   const [syntax, setSyntax] = useState<Syntax>("python");
-  const feed = useRef<FeedHandle>(null);
+  const keys = useMemo(() => entries.map((entry) => entry.entry_id), [entries]);
+  const selectedId = useSelection((selection) => selection.id);
+  const { target } = revealed.useTarget();
+  const feed = useRef<LongFeedHandle>(null);
   const language = syntax === "r" ? "r" : "python";
   const empty = entries.length === 0;
   // A notebook that came from elsewhere is read from its start; one's own, from where the work stopped.
-  const unread = entries.every(({ cell }) => cell.origin === "import");
+  const unread = next === null && entries.every(({ cell }) => cell.origin === "import");
   return (
     <section className="pane notebook" aria-label={strings.pane}>
       <header className="pane-header">
@@ -47,25 +52,30 @@ export function Notebook() {
       {openId === null || empty || !loaded ? (
         <div className="pane-empty">{(loaded || openId === null) && <Empty />}</div>
       ) : (
-        <Feed key={openId} ref={feed} fromTop={unread}>
-          {next !== null && (
-            <button
-              className="button quiet"
-              onClick={() => feed.current && attempt(feed.current.prepend(() => loadEntries(next)))}
-            >
-              {strings.earlier}
-            </button>
-          )}
-          <div className="entries" onFocus={() => feed.current?.stay()}>
-            {entries.map((entry, index) => (
-              <Boundary key={entry.entry_id}>
-                <EntryView sessionId={openId} entry={entry} first={index === 0} last={index === entries.length - 1} />
-              </Boundary>
-            ))}
-          </div>
-        </Feed>
+        <div className="entries" onFocus={() => feed.current?.stay()}>
+          <LongFeed
+            key={openId}
+            ref={feed}
+            keys={keys}
+            usualHeight={USUAL_ENTRY_PX}
+            fromTop={unread}
+            kept={selectedId}
+            target={target}
+            onNearTop={() => attempt(loadEarlier())}
+          >
+            {(index) => {
+              const entry = entries[index];
+              return (
+                entry && (
+                  <EntryView sessionId={openId} entry={entry} first={index === 0} last={index === entries.length - 1} />
+                )
+              );
+            }}
+          </LongFeed>
+        </div>
       )}
       <Prompt syntax={syntax} onSyntax={setSyntax} onRun={() => feed.current?.follow()} />
+      <ConfirmRestart />
     </section>
   );
 }

@@ -8,7 +8,7 @@ import { setDraft, useDraft } from "../sessions/drafts";
 import { submitDraft, useOpenId } from "../sessions/store";
 import { attempt } from "../state/notices";
 import { append, SYNTAXES, type Syntax } from "./actions";
-import { PROMPT, select, useSelection } from "./store";
+import { PROMPT, select, useEntries, useSelection } from "./store";
 import { strings } from "./strings";
 
 export function Prompt(props: { syntax: Syntax; onSyntax: (syntax: Syntax) => void; onRun: () => void }) {
@@ -16,6 +16,7 @@ export function Prompt(props: { syntax: Syntax; onSyntax: (syntax: Syntax) => vo
   const openId = useOpenId();
   const code = useDraft(openId, "cell");
   const caret = useSelection(({ id, caret }) => (id === PROMPT ? caret : undefined));
+  const lastId = useEntries(({ entries }) => entries.at(-1)?.entry_id);
 
   function run() {
     attempt(submitDraft("cell", (id, text) => append(id, text, syntax)));
@@ -37,6 +38,7 @@ export function Prompt(props: { syntax: Syntax; onSyntax: (syntax: Syntax) => vo
         caret={caret}
         onChange={(text) => setDraft(openId, "cell", text)}
         onRun={run}
+        onEscape={lastId === undefined ? undefined : () => select(lastId)}
       />
       <div className="composer-tools">
         <Choice label={strings.kind} options={SYNTAXES} names={cellStrings.syntax} value={syntax} onChange={choose} />

@@ -1,5 +1,6 @@
 // Changes to cells that are typed but not yet stored.
 import { call } from "../api/backend";
+import type { Entry } from "../api/bindings";
 import { unlessGone } from "../api/refusal";
 import { without } from "../state/collections";
 import { kept } from "../state/kept";
@@ -10,6 +11,8 @@ import { view } from "./store";
 const useEdits = kept<{ sessionId: string; code: string }>("cell-edits");
 
 export const useEdit = (entryId: string) => useEdits((edits) => edits[entryId]?.code);
+/** As it is on screen. */
+export const codeOf = ({ entry_id, cell }: Entry) => useEdits.getState()[entry_id]?.code ?? cell.code;
 export const edit = (sessionId: string, entryId: string, code: string) =>
   useEdits.setState({ [entryId]: { sessionId, code } });
 export const dropEdit = (entryId: string) => useEdits.setState((edits) => without(edits, entryId), true);

@@ -31,15 +31,20 @@ async function load() {
   useStale.setState(Object.fromEntries(found.map(({ entry_id, names }) => [entry_id, names.join(", ")])), true);
 }
 
+/** Staleness depends on every cell, so neither opening a session nor running a cell waits for it. */
+function loadSoon() {
+  clearTimeout(timer);
+  timer = window.setTimeout(() => attempt(load()), DELAY_MS);
+}
+
 export const stale: Feature = {
-  open(id) {
+  async open(id) {
     sessionId = id;
+    asked++;
     useStale.setState({}, true);
-    return load();
+    loadSoon();
   },
   apply(event) {
-    if (event.session_id !== sessionId || !CHANGES.has(event.type)) return;
-    clearTimeout(timer);
-    timer = window.setTimeout(() => attempt(load()), DELAY_MS);
+    if (event.session_id === sessionId && CHANGES.has(event.type)) loadSoon();
   },
 };

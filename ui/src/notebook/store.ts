@@ -1,6 +1,7 @@
 // The open session's notebook, and where the cursor is in it.
 import { create } from "zustand";
 import { call } from "../api/backend";
+import type { Language } from "../api/bindings";
 import type { Caret } from "../editor/Editor";
 import type { Feature } from "../state/feature";
 import { backwards, revealer } from "../state/paging";
@@ -25,7 +26,14 @@ interface Selection {
 export const useSelection = create<Selection>(() => ({ id: null, caret: undefined }));
 export const select = (id: string | null, caret?: Caret) => useSelection.setState({ id, caret });
 
-export const loadEntries = (cursor: string | null, limit = ENTRIES_AT_ONCE) =>
+/** The entries whose outputs are hidden. */
+export const useFolded = create<Record<string, boolean>>(() => ({}));
+export const toggleFolded = (entryId: string) => useFolded.setState((all) => ({ [entryId]: !all[entryId] }));
+
+/** The kernel whose restart waits to be confirmed. */
+export const useRestarting = create<{ language: Language | null }>(() => ({ language: null }));
+
+const loadEntries = (cursor: string | null, limit = ENTRIES_AT_ONCE) =>
   view.load((session_id) => call("list_notebook", { session_id, cursor, order: "newest", limit }), addPage);
 
 const pages = backwards(loadEntries, () => useEntries.getState().next);

@@ -3,7 +3,6 @@ export const strings = {
   pane: "Notebook",
   emptyTitle: "One kernel, shared",
   emptyText: "The agent’s cells appear here as they run. Type your own below: you both work with the same variables.",
-  earlier: "Show earlier cells",
   runAll: "Run all",
   more: "More notebook actions",
   restartAndRun: "Restart and run all",
@@ -27,7 +26,9 @@ export const strings = {
   emptyCell: "Empty cell",
   newCell: "New cell",
   kind: "Kind of cell",
-  fold: "Hide the output",
+  restartTitle: (language: string) => `Restart the ${language} kernel?`,
+  restartText: "This clears its variables. Cells and files stay.",
+  restart: "Restart",
   unfold: "Show the output",
   keys: {
     edit: "Edit the selected cell",

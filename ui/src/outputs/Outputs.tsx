@@ -25,7 +25,7 @@ export function Outputs({ cell, brief = false }: { cell: Cell; brief?: boolean }
   return (
     <div className="outputs">
       {shown.map(([index, output]) => (
-        <Boundary key={index}>
+        <Boundary key={`${cell.cell_id} ${index}`}>
           <OneOutput cellId={cell.cell_id} index={index} output={output} folded={folded} />
         </Boundary>
       ))}

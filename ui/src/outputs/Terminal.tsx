@@ -6,6 +6,8 @@ import { strings } from "./strings";
 import { clip, overwrite } from "./streamText";
 
 const AT_FIRST = { lines: 40, chars: 5000 };
+/** Printed text is stored at up to 1 MiB, and fits. A value's text can be far longer, and would freeze the window. */
+const AT_MOST = { lines: 600_000, chars: 600_000 };
 /** Past this, colours are dropped: each would be an element. */
 const MOST_COLOURED_CHARS = 100_000;
 
@@ -14,13 +16,13 @@ export const Terminal = memo(function Terminal({ text, className = "" }: { text:
   const settled = overwrite(text).replace(/[\r\n]$/, "");
   const bars = readBars(settled);
   if (bars) return <div>{bars.map(progress)}</div>;
-  const shown = whole ? settled : clip(settled, AT_FIRST);
+  const shown = clip(settled, whole ? AT_MOST : AT_FIRST);
   return (
     <div>
       <pre className={`stream ${className}`} data-whole={whole}>
         {shown.length > MOST_COLOURED_CHARS ? Anser.ansiToText(shown) : colour(shown)}
       </pre>
-      {shown !== settled && (
+      {!whole && shown !== settled && (
         <button className="link-button" onClick={() => setWhole(true)}>
           {strings.showAll}
         </button>

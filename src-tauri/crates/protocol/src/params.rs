@@ -159,6 +159,8 @@ params! {
         session_id: String,
         /// A child; by default the root agent.
         agent_id: Option<String>,
+        /// Whether `limit` counts messages, so that a long turn comes in pieces. Each begins with the turn's question.
+        split_turns: Option<bool>,
         limit: Option<u32>,
         cursor: Option<String>,
         order: Option<Order>,

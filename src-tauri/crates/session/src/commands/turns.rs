@@ -87,10 +87,14 @@ pub async fn list_messages(app: &App, params: ListInSession) -> Result<Page<Mess
 pub async fn list_exchanges(app: &App, params: ListExchanges) -> Result<Page<Exchange>> {
     let (live, page) = (app.live(&params.session_id)?, params.page()?);
     let child_id = params.agent_id.filter(|agent_id| *agent_id != live.id);
+    let split = params.split_turns.unwrap_or_default();
     let mut exchanges = app
-        .read(&live.id, move |store, id| match child_id {
-            Some(child_id) => store.exchanges(&store.child(id, &child_id)?.agent_id, page),
-            None => store.exchanges(id, page),
+        .read(&live.id, move |store, id| {
+            let agent_id = match child_id {
+                Some(child_id) => store.child(id, &child_id)?.agent_id,
+                None => id.to_owned(),
+            };
+            if split { store.messages_by_turn(&agent_id, page) } else { store.exchanges(&agent_id, page) }
         })
         .await?;
     exchanges.items.iter_mut().flat_map(|exchange| &mut exchange.cells).for_each(|cell| show_progress(&live, cell));

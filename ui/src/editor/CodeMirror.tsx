@@ -1,0 +1,99 @@
+// CodeMirror, for the cell that is being typed in.
+import { closeBrackets, closeBracketsKeymap, closeCompletion, completionStatus } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
+import { Compartment, Prec } from "@codemirror/state";
+import { EditorView, keymap, placeholder, tooltips } from "@codemirror/view";
+import { useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
+import { completion } from "./completion";
+import type { Props } from "./Editor";
+import { signatureHelp } from "./signature";
+import { highlighter, languageOf } from "./syntax";
+
+const mode = new Compartment();
+
+/** Esc would otherwise be spent on a list that is not on screen yet, and the next command key be typed. */
+function dropUnseenCompletion(editor: EditorView) {
+  if (completionStatus(editor.state) === "pending") closeCompletion(editor);
+  return false;
+}
+
+export function CodeMirror(props: Props) {
+  const { value, syntax, label, hint = "", caret, onChange, onRun, onRunAndInsert, onSplit, onBlur, onEscape } = props;
+  const parent = useRef<HTMLDivElement>(null);
+  const view = useRef<EditorView>(null);
+  const firstValue = useRef(value);
+  const changed = useEffectEvent((text: string) => text !== value && onChange(text));
+  const run = useEffectEvent(onRun);
+  const runAndInsert = useEffectEvent(() => (onRunAndInsert ? onRunAndInsert() : onRun(true)));
+  const split = useEffectEvent(() => {
+    const state = view.current?.state;
+    if (state) onSplit?.(state.sliceDoc(0, state.selection.main.head), state.sliceDoc(state.selection.main.head));
+  });
+  const blurred = useEffectEvent(() => onBlur?.());
+  const escaped = useEffectEvent(() => (onEscape ? onEscape() : view.current?.contentDOM.blur()));
+
+  useLayoutEffect(() => {
+    const bind = (key: string, action: () => void) => ({ key, run: () => (action(), true) });
+    const editor = new EditorView({
+      parent: parent.current ?? undefined,
+      doc: firstValue.current,
+      extensions: [
+        Prec.highest(keymap.of([{ key: "Escape", run: dropUnseenCompletion }])),
+        keymap.of([
+          bind("Shift-Enter", () => run(true)),
+          bind("Mod-Enter", () => run(false)),
+          bind("Alt-Enter", () => runAndInsert()),
+          bind("Ctrl-Shift--", () => split()),
+          bind("Meta-Shift--", () => split()),
+          bind("Escape", () => escaped()),
+          ...closeBracketsKeymap,
+          ...defaultKeymap,
+          ...historyKeymap,
+          indentWithTab,
+        ]),
+        mode.of([]),
+        tooltips({ parent: document.body }),
+        history(),
+        closeBrackets(),
+        bracketMatching(),
+        indentOnInput(),
+        syntaxHighlighting(highlighter),
+        EditorView.lineWrapping,
+        EditorView.updateListener.of((update) => update.docChanged && changed(update.state.doc.toString())),
+        EditorView.domEventObservers({ blur: () => blurred() }),
+      ],
+    });
+    view.current = editor;
+    return () => editor.destroy();
+  }, []);
+
+  useLayoutEffect(() => {
+    const extensions = [
+      languageOf(syntax) ?? [],
+      indentUnit.of(syntax === "python" ? "    " : "  "),
+      syntax === "python" || syntax === "r" ? [completion(syntax), signatureHelp(syntax)] : [],
+      placeholder(hint),
+      EditorView.contentAttributes.of({ "aria-label": label }),
+    ];
+    view.current?.dispatch({ effects: mode.reconfigure(extensions) });
+  }, [syntax, hint, label]);
+
+  useLayoutEffect(() => {
+    const editor = view.current;
+    if (editor && editor.state.doc.toString() !== value) {
+      editor.dispatch({ changes: { from: 0, to: editor.state.doc.length, insert: value } });
+    }
+  }, [value]);
+
+  useEffect(() => {
+    const editor = view.current;
+    if (!editor || !caret) return;
+    const pointed = typeof caret.at === "string" ? null : editor.posAtCoords(caret.at);
+    const anchor = pointed ?? (caret.at === "start" ? 0 : editor.state.doc.length);
+    editor.focus();
+    editor.dispatch({ selection: { anchor }, scrollIntoView: true });
+  }, [caret]);
+
+  return <div ref={parent} className="editor" />;
+}
