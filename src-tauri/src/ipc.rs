@@ -9,7 +9,7 @@ use tauri::{
     ipc::{Channel, Invoke, InvokeBody},
 };
 
-use crate::{backend::Backend, in_flight::InFlight};
+use crate::{backend::Backend, in_flight::InFlight, launches, menus, notifications, quit};
 
 /// The page's channel. A page that reloads subscribes again, and replaces it.
 #[derive(Clone, Default)]
@@ -39,7 +39,17 @@ fn is_folder(path: PathBuf) -> bool {
 pub fn handle(invoke: Invoke) -> bool {
     let method = invoke.message.command();
     if !COMMANDS.contains(&method) {
-        let shell_commands: fn(Invoke) -> bool = tauri::generate_handler![subscribe, is_folder];
+        let shell_commands: fn(Invoke) -> bool = tauri::generate_handler![
+            subscribe,
+            is_folder,
+            launches::take_opened_files,
+            menus::set_menus,
+            menus::enable_menu_items,
+            notifications::notify,
+            quit::set_quit_question,
+            quit::request_quit,
+            quit::ready_to_quit,
+        ];
         return shell_commands(invoke);
     }
     match invoke.message.payload() {

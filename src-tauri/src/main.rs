@@ -5,17 +5,28 @@
 mod backend;
 mod in_flight;
 mod ipc;
+mod launches;
+mod menus;
 mod navigation;
+mod notifications;
 mod output_frame;
+mod place;
 mod quit;
 mod sys;
 mod ui_folder;
+mod window;
 
 use std::process::ExitCode;
 
+use assay_session::App;
 use tauri::{Manager, RunEvent, WindowEvent};
 
-use crate::{backend::Backend, in_flight::InFlight, ipc::Subscriber};
+use crate::{
+    backend::Backend,
+    in_flight::InFlight,
+    ipc::Subscriber,
+    launches::{Launch, Opened},
+};
 
 fn main() -> ExitCode {
     assay_session::run_launcher_if_asked();
@@ -31,21 +42,36 @@ fn main() -> ExitCode {
 }
 
 fn run() -> tauri::Result<()> {
+    let files = launches::files_on_command_line();
+    // Without a data folder, the window opens all the same, to say what is wrong.
+    let folder = App::window_folder().ok().filter(|folder| window::can_store_in(folder));
+    let lock = match folder.as_deref().map(|folder| launches::arrive(folder, &files)) {
+        Some(Launch::HandedOver) => return Ok(()),
+        Some(Launch::First { lock }) => lock,
+        None => None,
+    };
+    let is_only_window = lock.is_some();
+    let context = window::prepare(ui_folder::if_asked(tauri::generate_context!()), folder.as_deref());
     let subscriber = Subscriber::default();
     let app = tauri::Builder::default()
         .manage(subscriber.clone())
         .manage(InFlight::default())
         .manage(Backend::start(move |event| subscriber.send(event)))
+        .manage(Opened(files.into()))
+        .manage(menus::Items::default())
         .plugin(navigation::guard())
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
         .register_uri_scheme_protocol(output_frame::SCHEME, |_, _| output_frame::page())
         .invoke_handler(ipc::handle)
-        .setup(|app| Ok(sys::route_quit(app.handle())?))
-        .on_menu_event(|app, event| {
-            if event.id() == quit::MENU_ITEM {
-                quit::request(app);
+        .menu(menus::blank)
+        .on_menu_event(menus::chosen)
+        .setup(move |app| {
+            window::open(app.handle(), folder.as_deref())?;
+            if let Some(folder) = folder.filter(|_| is_only_window) {
+                launches::answer(app.handle(), &folder);
             }
+            Ok(notifications::prepare(app.handle())?)
         })
         .on_window_event(|window, event| {
             if let WindowEvent::CloseRequested { api, .. } = event {
@@ -53,12 +79,15 @@ fn run() -> tauri::Result<()> {
                 quit::request(window.app_handle());
             }
         })
-        .build(ui_folder::if_asked(tauri::generate_context!()))?;
-    app.run(|app, event| {
-        if let RunEvent::Exit = event {
-            // The system can end the app without a request to quit.
-            let _ = app.state::<Backend>().shut_down().blocking_recv();
+        .build(context)?;
+    app.run(|app, event| match event {
+        // The system can end the app without a request to quit.
+        RunEvent::Exit => drop(app.state::<Backend>().shut_down().blocking_recv()),
+        #[cfg(target_os = "macos")]
+        RunEvent::Opened { urls } => {
+            launches::open(app, urls.iter().filter_map(|url| launches::absolute(url.as_str().into())).collect());
         }
+        _ => {}
     });
     Ok(())
 }

@@ -1,23 +1,47 @@
-//! Asks before quitting would cut a cell or a turn short, and keeps the window open while variables are saved.
+//! Asks before quitting would cut a cell or a turn short, and keeps the window open while text and variables are saved.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::{
+    sync::atomic::{AtomicBool, Ordering},
+    time::Duration,
+};
 
+use parking_lot::Mutex;
 use tauri::{AppHandle, Emitter, Manager, async_runtime};
 use tauri_plugin_dialog::{DialogExt, MessageDialogButtons, MessageDialogKind};
+use tokio::{sync::Notify, time::timeout};
 
-use crate::backend::Backend;
+use crate::{backend::Backend, window};
 
-/// The id of the menu item that quits.
-pub const MENU_ITEM: &str = "quit";
-
-/// Tells the page that the shutdown has begun.
+/// Tells the page that the shutdown has begun. It answers with `ready_to_quit`.
 const QUITTING: &str = "quitting";
+/// A page that is frozen never answers.
+const PAGE_PATIENCE: Duration = Duration::from_secs(3);
 
-const TITLE: &str = "Quit Assay?";
-const QUESTION: &str = "A cell or the agent is still working. Quitting stops it, and its variables may be lost. \
-                        Cells, conversations and files are kept.";
-
+/// In the user's language: the title, the question, the button that quits and the one that does not.
+static WORDS: Mutex<Option<[String; 4]>> = Mutex::new(None);
 static ASKING: AtomicBool = AtomicBool::new(false);
+static BEGUN: AtomicBool = AtomicBool::new(false);
+static PAGE_IS_READY: Notify = Notify::const_new();
+
+#[tauri::command]
+pub fn set_quit_question(words: [String; 4]) {
+    *WORDS.lock() = Some(words);
+}
+
+#[tauri::command]
+pub fn request_quit(app: AppHandle) {
+    request(&app);
+}
+
+/// The page has stored its unsent text.
+#[tauri::command]
+pub fn ready_to_quit() {
+    PAGE_IS_READY.notify_one();
+}
+
+pub fn has_begun() -> bool {
+    BEGUN.load(Ordering::SeqCst)
+}
 
 /// The dialog is the system's, so that it shows even when an output's script has frozen the page.
 pub fn request(app: &AppHandle) {
@@ -26,12 +50,14 @@ pub fn request(app: &AppHandle) {
     }
     let app = app.clone();
     async_runtime::spawn(async move {
-        if !app.state::<Backend>().is_working().await {
+        let is_working = app.state::<Backend>().is_working().await;
+        // A page that has given no words has started no work either.
+        let Some([title, question, quit, stay]) = WORDS.lock().clone().filter(|_| is_working) else {
             return leave(app);
-        }
-        let buttons = MessageDialogButtons::OkCancelCustom("Quit".to_owned(), "Keep working".to_owned());
-        let mut dialog = app.dialog().message(QUESTION).title(TITLE).kind(MessageDialogKind::Warning).buttons(buttons);
-        if let Some(window) = app.get_webview_window("main") {
+        };
+        let buttons = MessageDialogButtons::OkCancelCustom(quit, stay);
+        let mut dialog = app.dialog().message(question).title(title).kind(MessageDialogKind::Warning).buttons(buttons);
+        if let Some(window) = window::find(&app) {
             dialog = dialog.parent(&window);
         }
         dialog.show(move |quit| if quit { leave(app) } else { ASKING.store(false, Ordering::SeqCst) });
@@ -39,9 +65,11 @@ pub fn request(app: &AppHandle) {
 }
 
 fn leave(app: AppHandle) {
+    BEGUN.store(true, Ordering::SeqCst);
     let _ = app.emit(QUITTING, ());
-    let finished = app.state::<Backend>().shut_down();
     async_runtime::spawn(async move {
+        let _ = timeout(PAGE_PATIENCE, PAGE_IS_READY.notified()).await;
+        let finished = app.state::<Backend>().shut_down();
         let _ = finished.await;
         app.exit(0);
     });

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import shutil
@@ -11,7 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.client import PATIENCE_S, until
+from harness.client import PATIENCE_S, Json, until
 
 PROGRAMS = ["Xvfb", "dbus-daemon", "WebKitWebDriver", "xdotool"]
 SCREEN = "1600x1000x24"  # Larger than the window: a drag starts from the free corner.
@@ -19,6 +20,22 @@ SCREEN = "1600x1000x24"  # Larger than the window: a drag starts from the free c
 # It can start no service, so the app finds neither the user's keychain nor a portal.
 BUS = """<busconfig><type>session</type><listen>unix:tmpdir=/tmp</listen><policy context="default">
 <allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>"""
+
+
+@dataclass(frozen=True)
+class Notifications:
+    service: subprocess.Popen[bytes]
+    log: Path
+
+    @property
+    def shown(self) -> list[Json]:
+        """Each has a title and a body."""
+        return [json.loads(line) for line in self.log.read_text().split("\n")[1:-1]]
+
+    def click_last(self) -> None:
+        assert self.service.stdin
+        self.service.stdin.write(b"\n")
+        self.service.stdin.flush()
 
 
 @dataclass(frozen=True)
@@ -75,6 +92,21 @@ class Desktop:
                 yield
             finally:
                 owner.terminate()
+
+    @contextmanager
+    def notifications(self, log: Path) -> Iterator[Notifications]:
+        """Has a notification service on the session bus during the block."""
+        command = ["/usr/bin/python3", str(Path(__file__).with_name("notification_service.py"))]
+        env = os.environ | self.variables
+        with (
+            log.open("w") as output,
+            subprocess.Popen(command, env=env, stdin=subprocess.PIPE, stdout=output) as service,
+        ):
+            try:
+                until(log.read_text, "the notification service", PATIENCE_S)
+                yield Notifications(service, log)
+            finally:
+                service.terminate()
 
     def answer_dialog(self, dialog: str, path: Path | None) -> None:
         """Types a path into GTK's file chooser, or with `None` cancels it."""

@@ -101,6 +101,11 @@ class Window:
     def text(self) -> str:
         return str(self.execute("return document.body?.innerText ?? ''"))
 
+    @property
+    def kept(self) -> dict[str, str]:
+        """What the page has stored in the data folder, such as unsent text, by name."""
+        return dict(self.execute("return (await __TAURI_INTERNALS__.invoke('get_window_state', {})).values"))
+
     def find_all(self, css: str, text: str = "", within: Element | None = None) -> list[Element]:
         """The present matches that contain `text`, without waiting."""
         return self._elements(MATCHES, css, text, within)
@@ -142,6 +147,12 @@ class Window:
         self.act({"type": "key", "id": "keyboard", "actions": steps})
         self.driver.command("DELETE", "/actions")
 
+    def press(self, *keys: str) -> None:
+        """Presses keys, as xdotool names them, on the screen's keyboard. Unlike with `keys`, the menus hear them."""
+        self.desktop.run("xdotool", "windowfocus", "--sync", self.desktop.window("Assay$"))
+        self.wait(lambda: self.execute("return document.hasFocus()"), "the window to have the focus")
+        self.desktop.run("xdotool", "key", "--delay", 100, *keys)
+
     def act(self, source: Json) -> None:
         self.driver.command("POST", "/actions", {"actions": [source]})
 
@@ -172,15 +183,17 @@ class Window:
         self.desktop.run("import", "-silent", "-window", "root", "-crop", area, "+repage", path)
 
     def drop(self, *paths: Path, at: tuple[int, int] | None = None) -> None:
-        """Drags files or folders from another program onto a point in the window, by default its centre."""
+        """Drags files or folders from another program onto a point of the page, by default its centre."""
         with self.dragging(*paths, at=at):
             pass
 
     def dragging(self, *paths: Path, at: tuple[int, int] | None = None) -> AbstractContextManager[None]:
         """Like `drop`, but they hover until the block ends."""
         box = self.desktop.box(self.desktop.window("Assay$"))
-        x, y = at or (box["WIDTH"] // 2, box["HEIGHT"] // 2)
-        return self.desktop.dragging(list(paths), box["X"] + x, box["Y"] + y)
+        width, height = self.execute("return [innerWidth, innerHeight]")
+        x, y = at or (width // 2, height // 2)
+        menu_bar = box["HEIGHT"] - height
+        return self.desktop.dragging(list(paths), box["X"] + x, box["Y"] + menu_bar + y)
 
     @contextmanager
     def picking(self, path: Path | None) -> Iterator[None]:

@@ -81,8 +81,10 @@ def test_a_message_that_the_turn_never_read_comes_back(window: Window, model: Mo
     window.find(".agent-cell .stream", "waiting")
     ask(window, "Use grams")
     if reloaded:
-        kept = "return localStorage.steering?.includes('grams') && !localStorage.drafts?.includes('Use')"
-        window.wait(lambda: window.execute(kept), "the message to be kept")
+        window.wait(
+            lambda: ["/steering/" in name for name, text in window.kept.items() if "grams" in text] == [True],
+            "the message to be kept, and no longer as a draft",
+        )
         window.driver.command("POST", "/refresh")
     window.find(".question.pending", "Use grams")
     window.find(".conversation").button("Stop").click()

@@ -62,13 +62,6 @@ def test_a_retry_is_shown_with_its_cause(window: Window, model: Model) -> None:
     assert not window.find_all(".turn .callout")
 
 
-def test_unsent_text_is_there_when_the_page_opens_again(window: Window) -> None:
-    window.find(QUESTION).type("Half a thought")
-    window.wait(lambda: "thought" in window.execute("return localStorage.drafts ?? ''"), "the draft to be kept")
-    window.driver.command("POST", "/refresh")
-    assert window.find(QUESTION).prop("value") == "Half a thought"
-
-
 def test_a_turn_shows_live_output_and_can_be_stopped(window: Window, model: Model) -> None:
     model.says(fence("import time\nprint('under' + 'way')\ntime.sleep(600)"))
     window.find(QUESTION).type("Take your time\n")

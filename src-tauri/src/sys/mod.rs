@@ -4,4 +4,4 @@
 #[cfg_attr(windows, path = "windows.rs")]
 mod platform;
 
-pub use platform::{prepare_webview, route_quit};
+pub use platform::prepare_webview;

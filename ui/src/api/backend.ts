@@ -24,6 +24,47 @@ export function subscribe(onEvent: (event: AppEvent) => void): Promise<void> {
 /** The shell has begun to quit, and closes the window once the variables are saved. */
 export const watchQuit = (onQuit: () => void) => listen("quitting", onQuit);
 
+/** Lets the quit go on. The shell waits a few seconds for this at most. */
+export const readyToQuit = (): Promise<void> => invoke("ready_to_quit");
+
+export const requestQuit = (): Promise<void> => invoke("request_quit");
+
+export const setQuitQuestion = (words: readonly [title: string, question: string, quit: string, stay: string]) =>
+  invoke<void>("set_quit_question", { words });
+
+export interface NativeMenu {
+  id: string;
+  label: string;
+  /** One with an `id` is a command. One with a `role` is the system's. */
+  items: ({ id: string; label: string; shortcut?: string } | { role: string; label?: string })[];
+}
+
+export const setMenus = (menus: NativeMenu[]): Promise<void> => invoke("set_menus", { menus });
+
+/** The others are disabled. */
+export const enableMenuItems = (enabled: string[]): Promise<void> => invoke("enable_menu_items", { enabled });
+
+export const watchMenus = (onChoose: (id: string) => void) =>
+  listen<string>("command", ({ payload }) => onChoose(payload));
+
+/** Some desktops read `body` as markup, so the user's own words belong in `title`. */
+export type Notice = { title: string; body: string; session: string | null };
+
+/** Does nothing while the window is in front. */
+export const notify = (notice: Notice): Promise<void> => invoke("notify", notice);
+
+export const watchNoticeClicks = (onClick: (sessionId: string) => void) =>
+  listen<string>("notification-clicked", ({ payload }) => onClick(payload));
+
+/** The files that the app was launched with, and from then on those of later launches. */
+export async function watchOpenedFiles(onOpen: (paths: string[]) => void) {
+  const take = async () => onOpen(await invoke("take_opened_files"));
+  await listen("opened", take);
+  await take();
+}
+
+export const zoomTo = (factor: number): Promise<void> => getCurrentWebview().setZoom(factor);
+
 export type Drag =
   { type: "enter" | "drop"; paths: string[]; x: number } | { type: "over"; x: number } | { type: "leave" };
 

@@ -1,5 +1,6 @@
 // The window: sessions, conversation and notebook, and what floats over them.
 import { X } from "lucide-react";
+import { Overlays } from "../commands/Overlays";
 import { Conversation } from "../conversation/Conversation";
 import { Boundary } from "../design/Boundary";
 import { Callout } from "../design/Callout";
@@ -15,7 +16,7 @@ import { SettingsDialog } from "../settings/SettingsDialog";
 import { Quitting } from "../sleep/Quitting";
 import { dismiss, useNotices } from "../state/notices";
 import "./app.css";
-import { Split } from "./Split";
+import { Panes } from "./Panes";
 import { useStart } from "./start";
 import { strings } from "./strings";
 import { Workbench } from "./Workbench";
@@ -35,15 +36,16 @@ export function App() {
   if (!ready) return null;
   return (
     <div className="app">
-      <Boundary>
-        <Sidebar>{openId !== null && <Files key={openId} />}</Sidebar>
-      </Boundary>
-      <Split>
+      <Panes>
+        <Boundary>
+          <Sidebar>{openId !== null && <Files key={openId} />}</Sidebar>
+        </Boundary>
         <Boundary>
           <Conversation />
         </Boundary>
         <Workbench />
-      </Split>
+      </Panes>
+      <Overlays />
       <SettingsDialog />
       <LoginDialog />
       <Rescue />

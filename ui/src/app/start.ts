@@ -1,41 +1,53 @@
 // Connects each feature to the backend's events and to the open session.
 import { create } from "zustand";
-import { subscribe } from "../api/backend";
+import { readyToQuit, subscribe, watchNoticeClicks, watchQuit } from "../api/backend";
 import type { AppEvent } from "../api/bindings";
 import { messageOf } from "../api/refusal";
 import { applyCellEvent, forgetFinishedRuns } from "../cells/store";
-import { acceptDrops } from "../drops/store";
+import { connectCommands } from "../commands/connect";
+import { acceptDrops, acceptOpenedFiles } from "../drops/store";
 import { followWorkspace } from "../files/store";
+import { announce } from "../notifications/news";
 import { loadRequests } from "../requests/store";
-import { applySessionEvent, loadSessions, openLastSession, useSessions } from "../sessions/store";
+import { applySessionEvent, loadSessions, openLastSession, useSessions, visitSession } from "../sessions/store";
 import { loadSettings } from "../settings/store";
 import { followTheme } from "../settings/theme";
 import { isOfChild } from "../state/feature";
+import { flushKept, loadKept } from "../state/kept";
 import { attempt } from "../state/notices";
 import { CHILD_LISTENERS, FEATURES, LISTENERS } from "./features";
+import { followZoom } from "./layout";
 
 const LOADED_BEFORE = "loaded-before";
+/** The settings can wait for a keychain that hangs. The window waits no longer than this for them. */
+const SETTINGS_PATIENCE_MS = 150;
 
 export const useStart = create<{ ready: boolean; failure: string | null }>(() => ({ ready: false, failure: null }));
 
 export function start() {
   followTheme();
+  followZoom();
   followWorkspace();
+  attempt(watchQuit(() => attempt(flushKept().then(readyToQuit))));
   useSessions.subscribe(({ openId }, before) => {
     if (openId === before.openId) return;
     forgetFinishedRuns();
     for (const feature of FEATURES) attempt(feature.open(openId));
   });
-  connect().then(
-    () => useStart.setState({ ready: true }),
-    (error: unknown) => useStart.setState({ failure: messageOf(error) }),
-  );
+  void connect()
+    .catch((error: unknown) => useStart.setState({ failure: messageOf(error) }))
+    // Even after a failure, since macOS copies its message only through a menu.
+    .then(connectCommands);
 }
 
 async function connect() {
-  await subscribe(dispatch);
-  await Promise.all([loadSettings(), loadSessions(), acceptDrops()]);
-  openLastSession();
+  const events = subscribe(dispatch);
+  const settings = loadSettings();
+  const enough = new Promise((done) => setTimeout(done, SETTINGS_PATIENCE_MS));
+  await Promise.all([events, loadSessions(), loadKept(), acceptDrops(), Promise.race([settings, enough])]);
+  await openLastSession();
+  useStart.setState({ ready: true });
+  attempt(Promise.all([settings, acceptOpenedFiles(), watchNoticeClicks((id) => attempt(visitSession(id)))]));
   // Only a page that was reloaded can have missed a question.
   if (sessionStorage.getItem(LOADED_BEFORE)) {
     for (const { session_id } of useSessions.getState().sessions) attempt(loadRequests(session_id));
@@ -52,4 +64,5 @@ function dispatch(event: AppEvent) {
   if (!ofChild) applySessionEvent(event);
   applyCellEvent(event, useSessions.getState().openId);
   for (const feature of ofChild ? CHILD_LISTENERS : LISTENERS) feature.apply(event);
+  announce(event);
 }

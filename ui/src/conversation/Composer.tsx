@@ -11,7 +11,7 @@ import { FileOffers } from "../mentions/FileOffers";
 import { useMentions } from "../mentions/useMentions";
 import { setDraft, useDraft } from "../sessions/drafts";
 import { inSession, submitDraft, useOpenId } from "../sessions/store";
-import { showSettings, useHasModel } from "../settings/store";
+import { showSettings, useSettings } from "../settings/store";
 import { attempt } from "../state/notices";
 import "./composer.css";
 import { setMode, useMode } from "./mode";
@@ -26,7 +26,8 @@ export function Composer({ onSend }: { onSend: () => void }) {
   const openId = useOpenId();
   const text = useDraft(openId, "question");
   const running = useTurnRunning();
-  const hasModel = useHasModel();
+  // Until the settings have come, the backend is the judge of that.
+  const lacksModel = useSettings()?.models.length === 0;
   const mode = useMode(openId);
   const plan = mode !== "ask";
   const returned = useReturned(openId);
@@ -48,7 +49,7 @@ export function Composer({ onSend }: { onSend: () => void }) {
 
   function send() {
     if (empty) return;
-    if (!hasModel) return showSettings("models");
+    if (lacksModel) return showSettings("models");
     attempt(submitDraft("question", running ? steer : (id, question) => ask(id, question, plan)));
     setMode(openId, "ask");
     forgetAdded();

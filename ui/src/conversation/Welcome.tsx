@@ -5,7 +5,7 @@ import { browseForFiles } from "../drops/store";
 import { useHasFiles } from "../files/store";
 import { setDraft } from "../sessions/drafts";
 import { openExample, useOpenId } from "../sessions/store";
-import { showSettings, useHasModel } from "../settings/store";
+import { showSettings, useSettings } from "../settings/store";
 import { attempt } from "../state/notices";
 import { focusComposer } from "./mode";
 import { strings } from "./strings";
@@ -16,7 +16,8 @@ const words = strings.welcome;
 export function Welcome() {
   const openId = useOpenId();
   const hasFiles = useHasFiles();
-  const hasModel = useHasModel();
+  // The settings can come after the window has opened.
+  const hasModel = useSettings()?.models.length !== 0;
 
   function suggest(text: string) {
     setDraft(openId, "question", text);

@@ -1,6 +1,6 @@
 // Follows files that are dragged over the window, and sends dropped and picked ones on their way.
 import { create } from "zustand";
-import { isFolder, pickFiles, watchDrags, type Drag } from "../api/backend";
+import { isFolder, pickFiles, watchDrags, watchOpenedFiles, type Drag } from "../api/backend";
 import { openAsSessions, openInPlace } from "../exchange/opening";
 import { addFiles } from "../files/arrivals";
 import { attempt } from "../state/notices";
@@ -40,4 +40,6 @@ function follow(drag: Drag) {
 }
 
 export const acceptDrops = () => watchDrags(follow);
+/** A folder on the command line is worked in, as when it is dropped on the sidebar. */
+export const acceptOpenedFiles = () => watchOpenedFiles((paths) => attempt(take(paths, true)));
 export const browseForFiles = async () => take(await pickFiles(strings.dialog), false);

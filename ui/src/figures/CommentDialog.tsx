@@ -7,7 +7,7 @@ import { Dialog } from "../design/Dialog";
 import { isComposing } from "../design/keys";
 import { useWork } from "../settings/useWork";
 import { without } from "../state/collections";
-import { kept } from "../state/kept";
+import { firstInKey, kept } from "../state/kept";
 import { asSeen, drawnHere } from "./pixels";
 import { strings } from "./strings";
 import type { DialogProps } from "./Tools";
@@ -17,7 +17,7 @@ const WHOLE: Region = { x: 0, y: 0, width: 1, height: 1 };
 const LEAST = 0.005;
 
 /** A comment stays here until a turn has it. */
-const useDrafts = kept<{ text: string; region?: Region }>("figure-comments");
+const useDrafts = kept<{ text: string; region?: Region }>("figure-comments", firstInKey);
 
 function pointOf({ currentTarget, clientX, clientY }: PointerEvent) {
   const { left, top, width, height } = currentTarget.getBoundingClientRect();

@@ -1,6 +1,7 @@
 // The pane that lists sessions.
-import { LayersPlus, Plus, Settings2 } from "lucide-react";
-import { Fragment, useState, type ReactNode } from "react";
+import { Command, LayersPlus, Plus, Search, Settings2 } from "lucide-react";
+import { Fragment, type ReactNode } from "react";
+import { showOverlay } from "../commands/store";
 import { IconButton } from "../design/IconButton";
 import { Logo } from "../design/Logo";
 import { OpenMenu } from "../exchange/OpenMenu";
@@ -8,7 +9,6 @@ import { useProjects } from "../projects/store";
 import { showSettings } from "../settings/store";
 import { attempt } from "../state/notices";
 import { branches } from "./branches";
-import { NewProject } from "./NewProject";
 import { ProjectGroup } from "./ProjectGroup";
 import { SessionRow } from "./SessionRow";
 import "./sessions.css";
@@ -28,13 +28,15 @@ export function Sidebar({ children }: { children: ReactNode }) {
   const next = useSessions((state) => state.next);
   const projects = useProjects((state) => state.projects);
   const openProjectId = useOpenSession()?.project_id;
-  const [naming, setNaming] = useState(false);
   const grouped = projects.length > 1 || projects.some((project) => project.private);
   return (
     <nav className="sidebar" aria-label={strings.pane}>
       <header className="brand">
         <Logo size={26} />
         {strings.product}
+        <span className="spacer" />
+        <IconButton icon={Search} label={strings.search} onClick={() => showOverlay("search")} />
+        <IconButton icon={Command} label={strings.commands} onClick={() => showOverlay("palette")} />
       </header>
       <div className="sidebar-actions">
         <button className="button new-session" onClick={() => attempt(createSession(openProjectId))}>
@@ -42,9 +44,8 @@ export function Sidebar({ children }: { children: ReactNode }) {
           {strings.create}
         </button>
         <OpenMenu />
-        <IconButton icon={LayersPlus} label={strings.newProject} onClick={() => setNaming(true)} />
+        <IconButton icon={LayersPlus} label={strings.newProject} onClick={() => showOverlay("newProject")} />
       </div>
-      {naming && <NewProject onClose={() => setNaming(false)} />}
       <div className="session-list">
         {grouped ? (
           projects.map((project) => <ProjectGroup key={project.project_id} project={project} />)

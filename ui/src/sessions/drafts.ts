@@ -6,7 +6,7 @@ type Field = "question" | "cell";
 type Draft = Partial<Record<Field, string>>;
 
 const NO_SESSION = "";
-const useDrafts = kept<Draft>("drafts");
+const useDrafts = kept<Draft>("drafts", (key) => (key === NO_SESSION ? null : key));
 
 export const useDraft = (sessionId: string | null, field: Field): string =>
   useDrafts((drafts) => drafts[sessionId ?? NO_SESSION]?.[field] ?? "");
@@ -16,7 +16,10 @@ export const draftOf = (sessionId: string | null, field: Field): string =>
 
 export function setDraft(sessionId: string | null, field: Field, text: string) {
   const key = sessionId ?? NO_SESSION;
-  useDrafts.setState((drafts) => ({ [key]: { ...drafts[key], [field]: text } }));
+  useDrafts.setState((drafts) => {
+    const draft = { ...drafts[key], [field]: text };
+    return Object.values(draft).some(Boolean) ? { ...drafts, [key]: draft } : without(drafts, key);
+  }, true);
 }
 
 /** Gives refused text back, ahead of anything typed since. */
@@ -24,9 +27,8 @@ export function restoreDraft(sessionId: string | null, field: Field, text: strin
   setDraft(sessionId, field, [text, draftOf(sessionId, field)].filter(Boolean).join("\n"));
 }
 
-export const dropDrafts = (sessionId: string) => useDrafts.setState((drafts) => without(drafts, sessionId), true);
-
 /** What was typed on the first screen follows into the session made for it. */
 export function adoptDrafts(sessionId: string) {
-  useDrafts.setState((drafts) => ({ ...without(drafts, NO_SESSION), [sessionId]: drafts[NO_SESSION] ?? {} }), true);
+  const { [NO_SESSION]: typed, ...others } = useDrafts.getState();
+  if (typed) useDrafts.setState({ ...others, [sessionId]: typed }, true);
 }

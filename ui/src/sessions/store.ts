@@ -4,11 +4,12 @@ import { call } from "../api/backend";
 import type { AppEvent, Session } from "../api/bindings";
 import { loadProjects } from "../projects/store";
 import { union } from "../state/collections";
+import { forgetKept, kept } from "../state/kept";
 import { attempt } from "../state/notices";
-import { adoptDrafts, draftOf, dropDrafts, restoreDraft, setDraft } from "./drafts";
+import { adoptDrafts, draftOf, restoreDraft, setDraft } from "./drafts";
 import { newestFirst, reduceSessions, sessionKey, type SessionList } from "./reducer";
 
-const LAST_OPEN = "last-open-session";
+const useLastOpen = kept<string>("last-open");
 
 export const useSessions = create<SessionList & { next: string | null; openId: string | null }>(() => ({
   sessions: [],
@@ -18,25 +19,36 @@ export const useSessions = create<SessionList & { next: string | null; openId: s
 }));
 
 export const useOpenId = () => useSessions((state) => state.openId);
-export const useOpenSession = () =>
-  useSessions(({ sessions, openId }) => sessions.find((session) => session.session_id === openId));
+export const currentSession = ({ sessions, openId } = useSessions.getState()) =>
+  sessions.find((session) => session.session_id === openId);
+export const useOpenSession = () => useSessions(currentSession);
 
 export function openSession(id: string | null) {
   useSessions.setState({ openId: id });
-  if (id !== null) localStorage.setItem(LAST_OPEN, id);
+  if (id !== null) useLastOpen.setState({ session: id });
+}
+
+/** Opens one that may be too old to have been listed yet. */
+export async function visitSession(session_id: string) {
+  if (!useSessions.getState().sessions.map(sessionKey).includes(session_id)) {
+    list(await call("get_session", { session_id }));
+  }
+  openSession(session_id);
 }
 
 /** Opens the session that was open last, or else the newest. */
-export function openLastSession() {
-  const ids = useSessions.getState().sessions.map(sessionKey);
-  openSession(ids.find((id) => id === localStorage.getItem(LAST_OPEN)) ?? ids[0] ?? null);
+export async function openLastSession() {
+  const last = useLastOpen.getState().session;
+  await (last === undefined ? openNewest() : visitSession(last).catch(openNewest));
 }
+
+const openNewest = () => openSession(useSessions.getState().sessions[0]?.session_id ?? null);
 
 export function applySessionEvent(event: AppEvent) {
   useSessions.setState((state) => reduceSessions(state, event));
   if (event.type !== "session_deleted" || event.session_id === null) return;
-  dropDrafts(event.session_id);
-  if (event.session_id === useSessions.getState().openId) openLastSession();
+  forgetKept(event.session_id);
+  if (event.session_id === useSessions.getState().openId) openNewest();
 }
 
 export async function loadSessions(cursor: string | null = null) {
@@ -45,9 +57,12 @@ export async function loadSessions(cursor: string | null = null) {
   useSessions.setState(({ sessions }) => ({ sessions: newestFirst(union(items, sessions, sessionKey)), next }));
 }
 
+const list = (session: Session) =>
+  useSessions.setState(({ sessions }) => ({ sessions: newestFirst(union(sessions, [session], sessionKey)) }));
+
 /** Lists a session that a reply brought, unless an event already has, and opens it. */
 export function enter(session: Session): string {
-  useSessions.setState(({ sessions }) => ({ sessions: newestFirst(union(sessions, [session], sessionKey)) }));
+  list(session);
   if (useSessions.getState().openId === null) adoptDrafts(session.session_id);
   openSession(session.session_id);
   return session.session_id;

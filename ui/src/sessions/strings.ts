@@ -4,6 +4,9 @@ import type { Session } from "../api/bindings";
 export const strings = {
   product: "Assay",
   pane: "Sessions",
+  resize: "Resize the sidebar",
+  search: "Search all sessions",
+  commands: "Command palette",
   create: "New session",
   untitled: "New session",
   none: "Your sessions will be listed here.",

@@ -1,6 +1,6 @@
 // Edits that are not saved yet. They outlast the viewer and the window.
 import { without } from "../../state/collections";
-import { kept } from "../../state/kept";
+import { firstInKey, kept } from "../../state/kept";
 import type { Source } from "../contents";
 
 export interface Draft {
@@ -9,7 +9,7 @@ export interface Draft {
   stamp: string;
 }
 
-export const useDrafts = kept<Draft>("file-drafts");
+export const useDrafts = kept<Draft>("file-drafts", firstInKey);
 
 /** A stored version has a key of its own, under which there never is a draft. */
 export const keyOf = ({ sessionId, path, version }: Source) => JSON.stringify([sessionId, path, version]);

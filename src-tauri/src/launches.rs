@@ -1,0 +1,116 @@
+//! One window for each data folder. A later launch leaves a note with its files, and the window takes it.
+//!
+//! The notes are files in the data folder, so this needs no session bus, and no sandboxed cell can write one.
+
+use std::{
+    env,
+    ffi::OsString,
+    fs::{self, File, TryLockError},
+    io,
+    path::{self, Path},
+    process, thread,
+    time::{Duration, Instant},
+};
+
+use assay_session::App;
+use parking_lot::Mutex;
+use tauri::{AppHandle, Emitter, Manager, State, Url};
+
+use crate::{quit, window};
+
+/// Tells the page to call `take_opened_files`.
+const OPENED: &str = "opened";
+const NOTES: &str = "launches";
+const NOTE_ENDING: &str = "json";
+/// After this, a window that takes no note is given up on. Two can share a store.
+const PATIENCE: Duration = Duration::from_secs(15);
+const GLANCE: Duration = Duration::from_millis(20);
+
+pub enum Launch {
+    /// The lock is missing if the folder cannot be written to, or if the window that has it does not answer.
+    First {
+        lock: Option<File>,
+    },
+    HandedOver,
+}
+
+/// The files that wait for the page, which may not have loaded yet.
+pub struct Opened(pub Mutex<Vec<String>>);
+
+pub fn files_on_command_line() -> Vec<String> {
+    let is_option = |argument: &OsString| argument.as_encoded_bytes().starts_with(b"-");
+    env::args_os().skip(1).filter(|argument| !is_option(argument)).filter_map(absolute).collect()
+}
+
+/// A file manager may pass a `file:` address.
+pub fn absolute(argument: OsString) -> Option<String> {
+    let address = argument.to_str().filter(|text| text.starts_with("file://")).and_then(|text| Url::parse(text).ok());
+    let path = address.and_then(|address| address.to_file_path().ok()).unwrap_or_else(|| argument.into());
+    Some(path::absolute(path).ok()?.to_string_lossy().into_owned())
+}
+
+pub fn arrive(folder: &Path, files: &[String]) -> Launch {
+    lock_or_hand_over(folder, files).unwrap_or(Launch::First { lock: None })
+}
+
+fn lock_or_hand_over(folder: &Path, files: &[String]) -> io::Result<Launch> {
+    fs::create_dir_all(folder.join(NOTES))?;
+    let lock = File::options().create(true).write(true).truncate(false).open(folder.join("lock"))?;
+    let is_taken = || match lock.try_lock() {
+        Ok(()) => Ok(false),
+        Err(TryLockError::WouldBlock) => Ok(true),
+        Err(TryLockError::Error(error)) => Err(error),
+    };
+    if !is_taken()? {
+        return Ok(Launch::First { lock: Some(lock) });
+    }
+    let draft = folder.join(NOTES).join(process::id().to_string());
+    let note = draft.with_extension(NOTE_ENDING);
+    fs::write(&draft, serde_json::to_vec(files)?)?;
+    fs::rename(&draft, &note)?;
+    let deadline = Instant::now() + PATIENCE;
+    while note.exists() {
+        // A window that is quitting leaves the note, and then the lock.
+        let is_free = !is_taken()?;
+        if (is_free || Instant::now() > deadline) && fs::remove_file(&note).is_ok() {
+            return Ok(Launch::First { lock: is_free.then_some(lock) });
+        }
+        thread::sleep(GLANCE);
+    }
+    Ok(Launch::HandedOver)
+}
+
+/// Takes the notes of later launches, for as long as the app runs.
+pub fn answer(app: &AppHandle, folder: &Path) {
+    let (handle, notes) = (app.clone(), folder.join(NOTES));
+    match App::watch_folder(&folder.join(NOTES), move || take_notes(&handle, &notes)) {
+        Ok(watch) => drop(app.manage(watch)),
+        Err(error) => tracing::warn!(cause = error.message, "a second launch will not find this window"),
+    }
+    take_notes(app, &folder.join(NOTES));
+}
+
+fn take_notes(app: &AppHandle, notes: &Path) {
+    if quit::has_begun() {
+        return;
+    }
+    let all = fs::read_dir(notes).into_iter().flatten().flatten().map(|entry| entry.path());
+    for note in all.filter(|path| path.extension().is_some_and(|ending| ending == NOTE_ENDING)) {
+        // Whoever removes a note has it.
+        if let (Ok(json), Ok(())) = (fs::read(&note), fs::remove_file(&note)) {
+            open(app, serde_json::from_slice(&json).unwrap_or_default());
+        }
+    }
+}
+
+/// Brings the window to the front, and hands it the files.
+pub fn open(app: &AppHandle, files: Vec<String>) {
+    app.state::<Opened>().0.lock().extend(files);
+    let _ = app.emit(OPENED, ());
+    window::raise(app);
+}
+
+#[tauri::command]
+pub fn take_opened_files(opened: State<'_, Opened>) -> Vec<String> {
+    std::mem::take(&mut opened.0.lock())
+}

@@ -1,0 +1,58 @@
+// The three panes, side by side, at the widths that the user gave them.
+import { useLayoutEffect, useRef, type ReactNode } from "react";
+import { strings as sessionStrings } from "../sessions/strings";
+import { Divider } from "./Divider";
+import { resetLayout, useLayout } from "./layout";
+import { strings } from "./strings";
+
+/** In pixels. */
+const SIDEBAR = { least: 200, most: 480, step: 16 };
+const SIDEBAR_AT_FIRST = 232;
+/** The conversation's part of the rest, in percent. */
+const SPLIT = { least: 25, most: 75, step: 2 };
+const SPLIT_AT_FIRST = 50;
+
+export function Panes({ children: [first, second, third] }: { children: [ReactNode, ReactNode, ReactNode] }) {
+  const main = useRef<HTMLElement>(null);
+  const { sidebar = SIDEBAR_AT_FIRST, split = SPLIT_AT_FIRST } = useLayout();
+
+  // On the root, since what floats over the panes lines up with the sidebar too.
+  useLayoutEffect(() => document.documentElement.style.setProperty("--sidebar-wanted", `${sidebar}px`), [sidebar]);
+
+  function splitAt(x: number) {
+    const box = main.current?.getBoundingClientRect();
+    return box ? (100 * (x - box.left)) / box.width : split;
+  }
+
+  return (
+    <>
+      {first}
+      <Divider
+        label={sessionStrings.resize}
+        value={sidebar}
+        range={SIDEBAR}
+        valueAt={Math.round}
+        onMove={(to) => useLayout.setState({ sidebar: to })}
+        onReset={() => resetLayout("sidebar")}
+      />
+      <main
+        ref={main}
+        className="split"
+        style={{
+          gridTemplateColumns: `minmax(min(340px, 47%), ${split}fr) 1px minmax(min(380px, 52%), ${100 - split}fr)`,
+        }}
+      >
+        {second}
+        <Divider
+          label={strings.resize}
+          value={split}
+          range={SPLIT}
+          valueAt={splitAt}
+          onMove={(to) => useLayout.setState({ split: to })}
+          onReset={() => resetLayout("split")}
+        />
+        {third}
+      </main>
+    </>
+  );
+}

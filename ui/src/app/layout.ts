@@ -1,0 +1,40 @@
+// The panes' widths, the zoom, and which pane has the focus.
+import { zoomTo } from "../api/backend";
+import { without } from "../state/collections";
+import { kept } from "../state/kept";
+import { attempt } from "../state/notices";
+
+const ZOOMS = [0.67, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2];
+
+export const useLayout = kept<number | undefined>("layout");
+
+export const resetLayout = (...parts: ("sidebar" | "split" | "zoom")[]) =>
+  useLayout.setState((all) => parts.reduce((rest, part) => without(rest, part), all), true);
+
+export function stepZoom(by: 1 | -1) {
+  const zoom = ZOOMS[ZOOMS.indexOf(useLayout.getState().zoom ?? 1) + by];
+  if (zoom !== undefined) useLayout.setState({ zoom });
+}
+
+export function followZoom() {
+  useLayout.subscribe(({ zoom }, before) => zoom !== before.zoom && attempt(zoomTo(zoom ?? 1)));
+}
+
+/** Each pane, and where in it the focus goes, best first. */
+const PANES = {
+  ".sidebar": ['.session-title[aria-current="true"]', "button"],
+  ".conversation": [".composer textarea"],
+  ".workbench": [".prompt .cm-content", '.tabs [aria-current="true"]'],
+};
+type Pane = keyof typeof PANES;
+
+export function focusPane(pane: Pane) {
+  const places = PANES[pane].map((place) => document.querySelector<HTMLElement>(`${pane} ${place}`));
+  places.find((place) => place?.getClientRects().length)?.focus();
+}
+
+export function stepPane(by: 1 | -1) {
+  const panes = Object.keys(PANES) as Pane[];
+  const now = panes.findIndex((pane) => document.activeElement?.closest(pane));
+  focusPane(panes.at((now + by) % panes.length) ?? ".conversation");
+}

@@ -1,0 +1,26 @@
+// Shortcuts, written as `Mod+Shift+F`, where Mod is ⌘ on macOS and Ctrl elsewhere.
+
+export const IS_MAC = navigator.userAgent.includes("Macintosh");
+
+type Press = Pick<KeyboardEvent, "key" | "code" | "ctrlKey" | "metaKey" | "altKey" | "shiftKey">;
+
+const MAC_SIGNS: Partial<Record<string, string>> = { Mod: "⌘", Shift: "⇧", Alt: "⌥" };
+
+export function shortcutOf({ key, code, ctrlKey, metaKey, altKey, shiftKey }: Press, isMac = IS_MAC): string | null {
+  // On macOS, Ctrl+K and its like edit text. On Windows, AltGr arrives as Ctrl+Alt.
+  if ((isMac ? ctrlKey : metaKey) || altKey) return null;
+  // A layout without Latin letters, or with its digits under Shift, still has the keys in their places.
+  const placed = /^[ -~]$/.test(key) ? /^Digit(.)$/ : /^(?:Key|Digit)(.)$/;
+  const name = /^[+=-]$/.test(key) ? key : (placed.exec(code)?.[1] ?? (key.length === 1 ? key.toUpperCase() : key));
+  // Some layouts need Shift for these, and + shares a key with =.
+  const isPlus = name === "+" || name === "=";
+  const shift = shiftKey && !isPlus && name !== ".";
+  return [(isMac ? metaKey : ctrlKey) && "Mod", shift && "Shift", isPlus ? "=" : name].filter(Boolean).join("+");
+}
+
+/** As this system's users read it. */
+export function shown(shortcut: string): string {
+  if (!IS_MAC) return shortcut.replace("Mod", "Ctrl");
+  const parts = shortcut.split("+");
+  return [...parts.slice(0, -1).toReversed(), parts.at(-1) ?? ""].map((part) => MAC_SIGNS[part] ?? part).join("");
+}
