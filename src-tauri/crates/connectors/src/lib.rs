@@ -3,9 +3,12 @@
 pub mod compute;
 mod http;
 mod mcp;
+mod remote;
 pub mod science;
 mod sys;
 mod web;
 
+pub use http::{Failure, HostGate, Outcome};
 pub use mcp::{Mcp, McpAnswer, McpTool};
-pub use web::{HostGate, WebPage, fetch};
+pub use remote::{About, Access};
+pub use web::{SEARCH_ENGINES, WebPage, fetch, run_pdf_reader_if_asked};

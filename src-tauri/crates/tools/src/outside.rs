@@ -1,6 +1,44 @@
 //! What the tools that reach the databases and the web need from the application.
 
+use assay_connectors::{
+    WebPage,
+    science::{Hits, Query, Record},
+};
+use assay_protocol::Result;
 use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
 
+/// Each asks about hosts, and keeps its reply. With no network, it answers from the reply that it kept.
 #[async_trait]
-pub trait Outside: Send + Sync {}
+pub trait Outside: Send + Sync {
+    async fn science_search(&self, database: &str, query: &Query) -> Result<Retrieved<Hits>>;
+    /// With a format, also the path of the file in the workspace.
+    async fn science_fetch(
+        &self,
+        database: &str,
+        id: &str,
+        file: Option<WantedFile>,
+    ) -> Result<(Retrieved<Record>, Option<String>)>;
+    async fn web_search(&self, query: &Query) -> Result<Retrieved<Hits>>;
+    /// With `reads_on`, a page that was kept is not fetched again.
+    async fn web_fetch(&self, url: &str, reads_on: bool) -> Result<Retrieved<WebPage>>;
+}
+
+pub struct WantedFile {
+    pub format: String,
+    /// By default the file's usual name, at the top of the workspace.
+    pub path: Option<String>,
+}
+
+/// This is what is kept, as JSON.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Retrieved<T> {
+    #[serde(flatten)]
+    pub value: T,
+    /// The service, and its mirror if one answered.
+    pub source: String,
+    pub retrieved_at: i64,
+    /// Why a kept reply stands in for a new one.
+    #[serde(skip)]
+    pub kept_because: Option<&'static str>,
+}

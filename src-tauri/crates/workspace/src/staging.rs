@@ -25,9 +25,7 @@ pub(crate) struct Staging<'a> {
 
 impl<'a> Staging<'a> {
     pub fn new(root: &'a Dir) -> Self {
-        for entry in root.entries().into_iter().flatten().flatten().filter(is_abandoned) {
-            let _ = root.remove_dir_all(entry.file_name());
-        }
+        clear_abandoned(root);
         Self { root, name: unfinished_name() }
     }
 
@@ -58,13 +56,19 @@ impl Drop for Staging<'_> {
     }
 }
 
+pub(crate) fn clear_abandoned(root: &Dir) {
+    for entry in root.entries().into_iter().flatten().flatten().filter(is_abandoned) {
+        let _ = root.remove_dir_all(entry.file_name());
+    }
+}
+
 fn is_abandoned(entry: &DirEntry) -> bool {
     let age = || entry.metadata().ok()?.modified().ok()?.into_std().elapsed().ok();
     entry.file_name().to_string_lossy().starts_with(UNFINISHED) && age().is_some_and(|age| age > ABANDONED_AFTER)
 }
 
 /// The number goes before all that programs read as the file's type, as in "reads (2).fastq.gz".
-fn numbered(name: &str, is_dir: bool, number: u32) -> String {
+pub(crate) fn numbered(name: &str, is_dir: bool, number: u32) -> String {
     let dot = |name: &str| name.rfind('.').filter(|at| *at > 0 && !is_dir);
     let at = match dot(name) {
         Some(at) if COMPRESSED.contains(&&*name[at + 1..].to_lowercase()) => dot(&name[..at]).unwrap_or(at),

@@ -8,7 +8,7 @@ use regex::bytes::Regex;
 use reqwest::Url;
 use tokio::sync::oneshot;
 
-use super::{WebPage, failure, html};
+use super::{WebPage, failure, html, pdf};
 
 /// Where a document declares its charset, and where a binary file gives itself away.
 const HEAD_BYTES: usize = 4096;
@@ -20,6 +20,7 @@ const TEXT_TYPES: [&str; 9] = ["json", "ndjson", "jsonl", "xml", "yaml", "javasc
 pub(super) enum Kind {
     Html,
     Text,
+    Pdf,
     /// The bytes decide. Servers label FASTA, PDB and other plain files so.
     Unknown,
 }
@@ -30,13 +31,21 @@ impl Kind {
         let (family, member) = name.split_once('/').unwrap_or_default();
         match (family, member) {
             ("text", "html") | ("application", "xhtml+xml") => Ok(Self::Html),
+            (_, "pdf" | "x-pdf") => Ok(Self::Pdf),
             ("text", _) => Ok(Self::Text),
             ("application", _) if TEXT_TYPES.contains(&member.rsplit(['+', '-']).next().unwrap_or(member)) => {
                 Ok(Self::Text)
             }
-            ("" | "chemical", _) | (_, "octet-stream" | "x-research-info-systems") => Ok(Self::Unknown),
+            ("" | "chemical", _)
+            | (_, "octet-stream" | "force-download" | "x-download" | "x-research-info-systems") => Ok(Self::Unknown),
             _ => Err(not_text(url, &name)),
         }
+    }
+
+    /// A page that asks to sign in is often sent under a PDF's type, and a PDF under any.
+    pub fn is_pdf(self, bytes: &[u8]) -> bool {
+        let may_start_within = if self == Self::Pdf { 1024 } else { 1 };
+        bytes.windows(5).take(may_start_within).any(|window| window == b"%PDF-")
     }
 }
 
@@ -45,6 +54,10 @@ fn not_text(url: &Url, name: &str) -> Error {
 }
 
 pub(super) async fn read(url: Url, content_type: String, bytes: Vec<u8>) -> Result<WebPage> {
+    if Kind::of(&url, &content_type)?.is_pdf(&bytes) {
+        let pdf = pdf::read(bytes).await.map_err(|cause| Error::invalid(failure(&url, &cause).message))?;
+        return Ok(WebPage { url: url.into(), title: pdf.title, text: pdf.text });
+    }
     let (sender, page) = oneshot::channel();
     let failed = failure(&url, "its text could not be read");
     let reader = thread::Builder::new().name("web-page".into()).stack_size(STACK_BYTES);
@@ -55,15 +68,12 @@ pub(super) async fn read(url: Url, content_type: String, bytes: Vec<u8>) -> Resu
 fn page_of(url: &Url, content_type: &str, bytes: &[u8]) -> Result<WebPage> {
     let kind = Kind::of(url, content_type)?;
     let text = encoding(content_type, bytes).decode(bytes).0;
-    if text.starts_with("%PDF-") {
-        return Err(not_text(url, "application/pdf"));
-    }
     if text.chars().take(HEAD_BYTES).any(|c| c == '\0') && (kind != Kind::Html || !text.contains("</")) {
         return Err(not_text(url, &format!("binary data, sent as \"{content_type}\"")));
     }
     let opening = text.trim_start().chars().take(14).collect::<String>().to_lowercase();
     let looks_like_html = opening.starts_with("<!doctype html") || opening.starts_with("<html");
-    if kind == Kind::Html || (kind == Kind::Unknown && looks_like_html) {
+    if kind == Kind::Html || (kind != Kind::Text && looks_like_html) {
         return html::read(url, &text).map_err(|cause| Error::limit(failure(url, &cause).message));
     }
     Ok(WebPage { url: url.to_string(), title: None, text: text.into_owned() })

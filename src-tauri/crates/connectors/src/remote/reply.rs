@@ -1,0 +1,98 @@
+//! A service's reply, and the words for one that is not what was asked for.
+
+use assay_protocol::{Error, ErrorKind, Result};
+use reqwest::{StatusCode, header::HeaderMap};
+use roxmltree::{Document, ParsingOptions};
+use serde_json::Value;
+
+/// Where the services put the cause of an error.
+const CAUSES: [&str; 9] = [
+    "/messages/0",
+    "/message/0/message",
+    "/message",
+    "/Fault/Message",
+    "/detail/error",
+    "/esearchresult/ERROR",
+    "/errors/0/message",
+    "/error_message",
+    "/error",
+];
+const MOST_CAUSE_CHARS: usize = 300;
+/// The XML parser recurses.
+const MOST_DEPTH: usize = 100;
+
+pub(crate) struct Reply {
+    pub label: &'static str,
+    pub status: StatusCode,
+    pub headers: HeaderMap,
+    pub text: String,
+}
+
+impl Reply {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok()
+    }
+
+    /// Null if it is not JSON.
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.text).unwrap_or_default()
+    }
+
+    /// A reply that lacks the list is an error, whatever its status.
+    pub fn list<'a>(&self, json: &'a Value, pointer: &str) -> Result<&'a [Value]> {
+        json.pointer(pointer).and_then(Value::as_array).map(Vec::as_slice).ok_or_else(|| self.refusal())
+    }
+
+    /// A DOCTYPE is accepted, and never fetched.
+    pub fn xml(&self) -> Option<Document<'_>> {
+        let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
+        is_shallow(&self.text).then(|| Document::parse_with_options(&self.text, options).ok())?
+    }
+
+    pub fn refusal(&self) -> Error {
+        let (kind, advice) = match self.status.as_u16() {
+            400 | 414 | 422 => (ErrorKind::Invalid, "Check the query or the identifier"),
+            401 | 403 => (ErrorKind::Denied, "Check its key and address in Settings"),
+            404 | 410 => (ErrorKind::NotFound, "Check the identifier"),
+            429 | 432 | 433 => (ErrorKind::Limit, "Its limit is reached: wait, or add a key in Settings"),
+            200..300 => (ErrorKind::Unavailable, "Check the request, and the service's address in Settings"),
+            _ => (ErrorKind::Unavailable, "Try again later"),
+        };
+        let what = match (self.status.is_success(), self.cause()) {
+            (true, Some(cause)) => format!("reported an error: {cause:?}"),
+            (true, None) => "sent a reply that is not in its usual form".to_owned(),
+            (false, Some(cause)) => format!("answered {}: {cause:?}", self.status),
+            (false, None) => format!("answered {}", self.status),
+        };
+        Error { kind, message: format!("{} {what}. {advice}.", self.label) }
+    }
+
+    fn cause(&self) -> Option<String> {
+        let cause = match self.text.chars().next()? {
+            '{' | '[' => {
+                let json = self.json();
+                CAUSES.iter().find_map(|pointer| json.pointer(pointer)?.as_str())?.to_owned()
+            }
+            '<' => {
+                let document = self.xml()?;
+                let is_cause = |name: &str| matches!(name, "ERROR" | "summary");
+                document.descendants().find(|node| is_cause(node.tag_name().name()))?.text()?.to_owned()
+            }
+            _ => self.text.clone(),
+        };
+        Some(cause.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(MOST_CAUSE_CHARS).collect())
+    }
+}
+
+fn is_shallow(xml: &str) -> bool {
+    let mut depth = 0_usize;
+    xml.split('<').skip(1).all(|rest| {
+        let tag = rest.split('>').next().unwrap_or_default();
+        match tag.chars().next() {
+            Some('/') => depth = depth.saturating_sub(1),
+            Some('!' | '?') => {}
+            _ => depth += usize::from(!tag.ends_with('/')),
+        }
+        depth <= MOST_DEPTH
+    })
+}

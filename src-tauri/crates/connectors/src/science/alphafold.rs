@@ -1,0 +1,75 @@
+//! AlphaFold DB: predicted structures, by UniProt accession.
+
+use assay_protocol::{Error, ErrorKind};
+use async_trait::async_trait;
+use serde_json::{Value, json};
+
+use super::{
+    Call, Database, Hits, Profile, Query, Record,
+    call::unless_missing,
+    identifier,
+    reading::{text, year},
+    uniprot::ACCESSION,
+};
+use crate::Outcome;
+
+pub struct AlphaFold;
+
+#[async_trait]
+impl Database for AlphaFold {
+    fn profile(&self) -> Profile {
+        let profile = Profile::new("alphafold", "AlphaFold DB", "https://alphafold.ebi.ac.uk", 100);
+        Profile { aliases: &["alphafolddb", "afdb"], ..profile }
+    }
+
+    async fn search(&self, call: &Call<'_>, query: &Query) -> Outcome<Hits> {
+        Ok(Hits::among(query.offset()?, query.limit, models(call, &query.text).await?))
+    }
+
+    async fn fetch(&self, call: &Call<'_>, id: &str) -> Outcome<Record> {
+        call.one(id.trim(), models(call, id).await?)
+    }
+}
+
+/// One for each isoform, and first the one that was asked for.
+async fn models(call: &Call<'_>, pasted: &str) -> Outcome<Vec<Record>> {
+    let accession = identifier::search(pasted, ACCESSION).unwrap_or_else(|| pasted.trim().to_owned()).to_uppercase();
+    let reply = unless_missing(call.get("/api/prediction", &[&accession], &[]).await).map_err(|mut failure| {
+        if failure.error.kind == ErrorKind::Invalid {
+            let hint = "It takes only a UniProt accession, such as P69905: search uniprot for one.";
+            failure.error = Error::invalid(format!("{} {hint}", failure.error));
+        }
+        failure
+    })?;
+    let Some(reply) = reply else { return Ok(Vec::new()) };
+    let mut models = reply.list(&reply.json(), "")?.to_vec();
+    models.sort_by_key(|model| {
+        let own = model["uniprotAccession"].as_str().unwrap_or_default();
+        (own != accession, own.contains('-'))
+    });
+    Ok(models.iter().filter_map(record).collect())
+}
+
+fn record(model: &Value) -> Option<Record> {
+    let id = text(&model["modelEntityId"]).or_else(|| text(&model["entryId"]))?;
+    let page = format!("https://alphafold.ebi.ac.uk/entry/{id}");
+    let record = Record {
+        year: year(text(&model["modelCreatedDate"])),
+        ..Record::new(id, text(&model["uniprotDescription"]), page)
+    };
+    let record = record.with(json!({
+        "accession": model["uniprotAccession"],
+        "gene": model["gene"],
+        "organism": model["organismScientificName"],
+        "mean_plddt": model["globalMetricValue"],
+        "version": model["latestVersion"],
+        "sequence": text(&model["sequence"]).or_else(|| text(&model["uniprotSequence"])),
+    }));
+    let files = [
+        ("cif", ".cif", "cifUrl"),
+        ("pdb", ".pdb", "pdbUrl"),
+        ("pae", "_pae.json", "paeDocUrl"),
+        ("plddt", "_plddt.json", "plddtDocUrl"),
+    ];
+    Some(files.iter().fold(record, |record, (format, ending, key)| record.offering(format, ending, text(&model[key]))))
+}

@@ -1,0 +1,70 @@
+//! Crossref: what publishers registered with each DOI.
+
+use assay_protocol::Error;
+use async_trait::async_trait;
+use serde_json::{Value, json};
+
+use super::{
+    Call, Database, Hits, Profile, Query, Record, identifier,
+    reading::{count, items, text, texts, unmarked, year},
+};
+use crate::Outcome;
+
+const REACH: usize = 10_000;
+
+pub struct Crossref;
+
+#[async_trait]
+impl Database for Crossref {
+    fn profile(&self) -> Profile {
+        Profile { email: Some("mailto"), ..Profile::new("crossref", "Crossref", "https://api.crossref.org", 200) }
+    }
+
+    /// Whole records are asked for, so that a hit says whether it was retracted.
+    async fn search(&self, call: &Call<'_>, query: &Query) -> Outcome<Hits> {
+        let offset = query.offset()?;
+        let (start, rows) = (offset.to_string(), query.limit.to_string());
+        let parameters = [("query.bibliographic", &*query.text), ("rows", &rows), ("offset", &start)];
+        let reply = call.get("/works", &[], &parameters).await?;
+        let json = reply.json();
+        let records = reply.list(&json, "/message/items")?.iter().filter_map(record).collect();
+        Ok(Hits::at(offset, query.limit, records, count(&json["message"]["total-results"]), REACH))
+    }
+
+    async fn fetch(&self, call: &Call<'_>, id: &str) -> Outcome<Record> {
+        let wrong =
+            || Error::invalid(format!("{:?} is not a DOI, such as 10.1000/182. Search for it first.", id.trim()));
+        let doi = identifier::doi(id).ok_or_else(wrong)?;
+        let reply = call.get("/works", &doi.split('/').collect::<Vec<_>>(), &[]).await?;
+        Ok(record(&reply.json()["message"]).ok_or_else(|| reply.refusal())?)
+    }
+}
+
+fn record(work: &Value) -> Option<Record> {
+    let doi = text(&work["DOI"])?.to_lowercase();
+    let name = |author: &Value| match (text(&author["family"]), text(&author["given"])) {
+        (Some(family), Some(given)) => Some(format!("{family}, {given}")),
+        (family, _) => family.or_else(|| text(&author["name"])),
+    };
+    let updates = texts(&work["updated-by"], "/type");
+    let pdf = items(&work["link"]).iter().find(|link| link["content-type"] == "application/pdf");
+    let record = Record {
+        authors: items(&work["author"]).iter().filter_map(name).collect(),
+        year: year(text(&work["issued"]["date-parts"][0][0])),
+        container: unmarked(&work["container-title"][0]),
+        doi: Some(doi.clone()),
+        summary: unmarked(&work["abstract"]),
+        ..Record::new(doi.clone(), unmarked(&work["title"][0]), format!("https://doi.org/{doi}"))
+    };
+    let record = record.with(json!({
+        "kind": work["type"],
+        "publisher": work["publisher"],
+        "volume": work["volume"],
+        "issue": work["issue"],
+        "pages": work["page"],
+        "cited_by": work["is-referenced-by-count"],
+        "retracted": updates.iter().any(|update| update == "retraction"),
+        "updates": updates,
+    }));
+    Some(record.offering("pdf", ".pdf", pdf.and_then(|link| text(&link["URL"]))))
+}

@@ -1,0 +1,85 @@
+//! OpenAlex: scholarly works of every field, with citation counts and open copies.
+
+use std::collections::BTreeMap;
+
+use async_trait::async_trait;
+use serde_json::{Value, json};
+
+use super::{
+    Call, Database, Hits, Profile, Query, Record, identifier,
+    reading::{count, items, text, texts, unmarked, year},
+};
+use crate::{Outcome, remote::KeyPlace};
+
+const FIELDS: &str = "id,doi,ids,title,type,publication_year,authorships,primary_location,best_oa_location,open_access,\
+    cited_by_count,is_retracted,abstract_inverted_index";
+
+pub struct OpenAlex;
+
+#[async_trait]
+impl Database for OpenAlex {
+    fn profile(&self) -> Profile {
+        let profile = Profile::new("openalex", "OpenAlex", "https://api.openalex.org", 100);
+        Profile { key: KeyPlace::Parameter("api_key"), email: Some("mailto"), ..profile }
+    }
+
+    /// Words, and perhaps one that begins with `filter:`.
+    async fn search(&self, call: &Call<'_>, query: &Query) -> Outcome<Hits> {
+        let (filters, words): (Vec<_>, Vec<_>) = query.text.split(' ').partition(|word| word.starts_with("filter:"));
+        let (filter, words) = (filters.join(",").replace("filter:", ""), words.join(" "));
+        let (size, cursor) = (query.limit.to_string(), query.cursor.as_deref().unwrap_or("*"));
+        let mut parameters = vec![
+            ("search", words.trim()),
+            ("filter", &filter),
+            ("per_page", &size),
+            ("cursor", cursor),
+            ("select", FIELDS),
+        ];
+        parameters.retain(|(_, value)| !value.is_empty());
+        let reply = call.get("/works", &[], &parameters).await?;
+        let json = reply.json();
+        let works = reply.list(&json, "/results")?;
+        let next = text(&json["meta"]["next_cursor"]).filter(|_| works.len() >= query.limit);
+        Ok(Hits { records: works.iter().filter_map(record).collect(), total: count(&json["meta"]["count"]), next })
+    }
+
+    async fn fetch(&self, call: &Call<'_>, id: &str) -> Outcome<Record> {
+        let key = match (identifier::doi(id), identifier::number(id, r"pmid|pubmed\.ncbi\.nlm\.nih\.gov")) {
+            (Some(doi), _) => format!("doi:{doi}"),
+            (_, Some(pmid)) => format!("pmid:{pmid}"),
+            _ => identifier::find(id, "W[0-9]+", "W2741809807, a DOI or a PMID")?.to_uppercase(),
+        };
+        let reply = call.get("/works", &key.split('/').collect::<Vec<_>>(), &[("select", FIELDS)]).await?;
+        Ok(record(&reply.json()).ok_or_else(|| reply.refusal())?)
+    }
+}
+
+fn record(work: &Value) -> Option<Record> {
+    let last_part = |url: String| url.trim_end_matches('/').rsplit('/').next().map(str::to_owned);
+    let page = text(&work["id"])?;
+    let record = Record {
+        authors: texts(&work["authorships"], "/author/display_name"),
+        year: year(text(&work["publication_year"])),
+        container: text(&work["primary_location"]["source"]["display_name"]),
+        doi: text(&work["doi"]).map(|doi| doi.trim_start_matches("https://doi.org/").to_lowercase()),
+        pmid: text(&work["ids"]["pmid"]).and_then(last_part),
+        summary: abstract_of(&work["abstract_inverted_index"]),
+        ..Record::new(last_part(page.clone())?, unmarked(&work["title"]), page)
+    };
+    let record = record.with(json!({
+        "kind": work["type"],
+        "cited_by": work["cited_by_count"],
+        "retracted": work["is_retracted"],
+        "open_access_url": work["open_access"]["oa_url"],
+    }));
+    Some(record.offering("pdf", ".pdf", text(&work["best_oa_location"]["pdf_url"])))
+}
+
+/// It comes as the positions of each word.
+fn abstract_of(index: &Value) -> Option<String> {
+    let mut words = BTreeMap::new();
+    for (word, positions) in index.as_object()? {
+        words.extend(items(positions).iter().filter_map(Value::as_u64).map(|position| (position, word.as_str())));
+    }
+    unmarked(&words.into_values().collect::<Vec<_>>().join(" ").into())
+}
