@@ -18,8 +18,31 @@ export function useCell(cell: Cell, activity: Activity = "idle") {
   );
 }
 
+/** A cell that floods is drawn only this often, which leaves the window time for keys. */
+const DRAW_MS = 250;
+const OUTPUT = new Set<AppEvent["type"]>(["notebook_cell_chunk", "notebook_cell_output", "notebook_cell_redraw"]);
+
+let undrawn: AppEvent[] = [];
+let resting = false;
+
+function draw() {
+  const events = undrawn;
+  undrawn = [];
+  useRuns.setState((runs) => events.reduce(reduceRuns, runs), true);
+}
+
+function drawAndRest() {
+  resting = undrawn.length > 0;
+  if (!resting) return;
+  draw();
+  setTimeout(drawAndRest, DRAW_MS);
+}
+
 export function applyCellEvent(event: AppEvent, openId: string | null) {
-  useRuns.setState((runs) => reduceRuns(runs, event), true);
+  undrawn.push(event);
+  // Whatever else happens, such as a prompt for input, comes after the output before it.
+  if (!OUTPUT.has(event.type)) draw();
+  else if (!resting) drawAndRest();
   if (event.type !== "notebook_cell_finished") return;
   const { cell_id, session_id } = event;
   if (session_id === null || session_id !== openId) {
