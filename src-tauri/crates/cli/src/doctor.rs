@@ -1,15 +1,38 @@
-//! `assay doctor`: what works on this machine.
+//! `assay doctor`: what works on this machine, the choice after a damaged store, and the support bundle.
 
-use assay_protocol::Result;
-use assay_session::{App, Verdict};
+use std::path::PathBuf;
+
+use assay_protocol::{Api, Result, params::NoParams};
+use assay_session::{App, Finding, Verdict};
 
 use crate::terminal::{self, out};
 
+#[derive(clap::Args)]
+pub struct Options {
+    /// Also write a support bundle, which holds no keys or data, to this new file
+    #[arg(long, value_name = "FILE")]
+    bundle: Option<PathBuf>,
+    /// After a damaged store was set aside, bring back the sessions of the last backup
+    #[arg(long, conflicts_with_all = ["bundle", "decline_backup"])]
+    restore_backup: bool,
+    /// After a damaged store was set aside, go on without the backup
+    #[arg(long, conflicts_with = "bundle")]
+    decline_backup: bool,
+}
+
 /// Succeeds unless something is broken that Assay needs, or that the user has set up.
-pub async fn doctor() -> Result<bool> {
-    let app = App::open(|_| {})?;
-    let findings = terminal::until_done(&app, app.diagnose()).await?;
-    for finding in &findings {
+pub async fn doctor(options: Options) -> Result<bool> {
+    if options.restore_backup || options.decline_backup {
+        return choose(options.restore_backup).await;
+    }
+    let examined = async {
+        let app = App::open(|_| {})?;
+        let work = async { Ok((app.diagnose().await?, app.get_settings(NoParams {}).await?)) };
+        terminal::until_shut_down(&app, work).await
+    }
+    .await;
+    let (findings, settings) = examined.as_ref().map_or((&[][..], None), |(found, set)| (&found[..], Some(set)));
+    for finding in findings {
         let mark = match finding.verdict {
             Verdict::Works => "ok",
             Verdict::Lacking => "note",
@@ -17,5 +40,19 @@ pub async fn doctor() -> Result<bool> {
         };
         out(&format!("{mark:<5} {:<12} {}\n", finding.subject, finding.detail));
     }
-    Ok(findings.iter().all(|finding| finding.verdict != Verdict::Broken))
+    if let Some(path) = &options.bundle {
+        Finding::write_bundle(path, findings, settings)?;
+        out(&format!("The support bundle is at \"{}\". It has not been sent anywhere.\n", path.display()));
+    }
+    Ok(examined?.0.iter().all(|finding| finding.verdict != Verdict::Broken))
+}
+
+async fn choose(restores: bool) -> Result<bool> {
+    let app = App::open(|_| {})?;
+    let choice =
+        async { if restores { app.restore_backup(NoParams {}).await } else { app.decline_backup(NoParams {}).await } };
+    terminal::until_shut_down(&app, choice).await?;
+    out(if restores { "The backup's sessions are back.\n" } else { "Going on without the backup.\n" });
+    terminal::tell_of_damage(&app);
+    Ok(true)
 }

@@ -30,7 +30,7 @@ enum Command {
     /// Print the columns and first rows of a table file as JSON
     Table(table::Options),
     /// Say what works on this machine, and how to fix what does not
-    Doctor,
+    Doctor(doctor::Options),
 }
 
 fn main() -> ExitCode {
@@ -47,7 +47,7 @@ fn main() -> ExitCode {
             Command::Exec(options) => exec::exec(options).await,
             Command::Reproduce(options) => reproduce::reproduce(options).await,
             Command::Table(options) => table::table(options),
-            Command::Doctor => doctor::doctor().await,
+            Command::Doctor(options) => doctor::doctor(options).await,
         }
     });
     // A look into a keychain or a slow disk must not hold up the exit.

@@ -22,6 +22,7 @@ pub async fn serve() -> Result<bool> {
     let writer = thread::spawn(move || write_all(&outgoing));
     let events = outbox.clone();
     let app = App::open(move |event| drop(events.send(Some(Outgoing::Event(Box::new(event))))))?;
+    crate::terminal::tell_of_damage(&app);
 
     let server = Server { app: app.clone(), outbox: outbox.clone(), replies: TaskTracker::new() };
     let (replies, runtime) = (server.replies.clone(), Handle::current());

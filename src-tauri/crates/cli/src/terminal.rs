@@ -20,8 +20,20 @@ pub fn err(text: &str) {
     let _ = std::io::stderr().write_all(text.as_bytes());
 }
 
-/// Runs `work`, and then shuts the app down. A signal or a closed stdout shuts it down early, which ends the work.
+pub fn tell_of_damage(app: &App) {
+    if let Some(notice) = app.damage_notice() {
+        err(&format!("{notice}\n"));
+    }
+}
+
+/// The whole life of a command that works in sessions.
 pub async fn until_done<T>(app: &App, work: impl Future<Output = Result<T>>) -> Result<T> {
+    tell_of_damage(app);
+    until_shut_down(app, work).await
+}
+
+/// Runs `work`, and then shuts the app down. A signal or a closed stdout shuts it down early, which ends the work.
+pub async fn until_shut_down<T>(app: &App, work: impl Future<Output = Result<T>>) -> Result<T> {
     let interrupted = async {
         tokio::select! {
             Ok(()) = crate::sys::asked_to_quit() => {}

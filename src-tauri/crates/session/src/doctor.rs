@@ -1,7 +1,11 @@
 //! Tries each part for real, and says what works.
 
+mod bundle;
+
+use std::path::Path;
+
 use assay_protocol::{
-    Api, CellStatus, Error, KeyStorage, Language, Result,
+    Api, CellStatus, Error, KeyStorage, Language, Result, Settings,
     params::{CreateSession, NoParams, OnKernel, RunRepl},
 };
 
@@ -23,28 +27,57 @@ pub struct Finding {
     pub subject: String,
     pub verdict: Verdict,
     pub detail: String,
+    /// What a support bundle may say of it: the detail can hold paths, and whatever a server replied.
+    public: Option<String>,
+}
+
+impl Finding {
+    /// Writes the support bundle to a new file.
+    pub fn write_bundle(path: &Path, findings: &[Self], settings: Option<&Settings>) -> Result<()> {
+        bundle::write(path, findings, settings)
+    }
+
+    fn with_version(self) -> Self {
+        let version = self.detail.split_once(" at ").filter(|_| self.verdict == Verdict::Works);
+        Self { public: version.map(|(version, _)| version.to_owned()), ..self }
+    }
 }
 
 fn finding(subject: impl ToString, tried: Result<String>, if_not: Verdict) -> Finding {
     let (verdict, detail) = tried.map_or_else(|error| (if_not, error.message), |detail| (Verdict::Works, detail));
-    Finding { subject: subject.to_string(), verdict, detail }
+    Finding { subject: subject.to_string(), verdict, detail, public: None }
 }
 
 impl App {
+    /// For the command line, while a damaged store waits for the user's choice.
+    pub fn damage_notice(&self) -> Option<String> {
+        let status = self.shared.store.status();
+        let folder = status.set_aside?;
+        let choice = match status.backup_made_at.map(|time| (assay_store::now() - time).max(0) / 3_600_000) {
+            Some(hours) => format!(
+                "The last backup is {hours} h old. `assay doctor --restore-backup` brings its sessions back, and \
+                 `assay doctor --decline-backup` goes on without them."
+            ),
+            None => "There is no backup. `assay doctor --decline-backup` recovers the workspaces' files.".to_owned(),
+        };
+        Some(format!("Assay's store was damaged, and has been set aside in \"{folder}\". {choice}"))
+    }
+
+    async fn try_store(&self) -> Result<String> {
+        self.shared.blocking(|shared| shared.store.verify()).await?;
+        self.damage_notice().map_or_else(|| Ok("every page is sound".to_owned()), |it| Err(Error::unavailable(it)))
+    }
+
     pub async fn diagnose(&self) -> Result<Vec<Finding>> {
         let settings = self.get_settings(NoParams {}).await?;
+        let store = finding("Store", self.try_store().await, Verdict::Broken);
         let readable =
             settings.problem.map_or(Ok("config.toml can be read".to_owned()), |why| Err(Error::invalid(why)));
         let keys = match settings.key_storage {
             KeyStorage::Keychain => Ok("in the system's keychain".to_owned()),
             KeyStorage::File { path } => Err(Error::unavailable(format!("No keychain answers, so keys go to {path}."))),
         };
-        let session = self.create_session(CreateSession { name: Some("Doctor".into()), ..Default::default() }).await?;
-        let id = session.session_id;
-        // Claimed now, since a session cannot be claimed once the app is closing, and this one must not stay.
-        let claim = self.claim(&id)?;
-        let (python, r) = tokio::join!(self.try_kernel(&id, Language::Python), self.try_kernel(&id, Language::R));
-        self.delete(claim).await?;
+        let (python, r) = self.try_kernels().await.unwrap_or_else(|error| (Err(error.clone()), Err(error)));
         let model = self.try_model().await;
         let sandbox = self.sandbox_status(NoParams {}).await?;
         let gaps: Vec<_> = sandbox
@@ -53,6 +86,7 @@ impl App {
             .filter(|check| !check.holds)
             .map(|check| format!(" Not true: {}.", check.claim))
             .collect();
+        let public = Some(format!("{}{}", sandbox.name, gaps.concat()));
         let advice = sandbox.advice.map(|advice| format!(" {advice}")).unwrap_or_default();
         let sandbox = match gaps.is_empty() && sandbox.name != "none" {
             true => Ok(format!("{}{advice}", sandbox.name)),
@@ -61,13 +95,24 @@ impl App {
         let needed = |is_set_up: bool| if is_set_up { Verdict::Broken } else { Verdict::Lacking };
         Ok(vec![
             finding("Data folder", Ok(settings.data_folder), Verdict::Broken),
+            store,
             finding("Settings", readable, Verdict::Broken),
             finding("Keys", keys, Verdict::Lacking),
-            finding("Sandbox", sandbox, Verdict::Lacking),
-            finding(Language::Python, python, Verdict::Broken),
-            finding(Language::R, r, needed(settings.rscript.is_some())),
+            Finding { public, ..finding("Sandbox", sandbox, Verdict::Lacking) },
+            finding(Language::Python, python, Verdict::Broken).with_version(),
+            finding(Language::R, r, needed(settings.rscript.is_some())).with_version(),
             finding("Model", model, needed(settings.default_model.is_some())),
         ])
+    }
+
+    /// Python's outcome, and R's.
+    async fn try_kernels(&self) -> Result<(Result<String>, Result<String>)> {
+        let session = self.create_session(CreateSession { name: Some("Doctor".into()), ..Default::default() }).await?;
+        let id = session.session_id;
+        // Claimed now, since a session cannot be claimed once the app is closing, and this one must not stay.
+        let claim = self.claim(&id)?;
+        let outcomes = tokio::join!(self.try_kernel(&id, Language::Python), self.try_kernel(&id, Language::R));
+        self.delete(claim).await.map(|()| outcomes)
     }
 
     async fn try_kernel(&self, session_id: &str, language: Language) -> Result<String> {

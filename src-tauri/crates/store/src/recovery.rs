@@ -1,13 +1,13 @@
-//! Closes the attempts, turns and calls that a dead process left open.
+//! Closes the attempts, turns and calls that a dead process or a full disk left open.
 
-use assay_protocol::{Result, TurnStatus};
+use assay_protocol::{Message, Result, Turn, TurnStatus};
 
 use crate::{NewMessage, Speaker, Store, TurnEnd, messages, now, sql::Queries, turns};
 
 const CELL_DIED: &str = "[Assay closed before that cell finished. Its output and the kernel's variables are lost.]";
 const RUNNING_CELLS: &str =
     "SELECT cell_id FROM attempts INDEXED BY attempts_running WHERE session_id = ?1 AND terminal_state IS NULL";
-const RUNNING_TURNS: &str = "SELECT turns.id FROM agents JOIN turns ON agent_id = agents.id
+const RUNNING_TURNS: &str = "SELECT turns.id, agent_id FROM agents JOIN turns ON agent_id = agents.id
     WHERE session_id = ?1 AND finished_at IS NULL";
 
 impl Store {
@@ -15,6 +15,18 @@ impl Store {
     pub fn has_unfinished_work(&self, session_id: &str) -> Result<bool> {
         let sql = format!("SELECT EXISTS ({RUNNING_CELLS}) OR EXISTS ({RUNNING_TURNS})");
         self.read(|db| Ok(db.value(&sql, [session_id])?.unwrap_or(false)))
+    }
+
+    /// Closes the turns whose end could not be stored, and returns each with its agent and its calls' new results.
+    /// Only for the session's owner, while it runs no turn.
+    pub fn close_cut_off_turns(&self, session_id: &str) -> Result<Vec<(String, Turn, Vec<Message>)>> {
+        let open: Vec<(String, String)> =
+            self.read(|db| db.all(RUNNING_TURNS, [session_id], |row| Ok(row.try_into()?)))?;
+        let error = Some("This turn could not be saved to its end, as on a full disk. Ask again to go on.".to_owned());
+        let end = TurnEnd { status: TurnStatus::Failed, answer: None, completion: None, error };
+        let close =
+            |(id, agent_id): (String, _)| self.finish_turn(&id, &end).map(|(turn, results)| (agent_id, turn, results));
+        open.into_iter().map(close).collect()
     }
 
     /// Only for the holder of the session's lock.
