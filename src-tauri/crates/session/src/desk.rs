@@ -1,6 +1,9 @@
 //! What each agent has of its own: a queue, kernels and a turn. The user shares the root agent's.
 
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
 
 use assay_protocol::{Error, Message, Result};
 use parking_lot::Mutex;
@@ -16,6 +19,8 @@ pub struct Desk {
     pub queue: Arc<Queue>,
     pub kernels: Kernels,
     pub turn: Mutex<Option<RunningTurn>>,
+    /// The floor was left with no announcement, as when the end of a turn could not be stored.
+    pub was_left_silently: AtomicBool,
     /// Ends its turn, its cells and its kernels.
     pub closing: CancellationToken,
     /// A child's place among those that may work at once.
@@ -41,6 +46,7 @@ impl Desk {
             queue: Arc::default(),
             kernels: Kernels::default(),
             turn: Mutex::default(),
+            was_left_silently: AtomicBool::new(false),
             closing,
             seat: Mutex::default(),
             output_bytes: Mutex::new(assay_agent::output_bytes(None)),
@@ -95,6 +101,6 @@ impl Floor {
 
 impl Drop for Floor {
     fn drop(&mut self) {
-        self.leave(|| {});
+        self.leave(|| self.desk.was_left_silently.store(true, Ordering::Relaxed));
     }
 }

@@ -83,12 +83,32 @@ impl Live {
             Some((_, claims)) => *claims += 1,
             free => *free = Some((Arc::new(self.shared.store.own(&self.id)?), 1)),
         }
-        Ok(Claim { live: self.clone(), desk: self.root.clone(), budget: None })
+        let claim = Claim { live: self.clone(), desk: self.root.clone(), budget: None };
+        self.close_cut_off_turns();
+        Ok(claim)
+    }
+
+    /// Only under a claim. While the disk is still full, it is left for the next one.
+    fn close_cut_off_turns(&self) {
+        if !self.root.was_left_silently.load(Ordering::Relaxed) {
+            return;
+        }
+        let Some(_no_turn) = Some(self.root.turn.lock()).filter(|turn| turn.is_none()) else { return };
+        let Ok(closed) = self.shared.store.close_cut_off_turns(&self.id) else { return };
+        self.root.was_left_silently.store(false, Ordering::Relaxed);
+        for (agent_id, turn, results) in closed {
+            let scope = Scope { turn_id: Some(turn.turn_id.clone()), agent_id: Some(agent_id), ..self.scope() };
+            results
+                .into_iter()
+                .for_each(|message| self.shared.events.emit(&scope, EventKind::MessageStored { message }));
+            self.shared.events.emit(&scope, EventKind::TurnFinished { turn });
+        }
     }
 
     /// Before a read: if the last owner died with work open, closes that work. A living owner is left alone.
     pub fn settle(self: &Arc<Self>) -> Result<()> {
-        if self.ownership.lock().is_some() || !self.shared.store.has_unfinished_work(&self.id)? {
+        let is_at_work = self.is_claimed() && !self.root.was_left_silently.load(Ordering::Relaxed);
+        if is_at_work || !self.shared.store.has_unfinished_work(&self.id)? {
             return Ok(());
         }
         match self.claim() {

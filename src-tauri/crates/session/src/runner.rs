@@ -1,6 +1,11 @@
 //! Takes a stored cell through the queue and its kernel, and stores how it went.
 
-use std::{convert::Infallible, future::pending, sync::Arc, time::Instant};
+use std::{
+    convert::Infallible,
+    future::pending,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use assay_agent::CellResult;
 use assay_history::versions::Actor;
@@ -21,6 +26,7 @@ use crate::{
 const INTERRUPTED: &str = "Interrupted";
 const TIMED_OUT: &str = "It ran past the time limit of this unattended run. `--cell-timeout` sets the limit";
 const STOPPED: &str = "The kernel was stopped";
+const SAVE_AGAIN: Duration = Duration::from_secs(2);
 
 /// A cell in the queue.
 pub struct Queued {
@@ -101,7 +107,11 @@ impl Queued {
             None => Outcome::without_running(TerminalState::Interrupted, INTERRUPTED),
         };
         let submitted = events.submitted();
+        let (state, has_full_output) = (outcome.state, outcome.has_full_output);
         let stored = claim.shared.store.finish_attempt(&claim.id, &mut self.cell, outcome);
+        if stored.is_err() {
+            claim.shared.tasks.spawn(save_later(claim.clone(), self.cell.clone(), state, has_full_output));
+        }
         let status = self.cell.status.unwrap_or(CellStatus::Error);
         self.emit(EventKind::NotebookCellFinished { cell_id, state_revision, generation_id, status });
         stored.map(|()| submitted)
@@ -182,5 +192,19 @@ impl Queued {
 
     fn emit(&self, kind: EventKind) {
         self.claim.shared.events.emit(&self.scope, kind);
+    }
+}
+
+/// Keeps the outcome of a cell until the disk has room for it.
+async fn save_later(claim: Claim, mut cell: Cell, state: TerminalState, has_full_output: bool) {
+    let mut is_last_try = false;
+    while !is_last_try {
+        is_last_try = claim.closing.run_until_cancelled(tokio::time::sleep(SAVE_AGAIN)).await.is_none();
+        let (error, missing_package) = (cell.error.take(), cell.missing_package.take());
+        let outputs = std::mem::take(&mut cell.outputs);
+        let outcome = Outcome { state, error, outputs, has_full_output, usage: cell.usage, missing_package };
+        if claim.shared.store.finish_attempt(&claim.id, &mut cell, outcome).is_ok() {
+            return;
+        }
     }
 }
