@@ -41,6 +41,7 @@ fn language(info: &str) -> Option<Language> {
 #[cfg(test)]
 mod tests {
     use assay_protocol::Language::{Python, R};
+    use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
 
     use super::*;
 
@@ -64,6 +65,34 @@ mod tests {
         for (reply, expected) in cases {
             let found = runnable(reply);
             assert_eq!(found.first().map(|(language, code)| (*language, &**code)), expected, "{reply:?}");
+        }
+    }
+
+    fn pieces() -> impl Strategy<Value = String> {
+        let piece = select(&["```", "~~~", "`", "python", "r", "\n", "\n", " ", "    ", "> ", "- ", "数", "x = 1"][..]);
+        vec(piece, 0..30).prop_map(|pieces| pieces.concat())
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn fenced_code_runs_whole_and_only_once_it_is_closed(inside in pieces()) {
+            let code = format!("start{inside}end");
+            let fence = "`".repeat(code.matches('`').count() + 3);
+            let reply = format!("Look:\n{fence}python\n{code}\n{fence}");
+            prop_assert_eq!(runnable(&reply), [(Python, code)]);
+            for (cut, _) in reply.char_indices() {
+                prop_assert_eq!(runnable(&reply[..cut]), [], "cut at {}", cut);
+            }
+        }
+
+        #[test]
+        fn any_reply_yields_only_lines_that_it_holds(reply in pieces()) {
+            let reply = format!("- ```r\n  {reply}");
+            for (_, code) in runnable(&reply) {
+                prop_assert!(!code.is_empty() && code.lines().all(|line| reply.contains(line.trim())));
+            }
         }
     }
 }

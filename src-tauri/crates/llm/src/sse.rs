@@ -98,4 +98,21 @@ mod tests {
             }
         }
     }
+
+    #[test]
+    fn any_bytes_give_the_same_events_in_pieces_as_whole() {
+        let pieces: [&[u8]; 10] =
+            [b"data:", b"event: ", b"error:", b":", b" ", b"\n", b"\r", b"\xff", "数".as_bytes(), b"\xef\xbb\xbf"];
+        for seed in 0..500 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let bytes: Vec<u8> = (0..60).flat_map(|_| pieces[rng.usize(..pieces.len())]).copied().collect();
+            let events = |size| {
+                let mut parser = Parser::new(seed % 4 == 0);
+                let mut events: Vec<_> = bytes.chunks(size).flat_map(|piece| parser.push(piece).unwrap()).collect();
+                events.extend(parser.finish());
+                events
+            };
+            assert_eq!(events(rng.usize(1..8)), events(bytes.len()), "seed {seed}");
+        }
+    }
 }

@@ -112,3 +112,35 @@ impl Frame {
         !matches!(self, Self::Ready(_) | Self::Started | Self::Reply { .. } | Self::Unknown)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
+    use serde_json::json;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn a_call_keeps_its_id_however_deep_its_values(id: u64, text: String, depth in 0..300usize) {
+            let nested = format!("{}{}{}", "[".repeat(depth), json!(text), "]".repeat(depth));
+            let line = format!(r#"{{"args": [{nested}], "type": "host", "tool": {}, "id": {id}}}"#, json!(text));
+            match Frame::parse(line.as_bytes()) {
+                Ok(Frame::Host { id: read, tool, args, .. }) => {
+                    prop_assert_eq!((read, tool, args[0].to_string()), (id, text, nested));
+                }
+                Ok(Frame::UnreadableCall { id: read, .. }) => prop_assert!(read == id && depth > 120),
+                other => prop_assert!(false, "{other:?}"),
+            }
+        }
+
+        #[test]
+        fn a_frame_that_is_cut_short_is_never_taken_for_a_whole_one(text: String, cut: Index) {
+            let line = json!({"type": "done", "status": "error", "error": text}).to_string().into_bytes();
+            let is_whole = matches!(Frame::parse(&line), Ok(Frame::Done(done)) if done.error == Some(text));
+            prop_assert!(is_whole && Frame::parse(&line[..cut.index(line.len())]).is_err());
+        }
+    }
+}
