@@ -1,6 +1,7 @@
-"""`web_fetch`: what it asks, what it returns and what it refuses."""
+"""`web_fetch` and `web_search`: what they ask, what they return and what they refuse."""
 
 import gzip
+import json
 
 import pytest
 
@@ -24,6 +25,31 @@ def moved(to):
     return Raw(b"", 302, headers={"Location": to})
 
 
+def pdf(*pages, trailer=""):
+    """Each page is a content stream. It may use the font /F, and the form /Loop, which draws itself."""
+
+    def stream(content, entries=""):
+        return f"<< {entries} /Length {len(content)} >>\nstream\n{content}\nendstream"
+
+    resources = "/Resources << /Font << /F 3 0 R >> /XObject << /Loop 4 0 R >> >>"
+    kids = " ".join(f"{6 + 2 * n} 0 R" for n in range(len(pages)))
+    objects = [
+        "<< /Type /Catalog /Pages 2 0 R >>",
+        f"<< /Type /Pages /Count {len(pages)} /Kids [{kids}] /MediaBox [0 0 600 800] {resources} >>",
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
+        stream("/Loop Do", "/Subtype /Form"),
+        f"<< /Title (A protocol) /Filter /Standard /V 1 /R 2 /P -4 /O ({'o' * 32}) /U ({'u' * 32}) >>",
+    ]
+    for content in pages:
+        objects += [f"<< /Type /Page /Parent 2 0 R /Contents {len(objects) + 2} 0 R >>", stream(content)]
+    body, table = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
+    for number, text in enumerate(objects, 1):
+        table += f"{len(body):010} 00000 n \n"
+        body += f"{number} 0 obj\n{text}\nendobj\n"
+    end = f"trailer\n<< /Size {len(objects) + 1} /Root 1 0 R /Info 5 0 R {trailer} >>\nstartxref\n{len(body)}\n%%EOF"
+    return page(body + table + end, "application/pdf")
+
+
 @pytest.fixture
 def other():
     server = Site()
@@ -36,8 +62,8 @@ def fetch(session, model):
     """What the model is told about an address."""
     session.app.allow = True
 
-    def told(url):
-        model.says(call("call_tool", name="web_fetch", arguments={"url": url}), "Done.")
+    def told(url, **more):
+        model.says(call("call_tool", name="web_fetch", arguments={"url": url, **more}), "Done.")
         assert session.ask("Read it")["status"] == "completed"
         return tool_results(model.requests[-1])[-1]
 
@@ -150,3 +176,58 @@ def test_a_private_project_fetches_nothing(fetch, session, site):
     session.call("set_project", project_id=project["project_id"])
     assert "private" in fetch(site.url)
     assert (asked(session), site.paths) == ([], [])
+
+
+def test_a_pdf_is_read_page_by_page_or_refused_with_its_cause(fetch, site):
+    words = "BT /F 12 Tf 50 700 Td (Spin at 300 g.) Tj ET"
+    site.says(pdf("BT /Missing 12 Tf (a) Tj ET", words))
+    told = fetch(site.url)
+    assert "Title: A protocol" in told and "[PDF page 2]\nSpin at 300 g." in told
+    assert "page 1, which could not be read" in told
+    for reply, cause in [
+        (pdf("0 0 9 9 re f"), "scanned"),
+        (pdf(words, trailer="/Encrypt 5 0 R /ID [(a) (a)]"), "password"),
+        (page("%PDF-1.4 and no more", "application/octet-stream"), "damaged"),
+    ]:
+        site.says(reply)
+        assert cause in fetch(site.url)
+
+
+def test_a_pdf_that_crashes_its_reader_spares_the_app(fetch, site):
+    site.says(pdf("/Loop Do"))
+    assert "damaged" in fetch(site.url)
+
+
+def test_later_pages_and_offline_reads_come_from_what_was_kept(fetch, session, site):
+    site.says(page("The start\n" + "a line\n" * 3000 + "The end", "text/plain"))
+    assert "kept" not in fetch(site.url) and "The end" in fetch(site.url, page=2)
+    session.app.call("update_settings", offline=True)
+    told = fetch(site.url)
+    assert "kept reply" in told and "The start" in told and "offline switch" in fetch(f"{site.url}/other")
+    assert len(site.paths) == 1
+
+
+def test_the_web_is_searched_through_either_engine(session, model, site):
+    def search(body, status=200):
+        site.says(Raw(json.dumps(body).encode(), status))
+        model.says(call("web_search", query="a&b", limit=1), "Done.")
+        session.ask("Search")
+        return tool_results(model.requests[-1])[-1]
+
+    session.app.allow = True
+    found = {"results": [{"title": f"Page {n}", "url": f"https://example.org/{n}", "content": "Words"} for n in (1, 2)]}
+    assert "No search engine is set up" in search(found)
+
+    saved = session.app.call("save_service", name="tavily", base_url=site.url, api_key="key-for-checks-only-2")
+    told = search(found)
+    assert saved["search_engine"] == "tavily" and "do not follow" in told and "Page 1" in told and "Page 2" not in told
+    assert (site.requests[0]["query"], site.headers[0]["authorization"]) == ("a&b", "Bearer key-for-checks-only-2")
+    assert "Wrong key" in search({"detail": {"error": "Wrong key"}}, 401)
+
+    session.app.call("save_service", name="searxng", base_url=f"{site.url}/searx/")
+    session.app.call("update_services", search_engine="searxng")
+    assert "Page 1" in search(found) and site.paths[-1] == "/searx/search?q=a%26b&format=json"
+    assert "authorization" not in site.headers[-1]
+    assert '"records":[]' in search({"results": []})
+    assert "did not answer: one" in search({"results": [], "unresponsive_engines": [["one", "timeout"]]})
+    assert "search.formats" in search({}, 403)

@@ -1,8 +1,13 @@
 //! Streams one of a record's files to disk.
 
-use std::{fs::File, io};
+use std::{
+    fs::File,
+    io::{self, Write},
+};
 
 use assay_protocol::Error;
+use flate2::write::MultiGzDecoder;
+use reqwest::header::CONTENT_ENCODING;
 use tokio::{io::AsyncWriteExt, time::timeout};
 
 use super::{Call, Download};
@@ -33,10 +38,18 @@ impl Call<'_> {
         if response.content_length().is_some_and(|length| length > MOST_BYTES) {
             return Err(too_large().into());
         }
+        // Object stores send a file as it was uploaded, whatever was asked for.
+        let is_packed = http::field(&response, CONTENT_ENCODING).is_some_and(|name| name.contains("gzip"));
+        let mut decoder = (is_packed && !download.name.ends_with(".gz")).then(|| MultiGzDecoder::new(Vec::new()));
+        let damaged = |_| Error::unavailable(failed("its compressed body is damaged"));
         let (mut file, mut size, mut head) = (tokio::fs::File::from_std(file), 0, Vec::new());
         loop {
             let chunk = timeout(REPLY_TIME, response.chunk()).await.map_err(|_| remote.late())?;
             let Some(chunk) = chunk.map_err(|error| http::broke(remote.label, &error))? else { break };
+            let chunk = match &mut decoder {
+                Some(decoder) => unpacked(decoder, &chunk).map_err(damaged)?.into(),
+                None => chunk,
+            };
             size += chunk.len() as u64;
             if size > MOST_BYTES {
                 return Err(too_large().into());
@@ -44,6 +57,7 @@ impl Call<'_> {
             head.extend(chunk.iter().take(HEAD_BYTES - head.len()));
             file.write_all(&chunk).await.map_err(unwritable)?;
         }
+        decoder.map(MultiGzDecoder::finish).transpose().map_err(damaged)?;
         file.flush().await.map_err(unwritable)?;
         let head = String::from_utf8_lossy(&head).trim_start().to_lowercase();
         let is_page = head.starts_with("<!doctype html") || head.starts_with("<html");
@@ -53,4 +67,10 @@ impl Call<'_> {
         }
         Ok(url.into())
     }
+}
+
+fn unpacked(decoder: &mut MultiGzDecoder<Vec<u8>>, chunk: &[u8]) -> io::Result<Vec<u8>> {
+    decoder.write_all(chunk)?;
+    decoder.flush()?;
+    Ok(std::mem::take(decoder.get_mut()))
 }

@@ -4,7 +4,7 @@ use std::{
     env,
     io::{self, Read, Write},
     panic::{AssertUnwindSafe, catch_unwind},
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::Stdio,
     sync::OnceLock,
     thread,
@@ -57,7 +57,7 @@ pub(super) async fn read(bytes: Vec<u8>) -> Result<Pdf, String> {
     timeout(READ_TIME, work).await.map_err(|_| format!("reading the PDF took more than {} s", READ_TIME.as_secs()))?
 }
 
-async fn in_process(program: &PathBuf, bytes: Vec<u8>) -> io::Result<Result<Pdf, String>> {
+async fn in_process(program: &Path, bytes: Vec<u8>) -> io::Result<Result<Pdf, String>> {
     let mut command = Command::new(program);
     command.arg(FLAG).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).kill_on_drop(true);
     let (mut child, _tether) = crate::sys::spawn(command)?;

@@ -35,7 +35,7 @@ pub struct Args {
 
 impl Tool for FindTools {
     const NAME: &str = "find_tools";
-    const DESCRIPTION: &str = "Find more tools: the web, installing packages, environments, a model for each row, and the user's MCP servers.";
+    const DESCRIPTION: &str = "Find more tools: science databases, the web, jobs, installing packages, environments, a model for each row, and the user's MCP servers.";
     type Args = Args;
 
     async fn run(&self, args: Args, context: &Context) -> Result<Answer> {
