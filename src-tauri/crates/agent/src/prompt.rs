@@ -15,6 +15,8 @@ pub struct Standing {
     /// A line for each skill that is switched on.
     pub skills: String,
     pub mcp_servers: Vec<String>,
+    /// A line for each place where jobs can run.
+    pub places: String,
     pub instructions: String,
     pub memories: Vec<String>,
 }
@@ -32,6 +34,7 @@ pub fn system(standing: &Standing, has_tools: bool) -> String {
         standing.is_private.then(|| "This project is private: there is no web, no MCP and no network.".to_owned()),
         titled(&format!("Skills. When one fits the task, first read it with {load}:"), &standing.skills),
         titled("MCP servers, whose tools `find_tools` names:", &standing.mcp_servers.join(", ")),
+        titled("Places for work too large for a cell. `find_tools` describes `submit_job`:", &standing.places),
         titled("Remembered from earlier sessions of this project:", &memories),
         titled("The user's standing instructions:", &standing.instructions),
         Some(actions.to_owned()),

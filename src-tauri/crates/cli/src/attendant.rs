@@ -7,7 +7,9 @@ use std::{
     time::Duration,
 };
 
-use assay_protocol::{Event, EventKind, InputRequest, PermissionKind, PermissionRequest, Result};
+use assay_protocol::{
+    Event, EventKind, InputRequest, JobProposal, LoginKind, LoginPrompt, PermissionKind, PermissionRequest, Result,
+};
 use assay_session::{App, Manner};
 use serde_json::{Value, json};
 use tokio::runtime::Handle;
@@ -34,6 +36,10 @@ pub fn open(options: &Attendance, whole_output: bool, show: fn(Event)) -> Result
     let (questions, asked) = mpsc::channel();
     let app = App::open_with(manner, move |event| match event.kind {
         EventKind::AwaitPermission(_) | EventKind::InputRequest(_) => drop(questions.send(event)),
+        EventKind::LoginPrompt(LoginPrompt { kind: LoginKind::Notice, prompt, .. }) => {
+            err(&(printable(&prompt) + "\n"))
+        }
+        EventKind::LoginPrompt(_) => drop(questions.send(event)),
         EventKind::EnvProgress { line, .. } => err(&format!("{line}\n")),
         EventKind::NotebookCellLong { elapsed_s, .. } => {
             err(&format!("[the cell has run for {} minutes]\n", elapsed_s / 60))
@@ -59,6 +65,9 @@ pub fn open(options: &Attendance, whole_output: bool, show: fn(Event)) -> Result
                         ("interrupt", json!({"session_id": scope.session_id, "cell_id": request.cell_id}))
                     }
                 },
+                EventKind::LoginPrompt(asked) => {
+                    ("answer_login", json!({"request_id": asked.request_id, "text": login(&asked, is_attended)}))
+                }
                 _ => continue,
             };
             // The question may have been withdrawn in the meantime.
@@ -72,13 +81,33 @@ fn permission(request: &PermissionRequest, is_attended: bool) -> Value {
     let what = printable(&assay_session::in_words(request.kind, &request.target));
     let allow = is_attended && {
         let detail = request.detail.as_deref().map(printable).unwrap_or_default();
-        err(&format!("{detail}\nAllow {what}? [y/N] "));
+        let job = request.job.as_ref().map(|job| printable(&proposal(job))).unwrap_or_default();
+        err(&format!("{job}{detail}\nAllow {what}? [y/N] "));
         read_line().is_some_and(|answer| matches!(&*answer.trim().to_lowercase(), "y" | "yes"))
     };
     if !is_attended {
         err(&format!("[denied, since there is no terminal to ask in: {what}]\n"));
     }
     json!({"request_id": request.request_id, "allow": allow})
+}
+
+fn proposal(job: &JobProposal) -> String {
+    let resources = json!(job.resources);
+    let set = resources.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
+    let resources: String = set.map(|(name, value)| format!("{name}: {value}\n")).collect();
+    format!("\n{}\n\n{resources}inputs: {:?}\noutputs: {:?}\n", job.script, job.inputs, job.outputs)
+}
+
+fn login(asked: &LoginPrompt, is_attended: bool) -> Option<String> {
+    if !is_attended {
+        err(&format!("[not logged in to {}, since there is no terminal to ask in]\n", printable(&asked.compute)));
+        return None;
+    }
+    err(&printable(&format!("\n[{}] {} ", asked.compute, asked.prompt)));
+    match asked.kind {
+        LoginKind::Secret => rpassword::read_password().ok(),
+        _ => read_line().filter(|it| matches!(&*it.trim().to_lowercase(), "y" | "yes")).map(|_| "yes".to_owned()),
+    }
 }
 
 /// What the user is asked about must not be able to redraw the question.

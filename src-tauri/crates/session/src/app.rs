@@ -1,6 +1,12 @@
 //! Opens the application, takes calls, and shuts it down.
 
-use std::{collections::HashMap, panic::AssertUnwindSafe, path::PathBuf, sync::Arc, time::Duration};
+use std::{
+    collections::HashMap,
+    panic::AssertUnwindSafe,
+    path::PathBuf,
+    sync::{Arc, Weak},
+    time::Duration,
+};
 
 use assay_connectors::Mcp;
 use assay_kernel::{Environments, Interpreters};
@@ -21,6 +27,15 @@ const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(10);
 pub struct App {
     pub(crate) shared: Arc<Shared>,
     sessions: Arc<Mutex<HashMap<String, Arc<Live>>>>,
+}
+
+/// Does not keep the app open.
+pub(crate) struct WeakApp(Weak<Shared>, Weak<Mutex<HashMap<String, Arc<Live>>>>);
+
+impl WeakApp {
+    pub fn upgrade(&self) -> Option<App> {
+        Some(App { shared: self.0.upgrade()?, sessions: self.1.upgrade()? })
+    }
 }
 
 /// How the transport wants the app to behave.
@@ -163,6 +178,10 @@ impl App {
         let row = self.shared.store.session(session_id)?;
         let mut sessions = self.sessions.lock();
         Ok(sessions.entry(row.id.clone()).or_insert_with(|| Live::new(self.shared.clone(), &row)).clone())
+    }
+
+    pub(crate) fn downgrade(&self) -> WeakApp {
+        WeakApp(Arc::downgrade(&self.shared), Arc::downgrade(&self.sessions))
     }
 
     pub(crate) fn if_live(&self, session_id: &str) -> Option<Arc<Live>> {

@@ -54,6 +54,7 @@ pub async fn brief(claim: &Claim, turn_id: &str) -> Result<()> {
     if !news.is_empty() {
         store.add_message(turn_id, &NewMessage::from(Speaker::Note, assay_agent::note(&news.join("\n\n"))))?;
     }
+    crate::jobs::tell(claim, turn_id)?;
     match claim.shared.blocking(look).await? {
         (Some(note), told) => {
             store.add_message(turn_id, &NewMessage { told, ..NewMessage::from(Speaker::Note, note) }).map(drop)

@@ -1,6 +1,8 @@
 //! Decides whether something may happen: by a grant, or by asking.
 
-use assay_protocol::{Error, OpenRequest, PermissionKind, PermissionRequest, Reach, Result, Scope};
+use assay_protocol::{
+    Compute, ComputeKind, Error, JobProposal, OpenRequest, PermissionKind, PermissionRequest, Reach, Result, Scope,
+};
 
 use crate::{
     live::Live,
@@ -33,18 +35,41 @@ pub async fn permit(
         job: None,
         reaches: reaches(kind),
     };
+    ask(live, scope, request).await
+}
+
+/// No grant covers a job, since its script runs outside the sandbox.
+pub async fn permit_job(live: &Live, scope: &Scope, place: &Compute, job: JobProposal) -> Result<()> {
+    let how = if place.kind == ComputeKind::Slurm { "through Slurm" } else { "in a shell" };
+    let machine = place.ssh.as_deref().unwrap_or("this machine");
+    let account = place.account.as_ref().map(|account| format!(", on the account {account}")).unwrap_or_default();
+    let request = PermissionRequest {
+        request_id: assay_store::new_id(),
+        kind: PermissionKind::Compute,
+        target: place.name.clone(),
+        detail: Some(format!("It runs {how} on {machine}{account}, as you, and outside the sandbox.")),
+        job: Some(Box::new(job)),
+        reaches: Vec::new(),
+    };
+    ask(live, scope, request).await
+}
+
+async fn ask(live: &Live, scope: &Scope, request: PermissionRequest) -> Result<()> {
+    let what = in_words(request.kind, &request.target);
     let asked = requests::ask(&live.shared, scope, OpenRequest::AwaitPermission(request));
     match live.closing.run_until_cancelled(asked).await.flatten() {
         Some(Response::Allowed(true)) => Ok(()),
-        _ => Err(Error::denied(format!("The user did not allow {}.", in_words(kind, target)))),
+        _ => Err(Error::denied(format!("The user did not allow {what}."))),
     }
 }
 
 fn reaches(kind: PermissionKind) -> Vec<Reach> {
     match kind {
-        PermissionKind::Replay | PermissionKind::Install | PermissionKind::Environment | PermissionKind::Budget => {
-            Vec::new()
-        }
+        PermissionKind::Compute
+        | PermissionKind::Replay
+        | PermissionKind::Install
+        | PermissionKind::Environment
+        | PermissionKind::Budget => Vec::new(),
         PermissionKind::Unsandboxed => vec![Reach::Project],
         _ => vec![Reach::Session, Reach::Always],
     }

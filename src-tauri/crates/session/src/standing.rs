@@ -22,6 +22,7 @@ pub async fn of(claim: &Claim) -> Result<Standing> {
             .filter(|it| !project.private && !it.disabled && it.problem.is_none())
             .map(|it| it.name)
             .collect(),
+        places: crate::jobs::places_in_words(claim),
         memories: shared.store.memories_to_tell(&project.project_id, &claim.desk.agent_id)?,
         instructions: project.instructions,
     })

@@ -1,1 +1,172 @@
-//! Jobs.
+//! Jobs, their logs, and how far the living ones have been followed.
+
+use assay_protocol::{Compute, Job, JobLog, JobState, Page, PageRequest, Result};
+use rusqlite::{Row, params};
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::{
+    Store,
+    sql::{Columns, Done, Json, Queries, Word, missing},
+};
+
+/// Of a longer log, the end is kept.
+pub const LOG_BYTES: usize = 1 << 20;
+const JOBS: &str = "SELECT key, id, session_id, turn_id, compute, name, state, exit_code, cause, detail, scheduler_id,
+    folder, created_at, started_at, finished_at, resources, inputs, outputs, returned, stayed, script, followed_jobs.*
+    FROM jobs LEFT JOIN followed_jobs ON job_id = id";
+const COPIED: &str = "It had not ended when this session was copied. Only the original session follows it.";
+
+/// A job that has not ended. `P` is the follower's own record.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Followed<P> {
+    pub session_id: String,
+    pub job: Job,
+    pub place: Compute,
+    pub is_cancelled: bool,
+    pub progress: P,
+}
+
+impl Store {
+    pub fn add_job(&self, session_id: &str, job: &Job, place: &Compute, progress: &impl Serialize) -> Result<()> {
+        self.write(|db| {
+            let Job { job_id, turn_id, compute, name, submitted_at, script, .. } = job;
+            let lists = (Json(&job.resources), Json(&job.inputs), Json(&job.outputs));
+            db.run(
+                "INSERT INTO jobs (id, session_id, turn_id, compute, name, created_at, script, resources, inputs, outputs,
+                 state) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, 'queued')",
+                (job_id, session_id, turn_id, compute, name, submitted_at, script, lists.0, lists.1, lists.2),
+            )?;
+            let sql = "INSERT INTO followed_jobs (job_id, place, progress) VALUES (?1, ?2, ?3)";
+            db.run(sql, (job_id, Json(place), Json(progress))).map(drop)
+        })
+    }
+
+    /// Stores all but `is_cancelled`, and adds to the log. A job with a `finished_at` is followed no longer.
+    pub fn save_job<P: Serialize>(&self, followed: &Followed<P>, more_log: &str) -> Result<()> {
+        let Followed { job, progress, .. } = followed;
+        self.write(|db| {
+            let sql = "UPDATE followed_jobs SET unreachable = ?2, progress = ?3 WHERE job_id = ?1";
+            if db.run(sql, (&job.job_id, &job.unreachable, Json(progress)))? == 0 {
+                return Err(missing("living job", &job.job_id));
+            }
+            db.run(
+                "UPDATE jobs SET state = ?2, exit_code = ?3, cause = ?4, detail = ?5, scheduler_id = ?6, folder = ?7,
+                 started_at = ?8, finished_at = ?9, returned = ?10, stayed = ?11 WHERE id = ?1",
+                params![
+                    job.job_id,
+                    Word(job.state),
+                    job.exit_code,
+                    job.cause.map(Word),
+                    job.detail,
+                    job.scheduler_id,
+                    job.folder,
+                    job.started_at,
+                    job.finished_at,
+                    Json(&job.returned),
+                    Json(&job.stayed),
+                ],
+            )?;
+            if !more_log.is_empty() {
+                let old: Option<String> = db.value("SELECT log FROM jobs WHERE id = ?1", [&job.job_id])?;
+                let log = old.unwrap_or_default() + more_log;
+                let cut = log.ceil_char_boundary(log.len().saturating_sub(LOG_BYTES));
+                let sql = "UPDATE jobs SET log = ?2, log_start = log_start + ?3 WHERE id = ?1";
+                db.run(sql, (&job.job_id, &log[cut..], cut))?;
+            }
+            if job.finished_at.is_some() {
+                db.run("DELETE FROM followed_jobs WHERE job_id = ?1", [&job.job_id])?;
+            }
+            Ok(())
+        })
+    }
+
+    /// It does nothing to a job that is not followed.
+    pub fn ask_to_cancel_job(&self, job_id: &str) -> Result<()> {
+        self.write(|db| db.run("UPDATE followed_jobs SET is_cancelled = 1 WHERE job_id = ?1", [job_id]).map(drop))
+    }
+
+    /// Of all sessions, oldest first.
+    pub fn followed_jobs<P: DeserializeOwned>(&self) -> Result<Vec<Followed<P>>> {
+        let sql = format!("{JOBS} WHERE id IN (SELECT job_id FROM followed_jobs) ORDER BY key");
+        self.read(|db| db.all(&sql, [], followed_row))
+    }
+
+    pub fn followed_job<P: DeserializeOwned>(&self, job_id: &str) -> Result<Option<Followed<P>>> {
+        self.read(|db| db.first(&format!("{JOBS} WHERE id = ?1 AND job_id IS NOT NULL"), [job_id], followed_row))
+    }
+
+    pub fn jobs(&self, session_id: &str, page: PageRequest) -> Result<Page<Job>> {
+        self.read(|db| db.page((&format!("{JOBS} WHERE session_id = ?1"), "key"), session_id, page, job_row))
+    }
+
+    pub fn job(&self, session_id: &str, job_id: &str) -> Result<Job> {
+        let sql = format!("{JOBS} WHERE session_id = ?1 AND id = ?2");
+        self.read(|db| db.first(&sql, [session_id, job_id], job_row)?.ok_or_else(|| missing("job", job_id)))
+    }
+
+    pub fn job_log(&self, session_id: &str, job_id: &str, offset: Option<u64>) -> Result<JobLog> {
+        let sql = "SELECT log_start, log FROM jobs WHERE session_id = ?1 AND id = ?2";
+        let (start, log): (i64, String) = self.read(|db| {
+            db.first(sql, [session_id, job_id], |row| Ok(row.try_into()?))?.ok_or_else(|| missing("job", job_id))
+        })?;
+        let (start, offset) = (start.max(0) as u64, offset.unwrap_or(0));
+        let from = log.ceil_char_boundary(offset.saturating_sub(start).min(log.len() as u64) as usize);
+        let skipped = (start + from as u64).saturating_sub(offset);
+        Ok(JobLog { text: log[from..].to_owned(), next: start + log.len() as u64, skipped })
+    }
+
+    /// The jobs whose end the agent has not heard of.
+    pub fn untold_jobs(&self, session_id: &str) -> Result<Vec<Job>> {
+        let sql = format!("{JOBS} WHERE session_id = ?1 AND is_told = 0 AND finished_at IS NOT NULL ORDER BY key");
+        self.read(|db| db.all(&sql, [session_id], job_row))
+    }
+
+    pub fn set_jobs_told(&self, jobs: &[Job]) -> Result<()> {
+        let sql = "UPDATE jobs SET is_told = 1 WHERE id = ?1";
+        self.write(|db| jobs.iter().try_for_each(|job| db.run(sql, [&job.job_id]).map(drop)))
+    }
+}
+
+fn followed_row<P: DeserializeOwned>(row: &Row) -> Done<Followed<P>> {
+    Ok(Followed {
+        session_id: row.get("session_id")?,
+        job: job_row(row)?,
+        place: row.get::<_, Json<_>>("place")?.0,
+        is_cancelled: row.get("is_cancelled")?,
+        progress: row.get::<_, Json<_>>("progress")?.0,
+    })
+}
+
+fn job_row(row: &Row) -> Done<Job> {
+    let list = |name| row.json::<Vec<String>>(name).map(Option::unwrap_or_default);
+    let mut job = Job {
+        job_id: row.get("id")?,
+        compute: row.get("compute")?,
+        name: row.get("name")?,
+        state: row.word("state")?,
+        exit_code: row.get("exit_code")?,
+        cause: row.maybe_word("cause")?,
+        detail: row.get("detail")?,
+        unreachable: row.get("unreachable")?,
+        scheduler_id: row.get("scheduler_id")?,
+        folder: row.get("folder")?,
+        script: row.get("script")?,
+        resources: row.json("resources")?.unwrap_or_default(),
+        inputs: list("inputs")?,
+        outputs: list("outputs")?,
+        returned: list("returned")?,
+        stayed: list("stayed")?,
+        turn_id: row.get("turn_id")?,
+        submitted_at: row.get("created_at")?,
+        started_at: row.get("started_at")?,
+        finished_at: row.get("finished_at")?,
+    };
+    match row.get::<_, Option<bool>>("is_cancelled")? {
+        Some(true) => job.detail = Some("It is being cancelled.".to_owned()),
+        None if matches!(job.state, JobState::Queued | JobState::Running) => {
+            (job.state, job.detail) = (JobState::Cancelled, Some(COPIED.to_owned()));
+        }
+        _ => {}
+    }
+    Ok(job)
+}

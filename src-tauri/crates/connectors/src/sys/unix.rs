@@ -1,6 +1,6 @@
 //! A program runs in the process group of a small shell, which ends the group when its pipe from the app closes.
 
-use std::{env, io, path::PathBuf, process::Stdio};
+use std::{env, fs::Metadata, io, os::unix::fs::PermissionsExt, path::PathBuf, process::Stdio};
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use tokio::process::{Child, Command};
@@ -30,4 +30,13 @@ pub(crate) fn usual_folders() -> Vec<PathBuf> {
     let own = [".local/bin", ".cargo/bin", ".volta/bin", ".bun/bin"].map(|name| Some(env::home_dir()?.join(name)));
     let shared = ["/opt/homebrew/bin", "/usr/local/bin", "/usr/bin", "/bin"].map(PathBuf::from);
     own.into_iter().flatten().chain(shared).collect()
+}
+
+/// For jobs on this machine.
+pub(crate) fn own_shell() -> Result<&'static str, &'static str> {
+    Ok("/bin/sh")
+}
+
+pub(crate) fn mode(file: &Metadata) -> u32 {
+    file.permissions().mode() & 0o777
 }

@@ -1,6 +1,6 @@
 //! A program runs in a job, which Windows ends when the app's handle to it closes.
 
-use std::{env, io, path::PathBuf};
+use std::{env, fs::Metadata, io, path::PathBuf};
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap, CreationFlags, JobObject, KillOnDrop};
 use tokio::process::Command;
@@ -23,4 +23,14 @@ pub(crate) fn file_names(program: &str) -> Vec<String> {
 
 pub(crate) fn usual_folders() -> Vec<PathBuf> {
     env::home_dir().map(|home| home.join(".local").join("bin")).into_iter().collect()
+}
+
+/// For jobs on this machine.
+pub(crate) fn own_shell() -> Result<&'static str, &'static str> {
+    Err("Windows has no POSIX shell to run jobs in. Give this place an ssh alias.")
+}
+
+/// Windows cannot say which files are programs, so any may be run.
+pub(crate) fn mode(_: &Metadata) -> u32 {
+    0o755
 }

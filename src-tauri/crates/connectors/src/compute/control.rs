@@ -1,0 +1,156 @@
+//! Starts, looks at and cancels jobs over a link.
+
+use std::collections::{BTreeMap, HashMap};
+
+use assay_protocol::{Compute, ComputeKind, Error, ErrorKind, Result};
+
+use super::{Link, quoted};
+
+/// What a job's folder shows.
+#[derive(Debug, Clone, Default)]
+pub struct Sighting {
+    /// Of the process that submits it, which for a plain shell also runs it.
+    pub is_alive: bool,
+    /// That process is on another login node.
+    pub is_elsewhere: bool,
+    pub is_rejected: bool,
+    pub scheduler_id: Option<String>,
+    /// In seconds, by the place's clock.
+    pub started: Option<i64>,
+    pub ended: Option<i64>,
+    /// By task: its exit code, and what stopped it, if that is known.
+    pub exits: BTreeMap<String, (i32, String)>,
+    /// Each task, and the size of its log.
+    pub logs: Vec<(String, u64)>,
+    /// What Slurm said of it.
+    pub notes: Vec<String>,
+}
+
+/// One line of `squeue` or `sacct`: a job, or some tasks of an array.
+#[derive(Debug, Clone, Default)]
+pub struct Listed {
+    pub scheduler_id: String,
+    pub state: String,
+    pub reason: String,
+}
+
+impl Link {
+    /// Makes a job's folder, and returns its absolute path. A relative one starts from the home folder.
+    pub async fn make_folder(&self, path: &str) -> Result<String> {
+        let path = quoted(path.strip_prefix("~/").unwrap_or(path));
+        let made = self.text(&format!("mkdir -p -- {path} && cd -- {path} && pwd -P")).await?;
+        Ok(made.trim_end_matches('\n').to_owned())
+    }
+
+    /// Submits the parcel in `folder`, unless that was done before.
+    pub async fn launch(&self, folder: &str, job_id: &str) -> Result<()> {
+        self.text(&format!("cd {} && launch {}", quoted(folder), quoted(job_id))).await.map(drop)
+    }
+
+    /// Each job is its id and its folder. One call covers them all.
+    pub async fn look(&self, jobs: &[(&str, &str)]) -> Result<HashMap<String, Sighting>> {
+        let script: String = jobs.iter().map(|(id, at)| format!("look {} {}\n", quoted(at), quoted(id))).collect();
+        let mut seen: Vec<(String, Sighting)> = Vec::new();
+        for line in self.text(&format!("{script}:")).await?.lines() {
+            match (line.split_once(' ').unwrap_or((line, "")), seen.last_mut()) {
+                (("job", id), _) => seen.push((id.to_owned(), Sighting::default())),
+                ((word, rest), Some((_, sighting))) => drop(sighting.read(word, rest)),
+                _ => {}
+            }
+        }
+        Ok(seen.into_iter().collect())
+    }
+
+    /// All of the user's jobs that Slurm remembers, by the last name of their folders, which is known before any id is.
+    pub async fn queue(&self) -> Result<HashMap<String, Vec<Listed>>> {
+        let mut queue = HashMap::<_, Vec<_>>::new();
+        for line in self.text("squeue -h -a -t all -u \"$(id -un)\" -o '%F|%T|%r|%Z'").await?.lines() {
+            if let [id, state, reason, folder] = line.splitn(4, '|').collect::<Vec<_>>()[..] {
+                let listed = Listed { scheduler_id: id.into(), state: state.into(), reason: reason.into() };
+                queue.entry(super::last_name(folder).to_owned()).or_default().push(listed);
+            }
+        }
+        Ok(queue)
+    }
+
+    /// How a job that has left the queue ended. It is empty where there is no accounting.
+    pub async fn accounts(&self, scheduler_id: &str) -> Result<Vec<Listed>> {
+        let text = self.text(&format!("sacct -n -P -X -o State -j {} 2>/dev/null; :", quoted(scheduler_id))).await?;
+        let listed =
+            |state: &str| Listed { scheduler_id: scheduler_id.into(), state: state.into(), ..Listed::default() };
+        Ok(text.lines().filter_map(|line| line.split_whitespace().next()).map(listed).collect())
+    }
+
+    /// The job's own scripts heed the file, also those that have not begun.
+    pub async fn cancel(&self, folder: &str, slurm_id: Option<&str>) -> Result<()> {
+        let scancel = slurm_id.map_or(":".to_owned(), |id| format!("scancel {}", quoted(id)));
+        self.text(&format!("touch {}/cancel 2>/dev/null; {scancel}", quoted(folder))).await.map(drop)
+    }
+
+    /// Whether jobs can run at the place, with their folders in `folder`. It returns a line for each finding.
+    pub async fn examine(&self, place: &Compute, folder: &str) -> Result<Vec<String>> {
+        let about = |what: &'static str| {
+            move |error: Error| match error.kind {
+                ErrorKind::Invalid => Error::unavailable(format!("{what}: {error}")),
+                _ => error,
+            }
+        };
+        let folder = self.make_folder(folder).await.map_err(about("The folder for jobs cannot be made"))?;
+        let basics = format!(
+            "for it in tar dd head tail find; do command -v $it >/dev/null || {{ echo \"it has no $it.\"; exit 1; }}; done
+            [ -w {0} ] || {{ echo 'its folder cannot be written to.'; exit 1; }}
+            echo \"Logged in as $(id -un) on $(uname -n) ($(uname -sm))\"
+            df -Pk {0} | awk 'NR == 2 {{ printf \"%d GiB free for jobs\\n\", $4 / 1048576 }}'",
+            quoted(&folder)
+        );
+        let mut text = self.text(&basics).await.map_err(about("Jobs cannot run there"))?;
+        if let Some(setup) = &place.setup {
+            let run = format!("\"$(command -v bash || echo sh)\" -lec {}", quoted(setup));
+            self.text(&run).await.map_err(about("The set-up lines failed"))?;
+            text += "The set-up lines ran\n";
+        }
+        text += &match place.kind {
+            ComputeKind::Shell => {
+                self.text("echo \"$(getconf _NPROCESSORS_ONLN) CPUs\"; nvidia-smi -L 2>/dev/null; :").await?
+            }
+            ComputeKind::Slurm => {
+                let chosen = [("account", &place.account), ("partition", &place.partition)].into_iter();
+                let chosen: String =
+                    chosen.filter_map(|(name, it)| Some(format!(" --{name}={}", quoted(it.as_ref()?)))).collect();
+                let list = "sbatch --version && sinfo -h -o 'Partition %P: %D nodes, %c CPUs, %m MB, GPUs %G, time %l'";
+                let found = self.text(list).await.map_err(about("Slurm did not answer"))?;
+                // Some clusters refuse any job that gives no time or size, so this is only a finding.
+                let trial =
+                    format!("said=$(sbatch --test-only -t 1{chosen} --wrap : 2>&1) || echo \"Trial refused:\" $said");
+                found.replace("GPUs (null)", "no GPUs") + &self.text(&trial).await?
+            }
+        };
+        Ok(text.lines().take(60).map(|line| format!("{line:.300}")).collect())
+    }
+}
+
+impl Sighting {
+    fn read(&mut self, word: &str, rest: &str) -> Option<()> {
+        let is_task = |name: &&str| *name == "main" || name.parse::<u32>().is_ok();
+        match word {
+            "alive" => self.is_alive = true,
+            "elsewhere" => self.is_elsewhere = true,
+            "rejected" => self.is_rejected = true,
+            "id" => self.scheduler_id = Some(rest.parse::<u64>().ok()?.to_string()),
+            "started" => self.started = rest.parse::<u32>().ok().map(i64::from),
+            "ended" => self.ended = rest.parse::<u32>().ok().map(i64::from),
+            "note" => self.notes.push(format!("{rest:.400}")),
+            "exit" => {
+                let (task, rest) = rest.split_once(':').filter(|(task, _)| is_task(task))?;
+                let (code, why) = rest.split_once(' ').unwrap_or((rest, ""));
+                self.exits.insert(task.to_owned(), (code.parse().ok()?, why.to_owned()));
+            }
+            "log" => {
+                let (size, task) = rest.split_once(' ').filter(|(_, task)| is_task(task))?;
+                self.logs.push((task.to_owned(), size.parse().ok()?));
+            }
+            _ => {}
+        }
+        Some(())
+    }
+}

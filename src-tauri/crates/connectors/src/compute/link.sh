@@ -1,0 +1,69 @@
+# shellcheck shell=sh
+# What the shell at a place learns when it starts. All output is for the app to read.
+
+unset CDPATH SQUEUE_PARTITION SQUEUE_ACCOUNT SQUEUE_NAMES SQUEUE_QOS SQUEUE_ARRAY
+
+# Many clusters put Slurm on the PATH of login shells only.
+if ! command -v sbatch >/dev/null 2>&1 && [ -n "${SSH_CONNECTION:-}" ]; then
+  eval "$(bash -lc 'command -v sbatch >/dev/null && printf "\n@export PATH=%q ${SLURM_CONF:+SLURM_CONF=%q}\n" "$PATH" ${SLURM_CONF:+"$SLURM_CONF"}' \
+    </dev/null 2>/dev/null | sed -n 's/^@export /export /p')"
+fi
+
+# alive FILE JOB: the process that FILE names still works for JOB. Of another login node, nothing can be known.
+alive() {
+  read -r pid host 2>/dev/null <"$1" || return 1
+  [ "$host" = "$(uname -n)" ] || return 2
+  if [ -d /proc/self ]; then tr '\0' ' ' <"/proc/$pid/cmdline"; else ps -ww -o args= -p "$pid"; fi 2>/dev/null | grep -qF "$2"
+}
+
+# launch JOB: in the job's folder. However often this runs, only one process gets the claim. That one is detached, so
+# nothing that happens to the app or the connection stops it between the claim and the submission.
+launch() {
+  start='echo "$$ $(uname -n)" >"claim.$$" || exit
+    ln "claim.$$" claim || (set -C; cat "claim.$$" >claim) || exit
+    rm -f "claim.$$"
+    if tar -xmf parcel.tar 2>refusal; then rm -f parcel.tar; exec sh ./job.sh launch "$0"; fi
+    mv refusal rejected'
+  if command -v setsid >/dev/null; then
+    (setsid sh -c "$start" "$1" </dev/null >/dev/null 2>&1 &)
+  else
+    (set -m; nohup sh -c "$start" "$1" </dev/null >/dev/null 2>&1 &)
+  fi
+  for pause in 0.02 0.1 0.3 1 1 2 5 10; do
+    [ -e claim ] && return
+    sleep "$pause" 2>/dev/null || sleep 1
+  done
+  echo "Nothing could be started in $PWD."
+  return 1
+}
+
+# look FOLDER JOB. The process comes first: if it has gone, the files are final.
+look() (
+  echo "job $2"
+  cd "$1" 2>/dev/null || exit 0
+  alive claim "$2"
+  case $? in 0) echo "alive" ;; 2) echo "elsewhere" ;; esac
+  [ ! -f id ] || echo "id $(cat id)"
+  [ ! -f started ] || echo "started $(cat started)"
+  [ ! -f ended ] || echo "ended $(cat ended)"
+  [ ! -f rejected ] || { echo "rejected"; head -n 8 rejected | sed 's/^/note /'; }
+  grep '' /dev/null exit.* 2>/dev/null | sed 's/^exit\./exit /'
+  wc -c log.* 2>/dev/null | sed -n 's/^ *\([0-9]*\) log\./log \1 /p'
+  grep -h . notes.* 2>/dev/null | tail -n 8 | cut -c 1-400 | sed 's/^/note /'
+)
+
+# found TEST...: for each file that `find` gives, its size, whether the job wrote it, and its name.
+found() {
+  find -L "$@" -type f -exec sh -c 'for file; do
+    if [ "$file" -ot ../started ]; then age=old; else age=new; fi
+    printf "%s %s %s\000" $(wc -c <"$file" || echo 0) "$age" "$file"
+  done' sh {} + 2>/dev/null
+}
+
+# outputs PATTERN: a name that exists is meant as it is. With IFS empty, a pattern is expanded and nothing else is.
+outputs() (
+  IFS=
+  # shellcheck disable=SC2086
+  if [ -e "./$1" ]; then set -- "./$1"; else set -- ./$1; fi
+  found "$@"
+)

@@ -1,0 +1,104 @@
+//! Packs all that a job needs into one tar file: its scripts, and its inputs as they are now.
+
+use std::{
+    fs::File,
+    io::{self, BufWriter, Read},
+    path::Path,
+};
+
+use assay_protocol::{Compute, ComputeKind, Error, Result};
+
+use super::{
+    Request, quoted,
+    request::{seconds, tasks},
+};
+
+/// Runs in a shell that has just read the user's profile, which may have changed folder or set Assay's keys.
+const PRELUDE: &str =
+    r#"cd "$JOB_FOLDER" || exit; unset $(env | sed -n 's/^\(ASSAY_[A-Z0-9_]*\)=.*/\1/p') _; . ../setup"#;
+
+/// `inputs` gives each file, open, with its path in the working folder.
+pub fn pack(
+    to: &Path,
+    place: &Compute,
+    request: &Request,
+    inputs: impl Iterator<Item = Result<(String, File)>>,
+) -> Result<()> {
+    let failed = |what: &str, error: io::Error| Error::unavailable(format!("Could not stage {what}: {error}."));
+    let mut tar = tar::Builder::new(BufWriter::new(File::create(to).map_err(|error| failed("the job", error))?));
+    let setup = place.setup.as_deref().unwrap_or_default().replace("\r\n", "\n");
+    let directives: String = setup.lines().filter(|it| it.starts_with("#SBATCH")).flat_map(|it| [it, "\n"]).collect();
+    let threads = request.resources.cpus.map(|cpus| format!("export OMP_NUM_THREADS={cpus}\n")).unwrap_or_default();
+    for (name, text) in [
+        ("job.sh", include_str!("job.sh").to_owned()),
+        ("settings", settings(place, request)?),
+        ("batch", format!("#!/bin/sh\n{directives}exec sh ./job.sh task\n")),
+        ("setup", format!("{threads}{setup}\n")),
+        ("script", format!("{}\n", request.script)),
+    ] {
+        let mut header = header(text.len() as u64);
+        tar.append_data(&mut header, name, text.as_bytes()).map_err(|error| failed("the script", error))?;
+    }
+    for input in inputs {
+        let (path, file) = input?;
+        let mut append = || {
+            let about = file.metadata()?;
+            let (mut header, mut content) = (header(about.len()), (&file).take(about.len()));
+            header.set_mode(crate::sys::mode(&about) | 0o600);
+            tar.append_data(&mut header, format!("work/{path}"), &mut content)?;
+            if content.limit() > 0 { Err(io::Error::other("it shrank while it was read")) } else { Ok(()) }
+        };
+        append().map_err(|error| failed(&format!("{path:?}"), error))?;
+    }
+    let written = tar.into_inner().and_then(|file| file.into_inner()?.sync_all());
+    written.map_err(|error| failed("the job", error))
+}
+
+fn header(size: u64) -> tar::Header {
+    let mut header = tar::Header::new_gnu();
+    header.set_size(size);
+    header.set_mode(0o600);
+    header.set_uid(0);
+    header.set_gid(0);
+    header.set_mtime(0);
+    header
+}
+
+/// What `job.sh` reads.
+fn settings(place: &Compute, request: &Request) -> Result<String> {
+    let Request { name, script, resources, remote_inputs } = request;
+    let kind = if place.kind == ComputeKind::Slurm { "slurm" } else { "shell" };
+    // `module` is a function that only a login shell has.
+    let login = if place.ssh.is_some() || place.setup.is_some() { "-l" } else { "" };
+    let run = format!("{PRELUDE}; {} ../script", if script.starts_with("#!") { "exec" } else { "." });
+    let link = |path: &String| {
+        let (from, to) = (quoted(path), quoted(&format!("work/{}", last_name(path))));
+        format!("ls -d {from} >/dev/null && ln -s {from} {to} && ")
+    };
+    let options = [
+        ("job-name", Some(name.clone())),
+        ("output", Some(if resources.array.is_some() { "notes.%a" } else { "notes.main" }.to_owned())),
+        ("account", place.account.clone()),
+        ("partition", resources.partition.clone()),
+        ("cpus-per-task", resources.cpus.map(|count| count.to_string())),
+        ("mem", resources.memory.clone()),
+        ("gres", resources.gpus.filter(|count| *count > 0).map(|count| format!("gpu:{count}"))),
+        ("time", resources.time.clone()),
+        ("array", resources.array.clone()),
+    ];
+    let options = options.into_iter().filter_map(|(name, value)| Some(quoted(&format!("--{name}={}", value?))));
+    Ok(format!(
+        "kind={kind} tasks={} seconds={} login={login} run={}\nlink_inputs() {{ {}:; }}\n\
+         submit() {{ sbatch --parsable --no-requeue --chdir=\"$PWD\" {} batch; }}\n",
+        quoted(&tasks(resources.array.as_deref())?.join(" ")),
+        resources.time.as_deref().map_or(Ok(0), seconds)?,
+        quoted(&run),
+        remote_inputs.iter().map(link).collect::<String>(),
+        options.collect::<Vec<_>>().join(" "),
+    ))
+}
+
+/// What a remote input is called in the working folder.
+pub fn last_name(path: &str) -> &str {
+    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+}

@@ -1,0 +1,145 @@
+//! Moves files over a link, in pieces small enough that polls pass between them.
+
+use std::{
+    io::{self, SeekFrom},
+    path::{Path, PathBuf},
+};
+
+use assay_protocol::{Error, Result};
+use tokio::{
+    fs::File,
+    io::{AsyncReadExt, AsyncSeekExt, AsyncWriteExt},
+};
+
+use super::{Link, quoted};
+
+const PIECE_BYTES: u64 = 4 << 20;
+const BATCH_FILES: usize = 200;
+/// A listing is cut here, and all that it names then stays at the place.
+const LISTING_BYTES: usize = 4 << 20;
+
+/// A file in a job's working folder.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Output {
+    /// Relative, and made of plain names.
+    pub path: String,
+    pub size: u64,
+    /// It was there before the job began.
+    pub is_old: bool,
+}
+
+impl Link {
+    /// Sends the parcel, going on from where an earlier try ended. It asks `goes_on` between pieces, and returns false
+    /// if that stops it.
+    pub async fn upload(&self, parcel: &Path, folder: &str, goes_on: impl Fn() -> bool) -> Result<bool> {
+        let unread = |error: io::Error| Error::invalid(format!("Its staged inputs could not be read: {error}."));
+        let enter = format!("cd {} || exit", quoted(folder));
+        let look = "if [ -e claim ]; then echo claimed; elif [ -f parcel.tar ]; then wc -c <parcel.tar; fi";
+        let there = self.text(&format!("{enter}; {look}")).await?;
+        if there.trim() == "claimed" {
+            return Ok(true);
+        }
+        let mut file = File::open(parcel).await.map_err(unread)?;
+        let size = file.metadata().await.map_err(unread)?.len();
+        for index in there.trim().parse().unwrap_or(0) / PIECE_BYTES..size.div_ceil(PIECE_BYTES) {
+            if !goes_on() {
+                return Ok(false);
+            }
+            let mut piece = vec![0; PIECE_BYTES.min(size - index * PIECE_BYTES) as usize];
+            file.seek(SeekFrom::Start(index * PIECE_BYTES)).await.map_err(unread)?;
+            file.read_exact(&mut piece).await.map_err(unread)?;
+            // By position, so that a piece that arrives twice does no harm.
+            let write = format!("{enter}; dd of=parcel.tar bs={PIECE_BYTES} seek={index} conv=notrunc");
+            self.bytes(&write, &piece).await?;
+        }
+        Ok(true)
+    }
+
+    /// The files that a path, a folder or a glob names. `None` if there are too many to list.
+    pub async fn outputs(&self, folder: &str, pattern: &str) -> Result<Option<Vec<Output>>> {
+        let find = match pattern.contains("**") {
+            // To `find`, a star matches slashes too.
+            true => {
+                let [deep, flat] = ["*/", ""].map(|it| quoted(&format!("./{}", pattern.replace("**/", it))));
+                format!("found . '(' -path {deep} -o -path {flat} ')'")
+            }
+            false => format!("outputs {}", quoted(pattern)),
+        };
+        let script = format!("cd {}/work || exit; {find} | head -c {LISTING_BYTES}", quoted(folder));
+        let listing = self.bytes(&script, &[]).await?;
+        Ok((listing.len() < LISTING_BYTES).then(|| listing.split(|byte| *byte == 0).filter_map(output).collect()))
+    }
+
+    /// Writes each output to the path beside it, which is the caller's choice and never the far side's.
+    pub async fn download(&self, folder: &str, files: &[(Output, PathBuf)]) -> Result<()> {
+        let unwritten = |error: io::Error| Error::invalid(format!("A file could not be written here: {error}."));
+        let mut pieces = files
+            .iter()
+            .flat_map(|(output, to)| {
+                let offsets = (0..output.size.max(1)).step_by(PIECE_BYTES as usize);
+                offsets.map(move |at| ((format!("work/{}", output.path), at, PIECE_BYTES.min(output.size - at)), to))
+            })
+            .collect::<Vec<_>>()
+            .into_iter()
+            .peekable();
+        while pieces.peek().is_some() {
+            let (mut wanted, mut targets, mut bytes) = (Vec::new(), Vec::new(), 0);
+            while let Some((piece, to)) = pieces.next_if(|_| bytes < PIECE_BYTES && wanted.len() < BATCH_FILES) {
+                bytes += piece.2;
+                wanted.push(piece);
+                targets.push(to);
+            }
+            for ((content, (_, at, _)), to) in self.read(folder, &wanted).await?.iter().zip(&wanted).zip(targets) {
+                let opened =
+                    if *at == 0 { File::create(to).await } else { File::options().append(true).open(to).await };
+                let mut file = opened.map_err(unwritten)?;
+                file.write_all(content).await.map_err(unwritten)?;
+                file.flush().await.map_err(unwritten)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Each piece is a path below `folder`, an offset and a length.
+    pub async fn read(&self, folder: &str, pieces: &[(String, u64, u64)]) -> Result<Vec<Vec<u8>>> {
+        let command = |(path, at, length): &(String, u64, u64)| {
+            let path = quoted(&format!("./{path}"));
+            match (at / PIECE_BYTES, at % PIECE_BYTES) {
+                _ if *length == 0 => String::new(),
+                (0, 0) => format!("head -c {length} {path}\n"),
+                // Not every `tail` seeks.
+                (index, rest) => format!(
+                    "dd if={path} bs={PIECE_BYTES} skip={index} count={} | tail -c +{} | head -c {length}\n",
+                    (rest + length).div_ceil(PIECE_BYTES),
+                    rest + 1
+                ),
+            }
+        };
+        let commands: String = pieces.iter().map(command).collect();
+        let bytes = self.bytes(&format!("cd {} || exit\nexec 2>/dev/null\n{commands}:", quoted(folder)), &[]).await?;
+        if bytes.len() as u64 != pieces.iter().map(|piece| piece.2).sum::<u64>() {
+            return Err(Error::invalid("A file could not be read, or it changed meanwhile."));
+        }
+        let mut rest = &bytes[..];
+        Ok(pieces.iter().map(|piece| rest.split_off(..piece.2 as usize).unwrap_or_default().to_vec()).collect())
+    }
+}
+
+fn output(entry: &[u8]) -> Option<Output> {
+    let (size, rest) = str::from_utf8(entry).ok()?.split_once(' ')?;
+    let (age, path) = rest.split_once(' ')?;
+    let names: Vec<_> = path.strip_prefix("./")?.split('/').filter(|name| !["", "."].contains(name)).collect();
+    let is_plain = !names.is_empty() && !names.contains(&"..");
+    is_plain.then_some(Output { path: names.join("/"), size: size.parse().ok()?, is_old: age == "old" })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_listing_cannot_lead_out_of_the_folder() {
+        assert_eq!(super::output(b"3 new ./a b//c").unwrap().path, "a b/c");
+        for entry in ["3 new /etc/x", "3 new ./../x", "3 new ./a/../../x", "3 new ./", "-1 new ./x"] {
+            assert_eq!(super::output(entry.as_bytes()), None, "{entry}");
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Decides how a job stands, from its own files and from what Slurm says. Absence is never success.
+
+use assay_protocol::{ComputeKind, Job, JobCause, JobState};
+
+use super::{Listed, Sighting, request::tasks};
+
+const ENDED: &str = "COMPLETED FAILED CANCELLED TIMEOUT OUT_OF_MEMORY NODE_FAIL BOOT_FAIL DEADLINE PREEMPTED";
+
+#[derive(Debug, Clone, Copy)]
+pub enum Queue<'a> {
+    NotAsked,
+    /// Slurm did not answer.
+    Silent,
+    /// The job's lines. There are none once Slurm has forgotten it.
+    Says(&'a [Listed]),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Verdict {
+    Unchanged,
+    /// With Slurm's reason.
+    Queued(Option<String>),
+    Running,
+    Ended(Ending),
+    /// It is nowhere, and left no exit code. A shared disk may yet show one.
+    Missing(Ending),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Ending {
+    pub state: JobState,
+    pub exit_code: Option<i32>,
+    pub cause: Option<JobCause>,
+    pub detail: Option<String>,
+}
+
+impl Ending {
+    pub fn failed(cause: JobCause, detail: String) -> Self {
+        Self { state: JobState::Failed, exit_code: None, cause: Some(cause), detail: Some(detail) }
+    }
+
+    pub fn cancelled() -> Self {
+        Self { state: JobState::Cancelled, exit_code: None, cause: None, detail: None }
+    }
+}
+
+pub fn judge(job: &Job, kind: ComputeKind, is_cancelled: bool, seen: &Sighting, queue: Queue) -> Verdict {
+    if seen.is_rejected {
+        return Verdict::Ended(Ending::failed(JobCause::Rejected, format!("It was refused: {}", seen.notes.join(" "))));
+    }
+    let count = tasks(job.resources.array.as_deref()).map_or(1, |all| all.len());
+    let (is_whole, is_live) = (seen.exits.len() >= count, |it: &&Listed| !ENDED.split(' ').any(|end| end == it.state));
+    let going_on = if seen.started.is_some() { Verdict::Running } else { Verdict::Unchanged };
+    let listed = match (kind, queue) {
+        (ComputeKind::Shell, _) if is_whole => &[],
+        // From another login node, a cancelled job cannot be seen to go, but it does not start another task.
+        (ComputeKind::Shell, _) if seen.is_elsewhere && is_cancelled && seen.exits.len() == seen.logs.len() => &[],
+        (ComputeKind::Shell, _) if seen.is_alive || seen.is_elsewhere => return going_on,
+        (ComputeKind::Shell, _) => &[][..],
+        // Slurm has the last word, as it may have killed part of a script that then went on.
+        (_, Queue::Says(listed)) if !seen.is_alive => listed,
+        (_, Queue::Silent) if is_whole => &[],
+        _ => return going_on,
+    };
+    match listed.iter().find(is_live) {
+        Some(_) if seen.started.is_some() => Verdict::Running,
+        Some(it) if it.state == "PENDING" && it.reason != "None" => Verdict::Queued(Some(it.reason.clone())),
+        Some(_) => Verdict::Queued(None),
+        None => ended(job, count, is_cancelled, seen, listed),
+    }
+}
+
+fn ended(job: &Job, count: usize, is_cancelled: bool, seen: &Sighting, listed: &[Listed]) -> Verdict {
+    let notes = seen.notes.join(" ");
+    let lower = notes.to_lowercase();
+    let is = |words: &[&str]| {
+        let is_said = |word: &&str| listed.iter().any(|it| it.state == *word) || lower.contains(word);
+        words.iter().any(|word| is_said(word) || seen.exits.values().any(|(_, why)| why == word))
+    };
+    let failed: Vec<_> = seen.exits.iter().filter(|(_, (code, _))| *code != 0).collect();
+    let is_whole = seen.exits.len() >= count;
+    let exit_code = failed.first().map(|(_, (code, _))| *code).or(is_whole.then_some(0));
+    let limit = |value: &Option<String>| value.as_ref().map(|value| format!(" of {value}")).unwrap_or_default();
+    let (state, cause, why) = if is(&["OUT_OF_MEMORY", "out_of_memory", "oom-kill", "oom_kill", "memory limit"]) {
+        let why = format!("It ran out of memory{}.", limit(&job.resources.memory).replace(" of", ", with"));
+        (JobState::Failed, Some(JobCause::OutOfMemory), why)
+    } else if is(&["TIMEOUT", "DEADLINE", "timed_out", "time limit"]) {
+        (
+            JobState::Failed,
+            Some(JobCause::TimedOut),
+            format!("It reached its time limit{}.", limit(&job.resources.time)),
+        )
+    } else if is(&["NODE_FAIL", "BOOT_FAIL", "PREEMPTED", "node failure", "preemption"]) {
+        (JobState::Failed, Some(JobCause::Lost), "Its node failed, or was given to another job.".to_owned())
+    } else if is(&["CANCELLED", "cancelled"]) || (is_cancelled && exit_code != Some(0)) {
+        (JobState::Cancelled, None, if is_cancelled { "" } else { "It was cancelled outside Assay." }.to_owned())
+    } else if !is_whole {
+        let why = format!("It is gone, and left no exit code. Its machine may have restarted, or killed it. {notes}");
+        return Verdict::Missing(Ending { exit_code, ..Ending::failed(JobCause::Lost, why.trim().to_owned()) });
+    } else if exit_code == Some(0) && !is(&["FAILED"]) {
+        (JobState::Completed, None, String::new())
+    } else {
+        let why = if exit_code == Some(137) { "It was killed, which often means too little memory." } else { "" };
+        (JobState::Failed, None, why.to_owned())
+    };
+    let names: Vec<_> = failed.iter().take(20).map(|(task, _)| task.as_str()).collect();
+    let tasks = match count > 1 && state == JobState::Failed && !names.is_empty() {
+        true => format!(" {} of {count} tasks failed: {}.", failed.len(), names.join(", ")),
+        false => String::new(),
+    };
+    let detail = Some(format!("{why}{tasks}").trim().to_owned()).filter(|detail| !detail.is_empty());
+    Verdict::Ended(Ending { state, exit_code, cause, detail })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn slurm(state: Option<&str>, exit: Option<i32>, note: &str) -> Verdict {
+        let job = serde_json::json!({
+            "job_id": "j", "compute": "c", "name": "n", "state": "running", "script": "", "resources": {},
+            "inputs": [], "outputs": [], "returned": [], "stayed": [], "submitted_at": 0,
+        });
+        let seen = Sighting {
+            started: Some(1),
+            exits: exit.map(|code| ("main".to_owned(), (code, String::new()))).into_iter().collect(),
+            notes: vec![note.to_owned()],
+            ..Sighting::default()
+        };
+        let listed: Vec<_> =
+            state.map(|state| Listed { state: state.into(), ..Listed::default() }).into_iter().collect();
+        judge(&serde_json::from_value(job).unwrap(), ComputeKind::Slurm, false, &seen, Queue::Says(&listed))
+    }
+
+    #[test]
+    fn a_kill_is_named_also_after_slurm_has_forgotten_the_job() {
+        for (state, exit, note, cause) in [
+            (Some("OUT_OF_MEMORY"), Some(0), "", JobCause::OutOfMemory),
+            (None, Some(137), "error: Detected 1 oom_kill event in StepId=7.batch.", JobCause::OutOfMemory),
+            (Some("TIMEOUT"), None, "", JobCause::TimedOut),
+            (None, Some(0), "*** JOB 7 ON n1 CANCELLED AT 10:00 DUE TO TIME LIMIT ***", JobCause::TimedOut),
+            (Some("NODE_FAIL"), None, "", JobCause::Lost),
+        ] {
+            let Verdict::Ended(ending) = slurm(state, exit, note) else { panic!("{state:?} {note}") };
+            assert_eq!((ending.state, ending.cause), (JobState::Failed, Some(cause)));
+        }
+    }
+
+    #[test]
+    fn only_an_exit_code_is_success_and_an_unknown_state_is_no_end() {
+        assert!(matches!(slurm(None, None, ""), Verdict::Missing(_)));
+        assert!(matches!(slurm(None, Some(0), ""), Verdict::Ended(Ending { state: JobState::Completed, .. })));
+        assert_eq!(slurm(Some("STAGE_OUT"), Some(0), ""), Verdict::Running);
+    }
+}

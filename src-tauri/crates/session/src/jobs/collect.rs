@@ -1,0 +1,105 @@
+//! Brings the outputs of a job that has ended into the workspace. Only then does the job show as ended.
+
+use std::{collections::BTreeMap, fs};
+
+use assay_connectors::compute::Output;
+use assay_protocol::{Error, ErrorKind, JobState, Provenance, Result};
+
+use super::{inputs::Staged, step::Step};
+use crate::tracking::arrivals::{self, JobOutputs};
+
+pub const FETCHED: &str = "fetched";
+/// Of one job. The smallest files come first, and the rest stay.
+const MOST_BYTES: u64 = 2 << 30;
+const MOST_FILES: usize = 5000;
+const TRIES: u32 = 3;
+
+pub async fn collect(step: &mut Step) -> Result<()> {
+    let Some((mut ending, at)) = step.it.progress.ending.clone() else { return Ok(()) };
+    if ending.state != JobState::Cancelled && step.it.job.started_at.is_some() {
+        let remarks = match fetch(step).await {
+            Ok(remarks) => remarks,
+            Err(error) if error.kind != ErrorKind::Invalid => return Err(error),
+            Err(error) if step.it.progress.failed_fetches + 1 < TRIES => {
+                step.it.progress.failed_fetches += 1;
+                return step.write("").and(Err(error));
+            }
+            Err(error) => {
+                step.it.job.stayed.clone_from(&step.it.job.outputs);
+                vec![format!("Its outputs could not be fetched. {error}")]
+            }
+        };
+        let detail = ending.detail.into_iter().chain(remarks).collect::<Vec<_>>().join(" ");
+        ending.detail = Some(detail).filter(|detail| !detail.is_empty());
+    }
+    step.end(ending, at)
+}
+
+/// Returns what the user should know of the outputs. An `invalid` error is one that waiting will hardly mend.
+async fn fetch(step: &mut Step) -> Result<Vec<String>> {
+    let (staged, live) = (Staged::read(&step.spool()), step.live()?);
+    let (mut wanted, mut stayed, mut missing) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
+    let (link, progress) = (&step.machine.link, &step.it.progress);
+    let patterns = progress.keep.iter().map(|it| (it, true)).chain(progress.fetch.iter().map(|it| (it, false)));
+    let mut whole = Vec::new();
+    for (pattern, is_kept) in patterns {
+        let Some(mut found) = link.outputs(&progress.folder, pattern).await? else {
+            whole.push(pattern.clone());
+            continue;
+        };
+        // An input that the job left alone would undo what has been done to it here since.
+        found.retain(|file| !(file.is_old && staged.holds(&file.path)));
+        missing.extend(found.is_empty().then(|| format!("{pattern:?}")));
+        for file in found {
+            // Git would run what comes into its folder.
+            let stays = is_kept || file.path.split('/').any(|name| name.eq_ignore_ascii_case(".git"));
+            let list = if stays || stayed.contains_key(&file.path) { &mut stayed } else { &mut wanted };
+            list.insert(file.path.clone(), file);
+        }
+    }
+    let mut wanted: Vec<Output> = wanted.into_values().collect();
+    wanted.sort_by_key(|file| file.size);
+    let mut room = MOST_BYTES;
+    let fits = |file: &&Output| room.checked_sub(file.size).map(|left| room = left).is_some();
+    let too_much = wanted.split_off(wanted.iter().take(MOST_FILES).take_while(fits).count());
+    wanted.sort_by(|one, other| one.path.cmp(&other.path));
+
+    let mut remarks = Vec::new();
+    if !missing.is_empty() {
+        remarks.push(format!("It did not write {}.", missing.join(", ")));
+    }
+    if !too_much.is_empty() || !whole.is_empty() {
+        remarks.push(format!("Some outputs stayed in its folder: at most 2 GiB and {MOST_FILES} files come back."));
+    }
+    let too_much = too_much.into_iter().map(|file| file.path);
+    step.it.job.stayed = whole.into_iter().chain(stayed.into_keys()).chain(too_much).take(MOST_FILES).collect();
+    if wanted.is_empty() {
+        return Ok(remarks);
+    }
+
+    // If another process has the session, there is no point in fetching them here.
+    drop(live.claim()?);
+    let folder = step.spool().join(FETCHED);
+    fs::create_dir_all(&folder).map_err(|error| Error::invalid(format!("There is no room for them: {error}.")))?;
+    let files: Vec<_> =
+        wanted.into_iter().zip(0..).map(|(file, number)| (file, folder.join(format!("{number}")))).collect();
+    step.machine.link.download(&step.it.progress.folder, &files).await?;
+    let job = &mut step.it.job;
+    let outputs = JobOutputs {
+        provenance: Provenance::Job {
+            job_id: job.job_id.clone(),
+            compute: job.compute.clone(),
+            name: job.name.clone(),
+        },
+        turn_id: job.turn_id.clone(),
+        inputs: staged.versions,
+        files: files.into_iter().map(|(file, from)| (from, file.path)).collect(),
+    };
+    let arrived =
+        arrivals::job_finished(&live.claim()?, outputs).await.map_err(|error| match live.closing.is_cancelled() {
+            true => Error::unavailable("Assay is quitting."),
+            false => Error::invalid(error.message),
+        })?;
+    job.returned = arrived.into_iter().map(|artifact| artifact.path).collect();
+    Ok(remarks)
+}

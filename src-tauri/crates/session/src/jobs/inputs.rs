@@ -1,0 +1,119 @@
+//! Checks the paths that a job names, and finds the files that it takes.
+
+use std::{collections::BTreeSet, fs, io, path::Path};
+
+use assay_connectors::compute::last_name;
+use assay_history::versions;
+use assay_protocol::{Error, Result};
+use assay_workspace::{SearchEnd, Workspace};
+use serde::{Deserialize, Serialize};
+
+const MOST_PATHS: usize = 1000;
+const PATH_BYTES: usize = 1000;
+const MOST_FILES: usize = 20_000;
+const MOST_BYTES: u64 = 10 << 30;
+const RECORD: &str = "staged.json";
+
+/// What a job was given.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Staged {
+    pub files: BTreeSet<String>,
+    /// The names of its remote inputs.
+    pub links: Vec<String>,
+    pub versions: Vec<(String, u32)>,
+}
+
+impl Staged {
+    pub fn read(spool: &Path) -> Self {
+        fs::read(spool.join(RECORD)).ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default()
+    }
+
+    pub fn write(&self, spool: &Path) -> io::Result<()> {
+        fs::write(spool.join(RECORD), serde_json::to_vec(self)?)
+    }
+
+    pub fn holds(&self, path: &str) -> bool {
+        self.files.contains(path) || self.links.iter().any(|link| versions::is_within(path, link))
+    }
+}
+
+/// As the workspace spells them. Each may be a file, a folder or a glob.
+pub fn spelled(workspace: &Workspace, what: &str, paths: &[String]) -> Result<Vec<String>> {
+    check_size(what, paths)?;
+    let spell = |path: &String| {
+        let inside = versions::relative(workspace.root(), path).filter(|_| !path.trim().is_empty());
+        inside.ok_or_else(|| {
+            Error::denied(format!("The {what} {path:?} is not in the workspace. Give a path from its top."))
+        })
+    };
+    paths.iter().map(spell).collect()
+}
+
+pub fn files(workspace: &Workspace, inputs: &[String]) -> Result<BTreeSet<String>> {
+    let too_much = || {
+        Error::limit(format!(
+            "A job takes at most 10 GiB and {MOST_FILES} files. Put more at the place, and name it in `remote_inputs`."
+        ))
+    };
+    let mut files = BTreeSet::new();
+    for input in inputs {
+        let is_there = workspace.root().join(input).symlink_metadata().is_ok();
+        let found = match is_there {
+            true => vec![input.clone()],
+            false => {
+                Some(workspace.glob(input, MOST_FILES)?)
+                    .filter(|it| it.end == SearchEnd::Complete)
+                    .ok_or_else(too_much)?
+                    .items
+            }
+        };
+        let mut own = Vec::new();
+        for path in found {
+            match workspace.root().join(&path).is_dir() {
+                true => own.extend(workspace.files_below(&path, MOST_FILES + 1)?.iter().map(|file| below(&path, file))),
+                false => own.push(path),
+            }
+        }
+        if own.is_empty() {
+            return Err(Error::not_found(format!("The input {input:?} names no file in the workspace.")));
+        }
+        files.extend(own);
+        if files.len() > MOST_FILES {
+            return Err(too_much());
+        }
+    }
+    let size = |path: &String| Ok(workspace.open_file(path)?.metadata().map_or(0, |file| file.len()));
+    if files.iter().map(size).sum::<Result<u64>>()? > MOST_BYTES { Err(too_much()) } else { Ok(files) }
+}
+
+/// The name that each remote input gets in the working folder.
+pub fn links(remote_inputs: &[String], files: &BTreeSet<String>) -> Result<Vec<String>> {
+    check_size("remote input", remote_inputs)?;
+    let mut names: Vec<String> = Vec::new();
+    for path in remote_inputs {
+        let name = last_name(path);
+        if !path.starts_with('/') || ["", ".", ".."].contains(&name) {
+            return Err(Error::invalid(format!("The remote input {path:?} must be an absolute path at the place.")));
+        }
+        if names.iter().any(|other| other == name) || files.iter().any(|file| versions::is_within(file, name)) {
+            return Err(Error::invalid(format!("Two inputs would be called {name:?}. Use one by its full path.")));
+        }
+        names.push(name.to_owned());
+    }
+    Ok(names)
+}
+
+fn below(folder: &str, file: &str) -> String {
+    if folder == versions::ROOT { file.to_owned() } else { format!("{folder}/{file}") }
+}
+
+fn check_size(what: &str, paths: &[String]) -> Result<()> {
+    if paths.len() > MOST_PATHS || paths.iter().any(|path| path.len() > PATH_BYTES) {
+        let limit = format!("A job names at most {MOST_PATHS} {what}s, of {PATH_BYTES} bytes each. Name their folder.");
+        return Err(Error::limit(limit));
+    }
+    match paths.iter().find(|path| path.contains('\0')) {
+        Some(path) => Err(Error::invalid(format!("The {what} {path:?} is not a path."))),
+        None => Ok(()),
+    }
+}

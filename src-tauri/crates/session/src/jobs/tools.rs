@@ -1,0 +1,67 @@
+//! Gives the tools that run jobs what they need.
+
+use std::time::Duration;
+
+use assay_protocol::{Compute, Error, Job, Result};
+use assay_tools::jobs::{Jobs, Submission};
+use async_trait::async_trait;
+use tokio::time::{Instant, sleep_until};
+
+use super::{
+    has_ended,
+    machine::{self, Machine},
+    step::Progress,
+    submit::submit,
+    telling::NO_PLACE,
+};
+use crate::services::Caller;
+
+/// A wait counts as watching the log, which must be renewed.
+const RENEWAL: Duration = Duration::from_secs(5);
+/// The first part of a wait, in which an end is noticed within a second or so.
+const EAGER: Duration = Duration::from_secs(120);
+
+#[async_trait]
+impl Jobs for Caller {
+    fn computes(&self) -> Result<Vec<(Compute, Option<String>)>> {
+        let with_refusal = |place| {
+            let refusal = machine::check_reach(&self.claim, &place).err().map(|error| error.message);
+            (place, refusal)
+        };
+        let all: Vec<_> = self.claim.shared.config.computes()?.into_iter().map(with_refusal).collect();
+        if all.is_empty() { Err(Error::not_found(NO_PLACE)) } else { Ok(all) }
+    }
+
+    async fn submit_job(&self, submission: Submission) -> Result<String> {
+        submit(&self.claim, &self.scope, submission).await
+    }
+
+    async fn wait_for_job(&self, job_id: &str, patience: Duration) -> Result<(Job, String)> {
+        let (shared, session_id, start) = (&self.claim.shared, &self.claim.id, Instant::now());
+        super::pick_up(shared);
+        loop {
+            let changed = shared.jobs.changed.notified();
+            let job = shared.store.job(session_id, job_id)?;
+            // Only the user can lift these.
+            let is_stuck = shared.store.followed_job::<Progress>(job_id)?.is_some_and(|it| {
+                let is_refused = job.unreachable.is_some() && Machine::of(shared, &it.place).link.is_refused();
+                is_refused || machine::check_reach(&self.claim, &it.place).is_err()
+            });
+            if start.elapsed() < EAGER {
+                super::watch(shared, job_id)?;
+            }
+            if has_ended(&job) || is_stuck || start.elapsed() >= patience {
+                return Ok((job, shared.store.job_log(session_id, job_id, None)?.text));
+            }
+            tokio::select! {
+                () = changed => {}
+                () = sleep_until((start + patience).min(Instant::now() + RENEWAL)) => {}
+                () = self.claim.closing.cancelled() => return Err(Error::unavailable("This session is closing.")),
+            }
+        }
+    }
+
+    fn cancel_job(&self, job_id: &str) -> Result<Job> {
+        super::cancel(&self.claim.shared, &self.claim.id, job_id)
+    }
+}
