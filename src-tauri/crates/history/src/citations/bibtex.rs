@@ -6,11 +6,13 @@ use std::{
 };
 
 use assay_protocol::{Error, Exported, PageRequest, Result, Source};
-use assay_store::Store;
+use assay_store::{Store, sources::Retrieval};
 use assay_workspace::notebooks::Draft;
+use serde_json::Value;
 
 use super::{
     catalogue::LITERATURE,
+    mentions::records,
     references::{cited, day, work},
 };
 
@@ -42,12 +44,13 @@ pub fn export_bibtex(store: &Store, session_id: &str, turn_id: Option<&str>, pat
         (!ids.is_empty()).then(|| format!("Left out, because {why}: {}.", Vec::from_iter(ids).join(", ")))
     };
     let notes = [left_out(false, "nothing retrieved them"), left_out(true, "they were only mentioned")];
-    let saved = Draft::new(path, "bib")?.save(bibtex(&sources, &store.all_sources(session_id)?).as_bytes())?;
+    let text = bibtex(&sources, &store.all_sources(session_id)?, &store.retrievals(session_id)?);
+    let saved = Draft::new(path, "bib")?.save(text.as_bytes())?;
     Ok(crate::report::exported(&saved, notes.into_iter().flatten().collect()))
 }
 
 /// Keys are dealt out over all that was `retrieved`, oldest first, so a work has the same one in every export.
-pub fn bibtex(cited: &[&Source], retrieved: &[Source]) -> String {
+pub fn bibtex(cited: &[&Source], retrieved: &[Source], retrievals: &[Retrieval]) -> String {
     let (mut keys, mut taken) = (HashMap::new(), HashSet::new());
     for source in retrieved.iter().chain(cited.iter().copied()) {
         keys.entry(work(source)).or_insert_with(|| {
@@ -56,7 +59,9 @@ pub fn bibtex(cited: &[&Source], retrieved: &[Source]) -> String {
             tries.find(|key| taken.insert(key.clone())).unwrap_or_default()
         });
     }
-    cited.iter().map(|source| entry(source, &keys[&work(source)])).collect::<Vec<_>>().join("\n")
+    let by_url: HashMap<_, _> = retrievals.iter().flat_map(records).map(|it| (it["url"].as_str(), it)).collect();
+    let record = |source: &Source| by_url.get(&Some(&*source.url)).copied().unwrap_or(&Value::Null);
+    cited.iter().map(|source| entry(source, record(source), &keys[&work(source)])).collect::<Vec<_>>().join("\n")
 }
 
 fn stem(source: &Source) -> String {
@@ -76,43 +81,46 @@ fn stem(source: &Source) -> String {
     .to_ascii_lowercase()
 }
 
-/// The type of the entry, and the field that names its container.
-fn kind(source: &Source) -> (&'static str, &'static str) {
+/// The type of the entry, and the field that names its container. The database's own word for it comes first.
+fn kind(source: &Source, record: &Value) -> (&'static str, &'static str) {
     let container = source.container.as_deref().unwrap_or_default().to_lowercase();
-    let is_whole = !source.authors.is_empty() && source.year.is_some() && !container.is_empty();
-    if !is_whole || !LITERATURE.contains(&&*source.database) || container.contains("rxiv") {
-        ("misc", "howpublished")
-    } else if ["conference", "symposium", "workshop"].iter().any(|word| container.contains(word)) {
-        ("inproceedings", "booktitle")
-    } else if source
-        .doi
-        .as_deref()
-        .is_some_and(|doi| doi.contains("/978") || doi.contains("/b978") || doi.contains("/B978"))
-    {
-        ("incollection", "booktitle")
-    } else {
-        ("article", "journal")
+    let is_paper = !source.authors.is_empty() && source.year.is_some() && LITERATURE.contains(&&*source.database);
+    let is_meeting = ["conference", "symposium", "workshop"].iter().any(|word| container.contains(word));
+    match record["kind"].as_str().unwrap_or_default() {
+        "book" | "monograph" if is_paper && record["publisher"].is_string() => ("book", "series"),
+        "posted-content" | "preprint" | "dataset" => ("misc", "howpublished"),
+        _ if !is_paper || container.is_empty() || container.contains("rxiv") => ("misc", "howpublished"),
+        "book-chapter" => ("incollection", "booktitle"),
+        "proceedings-article" => ("inproceedings", "booktitle"),
+        own if is_meeting && own != "journal-article" => ("inproceedings", "booktitle"),
+        _ => ("article", "journal"),
     }
 }
 
-fn entry(source: &Source, key: &str) -> String {
-    let (kind, container) = kind(source);
+/// `record` has the database's own fields.
+fn entry(source: &Source, record: &Value, key: &str) -> String {
+    let (kind, container) = kind(source, record);
+    let own = |name: &str| record[name].as_str().map(escaped);
     let (is_paper, is_arxiv) = (LITERATURE.contains(&&*source.database), source.database == "arxiv");
     let name = |name: &String| person(name).map_or_else(|| format!("{{{}}}", escaped(name)), |name| escaped(&name));
     let authors: Vec<_> = source.authors.iter().filter(|name| !name.trim().is_empty()).map(name).collect();
-    let record = if source.database == "web" { String::new() } else { format!("{} {}. ", source.database, source.id) };
+    let origin = if source.database == "web" { String::new() } else { format!("{} {}. ", source.database, source.id) };
     let fields = [
         ("author", Some(authors.join(" and "))),
         ("title", Some(protected(if source.title.trim().is_empty() { &source.id } else { &source.title }))),
         (container, source.container.as_deref().map(escaped)),
         ("year", source.year.map(|year| year.to_string())),
+        ("volume", own("volume")),
+        ("number", own("issue")),
+        ("pages", own("pages").map(|pages| pages.replace("--", "-").replace(['-', '–'], "--"))),
+        ("publisher", own("publisher").filter(|_| kind != "article")),
         ("doi", source.doi.as_deref().map(verbatim)),
         ("pmid", source.pmid.as_deref().map(verbatim)),
         ("eprint", is_arxiv.then(|| verbatim(&source.id))),
         ("archiveprefix", is_arxiv.then(|| "arXiv".to_owned())),
         ("url", Some(verbatim(&source.url))),
         // Records and pages change, and papers do not.
-        ("note", (!is_paper).then(|| escaped(&format!("{record}Retrieved {}", day(source.retrieved_at))))),
+        ("note", (!is_paper).then(|| escaped(&format!("{origin}Retrieved {}", day(source.retrieved_at))))),
     ];
     let line = |(name, value): (&str, Option<String>)| {
         Some(format!("  {name} = {{{}}},\n", value.filter(|it| !it.is_empty())?))

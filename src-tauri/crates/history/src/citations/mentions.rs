@@ -31,21 +31,25 @@ impl Mentions {
                 Seen::Output { text, asked } => [text, asked].into_iter().for_each(|it| it.make_ascii_lowercase()),
             }
         }
-        let mut records = Vec::new();
-        for Retrieval { arguments, reply, .. } in retrievals {
-            let record = |it: &Value, asked| (it["id"].as_str().map(str::to_owned), flat(it), asked);
-            // A search's hits are the database's own words, whatever the query was.
-            match reply["records"].as_array() {
-                Some(hits) => records.extend(hits.iter().map(|hit| record(hit, String::new()))),
-                None => records.push(record(reply, flat(arguments))),
+        let mut all = Vec::new();
+        for retrieval in retrievals {
+            // A record is the database's own words, whatever was asked. A page may repeat the query in its address.
+            let url = retrieval.arguments["url"].as_str().unwrap_or_default().to_ascii_lowercase();
+            let (place, query) = url.split_once('?').unwrap_or((&url, ""));
+            for it in records(retrieval) {
+                all.push((
+                    it["id"].as_str().map(str::to_owned),
+                    format!("{place}\n{}", flat(it)),
+                    query.replace("%2f", "/"),
+                ));
             }
         }
-        Self { seen, records }
+        Self { seen, records: all }
     }
 
     /// For each retrieved record that holds it, that record's id, if it has one.
     pub fn records_with(&self, id: &Identifier) -> impl Iterator<Item = Option<&str>> {
-        let holding = self.records.iter().filter(|(_, text, asked)| holds(text, id) && !is_typed(asked, id));
+        let holding = self.records.iter().filter(|(_, text, asked)| holds(text, id) && !is_in(asked, id));
         holding.map(|(id, ..)| id.as_deref())
     }
 
@@ -53,14 +57,19 @@ impl Mentions {
         let mut was_typed = false;
         let shows = |seen: &Seen| match seen {
             Seen::User(text) => holds(text, id),
-            Seen::Output { text, asked } => !was_typed && holds(text, id) && !is_typed(asked, id),
+            Seen::Output { text, asked } => !was_typed && holds(text, id) && !is_in(asked, id),
             Seen::Model(text) => {
-                was_typed = was_typed || is_typed(text, id);
+                was_typed = was_typed || is_in(text, id);
                 false
             }
         };
         self.seen.iter().any(shows) || self.records_with(id).next().is_some()
     }
+}
+
+/// The hits of a search, or else the one record or page.
+pub fn records(Retrieval { reply, .. }: &Retrieval) -> &[Value] {
+    reply["records"].as_array().map_or(std::slice::from_ref(reply), Vec::as_slice)
 }
 
 fn flat(value: &Value) -> String {
@@ -72,10 +81,6 @@ fn flat(value: &Value) -> String {
     }
 }
 
-fn is_typed(text: &str, id: &Identifier) -> bool {
-    places(text, id).next().is_some()
-}
-
 fn holds(text: &str, id: &Identifier) -> bool {
     // A short number is an id only in a text that speaks of such ids.
     let cues: &[&str] = match id.kind {
@@ -85,14 +90,14 @@ fn holds(text: &str, id: &Identifier) -> bool {
         _ => &[""],
     };
     let has_cue = |cue: &&str| text.match_indices(cue).any(|(at, _)| !text[..at].ends_with(char::is_alphabetic));
-    is_typed(text, id) && cues.iter().any(has_cue)
+    is_in(text, id) && cues.iter().any(has_cue)
 }
 
-/// Where it stands whole, and not as a part of a longer one.
-fn places<'a>(text: &'a str, id: &'a Identifier) -> impl Iterator<Item = usize> + 'a {
+/// Whether it stands there whole, and not as a part of a longer one.
+fn is_in(text: &str, id: &Identifier) -> bool {
     let is_word = |c: char| c.is_ascii_alphanumeric();
-    text.match_indices(&id.key).map(|(at, _)| at).filter(move |at| {
-        let (before, after) = (&text[..*at], &text[at + id.key.len()..]);
+    text.match_indices(&id.key).any(|(at, _)| {
+        let (before, after) = (&text[..at], &text[at + id.key.len()..]);
         let is_version = after.strip_prefix('v').is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));
         let joins: &[char] = if id.kind == Kind::Doi { &['.', '-', '_', '('] } else { &[] };
         let goes_on = after.strip_prefix(joins).unwrap_or(after).starts_with(is_word) && !is_version;

@@ -72,6 +72,8 @@ pub fn by_trying(home: &Store, arrival: &Arrival, rows: &Rows) -> Result<()> {
         store.environments_used(id)?;
         store.artifacts(id, None, PageRequest::ALL)?;
         store.present_files(id)?;
+        store.all_sources(id)?;
+        store.retrievals(id)?;
         for cell in store.cells(id, PageRequest::ALL)?.items {
             store.recorded_calls(&cell.cell_id)?;
         }

@@ -169,6 +169,11 @@ impl Tracker {
         let mut activity = self.activity.lock();
         activity.drain();
         activity.disown(|path| paths::ancestors(path).any(|folder| starts.contains(folder)));
+        if author.provenance.is_some() {
+            // A running cell is about to read it, perhaps in a folder that is too new to be watched.
+            let folders: BTreeSet<_> = starts.iter().map(|path| paths::parent(path)).collect();
+            folders.into_iter().filter(|it| !paths::is_left_out(it)).for_each(|folder| activity.watch(folder));
+        }
         drop(activity);
         let (suspects, _) = self.scan(books, root, index, changed, author.source);
         let written = suspects.into_iter().map(|path| (path, author.provenance.is_some())).collect();
