@@ -11,8 +11,8 @@ import psutil
 from bench.sampling import Row
 
 HEADER = """\
-| Measure | Assay | Peer | Bare interpreter | Ratio to peer | Target |
-| --- | ---: | ---: | ---: | ---: | ---: |"""
+| Measure | Assay | Peer | Bare interpreter | Ratio to peer | The floor's ratio | Target |
+| --- | ---: | ---: | ---: | ---: | ---: | ---: |"""
 
 
 def processor() -> str:
@@ -33,6 +33,8 @@ def machine() -> str:
 def amount(value: float | None, unit: str) -> str:
     if value is None:
         return ""
+    if unit == "count":
+        return f"{value:,.0f}"
     if unit == "memory":
         return f"{value / 2**20:.1f} MiB"
     return f"{value:.2f} s" if value >= 0.9995 else f"{value * 1000:.3g} ms"
@@ -41,7 +43,8 @@ def amount(value: float | None, unit: str) -> str:
 def line(row: Row) -> str:
     ours, peer, floor = (amount(value, row.unit) for value in (row.figures.ours, row.figures.peer, row.figures.floor))
     ratio = f"{row.ratio:.3f}" if row.met else f"**{row.ratio:.3f}, missed**"
-    return f"| {row.measure} | {ours} | {peer} ({row.peer}) | {floor} | {ratio} | {row.target} |"
+    least = "" if row.figures.floor is None else f"{row.figures.floor / row.figures.peer:.3f}"
+    return f"| {row.measure} | {ours} | {peer} ({row.peer}) | {floor} | {ratio} | {least} | {row.target:.3g} |"
 
 
 def verdict(rows: list[Row]) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import statistics
 import time
 from collections.abc import Callable
@@ -13,7 +14,7 @@ Sampler = Callable[[], float]
 
 @dataclass(frozen=True)
 class Figures:
-    """Medians, in seconds or bytes."""
+    """Medians, in seconds, bytes or things."""
 
     ours: float
     peer: float
@@ -26,7 +27,7 @@ class Row:
     peer: str
     figures: Figures
     target: float
-    unit: Literal["time", "memory"] = "time"
+    unit: Literal["time", "memory", "count"] = "time"
 
     @property
     def ratio(self) -> float:
@@ -35,6 +36,11 @@ class Row:
     @property
     def met(self) -> bool:
         return self.ratio <= self.target
+
+
+def scaled(size: int) -> int:
+    """For trying the window's larger measures quickly."""
+    return round(size * float(os.environ.get("ASSAY_BENCH_SCALE", "1")))
 
 
 def seconds(work: Callable[[], object]) -> float:

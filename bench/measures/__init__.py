@@ -1,12 +1,15 @@
 """The groups of measures, by the names that the command takes. Each gets an app of its own."""
 
+import sys
 from collections.abc import Callable, Iterator
 
-from bench.measures import cells, flood, growth, memory, sleep, tables
+from bench.measures import cells, flood, growth, heavy, launch, memory, opening, responding, sleep, tables
 from bench.product import Product
 from bench.sampling import Row
 
-GROUPS: dict[str, Callable[[Product], Iterator[Row]]] = {
+Groups = dict[str, Callable[[Product], Iterator[Row]]]
+
+HEADLESS: Groups = {
     "python": cells.python,
     "r": cells.r,
     "memory": memory.idle,
@@ -16,3 +19,14 @@ GROUPS: dict[str, Callable[[Product], Iterator[Row]]] = {
     "tables": tables.first_page,
     "sleep": sleep.large_variables,
 }
+# The window can be driven only on Linux.
+WINDOW: Groups = {
+    "opening": opening.long_sessions,
+    "typing": responding.typing,
+    "idle": responding.idle,
+    "launch": launch.to_usable,
+}
+HEAVY: Groups = {"huge-table": heavy.table, "huge-kernel": heavy.kernel}
+
+GROUPS = HEADLESS | WINDOW | HEAVY
+USUAL = HEADLESS | (WINDOW if sys.platform == "linux" else {})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import random
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,19 +15,23 @@ from bench.sampling import Figures, Row, in_turns, seconds, timed
 from harness.client import Session, until
 
 MB = 1_000_000
+BLOCK_ROWS = 20_000
 
 
-def write(path: Path, size: int) -> None:
+def write(path: Path, size: int) -> int:
+    """Gives the number of rows."""
     chance = random.Random(1)
     block = "".join(
         f"S{n:07},{chance.choice(['control', 'treated'])},2024-03-{chance.randint(1, 28):02},"
         f"{chance.randint(0, 99_999)},{chance.gauss(0, 1):.5f},{chance.random():.6f}\n"
-        for n in range(20_000)
+        for n in range(BLOCK_ROWS)
     ).encode()
     with path.open("wb") as file:
         file.write(b"sample,group,day,count,score,p\n")
-        while file.tell() < size:
+        blocks = math.ceil(size / len(block))
+        for _ in range(blocks):
             file.write(block)
+    return blocks * BLOCK_ROWS
 
 
 def open_table(session: Session, path: str) -> float:
