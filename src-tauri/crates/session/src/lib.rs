@@ -48,8 +48,9 @@ pub use assay_agent::opening;
 pub use doctor::{Finding, Verdict};
 pub use permissions::in_words;
 
-/// Assay's programs also start workers and answer `ssh`. In such a role, this never returns. Call it first.
+/// Assay's programs also start workers, answer `ssh` and read PDFs. In such a role, this never returns. Call it first.
 pub fn run_launcher_if_asked() {
     assay_kernel::run_launcher_if_asked();
     assay_connectors::compute::run_askpass_if_asked();
+    assay_connectors::run_pdf_reader_if_asked();
 }
