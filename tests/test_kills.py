@@ -16,7 +16,7 @@ UNANSWERED = "SELECT id FROM tool_calls WHERE NOT EXISTS (SELECT 1 FROM messages
 
 
 class Turns:
-    """Like each kind of work below: `start` sends the call to be cut off, and `check` looks at what the next app has."""
+    """In each kind of work, `start` sends the call to be cut off, and `check` looks at what the next app has."""
 
     def __init__(self, session, model, folder):
         self.model = model

@@ -9,7 +9,7 @@ from harness.fakes import api_error
 from harness.store import query
 
 PLANTED_LOG = """\
-2030-01-01T00:00:00.0Z  WARN assay_history::x: could not copy a file error=/home/planted/a.csv kind=planted (os error 28)
+2030-01-01T00:00:00.0Z  WARN assay_history::x: could not copy a file error=/home/planted kind=planted (os error 28)
 2030-01-01T00:00:01.0Z ERROR assay_session::logs: panicked panic=at byte 3 of `planted
 planted on a second line`
 2030-01-01T00:00:02.0Z  WARN assay_settings::file: Could not read planted

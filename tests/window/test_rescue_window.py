@@ -1,0 +1,21 @@
+"""The window after a damaged store."""
+
+from harness.store import first_backup, query
+
+
+def test_the_last_backup_is_offered_and_brings_the_sessions_back(launch, open_window, home):
+    session = launch().create()
+    session.call("rename_session", name="Melting points")
+    session.call("insert_cell", code="before_the_damage = 1")
+    first_backup(home)
+    session.app.quit()
+    query(home / "store/assay.db", "PRAGMA wal_checkpoint(TRUNCATE)")
+    (home / "store/assay.db").write_bytes(b"garbage" * 1000)
+
+    window = open_window()
+    window.find("dialog[open]", "A backup from")
+    assert "Melting points" not in window.text
+    window.button("Restore the backup").click()
+    window.gone("dialog[open]")
+    window.shows("Melting points")
+    window.shows("before_the_damage")
