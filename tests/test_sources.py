@@ -1,8 +1,11 @@
 """Citations and their exports, and downloads that reproduce with no network."""
 
 import json
+import shlex
 import subprocess
 import sys
+
+import pytest
 
 from harness.client import PATIENCE_S, refused
 from harness.fakes import Raw, call, fence
@@ -109,9 +112,28 @@ def test_downloads_have_their_lineage_and_reproduce_offline(app, session, model,
     with refused("invalid", "No cell wrote"):
         session.call("reproduce", path="in/own.cif")
 
-    session.prints(
+    imported.prints(
         "open('copy.txt', 'w').write(open(host.science_fetch('alphafold', 'P12345', 'cif', 'b.cif')['path']).read())"
     )
-    session.call("export_slice", path="copy.txt", to=str(tmp_path / "slice"))
+    imported.call("export_slice", path="copy.txt", to=str(tmp_path / "slice"))
     subprocess.run([sys.executable, "reproduce.py"], cwd=tmp_path / "slice", check=True, timeout=PATIENCE_S)
     assert (tmp_path / "slice/copy.txt").read_text() == "data_third"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a job on this machine needs a POSIX shell")
+def test_a_replay_takes_a_jobs_output_and_submits_nothing(app, session, tmp_path):
+    app.allow = True
+    app.call("save_compute", name="lab", kind="shell", folder=str(tmp_path / "jobs"))
+    script = f"echo ran >> {shlex.quote(str(tmp_path / 'runs'))}; cat in.txt in.txt > twice.txt"
+    cell = session.run(
+        "with open('in.txt', 'w') as file: file.write('ab')\n"
+        f"host.wait_for_job(host.submit_job('lab', {script!r}, ['in.txt'], ['twice.txt'])['job_id'])\n"
+        "with open('out.txt', 'w') as file: file.write(open('twice.txt').read().upper())"
+    )
+    assert cell["status"] == "ok", cell["error"]
+    fork = app.open(session.call("fork_session")["session_id"])
+    lineage = fork.call("get_lineage", path="twice.txt")
+    assert lineage["artifact"]["provenance"]["job_id"] == fork.every("list_jobs")[0]["job_id"]
+    assert [(it["path"], it["source"]) for it in lineage["inputs"]] == [("in.txt", "cell")]
+    assert [it.call("reproduce", path="out.txt")["verdict"] for it in (session, fork)] == ["identical"] * 2
+    assert (tmp_path / "runs").read_text() == "ran\n"
