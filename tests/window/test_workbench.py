@@ -55,8 +55,14 @@ def test_commands_run_once_from_keys_menus_and_the_palette(window: Window) -> No
     window.press("x", "y", "ctrl+a", "ctrl+c", "End", "ctrl+v")
     window.wait(lambda: window.find(QUESTION).prop("value") == "xyxy", "one paste")
     # Edit > Paste
-    window.press("F10", "Right", "Down", "Down", "Down", "Down", "Return")
+    window.press("F10", "Right", "Up", "Up", "Up", "Return")
     window.wait(lambda: window.find(QUESTION).prop("value") == "xyxyxy", "a paste from the menu")
+
+    window.press("ctrl+3", "q")
+    window.find(".prompt .cm-line", "q")
+    window.press("ctrl+z")
+    window.gone(".prompt .cm-line", "q")
+    assert window.find(QUESTION).prop("value") == "xyxyxy"
 
     window.press("F1")
     window.find(".shortcuts dl > div", "Ctrl+Shift+F")

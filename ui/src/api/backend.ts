@@ -30,7 +30,7 @@ export const readyToQuit = (): Promise<void> => invoke("ready_to_quit");
 export const requestQuit = (): Promise<void> => invoke("request_quit");
 
 export const setQuitQuestion = (words: readonly [title: string, question: string, quit: string, stay: string]) =>
-  invoke<void>("set_quit_question", { words });
+  invoke("set_quit_question", { words });
 
 export interface NativeMenu {
   id: string;
