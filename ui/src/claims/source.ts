@@ -1,8 +1,8 @@
 // Scrolls to the output that holds a number, and highlights its line.
 import type { Claim } from "../api/bindings";
-import { loadTurns, useHistory } from "../conversation/store";
-import { select, useEntries } from "../notebook/store";
-import { showTab } from "../state/tabs";
+import { rowShowing } from "../conversation/rows";
+import { revealTurn, useHistory } from "../conversation/store";
+import { revealEntry } from "../notebook/store";
 import { strings } from "./strings";
 
 const HIGHLIGHT = "source-line";
@@ -27,21 +27,14 @@ export async function showSource(claim: Claim) {
   highlight(output, lineOf(output, evidence));
 }
 
+/** Only the rows near the view are drawn, so the one that is wanted may first have to be brought there. */
 async function holderOf({ cell_id, message_id }: Claim): Promise<HTMLElement | null> {
-  const find = (pane: string) =>
-    document.querySelector<HTMLElement>(`${pane} [data-source="${CSS.escape(cell_id ?? message_id ?? "")}"]`);
-  const entry = useEntries.getState().entries.find((one) => one.cell.cell_id === cell_id);
-  if (entry && !find(".conversation")) {
-    showTab("notebook");
-    select(entry.entry_id);
-    await drawn();
-    return find(".workbench");
-  }
-  for (let next = useHistory.getState().next; next !== null && !find(".conversation");) {
-    await loadTurns(next);
-    await drawn();
-    next = useHistory.getState().next;
-  }
+  const id = cell_id ?? message_id ?? "";
+  const find = (pane: string) => document.querySelector<HTMLElement>(`${pane} [data-source="${CSS.escape(id)}"]`);
+  if (find(".conversation")) return find(".conversation");
+  const isNear = rowShowing(useHistory.getState(), id) !== undefined;
+  if (!isNear && cell_id !== null && (await revealEntry(cell_id))) return find(".workbench");
+  await revealTurn(id);
   return find(".conversation");
 }
 

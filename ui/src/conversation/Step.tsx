@@ -26,6 +26,11 @@ export function Step({ call, result }: { call: ToolCall; result: Message | undef
         <ChevronRight />
         <strong>{label}</strong>
         <code className="truncate">{jobName ?? subject}</code>
+        {findings?.isKept && (
+          <span className="tag interrupted" title={sourceStrings.keptText}>
+            {sourceStrings.kept}
+          </span>
+        )}
         {findings?.isSearch && (
           <span className="cell-state">{sourceStrings.hits(findings.hits.length, findings.total)}</span>
         )}

@@ -17,6 +17,7 @@ test.each<[string, JsonValue, string, string]>([
   ],
   ["science_search", { database: "uniprot", limit: 5, query: "lysozyme" }, "Search UniProt", "lysozyme"],
   ["call_tool", { name: "science_fetch", arguments: { database: "pubmed", id: "7" } }, "Fetch from PubMed", "7"],
+  ["submit_job", { compute: "hpc", script: "#!/bin/sh\n\nfold a.fa\nls" }, "Submit job", "fold a.fa"],
   ["mcp__lab__find_sample", { id: "S1" }, "lab: find_sample", "S1"],
   ["constructor", null, "constructor", ""],
 ])("%s", (name, given, label, subject) => {

@@ -32,11 +32,12 @@ export function labelOf(name: string): string {
 }
 
 function subjectOf(name: string, named: Arguments): string {
-  const { tasks, prompt, pattern, path, url } = named;
+  const { tasks, prompt, pattern, path, url, script } = named;
   if (name === "delegate" && Array.isArray(tasks) && tasks.length > 1) return strings.tasks(tasks.length);
   if (name === "llm" && Array.isArray(prompt) && prompt.length > 1) return strings.prompts(prompt.length);
+  if (name === "submit_job" && typeof script === "string") return /^[ \t]*([^#\s].*)/m.exec(script)?.[1] ?? "";
   if (typeof pattern === "string" && typeof path === "string") return strings.within(pattern, path);
-  const values = [named.query, named.id, path, url, named.name, named.compute, named.packages, ...Object.values(named)];
+  const values = [named.query, named.id, path, url, named.name, named.packages, ...Object.values(named)];
   return values.map(inWords).find(Boolean) ?? "";
 }
 

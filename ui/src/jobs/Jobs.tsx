@@ -79,7 +79,16 @@ function Details({ job }: { job: Job }) {
       <Fact name="submitted">{formatMoment(job.submitted_at)}</Fact>
       <Fact name="started">{started_at !== null && formatMoment(started_at)}</Fact>
       <Fact name="finished">{finished_at !== null && formatMoment(finished_at)}</Fact>
-      <Fact name="folder">{folder !== null && <code>{folder}</code>}</Fact>
+      <Fact name="folder">
+        {folder !== null && (
+          <>
+            <code className="truncate" title={folder}>
+              {folder}
+            </code>
+            <CopyButton text={folder} />
+          </>
+        )}
+      </Fact>
       <Fact name="inputs">{inputs.length > 0 && <Paths paths={inputs} />}</Fact>
       <Fact name="outputs">{isAwaited && <Paths paths={outputs} />}</Fact>
       <Fact name="returned">{returned.length > 0 && <Paths paths={returned} onOpen={openFile} />}</Fact>

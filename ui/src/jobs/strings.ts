@@ -19,10 +19,10 @@ export const strings = {
     lost: "Lost",
   } satisfies Record<JobCause, string>,
   reasons: {
-    timed_out: "It was stopped at its time limit. It needs more time, or less work.",
-    out_of_memory: "It was stopped for using more memory than it had asked for.",
-    rejected: "It never started: it was refused, or its inputs could not be sent.",
-    lost: "It vanished without a result. The machine that ran it may have failed.",
+    timed_out: "It needs more time than it was given.",
+    out_of_memory: "It needs more memory than it was given.",
+    rejected: "It never started.",
+    lost: "It ended without a result.",
   } satisfies Record<JobCause, string>,
   exited: (code: number | null) =>
     code === null ? "Its script failed." : `Its script stopped with an error (exit code ${code}). The log may say why.`,

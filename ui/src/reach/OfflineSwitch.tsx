@@ -22,6 +22,7 @@ export function OfflineSwitch({ on }: { on: boolean }) {
         <span className="spacer">
           <strong>{words.switch}</strong>
           <small>{words.lead}</small>
+          {on && <small>{words.limit}</small>}
         </span>
         <Switch label={words.switch} on={on} onChange={(offline) => start(updateSettings({ offline }))} />
       </div>

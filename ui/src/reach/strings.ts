@@ -17,7 +17,8 @@ export const strings = {
     title: "Network",
     switch: "Work offline",
     lead: "Keeps everything on this computer: no remote models, databases, web, downloads or clusters. Models on this computer still work, and what was retrieved can still be read.",
-    inForce: "Assay is offline: nothing leaves this computer, whatever was allowed before.",
+    limit: "MCP servers and jobs that run on this computer are programs of their own, which it cannot bind.",
+    inForce: "Assay is offline: neither it nor a cell connects to another computer, whatever was allowed before.",
     unboundTag: "Offline, except cells",
     unbound:
       "There is no sandbox here, so the offline switch cannot bind cells: their code can still reach the network.",

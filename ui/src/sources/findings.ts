@@ -4,8 +4,9 @@ import { hostOf } from "../reach/store";
 
 export interface Hit {
   title: string;
+  /** Empty if the result had no room for it. */
   url: string;
-  /** Its identifier and year, or its site. */
+  /** Its identifier or its site, and what tells it from its like. */
   note: string;
 }
 
@@ -14,40 +15,43 @@ export interface Findings {
   /** Of a search that says how many there are in all. */
   total: number | null;
   isSearch: boolean;
+  /** Whether an earlier reply stood in for the service. */
+  isKept: boolean;
 }
 
 type Fields = Partial<Record<string, JsonValue>>;
 
 const TOOLS = ["science_search", "science_fetch", "web_search"];
 
-/** Null for other tools, and for a result that was cut short. */
+/** Null for other tools, and for a result that cannot be read. */
 export function findingsOf(tool: string, result: string): Findings | null {
+  const isKept = result.startsWith("This is a kept reply");
   if (tool === "web_fetch") {
-    const [, url, title] = /^URL: (.+)\nTitle: (.*)$/m.exec(result) ?? [];
-    return url ? { hits: hitOf({ url, title }), total: null, isSearch: false } : null;
+    const [, url, title] = /^<web_page>\nURL: (.+)\nTitle: (.*)$/m.exec(result) ?? [];
+    return url ? { hits: [hitOf({ url, title })], total: null, isSearch: false, isKept } : null;
   }
-  const reply = TOOLS.includes(tool) ? objectIn(result) : null;
+  const reply = TOOLS.includes(tool) ? recordsIn(result) : null;
   if (!reply) return null;
-  const list = reply.records ?? reply.results;
-  if (!Array.isArray(list))
-    return { hits: hitOf(fieldsOf(reply.record ?? (reply as JsonValue))), total: null, isSearch: false };
-  const total = typeof reply.total === "number" ? reply.total : null;
-  return { hits: list.flatMap((one) => hitOf(fieldsOf(one))), total, isSearch: true };
+  const { records, total } = reply;
+  const isSearch = Array.isArray(records);
+  const hits = (isSearch ? records.map(fieldsOf) : [reply]).map(hitOf);
+  return { hits, total: typeof total === "number" ? total : null, isSearch, isKept };
 }
 
-/** Words for the model stand around it. */
-function objectIn(text: string): Fields | null {
+function recordsIn(result: string): Fields | null {
   try {
-    return fieldsOf(JSON.parse(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1)));
+    return fieldsOf(JSON.parse(/<records>\n([^]*)\n<\/records>/.exec(result)?.[1] ?? ""));
   } catch {
     return null;
   }
 }
 
 const fieldsOf = (value: JsonValue): Fields => (typeof value === "object" && !Array.isArray(value) && value) || {};
+const textOf = (value: JsonValue | undefined) =>
+  typeof value === "string" || typeof value === "number" ? `${value}` : "";
 
-function hitOf({ id, title, url, year }: Fields): Hit[] {
-  if (typeof url !== "string") return [];
-  const note = [typeof id === "string" && id !== url ? id : hostOf(url), year].filter(Boolean).join(" · ");
-  return [{ title: (typeof title === "string" && title) || url, url, note }];
+function hitOf(record: Fields): Hit {
+  const [id, url] = [textOf(record.id), textOf(record.url)];
+  const facts = [id && id !== url ? id : hostOf(url), textOf(record.organism) || textOf(record.year)];
+  return { title: textOf(record.title) || url || id, url, note: facts.filter(Boolean).join(" · ") };
 }

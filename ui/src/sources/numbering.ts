@@ -1,7 +1,9 @@
 // Numbers the sources of an answer, in the order that it first cites them.
 import type { Citation, Source } from "../api/bindings";
 
-export const isSame = (a: Source, b: Source) => a.database === b.database && a.id === b.id;
+/** A paper that two databases hold is one source. */
+export const isSame = (a: Source, b: Source) =>
+  (a.database === b.database && a.id === b.id) || (a.doi !== null && a.doi.toLowerCase() === b.doi?.toLowerCase());
 
 export function sourcesOf(citations: Citation[]): Source[] {
   const cited = citations.toSorted((a, b) => a.offset - b.offset).flatMap(({ source }) => source ?? []);

@@ -4,7 +4,6 @@ import { counted, formatMoment } from "../design/quantities";
 const databases = new Map([
   ["uniprot", "UniProt"],
   ["pdb", "RCSB PDB"],
-  ["rcsb", "RCSB PDB"],
   ["alphafold", "AlphaFold DB"],
   ["ensembl", "Ensembl"],
   ["chembl", "ChEMBL"],
@@ -18,7 +17,7 @@ const databases = new Map([
 ]);
 
 export const strings = {
-  database: (name: string) => databases.get(name) ?? name,
+  database: (name: string) => databases.get(name.toLowerCase()) ?? name,
   sources: "Sources",
   export: "Export BibTeX",
   number: (place: number) => `[${place}]`,
@@ -41,6 +40,8 @@ export const strings = {
       : count === 0
         ? "No results"
         : counted(count, "result"),
+  kept: "Kept reply",
+  keptText: "The service was not reached, so this is what it answered earlier.",
   more: (count: number) => `Show ${count} more`,
   services: {
     lead: "The agent can search these, and asks before it first reaches each host. What it retrieves is kept with the session.",
