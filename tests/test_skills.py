@@ -270,3 +270,16 @@ def test_a_report_rounds_honestly_and_keeps_text_as_text():
     table = pd.DataFrame({"allele": ["A*02|x", None], "n": [1200, 3], "mean": [0.5, 12345.6]})
     assert skill.markdown_table(table).splitlines()[3:] == [r"| A\*02\|x | 1200 | 0.500 |", "|  | 3 | 12346 |"]
     assert f"numpy {np.__version__}" in skill.software_versions("numpy")
+
+
+def test_confidence_is_read_alike_from_both_formats_and_scales(tmp_path):
+    skill, atoms = load("gpu-jobs"), [("N", "A", 10), ("CA", "A", 90), ("CA", "A", 60), ("CA", "B", 80)]
+    pdb = "".join(f"{'ATOM':13}{name:8}{chain:39}{score:6.2f}\n" for name, chain, score in atoms)
+    cif = "loop_\n" + "".join(f"_atom_site.{it}\n" for it in ("group_PDB", "label_atom_id", "label_asym_id"))
+    cif += "_atom_site.B_iso_or_equiv\n" + "".join(f"ATOM {name} {chain} {it / 100}\n" for name, chain, it in atoms)
+    for text in (pdb + "ENDMDL\n" + pdb, cif):
+        (tmp_path / "model").write_text(text)
+        assert skill.confidence(tmp_path / "model")["A"] == {"residues": 2, "mean_plddt": 75, "share_below_70": 0.5}
+    assert skill.write_fasta(tmp_path / "in.fasta", {"pair": "mk t:GS*"}) == {"pair": 5}
+    with pytest.raises(ValueError, match="looks like DNA"):
+        skill.write_fasta(tmp_path / "in.fasta", {"gene": "ACGT" * 10})

@@ -54,6 +54,19 @@ need_window_tools() {
     pacman="webkitgtk-6.0 xorg-server-xvfb xdotool dbus imagemagick ttf-dejavu python-gobject"
 }
 
+# Runs a Slurm and an sshd until the script ends, unless TEST_CLUSTER names those that are running.
+use_cluster() {
+  [ -z "${TEST_CLUSTER:-}" ] || return 0
+  if ! on_linux || ! has apt-get || [ "$(id -u)" != 0 ]; then
+    say "The tests of Slurm and ssh will be SKIPPED: their cluster needs Debian or Ubuntu, and root."
+    return 0
+  fi
+  cluster=$(mktemp -d /tmp/assay-cluster.XXXXXX)
+  trap 'scripts/cluster stop "$cluster" && rm -rf "$cluster"' EXIT
+  scripts/cluster start "$cluster"
+  eval "$(scripts/cluster env "$cluster")"
+}
+
 # Runs one check. A failure does not stop the others: `report` lists them all.
 failed=""
 check() {

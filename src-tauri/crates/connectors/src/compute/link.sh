@@ -1,5 +1,6 @@
 # shellcheck shell=sh
 # What the shell at a place learns when it starts. All output is for the app to read.
+# shellcheck disable=SC2016
 
 unset CDPATH SQUEUE_PARTITION SQUEUE_ACCOUNT SQUEUE_NAMES SQUEUE_QOS SQUEUE_ARRAY
 
@@ -49,7 +50,7 @@ look() (
   [ ! -f rejected ] || { echo "rejected"; head -n 8 rejected | sed 's/^/note /'; }
   grep '' /dev/null exit.* 2>/dev/null | sed 's/^exit\./exit /'
   wc -c log.* 2>/dev/null | sed -n 's/^ *\([0-9]*\) log\./log \1 /p'
-  grep -h . notes.* 2>/dev/null | tail -n 8 | cut -c 1-400 | sed 's/^/note /'
+  grep -hiE 'error|\*\*\*' notes.* 2>/dev/null | tail -n 8 | cut -c 1-400 | sed 's/^/note /'
 )
 
 # found TEST...: for each file that `find` gives, its size, whether the job wrote it, and its name.

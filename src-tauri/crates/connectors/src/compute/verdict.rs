@@ -5,6 +5,7 @@ use assay_protocol::{ComputeKind, Job, JobCause, JobState};
 use super::{Listed, Sighting, request::tasks};
 
 const ENDED: &str = "COMPLETED FAILED CANCELLED TIMEOUT OUT_OF_MEMORY NODE_FAIL BOOT_FAIL DEADLINE PREEMPTED";
+const OUT_OF_MEMORY: &[&str] = &["oom-kill event", "oom_kill event", "exceeded memory limit", "exceeded job memory"];
 
 #[derive(Debug, Clone, Copy)]
 pub enum Queue<'a> {
@@ -74,25 +75,24 @@ fn ended(job: &Job, count: usize, is_cancelled: bool, seen: &Sighting, listed: &
     let notes = seen.notes.join(" ");
     let lower = notes.to_lowercase();
     let is = |words: &[&str]| {
-        let is_said = |word: &&str| listed.iter().any(|it| it.state == *word) || lower.contains(word);
+        let is_said = |word: &&str| listed.iter().any(|it| it.state == *word);
         words.iter().any(|word| is_said(word) || seen.exits.values().any(|(_, why)| why == word))
     };
+    // Slurm's own wording, since a cluster may print its limits after every job.
+    let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
     let failed: Vec<_> = seen.exits.iter().filter(|(_, (code, _))| *code != 0).collect();
     let is_whole = seen.exits.len() >= count;
     let exit_code = failed.first().map(|(_, (code, _))| *code).or(is_whole.then_some(0));
-    let limit = |value: &Option<String>| value.as_ref().map(|value| format!(" of {value}")).unwrap_or_default();
-    let (state, cause, why) = if is(&["OUT_OF_MEMORY", "out_of_memory", "oom-kill", "oom_kill", "memory limit"]) {
-        let why = format!("It ran out of memory{}.", limit(&job.resources.memory).replace(" of", ", with"));
+    let limit = job.resources.time.as_ref().map(|time| format!(" of {time}")).unwrap_or_default();
+    let (state, cause, why) = if is(&["OUT_OF_MEMORY", "out_of_memory"]) || says(OUT_OF_MEMORY) {
+        let asked = job.resources.memory.as_ref().map(|size| format!(" It asked for {size}.")).unwrap_or_default();
+        let why = format!("It ran out of memory.{asked}");
         (JobState::Failed, Some(JobCause::OutOfMemory), why)
-    } else if is(&["TIMEOUT", "DEADLINE", "timed_out", "time limit"]) {
-        (
-            JobState::Failed,
-            Some(JobCause::TimedOut),
-            format!("It reached its time limit{}.", limit(&job.resources.time)),
-        )
-    } else if is(&["NODE_FAIL", "BOOT_FAIL", "PREEMPTED", "node failure", "preemption"]) {
+    } else if is(&["TIMEOUT", "DEADLINE", "timed_out"]) || says(&["due to time limit"]) {
+        (JobState::Failed, Some(JobCause::TimedOut), format!("It reached its time limit{limit}."))
+    } else if is(&["NODE_FAIL", "BOOT_FAIL", "PREEMPTED"]) || says(&["due to node failure", "due to preemption"]) {
         (JobState::Failed, Some(JobCause::Lost), "Its node failed, or was given to another job.".to_owned())
-    } else if is(&["CANCELLED", "cancelled"]) || (is_cancelled && exit_code != Some(0)) {
+    } else if is(&["CANCELLED", "cancelled"]) || says(&[" cancelled at "]) || (is_cancelled && !is_whole) {
         (JobState::Cancelled, None, if is_cancelled { "" } else { "It was cancelled outside Assay." }.to_owned())
     } else if !is_whole {
         let why = format!("It is gone, and left no exit code. Its machine may have restarted, or killed it. {notes}");
@@ -149,7 +149,10 @@ mod tests {
     #[test]
     fn only_an_exit_code_is_success_and_an_unknown_state_is_no_end() {
         assert!(matches!(slurm(None, None, ""), Verdict::Missing(_)));
-        assert!(matches!(slurm(None, Some(0), ""), Verdict::Ended(Ending { state: JobState::Completed, .. })));
+        assert!(matches!(
+            slurm(None, Some(0), "Time limit: 2:00, memory limit: 4G"),
+            Verdict::Ended(Ending { state: JobState::Completed, .. })
+        ));
         assert_eq!(slurm(Some("STAGE_OUT"), Some(0), ""), Verdict::Running);
     }
 }

@@ -100,6 +100,7 @@ async fn update(step: &mut Step, seen: &Sighting, answer: &Answer) -> Result<()>
     if let Some(ending) = ending {
         let earliest = it.job.started_at.unwrap_or(it.job.submitted_at);
         it.progress.ending = Some((ending, seen.ended.map_or_else(now, |at| time(at, earliest))));
+        it.job.detail = Some("Its outputs are being fetched.".to_owned()).filter(|_| !it.progress.fetch.is_empty());
         text.extend(seen.notes.iter().flat_map(|note| [note, "\n"]));
     }
     match answer {
