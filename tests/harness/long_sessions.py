@@ -67,8 +67,10 @@ def with_picture(app: App, name: str) -> Session:
 
 def ask_for_cells(session: Session, model: Model, numbers: range) -> Json:
     """One turn, in which the agent runs a cell for each number."""
-    replies = iter([*(f"The next step.\n\n{fence(code_of(number))}" for number in numbers), "That is all."])
-    model.says(lambda request: "So far, sums." if "Summarise this" in text_of(request["messages"][0]) else next(replies))
+    replies = iter([*(fence(code_of(number)) for number in numbers), "That is all."])
+    model.says(
+        lambda request: "So far, sums." if "Summarise this" in text_of(request["messages"][0]) else next(replies)
+    )
     turn = session.ask(f"Work from cell {numbers.start}.", max_turns=len(numbers) + 1)
     assert turn["status"] == "completed", turn["error"]
     model.requests.clear()

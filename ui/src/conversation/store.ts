@@ -9,7 +9,7 @@ import { addPage, NO_HISTORY, reduceHistory } from "./reducer";
 import { reduceReplies, type Replies } from "./reply";
 import { rowShowing } from "./rows";
 
-const MESSAGES_AT_ONCE = 60;
+const MESSAGES_AT_ONCE = 30;
 
 const view = sessionView(NO_HISTORY, reduceHistory);
 export const useHistory = view.store;
