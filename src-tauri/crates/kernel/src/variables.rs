@@ -28,7 +28,9 @@ const SECRET_ENDINGS: &[&str] = &[
     "WEBHOOK",
 ];
 const SECRET_PARTS: &[&str] = &["PASS", "PW", "PAT", "DSN", "JWT", "CREDS"];
-const BUNDLE_NAMES: &[&str] = &["APPDIR", "APPIMAGE", "ARGV0", "OWD"];
+/// What an AppImage sets for the app's sake, besides paths into itself.
+const BUNDLE_NAMES: &[&str] =
+    &["APPDIR", "APPIMAGE", "ARGV0", "OWD", "GDK_BACKEND", "GTK_THEME", "PYTHONDONTWRITEBYTECODE"];
 /// They describe the environment that was active where the app started, which need not be the kernel's.
 const ACTIVATION_NAMES: &[&str] = &["VIRTUAL_ENV", "CONDA_PREFIX", "CONDA_DEFAULT_ENV", "__PYVENV_LAUNCHER__"];
 
@@ -43,10 +45,17 @@ pub fn for_worker(inherited: impl Iterator<Item = (OsString, OsString)>, interpr
     } else if prefix.join("conda-meta").is_dir() {
         variables.push(("CONDA_PREFIX".into(), prefix.into()));
     }
-    let rest = match variables.iter().position(|(name, _)| sys::is_path_variable(name)) {
+    let system = sys::system_folders();
+    let mut rest = match variables.iter().position(|(name, _)| sys::is_path_variable(name)) {
         Some(index) => env::split_paths(&variables.remove(index).1).collect(),
-        None => sys::system_folders(),
+        None => system.clone(),
     };
+    // Opened from the Finder, the app has none of the user's folders, and a cell would find none of their programs.
+    if rest.iter().all(|folder| system.contains(folder)) && !variables.iter().any(|(name, _)| name == "TERM") {
+        let login = sys::last_login_folders();
+        rest.retain(|folder| !login.contains(folder));
+        rest.splice(..0, login);
+    }
     // A folder whose name holds the separator cannot be on PATH.
     let own = sys::activation_folders(interpreter).into_iter().filter(|folder| env::join_paths([folder]).is_ok());
     variables.extend(env::join_paths(own.chain(rest)).ok().map(|path| ("PATH".into(), path)));
@@ -54,21 +63,21 @@ pub fn for_worker(inherited: impl Iterator<Item = (OsString, OsString)>, interpr
 }
 
 pub fn cleaned(inherited: impl Iterator<Item = (OsString, OsString)>) -> Variables {
+    let mut variables = without_bundle(inherited);
+    variables.retain(|(name, value)| {
+        let upper = name.to_string_lossy().to_uppercase();
+        !upper.starts_with("ASSAY_") && !is_secret(&upper, &value.to_string_lossy())
+    });
+    variables
+}
+
+/// Leaves out what an AppImage added. With its libraries and its `PYTHONHOME`, other programs die as they start.
+pub fn without_bundle(inherited: impl Iterator<Item = (OsString, OsString)>) -> Vec<(OsString, OsString)> {
     let inherited: Variables = inherited.collect();
     let bundle = inherited.iter().find(|(name, _)| name == "APPDIR").map(|(_, value)| PathBuf::from(value));
-    let bundle = bundle.filter(|folder| folder.has_root() && folder.parent().is_some());
-    let keep = |(name, value): (OsString, OsString)| {
-        let upper = name.to_string_lossy().to_uppercase();
-        if upper.starts_with("ASSAY_") || is_secret(&upper, &value.to_string_lossy()) {
-            return None;
-        }
-        match &bundle {
-            Some(_) if BUNDLE_NAMES.contains(&upper.as_str()) => None,
-            Some(bundle) => Some((name, outside(bundle, &value)?)),
-            None => Some((name, value)),
-        }
-    };
-    inherited.into_iter().filter_map(keep).collect()
+    let Some(bundle) = bundle.filter(|folder| folder.has_root() && folder.parent().is_some()) else { return inherited };
+    let others = inherited.into_iter().filter(|(name, _)| !BUNDLE_NAMES.iter().any(|added| name == added));
+    others.filter_map(|(name, value)| Some((name, outside(&bundle, &value)?))).collect()
 }
 
 /// `name` is in upper case.
@@ -127,6 +136,7 @@ mod tests {
         let kept = clean(&[
             ("APPDIR", "/mount"),
             ("APPIMAGE", "/Assay.AppImage"),
+            ("PYTHONDONTWRITEBYTECODE", "1"),
             ("PYTHONHOME", "/mount/usr/"),
             ("PYTHONPATH", "/mount/share:"),
             ("LD_LIBRARY_PATH", "/mount/lib:/mountain/lib:/opt/cuda"),

@@ -19,7 +19,7 @@ pub use native::{
         activation_folders, interpreter_in, is_interpreter, is_path_variable, make_executable, prefix_of,
         system_folders,
     },
-    login::login_folders,
+    login::{last_login_folders, login_folders},
     places::{conda_roots, installations, uv_pythons},
     process::{Process, spawn},
     sandbox::{

@@ -124,12 +124,15 @@ fn a_kernel_gets_the_users_variables_but_no_secret_and_nothing_of_the_apps() {
         ("APPDIR", "/hidden"),
         ("PYTHONHOME", "/hidden/usr"),
     ]);
+    put(folder.path(), ".profile", "export PATH=/opt/lab/bin:$PATH");
     app.envs([("LD_LIBRARY_PATH", "/hidden/lib:/opt/cuda"), ("LAB", "kept")]);
     let output = app.arg("run").arg(&*PYTHON).arg("import os; print(dict(os.environ))").output().unwrap();
     let printed = String::from_utf8(output.stdout).unwrap();
     let path = format!("'PATH': '{}:", PYTHON.parent().unwrap().display());
     assert!(
-        ["'LAB': 'kept'", "'LD_LIBRARY_PATH': '/opt/cuda'", &path].iter().all(|part| printed.contains(part)),
+        ["'LAB': 'kept'", ":/opt/lab/bin:", "'LD_LIBRARY_PATH': '/opt/cuda'", &path]
+            .iter()
+            .all(|part| printed.contains(part)),
         "{printed}"
     );
     assert!(!printed.contains("hidden") && !printed.contains("ASSAY"), "{printed}");

@@ -12,6 +12,8 @@ use std::{
     time::Duration,
 };
 
+use parking_lot::Mutex;
+
 use super::signal;
 use crate::variables;
 
@@ -19,9 +21,18 @@ const LIMIT: Duration = Duration::from_secs(4);
 /// `printenv` is the same in every shell, and the label sets its line apart from what a profile prints.
 const SCRIPT: &str = "echo; echo assay-path; /usr/bin/printenv PATH";
 
+static LAST: Mutex<Option<Vec<PathBuf>>> = Mutex::new(None);
+
 /// Empty if the shell fails, or takes too long.
 pub fn login_folders() -> Vec<PathBuf> {
-    ask().inspect_err(|error| tracing::warn!(%error, "could not read the login shell's PATH")).unwrap_or_default()
+    let answer = ask().inspect_err(|error| tracing::warn!(%error, "could not read the login shell's PATH"));
+    LAST.lock().insert(answer.unwrap_or_default()).clone()
+}
+
+/// Asks only if the shell has never been asked.
+pub fn last_login_folders() -> Vec<PathBuf> {
+    let last = LAST.lock().clone();
+    last.unwrap_or_else(login_folders)
 }
 
 fn ask() -> io::Result<Vec<PathBuf>> {
@@ -47,5 +58,6 @@ fn ask() -> io::Result<Vec<PathBuf>> {
     let path = answer.recv_timeout(LIMIT);
     signal(-(child.id() as libc::pid_t), libc::SIGKILL);
     child.wait()?;
-    Ok(env::split_paths(OsStr::from_bytes(&path.map_err(io::Error::other)?)).collect())
+    let path = path.map_err(io::Error::other)?;
+    Ok(env::split_paths(OsStr::from_bytes(&path)).filter(|folder| folder.is_absolute()).collect())
 }

@@ -6,3 +6,7 @@ use std::path::PathBuf;
 pub fn login_folders() -> Vec<PathBuf> {
     Vec::new()
 }
+
+pub fn last_login_folders() -> Vec<PathBuf> {
+    Vec::new()
+}

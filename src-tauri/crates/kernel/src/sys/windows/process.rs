@@ -18,6 +18,8 @@ use super::{
 };
 use crate::{spawner, supervisor::GRACE, sys::Pipes};
 
+const UTF8_MODE: &str = "PYTHONUTF8";
+
 /// Dropping it closes the job, which ends the tree.
 pub struct Process {
     launcher: Child,
@@ -41,6 +43,10 @@ pub async fn spawn(mut command: Command) -> io::Result<(Process, Pipes, Inside)>
         .env("ASSAY_WORKER_IN", input_name)
         .env("ASSAY_WORKER_OUT", output_name)
         .env("ASSAY_WORKER_INTERRUPT", event_name);
+    // Else Python reads files, and its children write, in a code page that lacks most of the world's letters.
+    if !command.as_std().get_envs().any(|(name, _)| name.eq_ignore_ascii_case(UTF8_MODE)) {
+        command.env(UTF8_MODE, "1");
+    }
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).creation_flags(CREATE_NO_WINDOW);
     let mut launcher = spawner::spawn(command).await?;
     let (Some(handle), Some(mut stdin), Some(stdout), Some(stderr)) = (

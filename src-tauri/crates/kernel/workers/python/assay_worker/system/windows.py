@@ -16,6 +16,8 @@ assert sys.platform == "win32"
 LIST_FOLDER = "dir /on"
 _SYNCHRONIZE_AND_MODIFY = 0x00100002
 _FOREVER = 0xFFFFFFFF
+_CTRL_C = 0
+_UTF_8 = 65001
 # Cells quicker than this are not worth the import of ctypes.
 _MEASURED_SECONDS = 0.1
 _reset_event: Callable[[], object] | None = None
@@ -40,17 +42,27 @@ def watch_interrupts(event_name: str | None) -> None:
 
 
 def _relay(event_name: str) -> None:
-    """Raises a real SIGINT, which also ends `time.sleep`, as `interrupt_main` does not."""
+    """Raises a real SIGINT, which also ends `time.sleep`, as `interrupt_main` does not, and sends children Ctrl+C."""
     global _reset_event
     import ctypes
 
     kernel = ctypes.WinDLL("kernel32")
+    # The hidden console is this kernel's own. `cmd` and its like write to a pipe in the console's code page.
+    kernel.SetConsoleCP(_UTF_8)
+    kernel.SetConsoleOutputCP(_UTF_8)
+    kernel.SetConsoleCtrlHandler(None, False)  # Children would inherit an order to ignore Ctrl+C.
+    swallow = ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_uint32)(lambda kind: kind == _CTRL_C)
     kernel.OpenEventW.restype = ctypes.c_void_p
     event = ctypes.c_void_p(kernel.OpenEventW(_SYNCHRONIZE_AND_MODIFY, False, event_name))
     _reset_event = lambda: kernel.ResetEvent(event)  # noqa: E731
     while kernel.WaitForSingleObject(event, ctypes.c_uint32(_FOREVER)) == 0:
         kernel.ResetEvent(event)
         _signal.raise_signal(_signal.SIGINT)
+        # Only its end frees a cell that waits for a child. Here Ctrl+C could come a cell late, so it is swallowed,
+        # by the newest handler: Intel's Fortran library adds one that ends the process.
+        kernel.SetConsoleCtrlHandler(swallow, False)
+        if kernel.SetConsoleCtrlHandler(swallow, True):
+            kernel.GenerateConsoleCtrlEvent(_CTRL_C, 0)
 
 
 def forget_interrupts() -> None:
