@@ -44,12 +44,18 @@ def test_one_login_through_a_jump_host_serves_until_the_connection_is_lost(launc
     def connections():
         return [int(it) for it in (tmp_path / "ssh_ids").read_text().split()]
 
+    app.call("save_compute", **place)
+    unsent = submit(session, model, "ls")
+    until(lambda: app.every("list_logins"), "a question of ssh")
+    session.call("cancel_job", job_id=unsent)
+    assert (ended(session, unsent)["state"], app.every("list_logins")) == ("cancelled", [])
+    (tmp_path / "ssh_ids").unlink()
+
     checked = app.send("test_compute", **place)
     for _host in ("direct", "inner"):
         assert "fingerprint" in answer_login(app, "confirm", "yes")["prompt"]
         assert answer_login(app, "secret", PASSPHRASE)["compute"] == "lab"
     assert "Logged in" in checked.result(60)["findings"][0]
-    app.call("save_compute", **place)
     (session.workspace / "in.bin").write_bytes(content := os.urandom(5 << 20))
     script = "echo up; until [ -e go ]; do sleep 0.1; done; cp in.bin out.bin"
     job_id = submit(session, model, script, inputs=["in.bin"], outputs=["out.bin"], time="5")

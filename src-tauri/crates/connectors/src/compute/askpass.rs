@@ -8,7 +8,7 @@ use std::{
     process,
 };
 
-use assay_protocol::{LoginKind, params::Secret};
+use assay_protocol::{LoginKind, Result, params::Secret};
 use async_trait::async_trait;
 use futures_util::{StreamExt, stream::FuturesUnordered};
 use tokio::{
@@ -21,8 +21,11 @@ use tokio::{
 const ADDRESS: &str = "ASSAY_ASKPASS";
 const QUESTION_BYTES: u64 = 16 << 10;
 
+/// The user, as a connection over `ssh` sees them.
 #[async_trait]
 pub trait Prompter: Send + Sync {
+    /// Asked before every command. A refusal closes the connection, also in the middle of a transfer.
+    fn check_online(&self) -> Result<()>;
     /// `None` gives up the connection. Dropping the future withdraws the question.
     async fn ask(&self, kind: LoginKind, prompt: String) -> Option<Secret>;
 }

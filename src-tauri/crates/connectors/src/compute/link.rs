@@ -73,9 +73,13 @@ impl Link {
 
     async fn run(&self, script: &str, data: &[u8]) -> Result<Reply> {
         let mut held = self.shell.lock().await;
-        let mut shell = match held.take().and_then(|mut shell| (!shell.has_ended()).then_some(shell)) {
+        let open = held.take().and_then(|mut shell| (!shell.has_ended()).then_some(shell));
+        let check = || self.ssh.as_ref().map_or(Ok(()), |_| self.prompter.check_online());
+        check()?;
+        let mut shell = match open {
             Some(shell) => shell,
-            None => self.open().await?,
+            // A login can take minutes.
+            None => self.open().await.and_then(|shell| check().map(|()| shell))?,
         };
         match shell.run(script, data).await {
             Ok(reply) => {

@@ -2,7 +2,10 @@
 
 use assay_protocol::{ComputeKind, Job, JobCause, JobState};
 
-use super::{Listed, Sighting, request::tasks};
+use super::{
+    Listed, Sighting,
+    request::{seconds, tasks},
+};
 
 const ENDED: &str = "COMPLETED FAILED CANCELLED TIMEOUT OUT_OF_MEMORY NODE_FAIL BOOT_FAIL DEADLINE PREEMPTED";
 const OUT_OF_MEMORY: &[&str] = &["oom-kill event", "oom_kill event", "exceeded memory limit", "exceeded job memory"];
@@ -83,7 +86,8 @@ fn ended(job: &Job, count: usize, is_cancelled: bool, seen: &Sighting, listed: &
     let failed: Vec<_> = seen.exits.iter().filter(|(_, (code, _))| *code != 0).collect();
     let is_whole = seen.exits.len() >= count;
     let exit_code = failed.first().map(|(_, (code, _))| *code).or(is_whole.then_some(0));
-    let limit = job.resources.time.as_ref().map(|time| format!(" of {time}")).unwrap_or_default();
+    let limit = job.resources.time.as_deref().and_then(|time| seconds(time).ok());
+    let limit = limit.map(|it| format!(" of {}:{:02}:{:02}", it / 3600, it / 60 % 60, it % 60)).unwrap_or_default();
     let (state, cause, why) = if is(&["OUT_OF_MEMORY", "out_of_memory"]) || says(OUT_OF_MEMORY) {
         let asked = job.resources.memory.as_ref().map(|size| format!(" It asked for {size}.")).unwrap_or_default();
         let why = format!("It ran out of memory.{asked}");

@@ -40,13 +40,27 @@ pub async fn launch(step: &mut Step) -> Result<()> {
 
 /// False if it was stopped on the way.
 async fn send(step: &mut Step) -> Result<bool> {
-    let folder = step.machine.link.make_folder(&step.it.progress.folder).await?;
+    // This is where a login is waited for, which a cancelled job does not need.
+    let folder = tokio::select! {
+        folder = step.machine.link.make_folder(&step.it.progress.folder) => folder?,
+        () = until_cancelled(step) => return Ok(false),
+    };
     step.it.job.folder = Some(format!("{folder}/work"));
     step.it.progress.folder.clone_from(&folder);
     step.save("")?;
     let (step, live) = (&*step, step.live()?);
     let goes_on = || !is_cancelled(step) && machine::check_reach(&live, &step.it.place).is_ok();
     step.machine.link.upload(&step.spool().join(PARCEL), &folder, goes_on).await
+}
+
+async fn until_cancelled(step: &Step) {
+    loop {
+        let changed = step.shared.jobs.changed.notified();
+        if is_cancelled(step) {
+            return;
+        }
+        changed.await;
+    }
 }
 
 fn is_cancelled(step: &Step) -> bool {

@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
-use crate::app::Shared;
+use crate::{app::Shared, offline};
 
 /// The most that `ssh` reads.
 const ANSWER_BYTES: usize = 1023;
@@ -47,6 +47,11 @@ pub struct Asker {
 
 #[async_trait]
 impl Prompter for Asker {
+    fn check_online(&self) -> Result<()> {
+        let what = format!("connect to {}", self.compute.lock());
+        self.shared.upgrade().map_or(Ok(()), |shared| offline::check(&shared, &what))
+    }
+
     async fn ask(&self, kind: LoginKind, prompt: String) -> Option<Secret> {
         let (shared, (reply, answer)) = (self.shared.upgrade()?, oneshot::channel());
         let (request_id, compute) = (assay_store::new_id(), self.compute.lock().clone());

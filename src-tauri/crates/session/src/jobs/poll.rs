@@ -57,8 +57,8 @@ async fn update(step: &mut Step, seen: &Sighting, answer: &Answer) -> Result<()>
     let was_submitted = it.job.scheduler_id.is_some();
     let listed_id = listed.iter().flatten().next().map(|line| line.scheduler_id.clone());
     it.job.scheduler_id = seen.scheduler_id.clone().or(listed_id).or(it.job.scheduler_id.take());
-    if let (Some(lines @ []), Some(id)) = (listed.as_deref(), &it.job.scheduler_id) {
-        listed = if was_submitted { Some([lines, &link.accounts(id).await?].concat()) } else { None };
+    if let (Some([]), Some(id)) = (listed.as_deref(), &it.job.scheduler_id) {
+        listed = if was_submitted { Some(link.accounts(id).await?) } else { None };
     }
     let queue = match (answer, &listed) {
         (_, Some(lines)) => Queue::Says(lines),
@@ -100,7 +100,7 @@ async fn update(step: &mut Step, seen: &Sighting, answer: &Answer) -> Result<()>
     if let Some(ending) = ending {
         let earliest = it.job.started_at.unwrap_or(it.job.submitted_at);
         it.progress.ending = Some((ending, seen.ended.map_or_else(now, |at| time(at, earliest))));
-        it.job.detail = Some("Its outputs are being fetched.".to_owned()).filter(|_| !it.progress.fetch.is_empty());
+        it.job.detail = (!it.progress.fetch.is_empty()).then(|| "Its outputs are being fetched.".to_owned());
         text.extend(seen.notes.iter().flat_map(|note| [note, "\n"]));
     }
     match answer {
