@@ -22,7 +22,8 @@ def with_table(size: int) -> tuple[float, float]:
             window.click('.files .file[title="large.csv"]')
             window.find(".viewer", "S0000001")
             delay = at.key_to_paint(window)
-            window.wait(lambda: window.find_all(".viewer", f"{rows:,}"), "the count of rows", PATIENCE_S)
+            count = window.execute("return arguments[0].toLocaleString()", rows)
+            window.wait(lambda: window.find_all(".grid footer", f"{count} rows"), "the count of rows", PATIENCE_S)
             return delay, own_memory(window)
 
 

@@ -6,6 +6,17 @@ from harness.client import App
 from harness.fakes import Site
 from harness.window import Key, Window
 
+# Only the cells near the view are on the page, so this says what they show, and scrolls on once they have run.
+READ_ON = """const all = (css) => [...document.querySelectorAll(css)];
+const found = {
+  table: all(".entry td").some((one) => one.textContent.includes("Ki (µM)")),
+  figure: all(".entry .figure").some((one) => one.naturalWidth > 0),
+  fault: all(".entry[data-status=error], .katex-error").length > 0,
+};
+const hasRun = all(".entry:not(.note)").every((one) => one.querySelector(".cell-state span[title]"));
+if (hasRun) all(".notebook .feed-viewport")[0].scrollBy(0, 200);
+return Object.keys(found).filter((name) => found[name])"""
+
 
 def run(window: Window, code: str) -> None:
     window.find(".prompt .cm-content").fill(code)
@@ -37,9 +48,9 @@ def test_the_example_opens_with_one_click_and_runs(open_window: Callable[..., Wi
     window.click(".card", "Open the example")
     window.find(".note h1", "How does the inhibitor work?")
     window.button("Run all").click()
-    window.find(".entry td", "Ki (µM)")
-    window.wait(lambda: window.find(".entry .figure").prop("naturalWidth"), "the figure")
-    assert not window.find_all(".entry[data-status=error], .katex-error")
+    seen: set[str] = set()
+    window.wait(lambda: seen.update(window.execute(READ_ON)) or {"table", "figure"} <= seen, "the results")
+    assert "fault" not in seen
 
 
 def test_cells_are_edited_inserted_moved_and_deleted(window: Window) -> None:
