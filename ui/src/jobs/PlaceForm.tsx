@@ -4,6 +4,7 @@ import { call } from "../api/backend";
 import type { Compute } from "../api/bindings";
 import { Choice } from "../design/Choice";
 import { Spinner } from "../design/Spinner";
+import { Actions } from "../settings/Actions";
 import { Form } from "../settings/Form";
 import { useWork } from "../settings/useWork";
 import { strings } from "./strings";
@@ -85,8 +86,7 @@ export function PlaceForm({ saved, taken, onDone }: { saved?: Compute; taken: st
       {field("folder", "input")}
       {field("setup", "textarea", "input code")}
       {field("notes", "textarea")}
-      {outcome}
-      <footer className="actions">
+      <Actions outcome={outcome}>
         <button
           type="button"
           className="button"
@@ -103,7 +103,7 @@ export function PlaceForm({ saved, taken, onDone }: { saved?: Compute; taken: st
         <button className="button primary" disabled={busy || place.name === ""}>
           {words.save}
         </button>
-      </footer>
+      </Actions>
     </Form>
   );
 }

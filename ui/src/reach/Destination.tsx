@@ -9,10 +9,12 @@ import { showTab } from "../state/tabs";
 import "./reach.css";
 import { byDefault, hostOf, useReachable } from "./store";
 import { strings } from "./strings";
+import { useUnbound } from "./useUnbound";
 
 export function Destination() {
   const [openId, settings, ofSession] = [useOpenId(), useSettings(), useReachable()];
-  const reachable = openId === null && settings ? byDefault(settings) : ofSession;
+  const { isUnbound } = useUnbound(openId === null && settings?.offline === true);
+  const reachable = openId === null && settings ? byDefault(settings, !isUnbound) : ofSession;
   return (
     <footer className="destination">
       {reachable && (

@@ -1,20 +1,16 @@
 // The switch that keeps everything on this computer.
-import { useCallback } from "react";
-import { call } from "../api/backend";
 import { Callout } from "../design/Callout";
 import { updateSettings } from "../settings/store";
 import { Switch } from "../settings/Switch";
-import { useFetched } from "../settings/useFetched";
 import { useWork } from "../settings/useWork";
 import { strings } from "./strings";
+import { useUnbound } from "./useUnbound";
 
 const words = strings.offline;
 
 export function OfflineSwitch({ on }: { on: boolean }) {
   const { start, outcome } = useWork();
-  // There may be no session to ask, and the self-test starts a process, so it runs only when it matters.
-  const read = useCallback(async () => on && (await call("sandbox_status", {})).name === "none", [on]);
-  const { value: isUnbound, failure } = useFetched(read, null);
+  const { isUnbound, failure } = useUnbound(on);
   return (
     <>
       <h3>{words.title}</h3>

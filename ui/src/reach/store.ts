@@ -34,10 +34,10 @@ export const reach: Feature = {
 export const hostOf = (url: string) => (URL.canParse(url) ? new URL(url).host : url);
 
 /** Before there is a session to ask about, where the first question would go. */
-export function byDefault({ models, providers, default_model, offline }: Settings): Reachable {
+export function byDefault({ models, providers, default_model, offline }: Settings, binds_cells: boolean): Reachable {
   const saved = models.find(({ name }) => name === default_model);
   const url = saved?.base_url ?? providers.find(({ provider }) => provider === saved?.provider)?.base_url;
   const is_local = /^(?:localhost|127(?:\.\d+){3}|\[::1\])(?::\d+)?$/.test(hostOf(url ?? ""));
   const model = saved && url ? { name: saved.name, model: saved.model, url, is_local } : null;
-  return { private: false, offline, binds_cells: true, model, refusal: null, granted: [] };
+  return { private: false, offline, binds_cells, model, refusal: null, granted: [] };
 }

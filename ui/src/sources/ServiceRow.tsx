@@ -4,6 +4,7 @@ import { useRef, useState } from "react";
 import { call } from "../api/backend";
 import type { SaveService, Service } from "../api/bindings";
 import { IconButton } from "../design/IconButton";
+import { Actions } from "../settings/Actions";
 import { Form } from "../settings/Form";
 import { useWork } from "../settings/useWork";
 import { strings } from "./strings";
@@ -74,8 +75,7 @@ function ServiceForm({ service, onDone }: { service: Service; onDone: () => void
           />
         </label>
       )}
-      {outcome}
-      <footer className="actions">
+      <Actions outcome={outcome}>
         {service.has_key && (
           <button type="button" className="button quiet small" onClick={() => start(save({ api_key: "" }))}>
             {words.removeKey}
@@ -88,7 +88,7 @@ function ServiceForm({ service, onDone }: { service: Service; onDone: () => void
         <button className="button small primary" disabled={busy}>
           {words.save}
         </button>
-      </footer>
+      </Actions>
     </Form>
   );
 }

@@ -1,7 +1,7 @@
 // The settings' page for the databases and web search: addresses, keys and a contact.
 import { useState } from "react";
 import { call } from "../api/backend";
-import type { Settings } from "../api/bindings";
+import type { Service, Settings } from "../api/bindings";
 import { Callout } from "../design/Callout";
 import { Choice } from "../design/Choice";
 import { Form } from "../settings/Form";
@@ -21,6 +21,7 @@ export function Services({ settings }: { settings: Settings }) {
   if (!services) return failure;
   const engines = services.search_engines;
   const engine = engines.find(({ name }) => name === services.search_engine);
+  const lack = engine && lackOf(engine);
   return (
     <>
       <p className="hint">{words.lead}</p>
@@ -29,12 +30,14 @@ export function Services({ settings }: { settings: Settings }) {
       <h3>{words.search}</h3>
       <Choice
         label={words.engine}
-        options={["", ...engines.map(({ name }) => name)]}
-        names={{ "": words.noEngine, ...Object.fromEntries(engines.map(({ name, label }) => [name, label])) }}
+        options={engines.map(({ name }) => name)}
+        names={Object.fromEntries(engines.map(({ name, label }) => [name, label]))}
         value={engine?.name ?? ""}
         onChange={(search_engine) => start(call("update_services", { search_engine }))}
       />
+      {!engine && <p className="hint">{words.noEngine}</p>}
       {outcome}
+      {lack && <Callout tone="warning">{lack}</Callout>}
       <div className="services">
         {engines.map((service) => (
           <ServiceRow key={service.name} service={service} />
@@ -49,6 +52,11 @@ export function Services({ settings }: { settings: Settings }) {
       </div>
     </>
   );
+}
+
+function lackOf({ label, base_url, default_url, takes_key, has_key }: Service): string | null {
+  if ((base_url ?? default_url) === null) return words.needsAddress(label);
+  return base_url === null && takes_key && !has_key ? words.needsKey(label) : null;
 }
 
 function Email({ saved }: { saved: string }) {
