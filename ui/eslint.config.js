@@ -10,6 +10,19 @@ export default defineConfig(
   ts.configs.strict,
   hooks.configs.flat.recommended,
   {
+    ignores: ["src/locale/**"],
+    rules: {
+      "no-restricted-syntax": [
+        "error",
+        {
+          selector:
+            "MemberExpression[object.name=/^(words|strings|.+Strings)$/]:not(:function *, [id.name=words] > .init)",
+          message: "The language can change after a module has loaded. Read a string where it is used.",
+        },
+      ],
+    },
+  },
+  {
     ignores: ["src/api/**"],
     rules: {
       "no-restricted-imports": [

@@ -5,8 +5,10 @@ import type { AppEvent } from "../api/bindings";
 import { messageOf } from "../api/refusal";
 import { applyCellEvent, forgetFinishedRuns } from "../cells/store";
 import { connectCommands } from "../commands/connect";
+import { leaveKeysToInputMethod } from "../design/keys";
 import { acceptDrops, acceptOpenedFiles } from "../drops/store";
 import { followWorkspace } from "../files/store";
+import { followLocale } from "../locale/follow";
 import { announce } from "../notifications/news";
 import { loadRequests } from "../requests/store";
 import { applySessionEvent, loadSessions, openLastSession, useSessions, visitSession } from "../sessions/store";
@@ -25,6 +27,8 @@ const SETTINGS_PATIENCE_MS = 150;
 export const useStart = create<{ ready: boolean; failure: string | null }>(() => ({ ready: false, failure: null }));
 
 export function start() {
+  leaveKeysToInputMethod();
+  followLocale();
   followTheme();
   followZoom();
   followWorkspace();

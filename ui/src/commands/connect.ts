@@ -1,7 +1,7 @@
 // Runs commands from the keyboard and the native menus, and keeps those menus up to date.
 import { enableMenuItems, setMenus, setQuitQuestion, watchMenus, type NativeMenu } from "../api/backend";
 import { isComposing } from "../design/keys";
-import { useSettingsState } from "../settings/store";
+import { useTongue } from "../locale/store";
 import { attempt } from "../state/notices";
 import { commands, CONDITIONS, menus, type Command, type Menu, type Role } from "./list";
 import { shortcutOf } from "./shortcuts";
@@ -68,7 +68,6 @@ function updateSoon() {
 export function connectCommands() {
   addEventListener("keydown", onKey, { capture: true });
   attempt(watchMenus((id) => commands().forEach((one) => one.id === id && runCommand(one))));
-  // The settings hold the language.
-  for (const store of [...CONDITIONS, useSettingsState]) store.subscribe(updateSoon);
+  for (const store of [...CONDITIONS, useTongue]) store.subscribe(updateSoon);
   updateSoon();
 }

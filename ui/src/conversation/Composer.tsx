@@ -20,7 +20,7 @@ import { steer, useReturned } from "./steering";
 import { ask, cancel, useTurnRunning } from "./store";
 import { strings } from "./strings";
 
-const PLACEHOLDERS = { ask: strings.placeholder, plan: strings.planPlaceholder, revise: strings.revisePlaceholder };
+const PLACEHOLDERS = { ask: "placeholder", plan: "planPlaceholder", revise: "revisePlaceholder" } as const;
 
 export function Composer({ onSend }: { onSend: () => void }) {
   const openId = useOpenId();
@@ -69,7 +69,7 @@ export function Composer({ onSend }: { onSend: () => void }) {
         ref={field}
         rows={1}
         aria-label={strings.question}
-        placeholder={running ? strings.steerPlaceholder : PLACEHOLDERS[mode]}
+        placeholder={running ? strings.steerPlaceholder : strings[PLACEHOLDERS[mode]]}
         {...mentions.fieldProps}
         value={text}
         onChange={(event) => setDraft(openId, "question", event.target.value)}

@@ -1,4 +1,6 @@
 // Sizes and times as people read them.
+import { dateLocale } from "../locale/store";
+import { strings } from "./strings";
 
 export function formatBytes(bytes: number): string {
   const units = ["B", "kB", "MB", "GB", "TB"];
@@ -8,16 +10,20 @@ export function formatBytes(bytes: number): string {
 }
 
 export function formatDuration(ms: number): string {
-  if (ms < 1) return "<1 ms";
-  if (ms < 999.5) return `${Math.round(ms)} ms`;
-  if (ms < 59_950) return `${(ms / 1000).toFixed(1)} s`;
+  const { units } = strings;
+  if (ms < 1) return `<1 ${units.ms}`;
+  if (ms < 999.5) return `${Math.round(ms)} ${units.ms}`;
+  if (ms < 59_950) return `${(ms / 1000).toFixed(1)} ${units.s}`;
   const seconds = Math.round(ms / 1000);
   const minutes = Math.floor(seconds / 60);
-  return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  if (minutes < 60) return `${minutes} ${units.min} ${seconds % 60} ${units.s}`;
+  return `${Math.floor(minutes / 60)} ${units.h} ${minutes % 60} ${units.min}`;
 }
 
-export const formatMoment = (ms: number): string =>
-  new Date(ms).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+export const formatDay = (ms: number): string => new Date(ms).toLocaleDateString(dateLocale(), { dateStyle: "medium" });
+
+export const formatMoment = (ms: number, timeStyle: "short" | "medium" = "short"): string =>
+  new Date(ms).toLocaleString(dateLocale(), { dateStyle: "medium", timeStyle });
 
 export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;

@@ -7,4 +7,5 @@ export const strings = {
   broken: (cause: string) => `This could not be shown: ${cause}`,
   tryAgain: "Try again",
   toBottom: "Go to the end",
+  units: { ms: "ms", s: "s", min: "min", h: "h" },
 };

@@ -10,12 +10,20 @@ import { strings } from "./strings";
 export const DEFAULT_ID = "default";
 const UNUSED_DEFAULT: Project = {
   project_id: DEFAULT_ID,
-  name: strings.defaultName,
+  name: DEFAULT_ID,
   instructions: "",
   private: false,
   approved_models: [],
   created_at: 0,
 };
+
+/** Until the user names it, the default project's name follows the language. */
+const named = (first: Project): Project => ({
+  ...first,
+  get name() {
+    return first.name === DEFAULT_ID ? strings.defaultName : first.name;
+  },
+});
 
 interface State {
   /** The default project, then the others as they were made. */
@@ -24,7 +32,7 @@ interface State {
   changes: number;
 }
 
-export const useProjects = create<State>(() => ({ projects: [UNUSED_DEFAULT], changes: 0 }));
+export const useProjects = create<State>(() => ({ projects: [named(UNUSED_DEFAULT)], changes: 0 }));
 
 const projectKey = (project: Project) => project.project_id;
 
@@ -39,8 +47,7 @@ export async function loadProjects() {
   const found = await everyItem((page) => call("list_projects", page));
   if (read !== reads) return;
   const first = found.find((project) => project.project_id === DEFAULT_ID) ?? UNUSED_DEFAULT;
-  const named = first.name === DEFAULT_ID ? { ...first, name: strings.defaultName } : first;
-  useProjects.setState({ projects: [named, ...found.filter((project) => project !== first)] });
+  useProjects.setState({ projects: [named(first), ...found.filter((project) => project !== first)] });
 }
 
 export async function saveProject(change: SaveProject): Promise<Project> {

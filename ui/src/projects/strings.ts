@@ -1,4 +1,6 @@
 // The words of a project's pages.
+import { formatDay } from "../design/quantities";
+
 export const strings = {
   defaultName: "My work",
   save: "Save",
@@ -19,8 +21,7 @@ export const strings = {
     title: (project: string) => `Memory of ${project}`,
     lead: "What the agent has noted for later sessions, and what you add. The model reads all of it with every question.",
     none: "Nothing is remembered yet.",
-    written: (byAgent: boolean, at: number) =>
-      `${byAgent ? "Noted by the agent" : "Added by you"} · ${new Date(at).toLocaleDateString(undefined, { dateStyle: "medium" })}`,
+    written: (byAgent: boolean, at: number) => `${byAgent ? "Noted by the agent" : "Added by you"} · ${formatDay(at)}`,
     text: "Memory",
     fresh: "Something to remember",
     add: "Add",

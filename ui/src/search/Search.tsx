@@ -3,6 +3,7 @@ import { useState } from "react";
 import type { Hit } from "../api/bindings";
 import { Finder, type Option } from "../commands/Finder";
 import { closeOverlay } from "../commands/store";
+import { formatDay } from "../design/quantities";
 import { useSessions } from "../sessions/store";
 import { titleOf } from "../sessions/strings";
 import { attempt } from "../state/notices";
@@ -44,7 +45,7 @@ export function Search({ firstQuery }: { firstQuery: string }) {
 
 function HitView({ hit }: { hit: Hit }) {
   const session = useSessions(({ sessions }) => sessions.find((one) => one.session_id === hit.session_id));
-  const day = new Date(hit.created_at).toLocaleDateString(document.documentElement.lang, { dateStyle: "medium" });
+  const day = formatDay(hit.created_at);
   return (
     <div className="hit" data-kind={hit.kind}>
       <div className="hit-place">

@@ -9,7 +9,7 @@ import { Choice } from "../design/Choice";
 import { CopyButton } from "../design/CopyButton";
 import { Dialog } from "../design/Dialog";
 import { IconButton } from "../design/IconButton";
-import { formatBytes } from "../design/quantities";
+import { formatBytes, formatMoment } from "../design/quantities";
 import { Spinner } from "../design/Spinner";
 import { Readable } from "./Readable";
 import { sectionsOf } from "./request";
@@ -46,11 +46,7 @@ function Body({ sent: { url, body }, span }: { sent: Sent; span: Span }) {
   const [view, setView] = useState<(typeof VIEWS)[number]>("readable");
   const sections = useMemo(() => sectionsOf(body), [body]);
   const bytes = useMemo(() => new Blob([body]).size, [body]);
-  const facts = [
-    new Date(span.started_at).toLocaleString(),
-    formatBytes(bytes),
-    span.tokens && exactTokens(span.tokens),
-  ];
+  const facts = [formatMoment(span.started_at, "medium"), formatBytes(bytes), span.tokens && exactTokens(span.tokens)];
   return (
     <>
       <div className="sent-bar">

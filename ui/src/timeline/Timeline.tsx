@@ -5,7 +5,7 @@ import type { Span } from "../api/bindings";
 import { useChildren } from "../children/store";
 import { useHistory } from "../conversation/store";
 import { Feed, type FeedHandle } from "../design/Feed";
-import { formatDuration } from "../design/quantities";
+import { formatDuration, formatMoment } from "../design/quantities";
 import { LANGUAGES, useKernels } from "../kernel/store";
 import { useOpenId } from "../sessions/store";
 import { groupsOf, type Group } from "./groups";
@@ -72,7 +72,7 @@ function GroupView({ group, title, onShow }: { group: Group; title: string; onSh
   return (
     <section className="span-group">
       <header>
-        <h2 className="truncate" title={new Date(startedAt).toLocaleString()}>
+        <h2 className="truncate" title={formatMoment(startedAt, "medium")}>
           {title}
         </h2>
         <span className="cell-state" title={tokens ? exactTokens(tokens) : undefined}>

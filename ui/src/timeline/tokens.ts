@@ -1,18 +1,19 @@
 // Token counts as people read them.
 import type { Tokens } from "../api/bindings";
+import { strings } from "./strings";
 
 const short = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
 const exact = new Intl.NumberFormat("en").format;
 
 export function formatTokens({ input, cached, output }: Tokens): string {
-  const hits = cached > 0 && input > 0 ? ` (${Math.floor((100 * cached) / input)}% cached)` : "";
-  return `${short(input)} tokens in${hits}, ${short(output)} out`;
+  const hits = cached > 0 && input > 0 ? Math.floor((100 * cached) / input) : null;
+  return strings.tokens.brief(short(input), hits, short(output));
 }
 
-export const totalTokens = ({ input, output }: Tokens) => `${short(input + output)} tokens`;
+export const totalTokens = ({ input, output }: Tokens) => strings.tokens.total(short(input + output));
 
 export const exactTokens = ({ input, cached, output }: Tokens) =>
-  `${exact(input)} tokens in, of which ${exact(cached)} came from the cache; ${exact(output)} out`;
+  strings.tokens.exact(exact(input), exact(cached), exact(output));
 
 export const addTokens = (a: Tokens, b: Tokens): Tokens => ({
   input: a.input + b.input,

@@ -1,4 +1,5 @@
 // Reads JSON and keeps each value as it was typed: `JSON.parse` would round long ids, and refuse Python's NaN.
+import { strings } from "./strings";
 
 /** A scalar is its own text. */
 export type Node = string | { keys: string[] | null; values: Node[] };
@@ -12,10 +13,9 @@ export function parseJson(text: string): Node {
 
   function fail(problem: string): never {
     const lines = text.slice(0, at).split("\n");
-    const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
-    throw new Error(`This JSON cannot be shown: ${problem} at ${place}. Choose Text to see or mend it.`);
+    throw new Error(strings.broken(problem, lines.length, (lines.at(-1)?.length ?? 0) + 1));
   }
-  const expected = (what: string) => fail(at < text.length ? `${what} should come` : "it ends too early");
+  const expected = (what: string) => fail(at < text.length ? strings.expected(what) : strings.endsEarly);
 
   function match(pattern: RegExp) {
     pattern.lastIndex = at;
@@ -31,21 +31,21 @@ export function parseJson(text: string): Node {
     if (!take('"')) return undefined;
     const start = at - 1;
     while (at < text.length && text[at] !== '"' && text[at] !== "\n") at += text[at] === "\\" ? 2 : 1;
-    return text[at] === '"' ? text.slice(start, ++at) : expected("a closing quote");
+    return text[at] === '"' ? text.slice(start, ++at) : expected(strings.wanted.quote);
   }
   function value(depth: number): Node {
-    if (depth > MOST_DEPTH) fail(`it is nested more than ${MOST_DEPTH} deep`);
+    if (depth > MOST_DEPTH) fail(strings.tooDeep(MOST_DEPTH));
     const end = take("{") ? "}" : take("[") ? "]" : null;
-    if (!end) return quoted() ?? match(WORD) ?? expected("a value");
+    if (!end) return quoted() ?? match(WORD) ?? expected(strings.wanted.value);
     const keys: string[] | null = end === "}" ? [] : null;
     const values: Node[] = [];
     if (take(end)) return { keys, values };
     do {
-      keys?.push(quoted() ?? expected("a name in double quotes"));
-      if (keys && !take(":")) expected("a colon");
+      keys?.push(quoted() ?? expected(strings.wanted.name));
+      if (keys && !take(":")) expected(strings.wanted.colon);
       values.push(value(depth + 1));
     } while (take(","));
-    return take(end) ? { keys, values } : expected(`a comma or ${end}`);
+    return take(end) ? { keys, values } : expected(strings.wanted.comma(end));
   }
 
   // Several values in a row are JSON Lines under another name.

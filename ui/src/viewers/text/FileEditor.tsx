@@ -9,6 +9,7 @@ import "../../editor/editor.css";
 import { highlighter } from "../../editor/syntax";
 import { extensionOf, kindsOf } from "../kinds";
 import { languageFor } from "./languages";
+import { strings } from "./strings";
 
 interface Props {
   path: string;
@@ -57,6 +58,7 @@ export function FileEditor({ path, value, readOnly, onChange, onSave }: Props) {
         lineNumbers(),
         history(),
         search({ top: true }),
+        EditorState.phrases.of(strings.phrases),
         bracketMatching(),
         syntaxHighlighting(highlighter),
         EditorView.contentAttributes.of({ "aria-label": path }),

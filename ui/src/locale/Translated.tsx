@@ -1,0 +1,8 @@
+// Draws its children afresh when the language changes. What must outlast that, such as unsent text, is in stores.
+import { Fragment, type ReactNode } from "react";
+import { useTongue } from "./store";
+
+export function Translated({ children }: { children: ReactNode }) {
+  const tongue = useTongue();
+  return tongue && <Fragment key={tongue}>{children}</Fragment>;
+}

@@ -1,0 +1,7 @@
+// The editors, in Chinese.
+import { strings } from "../../editor/strings";
+import { translation } from "../translation";
+
+export default translation(strings, {
+  more: (count) => `… 还有 ${count.toLocaleString()} 个字符`,
+});

@@ -1,0 +1,30 @@
+// Opening and exporting sessions, in Chinese.
+import { strings } from "../../exchange/strings";
+import { translation } from "../translation";
+
+export default translation(strings, {
+  open: "打开",
+  folder: "在文件夹中工作…",
+  folderDetail: "就地工作：结果保存在该文件夹中",
+  folderDialog: "在文件夹中工作",
+  notebook: "打开笔记本…",
+  notebookDetail: "Jupyter、R Markdown 或 Quarto",
+  notebooks: "笔记本",
+  package: "打开会话包…",
+  packageDetail: ".assay 文件",
+  packages: "会话包",
+  opening: "正在打开",
+  export: "导出",
+  formats: {
+    html: { label: "HTML 报告", detail: "单个文件，可离线阅读" },
+    markdown: { label: "Markdown 报告", detail: "便于继续编辑" },
+    notebook: { label: "笔记本", detail: "不含被替换的单元格和失败的尝试" },
+    everything: { label: "含全部尝试的笔记本", detail: "所有单元格，按运行时的原样" },
+    bibtex: { label: "来源（BibTeX）", detail: "回答中引用的内容" },
+    package: { label: "会话包", detail: "历史和文件，不含密钥" },
+  },
+  exporting: (name) => `正在写入 ${name}`,
+  exported: (name) => `已保存 ${name}`,
+  reveal: "在文件夹中显示",
+  dismiss: "关闭提示",
+});

@@ -1,0 +1,15 @@
+// The grid, in Chinese.
+import { strings } from "../../grid/strings";
+import { translation } from "../translation";
+
+export default translation(strings, {
+  loading: "正在读取表格",
+  size: (rows, columns) =>
+    `${rows === null ? "正在统计行数" : `${rows.toLocaleString()} 行`} × ${columns.toLocaleString()} 列`,
+  copy: "复制所选内容",
+  copied: "已复制",
+  tooMany: (most) => `一次最多复制 ${most.toLocaleString()} 个单元格。请缩小选区，或先筛选行。`,
+  noRows: "没有数据行",
+  goTo: "转到行",
+  tryAgain: "重试",
+});

@@ -1,0 +1,11 @@
+// The system's notifications, in Chinese.
+import { strings } from "../../notifications/strings";
+import { translation } from "../translation";
+
+export default translation(strings, {
+  turn: { completed: "回答已完成。", failed: "本轮失败。" },
+  job: { completed: "作业已完成。", failed: "作业失败。" },
+  permission: "智能体需要你的许可才能继续。",
+  input: "单元格正在等待你输入。",
+  login: "连接正在等待你登录。",
+});

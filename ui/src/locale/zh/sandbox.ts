@@ -1,0 +1,48 @@
+// The sandbox and what has been allowed, in Chinese.
+import { strings } from "../../sandbox/strings";
+import { translation } from "../translation";
+
+const NAMES: Record<string, string> = { landlock: "Landlock", seatbelt: "Seatbelt" };
+const KINDS: Record<string, string> = {
+  network: "主机",
+  port: "主机和端口",
+  folder: "文件夹",
+  variable: "环境变量",
+  mcp: "MCP 工具，使用时不再询问",
+  unsandboxed: "在没有沙箱的情况下运行",
+};
+const REACHES = { session: "会话", project: "项目" };
+
+export default translation(strings, {
+  on: "沙箱",
+  off: "无沙箱",
+  inForce: (name) => (name === "none" ? "单元格在没有沙箱的情况下运行" : `单元格在沙箱中运行：${NAMES[name] ?? name}`),
+  without: "凡是你能读取、更改和发送的内容，代码也都能。智能体的代码须经你同意才会运行。",
+  testing: "正在检测沙箱…",
+  holds: "有效",
+  fails: "无效",
+  grants: "你已允许的内容",
+  noGrants: "暂无。单元格首次需要访问某个主机时，Assay 会询问你。",
+  describe: ({ kind, reach, owner }) =>
+    `${KINDS[kind] ?? kind} · ${reach === "always" ? "始终" : `仅限${REACHES[reach]}${owner === null ? "" : `“${owner}”`}`}`,
+  revoke: "撤销",
+  more: "添加授权",
+  kind: "授权类型",
+  kinds: { network: "主机", port: "主机和端口", folder: "文件夹", variable: "环境变量" },
+  example: {
+    network: "data.example.org",
+    port: "db.example.org:5432",
+    folder: "文件夹的路径",
+    variable: "NCBI_API_KEY",
+  },
+  effect: {
+    network: "单元格无需询问即可通过 HTTP 和 HTTPS 访问此主机。",
+    port: "单元格可以连接此端口，例如连接数据库。",
+    folder: "单元格可以写入此文件夹。",
+    variable: "单元格可以读取此环境变量，因此模型也能读到。",
+  },
+  browse: "选择…",
+  pick: "选择允许单元格写入的文件夹",
+  add: "允许",
+  restart: "文件夹、环境变量和端口的授权及撤销，在内核重启后生效。",
+});

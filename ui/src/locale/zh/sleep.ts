@@ -1,0 +1,43 @@
+// Saving and waking variables, in Chinese.
+import { formatBytes, formatMoment } from "../../design/quantities";
+import { strings } from "../../sleep/strings";
+import { translation } from "../translation";
+
+const NAMES_SHOWN = 12;
+
+export default translation(strings, {
+  sleep: "休眠",
+  sleepDetail: "保存变量并释放内存",
+  wake: "唤醒",
+  saved: ({ size, saved_at }) => `${formatBytes(size)}，保存于 ${formatMoment(saved_at)}`,
+  transfer: { saving: (language) => `正在保存 ${language} 变量`, waking: (language) => `正在恢复 ${language} 变量` },
+  amount: (done, total) => (total === null ? formatBytes(done) : `${formatBytes(done)} / ${formatBytes(total)}`),
+  skip: "跳过",
+  skipHint: { saving: "放弃本次保存", waking: "不加载变量直接启动。已保存的变量仍会保留。" },
+  unsaved(language, names) {
+    const more = names.length > NAMES_SHOWN ? ` 等 ${names.length} 个` : "";
+    return `以下 ${language} 变量未能保留：${names.slice(0, NAMES_SHOWN).join("、")}${more}。`;
+  },
+  remake: (count) => `重新运行生成它们的 ${count} 个单元格`,
+  checkpoint: (language, saved) => `${language} 变量有一个检查点（${saved}）。`,
+  recover: "恢复检查点",
+  recovered: (language, count) =>
+    `${language} 变量已恢复到检查点时的状态。${count > 0 ? `检查点之后还运行过 ${count} 个单元格。` : ""}`,
+  rerun: (count) => `重新运行 ${count} 个单元格`,
+  dismiss: "关闭提示",
+  quitting: "正在保存变量",
+  quittingText: "保存完成后 Assay 将关闭。如果跳过，变量自上次保存以来的更改将会丢失。",
+  closing: "正在关闭内核",
+  settings: {
+    title: "内核休眠",
+    lead: "空闲的内核会保存变量并释放内存。运行下一个单元格时即被唤醒，无需重新运行之前的单元格。",
+    after: "空闲多久后休眠",
+    never: "从不休眠",
+    limit: "占用内存超过此值时不休眠",
+    time(seconds) {
+      if (seconds % 3600 === 0) return `${seconds / 3600} 小时`;
+      return seconds % 60 === 0 ? `${seconds / 60} 分钟` : `${seconds} 秒`;
+    },
+    size: strings.settings.size,
+  },
+});
