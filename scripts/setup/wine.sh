@@ -37,6 +37,11 @@ need_windows_rust() {
     [ ! -d "$toolchain" ] || verb=install
     micromamba "$verb" --quiet -y -p "$toolchain" -c conda-forge "rust=$conda_rust" "rust-src=$conda_rust"
   fi
+  # `File::unlock` unlocks twice and expects the second to fail. Wine 8 gives that failure another code than Windows.
+  local files="$libraries/src/rust/library/std/src/sys/fs/windows.rs"
+  if grep -q 'err.raw_os_error() == Some(c::ERROR_NOT_LOCKED as i32)' "$files"; then
+    sed -i 's/err.raw_os_error() == Some(c::ERROR_NOT_LOCKED as i32)/matches!(err.raw_os_error(), Some(158 | 33))/' "$files"
+  fi
   PATH="$toolchain/bin:$PATH"
   export RUSTC_BOOTSTRAP=1 CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=wine
   mkdir -p "$libraries/$windows/lib"

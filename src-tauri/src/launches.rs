@@ -46,7 +46,9 @@ pub fn files_on_command_line() -> Vec<String> {
 pub fn absolute(argument: OsString) -> Option<String> {
     let address = argument.to_str().filter(|text| text.starts_with("file://")).and_then(|text| Url::parse(text).ok());
     let path = address.and_then(|address| address.to_file_path().ok()).unwrap_or_else(|| argument.into());
-    Some(path::absolute(path).ok()?.to_string_lossy().into_owned())
+    // An AppImage moves into its own folder, and says where it was started.
+    let started_in = env::var_os("APPIMAGE").and(env::var_os("OWD")).unwrap_or_default();
+    Some(path::absolute(path::Path::new(&started_in).join(path)).ok()?.to_string_lossy().into_owned())
 }
 
 pub fn arrive(folder: &Path, files: &[String]) -> Launch {

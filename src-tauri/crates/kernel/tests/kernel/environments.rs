@@ -129,12 +129,9 @@ fn a_kernel_gets_the_users_variables_but_no_secret_and_nothing_of_the_apps() {
     let output = app.arg("run").arg(&*PYTHON).arg("import os; print(dict(os.environ))").output().unwrap();
     let printed = String::from_utf8(output.stdout).unwrap();
     let path = format!("'PATH': '{}:", PYTHON.parent().unwrap().display());
-    assert!(
-        ["'LAB': 'kept'", ":/opt/lab/bin:", "'LD_LIBRARY_PATH': '/opt/cuda'", &path]
-            .iter()
-            .all(|part| printed.contains(part)),
-        "{printed}"
-    );
+    assert!(["'LAB': 'kept'", ":/opt/lab/bin:", &path].iter().all(|part| printed.contains(part)), "{printed}");
+    // macOS takes this one from `sandbox-exec`.
+    assert!(cfg!(target_os = "macos") || printed.contains("'LD_LIBRARY_PATH': '/opt/cuda'"), "{printed}");
     assert!(!printed.contains("hidden") && !printed.contains("ASSAY"), "{printed}");
 }
 
