@@ -10,7 +10,6 @@ from bench.sampling import Figures, Row, scaled
 from bench.screen import own_memory, run_cell, screen
 
 PATIENCE_S = 3600
-SMALL_TABLE = 70 * MB
 
 
 def with_table(size: int) -> tuple[float, float]:
@@ -43,8 +42,8 @@ def rows_for(what: str, peer: str, large: tuple[float, float], small: tuple[floa
 
 
 def table(_product: Product) -> Iterator[Row]:
-    size = scaled(10_000) * MB
-    yield from rows_for(f"a {size / 1e9:g} GB table", "a 70 MB table", with_table(size), with_table(SMALL_TABLE))
+    size, small = scaled(10_000) * MB, max(scaled(70), 1) * MB
+    yield from rows_for(f"a {size / 1e9:g} GB table", f"a {small // MB} MB table", with_table(size), with_table(small))
 
 
 def kernel(_product: Product) -> Iterator[Row]:
