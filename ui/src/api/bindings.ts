@@ -586,7 +586,11 @@ export type ListExchanges = { session_id: string,
 /**
  * A child; by default the root agent.
  */
-agent_id?: string | null, limit?: number | null, cursor?: string | null, order?: Order | null, };
+agent_id?: string | null,
+/**
+ * Whether `limit` counts messages, so that a long turn comes in pieces. Each begins with the turn's question.
+ */
+split_turns?: boolean | null, limit?: number | null, cursor?: string | null, order?: Order | null, };
 
 export type ListFiles = { session_id: string,
 /**
@@ -834,7 +838,15 @@ export type Reach = "session" | "project" | "always";
 /**
  * Everywhere that a session's data can go.
  */
-export type Reachable = { private: boolean, model: Destination | null,
+export type Reachable = { private: boolean,
+/**
+ * The offline switch is on.
+ */
+offline: boolean,
+/**
+ * False where there is no sandbox: cells can then reach the network, whatever the switch and the grants say.
+ */
+binds_cells: boolean, model: Destination | null,
 /**
  * Why that model cannot be used here.
  */
