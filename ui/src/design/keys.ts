@@ -17,8 +17,3 @@ export function leaveKeysToInputMethod() {
   }
   addEventListener("keydown", onKey, { capture: true });
 }
-
-/** For a form's `onKeyDown`: the Enter that confirms a candidate must not submit it. */
-export function ignoreComposingEnter({ nativeEvent: event }: { nativeEvent: KeyboardEvent }) {
-  if (event.key === "Enter" && !event.isComposing && isComposing(event)) event.preventDefault();
-}

@@ -2,12 +2,13 @@
 import { closeBrackets, closeBracketsKeymap, closeCompletion, completionStatus } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
-import { Compartment, Prec } from "@codemirror/state";
+import { Compartment, EditorState, Prec } from "@codemirror/state";
 import { EditorView, keymap, placeholder, tooltips } from "@codemirror/view";
 import { useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
 import { completion } from "./completion";
 import type { Props } from "./Editor";
 import { signatureHelp } from "./signature";
+import { strings } from "./strings";
 import { highlighter, languageOf } from "./syntax";
 
 const mode = new Compartment();
@@ -54,6 +55,7 @@ export function CodeMirror(props: Props) {
         ]),
         mode.of([]),
         tooltips({ parent: document.body }),
+        EditorState.phrases.of(strings.phrases),
         history(),
         closeBrackets(),
         bracketMatching(),

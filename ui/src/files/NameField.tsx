@@ -1,5 +1,4 @@
 // Where a file's name is typed.
-import { isComposing } from "../design/keys";
 import { strings } from "./strings";
 
 /** `onDone` gets null if the user gave up. */
@@ -14,7 +13,6 @@ export function NameField({ name, onDone }: { name: string; onDone: (name: strin
       onFocus={({ target }) => target.setSelectionRange(0, name.replace(/(?<=.)\.[^.]*$/, "").length)}
       onBlur={({ target }) => onDone(target.value.trim() || null)}
       onKeyDown={(event) => {
-        if (isComposing(event.nativeEvent)) return;
         if (event.key === "Escape") event.currentTarget.value = "";
         if (event.key === "Escape" || event.key === "Enter") event.currentTarget.blur();
       }}

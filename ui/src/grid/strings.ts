@@ -5,6 +5,7 @@ export const strings = {
   loading: "Reading the table",
   size: (rows: number | null, columns: number) =>
     `${rows === null ? "Counting rows" : count(rows, "row")} × ${count(columns, "column")}`,
+  types: { integer: "integer", number: "number", text: "text", date: "date", boolean: "boolean" },
   copy: "Copy selection",
   copied: "Copied",
   tooMany: (most: number) => `At most ${count(most, "cell")} can be copied at once. Select fewer, or filter the rows.`,

@@ -3,7 +3,6 @@ import { useEffect, useRef, useState } from "react";
 import { call } from "../api/backend";
 import type { Cell, InputRequest } from "../api/bindings";
 import { unlessGone } from "../api/refusal";
-import { ignoreComposingEnter } from "../design/keys";
 import { draftOf } from "../sessions/drafts";
 import { attempt } from "../state/notices";
 import "./requests.css";
@@ -31,7 +30,6 @@ function Field({ sessionId, request, own }: { sessionId: string; request: InputR
   return (
     <form
       className="cell-input"
-      onKeyDown={ignoreComposingEnter}
       onSubmit={(event) => {
         event.preventDefault();
         attempt(

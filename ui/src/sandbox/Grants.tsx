@@ -6,7 +6,6 @@ import { everyItem } from "../api/pages";
 import { messageOf } from "../api/refusal";
 import { Callout } from "../design/Callout";
 import { Choice } from "../design/Choice";
-import { ignoreComposingEnter } from "../design/keys";
 import { useWork } from "../settings/useWork";
 import { useGrantChanges } from "./store";
 import { strings } from "./strings";
@@ -57,7 +56,6 @@ function GrantForm() {
   return (
     <form
       className="grant-form"
-      onKeyDown={ignoreComposingEnter}
       onSubmit={(event) => {
         event.preventDefault();
         start(call("add_grant", { kind, target: target.trim() }).then(() => setTarget("")));

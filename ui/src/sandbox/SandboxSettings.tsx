@@ -38,7 +38,7 @@ function Report({ report: { name, checks, advice } }: { report: SandboxReport })
         {checks.map(({ claim, holds }) => (
           <li key={claim} data-holds={holds}>
             {holds ? <Check role="img" aria-label={strings.holds} /> : <X />}
-            {claim}
+            {strings.claim(claim)}
             {!holds && <span className="tag error">{strings.fails}</span>}
           </li>
         ))}

@@ -18,6 +18,8 @@ export const strings = {
     name === "none" ? "Cells run without a sandbox" : `Cells run in a sandbox: ${NAMES[name] ?? name}`,
   without: "Code can read, change and send anything that you can. The agent’s code runs only after you agree.",
   testing: "Testing the sandbox…",
+  /** The backend words each check, in English. */
+  claim: (sentence: string) => sentence,
   holds: "Holds",
   fails: "Does not hold",
   grants: "What you have allowed",

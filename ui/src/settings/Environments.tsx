@@ -2,7 +2,6 @@
 import { useState } from "react";
 import type { Settings } from "../api/bindings";
 import { strings as cellStrings } from "../cells/strings";
-import { ignoreComposingEnter } from "../design/keys";
 import { Starter } from "../environments/Starter";
 import { STARTER_NAMES } from "../environments/store";
 import { strings as envStrings } from "../environments/strings";
@@ -36,7 +35,6 @@ export function Environments({ settings }: { settings: Settings }) {
       ))}
       <h3>{words.defaults}</h3>
       <form
-        onKeyDown={ignoreComposingEnter}
         onSubmit={(event) => {
           event.preventDefault();
           save(typed);

@@ -1,12 +1,10 @@
 // A form that stays on the page when it is submitted, and that an input method's Enter does not submit.
 import type { ComponentProps } from "react";
-import { ignoreComposingEnter } from "../design/keys";
 
 export function Form({ onSubmit, ...rest }: Omit<ComponentProps<"form">, "onSubmit"> & { onSubmit: () => void }) {
   return (
     <form
       {...rest}
-      onKeyDown={ignoreComposingEnter}
       onSubmit={(event) => {
         event.preventDefault();
         onSubmit();

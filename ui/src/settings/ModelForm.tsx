@@ -2,7 +2,6 @@
 import { useState } from "react";
 import { call } from "../api/backend";
 import type { Provider, SavedModel, Settings } from "../api/bindings";
-import { ignoreComposingEnter } from "../design/keys";
 import { Spinner } from "../design/Spinner";
 import { draftOf, fieldsOf, type ModelFields } from "./modelFields";
 import { SecretFields } from "./SecretFields";
@@ -46,7 +45,6 @@ export function ModelForm({ settings, saved, onDone }: { settings: Settings; sav
     <form
       spellCheck={false}
       autoCapitalize="off"
-      onKeyDown={ignoreComposingEnter}
       onSubmit={(event) => {
         event.preventDefault();
         start(save());

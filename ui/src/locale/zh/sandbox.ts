@@ -11,6 +11,18 @@ const KINDS: Record<string, string> = {
   mcp: "MCP 工具，使用时不再询问",
   unsandboxed: "在没有沙箱的情况下运行",
 };
+const CLAIMS: Record<string, string> = {
+  "Cells can write in the workspace": "单元格可以写入工作区",
+  "Cells can read your data": "单元格可以读取你的数据",
+  "Cells cannot write outside the workspace": "单元格不能写入工作区之外的位置",
+  "Cells cannot change permissions or dates of files outside the workspace": "单元格不能更改工作区之外文件的权限或日期",
+  "Cells cannot change protected files in the workspace": "单元格不能更改工作区中受保护的文件",
+  "Cells cannot read hidden folders, such as keys and Assay's settings":
+    "单元格不能读取隐藏文件夹，如密钥和 Assay 的设置",
+  "Cells cannot reach the network except through Assay": "单元格只能通过 Assay 联网",
+  "Cells cannot reach agents' sockets": "单元格不能访问 ssh-agent 等代理程序的套接字",
+  "Cells cannot read other programs' variables": "单元格不能读取其他程序的环境变量",
+};
 const REACHES = { session: "会话", project: "项目" };
 
 export default translation(strings, {
@@ -19,6 +31,7 @@ export default translation(strings, {
   inForce: (name) => (name === "none" ? "单元格在没有沙箱的情况下运行" : `单元格在沙箱中运行：${NAMES[name] ?? name}`),
   without: "凡是你能读取、更改和发送的内容，代码也都能。智能体的代码须经你同意才会运行。",
   testing: "正在检测沙箱…",
+  claim: (sentence) => CLAIMS[sentence] ?? sentence,
   holds: "有效",
   fails: "无效",
   grants: "你已允许的内容",

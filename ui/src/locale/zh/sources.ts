@@ -34,7 +34,7 @@ export default translation(strings, {
     lead: "智能体可以检索以下服务，首次访问每个主机前会先询问你。获取的内容随会话保存。",
     search: "网页搜索",
     engine: "搜索引擎",
-    noEngine: "无",
+    noEngine: "设置其中之一后，智能体才能搜索网页。",
     needsAddress: (label) => `${label} 需要一个实例的地址。请在下方填写。`,
     needsKey: (label) => `${label} 需要 API 密钥。请在下方填写。`,
     databases: "数据库",

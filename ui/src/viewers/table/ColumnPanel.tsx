@@ -3,7 +3,6 @@ import { X } from "lucide-react";
 import { useState } from "react";
 import type { Column, ColumnSummary, Filter, FilterTest, TableSummary } from "../../api/bindings";
 import { IconButton } from "../../design/IconButton";
-import { ignoreComposingEnter } from "../../design/keys";
 import { Spinner } from "../../design/Spinner";
 import { Histogram } from "./Histogram";
 import { strings } from "./strings";
@@ -55,7 +54,6 @@ function FilterForm({ ranged, onFilter }: { ranged: boolean; onFilter: (test: Fi
   return (
     <form
       className="table-line"
-      onKeyDown={ignoreComposingEnter}
       onSubmit={(event) => {
         event.preventDefault();
         onFilter(test, needsValue ? value : "");
