@@ -14,6 +14,9 @@ export default translation(strings, {
   packageDetail: ".assay 文件",
   packages: "会话包",
   opening: "正在打开",
+  withoutData:
+    "此笔记本没有附带数据。可将文件拖到这里以使用副本，或在笔记本所在的文件夹中工作，届时单元格可以读写该文件夹。",
+  workIn: (folder) => `在“${folder}”中工作`,
   export: "导出",
   formats: {
     html: { label: "HTML 报告", detail: "单个文件，可离线阅读" },

@@ -41,10 +41,12 @@ export default translation(strings, {
   zoomOut: "缩小",
   fit: "适应窗口",
   zoomHint: "滚动可缩放，拖动可平移。",
+  zoomKeys: "按 + 和 - 缩放，按 0 适应窗口，按方向键平移。",
   commentTitle: "评论此图",
   commentField: "评论",
   commentPlaceholder: "这里需要怎样修改？或者你想了解什么？",
   dragHint: "拖动框选你所指的部分，或直接评论整张图。",
+  markKeys: "用方向键标记区域。按住 Shift 可调整大小，按 Delete 可移除。",
   markedHint: "智能体会收到这张图、所选区域和作图代码。",
   send: "发送",
 });

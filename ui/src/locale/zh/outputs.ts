@@ -14,5 +14,6 @@ export default translation(strings, {
   moreRows: (count) => `显示更多行（还有 ${count.toLocaleString()} 行）`,
   fullOutput: "此输出的中间部分已省略。完整内容见",
   unknown: (types) => `Assay 无法显示此类输出：${types.join("、")}`,
+  libraryCalls: (count) => `显示库内部的 ${count} 层调用`,
   traceback: "错误回溯",
 });

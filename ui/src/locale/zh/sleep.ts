@@ -23,6 +23,7 @@ export default translation(strings, {
   recover: "恢复检查点",
   recovered: (language, count) =>
     `${language} 变量已恢复到检查点时的状态。${count > 0 ? `检查点之后还运行过 ${count} 个单元格。` : ""}`,
+  fatalLeftOut: "导致内核终止的单元格不在其中，以免再次发生。",
   rerun: (count) => `重新运行 ${count} 个单元格`,
   dismiss: "关闭提示",
   quitting: "正在保存变量",

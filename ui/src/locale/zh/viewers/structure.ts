@@ -11,6 +11,7 @@ export default translation(strings, {
   facts: (atoms, chains) => `${atoms.toLocaleString()} 个原子 · ${chains.toLocaleString()} 条链`,
   scale: (least, most) => `红色 ${least} 至蓝色 ${most}`,
   how: "拖动可旋转，滚动可缩放，点击原子可显示名称",
+  keys: "按方向键旋转结构，同时按住 Shift 可平移，按 + 和 - 缩放",
   noAtoms: "未能从此文件读取到原子：文件已损坏，或不含坐标。选择“文本”可查看。",
   damaged: (cause) => `无法读取此结构（${cause}）。选择“文本”可查看。`,
   manyAtoms: (atoms, most) =>
