@@ -63,5 +63,7 @@ need_windows_python() {
   micromamba create --quiet -y --platform win-64 -p "$prefix" -c conda-forge "python=$version"
   python3 -m pip install --quiet --disable-pip-version-check --no-compile --only-binary :all: \
     --platform win_amd64 --python-version "$version" --target "$prefix/Lib/site-packages" "${packages[@]}"
+  # Wine 8 lacks this function too, and `shutil` can do without.
+  echo 'import _winapi; del _winapi.CopyFile2' >"$prefix/Lib/site-packages/wine.pth"
   echo "${packages[*]}" >"$prefix/packages.txt"
 }
