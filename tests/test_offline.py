@@ -1,8 +1,10 @@
 """The offline switch: what it stops, at once, and what goes on working."""
 
+import subprocess
+
 import pytest
 
-from harness.client import refused
+from harness.client import BINARY, PATIENCE_S, app_environment, refused
 from harness.fakes import Model, Raw
 
 ELSEWHERE = "http://elsewhere.invalid"
@@ -70,6 +72,25 @@ def test_nothing_reaches_another_machine_and_a_local_model_works(launch, model, 
 
     app.call("update_settings", offline=False)
     assert far.ask("Again")["answer"] == "Far."
+
+
+def test_the_doctor_leaves_a_remote_model_alone(home, outside, proxies):
+    (home / "config.toml").write_text("offline = true")
+    variables = app_environment(home, **outside.environment() | proxies | {"ASSAY_BASE_URL": f"{ELSEWHERE}/v1"})
+    done = subprocess.run([BINARY, "doctor"], env=variables, capture_output=True, encoding="utf-8", timeout=PATIENCE_S)
+    assert (done.returncode, outside.paths) == (0, []) and "offline switch" in done.stdout
+
+
+@pytest.mark.parametrize("asking", ["science_search('uniprot', 'p53')", "web_fetch('{}')"])
+def test_a_call_that_waits_to_try_again_does_not(app, session, site, asking):
+    def busy(_request):
+        app.call("update_settings", offline=True)
+        return Raw(b"", 429, headers={"Retry-After": "0"})
+
+    app.allow = True
+    app.call("save_service", name="uniprot", base_url=site.url)
+    site.says(busy)
+    assert "offline" in session.run(f"host.{asking.format(site.url)}")["error"] and len(site.paths) == 1
 
 
 def test_a_running_kernel_loses_its_grants_and_its_open_connections(app, session, site):

@@ -34,7 +34,12 @@ SERIES = """<eSummaryResult><DocSum><Id>200012345</Id><Item Name="Accession">GSE
 FEED = """<feed xmlns="http://www.w3.org/2005/Atom"><entry><id>http://arxiv.org/abs/q-bio/0401001v2</id>
 <title>On
   folds</title><published>2004-01-02T00:00:00Z</published></entry></feed>"""
-WORK = {"id": "https://openalex.org/W1", "title": "On folds", "abstract_inverted_index": {"a": [0, 2], "b": [1]}}
+WORK = {
+    "id": "https://openalex.org/W1",
+    "title": "On folds",
+    "abstract_inverted_index": {"a": [0, 2], "b": [1]},
+    "biblio": {"first_page": "11", "last_page": "19"},
+}
 PAPER = {"DOI": "10.1000/a(1)", "title": ["On <i>folds</i>"], "updated-by": [{"type": "retraction"}]}
 FOUND = {"esearchresult": {"count": "30", "idlist": ["7"]}}
 
@@ -60,8 +65,12 @@ CASES = {
         {"title": "10^5 cells", "year": 1998, "doi": "10.1000/own", "authors": ["The Test Group"]},
     ),
     "geo": (([FOUND, SERIES], SERIES), ("gse12345", "id=200012345&"), {"id": "GSE12345", "platforms": ["GPL570"]}),
-    "arxiv": (([FEED], FEED), ("arXiv:q-bio/0401001", "q-bio%2F0401001"), {"title": "On folds", "year": 2004}),
-    "openalex": (([{"results": [WORK]}], WORK), ("doi:10.1000/A", "/works/doi:10.1000/a?"), {"summary": "a b a"}),
+    "arxiv": (([FEED], FEED), ("arXiv:q-bio.BM/0401001", "q-bio%2F0401001"), {"title": "On folds", "year": 2004}),
+    "openalex": (
+        ([{"results": [WORK]}], WORK),
+        ("doi:10.1000/A", "/works/doi:10.1000/a?"),
+        {"summary": "a b a", "pages": "11-19"},
+    ),
     "crossref": (
         ([{"message": {"items": [PAPER]}}], {"message": PAPER}),
         ("https://doi.org/10.1000%2Fa(1)", "/works/10.1000/a(1)"),
@@ -121,6 +130,9 @@ def test_no_hits_and_errors_are_kept_apart(host, site):
         ("geo", reply("<a>" * 100_000), "not in its usual form"),
         ("crossref", reply({"status": "failed", "message": [{"message": "Bad rows"}]}, 400), "Bad rows"),
         ("chembl", reply("", 404), "404"),
+        ("pubchem", reply("<!DOCTYPE html><html>No such page", 404), "404"),
+        ("alphafold", reply("<HTML>No such page</HTML>", 404), "404"),
+        ("alphafold", reply([{"renamedId": "AF-P00001-F1"}]), "not in its usual form"),
         ("openalex", reply(" " * (33 << 20)), "32 MiB"),
     ]:
         site.says(failure)
@@ -152,6 +164,20 @@ def test_a_busy_service_is_waited_for_but_not_for_long(host, site):
     assert host("search", "uniprot", "X")["records"] == [] and len(site.paths) == 3
     site.says(reply("", 429, **{"Retry-After": "900"}))
     assert all("rate limit" in host("search", "uniprot", query) for query in "XY") and len(site.paths) == 4
+
+
+def test_a_reply_that_is_cut_off_is_asked_for_again(host, site):
+    cut = reply('{"results": [', **{"Content-Length": "900"})
+    site.says(cut, reply({"results": [PROTEIN]}), cut)
+    assert host("search", "uniprot", "X")["records"][0]["id"] == "P00001"
+    assert "broke" in host("search", "uniprot", "X") and len(site.paths) == 5
+
+
+def test_a_mirror_is_found_under_any_name_that_a_call_takes(session, site, home):
+    for table in ["RCSB", "rcsb-pdb", "Protein_Data_Bank"]:
+        (home / "config.toml").write_text(f'[science.{table}]\nbase_url = "{site.url}/{table}"\n')
+        services = session.app.call("get_services")["databases"]
+        assert [it["base_url"] for it in services if it["name"] == "pdb"] == [f"{site.url}/{table}"]
 
 
 def test_a_download_is_an_artifact_and_replaces_nothing(host, session, site):

@@ -76,6 +76,14 @@ def test_an_answer_cites_only_what_was_retrieved_or_shown(app, session, model, s
     assert [[it["id"] for it in app.open(fork["session_id"]).every("list_sources")] for fork in forks] == [[DOI], []]
 
 
+def test_an_identifier_that_a_cell_names_and_then_retrieves_is_traced(app, session, model, site):
+    app.allow = True
+    app.call("save_service", name="uniprot", base_url=site.url)
+    site.says(as_json({"primaryAccession": "P11111"}))
+    model.says(fence("print(host.science_fetch('uniprot', 'P11111')['id'], 'P22222')"), "P11111 and P22222.")
+    assert marks(session.ask("Which?")) == {"P11111": "uniprot", "P22222": False}
+
+
 def test_downloads_have_their_lineage_and_reproduce_offline(app, session, model, site, tmp_path):
     app.allow = True
     app.call("save_service", name="alphafold", base_url=site.url)

@@ -25,8 +25,8 @@ def moved(to):
     return Raw(b"", 302, headers={"Location": to})
 
 
-def pdf(*pages, trailer=""):
-    """Each page is a content stream. It may use the font /F, and the form /Loop, which draws itself."""
+def pdf(*pages, trailer="", times=1):
+    """Each page is a content stream, repeated. It may use the font /F, and the form /Loop, which draws itself."""
 
     def stream(content, entries=""):
         return f"<< {entries} /Length {len(content)} >>\nstream\n{content}\nendstream"
@@ -36,12 +36,13 @@ def pdf(*pages, trailer=""):
     objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",
         f"<< /Type /Pages /Count {len(pages)} /Kids [{kids}] /MediaBox [0 0 600 800] {resources} >>",
-        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding << /Differences [1 /fi] >> >>",
         stream("/Loop Do", "/Subtype /Form"),
         f"<< /Title (A protocol) /Filter /Standard /V 1 /R 2 /P -4 /O ({'o' * 32}) /U ({'u' * 32}) >>",
     ]
     for content in pages:
-        objects += [f"<< /Type /Page /Parent 2 0 R /Contents {len(objects) + 2} 0 R >>", stream(content)]
+        contents = f"{len(objects) + 2} 0 R " * times
+        objects += [f"<< /Type /Page /Parent 2 0 R /Contents [{contents}] >>", stream(content)]
     body, table = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
     for number, text in enumerate(objects, 1):
         table += f"{len(body):010} 00000 n \n"
@@ -130,6 +131,9 @@ def test_what_cannot_be_read_is_refused_with_its_cause(fetch, site):
         (page(b"a", **{"Content-Encoding": "br"}), "compressed"),
         (page(gzip.compress(b"a" * (11 << 20)), **{"Content-Encoding": "gzip"}), "10 MiB"),
         (Raw(b"Gone", 404), "404"),
+        (Raw(b"", 429, headers={"Retry-After": "900"}), "wait 900 s"),
+        (page("<div id=root></div><script>start()</script>"), "without its scripts"),
+        (page("""<meta HTTP-EQUIV=REFRESH content="2; url='/paper?a=1'">"""), f"forwards to {site.url}/paper?a=1"),
         (page("a" * (11 << 20), "text/plain"), "10 MiB"),
         (page("a", "text/plain", **{"Content-Length": str(1 << 40)}), "10 MiB"),
         (page("<div>" * 1_000_000), "512 deep"),
@@ -138,6 +142,11 @@ def test_what_cannot_be_read_is_refused_with_its_cause(fetch, site):
     ]:
         site.says(reply)
         assert words in fetch(site.url)
+
+
+def test_a_busy_server_is_waited_for(fetch, site):
+    site.says(Raw(b"", 503, headers={"Retry-After": "0"}), page("Arrived"))
+    assert "Arrived" in fetch(site.url)
 
 
 def test_a_page_just_within_the_nesting_limit_is_read(fetch, site):
@@ -179,10 +188,10 @@ def test_a_private_project_fetches_nothing(fetch, session, site):
 
 
 def test_a_pdf_is_read_page_by_page_or_refused_with_its_cause(fetch, site):
-    words = "BT /F 12 Tf 50 700 Td (Spin at 300 g.) Tj ET"
+    words = "BT /F 12 Tf 50 700 Td (Spin at 300 g \\001rst.) Tj ET"
     site.says(pdf("BT /Missing 12 Tf (a) Tj ET", words))
     told = fetch(site.url)
-    assert "Title: A protocol" in told and "[PDF page 2]\nSpin at 300 g." in told
+    assert "Title: A protocol" in told and "[PDF page 2]\nSpin at 300 g first." in told
     assert "page 1, which could not be read" in told
     for reply, cause in [
         (pdf("0 0 9 9 re f"), "scanned"),
@@ -196,6 +205,8 @@ def test_a_pdf_is_read_page_by_page_or_refused_with_its_cause(fetch, site):
 def test_a_pdf_that_crashes_its_reader_spares_the_app(fetch, site):
     site.says(pdf("/Loop Do"))
     assert "damaged" in fetch(site.url)
+    site.says(pdf(" " * (1 << 20), times=1500))
+    assert "1 GiB of memory" in fetch(site.url)
 
 
 def test_later_pages_and_offline_reads_come_from_what_was_kept(fetch, session, site):

@@ -18,17 +18,21 @@ pub struct Failure {
     pub error: Error,
     /// No connection came about, so the service has said nothing.
     pub is_unreachable: bool,
+    /// The connection broke before the reply was whole.
+    pub(crate) is_cut: bool,
 }
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self { error, is_unreachable: false }
+        Self { error, is_unreachable: false, is_cut: false }
     }
 }
 
 #[async_trait]
 pub trait HostGate: Send + Sync {
     async fn permit(&self, host: &str, port: u16) -> Result<()>;
+    /// Just before each request, which may have waited for the user, for its turn or for another try.
+    fn confirm(&self, host: &str) -> Result<()>;
 }
 
 /// Asks, unless the host is among those already `permitted` in this call.
@@ -114,7 +118,7 @@ pub(crate) fn broke(whom: &str, error: &reqwest::Error) -> Failure {
         }
         false => format!("The connection to {whom} broke: {}. Check the network, and try again.", cause(error)),
     };
-    Failure { error: Error::unavailable(message), is_unreachable: error.is_connect() }
+    Failure { error: Error::unavailable(message), is_unreachable: error.is_connect(), is_cut: !error.is_connect() }
 }
 
 /// The deepest error of the chain: the others quote the address, which may hold a token.

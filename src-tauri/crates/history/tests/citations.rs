@@ -42,6 +42,12 @@ fn identifiers_are_cut_out_of_their_sentences() {
         ("CHEMBL25 (PubChem CID 2244), GSE12345, W2741809807", &["CHEMBL25", "2244", "GSE12345", "W2741809807"]),
         ("P2RY12, B3GAT1, H2BC12, TP53 and R175H in 2019, at 1E5 cells, in a 2DEG", &[]),
         ("The PDB 2024 release, ChEMBL33, CID 35 eV, 10.2345/day, 2301.01234 and 31452104 reads", &[]),
+        ("Patients P10001, P10002 and P10003, plate P00012, sample id: Q10452, cat. no. Q32851, run W123456789", &[]),
+        ("O157H7 and P01A01 in Q4FY23, at 10.5321/1000, 10.2500/100,000, 10.3412/hour or 10.1234/10.5678", &[]),
+        (
+            "In sample P10001, the protein P0DTC2; doi:10.5555/1000, 10.5555/35057062",
+            &["P0DTC2", "10.5555/1000", "10.5555/35057062"],
+        ),
         ("PubMed 2023 hits; see P04637.fasta, GSE1234_counts.csv and https://a.example/x", &[]),
         ("```python\nfetch('P04637')\n```", &[]),
     ];

@@ -12,6 +12,7 @@ use assay_protocol::{
 use crate::{
     App,
     models::{Model, refusal},
+    offline,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -101,7 +102,7 @@ impl App {
             Finding { public, ..finding("Sandbox", sandbox, Verdict::Lacking) },
             finding(Language::Python, python, Verdict::Broken).with_version(),
             finding(Language::R, r, needed(settings.rscript.is_some())).with_version(),
-            finding("Model", model, needed(settings.default_model.is_some())),
+            model.unwrap_or_else(|error| finding("Model", Err(error), needed(settings.default_model.is_some()))),
         ])
     }
 
@@ -127,12 +128,16 @@ impl App {
         }
     }
 
-    async fn try_model(&self) -> Result<String> {
+    async fn try_model(&self) -> Result<Finding> {
         let access = self.shared.blocking(|shared| shared.config.model(None)).await?;
         let name = access.model.clone();
-        let check = self.shared.closing.run_until_cancelled(Model::new(&name, access)?.client.check()).await;
+        let model = Model::new(&name, access)?;
+        if let Err(held_back) = offline::check_model(&self.shared, &model.destination) {
+            return Ok(finding("Model", Err(held_back), Verdict::Lacking));
+        }
+        let check = self.shared.closing.run_until_cancelled(model.client.check()).await;
         let check = check.ok_or_else(|| Error::unavailable("The check was interrupted."))?.map_err(refusal)?;
         let tools = if check.takes_tools { "" } else { "; it takes no tools, so it works through fences" };
-        Ok(format!("{name} answered in {} ms{tools}", check.elapsed_ms))
+        Ok(finding("Model", Ok(format!("{name} answered in {} ms{tools}", check.elapsed_ms)), Verdict::Broken))
     }
 }

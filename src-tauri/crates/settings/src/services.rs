@@ -42,9 +42,18 @@ pub struct SavedService {
 
 impl SavedServices {
     pub fn get(&self, group: Group, name: &str) -> Option<&SavedService> {
+        self.tables(group).get(name)
+    }
+
+    /// As they are spelled in the file.
+    pub fn names(&self, group: Group) -> impl Iterator<Item = &str> {
+        self.tables(group).keys().map(String::as_str)
+    }
+
+    fn tables(&self, group: Group) -> &BTreeMap<String, SavedService> {
         match group {
-            Group::Science => self.science.get(name),
-            Group::Search => self.search.get(name),
+            Group::Science => &self.science,
+            Group::Search => &self.search,
         }
     }
 }

@@ -52,7 +52,7 @@ impl Mcp {
         Self { home, slots: Mutex::default(), shutdowns: watch::Sender::new(()), guard: OnceLock::new() }
     }
 
-    /// It is asked before each use of an HTTP server. The first one given stays.
+    /// It is asked before each use of an HTTP server, and without one none is used. The first one given stays.
     pub fn guard_with(&self, guard: impl Fn(&str, &str) -> Result<()> + Send + Sync + 'static) {
         self.guard.get_or_init(|| Box::new(guard));
     }
@@ -150,8 +150,9 @@ impl Mcp {
         }
         let refuse = |problem| Error::invalid(format!("The MCP server \"{name}\" cannot be used. {problem}"));
         let entry = entry::parse(&saved, variables::expand).map_err(refuse)?;
-        if let (Transport::Http { url, .. }, Some(guard)) = (&entry.transport, self.guard.get()) {
-            guard(name, url.as_str())?;
+        if let Transport::Http { url, .. } = &entry.transport {
+            let unguarded = || Error::denied(format!("Assay has not checked that it may reach \"{name}\"."));
+            self.guard.get().ok_or_else(unguarded)?(name, url.as_str())?;
         }
         Ok(entry)
     }

@@ -6,7 +6,7 @@ mod reply;
 use std::time::Duration;
 
 use assay_protocol::{Error, params::Secret};
-pub(crate) use pace::{Pace, Paces};
+pub(crate) use pace::{Pace, Paces, retry_after};
 use parking_lot::Mutex;
 pub(crate) use reply::Reply;
 use reqwest::{Response, StatusCode, Url, header, redirect::Policy};
@@ -18,7 +18,7 @@ use crate::{
     http::{self, MOST_REDIRECTS},
 };
 
-const TRIES: u32 = 3;
+pub(crate) const TRIES: u32 = 3;
 /// For a reply to begin, and again for it to arrive.
 pub(crate) const REPLY_TIME: Duration = Duration::from_secs(45);
 const MOST_REPLY_BYTES: usize = 32 << 20;
@@ -41,6 +41,7 @@ pub struct Access {
     pub email: Option<String>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Request {
     pub url: Url,
     /// With one, it is a POST.
@@ -88,8 +89,19 @@ impl<'a> Remote<'a> {
 
     /// A reply that is no success is an error.
     pub async fn ask(&self, request: Request) -> Outcome<Reply> {
-        let reply = self.read(self.send(request).await?).await?;
-        if reply.status.is_success() { Ok(reply) } else { Err(reply.refusal().into()) }
+        Ok(self.exchange(request).await?.succeeded()?)
+    }
+
+    /// Whatever its status. Every request only reads, so one whose connection breaks is sent again.
+    pub async fn exchange(&self, request: Request) -> Outcome<Reply> {
+        let mut tries = 0;
+        loop {
+            tries += 1;
+            match async { self.read(self.send(request.clone()).await?).await }.await {
+                Err(failure) if failure.is_cut && tries < TRIES => {}
+                done => return done,
+            }
+        }
     }
 
     /// Follows redirects. The body is still to be read.
@@ -137,6 +149,7 @@ impl<'a> Remote<'a> {
                 builder = builder.bearer_auth(key.expose());
             }
             let mut turn = self.pace.turn(self.label).await?;
+            self.gate.confirm(http::host(&request.url))?;
             let sent = timeout(REPLY_TIME, builder.header(header::ACCEPT_ENCODING, "identity").send()).await;
             let response = sent.map_err(|_| self.late())?.map_err(|error| http::broke(self.label, &error))?;
             let is_busy = matches!(response.status().as_u16(), 429 | 500 | 502 | 503 | 504);

@@ -74,7 +74,7 @@ fn field<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok().map(str::trim)
 }
 
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+pub(crate) fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let text = field(headers, "retry-after")?;
     match text.parse() {
         Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),

@@ -43,6 +43,24 @@ impl Reply {
         json.pointer(pointer).and_then(Value::as_array).map(Vec::as_slice).ok_or_else(|| self.refusal())
     }
 
+    /// As `list`. If none of its items can be read, the service has changed its form, and that is not "no hits".
+    pub fn read_list<T>(&self, json: &Value, pointer: &str, read: fn(&Value) -> Option<T>) -> Result<Vec<T>> {
+        let list = self.list(json, pointer)?;
+        let items: Vec<_> = list.iter().filter_map(read).collect();
+        if items.is_empty() && !list.is_empty() { Err(self.refusal()) } else { Ok(items) }
+    }
+
+    pub fn succeeded(self) -> Result<Self> {
+        if self.status.is_success() { Ok(self) } else { Err(self.refusal()) }
+    }
+
+    /// For the services that answer "not found" to a search with no hits. A web page that says so is not theirs: it
+    /// comes from a wrong address.
+    pub fn unless_missing(self) -> Result<Option<Self>> {
+        let is_page = self.text.starts_with('<') && self.text.to_ascii_lowercase().contains("<html");
+        if self.status == StatusCode::NOT_FOUND && !is_page { Ok(None) } else { self.succeeded().map(Some) }
+    }
+
     /// A DOCTYPE is accepted, and never fetched.
     pub fn xml(&self) -> Option<Document<'_>> {
         let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
@@ -53,7 +71,7 @@ impl Reply {
         let (kind, advice) = match self.status.as_u16() {
             400 | 414 | 422 => (ErrorKind::Invalid, "Check the query or the identifier"),
             401 | 403 => (ErrorKind::Denied, "Check its key and address in Settings"),
-            404 | 410 => (ErrorKind::NotFound, "Check the identifier"),
+            404 | 410 => (ErrorKind::NotFound, "Check the identifier, and the service's address in Settings"),
             429 | 432 | 433 => (ErrorKind::Limit, "Its limit is reached: wait, or add a key in Settings"),
             200..300 => (ErrorKind::Unavailable, "Check the request, and the service's address in Settings"),
             _ => (ErrorKind::Unavailable, "Try again later"),

@@ -5,9 +5,7 @@ use async_trait::async_trait;
 use serde_json::{Value, json};
 
 use super::{
-    Call, Database, Hits, Profile, Query, Record,
-    call::unless_missing,
-    identifier,
+    Call, Database, Hits, Profile, Query, Record, identifier,
     reading::{text, year},
     uniprot::ACCESSION,
 };
@@ -34,7 +32,7 @@ impl Database for AlphaFold {
 /// One for each isoform, and first the one that was asked for.
 async fn models(call: &Call<'_>, pasted: &str) -> Outcome<Vec<Record>> {
     let accession = identifier::search(pasted, ACCESSION).unwrap_or_else(|| pasted.trim().to_owned()).to_uppercase();
-    let reply = unless_missing(call.get("/api/prediction", &[&accession], &[]).await).map_err(|mut failure| {
+    let reply = call.find("/api/prediction", &[&accession], &[]).await.map_err(|mut failure| {
         if failure.error.kind == ErrorKind::Invalid {
             let hint = "It takes only a UniProt accession, such as P69905: search uniprot for one.";
             failure.error = Error::invalid(format!("{} {hint}", failure.error));
@@ -42,12 +40,12 @@ async fn models(call: &Call<'_>, pasted: &str) -> Outcome<Vec<Record>> {
         failure
     })?;
     let Some(reply) = reply else { return Ok(Vec::new()) };
-    let mut models = reply.list(&reply.json(), "")?.to_vec();
+    let mut models = reply.read_list(&reply.json(), "", record)?;
     models.sort_by_key(|model| {
-        let own = model["uniprotAccession"].as_str().unwrap_or_default();
+        let own = model.fields["accession"].as_str().unwrap_or_default();
         (own != accession, own.contains('-'))
     });
-    Ok(models.iter().filter_map(record).collect())
+    Ok(models)
 }
 
 fn record(model: &Value) -> Option<Record> {

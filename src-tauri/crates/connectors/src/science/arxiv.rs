@@ -33,6 +33,11 @@ impl Database for Arxiv {
 
     async fn fetch(&self, call: &Call<'_>, id: &str) -> Outcome<Record> {
         let id = identifier::find(id, ID, "1706.03762")?.to_lowercase();
+        // The subject class of math.GT/0309136 is no part of its id.
+        let id = match id.split_once('/') {
+            Some((archive, number)) => format!("{}/{number}", archive.split('.').next().unwrap_or(archive)),
+            None => id,
+        };
         call.one(&id, feed(call, &[("id_list", &id)]).await?.0)
     }
 }

@@ -41,6 +41,20 @@ impl Call<'_> {
 
     /// `path` is the connector's own. What the user typed goes in `segments` and `parameters`, which are encoded.
     pub(super) async fn get(&self, path: &str, segments: &[&str], parameters: &[(&str, &str)]) -> Outcome<Reply> {
+        self.remote.ask(self.request(path, segments, parameters)?).await
+    }
+
+    /// As `get`, but None if the database says that it has no such thing.
+    pub(super) async fn find(
+        &self,
+        path: &str,
+        segments: &[&str],
+        parameters: &[(&str, &str)],
+    ) -> Outcome<Option<Reply>> {
+        Ok(self.remote.exchange(self.request(path, segments, parameters)?).await?.unless_missing()?)
+    }
+
+    fn request(&self, path: &str, segments: &[&str], parameters: &[(&str, &str)]) -> Outcome<Request> {
         let profile = self.database.profile();
         let mut url = self.address(path)?;
         if let Ok(mut path) = url.path_segments_mut() {
@@ -50,7 +64,7 @@ impl Call<'_> {
         for (name, value) in parameters.iter().copied().chain(email) {
             url.query_pairs_mut().append_pair(name, value);
         }
-        self.remote.ask(Request { url, body: None, key: profile.key }).await
+        Ok(Request { url, body: None, key: profile.key })
     }
 
     pub(super) async fn post(&self, path: &str, body: Value) -> Outcome<Reply> {
@@ -72,13 +86,5 @@ impl Call<'_> {
     fn no_record(&self, id: &str) -> Error {
         let label = self.remote.label;
         Error::not_found(format!("{label} has no record {:?}. Check the identifier, or search for it.", id.trim()))
-    }
-}
-
-/// For the services that answer "not found" to a search with no hits.
-pub(super) fn unless_missing(reply: Outcome<Reply>) -> Outcome<Option<Reply>> {
-    match reply {
-        Err(failure) if failure.error.kind == ErrorKind::NotFound => Ok(None),
-        other => other.map(Some),
     }
 }

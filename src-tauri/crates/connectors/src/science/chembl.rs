@@ -1,12 +1,11 @@
 //! ChEMBL: molecules, their targets, mechanisms and measured activities.
 
+use assay_protocol::ErrorKind;
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
 use super::{
-    Call, Database, Hits, Profile, Query, Record,
-    call::unless_missing,
-    identifier,
+    Call, Database, Hits, Profile, Query, Record, identifier,
     reading::{count, number, text, texts, year},
 };
 use crate::Outcome;
@@ -47,9 +46,11 @@ impl Database for Chembl {
     async fn fetch(&self, call: &Call<'_>, id: &str) -> Outcome<Record> {
         let id = chembl_id(id)?;
         let file = format!("{id}.json");
-        let reply = match unless_missing(call.get(DATA, &["molecule", &file], &[]).await)? {
-            Some(reply) => reply,
-            None => call.get(DATA, &["target", &file], &[]).await?,
+        let reply = match call.get(DATA, &["molecule", &file], &[]).await {
+            Err(failure) if failure.error.kind == ErrorKind::NotFound => {
+                call.get(DATA, &["target", &file], &[]).await?
+            }
+            other => other?,
         };
         let json = reply.json();
         let records = molecule(&json).or_else(|| target(&json)).map(|record| vec![record]).or_else(|| listed(&json));

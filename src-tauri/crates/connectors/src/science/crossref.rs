@@ -27,7 +27,7 @@ impl Database for Crossref {
         let parameters = [("query.bibliographic", &*query.text), ("rows", &rows), ("offset", &start)];
         let reply = call.get("/works", &[], &parameters).await?;
         let json = reply.json();
-        let records = reply.list(&json, "/message/items")?.iter().filter_map(record).collect();
+        let records = reply.read_list(&json, "/message/items", record)?;
         Ok(Hits::at(offset, query.limit, records, count(&json["message"]["total-results"]), REACH))
     }
 

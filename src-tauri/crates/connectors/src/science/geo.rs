@@ -17,7 +17,7 @@ pub struct Geo;
 #[async_trait]
 impl Database for Geo {
     fn profile(&self) -> Profile {
-        Profile { aliases: &["gds"], ..entrez::profile("geo", "GEO") }
+        Profile { aliases: &["gds", "ncbigeo"], ..entrez::profile("geo", "GEO") }
     }
 
     async fn search(&self, call: &Call<'_>, query: &Query) -> Outcome<Hits> {

@@ -123,11 +123,6 @@ pub fn database(name: &str) -> Result<About> {
     named(name).map(|database| database.profile().about())
 }
 
-/// Its other names, under which config.toml may have it.
-pub fn aliases(name: &str) -> &'static [&'static str] {
-    named(name).map_or(&[], |database| database.profile().aliases)
-}
-
 /// Milliseconds since 1970, as records give the time of their retrieval.
 pub fn timestamp(milliseconds: i64) -> String {
     DateTime::from_timestamp_millis(milliseconds).unwrap_or_default().to_rfc3339_opts(SecondsFormat::Secs, true)

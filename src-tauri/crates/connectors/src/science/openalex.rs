@@ -12,7 +12,7 @@ use super::{
 use crate::{Outcome, remote::KeyPlace};
 
 const FIELDS: &str = "id,doi,ids,title,type,publication_year,authorships,primary_location,best_oa_location,open_access,\
-    cited_by_count,is_retracted,abstract_inverted_index";
+    cited_by_count,is_retracted,abstract_inverted_index,biblio";
 
 pub struct OpenAlex;
 
@@ -38,9 +38,9 @@ impl Database for OpenAlex {
         parameters.retain(|(_, value)| !value.is_empty());
         let reply = call.get("/works", &[], &parameters).await?;
         let json = reply.json();
-        let works = reply.list(&json, "/results")?;
-        let next = text(&json["meta"]["next_cursor"]).filter(|_| works.len() >= query.limit);
-        Ok(Hits { records: works.iter().filter_map(record).collect(), total: count(&json["meta"]["count"]), next })
+        let records = reply.read_list(&json, "/results", record)?;
+        let next = text(&json["meta"]["next_cursor"]).filter(|_| records.len() >= query.limit);
+        Ok(Hits { records, total: count(&json["meta"]["count"]), next })
     }
 
     async fn fetch(&self, call: &Call<'_>, id: &str) -> Outcome<Record> {
@@ -66,7 +66,12 @@ fn record(work: &Value) -> Option<Record> {
         summary: abstract_of(&work["abstract_inverted_index"]),
         ..Record::new(last_part(page.clone())?, unmarked(&work["title"]), page)
     };
+    let mut pages: Vec<_> = ["first_page", "last_page"].iter().filter_map(|end| text(&work["biblio"][end])).collect();
+    pages.dedup();
     let record = record.with(json!({
+        "volume": work["biblio"]["volume"],
+        "issue": work["biblio"]["issue"],
+        "pages": (!pages.is_empty()).then(|| pages.join("-")),
         "kind": work["type"],
         "cited_by": work["cited_by_count"],
         "retracted": work["is_retracted"],

@@ -20,7 +20,8 @@ pub struct Pdb;
 #[async_trait]
 impl Database for Pdb {
     fn profile(&self) -> Profile {
-        Profile { aliases: &["rcsb", "rcsbpdb"], ..Profile::new("pdb", "RCSB PDB", "https://search.rcsb.org", 100) }
+        let profile = Profile::new("pdb", "RCSB PDB", "https://search.rcsb.org", 100);
+        Profile { aliases: &["rcsb", "rcsbpdb", "proteindatabank"], ..profile }
     }
 
     async fn search(&self, call: &Call<'_>, query: &Query) -> Outcome<Hits> {
@@ -35,8 +36,9 @@ impl Database for Pdb {
             return Ok(Hits { total: Some(0), ..Hits::default() });
         }
         let found = reply.json();
-        let ids = reply.list(&found, "/result_set")?.iter().filter_map(|hit| text(&hit["identifier"]));
-        let records = described(call, ids.take(query.limit).collect()).await?;
+        let mut ids = reply.read_list(&found, "/result_set", |hit| text(&hit["identifier"]))?;
+        ids.truncate(query.limit);
+        let records = described(call, ids).await?;
         Ok(Hits::at(offset, query.limit, records, count(&found["total_count"]), usize::MAX))
     }
 

@@ -4,9 +4,7 @@ use async_trait::async_trait;
 use serde_json::{Value, json};
 
 use super::{
-    Call, Database, Hits, Profile, Query, Record,
-    call::unless_missing,
-    identifier,
+    Call, Database, Hits, Profile, Query, Record, identifier,
     reading::{number, text},
 };
 use crate::Outcome;
@@ -44,11 +42,11 @@ async fn compounds(call: &Call<'_>, pasted: &str) -> Outcome<Vec<Record>> {
     };
     // The service cannot take a slash in the path, even encoded.
     let reply = if kind == "smiles" || value.contains('/') {
-        call.get(COMPOUND, &[kind, "property", PROPERTIES, "JSON"], &[(kind, &value)]).await
+        call.find(COMPOUND, &[kind, "property", PROPERTIES, "JSON"], &[(kind, &value)]).await
     } else {
-        call.get(COMPOUND, &[kind, &value, "property", PROPERTIES, "JSON"], &[]).await
+        call.find(COMPOUND, &[kind, &value, "property", PROPERTIES, "JSON"], &[]).await
     };
-    let Some(reply) = unless_missing(reply)? else { return Ok(Vec::new()) };
+    let Some(reply) = reply? else { return Ok(Vec::new()) };
     Ok(reply.list(&reply.json(), "/PropertyTable/Properties")?.iter().filter_map(record).collect())
 }
 

@@ -30,7 +30,7 @@ impl Database for UniProt {
         let mut parameters = vec![("query", &*query.text), ("format", "json"), ("size", &size), ("fields", FIELDS)];
         parameters.extend(query.cursor.as_deref().map(|cursor| ("cursor", cursor)));
         let reply = call.get("/uniprotkb/search", &[], &parameters).await?;
-        let records: Vec<_> = reply.list(&reply.json(), "/results")?.iter().filter_map(record).collect();
+        let records = reply.read_list(&reply.json(), "/results", record)?;
         let next = reply.header("link").and_then(next_cursor);
         let all_here = (next.is_none() && query.cursor.is_none()).then_some(records.len() as u64);
         Ok(Hits {

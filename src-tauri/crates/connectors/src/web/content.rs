@@ -74,7 +74,7 @@ fn page_of(url: &Url, content_type: &str, bytes: &[u8]) -> Result<WebPage> {
     let opening = text.trim_start().chars().take(14).collect::<String>().to_lowercase();
     let looks_like_html = opening.starts_with("<!doctype html") || opening.starts_with("<html");
     if kind == Kind::Html || (kind != Kind::Text && looks_like_html) {
-        return html::read(url, &text).map_err(|cause| Error::limit(failure(url, &cause).message));
+        return html::read(url, &text);
     }
     Ok(WebPage { url: url.to_string(), title: None, text: text.into_owned() })
 }

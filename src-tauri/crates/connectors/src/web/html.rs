@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use assay_protocol::Error;
 use dom_query::{Document, NodeRef};
 use htmd::{
     HtmlToMarkdown,
@@ -10,7 +11,7 @@ use htmd::{
 use html5ever::{ParseOpts, tendril::TendrilSink};
 use reqwest::Url;
 
-use super::{WebPage, table};
+use super::{WebPage, failure, table};
 
 const MOST_DEPTH: usize = 512;
 const PARSE_TIME: Duration = Duration::from_secs(20);
@@ -20,8 +21,9 @@ const UNREAD: &str = "head, script, style, noscript, template, svg, canvas, ifra
     [role=contentinfo], [role=search], [role=dialog], [style*='display:none'], [style*='display: none'], \
     body > header:not(:has(h1)), body > footer";
 
-pub(super) fn read(url: &Url, html: &str) -> Result<WebPage, String> {
-    let document = parse(html)?;
+pub(super) fn read(url: &Url, html: &str) -> Result<WebPage, Error> {
+    let document = parse(html).map_err(|cause| Error::limit(failure(url, &cause).message))?;
+    let why_blank = why_blank(&document, url);
     let title = document.select("head title").first().text().split_whitespace().collect::<Vec<_>>().join(" ");
     let base = document.select("base[href]").attr("href").and_then(|href| url.join(&href).ok());
     document.select(UNREAD).remove();
@@ -43,8 +45,24 @@ pub(super) fn read(url: &Url, html: &str) -> Result<WebPage, String> {
         ..Options::default()
     };
     let converter = HtmlToMarkdown::builder().options(options).add_handler(vec!["table"], table::write).build();
-    let text = converter.convert(&*content).map_err(|error| error.to_string())?;
+    let text = converter.convert(&*content).map_err(|error| failure(url, &error.to_string()))?;
+    if text.trim().is_empty() {
+        return Err(failure(url, &why_blank));
+    }
     Ok(WebPage { url: url.to_string(), title: Some(title).filter(|title| !title.is_empty()), text })
+}
+
+/// A DOI often leads to a page that only forwards to the publisher's.
+fn why_blank(document: &Document, url: &Url) -> String {
+    let onward = document.select("meta[http-equiv]").iter().find_map(|meta| {
+        meta.attr("http-equiv").filter(|name| name.eq_ignore_ascii_case("refresh"))?;
+        url.join(meta.attr("content")?.split_once('=')?.1.trim_matches([' ', '\'', '"'])).ok()
+    });
+    match onward {
+        Some(next) => format!("it has no text, and only forwards to {:.2000}", next.as_str()),
+        None if document.select("script").exists() => "it has no text without its scripts, which are not run".into(),
+        None => "it has no text".into(),
+    }
 }
 
 /// In pieces, because the parser's time grows with the square of the nesting.

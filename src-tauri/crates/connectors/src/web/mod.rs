@@ -14,16 +14,19 @@ pub use pdf::run_pdf_reader_if_asked;
 use reqwest::{StatusCode, Url, header, redirect::Policy};
 pub use search::SEARCH_ENGINES;
 use serde::{Deserialize, Serialize};
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, sleep, timeout_at};
 
 use crate::{
     HostGate, Outcome,
     http::{self, MOST_REDIRECTS, checked, field},
+    remote::{TRIES, retry_after},
 };
 
 const MOST_PAGE_BYTES: usize = 10 << 20;
 const MOST_PDF_BYTES: usize = 50 << 20;
 const FETCH_TIME: Duration = Duration::from_secs(30);
+/// For a busy server. It counts towards `FETCH_TIME`.
+const MOST_WAIT: Duration = Duration::from_secs(10);
 const ACCEPT: &str = "text/html, application/xhtml+xml, text/*;q=0.9, application/json;q=0.9, */*;q=0.5";
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,7 +44,7 @@ pub async fn fetch(url: &str, gate: &dyn HostGate) -> Outcome<WebPage> {
         http::permit_once(&url, gate, &mut permitted).await?;
         let deadline = Instant::now() + time_left;
         let late = |_| failure(&url, &format!("it took more than {} s. Try again later", FETCH_TIME.as_secs()));
-        match timeout_at(deadline, get(&url)).await.map_err(late)?? {
+        match timeout_at(deadline, get(&url, gate)).await.map_err(late)?? {
             Reply::Moved(next) => url = next,
             Reply::Body { content_type, bytes } => return Ok(content::read(url, content_type, bytes).await?),
         }
@@ -55,11 +58,25 @@ enum Reply {
     Body { content_type: String, bytes: Vec<u8> },
 }
 
-async fn get(url: &Url) -> Outcome<Reply> {
+async fn get(url: &Url, gate: &dyn HostGate) -> Outcome<Reply> {
     let broke = |error: reqwest::Error| http::broke(url.as_str(), &error);
     let client = http::client(url, Policy::none()).await?;
-    let request = client.get(url.clone()).header(header::ACCEPT, ACCEPT).header(header::ACCEPT_ENCODING, "identity");
-    let mut response = request.send().await.map_err(broke)?;
+    let send = || async {
+        gate.confirm(http::host(url))?;
+        let request = client.get(url.clone()).header(header::ACCEPT, ACCEPT);
+        request.header(header::ACCEPT_ENCODING, "identity").send().await.map_err(broke)
+    };
+    let mut response = send().await?;
+    for _ in 1..TRIES {
+        let is_busy = matches!(response.status(), StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE);
+        let Some(wait) = retry_after(response.headers()).filter(|_| is_busy) else { break };
+        if wait > MOST_WAIT {
+            let cause = format!("the server answered {}, and asks to wait {} s", response.status(), wait.as_secs());
+            return Err(Error::limit(failure(url, &cause).message).into());
+        }
+        sleep(wait).await;
+        response = send().await?;
+    }
     let status = response.status();
     if let Some(location) = field(&response, header::LOCATION).filter(|_| status.is_redirection()) {
         return Ok(Reply::Moved(checked(&location, Some(url))?));

@@ -1,4 +1,4 @@
-//! Reads a PDF's text. The parser can panic, loop or overflow its stack, so it runs in a process of its own.
+//! Reads a PDF's text. The parser can panic, loop or fill its stack or memory, so it runs in a process of its own.
 
 use std::{
     env,
@@ -7,10 +7,11 @@ use std::{
     path::{Path, PathBuf},
     process::Stdio,
     sync::OnceLock,
-    thread,
+    thread::{self, JoinHandle},
     time::Duration,
 };
 
+use memory_stats::memory_stats;
 use pdf_extract::{Document, PlainTextOutput, decode_text_string, output_doc_page};
 use serde::{Deserialize, Serialize};
 use tokio::{
@@ -23,6 +24,10 @@ const FLAG: &str = "--read-pdf";
 const READ_TIME: Duration = Duration::from_secs(60);
 const STACK_BYTES: usize = 16 << 20;
 const MOST_TEXT_BYTES: usize = 10 << 20;
+const MOST_MEMORY_BYTES: usize = 1 << 30;
+const WEIGH_EVERY: Duration = Duration::from_millis(20);
+/// Typesetting joins these letters, and a search for the word would miss them.
+const LIGATURES: [(char, &str); 5] = [('ﬀ', "ff"), ('ﬁ', "fi"), ('ﬂ', "fl"), ('ﬃ', "ffi"), ('ﬄ', "ffl")];
 const DAMAGED: &str = "it is a PDF that is damaged, or made in a way that Assay cannot read";
 
 /// This program, once it is known to answer `FLAG`.
@@ -41,7 +46,7 @@ pub fn run_pdf_reader_if_asked() {
         return;
     }
     let mut bytes = Vec::new();
-    let read = io::stdin().read_to_end(&mut bytes).map_err(|error| error.to_string()).and_then(|_| on_thread(bytes));
+    let read = io::stdin().read_to_end(&mut bytes).map_err(|error| error.to_string()).and_then(|_| weighed(bytes));
     let written = serde_json::to_writer(io::stdout(), &read).is_ok() && io::stdout().flush().is_ok();
     std::process::exit(i32::from(!written))
 }
@@ -69,9 +74,25 @@ async fn in_process(program: &Path, bytes: Vec<u8>) -> io::Result<Result<Pdf, St
     Ok(serde_json::from_slice(&answer).unwrap_or_else(|_| Err(DAMAGED.to_owned())))
 }
 
+/// Gives up once this process holds too much. Not every system enforces a limit that is set beforehand.
+fn weighed(bytes: Vec<u8>) -> Result<Pdf, String> {
+    let reader = start(bytes)?;
+    while !reader.is_finished() {
+        if memory_stats().is_some_and(|used| used.physical_mem > MOST_MEMORY_BYTES) {
+            return Err("reading the PDF took more than 1 GiB of memory".into());
+        }
+        thread::sleep(WEIGH_EVERY);
+    }
+    reader.join().map_err(|_| DAMAGED)?
+}
+
 fn on_thread(bytes: Vec<u8>) -> Result<Pdf, String> {
+    start(bytes)?.join().map_err(|_| DAMAGED)?
+}
+
+fn start(bytes: Vec<u8>) -> Result<JoinHandle<Result<Pdf, String>>, String> {
     let reader = thread::Builder::new().name("pdf".into()).stack_size(STACK_BYTES).spawn(move || text_of(&bytes));
-    reader.map_err(|error| error.to_string())?.join().map_err(|_| DAMAGED)?
+    reader.map_err(|error| error.to_string())
 }
 
 fn text_of(bytes: &[u8]) -> Result<Pdf, String> {
@@ -96,6 +117,7 @@ fn text_of(bytes: &[u8]) -> Result<Pdf, String> {
                 ", which could not be read in full"
             }
         };
+        let page = LIGATURES.iter().fold(page, |page, (joined, letters)| page.replace(*joined, letters));
         has_words |= !page.trim().is_empty();
         text.push_str(&format!("[PDF page {number}{remark}]\n{}\n\n", page.trim().replace('\0', "")));
         if text.len() > MOST_TEXT_BYTES {

@@ -64,7 +64,7 @@ const TABLE: [(Kind, &str, &str, &str); 15] = [
         Kind::UniProt,
         r"(?:[OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2})(?:-\d\d?\b)?",
         r"(?:uniprot(?:kb)?(?:\.org/\w+/)?|\baccession)GAP",
-        r"^(?:[OQ]|P0|P\d{5}|A0A|\w{10})",
+        r"^(?:Q|P0[A-Z]|[OP]\d{5}|A0A|\w{10})",
     ),
     (Kind::Pdb, r"(?i)(?:pdb_0000)?[1-9][A-Z\d]{3}", r"(?:\bpdb|\brcsb(?:\.org/\w+/)?)GAP", r"(?i)^pdb_"),
     (Kind::Pdb, r"[1-9](?:[A-Z][A-Z\d]{2}|\d[A-Z]{2})", r"\bpdb\b[^.\n]*\b(?:entry|entries|structures?|ids?)GAP", ""),
@@ -76,6 +76,17 @@ const TABLE: [(Kind, &str, &str, &str); 15] = [
 const GAP: &str = r"(?: (?:id|code|entry|entrie|accession|number|structure)s?)?(?: is| are)?[ \t:=#*_`(\[]*";
 /// What stands between the identifiers of a list.
 static AND: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"^[*`]*(?:[,;/] ?|,? (?:and|or|&) )[*`]*$").ok());
+/// Words that number things of the user's own, such as "patient P01234" and "cat. no. Q32851".
+static LABEL: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let things = "sample|specimen|patient|participant|subject|donor|animal|plate|well|tube|barcode|batch|run|lot|kit\
+        |order|cat|catalog|catalogue";
+    Regex::new(&format!(r"(?i)(?:^|[^a-z])(?:{things})s?\.?(?: (?:id|no|number)s?\.?)?[ :#*`]*$")).ok()
+});
+/// Rates, ratios and fiscal quarters, which have the shape of a DOI or an accession.
+static LOOKALIKE: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let per = r"[0-9]{1,3}\.[0-9]{1,4}|1(?:,?0){3,6}|hour|week|month|year|cell|well|sample|second|minute";
+    Regex::new(&format!(r"^(?:10\.[0-9]+/(?:{per})|Q[1-4][FC]Y[0-9]{{2}})$")).ok()
+});
 
 static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
     let built = |pattern: &str| Regex::new(pattern).ok().filter(|_| !pattern.is_empty());
@@ -95,6 +106,7 @@ pub fn find(text: &str) -> Vec<Identifier> {
     let mut all = Vec::new();
     for rule in RULES.iter() {
         let (kind, mut from, mut last_cued) = (rule.kind, 0, None::<Range<usize>>);
+        let mut last_labelled = None::<Range<usize>>;
         while let Some(found) = rule.shape.find_at(text, from) {
             let before = &text[text.floor_char_boundary(found.start().saturating_sub(REACH))..found.start()];
             let is_in_url = before.rsplit(char::is_whitespace).next().is_some_and(|word| word.contains("://"));
@@ -113,12 +125,15 @@ pub fn find(text: &str) -> Vec<Identifier> {
                 let is_alike = !matches!(kind, Kind::Pmid | Kind::PubChem)
                     || spelled.len() >= 6
                     || text[..last.start].contains("CIDs");
-                is_alike && AND.as_ref().is_some_and(|and| and.is_match(&text[last.end..at.start]))
+                is_alike && matches(&AND, &text[last.end..at.start])
             };
-            let is_cued =
-                rule.cue.as_ref().is_some_and(|cue| cue.is_match(before)) || last_cued.as_ref().is_some_and(goes_on);
+            let is_cued = matches(&rule.cue, before) || last_cued.as_ref().is_some_and(goes_on);
             last_cued = is_cued.then(|| at.clone());
-            let is_sure = is_cued || rule.telling.as_ref().is_some_and(|telling| telling.is_match(spelled));
+            let is_labelled = matches!(kind, Kind::UniProt | Kind::OpenAlex)
+                && (matches(&LABEL, before) || last_labelled.as_ref().is_some_and(goes_on));
+            last_labelled = is_labelled.then(|| at.clone());
+            let is_lookalike = is_labelled || (!is_in_url && matches(&LOOKALIKE, spelled));
+            let is_sure = is_cued || (!is_lookalike && matches(&rule.telling, spelled));
             // A short number is too often equal to an id by chance.
             if is_sure || spelled.len() >= 7 || spelled.contains(|c: char| c.is_ascii_uppercase()) {
                 all.push(Identifier { kind, at, key: key(kind, spelled), is_sure });
@@ -126,6 +141,10 @@ pub fn find(text: &str) -> Vec<Identifier> {
         }
     }
     all
+}
+
+fn matches(pattern: &Option<Regex>, text: &str) -> bool {
+    pattern.as_ref().is_some_and(|pattern| pattern.is_match(text))
 }
 
 fn stands_alone(kind: Kind, spelled: &str, before: &str, after: &str, is_in_url: bool) -> bool {

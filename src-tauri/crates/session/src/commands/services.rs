@@ -19,7 +19,8 @@ pub async fn save_service(app: &App, SaveService { name, base_url, api_key }: Sa
         return Err(Error::invalid(format!("{} takes no key. Leave it out.", service.label)));
     }
     let save = move |config: &Config| {
-        let name = access::table_name(&config.services()?, group, service);
+        let saved = config.services()?;
+        let name = access::table_name(&saved, group, service);
         config.save_service(group, name, base_url.as_deref(), api_key.as_ref())
     };
     change(app, save).await

@@ -8,10 +8,14 @@ use assay_settings::services::{Group, SavedService, SavedServices, server};
 
 use crate::app::Shared;
 
-/// The name of its table in config.toml, which may be one of its other names.
-pub fn table_name(saved: &SavedServices, group: Group, service: About) -> &'static str {
-    let mut names = [service.name].into_iter().chain(science::aliases(service.name).iter().copied());
-    names.find(|name| saved.get(group, name).is_some()).unwrap_or(service.name)
+/// The name of its table in config.toml, which may be any that a call takes. Its own wins.
+pub fn table_name(saved: &SavedServices, group: Group, service: About) -> &str {
+    let named = match group {
+        Group::Science => science::database,
+        Group::Search => engine_named,
+    };
+    let names = saved.names(group).filter(|name| named(name).is_ok_and(|it| it.name == service.name));
+    names.min_by_key(|name| *name != service.name).unwrap_or(service.name)
 }
 
 pub fn saved_for(saved: &SavedServices, group: Group, service: About) -> SavedService {

@@ -19,7 +19,7 @@ use keeping::Asked;
 use serde_json::json;
 use url::Url;
 
-use crate::services::Caller;
+use crate::{offline, services::Caller};
 
 /// In place of a database's name, in a source.
 const WEB: &str = "web";
@@ -101,6 +101,10 @@ impl Outside for Caller {
 impl HostGate for Caller {
     async fn permit(&self, host: &str, port: u16) -> Result<()> {
         self.permit_host(host, port).await
+    }
+
+    fn confirm(&self, host: &str) -> Result<()> {
+        offline::check(&self.claim.shared, &format!("connect to {host}"))
     }
 }
 
