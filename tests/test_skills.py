@@ -72,7 +72,7 @@ def test_a_skill_is_well_formed_and_listed(name):
     assert f"`{name}`" in (ROOT / "docs/skills.md").read_text("utf-8")
 
 
-def test_every_example_runs_in_one_kernel(session, site, random):
+def test_every_example_runs_in_one_kernel(session, site, home, random):
     counts, sheet, _ = simulate_counts(random)
     x, noise, doses = np.arange(60), random.normal(size=60), np.tile([0, *np.logspace(-2, 2, 9)], 6)
     tables = {
@@ -86,16 +86,20 @@ def test_every_example_runs_in_one_kernel(session, site, random):
     session.put({"counts.csv": counts.to_csv(), "sample_sheet.csv": sheet.to_csv()})
     write_pdf(session.workspace / "paper.pdf")
     site.says(Raw(SEARCH.encode()))
+    (home / "config.toml").write_text(f'[science.crossref]\nbase_url = "{site.url}"\n')
     session.app.allow = True
     printed = {}
     for name, text in SKILLS.items():
         session.run("%reset -f")  # No example may lean on another skill's imports.
         for block in re.findall(r"(?s)```python\n(.*?)```", text):
-            cell = session.run(block.replace("https://api.crossref.org", site.url))
+            cell = session.run(block)
             assert cell["status"] == "ok", f"{name}: {cell['error']}"
             assert stream(cell, "stderr") == "", name
             printed[name] = stream(cell)
     assert list(printed) == list(SKILLS)
+    screened = pd.read_csv(session.workspace / "screening.csv")
+    assert screened.doi.tolist() == ["10.1/a", "10.1/b"] and screened.year[0] == 2020
+    assert screened.title[0] == "CO2 & soil"
     assert "repeated key" in printed["data-audit"] and "sample size" in printed["pdf-reading"]
     assert "mV per mg (95% CI" in (session.workspace / "report.md").read_text("utf-8")
     assert pd.read_csv(session.workspace / "screening.csv").doi.tolist() == ["10.1/a", "10.1/b"]
@@ -248,13 +252,9 @@ def test_a_figure_has_its_size_fonts_and_intervals(tmp_path):
 
 def test_works_are_merged_and_effects_pooled():
     skill = load("literature-review")
-    assert "=a%26b+c&" in skill.crossref_url("a&b c")
-    works = skill.crossref_works(SEARCH)
-    assert [(work["title"], work["year"]) for work in works] == [("CO2 & soil", 2020), ("", None)]
+    works = [{"doi": "10.1/A", "title": "CO2 & soil"}, {"doi": "10.1/b", "title": ""}]
     others = [{"doi": "https://doi.org/10.1/a"}, {"doi": "10.2/preprint", "title": "CO2 & Soil."}]
     assert skill.unique_works(works + others).same_title.tolist() == [True, False, True]
-    with pytest.raises(ValueError, match="fewer rows"):
-        skill.crossref_works(SEARCH[:40])
     # With equal errors, this is a t interval on the effects, whose variance is 4 = 1 + tau².
     reach = 4.302653 * 2 / 3**0.5
     expected = {"studies": 3, "effect": 2, "low": 2 - reach, "high": 2 + reach, "tau2": 3, "i2": 0.75}

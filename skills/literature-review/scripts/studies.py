@@ -1,11 +1,8 @@
-"""Reads Crossref searches, merges duplicates and pools effects. Fetching is left to `web_fetch`."""
+"""Merges the records of searches, and pools effects."""
 
 from __future__ import annotations
 
-import html
-import json
 import re
-import urllib.parse
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -13,34 +10,6 @@ import numpy as np
 import pandas as pd
 import scipy.stats
 from numpy.typing import ArrayLike
-
-
-def crossref_url(query: str, rows: int = 10, base: str = "https://api.crossref.org") -> str:
-    fields = "DOI,title,author,issued,container-title,type"
-    return f"{base}/works?" + urllib.parse.urlencode({"query.bibliographic": query, "rows": rows, "select": fields})
-
-
-def crossref_works(reply: str) -> list[dict[str, Any]]:
-    """The works in the text of a reply to `crossref_url`."""
-    try:
-        items = json.JSONDecoder().raw_decode(reply, reply.index("{"))[0]["message"]["items"]
-    except (ValueError, LookupError, TypeError) as error:
-        raise ValueError(f"Not a whole Crossref search. If it was cut, ask for fewer rows: {reply[:200]!r}") from error
-    works = []
-    for item in items:
-        author = (item.get("author") or [{}])[0]
-        title = re.sub(r"</?[A-Za-z][^<>]*>", "", " ".join(item.get("title") or []))
-        works.append(
-            {
-                "doi": item["DOI"],
-                "title": " ".join(html.unescape(title).split()),
-                "first_author": author.get("family") or author.get("name"),
-                "year": (item.get("issued", {}).get("date-parts", [[]])[0] or [None])[0],
-                "venue": html.unescape((item.get("container-title") or [""])[0]),
-                "type": item.get("type"),
-            }
-        )
-    return works
 
 
 def unique_works(works: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
