@@ -27,7 +27,6 @@ interface State {
 export const useSettingsState = create<State>(() => ({ settings: null, page: null, projectId: null }));
 
 export const useSettings = () => useSettingsState((state) => state.settings);
-export const useHasModel = () => useSettingsState(({ settings }) => Boolean(settings?.models.length));
 export const showSettings = (page: SettingsPage | null, projectId: string | null = null) =>
   useSettingsState.setState({ page, projectId });
 

@@ -17,7 +17,8 @@ pub fn of_cell(cell: &Cell, room: usize) -> String {
         Some(CellStatus::Skipped) => "was stopped before it ran".to_owned(),
         None => "has not ended".to_owned(),
     };
-    let mut shown: String = cell.outputs.iter().map(text_of).collect();
+    let mut shown: String =
+        cell.outputs.iter().map(|output| output.text(|data| bundle_text(data).to_owned())).collect();
     if let Some(package) = &cell.missing_package {
         shown += &format!("[install_packages can add {package}, if it is really needed.]");
     }
@@ -39,15 +40,6 @@ pub fn figures(cell: &Cell) -> Vec<Part> {
     let mut figures: Vec<_> = cell.outputs.iter().rev().filter_map(figure).take(FIGURES).collect();
     figures.reverse();
     figures
-}
-
-fn text_of(output: &Output) -> String {
-    match output {
-        Output::Stream { text, .. } => text.clone(),
-        Output::DisplayData { data, .. } | Output::ExecuteResult { data, .. } => format!("{}\n", bundle_text(data)),
-        Output::Error { ename, evalue, traceback } if traceback.is_empty() => format!("{ename}: {evalue}\n"),
-        Output::Error { traceback, .. } => format!("{}\n", traceback.join("\n")),
-    }
 }
 
 fn bundle_text(data: &Bundle) -> &str {

@@ -52,12 +52,7 @@ pub async fn until_shut_down<T>(app: &App, work: impl Future<Output = Result<T>>
 }
 
 pub fn output_text(output: &Output) -> String {
-    match output {
-        Output::Stream { text, .. } => text.clone(),
-        Output::DisplayData { data, .. } | Output::ExecuteResult { data, .. } => format!("{}\n", bundle_text(data)),
-        Output::Error { ename, evalue, traceback } if traceback.is_empty() => format!("{ename}: {evalue}\n"),
-        Output::Error { traceback, .. } => format!("{}\n", traceback.join("\n")),
-    }
+    output.text(bundle_text)
 }
 
 fn bundle_text(data: &Bundle) -> String {

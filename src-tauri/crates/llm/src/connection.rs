@@ -1,27 +1,13 @@
-//! Where a model is and how to be let in, as given and as checked.
+//! Checks a connection, and says where its requests go.
 
 use std::cmp::Reverse;
 
-use assay_protocol::params::Secret;
-use assay_protocol::{Destination, Provider};
+use assay_protocol::{Connection, Destination, Provider};
 use reqwest::Url;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
 use crate::wire::{self, Wire};
 use crate::{Error, ErrorKind, address};
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Connection {
-    pub provider: Provider,
-    /// None means the provider's own.
-    pub base_url: Option<String>,
-    pub model: String,
-    /// In tokens. None means what the server tells, if anything.
-    pub context_length: Option<u64>,
-    pub api_key: Option<Secret>,
-    /// These win over the headers that the wire sets.
-    pub headers: Vec<(String, Secret)>,
-}
 
 /// Where the requests of `connection` go. It needs no key, and sends nothing.
 pub fn destination(name: &str, connection: &Connection) -> Result<Destination, Error> {

@@ -16,8 +16,9 @@ mod retry;
 mod sse;
 mod wire;
 
+pub use assay_protocol::Connection;
 pub use client::Client;
-pub use connection::{Connection, destination};
+pub use connection::destination;
 pub use error::{Error, ErrorKind};
 pub use local::find_local;
 pub use message::*;

@@ -1,6 +1,7 @@
 //! The one API: commands, records, events and errors. No I/O.
 
 mod commands;
+mod connection;
 mod error;
 mod event;
 pub mod limits;
@@ -10,6 +11,7 @@ mod records;
 mod typescript;
 
 pub use commands::{Api, COMMANDS, dispatch};
+pub use connection::Connection;
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Event, EventKind, Scope, StepStatus};
 pub use page::{Order, Page, PageRequest};

@@ -7,16 +7,11 @@ use assay_history::{
 };
 use assay_protocol::{Citation, Claim, Result};
 use assay_store::{Speaker, Store, claims::Passage};
+use assay_tools::roles;
 use serde_json::Value;
 
 use crate::{citations, live};
 
-/// Tools whose result is a model's words.
-const SPEAKING: [&str; 2] = ["llm", "delegate"];
-/// Tools that keep the model's words where an output may repeat them.
-const WRITING: [&str; 4] = ["write_file", "edit_file", "remember", "submit_job"];
-/// Tools whose result is a receipt or a manual.
-const SILENT: [&str; 4] = ["finalize_response", "tick_step", "find_tools", "load_skill"];
 /// Up to here, things are counted by eye.
 const SMALL_COUNT: u32 = 12;
 
@@ -95,10 +90,10 @@ impl Record<'_> {
             let arguments: Value = serde_json::from_str(arguments).unwrap_or_default();
             tool = arguments["name"].as_str().unwrap_or_default().to_owned();
         }
-        if WRITING.contains(&&*tool) || tool.starts_with("mcp__") {
+        if roles::WRITING.contains(&&*tool) || tool.starts_with("mcp__") {
             self.say(as_lines(arguments));
         }
-        if !SPEAKING.iter().chain(&WRITING).chain(&SILENT).any(|name| *name == tool) {
+        if !roles::SPEAKING.iter().chain(roles::WRITING).chain(roles::SILENT).any(|name| *name == tool) {
             self.show(Origin::Computed, &as_lines(result), None, Some(message_id));
             if let Some(Seen::Output { asked, .. }) = self.seen.last_mut() {
                 *asked = as_lines(arguments);

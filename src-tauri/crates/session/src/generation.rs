@@ -11,7 +11,7 @@ use std::{
 
 use assay_kernel::{Kernel, Launch};
 use assay_protocol::{Environment, Language, Result};
-use assay_store::{CacheLock, snapshots::LastSnapshot};
+use assay_store::{FileLock, snapshots::LastSnapshot};
 use parking_lot::Mutex;
 use tokio::{
     sync::{Notify, watch},
@@ -253,7 +253,7 @@ impl Generation {
         *self.predecessor.lock() = None;
     }
 
-    async fn rise(self: &Arc<Self>, claim: &Claim) -> Result<(Kernel, CacheLock)> {
+    async fn rise(self: &Arc<Self>, claim: &Claim) -> Result<(Kernel, FileLock)> {
         loop {
             let (kernel, cache) = self.start(claim).await?;
             let woken = sleep::wake(claim, self, &kernel).await;
@@ -265,13 +265,13 @@ impl Generation {
         }
     }
 
-    async fn start(self: &Arc<Self>, claim: &Claim) -> Result<(Kernel, CacheLock)> {
+    async fn start(self: &Arc<Self>, claim: &Claim) -> Result<(Kernel, FileLock)> {
         let generation = self.clone();
         let (live, language, gate) = (claim.live().clone(), self.language, self.gate.clone());
         let interpreter = installs::interpreter(claim, language).await?;
         let prepare = move |shared: &Shared| {
             let workspace = assay_workspace::Workspace::existing_folder(&live.workspace()?.root().to_string_lossy())?;
-            let library = (language == Language::R).then(|| shared.environments.r_library(&interpreter));
+            let variables = shared.environments.worker_variables(language, &interpreter);
             let cache = shared.store.use_cache(&live.row()?.project_id)?;
             let guarded = tracking::read_only(&live, &live.row()?.workspace)?;
             let read_only = generation.read_only.get_or_init(|| guarded).iter().map(|path| workspace.join(path));
@@ -280,7 +280,7 @@ impl Generation {
                 language,
                 interpreter,
                 confinement: confinement::of(&live, workspace.clone(), read_only.collect(), gate)?,
-                variables: library.map(|path| ("ASSAY_WORKER_R_LIBRARY".to_owned(), path.into())).into_iter().collect(),
+                variables,
                 workspace,
                 runtime_dir: shared.store.layout().runtime(),
                 launcher: shared.launcher.clone(),

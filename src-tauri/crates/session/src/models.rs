@@ -4,7 +4,6 @@ use std::sync::{Arc, atomic::AtomicBool};
 
 use assay_llm::{Client, Connection};
 use assay_protocol::{Destination, Error, Result};
-use assay_settings::ModelAccess;
 use parking_lot::Mutex;
 
 use crate::{app::Shared, live::Live};
@@ -17,8 +16,7 @@ pub struct Model {
 }
 
 impl Model {
-    pub fn new(name: &str, access: ModelAccess) -> Result<Self> {
-        let connection = connection(access);
+    pub fn new(name: &str, connection: Connection) -> Result<Self> {
         let client = Client::new(connection.clone()).map_err(refusal)?;
         let destination = assay_llm::destination(name, &connection).map_err(refusal)?;
         Ok(Self { client, destination, refuses_tools: AtomicBool::new(false), connection })
@@ -45,12 +43,7 @@ pub async fn of(live: &Live) -> Result<Arc<Model>> {
 /// Never opens the keychain.
 pub fn destination(shared: &Shared, chosen: Option<&str>) -> Result<Destination> {
     let name = shared.config.model_name(chosen).unwrap_or_default();
-    assay_llm::destination(&name, &connection(shared.config.model_without_secrets(chosen)?)).map_err(refusal)
-}
-
-fn connection(access: ModelAccess) -> Connection {
-    let ModelAccess { provider, base_url, model, api_key, headers, context_length } = access;
-    Connection { provider, base_url, model, api_key, headers, context_length }
+    assay_llm::destination(&name, &shared.config.model_without_secrets(chosen)?).map_err(refusal)
 }
 
 pub fn refusal(error: assay_llm::Error) -> Error {

@@ -1,7 +1,7 @@
 //! Which model a session means, and what is needed to reach it.
 
 use assay_protocol::params::Secret;
-use assay_protocol::{Error, Provider, Result};
+use assay_protocol::{Connection, Error, Result};
 
 use crate::saved::{Model, Saved};
 use crate::tokens::checked_context_length;
@@ -10,17 +10,6 @@ use crate::{Config, environment};
 const NO_MODEL: &str = "No model is connected. Add one in Settings, or set ASSAY_PROVIDER, ASSAY_MODEL and \
                         ASSAY_API_KEY. The notebook works without one.";
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct ModelAccess {
-    pub provider: Provider,
-    pub base_url: Option<String>,
-    pub model: String,
-    /// In tokens.
-    pub context_length: Option<u64>,
-    pub api_key: Option<Secret>,
-    pub headers: Vec<(String, Secret)>,
-}
-
 impl Config {
     /// The name that a session shows: its own choice, else the default's. Never opens the keychain.
     pub fn model_name(&self, chosen: Option<&str>) -> Option<String> {
@@ -28,24 +17,24 @@ impl Config {
     }
 
     /// `chosen` is a saved model's name, or the id of another model at the default's provider.
-    pub fn model(&self, chosen: Option<&str>) -> Result<ModelAccess> {
+    pub fn model(&self, chosen: Option<&str>) -> Result<Connection> {
         let model = self.chosen_model(chosen)?;
         let api_key = self.key_of(&model)?;
         let headers = model.headers.iter().map(|name| Ok((name.clone(), self.header_of(&model, name)?)));
         let headers = headers.collect::<Result<_>>()?;
-        Ok(ModelAccess { api_key, headers, ..self.access(model)? })
+        Ok(Connection { api_key, headers, ..self.access(model)? })
     }
 
     /// As `model`, with no key and no headers. Never opens the keychain.
-    pub fn model_without_secrets(&self, chosen: Option<&str>) -> Result<ModelAccess> {
+    pub fn model_without_secrets(&self, chosen: Option<&str>) -> Result<Connection> {
         self.access(self.chosen_model(chosen)?)
     }
 
-    fn access(&self, model: Model) -> Result<ModelAccess> {
+    fn access(&self, model: Model) -> Result<Connection> {
         let Model { provider, base_url, model, context_length, .. } = model;
         let context_length = self.environment.tokens(environment::CONTEXT_LENGTH)?.or(context_length);
         let context_length = checked_context_length(context_length)?;
-        Ok(ModelAccess { provider, base_url, model, context_length, api_key: None, headers: Vec::new() })
+        Ok(Connection { provider, base_url, model, context_length, api_key: None, headers: Vec::new() })
     }
 
     fn chosen_model(&self, chosen: Option<&str>) -> Result<Model> {

@@ -2,14 +2,14 @@
 
 use assay_protocol::limits::check_name;
 use assay_protocol::params::{HeaderDraft, ModelDraft, Secret};
-use assay_protocol::{Error, Result};
+use assay_protocol::{Connection, Error, Result};
 
+use crate::Config;
 use crate::config::no_such_model;
 use crate::document::{set, table};
 use crate::saved::{Model, Saved};
 use crate::tokens::checked_context_length;
 use crate::vault::Secrets;
-use crate::{Config, ModelAccess};
 
 const MODELS: usize = 200;
 const HEADERS: usize = 32;
@@ -18,7 +18,7 @@ const FIELD_BYTES: usize = 16 * 1024;
 
 impl Config {
     /// Fills in the saved key and headers that `draft` leaves out, but only if it stays on the same server.
-    pub fn draft(&self, draft: &ModelDraft) -> Result<ModelAccess> {
+    pub fn draft(&self, draft: &ModelDraft) -> Result<Connection> {
         let (saved, problem) = self.saved_or_default();
         let old = match &draft.name {
             None => None,
@@ -35,7 +35,7 @@ impl Config {
         check_name("model id", &draft.model)?;
         let saved = self.document.read()?;
         let old = draft.name.as_ref().map(|name| self.editable(&saved, name)).transpose()?;
-        let ModelAccess { provider, base_url, model, context_length, api_key, headers } = self.complete(&draft, old)?;
+        let Connection { provider, base_url, model, context_length, api_key, headers } = self.complete(&draft, old)?;
 
         let mut new = Model::new(provider, base_url, model);
         new.context_length = context_length;
@@ -86,7 +86,7 @@ impl Config {
         saved.models.get(name).ok_or_else(|| no_such_model(name))
     }
 
-    fn complete(&self, draft: &ModelDraft, old: Option<&Model>) -> Result<ModelAccess> {
+    fn complete(&self, draft: &ModelDraft, old: Option<&Model>) -> Result<Connection> {
         let base_url =
             Some(line("base URL", draft.base_url.as_deref().unwrap_or_default())?).filter(|url| !url.is_empty());
         let new = Model::new(draft.provider, base_url, line("model id", &draft.model)?);
@@ -105,7 +105,7 @@ impl Config {
         let headers = self.complete_headers(draft.headers.clone().unwrap_or_else(|| kept.collect()), same)?;
         let context_length = checked_context_length(draft.context_length.or(old.and_then(|old| old.context_length)))?;
         let Model { provider, base_url, model, .. } = new;
-        Ok(ModelAccess { provider, base_url, model, context_length, api_key, headers })
+        Ok(Connection { provider, base_url, model, context_length, api_key, headers })
     }
 
     fn complete_headers(&self, drafts: Vec<HeaderDraft>, old: Option<&Model>) -> Result<Vec<(String, Secret)>> {

@@ -18,6 +18,5 @@ mod sys;
 mod tokens;
 mod vault;
 
-pub use access::ModelAccess;
 pub use config::Config;
 pub use folder::data_folder;

@@ -63,6 +63,16 @@ impl Store {
         self.write(|db| db.run(sql, (session_id, id, Json(found), sandbox)).map(drop))
     }
 
+    /// Each kernel that started, oldest first, with its generation's id.
+    pub fn environments_used(&self, session_id: &str) -> Result<Vec<(String, Language, Environment)>> {
+        let sql = "SELECT * FROM generations WHERE session_id = ?1 AND environment IS NOT NULL ORDER BY created_at";
+        self.read(|db| {
+            db.all(sql, [session_id], |row| {
+                Ok((row.get("id")?, row.word("language")?, row.json("environment")?.unwrap_or_default()))
+            })
+        })
+    }
+
     /// Returns its revision: one more than the highest among the session's cells and attempts.
     pub fn begin_attempt(&self, new: NewAttempt) -> Result<u64> {
         self.write(|db| {

@@ -16,10 +16,10 @@ use std::{
 use rusqlite::Connection;
 
 use crate::{
-    CacheLock, Layout, now,
+    FileLock, Layout,
+    layout::entries,
+    now,
     open::connect,
-    ownership::lock_file,
-    pruning::entries,
     sql::{Done, Queries},
 };
 
@@ -60,8 +60,7 @@ fn listed(folder: &Path) -> Vec<(i64, PathBuf)> {
 
 /// It reads one moment of the ledger, and keeps no writer waiting. A damaged ledger replaces no backup.
 pub(crate) fn make(layout: &Layout, occasion: Occasion) -> Done<()> {
-    let lock = CacheLock(lock_file(layout, "backup")?);
-    lock.0.lock()?;
+    let _lock = FileLock::exclusive(layout, "backup")?;
     let (folder, ledger) = (layout.backups(), connect(&layout.database())?);
     damage::verify(&ledger)?;
     fs::create_dir_all(&folder)?;
@@ -99,7 +98,7 @@ pub(crate) fn daily(layout: Layout) -> io::Result<mpsc::Sender<()>> {
 }
 
 fn make_if_due(layout: &Layout) -> Done<()> {
-    let lock = CacheLock(lock_file(layout, "daily")?);
+    let lock = FileLock::open(layout, "daily")?;
     let is_fresh = |(made_at, _): &(i64, PathBuf)| (now() - made_at).abs() < DAY_MS;
     if lock.0.try_lock().is_err() || listed(&layout.backups()).iter().any(is_fresh) {
         return Ok(());

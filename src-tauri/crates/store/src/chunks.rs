@@ -17,9 +17,8 @@ use fastcdc::v2020::FastCDC;
 use parking_lot::Mutex;
 
 use crate::{
-    CacheLock, Store,
-    ownership::lock_file,
-    pruning::entries,
+    FileLock, Store,
+    layout::entries,
     sql::{Failure, Json, Queries, missing},
 };
 
@@ -36,7 +35,7 @@ static SWEEPS: Mutex<()> = Mutex::new(());
 pub struct Chunks {
     pub(crate) names: Vec<String>,
     pub(crate) size: u64,
-    _lock: CacheLock,
+    _lock: FileLock,
 }
 
 impl Store {
@@ -113,8 +112,8 @@ impl Store {
         Ok(entries(&self.layout.snapshots()).filter(|path| !is_used(path)).collect())
     }
 
-    fn chunks_lock(&self) -> io::Result<CacheLock> {
-        lock_file(&self.layout, "snapshots").map(CacheLock)
+    fn chunks_lock(&self) -> io::Result<FileLock> {
+        FileLock::open(&self.layout, "snapshots")
     }
 }
 

@@ -37,6 +37,10 @@ impl Store {
         self.write(|db| db.run("UPDATE turns SET claims = ?2 WHERE id = ?1", (turn_id, Json(claims))).map(drop))
     }
 
+    pub fn set_citations(&self, turn_id: &str, citations: &[Citation]) -> Result<()> {
+        self.write(|db| db.run("UPDATE turns SET citations = ?2 WHERE id = ?1", (turn_id, Json(citations))).map(drop))
+    }
+
     /// An agent's whole conversation, oldest first, without summaries and failed calls.
     pub fn passages(&self, agent_id: &str) -> Result<Vec<Passage>> {
         let sql = "SELECT m.key, m.id, m.role, m.content, m.created_at, t.name, t.raw_arguments,

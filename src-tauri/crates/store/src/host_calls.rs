@@ -3,7 +3,20 @@
 use assay_protocol::Result;
 use serde_json::Value;
 
-use crate::{Store, blobs::Spilled, now, sql::Queries};
+use crate::{
+    Store,
+    blobs::Spilled,
+    now,
+    sql::{Columns, Queries},
+};
+
+#[derive(Debug, Clone)]
+pub struct RecordedCall {
+    pub tool: String,
+    pub arguments: Value,
+    pub result: Value,
+    pub error: Option<String>,
+}
 
 impl Store {
     /// Returns the key to finish it with. One that is never finished was cut off with its cell.
@@ -22,6 +35,22 @@ impl Store {
             let sql =
                 "UPDATE host_calls SET result = ?2, result_sha256 = ?3, error = ?4, finished_at = ?5 WHERE key = ?1";
             db.run(sql, (key, value.inline(), &value.sha256, result.err(), now())).map(drop)
+        })
+    }
+
+    /// The `host` calls that a cell finished, in order.
+    pub fn recorded_calls(&self, cell_id: &str) -> Result<Vec<RecordedCall>> {
+        let sql = "SELECT * FROM host_calls WHERE cell_id = ?1 AND finished_at IS NOT NULL ORDER BY key";
+        self.read(|db| {
+            db.all(sql, [cell_id], |row| {
+                let result = self.spilled_text(row, "result")?.map(|json| serde_json::from_str(&json)).transpose()?;
+                Ok(RecordedCall {
+                    tool: row.get("tool")?,
+                    arguments: row.json("arguments")?.unwrap_or_default(),
+                    result: result.unwrap_or_default(),
+                    error: row.get("error")?,
+                })
+            })
         })
     }
 }

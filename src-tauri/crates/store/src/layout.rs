@@ -1,27 +1,20 @@
 //! Where things are in the data folder.
 
 use std::{
+    fs,
     path::{Path, PathBuf},
-    sync::Arc,
 };
 
 use sha2::{Digest, Sha256};
 
-use crate::open::Presence;
-
 #[derive(Debug, Clone)]
 pub struct Layout {
     home: PathBuf,
-    _presence: Option<Arc<Presence>>,
 }
 
 impl Layout {
     pub fn new(home: PathBuf) -> Self {
-        Self { home, _presence: None }
-    }
-
-    pub(crate) fn holding(&self, presence: Presence) -> Self {
-        Self { home: self.home.clone(), _presence: Some(Arc::new(presence)) }
+        Self { home }
     }
 
     pub fn home(&self) -> &Path {
@@ -97,4 +90,9 @@ impl Layout {
     pub(crate) fn lock(&self, name: &str) -> PathBuf {
         self.home.join("store").join("locks").join(name)
     }
+}
+
+/// None if the folder cannot be read.
+pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }

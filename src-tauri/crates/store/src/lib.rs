@@ -1,7 +1,7 @@
 //! The ledger: one SQLite file, with large values in blobs beside it, shared by every process on a data folder.
 
 mod attempts;
-pub mod backup;
+mod backup;
 mod blobs;
 mod cells;
 pub mod checkpoints;
@@ -14,7 +14,8 @@ mod grants;
 mod host_calls;
 pub mod jobs;
 mod layout;
-pub mod links;
+mod links;
+mod locks;
 mod memories;
 mod messages;
 mod model_calls;
@@ -24,7 +25,7 @@ mod ownership;
 mod plans;
 mod projects;
 mod pruning;
-pub mod readings;
+mod readings;
 mod recovery;
 pub mod reproductions;
 mod search;
@@ -47,13 +48,14 @@ pub use attempts::{NewAttempt, Outcome};
 pub use cells::NewCell;
 pub use copies::{Draft, clone_file, copy_and_hash};
 pub use file_events::{Author, Content, PresentFile, Recorded};
+pub use host_calls::RecordedCall;
 pub use layout::Layout;
+pub use locks::FileLock;
 pub use messages::{Image, NewCall, NewMessage, Speaker, StoredMessage};
 pub use model_calls::NewModelCall;
 pub use notebook::{Outlined, Placed};
 pub use ownership::SessionLock;
 pub use projects::Placement;
-pub use pruning::CacheLock;
 pub use sessions::{NewSession, SessionChange, SessionRow};
 pub use turns::TurnEnd;
 
@@ -64,6 +66,8 @@ pub struct Store {
     writer: Mutex<Connection>,
     /// A long read does not hold up a cell.
     reader: Mutex<Connection>,
+    /// Last, so that it outlasts the connections.
+    _presence: open::Presence,
 }
 
 impl Store {

@@ -13,9 +13,8 @@ use rusqlite::{Connection, config::DbConfig};
 use rusqlite_migration::{M, Migrations};
 
 use crate::{
-    CacheLock, Layout, Store,
+    FileLock, Layout, Store,
     backup::{self, Occasion, damage},
-    ownership::lock_file,
     sql::{Done, Failure},
 };
 
@@ -31,10 +30,9 @@ const MIGRATIONS: &[M<'static>] = &[
 ];
 
 /// What lasts for as long as the store is open.
-#[derive(Debug)]
 pub(crate) struct Presence {
     /// Shared by all who have the store open, so that none moves it from under another.
-    _in_use: CacheLock,
+    _in_use: FileLock,
     _backups: mpsc::Sender<()>,
 }
 
@@ -50,9 +48,8 @@ impl Store {
 }
 
 fn open(layout: &Layout) -> Done<Store> {
-    let whole_store = CacheLock(lock_file(layout, "store")?);
-    whole_store.0.lock()?;
-    let in_use = CacheLock(lock_file(layout, "in-use")?);
+    let _whole_store = FileLock::exclusive(layout, "store")?;
+    let in_use = FileLock::open(layout, "in-use")?;
     let is_alone = match in_use.0.try_lock() {
         Ok(()) => in_use.0.unlock().map(|()| true)?,
         Err(TryLockError::WouldBlock) => false,
@@ -71,7 +68,7 @@ fn open(layout: &Layout) -> Done<Store> {
     let reader = connect(&layout.database())?;
     reader.pragma_update(None, "query_only", true)?;
     let presence = Presence { _in_use: in_use, _backups: backup::daily(layout.clone())? };
-    Ok(Store { layout: layout.holding(presence), writer: Mutex::new(writer), reader: Mutex::new(reader) })
+    Ok(Store { layout: layout.clone(), writer: Mutex::new(writer), reader: Mutex::new(reader), _presence: presence })
 }
 
 /// It writes nothing before the store is known to be of a format that it reads.

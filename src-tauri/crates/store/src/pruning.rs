@@ -1,7 +1,7 @@
 //! Measures the data folder, and frees what can be made again.
 
 use std::{
-    fs::{self, File},
+    fs,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -9,9 +9,9 @@ use std::{
 use assay_protocol::{DiskUse, Result};
 
 use crate::{
-    Store,
+    FileLock, Store,
     checkpoints::NEEDED,
-    ownership::lock_file,
+    layout::entries,
     sql::{Failure, Queries},
 };
 
@@ -21,18 +21,9 @@ const OLD_RESULT: &str = "source IN ('cell', 'tool') AND EXISTS (SELECT 1 FROM v
 /// No living process takes this long over one copy.
 const ABANDONED: Duration = Duration::from_secs(24 * 3600);
 
-/// While it is held, no process prunes what it is for: a project's cache, or the data of snapshots.
-#[derive(Debug)]
-pub struct CacheLock(pub(crate) File);
-
-impl Drop for CacheLock {
-    fn drop(&mut self) {
-        let _ = self.0.unlock();
-    }
-}
-
 impl Store {
-    pub fn use_cache(&self, project_id: &str) -> Result<CacheLock> {
+    /// While the lock is held, no process prunes the project's cache.
+    pub fn use_cache(&self, project_id: &str) -> Result<FileLock> {
         let lock = self.cache_lock(&self.layout.cache(project_id)).and_then(|lock| lock.0.lock_shared().map(|()| lock));
         lock.map_err(|error| Failure::from(error).explain("lock", &self.layout.database()))
     }
@@ -83,20 +74,16 @@ impl Store {
     }
 
     /// Those that no kernel is using.
-    fn idle_caches(&self) -> impl Iterator<Item = (PathBuf, CacheLock)> {
+    fn idle_caches(&self) -> impl Iterator<Item = (PathBuf, FileLock)> {
         entries(&self.layout.caches()).filter_map(|cache| {
             let lock = self.cache_lock(&cache).ok()?;
             lock.0.try_lock().is_ok().then_some((cache, lock))
         })
     }
 
-    fn cache_lock(&self, cache: &Path) -> std::io::Result<CacheLock> {
-        lock_file(&self.layout, &format!("cache-{}", cache.file_name().unwrap_or_default().display())).map(CacheLock)
+    fn cache_lock(&self, cache: &Path) -> std::io::Result<FileLock> {
+        FileLock::open(&self.layout, &format!("cache-{}", cache.file_name().unwrap_or_default().display()))
     }
-}
-
-pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
 /// Links are not followed.

@@ -11,8 +11,7 @@ use rusqlite::Connection;
 
 use self::{indexing::PLACE_BITS, text::Query};
 use crate::{
-    CacheLock, Store,
-    ownership::lock_file,
+    FileLock, Store,
     sql::{Columns, Done, Failure, Queries},
 };
 
@@ -66,8 +65,7 @@ impl Store {
             (format == INDEX_FORMAT).then(|| work(&mut index)).transpose()
         };
         let locked = || {
-            let lock = CacheLock(lock_file(&self.layout, "search")?);
-            lock.0.lock()?;
+            let _lock = FileLock::exclusive(&self.layout, "search")?;
             match as_it_is() {
                 Ok(found) => found.map_or_else(afresh, Ok),
                 Err(failure) if failure.is_damage() => afresh(),

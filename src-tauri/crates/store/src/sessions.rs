@@ -1,4 +1,4 @@
-//! Sessions and their projects.
+//! Sessions.
 
 use std::{fs, io, path::PathBuf};
 
@@ -61,15 +61,7 @@ impl Store {
     pub fn create_session(&self, new: NewSession) -> Result<SessionRow> {
         let id = new_id();
         self.write(|db| {
-            crate::projects::ensure(db, &new.project_id)?;
-            db.run(
-                "INSERT INTO sessions (id, project_id, name, workspace, created_at) VALUES (?1, ?2, ?3, ?4, ?5)",
-                (&id, &new.project_id, &new.name, new.workspace.as_ref().map(|path| path.to_string_lossy()), now()),
-            )?;
-            db.run("INSERT INTO agents (id, session_id, created_at) VALUES (?1, ?1, ?2)", (&id, now()))?;
-            if new.workspace.is_none() {
-                fs::create_dir_all(self.layout.workspace(&id))?;
-            }
+            self.insert_session(db, &id, &new)?;
             self.find_session(db, &id)
         })
     }
@@ -125,6 +117,20 @@ impl Store {
             ))),
             _ => Ok(()),
         }
+    }
+
+    /// With its root agent and, unless it works in place, its workspace.
+    pub(crate) fn insert_session(&self, db: &Connection, id: &str, new: &NewSession) -> Done<()> {
+        crate::projects::ensure(db, &new.project_id)?;
+        db.run(
+            "INSERT INTO sessions (id, project_id, name, workspace, created_at) VALUES (?1, ?2, ?3, ?4, ?5)",
+            (id, &new.project_id, &new.name, new.workspace.as_ref().map(|path| path.to_string_lossy()), now()),
+        )?;
+        db.run("INSERT INTO agents (id, session_id, created_at) VALUES (?1, ?1, ?2)", (id, now()))?;
+        if new.workspace.is_none() {
+            fs::create_dir_all(self.layout.workspace(id))?;
+        }
+        Ok(())
     }
 
     pub(crate) fn find_session(&self, db: &Connection, id: &str) -> Done<SessionRow> {

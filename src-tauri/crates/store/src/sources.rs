@@ -1,6 +1,6 @@
 //! What a session retrieved from databases and the web: the replies, and the records in them.
 
-use assay_protocol::{Citation, Page, PageRequest, Result, Source};
+use assay_protocol::{Page, PageRequest, Result, Source};
 use rusqlite::Row;
 use serde_json::Value;
 
@@ -57,10 +57,6 @@ impl Store {
     /// In the order in which they were first retrieved.
     pub fn all_sources(&self, session_id: &str) -> Result<Vec<Source>> {
         self.read(|db| db.all("SELECT * FROM sources WHERE session_id = ?1 ORDER BY key", [session_id], source_row))
-    }
-
-    pub fn set_citations(&self, turn_id: &str, citations: &[Citation]) -> Result<()> {
-        self.write(|db| db.run("UPDATE turns SET citations = ?2 WHERE id = ?1", (turn_id, Json(citations))).map(drop))
     }
 }
 

@@ -34,6 +34,10 @@ impl Store {
         self.write(|db| finish(db, turn_id, end))
     }
 
+    pub fn turn(&self, turn_id: &str) -> Result<Turn> {
+        self.read(|db| find(db, turn_id))
+    }
+
     pub fn exchanges(&self, agent_id: &str, page: PageRequest) -> Result<Page<Exchange>> {
         self.read(|db| {
             db.page(("SELECT * FROM turns WHERE agent_id = ?1", "key"), agent_id, page, |row| {
@@ -70,7 +74,7 @@ pub(crate) fn finish(db: &Connection, turn_id: &str, end: &TurnEnd) -> Done<(Tur
     Ok((find(db, turn_id)?, results))
 }
 
-fn find(db: &Connection, id: &str) -> Done<Turn> {
+pub(crate) fn find(db: &Connection, id: &str) -> Done<Turn> {
     db.first("SELECT * FROM turns WHERE id = ?1", [id], |row| turn_row(db, row))?.ok_or_else(|| missing("turn", id))
 }
 

@@ -6,6 +6,7 @@ mod fitting;
 pub mod jobs;
 mod mcp;
 pub mod outside;
+pub mod roles;
 mod searching;
 mod services;
 pub mod skills;

@@ -14,7 +14,7 @@ use cap_std::{ambient_authority, fs::Dir};
 use crate::{Link, Workspace, failure, links::Register};
 
 /// Starts the name of whatever is still being written. Such entries are never listed.
-pub(crate) const UNFINISHED: &str = ".assay-unfinished-";
+pub const UNFINISHED: &str = ".assay-unfinished-";
 
 const PATH_BYTES: usize = 4096;
 

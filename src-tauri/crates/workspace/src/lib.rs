@@ -34,13 +34,14 @@ use assay_protocol::{Error, Result};
 
 pub use add::Added;
 pub use attach::{Attachment, AttachmentContent};
+pub use confine::UNFINISHED;
 pub use contents::{read_part, read_whole_text};
 pub use copy::Progress;
 pub use example::{Example, example};
 pub use grep::MatchedLine;
 pub use incoming::Incoming;
 pub use links::Link;
-pub use list::{Survey, SurveyedFile};
+pub use list::{ENVIRONMENT_MARKS, Survey, SurveyedFile};
 pub use notebooks::{SourceCell, read_cells};
 pub use read::Excerpt;
 pub use walk::{Found, SEARCH_TIME, SearchEnd};

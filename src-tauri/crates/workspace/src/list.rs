@@ -19,6 +19,8 @@ use crate::{
 /// The most entries that a survey looks at, in all and in one folder.
 const SURVEY_ENTRIES: usize = 20_000;
 const SURVEY_FOLDER_ENTRIES: usize = 5_000;
+/// A folder that holds one of these is a virtual or a conda environment.
+pub const ENVIRONMENT_MARKS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Survey {
@@ -123,5 +125,5 @@ pub(crate) fn is_clutter(name: &str) -> bool {
 }
 
 pub(crate) fn marks_environment(name: &str) -> bool {
-    matches!(name, "pyvenv.cfg" | "conda-meta")
+    ENVIRONMENT_MARKS.contains(&name)
 }

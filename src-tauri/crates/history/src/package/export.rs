@@ -12,7 +12,7 @@ use assay_store::{
     Store,
     transfer::{CARRIED, Rows},
 };
-use assay_workspace::{Workspace, notebooks::Draft};
+use assay_workspace::{ENVIRONMENT_MARKS, Workspace, notebooks::Draft};
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
 use super::{
@@ -127,8 +127,7 @@ impl Survey {
                 let (entry, found) = entry.and_then(|it| it.metadata().map(|found| (it, found))).map_err(unreadable)?;
                 let (place, path) = (entry.path(), format!("{prefix}{}", entry.file_name().display()));
                 let name = format!("{WORKSPACE}{}", names::portable(&path));
-                let remark = if found.is_dir() && ["pyvenv.cfg", "conda-meta"].iter().any(|it| place.join(it).exists())
-                {
+                let remark = if found.is_dir() && ENVIRONMENT_MARKS.iter().any(|it| place.join(it).exists()) {
                     self.environments.push(format!("{path}/"));
                     "Environments were left out"
                 } else if names::is_machinery(&path) || Some(&place) == self.target.as_ref() {

@@ -13,7 +13,6 @@ use std::{
 
 use assay_protocol::limits::MIB;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 pub use export::export_session;
 pub use import::import_session;
@@ -67,20 +66,6 @@ impl Manifest {
     }
 }
 
-fn copy(mut from: impl Read, to: impl Write) -> io::Result<Content> {
-    struct Hashing<W>(W, Sha256);
-
-    impl<W: Write> Write for Hashing<W> {
-        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-            self.0.write(bytes).inspect(|count| self.1.update(&bytes[..*count]))
-        }
-
-        fn flush(&mut self) -> io::Result<()> {
-            self.0.flush()
-        }
-    }
-
-    let mut to = Hashing(to, Sha256::new());
-    let size = io::copy(&mut from, &mut to)?;
-    Ok(Content { size, sha256: format!("{:x}", to.1.finalize()) })
+fn copy(from: impl Read, to: impl Write) -> io::Result<Content> {
+    assay_store::copy_and_hash(from, to).map(|(sha256, size)| Content { size, sha256 })
 }

@@ -8,7 +8,7 @@ use std::{
 
 use assay_protocol::{CellKind, Error, Exported, Language, Result};
 use assay_store::{Store, reproductions::Action};
-use assay_workspace::notebooks::{self, HostCall, SourceCell};
+use assay_workspace::notebooks::{self, SourceCell};
 
 use super::{
     Folder, Plan, Record, Source, Sources,
@@ -125,13 +125,7 @@ impl Bundle<'_> {
         let (mut cells, mut calls) = (Vec::new(), Vec::new());
         for run in self.plan.steps.iter().filter(|step| step.kernel == kernel).map(|step| &self.record.runs[step.run]) {
             cells.push(SourceCell::new(CellKind::Code, language, run.code.clone()));
-            calls.extend(self.store.recorded_calls(&run.cell_id)?.into_iter().map(|call| HostCall {
-                tool: call.tool,
-                args: call.arguments["args"].clone(),
-                kwargs: call.arguments["kwargs"].clone(),
-                result: call.result,
-                error: call.error,
-            }));
+            calls.extend(crate::report::host_calls(self.store, &run.cell_id)?);
         }
         let stand_in = notebooks::stand_in(language, &cells.iter().collect::<Vec<_>>(), &calls);
         if stand_in.is_some() {

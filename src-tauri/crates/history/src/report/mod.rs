@@ -17,6 +17,7 @@ use assay_workspace::{Workspace, notebooks::Draft};
 
 use blocks::{Block, Figure, IMAGES, Software};
 pub use notebook::export_notebook;
+pub(crate) use notebook::host_calls;
 use story::Story;
 
 const IMAGE_BYTES: u64 = 32 * MIB as u64;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use assay_protocol::{Cell, CellKind, CellStatus, Exported, Language, Result};
+use assay_protocol::{CellKind, CellStatus, Exported, Language, Result};
 use assay_store::Store;
 use assay_workspace::notebooks::{self, Draft, HostCall, Replay, SourceCell, WrittenCell};
 
@@ -21,7 +21,7 @@ pub fn export_notebook(store: &Store, session_id: &str, path: &Path, everything:
     for &language in &languages {
         let code: Vec<_> =
             own.iter().map(|it| &it.source).filter(|it| (it.kind, it.language) == (CellKind::Code, language)).collect();
-        let calls = story.code().filter(|cell| cell.language == language).map(|cell| calls(store, cell));
+        let calls = story.code().filter(|cell| cell.language == language).map(|cell| host_calls(store, &cell.cell_id));
         let calls = calls.collect::<Result<Vec<_>>>()?.concat();
         if let Some(stand_in) = notebooks::stand_in(language, &code, &calls) {
             notes.push(format!("A first {language} cell stands in for `host`, with the results that were recorded."));
@@ -47,8 +47,9 @@ pub fn export_notebook(store: &Store, session_id: &str, path: &Path, everything:
     Ok(exported(&Draft::new(path, ending)?.save(text.as_bytes())?, notes))
 }
 
-fn calls(store: &Store, cell: &Cell) -> Result<Vec<HostCall>> {
-    let recorded = store.recorded_calls(&cell.cell_id)?.into_iter();
+/// A cell's recorded calls, as the stand-in for `host` takes them.
+pub(crate) fn host_calls(store: &Store, cell_id: &str) -> Result<Vec<HostCall>> {
+    let recorded = store.recorded_calls(cell_id)?.into_iter();
     Ok(recorded
         .map(|call| HostCall {
             tool: call.tool,

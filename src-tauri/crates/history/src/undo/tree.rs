@@ -63,7 +63,7 @@ impl Tree {
                 }
                 let found = dir.symlink_metadata(&path).map_err(|error| unreadable(&path, error))?;
                 let is_environment =
-                    || ["pyvenv.cfg", "conda-meta"].iter().any(|it| dir.exists(paths::join(&path, it)));
+                    || assay_workspace::ENVIRONMENT_MARKS.iter().any(|it| dir.exists(paths::join(&path, it)));
                 let kind = if found.is_symlink() {
                     Kind::Link(fs::read_link(root.join(&path)).map_err(|error| unreadable(&path, error))?)
                 } else if found.is_file() {

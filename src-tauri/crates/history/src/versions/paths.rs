@@ -5,9 +5,9 @@ use std::{
     path::{Component, Path},
 };
 
+pub(super) use assay_workspace::UNFINISHED;
+
 pub const ROOT: &str = ".";
-/// Starts the name of a file that Assay is still writing.
-pub(super) const UNFINISHED: &str = ".assay-unfinished-";
 
 const LEFT_OUT: &[&str] = &[
     ".git",
@@ -30,10 +30,6 @@ const LEFT_OUT: &[&str] = &[
 pub(crate) fn is_left_out(path: &str) -> bool {
     path.split('/').any(|name| LEFT_OUT.contains(&name) || name.starts_with(UNFINISHED))
         || is_within(path, "renv/library")
-}
-
-pub(super) fn marks_environment(name: &str) -> bool {
-    matches!(name, "pyvenv.cfg" | "conda-meta")
 }
 
 /// Whether it is `folder`, or in it.

@@ -92,7 +92,7 @@ impl Scan<'_> {
         for entry in self.root.read_dir(folder).into_iter().flatten().flatten() {
             let name = entry.file_name();
             let name = name.to_string_lossy();
-            if folder != ROOT && paths::marks_environment(&name) {
+            if folder != ROOT && assay_workspace::ENVIRONMENT_MARKS.contains(&&*name) {
                 return Listing::Environment;
             }
             let path = paths::join(folder, &name);

@@ -14,7 +14,9 @@ mod version;
 
 use std::{
     collections::{BTreeMap, HashSet},
-    env, fs,
+    env,
+    ffi::OsString,
+    fs,
     path::{Path, PathBuf},
 };
 
@@ -64,6 +66,12 @@ impl Environments {
             tracing::warn!(%error, library = %library.display(), "could not make the R library");
         }
         library
+    }
+
+    /// What a worker on this interpreter must be told of its environment.
+    pub fn worker_variables(&self, language: Language, interpreter: &Path) -> Vec<(String, OsString)> {
+        let library = (language == Language::R).then(|| self.r_library(interpreter));
+        library.map(|path| job::variable("ASSAY_WORKER_R_LIBRARY", path)).into_iter().collect()
     }
 
     /// For each language, its default and then the others, best first.

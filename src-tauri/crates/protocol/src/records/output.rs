@@ -16,6 +16,18 @@ pub enum Output {
     Error { ename: String, evalue: String, traceback: Vec<String> },
 }
 
+impl Output {
+    /// As a terminal would print it. `of_bundle` chooses the words for a rich output.
+    pub fn text(&self, of_bundle: impl FnOnce(&Bundle) -> String) -> String {
+        match self {
+            Self::Stream { text, .. } => text.clone(),
+            Self::DisplayData { data, .. } | Self::ExecuteResult { data, .. } => of_bundle(data) + "\n",
+            Self::Error { ename, evalue, traceback } if traceback.is_empty() => format!("{ename}: {evalue}\n"),
+            Self::Error { traceback, .. } => traceback.join("\n") + "\n",
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Stream {

@@ -137,7 +137,7 @@ async fn cell_that_wrote(app: &App, session_id: &str, path: String) -> Option<Ce
 async fn find(app: &App, session_id: &str, FigureRef { cell_id, output, path, drawn }: FigureRef) -> Result<Figure> {
     let live = app.live(session_id)?;
     let find = move |store: &assay_store::Store, session_id: &str| {
-        let drawn = drawn.as_deref().map(read_text).transpose()?;
+        let drawn = drawn.as_deref().map(Picture::from_text).transpose()?;
         match (cell_id, output, path) {
             (Some(cell_id), Some(index), None) => of_cell(store.cell(session_id, &cell_id)?, index, drawn),
             (None, None, Some(path)) => {
@@ -163,8 +163,10 @@ fn of_cell(cell: Cell, index: u32, drawn: Option<Picture>) -> Result<Figure> {
     };
     let picture = match (drawn, KINDS.iter().find_map(|kind| data.get(*kind))) {
         (Some(picture), _) => picture,
-        (None, Some(Value::String(text))) => read_text(text)?,
-        (None, Some(Value::Array(lines))) => read_text(&lines.iter().filter_map(Value::as_str).collect::<String>())?,
+        (None, Some(Value::String(text))) => Picture::from_text(text)?,
+        (None, Some(Value::Array(lines))) => {
+            Picture::from_text(&lines.iter().filter_map(Value::as_str).collect::<String>())?
+        }
         (None, _) => return Err(no_figure()),
     };
     let shown_width = KINDS.iter().find_map(|kind| metadata.get(*kind)?["width"].as_f64()).filter(|it| *it >= 1.0);
@@ -172,13 +174,4 @@ fn of_cell(cell: Cell, index: u32, drawn: Option<Picture>) -> Result<Figure> {
     let shown_size = shown_width.map(|shown| (shown / 100.0, shown / 100.0 * height / width));
     let number = metadata.get("assay").and_then(|ours| ours["figure"].as_u64());
     Ok(Figure { picture, cell: Some(cell), number, shown_size })
-}
-
-/// As in a notebook, an SVG is plain text, and any other image is base64.
-fn read_text(text: &str) -> Result<Picture> {
-    if text.contains('<') {
-        return Picture::read(text.as_bytes());
-    }
-    let bytes = BASE64_STANDARD.decode(text.split_ascii_whitespace().collect::<String>());
-    Picture::read(&*bytes.map_err(|_| Error::invalid("The figure's data is damaged. Run its cell again."))?)
 }

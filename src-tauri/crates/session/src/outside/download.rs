@@ -7,6 +7,7 @@ use assay_connectors::{
     science::{Call, Record},
 };
 use assay_protocol::{Error, Result};
+use assay_store::transfer::is_sha256;
 use assay_tools::outside::{Retrieved, WantedFile};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -51,9 +52,7 @@ pub(super) async fn into_workspace(
         }
         Err(cut) => {
             // A package from elsewhere may have brought this row along.
-            let is_hash =
-                |kept: &KeptFile| kept.sha256.len() == 64 && kept.sha256.bytes().all(|c| c.is_ascii_hexdigit());
-            let kept = asked.kept::<KeptFile>().await?.filter(is_hash);
+            let kept = asked.kept::<KeptFile>().await?.filter(|kept| is_sha256(&kept.sha256));
             let copy = kept.as_ref().and_then(|kept| File::open(claim.shared.store.copy_path(&kept.sha256)).ok());
             let Some((kept, mut copy)) = kept.zip(copy) else { return Err(cut.with_nothing_kept()) };
             let restore = move |_: &Shared| io::copy(&mut copy, &mut file).map_err(unwritable);

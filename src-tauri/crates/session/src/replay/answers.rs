@@ -3,14 +3,12 @@
 use assay_history::replay::Folder;
 use assay_kernel::Listener;
 use assay_protocol::{Output, Stream};
-use assay_store::{Store, reproductions::FileEvent, transfer::RecordedCall};
+use assay_store::{RecordedCall, Store, reproductions::FileEvent};
+use assay_tools::roles;
 use assay_workspace::Workspace;
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
-
-/// Tools whose answers do not depend on their arguments.
-const RECEIPTS: &[&str] = &["edit_file", "remember", "save_artifact", "submit_output", "tick_step", "write_file"];
 
 pub struct Answers<'a> {
     /// Those not yet given.
@@ -55,7 +53,7 @@ impl Listener for Answers<'_> {
     async fn host(&self, tool: String, args: Vec<Value>, kwargs: Map<String, Value>) -> Result<Value, String> {
         let (given, mut calls) = (json!({"args": args, "kwargs": kwargs}), self.calls.lock());
         let exact = calls.iter().position(|call| call.tool == tool && call.arguments == given);
-        let at = exact.or_else(|| calls.iter().position(|call| call.tool == tool && RECEIPTS.contains(&&*tool)));
+        let at = exact.or_else(|| calls.iter().position(|call| call.tool == tool && roles::RECEIPTS.contains(&&*tool)));
         let call = calls.remove(at.ok_or_else(|| {
             format!("The cell did not call host.{tool} with these arguments when it first ran, and a replay asks nothing anew.")
         })?);
@@ -71,7 +69,7 @@ impl Listener for Answers<'_> {
         let done = match tool.as_str() {
             "write_file" => self.clean.write_text(text("path")?, text("content")?),
             "edit_file" => self.clean.edit_text(text("path")?, text("old")?, text("new")?).map(drop),
-            _ if RECEIPTS.contains(&&*tool) => Ok(()),
+            _ if roles::RECEIPTS.contains(&&*tool) => Ok(()),
             _ => self.download(&call.result),
         };
         done.map(|()| call.result).map_err(|error| error.message)

@@ -9,7 +9,7 @@ use std::{
 
 use assay_history::replay::{self, Finding, Plan, Record, Scratch, Sources, Step, Width};
 use assay_kernel::{Confinement, End, Execution, Kernel, Launch};
-use assay_protocol::{Error, EventKind, Language, Origin, PermissionKind, Result, TerminalState, Verdict};
+use assay_protocol::{Error, EventKind, Origin, PermissionKind, Result, TerminalState, Verdict};
 use assay_workspace::Workspace;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
@@ -164,7 +164,7 @@ impl Trial<'_> {
         };
         let prefix =
             interpreter.ancestors().nth(2).filter(|it| it.starts_with(&self.workspace) && *it != self.workspace);
-        let library = (cell.language == Language::R).then(|| shared.environments.r_library(&interpreter));
+        let variables = shared.environments.worker_variables(cell.language, &interpreter);
         let around = [layout.environments()].into_iter().chain(prefix.map(PathBuf::from));
         let confinement = Confinement {
             writable: vec![clean.clone()],
@@ -183,7 +183,7 @@ impl Trial<'_> {
             runtime_dir: layout.runtime(),
             launcher: shared.launcher.clone(),
             confinement,
-            variables: library.map(|path| ("ASSAY_WORKER_R_LIBRARY".to_owned(), path.into())).into_iter().collect(),
+            variables,
         })
         .await?;
         if let Some(then) = then {

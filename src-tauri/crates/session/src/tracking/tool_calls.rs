@@ -5,35 +5,11 @@ use std::path::Path;
 use assay_history::versions::{self, Actor};
 use assay_protocol::{ArtifactSource, Error, Result, Scope};
 use assay_store::Author;
-use assay_tools::{Answer, Arguments};
+use assay_tools::{Answer, Arguments, roles};
 use serde_json::Value;
 
 use super::{Tracked, Watch, protection};
 use crate::{live::Claim, undo};
-
-const WRITERS: &[&str] = &["write_file", "edit_file"];
-const READERS: &[&str] = &["read_file", "grep", "preview_table"];
-/// These write nothing themselves, and some take long. Any other tool is watched.
-const BYSTANDERS: &[&str] = &[
-    "list_dir",
-    "glob",
-    "delegate",
-    "llm",
-    "remember",
-    "tick_step",
-    "load_skill",
-    "find_tools",
-    "list_envs",
-    "set_env",
-    "science_search",
-    "web_search",
-    "list_computes",
-    "submit_job",
-    "check_job",
-    "wait_for_job",
-    "cancel_job",
-    "finalize_response",
-];
 
 /// Makes a native call. A `host` call is part of its cell, which is watched already.
 pub async fn around_call(
@@ -44,12 +20,12 @@ pub async fn around_call(
     call: impl Future<Output = Result<Answer>>,
 ) -> Result<Answer> {
     let (name, path) = target(tool, arguments);
-    if BYSTANDERS.contains(&&*name) {
+    if roles::BYSTANDERS.contains(&&*name) {
         return call.await;
     }
     let tracked = Tracked::of(claim.live())?;
     let path = path.and_then(|path| locate(tracked.tracker().root(), &path));
-    if READERS.contains(&&*name) {
+    if roles::READERS.contains(&&*name) {
         let _look = tracked.tracker().look(path.as_deref().unwrap_or(versions::ROOT));
         return call.await;
     }
@@ -68,7 +44,8 @@ pub async fn around_call(
 /// Tools run outside the sandbox, so its read-only mounts do not stop them.
 pub fn check_call(claim: &Claim, tool: &str, arguments: &Arguments) -> Result<()> {
     let (name, path) = target(tool, arguments);
-    let Some((path, tracked)) = path.filter(|_| WRITERS.contains(&&*name)).zip(Tracked::existing(claim.live())) else {
+    let Some((path, tracked)) = path.filter(|_| roles::WRITERS.contains(&&*name)).zip(Tracked::existing(claim.live()))
+    else {
         return Ok(());
     };
     let place = locate(tracked.tracker().root(), &path).unwrap_or_default();

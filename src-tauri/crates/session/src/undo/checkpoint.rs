@@ -28,7 +28,7 @@ pub async fn before_change(claim: &Claim) -> Result<()> {
     }
     for old in store.add_checkpoint(&claim.id, turn_id)? {
         store.drop_checkpoint(&old)?.iter().for_each(|snapshot_id| release(claim, snapshot_id));
-        announce(claim, store.checkpointed_turn(&old)?);
+        announce(claim, store.turn(&old)?);
     }
     Ok(())
 }
@@ -46,7 +46,7 @@ pub async fn before_cell(claim: &Claim, language: Language) -> Result<()> {
     let keeping = claim.shared.tasks.spawn(async move {
         let kept = save(&own, language, Moment::Turn, Some(PATIENCE)).await;
         // A cancelled turn has ended by now, and its checkpoint could land after that of the next.
-        let is_over = !own.shared.store.checkpointed_turn(&turn_id).is_ok_and(|turn| turn.finished_at.is_none());
+        let is_over = !own.shared.store.turn(&turn_id).is_ok_and(|turn| turn.finished_at.is_none());
         let ready = if is_over { Ok(()) } else { before_change(&own).await };
         if is_over || ready.is_err() {
             kept.snapshot_id.iter().for_each(|snapshot_id| release(&own, snapshot_id));

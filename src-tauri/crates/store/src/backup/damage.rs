@@ -13,8 +13,9 @@ use rusqlite::{Connection, OpenFlags, ffi};
 
 use super::listed;
 use crate::{
-    Layout, now,
-    pruning::entries,
+    Layout,
+    layout::entries,
+    now,
     sql::{Done, Failure, Queries},
 };
 

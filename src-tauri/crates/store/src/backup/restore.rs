@@ -15,10 +15,10 @@ use super::{
     merge::merge,
 };
 use crate::{
-    CacheLock, Store, now,
+    FileLock, Store,
+    layout::entries,
+    now,
     open::migrate,
-    ownership::lock_file,
-    pruning::entries,
     sql::{Done, Queries},
 };
 
@@ -51,7 +51,7 @@ impl Store {
             let mut backup = Connection::open(&copy)?;
             damage::verify(&backup).map_err(|failure| Error::invalid(format!("The backup is unusable: {failure}.")))?;
             migrate(&mut backup)?;
-            let sweeps = CacheLock(lock_file(&self.layout, "snapshots")?);
+            let sweeps = FileLock::open(&self.layout, "snapshots")?;
             sweeps.0.lock_shared()?;
             damage::link_all(&folder.join("snapshots"), &self.layout.snapshots())?;
             Ok(self.write(|db| {
@@ -79,8 +79,7 @@ impl Store {
 
     fn decide(&self, verb: &str, act: impl FnOnce(&Path) -> Done<()>) -> Result<StoreStatus> {
         let decide = || -> Done<()> {
-            let lock = CacheLock(lock_file(&self.layout, "restore")?);
-            lock.0.lock()?;
+            let _lock = FileLock::exclusive(&self.layout, "restore")?;
             let mut waiting = self.undecided();
             let folder = waiting.pop().ok_or_else(|| Error::invalid("No damaged store is waiting for a choice."))?;
             act(&folder)?;

@@ -1,12 +1,12 @@
 //! The entries of undo and redo, and the files that a turn changed.
 
 use assay_protocol::{Result, Turn};
-use rusqlite::{Connection, Row};
+use rusqlite::Row;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Store, now,
-    sql::{Columns, Done, Json, Queries, missing},
+    sql::{Columns, Json, Queries, missing},
     turns,
 };
 
@@ -109,16 +109,7 @@ impl Store {
             let sql = "SELECT id FROM turns WHERE agent_id = ?1 ORDER BY key DESC LIMIT 1";
             let last: String = db.value(sql, [&session_id])?.unwrap_or_else(|| turn_id.clone());
             crate::messages::insert(db, &last, &crate::NewMessage::from(crate::Speaker::Note, for_model))?;
-            find(db, &turn_id)
+            turns::find(db, &turn_id)
         })
     }
-
-    pub fn checkpointed_turn(&self, turn_id: &str) -> Result<Turn> {
-        self.read(|db| find(db, turn_id))
-    }
-}
-
-fn find(db: &Connection, turn_id: &str) -> Done<Turn> {
-    let turn = db.first("SELECT * FROM turns WHERE id = ?1", [turn_id], |row| turns::turn_row(db, row))?;
-    turn.ok_or_else(|| missing("turn", turn_id))
 }

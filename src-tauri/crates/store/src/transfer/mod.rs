@@ -7,7 +7,7 @@ mod schema;
 
 pub use arrival::Arrival;
 pub use copy::{Field, Ids, Row, Rows};
-pub use notebooks::{ImportedCell, RecordedCall, entry_label};
+pub use notebooks::{ImportedCell, entry_label};
 pub use schema::{CARRIED, LEFT_OUT, LOCAL};
 
 pub fn is_sha256(text: &str) -> bool {

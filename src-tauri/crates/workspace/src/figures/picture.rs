@@ -3,6 +3,7 @@
 use std::io::{Cursor, Read};
 
 use assay_protocol::{Error, Result};
+use base64::{Engine, prelude::BASE64_STANDARD};
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
 use super::{sheet::MOST_PIXELS, svg};
@@ -27,6 +28,15 @@ impl Picture {
         String::from_utf8(bytes).ok().filter(|text| svg::is_svg(text)).map(Self::Svg).ok_or_else(|| {
             Error::invalid("The figure is not a PNG, a JPEG, a TIFF, or an SVG in UTF-8. Convert it in a cell first.")
         })
+    }
+
+    /// As in a notebook, an SVG is plain text, and any other image is base64.
+    pub fn from_text(text: &str) -> Result<Self> {
+        if text.contains('<') {
+            return Self::read(text.as_bytes());
+        }
+        let bytes = BASE64_STANDARD.decode(text.split_ascii_whitespace().collect::<String>());
+        Self::read(&*bytes.map_err(|_| Error::invalid("The figure's data is damaged. Run its cell again."))?)
     }
 
     /// The width and height in inches, where a picture's pixels are spread at `dpi`.

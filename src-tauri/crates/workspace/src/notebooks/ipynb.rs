@@ -7,10 +7,8 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{
-    SourceCell, outputs,
-    read::{impostor, with_line_feeds},
-};
+use super::{SourceCell, outputs, read::impostor};
+use crate::line_ends::as_line_feeds;
 
 const MOST_ATTACHMENTS: usize = 200;
 
@@ -55,7 +53,7 @@ pub(super) fn parse(text: &str) -> Result<Vec<SourceCell>, String> {
     let (mut sources, mut ids) = (Vec::new(), HashSet::new());
     for (number, cell) in (1..).zip(cells()) {
         let source = joined(if cell.source.is_null() { &cell.input } else { &cell.source })
-            .map(|source| with_line_feeds(&source))
+            .map(|source| as_line_feeds(&source))
             .ok_or_else(|| format!("the source of cell {number} is not text. Mend it in an editor"))?;
         let (kind, code) = match cell.cell_type.as_str() {
             Some("code") => (CellKind::Code, source),

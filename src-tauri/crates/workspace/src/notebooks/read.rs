@@ -12,7 +12,7 @@ use assay_protocol::{
 use encoding_rs::{Encoding, UTF_8};
 
 use super::{SourceCell, chunks, ipynb, script};
-use crate::{encoding, failure, sys};
+use crate::{encoding, failure, line_ends::as_line_feeds, sys};
 
 const SCRIPT_BYTES: usize = 32 * MIB;
 /// Most of a notebook is its figures.
@@ -68,7 +68,7 @@ fn read_text(mut file: impl Read) -> io::Result<String> {
         return Err(invalid(format!("line {line} is not valid {}. Save the file as UTF-8", encoding.name())));
     }
     // DOS programs end a file with Ctrl+Z.
-    Ok(with_line_feeds(text.trim_end_matches('\u{1a}')))
+    Ok(as_line_feeds(text.trim_end_matches('\u{1a}')))
 }
 
 /// Python's `# -*- coding: NAME -*-`, on the first or second line.
@@ -93,8 +93,4 @@ pub(super) fn impostor(text: &str) -> Option<&'static str> {
     } else {
         None
     }
-}
-
-pub(super) fn with_line_feeds(text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\r', "\n")
 }
