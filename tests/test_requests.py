@@ -35,6 +35,14 @@ def test_an_interrupt_withdraws_the_prompt(session):
     assert [event["request_id"] for event in session.events("request_closed")] == [request["request_id"]]
 
 
+def test_a_listed_question_names_the_agent_that_asks(session, model):
+    model.says(fence("input()"), "Done.")
+    reply = session.send("run_message", text="Go")
+    assert waiting(session)["agent_id"] == session.id
+    session.call("answer_input", text="")
+    assert reply.result(PATIENCE_S)["status"] == "completed"
+
+
 def test_a_password_is_never_stored(session, home):
     session.app.inputs = ["made-up-" + "password"]
     assert session.prints("import getpass; print(len(getpass.getpass()))").endswith("16")

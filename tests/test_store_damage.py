@@ -88,6 +88,7 @@ def test_a_damaged_store_is_set_aside_with_its_log(launch, database, ids, damage
     assert status["backup_made_at"] and app.every("list_sessions") == []
     assert app.call("restore_backup")["set_aside"] is None
     assert [one["session_id"] for one in app.every("list_sessions")] == list(ids)
+    assert [event["session_id"] for event in app.events if event["type"] == "session_changed"] == list(ids)
 
 
 def test_a_restore_keeps_the_work_done_since(launch, model, home, database, ids):

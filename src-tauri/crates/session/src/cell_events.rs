@@ -1,7 +1,7 @@
 //! What a running cell sends: its output becomes events, and its `host` calls go to the dispatcher.
 
 use assay_kernel::Listener;
-use assay_protocol::{Completion, EventKind, InputRequest, Language, OpenRequest, Output, Result, Scope, Stream};
+use assay_protocol::{Completion, EventKind, InputRequest, Language, Output, RequestKind, Result, Scope, Stream};
 use assay_tools::Arguments;
 use async_trait::async_trait;
 use parking_lot::Mutex;
@@ -80,7 +80,7 @@ impl Listener for CellEvents<'_> {
     async fn input(&self, prompt: String, password: bool) -> Result<String, String> {
         let request =
             InputRequest { request_id: assay_store::new_id(), cell_id: self.cell_id.to_owned(), prompt, password };
-        match requests::ask(&self.claim.shared, self.scope, OpenRequest::InputRequest(request)).await {
+        match requests::ask(&self.claim.shared, self.scope, RequestKind::InputRequest(request)).await {
             Some(Response::Text(text)) => Ok(text),
             _ => Err("Nobody answered.".to_owned()),
         }

@@ -1,7 +1,7 @@
 //! Decides whether something may happen: by a grant, or by asking.
 
 use assay_protocol::{
-    Compute, ComputeKind, Error, JobProposal, OpenRequest, PermissionKind, PermissionRequest, Reach, Result, Scope,
+    Compute, ComputeKind, Error, JobProposal, PermissionKind, PermissionRequest, Reach, RequestKind, Result, Scope,
 };
 
 use crate::{
@@ -56,7 +56,7 @@ pub async fn permit_job(live: &Live, scope: &Scope, place: &Compute, job: JobPro
 
 async fn ask(live: &Live, scope: &Scope, request: PermissionRequest) -> Result<()> {
     let what = in_words(request.kind, &request.target);
-    let asked = requests::ask(&live.shared, scope, OpenRequest::AwaitPermission(request));
+    let asked = requests::ask(&live.shared, scope, RequestKind::AwaitPermission(request));
     match live.closing.run_until_cancelled(asked).await.flatten() {
         Some(Response::Allowed(true)) => Ok(()),
         _ => Err(Error::denied(format!("The user did not allow {what}."))),

@@ -1,6 +1,6 @@
 //! The questions that wait for the user: permissions, and lines for `input()`.
 
-use assay_protocol::{Error, EventKind, OpenRequest, Result, Scope};
+use assay_protocol::{Error, EventKind, OpenRequest, RequestKind, Result, Scope};
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
@@ -16,7 +16,8 @@ pub struct Requests(Mutex<Vec<Waiting>>);
 
 pub struct Waiting {
     pub session_id: String,
-    pub request: OpenRequest,
+    agent_id: Option<String>,
+    pub request: RequestKind,
     reply: oneshot::Sender<Response>,
 }
 
@@ -30,16 +31,17 @@ impl Waiting {
     }
 }
 
-fn id_of(request: &OpenRequest) -> &str {
+fn id_of(request: &RequestKind) -> &str {
     match request {
-        OpenRequest::AwaitPermission(request) => &request.request_id,
-        OpenRequest::InputRequest(request) => &request.request_id,
+        RequestKind::AwaitPermission(request) => &request.request_id,
+        RequestKind::InputRequest(request) => &request.request_id,
     }
 }
 
 impl Requests {
     pub fn of_session(&self, session_id: &str) -> Vec<OpenRequest> {
-        self.0.lock().iter().filter(|open| open.session_id == session_id).map(|open| open.request.clone()).collect()
+        let listed = |open: &Waiting| OpenRequest { agent_id: open.agent_id.clone(), kind: open.request.clone() };
+        self.0.lock().iter().filter(|open| open.session_id == session_id).map(listed).collect()
     }
 
     /// The oldest that fits.
@@ -52,14 +54,19 @@ impl Requests {
 }
 
 /// Dropping the future withdraws the question.
-pub async fn ask(shared: &Shared, scope: &Scope, request: OpenRequest) -> Option<Response> {
+pub async fn ask(shared: &Shared, scope: &Scope, request: RequestKind) -> Option<Response> {
     let (reply, response) = oneshot::channel();
     let _close = Close { shared, scope, request_id: id_of(&request).to_owned() };
     let session_id = scope.session_id.clone().unwrap_or_default();
-    shared.requests.0.lock().push(Waiting { session_id, request: request.clone(), reply });
+    shared.requests.0.lock().push(Waiting {
+        session_id,
+        agent_id: scope.agent_id.clone(),
+        request: request.clone(),
+        reply,
+    });
     let event = match request {
-        OpenRequest::AwaitPermission(request) => EventKind::AwaitPermission(request),
-        OpenRequest::InputRequest(request) => EventKind::InputRequest(request),
+        RequestKind::AwaitPermission(request) => EventKind::AwaitPermission(request),
+        RequestKind::InputRequest(request) => EventKind::InputRequest(request),
     };
     shared.events.emit(scope, event);
     response.await.ok()

@@ -86,8 +86,16 @@ pub struct InputRequest {
 
 /// A question that waits for its answer.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct OpenRequest {
+    /// As in its event.
+    pub agent_id: Option<String>,
+    #[serde(flatten)]
+    pub kind: RequestKind,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub enum OpenRequest {
+pub enum RequestKind {
     AwaitPermission(PermissionRequest),
     InputRequest(InputRequest),
 }

@@ -1,8 +1,8 @@
 //! Answering what Assay asks, and keeping grants.
 
 use assay_protocol::{
-    Empty, Error, EventKind, Grant, OpenRequest, Page, PermissionKind, Reach, Result, SandboxReport, Scope, limits,
-    params::*,
+    Empty, Error, EventKind, Grant, OpenRequest, Page, PermissionKind, Reach, RequestKind, Result, SandboxReport,
+    Scope, limits, params::*,
 };
 use assay_workspace::Workspace;
 
@@ -14,10 +14,10 @@ use crate::{
 
 pub async fn answer_permission(app: &App, params: AnswerPermission) -> Result<Empty> {
     let (requests, store) = (&app.shared.requests, &app.shared.store);
-    let is_permission = |open: &Waiting| matches!(open.request, OpenRequest::AwaitPermission(_));
+    let is_permission = |open: &Waiting| matches!(open.request, RequestKind::AwaitPermission(_));
     let waiting = requests.take(|open| is_permission(open) && open.id() == params.request_id)?;
     let mut remembered = Ok(());
-    if let (OpenRequest::AwaitPermission(request), Some(reach)) =
+    if let (RequestKind::AwaitPermission(request), Some(reach)) =
         (&waiting.request, params.remember.and_then(|it| it.reach()))
         && params.allow
         && !request.reaches.is_empty()
@@ -26,10 +26,10 @@ pub async fn answer_permission(app: &App, params: AnswerPermission) -> Result<Em
     }
     waiting.answer(Response::Allowed(params.allow));
     let is_covered = |open: &Waiting| match &open.request {
-        OpenRequest::AwaitPermission(it) => {
+        RequestKind::AwaitPermission(it) => {
             store.granted(&open.session_id, it.kind).is_ok_and(|all| all.contains(&it.target))
         }
-        OpenRequest::InputRequest(_) => false,
+        RequestKind::InputRequest(_) => false,
     };
     while let Ok(covered) = requests.take(is_covered) {
         covered.answer(Response::Allowed(true));
@@ -41,7 +41,7 @@ pub async fn answer_input(app: &App, params: AnswerInput) -> Result<Empty> {
     limits::check_text("answer", &params.text)?;
     let live = app.live(&params.session_id)?;
     let fits = |open: &Waiting| {
-        matches!(open.request, OpenRequest::InputRequest(_))
+        matches!(open.request, RequestKind::InputRequest(_))
             && open.session_id == live.id
             && params.request_id.as_ref().is_none_or(|id| id == open.id())
     };

@@ -1,17 +1,36 @@
 //! The choice after a damaged store was set aside.
 
-use assay_protocol::{Result, StoreStatus, params::NoParams};
+use std::collections::HashSet;
 
-use crate::App;
+use assay_protocol::{EventKind, PageRequest, Result, Scope, StoreStatus, params::NoParams};
+use assay_store::Store;
+
+use crate::{App, app::Shared, jobs, live};
 
 pub async fn store_status(app: &App, _: NoParams) -> Result<StoreStatus> {
     Ok(app.shared.store.status())
 }
 
 pub async fn restore_backup(app: &App, _: NoParams) -> Result<StoreStatus> {
-    app.shared.blocking(|shared| shared.store.restore_backup()).await
+    decide(app, Store::restore_backup).await
 }
 
 pub async fn decline_backup(app: &App, _: NoParams) -> Result<StoreStatus> {
-    app.shared.blocking(|shared| shared.store.decline_backup()).await
+    decide(app, Store::decline_backup).await
+}
+
+/// Either choice can bring sessions back, and a backup's jobs may still be running.
+async fn decide(app: &App, choice: fn(&Store) -> Result<StoreStatus>) -> Result<StoreStatus> {
+    let work = move |shared: &Shared| {
+        let sessions = || shared.store.sessions(PageRequest::ALL).map(|page| page.items);
+        let known: HashSet<_> = sessions()?.into_iter().map(|row| row.id).collect();
+        let status = choice(&shared.store)?;
+        shared.events.emit(&Scope::default(), EventKind::ProjectsChanged);
+        for row in sessions()?.into_iter().filter(|row| !known.contains(&row.id)) {
+            let scope = Scope { session_id: Some(row.id.clone()), ..Scope::default() };
+            shared.events.emit(&scope, EventKind::SessionChanged { session: live::record(shared, row, false) });
+        }
+        Ok(status)
+    };
+    app.shared.blocking(work).await.inspect(|_| jobs::resume(app))
 }
