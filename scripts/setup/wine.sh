@@ -61,7 +61,7 @@ need_windows_python() {
   say "Installing Python $version for Windows in .cache/windows-python"
   rm -rf "$prefix"
   micromamba create --quiet -y --platform win-64 -p "$prefix" -c conda-forge "python=$version"
-  python3 -m pip install --quiet --disable-pip-version-check --no-compile --only-binary :all: \
+  python3 -m pip install --quiet --disable-pip-version-check --no-warn-conflicts --no-compile --only-binary :all: \
     --platform win_amd64 --python-version "$version" --target "$prefix/Lib/site-packages" "${packages[@]}"
   # Wine 8 lacks this function too, and `shutil` can do without.
   echo 'import _winapi; del _winapi.CopyFile2' >"$prefix/Lib/site-packages/wine.pth"
