@@ -9,6 +9,7 @@ import { Logo } from "../design/Logo";
 import { DropZone } from "../drops/DropZone";
 import { Files } from "../files/Files";
 import { LoginDialog } from "../jobs/LoginDialog";
+import { Spoken } from "../notifications/Spoken";
 import { Rescue } from "../rescue/Rescue";
 import { Sidebar } from "../sessions/Sidebar";
 import { useOpenId } from "../sessions/store";
@@ -20,6 +21,8 @@ import { Panes } from "./Panes";
 import { useStart } from "./start";
 import { strings } from "./strings";
 import { Workbench } from "./Workbench";
+
+const FLOATING = [Overlays, SettingsDialog, LoginDialog, Rescue, DropZone, Quitting];
 
 export function App() {
   const { ready, failure } = useStart();
@@ -37,21 +40,27 @@ export function App() {
   return (
     <div className="app">
       <Panes>
-        <Boundary>
-          <Sidebar>{openId !== null && <Files key={openId} />}</Sidebar>
+        <Boundary about={openId}>
+          <Sidebar>
+            <Boundary key={openId}>{openId !== null && <Files />}</Boundary>
+          </Sidebar>
         </Boundary>
-        <Boundary>
+        <Boundary about={openId}>
           <Conversation />
         </Boundary>
-        <Workbench />
+        <Boundary about={openId}>
+          <Workbench />
+        </Boundary>
       </Panes>
-      <Overlays />
-      <SettingsDialog />
-      <LoginDialog />
-      <Rescue />
-      <DropZone />
-      <Quitting />
+      <div className="floating">
+        {FLOATING.map((Part, index) => (
+          <Boundary key={index} about={openId}>
+            <Part />
+          </Boundary>
+        ))}
+      </div>
       <Notices />
+      <Spoken />
     </div>
   );
 }

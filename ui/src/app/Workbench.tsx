@@ -3,6 +3,7 @@ import { Maximize2, Minimize2 } from "lucide-react";
 import { useState, type ComponentType } from "react";
 import { Agents } from "../children/Agents";
 import { useChildren } from "../children/store";
+import { SIDEWAYS, walkByArrows } from "../design/arrows";
 import { Boundary } from "../design/Boundary";
 import { IconButton } from "../design/IconButton";
 import { FilePanel } from "../files/FilePanel";
@@ -42,7 +43,7 @@ export function Workbench() {
   return (
     <div className="pane workbench" data-whole={Panel !== null && whole}>
       <header className="pane-header">
-        <nav className="tabs">
+        <nav className="tabs" onKeyDown={walkByArrows("button", SIDEWAYS)}>
           {tabs.map((one) => (
             <button key={one} aria-current={one === tab} onClick={() => showTab(one)}>
               {strings.tabs[one]}
@@ -67,7 +68,7 @@ export function Workbench() {
           </Boundary>
         </section>
       )}
-      <Boundary>
+      <Boundary about={openId}>
         <Notebook />
       </Boundary>
     </div>

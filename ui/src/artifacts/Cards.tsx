@@ -41,7 +41,7 @@ function Cards({ files }: { files: Artifact[] }) {
   const [shown, setShown] = useState(AT_FIRST);
   if (files.length === 0 || sessionId === null) return null;
   return (
-    <section className="artifact-cards" aria-label={strings.written}>
+    <section className="artifact-cards" role="group" aria-label={strings.written}>
       {files.slice(0, shown).map((artifact) => (
         <Card key={`${artifact.version} ${artifact.path}`} sessionId={sessionId} artifact={artifact} />
       ))}

@@ -4,11 +4,21 @@ import { messageOf } from "../api/refusal";
 import { Callout } from "./Callout";
 import { strings } from "./strings";
 
-export class Boundary extends Component<{ children: ReactNode }, { cause: string | null }> {
+interface Props {
+  /** What is shown. When it changes, a fault is forgotten. */
+  about?: unknown;
+  children: ReactNode;
+}
+
+export class Boundary extends Component<Props, { cause: string | null }> {
   override state: { cause: string | null } = { cause: null };
 
   static getDerivedStateFromError(error: unknown) {
     return { cause: messageOf(error) };
+  }
+
+  override componentDidUpdate(before: Props) {
+    if (this.state.cause !== null && before.about !== this.props.about) this.setState({ cause: null });
   }
 
   override render() {

@@ -1,6 +1,7 @@
 // A message set apart from its surroundings.
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { tabStopIfScrolling } from "./overflow";
 
 const ICONS = { error: CircleAlert, success: CircleCheck, info: Info, warning: TriangleAlert };
 
@@ -9,7 +10,9 @@ export function Callout(props: { tone: keyof typeof ICONS; children: ReactNode; 
   return (
     <div className={`callout ${props.tone}`} role={props.tone === "error" ? "alert" : "status"}>
       <Icon />
-      <div className="callout-text">{props.children}</div>
+      <div ref={tabStopIfScrolling()} className="callout-text">
+        {props.children}
+      </div>
       {props.action}
     </div>
   );

@@ -33,6 +33,8 @@ export function Menu({ label, className, trigger, children }: MenuProps) {
     const index = items.findIndex((item) => item === document.activeElement);
     if (event.key === "ArrowDown") items[(index + 1) % items.length]?.focus();
     else if (event.key === "ArrowUp") items.at(Math.max(index, 0) - 1)?.focus();
+    else if (event.key === "Home") items[0]?.focus();
+    else if (event.key === "End") items.at(-1)?.focus();
     else if (event.key === "Escape" || event.key === "Tab") close();
     else return;
     event.preventDefault();
@@ -45,7 +47,8 @@ export function Menu({ label, className, trigger, children }: MenuProps) {
         type="button"
         className={className}
         title={label}
-        aria-label={label}
+        // One that shows words is called by them, so that it can be asked for by voice.
+        aria-label={className.includes("icon-button") ? label : undefined}
         aria-haspopup="menu"
         aria-expanded={open}
         onClick={() => setOpen(true)}

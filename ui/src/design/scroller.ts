@@ -27,6 +27,7 @@ export class Scroller {
   private seen = 0;
   private exact = 0;
   private hidden = false;
+  private height = 0;
 
   constructor(
     private readonly view: HTMLElement,
@@ -94,8 +95,10 @@ export class Scroller {
     const { scrollTop, scrollHeight, clientHeight } = this.view;
     const [moved, left] = [scrollTop - this.seen, scrollHeight - clientHeight - scrollTop];
     // The browser moves the view too: to the top of a list that was hidden, and up when the end comes closer.
-    const byReader = !this.hidden && moved !== 0 && !(moved < 0 && left < 1);
-    this.hidden = false;
+    // A view that grew has moved up as well, though new rows may have taken the end away again by now.
+    const grew = clientHeight > this.height;
+    const byReader = !this.hidden && moved !== 0 && !(moved < 0 && (left < 1 || grew));
+    [this.hidden, this.height] = [false, clientHeight];
     if (!byReader) return;
     this.exact = scrollTop;
     this.following = moved > 0 && (this.following || left <= NEAR_END_PX);

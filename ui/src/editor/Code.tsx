@@ -1,5 +1,6 @@
 // Highlighted code without an editor, which keeps long notebooks light.
 import { memo } from "react";
+import { tabStopIfScrolling } from "../design/overflow";
 import { onDemand } from "../state/onDemand";
 import "./editor.css";
 import { strings } from "./strings";
@@ -12,7 +13,7 @@ export const Code = memo(function Code({ code, syntax }: { code: string; syntax:
   const shown = code.slice(0, MOST_CHARS);
   // The last line feed gives an empty last line its height, as in the editor.
   return (
-    <pre className="code">
+    <pre ref={tabStopIfScrolling()} className="code">
       {useHighlight()?.highlighted(shown, syntax) ?? shown}
       {code.length > shown.length && (
         <span className="tok-comment">{`\n${strings.more(code.length - shown.length)}`}</span>

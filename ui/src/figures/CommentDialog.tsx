@@ -1,5 +1,5 @@
 // Marks a region of a figure, and sends a comment on it to the agent.
-import { useEffect, useState, type PointerEvent } from "react";
+import { useEffect, useState, type KeyboardEvent, type PointerEvent } from "react";
 import { call } from "../api/backend";
 import type { Region } from "../api/bindings";
 import { useHistory } from "../conversation/store";
@@ -9,6 +9,7 @@ import { useWork } from "../settings/useWork";
 import { without } from "../state/collections";
 import { firstInKey, kept } from "../state/kept";
 import { asSeen, drawnHere } from "./pixels";
+import { regionAfter } from "./regionKeys";
 import { strings } from "./strings";
 import type { DialogProps } from "./Tools";
 
@@ -44,6 +45,16 @@ export function CommentDialog({ sessionId, src, figure, onClose }: DialogProps) 
     useDrafts.setState({ [key]: { text, region: Math.min(width, height) < LEAST ? undefined : marked } });
   }
 
+  function mark(event: KeyboardEvent) {
+    if (event.key.startsWith("Arrow")) event.preventDefault();
+    if (event.key === "Enter") {
+      event.preventDefault();
+      field?.focus();
+    }
+    const marked = regionAfter(event, region);
+    if (marked !== region) useDrafts.setState({ [key]: { text, region: marked } });
+  }
+
   async function send() {
     const drawn = await (figure.path ? asSeen(src, figure.path) : drawnHere(src));
     const params = { session_id: sessionId, figure: { ...figure, drawn }, region: region ?? WHOLE, text };
@@ -57,6 +68,10 @@ export function CommentDialog({ sessionId, src, figure, onClose }: DialogProps) 
     <Dialog title={strings.commentTitle} className="figure-comment" onClose={onClose}>
       <div
         className="figure-marking"
+        tabIndex={0}
+        role="application"
+        aria-label={strings.markKeys}
+        onKeyDown={mark}
         onPointerDown={(event) => {
           event.currentTarget.setPointerCapture(event.pointerId);
           setCorner(pointOf(event));
@@ -98,7 +113,8 @@ export function CommentDialog({ sessionId, src, figure, onClose }: DialogProps) 
       />
       {outcome}
       <footer className="actions">
-        <p className="hint spacer">{region ? strings.markedHint : strings.dragHint}</p>
+        <p className="hint spacer pointer-hint">{region ? strings.markedHint : strings.dragHint}</p>
+        <p className="hint spacer key-hint">{strings.markKeys}</p>
         <button className="button primary" disabled={!canSend} onClick={() => start(send())}>
           {strings.send}
         </button>

@@ -1,6 +1,6 @@
 // A figure as large as the window, to zoom into and move about.
 import { Scan, ZoomIn, ZoomOut } from "lucide-react";
-import { useState, type KeyboardEvent, type WheelEvent } from "react";
+import { useEffect, useState, type KeyboardEvent, type WheelEvent } from "react";
 import { Dialog } from "../design/Dialog";
 import { IconButton } from "../design/IconButton";
 import { strings } from "./strings";
@@ -20,6 +20,10 @@ export function ZoomDialog({ src, onClose }: DialogProps) {
   const [view, setView] = useState(FITTED);
   const [grip, setGrip] = useState<{ x: number; y: number }>();
 
+  const [stage, setStage] = useState<HTMLElement | null>(null);
+
+  useEffect(() => stage?.focus(), [stage]);
+
   /** The point at (x, y) from the middle stays where it is. */
   const zoom = (factor: number, x = 0, y = 0) =>
     setView((old) => {
@@ -35,14 +39,19 @@ export function ZoomDialog({ src, onClose }: DialogProps) {
 
   function onKeyDown({ key }: KeyboardEvent) {
     const [x, y] = ARROWS[key] ?? [0, 0];
-    setView({ ...view, x: view.x + x, y: view.y + y });
+    if (key === "+" || key === "=") zoom(STEP);
+    else if (key === "-") zoom(1 / STEP);
+    else setView(key === "0" ? FITTED : { ...view, x: view.x + x, y: view.y + y });
   }
 
   return (
     <Dialog title={strings.figure} className="figure-large" onClose={onClose}>
       <div
+        ref={setStage}
         className="figure-stage"
         tabIndex={0}
+        role="application"
+        aria-label={strings.zoomKeys}
         onWheel={onWheel}
         onKeyDown={onKeyDown}
         onPointerDown={(event) => {
@@ -65,7 +74,8 @@ export function ZoomDialog({ src, onClose }: DialogProps) {
         />
       </div>
       <footer className="actions">
-        <p className="hint spacer">{strings.zoomHint}</p>
+        <p className="hint spacer pointer-hint">{strings.zoomHint}</p>
+        <p className="hint spacer key-hint">{strings.zoomKeys}</p>
         <IconButton icon={ZoomOut} label={strings.zoomOut} onClick={() => zoom(1 / STEP)} />
         <output>{Math.round(view.scale * 100)}%</output>
         <IconButton icon={ZoomIn} label={strings.zoomIn} onClick={() => zoom(STEP)} />

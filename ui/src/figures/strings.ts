@@ -37,10 +37,12 @@ export const strings = {
   zoomOut: "Zoom out",
   fit: "Fit to the window",
   zoomHint: "Scroll to zoom, and drag to move.",
+  zoomKeys: "Press + and - to zoom, 0 to fit, and the arrow keys to move.",
   commentTitle: "Comment on the figure",
   commentField: "Comment",
   commentPlaceholder: "What should change here, or what do you want to know?",
   dragHint: "Drag over the part that you mean, or comment on the whole figure.",
+  markKeys: "Mark a region with the arrow keys. With Shift they resize it, and Delete removes it.",
   markedHint: "The agent gets the figure, this region, and the code that drew it.",
   send: "Send",
 };

@@ -1,5 +1,6 @@
 // One file in the right pane: what it holds, or its history.
 import { ArrowLeft, X } from "lucide-react";
+import type { MouseEvent } from "react";
 import { FileHistory } from "../artifacts/FileHistory";
 import { Boundary } from "../design/Boundary";
 import { Callout } from "../design/Callout";
@@ -18,6 +19,11 @@ export function FilePanel() {
   const { file, trail } = useOpened();
   if (!file || sessionId === null) return null;
   const { path, version, side } = file;
+  function close({ detail }: MouseEvent) {
+    closeFile();
+    // A key pressed it, and the focus would go with the button.
+    if (detail === 0) document.querySelector<HTMLElement>('.file-row[data-shown="true"] .file')?.focus();
+  }
   const current = (
     <button className="button small" onClick={() => turnTo({ version: undefined })}>
       {strings.showCurrent}
@@ -38,7 +44,7 @@ export function FilePanel() {
           value={side}
           onChange={(to) => turnTo({ side: to })}
         />
-        <IconButton icon={X} label={strings.close} onClick={closeFile} />
+        <IconButton icon={X} label={strings.close} onClick={close} />
       </header>
       <Boundary key={`${side} ${path}`}>
         {side === "history" ? (

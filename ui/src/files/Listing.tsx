@@ -1,6 +1,7 @@
 // A folder of the workspace as a tree.
 import { Ellipsis, Folder, FolderOpen, FolderSearch, History, Pencil, Trash2 } from "lucide-react";
-import { memo, useState } from "react";
+import { memo, useEffect, useRef, useState, type KeyboardEvent } from "react";
+import { create } from "zustand";
 import type { FileEntry, Session } from "../api/bindings";
 import { Menu, MenuItem } from "../design/Menu";
 import { formatBytes } from "../design/quantities";
@@ -9,7 +10,7 @@ import { renameFile, revealFile, trashFile } from "./actions";
 import { FileIcon } from "./FileIcon";
 import { NameField } from "./NameField";
 import { openFile, useOpened } from "./opened";
-import { nameOf, TOP } from "./paths";
+import { folderOf, inFolder, nameOf, TOP } from "./paths";
 import { closeFolder, MOST_FILES, readFolder, useFolder } from "./store";
 import { strings } from "./strings";
 
@@ -38,11 +39,30 @@ export function Listing({ session, path }: { session: Session; path: string }) {
   );
 }
 
+/** The row that gets the focus once it is drawn. A renamed file has a new one. */
+const useAwaited = create<string | null>(() => null);
+
 const Row = memo(function Row({ session, path, is_dir, size }: FileEntry & { session: Session }) {
   const [renaming, setRenaming] = useState(false);
   const isOpen = useFolder(path) !== undefined;
   const isShown = useOpened(({ file }) => file?.path === path);
   const [id, name] = [session.session_id, nameOf(path)];
+
+  const button = useRef<HTMLButtonElement>(null);
+  const isAwaited = useAwaited((awaited) => awaited === path) && !renaming;
+
+  useEffect(() => {
+    if (!isAwaited) return;
+    if (document.activeElement === document.body) button.current?.focus();
+    useAwaited.setState(null, true);
+  }, [isAwaited]);
+
+  function keepFocus(event: KeyboardEvent) {
+    if (!(event.target instanceof HTMLInputElement) || event.target === document.activeElement) return;
+    // The key must not also press the button that gets the focus.
+    event.preventDefault();
+    useAwaited.setState(inFolder(folderOf(path), event.target.value.trim() || name), true);
+  }
 
   function open() {
     if (!is_dir) openFile(path);
@@ -58,10 +78,13 @@ const Row = memo(function Row({ session, path, is_dir, size }: FileEntry & { ses
   return (
     <li>
       {renaming ? (
-        <NameField name={name} onDone={rename} />
+        <div onKeyDown={keepFocus}>
+          <NameField name={name} onDone={rename} />
+        </div>
       ) : (
         <div className="file-row" data-shown={isShown}>
           <button
+            ref={button}
             className="file"
             title={path}
             aria-expanded={is_dir ? isOpen : undefined}

@@ -1,5 +1,5 @@
 // A table of any size. Only the rows and columns in view are read and drawn.
-import { useLayoutEffect, useMemo, useState, type ReactNode } from "react";
+import { useId, useLayoutEffect, useMemo, useState, type ReactNode } from "react";
 import type { Column } from "../api/bindings";
 import { Callout } from "../design/Callout";
 import { Spinner } from "../design/Spinner";
@@ -33,6 +33,7 @@ export function Grid({ label, read, heading, order }: Props) {
   const columns = useMemo(() => (sample ? placeColumns(sample) : []), [sample]);
   const gutter = widthOf(rows.toLocaleString().length);
   const selection = useSelection({ read, rows: counted ? rows : Infinity, columns }, reveal);
+  const activeId = useId();
   const [shownOrder, setShownOrder] = useState(order);
   if (top > travel.lastTop) setTop(travel.lastTop);
   if (order !== shownOrder) {
@@ -55,6 +56,9 @@ export function Grid({ label, read, heading, order }: Props) {
   const first = Math.floor(top);
   const lines = Array.from({ length: clamp(rows - first, 0, travel.fit + 1) }, (_, offset) => first + offset);
   const inView = columns.filter((column) => column.left + column.width > left && column.left < left + width);
+  const sight = { page: travel.fit, known: rows, corner: [first, inView[0]?.index ?? 0] as [number, number] };
+  const [activeRow, activeColumn] = selection.range?.to ?? [];
+  const isActiveDrawn = lines.some((at) => at === activeRow) && inView.some(({ index }) => index === activeColumn);
   const place = (column: (typeof columns)[number]) => ({
     "aria-colindex": column.index + 2,
     "data-type": column.type,
@@ -76,8 +80,11 @@ export function Grid({ label, read, heading, order }: Props) {
         ref={setBox}
         className="grid-box"
         tabIndex={0}
+        role="group"
+        aria-label={label}
+        aria-activedescendant={isActiveDrawn ? activeId : undefined}
         onScroll={onScroll}
-        onKeyDown={(event) => selection.onKeyDown(event, travel.fit, rows) || onKeyDown(event)}
+        onKeyDown={(event) => selection.onKeyDown(event, sight) || onKeyDown(event)}
       >
         <div className="grid-extent" style={extent}>
           <div
@@ -122,6 +129,7 @@ export function Grid({ label, read, heading, order }: Props) {
                   return (
                     <div
                       key={column.index}
+                      id={at === activeRow && column.index === activeColumn ? activeId : undefined}
                       role="cell"
                       title={text}
                       data-missing={MISSING.has(text)}

@@ -21,6 +21,15 @@ interface Shape {
   columns: Column[];
 }
 
+interface Sight {
+  /** How many rows are in view. */
+  page: number;
+  /** How many rows can be reached. */
+  known: number;
+  /** The first cell in view, which the first arrow key selects. */
+  corner: [row: number, column: number];
+}
+
 const spanOf = (from: number | null, to: number | null, all: number): Span =>
   from === null || to === null ? [0, all - 1] : [Math.min(from, to), Math.max(from, to)];
 
@@ -58,7 +67,12 @@ export function useSelection(shape: Shape, reveal: (row: number, column: number)
     attempt(copyRows(readBlock(shape, rows, columns, range.from[0] === null)).then(() => setCopied(range)));
   }
 
-  function move({ key, shiftKey }: KeyboardEvent, page: number, known: number) {
+  function move({ key, shiftKey }: KeyboardEvent, { page, known, corner }: Sight) {
+    if (!range && key.startsWith("Arrow") && known > 0) {
+      select(corner, false);
+      reveal(...corner);
+      return true;
+    }
     const down = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: known, Home: -known }[key];
     const across = { ArrowRight: 1, ArrowLeft: -1 }[key];
     if (!range || (down ?? across) === undefined) return false;
@@ -84,13 +98,13 @@ export function useSelection(shape: Shape, reveal: (row: number, column: number)
       },
       onMouseEnter: () => dragging.current && (place[0] !== null || range?.from[0] === null) && select(place, true),
     }),
-    /** Whether the key was one of its own. `known` is how many rows can be reached. */
-    onKeyDown(event: KeyboardEvent, page: number, known: number) {
+    /** Whether the key was one of its own. */
+    onKeyDown(event: KeyboardEvent, sight: Sight) {
       const shortcut = event.ctrlKey || event.metaKey ? event.key.toLowerCase() : "";
       if (shortcut === "a") select([null, null], false);
       else if (shortcut === "c") copy();
       else if (event.key === "Escape" && range) setRange(null);
-      else if (!move(event, page, known)) return false;
+      else if (!move(event, sight)) return false;
       event.preventDefault();
       event.stopPropagation();
       return true;

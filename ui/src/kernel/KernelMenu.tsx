@@ -66,7 +66,7 @@ export function KernelMenu({ language, kernel }: { language: Language; kernel: K
         )}
         <MenuItem icon={Power} label={strings.stop} disabled={!alive} onSelect={send("stop_kernel")} />
         <hr />
-        <h3 className="eyebrow">{strings.environment}</h3>
+        <p className="eyebrow">{strings.environment}</p>
         <Environments language={language} onChoose={alive ? setSwitchingTo : choose} />
         <MenuItem icon={Settings2} label={strings.chooseInterpreter} onSelect={() => showSettings("environments")} />
         {alive && state !== "asleep" && kernel && <p className="hint">{sandboxStrings.inForce(kernel.sandbox)}</p>}

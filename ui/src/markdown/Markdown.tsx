@@ -6,6 +6,7 @@ import rehypeKatex from "rehype-katex";
 import remarkGfm from "remark-gfm";
 import remarkMath from "remark-math";
 import { CopyButton } from "../design/CopyButton";
+import { tabStopIfScrolling } from "../design/overflow";
 import { Code } from "../editor/Code";
 import { Link } from "./Link";
 import "./markdown.css";
@@ -24,10 +25,12 @@ const options: Options = {
 
 const components: Components = {
   a: Link,
+  // The box of a task list cannot be changed, so it is no control.
+  input: ({ checked }) => (checked ? "☑" : "☐"),
   img: ({ src = "", alt }) =>
     src.startsWith("data:") ? <img src={src} alt={alt} /> : <Link href={src}>{alt || src}</Link>,
   table: ({ children }) => (
-    <div className="data-table">
+    <div ref={tabStopIfScrolling()} className="data-table">
       <table>{children}</table>
     </div>
   ),
@@ -75,7 +78,7 @@ export const Markdown = memo(function Markdown({ text, marks, Marked }: Props) {
   if (text.length > MOST_CHARS) return <pre className="stream">{text}</pre>;
   const source = normaliseMaths(text);
   return (
-    <div className="markdown">
+    <div ref={tabStopIfScrolling(".katex-display")} className="markdown">
       <ReactMarkdown {...options} {...(marks && marking(text, source, marks))} components={all}>
         {source}
       </ReactMarkdown>

@@ -1,4 +1,5 @@
 // Which events are worth a notification. The shell shows it only while the window is not in front.
+import { create } from "zustand";
 import { notify, type Notice } from "../api/backend";
 import type { AppEvent } from "../api/bindings";
 import { useSessions } from "../sessions/store";
@@ -41,10 +42,22 @@ export function newsOf(event: AppEvent): (Pick<Notice, "body"> & { title?: strin
   }
 }
 
+export const useSpoken = create(() => ({ text: "", count: 0 }));
+
+/** A screen reader's user sees no turn end, however short it was. */
+function endOf(event: AppEvent): string | undefined {
+  if (event.type !== "turn_finished" || isOfChild(event)) return undefined;
+  const { status } = event.turn;
+  return status === "completed" || status === "failed" ? strings.turn[status] : undefined;
+}
+
 export function announce(event: AppEvent) {
   const news = newsOf(event);
-  if (!news) return;
+  const words = news?.body ?? endOf(event);
+  if (words === undefined) return;
   const session = useSessions.getState().sessions.find((one) => one.session_id === event.session_id);
+  useSpoken.setState(({ count }) => ({ text: `${words} ${news?.title ?? titleOf(session)}`, count: count + 1 }));
+  if (!news) return;
   const notice = { title: news.title ?? titleOf(session), body: news.body, session: event.session_id };
   const json = JSON.stringify(notice);
   if (json === last.json && Date.now() - last.at < QUIET_MS) return;

@@ -18,6 +18,8 @@ export function PlanCard({ plan: { plan_id, status, steps }, text }: { plan: Pla
 
   function settle(command: "approve_plan" | "discard_plan", clicks: number) {
     if (clicks > 1) return;
+    // A key pressed it, and the focus would go with the button.
+    if (clicks === 0) focusComposer();
     setMode(openId, "ask");
     inSession((session_id) => call(command, { session_id, plan_id }));
   }

@@ -3,6 +3,7 @@ import { Gauge, Globe, PackagePlus, Plug, Repeat2, Server, ShieldAlert, type Luc
 import type { MouseEvent } from "react";
 import type { PermissionRequest, Reach } from "../api/bindings";
 import { useChildren } from "../children/store";
+import { focusComposer } from "../conversation/mode";
 import { Proposal } from "../jobs/Proposal";
 import { useOpenId } from "../sessions/store";
 import { attempt } from "../state/notices";
@@ -45,6 +46,8 @@ function Card({ request, agentId }: { request: PermissionRequest; agentId?: stri
   const answer = (allow: boolean, remember?: Reach) => (event: MouseEvent) => {
     // The second half of a double click would land on the next card.
     if (event.detail <= 1) attempt(answerPermission({ request_id, allow, remember }));
+    // A key pressed it, and the focus would go with the card.
+    if (event.detail === 0) focusComposer();
   };
   return (
     <section className="permission" role="alert" data-kind={kind}>

@@ -1,6 +1,7 @@
 // One session in the sidebar: open, rename, fork, move, delete.
 import { CornerDownRight, Ellipsis, Folder, GitFork, Hand, Lock, Pencil, Trash2 } from "lucide-react";
-import { useState } from "react";
+import { useRef, useState } from "react";
+import { flushSync } from "react-dom";
 import type { Project, Session } from "../api/bindings";
 import { Confirm } from "../design/Confirm";
 import { isComposing } from "../design/keys";
@@ -28,6 +29,7 @@ interface Props {
 export function SessionRow({ session, depth, open, working }: Props) {
   const [doing, setDoing] = useState<"rename" | "delete" | null>(null);
   const [leavingFor, setLeavingFor] = useState<Project | null>(null);
+  const button = useRef<HTMLButtonElement>(null);
   const projects = useProjects((state) => state.projects);
   const others = projects.filter((project) => project.project_id !== session.project_id);
   const isPrivate = projects.some((project) => project.private && !others.includes(project));
@@ -53,7 +55,11 @@ export function SessionRow({ session, depth, open, working }: Props) {
         onKeyDown={(event) => {
           if (isComposing(event.nativeEvent)) return;
           if (event.key === "Escape") event.currentTarget.value = title;
-          if (event.key === "Escape" || event.key === "Enter") event.currentTarget.blur();
+          if (event.key !== "Escape" && event.key !== "Enter") return;
+          // The key must not also press the button that gets the focus.
+          event.preventDefault();
+          flushSync(() => event.currentTarget.blur());
+          button.current?.focus();
         }}
       />
     );
@@ -61,6 +67,7 @@ export function SessionRow({ session, depth, open, working }: Props) {
   return (
     <div className="session-row" data-open={open} data-depth={depth}>
       <button
+        ref={button}
         className="session-title truncate"
         title={title}
         aria-current={open}

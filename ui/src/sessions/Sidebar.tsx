@@ -2,6 +2,7 @@
 import { Command, LayersPlus, Plus, Search, Settings2 } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
 import { showOverlay } from "../commands/store";
+import { walkByArrows } from "../design/arrows";
 import { IconButton } from "../design/IconButton";
 import { Logo } from "../design/Logo";
 import { OpenMenu } from "../exchange/OpenMenu";
@@ -30,7 +31,11 @@ export function Sidebar({ children }: { children: ReactNode }) {
   const openProjectId = useOpenSession()?.project_id;
   const grouped = projects.length > 1 || projects.some((project) => project.private);
   return (
-    <nav className="sidebar" aria-label={strings.pane}>
+    <nav
+      className="sidebar"
+      aria-label={strings.pane}
+      onKeyDown={walkByArrows(".project-title, .session-title, .file")}
+    >
       <header className="brand">
         <Logo size={26} />
         {strings.product}

@@ -1,8 +1,11 @@
 // The settings screen: the app's pages, and those of one project.
 import type { ComponentType } from "react";
 import type { Project, Settings } from "../api/bindings";
+import { walkByArrows } from "../design/arrows";
+import { Boundary } from "../design/Boundary";
 import { Callout } from "../design/Callout";
 import { Dialog } from "../design/Dialog";
+import { tabStopIfScrolling } from "../design/overflow";
 import { Places } from "../jobs/Places";
 import { McpServers } from "../mcp/McpServers";
 import { Memories } from "../projects/Memories";
@@ -60,7 +63,7 @@ export function SettingsDialog() {
   );
   return (
     <Dialog title={strings.title} className="settings" onClose={() => showSettings(null)}>
-      <nav>
+      <nav onKeyDown={walkByArrows("button")}>
         {PAGES.map(link)}
         <h3 className="eyebrow">{strings.project}</h3>
         {projects.length > 1 && (
@@ -80,9 +83,15 @@ export function SettingsDialog() {
         )}
         {PROJECT_PAGES.map(link)}
       </nav>
-      <div key={ofProject ? `${page} ${project.project_id}` : page} className="settings-page">
+      <div
+        key={ofProject ? `${page} ${project.project_id}` : page}
+        ref={tabStopIfScrolling()}
+        className="settings-page"
+      >
         {settings.problem && <Callout tone="error">{settings.problem}</Callout>}
-        <View settings={settings} project={project} />
+        <Boundary>
+          <View settings={settings} project={project} />
+        </Boundary>
         {settings.overrides.length > 0 && OVERRIDDEN.includes(page) && (
           <Callout tone="info">{strings.overrides(settings.overrides)}</Callout>
         )}

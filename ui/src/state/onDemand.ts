@@ -11,7 +11,10 @@ export function onDemand<Module>(read: () => Promise<Module>) {
     useEffect(() => {
       if (!wanted || asked) return;
       asked = true;
-      attempt(read().then((module) => useRead.setState({ module })));
+      const reading = read().then((module) => useRead.setState({ module }));
+      // After a failure, the next that wants it tries again.
+      reading.catch(() => (asked = false));
+      attempt(reading);
     }, [wanted]);
     return useRead((state) => (wanted ? state.module : undefined));
   };

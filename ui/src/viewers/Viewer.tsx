@@ -1,14 +1,14 @@
 // Shows any file of the workspace, in the viewer that suits it.
-import { lazy, Suspense, useMemo, useState, type ComponentType } from "react";
+import { useMemo, useState, type ComponentType } from "react";
 import { Boundary } from "../design/Boundary";
 import { Choice } from "../design/Choice";
 import { useRevision } from "./changes";
 import type { ViewProps } from "./contents";
+import { deferred } from "./deferred";
 import { HtmlView, MarkdownView } from "./Documents";
 import { ImageView } from "./image/ImageView";
 import { JsonView } from "./json/JsonView";
 import { kindsOf, type Kind } from "./kinds";
-import { Waiting } from "./Loaded";
 import { SequenceView } from "./sequences/SequenceView";
 import { strings } from "./strings";
 import { TableView } from "./table/TableView";
@@ -23,10 +23,10 @@ const VIEWS: Record<Kind, ComponentType<ViewProps>> = {
   html: HtmlView,
   json: JsonView,
   sequences: SequenceView,
-  text: lazy(async () => ({ default: (await import("./text/TextView")).TextView })),
-  pdf: lazy(async () => ({ default: (await import("./pdf/PdfView")).PdfView })),
-  structure: lazy(async () => ({ default: (await import("./structure/StructureView")).StructureView })),
-  molecules: lazy(async () => ({ default: (await import("./molecules/MoleculeView")).MoleculeView })),
+  text: deferred(async () => (await import("./text/TextView")).TextView),
+  pdf: deferred(async () => (await import("./pdf/PdfView")).PdfView),
+  structure: deferred(async () => (await import("./structure/StructureView")).StructureView),
+  molecules: deferred(async () => (await import("./molecules/MoleculeView")).MoleculeView),
 };
 
 interface Props {
@@ -58,10 +58,8 @@ function FileViewer({ sessionId, path, version }: Props & { version?: number }) 
         )}
       </div>
       <ToolSlot value={slot}>
-        <Boundary key={kind}>
-          <Suspense fallback={<Waiting />}>
-            <View source={source} />
-          </Suspense>
+        <Boundary key={kind} about={revision}>
+          <View source={source} />
         </Boundary>
       </ToolSlot>
     </div>

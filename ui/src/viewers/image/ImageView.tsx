@@ -1,4 +1,5 @@
 // An image file.
+import { tabStopIfScrolling } from "../../design/overflow";
 import { formatBytes } from "../../design/quantities";
 import { Figure } from "../../figures/Figure";
 import { isCurrent, MIB, type Source, type ViewProps } from "../contents";
@@ -13,7 +14,7 @@ export const ImageView = ({ source }: ViewProps) => (
     {({ image, size, notes, current }) => {
       const facts = [`${image.naturalWidth} × ${image.naturalHeight}`, formatBytes(size), ...notes].join(" · ");
       return (
-        <div className="viewer-scroll viewer-image">
+        <div ref={tabStopIfScrolling()} className="viewer-scroll viewer-image">
           <Tools>
             <span className="hint truncate" title={facts}>
               {facts}

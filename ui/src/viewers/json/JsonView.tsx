@@ -1,6 +1,7 @@
 // JSON as a tree. Only the branches that are open are drawn.
 import { ChevronDown, ChevronRight } from "lucide-react";
 import { useState } from "react";
+import { walkByArrows } from "../../design/arrows";
 import { MIB, readWholeText, type Source, type ViewProps } from "../contents";
 import { Loaded } from "../Loaded";
 import "./json.css";
@@ -17,7 +18,7 @@ const read = async (source: Source) => parseJson(await readWholeText(source, 16 
 export const JsonView = ({ source }: ViewProps) => (
   <Loaded input={source} load={read}>
     {(root) => (
-      <div className="viewer-scroll json-tree">
+      <div className="viewer-scroll json-tree" onKeyDown={walkByArrows("button")}>
         <Item node={root} depth={0} startsOpen />
       </div>
     )}

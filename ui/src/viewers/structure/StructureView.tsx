@@ -9,7 +9,7 @@ import { MIB, readWholeText, type Source, type ViewProps } from "../contents";
 import { extensionOf } from "../kinds";
 import { Loaded } from "../Loaded";
 import { Tools } from "../Tools";
-import { fit, giveBack, hasWebGl, loadLibrary, paint, readStructure, takeScene } from "./scene";
+import { fit, giveBack, hasWebGl, loadLibrary, paint, readStructure, steer, takeScene } from "./scene";
 import type { Colour, Scene, Structure, Style } from "./scene";
 import { strings } from "./strings";
 import "./structure.css";
@@ -42,6 +42,7 @@ function Shown({ mol, first }: { mol: typeof Mol; first: Structure }) {
   const [style, setStyle] = useState<Style>(structure.hasBackbone ? "cartoon" : "stick");
   const [colour, setColour] = useState<Colour>(structure.hasBackbone ? "chain" : "element");
   const [picked, setPicked] = useState<string>();
+  const [byKeys, setByKeys] = useState(false);
   const scheme = useScheme();
 
   useEffect(() => {
@@ -62,7 +63,7 @@ function Shown({ mol, first }: { mol: typeof Mol; first: Structure }) {
   const facts = [
     strings.facts(structure.atoms.length, structure.chains.length),
     ...(colour === "b" ? [strings.scale(structure.least, structure.most)] : []),
-    picked ?? strings.how,
+    byKeys ? strings.keys : (picked ?? strings.how),
   ];
   return (
     <>
@@ -71,7 +72,16 @@ function Shown({ mol, first }: { mol: typeof Mol; first: Structure }) {
         <Select label={strings.colour} names={strings.colours} value={colour} onChange={setColour} />
         <IconButton icon={LocateFixed} label={strings.reset} onClick={() => scene.current && fit(scene.current)} />
       </Tools>
-      <div ref={box} className="structure" />
+      <div
+        ref={box}
+        className="structure"
+        tabIndex={0}
+        role="application"
+        aria-label={strings.keys}
+        onFocus={({ target }) => setByKeys(target.matches(":focus-visible"))}
+        onBlur={() => setByKeys(false)}
+        onKeyDown={(event) => scene.current && steer(scene.current, event) && event.preventDefault()}
+      />
       <footer className="structure-facts hint truncate">{facts.join(" · ")}</footer>
     </>
   );

@@ -2,12 +2,16 @@
 import type * as Mol from "3dmol";
 import libraryUrl from "3dmol/build/3Dmol-min.js?url";
 import { messageOf } from "../../api/refusal";
+import { strings as designStrings } from "../../design/strings";
 import { strings } from "./strings";
 
 export type Style = keyof typeof strings.styles;
 export type Colour = keyof typeof strings.colours;
 
 const MOST_ATOMS = 200_000;
+const ZOOM_STEP = 1.25;
+const MOVE_PX = 30;
+const TURN_DEGREES = 15;
 const WATER = ["HOH", "WAT", "DOD", "SOL"];
 /** As the one cell of a grid, 3Dmol draws on its own canvas. WebKitGTK has no WebGL on an offscreen one. */
 const OWN_CANVAS = { rows: 1, cols: 1, row: 0, col: 0, control_all: true };
@@ -23,7 +27,12 @@ let library: Promise<typeof Mol> | undefined;
 export function loadLibrary() {
   return (library ??= new Promise((resolve, reject) => {
     const onload = () => resolve((window as unknown as { "3Dmol": typeof Mol })["3Dmol"]);
-    document.head.append(Object.assign(document.createElement("script"), { src: libraryUrl, onload, onerror: reject }));
+    function onerror() {
+      // The next file tries again.
+      library = undefined;
+      reject(new Error(designStrings.broken(libraryUrl)));
+    }
+    document.head.append(Object.assign(document.createElement("script"), { src: libraryUrl, onload, onerror }));
   }));
 }
 
@@ -46,6 +55,24 @@ export function takeScene(mol: typeof Mol, parent: HTMLElement): Scene {
 export function fit({ element, viewer }: Scene) {
   viewer.zoomTo();
   viewer.zoom(Math.min(element.clientWidth / element.clientHeight || 1, 1));
+}
+
+const ARROWS: Partial<Record<string, [number, number]>> = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+};
+
+/** Arrows turn it, or with Shift move it, and + and - zoom. Tells whether the key was one of these. */
+export function steer({ viewer }: Scene, { key, shiftKey }: Pick<KeyboardEvent, "key" | "shiftKey">) {
+  const [across, down] = ARROWS[key] ?? [0, 0];
+  if (key === "+" || key === "=") viewer.zoom(ZOOM_STEP);
+  else if (key === "-") viewer.zoom(1 / ZOOM_STEP);
+  else if (across + down === 0) return false;
+  else if (shiftKey) viewer.translate(across * MOVE_PX, -down * MOVE_PX);
+  else viewer.rotate((across + down) * TURN_DEGREES, across ? "vy" : "vx");
+  return true;
 }
 
 export function giveBack(scene: Scene) {

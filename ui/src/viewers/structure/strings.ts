@@ -10,6 +10,7 @@ export const strings = {
   facts: (atoms: number, chains: number) => `${count(atoms, "atom")} · ${count(chains, "chain")}`,
   scale: (least: number, most: number) => `red ${least} to blue ${most}`,
   how: "Drag to turn, scroll to zoom, click an atom to name it",
+  keys: "Arrow keys turn the structure, with Shift they move it, and + and - zoom",
   noAtoms: "No atoms could be read from this file: it is damaged, or holds no coordinates. Choose Text to see it.",
   damaged: (cause: string) => `This structure cannot be read (${cause}). Choose Text to see it.`,
   manyAtoms: (atoms: number, most: number) =>

@@ -1,12 +1,14 @@
 // A table file in the grid, with its sheets, search, sorting, filters and summaries.
 import { ArrowDown, ArrowUp, ChartColumn, SlidersHorizontal, X } from "lucide-react";
-import { lazy, useState } from "react";
+import { useState } from "react";
 import { call } from "../../api/backend";
 import type { Column } from "../../api/bindings";
+import { SIDEWAYS, walkByArrows } from "../../design/arrows";
 import { Callout } from "../../design/Callout";
 import { IconButton } from "../../design/IconButton";
 import { Grid } from "../../grid/Grid";
 import { isCurrent, type Source, type ViewProps } from "../contents";
+import { deferred } from "../deferred";
 import { Loaded, useLoaded } from "../Loaded";
 import { Tools } from "../Tools";
 import { ColumnPanel } from "./ColumnPanel";
@@ -17,7 +19,7 @@ import "./table.css";
 import { useTable } from "./useTable";
 
 const HEADING_PX = 64;
-const TextView = lazy(async () => ({ default: (await import("../text/TextView")).TextView }));
+const TextView = deferred(async () => (await import("../text/TextView")).TextView);
 
 /** Only the file on disk can be read as a table. */
 export const TableView = ({ source }: ViewProps) => (
@@ -129,7 +131,12 @@ function FileTable({ source }: ViewProps) {
         heading={{ height: HEADING_PX, draw: heading }}
       />
       {table && table.sheets.length > 1 && (
-        <div className="table-sheets" role="tablist" aria-label={strings.sheet}>
+        <div
+          className="table-sheets"
+          role="tablist"
+          aria-label={strings.sheet}
+          onKeyDown={walkByArrows("button", SIDEWAYS)}
+        >
           {table.sheets.map((name) => (
             <button key={name} role="tab" aria-selected={name === sheet} onClick={() => showSheet(name)}>
               {name}
