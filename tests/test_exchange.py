@@ -112,6 +112,17 @@ def test_failed_tries_and_replaced_cells_are_left_out_unless_needed(session, mod
 
     assert sources() == ["> **Question:** How many?", tries[0], "print(n + 0)", "It is 3."]
     assert sources(everything=True)[1:-1] == [*tries, "print(n + 0)"]
+    session.call("run_cells")
+    assert sources()[1:-1] == [tries[0], "print(n + 0)"]
+
+
+def test_a_report_answers_first_and_names_the_numbers_that_nothing_computed(session, model, tmp_path):
+    model.says(fence("print(8.5 / 2)"), "The mean is 4.25, and the median 3.875.")
+    session.ask("How large?")
+    session.call("export_report", path=str(tmp_path / "out.md"))
+    _, question, answer, warning, code, *_ = (tmp_path / "out.md").read_text(encoding="utf-8").split("\n\n")
+    assert "How large?" in question and "The mean" in answer and "8.5 / 2" in code
+    assert warning == "**Not computed in this session, so check before using:** 3.875"
 
 
 def test_two_languages_export_as_quarto_over_no_other_file(session, tmp_path):

@@ -6,6 +6,7 @@ import venv
 import xml.etree.ElementTree as xml
 
 from harness.client import PATIENCE_S, WAITS, Session, refused, stream
+from harness.fakes import fence
 
 
 def insert(session, *codes):
@@ -56,6 +57,16 @@ def test_a_run_of_cells_stops_at_the_first_failure(session):
     insert(session, "x = 1", "1 / 0", "x = 2")
     assert [cell["status"] for cell in session.call("run_cells")["cells"]] == ["ok", "error", "skipped"]
     assert session.prints("print(x)") == "1"
+
+
+def test_a_run_goes_past_the_agents_mistake_until_the_user_edits_it(session, model):
+    model.says(fence("n = 3\nn.nothing"), fence("print(n)"), "It is 3.")
+    session.ask("How many?")
+    for _ in range(2):
+        mistake, correction = session.call("run_cells", restart=True)["cells"]
+        assert (mistake["status"], stream(correction).strip()) == ("error", "3")
+    session.call("edit_cell", entry_id=session.every("list_notebook")[0]["entry_id"], code="n.neither")
+    assert [cell["status"] for cell in session.call("run_cells")["cells"]] == ["error", "skipped"]
 
 
 def test_an_interrupt_skips_the_rest_of_a_run(session):

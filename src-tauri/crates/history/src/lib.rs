@@ -6,5 +6,6 @@ pub mod dataflow;
 pub mod package;
 pub mod replay;
 pub mod report;
+pub mod tries;
 pub mod undo;
 pub mod versions;

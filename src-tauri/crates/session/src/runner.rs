@@ -34,6 +34,8 @@ pub struct Queued {
     scope: Scope,
     ticket: Ticket,
     pub cell: Cell,
+    /// An error in it does not end its run of cells.
+    pub may_fail: bool,
 }
 
 impl Queued {
@@ -47,7 +49,7 @@ impl Queued {
     /// For a cell that is not in the notebook.
     pub fn unlisted(claim: &Claim, scope: Scope, cell: Cell, in_run: bool) -> Self {
         let ticket = claim.desk.queue.join(cell.cell_id.clone(), cell.language, in_run);
-        Self { claim: claim.clone(), scope, ticket, cell }
+        Self { claim: claim.clone(), scope, ticket, cell, may_fail: false }
     }
 
     pub fn place(&self) -> Arc<Place> {
@@ -59,7 +61,9 @@ impl Queued {
         let submitted = if its_turn == Some(true) { self.attempt().await } else { self.skip().map(|()| None) };
         // An interrupt or a stop has already withdrawn what was waiting then, and must not take later runs with it.
         let place = &self.ticket.place;
-        if place.in_run && !place.withdrawn.is_cancelled() && self.cell.status != Some(CellStatus::Ok) {
+        let goes_on =
+            self.cell.status.is_some_and(|it| it == CellStatus::Ok || self.may_fail && it == CellStatus::Error);
+        if place.in_run && !place.withdrawn.is_cancelled() && !goes_on {
             self.claim.desk.queue.withdraw(|place| place.in_run);
         }
         Ok(CellResult { is_in_new_kernel: false, submitted: submitted?, cell: self.cell })

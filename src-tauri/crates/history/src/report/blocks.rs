@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use assay_protocol::{Bundle, Cell, CellKind, Language, Output, Result};
+use assay_protocol::{Bundle, Cell, CellKind, CellStatus, Language, Output, Result};
 use assay_store::Store;
 use base64::{Engine, engine::general_purpose::STANDARD};
 
@@ -47,7 +47,7 @@ pub fn blocks(story: &Story) -> Vec<Block> {
         Part::Answer(text) => vec![Block::Prose(text.clone())],
         Part::Cell { cell, .. } => of_cell(cell),
     };
-    story.parts.iter().flat_map(of_part).collect()
+    story.answers_first.iter().flat_map(|index| of_part(&story.parts[*index])).collect()
 }
 
 fn of_cell(cell: &Cell) -> Vec<Block> {
@@ -64,6 +64,9 @@ fn of_cell(cell: &Cell) -> Vec<Block> {
     }));
     if !blocks.iter().any(|block| matches!(block, Block::Failure(_))) {
         blocks.extend(cell.error.clone().map(Block::Failure));
+    }
+    if cell.status == Some(CellStatus::Skipped) {
+        blocks.push(Block::Prose("*This cell was skipped in the last run, so it has no output.*".to_owned()));
     }
     blocks.retain(|block| !matches!(block, Block::Printed(text) if text.trim().is_empty()));
     blocks

@@ -1,9 +1,18 @@
 //! What a report says of its answers' sources, as Markdown.
 
-use assay_protocol::{Citation, Source};
+use assay_protocol::{Citation, Claim, Source};
 
 use super::prose::{address, plain};
 use crate::citations::{cited, day};
+
+/// Stands under an answer with numbers that no output holds.
+pub fn uncomputed(claims: &[Claim]) -> Option<String> {
+    let mut seen = std::collections::HashSet::new();
+    let numbers: Vec<_> =
+        claims.iter().filter(|it| !it.traced && seen.insert(&it.text)).map(|it| line(&it.text)).collect();
+    (!numbers.is_empty())
+        .then(|| format!("**Not computed in this session, so check before using:** {}", numbers.join("; ")))
+}
 
 /// Stands under an answer that names what nothing retrieved.
 pub fn warning(citations: &[Citation]) -> Option<String> {

@@ -6,11 +6,13 @@ use assay_protocol::{Cell, CellKind, CellStatus, Entry, Language, Origin, PageRe
 use assay_store::{Store, transfer::entry_label};
 
 use super::references;
-use crate::dataflow;
+use crate::{dataflow, tries::is_failed_try};
 
 pub struct Story {
     pub title: String,
     pub parts: Vec<Part>,
+    /// The indices of the parts, with each answer straight after its question and before its cells.
+    pub answers_first: Vec<usize>,
     /// How many of the agent's failed tries were left out.
     pub failed_tries: usize,
 }
@@ -30,13 +32,21 @@ impl Story {
         let mut entries = store.notebook(session_id, PageRequest::ALL)?.items;
         let listed = entries.len();
         if !everything {
-            drop_failed_tries(&mut entries);
+            let mut tries = BTreeSet::new();
+            for Entry { cell, .. } in &entries {
+                let went_wrong = cell.status.is_some_and(|it| it != CellStatus::Ok);
+                if went_wrong && (cell.origin == Origin::Agent || is_failed_try(store, session_id, cell)?) {
+                    tries.insert(cell.cell_id.clone());
+                }
+            }
+            drop_failed_tries(&mut entries, &tries);
         }
         let failed_tries = listed - entries.len();
         let history = store.cells(session_id, PageRequest::ALL)?.items;
         let mut history: HashMap<_, _> = history.into_iter().map(|cell| (cell.cell_id.clone(), cell)).collect();
 
         // A part's place is an entry's number, and whether it stands before (0), at (1) or after (2) that entry.
+        // Each part has two: in the order of the work, and with the answers first.
         let (mut parts, mut origins, mut citations) = (Vec::new(), Vec::new(), Vec::new());
         for (number, Entry { entry_id, cell, .. }) in entries.into_iter().enumerate() {
             let mut older = |cell: &Cell| history.remove(cell.replaces.as_ref()?);
@@ -45,7 +55,7 @@ impl Story {
             origins.push((first.turn_id.clone(), first.created_at));
             let shown = replaced.into_iter().rev().filter(|it| everything && it.status.is_some()).map(|it| (it, None));
             let all = shown.chain([(cell, Some(entry_label(&entry_id).to_owned()))]);
-            parts.extend(all.map(|(cell, label)| ((number, 1), Part::Cell { cell: Box::new(cell), label })));
+            parts.extend(all.map(|(cell, label)| ([(number, 1); 2], Part::Cell { cell: Box::new(cell), label })));
         }
         for exchange in store.exchanges(session_id, PageRequest::ALL)?.items {
             let turn = exchange.turn;
@@ -60,16 +70,19 @@ impl Story {
                 }
             };
             let question = exchange.messages.into_iter().find(|message| message.role == Role::User);
-            parts.extend(question.map(|message| (start, Part::Question(message.content))));
+            parts.extend(question.map(|message| ([start; 2], Part::Question(message.content))));
             let unfinished = || "*This question was not answered: the turn stopped early.*".to_owned();
-            parts.push((end, Part::Answer(turn.answer.unwrap_or_else(unfinished))));
-            parts.extend(references::warning(&turn.citations).map(|warning| (end, Part::Answer(warning))));
+            parts.push(([end, start], Part::Answer(turn.answer.unwrap_or_else(unfinished))));
+            let warnings = [references::uncomputed(&turn.claims), references::warning(&turn.citations)];
+            parts.extend(warnings.into_iter().flatten().map(|warning| ([end, start], Part::Answer(warning))));
             citations.extend(turn.citations);
         }
-        parts.extend(references::list(&citations).map(|list| ((usize::MAX, 2), Part::Answer(list))));
-        parts.sort_by_key(|(place, _)| *place);
+        parts.extend(references::list(&citations).map(|list| ([(usize::MAX, 2); 2], Part::Answer(list))));
+        parts.sort_by_key(|([place, _], _)| *place);
+        let mut answers_first: Vec<_> = (0..parts.len()).collect();
+        answers_first.sort_by_key(|index| parts[*index].0[1]);
         let title = session.name.or(session.opening).unwrap_or_else(|| "Untitled session".to_owned());
-        Ok(Self { title, parts: parts.into_iter().map(|(_, part)| part).collect(), failed_tries })
+        Ok(Self { title, parts: parts.into_iter().map(|(_, part)| part).collect(), answers_first, failed_tries })
     }
 
     pub fn code(&self) -> impl Iterator<Item = &Cell> {
@@ -81,9 +94,9 @@ impl Story {
 }
 
 /// A try that failed halfway has still made its first variables. It stays if later cells get one from it alone.
-fn drop_failed_tries(entries: &mut Vec<Entry>) {
-    let is_try = |cell: &Cell| cell.origin == Origin::Agent && cell.status.is_some_and(|it| it != CellStatus::Ok);
-    if !entries.iter().any(|entry| is_try(&entry.cell)) {
+fn drop_failed_tries(entries: &mut Vec<Entry>, tries: &BTreeSet<String>) {
+    let is_try = |cell: &Cell| tries.contains(&cell.cell_id);
+    if tries.is_empty() {
         return;
     }
     let tagged = |language: Language, names: BTreeSet<String>| names.into_iter().map(move |name| (language, name));

@@ -1,5 +1,6 @@
 //! Running cells, and reading their history.
 
+use assay_history::tries::is_failed_try;
 use assay_protocol::{
     Activity, Attempt, Cell, CellKind, Empty, Entry, Language, Origin, Page, PageRequest, RanCell, RanCells, Result,
     limits, params::*,
@@ -31,11 +32,16 @@ pub async fn run_cells(app: &App, params: RunCells) -> Result<RanCells> {
     let mut seen = std::collections::HashSet::new();
     entries.retain(|entry| entry.cell.kind == CellKind::Code && seen.insert(entry.entry_id.clone()));
     entries.first().map(|entry| claim.open_with(&entry.cell.code)).transpose()?;
+    // The cells after a mistake of the agent's were written to follow it, and may use what it made before it failed.
+    let tries = entries.iter().map(|entry| is_failed_try(store, &claim.id, &entry.cell)).collect::<Result<Vec<_>>>()?;
     let entries = entries.into_iter().map(|entry| with_fresh_cell(&claim, entry)).collect::<Result<Vec<_>>>()?;
 
     let restarted = Language::ALL.into_iter().filter(|_| params.restart == Some(true));
     let stopped = join_all(restarted.map(|language| claim.desk.kernels.stop(&claim, language)));
-    let queued: Vec<_> = entries.into_iter().map(|entry| Queued::new(&claim, claim.scope(), entry, true)).collect();
+    let mut queued: Vec<_> = entries.into_iter().map(|entry| Queued::new(&claim, claim.scope(), entry, true)).collect();
+    for (cell, is_try) in queued.iter_mut().zip(tries) {
+        cell.may_fail = is_try;
+    }
     stopped.await;
     let ran = join_all(queued.into_iter().map(Queued::run)).await;
     Ok(RanCells { cells: ran.into_iter().map(|result| Ok(result?.cell)).collect::<Result<_>>()? })
