@@ -142,7 +142,7 @@ def test_a_long_cell_is_followed_by_a_checkpoint(launch: Launch) -> None:
         session.call("recover_kernel")
     session.prints("x = 'dear'")
     assert session.run("import os\nos._exit(9)")["status"] == "error"
-    assert len(session.call("recover_kernel")["entry_ids"]) == 1
+    assert session.call("recover_kernel")["entry_ids"] == [], "the cell that ended the kernel is not offered"
     assert session.prints("print(x)") == "dear"
 
 

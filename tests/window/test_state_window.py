@@ -62,11 +62,8 @@ def test_a_kernel_sleeps_wakes_and_recovers_from_a_crash(window: Window) -> None
 
     start(window, "import os; os._exit(1)")
     window.find(".kernel.python", "Stopped")
-    window.click(".entry:last-of-type [aria-haspopup=menu]")
-    window.click(".menu-item", "Delete")
-    window.gone(".entry", "os._exit")
     window.button("Restore the checkpoint").click()
-    window.find(".kernel-trouble", "are back").button("Rerun 2 cells").click()
+    window.find(".kernel-trouble", "ended the kernel is left out").button("Rerun 2 cells").click()
     window.button("Variables").click()
     window.find(".variables tr", "dose").find("td", "21")
 

@@ -8,7 +8,7 @@ import { Callout } from "../design/Callout";
 import { IconButton } from "../design/IconButton";
 import { run } from "../notebook/actions";
 import { attempt } from "../state/notices";
-import { forgetRecovered, kernelKey, recover, useRecovered, useTransfers } from "./store";
+import { forgetRecovered, kernelKey, recover, useRecovered, useTransfers, type Since } from "./store";
 import { strings } from "./strings";
 import { TransferProgress } from "./TransferProgress";
 
@@ -76,18 +76,19 @@ function Recover({ sessionId, language }: { sessionId: string; language: Languag
   );
 }
 
-function Recovered({ name, since, onDone }: { name: string; since: string[]; onDone: () => void }) {
+function Recovered({ name, since, onDone }: { name: string; since: Since; onDone: () => void }) {
+  const { entryIds, hasFatal } = since;
   function rerun() {
-    run(since);
+    run(entryIds);
     onDone();
   }
   return (
     <Callout tone="success" action={<IconButton icon={X} label={strings.dismiss} onClick={onDone} />}>
-      {strings.recovered(name, since.length)}
-      {since.length > 0 && (
+      {strings.recovered(name, entryIds.length)} {hasFatal && strings.fatalLeftOut}
+      {entryIds.length > 0 && (
         <div className="callout-actions">
           <button className="button small" onClick={rerun}>
-            {strings.rerun(since.length)}
+            {strings.rerun(entryIds.length)}
           </button>
         </div>
       )}

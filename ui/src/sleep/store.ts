@@ -11,13 +11,22 @@ export const kernelKey = (sessionId: string | null, language: Language) => `${se
 
 export const useTransfers = create<Record<string, Moving>>(() => ({}));
 
-/** The entries that ran after the checkpoint, until they are run again or dismissed. */
-export const useRecovered = create<Record<string, string[]>>(() => ({}));
+export interface Since {
+  /** The entries that ran after the checkpoint. */
+  entryIds: string[];
+  /** A cell ended the kernel. It is not among them. */
+  hasFatal: boolean;
+}
+
+/** Until the entries are run again or dismissed. */
+export const useRecovered = create<Record<string, Since>>(() => ({}));
 export const forgetRecovered = (key: string) => useRecovered.setState((all) => without(all, key), true);
 
 export async function recover(session_id: string, language: Language) {
   const { entry_ids } = await call("recover_kernel", { session_id, language });
-  useRecovered.setState({ [kernelKey(session_id, language)]: entry_ids });
+  const [last] = (await call("list_attempts", { session_id, order: "newest", limit: 1 })).items;
+  const hasFatal = last?.terminal_state === "worker_died";
+  useRecovered.setState({ [kernelKey(session_id, language)]: { entryIds: entry_ids, hasFatal } });
 }
 
 export const sleep: Pick<Feature, "apply"> = {

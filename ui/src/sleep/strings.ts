@@ -27,6 +27,7 @@ export const strings = {
   recovered: (language: string, count: number) =>
     `The ${language} variables are back as they were at the checkpoint.` +
     (count > 0 ? ` ${counted(count, "cell")} ran after it.` : ""),
+  fatalLeftOut: "The cell that ended the kernel is left out, since it could do so again.",
   rerun: (count: number) => `Rerun ${counted(count, "cell")}`,
   dismiss: "Dismiss",
   quitting: "Saving variables",

@@ -1,6 +1,6 @@
 //! Putting a kernel to sleep, and bringing back its last checkpoint.
 
-use assay_protocol::{Empty, Error, Kernel, Recovered, Result, params::*};
+use assay_protocol::{Empty, Error, Kernel, PageRequest, Recovered, Result, TerminalState, params::*};
 
 use super::kernels::start;
 use crate::{App, sleep};
@@ -55,5 +55,9 @@ pub async fn recover_kernel(app: &App, params: OnKernel) -> Result<Recovered> {
             format!("The user restored the {language} variables from a checkpoint: what later cells set is gone.");
         store.add_kernel_news(&claim.id, language, &news)?;
     }
+    // Running it again would end this kernel too.
+    let mut fatal = store.attempts(&claim.id, PageRequest::ALL)?.items;
+    fatal.retain(|attempt| attempt.terminal_state == Some(TerminalState::WorkerDied));
+    since.retain(|cell| fatal.iter().all(|attempt| attempt.cell_id != cell.cell_id));
     Ok(Recovered { kernel, entry_ids: since.into_iter().map(|cell| cell.entry_id).collect() })
 }
