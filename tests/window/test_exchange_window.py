@@ -15,8 +15,11 @@ def export(window: Window, label: str, path: Path) -> None:
 
 def test_a_dropped_notebook_opens_as_a_session_and_does_not_run(window: Window, tmp_path: Path) -> None:
     output = {"output_type": "stream", "name": "stdout", "text": "as it was saved"}
-    cell = {"cell_type": "code", "source": "print(6 * 7)", "metadata": {}, "execution_count": 1, "outputs": [output]}
-    notebook = tmp_path / "kinetics.ipynb"
+    code = "print(open('rate.txt').read())"
+    cell = {"cell_type": "code", "source": code, "metadata": {}, "execution_count": 1, "outputs": [output]}
+    notebook = tmp_path / "lab" / "kinetics.ipynb"
+    notebook.parent.mkdir()
+    notebook.with_name("rate.txt").write_text("4.25 per second")
     notebook.write_text(json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": [cell]}))
     window.find(".welcome")
     with window.dragging(notebook):
@@ -24,6 +27,11 @@ def test_a_dropped_notebook_opens_as_a_session_and_does_not_run(window: Window, 
     window.find(".session-row", "kinetics")
     window.find(".entry .stream", "as it was saved")
     window.find(".kernel.python", "Not started")
+
+    window.button("Work in “lab”").click()
+    window.find(".files .file", "rate.txt")
+    window.button("Run all").click()
+    window.find(".entry[data-status=ok] .stream", "4.25 per second")
 
 
 def test_a_picked_notebook_opens_and_a_damaged_package_is_refused(window: Window, tmp_path: Path) -> None:

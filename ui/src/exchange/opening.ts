@@ -4,11 +4,15 @@ import { call } from "../api/backend";
 import { isPackage } from "../drops/intent";
 import { systemName } from "../files/paths";
 import { enter, useSessions } from "../sessions/store";
+import { kept } from "../state/kept";
 import { report } from "../state/notices";
 import { showTab } from "../state/tabs";
 
 /** How many files are being read in. */
 export const useOpening = create<number>(() => 0);
+
+/** For each session made from a notebook, the folder that the notebook lay in. */
+export const useNotebookFolders = kept<string>("notebook-folders", (sessionId) => sessionId);
 
 /** What is opened from a private project stays private. */
 function openProject() {
@@ -27,6 +31,7 @@ export async function openAsSessions(paths: string[]) {
   useOpening.setState((count) => count + paths.length, true);
   for (const path of paths) {
     await call(isPackage(path) ? "import_session" : "import_notebook", { path, project_id }).then((session) => {
+      if (!isPackage(path)) useNotebookFolders.setState({ [session.session_id]: path.replace(/[^\\/]*$/, "") });
       enter(session);
       showTab("notebook");
     }, report);

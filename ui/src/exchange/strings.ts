@@ -11,6 +11,9 @@ export const strings = {
   packageDetail: "An .assay file",
   packages: "Session packages",
   opening: "Opening",
+  withoutData:
+    "This notebook came without its data. Drop the files here to work on copies, or work in the notebook’s own folder, where cells can then read and write.",
+  workIn: (folder: string) => `Work in “${folder}”`,
   export: "Export",
   formats: {
     html: { label: "Report as HTML", detail: "One file that reads offline" },

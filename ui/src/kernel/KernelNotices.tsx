@@ -7,6 +7,7 @@ import { Callout } from "../design/Callout";
 import { JobProgress } from "../environments/JobProgress";
 import { build, STARTER_NAMES, useIsBuilding, useJobs } from "../environments/store";
 import { strings as envStrings } from "../environments/strings";
+import { NotebookFolder } from "../exchange/NotebookFolder";
 import { inSession, useOpenId, useOpenSession } from "../sessions/store";
 import { showSettings } from "../settings/store";
 import { SleepNotices } from "../sleep/SleepNotices";
@@ -22,6 +23,7 @@ export function KernelNotices() {
   const ignoring = useIgnoring((sessions) => openId !== null && openId in sessions);
   return (
     <div className="kernel-trouble">
+      <NotebookFolder />
       {LANGUAGES.map((language) => {
         const kernel = kernels[language];
         return (
