@@ -84,7 +84,7 @@ def test_restart_and_run_all_forgets_variables_and_skips_after_an_error(window: 
     window.button("More notebook actions").click()
     window.click(".menu-item", "Restart and run all")
     window.find(".error-output", "NameError").find("[class*=ansi-]")
-    window.find(".entry[data-status=skipped]", "print")
+    window.find(".entry[data-status=skipped]", "print").find(".earlier-outputs .stream", "last")
 
 
 def test_a_flood_leaves_the_window_usable_and_can_be_interrupted(window: Window) -> None:

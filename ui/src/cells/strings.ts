@@ -3,6 +3,7 @@ export const strings = {
   syntax: { python: "Python", r: "R", markdown: "Markdown", raw: "Text" },
   running: "Running",
   queued: "Queued",
+  earlierOutputs: "Not run this time. These outputs are from its last run.",
   long: "This cell is taking a long time. It goes on until it ends or you interrupt it.",
   interrupt: "Interrupt",
   status: { error: "Failed", interrupted: "Interrupted", skipped: "Skipped" },

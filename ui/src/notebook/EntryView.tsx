@@ -16,6 +16,7 @@ import { attempt } from "../state/notices";
 import { finish, syntaxOf } from "./actions";
 import { split } from "./arranging";
 import { perform } from "./commandMode";
+import { EarlierOutputs } from "./EarlierOutputs";
 import { edit, saveEdits, useEdit } from "./edits";
 import { EntryMenu } from "./EntryMenu";
 import { keyReader } from "./keys";
@@ -146,6 +147,7 @@ export const EntryView = memo(function EntryView({ sessionId, entry, first, last
           ) : (
             <Outputs cell={cell} />
           )}
+          {cell.status === "skipped" && <EarlierOutputs key={cell.cell_id} sessionId={sessionId} cell={cell} />}
           <CellCards cellId={cell.cell_id} />
           <CellNotes cell={cell} again={{ sessionId, onRun: () => finish(entry, false) }} />
         </>

@@ -3,11 +3,11 @@ import { memo, useState } from "react";
 import type { Cell, Output } from "../api/bindings";
 import { Boundary } from "../design/Boundary";
 import { Callout } from "../design/Callout";
+import { ErrorTrace } from "./ErrorTrace";
 import "./outputs.css";
 import { Rich } from "./Rich";
 import { strings } from "./strings";
 import { Terminal } from "./Terminal";
-import { tracebackText } from "./traceback";
 
 const OUTPUTS_AT_ONCE = 30;
 
@@ -64,7 +64,7 @@ const OneOutput = memo(function OneOutput({ cellId, index, output, folded }: One
           <summary title={strings.traceback}>
             <strong>{output.ename}</strong> {output.evalue.slice(0, 500)}
           </summary>
-          <Terminal text={tracebackText(output.ename, output.traceback)} />
+          <ErrorTrace ename={output.ename} traceback={output.traceback} />
         </details>
       );
   }

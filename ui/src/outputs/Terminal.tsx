@@ -10,6 +10,8 @@ const AT_FIRST = { lines: 40, chars: 5000 };
 const AT_MOST = { lines: 600_000, chars: 600_000 };
 /** Past this, colours are dropped: each would be an element. */
 const MOST_COLOURED_CHARS = 100_000;
+/** Printed tables are laid out for 80 columns, and at the usual size a pane shows about 70. */
+const WIDE_LINE = /^(?=.* {3}).{71}/m;
 
 export const Terminal = memo(function Terminal({ text, className = "" }: { text: string; className?: string }) {
   const [whole, setWhole] = useState(false);
@@ -19,7 +21,11 @@ export const Terminal = memo(function Terminal({ text, className = "" }: { text:
   const shown = clip(settled, whole ? AT_MOST : AT_FIRST);
   return (
     <div>
-      <pre className={`stream ${className}`} data-whole={whole}>
+      <pre
+        className={`stream ${className}`}
+        data-whole={whole}
+        data-wide={WIDE_LINE.test(shown.slice(0, AT_FIRST.chars))}
+      >
         {shown.length > MOST_COLOURED_CHARS ? Anser.ansiToText(shown) : colour(shown)}
       </pre>
       {!whole && shown !== settled && (

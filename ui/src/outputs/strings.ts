@@ -11,5 +11,6 @@ export const strings = {
   moreRows: (count: number) => `Show more rows (${count.toLocaleString()} left)`,
   fullOutput: "The middle of this output was left out. All of it is in",
   unknown: (types: string[]) => `Assay cannot show this kind of output: ${types.join(", ")}`,
+  libraryCalls: (count: number) => `Show ${count === 1 ? "the call" : `the ${count} calls`} inside libraries`,
   traceback: "Traceback",
 };
