@@ -1,5 +1,7 @@
 """The window after a damaged store."""
 
+import json
+
 from harness.store import first_backup, query
 
 
@@ -7,6 +9,8 @@ def test_the_last_backup_is_offered_and_brings_the_sessions_back(launch, open_wi
     session = launch().create()
     session.call("rename_session", name="Melting points")
     session.call("insert_cell", code="before_the_damage = 1")
+    draft = json.dumps({"question": "Is it pure?"})
+    session.app.call("save_window_state", name=f"sessions/{session.id}/drafts/{session.id}", value=draft)
     first_backup(home)
     session.app.quit()
     query(home / "store/assay.db", "PRAGMA wal_checkpoint(TRUNCATE)")
@@ -19,3 +23,4 @@ def test_the_last_backup_is_offered_and_brings_the_sessions_back(launch, open_wi
     window.gone("dialog[open]")
     window.shows("Melting points")
     window.shows("before_the_damage")
+    assert window.find(".composer textarea").prop("value") == "Is it pure?"

@@ -3,7 +3,7 @@ import { CornerDownRight, FileUp, FlaskConical, Plug, type LucideIcon } from "lu
 import { Logo } from "../design/Logo";
 import { browseForFiles } from "../drops/store";
 import { useHasFiles } from "../files/store";
-import { setDraft } from "../sessions/drafts";
+import { draftOf, setDraft } from "../sessions/drafts";
 import { openExample, useOpenId } from "../sessions/store";
 import { showSettings, useSettings } from "../settings/store";
 import { attempt } from "../state/notices";
@@ -20,7 +20,10 @@ export function Welcome() {
   const hasModel = useSettings()?.models.length !== 0;
 
   function suggest(text: string) {
-    setDraft(openId, "question", text);
+    // One suggestion takes the place of another, but never of the user's own words.
+    const lines = draftOf(openId, "question").split("\n");
+    const own = lines.filter((line) => !words.suggestions.includes(line)).join("\n");
+    setDraft(openId, "question", own.trim() ? `${own}\n${text}` : text);
     focusComposer();
   }
 

@@ -7,6 +7,7 @@ import { Callout } from "../design/Callout";
 import { Dialog } from "../design/Dialog";
 import { formatMoment } from "../design/quantities";
 import { loadSessions, openLastSession } from "../sessions/store";
+import { loadKept } from "../state/kept";
 import { attempt } from "../state/notices";
 import "./rescue.css";
 import { strings } from "./strings";
@@ -26,8 +27,8 @@ export function Rescue() {
     setFailure(null);
     try {
       const next = await call(choice, {});
-      await loadSessions();
-      openLastSession();
+      await Promise.all([loadSessions(), loadKept()]);
+      await openLastSession();
       setStatus(next);
     } catch (error) {
       setFailure(messageOf(error));

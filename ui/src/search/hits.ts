@@ -20,10 +20,17 @@ interface Found {
   failure?: string;
 }
 
+/** An answer is Markdown, and its excerpt is shown as plain text. Between two operands, the stars are a power. */
+function withoutBold(hit: Hit): Hit {
+  if (hit.kind !== "answer") return hit;
+  const plain = (text: string) => text.replace(/(?<![\w)])\*\*|\*\*(?![\w(])/g, "");
+  return { ...hit, before: plain(hit.before), after: plain(hit.after) };
+}
+
 async function readOn({ query, hits, next: cursor }: Found): Promise<Found> {
   try {
     const { items, next } = await call("list_hits", { query, cursor, order: "newest", limit: HITS_AT_ONCE });
-    return { query, hits: [...hits, ...items], next };
+    return { query, hits: [...hits, ...items.map(withoutBold)], next };
   } catch (refusal) {
     return { query, hits, next: cursor, failure: messageOf(refusal) };
   }
