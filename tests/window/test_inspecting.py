@@ -112,6 +112,10 @@ def test_a_plotly_figure_is_drawn_in_the_isolated_frame(window: Window) -> None:
         window.wait(lambda: len(window.find_all(".scatterlayer .point")) == 3, "three points")
         assert window.execute("return typeof __TAURI_INTERNALS__") == "undefined"
     assert window.execute("return typeof Plotly") == "undefined"
+    window.find(".entry[data-status=ok]")
+    window.restart()
+    with window.frame(".chart iframe"):
+        window.find(".scatterlayer .point")
 
 
 def test_maths_bars_and_scripts_are_shown(window: Window) -> None:
