@@ -28,12 +28,19 @@ def compose(window: Window) -> None:
     assert window.execute(TYPED).endswith("中"), "the field keeps its text and the focus"
 
 
+def is_painted(window: Window, picture: Path) -> bool:
+    window.screenshot(picture)
+    return "F1F1ED" in window.desktop.run("convert", picture, "-depth", 8, "-format", "%[hex:p{20,400}]", "info:")
+
+
 def test_a_study_goes_on_in_chinese(open_window: Callable[..., Window], model: Model, tmp_path: Path) -> None:
-    window = open_window(ASSAY_SANDBOX="none")
+    # GTK takes XIM by itself on a Chinese system, and WebKit then paints nothing.
+    window = open_window(ASSAY_SANDBOX="none", GTK_IM_MODULE="xim", XMODIFIERS="")
     data = tmp_path / "株高.csv"
     data.write_text("光照,株高\n全光,30.5\n遮阴,17\n", "utf-8")
     model.says(call("list_dir", path="."), fence("heights = [30.5, 17]"), finalize("全光下更高。"))
     window.shows("What would you like to find out?")
+    window.wait(lambda: is_painted(window, tmp_path / "screen.png"), "the sidebar to be on the screen")
     window.drop(data)
     window.find(".files .file", data.name)
 

@@ -3,8 +3,12 @@
 use std::{env, path::Path};
 
 const NO_DMABUF: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
+const INPUT_MODULE: &str = "GTK_IM_MODULE";
+/// With no other module named, GTK takes XIM for these languages.
+const XIM_LANGUAGES: [&str; 4] = ["zh", "ja", "ko", "th"];
 
-/// WebKitGTK's DMA-BUF renderer leaves the window blank on NVIDIA's driver and on some machines with no GPU.
+/// WebKitGTK leaves the window blank with GTK's XIM input module, and with its own DMA-BUF renderer on NVIDIA's driver
+/// and on some machines with no GPU.
 ///
 /// # Safety
 /// It changes the environment, so no other thread may be running.
@@ -14,4 +18,23 @@ pub unsafe fn prepare_webview() {
         // SAFETY: the caller promises that this is the only thread.
         unsafe { env::set_var(NO_DMABUF, "1") };
     }
+    if cfg!(target_os = "linux")
+        && let Some(modules) = input_modules(|name| env::var(name).ok().filter(|value| !value.is_empty()))
+    {
+        // SAFETY: as above.
+        unsafe { env::set_var(INPUT_MODULE, modules) };
+    }
+}
+
+/// Where GTK might come to XIM, a list without it. GTK takes the first that is installed.
+fn input_modules(variable: impl Fn(&str) -> Option<String>) -> Option<String> {
+    let on_x11 =
+        variable("WAYLAND_DISPLAY").is_none() || variable("GDK_BACKEND").is_some_and(|it| it.starts_with("x11"));
+    let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(&variable).unwrap_or_default();
+    let named = variable(INPUT_MODULE).unwrap_or_default();
+    let at_risk = named.split(':').any(|one| one == "xim") || XIM_LANGUAGES.iter().any(|it| locale.starts_with(it));
+    // The server that XIM would have reached, such as IBus or Fcitx, has a module of the same name.
+    let server = variable("XMODIFIERS").unwrap_or_default();
+    let modules = named.split(':').chain(server.strip_prefix("@im=")).chain(["gtk-im-context-simple"]);
+    (on_x11 && at_risk).then(|| modules.filter(|one| !["", "xim"].contains(one)).collect::<Vec<_>>().join(":"))
 }
