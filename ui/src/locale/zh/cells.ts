@@ -9,5 +9,6 @@ export default translation(strings, {
   long: "此单元格已运行较长时间。除非你中断，它会一直运行到结束。",
   interrupt: "中断",
   status: { error: "失败", interrupted: "已中断", skipped: "已跳过" },
+  earlierOutputs: "本次未运行。这些输出来自上一次运行。",
   cost: (cpu) => `耗时和内存峰值${cpu ? `。CPU 时间：${cpu}` : ""}`,
 });
