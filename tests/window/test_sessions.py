@@ -1,5 +1,8 @@
 """The list of sessions."""
 
+from collections.abc import Callable
+
+from harness.client import App
 from harness.window import Key, Window
 
 
@@ -64,3 +67,13 @@ def test_sessions_are_grouped_once_there_is_a_second_project(window: Window) -> 
     assert sessions.prop("scrollWidth") == sessions.prop("clientWidth")
     window.click(f"{trial} .project-title")
     holds(trial, 1)
+
+
+def test_a_project_with_only_old_sessions_offers_them(app: App, open_window: Callable[..., Window]) -> None:
+    app.call("create_session", name="Pilot run", project_id=app.call("save_project", name="Thesis")["project_id"])
+    for _ in range(200):
+        app.create()
+    app.quit()
+    thesis = open_window().find(".project-group[aria-label=Thesis]")
+    thesis.button("Show older sessions").click()
+    thesis.find(".session-row", "Pilot run")

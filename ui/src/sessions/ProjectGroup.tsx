@@ -7,7 +7,7 @@ import { kept } from "../state/kept";
 import { attempt } from "../state/notices";
 import { branches } from "./branches";
 import { SessionRow } from "./SessionRow";
-import { createSession, useSessions } from "./store";
+import { createSession, loadOlderIn, useSessions } from "./store";
 import { strings } from "./strings";
 
 const useFolded = kept<boolean>("folded-projects");
@@ -39,6 +39,11 @@ export function ProjectGroup({ project: { project_id: id, name, private: isPriva
         <IconButton icon={Plus} label={strings.createIn(name)} onClick={() => attempt(createSession(id))} />
       </header>
       {own.length === 0 && next === null && !folded && <p className="hint">{strings.emptyProject}</p>}
+      {own.length === 0 && next !== null && !folded && (
+        <button className="button quiet" onClick={() => attempt(loadOlderIn(id))}>
+          {strings.older}
+        </button>
+      )}
       {branches(shown).map(({ session, depth }) => (
         <SessionRow
           key={session.session_id}

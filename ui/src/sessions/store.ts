@@ -57,6 +57,13 @@ export async function loadSessions(cursor: string | null = null) {
   useSessions.setState(({ sessions }) => ({ sessions: newestFirst(union(items, sessions, sessionKey)), next }));
 }
 
+/** Reads on until there is another session of that project, or no more at all. */
+export async function loadOlderIn(projectId: string) {
+  const count = () => useSessions.getState().sessions.filter((one) => one.project_id === projectId).length;
+  const before = count();
+  for (let next; count() === before && (next = useSessions.getState().next) !== null;) await loadSessions(next);
+}
+
 const list = (session: Session) =>
   useSessions.setState(({ sessions }) => ({ sessions: newestFirst(union(sessions, [session], sessionKey)) }));
 
