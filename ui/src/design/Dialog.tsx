@@ -1,12 +1,21 @@
 // A modal dialog, open for as long as it is mounted.
 import { X } from "lucide-react";
-import { useEffect, useId, useRef, type ReactNode } from "react";
+import { useEffect, useId, useRef, useState, type ReactNode } from "react";
 import { IconButton } from "./IconButton";
 import { strings } from "./strings";
 
 export function Dialog(props: { title: string; className: string; onClose: () => void; children: ReactNode }) {
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
+  const [opener] = useState(document.activeElement);
+  // Only closing gives the focus back, and a dialog is often just taken off the page.
+  useEffect(
+    () => () => {
+      if (document.activeElement === document.body && opener instanceof HTMLElement)
+        opener.focus({ preventScroll: true });
+    },
+    [opener],
+  );
   useEffect(() => {
     if (dialog.current?.open !== false) return;
     dialog.current.showModal();

@@ -1,6 +1,6 @@
 // CodeMirror, for the cell that is being typed in.
 import { closeBrackets, closeBracketsKeymap, closeCompletion, completionStatus } from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, indentLess, indentMore } from "@codemirror/commands";
 import { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
 import { Compartment, EditorState, Prec } from "@codemirror/state";
 import { EditorView, keymap, placeholder, tooltips } from "@codemirror/view";
@@ -18,6 +18,9 @@ function dropUnseenCompletion(editor: EditorView) {
   if (completionStatus(editor.state) === "pending") closeCompletion(editor);
   return false;
 }
+
+const ifWritten = (command: (editor: EditorView) => boolean) => (editor: EditorView) =>
+  editor.state.doc.length > 0 && command(editor);
 
 export function CodeMirror(props: Props) {
   const { value, syntax, label, hint = "", caret, onChange, onRun, onRunAndInsert, onSplit, onBlur, onEscape } = props;
@@ -51,7 +54,8 @@ export function CodeMirror(props: Props) {
           ...closeBracketsKeymap,
           ...defaultKeymap,
           ...historyKeymap,
-          indentWithTab,
+          // With nothing to indent, Tab moves on.
+          { key: "Tab", run: ifWritten(indentMore), shift: ifWritten(indentLess) },
         ]),
         mode.of([]),
         tooltips({ parent: document.body }),
@@ -76,7 +80,7 @@ export function CodeMirror(props: Props) {
       indentUnit.of(syntax === "python" ? "    " : "  "),
       syntax === "python" || syntax === "r" ? [completion(syntax), signatureHelp(syntax)] : [],
       placeholder(hint),
-      EditorView.contentAttributes.of({ "aria-label": label }),
+      EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
     ];
     view.current?.dispatch({ effects: mode.reconfigure(extensions) });
   }, [syntax, hint, label]);

@@ -61,7 +61,7 @@ export function FileEditor({ path, value, readOnly, onChange, onSave }: Props) {
         EditorState.phrases.of(strings.phrases),
         bracketMatching(),
         syntaxHighlighting(highlighter),
-        EditorView.contentAttributes.of({ "aria-label": path }),
+        EditorView.contentAttributes.of({ "aria-label": path, tabindex: "0" }),
         EditorView.updateListener.of((update) => update.docChanged && changed(update.state.sliceDoc())),
       ],
     });
