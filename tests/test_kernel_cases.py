@@ -1,4 +1,4 @@
-"""Runs each case in kernel_cases/ in a real kernel. docs/python.md describes the format."""
+"""Runs each case in kernel_cases/ in a real kernel. docs/development.md describes the format."""
 
 import json
 import os

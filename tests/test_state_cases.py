@@ -1,4 +1,4 @@
-"""Runs each case in state_cases/ across a sleep. docs/python.md describes the format."""
+"""Runs each case in state_cases/ across a sleep. docs/development.md describes the format."""
 
 import json
 from pathlib import Path
