@@ -76,7 +76,7 @@ def test_what_cannot_run_is_refused_before_the_user_is_asked(session, model, hom
         ({"outputs": ["../x"]}, "not in the workspace"),
         ({"memory": "1G --wrap=x"}, "16G"),
         ({"array": "1-5000"}, "at most 1000 tasks"),
-        ({"script": "#SBATCH -t 5\nls"}, "no effect"),
+        ({"script": "#SBATCH -t soon\nls"}, "not a job's time"),
     ]:
         assert words in use(session, model, "submit_job", **{"compute": "lab", "script": "ls"} | change)
     assert session.events("await_permission") == []

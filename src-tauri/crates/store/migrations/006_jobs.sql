@@ -37,3 +37,12 @@ CREATE TABLE followed_jobs (
     unreachable TEXT,
     progress TEXT NOT NULL
 ) STRICT;
+
+-- The folders that ended jobs have left at their places. A row outlives its job, until the folder is removed.
+-- `ssh` is null for this machine. A folder that `is_kept` holds outputs that stayed, and is never removed.
+CREATE TABLE job_folders (
+    job_id TEXT PRIMARY KEY,
+    ssh TEXT,
+    path TEXT NOT NULL,
+    is_kept INTEGER NOT NULL
+) STRICT;

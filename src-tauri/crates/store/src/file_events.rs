@@ -157,6 +157,9 @@ impl Journal<'_> {
         let old_stamp: Option<String> = db.value(sql, (session_id, path))?;
         let latest = versions::latest(db, session_id, path)?;
         let next = latest.as_ref().map_or(1, |latest| latest.version + 1);
+        // A job's output is the job's, also if the file had those bytes before.
+        let is_job = matches!(author.provenance, Some(Provenance::Job { .. }));
+        let latest = latest.filter(|latest| !is_job || latest.provenance == author.provenance);
         let same = latest.filter(|latest| match (&latest.sha256, &hash) {
             (Some(old), Some(new)) => old == new,
             // With no hash to compare, the stamp decides. An imported file has none.

@@ -26,6 +26,17 @@ pub struct Followed<P> {
     pub progress: P,
 }
 
+/// What a job that has ended left at its place.
+#[derive(Debug, Clone)]
+pub struct JobFolder {
+    pub job_id: String,
+    pub path: String,
+    /// Nothing stayed in it on purpose, and no job names it among its inputs.
+    pub is_spare: bool,
+    /// Its session was deleted.
+    pub is_orphan: bool,
+}
+
 impl Store {
     pub fn add_job(&self, session_id: &str, job: &Job, place: &Compute, progress: &impl Serialize) -> Result<()> {
         self.write(|db| {
@@ -113,6 +124,27 @@ impl Store {
         let from = log.ceil_char_boundary(offset.saturating_sub(start).min(log.len() as u64) as usize);
         let skipped = (start + from as u64).saturating_sub(offset);
         Ok(JobLog { text: log[from..].to_owned(), next: start + log.len() as u64, skipped })
+    }
+
+    pub fn add_job_folder(&self, job_id: &str, ssh: Option<&str>, path: &str, is_kept: bool) -> Result<()> {
+        let sql = "INSERT OR REPLACE INTO job_folders (job_id, ssh, path, is_kept) VALUES (?1, ?2, ?3, ?4)";
+        self.write(|db| db.run(sql, (job_id, ssh, path, is_kept)).map(drop))
+    }
+
+    /// With no alias, those on this machine.
+    pub fn job_folders(&self, ssh: Option<&str>) -> Result<Vec<JobFolder>> {
+        let sql = "WITH users AS MATERIALIZED (SELECT inputs FROM jobs WHERE instr(inputs, ':/'))
+            SELECT job_id, path, NOT is_kept AND NOT EXISTS (SELECT 1 FROM users WHERE instr(inputs, job_id)),
+                job_id NOT IN (SELECT id FROM jobs)
+            FROM job_folders WHERE ssh IS ?1 AND job_id NOT IN (SELECT job_id FROM followed_jobs)";
+        let folder = |row: &Row| {
+            Ok(JobFolder { job_id: row.get(0)?, path: row.get(1)?, is_spare: row.get(2)?, is_orphan: row.get(3)? })
+        };
+        self.read(|db| db.all(sql, [ssh], folder))
+    }
+
+    pub fn forget_job_folder(&self, job_id: &str) -> Result<()> {
+        self.write(|db| db.run("DELETE FROM job_folders WHERE job_id = ?1", [job_id]).map(drop))
     }
 
     /// The jobs whose end the agent has not heard of.

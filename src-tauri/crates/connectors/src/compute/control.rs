@@ -14,6 +14,8 @@ pub struct Sighting {
     /// That process is on another login node.
     pub is_elsewhere: bool,
     pub is_rejected: bool,
+    /// The folder itself.
+    pub is_gone: bool,
     pub scheduler_id: Option<String>,
     /// In seconds, by the place's clock.
     pub started: Option<i64>,
@@ -40,6 +42,11 @@ impl Link {
         let path = quoted(path.strip_prefix("~/").unwrap_or(path));
         let made = self.text(&format!("mkdir -p -- {path} && cd -- {path} && pwd -P")).await?;
         Ok(made.trim_end_matches('\n').to_owned())
+    }
+
+    /// It goes on by itself, since a large folder on a shared disk takes long.
+    pub async fn remove_folder(&self, folder: &str) -> Result<()> {
+        self.text(&format!("nohup rm -rf -- {} >/dev/null 2>&1 &", quoted(folder))).await.map(drop)
     }
 
     /// Submits the parcel in `folder`, unless that was done before.
@@ -97,7 +104,7 @@ impl Link {
         };
         let folder = self.make_folder(folder).await.map_err(about("The folder for jobs cannot be made"))?;
         let basics = format!(
-            "for it in tar dd head tail find; do command -v $it >/dev/null || {{ echo \"it has no $it.\"; exit 1; }}; done
+            "for it in tar dd head tail find xargs; do command -v $it >/dev/null || {{ echo \"it has no $it.\"; exit 1; }}; done
             [ -w {0} ] || {{ echo 'its folder cannot be written to.'; exit 1; }}
             echo \"Logged in as $(id -un) on $(uname -n) ($(uname -sm))\"
             df -Pk {0} | awk 'NR == 2 {{ printf \"%d GiB free for jobs\\n\", $4 / 1048576 }}'",
@@ -135,6 +142,7 @@ impl Sighting {
         match word {
             "alive" => self.is_alive = true,
             "elsewhere" => self.is_elsewhere = true,
+            "gone" => self.is_gone = true,
             "rejected" => self.is_rejected = true,
             "id" => self.scheduler_id = Some(rest.parse::<u64>().ok()?.to_string()),
             "started" => self.started = rest.parse::<u32>().ok().map(i64::from),

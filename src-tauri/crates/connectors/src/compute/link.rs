@@ -27,6 +27,7 @@ const ANSWER_TIME: Duration = Duration::from_secs(600);
 /// `ConnectTimeout` is not among them, since it would also count the time that the user takes at a jump host.
 const OPTIONS: &[&str] =
     &["RemoteCommand=none", "ClearAllForwardings=yes", "ServerAliveInterval=30", "ServerAliveCountMax=4"];
+const SECRETS: &[&str] = &["KEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE"];
 const REFUSALS: &[&str] = &["Permission denied", "Host key verification", "uthentication fail"];
 
 /// A command that is dropped halfway closes the connection, and the next one opens it again.
@@ -53,6 +54,10 @@ impl Link {
     /// The user has asked for something that needs this machine.
     pub fn allow_login(&self) {
         self.refusal.lock().take();
+    }
+
+    pub async fn is_open(&self) -> bool {
+        self.shell.lock().await.as_mut().is_some_and(|shell| !shell.has_ended())
     }
 
     pub async fn close(&self) {
@@ -143,7 +148,7 @@ impl Link {
 /// Jobs inherit this environment, so it holds nothing of Assay's, and nothing that is named like a key.
 fn command(program: &str) -> Command {
     let is_plain = |name: &str| {
-        let is_secret = |word| ["KEY", "APIKEY", "TOKEN", "SECRET", "PASSWORD"].contains(&word);
+        let is_secret = |word: &str| SECRETS.iter().any(|secret| word.ends_with(secret));
         !name.starts_with("ASSAY_") && !name.split('_').any(is_secret)
     };
     let mut command = Command::new(program);

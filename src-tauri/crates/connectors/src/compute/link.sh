@@ -23,7 +23,7 @@ launch() {
   start='echo "$$ $(uname -n)" >"claim.$$" || exit
     ln "claim.$$" claim || (set -C; cat "claim.$$" >claim) || exit
     rm -f "claim.$$"
-    if tar -xmf parcel.tar 2>refusal; then rm -f parcel.tar; exec sh ./job.sh launch "$0"; fi
+    if tar -xf parcel.tar 2>refusal; then rm -f parcel.tar; exec sh ./job.sh launch "$0"; fi
     mv refusal rejected'
   if command -v setsid >/dev/null; then
     (setsid sh -c "$start" "$1" </dev/null >/dev/null 2>&1 &)
@@ -41,7 +41,7 @@ launch() {
 # look FOLDER JOB. The process comes first: if it has gone, the files are final.
 look() (
   echo "job $2"
-  cd "$1" 2>/dev/null || exit 0
+  cd "$1" 2>/dev/null || { echo "gone"; exit 0; }
   alive claim "$2"
   case $? in 0) echo "alive" ;; 2) echo "elsewhere" ;; esac
   [ ! -f id ] || echo "id $(cat id)"
@@ -53,12 +53,23 @@ look() (
   grep -hiE 'error|\*\*\*' notes.* 2>/dev/null | tail -n 8 | cut -c 1-400 | sed 's/^/note /'
 )
 
-# found TEST...: for each file that `find` gives, its size, whether the job wrote it, and its name.
+# What `find` runs, in the working folder. For each file: its size, where it comes from, and its name. An input that the
+# job left alone has the time that all of the parcel had.
+describe='top=$(pwd -P)
+  for file; do
+    cd -P "$top/${file%/*}" || continue
+    real=$PWD/
+    cd "$top" || exit
+    if [ -h "$file" ]; then [ -e "$file" ] || continue; real=$(readlink -f "$file"); fi
+    case $real in "$top"/*) origin=new ;; *) origin=elsewhere ;; esac
+    if [ $origin = elsewhere ] || [ ! -f "$file" ]; then printf "0 elsewhere %s\000" "$file"; continue; fi
+    [ "$file" -nt ../script ] || [ "$file" -ot ../script ] || origin=old
+    printf "%s %s %s\000" $(wc -c <"$file" || echo 0) $origin "$file"
+  done'
+
+# found TEST...: describes the files and links that `find` gives.
 found() {
-  find -L "$@" -type f -exec sh -c 'for file; do
-    if [ "$file" -ot ../started ]; then age=old; else age=new; fi
-    printf "%s %s %s\000" $(wc -c <"$file" || echo 0) "$age" "$file"
-  done' sh {} + 2>/dev/null
+  find "$@" '(' -type f -o -type l ')' -exec sh -c "$describe" sh {} + 2>/dev/null
 }
 
 # outputs PATTERN: a name that exists is meant as it is. With IFS empty, a pattern is expanded and nothing else is.
@@ -66,5 +77,10 @@ outputs() (
   IFS=
   # shellcheck disable=SC2086
   if [ -e "./$1" ]; then set -- "./$1"; else set -- ./$1; fi
-  found "$@"
+  top=$(pwd -P)
+  for start; do
+    # A link to a folder is followed if that is the job's own.
+    if [ -h "$start" ]; then case $(cd "$start" 2>/dev/null && pwd -P)/ in "$top"/*) start=$start/. ;; esac; fi
+    printf '%s\000' "$start"
+  done | xargs -0 sh -c 'exec find "$@" "(" -type f -o -type l ")" -exec sh -c "$0" sh {} +' "$describe" 2>/dev/null
 )

@@ -4,6 +4,7 @@
 
 mod askpass;
 mod control;
+mod directives;
 mod link;
 mod parcel;
 mod request;
@@ -13,10 +14,11 @@ mod verdict;
 
 pub use askpass::{Prompter, run_askpass_if_asked};
 pub use control::{Listed, Sighting};
+pub use directives::Directives;
 pub use link::Link;
 pub use parcel::{last_name, pack};
 pub use request::{Request, check_resources};
-pub use transfer::Output;
+pub use transfer::{Origin, Output};
 pub use verdict::{Ending, Queue, Verdict, judge};
 
 /// One word of `sh`, whatever the text.

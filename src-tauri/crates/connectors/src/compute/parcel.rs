@@ -4,6 +4,7 @@ use std::{
     fs::File,
     io::{self, BufWriter, Read},
     path::Path,
+    time::{SystemTime, UNIX_EPOCH},
 };
 
 use assay_protocol::{Compute, ComputeKind, Error, Result};
@@ -16,6 +17,11 @@ use super::{
 /// Runs in a shell that has just read the user's profile, which may have changed folder or set Assay's keys.
 const PRELUDE: &str =
     r#"cd "$JOB_FOLDER" || exit; unset $(env | sed -n 's/^\(ASSAY_[A-Z0-9_]*\)=.*/\1/p') _; . ../setup"#;
+/// Slurm fills in `%j` and the like in the whole path of its output, unless that holds a backslash.
+const NOTES_FOLDER: &str =
+    r#"case $PWD in *\\*) at='s/\\/&&/g' ;; *) at='s/%/%%/g' ;; esac; at=$(printf %s "$PWD" | sed "$at")"#;
+/// All files are dated this long ago, so that one that the job writes has another time, even by a coarse clock.
+const AGE_S: u64 = 600;
 
 /// `inputs` gives each file, open, with its path in the working folder.
 pub fn pack(
@@ -29,21 +35,22 @@ pub fn pack(
     let setup = place.setup.as_deref().unwrap_or_default().replace("\r\n", "\n");
     let directives: String = setup.lines().filter(|it| it.starts_with("#SBATCH")).flat_map(|it| [it, "\n"]).collect();
     let threads = request.resources.cpus.map(|cpus| format!("export OMP_NUM_THREADS={cpus}\n")).unwrap_or_default();
+    let time = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs().saturating_sub(AGE_S);
     for (name, text) in [
         ("job.sh", include_str!("job.sh").to_owned()),
         ("settings", settings(place, request)?),
-        ("batch", format!("#!/bin/sh\n{directives}exec sh ./job.sh task\n")),
+        ("batch", format!("#!/bin/sh\n{directives}{}exec sh ./job.sh task\n", request.directives)),
         ("setup", format!("{threads}{setup}\n")),
         ("script", format!("{}\n", request.script)),
     ] {
-        let mut header = header(text.len() as u64);
+        let mut header = header(text.len() as u64, time);
         tar.append_data(&mut header, name, text.as_bytes()).map_err(|error| failed("the script", error))?;
     }
     for input in inputs {
         let (path, file) = input?;
         let mut append = || {
             let about = file.metadata()?;
-            let (mut header, mut content) = (header(about.len()), (&file).take(about.len()));
+            let (mut header, mut content) = (header(about.len(), time), (&file).take(about.len()));
             header.set_mode(crate::sys::mode(&about) | 0o600);
             tar.append_data(&mut header, format!("work/{path}"), &mut content)?;
             if content.limit() > 0 { Err(io::Error::other("it shrank while it was read")) } else { Ok(()) }
@@ -54,19 +61,19 @@ pub fn pack(
     written.map_err(|error| failed("the job", error))
 }
 
-fn header(size: u64) -> tar::Header {
+fn header(size: u64, time: u64) -> tar::Header {
     let mut header = tar::Header::new_gnu();
     header.set_size(size);
     header.set_mode(0o600);
     header.set_uid(0);
     header.set_gid(0);
-    header.set_mtime(0);
+    header.set_mtime(time);
     header
 }
 
 /// What `job.sh` reads.
 fn settings(place: &Compute, request: &Request) -> Result<String> {
-    let Request { name, script, resources, remote_inputs } = request;
+    let Request { name, script, resources, remote_inputs, .. } = request;
     let kind = if place.kind == ComputeKind::Slurm { "slurm" } else { "shell" };
     // `module` is a function that only a login shell has.
     let login = if place.ssh.is_some() || place.setup.is_some() { "-l" } else { "" };
@@ -77,7 +84,6 @@ fn settings(place: &Compute, request: &Request) -> Result<String> {
     };
     let options = [
         ("job-name", Some(name.clone())),
-        ("output", Some(if resources.array.is_some() { "notes.%a" } else { "notes.main" }.to_owned())),
         ("account", place.account.clone()),
         ("partition", resources.partition.clone()),
         ("cpus-per-task", resources.cpus.map(|count| count.to_string())),
@@ -87,9 +93,11 @@ fn settings(place: &Compute, request: &Request) -> Result<String> {
         ("array", resources.array.clone()),
     ];
     let options = options.into_iter().filter_map(|(name, value)| Some(quoted(&format!("--{name}={}", value?))));
+    let notes = if resources.array.is_some() { "notes.%a" } else { "notes.main" };
     Ok(format!(
         "kind={kind} tasks={} seconds={} login={login} run={}\nlink_inputs() {{ {}:; }}\n\
-         submit() {{ sbatch --parsable --no-requeue --chdir=\"$PWD\" {} batch; }}\n",
+         submit() {{ {NOTES_FOLDER}; sbatch --parsable --no-requeue --chdir=\"$PWD\" --open-mode=append \
+         --output=\"$at/{notes}\" --error=\"$at/{notes}\" {} batch; }}\n",
         quoted(&tasks(resources.array.as_deref())?.join(" ")),
         resources.time.as_deref().map_or(Ok(0), seconds)?,
         quoted(&run),

@@ -12,6 +12,8 @@ pub struct Request {
     pub name: String,
     pub script: String,
     pub resources: Resources,
+    /// The `#SBATCH` lines for what `resources` cannot say.
+    pub directives: String,
     /// Absolute paths at the place, which are linked into the working folder under their last names.
     pub remote_inputs: Vec<String>,
 }

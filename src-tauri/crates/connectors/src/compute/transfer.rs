@@ -24,8 +24,16 @@ pub struct Output {
     /// Relative, and made of plain names.
     pub path: String,
     pub size: u64,
-    /// It was there before the job began.
-    pub is_old: bool,
+    pub origin: Origin,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    Written,
+    /// It is as it was sent.
+    Staged,
+    /// It lies behind a link that is not followed.
+    Elsewhere,
 }
 
 impl Link {
@@ -127,10 +135,14 @@ impl Link {
 
 fn output(entry: &[u8]) -> Option<Output> {
     let (size, rest) = str::from_utf8(entry).ok()?.split_once(' ')?;
-    let (age, path) = rest.split_once(' ')?;
+    let (origin, path) = match rest.split_once(' ')? {
+        ("new", path) => (Origin::Written, path),
+        ("old", path) => (Origin::Staged, path),
+        (_, path) => (Origin::Elsewhere, path),
+    };
     let names: Vec<_> = path.strip_prefix("./")?.split('/').filter(|name| !["", "."].contains(name)).collect();
     let is_plain = !names.is_empty() && !names.contains(&"..");
-    is_plain.then_some(Output { path: names.join("/"), size: size.parse().ok()?, is_old: age == "old" })
+    is_plain.then_some(Output { path: names.join("/"), size: size.parse().ok()?, origin })
 }
 
 #[cfg(test)]

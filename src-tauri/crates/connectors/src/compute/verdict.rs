@@ -99,7 +99,12 @@ fn ended(job: &Job, count: usize, is_cancelled: bool, seen: &Sighting, listed: &
     } else if is(&["CANCELLED", "cancelled"]) || says(&[" cancelled at "]) || (is_cancelled && !is_whole) {
         (JobState::Cancelled, None, if is_cancelled { "" } else { "It was cancelled outside Assay." }.to_owned())
     } else if !is_whole {
-        let why = format!("It is gone, and left no exit code. Its machine may have restarted, or killed it. {notes}");
+        let why = match seen.is_gone {
+            true => "Its folder is gone, with its exit code and its outputs.".to_owned(),
+            false => {
+                format!("It is gone, and left no exit code. Its machine may have restarted, or killed it. {notes}")
+            }
+        };
         return Verdict::Missing(Ending { exit_code, ..Ending::failed(JobCause::Lost, why.trim().to_owned()) });
     } else if exit_code == Some(0) && !is(&["FAILED"]) {
         (JobState::Completed, None, String::new())

@@ -5,6 +5,7 @@ use assay_protocol::{Artifact, Comparison, DiskUse, Lineage, Page, Protection, R
 
 use crate::{
     App,
+    jobs::folders,
     tracking::{self, Tracked},
 };
 
@@ -48,9 +49,10 @@ pub async fn unprotect(app: &App, params: OnFile) -> Result<Protection> {
 }
 
 pub async fn get_disk_use(app: &App, _: NoParams) -> Result<DiskUse> {
-    app.shared.blocking(|shared| shared.store.disk_use()).await
+    app.shared.blocking(folders::disk_use).await
 }
 
 pub async fn prune(app: &App, _: NoParams) -> Result<DiskUse> {
-    app.shared.blocking(|shared| shared.store.prune().and_then(|()| shared.store.disk_use())).await
+    app.shared.blocking(|shared| shared.store.prune().and_then(|()| folders::prune(shared))).await?;
+    app.shared.blocking(folders::disk_use).await
 }

@@ -49,7 +49,9 @@ pub async fn set_model(app: &App, params: SetModel) -> Result<Session> {
 
 pub async fn delete_session(app: &App, params: InSession) -> Result<Empty> {
     crate::jobs::check_none_living(&app.shared, &params.session_id)?;
-    app.delete(app.claim(&params.session_id)?).await.map(|()| Empty {})
+    app.delete(app.claim(&params.session_id)?).await?;
+    crate::jobs::folders::clear(&app.shared);
+    Ok(Empty {})
 }
 
 impl App {

@@ -2,16 +2,17 @@
 
 use std::{collections::BTreeMap, fs};
 
-use assay_connectors::compute::Output;
-use assay_protocol::{Error, ErrorKind, JobState, Provenance, Result};
+use assay_connectors::compute::{Origin, Output};
+use assay_protocol::{Artifact, Error, ErrorKind, JobState, Provenance, Result, Scope};
 
-use super::{inputs::Staged, step::Step};
+use super::{inputs::Staged, lineage, step::Step};
 use crate::tracking::arrivals::{self, JobOutputs};
 
 pub const FETCHED: &str = "fetched";
 /// Of one job. The smallest files come first, and the rest stay.
 const MOST_BYTES: u64 = 2 << 30;
 const MOST_FILES: usize = 5000;
+const NAMED_FILES: usize = 10;
 const TRIES: u32 = 3;
 
 pub async fn collect(step: &mut Step) -> Result<()> {
@@ -41,18 +42,24 @@ async fn fetch(step: &mut Step) -> Result<Vec<String>> {
     let (mut wanted, mut stayed, mut missing) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
     let (link, progress) = (&step.machine.link, &step.it.progress);
     let patterns = progress.keep.iter().map(|it| (it, true)).chain(progress.fetch.iter().map(|it| (it, false)));
-    let mut whole = Vec::new();
+    let (mut whole, mut has_links) = (Vec::new(), false);
+    let is_input = |file: &Output| match file.origin {
+        Origin::Elsewhere => staged.links.contains(&file.path),
+        _ => staged.files.contains(&file.path),
+    };
     for (pattern, is_kept) in patterns {
         let Some(mut found) = link.outputs(&progress.folder, pattern).await? else {
             whole.push(pattern.clone());
             continue;
         };
         // An input that the job left alone would undo what has been done to it here since.
-        found.retain(|file| !(file.is_old && staged.holds(&file.path)));
+        found.retain(|file| file.origin == Origin::Written || !is_input(file));
         missing.extend(found.is_empty().then(|| format!("{pattern:?}")));
         for file in found {
+            let is_link = file.origin == Origin::Elsewhere;
+            has_links |= is_link && !is_kept;
             // Git would run what comes into its folder.
-            let stays = is_kept || file.path.split('/').any(|name| name.eq_ignore_ascii_case(".git"));
+            let stays = is_kept || is_link || file.path.split('/').any(|name| name.eq_ignore_ascii_case(".git"));
             let list = if stays || stayed.contains_key(&file.path) { &mut stayed } else { &mut wanted };
             list.insert(file.path.clone(), file);
         }
@@ -71,6 +78,9 @@ async fn fetch(step: &mut Step) -> Result<Vec<String>> {
     if !too_much.is_empty() || !whole.is_empty() {
         remarks.push(format!("Some outputs stayed in its folder: at most 2 GiB and {MOST_FILES} files come back."));
     }
+    if has_links {
+        remarks.push("Links that lead out of its folder, or to a folder, stayed there.".to_owned());
+    }
     let too_much = too_much.into_iter().map(|file| file.path);
     step.it.job.stayed = whole.into_iter().chain(stayed.into_keys()).chain(too_much).take(MOST_FILES).collect();
     if wanted.is_empty() {
@@ -84,7 +94,11 @@ async fn fetch(step: &mut Step) -> Result<Vec<String>> {
     let files: Vec<_> =
         wanted.into_iter().zip(0..).map(|(file, number)| (file, folder.join(format!("{number}")))).collect();
     step.machine.link.download(&step.it.progress.folder, &files).await?;
-    let job = &mut step.it.job;
+    let scope = Scope { turn_id: step.it.job.turn_id.clone(), ..live.scope() };
+    let staged = lineage::finish(&live.claim()?, &scope, step.spool()).await.unwrap_or(staged);
+    let job = &step.it.job;
+    let paths = files.iter().map(|(file, _)| file.path.clone()).collect();
+    let edited = lineage::written_since(&live.claim()?, paths, job.submitted_at).await?;
     let outputs = JobOutputs {
         provenance: Provenance::Job {
             job_id: job.job_id.clone(),
@@ -100,6 +114,25 @@ async fn fetch(step: &mut Step) -> Result<Vec<String>> {
             true => Error::unavailable("Assay is quitting."),
             false => Error::invalid(error.message),
         })?;
-    job.returned = arrived.into_iter().map(|artifact| artifact.path).collect();
+    let replaced: Vec<_> = arrived
+        .iter()
+        .filter(|it| edited.contains(&it.path))
+        .filter_map(|output| replaced_by(step, output))
+        .take(NAMED_FILES)
+        .collect();
+    if !replaced.is_empty() {
+        remarks.push(format!(
+            "Its outputs replaced what was written here meanwhile, which is kept: {}.",
+            replaced.join(", ")
+        ));
+    }
+    step.it.job.returned = arrived.into_iter().map(|artifact| artifact.path).collect();
     Ok(remarks)
+}
+
+/// The version that an output replaced, if that had other bytes.
+fn replaced_by(step: &Step, output: &Artifact) -> Option<String> {
+    let version = output.version.checked_sub(1).filter(|version| *version > 0)?;
+    let before = step.shared.store.artifact(&step.it.session_id, &output.path, Some(version)).ok()?;
+    (before.sha256 != output.sha256).then(|| format!("{:?} (version {version})", output.path))
 }

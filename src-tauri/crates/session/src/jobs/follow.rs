@@ -7,7 +7,7 @@ use assay_protocol::Result;
 use tokio::time::sleep;
 
 use super::{
-    Followed, announce, collect, launch,
+    Followed, announce, collect, folders, launch,
     machine::{self, Machine},
     poll,
     step::{Cancelling, Stage, Step},
@@ -95,8 +95,9 @@ async fn transfer(mut step: Step, grace: Duration) {
             _ => launch::launch(&mut step).await,
         };
         if let Err(error) = done {
-            step.put_off(&error);
+            return step.put_off(&error);
         }
+        folders::clear_at(&step.shared, &step.machine).await;
     };
     until_closed(&shared, grace, work).await;
     machine.wake.notify_one();

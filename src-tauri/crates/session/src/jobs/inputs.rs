@@ -8,6 +8,8 @@ use assay_protocol::{Error, Result};
 use assay_workspace::{SearchEnd, Workspace};
 use serde::{Deserialize, Serialize};
 
+use super::lineage::Stamp;
+
 const MOST_PATHS: usize = 1000;
 const PATH_BYTES: usize = 1000;
 const MOST_FILES: usize = 20_000;
@@ -21,6 +23,8 @@ pub struct Staged {
     /// The names of its remote inputs.
     pub links: Vec<String>,
     pub versions: Vec<(String, u32)>,
+    #[serde(default)]
+    pub unversioned: Vec<(String, Stamp)>,
 }
 
 impl Staged {
@@ -29,11 +33,8 @@ impl Staged {
     }
 
     pub fn write(&self, spool: &Path) -> io::Result<()> {
-        fs::write(spool.join(RECORD), serde_json::to_vec(self)?)
-    }
-
-    pub fn holds(&self, path: &str) -> bool {
-        self.files.contains(path) || self.links.iter().any(|link| versions::is_within(path, link))
+        let draft = spool.join(assay_store::new_id());
+        fs::write(&draft, serde_json::to_vec(self)?).and_then(|()| fs::rename(&draft, spool.join(RECORD)))
     }
 }
 

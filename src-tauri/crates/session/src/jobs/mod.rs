@@ -3,9 +3,11 @@
 //! Every process on a data folder may follow a job. Each step is taken under the job's lock, from what is stored.
 
 mod collect;
+pub mod folders;
 mod follow;
 mod inputs;
 mod launch;
+mod lineage;
 mod log;
 mod logins;
 mod machine;

@@ -10,6 +10,7 @@ use super::{log, machine::Machine, step::Step};
 
 /// How long a shared disk may take to show what a node wrote.
 const MISSING_MS: i64 = 60_000;
+const SILENT: &str = "Slurm did not answer";
 
 type Answer = Option<Result<HashMap<String, Vec<Listed>>>>;
 
@@ -98,6 +99,9 @@ async fn update(step: &mut Step, seen: &Sighting, answer: &Answer) -> Result<()>
         (it.job.state, it.job.detail) = (JobState::Running, None);
     }
     if let Some(ending) = ending {
+        if seen.is_gone {
+            (it.progress.fetch, it.progress.keep) = Default::default();
+        }
         let earliest = it.job.started_at.unwrap_or(it.job.submitted_at);
         it.progress.ending = Some((ending, seen.ended.map_or_else(now, |at| time(at, earliest))));
         it.job.detail = (!it.progress.fetch.is_empty()).then(|| "Its outputs are being fetched.".to_owned());
@@ -105,8 +109,14 @@ async fn update(step: &mut Step, seen: &Sighting, answer: &Answer) -> Result<()>
     }
     match answer {
         Some(Err(error)) if it.progress.ending.is_none() => {
-            it.job.unreachable = Some(format!("Slurm did not answer: {error}"));
+            it.job.unreachable = Some(format!("{SILENT}: {error}"));
             step.machine.rest(&it.job.job_id);
+            step.write(&text)
+        }
+        // Only Slurm's answer ends its silence.
+        None if it.progress.ending.is_none()
+            && it.job.unreachable.as_ref().is_some_and(|why| why.starts_with(SILENT)) =>
+        {
             step.write(&text)
         }
         _ => step.save(&text),

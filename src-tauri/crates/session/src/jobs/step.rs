@@ -8,7 +8,7 @@ use std::{
 };
 
 use assay_connectors::compute::Ending;
-use assay_protocol::{Error, Result};
+use assay_protocol::{Error, JobCause, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{Followed, announce, machine::Machine, spool};
@@ -108,6 +108,14 @@ impl Step {
         (job.state, job.exit_code, job.cause, job.detail) =
             (ending.state, ending.exit_code, ending.cause, ending.detail);
         job.finished_at = Some(at);
+        if job.folder.is_some() {
+            // A lost job may yet be running.
+            let is_kept =
+                !self.it.progress.keep.is_empty() || !job.stayed.is_empty() || job.cause == Some(JobCause::Lost);
+            let (ssh, path) = (self.it.place.ssh.as_deref(), &self.it.progress.folder);
+            // A link may have led the folder elsewhere, to what is not Assay's to remove.
+            self.shared.store.add_job_folder(&job.job_id, ssh, path, is_kept || !path.ends_with(&job.job_id))?;
+        }
         self.save("")?;
         let _ = fs::remove_file(self.spool().join(super::launch::PARCEL));
         let _ = fs::remove_dir_all(self.spool().join(super::collect::FETCHED));

@@ -2,7 +2,7 @@
 
 use std::{fs, path::PathBuf, time::Duration};
 
-use assay_connectors::compute::{Request, check_resources, pack};
+use assay_connectors::compute::{Directives, Request, check_resources, pack};
 use assay_protocol::{Compute, ComputeKind, Error, Job, JobProposal, JobState, Result, Scope, limits};
 use assay_tools::jobs::Submission;
 
@@ -10,17 +10,20 @@ use super::{
     announce, follow,
     inputs::{self, Staged},
     launch::PARCEL,
+    lineage,
     machine::{self, Machine},
     place_folder, spool,
     step::{Progress, Step},
     telling::NO_PLACE,
 };
-use crate::{app::Shared, live::Claim, permissions, tracking::arrivals};
+use crate::{app::Shared, live::Claim, permissions};
 
 const SCRIPT_BYTES: usize = 64 << 10;
 const MOST_LIVING: usize = 100;
 /// A quit that comes straight after waits this long for the job to leave.
 const GRACE: Duration = Duration::from_secs(8);
+/// Enough to look up the versions of large inputs, if they have them.
+const VERSIONS_PATIENCE: Duration = Duration::from_millis(500);
 
 pub async fn submit(claim: &Claim, scope: &Scope, wish: Submission) -> Result<String> {
     let (shared, workspace) = (&claim.shared, claim.workspace()?);
@@ -37,7 +40,7 @@ pub async fn submit(claim: &Claim, scope: &Scope, wish: Submission) -> Result<St
         let (workspace, given, remote) = (workspace.clone(), given.clone(), request.remote_inputs.clone());
         shared.blocking(move |_| {
             let files = inputs::files(&workspace, &given)?;
-            Ok(Staged { links: inputs::links(&remote, &files)?, files, versions: Vec::new() })
+            Ok(Staged { links: inputs::links(&remote, &files)?, files, ..Staged::default() })
         })
     };
     find().await?;
@@ -54,7 +57,7 @@ pub async fn submit(claim: &Claim, scope: &Scope, wish: Submission) -> Result<St
     // The user may have taken a while.
     machine::check_reach(claim, &place)?;
     let mut staged = find().await?;
-    staged.versions = arrivals::staged(claim, scope, &Vec::from_iter(staged.files.iter().cloned())).await?;
+    lineage::begin(claim, scope, &mut staged).await?;
     let job = record(&place, scope, proposal);
     let (draft, to) = (Draft(Some(spool(shared, &claim.id, &job.job_id))), place.clone());
     let packed = shared.blocking(move |_| {
@@ -78,6 +81,11 @@ pub async fn submit(claim: &Claim, scope: &Scope, wish: Submission) -> Result<St
         follow::advance(step, GRACE);
     }
     follow::start(shared, &machine);
+    if let Ok(own) = claim.live().claim() {
+        let (scope, folder) = (scope.clone(), spool(shared, &claim.id, &job.job_id));
+        let versions = shared.tasks.spawn(async move { drop(lineage::finish(&own, &scope, folder).await) });
+        let _ = tokio::time::timeout(VERSIONS_PATIENCE, versions).await;
+    }
     Ok(job.job_id)
 }
 
@@ -101,29 +109,24 @@ fn place(shared: &Shared, name: &str) -> Result<Compute> {
 }
 
 fn request(place: &Compute, wish: &Submission) -> Result<Request> {
-    let script = wish.script.replace("\r\n", "\n").trim_start_matches('\n').trim_end().to_owned();
+    let script = wish.script.replace("\r\n", "\n").trim_start_matches(['\n', '\u{feff}']).trim_end().to_owned();
     if script.len() > SCRIPT_BYTES {
         return Err(Error::limit("A job's script can have at most 64 KiB. Put the code in a file among its inputs."));
     }
     if script.is_empty() || script.contains('\0') {
         return Err(Error::invalid("A job's script must be text, and not empty."));
     }
-    if script.lines().any(|line| line.starts_with("#SBATCH")) {
-        return Err(Error::invalid(
-            "#SBATCH lines in a script have no effect. Give `cpus`, `memory`, `gpus`, `time`, `partition` or `array`.",
-        ));
-    }
+    let Directives { name, mut resources, rest } = Directives::of(&script, wish.resources.clone(), place.kind);
     let first_line = || {
         let line =
             script.lines().map(str::trim).find(|it| !it.is_empty() && !it.starts_with('#') && !it.starts_with("set "));
         format!("{:.40}", line.unwrap_or("job"))
     };
-    let name = wish.name.clone().unwrap_or_else(first_line).replace(char::is_control, " ").trim().to_owned();
+    let name = wish.name.clone().or(name).unwrap_or_else(first_line).replace(char::is_control, " ").trim().to_owned();
     limits::check_name("job's name", &name)?;
-    let mut resources = wish.resources.clone();
     resources.partition = resources.partition.or(place.partition.clone().filter(|_| place.kind == ComputeKind::Slurm));
     check_resources(&resources, place.kind)?;
-    Ok(Request { name, script, resources, remote_inputs: wish.remote_inputs.clone() })
+    Ok(Request { name, script, resources, directives: rest, remote_inputs: wish.remote_inputs.clone() })
 }
 
 fn record(place: &Compute, scope: &Scope, proposal: JobProposal) -> Job {

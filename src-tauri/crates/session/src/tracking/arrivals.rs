@@ -27,7 +27,6 @@ pub async fn downloaded(claim: &Claim, scope: &Scope, path: &str, url: String, s
 pub async fn staged(claim: &Claim, scope: &Scope, paths: &[String]) -> Result<Vec<(String, u32)>> {
     let (tracked, scope) = (Tracked::of(claim.live())?, scope.clone());
     let paths: Vec<_> = paths.iter().filter_map(|path| versions::relative(tracked.tracker().root(), path)).collect();
-    tracked.settle().await?;
     let work = move |_: &Shared| {
         tracked.run_here(&scope, |tracker, books| tracker.present(books, &paths, scope.turn_id.as_deref()))
     };

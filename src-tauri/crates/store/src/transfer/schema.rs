@@ -32,6 +32,7 @@ pub const LEFT_OUT: &[&str] = &[
     "blobs",
     "followed_jobs",
     "grants",
+    "job_folders",
     "kept_variables",
     "last_snapshots",
     "memories",

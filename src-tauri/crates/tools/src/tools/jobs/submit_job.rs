@@ -14,7 +14,7 @@ pub struct SubmitJob;
 pub struct Args {
     /// The name of a place.
     compute: String,
-    /// Bash, unless it starts with "#!". It runs in a new folder that holds the inputs. No #SBATCH lines.
+    /// Bash, unless it starts with "#!". It runs in a new folder that holds the inputs.
     script: String,
     /// Files, folders or globs in the workspace, copied under the same paths.
     #[serde(default)]
