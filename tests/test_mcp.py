@@ -132,6 +132,17 @@ def test_a_tool_asks_before_its_first_use_and_starts_its_server_then(lab, sessio
     assert (len(session.events("await_permission")), len(lab.starts()), session.state()) == (1, 1, "none")
 
 
+def test_a_program_that_only_the_shells_profile_names_is_found(lab, launch, tmp_path):
+    folder, shell = tmp_path / "versions", tmp_path / "shell"
+    folder.mkdir()
+    (folder / "lab-server").write_text(f'#!/bin/sh\nexec "{sys.executable}" "{lab.folder}/server.py"\n')
+    shell.write_text(f'#!/bin/sh\nfor last; do :; done\nPATH="{folder}:$PATH" exec /bin/sh -c "$last"\n')
+    for script in (folder / "lab-server", shell):
+        script.chmod(0o755)
+    lab.save(lab={"command": "lab-server"})
+    assert "freezer" in launch(SHELL=str(shell)).call("test_mcp_server", name="lab")["tools"]
+
+
 def test_a_server_starts_once_and_again_when_its_entry_changes(lab, app):
     checks = [app.send("test_mcp_server", name="lab") for _ in range(3)]
     assert all("freezer" in check.result(PATIENCE_S)["tools"] for check in checks)

@@ -65,7 +65,7 @@ impl Connection {
             |process: Option<&Process>, cause: &str| failure(name, process, &format!("did not start: {cause}"));
         let (process, started) = match &entry.transport {
             Transport::Stdio(program) => {
-                let (process, stdout, stdin) = Process::start(program).map_err(|cause| refuse(None, &cause))?;
+                let (process, stdout, stdin) = Process::start(program).await.map_err(|cause| refuse(None, &cause))?;
                 let started = within(START_TIME, Some(&process), Box::pin(config.serve((stdout, stdin)))).await;
                 (Some(process), started)
             }

@@ -14,6 +14,7 @@ use tokio::{
     io::AsyncReadExt,
     process::{ChildStderr, ChildStdin, ChildStdout, Command},
     sync::{oneshot, watch},
+    task::spawn_blocking,
     time::timeout,
 };
 
@@ -33,9 +34,12 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub fn start(program: &Program) -> Result<(Self, ChildStdout, ChildStdin), String> {
+    pub async fn start(program: &Program) -> Result<(Self, ChildStdout, ChildStdin), String> {
         let failed = |cause: &dyn std::fmt::Display| format!("\"{}\" could not be run: {cause}", program.command);
-        let (mut child, tether) = sys::spawn(command(program)?).map_err(|error| failed(&error))?;
+        // Finding the program can mean waiting for the login shell.
+        let wanted = program.clone();
+        let command = spawn_blocking(move || command(&wanted)).await.map_err(|error| failed(&error))??;
+        let (mut child, tether) = sys::spawn(command).map_err(|error| failed(&error))?;
         let (Some(stdin), Some(stdout), Some(pipe)) =
             (child.stdin().take(), child.stdout().take(), child.stderr().take())
         else {
@@ -93,7 +97,12 @@ fn command(program: &Program) -> Result<Command, String> {
     let own = program.env.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, path)| path.into());
     let path = own.or_else(|| env::var_os("PATH")).unwrap_or_default();
     let mut folders: Vec<_> = env::split_paths(&path).chain(sys::usual_folders()).filter(|f| f.is_absolute()).collect();
-    let file = find(&program.command, &folder, &folders).ok_or_else(|| {
+    let file = find(&program.command, &folder, &folders).or_else(|| {
+        // Opened from a desktop icon, the app knows nothing of what nvm or conda put on the user's PATH.
+        folders.extend(assay_kernel::last_login_folders());
+        find(&program.command, &folder, &folders)
+    });
+    let file = file.ok_or_else(|| {
         let fix = match program.command.contains(' ') && program.args.is_empty() {
             true => "put the program alone in \"command\", and the rest in \"args\"",
             false => "install it, or give its full path",
