@@ -34,6 +34,8 @@ class Key:
     RIGHT = "\ue014"
     DOWN = "\ue015"
     DELETE = "\ue017"
+    F1 = "\ue031"
+    F2 = "\ue032"
 
 
 class DriverError(RuntimeError):

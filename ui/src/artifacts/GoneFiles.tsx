@@ -2,6 +2,7 @@
 import { useCallback, useState } from "react";
 import type { Artifact } from "../api/bindings";
 import { Dialog } from "../design/Dialog";
+import { tabStopIfScrolling } from "../design/overflow";
 import { formatBytes } from "../design/quantities";
 import { Spinner } from "../design/Spinner";
 import { FileIcon } from "../files/FileIcon";
@@ -46,7 +47,7 @@ export function GoneFiles({ sessionId, onClose }: { sessionId: string; onClose: 
 
   return (
     <Dialog title={strings.goneTitle} className="sheet gone-files" onClose={onClose}>
-      <div className="sheet-body">
+      <div ref={tabStopIfScrolling()} className="sheet-body">
         {failure}
         {value && <p className="hint">{found.length > 0 ? strings.goneLead : none}</p>}
         {found.length > FILTER_FROM && (

@@ -2,6 +2,7 @@
 import { useEffect, useId, useRef, useState } from "react";
 import type { LoginPrompt } from "../api/bindings";
 import { Dialog } from "../design/Dialog";
+import { tabStopIfScrolling } from "../design/overflow";
 import { Form } from "../settings/Form";
 import { useSettingsState } from "../settings/store";
 import { attempt } from "../state/notices";
@@ -43,7 +44,9 @@ function Question({ login: { request_id, compute, prompt, kind } }: { login: Log
     >
       <Form data-kind={kind} onSubmit={() => answer(kind === "confirm" ? "yes" : secret)}>
         <p className="hint">{words.lead[kind]}</p>
-        <pre id={promptId}>{prompt.trim()}</pre>
+        <pre ref={tabStopIfScrolling()} id={promptId}>
+          {prompt.trim()}
+        </pre>
         {kind === "secret" && (
           <input
             ref={field}

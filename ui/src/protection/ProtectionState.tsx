@@ -4,6 +4,7 @@ import { useState } from "react";
 import type { Protection, Session } from "../api/bindings";
 import { Confirm } from "../design/Confirm";
 import { Dialog } from "../design/Dialog";
+import { tabStopIfScrolling } from "../design/overflow";
 import { Spinner } from "../design/Spinner";
 import { useWork } from "../settings/useWork";
 import "./protection.css";
@@ -39,7 +40,7 @@ function Details({ state, onClose }: { state: Protection; onClose: () => void })
   const { start, outcome } = useWork();
   return (
     <Dialog title={strings.title} className="sheet protection" onClose={onClose}>
-      <div className="sheet-body">
+      <div ref={tabStopIfScrolling()} className="sheet-body">
         <p>{strings.kept(state.kept_files, state.kept_bytes)}</p>
         {outcome}
         <Paths title={strings.unprotected} text={strings.unprotectedText} paths={state.unprotected} />

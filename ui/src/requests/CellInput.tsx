@@ -3,6 +3,7 @@ import { useEffect, useRef, useState } from "react";
 import { call } from "../api/backend";
 import type { Cell, InputRequest } from "../api/bindings";
 import { unlessGone } from "../api/refusal";
+import { tabStopIfScrolling } from "../design/overflow";
 import { draftOf } from "../sessions/drafts";
 import { attempt } from "../state/notices";
 import "./requests.css";
@@ -37,7 +38,7 @@ function Field({ sessionId, request, own }: { sessionId: string; request: InputR
         );
       }}
     >
-      {request.prompt.trim() !== "" && <pre>{request.prompt}</pre>}
+      {request.prompt.trim() !== "" && <pre ref={tabStopIfScrolling()}>{request.prompt}</pre>}
       <input
         ref={field}
         className="input"
