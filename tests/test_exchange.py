@@ -117,7 +117,7 @@ def test_failed_tries_and_replaced_cells_are_left_out_unless_needed(session, mod
 
 
 def test_a_report_answers_first_and_names_the_numbers_that_nothing_computed(session, model, tmp_path):
-    model.says(fence("print(8.5 / 2)"), "The mean is 4.25, and the median 3.875.")
+    model.says(fence("print(8.5 / 2)"), "The mean CO<sub>2</sub> is 4.25 per m<sup>3</sup>, the median 3.875.")
     session.ask("How large?")
     session.call("export_report", path=str(tmp_path / "out.md"))
     _, question, answer, warning, code, *_ = (tmp_path / "out.md").read_text(encoding="utf-8").split("\n\n")

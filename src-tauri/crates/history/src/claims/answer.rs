@@ -63,6 +63,7 @@ pattern!(
     r"\b(?:cluster|group|model|day|week|batch|plate|site|sample|patient|subject|row|line|column|cell|class|component|replicate|run|visit) \d+(?:[^\d.,%]|[.,]\s|[.,]?$)",
     r"\b(?:80|89|90|95|99)\s?\\?%[ -]?(?:[a-z]+ )?(?:CIs?|CrI|HDI|confidence|credible|prediction|intervals?)\b",
     r"\b\d+(?:\.\d+)?(?:st|nd|rd|th)\b|\b\d+(?-i:[ADSH])\b|\b\d-(?:way|sided|tailed|sample|parameter)\b|\b(?:top|first|last) \d+\b",
+    r"<sub>\d+</sub>|[a-z)]<sup>(?:-|−)?\d[+-]?</sup>",
     r"\bper 10[0,]*\b|\blog ?_?\{?(?:2|10)\b|[a-z)]\^\{?\d\}?|_\{\d+\}|\b\d ?(?:x|×) ?\d (?:table|design|factorial)"
 );
 pattern!(

@@ -49,7 +49,8 @@ pub fn page(report: &Report) -> String {
             let used: String = software.used.iter().map(|package| format!(", {package}")).collect();
             html += &format!("<p><b>{}</b>{}</p>\n", escaped(&software.runtime), escaped(&used));
             if !software.others.is_empty() {
-                html += &format!("<p class=\"others\">Also installed: {}</p>\n", escaped(&software.others.join(", ")));
+                let others = escaped(&software.others.join(", "));
+                html += &format!("<details class=\"others\"><summary>Also installed</summary>{others}</details>\n");
             }
         }
         html += "</footer>\n";
