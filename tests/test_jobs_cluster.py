@@ -14,7 +14,9 @@ pytestmark = needs_cluster
 def test_slurm_runs_refuses_kills_and_cancels_while_the_app_is_away(launch, model):
     session = launch().create()
     place = {"name": "lab", "kind": "slurm", "setup": "#SBATCH --comment=hello\nexport TOOL=ready"}
-    assert "Partition main*" in "".join(session.app.call("test_compute", **place)["findings"])
+    found = "".join(session.app.call("test_compute", **place)["findings"])
+    assert "Partition main*" in found and "refused" not in found
+    assert "refused" in "".join(session.app.call("test_compute", **place, partition="none")["findings"])
     session.app.call("save_compute", **place)
     script = (
         'echo "$TOOL $SLURM_CPUS_PER_TASK $(squeue -h -j $SLURM_JOB_ID -o %k | sort -u)" > $SLURM_ARRAY_TASK_ID.txt'

@@ -36,11 +36,12 @@ export const strings = {
     },
     pruneTitle: "Free up space",
     pruneText:
-      "Pruning drops caches and the copies of old results. Your own files and the latest version of each result stay.",
+      "Pruning drops caches, the copies of old results and the folders of ended jobs. Your own files and the latest version of each result stay.",
     prune: (size: string) => `Prune ${size}`,
     nothing: "Nothing to prune",
     confirmTitle: "Prune old results?",
-    confirmText: "Old versions of results stay listed with their code, but can no longer be opened or restored.",
+    confirmText:
+      "Old versions of results stay listed with their code, but can no longer be opened or restored. The folders of ended jobs on this computer go too, with any file that was not named as an output, unless outputs stayed there.",
     confirm: "Prune",
     freed: (size: string) => `Freed ${size}.`,
   },

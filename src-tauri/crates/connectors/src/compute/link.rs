@@ -152,7 +152,8 @@ fn command(program: &str) -> Command {
         !name.starts_with("ASSAY_") && !name.split('_').any(is_secret)
     };
     let mut command = Command::new(program);
-    command.env_clear().envs(env::vars_os().filter(|(name, _)| is_plain(&name.to_string_lossy().to_uppercase())));
+    let inherited = assay_kernel::without_bundle(env::vars_os()).into_iter();
+    command.env_clear().envs(inherited.filter(|(name, _)| is_plain(&name.to_string_lossy().to_uppercase())));
     command.current_dir(env::home_dir().filter(|home| home.is_dir()).unwrap_or_else(env::temp_dir));
     command
 }
