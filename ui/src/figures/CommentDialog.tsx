@@ -4,7 +4,6 @@ import { call } from "../api/backend";
 import type { Region } from "../api/bindings";
 import { useHistory } from "../conversation/store";
 import { Dialog } from "../design/Dialog";
-import { isComposing } from "../design/keys";
 import { useWork } from "../settings/useWork";
 import { without } from "../state/collections";
 import { firstInKey, kept } from "../state/kept";
@@ -106,7 +105,7 @@ export function CommentDialog({ sessionId, src, figure, onClose }: DialogProps) 
         value={text}
         onChange={(event) => useDrafts.setState({ [key]: { text: event.target.value, region } })}
         onKeyDown={(event) => {
-          if (event.key !== "Enter" || event.shiftKey || isComposing(event.nativeEvent)) return;
+          if (event.key !== "Enter" || event.shiftKey) return;
           event.preventDefault();
           if (canSend) start(send());
         }}

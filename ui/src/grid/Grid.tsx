@@ -113,7 +113,7 @@ export function Grid({ label, read, heading, order }: Props) {
                   {heading?.draw(column, column.index) ?? (
                     <>
                       {column.name}
-                      <small>{column.type}</small>
+                      <small>{strings.types[column.type]}</small>
                     </>
                   )}
                 </div>

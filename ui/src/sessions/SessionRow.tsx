@@ -4,7 +4,6 @@ import { useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import type { Project, Session } from "../api/bindings";
 import { Confirm } from "../design/Confirm";
-import { isComposing } from "../design/keys";
 import { Menu, MenuItem } from "../design/Menu";
 import { Spinner } from "../design/Spinner";
 import { useProjects } from "../projects/store";
@@ -53,7 +52,6 @@ export function SessionRow({ session, depth, open, working }: Props) {
           done();
         }}
         onKeyDown={(event) => {
-          if (isComposing(event.nativeEvent)) return;
           if (event.key === "Escape") event.currentTarget.value = title;
           if (event.key !== "Escape" && event.key !== "Enter") return;
           // The key must not also press the button that gets the focus.

@@ -7,6 +7,7 @@ import { SIDEWAYS, walkByArrows } from "../../design/arrows";
 import { Callout } from "../../design/Callout";
 import { IconButton } from "../../design/IconButton";
 import { Grid } from "../../grid/Grid";
+import { strings as grid } from "../../grid/strings";
 import { isCurrent, type Source, type ViewProps } from "../contents";
 import { deferred } from "../deferred";
 import { Loaded, useLoaded } from "../Loaded";
@@ -60,7 +61,7 @@ function FileTable({ source }: ViewProps) {
           <span className="truncate">{name}</span>
           {descending !== undefined && (descending ? <ArrowDown /> : <ArrowUp />)}
         </button>
-        <small>{type}</small>
+        <small>{grid.types[type]}</small>
         <button className="table-glance" title={strings.summarise(name)} onClick={() => setChosen(column)}>
           <Histogram bars={summary.value?.columns[column]?.histogram ?? []} />
         </button>
