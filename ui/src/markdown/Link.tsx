@@ -1,19 +1,22 @@
-// A link that opens in the browser. Any other kind of address stays text.
-import type { ReactNode } from "react";
+// A link that opens a page in the browser, or a file of the workspace in its viewer. Any other address stays text.
+import { useContext, type MouseEvent, type ReactNode } from "react";
 import { openInBrowser } from "../api/backend";
+import { openFile } from "../files/opened";
 import { attempt } from "../state/notices";
+import { BaseFolder, workspacePath } from "./places";
 
 export function Link({ href = "", children }: { href?: string; children?: ReactNode }) {
-  if (!/^(?:https?|mailto):/i.test(href)) return <span title={href}>{children}</span>;
+  const path = workspacePath(href, useContext(BaseFolder));
+  if (path === null && !/^(?:https?|mailto):/i.test(href)) return <span title={href}>{children}</span>;
+
+  function follow(event: MouseEvent) {
+    event.preventDefault();
+    if (path === null) attempt(openInBrowser(href));
+    else openFile(path);
+  }
+
   return (
-    <a
-      href={href}
-      title={href}
-      onClick={(event) => {
-        event.preventDefault();
-        attempt(openInBrowser(href));
-      }}
-    >
+    <a href={path === null ? href : "#"} title={path ?? href} onClick={follow}>
       {children}
     </a>
   );
