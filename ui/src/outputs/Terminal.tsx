@@ -1,6 +1,7 @@
 // Printed text, with its colours.
 import Anser from "anser";
 import { memo, useState } from "react";
+import { tabStopIfScrolling } from "../design/overflow";
 import { readBars, type Bar } from "./progress";
 import { strings } from "./strings";
 import { clip, overwrite } from "./streamText";
@@ -22,6 +23,7 @@ export const Terminal = memo(function Terminal({ text, className = "" }: { text:
   return (
     <div>
       <pre
+        ref={tabStopIfScrolling()}
         className={`stream ${className}`}
         data-whole={whole}
         data-wide={WIDE_LINE.test(shown.slice(0, AT_FIRST.chars))}
