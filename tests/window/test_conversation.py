@@ -4,7 +4,7 @@ import threading
 from pathlib import Path
 
 from harness.client import PATIENCE_S
-from harness.fakes import Model, api_error, fence
+from harness.fakes import Model, api_error, call, fence
 from harness.window import Window
 
 QUESTION = ".composer textarea"
@@ -17,6 +17,19 @@ def test_maths_is_typeset_and_prices_code_and_html_stay_text(window: Window, mod
     assert len(window.find_all(".katex")) == 2
     assert "From $5 to $10," in answer.text
     assert "df$col <img src=x>" in answer.text
+
+
+def test_an_answer_shows_and_opens_the_files_that_it_names(window: Window, model: Model) -> None:
+    svg = '<svg xmlns="http://www.w3.org/2000/svg" width="120" height="40"/>'
+    answer = "V<sub>max</sub><br>rose. ![Fit](my%20fit.svg) See [the notes](notes.md), not ![this](../outside.png)."
+    files = {"my fit.svg": svg, "notes.md": "Kept dry."}
+    model.says([call("write_file", path=path, content=text) for path, text in files.items()], answer)
+    window.find(QUESTION).type("Show me\n")
+    prose = window.find(".turn[data-status=completed] .markdown", "rose")
+    window.wait(lambda: prose.find("img[alt=Fit]").prop("naturalWidth") == 120, "the picture")
+    assert prose.find("sub").text == "max" and "<" not in prose.text and not window.find_all("a", "this", prose)
+    prose.find("a", "the notes").click()
+    window.find(".viewer-page", "Kept dry.")
 
 
 def test_the_enter_that_ends_a_composition_sends_nothing(window: Window, model: Model) -> None:

@@ -1,4 +1,4 @@
-// Markdown with tables, maths and highlighted code. Raw HTML stays text, and nothing is fetched.
+// Markdown with tables, maths and highlighted code. Nearly all HTML stays text, and nothing is fetched.
 import "katex/dist/katex.min.css";
 import { isValidElement, memo, useMemo, type ComponentType, type ReactNode } from "react";
 import ReactMarkdown, { defaultUrlTransform, type Components, type Options } from "react-markdown";
@@ -12,6 +12,8 @@ import { Link } from "./Link";
 import "./markdown.css";
 import { rehypeMarks, type Mark } from "./marks";
 import { normalisedOffsets, normaliseMaths } from "./maths";
+import { Picture } from "./Picture";
+import { rehypeTags } from "./tags";
 
 const options: Options = {
   remarkPlugins: [
@@ -19,7 +21,7 @@ const options: Options = {
     [remarkGfm, { singleTilde: false }],
     [remarkMath, { singleDollarTextMath: false }],
   ],
-  rehypePlugins: [[rehypeKatex, { strict: false, maxSize: 50, errorColor: "var(--danger)" }]],
+  rehypePlugins: [rehypeTags, [rehypeKatex, { strict: false, maxSize: 50, errorColor: "var(--danger)" }]],
   urlTransform: (url, key) => (key === "src" && url.startsWith("data:image/") ? url : defaultUrlTransform(url)),
 };
 
@@ -27,8 +29,7 @@ const components: Components = {
   a: Link,
   // The box of a task list cannot be changed, so it is no control.
   input: ({ checked }) => (checked ? "☑" : "☐"),
-  img: ({ src = "", alt }) =>
-    src.startsWith("data:") ? <img src={src} alt={alt} /> : <Link href={src}>{alt || src}</Link>,
+  img: Picture,
   table: ({ children }) => (
     <div ref={tabStopIfScrolling()} className="data-table">
       <table>{children}</table>

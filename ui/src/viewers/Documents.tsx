@@ -1,5 +1,7 @@
 // Markdown and HTML files, as they are meant to be read.
+import { folderOf } from "../files/paths";
 import { Markdown } from "../markdown/Markdown";
+import { BaseFolder } from "../markdown/places";
 import { HtmlFrame } from "../outputs/HtmlFrame";
 import { MIB, readWholeText, type Source, type ViewProps } from "./contents";
 import { Loaded } from "./Loaded";
@@ -17,7 +19,9 @@ export const MarkdownView = ({ source }: ViewProps) => (
     {(text) => (
       <div className="viewer-scroll" tabIndex={0}>
         <article className="viewer-page">
-          <Markdown text={text} />
+          <BaseFolder value={folderOf(source.path)}>
+            <Markdown text={text} />
+          </BaseFolder>
         </article>
       </div>
     )}
