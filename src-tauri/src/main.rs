@@ -16,7 +16,7 @@ mod sys;
 mod ui_folder;
 mod window;
 
-use std::process::ExitCode;
+use std::{mem::ManuallyDrop, process::ExitCode};
 
 use assay_session::App;
 use tauri::{Manager, RunEvent, WindowEvent};
@@ -51,6 +51,9 @@ fn run() -> tauri::Result<()> {
         None => None,
     };
     let is_only_window = lock.is_some();
+    // Never dropped, which would wait for every look into a keychain or a slow disk.
+    let runtime = ManuallyDrop::new(assay_session::runtime()?);
+    tauri::async_runtime::set(runtime.handle().clone());
     let context = window::prepare(ui_folder::if_asked(tauri::generate_context!()), folder.as_deref());
     let subscriber = Subscriber::default();
     let app = tauri::Builder::default()

@@ -36,7 +36,7 @@ enum Command {
 fn main() -> ExitCode {
     assay_session::run_launcher_if_asked();
     let command = Command::parse();
-    let runtime = match tokio::runtime::Runtime::new() {
+    let runtime = match assay_session::runtime() {
         Ok(runtime) => runtime,
         Err(error) => return fail(format_args!("Could not start Assay's threads: {error}.")),
     };

@@ -2,7 +2,7 @@
 
 use assay_agent::Shown;
 use assay_history::{
-    citations::{Seen, relayed},
+    citations::{self, Seen, relayed},
     claims::{self, Entry, Origin, Source},
 };
 use assay_protocol::{Citation, Claim, Result};
@@ -10,7 +10,7 @@ use assay_store::{Speaker, Store, claims::Passage};
 use assay_tools::roles;
 use serde_json::Value;
 
-use crate::{citations, live};
+use crate::live;
 
 /// Up to here, things are counted by eye.
 const SMALL_COUNT: u32 = 12;
@@ -52,7 +52,9 @@ pub async fn trace(session: &live::Claim, answer: &str) -> Result<Traced> {
             Entry::Code(_) => true,
             Entry::Words(_) => false,
         });
-        let citations = citations::trace(store, &session_id, &answer, record.seen)?;
+        // What any agent of the session retrieved counts.
+        let (sources, retrievals) = (store.all_sources(&session_id)?, store.retrievals(&session_id)?);
+        let citations = citations::trace(&answer, &sources, &retrievals, record.seen);
         let mut claims = claims::trace(&answer, &record.entries);
         claims.retain(|number| !citations::is_in_one(number, &citations));
         Ok(Traced { claims, citations, had_data })

@@ -6,7 +6,6 @@ mod app;
 mod briefing;
 mod budget;
 mod cell_events;
-mod citations;
 mod claims;
 mod commands;
 mod confinement;
@@ -36,8 +35,8 @@ mod requests;
 mod runner;
 mod services;
 mod sleep;
-mod sources;
 mod standing;
+mod threads;
 mod tracking;
 mod undo;
 mod vigil;
@@ -47,6 +46,7 @@ pub use app::{App, Manner};
 pub use assay_agent::opening;
 pub use doctor::{Finding, Verdict};
 pub use permissions::in_words;
+pub use threads::runtime;
 
 /// Assay's programs also start workers, answer `ssh` and read PDFs. In such a role, this never returns. Call it first.
 pub fn run_launcher_if_asked() {

@@ -8,7 +8,7 @@ mod references;
 
 use std::{collections::BTreeMap, ops::Range};
 
-use assay_protocol::{Citation, Source};
+use assay_protocol::{Citation, Claim, Source};
 use assay_store::sources::Retrieval;
 pub use bibtex::{bibtex, export_bibtex};
 use catalogue::{Catalogue, LITERATURE};
@@ -17,6 +17,9 @@ use mentions::Mentions;
 pub use mentions::Seen;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 pub(crate) use references::{cited, day};
+
+const ADVICE: &str =
+    "This is an identifier that nothing in this session retrieved or showed. Look it up, or withdraw it.";
 
 /// `seen` is oldest first. The citations are in the order of the answer, and none overlaps another.
 pub fn trace(answer: &str, sources: &[Source], retrievals: &[Retrieval], seen: Vec<Seen>) -> Vec<Citation> {
@@ -80,4 +83,22 @@ pub fn relayed(answer: &str, citations: &[Citation]) -> [Seen; 2] {
     let traced: Vec<_> = citations.iter().filter(|it| it.traced).map(|it| &*it.text).collect();
     let lines = text.lines().filter(|line| traced.iter().any(|id| line.contains(id)));
     [Seen::Output { text: lines.collect::<Vec<_>>().join("\n"), asked: String::new() }, Seen::Model(answer.to_owned())]
+}
+
+/// Whether a number is only a part of an identifier.
+pub fn is_in_one(number: &Claim, all: &[Citation]) -> bool {
+    let end = number.offset + number.text.chars().count() as u32;
+    all.iter().map(span).any(|span| span.start < end && number.offset < span.end)
+}
+
+/// Each untraced identifier once, in the form in which an untraced number is sent back.
+pub fn doubts(all: Vec<Citation>) -> Vec<Claim> {
+    let mut doubts = Vec::<Claim>::new();
+    for Citation { text, offset, .. } in all.into_iter().filter(|it| !it.traced) {
+        if doubts.iter().all(|doubt| doubt.text != text) {
+            let evidence = Some(ADVICE.to_owned());
+            doubts.push(Claim { text, offset, traced: false, cell_id: None, message_id: None, evidence });
+        }
+    }
+    doubts
 }

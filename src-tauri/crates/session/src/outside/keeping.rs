@@ -6,7 +6,7 @@ use assay_tools::outside::Retrieved;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use crate::{offline, services::Caller, sources};
+use crate::{app::Shared, offline, services::Caller};
 
 /// A call, as it is kept.
 pub(super) struct Asked<'a> {
@@ -64,11 +64,16 @@ impl Asked<'_> {
     }
 
     pub async fn keep(&self, reply: Value, cited: Vec<Source>) -> Result<()> {
-        sources::keep(self.caller.claim.live(), self.tool, self.arguments.clone(), reply, cited).await
+        let (id, tool, arguments) = (self.caller.claim.id.clone(), self.tool, self.arguments.clone());
+        let keep = move |shared: &Shared| shared.store.keep_retrieval(&id, (tool, &arguments), &reply, &cited);
+        self.caller.claim.shared.blocking(keep).await
     }
 
+    /// The latest reply to the same call, by any agent or cell of this session.
     pub async fn kept<T: DeserializeOwned>(&self) -> Result<Option<T>> {
-        let kept = sources::kept(self.caller.claim.live(), self.tool, self.arguments.clone()).await?;
+        let (id, tool, arguments) = (self.caller.claim.id.clone(), self.tool, self.arguments.clone());
+        let find = move |shared: &Shared| shared.store.last_retrieval(&id, tool, &arguments);
+        let kept = self.caller.claim.shared.blocking(find).await?;
         Ok(kept.and_then(|kept| serde_json::from_value(kept.reply).ok()))
     }
 }
