@@ -736,7 +736,11 @@ export type Once = "once";
 /**
  * A question that waits for its answer.
  */
-export type OpenRequest = { "type": "await_permission" } & PermissionRequest | { "type": "input_request" } & InputRequest;
+export type OpenRequest = {
+/**
+ * As in its event.
+ */
+agent_id: string | null, } & ({ "type": "await_permission" } & PermissionRequest | { "type": "input_request" } & InputRequest);
 
 export type Order = "oldest" | "newest";
 

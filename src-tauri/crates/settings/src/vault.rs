@@ -65,8 +65,7 @@ impl Vault {
         let (Some(keychain), Ok(None) | Err(_)) = (&self.keychain, &in_file) else { return in_file };
         let found = keychain.get(id).map_err(|cause| {
             let fix = "Unlock it and try again, or enter the key again in Settings.";
-            let locked =
-                Error::unavailable(format!("Could not read a key from the keychain: {cause}. {fix}"));
+            let locked = Error::unavailable(format!("Could not read a key from the keychain: {cause}. {fix}"));
             in_file.clone().err().unwrap_or(locked)
         })?;
         let Some(secrets) = found.and_then(|bytes| serde_json::from_slice::<Secrets>(&bytes).ok()) else {

@@ -56,6 +56,7 @@ pub use model_calls::NewModelCall;
 pub use notebook::{Outlined, Placed};
 pub use ownership::SessionLock;
 pub use projects::Placement;
+pub use pruning::size_on_disk;
 pub use sessions::{NewSession, SessionChange, SessionRow};
 pub use turns::TurnEnd;
 

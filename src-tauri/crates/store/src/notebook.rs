@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// Twenty inserts fit at one spot before others must move, and positions stay exact in JavaScript.
-const GAP: i64 = 1 << 20;
+pub(crate) const GAP: i64 = 1 << 20;
 const ENTRIES: &str = "SELECT entries.id AS entry_id, position, cells.* FROM entries
     JOIN cells ON cells.id = cell_id WHERE entries.session_id = ?1";
 

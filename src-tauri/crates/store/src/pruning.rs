@@ -39,16 +39,19 @@ impl Store {
             ))
         })?;
         let (home, versions) = (self.layout.home(), versions.unwrap_or(0));
-        let database: u64 = entries(&home.join("store")).filter(|path| path.is_file()).map(|path| size(&path)).sum();
-        let database = database + size(&self.layout.backups());
-        let idle: u64 = self.idle_caches().map(|(cache, _lock)| size(&cache)).sum();
+        let database: u64 =
+            entries(&home.join("store")).filter(|path| path.is_file()).map(|path| size_on_disk(&path)).sum();
+        let database = database + size_on_disk(&self.layout.backups());
+        let idle: u64 = self.idle_caches().map(|(cache, _lock)| size_on_disk(&cache)).sum();
         Ok(DiskUse {
-            ledger: database + blobs.unwrap_or(0) - versions + size(&self.layout.snapshots()),
+            ledger: database + blobs.unwrap_or(0) - versions + size_on_disk(&self.layout.snapshots()),
             versions,
-            workspaces: size(&self.layout.sessions()),
-            environments: size(&self.layout.environments()),
-            caches: size(&self.layout.caches()),
-            prunable: old.unwrap_or(0) + idle + self.unused_chunks()?.iter().map(|path| size(path)).sum::<u64>(),
+            workspaces: size_on_disk(&self.layout.sessions()),
+            environments: size_on_disk(&self.layout.environments()),
+            caches: size_on_disk(&self.layout.caches()),
+            prunable: old.unwrap_or(0)
+                + idle
+                + self.unused_chunks()?.iter().map(|path| size_on_disk(path)).sum::<u64>(),
         })
     }
 
@@ -87,7 +90,7 @@ impl Store {
 }
 
 /// Links are not followed.
-fn size(path: &Path) -> u64 {
+pub fn size_on_disk(path: &Path) -> u64 {
     let (mut total, mut waiting) = (0, vec![path.to_owned()]);
     while let Some(path) = waiting.pop() {
         match path.symlink_metadata() {

@@ -124,11 +124,13 @@ impl Link {
                 let chosen = [("account", &place.account), ("partition", &place.partition)].into_iter();
                 let chosen: String =
                     chosen.filter_map(|(name, it)| Some(format!(" --{name}={}", quoted(it.as_ref()?)))).collect();
-                let list = "sbatch --version && sinfo -h -o 'Partition %P: nodes %D, CPUs %c, memory %m MB, GPUs %G, time %l'";
+                let list =
+                    "sbatch --version && sinfo -h -o 'Partition %P: nodes %D, CPUs %c, memory %m MB, GPUs %G, time %l'";
                 let found = self.text(list).await.map_err(about("Slurm did not answer"))?;
                 // Some clusters refuse any job that gives no time or size, so this is only a finding.
-                let trial =
-                    format!("said=$(sbatch --test-only -t 1{chosen} --wrap=true 2>&1) || echo \"Trial refused:\" $said");
+                let trial = format!(
+                    "said=$(sbatch --test-only -t 1{chosen} --wrap=true 2>&1) || echo \"Trial refused:\" $said"
+                );
                 found.replace("GPUs (null)", "no GPUs") + &self.text(&trial).await?
             }
         };

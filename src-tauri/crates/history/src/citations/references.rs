@@ -22,12 +22,5 @@ pub fn work(source: &Source) -> String {
 
 /// As `2024-02-29`, in UTC.
 pub fn day(ms: i64) -> String {
-    // Years are counted from March, so that a leap day comes last, and in eras of 400.
-    let days = ms.div_euclid(86_400_000) + 719_468;
-    let (era, of_era) = (days.div_euclid(146_097), days.rem_euclid(146_097));
-    let year = (of_era - of_era / 1460 + of_era / 36_524 - of_era / 146_096) / 365;
-    let of_year = of_era - (365 * year + year / 4 - year / 100);
-    let month = (5 * of_year + 2) / 153;
-    let day = of_year - (153 * month + 2) / 5 + 1;
-    format!("{}-{:02}-{day:02}", era * 400 + year + i64::from(month >= 10), (month + 2) % 12 + 1)
+    chrono::DateTime::from_timestamp_millis(ms).unwrap_or_default().date_naive().to_string()
 }

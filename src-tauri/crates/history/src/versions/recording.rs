@@ -104,7 +104,8 @@ impl Recording<'_> {
 
     fn copy(&self, path: &str, size: u64, allowance: &mut Allowance) -> io::Result<Option<Draft>> {
         let store = self.books.store;
-        let fits_disk = || sys::free_bytes(store.layout().home()).is_none_or(|free| free > size + Limits::FREE_BYTES);
+        let fits_disk =
+            || fs4::available_space(store.layout().home()).ok().is_none_or(|free| free > size + Limits::FREE_BYTES);
         if size > self.tracker.limits.file_bytes.min(allowance.bytes) || allowance.files == 0 || !fits_disk() {
             return Ok(None);
         }

@@ -1,10 +1,6 @@
 //! Measures and removes the folders that ended jobs have left at their places.
 
-use std::{
-    fs, io,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{fs, io, path::Path, sync::Arc};
 
 use assay_protocol::{DiskUse, Result};
 use assay_store::jobs::JobFolder;
@@ -17,7 +13,7 @@ pub fn disk_use(shared: &Shared) -> Result<DiskUse> {
     let mut used = shared.store.disk_use()?;
     let sessions = fs::canonicalize(shared.store.layout().session("")).ok();
     for folder in shared.store.job_folders(None)? {
-        let size = size(PathBuf::from(&folder.path));
+        let size = assay_store::size_on_disk(Path::new(&folder.path));
         if !sessions.as_ref().is_some_and(|sessions| Path::new(&folder.path).starts_with(sessions)) {
             used.workspaces += size;
         }
@@ -63,14 +59,4 @@ fn remove_here(shared: &Shared, is_due: impl Fn(&JobFolder) -> bool) -> Result<(
         }
     }
     Ok(())
-}
-
-/// Links are not followed.
-fn size(path: PathBuf) -> u64 {
-    match path.symlink_metadata() {
-        Ok(found) if found.is_dir() => {
-            fs::read_dir(path).into_iter().flatten().flatten().map(|it| size(it.path())).sum()
-        }
-        found => found.map_or(0, |file| file.len()),
-    }
 }

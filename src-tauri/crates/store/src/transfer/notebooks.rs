@@ -3,10 +3,7 @@
 use assay_protocol::{Output, Result};
 
 use super::Arrival;
-use crate::{NewCell, NewSession, SessionRow, Store, blobs::Spilled, cells, new_id, sql::Queries};
-
-/// Leaves room between entries, as the notebook itself does.
-const GAP: i64 = 1 << 20;
+use crate::{NewCell, NewSession, SessionRow, Store, blobs::Spilled, cells, new_id, notebook::GAP, sql::Queries};
 
 #[derive(Debug, Clone)]
 pub struct ImportedCell {

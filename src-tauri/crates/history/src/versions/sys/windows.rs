@@ -12,10 +12,6 @@ pub fn open(root: &Dir, path: &str) -> io::Result<File> {
     Ok(root.open(path)?.into_std())
 }
 
-pub fn free_bytes(_folder: &Path) -> Option<u64> {
-    None
-}
-
 pub fn link(target: &Path, at: &Path) -> io::Result<()> {
     use std::os::windows::fs::{symlink_dir, symlink_file};
     if at.with_file_name(target).is_dir() { symlink_dir(target, at) } else { symlink_file(target, at) }
