@@ -1,7 +1,7 @@
 // The files that a turn or a cell wrote, as cards.
 import { History } from "lucide-react";
 import { useMemo, useState } from "react";
-import type { Artifact, Exchange } from "../api/bindings";
+import type { Artifact, Cell, Exchange, Job } from "../api/bindings";
 import { IconButton } from "../design/IconButton";
 import { formatBytes } from "../design/quantities";
 import { FileIcon } from "../files/FileIcon";
@@ -10,10 +10,10 @@ import { nameOf } from "../files/paths";
 import { ReproduceButton, VerdictBadge } from "../reproduce/Badge";
 import { useOpenId } from "../sessions/store";
 import { strings as sourceStrings } from "../sources/strings";
-import { Thumbnail } from "../viewers";
+import { Thumbnail } from "../viewers/Thumbnail";
 import "./cards.css";
 import { isGone } from "./presence";
-import { useWritten } from "./store";
+import { useWritten, useWrittenSince } from "./store";
 import { strings } from "./strings";
 import { isResult, latest } from "./versions";
 
@@ -21,18 +21,21 @@ const AT_FIRST = 6;
 const AT_ONCE = 48;
 
 export function TurnCards({ exchange: { turn, artifacts } }: { exchange: Exchange }) {
+  useWrittenSince(turn.started_at);
   const since = useWritten(({ byTurn }) => byTurn.get(turn.turn_id));
   const files = useMemo(() => latest([...artifacts.filter(isResult), ...(since ?? [])]), [artifacts, since]);
   return <Cards files={files} />;
 }
 
-export function CellCards({ cellId }: { cellId: string }) {
-  const written = useWritten(({ byCell }) => byCell.get(cellId));
+export function CellCards({ cell }: { cell: Cell }) {
+  useWrittenSince(cell.created_at);
+  const written = useWritten(({ byCell }) => byCell.get(cell.cell_id));
   return <Cards files={useMemo(() => latest(written ?? []), [written])} />;
 }
 
-export function JobCards({ jobId }: { jobId: string }) {
-  const returned = useWritten(({ byJob }) => byJob.get(jobId));
+export function JobCards({ job }: { job: Job }) {
+  useWrittenSince(job.submitted_at);
+  const returned = useWritten(({ byJob }) => byJob.get(job.job_id));
   return <Cards files={useMemo(() => latest(returned ?? []), [returned])} />;
 }
 

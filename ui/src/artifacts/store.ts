@@ -1,13 +1,16 @@
 // What the open session's turns and cells have written.
+import { useEffect } from "react";
 import { call } from "../api/backend";
 import type { Artifact } from "../api/bindings";
 import { useChildren } from "../children/store";
 import type { Feature } from "../state/feature";
+import { attempt } from "../state/notices";
 import { sessionView } from "../state/sessionView";
 import { grouped, isResult, jobOf, type Groups } from "./versions";
 
-/** The notebook's cards come from this many pages of the newest versions. A turn brings its own. */
-const MOST_PAGES = 10;
+const VERSIONS_AT_FIRST = 100;
+/** The notebook's cards come from at most this many of the newest versions. A turn brings its own. */
+const MOST_VERSIONS = 10_000;
 /** A cell can write thousands of files, each with its event. */
 const GATHER_MS = 100;
 
@@ -41,20 +44,34 @@ function add(written: Written, versions: Artifact[]): Written {
   };
 }
 
-async function readNewest(session_id: string): Promise<Artifact[]> {
-  const versions: Artifact[] = [];
-  let cursor: string | null = null;
-  for (let pages = 0; pages < MOST_PAGES && view.shows(session_id); pages++) {
-    const page = await readPage(session_id, cursor);
-    versions.push(...page.items);
-    cursor = page.next;
-    if (cursor === null) break;
-  }
-  return versions.reverse();
+export const readPage = (session_id: string, cursor: string | null, limit = 1000) =>
+  call("list_artifacts", { session_id, cursor, order: "newest", limit });
+
+/** How far back the open session's versions have been read. */
+const unread = () => ({ next: null as string | null, since: -Infinity, count: 0, reading: Promise.resolve() });
+let progress = unread();
+
+async function readOn(mine: typeof progress, limit?: number) {
+  const page = await view.load(
+    (session_id) => readPage(session_id, mine.next, limit),
+    (written, { items }) => add(written, items.toReversed()),
+  );
+  if (!page) return;
+  mine.next = page.next;
+  mine.count += page.items.length;
+  mine.since = page.next === null ? -Infinity : (page.items.at(-1)?.created_at ?? -Infinity);
 }
 
-export const readPage = (session_id: string, cursor: string | null) =>
-  call("list_artifacts", { session_id, cursor, order: "newest", limit: 1000 });
+/** Reads back to `time`, so that a long history costs nothing until its rows are drawn. */
+export function useWrittenSince(time: number) {
+  useEffect(() => {
+    const mine = progress;
+    const readBack = async () => {
+      while (mine === progress && mine.since >= time && mine.count < MOST_VERSIONS) await readOn(mine);
+    };
+    attempt((mine.reading = mine.reading.then(readBack, readBack)));
+  }, [time]);
+}
 
 let gathered: Artifact[] = [];
 
@@ -68,7 +85,8 @@ export const artifacts: Feature = {
   open(sessionId) {
     gathered = [];
     view.show(sessionId);
-    return view.load(readNewest, add);
+    progress = unread();
+    return (progress.reading = readOn(progress, VERSIONS_AT_FIRST));
   },
   apply(event) {
     if (event.type !== "artifact_created" || event.session_id === null || !view.shows(event.session_id)) return;

@@ -11,7 +11,7 @@ export const isResult = (one: Artifact) => (one.source === "cell" || one.source 
 /** The highest version of each path, in the order that the paths first came. */
 export function latest(versions: Artifact[]): Artifact[] {
   const byPath = new Map<string, Artifact>();
-  for (const one of versions) {
+  for (const one of versions.toSorted((a, b) => a.created_at - b.created_at)) {
     if (one.version >= (byPath.get(one.path)?.version ?? 0)) byPath.set(one.path, one);
   }
   return [...byPath.values()];

@@ -48,7 +48,7 @@ function Followed({ job }: { job: Job }) {
       <JobRow job={job} title={strings.show(job.name)} />
       <div className="job-outcome">
         <Trouble job={job} />
-        <JobCards jobId={job.job_id} />
+        <JobCards job={job} />
       </div>
     </div>
   );

@@ -148,7 +148,7 @@ export const EntryView = memo(function EntryView({ sessionId, entry, first, last
             <Outputs cell={cell} />
           )}
           {cell.status === "skipped" && <EarlierOutputs key={cell.cell_id} sessionId={sessionId} cell={cell} />}
-          <CellCards cellId={cell.cell_id} />
+          <CellCards cell={cell} />
           <CellNotes cell={cell} again={{ sessionId, onRun: () => finish(entry, false) }} />
         </>
       )}
