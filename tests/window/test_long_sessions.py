@@ -33,6 +33,7 @@ def test_a_long_notebook_keeps_the_page_small_and_the_edit(
 ) -> None:
     figure = [shown({"image/png": picture()})]
     cells = [(code_of(n), figure * (n % 10 == 9) + [printed(f"cell {n} done")]) for n in range(2000)]
+    imported(app, tmp_path / "lesson.ipynb", [("zebra = 1", []), *cells[:120]])
     imported(app, tmp_path / "long.ipynb", [("aardvark = 1", []), *cells])
     app.quit()
     window = open_window()
@@ -52,6 +53,9 @@ def test_a_long_notebook_keeps_the_page_small_and_the_edit(
     assert window.execute(ELEMENTS) < 3000
     window.button("Go to the end").click()
     window.find(".entry", "unsavedx")
+
+    window.click(".session-title", "lesson")
+    assert window.execute(IN_VIEW, window.find(".entry", "zebra"))
 
 
 def test_a_long_turn_is_read_and_drawn_in_pieces(open_window: Callable[..., Window], app: App, model: Model) -> None:

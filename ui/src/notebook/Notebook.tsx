@@ -12,7 +12,7 @@ import { ConfirmRestart } from "./ConfirmRestart";
 import { EntryView } from "./EntryView";
 import "./notebook.css";
 import { Prompt } from "./Prompt";
-import { loadEarlier, revealed, useEntries, useSelection } from "./store";
+import { areImported, loadEarlier, revealed, useEntries, useSelection } from "./store";
 import { strings } from "./strings";
 
 const USUAL_ENTRY_PX = 130;
@@ -28,7 +28,7 @@ export function Notebook() {
   const language = syntax === "r" ? "r" : "python";
   const empty = entries.length === 0;
   // A notebook that came from elsewhere is read from its start; one's own, from where the work stopped.
-  const unread = next === null && entries.every(({ cell }) => cell.origin === "import");
+  const unread = next === null && areImported(entries);
   return (
     <section className="pane notebook" aria-label={strings.pane}>
       <header className="pane-header">

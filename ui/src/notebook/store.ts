@@ -1,7 +1,7 @@
 // The open session's notebook, and where the cursor is in it.
 import { create } from "zustand";
 import { call } from "../api/backend";
-import type { Language } from "../api/bindings";
+import type { Entry, Language, Page } from "../api/bindings";
 import type { Caret } from "../editor/Editor";
 import type { Feature } from "../state/feature";
 import { backwards, revealer } from "../state/paging";
@@ -10,6 +10,8 @@ import { showTab } from "../state/tabs";
 import { addPage, NO_ENTRIES, reduceEntries } from "./reducer";
 
 const ENTRIES_AT_ONCE = 50;
+/** An imported notebook of up to this many entries is read whole, so that it can open at its top. */
+const MOST_FROM_TOP = 300;
 
 export const view = sessionView(NO_ENTRIES, reduceEntries);
 export const useEntries = view.store;
@@ -33,8 +35,21 @@ export const toggleFolded = (entryId: string) => useFolded.setState((all) => ({ 
 /** The kernel whose restart waits to be confirmed. */
 export const useRestarting = create<{ language: Language | null }>(() => ({ language: null }));
 
-const loadEntries = (cursor: string | null, limit = ENTRIES_AT_ONCE) =>
-  view.load((session_id) => call("list_notebook", { session_id, cursor, order: "newest", limit }), addPage);
+export const areImported = (entries: Entry[]) => entries.every(({ cell }) => cell.origin === "import");
+
+async function readEntries(session_id: string, cursor: string | null, limit: number): Promise<Page<Entry>> {
+  const page = await call("list_notebook", { session_id, cursor, order: "newest", limit });
+  if (cursor !== null || page.next === null || !areImported(page.items)) return page;
+  // An import spaces its entries evenly, so the positions tell how many there are.
+  const [top] = (await call("list_notebook", { session_id, order: "oldest", limit: 1 })).items;
+  const [first = 0, last = 0, lastButOne = 0] = [top, ...page.items].map((entry) => entry?.position);
+  if (last - first >= MOST_FROM_TOP * (last - lastButOne)) return page;
+  const { items, next } = await readEntries(session_id, page.next, MOST_FROM_TOP);
+  return { items: [...page.items, ...items], next };
+}
+
+const loadEntries = (cursor: string | null, limit: number) =>
+  view.load((session_id) => readEntries(session_id, cursor, limit), addPage);
 
 const pages = backwards(loadEntries, () => useEntries.getState().next);
 export const loadEarlier = () => pages.earlier(ENTRIES_AT_ONCE);
