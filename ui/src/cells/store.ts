@@ -20,10 +20,17 @@ export function useCell(cell: Cell, activity: Activity = "idle") {
 
 /** A cell that floods is drawn only this often, which leaves the window time for keys. */
 const DRAW_MS = 250;
+/** And only this often while the user types. */
+const TYPING_DRAW_MS = 1000;
 const OUTPUT = new Set<AppEvent["type"]>(["notebook_cell_chunk", "notebook_cell_output", "notebook_cell_redraw"]);
 
 let undrawn: AppEvent[] = [];
 let resting = false;
+let [typedAt, drawnAt] = [-Infinity, 0];
+
+export function yieldOutputToKeys() {
+  addEventListener("input", () => (typedAt = performance.now()), { capture: true });
+}
 
 function draw() {
   const events = undrawn;
@@ -34,7 +41,11 @@ function draw() {
 function drawAndRest() {
   resting = undrawn.length > 0;
   if (!resting) return;
-  draw();
+  const now = performance.now();
+  if (now - typedAt > 2 * DRAW_MS || now - drawnAt > TYPING_DRAW_MS) {
+    drawnAt = now;
+    draw();
+  }
   setTimeout(drawAndRest, DRAW_MS);
 }
 

@@ -41,9 +41,12 @@ export function Composer({ onSend }: { onSend: () => void }) {
   }, [openId]);
 
   // WebKitGTK has no `field-sizing`.
+  const fitted = useRef("");
   useLayoutEffect(() => {
     if (!field.current) return;
-    field.current.style.height = "auto";
+    // Text that only grew needs no less room, and the field is laid out alone while its height stays.
+    if (!text.startsWith(fitted.current)) field.current.style.height = "auto";
+    fitted.current = text;
     field.current.style.height = `${field.current.scrollHeight}px`;
   }, [text]);
 
