@@ -13,8 +13,9 @@ import { Spoken } from "../notifications/Spoken";
 import { Rescue } from "../rescue/Rescue";
 import { Sidebar } from "../sessions/Sidebar";
 import { useOpenId } from "../sessions/store";
-import { SettingsDialog } from "../settings/SettingsDialog";
+import { useSettingsState } from "../settings/store";
 import { Quitting } from "../sleep/Quitting";
+import { drawnOnDemand } from "../state/drawnOnDemand";
 import { dismiss, useNotices } from "../state/notices";
 import "./app.css";
 import { Panes } from "./Panes";
@@ -22,7 +23,10 @@ import { useStart } from "./start";
 import { strings } from "./strings";
 import { Workbench } from "./Workbench";
 
-const FLOATING = [Overlays, SettingsDialog, LoginDialog, Rescue, DropZone, Quitting];
+const SettingsDialog = drawnOnDemand(async () => (await import("../settings/SettingsDialog")).SettingsDialog);
+const Settings = () => useSettingsState(({ page }) => page !== null) && <SettingsDialog />;
+
+const FLOATING = [Overlays, Settings, LoginDialog, Rescue, DropZone, Quitting];
 
 export function App() {
   const { ready, failure } = useStart();

@@ -6,25 +6,22 @@ import { useChildren } from "../children/store";
 import { SIDEWAYS, walkByArrows } from "../design/arrows";
 import { Boundary } from "../design/Boundary";
 import { IconButton } from "../design/IconButton";
-import { FilePanel } from "../files/FilePanel";
 import { useOpened } from "../files/opened";
-import { Jobs } from "../jobs/Jobs";
 import { isLive, useJobs } from "../jobs/store";
 import { Notebook } from "../notebook/Notebook";
 import { useOpenId } from "../sessions/store";
+import { drawnOnDemand } from "../state/drawnOnDemand";
 import { showTab, useTab, type Tab } from "../state/tabs";
-import { Timeline } from "../timeline/Timeline";
-import { Variables } from "../variables/Variables";
 import { strings } from "./strings";
 
 /** A panel is mounted only while it is open, and anew for each session. */
 const PANELS: Record<Tab, ComponentType | null> = {
   notebook: null,
-  variables: Variables,
-  timeline: Timeline,
+  variables: drawnOnDemand(async () => (await import("../variables/Variables")).Variables),
+  timeline: drawnOnDemand(async () => (await import("../timeline/Timeline")).Timeline),
   agents: Agents,
-  jobs: Jobs,
-  file: FilePanel,
+  jobs: drawnOnDemand(async () => (await import("../jobs/Jobs")).Jobs),
+  file: drawnOnDemand(async () => (await import("../files/FilePanel")).FilePanel),
 };
 
 export function Workbench() {

@@ -3,10 +3,12 @@ import { create } from "zustand";
 import { readyToQuit, subscribe, watchNoticeClicks, watchQuit } from "../api/backend";
 import type { AppEvent } from "../api/bindings";
 import { messageOf } from "../api/refusal";
-import { applyCellEvent, forgetFinishedRuns } from "../cells/store";
+import { applyCellEvent, forgetFinishedRuns, yieldOutputToKeys } from "../cells/store";
 import { connectCommands } from "../commands/connect";
+import { loadFonts } from "../design/fonts";
 import { leaveKeysToInputMethod } from "../design/keys";
 import { acceptDrops, acceptOpenedFiles } from "../drops/store";
+import { useCodeMirror } from "../editor/Editor";
 import { followWorkspace } from "../files/store";
 import { followLocale } from "../locale/follow";
 import { announce } from "../notifications/news";
@@ -21,13 +23,16 @@ import { CHILD_LISTENERS, FEATURES, LISTENERS } from "./features";
 import { followZoom } from "./layout";
 
 const LOADED_BEFORE = "loaded-before";
-/** The settings can wait for a keychain that hangs. The window waits no longer than this for them. */
-const SETTINGS_PATIENCE_MS = 150;
+/** The first screen is drawn once, whole. But a keychain or a drive can hang, so no part is awaited for longer. */
+const PATIENCE_MS = 400;
+
+let opening: Promise<unknown>[] = [];
 
 export const useStart = create<{ ready: boolean; failure: string | null }>(() => ({ ready: false, failure: null }));
 
 export function start() {
   leaveKeysToInputMethod();
+  yieldOutputToKeys();
   followLocale();
   followTheme();
   followZoom();
@@ -36,7 +41,8 @@ export function start() {
   useSessions.subscribe(({ openId }, before) => {
     if (openId === before.openId) return;
     forgetFinishedRuns();
-    for (const feature of FEATURES) attempt(feature.open(openId));
+    opening = FEATURES.map((feature) => feature.open(openId));
+    for (const one of opening) attempt(one);
   });
   void connect()
     .catch((error: unknown) => useStart.setState({ failure: messageOf(error) }))
@@ -47,9 +53,11 @@ export function start() {
 async function connect() {
   const events = subscribe(dispatch);
   const settings = loadSettings();
-  const enough = new Promise((done) => setTimeout(done, SETTINGS_PATIENCE_MS));
-  await Promise.all([events, loadSessions(), loadKept(), acceptDrops(), Promise.race([settings, enough])]);
-  await openLastSession();
+  const session = Promise.all([events, loadSessions(), loadKept()]).then(openLastSession);
+  const parts = [settings, loadFonts(), useCodeMirror.load()];
+  const enough = new Promise((done) => setTimeout(done, PATIENCE_MS));
+  await Promise.all([session, acceptDrops()]);
+  await Promise.race([Promise.allSettled([...parts, ...opening]), enough]);
   useStart.setState({ ready: true });
   attempt(Promise.all([settings, acceptOpenedFiles(), watchNoticeClicks((id) => attempt(visitSession(id)))]));
   // Only a page that was reloaded can have missed a question.

@@ -5,7 +5,7 @@ import type { Artifact } from "../api/bindings";
 import { Callout } from "../design/Callout";
 import { formatBytes } from "../design/quantities";
 import { useFetched } from "../settings/useFetched";
-import { Viewer } from "../viewers";
+import { Viewer } from "../viewers/Viewer";
 import { strings } from "./strings";
 
 const MOST_LINES = 3000;

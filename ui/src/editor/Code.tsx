@@ -7,7 +7,7 @@ import { strings } from "./strings";
 
 const MOST_CHARS = 20_000;
 
-const useHighlight = onDemand(() => import("./highlight"));
+export const useHighlight = onDemand(() => import("./highlight"));
 
 export const Code = memo(function Code({ code, syntax }: { code: string; syntax: string }) {
   const shown = code.slice(0, MOST_CHARS);

@@ -5,11 +5,11 @@ import { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "
 import { Compartment, EditorState, Prec } from "@codemirror/state";
 import { EditorView, keymap, placeholder, tooltips } from "@codemirror/view";
 import { useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
+import { useHighlight } from "./Code";
 import { completion } from "./completion";
 import type { Props } from "./Editor";
 import { signatureHelp } from "./signature";
 import { strings } from "./strings";
-import { highlighter, languageOf } from "./syntax";
 
 const mode = new Compartment();
 
@@ -26,6 +26,7 @@ export function CodeMirror(props: Props) {
   const { value, syntax, label, hint = "", caret, onChange, onRun, onRunAndInsert, onSplit, onBlur, onEscape } = props;
   const parent = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
+  const grammars = useHighlight();
   const firstValue = useRef(value);
   const changed = useEffectEvent((text: string) => text !== value && onChange(text));
   const run = useEffectEvent(onRun);
@@ -64,7 +65,6 @@ export function CodeMirror(props: Props) {
         closeBrackets(),
         bracketMatching(),
         indentOnInput(),
-        syntaxHighlighting(highlighter),
         EditorView.lineWrapping,
         EditorView.updateListener.of((update) => update.docChanged && changed(update.state.doc.toString())),
         EditorView.domEventObservers({ blur: () => blurred() }),
@@ -76,14 +76,14 @@ export function CodeMirror(props: Props) {
 
   useLayoutEffect(() => {
     const extensions = [
-      languageOf(syntax) ?? [],
+      grammars ? [grammars.languageOf(syntax) ?? [], syntaxHighlighting(grammars.highlighter)] : [],
       indentUnit.of(syntax === "python" ? "    " : "  "),
       syntax === "python" || syntax === "r" ? [completion(syntax), signatureHelp(syntax)] : [],
       placeholder(hint),
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
     ];
     view.current?.dispatch({ effects: mode.reconfigure(extensions) });
-  }, [syntax, hint, label]);
+  }, [grammars, syntax, hint, label]);
 
   useLayoutEffect(() => {
     const editor = view.current;

@@ -23,7 +23,7 @@ export interface Props {
   onEscape?: () => void;
 }
 
-const useCodeMirror = onDemand(() => import("./CodeMirror"));
+export const useCodeMirror = onDemand(() => import("./CodeMirror"));
 
 export function Editor(props: Props) {
   const loaded = useCodeMirror();

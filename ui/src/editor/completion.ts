@@ -10,7 +10,6 @@ import {
   type CompletionContext,
   type CompletionResult,
 } from "@codemirror/autocomplete";
-import { globalCompletion } from "@codemirror/lang-python";
 import { syntaxTree } from "@codemirror/language";
 import { Prec, type Extension } from "@codemirror/state";
 import { keymap, type EditorView } from "@codemirror/view";
@@ -48,7 +47,7 @@ async function suggest(context: CompletionContext, language: Language): Promise<
 async function offline(context: CompletionContext, language: Language): Promise<CompletionResult | null> {
   if (!context.matchBefore(/\w$/)) return null;
   const words = await completeAnyWord(context);
-  const builtins = language === "python" ? await globalCompletion(context) : null;
+  const builtins = language === "python" ? await (await import("./syntax")).pythonBuiltins(context) : null;
   const options = [...(words?.options ?? []), ...(builtins?.options ?? [])];
   const plain = new Map(options.map(({ label, type }) => [label, { label, type }]));
   return words && { from: words.from, options: [...plain.values()] };

@@ -3,6 +3,8 @@ import { highlightCode } from "@lezer/highlight";
 import type { ReactNode } from "react";
 import { highlighter, languageOf } from "./syntax";
 
+export { highlighter, languageOf };
+
 export function highlighted(code: string, syntax: string): ReactNode {
   const tree = languageOf(syntax)?.parser.parse(code);
   if (!tree) return code;

@@ -13,6 +13,8 @@ const LANGUAGES = new Map<string, Language>([
   ["markdown", markdownLanguage],
 ]);
 
+export { globalCompletion as pythonBuiltins } from "@codemirror/lang-python";
+
 export const languageOf = (syntax: string) => LANGUAGES.get(syntax.toLowerCase());
 
 export const highlighter = tagHighlighter([

@@ -7,7 +7,7 @@ import { Callout } from "../design/Callout";
 import { Choice } from "../design/Choice";
 import { IconButton } from "../design/IconButton";
 import { useOpenId } from "../sessions/store";
-import { Viewer } from "../viewers";
+import { Viewer } from "../viewers/Viewer";
 import { FileIcon } from "./FileIcon";
 import { closeFile, goBack, turnTo, useOpened } from "./opened";
 import { strings } from "./strings";

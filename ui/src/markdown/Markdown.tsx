@@ -1,13 +1,12 @@
 // Markdown with tables, maths and highlighted code. Nearly all HTML stays text, and nothing is fetched.
-import "katex/dist/katex.min.css";
 import { isValidElement, memo, useMemo, type ComponentType, type ReactNode } from "react";
 import ReactMarkdown, { defaultUrlTransform, type Components, type Options } from "react-markdown";
-import rehypeKatex from "rehype-katex";
 import remarkGfm from "remark-gfm";
 import remarkMath from "remark-math";
 import { CopyButton } from "../design/CopyButton";
 import { tabStopIfScrolling } from "../design/overflow";
 import { Code } from "../editor/Code";
+import { onDemand } from "../state/onDemand";
 import { Link } from "./Link";
 import "./markdown.css";
 import { rehypeMarks, type Mark } from "./marks";
@@ -15,13 +14,15 @@ import { normalisedOffsets, normaliseMaths } from "./maths";
 import { Picture } from "./Picture";
 import { rehypeTags } from "./tags";
 
+const useTypesetting = onDemand(() => import("./typesetting"));
+const MAY_HAVE_MATHS = /\$|\\[([]|\\begin\{|[`~]{3} *math/;
+
 const options: Options = {
   remarkPlugins: [
     // One tilde means "about" far more often than it strikes out.
     [remarkGfm, { singleTilde: false }],
     [remarkMath, { singleDollarTextMath: false }],
   ],
-  rehypePlugins: [rehypeTags, [rehypeKatex, { strict: false, maxSize: 50, errorColor: "var(--danger)" }]],
   urlTransform: (url, key) => (key === "src" && url.startsWith("data:image/") ? url : defaultUrlTransform(url)),
 };
 
@@ -57,13 +58,13 @@ interface Props {
   Marked?: ComponentType<{ indices: number[]; children: ReactNode }>;
 }
 
-function marking(text: string, source: string, marks: Mark[]): Options {
+function marking(text: string, source: string, marks: Mark[]): NonNullable<Options["rehypePlugins"]> {
   const starts = normalisedOffsets(
     text,
     marks.map((mark) => mark.start),
   );
   const moved = marks.map((mark, index) => ({ ...mark, start: starts[index] ?? mark.start }));
-  return { rehypePlugins: [[rehypeMarks, { source, marks: moved }], ...(options.rehypePlugins ?? [])] };
+  return [[rehypeMarks, { source, marks: moved }]];
 }
 
 export const Markdown = memo(function Markdown({ text, marks, Marked }: Props) {
@@ -76,11 +77,13 @@ export const Markdown = memo(function Markdown({ text, marks, Marked }: Props) {
       ),
     };
   }, [Marked]);
+  const typesetting = useTypesetting(MAY_HAVE_MATHS.test(text));
   if (text.length > MOST_CHARS) return <pre className="stream">{text}</pre>;
   const source = normaliseMaths(text);
+  const plugins = [...(marks ? marking(text, source, marks) : []), rehypeTags, ...(typesetting?.plugins ?? [])];
   return (
     <div ref={tabStopIfScrolling(".katex-display")} className="markdown">
-      <ReactMarkdown {...options} {...(marks && marking(text, source, marks))} components={all}>
+      <ReactMarkdown {...options} rehypePlugins={plugins} components={all}>
         {source}
       </ReactMarkdown>
     </div>

@@ -2,8 +2,14 @@
 
 import type { ReactNode } from "react";
 import { renderToStaticMarkup } from "react-dom/server";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { Markdown } from "./Markdown";
+
+// A static render cannot wait for code that is read on demand.
+vi.mock("../state/onDemand", async () => {
+  const read = { ...(await import("./typesetting")), ...(await import("../editor/highlight")) };
+  return { onDemand: () => () => read };
+});
 
 const Marked = ({ children }: { children: ReactNode }) => <u>{children}</u>;
 

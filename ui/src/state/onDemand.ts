@@ -6,16 +6,18 @@ import { attempt } from "./notices";
 /** A hook that gives the module once it has been read. Suspense would hold it back for a further 300 ms. */
 export function onDemand<Module>(read: () => Promise<Module>) {
   const useRead = create<{ module?: Module }>(() => ({}));
-  let asked = false;
-  return function useModule(wanted = true): Module | undefined {
-    useEffect(() => {
-      if (!wanted || asked) return;
-      asked = true;
-      const reading = read().then((module) => useRead.setState({ module }));
-      // After a failure, the next that wants it tries again.
-      reading.catch(() => (asked = false));
-      attempt(reading);
-    }, [wanted]);
+  let reading: Promise<void> | undefined;
+  function load() {
+    if (reading) return reading;
+    reading = read().then((module) => useRead.setState({ module }));
+    // After a failure, the next that wants it tries again.
+    reading.catch(() => (reading = undefined));
+    attempt(reading);
+    return reading;
+  }
+  function useModule(wanted = true): Module | undefined {
+    useEffect(() => void (wanted && load()), [wanted]);
     return useRead((state) => (wanted ? state.module : undefined));
-  };
+  }
+  return Object.assign(useModule, { load });
 }

@@ -2,8 +2,8 @@
 import type { Tokens } from "../api/bindings";
 import { strings } from "./strings";
 
-const short = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
-const exact = new Intl.NumberFormat("en").format;
+const short = (count: number) => count.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 });
+const exact = (count: number) => count.toLocaleString("en");
 
 export function formatTokens({ input, cached, output }: Tokens): string {
   const hits = cached > 0 && input > 0 ? Math.floor((100 * cached) / input) : null;

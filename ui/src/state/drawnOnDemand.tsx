@@ -1,0 +1,11 @@
+// A part of the window whose code is read when it is first shown.
+import type { ComponentType } from "react";
+import { onDemand } from "./onDemand";
+
+export function drawnOnDemand(read: () => Promise<ComponentType>) {
+  const useRead = onDemand(async () => ({ Part: await read() }));
+  return function DrawnOnDemand() {
+    const loaded = useRead();
+    return loaded && <loaded.Part />;
+  };
+}
