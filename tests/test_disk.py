@@ -13,7 +13,7 @@ import pytest
 from harness import client
 from harness.client import PATIENCE_S, App, Refused, stream, until
 from harness.fakes import Held, assert_every_call_answered, call, tool_results
-from harness.store import contents
+from harness.store import backups, contents
 
 NO_ROOM = "(?i)disk is full|no space left|free some"
 
@@ -145,6 +145,16 @@ def test_a_full_disk_is_not_taken_for_damage(study, disk, home, launch):
         assert tried.returncode == 0 or "disk" in tried.stderr.replace("small-disk", ""), tried.stderr
     app = launch()
     assert app.call("store_status")["set_aside"] is None and app.open(study.id).prints("print(kept)") == "1"
+
+
+def test_a_backup_does_not_take_the_last_of_the_disk(app, disk, home, launch):
+    app.create()
+    app.quit()
+    shutil.rmtree(disk.seen(home / "store/backups"), ignore_errors=True)
+    with disk.full(spare=8 << 20):
+        launch()
+        until(lambda: "no room for a backup" in client.log_text(disk.seen(home)), "the backup to be put off")
+        assert backups(disk.seen(home)) == []
 
 
 @pytest.fixture

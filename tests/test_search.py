@@ -1,5 +1,6 @@
 """Full-text search across sessions."""
 
+from harness import store
 from harness.client import refused
 from harness.fakes import call, fence
 
@@ -59,12 +60,16 @@ def test_search_follows_sessions_as_they_come_and_go(app, session, home, tmp_pat
     fork = session.call("fork_session")["session_id"]
     package = session.call("export_session", path=str(tmp_path / "one.assay"))["path"]
     imported = app.call("import_session", path=package)["session_id"]
-    app.open(imported).call("insert_cell", code="confidential")
+    app.open(imported).call("insert_cell", code="confidential 蛋白质 " * 1000)
+    app.call("save_window_state", name=f"sessions/{imported}/draft", value="confidential")
     assert sessions("okapi") == sorted([session.id, fork, imported])
     app.open(imported).call("delete_session")
-    assert b"confidential" not in (home / "store/search.db").read_bytes()
+    for name, data in store.contents(home / "store").items():
+        assert name.startswith("backups") or not (b"confidential" in data or "白质".encode() in data), name
     session.call("insert_cell", code="tapir")  # It takes a key that the deleted session had.
     assert (sessions("okapi"), sessions("tapir")) == (sorted([session.id, fork]), [session.id])
     (home / "store/search.db").write_bytes(b"garbage" * 1000)
+    assert sessions("tapir") == [session.id]
+    store.query(home / "store/search.db", "UPDATE passages SET text = CAST(x'ff' AS TEXT)")
     assert sessions("tapir") == [session.id]
     assert app.call("store_status")["set_aside"] is None

@@ -52,7 +52,6 @@ def template(tmp_path_factory):
         app.quit()
     finally:
         app.discard()
-    query(home / "store/assay.db", "PRAGMA wal_checkpoint(TRUNCATE)")
     return home, session.id, later.id
 
 
@@ -69,6 +68,8 @@ def database(ids, home):
 
 DAMAGE = {
     "garbage header": lambda path: overwrite(path, 0, b"\xa5" * 100),
+    "garbage for a format": lambda path: overwrite(path, 24, b"\xa5" * 76),
+    "no format": lambda path: overwrite(path, 24, bytes(76)),
     "garbage schema": lambda path: overwrite(path, 100, b"\xa5" * 3000),
     "cut in half": lambda path: path.write_bytes(path.read_bytes()[: path.stat().st_size // 8192 * 4096]),
     "one byte": lambda path: path.write_bytes(b"S"),
@@ -156,6 +157,39 @@ def test_with_a_bad_log_the_ledger_without_it_is_offered(launch, database, ids):
     assert Path(app.call("store_status")["set_aside"], log.name).read_bytes() == before
     app.call("restore_backup")
     assert [(one["session_id"], one["name"]) for one in app.every("list_sessions")] == [(it, "Check") for it in ids]
+
+
+@pytest.mark.parametrize("damage", ["empty", "garbage header"])
+def test_a_ledger_that_its_log_makes_whole_is_offered(launch, home, damage):
+    session = launch().create()
+    session.call("insert_cell", code="only in the log")
+    session.app.discard()
+    shutil.rmtree(home / "store/backups", ignore_errors=True)
+    DAMAGE[damage](home / "store/assay.db")
+    app = launch()
+    app.call("restore_backup")
+    assert [cell["code"] for cell in app.open(session.id).every("list_cells")] == ["only in the log"]
+
+
+def test_a_restore_does_not_open_up_a_project_that_was_made_private(launch, home, database, ids):
+    app = launch()
+    app.call("save_project", project_id="default", private=True)
+    until(lambda: len(backups(home)) == 2, "a backup out of turn")
+    app.discard()
+    database.with_name("assay.db-wal").unlink()
+    DAMAGE["empty"](database)
+    # One that this release could not restore is passed over.
+    query(shutil.copy(backups(home)[0], home / "store/backups/9999999999999-daily.db"), "PRAGMA user_version = 999")
+    app = launch()
+    app.call("restore_backup")
+    assert [(one["project_id"], one["private"]) for one in app.every("list_projects")] == [("default", True)]
+
+
+def test_after_a_quit_the_ledger_is_whole_without_its_log(launch, home, tmp_path):
+    launch().every("list_sessions")  # So that SQLite does not see to it as the last connection closes.
+    session = launch().create()
+    session.app.quit()
+    assert query(shutil.copy(home / "store/assay.db", tmp_path), "SELECT id FROM sessions") == [(session.id,)]
 
 
 def test_the_command_line_tells_of_damage_and_offers_the_choice(launch, home, database, ids):

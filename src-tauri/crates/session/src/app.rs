@@ -160,6 +160,8 @@ impl App {
             Ok(()) => tracing::info!("closed"),
             Err(_) => tracing::warn!(tasks = self.shared.tasks.len(), "closed with work unfinished"),
         }
+        // The process can end without closing the store, and `assay.db` alone would then be out of date.
+        let _ = self.shared.blocking(|shared| shared.store.empty_log()).await;
     }
 
     /// Whether quitting now would cut a cell or a turn short.

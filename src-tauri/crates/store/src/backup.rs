@@ -16,7 +16,7 @@ use std::{
 use rusqlite::Connection;
 
 use crate::{
-    FileLock, Layout,
+    FileLock, Layout, Store,
     layout::entries,
     now,
     open::connect,
@@ -27,6 +27,8 @@ const DAY_MS: i64 = 24 * 3600 * 1000;
 /// Start-up has the disk to itself for this long.
 const FIRST_LOOK: Duration = Duration::from_secs(3);
 const NEXT_LOOK: Duration = Duration::from_secs(15 * 60);
+/// A daily backup leaves this much of the disk to the work that it protects.
+const SPARE_BYTES: u64 = 64 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Occasion {
@@ -62,12 +64,16 @@ fn listed(folder: &Path) -> Vec<(i64, PathBuf)> {
 pub(crate) fn make(layout: &Layout, occasion: Occasion) -> Done<()> {
     let _lock = FileLock::exclusive(layout, "backup")?;
     let (folder, ledger) = (layout.backups(), connect(&layout.database())?);
-    damage::verify(&ledger)?;
     fs::create_dir_all(&folder)?;
     // Creating it empties what a killed process left.
     let draft = tempfile::TempPath::try_from_path(folder.join("draft"))?;
     let _ = fs::remove_file(folder.join("draft-journal"));
     drop(File::create(&draft)?);
+    if occasion == Occasion::Daily && !has_room(&ledger, &folder)? {
+        tracing::warn!("no room for a backup");
+        return Ok(());
+    }
+    damage::verify(&ledger)?;
     let made_at = now();
     ledger.execute("VACUUM INTO CAST(?1 AS TEXT)", [draft.as_os_str().as_encoded_bytes()])?;
     File::options().write(true).open(&draft)?.sync_all()?;
@@ -81,26 +87,44 @@ pub(crate) fn make(layout: &Layout, occasion: Occasion) -> Done<()> {
     Ok(())
 }
 
-/// Makes a backup whenever the last is a day old, until the sender is dropped.
-pub(crate) fn daily(layout: Layout) -> io::Result<mpsc::Sender<()>> {
-    let (running, stopped) = mpsc::channel();
-    thread::Builder::new().name("backup".into()).spawn(move || {
-        let mut pause = FIRST_LOOK;
-        while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
-            if let Err(failure) = make_if_due(&layout) {
-                // That logs it, and notes any damage for the next start.
-                failure.explain("back up", &layout.database());
-            }
-            pause = NEXT_LOOK;
-        }
-    })?;
-    Ok(running)
+fn has_room(ledger: &Connection, folder: &Path) -> Done<bool> {
+    let size = ledger.value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size", [])?;
+    Ok(fs4::available_space(folder).ok().is_none_or(|free| free > size.unwrap_or(0) + SPARE_BYTES))
 }
 
-fn make_if_due(layout: &Layout) -> Done<()> {
+impl Store {
+    /// So that a restore does not open up what the user has just made private.
+    pub(crate) fn back_up_privacy(&self) {
+        let _ = self.presence.backups.send(());
+    }
+}
+
+/// Makes a backup whenever the last is a day old, and soon after a message, until the sender is dropped.
+pub(crate) fn daily(layout: Layout) -> io::Result<mpsc::Sender<()>> {
+    let (sender, asked) = mpsc::channel();
+    thread::Builder::new().name("backup".into()).spawn(move || {
+        let (mut pause, mut is_asked) = (FIRST_LOOK, false);
+        loop {
+            (pause, is_asked) = match asked.recv_timeout(pause) {
+                Ok(()) => (FIRST_LOOK, true),
+                Err(RecvTimeoutError::Disconnected) => return,
+                Err(RecvTimeoutError::Timeout) => {
+                    if let Err(failure) = make_if_due(&layout, is_asked) {
+                        // That logs it, and notes any damage for the next start.
+                        failure.explain("back up", &layout.database());
+                    }
+                    (NEXT_LOOK, false)
+                }
+            };
+        }
+    })?;
+    Ok(sender)
+}
+
+fn make_if_due(layout: &Layout, is_asked: bool) -> Done<()> {
     let lock = FileLock::open(layout, "daily")?;
     let is_fresh = |(made_at, _): &(i64, PathBuf)| (now() - made_at).abs() < DAY_MS;
-    if lock.0.try_lock().is_err() || listed(&layout.backups()).iter().any(is_fresh) {
+    if !is_asked && (lock.0.try_lock().is_err() || listed(&layout.backups()).iter().any(is_fresh)) {
         return Ok(());
     }
     if has_sessions(&connect(&layout.database())?)? { make(layout, Occasion::Daily) } else { Ok(()) }

@@ -68,7 +68,7 @@ pub struct Store {
     /// A long read does not hold up a cell.
     reader: Mutex<Connection>,
     /// Last, so that it outlasts the connections.
-    _presence: open::Presence,
+    presence: open::Presence,
 }
 
 impl Store {

@@ -15,7 +15,7 @@ use rusqlite_migration::{M, Migrations};
 use crate::{
     FileLock, Layout, Store,
     backup::{self, Occasion, damage},
-    sql::{Done, Failure},
+    sql::{Done, Failure, Queries},
 };
 
 /// A released migration never changes: a new format is a new file at the end of this list.
@@ -33,7 +33,8 @@ const MIGRATIONS: &[M<'static>] = &[
 pub(crate) struct Presence {
     /// Shared by all who have the store open, so that none moves it from under another.
     _in_use: FileLock,
-    _backups: mpsc::Sender<()>,
+    /// Asks for a backup out of turn.
+    pub backups: mpsc::Sender<()>,
 }
 
 impl Store {
@@ -44,6 +45,17 @@ impl Store {
     pub fn open(home: PathBuf) -> Result<Self> {
         let layout = Layout::new(home);
         open(&layout).map_err(|failure| failure.explain("open", &layout.database()))
+    }
+
+    /// Moves the log, which also keeps old copies of pages, into the ledger. A long read, such as a backup's, is not
+    /// waited for, since writers would wait too.
+    pub fn empty_log(&self) -> Result<()> {
+        let empty = || {
+            let ledger = connect(&self.layout.database())?;
+            ledger.busy_timeout(Duration::from_millis(100))?;
+            ledger.value::<i64>("PRAGMA wal_checkpoint(TRUNCATE)", []).map(drop)
+        };
+        empty().map_err(|failure| failure.explain("tidy", &self.layout.database()))
     }
 }
 
@@ -67,15 +79,15 @@ fn open(layout: &Layout) -> Done<Store> {
     damage::note_made(&layout.database());
     let reader = connect(&layout.database())?;
     reader.pragma_update(None, "query_only", true)?;
-    let presence = Presence { _in_use: in_use, _backups: backup::daily(layout.clone())? };
-    Ok(Store { layout: layout.clone(), writer: Mutex::new(writer), reader: Mutex::new(reader), _presence: presence })
+    let presence = Presence { _in_use: in_use, backups: backup::daily(layout.clone())? };
+    Ok(Store { layout: layout.clone(), writer: Mutex::new(writer), reader: Mutex::new(reader), presence })
 }
 
 /// It writes nothing before the store is known to be of a format that it reads.
 fn writer(layout: &Layout, is_alone: bool) -> Done<Connection> {
     let database = layout.database();
     if is_alone {
-        check_format(&database, damage::header_format(&database)?)?;
+        check_format(&database, damage::header_format(&database)?.unwrap_or(0))?;
         damage::check_files(layout)?;
     }
     let mut writer = Connection::open(&database)?;
@@ -84,6 +96,9 @@ fn writer(layout: &Layout, is_alone: bool) -> Done<Connection> {
     configure(&writer)?;
     let format: usize = writer.pragma_query_value(None, "user_version", |row| row.get(0))?;
     check_format(&database, format)?;
+    if format == 0 {
+        damage::check_new(&writer, &database)?;
+    }
     if is_alone {
         damage::verify_if_suspect(&writer, &database)?;
     }
@@ -124,6 +139,7 @@ fn configure(connection: &Connection) -> Done<()> {
     connection.busy_timeout(Duration::from_secs(30))?;
     connection.set_prepared_statement_cache_capacity(96);
     // With WAL, NORMAL survives any crash of the app. A power cut can lose the last commits, never the file.
-    let pragmas = "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8388608";
+    let pragmas = "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8388608;
+        PRAGMA secure_delete = ON";
     Ok(connection.execute_batch(pragmas)?)
 }

@@ -29,16 +29,22 @@ impl Store {
 
     /// Makes the project if it is new.
     pub fn change_project(&self, id: &str, change: impl FnOnce(&mut Project)) -> Result<Project> {
-        self.write(|db| {
+        let (before, project) = self.write(|db| {
             ensure(db, id)?;
-            let mut project = find(db, id)?;
+            let before = find(db, id)?;
+            let mut project = before.clone();
             change(&mut project);
             db.run(
                 "UPDATE projects SET name = ?2, instructions = ?3, private = ?4, approved_models = ?5 WHERE id = ?1",
                 (id, &project.name, &project.instructions, project.private, Json(&project.approved_models)),
             )?;
-            Ok(project)
-        })
+            Ok((before, project))
+        })?;
+        let lost_an_approval = before.approved_models.iter().any(|model| !project.approved_models.contains(model));
+        if project.private && (!before.private || lost_an_approval) {
+            self.back_up_privacy();
+        }
+        Ok(project)
     }
 
     pub fn delete_project(&self, id: &str) -> Result<()> {

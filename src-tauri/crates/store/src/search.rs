@@ -55,6 +55,7 @@ impl Store {
                 fs::remove_file(&path)?;
             }
             let mut index = Connection::open(&path)?;
+            index.pragma_update(None, "secure_delete", true)?;
             index.execute_batch(concat!("BEGIN;", include_str!("search/index.sql"), "COMMIT;"))?;
             work(&mut index)
         };
@@ -68,7 +69,8 @@ impl Store {
             let _lock = FileLock::exclusive(&self.layout, "search")?;
             match as_it_is() {
                 Ok(found) => found.map_or_else(afresh, Ok),
-                Err(failure) if failure.is_damage() => afresh(),
+                // Damage inside a value or the schema is not always reported as damage.
+                Err(failure @ Failure::Sql(_)) if !failure.is_of_the_disk() => afresh(),
                 Err(failure) => Err(failure),
             }
         };

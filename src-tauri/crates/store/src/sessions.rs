@@ -85,13 +85,17 @@ impl Store {
             SessionChange::Env(Language::Python, name) => ("env_python = ?2", name),
             SessionChange::Env(Language::R, name) => ("env_r = ?2", name),
         };
-        self.write(|db| {
+        let session = self.write(|db| {
             if matches!(change, SessionChange::Workspace(_)) {
                 db.run("DELETE FROM unprotected WHERE session_id = ?1", [id])?;
             }
             db.run(&format!("UPDATE sessions SET {assignment} WHERE id = ?1"), (id, value))?;
             self.find_session(db, id)
-        })
+        })?;
+        if matches!(change, SessionChange::Project(id) if self.project(id).is_ok_and(|project| project.private)) {
+            self.back_up_privacy();
+        }
+        Ok(session)
     }
 
     /// The session's own folder stays while another session works in it. Shared blobs stay too.
@@ -109,6 +113,7 @@ impl Store {
         self.write(|db| self.drop_unused_blobs(db))?;
         self.sweep_chunks()?;
         self.drop_from_index(id);
+        let _ = self.empty_log();
         let _ = fs::remove_file(self.layout.lock(id));
         match if borrowed { Ok(()) } else { fs::remove_dir_all(&folder) } {
             Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Error::unavailable(format!(

@@ -33,6 +33,18 @@ impl Failure {
         matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
     }
 
+    /// Whether the disk or another program is at fault, so that the same file may do on another try.
+    pub fn is_of_the_disk(&self) -> bool {
+        use ErrorCode::{CannotOpen, DatabaseBusy, DiskFull, SystemIoFailure};
+        match self {
+            Self::Sql(error) => {
+                matches!(error.sqlite_error_code(), Some(CannotOpen | DatabaseBusy | DiskFull | SystemIoFailure))
+            }
+            Self::Io(_) => true,
+            Self::Json(_) | Self::Refused(_) => false,
+        }
+    }
+
     pub fn explain(self, verb: &str, path: &Path) -> Error {
         let advice = match &self {
             Self::Refused(error) => return error.clone(),

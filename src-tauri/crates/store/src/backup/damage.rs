@@ -13,7 +13,7 @@ use rusqlite::{Connection, OpenFlags, ffi};
 
 use super::listed;
 use crate::{
-    Layout,
+    Layout, Store,
     layout::entries,
     now,
     sql::{Done, Failure, Queries},
@@ -64,11 +64,23 @@ pub fn verify_if_suspect(ledger: &Connection, database: &Path) -> Done<()> {
     Ok(())
 }
 
-/// The format that the file's own header gives, or 0.
-pub fn header_format(database: &Path) -> io::Result<usize> {
-    let header = start_of(database, 64)?;
-    let format = header.strip_prefix(b"SQLite format 3\0").and_then(|rest| rest.get(44..48)?.try_into().ok());
-    Ok(format.map_or(0, u32::from_be_bytes) as usize)
+/// The format that the file's own header gives. `None` if it has no header that SQLite could have written.
+pub fn header_format(database: &Path) -> io::Result<Option<usize>> {
+    let Ok(header) = <[u8; 100]>::try_from(start_of(database, 100)?) else { return Ok(None) };
+    let word = |at: usize| u32::from_be_bytes([header[at], header[at + 1], header[at + 2], header[at + 3]]);
+    // The fields that SQLite's file format fixes: versions, payload fractions, schema format, encoding, and a gap.
+    let is_sound = header.starts_with(b"SQLite format 3\0")
+        && matches!(header[18..24], [1 | 2, 1 | 2, _, 64, 32, 32])
+        && word(44) <= 4
+        && word(56) <= 3
+        && header[72..92] == [0; 20];
+    Ok(is_sound.then(|| word(60) as usize))
+}
+
+/// For a ledger of format 0, which is about to be taken for a new one.
+pub fn check_new(ledger: &Connection, database: &Path) -> Done<()> {
+    let has_tables = ledger.value::<bool>("SELECT 1 FROM sqlite_schema LIMIT 1", [])?.is_some();
+    if has_tables || beside(database, MADE).exists() { Err(damaged("it has lost its format")) } else { Ok(()) }
 }
 
 /// Finds what SQLite would take for a new store or an empty log, and write over.
@@ -77,6 +89,9 @@ pub fn check_files(layout: &Layout) -> Done<()> {
     let length = start_of(&database, 512)?.len();
     if moving(layout).exists() || (length < 512 && (length > 0 || beside(&database, MADE).exists())) {
         return Err(damaged("it is missing or cut short"));
+    }
+    if length > 0 && header_format(&database)?.is_none() {
+        return Err(damaged("its header is damaged"));
     }
     if length > 0 && fs::metadata(&database)?.len() % 512 != 0 {
         suspect(&database);
@@ -134,28 +149,46 @@ pub fn set_aside(layout: &Layout) -> Done<()> {
 }
 
 fn keep_backup(layout: &Layout, folder: &Path) -> Done<()> {
-    let (database, draft) = (layout.database(), folder.join("draft"));
+    let database = layout.database();
+    let log = Some(beside(&database, LOG)).filter(|log| log.exists() && !has_bad_log(&database).unwrap_or(true));
     let mut candidates = listed(&layout.backups());
-    // Without its log, the ledger may still be sound, and newer than any backup.
-    if database.exists() && has_bad_log(&database)? && header_format(&database)? > 0 {
-        let age = fs::metadata(&database)?.modified()?.elapsed().unwrap_or_default();
-        candidates.push((now() - age.as_millis() as i64, database));
+    // The ledger may be sound without a damaged log, or a sound log may hold all of its damaged pages.
+    let age = |file: &PathBuf| Some(fs::metadata(file).ok()?.modified().ok()?.elapsed().unwrap_or_default());
+    if let Some(age) = log.iter().chain([&database]).filter_map(age).min() {
+        candidates.push((now() - age.as_millis() as i64, database.clone()));
         candidates.sort_by(|one, other| other.cmp(one));
     }
     for (made_at, candidate) in candidates {
-        fs::copy(candidate, &draft)?;
-        let check = || {
-            let copy = Connection::open_with_flags(&draft, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-            verify(&copy)?;
-            Ok::<_, Failure>(copy.value::<usize>("PRAGMA user_version", [])? > Some(0))
-        };
-        match check() {
+        let (scratch, is_ledger) = (tempfile::tempdir_in(folder)?, candidate == database);
+        let draft = scratch.path().join("draft");
+        match copy_if_sound(&candidate, log.as_deref().filter(|_| is_ledger), &draft) {
             Ok(true) => return Ok(fs::rename(draft, folder.join(format!("{made_at}-backup.db")))?),
-            Err(failure) if !failure.is_damage() => return Err(failure),
-            _ => fs::remove_file(&draft)?,
+            // A backup is not passed over for a full disk.
+            Err(failure) if failure.is_of_the_disk() && !is_ledger => return Err(failure),
+            _ => {}
         }
     }
     Ok(())
+}
+
+/// Whether `draft` is now a ledger that this release can restore, with the log folded in.
+fn copy_if_sound(file: &Path, log: Option<&Path>, draft: &Path) -> Done<bool> {
+    if file.exists() {
+        fs::copy(file, draft)?;
+    }
+    if let Some(log) = log {
+        fs::copy(log, beside(draft, LOG))?;
+        // SQLite discards the log of an empty file.
+        let file = File::options().create(true).truncate(false).write(true).open(draft)?;
+        file.set_len(file.metadata()?.len().max(512))?;
+    }
+    let copy = Connection::open_with_flags(draft, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+    verify(&copy)?;
+    if log.is_some() {
+        copy.value::<i64>("PRAGMA wal_checkpoint(TRUNCATE)", [])?;
+    }
+    let format = copy.value::<i64>("PRAGMA user_version", [])?.unwrap_or(0);
+    Ok((1..=Store::FORMAT as i64).contains(&format))
 }
 
 /// Gives each file under `from` a second name under `to`, or a copy where the disk has no hard links.

@@ -133,8 +133,14 @@ impl Store {
 }
 
 pub fn forget(index: &Connection, session_id: &str) -> Done<()> {
-    let from = |table| index.run(&format!("DELETE FROM {table} WHERE session_id = ?1"), [session_id]).map(drop);
-    ["marks", "waiting", "passages"].into_iter().try_for_each(from)
+    let from = |table| index.run(&format!("DELETE FROM {table} WHERE session_id = ?1"), [session_id]);
+    from("marks")?;
+    from("waiting")?;
+    if from("passages")? > 0 {
+        // Its runs of three characters, each enough for a Chinese name, would stay, only marked as deleted.
+        index.run("INSERT INTO trigrams (trigrams) VALUES ('optimize')", [])?;
+    }
+    Ok(())
 }
 
 fn add(index: &Connection, session_id: &str, source: &Source, kind: HitKind, text: &str) -> Done<()> {
