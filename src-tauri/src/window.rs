@@ -6,7 +6,10 @@ use tauri::{
     AppHandle, Context, Manager, WebviewWindow, WebviewWindowBuilder, Wry, utils::config::AppDirectoriesOverride,
 };
 
-use crate::place::{self, Place};
+use crate::{
+    place::{self, Place},
+    sys,
+};
 
 const PLACE_FILE: &str = "place.json";
 const STORAGE: &str = "webview";
@@ -41,6 +44,7 @@ pub fn open(app: &AppHandle, folder: Option<&Path>) -> tauri::Result<()> {
         }
         None => builder.prevent_overflow(),
     };
+    sys::steady_caret();
     let window = builder.build()?;
     if let Some(file) = file {
         place::follow(window, file, last);

@@ -4,4 +4,4 @@
 #[cfg_attr(windows, path = "windows.rs")]
 mod platform;
 
-pub use platform::prepare_webview;
+pub use platform::{prepare_webview, steady_caret};

@@ -3,6 +3,7 @@
 use std::{env, path::Path};
 
 const NO_DMABUF: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
+const GTK_GL: &str = "GDK_GL";
 const INPUT_MODULE: &str = "GTK_IM_MODULE";
 /// With no other module named, GTK takes XIM for these languages.
 const XIM_LANGUAGES: [&str; 4] = ["zh", "ja", "ko", "th"];
@@ -13,16 +14,31 @@ const XIM_LANGUAGES: [&str; 4] = ["zh", "ja", "ko", "th"];
 /// # Safety
 /// It changes the environment, so no other thread may be running.
 pub unsafe fn prepare_webview() {
-    let affected = || Path::new("/sys/module/nvidia").exists() || !Path::new("/dev/dri").exists();
+    let has_gpu = Path::new("/dev/dri").exists();
+    let affected = || Path::new("/sys/module/nvidia").exists() || !has_gpu;
     if cfg!(target_os = "linux") && env::var_os(NO_DMABUF).is_none() && affected() {
         // SAFETY: the caller promises that this is the only thread.
         unsafe { env::set_var(NO_DMABUF, "1") };
+        // GTK would load a software OpenGL before the web view starts, and never use it. WebGL has its own.
+        if !has_gpu && env::var_os(GTK_GL).is_none() {
+            // SAFETY: as above.
+            unsafe { env::set_var(GTK_GL, "disable") };
+        }
     }
     if cfg!(target_os = "linux")
         && let Some(modules) = input_modules(|name| env::var(name).ok().filter(|value| !value.is_empty()))
     {
         // SAFETY: as above.
         unsafe { env::set_var(INPUT_MODULE, modules) };
+    }
+}
+
+/// GTK's caret stops blinking after a few seconds, but WebKitGTK's would keep an idle window painting for good.
+/// Call it on the GUI thread.
+pub fn steady_caret() {
+    #[cfg(target_os = "linux")]
+    if let Some(settings) = gtk::Settings::default() {
+        gtk::prelude::GtkSettingsExt::set_gtk_cursor_blink(&settings, false);
     }
 }
 

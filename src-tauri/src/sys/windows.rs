@@ -5,3 +5,6 @@
 /// # Safety
 /// Always safe here; the signature is the one that Unix needs.
 pub unsafe fn prepare_webview() {}
+
+/// The system's own setting holds.
+pub fn steady_caret() {}
