@@ -38,7 +38,11 @@ pub unsafe fn prepare_webview() {
 pub fn steady_caret() {
     #[cfg(target_os = "linux")]
     if let Some(settings) = gtk::Settings::default() {
-        gtk::prelude::GtkSettingsExt::set_gtk_cursor_blink(&settings, false);
+        use gtk::prelude::GtkSettingsExt;
+        const WEEK_MS: i32 = 7 * 24 * 60 * 60 * 1000;
+        // With blinking turned off, WebKitGTK redraws sixty times a second.
+        settings.set_gtk_cursor_blink(true);
+        settings.set_gtk_cursor_blink_time(WEEK_MS);
     }
 }
 
