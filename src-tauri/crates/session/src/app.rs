@@ -13,7 +13,7 @@ use assay_kernel::{Environments, Interpreters};
 use assay_protocol::{Error, Event, Language, Result, dispatch};
 use assay_settings::Config;
 use assay_store::{Layout, Store};
-use futures_util::FutureExt;
+use futures_util::{FutureExt, future::BoxFuture};
 use parking_lot::Mutex;
 use serde_json::{Value, value::RawValue};
 use tokio::sync::Notify;
@@ -133,7 +133,8 @@ impl App {
     /// Starts the call before it returns, so that cells join their queue in the order of submission.
     pub fn submit(&self, method: String, params: Value) -> impl Future<Output = Result<Box<RawValue>>> + Send + use<> {
         let app = self.clone();
-        let mut call = Box::pin(self.shared.tasks.track_future(async move {
+        // Behind `dyn`, the commands are compiled here once, and not again in each program.
+        let mut call: BoxFuture<_> = Box::pin(self.shared.tasks.track_future(async move {
             let _look = crate::tracking::look_during(&app, &method, &params);
             let reply = AssertUnwindSafe(dispatch(&app, &method, params)).catch_unwind().await;
             let reply = reply.unwrap_or_else(|_| Err(fault()));
