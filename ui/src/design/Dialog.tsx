@@ -1,6 +1,6 @@
 // A modal dialog, open for as long as it is mounted.
 import { X } from "lucide-react";
-import { useEffect, useId, useRef, useState, type ReactNode } from "react";
+import { useEffect, useId, useLayoutEffect, useRef, useState, type ReactNode } from "react";
 import { IconButton } from "./IconButton";
 import { strings } from "./strings";
 
@@ -16,6 +16,11 @@ export function Dialog(props: { title: string; className: string; onClose: () =>
     },
     [opener],
   );
+  // Closed before it leaves the page, which until then is inert and can take no focus.
+  useLayoutEffect(() => {
+    const shown = dialog.current;
+    return () => shown?.close();
+  }, []);
   useEffect(() => {
     if (dialog.current?.open !== false) return;
     dialog.current.showModal();

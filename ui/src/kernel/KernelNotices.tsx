@@ -73,14 +73,15 @@ function Ended({ language, error, hasCheckpoint }: { language: Language; error: 
     <Callout tone="error">
       {(lacking && failure) || error}
       <div className="callout-actions">
+        <button className="button small" onClick={() => showSettings("environments")}>
+          {strings.chooseInterpreter}
+        </button>
+        {/* It comes late, so it goes last, and moves no button from under the pointer. */}
         {lacking && session && (
           <button className="button small primary" onClick={() => attempt(setUp(session.session_id))}>
             {envStrings.offer(name)}
           </button>
         )}
-        <button className="button small" onClick={() => showSettings("environments")}>
-          {strings.chooseInterpreter}
-        </button>
       </div>
     </Callout>
   );
