@@ -32,8 +32,8 @@ pub fn prune(shared: &Shared) -> Result<()> {
 pub fn clear(shared: &Arc<Shared>) {
     let own = shared.clone();
     shared.tasks.spawn_blocking(move || drop(remove_here(&own, |folder| folder.is_spare && folder.is_orphan)));
-    for machine in shared.jobs.machines.lock().values().cloned() {
-        let own = shared.clone();
+    for machine in shared.jobs.machines.lock().values() {
+        let (own, machine) = (shared.clone(), machine.clone());
         shared.tasks.spawn(async move { own.closing.run_until_cancelled(clear_at(&own, &machine)).await });
     }
 }
