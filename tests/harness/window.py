@@ -87,12 +87,17 @@ class Window:
     def __init__(self, desktop: Desktop, env: dict[str, str], log: Path) -> None:
         assert Path(BINARY).is_file(), f"{BINARY} is missing. Run `cargo build`, or set ASSAY_DESKTOP_BIN."
         self.desktop, self.env, self.log = desktop, env | desktop.variables, log
-        self.driver = Driver(BINARY, self.env, log)
+        self._open()
+
+    def _open(self) -> None:
+        # With no window manager, the keyboard stays wherever an earlier test sent it.
+        self.driver = Driver(BINARY, self.env, self.log)
+        self.desktop.run("xdotool", "windowfocus", self.desktop.window("Assay$"))
 
     def restart(self) -> None:
         """Kills the app, and opens it again on the same data folder."""
         self.driver.close()
-        self.driver = Driver(BINARY, self.env, self.log)
+        self._open()
 
     def close(self) -> None:
         self.driver.close()

@@ -160,6 +160,7 @@ def test_a_study(open_window: Callable[..., Window], model: Model, site: Site, h
         window.find(".job-row", ending)
     window.find(".turn[data-status=completed] .sources")
     window.find(".claim.traced")
+    window.find(".turn[data-status=completed] .katex")
     window.find(".claim.untraced").hover()
     window.find(".evidence")
     audit.check("an answer")
