@@ -55,7 +55,8 @@ class Element:
         return self.window.execute("return arguments[0][arguments[1]]", self, name)
 
     def attribute(self, name: str) -> str | None:
-        return self.window.execute("return arguments[0].getAttribute(arguments[1])", self, name)
+        value: str | None = self.window.execute("return arguments[0].getAttribute(arguments[1])", self, name)
+        return value
 
     def find(self, css: str, text: str = "") -> Element:
         return self.window.find(css, text, within=self)
@@ -124,7 +125,14 @@ class Window:
 
     def click(self, css: str, text: str = "") -> None:
         """Clicks the first match, and tries again if it is covered or the page replaces it meanwhile."""
-        self.wait(lambda: [one.click() for one in self.find_all(css, text)[:1]], f"{css!r} with {text!r} to click")
+
+        def clicked() -> bool:
+            found = self.find_all(css, text)
+            if found:
+                found[0].click()
+            return bool(found)
+
+        self.wait(clicked, f"{css!r} with {text!r} to click")
 
     def shows(self, text: str) -> None:
         self.wait(lambda: text in self.text, f"the text {text!r}")
