@@ -138,9 +138,10 @@ def test_files_are_reproduced_and_a_slice_is_exported(window: Window, tmp_path: 
 
 def test_a_long_replay_asks_first_and_is_cancelled(open_window: Callable[..., Window]) -> None:
     window = open_window(ASSAY_LONG_REPLAY_MS="1")
-    start(window, "import os, time\nwhile not os.path.exists('go'): time.sleep(0.05)\nopen('fit.txt', 'w').close()")
-    window.find(".entry[data-activity=running]")
-    # The replay's clean folder lacks this file, so there the cell waits for good.
+    wait = "while not os.path.exists('go'): time.sleep(0.05)"
+    start(window, f"import os, time\nprint('begun')\n{wait}\nopen('fit.txt', 'w').close()")
+    window.find(".entry .outputs", "begun")
+    # It comes after the cell began, so the replay's clean folder lacks it, and there the cell waits for good.
     Path(str(window.find(".files h2").attribute("title")), "go").touch()
     window.button("Reproduce fit.txt").click()
     window.find(".permission[data-kind=replay]", "fit.txt").button("Replay").click()
