@@ -57,7 +57,7 @@ def test_outputs_come_back_with_their_lineage_and_the_agent_is_told(launch, mode
     assert not Path(done["folder"], "pwned").exists()
     lineage = json.dumps(session.call("get_lineage", path="new.txt"))
     assert job_id in lineage and "data/a.csv" in lineage
-    assert session.events("job_changed")[-1]["job"] == done
+    until(lambda: session.events("job_changed")[-1]["job"] == done, "the news of the end")
 
     second = submit(session, model, "cat big.dat", remote_inputs=[f"{done['folder']}/big.dat"])
     assert "These jobs have ended" in model.heard(-2) and "absent.csv" in model.heard(-2)
