@@ -140,6 +140,7 @@ def test_children_are_a_tree_under_their_turn_and_one_can_be_stopped(window: Win
     window.driver.command("POST", "/refresh")
     window.button("Timeline").click()
     window.find(".lane[data-child=true]", "slow").find(".span[data-kind=cell]")
+    window.find(".turn .child")
     assert (len(window.find_all(".turn .child")), len(window.find_all(".span-group"))) == (3, 1)
 
 

@@ -14,6 +14,7 @@ def test_maths_is_typeset_and_prices_code_and_html_stay_text(window: Window, mod
     model.says(r"From $5 to $10, $x^2$ and \(a+b\) in `df$col` <img src=x>")
     window.find(QUESTION).type("Show me kits from $5 to $10\n")
     answer = window.find(".turn[data-status=completed] .markdown")
+    window.find(".katex")
     assert len(window.find_all(".katex")) == 2
     assert "From $5 to $10," in answer.text
     assert "df$col <img src=x>" in answer.text

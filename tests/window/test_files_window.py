@@ -111,7 +111,7 @@ def test_a_pasted_image_is_saved_and_mentioned(window: Window, tmp_path: Path) -
     with window.desktop.copied(tmp_path / "gel.png"):
         window.keys(Key.CONTROL, "v")
         window.find(".files .file", "pasted-image.png")
-    assert field.prop("value") == "What is this? @pasted-image.png "
+    window.wait(lambda: field.prop("value") == "What is this? @pasted-image.png ", "the mention")
     assert (imread(workspace(window) / "pasted-image.png")[..., :3] == imread(tmp_path / "gel.png")[..., :3]).all()
 
 
