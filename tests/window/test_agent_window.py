@@ -66,6 +66,7 @@ def test_a_message_during_a_turn_is_pending_until_the_model_reads_it(window: Win
     model.says(held := Held(call("list_dir")), "In grams, then.")
     ask(window, "Weigh it")
     window.find(".turn[data-status=running]")
+    held.wait_until_asked()
     ask(window, "Use grams")
     window.find(".question.pending", "Use grams")
     held.release()
