@@ -135,6 +135,7 @@ def test_a_study(open_window: Callable[..., Window], model: Model, site: Site, h
     window.button("Plan").click()
     window.find(".composer textarea").type("How tall are they?\n")
     approve = window.button("Approve and run")
+    window.find(".conversation h1", "Two steps")  # The request for a title must not take one of the next replies.
     audit.check("a plan", ".conversation")
 
     model.says(

@@ -89,6 +89,7 @@ def test_a_plotly_chart_is_saved(window: Window, model: Model, tmp_path: Path) -
 
 def test_a_comment_on_a_region_outlives_a_refusal(window: Window, model: Model) -> None:
     draw(window, model, PLOT)
+    window.find(".conversation h1", "Drawn")  # The request for a title must not take one of the next replies.
     held = Held("Thought.")
     model.says(held, "That is the peak.")
     window.find(".composer textarea").type("Think\n")
