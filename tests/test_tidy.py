@@ -11,6 +11,7 @@ from harness.client import ROOT
 # A crate may use only those before it.
 CRATES = [
     "protocol",
+    "http",
     "store",
     "kernel",
     "llm",

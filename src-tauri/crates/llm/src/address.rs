@@ -2,6 +2,7 @@
 
 use std::net::IpAddr;
 
+use assay_http::{ip, is_loopback};
 use assay_protocol::Provider;
 use reqwest::Url;
 
@@ -84,17 +85,6 @@ pub(crate) fn shown(url: &Url) -> String {
     format!("{}{}", url.origin().ascii_serialization(), url.path().trim_end_matches('/'))
 }
 
-pub(crate) fn is_loopback(url: &Url) -> bool {
-    match ip(url) {
-        Some(ip) => ip.to_canonical().is_loopback() || ip.is_unspecified(),
-        None => url.domain().is_some_and(|name| name.trim_end_matches('.').rsplit('.').next() == Some("localhost")),
-    }
-}
-
-fn ip(url: &Url) -> Option<IpAddr> {
-    url.host_str()?.trim_matches(['[', ']']).parse().ok()
-}
-
 #[cfg(test)]
 mod tests {
     use Provider::*;
@@ -140,12 +130,5 @@ mod tests {
             let message = base_url(OpenaiCompatible, Some(typed)).unwrap_err().message;
             assert!(message.contains("base URL") && !message.contains("hunter2"), "{message}");
         }
-    }
-
-    #[test]
-    fn loopback_is_known_by_all_its_names() {
-        let is = |host: &str| is_loopback(&Url::parse(&format!("http://{host}/")).unwrap());
-        assert!(["localhost", "LOCALHOST.", "a.localhost", "127.0.0.2", "[::1]", "0.0.0.0"].into_iter().all(is));
-        assert!(!["localhost.example", "notlocalhost", "10.0.0.1"].into_iter().any(is));
     }
 }

@@ -15,7 +15,7 @@ pub fn destination(name: &str, connection: &Connection) -> Result<Destination, E
     let model = connection.model.trim().to_owned();
     // Ollama hands the models with such a tag on to its maker's servers.
     let passed_on = model.rsplit_once(':').is_some_and(|(_, tag)| tag == "cloud" || tag.ends_with("-cloud"));
-    let is_local = address::is_loopback(&base) && !passed_on;
+    let is_local = assay_http::is_loopback(&base) && !passed_on;
     Ok(Destination { name: name.to_owned(), model, url: address::shown(&base), is_local })
 }
 

@@ -11,7 +11,7 @@ use crate::connection::Target;
 use crate::error::Failure;
 use crate::limits::{ERROR_BYTES, EVENT_BYTES, REQUEST_BYTES, STREAM_BYTES};
 use crate::wire::{Decoder, Outgoing, Stage};
-use crate::{ErrorKind, Reply, address, http, refusal, retry, sse};
+use crate::{ErrorKind, Reply, address, http, refusal, sse};
 
 /// How long to wait for what only adds detail: the token counts after a reply, or the body of an error.
 const AFTERWORD: Duration = Duration::from_secs(5);
@@ -123,7 +123,7 @@ impl Exchange<'_> {
         }
         let mut failure =
             refusal::explain(self.target, Some(response.status().as_u16()), &String::from_utf8_lossy(&body));
-        failure.wait = retry::asked_wait(response.headers()).or(failure.wait);
+        failure.wait = assay_http::asked_wait(response.headers()).or(failure.wait);
         if matches!(failure.kind, ErrorKind::Transient | ErrorKind::Rejected) {
             failure.retry = should_retry.unwrap_or(failure.retry);
         }

@@ -6,7 +6,6 @@ use serde_json::Value;
 use crate::ErrorKind::{self, *};
 use crate::connection::Target;
 use crate::error::Failure;
-use crate::retry;
 
 const BAD_KEY: &[&str] = &["invalid_api_key", "api_key_invalid", "authentication_error", "authenticationerror"];
 /// Not "quota" alone: Gemini says that of its limit for each minute.
@@ -68,7 +67,7 @@ pub(crate) fn explain(target: &Target, status: Option<u16>, body: &str) -> Failu
     let code = error["code"].as_u64().or_else(|| error["code"].as_str()?.parse().ok());
     let status = status.or_else(|| code.and_then(|code| code.try_into().ok()).filter(|code| (400..600).contains(code)));
 
-    let wait = details().find_map(|detail| retry::seconds(detail["retryDelay"].as_str()?.strip_suffix('s')?));
+    let wait = details().find_map(|detail| assay_http::seconds(detail["retryDelay"].as_str()?.strip_suffix('s')?));
     let mut failure = describe(target, classify(status, &clues), status).quoting(quote);
     failure.wait = wait;
     failure

@@ -1,8 +1,6 @@
 //! How long to wait for a model, and when to ask again.
 
-use std::time::{Duration, SystemTime};
-
-use reqwest::header::HeaderMap;
+use std::time::Duration;
 
 use crate::ErrorKind;
 use crate::error::Failure;
@@ -46,41 +44,9 @@ impl Patience {
     }
 }
 
-/// The pause that a response's headers ask for.
-pub(crate) fn asked_wait(headers: &HeaderMap) -> Option<Duration> {
-    let header = |name| headers.get(name)?.to_str().ok().map(str::trim);
-    header("retry-after-ms").and_then(seconds).map(|wait| wait / 1000).or_else(|| {
-        let text = header("retry-after")?;
-        // Measured on the server's own clock, since ours may be wrong.
-        let now = header("date").and_then(|date| httpdate::parse_http_date(date).ok()).unwrap_or_else(SystemTime::now);
-        seconds(text).or_else(|| httpdate::parse_http_date(text).ok()?.duration_since(now).ok())
-    })
-}
-
-pub(crate) fn seconds(text: &str) -> Option<Duration> {
-    Duration::try_from_secs_f64(text.parse().ok()?).ok()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn every_form_of_retry_after_is_read() {
-        let check = |headers: &[(&str, &str)], millis: Option<u64>| {
-            let map = headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();
-            assert_eq!(asked_wait(&map), millis.map(Duration::from_millis), "{headers:?}");
-        };
-        check(&[("retry-after", "1.5")], Some(1500));
-        check(&[("retry-after", "9"), ("retry-after-ms", "250")], Some(250));
-        check(
-            &[("retry-after", "Wed, 21 Oct 2015 07:28:30 GMT"), ("date", "Wed, 21 Oct 2015 07:28:00 GMT")],
-            Some(30_000),
-        );
-        for nonsense in ["-1", "NaN", "1e400", "soon", "Wed, 21 Oct 2015 07:28:30 GMT"] {
-            check(&[("retry-after", nonsense)], None);
-        }
-    }
 
     #[test]
     fn waits_double_and_end() {

@@ -6,7 +6,7 @@ mod reply;
 use std::time::Duration;
 
 use assay_protocol::{Error, params::Secret};
-pub(crate) use pace::{Pace, Paces, retry_after};
+pub(crate) use pace::{Pace, Paces};
 use parking_lot::Mutex;
 pub(crate) use reply::Reply;
 use reqwest::{Response, StatusCode, Url, header, redirect::Policy};

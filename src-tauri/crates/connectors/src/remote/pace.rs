@@ -1,11 +1,8 @@
 //! Lets one request at a time go to a service, no sooner than it wishes.
 
-use std::{
-    collections::HashMap,
-    sync::Arc,
-    time::{Duration, SystemTime},
-};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
+use assay_http::asked_wait;
 use assay_protocol::{Error, Result};
 use reqwest::header::HeaderMap;
 use tokio::{
@@ -64,7 +61,7 @@ impl Pace {
 impl Turn<'_> {
     /// `refusals` counts how often in a row the service has said that it is busy.
     pub fn end(&mut self, headers: &HeaderMap, refusals: Option<u32>) {
-        let back_off = refusals.map(|count| retry_after(headers).unwrap_or(Duration::from_millis(250 << count)));
+        let back_off = refusals.map(|count| asked_wait(headers).unwrap_or(Duration::from_millis(250 << count)));
         let pause = self.gap.max(stated_gap(headers).unwrap_or_default()).max(back_off.unwrap_or_default());
         *self.next = Instant::now() + pause.min(LONGEST_PAUSE);
     }
@@ -72,14 +69,6 @@ impl Turn<'_> {
 
 fn field<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok().map(str::trim)
-}
-
-pub(crate) fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let text = field(headers, "retry-after")?;
-    match text.parse() {
-        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-        Err(_) => httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).ok(),
-    }
 }
 
 /// As Crossref gives it.
@@ -97,13 +86,7 @@ mod tests {
     }
 
     #[test]
-    fn a_wait_is_read_as_seconds_or_as_a_date() {
-        let wait = |text: &str| retry_after(&headers(&[("retry-after", text)])).map(|wait| wait.as_secs());
-        assert_eq!(
-            [wait("7"), wait("1.5"), wait("-1"), wait("1e99"), wait("soon")],
-            [Some(7), Some(1), None, None, None]
-        );
-        assert!(wait(&httpdate::fmt_http_date(SystemTime::now() + LONGEST_PAUSE)).unwrap() > 3000);
+    fn a_stated_rate_is_read_as_a_gap() {
         let gap = |limit| stated_gap(&headers(&[("x-rate-limit-interval", "1s"), ("x-rate-limit-limit", limit)]));
         assert_eq!([gap("5"), gap("0")], [Some(Duration::from_millis(200)), None]);
     }

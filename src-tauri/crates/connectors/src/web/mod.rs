@@ -19,7 +19,7 @@ use tokio::time::{Instant, sleep, timeout_at};
 use crate::{
     HostGate, Outcome,
     http::{self, MOST_REDIRECTS, checked, field},
-    remote::{TRIES, retry_after},
+    remote::TRIES,
 };
 
 const MOST_PAGE_BYTES: usize = 10 << 20;
@@ -69,7 +69,7 @@ async fn get(url: &Url, gate: &dyn HostGate) -> Outcome<Reply> {
     let mut response = send().await?;
     for _ in 1..TRIES {
         let is_busy = matches!(response.status(), StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE);
-        let Some(wait) = retry_after(response.headers()).filter(|_| is_busy) else { break };
+        let Some(wait) = assay_http::asked_wait(response.headers()).filter(|_| is_busy) else { break };
         if wait > MOST_WAIT {
             let cause = format!("the server answered {}, and asks to wait {} s", response.status(), wait.as_secs());
             return Err(Error::limit(failure(url, &cause).message).into());

@@ -8,6 +8,7 @@ use std::{
     time::Duration,
 };
 
+use assay_http::Route;
 use assay_protocol::{Error, Result};
 use reqwest::Client;
 use sha2::{Digest, Sha256};
@@ -101,16 +102,9 @@ impl Release {
     }
 }
 
+/// Even a mirror on this machine may send the download elsewhere.
 fn client(address: &str) -> reqwest::Result<Client> {
-    // An error only says that another part of the app has installed one.
-    #[expect(deprecated, reason = "ring is the provider that the workspace builds")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    Client::builder()
-        .user_agent(concat!("Assay/", env!("CARGO_PKG_VERSION")))
-        .https_only(address.starts_with("https:"))
-        .connect_timeout(Duration::from_secs(20))
-        .read_timeout(Duration::from_secs(60))
-        .build()
+    Route::Outside.client().https_only(address.starts_with("https:")).read_timeout(Duration::from_secs(60)).build()
 }
 
 async fn get(
