@@ -283,13 +283,7 @@ fn decode<T: DeserializeOwned>(method: &str, params: Value) -> Result<T> {
         Value::Object(_) => params,
         _ => return Err(Error::invalid(format!("The parameters of {method} must be an object, given by name."))),
     };
-    serde_path_to_error::deserialize(params).map_err(|error| {
-        let cause: String = error.inner().to_string().chars().take(500).collect();
-        Error::invalid(match error.path().iter().next() {
-            None => format!("Could not call {method}: {cause}."),
-            Some(_) => format!("Could not call {method}: `{}` is wrong: {cause}.", error.path()),
-        })
-    })
+    crate::decode(params).map_err(|cause| Error::invalid(format!("Could not call {method}: {cause}.")))
 }
 
 fn encode(reply: &impl Serialize) -> Result<Box<RawValue>> {

@@ -2,6 +2,7 @@
 
 mod commands;
 mod connection;
+mod decode;
 mod error;
 mod event;
 pub mod limits;
@@ -12,6 +13,7 @@ mod typescript;
 
 pub use commands::{Api, COMMANDS, dispatch};
 pub use connection::Connection;
+pub use decode::decode;
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Event, EventKind, Scope, StepStatus};
 pub use page::{Order, Page, PageRequest};

@@ -36,7 +36,6 @@ impl Arguments {
 
     pub(crate) fn bind<T: DeserializeOwned>(self, tool: &str, schema: &Value) -> Result<T> {
         let (mut named, fields) = (self.by_name(tool, schema)?, &schema["properties"]);
-        let refuse = |cause| refusal(tool, schema, cause);
         // None and NULL mean "the default", and R has no way to tell one string from a list of one.
         named.retain(|name, value| {
             !value.is_null() || fields.get(name).is_some_and(|field| field.get("type").is_none())
@@ -46,13 +45,7 @@ impl Arguments {
                 *value = Value::Array(vec![value.take()]);
             }
         }
-        serde_path_to_error::deserialize(Value::Object(named)).map_err(|error| {
-            let cause: String = error.inner().to_string().chars().take(300).collect();
-            match error.path().iter().next() {
-                Some(_) => refuse(format!("`{}` is wrong: {cause}", error.path())),
-                None => refuse(cause),
-            }
-        })
+        assay_protocol::decode(Value::Object(named)).map_err(|cause| refusal(tool, schema, cause))
     }
 }
 
