@@ -86,11 +86,11 @@ fn run() -> tauri::Result<()> {
     app.run(|app, event| match event {
         // The system can end the app without a request to quit.
         RunEvent::Exit => drop(app.state::<Backend>().shut_down().blocking_recv()),
-        #[cfg(target_os = "macos")]
-        RunEvent::Opened { urls } => {
-            launches::open(app, urls.iter().filter_map(|url| launches::absolute(url.as_str().into())).collect());
+        other => {
+            if let Some(urls) = sys::opened(other) {
+                launches::open(app, urls.iter().filter_map(|url| launches::absolute(url.as_str().into())).collect());
+            }
         }
-        _ => {}
     });
     Ok(())
 }

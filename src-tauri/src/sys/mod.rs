@@ -4,4 +4,4 @@
 #[cfg_attr(windows, path = "windows.rs")]
 mod platform;
 
-pub use platform::{prepare_webview, steady_caret};
+pub use platform::{opened, prepare_webview, steady_caret};

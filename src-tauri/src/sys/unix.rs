@@ -2,6 +2,8 @@
 
 use std::{env, path::Path};
 
+use tauri::{RunEvent, Url};
+
 const NO_DMABUF: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
 const GTK_GL: &str = "GDK_GL";
 const INPUT_MODULE: &str = "GTK_IM_MODULE";
@@ -43,6 +45,15 @@ pub fn steady_caret() {
         // With blinking turned off, WebKitGTK redraws sixty times a second.
         settings.set_gtk_cursor_blink(true);
         settings.set_gtk_cursor_blink_time(WEEK_MS);
+    }
+}
+
+/// The files that the Finder hands to the running app. Elsewhere they come with a second launch.
+pub fn opened(event: RunEvent) -> Option<Vec<Url>> {
+    match event {
+        #[cfg(target_os = "macos")]
+        RunEvent::Opened { urls } => Some(urls),
+        _ => None,
     }
 }
 

@@ -1,5 +1,7 @@
 //! Windows.
 
+use tauri::{RunEvent, Url};
+
 /// WebView2 needs nothing.
 ///
 /// # Safety
@@ -8,3 +10,8 @@ pub unsafe fn prepare_webview() {}
 
 /// The system's own setting holds.
 pub fn steady_caret() {}
+
+/// Files come with a second launch.
+pub fn opened(_: RunEvent) -> Option<Vec<Url>> {
+    None
+}
