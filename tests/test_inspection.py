@@ -25,6 +25,17 @@ def test_a_kernel_tells_what_it_holds(session, language):
     assert (table["rows"][0][-2:], table["row_count"]) == (["9007199254740993", "a"], 2)
 
 
+@pytest.mark.parametrize("language", SET_UP)
+def test_looking_and_sleeping_follow_each_other_in_any_order(session, language):
+    session.prints(SET_UP[language], language)
+    for _ in range(2):
+        (birds,) = [v for v in session.call("list_variables", language=language)["items"] if v["name"] == "birds"]
+        assert birds["shape"] == [2, 2]
+        session.call("sleep_kernel", language=language)
+        session.prints("birds", language)
+    assert session.call("preview_variable", language=language, name="birds")["row_count"] == 2
+
+
 def test_looking_starts_no_kernel_and_waits_for_no_cell(session):
     assert session.call("complete_code", code="pri", cursor=3)["matches"] == []
     assert session.every("list_variables") == []

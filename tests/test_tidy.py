@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from collections import Counter
 from pathlib import PurePosixPath
 
 import pytest
@@ -75,6 +76,13 @@ def test_a_crate_uses_only_those_before_it(texts):
     used = {name: set(re.findall(r"(?m)^assay-(\w+)", text)) for name, text in manifests.items()}
     assert [(name, late) for name in used for late in used[name] - set(CRATES[: CRATES.index(name)])] == []
     assert not used["agent"] & {"store", "kernel"}, "the turn loop works against traits"
+
+
+def test_the_r_worker_defines_each_name_once(sources):
+    """Its files are read, some on demand, into one environment."""
+    files = [text for path, text in sources.items() if "workers/r/" in str(path)]
+    names = Counter(name for text in files for name in re.findall(r"(?m)^([\w.]+) <- ", text))
+    assert names and [name for name, count in names.items() if count > 1] == []
 
 
 def test_lock_files_name_no_registry_host(texts):

@@ -85,11 +85,6 @@ reply <- function(request) {
 }
 
 query_result <- function(request) {
-  if (request[["what"]] == "chdir") {
-    setwd(request[["path"]])
-    origin$workspace <- getwd()
-    return(NULL)
-  }
   if (request[["what"]] %in% c("weigh", "save", "load")) return(state_result(request))
   if (is.null(worker$answer_table)) {
     names <- c("lookup", "context", "completion", "signatures", "variables", "tables", "figures")

@@ -18,7 +18,7 @@ copy_bindings <- function(from, to = new.env(parent = emptyenv()), names = sorte
 release <- function(place) rm(list = names(place), envir = place)
 
 # The values as a list, without active bindings. A promise gives its code, except in the global environment.
-peek <- function(place, names = sorted(bound_names(place))) {
+peek_all <- function(place, names = sorted(bound_names(place))) {
   names <- names[names != "..." & !vapply(names, bindingIsActive, NA, place)]
   listing <- as.call(c(quote(list), lapply(names, as.name)))
   `names<-`(as.vector(do.call(substitute, list(listing, place)), "list")[-1L], names)
@@ -36,7 +36,7 @@ fixed_places <- function() c(emptyenv(), lapply(seq_along(search()), as.environm
 # serialize() keeps only environments shared, so a second name for a vector or a list is saved as a name.
 pack <- function(place) {
   values <- copy_bindings(place)
-  seen <- peek(values)
+  seen <- peek_all(values)
   addresses <- vapply(seen[vapply(seen, is.atomic, NA) | vapply(seen, is.list, NA)], address_of, "")
   repeated <- duplicated(addresses)
   aliases <- `names<-`(names(addresses)[match(addresses, addresses)], names(addresses))[repeated]

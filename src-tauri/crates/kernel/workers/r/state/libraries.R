@@ -11,7 +11,7 @@ registered_methods <- function() {
   for (package in loaded) {
     table <- method_table(package)
     if (is.null(table)) next
-    seen <- peek(table)
+    seen <- peek_all(table)
     for (name in names(seen)[vapply(seen, is.function, NA) | !names(seen) %in% declared]) {
       method <- or_nothing(table[[name]])
       if (is_registered(method, name %in% declared)) found[[paste0(package, "::", name)]] <- method
@@ -102,7 +102,7 @@ regrow_tables <- function(value, visited = new.env(), depth = 0L) {
 regrow_bindings <- function(place, visited, depth) {
   if (is_shared_place(place) || !is.null(visited[[address_of(place)]])) return()
   visited[[address_of(place)]] <- TRUE
-  seen <- peek(place)
+  seen <- peek_all(place)
   for (name in names(seen)[vapply(seen, typeof, "") %in% c("list", "environment")]) {
     set_binding(place, name, regrow_tables(seen[[name]], visited, depth + 1L))
   }

@@ -71,7 +71,7 @@ new_probe <- function(nowhere) {
 
 # Takes out of `values` what is of no use without this process. Gives each loss, with its name, note and connections.
 sift <- function(values, probe, label = "%s") {
-  seen <- peek(values)
+  seen <- peek_all(values)
   on.exit(seen[] <- list(NULL))
   suspects <- sorted(setdiff(names(values), names(seen)[vapply(seen, is_plain, NA)]))
   if (!length(probe(copy_bindings(values, names = suspects)))) return(list())

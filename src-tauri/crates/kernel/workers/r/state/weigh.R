@@ -10,7 +10,7 @@ answer_weigh <- function() {
   walk <- new.env(parent = emptyenv())
   walk$seen <- new.env(parent = emptyenv())
   sizes <- lapply(places, function(place) {
-    values <- peek(place)
+    values <- peek_all(place)
     on.exit(values[] <- list(NULL))
     vapply(values, function(value) {
       walk$left <- max(max_weighed_values %/% length(values), 50L)
@@ -59,7 +59,7 @@ estimate_parts <- function(value, walk, depth) {
 estimate_bindings <- function(place, walk, depth) {
   if (is_shared_place(place)) return(16)
   names <- bound_names(place)
-  64 + estimate_items(peek(place, names[spread(length(names))]), length(names), walk, depth)
+  64 + estimate_items(peek_all(place, names[spread(length(names))]), length(names), walk, depth)
 }
 
 spread <- function(count) round(seq.int(1, count, length.out = min(count, max_weighed_items)))
