@@ -36,7 +36,8 @@ install_named <- function(names, prefix = "") {
 
 install_from_cran <- function(pkgs = NULL, lib, repos = "", ...) {
   if (is.null(repos)) refuse_source("repos = NULL")
-  install_named(pkgs)
+  # Scripts often pass the packages that are still missing, which may be none.
+  if (identical(pkgs, character())) invisible() else install_named(pkgs)
 }
 
 # Without names, BiocManager::install() only sets itself up.
