@@ -33,7 +33,7 @@ class Call:
                 return str(variables[match[2]]) if match[2] in variables and not quoted else match[0]
             if not match[1]:
                 return match[0][0] if match[0] == "$$" or "{{" in self.line else match[0]
-            if re.fullmatch(r"[\d,. ]+|print", match[1]):
+            if re.fullmatch(r"[\d,. ]+|print|next|exit", match[1]):
                 return match[0]
             try:
                 return str(eval(f"f'''{match[0]}'''", namespace.variables, self.scope))

@@ -10,17 +10,25 @@ import sys
 import tokenize
 from pathlib import Path
 
-from .. import display, evaluate, namespace
+from .. import display, evaluate, namespace, origin
 from .call import Call, UsageError
 
 _previous: str | None = None
 _stack: list[str] = []
 
 
+def _here() -> str:
+    """The working folder may have been deleted."""
+    try:
+        return os.getcwd()
+    except OSError:
+        return origin.workspace
+
+
 def cd(call: Call) -> None:
     global _previous
     quiet = call.options("-q")
-    path, here = call.path(), os.getcwd()
+    path, here = call.path(), _here()
     os.chdir((_previous or here) if path == "-" else path or os.path.expanduser("~"))
     _previous = here
     if not quiet:
@@ -28,7 +36,7 @@ def cd(call: Call) -> None:
 
 
 def pushd(call: Call) -> list[str]:
-    here = os.getcwd()
+    here = _here()
     cd(call)
     _stack.insert(0, here)
     return dirs(call)

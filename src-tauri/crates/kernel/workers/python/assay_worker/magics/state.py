@@ -47,7 +47,12 @@ def whos(call: Call) -> None:
 
 
 def reset(call: Call) -> None:
-    if "f" in call.line or prompts.read_line("Delete all variables (y/[n])? ").lower().startswith("y"):
+    options = call.options("-f -s -sf -fs --aggressive")
+    if call.line:
+        if set(call.line.split()) - {"in", "out", "dhist"}:
+            raise UsageError(f"%reset cannot delete only {call.line!r}. Use del, or %reset -f for all variables.")
+        return  # These are IPython's caches, which hold no variables.
+    if any("f" in option for option in options) or prompts.read_line("Delete all variables (y/[n])? ").lower().startswith("y"):
         namespace.reset()
         gc.collect()
 
