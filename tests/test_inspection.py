@@ -60,3 +60,4 @@ def test_a_cell_is_stale_until_it_runs_again(session):
 
 def test_a_failed_import_names_its_package(session):
     assert session.run("import no_such_package.part")["missing_package"] == "no-such-package"
+    assert session.run("import helpers")["missing_package"] is None, "a name for one's own code is no package"

@@ -36,7 +36,7 @@ def serve() -> None:
 
 
 def _prefer_own_programs() -> None:
-    """`python` and `pip` in a shell command mean this environment's."""
+    """`python` and `pip` in a shell command mean this environment's, also if a shim such as pyenv's started it."""
     folder, path = os.path.dirname(sys.executable), os.environ.get("PATH", os.defpath)
     if folder not in path.split(os.pathsep)[:1]:
         os.environ["PATH"] = folder + os.pathsep + path

@@ -65,6 +65,7 @@ _NEVER = {
     *getattr(sys, "stdlib_module_names", ()),
     *("ConfigParser", "Queue", "StringIO", "Tkinter", "cPickle", "cStringIO", "urllib2", "urlparse"),
     *("distutils", "fcntl", "google", "imp", "msvcrt", "pwd", "resource", "tkinter", "tomllib", "winreg"),
+    *("common", "config", "constants", "data", "functions", "helpers", "lib", "models", "scripts", "src", "utils"),
 }
 _OPTIONAL = re.compile(r"Missing optional dependency '([\w.-]+)'|`Import ([\w.-]+)` failed")
 
