@@ -112,15 +112,33 @@ def widen_pipe(descriptor: int) -> None:
 
 
 def children() -> set[int]:
-    """The live processes that this one started, and those that a shell left behind in its group. Empty on macOS."""
-    found = set()
+    """The live processes that this one started, and those that a shell left behind in its group."""
     own = os.getpid()
-    for name in os.listdir("/proc") if sys.platform == "linux" else []:
+    rows = processes_from_proc() if sys.platform == "linux" else processes_from_ps()
+    related = (row for row in rows if not row[1].startswith(b"Z") and own in (int(row[2]), int(row[3])))
+    return {int(row[0]) for row in related} - {own}
+
+
+def processes_from_proc() -> list[list[bytes]]:
+    """Each row has the id, the state, the parent and the group."""
+    rows = []
+    for name in filter(bytes.isdigit, os.listdir(b"/proc")):
         try:
-            with open(f"/proc/{int(name)}/stat", "rb") as file:
-                state, parent, group = file.read().rpartition(b")")[2].split()[:3]
-        except (OSError, ValueError):
+            with open(b"/proc/%s/stat" % name, "rb") as file:
+                rows.append([name, *file.read().rpartition(b")")[2].split()[:3]])
+        except OSError:
             continue
-        if state != b"Z" and int(name) != own and own in (int(parent), int(group)):
-            found.add(int(name))
-    return found
+    return [row for row in rows if len(row) == 4]
+
+
+def processes_from_ps() -> list[list[bytes]]:
+    """As `processes_from_proc`. Nothing where `ps` cannot be run."""
+    import subprocess
+
+    command = ["/bin/ps", "-A", "-o", "pid=", "-o", "stat=", "-o", "ppid=", "-o", "pgid="]
+    try:
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as ps:
+            rows = [line.split() for line in ps.communicate()[0].splitlines()]
+    except OSError:
+        return []
+    return [row for row in rows if len(row) == 4 and int(row[0]) != ps.pid]
