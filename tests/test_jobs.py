@@ -33,9 +33,10 @@ def open_gate(session, job_id):
 
 
 def test_outputs_come_back_with_their_lineage_and_the_agent_is_told(launch, model):
-    session, odd = launch(ASSAY_API_KEY="hunter2").create(), "-it's $(touch pwned) [1]*\n.txt"
+    session, odd = launch(ASSAY_API_KEY="hunter2", GITHUB_PAT="hunter2").create(), "-it's $(touch pwned) [1]*\n.txt"
     session.put({odd: "abc", "data/a.csv": "1", "notes.txt": "first"})
-    script = f"env; echo héllo; {GATE}; mkdir -p out/deep; cat ./-it* data/a.csv > 'out/deep/a b.bin'; "
+    script = f'cd "${{SLURM_SUBMIT_DIR:-/}}"; env; echo héllo; {GATE}; '
+    script += "mkdir -p out/deep; cat ./-it* data/a.csv > 'out/deep/a b.bin'; "
     script += "echo > new.txt; echo big > big.dat; echo x > out/deep/x.json"
     outputs = ["out/deep/a b.bin", "*.txt", "**/*.json", "absent.csv"]
     job_id = submit(session, model, script, inputs=[odd, "data", "*.txt"], outputs=outputs, remote_outputs=["*.dat"])

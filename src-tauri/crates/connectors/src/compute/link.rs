@@ -27,7 +27,6 @@ const ANSWER_TIME: Duration = Duration::from_secs(600);
 /// `ConnectTimeout` is not among them, since it would also count the time that the user takes at a jump host.
 const OPTIONS: &[&str] =
     &["RemoteCommand=none", "ClearAllForwardings=yes", "ServerAliveInterval=30", "ServerAliveCountMax=4"];
-const SECRETS: &[&str] = &["KEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE"];
 const REFUSALS: &[&str] = &["Permission denied", "Host key verification", "uthentication fail"];
 
 /// A command that is dropped halfway closes the connection, and the next one opens it again.
@@ -145,15 +144,11 @@ impl Link {
     }
 }
 
-/// Jobs inherit this environment, so it holds nothing of Assay's, and nothing that is named like a key.
+/// Jobs inherit this environment, so it holds no more than a cell's does, apart from the way to the user's ssh agent.
 fn command(program: &str) -> Command {
-    let is_plain = |name: &str| {
-        let is_secret = |word: &str| SECRETS.iter().any(|secret| word.ends_with(secret));
-        !name.starts_with("ASSAY_") && !name.split('_').any(is_secret)
-    };
+    const AGENT: &str = "SSH_AUTH_SOCK";
     let mut command = Command::new(program);
-    let inherited = assay_kernel::without_bundle(env::vars_os()).into_iter();
-    command.env_clear().envs(inherited.filter(|(name, _)| is_plain(&name.to_string_lossy().to_uppercase())));
+    command.env_clear().envs(assay_kernel::cleaned(env::vars_os())).envs(env::var_os(AGENT).map(|it| (AGENT, it)));
     command.current_dir(env::home_dir().filter(|home| home.is_dir()).unwrap_or_else(env::temp_dir));
     command
 }

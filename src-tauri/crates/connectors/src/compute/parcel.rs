@@ -14,9 +14,12 @@ use super::{
     request::{seconds, tasks},
 };
 
-/// Runs in a shell that has just read the user's profile, which may have changed folder or set Assay's keys.
-const PRELUDE: &str =
-    r#"cd "$JOB_FOLDER" || exit; unset $(env | sed -n 's/^\(ASSAY_[A-Z0-9_]*\)=.*/\1/p') _; . ../setup"#;
+/// Runs in a shell that has just read the user's profile, which may have changed folder or set Assay's keys. Many
+/// scripts begin with `cd $SLURM_SUBMIT_DIR`, and expect their inputs there.
+const PRELUDE: &str = concat!(
+    r#"cd "$JOB_FOLDER" || exit; export SLURM_SUBMIT_DIR="$PWD"; "#,
+    r"unset $(env | sed -n 's/^\(ASSAY_[A-Z0-9_]*\)=.*/\1/p') _; . ../setup"
+);
 /// Slurm fills in `%j` and the like in the whole path of its output, unless that holds a backslash.
 const NOTES_FOLDER: &str =
     r#"case $PWD in *\\*) at='s/\\/&&/g' ;; *) at='s/%/%%/g' ;; esac; at=$(printf %s "$PWD" | sed "$at")"#;
