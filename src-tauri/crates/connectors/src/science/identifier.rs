@@ -23,7 +23,7 @@ pub(super) fn number(pasted: &str, labels: &str) -> Option<String> {
 
 /// In lower case, as DOIs are compared.
 pub(super) fn doi(pasted: &str) -> Option<String> {
-    let pasted = if pasted.contains("://") { pasted.split(['?', '#']).next()? } else { pasted };
+    let pasted = if pasted.contains("://") { without_view(pasted.split(['?', '#']).next()?.trim()) } else { pasted };
     let found = search(pasted, r"10\.[0-9]{4,9}/\S+")?;
     let mut doi = found.trim_end_matches(['.', ',', ';', '"', '\'']);
     for (open, close) in [('(', ')'), ('[', ']'), ('<', '>'), ('{', '}')] {
@@ -32,6 +32,19 @@ pub(super) fn doi(pasted: &str) -> Option<String> {
         }
     }
     Some(doi.to_lowercase())
+}
+
+/// A publisher's address goes on after the DOI, to say which view or version of the paper it shows.
+fn without_view(mut address: &str) -> &str {
+    const VIEWS: [&str; 9] = ["/", ".pdf", ".full", ".full-text", ".abstract", "/full", "/abstract", "/pdf", "/meta"];
+    if address.contains("doi.org/") {
+        return address;
+    }
+    while let Some(shorter) = VIEWS.iter().find_map(|view| address.strip_suffix(view)) {
+        address = shorter;
+    }
+    let unversioned = address.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix('v');
+    unversioned.filter(|_| address.contains("rxiv.org/content/")).unwrap_or(address)
 }
 
 fn decoded(pasted: &str) -> String {
@@ -57,6 +70,8 @@ mod tests {
             " DOI: 10.1000/A(84)9.\n",
             "(doi:10.1000/a(84)9)",
             "https://doi.org/10.1000%2Fa%2884%299?from=mail",
+            "https://www.biorxiv.org/content/10.1000/a(84)9v2.full.pdf",
+            "https://www.frontiersin.org/articles/10.1000/a(84)9/full",
         ] {
             assert_eq!(doi(pasted).as_deref(), Some("10.1000/a(84)9"), "{pasted}");
         }
