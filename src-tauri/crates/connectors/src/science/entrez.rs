@@ -1,7 +1,7 @@
 //! NCBI's E-utilities, which serve PubMed and GEO.
 
 use assay_protocol::Result;
-use roxmltree::{Document, Node};
+use roxmltree::Document;
 
 use super::{
     Call, Profile, Query,
@@ -54,17 +54,4 @@ pub(super) fn document(reply: &Reply) -> Result<Document<'_>> {
             && all(root, "ERROR").into_iter().filter_map(inner).all(|error| error.starts_with("UID="))
     };
     reply.xml().filter(is_sound).ok_or_else(|| reply.refusal())
-}
-
-/// A field of a `DocSum`.
-pub(super) fn item<'a, 'input>(summary: Node<'a, 'input>, name: &str) -> Option<Node<'a, 'input>> {
-    summary.children().find(|item| item.attribute("Name") == Some(name))
-}
-
-pub(super) fn item_text(summary: Node, name: &str) -> Option<String> {
-    item(summary, name).and_then(inner)
-}
-
-pub(super) fn item_list(summary: Node, name: &str) -> Vec<String> {
-    item(summary, name).iter().flat_map(|list| all(*list, "Item")).filter_map(inner).collect()
 }

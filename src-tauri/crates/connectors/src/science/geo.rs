@@ -6,9 +6,9 @@ use serde_json::json;
 
 use super::{
     Call, Database, Hits, Profile, Query, Record,
-    entrez::{self, item, item_list, item_text},
+    entrez,
     identifier,
-    reading::{all, year},
+    reading::{all, inner, year},
 };
 use crate::Outcome;
 
@@ -95,4 +95,17 @@ fn with_files(mut record: Record, id: &str, platforms: &[String]) -> Record {
             record.offering("soft", ".soft", url)
         }
     }
+}
+
+/// A field of a `DocSum`.
+fn item<'a, 'input>(summary: Node<'a, 'input>, name: &str) -> Option<Node<'a, 'input>> {
+    summary.children().find(|item| item.attribute("Name") == Some(name))
+}
+
+fn item_text(summary: Node, name: &str) -> Option<String> {
+    item(summary, name).and_then(inner)
+}
+
+fn item_list(summary: Node, name: &str) -> Vec<String> {
+    item(summary, name).iter().flat_map(|list| all(*list, "Item")).filter_map(inner).collect()
 }

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{
     Call, Database, Hits, Profile, Query, Record,
-    entrez::{self, item_list, item_text},
+    entrez,
     identifier,
     reading::{all, first, inner, year},
 };
@@ -51,7 +51,6 @@ async fn papers(call: &Call<'_>, ids: &[String]) -> Outcome<Vec<Record>> {
     let read = |node: Node| match node.tag_name().name() {
         "PubmedArticle" => article(node),
         "PubmedBookArticle" => chapter(node),
-        "DocSum" => summary(node),
         _ => None,
     };
     let mut records: Vec<_> = document.root_element().children().filter_map(read).collect();
@@ -102,17 +101,6 @@ fn chapter(node: Node) -> Option<Record> {
         container: book.clone(),
         summary: abstract_of(chapter),
         ..paper(first(chapter, "PMID")?, first(chapter, "ArticleTitle").or(book))
-    })
-}
-
-/// The lighter form, without an abstract.
-fn summary(node: Node) -> Option<Record> {
-    Some(Record {
-        authors: item_list(node, "AuthorList"),
-        year: year(item_text(node, "PubDate")),
-        container: item_text(node, "FullJournalName"),
-        doi: item_text(node, "DOI").map(|doi| doi.to_lowercase()),
-        ..paper(first(node, "Id")?, item_text(node, "Title"))
     })
 }
 
