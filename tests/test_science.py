@@ -209,6 +209,15 @@ def test_a_download_is_an_artifact_and_replaces_nothing(host, session, site):
     assert site.paths[-1] == "/geo/series/GSE12nnn/GSE12345/matrix/GSE12345_series_matrix.txt.gz"
 
 
+def test_a_publishers_refusal_is_not_the_databases(host, site):
+    paper = {"message": PAPER | {"link": [{"content-type": "application/pdf", "URL": f"{site.url}/paper.pdf"}]}}
+    site.says(reply(paper), reply("", 403))
+    assert "the publisher answered 403" in host("fetch", "crossref", "10.1000/a(1)", "pdf")
+    site.says(reply(paper), reply("", 429, **{"Retry-After": "900"}), reply({"message": {"items": [PAPER]}}))
+    assert "The publisher is over its rate limit" in host("fetch", "crossref", "10.1000/a(1)", "pdf")
+    assert host("search", "crossref", "folds")["records"][0]["title"] == "On folds"
+
+
 @pytest.mark.parametrize("cut", ["switch", "network"])
 def test_with_no_network_the_same_call_is_answered_from_what_was_kept(host, session, site, cut):
     site.says(reply({"results": [PROTEIN]}), reply(PROTEIN), reply(">P00001\nMA"))

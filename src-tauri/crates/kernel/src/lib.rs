@@ -28,4 +28,4 @@ pub use launch::{Launch, lightest_launcher, run_launcher_if_asked};
 pub use sandbox::{Confinement, Gate, Program, sandbox_name, sandbox_report};
 pub use snapshot::{Omissions, Weight};
 pub use sys::last_login_folders;
-pub use variables::{cleaned, without_bundle};
+pub use variables::cleaned;

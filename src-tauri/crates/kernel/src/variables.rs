@@ -72,7 +72,7 @@ pub fn cleaned(inherited: impl Iterator<Item = (OsString, OsString)>) -> Variabl
 }
 
 /// Leaves out what an AppImage added. With its libraries and its `PYTHONHOME`, other programs die as they start.
-pub fn without_bundle(inherited: impl Iterator<Item = (OsString, OsString)>) -> Vec<(OsString, OsString)> {
+fn without_bundle(inherited: impl Iterator<Item = (OsString, OsString)>) -> Vec<(OsString, OsString)> {
     let inherited: Variables = inherited.collect();
     let bundle = inherited.iter().find(|(name, _)| name == "APPDIR").map(|(_, value)| PathBuf::from(value));
     let Some(bundle) = bundle.filter(|folder| folder.has_root() && folder.parent().is_some()) else { return inherited };

@@ -70,6 +70,12 @@ impl<'a> Remote<'a> {
         Self { label, access, pace, gate, permitted: Mutex::default() }
     }
 
+    /// For another's server, whose pace is not this service's.
+    pub fn elsewhere(&self, label: &'static str) -> Self {
+        let pace = Paces::default().of(label, self.access, Duration::ZERO);
+        Self { label, pace, permitted: Mutex::new(self.permitted.lock().clone()), ..*self }
+    }
+
     /// On the mirror, if there is one. It takes the place of the scheme and the host.
     pub fn locate(&self, address: &str) -> Outcome<Url> {
         let mut url = http::checked(address, None)?;

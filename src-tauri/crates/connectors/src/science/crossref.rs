@@ -17,7 +17,8 @@ pub struct Crossref;
 #[async_trait]
 impl Database for Crossref {
     fn profile(&self) -> Profile {
-        Profile { email: Some("mailto"), ..Profile::new("crossref", "Crossref", "https://api.crossref.org", 200) }
+        let profile = Profile::new("crossref", "Crossref", "https://api.crossref.org", 200);
+        Profile { email: Some("mailto"), links_out: true, ..profile }
     }
 
     /// Whole records are asked for, so that a hit says whether it was retracted.

@@ -23,7 +23,8 @@ const HEAD_BYTES: usize = 1024;
 impl Call<'_> {
     /// Returns the address that it asked, which is the mirror's if there is one.
     pub async fn download(&self, download: &Download, file: File) -> Outcome<String> {
-        let (remote, url) = (&self.remote, self.remote.locate(&download.url)?);
+        let publisher = self.database.profile().links_out.then(|| self.remote.elsewhere("The publisher"));
+        let (remote, url) = (publisher.as_ref().unwrap_or(&self.remote), self.remote.locate(&download.url)?);
         let failed = |cause: &str| format!("Could not download {url}: {cause}.");
         let too_large = || Error::limit(failed("it is larger than 2 GiB. Download it from a cell or a job"));
         let unwritable =
@@ -31,8 +32,12 @@ impl Call<'_> {
 
         let mut response = remote.send(Request { url: url.clone(), body: None, key: KeyPlace::Nowhere }).await?;
         if !response.status().is_success() {
+            let status = response.status();
             let refusal = remote.read(response).await?.refusal();
-            let message = failed(&format!("{}, or try another format", refusal.message.trim_end_matches('.')));
+            let message = failed(&match publisher {
+                Some(_) => format!("the publisher answered {status}. Open the address in a browser"),
+                None => format!("{}, or try another format", refusal.message.trim_end_matches('.')),
+            });
             return Err(Error { message, ..refusal }.into());
         }
         if response.content_length().is_some_and(|length| length > MOST_BYTES) {

@@ -69,11 +69,14 @@ struct Profile {
     key: KeyPlace,
     /// The parameter that takes the user's address.
     email: Option<&'static str>,
+    /// Its files are on the publishers' servers, not its own.
+    links_out: bool,
 }
 
 impl Profile {
     const fn new(name: &'static str, label: &'static str, url: &'static str, gap_ms: u64) -> Self {
-        Self { name, label, aliases: &[], url, gap_ms: (gap_ms, gap_ms), key: KeyPlace::Nowhere, email: None }
+        let gap_ms = (gap_ms, gap_ms);
+        Self { name, label, aliases: &[], url, gap_ms, key: KeyPlace::Nowhere, email: None, links_out: false }
     }
 
     fn about(self) -> About {

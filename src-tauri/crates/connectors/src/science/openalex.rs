@@ -20,7 +20,7 @@ pub struct OpenAlex;
 impl Database for OpenAlex {
     fn profile(&self) -> Profile {
         let profile = Profile::new("openalex", "OpenAlex", "https://api.openalex.org", 100);
-        Profile { key: KeyPlace::Parameter("api_key"), email: Some("mailto"), ..profile }
+        Profile { key: KeyPlace::Parameter("api_key"), email: Some("mailto"), links_out: true, ..profile }
     }
 
     /// Words, and perhaps one that begins with `filter:`.
