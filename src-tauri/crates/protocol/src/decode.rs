@@ -40,7 +40,10 @@ mod tests {
     #[test]
     fn a_wrong_type_is_named_as_a_user_would() {
         let cause = |value| decode::<std::collections::BTreeMap<String, usize>>(json!({"limit": value})).unwrap_err();
-        assert_eq!(cause(json!("5")), r#"`limit` is wrong: invalid type: string "5", expected a whole number, 0 or more"#);
+        assert_eq!(
+            cause(json!("5")),
+            r#"`limit` is wrong: invalid type: string "5", expected a whole number, 0 or more"#
+        );
         assert!(cause(json!("5".repeat(10_000))).len() < 2 * CAUSE_CHARS);
         assert_eq!(decode::<Vec<u8>>(json!(7)).unwrap_err(), "invalid type: integer `7`, expected a list");
     }

@@ -6,9 +6,7 @@ use roxmltree::Node;
 use serde_json::json;
 
 use super::{
-    Call, Database, Hits, Profile, Query, Record,
-    entrez,
-    identifier,
+    Call, Database, Hits, Profile, Query, Record, entrez, identifier,
     reading::{all, first, inner, year},
 };
 use crate::Outcome;
