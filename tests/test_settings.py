@@ -112,3 +112,21 @@ def test_a_local_server_is_found_and_its_model_saved_with_a_context_length(launc
     )
     settings = launch(connected=False).call("get_settings")
     assert (settings["token_budget"], settings["models"][0]["context_length"]) == (5000, 8192)
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_a_session_whose_model_is_removed_sends_nothing_until_it_picks_another(launch, model, draft, home, by_hand):
+    app = launch(connected=False)
+    app.call("save_model", **draft)
+    before = (home / "config.toml").read_text()
+    app.call("save_model", **draft | {"model": "local"})
+    session = app.create()
+    session.call("set_model", model="local")
+    if by_hand:
+        (home / "config.toml").write_text(before)
+    else:
+        app.call("delete_model", name="local")
+    model.says("Hello.")
+    assert "Pick a model" in session.ask("Go on")["error"] and model.requests == []
+    assert session.call("set_model", model="other-id")["model"] == "other-id"
+    assert session.ask("Go on")["status"] == "completed" and model.requests[0]["model"] == "other-id"

@@ -10,13 +10,24 @@ use crate::{Config, environment};
 const NO_MODEL: &str = "No model is connected. Add one in Settings, or set ASSAY_PROVIDER, ASSAY_MODEL and \
                         ASSAY_API_KEY. The notebook works without one.";
 
+/// Starts a choice that is an id at the default's provider. Names are trimmed, so none starts like this.
+const ID_MARK: &str = " id:";
+
 impl Config {
+    /// What a session keeps when it picks `name`. It tells an id from the name of a model that is later removed.
+    pub fn choice(&self, name: &str) -> String {
+        let (saved, problem) = self.saved_or_default();
+        let name = name.trim();
+        let is_listed = saved.models.contains_key(name) || self.environment_name(&saved).as_deref() == Some(name);
+        if is_listed || problem.is_some() { name.to_owned() } else { format!("{ID_MARK}{name}") }
+    }
+
     /// The name that a session shows: its own choice, else the default's. Never opens the keychain.
     pub fn model_name(&self, chosen: Option<&str>) -> Option<String> {
         given(chosen).map(str::to_owned).or_else(|| Some(self.default_model(&self.saved_or_default().0).ok()??.0))
     }
 
-    /// `chosen` is a saved model's name, or the id of another model at the default's provider.
+    /// `chosen` is a saved model's name, or what `choice` gave.
     pub fn model(&self, chosen: Option<&str>) -> Result<Connection> {
         let model = self.chosen_model(chosen)?;
         let api_key = self.key_of(&model)?;
@@ -39,6 +50,7 @@ impl Config {
 
     fn chosen_model(&self, chosen: Option<&str>) -> Result<Model> {
         let (saved, problem) = self.saved_or_default();
+        let is_id = chosen.is_some_and(|chosen| chosen.starts_with(ID_MARK));
         let chosen = given(chosen);
         let default = self.default_model(&saved);
         let is_default = matches!(&default, Ok(Some((name, _))) if chosen.is_none_or(|chosen| chosen == name));
@@ -48,7 +60,12 @@ impl Config {
             (_, Some(problem)) if !is_default => Err(Error::unavailable(problem.message)),
             _ => {
                 let (_, model) = default?.ok_or_else(|| Error::unavailable(NO_MODEL))?;
-                Ok(model.with_id(chosen.filter(|_| !is_default).unwrap_or(&model.model)))
+                match chosen.filter(|_| !is_default) {
+                    Some(name) if !is_id => Err(Error::unavailable(format!(
+                        "This session's model, \"{name}\", is no longer in Settings. Pick a model for it."
+                    ))),
+                    id => Ok(model.with_id(id.unwrap_or(&model.model))),
+                }
             }
         }
     }
@@ -88,7 +105,7 @@ impl Config {
 }
 
 fn given(chosen: Option<&str>) -> Option<&str> {
-    chosen.map(str::trim).filter(|name| !name.is_empty())
+    chosen.map(|name| name.strip_prefix(ID_MARK).unwrap_or(name).trim()).filter(|name| !name.is_empty())
 }
 
 fn missing(model: &Model, what: &str) -> Error {

@@ -27,7 +27,8 @@ pub async fn save_project(app: &App, params: SaveProject) -> Result<Project> {
         )));
     }
     let locate = |names: Vec<String>| {
-        names.iter().map(|name| models::destination(&app.shared, Some(name))).collect::<Result<Vec<_>>>()
+        let choices = names.iter().map(|name| app.shared.config.choice(name));
+        choices.map(|choice| models::destination(&app.shared, Some(choice.as_str()))).collect::<Result<Vec<_>>>()
     };
     let approved = approved_models.map(locate).transpose()?;
     let saved = app.shared.store.change_project(&project_id.unwrap_or_else(assay_store::new_id), |project| {

@@ -44,7 +44,8 @@ pub async fn rename_session(app: &App, params: RenameSession) -> Result<Session>
 
 pub async fn set_model(app: &App, params: SetModel) -> Result<Session> {
     limits::check_name("model name", &params.model)?;
-    app.claim(&params.session_id)?.change(SessionChange::Model(params.model.trim()))
+    let choice = app.shared.config.choice(&params.model);
+    app.claim(&params.session_id)?.change(SessionChange::Model(&choice))
 }
 
 pub async fn delete_session(app: &App, params: InSession) -> Result<Empty> {
