@@ -140,3 +140,12 @@ def test_a_cells_call_that_was_cut_off_ends_in_the_timeline(session, model):
     held.release()
     (span,) = [span for span in session.every("list_timeline") if span["kind"] == "tool"]
     assert span["finished_at"] and span["error"]
+
+
+def test_the_model_is_told_that_code_beside_a_call_did_not_run(session, model):
+    both = completion(call("list_dir"))
+    both.body = both.body.replace(b'"content": ""', b'"content": "```python\\nprint(1)\\n```"')
+    model.says(both, "Done.")
+    assert session.ask("Go")["answer"] == "Done." and session.every("list_cells") == []
+    result, note = model.requests[1]["messages"][-2:]
+    assert result["role"] == "tool" and "did not run" in text_of(note)

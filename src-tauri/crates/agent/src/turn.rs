@@ -11,6 +11,7 @@ use crate::{CallResult, Purpose, Standing, World, compaction, fence, prompt, rep
 /// A model that takes the same failing step this many times, with no good step between, is stopped.
 const REPEATED_FAILURES: u32 = 3;
 const CUT_OFF: &str = "Your reply was cut off at its length limit, so nothing in it ran. Send a shorter one.";
+const BESIDE_CALLS: &str = "The code in your reply did not run, because the reply also called a tool. Send it alone.";
 
 /// A summary can itself be too long, once or twice.
 const COMPACTIONS: u32 = 4;
@@ -147,7 +148,11 @@ impl<W: World> Turn<'_, W> {
             Stop::Done => {}
         }
         if !message.tool_calls.is_empty() {
-            return self.call_tools(&message).await;
+            let failures = self.call_tools(&message).await?;
+            if !fence::runnable(text).is_empty() {
+                self.note(BESIDE_CALLS)?;
+            }
+            return Ok(failures);
         }
         let mut fences = fence::runnable(text).into_iter();
         match fences.next() {
