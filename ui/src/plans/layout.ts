@@ -6,6 +6,12 @@ export function aroundSteps(text: string, steps: PlanStep[]): string[] {
   const around: string[] = [];
   let from = 0;
   for (const step of steps) {
+    const title = findTitle(text, step.text, from);
+    if (title) {
+      around.push(text.slice(from, title.start).trim());
+      from = title.end;
+      continue;
+    }
     const item = new RegExp(String.raw`^[ \t]*(?:\d+[.)]|[-*+])\s+`, "gm");
     item.lastIndex = from;
     let found = item.exec(text);
@@ -15,4 +21,14 @@ export function aroundSteps(text: string, steps: PlanStep[]): string[] {
     from = item.lastIndex + step.text.length;
   }
   return [...around, text.slice(from).trim()];
+}
+
+/** The line that gives a step as a numbered title, such as `### 1. Load` or `**Step 1:** Load`. */
+function findTitle(text: string, step: string, from: number): { start: number; end: number } | undefined {
+  const bare = (words: string) => words.replace(/[*:\s]/g, "");
+  const title = /^(?=#|\*\*|step )[#* ]*(?:step )?\d+[\s.):*–—-]*(.*)/gim;
+  title.lastIndex = from;
+  let found = title.exec(text);
+  while (found && bare(found[1] ?? "") !== bare(step)) found = title.exec(text);
+  return found ? { start: found.index, end: title.lastIndex } : undefined;
 }

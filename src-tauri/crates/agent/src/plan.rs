@@ -1,18 +1,23 @@
 //! Finds the steps of a plan.
 
+use std::ops::Range;
+
 use assay_protocol::PlanStep;
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
-/// The items of the first numbered list, which may be broken by other text; else of the first list; else the whole.
+/// The numbered titles, or the items of the first numbered list, which may be broken by other text; else those of the
+/// first list; else the whole.
 pub fn steps(plan: &str) -> Vec<PlanStep> {
     let mut lists: Vec<(Option<u64>, Vec<&str>)> = Vec::new();
-    let mut depth = 0;
+    let (mut depth, mut numbered_at, mut code) = (0, None, Vec::new());
     for (event, range) in Parser::new(plan).into_offset_iter() {
         match event {
             Event::Start(Tag::List(first)) if depth == 0 => {
                 lists.push((first, Vec::new()));
+                numbered_at = numbered_at.or(first.and(Some(range.start)));
                 depth = 1;
             }
+            Event::Start(Tag::CodeBlock(_)) => code.push(range),
             Event::Start(Tag::List(_)) => depth += 1,
             Event::End(TagEnd::List(_)) => depth -= 1,
             Event::Start(Tag::Item) if depth == 1 => {
@@ -21,6 +26,16 @@ pub fn steps(plan: &str) -> Vec<PlanStep> {
             }
             _ => {}
         }
+    }
+    let titles = titles(plan, &code);
+    // Numbered sections, one of which holds the list of steps.
+    let are_sections = titles.iter().any(|(_, title)| ["steps", "plan"].contains(&title.to_lowercase().as_str()));
+    let is_titled = match numbered_at {
+        Some(list) => titles.len() > 1 && titles[0].0 < list && !are_sections,
+        None => !titles.is_empty(),
+    };
+    if is_titled {
+        return titles.into_iter().map(|(_, text)| PlanStep { text, done: false }).collect();
     }
     let mut found = Vec::new();
     for (first, items) in &lists {
@@ -34,15 +49,54 @@ pub fn steps(plan: &str) -> Vec<PlanStep> {
     found.into_iter().map(|text| PlanStep { text: text.trim().to_owned(), done: false }).collect()
 }
 
+/// Those that count up from 1 outside `code`, each with its place.
+fn titles(plan: &str, code: &[Range<usize>]) -> Vec<(usize, String)> {
+    let mut found: Vec<(usize, String)> = Vec::new();
+    for at in std::iter::once(0).chain(plan.match_indices('\n').map(|(at, _)| at + 1)) {
+        if !code.iter().any(|block| block.contains(&at)) {
+            let next = found.len() + 1;
+            found.extend(title(&plan[at..], next).map(|title| (at, title)));
+        }
+    }
+    found
+}
+
+/// The words after the number, if `text` starts like `### 1. Load`, `**1. Load**` or `Step 1: Load`.
+fn title(text: &str, number: usize) -> Option<String> {
+    let mut lines = text.lines();
+    let line = lines.next()?;
+    let bare = line.trim_start_matches(['#', ' ']);
+    let bare = if bare.starts_with("**") { bare.replacen("**", "", 2) } else { bare.to_owned() };
+    let named = ["Step ", "STEP ", "step "].into_iter().find_map(|word| bare.strip_prefix(word));
+    let rest = named.unwrap_or(bare.as_str()).strip_prefix(number.to_string().as_str())?;
+    let is_marked = line.starts_with('#') || line.starts_with("**");
+    let is_title = match named {
+        Some(_) => is_marked || (line.starts_with('S') && rest.starts_with([':', '.'])),
+        None => is_marked && rest.starts_with(['.', ')', ':']),
+    };
+    // Neither 12 nor 1.5 is the number 1.
+    if !is_title || rest.trim_start_matches('.').starts_with(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
+    let words = std::iter::once(rest).chain(lines).map(|it| it.trim_start_matches(['.', ')', ':', '-', '–', '—', ' ']));
+    words.map(|it| it.trim().trim_end_matches(':')).find(|it| !it.is_empty()).map(str::to_owned)
+}
+
 #[cfg(test)]
 mod tests {
     #[test]
     fn steps_are_the_numbered_items() {
-        let cases: [(&str, &[&str]); 4] = [
+        let cases: [(&str, &[&str]); 10] = [
             ("- note\n\n1. Load\n   - units\n2. Fit\n\nRisks:\n\n1. Few rows", &["Load\n   - units", "Fit"]),
             ("1. Load\n\n```\nx\n```\n\n2. Fit", &["Load", "Fit"]),
             ("* Load\n* Fit", &["Load", "Fit"]),
             ("Just fit it.", &["Just fit it."]),
+            ("### 1. Load\n1. read\n2. check\n\n### 2. Fit\n- OLS", &["Load", "Fit"]),
+            ("**1. Load**\nRead it.\n\n**2. Fit**\n\n**Assumptions**\n- Units are mg", &["Load", "Fit"]),
+            ("**Step 1:** Load\n- read\n**Step 2:**\nFit x**2", &["Load", "Fit x**2"]),
+            ("## 1. Steps\n1. Load\n2. Fit\n\n## 2. Risks\n- Few rows", &["Load", "Fit"]),
+            ("```\n# 1. Read\n```\n\n* Load\n* Fit", &["Load", "Fit"]),
+            ("**1.5 mg** is the dose.\n\n* Load\n* Fit", &["Load", "Fit"]),
         ];
         for (plan, expected) in cases {
             assert_eq!(super::steps(plan).iter().map(|step| &*step.text).collect::<Vec<_>>(), expected, "{plan}");
