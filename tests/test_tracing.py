@@ -1,6 +1,9 @@
 """The numbers of an answer: where they are traced to, and when the model is sent back."""
 
-from harness.fakes import api_error, call, fence, finalize, text_of
+import pytest
+
+from harness.client import PATIENCE_S
+from harness.fakes import Held, api_error, call, fence, finalize, text_of
 
 MEAN = fence("print('mean', 558800 / 151)")
 
@@ -83,3 +86,15 @@ def test_small_counts_and_answers_with_no_data_are_only_marked(session, model):
     model.says("Water boils at 99.97 °C.", MEAN, "I see 2 options.", "Never asked for.")
     assert marks(session.ask("When does it boil?")) == [("99.97", False)]
     assert marks(session.ask("Go")) == [("2", False)]
+
+
+@pytest.mark.parametrize("reply", [MEAN, "The SD is unknown."], ids=["cell", "answer"])
+def test_the_first_answer_does_not_stand_once_the_user_has_steered(session, model, reply):
+    model.says(MEAN, "The SD is 14.3.", held := Held(reply), api_error(400, "No."))
+    turn = session.send("run_message", text="Go")
+    held.wait_until_asked()
+    session.send("steer", text="That was the wrong file")
+    session.call("get_session")
+    held.release()
+    ended = turn.result(PATIENCE_S)
+    assert (ended["status"], ended["answer"]) == ("failed", None)

@@ -67,17 +67,25 @@ pub async fn run_turn(world: &impl World, setting: &Setting, cancel: &Cancellati
     ending
 }
 
-/// `sent_back` gets the answer whose numbers the model was asked to compute.
+/// `sent_back` gets the answer whose numbers the model was asked to compute, until the user says more.
 async fn take_steps(turn: &Turn<'_, impl World>, sent_back: &mut Option<(String, Option<Completion>)>) -> Ending {
     let Turn { world, setting, .. } = turn;
     let mut repeats = HashMap::<String, u32>::new();
     for left in (0..setting.steps).rev() {
+        match world.store_steering().await {
+            Ok(true) => *sent_back = None,
+            Ok(false) => {}
+            Err(error) => return error.into(),
+        }
         let mut failures = match turn.step().await {
             Ok(failures) => failures,
             // What the user said in the meantime is answered in the same turn.
             Err(Ending::Completed { answer, completion }) if left > 0 && !setting.plan_only => {
                 match world.store_steering().await {
-                    Ok(true) => Vec::new(),
+                    Ok(true) => {
+                        *sent_back = None;
+                        Vec::new()
+                    }
                     Ok(false) if sent_back.is_some() => return Ending::Completed { answer, completion },
                     Ok(false) => match turn.send_back(&answer).await {
                         Ok(true) => {
@@ -117,7 +125,6 @@ struct Turn<'a, W> {
 
 impl<W: World> Turn<'_, W> {
     async fn step(&self) -> Step {
-        self.world.store_steering().await?;
         self.unless_cancelled(self.world.brief()).await??;
         if self.setting.plan_only {
             self.note(prompt::PLAN)?;
