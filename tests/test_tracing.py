@@ -98,3 +98,11 @@ def test_the_first_answer_does_not_stand_once_the_user_has_steered(session, mode
     held.release()
     ended = turn.result(PATIENCE_S)
     assert (ended["status"], ended["answer"]) == ("failed", None)
+
+
+def test_submitted_numbers_are_traced_unless_they_were_typed(session, model):
+    code = "x = 558800 / 151\nhost.submit_output({'mean': round(x, 1)}, [f'The mean is {x:.1f}', 'The SD is 14.3'])"
+    model.says(fence(code))
+    turn = session.ask("Go", max_turns=1)
+    assert marks(turn) == [("3700.7", True), ("14.3", False)]
+    assert turn["claims"][0]["cell_id"] == session.every("list_cells")[0]["cell_id"]

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use assay_llm::{ErrorKind, Reply, Request, Stop};
-use assay_protocol::{CellStatus, Completion, Language, Message};
+use assay_protocol::{CellStatus, Completion, Language, Message, Output, Stream};
 use tokio_util::sync::CancellationToken;
 
 use crate::{CallResult, Purpose, Standing, World, compaction, fence, prompt, report};
@@ -232,7 +232,7 @@ impl<W: World> Turn<'_, W> {
     }
 
     async fn run_cell(&self, message: &Message, language: Language, code: String, others: usize) -> Step {
-        let ran = match self.world.run_cell(message, language, code).await {
+        let mut ran = match self.world.run_cell(message, language, code).await {
             Err(_) if self.cancel.is_cancelled() => return Err(Ending::Cancelled),
             Err(error)
                 if matches!(error.kind, assay_protocol::ErrorKind::Limit | assay_protocol::ErrorKind::Denied) =>
@@ -241,6 +241,10 @@ impl<W: World> Turn<'_, W> {
             }
             other => other?,
         };
+        if let (Some(CellStatus::Ok), Some((_, answer))) = (&ran.cell.status, &ran.submitted) {
+            // Told as output, so that its numbers are traced as printed ones are.
+            ran.cell.outputs.push(Output::Stream { name: Stream::Stdout, text: format!("\n[Submitted:]\n{answer}") });
+        }
         let mut text = report::of_cell(&ran.cell, output_bytes(self.setting.context_length));
         if ran.is_in_new_kernel {
             text += "\n\nIt ran in a new kernel: earlier variables and imports are gone.";
