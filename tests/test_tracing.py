@@ -106,3 +106,9 @@ def test_submitted_numbers_are_traced_unless_they_were_typed(session, model):
     turn = session.ask("Go", max_turns=1)
     assert marks(turn) == [("3700.7", True), ("14.3", False)]
     assert turn["claims"][0]["cell_id"] == session.every("list_cells")[0]["cell_id"]
+
+
+def test_what_is_printed_after_a_handled_traceback_is_a_source(session, model):
+    code = "import traceback\ntry: 1 / 0\nexcept Exception: traceback.print_exc()\nprint('mean', 558800 / 151)"
+    model.says(fence(code), "The mean is 3700.7.")
+    assert marks(session.ask("Go")) == [("3700.7", True)]

@@ -112,7 +112,7 @@ impl Record<'_> {
         self.entries.extend(code.map(Entry::Code));
         for shown in assay_agent::shown_in(note) {
             match shown {
-                Shown::Output(text) => self.show(Origin::Computed, text, cell_id.clone(), None),
+                Shown::Output(text) => self.show(Origin::Computed, &text, cell_id.clone(), None),
                 Shown::File(text) => self.show(Origin::Computed, text, None, None),
                 Shown::UserCell { code, text } => {
                     let cell_id = self.store.user_cell_starting(self.session_id, code, created_at)?;
