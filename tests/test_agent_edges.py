@@ -149,3 +149,14 @@ def test_the_model_is_told_that_code_beside_a_call_did_not_run(session, model):
     assert session.ask("Go")["answer"] == "Done." and session.every("list_cells") == []
     result, note = model.requests[1]["messages"][-2:]
     assert result["role"] == "tool" and "did not run" in text_of(note)
+
+
+def test_a_summary_keeps_the_steps_of_the_approved_plan(launch, model):
+    session = launch(ASSAY_CONTEXT_LENGTH="8000").create()
+    session.put({"long.txt": ("word " * 15 + "\n") * 190})
+    reads = [call("read_file", path="long.txt", first_line=n + 1) for n in range(8)]
+    steps = iter(["1. Load\n2. Fit", call("tick_step", step=1), *reads, "Done."])
+    model.says(lambda request: "A summary." if is_summary(request) else next(steps))
+    plan = session.ask("Plan it", plan=True)["proposal"]
+    assert session.call("approve_plan", plan_id=plan["plan_id"])["status"] == "completed"
+    assert "1. [x] Load\n2. [ ] Fit" in text_of(model.requests[-1]["messages"][1])

@@ -2,7 +2,7 @@
 
 use assay_protocol::{Error, EventKind, Plan, PlanStatus, Result, Scope};
 
-use crate::live::Live;
+use crate::live::{Claim, Live};
 
 pub fn propose(live: &Live, scope: &Scope, plan_id: &str, text: &str) -> Result<()> {
     if let Some(earlier) = live.shared.store.latest_plan(&live.id)?.filter(|plan| plan.status == PlanStatus::Proposed) {
@@ -27,6 +27,20 @@ pub fn tick(live: &Live, step: usize) -> Result<()> {
     let unknown = || Error::invalid(format!("The plan has steps 1 to {}, and no step {step}.", plan.steps.len()));
     let mark = |plan: &mut Plan| plan.steps.get_mut(step.wrapping_sub(1)).map(|it| it.done = true).ok_or_else(unknown);
     change(live, &plan.plan_id, mark).map(drop)
+}
+
+/// A note to follow a summary, with the steps of the approved plan. Empty for a child, or if no step is left.
+pub fn reminder(claim: &Claim) -> Result<String> {
+    let is_open = |plan: &Plan| plan.status == PlanStatus::Approved && plan.steps.iter().any(|step| !step.done);
+    let plan = claim.shared.store.latest_plan(&claim.id)?.filter(|plan| claim.desk.depth == 0 && is_open(plan));
+    let Some(Plan { steps, .. }) = plan else { return Ok(String::new()) };
+    let room = *claim.desk.output_bytes.lock() / 2 / steps.len();
+    let mut text = "The plan that the user last approved, with the steps that `tick_step` has ticked off:".to_owned();
+    for (at, step) in steps.iter().enumerate() {
+        let tick = if step.done { 'x' } else { ' ' };
+        text += &format!("\n{}. [{tick}] {}", at + 1, assay_agent::ends(&step.text, room.max(100)));
+    }
+    Ok(format!("\n{}", assay_agent::note(&text)))
 }
 
 fn change(live: &Live, plan_id: &str, change: impl FnOnce(&mut Plan) -> Result<()>) -> Result<Plan> {

@@ -15,7 +15,7 @@ use crate::{
     live::Claim,
     model_call::{ModelCall, STEP},
     models::Model,
-    services, tracking,
+    plans, services, tracking,
 };
 
 pub struct TurnWorld<'a> {
@@ -134,6 +134,7 @@ impl World for TurnWorld<'_> {
     }
 
     fn store_summary(&self, text: &str, covers: i64) -> Result<()> {
+        let text = format!("{text}{}", plans::reminder(self.claim)?);
         self.store(&NewMessage { covers: Some(covers), ..NewMessage::from(Speaker::Summary, text) })?;
         // The lists of files and packages may have gone into the summary, so the next note gives them anew.
         briefing::amend(self.claim, |told| (told.workspace, told.packages) = Default::default())
