@@ -160,3 +160,12 @@ def test_a_summary_keeps_the_steps_of_the_approved_plan(launch, model):
     plan = session.ask("Plan it", plan=True)["proposal"]
     assert session.call("approve_plan", plan_id=plan["plan_id"])["status"] == "completed"
     assert "1. [x] Load\n2. [ ] Fit" in text_of(model.requests[-1]["messages"][1])
+
+
+def test_read_file_skips_no_line_in_a_small_context(launch, model):
+    session = launch(ASSAY_CONTEXT_LENGTH="8000").create()
+    session.put({"long.txt": ("word " * 15 + "end\n") * 400})
+    model.says(call("read_file", path="long.txt"), "Done.")
+    session.ask("Read it")
+    (read,) = tool_results(model.requests[-1])
+    assert "left out" not in read and f"first_line={read.count('end') + 1} " in read

@@ -7,7 +7,6 @@ use serde::Deserialize;
 use crate::{Answer, Context, Door, tool::Tool};
 
 const LINES_FOR_MODEL: usize = 200;
-const BYTES_FOR_MODEL: usize = 16_000;
 
 pub struct ReadFile;
 
@@ -27,7 +26,7 @@ impl Tool for ReadFile {
 
     async fn run(&self, args: Args, context: &Context) -> Result<Answer> {
         let (lines, bytes) = match context.door {
-            Door::Model => (args.max_lines.unwrap_or(LINES_FOR_MODEL), BYTES_FOR_MODEL),
+            Door::Model => (args.max_lines.unwrap_or(LINES_FOR_MODEL), context.answer_bytes),
             // Room for more than the limit, so that a text that had to be cut is sure to be over it.
             Door::Cell => (args.max_lines.unwrap_or(usize::MAX), 2 * limits::TEXT_BYTES),
         };
