@@ -86,3 +86,19 @@ def test_children_follow_the_model_and_the_workspace(session, model, tmp_path):
     session.prints("host.delegate(['Write it'])")
     assert (session.workspace / "a.txt").exists() and (tmp_path / "branch/a.txt").exists()
     assert model.requests[-1]["model"] == "next-model"
+
+
+def test_edited_limits_apply_to_the_next_delegation(session, model, home):
+    together = threading.Barrier(2)
+
+    def child(_request):
+        together.wait(PATIENCE_S)
+        return "met"
+
+    model.says("alone", child)
+    (home / "config.toml").write_text("[delegation]\nat_once = 1\n")
+    session.prints("host.delegate(['a'])")
+    (home / "config.toml").write_text("[delegation]\nat_once = 2\n")
+    assert session.prints("print(host.delegate(['b', 'c']))") == "['met', 'met']"
+    (home / "config.toml").write_text('[delegation]\ndepth = 0\nat_once = "2"\n')
+    assert "line 3" in session.run("host.delegate(['d'])")["error"] and len(model.requests) == 3

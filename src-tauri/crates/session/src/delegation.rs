@@ -1,6 +1,6 @@
 //! The delegation tree: children with their own context and kernels, in the session's workspace, side by side.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use assay_protocol::{Error, Language, Result, TurnStatus};
 use futures_util::future::join_all;
@@ -15,7 +15,7 @@ use crate::{
     live::Claim,
 };
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 struct Settings {
     #[serde(default)]
     delegation: Limits,
@@ -36,7 +36,8 @@ impl Default for Limits {
 
 #[derive(Default)]
 pub struct Children {
-    seats: OnceLock<Arc<Semaphore>>,
+    /// With how many there are.
+    seats: Mutex<Option<(u8, Arc<Semaphore>)>>,
     working: Mutex<Vec<Arc<Desk>>>,
 }
 
@@ -44,18 +45,25 @@ impl Children {
     pub fn working(&self) -> Vec<Arc<Desk>> {
         self.working.lock().clone()
     }
+
+    /// When `count` has changed, children that were given their tasks before keep the old seats.
+    fn seats(&self, count: u8) -> Arc<Semaphore> {
+        let mut seats = self.seats.lock();
+        seats.take_if(|(old, _)| *old != count);
+        seats.get_or_insert_with(|| (count, Arc::new(Semaphore::new(count.into())))).1.clone()
+    }
 }
 
 /// Dropping the future stops the children.
 pub async fn delegate(parent: &Claim, tasks: Vec<String>) -> Result<Vec<Result<String, String>>> {
-    let limits = parent.shared.config.read::<Settings>().unwrap_or_default().delegation;
+    let limits = parent.shared.config.read::<Settings>()?.delegation;
     if parent.desk.depth >= limits.depth.into() {
         return Err(Error::limit(format!(
             "Tasks can be delegated at most {} levels deep. Do this one yourself.",
             limits.depth
         )));
     }
-    let seats = parent.children.seats.get_or_init(|| Arc::new(Semaphore::new(limits.at_once.max(1).into()))).clone();
+    let seats = parent.children.seats(limits.at_once.max(1));
     let stop = parent.desk.closing.child_token();
     let _stop_if_dropped = stop.clone().drop_guard();
     // A parent that kept its seat while it waits could leave none for its own children.
