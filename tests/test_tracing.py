@@ -112,3 +112,9 @@ def test_what_is_printed_after_a_handled_traceback_is_a_source(session, model):
     code = "import traceback\ntry: 1 / 0\nexcept Exception: traceback.print_exc()\nprint('mean', 558800 / 151)"
     model.says(fence(code), "The mean is 3700.7.")
     assert marks(session.ask("Go")) == [("3700.7", True)]
+
+
+@pytest.mark.parametrize("arguments", ["'llm', {'prompt': 'Guess'}", "name='llm', arguments={'prompt': 'Guess'}"])
+def test_a_reply_to_llm_through_call_tool_is_no_source(session, model, arguments):
+    model.says(fence(f"print(host.call_tool({arguments}))"), "Perhaps 0.377", "It is 0.377.")
+    assert marks(session.ask("Go")) == [("0.377", False)]

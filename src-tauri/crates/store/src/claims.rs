@@ -78,9 +78,10 @@ impl Store {
         })
     }
 
-    /// What `host.llm` gave a cell, as JSON.
+    /// What `host.llm` gave a cell, directly or through `call_tool`, as JSON.
     pub fn llm_replies(&self, cell_id: &str) -> Result<Vec<String>> {
-        let sql = "SELECT * FROM host_calls WHERE cell_id = ?1 AND tool = 'llm'";
+        let sql = "SELECT * FROM host_calls WHERE cell_id = ?1 AND (tool = 'llm' OR (tool = 'call_tool'
+            AND 'llm' IN (json_extract(arguments, '$.args[0]'), json_extract(arguments, '$.kwargs.name'))))";
         self.read(|db| db.all(sql, [cell_id], |row| Ok(self.spilled_text(row, "result")?.unwrap_or_default())))
     }
 
