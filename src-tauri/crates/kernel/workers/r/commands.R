@@ -1,6 +1,7 @@
 # Lets an interrupt stop a cell that waits in system() or system2().
 #
-# C's system() ignores SIGINT while it waits, so the command would end and the cell go on. popen() does not.
+# C's system() ignores SIGINT while it waits, so the command would end and the cell go on. So a shell around the
+# command notes the signal, and R raises it again. pipe() would not do: since R 4.3, no signal reaches its command.
 
 make_commands_interruptible <- function() {
   for (name in c("system", "system2")) {
@@ -14,15 +15,15 @@ make_commands_interruptible <- function() {
 run_command <- function(call) {
   call <- substitute(call)
   caller <- parent.frame()
-  arguments <- lapply(as.list(call)[-1L], eval, caller)
   on.exit(admit_interrupt())
-  if (!identical(call[[1L]], quote(system)) || isTRUE(arguments[[2L]]) || isTRUE(arguments[[3L]] > 0)) {
-    # By this name, users_call() leaves the eval() out of a warning.
-    cell_expression <- as.call(list(quote(.Internal), call))
-    return(eval(cell_expression, caller))
-  }
-  waited <- suspendInterrupts(close(pipe(arguments[[1L]][[1L]], "w")))
-  status <- if (waited %% 256L == 0L) waited %/% 256L else waited
-  if (status == 127L) warning("error in running command", call. = FALSE)
+  # By this name, users_call() leaves the eval() out of a warning.
+  cell_expression <- as.call(list(quote(.Internal), call))
+  if (!identical(call[[1L]], quote(system)) || isTRUE(eval(call[[3L]], caller))) return(eval(cell_expression, caller))
+  noted <- tempfile("interrupt")
+  note <- shQuote(paste("true >", shQuote(noted)))
+  cell_expression[[2L]][[2L]] <- paste("trap", note, "INT; /bin/sh -c", shQuote(eval(call[[2L]], caller)[[1L]]))
+  status <- eval(cell_expression, caller)
+  # R ends a command that runs past its `timeout` with the same signal.
+  if (file.exists(noted) && file.remove(noted) && status != 124L) tools::pskill(Sys.getpid(), tools::SIGINT)
   invisible(status)
 }
