@@ -126,6 +126,19 @@ def test_an_export_in_r_needs_no_python(session, model, tmp_path):
     run_export(session, tmp_path / "slice", "Rscript", "reproduce.R")
 
 
+@needs_r
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a shell script")
+def test_r_is_replayed_through_the_program_that_first_started_it(launch, tmp_path):
+    rscript = tmp_path / "lab/bin/Rscript"
+    rscript.parent.mkdir(parents=True)
+    rscript.write_text(f'#!/bin/sh\nLAB=ours exec "{shutil.which("Rscript")}" "$@"\n')
+    rscript.chmod(0o755)
+    session = launch(ASSAY_RSCRIPT=str(rscript)).create()
+    ids = run_all(session, "writeLines(Sys.getenv('LAB'), 'out.csv')", language="r")
+    assert (session.workspace / "out.csv").read_text() == "ours\n"
+    assert replayed(session, ids) == ("identical", [0])
+
+
 def test_a_failure_names_its_cause(session):
     session.app.inputs.append("a")
     run_all(session, "x = input()", SAVE)

@@ -16,7 +16,7 @@ use crate::{
     manifest,
     running::Job,
     supervisor::{self, Fate, Link, Request},
-    wire,
+    wire::{self, Ready},
 };
 
 /// A first start from a network drive, or under a virus scanner, can be very slow.
@@ -38,15 +38,13 @@ impl Kernel {
         let (link, ready) = supervisor::spawn(process, wire, enclosure);
         let cause = match timeout(START_LIMIT, ready).await {
             Ok(Ok(ready)) => {
-                if launch.language == Language::Python {
-                    tokio::spawn(bytecode::compile(launch, workers));
+                let Ready { mut environment, libraries } = *ready;
+                match launch.language {
+                    Language::Python => drop(tokio::spawn(bytecode::compile(launch, workers))),
+                    // R knows only its own home, which in a conda environment is not the way to start it again.
+                    Language::R => environment.interpreter = launch.interpreter.to_string_lossy().into_owned(),
                 }
-                return Ok(Self {
-                    link,
-                    environment: ready.environment,
-                    libraries: ready.libraries,
-                    turn: Mutex::new(()),
-                });
+                return Ok(Self { link, environment, libraries, turn: Mutex::new(()) });
             }
             Ok(Err(_)) => fate(&link).await.cause(),
             Err(_) => format!("it was not ready after {} seconds", START_LIMIT.as_secs()),

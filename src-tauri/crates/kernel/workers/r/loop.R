@@ -66,7 +66,7 @@ raw_variables <- function() .Internal(Sys.getenv(character(), ""))
 describe_environment <- function() {
   list(
     runtime_version = paste(R.version$major, R.version$minor, sep = "."),
-    interpreter = file.path(R.home("bin"), if (.Platform$OS.type == "windows") "Rscript.exe" else "Rscript"),
+    interpreter = "",
     prefix = R.home(),
     base_prefix = R.home(),
     locale = Sys.getlocale("LC_CTYPE"),
