@@ -221,3 +221,16 @@ def test_a_fork_of_a_folder_has_its_own_and_shares_large_files(app, tmp_path):
     assert not branch.call("get_session")["in_place"] and (branch.workspace / "reads.bam").is_symlink()
     code = "print(open('notes.txt').read(), len(open('reads.bam').read(3)))\nopen('notes.txt', 'w').close()"
     assert branch.prints(code) == "mine 3" and (folder / "notes.txt").read_text() == "mine"
+
+
+def test_redo_brings_back_the_checkpoint_of_a_kernel_that_crashed(launch, model):
+    session = launch(ASSAY_CHECKPOINT_AFTER_S="1").create()
+    session.prints("x = 1")
+    model.says(fence("import time\ntime.sleep(1.2)\nfit = 42"), fence("import os\nos._exit(1)"), "Done.")
+    session.ask("Fit it")
+    session.call("undo_turn")
+    assert "Redo brings back its last checkpoint" in undos(session)[0]["notes"][0]
+    assert session.prints("print('fit' in globals())") == "False"
+    session.call("redo_turn")
+    session.call("recover_kernel")
+    assert session.prints("print(fit)") == "42"

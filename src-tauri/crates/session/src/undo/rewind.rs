@@ -43,7 +43,7 @@ async fn rewind(claim: &Claim, turn: &Turn, is_redo: bool, moves: Vec<Move>) -> 
     // What an unfinished entry saved is still the state to come back to, unless cells have run since.
     let is_saved = unfinished.is_some_and(|entry| entry.revision == revision);
     let recoverable = Recoverable::hold(claim, turn)?;
-    let (wanted, mut notes) = prepare_variables(claim, turn_id, is_redo, is_saved).await?;
+    let (wanted, mut notes) = prepare_variables(claim, turn, is_redo, is_saved).await?;
     check_idle(claim, revision)?;
 
     let key = store.begin_undo(&claim.id, turn_id, is_redo, revision)?;
@@ -91,10 +91,11 @@ async fn rewind(claim: &Claim, turn: &Turn, is_redo: bool, moves: Vec<Move>) -> 
 /// Saves what is about to be replaced. Returns what to put in its place, and notes on what must stay.
 async fn prepare_variables(
     claim: &Claim,
-    turn_id: &str,
+    turn: &Turn,
     is_redo: bool,
     is_saved: bool,
 ) -> Result<(Vec<KeptVariables>, Vec<String>)> {
+    let turn_id = &turn.turn_id;
     let all = claim.shared.store.kept_variables(turn_id)?;
     let (now, other) = if is_redo { (Moment::Redo, Moment::Undo) } else { (Moment::Undo, Moment::Redo) };
     let (mut wanted, mut notes) = (Vec::new(), Vec::new());
@@ -112,7 +113,17 @@ async fn prepare_variables(
             missed = match at(now).filter(|_| is_saved) {
                 Some(saved) => saved.missed.clone(),
                 None => {
-                    let saved = save(claim, language, now, None).await;
+                    let mut saved = save(claim, language, now, None).await;
+                    if saved.snapshot_id.is_none() && saved.missed.is_none() {
+                        saved.snapshot_id = hold_last_checkpoint(claim, turn, first)?;
+                        if saved.snapshot_id.is_some() {
+                            let back = if is_redo { "Undo" } else { "Redo" };
+                            notes.push(format!(
+                                "The {language} kernel had ended. {back} brings back its last checkpoint, without \
+                                 what later cells set."
+                            ));
+                        }
+                    }
                     keep(claim, turn_id, &saved).map(|()| saved.missed)?
                 }
             };
@@ -123,6 +134,17 @@ async fn prepare_variables(
         }
     }
     Ok((wanted, notes))
+}
+
+/// What a kernel that ended left to be recovered, unless it is from before the turn, which `Recoverable` sees to.
+fn hold_last_checkpoint(claim: &Claim, turn: &Turn, first: &KeptVariables) -> Result<Option<String>> {
+    let store = &claim.shared.store;
+    let Some(last) = store.last_snapshot(&claim.id, first.language)? else { return Ok(None) };
+    if last.record.saved_at < turn.started_at && first.snapshot_id.as_ref() != Some(&last.id) {
+        return Ok(None);
+    }
+    store.hold_snapshot(&claim.id, &last.id)?;
+    Ok(Some(last.id))
 }
 
 fn check_idle(claim: &Claim, revision: u64) -> Result<()> {
