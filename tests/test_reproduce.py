@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.client import BINARY, PATIENCE_S, app_environment, refused, until
+from harness.client import BINARY, PATIENCE_S, Session, app_environment, refused, until
 from harness.fakes import Raw, call, fence
 
 CASES = json.loads(Path(__file__).with_name("slice_cases.json").read_text("utf-8"))
@@ -258,3 +258,24 @@ def test_the_date_in_a_pdf_from_r_is_no_difference(session):
     run_all(session, "Sys.sleep(1.1); pdf('plot.pdf'); plot(1:3); dev.off()", language="r")
     found = session.call("reproduce", path="plot.pdf")
     assert found["verdict"] == "identical" and "timestamps" in found["notes"][0]
+
+
+@pytest.mark.parametrize("how", ["fork", "orphan", "move"])
+def test_a_former_workspace_is_not_written_to(session, tmp_path, how):
+    first = session.workspace
+    ids = run_all(session, f"with open({(first / 'out.csv').as_posix()!r}, 'w') as f: f.write('1')")
+    if how == "move":
+        shutil.copytree(first, tmp_path / "moved")
+        session.call("set_workspace", path=str(tmp_path / "moved"))
+        later = session
+    else:
+        later = Session(session.app, session.call("fork_session"))
+    if how == "orphan":
+        session.call("delete_session")
+    found = later.call("reproduce", path="out.csv", version=1)
+    assert (found["verdict"], len(found["cell_ids"])) == ("identical", len(ids))
+    later.call("export_slice", path="out.csv", version=1, to=str(tmp_path / "slice"))
+    assert "open('./out.csv', 'w')" in (tmp_path / "slice" / "reproduce.py").read_text()
+    package = later.call("export_session", path=str(tmp_path / "s.assay"))["path"]
+    copy = Session(later.app, later.app.call("import_session", path=package))
+    assert "open('./out.csv', 'w')" in copy.every("list_cells")[0]["code"]

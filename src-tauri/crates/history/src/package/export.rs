@@ -19,7 +19,7 @@ use super::{
     BLOBS, Content, FORMAT, HISTORY, MANIFEST, MOST_FILES, MOST_ROWS, Manifest, OUTPUTS, ROW_BYTES, WORKSPACE, copy,
     names, portable,
 };
-use crate::report::exported;
+use crate::{replay, report::exported};
 
 const NAMED_IN_A_NOTE: usize = 10;
 const PACKED_ALREADY: &str = "gz bgz bz2 xz zst zip png jpg jpeg mp4 parquet xlsx bam cram rds assay";
@@ -37,7 +37,8 @@ pub fn export_session(store: &Store, session_id: &str, workspace: &Workspace, pa
     let mut rows = store.rows(session_id, CARRIED)?;
     portable::strip(&mut rows);
     portable::rename_paths(&mut rows, |path| survey.carries(path).then(|| names::portable(path)));
-    portable::shorten_folders(&mut rows, workspace.root(), store.layout().home());
+    let workspaces = replay::workspaces(store, session_id)?;
+    portable::shorten_folders(&mut rows, &workspaces, store.layout().home());
     // A file that stays behind would look as if it had been deleted there.
     let is_packed = |path: &str| survey.files.contains_key(&format!("{WORKSPACE}{path}"));
     rows.entry("present_files".to_owned())

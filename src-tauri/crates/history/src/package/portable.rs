@@ -1,6 +1,6 @@
 //! Takes out of a session's rows what belongs to one machine or one account. Export and import both do.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use assay_protocol::Environment;
 use assay_store::transfer::{Field, Rows};
@@ -50,10 +50,11 @@ pub fn rename_paths(rows: &mut Rows, rename: impl Fn(&str) -> Option<String>) {
     }
 }
 
-/// Writes the workspace as `.`, and, outside code, the data folder and the home folder by a name.
-pub fn shorten_folders(rows: &mut Rows, workspace: &Path, data: &Path) {
+/// Writes each workspace as `.`, and, outside code, the data folder and the home folder by a name.
+pub fn shorten_folders(rows: &mut Rows, workspaces: &[PathBuf], data: &Path) {
     let home = std::env::home_dir().unwrap_or_default();
-    for (folder, short) in [(workspace, "."), (data, "$ASSAY_HOME"), (&home, "~")] {
+    let workspaces = workspaces.iter().map(|workspace| (workspace.as_path(), "."));
+    for (folder, short) in workspaces.chain([(data, "$ASSAY_HOME"), (home.as_path(), "~")]) {
         let Some(folder) = folder.to_str().filter(|_| folder.parent().is_some()) else { continue };
         let mut spellings = vec![folder.to_owned(), folder.replace('\\', "\\\\")];
         spellings.dedup();

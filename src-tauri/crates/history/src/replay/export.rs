@@ -3,7 +3,7 @@
 use std::{
     collections::{BTreeMap, HashSet},
     fs,
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use assay_protocol::{CellKind, Error, Exported, Language, Result};
@@ -23,7 +23,7 @@ pub fn export(
     record: &Record,
     plan: &Plan,
     sources: &Sources,
-    root: &Path,
+    workspaces: &[PathBuf],
     to: &Path,
 ) -> Result<Exported> {
     let was_there = to.exists();
@@ -35,7 +35,7 @@ pub fn export(
         Error::invalid(format!("Could not make the folder \"{}\": {error}. Choose another place.", to.display()))
     })?;
     let mut bundle = Bundle { store, record, plan, sources, folder, notes: Vec::new() };
-    let written = bundle.write(root);
+    let written = bundle.write(workspaces);
     let Bundle { notes, .. } = bundle;
     if written.is_err() && !was_there {
         let _ = fs::remove_dir_all(to);
@@ -53,7 +53,7 @@ struct Bundle<'a> {
 }
 
 impl Bundle<'_> {
-    fn write(&mut self, workspace: &Path) -> Result<()> {
+    fn write(&mut self, workspaces: &[PathBuf]) -> Result<()> {
         let (record, steps) = (self.record, &self.plan.steps);
         let is_single = steps.iter().all(|step| step.kernel == 0);
         let (mut files, mut turns) = (self.requirements(), Vec::<String>::new());
@@ -87,7 +87,7 @@ impl Bundle<'_> {
                 }
             }
             text.extend(step.folders.iter().map(|folder| chore(Chore::Folder(folder))));
-            text += &script::cell(run, workspace, &mut self.notes);
+            text += &script::cell(run, workspaces, &mut self.notes);
             turns.push(name.clone());
             files.insert(name, text);
         }

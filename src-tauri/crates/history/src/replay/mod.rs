@@ -18,4 +18,4 @@ pub use folder::{Folder, Scratch, Source, Sources};
 pub use judge::{Finding, judge};
 pub use plan::{Plan, Step, Width};
 pub use record::Record;
-pub use script::relocated;
+pub use script::{relocated, workspaces};

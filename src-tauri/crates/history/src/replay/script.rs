@@ -1,29 +1,56 @@
 //! Cells as the text of a plain script.
 
-use std::path::Path;
+use std::{
+    cmp::Reverse,
+    path::{Path, PathBuf},
+};
 
-use assay_protocol::{Language, TerminalState};
-use assay_store::reproductions::Run;
+use assay_protocol::{Language, Result, TerminalState};
+use assay_store::{Store, reproductions::Run};
 use serde_json::json;
 
 use super::signs;
 
-/// With the workspace's own path, where the code spells it out, changed to `to`.
-pub fn relocated(code: &str, workspace: &Path, to: &Path) -> String {
-    let (from, to) = (workspace.to_string_lossy(), to.to_string_lossy().replace('\\', "/"));
-    let is_name = |sign: char| sign.is_alphanumeric() || "-_.".contains(sign);
-    let mut spellings = vec![from.replace('\\', "\\\\"), from.to_string(), from.replace('\\', "/")];
-    spellings.dedup();
-    spellings.iter().filter(|_| workspace.parent().is_some()).fold(code.to_owned(), |code, spelling| {
-        let (mut moved, mut copied) = (String::new(), 0);
-        for (at, _) in code.match_indices(spelling) {
-            if !code[..at].ends_with(is_name) && !code[at + spelling.len()..].starts_with(is_name) {
-                moved.extend([&code[copied..at], &to]);
-                copied = at + spelling.len();
-            }
+/// The folders that a session's cells may name as their workspace, longest first: its own, the one that it was given at
+/// first, and those of the sessions that it was forked from.
+pub fn workspaces(store: &Store, session_id: &str) -> Result<Vec<PathBuf>> {
+    let own = store.session(session_id)?;
+    let (mut folders, mut from) = (vec![own.workspace, store.layout().workspace(session_id)], own.forked_from);
+    while let Some(id) = from.take() {
+        folders.push(store.layout().workspace(&id));
+        if let Ok(row) = store.session(&id) {
+            folders.push(row.workspace);
+            from = row.forked_from;
         }
-        moved + &code[copied..]
-    })
+    }
+    folders.sort_by_key(|folder| Reverse(folder.as_os_str().len()));
+    folders.dedup();
+    Ok(folders)
+}
+
+/// With the path of each workspace, where the code spells it out, changed to `to`.
+pub fn relocated(code: &str, workspaces: &[PathBuf], to: &Path) -> String {
+    let to = to.to_string_lossy().replace('\\', "/");
+    let is_name = |sign: char| sign.is_alphanumeric() || "-_.".contains(sign);
+    let mut found = Vec::new();
+    for workspace in workspaces.iter().filter(|workspace| workspace.parent().is_some()) {
+        let from = workspace.to_string_lossy();
+        let mut spellings = vec![from.replace('\\', "\\\\"), from.to_string(), from.replace('\\', "/")];
+        spellings.dedup();
+        for spelling in &spellings {
+            found.extend(code.match_indices(spelling.as_str()).map(|(at, _)| (at, at + spelling.len())));
+        }
+    }
+    // In one pass, the longest first, since a workspace can hold another, or `to`.
+    found.sort_by_key(|&(start, end)| (start, Reverse(end)));
+    let (mut moved, mut copied) = (String::new(), 0);
+    for (start, end) in found {
+        if start >= copied && !code[..start].ends_with(is_name) && !code[end..].starts_with(is_name) {
+            moved.extend([&code[copied..start], to.as_str()]);
+            copied = end;
+        }
+    }
+    moved + &code[copied..]
 }
 
 /// What an exported script does between its cells.
@@ -70,8 +97,8 @@ pub fn opening(language: Language) -> &'static str {
 }
 
 /// What could not be carried over is added to `notes`.
-pub fn cell(run: &Run, workspace: &Path, notes: &mut Vec<String>) -> String {
-    let (mut code, number) = (relocated(&run.code, workspace, Path::new(".")), run.revision);
+pub fn cell(run: &Run, workspaces: &[PathBuf], notes: &mut Vec<String>) -> String {
+    let (mut code, number) = (relocated(&run.code, workspaces, Path::new(".")), run.revision);
     if run.language == Language::Python && signs::MAGIC.is_in(&code) {
         notes.push(format!("Cell {number} has magics or shell lines, which were rewritten or left out. Check it."));
         code = code.lines().map(|line| without_magic(line) + "\n").collect();

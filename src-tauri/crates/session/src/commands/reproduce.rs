@@ -37,9 +37,10 @@ pub async fn export_slice(app: &App, params: ExportSlice) -> Result<Exported> {
         let mut plans = Width::IN_TURN.into_iter().map(|width| record.plan(width));
         let known = proven.as_ref().and_then(|it| plans.find(|plan| record.slice(plan).cell_ids == it.cell_ids));
         let plan = known.unwrap_or_else(|| record.plan(Width::Narrow));
-        let (sources, workspace) = (replay::sources(&live, &record, &plan)?, live.row()?.workspace);
+        let sources = replay::sources(&live, &record, &plan)?;
+        let workspaces = assay_history::replay::workspaces(store, &live.id)?;
         let mut exported =
-            assay_history::replay::export(store, &record, &plan, &sources, &workspace, params.to.as_ref())?;
+            assay_history::replay::export(store, &record, &plan, &sources, &workspaces, params.to.as_ref())?;
         if proven.is_none() {
             exported
                 .notes

@@ -114,16 +114,9 @@ impl Trial<'_> {
         let downloads =
             Vec::from_iter(self.record.downloads(step.run).iter().map(|at| &self.record.events[*at])).into();
         let (folder, store) = (&self.scratch.folder, &self.live.shared.store);
+        let workspaces = replay::workspaces(store, &self.live.id)?;
         let answers = Answers { calls, downloads, clean: Workspace::new(clean.clone()), folder, store };
-        let (mut code, full_output) = (replay::relocated(&run.code, &self.workspace, clean), self.scratch.overflow());
-        // A cell that a fork inherited may spell out the workspace that it first ran in.
-        let mut from = self.live.row()?.forked_from;
-        while let Some(row) = from.and_then(|id| self.live.shared.store.session(&id).ok()) {
-            if !clean.starts_with(&row.workspace) {
-                code = replay::relocated(&code, &row.workspace, clean);
-            }
-            from = row.forked_from;
-        }
+        let (code, full_output) = (replay::relocated(&run.code, &workspaces, clean), self.scratch.overflow());
         let interrupt = Notify::new();
         let limit = match run.state {
             // It may never end by itself.
