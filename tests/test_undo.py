@@ -234,3 +234,19 @@ def test_redo_brings_back_the_checkpoint_of_a_kernel_that_crashed(launch, model)
     session.call("redo_turn")
     session.call("recover_kernel")
     assert session.prints("print(fit)") == "42"
+
+
+def test_an_undone_turn_does_not_stand_in_an_export(session, model, tmp_path):
+    session.prints("xs = [1, 2, 3]")
+    model.says(fence("xs.pop()"), "The outlier is out.")
+    session.ask("Drop it")
+    session.call("undo_turn")
+    notebook, report = tmp_path / "n.ipynb", tmp_path / "r.md"
+    assert session.call("export_notebook", path=str(notebook))["notes"] == ["Undone turns that were left out: 1."]
+    session.call("export_report", path=str(report))
+    for text in notebook.read_text("utf-8"), report.read_text("utf-8"):
+        assert "xs = [1, 2, 3]" in text and "xs.pop" not in text and "outlier" not in text
+    session.call("export_notebook", path=str(notebook), everything=True)
+    assert "xs.pop" in notebook.read_text("utf-8") and "This turn was undone" in notebook.read_text("utf-8")
+    path = session.call("export_session", path=str(tmp_path / "s.assay"))["path"]
+    assert undos(Session(session.app, session.app.call("import_session", path=path)))[0]["is_undone"]

@@ -2,14 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use assay_protocol::Environment;
+use assay_protocol::{Environment, Undo};
 use assay_store::transfer::{Field, Rows};
 use serde_json::json;
 
 /// A request repeats the project's instructions and memories, and a provider's own blocks are signed for one account.
-const CLEARED: [(&str, &[&str]); 7] = [
+const CLEARED: [(&str, &[&str]); 6] = [
     ("sessions", &["workspace", "forked_from", "model", "env_python", "env_r"]),
-    ("turns", &["undo"]),
     ("messages", &["native"]),
     ("tool_calls", &["provider_meta"]),
     ("cells", &["missing_package"]),
@@ -25,6 +24,16 @@ pub fn strip(rows: &mut Rows) {
     }
     for row in rows.get_mut("sessions").into_iter().flatten() {
         row.insert("project_id".to_owned(), Field::Text("default".to_owned()));
+    }
+    // No checkpoint goes along, but a turn that was undone goes on saying so.
+    for row in rows.get_mut("turns").into_iter().flatten() {
+        if let Some(Field::Text(text)) = row.remove("undo")
+            && let Ok(mut undo) = serde_json::from_str::<Undo>(&text)
+            && undo.is_undone
+        {
+            undo.notes = vec!["It was undone before the session was exported, and cannot be redone here.".to_owned()];
+            row.insert("undo".to_owned(), Field::Text(json!(undo).to_string()));
+        }
     }
     for row in rows.get_mut("model_calls").into_iter().flatten() {
         let blank = [("url", Field::Text(String::new())), ("head", Field::Integer(0)), ("tail", Field::Integer(0))];

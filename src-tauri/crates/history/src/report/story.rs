@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use assay_protocol::{Cell, CellKind, CellStatus, Entry, Language, Origin, PageRequest, Result, Role, TurnStatus};
+use assay_protocol::{
+    Cell, CellKind, CellStatus, Entry, Language, Origin, PageRequest, Result, Role, Turn, TurnStatus,
+};
 use assay_store::{Store, transfer::entry_label};
 
 use super::references;
@@ -15,6 +17,8 @@ pub struct Story {
     pub answers_first: Vec<usize>,
     /// How many of the agent's failed tries were left out.
     pub failed_tries: usize,
+    /// How many turns were left out because the user undid them.
+    pub undone_turns: usize,
 }
 
 pub enum Part {
@@ -30,6 +34,16 @@ impl Story {
     pub fn read(store: &Store, session_id: &str, everything: bool) -> Result<Self> {
         let session = store.session(session_id)?;
         let mut entries = store.notebook(session_id, PageRequest::ALL)?.items;
+        let mut exchanges = store.exchanges(session_id, PageRequest::ALL)?.items;
+        let is_undone = |turn: &Turn| turn.undo.as_ref().is_some_and(|undo| undo.is_undone);
+        let mut undone_turns = 0;
+        for exchange in exchanges.extract_if(.., |exchange| !everything && is_undone(&exchange.turn)) {
+            undone_turns += 1;
+            // Where only files went back, later cells may rest on the variables that stayed.
+            if exchange.turn.undo.as_ref().is_some_and(|undo| undo.files_only.is_none()) {
+                entries.retain(|entry| entry.cell.turn_id.as_ref() != Some(&exchange.turn.turn_id));
+            }
+        }
         let listed = entries.len();
         if !everything {
             let mut tries = BTreeSet::new();
@@ -57,7 +71,7 @@ impl Story {
             let all = shown.chain([(cell, Some(entry_label(&entry_id).to_owned()))]);
             parts.extend(all.map(|(cell, label)| ([(number, 1); 2], Part::Cell { cell: Box::new(cell), label })));
         }
-        for exchange in store.exchanges(session_id, PageRequest::ALL)?.items {
+        for exchange in exchanges {
             let turn = exchange.turn;
             let is_own = |(turn_id, _): &(Option<String>, i64)| turn_id.as_ref() == Some(&turn.turn_id);
             let (start, end) = match origins.iter().position(is_own).zip(origins.iter().rposition(is_own)) {
@@ -71,6 +85,9 @@ impl Story {
             };
             let question = exchange.messages.into_iter().find(|message| message.role == Role::User);
             parts.extend(question.map(|message| ([start; 2], Part::Question(message.content))));
+            if is_undone(&turn) {
+                parts.push(([start; 2], Part::Answer("*This turn was undone.*".to_owned())));
+            }
             let unfinished = || "*This question was not answered: the turn stopped early.*".to_owned();
             parts.push(([end, start], Part::Answer(turn.answer.unwrap_or_else(unfinished))));
             let warnings = [references::uncomputed(&turn.claims), references::warning(&turn.citations)];
@@ -82,7 +99,13 @@ impl Story {
         let mut answers_first: Vec<_> = (0..parts.len()).collect();
         answers_first.sort_by_key(|index| parts[*index].0[1]);
         let title = session.name.or(session.opening).unwrap_or_else(|| "Untitled session".to_owned());
-        Ok(Self { title, parts: parts.into_iter().map(|(_, part)| part).collect(), answers_first, failed_tries })
+        Ok(Self {
+            title,
+            parts: parts.into_iter().map(|(_, part)| part).collect(),
+            answers_first,
+            failed_tries,
+            undone_turns,
+        })
     }
 
     pub fn code(&self) -> impl Iterator<Item = &Cell> {
