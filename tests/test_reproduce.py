@@ -279,3 +279,16 @@ def test_a_former_workspace_is_not_written_to(session, tmp_path, how):
     package = later.call("export_session", path=str(tmp_path / "s.assay"))["path"]
     copy = Session(later.app, later.app.call("import_session", path=package))
     assert "open('./out.csv', 'w')" in copy.every("list_cells")[0]["code"]
+
+
+def test_an_export_warns_of_rewritten_paths_after_a_change_of_folder(session, tmp_path):
+    def warned(name):
+        script = session.call("export_slice", path="out.csv", to=str(tmp_path / name))
+        package = session.call("export_session", path=str(tmp_path / f"{name}.assay"))
+        return ["changes the working folder" in " ".join(it["notes"]) for it in (script, package)]
+
+    save = f"with open({(session.workspace / 'out.csv').as_posix()!r}, 'w') as f: f.write('%d')"
+    run_all(session, save.replace("%d", "1"))
+    assert warned("before") == [False, False]
+    run_all(session, "import os\nos.mkdir('sub')\nos.chdir('sub')\n" + save.replace("%d", "22"))
+    assert warned("after") == [True, True]

@@ -38,6 +38,8 @@ pub fn export_session(store: &Store, session_id: &str, workspace: &Workspace, pa
     portable::strip(&mut rows);
     portable::rename_paths(&mut rows, |path| survey.carries(path).then(|| names::portable(path)));
     let workspaces = replay::workspaces(store, session_id)?;
+    let code: Vec<&str> = rows.get("cells").into_iter().flatten().filter_map(|row| row.get("code")?.text()).collect();
+    let warning = replay::folder_warning(&code, &workspaces);
     portable::shorten_folders(&mut rows, &workspaces, store.layout().home());
     // A file that stays behind would look as if it had been deleted there.
     let is_packed = |path: &str| survey.files.contains_key(&format!("{WORKSPACE}{path}"));
@@ -90,7 +92,7 @@ pub fn export_session(store: &Store, session_id: &str, workspace: &Workspace, pa
     let json = serde_json::to_vec(&manifest).map_err(|error| draft.failed(error.into()))?;
     add(MANIFEST, json.len() as u64, &mut json.as_slice())?;
     zip.finish().map_err(io::Error::from).and_then(|mut file| file.flush()).map_err(|error| draft.failed(error))?;
-    Ok(exported(&draft.finish()?, survey.notes()))
+    Ok(exported(&draft.finish()?, survey.notes().into_iter().chain(warning).collect()))
 }
 
 fn history(rows: &Rows) -> Result<Vec<u8>, String> {

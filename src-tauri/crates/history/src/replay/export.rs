@@ -91,6 +91,8 @@ impl Bundle<'_> {
             turns.push(name.clone());
             files.insert(name, text);
         }
+        let code: Vec<&str> = steps.iter().map(|step| record.runs[step.run].code.as_str()).collect();
+        self.notes.extend(script::folder_warning(&code, workspaces));
         turns.dedup();
         if !is_single {
             let driver = include_str!("driver.py").replace("SCRIPTS_IN_TURN", &turns.join("\", \""));

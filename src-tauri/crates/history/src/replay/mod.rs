@@ -18,4 +18,5 @@ pub use folder::{Folder, Scratch, Source, Sources};
 pub use judge::{Finding, judge};
 pub use plan::{Plan, Step, Width};
 pub use record::Record;
+pub(crate) use script::folder_warning;
 pub use script::{relocated, workspaces};

@@ -53,6 +53,15 @@ pub fn relocated(code: &str, workspaces: &[PathBuf], to: &Path) -> String {
     moved + &code[copied..]
 }
 
+/// An export writes the workspace as `.`, which is another folder once a cell has moved.
+pub fn folder_warning(cells: &[&str], workspaces: &[PathBuf]) -> Option<String> {
+    let is_at_risk = cells.iter().any(|code| signs::CHANGES_FOLDER.is_in(code))
+        && cells.iter().any(|&code| relocated(code, workspaces, Path::new(".")) != code);
+    let warning = "The workspace's path was rewritten as \".\", and a cell changes the working folder. Check the paths \
+                   that are used after that.";
+    is_at_risk.then(|| warning.to_owned())
+}
+
 /// What an exported script does between its cells.
 pub enum Chore<'a> {
     Folder(&'a str),

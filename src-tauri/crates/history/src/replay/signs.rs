@@ -90,6 +90,7 @@ pub static RESTLESS: Sign = sign!(
 pub static KEEPS_CONTENT: Sign =
     sign!(r#"["'](a[bt+]*|r[bt]?\+b?)["']\s*[,)]|append\s*=\s*T|>>|\b(connect|dbConnect)\("#);
 pub static MAKES_FOLDERS: Sign = sign!(r"\b(mkdir|makedirs|dir\.create|dir_create|copytree)\b");
+pub static CHANGES_FOLDER: Sign = sign!(r"\b(chdir|setwd|with_dir|local_dir)\(|^\s*%cd\b");
 pub static SEEDS: Sign = sign!(r"seed\(\s*[^\s)]|\b(random_state|seed)\s*=\s*[^\sN]");
 pub static FRESH_ENTROPY: Sign = sign!(
     r"\b(default_rng|RandomState|Random|seed)\(\s*(None|NULL)?\s*\)|\b(uuid[14]|urandom|token_hex|UUIDgenerate)\("
