@@ -2,6 +2,7 @@
 
 import sqlite3
 import sys
+import time
 from contextlib import closing
 
 import pytest
@@ -250,3 +251,11 @@ def test_an_undone_turn_does_not_stand_in_an_export(session, model, tmp_path):
     assert "xs.pop" in notebook.read_text("utf-8") and "This turn was undone" in notebook.read_text("utf-8")
     path = session.call("export_session", path=str(tmp_path / "s.assay"))["path"]
     assert undos(Session(session.app, session.app.call("import_session", path=path)))[0]["is_undone"]
+
+
+def test_a_fork_before_a_turn_has_the_empty_folders_that_it_wrote_into(session, model):
+    session.prints("import os, time\nos.mkdir('results')")
+    time.sleep(0.05)
+    done = turn(session, model, "time.sleep(0.05)\nos.mkdir('new')\nopen('results/a.txt', 'w').close()")
+    branch = fork(session, turn_id=done["turn_id"])
+    assert [path.name for path in branch.workspace.rglob("*")] == ["results"]

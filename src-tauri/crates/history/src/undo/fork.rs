@@ -82,7 +82,7 @@ fn go_back(store: &Store, rows: &mut Rows, tree: &mut Tree, turn_id: &str, time:
     tree.items.retain(|path, item| match files_then.get(path) {
         Some(version) => files_now.get(path) == Some(version),
         // Assay had not looked at it yet, or keeps no versions of it, so only its time can tell.
-        None => !known.contains(path) && !made.contains(path) && item.modified <= time,
+        None => !known.contains(path) && !made.contains(path) && item.since <= time,
     });
     for row in table(rows, "versions").iter() {
         let path = text(row, "path").unwrap_or_default();

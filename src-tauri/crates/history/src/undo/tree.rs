@@ -25,7 +25,8 @@ pub struct Tree {
 pub struct Item {
     kind: Kind,
     size: u64,
-    pub modified: i64,
+    /// When it was last written. For a folder, when it was made, if the disk knows.
+    pub since: i64,
 }
 
 enum Kind {
@@ -38,7 +39,7 @@ enum Kind {
 
 impl Item {
     pub fn copy(path: PathBuf, size: u64) -> Self {
-        Self { kind: Kind::Copy(path), size, modified: 0 }
+        Self { kind: Kind::Copy(path), size, since: 0 }
     }
 }
 
@@ -74,9 +75,12 @@ impl Tree {
                 } else {
                     continue;
                 };
-                let age = found.modified().ok().and_then(|time| time.into_std().duration_since(UNIX_EPOCH).ok());
+                let made = found.created().ok().filter(|_| found.is_dir());
+                let age = made
+                    .or_else(|| found.modified().ok())
+                    .and_then(|time| time.into_std().duration_since(UNIX_EPOCH).ok());
                 let size = if found.is_file() { found.len() } else { 0 };
-                items.insert(path, Item { kind, size, modified: age.map_or(0, |age| age.as_millis() as i64) });
+                items.insert(path, Item { kind, size, since: age.map_or(0, |age| age.as_millis() as i64) });
                 if items.len() > MOST_ITEMS {
                     return Err(Error::limit(format!("its workspace has more than {MOST_ITEMS} files. Move some out")));
                 }
