@@ -292,3 +292,10 @@ def test_an_export_warns_of_rewritten_paths_after_a_change_of_folder(session, tm
     assert warned("before") == [False, False]
     run_all(session, "import os\nos.mkdir('sub')\nos.chdir('sub')\n" + save.replace("%d", "22"))
     assert warned("after") == [True, True]
+
+
+def test_a_host_call_may_name_a_file_by_its_full_path(session):
+    session.put({"in.txt": "1"})
+    read = "import os\nx = host.read_file(os.path.abspath('in.txt'))\n"
+    ids = run_all(session, read + "host.write_file(os.path.abspath('copy.txt'), x)\n" + SAVE)
+    assert replayed(session, ids) == ("identical", [0])

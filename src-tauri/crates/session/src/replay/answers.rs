@@ -1,6 +1,8 @@
 //! Answers a replayed cell's `host` calls from the ledger, so nothing is retrieved or submitted again.
 
-use assay_history::replay::Folder;
+use std::path::{Path, PathBuf};
+
+use assay_history::replay::{Folder, relocated};
 use assay_kernel::Listener;
 use assay_protocol::{Output, Stream};
 use assay_store::{RecordedCall, Store, reproductions::FileEvent};
@@ -16,6 +18,8 @@ pub struct Answers<'a> {
     /// Those not yet put back.
     pub downloads: Mutex<Vec<&'a FileEvent>>,
     pub clean: Workspace,
+    /// The clean folder, and the workspaces that it stands for.
+    pub roots: Vec<PathBuf>,
     pub folder: &'a Folder,
     pub store: &'a Store,
 }
@@ -42,6 +46,23 @@ fn names(value: &Value, path: &str) -> bool {
     }
 }
 
+/// Whether they are equal, but for which of the `roots` their paths are under.
+fn is_same(one: &Value, other: &Value, roots: &[PathBuf]) -> bool {
+    match (one, other) {
+        (Value::String(one), Value::String(other)) => {
+            one == other || relocated(one, roots, Path::new(".")) == relocated(other, roots, Path::new("."))
+        }
+        (Value::Array(one), Value::Array(other)) => {
+            one.len() == other.len() && one.iter().zip(other).all(|(one, other)| is_same(one, other, roots))
+        }
+        (Value::Object(one), Value::Object(other)) => {
+            one.len() == other.len()
+                && one.iter().all(|(name, one)| other.get(name).is_some_and(|other| is_same(one, other, roots)))
+        }
+        _ => one == other,
+    }
+}
+
 #[async_trait]
 impl Listener for Answers<'_> {
     fn chunk(&self, _: Stream, _: &str) {}
@@ -52,7 +73,7 @@ impl Listener for Answers<'_> {
 
     async fn host(&self, tool: String, args: Vec<Value>, kwargs: Map<String, Value>) -> Result<Value, String> {
         let (given, mut calls) = (json!({"args": args, "kwargs": kwargs}), self.calls.lock());
-        let exact = calls.iter().position(|call| call.tool == tool && call.arguments == given);
+        let exact = calls.iter().position(|call| call.tool == tool && is_same(&call.arguments, &given, &self.roots));
         let at = exact.or_else(|| calls.iter().position(|call| call.tool == tool && roles::RECEIPTS.contains(&&*tool)));
         let call = calls.remove(at.ok_or_else(|| {
             format!("The cell did not call host.{tool} with these arguments when it first ran, and a replay asks nothing anew.")

@@ -115,7 +115,8 @@ impl Trial<'_> {
             Vec::from_iter(self.record.downloads(step.run).iter().map(|at| &self.record.events[*at])).into();
         let (folder, store) = (&self.scratch.folder, &self.live.shared.store);
         let workspaces = replay::workspaces(store, &self.live.id)?;
-        let answers = Answers { calls, downloads, clean: Workspace::new(clean.clone()), folder, store };
+        let roots = workspaces.iter().chain([clean]).cloned().collect();
+        let answers = Answers { calls, downloads, clean: Workspace::new(clean.clone()), roots, folder, store };
         let (code, full_output) = (replay::relocated(&run.code, &workspaces, clean), self.scratch.overflow());
         let interrupt = Notify::new();
         let limit = match run.state {
