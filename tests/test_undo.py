@@ -259,3 +259,30 @@ def test_a_fork_before_a_turn_has_the_empty_folders_that_it_wrote_into(session, 
     done = turn(session, model, "time.sleep(0.05)\nos.mkdir('new')\nopen('results/a.txt', 'w').close()")
     branch = fork(session, turn_id=done["turn_id"])
     assert [path.name for path in branch.workspace.rglob("*")] == ["results"]
+
+
+def hears_of_a_loss(session, model):
+    model.says("Words.")
+    session.ask("Why?")
+    return "kernel has ended" in model.heard()
+
+
+def test_a_fork_is_told_only_of_variables_that_are_gone(session, model):
+    turn(session, model, "x = 1")
+    second = turn(session, model, "x = 2")
+    assert not hears_of_a_loss(fork(session), model)
+    session.call("stop_kernel")
+    assert hears_of_a_loss(fork(session), model)
+    assert not hears_of_a_loss(fork(session, turn_id=second["turn_id"]), model)
+    third = turn(session, model, "x = 3")
+    assert hears_of_a_loss(fork(session, turn_id=third["turn_id"]), model)
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_a_restart_after_an_undo_is_told(session, model, restarts):
+    turn(session, model, "x = 1")
+    turn(session, model, "x = 2")
+    session.call("undo_turn")
+    if restarts:
+        session.call("restart_kernel")
+    assert hears_of_a_loss(session, model) == restarts

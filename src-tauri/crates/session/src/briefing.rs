@@ -131,6 +131,6 @@ pub fn amend(claim: &Claim, change: impl FnOnce(&mut Told)) -> Result<()> {
     if after == before { Ok(()) } else { store.set_told(agent_id, &json!(after)) }
 }
 
-fn told(store: &Store, agent_id: &str) -> Result<Told> {
+pub fn told(store: &Store, agent_id: &str) -> Result<Told> {
     Ok(store.told(agent_id)?.and_then(|told| serde_json::from_value(told).ok()).unwrap_or_default())
 }

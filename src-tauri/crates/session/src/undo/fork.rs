@@ -1,5 +1,7 @@
 //! Forks a session: its history and files first, then its variables and checkpoints.
 
+use std::collections::BTreeMap;
+
 use assay_history::undo::{self, Fork};
 use assay_protocol::{Error, Language, Result, limits};
 use assay_store::{
@@ -46,6 +48,7 @@ pub async fn fork(app: &App, claim: &Claim, turn_id: Option<String>, name: Optio
     });
     let _floor = Floor::take(&claim.desk)?;
     let before = turn_id.map(|id| store.time_before_turn(&claim.id, &id).map(|time| (id, time))).transpose()?;
+    let is_earlier = before.is_some();
     let tracked = Tracked::of(claim.live())?;
     let inheritance = inherit(claim, before.as_ref()).await?;
 
@@ -59,7 +62,7 @@ pub async fn fork(app: &App, claim: &Claim, turn_id: Option<String>, name: Optio
     drop(barrier);
 
     let fork = app.claim(ids.get(&claim.id).ok_or_else(fault)?)?;
-    if let Err(error) = furnish(&inheritance, &fork, &ids).await {
+    if let Err(error) = furnish(&inheritance, &fork, &ids, is_earlier).await {
         let _ = app.delete(fork).await;
         return Err(error);
     }
@@ -102,7 +105,7 @@ async fn inherit<'a>(claim: &'a Claim, before: Option<&(String, i64)>) -> Result
     Ok(inheritance)
 }
 
-async fn furnish(inheritance: &Inheritance<'_>, fork: &Claim, ids: &Ids) -> Result<()> {
+async fn furnish(inheritance: &Inheritance<'_>, fork: &Claim, ids: &Ids, is_earlier: bool) -> Result<()> {
     let (original, store) = (inheritance.claim, &fork.shared.store);
     for (language, snapshot_id) in &inheritance.snapshots {
         let own = sleep::share(original, snapshot_id, fork)?;
@@ -121,12 +124,27 @@ async fn furnish(inheritance: &Inheritance<'_>, fork: &Claim, ids: &Ids) -> Resu
         }
     }
     let revision = store.highest_revision(&fork.id)?;
-    briefing::amend(fork, |told| {
-        (told.generations, told.revision) = (Default::default(), told.revision.min(revision))
-    })?;
+    let generations = believed(inheritance, fork, is_earlier)?;
+    briefing::amend(fork, |told| (told.generations, told.revision) = (generations, told.revision.min(revision)))?;
     let Some(turn_id) = store.last_turn_id(&fork.id)? else { return Ok(()) };
     let mut text =
         "The user forked the session. This is the fork, with its own copy of the files and variables.".to_owned();
     text.extend(inheritance.lost.iter().map(|language| format!(" It has no {language} variables from before.")));
     store.add_message(&turn_id, &NewMessage::from(Speaker::Note, assay_agent::note(&text))).map(drop)
+}
+
+/// The lineages that the fork's model takes to be alive. It is told of each one that the fork does not have.
+fn believed(inheritance: &Inheritance<'_>, fork: &Claim, is_earlier: bool) -> Result<BTreeMap<Language, String>> {
+    let store = &fork.shared.store;
+    if !is_earlier {
+        // The fork's own copy has new ids, and its snapshots have the old ones.
+        return Ok(briefing::told(store, &inheritance.claim.desk.agent_id)?.generations);
+    }
+    let mut lineages = fork.desk.kernels.lineages(fork);
+    for cell in store.outline(&fork.id)? {
+        if cell.revision.is_some() && !inheritance.lost.contains(&cell.language) {
+            lineages.entry(cell.language).or_default();
+        }
+    }
+    Ok(lineages)
 }

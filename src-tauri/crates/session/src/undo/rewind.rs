@@ -56,7 +56,12 @@ async fn rewind(claim: &Claim, turn: &Turn, is_redo: bool, moves: Vec<Move>) -> 
             continue;
         }
         languages.insert(language.to_string());
-        briefing::amend(claim, |told| drop(told.generations.remove(&language)))?;
+        // A redo that brings back no kernel leaves a lineage that matches none, so the model hears of the loss.
+        let lineage = claim.desk.kernels.lineages(claim).remove(&language).or_else(|| is_redo.then(String::new));
+        briefing::amend(claim, |told| {
+            told.generations.remove(&language);
+            told.generations.extend(lineage.map(|lineage| (language, lineage)));
+        })?;
         let cells = store.user_code_since(&claim.id, language, since)?;
         notes.extend(notes::user_cells(language, &cells, if is_redo { "undo" } else { "redo" }));
         let unsaved = BTreeSet::from_iter(claim.desk.kernels.status(claim, language).unsaved);
