@@ -1,5 +1,6 @@
 """Undo takes a turn back and loses nothing; a fork goes its own way."""
 
+import shutil
 import sqlite3
 import sys
 import time
@@ -286,3 +287,12 @@ def test_a_restart_after_an_undo_is_told(session, model, restarts):
     if restarts:
         session.call("restart_kernel")
     assert hears_of_a_loss(session, model) == restarts
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
+def test_a_path_in_an_r_variable_follows_a_fork(session):
+    session.prints('out <- c(a = file.path(getwd(), "r.txt"), b = NA); same <- out; delayedAssign("p", stop())', "r")
+    branch = fork(session)
+    assert branch.prints('writeLines("fork", out[["a"]]); cat(identical(out, same), is.na(out[2]))', "r") == "TRUE TRUE"
+    assert (files(session), files(branch)) == ({}, {"r.txt": "fork\n"})
+    assert session.prints('cat(dirname(out[["a"]]) == getwd())', "r") == "TRUE"

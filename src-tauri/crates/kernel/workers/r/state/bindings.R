@@ -33,6 +33,15 @@ is_shared_place <- function(place) {
 
 fixed_places <- function() c(emptyenv(), lapply(seq_along(search()), as.environment))
 
+# The text with the workspace's path marked, or NULL if it has no such path, or is too long or malformed to hold one.
+marked_paths <- function(text) {
+  if (any(nchar(text, "bytes") > 4096L, na.rm = TRUE) || !all(validEnc(text)) || "bytes" %in% Encoding(text)) {
+    return(NULL)
+  }
+  paths <- or_nothing(portable(text))
+  if (!identical(paths, text)) paths
+}
+
 # serialize() keeps only environments shared, so a second name for a vector or a list is saved as a name.
 pack <- function(place) {
   values <- copy_bindings(place)
@@ -40,13 +49,21 @@ pack <- function(place) {
   addresses <- vapply(seen[vapply(seen, is.atomic, NA) | vapply(seen, is.list, NA)], address_of, "")
   repeated <- duplicated(addresses)
   aliases <- `names<-`(names(addresses)[match(addresses, addresses)], names(addresses))[repeated]
+  marked <- character()
+  for (at in which(vapply(seen, is.character, NA))) {
+    paths <- if (!is.object(seen[[at]]) && length(seen[[at]]) <= 1000L) marked_paths(seen[[at]])
+    if (is.null(paths)) next
+    assign(names(seen)[[at]], paths, envir = values)
+    marked <- c(marked, names(seen)[[at]])
+  }
   seen[] <- list(NULL)
   names <- sorted(names(values))
-  list(values = values, aliases = aliases, locked = names[vapply(names, bindingIsLocked, NA, place)])
+  list(values = values, aliases = aliases, marked = marked, locked = names[vapply(names, bindingIsLocked, NA, place)])
 }
 
 unpack <- function(packed, place) {
   values <- packed$values
+  for (name in intersect(packed$marked, names(values))) assign(name, local_paths(values[[name]]), envir = values)
   for (name in names(packed$aliases)) assign(name, values[[packed$aliases[[name]]]], envir = values)
   rm(list = intersect(names(values), names(place)), envir = place)
   copy_bindings(values, place)
