@@ -296,3 +296,12 @@ def test_a_path_in_an_r_variable_follows_a_fork(session):
     assert branch.prints('writeLines("fork", out[["a"]]); cat(identical(out, same), is.na(out[2]))', "r") == "TRUE TRUE"
     assert (files(session), files(branch)) == ({}, {"r.txt": "fork\n"})
     assert session.prints('cat(dirname(out[["a"]]) == getwd())', "r") == "TRUE"
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
+def test_an_r_value_that_is_partly_kept_is_not_called_gone(session, model):
+    turn(session, model, 'parts <- list(file("a.txt", "w"), 5)', "r")
+    session.call("sleep_kernel", language="r")
+    turn(session, model, "cat(parts[[2]])", "r")
+    assert "now gone or incomplete: parts" in model.heard()
+    assert "are gone or incomplete: parts" in session.call("kernel_status", language="r")["notice"]

@@ -10,7 +10,7 @@ use std::{sync::LazyLock, time::Duration};
 
 use assay_protocol::{Error, Language, Result};
 pub use idle::{at_quit, saves_at_quit, when_idle};
-pub use report::Report;
+pub use report::{Report, fate};
 pub use saving::fall_asleep;
 pub use waking::wake;
 

@@ -70,6 +70,14 @@ pub fn listed(names: &[String]) -> String {
     }
 }
 
+/// What has become of the variables that were not saved. R keeps the rest of a value that holds a connection.
+pub fn fate(language: Language) -> &'static str {
+    match language {
+        Language::Python => "gone",
+        Language::R => "gone or incomplete",
+    }
+}
+
 /// `None` if there are no sentences.
 pub fn joined(sentences: impl IntoIterator<Item = String>) -> Option<String> {
     let sentences: Vec<_> = sentences.into_iter().take(NAMES_SHOWN).map(|it| format!("{it:.600}")).collect();

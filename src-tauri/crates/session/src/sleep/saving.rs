@@ -8,7 +8,7 @@ use assay_store::snapshots::Provenance;
 
 use super::{
     progress::Progress,
-    report::{in_words, joined, listed},
+    report::{fate, in_words, joined, listed},
     sweep,
 };
 use crate::{
@@ -81,8 +81,9 @@ pub fn lie_down(claim: &Claim, generation: &Generation, kept: &Kept) -> Result<(
     let (store, language) = (&claim.shared.store, generation.language);
     claim.desk.kernels.unless_stopped(generation, || {
         if !kept.unsaved.is_empty() {
-            let names = listed(&kept.unsaved);
-            let news = format!("The {language} kernel slept and kept its variables, except these, now gone: {names}.");
+            let (fate, names) = (fate(language), listed(&kept.unsaved));
+            let news =
+                format!("The {language} kernel slept and kept its variables, except these, now {fate}: {names}.");
             store.add_kernel_news(&claim.id, language, &news)?;
         }
         store.set_asleep(&claim.id, language, true, kept.notice.as_deref())?;

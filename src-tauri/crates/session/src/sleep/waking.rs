@@ -7,7 +7,7 @@ use assay_store::snapshots::LastSnapshot;
 use super::{
     Report,
     progress::Progress,
-    report::{joined, listed},
+    report::{fate, joined, listed},
     saving::runtime,
 };
 use crate::{
@@ -55,7 +55,8 @@ fn welcome(
     change: Option<String>,
 ) -> Result<()> {
     let language = generation.language;
-    let loss = (!lost.is_empty()).then(|| format!("These {language} variables could not be woken: {}.", listed(&lost)));
+    let loss = (!lost.is_empty())
+        .then(|| format!("After the wake, these {language} variables are {}: {}.", fate(language), listed(&lost)));
     loss.iter().try_for_each(|news| claim.shared.store.add_kernel_news(&claim.id, language, news))?;
     let change = change.map(|change| format!("The variables woke in another environment. {change}"));
     let mut report = Report::of(claim, language, &last);

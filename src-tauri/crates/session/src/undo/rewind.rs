@@ -67,7 +67,8 @@ async fn rewind(claim: &Claim, turn: &Turn, is_redo: bool, moves: Vec<Move>) -> 
         let unsaved = BTreeSet::from_iter(claim.desk.kernels.status(claim, language).unsaved);
         if !unsaved.is_empty() {
             notes.push(format!(
-                "These {language} variables could not be saved, and are gone: {}.",
+                "These {language} variables could not be saved, and are {}: {}.",
+                sleep::fate(language),
                 notes::listed(unsaved)
             ));
         }
