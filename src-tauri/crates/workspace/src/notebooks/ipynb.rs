@@ -7,7 +7,7 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{SourceCell, outputs, read::impostor};
+use super::{SourceCell, fenced, outputs, read::impostor};
 use crate::line_ends::as_line_feeds;
 
 const MOST_ATTACHMENTS: usize = 200;
@@ -32,6 +32,7 @@ struct Cell {
     language: Value,
     level: Value,
     id: Value,
+    metadata: Value,
     outputs: Value,
     attachments: Value,
 }
@@ -55,7 +56,9 @@ pub(super) fn parse(text: &str) -> Result<Vec<SourceCell>, String> {
         let source = joined(if cell.source.is_null() { &cell.input } else { &cell.source })
             .map(|source| as_line_feeds(&source))
             .ok_or_else(|| format!("the source of cell {number} is not text. Mend it in an editor"))?;
+        let is_skipped = cell.metadata["tags"].as_array().into_iter().flatten().any(|tag| *tag == "skip-execution");
         let (kind, code) = match cell.cell_type.as_str() {
+            Some("code") if is_skipped => (CellKind::Markdown, fenced(language.id(), &source)),
             Some("code") => (CellKind::Code, source),
             Some("markdown") => (CellKind::Markdown, with_attachments(source, &cell.attachments)),
             Some("heading") => {

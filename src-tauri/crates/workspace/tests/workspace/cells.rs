@@ -66,6 +66,13 @@ fn notebooks_of_both_versions_give_their_sources() {
 }
 
 #[test]
+fn a_cell_that_jupyter_would_skip_is_kept_as_text() {
+    let cell = |tag: &str| json!({"cell_type": "code", "source": "x *= 2", "metadata": {"tags": [tag]}});
+    let notebook = json!({"cells": [cell("skip-execution"), cell("parameters")]});
+    check("a.ipynb", notebook.to_string(), &[(Markdown, "```python\nx *= 2\n```"), (Code, "x *= 2")]);
+}
+
+#[test]
 fn the_language_comes_from_the_file() {
     let notebook = |kernelspec| {
         let cells = json!([{"cell_type": "code", "source": "1"}]);
