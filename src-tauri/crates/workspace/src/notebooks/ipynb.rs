@@ -11,6 +11,7 @@ use super::{SourceCell, fenced, outputs, read::impostor};
 use crate::line_ends::as_line_feeds;
 
 const MOST_ATTACHMENTS: usize = 200;
+const NON_NUMBERS: [&str; 3] = ["NaN", "Infinity", "-Infinity"];
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -143,9 +144,10 @@ fn without_non_numbers(text: &str) -> Cow<'_, str> {
             (in_string, escaped) = (escaped || byte != b'"', !escaped && byte == b'\\');
         } else if byte == b'"' {
             in_string = true;
-        } else if let Some(word) = ["NaN", "Infinity"].iter().find(|w| text.as_bytes()[at..].starts_with(w.as_bytes()))
+        } else if at >= copied
+            && let Some(word) = NON_NUMBERS.iter().find(|word| text.as_bytes()[at..].starts_with(word.as_bytes()))
         {
-            mended.extend([&text[copied..at], "0"]);
+            mended.extend([&text[copied..at], "null"]);
             copied = at + word.len();
         }
     }

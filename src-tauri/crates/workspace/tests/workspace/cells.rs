@@ -73,6 +73,14 @@ fn a_cell_that_jupyter_would_skip_is_kept_as_text() {
 }
 
 #[test]
+fn what_is_no_number_in_a_saved_output_becomes_null() {
+    let text = r#"{"cells": [{"cell_type": "code", "outputs": [{"output_type": "display_data",
+        "data": {"application/json": [-5, NaN, -Infinity, Infinity, "NaN"]}}]}]}"#;
+    let outputs = json!(open("a.ipynb", text).unwrap()[0].outputs);
+    assert_eq!(outputs[0]["data"]["application/json"], json!([-5, null, null, null, "NaN"]));
+}
+
+#[test]
 fn the_language_comes_from_the_file() {
     let notebook = |kernelspec| {
         let cells = json!([{"cell_type": "code", "source": "1"}]);
