@@ -137,6 +137,14 @@ def test_two_languages_export_as_quarto_over_no_other_file(session, tmp_path):
     assert code == [("python", "x = '```'"), ("r", "x = '```'")]
 
 
+def test_quarto_gets_an_option_in_the_form_that_the_chunk_uses(session, tmp_path):
+    for options in ("", "#| bad, echo=FALSE\n", "#| label: worse\n#| error: false\n"):
+        session.run(f"{options}1 / 0")
+    session.call("export_notebook", path=str(tmp_path / "out.qmd"))
+    chunks = re.findall(r"\{python\}\n(.*?)\n1 / 0", (tmp_path / "out.qmd").read_text(), re.DOTALL)
+    assert chunks == ["#| error: true", "#| bad, echo=FALSE, error=TRUE", "#| error: true\n#| label: worse"]
+
+
 @pytest.mark.parametrize("ending", ["html", "md"])
 def test_a_report_has_everything_and_runs_nothing(session, model, tmp_path, ending):
     table = "<table onclick=x><td>4.25<script>x()</script><img src=http://example.org/a></table></main>"

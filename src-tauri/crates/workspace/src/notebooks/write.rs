@@ -82,17 +82,30 @@ pub fn to_quarto(title: &str, cells: &[WrittenCell]) -> String {
     let mut parts =
         vec![header.map_or_else(|| format!("---\ntitle: {}\n---", json!(title)), |at| cells[at].source.code.clone())];
     for (_, WrittenCell { source, replay, .. }) in cells.iter().enumerate().filter(|(at, _)| Some(*at) != header) {
-        let option = match replay {
-            Replay::Runs => "",
-            Replay::Fails => "#| error: true\n",
-            Replay::Skipped => "#| eval: false\n",
+        let code = || match replay {
+            Replay::Runs => source.code.clone(),
+            Replay::Fails => with_option(&source.code, "error", "true"),
+            Replay::Skipped => with_option(&source.code, "eval", "false"),
         };
         parts.push(match source.kind {
-            CellKind::Code => fenced(&format!("{{{}}}", source.language.id()), &format!("{option}{}", source.code)),
+            CellKind::Code => fenced(&format!("{{{}}}", source.language.id()), &code()),
             CellKind::Markdown | CellKind::Raw => inert(&source.code),
         });
     }
     parts.join("\n\n") + "\n"
+}
+
+/// knitr reads a chunk's options either as YAML, where no key may repeat, or as R's arguments, where the last one wins.
+fn with_option(code: &str, name: &str, value: &str) -> String {
+    let length: usize = code.split_inclusive('\n').take_while(|line| line.starts_with("#| ")).map(str::len).sum();
+    let (options, rest) = code.split_at(length);
+    let first_word = options.lines().next().and_then(|line| line.split_whitespace().nth(1));
+    if first_word.is_some_and(|word| !word.ends_with(':')) {
+        return format!("{}, {name}={}\n{rest}", options.trim_end().trim_end_matches(','), value.to_uppercase());
+    }
+    let key = format!("#| {name}:");
+    let others: String = options.split_inclusive('\n').filter(|line| !line.starts_with(&key)).collect();
+    format!("{key} {value}\n{others}{rest}")
 }
 
 /// Prose in which nothing is a chunk, and no fence stays open to swallow the next cell.
