@@ -20,6 +20,7 @@ use crate::{
 };
 
 const PASTED_BYTES: usize = 32 * MIB;
+const NAMED_LINKS: usize = 10;
 /// A disk with nothing left could not store the session either.
 const SPARE_BYTES: u64 = 64 << 20;
 
@@ -29,6 +30,8 @@ pub struct Added {
     pub files: Vec<String>,
     /// Those among them that were linked. They cannot be read until `with_links` knows them.
     pub links: Vec<Link>,
+    /// For the user: the links in dropped folders that were left out.
+    pub notes: Vec<String>,
 }
 
 impl Workspace {
@@ -92,7 +95,7 @@ impl Workspace {
             }
         }
 
-        let mut added = Added::default();
+        let mut added = Added { notes: skipped_links(outside().map(|(_, source)| source)), ..Added::default() };
         for (slot, source) in sources.iter().enumerate() {
             let top = match source.canonical.strip_prefix(root) {
                 Ok(inside) => inside.to_owned(),
@@ -128,6 +131,19 @@ impl Workspace {
         };
         paste().map_err(failure::of("paste", name))
     }
+}
+
+fn skipped_links<'a>(sources: impl Iterator<Item = &'a Source>) -> Vec<String> {
+    let mut notes = Vec::new();
+    for source in sources {
+        for (below, cause) in &source.skipped {
+            notes.push(format!("The link \"{}/{}\" was left out: {cause}.", source.name, with_slashes(below)));
+        }
+    }
+    let more = notes.len().saturating_sub(NAMED_LINKS);
+    notes.truncate(NAMED_LINKS);
+    notes.extend((more > 0).then(|| format!("More links that were left out: {more}.")));
+    notes
 }
 
 fn check_room(needed: u64, free: Option<u64>) -> Result<()> {

@@ -1,7 +1,6 @@
 //! Looks through what the user dropped, so that anything wrong is refused before a byte is copied.
 
 use std::{
-    collections::HashSet,
     fs, io,
     path::{Path, PathBuf},
 };
@@ -19,6 +18,8 @@ pub(crate) struct Source {
     pub canonical: PathBuf,
     /// Itself first, and each folder before what it holds.
     pub items: Vec<Item>,
+    /// The links that were not followed: each one's path below the source, and why.
+    pub skipped: Vec<(PathBuf, &'static str)>,
 }
 
 pub(crate) struct Item {
@@ -48,19 +49,20 @@ pub(crate) fn inspect(path: &Path, workspace: &Path) -> Result<Source> {
     if !metadata.is_dir() {
         failure::need_file(metadata.is_file(), false).map_err(&failed)?;
     }
-    let mut walk = Walk { top: &canonical, workspace, linked: HashSet::new(), items: Vec::new() };
+    let mut walk = Walk { top: &canonical, workspace, above: Vec::new(), items: Vec::new(), skipped: Vec::new() };
     walk.visit(Item::new(canonical.clone(), PathBuf::new(), &metadata), 0)?;
-    let items = walk.items;
+    let (items, skipped) = (walk.items, walk.skipped);
     let name = path.file_name().or(canonical.file_name()).map_or("files".into(), |name| name.to_string_lossy());
-    Ok(Source { name: name.into_owned(), canonical, items })
+    Ok(Source { name: name.into_owned(), canonical, items, skipped })
 }
 
 struct Walk<'a> {
     top: &'a Path,
     workspace: &'a Path,
-    /// The folders already entered through a link.
-    linked: HashSet<PathBuf>,
+    /// The real paths of the folders that the walk is inside.
+    above: Vec<PathBuf>,
     items: Vec<Item>,
+    skipped: Vec<(PathBuf, &'static str)>,
 }
 
 impl Walk<'_> {
@@ -72,12 +74,15 @@ impl Walk<'_> {
             );
             return Err(failure::refusal(ErrorKind::Limit, "add", self.top.display(), cause));
         }
+        self.above.push(item.from.clone());
         let children = self.children(&item).map_err(failure::of("add", item.from.display()))?;
         self.items.push(item);
-        children.into_iter().try_for_each(|child| self.visit(child, depth + 1))
+        children.into_iter().try_for_each(|child| self.visit(child, depth + 1))?;
+        self.above.pop();
+        Ok(())
     }
 
-    /// Pipes, devices and broken links are passed over. A file has no children, but must be readable.
+    /// Pipes and devices are passed over. A file has no children, but must be readable.
     fn children(&mut self, item: &Item) -> io::Result<Vec<Item>> {
         if !item.is_dir {
             return sys::open_anywhere(&item.from).map(|_| Vec::new());
@@ -87,26 +92,38 @@ impl Walk<'_> {
         let mut children = Vec::new();
         for entry in entries {
             let is_link = entry.file_type()?.is_symlink();
-            let Some(from) = (if is_link { self.follow(&entry.path()) } else { Some(entry.path()) }) else { continue };
+            let below = item.below.join(&*entry.file_name().to_string_lossy());
+            let target = if is_link { self.follow(&entry.path()) } else { Ok(entry.path()) };
+            let from = match target {
+                Ok(from) => from,
+                Err(cause) => {
+                    self.skipped.push((below, cause));
+                    continue;
+                }
+            };
             let metadata = fs::metadata(&from)?;
             if metadata.is_dir() || metadata.is_file() {
-                let below = item.below.join(&*entry.file_name().to_string_lossy());
                 children.push(Item::new(from, below, &metadata));
             }
         }
         Ok(children)
     }
 
-    /// Where a link leads, if that should be copied in its place.
-    fn follow(&mut self, link: &Path) -> Option<PathBuf> {
-        let target = dunce::canonicalize(link).ok()?;
+    /// Where a link leads, or why that should not be copied in its place.
+    fn follow(&self, link: &Path) -> Result<PathBuf, &'static str> {
+        let target = dunce::canonicalize(link).map_err(|_| "its target cannot be found")?;
         // A stranger's archive must not pull in `~/.ssh` or the like for the model to read.
         let shared = target.iter().zip(self.top).take_while(|(a, b)| a == b).count();
         let hidden = target.iter().skip(shared).any(|name| name.as_encoded_bytes().starts_with(b"."));
         if hidden && !target.starts_with(self.top) {
-            return None;
+            return Err("its target is hidden, or in a hidden folder. If you need it, add the target itself");
         }
-        let leads_up = [link, self.top, self.workspace].iter().any(|path| path.starts_with(&target));
-        (!target.is_dir() || (!leads_up && self.linked.insert(target.clone()))).then_some(target)
+        if target.is_dir() && self.above.iter().any(|folder| folder.starts_with(&target)) {
+            return Err("it leads back to a folder that holds it");
+        }
+        if self.workspace.starts_with(&target) {
+            return Err("it leads to a folder that holds the workspace");
+        }
+        Ok(target)
     }
 }

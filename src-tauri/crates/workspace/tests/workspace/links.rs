@@ -36,8 +36,24 @@ fn a_dropped_folder_brings_linked_data_but_no_loops_or_hidden_files() {
     symlink(disk.put(".private/key", "secret"), disk.at("study/key")).unwrap();
     symlink(".", disk.at("study/loop")).unwrap();
     symlink("nowhere", disk.at("study/broken")).unwrap();
-    assert_eq!(disk.workspace.add(&[disk.at("study")]).unwrap(), ["study/a.csv", "study/big.csv"]);
+    let added = disk.workspace.add_watched(&[disk.at("study")], u64::MAX, |_| true).unwrap().unwrap();
+    assert_eq!(added.files, ["study/a.csv", "study/big.csv"]);
     assert!(!disk.at("ws/study/big.csv").is_symlink());
+    let named: Vec<_> = added.notes.iter().filter_map(|note| note.split('"').nth(1)).collect();
+    assert_eq!(named, ["study/broken", "study/key", "study/loop"]);
+}
+
+#[test]
+fn every_link_to_one_folder_brings_it() {
+    let disk = Disk::new();
+    disk.put("study/a.csv", "a");
+    disk.put("genome/b.fa", "b");
+    symlink("../genome", disk.at("study/ctrl")).unwrap();
+    symlink("../genome", disk.at("study/treated")).unwrap();
+    symlink("../study", disk.at("genome/back")).unwrap();
+    symlink(".", disk.at("genome/itself")).unwrap();
+    let files = disk.workspace.add(&[disk.at("study")]).unwrap();
+    assert_eq!(files, ["study/a.csv", "study/ctrl/b.fa", "study/treated/b.fa"]);
 }
 
 #[test]
