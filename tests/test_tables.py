@@ -145,6 +145,11 @@ def test_odd_shapes_are_read_and_named(session):
         assert read_by_pandas(session)["data"][-1] == (in_pandas or [2, last[-1]]), content
 
 
+def test_the_call_keeps_the_numbers_of_many_joined_files(session):
+    preview(session, "".join(f"# run {n}\nid,x,n\nid,{n}.5,{n}\n\n" for n in range(30)))
+    assert read_by_pandas(session)["data"] == [["id", n + 0.5, n] for n in range(30)]
+
+
 def test_types_are_judged_on_every_row(session):
     rows = "1,1,1,2024-02-29,true,\nNA,#N/A,NaN,,,\n" * 2000 + "2,1e-3,007,2024-12-31,FALSE,\n"
     assert types(preview(session, "a,b,c,d,e,f\n" + rows)) == ["integer", "number", "text", "date", "boolean", "text"]

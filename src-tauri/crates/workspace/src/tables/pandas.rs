@@ -122,26 +122,27 @@ impl Call<'_> {
         let (layout, found) = (&self.scan.source.layout, &self.scan.found);
         let above = u64::from(layout.skip) + u64::from(gives_names && layout.header.is_some());
         let is_listed = found.skipped.count <= LISTED_SKIPS as u64 && found.is_whole;
+        // Left in, a header would make text of every column.
+        let is_searched = !is_listed && found.skipped.headers > 0;
         let skipped = &found.skipped.listed;
         let skipped = if is_listed { skipped } else { &skipped[..usize::from(layout.units.is_some())] };
-        if !skipped.is_empty() {
+        if !skipped.is_empty() || is_searched {
             let above = (above > 0).then(|| format!("*range({above})"));
-            let all = listed(above.into_iter().chain(skipped.iter().map(u64::to_string)));
+            let search = is_searched.then(|| self.search());
+            let all = listed(above.into_iter().chain(skipped.iter().map(u64::to_string)).chain(search));
             self.add("skiprows", format!("[{all}]"));
         } else if above > 0 {
             self.add("skiprows", above);
         }
-        if !is_listed && found.skipped.comments > 0 {
+        if !is_listed && !is_searched && found.skipped.comments > 0 {
             self.add("comment", quoted("#"));
         }
-        if !is_listed && found.skipped.headers > 0 {
-            self.after += ".loc[lambda d: d.iloc[:, -1] != d.columns[-1]]";
-        }
-        if !is_listed && found.skipped.count > found.skipped.comments + found.skipped.headers {
+        let blank = if is_listed { 0 } else { found.skipped.count - found.skipped.comments - found.skipped.headers };
+        if blank > 0 {
             self.after += ".dropna(how=\"all\")";
         }
         if !found.footer.is_empty() || found.fault.is_some() {
-            self.add("nrows", found.rows + if is_listed { 0 } else { found.skipped.count - found.skipped.comments });
+            self.add("nrows", found.rows + blank);
         }
         if layout.header.is_none() {
             self.add("header", "None");
@@ -150,6 +151,28 @@ impl Call<'_> {
             self.add("header", "None");
             self.add("names", format!("[{}]", listed((0..self.scan.columns.len()).map(|c| quoted(&self.name(c))))));
         }
+    }
+
+    /// A first reading, as text, that finds the repeated headers and the comments where they cannot be listed.
+    fn search(&self) -> String {
+        let (source, skipped) = (&self.scan.source, &self.scan.found.skipped);
+        let (skip, width) = (source.layout.skip, source.layout.width);
+        let mut arguments = self.arguments.clone();
+        arguments.push(format!("skiprows={skip}, header=None, dtype=str, keep_default_na=False"));
+        let (mut function, mut tests) = ("read_excel", Vec::new());
+        if skipped.headers > 0 {
+            tests.push("d.eq(d.iloc[0]).all(axis=1)".to_owned());
+        }
+        if let Format::Delimited(_, dialect) = &source.format {
+            function = "read_csv";
+            arguments.push(format!("names=range({width}), usecols=range({width}), skip_blank_lines=False"));
+            if skipped.comments > 0 {
+                tests.push(format!("d[0].str.match(\" *(#|```)\") & d[{}].eq(\"\")", width.saturating_sub(1)));
+                tests.extend(dialect.is_aligned().then(|| "d[0].eq(\"#\")".to_owned()));
+            }
+        }
+        let (arguments, tests) = (arguments.join(", "), tests.join(" | "));
+        format!("*pd.{function}({arguments}).fillna(\"\").loc[lambda d: (d.index > 0) & ({tests})].index + {skip}")
     }
 
     fn width(&mut self) {
