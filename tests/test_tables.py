@@ -150,6 +150,21 @@ def test_the_call_keeps_the_numbers_of_many_joined_files(session):
     assert read_by_pandas(session)["data"] == [["id", n + 0.5, n] for n in range(30)]
 
 
+def test_the_call_loses_no_value_that_the_viewer_shows(session):
+    for word in ("null", "N/A", "<NA>", "-nan", "1.#IND"):
+        preview(session, f"gene,allele,n\na,wt,1\nb,{word},NA\n")
+        assert read_by_pandas(session)["data"][-1] == ["b", word, None]
+    preview(session, "##gff-version 3\n" + "".join(f"1\tgene\t{n}\tcolor=#ff0000\n###\n" for n in range(30)))
+    assert read_by_pandas(session)["data"] == [[1, "gene", n, "color=#ff0000"] for n in range(30)]
+    for content, check in [
+        (f'{{"id": {LONG}, "p": 0.00000000000000001234}}\n{{"p": 0.3}}\n', f"d.id[0] == '{LONG}'"),
+        ('{"p": 0.00000000000000001234}\n{"p": 0.3}\n', "list(d.p) == [1.234e-17, 0.3]"),
+        ('{"p": 1e-320}\n{"p": 0.5}\n', "d.p[0] > 0"),
+    ]:
+        preview(session, content)
+        assert session.prints(f"d = eval(host.preview_table('t.csv')['pandas'])\nprint({check})") == "True"
+
+
 def test_types_are_judged_on_every_row(session):
     rows = "1,1,1,2024-02-29,true,\nNA,#N/A,NaN,,,\n" * 2000 + "2,1e-3,007,2024-12-31,FALSE,\n"
     assert types(preview(session, "a,b,c,d,e,f\n" + rows)) == ["integer", "number", "text", "date", "boolean", "text"]

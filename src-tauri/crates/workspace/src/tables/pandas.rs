@@ -25,6 +25,7 @@ pub fn call(scan: &Scan, path: &str) -> String {
             // Left to itself, pandas turns "007" into 7, and numbers in a column such as `created_at` into dates.
             call.add("dtype", "False");
             call.add("convert_dates", "False");
+            call.exact_numbers();
             "read_json"
         }
         Format::Sheet(sheet) => {
@@ -122,8 +123,10 @@ impl Call<'_> {
         let (layout, found) = (&self.scan.source.layout, &self.scan.found);
         let above = u64::from(layout.skip) + u64::from(gives_names && layout.header.is_some());
         let is_listed = found.skipped.count <= LISTED_SKIPS as u64 && found.is_whole;
-        // Left in, a header would make text of every column.
-        let is_searched = !is_listed && found.skipped.headers > 0;
+        let has_hash = found.tallies.iter().any(|tally| tally.has_hash)
+            || self.scan.columns.iter().any(|column| column.name.contains('#'));
+        // Left in, a header would make text of every column, and `comment` cuts a line at any `#`.
+        let is_searched = !is_listed && (found.skipped.headers > 0 || (found.skipped.comments > 0 && has_hash));
         let skipped = &found.skipped.listed;
         let skipped = if is_listed { skipped } else { &skipped[..usize::from(layout.units.is_some())] };
         if !skipped.is_empty() || is_searched {
@@ -228,6 +231,19 @@ impl Call<'_> {
         if self.scan.found.tallies.iter().any(|tally| tally.has_none) {
             self.add("keep_default_na", "False");
             self.add("na_values", MISSING);
+        }
+    }
+
+    /// In JSON Lines, pandas rounds decimals, and makes floats of the integers in a column that has a gap.
+    fn exact_numbers(&mut self) {
+        if !self.scan.found.tallies.iter().any(|tally| tally.has_underflow) {
+            self.add("precise_float", "True");
+        }
+        let long = self.names(|kind, tally| kind == ColumnType::Integer && tally.count(&[Shape::LongInteger]) > 0);
+        if !long.is_empty() {
+            self.add("typ", quoted("series"));
+            self.after += ".pipe(lambda rows: pd.DataFrame(list(rows), dtype=object))";
+            self.after += &format!(".astype(dict.fromkeys([{}], \"string\")).infer_objects()", long.join(", "));
         }
     }
 

@@ -2,14 +2,26 @@
 
 use assay_protocol::ColumnType;
 
-use super::value::Shape::{self, *};
+use super::value::{
+    Shape::{self, *},
+    number,
+};
+
+/// Text here, and missing by pandas' default.
+const MISSING_IN_PANDAS: [&str; 14] = [
+    "None", "null", "NULL", "N/A", "n/a", "<NA>", "#NA", "#N/A N/A", "-nan", "-NaN", "1.#IND", "-1.#IND", "1.#QNAN",
+    "-1.#QNAN",
+];
 
 #[derive(Debug, Clone, Default)]
 pub struct Tally {
     counts: [u64; Shape::COUNT],
     pub has_content: bool,
-    /// pandas takes the word for a missing value.
+    /// A word that pandas takes for a missing value.
     pub has_none: bool,
+    pub has_hash: bool,
+    /// A number such as `1e-320`, which pandas' exact reader of JSON refuses.
+    pub has_underflow: bool,
     /// The first cell that is plain text, and its line.
     pub first_text: Option<(String, u64)>,
 }
@@ -19,8 +31,12 @@ impl Tally {
         let shape = Shape::of(cell);
         self.counts[shape as usize] += 1;
         self.has_content = self.has_content || !cell.trim().is_empty();
+        self.has_hash = self.has_hash || (!shape.is_value() && cell.contains('#'));
+        if matches!(cell.as_bytes(), [.., b'e' | b'E', b'-', _, _, _]) {
+            self.has_underflow |= number(cell).is_some_and(|value| !value.is_normal());
+        }
         if shape == Text {
-            self.has_none |= cell == "None";
+            self.has_none = self.has_none || MISSING_IN_PANDAS.contains(&cell);
             self.first_text.get_or_insert_with(|| (cell.chars().take(40).collect(), line));
         }
     }
