@@ -165,6 +165,15 @@ def test_the_call_loses_no_value_that_the_viewer_shows(session):
         assert session.prints(f"d = eval(host.preview_table('t.csv')['pandas'])\nprint({check})") == "True"
 
 
+def test_a_point_that_may_group_thousands_gets_a_note(session):
+    def is_noted(content):
+        return "ambiguous" in " ".join(preview(session, content)["notes"])
+
+    counts = "Well;Count\nA1;1.200\nA2;950\n"
+    assert is_noted(counts)
+    assert not is_noted(counts + "A3;0.5\n") and not is_noted(counts.replace(";", ","))
+
+
 def test_types_are_judged_on_every_row(session):
     rows = "1,1,1,2024-02-29,true,\nNA,#N/A,NaN,,,\n" * 2000 + "2,1e-3,007,2024-12-31,FALSE,\n"
     assert types(preview(session, "a,b,c,d,e,f\n" + rows)) == ["integer", "number", "text", "date", "boolean", "text"]

@@ -133,6 +133,11 @@ fn of_column(name: &str, kind: ColumnType, tally: &Tally, scan: &Scan) -> Option
     if kind == ColumnType::Number && tally.has_commas() && is_only_guess {
         return Some(format!("{name} is ambiguous: its commas are read as decimal marks, but may group thousands."));
     }
+    let has_semicolons = matches!(&scan.source.format, Format::Delimited(_, d) if d.separator == Separator::Char(';'));
+    let is_open = || !scan.decimal.is_chosen && scan.found.tallies.iter().all(|t| t.count(&[Shape::Point]) == 0);
+    if kind == ColumnType::Number && has_semicolons && tally.has_points() && is_open() {
+        return Some(format!("{name} is ambiguous: its points are read as decimal marks, but may group thousands."));
+    }
     if kind != ColumnType::Text || present == 0 {
         return None;
     }
