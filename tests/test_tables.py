@@ -174,6 +174,17 @@ def test_a_point_that_may_group_thousands_gets_a_note(session):
     assert not is_noted(counts + "A3;0.5\n") and not is_noted(counts.replace(";", ","))
 
 
+def test_a_series_of_doses_or_times_is_a_header(session):
+    for content, has_header in [
+        ("gene,0,2,4,8\na,12,9,30,7\nb,5,5,1,0\nc,80,95,60,71\n", True),
+        ("compound,0.1,1,10\nA,95.2,80.1,20.3\nB,91.2,70.4,10.9\nC,99.0,60.2,5.5\n", True),
+        ("gene,0,1,3,6,24\na,12,9,30,7,1\nb,5,5,1,0,2\nc,80,95,60,71,3\n", True),
+        ("a,3,7,20\nb,9,2,5\nc,8,8,1\nd,6,4,7\n", False),
+        ("1,2,3\n4,5,6\n7,8,9\n10,11,12\n", False),
+    ]:
+        assert preview(session, content)["row_count"] == content.count("\n") - has_header, content
+
+
 def test_types_are_judged_on_every_row(session):
     rows = "1,1,1,2024-02-29,true,\nNA,#N/A,NaN,,,\n" * 2000 + "2,1e-3,007,2024-12-31,FALSE,\n"
     assert types(preview(session, "a,b,c,d,e,f\n" + rows)) == ["integer", "number", "text", "date", "boolean", "text"]

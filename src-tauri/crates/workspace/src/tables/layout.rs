@@ -49,7 +49,8 @@ impl Layout {
         layout.skip = sample[start].index;
         layout.first_skipped = (start > 0).then(|| rows[0].filled().collect::<Vec<_>>().join(" "));
         layout.width = first.len();
-        if !correction.has_header.unwrap_or_else(|| first.starts_with_hash() || is_header(first, body)) {
+        let guess = || first.starts_with_hash() || is_header(first, body) || is_series(first, body);
+        if !correction.has_header.unwrap_or_else(guess) {
             return Ok(layout);
         }
         let mut names = uncommented(first, body.first().map_or(0, |row| row.len()));
@@ -205,6 +206,31 @@ fn is_scale(row: &Row, below: &[&Row]) -> bool {
     let are_dates = all(row, Shape::Date) && !below.iter().any(|other| all(other, Shape::Date));
     let are_steps = columns.len() > 1 && all(row, Shape::Integer) && rises(row) && !below.iter().any(is_alike);
     !below.is_empty() && (are_dates || are_steps)
+}
+
+/// Doses, times or wavelengths above values like themselves. A row of data often rises by chance, so the steps must be
+/// even, or the rise must be unlikely for the size of the table.
+fn is_series(row: &Row, below: &[&Row]) -> bool {
+    let columns: Vec<usize> = (0..row.len()).filter(|column| Shape::of(row.get(*column)).is_number()).collect();
+    let rising = |row: &Row| {
+        let values = columns.iter().map(|column| number(row.get(*column))).collect::<Option<Vec<f64>>>()?;
+        values.is_sorted_by(|a, b| a < b).then_some(values)
+    };
+    let Some(names) = rising(row).filter(|names| names.len() >= 3 && below.len() >= 3) else { return false };
+    let others: Vec<Vec<f64>> = below.iter().copied().filter_map(rising).collect();
+    if has_even_steps(&names) {
+        return others.len() * 4 <= below.len() && !others.iter().any(|values| has_even_steps(values));
+    }
+    others.is_empty() && Shape::of(row.get(0)) == Shape::Text && (names.len() >= 5 || below.len() >= 20)
+}
+
+/// By a sum or by a factor, which may follow a control of 0.
+fn has_even_steps(values: &[f64]) -> bool {
+    let is_even = |values: &[f64]| {
+        values.len() >= 3 && values.windows(3).all(|v| (v[0] + v[2] - 2.0 * v[1]).abs() < (v[2] - v[0]) * 1e-6)
+    };
+    let logarithms: Vec<f64> = values.iter().skip_while(|value| **value == 0.0).map(|value| value.ln()).collect();
+    is_even(values) || is_even(&logarithms)
 }
 
 fn are_distinct(rows: &[&Row]) -> bool {
