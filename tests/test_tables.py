@@ -185,6 +185,11 @@ def test_a_series_of_doses_or_times_is_a_header(session):
         assert preview(session, content)["row_count"] == content.count("\n") - has_header, content
 
 
+def test_a_first_row_of_failed_readings_is_not_taken_for_units(session):
+    for word in ("Undetermined", "OVRFLW", "No Ct", "n.d."):
+        assert preview(session, f"a,b\n{word},{word}\n21.2,22.3\n23.1,24.0\n")["rows"][0] == [word, word]
+
+
 def test_types_are_judged_on_every_row(session):
     rows = "1,1,1,2024-02-29,true,\nNA,#N/A,NaN,,,\n" * 2000 + "2,1e-3,007,2024-12-31,FALSE,\n"
     assert types(preview(session, "a,b,c,d,e,f\n" + rows)) == ["integer", "number", "text", "date", "boolean", "text"]

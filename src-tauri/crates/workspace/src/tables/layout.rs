@@ -10,6 +10,10 @@ use super::{
 const SAMPLE_ROWS: usize = 200;
 const SAMPLE_BYTES: usize = 1 << 20;
 const MAX_PREAMBLE: u32 = 100_000;
+/// What people and instruments write in place of a reading.
+const FAILURES: &str = "n/a|na|n.a.|nd|n.d.|n/d|null|none|missing|error|err|fail|failed|invalid|undetermined|undet|\
+    undet.|undetected|not detected|no ct|no cq|noct|no data|ovrflw|overflow|over|underflow|under|saturated|oor|oor <|\
+    oor >|range?|lod|loq|bdl|blq|bql|bloq|lloq|uloq|tntc|tftc";
 
 #[derive(Debug, Clone, Default)]
 pub struct Layout {
@@ -122,8 +126,8 @@ fn are_groups(row: &Row, next: &Row, below: &[&Row]) -> bool {
 fn are_units(row: &Row, below: &[&Row]) -> bool {
     let is_unit = |column: usize| {
         let cell = row.get(column).trim();
-        let is_failure = cell.starts_with(['<', '>', '#'])
-            || ["n/a", "na", "nd", "n.d.", "null", "none", "missing", "error"].contains(&&*cell.to_lowercase());
+        let is_failure =
+            cell.starts_with(['<', '>', '#']) || FAILURES.split('|').any(|word| cell.eq_ignore_ascii_case(word));
         let is_above_values = below.iter().take(20).any(|row| Shape::of(row.get(column)).is_value());
         let is_marked = cell.is_empty() || cell == "-" || cell.starts_with(['(', '[']);
         is_marked || (is_above_values && !is_failure && cell.len() <= 12)
