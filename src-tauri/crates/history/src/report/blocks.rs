@@ -85,10 +85,17 @@ fn rich(data: &Bundle, metadata: &Bundle) -> Block {
     figure
         .or_else(|| html().filter(|html| html.contains("<table")).map(Block::Html))
         .or_else(|| text("text/markdown").map(|text| Block::Prose(text.to_owned())))
-        .or_else(|| text("text/latex").map(|tex| Block::Prose(format!("$${}$$", tex.trim().trim_matches('$')))))
+        .or_else(|| text("text/latex").map(|tex| Block::Prose(delimited(tex))))
         .or_else(|| needs_scripts.then(|| Block::Prose("*An interactive output is left out here.*".to_owned())))
         .or_else(|| html().filter(|html| has_words(html)).map(Block::Html))
         .unwrap_or_else(|| Block::Printed(as_on_screen(text("text/plain").unwrap_or_default())))
+}
+
+/// LaTeX output is one formula, or text that marks its own maths.
+fn delimited(tex: &str) -> String {
+    let inside = tex.trim().trim_matches('$');
+    let is_text = ["$", "\\(", "\\]"].iter().any(|mark| inside.contains(mark));
+    if is_text { tex.trim().to_owned() } else { format!("$${inside}$$") }
 }
 
 fn has_words(html: &str) -> bool {

@@ -8,6 +8,7 @@ use super::markup::{escaped, reduced};
 /// A longer formula, or one with more groups, is shown as its source.
 const FORMULA_BYTES: usize = 4000;
 const FORMULA_GROUPS: usize = 200;
+const DOLLAR_PASSES: usize = 50;
 
 /// Gives the address that an image has in the report, if it can be shown.
 pub type Images<'a> = dyn FnMut(&str) -> Option<String> + 'a;
@@ -16,9 +17,38 @@ fn parser(markdown: &str) -> Parser<'_> {
     Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_MATH)
 }
 
+/// Escapes each `$` that opens no maths by the window's rule (`ui/src/markdown/maths.ts`), as in `df$x` and `$3-$4`.
+fn with_plain_dollars(markdown: &str) -> String {
+    let mut text = markdown.to_owned();
+    // The dollar that closed a false pair may open another.
+    for _ in 0..DOLLAR_PASSES {
+        let (mut changed, mut copied) = (String::new(), 0);
+        for (event, span) in parser(&text).into_offset_iter() {
+            let Event::InlineMath(tex) = event else { continue };
+            let follows_word = text[..span.start].ends_with(|sign: char| sign.is_ascii_alphanumeric() || sign == '_');
+            let is_plain = (follows_word && !tex.starts_with(['^', '_', '\\']))
+                || text[span.end..].starts_with(|sign: char| sign.is_ascii_digit())
+                || tex.contains(['`', '\n']);
+            if is_plain && span.start >= copied {
+                changed.extend([&text[copied..span.start], "\\"]);
+                copied = span.start;
+                // It took a backtick from a code span, so the code spans after it were misread.
+                if tex.contains('`') {
+                    break;
+                }
+            }
+        }
+        if changed.is_empty() {
+            break;
+        }
+        text = changed + &text[copied..];
+    }
+    text
+}
+
 /// Many models write maths between `\(` and `\)`, or `\[` and `\]`.
 fn with_dollars(markdown: &str) -> String {
-    let mut text = markdown.to_owned();
+    let mut text = with_plain_dollars(markdown);
     for (open, close, dollars) in [("\\(", "\\)", "$"), ("\\[", "\\]", "$$")] {
         let is_verbatim = |event: &Event| {
             matches!(
