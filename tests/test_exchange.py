@@ -173,6 +173,13 @@ def test_a_report_tells_maths_from_prices_and_columns(session, tmp_path):
     assert "<p>The mean is <math" in text and "</math> here</p>" in text
 
 
+def test_a_report_finds_a_figure_whose_name_is_percent_encoded(session, tmp_path):
+    session.put({"fig é.svg": "<svg/>", "top%25.svg": "<svg/>"})
+    session.call("insert_cell", code="![a](fig%20%C3%A9.svg) ![b](top%25.svg)", kind="markdown")
+    session.call("export_report", path=str(tmp_path / "out.html"))
+    assert (tmp_path / "out.html").read_text(encoding="utf-8").count('src="data:image/svg') == 2
+
+
 @pytest.fixture
 def package(session, model, tmp_path):
     session.put({"skills/s/SKILL.md": "---\nname: planted\ndescription: d\n---\n", ".env": "KEY=hunter2"})

@@ -14,6 +14,7 @@ use std::{fs, io::Read, path::Path};
 use assay_protocol::{Error, Exported, Result, limits::MIB};
 use assay_store::Store;
 use assay_workspace::{Workspace, notebooks::Draft};
+use percent_encoding::percent_decode_str;
 
 use blocks::{Block, Figure, IMAGES, Software};
 pub use notebook::export_notebook;
@@ -73,7 +74,8 @@ impl Report<'_> {
         }
         let ending = url.rsplit_once('.')?.1.to_lowercase().replace("jpeg", "jpg");
         let kind = IMAGES.into_iter().find(|kind| kind.1 == ending)?;
-        let file = self.workspace.open_to_export(&url.replace("%20", " ")).ok()?;
+        let path = percent_decode_str(url).decode_utf8_lossy();
+        let file = self.workspace.open_to_export(&path).or_else(|_| self.workspace.open_to_export(url)).ok()?;
         let mut bytes = Vec::new();
         file.take(IMAGE_BYTES + 1).read_to_end(&mut bytes).ok().filter(|size| *size as u64 <= IMAGE_BYTES)?;
         Some(Figure { kind, bytes })
