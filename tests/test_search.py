@@ -42,6 +42,14 @@ def test_a_query_is_plain_text(app, session):
         found(app, "a" * 201)
 
 
+def test_an_accent_is_found_as_one_character_or_two(app, session):
+    spellings = ["M\u00fcller", "Mu\u0308ller"]
+    for name in spellings:
+        session.call("insert_cell", code=f"# e\u0301te\u0301 {name} data")
+    for name in spellings:
+        assert found(app, name) == [("code", spellings[0])] * 2
+
+
 def test_outputs_are_found_once_they_are_there_and_within_the_limit(app, session):
     entry = session.call("insert_cell", code="print('\\x1b[31mre' + 'd\\x1b[0m wine', '.' * 30_000, 'la' + 'te')")
     assert found(app, "red wine") == []

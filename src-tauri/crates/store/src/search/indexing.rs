@@ -147,6 +147,8 @@ fn add(index: &Connection, session_id: &str, source: &Source, kind: HitKind, tex
     if text.trim().is_empty() {
         return Ok(());
     }
+    let composed = text::composed(text);
+    let text = composed.as_str();
     // A cell that was run ten times is found once.
     if let Some(earlier) = &source.replaces {
         index

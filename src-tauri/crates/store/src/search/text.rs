@@ -1,6 +1,7 @@
 //! The text that is searched, and where a query matches it.
 
 use assay_protocol::{Error, Output, Result};
+use unicode_normalization::UnicodeNormalization;
 
 const QUERY_CHARACTERS: usize = 200;
 /// Of one message, or of one cell's code.
@@ -20,7 +21,7 @@ impl Query {
         if typed.chars().nth(QUERY_CHARACTERS).is_some() {
             return Err(Error::limit(format!("A search can have at most {QUERY_CHARACTERS} characters.")));
         }
-        Ok(Self { words: folded(typed).split_whitespace().map(str::to_owned).collect() })
+        Ok(Self { words: folded(&composed(typed)).split_whitespace().map(str::to_owned).collect() })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -58,6 +59,11 @@ impl Query {
             format!("{}{}", part(end, AFTER).trim_end(), dots(text.chars().nth(end + AFTER).is_some())),
         ])
     }
+}
+
+/// In NFC, since a letter and its accent may come as one character or as two. Passages are stored in this form.
+pub fn composed(text: &str) -> String {
+    if text.is_ascii() { text.to_owned() } else { text.nfc().collect() }
 }
 
 /// In lower case, one character for each, so that a place in it is a place in the original.
