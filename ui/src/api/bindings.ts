@@ -19,7 +19,7 @@ export type AddedFiles = {
  */
 files: Array<string>,
 /**
- * For the user: one for each file that was linked and not copied.
+ * For the user: the files that were linked and not copied, and the links that were left out.
  */
 notes?: Array<string>, };
 

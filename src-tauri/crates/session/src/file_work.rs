@@ -56,11 +56,11 @@ pub async fn add(claim: &Claim, paths: Vec<PathBuf>) -> Result<AddedFiles> {
         };
         let added = workspace.add_watched(&paths, link_above, go_on)?.unwrap_or_default();
         if added.links.is_empty() {
-            return Ok(AddedFiles { files: added.files, notes: None });
+            return Ok(AddedFiles { files: added.files, notes: (!added.notes.is_empty()).then_some(added.notes) });
         }
         let row = |link: &Link| (link.path.clone(), link.target.to_string_lossy().into_owned());
         live.shared.store.add_links(&live.id, &added.links.iter().map(row).collect::<Vec<_>>())?;
-        Ok(AddedFiles { files: added.files, notes: Some(notes(&live, &added.links)?) })
+        Ok(AddedFiles { files: added.files, notes: Some([notes(&live, &added.links)?, added.notes].concat()) })
     };
     claim.shared.blocking(move |_| work()).await
 }

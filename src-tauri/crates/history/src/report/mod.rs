@@ -33,9 +33,9 @@ struct Report<'a> {
 pub fn export_report(store: &Store, session_id: &str, workspace: &Workspace, path: &Path) -> Result<Exported> {
     let story = Story::read(store, session_id, false)?;
     let software = blocks::software(store, session_id, &story)?;
+    let mut notes = Vec::from_iter(story.undone_note());
     let report = Report { blocks: blocks::blocks(&story), title: story.title, software, workspace };
     let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let mut notes = Vec::new();
     let saved = match ending.as_str() {
         "html" | "htm" => Draft::new(path, &ending)?.save(html::page(&report).as_bytes())?,
         "md" | "markdown" => {

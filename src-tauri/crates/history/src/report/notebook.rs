@@ -32,9 +32,7 @@ pub fn export_notebook(store: &Store, session_id: &str, path: &Path, everything:
     if story.failed_tries > 0 {
         notes.push(format!("Failed tries of the agent that were left out: {}.", story.failed_tries));
     }
-    if story.undone_turns > 0 {
-        notes.push(format!("Undone turns that were left out: {}.", story.undone_turns));
-    }
+    notes.extend(story.undone_note());
     let asks_for_quarto = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("qmd"));
     let (ending, text) = if asks_for_quarto || languages.len() > 1 {
         if !asks_for_quarto {

@@ -18,7 +18,7 @@ pub struct Story {
     /// How many of the agent's failed tries were left out.
     pub failed_tries: usize,
     /// How many turns were left out because the user undid them.
-    pub undone_turns: usize,
+    undone_turns: usize,
 }
 
 pub enum Part {
@@ -106,6 +106,10 @@ impl Story {
             failed_tries,
             undone_turns,
         })
+    }
+
+    pub fn undone_note(&self) -> Option<String> {
+        (self.undone_turns > 0).then(|| format!("Undone turns that were left out: {}.", self.undone_turns))
     }
 
     pub fn code(&self) -> impl Iterator<Item = &Cell> {

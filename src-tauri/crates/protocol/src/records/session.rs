@@ -41,7 +41,7 @@ pub struct FileEntry {
 pub struct AddedFiles {
     /// Relative to the workspace. A name that was taken has a number added.
     pub files: Vec<String>,
-    /// For the user: one for each file that was linked and not copied.
+    /// For the user: the files that were linked and not copied, and the links that were left out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub notes: Option<Vec<String>>,
