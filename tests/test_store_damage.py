@@ -92,6 +92,11 @@ def test_a_damaged_store_is_set_aside_with_its_log(launch, database, ids, damage
     assert [event["session_id"] for event in app.events if event["type"] == "session_changed"] == list(ids)
 
 
+def test_a_store_set_aside_counts_as_disk_in_use(launch, database, ids):
+    database.write_bytes(b"x" * 5_000_000)
+    assert launch().call("get_disk_use")["ledger"] > 5_000_000
+
+
 def test_a_restore_keeps_the_work_done_since(launch, model, home, database, ids):
     DAMAGE["empty"](database)
     since = launch().create()

@@ -41,7 +41,7 @@ impl Store {
         let (home, versions) = (self.layout.home(), versions.unwrap_or(0));
         let database: u64 =
             entries(&home.join("store")).filter(|path| path.is_file()).map(|path| size_on_disk(&path)).sum();
-        let database = database + size_on_disk(&self.layout.backups());
+        let database = database + size_on_disk(&self.layout.backups()) + size_on_disk(&self.layout.damaged());
         let idle: u64 = self.idle_caches().map(|(cache, _lock)| size_on_disk(&cache)).sum();
         Ok(DiskUse {
             ledger: database + blobs.unwrap_or(0) - versions + size_on_disk(&self.layout.snapshots()),
