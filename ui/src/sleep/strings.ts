@@ -19,7 +19,9 @@ export const strings = {
   skipHint: { saving: "Give up this save", waking: "Start with no variables. The saved ones are kept." },
   unsaved(language: string, names: string[]) {
     const more = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : "";
-    return `These ${language} variables were not kept: ${names.slice(0, NAMES_SHOWN).join(", ")}${more}.`;
+    // R keeps the rest of a value that holds a connection.
+    const fate = language === "R" ? "not kept, or only in part" : "not kept";
+    return `These ${language} variables were ${fate}: ${names.slice(0, NAMES_SHOWN).join(", ")}${more}.`;
   },
   remake: (count: number) => `Rerun the ${count === 1 ? "cell" : counted(count, "cell")} that made them`,
   checkpoint: (language: string, saved: string) => `There is a checkpoint of the ${language} variables (${saved}).`,

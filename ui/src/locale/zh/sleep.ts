@@ -16,7 +16,8 @@ export default translation(strings, {
   skipHint: { saving: "放弃本次保存", waking: "不加载变量直接启动。已保存的变量仍会保留。" },
   unsaved(language, names) {
     const more = names.length > NAMES_SHOWN ? ` 等 ${names.length} 个` : "";
-    return `以下 ${language} 变量未能保留：${names.slice(0, NAMES_SHOWN).join("、")}${more}。`;
+    const fate = language === "R" ? "未能保留，或只保留了一部分" : "未能保留";
+    return `以下 ${language} 变量${fate}：${names.slice(0, NAMES_SHOWN).join("、")}${more}。`;
   },
   remake: (count) => `重新运行生成它们的 ${count} 个单元格`,
   checkpoint: (language, saved) => `${language} 变量有一个检查点（${saved}）。`,
