@@ -43,10 +43,10 @@ def test_undo_and_redo_move_files_and_variables(session, model):
     session.prints("xs = [1, 2]")
     code = "import os\nxs.clear()\nos.remove('deleted.txt')\nos.mkdir('out')\n"
     done = turn(session, model, code + "for name in 'changed.txt', 'out/new.txt': open(name, 'w').write('new')")
-    assert done["undo"] == {"is_undone": False, "files_only": None, "notes": []}
+    assert done["undo"] == {"is_undone": False, "is_final": False, "files_only": None, "notes": []}
     session.call("undo_turn")
     assert files(session) == before
-    assert session.events("turn_changed")[-1]["turn"]["undo"] == {"is_undone": True, "files_only": None, "notes": []}
+    assert session.events("turn_changed")[-1]["turn"]["undo"] == {**done["undo"], "is_undone": True}
     assert session.prints("print(xs)") == "[1, 2]"
     session.call("redo_turn")
     assert files(session) == {"changed.txt": "new", "out/new.txt": "new"}
@@ -251,7 +251,8 @@ def test_an_undone_turn_does_not_stand_in_an_export(session, model, tmp_path):
     session.call("export_notebook", path=str(notebook), everything=True)
     assert "xs.pop" in notebook.read_text("utf-8") and "This turn was undone" in notebook.read_text("utf-8")
     path = session.call("export_session", path=str(tmp_path / "s.assay"))["path"]
-    assert undos(Session(session.app, session.app.call("import_session", path=path)))[0]["is_undone"]
+    imported = undos(Session(session.app, session.app.call("import_session", path=path)))[0]
+    assert imported["is_undone"] and imported["is_final"]
 
 
 def test_a_fork_before_a_turn_has_the_empty_folders_that_it_wrote_into(session, model):

@@ -1364,6 +1364,10 @@ export type TurnStatus = "running" | "completed" | "failed" | "cancelled";
  */
 export type Undo = { is_undone: boolean,
 /**
+ * It is undone, and its checkpoint is gone or stayed on another machine, so it cannot be redone.
+ */
+is_final: boolean,
+/**
  * Why it covers files only; null if it covers variables too.
  */
 files_only: string | null,

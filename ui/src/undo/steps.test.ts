@@ -4,11 +4,11 @@ import { expect, test } from "vitest";
 import { turn } from "../state/samples";
 import { nextSteps } from "./steps";
 
-const ended = (turn_id: string, is_undone?: boolean) =>
+const ended = (turn_id: string, is_undone?: boolean, is_final = false) =>
   turn({
     turn_id,
     status: "completed",
-    undo: is_undone === undefined ? null : { is_undone, files_only: null, notes: [] },
+    undo: is_undone === undefined ? null : { is_undone, is_final, files_only: null, notes: [] },
   });
 
 test("undo and redo meet at the last turn that stands", () => {
@@ -16,4 +16,9 @@ test("undo and redo meet at the last turn that stands", () => {
   expect(nextSteps(turns)).toEqual({ undo: "b", redo: "d" });
   expect(nextSteps([ended("a", true)])).toEqual({ redo: "a" });
   expect(nextSteps([...turns, turn()])).toEqual({});
+});
+
+test("a turn with no checkpoint left offers no redo", () => {
+  expect(nextSteps([ended("a", true, true)])).toEqual({});
+  expect(nextSteps([ended("a", true, true), ended("b", true)])).toEqual({ redo: "b" });
 });

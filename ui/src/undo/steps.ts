@@ -5,6 +5,6 @@ import type { Turn } from "../api/bindings";
 export function nextSteps(turns: Turn[]): { undo?: string; redo?: string } {
   if (turns.at(-1)?.status === "running") return {};
   const standing = turns.findLastIndex((turn) => turn.undo?.is_undone === false);
-  const undone = turns.slice(standing + 1).find((turn) => turn.undo?.is_undone);
+  const undone = turns.slice(standing + 1).find(({ undo }) => undo?.is_undone && !undo.is_final);
   return { undo: turns[standing]?.turn_id, redo: undone?.turn_id };
 }

@@ -1,6 +1,6 @@
 //! Turns, and the conversation as a view of them.
 
-use assay_protocol::{Completion, Exchange, Message, Page, PageRequest, Result, Turn, TurnStatus};
+use assay_protocol::{Completion, Exchange, Message, Page, PageRequest, Result, Turn, TurnStatus, Undo};
 use rusqlite::{Connection, Row};
 
 use crate::{
@@ -80,12 +80,16 @@ pub(crate) fn find(db: &Connection, id: &str) -> Done<Turn> {
 
 pub(crate) fn turn_row(db: &Connection, row: &Row) -> Done<Turn> {
     let turn_id: String = row.get("id")?;
+    let mut undo: Option<Undo> = row.json("undo")?;
+    if let Some(undo) = undo.as_mut().filter(|undo| undo.is_undone) {
+        undo.is_final = db.value::<bool>("SELECT 1 FROM checkpoints WHERE turn_id = ?1", [&turn_id])?.is_none();
+    }
     Ok(Turn {
         tokens: crate::model_calls::tokens(db, &turn_id)?,
         turn_id,
         claims: row.json("claims")?.unwrap_or_default(),
         citations: row.json("citations")?.unwrap_or_default(),
-        undo: row.json("undo")?,
+        undo,
         proposal: row.json("proposal")?,
         model: row.get("model")?,
         status: row.word("status")?,

@@ -30,6 +30,9 @@ pub struct Recovered {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Undo {
     pub is_undone: bool,
+    /// It is undone, and its checkpoint is gone or stayed on another machine, so it cannot be redone.
+    #[serde(default)]
+    pub is_final: bool,
     /// Why it covers files only; null if it covers variables too.
     pub files_only: Option<String>,
     /// What the last undo or redo left alone, and why.
