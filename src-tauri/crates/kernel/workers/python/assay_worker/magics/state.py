@@ -52,7 +52,8 @@ def reset(call: Call) -> None:
         if set(call.line.split()) - {"in", "out", "dhist"}:
             raise UsageError(f"%reset cannot delete only {call.line!r}. Use del, or %reset -f for all variables.")
         return  # These are IPython's caches, which hold no variables.
-    if any("f" in option for option in options) or prompts.read_line("Delete all variables (y/[n])? ").lower().startswith("y"):
+    is_forced = any("f" in option for option in options)
+    if is_forced or prompts.read_line("Delete all variables (y/[n])? ").lower().startswith("y"):
         namespace.reset()
         gc.collect()
 
