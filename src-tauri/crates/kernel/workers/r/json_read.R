@@ -1,8 +1,11 @@
 # Reads the JSON that the app writes. Strings are cut out whole, so that their length costs no R code.
 
 from_json <- function(text) {
-  text <- swap_bytes(swap_bytes(text, "\\\\", "\\u005c"), "\\\"", "\\u0022")
+  if (grepl("\\", text, fixed = TRUE, useBytes = TRUE)) {
+    text <- swap_bytes(swap_bytes(text, "\\\\", "\\u005c"), "\\\"", "\\u0022")
+  }
   parts <- strsplit(text, "\"", fixed = TRUE, useBytes = TRUE)[[1L]]
+  if (identical(parts[-c(8L, 11L)], execute_shape)) return(execute_frame(parts))
   quoted <- seq_along(parts) %% 2L == 0L
   skeleton <- paste(parts[!quoted], collapse = "\"")
   starts <- gregexpr("[][{}\"]|[-+.\\w]+", skeleton, perl = TRUE, useBytes = TRUE)[[1L]]
@@ -15,6 +18,13 @@ from_json <- function(text) {
   numeric <- !tokens %in% c("\"", "true", "false", "null", "[", "]", "{", "}")
   values[numeric] <- as.numeric(tokens[numeric])
   nest_json(tokens, values)
+}
+
+# Every cell waits for this frame, so it is spared the general way.
+execute_shape <- c("{", "type", ":", "execute", ",", "code", ":", ",", "revision")
+
+execute_frame <- function(parts) {
+  list(type = "execute", code = unescape_json(parts[[8L]]), revision = as.numeric(chartr(":}", "  ", parts[[11L]])))
 }
 
 swap_bytes <- function(text, from, to) gsub(from, to, text, fixed = TRUE, useBytes = TRUE)

@@ -77,6 +77,7 @@ describe_environment <- function() {
 
 # The kernel's variables are worth more than any query.
 reply <- function(request) {
+  usage$is_stale <- TRUE
   frame <- list(type = "reply", id = request[["id"]])
   tryCatch(
     send(c(frame, list(result = suppressMessages(suppressWarnings(query_result(request)))))),

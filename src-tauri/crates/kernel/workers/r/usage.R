@@ -3,11 +3,15 @@
 has_proc <- file.exists("/proc/self/status")
 usage <- new.env(parent = emptyenv())
 usage$can_reset <- has_proc
+# Whether the recorded peak may lie above what is held now.
+usage$is_stale <- TRUE
 
 cpu_seconds <- function(times) sum(unclass(times)[-3L], na.rm = TRUE)
 
 start_usage <- function() {
-  if (usage$can_reset) usage$can_reset <- or_nothing(is.null(writeBin(charToRaw("5"), "/proc/self/clear_refs")), FALSE)
+  if (usage$is_stale && usage$can_reset) {
+    usage$can_reset <- or_nothing(is.null(writeBin(charToRaw("5"), "/proc/self/clear_refs")), FALSE)
+  }
   proc.time()
 }
 
@@ -16,15 +20,21 @@ or_nothing <- function(value, nothing = NULL) tryCatch(suppressWarnings(value), 
 
 peak_memory <- function(seconds) {
   if (has_proc) {
-    status <- or_nothing(rawToChar(readBin("/proc/self/status", "raw", 4096L)), "")
-    found <- regexpr("VmHWM:\\s*\\K\\d+", status, perl = TRUE, useBytes = TRUE)
-    if (found > 0L) as.numeric(regmatches(status, found)) * 1024
+    status <- or_nothing(readBin("/proc/self/status", "raw", 4096L), raw())
+    peak <- status_bytes(status, "VmHWM:")
+    usage$is_stale <- !identical(peak, status_bytes(status, "VmRSS:"))
+    peak
   } else if (seconds > 0.5) {
     # Only a collection tells, which a short cell should not wait for.
     heap <- gc(verbose = FALSE, full = FALSE)
     gc(verbose = FALSE, full = FALSE, reset = TRUE)
     sum(heap[, ncol(heap)]) * 2^20
   }
+}
+
+status_bytes <- function(status, name) {
+  start <- grepRaw(name, status, fixed = TRUE) + nchar(name)
+  if (length(start)) as.numeric(rawToChar(status[start:(grepRaw("k", status, start, fixed = TRUE) - 1L)])) * 1024
 }
 
 usage_fields <- function(before) {
