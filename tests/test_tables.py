@@ -180,6 +180,7 @@ def test_a_series_of_doses_or_times_is_a_header(session):
         ("compound,0.1,1,10\nA,95.2,80.1,20.3\nB,91.2,70.4,10.9\nC,99.0,60.2,5.5\n", True),
         ("gene,0,1,3,6,24\na,12,9,30,7,1\nb,5,5,1,0,2\nc,80,95,60,71,3\n", True),
         ("a,3,7,20\nb,9,2,5\nc,8,8,1\nd,6,4,7\n", False),
+        ("chr1\t0\t50\t100\nchr1\t50\t100\t7\nchr1\t100\t150\t9\nchr1\t150\t200\t4\n", False),
         ("1,2,3\n4,5,6\n7,8,9\n10,11,12\n", False),
     ]:
         assert preview(session, content)["row_count"] == content.count("\n") - has_header, content

@@ -221,6 +221,10 @@ fn is_series(row: &Row, below: &[&Row]) -> bool {
         values.is_sorted_by(|a, b| a < b).then_some(values)
     };
     let Some(names) = rising(row).filter(|names| names.len() >= 3 && below.len() >= 3) else { return false };
+    // A chromosome that the next rows repeat is no column's name.
+    if Shape::of(row.get(0)) == Shape::Text && below.iter().any(|other| other.get(0) == row.get(0)) {
+        return false;
+    }
     let others: Vec<Vec<f64>> = below.iter().copied().filter_map(rising).collect();
     if has_even_steps(&names) {
         return others.len() * 4 <= below.len() && !others.iter().any(|values| has_even_steps(values));
