@@ -148,6 +148,8 @@ def test_odd_shapes_are_read_and_named(session):
 def test_the_call_keeps_the_numbers_of_many_joined_files(session):
     preview(session, "".join(f"# run {n}\nid,x,n\nid,{n}.5,{n}\n\n" for n in range(30)))
     assert read_by_pandas(session)["data"] == [["id", n + 0.5, n] for n in range(30)]
+    preview(session, "id,x\n1,2\n" * 25 + '3,"cut')
+    assert read_by_pandas(session)["data"] == [[1, 2]] * 25
 
 
 def test_the_call_loses_no_value_that_the_viewer_shows(session):
@@ -160,6 +162,7 @@ def test_the_call_loses_no_value_that_the_viewer_shows(session):
         (f'{{"id": {LONG}, "p": 0.00000000000000001234}}\n{{"p": 0.3}}\n', f"d.id[0] == '{LONG}'"),
         ('{"p": 0.00000000000000001234}\n{"p": 0.3}\n', "list(d.p) == [1.234e-17, 0.3]"),
         ('{"p": 1e-320}\n{"p": 0.5}\n', "d.p[0] > 0"),
+        ('{"p": [0.5, 1e-320]}\n{"p": [0.5]}\n', "d.p[0][1] > 0"),
     ]:
         preview(session, content)
         assert session.prints(f"d = eval(host.preview_table('t.csv')['pandas'])\nprint({check})") == "True"

@@ -162,6 +162,11 @@ impl Call<'_> {
         let (skip, width) = (source.layout.skip, source.layout.width);
         let mut arguments = self.arguments.clone();
         arguments.push(format!("skiprows={skip}, header=None, dtype=str, keep_default_na=False"));
+        if self.scan.found.fault.is_some() {
+            let heads = u64::from(source.layout.header.is_some()) + u64::from(source.layout.units.is_some());
+            let passed = skipped.blank + skipped.comments + skipped.headers;
+            arguments.push(format!("nrows={}", heads + self.scan.found.rows + passed));
+        }
         let (mut function, mut tests) = ("read_excel", Vec::new());
         if skipped.headers > 0 {
             tests.push("d.eq(d.iloc[0]).all(axis=1)".to_owned());

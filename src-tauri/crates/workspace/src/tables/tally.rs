@@ -34,6 +34,9 @@ impl Tally {
         self.has_hash = self.has_hash || (!shape.is_value() && cell.contains('#'));
         if matches!(cell.as_bytes(), [.., b'e' | b'E', b'-', _, _, _]) {
             self.has_underflow |= number(cell).is_some_and(|value| !value.is_normal());
+        } else if cell.starts_with(['[', '{']) {
+            let is_tiny = |end: &[u8]| matches!(end, [b'e' | b'E', b'-', b'3', b'0'..=b'9', b'0'..=b'9']);
+            self.has_underflow |= cell.as_bytes().windows(5).any(is_tiny);
         }
         if shape == Text {
             self.has_none = self.has_none || MISSING_IN_PANDAS.contains(&cell);
