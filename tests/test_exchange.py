@@ -166,10 +166,12 @@ def test_a_report_has_everything_and_runs_nothing(session, model, tmp_path, endi
 
 def test_a_report_tells_maths_from_prices_and_columns(session, tmp_path):
     session.call("insert_cell", code="Per L$^{-1}$, use df$x and df$y, a$b,c$d,e$f at $3-$4.", kind="markdown")
+    session.call("insert_cell", code=r"It is 12.3$\pm$0.4 mg.", kind="markdown")
     session.run(r"display({'text/latex': r'The mean is $\mu=3$ here'}, raw=True)")
     session.call("export_report", path=str(tmp_path / "out.html"))
     text = (tmp_path / "out.html").read_text(encoding="utf-8")
     assert "Per L<math" in text and "</math>, use df$x and df$y, a$b,c$d,e$f at $3-$4." in text
+    assert "12.3<math" in text and "</math>0.4 mg" in text
     assert "<p>The mean is <math" in text and "</math> here</p>" in text
 
 

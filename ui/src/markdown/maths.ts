@@ -9,8 +9,10 @@ const TOKEN = new RegExp(
     /\$\$(?<dollars>[^]{1,5000}?)\$\$/,
     /\\\[(?<brackets>[^]{1,5000}?)\\\]/,
     /\\\((?<parens>.{1,2000}?)\\\)/,
-    // No space just inside either dollar and no digit after; after a word, only as in `L$^{-1}$`, never `df$col`.
-    /(?:(?<!\w)\$|\$(?=[\^_\\]))(?<single>(?!\s)(?:\\.|[^\\$`\n]){1,2000}?)(?<!\s)\$(?!\d)/,
+    // No space just inside either dollar. Only what starts like `L$^{-1}$` or `1$\pm$2` may follow a word or precede
+    // a digit: never `df$col` or `$3-$4`.
+    /\$(?<joined>(?=[\^_\\])(?:\\.|[^\\$`\n]){1,2000}?)(?<!\s)\$/,
+    /(?<!\w)\$(?<single>(?!\s)(?:\\.|[^\\$`\n]){1,2000}?)(?<!\s)\$(?!\d)/,
   ]
     .map((pattern) => pattern.source)
     .join("|"),
@@ -32,8 +34,8 @@ const braced = (maths: string) =>
   maths.replace(/(?<=[_^])\\(?:max|min|sup|inf|lim|log|ln|exp|det|deg|dim)(?![a-zA-Z])/g, "{$&}");
 
 function rewrite(match: RegExpExecArray, text: string): string {
-  const { dollars, brackets, parens, single } = match.groups ?? {};
-  const inline = parens ?? single;
+  const { dollars, brackets, parens, joined, single } = match.groups ?? {};
+  const inline = parens ?? joined ?? single;
   if (inline !== undefined) return `$$${braced(inline.trim())}$$`;
   const display = braced((dollars ?? brackets ?? "").trim());
   if (display === "") return match[0];

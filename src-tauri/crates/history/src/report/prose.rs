@@ -26,9 +26,8 @@ fn with_plain_dollars(markdown: &str) -> String {
         for (event, span) in parser(&text).into_offset_iter() {
             let Event::InlineMath(tex) = event else { continue };
             let follows_word = text[..span.start].ends_with(|sign: char| sign.is_ascii_alphanumeric() || sign == '_');
-            let is_plain = (follows_word && !tex.starts_with(['^', '_', '\\']))
-                || text[span.end..].starts_with(|sign: char| sign.is_ascii_digit())
-                || tex.contains(['`', '\n']);
+            let touches = follows_word || text[span.end..].starts_with(|sign: char| sign.is_ascii_digit());
+            let is_plain = (touches && !tex.starts_with(['^', '_', '\\'])) || tex.contains(['`', '\n']);
             if is_plain && span.start >= copied {
                 changed.extend([&text[copied..span.start], "\\"]);
                 copied = span.start;
