@@ -19,10 +19,18 @@ run_command <- function(call) {
   # By this name, users_call() leaves the eval() out of a warning.
   cell_expression <- as.call(list(quote(.Internal), call))
   if (!identical(call[[1L]], quote(system)) || isTRUE(eval(call[[3L]], caller))) return(eval(cell_expression, caller))
+  command <- eval(call[[2L]], caller)[[1L]]
+  if (endsWith(command, "&")) return(invisible(eval(cell_expression, caller)))
   noted <- tempfile("interrupt")
   note <- shQuote(paste("true >", shQuote(noted)))
-  cell_expression[[2L]][[2L]] <- paste("trap", note, "INT; /bin/sh -c", shQuote(eval(call[[2L]], caller)[[1L]]))
-  status <- eval(cell_expression, caller)
+  wrapped <- paste("trap", note, "INT; /bin/sh -c", shQuote(command))
+  cell_expression[[2L]][[2L]] <- wrapped
+  status <- withCallingHandlers(eval(cell_expression, caller), warning = function(condition) {
+    text <- conditionMessage(condition)
+    regmatches(text, regexpr(wrapped, text, fixed = TRUE)) <- command
+    warning(text, call. = FALSE)
+    invokeRestart("muffleWarning")
+  })
   # R ends a command that runs past its `timeout` with the same signal.
   if (file.exists(noted) && file.remove(noted) && status != 124L) tools::pskill(Sys.getpid(), tools::SIGINT)
   invisible(status)
