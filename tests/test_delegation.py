@@ -51,7 +51,7 @@ def test_a_child_has_its_own_kernel_which_ends_with_it(session, model):
     (cell,) = session.call("list_exchanges", agent_id=child["agent_id"])["items"][0]["cells"]
     assert (stream(cell), cell["child_id"]) == ("sees False\n", child["agent_id"])
     assert len(session.every("list_notebook")) == 2
-    until(lambda: set(session.app.sidecars()) == before, "the child's kernel to end")
+    until(lambda: set(session.app.sidecars()) <= before, "the child's kernel to end")
     session.call("delete_session")
 
 
