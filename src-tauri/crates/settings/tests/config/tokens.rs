@@ -8,6 +8,7 @@ use crate::{Home, draft, edit};
 fn a_context_length_belongs_to_one_model_and_the_environment_wins() {
     let home = Home::new();
     let config = home.open(&[]);
+    let other = config.choice("other");
     let length =
         |variables: &[(&str, &str)], chosen| home.open(variables).model(chosen).map(|model| model.context_length);
     config.save_model(ModelDraft { context_length: Some(32_768), ..draft("m", None) }).unwrap();
@@ -15,7 +16,7 @@ fn a_context_length_belongs_to_one_model_and_the_environment_wins() {
     assert!(config.save_model(ModelDraft { context_length: Some(32), ..edit("m") }).is_err());
     assert_eq!(config.settings().models[0].context_length, Some(32_768));
     assert_eq!(length(&[], None).unwrap(), Some(32_768));
-    assert_eq!(length(&[], Some("other")).unwrap(), None);
+    assert_eq!(length(&[], Some(&other)).unwrap(), None);
     assert_eq!(length(&[("ASSAY_MODEL", "other")], None).unwrap(), None);
     for typed in ["8000", " 8,000", "8K"] {
         assert_eq!(length(&[("ASSAY_CONTEXT_LENGTH", typed)], Some("m")).unwrap(), Some(8000));
