@@ -148,8 +148,13 @@ def test_odd_shapes_are_read_and_named(session):
 def test_the_call_keeps_the_numbers_of_many_joined_files(session):
     preview(session, "".join(f"# run {n}\nid,x,n\nid,{n}.5,{n}\n\n" for n in range(30)))
     assert read_by_pandas(session)["data"] == [["id", n + 0.5, n] for n in range(30)]
-    preview(session, "id,x\n1,2\n" * 25 + '3,"cut')
-    assert read_by_pandas(session)["data"] == [[1, 2]] * 25
+
+
+def test_the_call_reads_a_large_joined_file_up_to_its_cut(session):
+    preview(session, ("id,x\n" + f"1,{'a' * 10_000}\n" * 300) * 25 + '3,"cut')
+    until(lambda: "Only the first" in " ".join(session.call("preview_table", path="t.csv")["notes"]), "the count")
+    code = "import pandas as pd\nd = eval(host.preview_table('t.csv')['pandas'])\nprint(len(d), d.id.sum())"
+    assert session.prints(code) == "7500 7500"
 
 
 def test_the_call_loses_no_value_that_the_viewer_shows(session):
