@@ -42,7 +42,7 @@ mod window_state;
 
 use assay_protocol::Result;
 use parking_lot::Mutex;
-use rusqlite::{Connection, TransactionBehavior};
+use rusqlite::Connection;
 
 pub use attempts::{NewAttempt, Outcome};
 pub use cells::NewCell;
@@ -60,7 +60,7 @@ pub use pruning::size_on_disk;
 pub use sessions::{NewSession, SessionChange, SessionRow};
 pub use turns::TurnEnd;
 
-use crate::sql::Done;
+use crate::sql::{Done, transact};
 
 pub struct Store {
     layout: Layout,
@@ -78,21 +78,19 @@ impl Store {
 
     /// One transaction, which takes the write lock at once so that it cannot fail halfway on another process.
     fn write<T>(&self, change: impl FnOnce(&Connection) -> Done<T>) -> Result<T> {
-        let mut connection = self.writer.lock();
-        let transact = || {
-            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let value = change(&transaction)?;
-            transaction.commit()?;
-            Ok(value)
-        };
-        transact().map_err(|failure: sql::Failure| failure.explain("save to", &self.layout.database()))
+        let changed = transact(&self.writer.lock(), "BEGIN IMMEDIATE", change);
+        changed.map_err(|failure| failure.explain("save to", &self.layout.database()))
     }
 
     /// All its queries see the same moment.
     fn read<T>(&self, look: impl FnOnce(&Connection) -> Done<T>) -> Result<T> {
-        let mut connection = self.reader.lock();
-        let transact = || look(&*connection.transaction()?);
-        transact().map_err(|failure| failure.explain("read", &self.layout.database()))
+        transact(&self.reader.lock(), "BEGIN", look).map_err(|failure| failure.explain("read", &self.layout.database()))
+    }
+
+    /// A short read between writes. Each commit empties the reader's cache of pages, and leaves the writer's full.
+    fn glance<T>(&self, look: impl FnOnce(&Connection) -> Done<T>) -> Result<T> {
+        let Some(writer) = self.writer.try_lock() else { return self.read(look) };
+        transact(&writer, "BEGIN", look).map_err(|failure| failure.explain("read", &self.layout.database()))
     }
 }
 

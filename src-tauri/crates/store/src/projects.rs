@@ -66,7 +66,7 @@ impl Store {
 
     /// All that is checked before each cell, in one transaction.
     pub fn placement(&self, session_id: &str) -> Result<Placement> {
-        self.read(|db| {
+        self.glance(|db| {
             let session = self.find_session(db, session_id)?;
             let is_private = db.value("SELECT private FROM projects WHERE id = ?1", [&session.project_id])?;
             let foreign = self.private_workspaces_beside(db, &session.project_id)?;

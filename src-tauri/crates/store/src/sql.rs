@@ -163,6 +163,22 @@ impl Queries for Connection {
     }
 }
 
+/// rusqlite's own transactions parse `BEGIN` and `COMMIT` anew each time.
+pub fn transact<T>(db: &Connection, begin: &str, work: impl FnOnce(&Connection) -> Done<T>) -> Done<T> {
+    struct Rollback<'a>(&'a Connection);
+    impl Drop for Rollback<'_> {
+        fn drop(&mut self) {
+            if !self.0.is_autocommit() {
+                let _ = self.0.execute_batch("ROLLBACK");
+            }
+        }
+    }
+    db.run(begin, [])?;
+    let _unless_committed = Rollback(db);
+    let value = work(db)?;
+    db.run("COMMIT", []).map(|_| value)
+}
+
 pub fn missing(what: &str, id: &str) -> Failure {
     let id: String = id.chars().take(80).collect();
     Error::not_found(format!("There is no {what} with the id {id:?}. It may have been deleted.")).into()
