@@ -159,6 +159,16 @@ def test_damage_is_reported_and_the_snapshot_kept(session: Session, home: Path) 
     assert session.prints("print(len(noise))") == "24000000"
 
 
+def test_more_than_is_read_ahead_wakes_behind_a_slow_value(session: Session) -> None:
+    session.prints(
+        "import sys, time\nclass Slow:\n    def __reduce__(self): return time.sleep, (1,)\n"
+        "slow = Slow()\na, b, c, d = (bytearray([n]) * (90 << 20) for n in range(4))"
+    )
+    session.call("sleep_kernel")
+    shown = session.prints("print(a[-1], b[-1], c[-1], d[-1], len(d) >> 20, sys.getswitchinterval())")
+    assert shown == "0 1 2 3 90 0.005"
+
+
 def test_a_failed_save_leaves_the_kernel_running(session: Session, home: Path) -> None:
     session.prints(NOISE)
     (home / "store/snapshots").write_text("in the way")

@@ -9,8 +9,8 @@ from typing import Any
 
 from .. import namespace
 from ..channel import Frame
-from ..system import native
 from . import stream, surroundings
+from .prefetch import Prefetcher
 from .settings import SETTINGS
 from .unpacking import LostError, Unpacker
 
@@ -20,11 +20,10 @@ def answer(request: Frame) -> Frame:
     # Nothing that loads is garbage, and looking for some takes longer than loading.
     gc.disable()
     try:
-        with open(request["path"], "rb") as file, warnings.catch_warnings():
+        with Prefetcher(request["path"]) as records, warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            native.widen_pipe(file.fileno())
             unpacker = Unpacker()
-            for record in stream.records(file):
+            for record in records:
                 loader.take(record, unpacker)
     except BaseException as error:
         namespace.reset()

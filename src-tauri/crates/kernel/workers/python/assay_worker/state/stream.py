@@ -34,6 +34,7 @@ class Record(NamedTuple):
     name: str
     pickle: io.BytesIO
     buffers: list[Any]
+    size: int
 
 
 class WriteError(BaseException):
@@ -95,9 +96,10 @@ def records(file: io.BufferedReader) -> Iterator[Record]:
             if kind == _LABEL:
                 label = _read(file, size)
                 _verify(label, checksum)
+                total = pickle.tell() + sum(map(len, buffers))
                 pickle.seek(0)
                 what, name = marshal.loads(label)
-                yield Record(what, name, pickle, buffers)
+                yield Record(what, name, pickle, buffers, total)
             pickle, buffers = io.BytesIO(), []
 
 
