@@ -22,6 +22,8 @@ use crate::{
 /// A first start from a network drive, or under a virus scanner, can be very slow.
 const START_LIMIT: Duration = Duration::from_secs(120);
 const QUERY_LIMIT: Duration = Duration::from_secs(20);
+/// A cell may be compiled twice, which must not be felt.
+const PREPARED_BYTES: usize = 16 << 10;
 
 /// One worker process and all that it starts. Dropping it ends them.
 pub struct Kernel {
@@ -67,6 +69,13 @@ impl Kernel {
     pub async fn package_manifest(&self) -> BTreeMap<String, String> {
         let libraries = self.libraries.clone();
         tokio::task::spawn_blocking(move || manifest::read(&libraries)).await.unwrap_or_default()
+    }
+
+    /// Lets an idle worker compile a cell while that is being stored. Nothing of it runs.
+    pub fn prepare(&self, code: &str) {
+        if code.len() <= PREPARED_BYTES {
+            let _ = self.link.requests.send(Request::Prepare(code.to_owned()));
+        }
     }
 
     /// Cells run one at a time. Dropping the future interrupts its cell.

@@ -27,6 +27,7 @@ const DRAIN_LIMIT: Duration = Duration::from_secs(2);
 
 pub enum Request {
     Query(Map<String, Value>, oneshot::Sender<Result<Value>>),
+    Prepare(String),
     Stop,
 }
 
@@ -103,6 +104,8 @@ impl Supervisor {
                 biased;
                 request = requests.recv() => match request {
                     Some(Request::Query(query, reply)) => self.ask(query, reply),
+                    Some(Request::Prepare(code)) if is_idle => self.outbox.prepare(&code),
+                    Some(Request::Prepare(_)) => {}
                     Some(Request::Stop) | None => return Fate::Stopped,
                 },
                 Some(order) = async { Some(self.cell.as_mut()?.next_order().await) } => {

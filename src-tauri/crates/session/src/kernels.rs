@@ -55,6 +55,14 @@ impl Kernels {
         Ok(generation)
     }
 
+    /// Only Python's worker compiles.
+    pub fn prepare(&self, language: Language, code: &str) {
+        if let Some(kernel) = self.current(language).filter(|_| language == Language::Python).and_then(|it| it.kernel())
+        {
+            kernel.prepare(code);
+        }
+    }
+
     pub fn retire(&self, language: Language) {
         self.slots.lock().entry(language).or_default().is_retired = true;
     }

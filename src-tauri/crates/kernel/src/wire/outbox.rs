@@ -47,6 +47,10 @@ impl Outbox {
         }
     }
 
+    pub fn prepare(&mut self, code: &str) {
+        self.send(line(&json!({"type": "prepare", "code": code})));
+    }
+
     pub fn query(&mut self, id: u64, mut query: Map<String, Value>) {
         query.extend([("type".into(), "query".into()), ("id".into(), id.into())]);
         self.send(line(&Value::Object(query)));

@@ -19,6 +19,7 @@ pub async fn run_repl(app: &App, params: RunRepl) -> Result<RanCell> {
     let claim = app.claim(&params.session_id)?;
     claim.open_with(&params.code)?;
     let new = NewCell::by_user(CellKind::Code, params.language.unwrap_or_default(), params.code);
+    claim.desk.kernels.prepare(new.language, &new.code);
     let entry = app.shared.store.insert_cell(&claim.id, new, None)?.entry;
     Ok(RanCell { cell: Queued::new(&claim, claim.scope(), entry, false).run().await?.cell })
 }

@@ -25,6 +25,10 @@ _memory = native.PeakMemory()
 _BARE_MAGICS = ("ls", "cd", "pwd", "who", "whos")
 
 
+def prepare(code: str) -> None:
+    evaluate.prepare(code, f"<cell {revision + 1}>")
+
+
 def execute(code: str, number: int) -> None:
     global revision
     revision = number

@@ -4,6 +4,8 @@ from __future__ import annotations
 import __future__
 
 import _ast
+import _warnings
+import sys
 
 from . import imports, namespace, sources
 
@@ -19,21 +21,46 @@ _OWN_LOOP = ("run", "run_until_complete", "run_forever", "new_event_loop", "Runn
 _syntax: Any = _ast
 _flags: int = _ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 _fragments = 0
+_prepared: dict[tuple[str, str], list[CodeType]] = {}
 
 
 def run(code: str, filename: str, scope: dict[str, Any] | None = None) -> object:
     """Nothing runs unless all of it compiles."""
     sources.keep(filename, code)
-    tree, python = parse(code, filename)
+    steps = _prepared.get((code, filename))
+    _prepared.clear()
+    value = None
+    for step in steps or _steps(*parse(code, filename), filename):
+        value = _execute(step, scope)
+    return value
+
+
+def prepare(code: str, filename: str) -> None:
+    """Compiles what the next `run` may be given. It leaves no trace: errors, warnings and futures are for `run`."""
+    _prepared.clear()
+    if "__future__" in code:
+        return
+    filters: Any = getattr(sys.modules.get("warnings", _warnings), "filters", None)
+    # The compiler gives its warnings the file's name as their module, so other threads' warnings pass.
+    refusal = "error", None, Warning, filename, 0
+    try:
+        filters.insert(0, refusal)
+        try:
+            _prepared[code, filename] = _steps(_parse(code, filename), code, filename)
+        finally:
+            filters.remove(refusal)
+    except Exception:
+        pass
+
+
+def _steps(tree: ast.Module, python: str, filename: str) -> list[CodeType]:
+    """The statements, and then the last expression if it is to be shown."""
     last = tree.body[-1] if tree.body else None
     if not isinstance(last, _ast.Expr) or _is_silenced(last, python):
-        return _execute(build(tree, filename, "exec"), scope)
+        return [build(tree, filename, "exec")]
     tree.body.pop()
-    statements = build(tree, filename, "exec") if tree.body else None
-    expression = build(_syntax.Expression(last.value), filename, "eval")
-    if statements:
-        _execute(statements, scope)
-    return _execute(expression, scope)
+    statements = [build(tree, filename, "exec")] if tree.body else []
+    return [*statements, build(_syntax.Expression(last.value), filename, "eval")]
 
 
 def run_fragment(code: str, label: str, scope: dict[str, Any] | None = None) -> object:

@@ -28,6 +28,8 @@ def serve() -> None:
     while request := channel.next_request():
         if request["type"] == "execute":
             cell.execute(request["code"], request["revision"])
+        elif request["type"] == "prepare":
+            cell.prepare(request["code"])
         elif request["type"] == "query":
             with imports.standard:
                 from .queries import answer
