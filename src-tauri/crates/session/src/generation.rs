@@ -12,6 +12,7 @@ use std::{
 use assay_kernel::{Kernel, Launch};
 use assay_protocol::{Environment, Language, Result};
 use assay_store::{FileLock, snapshots::LastSnapshot};
+use assay_workspace::FolderIdentity;
 use parking_lot::Mutex;
 use tokio::{
     sync::{Notify, watch},
@@ -48,8 +49,7 @@ pub struct Generation {
     pub used: Notify,
     /// One whose sandbox no longer fits, until it has handed over its variables.
     predecessor: Mutex<Option<Arc<Generation>>>,
-    /// The folder itself, not its path: one that is deleted and made anew is another.
-    workspace: Option<same_file::Handle>,
+    workspace: Option<FolderIdentity>,
     pub root: PathBuf,
     /// The paths in the workspace that its sandbox was told to protect.
     pub read_only: OnceLock<Vec<String>>,
@@ -100,7 +100,7 @@ impl Generation {
             used: Notify::new(),
             predecessor: Mutex::new(predecessor),
             last_revision: Mutex::default(),
-            workspace: claim.workspace().ok().and_then(|it| same_file::Handle::from_path(it.root()).ok()),
+            workspace: claim.workspace().ok().and_then(|it| FolderIdentity::of(it.root()).ok()),
             root: row.workspace,
             read_only: OnceLock::new(),
             births: OnceLock::new(),
@@ -175,12 +175,11 @@ impl Generation {
     /// A sandbox cannot move to another workspace, nor hide more than it did at its start.
     pub fn sandbox_fits(&self, claim: &Claim) -> bool {
         let Ok(placement) = claim.shared.store.placement(&claim.id) else { return false };
-        let folder = same_file::Handle::from_path(&placement.session.workspace);
         privacy::check_workspace(&placement).is_ok()
             && self.screen.covers(&Screen::around(&placement, claim))
             && self.root == placement.session.workspace
             && self.births.get().is_none_or(|births| *births == self.births_now())
-            && folder.is_ok_and(|folder| self.workspace == Some(folder))
+            && self.workspace.as_ref().is_some_and(|folder| folder.is_at(&self.root))
     }
 
     fn births_now(&self) -> Vec<Option<std::time::SystemTime>> {

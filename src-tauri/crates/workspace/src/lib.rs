@@ -44,6 +44,7 @@ pub use links::Link;
 pub use list::{ENVIRONMENT_MARKS, Survey, SurveyedFile};
 pub use notebooks::{SourceCell, read_cells};
 pub use read::Excerpt;
+pub use sys::FolderIdentity;
 pub use walk::{Found, SEARCH_TIME, SearchEnd};
 pub use watch::Watch;
 

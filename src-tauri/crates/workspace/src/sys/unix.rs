@@ -1,6 +1,10 @@
 //! Files on Linux and macOS.
 
-use std::{fs, io, os::unix::fs::OpenOptionsExt as _, path::Path};
+use std::{
+    fs, io,
+    os::unix::fs::{MetadataExt as _, OpenOptionsExt as _},
+    path::Path,
+};
 
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt as _};
 use rustix::{
@@ -18,6 +22,26 @@ const PASS_THROUGH: OFlags = OFlags::empty();
 
 /// Opening a FIFO would otherwise wait for a writer.
 const NEVER_WAIT: i32 = OFlags::NONBLOCK.bits() as i32;
+
+/// A folder itself, not its path: one that is deleted and made anew is another.
+pub struct FolderIdentity {
+    /// While it is open, no other folder gets its inode.
+    _held: fs::File,
+    inode: (u64, u64),
+}
+
+impl FolderIdentity {
+    pub fn of(path: &Path) -> io::Result<Self> {
+        let held = fs::File::open(path)?;
+        let facts = held.metadata()?;
+        Ok(Self { _held: held, inode: (facts.dev(), facts.ino()) })
+    }
+
+    /// It opens nothing, which would stir whoever watches the folder.
+    pub fn is_at(&self, path: &Path) -> bool {
+        path.metadata().is_ok_and(|facts| (facts.dev(), facts.ino()) == self.inode)
+    }
+}
 
 pub(crate) fn open_inside(dir: &Dir, path: &Path) -> io::Result<fs::File> {
     Ok(dir.open_with(path, OpenOptions::new().read(true).custom_flags(NEVER_WAIT))?.into_std())

@@ -7,6 +7,19 @@ use windows_sys::Win32::Storage::FileSystem::{GetDiskFreeSpaceExW, GetDriveTypeW
 
 use crate::confine::Confined;
 
+/// A folder itself, not its path: one that is deleted and made anew is another.
+pub struct FolderIdentity(same_file::Handle);
+
+impl FolderIdentity {
+    pub fn of(path: &Path) -> io::Result<Self> {
+        same_file::Handle::from_path(path).map(Self)
+    }
+
+    pub fn is_at(&self, path: &Path) -> bool {
+        Self::of(path).is_ok_and(|there| there.0 == self.0)
+    }
+}
+
 pub(crate) fn open_inside(dir: &Dir, path: &Path) -> io::Result<fs::File> {
     Ok(dir.open(path)?.into_std())
 }
