@@ -31,7 +31,7 @@ pub fn steps(plan: &str) -> Vec<PlanStep> {
     // Numbered sections, one of which holds the list of steps.
     let are_sections = titles.iter().any(|(_, title)| {
         let title = title.to_lowercase();
-        title == "plan" || title.ends_with("steps") || ["assumptions", "risks"].iter().any(|it| title.starts_with(it))
+        ["steps", "plan"].contains(&&*title) || (titles.len() == 2 && ["assumptions", "risks"].contains(&&*title))
     });
     let is_titled = match numbered_at {
         Some(list) => titles.len() > 1 && titles[0].0 < list && !are_sections,
@@ -89,7 +89,7 @@ fn title(text: &str, number: usize) -> Option<String> {
 mod tests {
     #[test]
     fn steps_are_the_numbered_items() {
-        let cases: [(&str, &[&str]); 12] = [
+        let cases: [(&str, &[&str]); 13] = [
             ("- note\n\n1. Load\n   - units\n2. Fit\n\nRisks:\n\n1. Few rows", &["Load\n   - units", "Fit"]),
             ("1. Load\n\n```\nx\n```\n\n2. Fit", &["Load", "Fit"]),
             ("* Load\n* Fit", &["Load", "Fit"]),
@@ -100,6 +100,7 @@ mod tests {
             ("## 1. Steps\n1. Load\n2. Fit\n\n## 2. Risks\n- Few rows", &["Load", "Fit"]),
             ("## 1. Analysis\n1. Load\n2. Fit\n\n## 2. Assumptions\n- Units are mg", &["Load", "Fit"]),
             ("## 1. Steps\n- Load\n- Fit\n\n## 2. Risks\nFew rows", &["Load", "Fit"]),
+            ("## 1. Load\n- read\n## 2. Fit\n## 3. Next steps", &["Load", "Fit", "Next steps"]),
             ("```\n# 1. Read\n```\n\n* Load\n* Fit", &["Load", "Fit"]),
             ("**1.5 mg** is the dose.\n\n* Load\n* Fit", &["Load", "Fit"]),
         ];
