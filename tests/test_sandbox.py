@@ -6,12 +6,13 @@ import socket
 import socketserver
 import sys
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 
+import psutil
 import pytest
 
-from harness.client import stream, until
+from harness.client import PATIENCE_S, stream, until
 from harness.fakes import Raw
 
 SANDBOXES = {"linux": ["bubblewrap", "landlock"], "darwin": ["seatbelt"]}.get(sys.platform, [])
@@ -172,6 +173,31 @@ def test_an_agents_socket_is_out_of_reach(start, user_home, variable):
         agent.listen()
         session = start(**{variable: agent.getsockname()})
         assert not works(session, f"socket.socket(socket.AF_UNIX).connect('{agent.getsockname()}')")
+
+
+@linux_only
+@pytest.mark.parametrize("going", ["agent", "keys/99"])
+def test_a_kernel_starts_although_a_socket_or_a_key_goes_meanwhile(launch, user_home, going):
+    keys = [f"keys/{number:02}" for number in range(100)]  # Covering these takes a while.
+    put(user_home, *keys)
+    app = launch(HOME=str(user_home), KUBECONFIG=":".join(str(user_home / key) for key in keys))
+    if app.call("sandbox_status")["name"] != "bubblewrap":
+        pytest.skip("bubblewrap does not work on this computer")
+    session = app.create()
+
+    def is_being_covered():
+        with suppress(psutil.Error):
+            return any(str(user_home / going) in process.cmdline() for process in app.sidecars())
+
+    with socket.socket(socket.AF_UNIX) as agent:
+        agent.bind(str(user_home / "agent"))
+        agent.listen()
+        started = session.send("start_kernel", language="python")
+        until(lambda: is_being_covered() or started.done(), "the sandbox to be set up")
+        (user_home / going).unlink()
+        assert started.result(PATIENCE_S)["state"] == "running"
+    session.prints(TOOLS)
+    assert not reads(session, user_home / keys[0])
 
 
 @linux_only

@@ -17,6 +17,9 @@ use crate::{
     variables,
 };
 
+/// To set the sandbox up. Nothing of the program runs in a try that fails.
+const TRIES: usize = 8;
+
 /// What a platform needs to build the command.
 pub struct Setting<'a> {
     pub sandbox: &'static str,
@@ -42,6 +45,17 @@ pub struct Confined {
 impl Program {
     /// `own_code` is a folder that the program can read, and never write.
     pub(crate) async fn spawn(self, own_code: Option<PathBuf>) -> io::Result<Confined> {
+        // Bubblewrap gives up if a key or a socket that it is to cover has gone since the plan was made.
+        for _ in 1..TRIES {
+            let confined = self.clone().spawn_once(own_code.clone()).await?;
+            if confined.process.has_worker() {
+                return Ok(confined);
+            }
+        }
+        self.spawn_once(own_code).await
+    }
+
+    async fn spawn_once(self, own_code: Option<PathBuf>) -> io::Result<Confined> {
         let gate = self.confinement.gate.clone();
         let (command, private, entrances) =
             tokio::task::spawn_blocking(move || self.prepare(own_code.as_deref())).await??;

@@ -94,6 +94,11 @@ async fn report(reports: &mut tokio::net::UnixStream) -> Option<i32> {
 }
 
 impl Process {
+    /// False if the sandbox or the launcher failed first.
+    pub fn has_worker(&self) -> bool {
+        self.group != 0
+    }
+
     /// The signal is pending when this returns, so it cannot reach a cell that is sent later.
     pub fn interrupt(&self) {
         signal(-self.group, libc::SIGINT);

@@ -90,6 +90,11 @@ fn relay(mut pipe: NamedPipeServer, mut gone: watch::Receiver<bool>, to_worker: 
 }
 
 impl Process {
+    /// There is no sandbox that could fail first.
+    pub fn has_worker(&self) -> bool {
+        true
+    }
+
     /// The worker drops an interrupt that waits before each cell, so it cannot reach a later one.
     pub fn interrupt(&self) {
         self.interrupt.set();

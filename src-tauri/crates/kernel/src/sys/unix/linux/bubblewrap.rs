@@ -63,7 +63,9 @@ pub fn command(setting: &Setting<'_>) -> io::Result<Command> {
         command.args(["--ro-bind", "/dev/null"]).arg(socket);
     }
     for link in plan.links.iter().filter(|link| plan.access(link) == Access::Hidden) {
-        command.arg("--symlink").arg(link.read_link()?).arg(link);
+        if let Ok(target) = link.read_link() {
+            command.arg("--symlink").arg(target).arg(link);
+        }
     }
     if let Some(hosts) = hosts_file(setting)? {
         command.arg("--ro-bind").arg(hosts).arg(fs::canonicalize("/etc/hosts")?);
