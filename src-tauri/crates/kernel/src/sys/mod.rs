@@ -28,7 +28,12 @@ pub use native::{
     },
 };
 
-pub type Reader = Box<dyn AsyncRead + Send + Unpin>;
+pub trait Readable: AsyncRead + Send + Unpin {
+    /// Until the next read, what is written wakes nobody.
+    fn look_away(&mut self) {}
+}
+
+pub type Reader = Box<dyn Readable>;
 pub type Writer = Box<dyn AsyncWrite + Send + Unpin>;
 
 /// Our ends of a worker's pipes.

@@ -15,6 +15,7 @@ mod inside;
 mod native;
 mod orders;
 mod probes;
+mod receiver;
 #[cfg(any(target_os = "macos", test))]
 mod seatbelt;
 

@@ -17,7 +17,7 @@ use tokio::{
     process::{Child, Command},
 };
 
-use super::{exit::Exit, inside::Inside, native, signal};
+use super::{exit::Exit, inside::Inside, native, receiver::Receiver, signal};
 use crate::{spawner, sys::Pipes};
 
 /// The worker's input and output.
@@ -46,7 +46,7 @@ pub async fn spawn(mut command: Command) -> io::Result<(Process, Pipes, Inside)>
     let (from_worker, output) = io::pipe()?;
     let (stdout, stdout_end) = io::pipe()?;
     let (stderr, stderr_end) = io::pipe()?;
-    let receiver = |end: io::PipeReader| pipe::Receiver::from_owned_fd(end.into()).map(Box::new);
+    let receiver = |end| Receiver::new(end).map(Box::new);
     let pipes = Pipes {
         to_worker: Box::new(pipe::Sender::from_owned_fd(to_worker.into())?),
         from_worker: receiver(from_worker)?,

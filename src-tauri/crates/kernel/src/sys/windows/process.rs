@@ -5,7 +5,7 @@ use std::{io, process::Stdio};
 use tokio::{
     io::{AsyncWriteExt, DuplexStream},
     net::windows::named_pipe::{NamedPipeServer, ServerOptions},
-    process::{Child, Command},
+    process::{Child, ChildStderr, ChildStdout, Command},
     sync::watch,
     time::{Instant, timeout_at},
 };
@@ -16,7 +16,11 @@ use super::{
     handles::{Event, Job},
     sandbox::Inside,
 };
-use crate::{spawner, supervisor::GRACE, sys::Pipes};
+use crate::{
+    spawner,
+    supervisor::GRACE,
+    sys::{Pipes, Readable},
+};
 
 const UTF8_MODE: &str = "PYTHONUTF8";
 
@@ -70,6 +74,10 @@ pub async fn spawn(mut command: Command) -> io::Result<(Process, Pipes, Inside)>
     };
     Ok((Process { launcher, job, interrupt, deadline: None, gone }, pipes, Inside))
 }
+
+impl Readable for DuplexStream {}
+impl Readable for ChildStdout {}
+impl Readable for ChildStderr {}
 
 /// Stands in for a pipe that cannot be used until the worker has opened it, which it may never do.
 fn relay(mut pipe: NamedPipeServer, mut gone: watch::Receiver<bool>, to_worker: bool) -> DuplexStream {
