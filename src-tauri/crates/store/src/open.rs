@@ -27,6 +27,7 @@ const MIGRATIONS: &[M<'static>] = &[
     M::up(include_str!("../migrations/005_sources.sql")),
     M::up(include_str!("../migrations/006_jobs.sql")),
     M::up(include_str!("../migrations/007_window.sql")),
+    M::up(include_str!("../migrations/008_safe_defaults.sql")),
 ];
 
 /// What lasts for as long as the store is open.
