@@ -4,23 +4,35 @@ import hooks from "eslint-plugin-react-hooks";
 import { defineConfig } from "eslint/config";
 import ts from "typescript-eslint";
 
+const EFFECT = "CallExpression:matches([callee.name=/^use.*Effect$/], [callee.property.name=/^use.*Effect$/])";
+
+// React calls whatever an effect returns. Types cannot guard this: `scrollIntoView` is declared to return nothing, and
+// returns a promise in Chromium.
+const EFFECT_RULES = [
+  {
+    selector: `${EFFECT}:matches([arguments.0.body.type!=BlockStatement], [arguments.0.async=true])`,
+    message: "Write an effect in place, with braces and without `async`, so that it returns nothing by accident.",
+  },
+  {
+    selector: `${EFFECT} > :function ReturnStatement[argument][argument.type!=ArrowFunctionExpression]:not(${EFFECT} > :function :function *)`,
+    message: "An effect may return only its clean-up, written in place: `return () => …`.",
+  },
+];
+
+const STRINGS_RULE = {
+  selector: "MemberExpression[object.name=/^(words|strings|.+Strings)$/]:not(:function *, [id.name=words] > .init)",
+  message: "The language can change after a module has loaded. Read a string where it is used.",
+};
+
 export default defineConfig(
   { ignores: ["dist", "src/api/bindings.ts"] },
   js.configs.recommended,
   ts.configs.strict,
   hooks.configs.flat.recommended,
+  { rules: { "no-restricted-syntax": ["error", ...EFFECT_RULES] } },
   {
     ignores: ["src/locale/**"],
-    rules: {
-      "no-restricted-syntax": [
-        "error",
-        {
-          selector:
-            "MemberExpression[object.name=/^(words|strings|.+Strings)$/]:not(:function *, [id.name=words] > .init)",
-          message: "The language can change after a module has loaded. Read a string where it is used.",
-        },
-      ],
-    },
+    rules: { "no-restricted-syntax": ["error", STRINGS_RULE, ...EFFECT_RULES] },
   },
   {
     ignores: ["src/api/**"],

@@ -17,7 +17,9 @@ export function Panes({ children: [first, second, third] }: { children: [ReactNo
   const { sidebar = SIDEBAR_AT_FIRST, split = SPLIT_AT_FIRST } = useLayout();
 
   // On the root, since what floats over the panes lines up with the sidebar too.
-  useLayoutEffect(() => document.documentElement.style.setProperty("--sidebar-wanted", `${sidebar}px`), [sidebar]);
+  useLayoutEffect(() => {
+    document.documentElement.style.setProperty("--sidebar-wanted", `${sidebar}px`);
+  }, [sidebar]);
 
   function splitAt(x: number) {
     const box = main.current?.getBoundingClientRect();

@@ -49,6 +49,9 @@ function append(outputs: Output[], output: Output): Output[] {
   return outputs.length < MOST_LIVE_OUTPUTS ? [...outputs, output] : outputs.with(-1, output);
 }
 
+/** Whether it has begun to run here, or was imported with outputs. */
+export const hasRun = (cell: Cell) => cell.state_revision !== null || cell.outputs.length > 0;
+
 /** A cell as it stands now, from a record that may be older than its run. */
 export function current(cell: Cell, activity: Activity, run: Run | undefined): { cell: Cell; activity: Activity } {
   if (!run) return { cell, activity };

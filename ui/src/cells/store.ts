@@ -5,7 +5,7 @@ import type { Activity, AppEvent, Cell } from "../api/bindings";
 import { unlessGone } from "../api/refusal";
 import { without } from "../state/collections";
 import { attempt } from "../state/notices";
-import { current, reduceRuns, type Runs } from "./reducer";
+import { current, hasRun, reduceRuns, type Runs } from "./reducer";
 
 /** Cells of every session, so that one opened in mid-run shows its output so far. */
 const useRuns = create<Runs>(() => ({}));
@@ -16,6 +16,13 @@ export function useCell(cell: Cell, activity: Activity = "idle") {
     activity,
     useRuns((runs) => runs[cell.cell_id]),
   );
+}
+
+/** The first of these cells that has begun to run, as it stands now. */
+export function useFirstRun(cells: Cell[]) {
+  const first = useRuns((runs) => cells.find((cell) => cell.cell_id in runs || hasRun(cell)));
+  const run = useRuns((runs) => first && runs[first.cell_id]);
+  return first && current(first, "idle", run);
 }
 
 /** A cell that floods is drawn only this often, which leaves the window time for keys. */

@@ -4,6 +4,8 @@ export const strings = {
   running: "Running",
   queued: "Queued",
   earlierOutputs: "Not run this time. These outputs are from its last run.",
+  earlierCode: "These outputs are from earlier code.",
+  earlierRunning: "An earlier run of this cell has not ended.",
   long: "This cell is taking a long time. It goes on until it ends or you interrupt it.",
   interrupt: "Interrupt",
   status: { error: "Failed", interrupted: "Interrupted", skipped: "Skipped" },

@@ -39,7 +39,9 @@ export function Finder({ title, hint, query, options, status, stale, onQuery, on
     // Only closing gives the focus back.
     return () => element?.close();
   }, []);
-  useEffect(() => document.getElementById(`${id}-${active}`)?.scrollIntoView({ block: "nearest" }), [id, active]);
+  useEffect(() => {
+    document.getElementById(`${id}-${active}`)?.scrollIntoView({ block: "nearest" });
+  }, [id, active]);
 
   function choose(option: Option | undefined) {
     if (!option) return;

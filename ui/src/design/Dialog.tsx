@@ -9,13 +9,12 @@ export function Dialog(props: { title: string; className: string; onClose: () =>
   const titleId = useId();
   const [opener] = useState(document.activeElement);
   // Only closing gives the focus back, and a dialog is often just taken off the page.
-  useEffect(
-    () => () => {
+  useEffect(() => {
+    return () => {
       if (document.activeElement === document.body && opener instanceof HTMLElement)
         opener.focus({ preventScroll: true });
-    },
-    [opener],
-  );
+    };
+  }, [opener]);
   // Closed before it leaves the page, which until then is inert and can take no focus.
   useLayoutEffect(() => {
     const shown = dialog.current;

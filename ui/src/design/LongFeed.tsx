@@ -65,7 +65,9 @@ export function LongFeed({ ref, keys, usualHeight, fromTop, kept, target, onNear
     if (target) scroller.current?.goTo(target.key);
   }, [target]);
 
-  useLayoutEffect(settle);
+  useLayoutEffect(() => {
+    settle();
+  });
 
   const resized = useEffectEvent(settle);
   const rows = keys.flatMap((key, index) => (key === kept || sight.drawn.includes(key) ? [{ key, index }] : []));

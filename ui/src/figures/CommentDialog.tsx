@@ -34,7 +34,9 @@ export function CommentDialog({ sessionId, src, figure, onClose }: DialogProps) 
   const [field, setField] = useState<HTMLTextAreaElement | null>(null);
   const { busy, start, outcome } = useWork();
 
-  useEffect(() => field?.focus(), [field]);
+  useEffect(() => {
+    field?.focus();
+  }, [field]);
 
   function drag(event: PointerEvent) {
     if (!corner) return;

@@ -22,7 +22,9 @@ export function ZoomDialog({ src, onClose }: DialogProps) {
 
   const [stage, setStage] = useState<HTMLElement | null>(null);
 
-  useEffect(() => stage?.focus(), [stage]);
+  useEffect(() => {
+    stage?.focus();
+  }, [stage]);
 
   /** The point at (x, y) from the middle stays where it is. */
   const zoom = (factor: number, x = 0, y = 0) =>

@@ -16,7 +16,9 @@ export function LoginDialog() {
   const prompt = useLogins(({ open }) => open.find((one) => one.kind !== "notice") ?? open[0]);
   // Dialogs stack in the order that they opened, so this one opens anew when the settings do.
   const inSettings = useSettingsState(({ page }) => page !== null);
-  useEffect(() => attempt(loadLogins()), []);
+  useEffect(() => {
+    attempt(loadLogins());
+  }, []);
   return prompt && <Question key={`${prompt.request_id} ${inSettings}`} login={prompt} />;
 }
 

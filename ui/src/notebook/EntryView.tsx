@@ -11,17 +11,17 @@ import { IconButton } from "../design/IconButton";
 import { Code } from "../editor/Code";
 import { Editor } from "../editor/Editor";
 import { Markdown } from "../markdown/Markdown";
-import { Outputs } from "../outputs/Outputs";
 import { attempt } from "../state/notices";
 import { finish, syntaxOf } from "./actions";
 import { split } from "./arranging";
 import { perform } from "./commandMode";
-import { EarlierOutputs } from "./EarlierOutputs";
 import { edit, saveEdits, useEdit } from "./edits";
+import { useEarlierRun } from "./earlierRun";
 import { EntryMenu } from "./EntryMenu";
+import { EntryOutputs } from "./EntryOutputs";
 import { keyReader } from "./keys";
 import { useChangedInputs } from "./stale";
-import { select, toggleFolded, useFolded, useSelection } from "./store";
+import { select, useSelection } from "./store";
 import { strings } from "./strings";
 
 interface Props {
@@ -39,7 +39,8 @@ export const EntryView = memo(function EntryView({ sessionId, entry, first, last
   const code = useEdit(id) ?? cell.code;
   const selection = useSelection((selection) => (selection.id === id ? selection : undefined));
   const caret = selection?.caret;
-  const folded = useFolded((all) => all[id] === true) && cell.outputs.length > 0;
+  const earlier = useEarlierRun(sessionId, cell, activity);
+  const lastRun = earlier?.cell ?? cell;
   const changed = useChangedInputs(id);
   const stale = changed !== undefined && activity === "idle";
   const box = useRef<HTMLElement>(null);
@@ -55,7 +56,10 @@ export const EntryView = memo(function EntryView({ sessionId, entry, first, last
 
   // An editor that is taken off the page gets no blur event.
   const editing = caret !== undefined;
-  useEffect(() => (editing ? () => attempt(saveEdits(sessionId)) : undefined), [editing, sessionId]);
+  useEffect(() => {
+    if (!editing) return;
+    return () => attempt(saveEdits(sessionId));
+  }, [editing, sessionId]);
 
   function onKeyDown(event: KeyboardEvent) {
     const action = event.target === event.currentTarget ? actionOf(event.nativeEvent) : undefined;
@@ -82,7 +86,7 @@ export const EntryView = memo(function EntryView({ sessionId, entry, first, last
       aria-label={label}
       data-status={cell.status}
       data-source={cell.cell_id}
-      data-activity={activity}
+      data-activity={earlier?.activity === "running" ? "running" : activity}
       data-stale={stale}
       aria-current={selection !== undefined}
       data-editing={editing}
@@ -95,6 +99,7 @@ export const EntryView = memo(function EntryView({ sessionId, entry, first, last
             {code.trim() ? <Markdown text={code} /> : <p className="hint">{strings.emptyCell}</p>}
           </div>
           {menu}
+          {earlier && <CellNotes cell={earlier.cell} />}
         </>
       ) : (
         <>
@@ -110,7 +115,9 @@ export const EntryView = memo(function EntryView({ sessionId, entry, first, last
               <span title={strings.revision(cell.state_revision)}>[{cell.state_revision}]</span>
             )}
             {cell.origin === "agent" && <span className="tag">{strings.agent}</span>}
-            {code !== cell.code && cell.status !== null && <span className="tag skipped">{strings.edited}</span>}
+            {code !== lastRun.code && (earlier || cell.status !== null) && (
+              <span className="tag skipped">{strings.edited}</span>
+            )}
             {stale && (
               <span className="tag stale truncate" title={strings.staleHint(changed)}>
                 {strings.stale(changed)}
@@ -138,18 +145,9 @@ export const EntryView = memo(function EntryView({ sessionId, entry, first, last
               <Code code={code} syntax={syntax} />
             </div>
           )}
-          {folded ? (
-            <div className="outputs">
-              <button className="link-button" onClick={() => toggleFolded(id)}>
-                {strings.unfold}
-              </button>
-            </div>
-          ) : (
-            <Outputs cell={cell} />
-          )}
-          {cell.status === "skipped" && <EarlierOutputs key={cell.cell_id} sessionId={sessionId} cell={cell} />}
-          <CellCards cell={cell} />
-          <CellNotes cell={cell} again={{ sessionId, onRun: () => finish(entry, false) }} />
+          <EntryOutputs entryId={id} cell={cell} earlier={earlier} />
+          <CellCards cell={lastRun} />
+          <CellNotes cell={lastRun} again={{ sessionId, onRun: () => finish(entry, false) }} />
         </>
       )}
     </article>

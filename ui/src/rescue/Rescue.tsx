@@ -18,7 +18,9 @@ export function Rescue() {
   const [status, setStatus] = useState<StoreStatus | null>(null);
   const [chosen, setChosen] = useState<Choice | null>(null);
   const [failure, setFailure] = useState<string | null>(null);
-  useEffect(() => attempt(call("store_status", {}).then(setStatus)), []);
+  useEffect(() => {
+    attempt(call("store_status", {}).then(setStatus));
+  }, []);
   if (status === null || status.set_aside === null) return null;
   const { set_aside: folder, backup_made_at: madeAt } = status;
 

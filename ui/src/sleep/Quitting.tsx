@@ -15,7 +15,9 @@ const MOMENT_MS = 500;
 
 export function Quitting() {
   const [isSlow, setSlow] = useState(false);
-  useEffect(() => attempt(watchQuit(() => setTimeout(() => setSlow(true), MOMENT_MS))), []);
+  useEffect(() => {
+    attempt(watchQuit(() => setTimeout(() => setSlow(true), MOMENT_MS)));
+  }, []);
   return isSlow && <Saves />;
 }
 

@@ -16,7 +16,9 @@ export function onDemand<Module>(read: () => Promise<Module>) {
     return reading;
   }
   function useModule(wanted = true): Module | undefined {
-    useEffect(() => void (wanted && load()), [wanted]);
+    useEffect(() => {
+      if (wanted) void load();
+    }, [wanted]);
     return useRead((state) => (wanted ? state.module : undefined));
   }
   return Object.assign(useModule, { load });

@@ -10,5 +10,7 @@ export default translation(strings, {
   interrupt: "中断",
   status: { error: "失败", interrupted: "已中断", skipped: "已跳过" },
   earlierOutputs: "本次未运行。这些输出来自上一次运行。",
+  earlierCode: "这些输出来自修改前的代码。",
+  earlierRunning: "此单元格先前的运行尚未结束。",
   cost: (cpu) => `耗时和内存峰值${cpu ? `。CPU 时间：${cpu}` : ""}`,
 });
