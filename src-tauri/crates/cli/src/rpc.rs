@@ -1,6 +1,6 @@
 //! JSON-RPC 2.0: reads a request, and writes replies and events.
 
-use assay_protocol::{COMMANDS, Error, ErrorKind, Event, Result};
+use assay_protocol::{COMMANDS, Error, ErrorKind, Event, Result, json, limits};
 use serde::Serialize;
 use serde_json::{Value, json, value::RawValue};
 
@@ -9,6 +9,7 @@ const INVALID_REQUEST: i32 = -32600;
 const NO_SUCH_METHOD: i32 = -32601;
 const INVALID_PARAMS: i32 = -32602;
 const REFUSED: i32 = -32000;
+const ID_BYTES: usize = 4096;
 
 pub struct Request {
     /// `None` for a notification, which gets no reply.
@@ -26,6 +27,13 @@ pub enum Outgoing {
 pub fn parse(line: &[u8]) -> Result<Request, Outgoing> {
     let refuse = |id, code, message: String| Outgoing::Error { id, code, error: Error::invalid(message) };
     let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+    if json::has_more_values_than(line, limits::JSON_VALUES) {
+        let error = Error::limit(format!(
+            "This request holds more than {} values. Put the data in a file and add that to the workspace.",
+            limits::JSON_VALUES
+        ));
+        return Err(Outgoing::refusal(salvage_id(line), error));
+    }
     let mut object = match serde_json::from_slice(line) {
         Ok(Value::Object(object)) => object,
         Ok(_) => return Err(refuse(Value::Null, INVALID_REQUEST, "A line must hold one JSON object.".into())),
@@ -54,7 +62,11 @@ pub fn salvage_id(line: &[u8]) -> Value {
             while map.next_key::<String>()?.is_some_and(|key| key != "id") {
                 map.next_value::<serde::de::IgnoredAny>()?;
             }
-            map.next_value().map(|id| *self.0 = id)
+            let id: &RawValue = map.next_value()?;
+            if id.get().len() <= ID_BYTES {
+                *self.0 = json::parse(id).unwrap_or_default();
+            }
+            Ok(())
         }
     }
     let mut id = Value::Null;

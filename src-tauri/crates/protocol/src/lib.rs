@@ -5,6 +5,7 @@ mod connection;
 mod decode;
 mod error;
 mod event;
+pub mod json;
 pub mod limits;
 mod page;
 pub mod params;

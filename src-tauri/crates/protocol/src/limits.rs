@@ -8,9 +8,17 @@ pub const MIB: usize = 1 << 20;
 pub const TEXT_BYTES: usize = 8 * MIB;
 /// One line of JSON-RPC. It holds the largest text even if every character is escaped.
 pub const REQUEST_BYTES: usize = 64 * MIB;
+/// The items of lists and fields of objects in a request, or in a cell's call of a tool.
+pub const JSON_VALUES: usize = 250_000;
+/// How deeply JSON in an output can be nested.
+pub const JSON_DEPTH: usize = 128;
+/// The media types of one output, and the keys of its metadata.
+pub const BUNDLE_FIELDS: usize = 1000;
 /// The name of a session, a project or a saved model.
 pub const NAME_CHARS: usize = 500;
 pub const PAGE_ITEMS: u32 = 1000;
+/// A page of cells ends early once their code and outputs are this large.
+pub const PAGE_BYTES: usize = 32 * MIB;
 pub const DEFAULT_PAGE_ITEMS: u32 = 100;
 
 /// `what` reads as "cell" or "message".

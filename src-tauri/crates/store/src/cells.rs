@@ -82,7 +82,7 @@ impl Store {
 
     pub fn cells(&self, session_id: &str, page: PageRequest) -> Result<Page<Cell>> {
         let select = ("SELECT * FROM cells WHERE session_id = ?1", "key");
-        self.read(|db| db.page(select, session_id, page, |row| self.cell_row(row)))
+        self.read(|db| db.sized_page(select, session_id, page, |row| self.cell_row(row), bytes_of))
     }
 
     /// The last `most` cells that the user ran after `revision`, oldest first, and how many there are in all.
@@ -137,6 +137,10 @@ impl Store {
     fn outputs(&self, row: &Row) -> Done<Vec<Output>> {
         Ok(self.spilled_text(row, "outputs")?.map(|json| serde_json::from_str(&json)).transpose()?.unwrap_or_default())
     }
+}
+
+pub(crate) fn bytes_of(cell: &Cell) -> usize {
+    cell.code.len() + cell.outputs.iter().map(Output::bytes).sum::<usize>()
 }
 
 /// One damaged blob must not keep the whole notebook from opening.

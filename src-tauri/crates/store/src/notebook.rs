@@ -48,7 +48,8 @@ impl Store {
     }
 
     pub fn notebook(&self, session_id: &str, page: PageRequest) -> Result<Page<Entry>> {
-        self.read(|db| db.page((ENTRIES, "position"), session_id, page, |row| self.entry_row(row)))
+        let bytes_of = |entry: &Entry| cells::bytes_of(&entry.cell);
+        self.read(|db| db.sized_page((ENTRIES, "position"), session_id, page, |row| self.entry_row(row), bytes_of))
     }
 
     pub fn entry(&self, session_id: &str, entry_id: &str) -> Result<Entry> {

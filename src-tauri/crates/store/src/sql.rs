@@ -2,7 +2,7 @@
 
 use std::{io, path::Path};
 
-use assay_protocol::{Error, Order, Page, PageRequest};
+use assay_protocol::{Error, Order, Page, PageRequest, limits::PAGE_BYTES};
 use rusqlite::{
     Connection, ErrorCode, OptionalExtension, Params, Row, ToSql,
     types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef},
@@ -134,10 +134,22 @@ pub trait Queries {
     /// `select` ends in a `WHERE` clause that uses `?1` for `owner`, and yields the column `key`.
     fn page<T>(
         &self,
+        query: (&str, &str),
+        owner: &str,
+        page: PageRequest,
+        read: impl FnMut(&Row) -> Done<T>,
+    ) -> Done<Page<T>> {
+        self.sized_page(query, owner, page, read, |_| 0)
+    }
+
+    /// Like `page`, but it ends early once its items have `PAGE_BYTES`, unless all were asked for.
+    fn sized_page<T>(
+        &self,
         (select, key): (&str, &str),
         owner: &str,
         page: PageRequest,
         mut read: impl FnMut(&Row) -> Done<T>,
+        bytes_of: impl Fn(&T) -> usize,
     ) -> Done<Page<T>> {
         let (past, direction, start) = match page.order {
             Order::Oldest => (">", "ASC", i64::MIN),
@@ -145,7 +157,17 @@ pub trait Queries {
         };
         let sql = format!("{select} AND {key} {past} ?2 ORDER BY {key} {direction} LIMIT ?3");
         let params = (owner, page.after.unwrap_or(start), page.limit + 1);
-        Ok(page.collect(self.all(&sql, params, |row| Ok((row.get(key)?, read(row)?)))?))
+        let (mut items, mut bytes, mut last_key) = (Vec::new(), 0, 0_i64);
+        let rows = self.all(&sql, params, |row| {
+            if items.len() < page.limit && (bytes < PAGE_BYTES || page.limit == PageRequest::ALL.limit) {
+                let item = read(row)?;
+                bytes += bytes_of(&item);
+                last_key = row.get(key)?;
+                items.push(item);
+            }
+            Ok(())
+        })?;
+        Ok(Page { next: (rows.len() > items.len()).then(|| last_key.to_string()), items })
     }
 }
 

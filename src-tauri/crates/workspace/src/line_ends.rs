@@ -3,7 +3,13 @@
 use std::collections::{HashMap, VecDeque};
 
 pub(crate) fn as_line_feeds(text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\r', "\n")
+    let mut pieces = text.split('\r');
+    let mut converted = String::with_capacity(text.len());
+    converted.extend(pieces.next());
+    for piece in pieces {
+        converted.extend(["\n", piece.strip_prefix('\n').unwrap_or(piece)]);
+    }
+    converted
 }
 
 /// `new` with the line ends of `old`. Where those are mixed, a line keeps its own and a new line gets the commonest.

@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use assay_protocol::{Error, PageRequest, Reading, Result, limits};
+use assay_protocol::{Error, PageRequest, Reading, Result, json, limits};
 use assay_store::{
     Store,
-    transfer::{Arrival, CARRIED, Field, Rows, is_sha256},
+    transfer::{Arrival, CARRIED, Field, Row, Rows, is_sha256},
 };
 
 use super::names;
@@ -13,12 +13,28 @@ use super::names;
 /// Beyond this a number is not exact in the window, and adding to it could overflow.
 const LARGEST: u64 = 1 << 52;
 
+/// The columns that are never read into a tree of JSON values.
+const PLAIN_COLUMNS: [&str; 7] = ["outputs", "code", "content", "answer", "error", "script", "log"];
+const MOST_JSON_VALUES: usize = 16 * limits::JSON_VALUES;
+
+/// Refuses JSON that would take many times its size once it is read.
+pub fn json_sizes(table: &str, row: &Row) -> Result<()> {
+    for (column, field) in row {
+        let is_too_large = |text: &str| json::has_more_values_than(text.as_bytes(), MOST_JSON_VALUES);
+        let is_plain = PLAIN_COLUMNS.contains(&column.as_str());
+        if !is_plain && field.text().is_some_and(is_too_large) {
+            return Err(Error::limit(format!("{table:.60}.{column:.60} holds more than {MOST_JSON_VALUES} values")));
+        }
+    }
+    Ok(())
+}
+
 /// What the schema does not say. An error is the cause.
 pub fn values(rows: &Rows) -> Result<(), String> {
     let Some([session]) = rows.get("sessions").map(Vec::as_slice) else {
         return Err("it must hold exactly one session".to_owned());
     };
-    let is_root = |agent: &assay_store::transfer::Row| agent.get("id") == session.get("id");
+    let is_root = |agent: &Row| agent.get("id") == session.get("id");
     let mut agents = rows.get("agents").into_iter().flatten();
     if !agents.clone().any(is_root) || !agents.all(|agent| is_root(agent) != agent.contains_key("parent_id")) {
         return Err("its agents are not one tree".to_owned());

@@ -4,11 +4,11 @@ use std::{
     collections::BTreeMap,
     fmt::Display,
     fs::{self, File},
-    io::{self, BufRead, BufReader, Read},
+    io::{self, BufRead, BufReader, Read, Seek},
     path::{Path, PathBuf},
 };
 
-use assay_protocol::{Error, ErrorKind, Result, limits::MIB};
+use assay_protocol::{Error, ErrorKind, Result, json, limits::MIB};
 use assay_store::{
     SessionRow, Store,
     transfer::{Arrival, Field, Ids, Row, Rows, is_sha256},
@@ -23,6 +23,7 @@ use super::{
 /// What must stay free on the disk.
 const SPARE_BYTES: u64 = 256 * MIB as u64;
 const BLOCK_BYTES: u64 = 4096;
+const MOST_COLUMNS: usize = 100;
 
 type Zip = ZipArchive<BufReader<File>>;
 
@@ -156,6 +157,16 @@ fn unpack(zip: &mut Zip, manifest: &Manifest, name: &str, target: &Path) -> Resu
 
 fn read_rows(history: &Path) -> Result<Rows> {
     let mut file = BufReader::new(File::open(history).map_err(not_written)?);
+    // Counted first, since a row takes far more memory than a short line.
+    let too_many = || Error::limit(format!("its history has more than {MOST_ROWS} rows"));
+    let mut count = 0;
+    while file.skip_until(b'\n').map_err(not_written)? > 0 {
+        count += 1;
+        if count > MOST_ROWS {
+            return Err(too_many());
+        }
+    }
+    file.rewind().map_err(not_written)?;
     let (mut rows, mut line) = (Rows::new(), Vec::new());
     for number in 1..=MOST_ROWS + 1 {
         line.clear();
@@ -166,11 +177,15 @@ fn read_rows(history: &Path) -> Result<Rows> {
             }
             _ => {}
         }
-        let parsed = serde_json::from_slice::<(String, Row)>(&line);
-        let (table, row) = parsed.map_err(|_| damaged(format!("line {number} of its history is not a row")))?;
+        let not_a_row = || damaged(format!("line {number} of its history is not a row"));
+        if json::has_more_values_than(&line, MOST_COLUMNS) {
+            return Err(not_a_row());
+        }
+        let (table, row) = serde_json::from_slice::<(String, Row)>(&line).map_err(|_| not_a_row())?;
+        check::json_sizes(&table, &row)?;
         rows.entry(table).or_default().push(row);
     }
-    Err(Error::limit(format!("its history has more than {MOST_ROWS} rows")))
+    Err(too_many())
 }
 
 fn need_room(arrival: &Arrival, bytes: u64) -> Result<()> {

@@ -77,7 +77,7 @@ fn rich(data: &Bundle, metadata: &Bundle) -> Block {
     let figure = IMAGES.into_iter().find_map(|kind| {
         let content = text(kind.0)?;
         let bytes = if kind.1 == "svg" { Some(content.into()) } else { decoded(content) }?;
-        let width = metadata.get(kind.0).and_then(|own| own["width"].as_u64());
+        let width = metadata.get(kind.0).and_then(|own| own.field("width"));
         Some(Block::Figure { figure: Figure { kind, bytes }, width })
     });
     let html = || text("text/html").map(reduced);

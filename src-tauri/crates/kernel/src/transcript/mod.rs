@@ -12,10 +12,11 @@ use self::{full_output::FullOutput, kept::Kept, live::Live};
 
 /// Past this, stream text keeps its head and its tail.
 const STREAM_BYTES: usize = MIB;
-const RICH_BYTES: usize = 64 * MIB;
+pub const RICH_BYTES: usize = 64 * MIB;
 const RICH_COUNT: usize = 10_000;
 /// Room beyond the limits for a cell's result and its error, which matter most and come last.
 const LAST_WORD_BYTES: usize = 4 * MIB;
+pub const LARGEST_OUTPUT_BYTES: usize = RICH_BYTES + LAST_WORD_BYTES;
 
 pub enum News {
     Added(Vec<Output>),
@@ -70,7 +71,7 @@ impl Transcript {
         let total = self.kept.rich_bytes + bytes;
         let fits = match output {
             Output::DisplayData { .. } => total <= RICH_BYTES && self.kept.rich_count < RICH_COUNT,
-            _ => total <= RICH_BYTES + LAST_WORD_BYTES,
+            _ => total <= LARGEST_OUTPUT_BYTES,
         };
         if !fits {
             return self.say_limit();

@@ -2,23 +2,32 @@
 
 use std::path::PathBuf;
 
-use assay_protocol::{Bundle, Environment, Output};
+use assay_protocol::{
+    Bundle, Environment, Output, json,
+    limits::{JSON_VALUES, MIB, REQUEST_BYTES},
+};
 use serde::Deserialize;
 use serde_json::{Map, Value};
+
+use crate::transcript::{LARGEST_OUTPUT_BYTES, RICH_BYTES};
+
+/// A reply can hold a page of a wide table.
+const REPLY_VALUES: usize = 8 * JSON_VALUES;
 
 #[derive(Debug, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Frame {
     Ready(Box<Ready>),
     Started,
+    #[serde(skip)]
     Output {
         output: Output,
         display_id: Option<String>,
     },
+    #[serde(skip)]
     Update {
         display_id: String,
         data: Bundle,
-        #[serde(default)]
         metadata: Bundle,
     },
     Clear {
@@ -83,28 +92,63 @@ pub enum Status {
     Interrupted,
 }
 
-/// What can be read of a frame however deeply the rest is nested.
+/// What can be read of a frame however large or deeply nested the rest is.
 #[derive(Deserialize)]
 struct Envelope {
     r#type: String,
     id: Option<u64>,
 }
 
+/// This and `UpdateFrame` are read apart from `Frame`, since serde copies a tagged enum's fields into a tree.
+#[derive(Deserialize)]
+struct OutputFrame {
+    output: Output,
+    display_id: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct UpdateFrame {
+    display_id: String,
+    data: Bundle,
+    #[serde(default)]
+    metadata: Bundle,
+}
+
 impl Frame {
-    /// A cell's values can be too deep or too large for JSON readers. That costs the value, not the kernel.
+    /// A cell's values can be too deep or too large to read. That costs the value, not the kernel.
     pub fn parse(line: &[u8]) -> Result<Self, String> {
-        let error = match serde_json::from_slice(line) {
+        let unreadable = |cause: String| format!("it sent a message that Assay could not read ({cause})");
+        let envelope: Envelope = serde_json::from_slice(line).map_err(|error| unreadable(error.to_string()))?;
+        let cause = match Self::parse_within_limits(&envelope.r#type, line) {
             Ok(frame) => return Ok(frame),
-            Err(error) => error,
+            Err(cause) => cause,
         };
-        let why = |what| format!("Assay could not read {what}: {error}. Values can be nested at most 120 deep.");
-        let envelope = serde_json::from_slice::<Envelope>(line).ok();
-        match envelope.as_ref().map(|envelope| (envelope.r#type.as_str(), envelope.id)) {
-            Some(("output" | "update", _)) => Ok(Self::UnreadableOutput(why("an output"))),
-            Some(("host" | "input", Some(id))) => Ok(Self::UnreadableCall { id, why: why("this call") }),
-            Some(("reply", Some(id))) => Ok(Self::Reply { id, result: Value::Null, error: Some(why("the reply")) }),
-            _ => Err(format!("it sent a message that Assay could not read ({error})")),
+        let why = |what| format!("Assay could not take {what}: {cause}. Write the data to a file instead.");
+        match (envelope.r#type.as_str(), envelope.id) {
+            ("output" | "update", _) => Ok(Self::UnreadableOutput(why("an output"))),
+            ("host" | "input", Some(id)) => Ok(Self::UnreadableCall { id, why: why("this call") }),
+            ("reply", Some(id)) => Ok(Self::Reply { id, result: Value::Null, error: Some(why("the reply")) }),
+            _ => Err(unreadable(cause)),
         }
+    }
+
+    fn parse_within_limits(kind: &str, line: &[u8]) -> Result<Self, String> {
+        let too_large = |limit: usize| format!("it is {} MiB, and the limit is {} MiB", line.len() / MIB, limit / MIB);
+        let most_values = if kind == "host" { JSON_VALUES } else { REPLY_VALUES };
+        let parsed =
+            match kind {
+                "output" | "update" if line.len() > LARGEST_OUTPUT_BYTES => return Err(too_large(RICH_BYTES)),
+                "output" => serde_json::from_slice(line)
+                    .map(|OutputFrame { output, display_id }| Self::Output { output, display_id }),
+                "update" => serde_json::from_slice(line)
+                    .map(|UpdateFrame { display_id, data, metadata }| Self::Update { display_id, data, metadata }),
+                "host" | "input" if line.len() > REQUEST_BYTES => return Err(too_large(REQUEST_BYTES)),
+                _ if json::has_more_values_than(line, most_values) => {
+                    return Err(format!("it holds more than {most_values} values"));
+                }
+                _ => serde_json::from_slice(line),
+            };
+        parsed.map_err(|error| error.to_string())
     }
 
     /// Whether a marker on each stream goes with it.

@@ -20,6 +20,8 @@ use super::{
 use crate::sys::Reader;
 
 const READ_BYTES: usize = 128 << 10;
+/// The text of a larger frame is freed before the frame is handed on.
+const LARGE_FRAME_BYTES: usize = 1 << 20;
 /// After this many small reads in quick succession, the pipes get a moment to fill, which spares both sides.
 const DRIBBLE_READS: u32 = 32;
 const DRIBBLE_BYTES: usize = 16 << 10;
@@ -122,6 +124,10 @@ impl Inbox {
             self.held = Some((Frame::parse(&self.lines[self.taken..end])?, end - self.taken));
             (self.taken, self.searched) = (end + 1, end + 1);
             (self.rest, self.dribble.0) = (None, 0);
+            if self.taken > LARGE_FRAME_BYTES {
+                self.lines = self.lines.split_off(self.taken);
+                (self.taken, self.searched) = (0, 0);
+            }
         } else {
             if self.taken > 0 {
                 self.lines.drain(..std::mem::take(&mut self.taken));
@@ -134,8 +140,16 @@ impl Inbox {
 
     /// Whether anything happened. A pipe that is ahead of the others is left alone, which bounds our memory.
     fn read_channel(&mut self, context: &mut Context<'_>) -> bool {
-        self.held.is_none()
-            && read(&mut self.channel, &mut self.buffer, context).map(|bytes| self.lines.extend(bytes)).is_some()
+        if self.held.is_some() {
+            return false;
+        }
+        let Some(bytes) = read(&mut self.channel, &mut self.buffer, context) else { return false };
+        if self.lines.capacity() - self.lines.len() < bytes.len() {
+            // Doubling would reserve twice the largest frame.
+            self.lines.reserve_exact(bytes.len() + self.lines.len() / 4);
+        }
+        self.lines.extend(bytes);
+        true
     }
 
     fn read_streams(&mut self, context: &mut Context<'_>) -> bool {

@@ -130,7 +130,7 @@ pub fn text(outputs: &[Output]) -> String {
     let one = |output: &Output| match output {
         Output::Stream { text, .. } => text.clone(),
         Output::DisplayData { data, .. } | Output::ExecuteResult { data, .. } => {
-            format!("<{}>", data.get("text/plain").and_then(Value::as_str).unwrap_or_default())
+            format!("<{}>", data.get("text/plain").and_then(|content| content.as_str()).unwrap_or_default())
         }
         Output::Error { ename, .. } => format!("<{ename}>"),
     };

@@ -1,6 +1,7 @@
 //! What commands return. Times are milliseconds since 1970, in UTC.
 
 mod artifact;
+mod bundle;
 mod cell;
 mod file;
 mod inspect;
@@ -21,6 +22,7 @@ mod turn;
 mod workbench;
 
 pub use artifact::*;
+pub use bundle::*;
 pub use cell::*;
 pub use file::*;
 pub use inspect::*;

@@ -9,7 +9,7 @@ use assay_store::Image;
 use assay_workspace::figures::{self, Made, Picture, Sheet, Wish};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::artifacts::list_artifacts;
 use crate::{
@@ -163,15 +163,12 @@ fn of_cell(cell: Cell, index: u32, drawn: Option<Picture>) -> Result<Figure> {
     };
     let picture = match (drawn, KINDS.iter().find_map(|kind| data.get(*kind))) {
         (Some(picture), _) => picture,
-        (None, Some(Value::String(text))) => Picture::from_text(text)?,
-        (None, Some(Value::Array(lines))) => {
-            Picture::from_text(&lines.iter().filter_map(Value::as_str).collect::<String>())?
-        }
-        (None, _) => return Err(no_figure()),
+        (None, Some(content)) => Picture::from_text(&content.joined_text().ok_or_else(no_figure)?)?,
+        (None, None) => return Err(no_figure()),
     };
-    let shown_width = KINDS.iter().find_map(|kind| metadata.get(*kind)?["width"].as_f64()).filter(|it| *it >= 1.0);
+    let shown_width = KINDS.iter().find_map(|kind| metadata.get(*kind)?.field::<f64>("width")).filter(|it| *it >= 1.0);
     let (width, height) = picture.size(1);
     let shown_size = shown_width.map(|shown| (shown / 100.0, shown / 100.0 * height / width));
-    let number = metadata.get("assay").and_then(|ours| ours["figure"].as_u64());
+    let number = metadata.get("assay").and_then(|ours| ours.field("figure"));
     Ok(Figure { picture, cell: Some(cell), number, shown_size })
 }

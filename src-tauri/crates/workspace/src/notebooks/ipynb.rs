@@ -1,103 +1,182 @@
 //! Reads a Jupyter notebook of version 3 or 4. What is not needed is not checked.
 
-use std::{borrow::Cow, collections::HashSet};
+use std::{borrow::Cow, collections::HashSet, ops::ControlFlow};
 
-use assay_protocol::{CellKind, Language, limits};
+use assay_protocol::{CellKind, Language, json, limits};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::value::RawValue;
 
-use super::{SourceCell, fenced, outputs, read::impostor};
+use super::{
+    SourceCell, fenced, outputs,
+    read::{MOST_CELLS, impostor},
+};
 use crate::line_ends::as_line_feeds;
 
 const MOST_ATTACHMENTS: usize = 200;
 const NON_NUMBERS: [&str; 3] = ["NaN", "Infinity", "-Infinity"];
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Notebook {
-    nbformat: Value,
-    metadata: Value,
-    cells: Option<Vec<Cell>>,
+/// A part of the file's text, which is parsed only when it is needed. None if it is absent or null.
+pub(super) type Part<'a> = Option<&'a RawValue>;
+
+#[derive(Deserialize)]
+struct Notebook<'a> {
+    #[serde(borrow)]
+    nbformat: Part<'a>,
+    metadata: Part<'a>,
+    cells: Part<'a>,
     /// Version 3 keeps its cells in these.
-    worksheets: Vec<Notebook>,
+    worksheets: Part<'a>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Cell {
-    cell_type: Value,
-    source: Value,
+#[derive(Deserialize)]
+struct Cell<'a> {
+    #[serde(borrow)]
+    cell_type: Part<'a>,
+    source: Part<'a>,
     /// Version 3's name for the source of a code cell.
-    input: Value,
-    language: Value,
-    level: Value,
-    id: Value,
-    metadata: Value,
-    outputs: Value,
-    attachments: Value,
+    input: Part<'a>,
+    language: Part<'a>,
+    level: Part<'a>,
+    id: Part<'a>,
+    metadata: Part<'a>,
+    outputs: Part<'a>,
+    attachments: Part<'a>,
 }
 
-/// An error is the cause, and what to do.
+/// An error is the cause, and what to do. Reading stops at the first cell past `MOST_CELLS`.
 pub(super) fn parse(text: &str) -> Result<Vec<SourceCell>, String> {
-    let notebook: Notebook = serde_json::from_str(text)
-        .or_else(|_| serde_json::from_str(&without_non_numbers(text)))
-        .map_err(|error| explain(text, &error))?;
-    if let Some(version) = notebook.nbformat.as_u64().filter(|version| !(3..=4).contains(version)) {
+    let mended;
+    let notebook: Notebook = match serde_json::from_str(text) {
+        Ok(notebook) => notebook,
+        Err(_) => {
+            mended = without_non_numbers(text);
+            serde_json::from_str(&mended).map_err(|error| explain(text, &error))?
+        }
+    };
+    if let Some(version) = value::<u64>(notebook.nbformat).filter(|version| !(3..=4).contains(version)) {
         return Err(format!("it is in notebook format {version}, and only 3 and 4 can be read. Save it in Jupyter"));
     }
-    let lists: Vec<&Vec<Cell>> = notebook.worksheets.iter().chain([&notebook]).flat_map(|part| &part.cells).collect();
-    if lists.is_empty() {
-        return Err("it is JSON, but has no list of cells, so it is not a notebook".to_owned());
+    let cells = cells_of(&notebook)
+        .map_err(|error| explain(text, &error))?
+        .ok_or("it is JSON, but has no list of cells, so it is not a notebook")?;
+    let language = language(notebook.metadata, cells.iter().find_map(|cell| value(cell.language)))?;
+    if cells.len() > MOST_CELLS {
+        // The caller refuses them by their number, so their contents are not read.
+        return Ok(vec![SourceCell::default(); cells.len()]);
     }
-    let cells = || lists.iter().copied().flatten();
-    let language = language(&notebook.metadata, cells().find_map(|cell| cell.language.as_str()))?;
     let (mut sources, mut ids) = (Vec::new(), HashSet::new());
-    for (number, cell) in (1..).zip(cells()) {
-        let source = joined(if cell.source.is_null() { &cell.input } else { &cell.source })
-            .map(|source| as_line_feeds(&source))
-            .ok_or_else(|| format!("the source of cell {number} is not text. Mend it in an editor"))?;
-        let is_skipped = cell.metadata["tags"].as_array().into_iter().flatten().any(|tag| *tag == "skip-execution");
-        let (kind, code) = match cell.cell_type.as_str() {
-            Some("code") if is_skipped => (CellKind::Markdown, fenced(language.id(), &source)),
+    for (number, cell) in (1..).zip(cells) {
+        let source =
+            cell.source().ok_or_else(|| format!("the source of cell {number} is not text. Mend it in an editor"))?;
+        let (kind, code) = match value::<String>(cell.cell_type).as_deref() {
+            // The caller refuses it by its size, so it is not copied again.
+            _ if source.len() > limits::TEXT_BYTES => (CellKind::Raw, source),
+            Some("code") if cell.is_skipped() => (CellKind::Markdown, fenced(language.id(), &source)),
             Some("code") => (CellKind::Code, source),
-            Some("markdown") => (CellKind::Markdown, with_attachments(source, &cell.attachments)),
+            Some("markdown") => (CellKind::Markdown, with_attachments(source, cell.attachments)),
             Some("heading") => {
-                let level = cell.level.as_u64().unwrap_or(1).clamp(1, 6) as usize;
+                let level = value::<usize>(cell.level).unwrap_or(1).clamp(1, 6);
                 (CellKind::Markdown, format!("{} {}", "#".repeat(level), source.replace('\n', " ")))
             }
             // A type from the future is kept as raw text, which never runs.
-            other if other == Some("raw") || !source.is_empty() => (CellKind::Raw, source),
-            _ => continue,
+            _ => (CellKind::Raw, source),
         };
-        let id = cell.id.as_str().filter(|id| is_cell_id(id) && ids.insert(*id)).map(str::to_owned);
-        let (outputs, full_output) = outputs::read(if kind == CellKind::Code { &cell.outputs } else { &Value::Null });
+        let id = value::<String>(cell.id).filter(|id| is_cell_id(id) && ids.insert(id.clone()));
+        let (outputs, full_output) = outputs::read(if kind == CellKind::Code { cell.outputs } else { None });
         sources.push(SourceCell { kind, language, code, id, outputs, full_output });
     }
     Ok(sources)
+}
+
+/// None if the notebook has no list of cells.
+fn cells_of<'a>(notebook: &Notebook<'a>) -> serde_json::Result<Option<Vec<Cell<'a>>>> {
+    let mut found: Option<Vec<Cell>> = None;
+    let mut read_list = |list: Part<'a>| {
+        let Some(list) = list else { return Ok(()) };
+        let cells = found.get_or_insert_default();
+        json::each_item(list, |cell: Cell| {
+            if cells.len() > MOST_CELLS {
+                return ControlFlow::Break(());
+            }
+            if cell.is_worth_keeping() {
+                cells.push(cell);
+            }
+            ControlFlow::Continue(())
+        })
+    };
+    let mut read = Ok(());
+    if let Some(worksheets) = notebook.worksheets {
+        json::each_item(worksheets, |worksheet: Notebook<'a>| {
+            read = read_list(worksheet.cells);
+            if read.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })?;
+    }
+    read.and_then(|()| read_list(notebook.cells))?;
+    Ok(found)
+}
+
+impl Cell<'_> {
+    /// None if it is not text.
+    fn source(&self) -> Option<String> {
+        let source = joined(self.source.or(self.input))?;
+        Some(if source.contains('\r') { as_line_feeds(&source) } else { source })
+    }
+
+    fn is_worth_keeping(&self) -> bool {
+        matches!(value::<String>(self.cell_type).as_deref(), Some("code" | "markdown" | "heading" | "raw"))
+            || self.source().is_none_or(|source| !source.is_empty())
+    }
+
+    fn is_skipped(&self) -> bool {
+        let Some(tags) = at(self.metadata, &["tags"]) else { return false };
+        let mut is_skipped = false;
+        let _ = json::each_item(tags, |tag: &RawValue| {
+            is_skipped |= json::parse::<String>(tag).is_some_and(|tag| tag == "skip-execution");
+            ControlFlow::Continue(())
+        });
+        is_skipped
+    }
+}
+
+pub(super) fn value<'a, T: Deserialize<'a>>(part: Part<'a>) -> Option<T> {
+    json::parse(part?)
+}
+
+fn at<'a>(part: Part<'a>, path: &[&str]) -> Part<'a> {
+    path.iter().try_fold(part?, |object, name| json::field(object, name))
 }
 
 pub(super) fn is_cell_id(id: &str) -> bool {
     (1..=64).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
 }
 
-pub(super) fn joined(text: &Value) -> Option<String> {
-    match text {
-        Value::Null => Some(String::new()),
-        Value::String(text) => Some(text.clone()),
-        Value::Array(lines) => lines.iter().map(Value::as_str).collect(),
-        _ => None,
-    }
+pub(super) fn joined(text: Part) -> Option<String> {
+    text.map_or(Some(String::new()), json::joined_text)
 }
 
 /// Puts each attached image in the text, as far as the limit of a cell allows.
-fn with_attachments(mut source: String, attachments: &Value) -> String {
-    let mut named: Vec<_> = attachments.as_object().into_iter().flatten().take(MOST_ATTACHMENTS).collect();
+fn with_attachments(mut source: String, attachments: Part) -> String {
+    let Some(attachments) = attachments else { return source };
+    let mut named = Vec::new();
+    let _ = json::each_field(attachments, |name, bundle| {
+        if named.len() < MOST_ATTACHMENTS {
+            named.push((name, bundle));
+        }
+    });
     // One name can be the start of another.
     named.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
     for (name, bundle) in named {
-        let image = bundle.as_object().into_iter().flatten().find(|(kind, _)| kind.starts_with("image/"));
-        let Some((kind, Some(data))) = image.map(|(kind, data)| (kind, joined(data))) else { continue };
+        let mut image = None;
+        let _ = json::each_field(bundle, |kind, data| {
+            if image.is_none() && kind.starts_with("image/") {
+                image = Some((kind, data));
+            }
+        });
+        let Some((kind, Some(data))) = image.map(|(kind, data)| (kind, json::joined_text(data))) else { continue };
+        if data.len() > 2 * limits::TEXT_BYTES {
+            continue;
+        }
         let data =
             if data.trim_start().starts_with('<') { STANDARD.encode(data) } else { data.split_whitespace().collect() };
         let url = format!("data:{kind};base64,{data}");
@@ -111,12 +190,16 @@ fn with_attachments(mut source: String, attachments: &Value) -> String {
     source
 }
 
-fn language(metadata: &Value, of_cells: Option<&str>) -> Result<Language, String> {
-    let at = |pointer| metadata.pointer(pointer).and_then(Value::as_str).filter(|name| !name.is_empty());
+fn language(metadata: Part, of_cells: Option<String>) -> Result<Language, String> {
+    let text = |path: &[&str]| value::<String>(at(metadata, path)).filter(|name| !name.is_empty());
     // A kernel can have any name, so only R's own says anything.
-    let by_kernel = at("/kernelspec/name").filter(|name| matches!(*name, "ir" | "ark" | "xr")).map(|_| "r");
-    let name = at("/kernelspec/language").or(by_kernel).or(at("/language_info/name")).or(at("/language")).or(of_cells);
-    match name.unwrap_or("python").to_lowercase().as_str() {
+    let is_r = |name: &String| matches!(name.as_str(), "ir" | "ark" | "xr");
+    let name = text(&["kernelspec", "language"])
+        .or_else(|| text(&["kernelspec", "name"]).filter(is_r).map(|_| "r".to_owned()))
+        .or_else(|| text(&["language_info", "name"]))
+        .or_else(|| text(&["language"]))
+        .or(of_cells);
+    match name.as_deref().unwrap_or("python").to_lowercase().as_str() {
         "r" => Ok(Language::R),
         name if name.contains("python") || name == "plaintext" => Ok(Language::Python),
         name => Err(format!("its language is {name:.40}, and Assay runs Python and R")),
@@ -147,6 +230,9 @@ fn without_non_numbers(text: &str) -> Cow<'_, str> {
         } else if at >= copied
             && let Some(word) = NON_NUMBERS.iter().find(|word| text.as_bytes()[at..].starts_with(word.as_bytes()))
         {
+            if copied == 0 {
+                mended.reserve_exact(text.len() + text.matches("NaN").count());
+            }
             mended.extend([&text[copied..at], "null"]);
             copied = at + word.len();
         }

@@ -1,9 +1,16 @@
 //! A notebook's saved outputs, as valid nbformat 4 and within the limits of a cell that runs here.
 
-use assay_protocol::{Bundle, Output, Stream, limits::MIB};
-use serde_json::Value;
+use std::{borrow::Cow, ops::ControlFlow};
 
-use super::ipynb::joined;
+use assay_protocol::{
+    Bundle, Content, Output, Stream, json,
+    limits::{BUNDLE_FIELDS, JSON_DEPTH, MIB},
+    traceback_lines,
+};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::ipynb::{Part, joined, value};
 
 const STREAM_BYTES: usize = MIB;
 const RICH_BYTES: usize = 64 * MIB;
@@ -21,31 +28,60 @@ const VERSION_3_TYPES: [(&str, &str); 10] = [
     ("javascript", "application/javascript"),
 ];
 
+#[derive(Deserialize)]
+struct SavedOutput<'a> {
+    #[serde(borrow)]
+    output_type: Part<'a>,
+    name: Part<'a>,
+    /// Version 3's name for `name`.
+    stream: Part<'a>,
+    text: Part<'a>,
+    data: Part<'a>,
+    metadata: Part<'a>,
+    execution_count: Part<'a>,
+    /// Version 3's name for `execution_count`.
+    prompt_number: Part<'a>,
+    ename: Part<'a>,
+    evalue: Part<'a>,
+    traceback: Part<'a>,
+}
+
 /// The outputs, and all of their stream text if some had to be left out.
-pub(super) fn read(saved: &Value) -> (Vec<Output>, Option<String>) {
+pub(super) fn read(saved: Part) -> (Vec<Output>, Option<String>) {
+    let Some(saved) = saved else { return (Vec::new(), None) };
     let (mut outputs, mut bytes, mut count, mut left_out) = (Vec::new(), 0, 0, 0);
-    for output in saved.as_array().into_iter().flatten().filter_map(one) {
-        if !matches!(output, Output::Stream { .. }) {
-            let size = serde_json::to_vec(&output).map_or(0, |json| json.len());
-            if bytes + size > RICH_BYTES || count == RICH_COUNT {
-                left_out += 1;
-                continue;
+    let _ = json::each_item(saved, |saved: &RawValue| {
+        match one(saved) {
+            Ok(None) => {}
+            Ok(Some(output @ Output::Stream { .. })) => outputs.push(output),
+            Ok(Some(output)) if bytes + output.bytes() <= RICH_BYTES && count < RICH_COUNT => {
+                bytes += output.bytes();
+                count += 1;
+                outputs.push(output);
             }
-            (bytes, count) = (bytes + size, count + 1);
+            Ok(Some(_)) | Err(_) => left_out += 1,
         }
-        outputs.push(output);
-    }
+        ControlFlow::Continue(())
+    });
     let full_output = keep_head_and_tail(&mut outputs);
     if left_out > 0 {
-        let text = format!("[{left_out} outputs left out: a cell keeps {RICH_COUNT}, and {} MiB]\n", RICH_BYTES / MIB);
+        let text = format!(
+            "[{left_out} outputs left out: a cell keeps {RICH_COUNT}, and {} MiB, nested at most {JSON_DEPTH} deep]\n",
+            RICH_BYTES / MIB
+        );
         outputs.push(Output::Stream { name: Stream::Stderr, text });
     }
+    outputs.shrink_to_fit();
     (outputs, full_output)
 }
 
 fn keep_head_and_tail(outputs: &mut Vec<Output>) -> Option<String> {
-    let printed = |output: &Output| if let Output::Stream { text, .. } = output { Some(text.clone()) } else { None };
-    let all: String = outputs.iter().filter_map(printed).collect();
+    let mut all = String::new();
+    for output in outputs.iter() {
+        if let Output::Stream { text, .. } = output {
+            all.push_str(text);
+        }
+    }
     if all.len() <= STREAM_BYTES {
         return None;
     }
@@ -60,55 +96,69 @@ fn keep_head_and_tail(outputs: &mut Vec<Output>) -> Option<String> {
             false => String::new(),
         };
         text.replace_range(head.clamp(start, end) - start..tail.clamp(start, end) - start, &note);
+        text.shrink_to_fit();
         start = end;
         !text.is_empty()
     });
     Some(all)
 }
 
-fn one(saved: &Value) -> Option<Output> {
-    let text = |name: &str| joined(&saved[name]).unwrap_or_default();
-    let metadata = || saved["metadata"].as_object().cloned().unwrap_or_default();
-    Some(match saved["output_type"].as_str()? {
-        "stream" => {
-            let is_stderr = saved["name"] == "stderr" || saved["stream"] == "stderr";
-            Output::Stream { name: if is_stderr { Stream::Stderr } else { Stream::Stdout }, text: text("text") }
+/// None for what is no output. An error for one that is past a limit.
+fn one(whole: &RawValue) -> serde_json::Result<Option<Output>> {
+    let Some(saved) = json::parse::<SavedOutput>(whole) else { return Ok(None) };
+    let text = |part| joined(part).unwrap_or_default();
+    let data = || object(saved.data).map_or_else(|| bundle(whole, true), |data| bundle(data, false));
+    let metadata = || object(saved.metadata).map_or(Ok(Bundle::default()), Bundle::deserialize);
+    Ok(Some(match value::<String>(saved.output_type).as_deref() {
+        Some("stream") => {
+            let is_stderr = [saved.name, saved.stream].into_iter().any(|name| text(name) == "stderr");
+            Output::Stream { name: if is_stderr { Stream::Stderr } else { Stream::Stdout }, text: text(saved.text) }
         }
-        "display_data" => Output::DisplayData { data: bundle(saved), metadata: metadata() },
-        "execute_result" | "pyout" => {
-            let count = saved["execution_count"].as_u64().or(saved["prompt_number"].as_u64());
-            Output::ExecuteResult { data: bundle(saved), metadata: metadata(), execution_count: count }
-        }
-        "error" | "pyerr" => {
-            let lines = saved["traceback"].as_array().into_iter().flatten().filter_map(Value::as_str);
-            Output::Error {
-                ename: text("ename"),
-                evalue: text("evalue"),
-                traceback: lines.map(str::to_owned).collect(),
-            }
-        }
-        _ => return None,
-    })
+        Some("display_data") => Output::DisplayData { data: data()?, metadata: metadata()? },
+        Some("execute_result" | "pyout") => Output::ExecuteResult {
+            data: data()?,
+            metadata: metadata()?,
+            execution_count: value(saved.execution_count).or(value(saved.prompt_number)),
+        },
+        Some("error" | "pyerr") => Output::Error {
+            ename: text(saved.ename),
+            evalue: text(saved.evalue),
+            traceback: saved.traceback.map(traceback_lines).unwrap_or_default(),
+        },
+        _ => return Ok(None),
+    }))
 }
 
-fn bundle(saved: &Value) -> Bundle {
-    let is_version_3 = !saved["data"].is_object();
-    let entries = if is_version_3 { saved } else { &saved["data"] }.as_object().into_iter().flatten();
-    let entry = |(name, value): (&String, &Value)| {
-        let renamed = VERSION_3_TYPES.iter().find(|(old, _)| old == name).map(|(_, new)| *new);
-        let kind = renamed.or(name.contains('/').then_some(name.as_str()))?;
-        let value = if !is_json(kind) {
-            let text = joined(value)?;
-            let is_base64 = kind.starts_with("image/") && kind != "image/svg+xml";
-            Value::String(if is_base64 { text.split_whitespace().collect() } else { text })
-        } else if is_version_3 {
-            joined(value).and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_else(|| value.clone())
+fn object(part: Part<'_>) -> Part<'_> {
+    part.filter(|value| value.get().starts_with('{'))
+}
+
+/// Version 3 has the media types among the output's own fields, under short names.
+fn bundle(fields: &RawValue, is_version_3: bool) -> serde_json::Result<Bundle> {
+    let mut typed = Vec::new();
+    json::each_field(fields, |name, value| {
+        let renamed = VERSION_3_TYPES.iter().find(|(old, _)| *old == name).map(|(_, new)| (*new).to_owned());
+        if (renamed.is_some() || name.contains('/')) && typed.len() < BUNDLE_FIELDS {
+            typed.push((renamed.unwrap_or(name), value));
+        }
+    })?;
+    let mut contents = Vec::new();
+    for (kind, value) in typed {
+        let content = if is_json(&kind) {
+            // Version 3 keeps JSON as text.
+            let inner = if is_version_3 { json::joined_text(value) } else { None };
+            let inner = inner.and_then(|text| RawValue::from_string(text).ok());
+            Content::new(inner.map_or(Cow::Borrowed(value), Cow::Owned))?
         } else {
-            value.clone()
+            let Some(mut text) = json::joined_text(value) else { continue };
+            if kind.starts_with("image/") && kind != "image/svg+xml" {
+                text.retain(|character| !character.is_whitespace());
+            }
+            Content::Text(text)
         };
-        Some((kind.to_owned(), value))
-    };
-    entries.filter_map(entry).collect()
+        contents.push((kind, content));
+    }
+    Ok(contents.into_iter().collect())
 }
 
 pub(super) fn is_json(kind: &str) -> bool {

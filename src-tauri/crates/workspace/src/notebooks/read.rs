@@ -1,6 +1,7 @@
 //! Reads the cells of a script or a notebook.
 
 use std::{
+    borrow::Cow,
     io::{self, Read},
     path::Path,
 };
@@ -17,7 +18,7 @@ use crate::{encoding, failure, line_ends::as_line_feeds, sys};
 const SCRIPT_BYTES: usize = 32 * MIB;
 /// Most of a notebook is its figures.
 const NOTEBOOK_BYTES: usize = 512 * MIB;
-const MOST_CELLS: usize = 10_000;
+pub(super) const MOST_CELLS: usize = 10_000;
 const MOVE_DATA: &str = "Move its data to a file of their own";
 
 /// An error is the cause, and what to do.
@@ -42,7 +43,7 @@ pub fn read_cells(path: &Path) -> Result<Vec<SourceCell>> {
     if metadata.len() > limit as u64 {
         return Err(refuse(ErrorKind::Limit, &format!("it is larger than {} MiB. {advice}", limit / MIB)));
     }
-    let text = read_text(file.take(limit as u64)).map_err(&failed)?;
+    let text = read_text(file.take(limit as u64), metadata.len() as usize).map_err(&failed)?;
     let cells = parse(&text).map_err(|cause| refuse(ErrorKind::Invalid, &cause))?;
     if cells.len() > MOST_CELLS {
         return Err(refuse(ErrorKind::Limit, &format!("it has more than {MOST_CELLS} cells. Split it")));
@@ -56,9 +57,9 @@ pub fn read_cells(path: &Path) -> Result<Vec<SourceCell>> {
 }
 
 /// Code with a character lost would run and give a wrong result, so damage is refused and not patched over.
-fn read_text(mut file: impl Read) -> io::Result<String> {
+fn read_text(mut file: impl Read, size: usize) -> io::Result<String> {
     let invalid = |cause: String| io::Error::new(io::ErrorKind::InvalidData, cause);
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(size);
     file.read_to_end(&mut bytes)?;
     let guess = encoding::detect(&bytes, false).map_err(|format| invalid(format!("it is {format}, not UTF-8 text")))?;
     let is_legacy = guess.output_encoding() != UTF_8;
@@ -67,8 +68,14 @@ fn read_text(mut file: impl Read) -> io::Result<String> {
         let line = text.split('\u{fffd}').next().unwrap_or_default().matches('\n').count() + 1;
         return Err(invalid(format!("line {line} is not valid {}. Save the file as UTF-8", encoding.name())));
     }
+    // A large notebook is nearly always plain UTF-8, and is then not copied.
+    let mut text = match text {
+        Cow::Borrowed(whole) if whole.len() == bytes.len() => String::from_utf8(bytes).map_err(io::Error::other)?,
+        other => other.into_owned(),
+    };
     // DOS programs end a file with Ctrl+Z.
-    Ok(as_line_feeds(text.trim_end_matches('\u{1a}')))
+    text.truncate(text.trim_end_matches('\u{1a}').len());
+    Ok(if text.contains('\r') { as_line_feeds(&text) } else { text })
 }
 
 /// Python's `# -*- coding: NAME -*-`, on the first or second line.

@@ -2,28 +2,33 @@
 
 use assay_protocol::{CellKind, Language};
 
-use super::SourceCell;
+use super::{SourceCell, read::MOST_CELLS};
 
-/// `text` has only line feeds. Empty cells are dropped.
+/// `text` has only line feeds. Empty cells are dropped. Reading stops at the first cell past `MOST_CELLS`.
 pub(crate) fn parse(text: &str, language: Language) -> Vec<SourceCell> {
-    let mut sections = vec![(CellKind::Code, Vec::new())];
-    let mut quote = None;
-    for line in without_header(text).lines() {
-        match (marker(line).filter(|_| quote.is_none()), sections.last_mut()) {
-            (Some(kind), _) => sections.push((kind, Vec::new())),
-            (None, Some((_, lines))) => {
-                quote = open_quote(line, quote, language);
-                lines.push(line);
-            }
-            (None, None) => {}
-        }
-    }
-    let cell = |(kind, lines): (CellKind, Vec<&str>)| {
-        let body = trimmed(&lines.join("\n")).to_owned();
-        let code = if kind == CellKind::Code { body } else { prose(&body) };
+    let text = without_header(text);
+    let cell = |kind: CellKind, section: &str| {
+        let code = if kind == CellKind::Code { trimmed(section).to_owned() } else { prose(trimmed(section)) };
         (!code.is_empty()).then_some(SourceCell::new(kind, language, code))
     };
-    sections.into_iter().filter_map(cell).collect()
+    let mut cells = Vec::new();
+    let (mut kind, mut quote) = (CellKind::Code, None);
+    let (mut start, mut end) = (0, 0);
+    for line in text.split_inclusive('\n') {
+        if let Some(next_kind) = marker(line).filter(|_| quote.is_none()) {
+            cells.extend(cell(kind, &text[start..end]));
+            if cells.len() > MOST_CELLS {
+                return cells;
+            }
+            kind = next_kind;
+            start = end + line.len();
+        } else {
+            quote = open_quote(line, quote, language);
+        }
+        end += line.len();
+    }
+    cells.extend(cell(kind, &text[start..]));
+    cells
 }
 
 /// Jupytext opens a script with the notebook's metadata, as commented YAML.

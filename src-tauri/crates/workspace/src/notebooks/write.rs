@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use assay_protocol::{CellKind, Language, Output};
+use assay_protocol::{CellKind, Content, Language, Output};
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::{SourceCell, ipynb::is_cell_id, outputs::is_json};
@@ -30,47 +31,82 @@ impl From<SourceCell> for WrittenCell {
     }
 }
 
+/// Outputs are serialized from where they are, since a `Value` of a large chart would take many times its size.
+#[derive(Serialize)]
+struct Notebook<'a> {
+    cells: Vec<NotebookCell<'a>>,
+    metadata: Value,
+    nbformat: u8,
+    nbformat_minor: u8,
+}
+
+#[derive(Serialize)]
+struct NotebookCell<'a> {
+    cell_type: CellKind,
+    id: String,
+    metadata: Value,
+    #[serde(serialize_with = "as_lines")]
+    source: &'a str,
+    #[serde(flatten)]
+    run: Option<CellRun>,
+}
+
+/// The fields that only a code cell has.
+#[derive(Serialize)]
+struct CellRun {
+    execution_count: Option<u64>,
+    outputs: Vec<Output>,
+}
+
 pub fn to_ipynb(title: &str, language: Language, cells: &[WrittenCell]) -> String {
     let mut ids = HashSet::new();
-    let cell = |WrittenCell { source, replay, execution_count }: &WrittenCell| {
+    let mut written = Vec::new();
+    for WrittenCell { source, replay, execution_count } in cells {
         let own = source.id.clone().filter(|id| is_cell_id(id) && ids.insert(id.clone()));
-        let id = own.unwrap_or_else(|| uuid::Uuid::new_v4().to_string());
-        let mut cell = json!({"cell_type": source.kind, "id": id, "metadata": {}, "source": lines(&source.code)});
-        if source.kind == CellKind::Code {
-            cell["execution_count"] = json!(execution_count);
-            cell["outputs"] = source.outputs.iter().map(output).collect();
-            match replay {
-                Replay::Runs => {}
-                Replay::Fails => cell["metadata"]["tags"] = json!(["raises-exception"]),
-                Replay::Skipped => cell["metadata"]["tags"] = json!(["skip-execution"]),
-            }
-        }
-        cell
-    };
+        let is_code = source.kind == CellKind::Code;
+        written.push(NotebookCell {
+            cell_type: source.kind,
+            id: own.unwrap_or_else(|| uuid::Uuid::new_v4().to_string()),
+            metadata: match replay {
+                Replay::Fails if is_code => json!({"tags": ["raises-exception"]}),
+                Replay::Skipped if is_code => json!({"tags": ["skip-execution"]}),
+                _ => json!({}),
+            },
+            source: &source.code,
+            run: is_code.then(|| CellRun {
+                execution_count: *execution_count,
+                outputs: source.outputs.iter().map(valid_output).collect(),
+            }),
+        });
+    }
     let (name, kernelspec) = match language {
         Language::Python => ("python", json!({"name": "python3", "display_name": "Python 3", "language": "python"})),
         Language::R => ("R", json!({"name": "ir", "display_name": "R", "language": "R"})),
     };
-    let notebook = json!({
-        "cells": cells.iter().map(cell).collect::<Value>(),
-        "metadata": {"title": title, "kernelspec": kernelspec, "language_info": {"name": name}},
-        "nbformat": 4,
-        "nbformat_minor": 5,
-    });
-    format!("{notebook:#}\n")
+    let metadata = json!({"title": title, "kernelspec": kernelspec, "language_info": {"name": name}});
+    let notebook = Notebook { cells: written, metadata, nbformat: 4, nbformat_minor: 5 };
+    // Every key is text, so writing to memory cannot fail.
+    serde_json::to_string_pretty(&notebook).unwrap_or_default() + "\n"
 }
 
-fn lines(text: &str) -> Value {
-    text.split_inclusive('\n').collect()
+fn as_lines<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(text.split_inclusive('\n'))
 }
 
 /// A cell can display any value under any type, and the format takes only text outside JSON types.
-fn output(output: &Output) -> Value {
-    let mut output = json!(output);
-    for (kind, value) in output.get_mut("data").and_then(Value::as_object_mut).into_iter().flatten() {
-        if !is_json(kind) && !value.is_string() {
-            *value = Value::String(super::ipynb::joined(value).unwrap_or_else(|| value.to_string()));
+fn valid_output(output: &Output) -> Output {
+    let must_be_text = |kind: &str, content: &Content| !is_json(kind) && content.as_str().is_none();
+    let valid = |(kind, content): (&String, &Content)| {
+        if !must_be_text(kind, content) {
+            return (kind.clone(), content.clone());
         }
+        (kind.clone(), Content::Text(content.joined_text().unwrap_or(content.source().into()).into_owned()))
+    };
+    let mut output = output.clone();
+    if let Output::DisplayData { data, .. } | Output::ExecuteResult { data, .. } = &mut output
+        && data.iter().any(|(kind, content)| must_be_text(kind, content))
+    {
+        *data = data.iter().map(valid).collect();
     }
     output
 }

@@ -103,7 +103,7 @@ fn a_file_without_cells_is_refused_with_the_cause() {
         (r#"{"name": "x"}"#, "no list of cells"),
         (r#"{"nbformat": 5, "cells": []}"#, "format 5"),
         (r#"{"cells": [{"cell_type": "code", "source": 1}]}"#, "cell 1"),
-        (&format!(r#"{{"metadata": {}"#, "[".repeat(100_000)), "damaged"),
+        (&format!(r#"{{"metadata": {}"#, "[".repeat(100_000)), "ends too early"),
     ] {
         refused(open("a.ipynb", text), ErrorKind::Invalid, cause);
     }
