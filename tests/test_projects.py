@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.client import refused
+from harness.client import PATIENCE_S, refused, until
 from harness.fakes import call, tool_results
 
 
@@ -96,3 +96,18 @@ def test_other_projects_cannot_read_a_private_workspace(user_home, app, session)
     app.call("save_project", project_id="clinic", private=True)
     assert "list.csv" in session.run(read)["error"]
     assert "private project" in app.create(workspace=str(user_home)).run(read)["error"]
+
+
+@pytest.mark.parametrize("how", ["moved", "made private"])
+@pytest.mark.parametrize("code", ["import urllib.request; urllib.request.urlopen('{}')", "host.web_fetch('{}')"])
+def test_a_waiting_card_for_a_host_is_withdrawn_when_the_session_turns_private(app, clinic, session, site, how, code):
+    reply = session.send("run_repl", code=code.format(site.url))
+    (card,) = until(lambda: [it for it in session.events("await_permission") if it["kind"] == "network"], "the card")
+    if how == "moved":
+        session.call("set_project", project_id="clinic")
+    else:
+        app.call("save_project", project_id="default", private=True)
+    with refused("not_found"):
+        app.call("answer_permission", request_id=card["request_id"], allow=True)
+    assert reply.result(PATIENCE_S)["cell"]["status"] == "error" and site.paths == []
+    assert session.every("list_requests") == [] and session.events("request_closed")

@@ -13,6 +13,7 @@ from harness.client import ROOT
 CRATES = [
     "protocol",
     "http",
+    "secrets",
     "store",
     "kernel",
     "llm",

@@ -47,17 +47,43 @@ def test_a_picked_notebook_opens_and_a_damaged_package_is_refused(window: Window
 
 
 def test_a_session_is_exported_in_each_form_and_its_package_opens(window: Window, tmp_path: Path) -> None:
-    window.find(".prompt .cm-content").fill("import pathlib; pathlib.Path('ki.txt').write_text('4.2'); print(617 * 2)")
+    code = "import pathlib; [pathlib.Path(n).write_text('4.2') for n in ('ki.txt', 'private.txt')]; print(617 * 2)"
+    window.find(".prompt .cm-content").fill(code)
     window.keys(Key.SHIFT, Key.ENTER)
     window.find(".entry[data-status=ok]")
     for label, name in [("Report as HTML", "out.html"), ("Report as Markdown", "out.md"), ("Notebook", "out.ipynb")]:
         export(window, label, tmp_path / name)
         assert "1234" in (tmp_path / name).read_text()
 
-    export(window, "Session package", tmp_path / "out.assay")
+    window.button("Export").click()
+    window.click(".menu-item", "Session package")
+    window.find(".package-files", "ki.txt")
+    window.click(".package-files label", "private.txt")
+    window.find(".package-contents", "and 1 file.")
+    with window.picking(tmp_path / "out.assay"):
+        window.button("Save package…").click()
+    window.find(".export-outcome", "Left out at your request: private.txt")
     with window.dragging(tmp_path / "out.assay"):
         window.find(".drop-target", "Open this session package")
     window.wait(lambda: len(window.find_all(".session-row")) == 2, "a second session")
     window.gone(".export-outcome")
     window.find(".entry .stream", "1234")
     window.find(".files .file", "ki.txt")
+    assert not window.find_all(".files .file", "private.txt")
+
+
+def test_an_export_over_a_file_that_was_changed_asks_first(window: Window, tmp_path: Path) -> None:
+    window.find(".prompt .cm-content").fill("print(617 * 2)")
+    window.keys(Key.SHIFT, Key.ENTER)
+    window.find(".entry[data-status=ok]")
+    report = tmp_path / "out.md"
+    export(window, "Report as Markdown", report)
+    report.write_text("An hour of writing")
+    window.button("Export").click()
+    with window.picking(report):
+        window.click(".menu-item", "Report as Markdown")
+    window.find("dialog.confirm", "has changed")
+    assert report.read_text() == "An hour of writing"
+    window.button("Overwrite").click()
+    window.find(".export-outcome", "is kept as")
+    assert "1234" in report.read_text()

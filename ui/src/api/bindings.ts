@@ -356,7 +356,27 @@ export type ExportNotebook = { session_id: string, path: string,
 /**
  * Whether to keep replaced cells and the agent's failed tries.
  */
-everything?: boolean | null, };
+everything?: boolean | null,
+/**
+ * Whether to replace a file that has changed since the session last imported or exported it.
+ */
+overwrite?: boolean | null, };
+
+export type ExportReport = { session_id: string, path: string,
+/**
+ * Whether to replace a file that has changed since the session last imported or exported it.
+ */
+overwrite?: boolean | null, };
+
+export type ExportSession = { session_id: string, path: string,
+/**
+ * Whether earlier versions of files and earlier runs of cells go along, as they do by default.
+ */
+earlier_versions?: boolean | null,
+/**
+ * Files of the workspace that stay behind.
+ */
+leave_out?: Array<string> | null, };
 
 export type ExportSlice = { session_id: string, path: string, version?: number | null,
 /**
@@ -747,6 +767,26 @@ export type Order = "oldest" | "newest";
 export type Origin = "user" | "agent" | "import";
 
 export type Output = { "output_type": "stream", name: Stream, text: string, } | { "output_type": "display_data", data: { [key in string]: JsonValue }, metadata: { [key in string]: JsonValue }, } | { "output_type": "execute_result", data: { [key in string]: JsonValue }, metadata: { [key in string]: JsonValue }, execution_count: number | null, } | { "output_type": "error", ename: string, evalue: string, traceback: Array<string>, };
+
+export type PackageContents = {
+/**
+ * By path.
+ */
+files: Array<PackagedFile>,
+/**
+ * The cells of the notebook.
+ */
+cells: number,
+/**
+ * Runs of those cells that a later run or an edit has replaced.
+ */
+earlier_runs: number, turns: number,
+/**
+ * What is left out.
+ */
+notes: Array<string>, };
+
+export type PackagedFile = { path: string, size: number, earlier_versions: number, };
 
 export type Page<T> = { items: Array<T>,
 /**
@@ -1466,8 +1506,10 @@ export type Commands = {
   /** As `.ipynb` or, by the path's ending or for two languages, as `.qmd`. */
   export_notebook: { params: ExportNotebook; reply: Exported };
   /** As Markdown or as one HTML file, by the path's ending. */
-  export_report: { params: OnFile; reply: Exported };
-  export_session: { params: OnFile; reply: Exported };
+  export_report: { params: ExportReport; reply: Exported };
+  /** What `export_session` would write by default. */
+  preview_package: { params: InSession; reply: PackageContents };
+  export_session: { params: ExportSession; reply: Exported };
   /** It runs nothing and loads no variables. */
   import_session: { params: ImportFile; reply: Session };
   /** Draws a figure again if its kernel still has it, and otherwise converts its pixels, which a note then says. */

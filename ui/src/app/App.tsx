@@ -7,6 +7,7 @@ import { Callout } from "../design/Callout";
 import { IconButton } from "../design/IconButton";
 import { Logo } from "../design/Logo";
 import { DropZone } from "../drops/DropZone";
+import { ExportDialogs } from "../exchange/ExportDialogs";
 import { Files } from "../files/Files";
 import { LoginDialog } from "../jobs/LoginDialog";
 import { Spoken } from "../notifications/Spoken";
@@ -26,7 +27,7 @@ import { Workbench } from "./Workbench";
 const SettingsDialog = drawnOnDemand(async () => (await import("../settings/SettingsDialog")).SettingsDialog);
 const Settings = () => useSettingsState(({ page }) => page !== null) && <SettingsDialog />;
 
-const FLOATING = [Overlays, Settings, LoginDialog, Rescue, DropZone, Quitting];
+const FLOATING = [Overlays, Settings, LoginDialog, ExportDialogs, Rescue, DropZone, Quitting];
 
 export function App() {
   const { ready, failure } = useStart();

@@ -1,11 +1,13 @@
 // Asks where an export goes, and writes it.
 import { create } from "zustand";
 import { call, pickDestination } from "../api/backend";
-import type { Exported, Session } from "../api/bindings";
+import type { Exported, ExportSession, Session } from "../api/bindings";
+import { isRefusal } from "../api/refusal";
 import { PACKAGE_ENDING } from "../drops/intent";
 import { useEntries } from "../notebook/store";
 import { titleOf } from "../sessions/strings";
 import { without } from "../state/collections";
+import { attempt } from "../state/notices";
 import { strings } from "./strings";
 
 export type Format = keyof typeof strings.formats;
@@ -15,6 +17,14 @@ const NAME_CHARS = 60;
 /** Each session's last export, until it is dismissed. */
 export const useExports = create<Record<string, Exported & { isDone: boolean }>>(() => ({}));
 export const dismissExport = (sessionId: string) => useExports.setState((all) => without(all, sessionId), true);
+
+interface Questions {
+  /** The session whose package is being listed. */
+  packaged: Session | null;
+  /** A file that has changed outside Assay, and what writes over it. */
+  changedFile: { path: string; overwrite: () => void } | null;
+}
+export const useExportQuestions = create<Questions>(() => ({ packaged: null, changedFile: null }));
 
 /** The first is the one that is offered. */
 function endingsOf(format: Format): string[] {
@@ -26,11 +36,19 @@ function endingsOf(format: Format): string[] {
   return new Set(code.map(({ cell }) => cell.language)).size > 1 ? ["qmd"] : ["ipynb", "qmd"];
 }
 
-function write(format: Format, session_id: string, path: string, turn_id?: string): Promise<Exported> {
-  if (format === "bibtex") return call("export_bibtex", { session_id, path, turn_id });
-  if (format === "package") return call("export_session", { session_id, path });
-  if (format === "html" || format === "markdown") return call("export_report", { session_id, path });
-  return call("export_notebook", { session_id, path, everything: format === "everything" });
+/** A notebook or a report. If the file has changes that the session lacks, the user is asked first. */
+async function writeDocument(format: Format, session_id: string, path: string, overwrite = false) {
+  const writing =
+    format === "html" || format === "markdown"
+      ? call("export_report", { session_id, path, overwrite })
+      : call("export_notebook", { session_id, path, overwrite, everything: format === "everything" });
+  try {
+    await announce(session_id, path, writing);
+  } catch (refusal) {
+    if (overwrite || !isRefusal(refusal, "busy")) throw refusal;
+    const changedFile = { path, overwrite: () => attempt(writeDocument(format, session_id, path, true)) };
+    useExportQuestions.setState({ changedFile });
+  }
 }
 
 /** GTK adds no ending. The dialog comes back with one, since only the dialog asks before a file is replaced. */
@@ -41,12 +59,25 @@ async function destination(format: Format, stem: string): Promise<string | null>
   return fits ? path : destination(format, path);
 }
 
-/** `turnId` limits BibTeX to one answer's sources. */
-export async function exportAs(format: Format, session: Session, turnId?: string) {
-  const id = session.session_id;
+function destinationFor(format: Format, session: Session): Promise<string | null> {
   const stem = [...titleOf(session).replace(/[\s\\/:*?"<>|]+/g, " ")].slice(0, NAME_CHARS).join("");
-  const path = await destination(format, stem.replace(/^[. ]+|[. ]+$/g, "") || titleOf(undefined));
-  if (path !== null) await announce(id, path, write(format, id, path, turnId));
+  return destination(format, stem.replace(/^[. ]+|[. ]+$/g, "") || titleOf(undefined));
+}
+
+/** `turnId` limits BibTeX to one answer's sources. A package's contents are listed first. */
+export async function exportAs(format: Format, session: Session, turnId?: string) {
+  if (format === "package") return useExportQuestions.setState({ packaged: session });
+  const { session_id } = session;
+  const path = await destinationFor(format, session);
+  if (path === null) return;
+  if (format !== "bibtex") return writeDocument(format, session_id, path);
+  await announce(session_id, path, call("export_bibtex", { session_id, path, turn_id: turnId }));
+}
+
+export async function exportPackage(session: Session, choices: Pick<ExportSession, "earlier_versions" | "leave_out">) {
+  const { session_id } = session;
+  const path = await destinationFor("package", session);
+  if (path !== null) await announce(session_id, path, call("export_session", { session_id, path, ...choices }));
 }
 
 /** Shows an export while it is written, and then where it went. */

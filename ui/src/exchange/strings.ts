@@ -1,4 +1,6 @@
 // Words about opening and exporting sessions.
+const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
 export const strings = {
   open: "Open",
   folder: "Work in a folder…",
@@ -23,6 +25,19 @@ export const strings = {
     bibtex: { label: "Sources as BibTeX", detail: "What the answers cite" },
     package: { label: "Session package", detail: "History and files, with no keys" },
   },
+  listing: "Listing the contents",
+  holds: (turns: number, cells: number, files: number) =>
+    `The package will hold ${counted(turns, "question")}, ${counted(cells, "cell")} with their outputs, and ${counted(files, "file")}.`,
+  earlierVersions: (count: number) => `and ${counted(count, "earlier version")}`,
+  withEarlier: (runs: number) =>
+    `Include earlier versions of files${runs > 0 ? `, and ${counted(runs, "earlier run")} of cells` : ""}`,
+  moreFiles: (count: number) => `Show more (${count} left)`,
+  secretsAreMasked: "Keys and passwords that Assay recognises are masked.",
+  savePackage: "Save package…",
+  changedFile: (name: string) => `“${name}” has changed`,
+  changedFileDetail:
+    "It was changed after this session imported or exported it, and the session does not have those changes. If you overwrite it, Assay keeps a copy.",
+  overwrite: "Overwrite",
   exporting: (name: string) => `Writing ${name}`,
   exported: (name: string) => `Saved ${name}`,
   reveal: "Show in folder",

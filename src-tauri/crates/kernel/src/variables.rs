@@ -6,28 +6,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
+pub use assay_secrets::is_secret;
+
 use crate::sys;
 
 type Variables = Vec<(OsString, OsString)>;
 
-/// A part of a name, between underscores, that ends in one of these marks a secret.
-const SECRET_ENDINGS: &[&str] = &[
-    "KEY",
-    "KEYS",
-    "TOKEN",
-    "SECRET",
-    "SECRETS",
-    "PASSWORD",
-    "PASSWD",
-    "PASSPHRASE",
-    "CREDENTIAL",
-    "CREDENTIALS",
-    "AUTH",
-    "AUTHORIZATION",
-    "COOKIE",
-    "WEBHOOK",
-];
-const SECRET_PARTS: &[&str] = &["PASS", "PW", "PAT", "DSN", "JWT", "CREDS"];
 /// What an AppImage sets for the app's sake, besides paths into itself.
 const BUNDLE_NAMES: &[&str] =
     &["APPDIR", "APPIMAGE", "ARGV0", "OWD", "GDK_BACKEND", "GTK_THEME", "PYTHONDONTWRITEBYTECODE"];
@@ -78,26 +62,6 @@ fn without_bundle(inherited: impl Iterator<Item = (OsString, OsString)>) -> Vec<
     let Some(bundle) = bundle.filter(|folder| folder.has_root() && folder.parent().is_some()) else { return inherited };
     let others = inherited.into_iter().filter(|(name, _)| !BUNDLE_NAMES.iter().any(|added| name == added));
     others.filter_map(|(name, value)| Some((name, outside(&bundle, &value)?))).collect()
-}
-
-/// `name` is in upper case.
-pub fn is_secret(name: &str, value: &str) -> bool {
-    let named_so = name.split('_').any(|part| {
-        let part = part.trim_end_matches(|c: char| c.is_ascii_digit());
-        SECRET_PARTS.contains(&part) || SECRET_ENDINGS.iter().any(|ending| part.ends_with(ending))
-    });
-    // The login shell's profile may need the proxy. A confined program gets Assay's in its place.
-    named_so
-        || name.ends_with("_PWD")
-        || name.ends_with("CONNECTION_STRING")
-        || (has_password(value) && !name.ends_with("_PROXY"))
-}
-
-fn has_password(value: &str) -> bool {
-    value.split("://").skip(1).any(|rest| {
-        let authority = rest.split(['/', ' ']).next().unwrap_or_default();
-        authority.rsplit_once('@').is_some_and(|(user, _)| user.contains(':'))
-    })
 }
 
 /// A list of paths without those in the AppImage, or `None` if it had no others.

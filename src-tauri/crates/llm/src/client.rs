@@ -13,7 +13,7 @@ use crate::connection::Target;
 use crate::error::Failure;
 use crate::exchange::Exchange;
 use crate::limits::LISTED_PAGES;
-use crate::wire::{self, Concessions};
+use crate::wire::{self, Concessions, Outgoing};
 use crate::{Connection, Error, ErrorKind, Item, Part, Patience, Progress, Reply, Request, ToolSpec, address, local};
 
 /// Someone is watching the settings screen, but a local model may have to load first.
@@ -48,7 +48,7 @@ impl Client {
         self.complete_while(request, progress, &|| Ok(())).await
     }
 
-    /// As `complete`, but `may_send` is asked before the request and before every retry.
+    /// As `complete`, but `may_send` is asked before every try, and again after that try's `Progress::Sending`.
     pub async fn complete_while(
         &self,
         request: &Request,
@@ -63,7 +63,15 @@ impl Client {
         loop {
             may_send()?;
             let mut shown = String::new();
-            let failure = match self.attempt(request, concessions, &mut shown, progress).await {
+            let outcome = match self.encode(request, concessions).await {
+                Ok(outgoing) => {
+                    progress(Progress::Sending { url: address::shown(&outgoing.url), body: outgoing.body.clone() });
+                    may_send()?;
+                    self.attempt(outgoing, &mut shown, progress).await
+                }
+                Err(failure) => Err(failure),
+            };
+            let failure = match outcome {
                 Ok(reply) => {
                     // Kept only now that they are known to have helped.
                     *self.concessions.lock() = concessions.lasting();
@@ -91,18 +99,19 @@ impl Client {
         }
     }
 
+    async fn encode<'a>(&'a self, request: &'a Request, concessions: Concessions) -> Result<Outgoing<'a>, Failure> {
+        Ok(match local::ollama(&self.target, self.patience.silence).await? {
+            Some(model) => wire::ollama::encode(&self.target, model, request, concessions)?,
+            None => self.target.wire.encode(&self.target, request, concessions),
+        })
+    }
+
     async fn attempt(
         &self,
-        request: &Request,
-        concessions: Concessions,
+        outgoing: Outgoing<'_>,
         shown: &mut String,
         progress: &(dyn Fn(Progress) + Send + Sync),
     ) -> Result<Reply, Failure> {
-        let outgoing = match local::ollama(&self.target, self.patience.silence).await? {
-            Some(model) => wire::ollama::encode(&self.target, model, request, concessions)?,
-            None => self.target.wire.encode(&self.target, request, concessions),
-        };
-        progress(Progress::Sending { url: address::shown(&outgoing.url), body: outgoing.body.clone() });
         let mut on_text = |text: &str| {
             if !text.is_empty() {
                 shown.push_str(text);

@@ -95,8 +95,10 @@ commands! {
     /// As `.ipynb` or, by the path's ending or for two languages, as `.qmd`.
     export_notebook(ExportNotebook) -> Exported;
     /// As Markdown or as one HTML file, by the path's ending.
-    export_report(OnFile) -> Exported;
-    export_session(OnFile) -> Exported;
+    export_report(ExportReport) -> Exported;
+    /// What `export_session` would write by default.
+    preview_package(InSession) -> PackageContents;
+    export_session(ExportSession) -> Exported;
     /// It runs nothing and loads no variables.
     import_session(ImportFile) -> Session;
 

@@ -20,10 +20,12 @@ macro_rules! params {
     };
 }
 
+mod exchange;
 mod jobs;
 mod outside;
 mod workbench;
 
+pub use exchange::*;
 pub use jobs::*;
 pub use outside::*;
 pub use workbench::*;
@@ -117,6 +119,8 @@ params! {
         path: String,
         /// Whether to keep replaced cells and the agent's failed tries.
         everything: Option<bool>,
+        /// Whether to replace a file that has changed since the session last imported or exported it.
+        overwrite: Option<bool>,
     }
     ExportFigure {
         session_id: String,

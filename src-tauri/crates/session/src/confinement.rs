@@ -26,13 +26,15 @@ pub fn of(live: &Live, workspace: PathBuf, read_only: Vec<PathBuf>, gate: Arc<Ne
     let folders = folders.filter(|folder| !screen.is_private && !screen.hidden.iter().any(|it| folder.starts_with(it)));
     let (folders, linked): (Vec<_>, _) = (folders.collect(), crate::file_work::link_targets(live)?);
     let is_granted = |target: &&PathBuf| folders.iter().any(|folder| target.starts_with(folder));
+    let variables = store.granted(&live.id, PermissionKind::Variable)?;
+    crate::secrets::remember_granted(live, &variables)?;
     Ok(Confinement {
         writable: [workspace].into_iter().chain(folders.iter().filter(|folder| folder.is_dir()).cloned()).collect(),
         read_only: read_only.into_iter().chain(linked.iter().filter(is_granted).cloned()).collect(),
         hidden: screen.hidden.iter().cloned().chain([layout.home().to_owned()]).collect(),
         readable: linked.iter().cloned().chain([layout.environments()]).collect(),
         cache: layout.cache(&live.row()?.project_id),
-        variables: store.granted(&live.id, PermissionKind::Variable)?,
+        variables,
         ports: if screen.is_private { Vec::new() } else { store.granted(&live.id, PermissionKind::Port)? },
         gate,
     })

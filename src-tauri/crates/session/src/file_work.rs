@@ -34,7 +34,14 @@ pub struct FileWork {
 /// The store is asked only when a path meets a link that leads out.
 pub fn workspace(live: &Live, root: PathBuf) -> Result<Workspace> {
     let (shared, id) = (live.shared.clone(), live.id.clone());
-    Ok(Workspace::new(root).with_links(move |path| shared.store.link_target(&id, path)))
+    let data_folder = shared.store.layout().home().to_owned();
+    let hidden = move || key_paths().into_iter().chain([data_folder]).collect();
+    Ok(Workspace::new(root).with_links(move |path| shared.store.link_target(&id, path)).with_hidden(hidden))
+}
+
+/// The sandbox's list of the user's keys. A grant lets cells read a key's file, and never lets a tool show it.
+pub fn key_paths() -> Vec<PathBuf> {
+    assay_kernel::find_keys(&assay_kernel::Confinement::strict(PathBuf::new()))
 }
 
 /// The files outside the workspace that the user has linked into it.

@@ -33,6 +33,7 @@ mod queue;
 mod replay;
 mod requests;
 mod runner;
+mod secrets;
 mod services;
 mod sleep;
 mod standing;

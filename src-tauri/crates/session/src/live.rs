@@ -34,6 +34,7 @@ pub struct Live {
     pub replays: crate::replay::Replays,
     pub file_work: FileWork,
     pub tracking: Tracking,
+    pub secrets: crate::secrets::SessionSecrets,
     /// Cancelled when the session is deleted or the app quits.
     pub closing: CancellationToken,
     /// What each cell of the notebook reads and writes, by its id.
@@ -65,6 +66,7 @@ impl Live {
             replays: Default::default(),
             file_work: FileWork::default(),
             tracking: Tracking::default(),
+            secrets: Default::default(),
             closing,
             shared,
             names: Mutex::default(),

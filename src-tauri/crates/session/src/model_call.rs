@@ -1,16 +1,18 @@
-//! The one way from a session to a model: approved, within the budget, and recorded with what it sent.
+//! The one way from a session to a model: approved, within the budget, masked, and recorded with what it sent.
+
+use std::sync::{Arc, OnceLock};
 
 use assay_llm::{Error, ErrorKind, Progress, Reply, Request};
 use assay_protocol::{EventKind, Scope, Tokens};
 use assay_store::NewModelCall;
 use parking_lot::Mutex;
 
-use crate::{budget::Budget, desk::Desk, live::Live, models::Model, offline, privacy};
+use crate::{app::Shared, budget::Budget, desk::Desk, live::Live, models::Model, offline, privacy, secrets};
 
 pub const STEP: &str = "step";
 
 pub struct ModelCall<'a> {
-    pub live: &'a Live,
+    pub live: &'a Arc<Live>,
     pub desk: &'a Desk,
     pub scope: &'a Scope,
     pub budget: Option<&'a Budget>,
@@ -45,8 +47,14 @@ impl ModelCall<'_> {
         if let Some(budget) = self.budget {
             budget.check(self.live).await.map_err(refused)?;
         }
+        let request = &self.masked(request).await.map_err(refused)?;
+        let unrecorded = OnceLock::new();
         // A project can turn private, and the offline switch go on, while a retry waits.
         let approved = || {
+            if let Some(assay_protocol::Error { message, .. }) = unrecorded.get() {
+                let message = format!("Nothing was sent to the model, because it could not be recorded. {message}");
+                return Err(Error { kind: ErrorKind::Rejected, message });
+            }
             privacy::project(self.live)
                 .and_then(|it| privacy::check_model(&it, &self.model.destination))
                 .and_then(|()| offline::check_model(&self.live.shared, &self.model.destination))
@@ -57,7 +65,10 @@ impl ModelCall<'_> {
             Progress::Sending { url, body } => {
                 open.close(None, Some("Refused, and sent again in another form"));
                 let bytes = body.len();
-                *open.request.lock() = self.begin(&url, body).map(|id| (id, bytes));
+                match self.begin(&url, body) {
+                    Ok(id) => *open.request.lock() = Some((id, bytes)),
+                    Err(error) => _ = unrecorded.set(error),
+                }
             }
             Progress::Retry { ref cause, .. } => {
                 open.close(None, Some(cause));
@@ -74,7 +85,18 @@ impl ModelCall<'_> {
         Ok(reply)
     }
 
-    fn begin(&self, url: &str, body: String) -> Option<String> {
+    async fn masked(&self, request: &Request) -> assay_protocol::Result<Request> {
+        let live = self.live.clone();
+        let mut request = request.clone();
+        let is_step = self.purpose == STEP;
+        let work = move |_: &Shared| {
+            secrets::mask_request(&*secrets::mask_blocking(&live)?, &mut request, is_step);
+            Ok(request)
+        };
+        self.live.shared.blocking(work).await
+    }
+
+    fn begin(&self, url: &str, body: String) -> assay_protocol::Result<String> {
         let (mut last, is_step) = (self.desk.last_sent.lock(), self.purpose == STEP);
         let new = NewModelCall {
             agent_id: &self.desk.agent_id,
@@ -86,11 +108,11 @@ impl ModelCall<'_> {
             body: &body,
             base: last.as_ref().filter(|_| is_step).map(|(id, body)| (&**id, &**body)),
         };
-        let id = self.live.shared.store.begin_model_call(new).ok()?;
+        let id = self.live.shared.store.begin_model_call(new)?;
         if is_step {
             *last = Some((id.clone(), body));
         }
-        Some(id)
+        Ok(id)
     }
 
     fn count(&self, tokens: u64) {

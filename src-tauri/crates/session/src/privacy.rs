@@ -2,10 +2,14 @@
 
 use std::path::PathBuf;
 
-use assay_protocol::{Destination, Error, Project, Result};
+use assay_protocol::{Destination, Error, PermissionKind, Project, RequestKind, Result};
 use assay_store::Placement;
 
-use crate::live::Live;
+use crate::{
+    app::Shared,
+    live::Live,
+    requests::{Response, Waiting},
+};
 
 pub fn project(live: &Live) -> Result<Project> {
     live.shared.store.project(&live.row()?.project_id)
@@ -29,6 +33,25 @@ pub fn check_outside(live: &Live, what: &str) -> Result<()> {
             Err(Error::denied(format!("The project {name:?} is private, so {what} is off.")))
         }
         _ => Ok(()),
+    }
+}
+
+/// Declines the waiting cards that ask for what a private project forbids. Call it when a session may have become private.
+pub fn withdraw_requests(shared: &Shared) {
+    let is_forbidden = |waiting: &Waiting| {
+        let RequestKind::AwaitPermission(request) = &waiting.request else { return false };
+        let reaches_outside = match request.kind {
+            PermissionKind::Network | PermissionKind::Port | PermissionKind::Mcp => true,
+            PermissionKind::Compute => {
+                let places = shared.config.computes().unwrap_or_default();
+                !places.iter().any(|place| place.name == request.target && place.ssh.is_none())
+            }
+            _ => false,
+        };
+        reaches_outside && shared.store.placement(&waiting.session_id).is_ok_and(|placement| placement.is_private)
+    };
+    while let Ok(waiting) = shared.requests.take(is_forbidden) {
+        waiting.answer(Response::Allowed(false));
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use assay_connectors::Mcp;
 use assay_llm::{Item, Part, Request, Stop};
 use assay_protocol::{Env, Error, EventKind, Language, PermissionKind, Result, Scope, params::PreviewTable};
+use assay_secrets::Mask;
 use assay_tools::{Context, Door, Services, skills::Skill};
 use assay_workspace::tables::Preview;
 use async_trait::async_trait;
@@ -16,7 +17,7 @@ use crate::{
     model_call::ModelCall,
     models, offline,
     permissions::{host_target, permit},
-    plans, privacy, standing,
+    plans, privacy, secrets, standing,
 };
 
 pub struct Caller {
@@ -77,7 +78,7 @@ impl Services for Caller {
     async fn ask_model(&self, prompt: String) -> Result<String> {
         let (claim, model) = (&self.claim, models::of(&self.claim).await?);
         let call = ModelCall {
-            live: claim,
+            live: claim.live(),
             desk: &claim.desk,
             scope: &self.scope,
             budget: claim.budget.as_deref(),
@@ -102,6 +103,10 @@ impl Services for Caller {
     async fn preview_table(&self, path: String, sheet: Option<String>, rows: u32) -> Result<Preview> {
         let params = PreviewTable { path, sheet, limit: Some(rows), ..PreviewTable::default() };
         tables::preview(&self.claim, params).await
+    }
+
+    async fn mask(&self) -> Result<Arc<Mask>> {
+        secrets::mask(self.claim.live()).await
     }
 
     fn remember(&self, text: &str) -> Result<()> {

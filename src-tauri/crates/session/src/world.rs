@@ -178,7 +178,7 @@ impl World for TurnWorld<'_> {
         }
         let purpose = if is_step { STEP } else { "summary" };
         let call = ModelCall {
-            live: claim,
+            live: claim.live(),
             desk: &claim.desk,
             scope: self.scope,
             budget: claim.budget.as_deref(),

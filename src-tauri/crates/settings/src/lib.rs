@@ -9,6 +9,7 @@ mod draft;
 mod environment;
 mod folder;
 mod keychain;
+mod loaded_secrets;
 mod local_servers;
 mod offline;
 mod saved;

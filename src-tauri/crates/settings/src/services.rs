@@ -50,6 +50,11 @@ impl SavedServices {
         self.tables(group).keys().map(String::as_str)
     }
 
+    /// The keys that were typed into the file by hand.
+    pub(crate) fn into_typed_keys(self) -> impl Iterator<Item = Secret> {
+        self.science.into_values().chain(self.search.into_values()).filter_map(|service| service.api_key)
+    }
+
     fn tables(&self, group: Group) -> &BTreeMap<String, SavedService> {
         match group {
             Group::Science => &self.science,

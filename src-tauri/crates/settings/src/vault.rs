@@ -75,6 +75,13 @@ impl Vault {
         Ok(Some(secrets))
     }
 
+    /// The entries in the file, and those of the keychain that have been read.
+    pub fn loaded(&self) -> Vec<Secrets> {
+        let mut entries: Vec<_> = self.read_file().unwrap_or_default().into_values().collect();
+        entries.extend(self.unlocked.lock().values().cloned());
+        entries
+    }
+
     /// Nothing names the entry any more, so a failure only leaves it behind.
     pub fn forget(&self, id: &str) {
         self.unlocked.lock().remove(id);

@@ -55,7 +55,7 @@ impl Layout {
         self.session(session_id).join("outputs").join(format!("{cell_id}.txt"))
     }
 
-    pub(crate) fn blob(&self, sha256: &str) -> PathBuf {
+    pub fn blob(&self, sha256: &str) -> PathBuf {
         self.home.join("store").join("blobs").join(&sha256[..2]).join(sha256)
     }
 

@@ -12,6 +12,7 @@ mod services;
 pub mod skills;
 mod tool;
 mod tools;
+mod unmasking;
 
 pub use arguments::Arguments;
 pub use dispatcher::{Dispatcher, Listing};

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use assay_connectors::Mcp;
 use assay_protocol::{Env, Language, PermissionKind, Result};
+use assay_secrets::Mask;
 use assay_workspace::tables::Preview;
 use async_trait::async_trait;
 
@@ -32,6 +33,9 @@ pub trait Services: Outside + Jobs {
 
     /// The first rows, read with the user's corrections.
     async fn preview_table(&self, path: String, sheet: Option<String>, rows: u32) -> Result<Preview>;
+
+    /// What stands between the session's secrets and a model.
+    async fn mask(&self) -> Result<Arc<Mask>>;
 
     fn remember(&self, text: &str) -> Result<()>;
     /// Those that are switched on.

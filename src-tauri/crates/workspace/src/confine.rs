@@ -11,7 +11,11 @@ use std::{
 use assay_protocol::{Error, ErrorKind, Result};
 use cap_std::{ambient_authority, fs::Dir};
 
-use crate::{Link, Workspace, failure, links::Register};
+use crate::{
+    Link, Workspace, failure,
+    hidden::{self, HiddenPaths},
+    links::Register,
+};
 
 /// Starts the name of whatever is still being written. Such entries are never listed.
 pub const UNFINISHED: &str = ".assay-unfinished-";
@@ -23,6 +27,7 @@ pub(crate) struct Confined {
     pub dir: Dir,
     pub canonical: PathBuf,
     pub register: Option<Register>,
+    pub hidden: Option<HiddenPaths>,
     given: PathBuf,
 }
 
@@ -56,7 +61,13 @@ impl Workspace {
         let open = || {
             let canonical = dunce::canonicalize(&self.root)?;
             let dir = Dir::open_ambient_dir(&canonical, ambient_authority())?;
-            io::Result::Ok(Confined { dir, canonical, register: self.register.clone(), given: self.root.clone() })
+            io::Result::Ok(Confined {
+                dir,
+                canonical,
+                register: self.register.clone(),
+                hidden: self.hidden.clone(),
+                given: self.root.clone(),
+            })
         };
         open().map_err(|error| {
             Error::unavailable(format!(
@@ -104,6 +115,9 @@ impl Confined {
                     && parts.clone().next().is_none()
                     && let Some(link) = self.link_at(&place)?
                 {
+                    if self.hidden.as_ref().is_some_and(|hidden| hidden.covers_target(&link.target)) {
+                        return Err(refuse(ErrorKind::Denied, hidden::CAUSE));
+                    }
                     return Ok(Place::Linked(link));
                 }
                 place = real.map_err(broken)?;
@@ -111,6 +125,9 @@ impl Confined {
             if !place.starts_with(&self.canonical) {
                 return Err(outside());
             }
+        }
+        if self.hidden.as_ref().is_some_and(|hidden| hidden.covers_typed(&self.canonical, &place)) {
+            return Err(refuse(ErrorKind::Denied, hidden::CAUSE));
         }
         Ok(Place::Inside(Path::new(".").join(place.strip_prefix(&self.canonical).map_err(|_| outside())?)))
     }

@@ -12,6 +12,7 @@ mod example;
 mod failure;
 pub mod figures;
 mod grep;
+mod hidden;
 mod incoming;
 mod line_ends;
 mod links;
@@ -53,12 +54,13 @@ pub use watch::Watch;
 pub struct Workspace {
     root: PathBuf,
     register: Option<links::Register>,
+    hidden: Option<hidden::HiddenPaths>,
 }
 
 impl Workspace {
     /// Touches nothing on disk: a folder that is gone is reported by the first call that needs it.
     pub fn new(root: PathBuf) -> Self {
-        Self { root, register: None }
+        Self { root, register: None, hidden: None }
     }
 
     pub fn root(&self) -> &Path {

@@ -103,6 +103,9 @@ impl Confined {
         let named = |entry: DirEntry| (entry.file_name().to_string_lossy().into_owned(), entry);
         let mut entries =
             self.dir.read_dir(folder)?.take(most).map(|e| e.map(named)).collect::<io::Result<Vec<_>>>()?;
+        if let Some(hidden) = &self.hidden {
+            entries.retain(|(name, _)| !hidden.covers(&folder.join(name)));
+        }
         entries.sort_by_cached_key(|(name, _)| (name.to_lowercase(), name.clone()));
         Ok(entries)
     }

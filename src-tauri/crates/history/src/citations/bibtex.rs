@@ -6,6 +6,7 @@ use std::{
 };
 
 use assay_protocol::{Error, Exported, PageRequest, Result, Source};
+use assay_secrets::Mask;
 use assay_store::{Store, sources::Retrieval};
 use assay_workspace::notebooks::Draft;
 use serde_json::Value;
@@ -21,7 +22,13 @@ const BODIES: &str = "academy agency alliance association center centre collabor
     committee consortium council foundation group inc initiative institute investigators laboratory network \
     organisation organization program programme project society study team university";
 
-pub fn export_bibtex(store: &Store, session_id: &str, turn_id: Option<&str>, path: &Path) -> Result<Exported> {
+pub fn export_bibtex(
+    store: &Store,
+    session_id: &str,
+    turn_id: Option<&str>,
+    path: &Path,
+    mask: &Mask,
+) -> Result<Exported> {
     let mut turns: Vec<_> =
         store.exchanges(session_id, PageRequest::ALL)?.items.into_iter().map(|it| it.turn).collect();
     turns.retain(|turn| match turn_id {
@@ -45,7 +52,7 @@ pub fn export_bibtex(store: &Store, session_id: &str, turn_id: Option<&str>, pat
     };
     let notes = [left_out(false, "nothing retrieved them"), left_out(true, "they were only mentioned")];
     let text = bibtex(&sources, &store.all_sources(session_id)?, &store.retrievals(session_id)?);
-    let saved = Draft::new(path, "bib")?.save(text.as_bytes())?;
+    let saved = Draft::new(path, "bib")?.save(mask.text(&text).as_bytes())?;
     Ok(crate::report::exported(&saved, notes.into_iter().flatten().collect()))
 }
 

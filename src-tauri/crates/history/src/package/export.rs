@@ -1,98 +1,204 @@
-//! Writes a package.
+//! Writes a package, with the secrets in it masked.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, HashSet},
     fs::{self, File},
-    io::{self, BufWriter, Read, Write},
-    path::{Path, PathBuf},
+    io::{self, BufWriter, Read, Seek, Write},
+    path::Path,
 };
 
 use assay_protocol::{Error, Exported, Result};
+use assay_secrets::{Finding, LEFT_OUT_NOTE, MASKED_NOTE, Mask};
 use assay_store::{
     Store,
-    transfer::{CARRIED, Rows},
+    transfer::{Field, Rows},
 };
-use assay_workspace::{ENVIRONMENT_MARKS, Workspace, notebooks::Draft};
+use assay_workspace::{Workspace, notebooks::Draft};
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
 use super::{
-    BLOBS, Content, FORMAT, HISTORY, MANIFEST, MOST_FILES, MOST_ROWS, Manifest, OUTPUTS, ROW_BYTES, WORKSPACE, copy,
-    names, portable,
+    BLOBS, Choices, Content, FORMAT, HISTORY, MANIFEST, MOST_ROWS, Manifest, OUTPUTS, ROW_BYTES,
+    contents::Contents,
+    copy, names,
+    rows::{set_text, table, table_mut, text},
 };
-use crate::{replay, report::exported};
+use crate::report::{SECRETS_MASKED, exported};
 
-const NAMED_IN_A_NOTE: usize = 10;
 const PACKED_ALREADY: &str = "gz bgz bz2 xz zst zip png jpg jpeg mp4 parquet xlsx bam cram rds assay";
+/// These columns hold Assay's own words and names, which a password may equal by chance.
+const NEVER_MASKED: &str = "id replaces path hash copy_sha256 kind language origin status role action terminal_state";
 
-pub fn export_session(store: &Store, session_id: &str, workspace: &Workspace, path: &Path) -> Result<Exported> {
+pub fn export_session(
+    store: &Store,
+    session_id: &str,
+    workspace: &Workspace,
+    path: &Path,
+    choices: &Choices,
+    mask: &Mask,
+) -> Result<Exported> {
     let draft = Draft::new(path, "assay")?;
-    let too_much = |cause: &str| {
-        Error::limit(format!("Could not export this session: {cause}. Move files out of it, or export a report."))
-    };
-    let mut survey = Survey { target: fs::canonicalize(path).ok(), ..Survey::default() };
-    survey
-        .walk(workspace.root())
-        .map_err(|cause| Error::unavailable(format!("Could not export this session: {cause}.")))?;
-
-    let mut rows = store.rows(session_id, CARRIED)?;
-    portable::strip(&mut rows);
-    portable::rename_paths(&mut rows, |path| survey.carries(path).then(|| names::portable(path)));
-    let workspaces = replay::workspaces(store, session_id)?;
-    let code: Vec<&str> = rows.get("cells").into_iter().flatten().filter_map(|row| row.get("code")?.text()).collect();
-    let warning = replay::folder_warning(&code, &workspaces);
-    portable::shorten_folders(&mut rows, &workspaces, store.layout().home());
-    // A file that stays behind would look as if it had been deleted there.
-    let is_packed = |path: &str| survey.files.contains_key(&format!("{WORKSPACE}{path}"));
-    rows.entry("present_files".to_owned())
-        .or_default()
-        .retain(|row| row.get("path").and_then(|it| it.text()).is_some_and(is_packed));
-    let history = history(&rows).map_err(|cause| too_much(&cause))?;
-
-    let cell_ids = rows.get("cells").into_iter().flatten().filter_map(|row| row.get("id")?.text());
-    let outputs = cell_ids.map(|id| (format!("{OUTPUTS}{id}.txt"), store.layout().full_output(session_id, id)));
-    let outputs: Vec<_> = outputs.filter(|(_, path)| path.is_file()).collect();
-    let planned =
-        survey.files.iter().map(|(name, (_, size))| (name.clone(), Content { size: *size, sha256: String::new() }));
-    let mut manifest =
+    let mut contents = Contents::gather(store, session_id, workspace, fs::canonicalize(path).ok(), choices)?;
+    let files = std::mem::take(&mut contents.survey.files);
+    let planned = files.iter().map(|(name, (_, size))| (name.clone(), Content { size: *size, sha256: String::new() }));
+    let manifest =
         Manifest { format: FORMAT, made_by: format!("Assay {}", env!("CARGO_PKG_VERSION")), files: planned.collect() };
-    manifest.excess().map_or(Ok(()), |cause| Err(too_much(&cause)))?;
+    let mut archive = Archive { zip: ZipWriter::new(BufWriter::new(draft.file())), draft: &draft, manifest, mask };
+    archive.check_limits()?;
 
-    let mut zip = ZipWriter::new(BufWriter::new(draft.file()));
-    let mut add = |name: &str, size: u64, content: &mut dyn Read| {
-        let ending = name.rsplit('.').next().unwrap_or_default().to_lowercase();
-        let options = match PACKED_ALREADY.split(' ').any(|it| it == ending) {
-            true => SimpleFileOptions::default().compression_method(CompressionMethod::Stored),
-            false => {
-                SimpleFileOptions::default().compression_method(CompressionMethod::Deflated).compression_level(Some(3))
+    for (name, (path, _)) in files {
+        match archive.prepare(workspace.open_to_export(&path)?)? {
+            Prepared::Clean(file) => archive.add_file(name, file)?,
+            Prepared::Masked(file) => {
+                archive.add_file(name, file)?;
+                contents.survey.remark(MASKED_NOTE, path);
+            }
+            Prepared::LeftOut => {
+                archive.manifest.files.remove(&name);
+                let portable = names::portable(&path);
+                table_mut(&mut contents.rows, "present_files").retain(|row| text(row, "path") != portable);
+                contents.survey.remark(LEFT_OUT_NOTE, path);
+            }
+        }
+    }
+    archive.add_versions(store, &mut contents.rows)?;
+    let mut is_masked = mask_rows(&mut contents.rows, mask);
+    for id in table(&contents.rows, "cells").iter().map(|cell| text(cell, "id")) {
+        let Ok(file) = File::open(store.layout().full_output(session_id, id)) else { continue };
+        let prepared = archive.prepare(file)?;
+        is_masked |= !matches!(prepared, Prepared::Clean(_));
+        if let Prepared::Clean(file) | Prepared::Masked(file) = prepared {
+            archive.add_file(format!("{OUTPUTS}{id}.txt"), file)?;
+        }
+    }
+    let history = history(&contents.rows).map_err(|cause| too_much(&cause))?;
+    archive.add(HISTORY.to_owned(), history.len() as u64, history.as_slice())?;
+    archive.finish()?;
+    let notes = contents.notes().into_iter().chain(is_masked.then(|| SECRETS_MASKED.to_owned()));
+    Ok(exported(&draft.finish()?, notes.collect()))
+}
+
+struct Archive<'a> {
+    zip: ZipWriter<BufWriter<&'a File>>,
+    draft: &'a Draft,
+    manifest: Manifest,
+    mask: &'a Mask,
+}
+
+enum Prepared {
+    Clean(File),
+    /// A temporary copy.
+    Masked(File),
+    LeftOut,
+}
+
+impl Archive<'_> {
+    fn prepare(&self, file: File) -> Result<Prepared> {
+        let prepare = || match self.mask.inspect(&file)? {
+            Finding::Clean => Ok(Prepared::Clean(file)),
+            Finding::Unmaskable => Ok(Prepared::LeftOut),
+            Finding::Maskable => {
+                let mut writer = BufWriter::new(tempfile::tempfile()?);
+                self.mask.copy(&file, &mut writer)?;
+                let mut masked = writer.into_inner()?;
+                masked.rewind()?;
+                Ok(Prepared::Masked(masked))
             }
         };
-        let started = zip.start_file(name, options.large_file(size >= 1 << 31)).map_err(io::Error::from);
-        started.and_then(|()| copy(content.take(size), &mut zip)).map_err(|error| draft.failed(error))
-    };
-    manifest.files.insert(HISTORY.to_owned(), add(HISTORY, history.len() as u64, &mut history.as_slice())?);
-    for (name, (path, size)) in &survey.files {
-        manifest.files.insert(name.clone(), add(name, *size, &mut workspace.open_to_export(path)?)?);
+        prepare().map_err(|error| self.draft.failed(error))
     }
-    let present: BTreeSet<_> = manifest.files.values().map(|content| content.sha256.clone()).collect();
-    let blobs = store.blob_files(&rows)?.into_iter().filter(|(sha256, _)| !present.contains(sha256));
-    for (name, path) in blobs.map(|(sha256, path)| (format!("{BLOBS}{sha256}"), path)).chain(outputs) {
-        let damaged = |cause: String| Error::unavailable(format!("Could not export \"{}\": {cause}.", path.display()));
-        let opened = File::open(&path).and_then(|file| Ok((file.metadata()?.len(), file)));
-        let (size, mut file) = opened.map_err(|error| damaged(error.to_string()))?;
-        let content = add(&name, size, &mut file)?;
-        if name.strip_prefix(BLOBS).is_some_and(|sha256| sha256 != content.sha256) {
-            return Err(damaged(
-                "this copy of an earlier version is damaged. Prune old versions in Settings".to_owned(),
-            ));
+
+    /// Adds the kept versions that no entry holds yet. A masked one has another hash, which its rows then get.
+    fn add_versions(&mut self, store: &Store, rows: &mut Rows) -> Result<()> {
+        let mut present: HashSet<String> = self.manifest.files.values().map(|it| it.sha256.clone()).collect();
+        let mut changed: BTreeMap<String, Option<Content>> = BTreeMap::new();
+        for (sha256, path) in store.blob_files(rows)? {
+            if present.contains(&sha256) {
+                continue;
+            }
+            let failed = |cause: &str| Error::unavailable(format!("Could not export \"{}\": {cause}.", path.display()));
+            match self.prepare(File::open(&path).map_err(|error| failed(&error.to_string()))?)? {
+                Prepared::Clean(file) => {
+                    let name = format!("{BLOBS}{sha256}");
+                    self.add_file(name.clone(), file)?;
+                    if self.manifest.files[&name].sha256 != sha256 {
+                        return Err(failed(
+                            "this copy of an earlier version is damaged. Prune old versions in Settings",
+                        ));
+                    }
+                }
+                Prepared::Masked(mut file) => {
+                    let hashed = copy(&file, io::sink()).and_then(|content| file.rewind().map(|()| content));
+                    let content = hashed.map_err(|error| self.draft.failed(error))?;
+                    if present.insert(content.sha256.clone()) {
+                        self.add_file(format!("{BLOBS}{}", content.sha256), file)?;
+                    }
+                    changed.insert(sha256, Some(content));
+                }
+                Prepared::LeftOut => _ = changed.insert(sha256, None),
+            }
+            self.check_limits()?;
         }
-        manifest.files.insert(name, content);
-        manifest.excess().map_or(Ok(()), |cause| Err(too_much(&cause)))?;
+        for version in table_mut(rows, "versions") {
+            match changed.get(text(version, "copy_sha256")) {
+                Some(Some(Content { size, sha256 })) => {
+                    set_text(version, "hash", sha256);
+                    set_text(version, "copy_sha256", sha256);
+                    version.insert("size".to_owned(), Field::Integer(*size as i64));
+                }
+                Some(None) => _ = version.remove("copy_sha256"),
+                None => {}
+            }
+        }
+        Ok(())
     }
-    manifest.excess().map_or(Ok(()), |cause| Err(too_much(&cause)))?;
-    let json = serde_json::to_vec(&manifest).map_err(|error| draft.failed(error.into()))?;
-    add(MANIFEST, json.len() as u64, &mut json.as_slice())?;
-    zip.finish().map_err(io::Error::from).and_then(|mut file| file.flush()).map_err(|error| draft.failed(error))?;
-    Ok(exported(&draft.finish()?, survey.notes().into_iter().chain(warning).collect()))
+
+    fn add_file(&mut self, name: String, file: File) -> Result<()> {
+        let size = file.metadata().map_err(|error| self.draft.failed(error))?.len();
+        self.add(name, size, file)
+    }
+
+    fn add(&mut self, name: String, size: u64, content: impl Read) -> Result<()> {
+        let ending = name.rsplit('.').next().unwrap_or_default().to_lowercase();
+        let options = if PACKED_ALREADY.split(' ').any(|it| it == ending) {
+            SimpleFileOptions::default().compression_method(CompressionMethod::Stored)
+        } else {
+            SimpleFileOptions::default().compression_method(CompressionMethod::Deflated).compression_level(Some(3))
+        };
+        let started = self.zip.start_file(&*name, options.large_file(size >= 1 << 31)).map_err(io::Error::from);
+        let written = started.and_then(|()| copy(content.take(size), &mut self.zip));
+        self.manifest.files.insert(name, written.map_err(|error| self.draft.failed(error))?);
+        Ok(())
+    }
+
+    fn check_limits(&self) -> Result<()> {
+        self.manifest.excess().map_or(Ok(()), |cause| Err(too_much(&cause)))
+    }
+
+    fn finish(mut self) -> Result<()> {
+        self.check_limits()?;
+        let json = serde_json::to_vec(&self.manifest).map_err(|error| self.draft.failed(error.into()))?;
+        self.add(MANIFEST.to_owned(), json.len() as u64, json.as_slice())?;
+        let finished = self.zip.finish().map_err(io::Error::from);
+        finished.and_then(|mut file| file.flush()).map_err(|error| self.draft.failed(error))
+    }
+}
+
+fn too_much(cause: &str) -> Error {
+    Error::limit(format!("Could not export this session: {cause}. Move files out of it, or export a report."))
+}
+
+/// Returns whether there was a secret.
+fn mask_rows(rows: &mut Rows, mask: &Mask) -> bool {
+    let mut is_masked = false;
+    for (column, field) in rows.values_mut().flatten().flatten() {
+        if let Field::Text(text) = field
+            && !column.ends_with("_id")
+            && !NEVER_MASKED.split(' ').any(|listed| listed == column)
+        {
+            is_masked |= mask.serialized(text);
+        }
+    }
+    is_masked
 }
 
 fn history(rows: &Rows) -> Result<Vec<u8>, String> {
@@ -109,70 +215,4 @@ fn history(rows: &Rows) -> Result<Vec<u8>, String> {
         }
     }
     Ok(lines)
-}
-
-#[derive(Default)]
-struct Survey {
-    /// An earlier export that this one replaces.
-    target: Option<PathBuf>,
-    /// By the name in the package: the path in the workspace, and the size.
-    files: BTreeMap<String, (String, u64)>,
-    environments: Vec<String>,
-    remarks: BTreeMap<&'static str, Vec<String>>,
-}
-
-impl Survey {
-    fn walk(&mut self, root: &Path) -> Result<(), String> {
-        let mut folders = vec![(fs::canonicalize(root).unwrap_or_else(|_| root.to_owned()), String::new())];
-        while let Some((folder, prefix)) = folders.pop().filter(|_| self.files.len() <= MOST_FILES) {
-            let unreadable = |error: io::Error| format!("\"{}\" cannot be read ({error})", folder.display());
-            for entry in fs::read_dir(&folder).map_err(unreadable)? {
-                let (entry, found) = entry.and_then(|it| it.metadata().map(|found| (it, found))).map_err(unreadable)?;
-                let (place, path) = (entry.path(), format!("{prefix}{}", entry.file_name().display()));
-                let name = format!("{WORKSPACE}{}", names::portable(&path));
-                let remark = if found.is_dir() && ENVIRONMENT_MARKS.iter().any(|it| place.join(it).exists()) {
-                    self.environments.push(format!("{path}/"));
-                    "Environments were left out"
-                } else if names::is_machinery(&path) || Some(&place) == self.target.as_ref() {
-                    continue;
-                } else if names::may_hold_keys(&path) {
-                    "Files that may hold keys were left out"
-                } else if entry.file_name().to_str().is_none() || !self.carries(&path) || self.files.contains_key(&name)
-                {
-                    "Files whose names other systems cannot hold were left out"
-                } else if found.is_dir() {
-                    folders.push((place, format!("{path}/")));
-                    continue;
-                } else if found.is_file() {
-                    self.files.insert(name, (path.clone(), found.len()));
-                    if names::is_safe(&path) {
-                        continue;
-                    }
-                    "Files were renamed so that every system can hold them"
-                } else {
-                    "Links and special files were left out"
-                };
-                self.remarks.entry(remark).or_default().push(path);
-            }
-        }
-        Ok(())
-    }
-
-    /// Also for a file that is gone, and has only its versions.
-    fn carries(&self, path: &str) -> bool {
-        let is_environment = self.environments.iter().any(|folder| path.starts_with(folder));
-        !(is_environment || names::is_machinery(path) || names::may_hold_keys(path))
-            && names::is_safe(&names::portable(path))
-    }
-
-    fn notes(self) -> Vec<String> {
-        let note = |(remark, mut paths): (&str, Vec<String>)| {
-            paths.sort();
-            let more = paths.len().saturating_sub(NAMED_IN_A_NOTE);
-            paths.truncate(NAMED_IN_A_NOTE);
-            paths.extend((more > 0).then(|| format!("and {more} more")));
-            format!("{remark}: {}.", paths.join(", "))
-        };
-        self.remarks.into_iter().map(note).collect()
-    }
 }

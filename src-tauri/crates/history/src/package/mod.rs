@@ -1,10 +1,16 @@
 //! A whole session as one `.assay` file. `docs/exchange.md` describes the format.
 
 mod check;
+mod contents;
 mod export;
 mod import;
 mod names;
 mod portable;
+mod rows;
+mod survey;
+mod unseen_cells;
+mod unseen_files;
+mod unseen_notes;
 
 use std::{
     collections::BTreeMap,
@@ -14,6 +20,7 @@ use std::{
 use assay_protocol::limits::MIB;
 use serde::{Deserialize, Serialize};
 
+pub use contents::{Choices, preview_package};
 pub use export::export_session;
 pub use import::import_session;
 

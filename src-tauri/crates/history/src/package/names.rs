@@ -2,8 +2,8 @@
 
 const PATH_BYTES: usize = 1024;
 const NAME_BYTES: usize = 255;
-const KEYS: &str = ".env .envrc .renviron .netrc .pgpass .pypirc .npmrc .git-credentials .httr-oauth .ssh .aws .gnupg \
-    id_rsa id_ecdsa id_ed25519";
+/// The sandbox hides these in the home folder. A copy in a project stays out of a package as well.
+const KEY_FOLDERS: &str = ".ssh .aws .gnupg";
 const MACHINERY: &str = ".git .venv node_modules __pycache__ .ipynb_checkpoints .rproj.user .ds_store";
 /// Assay, Python, R or Git would use these unasked.
 const ACTIVE: &str = ".venv skills .claude .agents .rprofile .renviron .rdata .git sitecustomize.py usercustomize.py";
@@ -16,7 +16,7 @@ fn is_among(names: &str, name: &str) -> bool {
 
 /// Whether it is, or is in, a usual place for keys.
 pub fn may_hold_keys(path: &str) -> bool {
-    path.split('/').any(|name| is_among(KEYS, name) || name.starts_with(".env."))
+    path.split('/').any(|name| is_among(KEY_FOLDERS, name) || assay_secrets::is_secret_file(name))
 }
 
 pub fn is_machinery(path: &str) -> bool {

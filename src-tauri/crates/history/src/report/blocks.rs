@@ -1,6 +1,6 @@
 //! What a report shows, whatever its format.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use assay_protocol::{Bundle, Cell, CellKind, CellStatus, Language, Output, Result};
 use assay_store::Store;
@@ -8,6 +8,7 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 
 use super::{
     markup::reduced,
+    reruns::EarlierOutputs,
     story::{Part, Story},
 };
 use crate::dataflow;
@@ -21,6 +22,8 @@ pub const IMAGES: [(&str, &str); 5] = [
     ("image/webp", "webp"),
 ];
 const PRINTED_LINES: usize = 200;
+/// HTML outputs lose these elements, and with them what they show.
+const VISUAL_TAGS: [&str; 7] = ["<script", "<iframe", "<canvas", "<svg", "<img", "<video", "<audio"];
 
 pub enum Block {
     Question(String),
@@ -30,6 +33,8 @@ pub enum Block {
     Failure(String),
     /// Already reduced.
     Html(String),
+    /// Stands for an output that a report cannot hold, such as `a Plotly chart`.
+    LeftOut(String),
     Figure {
         figure: Figure,
         width: Option<u64>,
@@ -45,34 +50,59 @@ pub fn blocks(story: &Story) -> Vec<Block> {
     let of_part = |part: &Part| match part {
         Part::Question(text) => vec![Block::Question(text.clone())],
         Part::Answer(text) => vec![Block::Prose(text.clone())],
-        Part::Cell { cell, .. } => of_cell(cell),
+        Part::Cell { cell, earlier, .. } => of_cell(cell, *earlier),
     };
     story.answers_first.iter().flat_map(|index| of_part(&story.parts[*index])).collect()
 }
 
-fn of_cell(cell: &Cell) -> Vec<Block> {
+/// Names the outputs that the report cannot hold.
+pub fn left_out_note(blocks: &[Block]) -> Option<String> {
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    for block in blocks {
+        if let Block::LeftOut(what) = block {
+            *counts.entry(what).or_default() += 1;
+        }
+    }
+    let named =
+        |(what, count): (&str, usize)| if count == 1 { what.to_owned() } else { format!("{what} ({count} times)") };
+    let named: Vec<String> = counts.into_iter().map(named).collect();
+    (!named.is_empty()).then(|| {
+        format!(
+            "A report cannot hold these outputs, and names each in its place: {}. A Jupyter notebook holds them.",
+            named.join(", ")
+        )
+    })
+}
+
+/// The words that stand in the place of such an output.
+pub fn left_out_remark(what: &str) -> String {
+    format!("Left out here: {what}.")
+}
+
+fn of_cell(cell: &Cell, earlier: Option<EarlierOutputs>) -> Vec<Block> {
     let mut blocks = vec![match cell.kind {
         _ if cell.code.trim().is_empty() => return Vec::new(),
         CellKind::Markdown => Block::Prose(cell.code.clone()),
         CellKind::Raw => Block::Printed(cell.code.clone()),
         CellKind::Code => Block::Code(cell.language, cell.code.clone()),
     }];
-    blocks.extend(cell.outputs.iter().map(|output| match output {
-        Output::Stream { text, .. } => Block::Printed(as_on_screen(text)),
-        Output::Error { ename, evalue, .. } => Block::Failure(as_on_screen(&format!("{ename}: {evalue}"))),
+    blocks.extend(earlier.map(|earlier| Block::Prose(format!("*{}*", earlier.remark()))));
+    blocks.extend(cell.outputs.iter().flat_map(|output| match output {
+        Output::Stream { text, .. } => vec![Block::Printed(as_on_screen(text))],
+        Output::Error { ename, evalue, .. } => vec![Block::Failure(as_on_screen(&format!("{ename}: {evalue}")))],
         Output::DisplayData { data, metadata } | Output::ExecuteResult { data, metadata, .. } => rich(data, metadata),
     }));
     if !blocks.iter().any(|block| matches!(block, Block::Failure(_))) {
         blocks.extend(cell.error.clone().map(Block::Failure));
     }
-    if cell.status == Some(CellStatus::Skipped) {
+    if cell.status == Some(CellStatus::Skipped) && earlier.is_none() {
         blocks.push(Block::Prose("*This cell was skipped in the last run, so it has no output.*".to_owned()));
     }
     blocks.retain(|block| !matches!(block, Block::Printed(text) if text.trim().is_empty()));
     blocks
 }
 
-fn rich(data: &Bundle, metadata: &Bundle) -> Block {
+fn rich(data: &Bundle, metadata: &Bundle) -> Vec<Block> {
     let text = |kind: &str| data.get(kind)?.as_str();
     let figure = IMAGES.into_iter().find_map(|kind| {
         let content = text(kind.0)?;
@@ -81,14 +111,32 @@ fn rich(data: &Bundle, metadata: &Bundle) -> Block {
         Some(Block::Figure { figure: Figure { kind, bytes }, width })
     });
     let html = || text("text/html").map(reduced);
-    let needs_scripts = data.keys().any(|kind| kind.starts_with("application/vnd.") || kind.contains("javascript"));
-    figure
+    let whole = figure
         .or_else(|| html().filter(|html| html.contains("<table")).map(Block::Html))
         .or_else(|| text("text/markdown").map(|text| Block::Prose(text.to_owned())))
-        .or_else(|| text("text/latex").map(|tex| Block::Prose(delimited(tex))))
-        .or_else(|| needs_scripts.then(|| Block::Prose("*An interactive output is left out here.*".to_owned())))
-        .or_else(|| html().filter(|html| has_words(html)).map(Block::Html))
-        .unwrap_or_else(|| Block::Printed(as_on_screen(text("text/plain").unwrap_or_default())))
+        .or_else(|| text("text/latex").map(|tex| Block::Prose(delimited(tex))));
+    if let Some(block) = whole {
+        return vec![block];
+    }
+    if let Some(chart) = data.get("application/vnd.plotly.v1+json") {
+        let title = &chart["layout"]["title"];
+        let title = title["text"].as_str().or(title.as_str()).filter(|title| !title.trim().is_empty());
+        return vec![Block::LeftOut(
+            title.map_or("a Plotly chart".to_owned(), |it| format!("the Plotly chart \"{it:.80}\"")),
+        )];
+    }
+    if data.keys().any(|kind| kind.starts_with("application/vnd.") || kind.contains("javascript")) {
+        return vec![Block::LeftOut("an interactive output".to_owned())];
+    }
+    let (original, kept) = (text("text/html").unwrap_or_default().to_lowercase(), html().unwrap_or_default());
+    let is_reduced = VISUAL_TAGS.iter().any(|tag| original.contains(tag) && !kept.contains(tag));
+    let left_out = is_reduced.then(|| Block::LeftOut("an interactive or embedded output".to_owned()));
+    let blocks: Vec<Block> = has_words(&kept).then_some(Block::Html(kept)).into_iter().chain(left_out).collect();
+    match text("text/plain") {
+        _ if !blocks.is_empty() => blocks,
+        Some(plain) => vec![Block::Printed(as_on_screen(plain))],
+        None => data.keys().take(1).map(|kind| Block::LeftOut(format!("an output of the type {kind:.80}"))).collect(),
+    }
 }
 
 /// LaTeX output is one formula, or text that marks its own maths.

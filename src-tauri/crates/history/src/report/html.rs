@@ -4,7 +4,7 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 
 use super::{
     Report,
-    blocks::{Block, Figure},
+    blocks::{Block, Figure, left_out_remark},
     markup::escaped,
     prose,
 };
@@ -35,6 +35,7 @@ pub fn page(report: &Report) -> String {
             }
             Block::Printed(text) => format!("<pre class=\"printed\">\n{}</pre>", escaped(text)),
             Block::Failure(text) => format!("<pre class=\"printed failure\">\n{}</pre>", escaped(text)),
+            Block::LeftOut(what) => format!("<p><em>{}</em></p>", escaped(&left_out_remark(what))),
             Block::Html(markup) => format!("<section class=\"output\">{markup}</section>"),
             Block::Figure { figure, width } => {
                 let width = width.map(|pixels| format!(" width=\"{pixels}\"")).unwrap_or_default();

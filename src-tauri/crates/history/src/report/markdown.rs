@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::{
     Report,
-    blocks::{Block, Figure},
+    blocks::{Block, Figure, left_out_remark},
     prose::{self, address, plain},
 };
 
@@ -27,6 +27,7 @@ pub fn text(report: &Report, folder: &str) -> (String, BTreeMap<String, Vec<u8>>
         Block::Prose(text) => prose::to_markdown(text, &mut |url| report.image(url).as_ref().map(&mut keep)),
         Block::Code(language, code) => fenced(language.id(), code),
         Block::Printed(text) | Block::Failure(text) => fenced("text", text),
+        Block::LeftOut(what) => format!("*{}*", plain(&left_out_remark(what)).replace(['\n', '\r'], " ")),
         Block::Html(markup) => format!("<div>{markup}</div>"),
         Block::Figure { figure, .. } => format!("![Figure]({})", address(&keep(figure))),
     }));

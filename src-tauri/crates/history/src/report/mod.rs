@@ -1,26 +1,30 @@
 //! A session for others to read or run: as a report, or as a notebook.
 
 mod blocks;
+mod destination;
 mod html;
 mod markdown;
 mod markup;
 mod notebook;
 mod prose;
 mod references;
+mod reruns;
 mod story;
 
 use std::{fs, io::Read, path::Path};
 
 use assay_protocol::{Error, Exported, Result, limits::MIB};
-use assay_store::Store;
+use assay_secrets::Mask;
 use assay_workspace::{Workspace, notebooks::Draft};
 use percent_encoding::percent_decode_str;
 
 use blocks::{Block, Figure, IMAGES, Software};
+pub use destination::{Destination, remember_file};
 pub use notebook::export_notebook;
 pub(crate) use notebook::host_calls;
 use story::Story;
 
+pub(crate) const SECRETS_MASKED: &str = "Secrets in the cells or the conversation were masked.";
 const IMAGE_BYTES: u64 = 32 * MIB as u64;
 
 struct Report<'a> {
@@ -28,16 +32,20 @@ struct Report<'a> {
     blocks: Vec<Block>,
     software: Vec<Software>,
     workspace: &'a Workspace,
+    mask: &'a Mask,
 }
 
-pub fn export_report(store: &Store, session_id: &str, workspace: &Workspace, path: &Path) -> Result<Exported> {
-    let story = Story::read(store, session_id, false)?;
+pub fn export_report(to: &Destination, workspace: &Workspace, mask: &Mask) -> Result<Exported> {
+    let Destination { store, session_id, path, .. } = *to;
+    let story = Story::read(store, session_id, false, mask)?;
     let software = blocks::software(store, session_id, &story)?;
-    let mut notes = Vec::from_iter(story.undone_note());
-    let report = Report { blocks: blocks::blocks(&story), title: story.title, software, workspace };
+    let blocks = blocks::blocks(&story);
+    let mut notes = story.notes();
+    notes.extend(blocks::left_out_note(&blocks));
+    let report = Report { blocks, title: story.title, software, workspace, mask };
     let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let saved = match ending.as_str() {
-        "html" | "htm" => Draft::new(path, &ending)?.save(html::page(&report).as_bytes())?,
+        "html" | "htm" => to.save(&ending, html::page(&report).as_bytes(), &mut notes)?,
         "md" | "markdown" => {
             let draft = Draft::new(path, &ending)?;
             let name = format!("{}_files", path.file_stem().unwrap_or_default().display());
@@ -49,7 +57,7 @@ pub fn export_report(store: &Store, session_id: &str, workspace: &Workspace, pat
             for (name, bytes) in figures {
                 Draft::new(&folder.join(&name), name.rsplit('.').next().unwrap_or_default())?.save(&bytes)?;
             }
-            draft.save(text.as_bytes())?
+            to.save(&ending, text.as_bytes(), &mut notes)?
         }
         _ => {
             let path = path.display();
@@ -78,6 +86,10 @@ impl Report<'_> {
         let file = self.workspace.open_to_export(&path).or_else(|_| self.workspace.open_to_export(url)).ok()?;
         let mut bytes = Vec::new();
         file.take(IMAGE_BYTES + 1).read_to_end(&mut bytes).ok().filter(|size| *size as u64 <= IMAGE_BYTES)?;
+        if kind.1 == "svg" {
+            let original = std::mem::take(&mut bytes);
+            self.mask.copy(original.as_slice(), &mut bytes).ok()?;
+        }
         Some(Figure { kind, bytes })
     }
 }

@@ -1,19 +1,20 @@
 //! A session as a notebook that runs without Assay.
 
-use std::path::Path;
-
-use assay_protocol::{CellKind, CellStatus, Exported, Language, Result};
+use assay_protocol::{CellKind, CellStatus, Exported, Language, Output, Result, Stream};
+use assay_secrets::Mask;
 use assay_store::Store;
-use assay_workspace::notebooks::{self, Draft, HostCall, Replay, SourceCell, WrittenCell};
+use assay_workspace::notebooks::{self, HostCall, Replay, SourceCell, WrittenCell};
 
 use super::{
-    exported,
+    Destination, exported,
     prose::{self, quoted},
+    reruns::EarlierOutputs,
     story::{Part, Story},
 };
 
-pub fn export_notebook(store: &Store, session_id: &str, path: &Path, everything: bool) -> Result<Exported> {
-    let story = Story::read(store, session_id, everything)?;
+pub fn export_notebook(to: &Destination, everything: bool, mask: &Mask) -> Result<Exported> {
+    let Destination { store, session_id, path, .. } = *to;
+    let mut story = Story::read(store, session_id, everything, mask)?;
     let is_used = |language: &Language| story.code().any(|cell| cell.language == *language);
     let languages: Vec<_> = Language::ALL.into_iter().filter(is_used).collect();
     let own: Vec<WrittenCell> = story.parts.iter().map(written).collect();
@@ -22,7 +23,11 @@ pub fn export_notebook(store: &Store, session_id: &str, path: &Path, everything:
         let code: Vec<_> =
             own.iter().map(|it| &it.source).filter(|it| (it.kind, it.language) == (CellKind::Code, language)).collect();
         let calls = story.code().filter(|cell| cell.language == language).map(|cell| host_calls(store, &cell.cell_id));
-        let calls = calls.collect::<Result<Vec<_>>>()?.concat();
+        let mut calls = calls.collect::<Result<Vec<_>>>()?.concat();
+        for HostCall { args, kwargs, result, error, .. } in &mut calls {
+            let in_error = error.as_mut().is_some_and(|error| mask.string(error));
+            story.has_masked_secrets |= mask.json(args) | mask.json(kwargs) | mask.json(result) | in_error;
+        }
         if let Some(stand_in) = notebooks::stand_in(language, &code, &calls) {
             notes.push(format!("A first {language} cell stands in for `host`, with the results that were recorded."));
             cells.push(stand_in.into());
@@ -32,7 +37,7 @@ pub fn export_notebook(store: &Store, session_id: &str, path: &Path, everything:
     if story.failed_tries > 0 {
         notes.push(format!("Failed tries of the agent that were left out: {}.", story.failed_tries));
     }
-    notes.extend(story.undone_note());
+    notes.extend(story.notes());
     let asks_for_quarto = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("qmd"));
     let (ending, text) = if asks_for_quarto || languages.len() > 1 {
         if !asks_for_quarto {
@@ -45,7 +50,8 @@ pub fn export_notebook(store: &Store, session_id: &str, path: &Path, everything:
     } else {
         ("ipynb", notebooks::to_ipynb(&story.title, languages.first().copied().unwrap_or_default(), &cells))
     };
-    Ok(exported(&Draft::new(path, ending)?.save(text.as_bytes())?, notes))
+    let saved = to.save(ending, text.as_bytes(), &mut notes)?;
+    Ok(exported(&saved, notes))
 }
 
 /// A cell's recorded calls, as the stand-in for `host` takes them.
@@ -67,17 +73,17 @@ fn written(part: &Part) -> WrittenCell {
     match part {
         Part::Question(question) => text(quoted(question)),
         Part::Answer(answer) => text(prose::to_markdown(answer, &mut |url| Some(url.to_owned()))),
-        Part::Cell { cell, label } => WrittenCell {
+        Part::Cell { cell, label, earlier } => WrittenCell {
             source: SourceCell {
                 id: label.clone(),
-                outputs: cell.outputs.clone(),
+                outputs: earlier.map(as_output).into_iter().chain(cell.outputs.iter().cloned()).collect(),
                 ..SourceCell::new(cell.kind, cell.language, cell.code.clone())
             },
             replay: match cell.status {
                 _ if label.is_none() => Replay::Skipped,
                 Some(CellStatus::Interrupted) => Replay::Skipped,
                 Some(CellStatus::Error) => Replay::Fails,
-                None if cell.outputs.iter().any(|it| matches!(it, assay_protocol::Output::Error { .. })) => {
+                None if earlier.is_none() && cell.outputs.iter().any(|it| matches!(it, Output::Error { .. })) => {
                     Replay::Fails
                 }
                 _ => Replay::Runs,
@@ -85,4 +91,9 @@ fn written(part: &Part) -> WrittenCell {
             execution_count: cell.state_revision,
         },
     }
+}
+
+/// As an output, the remark goes away when the cell is run.
+fn as_output(earlier: EarlierOutputs) -> Output {
+    Output::Stream { name: Stream::Stderr, text: format!("{}\n", earlier.remark()) }
 }

@@ -3,11 +3,15 @@
 use std::collections::{BTreeSet, HashMap};
 
 use assay_protocol::{
-    Cell, CellKind, CellStatus, Entry, Language, Origin, PageRequest, Result, Role, Turn, TurnStatus,
+    Cell, CellKind, CellStatus, Entry, Error, Language, Origin, PageRequest, Result, Role, Turn, TurnStatus,
 };
+use assay_secrets::Mask;
 use assay_store::{Store, transfer::entry_label};
 
-use super::references;
+use super::{
+    SECRETS_MASKED, references,
+    reruns::{self, EarlierOutputs},
+};
 use crate::{dataflow, tries::is_failed_try};
 
 pub struct Story {
@@ -19,6 +23,9 @@ pub struct Story {
     pub failed_tries: usize,
     /// How many turns were left out because the user undid them.
     undone_turns: usize,
+    /// How many answers are marked, because their cells have changed since.
+    outdated_answers: usize,
+    pub has_masked_secrets: bool,
 }
 
 pub enum Part {
@@ -27,14 +34,15 @@ pub enum Part {
     /// Markdown.
     Answer(String),
     /// A replaced cell has no label.
-    Cell { cell: Box<Cell>, label: Option<String> },
+    Cell { cell: Box<Cell>, label: Option<String>, earlier: Option<EarlierOutputs> },
 }
 
 impl Story {
-    pub fn read(store: &Store, session_id: &str, everything: bool) -> Result<Self> {
+    pub fn read(store: &Store, session_id: &str, everything: bool, mask: &Mask) -> Result<Self> {
         let session = store.session(session_id)?;
         let mut entries = store.notebook(session_id, PageRequest::ALL)?.items;
         let mut exchanges = store.exchanges(session_id, PageRequest::ALL)?.items;
+        let in_notebook: BTreeSet<String> = entries.iter().map(|entry| entry.cell.cell_id.clone()).collect();
         let is_undone = |turn: &Turn| turn.undo.as_ref().is_some_and(|undo| undo.is_undone);
         let mut undone_turns = 0;
         for exchange in exchanges.extract_if(.., |exchange| !everything && is_undone(&exchange.turn)) {
@@ -57,19 +65,27 @@ impl Story {
         }
         let failed_tries = listed - entries.len();
         let history = store.cells(session_id, PageRequest::ALL)?.items;
+        let mut outdated = turns_with_deleted_cells(&history, &in_notebook);
+        let mut outdated_answers = 0;
         let mut history: HashMap<_, _> = history.into_iter().map(|cell| (cell.cell_id.clone(), cell)).collect();
 
         // A part's place is an entry's number, and whether it stands before (0), at (1) or after (2) that entry.
         // Each part has two: in the order of the work, and with the answers first.
         let (mut parts, mut origins, mut citations) = (Vec::new(), Vec::new(), Vec::new());
-        for (number, Entry { entry_id, cell, .. }) in entries.into_iter().enumerate() {
+        for (number, Entry { entry_id, mut cell, .. }) in entries.into_iter().enumerate() {
             let mut older = |cell: &Cell| history.remove(cell.replaces.as_ref()?);
             let replaced: Vec<Cell> = std::iter::successors(older(&cell), older).collect();
             let first = replaced.last().unwrap_or(&cell);
             origins.push((first.turn_id.clone(), first.created_at));
+            outdated.extend(reruns::outdated_turn(&cell, &replaced));
+            // With `everything`, an earlier run is there as a cell of its own.
+            let is_shown = everything && replaced.iter().any(|older| older.status.is_some());
+            let earlier = if is_shown { None } else { reruns::borrow_outputs(&mut cell, &replaced) };
             let shown = replaced.into_iter().rev().filter(|it| everything && it.status.is_some()).map(|it| (it, None));
             let all = shown.chain([(cell, Some(entry_label(&entry_id).to_owned()))]);
-            parts.extend(all.map(|(cell, label)| ([(number, 1); 2], Part::Cell { cell: Box::new(cell), label })));
+            parts.extend(
+                all.map(|(cell, label)| ([(number, 1); 2], Part::Cell { cell: Box::new(cell), label, earlier })),
+            );
         }
         for exchange in exchanges {
             let turn = exchange.turn;
@@ -89,7 +105,14 @@ impl Story {
                 parts.push(([start; 2], Part::Answer("*This turn was undone.*".to_owned())));
             }
             let unfinished = || "*This question was not answered: the turn stopped early.*".to_owned();
-            parts.push(([end, start], Part::Answer(turn.answer.unwrap_or_else(unfinished))));
+            let answer = match turn.answer {
+                Some(answer) if outdated.contains(&turn.turn_id) => {
+                    outdated_answers += 1;
+                    format!("{}\n\n{answer}", reruns::OUTDATED_ANSWER)
+                }
+                answer => answer.unwrap_or_else(unfinished),
+            };
+            parts.push(([end, start], Part::Answer(answer)));
             let warnings = [references::uncomputed(&turn.claims), references::warning(&turn.citations)];
             parts.extend(warnings.into_iter().flatten().map(|warning| ([end, start], Part::Answer(warning))));
             citations.extend(turn.citations);
@@ -98,18 +121,26 @@ impl Story {
         parts.sort_by_key(|([place, _], _)| *place);
         let mut answers_first: Vec<_> = (0..parts.len()).collect();
         answers_first.sort_by_key(|index| parts[*index].0[1]);
-        let title = session.name.or(session.opening).unwrap_or_else(|| "Untitled session".to_owned());
-        Ok(Self {
-            title,
-            parts: parts.into_iter().map(|(_, part)| part).collect(),
-            answers_first,
-            failed_tries,
-            undone_turns,
-        })
+        let mut title = session.name.or(session.opening).unwrap_or_else(|| "Untitled session".to_owned());
+        let mut parts: Vec<Part> = parts.into_iter().map(|(_, part)| part).collect();
+        let mut has_masked_secrets = mask.string(&mut title);
+        for part in &mut parts {
+            has_masked_secrets |= part.mask(mask)?;
+        }
+        Ok(Self { title, parts, answers_first, failed_tries, undone_turns, outdated_answers, has_masked_secrets })
     }
 
-    pub fn undone_note(&self) -> Option<String> {
-        (self.undone_turns > 0).then(|| format!("Undone turns that were left out: {}.", self.undone_turns))
+    /// What the user should know about any export of it.
+    pub fn notes(&self) -> Vec<String> {
+        let with_earlier_outputs = self.parts.iter().filter(|part| matches!(part, Part::Cell { earlier: Some(_), .. }));
+        let counts = [
+            ("Undone turns that were left out", self.undone_turns),
+            ("Answers that are marked as out of date, because their cells have changed", self.outdated_answers),
+            ("Skipped or edited cells whose outputs are from an earlier run", with_earlier_outputs.count()),
+        ];
+        let counted =
+            counts.into_iter().filter(|(_, count)| *count > 0).map(|(what, count)| format!("{what}: {count}."));
+        counted.chain(self.has_masked_secrets.then(|| SECRETS_MASKED.to_owned())).collect()
     }
 
     pub fn code(&self) -> impl Iterator<Item = &Cell> {
@@ -118,6 +149,35 @@ impl Story {
             _ => None,
         })
     }
+}
+
+impl Part {
+    /// Comes before any format escapes or cuts the text. Returns whether there was a secret.
+    fn mask(&mut self, mask: &Mask) -> Result<bool> {
+        let cell = match self {
+            Self::Question(text) | Self::Answer(text) => return Ok(mask.string(text)),
+            Self::Cell { cell, .. } => cell,
+        };
+        let in_outputs = mask.record(&mut cell.outputs).map_err(|error| {
+            Error::invalid(format!("Could not mask a secret in a cell's output ({error}), so nothing was exported."))
+        })?;
+        Ok(in_outputs | mask.string(&mut cell.code) | cell.error.as_mut().is_some_and(|error| mask.string(error)))
+    }
+}
+
+/// The turns that ran a cell with success which is no longer in the notebook in any form.
+fn turns_with_deleted_cells(history: &[Cell], in_notebook: &BTreeSet<String>) -> BTreeSet<String> {
+    let mut remaining: BTreeSet<&String> = in_notebook.iter().collect();
+    let mut turns = BTreeSet::new();
+    // A cell is newer than the one that it replaces.
+    for cell in history.iter().rev() {
+        if remaining.contains(&cell.cell_id) {
+            remaining.extend(&cell.replaces);
+        } else if cell.status == Some(CellStatus::Ok) && cell.child_id.is_none() {
+            turns.extend(cell.turn_id.clone());
+        }
+    }
+    turns
 }
 
 /// A try that failed halfway has still made its first variables. It stays if later cells get one from it alone.

@@ -19,6 +19,7 @@ use std::{
 };
 
 pub use command::{Confined, Enclosure, Setting};
+pub use keys::find as find_keys;
 pub use plan::{Access, Plan};
 pub use program::Program;
 pub use renviron::names as renviron_names;

@@ -1,40 +1,64 @@
 //! Notebooks, reports and session packages, in and out.
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
-use assay_history::{package, report};
-use assay_protocol::{Exported, Result, Session, params::*};
-use assay_store::Store;
-use assay_workspace::Workspace;
+use assay_history::{
+    package,
+    report::{self, Destination},
+};
+use assay_protocol::{Exported, PackageContents, Result, Session, params::*};
 
 use super::sessions::{new_session, with_cells};
-use crate::{App, app::Shared};
+use crate::{App, app::Shared, live::Live, secrets};
 
 pub async fn import_notebook(app: &App, ImportFile { path, project_id }: ImportFile) -> Result<Session> {
     let import = move |shared: &Shared| {
         let path = Path::new(&path);
         let cells = assay_workspace::read_cells(path)?;
         let name = path.file_stem().map(|name| name.to_string_lossy().into_owned());
-        with_cells(shared, CreateSession { name, project_id, workspace: None }, cells)
+        let row = with_cells(shared, CreateSession { name, project_id, workspace: None }, cells)?;
+        report::remember_file(&shared.store, &row.id, path, false);
+        Ok(row)
     };
     app.welcome(app.shared.blocking(import).await?)
 }
 
 pub async fn export_notebook(app: &App, params: ExportNotebook) -> Result<Exported> {
-    let ExportNotebook { session_id, path, everything } = params;
-    app.live(&session_id)?.settle()?;
-    let everything = everything.unwrap_or(false);
-    app.shared
-        .blocking(move |shared| report::export_notebook(&shared.store, &session_id, path.as_ref(), everything))
-        .await
+    let ExportNotebook { session_id, path, everything, overwrite } = params;
+    let mask = secrets::mask(&settled(app, &session_id)?).await?;
+    let export = move |shared: &Shared| {
+        report::export_notebook(&destination(shared, &session_id, &path, overwrite), everything.unwrap_or(false), &mask)
+    };
+    app.shared.blocking(export).await
 }
 
-pub async fn export_report(app: &App, params: OnFile) -> Result<Exported> {
-    export(app, params, report::export_report).await
+pub async fn export_report(app: &App, ExportReport { session_id, path, overwrite }: ExportReport) -> Result<Exported> {
+    let live = settled(app, &session_id)?;
+    let (workspace, mask) = (live.workspace()?, secrets::mask(&live).await?);
+    let export = move |shared: &Shared| {
+        report::export_report(&destination(shared, &session_id, &path, overwrite), &workspace, &mask)
+    };
+    app.shared.blocking(export).await
 }
 
-pub async fn export_session(app: &App, params: OnFile) -> Result<Exported> {
-    export(app, params, package::export_session).await
+pub async fn preview_package(app: &App, InSession { session_id }: InSession) -> Result<PackageContents> {
+    let workspace = settled(app, &session_id)?.workspace()?;
+    app.shared.blocking(move |shared| package::preview_package(&shared.store, &session_id, &workspace)).await
+}
+
+pub async fn export_session(app: &App, params: ExportSession) -> Result<Exported> {
+    let ExportSession { session_id, path, earlier_versions, leave_out } = params;
+    let live = settled(app, &session_id)?;
+    let (workspace, mask) = (live.workspace()?, secrets::mask(&live).await?);
+    let leave_out = leave_out.into_iter().flatten().map(|path| workspace.entry("leave out", &path));
+    let choices = package::Choices {
+        earlier_versions: earlier_versions.unwrap_or(true),
+        leave_out: leave_out.collect::<Result<_>>()?,
+    };
+    let export = move |shared: &Shared| {
+        package::export_session(&shared.store, &session_id, &workspace, path.as_ref(), &choices, &mask)
+    };
+    app.shared.blocking(export).await
 }
 
 pub async fn import_session(app: &App, ImportFile { path, project_id }: ImportFile) -> Result<Session> {
@@ -43,13 +67,13 @@ pub async fn import_session(app: &App, ImportFile { path, project_id }: ImportFi
     app.welcome(app.shared.blocking(import).await?)
 }
 
-async fn export(
-    app: &App,
-    OnFile { session_id, path }: OnFile,
-    write: fn(&Store, &str, &Workspace, &Path) -> Result<Exported>,
-) -> Result<Exported> {
-    let live = app.live(&session_id)?;
+/// The session, with any work closed that a dead owner left open.
+fn settled(app: &App, session_id: &str) -> Result<Arc<Live>> {
+    let live = app.live(session_id)?;
     live.settle()?;
-    let workspace = live.workspace()?;
-    app.shared.blocking(move |shared| write(&shared.store, &session_id, &workspace, path.as_ref())).await
+    Ok(live)
+}
+
+fn destination<'a>(shared: &'a Shared, session_id: &'a str, path: &'a str, overwrite: Option<bool>) -> Destination<'a> {
+    Destination { store: &shared.store, session_id, path: path.as_ref(), overwrite: overwrite.unwrap_or(false) }
 }

@@ -14,6 +14,8 @@ use crate::{
 
 pub async fn answer_permission(app: &App, params: AnswerPermission) -> Result<Empty> {
     let (requests, store) = (&app.shared.requests, &app.shared.store);
+    // Another process may have made the project private.
+    crate::privacy::withdraw_requests(&app.shared);
     let is_permission = |open: &Waiting| matches!(open.request, RequestKind::AwaitPermission(_));
     let waiting = requests.take(|open| is_permission(open) && open.id() == params.request_id)?;
     let mut remembered = Ok(());

@@ -10,8 +10,11 @@ pub async fn list_sources(app: &App, params: ListInSession) -> Result<Page<Sourc
 }
 
 pub async fn export_bibtex(app: &App, ExportBibtex { session_id, path, turn_id }: ExportBibtex) -> Result<Exported> {
-    app.live(&session_id)?.settle()?;
-    let export =
-        move |shared: &Shared| citations::export_bibtex(&shared.store, &session_id, turn_id.as_deref(), path.as_ref());
+    let live = app.live(&session_id)?;
+    live.settle()?;
+    let mask = crate::secrets::mask(&live).await?;
+    let export = move |shared: &Shared| {
+        citations::export_bibtex(&shared.store, &session_id, turn_id.as_deref(), path.as_ref(), &mask)
+    };
     app.shared.blocking(export).await
 }

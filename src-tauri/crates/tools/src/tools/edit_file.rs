@@ -1,10 +1,15 @@
 //! `edit_file`: replaces one passage of a text file.
 
 use assay_protocol::Result;
+use assay_workspace::Workspace;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Answer, Context, tool::Tool};
+use crate::{
+    Answer, Context, Door,
+    tool::Tool,
+    unmasking::{MaskedFile, remark_on_marks},
+};
 
 pub struct EditFile;
 
@@ -22,9 +27,20 @@ impl Tool for EditFile {
     type Args = Args;
 
     async fn run(&self, args: Args, context: &Context) -> Result<Answer> {
-        let Args { path, old, new } = args;
-        let file = path.clone();
-        let line = context.on_disk(move |workspace| workspace.edit_text(&file, &old, &new)).await?;
-        Ok(Answer::of(format!("Edited {path} at line {line}.")))
+        let Args { path, mut old, mut new } = args;
+        // A cell reads files as they are, so only the model has seen marks.
+        let mask = if context.door == Door::Model { Some(context.services.mask().await?) } else { None };
+        let edit = move |workspace: &Workspace| {
+            let mut remark = String::new();
+            if let Some(mask) = &mask {
+                let file = MaskedFile::read(workspace, mask, &path);
+                old = file.unmask(&old)?;
+                new = file.unmask(&new)?;
+                remark = remark_on_marks(mask, &new);
+            }
+            let line = workspace.edit_text(&path, &old, &new)?;
+            Ok(Answer::of(format!("Edited {path} at line {line}.{remark}")))
+        };
+        context.on_disk(edit).await
     }
 }

@@ -1,10 +1,15 @@
 //! `write_file`: makes or replaces a text file in the workspace.
 
 use assay_protocol::{Result, limits};
+use assay_workspace::Workspace;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Answer, Context, tool::Tool};
+use crate::{
+    Answer, Context, Door,
+    tool::Tool,
+    unmasking::{MaskedFile, remark_on_marks},
+};
 
 pub struct WriteFile;
 
@@ -23,7 +28,18 @@ impl Tool for WriteFile {
     async fn run(&self, Args { path, content }: Args, context: &Context) -> Result<Answer> {
         limits::check_text("file", &content)?;
         let receipt = format!("Wrote {} bytes to {path}.", content.len());
-        context.on_disk(move |workspace| workspace.write_text(&path, &content)).await?;
-        Ok(Answer::of(receipt))
+        if context.door == Door::Cell {
+            context.on_disk(move |workspace| workspace.write_text(&path, &content)).await?;
+            return Ok(Answer::of(receipt));
+        }
+        let mask = context.services.mask().await?;
+        let write = move |workspace: &Workspace| {
+            let file = MaskedFile::read(workspace, &mask, &path);
+            let content = file.unmask(&content)?;
+            file.check_secrets_stay(&content)?;
+            workspace.write_text(&path, &content)?;
+            Ok(Answer::of(receipt + &remark_on_marks(&mask, &content)))
+        };
+        context.on_disk(write).await
     }
 }

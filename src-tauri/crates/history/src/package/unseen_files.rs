@@ -1,0 +1,58 @@
+//! Takes out of a package the content of files that the workspace no longer has.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use assay_store::transfer::{Row, Rows};
+
+use super::{
+    rows::{integer, table, table_mut, text},
+    survey::Survey,
+};
+
+/// Returns the paths whose content, or a part of whose history, stays behind because the file was deleted.
+///
+/// A file that a cell or a job used keeps its name and its hash in the lineage. Of any other, nothing is left.
+pub fn remove(rows: &mut Rows, survey: &Survey, earlier_versions: bool) -> BTreeSet<String> {
+    let version_of = |row: &Row| (text(row, "path").to_owned(), integer(row, "version"));
+    let (mut used, mut alive) = (HashSet::new(), HashMap::<String, HashSet<Option<i64>>>::new());
+    let mut trashed = HashSet::new();
+    for event in table(rows, "file_events") {
+        let (path, version) = version_of(event);
+        let is_by_code = ["cell_id", "call_id", "job_id"].iter().any(|column| event.contains_key(*column));
+        if is_by_code {
+            used.insert(path.clone());
+        }
+        match text(event, "action") {
+            "wrote" => {
+                trashed.remove(&(path.clone(), version));
+                alive.entry(path).or_default().insert(version);
+            }
+            // Another file may since have taken the name of the one that the user threw away.
+            "deleted" if !is_by_code => {
+                trashed.extend(alive.remove(&path).into_iter().flatten().map(|version| (path.clone(), version)));
+            }
+            _ => {}
+        }
+    }
+    let present: HashSet<_> = table(rows, "present_files").iter().map(version_of).collect();
+    let mut deleted = BTreeSet::new();
+    for row in table_mut(rows, "versions") {
+        let (path, version) = (text(row, "path").to_owned(), version_of(row));
+        let is_deleted = !survey.holds(&path) || trashed.contains(&version);
+        if is_deleted || !(earlier_versions || present.contains(&version)) {
+            row.remove("copy_sha256");
+        }
+        if is_deleted {
+            deleted.insert(path);
+        }
+    }
+    for (name, table) in rows.iter_mut() {
+        // A file that stays behind would look as if it had been deleted where the package is opened.
+        let keeps_names = name != "present_files";
+        table.retain(|row| match text(row, "path") {
+            "" => true,
+            path => survey.holds(path) || (keeps_names && used.contains(path)),
+        });
+    }
+    deleted
+}

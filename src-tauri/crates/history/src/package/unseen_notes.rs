@@ -1,0 +1,124 @@
+//! Takes out of a package's conversation what it quotes of the cells and files that stay behind.
+//!
+//! Assay's notes to the model are not shown to the user, and they repeat code, outputs and the first rows of tables.
+
+use std::collections::{HashMap, HashSet};
+
+use assay_protocol::Language;
+use assay_store::transfer::{Row, Rows};
+use serde_json::Value;
+
+use super::rows::{integer, set_text, table, table_mut, text};
+
+const LEFT_OUT: &str = "This was left out of the session package.";
+const ATTACHMENT: &str = "The user attached ";
+/// Each begins a part of a note on the state of the workspace.
+const BRIEFING_PARTS: [&str; 6] =
+    ["Files in the workspace:", "New files:", "Changed files:", "Deleted files:", "Table \"", "The user ran "];
+const FILE_READERS: [&str; 2] = ["read_file", "preview_table"];
+
+/// `is_shared` tells whether the content that a path has had goes along. `has_omissions` is whether anything does not.
+pub fn remove(rows: &mut Rows, removed_cells: &[Row], is_shared: impl Fn(&str) -> bool, has_omissions: bool) {
+    let reads_unshared = |tool: &str, arguments: &str| {
+        let arguments: Value = serde_json::from_str(arguments).unwrap_or_default();
+        let path = [&arguments["path"], &arguments["kwargs"]["path"], &arguments["args"][0]].map(Value::as_str);
+        FILE_READERS.contains(&tool) && path.into_iter().flatten().any(|path| !is_shared(path))
+    };
+    for call in table_mut(rows, "host_calls").iter_mut().filter(|call| call.contains_key("result")) {
+        let hits_unshared = || {
+            let hits: Vec<Value> = serde_json::from_str(text(call, "result")).unwrap_or_default();
+            hits.iter().filter_map(|hit| hit["path"].as_str()).any(|path| !is_shared(path))
+        };
+        if reads_unshared(text(call, "tool"), text(call, "arguments"))
+            || (text(call, "tool") == "grep" && hits_unshared())
+        {
+            call.remove("result");
+            set_text(call, "error", LEFT_OUT);
+        }
+    }
+    let calls = table(rows, "tool_calls").iter();
+    let unshared_reads: HashSet<String> = calls
+        .filter(|call| reads_unshared(text(call, "name"), text(call, "raw_arguments")))
+        .map(|call| text(call, "id").to_owned())
+        .collect();
+
+    let messages = table_mut(rows, "messages");
+    // A summary may repeat anything. The model gets the messages that it stood for instead.
+    messages.retain(|message| !(has_omissions && text(message, "role") == "summary"));
+    let summarised: HashSet<i64> = messages.iter().filter_map(|message| integer(message, "covers")).collect();
+    let removed_code: HashMap<&str, &str> =
+        removed_cells.iter().map(|cell| (text(cell, "message_id"), text(cell, "code"))).collect();
+    // The agents whose last reply ran a cell that is gone.
+    let mut after_removed = HashSet::new();
+    messages.retain_mut(|message| {
+        let agent = text(message, "agent_id").to_owned();
+        match text(message, "role") {
+            "assistant" => match removed_code.get(text(message, "id")) {
+                Some(code) => {
+                    let without_code = text(message, "content").replace("\r\n", "\n").replace(code.trim(), "# Deleted");
+                    set_text(
+                        message,
+                        "content",
+                        if without_code.contains("# Deleted") { &without_code } else { LEFT_OUT },
+                    );
+                    after_removed.insert(agent);
+                }
+                None => _ = after_removed.remove(&agent),
+            },
+            "tool" if unshared_reads.contains(text(message, "call_id")) && integer(message, "is_error") == Some(0) => {
+                set_text(message, "content", LEFT_OUT);
+            }
+            "note" => match kind_of_note(text(message, "content")) {
+                Note::Briefing if !integer(message, "key").is_some_and(|key| summarised.contains(&key)) => {
+                    return false;
+                }
+                Note::Briefing => blank(message),
+                Note::CellReport if after_removed.contains(&agent) => blank(message),
+                Note::Attachment(path) if !is_shared(&path) => blank(message),
+                _ => {}
+            },
+            _ => {}
+        }
+        true
+    });
+    // The model is then briefed anew on the files and cells that did arrive.
+    for agent in table_mut(rows, "agents") {
+        if let Ok(Value::Object(mut told)) = serde_json::from_str(text(agent, "told")) {
+            told.retain(|key, _| key == "generations");
+            set_text(agent, "told", Value::Object(told).to_string());
+        }
+    }
+    // A session without a name shows the first words of its first cell.
+    for session in table_mut(rows, "sessions") {
+        let opening = text(session, "opening").trim_end_matches('…');
+        if removed_cells.iter().any(|cell| text(cell, "code").trim_start().starts_with(opening)) {
+            session.remove("opening");
+        }
+    }
+}
+
+enum Note {
+    CellReport,
+    Attachment(String),
+    Briefing,
+    Other,
+}
+
+fn kind_of_note(content: &str) -> Note {
+    let note = content.trim_start_matches("<assay>\n");
+    if Language::ALL.iter().any(|language| note.starts_with(&format!("The {language} cell "))) {
+        Note::CellReport
+    } else if let Some(rest) = note.strip_prefix(ATTACHMENT) {
+        let path = serde_json::Deserializer::from_str(rest).into_iter::<String>().next();
+        Note::Attachment(path.and_then(Result::ok).unwrap_or_default())
+    } else if note.split("\n\n").any(|part| BRIEFING_PARTS.iter().any(|start| part.starts_with(start))) {
+        Note::Briefing
+    } else {
+        Note::Other
+    }
+}
+
+fn blank(note: &mut Row) {
+    set_text(note, "content", format!("<assay>\n{LEFT_OUT}\n</assay>"));
+    note.remove("images");
+}

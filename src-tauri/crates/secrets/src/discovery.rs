@@ -1,0 +1,83 @@
+//! Finds the files that may hold secrets below some folders. A folder is listed again only once it has changed.
+
+use std::{
+    collections::{HashMap, VecDeque},
+    fs,
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime},
+};
+
+use crate::{
+    LARGEST_FILE, Secret,
+    names::{is_among, may_hold_secrets},
+    secrets_in,
+};
+
+const MOST_FOLDERS: usize = 50_000;
+const SKIPPED_FOLDERS: &str = ".git .hg .svn .cache node_modules __pycache__ site-packages";
+/// A folder that holds one of these is an installed environment.
+const ENVIRONMENT_MARKS: &str = "pyvenv.cfg conda-meta";
+/// Some file systems keep times in steps of two seconds, so a younger folder can change and keep its time.
+const TIME_STEP: Duration = Duration::from_secs(3);
+
+#[derive(Default)]
+pub struct FileFinder {
+    listings: HashMap<PathBuf, Listing>,
+}
+
+#[derive(Default)]
+struct Listing {
+    /// `None` if the folder must be listed again whatever its time is.
+    modified: Option<SystemTime>,
+    folders: Vec<PathBuf>,
+    files: Vec<PathBuf>,
+}
+
+impl FileFinder {
+    /// The shallowest first. Links to folders, and the folder `skipped`, are not entered.
+    pub fn find(&mut self, roots: &[PathBuf], skipped: &Path) -> Vec<PathBuf> {
+        let mut earlier = std::mem::take(&mut self.listings);
+        let (mut waiting, mut files) = (VecDeque::from(roots.to_vec()), Vec::new());
+        while self.listings.len() < MOST_FOLDERS
+            && let Some(folder) = waiting.pop_front()
+        {
+            let Ok(modified) = fs::metadata(&folder).and_then(|found| found.modified()) else { continue };
+            let listing = match earlier.remove(&folder) {
+                Some(listing) if listing.modified == Some(modified) => listing,
+                _ => list(&folder, modified, roots.contains(&folder)),
+            };
+            waiting.extend(listing.folders.iter().filter(|folder| *folder != skipped).cloned());
+            files.extend(listing.files.iter().cloned());
+            self.listings.insert(folder, listing);
+        }
+        files
+    }
+}
+
+fn list(folder: &Path, modified: SystemTime, is_root: bool) -> Listing {
+    let is_settled = modified.elapsed().is_ok_and(|age| age > TIME_STEP);
+    let mut listing = Listing { modified: is_settled.then_some(modified), ..Listing::default() };
+    let mut is_environment = false;
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let name = entry.file_name();
+        let name = name.to_string_lossy();
+        is_environment |= is_among(ENVIRONMENT_MARKS, &name);
+        if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            listing.files.extend(may_hold_secrets(&name).then(|| entry.path()));
+        } else if !is_among(SKIPPED_FOLDERS, &name) {
+            listing.folders.push(entry.path());
+        }
+    }
+    if is_environment && !is_root {
+        listing.folders.clear();
+    }
+    listing
+}
+
+/// The secrets in the file at `path`, which is read as a file called `name`. Anything but a small file has none.
+pub fn secrets_in_file(name: &str, path: &Path) -> Vec<Secret> {
+    if !fs::metadata(path).is_ok_and(|found| found.is_file() && found.len() <= LARGEST_FILE) {
+        return Vec::new();
+    }
+    fs::read(path).map(|content| secrets_in(name, &content)).unwrap_or_default()
+}

@@ -1,0 +1,132 @@
+//! Masks the files of an export, in memory that does not grow with their size.
+
+use std::{
+    fs::{self, File},
+    io::{self, BufReader, BufWriter, Read, Seek, Write},
+    path::Path,
+};
+
+use flate2::read::MultiGzDecoder;
+use tempfile::NamedTempFile;
+use zip::ZipArchive;
+
+use crate::{Mask, is_secret_file, matcher::Hit};
+
+/// Each begins a note that lists files.
+pub const MASKED_NOTE: &str = "Secrets were masked in";
+pub const LEFT_OUT_NOTE: &str = "Files that hold a secret which cannot be masked were left out";
+
+const BLOCK_BYTES: u64 = 1 << 20;
+/// Longer than any secret, and than what is looked at before one.
+const OVERLAP_BYTES: usize = 32 << 10;
+/// How much of a compressed file's content is searched.
+const UNPACKED_BYTES: u64 = 64 << 20;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Finding {
+    Clean,
+    /// It is text with secrets, which [`Mask::copy`] masks.
+    Maskable,
+    /// It holds a secret, and a mark in its place would damage it.
+    Unmaskable,
+}
+
+/// Ends where a compressed file is damaged, so that what comes before is still searched.
+struct UpToDamage<R>(R);
+
+impl<R: Read> Read for UpToDamage<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        Ok(self.0.read(buffer).unwrap_or(0))
+    }
+}
+
+impl Mask {
+    /// Reads a file, also inside gzip and zip, and then rewinds it.
+    pub fn inspect(&self, mut file: impl Read + Seek) -> io::Result<Finding> {
+        let mut head = Vec::new();
+        file.by_ref().take(8 << 10).read_to_end(&mut head)?;
+        file.rewind()?;
+        let has_secret = |content: &mut dyn Read| self.copy(UpToDamage(content), io::sink()).is_ok_and(|it| it > 0);
+        let is_packed_secret = match head[..] {
+            [0x1f, 0x8b, ..] => has_secret(&mut MultiGzDecoder::new(BufReader::new(&mut file)).take(UNPACKED_BYTES)),
+            [b'P', b'K', 3, 4, ..] => ZipArchive::new(BufReader::new(&mut file)).is_ok_and(|mut zip| {
+                let mut room = UNPACKED_BYTES;
+                (0..zip.len()).any(|index| {
+                    let Ok(entry) = zip.by_index(index) else { return false };
+                    let mut content = entry.take(room);
+                    let is_found = has_secret(&mut content);
+                    room = content.limit();
+                    is_found
+                })
+            }),
+            _ if self.copy(&mut file, io::sink())? == 0 => false,
+            _ if head.contains(&0) || head.starts_with(b"%PDF") => true,
+            _ => return file.rewind().map(|()| Finding::Maskable),
+        };
+        file.rewind()?;
+        Ok(if is_packed_secret { Finding::Unmaskable } else { Finding::Clean })
+    }
+
+    /// Copies with every secret masked, and returns how many there were.
+    pub fn copy(&self, mut from: impl Read, mut to: impl Write) -> io::Result<usize> {
+        let (mut buffer, mut written, mut count) = (Vec::new(), 0, 0);
+        loop {
+            let is_last = (from.by_ref().take(BLOCK_BYTES).read_to_end(&mut buffer)? as u64) < BLOCK_BYTES;
+            // A secret that starts in the overlap may go on in the next block.
+            let settled = if is_last { buffer.len() } else { buffer.len() - OVERLAP_BYTES };
+            for Hit { range, name } in self.find(&buffer) {
+                if range.end > written && range.start < settled {
+                    to.write_all(&buffer[written..range.start.max(written)])?;
+                    to.write_all(self.marks.spell(name, &buffer[range.clone()]).as_bytes())?;
+                    written = range.end;
+                    count += 1;
+                }
+            }
+            to.write_all(&buffer[written..settled.max(written)])?;
+            if is_last {
+                return Ok(count);
+            }
+            let passed = settled - OVERLAP_BYTES;
+            buffer.drain(..passed);
+            written = settled.max(written) - passed;
+        }
+    }
+
+    /// Makes a folder that an export has just written safe to pass on, and returns notes on what it changed.
+    /// It masks text files, and deletes `.env` and the like and any other file that holds a secret.
+    pub fn clean_exported_folder(&self, root: &Path) -> io::Result<Vec<String>> {
+        let (mut masked, mut left_out) = (Vec::new(), Vec::new());
+        let mut folders = vec![root.to_owned()];
+        while let Some(folder) = folders.pop() {
+            for entry in fs::read_dir(&folder)?.collect::<io::Result<Vec<_>>>()? {
+                let (path, kind) = (entry.path(), entry.file_type()?);
+                let shown = path.strip_prefix(root).unwrap_or(&path).display().to_string();
+                if kind.is_dir() {
+                    folders.push(path);
+                } else if kind.is_file() {
+                    let is_for_keys = is_secret_file(&entry.file_name().to_string_lossy());
+                    match if is_for_keys { Finding::Unmaskable } else { self.inspect(File::open(&path)?)? } {
+                        Finding::Clean => {}
+                        Finding::Maskable => self.rewrite(&folder, &path).map(|()| masked.push(shown))?,
+                        Finding::Unmaskable => fs::remove_file(&path).map(|()| left_out.push(shown))?,
+                    }
+                }
+            }
+        }
+        let note = |(start, mut paths): (&str, Vec<String>)| {
+            paths.sort();
+            (!paths.is_empty()).then(|| format!("{start}: {}.", paths.join(", ")))
+        };
+        Ok([(MASKED_NOTE, masked), (LEFT_OUT_NOTE, left_out)].into_iter().filter_map(note).collect())
+    }
+
+    /// Replaces the file, so that another hard link to it keeps its content.
+    fn rewrite(&self, folder: &Path, path: &Path) -> io::Result<()> {
+        let draft = NamedTempFile::new_in(folder)?;
+        let mut writer = BufWriter::new(draft.as_file());
+        self.copy(File::open(path)?, &mut writer)?;
+        writer.into_inner().map_err(io::Error::from)?.set_permissions(fs::metadata(path)?.permissions())?;
+        draft.persist(path)?;
+        Ok(())
+    }
+}

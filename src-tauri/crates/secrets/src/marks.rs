@@ -1,0 +1,53 @@
+//! The marks that stand in for secrets, such as `[secret:LAB_TOKEN:kqzfab]`, and what each one stood for.
+
+use std::{collections::HashMap, sync::LazyLock};
+
+use parking_lot::Mutex;
+use regex::Regex;
+use sha2::{Digest, Sha256};
+
+pub(crate) static MARK: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\[secret:[A-Za-z0-9_.:-]*\]").expect("the pattern is valid"));
+
+/// The marks that one session has handed out. They are kept in memory only.
+pub struct Marks {
+    /// Keeps a mark from helping anyone to guess a weak password.
+    pub(crate) salt: String,
+    values: Mutex<HashMap<String, String>>,
+}
+
+impl Marks {
+    pub fn new(salt: String) -> Self {
+        Self { salt, values: Mutex::default() }
+    }
+
+    pub fn salt(&self) -> &str {
+        &self.salt
+    }
+
+    /// The first mark in `text` that stands for a secret of this session.
+    pub fn first_in<'a>(&self, text: &'a str) -> Option<&'a str> {
+        let values = self.values.lock();
+        if values.is_empty() {
+            return None;
+        }
+        MARK.find_iter(text).map(|mark| mark.as_str()).find(|mark| values.contains_key(*mark))
+    }
+
+    /// The same value always gets the same mark, so that a provider's cache of the conversation stays valid.
+    pub(crate) fn spell(&self, name: &str, value: &[u8]) -> String {
+        let hash = Sha256::new_with_prefix(&self.salt).chain_update(value).finalize();
+        let tag: String = hash.iter().take(6).map(|byte| char::from(b'a' + byte % 26)).collect();
+        format!("[secret:{name}:{tag}]")
+    }
+
+    pub(crate) fn hand_out(&self, name: &str, value: &str) -> String {
+        let mark = self.spell(name, value.as_bytes());
+        self.values.lock().insert(mark.clone(), value.to_owned());
+        mark
+    }
+
+    pub(crate) fn value_of(&self, mark: &str) -> Option<String> {
+        self.values.lock().get(mark).cloned()
+    }
+}

@@ -1,0 +1,126 @@
+//! Keeps a session's mask up to date with the secrets that its cells can reach.
+
+mod request;
+mod sources;
+
+use std::{
+    collections::BTreeSet,
+    fs,
+    io::{self, Write},
+    path::Path,
+    sync::{Arc, OnceLock},
+    time::Instant,
+};
+
+use assay_protocol::{Error, Result};
+use assay_secrets::{Fingerprint, Marks, Mask, Secret};
+use parking_lot::Mutex;
+use serde_json::json;
+
+pub use request::mask_request;
+
+use crate::live::Live;
+
+const SALT_FILE: &str = "mask-salt";
+
+#[derive(Default)]
+pub struct SessionSecrets {
+    marks: OnceLock<Arc<Marks>>,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    sources: sources::Sources,
+    current: Option<Current>,
+}
+
+struct Current {
+    mask: Arc<Mask>,
+    secrets: BTreeSet<Secret>,
+    /// When the search for these secrets began.
+    searched_at: Instant,
+}
+
+/// The mask for all that leaves the session, as its files and grants are now.
+pub async fn mask(live: &Arc<Live>) -> Result<Arc<Mask>> {
+    let session = live.clone();
+    live.shared.blocking(move |_| mask_blocking(&session)).await
+}
+
+/// As [`mask`], on a thread that may wait for the disk.
+pub fn mask_blocking(live: &Live) -> Result<Arc<Mask>> {
+    let asked_at = Instant::now();
+    let mut state = live.secrets.state.lock();
+    // Calls that waited for the lock together share one search.
+    if let Some(current) = state.current.as_ref().filter(|current| current.searched_at > asked_at) {
+        return Ok(current.mask.clone());
+    }
+    let searched_at = Instant::now();
+    let of_session = state.sources.of_session(live)?;
+    let secrets: BTreeSet<Secret> = of_session.iter().cloned().chain(sources::of_app(&live.shared)).collect();
+    let mask = match state.current.take() {
+        Some(current) if current.secrets == secrets => current.mask,
+        _ => {
+            let former = remember(live, &of_session)?;
+            Arc::new(Mask::new(&Vec::from_iter(secrets.iter().cloned()), former, marks(live).clone()))
+        }
+    };
+    state.current = Some(Current { mask: mask.clone(), secrets, searched_at });
+    Ok(mask)
+}
+
+/// Call it before a kernel gets these variables: a cell may print one that the next start of Assay does not have.
+pub fn remember_granted(live: &Live, names: &[String]) -> Result<()> {
+    if names.is_empty() { Ok(()) } else { remember(live, &sources::granted(names)).map(drop) }
+}
+
+/// A mark in code would run as plain text, and could be written over the secret that it stands for.
+pub fn check_code(live: &Live, code: &str) -> Result<()> {
+    match live.secrets.marks.get().and_then(|marks| marks.first_in(code)) {
+        None => Ok(()),
+        Some(mark) => Err(Error::denied(format!(
+            "That code did not run, because {mark} is only a mark that stands for a secret. Have the code read the \
+             value from its file or variable. To change a file that holds it, call edit_file, which keeps the secret."
+        ))),
+    }
+}
+
+/// Stores the fingerprints of `secrets`, and returns those of the session's earlier ones.
+fn remember(live: &Live, secrets: &[Secret]) -> Result<Vec<Fingerprint>> {
+    let (store, salt) = (&live.shared.store, marks(live).salt());
+    let stored: BTreeSet<String> = store.secret_fingerprints(&live.id)?.into_iter().collect();
+    let present: BTreeSet<String> =
+        secrets.iter().filter_map(|secret| secret.fingerprint(salt)).map(|it| json!(it).to_string()).collect();
+    let new: Vec<String> = present.difference(&stored).cloned().collect();
+    // A full disk must not stop the export that would let the user delete the session.
+    if !new.is_empty()
+        && let Err(error) = store.add_secret_fingerprints(&live.id, &new)
+    {
+        tracing::warn!(%error, "could not store the fingerprints of secrets");
+    }
+    Ok(stored.difference(&present).filter_map(|json| serde_json::from_str(json).ok()).collect())
+}
+
+fn marks(live: &Live) -> &Arc<Marks> {
+    live.secrets.marks.get_or_init(|| {
+        let salt = stored_salt(live.shared.store.layout().home()).unwrap_or_else(|error| {
+            tracing::warn!(%error, "could not store the salt of marks, so they will change at the next start");
+            assay_store::new_id()
+        });
+        Arc::new(Marks::new(salt))
+    })
+}
+
+/// One for the data folder, so that a fork can read its original's fingerprints.
+fn stored_salt(data_folder: &Path) -> io::Result<String> {
+    let path = data_folder.join(SALT_FILE);
+    if !path.exists() {
+        let mut draft = tempfile::NamedTempFile::new_in(data_folder)?;
+        draft.write_all(assay_store::new_id().as_bytes())?;
+        draft.as_file().sync_all()?;
+        // If another process was first, its salt stands.
+        drop(draft.persist_noclobber(&path));
+    }
+    fs::read_to_string(path)
+}

@@ -1,0 +1,69 @@
+//! Where the secrets to mask come from.
+
+use std::{
+    collections::BTreeSet,
+    env,
+    path::{Path, PathBuf},
+};
+
+use assay_protocol::{PermissionKind, Result};
+use assay_secrets::{FileFinder, Secret, may_hold_secrets, secrets_in_file};
+
+use crate::{app::Shared, live::Live};
+
+/// Libraries such as python-dotenv look for these in every folder above the one that they start in.
+const IN_PARENT_FOLDERS: [&str; 2] = [".env", ".Renviron"];
+
+#[derive(Default)]
+pub struct Sources {
+    finder: FileFinder,
+    /// From the kept versions of files, up to the one with the key `last_version`.
+    in_versions: BTreeSet<Secret>,
+    last_version: i64,
+}
+
+impl Sources {
+    /// Those in the session's files, now and earlier, and in its granted variables.
+    pub fn of_session(&mut self, live: &Live) -> Result<Vec<Secret>> {
+        let (store, workspace) = (&live.shared.store, live.row()?.workspace);
+        for version in store.kept_versions_after(&live.id, self.last_version)? {
+            let name = version.path.rsplit('/').next().unwrap_or_default();
+            if may_hold_secrets(name) {
+                self.in_versions.extend(secrets_in_file(name, &store.layout().blob(&version.sha256)));
+            }
+            self.last_version = version.key;
+        }
+        let mut roots = vec![workspace.clone()];
+        roots.extend(store.granted(&live.id, PermissionKind::Folder)?.into_iter().map(PathBuf::from));
+        let mut files = self.finder.find(&roots, store.layout().home());
+        files.extend(workspace.ancestors().skip(1).flat_map(|folder| IN_PARENT_FOLDERS.map(|name| folder.join(name))));
+
+        let mut secrets: Vec<Secret> = files.iter().flat_map(|file| in_file(file)).collect();
+        secrets.extend(self.in_versions.iter().cloned());
+        secrets.extend(granted(&store.granted(&live.id, PermissionKind::Variable)?));
+        Ok(secrets)
+    }
+}
+
+pub fn granted(names: &[String]) -> Vec<Secret> {
+    names.iter().flat_map(|name| Secret::declared(name, &env::var(name).unwrap_or_default())).collect()
+}
+
+/// Assay's own keys, and the user's. A sandbox hides them from cells, but there may be none, and a user can paste one.
+pub fn of_app(shared: &Shared) -> Vec<Secret> {
+    let mut secrets = Vec::new();
+    for (name, value) in env::vars_os() {
+        secrets.extend(Secret::if_named_so(&name.to_string_lossy(), &value.to_string_lossy()));
+    }
+    for (name, value) in shared.config.loaded_secrets() {
+        secrets.extend(Secret::if_likely(&name, value.expose()));
+    }
+    secrets.extend(in_file(&shared.store.layout().home().join("mcp.json")));
+    let is_for_secrets = |path: &PathBuf| path.file_name().is_some_and(|it| may_hold_secrets(&it.to_string_lossy()));
+    secrets.extend(crate::file_work::key_paths().into_iter().filter(is_for_secrets).flat_map(|file| in_file(&file)));
+    secrets
+}
+
+fn in_file(path: &Path) -> Vec<Secret> {
+    secrets_in_file(&path.file_name().unwrap_or_default().to_string_lossy(), path)
+}

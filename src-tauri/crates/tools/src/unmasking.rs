@@ -1,0 +1,56 @@
+//! Lets a model change a file in which it has seen marks in place of secrets, without destroying those.
+
+use assay_protocol::{Error, Result, limits};
+use assay_secrets::{Mask, is_secret_file};
+use assay_workspace::Workspace;
+
+/// A file that a tool is about to change.
+pub(crate) struct MaskedFile<'a> {
+    mask: &'a Mask,
+    path: &'a str,
+    /// Empty for a new file, and for one that is not text.
+    present: String,
+}
+
+impl<'a> MaskedFile<'a> {
+    pub fn read(workspace: &Workspace, mask: &'a Mask, path: &'a str) -> Self {
+        let excerpt = workspace.read_text(path, 1, usize::MAX, limits::TEXT_BYTES);
+        Self { mask, path, present: excerpt.map(|it| it.text).unwrap_or_default() }
+    }
+
+    /// A secret goes back only into a file that has it, or into one such as `.env`: never into a report or a script.
+    pub fn unmask(&self, text: &str) -> Result<String> {
+        let is_for_secrets = is_secret_file(self.path.rsplit(['/', '\\']).next().unwrap_or_default());
+        let (restored, left) = self.mask.restore(text, |value| is_for_secrets || self.present.contains(value));
+        match left.iter().find(|mark| !self.present.contains(*mark)) {
+            Some(mark) if is_for_secrets || !self.mask.secrets_in(&self.present).is_empty() => {
+                Err(Error::invalid(format!(
+                    "Could not change \"{}\": {mark} stands for no secret that belongs in it. Read the file, and copy \
+                     its marks exactly.",
+                    self.path
+                )))
+            }
+            _ => Ok(restored),
+        }
+    }
+
+    /// The model has not seen the secrets, so it cannot write one again after it has dropped it by mistake.
+    pub fn check_secrets_stay(&self, content: &str) -> Result<()> {
+        match self.mask.secrets_in(&self.present).into_iter().find(|(_, value)| !content.contains(value)) {
+            None => Ok(()),
+            Some((mark, _)) => Err(Error::denied(format!(
+                "Could not write \"{}\": that would destroy its secret {mark}. Keep that mark where the value belongs. \
+                 If the user wants the secret removed, use edit_file.",
+                self.path
+            ))),
+        }
+    }
+}
+
+/// For the receipt of a write.
+pub(crate) fn remark_on_marks(mask: &Mask, written: &str) -> String {
+    match mask.restore(written, |_| false).1.first() {
+        Some(mark) => format!(" {mark} was written as that text, and not as a secret."),
+        None => String::new(),
+    }
+}
