@@ -10,11 +10,21 @@ const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eva
                       img-src data: blob:; media-src data:; font-src data:; base-uri 'none'; form-action 'none'; \
                       sandbox allow-scripts";
 
+/// The policy governs neither WebRTC nor a page's hints to connect or to look up a host ahead of time. An empty list of
+/// allowed connections stops them in Chromium, also in the frames that an output makes.
+const NO_CONNECTIONS: [(&str, &str); 2] = [("connection-allowlist", "()"), ("x-dns-prefetch-control", "off")];
+
+/// For web views that do not know that list. The web view runs it first in every frame, however the frame was made.
+pub const REMOVE_WEBRTC: &str = include_str!("../../ui/src/outputs/removeWebRtc.js");
+
 /// The page is empty: the UI posts the HTML to it.
 pub fn page() -> Response<&'static [u8]> {
     let mut response = Response::new(include_bytes!("../../ui/src/outputs/frame.html").as_slice());
     let headers = response.headers_mut();
     headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("text/html; charset=utf-8"));
     headers.insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY));
+    for (name, value) in NO_CONNECTIONS {
+        headers.insert(name, HeaderValue::from_static(value));
+    }
     response
 }

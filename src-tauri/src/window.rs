@@ -7,6 +7,7 @@ use tauri::{
 };
 
 use crate::{
+    output_frame,
     place::{self, Place},
     sys,
 };
@@ -37,7 +38,8 @@ pub fn open(app: &AppHandle, folder: Option<&Path>) -> tauri::Result<()> {
     let config = app.config().app.windows.first().ok_or(tauri::Error::WindowNotFound)?;
     let file = folder.map(|folder| folder.join(PLACE_FILE));
     let last = file.as_deref().and_then(Place::read).and_then(|place| place.on_screen(app));
-    let mut builder = WebviewWindowBuilder::from_config(app, config)?;
+    let mut builder = WebviewWindowBuilder::from_config(app, config)?
+        .initialization_script_for_all_frames(output_frame::REMOVE_WEBRTC);
     builder = match last {
         Some(Place { x, y, width, height, maximized }) => {
             builder.position(x, y).inner_size(width, height).maximized(maximized)
@@ -46,6 +48,8 @@ pub fn open(app: &AppHandle, folder: Option<&Path>) -> tauri::Result<()> {
     };
     sys::steady_caret();
     let window = builder.build()?;
+    #[cfg(target_os = "linux")]
+    window.with_webview(sys::webkit_gtk::ignore_link_hints)?;
     if let Some(file) = file {
         place::follow(window, file, last);
     }

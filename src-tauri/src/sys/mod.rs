@@ -3,5 +3,7 @@
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod platform;
+#[cfg(target_os = "linux")]
+pub mod webkit_gtk;
 
 pub use platform::{opened, prepare_webview, steady_caret};
