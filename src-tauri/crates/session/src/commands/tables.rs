@@ -11,16 +11,26 @@ use assay_workspace::{
 use crate::{App, app::Shared, live::Live};
 
 pub async fn preview_table(app: &App, params: PreviewTable) -> Result<Table> {
-    Ok(preview(&*app.live(&params.session_id)?, params).await?.table)
-}
-
-pub(crate) async fn preview(live: &Live, params: PreviewTable) -> Result<Preview> {
+    let live = &*app.live(&params.session_id)?;
     let PreviewTable { path, offset, limit, sheet, sort, filters, search, .. } = params;
     let view = View { sort, filters: filters.unwrap_or_default(), search: search.unwrap_or_default() };
     let (workspace, page) = (live.workspace()?, (offset.unwrap_or(0), limit.unwrap_or(DEFAULT_ROWS)));
     let (correction, announce) = (correction(live, &workspace, &path, sheet)?, announcement(live, &path));
     let read = move |shared: &Shared| {
         shared.tables.preview(&TableFile { workspace: &workspace, path: &path, correction }, &view, page, announce)
+    };
+    Ok(live.shared.blocking(read).await?.table)
+}
+
+/// For the model and for cells, whose pandas call must fit every row.
+pub(crate) async fn preview(live: &Live, params: PreviewTable) -> Result<Preview> {
+    let PreviewTable { path, limit, sheet, .. } = params;
+    let workspace = live.workspace()?;
+    let correction = correction(live, &workspace, &path, sheet)?;
+    let announce = announcement(live, &path);
+    let read = move |shared: &Shared| {
+        let table = TableFile { workspace: &workspace, path: &path, correction };
+        shared.tables.preview_once_counted(&table, limit.unwrap_or(DEFAULT_ROWS), announce)
     };
     live.shared.blocking(read).await
 }

@@ -10,6 +10,10 @@ impl Preview {
         let table = &self.table;
         let rows = table.row_count.map_or_else(|| "Rows not counted yet".to_owned(), |count| format!("{count} rows"));
         let call = match self.pandas.len() <= room / 2 {
+            // Later rows may hold codes such as 007, or a repeated header, which a call for the first rows would misread.
+            _ if table.row_count.is_none() => {
+                "Before you read it, get its pandas call from `preview_table`.".to_owned()
+            }
             true => format!("Read it with: {}", self.pandas),
             false => "Its pandas call is long: in a cell, `host.preview_table(PATH)[\"pandas\"]` has it.".to_owned(),
         };

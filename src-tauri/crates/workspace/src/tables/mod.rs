@@ -107,6 +107,16 @@ impl Tables {
         })
     }
 
+    /// The first rows, with types and a pandas call that were judged on every row.
+    pub fn preview_once_counted(
+        &self,
+        table: &TableFile,
+        limit: u32,
+        on_counted: impl FnOnce(u64) + Send + 'static,
+    ) -> Result<Preview> {
+        self.with(table, on_counted, |entry, file| preview(&*entry.whole_scan()?, file, table.path, 0, limit))
+    }
+
     pub fn summarise(&self, table: &TableFile, on_counted: impl FnOnce(u64) + Send + 'static) -> Result<TableSummary> {
         self.with(table, on_counted, |entry, file| {
             let (scan, mut kept) = (entry.whole_scan()?, entry.summary.lock());

@@ -28,18 +28,26 @@ pub fn summarise(scan: &Scan, file: &File) -> Result<TableSummary> {
     };
     let mut key = Vec::new();
     each_cell(&mut |column, cell| column.add(cell, &mut key))?;
-    // The ranges of the bars are known only now.
+    // The ranges of the bars, and the values that may be the commonest, are known only now.
     each_cell(&mut Gathered::add_to_bar)?;
     let is_whole = rows == scan.found.rows && scan.found.fault.is_none();
     Ok(TableSummary { columns: columns.into_iter().map(Gathered::finish).collect(), rows, is_whole })
 }
 
+struct Counts {
+    /// From the first pass. It is too low once values had to be dropped.
+    estimate: u64,
+    /// From the second pass.
+    exact: u64,
+}
+
 struct Gathered {
     kind: ColumnType,
     missing: u64,
-    /// Once there is no room, values that are here already are still counted.
-    values: HashMap<String, u64>,
-    room: Option<usize>,
+    /// Every value, or once there are too many, those that may be the commonest.
+    values: HashMap<String, Counts>,
+    has_all_values: bool,
+    room: usize,
     /// Each as its sort key and as typed.
     min: Option<(Vec<u8>, String)>,
     max: Option<(Vec<u8>, String)>,
@@ -54,9 +62,21 @@ struct Gathered {
 
 impl Gathered {
     fn new(kind: ColumnType, room: usize) -> Self {
-        let (values, room, low, high) = (HashMap::new(), Some(room), f64::INFINITY, f64::NEG_INFINITY);
-        let (count, mean, squares) = (0.0, 0.0, 0.0);
-        Self { kind, missing: 0, values, room, min: None, max: None, count, mean, squares, low, high, bars: [0; BARS] }
+        Self {
+            kind,
+            missing: 0,
+            values: HashMap::new(),
+            has_all_values: true,
+            room,
+            min: None,
+            max: None,
+            count: 0.0,
+            mean: 0.0,
+            squares: 0.0,
+            low: f64::INFINITY,
+            high: f64::NEG_INFINITY,
+            bars: [0; BARS],
+        }
     }
 
     fn measure(&self, cell: &str) -> Option<f64> {
@@ -79,12 +99,9 @@ impl Gathered {
         if self.max.as_ref().is_none_or(|(most, _)| *key > *most) {
             self.max = Some((key.clone(), cell.to_owned()));
         }
-        if let Some(count) = self.values.get_mut(cell) {
-            *count += 1;
-        } else {
-            let left = self.room.and_then(|room| room.checked_sub(cell.len() + 64));
-            self.room = left.filter(|_| self.values.len() < MAX_DISTINCT);
-            self.values.extend(self.room.map(|_| (cell.to_owned(), 1)));
+        // Numbers and dates get bars by range, so their values are needed only to tell how many there are.
+        if self.has_all_values || self.count == 0.0 {
+            self.add_value(cell);
         }
         if let Some(number) = self.measure(cell) {
             let step = number - self.mean;
@@ -92,6 +109,26 @@ impl Gathered {
             self.mean += step / self.count;
             self.squares += step * (number - self.mean);
             (self.low, self.high) = (self.low.min(number), self.high.max(number));
+        }
+    }
+
+    /// By the Misra-Gries method, which never drops a value that fills more than one in `values.len()` of the rows.
+    fn add_value(&mut self, cell: &str) {
+        let cost = |value: &str| value.len() + 64;
+        if let Some(counts) = self.values.get_mut(cell) {
+            counts.estimate += 1;
+        } else if self.values.len() < MAX_DISTINCT && cost(cell) <= self.room {
+            self.room -= cost(cell);
+            self.values.insert(cell.to_owned(), Counts { estimate: 1, exact: 0 });
+        } else {
+            self.has_all_values = false;
+            self.values.retain(|value, counts| {
+                counts.estimate -= 1;
+                if counts.estimate == 0 {
+                    self.room += cost(value);
+                }
+                counts.estimate > 0
+            });
         }
     }
 
@@ -110,6 +147,8 @@ impl Gathered {
     fn add_to_bar(&mut self, cell: &str) {
         if let Some(number) = self.measure(cell) {
             self.bars[self.bar(number)] += 1;
+        } else if let Some(counts) = self.values.get_mut(cell) {
+            counts.exact += 1;
         }
     }
 
@@ -130,15 +169,15 @@ impl Gathered {
         let histogram = if self.count > 0.0 {
             (0..=self.bar(self.high)).map(|bar| Bar { label: self.label(bar), count: self.bars[bar] }).collect()
         } else {
-            let mut commonest: Vec<_> = self.values.iter().collect();
-            commonest.sort_unstable_by_key(|(value, count)| (Reverse(**count), *value));
-            let bar = |(value, count): (&String, &u64)| Bar { label: value.chars().take(200).collect(), count: *count };
+            let mut commonest: Vec<_> = self.values.iter().map(|(value, counts)| (value, counts.exact)).collect();
+            commonest.sort_unstable_by_key(|(value, count)| (Reverse(*count), *value));
+            let bar = |(value, count): (&String, u64)| Bar { label: value.chars().take(200).collect(), count };
             commonest.into_iter().take(BARS).map(bar).collect()
         };
         let is_numeric = matches!(self.kind, ColumnType::Integer | ColumnType::Number);
         ColumnSummary {
             missing: self.missing,
-            distinct: self.room.map(|_| self.values.len() as u64),
+            distinct: self.has_all_values.then_some(self.values.len() as u64),
             mean: (is_numeric && self.count > 0.0).then_some(self.mean),
             sd: (is_numeric && self.count > 1.0).then(|| (self.squares / (self.count - 1.0)).sqrt()),
             min: self.min.map(|(_, typed)| typed),
