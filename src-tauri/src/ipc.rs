@@ -47,6 +47,7 @@ pub fn handle(invoke: Invoke) -> bool {
             menus::enable_menu_items,
             notifications::notify,
             quit::set_quit_question,
+            quit::set_unkept_text,
             quit::request_quit,
             quit::ready_to_quit,
         ];

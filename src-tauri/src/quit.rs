@@ -1,4 +1,4 @@
-//! Asks before quitting would cut a cell or a turn short, and keeps the window open while text and variables are saved.
+//! Asks before quitting would cut work short or lose text, and keeps the window open while text and variables are saved.
 
 use std::{
     sync::atomic::{AtomicBool, Ordering},
@@ -19,6 +19,8 @@ const PAGE_PATIENCE: Duration = Duration::from_secs(3);
 
 /// In the user's language: the title, the question, the button that quits and the one that does not.
 static WORDS: Mutex<Option<[String; 4]>> = Mutex::new(None);
+/// The question to ask while the page holds text that it could not store.
+static UNKEPT_TEXT: Mutex<Option<String>> = Mutex::new(None);
 static ASKING: AtomicBool = AtomicBool::new(false);
 static BEGUN: AtomicBool = AtomicBool::new(false);
 static PAGE_IS_READY: Notify = Notify::const_new();
@@ -26,6 +28,11 @@ static PAGE_IS_READY: Notify = Notify::const_new();
 #[tauri::command]
 pub fn set_quit_question(words: [String; 4]) {
     *WORDS.lock() = Some(words);
+}
+
+#[tauri::command]
+pub fn set_unkept_text(question: Option<String>) {
+    *UNKEPT_TEXT.lock() = question;
 }
 
 #[tauri::command]
@@ -52,9 +59,13 @@ pub fn request(app: &AppHandle) {
     async_runtime::spawn(async move {
         let is_working = app.state::<Backend>().is_working().await;
         // A page that has given no words has started no work either.
-        let Some([title, question, quit, stay]) = WORDS.lock().clone().filter(|_| is_working) else {
+        let Some([title, about_work, quit, stay]) = WORDS.lock().clone() else { return leave(app) };
+        let about_text = UNKEPT_TEXT.lock().clone();
+        let reasons: Vec<_> = is_working.then_some(about_work).into_iter().chain(about_text).collect();
+        if reasons.is_empty() {
             return leave(app);
-        };
+        }
+        let question = reasons.join("\n\n");
         let buttons = MessageDialogButtons::OkCancelCustom(quit, stay);
         let mut dialog = app.dialog().message(question).title(title).kind(MessageDialogKind::Warning).buttons(buttons);
         if let Some(window) = window::find(&app) {

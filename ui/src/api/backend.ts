@@ -32,6 +32,9 @@ export const requestQuit = (): Promise<void> => invoke("request_quit");
 export const setQuitQuestion = (words: readonly [title: string, question: string, quit: string, stay: string]) =>
   invoke("set_quit_question", { words });
 
+/** While there is a question, quitting asks it. */
+export const setUnkeptText = (question: string | null): Promise<void> => invoke("set_unkept_text", { question });
+
 export interface NativeMenu {
   id: string;
   label: string;

@@ -202,7 +202,7 @@ histogram: Array<Bar>, };
 
 export type ColumnType = "integer" | "number" | "text" | "date" | "boolean";
 
-export type CommentOnFigure = { session_id: string, figure: FigureRef, region: Region, text: string, };
+export type CommentOnFigure = { session_id: string, figure: FigureRef, region: Region, text: string, plan?: boolean | null, };
 
 export type CompareVersions = { session_id: string, path: string, old: number, new: number, };
 
@@ -290,6 +290,19 @@ export type DiskUse = { ledger: number, versions: number, workspaces: number, en
  * What `prune` would free.
  */
 prunable: number, };
+
+/**
+ * The first page of a TIFF.
+ */
+export type DrawnTiff = {
+/**
+ * A PNG.
+ */
+base64: string, pages: number,
+/**
+ * How many channels the page has, if only the first is shown.
+ */
+channels: number | null, stretch: Stretch | null, };
 
 export type EditCell = { session_id: string, entry_id: string, code?: string | null, kind?: CellKind | null, language?: Language | null, };
 
@@ -975,6 +988,8 @@ memory: string | null, time: string | null, array: string | null, gpus: number |
 
 export type RestoreArtifact = { session_id: string, path: string, version: number, };
 
+export type RestoreCell = { session_id: string, cell_id: string, before?: string | null, };
+
 export type RevokeGrant = { grant_id: string, };
 
 export type Role = "user" | "assistant" | "tool";
@@ -995,7 +1010,11 @@ export type RunMessage = { session_id: string, text: string, plan?: boolean | nu
  */
 max_turns?: number | null, };
 
-export type RunRepl = { session_id: string, code: string, language?: Language | null, };
+export type RunRepl = { session_id: string, code: string, language?: Language | null,
+/**
+ * Skip it if a cell ahead of it in the queue fails, as `run_cells` does.
+ */
+skip_after_error?: boolean | null, };
 
 export type SandboxCheck = {
 /**
@@ -1299,6 +1318,11 @@ backup_made_at: number | null, };
 
 export type Stream = "stdout" | "stderr";
 
+/**
+ * The stored values that are shown as darkest and brightest.
+ */
+export type Stretch = { bits: number, least: number, most: number, };
+
 export type Suggestion = { text: string,
 /**
  * `variable`, `function`, `class`, `module`, `keyword`, `property`, `parameter` or `path`.
@@ -1448,6 +1472,18 @@ is_table: boolean, };
 
 export type Verdict = "identical" | "close" | "differs" | "failed";
 
+export type ViewText = { session_id: string, path: string, version?: number | null,
+/**
+ * In bytes, after unpacking. At most 32 MiB, which is the default.
+ */
+limit?: number | null, };
+
+export type ViewedText = { text: string, encoding: string,
+/**
+ * Whether this is only its start.
+ */
+is_cut: boolean, };
+
 export type WatchFiles = { session_id: string, folders: Array<string>, };
 
 /**
@@ -1478,6 +1514,9 @@ export type Commands = {
   paste_file: { params: PasteFile; reply: AddedFiles };
   read_bytes: { params: ReadBytes; reply: FilePart };
   read_text: { params: OnVersion; reply: TextFile };
+  /** Unlike `read_text`, it unpacks gzip, and its text is not for saving. */
+  view_text: { params: ViewText; reply: ViewedText };
+  draw_tiff: { params: OnVersion; reply: DrawnTiff };
   /** Refused with `busy` if the file has changed since `stamp`. */
   save_text: { params: SaveText; reply: TextFile };
   /** It never overwrites. */
@@ -1572,6 +1611,8 @@ export type Commands = {
   move_cell: { params: MoveCell; reply: Entry };
   /** Takes an entry out of the notebook. Its cells stay in the history. */
   delete_cell: { params: DeleteCell; reply: Empty };
+  /** Puts a deleted entry's cell back in the notebook, with its outputs. */
+  restore_cell: { params: RestoreCell; reply: Entry };
   /** Runs entries in order. After one fails or is interrupted, the rest are `skipped`. */
   run_cells: { params: RunCells; reply: RanCells };
   kernel_status: { params: OnKernel; reply: Kernel };

@@ -25,6 +25,9 @@ export function useFirstRun(cells: Cell[]) {
   return first && current(first, "idle", run);
 }
 
+export const useRunningAmong = (cellIds: string[]) =>
+  useRuns((runs) => cellIds.find((id) => runs[id]?.status === null));
+
 /** A cell that floods is drawn only this often, which leaves the window time for keys. */
 const DRAW_MS = 250;
 /** And only this often while the user types. */

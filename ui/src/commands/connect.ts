@@ -1,7 +1,8 @@
 // Runs commands from the keyboard and the native menus, and keeps those menus up to date.
-import { enableMenuItems, setMenus, setQuitQuestion, watchMenus, type NativeMenu } from "../api/backend";
+import { enableMenuItems, setMenus, setQuitQuestion, setUnkeptText, watchMenus, type NativeMenu } from "../api/backend";
 import { isComposing } from "../design/keys";
 import { useTongue } from "../locale/store";
+import { useUnkept } from "../state/kept";
 import { attempt } from "../state/notices";
 import { commands, CONDITIONS, menus, type Command, type Menu, type Role } from "./list";
 import { shortcutOf } from "./shortcuts";
@@ -41,7 +42,7 @@ function native({ id, groups }: Menu): NativeMenu {
   return { id, label: strings.menus[id], items };
 }
 
-const sent = { menus: "", enabled: "" };
+const sent = { menus: "", enabled: "", unkept: null as string | null };
 let updating: Promise<unknown> = Promise.resolve();
 let timer: number | undefined;
 
@@ -51,6 +52,11 @@ async function update() {
     Object.assign(sent, { menus: JSON.stringify(described), enabled: "" });
     const words = [strings.quitTitle, strings.quitQuestion, strings.quitNow, strings.keepWorking] as const;
     await Promise.all([setMenus(described), setQuitQuestion(words)]);
+  }
+  const unkept = Object.keys(useUnkept.getState()).length > 0 ? strings.quitUnkept : null;
+  if (unkept !== sent.unkept) {
+    sent.unkept = unkept;
+    await setUnkeptText(unkept);
   }
   const enabled = commands().flatMap((one) => (one.enabled ? [one.id] : []));
   if (enabled.join() === sent.enabled) return;
@@ -68,6 +74,6 @@ function updateSoon() {
 export function connectCommands() {
   addEventListener("keydown", onKey, { capture: true });
   attempt(watchMenus((id) => commands().forEach((one) => one.id === id && runCommand(one))));
-  for (const store of [...CONDITIONS, useTongue]) store.subscribe(updateSoon);
+  for (const store of [...CONDITIONS, useTongue, useUnkept]) store.subscribe(updateSoon);
   updateSoon();
 }

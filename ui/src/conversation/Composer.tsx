@@ -54,7 +54,6 @@ export function Composer({ onSend }: { onSend: () => void }) {
     if (empty) return;
     if (lacksModel) return showSettings("models");
     attempt(submitDraft("question", running ? steer : (id, question) => ask(id, question, plan)));
-    setMode(openId, "ask");
     forgetAdded();
     onSend();
   }

@@ -20,6 +20,7 @@ import { UndoButtons, UndoNotes } from "../undo/TurnUndo";
 import { partsOf } from "./parts";
 import { PartView, Question } from "./PartView";
 import { usePending } from "./steering";
+import { isPlanning } from "./mode";
 import { ask, useReplies } from "./store";
 import { strings } from "./strings";
 
@@ -72,7 +73,7 @@ function Progress({ turn }: { turn: Turn }) {
 
 function Ending({ turn, question, last }: { turn: Turn; question: string | undefined; last: boolean }) {
   const again = last && question !== undefined && (
-    <button className="button small" onClick={() => inSession((id) => ask(id, question, turn.plan))}>
+    <button className="button small" onClick={() => inSession((id) => ask(id, question, turn.plan || isPlanning(id)))}>
       <RotateCcw />
       {strings.askAgain}
     </button>

@@ -45,7 +45,7 @@ export const conversation: Feature = {
   },
 };
 
-export const ask = (session_id: string, text: string, plan = false) => call("run_message", { session_id, text, plan });
+export const ask = (session_id: string, text: string, plan: boolean) => call("run_message", { session_id, text, plan });
 
 export function cancel(session_id: string) {
   expectStop(session_id);

@@ -2,11 +2,12 @@
 import { useEffect, useState, type KeyboardEvent, type PointerEvent } from "react";
 import { call } from "../api/backend";
 import type { Region } from "../api/bindings";
+import { isPlanning } from "../conversation/mode";
 import { useHistory } from "../conversation/store";
 import { Dialog } from "../design/Dialog";
+import { keptByFile } from "../files/keptByFile";
 import { useWork } from "../settings/useWork";
 import { without } from "../state/collections";
-import { firstInKey, kept } from "../state/kept";
 import { asSeen, drawnHere } from "./pixels";
 import { regionAfter } from "./regionKeys";
 import { strings } from "./strings";
@@ -17,7 +18,7 @@ const WHOLE: Region = { x: 0, y: 0, width: 1, height: 1 };
 const LEAST = 0.005;
 
 /** A comment stays here until a turn has it. */
-const useDrafts = kept<{ text: string; region?: Region }>("figure-comments", firstInKey);
+const useDrafts = keptByFile<{ text: string; region?: Region }>("figure-comments", 3);
 
 function pointOf({ currentTarget, clientX, clientY }: PointerEvent) {
   const { left, top, width, height } = currentTarget.getBoundingClientRect();
@@ -59,7 +60,7 @@ export function CommentDialog({ sessionId, src, figure, onClose }: DialogProps) 
   async function send() {
     const drawn = await (figure.path ? asSeen(src, figure.path) : drawnHere(src));
     const params = { session_id: sessionId, figure: { ...figure, drawn }, region: region ?? WHOLE, text };
-    await untilTurnStarts(call("comment_on_figure", params));
+    await untilTurnStarts(call("comment_on_figure", { ...params, plan: isPlanning(sessionId) }));
     useDrafts.setState((drafts) => without(drafts, key), true);
     onClose();
   }

@@ -14,6 +14,7 @@ import { Listing } from "./Listing";
 import { NameField } from "./NameField";
 import { systemName, TOP } from "./paths";
 import { strings } from "./strings";
+import { UnsavedFiles } from "./UnsavedFiles";
 
 export function Files() {
   const session = useOpenSession();
@@ -42,6 +43,7 @@ export function Files() {
       {doing === "create" && <NameField name={strings.newName} onDone={create} />}
       {doing === "recover" && <GoneFiles sessionId={id} onClose={() => setDoing(null)} />}
       <Listing session={session} path={TOP} />
+      <UnsavedFiles sessionId={id} />
       <ProtectionState session={session} />
     </section>
   );

@@ -3,9 +3,11 @@ import { Ellipsis, Folder, FolderOpen, FolderSearch, History, Pencil, Trash2 } f
 import { memo, useEffect, useRef, useState, type KeyboardEvent } from "react";
 import { create } from "zustand";
 import type { FileEntry, Session } from "../api/bindings";
+import { Confirm } from "../design/Confirm";
 import { Menu, MenuItem } from "../design/Menu";
 import { formatBytes } from "../design/quantities";
 import { attempt } from "../state/notices";
+import { draftPathsWithin } from "../viewers/text/drafts";
 import { renameFile, revealFile, trashFile } from "./actions";
 import { FileIcon } from "./FileIcon";
 import { NameField } from "./NameField";
@@ -44,6 +46,7 @@ const useAwaited = create<string | null>(() => null);
 
 const Row = memo(function Row({ session, path, is_dir, size }: FileEntry & { session: Session }) {
   const [renaming, setRenaming] = useState(false);
+  const [editsAtRisk, setEditsAtRisk] = useState<string[]>([]);
   const isOpen = useFolder(path) !== undefined;
   const isShown = useOpened(({ file }) => file?.path === path);
   const [id, name] = [session.session_id, nameOf(path)];
@@ -75,6 +78,12 @@ const Row = memo(function Row({ session, path, is_dir, size }: FileEntry & { ses
     if (to !== null && to !== name) attempt(renameFile(id, path, to));
   }
 
+  function trash() {
+    const edited = draftPathsWithin(id, path);
+    if (edited.length > 0) setEditsAtRisk(edited);
+    else attempt(trashFile(id, path));
+  }
+
   return (
     <li>
       {renaming ? (
@@ -102,9 +111,19 @@ const Row = memo(function Row({ session, path, is_dir, size }: FileEntry & { ses
             <MenuItem icon={Pencil} label={strings.rename} onSelect={() => setRenaming(true)} />
             <MenuItem icon={FolderSearch} label={strings.reveal} onSelect={() => attempt(revealFile(session, path))} />
             <hr />
-            <MenuItem icon={Trash2} label={strings.trash} danger onSelect={() => attempt(trashFile(id, path))} />
+            <MenuItem icon={Trash2} label={strings.trash} danger onSelect={trash} />
           </Menu>
         </div>
+      )}
+      {editsAtRisk.length > 0 && (
+        <Confirm
+          title={strings.trashTitle}
+          action={strings.trash}
+          onConfirm={() => attempt(trashFile(id, path))}
+          onClose={() => setEditsAtRisk([])}
+        >
+          {strings.trashWhy(editsAtRisk.join(", "))}
+        </Confirm>
       )}
       {is_dir && <Listing session={session} path={path} />}
     </li>

@@ -6,6 +6,7 @@ import type { Exchange, Job, Turn } from "../api/bindings";
 import { JobCards } from "../artifacts/Cards";
 import { useChildrenOfTurn } from "../children/store";
 import { unwrapCall } from "../conversation/steps";
+import { isPlanning } from "../conversation/mode";
 import { ask } from "../conversation/store";
 import { Callout } from "../design/Callout";
 import { inSession } from "../sessions/store";
@@ -63,7 +64,7 @@ export function OfferToContinue({ turn: { finished_at } }: { turn: Turn }) {
   if (names.length === 0) return null;
   function resume() {
     setSent(true);
-    inSession((id) => ask(id, strings.resumeMessage(names)).finally(() => setSent(false)));
+    inSession((id) => ask(id, strings.resumeMessage(names), isPlanning(id)).finally(() => setSent(false)));
   }
   const action = (
     <button className="button small" disabled={sent} onClick={resume}>

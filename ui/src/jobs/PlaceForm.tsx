@@ -1,5 +1,4 @@
 // Adds a place to run jobs, or changes a saved one.
-import { useState } from "react";
 import { call } from "../api/backend";
 import type { Compute } from "../api/bindings";
 import { Choice } from "../design/Choice";
@@ -7,6 +6,7 @@ import { Spinner } from "../design/Spinner";
 import { Actions } from "../settings/Actions";
 import { Form } from "../settings/Form";
 import { useWork } from "../settings/useWork";
+import { useUnsent } from "../state/unsentForms";
 import { strings } from "./strings";
 
 const words = strings.places;
@@ -31,9 +31,17 @@ function tidied(typed: Compute): Compute {
 }
 
 export function PlaceForm({ saved, taken, onDone }: { saved?: Compute; taken: string[]; onDone: () => void }) {
-  const [typed, setTyped] = useState<Compute>(saved ?? { name: "", kind: "slurm" });
+  const [typed, setTyped, forget] = useUnsent<Compute>(
+    `place/${saved?.name ?? ""}`,
+    () => saved ?? { name: "", kind: "slurm" },
+  );
   const { busy, start, clear, outcome } = useWork();
   const place = tidied(typed);
+
+  function close() {
+    forget();
+    onDone();
+  }
 
   function change(part: Partial<Compute>) {
     setTyped({ ...typed, ...part });
@@ -60,7 +68,7 @@ export function PlaceForm({ saved, taken, onDone }: { saved?: Compute; taken: st
     // The backend would take it for a change to that place.
     if (!saved && taken.includes(place.name)) throw new Error(words.taken(place.name));
     await call("save_compute", place);
-    onDone();
+    close();
   }
 
   return (
@@ -97,7 +105,7 @@ export function PlaceForm({ saved, taken, onDone }: { saved?: Compute; taken: st
         </button>
         {busy && <Spinner label={words.testing} />}
         <span className="spacer" />
-        <button type="button" className="button" onClick={onDone}>
+        <button type="button" className="button" onClick={close}>
           {words.cancel}
         </button>
         <button className="button primary" disabled={busy || place.name === ""}>

@@ -1,5 +1,4 @@
 // Adds an MCP server, or changes a saved one.
-import { useState } from "react";
 import { call } from "../api/backend";
 import type { McpServer } from "../api/bindings";
 import { Callout } from "../design/Callout";
@@ -7,14 +6,20 @@ import { Choice } from "../design/Choice";
 import { Form } from "../settings/Form";
 import { SecretFields } from "../settings/SecretFields";
 import { useWork } from "../settings/useWork";
+import { useUnsent } from "../state/unsentForms";
 import { draftOf, fieldsOf, KINDS, type ServerFields } from "./serverFields";
 import { strings } from "./strings";
 
 const words = strings.form;
 
 export function ServerForm({ saved, taken, onDone }: { saved?: McpServer; taken: string[]; onDone: () => void }) {
-  const [fields, setFields] = useState(() => fieldsOf(saved));
+  const [fields, setFields, forget] = useUnsent(`mcp/${saved?.name ?? ""}`, () => fieldsOf(saved));
   const { busy, start, clear, outcome } = useWork();
+
+  function close() {
+    forget();
+    onDone();
+  }
 
   function change(part: Partial<ServerFields>) {
     setFields({ ...fields, ...part });
@@ -32,7 +37,7 @@ export function ServerForm({ saved, taken, onDone }: { saved?: McpServer; taken:
     // The backend would take it for a change to that server.
     if (!saved && taken.includes(draft.name)) throw new Error(words.taken(draft.name));
     await call("save_mcp_server", draft);
-    onDone();
+    close();
   }
 
   return (
@@ -75,7 +80,7 @@ export function ServerForm({ saved, taken, onDone }: { saved?: McpServer; taken:
       {fields.kind === "command" && <Callout tone="warning">{words.unconfined}</Callout>}
       {outcome}
       <footer className="actions">
-        <button type="button" className="button" onClick={onDone}>
+        <button type="button" className="button" onClick={close}>
           {words.cancel}
         </button>
         <button

@@ -1,14 +1,17 @@
 // The pane of cells, the agent's and the user's.
-import { ChevronsRight, Ellipsis, NotebookPen, RotateCcw } from "lucide-react";
+import { ChevronsRight, Ellipsis, NotebookPen, RotateCcw, Undo2 } from "lucide-react";
 import { useMemo, useRef, useState } from "react";
 import { LongFeed, type LongFeedHandle } from "../design/LongFeed";
 import { Menu, MenuItem } from "../design/Menu";
 import { KernelBar } from "../kernel/KernelBar";
 import { KernelNotices } from "../kernel/KernelNotices";
-import { useOpenId } from "../sessions/store";
+import { inSession, useOpenId } from "../sessions/store";
 import { attempt } from "../state/notices";
 import { run, type Syntax } from "./actions";
+import { restore } from "./arranging";
 import { ConfirmRestart } from "./ConfirmRestart";
+import { useDeleted } from "./deleted";
+import { DeletedRun } from "./DeletedRun";
 import { EntryView } from "./EntryView";
 import "./notebook.css";
 import { Prompt } from "./Prompt";
@@ -26,6 +29,7 @@ export function Notebook() {
   const { target } = revealed.useTarget();
   const feed = useRef<LongFeedHandle>(null);
   const language = syntax === "r" ? "r" : "python";
+  const deleted = useDeleted(openId);
   const empty = entries.length === 0;
   // A notebook that came from elsewhere is read from its start; one's own, from where the work stopped.
   const unread = next === null && areImported(entries);
@@ -46,9 +50,16 @@ export function Notebook() {
             disabled={empty}
             onSelect={() => run(null, true)}
           />
+          <MenuItem
+            icon={Undo2}
+            label={strings.keys.restore}
+            disabled={deleted.length === 0}
+            onSelect={() => inSession(restore)}
+          />
         </Menu>
       </header>
       <KernelNotices />
+      {openId !== null && <DeletedRun sessionId={openId} />}
       {openId === null || empty || !loaded ? (
         <div className="pane-empty">{(loaded || openId === null) && <Empty />}</div>
       ) : (

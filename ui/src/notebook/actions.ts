@@ -41,7 +41,7 @@ export function finish(entry: Entry, advance: boolean) {
 /** What is typed below the cells: code runs at once. */
 export async function append(session_id: string, code: string, syntax: Syntax) {
   if (syntax === "markdown") await call("insert_cell", { session_id, code, kind: "markdown" });
-  else await call("run_repl", { session_id, code, language: syntax });
+  else await call("run_repl", { session_id, code, language: syntax, skip_after_error: true });
 }
 
 export function move(entry: Entry, direction: "up" | "down") {

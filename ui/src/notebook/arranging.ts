@@ -1,10 +1,12 @@
 // Inserting, deleting, copying, merging and splitting cells. No step drops text before it is safe elsewhere.
 import { call } from "../api/backend";
 import type { Entry } from "../api/bindings";
+import { isRefusal } from "../api/refusal";
 import type { Caret } from "../editor/Editor";
 import { upsert } from "../state/collections";
 import { neighbour } from "./actions";
-import { codeOf, dropEdit, edit, saveEdits } from "./edits";
+import { deletedIn, setDeleted, type Deleted } from "./deleted";
+import { codeOf, edit, saveEdits } from "./edits";
 import { putEntry } from "./reducer";
 import { PROMPT, select, useEntries, view } from "./store";
 
@@ -12,14 +14,12 @@ type Text = Pick<Entry["cell"], "code" | "kind" | "language">;
 
 const textOf = (entry: Entry): Text => ({ code: codeOf(entry), kind: entry.cell.kind, language: entry.cell.language });
 
-/** It can be pasted into another session. */
-let copied: Text | undefined;
-/** Oldest first, each with the entry that it stood before. */
-const deleted: { sessionId: string; entryId: string; text: Text; before: string | undefined }[] = [];
+/** It can be pasted into another session. A cell that was cut is itself put back, so that it keeps its outputs. */
+let copied: { text: Text; cutCellId?: string } | undefined;
 
-async function insert(text: Text, before: string | undefined, caret?: Caret) {
+async function place(request: (sessionId: string) => Promise<Entry>, caret?: Caret) {
   const added = await view.load(
-    (session_id) => call("insert_cell", { session_id, before, ...text }),
+    request,
     // Above the first entry that has been read, `putEntry` would leave it out.
     (state, added) => putEntry({ ...state, entries: upsert(state.entries, added, (one) => one.entry_id) }, added),
   );
@@ -27,49 +27,77 @@ async function insert(text: Text, before: string | undefined, caret?: Caret) {
   return added;
 }
 
+const insert = (text: Text, before: string | undefined, caret?: Caret) =>
+  place((session_id) => call("insert_cell", { session_id, before, ...text }), caret);
+
 export function insertBeside(entry: Entry, side: "above" | "below", caret?: Caret) {
   const before = (side === "above" ? entry : neighbour(entry, 1))?.entry_id;
   return insert({ code: "", kind: "code", language: entry.cell.language }, before, caret);
 }
 
-async function drop(session_id: string, entry_id: string) {
-  await call("delete_cell", { session_id, entry_id });
-  dropEdit(entry_id);
+/** Returns the id of the cell that the entry held. Its edits are stored first, so that they come back with it. */
+async function drop(sessionId: string, entry: Entry): Promise<string> {
+  const entryId = entry.entry_id;
+  const before = neighbour(entry, 1)?.entry_id;
+  await saveEdits(sessionId);
+  const cellId = (useEntries.getState().entries.find((one) => one.entry_id === entryId) ?? entry).cell.cell_id;
+  await call("delete_cell", { session_id: sessionId, entry_id: entryId });
+  setDeleted(sessionId, [...deletedIn(sessionId), { entryId, cellId, before }]);
   // The next key must not find it, though its event may still be on the way.
-  useEntries.setState(({ entries }) => ({ entries: entries.filter((one) => one.entry_id !== entry_id) }));
+  useEntries.setState(({ entries }) => ({ entries: entries.filter((one) => one.entry_id !== entryId) }));
+  return cellId;
 }
 
-export async function remove(sessionId: string, entry: Entry) {
-  const [text, below] = [textOf(entry), neighbour(entry, 1)];
-  const next = (below ?? neighbour(entry, -1))?.entry_id;
+export function remove(sessionId: string, entry: Entry) {
+  const next = (neighbour(entry, 1) ?? neighbour(entry, -1))?.entry_id;
   // The focus moves first, or a key pressed meanwhile would go nowhere.
   select(next ?? PROMPT, next ? undefined : { at: "end" });
-  await drop(sessionId, entry.entry_id);
-  deleted.push({ sessionId, entryId: entry.entry_id, text, before: below?.entry_id });
+  return drop(sessionId, entry);
 }
 
-/** The text comes back, as a cell that has not run. */
-export async function restore(sessionId: string) {
-  const last = deleted.findLast((one) => one.sessionId === sessionId);
-  if (!last) return;
-  const before = useEntries.getState().entries.find((one) => one.entry_id === last.before)?.entry_id;
-  const added = await insert(last.text, before);
-  deleted.splice(deleted.indexOf(last), 1);
-  for (const one of deleted) if (one.before === last.entryId) one.before = added?.entry_id;
+async function putBack(sessionId: string, gone: Deleted, before: string | undefined) {
+  const others = () => deletedIn(sessionId).filter((one) => one.cellId !== gone.cellId);
+  try {
+    const added = await place((session_id) => call("restore_cell", { session_id, cell_id: gone.cellId, before }));
+    setDeleted(
+      sessionId,
+      others().map((one) => (one.before === gone.entryId ? { ...one, before: added?.entry_id } : one)),
+    );
+  } catch (refusal) {
+    // One that is back already must not block those that were deleted before it.
+    if (isRefusal(refusal, "invalid")) setDeleted(sessionId, others());
+    throw refusal;
+  }
+}
+
+/** Brings back a deleted cell with its outputs: by default, the last one. */
+export async function restore(sessionId: string, cellId?: string) {
+  const gone = deletedIn(sessionId).findLast((one) => cellId === undefined || one.cellId === cellId);
+  const before = useEntries.getState().entries.find((one) => one.entry_id === gone?.before)?.entry_id;
+  if (gone) await putBack(sessionId, gone, before);
 }
 
 export function copy(entry: Entry) {
-  copied = textOf(entry);
+  copied = { text: textOf(entry) };
 }
 
-export const paste = (entry: Entry) => copied && insert(copied, neighbour(entry, 1)?.entry_id);
+export async function cut(sessionId: string, entry: Entry) {
+  const text = textOf(entry);
+  copied = { text, cutCellId: await remove(sessionId, entry) };
+}
+
+export async function paste(sessionId: string, entry: Entry) {
+  const before = neighbour(entry, 1)?.entry_id;
+  const gone = deletedIn(sessionId).find((one) => one.cellId === copied?.cutCellId);
+  if (gone) await putBack(sessionId, gone, before);
+  else if (copied) await insert(copied.text, before);
+}
 
 export async function merge(sessionId: string, entry: Entry) {
   const below = neighbour(entry, 1);
   if (!below) return;
   edit(sessionId, entry.entry_id, [codeOf(entry), codeOf(below)].filter(Boolean).join("\n\n"));
-  await saveEdits(sessionId);
-  await drop(sessionId, below.entry_id);
+  await drop(sessionId, below);
 }
 
 export async function split(sessionId: string, entry: Entry, above: string, below: string) {

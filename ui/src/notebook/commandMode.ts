@@ -3,7 +3,7 @@ import type { Entry } from "../api/bindings";
 import { interrupt } from "../kernel/interrupts";
 import { report } from "../state/notices";
 import { changeSyntax, finish, neighbour } from "./actions";
-import { copy, insertBeside, merge, paste, remove, restore } from "./arranging";
+import { copy, cut, insertBeside, merge, paste, remove, restore } from "./arranging";
 import type { Action } from "./keys";
 import { select, toggleFolded, useEntries, useRestarting, useSelection, view } from "./store";
 
@@ -24,12 +24,9 @@ const WORK: Partial<Record<Action, (entry: Entry, sessionId: string) => unknown>
   insertBelow: (entry) => insertBeside(entry, "below"),
   delete: (entry, sessionId) => remove(sessionId, entry),
   restore: (_, sessionId) => restore(sessionId),
-  cut(entry, sessionId) {
-    copy(entry);
-    return remove(sessionId, entry);
-  },
+  cut: (entry, sessionId) => cut(sessionId, entry),
   copy,
-  paste,
+  paste: (entry, sessionId) => paste(sessionId, entry),
   toNote: (entry, sessionId) => changeSyntax(sessionId, entry, "markdown"),
   toCode: (entry, sessionId) => changeSyntax(sessionId, entry, entry.cell.language),
   merge: (entry, sessionId) => merge(sessionId, entry),

@@ -2,6 +2,7 @@
 import { call } from "../api/backend";
 import type { Entry } from "../api/bindings";
 import { unlessGone } from "../api/refusal";
+import { restoreDraft } from "../sessions/drafts";
 import { without } from "../state/collections";
 import { kept } from "../state/kept";
 import { putEntry } from "./reducer";
@@ -15,7 +16,7 @@ export const useEdit = (entryId: string) => useEdits((edits) => edits[entryId]?.
 export const codeOf = ({ entry_id, cell }: Entry) => useEdits.getState()[entry_id]?.code ?? cell.code;
 export const edit = (sessionId: string, entryId: string, code: string) =>
   useEdits.setState({ [entryId]: { sessionId, code } });
-export const dropEdit = (entryId: string) => useEdits.setState((edits) => without(edits, entryId), true);
+const dropEdit = (entryId: string) => useEdits.setState((edits) => without(edits, entryId), true);
 
 let saving: Promise<unknown> = Promise.resolve();
 
@@ -30,7 +31,11 @@ async function save(session_id: string) {
   for (const [entry_id, { sessionId, code }] of Object.entries(useEdits.getState())) {
     if (sessionId !== session_id) continue;
     const request = () => call("edit_cell", { session_id, entry_id, code });
-    await (view.shows(session_id) ? view.load(request, putEntry) : request()).catch(unlessGone);
+    await (view.shows(session_id) ? view.load(request, putEntry) : request()).catch((refusal: unknown) => {
+      unlessGone(refusal);
+      // Another program deleted the entry. The text goes to the field under the notebook.
+      if (useEdits.getState()[entry_id]?.code === code) restoreDraft(session_id, "cell", code);
+    });
     if (useEdits.getState()[entry_id]?.code === code) dropEdit(entry_id);
   }
 }

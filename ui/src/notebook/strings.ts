@@ -29,6 +29,8 @@ export const strings = {
   restartTitle: (language: string) => `Restart the ${language} kernel?`,
   restartText: "This clears its variables. Cells and files stay.",
   restart: "Restart",
+  deletedRuns: "A cell that you deleted is still running.",
+  bringBack: "Bring it back",
   unfold: "Show the output",
   keys: {
     edit: "Edit the selected cell",

@@ -2,6 +2,7 @@
 import { create } from "zustand";
 import { notify, type Notice } from "../api/backend";
 import type { AppEvent } from "../api/bindings";
+import { useProjects } from "../projects/store";
 import { useSessions } from "../sessions/store";
 import { titleOf } from "../sessions/strings";
 import { isOfChild } from "../state/feature";
@@ -58,7 +59,14 @@ export function announce(event: AppEvent) {
   const session = useSessions.getState().sessions.find((one) => one.session_id === event.session_id);
   useSpoken.setState(({ count }) => ({ text: `${words} ${news?.title ?? titleOf(session)}`, count: count + 1 }));
   if (!news) return;
-  const notice = { title: news.title ?? titleOf(session), body: news.body, session: event.session_id };
+  // A notification can show on a locked screen, and the system keeps a copy, so only a project known to be open is named.
+  const project = useProjects.getState().projects.find((one) => one.project_id === session?.project_id);
+  const mayName = event.session_id === null || project?.private === false;
+  const notice = {
+    title: mayName ? (news.title ?? titleOf(session)) : strings.unnamed,
+    body: news.body,
+    session: event.session_id,
+  };
   const json = JSON.stringify(notice);
   if (json === last.json && Date.now() - last.at < QUIET_MS) return;
   last = { json, at: Date.now() };

@@ -1,5 +1,6 @@
 // What the system's notifications say.
 export const strings = {
+  unnamed: "Assay",
   turn: { completed: "The answer is ready.", failed: "The turn failed." },
   job: { completed: "The job has finished.", failed: "The job failed." },
   permission: "The agent needs your permission to go on.",

@@ -2,7 +2,7 @@
 import { ListChecks, Play } from "lucide-react";
 import { call } from "../api/backend";
 import type { Plan } from "../api/bindings";
-import { focusComposer, setMode } from "../conversation/mode";
+import { focusComposer, forgetMode, setMode } from "../conversation/mode";
 import { useTurnRunning } from "../conversation/store";
 import { Markdown } from "../markdown/Markdown";
 import { inSession, useOpenId } from "../sessions/store";
@@ -20,7 +20,7 @@ export function PlanCard({ plan: { plan_id, status, steps }, text }: { plan: Pla
     if (clicks > 1) return;
     // A key pressed it, and the focus would go with the button.
     if (clicks === 0) focusComposer();
-    setMode(openId, "ask");
+    forgetMode(openId);
     inSession((session_id) => call(command, { session_id, plan_id }));
   }
 

@@ -1,11 +1,12 @@
 // The field in which a running cell's `input()` or `readline()` is answered.
-import { useEffect, useRef, useState } from "react";
+import { useEffect, useRef } from "react";
 import { call } from "../api/backend";
 import type { Cell, InputRequest } from "../api/bindings";
 import { unlessGone } from "../api/refusal";
 import { tabStopIfScrolling } from "../design/overflow";
 import { draftOf } from "../sessions/drafts";
 import { attempt } from "../state/notices";
+import { useUnsent } from "../state/unsentForms";
 import "./requests.css";
 import { useRequests } from "./store";
 import { strings } from "./strings";
@@ -19,7 +20,7 @@ export function CellInput({ cell }: { cell: Cell }) {
 }
 
 function Field({ sessionId, request, own }: { sessionId: string; request: InputRequest; own: boolean }) {
-  const [text, setText] = useState("");
+  const [text, setText, forget] = useUnsent(`input/${request.request_id}`, () => "");
   const field = useRef<HTMLInputElement>(null);
 
   useEffect(() => {
@@ -33,6 +34,7 @@ function Field({ sessionId, request, own }: { sessionId: string; request: InputR
       className="cell-input"
       onSubmit={(event) => {
         event.preventDefault();
+        forget();
         attempt(
           call("answer_input", { session_id: sessionId, request_id: request.request_id, text }).catch(unlessGone),
         );

@@ -1,8 +1,8 @@
-// Text that is typed but not sent, kept for each session.
+// Text that is typed but not sent, and whether it asks for a plan, kept for each session.
 import { without } from "../state/collections";
 import { kept } from "../state/kept";
 
-type Field = "question" | "cell";
+type Field = "question" | "cell" | "mode";
 type Draft = Partial<Record<Field, string>>;
 
 const NO_SESSION = "";
@@ -27,8 +27,11 @@ export function restoreDraft(sessionId: string | null, field: Field, text: strin
   setDraft(sessionId, field, [text, draftOf(sessionId, field)].filter(Boolean).join("\n"));
 }
 
-/** What was typed on the first screen follows into the session made for it. */
+/** What was typed on the first screen follows into the session that replaces that screen. */
 export function adoptDrafts(sessionId: string) {
-  const { [NO_SESSION]: typed, ...others } = useDrafts.getState();
-  if (typed) useDrafts.setState({ ...others, [sessionId]: typed }, true);
+  const { question, cell, mode } = useDrafts.getState()[NO_SESSION] ?? {};
+  if (question) restoreDraft(sessionId, "question", question);
+  if (cell) restoreDraft(sessionId, "cell", cell);
+  if (mode) setDraft(sessionId, "mode", mode);
+  useDrafts.setState((drafts) => without(drafts, NO_SESSION), true);
 }

@@ -24,6 +24,7 @@ export const currentSession = ({ sessions, openId } = useSessions.getState()) =>
 export const useOpenSession = () => useSessions(currentSession);
 
 export function openSession(id: string | null) {
+  if (id !== null && useSessions.getState().openId === null) adoptDrafts(id);
   useSessions.setState({ openId: id });
   if (id !== null) useLastOpen.setState({ session: id });
 }
@@ -70,7 +71,6 @@ const list = (session: Session) =>
 /** Lists a session that a reply brought, unless an event already has, and opens it. */
 export function enter(session: Session): string {
   list(session);
-  if (useSessions.getState().openId === null) adoptDrafts(session.session_id);
   openSession(session.session_id);
   return session.session_id;
 }

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { call } from "../api/backend";
 import type { Provider, SavedModel, Settings } from "../api/bindings";
 import { Spinner } from "../design/Spinner";
+import { useUnsent } from "../state/unsentForms";
 import { draftOf, fieldsOf, type ModelFields } from "./modelFields";
 import { SecretFields } from "./SecretFields";
 import { saveModel } from "./store";
@@ -13,13 +14,20 @@ const words = strings.form;
 const MOST_OFFERED = 60;
 
 export function ModelForm({ settings, saved, onDone }: { settings: Settings; saved?: SavedModel; onDone: () => void }) {
-  const [fields, setFields] = useState(() => fieldsOf(saved, settings.providers[0]?.provider ?? "openai-compatible"));
+  const [fields, setFields, forget] = useUnsent(`model/${saved?.name ?? ""}`, () =>
+    fieldsOf(saved, settings.providers[0]?.provider ?? "openai-compatible"),
+  );
   const [offered, setOffered] = useState<string[] | null>(null);
   const { busy, start, clear, outcome } = useWork();
   const provider = settings.providers.find((known) => known.provider === fields.provider);
   const chosenModel = fields.model.trim();
   const incomplete = busy || chosenModel === "";
   const typed = offered?.includes(chosenModel) ? "" : chosenModel.toLowerCase();
+
+  function close() {
+    forget();
+    onDone();
+  }
 
   function change(part: Partial<ModelFields>) {
     setFields({ ...fields, ...part });
@@ -34,7 +42,7 @@ export function ModelForm({ settings, saved, onDone }: { settings: Settings; sav
 
   const draft = () => draftOf(fields, saved?.name);
   const list = async () => setOffered((await call("offered_models", draft())).models);
-  const save = async () => saveModel(draft()).then(onDone);
+  const save = async () => saveModel(draft()).then(close);
 
   async function test() {
     const check = await call("test_model", draft());
@@ -147,7 +155,7 @@ export function ModelForm({ settings, saved, onDone }: { settings: Settings; sav
         {busy && <Spinner label={words.waiting} />}
         <span className="spacer" />
         {settings.models.length > 0 && (
-          <button type="button" className="button" onClick={onDone}>
+          <button type="button" className="button" onClick={close}>
             {strings.cancel}
           </button>
         )}

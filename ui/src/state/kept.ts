@@ -2,6 +2,7 @@
 import { create } from "zustand";
 import { call } from "../api/backend";
 import { unlessGone } from "../api/refusal";
+import { without } from "./collections";
 import { report } from "./notices";
 
 /** A kill loses at most this much typing. */
@@ -22,8 +23,8 @@ let isFilling = false;
 
 /** By name; `undefined` removes. */
 const unsaved = new Map<string, unknown>();
-/** Each failure is told once, not at every key. */
-const failing = new Set<string>();
+/** The names that could not be stored. Each failure is told once, not at every key. */
+export const useUnkept = create<Record<string, true>>(() => ({}));
 let saving: Promise<unknown> = Promise.resolve();
 let timer: number | undefined;
 
@@ -75,10 +76,10 @@ function note(name: string, value: unknown) {
 async function save([name, value]: [string, unknown]) {
   try {
     await call("save_window_state", { name, value: JSON.stringify(value) ?? null }).catch(unlessGone);
-    failing.delete(name);
+    useUnkept.setState((names) => without(names, name), true);
   } catch (refusal) {
-    if (!failing.has(name)) report(refusal);
-    failing.add(name);
+    if (!(name in useUnkept.getState())) report(refusal);
+    useUnkept.setState({ [name]: true });
     // The next flush tries again, when the disk may have room.
     if (!unsaved.has(name)) unsaved.set(name, value);
   }

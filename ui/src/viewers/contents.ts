@@ -1,6 +1,5 @@
 // Reads a file, or one of its versions, as bytes or as text.
 import { call } from "../api/backend";
-import { decodeText, gunzip, isGzip } from "./decoding";
 import { strings } from "./strings";
 
 export const MIB = 1 << 20;
@@ -37,25 +36,30 @@ export async function readStart(source: Source, most: number) {
   return { bytes: bytes.subarray(0, filled), size: first.size };
 }
 
-export async function readWhole(source: Source, most: number) {
+/** Refuses a file that is empty, or larger than `most`. */
+export async function checkedSize(source: Source, most: number) {
   const { size } = await readStart(source, 1);
   if (size > most) throw new Error(strings.tooLarge(size, most));
   if (size === 0) throw new Error(strings.empty);
+  return size;
+}
+
+export async function readWhole(source: Source, most: number) {
+  await checkedSize(source, most);
   return (await readStart(source, most)).bytes;
 }
 
-/** Unpacks gzip. `most` bounds both what is read and what it unpacks to. */
+/** The backend unpacks gzip, and finds the encoding. `most` bounds the unpacked bytes. */
 export async function readTextStart(source: Source, most: number) {
-  const { bytes, size } = await readStart(source, most);
-  const unpacked = isGzip(bytes) ? await gunzip(bytes, most) : { bytes, isCut: false };
-  return { text: decodeText(unpacked.bytes), isCut: unpacked.isCut || size > most };
+  const { text, is_cut } = await call("view_text", { ...paramsOf(source), limit: most });
+  return { text, isCut: is_cut };
 }
 
 export async function readWholeText(source: Source, most: number) {
-  const bytes = await readWhole(source, most);
-  const unpacked = isGzip(bytes) ? await gunzip(bytes, most) : { bytes, isCut: false };
-  if (unpacked.isCut) throw new Error(strings.partlyUnpacked(most));
-  return decodeText(unpacked.bytes);
+  await checkedSize(source, most);
+  const { text, isCut } = await readTextStart(source, most);
+  if (isCut) throw new Error(strings.partlyUnpacked(most));
+  return text;
 }
 
 const COMPARED_BYTES = MIB / 4;

@@ -27,12 +27,10 @@ export const strings = {
   onlyStart: (most: number) => `Only the start of this file is shown, at most ${mebibytes(most)}.`,
   partlyUnpacked: (most: number) =>
     `This gzip file is cut short, or unpacks to more than ${mebibytes(most)}. Unpack it in a cell instead.`,
-  badGzip: "This gzip file is damaged, and nothing could be unpacked. Copy or download it again.",
   isolated: "Isolated: no network, and no other files",
   badImage: (extension: string) =>
     `This file cannot be drawn: it is damaged, or is not the ${extension.toUpperCase()} image that its name says.`,
-  badTiff: (cause: string) => `This TIFF cannot be drawn (${cause}). Read it in a cell instead.`,
-  manyPixels: (most: number) => `it has more than ${most / 1e6} million pixels`,
   firstPage: (pages: number) => `First of ${count(pages, "page")}`,
+  firstChannel: (channels: number) => `First of ${count(channels, "channel")}`,
   stretched: (bits: number, least: number, most: number) => `${bits}-bit, shown from ${brief(least)} to ${brief(most)}`,
 };

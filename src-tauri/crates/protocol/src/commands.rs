@@ -64,6 +64,9 @@ commands! {
     paste_file(PasteFile) -> AddedFiles;
     read_bytes(ReadBytes) -> FilePart;
     read_text(OnVersion) -> TextFile;
+    /// Unlike `read_text`, it unpacks gzip, and its text is not for saving.
+    view_text(ViewText) -> ViewedText;
+    draw_tiff(OnVersion) -> DrawnTiff;
     /// Refused with `busy` if the file has changed since `stamp`.
     save_text(SaveText) -> TextFile;
     /// It never overwrites.
@@ -167,6 +170,8 @@ commands! {
     move_cell(MoveCell) -> Entry;
     /// Takes an entry out of the notebook. Its cells stay in the history.
     delete_cell(DeleteCell) -> Empty;
+    /// Puts a deleted entry's cell back in the notebook, with its outputs.
+    restore_cell(RestoreCell) -> Entry;
     /// Runs entries in order. After one fails or is interrupted, the rest are `skipped`.
     run_cells(RunCells) -> RanCells;
 

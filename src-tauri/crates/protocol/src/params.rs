@@ -23,11 +23,13 @@ macro_rules! params {
 mod exchange;
 mod jobs;
 mod outside;
+mod viewers;
 mod workbench;
 
 pub use exchange::*;
 pub use jobs::*;
 pub use outside::*;
+pub use viewers::*;
 pub use workbench::*;
 
 params! {
@@ -133,7 +135,7 @@ params! {
         height_mm: Option<f64>,
         dpi: Option<u32>,
     }
-    CommentOnFigure { session_id: String, figure: FigureRef, region: Region, text: String }
+    CommentOnFigure { session_id: String, figure: FigureRef, region: Region, text: String, plan: Option<bool> }
 
     ForkSession {
         session_id: String,
@@ -201,7 +203,14 @@ params! {
     }
     OnMcpServer { name: String }
 
-    RunRepl { session_id: String, code: String, language: Option<Language> }
+    RunRepl {
+        session_id: String,
+        code: String,
+        language: Option<Language>,
+        /// Skip it if a cell ahead of it in the queue fails, as `run_cells` does.
+        skip_after_error: Option<bool>,
+    }
+    RestoreCell { session_id: String, cell_id: String, before: Option<String> }
     Interrupt { session_id: String, cell_id: Option<String> }
     GetCell { session_id: String, cell_id: String }
     InsertCell {

@@ -46,7 +46,7 @@ pub async fn run(
         (queued.place(), CellResult { cell: queued.cell.clone(), submitted: None, is_in_new_kernel: false });
     let give_up = async {
         cancel.cancelled().await;
-        place.interrupt();
+        claim.desk.queue.interrupt(&place);
         tokio::time::sleep(CANCEL_PATIENCE).await;
     };
     let mut ran = tokio::select! {

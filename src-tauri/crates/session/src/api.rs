@@ -6,7 +6,7 @@ mod functions {
     pub use crate::commands::{
         artifacts::*, branches::*, cells::*, environments::*, exchange::*, figures::*, files::*, inspection::*,
         jobs::*, kernels::*, mcp::*, notebook::*, permissions::*, projects::*, reproduce::*, rescue::*, search::*,
-        services::*, sessions::*, settings::*, sleep::*, sources::*, tables::*, turns::*, window::*,
+        services::*, sessions::*, settings::*, sleep::*, sources::*, tables::*, turns::*, viewers::*, window::*,
     };
 }
 

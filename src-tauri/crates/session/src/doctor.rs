@@ -119,7 +119,8 @@ impl App {
     async fn try_kernel(&self, session_id: &str, language: Language) -> Result<String> {
         let (session_id, language) = (session_id.to_owned(), Some(language));
         let kernel = self.start_kernel(OnKernel { session_id: session_id.clone(), language }).await?;
-        let cell = self.run_repl(RunRepl { session_id, code: "6 * 7".into(), language }).await?.cell;
+        let cell =
+            self.run_repl(RunRepl { session_id, code: "6 * 7".into(), language, skip_after_error: None }).await?.cell;
         match kernel.environment {
             Some(found) if cell.status == Some(CellStatus::Ok) => {
                 Ok(format!("{} at {}", found.runtime_version, found.interpreter))

@@ -16,7 +16,7 @@ pub struct Queue {
 pub struct Place {
     pub cell_id: String,
     pub language: Language,
-    /// Part of a run of the notebook, which ends at the first cell that does not go well.
+    /// It is skipped if a cell ahead of it does not end well, as the cells of a run of the notebook are.
     pub in_run: bool,
     /// Cancelled by the first interrupt. A cell that has not reached its kernel by then never does.
     pub withdrawn: CancellationToken,
@@ -105,10 +105,18 @@ impl Queue {
         earlier.filter(|place| is_meant(place)).for_each(|place| place.withdrawn.cancel());
     }
 
-    pub fn withdraw_after(&self, first: &Arc<Place>, is_meant: impl Fn(&Place) -> bool) {
+    /// Interrupts a cell, and withdraws the cells behind it that would otherwise run on what it left half done.
+    /// Behind a cell that had not begun, those are only the rest of its run.
+    pub fn interrupt(&self, place: &Arc<Place>) {
         let places = self.places.lock();
-        let later = places.iter().skip_while(|place| !Arc::ptr_eq(place, first)).skip(1);
-        later.filter(|place| is_meant(place)).for_each(|place| place.withdrawn.cancel());
+        place.interrupt();
+        let Some(at) = places.iter().position(|other| Arc::ptr_eq(other, place)) else { return };
+        for later in places.iter().skip(at + 1) {
+            let is_cell = !later.cell_id.is_empty();
+            if is_cell && (at == 0 || (place.in_run && later.in_run)) {
+                later.withdrawn.cancel();
+            }
+        }
     }
 
     pub fn withdraw(&self, is_meant: impl Fn(&Place) -> bool) {

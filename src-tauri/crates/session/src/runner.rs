@@ -63,7 +63,7 @@ impl Queued {
         let place = &self.ticket.place;
         let goes_on =
             self.cell.status.is_some_and(|it| it == CellStatus::Ok || self.may_fail && it == CellStatus::Error);
-        if place.in_run && !place.withdrawn.is_cancelled() && !goes_on {
+        if !place.withdrawn.is_cancelled() && !goes_on {
             self.claim.desk.queue.withdraw(|place| place.in_run);
         }
         Ok(CellResult { is_in_new_kernel: false, submitted: submitted?, cell: self.cell })

@@ -1,6 +1,6 @@
 //! The notebook: an ordered list over cells, which the user arranges.
 
-use assay_protocol::{Activity, Cell, Entry, Language, Page, PageRequest, Result};
+use assay_protocol::{Activity, Cell, Entry, Error, Language, Page, PageRequest, Result};
 use rusqlite::{Connection, Row};
 
 use crate::{
@@ -60,10 +60,25 @@ impl Store {
     pub fn insert_cell(&self, session_id: &str, new: NewCell, before: Option<&str>) -> Result<Placed> {
         self.write(|db| {
             let (position, shifted) = self.make_room(db, session_id, before)?;
-            let (entry_id, cell) = (new_id(), cells::insert(db, session_id, new, None)?);
-            let sql = "INSERT INTO entries (id, session_id, position, cell_id) VALUES (?1, ?2, ?3, ?4)";
-            db.run(sql, (&entry_id, session_id, position, &cell.cell_id))?;
-            Ok(Placed { entry: idle(entry_id, position, cell), shifted })
+            let cell = cells::insert(db, session_id, new, None)?;
+            Ok(Placed { entry: add_entry(db, session_id, position, cell)?, shifted })
+        })
+    }
+
+    /// Gives the cell of a deleted entry a new one.
+    pub fn restore_cell(&self, session_id: &str, cell_id: &str, before: Option<&str>) -> Result<Placed> {
+        let cell = self.cell(session_id, cell_id)?;
+        self.write(|db| {
+            let sql = "SELECT EXISTS (SELECT 1 FROM entries WHERE cell_id = ?2)
+                OR EXISTS (SELECT 1 FROM cells WHERE session_id = ?1 AND replaces = ?2)";
+            if cell.child_id.is_some() || db.value(sql, [session_id, cell_id])? == Some(true) {
+                return Err(Error::invalid(format!(
+                    "Cell {cell_id} cannot be restored, since it was not deleted from the notebook. Insert its code instead."
+                ))
+                .into());
+            }
+            let (position, shifted) = self.make_room(db, session_id, before)?;
+            Ok(Placed { entry: add_entry(db, session_id, position, cell)?, shifted })
         })
     }
 
@@ -125,6 +140,13 @@ impl Store {
     fn entry_row(&self, row: &Row) -> Done<Entry> {
         Ok(idle(row.get("entry_id")?, row.get("position")?, self.cell_row(row)?))
     }
+}
+
+fn add_entry(db: &Connection, session_id: &str, position: i64, cell: Cell) -> Done<Entry> {
+    let entry_id = new_id();
+    let sql = "INSERT INTO entries (id, session_id, position, cell_id) VALUES (?1, ?2, ?3, ?4)";
+    db.run(sql, (&entry_id, session_id, position, &cell.cell_id))?;
+    Ok(idle(entry_id, position, cell))
 }
 
 fn idle(entry_id: String, position: i64, cell: Cell) -> Entry {

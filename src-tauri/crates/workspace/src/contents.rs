@@ -106,18 +106,13 @@ impl Start {
     }
 
     fn encoding(&self, action: &str, path: &str) -> Result<&'static Encoding> {
-        encoding::detect(&self.bytes, self.rest.is_some()).map_err(|format| {
-            let cause = format!("it is {format}, which cannot be shown as text. Open it in a cell");
-            failure::refusal(ErrorKind::Invalid, action, path, cause)
-        })
+        encoding::of_text(&self.bytes, self.rest.is_some(), action, path)
     }
 
     fn as_text(&self, encoding: &'static Encoding) -> TextFile {
-        let (text, is_cut) = (encoding.decode_with_bom_removal(&self.bytes).0, self.rest.is_some());
-        // The cut may have gone through a character.
-        let whole = text.strip_suffix(char::REPLACEMENT_CHARACTER).filter(|_| is_cut).unwrap_or(&text);
+        let is_cut = self.rest.is_some();
         TextFile {
-            text: line_ends::as_line_feeds(whole),
+            text: line_ends::as_line_feeds(&encoding::decode(&self.bytes, encoding, is_cut)),
             encoding: encoding.name().into(),
             is_cut,
             stamp: self.stamp(),

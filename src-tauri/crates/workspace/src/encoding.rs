@@ -1,12 +1,18 @@
 //! Guesses the encoding of text.
 
-use chardetng::EncodingDetector;
-use encoding_rs::{Encoding, MACINTOSH, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use std::{borrow::Cow, sync::LazyLock};
 
-use crate::binary;
+use assay_protocol::{Error, ErrorKind};
+use chardetng::EncodingDetector;
+use encoding_rs::{Encoding, MACINTOSH, SHIFT_JIS, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use regex::bytes::Regex;
+
+use crate::{binary, failure};
 
 /// With fewer letters than this to go by, one Latin code page cannot be told from another.
 const ENOUGH_LETTERS: usize = 20;
+/// How far into a file a declaration of its encoding is looked for.
+const DECLARATION_BYTES: usize = 4096;
 
 /// The encoding of a file that starts with `head`, or what the file is if it is not text.
 /// With `is_cut`, more may follow.
@@ -20,7 +26,34 @@ pub(crate) fn detect(head: &[u8], is_cut: bool) -> Result<&'static Encoding, &'s
     if binary::is_noise(head) {
         return Err("a binary file");
     }
-    Ok(if is_mostly_utf8(head, is_cut) { UTF_8 } else { legacy(head) })
+    Ok(if is_mostly_utf8(head, is_cut) { UTF_8 } else { declared(head).unwrap_or_else(|| legacy(head)) })
+}
+
+/// Like `detect`, with a refusal of `action` on `path` if the file is not text.
+pub(crate) fn of_text(head: &[u8], is_cut: bool, action: &str, path: &str) -> Result<&'static Encoding, Error> {
+    detect(head, is_cut).map_err(|format| {
+        let cause = format!("it is {format}, which cannot be shown as text. Open it in a cell");
+        failure::refusal(ErrorKind::Invalid, action, path, cause)
+    })
+}
+
+/// Leaves out a byte-order mark, and a last character that the cut went through.
+pub(crate) fn decode<'a>(bytes: &'a [u8], encoding: &'static Encoding, is_cut: bool) -> Cow<'a, str> {
+    let mut text = encoding.decode_with_bom_removal(bytes).0;
+    if is_cut && text.ends_with(char::REPLACEMENT_CHARACTER) {
+        text.to_mut().pop();
+    }
+    text
+}
+
+/// The legacy encoding that a web page or an XML file names for itself. A few words are too little to guess from.
+fn declared(head: &[u8]) -> Option<&'static Encoding> {
+    static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?is-u)\A\s*<(?:\?xml[^>]*encoding|(?:.*?<)?meta\s[^>]*charset)\s*=\s*["']?([\w-]+)"#)
+            .expect("the pattern is valid")
+    });
+    let label = DECLARATION.captures(&head[..head.len().min(DECLARATION_BYTES)])?.get(1)?;
+    Encoding::for_label(label.as_bytes()).filter(|named| named.is_ascii_compatible() && *named != UTF_8)
 }
 
 pub(crate) fn legacy(bytes: &[u8]) -> &'static Encoding {
@@ -28,13 +61,19 @@ pub(crate) fn legacy(bytes: &[u8]) -> &'static Encoding {
     detector.feed(bytes, false);
     let guess = detector.guess(None, false);
     // A table in plain ASCII but for "µM" or "°C" is also valid Chinese. Other scripts come in whole words.
-    let has_words = bytes.windows(3).any(|run| run.iter().all(|byte| !byte.is_ascii()));
+    let has_words = bytes.windows(3).any(|run| run.iter().all(|byte| !byte.is_ascii()))
+        || (guess == SHIFT_JIS && has_katakana_word(bytes));
     let letters = bytes.iter().filter(|byte| **byte >= 0xc0).count();
     // The detector does not know Mac Roman, which Excel's "CSV (Macintosh)" writes with bare carriage returns.
     if !has_words && bytes.contains(&b'\r') && !bytes.contains(&b'\n') {
         return MACINTOSH;
     }
     if has_words || (guess.is_single_byte() && letters >= ENOUGH_LETTERS) { guess } else { WINDOWS_1252 }
+}
+
+/// In Shift-JIS, the second byte of most katakana is ASCII, so their words hold no run of other bytes.
+fn has_katakana_word(bytes: &[u8]) -> bool {
+    bytes.windows(3).any(|run| run[0] == 0x83 && matches!(run[2], 0x81..=0x83))
 }
 
 /// A cut head may end inside a character, and one damaged byte does not make the rest another encoding.

@@ -25,6 +25,7 @@ mod sources;
 mod staging;
 mod sys;
 pub mod tables;
+mod viewing;
 mod walk;
 mod watch;
 mod write;
@@ -46,6 +47,7 @@ pub use list::{ENVIRONMENT_MARKS, Survey, SurveyedFile};
 pub use notebooks::{SourceCell, read_cells};
 pub use read::Excerpt;
 pub use sys::FolderIdentity;
+pub use viewing::view_text;
 pub use walk::{Found, SEARCH_TIME, SearchEnd};
 pub use watch::Watch;
 

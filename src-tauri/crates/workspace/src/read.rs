@@ -71,10 +71,7 @@ impl Confined {
         let (mut file, path) = (self.file("read", &path)?, path.as_ref().display());
         let mut head = Vec::new();
         file.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head).map_err(failure::of("read", &path))?;
-        let encoding = encoding::detect(&head, head.len() == HEAD_BYTES).map_err(|format| {
-            let cause = format!("it is {format}, which cannot be shown as text. Open it in a cell");
-            failure::refusal(ErrorKind::Invalid, "read", &path, cause)
-        })?;
+        let encoding = encoding::of_text(&head, head.len() == HEAD_BYTES, "read", &path.to_string())?;
         Ok(Lines::new(head, file, encoding))
     }
 }

@@ -31,6 +31,8 @@ export default translation(strings, {
   restartTitle: (language) => `要重启 ${language} 内核吗？`,
   restartText: "这会清除其变量。单元格和文件会保留。",
   restart: "重启",
+  deletedRuns: "你删除的一个单元格仍在运行。",
+  bringBack: "恢复",
   unfold: "显示输出",
   keys: {
     edit: "编辑所选单元格",

@@ -3,6 +3,7 @@ import { strings } from "../../notifications/strings";
 import { translation } from "../translation";
 
 export default translation(strings, {
+  unnamed: "Assay",
   turn: { completed: "回答已完成。", failed: "本轮失败。" },
   job: { completed: "作业已完成。", failed: "作业失败。" },
   permission: "智能体需要你的许可才能继续。",

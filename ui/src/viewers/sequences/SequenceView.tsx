@@ -7,7 +7,7 @@ import { Loaded } from "../Loaded";
 import { strings as shared } from "../strings";
 import { Tools } from "../Tools";
 import { Aligned } from "./Aligned";
-import { isNucleic, parseSequences } from "./parse";
+import { fromPhred64, isNucleic, parseSequences } from "./parse";
 import "./sequences.css";
 import { strings } from "./strings";
 import { Wrapped } from "./Wrapped";
@@ -18,7 +18,9 @@ const MOST_COLUMNS = 1_000_000;
 
 async function read(source: Source) {
   const { text, isCut } = await readTextStart(source, MOST_BYTES);
-  const { format, records, notes } = parseSequences(text, isCut);
+  const { format, records: parsed, notes } = parseSequences(text, isCut);
+  const converted = format === "FASTQ" ? fromPhred64(parsed) : null;
+  const records = converted ?? parsed;
   const columns = records.reduce((most, { letters }) => Math.max(most, letters.length), 0);
   const inBlocks = format === "Clustal" || format === "Stockholm";
   const even = format === "FASTA" && records.length > 1 && records.every(({ letters }) => letters.length === columns);
@@ -27,6 +29,7 @@ async function read(source: Source) {
     records.some(({ letters }) => letters.includes("-")) || /^a(?:ln|fa|2m)$/.test(extensionOf(source.path));
   if (isCut) notes.unshift(shared.onlyStart(MOST_BYTES));
   if (format === "FASTQ") notes.push(strings.quality);
+  if (converted) notes.push(strings.phred64);
   return { format, records, notes, columns, canAlign, aligned: inBlocks || gapped, nucleic: isNucleic(records) };
 }
 

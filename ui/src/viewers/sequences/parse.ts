@@ -75,6 +75,16 @@ function fastq(lines: string[], start: number, isCut: boolean) {
   return records;
 }
 
+const OLD_PHRED_SHIFT = 64 - 33;
+
+/** Illumina wrote qualities as Phred+64 until 2011. Null unless the reads have only that range, and reach high in it. */
+export function fromPhred64(records: Sequence[]): Sequence[] | null {
+  const has = (pattern: RegExp) => records.some(({ quality = "" }) => pattern.test(quality));
+  if (has(/[^;-j]/) || !has(/[[-j]/)) return null;
+  const shift = (letter: string) => String.fromCharCode(letter.charCodeAt(0) - OLD_PHRED_SHIFT);
+  return records.map((record) => ({ ...record, quality: record.quality?.replace(/./g, shift) }));
+}
+
 function blocks(lines: string[], start: number, isCut: boolean) {
   const byName = new Map<string, string>();
   for (let at = start + 1; at < lines.length; at++) {

@@ -20,6 +20,7 @@ export const strings = {
   length: (letters: number, nucleic: boolean) => `${letters.toLocaleString()} ${nucleic ? "nt" : "aa"}`,
   columns: (number: number) => count(number, "column"),
   quality: "Bars show quality, to Phred 40",
+  phred64: "Read as Phred+64",
   consensus: "Consensus",
   find: "Find a name",
   layout: "Layout",

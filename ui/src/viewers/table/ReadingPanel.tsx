@@ -1,6 +1,6 @@
 // How a table file was read, with the controls that correct it.
 import type { Reading, Table } from "../../api/bindings";
-import { firstInKey, kept } from "../../state/kept";
+import { keptByFile } from "../../files/keptByFile";
 import { attempt } from "../../state/notices";
 import type { Source } from "../contents";
 import { extensionOf } from "../kinds";
@@ -10,7 +10,7 @@ const ENCODINGS = "UTF-8 UTF-16LE UTF-16BE windows-1252 windows-1250 windows-125
 const encodings = Object.fromEntries(ENCODINGS.split(" ").map((name) => [name, name]));
 
 /** What the user chose for each file and sheet. Only that is sent, so that the rest is guessed to fit it. */
-const useChosen = kept<Reading>("table-corrections", firstInKey);
+const useChosen = keptByFile<Reading>("table-corrections");
 
 interface Props {
   source: Source;

@@ -21,6 +21,33 @@ pub struct TextFile {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct ViewedText {
+    pub text: String,
+    pub encoding: String,
+    /// Whether this is only its start.
+    pub is_cut: bool,
+}
+
+/// The first page of a TIFF.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct DrawnTiff {
+    /// A PNG.
+    pub base64: String,
+    pub pages: u32,
+    /// How many channels the page has, if only the first is shown.
+    pub channels: Option<u16>,
+    pub stretch: Option<Stretch>,
+}
+
+/// The stored values that are shown as darkest and brightest.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
+pub struct Stretch {
+    pub bits: u8,
+    pub least: f64,
+    pub most: f64,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Exported {
     pub path: String,
     /// What was left out or changed on the way.

@@ -21,7 +21,8 @@ pub async fn run_repl(app: &App, params: RunRepl) -> Result<RanCell> {
     let new = NewCell::by_user(CellKind::Code, params.language.unwrap_or_default(), params.code);
     claim.desk.kernels.prepare(new.language, &new.code);
     let entry = app.shared.store.insert_cell(&claim.id, new, None)?.entry;
-    Ok(RanCell { cell: Queued::new(&claim, claim.scope(), entry, false).run().await?.cell })
+    let in_run = params.skip_after_error == Some(true);
+    Ok(RanCell { cell: Queued::new(&claim, claim.scope(), entry, in_run).run().await?.cell })
 }
 
 pub async fn run_cells(app: &App, params: RunCells) -> Result<RanCells> {
@@ -64,12 +65,7 @@ pub async fn interrupt(app: &App, params: Interrupt) -> Result<Empty> {
     let in_children =
         || live.children.working().iter().find_map(|desk| desk.queue.find(Some(params.cell_id.as_deref()?)));
     match (live.root.queue.find(params.cell_id.as_deref()).or_else(in_children), &params.cell_id) {
-        (Some(place), _) => {
-            place.interrupt();
-            if place.in_run {
-                live.root.queue.withdraw_after(&place, |later| later.in_run);
-            }
-        }
+        (Some(place), _) => live.root.queue.interrupt(&place),
         (None, Some(cell_id)) => drop(app.shared.store.cell(&live.id, cell_id)?),
         (None, None) => {}
     }

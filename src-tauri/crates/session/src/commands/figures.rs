@@ -51,7 +51,7 @@ pub async fn export_figure(app: &App, params: ExportFigure) -> Result<Exported> 
             Ok(Made { bytes, notes }) => Made { bytes: figures::finish_drawing(bytes, sheet, format)?, notes },
             Err(reason) => {
                 let mut made = figures::convert(&figure.picture, sheet, format)?;
-                if matches!(figure.picture, Picture::Pixels(_)) {
+                if matches!(figure.picture, Picture::Pixels { .. }) {
                     made.notes.insert(0, format!("The figure was converted from its pixels. {reason}"));
                 }
                 made
@@ -96,7 +96,7 @@ async fn redraw(
 }
 
 pub async fn comment_on_figure(app: &App, params: CommentOnFigure) -> Result<Turn> {
-    let CommentOnFigure { session_id, figure, region, text } = params;
+    let CommentOnFigure { session_id, figure, region, text, plan } = params;
     limits::check_text("comment", &text)?;
     if text.trim().is_empty() {
         return Err(Error::invalid("The comment's `text` is empty. Say what you see there, or what should change."));
@@ -121,9 +121,9 @@ pub async fn comment_on_figure(app: &App, params: CommentOnFigure) -> Result<Tur
         figures::describe_region(region)
     );
     let images = marked.map(|image| Image { media_type: image.media_type.to_owned(), base64: image.base64 }).into();
-    take_turn(claim, floor, Question { note: Some(assay_agent::note(&note)), images, ..Question::plain(text) }, async {
-    })
-    .await
+    let note = Some(assay_agent::note(&note));
+    let question = Question { note, images, plan_only: plan == Some(true), ..Question::plain(text) };
+    take_turn(claim, floor, question, async {}).await
 }
 
 async fn cell_that_wrote(app: &App, session_id: &str, path: String) -> Option<Cell> {

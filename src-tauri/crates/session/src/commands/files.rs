@@ -104,7 +104,7 @@ pub async fn watch_files(app: &App, params: WatchFiles) -> Result<Empty> {
     Ok(Empty {})
 }
 
-fn open(live: &Live, path: &str, version: Option<u32>) -> Result<File> {
+pub(super) fn open(live: &Live, path: &str, version: Option<u32>) -> Result<File> {
     let Some(version) = version else { return live.workspace()?.open_file(path) };
     File::open(tracking::version_file(live, path, version)?)
         .map_err(|error| Error::unavailable(format!("Could not read version {version} of \"{path}\": {error}.")))

@@ -24,6 +24,7 @@ pub mod sleep;
 pub mod sources;
 pub mod tables;
 pub mod turns;
+pub mod viewers;
 pub mod window;
 
 use assay_protocol::Result;

@@ -46,6 +46,11 @@ pub async fn delete_cell(app: &App, params: DeleteCell) -> Result<Empty> {
     Ok(Empty {})
 }
 
+pub async fn restore_cell(app: &App, params: RestoreCell) -> Result<Entry> {
+    let claim = app.claim(&params.session_id)?;
+    Ok(announce_placed(&claim, app.shared.store.restore_cell(&claim.id, &params.cell_id, params.before.as_deref())?))
+}
+
 fn announce_placed(live: &Live, placed: Placed) -> Entry {
     for entry in placed.shifted {
         announce(live, entry);

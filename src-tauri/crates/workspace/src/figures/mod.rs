@@ -5,10 +5,14 @@ mod marking;
 mod picture;
 mod sheet;
 mod svg;
+mod tiff;
 
-use std::{io::Write, path::Path};
+use std::{
+    io::{Read, Write},
+    path::Path,
+};
 
-use assay_protocol::{Error, FigureFormat, Result};
+use assay_protocol::{DrawnTiff, Error, FigureFormat, Result};
 
 pub use marking::{Marked, check_region, describe_region, mark};
 pub use picture::Picture;
@@ -30,7 +34,7 @@ pub fn convert(picture: &Picture, sheet: Sheet, format: FigureFormat) -> Result<
     let image = picture.pixels()?;
     let (width, height) = sheet.fit(f64::from(image.height()) / f64::from(image.width()));
     let own_dpi = f64::from(image.width()) / width;
-    let mut notes = Vec::new();
+    let mut notes = picture.notes().to_vec();
     if !is_raster(format) {
         notes.push(format!("The file holds a picture of {own_dpi:.0} dpi. Its lines and text cannot be edited."));
     } else if own_dpi < f64::from(sheet.dpi) * 0.99 {
@@ -43,6 +47,10 @@ pub fn convert(picture: &Picture, sheet: Sheet, format: FigureFormat) -> Result<
         notes.push("The picture was reduced to 8 bits for each colour.".to_owned());
     }
     Ok(Made { bytes: formats::encode(image, sheet, format)?, notes })
+}
+
+pub fn draw_tiff(source: impl Read) -> Result<DrawnTiff> {
+    tiff::Page::read(picture::read_bytes(source)?)?.for_viewer()
 }
 
 /// A kernel draws a PNG for both raster formats. Here it gets its format and its resolution.

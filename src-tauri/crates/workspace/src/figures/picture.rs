@@ -6,24 +6,28 @@ use assay_protocol::{Error, Result};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
-use super::{sheet::MOST_PIXELS, svg};
+use super::{sheet::check_pixel_count, svg, tiff};
 
 const MOST_BYTES: u64 = 256 << 20;
 
 pub enum Picture {
-    Pixels(DynamicImage),
+    Pixels {
+        image: DynamicImage,
+        /// How the image differs from its file.
+        notes: Vec<String>,
+    },
     Svg(String),
 }
 
 impl Picture {
     pub fn read(source: impl Read) -> Result<Self> {
-        let mut bytes = Vec::new();
-        source.take(MOST_BYTES + 1).read_to_end(&mut bytes).map_err(|error| damaged(error.into()))?;
-        if bytes.len() as u64 > MOST_BYTES {
-            return Err(Error::limit("The figure is larger than 256 MiB. Make a smaller copy in a cell."));
+        let bytes = read_bytes(source)?;
+        if tiff::is_tiff(&bytes) {
+            let page = tiff::Page::read(bytes)?;
+            return Ok(Self::Pixels { notes: page.notes(), image: page.image });
         }
-        if let Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::Tiff)) = image::guess_format(&bytes) {
-            return decode(&bytes, format).map(Self::Pixels);
+        if let Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg)) = image::guess_format(&bytes) {
+            return Ok(Self::Pixels { image: decode(&bytes, format)?, notes: Vec::new() });
         }
         String::from_utf8(bytes).ok().filter(|text| svg::is_svg(text)).map(Self::Svg).ok_or_else(|| {
             Error::invalid("The figure is not a PNG, a JPEG, a TIFF, or an SVG in UTF-8. Convert it in a cell first.")
@@ -42,16 +46,23 @@ impl Picture {
     /// The width and height in inches, where a picture's pixels are spread at `dpi`.
     pub fn size(&self, dpi: u32) -> (f64, f64) {
         match self {
-            Self::Pixels(image) => {
+            Self::Pixels { image, .. } => {
                 (f64::from(image.width()) / f64::from(dpi), f64::from(image.height()) / f64::from(dpi))
             }
             Self::Svg(text) => svg::size(text),
         }
     }
 
+    pub(super) fn notes(&self) -> &[String] {
+        match self {
+            Self::Pixels { notes, .. } => notes,
+            Self::Svg(_) => &[],
+        }
+    }
+
     pub(super) fn pixels(&self) -> Result<&DynamicImage> {
         match self {
-            Self::Pixels(image) => Ok(image),
+            Self::Pixels { image, .. } => Ok(image),
             Self::Svg(_) => Err(Error::invalid(
                 "This figure is an SVG, which only Assay's window can turn into pixels. Use the window, or keep it an SVG.",
             )),
@@ -59,14 +70,19 @@ impl Picture {
     }
 }
 
+pub(super) fn read_bytes(source: impl Read) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.take(MOST_BYTES + 1).read_to_end(&mut bytes).map_err(|error| damaged(error.into()))?;
+    if bytes.len() as u64 > MOST_BYTES {
+        return Err(Error::limit("The figure is larger than 256 MiB. Make a smaller copy in a cell."));
+    }
+    Ok(bytes)
+}
+
 fn decode(bytes: &[u8], format: ImageFormat) -> Result<DynamicImage> {
     let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(damaged)?;
     let (width, height) = decoder.dimensions();
-    if !(1..=MOST_PIXELS).contains(&(u64::from(width) * u64::from(height))) {
-        return Err(Error::limit(format!(
-            "The figure has {width} × {height} pixels, and the limit is 100 million. Make a smaller copy in a cell."
-        )));
-    }
+    check_pixel_count(width, height)?;
     let orientation = decoder.orientation();
     let mut image = DynamicImage::from_decoder(decoder).map_err(damaged)?;
     if let Ok(orientation) = orientation {

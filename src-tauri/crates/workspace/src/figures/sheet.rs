@@ -2,9 +2,19 @@
 
 use assay_protocol::{Error, FigureFormat, Result};
 
-pub(super) const MOST_PIXELS: u64 = 100_000_000;
+const MOST_PIXELS: u64 = 100_000_000;
 pub(super) const MM_PER_INCH: f64 = 25.4;
 const USUAL_DPI: u32 = 300;
+
+/// Refuses a picture that is too large to read.
+pub(super) fn check_pixel_count(width: u32, height: u32) -> Result<()> {
+    if !(1..=MOST_PIXELS).contains(&(u64::from(width) * u64::from(height))) {
+        return Err(Error::limit(format!(
+            "The figure has {width} × {height} pixels, and the limit is 100 million. Make a smaller copy in a cell."
+        )));
+    }
+    Ok(())
+}
 
 /// What the user asked for, within the limits.
 #[derive(Debug, Clone, Copy)]

@@ -20,6 +20,7 @@ export default translation(strings, {
   length: strings.length,
   columns: (number) => `${number.toLocaleString()} 列`,
   quality: "柱高表示质量值，上限为 Phred 40",
+  phred64: "按 Phred+64 读取",
   consensus: "一致序列",
   find: "查找名称",
   layout: "布局",

@@ -1,0 +1,14 @@
+//! What the viewers' commands take.
+
+use serde::Deserialize;
+use ts_rs::TS;
+
+params! {
+    ViewText {
+        session_id: String,
+        path: String,
+        version: Option<u32>,
+        /// In bytes, after unpacking. At most 32 MiB, which is the default.
+        limit: Option<u32>,
+    }
+}
