@@ -32,7 +32,7 @@ def viewed(session, data, name="file.md", **more):
         (CHINESE, "utf-8-sig"),
         (">5 µM\n", "utf-16-be"),
         (">5 µM at 37 °C\n", "cp1252"),
-        ('<!doctype html><meta charset="gbk"><p>酶</p>\n', "gbk"),
+        ('<!doctype html><meta charset="gbk"><p>表</p>\n', "gbk"),
         ('<html><META http-equiv="Content-Type" content="text/html; charset=Shift_JIS">表\n', "shift_jis"),
     ],
 )

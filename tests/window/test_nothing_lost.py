@@ -207,7 +207,7 @@ def test_a_half_filled_form_is_there_again_until_it_is_cancelled(window: Window)
     def open_form() -> None:
         window.button("Settings").click()
         window.button("MCP servers").click()
-        window.click("dialog.settings button", "Add")
+        window.button("Add a server").click()
 
     open_form()
     window.find("[name=command]").type("my-server")
@@ -216,7 +216,7 @@ def test_a_half_filled_form_is_there_again_until_it_is_cancelled(window: Window)
     open_form()
     assert window.find("[name=command]").prop("value") == "my-server"
     window.button("Cancel").click()
-    window.click("dialog.settings button", "Add")
+    window.button("Add a server").click()
     assert window.find("[name=command]").prop("value") == ""
 
 
