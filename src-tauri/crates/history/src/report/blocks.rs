@@ -119,7 +119,11 @@ fn rich(data: &Bundle, metadata: &Bundle) -> Vec<Block> {
         return vec![block];
     }
     if let Some(chart) = data.get("application/vnd.plotly.v1+json") {
-        let title = &chart["layout"]["title"];
+        #[derive(Default, serde::Deserialize)]
+        struct Layout {
+            title: serde_json::Value,
+        }
+        let Layout { title } = chart.field("layout").unwrap_or_default();
         let title = title["text"].as_str().or(title.as_str()).filter(|title| !title.trim().is_empty());
         return vec![Block::LeftOut(
             title.map_or("a Plotly chart".to_owned(), |it| format!("the Plotly chart \"{it:.80}\"")),
