@@ -41,7 +41,7 @@ export type AppEvent = {
 /**
  * Rises by one with each event of a process.
  */
-seq: number, session_id: string | null, turn_id: string | null, agent_id: string | null, } & ({ "type": "session_changed", session: Session, } | { "type": "session_deleted" } | { "type": "settings_changed" } | { "type": "projects_changed" } | { "type": "files_progress", path: string, done_bytes: number, total_bytes: number, } | { "type": "files_changed", folders: Array<string>, } | { "type": "table_counted", path: string, row_count: number, } | { "type": "artifact_created" } & Artifact | { "type": "protection_changed" } | { "type": "turn_started", turn: Turn, } | { "type": "text_chunk", chunk: string, } | { "type": "text_reset" } | { "type": "model_retry", attempt: number, wait_ms: number, cause: string, } | { "type": "message_stored", message: Message, } | { "type": "step", call_id: string, tool: string, status: StepStatus, } | { "type": "turn_finished", turn: Turn, } | { "type": "plan_ready" } & Plan | { "type": "plan_changed" } & Plan | { "type": "turn_tokens", tokens: Tokens, } | { "type": "compacting" } | { "type": "child_changed", child: Child, } | { "type": "notebook_entry_changed", entry: Entry, } | { "type": "notebook_entry_deleted", entry_id: string, } | { "type": "notebook_cell_start", cell_id: string, state_revision: number, generation_id: string, } | { "type": "notebook_cell_chunk", cell_id: string, stream: Stream, chunk: string, } | { "type": "notebook_cell_output", cell_id: string, output: Output, } | { "type": "notebook_cell_redraw", cell_id: string, outputs: Array<Output>, } | { "type": "notebook_cell_finished", cell_id: string, state_revision: number, generation_id: string, status: CellStatus, } | { "type": "notebook_cell_skipped", cell: Cell, } | { "type": "notebook_cell_long", cell_id: string, elapsed_s: number, } | { "type": "kernel_status" } & Kernel | { "type": "snapshot_progress", language: Language, transfer: Transfer, done_bytes: number,
+seq: number, session_id: string | null, turn_id: string | null, agent_id: string | null, } & ({ "type": "session_changed", session: Session, } | { "type": "session_deleted" } | { "type": "settings_changed" } | { "type": "projects_changed" } | { "type": "files_progress", path: string, done_bytes: number, total_bytes: number, } | { "type": "files_changed", folders: Array<string>, } | { "type": "table_counted", path: string, row_count: number, } | { "type": "artifact_created" } & Artifact | { "type": "deletions_changed" } | { "type": "protection_changed" } | { "type": "turn_started", turn: Turn, } | { "type": "text_chunk", chunk: string, } | { "type": "text_reset" } | { "type": "model_retry", attempt: number, wait_ms: number, cause: string, } | { "type": "message_stored", message: Message, } | { "type": "step", call_id: string, tool: string, status: StepStatus, } | { "type": "turn_finished", turn: Turn, } | { "type": "plan_ready" } & Plan | { "type": "plan_changed" } & Plan | { "type": "turn_tokens", tokens: Tokens, } | { "type": "compacting" } | { "type": "child_changed", child: Child, } | { "type": "notebook_entry_changed", entry: Entry, } | { "type": "notebook_entry_deleted", entry_id: string, } | { "type": "notebook_cell_start", cell_id: string, state_revision: number, generation_id: string, } | { "type": "notebook_cell_chunk", cell_id: string, stream: Stream, chunk: string, } | { "type": "notebook_cell_output", cell_id: string, output: Output, } | { "type": "notebook_cell_redraw", cell_id: string, outputs: Array<Output>, } | { "type": "notebook_cell_finished", cell_id: string, state_revision: number, generation_id: string, status: CellStatus, } | { "type": "notebook_cell_skipped", cell: Cell, } | { "type": "notebook_cell_long", cell_id: string, elapsed_s: number, } | { "type": "kernel_status" } & Kernel | { "type": "snapshot_progress", language: Language, transfer: Transfer, done_bytes: number,
 /**
  * Null if it is not known.
  */
@@ -272,6 +272,21 @@ export type DeleteCell = { session_id: string, entry_id: string, };
 export type DeleteMemory = { memory_id: string, };
 
 export type DeleteModel = { name: string, };
+
+/**
+ * The files that one cell or tool call deleted, and that are still missing.
+ */
+export type Deletion = { cell_id: string | null,
+/**
+ * The root agent's turn, also for a child's cell.
+ */
+turn_id: string | null, count: number,
+/**
+ * The first 100.
+ */
+paths: Array<string>, };
+
+export type Deletions = { deletions: Array<Deletion>, };
 
 /**
  * Where a model's requests go. An approval is of `model` at `url`, whatever the saved model is called.
@@ -990,6 +1005,16 @@ export type RestoreArtifact = { session_id: string, path: string, version: numbe
 
 export type RestoreCell = { session_id: string, cell_id: string, before?: string | null, };
 
+export type RestoreDeleted = { session_id: string, cell_id?: string | null, turn_id?: string | null, };
+
+export type RestoredFiles = { count: number,
+/**
+ * What could not be restored, and why.
+ */
+notes: Array<string>, };
+
+export type RevertUnattributed = { session_id: string, turn_id: string, };
+
 export type RevokeGrant = { grant_id: string, };
 
 export type Role = "user" | "assistant" | "tool";
@@ -1438,7 +1463,13 @@ files_only: string | null,
 /**
  * What the last undo or redo left alone, and why.
  */
-notes: Array<string>, };
+notes: Array<string>,
+/**
+ * The files that the undo left alone because it is not known who changed them during the turn.
+ */
+unattributed?: Array<string>, };
+
+export type UndoneCells = { cell_ids: Array<string>, };
 
 /**
  * What is left out stays. An empty text removes it.
@@ -1657,6 +1688,12 @@ export type Commands = {
   /** Brings back the files and variables from before the last turn; again, it goes further back. */
   undo_turn: { params: InSession; reply: Session };
   redo_turn: { params: InSession; reply: Session };
+  /** Also takes back the changes that the undo of this turn left alone because their author is not known. */
+  revert_unattributed: { params: RevertUnattributed; reply: Turn };
+  list_undone_cells: { params: InSession; reply: UndoneCells };
+  list_deletions: { params: InSession; reply: Deletions };
+  /** Brings back every file that a cell or a turn deleted. */
+  restore_deleted: { params: RestoreDeleted; reply: RestoredFiles };
   /** An independent copy of the history, the files and the variables. */
   fork_session: { params: ForkSession; reply: Session };
   get_slice: { params: OnVersion; reply: Slice };

@@ -31,12 +31,15 @@ pub struct Kernel {
     environment: Environment,
     libraries: Vec<PathBuf>,
     turn: Mutex<()>,
+    /// The process from which the worker, and all that it starts, descend.
+    pub process_id: Option<u32>,
 }
 
 impl Kernel {
     /// Dropping the future ends whatever it has started.
     pub async fn start(launch: Launch) -> Result<Self> {
         let Started { process, wire, enclosure, workers } = launch.spawn().await?;
+        let process_id = process.id();
         let (link, ready) = supervisor::spawn(process, wire, enclosure);
         let cause = match timeout(START_LIMIT, ready).await {
             Ok(Ok(ready)) => {
@@ -46,7 +49,7 @@ impl Kernel {
                     // R knows only its own home, which in a conda environment is not the way to start it again.
                     Language::R => environment.interpreter = launch.interpreter.to_string_lossy().into_owned(),
                 }
-                return Ok(Self { link, environment, libraries, turn: Mutex::new(()) });
+                return Ok(Self { link, environment, libraries, turn: Mutex::new(()), process_id });
             }
             Ok(Err(_)) => fate(&link).await.cause(),
             Err(_) => format!("it was not ready after {} seconds", START_LIMIT.as_secs()),

@@ -222,6 +222,12 @@ commands! {
     /// Brings back the files and variables from before the last turn; again, it goes further back.
     undo_turn(InSession) -> Session;
     redo_turn(InSession) -> Session;
+    /// Also takes back the changes that the undo of this turn left alone because their author is not known.
+    revert_unattributed(RevertUnattributed) -> Turn;
+    list_undone_cells(InSession) -> UndoneCells;
+    list_deletions(InSession) -> Deletions;
+    /// Brings back every file that a cell or a turn deleted.
+    restore_deleted(RestoreDeleted) -> RestoredFiles;
     /// An independent copy of the history, the files and the variables.
     fork_session(ForkSession) -> Session;
 

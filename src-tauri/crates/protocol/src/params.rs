@@ -113,6 +113,8 @@ params! {
         order: Option<Order>,
     }
     RestoreArtifact { session_id: String, path: String, version: u32 }
+    RestoreDeleted { session_id: String, cell_id: Option<String>, turn_id: Option<String> }
+    RevertUnattributed { session_id: String, turn_id: String }
     CompareVersions { session_id: String, path: String, old: u32, new: u32 }
 
     ImportFile { path: String, project_id: Option<String> }

@@ -55,6 +55,8 @@ pub struct Generation {
     pub read_only: OnceLock<Vec<String>>,
     /// When each of those was made. A file that is replaced from outside loses its read-only mount.
     births: OnceLock<Vec<Option<std::time::SystemTime>>>,
+    /// The evidence of what it reads and writes, from its first cell on.
+    pub files: OnceLock<Arc<assay_history::versions::KernelFiles>>,
     screen: Screen,
     pub gate: Arc<NetworkGate>,
     pub is_busy: AtomicBool,
@@ -104,6 +106,7 @@ impl Generation {
             root: row.workspace,
             read_only: OnceLock::new(),
             births: OnceLock::new(),
+            files: OnceLock::new(),
             screen: Screen::of(claim)?,
             gate: NetworkGate::new(claim.live()),
             is_busy: AtomicBool::new(false),
@@ -270,7 +273,8 @@ impl Generation {
         let interpreter = installs::interpreter(claim, language).await?;
         let prepare = move |shared: &Shared| {
             let workspace = assay_workspace::Workspace::existing_folder(&live.workspace()?.root().to_string_lossy())?;
-            let variables = shared.environments.worker_variables(language, &interpreter);
+            let mut variables = shared.environments.worker_variables(language, &interpreter);
+            variables.extend(tracking::worker_variables(&generation, &workspace));
             let cache = shared.store.use_cache(&live.row()?.project_id)?;
             let guarded = tracking::read_only(&live, &live.row()?.workspace)?;
             let read_only = generation.read_only.get_or_init(|| guarded).iter().map(|path| workspace.join(path));
@@ -310,7 +314,7 @@ impl Generation {
                 () = sleep::at_quit(claim, self, &kernel) => None,
                 never = sleep::when_idle(claim, self, &kernel) => match never {},
             };
-            kernel.stop().await;
+            tracking::stop_kernel(claim, self, &kernel).await;
             cause
         };
         tokio::join!(record, end).1

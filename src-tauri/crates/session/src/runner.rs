@@ -8,10 +8,9 @@ use std::{
 };
 
 use assay_agent::CellResult;
-use assay_history::versions::Actor;
 use assay_kernel::{End, Executed, Execution, Kernel};
-use assay_protocol::{ArtifactSource, Cell, CellStatus, Entry, EventKind, Origin, Result, Scope, TerminalState};
-use assay_store::{Author, NewAttempt, Outcome};
+use assay_protocol::{Cell, CellStatus, Entry, EventKind, Origin, Result, Scope, TerminalState};
+use assay_store::{NewAttempt, Outcome};
 
 use crate::{
     cell_events::CellEvents,
@@ -19,7 +18,7 @@ use crate::{
     live::Claim,
     queue::{Place, Ticket},
     sleep,
-    tracking::{Tracked, Watch},
+    tracking::Watch,
     vigil,
 };
 
@@ -124,12 +123,12 @@ impl Queued {
     async fn execute(
         &self,
         generation: &Generation,
-        kernel: &Kernel,
+        kernel: &Arc<Kernel>,
         revision: u64,
         events: &CellEvents<'_>,
     ) -> Outcome {
         let claim = &self.claim;
-        let watch = match self.ticket.place.withdrawn.run_until_cancelled(self.watch(generation)).await {
+        let watch = match self.ticket.place.withdrawn.run_until_cancelled(self.watch(generation, kernel)).await {
             Some(Ok(watch)) => watch,
             Some(Err(error)) => return Outcome::without_running(TerminalState::RuntimeUnavailable, error.message),
             None => return Outcome::without_running(TerminalState::Interrupted, INTERRUPTED),
@@ -187,11 +186,8 @@ impl Queued {
         pending().await
     }
 
-    async fn watch(&self, generation: &Generation) -> Result<Watch<'_>> {
-        let (cell_id, turn_id) = (Some(self.cell.cell_id.clone()), self.scope.turn_id.clone());
-        let author = Author { cell_id, turn_id, ..ArtifactSource::Cell.into() };
-        let actor = Actor::cell(author, self.cell.language, self.cell.code.clone());
-        Watch::begin(&self.claim, &self.scope, Tracked::at(self.claim.live(), &generation.root), actor).await
+    async fn watch(&self, generation: &Generation, kernel: &Arc<Kernel>) -> Result<Watch<'_>> {
+        Watch::begin_cell(&self.claim, &self.scope, &self.cell, generation, kernel).await
     }
 
     fn emit(&self, kind: EventKind) {

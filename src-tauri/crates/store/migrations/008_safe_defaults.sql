@@ -6,6 +6,30 @@
 
 -- Changes to files, and undo.
 
+-- The file's Unix permissions after the event. A change of permissions is an event, but not a version.
+ALTER TABLE file_events ADD COLUMN mode INTEGER;
+ALTER TABLE present_files ADD COLUMN mode INTEGER;
+-- Whether someone other than its cell or its turn may have made the change. Undo lists it, and leaves it alone.
+ALTER TABLE file_events ADD COLUMN is_unsure INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX file_deletions ON file_events (session_id) WHERE action = 'deleted';
+
+-- For an abandoned attempt, whether its changes to files were recorded afterwards.
+ALTER TABLE attempts ADD COLUMN are_files_recovered INTEGER NOT NULL DEFAULT 0;
+UPDATE attempts SET are_files_recovered = 1 WHERE terminal_state = 'abandoned';
+CREATE INDEX attempts_to_recover ON attempts (session_id) WHERE terminal_state = 'abandoned' AND NOT are_files_recovered;
+
+-- What a turn did to folders and links, which have no versions. `old` and `new` are JSON, or null for no entry.
+CREATE TABLE entry_changes (
+    key INTEGER PRIMARY KEY,
+    session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+    turn_id TEXT NOT NULL REFERENCES turns (id) ON DELETE CASCADE,
+    path TEXT NOT NULL,
+    old TEXT,
+    new TEXT
+) STRICT;
+CREATE INDEX entry_changes_of_session ON entry_changes (session_id);
+CREATE INDEX entry_changes_of_turn ON entry_changes (turn_id);
+
 -- Lineage and replays.
 
 -- Cells and their outputs.

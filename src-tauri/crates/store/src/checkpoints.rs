@@ -1,10 +1,12 @@
 //! The checkpoints of turns, and the variables that they keep.
 
+mod changes;
 mod undos;
 
 use assay_protocol::{Language, Result, Undo};
+pub use changes::{DirEntry, EntryChange, Move};
 use serde::{Deserialize, Serialize};
-pub use undos::{Move, UndoEntry};
+pub use undos::UndoEntry;
 
 use crate::{
     Store, now,
@@ -15,12 +17,14 @@ use crate::{
 pub const KEPT: usize = 20;
 
 /// True of a row of `versions` that was the file's latest at a checkpoint, or when that checkpoint's turn was undone.
-pub(crate) const NEEDED: &str = "EXISTS (SELECT 1 FROM checkpoints LEFT JOIN undos USING (turn_id)
+/// Also true of one that the user may have written.
+pub(crate) const NEEDED: &str = "(EXISTS (SELECT 1 FROM file_events AS event WHERE event.session_id = versions.session_id
+    AND event.path = versions.path AND event.version = versions.version AND event.is_unsure) OR EXISTS (SELECT 1 FROM checkpoints LEFT JOIN undos USING (turn_id)
     JOIN (SELECT 0 AS at_undo UNION ALL SELECT 1) WHERE checkpoints.session_id = versions.session_id
     AND versions.created_at <= iif(at_undo, undos.created_at, checkpoints.created_at)
     AND NOT EXISTS (SELECT 1 FROM versions AS next WHERE next.session_id = versions.session_id
         AND next.path = versions.path AND next.version > versions.version
-        AND next.created_at < iif(at_undo, undos.created_at, checkpoints.created_at)))";
+        AND next.created_at < iif(at_undo, undos.created_at, checkpoints.created_at))))";
 
 /// What was about to happen.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

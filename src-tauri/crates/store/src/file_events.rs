@@ -1,5 +1,7 @@
 //! Records what was read, written and deleted in a workspace, and gives back its state.
 
+mod deletions;
+
 use std::collections::BTreeMap;
 
 use assay_protocol::{Artifact, ArtifactSource, Provenance, Result};
@@ -16,16 +18,27 @@ use crate::{
 pub struct Author {
     pub source: ArtifactSource,
     pub cell_id: Option<String>,
+    /// With the source `Found`, the turn whose kernel made the change, or may have, outside any cell.
     pub turn_id: Option<String>,
     pub call_id: Option<String>,
     pub provenance: Option<Provenance>,
     /// The paths and versions that a job was given.
     pub staged: Vec<(String, u32)>,
+    /// Whether someone else may have made the changes.
+    pub is_unsure: bool,
 }
 
 impl From<ArtifactSource> for Author {
     fn from(source: ArtifactSource) -> Self {
-        Self { source, cell_id: None, turn_id: None, call_id: None, provenance: None, staged: Vec::new() }
+        Self {
+            source,
+            cell_id: None,
+            turn_id: None,
+            call_id: None,
+            provenance: None,
+            staged: Vec::new(),
+            is_unsure: false,
+        }
     }
 }
 
@@ -48,6 +61,16 @@ pub struct PresentFile {
     pub size: u64,
     pub source: ArtifactSource,
     pub is_kept: bool,
+    pub mode: Option<u32>,
+}
+
+/// A cell that was running when the app was killed.
+#[derive(Debug, Clone)]
+pub struct AbandonedCell {
+    pub cell_id: String,
+    pub turn_id: Option<String>,
+    pub generation_id: String,
+    pub project_id: String,
 }
 
 #[derive(Default)]
@@ -55,6 +78,8 @@ pub struct Recorded {
     pub created: Vec<Artifact>,
     /// `None` for a file that is gone.
     pub files: Vec<(String, Option<PresentFile>)>,
+    /// Whether a file was deleted, or a deleted one came back.
+    pub have_deletions_changed: bool,
 }
 
 impl Store {
@@ -73,9 +98,10 @@ impl Store {
             let mut recorded = Recorded::default();
             for (path, content) in changes {
                 let present = match content {
-                    Some(content) => Some(journal.wrote(self, &path, content, &mut recorded.created)?),
+                    Some(content) => Some(journal.wrote(self, &path, content, &mut recorded)?),
                     None => journal.deleted(&path).map(|()| None)?,
                 };
+                recorded.have_deletions_changed |= present.is_none();
                 recorded.files.push((path, present));
             }
             Ok(recorded)
@@ -83,7 +109,8 @@ impl Store {
     }
 
     pub fn present_files(&self, session_id: &str) -> Result<BTreeMap<String, PresentFile>> {
-        let sql = "SELECT * FROM present_files JOIN versions USING (session_id, path, version) WHERE session_id = ?1";
+        let sql = "SELECT *, coalesce(present_files.mode, versions.mode) AS present_mode
+            FROM present_files JOIN versions USING (session_id, path, version) WHERE session_id = ?1";
         let files = self.read(|db| {
             db.all(sql, [session_id], |row| {
                 let file = PresentFile {
@@ -92,11 +119,36 @@ impl Store {
                     size: row.get("size")?,
                     source: row.word("source")?,
                     is_kept: row.get::<_, Option<String>>("copy_sha256")?.is_some(),
+                    mode: row.get("present_mode")?,
                 };
                 Ok((row.get("path")?, file))
             })
         })?;
         Ok(files.into_iter().collect())
+    }
+
+    /// Those whose changes to files have not been recorded yet.
+    pub fn abandoned_cells(&self, session_id: &str) -> Result<Vec<AbandonedCell>> {
+        let sql = "SELECT cell_id, turn_id, attempts.generation_id, project_id FROM attempts
+            JOIN cells ON cells.id = cell_id JOIN sessions ON sessions.id = attempts.session_id
+            WHERE attempts.session_id = ?1 AND terminal_state = 'abandoned' AND NOT are_files_recovered";
+        self.read(|db| {
+            db.all(sql, [session_id], |row| {
+                let (cell_id, turn_id, generation_id, project_id) = row.try_into()?;
+                Ok(AbandonedCell { cell_id, turn_id, generation_id, project_id })
+            })
+        })
+    }
+
+    pub fn mark_files_recovered(&self, cell_id: &str) -> Result<()> {
+        self.write(|db| db.run("UPDATE attempts SET are_files_recovered = 1 WHERE cell_id = ?1", [cell_id]).map(drop))
+    }
+
+    /// The turn that made the latest change to any of these files, if that is certain.
+    pub fn last_turn_to_change(&self, session_id: &str, paths: &[String]) -> Result<Option<String>> {
+        let sql = "SELECT iif(is_unsure, NULL, turn_id) FROM file_events WHERE session_id = ?1
+            AND path IN (SELECT value FROM json_each(?2)) AND action != 'read' ORDER BY +key DESC LIMIT 1";
+        self.read(|db| db.value(sql, (session_id, Json(paths))))
     }
 
     /// The files and folders with no copy that cells may change.
@@ -120,10 +172,13 @@ struct Journal<'a> {
 impl Journal<'_> {
     /// An event on the version that is present, if one is.
     fn note(&self, path: &str, action: &str) -> Done<()> {
-        let Author { source, cell_id, turn_id, call_id, .. } = self.author;
-        let sql = "INSERT INTO file_events (session_id, path, version, action, source, cell_id, turn_id, call_id, created_at)
-            SELECT session_id, path, version, ?3, ?4, ?5, ?6, ?7, ?8 FROM present_files WHERE session_id = ?1 AND path = ?2";
-        self.db.run(sql, (self.session_id, path, action, Word(source), cell_id, turn_id, call_id, now())).map(drop)
+        let Author { source, cell_id, turn_id, call_id, is_unsure, .. } = self.author;
+        let sql = "INSERT INTO file_events
+            (session_id, path, version, mode, action, source, cell_id, turn_id, call_id, is_unsure, created_at)
+            SELECT session_id, path, version, mode, ?3, ?4, ?5, ?6, ?7, ?8, ?9 FROM present_files
+            WHERE session_id = ?1 AND path = ?2";
+        let values = (self.session_id, path, action, Word(source), cell_id, turn_id, call_id, is_unsure, now());
+        self.db.run(sql, values).map(drop)
     }
 
     /// Once for each job, though its outputs may come in several batches.
@@ -148,14 +203,19 @@ impl Journal<'_> {
         self.db.run("DELETE FROM present_files WHERE session_id = ?1 AND path = ?2", (self.session_id, path)).map(drop)
     }
 
-    fn wrote(&self, store: &Store, path: &str, content: Content, created: &mut Vec<Artifact>) -> Done<PresentFile> {
+    fn wrote(&self, store: &Store, path: &str, content: Content, recorded: &mut Recorded) -> Done<PresentFile> {
         let Self { db, session_id, author } = *self;
         let Content { mode, stamp, size, copy, is_touched } = content;
         let hash = copy.as_ref().map(|draft| draft.sha256.clone());
         copy.map(|draft| store.keep_draft(db, draft)).transpose()?;
-        let sql = "SELECT stamp FROM present_files WHERE session_id = ?1 AND path = ?2";
-        let old_stamp: Option<String> = db.value(sql, (session_id, path))?;
+        let sql = "SELECT stamp, coalesce(present_files.mode, versions.mode)
+            FROM present_files JOIN versions USING (session_id, path, version) WHERE session_id = ?1 AND path = ?2";
+        let old = db.first(sql, (session_id, path), |row| Ok(<(String, Option<u32>)>::try_from(row)?))?;
+        // An imported or forked file has no stamp, and its permissions were not changed by anyone.
+        let has_new_mode = old.as_ref().is_some_and(|(stamp, old_mode)| !stamp.is_empty() && *old_mode != mode);
+        let old_stamp = old.map(|(stamp, _)| stamp);
         let latest = versions::latest(db, session_id, path)?;
+        recorded.have_deletions_changed |= old_stamp.is_none() && latest.is_some();
         let next = latest.as_ref().map_or(1, |latest| latest.version + 1);
         // A job's output is the job's, also if the file had those bytes before.
         let is_job = matches!(author.provenance, Some(Provenance::Job { .. }));
@@ -168,7 +228,8 @@ impl Journal<'_> {
         let (version, source) = same.as_ref().map_or((next, author.source), |same| (same.version, same.source));
         let provenance = author.provenance.as_ref().map(Json);
         if same.is_none() {
-            let Author { cell_id, turn_id, call_id, .. } = author;
+            let Author { cell_id, call_id, .. } = author;
+            let turn_id = if source == ArtifactSource::Found { &None } else { &author.turn_id };
             db.run(
                 "INSERT INTO versions (session_id, path, version, hash, copy_sha256, size, source, cell_id, turn_id,
                  call_id, created_at, mode, provenance) VALUES (?1, ?2, ?3, ?4, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)",
@@ -187,7 +248,7 @@ impl Journal<'_> {
                     provenance,
                 ),
             )?;
-            created.extend(versions::latest(db, session_id, path)?);
+            recorded.created.extend(versions::latest(db, session_id, path)?);
         } else if hash.is_some() {
             // A file that was only found may turn out to have come from somewhere.
             let sql = "UPDATE versions SET hash = ?4, copy_sha256 = ?4,
@@ -195,12 +256,17 @@ impl Journal<'_> {
                 WHERE session_id = ?1 AND path = ?2 AND version = ?3";
             db.run(sql, (session_id, path, version, &hash, provenance))?;
         }
-        let sql = "INSERT OR REPLACE INTO present_files (session_id, path, version, stamp) VALUES (?1, ?2, ?3, ?4)";
-        db.run(sql, (session_id, path, version, &stamp))?;
-        if same.is_none() || old_stamp.is_none() || (is_touched && author.source != ArtifactSource::Found) {
+        let sql = "INSERT OR REPLACE INTO present_files (session_id, path, version, stamp, mode)
+            VALUES (?1, ?2, ?3, ?4, ?5)";
+        db.run(sql, (session_id, path, version, &stamp, mode))?;
+        if same.is_none()
+            || old_stamp.is_none()
+            || has_new_mode
+            || (is_touched && author.source != ArtifactSource::Found)
+        {
             self.note(path, "wrote")?;
         }
         let is_kept = hash.is_some() || same.is_some_and(|same| same.is_kept);
-        Ok(PresentFile { version, stamp, size, source, is_kept })
+        Ok(PresentFile { version, stamp, size, source, is_kept, mode })
     }
 }

@@ -49,7 +49,7 @@ use rusqlite::Connection;
 pub use attempts::{NewAttempt, Outcome};
 pub use cells::NewCell;
 pub use copies::{Draft, clone_file, copy_and_hash};
-pub use file_events::{Author, Content, PresentFile, Recorded};
+pub use file_events::{AbandonedCell, Author, Content, PresentFile, Recorded};
 pub use host_calls::RecordedCall;
 pub use layout::Layout;
 pub use locks::FileLock;

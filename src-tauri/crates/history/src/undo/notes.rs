@@ -16,6 +16,12 @@ pub fn files(rewound: &Rewound) -> Vec<String> {
     by_reason.into_iter().map(|(reason, paths)| format!("{reason}: {}.", listed(paths))).collect()
 }
 
+pub fn unattributed(paths: &[String]) -> Option<String> {
+    let names = listed(paths.iter().cloned().collect());
+    let note = format!("Changed during the turn, perhaps by you or by another program, so left alone: {names}.");
+    (!paths.is_empty()).then_some(note)
+}
+
 /// A kernel goes back as a whole, and so takes with it what these cells of the user's did. `way_back` names the command.
 pub fn user_cells(language: Language, cells: &[String], way_back: &str) -> Option<String> {
     let changed = cells.iter().map(|code| dataflow::names(language, code).effects);

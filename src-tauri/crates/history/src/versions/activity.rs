@@ -56,7 +56,8 @@ impl Activity {
 
     pub fn hear(&mut self, path: &str, sign: Sign) {
         if self.running.is_empty() && !matches!(sign, Sign::Opened | Sign::Read) {
-            *self.outside.entry(path.to_owned()).or_default() |= sign != Sign::MaybeChanged;
+            *self.outside.entry(path.to_owned()).or_default() |=
+                !matches!(sign, Sign::MaybeChanged | Sign::ClosedByWriter);
         }
         let is_ours_too = self.looks.iter().any(|look| paths::is_within(path, look));
         self.running.iter_mut().for_each(|(_, touched)| touched.hear(path, sign, is_ours_too));
@@ -89,6 +90,10 @@ impl Activity {
     pub fn disown(&mut self, is_theirs: impl Fn(&str) -> bool) {
         let running = self.running.iter_mut().map(|(_, touched)| &mut touched.written);
         running.chain([&mut self.outside]).for_each(|written| written.retain(|path, _| !is_theirs(path)));
+        for (_, touched) in &mut self.running {
+            touched.finished_writes.retain(|path, _| !is_theirs(path));
+            touched.unclosed.retain(|path| !is_theirs(path));
+        }
     }
 
     pub fn watch(&mut self, folder: &str) {

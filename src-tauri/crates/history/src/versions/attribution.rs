@@ -1,30 +1,68 @@
-//! What one cell or tool call has touched, and whose a file is when several ran side by side.
+//! A running cell or tool call, and how strong its claim is to a file that changed meanwhile.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
     sync::{Arc, OnceLock},
+    time::SystemTime,
 };
 
 use assay_protocol::Language;
 use assay_store::Author;
 
-use super::{paths, sys::Sign};
+use super::{
+    evidence::Evidence,
+    kernel_files::{KernelFiles, KernelState, OpenFiles},
+    paths,
+    sys::Sign,
+};
 
 /// A cell or a native tool call.
 pub struct Actor {
     pub(super) author: Author,
     pub(super) code: Option<(Language, String)>,
+    pub(super) kernel: Option<Arc<KernelFiles>>,
     literals: OnceLock<BTreeSet<String>>,
 }
 
+/// What a tool that runs in the app, outside any kernel, may do to files.
+pub enum ToolEffect {
+    /// It writes this file.
+    Writes(String),
+    /// It reads files, and writes none.
+    Reads,
+    /// It may do anything. These are the strings among its arguments.
+    Unknown(Vec<String>),
+}
+
+/// From the weakest to the strongest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Claim {
+    /// The actor is known not to have made the change.
+    Excluded,
+    /// Nothing points to the actor, but it cannot be ruled out.
+    Possible,
+    /// The file counts as the actor's result, but someone else may have changed it, so undo leaves it alone.
+    Likely,
+    Certain,
+}
+
+/// A path that has changed.
+pub struct Change<'a> {
+    pub path: &'a str,
+    /// `None` if it is gone.
+    pub modified: Option<SystemTime>,
+    /// Whether a path existed when Assay last looked.
+    pub was_there: &'a dyn Fn(&str) -> bool,
+}
+
 impl Actor {
-    pub fn cell(author: Author, language: Language, code: String) -> Arc<Self> {
-        Arc::new(Self { author, code: Some((language, code)), literals: OnceLock::new() })
+    pub fn cell(author: Author, language: Language, code: String, kernel: Arc<KernelFiles>) -> Arc<Self> {
+        Arc::new(Self { author, code: Some((language, code)), kernel: Some(kernel), literals: OnceLock::new() })
     }
 
-    pub fn tool(author: Author, path: Option<String>) -> Arc<Self> {
-        Arc::new(Self { author, code: None, literals: OnceLock::from(BTreeSet::from_iter(path)) })
+    pub fn tool(author: Author) -> Arc<Self> {
+        Arc::new(Self { author, code: None, kernel: None, literals: OnceLock::new() })
     }
 
     /// Its strings, read as paths.
@@ -37,17 +75,108 @@ impl Actor {
     }
 
     /// The path itself counts for more than its last part, and that for more than a folder around it.
-    pub(super) fn claim_to(&self, root: &Path, path: &str) -> u8 {
+    pub(super) fn naming_score(&self, root: &Path, path: &str) -> u8 {
         let named = self.named(root);
         let in_folder = paths::ancestors(path).any(|folder| folder != paths::ROOT && named.contains(folder));
         let by_name = path.rsplit('/').next().is_some_and(|name| named.contains(name));
         4 * u8::from(named.contains(path)) + 2 * u8::from(by_name) + u8::from(in_folder)
+    }
+
+    pub(super) fn claim(&self, root: &Path, touched: &Touched, change: &Change) -> Claim {
+        let by_kernel = self.kernel.as_ref().map_or(Claim::Excluded, |kernel| {
+            let state = kernel.current();
+            self.kernel_claim(root, touched, &state, change)
+        });
+        by_kernel.max(touched.tools.claim(change))
+    }
+
+    fn kernel_claim(&self, root: &Path, touched: &Touched, state: &KernelState, change: &Change) -> Claim {
+        let (evidence, path) = (&state.evidence, change.path);
+        if evidence.has_changed(path, change.modified, change.was_there) || touched.open_at_start.contains_key(path) {
+            let is_in_doubt = touched.has_other_writer(path, state) || self.may_be_older_work(root, state, path);
+            return if is_in_doubt { Claim::Likely } else { Claim::Certain };
+        }
+        if evidence.is_complete && state.is_open_exact {
+            return Claim::Excluded;
+        }
+        // From here on, native code or a subprocess may have done it unseen.
+        let is_new = !(change.was_there)(path);
+        let is_only_read = evidence.paths.get(path).is_some_and(|known| known.read_at.is_some()) && !is_new;
+        let is_named = evidence.names(path) || (self.named(root).contains(path) && !is_only_read);
+        let may_be_open = state.written_earlier.contains(path) && (is_new || !state.is_open_exact);
+        if is_named && is_new {
+            Claim::Certain
+        } else if is_named || may_be_open || (is_new && (evidence.ran_command || self.resembles(root, evidence, path)))
+        {
+            Claim::Likely
+        } else {
+            Claim::Possible
+        }
+    }
+
+    /// A process that a cell started before this turn is part of the kernel, but its writes are not the turn's.
+    fn may_be_older_work(&self, root: &Path, state: &KernelState, path: &str) -> bool {
+        let is_by_worker = state.evidence.paths.get(path).is_some_and(|known| known.is_changed_by_worker);
+        let is_accounted_for = || is_by_worker || state.evidence.ran_command || self.naming_score(root, path) > 0;
+        let is_held_by_worker = state.open.get(path).is_none_or(|file| !file.is_in_subprocess);
+        state.has_older_work
+            && (state.older_background.contains(path)
+                || !is_held_by_worker && !state.evidence.paths.contains_key(path)
+                || state.evidence.paths.contains_key(path) && !is_accounted_for())
+    }
+
+    /// Whether the cell's strings could have been put together to this path, as in `f"out/{name}.parquet"`.
+    fn resembles(&self, root: &Path, evidence: &Evidence, path: &str) -> bool {
+        let is_part =
+            |text: &String| text.len() > 2 && (path.starts_with(text.as_str()) || path.ends_with(text.as_str()));
+        self.named(root).iter().any(is_part)
+            || evidence.patterns.iter().any(|pattern| paths::matches(pattern, path))
+            || paths::ancestors(path).any(|folder| evidence.paths.contains_key(folder))
     }
 }
 
 /// Each path with whether it was surely written to. Otherwise its stamp decides.
 pub type Written = BTreeMap<String, bool>;
 
+/// What the tools of an actor may have done: a native call itself, or a cell's `host` calls.
+#[derive(Default)]
+pub struct ToolEvidence {
+    pub written: BTreeSet<String>,
+    pub named: BTreeSet<String>,
+    pub may_read: bool,
+    pub may_write_anything: bool,
+}
+
+impl ToolEvidence {
+    pub fn add(&mut self, root: &Path, effect: ToolEffect) {
+        match effect {
+            ToolEffect::Writes(path) => drop(self.written.insert(path)),
+            ToolEffect::Reads => self.may_read = true,
+            ToolEffect::Unknown(strings) => {
+                self.may_read = true;
+                self.may_write_anything = true;
+                let places = strings.iter().filter_map(|text| paths::relative(root, text));
+                self.named.extend(places.filter(|place| place != paths::ROOT));
+            }
+        }
+    }
+
+    fn claim(&self, change: &Change) -> Claim {
+        let is_new = !(change.was_there)(change.path);
+        let leads_to = |files: &BTreeSet<String>| is_new && files.iter().any(|it| paths::is_within(it, change.path));
+        if self.written.contains(change.path) || leads_to(&self.written) || leads_to(&self.named) {
+            Claim::Certain
+        } else if !self.may_write_anything {
+            Claim::Excluded
+        } else if paths::ancestors(change.path).any(|folder| self.named.contains(folder)) {
+            Claim::Likely
+        } else {
+            Claim::Possible
+        }
+    }
+}
+
+/// What happened in the workspace while one actor ran, whoever did it.
 #[derive(Default)]
 pub struct Touched {
     pub written: Written,
@@ -55,8 +184,20 @@ pub struct Touched {
     pub opened: BTreeMap<String, bool>,
     /// Opened while Assay was reading them too.
     pub doubtful: BTreeSet<String>,
+    /// Renamed before any change.
+    pub moved_away: BTreeSet<String>,
+    /// Changed, and not closed since.
+    pub unclosed: BTreeSet<String>,
+    /// How often each was closed by a writer, or replaced by a rename.
+    pub finished_writes: BTreeMap<String, u32>,
     /// Some signs were not heard.
     pub is_partial: bool,
+    pub tools: ToolEvidence,
+    pub open_at_start: OpenFiles,
+    /// The reads that were stored early, because someone else was about to change the file.
+    pub stored_reads: BTreeSet<String>,
+    /// How often another program's change to each was stored while the actor ran.
+    pub kept_meanwhile: BTreeMap<String, u32>,
 }
 
 impl Touched {
@@ -71,10 +212,11 @@ impl Touched {
             Sign::Opened if is_ours_too => drop(self.doubtful.insert(path.to_owned())),
             Sign::Opened => drop(self.opened.entry(path.to_owned()).or_default()),
             Sign::Read => self.opened.get_mut(path).into_iter().for_each(|is_read| *is_read = true),
-            Sign::MaybeChanged => drop(self.written.entry(path.to_owned()).or_default()),
-            Sign::Changed | Sign::MovedAway => {
+            Sign::MaybeChanged | Sign::ClosedByWriter => drop(self.written.entry(path.to_owned()).or_default()),
+            Sign::Changed | Sign::MovedAway | Sign::MovedHere => {
                 if sign == Sign::MovedAway && !is_changed {
                     self.opened.insert(path.to_owned(), true);
+                    self.moved_away.insert(path.to_owned());
                 } else if self.opened.get(path) == Some(&false) {
                     self.opened.remove(path);
                 }
@@ -83,21 +225,22 @@ impl Touched {
             Sign::Lost => self.is_partial = true,
             Sign::Folder => {}
         }
+        match sign {
+            Sign::Changed => drop(self.unclosed.insert(path.to_owned())),
+            Sign::ClosedByWriter | Sign::MovedHere => {
+                self.unclosed.remove(path);
+                *self.finished_writes.entry(path.to_owned()).or_default() += 1;
+            }
+            _ => {}
+        }
     }
 
-    /// Settles what `actor`, which has ended, shares with those still running. A tie goes to the first cell to end.
-    pub fn divide(&mut self, actor: &Actor, others: &mut [(Arc<Actor>, Touched)], root: &Path) {
-        let rank = |actor: &Actor, path: &str| (actor.claim_to(root, path), actor.code.is_some());
-        for (other, theirs) in others.iter_mut() {
-            self.written.retain(|path, _| !theirs.written.contains_key(path) || rank(other, path) <= rank(actor, path));
-            // Both may have read it, so only a cell that does not name it at all gives way.
-            let gives_way =
-                |one: &Actor, to: &Actor, path: &str| one.claim_to(root, path) == 0 && to.claim_to(root, path) > 0;
-            self.opened.retain(|path, _| !theirs.opened.contains_key(path) || !gives_way(actor, other, path));
-            theirs.opened.retain(|path, _| !self.opened.contains_key(path) || !gives_way(other, actor, path));
-        }
-        for (_, theirs) in others {
-            theirs.written.retain(|path, _| !self.written.contains_key(path));
-        }
+    /// Whether the file was written more often than the kernel opened it.
+    fn has_other_writer(&self, path: &str, state: &KernelState) -> bool {
+        let handles = |files: &OpenFiles| files.get(path).map_or(0, |file| file.handles);
+        let closed = handles(&self.open_at_start).saturating_sub(handles(&state.open));
+        let opened = state.evidence.paths.get(path).map_or(0, |known| known.writes);
+        let finished = self.finished_writes.get(path).copied().unwrap_or(0);
+        state.evidence.is_complete && finished > opened.saturating_add(closed)
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use assay_protocol::ArtifactSource;
-use assay_store::PresentFile;
+use assay_store::{AbandonedCell, PresentFile, checkpoints::DirEntry};
 
 use super::{Limits, stamp};
 
@@ -11,6 +11,10 @@ use super::{Limits, stamp};
 pub struct Index {
     /// Changed only through `set`.
     pub files: BTreeMap<String, PresentFile>,
+    /// The folders and links. Unlike the files, these are known only from this process's first scan on.
+    pub entries: BTreeMap<String, DirEntry>,
+    /// The cells that a crash cut short, whose changes the first scan will find.
+    pub abandoned: Vec<AbandonedCell>,
     pub links: BTreeSet<String>,
     /// Files with hard links.
     pub aliased: BTreeSet<String>,
@@ -32,10 +36,21 @@ pub struct Allowance {
 }
 
 impl Index {
-    pub fn of(files: BTreeMap<String, PresentFile>) -> Self {
-        let mut index = Self::default();
+    pub fn of(files: BTreeMap<String, PresentFile>, abandoned: Vec<AbandonedCell>) -> Self {
+        let mut index = Self { abandoned, ..Self::default() };
         files.into_iter().for_each(|(path, file)| index.set(path, Some(file)));
         index
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        self.files.contains_key(path) || self.entries.contains_key(path)
+    }
+
+    /// The file is read at its next recording, even if its size and times are as they were.
+    pub fn distrust(&mut self, path: &str) {
+        if let Some(file) = self.files.get_mut(path) {
+            stamp::distrust(&mut file.stamp);
+        }
     }
 
     pub fn set(&mut self, path: String, file: Option<PresentFile>) {

@@ -1,13 +1,20 @@
 //! Keeps a version of every file in a workspace, and knows who read and wrote which.
 //!
 //! `activity` hears what happens, under a lock that is never held for long. `recording` does the work on the disk and in the
-//! store, and only when `activity` has heard something.
+//! store, and only when `activity` has heard something. Events do not say who caused them, so `kernel_files` collects
+//! `evidence` of what each kernel did, from which `crediting` and `between_cells` decide whose a change is.
 
+mod access_log;
 mod activity;
 mod arrival;
 mod attribution;
+mod between_cells;
 mod compare;
+mod crediting;
+mod entries;
+mod evidence;
 mod index;
+mod kernel_files;
 mod limits;
 pub(crate) mod paths;
 mod protection;
@@ -19,8 +26,11 @@ mod stamp;
 pub(crate) mod sys;
 mod tracker;
 
-pub use attribution::Actor;
+pub use access_log::access_log_path;
+pub use attribution::{Actor, ToolEffect};
 pub use compare::{compare, copy_of};
+pub use evidence::{Access, AccessKind};
+pub use kernel_files::{KernelFiles, Supervisor};
 pub use limits::Limits;
 pub use paths::{ROOT, is_within, relative};
 pub use protection::Exposure;

@@ -1,14 +1,15 @@
 //! Makes versions from the files that have changed.
 
-use std::io;
+use std::{io, sync::atomic::Ordering};
 
 use assay_protocol::{ArtifactSource, Result};
-use assay_store::{Author, Content, Draft};
+use assay_store::{Author, Content, Draft, checkpoints::EntryChange};
 use cap_std::fs::Dir;
 
 use super::{
     Books, Limits, Tracker,
     attribution::Written,
+    entries,
     index::{Allowance, Index},
     stamp, sys,
 };
@@ -25,10 +26,17 @@ pub struct Recording<'a> {
 }
 
 impl Recording<'_> {
-    pub fn run(mut self, mut reads: Vec<String>, written: Written) -> Result<()> {
+    pub fn run(self, reads: &[String], written: Written) -> Result<()> {
+        self.run_if(reads, written, &|_| true)
+    }
+
+    /// A change is stored only if `is_wanted` still says so once the file has been copied.
+    pub fn run_if(mut self, reads: &[String], written: Written, is_wanted: &dyn Fn(&str) -> bool) -> Result<()> {
+        let mut reads: Vec<String> = reads.to_vec();
         if reads.is_empty() && written.is_empty() {
             return Ok(());
         }
+        self.record_entries(&written)?;
         let mut allowance = self.index.allowance(self.tracker.limits, self.author.source);
         let mut written: Vec<(String, bool)> = written.into_iter().collect();
         // The smallest first, so that the budget covers as many files as it can.
@@ -37,20 +45,46 @@ impl Recording<'_> {
         while !reads.is_empty() || written.peek().is_some() {
             let mut changes = Vec::new();
             for (path, is_sure) in written.by_ref().take(BATCH) {
-                if self.author.source == ArtifactSource::Found {
+                if self.author.source == ArtifactSource::Found && self.author.turn_id.is_none() {
                     self.books.check_open()?;
                 }
-                changes.extend(self.examine(&path, is_sure, &mut allowance).map(|content| (path, content)));
+                if let Some(content) = self.examine(&path, is_sure, &mut allowance)
+                    && is_wanted(&path)
+                {
+                    changes.push((path, content));
+                }
             }
             if reads.is_empty() && changes.is_empty() {
                 continue;
             }
             let recorded = self.books.store.record_files(self.books.session_id, self.author, &reads, changes)?;
             reads.clear();
+            self.tracker.have_deletions_changed.fetch_or(recorded.have_deletions_changed, Ordering::SeqCst);
             recorded.files.into_iter().for_each(|(path, file)| self.index.set(path, file));
             recorded.created.into_iter().for_each(self.books.created);
         }
         Ok(())
+    }
+
+    /// Changes to folders and links are stored only for a turn, since only its undo needs them.
+    fn record_entries(&mut self, written: &Written) -> Result<()> {
+        let mut changes = Vec::new();
+        for path in written.keys() {
+            let after = entries::read(self.root, path);
+            let before = match &after {
+                Some(entry) => self.index.entries.insert(path.clone(), entry.clone()),
+                None => self.index.entries.remove(path),
+            };
+            if before != after {
+                changes.push(EntryChange { path: path.clone(), before, after });
+            }
+        }
+        match &self.author.turn_id {
+            Some(turn_id) if !self.author.is_unsure && !changes.is_empty() => {
+                self.books.store.record_entry_changes(self.books.session_id, turn_id, &changes)
+            }
+            _ => Ok(()),
+        }
     }
 
     /// `None` if there is no news, and `Some(None)` if the file is gone.

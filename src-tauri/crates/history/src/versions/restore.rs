@@ -8,6 +8,8 @@ use cap_std::fs::{Dir, OpenOptions};
 
 use super::{Books, Exposure, Tracker, copy_of, paths};
 
+const DAMAGED: &str = "its copy in the data folder is damaged. Try another version";
+
 impl Tracker {
     pub fn restore(&self, books: &Books, artifact: &Artifact) -> Result<()> {
         let (path, copy) = (&artifact.path, copy_of(books.store, artifact)?);
@@ -27,25 +29,37 @@ impl Tracker {
             }
             // A running cell may have written it since the last barrier.
             self.record_in(books, root, index, std::slice::from_ref(path), ArtifactSource::Found)?;
-            put(books, root, artifact, &copy).map_err(|error| Error::unavailable(refuse(&error.to_string())))?;
+            put(books, root, artifact, &copy, None).map_err(|error| Error::unavailable(refuse(&error.to_string())))?;
             self.record_in(books, root, index, std::slice::from_ref(path), ArtifactSource::Restored)
         })
     }
 }
 
-pub(super) fn put(books: &Books, root: &Dir, artifact: &Artifact, copy: &Path) -> io::Result<()> {
+/// Writes the version into the file that is there, which keeps its size.
+pub(super) fn overwrite(root: &Dir, artifact: &Artifact, copy: &Path) -> io::Result<()> {
+    if Some(copy_and_hash(File::open(copy)?, &mut io::sink())?.0) != artifact.sha256 {
+        return Err(io::Error::other(DAMAGED));
+    }
+    let mut file = root.open_with(&artifact.path, OpenOptions::new().write(true))?;
+    io::copy(&mut File::open(copy)?, &mut file).and_then(|_| file.sync_all())
+}
+
+/// Without a `mode`, the file keeps its permissions, or gets those that the version had.
+pub(super) fn put(books: &Books, root: &Dir, artifact: &Artifact, copy: &Path, mode: Option<u32>) -> io::Result<()> {
     let (path, folder) = (&artifact.path, paths::parent(&artifact.path));
     root.create_dir_all(folder)?;
     let draft = paths::join(folder, &format!("{}{}", paths::UNFINISHED, new_id()));
     let write = || {
         let mut file = root.open_with(&draft, OpenOptions::new().write(true).create_new(true))?;
-        if let Some(old) = root.symlink_metadata(path).ok().filter(|old| old.is_file()) {
+        if let Some(mode) = mode {
+            super::sys::set_mode(&file, mode)?;
+        } else if let Some(old) = root.symlink_metadata(path).ok().filter(|old| old.is_file()) {
             file.set_permissions(old.permissions())?;
         } else if let Some(mode) = books.store.version_mode(books.session_id, artifact).map_err(io::Error::other)? {
             super::sys::set_mode(&file, mode)?;
         }
         if Some(copy_and_hash(File::open(copy)?, &mut file)?.0) != artifact.sha256 {
-            return Err(io::Error::other("its copy in the data folder is damaged. Try another version"));
+            return Err(io::Error::other(DAMAGED));
         }
         file.sync_all()
     };

@@ -1,15 +1,23 @@
 //! Moves files between versions for undo and redo. It changes none that has changed since, or that has no copy.
 
-use std::time::UNIX_EPOCH;
+use std::{collections::BTreeMap, time::UNIX_EPOCH};
 
 use assay_protocol::{Artifact, ArtifactSource, Result};
-use assay_store::checkpoints::Move;
+use assay_store::checkpoints::{EntryChange, Move};
 use cap_std::fs::Dir;
 
-use super::{Books, Tracker, copy_of, index::Index, paths, restore::put};
+use super::{
+    Books, Tracker, copy_of, entries,
+    index::Index,
+    kernel_files::OpenFiles,
+    paths,
+    restore::{overwrite, put},
+    sys,
+};
 
 const CHANGED: &str = "Changed since, so left alone";
 const NO_COPY: &str = "Left alone, because Assay has no copy of what is there or of what was";
+const OPEN: &str = "Open in a kernel, so left alone. Close them, and restore them from their history";
 const FAILED: &str = "Could not be changed";
 
 #[derive(Default)]
@@ -23,13 +31,18 @@ pub struct Rewound {
 
 enum Verdict {
     Move(Option<Box<Artifact>>),
+    /// A running kernel has it mapped, and would go on with the old file if that were replaced.
+    Overwrite(Box<Artifact>),
+    /// Only its permissions differ.
+    SetMode(u32),
     InPlace,
     Leave(&'static str),
 }
 
 impl Tracker {
-    /// A folder that this empties goes too, if it was made at `since` or later.
-    pub fn rewind(&self, books: &Books, mut moves: Vec<Move>, since: i64) -> Result<Rewound> {
+    /// `entries` are the changes to folders and links that are taken back with them. A folder that this empties goes
+    /// too, if it was made at `since` or later.
+    pub fn rewind(&self, books: &Books, mut moves: Vec<Move>, entries: &[EntryChange], since: i64) -> Result<Rewound> {
         // Removals first: a file may have taken the place of a folder, or the other way round.
         moves.sort_by_key(|step| step.to.is_some());
         let mut rewound = Rewound::default();
@@ -37,33 +50,78 @@ impl Tracker {
             self.catch_up(books, root, index)?;
             let all: Vec<_> = moves.iter().map(|step| step.path.clone()).collect();
             self.record_in(books, root, index, &all, ArtifactSource::Found)?;
-            for step in moves {
-                match judge(books, root, index, &step)? {
-                    Verdict::InPlace => rewound.in_place.push(step),
-                    Verdict::Leave(reason) => rewound.left.push((reason, step.path)),
-                    Verdict::Move(wanted) => {
-                        let done = match wanted {
-                            Some(wanted) => {
-                                let _ = root.remove_dir(&step.path);
-                                put(books, root, &wanted, &copy_of(books.store, &wanted)?)
-                            }
-                            None => root.remove_file(&step.path).map(|()| remove_new_folders(root, &step.path, since)),
-                        };
-                        match done {
-                            Ok(()) => rewound.moved.push(step),
-                            Err(error) => rewound.left.push((FAILED, format!("{} ({error})", step.path))),
-                        }
-                    }
-                }
-            }
-            let moved: Vec<_> = rewound.moved.iter().map(|step| step.path.clone()).collect();
-            self.record_in(books, root, index, &moved, ArtifactSource::Restored)
+            let open = self.open_in_kernels();
+            let (moved, failures) =
+                entries::revert((root, self.root()), entries, || move_files(books, root, index, &open, moves, since));
+            rewound = moved?;
+            // A large file that was linked has no copy, but is back if its link is.
+            let is_link_back = |path: &str| {
+                entries
+                    .iter()
+                    .any(|it| it.path == path && it.before.is_some() && entries::read(root, path) == it.before)
+            };
+            rewound.left.retain(|(_, path)| !is_link_back(path));
+            rewound.left.extend(failures.into_iter().map(|(path, error)| (FAILED, format!("{path} ({error})"))));
+            let mut changed: Vec<_> = rewound.moved.iter().map(|step| step.path.clone()).collect();
+            changed.extend(entries.iter().map(|change| change.path.clone()).filter(|path| !root.is_dir(path)));
+            self.record_in(books, root, index, &changed, ArtifactSource::Restored)
         })?;
         Ok(rewound)
     }
 }
 
-fn judge(books: &Books, root: &Dir, index: &Index, step: &Move) -> Result<Verdict> {
+fn move_files(
+    books: &Books,
+    root: &Dir,
+    index: &Index,
+    open: &OpenFiles,
+    moves: Vec<Move>,
+    since: i64,
+) -> Result<Rewound> {
+    let verdicts = moves.iter().map(|step| judge(books, root, index, open, step)).collect::<Result<Vec<_>>>()?;
+    // A database and its logs go back together or not at all, since a mix of their versions is a damaged database.
+    let mut held_back = BTreeMap::new();
+    for (step, verdict) in moves.iter().zip(&verdicts) {
+        if let Verdict::Leave(reason) = verdict
+            && !paths::is_database_index(&step.path)
+        {
+            held_back.insert(paths::database_of(&step.path).to_owned(), *reason);
+        }
+    }
+    let mut rewound = Rewound::default();
+    for (step, verdict) in moves.into_iter().zip(verdicts) {
+        let verdict = match (verdict, held_back.get(paths::database_of(&step.path))) {
+            (Verdict::Move(_) | Verdict::Overwrite(_), Some(reason)) => Verdict::Leave(reason),
+            (verdict, _) => verdict,
+        };
+        let done = match verdict {
+            Verdict::InPlace => {
+                rewound.in_place.push(step);
+                continue;
+            }
+            Verdict::Leave(reason) => {
+                if !paths::is_database_index(&step.path) {
+                    rewound.left.push((reason, step.path));
+                }
+                continue;
+            }
+            Verdict::SetMode(mode) => sys::set_mode_at(root, &step.path, mode),
+            Verdict::Overwrite(wanted) => overwrite(root, &wanted, &copy_of(books.store, &wanted)?),
+            Verdict::Move(Some(wanted)) => {
+                let _ = root.remove_dir(&step.path);
+                put(books, root, &wanted, &copy_of(books.store, &wanted)?, wanted_mode(index, &step))
+            }
+            Verdict::Move(None) => root.remove_file(&step.path).map(|()| remove_new_folders(root, &step.path, since)),
+        };
+        match done {
+            Ok(()) => rewound.moved.push(step),
+            Err(error) => rewound.left.push((FAILED, format!("{} ({error})", step.path))),
+        }
+    }
+    Ok(rewound)
+}
+
+fn judge(books: &Books, root: &Dir, index: &Index, open: &OpenFiles, step: &Move) -> Result<Verdict> {
     let version = |number: Option<u32>| {
         number.map(|number| books.store.artifact(books.session_id, &step.path, Some(number))).transpose()
     };
@@ -73,14 +131,33 @@ fn judge(books: &Books, root: &Dir, index: &Index, step: &Move) -> Result<Verdic
     // In a folder that was never read to its end, a file that seems new may have been there before.
     let may_be_older = to.is_none() && paths::ancestors(&step.path).any(|folder| index.crowded.contains(folder));
     Ok(if is_same(present.as_ref(), to.as_ref()) {
-        Verdict::InPlace
+        match wanted_mode(index, step) {
+            Some(mode) if present.is_some() && step.from_mode != step.to_mode => Verdict::SetMode(mode),
+            _ => Verdict::InPlace,
+        }
     } else if is_unknown || !is_same(present.as_ref(), from.as_ref()) {
         Verdict::Leave(CHANGED)
     } else if may_be_older || present.iter().chain(&to).any(|version| !version.is_kept) {
         Verdict::Leave(NO_COPY)
+    } else if let Some(file) = open.get(&step.path) {
+        let fits = |to: &Artifact| present.as_ref().is_some_and(|present| present.size == to.size);
+        match to {
+            Some(to) if file.is_mapped && fits(&to) && !paths::is_database_index(&step.path) => {
+                Verdict::Overwrite(Box::new(to))
+            }
+            _ => Verdict::Leave(OPEN),
+        }
     } else {
         Verdict::Move(to.map(Box::new))
     })
+}
+
+/// `None` if the file keeps its permissions, as it does if someone has changed them since.
+fn wanted_mode(index: &Index, step: &Move) -> Option<u32> {
+    match index.files.get(&step.path) {
+        Some(file) if file.mode != step.from_mode => None,
+        _ => step.to_mode,
+    }
 }
 
 fn is_same(one: Option<&Artifact>, other: Option<&Artifact>) -> bool {

@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 
 use super::{
     activity::Activity,
+    entries,
     index::Index,
     paths::{self, ROOT},
     protection::MOST_PATHS,
@@ -27,14 +28,14 @@ pub struct Scan<'a> {
 
 #[derive(Default)]
 pub struct Findings {
-    /// The files that may differ from their last version.
+    /// The files that may differ from their last version, and the folders and links that have changed.
     pub suspects: BTreeSet<String>,
     /// The folders that did not fit.
     pub crowded: Vec<String>,
 }
 
 enum Listing {
-    Entries { files: Vec<String>, folders: Vec<String> },
+    Entries { files: Vec<String>, folders: Vec<String>, links: Vec<String> },
     Environment,
     Crowded,
 }
@@ -49,6 +50,8 @@ impl Scan<'_> {
                 !now.is_ok_and(|now| stamp::proves_unchanged(&self.index.files[*path].stamp, &now))
             };
             findings.suspects.extend(paths::keys_within(&self.index.files, start).filter(has_changed).cloned());
+            let differs = |path: &&String| entries::read(self.root, path).as_ref() != self.index.entries.get(*path);
+            findings.suspects.extend(paths::keys_within(&self.index.entries, start).filter(differs).cloned());
             match self.root.symlink_metadata(start) {
                 Ok(found) if found.is_dir() => waiting.push_back(start.clone()),
                 Ok(_) if !self.index.files.contains_key(start) => drop(findings.suspects.insert(start.clone())),
@@ -60,9 +63,11 @@ impl Scan<'_> {
                 continue;
             }
             match self.list(&folder) {
-                Listing::Entries { files, folders } => {
+                Listing::Entries { files, folders, links } => {
                     self.room = self.room.saturating_sub(files.len());
                     findings.suspects.extend(files);
+                    let entries = links.into_iter().chain([folder]);
+                    findings.suspects.extend(entries.filter(|it| it != ROOT && !self.index.entries.contains_key(it)));
                     waiting.extend(folders);
                 }
                 Listing::Environment => self.activity.lock().forget(&folder),
@@ -88,7 +93,9 @@ impl Scan<'_> {
         }
         // A few files too many at the top are protected one by one, so that results can still be written there.
         let room = self.room + if folder == ROOT { MOST_PATHS / 2 } else { 0 };
-        let (mut files, mut folders) = (Vec::new(), Vec::new());
+        let mut files = Vec::new();
+        let mut folders = Vec::new();
+        let mut links = Vec::new();
         for entry in self.root.read_dir(folder).into_iter().flatten().flatten() {
             let name = entry.file_name();
             let name = name.to_string_lossy();
@@ -102,6 +109,7 @@ impl Scan<'_> {
                 _ if paths::is_left_out(&path) => {}
                 Some(kind) if kind.is_dir() => folders.push(path),
                 Some(kind) if kind.is_file() && !self.index.files.contains_key(&path) => files.push(path),
+                Some(kind) if kind.is_symlink() => links.push(path),
                 _ => {}
             }
             self.patience = self.patience.saturating_sub(1);
@@ -110,6 +118,6 @@ impl Scan<'_> {
             }
         }
         folders.sort();
-        Listing::Entries { files, folders }
+        Listing::Entries { files, folders, links }
     }
 }

@@ -36,3 +36,10 @@ pub fn proves_unchanged(old: &str, new: &str) -> bool {
 pub fn is_link(stamp: &str) -> bool {
     stamp.starts_with(LINK)
 }
+
+/// Makes the stamp prove nothing, so that the file is read again.
+pub fn distrust(stamp: &mut String) {
+    if !stamp.ends_with(FRESH) {
+        stamp.push(FRESH);
+    }
+}

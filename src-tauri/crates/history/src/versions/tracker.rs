@@ -3,7 +3,10 @@
 use std::{
     collections::BTreeSet,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{
+        Arc, Weak,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 use assay_protocol::{Artifact, ArtifactSource, Error, Result};
@@ -12,8 +15,8 @@ use cap_std::{ambient_authority, fs::Dir};
 use parking_lot::Mutex;
 
 use super::{
-    Actor, Exposure, Limits, activity::Activity, attribution::Touched, index::Index, paths, recording::Recording,
-    scan::Scan, stamp, sys::Sign,
+    Actor, Exposure, KernelFiles, Limits, ToolEffect, activity::Activity, attribution::Touched, index::Index, paths,
+    recording::Recording, scan::Scan, stamp, sys::Sign,
 };
 
 /// Where a session's versions go.
@@ -37,8 +40,12 @@ pub struct Tracker {
     pub(super) limits: Limits,
     /// Taken before `activity`. `None` until it is read from the store.
     index: Mutex<Option<Index>>,
-    activity: Arc<Mutex<Activity>>,
+    /// Taken before the state of any kernel.
+    pub(super) activity: Arc<Mutex<Activity>>,
     exposure: Mutex<Arc<Exposure>>,
+    /// The kernels that have run a cell here.
+    pub(super) kernels: Mutex<Vec<Weak<KernelFiles>>>,
+    pub(super) have_deletions_changed: AtomicBool,
 }
 
 /// While it lives, the opening of a file at or below its path may be Assay's own.
@@ -61,7 +68,15 @@ impl Tracker {
     /// Reads nothing yet: the first `settle` makes the baseline.
     pub fn new(root: PathBuf, limits: Limits) -> Self {
         let activity = Arc::new(Mutex::new(Activity::new(&root, limits.files)));
-        Self { root, limits, index: Mutex::default(), activity, exposure: Mutex::default() }
+        Self {
+            root,
+            limits,
+            index: Mutex::default(),
+            activity,
+            exposure: Mutex::default(),
+            kernels: Mutex::default(),
+            have_deletions_changed: AtomicBool::new(false),
+        }
     }
 
     pub fn root(&self) -> &Path {
@@ -80,9 +95,18 @@ impl Tracker {
         Look { activity: self.activity.clone(), path: path.to_owned() }
     }
 
-    /// Keeps the system's queue from overflowing during a long cell.
+    /// Call it every 100 ms during a cell. It keeps the system's queue from overflowing, and leaves a trail for a crash.
     pub fn listen(&self) {
-        self.activity.lock().drain();
+        let mut activity = self.activity.lock();
+        activity.drain();
+        for (actor, touched) in &activity.running {
+            actor.kernel.iter().for_each(|kernel| kernel.mark_alive(touched.unclosed.iter()));
+        }
+    }
+
+    /// Whether a file was deleted, or a deleted one came back, since the last call.
+    pub fn take_deletion_news(&self) -> bool {
+        self.have_deletions_changed.swap(false, Ordering::SeqCst)
     }
 
     /// Whether `settle` has nothing to do. It never waits for the disk.
@@ -100,7 +124,7 @@ impl Tracker {
             // More may change during the copying. A file that never rests must not hold up the cell for ever.
             for _ in 0..3 {
                 self.catch_up(books, root, index)?;
-                self.listen();
+                self.activity.lock().drain();
                 if !self.activity.lock().has_news() {
                     break;
                 }
@@ -109,36 +133,56 @@ impl Tracker {
         })
     }
 
-    /// What happens from now on is the actor's. Settle first.
+    /// What happens from now on may be the actor's. Settle first.
     pub fn begin(&self, actor: &Arc<Actor>) {
+        let mut touched = Touched::default();
+        if let Some(kernel) = &actor.kernel {
+            let mut kernels = self.kernels.lock();
+            kernels.retain(|known| known.strong_count() > 0 && known.as_ptr() != Arc::as_ptr(kernel));
+            kernels.push(Arc::downgrade(kernel));
+            touched.open_at_start = kernel.begin_cell(actor.author.turn_id.as_deref());
+        }
         let mut activity = self.activity.lock();
         activity.drain();
-        activity.running.push((actor.clone(), Touched::default()));
+        activity.running.push((actor.clone(), touched));
     }
 
-    /// Ends an actor that touched no file, and says whether it did. It never waits for the disk.
+    /// Call it before a tool runs in the app for a native call, or for a cell. `id` is that call's or that cell's.
+    pub fn expect(&self, id: &str, effect: ToolEffect) {
+        let mut activity = self.activity.lock();
+        let has_id = |author: &Author| author.cell_id.as_deref().or(author.call_id.as_deref()) == Some(id);
+        if let Some((_, touched)) = activity.running.iter_mut().find(|(actor, _)| has_id(&actor.author)) {
+            touched.tools.add(&self.root, effect);
+        }
+    }
+
+    /// Ends an actor that touched no file, and says whether it did. It never waits for a copy or a scan.
     pub fn end_if_untouched(&self, actor: &Arc<Actor>) -> bool {
-        let Some(_idle) = self.index.try_lock() else { return false };
+        let Some(index) = self.index.try_lock() else { return false };
         let mut activity = self.activity.lock();
         activity.drain();
         let names_link = actor.code.iter().any(|(_, code)| activity.links.iter().any(|link| code.contains(link)));
         let at = activity.running.iter().position(|(it, touched)| Arc::ptr_eq(it, actor) && touched.is_empty());
-        at.filter(|_| !names_link && !activity.needs_scan()).map(|at| activity.running.remove(at)).is_some()
-    }
-
-    pub fn end(&self, books: &Books, actor: &Arc<Actor>) -> Result<()> {
-        let ended = self.work(books, |root, index| {
-            self.catch_up(books, root, index)?;
-            let mut activity = self.activity.lock();
-            let Some(at) = activity.running.iter().position(|(it, _)| Arc::ptr_eq(it, actor)) else { return Ok(()) };
-            let (_, mut touched) = activity.running.remove(at);
-            touched.divide(actor, &mut activity.running, &self.root);
-            drop(activity);
-            let reads = self.reads(actor, &touched, index);
-            Recording { tracker: self, books, root, index, author: &actor.author }.run(reads, touched.written)
-        });
-        self.activity.lock().running.retain(|(it, _)| !Arc::ptr_eq(it, actor));
-        ended
+        let Some(at) = at.filter(|_| !names_link && !activity.needs_scan()) else { return false };
+        if let Some(kernel) = &actor.kernel {
+            let state = kernel.collect();
+            // A write through a memory map raises no event.
+            let mut mapped = state.open.iter().filter(|(_, file)| file.is_mapped);
+            let may_have_changed = |path: &str| {
+                let known = index.as_ref().and_then(|index| index.files.get(path));
+                let now = || self.open_root().ok()?.symlink_metadata(path).ok().map(|file| stamp::of(&file));
+                known.is_some_and(|known| !now().is_some_and(|now| stamp::is_same(&known.stamp, &now)))
+            };
+            let is_in_turn = actor.author.turn_id.is_some();
+            if !state.evidence.is_empty() || mapped.any(|(path, _)| is_in_turn || may_have_changed(path)) {
+                return false;
+            }
+            drop(state);
+            kernel.end_cell();
+            kernel.current().is_flushed = is_in_turn;
+        }
+        activity.running.remove(at);
+        true
     }
 
     /// After the user has changed these files or folders.
@@ -176,8 +220,10 @@ impl Tracker {
         }
         drop(activity);
         let (suspects, _) = self.scan(books, root, index, changed, author.source);
+        let suspects: Vec<String> = suspects.into_iter().collect();
+        self.store_reads_before_change(books, root, index, &suspects)?;
         let written = suspects.into_iter().map(|path| (path, author.provenance.is_some())).collect();
-        Recording { tracker: self, books, root, index, author }.run(Vec::new(), written)
+        Recording { tracker: self, books, root, index, author }.run(&[], written)
     }
 
     /// The cell or the native call that this turn is running. With no turn, the user's cell.
@@ -190,19 +236,26 @@ impl Tracker {
         let mut index = self.index.lock();
         let index = match &mut *index {
             Some(index) => index,
-            unread => unread.insert(Index::of(books.store.present_files(books.session_id)?)),
+            unread => {
+                let (store, id) = (books.store, books.session_id);
+                unread.insert(Index::of(store.present_files(id)?, store.abandoned_cells(id)?))
+            }
         };
-        // The files of a drive that is unplugged have not been deleted.
-        let root = Dir::open_ambient_dir(&self.root, ambient_authority()).map_err(|error| {
+        let done = self.open_root().and_then(|root| job(&root, index));
+        let done = done.inspect_err(|_| self.activity.lock().lose_track());
+        self.activity.lock().links = index.links.iter().cloned().collect();
+        *self.exposure.lock() = Arc::new(Exposure::of(index));
+        done
+    }
+
+    /// This fails if a drive is unplugged, whose files must not be taken for deleted.
+    fn open_root(&self) -> Result<Dir> {
+        Dir::open_ambient_dir(&self.root, ambient_authority()).map_err(|error| {
             Error::unavailable(format!(
                 "Could not open the workspace \"{}\": {error}. Put the folder back, or choose another.",
                 self.root.display()
             ))
-        });
-        let done = root.and_then(|root| job(&root, index)).inspect_err(|_| self.activity.lock().lose_track());
-        self.activity.lock().links = index.links.iter().cloned().collect();
-        *self.exposure.lock() = Arc::new(Exposure::of(index));
-        done
+        })
     }
 
     pub(super) fn catch_up(&self, books: &Books, root: &Dir, index: &mut Index) -> Result<()> {
@@ -224,8 +277,7 @@ impl Tracker {
             }
         }
         let outside = std::mem::take(&mut self.activity.lock().outside);
-        let author = &Author::from(ArtifactSource::Found);
-        Recording { tracker: self, books, root, index, author }.run(Vec::new(), outside)
+        self.record_between_cells(books, root, index, outside)
     }
 
     /// The files that may have changed, and the folders that have just turned out to be crowded.
@@ -246,28 +298,5 @@ impl Tracker {
         let mut findings = scan.run(starts);
         findings.crowded.retain(|folder| index.crowded.insert(folder.clone()));
         (findings.suspects, findings.crowded)
-    }
-
-    /// What was heard; and, where hearing cannot tell, what the code names.
-    fn reads(&self, actor: &Actor, touched: &Touched, index: &Index) -> Vec<String> {
-        if actor.code.is_none() {
-            return Vec::new();
-        }
-        let needs_names = touched.is_partial || !index.links.is_empty() || !touched.doubtful.is_empty();
-        let named = needs_names.then(|| actor.named(&self.root)).into_iter().flatten().filter(|path| {
-            let is_unheard = touched.is_partial || index.links.contains(*path) || touched.doubtful.contains(*path);
-            // A name that was written to is more likely the output.
-            is_unheard && !self.was_written(path, touched, index)
-        });
-        let reads: BTreeSet<&String> = touched.opened.keys().chain(named).collect();
-        reads.into_iter().filter(|path| index.files.contains_key(*path)).cloned().collect()
-    }
-
-    fn was_written(&self, path: &str, touched: &Touched, index: &Index) -> bool {
-        let is_same = || {
-            let file = Dir::open_ambient_dir(&self.root, ambient_authority()).ok()?.symlink_metadata(path).ok()?;
-            Some(stamp::is_same(&index.files.get(path)?.stamp, &stamp::of(&file)))
-        };
-        touched.written.get(path).is_some_and(|is_sure| *is_sure || is_same() != Some(true))
     }
 }

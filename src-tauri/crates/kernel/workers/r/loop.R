@@ -12,6 +12,7 @@ serve <- function() {
     cell$sandbox <- settings[["SANDBOX"]]
     cell$writable <- strsplit(or_else(settings[["WRITABLE"]], ""), "\n", fixed = TRUE)[[1L]]
     stand_in_for_console()
+    log_accesses()
     note_origin()
     send(list(type = "ready", environment = describe_environment(), libraries = I(.libPaths())))
     while (!is.null(request <- receive())) {
@@ -86,6 +87,7 @@ reply <- function(request) {
 }
 
 query_result <- function(request) {
+  if (request[["what"]] == "flush") return(answer_flush())
   if (request[["what"]] %in% c("weigh", "save", "load")) return(state_result(request))
   if (is.null(worker$answer_table)) {
     names <- c("lookup", "context", "completion", "signatures", "variables", "tables", "figures")

@@ -18,5 +18,6 @@ base::local(envir = base::new.env(parent = base::baseenv()), {
     "text", "json_read", "json_write", "channel", "replace", "cell", "conditions", "tracebacks", "usage", "display",
     "tables", "figures", "png", "prompts", "commands", "host", "packages", "loop"
   ))
+  load_files("accesses")
   serve()
 })

@@ -37,6 +37,38 @@ pub struct Undo {
     pub files_only: Option<String>,
     /// What the last undo or redo left alone, and why.
     pub notes: Vec<String>,
+    /// The files that the undo left alone because it is not known who changed them during the turn.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<String>>", optional)]
+    pub unattributed: Vec<String>,
+}
+
+/// The files that one cell or tool call deleted, and that are still missing.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Deletion {
+    pub cell_id: Option<String>,
+    /// The root agent's turn, also for a child's cell.
+    pub turn_id: Option<String>,
+    pub count: u32,
+    /// The first 100.
+    pub paths: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Deletions {
+    pub deletions: Vec<Deletion>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct RestoredFiles {
+    pub count: u32,
+    /// What could not be restored, and why.
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct UndoneCells {
+    pub cell_ids: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]

@@ -29,7 +29,12 @@ pub async fn run_cells(app: &App, params: RunCells) -> Result<RanCells> {
     let (claim, store) = (app.claim(&params.session_id)?, &app.shared.store);
     let mut entries = match params.entry_ids {
         Some(ids) => ids.iter().map(|id| store.entry(&claim.id, id)).collect::<Result<_>>()?,
-        None => store.notebook(&claim.id, PageRequest::ALL)?.items,
+        None => {
+            let undone = std::collections::HashSet::<String>::from_iter(store.undone_cells(&claim.id)?);
+            let mut all = store.notebook(&claim.id, PageRequest::ALL)?.items;
+            all.retain(|entry| !undone.contains(&entry.cell.cell_id));
+            all
+        }
     };
     let mut seen = std::collections::HashSet::new();
     entries.retain(|entry| entry.cell.kind == CellKind::Code && seen.insert(entry.entry_id.clone()));

@@ -1,6 +1,7 @@
 //! Keeps a version of every file that is written.
 
 pub mod arrivals;
+mod kernels;
 mod protection;
 mod tool_calls;
 mod trackers;
@@ -10,8 +11,9 @@ use std::path::PathBuf;
 
 use assay_history::versions;
 use assay_protocol::{ArtifactSource, Result};
+pub use kernels::{flush_kernels, stop_kernel, worker_variables};
 pub use protection::{protection, read_only, unprotect};
-pub use tool_calls::{around_call, check_call};
+pub use tool_calls::{around_call, check_call, expect_host_call};
 pub use trackers::{Tracked, Tracking, Watched, look_during, start_baseline};
 pub use watch::Watch;
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use assay_history::versions::{self, Actor};
+use assay_history::versions::{self, Actor, ToolEffect};
 use assay_protocol::{ArtifactSource, Error, Result, Scope};
 use assay_store::Author;
 use assay_tools::{Answer, Arguments, roles};
@@ -30,15 +30,47 @@ pub async fn around_call(
         return call.await;
     }
     undo::before_change(claim).await?;
-    let (turn_id, call_id) = (scope.turn_id.clone(), Some(call_id.to_owned()));
-    let actor = Actor::tool(Author { turn_id, call_id, ..ArtifactSource::Tool.into() }, path);
-    let watch = Watch::begin(claim, scope, tracked, actor).await?;
+    let turn_id = scope.turn_id.clone();
+    let actor = Actor::tool(Author { turn_id, call_id: Some(call_id.to_owned()), ..ArtifactSource::Tool.into() });
+    let watch = Watch::begin(claim, scope, tracked.clone(), actor).await?;
+    expect(&tracked, call_id, tool, arguments);
     let answer = match check_call(claim, tool, arguments) {
         Ok(()) => call.await,
         Err(refusal) => Err(refusal),
     };
     watch.end().await;
     answer
+}
+
+/// A `host` call runs in the app, so the kernel's evidence does not show what it does.
+pub fn expect_host_call(claim: &Claim, cell_id: &str, tool: &str, arguments: &Arguments) {
+    Tracked::existing(claim.live()).iter().for_each(|tracked| expect(tracked, cell_id, tool, arguments));
+}
+
+fn expect(tracked: &Tracked, id: &str, tool: &str, arguments: &Arguments) {
+    let (name, path) = target(tool, arguments);
+    let effect = match path.and_then(|path| locate(tracked.tracker().root(), &path)) {
+        Some(place) if roles::WRITERS.contains(&&*name) => ToolEffect::Writes(place),
+        _ if roles::READERS.contains(&&*name) => ToolEffect::Reads,
+        _ if [roles::BYSTANDERS, roles::RECEIPTS].concat().contains(&&*name) => return,
+        _ => {
+            ToolEffect::Unknown(arguments.positional.iter().chain(arguments.named.values()).flat_map(strings).collect())
+        }
+    };
+    tracked.tracker().expect(id, effect);
+}
+
+/// Also those in a string that holds JSON, as the arguments of `call_tool` may.
+fn strings(value: &Value) -> Vec<String> {
+    match value {
+        Value::String(text) => match serde_json::from_str(text) {
+            Ok(inner @ Value::Object(_)) => strings(&inner),
+            _ => vec![text.clone()],
+        },
+        Value::Array(items) => items.iter().flat_map(strings).collect(),
+        Value::Object(fields) => fields.values().flat_map(strings).collect(),
+        _ => Vec::new(),
+    }
 }
 
 /// Tools run outside the sandbox, so its read-only mounts do not stop them.

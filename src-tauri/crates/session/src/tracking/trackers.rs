@@ -139,6 +139,9 @@ impl Tracked {
         if before.differs_in_risk(&self.tracker().exposure()) {
             live.emit(EventKind::ProtectionChanged);
         }
+        if self.tracker().take_deletion_news() {
+            live.emit(EventKind::DeletionsChanged);
+        }
         done
     }
 
@@ -156,7 +159,9 @@ pub fn start_baseline(live: &Arc<Live>) {
 /// For a command that reads files of the workspace, which a running cell must not be credited with.
 pub fn look_during(app: &App, method: &str, params: &Value) -> Option<Look> {
     let path = match method {
-        "read_bytes" | "read_text" | "preview_table" | "summarise_table" => params.get("path")?.as_str()?,
+        "read_bytes" | "read_text" | "save_text" | "preview_table" | "summarise_table" => {
+            params.get("path")?.as_str()?
+        }
         "export_session" | "export_report" | "export_notebook" => versions::ROOT,
         _ => return None,
     };

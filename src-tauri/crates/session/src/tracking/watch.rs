@@ -1,12 +1,14 @@
-//! The time during which what happens to files is a cell's, or a tool call's.
+//! The time during which what happens to files may be a cell's, or a tool call's.
 
 use std::{convert::Infallible, sync::Arc, time::Duration};
 
-use assay_history::versions::Actor;
-use assay_protocol::{Result, Scope};
+use assay_history::versions::{Actor, KernelFiles, Tracker};
+use assay_kernel::Kernel;
+use assay_protocol::{ArtifactSource, Cell, Result, Scope};
+use assay_store::Author;
 
-use super::Tracked;
-use crate::live::Claim;
+use super::{Tracked, kernels};
+use crate::{generation::Generation, live::Claim};
 
 const LISTEN_EVERY: Duration = Duration::from_millis(100);
 
@@ -16,6 +18,8 @@ pub struct Watch<'a> {
     tracked: Tracked,
     /// Until it has ended.
     actor: Option<Arc<Actor>>,
+    /// For a cell of a turn. Its buffers are written out before and after it, so that undo can tell its writes apart.
+    kernel_to_flush: Option<(Arc<Kernel>, Arc<KernelFiles>)>,
 }
 
 impl<'a> Watch<'a> {
@@ -23,18 +27,50 @@ impl<'a> Watch<'a> {
     pub async fn begin(claim: &'a Claim, scope: &'a Scope, tracked: Tracked, actor: Arc<Actor>) -> Result<Self> {
         tracked.settle().await?;
         tracked.tracker().begin(&actor);
-        Ok(Self { claim, scope, tracked, actor: Some(actor) })
+        Ok(Self { claim, scope, tracked, actor: Some(actor), kernel_to_flush: None })
+    }
+
+    pub async fn begin_cell(
+        claim: &'a Claim,
+        scope: &'a Scope,
+        cell: &Cell,
+        generation: &Generation,
+        kernel: &Arc<Kernel>,
+    ) -> Result<Self> {
+        let tracked = Tracked::at(claim.live(), &generation.root);
+        let files = kernels::files_of(generation, kernel);
+        let kernel_to_flush = scope.turn_id.as_ref().map(|_| (kernel.clone(), files.clone()));
+        if kernel_to_flush.is_some() {
+            kernels::flush_and_record(claim, &tracked, kernel, &files).await?;
+        }
+        let cell_id = Some(cell.cell_id.clone());
+        let author = Author { cell_id, turn_id: scope.turn_id.clone(), ..ArtifactSource::Cell.into() };
+        let actor = Actor::cell(author, cell.language, cell.code.clone(), files);
+        let mut watch = Self::begin(claim, scope, tracked, actor).await?;
+        watch.kernel_to_flush = kernel_to_flush;
+        Ok(watch)
     }
 
     pub async fn listen(&self) -> Infallible {
+        let mut keeping: Option<tokio::task::JoinHandle<()>> = None;
         loop {
             tokio::time::sleep(LISTEN_EVERY).await;
-            self.tracked.tracker().listen();
+            let tracker = self.tracked.tracker();
+            tracker.listen();
+            if keeping.as_ref().is_none_or(|task| task.is_finished()) && !tracker.saved_by_others().is_empty() {
+                let (claim, tracked) = (self.claim.clone(), self.tracked.clone());
+                // After a failure, the end of the cell tries again.
+                let keep = move || drop(tracked.run_here(&claim.live().scope(), Tracker::keep_saved_by_others));
+                keeping = Some(self.claim.shared.tasks.spawn_blocking(keep));
+            }
         }
     }
 
     /// Its versions are stored and announced when this returns.
     pub async fn end(mut self) {
+        if let Some((kernel, files)) = self.kernel_to_flush.take() {
+            kernels::flush(&kernel, &files).await;
+        }
         if let Some(ending) = self.start_ending() {
             let _ = ending.await;
         }

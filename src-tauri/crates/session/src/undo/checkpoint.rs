@@ -9,7 +9,7 @@ use crate::{
     app::fault,
     live::Claim,
     sleep::{self, Checkpoint},
-    tracking::Tracked,
+    tracking::{self, Tracked},
 };
 
 /// A turn waits no longer for its variables to be saved.
@@ -24,7 +24,7 @@ pub async fn before_change(claim: &Claim) -> Result<()> {
     }
     // A workspace that cannot be used is reported by the call or the cell itself.
     if let Ok(tracked) = Tracked::of(claim.live()) {
-        let _ = tracked.settle().await;
+        let _ = tracking::flush_kernels(claim, &tracked).await;
     }
     for old in store.add_checkpoint(&claim.id, turn_id)? {
         store.drop_checkpoint(&old)?.iter().for_each(|snapshot_id| release(claim, snapshot_id));

@@ -1,9 +1,11 @@
 //! Checkpoints before turns, and the ways back to them: undo, redo and fork.
 
 mod checkpoint;
+mod deletions;
 mod fork;
 mod rewind;
 
 pub use checkpoint::{before_cell, before_change};
+pub use deletions::restore_deleted;
 pub use fork::fork;
-pub use rewind::{redo, undo};
+pub use rewind::{redo, revert_unattributed, undo};

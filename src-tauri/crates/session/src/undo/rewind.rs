@@ -4,10 +4,16 @@ use std::collections::BTreeSet;
 
 use assay_history::{undo::notes, versions::Rewound};
 use assay_protocol::{Error, Result, Turn};
-use assay_store::checkpoints::{KEPT, KeptVariables, Moment, Move};
+use assay_store::checkpoints::{EntryChange, KEPT, KeptVariables, Moment, Move};
 
 use super::checkpoint::{announce, keep, save};
-use crate::{briefing, desk::Floor, live::Claim, sleep, tracking::Tracked};
+use crate::{
+    briefing,
+    desk::Floor,
+    live::Claim,
+    sleep,
+    tracking::{self, Tracked},
+};
 
 const QUOTED_SIGNS: usize = 200;
 
@@ -18,8 +24,7 @@ pub async fn undo(claim: &Claim) -> Result<()> {
             "There is no turn to undo. Undo covers the last {KEPT} turns that ran code or could write files."
         ))
     })?;
-    let moves = claim.shared.store.moves_back(&claim.id, &turn.turn_id)?;
-    rewind(claim, &turn, false, moves).await
+    rewind(claim, &turn, false).await
 }
 
 pub async fn redo(claim: &Claim) -> Result<()> {
@@ -27,17 +32,62 @@ pub async fn redo(claim: &Claim) -> Result<()> {
     let turn = claim.shared.store.turn_to_redo(&claim.id)?.ok_or_else(|| {
         Error::not_found("There is no turn to redo: none is undone, or a later turn has changed things since.")
     })?;
-    let undone = claim.shared.store.undo_entries(&turn.turn_id)?.into_iter().find_map(|entry| entry.moves);
-    let moves = undone.into_iter().flatten().map(|Move { path, from, to }| Move { path, from: to, to: from });
-    rewind(claim, &turn, true, moves.collect()).await
+    rewind(claim, &turn, true).await
 }
 
-async fn rewind(claim: &Claim, turn: &Turn, is_redo: bool, moves: Vec<Move>) -> Result<()> {
+/// The files join those that the undo moved, so that a redo brings them back too.
+pub async fn revert_unattributed(claim: &Claim, turn_id: &str) -> Result<Turn> {
+    let _floor = Floor::take(&claim.desk)?;
+    let store = &claim.shared.store;
+    // This refuses another session's turn.
+    store.time_before_turn(&claim.id, turn_id)?;
+    let turn = store.turn(turn_id)?;
+    let undo = turn.undo.clone().filter(|undo| undo.is_undone && !undo.unattributed.is_empty());
+    let entry = store.undo_entries(turn_id)?.into_iter().next().filter(|entry| !entry.is_redo);
+    let Some((undo, entry)) = undo.zip(entry) else {
+        return Err(Error::not_found("No undo of this turn has left a change of unknown author. Undo the turn first."));
+    };
+    check_idle(claim, store.highest_revision(&claim.id)?)?;
+    let mut done = entry.moves.unwrap_or_default();
+    let mut moves = store.unattributed_moves(&claim.id, turn_id)?;
+    for step in &mut moves {
+        if let Some(earlier) = done.iter().find(|earlier| earlier.path == step.path) {
+            (step.from, step.from_mode) = (earlier.to, earlier.to_mode);
+        }
+    }
+    let rewound = move_files(claim, moves, Vec::new(), turn.started_at).await?;
+    for step in &rewound.moved {
+        match done.iter_mut().find(|earlier| earlier.path == step.path) {
+            Some(earlier) => (earlier.to, earlier.to_mode) = (step.to, step.to_mode),
+            None => done.push(step.clone()),
+        }
+    }
+    let mut notes = notes::files(&rewound);
+    notes.extend(undo.notes.into_iter().filter(|note| Some(note) != notes::unattributed(&undo.unattributed).as_ref()));
+    let reverted = notes::listed(rewound.moved.iter().map(|step| step.path.clone()).collect());
+    let for_model = format!("The user also put these files back as they were before the undone turn: {reverted}.");
+    let turn = store.finish_undo(entry.key, &done, &notes, &[], &assay_agent::note(&for_model))?;
+    announce(claim, turn.clone());
+    Ok(turn)
+}
+
+pub(super) async fn move_files(
+    claim: &Claim,
+    moves: Vec<Move>,
+    entries: Vec<EntryChange>,
+    since: i64,
+) -> Result<Rewound> {
+    let (tracked, scope) = (Tracked::of(claim.live())?, claim.scope());
+    let work = move |_: &_| tracked.run_here(&scope, |tracker, books| tracker.rewind(books, moves, &entries, since));
+    claim.shared.blocking(work).await
+}
+
+async fn rewind(claim: &Claim, turn: &Turn, is_redo: bool) -> Result<()> {
     let (store, turn_id) = (&claim.shared.store, &turn.turn_id);
     let revision = store.highest_revision(&claim.id)?;
     check_idle(claim, revision)?;
     let tracked = Tracked::of(claim.live())?;
-    tracked.settle().await?;
+    tracking::flush_kernels(claim, &tracked).await?;
     let entries = store.undo_entries(turn_id)?;
     let unfinished = entries.first().filter(|entry| entry.moves.is_none());
     // What an unfinished entry saved is still the state to come back to, unless cells have run since.
@@ -78,19 +128,26 @@ async fn rewind(claim: &Claim, turn: &Turn, is_redo: bool, moves: Vec<Move>) -> 
 
     let barrier = claim.desk.queue.barrier();
     barrier.wait().await;
-    let (scope, started_at) = (claim.scope(), turn.started_at);
-    let move_files = move |_: &_| {
-        let mut rewound = Rewound::default();
-        tracked.run_here(&scope, |tracker, books| tracker.rewind(books, moves, started_at).map(|it| rewound = it))?;
-        Ok(rewound)
+    // Only now are the turn's changes all known: ending its kernels closed the files that they had open.
+    tracked.settle().await?;
+    let mut entry_changes = store.entry_changes(&claim.id, turn_id)?;
+    let mut unattributed = Vec::new();
+    let moves = if is_redo {
+        entry_changes.iter_mut().for_each(|change| std::mem::swap(&mut change.before, &mut change.after));
+        let undone = entries.iter().find_map(|entry| entry.moves.clone());
+        undone.into_iter().flatten().map(Move::reversed).collect()
+    } else {
+        unattributed.extend(store.unattributed_moves(&claim.id, turn_id)?.into_iter().map(|step| step.path));
+        store.moves_back(&claim.id, turn_id)?
     };
-    let mut rewound = claim.shared.blocking(move_files).await?;
-    notes.splice(..0, notes::files(&rewound));
+    let mut rewound = move_files(claim, moves, entry_changes, turn.started_at).await?;
+    rewound.left.retain(|(_, path)| unattributed.binary_search(path).is_err());
+    notes.splice(..0, notes::files(&rewound).into_iter().chain(notes::unattributed(&unattributed)));
     if unfinished.is_some() {
         rewound.moved.append(&mut rewound.in_place);
     }
     let for_model = note_for_model(&store.said_by_user(turn_id)?, is_redo, languages, &notes);
-    announce(claim, store.finish_undo(key, &rewound.moved, &notes, &for_model)?);
+    announce(claim, store.finish_undo(key, &rewound.moved, &notes, &unattributed, &for_model)?);
     Ok(())
 }
 

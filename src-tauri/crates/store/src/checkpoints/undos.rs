@@ -1,9 +1,9 @@
-//! The entries of undo and redo, and the files that a turn changed.
+//! The entries of undo and redo, and the cells that are undone.
 
 use assay_protocol::{Result, Turn};
 use rusqlite::Row;
-use serde::{Deserialize, Serialize};
 
+use super::Move;
 use crate::{
     Store, now,
     sql::{Columns, Json, Queries, missing},
@@ -12,16 +12,9 @@ use crate::{
 
 const IS_UNDONE: &str = "coalesce(undo ->> 'is_undone', 0)";
 
-/// A file goes from one version to another. `None` is no file.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Move {
-    pub path: String,
-    pub from: Option<u32>,
-    pub to: Option<u32>,
-}
-
 #[derive(Debug, Clone)]
 pub struct UndoEntry {
+    pub key: i64,
     pub is_redo: bool,
     pub revision: u64,
     /// `None` if it did not finish.
@@ -55,6 +48,7 @@ impl Store {
     pub fn undo_entries(&self, turn_id: &str) -> Result<Vec<UndoEntry>> {
         let entry = |row: &Row| {
             Ok(UndoEntry {
+                key: row.get("key")?,
                 is_redo: row.get("is_redo")?,
                 revision: row.get("revision")?,
                 moves: row.json("moves")?,
@@ -69,18 +63,17 @@ impl Store {
         self.read(|db| Ok(db.value(sql, (session_id, start, end))?.unwrap_or(false)))
     }
 
-    /// What takes back the changes of the turn and its children. If somebody else changed a file in the middle of the
-    /// turn, it goes back only to that change.
-    pub fn moves_back(&self, session_id: &str, turn_id: &str) -> Result<Vec<Move>> {
-        let sql = "WITH own (id) AS (SELECT ?2 UNION ALL SELECT turns.id FROM agents JOIN turns ON agent_id = agents.id
-                WHERE session_id = ?1 AND root_turn_id = ?2),
-            last AS (SELECT path, max(key) AS key, iif(action = 'wrote', version, NULL) AS version FROM file_events
-                WHERE turn_id IN own AND action != 'read' GROUP BY path)
-            SELECT path, version, (SELECT iif(action = 'wrote', event.version, NULL) FROM file_events AS event
-                WHERE session_id = ?1 AND event.path = last.path AND event.key < last.key AND action != 'read'
-                AND (turn_id IS NULL OR turn_id NOT IN own) ORDER BY event.key DESC LIMIT 1) FROM last";
-        let read = |row: &Row| Ok(Move { path: row.get(0)?, from: row.get(1)?, to: row.get(2)? });
-        self.read(|db| db.all(sql, [session_id, turn_id], read))
+    /// The cells of undone turns, and the runs of the same code that took their place in the notebook before the undo.
+    pub fn undone_cells(&self, session_id: &str) -> Result<Vec<String>> {
+        let sql = format!(
+            "WITH RECURSIVE undone (id, code, undone_at) AS (
+                SELECT cells.id, code, (SELECT max(created_at) FROM undos WHERE undos.turn_id = turns.id)
+                FROM turns JOIN cells ON cells.turn_id = turns.id WHERE agent_id = ?1 AND {IS_UNDONE}
+                UNION SELECT cells.id, cells.code, undone_at FROM undone JOIN cells ON replaces = undone.id
+                WHERE cells.code = undone.code AND created_at < undone_at)
+            SELECT id FROM undone"
+        );
+        self.read(|db| db.all(&sql, [session_id], |row| Ok(row.get(0)?)))
     }
 
     /// Returns the entry's key. Until it is finished, the turn says that it is not.
@@ -97,15 +90,23 @@ impl Store {
         })
     }
 
-    /// The model's note is stored with it, under the last turn.
-    pub fn finish_undo(&self, key: i64, moves: &[Move], notes: &[String], for_model: &str) -> Result<Turn> {
+    /// The model's note is stored with it, under the last turn. `unattributed` are the files that were left alone because
+    /// their author is not known. Calling it again replaces what the entry says.
+    pub fn finish_undo(
+        &self,
+        key: i64,
+        moves: &[Move],
+        notes: &[String],
+        unattributed: &[String],
+        for_model: &str,
+    ) -> Result<Turn> {
         self.write(|db| {
             let sql = "UPDATE undos SET moves = ?2 WHERE key = ?1 RETURNING session_id, turn_id, is_redo";
             let entry = db.first(sql, (key, Json(moves)), |row| Ok(<(String, String, bool)>::try_from(row)?))?;
             let (session_id, turn_id, is_redo) = entry.ok_or_else(|| missing("undo", &key.to_string()))?;
-            let sql =
-                "UPDATE turns SET undo = json_set(undo, '$.is_undone', json(?2), '$.notes', json(?3)) WHERE id = ?1";
-            db.run(sql, (&turn_id, Json(!is_redo), Json(notes)))?;
+            let sql = "UPDATE turns SET undo = json_set(undo, '$.is_undone', json(?2), '$.notes', json(?3),
+                '$.unattributed', json(?4)) WHERE id = ?1";
+            db.run(sql, (&turn_id, Json(!is_redo), Json(notes), Json(unattributed)))?;
             let sql = "SELECT id FROM turns WHERE agent_id = ?1 ORDER BY key DESC LIMIT 1";
             let last: String = db.value(sql, [&session_id])?.unwrap_or_else(|| turn_id.clone());
             crate::messages::insert(db, &last, &crate::NewMessage::from(crate::Speaker::Note, for_model))?;

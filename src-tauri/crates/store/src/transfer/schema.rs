@@ -26,7 +26,8 @@ pub const CARRIED: &[&str] = &[
     "jobs",
 ];
 /// What the user allowed, chose or can undo on this machine. A copy made here may take these; a package never does.
-pub const LOCAL: &[&str] = &["links", "skill_choices", "checkpoints", "undos", "secret_fingerprints", "outside_files"];
+pub const LOCAL: &[&str] =
+    &["links", "skill_choices", "checkpoints", "undos", "entry_changes", "secret_fingerprints", "outside_files"];
 /// Never copied. Blobs follow the rows that name them.
 pub const LEFT_OUT: &[&str] = &[
     "blobs",

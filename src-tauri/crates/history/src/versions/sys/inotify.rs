@@ -88,12 +88,15 @@ impl Watcher {
 fn sign(flags: ReadFlags) -> Option<Sign> {
     let came_or_went = ReadFlags::CREATE | ReadFlags::DELETE | ReadFlags::MOVED_FROM | ReadFlags::MOVED_TO;
     if flags.contains(ReadFlags::ISDIR) {
-        return flags.intersects(came_or_went).then_some(Sign::Folder);
+        let has_new_mode = flags.contains(ReadFlags::ATTRIB).then_some(Sign::MaybeChanged);
+        return flags.intersects(came_or_went).then_some(Sign::Folder).or(has_new_mode);
     }
     let meanings = [
         (ReadFlags::MOVED_FROM, Sign::MovedAway),
+        (ReadFlags::MOVED_TO, Sign::MovedHere),
         (came_or_went | ReadFlags::MODIFY, Sign::Changed),
-        (ReadFlags::CLOSE_WRITE | ReadFlags::ATTRIB, Sign::MaybeChanged),
+        (ReadFlags::CLOSE_WRITE, Sign::ClosedByWriter),
+        (ReadFlags::ATTRIB, Sign::MaybeChanged),
         (ReadFlags::CLOSE_NOWRITE, Sign::Read),
         (ReadFlags::OPEN, Sign::Opened),
     ];

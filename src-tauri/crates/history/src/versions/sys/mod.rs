@@ -2,6 +2,8 @@
 
 #[cfg(target_os = "linux")]
 mod inotify;
+#[cfg(target_os = "linux")]
+mod procfs;
 #[cfg(unix)]
 mod unix;
 #[cfg(not(target_os = "linux"))]
@@ -11,10 +13,12 @@ mod windows;
 
 #[cfg(target_os = "linux")]
 pub use inotify::Watcher;
+#[cfg(target_os = "linux")]
+pub use procfs::*;
 #[cfg(unix)]
 pub use unix::*;
 #[cfg(not(target_os = "linux"))]
-pub use unwatched::Watcher;
+pub use unwatched::*;
 #[cfg(windows)]
 pub use windows::*;
 
@@ -26,11 +30,21 @@ pub enum Sign {
     /// It was closed by someone who could only read it.
     Read,
     Changed,
-    /// It was closed by someone who could write to it, or its times were set.
+    /// Its times or permissions were set, or a scan could not tell that it is unchanged.
     MaybeChanged,
+    /// It was closed by someone who could write to it.
+    ClosedByWriter,
     MovedAway,
+    MovedHere,
     /// A folder came or went.
     Folder,
     /// Signs were lost.
     Lost,
+}
+
+/// A descriptor or a memory map through which a kernel can write to a file.
+pub struct Handle {
+    pub path: std::path::PathBuf,
+    pub is_mapped: bool,
+    pub is_in_subprocess: bool,
 }

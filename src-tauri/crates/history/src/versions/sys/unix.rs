@@ -27,3 +27,15 @@ pub fn mode(file: &Metadata) -> Option<u32> {
 pub fn set_mode(file: &cap_std::fs::File, mode: u32) -> io::Result<()> {
     file.set_permissions(cap_std::fs::PermissionsExt::from_mode(mode & 0o777 | 0o400))
 }
+
+pub fn set_mode_at(root: &Dir, path: &str, mode: u32) -> io::Result<()> {
+    root.set_permissions(
+        path,
+        cap_std::fs::PermissionsExt::from_mode(mode & 0o777 | root.metadata(path)?.mode() & 0o7000),
+    )
+}
+
+pub fn is_same_file(one: &File, other: &File) -> io::Result<bool> {
+    let identity = |file: &File| Metadata::from_file(file).map(|found| (found.dev(), found.ino()));
+    Ok(identity(one)? == identity(other)?)
+}

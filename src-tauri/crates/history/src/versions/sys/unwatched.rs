@@ -2,7 +2,16 @@
 
 use std::{io, path::Path};
 
-use super::Sign;
+use super::{Handle, Sign};
+
+/// Here the workers say what they have open.
+pub fn files_open_for_writing(_launcher_id: u32) -> Option<Vec<Handle>> {
+    None
+}
+
+pub fn has_subprocesses(_launcher_id: u32) -> bool {
+    false
+}
 
 pub enum Watcher {}
 

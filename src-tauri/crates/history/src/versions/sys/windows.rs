@@ -25,3 +25,12 @@ pub fn mode(_: &Metadata) -> Option<u32> {
 pub fn set_mode(_: &cap_std::fs::File, _: u32) -> io::Result<()> {
     Ok(())
 }
+
+pub fn set_mode_at(_: &Dir, _: &str, _: u32) -> io::Result<()> {
+    Ok(())
+}
+
+/// There is no sandbox here, so a cell that swapped one file for another would gain nothing.
+pub fn is_same_file(_: &File, _: &File) -> io::Result<bool> {
+    Ok(true)
+}

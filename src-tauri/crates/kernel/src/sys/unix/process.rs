@@ -99,6 +99,11 @@ impl Process {
         self.group != 0
     }
 
+    /// The launcher's id. Every process of the tree descends from it.
+    pub fn id(&self) -> Option<u32> {
+        self.launcher.id()
+    }
+
     /// The signal is pending when this returns, so it cannot reach a cell that is sent later.
     pub fn interrupt(&self) {
         signal(-self.group, libc::SIGINT);

@@ -103,6 +103,11 @@ impl Process {
         true
     }
 
+    /// The launcher's id. Every process of the tree descends from it.
+    pub fn id(&self) -> Option<u32> {
+        self.launcher.id()
+    }
+
     /// The worker drops an interrupt that waits before each cell, so it cannot reach a later one.
     pub fn interrupt(&self) {
         self.interrupt.set();

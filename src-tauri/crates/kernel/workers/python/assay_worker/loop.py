@@ -6,6 +6,7 @@ import os
 import sys
 
 from . import HOST_VERSION, WORKER_VERSION, cell, channel, imports, interrupts, namespace, origin, sources, streams
+from .accesses import install as log_accesses
 from .system import native
 
 _PREFIX = "ASSAY_WORKER_"
@@ -19,6 +20,8 @@ def serve() -> None:
     streams.install(settings["MARKER"])
     native.watch_interrupts(settings.get("INTERRUPT"))
     cell.sandbox, cell.writable = settings.get("SANDBOX", ""), settings.get("WRITABLE", "").splitlines()
+    if "ACCESS_LOG" in settings:
+        log_accesses(settings["ACCESS_LOG"], settings["WORKSPACE"])
     namespace.install()
     imports.install()
     imports.after("linecache", sources.publish)

@@ -12,6 +12,7 @@ _MODULES = {
     "variables": "variables",
     "table": "tables",
     "figure": "figures",
+    "flush": "open_files",
 }
 # These keep warnings quiet themselves, since the filters are part of a snapshot.
 _STATE = {"weigh": "weighing", "save": "saving", "load": "loading"}

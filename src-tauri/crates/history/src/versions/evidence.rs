@@ -1,0 +1,215 @@
+//! What is known about the files that a kernel read and changed during one cell, or between two cells.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
+
+use super::{
+    access_log::Record,
+    paths::{self, ROOT, Roots},
+};
+
+/// Evidence about more paths than this is dropped, and the rest then counts as incomplete.
+const MOST_PATHS: usize = 200_000;
+/// How many renames of folders are followed back from one file.
+const MOST_RENAMES: usize = 8;
+
+/// A system call that the kernel, or one of its subprocesses, was about to make.
+pub struct Access {
+    pub path: PathBuf,
+    pub kind: AccessKind,
+}
+
+/// A rename is a `Remove` that is directly followed by a `Write`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum AccessKind {
+    Read,
+    Write,
+    Remove,
+}
+
+#[derive(Default)]
+pub struct Evidence {
+    /// Whether a supervisor saw every call. Otherwise native code and subprocesses may have done more.
+    pub is_complete: bool,
+    pub paths: BTreeMap<String, PathEvidence>,
+    /// Paths with wildcards that a command or a library was given.
+    pub patterns: BTreeSet<String>,
+    pub ran_command: bool,
+    /// The latest time at which what is being added can have happened. With none, that is now.
+    pub not_after: Option<SystemTime>,
+    renames: Vec<Rename>,
+    /// The path of the last access, if that was a removal. The inner value is `None` outside the workspace.
+    just_removed: Option<Option<String>>,
+}
+
+#[derive(Default)]
+pub struct PathEvidence {
+    /// It was read at this time, or shortly before. A read after the kernel's own change is not noted.
+    pub read_at: Option<SystemTime>,
+    /// How often it was opened for writing, created or renamed to.
+    pub writes: u32,
+    pub is_removed: bool,
+    /// Whether the interpreter itself changed it, as opposed to native code or a subprocess.
+    pub is_changed_by_worker: bool,
+    /// A command or a library was given its path, for a purpose that is not known.
+    pub is_named: bool,
+    /// It was seen to be open while the cell ran. Only logs that a crash left behind say this.
+    pub was_open: bool,
+}
+
+struct Rename {
+    from: Option<String>,
+    to: String,
+    at: SystemTime,
+}
+
+impl PathEvidence {
+    pub fn is_changed(&self) -> bool {
+        self.writes > 0 || self.is_removed
+    }
+}
+
+impl Evidence {
+    pub fn new(is_complete: bool) -> Self {
+        Self { is_complete, ..Self::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.paths.is_empty() && self.patterns.is_empty()
+    }
+
+    /// Returns whether the access concerns the workspace.
+    pub fn add_access(&mut self, roots: &Roots, path: &Path, kind: AccessKind) -> bool {
+        let places = roots.places(path, kind);
+        let now = self.not_after.unwrap_or_else(SystemTime::now);
+        if let (AccessKind::Write, Some(from), Some(to)) = (kind, self.just_removed.take(), places.last())
+            && from.as_ref() != Some(to)
+            && self.renames.len() < MOST_PATHS
+        {
+            // A file may be closed under its new name.
+            let earlier_writes = from.as_ref().and_then(|from| self.paths.get(from)).map_or(0, |known| known.writes);
+            self.entry(to).into_iter().for_each(|known| known.writes = known.writes.saturating_add(earlier_writes));
+            self.renames.push(Rename { from, to: to.clone(), at: now });
+        }
+        if kind == AccessKind::Remove {
+            self.just_removed = Some(places.last().cloned());
+        }
+        for place in &places {
+            let Some(known) = self.entry(place) else { continue };
+            match kind {
+                AccessKind::Read if known.is_changed() => {}
+                AccessKind::Read => known.read_at = known.read_at.or(Some(now)),
+                AccessKind::Write => known.writes = known.writes.saturating_add(1),
+                AccessKind::Remove => known.is_removed = true,
+            }
+        }
+        !places.is_empty()
+    }
+
+    /// Adds a record of the worker's log. Call it before `add_access` for what the supervisor saw in the same time.
+    pub fn add_record(&mut self, roots: &Roots, Record { letter, text }: &Record) {
+        let path = Path::new(text);
+        let kinds: &[AccessKind] = match letter {
+            b'r' => &[AccessKind::Read],
+            b'w' | b'o' => &[AccessKind::Write],
+            b'u' => &[AccessKind::Read, AccessKind::Write],
+            b'd' => &[AccessKind::Remove],
+            b'n' => return self.add_name(roots, path),
+            b'x' => return self.add_command(roots, text),
+            _ => return,
+        };
+        for kind in kinds {
+            // A supervisor sees all of these too, but cannot tell that a file which is opened for update is read.
+            if !self.is_complete || (*letter, *kind) == (b'u', AccessKind::Read) {
+                self.add_access(roots, path, *kind);
+            }
+        }
+        if *letter != b'r' {
+            for place in roots.places(path, AccessKind::Write) {
+                let Some(known) = self.entry(&place) else { continue };
+                known.is_changed_by_worker = true;
+                known.was_open |= *letter == b'o';
+            }
+        }
+    }
+
+    /// Whether the kernel changed this path, or removed or renamed a folder around it.
+    /// `modified` is the file's time if it exists, and `was_there` says whether a path existed before.
+    pub fn has_changed(&self, path: &str, modified: Option<SystemTime>, was_there: &dyn Fn(&str) -> bool) -> bool {
+        if self.paths.get(path).is_some_and(PathEvidence::is_changed) {
+            return true;
+        }
+        let mut folders = paths::ancestors(path).skip(1).filter_map(|folder| self.paths.get(folder));
+        match modified {
+            None => folders.any(|folder| folder.is_removed),
+            Some(modified) => folders.any(|folder| folder.writes > 0) && self.came_by_rename(path, modified, was_there),
+        }
+    }
+
+    pub fn names(&self, path: &str) -> bool {
+        self.paths.get(path).is_some_and(|known| known.is_named)
+    }
+
+    /// Making a folder does not make the kernel the author of what others then put into it.
+    fn came_by_rename(&self, path: &str, modified: SystemTime, was_there: &dyn Fn(&str) -> bool) -> bool {
+        let mut path = path.to_owned();
+        let mut renames = self.renames.iter().rev().filter(|rename| modified <= rename.at);
+        for _ in 0..MOST_RENAMES {
+            let Some(rename) = renames.find(|rename| paths::is_within(&path, &rename.to)) else { return false };
+            let Some(from) = &rename.from else { return true };
+            path = format!("{from}{}", &path[rename.to.len()..]);
+            if was_there(&path) || self.paths.get(&path).is_some_and(|known| known.writes > 0) {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn add_name(&mut self, roots: &Roots, path: &Path) {
+        for place in roots.places(path, AccessKind::Read) {
+            if paths::is_pattern(&place) {
+                self.patterns.insert(place);
+            } else if let Some(known) = self.entry(&place) {
+                known.is_named = true;
+            }
+        }
+    }
+
+    /// The text is the working folder and, on the next line, the command. Only its plainest effects are recognised.
+    fn add_command(&mut self, roots: &Roots, text: &str) {
+        self.ran_command = true;
+        let Some((folder, line)) = text.split_once('\n').filter(|_| !self.is_complete) else { return };
+        let line = line.replace('>', " > ");
+        for command in line.split([';', '|', '&', '\n']) {
+            let words = command.split([' ', '\t', '=', '<']).map(|word| word.trim_matches(['"', '\'']));
+            let (mut is_redirected, mut changes_arguments) = (false, false);
+            for word in words.filter(|word| !word.is_empty() && !word.starts_with('-')) {
+                let path = Path::new(folder).join(word);
+                match word {
+                    "rm" | "del" => changes_arguments = true,
+                    ">" => {}
+                    _ if paths::is_pattern(word) => self.add_name(roots, &path),
+                    _ if is_redirected => drop(self.add_access(roots, &path, AccessKind::Write)),
+                    _ if changes_arguments => drop(self.add_access(roots, &path, AccessKind::Remove)),
+                    _ => self.add_name(roots, &path),
+                }
+                self.just_removed = None;
+                is_redirected = word == ">";
+            }
+        }
+    }
+
+    fn entry(&mut self, place: &str) -> Option<&mut PathEvidence> {
+        if place == ROOT || paths::is_left_out(place) {
+            return None;
+        }
+        if self.paths.len() >= MOST_PATHS && !self.paths.contains_key(place) {
+            self.is_complete = false;
+            return None;
+        }
+        Some(self.paths.entry(place.to_owned()).or_default())
+    }
+}

@@ -1,0 +1,180 @@
+"""Logs which files of the workspace this process is about to read or change. `docs/workers.md` has the format."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from . import cell
+from .system import native
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import FrameType
+    from typing import Any
+
+READ, WRITE, UPDATE, REMOVE, NAME, COMMAND = "rwudnx"
+_WRITING_WORDS = frozenset(("write", "writer", "save", "savefig", "dump", "export", "sink", "to"))
+_READING_WORDS = frozenset(("read", "reader", "load", "scan", "from"))
+_CALLERS_SEARCHED = 8
+_MOST_REMEMBERED = 10_000
+# `mmap.ACCESS_READ` and `mmap.ACCESS_COPY`, through which a file cannot change.
+_HARMLESS_MAPS = (1, 3)
+
+# The files that may have been opened for writing, and the device and inode of those that were mapped for it.
+written: set[str] = set()
+mapped: set[tuple[int, int]] = set()
+_log_path = ""
+_log = -1
+_roots: tuple[str, ...] = ()
+_logged: set[tuple[str, str]] = set()
+_logged_revision = 0
+
+
+def install(log_path: str, workspace: str) -> None:
+    global _log_path, _roots
+    _log_path = log_path
+    _roots = tuple({os.path.normcase(os.path.join(root, "")) for root in (workspace, os.getcwd())})
+    sys.addaudithook(_on_event)
+    # Libraries that open files in native code raise no audit event, but most first pass the path to one of these.
+    os.path.expanduser = _noting_paths(os.path.expanduser)
+    os.fsencode = _noting_paths(os.fsencode)
+
+
+def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
+    if event in _HANDLERS:
+        try:  # noqa: SIM105
+            _HANDLERS[event](*arguments)
+        except Exception:  # An error here would fail the cell's own call.
+            pass
+
+
+def _noting_paths(function: Any) -> Any:
+    def noting(*arguments: Any, **options: Any) -> Any:
+        result = function(*arguments, **options)
+        try:
+            if path := _in_workspace(result):
+                _append(_intent(sys._getframe(1)), path)
+        except Exception:  # The path was not one that a file could have.
+            pass
+        return result
+
+    for name in ("__module__", "__name__", "__qualname__", "__doc__"):
+        setattr(noting, name, getattr(function, name))
+    vars(noting)["__wrapped__"] = function
+    return noting
+
+
+def _intent(frame: FrameType | None) -> str:
+    """A path that is resolved inside `write_parquet` is about to be written, and inside `read_parquet` to be read."""
+    for _ in range(_CALLERS_SEARCHED):
+        if frame is None or frame.f_globals.get("__name__") == "__main__":
+            break
+        verb = frame.f_code.co_name.lower().strip("_").partition("_")[0]
+        if verb in _WRITING_WORDS:
+            return WRITE
+        if verb in _READING_WORDS:
+            return READ
+        frame = frame.f_back
+    return NAME
+
+
+def _in_workspace(path: Any) -> str | None:
+    if isinstance(path, int):
+        return None
+    absolute = os.path.abspath(os.fsdecode(path))
+    return absolute if os.path.normcase(absolute).startswith(_roots) and absolute != _log_path else None
+
+
+def _note(kind: str, path: Any, folder_descriptor: int | None = None) -> None:
+    """A path that is relative to a descriptor is left out. `shutil.rmtree` uses those, and has an event of its own."""
+    if folder_descriptor in (None, -1) and (absolute := _in_workspace(path)):
+        _append(kind, absolute)
+
+
+def _append(kind: str, text: str) -> None:
+    global _logged_revision
+    if _logged_revision != cell.revision or len(_logged) > _MOST_REMEMBERED:
+        _logged_revision = cell.revision
+        _logged.clear()
+    if (kind, text) not in _logged:
+        _write([(kind, text)])
+        _logged.add((kind, text))
+    if kind in (WRITE, UPDATE, NAME) and len(written) < _MOST_REMEMBERED:
+        written.add(text)
+
+
+def _write(records: list[tuple[str, str]]) -> None:
+    global _log
+    if _log < 0:
+        _log = native.open_channel(_log_path, os.O_WRONLY | os.O_APPEND)
+    os.write(_log, "".join(f"{kind}{text}\0" for kind, text in records).encode("utf-8", "replace"))
+
+
+def _on_open(path: Any, mode: str | None, flags: int) -> None:
+    if flags & os.O_RDWR and not flags & (os.O_TRUNC | os.O_EXCL):
+        _note(UPDATE, path)
+    elif flags & (os.O_WRONLY | os.O_RDWR | os.O_CREAT) or (mode and mode[0] in "wax"):
+        _note(WRITE, path)
+    else:
+        _note(READ, path)
+
+
+def _on_rename(source: Any, target: Any, source_folder: int, target_folder: int) -> None:
+    """The last two records stay side by side, which is how the app knows where a folder's files came from."""
+    if source_folder == target_folder == -1 and (_in_workspace(source) or _in_workspace(target)):
+        old, new = (os.path.abspath(os.fsdecode(path)) for path in (source, target))
+        _write([(UPDATE, old), (REMOVE, old), (WRITE, new)])
+
+
+def _on_copy(source: Any, target: Any, flags: int) -> None:
+    _note(READ, source)
+    _note(WRITE, target)
+
+
+def _on_connect(database: Any) -> None:
+    name, _, options = os.fsdecode(database).partition("?")
+    if name in ("", ":memory:"):
+        return
+    path = name.removeprefix("file:")
+    if "mode=ro" in options:
+        _note(READ, path)
+        return
+    _note(UPDATE, path)
+    for suffix in ("-journal", "-wal", "-shm"):
+        _note(WRITE, path + suffix)
+
+
+def _on_map(descriptor: int, length: int, access: int, offset: int) -> None:
+    if descriptor >= 0 and access not in _HARMLESS_MAPS:
+        status = os.fstat(descriptor)
+        mapped.add((status.st_dev, status.st_ino))
+
+
+def _on_command(command: Any, folder: Any = None) -> None:
+    words = [command] if isinstance(command, (str, bytes, os.PathLike)) else command
+    line = " ".join(os.fsdecode(word) for word in words)
+    _append(COMMAND, f"{os.path.abspath(os.fsdecode(folder or '.'))}\n{line[:10_000]}")
+
+
+_HANDLERS: dict[str, Callable[..., None]] = {
+    "open": _on_open,
+    "os.rename": _on_rename,
+    "os.remove": lambda path, folder: _note(REMOVE, path, folder),
+    "os.rmdir": lambda path, folder: _note(REMOVE, path, folder),
+    "shutil.rmtree": lambda path, folder=None: _note(REMOVE, path, folder),
+    "os.mkdir": lambda path, mode, folder: _note(WRITE, path, folder),
+    "os.chmod": lambda path, mode, folder: _note(WRITE, path, folder),
+    "os.utime": lambda path, times, nanoseconds, folder: _note(WRITE, path, folder),
+    "os.truncate": lambda path, length: _note(WRITE, path),
+    "os.link": lambda source, path, source_folder, folder: _note(WRITE, path, folder),
+    "os.symlink": lambda target, path, folder: _note(WRITE, path, folder),
+    "_winapi.CopyFile2": _on_copy,
+    "sqlite3.connect": _on_connect,
+    "mmap.__new__": _on_map,
+    "os.system": _on_command,
+    "subprocess.Popen": lambda program, words, folder, variables: _on_command(words, folder),
+    "os.posix_spawn": lambda program, words, variables: _on_command(words),
+    "_winapi.CreateProcess": lambda program, line, folder: _on_command("", folder),
+}
