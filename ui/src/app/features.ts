@@ -23,8 +23,9 @@ import { grants } from "../sandbox/store";
 import { sleep } from "../sleep/store";
 import type { Feature } from "../state/feature";
 import { timeline } from "../timeline/store";
+import { undoMarks } from "../undo/marks";
 
-const WORKSPACE: Feature[] = [opened, files, arrivals, artifacts, protection, reproductions, jobs];
+const WORKSPACE: Feature[] = [opened, files, arrivals, artifacts, protection, reproductions, jobs, undoMarks];
 export const FEATURES: Feature[] = [
   conversation,
   notebook,

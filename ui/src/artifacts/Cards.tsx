@@ -1,4 +1,4 @@
-// The files that a turn or a cell wrote, as cards.
+// The files that a turn or a cell wrote, as cards, and those that it deleted.
 import { History } from "lucide-react";
 import { useMemo, useState } from "react";
 import type { Artifact, Cell, Exchange, Job } from "../api/bindings";
@@ -10,6 +10,7 @@ import { nameOf } from "../files/paths";
 import { ReproduceButton, VerdictBadge } from "../reproduce/Badge";
 import { useOpenId } from "../sessions/store";
 import { strings as sourceStrings } from "../sources/strings";
+import { DeletedFiles } from "../undo/DeletedFiles";
 import { Thumbnail } from "../viewers/Thumbnail";
 import "./cards.css";
 import { isGone } from "./presence";
@@ -24,13 +25,24 @@ export function TurnCards({ exchange: { turn, artifacts } }: { exchange: Exchang
   useWrittenSince(turn.started_at);
   const since = useWritten(({ byTurn }) => byTurn.get(turn.turn_id));
   const files = useMemo(() => latest([...artifacts.filter(isResult), ...(since ?? [])]), [artifacts, since]);
-  return <Cards files={files} />;
+  return (
+    <>
+      <Cards files={files} />
+      <DeletedFiles by="turn_id" id={turn.turn_id} />
+    </>
+  );
 }
 
 export function CellCards({ cell }: { cell: Cell }) {
   useWrittenSince(cell.created_at);
   const written = useWritten(({ byCell }) => byCell.get(cell.cell_id));
-  return <Cards files={useMemo(() => latest(written ?? []), [written])} />;
+  const files = useMemo(() => latest(written ?? []), [written]);
+  return (
+    <>
+      <Cards files={files} />
+      <DeletedFiles by="cell_id" id={cell.cell_id} />
+    </>
+  );
 }
 
 export function JobCards({ job }: { job: Job }) {

@@ -12,6 +12,7 @@ import { Code } from "../editor/Code";
 import { Editor } from "../editor/Editor";
 import { Markdown } from "../markdown/Markdown";
 import { attempt } from "../state/notices";
+import { UndoneTag } from "../undo/UndoneTag";
 import { finish, syntaxOf } from "./actions";
 import { split } from "./arranging";
 import { perform } from "./commandMode";
@@ -115,6 +116,7 @@ export const EntryView = memo(function EntryView({ sessionId, entry, first, last
               <span title={strings.revision(cell.state_revision)}>[{cell.state_revision}]</span>
             )}
             {cell.origin === "agent" && <span className="tag">{strings.agent}</span>}
+            <UndoneTag cellId={cell.cell_id} />
             {code !== lastRun.code && (earlier || cell.status !== null) && (
               <span className="tag skipped">{strings.edited}</span>
             )}

@@ -7,8 +7,10 @@ import { IconButton } from "../design/IconButton";
 import { Spinner } from "../design/Spinner";
 import { useOpenId } from "../sessions/store";
 import { nextSteps } from "./steps";
-import { fork, rewind, useBranching } from "./store";
+import { fork, revertUnattributed, rewind, useBranching } from "./store";
 import { strings } from "./strings";
+
+const MOST_IN_HINT = 100;
 
 function useStep({ turn_id }: Turn) {
   return useHistory(({ exchanges }) => {
@@ -62,12 +64,12 @@ export function UndoButtons({ turn }: { turn: Turn }) {
 export function UndoNotes({ turn }: { turn: Turn }) {
   const step = useStep(turn);
   if (!turn.undo) return null;
-  const { is_undone, files_only, notes } = turn.undo;
+  const { is_undone, is_final, files_only, notes, unattributed } = turn.undo;
   const limit = files_only !== null && (step !== null || is_undone);
   if (!is_undone && !limit && notes.length === 0) return null;
   return (
     <div className="undo-notes">
-      <Callout tone="info">
+      <Callout tone="info" action={unattributed && !is_final && <RevertToo turn={turn} paths={unattributed} />}>
         {is_undone && <strong>{strings.undone}</strong>}
         {limit && (
           <p>
@@ -79,5 +81,22 @@ export function UndoNotes({ turn }: { turn: Turn }) {
         ))}
       </Callout>
     </div>
+  );
+}
+
+function RevertToo({ turn, paths }: { turn: Turn; paths: string[] }) {
+  const sessionId = useOpenId();
+  const busy = useBranching((all) => (sessionId ?? "") in all);
+  if (sessionId === null) return null;
+  return (
+    <button
+      className="button small"
+      title={[strings.revertTooHint, ...paths.slice(0, MOST_IN_HINT)].join("\n")}
+      disabled={busy}
+      onClick={() => revertUnattributed(sessionId, turn.turn_id)}
+    >
+      <Undo2 />
+      {strings.revertToo(paths.length)}
+    </button>
   );
 }

@@ -18,6 +18,9 @@ function begin(sessionId: string, kind: "rewinding" | "forking", work: () => Pro
 export const rewind = (session_id: string, command: "undo_turn" | "redo_turn") =>
   begin(session_id, "rewinding", () => call(command, { session_id }));
 
+export const revertUnattributed = (session_id: string, turn_id: string) =>
+  begin(session_id, "rewinding", () => call("revert_unattributed", { session_id, turn_id }));
+
 /** With a turn, as things were before it. */
 export const fork = (session_id: string, turn_id?: string) =>
   begin(session_id, "forking", async () => {
