@@ -309,6 +309,24 @@ def test_a_repair_after_a_crash_stays(launch, model):
     assert undo(session)["unattributed"] == ["raw.csv"] and files(session) == {"raw.csv": "repaired"}
 
 
+def test_a_database_that_a_crash_closed_is_listed_and_goes_back_whole(launch, model):
+    session = launch().create()
+    session.prints(
+        "import sqlite3; db = sqlite3.connect('lab.db')\n"
+        "db.executescript('PRAGMA journal_mode = wal; CREATE TABLE t (x); INSERT INTO t VALUES (1)')"
+    )
+    done = turn(session, model, "db.executescript('UPDATE t SET x = 2')")
+    session.app.discard()
+    query = "import sqlite3; db = sqlite3.connect('lab.db'); print(*db.execute('SELECT * FROM t').fetchone())"
+    # A worker that outlives the app closes the database in the same way.
+    with closing(sqlite3.connect(session.workspace / "lab.db")) as db:
+        db.execute("SELECT * FROM t")
+    session = launch().open(session.id)
+    assert "lab.db" in undo(session)["unattributed"]
+    session.call("revert_unattributed", turn_id=done["turn_id"])
+    assert session.prints(query) == "1"
+
+
 def test_a_turn_whose_kernel_died_goes_back(anywhere, model):
     anywhere.put({"raw.csv": "raw"})
     model.says(fence("import os; open('r' + 'aw.csv', 'w').write('oops'); os._exit(1)"), "It died.")

@@ -32,6 +32,7 @@ impl<'a> CellEvents<'a> {
     }
 
     fn emit(&self, event: impl FnOnce(String) -> EventKind) {
+        tracking::log_evidence(self.claim);
         self.claim.shared.events.emit(self.scope, event(self.cell_id.to_owned()));
     }
 

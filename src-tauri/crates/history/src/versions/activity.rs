@@ -73,6 +73,10 @@ impl Activity {
         !self.unscanned.is_empty() || !self.outside.is_empty()
     }
 
+    pub fn has_watcher(&self) -> bool {
+        self.watcher.is_some()
+    }
+
     pub fn needs_scan(&self) -> bool {
         self.watcher.is_none() || !self.unscanned.is_empty()
     }

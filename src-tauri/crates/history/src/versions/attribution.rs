@@ -92,7 +92,8 @@ impl Actor {
 
     fn kernel_claim(&self, root: &Path, touched: &Touched, state: &KernelState, change: &Change) -> Claim {
         let (evidence, path) = (&state.evidence, change.path);
-        if evidence.has_changed(path, change.modified, change.was_there) || touched.open_at_start.contains_key(path) {
+        let is_open = touched.open_at_start.contains_key(path) || state.open.contains_key(path);
+        if is_open || evidence.has_changed(path, change.modified, change.was_there) {
             let is_in_doubt = touched.has_other_writer(path, state) || self.may_be_older_work(root, state, path);
             return if is_in_doubt { Claim::Likely } else { Claim::Certain };
         }
@@ -101,10 +102,11 @@ impl Actor {
         }
         // From here on, native code or a subprocess may have done it unseen.
         let is_new = !(change.was_there)(path);
-        let is_only_read = evidence.paths.get(path).is_some_and(|known| known.read_at.is_some()) && !is_new;
-        let is_named = evidence.names(path) || (self.named(root).contains(path) && !is_only_read);
+        let is_read = evidence.paths.get(path).is_some_and(|known| known.read_at.is_some());
+        let is_named = evidence.names(path) || (self.named(root).contains(path) && !is_read);
         let may_be_open = state.written_earlier.contains(path) && (is_new || !state.is_open_exact);
-        if is_named && is_new {
+        // A string in the code is not enough: the cell may only have waited for someone else to make that file.
+        if evidence.names(path) && is_new {
             Claim::Certain
         } else if is_named || may_be_open || (is_new && (evidence.ran_command || self.resembles(root, evidence, path)))
         {

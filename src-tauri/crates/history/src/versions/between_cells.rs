@@ -129,7 +129,12 @@ impl Tracker {
         kernels.iter().for_each(|kernel| drop(kernel.collect()));
         let mut groups = BTreeMap::<Suspicion, Written>::new();
         for (path, is_sure) in changed {
-            let suspicion = kernels.iter().find_map(|kernel| suspect_kernel(kernel, root, index, &path));
+            let mut suspicion = kernels.iter().find_map(|kernel| suspect_kernel(kernel, root, index, &path));
+            // Someone has closed a database, and so moved what a turn wrote to its log into it. A crash does that.
+            let files = paths::database_files(&path);
+            if suspicion.is_none() && files.iter().skip(1).any(|log| index.has(log) && !root.exists(log)) {
+                suspicion = books.store.last_turn_to_change(books.session_id, &files)?.map(|turn_id| (turn_id, true));
+            }
             groups.entry(suspicion).or_default().insert(path, is_sure);
         }
         self.record_groups(books, root, index, groups)

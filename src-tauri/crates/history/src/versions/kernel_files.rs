@@ -59,6 +59,7 @@ pub(super) struct KernelState {
     /// The files that it wrote between cells since that turn began, and before.
     pub background: BTreeSet<String>,
     pub older_background: BTreeSet<String>,
+    has_worker_log: bool,
     logged_open: BTreeSet<String>,
 }
 
@@ -95,6 +96,19 @@ impl KernelFiles {
             let places = files.iter().flat_map(|path| self.roots.places(path, AccessKind::Write));
             state.open.extend(places.map(|place| (place, OpenFile { handles: 1, is_mapped, is_in_subprocess: false })));
         }
+    }
+
+    /// Whether the worker must now be told to log its accesses. It need not while a supervisor's evidence says all.
+    /// That does not say which process made a call, nor, without events, which deletions were renames.
+    pub fn needs_worker_log(&self, is_in_turn: bool, has_events: bool) -> bool {
+        let mut state = self.state.lock();
+        let has_subprocesses = || self.process_id.is_some_and(sys::has_subprocesses);
+        let is_needed = !state.has_worker_log
+            && (!state.evidence.is_complete
+                || !has_events
+                || is_in_turn && (state.has_older_work || !state.background.is_empty() || has_subprocesses()));
+        state.has_worker_log |= is_needed;
+        is_needed
     }
 
     pub fn has_open_files(&self) -> bool {

@@ -113,7 +113,7 @@ pub(super) fn database_of(path: &str) -> &str {
     DATABASE_LOGS.iter().chain([&DATABASE_INDEX]).find_map(|suffix| path.strip_suffix(suffix)).unwrap_or(path)
 }
 
-/// The paths that would hold the data, if this were a database or one of its logs.
+/// The paths that would hold the data, if this were a database or one of its logs. The database comes first.
 pub(super) fn database_files(path: &str) -> Vec<String> {
     [""].iter().chain(&DATABASE_LOGS).map(|suffix| format!("{}{suffix}", database_of(path))).collect()
 }

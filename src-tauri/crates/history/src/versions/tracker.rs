@@ -104,6 +104,17 @@ impl Tracker {
         }
     }
 
+    /// Logs what the running cells have done so far. After a crash, nothing that they showed then lacks its evidence.
+    pub fn log_evidence(&self) {
+        let activity = self.activity.lock();
+        activity.running.iter().filter_map(|(actor, _)| actor.kernel.as_ref()).for_each(|it| drop(it.collect()));
+    }
+
+    /// Otherwise it finds changes by scanning.
+    pub fn has_events(&self) -> bool {
+        self.activity.lock().has_watcher()
+    }
+
     /// Whether a file was deleted, or a deleted one came back, since the last call.
     pub fn take_deletion_news(&self) -> bool {
         self.have_deletions_changed.swap(false, Ordering::SeqCst)

@@ -88,6 +88,7 @@ reply <- function(request) {
 
 query_result <- function(request) {
   if (request[["what"]] == "flush") return(answer_flush())
+  if (request[["what"]] == "log_accesses") return(NULL)
   if (request[["what"]] %in% c("weigh", "save", "load")) return(state_result(request))
   if (is.null(worker$answer_table)) {
     names <- c("lookup", "context", "completion", "signatures", "variables", "tables", "figures")

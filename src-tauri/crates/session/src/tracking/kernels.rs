@@ -85,3 +85,8 @@ pub async fn stop_kernel(claim: &Claim, generation: &Generation, kernel: &Kernel
     kernel.stop().await;
     let _ = tracked.run(claim.scope(), move |tracker, books| tracker.after_kernel_ended(books, &after)).await;
 }
+
+/// Call it before a running cell's output is shown.
+pub fn log_evidence(claim: &Claim) {
+    Tracked::existing(claim.live()).iter().for_each(|tracked| tracked.tracker().log_evidence());
+}

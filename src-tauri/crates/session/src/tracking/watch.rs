@@ -11,6 +11,8 @@ use super::{Tracked, kernels};
 use crate::{generation::Generation, live::Claim};
 
 const LISTEN_EVERY: Duration = Duration::from_millis(100);
+/// The sandbox reports a rename just after it has made it, so its event can come first.
+const EVIDENCE_DELAY: Duration = Duration::from_millis(30);
 
 pub struct Watch<'a> {
     claim: &'a Claim,
@@ -39,6 +41,10 @@ impl<'a> Watch<'a> {
     ) -> Result<Self> {
         let tracked = Tracked::at(claim.live(), &generation.root);
         let files = kernels::files_of(generation, kernel);
+        if files.needs_worker_log(scope.turn_id.is_some(), tracked.tracker().has_events()) {
+            // If the kernel has died, the cell reports that.
+            let _ = kernel.query(serde_json::json!({"what": "log_accesses"})).await;
+        }
         let kernel_to_flush = scope.turn_id.as_ref().map(|_| (kernel.clone(), files.clone()));
         if kernel_to_flush.is_some() {
             kernels::flush_and_record(claim, &tracked, kernel, &files).await?;
@@ -58,6 +64,7 @@ impl<'a> Watch<'a> {
             let tracker = self.tracked.tracker();
             tracker.listen();
             if keeping.as_ref().is_none_or(|task| task.is_finished()) && !tracker.saved_by_others().is_empty() {
+                tokio::time::sleep(EVIDENCE_DELAY).await;
                 let (claim, tracked) = (self.claim.clone(), self.tracked.clone());
                 // After a failure, the end of the cell tries again.
                 let keep = move || drop(tracked.run_here(&claim.live().scope(), Tracker::keep_saved_by_others));

@@ -43,6 +43,7 @@ pub enum Sign {
 }
 
 /// A descriptor or a memory map through which a kernel can write to a file.
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 pub struct Handle {
     pub path: std::path::PathBuf,
     pub is_mapped: bool,

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 READ, WRITE, UPDATE, REMOVE, NAME, COMMAND = "rwudnx"
 _WRITING_WORDS = frozenset(("write", "writer", "save", "savefig", "dump", "export", "sink", "to"))
 _READING_WORDS = frozenset(("read", "reader", "load", "scan", "from"))
+# These modules also encode arguments and environment variables, which may be secrets.
+_ENCODES_OTHER_TEXT = ("os", "subprocess")
 _CALLERS_SEARCHED = 8
 _MOST_REMEMBERED = 10_000
 # `mmap.ACCESS_READ` and `mmap.ACCESS_COPY`, through which a file cannot change.
@@ -27,6 +29,7 @@ written: set[str] = set()
 mapped: set[tuple[int, int]] = set()
 _log_path = ""
 _log = -1
+_is_started = False
 _roots: tuple[str, ...] = ()
 _logged: set[tuple[str, str]] = set()
 _logged_revision = 0
@@ -36,10 +39,20 @@ def install(log_path: str, workspace: str) -> None:
     global _log_path, _roots
     _log_path = log_path
     _roots = tuple({os.path.normcase(os.path.join(root, "")) for root in (workspace, os.getcwd())})
-    sys.addaudithook(_on_event)
+    # These sandboxes report every access themselves, and an audit hook slows down code that calls `id` a lot.
+    if cell.sandbox in ("bubblewrap", "landlock"):
+        return
+    start()
     # Libraries that open files in native code raise no audit event, but most first pass the path to one of these.
     os.path.expanduser = _noting_paths(os.path.expanduser)
     os.fsencode = _noting_paths(os.fsencode)
+
+
+def start() -> None:
+    global _is_started
+    if not _is_started:
+        _is_started = True
+        sys.addaudithook(_on_event)
 
 
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
@@ -54,8 +67,9 @@ def _noting_paths(function: Any) -> Any:
     def noting(*arguments: Any, **options: Any) -> Any:
         result = function(*arguments, **options)
         try:
-            if path := _in_workspace(result):
-                _append(_intent(sys._getframe(1)), path)
+            caller = sys._getframe(1)
+            if caller.f_globals.get("__name__") not in _ENCODES_OTHER_TEXT and (path := _in_workspace(result)):
+                _append(_intent(caller), path)
         except Exception:  # The path was not one that a file could have.
             pass
         return result

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from importlib import import_module
 
-from .. import channel, imports
+from .. import accesses, channel, imports
 
 _MODULES = {
     "complete": "completion",
@@ -28,6 +28,9 @@ def answer(request: channel.Frame) -> None:
 
 def _result(request: channel.Frame) -> object:
     what = request["what"]
+    if what == "log_accesses":
+        accesses.start()
+        return None
     if what in _STATE:
         with imports.standard:
             module = import_module(f"..state.{_STATE[what]}", __package__)
