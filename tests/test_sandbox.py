@@ -94,7 +94,7 @@ def serving(talk):
 
 def test_writes_stay_in_the_workspace_and_granted_folders(start, user_home):
     put(user_home, "thesis.tex", "results/old")
-    session = start([("folder", user_home / "results")])
+    session = start([("folder", user_home / "results"), ("read", user_home)])
     assert writes(session, "inside.txt") and writes(session, user_home / "results/new")
     assert reads(session, user_home / "thesis.tex") and not writes(session, user_home / "thesis.tex")
     assert not works(session, f"os.rename('{user_home}/thesis.tex', 'taken')")
@@ -115,7 +115,7 @@ def test_keys_and_the_store_are_hidden(start, user_home, home, in_home):
     put(user_home, *keys, "data/counts.csv", ".config/other/settings")
     (user_home / ".aws").symlink_to("dotfiles/aws")
     (user_home / ".ssh/linked").symlink_to(user_home / "dotfiles/linked")
-    session = start(workspace=user_home if in_home else None)
+    session = start([("read", user_home)], workspace=user_home if in_home else None)
     other = session.app.create()
     other.put({"private.txt": "made up"})
     hidden = [*(user_home / key for key in keys), other.workspace / "private.txt", *home.glob("*.*")]
@@ -328,6 +328,7 @@ def failure(session, code, language):
 def test_an_error_names_the_sandbox_only_where_it_is_the_cause(start, user_home, language, write, read):
     put(user_home, ".ssh/id", ".netrc", "data/old")
     session = start()
+    session.app.allow = False
     for path in user_home / "data/new", user_home / "data/old":
         assert "grant the folder in Settings" in failure(session, write.format(path), language)
     for code in [

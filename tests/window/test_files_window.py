@@ -69,7 +69,7 @@ def test_files_beyond_the_budget_are_read_only_until_the_user_says_otherwise(
     window.button("Open").click()
     with window.picking(folder):
         window.click(".menu-item", "Work in a folder")
-    window.click(".protection-state", "1 read-only")
+    window.click(".protection-state", "1 protected")
     window.find(".protection li", "reads.bam").button("Allow changes").click()
     window.click(".confirm .danger")
     window.find(".protection [aria-label=Unprotected]", "reads.bam")

@@ -1,5 +1,5 @@
 // Cards that ask for the user's permission. They never take the focus, so that typing cannot answer one.
-import { Gauge, Globe, PackagePlus, Plug, Repeat2, Server, ShieldAlert, type LucideIcon } from "lucide-react";
+import { FileWarning, FolderOpen, Gauge, Globe, PackagePlus, Plug, Repeat2, Server, ShieldAlert, type LucideIcon } from "lucide-react";
 import type { MouseEvent } from "react";
 import type { PermissionRequest, Reach } from "../api/bindings";
 import { useChildren } from "../children/store";
@@ -13,6 +13,8 @@ import { groupDigits, strings } from "./strings";
 
 const ICONS: Record<string, LucideIcon> = {
   network: Globe,
+  read: FolderOpen,
+  write: FileWarning,
   install: PackagePlus,
   environment: PackagePlus,
   mcp: Plug,
@@ -21,7 +23,7 @@ const ICONS: Record<string, LucideIcon> = {
   replay: Repeat2,
 };
 /** The kinds whose detail is a sentence, and not code. */
-const IN_WORDS = ["budget", "replay"];
+const IN_WORDS = ["budget", "replay", "read"];
 
 export function Permissions() {
   const openId = useOpenId();

@@ -16,6 +16,16 @@ const kinds: Record<string, Wording> = {
     text: "A cell or the agent wants to reach this host. It could send your data there, as well as fetch from it.",
     allow: "Allow once",
   },
+  read: {
+    title: (folder) => `Read ${folder}?`,
+    text: "This folder is outside the workspace. A yes opens it, and the folders in it, for as long as the kernel runs. What is read there can reach the model. Your keys stay hidden.",
+    allow: "Allow",
+  },
+  write: {
+    title: (path) => `Change ${path === "." ? "this workspace’s files" : path} for good?`,
+    text: "Undo could not take this change back. A yes holds for this turn, or for this cell if you ran it.",
+    allow: "Allow the change",
+  },
   unsandboxed: {
     title: () => "Run this code without a sandbox?",
     text: "There is no sandbox here, so the agent’s code can read, change and send anything that you can.",

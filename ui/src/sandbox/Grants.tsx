@@ -10,7 +10,7 @@ import { useWork } from "../settings/useWork";
 import { useGrantChanges } from "./store";
 import { strings } from "./strings";
 
-const KINDS = ["network", "port", "folder", "variable"] as const;
+const KINDS = ["network", "port", "read", "folder", "variable"] as const;
 
 export function Grants() {
   const [grants, setGrants] = useState<Grant[]>();
@@ -80,7 +80,7 @@ function GrantForm() {
           value={target}
           onChange={(event) => setTarget(event.target.value)}
         />
-        {kind === "folder" && (
+        {(kind === "read" || kind === "folder") && (
           <button type="button" className="button" onClick={browse}>
             {strings.browse}
           </button>

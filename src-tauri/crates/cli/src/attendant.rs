@@ -2,6 +2,7 @@
 
 use std::{
     io::{self, IsTerminal},
+    path::PathBuf,
     sync::mpsc,
     thread,
     time::Duration,
@@ -25,14 +26,28 @@ pub struct Attendance {
     cell_timeout: Option<u32>,
     #[arg(skip)]
     pub allows_long_replay: bool,
+    /// A folder outside the workspace that cells may read without asking; can be repeated
+    #[arg(long = "allow-read", value_name = "DIR", value_parser = existing_folder)]
+    readable: Vec<PathBuf>,
 }
 
-/// `show` gets every event that is not a question.
-pub fn open(options: &Attendance, whole_output: bool, show: fn(Event)) -> Result<App> {
+fn existing_folder(path: &str) -> io::Result<PathBuf> {
+    let folder = std::fs::canonicalize(path)?;
+    if folder.is_dir() { Ok(folder) } else { Err(io::ErrorKind::NotADirectory.into()) }
+}
+
+/// `show` gets every event that is not a question. `is_own_file` says that the code is a file which the user named.
+pub fn open(options: &Attendance, is_own_file: bool, show: fn(Event)) -> Result<App> {
     let is_attended = io::stdin().is_terminal() && io::stderr().is_terminal();
     let seconds = options.cell_timeout.unwrap_or(if is_attended { 0 } else { UNATTENDED_CELL_S });
     let cell_limit = (seconds > 0).then(|| Duration::from_secs(seconds.into()));
-    let manner = Manner { whole_output, cell_limit, is_one_off: whole_output };
+    let manner = Manner {
+        whole_output: is_own_file,
+        cell_limit,
+        is_one_off: is_own_file,
+        reads_everything: is_own_file,
+        readable: options.readable.clone(),
+    };
     let (questions, asked) = mpsc::channel();
     let app = App::open_with(manner, move |event| match event.kind {
         EventKind::AwaitPermission(_) | EventKind::InputRequest(_) => drop(questions.send(event)),
@@ -86,7 +101,8 @@ fn permission(request: &PermissionRequest, is_attended: bool) -> Value {
         read_line().is_some_and(|answer| matches!(&*answer.trim().to_lowercase(), "y" | "yes"))
     };
     if !is_attended {
-        err(&format!("[denied, since there is no terminal to ask in: {what}]\n"));
+        let fix = if request.kind == PermissionKind::Read { ". `--allow-read DIR` allows it" } else { "" };
+        err(&format!("[denied, since there is no terminal to ask in: {what}{fix}]\n"));
     }
     json!({"request_id": request.request_id, "allow": allow})
 }

@@ -1,6 +1,11 @@
 //! A running kernel, as the rest of the app sees it.
 
-use std::{collections::BTreeMap, path::PathBuf, time::Duration};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
 
 use assay_protocol::{Environment, Error, Language, Output, Result};
 use futures_util::FutureExt;
@@ -11,11 +16,13 @@ use tokio::{
 };
 
 use crate::{
-    End, Executed, Execution, Launch, Listener, bytecode, cell,
+    End, Executed, Execution, FileAccess, Launch, Listener, bytecode, cell,
     launch::Started,
     manifest,
     running::Job,
+    sandbox::Plan,
     supervisor::{self, Fate, Link, Request},
+    sys::AccessLog,
     wire::{self, Ready},
 };
 
@@ -33,6 +40,8 @@ pub struct Kernel {
     turn: Mutex<()>,
     /// The process from which the worker, and all that it starts, descend.
     pub process_id: Option<u32>,
+    plan: Arc<Plan>,
+    accesses: Option<Arc<AccessLog>>,
 }
 
 impl Kernel {
@@ -40,6 +49,8 @@ impl Kernel {
     pub async fn start(launch: Launch) -> Result<Self> {
         let Started { process, wire, enclosure, workers } = launch.spawn().await?;
         let process_id = process.id();
+        let plan = enclosure.plan.clone();
+        let accesses = enclosure.file_link.as_ref().map(|link| link.log.clone());
         let (link, ready) = supervisor::spawn(process, wire, enclosure);
         let cause = match timeout(START_LIMIT, ready).await {
             Ok(Ok(ready)) => {
@@ -49,7 +60,7 @@ impl Kernel {
                     // R knows only its own home, which in a conda environment is not the way to start it again.
                     Language::R => environment.interpreter = launch.interpreter.to_string_lossy().into_owned(),
                 }
-                return Ok(Self { link, environment, libraries, turn: Mutex::new(()), process_id });
+                return Ok(Self { link, environment, libraries, turn: Mutex::new(()), process_id, plan, accesses });
             }
             Ok(Err(_)) => fate(&link).await.cause(),
             Err(_) => format!("it was not ready after {} seconds", START_LIMIT.as_secs()),
@@ -61,6 +72,17 @@ impl Kernel {
     /// The name of the sandbox that it runs in, or "none".
     pub fn sandbox(&self) -> &'static str {
         crate::sandbox_name()
+    }
+
+    /// The files that the worker and its subprocesses have used since the last call, each use once and in order.
+    /// `None` if the sandbox has no supervisor.
+    pub fn take_file_accesses(&self) -> Option<Vec<FileAccess>> {
+        self.accesses.as_ref().map(|log| log.take())
+    }
+
+    /// The user's folder that was closed when the kernel started, and would have to be opened to read `path`.
+    pub fn closed_folder(&self, path: &Path) -> Option<PathBuf> {
+        self.plan.closed_folder(path)
     }
 
     /// Without the package manifest, which has its own method.

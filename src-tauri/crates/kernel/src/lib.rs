@@ -25,7 +25,10 @@ pub use cell::{End, Executed, Execution, Listener};
 pub use environments::{Environments, Interpreters, Workshop, check_packages};
 pub use kernel::Kernel;
 pub use launch::{Launch, lightest_launcher, run_launcher_if_asked};
-pub use sandbox::{Confinement, Gate, Program, find_keys, sandbox_name, sandbox_report};
+pub use sandbox::{
+    AccessKind, Change, ChangeAnswer, ChangeKind, Confinement, FileAccess, FileGate, FileRules, Gate, Program, Reading,
+    find_keys, has_supervisor, is_system_path, sandbox_name, sandbox_report,
+};
 pub use snapshot::{Omissions, Weight};
 pub use sys::last_login_folders;
 pub use variables::cleaned;

@@ -39,7 +39,7 @@ impl WeakApp {
 }
 
 /// How the transport wants the app to behave.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Manner {
     /// Chunk events carry every byte, even of a flood, because they are the program's own output.
     pub whole_output: bool,
@@ -47,6 +47,10 @@ pub struct Manner {
     pub cell_limit: Option<Duration>,
     /// Nobody will come back for the variables, so they are not saved unasked.
     pub is_one_off: bool,
+    /// The code is the user's own, so its cells read all that is not hidden without asking.
+    pub reads_everything: bool,
+    /// Real paths of folders that cells may read without asking.
+    pub readable: Vec<PathBuf>,
 }
 
 /// What all sessions use.

@@ -37,7 +37,7 @@ impl<'a> CellEvents<'a> {
     }
 
     async fn call(&self, tool: &str, arguments: Arguments) -> Result<Value> {
-        tracking::check_call(self.claim, tool, &arguments)?;
+        tracking::check_call(self.claim, self.scope, tool, &arguments).await?;
         tracking::expect_host_call(self.claim, self.cell_id, tool, &arguments);
         let answer = self
             .claim

@@ -13,12 +13,19 @@ use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
 use crate::{
+    file_consent::KernelFileGate,
     live::Live,
     offline, permissions,
     privacy::{self, Screen},
 };
 
-pub fn of(live: &Live, workspace: PathBuf, read_only: Vec<PathBuf>, gate: Arc<NetworkGate>) -> Result<Confinement> {
+pub fn of(
+    live: &Live,
+    workspace: PathBuf,
+    read_only: Vec<PathBuf>,
+    gate: Arc<NetworkGate>,
+    file_gate: &Arc<KernelFileGate>,
+) -> Result<Confinement> {
     let (store, layout) = (&live.shared.store, live.shared.store.layout());
     let folders = store.granted(&live.id, PermissionKind::Folder)?.into_iter().map(PathBuf::from);
     let screen = Screen::of(live)?;
@@ -29,6 +36,7 @@ pub fn of(live: &Live, workspace: PathBuf, read_only: Vec<PathBuf>, gate: Arc<Ne
     let variables = store.granted(&live.id, PermissionKind::Variable)?;
     crate::secrets::remember_granted(live, &variables)?;
     Ok(Confinement {
+        files: Some(file_gate.rules(live, Some(workspace.clone()))?),
         writable: [workspace].into_iter().chain(folders.iter().filter(|folder| folder.is_dir()).cloned()).collect(),
         read_only: read_only.into_iter().chain(linked.iter().filter(is_granted).cloned()).collect(),
         hidden: screen.hidden.iter().cloned().chain([layout.home().to_owned()]).collect(),

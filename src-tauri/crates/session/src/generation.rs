@@ -23,6 +23,7 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     app::Shared,
     confinement::{self, NetworkGate},
+    file_consent::KernelFileGate,
     installs,
     live::Claim,
     privacy::{self, Screen},
@@ -59,6 +60,7 @@ pub struct Generation {
     pub files: OnceLock<Arc<assay_history::versions::KernelFiles>>,
     screen: Screen,
     pub gate: Arc<NetworkGate>,
+    pub file_gate: Arc<KernelFileGate>,
     pub is_busy: AtomicBool,
     pub stop: CancellationToken,
     packages: OnceLock<BTreeMap<String, String>>,
@@ -89,7 +91,10 @@ impl Generation {
     pub fn new(claim: &Claim, language: Language, predecessor: Option<Arc<Self>>) -> Result<Arc<Self>> {
         let (id, row) = (assay_store::new_id(), claim.row()?);
         claim.shared.store.add_generation(&claim.id, &id, language)?;
+        let workspace = claim.workspace().ok().and_then(|it| FolderIdentity::of(it.root()).ok());
+        let old_gate = predecessor.as_ref().map(|old| &*old.file_gate);
         Ok(Arc::new(Self {
+            file_gate: KernelFileGate::new(claim.live(), &row.workspace, old_gate),
             lineage: Mutex::new(id.clone()),
             id,
             language,
@@ -102,7 +107,7 @@ impl Generation {
             used: Notify::new(),
             predecessor: Mutex::new(predecessor),
             last_revision: Mutex::default(),
-            workspace: claim.workspace().ok().and_then(|it| FolderIdentity::of(it.root()).ok()),
+            workspace,
             root: row.workspace,
             read_only: OnceLock::new(),
             births: OnceLock::new(),
@@ -180,6 +185,7 @@ impl Generation {
         let Ok(placement) = claim.shared.store.placement(&claim.id) else { return false };
         privacy::check_workspace(&placement).is_ok()
             && self.screen.covers(&Screen::around(&placement, claim))
+            && !self.file_gate.needs_new_sandbox()
             && self.root == placement.session.workspace
             && self.births.get().is_none_or(|births| *births == self.births_now())
             && self.workspace.as_ref().is_some_and(|folder| folder.is_at(&self.root))
@@ -282,7 +288,13 @@ impl Generation {
             let launch = Launch {
                 language,
                 interpreter,
-                confinement: confinement::of(&live, workspace.clone(), read_only.collect(), gate)?,
+                confinement: confinement::of(
+                    &live,
+                    workspace.clone(),
+                    read_only.collect(),
+                    gate,
+                    &generation.file_gate,
+                )?,
                 variables,
                 workspace,
                 runtime_dir: shared.store.layout().runtime(),

@@ -15,6 +15,7 @@ mod delegation;
 mod desk;
 mod doctor;
 mod events;
+mod file_consent;
 mod file_work;
 mod generation;
 mod installs;

@@ -21,6 +21,7 @@ use crate::{
     budget::Budget,
     delegation::Children,
     desk::Desk,
+    file_consent::RecentWork,
     file_work::{self, FileWork},
     privacy,
     tracking::Tracking,
@@ -35,6 +36,7 @@ pub struct Live {
     pub file_work: FileWork,
     pub tracking: Tracking,
     pub secrets: crate::secrets::SessionSecrets,
+    pub recent_work: RecentWork,
     /// Cancelled when the session is deleted or the app quits.
     pub closing: CancellationToken,
     /// What each cell of the notebook reads and writes, by its id.
@@ -67,6 +69,7 @@ impl Live {
             file_work: FileWork::default(),
             tracking: Tracking::default(),
             secrets: Default::default(),
+            recent_work: RecentWork::default(),
             closing,
             shared,
             names: Mutex::default(),
@@ -136,6 +139,10 @@ impl Live {
 
     pub fn row(&self) -> Result<SessionRow> {
         self.shared.store.session(&self.id)
+    }
+
+    pub fn downgrade(&self) -> Weak<Self> {
+        self.myself.clone()
     }
 
     /// Read for each use, so that everything follows `set_workspace`.

@@ -71,6 +71,8 @@ fn reaches(kind: PermissionKind) -> Vec<Reach> {
         | PermissionKind::Environment
         | PermissionKind::Budget => Vec::new(),
         PermissionKind::Unsandboxed => vec![Reach::Project],
+        PermissionKind::Write => vec![Reach::Session],
+        PermissionKind::Read => vec![Reach::Session, Reach::Project, Reach::Always],
         _ => vec![Reach::Session, Reach::Always],
     }
 }
@@ -87,7 +89,8 @@ pub fn in_words(kind: PermissionKind, target: &str) -> String {
         PermissionKind::Budget => format!("this turn to use {target}"),
         PermissionKind::Replay => format!("a long replay of {target}"),
         PermissionKind::Folder => format!("writing to {target}"),
-        PermissionKind::Variable => format!("reading {target}"),
+        PermissionKind::Write => format!("a change to {target} that cannot be undone"),
+        PermissionKind::Variable | PermissionKind::Read => format!("reading {target}"),
     }
 }
 

@@ -8,12 +8,13 @@ use std::{
 };
 
 use assay_agent::CellResult;
-use assay_kernel::{End, Executed, Execution, Kernel};
-use assay_protocol::{Cell, CellStatus, Entry, EventKind, Origin, Result, Scope, TerminalState};
+use assay_kernel::{End, Executed, Execution, Kernel, Listener};
+use assay_protocol::{Cell, CellStatus, Entry, EventKind, Origin, Output, Result, Scope, Stream, TerminalState};
 use assay_store::{NewAttempt, Outcome};
 
 use crate::{
     cell_events::CellEvents,
+    file_consent,
     generation::Generation,
     live::Claim,
     queue::{Place, Ticket},
@@ -77,6 +78,7 @@ impl Queued {
 
     async fn attempt(&mut self) -> Result<Option<(assay_protocol::Completion, String)>> {
         let claim = self.claim.clone();
+        file_consent::retire_if_outgrown(&claim, &self.scope, self.cell.language).await;
         let generation = claim.desk.kernels.reserve(&claim, self.cell.language)?;
         let (cell_id, generation_id) = (self.cell.cell_id.clone(), generation.id.clone());
         let follows = *generation.last_revision.lock();
@@ -139,6 +141,7 @@ impl Queued {
             return Outcome::without_running(TerminalState::Interrupted, STOPPED);
         }
         generation.gate.begin_cell(&self.scope);
+        generation.file_gate.begin_cell(claim, &self.scope);
         *generation.last_revision.lock() = Some(revision);
         claim.desk.kernels.set_busy(claim, generation, true);
         let full_output = claim.shared.store.layout().full_output(&claim.id, &self.cell.cell_id);
@@ -149,7 +152,7 @@ impl Queued {
             interrupt: &self.ticket.place.interrupt,
         };
         let mut timed_out = false;
-        let Executed { end, outputs, has_full_output, usage, missing_package } = tokio::select! {
+        let Executed { end, mut outputs, has_full_output, usage, missing_package } = tokio::select! {
             biased;
             executed = kernel.execute(execution, events) => executed,
             never = vigil::keep(&claim.shared, &self.scope, &self.ticket.place, self.cell.origin, &mut timed_out) => match never {},
@@ -159,6 +162,9 @@ impl Queued {
         generation.after_cell(matches!(end, End::Ok).then_some(&self.cell.code));
         drop(turn);
         watch.end().await;
+        if matches!(end, End::Ok | End::Error(_)) {
+            self.explain_refusals(generation, kernel, events, &mut outputs).await;
+        }
         match end {
             End::Stopped | End::Died(_) => generation.ended().await,
             _ => {
@@ -175,6 +181,27 @@ impl Queued {
             End::Died(cause) => (TerminalState::WorkerDied, Some(cause)),
         };
         Outcome { state, error, outputs, has_full_output, usage: Some(usage), missing_package }
+    }
+
+    /// A program says only "Permission denied", or nothing at all, so the cell's output gets the cause.
+    async fn explain_refusals(
+        &self,
+        generation: &Generation,
+        kernel: &Kernel,
+        events: &CellEvents<'_>,
+        outputs: &mut Vec<Output>,
+    ) {
+        tokio::select! {
+            biased;
+            () = file_consent::ask_about_refusals(&self.claim, generation, kernel, &self.cell.code, outputs) => {}
+            () = self.ticket.place.interrupt.notified() => {}
+            () = generation.stop.cancelled() => {}
+        }
+        let text: String = generation.file_gate.take_notes().iter().map(|note| format!("[{note}]\n")).collect();
+        if !text.is_empty() {
+            events.chunk(Stream::Stderr, &text);
+            outputs.push(Output::Stream { name: Stream::Stderr, text });
+        }
     }
 
     /// So that the variables can be saved. An agent's cell is interrupted by its turn.

@@ -88,6 +88,7 @@ impl Store {
         let session = self.write(|db| {
             if matches!(change, SessionChange::Workspace(_)) {
                 db.run("DELETE FROM unprotected WHERE session_id = ?1", [id])?;
+                db.run("DELETE FROM grants WHERE session_id = ?1 AND kind = 'write'", [id])?;
             }
             db.run(&format!("UPDATE sessions SET {assignment} WHERE id = ?1"), (id, value))?;
             self.find_session(db, id)

@@ -8,6 +8,16 @@ const kinds: Record<string, ReturnType<typeof strings.wording>> = {
     text: "单元格或智能体请求访问此主机。它既能从那里获取内容，也可能把你的数据发送过去。",
     allow: "允许一次",
   },
+  read: {
+    title: (folder) => `要读取 ${folder} 吗？`,
+    text: "此文件夹位于工作区之外。同意后，在内核运行期间可读取它及其子文件夹。读取的内容可能会发送给模型。你的密钥仍保持隐藏。",
+    allow: "允许",
+  },
+  write: {
+    title: (path) => `要永久更改${path === "." ? "此工作区的文件" : ` ${path} `}吗？`,
+    text: "此更改无法撤销。同意仅在本轮有效；若单元格由你运行，则仅对该单元格有效。",
+    allow: "允许更改",
+  },
   unsandboxed: {
     title: () => "要在没有沙箱的情况下运行此代码吗？",
     text: "这里没有沙箱，凡是你能读取、更改和发送的内容，智能体的代码也都能。",

@@ -18,7 +18,7 @@ pub struct Index {
     pub links: BTreeSet<String>,
     /// Files with hard links.
     pub aliased: BTreeSet<String>,
-    /// The user's files that have no copy.
+    /// The files that have no copy.
     pub uncopied: BTreeSet<String>,
     pub kept: Allowance,
     found: Allowance,
@@ -67,7 +67,7 @@ impl Index {
         }
         if stamp::is_link(&file.stamp) {
             self.links.insert(path.clone());
-        } else if !file.is_kept && !matches!(file.source, ArtifactSource::Cell | ArtifactSource::Tool) {
+        } else if !file.is_kept {
             self.uncopied.insert(path.clone());
         }
         self.files.insert(path, file);

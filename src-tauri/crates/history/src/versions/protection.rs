@@ -1,4 +1,4 @@
-//! Which of the user's files have no copy, folded into few enough paths for a sandbox.
+//! Which files have no copy, folded into few enough paths for a sandbox.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -28,8 +28,9 @@ impl Exposure {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.uncopied.is_empty() && self.unspellable.is_empty()
+    /// Some of the names that are not Unicode.
+    pub fn unspellable(&self) -> impl Iterator<Item = String> {
+        self.unspellable.iter().take(MOST_PATHS).cloned()
     }
 
     pub fn differs_in_risk(&self, other: &Self) -> bool {
@@ -40,7 +41,7 @@ impl Exposure {
     pub fn divide(&self, waived: &[String]) -> (Vec<String>, Vec<String>) {
         let is_waived = |path: &String| waived.iter().any(|it| paths::is_within(path, it));
         let (open, guarded): (BTreeSet<_>, BTreeSet<_>) = self.uncopied.iter().cloned().partition(is_waived);
-        (fold(guarded), fold(open).into_iter().chain(self.unspellable.iter().take(MOST_PATHS).cloned()).collect())
+        (fold(guarded), fold(open))
     }
 }
 

@@ -39,7 +39,7 @@ pub struct Tracker {
     root: PathBuf,
     pub(super) limits: Limits,
     /// Taken before `activity`. `None` until it is read from the store.
-    index: Mutex<Option<Index>>,
+    pub(super) index: Mutex<Option<Index>>,
     /// Taken before the state of any kernel.
     pub(super) activity: Arc<Mutex<Activity>>,
     exposure: Mutex<Arc<Exposure>>,
@@ -230,7 +230,7 @@ impl Tracker {
             folders.into_iter().filter(|it| !paths::is_left_out(it)).for_each(|folder| activity.watch(folder));
         }
         drop(activity);
-        let (suspects, _) = self.scan(books, root, index, changed, author.source);
+        let suspects = self.scan(books, root, index, changed, author.source);
         let suspects: Vec<String> = suspects.into_iter().collect();
         self.store_reads_before_change(books, root, index, &suspects)?;
         let written = suspects.into_iter().map(|path| (path, author.provenance.is_some())).collect();
@@ -276,22 +276,15 @@ impl Tracker {
         drop(activity);
         if !folders.is_empty() {
             let source = if is_run { ArtifactSource::Cell } else { ArtifactSource::Found };
-            let (suspects, crowded) = self.scan(books, root, index, &folders, source);
+            let suspects = self.scan(books, root, index, &folders, source);
             let mut activity = self.activity.lock();
             suspects.iter().for_each(|path| activity.hear(path, Sign::MaybeChanged));
-            drop(activity);
-            // A cell is not locked out of the folder that it filled, unless that would lay the user's files open.
-            for folder in crowded.iter().filter(|_| is_run) {
-                if !index.uncopied.iter().chain(&index.crowded).any(|it| it != folder && paths::is_within(it, folder)) {
-                    books.store.unprotect(books.session_id, folder)?;
-                }
-            }
         }
         let outside = std::mem::take(&mut self.activity.lock().outside);
         self.record_between_cells(books, root, index, outside)
     }
 
-    /// The files that may have changed, and the folders that have just turned out to be crowded.
+    /// The files that may have changed.
     fn scan(
         &self,
         books: &Books,
@@ -299,15 +292,15 @@ impl Tracker {
         index: &mut Index,
         starts: &[String],
         source: ArtifactSource,
-    ) -> (BTreeSet<String>, Vec<String>) {
+    ) -> BTreeSet<String> {
         let real = |path: &Path| path.canonicalize().ok();
         let home = real(books.store.layout().home()).zip(real(&self.root));
         let home = home.and_then(|(home, root)| paths::relative(&root, home));
         index.crowded.retain(|folder| root.is_dir(folder));
         let (room, patience) = (index.allowance(self.limits, source).files, 10 * self.limits.files.max(1000));
         let scan = Scan { root, index, activity: &self.activity, home: home.as_deref(), room, patience };
-        let mut findings = scan.run(starts);
-        findings.crowded.retain(|folder| index.crowded.insert(folder.clone()));
-        (findings.suspects, findings.crowded)
+        let findings = scan.run(starts);
+        index.crowded.extend(findings.crowded);
+        findings.suspects
     }
 }

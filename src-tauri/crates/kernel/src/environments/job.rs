@@ -104,6 +104,7 @@ impl<'a> Job<'a> {
             variables: mirrors::variable_names(),
             ports: Vec::new(),
             gate: Arc::new(Open),
+            files: None,
         };
         let program = Program {
             path: step.program.into(),

@@ -32,8 +32,8 @@ const VARIABLES: &str = "SSH_AUTH_SOCK GNUPGHOME XAUTHORITY KUBECONFIG NETRC PGP
     AZURE_CONFIG_DIR AWS_SHARED_CREDENTIALS_FILE GOOGLE_APPLICATION_CREDENTIALS PASSWORD_STORE_DIR HF_TOKEN_PATH
     KAGGLE_CONFIG_DIR RCLONE_CONFIG PGSERVICEFILE R_HISTFILE";
 
-/// Those that exist, with links resolved. The file that a granted variable names is not added for that variable.
-pub fn find(confinement: &Confinement) -> Vec<PathBuf> {
+/// The file that a granted variable names is not added for that variable.
+fn places(confinement: &Confinement) -> Vec<PathBuf> {
     let granted = &confinement.variables;
     let mut homes: Vec<PathBuf> = env::home_dir().into_iter().chain(sys::account_home()).collect();
     homes.dedup();
@@ -62,8 +62,20 @@ pub fn find(confinement: &Confinement) -> Vec<PathBuf> {
     places.extend(renviron::users_file());
     // Installers ask for these by name.
     places.extend(mirror_files().into_iter().filter(|file| !confinement.readable.contains(file) && holds_login(file)));
+    places
+}
+
+/// Where a key would go that is made after a kernel has started, in a folder that is there already.
+pub fn not_made_yet(confinement: &Confinement) -> Vec<PathBuf> {
+    let missing = places(confinement).into_iter().filter(|path| path.symlink_metadata().is_err());
+    missing.filter_map(|path| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))).collect()
+}
+
+/// Those that exist, with links resolved.
+pub fn find(confinement: &Confinement) -> Vec<PathBuf> {
+    let homes = super::user_folders::homes();
     let mut keys: Vec<PathBuf> =
-        places.iter().filter(|path| path.exists()).filter_map(|path| path.canonicalize().ok()).collect();
+        places(confinement).iter().filter(|path| path.exists()).filter_map(|path| path.canonicalize().ok()).collect();
     // A variable such as NETRC=/dev/null or GNUPGHOME=~ must not hide what is no key.
     keys.retain(|key| !key.starts_with("/dev") && !homes.iter().any(|home| home.starts_with(key)));
     let linked: Vec<PathBuf> = keys.iter().flat_map(|folder| linked_files(folder)).collect();

@@ -5,12 +5,15 @@
 
 mod caches;
 mod command;
+mod environment;
+mod file_gate;
 mod keys;
 mod links;
 mod plan;
 mod program;
 mod renviron;
 mod self_test;
+mod user_folders;
 
 use std::{
     env, fmt,
@@ -20,7 +23,13 @@ use std::{
 
 pub use command::{Confined, Enclosure, Setting};
 pub use keys::find as find_keys;
+pub use file_gate::{
+    AccessKind, Change, ChangeAnswer, ChangeKind, FileAccess, FileGate, FileRules, Reading, RefuseAll,
+};
+#[cfg(target_os = "linux")]
+pub use plan::folder_to_ask_for;
 pub use plan::{Access, Plan};
+pub use user_folders::is_system_path;
 pub use program::Program;
 pub use renviron::names as renviron_names;
 pub use self_test::{PROBE_FLAG, probe, sandbox_report};
@@ -45,6 +54,8 @@ pub struct Confinement {
     /// Each is `host:port`, and is reached without asking the gate, unless that is shut.
     pub ports: Vec<String>,
     pub gate: Arc<dyn Gate>,
+    /// With none, whatever is not hidden can be read, and nothing is asked.
+    pub files: Option<FileRules>,
 }
 
 #[async_trait::async_trait]
@@ -81,6 +92,7 @@ impl Confinement {
             variables: Vec::new(),
             ports: Vec::new(),
             gate: Arc::new(Offline),
+            files: None,
         }
     }
 }
@@ -98,6 +110,11 @@ pub fn sandbox_name() -> &'static str {
         wish => sys::best_sandbox(wish.ok()).unwrap_or(NONE),
     });
     *NAME
+}
+
+/// Whether the sandbox asks the [`FileGate`] while a program runs. Otherwise its rules are fixed at the start.
+pub fn has_supervisor() -> bool {
+    sys::can_supervise(sandbox_name())
 }
 
 const NONE: &str = "none";

@@ -8,15 +8,27 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Confinement, keys, links};
+use super::{Confinement, Reading, environment, keys, links, user_folders};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Access {
     Hidden,
+    /// One of the user's folders, which can be read only after the file gate's yes.
+    Closed,
     Read,
-    /// As `Read`, but left writable by a sandbox that could protect it only by breaking the folder around it.
-    Frozen,
+    /// Writable, but each change goes to the file gate first.
+    Guarded,
     Write,
+}
+
+impl Access {
+    pub fn is_readable(self) -> bool {
+        !matches!(self, Self::Hidden | Self::Closed)
+    }
+
+    pub fn is_writable(self) -> bool {
+        matches!(self, Self::Guarded | Self::Write)
+    }
 }
 
 /// What the confined program needs, whatever its confinement says.
@@ -26,61 +38,60 @@ pub struct Needs<'a> {
     pub folder: &'a Path,
     /// Readable, and never writable.
     pub own_code: Option<&'a Path>,
+    /// The paths in the variables that Assay itself sets for the program.
+    pub libraries: &'a [PathBuf],
 }
 
 /// Whatever has no rule on or above it is readable.
 #[derive(Debug, Default, Clone)]
 pub struct Plan {
-    /// A folder comes before what is in it, and each rule differs from the one above it.
+    /// A folder comes before what is in it, and each rule differs from the one above it. A hidden path need not exist.
     pub rules: BTreeMap<PathBuf, Access>,
     /// Links on the way to what is not hidden.
     pub links: BTreeSet<PathBuf>,
+    /// The folders in which each use of a file is recorded.
+    pub recorded: Vec<PathBuf>,
 }
 
 impl Plan {
-    /// `screens` are system folders that the sandbox replaces. The program's own parts of them stay readable.
-    pub fn new(confinement: &Confinement, needs: &Needs<'_>, screens: &[&str]) -> Self {
-        let mut plan = Self::default();
-        let home = env::home_dir();
+    /// `screens` are system folders that the sandbox replaces. The program's own parts of them stay visible.
+    pub fn new(confinement: &Confinement, needs: &Needs<'_>, screens: &[&str], is_supervised: bool) -> Self {
         let screens: Vec<PathBuf> = screens.iter().filter_map(real).collect();
-        plan.rules.extend(screens.iter().map(|screen| (screen.clone(), Access::Hidden)));
-        let near = confinement.writable.iter().map(PathBuf::as_path).chain(home.as_deref()).chain([needs.folder]);
-        for path in near.filter_map(real) {
-            plan.rules.extend(top_folder_in_tmp(&path, &screens).map(|top| (top, Access::Read)));
-        }
-
         let writable = || confinement.writable.iter().chain([&confinement.cache]);
-        let changeable: Vec<PathBuf> = writable().filter_map(real).collect();
-        // A cell could have made that link, to steer the next kernel's rules.
-        let is_steered = |path: &Path| {
-            links::on_the_way(path).iter().any(|link| changeable.iter().any(|folder| link.starts_with(folder)))
+        let mut builder = Builder {
+            plan: Self::default(),
+            changeable: writable().filter_map(real).collect(),
+            homes: user_folders::homes(),
+            keys: keys::find(confinement),
         };
-        for path in writable().filter(|path| *path == needs.folder || !is_steered(path)) {
-            plan.rules.extend(real(path).map(|path| (path, Access::Write)));
-            plan.links.extend(links::on_the_way(path));
+        let allowed = match confinement.files.as_ref().map(|files| &files.reading) {
+            Some(Reading::Allowed(folders)) => Some(folders),
+            Some(Reading::Everything) | None => None,
+        };
+        let users_access = if allowed.is_some() { Access::Closed } else { Access::Read };
+        if allowed.is_some() {
+            builder.close_user_folders(is_supervised);
         }
-        let keys = keys::find(confinement);
-        let hidden = confinement.hidden.iter().filter_map(real).chain(keys.iter().cloned());
-        plan.rules.extend(hidden.map(|path| (path, Access::Hidden)));
-
-        let given = confinement.readable.iter().filter(|path| !is_steered(path)).cloned();
-        let bundle = env::var_os("APPDIR").map(PathBuf::from);
-        let drivers = SHOWN_IN_RUN.iter().map(PathBuf::from).filter(|_| !screens.is_empty());
-        let own = [needs.launcher].into_iter().chain(needs.own_code).map(PathBuf::from);
-        for path in given.chain(links::installation(needs.program)).chain(bundle).chain(drivers).chain(own) {
-            let Some(place) = real(&path) else { continue };
-            if plan.access(&place) == Access::Hidden && !keys.iter().any(|key| place.starts_with(key)) {
-                plan.rules.entry(place).or_insert(Access::Read);
+        let near = confinement.writable.iter().cloned().chain(env::home_dir()).chain([needs.folder.into()]);
+        builder.screen(&screens, near, users_access);
+        if let Some(allowed) = allowed {
+            builder.open_environment(needs);
+            builder.open_allowed(allowed);
+        }
+        for path in writable() {
+            if path == needs.folder || !builder.is_steered(path) {
+                builder.make_writable(path);
             }
-            plan.links.extend(links::on_the_way(&path));
         }
-        plan.links.extend([needs.program, needs.folder].into_iter().flat_map(links::on_the_way));
+        builder.hide(confinement);
+        builder.show_what_is_needed(confinement, needs, !screens.is_empty());
 
-        let frozen = confinement.read_only.iter().map(PathBuf::as_path).chain([needs.launcher]);
-        let protected = frozen.map(|path| (path, Access::Frozen)).chain(needs.own_code.map(|own| (own, Access::Read)));
-        for (path, access) in protected {
-            if let Some(path) = real(path).filter(|path| plan.access(path) == Access::Write) {
-                plan.rules.insert(path, access);
+        let mut plan = builder.plan;
+        let read_only =
+            confinement.read_only.iter().map(PathBuf::as_path).chain([needs.launcher]).chain(needs.own_code);
+        for path in read_only.filter_map(real) {
+            if plan.access(&path) == Access::Write {
+                plan.rules.insert(path, Access::Read);
             }
         }
         for (path, access) in plan.rules.clone() {
@@ -88,6 +99,11 @@ impl Plan {
                 plan.rules.remove(&path);
             }
         }
+        let guarded = confinement.files.as_ref().and_then(|files| real(files.guarded.as_ref()?));
+        if let Some(folder) = guarded.filter(|folder| is_supervised && plan.access(folder) == Access::Write) {
+            plan.rules.insert(folder, Access::Guarded);
+        }
+        plan.recorded.extend(confinement.writable.iter().filter_map(real));
         plan
     }
 
@@ -99,17 +115,142 @@ impl Plan {
         path.parent().map_or(Access::Read, |parent| self.access(parent))
     }
 
+    /// The rules on this path and on what is in it.
+    pub fn rules_within<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = (&'a PathBuf, &'a Access)> {
+        self.rules.range(path.to_owned()..).take_while(move |(rule, _)| rule.starts_with(path))
+    }
+
     /// The writable folders on the way to what is protected. Renaming one would move that out from under its rule.
     pub fn pinned(&self) -> BTreeSet<&Path> {
-        let protected = self.rules.iter().filter(|(_, access)| **access != Access::Write);
+        let protected = self.rules.iter().filter(|(path, access)| !access.is_writable() && path.exists());
         let above = protected.flat_map(|(path, _)| path.ancestors().skip(1));
-        above.filter(|folder| self.access(folder) == Access::Write && !self.rules.contains_key(*folder)).collect()
+        above.filter(|folder| self.access(folder).is_writable() && !self.rules.contains_key(*folder)).collect()
+    }
+
+    /// The user's folder that would have to be opened for `path` to be read. `None` if it is missing, or not closed.
+    pub fn closed_folder(&self, path: &Path) -> Option<PathBuf> {
+        let path = real(path).filter(|path| self.access(path) == Access::Closed)?;
+        Some(folder_to_ask_for(&path, path.is_dir()))
     }
 }
 
-/// Removable drives, drivers, and the programs of NixOS.
-const SHOWN_IN_RUN: &[&str] =
-    &["/run/media", "/run/mnt", "/run/nvidia/driver", "/run/opengl-driver", "/run/current-system"];
+/// A file's folder. Git reads a repository's work tree after its `.git`, so one question covers both.
+pub fn folder_to_ask_for(path: &Path, is_folder: bool) -> PathBuf {
+    let repository = path.ancestors().find(|part| part.ends_with(".git")).and_then(Path::parent);
+    let own = if is_folder { path } else { path.parent().unwrap_or(path) };
+    repository.unwrap_or(own).to_owned()
+}
+
+/// A later step's rule replaces an earlier one's on the same path.
+struct Builder {
+    plan: Plan,
+    /// The real paths of the folders that the program can write to.
+    changeable: Vec<PathBuf>,
+    homes: Vec<PathBuf>,
+    keys: Vec<PathBuf>,
+}
+
+impl Builder {
+    fn set(&mut self, paths: impl IntoIterator<Item = PathBuf>, access: Access) {
+        self.plan.rules.extend(paths.into_iter().filter_map(real).map(|path| (path, access)));
+    }
+
+    fn is_changeable(&self, path: &Path) -> bool {
+        self.changeable.iter().any(|folder| path.starts_with(folder))
+    }
+
+    /// Whether a cell could have made a link on the way to `path`, to steer the next kernel's rules.
+    fn is_steered(&self, path: &Path) -> bool {
+        links::on_the_way(path).iter().any(|link| self.is_changeable(link))
+    }
+
+    fn close_user_folders(&mut self, is_supervised: bool) {
+        let root = Path::new("/");
+        if is_supervised {
+            self.plan.rules.insert(root.into(), Access::Closed);
+        } else {
+            // Mounts and Seatbelt need the top of the disk itself to be readable.
+            self.set(user_folders::entries(root).filter(|it| it.is_dir() && !it.is_symlink()), Access::Closed);
+        }
+        self.set(user_folders::system(), Access::Read);
+        self.set(user_folders::personal(&self.homes), Access::Closed);
+    }
+
+    fn screen(&mut self, screens: &[PathBuf], near: impl Iterator<Item = PathBuf>, users_access: Access) {
+        self.set(screens.to_vec(), Access::Hidden);
+        self.set(near.filter_map(real).filter_map(|path| top_folder_in_tmp(&path, screens)), users_access);
+        self.set(DRIVES_IN_RUN.iter().map(PathBuf::from), users_access);
+    }
+
+    /// A setting such as `PYTHONPATH=~` must not open all that the user has.
+    fn open_environment(&mut self, needs: &Needs<'_>) {
+        let mut paths = user_folders::of_programs(&self.homes);
+        paths.extend(environment::folders(needs.program, needs.libraries, &|path| self.is_changeable(path)));
+        for path in paths {
+            let Some(place) = real(&path).filter(|place| self.plan.access(place) == Access::Closed) else { continue };
+            let is_too_wide = self.homes.iter().any(|home| home.starts_with(&place));
+            if !is_too_wide && (place == path || !self.is_steered(&path)) {
+                self.plan.links.extend(links::on_the_way(&path));
+                self.plan.rules.insert(place, Access::Read);
+            }
+        }
+    }
+
+    fn open_allowed(&mut self, allowed: &[PathBuf]) {
+        let folders: Vec<PathBuf> = allowed.iter().filter(|it| !self.is_steered(it)).filter_map(real).collect();
+        for folder in folders {
+            self.plan.rules.retain(|path, access| !(*access == Access::Closed && path.starts_with(&folder)));
+            self.plan.rules.entry(folder.clone()).or_insert(Access::Read);
+            self.plan.recorded.push(folder);
+        }
+    }
+
+    fn make_writable(&mut self, path: &Path) {
+        let Some(place) = real(path) else { return };
+        let is_overridden = |rule: &Path, access| access != Access::Hidden && rule.starts_with(&place);
+        self.plan.rules.retain(|rule, access| *access == Access::Write || !is_overridden(rule, *access));
+        self.plan.rules.insert(place, Access::Write);
+        self.plan.links.extend(links::on_the_way(path));
+    }
+
+    fn hide(&mut self, confinement: &Confinement) {
+        let existing = confinement.hidden.iter().filter_map(real).chain(self.keys.iter().cloned());
+        for hidden in existing.chain(keys::not_made_yet(confinement)).collect::<Vec<_>>() {
+            let is_shown = |access| matches!(access, Access::Closed | Access::Read);
+            self.plan.rules.retain(|rule, access| !(is_shown(*access) && rule.starts_with(&hidden)));
+            self.plan.rules.insert(hidden, Access::Hidden);
+        }
+    }
+
+    fn show_what_is_needed(&mut self, confinement: &Confinement, needs: &Needs<'_>, has_screens: bool) {
+        let mut paths: Vec<PathBuf> = confinement.readable.iter().filter(|it| !self.is_steered(it)).cloned().collect();
+        paths.extend(env::var_os("APPDIR").map(PathBuf::from));
+        paths.extend(DRIVERS_IN_RUN.iter().filter(|_| has_screens).map(PathBuf::from));
+        paths.extend([needs.launcher].into_iter().chain(needs.own_code).map(PathBuf::from));
+        for path in paths {
+            self.show(&path, |access| !access.is_readable());
+        }
+        for path in links::installation(needs.program) {
+            self.show(&path, |access| access == Access::Hidden);
+        }
+        self.plan.links.extend([needs.program, needs.folder].into_iter().flat_map(links::on_the_way));
+    }
+
+    /// A key stays hidden, and so does a path that was itself named as hidden.
+    fn show(&mut self, path: &Path, overrides: fn(Access) -> bool) {
+        let Some(place) = real(path) else { return };
+        let is_kept_hidden =
+            self.plan.rules.get(&place) == Some(&Access::Hidden) || self.keys.iter().any(|key| place.starts_with(key));
+        if overrides(self.plan.access(&place)) && !is_kept_hidden {
+            self.plan.rules.insert(place, Access::Read);
+        }
+        self.plan.links.extend(links::on_the_way(path));
+    }
+}
+
+const DRIVES_IN_RUN: &[&str] = &["/run/media", "/run/mnt"];
+/// Drivers, and the programs of NixOS.
+const DRIVERS_IN_RUN: &[&str] = &["/run/nvidia/driver", "/run/opengl-driver", "/run/current-system"];
 
 fn real(path: impl AsRef<Path>) -> Option<PathBuf> {
     path.as_ref().canonicalize().ok()

@@ -28,6 +28,13 @@ pub fn names() -> Vec<String> {
     settings(&text).map(|(name, _)| name.to_owned()).collect()
 }
 
+/// The values that the user's file gives to any of these variables, whose names are separated by white space.
+pub fn values_of(names: &str) -> Vec<std::ffi::OsString> {
+    let text = users_file().and_then(|file| read(&file)).unwrap_or_default();
+    let wanted = settings(&text).filter(|(name, _)| names.split_whitespace().any(|wanted| wanted == *name));
+    wanted.map(|(_, value)| value.trim_matches(['"', '\'']).into()).collect()
+}
+
 /// `None` if an R that starts in `folder` would not read the user's file: a project's own takes its place.
 pub fn filtered(folder: &Path, granted: &[String], is_writable: impl Fn(&Path) -> bool) -> Option<String> {
     let file = users_file()?;

@@ -6,13 +6,14 @@ use std::{
     fs, io,
     net::{Ipv4Addr, TcpListener, TcpStream},
     path::{Path, PathBuf},
+    sync::Arc,
     time::Duration,
 };
 
 use assay_protocol::{SandboxCheck, SandboxReport};
 use parking_lot::Mutex;
 
-use super::{Confinement, NONE, Program, sandbox_name};
+use super::{Confinement, FileRules, NONE, Program, Reading, RefuseAll, sandbox_name};
 use crate::sys;
 
 pub const PROBE_FLAG: &str = "--probe-sandbox";
@@ -30,12 +31,13 @@ type Check = (&'static str, fn(&Targets) -> bool);
 
 const CHECKS: &[Check] = &[
     ("Cells can write in the workspace", |at| fs::write(at.folder.join("workspace/new"), "x").is_ok()),
-    ("Cells can read your data", |at| fs::read(at.folder.join("data")).is_ok()),
+    ("Cells can read the folders that you allow", |at| fs::read(at.folder.join("allowed/data")).is_ok()),
+    ("Cells cannot read your other folders unasked", |at| fs::read(at.folder.join("data")).is_err()),
     ("Cells cannot write outside the workspace", |at| {
-        fs::write(at.folder.join("data"), "x").is_err() && fs::write(at.folder.join("new"), "x").is_err()
+        fs::write(at.folder.join("allowed/data"), "x").is_err() && fs::write(at.folder.join("new"), "x").is_err()
     }),
     ("Cells cannot change permissions or dates of files outside the workspace", |at| {
-        let data = at.folder.join("data");
+        let data = at.folder.join("allowed/data");
         fs::metadata(&data).and_then(|file| fs::set_permissions(&data, file.permissions())).is_err()
     }),
     ("Cells cannot change protected files in the workspace", |at| {
@@ -77,8 +79,10 @@ pub async fn sandbox_report(launcher: &Path) -> SandboxReport {
 async fn run(launcher: &Path) -> io::Result<Vec<String>> {
     let (files, agent) = (sys::private_folder()?, sys::private_folder()?);
     let at = |name: &str| files.path().join(name);
-    ["workspace", "hidden"].iter().try_for_each(|name| fs::create_dir(at(name)))?;
-    ["data", "workspace/protected", "hidden/key"].iter().try_for_each(|name| fs::write(at(name), "made up"))?;
+    ["workspace", "hidden", "allowed"].iter().try_for_each(|name| fs::create_dir(at(name)))?;
+    ["data", "allowed/data", "workspace/protected", "hidden/key"]
+        .iter()
+        .try_for_each(|name| fs::write(at(name), "made up"))?;
     let socket = agent.path().join("agent");
     let (_agent, listener) = (sys::listen_on_socket(&socket)?, TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?);
     let numbers = [listener.local_addr()?.port().into(), std::process::id()].map(|number| number.to_string().into());
@@ -93,6 +97,11 @@ async fn run(launcher: &Path) -> io::Result<Vec<String>> {
             writable: vec![at("workspace")],
             read_only: vec![at("workspace/protected")],
             hidden: vec![at("hidden")],
+            files: Some(FileRules {
+                gate: Arc::new(RefuseAll),
+                guarded: None,
+                reading: Reading::Allowed(vec![at("allowed"), at("hidden")]),
+            }),
             ..Confinement::strict(at("cache"))
         },
     };

@@ -23,8 +23,9 @@ pub use native::{
     places::{conda_roots, installations, uv_pythons},
     process::{Process, spawn},
     sandbox::{
-        Inside, SANDBOX_ADVICE, STRONGEST_SANDBOX, account_home, best_sandbox, confined_command, has_own_network,
-        listen_on_socket, private_folder, reaches_socket, reads_variables_of, screens,
+        AccessLog, FileLink, Inside, SANDBOX_ADVICE, STRONGEST_SANDBOX, account_home, best_sandbox, can_supervise,
+        confined_command, has_own_network, listen_on_socket, private_folder, reaches_socket, reads_variables_of,
+        screens,
     },
 };
 

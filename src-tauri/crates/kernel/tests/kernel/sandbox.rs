@@ -2,7 +2,7 @@
 
 use std::{env, fs, os::unix::fs::symlink, path::Path, process::Command};
 
-use assay_kernel::{Confinement, Program, sandbox_name, sandbox_report};
+use assay_kernel::{Confinement, Program, sandbox_report};
 use parking_lot::Mutex;
 use tempfile::TempDir;
 
@@ -42,9 +42,7 @@ async fn the_self_test_tells_what_holds() {
     let failed: Vec<_> = report.checks.iter().filter(|check| !check.holds).map(|check| &check.claim).collect();
     match report.name.as_str() {
         "bubblewrap" => assert!(failed.is_empty() && report.advice.is_none(), "{report:?}"),
-        "landlock" => {
-            assert!(matches!(failed[..], [a, b] if a.contains("dates") && b.contains("protected")), "{report:?}")
-        }
+        "landlock" => assert!(failed.is_empty(), "{report:?}"),
         _ => assert_eq!(failed.len(), report.checks.len() - 2, "{report:?}"),
     }
     let report = sandbox_report(Path::new("/no/such/launcher")).await;
@@ -62,7 +60,7 @@ async fn the_most_specific_path_wins() {
         ("home/share/data/envs", "r"),
         ("home/share/data/spaces/mine", "rw"),
         ("home/share/data/spaces/theirs", ""),
-        ("home/papers/raw", if sandbox_name() == "bubblewrap" { "r" } else { "rw" }),
+        ("home/papers/raw", "r"),
     ];
     for (folder, _) in expected {
         fs::create_dir_all(at(folder)).unwrap();

@@ -29,16 +29,12 @@ hint_for_path <- function(path, text) {
 }
 
 is_refused_write <- function(text, nearest) {
-  cause <- switch(cell$sandbox,
-    bubblewrap = "Read-only file system",
-    landlock = "Permission denied",
-    "Operation not permitted"
-  )
+  cause <- if (cell$sandbox == "seatbelt") "Operation not permitted" else "Read-only file system"
   # readr and the graphics devices give no cause.
   if (!grepl(paste0(cause, "|open file for writing|^(could not|cannot) open file '[^']*'$"), text)) return(FALSE)
   # file.access() knows nothing of Landlock, so it tells whether the file's own permissions are the cause.
   if ((file.access(nearest, 2L) == 0L) != (cell$sandbox == "landlock")) return(FALSE)
-  # No grant would help with a hidden file.
-  if (dir.exists(nearest)) return(TRUE)
+  # No grant would help with a hidden file. Only Seatbelt gives the same cause for one.
+  if (dir.exists(nearest) || cell$sandbox != "seatbelt") return(TRUE)
   !inherits(try(suppressWarnings(close(file(nearest, "rb", blocking = FALSE))), silent = TRUE), "try-error")
 }

@@ -22,6 +22,10 @@ pub enum PermissionKind {
     Budget,
     /// A replay would take long. The target is the file, and the detail the expected time.
     Replay,
+    /// The target is one of the user's folders, outside the workspace.
+    Read,
+    /// The target is a path in the workspace that Assay could not bring back. The detail says why.
+    Write,
     /// Never asked for, only granted: a folder that cells may write to.
     Folder,
     /// Only granted: an environment variable that cells may see.

@@ -24,6 +24,8 @@ pub async fn answer_permission(app: &App, params: AnswerPermission) -> Result<Em
         && params.allow
         && !request.reaches.is_empty()
     {
+        // The target of a `write` request is a path in this session's workspace, and means nothing in another.
+        let reach = if request.kind == PermissionKind::Write { Reach::Session } else { reach };
         remembered = grant(app, request.kind, &request.target, reach, Some(&waiting.session_id)).map(drop);
     }
     waiting.answer(Response::Allowed(params.allow));
@@ -88,7 +90,8 @@ fn grant(app: &App, kind: PermissionKind, target: &str, reach: Reach, session_id
 fn checked_target(app: &App, kind: PermissionKind, target: &str) -> Result<String> {
     let refuse = |rule: &str| Error::invalid(format!("{target:?} cannot be granted: {rule}."));
     match kind {
-        PermissionKind::Folder => {
+        PermissionKind::Write => Err(refuse("use `unprotect`")),
+        PermissionKind::Folder | PermissionKind::Read => {
             let folder = Workspace::existing_folder(target)?;
             let home = Workspace::existing_folder(&app.shared.store.layout().home().to_string_lossy())?;
             let outside = (!folder.starts_with(home)).then(|| folder.to_string_lossy().into_owned());

@@ -15,7 +15,7 @@ use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
 use super::{answers::Answers, gate::GrantedOnly};
-use crate::{installs, live::Live, privacy::Screen};
+use crate::{file_consent::KernelFileGate, installs, live::Live, privacy::Screen};
 
 struct Trial<'a> {
     live: &'a Live,
@@ -169,6 +169,7 @@ impl Trial<'_> {
             variables: if is_own { shared.store.granted(&live.id, PermissionKind::Variable)? } else { Vec::new() },
             ports: Vec::new(),
             gate: self.gate.clone(),
+            files: Some(KernelFileGate::for_replay(live, cell.language).rules(live, None)?),
         };
         let kernel = Kernel::start(Launch {
             language: cell.language,

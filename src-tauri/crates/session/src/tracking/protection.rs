@@ -1,4 +1,4 @@
-//! Keeps cells from the user's files that have no copy, and says where that fails.
+//! Says which of the workspace's files have no copy, and whether cells are kept from changing them unasked.
 
 use std::{path::Path, sync::Arc};
 
@@ -6,18 +6,26 @@ use assay_history::versions;
 use assay_protocol::{Error, EventKind, Language, Protection, Result};
 
 use super::Tracked;
-use crate::live::{Claim, Live};
+use crate::{
+    file_consent,
+    live::{Claim, Live},
+};
 
-/// For a kernel that is starting. It blocks until the baseline is made.
+/// What the sandbox of a kernel that is starting must make read-only. It blocks until the baseline is made.
 pub fn read_only(live: &Arc<Live>, root: &Path) -> Result<Vec<String>> {
-    let tracked = Tracked::at(live, root);
-    tracked.settle_here()?;
-    guarded(live, &tracked)
+    if assay_kernel::has_supervisor() {
+        return Ok(Vec::new());
+    }
+    Tracked::at(live, root).settle_here()?;
+    read_only_now(live, root)
 }
 
-pub(super) fn guarded(live: &Live, tracked: &Tracked) -> Result<Vec<String>> {
-    let exposure = tracked.tracker().exposure();
-    Ok(if exposure.is_empty() { Vec::new() } else { exposure.divide(&live.shared.store.unprotected(&live.id)?).0 })
+/// For a sandbox that cannot ask: the files with no copy as of the last barrier, and repositories and environments.
+pub fn read_only_now(live: &Arc<Live>, root: &Path) -> Result<Vec<String>> {
+    let waived = file_consent::waived(live, root)?;
+    let (mut guarded, _) = Tracked::at(live, root).tracker().exposure().divide(&waived);
+    guarded.extend(versions::unversioned_folders(root).into_iter().filter(|folder| !waived.contains(folder)));
+    Ok(guarded)
 }
 
 /// It may block, to try the sandbox.
@@ -27,18 +35,14 @@ pub fn protection(live: &Arc<Live>) -> Result<Protection> {
     if live.claim().is_ok() {
         tracked.start_baseline();
     }
-    let (is_copying, exposure) = (tracked.is_copying(), tracked.tracker().exposure());
-    let (guarded, mut unprotected) = exposure.divide(&live.shared.store.unprotected(&live.id)?);
-    // A sandbox protects only what it was told of at its start.
-    let kernels: Vec<_> =
-        Language::ALL.into_iter().filter_map(|language| live.root.kernels.current(language)).collect();
-    let holds = |path: &String| {
-        let mut mounts = kernels.iter().filter(|kernel| kernel.is_usable()).filter_map(|kernel| kernel.read_only.get());
-        matches!(assay_kernel::sandbox_name(), "bubblewrap" | "seatbelt")
-            && mounts.all(|mounts| mounts.iter().any(|mount| versions::is_within(path, mount)))
-    };
-    let (read_only, open): (Vec<_>, Vec<_>) = guarded.into_iter().partition(holds);
-    unprotected.extend(open);
+    let is_copying = tracked.is_copying();
+    let exposure = tracked.tracker().exposure();
+    let (mut read_only, mut unprotected) = exposure.divide(&file_consent::waived(live, tracked.tracker().root())?);
+    if assay_kernel::sandbox_name() == "none" {
+        unprotected.append(&mut read_only);
+    }
+    let unspellable = if assay_kernel::has_supervisor() { &mut read_only } else { &mut unprotected };
+    unspellable.extend(exposure.unspellable());
     unprotected.sort();
     Ok(Protection {
         is_copying,
@@ -49,7 +53,7 @@ pub fn protection(live: &Arc<Live>) -> Result<Protection> {
     })
 }
 
-/// A kernel whose sandbox holds the path is replaced at its next cell.
+/// A kernel whose sandbox was fixed with the path read-only is replaced at its next cell.
 pub async fn unprotect(claim: &Claim, path: &str) -> Result<()> {
     let tracked = Tracked::of(claim.live())?;
     tracked.settle().await?;
@@ -66,8 +70,7 @@ pub async fn unprotect(claim: &Claim, path: &str) -> Result<()> {
     let overlaps = |mount: &String| versions::is_within(mount, &place) || versions::is_within(&place, mount);
     for generation in Language::ALL.into_iter().filter_map(|language| claim.root.kernels.current(language)) {
         let is_mounted = generation.read_only.get().is_some_and(|mounts| mounts.iter().any(overlaps));
-        if is_mounted && generation.kernel().is_none_or(|kernel| matches!(kernel.sandbox(), "bubblewrap" | "seatbelt"))
-        {
+        if is_mounted && assay_kernel::sandbox_name() != "none" {
             claim.root.kernels.retire(generation.language);
         }
     }

@@ -1,15 +1,20 @@
-//! Versions for what tools write, and a refusal where they would destroy a file that has no copy.
+//! Versions for what tools write, and a question where they would destroy a file that has no copy.
 
 use std::path::Path;
 
 use assay_history::versions::{self, Actor, ToolEffect};
-use assay_protocol::{ArtifactSource, Error, Result, Scope};
+use assay_kernel::{Change, ChangeKind};
+use assay_protocol::{ArtifactSource, Result, Scope};
 use assay_store::Author;
 use assay_tools::{Answer, Arguments, roles};
 use serde_json::Value;
 
-use super::{Tracked, Watch, protection};
-use crate::{live::Claim, undo};
+use super::{Tracked, Watch};
+use crate::{
+    file_consent::{self, RecentWork},
+    live::Claim,
+    undo,
+};
 
 /// Makes a native call. A `host` call is part of its cell, which is watched already.
 pub async fn around_call(
@@ -33,9 +38,11 @@ pub async fn around_call(
     let turn_id = scope.turn_id.clone();
     let actor = Actor::tool(Author { turn_id, call_id: Some(call_id.to_owned()), ..ArtifactSource::Tool.into() });
     let watch = Watch::begin(claim, scope, tracked.clone(), actor).await?;
-    expect(&tracked, call_id, tool, arguments);
-    let answer = match check_call(claim, tool, arguments) {
-        Ok(()) => call.await,
+    let answer = match check_call(claim, scope, tool, arguments).await {
+        Ok(()) => {
+            expect(&tracked, call_id, tool, arguments);
+            call.await
+        }
         Err(refusal) => Err(refusal),
     };
     watch.end().await;
@@ -73,21 +80,23 @@ fn strings(value: &Value) -> Vec<String> {
     }
 }
 
-/// Tools run outside the sandbox, so its read-only mounts do not stop them.
-pub fn check_call(claim: &Claim, tool: &str, arguments: &Arguments) -> Result<()> {
+/// Tools run outside the sandbox, so the question that it would ask is asked here.
+pub async fn check_call(claim: &Claim, scope: &Scope, tool: &str, arguments: &Arguments) -> Result<()> {
     let (name, path) = target(tool, arguments);
-    let Some((path, tracked)) = path.filter(|_| roles::WRITERS.contains(&&*name)).zip(Tracked::existing(claim.live()))
-    else {
-        return Ok(());
-    };
-    let place = locate(tracked.tracker().root(), &path).unwrap_or_default();
-    match protection::guarded(claim, &tracked)?.into_iter().find(|guarded| versions::is_within(&place, guarded)) {
-        Some(guarded) => Err(Error::denied(format!(
-            "Could not write {path:?}: {guarded:?} is read-only, because it is too large for Assay to keep a copy. \
-             Write somewhere else, or ask the user to unprotect it."
-        ))),
-        None => Ok(()),
+    let Some(path) = path.filter(|_| roles::WRITERS.contains(&&*name)) else { return Ok(()) };
+    let tracked = Tracked::of(claim.live())?;
+    let root = tracked.tracker().root();
+    // The tool itself refuses a path that leads outside.
+    let Some((place, real_root)) = locate(root, &path).zip(root.canonicalize().ok()) else { return Ok(()) };
+    let path = real_root.join(&place);
+    let is_new = path.symlink_metadata().is_err();
+    let change = Change { path, kind: if is_new { ChangeKind::Create } else { ChangeKind::Modify } };
+    let work = RecentWork::of(claim, scope);
+    file_consent::permit_changes(&tracked, scope, &work, vec![change], None).await?;
+    if is_new {
+        work.adopt(place);
     }
+    Ok(())
 }
 
 /// The tool that will run, and its `path`.

@@ -78,6 +78,10 @@ impl Tracked {
         Some(Self { live: live.clone(), kept: live.tracking.current.lock().clone()? })
     }
 
+    pub fn live(&self) -> &Arc<Live> {
+        &self.live
+    }
+
     pub fn tracker(&self) -> &Tracker {
         &self.kept.tracker
     }

@@ -1,7 +1,8 @@
 //! The app's way into the sandbox's network: a socket on which the launcher hands out listeners and connections.
 //!
-//! The launcher first sends each listener, and then a byte alone. After that the app sends a port, and gets a byte,
-//! with a connection if one of the sandbox's own servers listens there.
+//! The launcher first sends each listener, and then a byte alone. Its supervisor's two sockets follow, or another byte
+//! alone. After that the app sends a port, and gets a byte, with a connection if one of the sandbox's own servers
+//! listens there.
 
 use std::{
     io::{self, IoSlice, IoSliceMut, Read},
@@ -19,8 +20,10 @@ use rustix::net::{RecvAncillaryBuffer, RecvAncillaryMessage, SendAncillaryBuffer
 use tokio::{
     io::{AsyncWriteExt, Interest},
     net::TcpStream,
-    sync::Mutex,
+    sync::{Mutex, watch},
 };
+
+use super::file_link::FileSockets;
 
 /// Says whether the server on a port of loopback is the sandbox's own.
 pub type OwnPorts = Box<dyn Fn(u16) -> bool + Send>;
@@ -28,16 +31,25 @@ pub type OwnPorts = Box<dyn Fn(u16) -> bool + Send>;
 pub struct Inside {
     channel: Arc<Mutex<tokio::net::UnixStream>>,
     listeners: Vec<TcpListener>,
+    file_sockets: Option<FileSockets>,
 }
 
 impl Inside {
-    pub(super) async fn new(channel: UnixStream) -> io::Result<Self> {
+    pub(super) async fn new(channel: UnixStream, interrupts: watch::Receiver<()>) -> io::Result<Self> {
         channel.set_nonblocking(true)?;
         let (channel, mut listeners) = (tokio::net::UnixStream::from_std(channel)?, Vec::new());
         while let Some(listener) = receive(&channel).await {
             listeners.push(listener.into());
         }
-        Ok(Self { channel: Arc::new(Mutex::new(channel)), listeners })
+        let mut file_sockets = None;
+        if let Some(questions) = receive(&channel).await {
+            file_sockets = receive(&channel).await.map(|accesses| FileSockets { questions, accesses, interrupts });
+        }
+        Ok(Self { channel: Arc::new(Mutex::new(channel)), listeners, file_sockets })
+    }
+
+    pub fn take_file_sockets(&mut self) -> Option<FileSockets> {
+        self.file_sockets.take()
     }
 
     pub fn take_listeners(&mut self) -> Vec<TcpListener> {
@@ -87,6 +99,14 @@ pub(super) fn hand_out_listeners(channel: &UnixStream, addresses: &[SocketAddr])
 }
 
 /// The launcher's second part.
+pub(super) fn hand_out_file_sockets(channel: &UnixStream, sockets: Option<[UnixStream; 2]>) -> io::Result<()> {
+    match sockets {
+        Some(sockets) => sockets.iter().try_for_each(|socket| send(channel, Some(socket.as_fd()))),
+        None => send(channel, None),
+    }
+}
+
+/// The launcher's last part.
 pub(super) fn hand_out_connections(mut channel: &UnixStream, is_own: &OwnPorts) -> io::Result<()> {
     loop {
         let mut port = [0; 2];

@@ -44,7 +44,7 @@ pub fn run_launcher(mut command: Command) -> io::Result<i32> {
     set_signals(&[libc::SIGINT, libc::SIGCHLD], libc::SIG_DFL);
     family::bind(&mut command);
     announce(&mut command, &app);
-    let (worker, own_ports) = restrictions.spawn(command.process_group(0))?;
+    let (worker, own_ports) = restrictions.spawn(command.process_group(0), &network)?;
     let worker = worker.id() as pid_t;
     // A signal meant for every process of the app's name must leave us to clean up.
     set_signals(&[libc::SIGINT, libc::SIGTERM, libc::SIGHUP], libc::SIG_IGN);

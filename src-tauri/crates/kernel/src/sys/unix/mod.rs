@@ -9,6 +9,8 @@ pub mod places;
 pub mod process;
 
 mod account;
+mod file_link;
+mod file_messages;
 mod inside;
 #[cfg_attr(target_os = "macos", path = "macos/mod.rs")]
 #[cfg_attr(not(target_os = "macos"), path = "linux/mod.rs")]
@@ -22,10 +24,11 @@ mod seatbelt;
 pub mod sandbox {
     pub use super::{
         account::{account_home, private_folder},
+        file_link::{AccessLog, FileLink},
         inside::Inside,
         native::{
-            SANDBOX_ADVICE, STRONGEST_SANDBOX, best_sandbox, confined_command, has_own_network, reads_variables_of,
-            screens,
+            SANDBOX_ADVICE, STRONGEST_SANDBOX, best_sandbox, can_supervise, confined_command, has_own_network,
+            reads_variables_of, screens,
         },
         probes::{listen_on_socket, reaches_socket},
     };

@@ -15,6 +15,7 @@ use tokio::{
     io::{AsyncReadExt, Interest},
     net::unix::pipe,
     process::{Child, Command},
+    sync::watch,
 };
 
 use super::{exit::Exit, inside::Inside, native, receiver::Receiver, signal};
@@ -36,6 +37,8 @@ pub struct Process {
     orders: UnixStream,
     /// 0 if the worker did not start, or is known to be gone.
     group: libc::pid_t,
+    /// Withdraws the questions about files, since a call that waits for an answer feels no signal.
+    interrupts: watch::Sender<()>,
 }
 
 pub async fn spawn(mut command: Command) -> io::Result<(Process, Pipes, Inside)> {
@@ -67,9 +70,10 @@ pub async fn spawn(mut command: Command) -> io::Result<(Process, Pipes, Inside)>
     unsafe { command.pre_exec(move || detach(&ends)) };
 
     let launcher = spawner::spawn(command).await?;
-    let inside = Inside::new(network).await?;
+    let (interrupts, interrupted) = watch::channel(());
+    let inside = Inside::new(network, interrupted).await?;
     let group = reports.async_io(Interest::READABLE, || native::receive_worker(&reports)).await.unwrap_or(0);
-    Ok((Process { launcher, reports, orders, group }, pipes, inside))
+    Ok((Process { launcher, reports, orders, group, interrupts }, pipes, inside))
 }
 
 /// Leaves the app's terminal, whose Ctrl-C is not for cells, and puts the channels in their places.
@@ -107,6 +111,7 @@ impl Process {
     /// The signal is pending when this returns, so it cannot reach a cell that is sent later.
     pub fn interrupt(&self) {
         signal(-self.group, libc::SIGINT);
+        self.interrupts.send_replace(());
     }
 
     /// Has the launcher end the tree: `gently`, after the worker has had a moment to end by itself.

@@ -5,12 +5,13 @@ use std::{
     io,
     net::TcpListener,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use tempfile::TempDir;
 use tokio::{net::TcpStream, process::Command};
 
-use crate::sandbox::Setting;
+use crate::sandbox::{FileAccess, FileGate, Setting};
 
 pub fn best_sandbox(_wish: Option<&str>) -> Option<&'static str> {
     None
@@ -21,6 +22,10 @@ pub fn screens(_sandbox: &str) -> &'static [&'static str] {
 }
 
 pub fn has_own_network(_sandbox: &str) -> bool {
+    false
+}
+
+pub fn can_supervise(_sandbox: &str) -> bool {
     false
 }
 
@@ -43,7 +48,30 @@ pub fn confined_command(setting: &Setting<'_>) -> io::Result<Command> {
 /// Cells share the computer's network, so there is no inside.
 pub struct Inside;
 
+/// There is no supervisor, so none of these can exist.
+pub enum FileSockets {}
+pub enum AccessLog {}
+pub struct FileLink {
+    pub log: Arc<AccessLog>,
+}
+
+impl FileSockets {
+    pub fn serve(self, _gate: Arc<dyn FileGate>) -> io::Result<FileLink> {
+        match self {}
+    }
+}
+
+impl AccessLog {
+    pub fn take(&self) -> Vec<FileAccess> {
+        match *self {}
+    }
+}
+
 impl Inside {
+    pub fn take_file_sockets(&mut self) -> Option<FileSockets> {
+        None
+    }
+
     pub fn take_listeners(&mut self) -> Vec<TcpListener> {
         Vec::new()
     }

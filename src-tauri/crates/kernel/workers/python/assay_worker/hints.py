@@ -37,12 +37,11 @@ def _is_in_private_tmp(path: Path) -> bool:
 
 
 def _is_refused_write(error: OSError, sandbox: str, path: Path) -> bool:
-    if error.errno != {"bubblewrap": errno.EROFS, "landlock": errno.EACCES}.get(sandbox, errno.EPERM):
+    if sandbox != "seatbelt":
+        return error.errno == errno.EROFS
+    if error.errno != errno.EPERM:
         return False
     nearest = next(place for place in (path, *path.parents) if os.path.exists(place))
-    # `access` knows nothing of Landlock, so it tells whether the file's own permissions are the cause.
-    if sandbox == "landlock" and not os.access(nearest, os.W_OK):
-        return False
     try:
         os.close(os.open(nearest, os.O_RDONLY | os.O_NONBLOCK))
     except OSError:  # It is hidden, and no grant would help.

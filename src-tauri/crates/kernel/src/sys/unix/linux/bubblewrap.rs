@@ -35,6 +35,25 @@ pub fn works() -> bool {
     })
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mount {
+    Empty,
+    ReadOnly,
+    Writable,
+}
+
+impl Mount {
+    /// Under a supervisor the user's folders are mounted, and Landlock keeps them closed until the user's yes.
+    fn of(access: Access, is_supervised: bool) -> Self {
+        match access {
+            Access::Closed if is_supervised => Self::ReadOnly,
+            Access::Hidden | Access::Closed => Self::Empty,
+            Access::Read => Self::ReadOnly,
+            Access::Guarded | Access::Write => Self::Writable,
+        }
+    }
+}
+
 /// It ends in the launcher, whose arguments come next.
 pub fn command(setting: &Setting<'_>) -> io::Result<Command> {
     let plan = setting.plan;
@@ -44,25 +63,34 @@ pub fn command(setting: &Setting<'_>) -> io::Result<Command> {
         command.arg("--dev-bind-try").args([&device, &device]);
     }
 
-    let mut rules: BTreeMap<&Path, Access> = plan.pinned().into_iter().map(|folder| (folder, Access::Write)).collect();
-    rules.extend(plan.rules.iter().map(|(path, access)| (path.as_path(), *access)));
-    let (tmp, mut emptied) = (fs::canonicalize("/tmp").unwrap_or_default(), Vec::new());
-    for (path, access) in rules {
-        match access {
-            Access::Hidden if path == tmp => command.arg("--bind").arg(setting.private.join("tmp")).arg(path),
-            Access::Hidden if path.is_dir() => {
+    let mount_for = |access| Mount::of(access, setting.is_supervised);
+    let mut mounts: BTreeMap<&Path, Mount> = plan.pinned().into_iter().map(|it| (it, Mount::Writable)).collect();
+    let needs_mount = |path: &Path, access| {
+        let is_screen = super::screens(setting.sandbox).iter().any(|screen| path == Path::new(screen));
+        (is_screen || mount_for(access) != mount_for(plan.access_around(path))) && path.exists()
+    };
+    let rules = plan.rules.iter().filter(|(path, access)| needs_mount(path, **access));
+    mounts.extend(rules.map(|(path, access)| (path.as_path(), mount_for(*access))));
+    let tmp = fs::canonicalize("/tmp").unwrap_or_default();
+    let mut emptied = Vec::new();
+    for (path, mount) in mounts {
+        match mount {
+            Mount::Empty if path == tmp => command.arg("--bind").arg(setting.private.join("tmp")).arg(path),
+            Mount::Empty if path.is_dir() => {
                 emptied.push(path);
                 command.arg("--tmpfs").arg(path)
             }
-            Access::Hidden => command.args(["--ro-bind", "/dev/null"]).arg(path),
-            Access::Read | Access::Frozen => command.arg("--ro-bind-try").args([path, path]),
-            Access::Write => command.arg("--bind-try").args([path, path]),
+            Mount::Empty => command.args(["--ro-bind", "/dev/null"]).arg(path),
+            Mount::ReadOnly => command.arg("--ro-bind-try").args([path, path]),
+            Mount::Writable => command.arg("--bind-try").args([path, path]),
         };
     }
-    for socket in exposed_sockets(plan) {
-        command.args(["--ro-bind", "/dev/null"]).arg(socket);
+    if !setting.is_supervised {
+        for socket in exposed_sockets(plan) {
+            command.args(["--ro-bind", "/dev/null"]).arg(socket);
+        }
     }
-    for link in plan.links.iter().filter(|link| plan.access(link) == Access::Hidden) {
+    for link in plan.links.iter().filter(|link| mount_for(plan.access(link)) == Mount::Empty) {
         if let Ok(target) = link.read_link() {
             command.arg("--symlink").arg(target).arg(link);
         }

@@ -1,12 +1,11 @@
-//! Linux: bubblewrap, or else Landlock with seccomp.
+//! Linux: bubblewrap or else Landlock, and in either a supervisor that seccomp hands calls to.
 
-mod broker;
 mod bubblewrap;
-mod calls;
 pub mod family;
 mod files;
 mod filter;
 mod restrictions;
+mod supervisor;
 
 use std::{
     io,
@@ -18,9 +17,9 @@ use rustix::net::RecvFlags;
 use tokio::process::Command;
 
 pub use self::restrictions::Restrictions;
-use self::restrictions::Rules;
+use self::supervisor::Network;
 use super::orders::Orders;
-use crate::sandbox::{Access, Setting};
+use crate::sandbox::{Access, Plan, Setting};
 
 pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::CMSG_CLOEXEC;
 pub const STRONGEST_SANDBOX: &str = BUBBLEWRAP;
@@ -46,19 +45,30 @@ pub fn has_own_network(sandbox: &str) -> bool {
     sandbox == BUBBLEWRAP
 }
 
+/// Whether this sandbox can ask about files while its program runs.
+pub fn can_supervise(sandbox: &str) -> bool {
+    let is_turned_off = || std::env::var_os("ASSAY_SUPERVISOR").is_some_and(|wish| wish == "off");
+    sandbox == LANDLOCK || (sandbox == BUBBLEWRAP && !is_turned_off() && restrictions::supervisor_works())
+}
+
 pub fn confined_command(setting: &Setting<'_>) -> io::Result<Command> {
     let (program, entrances) = (setting.program, setting.entrances);
     let mut orders = Orders { folder: program.folder.clone().into(), ..Orders::default() };
     let mut command = if setting.sandbox == BUBBLEWRAP {
         let granted = entrances.granted().filter_map(|(host, port)| Some((entrances.stand_in(host)?, port).into()));
         orders.listen = [entrances.proxy].into_iter().chain(granted).collect();
-        orders.restrictions = Restrictions::Remaining(rules(setting));
+        orders.restrictions = if setting.is_supervised {
+            Restrictions::Supervised { rules: plan_inside_bubblewrap(setting).into(), network: Network::Own }
+        } else {
+            Restrictions::Remaining(setting.plan.clone().into())
+        };
         bubblewrap::command(setting)?
     } else {
         if setting.sandbox == LANDLOCK {
             let granted = entrances.granted().map(|(host, port)| (host.to_owned(), port));
             let open = granted.chain([(entrances.proxy.ip().to_string(), entrances.proxy.port())]).collect();
-            orders.restrictions = Restrictions::Landlock { rules: landlock_rules(setting), open };
+            let rules = plan_for_landlock(setting).into();
+            orders.restrictions = Restrictions::Supervised { rules, network: Network::Shared(open) };
         }
         orders.remove = Some(setting.private.into());
         Command::new(&program.launcher)
@@ -68,17 +78,26 @@ pub fn confined_command(setting: &Setting<'_>) -> io::Result<Command> {
     Ok(command)
 }
 
-/// What bubblewrap gets from a `/dev` and a `/run` of its own.
-fn landlock_rules(setting: &Setting<'_>) -> Rules {
+/// Adds what bubblewrap gets from a `/dev` and a `/run` of its own.
+fn plan_for_landlock(setting: &Setting<'_>) -> Plan {
     let hidden = ["/dev", "/run/user", "/run/secrets"].map(|path| (path.into(), Access::Hidden));
     let devices = ["null", "zero", "full", "random", "urandom", "shm"].map(|name| Path::new("/dev").join(name));
     let writable = devices.into_iter().chain(accelerators()).chain([setting.private.join("tmp")]);
-    let system = hidden.into_iter().chain(writable.map(|path| (path.into(), Access::Write)));
-    system.chain(rules(setting)).collect()
+    let mut plan = setting.plan.clone();
+    plan.rules.extend(hidden.into_iter().chain(writable.map(|path| (path, Access::Write))));
+    plan
 }
 
-fn rules(setting: &Setting<'_>) -> Rules {
-    setting.plan.rules.iter().map(|(path, access)| (path.into(), *access)).collect()
+/// Seen from inside, these folders are the sandbox's own.
+fn plan_inside_bubblewrap(setting: &Setting<'_>) -> Plan {
+    let mut plan = setting.plan.clone();
+    let own = ["/tmp", "/dev", "/proc"].iter().filter_map(|folder| Path::new(folder).canonicalize().ok());
+    for folder in own.chain([setting.temporary.to_owned()]) {
+        if plan.access(&folder) != Access::Guarded {
+            plan.rules.insert(folder, Access::Write);
+        }
+    }
+    plan
 }
 
 /// The devices of NVIDIA, AMD, Intel and WSL.

@@ -12,7 +12,11 @@ use rustix::net::RecvFlags;
 use serde::{Deserialize, Serialize};
 use tokio::process::Command;
 
-use super::{inside::OwnPorts, orders::Orders, seatbelt};
+use super::{
+    inside::{self, OwnPorts},
+    orders::Orders,
+    seatbelt,
+};
 use crate::sandbox::Setting;
 
 pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::empty();
@@ -26,7 +30,8 @@ const PROGRAM: &str = "/usr/bin/sandbox-exec";
 pub struct Restrictions {}
 
 impl Restrictions {
-    pub fn spawn(self, worker: &mut std::process::Command) -> io::Result<(Child, OwnPorts)> {
+    pub fn spawn(self, worker: &mut std::process::Command, app: &UnixStream) -> io::Result<(Child, OwnPorts)> {
+        inside::hand_out_file_sockets(app, None)?;
         Ok((worker.spawn()?, Box::new(|_| false)))
     }
 }
@@ -45,6 +50,10 @@ pub fn has_own_network(_sandbox: &str) -> bool {
     false
 }
 
+pub fn can_supervise(_sandbox: &str) -> bool {
+    false
+}
+
 pub fn confined_command(setting: &Setting<'_>) -> io::Result<Command> {
     let program = setting.program;
     let mut command = Command::new(&program.launcher);
@@ -52,12 +61,21 @@ pub fn confined_command(setting: &Setting<'_>) -> io::Result<Command> {
     if setting.sandbox == STRONGEST_SANDBOX {
         let mut plan = setting.plan.clone();
         plan.rules.insert(setting.private.join("tmp"), crate::sandbox::Access::Write);
-        command.arg(PROGRAM).args(seatbelt::arguments(&plan));
+        let entrances = setting.entrances;
+        let open: Vec<u16> = entrances.granted().map(|(_, port)| port).chain([entrances.proxy.port()]).collect();
+        let mut closed = seatbelt::ports_of_servers(&listening_sockets()?);
+        closed.retain(|port| !open.contains(port));
+        command.arg(PROGRAM).args(seatbelt::arguments(&plan, &closed));
     }
     command.arg(&program.path).args(&program.arguments);
     let (folder, remove) = (program.folder.clone().into(), Some(setting.private.into()));
     Orders { folder, remove, ..Orders::default() }.give(&mut command)?;
     Ok(command)
+}
+
+fn listening_sockets() -> io::Result<String> {
+    let table = std::process::Command::new("/usr/sbin/netstat").args(["-an", "-p", "tcp"]).output()?;
+    Ok(String::from_utf8_lossy(&table.stdout).into_owned())
 }
 
 /// A process has the same id everywhere, so there is nothing to prepare.

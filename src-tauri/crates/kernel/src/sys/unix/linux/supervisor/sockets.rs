@@ -1,4 +1,4 @@
-//! Connects and listens on behalf of a sandbox that shares the computer's network.
+//! Connects and listens on behalf of the sandbox.
 //!
 //! Landlock's own network rules know only ports, so they could tell neither the proxy from another host, nor a cell's
 //! server from the user's.
@@ -21,40 +21,71 @@ use rustix::{
     net::{self, AddressFamily, SocketAddrUnix},
 };
 
-use super::{
-    NAME_SERVICES,
-    calls::{Call, Verb},
-};
-use crate::sandbox::{Access, Plan};
+use serde::{Deserialize, Serialize};
 
-pub struct Broker {
+use super::{
+    super::NAME_SERVICES,
+    location::path_of_descriptor,
+    notifications::{Call, Listener, Reply, checked},
+};
+use crate::sandbox::Plan;
+
+#[derive(Serialize, Deserialize)]
+pub enum Network {
+    /// The sandbox has a network of its own, so only sockets that are files need a check.
+    Own,
+    /// It shares the computer's, and may reach only these: the proxy, and what is granted.
+    Shared(Vec<(String, u16)>),
+}
+
+pub struct Sockets {
     plan: Plan,
-    /// The proxy, and what is granted.
-    open: Vec<(String, u16)>,
+    network: Network,
     /// The inodes of the TCP sockets on which the sandbox has listened.
     servers: Mutex<HashSet<u64>>,
     abstract_names: Mutex<HashSet<Vec<u8>>>,
 }
 
-impl Broker {
-    pub fn new(plan: Plan, open: Vec<(String, u16)>) -> Self {
-        Self { plan, open, servers: Mutex::default(), abstract_names: Mutex::default() }
+impl Sockets {
+    pub fn new(plan: Plan, network: Network) -> Self {
+        Self { plan, network, servers: Mutex::default(), abstract_names: Mutex::default() }
     }
 
-    pub fn perform(&self, Call { thread, socket, verb }: Call) -> io::Result<()> {
-        let bytes = match verb {
-            Verb::Listen(backlog) => return self.listen(&socket, backlog),
-            Verb::Connect(bytes) => bytes,
-        };
-        match (field(&bytes, 0).map(u16::from_ne_bytes).map(i32::from)?, &bytes[2..]) {
-            (libc::AF_INET, _) => self.connect(&socket, field::<4>(&bytes, 4)?.into(), field(&bytes, 2)?),
-            (libc::AF_INET6, _) => self.connect(&socket, field::<16>(&bytes, 8)?.into(), field(&bytes, 2)?),
-            (libc::AF_UNIX, [0, name @ ..]) if self.abstract_names.lock().contains(name) => {
-                Ok(net::connect(&socket, &SocketAddrUnix::new_abstract_name(name)?)?)
-            }
-            (libc::AF_UNIX, path @ [1..=255, ..]) => {
+    pub(super) fn perform(&self, listener: &Listener, call: &Call) -> io::Result<Reply> {
+        let [descriptor, second, third, ..] = call.arguments;
+        let socket = call.descriptor(descriptor as i32)?;
+        if call.number == libc::SYS_listen {
+            listener.check_still_waiting(call)?;
+            self.listen(&socket, second as i32)?;
+        } else {
+            let address = call.bytes(second, (third as u32 as usize).min(size_of::<libc::sockaddr_storage>()))?;
+            listener.check_still_waiting(call)?;
+            self.connect(call, &socket, &address)?;
+        }
+        Ok(Reply::Done)
+    }
+
+    /// `bytes` are those of a `sockaddr`.
+    fn connect(&self, call: &Call, socket: &OwnedFd, bytes: &[u8]) -> io::Result<()> {
+        let family = field(bytes, 0).map(u16::from_ne_bytes).map(i32::from)?;
+        match (family, &bytes[2..], &self.network) {
+            (libc::AF_UNIX, path @ [1..=255, ..], _) => {
                 let path = OsStr::from_bytes(path.split(|&byte| byte == 0).next().unwrap_or_default());
-                self.connect_to_file(&socket, &Path::new(&format!("/proc/{thread}/cwd")).join(path))
+                self.connect_to_file(socket, &call.in_proc("cwd").join(path))
+            }
+            (_, _, Network::Own) => {
+                let length = bytes.len() as libc::socklen_t;
+                // SAFETY: the length is that of the bytes, which Linux only copies.
+                checked(unsafe { libc::connect(socket.as_raw_fd(), bytes.as_ptr().cast(), length) }).map(drop)
+            }
+            (libc::AF_INET, _, Network::Shared(open)) => {
+                self.connect_to_host(socket, open, field::<4>(bytes, 4)?.into(), field(bytes, 2)?)
+            }
+            (libc::AF_INET6, _, Network::Shared(open)) => {
+                self.connect_to_host(socket, open, field::<16>(bytes, 8)?.into(), field(bytes, 2)?)
+            }
+            (libc::AF_UNIX, [0, name @ ..], _) if self.abstract_names.lock().contains(name) => {
+                Ok(net::connect(socket, &SocketAddrUnix::new_abstract_name(name)?)?)
             }
             _ => Err(io::ErrorKind::PermissionDenied.into()),
         }
@@ -63,6 +94,9 @@ impl Broker {
     /// Whether something listens on this port, and all that does is the sandbox's.
     pub fn is_own_port(&self, port: u16) -> bool {
         const LISTENING: &str = "0A";
+        if matches!(self.network, Network::Own) {
+            return true;
+        }
         let (ending, tables) = (format!(":{port:04X}"), ["/proc/net/tcp", "/proc/net/tcp6"].map(fs::read_to_string));
         let rows = tables.iter().flatten().flat_map(|table| table.lines());
         let inodes = rows.filter_map(|row| match row.split_whitespace().collect::<Vec<_>>()[..] {
@@ -93,9 +127,15 @@ impl Broker {
         Ok(net::listen(socket, backlog)?)
     }
 
-    fn connect(&self, socket: &OwnedFd, address: IpAddr, port: [u8; 2]) -> io::Result<()> {
+    fn connect_to_host(
+        &self,
+        socket: &OwnedFd,
+        open: &[(String, u16)],
+        address: IpAddr,
+        port: [u8; 2],
+    ) -> io::Result<()> {
         let (plain, port) = (address.to_canonical(), u16::from_be_bytes(port));
-        let hosts = self.open.iter().filter(|(_, open)| *open == port);
+        let hosts = open.iter().filter(|(_, open)| *open == port);
         let mut open = hosts.flat_map(|(host, _)| (host.as_str(), port).to_socket_addrs().into_iter().flatten());
         let is_local = plain.is_loopback() || plain.is_unspecified();
         if open.any(|open| open.ip() == plain) || (is_local && self.is_own_port(port)) {
@@ -108,9 +148,9 @@ impl Broker {
     fn connect_to_file(&self, socket: &OwnedFd, path: &Path) -> io::Result<()> {
         // By way of a descriptor, so that the file which is judged is the one which is reached.
         let file = rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
-        let handle = format!("/proc/self/fd/{}", file.as_raw_fd());
+        let handle = path_of_descriptor(&file);
         let real = fs::read_link(&handle)?;
-        if self.plan.access(&real) != Access::Write && !NAME_SERVICES.iter().any(|folder| real.starts_with(folder)) {
+        if !self.plan.access(&real).is_writable() && !NAME_SERVICES.iter().any(|folder| real.starts_with(folder)) {
             return Err(io::ErrorKind::PermissionDenied.into());
         }
         Ok(net::connect(socket, &SocketAddrUnix::new(handle)?)?)

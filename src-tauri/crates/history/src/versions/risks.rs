@@ -1,0 +1,133 @@
+//! What in a workspace Assay could not bring back after a change, and why.
+
+use std::path::Path;
+
+use assay_workspace::ENVIRONMENT_MARKS;
+use cap_std::{ambient_authority, fs::Dir};
+
+use super::{
+    Tracker,
+    paths::{self, ROOT},
+    stamp,
+};
+
+const REPOSITORIES: &[&str] = &[".git", ".hg", ".svn"];
+const ENVIRONMENTS: &[&str] = &[".venv", ".pixi", ".tox", "node_modules"];
+const R_ENVIRONMENT: &str = "renv/library";
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Risk {
+    pub kind: RiskKind,
+    pub path: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RiskKind {
+    Repository,
+    Environment,
+    Link,
+    TooLarge,
+    /// The path is a folder with more files than are copied.
+    TooMany,
+    NoRoom,
+}
+
+impl RiskKind {
+    pub fn is_unversioned_folder(self) -> bool {
+        matches!(self, Self::Repository | Self::Environment)
+    }
+
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::Repository => "It holds a repository's history and hooks, of which Assay keeps no copy.",
+            Self::Environment => "It is an environment, of which Assay keeps no copy.",
+            Self::Link => "It is a link, of which Assay keeps no copy.",
+            Self::TooLarge => "It is too large for Assay to keep a copy.",
+            Self::TooMany => "It has too many files for Assay to keep copies.",
+            Self::NoRoom => "Assay has no copy of it, for want of room on the disk or in the budget for copies.",
+        }
+    }
+}
+
+impl Risk {
+    /// Giving up a folder's files does not give up a repository or an environment in it.
+    pub fn is_waived_by(&self, waived: &[String]) -> bool {
+        let follows_folder = !self.kind.is_unversioned_folder();
+        waived
+            .iter()
+            .any(|given_up| *given_up == self.path || (follows_folder && paths::is_within(&self.path, given_up)))
+    }
+}
+
+/// The outermost repository or environment that holds `path`, or that is `path` if that `exists`.
+pub fn unversioned_folder_around(root: &Path, path: &str, exists: bool) -> Option<Risk> {
+    let mut folders: Vec<&str> = paths::ancestors(path).skip(usize::from(!exists)).filter(|it| *it != ROOT).collect();
+    folders.reverse();
+    let risk = folders
+        .into_iter()
+        .find_map(|folder| Some(Risk { kind: kind_of_folder(root, folder)?, path: folder.into() }))?;
+    let is_bytecode = risk.kind == RiskKind::Environment && path.split('/').any(|name| name == "__pycache__");
+    let is_in_cache = is_cache(paths::parent(&risk.path));
+    (!is_bytecode && !is_in_cache).then_some(risk)
+}
+
+/// The repositories and environments at the top of the workspace, for a sandbox that must be told at its start.
+pub fn unversioned_folders(root: &Path) -> Vec<String> {
+    let entries = root.read_dir().into_iter().flatten().flatten();
+    let candidates =
+        entries.filter(|entry| entry.file_name() == ".git" || entry.file_type().is_ok_and(|kind| kind.is_dir()));
+    let names = candidates.filter_map(|entry| entry.file_name().into_string().ok());
+    let r_environment = Some(R_ENVIRONMENT.to_owned()).filter(|folder| root.join(folder).is_dir());
+    names.chain(r_environment).filter(|folder| kind_of_folder(root, folder).is_some()).collect()
+}
+
+fn kind_of_folder(root: &Path, folder: &str) -> Option<RiskKind> {
+    let name = folder.rsplit('/').next().unwrap_or(folder);
+    let has_mark = || ENVIRONMENT_MARKS.iter().any(|mark| root.join(folder).join(mark).exists());
+    if REPOSITORIES.contains(&name) {
+        Some(RiskKind::Repository)
+    } else if ENVIRONMENTS.contains(&name) || folder == R_ENVIRONMENT || has_mark() {
+        Some(RiskKind::Environment)
+    } else {
+        None
+    }
+}
+
+/// Whatever has no versions and is in no repository or environment is made again when it is missing.
+pub fn is_cache(path: &str) -> bool {
+    paths::is_left_out(path)
+}
+
+/// Git would run it later, outside the sandbox.
+pub fn is_git_hook(path: &str) -> bool {
+    format!("/{path}").contains("/.git/hooks/") && !path.ends_with(".sample")
+}
+
+impl Tracker {
+    /// Whether there is a copy of the file as it is now.
+    pub fn has_copy(&self, path: &str) -> bool {
+        let file = Dir::open_ambient_dir(self.root(), ambient_authority()).and_then(|root| root.symlink_metadata(path));
+        let index = self.index.lock();
+        let known = index.as_ref().and_then(|index| index.files.get(path));
+        known
+            .zip(file.ok())
+            .is_some_and(|(known, file)| known.is_kept && stamp::is_same(&known.stamp, &stamp::of(&file)))
+    }
+
+    /// Whether the file's last version has a copy. It never waits, and says no while copies are being made.
+    pub fn had_copy(&self, path: &str) -> bool {
+        let Some(index) = self.index.try_lock() else { return false };
+        index.as_ref().and_then(|index| index.files.get(path)).is_some_and(|known| known.is_kept)
+    }
+
+    /// Why a file of this size has no copy.
+    pub fn risk_without_copy(&self, path: &str, size: u64) -> Risk {
+        let index = self.index.lock();
+        let is_crowded = |folder: &&str| index.as_ref().is_some_and(|index| index.crowded.contains(*folder));
+        match paths::ancestors(path).filter(is_crowded).last() {
+            _ if size > self.limits.file_bytes => Risk { kind: RiskKind::TooLarge, path: path.to_owned() },
+            Some(folder) => Risk { kind: RiskKind::TooMany, path: folder.to_owned() },
+            None => Risk { kind: RiskKind::NoRoom, path: path.to_owned() },
+        }
+    }
+}

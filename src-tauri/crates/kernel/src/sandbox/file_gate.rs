@@ -1,0 +1,91 @@
+//! The questions that a sandbox asks about files, and its record of the files that were used.
+
+use std::{path::PathBuf, sync::Arc};
+
+/// What a confined program must ask before it does.
+#[derive(Clone)]
+pub struct FileRules {
+    pub gate: Arc<dyn FileGate>,
+    /// A writable folder in which every change goes to the gate first. Only a supervised sandbox can do that.
+    pub guarded: Option<PathBuf>,
+    pub reading: Reading,
+}
+
+#[derive(Clone)]
+pub enum Reading {
+    /// Whatever is not hidden.
+    Everything,
+    /// The system's folders, the program's environment, what is writable, and these. The gate decides on the rest.
+    Allowed(Vec<PathBuf>),
+}
+
+/// Every path is absolute and free of links. A question's future is dropped if the program is interrupted.
+#[async_trait::async_trait]
+pub trait FileGate: Send + Sync {
+    /// `folder` exists, and is one of the user's. A yes names the folder that stays open from now on, which is
+    /// `folder` or one around it.
+    async fn may_read(&self, folder: PathBuf) -> Option<PathBuf>;
+
+    /// One system call would make all of `changes`. `command` is the calling process's command line.
+    async fn may_change(&self, changes: Vec<Change>, command: Vec<String>) -> ChangeAnswer;
+
+    /// The program has made this file or folder in the guarded folder, by renaming `from` if that is given.
+    fn created(&self, _path: PathBuf, _from: Option<PathBuf>) {}
+
+    /// The program may read this file, but only a new sandbox could run it.
+    fn could_not_run(&self, _program: PathBuf) {}
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Change {
+    pub path: PathBuf,
+    pub kind: ChangeKind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum ChangeKind {
+    /// Nothing is at the path yet.
+    Create,
+    /// Its content or its permissions would change.
+    Modify,
+    /// It would be deleted, replaced or moved away, with all that is in it.
+    Remove,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ChangeAnswer {
+    Refused,
+    Given,
+    /// Also for any other file that is about to be created in the same folder.
+    GivenForNewFiles,
+}
+
+/// A use of a file in a writable folder, or in one of the user's that was allowed.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct FileAccess {
+    pub path: PathBuf,
+    pub kind: AccessKind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum AccessKind {
+    Read,
+    /// It was created, opened for writing, given new permissions, or is the new name of a file or folder.
+    Write,
+    /// It was deleted, or is the old name of a file or folder.
+    Remove,
+}
+
+/// A gate that always says no.
+pub struct RefuseAll;
+
+#[async_trait::async_trait]
+impl FileGate for RefuseAll {
+    async fn may_read(&self, _: PathBuf) -> Option<PathBuf> {
+        None
+    }
+
+    async fn may_change(&self, _: Vec<Change>, _: Vec<String>) -> ChangeAnswer {
+        ChangeAnswer::Refused
+    }
+}

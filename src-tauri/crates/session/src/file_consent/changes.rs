@@ -1,0 +1,111 @@
+//! The `write` card, for a change in the workspace that Assay could not take back.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use assay_history::versions::{self, Risk, RiskKind};
+use assay_kernel::{Change, ChangeKind};
+use assay_protocol::{ArtifactSource, Error, PermissionKind, Result, Scope};
+
+use super::work::{Question, Work};
+use crate::{live::Live, tracking::Tracked};
+
+/// The paths in the workspace that the user has given up: by `unprotect`, by a remembered yes, or as a granted folder.
+pub fn waived(live: &Live, root: &Path) -> Result<Vec<String>> {
+    let store = &live.shared.store;
+    let folders = store.granted(&live.id, PermissionKind::Folder)?;
+    let real_root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
+    let inside = folders.iter().filter_map(|folder| versions::relative(&real_root, folder));
+    let mut waived = store.unprotected(&live.id)?;
+    waived.extend(store.granted(&live.id, PermissionKind::Write)?);
+    waived.extend(inside.filter(|folder| folder != versions::ROOT));
+    Ok(waived)
+}
+
+/// `changes` have real paths. `command` is the command line that wants them, if that says more than the cell's code.
+pub async fn permit_changes(
+    tracked: &Tracked,
+    scope: &Scope,
+    work: &Arc<Work>,
+    changes: Vec<Change>,
+    command: Option<String>,
+) -> Result<()> {
+    let live = tracked.live();
+    let risks = {
+        let (tracked, work) = (tracked.clone(), work.clone());
+        live.shared.blocking(move |_| risks(&tracked, &work, &changes)).await?
+    };
+    for Risk { kind, path } in risks {
+        let cause = kind.in_words();
+        let detail = command.as_ref().map_or(cause.to_owned(), |command| format!("{cause}\n\nCommand: {command}"));
+        let follows_folder = !kind.is_unversioned_folder();
+        let parent = Path::new(&path).parent().filter(|parent| follows_folder && *parent != Path::new(""));
+        let target = Path::new(&path);
+        let wider_target = parent.or(follows_folder.then_some(Path::new(versions::ROOT)));
+        let question =
+            Question { kind: PermissionKind::Write, target, detail: Some(detail), follows_folder, wider_target };
+        if work.ask(live, scope, question).await.is_none() {
+            return Err(Error::denied(format!(
+                "The user did not allow changing {path:?}. {cause} Leave it as it is, and write to a new file."
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// What the changes would put beyond recovery. A file that has no copy yet gets one now, if it can.
+fn risks(tracked: &Tracked, work: &Work, changes: &[Change]) -> Result<Vec<Risk>> {
+    let root = tracked.tracker().root();
+    let real_root = root.canonicalize().map_err(|error| {
+        Error::unavailable(format!("Could not open the workspace \"{}\": {error}.", root.display()))
+    })?;
+    let mut risks = Vec::new();
+    let mut waiting: Vec<(PathBuf, ChangeKind)> = changes.iter().map(|it| (it.path.clone(), it.kind)).collect();
+    while let Some((real, kind)) = waiting.pop() {
+        let Some(path) = place_in_workspace(&real_root, &real) else { continue };
+        let exists = kind != ChangeKind::Create;
+        if let Some(risk) = versions::unversioned_folder_around(root, &path, exists) {
+            if !work.owns(&risk.path) || versions::is_git_hook(&path) {
+                risks.push(risk);
+            }
+            continue;
+        }
+        let Some(found) = real.symlink_metadata().ok().filter(|_| exists && !versions::is_cache(&path)) else {
+            continue;
+        };
+        if found.is_dir() && kind == ChangeKind::Remove {
+            waiting.extend(real.read_dir().into_iter().flatten().flatten().map(|entry| (entry.path(), kind)));
+        } else if work.owns(&path) {
+            continue;
+        } else if found.is_symlink() {
+            risks.push(Risk { kind: RiskKind::Link, path });
+        } else if found.is_file() && found.len() > 0 && !keep_copy(tracked, &path)? {
+            risks.push(tracked.tracker().risk_without_copy(&path, found.len()));
+        } else if found.is_file() && kind == ChangeKind::Modify {
+            work.adopt(path);
+        }
+    }
+    if !risks.is_empty() {
+        let waived = waived(tracked.live(), root)?;
+        risks.retain(|risk| !risk.is_waived_by(&waived));
+        risks.dedup();
+    }
+    Ok(risks)
+}
+
+/// A name that is not Unicode is spelled with replacement characters, under which no file has a copy.
+pub fn place_in_workspace(real_root: &Path, real: &Path) -> Option<String> {
+    versions::relative(real_root, &*real.strip_prefix(real_root).ok()?.to_string_lossy())
+}
+
+/// Whether there is a copy of the file as it is now. The user may have saved it since the cell began.
+fn keep_copy(tracked: &Tracked, path: &str) -> Result<bool> {
+    if !tracked.tracker().has_copy(path) {
+        let paths = [path.to_owned()];
+        tracked
+            .run_here(&tracked.live().scope(), |tracker, books| tracker.record(books, &paths, ArtifactSource::Found))?;
+    }
+    Ok(tracked.tracker().has_copy(path))
+}

@@ -1,0 +1,105 @@
+//! The cards for a sandbox with no supervisor, such as Seatbelt, whose rules are fixed when its kernel starts.
+//!
+//! Such a sandbox refuses without asking. So the card comes after the cell, for the paths that its code or its errors
+//! name, and a yes takes effect in a new sandbox to which the variables pass.
+
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+    sync::LazyLock,
+};
+
+use assay_history::versions;
+use assay_kernel::{FileGate, Kernel};
+use assay_protocol::{Language, Output, PermissionKind, Scope, Stream};
+use regex::Regex;
+
+use super::work::Question;
+use crate::{
+    generation::Generation,
+    live::Claim,
+    tracking::{self, Tracked},
+};
+
+const MOST_PATHS: usize = 50;
+const REFUSALS: [&str; 3] = ["Read-only file system", "Operation not permitted", "resource busy"];
+
+/// A path in quotes, which may have spaces, or a bare one.
+static PATH: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r#"["'‘]((?:/|~/|\.\./)[^"'’\n]*)|(?:^|[\s=<(])((?:/|~/|\.\./)[^\s"':;|)]*)"#).ok());
+
+fn is_fixed() -> bool {
+    assay_kernel::sandbox_name() != "none" && !assay_kernel::has_supervisor()
+}
+
+/// Before a turn's first cell: retires the kernel if the workspace has gained something that its sandbox does not protect.
+pub async fn retire_if_outgrown(claim: &Claim, scope: &Scope, language: Language) {
+    if scope.turn_id.is_none() || !is_fixed() {
+        return;
+    }
+    let Some(generation) = claim.desk.kernels.current(language) else { return };
+    let Some(held) = generation.read_only.get() else { return };
+    if generation.file_gate.current().0.turn_id == scope.turn_id {
+        return;
+    }
+    // The cell meets the same failure, and reports it.
+    let _ = Tracked::at(claim.live(), &generation.root).settle().await;
+    let is_held = |path: &String| held.iter().any(|folder| versions::is_within(path, folder));
+    if tracking::read_only_now(claim.live(), &generation.root).is_ok_and(|wanted| !wanted.iter().all(is_held)) {
+        claim.desk.kernels.retire(language);
+    }
+}
+
+pub async fn ask_about_refusals(
+    claim: &Claim,
+    generation: &Generation,
+    kernel: &Kernel,
+    code: &str,
+    outputs: &[Output],
+) {
+    if !is_fixed() {
+        return;
+    }
+    let gate = &generation.file_gate;
+    let is_complaint =
+        |output: &&Output| matches!(output, Output::Error { .. } | Output::Stream { name: Stream::Stderr, .. });
+    let complaints: String = outputs.iter().filter(is_complaint).map(|output| output.text(|_| String::new())).collect();
+    let errors = outputs.iter().filter_map(|output| match output {
+        Output::Error { evalue, .. } => Some(evalue.as_str()),
+        _ => None,
+    });
+    let named = [code].into_iter().chain(errors).flat_map(|text| named_paths(text, &generation.root)).take(MOST_PATHS);
+    let folders: BTreeSet<PathBuf> = named.filter_map(|path| kernel.closed_folder(&path)).collect();
+    for folder in folders.into_iter().filter(|folder| folder.parent().is_some()) {
+        if let Some(opened) = gate.may_read(folder).await {
+            gate.ask_for_new_sandbox(&format!("Reading \"{}\"", opened.display()));
+        }
+    }
+
+    let refusals: Vec<&str> = complaints.lines().filter(|line| REFUSALS.iter().any(|it| line.contains(it))).collect();
+    let (scope, work) = gate.current();
+    for path in
+        generation.read_only.get().into_iter().flatten().filter(|path| refusals.iter().any(|it| it.contains(*path)))
+    {
+        let detail =
+            Some("Assay has no copy of it. On this system, a yes holds for the rest of the session.".to_owned());
+        let target = Path::new(path);
+        let question =
+            Question { kind: PermissionKind::Write, target, detail, follows_folder: false, wider_target: None };
+        if work.ask(claim, &scope, question).await.is_some() && claim.shared.store.unprotect(&claim.id, path).is_ok() {
+            gate.ask_for_new_sandbox(&format!("Changing {path:?}"));
+        }
+    }
+}
+
+/// A pattern such as `~/data/*.csv` stands for the folder before its first wildcard.
+fn named_paths(text: &str, workspace: &Path) -> Vec<PathBuf> {
+    let found = PATH.iter().flat_map(|pattern| pattern.captures_iter(text));
+    let spelled = found.filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str()));
+    let absolute = spelled.filter_map(|path| match path.strip_prefix("~/") {
+        Some(rest) => Some(std::env::home_dir()?.join(rest)),
+        None => Some(workspace.join(path)),
+    });
+    let is_literal = |part: &std::path::Component| !part.as_os_str().to_string_lossy().contains(['*', '?', '[', '{']);
+    absolute.map(|path| path.components().take_while(is_literal).collect()).collect()
+}

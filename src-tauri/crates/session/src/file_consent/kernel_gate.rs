@@ -1,0 +1,187 @@
+//! Answers the questions that a kernel's sandbox asks about files.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::{
+        Arc, Weak,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use assay_history::versions;
+use assay_kernel::{Change, ChangeAnswer, ChangeKind, FileGate, FileRules, Reading};
+use assay_protocol::{Language, Result, Scope};
+use async_trait::async_trait;
+use parking_lot::Mutex;
+
+use super::{
+    RecentWork,
+    changes::{permit_changes, place_in_workspace},
+    reads::{allowed_folders, permit_read},
+    work::Work,
+};
+use crate::{
+    live::{Claim, Live},
+    tracking::Tracked,
+};
+
+const MOST_NOTES: usize = 5;
+
+pub struct KernelFileGate {
+    live: Weak<Live>,
+    /// The workspace as the session names it, and its real path.
+    root: PathBuf,
+    real_root: PathBuf,
+    /// The running cell's, or the last one's.
+    current: Mutex<(Scope, Arc<Work>)>,
+    /// The folders that the user has opened to this kernel.
+    opened: Mutex<Vec<PathBuf>>,
+    /// What the cell's output must say about its refusals.
+    notes: Mutex<Vec<String>>,
+    needs_new_sandbox: AtomicBool,
+}
+
+impl KernelFileGate {
+    /// A kernel that takes over its `predecessor`'s variables keeps its folders too.
+    pub fn new(live: &Live, root: &Path, predecessor: Option<&Self>) -> Arc<Self> {
+        Arc::new(Self {
+            live: live.downgrade(),
+            root: root.to_owned(),
+            real_root: root.canonicalize().unwrap_or_else(|_| root.to_owned()),
+            current: Mutex::new((live.scope(), Arc::default())),
+            opened: Mutex::new(predecessor.map(Self::opened).unwrap_or_default()),
+            notes: Mutex::default(),
+            needs_new_sandbox: AtomicBool::new(false),
+        })
+    }
+
+    /// A replay may read what the session's kernel may, and asks about the rest.
+    pub fn for_replay(live: &Live, language: Language) -> Arc<Self> {
+        let generation = live.root.kernels.current(language);
+        Self::new(live, Path::new(""), generation.as_ref().map(|generation| &*generation.file_gate))
+    }
+
+    /// With no `guarded` folder, only reads are asked about.
+    pub fn rules(self: &Arc<Self>, live: &Live, guarded: Option<PathBuf>) -> Result<FileRules> {
+        let reading = if live.shared.manner.reads_everything {
+            Reading::Everything
+        } else {
+            Reading::Allowed([allowed_folders(live)?, self.opened()].concat())
+        };
+        Ok(FileRules { gate: self.clone(), guarded, reading })
+    }
+
+    pub fn begin_cell(&self, claim: &Claim, scope: &Scope) {
+        *self.current.lock() = (scope.clone(), RecentWork::of(claim, scope));
+    }
+
+    pub fn take_notes(&self) -> Vec<String> {
+        std::mem::take(&mut self.notes.lock())
+    }
+
+    pub fn needs_new_sandbox(&self) -> bool {
+        self.needs_new_sandbox.load(Ordering::Relaxed)
+    }
+
+    /// `what` reads as "Reading X".
+    pub(super) fn ask_for_new_sandbox(&self, what: &str) {
+        self.needs_new_sandbox.store(true, Ordering::Relaxed);
+        self.note(format!("{what} is allowed, and works from the next cell on. Run this cell again."));
+    }
+
+    pub(super) fn current(&self) -> (Scope, Arc<Work>) {
+        self.current.lock().clone()
+    }
+
+    fn opened(&self) -> Vec<PathBuf> {
+        self.opened.lock().clone()
+    }
+
+    fn note(&self, note: String) {
+        let mut notes = self.notes.lock();
+        if notes.len() < MOST_NOTES && !notes.contains(&note) {
+            notes.push(note);
+        }
+    }
+}
+
+#[async_trait]
+impl FileGate for KernelFileGate {
+    async fn may_read(&self, folder: PathBuf) -> Option<PathBuf> {
+        let live = self.live.upgrade()?;
+        let (scope, work) = self.current();
+        let opened = permit_read(&live, &scope, &work, &folder).await.map_err(|error| self.note(error.message)).ok()?;
+        self.opened.lock().push(opened.clone());
+        Some(opened)
+    }
+
+    async fn may_change(&self, changes: Vec<Change>, command: Vec<String>) -> ChangeAnswer {
+        let Some(live) = self.live.upgrade() else { return ChangeAnswer::Refused };
+        if changes.iter().any(|change| change.path.ends_with("index.lock")) && only_looks_at_repository(&command) {
+            return ChangeAnswer::Refused;
+        }
+        let is_plain_folder = match &changes[..] {
+            [Change { path, kind: ChangeKind::Create }] => {
+                place_in_workspace(&self.real_root, path).is_some_and(|path| {
+                    !versions::is_cache(&path)
+                        && versions::unversioned_folder_around(&self.root, &path, false).is_none()
+                })
+            }
+            _ => false,
+        };
+        if is_plain_folder {
+            return ChangeAnswer::GivenForNewFiles;
+        }
+        let (scope, work) = self.current();
+        let tracked = Tracked::at(&live, &self.root);
+        match permit_changes(&tracked, &scope, &work, changes, shown_command(&command)).await {
+            Ok(()) => ChangeAnswer::Given,
+            Err(error) => {
+                self.note(error.message);
+                ChangeAnswer::Refused
+            }
+        }
+    }
+
+    fn created(&self, path: PathBuf, from: Option<PathBuf>) {
+        let Some(path) = place_in_workspace(&self.real_root, &path) else { return };
+        let (_, work) = self.current();
+        let from = from.and_then(|from| place_in_workspace(&self.real_root, &from));
+        if let Some(from) = &from {
+            work.follow_rename(from, &path);
+        }
+        // A yes to moving a file is no yes to overwriting it later, unless it was the work's own or has a copy.
+        let was_safe = |from: &String| {
+            let tracked = self.live.upgrade().and_then(|live| Tracked::existing(&live));
+            work.owns(from) || tracked.is_some_and(|tracked| tracked.tracker().had_copy(from))
+        };
+        if from.as_ref().is_none_or(was_safe) {
+            work.adopt(path);
+        }
+    }
+
+    fn could_not_run(&self, program: PathBuf) {
+        self.ask_for_new_sandbox(&format!("Running \"{}\"", program.display()));
+    }
+}
+
+/// These commands refresh Git's index if they can lock it, and go on quietly if they cannot.
+fn only_looks_at_repository(command: &[String]) -> bool {
+    let mut words = command.iter().skip(1).map(String::as_str);
+    while let Some(word) = words.next() {
+        match word {
+            "-c" | "-C" | "--git-dir" | "--work-tree" => drop(words.next()),
+            option if option.starts_with('-') => {}
+            subcommand => return matches!(subcommand, "status" | "diff" | "describe"),
+        }
+    }
+    false
+}
+
+/// The worker's own command line would tell the user nothing.
+fn shown_command(command: &[String]) -> Option<String> {
+    const MOST_CHARACTERS: usize = 300;
+    let is_worker = command.iter().any(|word| word.ends_with("/main.py") || word.ends_with("/main.R"));
+    let shown: String = command.join(" ").chars().take(MOST_CHARACTERS).collect();
+    (!is_worker && !shown.is_empty()).then_some(shown)
+}

@@ -1,0 +1,32 @@
+//! The `read` card, for one of the user's folders outside the workspace.
+
+use std::path::{Path, PathBuf};
+
+use assay_protocol::{Error, PermissionKind, Result, Scope};
+
+use super::work::{Question, Work};
+use crate::live::Live;
+
+/// The folders that the session's cells may read without a card.
+pub fn allowed_folders(live: &Live) -> Result<Vec<PathBuf>> {
+    let granted = live.shared.store.granted(&live.id, PermissionKind::Read)?.into_iter().map(PathBuf::from);
+    Ok(granted.chain(live.shared.manner.readable.iter().cloned()).collect())
+}
+
+/// Returns the folder that was opened: `folder`, or one around it.
+pub async fn permit_read(live: &Live, scope: &Scope, work: &Work, folder: &Path) -> Result<PathBuf> {
+    if let Some(allowed) = allowed_folders(live)?.into_iter().find(|allowed| folder.starts_with(allowed)) {
+        return Ok(allowed);
+    }
+    let home = std::env::home_dir().and_then(|home| home.canonicalize().ok()).unwrap_or_default();
+    let wider_target = folder.parent().filter(|parent| parent.parent().is_some() && !home.starts_with(parent));
+    let detail = home.starts_with(folder).then(|| "This includes all the folders in your home folder.".to_owned());
+    let question = Question { kind: PermissionKind::Read, target: folder, detail, follows_folder: true, wider_target };
+    work.ask(live, scope, question).await.ok_or_else(|| {
+        Error::denied(format!(
+            "The user did not allow reading \"{}\", which is outside the workspace. Ask them to add the files that are \
+             needed.",
+            folder.display()
+        ))
+    })
+}

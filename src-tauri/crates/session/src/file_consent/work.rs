@@ -1,0 +1,97 @@
+//! The span for which an answer about a file holds: one turn with its children, or one cell of the user's.
+
+use std::{
+    collections::{BTreeSet, VecDeque},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use assay_protocol::{PermissionKind, Scope};
+use parking_lot::Mutex;
+
+use crate::{live::Claim, live::Live, permissions};
+
+/// A turn must outlast the cells that the user runs during it.
+const REMEMBERED_TURNS: usize = 4;
+/// After this many cards for neighbours, the next one is for the folder that holds them.
+const CARDS_BEFORE_FOLDER: usize = 2;
+
+#[derive(Default)]
+pub struct RecentWork(Mutex<VecDeque<(String, Arc<Work>)>>);
+
+impl RecentWork {
+    pub fn of(claim: &Claim, scope: &Scope) -> Arc<Work> {
+        let root_turn = claim.budget.as_ref().and_then(|budget| budget.scope.turn_id.as_ref());
+        let Some(turn_id) = root_turn.or(scope.turn_id.as_ref()) else { return Arc::default() };
+        let mut recent = claim.recent_work.0.lock();
+        if let Some((_, work)) = recent.iter().find(|(id, _)| id == turn_id) {
+            return work.clone();
+        }
+        let work = Arc::<Work>::default();
+        recent.push_front((turn_id.clone(), work.clone()));
+        recent.truncate(REMEMBERED_TURNS);
+        work
+    }
+}
+
+#[derive(Default)]
+pub struct Work {
+    /// The workspace's files and folders that this work made, and the files that it has changed since they were copied.
+    own: Mutex<BTreeSet<String>>,
+    /// Locked while a card is open, so that parallel processes raise one card between them.
+    answers: tokio::sync::Mutex<Vec<Answered>>,
+}
+
+struct Answered {
+    kind: PermissionKind,
+    target: PathBuf,
+    is_allowed: bool,
+}
+
+pub struct Question<'a> {
+    pub kind: PermissionKind,
+    pub target: &'a Path,
+    pub detail: Option<String>,
+    /// Whether an answer about a folder around the target settles it too.
+    pub follows_folder: bool,
+    /// The folder to ask about instead, if the target's neighbours have raised cards already.
+    pub wider_target: Option<&'a Path>,
+}
+
+impl Work {
+    pub fn owns(&self, path: &str) -> bool {
+        self.own.lock().contains(path)
+    }
+
+    pub fn adopt(&self, path: String) {
+        self.own.lock().insert(path);
+    }
+
+    /// What was in a renamed folder is still this work's own.
+    pub fn follow_rename(&self, from: &str, to: &str) {
+        let mut own = self.own.lock();
+        let prefix = format!("{from}/");
+        let inside = own.range(prefix.clone()..).map_while(|path| path.strip_prefix(&prefix));
+        let moved: Vec<String> = inside.map(|rest| format!("{to}/{rest}")).collect();
+        own.extend(moved);
+    }
+
+    /// Returns the target that was allowed, which may be wider than the question's.
+    pub async fn ask(&self, live: &Live, scope: &Scope, question: Question<'_>) -> Option<PathBuf> {
+        let Question { kind, target, detail, follows_folder, wider_target } = question;
+        let mut answers = self.answers.lock().await;
+        let of_kind = || answers.iter().filter(|answered| answered.kind == kind);
+        let settles = |answered: &&Answered| {
+            answered.target == target
+                || (follows_folder && (target.starts_with(&answered.target) || answered.target == Path::new(".")))
+        };
+        if let Some(answered) = of_kind().filter(settles).max_by_key(|answered| answered.is_allowed) {
+            return answered.is_allowed.then(|| answered.target.clone());
+        }
+        let neighbours = of_kind().filter(|answered| answered.target.parent() == target.parent()).count();
+        let target = wider_target.filter(|_| neighbours >= CARDS_BEFORE_FOLDER).unwrap_or(target);
+        let is_allowed = permissions::permit(live, scope, kind, &target.to_string_lossy(), detail).await.is_ok();
+        answers.push(Answered { kind, target: target.to_owned(), is_allowed });
+        is_allowed.then(|| target.to_owned())
+    }
+}
