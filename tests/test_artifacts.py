@@ -187,17 +187,18 @@ def test_a_change_made_while_the_app_was_closed_survives_the_next_cell(launch, t
     assert sorted(os.listdir(session.workspace)) == ["gone.csv", "raw"]
 
 
-def test_files_beyond_the_budget_are_read_only_until_the_user_says_otherwise(launch, model, tmp_path):
+def test_files_beyond_the_budget_are_protected_until_the_user_says_otherwise(launch, model, tmp_path):
     files = {"small.txt": "s", "big.bin": "b" * 200} | {f"many/{n}.txt": str(n) for n in range(30)}
     session = in_place(launch(ASSAY_KEEP_BYTES="100", ASSAY_KEEP_FILES="20"), tmp_path / "study", files)
+    session.app.allow = False
     model.says(
         [call("write_file", path="x/../big.bin", content=""), call("write_file", path="many/1.txt", content="")], "."
     )
     session.ask("Go")
-    assert ["read-only" in result for result in tool_results(model.requests[-1])] == [True, True]
-    assert "read-only" in session.run("host.edit_file('many/1.txt', '1', '2')")["error"]
-    if session.call("kernel_status")["sandbox"] not in ("bubblewrap", "seatbelt"):
-        pytest.skip("this sandbox cannot protect files")
+    assert ["did not allow" in result for result in tool_results(model.requests[-1])] == [True, True]
+    assert "did not allow" in session.run("host.edit_file('many/1.txt', '1', '2')")["error"]
+    if session.call("kernel_status")["sandbox"] == "none":
+        pytest.skip("only a sandbox can protect files")
     protection = session.call("get_protection")
     assert (protection["read_only"], protection["kept_files"]) == (["big.bin", "many"], 1)
     for code in ("open('big.bin', 'w')", "import os; os.remove('many/1.txt')"):

@@ -106,6 +106,17 @@ def test_after_a_yes_the_same_kernel_reads_the_folder_but_no_key(start, user_hom
     assert cards(session) == [("read", str(user_home))] and (user_home / "counts.csv").read_text() == "a,b"
 
 
+@pytest.mark.parametrize("allow", [True, False])
+def test_a_file_tool_raises_the_same_card(start, user_home, model, allow):
+    put(user_home, {"notes.txt": "made-up notes", ".ssh/id": "made-up key"})
+    session = start()
+    session.app.allow = allow
+    reads = [call("read_file", path=path) for path in ("../.ssh/id", "../absent", "~/notes.txt")]
+    turn(session, model, [*reads, call("grep", pattern="made-up", path=str(user_home))])
+    assert ("made-up notes" in model.heard()) == allow and "made-up key" not in model.heard()
+    assert cards(session) == [("read", str(user_home))]
+
+
 def test_a_yes_ends_with_its_kernel_unless_it_is_remembered(start, user_home):
     put(user_home, {"data/a/counts.csv": "a,b"})
     session, code = start(), "print(open('../data/a/counts.csv').read())"

@@ -19,6 +19,7 @@ def study(tmp_path):
 def test_a_large_file_that_is_replaced_outside_stays_read_only(launch, study, tmp_path):
     (study / "big").write_text("x" * 2000)
     session = launch(ASSAY_KEEP_FILE_BYTES="1000").create(workspace=str(study))
+    session.app.allow = False
     session.prints("1")
     if session.call("get_protection")["read_only"] != ["big"]:
         pytest.skip("this sandbox cannot protect files")

@@ -824,7 +824,7 @@ next: string | null, };
 
 export type PasteFile = { session_id: string, name: string, base64: string, };
 
-export type PermissionKind = "network" | "unsandboxed" | "install" | "environment" | "mcp" | "compute" | "budget" | "replay" | "folder" | "variable" | "port";
+export type PermissionKind = "network" | "unsandboxed" | "install" | "environment" | "mcp" | "compute" | "budget" | "replay" | "read" | "write" | "folder" | "variable" | "port";
 
 export type PermissionRequest = { request_id: string, kind: PermissionKind, target: string,
 /**

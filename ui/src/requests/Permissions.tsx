@@ -1,5 +1,16 @@
 // Cards that ask for the user's permission. They never take the focus, so that typing cannot answer one.
-import { FileWarning, FolderOpen, Gauge, Globe, PackagePlus, Plug, Repeat2, Server, ShieldAlert, type LucideIcon } from "lucide-react";
+import {
+  FileWarning,
+  FolderOpen,
+  Gauge,
+  Globe,
+  PackagePlus,
+  Plug,
+  Repeat2,
+  Server,
+  ShieldAlert,
+  type LucideIcon,
+} from "lucide-react";
 import type { MouseEvent } from "react";
 import type { PermissionRequest, Reach } from "../api/bindings";
 import { useChildren } from "../children/store";

@@ -31,7 +31,13 @@ export const strings = {
   revoke: "Revoke",
   more: "Allow more",
   kind: "What to allow",
-  kinds: { network: "Host", port: "Host and port", read: "Read a folder", folder: "Write to a folder", variable: "Variable" },
+  kinds: {
+    network: "Host",
+    port: "Host and port",
+    read: "Read a folder",
+    folder: "Write to a folder",
+    variable: "Variable",
+  },
   example: {
     network: "data.example.org",
     port: "db.example.org:5432",

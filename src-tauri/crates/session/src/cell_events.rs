@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
 
 use crate::{
+    file_consent,
     live::Claim,
     requests::{self, Response},
     services, tracking,
@@ -36,14 +37,12 @@ impl<'a> CellEvents<'a> {
         self.claim.shared.events.emit(self.scope, event(self.cell_id.to_owned()));
     }
 
-    async fn call(&self, tool: &str, arguments: Arguments) -> Result<Value> {
+    async fn call(&self, tool: &str, mut arguments: Arguments) -> Result<Value> {
         tracking::check_call(self.claim, self.scope, tool, &arguments).await?;
         tracking::expect_host_call(self.claim, self.cell_id, tool, &arguments);
-        let answer = self
-            .claim
-            .dispatcher()
-            .call(tool, arguments, &services::context(self.claim, self.scope, Some(self.language))?)
-            .await?;
+        let mut context = services::context(self.claim, self.scope, Some(self.language))?;
+        file_consent::open_folder_for_tool(self.claim, self.scope, tool, &mut arguments, &mut context).await?;
+        let answer = self.claim.dispatcher().call(tool, arguments, &context).await?;
         if answer.completes.is_some() {
             *self.submitted.lock() = answer.completes;
         }

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    agent_cells, briefing, claims, context,
+    agent_cells, briefing, claims, context, file_consent,
     live::Claim,
     model_call::{ModelCall, STEP},
     models::Model,
@@ -91,8 +91,9 @@ impl<'a> TurnWorld<'a> {
         if let Some(cause) = &call.parse_error {
             return Err(Error::invalid(format!("The arguments of {} are not valid JSON: {cause}.", call.name)));
         }
-        let arguments = Arguments::from_json(&call.name, call.arguments.clone().unwrap_or_default())?;
-        let context = services::context(self.claim, self.scope, None)?;
+        let mut arguments = Arguments::from_json(&call.name, call.arguments.clone().unwrap_or_default())?;
+        let mut context = services::context(self.claim, self.scope, None)?;
+        file_consent::open_folder_for_tool(self.claim, self.scope, &call.name, &mut arguments, &mut context).await?;
         let answer = Box::pin(self.claim.dispatcher().call(&call.name, arguments.clone(), &context));
         tracking::around_call(self.claim, self.scope, &call.id, (&call.name, &arguments), answer).await
     }

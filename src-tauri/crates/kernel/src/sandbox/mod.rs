@@ -22,17 +22,17 @@ use std::{
 };
 
 pub use command::{Confined, Enclosure, Setting};
-pub use keys::find as find_keys;
 pub use file_gate::{
     AccessKind, Change, ChangeAnswer, ChangeKind, FileAccess, FileGate, FileRules, Reading, RefuseAll,
 };
+pub use keys::find as find_keys;
 #[cfg(target_os = "linux")]
 pub use plan::folder_to_ask_for;
 pub use plan::{Access, Plan};
-pub use user_folders::is_system_path;
 pub use program::Program;
 pub use renviron::names as renviron_names;
 pub use self_test::{PROBE_FLAG, probe, sandbox_report};
+pub use user_folders::is_system_path;
 
 use crate::sys;
 

@@ -4,9 +4,11 @@ mod changes;
 mod fixed_sandbox;
 mod kernel_gate;
 mod reads;
+mod tools;
 mod work;
 
 pub use changes::{permit_changes, waived};
 pub use fixed_sandbox::{ask_about_refusals, retire_if_outgrown};
 pub use kernel_gate::KernelFileGate;
+pub use tools::open_folder_for_tool;
 pub use work::RecentWork;
