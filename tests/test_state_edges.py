@@ -28,7 +28,7 @@ def test_an_empty_kernel_does_not_replace_what_can_be_recovered(session, model, 
     else:
         session.app.call("update_settings", sleep_after_s=1)
         until(lambda: session.state() in ("asleep", "none"), "the idle kernel to end")
-        session.app.call("update_settings", sleep_after_s=1800)
+        session.app.call("update_settings", sleep_after_s=0)
     session.call("recover_kernel")
     assert session.prints("print(x)") == "41"
 

@@ -68,6 +68,24 @@ def test_a_kernel_sleeps_wakes_and_recovers_from_a_crash(window: Window) -> None
     window.find(".variables tr", "dose").find("td", "21")
 
 
+def test_saved_variables_are_deleted_only_after_a_question(window: Window) -> None:
+    run(window, "dose = 20")
+    put_to_sleep(window)
+    window.find(".kernel.python", "Asleep")
+    start(window, "import os; os._exit(1)")
+    window.find(".kernel.python", "Stopped")
+    run(window, "other = 1")
+    put_to_sleep(window)
+    window.find(".kernel.python", "Asleep")
+    window.button("Python kernel").click()
+    window.click(".menu-item", "Stop")
+    window.find("dialog.confirm", "Delete the saved Python variables?").button("Delete and stop").click()
+    window.find(".kernel.python", "Not started")
+    window.find(".checkpoint").button("Restore the checkpoint").click()
+    window.find(".kernel-trouble", "are back")
+    assert "20 False" in run(window, "print(dose, 'other' in dir())")
+
+
 def test_a_slow_save_at_a_quit_is_shown_and_skipped(window: Window) -> None:
     run(window, SLOW_TO_SAVE)
     script = Path(__file__).with_name("close_window.py")

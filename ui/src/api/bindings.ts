@@ -297,6 +297,8 @@ export type Destination = { name: string, model: string, url: string,
  */
 is_local: boolean, };
 
+export type DiscardSnapshot = { session_id: string, language?: Language | null, snapshot_id: string, };
+
 /**
  * In bytes.
  */
@@ -592,7 +594,7 @@ sandbox: string,
  */
 error: string | null,
 /**
- * The variables that the last sleep could not keep, and the notebook's entries that made them.
+ * The variables and statements whose state the last sleep could not keep, and the notebook's entries that made them.
  */
 unsaved: Array<string>, unsaved_entries: Array<string>,
 /**
@@ -602,7 +604,15 @@ snapshot: Snapshot | null,
 /**
  * Why it stayed awake, or what went wrong in saving or waking.
  */
-notice: string | null, };
+notice: string | null,
+/**
+ * The snapshots of earlier kernels that `recover_kernel` can restore, newest first.
+ */
+recoverable: Array<Snapshot>,
+/**
+ * The computer is short of memory, and this kernel is idle.
+ */
+offers_sleep: boolean, };
 
 export type KernelState = "none" | "starting" | "running" | "busy" | "asleep";
 
@@ -953,6 +963,8 @@ decimal?: string | null,
  */
 skip?: number | null, has_header?: boolean | null, sheet?: string | null, };
 
+export type RecoverKernel = { session_id: string, language?: Language | null, snapshot_id?: string | null, };
+
 export type Recovered = { kernel: Kernel,
 /**
  * The notebook's entries that ran after the checkpoint, in the order that they ran.
@@ -1271,7 +1283,11 @@ expected_ms: number, };
 /**
  * A kernel's variables on disk.
  */
-export type Snapshot = { size: number, saved_at: number, };
+export type Snapshot = { snapshot_id: string, size: number, saved_at: number,
+/**
+ * The version of the language that saved it.
+ */
+runtime_version: string, };
 
 export type Sort = {
 /**
@@ -1684,7 +1700,9 @@ export type Commands = {
   /** Gives up the save or the wake that is under way. A skipped wake starts empty, and keeps the snapshot. */
   skip_snapshot: { params: OnKernel; reply: Empty };
   /** After a crash, a skipped wake or a failed one: restores the last checkpoint. */
-  recover_kernel: { params: OnKernel; reply: Recovered };
+  recover_kernel: { params: RecoverKernel; reply: Recovered };
+  /** Deletes one of a kernel's recoverable snapshots. */
+  discard_snapshot: { params: DiscardSnapshot; reply: Kernel };
   /** Brings back the files and variables from before the last turn; again, it goes further back. */
   undo_turn: { params: InSession; reply: Session };
   redo_turn: { params: InSession; reply: Session };

@@ -15,6 +15,7 @@ import { Rescue } from "../rescue/Rescue";
 import { Sidebar } from "../sessions/Sidebar";
 import { useOpenId } from "../sessions/store";
 import { useSettingsState } from "../settings/store";
+import { ConfirmClear } from "../sleep/ConfirmClear";
 import { Quitting } from "../sleep/Quitting";
 import { drawnOnDemand } from "../state/drawnOnDemand";
 import { dismiss, useNotices } from "../state/notices";
@@ -27,7 +28,7 @@ import { Workbench } from "./Workbench";
 const SettingsDialog = drawnOnDemand(async () => (await import("../settings/SettingsDialog")).SettingsDialog);
 const Settings = () => useSettingsState(({ page }) => page !== null) && <SettingsDialog />;
 
-const FLOATING = [Overlays, Settings, LoginDialog, ExportDialogs, Rescue, DropZone, Quitting];
+const FLOATING = [Overlays, Settings, LoginDialog, ExportDialogs, Rescue, DropZone, ConfirmClear, Quitting];
 
 export function App() {
   const { ready, failure } = useStart();

@@ -15,6 +15,7 @@ import { run } from "../notebook/actions";
 import { useEntries } from "../notebook/store";
 import { createSession, currentSession, inSession, useSessions } from "../sessions/store";
 import { showSettings, updateSettings } from "../settings/store";
+import { clearKernel } from "../sleep/ConfirmClear";
 import { showTab } from "../state/tabs";
 import { fork } from "../undo/store";
 import { IS_MAC } from "./shortcuts";
@@ -110,7 +111,11 @@ const stateOf = (language: Language) => useKernels.getState()[language]?.state ?
 function kernelGroup(language: Language): Command[] {
   const [name, state] = [cellStrings.syntax[language], stateOf(language)];
   const sending = (method: "restart_kernel" | "sleep_kernel" | "stop_kernel", label: string) =>
-    command(`${method}-${language}`, label, () => inSession((session_id) => call(method, { session_id, language })));
+    command(`${method}-${language}`, label, () =>
+      method === "sleep_kernel"
+        ? inSession((session_id) => call(method, { session_id, language }))
+        : clearKernel(method, language),
+    );
   return [
     when(state !== "none", sending("restart_kernel", strings.restartKernel(name))),
     when(state !== "none" && state !== "asleep", sending("sleep_kernel", strings.sleepKernel(name))),

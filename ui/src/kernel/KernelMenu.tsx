@@ -9,6 +9,7 @@ import { Menu, MenuItem } from "../design/Menu";
 import { strings as sandboxStrings } from "../sandbox/strings";
 import { inSession, useOpenSession } from "../sessions/store";
 import { showSettings } from "../settings/store";
+import { clearKernel } from "../sleep/ConfirmClear";
 import { strings as sleepStrings } from "../sleep/strings";
 import { useEnvironments } from "./environments";
 import { chooseEnvironment } from "./store";
@@ -21,7 +22,7 @@ export function KernelMenu({ language, kernel }: { language: Language; kernel: K
   const failed = !alive && Boolean(kernel?.error);
   const name = cellStrings.syntax[language];
   const version = kernel?.environment?.runtime_version.match(/\d+\.\d+/)?.[0];
-  const send = (command: "start_kernel" | "restart_kernel" | "stop_kernel" | "sleep_kernel") => () =>
+  const send = (command: "start_kernel" | "sleep_kernel") => () =>
     inSession((session_id) => call(command, { session_id, language }));
   const choose = (environment: string) => inSession(() => chooseEnvironment(environment));
 
@@ -59,12 +60,17 @@ export function KernelMenu({ language, kernel }: { language: Language; kernel: K
             icon={RotateCcw}
             label={strings.restart}
             detail={strings.clears}
-            onSelect={send("restart_kernel")}
+            onSelect={() => clearKernel("restart_kernel", language)}
           />
         ) : (
           <MenuItem icon={Play} label={strings.start} onSelect={send("start_kernel")} />
         )}
-        <MenuItem icon={Power} label={strings.stop} disabled={!alive} onSelect={send("stop_kernel")} />
+        <MenuItem
+          icon={Power}
+          label={strings.stop}
+          disabled={!alive}
+          onSelect={() => clearKernel("stop_kernel", language)}
+        />
         <hr />
         <p className="eyebrow">{strings.environment}</p>
         <Environments language={language} onChoose={alive ? setSwitchingTo : choose} />

@@ -1,21 +1,23 @@
 // What became of a kernel's saved variables, each with its way on.
 import { X } from "lucide-react";
-import { useState, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { create } from "zustand";
-import type { Kernel, Language } from "../api/bindings";
+import { call } from "../api/backend";
+import type { Kernel } from "../api/bindings";
 import { strings as cellStrings } from "../cells/strings";
 import { Callout } from "../design/Callout";
 import { IconButton } from "../design/IconButton";
 import { run } from "../notebook/actions";
 import { attempt } from "../state/notices";
-import { forgetRecovered, kernelKey, recover, useRecovered, useTransfers, type Since } from "./store";
+import { Checkpoint } from "./Checkpoint";
+import { forgetRecovered, kernelKey, useRecovered, useTransfers, type Since } from "./store";
 import { strings } from "./strings";
 import { TransferProgress } from "./TransferProgress";
 
 const useDismissed = create<Record<string, true>>(() => ({}));
 
 export function SleepNotices({ sessionId, kernel }: { sessionId: string; kernel: Kernel }) {
-  const { language, state, notice, unsaved, unsaved_entries, snapshot } = kernel;
+  const { language, state, notice, unsaved, unsaved_entries, snapshot, recoverable, offers_sleep } = kernel;
   const key = kernelKey(sessionId, language);
   const moving = useTransfers((all) => all[key]);
   const since = useRecovered((all) => all[key]);
@@ -30,19 +32,41 @@ export function SleepNotices({ sessionId, kernel }: { sessionId: string; kernel:
       {trouble !== "" && (
         <Notice occasion={occasion} tone="warning" text={trouble}>
           {isMissing && unsaved_entries.length > 0 && (
-            <button className="button small" disabled={state === "busy"} onClick={() => run(unsaved_entries)}>
-              {strings.remake(unsaved_entries.length)}
-            </button>
+            <div className="callout-actions">
+              <button className="button small" disabled={state === "busy"} onClick={() => run(unsaved_entries)}>
+                {strings.remake(unsaved_entries.length)}
+              </button>
+            </div>
           )}
         </Notice>
       )}
-      {state === "none" && snapshot && (
+      {recoverable.length > 0 && (
         <Notice
-          occasion={`${occasion} ${kernel.generation_id} ${kernel.error}`}
+          occasion={`${key} ${recoverable.map((offer) => offer.snapshot_id).join()} ${kernel.error}`}
           tone="info"
-          text={strings.checkpoint(name, strings.saved(snapshot))}
+          text={strings.checkpoints(name, recoverable.length)}
         >
-          <Recover sessionId={sessionId} language={language} />
+          {recoverable.map((offer) => (
+            <Checkpoint
+              key={offer.snapshot_id}
+              sessionId={sessionId}
+              language={language}
+              snapshot={offer}
+              disabled={state === "busy" || state === "starting"}
+            />
+          ))}
+        </Notice>
+      )}
+      {offers_sleep && (
+        <Notice occasion={`${key} ${kernel.generation_id}`} tone="warning" text={strings.memoryIsShort(name)}>
+          <div className="callout-actions">
+            <button
+              className="button small"
+              onClick={() => attempt(call("sleep_kernel", { session_id: sessionId, language }))}
+            >
+              {strings.sleep}
+            </button>
+          </div>
         </Notice>
       )}
       {since && <Recovered name={name} since={since} onDone={() => forgetRecovered(key)} />}
@@ -58,21 +82,8 @@ function Notice(props: { occasion: string; tone: "info" | "warning"; text: strin
   return (
     <Callout tone={props.tone} action={<IconButton icon={X} label={strings.dismiss} onClick={dismiss} />}>
       {props.text}
-      {props.children && <div className="callout-actions">{props.children}</div>}
+      {props.children}
     </Callout>
-  );
-}
-
-function Recover({ sessionId, language }: { sessionId: string; language: Language }) {
-  const [busy, setBusy] = useState(false);
-  function start() {
-    setBusy(true);
-    attempt(recover(sessionId, language).finally(() => setBusy(false)));
-  }
-  return (
-    <button className="button small primary" disabled={busy} onClick={start}>
-      {strings.recover}
-    </button>
   );
 }
 

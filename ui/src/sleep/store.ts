@@ -22,8 +22,8 @@ export interface Since {
 export const useRecovered = create<Record<string, Since>>(() => ({}));
 export const forgetRecovered = (key: string) => useRecovered.setState((all) => without(all, key), true);
 
-export async function recover(session_id: string, language: Language) {
-  const { entry_ids } = await call("recover_kernel", { session_id, language });
+export async function recover(session_id: string, language: Language, snapshot_id: string) {
+  const { entry_ids } = await call("recover_kernel", { session_id, language, snapshot_id });
   const [last] = (await call("list_attempts", { session_id, order: "newest", limit: 1 })).items;
   const hasFatal = last?.terminal_state === "worker_died";
   useRecovered.setState({ [kernelKey(session_id, language)]: { entryIds: entry_ids, hasFatal } });

@@ -21,10 +21,19 @@ export const strings = {
     const more = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : "";
     // R keeps the rest of a value that holds a connection.
     const fate = language === "R" ? "not kept, or only in part" : "not kept";
-    return `These ${language} variables were ${fate}: ${names.slice(0, NAMES_SHOWN).join(", ")}${more}.`;
+    return `These parts of the ${language} state were ${fate}: ${names.slice(0, NAMES_SHOWN).join(", ")}${more}.`;
   },
   remake: (count: number) => `Rerun the ${count === 1 ? "cell" : counted(count, "cell")} that made them`,
-  checkpoint: (language: string, saved: string) => `There is a checkpoint of the ${language} variables (${saved}).`,
+  checkpoints: (language: string, count: number) =>
+    count === 1
+      ? `There is a checkpoint of an earlier kernel's ${language} variables.`
+      : `There are ${count} checkpoints of earlier kernels' ${language} variables.`,
+  discard: "Delete",
+  clearTitle: (language: string) => `Delete the saved ${language} variables?`,
+  clearText: (saved: string) => `They cannot be brought back (${saved}). Cells and files stay.`,
+  clear: { stop_kernel: "Delete and stop", restart_kernel: "Delete and restart" },
+  memoryIsShort: (language: string) =>
+    `This computer is short of memory. The idle ${language} kernel can save its variables and sleep until the next cell.`,
   recover: "Restore the checkpoint",
   recovered: (language: string, count: number) =>
     `The ${language} variables are back as they were at the checkpoint.` +
@@ -37,10 +46,10 @@ export const strings = {
   closing: "Closing the kernels",
   settings: {
     title: "Sleeping kernels",
-    lead: "An idle kernel saves its variables and frees its memory. The next cell wakes it, and no old cell runs again.",
+    lead: "An idle kernel saves a checkpoint and keeps running. It can sleep instead, which frees its memory until the next cell.",
     after: "Sleep when idle for",
     never: "Never sleep",
-    limit: "Stay awake when holding more than",
+    limit: "Do neither when holding more than",
     time(seconds: number) {
       if (seconds % 3600 === 0) return counted(seconds / 3600, "hour");
       return seconds % 60 === 0 ? counted(seconds / 60, "minute") : counted(seconds, "second");

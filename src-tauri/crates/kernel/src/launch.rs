@@ -115,7 +115,7 @@ impl Launch {
         let program = Program {
             path: interpreter,
             arguments: traits.arguments.iter().map(OsString::from).chain([folder.join(traits.entry).into()]).collect(),
-            variables: self.variables.clone(),
+            variables: self.variables.iter().cloned().chain([hash_seed()]).collect(),
             folder: self.workspace.clone(),
             launcher: self.launcher.clone(),
             confinement: self.confinement.clone(),
@@ -142,6 +142,14 @@ impl Launch {
             self.interpreter.display()
         ))
     }
+}
+
+/// Python orders a set of strings by their hashes. With one seed, the order is the same after a sleep, in a fork and in a
+/// replay. R needs it too, for the Python that a cell may start.
+fn hash_seed() -> (String, OsString) {
+    const NAME: &str = "PYTHONHASHSEED";
+    let chosen = env::var_os(NAME).filter(|seed| seed.to_str().is_some_and(|seed| seed.parse::<u32>().is_ok()));
+    (NAME.to_owned(), chosen.unwrap_or_else(|| "0".into()))
 }
 
 const PICK_ANOTHER: &str = "Pick another environment in Settings.";

@@ -217,7 +217,9 @@ commands! {
     /// Gives up the save or the wake that is under way. A skipped wake starts empty, and keeps the snapshot.
     skip_snapshot(OnKernel) -> Empty;
     /// After a crash, a skipped wake or a failed one: restores the last checkpoint.
-    recover_kernel(OnKernel) -> Recovered;
+    recover_kernel(RecoverKernel) -> Recovered;
+    /// Deletes one of a kernel's recoverable snapshots.
+    discard_snapshot(DiscardSnapshot) -> Kernel;
 
     /// Brings back the files and variables from before the last turn; again, it goes further back.
     undo_turn(InSession) -> Session;

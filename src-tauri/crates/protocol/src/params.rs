@@ -246,6 +246,8 @@ params! {
     }
 
     OnKernel { session_id: String, language: Option<Language> }
+    RecoverKernel { session_id: String, language: Option<Language>, snapshot_id: Option<String> }
+    DiscardSnapshot { session_id: String, language: Option<Language>, snapshot_id: String }
     SetEnv { session_id: String, name: String }
     ListEnvs { session_id: Option<String>, limit: Option<u32>, cursor: Option<String>, order: Option<Order> }
     CreateEnv { language: Option<Language> }

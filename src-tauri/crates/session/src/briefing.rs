@@ -50,9 +50,8 @@ pub async fn brief(claim: &Claim, turn_id: &str) -> Result<()> {
         Ok((note, (now_told != told).then(|| json!(now_told))))
     };
     let store = &claim.shared.store;
-    let news = if claim.desk.kernels.can_sleep(claim) { store.take_kernel_news(&claim.id)? } else { Vec::new() };
-    if !news.is_empty() {
-        store.add_message(turn_id, &NewMessage::from(Speaker::Note, assay_agent::note(&news.join("\n\n"))))?;
+    if claim.desk.kernels.can_sleep(claim) {
+        store.deliver_kernel_news(&claim.id, turn_id, assay_agent::note)?;
     }
     crate::jobs::tell(claim, turn_id)?;
     match claim.shared.blocking(look).await? {

@@ -93,7 +93,7 @@ async fn work(child: Claim, floor: Floor, task: String, seats: Arc<Semaphore>) -
         *child.desk.seat.lock() = seat;
     };
     let turn = conversation::take_turn(child.clone(), floor, Question::plain(task), seated).await;
-    join_all(Language::ALL.map(|language| child.desk.kernels.stop(&child, language))).await;
+    join_all(Language::ALL.into_iter().flat_map(|language| child.desk.kernels.stop(&child, language))).await;
     child.desk.seat.lock().take();
     child.children.working.lock().retain(|desk| desk.agent_id != child.desk.agent_id);
     let turn = turn.map_err(|error| error.message)?;

@@ -230,7 +230,9 @@ impl Generation {
 
     async fn supervise(self: Arc<Self>, claim: Claim) {
         let risen = async {
-            self.take_over(&claim).await;
+            if let Err(error) = self.take_over(&claim).await {
+                return Some(Err(error));
+            }
             claim.desk.closing.run_until_cancelled(self.rise(&claim)).await
         };
         let cause = match self.stop.run_until_cancelled(risen).await.flatten() {
@@ -246,19 +248,21 @@ impl Generation {
     }
 
     /// The variables pass from one sandbox to the next by sleeping.
-    async fn take_over(&self, claim: &Claim) {
-        let Some(old) = self.predecessor.lock().clone() else { return };
+    async fn take_over(&self, claim: &Claim) -> Result<()> {
+        let Some(old) = self.predecessor.lock().clone() else { return Ok(()) };
         if let Ok(kernel) = old.started().await {
             let _turn = old.turn.lock().await;
             if old.is_usable()
                 && let Err(error) = sleep::fall_asleep(claim, &old, &kernel).await
             {
-                self.report.lock().notice = Some(format!("The kernel needed a new sandbox. {}", error.message));
+                *self.predecessor.lock() = None;
+                return Err(sleep::keep_old_kernel(claim, self, &old, error));
             }
         }
         old.cancel();
         old.ended().await;
         *self.predecessor.lock() = None;
+        Ok(())
     }
 
     async fn rise(self: &Arc<Self>, claim: &Claim) -> Result<(Kernel, FileLock)> {

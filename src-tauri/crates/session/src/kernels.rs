@@ -16,7 +16,7 @@ use crate::{
     sleep::{Report, sweep},
 };
 
-const LEFT_BEHIND: &str = "The variables were saved in another environment. They can be recovered until the next save.";
+const LEFT_BEHIND: &str = "The variables were saved in another environment. They can be recovered.";
 
 #[derive(Default)]
 pub struct Kernels {
@@ -65,6 +65,13 @@ impl Kernels {
 
     pub fn retire(&self, language: Language) {
         self.slots.lock().entry(language).or_default().is_retired = true;
+    }
+
+    /// Gives the slot back to a kernel that could not hand its variables over. The next cell tries again.
+    pub fn reinstate(&self, claim: &Claim, old: Arc<Generation>) {
+        let language = old.language;
+        self.slots.lock().insert(language, Slot { generation: Some(old), error: None, is_retired: true });
+        self.announce(claim, language);
     }
 
     pub fn current(&self, language: Language) -> Option<Arc<Generation>> {
@@ -135,13 +142,31 @@ impl Kernels {
     }
 
     /// Takes effect at once: a cell that comes after this gets a new, empty kernel. The future is the end of the process.
-    pub fn stop(&self, claim: &Claim, language: Language) -> impl Future<Output = ()> + use<> {
+    /// If the store cannot forget the saved variables, the process still ends, and this is an error.
+    pub fn stop(&self, claim: &Claim, language: Language) -> Result<impl Future<Output = ()> + use<>> {
         claim.desk.queue.withdraw(|place| place.language == language);
         let slots = self.slots.lock();
-        // The store logs a failure, which must not keep a process from being stopped.
-        let had_snapshot = self.last_snapshot(claim, language).is_some()
-            && claim.shared.store.sleep_in(&claim.id, language, None).inspect(|()| sweep(claim)).is_ok();
-        self.dismiss(claim, language, slots, had_snapshot)
+        let generation = slots.get(&language).and_then(|slot| slot.generation.as_deref());
+        let forgotten = self.forget_own_snapshot(claim, language, generation);
+        let ended = self.dismiss(claim, language, slots, matches!(forgotten, Ok(true)));
+        forgotten.map(|_| ended).map_err(|error| Error {
+            message: format!("The saved {language} variables could not be cleared. {}", error.message),
+            ..error
+        })
+    }
+
+    /// Tells whether there was one. What an earlier kernel left stays on offer.
+    fn forget_own_snapshot(&self, claim: &Claim, language: Language, generation: Option<&Generation>) -> Result<bool> {
+        let store = &claim.shared.store;
+        let last = if self.can_sleep(claim) { store.last_snapshot(&claim.id, language)? } else { None };
+        let is_own = last.is_some_and(|last| {
+            last.is_asleep || generation.is_some_and(|it| *it.lineage.lock() == last.provenance.lineage)
+        });
+        if is_own {
+            store.sleep_in(&claim.id, language, None)?;
+            sweep(claim);
+        }
+        Ok(is_own)
     }
 
     /// For a change of environment. Like `stop`, but leaves the queue alone, and the snapshot to be recovered.
@@ -206,10 +231,10 @@ impl Kernels {
             Some(generation) if generation.is_busy.load(Ordering::Relaxed) => KernelState::Busy,
             Some(_) => KernelState::Running,
         };
-        let report = match (generation, &last) {
-            (Some(generation), _) => generation.report.lock().clone(),
-            (None, Some(last)) => Report::of(live, language, last),
-            (None, None) => Report::default(),
+        let report = match generation {
+            Some(generation) => generation.report.lock().clone(),
+            None if self.can_sleep(live) => Report::stored(live, language, last.as_ref()),
+            None => Report::default(),
         };
         Kernel {
             language,
@@ -221,6 +246,8 @@ impl Kernels {
             unsaved_entries: report.unsaved_entries(),
             snapshot: report.snapshot,
             notice: report.notice,
+            recoverable: report.recoverable,
+            offers_sleep: report.offers_sleep && state == KernelState::Running,
             error: slot.and_then(|slot| slot.error.clone()),
         }
     }

@@ -5,7 +5,7 @@ use assay_protocol::{Error, Result};
 use crate::Config;
 use crate::saved::Saved;
 
-const DEFAULT_AFTER_S: u64 = 1800;
+const DEFAULT_AFTER_S: u64 = 0;
 const LONGEST_AFTER_S: u64 = 366 * 24 * 3600;
 const DEFAULT_LIMIT_BYTES: u64 = 4 << 30;
 const LARGEST_LIMIT_BYTES: u64 = 1 << 50;
@@ -16,7 +16,7 @@ impl Config {
         after_s(&self.saved_or_default().0)
     }
 
-    /// An idle kernel that holds more stays awake.
+    /// An idle kernel that holds more neither sleeps nor takes a checkpoint.
     pub fn sleep_limit_bytes(&self) -> u64 {
         limit_bytes(&self.saved_or_default().0)
     }

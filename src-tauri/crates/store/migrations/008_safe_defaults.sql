@@ -4,6 +4,18 @@
 
 -- Saved variables.
 
+-- Set while a snapshot that is not its kernel's last stays on offer. Attempts after this revision ran after it.
+ALTER TABLE snapshots ADD COLUMN set_aside_since INTEGER;
+ALTER TABLE snapshots ADD COLUMN wake_failed INTEGER NOT NULL DEFAULT 0;
+
+-- A quit that did not save a kernel's variables, and why. The row goes when the kernel next starts.
+CREATE TABLE unsaved_quits (
+    session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+    language TEXT NOT NULL,
+    notice TEXT NOT NULL,
+    PRIMARY KEY (session_id, language)
+) STRICT, WITHOUT ROWID;
+
 -- Changes to files, and undo.
 
 -- The file's Unix permissions after the event. A change of permissions is an event, but not a version.

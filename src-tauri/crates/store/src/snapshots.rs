@@ -1,15 +1,17 @@
 //! Snapshots of kernels' variables, and the one that each kernel sleeps in or can go back to.
 
 use assay_protocol::{Language, Result, Snapshot};
-use rusqlite::Connection;
+use rusqlite::{Connection, Row};
 
 pub use crate::chunks::Chunks;
 use crate::{
-    Store, new_id, now,
+    NewMessage, Speaker, Store, messages, new_id, now,
     sql::{Columns, Done, Json, Queries, Word, missing},
 };
 
 const ITS: &str = "session_id = ?1 AND language = ?2";
+/// How many snapshots of earlier kernels stay on offer. Those whose wake failed are counted apart.
+const SET_ASIDE: u32 = 3;
 
 /// Where a snapshot's variables came from.
 #[derive(Debug, Clone)]
@@ -22,7 +24,7 @@ pub struct Provenance {
     pub unsaved: Vec<String>,
 }
 
-/// A kernel's last snapshot.
+/// A kernel's last snapshot, or one that was its last and is still on offer.
 #[derive(Debug, Clone)]
 pub struct LastSnapshot {
     pub id: String,
@@ -33,6 +35,7 @@ pub struct LastSnapshot {
     /// Attempts after this revision ran after it.
     pub since: u64,
     pub notice: Option<String>,
+    pub wake_failed: bool,
 }
 
 impl Store {
@@ -56,31 +59,85 @@ impl Store {
                     Json(&data.names),
                 ),
             )?;
+            set_last_aside(db, session_id, language, &id)?;
             make_last(db, session_id, language, &id, false, of.revision)
         })?;
         Ok(id)
     }
 
     pub fn last_snapshot(&self, session_id: &str, language: Language) -> Result<Option<LastSnapshot>> {
-        let sql = "SELECT id, size, saved_at, revision, lineage, runtime, unsaved, is_asleep, since, notice
+        let sql =
+            "SELECT id, size, saved_at, revision, lineage, runtime, unsaved, wake_failed, is_asleep, since, notice
             FROM last_snapshots AS kernel JOIN snapshots ON id = snapshot_id
             WHERE kernel.session_id = ?1 AND kernel.language = ?2";
-        self.read(|db| {
-            db.first(sql, (session_id, Word(language)), |row| {
-                Ok(LastSnapshot {
-                    id: row.get("id")?,
-                    record: Snapshot { size: row.get("size")?, saved_at: row.get("saved_at")? },
-                    provenance: Provenance {
-                        revision: row.get("revision")?,
-                        lineage: row.get("lineage")?,
-                        runtime: row.get("runtime")?,
-                        unsaved: row.json("unsaved")?.unwrap_or_default(),
-                    },
-                    is_asleep: row.get("is_asleep")?,
-                    since: row.get("since")?,
-                    notice: row.get("notice")?,
-                })
-            })
+        self.read(|db| db.first(sql, (session_id, Word(language)), read_snapshot))
+    }
+
+    /// The snapshots that were set aside, and the last one unless the kernel sleeps in it. Newest first.
+    pub fn recoverable_snapshots(&self, session_id: &str, language: Language) -> Result<Vec<LastSnapshot>> {
+        let sql = "SELECT id, size, saved_at, revision, lineage, runtime, unsaved, wake_failed, 0 AS is_asleep,
+                coalesce(since, set_aside_since) AS since, notice
+            FROM snapshots LEFT JOIN last_snapshots ON id = snapshot_id
+            WHERE snapshots.session_id = ?1 AND snapshots.language = ?2
+                AND (set_aside_since IS NOT NULL OR NOT is_asleep)
+            ORDER BY saved_at DESC";
+        self.read(|db| db.all(sql, (session_id, Word(language)), read_snapshot))
+    }
+
+    /// Leaves the kernel asleep in this snapshot. The one that it replaces stays on offer.
+    pub fn recover_snapshot(&self, session_id: &str, language: Language, snapshot: &LastSnapshot) -> Result<()> {
+        self.write(|db| {
+            set_last_aside(db, session_id, language, &snapshot.id)?;
+            make_last(db, session_id, language, &snapshot.id, true, Some(snapshot.since))
+        })
+    }
+
+    /// Takes a snapshot off offer. Its data stays while undo needs it.
+    pub fn discard_snapshot(&self, session_id: &str, id: &str) -> Result<()> {
+        self.write(|db| {
+            db.run("UPDATE snapshots SET set_aside_since = NULL WHERE session_id = ?1 AND id = ?2", (session_id, id))?;
+            let sql = "DELETE FROM last_snapshots WHERE session_id = ?1 AND snapshot_id = ?2 AND NOT is_asleep";
+            db.run(sql, (session_id, id))?;
+            drop_unneeded(db, session_id)
+        })
+    }
+
+    /// Records a sleep in the last snapshot together with what the user and the model must hear of it.
+    pub fn record_sleep(
+        &self,
+        session_id: &str,
+        language: Language,
+        notice: Option<&str>,
+        news: Option<&str>,
+    ) -> Result<()> {
+        let sql = format!("UPDATE last_snapshots SET is_asleep = 1, notice = ?3 WHERE {ITS}");
+        self.write(|db| {
+            db.run(&sql, (session_id, Word(language), notice))?;
+            clear_unsaved_quit(db, session_id, language)?;
+            news.map_or(Ok(()), |news| add_news(db, session_id, language, news))
+        })
+    }
+
+    /// The kernel no longer sleeps. `failure` says why its variables did not come back.
+    pub fn record_wake(&self, snapshot_id: &str, failure: Option<&str>, news: Option<&str>) -> Result<()> {
+        self.write(|db| {
+            db.run("UPDATE snapshots SET wake_failed = ?2 WHERE id = ?1", (snapshot_id, failure.is_some()))?;
+            let sql = "UPDATE last_snapshots SET is_asleep = 0, notice = ?2,
+                news = coalesce(news || ' ' || ?3, news, ?3) WHERE snapshot_id = ?1";
+            db.run(sql, (snapshot_id, failure, news)).map(drop)
+        })
+    }
+
+    /// What to tell the user if the last quit did not save this kernel's variables.
+    pub fn unsaved_quit(&self, session_id: &str, language: Language) -> Result<Option<String>> {
+        self.read(|db| db.value(&format!("SELECT notice FROM unsaved_quits WHERE {ITS}"), (session_id, Word(language))))
+    }
+
+    pub fn set_unsaved_quit(&self, session_id: &str, language: Language, notice: Option<&str>) -> Result<()> {
+        let sql = "INSERT OR REPLACE INTO unsaved_quits (session_id, language, notice) VALUES (?1, ?2, ?3)";
+        self.write(|db| match notice {
+            Some(notice) => db.run(sql, (session_id, Word(language), notice)).map(drop),
+            None => clear_unsaved_quit(db, session_id, language),
         })
     }
 
@@ -92,6 +149,12 @@ impl Store {
     /// Leaves the kernel asleep in one of the session's snapshots, or with none.
     pub fn sleep_in(&self, session_id: &str, language: Language, snapshot_id: Option<&str>) -> Result<()> {
         self.write(|db| {
+            let sql = format!("SELECT snapshot_id FROM last_snapshots WHERE {ITS}");
+            let last: Option<String> = db.value(&sql, (session_id, Word(language)))?;
+            db.run(
+                "UPDATE snapshots SET set_aside_since = coalesce(revision, 0) WHERE id = ?1 AND wake_failed",
+                [last],
+            )?;
             let Some(id) = snapshot_id else {
                 db.run(&format!("DELETE FROM last_snapshots WHERE {ITS}"), (session_id, Word(language)))?;
                 return drop_unneeded(db, session_id);
@@ -118,6 +181,7 @@ impl Store {
     /// The copy is held once.
     pub fn share_snapshot(&self, from_session: &str, id: &str, to_session: &str) -> Result<String> {
         let sql = "INSERT INTO snapshots
+            (id, session_id, language, revision, lineage, runtime, unsaved, size, saved_at, holds, chunks)
             SELECT ?3, ?4, language, revision, lineage, runtime, unsaved, size, saved_at, 1, chunks
             FROM snapshots WHERE session_id = ?1 AND id = ?2";
         let copy = new_id();
@@ -129,23 +193,20 @@ impl Store {
 
     /// Keeps something about a kernel's variables for the model's next step.
     pub fn add_kernel_news(&self, session_id: &str, language: Language, news: &str) -> Result<()> {
-        let sql = format!(
-            "UPDATE last_snapshots SET news = coalesce(news || ' ', '') || ?3
-             WHERE {ITS} AND instr(coalesce(news, ''), ?3) = 0"
-        );
-        self.write(|db| db.run(&sql, (session_id, Word(language), news)).map(drop))
+        self.write(|db| add_news(db, session_id, language, news))
     }
 
-    pub fn take_kernel_news(&self, session_id: &str) -> Result<Vec<String>> {
+    /// Moves the waiting news into a turn, as the note that `format` makes of it. After a failure it still waits.
+    pub fn deliver_kernel_news(&self, session_id: &str, turn_id: &str, format: impl Fn(&str) -> String) -> Result<()> {
         let sql = "SELECT news FROM last_snapshots WHERE session_id = ?1 AND news IS NOT NULL";
         let look = |db: &Connection| db.all(sql, [session_id], |row| Ok(row.get::<_, String>(0)?));
         if self.read(look)?.is_empty() {
-            return Ok(Vec::new());
+            return Ok(());
         }
         self.write(|db| {
-            let news = look(db)?;
-            db.run("UPDATE last_snapshots SET news = NULL WHERE session_id = ?1", [session_id])?;
-            Ok(news)
+            let note = format(&look(db)?.join("\n\n"));
+            messages::insert(db, turn_id, &NewMessage::from(Speaker::Note, note))?;
+            db.run("UPDATE last_snapshots SET news = NULL WHERE session_id = ?1", [session_id]).map(drop)
         })
     }
 }
@@ -165,11 +226,63 @@ fn make_last(
          DO UPDATE SET snapshot_id = ?3, is_asleep = ?4, since = excluded.since, notice = NULL",
         (session_id, Word(language), id, is_asleep, since),
     )?;
+    db.run("UPDATE snapshots SET set_aside_since = NULL WHERE id = ?1", [id])?;
+    let sql = format!(
+        "UPDATE snapshots SET set_aside_since = NULL WHERE id IN (
+            SELECT id FROM (
+                SELECT id, row_number() OVER (PARTITION BY wake_failed ORDER BY saved_at DESC) AS age
+                FROM snapshots WHERE {ITS} AND set_aside_since IS NOT NULL
+            ) WHERE age > {SET_ASIDE})"
+    );
+    db.run(&sql, (session_id, Word(language)))?;
     drop_unneeded(db, session_id)
 }
 
+/// Keeps the last snapshot on offer, unless `successor` holds a later state of the same variables.
+fn set_last_aside(db: &Connection, session_id: &str, language: Language, successor: &str) -> Done<()> {
+    let sql = "UPDATE snapshots SET set_aside_since = kernel.since FROM last_snapshots AS kernel
+        WHERE id = kernel.snapshot_id AND kernel.session_id = ?1 AND kernel.language = ?2
+        AND lineage != (SELECT lineage FROM snapshots AS successor WHERE successor.id = ?3)";
+    db.run(sql, (session_id, Word(language), successor)).map(drop)
+}
+
+fn add_news(db: &Connection, session_id: &str, language: Language, news: &str) -> Done<()> {
+    let sql = format!(
+        "UPDATE last_snapshots SET news = coalesce(news || ' ', '') || ?3
+         WHERE {ITS} AND instr(coalesce(news, ''), ?3) = 0"
+    );
+    db.run(&sql, (session_id, Word(language), news)).map(drop)
+}
+
+fn clear_unsaved_quit(db: &Connection, session_id: &str, language: Language) -> Done<()> {
+    db.run(&format!("DELETE FROM unsaved_quits WHERE {ITS}"), (session_id, Word(language))).map(drop)
+}
+
+fn read_snapshot(row: &Row) -> Done<LastSnapshot> {
+    let runtime: String = row.get("runtime")?;
+    Ok(LastSnapshot {
+        id: row.get("id")?,
+        record: Snapshot {
+            snapshot_id: row.get("id")?,
+            size: row.get("size")?,
+            saved_at: row.get("saved_at")?,
+            runtime_version: runtime.split(' ').next().unwrap_or_default().to_owned(),
+        },
+        provenance: Provenance {
+            revision: row.get("revision")?,
+            lineage: row.get("lineage")?,
+            runtime,
+            unsaved: row.json("unsaved")?.unwrap_or_default(),
+        },
+        is_asleep: row.get("is_asleep")?,
+        since: row.get("since")?,
+        notice: row.get("notice")?,
+        wake_failed: row.get("wake_failed")?,
+    })
+}
+
 fn drop_unneeded(db: &Connection, session_id: &str) -> Done<()> {
-    let sql = "DELETE FROM snapshots WHERE session_id = ?1 AND holds = 0
+    let sql = "DELETE FROM snapshots WHERE session_id = ?1 AND holds = 0 AND set_aside_since IS NULL
         AND id NOT IN (SELECT snapshot_id FROM last_snapshots WHERE session_id = ?1)";
     db.run(sql, [session_id]).map(drop)
 }

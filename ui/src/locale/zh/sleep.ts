@@ -17,10 +17,15 @@ export default translation(strings, {
   unsaved(language, names) {
     const more = names.length > NAMES_SHOWN ? ` 等 ${names.length} 个` : "";
     const fate = language === "R" ? "未能保留，或只保留了一部分" : "未能保留";
-    return `以下 ${language} 变量${fate}：${names.slice(0, NAMES_SHOWN).join("、")}${more}。`;
+    return `以下 ${language} 状态${fate}：${names.slice(0, NAMES_SHOWN).join("、")}${more}。`;
   },
   remake: (count) => `重新运行生成它们的 ${count} 个单元格`,
-  checkpoint: (language, saved) => `${language} 变量有一个检查点（${saved}）。`,
+  checkpoints: (language, count) => `之前的内核留下了 ${count} 个 ${language} 变量检查点。`,
+  discard: "删除",
+  clearTitle: (language) => `删除已保存的 ${language} 变量？`,
+  clearText: (saved) => `删除后无法恢复（${saved}）。单元格和文件会保留。`,
+  clear: { stop_kernel: "删除并关闭", restart_kernel: "删除并重启" },
+  memoryIsShort: (language) => `这台电脑内存不足。空闲的 ${language} 内核可以保存变量并休眠，直到运行下一个单元格。`,
   recover: "恢复检查点",
   recovered: (language, count) =>
     `${language} 变量已恢复到检查点时的状态。${count > 0 ? `检查点之后还运行过 ${count} 个单元格。` : ""}`,
@@ -32,10 +37,10 @@ export default translation(strings, {
   closing: "正在关闭内核",
   settings: {
     title: "内核休眠",
-    lead: "空闲的内核会保存变量并释放内存。运行下一个单元格时即被唤醒，无需重新运行之前的单元格。",
+    lead: "空闲的内核会保存检查点并继续运行。也可以让它休眠，在运行下一个单元格之前释放内存。",
     after: "空闲多久后休眠",
     never: "从不休眠",
-    limit: "占用内存超过此值时不休眠",
+    limit: "占用内存超过此值时两者都不做",
     time(seconds) {
       if (seconds % 3600 === 0) return `${seconds / 3600} 小时`;
       return seconds % 60 === 0 ? `${seconds / 60} 分钟` : `${seconds} 秒`;

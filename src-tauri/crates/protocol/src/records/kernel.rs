@@ -59,13 +59,17 @@ pub struct Kernel {
     pub sandbox: String,
     /// Why the last process ended or did not start, if nobody asked for that.
     pub error: Option<String>,
-    /// The variables that the last sleep could not keep, and the notebook's entries that made them.
+    /// The variables and statements whose state the last sleep could not keep, and the notebook's entries that made them.
     pub unsaved: Vec<String>,
     pub unsaved_entries: Vec<String>,
     /// What it sleeps in; or, with the state `none`, what `recover_kernel` would restore.
     pub snapshot: Option<Snapshot>,
     /// Why it stayed awake, or what went wrong in saving or waking.
     pub notice: Option<String>,
+    /// The snapshots of earlier kernels that `recover_kernel` can restore, newest first.
+    pub recoverable: Vec<Snapshot>,
+    /// The computer is short of memory, and this kernel is idle.
+    pub offers_sleep: bool,
 }
 
 /// What a kernel's process reports of itself.

@@ -8,8 +8,11 @@ use crate::Kernel;
 /// A kernel's variables on disk.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Snapshot {
+    pub snapshot_id: String,
     pub size: u64,
     pub saved_at: i64,
+    /// The version of the language that saved it.
+    pub runtime_version: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]

@@ -44,7 +44,8 @@ pub async fn run_cells(app: &App, params: RunCells) -> Result<RanCells> {
     let entries = entries.into_iter().map(|entry| with_fresh_cell(&claim, entry)).collect::<Result<Vec<_>>>()?;
 
     let restarted = Language::ALL.into_iter().filter(|_| params.restart == Some(true));
-    let stopped = join_all(restarted.map(|language| claim.desk.kernels.stop(&claim, language)));
+    let stopped =
+        join_all(restarted.map(|language| claim.desk.kernels.stop(&claim, language)).collect::<Result<Vec<_>>>()?);
     let mut queued: Vec<_> = entries.into_iter().map(|entry| Queued::new(&claim, claim.scope(), entry, true)).collect();
     for (cell, is_try) in queued.iter_mut().zip(tries) {
         cell.may_fail = is_try;

@@ -15,12 +15,12 @@ pub async fn start_kernel(app: &App, params: OnKernel) -> Result<Kernel> {
 
 pub async fn restart_kernel(app: &App, params: OnKernel) -> Result<Kernel> {
     let (claim, language) = (app.claim(&params.session_id)?, params.language.unwrap_or_default());
-    start(&claim, language, claim.desk.kernels.stop(&claim, language)).await
+    start(&claim, language, claim.desk.kernels.stop(&claim, language)?).await
 }
 
 pub async fn stop_kernel(app: &App, params: OnKernel) -> Result<Kernel> {
     let (claim, language) = (app.claim(&params.session_id)?, params.language.unwrap_or_default());
-    claim.desk.kernels.stop(&claim, language).await;
+    claim.desk.kernels.stop(&claim, language)?.await;
     Ok(claim.desk.kernels.status(&claim, language))
 }
 

@@ -1,4 +1,4 @@
-//! Putting a kernel to sleep, and bringing back its last checkpoint.
+//! Putting a kernel to sleep, and bringing back or discarding a checkpoint.
 
 use assay_protocol::{Empty, Error, Kernel, PageRequest, Recovered, Result, TerminalState, params::*};
 
@@ -34,20 +34,24 @@ pub async fn skip_snapshot(app: &App, params: OnKernel) -> Result<Empty> {
     Ok(Empty {})
 }
 
-pub async fn recover_kernel(app: &App, params: OnKernel) -> Result<Recovered> {
+pub async fn recover_kernel(app: &App, params: RecoverKernel) -> Result<Recovered> {
     let (claim, language) = (app.claim(&params.session_id)?, params.language.unwrap_or_default());
     let (store, kernels) = (&app.shared.store, &claim.desk.kernels);
     if claim.desk.queue.has(language) {
         return Err(Error::busy(format!("The {language} kernel is at work. Wait for it, or interrupt it.")));
     }
-    let last = store.last_snapshot(&claim.id, language)?.ok_or_else(|| {
-        Error::not_found(format!("The {language} kernel has no checkpoint to go back to. Run its cells again."))
-    })?;
+    let last = sleep::choose_snapshot(&claim, language, params.snapshot_id.as_deref()).await?;
     let mut since = store.outline(&claim.id)?;
     since.retain(|cell| cell.language == language && cell.revision > Some(last.since));
     since.sort_by_key(|cell| cell.revision);
 
-    let ended = kernels.replace(&claim, language, |store| store.set_asleep(&claim.id, language, true, None))?;
+    // The save of the present variables must not push this snapshot out.
+    store.hold_snapshot(&claim.id, &last.id)?;
+    let replaced = sleep::keep_present_variables(&claim, language, &last)
+        .await
+        .and_then(|()| kernels.replace(&claim, language, |store| store.recover_snapshot(&claim.id, language, &last)));
+    sleep::release(&claim, &last.id)?;
+    let ended = replaced?;
     let kernel = start(&claim, language, ended).await?;
     sleep::keep_lineage(&claim, language)?;
     if !since.is_empty() {
@@ -55,9 +59,29 @@ pub async fn recover_kernel(app: &App, params: OnKernel) -> Result<Recovered> {
             format!("The user restored the {language} variables from a checkpoint: what later cells set is gone.");
         store.add_kernel_news(&claim.id, language, &news)?;
     }
+    if let Some(news) = sleep::loss_news(language, &last.provenance.unsaved) {
+        store.add_kernel_news(&claim.id, language, &news)?;
+    }
     // Running it again would end this kernel too.
     let mut fatal = store.attempts(&claim.id, PageRequest::ALL)?.items;
     fatal.retain(|attempt| attempt.terminal_state == Some(TerminalState::WorkerDied));
     since.retain(|cell| fatal.iter().all(|attempt| attempt.cell_id != cell.cell_id));
     Ok(Recovered { kernel, entry_ids: since.into_iter().map(|cell| cell.entry_id).collect() })
+}
+
+pub async fn discard_snapshot(app: &App, params: DiscardSnapshot) -> Result<Kernel> {
+    let (claim, language) = (app.claim(&params.session_id)?, params.language.unwrap_or_default());
+    let kernels = &claim.desk.kernels;
+    let id = params.snapshot_id;
+    if !kernels.status(&claim, language).recoverable.iter().any(|offer| offer.snapshot_id == id) {
+        return Err(Error::not_found(format!("The {language} kernel has no recoverable snapshot {id:?}.")));
+    }
+    app.shared.store.discard_snapshot(&claim.id, &id)?;
+    sleep::sweep(&claim);
+    if let Some(generation) = kernels.current(language) {
+        generation.report.lock().snapshot.take_if(|snapshot| snapshot.snapshot_id == id);
+        sleep::refresh_offers(&claim, &generation)?;
+    }
+    kernels.announce(&claim, language);
+    Ok(kernels.status(&claim, language))
 }

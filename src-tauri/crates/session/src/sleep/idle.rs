@@ -1,4 +1,4 @@
-//! The sleeps that nobody asks for: after an idle time, and when the app quits.
+//! The saves that nobody asks for: after an idle time, and when the app quits.
 
 use std::{convert::Infallible, future::pending, sync::atomic::Ordering::Relaxed, time::Duration};
 
@@ -8,7 +8,7 @@ use futures_util::FutureExt;
 use tokio::time::{Instant, sleep_until, timeout};
 
 use super::{
-    in_turn,
+    CHECKPOINT_AFTER, in_turn, memory,
     report::{in_words, listed},
     saving::{lie_down, save},
 };
@@ -26,6 +26,57 @@ pub async fn when_idle(claim: &Claim, generation: &Generation, kernel: &Kernel) 
     if !saves_at_quit(claim) {
         return pending().await;
     }
+    tokio::select! {
+        never = sleep_when_idle(claim, generation, kernel) => never,
+        never = checkpoint_when_idle(claim, generation, kernel) => never,
+        never = memory::offer_sleep_when_short(claim, generation) => never,
+    }
+}
+
+async fn checkpoint_when_idle(claim: &Claim, generation: &Generation, kernel: &Kernel) -> Infallible {
+    let after = CHECKPOINT_AFTER.max(Duration::from_secs(1));
+    let mut last_try = Instant::now();
+    // The cell that the last try followed.
+    let mut tried_after = *generation.last_used.lock();
+    loop {
+        let last_used = *generation.last_used.lock();
+        let due = last_try.max(last_used) + after;
+        if Instant::now() < due {
+            sleep_until(due).await;
+            continue;
+        }
+        if last_used != tried_after
+            && let Some(ticket) = claim.desk.queue.pause_while_empty(generation.language)
+        {
+            let saved = in_turn(&ticket, checkpoint_if_small(claim, generation, kernel)).await;
+            if !ticket.place.withdrawn.is_cancelled() {
+                tried_after = last_used;
+                let notice = saved.err().map(|error| format!("The idle kernel has no checkpoint. {}", error.message));
+                generation.set_notice(claim, notice);
+            }
+        }
+        last_try = Instant::now();
+    }
+}
+
+async fn checkpoint_if_small(claim: &Claim, generation: &Generation, kernel: &Kernel) -> Result<()> {
+    let _turn = generation.turn.lock().await;
+    if kernel.weigh().await?.is_empty {
+        return Ok(());
+    }
+    save(claim, generation, kernel, |weight| check_size(claim, weight)).await.map(drop)
+}
+
+fn check_size(claim: &Claim, weight: &Weight) -> Result<()> {
+    let limit = claim.shared.config.sleep_limit_bytes();
+    if weight.size > limit as f64 {
+        let (size, limit) = (in_words(weight.size as u64), in_words(limit));
+        return Err(Error::limit(format!("It holds about {size}, and the limit in Settings is {limit}.")));
+    }
+    Ok(())
+}
+
+async fn sleep_when_idle(claim: &Claim, generation: &Generation, kernel: &Kernel) -> Infallible {
     let mut last_try = Instant::now();
     loop {
         let changed = claim.shared.settings_changed.notified();
@@ -65,21 +116,16 @@ async fn doze(claim: &Claim, generation: &Generation, kernel: &Kernel, is_workin
         generation.stop.cancel();
         return Ok(());
     }
-    let limit = claim.shared.config.sleep_limit_bytes();
     let allow = |weight: &Weight| {
         *is_working = weight.is_working;
         if weight.is_working {
             return Err(Error::busy("A process or a thread that a cell started is still running."));
         }
-        if weight.size > limit as f64 {
-            let (size, limit) = (in_words(weight.size as u64), in_words(limit));
-            return Err(Error::limit(format!("It holds about {size}, and the limit in Settings is {limit}.")));
-        }
-        Ok(())
+        check_size(claim, weight)
     };
     let kept = save(claim, generation, kernel, allow).await?;
     if !kept.unsaved.is_empty() {
-        return Err(Error::invalid(format!("These variables cannot be saved: {}.", listed(&kept.unsaved))));
+        return Err(Error::invalid(format!("These cannot be saved: {}.", listed(&kept.unsaved))));
     }
     lie_down(claim, generation, &kept)
 }
@@ -90,10 +136,23 @@ pub async fn at_quit(claim: &Claim, generation: &Generation, kernel: &Kernel) {
     if !claim.shared.closing.is_cancelled() || !saves_at_quit(claim) {
         return;
     }
+    let (store, language) = (&claim.shared.store, generation.language);
+    // The store logs its own failures, and there is nobody left to tell.
+    let record_loss = |cause: &str| {
+        let notice = format!("The {language} variables were lost when Assay last quit. {cause}");
+        store.set_unsaved_quit(&claim.id, language, Some(&notice))
+    };
+    // This stands if the process is ended before the save is over, as at a shutdown.
+    if generation.last_revision.lock().is_some() {
+        let _ = record_loss("It was ended before they were saved.");
+    }
     let _turn = loop {
         match timeout(CELL_PATIENCE, generation.turn.lock()).await {
             Ok(turn) => break turn,
-            Err(_) if generation.is_busy.load(Relaxed) => return,
+            Err(_) if generation.is_busy.load(Relaxed) => {
+                let _ = record_loss("A cell was running, and did not stop when it was interrupted.");
+                return;
+            }
             // A save is under way.
             Err(_) => {}
         }
@@ -104,14 +163,13 @@ pub async fn at_quit(claim: &Claim, generation: &Generation, kernel: &Kernel) {
         if is_empty { Err(Error::invalid("There is nothing to save.")) } else { Ok(()) }
     };
     let saved = save(claim, generation, kernel, allow).await.and_then(|kept| lie_down(claim, generation, &kept));
-    let (store, language) = (&claim.shared.store, generation.language);
     let Err(error) = saved else { return };
-    // The store logs its own failures, and there is nobody left to tell.
     let _ = claim.desk.kernels.unless_stopped(generation, || {
         if !is_empty {
             tracing::warn!(session_id = claim.id, kind = ?error.kind, "variables not saved at quit");
-            return store.set_asleep(&claim.id, language, false, Some(&error.message));
+            return record_loss(&error.message);
         }
+        store.set_unsaved_quit(&claim.id, language, None)?;
         // An earlier kernel's snapshot is still there to be recovered. This one's own was emptied on purpose.
         let last = store.last_snapshot(&claim.id, language)?;
         let is_own = last.is_some_and(|last| last.provenance.lineage == *generation.lineage.lock());

@@ -1,7 +1,9 @@
 //! Kernels save their variables, end, and wake again.
 
 mod idle;
+mod memory;
 mod progress;
+mod recovery;
 mod report;
 mod saving;
 mod waking;
@@ -10,14 +12,15 @@ use std::{sync::LazyLock, time::Duration};
 
 use assay_protocol::{Error, Language, Result};
 pub use idle::{at_quit, saves_at_quit, when_idle};
+pub use recovery::{choose_snapshot, keep_present_variables, refresh_offers};
 pub use report::{Report, fate};
-pub use saving::fall_asleep;
+pub use saving::{fall_asleep, keep_old_kernel, loss_news};
 pub use waking::wake;
 
 use crate::{briefing, live::Claim, queue::Ticket};
 
-/// A checkpoint follows a cell that took longer.
-static LONG_CELL: LazyLock<Duration> = LazyLock::new(|| {
+/// A checkpoint follows a cell that took longer, and an idle time of this length.
+static CHECKPOINT_AFTER: LazyLock<Duration> = LazyLock::new(|| {
     let seconds = std::env::var("ASSAY_CHECKPOINT_AFTER_S").ok().and_then(|text| text.parse().ok());
     Duration::from_secs(seconds.unwrap_or(600))
 });
@@ -75,7 +78,7 @@ pub fn release(claim: &Claim, snapshot_id: &str) -> Result<()> {
 
 /// For the cell at the head of the queue, when it has ended. The checkpoint comes before the next cell.
 pub fn after_cell(claim: &Claim, language: Language, took: Duration) {
-    if took <= *LONG_CELL || !saves_at_quit(claim) || claim.desk.closing.is_cancelled() {
+    if took <= *CHECKPOINT_AFTER || !saves_at_quit(claim) || claim.desk.closing.is_cancelled() {
         return;
     }
     let (ticket, owner) = (claim.desk.queue.pause_next(language), claim.clone());

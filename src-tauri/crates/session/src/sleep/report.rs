@@ -1,6 +1,6 @@
 //! What a kernel's status says of its saved variables.
 
-use std::collections::BTreeMap;
+use std::{cell::LazyCell, collections::BTreeMap};
 
 use assay_history::dataflow;
 use assay_protocol::{Language, Snapshot};
@@ -12,10 +12,12 @@ const NAMES_SHOWN: usize = 20;
 
 #[derive(Debug, Clone, Default)]
 pub struct Report {
-    /// Each variable that was not kept, and the entry that made it.
+    /// Each variable, attribute or statement whose state was not kept, and the entry that made it.
     unsaved: BTreeMap<String, Option<Maker>>,
     pub snapshot: Option<Snapshot>,
     pub notice: Option<String>,
+    pub recoverable: Vec<Snapshot>,
+    pub offers_sleep: bool,
 }
 
 /// A revision and an entry's id.
@@ -28,27 +30,36 @@ impl Report {
         report
     }
 
+    /// For a kernel with no process. The store logs its own failures.
+    pub fn stored(live: &Live, language: Language, last: Option<&LastSnapshot>) -> Self {
+        let store = &live.shared.store;
+        let recoverable = store.recoverable_snapshots(&live.id, language).unwrap_or_default();
+        let mut report = last.or(recoverable.first()).map_or_else(Self::default, |it| Self::of(live, language, it));
+        report.recoverable = recoverable.into_iter().map(|snapshot| snapshot.record).collect();
+        if !last.is_some_and(|last| last.is_asleep) {
+            report.notice = store.unsaved_quit(&live.id, language).ok().flatten().or(report.notice);
+        }
+        report
+    }
+
     pub fn add_unsaved(&mut self, live: &Live, language: Language, names: &[String]) {
         if names.is_empty() {
             return;
         }
         self.unsaved.extend(names.iter().map(|name| (name.clone(), None)));
         for cell in live.shared.store.outline(&live.id).unwrap_or_default() {
-            let may_bind = cell.language == language && names.iter().any(|name| cell.code.contains(name));
-            let Some(revision) = cell.revision.filter(|_| may_bind) else { continue };
-            for name in dataflow::names(language, &cell.code).effects.binds {
-                if let Some(maker) = self.unsaved.get_mut(&name) {
-                    *maker = maker.take().max(Some((revision, cell.entry_id.clone())));
-                }
+            let Some(revision) = cell.revision.filter(|_| cell.language == language) else { continue };
+            for name in made_by(language, &cell.code, names.iter()) {
+                let maker = self.unsaved.entry(name).or_default();
+                *maker = maker.take().max(Some((revision, cell.entry_id.clone())));
             }
         }
     }
 
-    /// A variable that a cell has made again is no longer missing.
+    /// What a cell has made again is no longer missing.
     pub fn after_cell(&mut self, language: Language, code: &str) {
-        if self.unsaved.keys().any(|name| code.contains(name)) {
-            let binds = dataflow::names(language, code).effects.binds;
-            self.unsaved.retain(|name, _| !binds.contains(name));
+        for name in made_by(language, code, self.unsaved.keys()) {
+            self.unsaved.remove(&name);
         }
     }
 
@@ -60,6 +71,27 @@ impl Report {
     pub fn unsaved_entries(&self) -> Vec<String> {
         self.unsaved.values().flatten().cloned().collect::<BTreeMap<_, _>>().into_values().collect()
     }
+}
+
+/// The names that this code makes. A worker names a loss by a variable, by a path such as `fit.widget` that starts at
+/// one, or by the first line of a statement.
+fn made_by<'a>(language: Language, code: &str, names: impl Iterator<Item = &'a String>) -> Vec<String> {
+    let binds = LazyCell::new(|| dataflow::names(language, code).effects.binds);
+    let is_bound = |name: &str| code.contains(name) && binds.iter().any(|bound| bound == name);
+    let is_imported = |module: &str| {
+        let mut lines = code.lines().map(|line| line.split([' ', ',', '.', ';']).collect::<Vec<_>>());
+        lines.any(|words| words.contains(&"import") && words.contains(&module))
+    };
+    let is_made = |name: &&String| {
+        if name.contains(['(', ' ']) {
+            return code.contains(name.as_str());
+        }
+        match name.split_once('.').filter(|_| language == Language::Python) {
+            Some((root, _)) => is_bound(root) || is_imported(root) || code.contains(&format!("{name} =")),
+            None => is_bound(name),
+        }
+    };
+    names.filter(is_made).cloned().collect()
 }
 
 pub fn listed(names: &[String]) -> String {

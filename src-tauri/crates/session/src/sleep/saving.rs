@@ -1,13 +1,17 @@
 //! Takes a snapshot of a kernel. Whoever calls holds its generation's turn.
 
-use std::{sync::atomic::Ordering::Relaxed, time::Duration};
+use std::{
+    sync::{Arc, atomic::Ordering::Relaxed},
+    time::Duration,
+};
 
 use assay_kernel::{Kernel, Weight};
-use assay_protocol::{Error, Result, Transfer};
+use assay_protocol::{Error, Language, Result, Transfer};
 use assay_store::snapshots::Provenance;
 
 use super::{
     progress::Progress,
+    refresh_offers,
     report::{fate, in_words, joined, listed},
     sweep,
 };
@@ -74,22 +78,43 @@ pub async fn save(
     // A thread can change the variables with no cell.
     *generation.kept.lock() = (!weight.is_working).then(|| kept.clone());
     generation.report.lock().snapshot = store.last_snapshot(&claim.id, language)?.map(|last| last.record);
+    refresh_offers(claim, generation)?;
     Ok(kept)
 }
 
 pub fn lie_down(claim: &Claim, generation: &Generation, kept: &Kept) -> Result<()> {
     let (store, language) = (&claim.shared.store, generation.language);
     claim.desk.kernels.unless_stopped(generation, || {
-        if !kept.unsaved.is_empty() {
-            let (fate, names) = (fate(language), listed(&kept.unsaved));
-            let news =
-                format!("The {language} kernel slept and kept its variables, except these, now {fate}: {names}.");
-            store.add_kernel_news(&claim.id, language, &news)?;
-        }
-        store.set_asleep(&claim.id, language, true, kept.notice.as_deref())?;
+        let news = loss_news(language, &kept.unsaved);
+        store.record_sleep(&claim.id, language, kept.notice.as_deref(), news.as_deref())?;
         generation.stop.cancel();
         Ok(())
     })
+}
+
+/// What the model is told of a snapshot that left these out.
+pub fn loss_news(language: Language, unsaved: &[String]) -> Option<String> {
+    let (fate, names) = (fate(language), listed(unsaved));
+    (!unsaved.is_empty()).then(|| {
+        format!(
+            "The {language} kernel slept and kept its state, except these, now {fate}: {names}. Run the code that \
+             made them again before you rely on them."
+        )
+    })
+}
+
+/// When the variables cannot pass to a new sandbox, the old kernel keeps them. Returns the error for the waiting cell.
+pub fn keep_old_kernel(claim: &Claim, new: &Generation, old: &Arc<Generation>, cause: Error) -> Error {
+    let message = format!(
+        "The next cell needs a new sandbox, so the kernel must save its variables first. {} They are still in the \
+         kernel. Run the cell again, or restart the kernel to go on without them.",
+        cause.message
+    );
+    if old.is_usable() && !new.stop.is_cancelled() {
+        claim.desk.kernels.reinstate(claim, old.clone());
+        old.set_notice(claim, Some(message.clone()));
+    }
+    Error::unavailable(message)
 }
 
 pub fn runtime(kernel: &Kernel) -> String {

@@ -41,6 +41,7 @@ pub const LEFT_OUT: &[&str] = &[
     "reproductions",
     "snapshots",
     "unprotected",
+    "unsaved_quits",
     "window_state",
 ];
 
