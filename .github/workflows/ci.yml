@@ -67,7 +67,7 @@ jobs:
       - uses: ./.github/actions/toolchain
       - uses: r-lib/actions/setup-r@v2
       - run: python -m pip install -r tests/requirements.txt
-      - run: Rscript -e "install.packages(c('ggplot2', 'IRdisplay', 'jsonlite', 'rlang', 'tibble', 'R6'))"
+      - run: Rscript -e "install.packages(c('ggplot2', 'IRdisplay', 'jsonlite', 'rlang', 'tibble', 'R6', 'data.table', 'knitr', 'readr'))"
       - id: build
         run: cargo build --locked --workspace --all-targets
       - run: cargo test --locked --workspace --no-fail-fast

@@ -2,6 +2,8 @@
 
 cell <- new.env(parent = emptyenv())
 cell$jit_level <- jit_level
+# Those that have run since the last snapshot, which reads from them what was changed inside packages.
+cell$statements <- list()
 console_quit <- quit
 
 execute <- function(code, revision) {
@@ -52,6 +54,7 @@ run_code <- function(code) {
   for (at in seq_along(expressions)) {
     cell$line <- sources[[at]]
     visible <- evaluate(expressions[[at]])
+    cell$statements[length(cell$statements) + 1L] <- list(expressions[[at]])
     if (visible) autoprint(baseenv()$.Last.value)
     if (length(figures$canvases)) send_finished_pages()
   }

@@ -106,7 +106,8 @@ query_result <- function(request) {
 
 state_result <- function(request) {
   if (is.null(worker$answer_weigh)) {
-    load_files(file.path("state", c("bindings", "losses", "settings", "search", "libraries", "snapshot", "weigh")))
+    names <- c("bindings", "losses", "settings", "search", "libraries", "package_state", "attachments", "snapshot")
+    load_files(file.path("state", c(names, "weigh")))
   }
   switch(request[["what"]],
     weigh = answer_weigh(),

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _COROUTINE = 0x80
 _FUTURES = __future__.annotations.compiler_flag | __future__.barry_as_FLUFL.compiler_flag
 _OWN_LOOP = ("run", "run_until_complete", "run_forever", "new_event_loop", "Runner")
+_WATCHER = f"{__package__}.state.statements"
 _syntax: Any = _ast
 _flags: int = _ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 _fragments = 0
@@ -55,12 +56,22 @@ def prepare(code: str, filename: str) -> None:
 
 def _steps(tree: ast.Module, python: str, filename: str) -> list[CodeType]:
     """The statements, and then the last expression if it is to be shown."""
+    if "import" in python or _WATCHER in sys.modules:
+        _watch(tree, python, filename)
     last = tree.body[-1] if tree.body else None
     if not isinstance(last, _ast.Expr) or _is_silenced(last, python):
         return [build(tree, filename, "exec")]
     tree.body.pop()
     statements = [build(tree, filename, "exec")] if tree.body else []
     return [*statements, build(_syntax.Expression(last.value), filename, "eval")]
+
+
+def _watch(tree: ast.Module, python: str, filename: str) -> None:
+    """Lets a snapshot keep what the cell changes inside libraries."""
+    if _WATCHER not in sys.modules:
+        with imports.standard:
+            __import__(_WATCHER)
+    sys.modules[_WATCHER].watch(tree, python, filename)
 
 
 def run_fragment(code: str, label: str, scope: dict[str, Any] | None = None) -> object:

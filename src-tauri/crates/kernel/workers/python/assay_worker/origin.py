@@ -8,6 +8,7 @@ import sys
 workspace = ""
 environment: dict[str, str] = {}
 path: list[str] = []
+modules: set[str] = set()
 
 
 def note() -> None:
@@ -15,3 +16,4 @@ def note() -> None:
     workspace = os.getcwd()
     environment.update(os.environ)
     path.extend(sys.path)
+    modules.update(sys.modules)

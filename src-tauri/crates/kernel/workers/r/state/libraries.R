@@ -49,6 +49,20 @@ library_settings <- list(
   `enableJIT()` = list(
     package = "base", get = function() cell$jit_level, set = function(level) cell$jit_level <- level
   ),
+  `Sys.umask()` = list(package = "base", get = function() Sys.umask(), set = Sys.umask),
+  `setHook()` = list(package = "base", get = function() {
+    Filter(length, lapply(as.list(.userHooksEnv), function(hooks) Filter(is_from_cell, hooks)))
+  }, set = function(hooks) {
+    # A profile adds its own again.
+    for (name in names(hooks)) setHook(name, c(Filter(Negate(is_from_cell), getHook(name)), hooks[[name]]), "replace")
+  }),
+  `.Last.value` = list(package = "base", get = function() {
+    value <- baseenv()$.Last.value
+    if (is_plain(value) && utils::object.size(value) < 2^24) value
+  }, set = function(value) set_binding(baseenv(), ".Last.value", value)),
+  `last_plot()` = list(
+    package = "ggplot2", get = function() ggplot2::last_plot(), set = function(plot) ggplot2::set_last_plot(plot)
+  ),
   `palette()` = list(package = "grDevices", get = function() grDevices::palette(), set = function(colours) {
     # The colours go straight to the table, as palette() would open a device for them.
     if (!identical(colours, grDevices::palette())) .Call(asNamespace("grDevices")$C_palette, colours)
@@ -92,11 +106,23 @@ regrow_tables <- function(value, visited = new.env(), depth = 0L) {
   if (depth > 20L) return(value)
   if (typeof(value) == "environment") regrow_bindings(value, visited, depth)
   if (typeof(value) != "list" || isS4(value)) return(value)
-  if ("data.table" %in% oldClass(value)) return(data.table::setalloccol(value))
+  if ("data.table" %in% oldClass(value)) return(regrow_table(value, visited))
   if (is.data.frame(value)) return(value)
   items <- unclass(value)
   items[] <- lapply(items, regrow_tables, visited, depth + 1L)
   `oldClass<-`(items, oldClass(value))
+}
+
+# A table in two places was read twice, with the same pointer. Changes by reference must reach both again.
+regrow_table <- function(table, visited) {
+  pointer <- attr(table, ".internal.selfref")
+  # An older snapshot has one name for all these pointers.
+  if (is.null(pointer) || identical(names(waking$pointers), "data.table")) return(data.table::setalloccol(table))
+  key <- paste("table", address_of(pointer))
+  known <- visited[[key]]
+  if (!is.null(known) && identical(known$read, table)) return(known$grown)
+  visited[[key]] <- list(read = table, grown = (function(table) data.table::setalloccol(table))(table))
+  visited[[key]]$grown
 }
 
 regrow_bindings <- function(place, visited, depth) {

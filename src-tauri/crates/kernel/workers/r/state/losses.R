@@ -2,11 +2,11 @@
 
 # Environments that the next worker has too are saved as a name.
 named_places <- function() {
-  c(list(worker = worker, autoloads = .AutoloadEnv), attached_data())
+  c(list(worker = worker, autoloads = .AutoloadEnv), attached_data(), package_places())
 }
 
 # The `refhook` of serialize(). It gives `found` what will not work in another process.
-reference_hook <- function(found) {
+reference_hook <- function(found, problems) {
   places <- named_places()
   open <- lapply(setdiff(getAllConnections(), 0:2), getConnection)
   connection_bytes <- serialize(attr(channel$input, "conn_id"), NULL)
@@ -21,7 +21,9 @@ reference_hook <- function(found) {
       found("a weak reference")
     } else if (as.character(list(reference)) == address_of(NULL)) {
       # By this pointer a data.table tells whether it has been copied.
-      return("data.table")
+      return(c("data.table", address_of(reference)))
+    } else if (!is.null(problems[[address_of(reference)]])) {
+      return(c("problems", address_of(reference)))
     } else if (!is_null_pointer(reference) && !identical(reference, class_key)) {
       report_pointer(reference, open, connection_bytes, found)
     }
@@ -54,12 +56,12 @@ is_plain <- function(value, depth = 0L) {
 }
 
 # Gives a function that writes a value to nowhere, and tells what it met.
-new_probe <- function(nowhere) {
+new_probe <- function(nowhere, problems) {
   met <- new.env(parent = emptyenv())
   hook <- reference_hook(function(kind, number = NULL) {
     met$kinds <- union(met$kinds, kind)
     met$numbers <- union(met$numbers, number)
-  })
+  }, problems)
   function(value) {
     release(met)
     tryCatch(serialize(value, nowhere, xdr = FALSE, refhook = hook), error = function(error) {
@@ -102,6 +104,12 @@ open_outputs <- function() {
     if (sink.number() > 0L || sink.number("message") != 2L) "sink()"
   )
   lapply(unique(names), function(name) list(name = name, note = paste("An open", name, "cannot be saved.")))
+}
+
+# This generator makes two numbers at a time, and keeps the second where R code cannot read it.
+spare_normal <- function() {
+  note <- "The Box-Muller generator may hold a spare number, which cannot be saved. Set the seed again."
+  if (RNGkind()[[2L]] == "Box-Muller") list(list(name = "RNGkind()", note = note))
 }
 
 # A connection is only a number, and one inside a list would reach whatever is next opened under that number. So the

@@ -36,7 +36,10 @@ restore_packages <- function(saved) {
     noting(paste("The package", name, "could not be loaded, so what needs it will fail"), {
       loadNamespace(name, lib.loc = c(.libPaths(), local_paths(package$library)))
       version <- package_version_text(name)
-      if (version != package$version) add_note(name, " was version ", package$version, " and is now ", version, ".")
+      if (version != package$version) {
+        add_note(name, " was version ", package$version, " and is now ", version, ".")
+        waking$changed_packages <- c(waking$changed_packages, name)
+      }
     })
   }
 }

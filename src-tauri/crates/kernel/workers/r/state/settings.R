@@ -2,6 +2,7 @@
 
 # A snapshot may wake in another workspace, so a path under this one is saved with a mark in the workspace's place.
 workspace_mark <- "\001workspace"
+temporary_mark <- "\001temporary"
 inherited_mark <- "\001inherited"
 locale_categories <- c("LC_COLLATE", "LC_CTYPE", "LC_MONETARY", "LC_NUMERIC", "LC_TIME")
 reserved_variables <- "^ASSAY_|_PROXY$|^(R_SESSION_TMPDIR|TMPDIR|TMP|TEMP)$"
@@ -13,8 +14,13 @@ swap_prefix <- function(paths, from, to) {
   paths
 }
 
-portable <- function(paths) swap_prefix(paths, origin$workspace, workspace_mark)
-local_paths <- function(paths) swap_prefix(paths, workspace_mark, origin$workspace)
+portable <- function(paths) {
+  swap_prefix(swap_prefix(paths, tempdir(), temporary_mark), origin$workspace, workspace_mark)
+}
+
+local_paths <- function(paths) {
+  swap_prefix(swap_prefix(paths, temporary_mark, tempdir()), workspace_mark, origin$workspace)
+}
 
 # The entries that differ, with NULL for one that is gone.
 changes <- function(now, before) {
@@ -39,7 +45,10 @@ changed_variables <- function() {
   lapply(changed, portable)
 }
 
-changed_options <- function() lapply(changes(options(), origin$options), portable)
+# An option that is a bare pointer is the bookkeeping of a package's compiled code, which makes it anew.
+changed_options <- function() {
+  lapply(Filter(function(value) typeof(value) != "externalptr", changes(options(), origin$options)), portable)
+}
 
 current_locale <- function() lapply(`names<-`(locale_categories, locale_categories), Sys.getlocale)
 
@@ -80,6 +89,8 @@ restore_settings <- function(settings) {
 
 restore_options <- function(values) {
   for (name in names(values)) {
+    # Compiled code may point into the value that is there.
+    if (identical(getOption(name), values[[name]])) next
     noting(paste("The option", name, "could not be set"), options(lapply(values[name], local_paths)))
   }
 }

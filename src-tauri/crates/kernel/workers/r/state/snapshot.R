@@ -24,43 +24,46 @@ field_of <- function(losses, field) unlist(lapply(losses, `[[`, field), use.name
 text_array <- function(text) I(unique(as.character(text)))
 
 answer_save <- function(path) {
+  read_statements()
   places <- lapply(c(list(global = globalenv()), attached_data()), pack)
   on.exit(for (place in places) release(place$values))
   graph <- list(
     places = places, options = list2env(changed_options(), parent = emptyenv()),
-    methods = registered_methods(), libraries = describe_libraries()
+    methods = registered_methods(), libraries = describe_libraries(), packages = describe_package_state(),
+    files = temporary_files()
   )
-  losses <- c(find_losses(graph), open_outputs())
+  problems <- parsing_problems(c(lapply(places, `[[`, "values"), graph$libraries, graph$options))
+  losses <- c(find_losses(graph, problems), open_outputs(), spare_normal())
   for (key in names(places)) {
     aliases <- places[[key]]$aliases
     graph$places[[key]]$aliases <- aliases <- aliases[names(aliases) %in% names(places[[key]]$values)]
     rm(list = names(aliases), envir = places[[key]]$values)
   }
-  notes <- c(field_of(losses, "note"), temporary_files_note())
+  notes <- c(field_of(losses, "note"), if (is.null(graph$files)) temporary_files_note)
   prelude <- list(
     settings = describe_settings(), packages = describe_packages(), search = describe_search(),
-    lost = field_of(losses, "name"), notes = notes, connections = field_of(losses, "connections")
+    lost = field_of(losses, "name"), notes = notes, connections = field_of(losses, "connections"),
+    journal = as.list(journal), problems = problems
   )
   write_snapshot(path, prelude, graph)
   list(unsaved = text_array(prelude$lost), notes = text_array(notes))
 }
 
-find_losses <- function(graph) {
+find_losses <- function(graph, problems) {
   nowhere <- file(nullfile(), "wb", raw = TRUE)
   on.exit(close(nowhere))
-  probe <- new_probe(nowhere)
+  probe <- new_probe(nowhere, problems)
   c(
     unlist(lapply(unname(graph$places), function(place) sift(place$values, probe)), recursive = FALSE),
-    sift(graph$options, probe, "options(%s)"), sift(graph$methods, probe), sift(graph$libraries, probe)
+    sift(graph$options, probe, "options(%s)"), sift(graph$methods, probe), sift(graph$libraries, probe),
+    package_losses(graph$packages, probe)
   )
 }
 
-temporary_files_note <- function() {
-  if (length(list.files(tempdir()))) "Files in tempdir() are not saved. Keep those that you need in the workspace."
-}
+temporary_files_note <- "The files in tempdir() are too large to be saved. Keep those that you need in the workspace."
 
 write_snapshot <- function(path, prelude, graph) {
-  hook <- reference_hook(function(...) NULL)
+  hook <- reference_hook(function(...) NULL, prelude$problems)
   failed <- function(condition) stop("The snapshot could not be written: ", conditionMessage(condition), call. = FALSE)
   stream <- NULL
   on.exit(if (!is.null(stream)) or_nothing(close(stream)))
@@ -82,25 +85,28 @@ write_snapshot <- function(path, prelude, graph) {
 }
 
 answer_load <- function(path) {
-  waking$notes <- NULL
-  waking$has_tables <- FALSE
+  waking$notes <- waking$lost <- NULL
+  waking$pointers <- list()
   snapshot <- read_snapshot(path)
   graph <- snapshot$graph
   noting("Lost connections could not be set aside", block_connections(snapshot$prelude$connections))
+  noting("The files in tempdir() could not be restored", restore_temporary_files(graph$files))
+  restore_package_state(graph$packages)
   restore_options(as.list(graph$options, all.names = TRUE))
   restore_methods(graph$methods)
   restore_libraries(graph$libraries)
   rm(list = names(globalenv()), envir = globalenv())
   for (key in rev(names(graph$places))) {
     packed <- graph$places[[key]]
-    if (waking$has_tables && isNamespaceLoaded("data.table")) {
+    if (length(waking$pointers) && isNamespaceLoaded("data.table")) {
       noting("Some data.tables need setDT() before they can grow", regrow_tables(packed$values))
     }
     place <- snapshot$places[[key]]
     unpack(packed, place)
     restore_classes(place)
   }
-  list(lost = text_array(snapshot$prelude$lost), notes = text_array(c(waking$notes, snapshot$prelude$notes)))
+  lost <- c(snapshot$prelude$lost, waking$lost)
+  list(lost = text_array(lost), notes = text_array(c(waking$notes, snapshot$prelude$notes)))
 }
 
 read_snapshot <- function(path) {
@@ -113,13 +119,23 @@ read_snapshot <- function(path) {
   restore_settings(prelude$settings)
   restore_packages(prelude$packages)
   places <- c(list(global = globalenv(), worker = worker, autoloads = .AutoloadEnv), restore_search(prelude$search))
+  list2env(as.list(prelude$journal), journal)
+  in_packages <- package_places()
   graph <- read_part(stream, function(name) {
-    if (name != "data.table") return(places[[name]])
-    waking$has_tables <- TRUE
-    unserialize(serialize(attr(stream, "conn_id"), NULL))
+    switch(name[[1L]],
+      data.table = table_pointer(paste(name, collapse = " "), attr(stream, "conn_id")),
+      problems = prelude$problems[[name[[2L]]]],
+      or_else(c(places, in_packages)[[name]], new.env())
+    )
   })
   expect_mark(stream, snapshot_end, "its end is missing")
   list(prelude = prelude, graph = graph, places = places)
+}
+
+# A null pointer, which is the same one for tables that shared theirs. `model` is any pointer.
+table_pointer <- function(key, model) {
+  if (is.null(waking$pointers[[key]])) waking$pointers[[key]] <- unserialize(serialize(model, NULL))
+  waking$pointers[[key]]
 }
 
 damaged <- function(cause) stop("The snapshot is damaged: ", cause, ".", call. = FALSE)

@@ -18,11 +18,14 @@ _PART_BYTES = 4 << 20
 
 
 class Arrays:
-    def __init__(self, variables: Iterable[object]) -> None:
-        """Only variables stay views. pandas' own views must not: it would no longer know to copy before writing."""
+    def __init__(self, values: Iterable[object]) -> None:
+        """Only what variables and their containers hold stays a view.
+
+        pandas' own views must not: it would no longer know to copy before writing.
+        """
         self._numpy: Any = sys.modules.get("numpy")
         self.kinds = [getattr(self._numpy, name) for name in ("ndarray", "memmap") if hasattr(self._numpy, name)]
-        arrays = {id(value): value for value in variables if type(value) in self.kinds}
+        arrays = {id(value): value for value in values if type(value) in self.kinds}
         users = Counter(id(self._owner(array)) for array in arrays.values())
         self._views = {key for key, array in arrays.items() if users[id(self._owner(array))] > 1}
         self._deferred: dict[int, tuple[PickleBuffer, Buffer]] = {}

@@ -18,11 +18,24 @@ Reduced = tuple[Any, ...]
 _HEAP_TYPE = 1 << 9
 _FUNCTION_FIELDS = ("__name__", "__qualname__", "__module__", "__doc__", "__defaults__", "__kwdefaults__", "__dict__")
 _CLASS_FIELDS = ("__module__", "__slots__", "__orig_bases__")
+# Each save sets these.
+own_modules = {"__main__"}
+
+
+def is_own(module: object) -> bool:
+    """Whether the module of this name is saved by value."""
+    return isinstance(module, str) and module in own_modules
+
+
+def is_own_function(value: object) -> bool:
+    """`functools.wraps` can give one a library's name."""
+    return type(value) is types.FunctionType and is_own(value.__globals__.get("__name__"))
 
 
 def is_importable(value: Any) -> bool:
     module = getattr(value, "__module__", None)
-    found: object = sys.modules.get(module) if isinstance(module, str) and module != "__main__" else None
+    is_foreign = isinstance(module, str) and not is_own(module) and not is_own_function(value)
+    found: object = sys.modules.get(str(module)) if is_foreign else None
     if found is None:
         return False
     for part in value.__qualname__.split("."):

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import builtins
 import gc
+import sys
 import warnings
 from importlib import import_module
 from typing import Any
 
 from .. import namespace
 from ..channel import Frame
-from . import stream, surroundings
+from . import attributes, effects, journal, libraries, sets, sharing, stream, surroundings, temporary
 from .prefetch import Prefetcher
 from .settings import SETTINGS
 from .unpacking import LostError, Unpacker
+
+_ESSENTIAL = ("surroundings", "order", "variable")
 
 
 def answer(request: Frame) -> Frame:
@@ -20,11 +24,12 @@ def answer(request: Frame) -> Frame:
     # Nothing that loads is garbage, and looking for some takes longer than loading.
     gc.disable()
     try:
-        with Prefetcher(request["path"]) as records, warnings.catch_warnings():
+        with Prefetcher(request["path"]) as records, warnings.catch_warnings(), effects.Guard():
             warnings.simplefilter("ignore")
             unpacker = Unpacker()
             for record in records:
                 loader.take(record, unpacker)
+            loader.finish_libraries()
     except BaseException as error:
         namespace.reset()
         if isinstance(error, OSError):
@@ -39,25 +44,56 @@ def answer(request: Frame) -> Frame:
 
 class _Loader:
     def __init__(self) -> None:
-        self._lost: list[str] = []
+        self._lost: dict[str, str] = {}
         self._notes: list[str] = []
         self._order: list[str] = []
         self._filters: list[Any] = []
+        self._libraries: libraries.Restorer | None = libraries.Restorer()
 
     def take(self, record: stream.Record, unpacker: Unpacker) -> None:
+        if record.kind == "setting":
+            # Settings hold present values, which a repeated call must not override.
+            self.finish_libraries()
         try:
             self._apply(record.kind, record.name, unpacker.value(record))
         except Exception as error:
-            if not isinstance(error, LostError) and record.kind != "setting":
+            if not isinstance(error, LostError) and record.kind in _ESSENTIAL:
                 raise
-            if record.kind == "variable":
-                self._lost.append(record.name)
-            if record.name:
-                self._notes.append(f"Could not restore {record.name}: {str(error)[:300].rstrip('.')}.")
+            if record.kind == "member":
+                journal.state.incomplete_modules.add(record.name.rpartition(".")[0])
+            is_part_of_a_loss = "attribute" in record.kind and record.name.rpartition(".")[0] in self._lost
+            if record.name and record.kind != "result" and not is_part_of_a_loss:
+                self._lost.setdefault(record.name, str(error))
 
     def _apply(self, kind: str, name: str, value: Any) -> None:
         if kind == "variable":
             namespace.variables[name] = value
+        elif kind == "member":
+            module, _, member = name.rpartition(".")
+            vars(sys.modules[module])[member] = value
+        elif kind == "attribute":
+            attributes.restore(*value)
+        elif kind == "unsaved attribute":
+            if attributes.is_missing(value[0], value[1]):
+                self._lost[name] = value[2]
+        elif kind in ("assignment", "call", "generators") and self._libraries:
+            self._libraries.take(kind, name, value)
+        elif kind == "journal":
+            value["incomplete_modules"] |= journal.state.incomplete_modules
+            vars(journal.state).update(value)
+            if journal.state.aliases or journal.state.starred:
+                # Cells are watched from the time that this is imported.
+                import_module(".statements", __package__)
+        elif kind == "incomplete":
+            journal.state.incomplete_modules.update(value)
+        elif kind == "shared state":
+            sharing.restore_state(*value)
+        elif kind == "set order":
+            sets.reorder(*value)
+        elif kind == "temporary":
+            temporary.write(value)
+        elif kind == "result":
+            vars(builtins)[name] = value
         elif kind == "setting":
             SETTINGS[name].write(import_module(SETTINGS[name].module), value)
         elif kind == "filter":
@@ -69,10 +105,16 @@ class _Loader:
         elif kind == "versions":
             self._notes += surroundings.changed_versions(value)
 
+    def finish_libraries(self) -> None:
+        if self._libraries:
+            self._lost.update(self._libraries.finish())
+            self._libraries = None
+
     def finish(self) -> Frame:
         for name in self._order:
             if name in namespace.variables:
                 namespace.variables[name] = namespace.variables.pop(name)
         warnings.resetwarnings()
         warnings.filters.extend(self._filters)  # type: ignore[attr-defined]
-        return {"lost": sorted(self._lost), "notes": self._notes}
+        notes = [f"Could not restore {name}: {reason[:300].rstrip('.')}." for name, reason in self._lost.items()]
+        return {"lost": sorted(self._lost), "notes": self._notes + notes}

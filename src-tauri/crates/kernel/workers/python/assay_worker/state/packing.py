@@ -2,41 +2,104 @@
 
 from __future__ import annotations
 
-import builtins
-import copyreg
 import pickle
 import sys
+from collections.abc import Iterable
+from types import SimpleNamespace
 from typing import Any
 
-from .. import namespace
-from . import reducers
+from . import sharing
 from .arrays import LARGE, Arrays
+from .attributes import Attributes
+from .pickling import NanPickler, Pickler
 from .stream import Buffer, Writer
 
 # Under a cell's own, higher limit, a deep value could overflow the stack and end the process.
 _MAX_RECURSION = 3000
+# A float that is not a number, as pickle writes it.
+_NAN = pickle.BINFLOAT + b"\x7f\xf8\0\0\0\0\0\0"
 
 
-def anchors() -> list[object]:
-    """The lists and dictionaries that are never copied. Both sides' memos start with them."""
-    return [namespace.variables, vars(builtins), sys.modules, sys.path]
+class _NanFoundError(Exception):
+    """The record must be written again, by `NanPickler`."""
 
 
 class Packer:
-    def __init__(self, writer: Writer) -> None:
+    def __init__(self, writer: Writer, values: Iterable[object]) -> None:
+        """`values` are the variables and what they hold."""
         self._writer = writer
-        self._arrays = Arrays(list(namespace.variables.values()))
+        self._arrays = Arrays(values)
+        self._attributes = Attributes(self._is_self_contained)
         self._buffers: list[Buffer] = []
-        self._pickler: Any = _Pickler(writer, 5, buffer_callback=self._set_aside)
-        self._pickler.prepare(self._arrays)
-        self._pickler.memo = {id(anchor): (index, anchor) for index, anchor in enumerate(anchors())}
+        self._pickler = self._new_pickler(Pickler, SimpleNamespace(write=self._write), self._set_aside)
+        # What could not be saved, and why.
+        self.losses: dict[str, str] = {}
 
     def add(self, kind: str, name: str, value: object) -> str | None:
         """Gives the reason if the value cannot be saved."""
+        if reason := self._add_record(kind, name, value):
+            return reason
+        pending = self._attributes.pending
+        while pending:
+            attribute, owners = pending.popitem()
+            pairs = [(owner, member) for owner in owners if (member := vars(owner).get(attribute)) is not None]
+            label = f"{name}.{attribute}"
+            if pairs and (reason := self._add_record("attribute", label, (attribute, pairs))):
+                if hasattr(type(owners[0]), "__setstate__"):
+                    # Its class may make it anew, which shows only on loading.
+                    self._add_record("unsaved attribute", label, (attribute, [owner for owner, _ in pairs], reason))
+                else:
+                    self.name_loss(label, reason)
+        return None
+
+    def add_or_name(self, kind: str, name: str, value: object) -> None:
+        if reason := self.add(kind, name, value):
+            self.name_loss(name, reason)
+
+    def name_loss(self, name: str, reason: str) -> None:
+        self.losses[name] = reason
+
+    def add_references(self, held: dict[str, tuple[Any, object]]) -> None:
+        """From here on, these objects are saved as references to their places in libraries."""
+        known = self._pickler.memo.copy()
+        unique = {id(value): (place, value) for place, value in held.values() if id(value) not in known}
+        references = [(sharing.Reference(place), value) for place, value in unique.values()]
+        if references and not self.add("references", "", [reference for reference, _ in references]):
+            memo = self._pickler.memo.copy()
+            for reference, value in references:
+                memo[id(value)] = memo.pop(id(reference))[0], value
+            self._pickler.memo = memo
+
+    def close(self) -> None:
+        """The pickler and this refer to each other, and would hold every value until the next collection."""
+        self._pickler.clear_memo()
+        self._buffers = []
+        del self._pickler, self._attributes
+
+    def _add_record(self, kind: str, name: str, value: object) -> str | None:
+        self._attributes.has_saved_raw = False
+        error = self._dump(kind, value)
+        if isinstance(error, _NanFoundError):
+            memo = self._pickler.memo.copy()
+            self._pickler = self._new_pickler(NanPickler, self._writer, self._set_aside)
+            self._pickler.memo = memo
+            error = self._dump(kind, value)
+        if error and self._attributes.has_saved_raw:
+            self._attributes.may_save_raw = False
+            error = self._dump(kind, value)
+            self._attributes.may_save_raw = True
+        if error:
+            return "it is nested too deeply" if isinstance(error, RecursionError) else str(error) or repr(error)
+        self._writer.keep(kind, name, self._buffers)
+        return None
+
+    def _dump(self, kind: str, value: object) -> BaseException | None:
         # Its place in the memo tells, on both sides, where this record's objects begin.
         mark: list[object] = []
         self._buffers = []
+        self._pickler.reopens_handles = kind != "variable"
         self._pickler.dump(mark)
+        pending = {name: owners[:] for name, owners in self._attributes.pending.items()}
         limit = sys.getrecursionlimit()
         sys.setrecursionlimit(_MAX_RECURSION)
         try:
@@ -46,17 +109,31 @@ class Packer:
             first = memo[id(mark)][0]
             self._pickler.memo = {key: entry for key, entry in memo.items() if entry[0] < first}
             self._writer.discard()
-            return "it is nested too deeply" if isinstance(error, RecursionError) else str(error) or repr(error)
+            self._attributes.pending.clear()
+            self._attributes.pending.update(pending)
+            return error.with_traceback(None)
         finally:
             sys.setrecursionlimit(limit)
-        self._writer.keep(kind, name, self._buffers)
         return None
 
-    def close(self) -> None:
-        """The pickler and this refer to each other, and would hold every value until the next collection."""
-        self._pickler.clear_memo()
-        self._buffers = []
-        del self._pickler
+    def _new_pickler(self, kind: type[Pickler], file: Any, set_aside: Any) -> Any:
+        pickler: Any = kind(file, 5, buffer_callback=set_aside)
+        pickler.prepare(self._arrays, self._attributes)
+        return pickler
+
+    def _is_self_contained(self, value: object, owner: object) -> bool:
+        trial: Any = Pickler(SimpleNamespace(write=id), 5, buffer_callback=lambda buffer: False)
+        trial.prepare(Arrays(()), Attributes(lambda value, owner: False))
+        try:
+            trial.dump(value)
+        except Exception:
+            return False
+        return id(owner) not in trial.memo.copy()
+
+    def _write(self, piece: Any) -> None:
+        if type(piece) is bytes and _NAN in piece:
+            raise _NanFoundError
+        self._writer.write(piece)
 
     def _set_aside(self, buffer: pickle.PickleBuffer) -> bool:
         """True leaves the buffer in the pickle."""
@@ -68,33 +145,3 @@ class Packer:
             large = Buffer(memory.nbytes, [memory])
         self._buffers.append(large)
         return False
-
-
-class _Pickler(pickle.Pickler):
-    def prepare(self, arrays: Arrays) -> None:
-        self._singletons = reducers.singletons()
-        self._reducers: dict[int, reducers.Reducer | None] = {id(kind): arrays.reduce for kind in arrays.kinds}
-        self._kinds: list[type] = []
-
-    def reducer_override(self, value: Any) -> Any:
-        if id(value) in self._singletons:
-            return self._singletons[id(value)]
-        kind = type(value)
-        if id(kind) not in self._reducers:
-            self._kinds.append(kind)  # Keeps its id from being reused.
-            self._reducers[id(kind)] = reducers.for_type(kind) or _guard_for(kind)
-        reducer = self._reducers[id(kind)]
-        return reducer(value) if reducer else NotImplemented
-
-
-def _guard_for(kind: type) -> reducers.Reducer | None:
-    may_be_named = kind.__module__ in ("__main__", "typing") or any("__call__" in vars(base) for base in kind.__mro__)
-    return _refuse_own_name if may_be_named and kind not in copyreg.dispatch_table else None
-
-
-def _refuse_own_name(value: Any) -> Any:
-    """Pickle would save only the name of a variable, which the next process does not have."""
-    reduced = value.__reduce_ex__(5)
-    if isinstance(reduced, str) and getattr(value, "__module__", None) == "__main__":
-        raise TypeError(f"a {type(value).__name__} can be saved only as part of a module")
-    return reduced

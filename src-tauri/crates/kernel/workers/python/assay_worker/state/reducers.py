@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import gc
 import io
 import os
 import sys
@@ -47,7 +48,7 @@ def for_type(kind: type) -> Reducer | None:
         return code.reduce_member
     if _derives(kind, "pathlib", "PurePath"):
         return _path
-    if issubclass(kind, io.IOBase) and module != "__main__":
+    if issubclass(kind, io.IOBase) and not code.is_own(module):
         return _file
     return borrowed.for_type(kind)
 
@@ -107,7 +108,7 @@ def _temporary_folder(folder: Any) -> Any:
 
 def _method(method: Any) -> Any:
     """Its name may not lead to it, in a class that is still empty."""
-    is_own = type(method.__func__) is types.FunctionType and method.__func__.__module__ == "__main__"
+    is_own = code.is_own_function(method.__func__)
     return (types.MethodType, (method.__func__, method.__self__)) if is_own else NotImplemented
 
 
@@ -115,11 +116,51 @@ def _cached_function(function: Any) -> Any:
     if code.is_importable(function):
         return NotImplemented
     options = function.cache_parameters()
-    return cached_function, (function.__wrapped__, options["maxsize"], options["typed"])
+    arguments = function.__wrapped__, options["maxsize"], options["typed"]
+    if results := _cached_results(function, options["typed"]):
+        return refillable_function, arguments, results, None, None, fill_cache
+    return cached_function, arguments
+
+
+def _cached_results(function: Any, is_typed: bool) -> list[tuple[tuple[Any, ...], dict[str, Any], object]]:
+    """A result that came from a file or from random numbers would differ if it were worked out again."""
+    parts = gc.get_referents(function)
+    caches = [part for part in parts if type(part) is dict and part is not vars(function)]
+    marks = [part for part in parts if type(part) is object]
+    if not caches or not marks or is_typed:
+        return []
+    results = []
+    # The cache comes after any dictionaries that are its results.
+    for key in list(next((cache for cache in reversed(caches) if len(cache) == function.cache_info().currsize), ())):
+        flat = key if type(key) is tuple else (key,)
+        end = next((at for at, part in enumerate(flat) if part is marks[-1]), len(flat))
+        keywords = dict(zip(flat[end + 1 :: 2], flat[end + 2 :: 2]))
+        results.append((flat[:end], keywords, function(*flat[:end], **keywords)))
+    return results
 
 
 def cached_function(function: Any, size: int | None, is_typed: bool) -> object:
     return functools.lru_cache(size, is_typed)(function)
+
+
+def refillable_function(function: Any, size: int | None, is_typed: bool) -> object:
+    """A cache takes results only from calls, so this one calls a function that can hand out a saved result."""
+    saved: list[object] = []
+
+    def call(*arguments: object, **keywords: object) -> object:
+        return saved.pop() if saved else function(*arguments, **keywords)
+
+    cached: Any = functools.update_wrapper(functools.lru_cache(size, is_typed)(call), function)
+    cached._saved_results = saved
+    return cached
+
+
+def fill_cache(cached: Any, results: list[tuple[tuple[Any, ...], dict[str, Any], object]]) -> None:
+    saved = vars(cached).pop("_saved_results")
+    for arguments, keywords, result in results:
+        saved.append(result)
+        cached(*arguments, **keywords)
+        saved.clear()
 
 
 def _cached_property(value: Any) -> code.Reduced:
@@ -127,7 +168,7 @@ def _cached_property(value: Any) -> code.Reduced:
 
 
 def _type_variable(value: Any) -> Any:
-    if getattr(sys.modules.get(value.__module__), value.__name__, None) is value and value.__module__ != "__main__":
+    if getattr(sys.modules.get(value.__module__), value.__name__, None) is value and not code.is_own(value.__module__):
         return NotImplemented
     options = {name: getattr(value, f"__{name}__", None) for name in ("bound", "covariant", "contravariant")}
     kind: Callable[..., object] = type(value)
@@ -139,15 +180,19 @@ def _weak_dictionary(value: Any) -> code.Reduced:
     return type(value), (), None, None, iter(list(value.items()))
 
 
+def class_member(kind: type, name: str) -> object:
+    return vars(kind)[name]
+
+
 def _wrapper(value: Any) -> code.Reduced:
     return type(value), (value.__func__,)
 
 
 _BY_TYPE: dict[type, Reducer] = {
-    types.FunctionType: lambda value: NotImplemented if code.is_importable(value) else code.reduce_function(value),
     types.CodeType: code.reduce_code,
     types.CellType: code.reduce_cell,
     types.MethodType: _method,
+    types.GetSetDescriptorType: lambda value: (class_member, (value.__objclass__, value.__name__)),
     types.MappingProxyType: lambda value: (types.MappingProxyType, (dict(value),)),
     classmethod: _wrapper,
     staticmethod: _wrapper,

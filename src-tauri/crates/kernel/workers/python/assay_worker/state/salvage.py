@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any
 
 from .code import FILLERS
+from .pickling import persistent_object
 
 _Base: Any = pickle._Unpickler
 _ATOMS = frozenset(map(id, (str, bytes, int, float, bool, type(None))))
@@ -58,6 +59,9 @@ class Salvager(_Base):  # type: ignore[misc]
         self.dispatch = dict(_Base.dispatch)
         for opcode, count in {**_MAKERS, **_CHANGERS}.items():
             self.dispatch[opcode[0]] = partial(Salvager._step, opcode=opcode, count=count)
+
+    def persistent_load(self, key: str) -> object:
+        return persistent_object(key)
 
     def fault(self, value: object) -> str | None:
         found = self._faults.get(id(value))

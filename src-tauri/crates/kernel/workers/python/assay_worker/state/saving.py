@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import builtins
 import sys
 import warnings
 from types import FunctionType, ModuleType
+from typing import Any
 
-from .. import namespace
+from .. import imports, namespace
 from ..channel import Frame
 from ..system import native
-from . import paths, surroundings, weighing
+from . import code, libraries, own_modules, paths, places, sets, sharing, surroundings, temporary, weighing
 from .packing import Packer
 from .settings import SETTINGS
 from .stream import WriteError, Writer
+
+_MAX_RESULT_BYTES = 16 << 20
 
 
 def answer(request: Frame) -> Frame:
@@ -22,41 +26,89 @@ def answer(request: Frame) -> Frame:
             warnings.simplefilter("ignore")
             native.widen_pipe(file.fileno())
             writer = Writer(file)
-            packer = Packer(writer)
-            try:
-                report = _save(packer, filters)
-            finally:
-                packer.close()
+            report = _save(writer, filters)
             writer.end()
     except (OSError, WriteError) as error:
         raise OSError(f"Could not write the snapshot: {getattr(error, 'strerror', None) or error}.") from None
     return report
 
 
-def _save(packer: Packer, filters: list[object]) -> Frame:
-    if reason := packer.add("surroundings", "", surroundings.capture()):
-        raise ValueError(f"Could not save the search path and the environment: {reason}.")
-    variables = namespace.made()
-    packer.add("order", "", list(variables))
-    unsaved = {}
-    for name in sorted(variables, key=lambda name: _rank(variables[name])):
-        value = variables[name]
-        if reason := packer.add("variable", name, paths.portable(value) if type(value) is str else value):
-            unsaved[name] = reason
-    names = sorted(unsaved)
+def _save(writer: Writer, filters: list[object]) -> Frame:
+    modules = own_modules.find()
+    code.own_modules = {"__main__", *modules}
+    if modules:
+        with imports.standard:
+            from .setup_code import record_module
+        for name, module in modules.items():
+            record_module(name, module, places.users_file(module) or "")
+    variables, members = namespace.made(), own_modules.members(modules)
+    held = sharing.reachable([*variables.values(), *members.values()])
+    packer = Packer(writer, held)
+    try:
+        if reason := packer.add("surroundings", "", surroundings.capture(modules)):
+            raise ValueError(f"Could not save the search path and the environment: {reason}.")
+        packer.add("order", "", list(variables))
+        _save_temporary_files(packer, [*variables.values(), *held])
+        shared = sharing.held_by_libraries(variables)
+        packer.add_references(shared)
+        _save_values(packer, "member", members)
+        libraries.save(packer, {setting.module for setting in SETTINGS.values() if setting.holds_compiled_state})
+        _save_values(packer, "variable", variables)
+        for name, (_, value) in shared.items():
+            packer.add_or_name("shared state", name, (value, sharing.state_of(value)))
+        _save_set_orders(packer, held)
+        _save_last_results(packer)
+        _save_settings(packer)
+        for entry in filters:
+            packer.add("filter", "", entry)
+        packer.add("incomplete", "", [name.rpartition(".")[0] for name in packer.losses if name in members])
+        packer.add("versions", "", surroundings.versions())
+    finally:
+        packer.close()
+    losses = sorted(packer.losses.items())
+    notes = [f"Could not save {name}: {reason[:300].rstrip('.')}." for name, reason in losses]
+    return {"unsaved": [name for name, _ in losses], "notes": notes}
+
+
+def _save_values(packer: Packer, kind: str, values: dict[str, object]) -> None:
+    for name in sorted(values, key=lambda name: _rank(values[name])):
+        value = values[name]
+        packer.add_or_name(kind, name, paths.portable(value) if type(value) is str else value)
+
+
+def _save_temporary_files(packer: Packer, values: list[object]) -> None:
+    for path in temporary.named_paths(values):
+        try:
+            packer.add_or_name("temporary", path, temporary.read(path))
+        except (OSError, ValueError) as error:
+            packer.name_loss(path, str(error))
+
+
+def _save_set_orders(packer: Packer, values: list[Any]) -> None:
+    """A set inside a variable that was lost is saved here in vain, which does no harm."""
+    for value in values:
+        if type(value) in (set, frozenset) and sets.would_change(value) and (order := sets.describe(value)):
+            packer.add("set order", "", order)
+
+
+def _save_last_results(packer: Packer) -> None:
+    """A large result that no variable holds, or a plot's parts, would only swell the snapshot. Using it then fails."""
+    variables = {id(value) for value in namespace.variables.values()}
+    for name in ("_", "__", "___"):
+        value = vars(builtins).get(name, packer)
+        size = weighing.known_size(value)
+        is_small = size is not None and size < _MAX_RESULT_BYTES and not isinstance(value, (list, tuple, dict))
+        if id(value) in variables or is_small or places.is_plain(value):
+            packer.add("result", name, value)
+
+
+def _save_settings(packer: Packer) -> None:
     for name, setting in SETTINGS.items():
         if module := sys.modules.get(setting.module):
             try:
-                reason = packer.add("setting", name, setting.read(module))
-            except Exception as error:  # An unforeseen version of the library.
-                reason = repr(error)
-            if reason:
-                unsaved[name] = reason
-    for entry in filters:
-        packer.add("filter", "", entry)
-    packer.add("versions", "", surroundings.versions())
-    notes = [f"Could not save {name}: {reason[:300].rstrip('.')}." for name, reason in sorted(unsaved.items())]
-    return {"unsaved": names, "notes": notes}
+                packer.add_or_name("setting", name, setting.read(module))
+            except Exception as error:  # An unforeseen version of the library, or state that cannot be read.
+                packer.name_loss(name, str(error) or repr(error))
 
 
 def _rank(value: object) -> int:

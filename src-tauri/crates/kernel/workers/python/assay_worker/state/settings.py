@@ -6,6 +6,8 @@ import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from . import code, databases, own_modules
+
 
 class Setting(NamedTuple):
     """It is saved only if its module is loaded. Both functions take that module."""
@@ -13,6 +15,8 @@ class Setting(NamedTuple):
     module: str
     read: Callable[[Any], object]
     write: Callable[[Any, Any], object]
+    # It has what the package's compiled functions and seeds leave behind, so calls of those need not be named.
+    holds_compiled_state: bool = False
 
 
 def _attribute(module: str, name: str) -> Setting:
@@ -38,7 +42,8 @@ def _read_pandas(pandas: Any) -> dict[str, object]:
 
 
 def _write_pandas(pandas: Any, options: dict[str, object]) -> None:
-    for key, value in options.items():
+    defaults = sys.modules["pandas._config.config"]._registered_options
+    for key, value in {**{key: defaults[key].defval for key in _read_pandas(pandas)}, **options}.items():
         pandas.set_option(key, value)
 
 
@@ -47,6 +52,45 @@ def _read_matplotlib(matplotlib: Any) -> dict[str, object]:
     return {
         key: value for key, value in dict.items(matplotlib.rcParams) if key != "backend" and value != first.get(key)
     }
+
+
+def _write_matplotlib(matplotlib: Any, saved: dict[str, object]) -> None:
+    """A repeated call may have changed some that a later cell had put back."""
+    first = {key: dict.__getitem__(matplotlib.rcParamsOrig, key) for key in _read_matplotlib(matplotlib)}
+    matplotlib.rcParams.update({**first, **saved})
+
+
+def _read_loggers(logging: Any) -> dict[str, Any]:
+    loggers = {"": logging.root, **logging.root.manager.loggerDict}
+    parts = {
+        name: (logger.level, logger.propagate, logger.disabled, logger.handlers[:], logger.filters[:])
+        for name, logger in loggers.items()
+        if isinstance(logger, logging.Logger)
+    }
+    used = {name: part for name, part in parts.items() if part != (0, True, False, [], [])}
+    # The other handlers and filters are a library's own, which it adds when it is imported.
+    for *_, handlers, filters in used.values():
+        handlers[:] = [each for each in handlers if _is_users(each) and not isinstance(each, logging.NullHandler)]
+        filters[:] = filter(_is_users, filters)
+    return {"loggers": used, "disabled": logging.root.manager.disable, "names": dict(logging._levelToName)}
+
+
+def _is_users(part: Any) -> bool:
+    module = str(getattr(part, "__module__", ""))
+    return module.partition(".")[0] == "logging" or code.is_own(module)
+
+
+def _write_loggers(logging: Any, saved: dict[str, Any]) -> None:
+    for level, name in saved["names"].items():
+        logging.addLevelName(level, name)
+    for name, (level, propagates, is_disabled, handlers, filters) in saved["loggers"].items():
+        logger = logging.getLogger(name)
+        logger.setLevel(level)
+        logger.propagate, logger.disabled = propagates, is_disabled
+        kinds = {type(handler) for handler in handlers}
+        logger.handlers[:] = [each for each in logger.handlers if type(each) not in kinds] + handlers
+        logger.filters += filters
+    logging.disable(saved["disabled"])
 
 
 def _read_logging(logging: Any) -> tuple[dict[str, int], list[tuple[str, int, object]]]:
@@ -73,19 +117,21 @@ def _write_logging(logging: Any, saved: tuple[dict[str, int], list[tuple[str, in
 def _write_autoreload(reloading: Any, is_on: bool) -> None:
     if is_on:
         reloading.follow_cells()
+        # A date that no file has makes the next cell reload them.
+        reloading._stamps.update(dict.fromkeys(own_modules.changed, 0))
 
 
 SETTINGS = {
     "the recursion limit": _calls("sys", "getrecursionlimit", "setrecursionlimit"),
     "sys.argv": _attribute("sys", "argv"),
     "the decimal context": _calls("decimal", "getcontext", "setcontext"),
+    "logging's handlers": Setting("logging", _read_loggers, _write_loggers),
     "logging's levels": Setting("logging", _read_logging, _write_logging),
     "NumPy's print options": _keywords("numpy", "get_printoptions", "set_printoptions"),
     "NumPy's error handling": _keywords("numpy", "geterr", "seterr"),
     "pandas' options": Setting("pandas", _read_pandas, _write_pandas),
-    "matplotlib's rcParams": Setting(
-        "matplotlib", _read_matplotlib, lambda module, saved: module.rcParams.update(saved)
-    ),
+    "matplotlib's rcParams": Setting("matplotlib", _read_matplotlib, _write_matplotlib),
+    "DuckDB's default connection": Setting("duckdb", databases.read_duckdb, databases.write_duckdb, True),
     "scikit-learn's options": _keywords("sklearn", "get_config", "set_config"),
     "%precision": _attribute("assay_worker.display", "float_format"),
     "the figure format": _attribute("assay_worker.adapters.figures", "vector"),
@@ -96,5 +142,6 @@ SETTINGS = {
         "torch",
         lambda torch: bytes(torch.get_rng_state().tolist()),
         lambda torch, state: torch.set_rng_state(torch.tensor(list(state), dtype=torch.uint8)),
+        holds_compiled_state=True,
     ),
 }

@@ -6,15 +6,17 @@ import os
 import sys
 from contextlib import suppress
 from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 from .. import cell, evaluate, origin, sources
+from . import own_modules
 from .paths import portable
 
 _PUNCTUATION = {code: " " for code in range(128) if not chr(code).isalnum() and chr(code) != "_"}
 
 
-def capture() -> dict[str, Any]:
+def capture(modules: dict[str, ModuleType]) -> dict[str, Any]:
     try:
         folder = os.getcwd()
     except OSError:
@@ -29,7 +31,8 @@ def capture() -> dict[str, Any]:
         },
         "cells": sources.cells,
         "compiler": evaluate.progress(),
-        "imports": _named_modules(),
+        "own_modules": own_modules.describe(modules),
+        "imports": _named_modules(modules),
     }
 
 
@@ -50,6 +53,7 @@ def restore(saved: dict[str, Any]) -> list[str]:
     for filename, text in saved["cells"].items():
         sources.keep(filename, text)
     evaluate.resume(*saved["compiler"])
+    notes += own_modules.create(saved.get("own_modules", []))
     for name in saved["imports"]:
         # If a variable needs it, that variable is reported.
         with suppress(Exception, SystemExit):
@@ -70,9 +74,10 @@ def changed_environment() -> dict[str, str | None]:
     }
 
 
-def _named_modules() -> list[str]:
+def _named_modules(modules: dict[str, ModuleType]) -> list[str]:
     """`import a.b` binds only `a`, and some imports are made only for their effect."""
-    lines = [line for text in sources.cells.values() if "import" in text for line in text.splitlines()]
+    texts = [*sources.cells.values(), *map(own_modules.source, modules.values())]
+    lines = [line for text in texts if "import" in text for line in text.splitlines()]
     words = set(" ".join(line for line in lines if "import" in line).translate(_PUNCTUATION).split())
     return sorted(name for name in list(sys.modules) if words.issuperset(name.split(".")))
 

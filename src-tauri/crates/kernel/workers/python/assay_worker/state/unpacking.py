@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .. import imports, namespace
-from .packing import anchors
+from .pickling import anchors, persistent_object
 from .stream import Record
 
 # statsmodels evaluates a model's formula again, with the globals of one of the frames that are loading it.
@@ -45,8 +45,8 @@ class _Source:
 
 
 class _Quick(pickle.Unpickler):
-    def persistent_load(self, index: str) -> object:
-        return anchors()[int(index)]
+    def persistent_load(self, key: str) -> object:
+        return persistent_object(key)
 
 
 class Unpacker:

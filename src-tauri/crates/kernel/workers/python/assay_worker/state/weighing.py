@@ -12,7 +12,7 @@ from typing import Any
 from .. import namespace, origin
 from ..channel import Frame
 from ..queries import glance
-from . import activity, surroundings
+from . import activity, journal, surroundings
 
 _SAMPLE = 30
 _DEPTH = 8
@@ -31,7 +31,7 @@ def _is_as_it_began() -> bool:
         is_home = os.getcwd() == origin.workspace
     except OSError:
         is_home = True
-    return is_home and sys.path == origin.path and not surroundings.changed_environment()
+    return is_home and not journal.calls and sys.path == origin.path and not surroundings.changed_environment()
 
 
 def known_size(value: object) -> int | None:

@@ -1,0 +1,264 @@
+"""A record of what cells changed inside libraries, where pickle does not look.
+
+For an assignment it has the place, whose present value is saved. For a call that only configures a library it has the
+arguments, and a wake repeats the call. A call that did more is never repeated.
+"""
+
+from __future__ import annotations
+
+import builtins
+import sys
+import time
+from _functools import partial  # type: ignore[import-not-found,unused-ignore]
+
+from .. import imports, namespace
+from . import effects, places
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from .places import Place
+
+    # The first line of a call, its cell's file name, and its last line's number.
+    Origin = tuple[str, str, int]
+    Facts = tuple[Origin, tuple[str, ...], bool]
+
+BUILTIN_NAME = "__assay_journal__"
+# What is kept of a place: its value, a built-in container's contents, or the items of any mapping.
+VALUE, CONTENTS, ITEMS = "value", "contents", "items"
+# A function is taken to configure its library if one of these is a word of its name.
+_SETTER_WORDS = frozenset(
+    """activate add config configure deactivate disable enable init initialize limit option options patch register reset
+    restore seed set switch theme tzset umask unregister update use""".split()  # noqa: SIM905
+)
+_SETTER_PREFIXES = ("set", "reset", "register", "addfont")
+# A function with one of these words does its work when it is called, and leaves nothing to be restored.
+_ACTION_WORDS = frozenset(
+    """assert check clear close commit delete display download dump exit export flush log play plot pprint print quit
+    remove run save send show shutdown sleep stop test upload wait warn write""".split()  # noqa: SIM905
+)
+# A snapshot has the present state of these by other means.
+_KEPT_OTHERWISE = (
+    "decimal.",
+    "logging.",
+    "matplotlib.pyplot.rcParams.",
+    "matplotlib.rcParams.",
+    "numpy.random.",
+    "os.environ.",
+    "random.",
+    "sys.argv.",
+    "sys.modules.",
+    "sys.path.",
+    "warnings.",
+)
+_MAX_SECONDS = 5
+_MAX_CALLS_OF_A_STATEMENT = 200
+
+
+class Call:
+    """`problem` says why it cannot be repeated."""
+
+    def __init__(self, origin: Origin, place: Place, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:
+        self.origin = origin
+        self.place = place
+        self.arguments = tuple(_copy(value) for value in arguments)
+        self.keywords = {name: _copy(value) for name, value in keywords.items()}
+        # The function or class that the call's result was applied to, as a decorator.
+        self.decorated: object = None
+        self.problem: str | None = None
+
+    @property
+    def is_seed(self) -> bool:
+        return "seed" in words(str(self.place[-1]))
+
+    @property
+    def values(self) -> list[Any]:
+        return [*self.arguments, *self.keywords.values()]
+
+
+class State:
+    """All of it is in a snapshot."""
+
+    def __init__(self) -> None:
+        self.aliases: dict[str, Place] = {}
+        # The modules of `from module import *`, in order.
+        self.starred: dict[str, None] = {}
+        self.assignments: dict[tuple[Place, str], None] = {}
+        self.assigned_attributes: set[str] = set()
+        self.setup_functions: set[str] = set()
+        # The user's modules whose source has been searched for such statements.
+        self.scanned_modules: set[str] = set()
+        # The user's modules that a wake could not restore in full.
+        self.incomplete_modules: set[str] = set()
+
+
+state = State()
+calls: dict[object, Call] = {}
+_begun: list[tuple[Facts, Any, tuple[Any, ...], dict[str, Any], Call | None, float]] = []
+setattr(builtins, BUILTIN_NAME, sys.modules[__name__])
+
+
+def words(name: str) -> list[str]:
+    spaced = "".join(f"_{sign}" if sign.isupper() and name[at - 1].islower() else sign for at, sign in enumerate(name))
+    return spaced.lower().split("_")
+
+
+def is_setter(name: str) -> bool:
+    parts = words(name)
+    is_named_so = not _SETTER_WORDS.isdisjoint(parts) or name.startswith(_SETTER_PREFIXES)
+    return is_named_so and parts[0] not in _ACTION_WORDS
+
+
+def is_builtin(name: str) -> bool:
+    return name in vars(builtins)
+
+
+def starred_place(name: str) -> Place | None:
+    modules = (module for module in reversed(state.starred) if name in getattr(sys.modules.get(module), "__dict__", ()))
+    return next(((*module.split("."), name) for module in modules), None)
+
+
+def is_kept_otherwise(place: Place) -> bool:
+    return (".".join(map(str, place)) + ".").startswith(_KEPT_OTHERWISE)
+
+
+def note_assignment(place: Place, part: str) -> None:
+    if not is_kept_otherwise(place):
+        state.assignments.pop((place, part), None)
+        state.assignments[place, part] = None
+
+
+def before_import(name: str) -> None:
+    """A cell that imports an incomplete module gets it anew."""
+    for module in [each for each in state.incomplete_modules if f"{each}.".startswith(f"{name}.")]:
+        state.incomplete_modules.remove(module)
+        sys.modules.pop(module, None)
+
+
+def begin(facts: Facts, callee: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    """Gives what the cell calls in place of `callee`."""
+    origin, names, is_statement = facts
+    place = _library_place(names, callee)
+    call = candidate(origin, place, callee, arguments, keywords, is_statement) if place else None
+    if call:
+        effects.start_recording()
+    # A call that raised has left its entry behind.
+    _begun[:] = [(facts, callee, arguments, keywords, call, time.perf_counter())] if call or not place else []
+    return partial(callee, *arguments, **keywords) if callable(callee) else callee
+
+
+def end(result: object) -> object:
+    if not _begun:
+        return result
+    (origin, _, is_statement), callee, arguments, keywords, call, began = _begun.pop()
+    if call:
+        effect = effects.stop_recording() or ("took long" if time.perf_counter() - began > _MAX_SECONDS else None)
+        _conclude(call, callee, result, effect, is_statement)
+    elif hasattr(callee, "__code__") and any(map(is_setter, callee.__code__.co_names)):
+        with imports.standard:
+            from .setup_code import record_function
+        record_function(origin, callee, arguments, keywords)
+    return result
+
+
+def decorator(facts: Facts, callee: Any, /, *arguments: Any, **keywords: Any) -> Callable[[Any], Any]:
+    origin, names, is_call = facts
+    decorate = callee(*arguments, **keywords) if is_call else callee
+
+    def apply(definition: Any) -> Any:
+        result = decorate(definition)
+        if place := _library_place(names, callee):
+            record_decorator(origin, place, definition, (arguments, keywords) if is_call else None)
+        return result
+
+    return apply
+
+
+def record_decorator(origin: Origin, place: Place, definition: Any, given: tuple[Any, Any] | None) -> None:
+    """`given` has the arguments, if the decorator is itself a call."""
+    call = Call(origin, place, *(given or ((definition,), {})))
+    call.decorated = definition if given else None
+    record(call)
+
+
+def candidate(
+    origin: Origin, place: Place, callee: Any, arguments: tuple[Any, ...], keywords: dict[str, Any], is_statement: bool
+) -> Call | None:
+    """The call, unless it plainly does something else than configure its library."""
+    name, values = str(place[-1]), [*arguments, *keywords.values()]
+    if is_kept_otherwise(place) or type(getattr(callee, "__self__", None)) in places.CONTAINERS:
+        return None
+    if not is_setter(name):
+        is_possible = is_statement and _ACTION_WORDS.isdisjoint(words(name)) and not places.is_standard(str(place[0]))
+        is_possible = is_possible and not _has_open_figure() and all(map(places.is_plain, values))
+    elif len(values) > 1 and "register" not in name.lower():
+        # `set_node_attributes(graph, ...)` changes its first argument, which is saved like any variable.
+        is_possible = not arguments or places.is_plain(arguments[0]) or isinstance(arguments[0], type)
+    else:
+        is_possible = True
+    return Call(origin, place, arguments, keywords) if is_possible else None
+
+
+def record(call: Call) -> None:
+    """A later call with the same arguments, or a later seed, takes the place of an earlier one."""
+    key: object = call
+    if call.is_seed:
+        key = call.place
+    elif call.decorated is None and all(map(places.is_plain, call.values)):
+        key = call.place, repr((call.arguments, call.keywords))
+    calls.pop(key, None)
+    calls[key] = call
+    if len(calls) > _MAX_CALLS_OF_A_STATEMENT:
+        same = [other_key for other_key, other in calls.items() if other.origin == call.origin]
+        if len(same) > _MAX_CALLS_OF_A_STATEMENT:
+            del calls[same[0]]
+            call.problem = "it ran too often to be repeated"
+
+
+def _conclude(call: Call, callee: Any, result: object, effect: str | None, is_statement: bool) -> None:
+    if is_setter(str(call.place[-1])):
+        # A setter gives nothing, the old setting, or something that a statement throws away.
+        has_plain_arguments = all(map(places.is_plain, call.values))
+        is_setting = result is None or (has_plain_arguments and (is_statement or places.is_plain(result)))
+        if is_setting or any(result is value for value in call.values):
+            call.problem = effect and f"it also {effect}, so it is not repeated"
+            record(call)
+    elif result is None and not effect and not _has_open_figure() and not effects.names_a_file(call.values):
+        # A text of several words may be a command, such as SQL, that compiled code carries out unseen.
+        has_command = any(isinstance(value, str) and len(value.split()) > 1 for value in call.arguments)
+        if hasattr(callee, "__code__") and not has_command:
+            record(call)
+        elif not has_command or _has_compiled_code(str(call.place[0])):
+            call.problem = "compiled code may hold what it did"
+            record(call)
+
+
+def _has_compiled_code(package: str) -> bool:
+    modules = (module for name, module in list(sys.modules.items()) if name.lstrip("_").partition(".")[0] == package)
+    return any(str(getattr(module, "__file__", "")).endswith((".so", ".pyd")) for module in modules)
+
+
+def _library_place(names: tuple[str, ...], callee: object) -> Place | None:
+    """None for the user's own code, and for a name that no longer means what was imported."""
+    root = state.aliases.get(names[0]) or starred_place(names[0])
+    if not root or places.users_file(sys.modules.get(str(getattr(callee, "__module__", root[0])))):
+        return None
+    try:
+        is_imported = places.resolve(root, may_import=False) is namespace.variables.get(names[0])
+    except (AttributeError, LookupError, TypeError):
+        return None
+    return (*root, *names[1:]) if is_imported else None
+
+
+def _has_open_figure() -> bool:
+    figures = sys.modules.get("matplotlib._pylab_helpers")
+    return bool(figures and figures.Gcf.figs)
+
+
+def _copy(value: Any) -> Any:
+    """A later change to a small container must not reach the record."""
+    if not places.is_plain(value) or type(value) in places.ATOMS:
+        return value
+    return {key: _copy(item) for key, item in value.items()} if type(value) is dict else type(value)(map(_copy, value))

@@ -1,0 +1,92 @@
+"""Saves the user's own modules by value, like the cells' variables, so that a wake never runs their code again."""
+
+from __future__ import annotations
+
+import os
+import sys
+from binascii import crc32
+from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
+from types import ModuleType
+from typing import Any
+
+from .. import origin
+from . import places
+from .paths import portable
+
+# A larger package outside the workspace is a library that was put on the path.
+_MAX_MODULES_OUTSIDE = 50
+_AUTOMATIC = frozenset(
+    ["__builtins__", "__cached__", "__file__", "__loader__", "__name__", "__path__", "__spec__", "__warningregistry__"]
+)
+# The modules whose file changed during the last sleep.
+changed: list[str] = []
+
+
+def find() -> dict[str, ModuleType]:
+    """In the order of their names, so that a package precedes its modules. One with compiled parts is a library."""
+    packages: dict[str, dict[str, str]] = {}
+    for name, module in list(sys.modules.items()):
+        if (path := places.users_file(module)) and module.__name__ == name != "__main__":
+            packages.setdefault(name.partition(".")[0], {})[name] = path
+    names: list[str] = []
+    for files in packages.values():
+        is_inside = all(path.startswith(origin.workspace + os.sep) for path in files.values())
+        if all(path.endswith(".py") for path in files.values()) and (is_inside or len(files) <= _MAX_MODULES_OUTSIDE):
+            names += [name for name in files if name not in origin.modules]
+    return {name: sys.modules[name] for name in sorted(names)}
+
+
+def describe(modules: dict[str, ModuleType]) -> list[tuple[Any, ...]]:
+    described = []
+    for name, module in modules.items():
+        path = places.users_file(module) or ""
+        folders = [portable(folder) for folder in module.__path__] if "__path__" in vars(module) else None
+        described.append((name, portable(path), folders, _fingerprint(path)))
+    return described
+
+
+def source(module: ModuleType) -> str:
+    return _read(places.users_file(module) or "").decode(errors="replace")
+
+
+def members(modules: dict[str, ModuleType]) -> dict[str, object]:
+    """Each is named `module.member`."""
+    pairs = ((name, key, value) for name, module in modules.items() for key, value in list(vars(module).items()))
+    return {f"{name}.{key}": value for name, key, value in pairs if key not in _AUTOMATIC}
+
+
+def create(described: list[tuple[Any, ...]]) -> list[str]:
+    """Makes the modules, still empty. Gives a note for each whose file has changed since."""
+    notes = []
+    for name, path, folders, fingerprint in described:
+        spec = spec_from_file_location(name, path, submodule_search_locations=folders)
+        if spec is None:
+            continue
+        module = sys.modules[name] = module_from_spec(spec)
+        parent, _, last = name.rpartition(".")
+        if parent:
+            try:
+                setattr(import_module(parent), last, module)
+            except ImportError:
+                notes.append(f"The folder of the package {parent} is gone.")
+        if _fingerprint(path) != fingerprint:
+            changed.append(name)
+            notes.append(
+                f"{os.path.basename(path)} changed while the kernel slept, and the kernel still has its old code. "
+                f"Restart the kernel, or use importlib.reload, to get the new code."
+            )
+    return notes
+
+
+def _fingerprint(path: str) -> int:
+    """A fork's copy of the file has another date."""
+    return crc32(_read(path))
+
+
+def _read(path: str) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError:
+        return b""

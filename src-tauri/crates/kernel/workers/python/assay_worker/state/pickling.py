@@ -1,0 +1,117 @@
+"""The pickler, which chooses how each kind of object is saved."""
+
+from __future__ import annotations
+
+import builtins
+import copyreg
+import pickle
+import sys
+from types import FunctionType, SimpleNamespace
+from typing import Any
+
+from .. import namespace
+from . import code, handles, libraries, places, reducers, sharing
+from .arrays import Arrays
+from .attributes import Attributes
+
+_NAN_MODULES = ("math", "numpy")
+
+
+def anchors() -> list[object]:
+    """The lists and dictionaries that are never copied. Both sides' memos start with them."""
+    return [namespace.variables, vars(builtins), sys.modules, sys.path]
+
+
+def persistent_object(key: str) -> object:
+    """An anchor by its index, or a module's `nan` by the module's name."""
+    return __import__(key).nan if key in _NAN_MODULES else anchors()[int(key)]
+
+
+class Pickler(pickle.Pickler):
+    # A variable's file or lock is named as lost, and its cell can make it again.
+    reopens_handles = False
+
+    def prepare(self, arrays: Arrays, attributes: Attributes) -> None:
+        self.memo = {id(anchor): (index, anchor) for index, anchor in enumerate(anchors())}  # type: ignore[assignment,unused-ignore]
+        self._attributes = attributes
+        self._singletons = reducers.singletons()
+        self._patched = libraries.patched_places()
+        self._reducers: dict[int, reducers.Reducer | None] = {id(kind): arrays.reduce for kind in arrays.kinds}
+        self._reducers[id(FunctionType)] = self._reduce_function
+        self._kinds: list[type] = []
+
+    def reducer_override(self, value: Any) -> Any:
+        kind = type(value)
+        if id(kind) not in self._reducers:
+            self._kinds.append(kind)  # Keeps its id from being reused.
+            self._reducers[id(kind)] = self._reducer_for(kind)
+        if id(value) in self._singletons:
+            return self._singletons[id(value)]
+        if self.reopens_handles and (reduced := handles.reduce(value)):
+            return reduced
+        if self._patched and callable(value) and (place := self._replaced_place(value)):
+            return libraries.original, (place,)
+        reducer = self._reducers[id(kind)]
+        return reducer(value) if reducer else NotImplemented
+
+    def _reducer_for(self, kind: type) -> reducers.Reducer | None:
+        if reducer := reducers.for_type(kind):
+            return reducer
+        if kind is object or (kind.__basicsize__ <= SimpleNamespace.__basicsize__ and not code.is_own(kind.__module__)):
+            self._note_markers(kind)
+        if handles.is_handler(kind):
+            return handles.reduce_handler
+        guard = _guard_for(kind)
+        if not Attributes.may_drop(kind):
+            return guard
+        return lambda value: _first_answer(self._attributes.reduce(value), guard, value)
+
+    def _note_markers(self, kind: Any) -> None:
+        """An instance with no state that a library holds, such as its `MISSING`, means something only by identity."""
+        for key, place in sharing.module_globals(kind).items():
+            marker = places.resolve(place, may_import=False)
+            if kind is object or (getattr(marker, "__dict__", None) == {} and kind.__new__ is object.__new__):
+                self._singletons.setdefault(key, (places.resolve, (place,)))
+
+    def _reduce_function(self, function: FunctionType) -> Any:
+        return NotImplemented if code.is_importable(function) else self._attributes.reduce_function(function)
+
+    def _replaced_place(self, value: Any) -> Any:
+        """Where a library's function was, if a cell has put another there and kept this one."""
+        place = self._patched.get(str(getattr(value, "__name__", "")))
+        if not place or code.is_own_function(value):
+            return None
+        package = str(
+            getattr(value, "__module__", None) or getattr(getattr(value, "__objclass__", 0), "__module__", "")
+        )
+        is_of_it = package.partition(".")[0].lstrip("_") == place[0] or places.is_standard(package)
+        return place if is_of_it and not code.is_own(package) and not sharing.holds(place, value) else None
+
+
+class NanPickler(Pickler):
+    """`x is np.nan` and `np.nan in values` go by identity. Keeping that makes every object slower to save."""
+
+    def prepare(self, arrays: Arrays, attributes: Attributes) -> None:
+        super().prepare(arrays, attributes)
+        self._nans = {id(sys.modules[name].nan): name for name in _NAN_MODULES if name in sys.modules}
+
+    def persistent_id(self, value: object) -> str | None:
+        return self._nans.get(id(value))
+
+
+def _first_answer(reduced: Any, guard: reducers.Reducer | None, value: object) -> Any:
+    return guard(value) if guard and reduced is NotImplemented else reduced
+
+
+def _guard_for(kind: type) -> reducers.Reducer | None:
+    is_own = kind.__module__ == "typing" or code.is_own(kind.__module__)
+    may_be_named = is_own or any("__call__" in vars(base) for base in kind.__mro__)
+    return _refuse_own_name if may_be_named and kind not in copyreg.dispatch_table else None
+
+
+def _refuse_own_name(value: Any) -> Any:
+    """Pickle would save only the name of a variable, which the next process does not have."""
+    reduced = value.__reduce_ex__(5)
+    if isinstance(reduced, str) and code.is_own(getattr(value, "__module__", None)):
+        raise TypeError(f"a {type(value).__name__} can be saved only as part of a module")
+    return reduced

@@ -1,0 +1,83 @@
+"""Keeps the order of a set. It depends on the set's history, which adding the same items to a new one does not repeat.
+
+Python has no way to choose an order, so the set's hash table is read and rebuilt, after a check of its layout.
+"""
+
+from __future__ import annotations
+
+import sys
+from array import array
+from typing import Any
+
+from .. import imports
+
+_MAX_ITEMS = 1_000_000
+# The hash in the slot of an item that was removed.
+_REMOVED = -1
+
+
+def would_change(value: Any) -> bool:
+    return 1 < len(value) <= _MAX_ITEMS and list(set(iter(value))) != list(value)
+
+
+def describe(value: Any) -> tuple[Any, list[object], array[int]] | None:
+    """The set, its items in order, and for each slot whether it was ever used and the hash in it."""
+    table = _table(value)
+    if table is None:
+        return None
+    table[::2] = array(table.typecode, map(bool, table[::2]))
+    return value, list(value), table
+
+
+def reorder(value: Any, items: list[object], table: array[int]) -> None:
+    """Does nothing if an item now has another hash, as one that is hashed by its address does."""
+    own = {item: item for item in value}
+    slots = [at for at in range(0, len(table), 2) if table[at] and table[at + 1] != _REMOVED]
+    if not len(own) == len(items) == len(slots) or _table(value) is None:
+        return
+    if any(item not in own or hash(item) != table[at + 1] for item, at in zip(items, slots)):
+        return
+    scratch = {1}
+    scratch.remove(1)
+    marker = max((_table(scratch) or [0])[::2])
+    filled = sum(table[::2])
+    table[::2] = array(table.typecode, (marker if is_used else 0 for is_used in table[::2]))
+    for item, at in zip(items, slots):
+        table[at] = id(own[item])
+
+    ctypes = _ctypes()
+    allocate, free = ctypes.pythonapi["PyMem_Malloc"], ctypes.pythonapi["PyMem_Free"]
+    allocate.restype, allocate.argtypes = ctypes.c_void_p, [ctypes.c_size_t]
+    free.restype, free.argtypes = None, [ctypes.c_void_p]
+    content, head = table.tobytes(), _head(value)
+    if not (memory := allocate(len(content))):
+        return
+    ctypes.memmove(memory, content, len(content))
+    # The smallest table is part of the set itself.
+    old = head[3] if not id(value) <= head[3] < id(value) + set.__basicsize__ else None
+    head[0], head[2], head[3] = filled, len(table) // 2 - 1, memory
+    free(old)
+
+
+def _ctypes() -> Any:
+    with imports.standard:
+        import ctypes
+    return ctypes
+
+
+def _head(value: Any) -> Any:
+    """The number of slots that were ever used, the number of items, the table's size less one, and its address."""
+    return (_ctypes().c_ssize_t * 4).from_address(id(value) + object.__basicsize__)
+
+
+def _table(value: Any) -> array[int] | None:
+    """For each slot, an address and a hash. None if this Python lays a set out in another way."""
+    if sys.implementation.name != "cpython" or sys.maxsize < 1 << 32 or "t" in getattr(sys, "abiflags", ""):
+        return None
+    filled, count, mask, address = _head(value)
+    size = (mask + 1) * 16
+    if count != len(value) or not count <= filled <= mask or value.__sizeof__() - set.__basicsize__ not in (0, size):
+        return None
+    table = array("q", _ctypes().string_at(address, size))
+    keys = [key for key, hashed in zip(table[::2], table[1::2]) if key and hashed != _REMOVED]
+    return table if keys == list(map(id, value)) else None

@@ -1,0 +1,44 @@
+# What values refer to outside R's memory, and a snapshot can carry: readr's parsing problems, and temporary files.
+
+max_temporary_bytes <- 256 * 2^20
+
+# readr keeps a table's problems behind a pointer, and also takes them as a table. Gives those by the pointer's address.
+parsing_problems <- function(roots) {
+  found <- new.env(parent = emptyenv())
+  if (!isNamespaceLoaded("vroom")) return(list())
+  visited <- new.env(parent = emptyenv())
+  visit <- function(value, depth) {
+    if (depth > 8L) return()
+    if (typeof(value) == "environment") {
+      if (is_shared_place(value) || !is.null(visited[[address_of(value)]])) return()
+      visited[[address_of(value)]] <- TRUE
+      return(lapply(peek_all(value), visit, depth + 1L))
+    }
+    pointer <- if (typeof(value) == "list") attr(value, "problems", exact = TRUE)
+    if (typeof(pointer) == "externalptr" && !is_null_pointer(pointer) && is.null(found[[address_of(pointer)]])) {
+      found[[address_of(pointer)]] <- or_nothing(vroom::problems(`oldClass<-`(value, c("tbl_df", "tbl", "data.frame"))))
+    }
+    parts <- c(if (typeof(value) == "list") unclass(value), attributes(value), use.names = FALSE)
+    lapply(parts[vapply(parts, is.recursive, NA)], visit, depth + 1L)
+    if (typeof(value) == "closure") visit(environment(value), depth + 1L)
+  }
+  visit(roots, 0L)
+  Filter(Negate(is.null), as.list(found))
+}
+
+# Each process has a tempdir() of its own. Gives the files' contents by name, or NULL if they are too large.
+temporary_files <- function() {
+  names <- list.files(tempdir(), recursive = TRUE, all.files = TRUE)
+  sizes <- file.size(file.path(tempdir(), names))
+  if (sum(sizes, na.rm = TRUE) > max_temporary_bytes) return(NULL)
+  read <- function(name, size) if (size > 0) readBin(file.path(tempdir(), name), "raw", size) else raw()
+  Map(read, names[!is.na(sizes)], sizes[!is.na(sizes)])
+}
+
+restore_temporary_files <- function(files) {
+  for (name in names(files)) {
+    path <- file.path(tempdir(), name)
+    dir.create(dirname(path), showWarnings = FALSE, recursive = TRUE)
+    if (!file.exists(path)) writeBin(files[[name]], path)
+  }
+}
