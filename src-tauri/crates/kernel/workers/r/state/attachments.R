@@ -26,6 +26,14 @@ parsing_problems <- function(roots) {
   Filter(Negate(is.null), as.list(found))
 }
 
+# vroom, unlike readr, takes only the pointer.
+accept_problem_tables <- function() {
+  original <- vroom::problems
+  replace_function("vroom", "problems", function(x = .Last.value, ...) {
+    if (is.data.frame(attr(x, "problems"))) attr(x, "problems") else original(x, ...)
+  })
+}
+
 # Each process has a tempdir() of its own. Gives the files' contents by name, or NULL if they are too large.
 temporary_files <- function() {
   names <- list.files(tempdir(), recursive = TRUE, all.files = TRUE)

@@ -71,7 +71,7 @@ library_settings <- list(
     package = "ggplot2", get = function() ggplot2::theme_get(), set = function(theme) ggplot2::theme_set(theme)
   ),
   `update_geom_defaults()` = list(package = "ggplot2", get = function() {
-    names <- sorted(grep("^Geom[A-Z]", getNamespaceExports("ggplot2"), value = TRUE))
+    names <- sorted(grep("^(Geom|Stat)[A-Z]", getNamespaceExports("ggplot2"), value = TRUE))
     lapply(mget(names, asNamespace("ggplot2")), function(geom) get0("default_aes", geom, inherits = FALSE))
   }, set = function(defaults) {
     for (name in intersect(names(Filter(Negate(is.null), defaults)), getNamespaceExports("ggplot2"))) {
@@ -104,6 +104,7 @@ restore_classes <- function(place) {
 # A data.table is read without its spare columns, and could then not grow by reference.
 regrow_tables <- function(value, visited = new.env(), depth = 0L) {
   if (depth > 20L) return(value)
+  if (typeof(value) == "closure") regrow_bindings(environment(value), visited, depth)
   if (typeof(value) == "environment") regrow_bindings(value, visited, depth)
   if (typeof(value) != "list" || isS4(value)) return(value)
   if ("data.table" %in% oldClass(value)) return(regrow_table(value, visited))
@@ -129,7 +130,7 @@ regrow_bindings <- function(place, visited, depth) {
   if (is_shared_place(place) || !is.null(visited[[address_of(place)]])) return()
   visited[[address_of(place)]] <- TRUE
   seen <- peek_all(place)
-  for (name in names(seen)[vapply(seen, typeof, "") %in% c("list", "environment")]) {
+  for (name in names(seen)[vapply(seen, typeof, "") %in% c("list", "environment", "closure")]) {
     set_binding(place, name, regrow_tables(seen[[name]], visited, depth + 1L))
   }
 }

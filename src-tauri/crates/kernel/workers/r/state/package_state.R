@@ -1,17 +1,16 @@
 # What cells changed inside packages. It is found from the names in the statements that ran, and saved as it is now.
 
-setter_pattern <- "(^|[._])(set|use|register|enable|disable|init|config|configure|update|add|options?)([._A-Z]|$)|^d?q?set"
+setter_pattern <- "(^|[._])(set|reset|use|register|enable|disable|init|config|configure|update|add|options?)([._A-Z]|$)|^d?q?set"
 draw_pattern <- "sample|rnorm|runif|rand|shuffle|boot|simul"
 wrapper_names <- c("invisible", "suppressMessages", "suppressWarnings", "try", "(", "{", "print")
-standard_packages <- c(
-  "base", "compiler", "datasets", "graphics", "grDevices", "grid", "methods", "parallel", "stats", "tools", "utils"
-)
+# R itself sets up the state of these, or a snapshot has it by other means.
+standard_packages <- c("base", "compiler", "datasets", "graphics", "grid", "methods")
 
 # What has been learnt from the statements so far. A snapshot carries it on.
 #   places:  environments inside packages, each as a package's name and the names that lead from there
 #   getters: for a compiled setter, named "package::name", the function that reads its setting
 #   calls:   calls of compiled setters that have no such function, which a wake repeats
-#   patched: bindings of namespaces, as c(package, name)
+#   patched: bindings in packages, as c("stats", name) or c("package:stats", name)
 journal <- list2env(list(places = list(), getters = list(), calls = list(), patched = list()), parent = emptyenv())
 
 read_statements <- function() {
@@ -37,12 +36,12 @@ with_sourced <- function(statement) {
   if (is.null(path)) list(statement) else as.list(or_nothing(parse(path, keep.source = FALSE)))
 }
 
-# The calls that a statement is sure to have made for their own sake.
+# The outermost calls that a statement is sure to have made.
 top_calls <- function(statement) {
   if (!is.call(statement)) return(list())
   head <- if (is.name(statement[[1L]])) as.character(statement[[1L]]) else ""
   if (head %in% wrapper_names) return(unlist(lapply(as.list(statement)[-1L], top_calls)))
-  if (head %in% c("<-", "=")) return(Filter(function(call) is_setter(call_name(call)), top_calls(statement[[3L]])))
+  if (head %in% c("<-", "=")) return(top_calls(statement[[3L]]))
   list(statement)
 }
 
@@ -113,7 +112,8 @@ note_writes <- function(path, depth) {
 
 assigns <- function(fun, name, how) {
   lines <- deparse(body(fun), width.cutoff = 500L)
-  any(grepl(sprintf("\\Q%s\\E(%s)|(assign|poke|bind)\\w*\\(.*\\Q%s\\E", name, how, name), lines, perl = TRUE))
+  pattern <- sprintf("\\Q%s\\E(%s)|(assign|poke|bind|options)\\w*\\(.*\\Q%s\\E", name, how, name)
+  any(grepl(pattern, lines, perl = TRUE))
 }
 
 note_patch <- function(package, name) {
@@ -125,9 +125,12 @@ note_patches <- function(statement) {
   words <- unlist(strsplit(deparse(statement), "[^[:alnum:]._]+"))
   quoted <- words[vapply(paste0("\"", words, "\""), function(word) any(grepl(word, deparse(statement), fixed = TRUE)), NA)]
   for (package in intersect(words, loadedNamespaces())) {
-    for (name in intersect(quoted, names(asNamespace(package)))) note_patch(package, name)
+    place <- if ("package" %in% words) paste0("package:", package) else package
+    for (name in intersect(quoted, names(asNamespace(package)))) note_patch(place, name)
   }
 }
+
+patched_place <- function(name) if (startsWith(name, "package:")) as.environment(name) else asNamespace(name)
 
 note_call <- function(call, later_words) {
   name <- call_name(call)
@@ -172,11 +175,11 @@ settings_in <- function(place) {
 
 describe_package_state <- function() {
   read_getter <- function(getter, key) or_nothing(list(getExportedValue(sub("::.*", "", key), getter)()))
-  read_patch <- function(pair) or_nothing(list(get(pair[[2L]], asNamespace(pair[[1L]]))))
+  read_patch <- function(pair) or_nothing(list(get(pair[[2L]], patched_place(pair[[1L]]))))
   list(
     places = lapply(package_places(), settings_in),
     getters = Map(read_getter, journal$getters, names(journal$getters)),
-    patched = lapply(Filter(function(pair) isNamespaceLoaded(pair[[1L]]), journal$patched), read_patch)
+    patched = lapply(Filter(function(pair) pair[[1L]] %in% c(loadedNamespaces(), search()), journal$patched), read_patch)
   )
 }
 
@@ -207,7 +210,7 @@ restore_package_state <- function(state) {
   }
   for (key in names(Filter(length, state$patched))) {
     pair <- journal$patched[[key]]
-    restoring(key, set_binding(asNamespace(pair[[1L]]), pair[[2L]], state$patched[[key]][[1L]]))
+    restoring(key, set_binding(patched_place(pair[[1L]]), pair[[2L]], state$patched[[key]][[1L]]))
   }
   for (key in names(state$places)) restoring(key, restore_bindings(state$places[[key]], journal$places[[key]]))
 }

@@ -91,6 +91,7 @@ answer_load <- function(path) {
   graph <- snapshot$graph
   noting("Lost connections could not be set aside", block_connections(snapshot$prelude$connections))
   noting("The files in tempdir() could not be restored", restore_temporary_files(graph$files))
+  if (isNamespaceLoaded("vroom")) accept_problem_tables()
   restore_package_state(graph$packages)
   restore_options(as.list(graph$options, all.names = TRUE))
   restore_methods(graph$methods)

@@ -11,6 +11,7 @@ from pickle import PickleBuffer
 from typing import Any
 
 from . import paths
+from .code import fill_attributes
 from .stream import Buffer
 
 LARGE = 64 << 10
@@ -21,39 +22,64 @@ class Arrays:
     def __init__(self, values: Iterable[object]) -> None:
         """Only what variables and their containers hold stays a view.
 
-        pandas' own views must not: it would no longer know to copy before writing.
+        Frames must not share memory with each other: pandas would no longer know to copy before writing.
         """
         self._numpy: Any = sys.modules.get("numpy")
         self.kinds = [getattr(self._numpy, name) for name in ("ndarray", "memmap") if hasattr(self._numpy, name)]
-        arrays = {id(value): value for value in values if type(value) in self.kinds}
+        arrays = {id(value): value for value in values if issubclass(type(value), tuple(self.kinds))}
+        arrays.update(self._unshared_blocks(values))
         users = Counter(id(self._owner(array)) for array in arrays.values())
         self._views = {key for key, array in arrays.items() if users[id(self._owner(array))] > 1}
         self._deferred: dict[int, tuple[PickleBuffer, Buffer]] = {}
 
     def reduce(self, array: Any) -> Any:
-        if array.dtype.hasobject:
-            return NotImplemented
         owner = self._owner(array)
+        if array.dtype.hasobject and (owner is array or id(array) not in self._views or array.dtype != owner.dtype):
+            return NotImplemented
         is_mapped = isinstance(owner, self._numpy.memmap) and isinstance(owner.base, mmap.mmap)
         if owner is array and is_mapped:
             return _reduce_map(array)
-        if owner is not array and owner.flags.forc and array.size and (is_mapped or id(array) in self._views):
+        is_view = owner is not array and type(owner) in self.kinds and owner.flags.forc and array.size
+        if is_view and (is_mapped or id(array) in self._views):
             offset = array.__array_interface__["data"][0] - owner.__array_interface__["data"][0]
             return make_view, (owner, array.shape, array.dtype, offset, array.strides, array.flags.writeable)
-        if array.nbytes < LARGE or (array.flags.forc and array.dtype.kind in "biufc" and type(array) is self.kinds[0]):
+        if (
+            array.nbytes < LARGE
+            or array.dtype.hasobject
+            or (array.flags.forc and array.dtype.kind in "biufc" and type(array) is self.kinds[0])
+        ):
             return NotImplemented
         is_fortran = abs(array.strides[0]) < abs(array.strides[-1])
         token = PickleBuffer(bytearray(1))
         self._deferred[id(token)] = token, Buffer(array.nbytes, self._parts(array.T if is_fortran else array))
         return make_array, (token, array.shape, array.dtype, "F" if is_fortran else "C")
 
+    def reduce_subclass(self, array: Any) -> Any:
+        """For a view of another class, such as a masked array. None for anything else."""
+        if id(array) not in self._views or type(array) in self.kinds:
+            return None
+        if not (owner := self._owner(array)).flags.forc or type(owner) not in self.kinds:
+            return None
+        plain = self.kinds[0].view(array, self.kinds[0])
+        self._views.add(id(plain))
+        return view_as, (plain, type(array)), vars(array), None, None, fill_attributes
+
     def deferred(self, token: PickleBuffer) -> Buffer | None:
         """The contents that a token in `reduce`'s result stands for."""
         found = self._deferred.pop(id(token), None)
         return found[1] if found else None
 
+    def _unshared_blocks(self, values: Iterable[object]) -> dict[int, Any]:
+        """The arrays of the frames and series that share no memory with another one."""
+        frame = getattr(sys.modules.get("pandas.core.generic"), "NDFrame", ())
+        managers = [vars(value).get("_mgr") for value in values if issubclass(type(value), frame)]
+        blocks = [block.values for manager in managers for block in getattr(manager, "blocks", ())]
+        arrays = [array for array in blocks if type(array) in self.kinds]
+        users = Counter(id(self._owner(array)) for array in arrays)
+        return {id(array): array for array in arrays if users[id(self._owner(array))] == 1}
+
     def _owner(self, array: Any) -> Any:
-        while type(array.base) in self.kinds:
+        while isinstance(array.base, self.kinds[0]):
             array = array.base
         return array
 
@@ -73,10 +99,17 @@ def make_array(memory: Any, shape: tuple[int, ...], dtype: object, order: str) -
 
 
 def make_view(owner: Any, shape: object, dtype: object, offset: int, strides: object, is_writable: bool) -> object:
-    view = import_module("numpy").ndarray(shape, dtype, owner.ravel("K").view("u1"), offset, strides)
+    memory = owner.ravel("K")
+    view = import_module("numpy").ndarray(
+        shape, dtype, memory if owner.dtype.hasobject else memory.view("u1"), offset, strides
+    )
     if not is_writable:
         view.flags.writeable = False
     return view
+
+
+def view_as(array: Any, kind: type) -> object:
+    return array.view(kind)
 
 
 def _reduce_map(array: Any) -> tuple[Any, ...]:

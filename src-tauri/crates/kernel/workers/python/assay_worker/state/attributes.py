@@ -9,6 +9,7 @@ from types import FunctionType
 from typing import Any, NamedTuple
 
 from . import code, journal, places
+from .arrays import view_as
 
 _HOOKS = ("__getstate__", "__reduce__", "__reduce_ex__")
 _HEAP_TYPE = 1 << 9
@@ -98,10 +99,6 @@ def _filled(value: object) -> code.Reduced:
 
 def _is_array(kind: type) -> bool:
     return issubclass(kind, getattr(sys.modules.get("numpy"), "ndarray", ()))
-
-
-def view_as(array: Any, kind: type) -> object:
-    return array.view(kind)
 
 
 def _is_only_attributes(kind: Any) -> bool:

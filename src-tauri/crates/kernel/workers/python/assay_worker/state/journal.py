@@ -30,14 +30,15 @@ BUILTIN_NAME = "__assay_journal__"
 VALUE, CONTENTS, ITEMS = "value", "contents", "items"
 # A function is taken to configure its library if one of these is a word of its name.
 _SETTER_WORDS = frozenset(
-    """activate add config configure deactivate disable enable init initialize limit option options patch register reset
-    restore seed set switch theme tzset umask unregister update use""".split()  # noqa: SIM905
+    """activate add config configure deactivate disable enable init initialize install limit limits option options patch
+    reconfigure register reset restore seed set signal switch theme tzset umask unregister update
+    use""".split()  # noqa: SIM905
 )
 _SETTER_PREFIXES = ("set", "reset", "register", "addfont")
 # A function with one of these words does its work when it is called, and leaves nothing to be restored.
 _ACTION_WORDS = frozenset(
-    """assert check clear close commit delete display download dump exit export flush log play plot pprint print quit
-    remove run save send show shutdown sleep stop test upload wait warn write""".split()  # noqa: SIM905
+    """assert check clear close collect commit delete destroy display download dump exit export flush log play plot
+    pprint print quit remove run save send show shutdown sleep stop synchronize test upload wait warn write""".split()  # noqa: SIM905
 )
 # A snapshot has the present state of these by other means.
 _KEPT_OTHERWISE = (
@@ -97,6 +98,8 @@ class State:
 state = State()
 calls: dict[object, Call] = {}
 _begun: list[tuple[Facts, Any, tuple[Any, ...], dict[str, Any], Call | None, float]] = []
+# The states of the usual random number generators before a call that seeds.
+_streams: list[object] = []
 setattr(builtins, BUILTIN_NAME, sys.modules[__name__])
 
 
@@ -143,6 +146,7 @@ def begin(facts: Facts, callee: Any, /, *arguments: Any, **keywords: Any) -> Any
     place = _library_place(names, callee)
     call = candidate(origin, place, callee, arguments, keywords, is_statement) if place else None
     if call:
+        _streams[:] = _random_states() if call.is_seed else []
         effects.start_recording()
     # A call that raised has left its entry behind.
     _begun[:] = [(facts, callee, arguments, keywords, call, time.perf_counter())] if call or not place else []
@@ -190,6 +194,10 @@ def candidate(
     name, values = str(place[-1]), [*arguments, *keywords.values()]
     if is_kept_otherwise(place) or type(getattr(callee, "__self__", None)) in places.CONTAINERS:
         return None
+    # `pylab.seed` is NumPy's.
+    home = getattr(callee, "__module__", None) or type(getattr(callee, "__self__", None)).__module__
+    if "seed" in name and is_kept_otherwise((home,)):
+        return None
     if not is_setter(name):
         is_possible = is_statement and _ACTION_WORDS.isdisjoint(words(name)) and not places.is_standard(str(place[0]))
         is_possible = is_possible and not _has_open_figure() and all(map(places.is_plain, values))
@@ -218,6 +226,9 @@ def record(call: Call) -> None:
 
 
 def _conclude(call: Call, callee: Any, result: object, effect: str | None, is_statement: bool) -> None:
+    if call.is_seed and _streams != _random_states() and not _has_compiled_code(str(call.place[0])):
+        # It seeded the usual generators, whose states are saved.
+        return
     if is_setter(str(call.place[-1])):
         # A setter gives nothing, the old setting, or something that a statement throws away.
         has_plain_arguments = all(map(places.is_plain, call.values))
@@ -235,6 +246,11 @@ def _conclude(call: Call, callee: Any, result: object, effect: str | None, is_st
             record(call)
 
 
+def _random_states() -> list[object]:
+    random, numpy = sys.modules.get("random"), sys.modules.get("numpy.random")
+    return [random and random.getstate(), numpy and repr(numpy.get_state(legacy=False))]
+
+
 def _has_compiled_code(package: str) -> bool:
     modules = (module for name, module in list(sys.modules.items()) if name.lstrip("_").partition(".")[0] == package)
     return any(str(getattr(module, "__file__", "")).endswith((".so", ".pyd")) for module in modules)
@@ -243,7 +259,7 @@ def _has_compiled_code(package: str) -> bool:
 def _library_place(names: tuple[str, ...], callee: object) -> Place | None:
     """None for the user's own code, and for a name that no longer means what was imported."""
     root = state.aliases.get(names[0]) or starred_place(names[0])
-    if not root or places.users_file(sys.modules.get(str(getattr(callee, "__module__", root[0])))):
+    if not root or any(places.is_users(name) for name in (root[0], getattr(callee, "__module__", None))):
         return None
     try:
         is_imported = places.resolve(root, may_import=False) is namespace.variables.get(names[0])

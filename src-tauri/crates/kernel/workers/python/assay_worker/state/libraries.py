@@ -76,7 +76,7 @@ def _label(place: Place) -> str:
     return places.spell((name, *place[length:]))
 
 
-def _read(owner: Any, step: str | tuple[object]) -> object:
+def _read(owner: Any, step: str | tuple[object, ...]) -> object:
     if isinstance(step, tuple):
         return owner[step[0]]
     # A class would give a descriptor's value, and not the descriptor.

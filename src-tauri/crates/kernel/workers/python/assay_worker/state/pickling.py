@@ -33,6 +33,7 @@ class Pickler(pickle.Pickler):
 
     def prepare(self, arrays: Arrays, attributes: Attributes) -> None:
         self.memo = {id(anchor): (index, anchor) for index, anchor in enumerate(anchors())}  # type: ignore[assignment,unused-ignore]
+        self._arrays = arrays
         self._attributes = attributes
         self._singletons = reducers.singletons()
         self._patched = libraries.patched_places()
@@ -48,6 +49,8 @@ class Pickler(pickle.Pickler):
         if id(value) in self._singletons:
             return self._singletons[id(value)]
         if self.reopens_handles and (reduced := handles.reduce(value)):
+            return reduced
+        if reduced := self._arrays.reduce_subclass(value):
             return reduced
         if self._patched and callable(value) and (place := self._replaced_place(value)):
             return libraries.original, (place,)

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from typing import Any, Union
 
     # A top-level module's name, and then attributes' names and, as tuples of one, the keys of items.
-    Place = tuple[Union[str, tuple[object]], ...]
+    # An empty tuple is a call with no arguments.
+    Place = tuple[Union[str, tuple[object, ...]], ...]
 
 ModuleType = type(sys)
 ATOMS = frozenset((type(None), bool, int, float, complex, str, bytes))
@@ -28,7 +29,7 @@ def resolve(place: Place, may_import: bool = True) -> Any:
     found: Any = __import__(name) if may_import else sys.modules[name]
     for step in place[1:]:
         if isinstance(step, tuple):
-            found = found[step[0]]
+            found = found[step[0]] if step else found()
         elif not isinstance(found, ModuleType) or step in vars(found):
             found = getattr(found, step)
         elif (inner := f"{found.__name__}.{step}") in sys.modules or not may_import:
@@ -42,7 +43,7 @@ def resolve(place: Place, may_import: bool = True) -> Any:
 
 
 def spell(place: Place) -> str:
-    return "".join(f"[{step[0]!r}]" if isinstance(step, tuple) else f".{step}" for step in place)[1:]
+    return "".join(f".{step}" if isinstance(step, str) else f"[{step[0]!r}]" if step else "()" for step in place)[1:]
 
 
 def is_plain(value: Any, depth: int = 4) -> bool:
@@ -60,6 +61,15 @@ def is_standard(name: str) -> bool:
     path = getattr(module, "__file__", None) or _STANDARD
     is_namespace = hasattr(module, "__path__") and path is _STANDARD
     return path.startswith(_STANDARD) and "-packages" not in path and not is_namespace
+
+
+def is_users(name: object) -> bool:
+    """Whether the module is the user's own, or a package with no file whose folder is in the workspace."""
+    module = sys.modules.get(str(name))
+    folder = os.path.join(origin.workspace, str(name))
+    return bool(users_file(module)) or (
+        not getattr(module, "__file__", None) and folder in getattr(module, "__path__", ())
+    )
 
 
 def users_file(module: object) -> str | None:

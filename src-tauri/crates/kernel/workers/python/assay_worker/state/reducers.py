@@ -46,6 +46,8 @@ def for_type(kind: type) -> Reducer | None:
         return code.reduce_module
     if _derives(kind, "enum", "Enum") and not code.is_importable(kind):
         return code.reduce_member
+    if code.is_own(module) and getattr(kind, "__reduce__", None) is BaseException.__reduce__:
+        return _exception
     if _derives(kind, "pathlib", "PurePath"):
         return _path
     if issubclass(kind, io.IOBase) and not code.is_own(module):
@@ -107,9 +109,19 @@ def _temporary_folder(folder: Any) -> Any:
 
 
 def _method(method: Any) -> Any:
-    """Its name may not lead to it, in a class that is still empty."""
-    is_own = code.is_own_function(method.__func__)
-    return (types.MethodType, (method.__func__, method.__self__)) if is_own else NotImplemented
+    """Its name may not lead to it: a decorator may have changed that, or its class may still be empty."""
+    function = method.__func__
+    is_by_name = not code.is_own_function(function) and hasattr(method.__self__, getattr(function, "__name__", ""))
+    return NotImplemented if is_by_name else (types.MethodType, (function, method.__self__))
+
+
+def _exception(error: BaseException) -> code.Reduced:
+    """Pickle would call the class with `args`, which need not be what its `__init__` takes."""
+    return new_exception, (type(error), error.args), vars(error), None, None, code.fill_attributes
+
+
+def new_exception(kind: type[BaseException], arguments: tuple[object, ...]) -> object:
+    return kind.__new__(kind, *arguments)
 
 
 def _cached_function(function: Any) -> Any:

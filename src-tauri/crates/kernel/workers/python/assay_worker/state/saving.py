@@ -43,6 +43,7 @@ def _save(writer: Writer, filters: list[object]) -> Frame:
             record_module(name, module, places.users_file(module) or "")
     variables, members = namespace.made(), own_modules.members(modules)
     held = sharing.reachable([*variables.values(), *members.values()])
+    sharing.note_registries(held)
     packer = Packer(writer, held)
     try:
         if reason := packer.add("surroundings", "", surroundings.capture(modules)):
@@ -55,7 +56,8 @@ def _save(writer: Writer, filters: list[object]) -> Frame:
         libraries.save(packer, {setting.module for setting in SETTINGS.values() if setting.holds_compiled_state})
         _save_values(packer, "variable", variables)
         for name, (_, value) in shared.items():
-            packer.add_or_name("shared state", name, (value, sharing.state_of(value)))
+            if sharing.has_state(value):
+                packer.add_or_name("shared state", name, (value, sharing.state_of(value)))
         _save_set_orders(packer, held)
         _save_last_results(packer)
         _save_settings(packer)

@@ -114,6 +114,29 @@ def _write_logging(logging: Any, saved: tuple[dict[str, int], list[tuple[str, in
         logging.root.addHandler(handler)
 
 
+def _read_shell(shell: Any) -> tuple[dict[str, Any], list[tuple[str, Any]]]:
+    """The formatters and callbacks that cells gave `get_ipython()`. A library gives its own again."""
+    printers = {
+        mime: {kind: printer for kind, printer in known.items() if code.is_own_function(printer)}
+        for mime, known in shell.formats.printers.items()
+    }
+    return printers, [
+        step for step in shell.shell.events._steps if code.is_own_function(getattr(step[1], "__func__", step[1]))
+    ]
+
+
+def _write_shell(shell: Any, saved: tuple[dict[str, Any], list[tuple[str, Any]]]) -> None:
+    for mime, printers in saved[0].items():
+        shell.formats.printers.setdefault(mime, {}).update(printers)
+    for event, callback in saved[1]:
+        shell.shell.events.register(event, callback)
+
+
+def _write_magics(registry: Any, magics: dict[tuple[str, str], Any]) -> None:
+    for (kind, name), function in magics.items():
+        registry.add_users(name, kind, function)
+
+
 def _write_autoreload(reloading: Any, is_on: bool) -> None:
     if is_on:
         reloading.follow_cells()
@@ -133,6 +156,8 @@ SETTINGS = {
     "matplotlib's rcParams": Setting("matplotlib", _read_matplotlib, _write_matplotlib),
     "DuckDB's default connection": Setting("duckdb", databases.read_duckdb, databases.write_duckdb, True),
     "scikit-learn's options": _keywords("sklearn", "get_config", "set_config"),
+    "formatters and callbacks": Setting("assay_worker.shell", _read_shell, _write_shell),
+    "registered magics": Setting("assay_worker.magics.registry", lambda registry: registry._users, _write_magics),
     "%precision": _attribute("assay_worker.display", "float_format"),
     "the figure format": _attribute("assay_worker.adapters.figures", "vector"),
     "%autoreload": Setting("assay_worker.magics.reloading", lambda module: module.is_following(), _write_autoreload),

@@ -110,7 +110,7 @@ def _record_call(node: ast.Call, known: dict[str, Any], aliases: dict[str, Place
 
 def _setter_place(callee: ast.expr, aliases: dict[str, Place]) -> Place | None:
     place = statements.place_of(callee, aliases) if journal.is_setter(statements.last_name(callee)) else None
-    return place if place and not places.users_file(sys.modules.get(str(place[0]))) else None
+    return place if place and not places.is_users(place[0]) else None
 
 
 def _statements_run(body: list[ast.stmt], known: dict[str, Any]) -> Iterator[ast.stmt]:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from types import FunctionType, ModuleType, SimpleNamespace
+from types import CellType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from . import code, journal, libraries, places
@@ -28,7 +29,7 @@ class Reference:
 
 
 def reachable(roots: Iterable[object]) -> list[Any]:
-    """What the roots hold through containers and instances of the user's classes, and the roots themselves."""
+    """The roots, and what they hold through containers, closures and instances of the user's classes."""
     seen: dict[int, object] = {}
     pending: list[Any] = list(roots)
     for value in pending:
@@ -38,8 +39,12 @@ def reachable(roots: Iterable[object]) -> list[Any]:
         seen[id(value)] = value
         if issubclass(kind, dict):
             parts: Any = dict.values(value)
-        elif kind in (list, tuple):
+        elif kind is list or issubclass(kind, tuple):
             parts = value
+        elif kind is CellType:
+            parts = gc.get_referents(value)
+        elif kind is FunctionType and code.is_own_function(value):
+            parts = (*(value.__closure__ or ()), *(value.__defaults__ or ()))
         elif kind is SimpleNamespace or (code.is_own(kind.__module__) and not issubclass(kind, type)):
             parts = getattr(value, "__dict__", {}).values()
         else:
@@ -55,17 +60,53 @@ def held_by_libraries(variables: dict[str, object]) -> dict[str, tuple[Place, ob
     found = {}
     for name, value in variables.items():
         kind = type(value)
-        if kind in places.ATOMS or issubclass(kind, (ModuleType, FunctionType, type)) or code.is_own(kind.__module__):
+        if kind in places.ATOMS or issubclass(kind, (ModuleType, type)) or code.is_own(kind.__module__):
             continue
         place = journal.state.aliases.get(name) or journal.starred_place(name)
         if not (place and holds(place, value)):
-            has_plain_state = hasattr(value, "__dict__") and places.is_plain(vars(value))
+            has_plain_state = has_state(value) and kind not in places.CONTAINERS and places.is_plain(vars(value))
             place = module_globals(kind).get(id(value)) if has_plain_state else None
-        if place and not code.is_own(str(place[0])) and (place, journal.VALUE) not in journal.state.assignments:
-            is_mutable = kind in places.CONTAINERS or (hasattr(value, "__dict__") and not hasattr(value, "__name__"))
-            if is_mutable and not journal.is_kept_otherwise(place):
-                found[name] = place, value
+        if not place or code.is_own(str(place[0])) or journal.is_kept_otherwise(place) or code.is_own_function(value):
+            continue
+        if (has_state(value) or callable(value)) and (place, journal.VALUE) not in journal.state.assignments:
+            found[name] = place, value
     return found
+
+
+def has_state(value: object) -> bool:
+    """A function's attributes do not count."""
+    return type(value) in places.CONTAINERS or (hasattr(value, "__dict__") and not hasattr(value, "__name__"))
+
+
+def note_registries(values: Iterable[object]) -> None:
+    """Finds where a library has listed the user's subclasses of its classes, as a metaclass may do unasked."""
+    classes = [value for value in values if isinstance(value, type) and code.is_own(value.__module__)]
+    packages = {str(base.__module__).partition(".")[0] for kind in classes for base in kind.__mro__}
+    packages = {name for name in packages if not code.is_own(name) and not places.is_standard(name)}
+    own = set(map(id, classes))
+
+    def is_own(part: object) -> bool:
+        return id(part.__self__ if type(part) is MethodType else part) in own
+
+    for place, container in _containers_of(packages):
+        if isinstance(container, dict):
+            for key, value in list(container.items()):
+                if is_own(key) or is_own(value):
+                    journal.note_assignment((*place, (key,)), journal.VALUE)
+        elif any(map(is_own, container)):
+            journal.note_assignment(place, journal.CONTENTS)
+
+
+def _containers_of(packages: set[str]) -> Iterator[tuple[Place, Any]]:
+    """Those that the packages' modules and classes hold."""
+    for name, module in list(sys.modules.items()) if packages else ():
+        for key, value in list(getattr(module, "__dict__", {}).items()) if name.partition(".")[0] in packages else ():
+            place = (*name.split("."), key)
+            if issubclass(type(value), places.CONTAINERS) and key != "__builtins__":
+                yield place, value
+            elif issubclass(type(value), type) and vars(value).get("__module__") == name:
+                members = vars(value).items()
+                yield from (((*place, inner), part) for inner, part in members if type(part) in places.CONTAINERS)
 
 
 def module_globals(kind: type) -> dict[int, Place]:

@@ -63,11 +63,14 @@ def all_statements(parent: Any) -> Iterator[Any]:
 
 
 def place_of(node: Any, aliases: dict[str, Place]) -> Place | None:
-    """For a chain of attributes and constant keys that starts at an imported name."""
+    """For a chain of attributes, constant keys and calls such as `get_config()` that starts at an imported name."""
     if isinstance(node, _ast.Name):
         return aliases.get(node.id) or journal.starred_place(node.id)
     if isinstance(node, _ast.Attribute) and (owner := place_of(node.value, aliases)):
         return (*owner, node.attr)
+    is_getter = isinstance(node, _ast.Call) and last_name(node.func).startswith(("get", "cur"))
+    if is_getter and not node.args and not node.keywords and (owner := place_of(node.func, aliases)):
+        return (*owner, ())
     is_item = isinstance(node, _ast.Subscript) and isinstance(node.slice, _ast.Constant)
     if is_item and (owner := place_of(node.value, aliases)):
         return (*owner, (node.slice.value,))
@@ -133,7 +136,8 @@ def _note_target(target: Any, value: Any, aliases: dict[str, Place]) -> None:
         for part in target.elts:
             _note_target(part, None, aliases)
     elif isinstance(target, _ast.Name):
-        if place := place_of(value, aliases):
+        # Checking the alias would call the getter again, which may be costly, as `get_dataset()` is.
+        if (place := place_of(value, aliases)) and () not in place:
             aliases[target.id] = place
     elif place := place_of(target, aliases):
         journal.note_assignment(place, journal.VALUE)
