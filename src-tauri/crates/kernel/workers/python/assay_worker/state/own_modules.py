@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import os
 import sys
 from binascii import crc32
@@ -64,6 +65,7 @@ def create(described: list[tuple[Any, ...]]) -> list[str]:
         if spec is None:
             continue
         module = sys.modules[name] = module_from_spec(spec)
+        vars(module)["__builtins__"] = vars(builtins)
         parent, _, last = name.rpartition(".")
         if parent:
             try:
