@@ -136,23 +136,25 @@ def _cached_function(function: Any) -> Any:
 
 def _cached_results(function: Any, is_typed: bool) -> list[tuple[tuple[Any, ...], dict[str, Any], object]]:
     """A result that came from a file or from random numbers would differ if it were worked out again."""
-    parts = gc.get_referents(function)
-    caches = [part for part in parts if type(part) is dict and part is not vars(function)]
-    marks = [part for part in parts if type(part) is object]
-    if not caches or not marks or is_typed:
+    if is_typed:
         return []
+    # In a key, this marker stands between the positional arguments and the keywords.
+    probe = functools.lru_cache(None)(dict)
+    probe(keyword=0)
+    marker = _cache_keys(probe)[0][0]
     results = []
-    # The cache comes after any dictionaries that are its results.
-    for key in list(next((cache for cache in reversed(caches) if len(cache) == function.cache_info().currsize), ())):
+    for key in _cache_keys(function):
         flat = key if type(key) is tuple else (key,)
-        end = next((at for at, part in enumerate(flat) if part is marks[-1]), len(flat))
+        end = next((at for at, part in enumerate(flat) if part is marker), len(flat))
         keywords = dict(zip(flat[end + 1 :: 2], flat[end + 2 :: 2]))
         results.append((flat[:end], keywords, function(*flat[:end], **keywords)))
     return results
 
 
-def cached_function(function: Any, size: int | None, is_typed: bool) -> object:
-    return functools.lru_cache(size, is_typed)(function)
+def _cache_keys(function: Any) -> list[Any]:
+    """The cache comes after any dictionaries that are its results."""
+    caches = [part for part in gc.get_referents(function) if type(part) is dict and part is not vars(function)]
+    return list(caches[-1]) if caches else []
 
 
 def refillable_function(function: Any, size: int | None, is_typed: bool) -> object:
