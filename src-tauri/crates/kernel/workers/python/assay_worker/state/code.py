@@ -11,8 +11,9 @@ import marshal
 import sys
 import types
 from contextlib import ExitStack, suppress
-from importlib import import_module
 from typing import Any
+
+from . import effects
 
 Reduced = tuple[Any, ...]
 _HEAP_TYPE = 1 << 9
@@ -165,7 +166,7 @@ def fill_attributes(value: object, attributes: dict[str, object]) -> None:
 def reduce_module(module: types.ModuleType) -> Reduced:
     name = module.__name__
     if sys.modules.get(name) is module:
-        return import_module, (name,)
+        return effects.import_safely, (name,)
     raise TypeError(f"the module {name} cannot be imported by its name")
 
 

@@ -1,6 +1,7 @@
 """Notices when a call reaches outside the process, and stops a wake from doing so.
 
-An audit hook cannot be removed, so it is added only once it is needed.
+The functions that do that are wrapped for the moment. An audit hook would see more, but it cannot be removed, and it
+nearly doubles the time of code that calls `id` a lot, such as `copy.deepcopy`.
 """
 
 from __future__ import annotations
@@ -16,17 +17,56 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-_WRITES = os.O_WRONLY | os.O_RDWR
-_FILE_CHANGES = ("open", "os.remove", "os.rename", "os.rmdir", "os.truncate", "shutil.rmtree")
-_EFFECTS = {
-    **dict.fromkeys((*_FILE_CHANGES, "sqlite3.connect"), "changed a file"),
-    **dict.fromkeys(("os.fork", "os.kill", "os.posix_spawn", "os.system", "subprocess.Popen"), "ran a program"),
-    **dict.fromkeys(("http.client.send", "socket.bind", "socket.connect", "socket.sendto"), "used the network"),
-}
-# For each thread that is watched, what to do about an event.
-_listeners: dict[int, Callable[[str, tuple[Any, ...]], None]] = {}
+    # Takes what is about to happen, and the paths whose contents it would destroy.
+    Listener = Callable[[str, tuple[Any, ...]], None]
+
+_FILE, _PROGRAM, _NETWORK = "changes a file", "runs a program", "uses the network"
+# A module, a class in it or None, and the functions of that.
+_WATCHED = (
+    ("builtins", None, ("open",), _FILE),
+    ("io", None, ("open",), _FILE),
+    ("os", None, ("open", "remove", "rename", "replace", "rmdir", "truncate", "unlink"), _FILE),
+    ("shutil", None, ("rmtree",), _FILE),
+    ("sqlite3", None, ("connect",), _FILE),
+    ("os", None, ("fork", "kill", "posix_spawn", "system"), _PROGRAM),
+    ("subprocess", "Popen", ("_execute_child",), _PROGRAM),
+    ("socket", "socket", ("bind", "connect", "sendall", "sendto"), _NETWORK),
+    ("ssl", "SSLSocket", ("sendall",), _NETWORK),
+)
+_ABSENT = object()
+# The watched thread, and what is told of its effects.
+_listening: tuple[int, Listener] | None = None
+# Each wrapper's owner and name, what the owner had, and the wrapper.
+_wrapped: list[tuple[Any, str, object, object]] = []
 _recorded: list[str] = []
-_is_hooked = False
+
+
+class _Wrapper:
+    """A library that is imported meanwhile may keep one, so it is equal to its function and, like it, never binds."""
+
+    def __init__(self, function: Any, name: str, effect: str) -> None:
+        self.__wrapped__, self._name, self._effect = function, name, effect
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        if _listening and _listening[0] == _thread.get_ident():
+            is_effect, destroyed = _describe(self._name, self._effect, arguments, keywords)
+            if is_effect:
+                _listening[1](self._effect, destroyed)
+        return self.__wrapped__(*arguments, **keywords)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.__wrapped__, name)
+
+    def __eq__(self, other: object) -> bool:
+        return other is self or other is self.__wrapped__
+
+    def __hash__(self) -> int:
+        return hash(self.__wrapped__)
+
+
+class _MethodWrapper(_Wrapper):
+    def __get__(self, instance: object, owner: object = None) -> Any:
+        return self if instance is None else lambda *arguments, **keywords: self(instance, *arguments, **keywords)
 
 
 def start_recording() -> None:
@@ -36,7 +76,7 @@ def start_recording() -> None:
 
 def stop_recording() -> str | None:
     """What this thread did meanwhile, in words."""
-    _listeners.pop(_thread.get_ident(), None)
+    _stop_listening()
     return _recorded[0] if _recorded else None
 
 
@@ -47,33 +87,67 @@ class Guard:
         self._listener = _refuse_effect if strict else _refuse_destruction
 
     def __enter__(self) -> None:
-        self._outer = _listeners.get(_thread.get_ident())
         _listen(self._listener)
 
     def __exit__(self, *error: object) -> None:
-        del _listeners[_thread.get_ident()]
-        if self._outer:
-            _listen(self._outer)
+        _stop_listening()
+
+
+def import_safely(name: str) -> Any:
+    if name not in sys.modules:
+        with Guard():
+            __import__(name)
+    return sys.modules[name]
+
+
+def before_lookup(module: str, name: str) -> Any:
+    """Imports the module of a name in a pickle. Gives the safe importer if the name is that of an older snapshot's."""
+    import_safely(module)
+    return import_safely if (module, name) == ("importlib", "import_module") else None
 
 
 def names_a_file(values: list[object]) -> bool:
-    """Compiled code writes without an audit event, but has to be told where."""
+    """Compiled code writes unseen, but has to be told where."""
     return any(isinstance(value, str) and ("://" in value or os.path.exists(value)) for value in values)
 
 
-def _listen(listener: Callable[[str, tuple[Any, ...]], None]) -> None:
-    global _is_hooked
-    if not _is_hooked:
-        _is_hooked = True
-        sys.addaudithook(_on_event)
-    _listeners[_thread.get_ident()] = listener
+def _listen(listener: Listener) -> None:
+    global _listening
+    _stop_listening()
+    _listening = _thread.get_ident(), listener
+    for module, kind, names, effect in _WATCHED:
+        owner = getattr(sys.modules.get(module), kind, None) if kind else sys.modules.get(module)
+        for name in names:
+            if function := getattr(owner, name, None):
+                wrapper = (_MethodWrapper if kind else _Wrapper)(function, name, effect)
+                _wrapped.append((owner, name, vars(owner).get(name, _ABSENT), wrapper))
+                setattr(owner, name, wrapper)
 
 
-def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
-    if _listeners and event in _EFFECTS and (listener := _listeners.get(_thread.get_ident())):
-        is_harmless = event == "open" and (not arguments[2] & _WRITES or isinstance(arguments[0], int))
-        if not is_harmless and "__pycache__" not in str(arguments[:1]):
-            listener(event, arguments)
+def _stop_listening() -> None:
+    global _listening
+    _listening = None
+    while _wrapped:
+        owner, name, before, wrapper = _wrapped.pop()
+        if vars(owner).get(name) is not wrapper:
+            continue
+        if before is _ABSENT:
+            delattr(owner, name)
+        else:
+            setattr(owner, name, before)
+
+
+def _describe(name: str, effect: str, arguments: tuple[Any, ...], keywords: Any) -> tuple[bool, tuple[Any, ...]]:
+    """Whether the call has an effect, and the paths that it would empty, replace or delete."""
+    paths = (*arguments, *keywords.values())[: 2 if name in ("rename", "replace") else 1]
+    if name != "open":
+        return True, paths if effect == _FILE and name != "connect" else ()
+    mode = arguments[1] if len(arguments) > 1 else keywords.get("flags", keywords.get("mode", "r"))
+    if isinstance(mode, int):
+        writes, empties = bool(mode & (os.O_WRONLY | os.O_RDWR)), bool(mode & os.O_TRUNC)
+    else:
+        writes, empties = not set(str(mode)).isdisjoint("wax+"), "w" in str(mode)
+    return writes, paths if empties else ()
 
 
 def _is_importing() -> bool:
@@ -84,21 +158,19 @@ def _is_importing() -> bool:
     return frame is not None
 
 
-def _record(event: str, arguments: tuple[Any, ...]) -> None:
+def _record(effect: str, destroyed: tuple[Any, ...]) -> None:
     if not _recorded and not _is_importing():
-        _recorded.append(_EFFECTS[event])
+        _recorded.append(effect)
 
 
-def _refuse_effect(event: str, arguments: tuple[Any, ...]) -> None:
+def _refuse_effect(effect: str, destroyed: tuple[Any, ...]) -> None:
     if not _is_importing():
-        raise PermissionError(f"it would have {_EFFECTS[event].replace('ran', 'run')} again")
-    _refuse_destruction(event, arguments)
+        raise PermissionError(f"it {effect}, so it is not repeated")
+    _refuse_destruction(effect, destroyed)
 
 
-def _refuse_destruction(event: str, arguments: tuple[Any, ...]) -> None:
-    if event not in _FILE_CHANGES or (event == "open" and not arguments[2] & os.O_TRUNC):
-        return
-    for target in arguments[: 2 if event == "os.rename" else 1]:
-        path = "" if isinstance(target, int) else os.path.abspath(os.fsdecode(target))
+def _refuse_destruction(effect: str, destroyed: tuple[Any, ...]) -> None:
+    for target in destroyed:
+        path = os.path.abspath(os.fsdecode(target)) if isinstance(target, (str, bytes, os.PathLike)) else ""
         if path.startswith(origin.workspace + os.sep) and os.path.exists(path):
             raise PermissionError(f"waking it would have changed {os.path.relpath(path, origin.workspace)}")

@@ -11,7 +11,7 @@ import sys
 import time
 from _functools import partial  # type: ignore[import-not-found,unused-ignore]
 
-from .. import imports, namespace
+from .. import cell, imports, namespace
 from . import effects, places
 
 TYPE_CHECKING = False
@@ -148,6 +148,9 @@ def begin(facts: Facts, callee: Any, /, *arguments: Any, **keywords: Any) -> Any
     if call:
         _streams[:] = _random_states() if call.is_seed else []
         effects.start_recording()
+        # If the call raises, `end` is never reached.
+        if _abandon not in cell.after:
+            cell.after.append(_abandon)
     # A call that raised has left its entry behind.
     _begun[:] = [(facts, callee, arguments, keywords, call, time.perf_counter())] if call or not place else []
     return partial(callee, *arguments, **keywords) if callable(callee) else callee
@@ -158,13 +161,19 @@ def end(result: object) -> object:
         return result
     (origin, _, is_statement), callee, arguments, keywords, call, began = _begun.pop()
     if call:
-        effect = effects.stop_recording() or ("took long" if time.perf_counter() - began > _MAX_SECONDS else None)
+        effect = effects.stop_recording() or ("takes long" if time.perf_counter() - began > _MAX_SECONDS else None)
         _conclude(call, callee, result, effect, is_statement)
     elif hasattr(callee, "__code__") and any(map(is_setter, callee.__code__.co_names)):
         with imports.standard:
             from .setup_code import record_function
         record_function(origin, callee, arguments, keywords)
     return result
+
+
+def _abandon() -> None:
+    cell.after.remove(_abandon)
+    effects.stop_recording()
+    _begun.clear()
 
 
 def decorator(facts: Facts, callee: Any, /, *arguments: Any, **keywords: Any) -> Callable[[Any], Any]:
@@ -234,7 +243,7 @@ def _conclude(call: Call, callee: Any, result: object, effect: str | None, is_st
         has_plain_arguments = all(map(places.is_plain, call.values))
         is_setting = result is None or (has_plain_arguments and (is_statement or places.is_plain(result)))
         if is_setting or any(result is value for value in call.values):
-            call.problem = effect and f"it also {effect}, so it is not repeated"
+            call.problem = effect and f"it {effect}, so it is not repeated"
             record(call)
     elif result is None and not effect and not _has_open_figure() and not effects.names_a_file(call.values):
         # A text of several words may be a command, such as SQL, that compiled code carries out unseen.

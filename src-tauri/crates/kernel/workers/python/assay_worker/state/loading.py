@@ -11,7 +11,7 @@ from typing import Any
 
 from .. import namespace
 from ..channel import Frame
-from . import attributes, effects, journal, libraries, sets, sharing, stream, surroundings, temporary
+from . import attributes, journal, libraries, sets, sharing, stream, surroundings, temporary
 from .prefetch import Prefetcher
 from .settings import SETTINGS
 from .unpacking import LostError, Unpacker
@@ -24,7 +24,7 @@ def answer(request: Frame) -> Frame:
     # Nothing that loads is garbage, and looking for some takes longer than loading.
     gc.disable()
     try:
-        with Prefetcher(request["path"]) as records, warnings.catch_warnings(), effects.Guard():
+        with Prefetcher(request["path"]) as records, warnings.catch_warnings():
             warnings.simplefilter("ignore")
             unpacker = Unpacker()
             for record in records:

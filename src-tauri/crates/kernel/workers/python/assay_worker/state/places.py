@@ -6,6 +6,7 @@ import os
 import sys
 
 from .. import origin
+from . import effects
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ _WORKER = os.path.dirname(os.path.dirname(__file__)) + os.sep
 def resolve(place: Place, may_import: bool = True) -> Any:
     """Raises `ImportError`, `AttributeError` or `LookupError` if nothing is there."""
     name = str(place[0])
-    found: Any = __import__(name) if may_import else sys.modules[name]
+    found: Any = effects.import_safely(name) if may_import else sys.modules[name]
     for step in place[1:]:
         if isinstance(step, tuple):
             found = found[step[0]] if step else found()
@@ -37,8 +38,7 @@ def resolve(place: Place, may_import: bool = True) -> Any:
         elif hasattr(found, step):
             found = getattr(found, step)
         else:
-            __import__(inner)
-            found = sys.modules[inner]
+            found = effects.import_safely(inner)
     return found
 
 

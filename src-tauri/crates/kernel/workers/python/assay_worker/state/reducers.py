@@ -139,7 +139,7 @@ def _cached_results(function: Any, is_typed: bool) -> list[tuple[tuple[Any, ...]
     if is_typed:
         return []
     # In a key, this marker stands between the positional arguments and the keywords.
-    probe = functools.lru_cache(None)(dict)
+    probe: Any = functools.lru_cache(None)(dict)
     probe(keyword=0)
     marker = _cache_keys(probe)[0][0]
     results = []
@@ -155,6 +155,10 @@ def _cache_keys(function: Any) -> list[Any]:
     """The cache comes after any dictionaries that are its results."""
     caches = [part for part in gc.get_referents(function) if type(part) is dict and part is not vars(function)]
     return list(caches[-1]) if caches else []
+
+
+def cached_function(function: Any, size: int | None, is_typed: bool) -> object:
+    return functools.lru_cache(size, is_typed)(function)
 
 
 def refillable_function(function: Any, size: int | None, is_typed: bool) -> object:

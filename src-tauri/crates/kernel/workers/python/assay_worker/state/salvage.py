@@ -10,6 +10,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from . import effects
 from .code import FILLERS
 from .pickling import persistent_object
 
@@ -59,6 +60,9 @@ class Salvager(_Base):  # type: ignore[misc]
         self.dispatch = dict(_Base.dispatch)
         for opcode, count in {**_MAKERS, **_CHANGERS}.items():
             self.dispatch[opcode[0]] = partial(Salvager._step, opcode=opcode, count=count)
+
+    def find_class(self, module: str, name: str) -> Any:
+        return effects.before_lookup(module, name) or super().find_class(module, name)
 
     def persistent_load(self, key: str) -> object:
         return persistent_object(key)

@@ -5,12 +5,11 @@ from __future__ import annotations
 import os
 import sys
 from contextlib import suppress
-from importlib import import_module
 from types import ModuleType
 from typing import Any
 
 from .. import cell, evaluate, origin, sources
-from . import own_modules
+from . import effects, own_modules
 from .paths import portable
 
 _PUNCTUATION = {code: " " for code in range(128) if not chr(code).isalnum() and chr(code) != "_"}
@@ -57,7 +56,7 @@ def restore(saved: dict[str, Any]) -> list[str]:
     for name in saved["imports"]:
         # If a variable needs it, that variable is reported.
         with suppress(Exception, SystemExit):
-            import_module(name)
+            effects.import_safely(name)
     return notes
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .. import imports, namespace
+from . import effects
 from .pickling import anchors, persistent_object
 from .stream import Record
 
@@ -45,6 +46,9 @@ class _Source:
 
 
 class _Quick(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        return effects.before_lookup(module, name) or super().find_class(module, name)
+
     def persistent_load(self, key: str) -> object:
         return persistent_object(key)
 
