@@ -188,7 +188,7 @@ def test_a_change_made_while_the_app_was_closed_survives_the_next_cell(launch, t
 
 
 def test_files_beyond_the_budget_are_protected_until_the_user_says_otherwise(launch, model, tmp_path):
-    files = {"small.txt": "s", "big.bin": "b" * 200} | {f"many/{n}.txt": str(n) for n in range(30)}
+    files = {"small.txt": "s", "big.bin": "b" * 200} | {f"many/{n}.txt": str(n) * 200 for n in range(30)}
     session = in_place(launch(ASSAY_KEEP_BYTES="100", ASSAY_KEEP_FILES="20"), tmp_path / "study", files)
     session.app.allow = False
     model.says(
