@@ -34,8 +34,8 @@ class Disk:
         subprocess.run([*self.enter, "mount", "-o", f"remount,bind,{mode}", self.path], check=True)
 
     @contextmanager
-    def full(self, spare=0):
-        ballast = self.seen(self.path / "ballast")
+    def full(self, spare=0, name="ballast"):
+        ballast = self.seen(self.path / name)
         with ballast.open("wb", buffering=0) as file, suppress(OSError):
             while file.write(bytes(2**20)):
                 pass
@@ -195,3 +195,47 @@ def test_a_workspace_that_vanishes_and_returns(visitor, disk, model, tmp_path):
     away.rename(folder)
     assert visitor.prints("print(kept, open('a.csv').read().split())") == "1 ['n', '1']"
     assert visitor.every("list_artifacts") == versions
+
+
+RUNAWAY = "with open('runaway', 'wb', 0) as file:\n    while True: file.write(bytes(4096))"
+
+
+@pytest.mark.parametrize("then", ["goes on", "quits", "is killed"])
+def test_the_session_that_filled_the_disk_can_be_deleted(study, disk, launch, then):
+    other = study.app.create()
+    with suppress(Refused):
+        study.run(RUNAWAY)
+    app = study.app
+    if then != "goes on":
+        app.quit() if then == "quits" else app.discard()
+        with suppress(OSError):  # What the app gave back as it ended is taken too.
+            disk.seen(study.workspace / "more").write_bytes(bytes(20 << 20))
+        app = launch()
+        assert len(app.open(study.id).every("list_cells")) == 2
+    app.open(study.id).call("delete_session")
+    assert app.open(other.id).prints("print(open('new', 'wb').write(bytes(20 << 20)))") == str(20 << 20)
+
+
+def test_each_kind_of_thing_can_be_deleted_on_a_disk_that_stays_full(study, disk, home, launch):
+    disk.seen(home / "caches/unused").mkdir(parents=True)
+    disk.seen(home / "caches/unused/fonts").write_bytes(bytes(50_000))
+    entry = study.every("list_notebook")[0]
+    study.app.quit()
+    with disk.full():
+        session = launch(XDG_DATA_HOME=str(disk.path / "share")).open(study.id)
+        for method, params in [("trash_file", {"path": "notes.txt"}), ("delete_cell", {"entry_id": entry["entry_id"]})]:
+            with disk.full(name=method):
+                session.call(method, **params)
+        with disk.full(name="prune"):
+            assert session.app.call("get_disk_use")["prunable"] >= 50_000
+            assert session.app.call("prune")["prunable"] == 0
+        assert not disk.seen(study.workspace / "notes.txt").exists() and session.every("list_notebook") == []
+
+
+def test_a_history_larger_than_the_free_space_can_be_deleted(app, disk, home):
+    kept, session = app.create(), app.create()
+    for size in [7_000_000, *[100_000] * 200]:
+        session.call("insert_cell", code="#" * size)
+    with disk.full():
+        session.call("delete_session")
+        assert [one["session_id"] for one in app.every("list_sessions")] == [kept.id]

@@ -71,14 +71,21 @@ DAMAGE = {
     "garbage for a format": lambda path: overwrite(path, 24, b"\xa5" * 76),
     "no format": lambda path: overwrite(path, 24, bytes(76)),
     "garbage schema": lambda path: overwrite(path, 100, b"\xa5" * 3000),
-    "cut in half": lambda path: path.write_bytes(path.read_bytes()[: path.stat().st_size // 8192 * 4096]),
+    "garbage": lambda path: path.write_bytes(b"garbage" * 10_000),
     "one byte": lambda path: path.write_bytes(b"S"),
     "empty": lambda path: path.write_bytes(b""),
 }
 
 
-@pytest.mark.parametrize("damage", DAMAGE)
-def test_a_damaged_store_is_set_aside_with_its_log(launch, database, ids, damage):
+@pytest.mark.parametrize("damage", ["garbage header", "garbage for a format", "no format", "garbage schema"])
+def test_a_damaged_header_costs_no_session(launch, database, ids, damage):
+    DAMAGE[damage](database)
+    app = launch()
+    assert [(one["session_id"], one["name"]) for one in app.every("list_sessions")] == [(it, "Check") for it in ids]
+
+
+@pytest.mark.parametrize("damage", ["garbage", "one byte", "empty"])
+def test_an_unreadable_store_is_set_aside_with_its_log(launch, database, ids, damage):
     DAMAGE[damage](database)
     database.with_name("assay.db-wal").write_bytes(b"log")
     before = database.read_bytes()
@@ -151,29 +158,14 @@ def test_a_store_in_use_is_not_moved_from_under_its_user(launch, home, database)
     assert not (home / "store/damaged").exists()
 
 
-def test_with_a_bad_log_the_ledger_without_it_is_offered(launch, database, ids):
-    app = launch()
-    app.create()
-    app.discard()
-    log = database.with_name("assay.db-wal")
-    overwrite(log, 16, b"\xa5" * 4)
-    before = log.read_bytes()
-    app = launch()
-    assert Path(app.call("store_status")["set_aside"], log.name).read_bytes() == before
-    app.call("restore_backup")
-    assert [(one["session_id"], one["name"]) for one in app.every("list_sessions")] == [(it, "Check") for it in ids]
-
-
 @pytest.mark.parametrize("damage", ["empty", "garbage header"])
-def test_a_ledger_that_its_log_makes_whole_is_offered(launch, home, damage):
+def test_what_only_the_log_holds_is_kept(launch, home, damage):
     session = launch().create()
     session.call("insert_cell", code="only in the log")
     session.app.discard()
     shutil.rmtree(home / "store/backups", ignore_errors=True)
     DAMAGE[damage](home / "store/assay.db")
-    app = launch()
-    app.call("restore_backup")
-    assert [cell["code"] for cell in app.open(session.id).every("list_cells")] == ["only in the log"]
+    assert [cell["code"] for cell in launch().open(session.id).every("list_cells")] == ["only in the log"]
 
 
 def test_a_restore_does_not_open_up_a_project_that_was_made_private(launch, home, database, ids):
@@ -198,7 +190,7 @@ def test_after_a_quit_the_ledger_is_whole_without_its_log(launch, home, tmp_path
 
 
 def test_the_command_line_tells_of_damage_and_offers_the_choice(launch, home, database, ids):
-    DAMAGE["garbage header"](database)
+    DAMAGE["garbage"](database)
     assert "assay doctor --restore-backup" in assay(home, "run", "Hello").stderr
     assert assay(home, "doctor", "--restore-backup").returncode == 0
     assert assay(home, "serve").stderr == ""

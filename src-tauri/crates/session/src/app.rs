@@ -139,6 +139,7 @@ impl App {
         let app = self.clone();
         // Behind `dyn`, the commands are compiled here once, and not again in each program.
         let mut call: BoxFuture<_> = Box::pin(self.shared.tasks.track_future(async move {
+            let _reserve = frees_space(&method).then(|| app.shared.store.release_reserve_if_full());
             let _look = crate::tracking::look_during(&app, &method, &params);
             let reply = AssertUnwindSafe(dispatch(&app, &method, params)).catch_unwind().await;
             let reply = reply.unwrap_or_else(|_| Err(fault()));
@@ -198,6 +199,12 @@ impl App {
     pub(crate) fn forget(&self, session_id: &str) {
         self.sessions.lock().remove(session_id);
     }
+}
+
+/// These commands must work on a full disk. `delete_session` sees to that itself, once its kernels have stopped writing.
+fn frees_space(method: &str) -> bool {
+    matches!(method, "trash_file" | "prune" | "stop_kernel")
+        || (method.starts_with("delete_") && method != "delete_session")
 }
 
 pub(crate) fn fault() -> Error {

@@ -2,6 +2,7 @@
 
 use assay_kernel::Listener;
 use assay_protocol::{Completion, EventKind, InputRequest, Language, Output, RequestKind, Result, Scope, Stream};
+use assay_store::OutputJournal;
 use assay_tools::Arguments;
 use async_trait::async_trait;
 use parking_lot::Mutex;
@@ -19,12 +20,20 @@ pub struct CellEvents<'a> {
     scope: &'a Scope,
     cell_id: &'a str,
     language: Language,
+    /// Gets each output before a client does.
+    journal: &'a OutputJournal<'a>,
     submitted: Mutex<Option<(Completion, String)>>,
 }
 
 impl<'a> CellEvents<'a> {
-    pub fn new(claim: &'a Claim, scope: &'a Scope, cell_id: &'a str, language: Language) -> Self {
-        Self { claim, scope, cell_id, language, submitted: Mutex::default() }
+    pub fn new(
+        claim: &'a Claim,
+        scope: &'a Scope,
+        cell_id: &'a str,
+        language: Language,
+        journal: &'a OutputJournal<'a>,
+    ) -> Self {
+        Self { claim, scope, cell_id, language, journal, submitted: Mutex::default() }
     }
 
     /// The last thing that the cell gave to `host.submit_output`.
@@ -57,14 +66,17 @@ impl Listener for CellEvents<'_> {
     }
 
     fn chunk(&self, stream: Stream, text: &str) {
+        self.journal.print(stream, text);
         self.emit(|cell_id| EventKind::NotebookCellChunk { cell_id, stream, chunk: text.to_owned() });
     }
 
     fn output(&self, output: &Output) {
+        self.journal.display(output);
         self.emit(|cell_id| EventKind::NotebookCellOutput { cell_id, output: output.clone() });
     }
 
     fn redraw(&self, outputs: Vec<Output>) {
+        self.journal.redraw(&outputs);
         self.emit(|cell_id| EventKind::NotebookCellRedraw { cell_id, outputs });
     }
 

@@ -56,12 +56,14 @@ impl App {
         let folder = status.set_aside?;
         let choice = match status.backup_made_at.map(|time| (assay_store::now() - time).max(0) / 3_600_000) {
             Some(hours) => format!(
-                "The last backup is {hours} h old. `assay doctor --restore-backup` brings its sessions back, and \
+                "The last backup is {hours} h old. `assay doctor --restore-backup` brings back the sessions that are missing, and \
                  `assay doctor --decline-backup` goes on without them."
             ),
             None => "There is no backup. `assay doctor --decline-backup` recovers the workspaces' files.".to_owned(),
         };
-        Some(format!("Assay's store was damaged, and has been set aside in \"{folder}\". {choice}"))
+        Some(format!(
+            "Assay's store was damaged, and has been set aside in \"{folder}\". All that could be read was kept. {choice}"
+        ))
     }
 
     async fn try_store(&self) -> Result<String> {

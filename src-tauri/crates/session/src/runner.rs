@@ -97,7 +97,8 @@ impl Queued {
             generation_id: generation_id.clone(),
         });
 
-        let events = CellEvents::new(&claim, &self.scope, &cell_id, self.cell.language);
+        let journal = claim.shared.store.output_journal(&claim.id, &generation_id, &cell_id);
+        let events = CellEvents::new(&claim, &self.scope, &cell_id, self.cell.language, &journal);
         let outcome = match self.ticket.place.withdrawn.run_until_cancelled(generation.started()).await {
             Some(Ok(kernel)) => {
                 let found = *generation.last_revision.lock();
@@ -116,6 +117,8 @@ impl Queued {
         let stored = claim.shared.store.finish_attempt(&claim.id, &mut self.cell, outcome);
         if stored.is_err() {
             claim.shared.tasks.spawn(save_later(claim.clone(), self.cell.clone(), state, has_full_output));
+        } else {
+            journal.close();
         }
         let status = self.cell.status.unwrap_or(CellStatus::Error);
         self.emit(EventKind::NotebookCellFinished { cell_id, state_revision, generation_id, status });
@@ -227,6 +230,7 @@ async fn save_later(claim: Claim, mut cell: Cell, state: TerminalState, has_full
     let mut is_last_try = false;
     while !is_last_try {
         is_last_try = claim.closing.run_until_cancelled(tokio::time::sleep(SAVE_AGAIN)).await.is_none();
+        let _reserve = is_last_try.then(|| claim.shared.store.release_reserve_if_full());
         let (error, missing_package) = (cell.error.take(), cell.missing_package.take());
         let outputs = std::mem::take(&mut cell.outputs);
         let outcome = Outcome { state, error, outputs, has_full_output, usage: cell.usage, missing_package };

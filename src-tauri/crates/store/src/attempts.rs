@@ -106,6 +106,9 @@ impl Store {
             .map(Spilled::new)
             .map_err(|error| Error::unavailable(format!("Could not write the cell's outputs as JSON: {error}.")))?;
         self.write(|db| {
+            if let Some(path) = &cell.full_output {
+                self.flusher.flush_file_soon(path.into());
+            }
             self.keep_blob(db, &outputs)?;
             db.run(
                 "UPDATE cells SET status = ?2, error = ?3, usage = ?4, has_full_output = ?5, outputs = ?6,

@@ -1,8 +1,11 @@
 //! Backups of the ledger: whole SQLite files in `store/backups`, each named by its time.
 
 pub(crate) mod damage;
+mod log;
 mod merge;
+mod purge;
 mod restore;
+mod salvage;
 
 use std::{
     fs::{self, File},
@@ -17,6 +20,7 @@ use rusqlite::Connection;
 
 use crate::{
     FileLock, Layout, Store,
+    flush::flush_folder,
     layout::entries,
     now,
     open::connect,
@@ -34,6 +38,13 @@ const SPARE_BYTES: u64 = 64 << 20;
 pub(crate) enum Occasion {
     Daily,
     Upgrade,
+}
+
+/// What the thread that makes backups is asked to do soon.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Request {
+    BackUp,
+    Purge,
 }
 
 impl Occasion {
@@ -79,6 +90,7 @@ pub(crate) fn make(layout: &Layout, occasion: Occasion) -> Done<()> {
     File::options().write(true).open(&draft)?.sync_all()?;
     let newest = folder.join(format!("{made_at}{}", occasion.ending()));
     draft.persist(&newest).map_err(io::Error::from)?;
+    flush_folder(&folder);
     let is_alike = |path: &PathBuf| *path != newest && path.to_string_lossy().ends_with(occasion.ending());
     for old in listed(&folder).into_iter().map(|(_, path)| path).filter(is_alike).skip(occasion.kept() - 1) {
         fs::remove_file(old)?;
@@ -95,20 +107,23 @@ fn has_room(ledger: &Connection, folder: &Path) -> Done<bool> {
 impl Store {
     /// So that a restore does not open up what the user has just made private.
     pub(crate) fn back_up_privacy(&self) {
-        let _ = self.presence.backups.send(());
+        let _ = self.presence.backups.send(Request::BackUp);
     }
 }
 
-/// Makes a backup whenever the last is a day old, and soon after a message, until the sender is dropped.
-pub(crate) fn daily(layout: Layout) -> io::Result<mpsc::Sender<()>> {
+/// Makes a backup whenever the last is a day old, and soon after a request, until the sender is dropped.
+pub(crate) fn daily(layout: Layout) -> io::Result<mpsc::Sender<Request>> {
     let (sender, asked) = mpsc::channel();
     thread::Builder::new().name("backup".into()).spawn(move || {
         let (mut pause, mut is_asked) = (FIRST_LOOK, false);
         loop {
             (pause, is_asked) = match asked.recv_timeout(pause) {
-                Ok(()) => (FIRST_LOOK, true),
+                Ok(request) => (FIRST_LOOK, is_asked || request == Request::BackUp),
                 Err(RecvTimeoutError::Disconnected) => return,
                 Err(RecvTimeoutError::Timeout) => {
+                    if let Err(error) = purge::purge(&layout) {
+                        tracing::warn!(%error, "deleted sessions stay in the backups for now");
+                    }
                     if let Err(failure) = make_if_due(&layout, is_asked) {
                         // That logs it, and notes any damage for the next start.
                         failure.explain("back up", &layout.database());

@@ -2,10 +2,12 @@
 //! never removes a blob that another is about to refer to.
 
 use std::{
-    fs,
-    io::{self, Write},
+    fs::{self, File},
+    io::{self, BufRead, BufReader, Read, Write},
+    path::Path,
 };
 
+use assay_protocol::Result;
 use rusqlite::{Connection, Row};
 use sha2::{Digest, Sha256};
 
@@ -15,6 +17,7 @@ use crate::{
 };
 
 const INLINE_BYTES: usize = 16 << 10;
+const COMPARED_BYTES: usize = 64 << 10;
 
 /// Text on its way into a pair of columns. It is hashed before the transaction begins.
 pub struct Spilled {
@@ -37,13 +40,14 @@ impl Store {
     pub(crate) fn keep_blob(&self, db: &Connection, value: &Spilled) -> Done<()> {
         let Some(sha256) = &value.sha256 else { return Ok(()) };
         let path = self.layout.blob(sha256);
-        if !fs::metadata(&path).is_ok_and(|file| file.len() == value.text.len() as u64) {
+        if !has_content(&path, value.text.as_bytes()) {
             let folder = path.parent().unwrap_or(&path);
             fs::create_dir_all(folder)?;
             let mut draft = tempfile::NamedTempFile::new_in(folder)?;
             draft.write_all(value.text.as_bytes())?;
             draft.persist(&path).map_err(io::Error::from)?;
         }
+        self.flusher.flush_file_soon(path);
         db.run("INSERT OR IGNORE INTO blobs (sha256, size) VALUES (?1, ?2)", (sha256, value.text.len()))?;
         Ok(())
     }
@@ -60,7 +64,12 @@ impl Store {
         }
     }
 
-    pub(crate) fn drop_unused_blobs(&self, db: &Connection) -> Done<()> {
+    pub(crate) fn drop_unused_blobs(&self) -> Result<()> {
+        self.flusher.flush_now();
+        self.write(|db| self.remove_unused_blobs(db))
+    }
+
+    fn remove_unused_blobs(&self, db: &Connection) -> Done<()> {
         let sql = "DELETE FROM blobs WHERE NOT EXISTS (SELECT 1 FROM cells WHERE outputs_sha256 = sha256)
             AND NOT EXISTS (SELECT 1 FROM host_calls WHERE result_sha256 = sha256)
             AND NOT EXISTS (SELECT 1 FROM versions WHERE copy_sha256 = sha256)
@@ -73,4 +82,22 @@ impl Store {
         }
         Ok(())
     }
+}
+
+/// A blob that is there is compared, not trusted: a power cut can leave a file of the right size that holds zeros.
+pub(crate) fn has_content(path: &Path, expected: impl Read) -> bool {
+    let compare = || -> io::Result<bool> {
+        let mut file = BufReader::with_capacity(COMPARED_BYTES, File::open(path)?);
+        let mut expected = BufReader::with_capacity(COMPARED_BYTES, expected);
+        loop {
+            let (found, wanted) = (file.fill_buf()?, expected.fill_buf()?);
+            let count = found.len().min(wanted.len());
+            if count == 0 || found[..count] != wanted[..count] {
+                return Ok(found.is_empty() && wanted.is_empty());
+            }
+            file.consume(count);
+            expected.consume(count);
+        }
+    };
+    compare().unwrap_or(false)
 }

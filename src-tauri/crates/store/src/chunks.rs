@@ -18,6 +18,7 @@ use parking_lot::Mutex;
 
 use crate::{
     FileLock, Store,
+    flush::flush_folder,
     layout::entries,
     sql::{Failure, Json, Queries, missing},
 };
@@ -54,8 +55,7 @@ impl Store {
                 let kept = keeping.join().map_err(|_| io::Error::other("it could not be written"))??;
                 read.map(|()| kept)
             })?;
-            // Windows cannot open a folder, and does not need to.
-            let _ = File::open(&folder).and_then(|folder| folder.sync_all());
+            folder.ancestors().take(2).for_each(flush_folder);
             Ok(Chunks { names, size, _lock: lock })
         };
         write().map_err(|error| match error.kind() {
@@ -97,7 +97,11 @@ impl Store {
         // A sweep that is under way may have read the snapshots before the change that this one follows.
         let _turn = SWEEPS.lock();
         let Some(_lock) = self.chunks_lock().ok().filter(|lock| lock.0.try_lock().is_ok()) else { return Ok(()) };
-        for path in self.unused_chunks()? {
+        let unused = self.unused_chunks()?;
+        if !unused.is_empty() {
+            self.flusher.flush_now();
+        }
+        for path in unused {
             if let Err(error) = fs::remove_file(path) {
                 tracing::warn!(%error, "could not remove a part of a snapshot");
             }

@@ -11,7 +11,9 @@ use sha2::{Digest, Sha256};
 use tempfile::TempPath;
 
 use crate::{
-    Store, new_id,
+    Store,
+    blobs::has_content,
+    new_id,
     sql::{Done, Queries},
 };
 
@@ -20,6 +22,8 @@ pub struct Draft {
     file: TempPath,
     pub sha256: String,
     pub size: u64,
+    /// Whether the store had a sound blob of this content when the copy was made.
+    is_stored: bool,
 }
 
 impl Store {
@@ -34,7 +38,9 @@ impl Store {
             true => copy_and_hash(File::open(&file)?, io::sink())?,
             false => copy_and_hash(source.take(size), File::create_new(&file)?)?,
         };
-        Ok(Draft { file, sha256, size })
+        let blob = self.layout.blob(&sha256);
+        let is_stored = blob.exists() && has_content(&blob, File::open(&file)?);
+        Ok(Draft { file, sha256, size, is_stored })
     }
 
     /// Where the copy with this hash is. It must never be written to.
@@ -44,10 +50,11 @@ impl Store {
 
     pub(crate) fn keep_draft(&self, db: &Connection, draft: Draft) -> Done<()> {
         let path = self.layout.blob(&draft.sha256);
-        if !fs::metadata(&path).is_ok_and(|file| file.len() == draft.size) {
+        if !(draft.is_stored && path.exists()) {
             ensure_folder_of(&path)?;
             draft.file.persist(&path).map_err(io::Error::from)?;
         }
+        self.flusher.flush_file_soon(path);
         db.run("INSERT OR IGNORE INTO blobs (sha256, size) VALUES (?1, ?2)", (&draft.sha256, draft.size)).map(drop)
     }
 }

@@ -25,6 +25,10 @@ impl Layout {
         self.home.join("store").join("assay.db")
     }
 
+    pub(crate) fn write_ahead_log(&self) -> PathBuf {
+        self.home.join("store").join("assay.db-wal")
+    }
+
     pub fn logs(&self) -> PathBuf {
         self.home.join("logs")
     }
@@ -53,6 +57,18 @@ impl Layout {
 
     pub fn full_output(&self, session_id: &str, cell_id: &str) -> PathBuf {
         self.session(session_id).join("outputs").join(format!("{cell_id}.txt"))
+    }
+
+    pub(crate) fn journals(&self, session_id: &str) -> PathBuf {
+        self.session(session_id).join("journals")
+    }
+
+    pub(crate) fn reserve(&self) -> PathBuf {
+        self.home.join("store").join("reserve").join("space")
+    }
+
+    pub(crate) fn deleted(&self) -> PathBuf {
+        self.home.join("store").join("deleted")
     }
 
     pub fn blob(&self, sha256: &str) -> PathBuf {

@@ -9,7 +9,9 @@ mod children;
 mod chunks;
 pub mod claims;
 mod copies;
+mod deletion;
 mod file_events;
+mod flush;
 mod grants;
 mod host_calls;
 pub mod jobs;
@@ -21,6 +23,7 @@ mod messages;
 mod model_calls;
 mod notebook;
 mod open;
+mod output_journal;
 mod outside_files;
 mod ownership;
 mod plans;
@@ -29,6 +32,7 @@ mod pruning;
 mod readings;
 mod recovery;
 pub mod reproductions;
+mod reserve;
 mod search;
 mod secret_fingerprints;
 mod sessions;
@@ -41,6 +45,8 @@ pub mod transfer;
 mod turns;
 mod versions;
 mod window_state;
+
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use assay_protocol::Result;
 use parking_lot::Mutex;
@@ -56,20 +62,25 @@ pub use locks::FileLock;
 pub use messages::{Image, NewCall, NewMessage, Speaker, StoredMessage};
 pub use model_calls::NewModelCall;
 pub use notebook::{Outlined, Placed};
+pub use output_journal::OutputJournal;
 pub use outside_files::OutsideFile;
 pub use ownership::SessionLock;
 pub use projects::Placement;
 pub use pruning::size_on_disk;
+pub use reserve::ReleasedReserve;
 pub use sessions::{NewSession, SessionChange, SessionRow};
 pub use turns::TurnEnd;
 
-use crate::sql::{Done, transact};
+use crate::sql::{Done, Failure, transact};
 
 pub struct Store {
     layout: Layout,
     writer: Mutex<Connection>,
     /// A long read does not hold up a cell.
     reader: Mutex<Connection>,
+    flusher: flush::Flusher,
+    /// Whether the last write failed for lack of space.
+    is_out_of_space: AtomicBool,
     /// Last, so that it outlasts the connections.
     presence: open::Presence,
 }
@@ -82,6 +93,8 @@ impl Store {
     /// One transaction, which takes the write lock at once so that it cannot fail halfway on another process.
     fn write<T>(&self, change: impl FnOnce(&Connection) -> Done<T>) -> Result<T> {
         let changed = transact(&self.writer.lock(), "BEGIN IMMEDIATE", change);
+        self.is_out_of_space.store(changed.as_ref().is_err_and(Failure::is_out_of_space), Ordering::Relaxed);
+        self.flusher.flush_soon();
         changed.map_err(|failure| failure.explain("save to", &self.layout.database()))
     }
 

@@ -15,6 +15,8 @@ use rusqlite_migration::{M, Migrations};
 use crate::{
     FileLock, Layout, Store,
     backup::{self, Occasion, damage},
+    flush::Flusher,
+    reserve,
     sql::{Done, Failure, Queries},
 };
 
@@ -34,23 +36,30 @@ const MIGRATIONS: &[M<'static>] = &[
 pub(crate) struct Presence {
     /// Shared by all who have the store open, so that none moves it from under another.
     _in_use: FileLock,
-    /// Asks for a backup out of turn.
-    pub backups: mpsc::Sender<()>,
+    pub backups: mpsc::Sender<backup::Request>,
 }
 
 impl Store {
     /// The number of the stored format.
     pub const FORMAT: usize = MIGRATIONS.len();
 
-    /// A damaged store is set aside, and a new one is opened in its place.
+    /// A damaged store is set aside, and a new one is made from all that can be read of it.
     pub fn open(home: PathBuf) -> Result<Self> {
         let layout = Layout::new(home);
-        open(&layout).map_err(|failure| failure.explain("open", &layout.database()))
+        let opened = match open(&layout) {
+            Err(failure) if failure.is_out_of_space() => {
+                let _reserve = reserve::release(&layout);
+                open(&layout)
+            }
+            opened => opened.inspect(|_| reserve::fill(&layout)),
+        };
+        opened.map_err(|failure| failure.explain("open", &layout.database()))
     }
 
     /// Moves the log, which also keeps old copies of pages, into the ledger. A long read, such as a backup's, is not
     /// waited for, since writers would wait too.
     pub fn empty_log(&self) -> Result<()> {
+        self.flusher.flush_now();
         let empty = || {
             let ledger = connect(&self.layout.database())?;
             ledger.busy_timeout(Duration::from_millis(100))?;
@@ -81,13 +90,24 @@ fn open(layout: &Layout) -> Done<Store> {
     let reader = connect(&layout.database())?;
     reader.pragma_update(None, "query_only", true)?;
     let presence = Presence { _in_use: in_use, backups: backup::daily(layout.clone())? };
-    Ok(Store { layout: layout.clone(), writer: Mutex::new(writer), reader: Mutex::new(reader), presence })
+    let flusher = Flusher::start(layout.clone())?;
+    // The log may be new, and its name is on the disk only once its folder is flushed.
+    flusher.flush_file_soon(layout.write_ahead_log());
+    Ok(Store {
+        layout: layout.clone(),
+        writer: Mutex::new(writer),
+        reader: Mutex::new(reader),
+        flusher,
+        is_out_of_space: false.into(),
+        presence,
+    })
 }
 
 /// It writes nothing before the store is known to be of a format that it reads.
 fn writer(layout: &Layout, is_alone: bool) -> Done<Connection> {
     let database = layout.database();
     if is_alone {
+        damage::install_salvaged(layout)?;
         check_format(&database, damage::header_format(&database)?.unwrap_or(0))?;
         damage::check_files(layout)?;
     }
@@ -125,7 +145,11 @@ fn check_format(database: &Path, format: usize) -> Result<()> {
 
 /// All steps or none.
 pub(crate) fn migrate(ledger: &mut Connection) -> Done<()> {
-    Migrations::from_slice(MIGRATIONS).to_latest(ledger).map_err(|error| match error {
+    migrate_to(ledger, Store::FORMAT)
+}
+
+pub(crate) fn migrate_to(ledger: &mut Connection, format: usize) -> Done<()> {
+    Migrations::from_slice(MIGRATIONS).to_version(ledger, format).map_err(|error| match error {
         rusqlite_migration::Error::RusqliteError { err, .. } => Failure::Sql(err),
         other => std::io::Error::other(other).into(),
     })
@@ -139,8 +163,8 @@ pub(crate) fn connect(database: &Path) -> Done<Connection> {
 fn configure(connection: &Connection) -> Done<()> {
     connection.busy_timeout(Duration::from_secs(30))?;
     connection.set_prepared_statement_cache_capacity(96);
-    // With WAL, NORMAL survives any crash of the app. A power cut can lose the last commits, never the file.
+    // With WAL, NORMAL survives any crash of the app. A power cut loses the commits that `Flusher` has not reached.
     let pragmas = "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8388608;
-        PRAGMA secure_delete = ON";
+        PRAGMA secure_delete = ON; PRAGMA checkpoint_fullfsync = ON";
     Ok(connection.execute_batch(pragmas)?)
 }

@@ -29,7 +29,10 @@ impl Store {
             }
         }
         let lock = SessionLock { _file: file };
+        self.recover_outputs(session_id);
         if self.has_unfinished_work(session_id)? {
+            // Otherwise the session could be neither read nor deleted.
+            let _reserve = self.release_reserve_if_full();
             self.recover(session_id)?;
         }
         Ok(lock)

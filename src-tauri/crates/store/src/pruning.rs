@@ -57,13 +57,7 @@ impl Store {
 
     /// The records of the versions stay.
     pub fn prune(&self) -> Result<()> {
-        let sql = format!(
-            "UPDATE versions SET copy_sha256 = NULL WHERE copy_sha256 IS NOT NULL AND {OLD_RESULT} AND NOT {NEEDED}"
-        );
-        // Two transactions, so that no version ever claims a copy whose file is gone.
-        self.write(|db| db.run(&sql, []))?;
-        self.write(|db| self.drop_unused_blobs(db))?;
-        self.sweep_chunks()?;
+        // What needs no change to the ledger goes first, and makes room for that change on a full disk.
         for (cache, _lock) in self.idle_caches() {
             if let Err(error) = fs::remove_dir_all(&cache) {
                 tracing::warn!(%error, "could not remove a cache");
@@ -73,7 +67,13 @@ impl Store {
         for draft in entries(&self.layout.drafts()).filter(|draft| age(draft) > Some(ABANDONED)) {
             let _ = fs::remove_file(draft);
         }
-        Ok(())
+        let sql = format!(
+            "UPDATE versions SET copy_sha256 = NULL WHERE copy_sha256 IS NOT NULL AND {OLD_RESULT} AND NOT {NEEDED}"
+        );
+        // Two transactions, so that no version ever claims a copy whose file is gone.
+        self.write(|db| db.run(&sql, []))?;
+        self.drop_unused_blobs()?;
+        self.sweep_chunks()
     }
 
     /// Those that no kernel is using.

@@ -4,7 +4,8 @@ use assay_protocol::{Message, Result, Turn, TurnStatus};
 
 use crate::{NewMessage, Speaker, Store, TurnEnd, messages, now, sql::Queries, turns};
 
-const CELL_DIED: &str = "[Assay closed before that cell finished. Its output and the kernel's variables are lost.]";
+const CELL_DIED: &str =
+    "[Assay closed before that cell finished. Its output so far is in the notebook. The kernel's variables are lost.]";
 const RUNNING_CELLS: &str =
     "SELECT cell_id FROM attempts INDEXED BY attempts_running WHERE session_id = ?1 AND terminal_state IS NULL";
 const RUNNING_TURNS: &str = "SELECT turns.id, agent_id FROM agents JOIN turns ON agent_id = agents.id

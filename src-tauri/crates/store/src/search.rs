@@ -39,12 +39,16 @@ impl Store {
 
     /// So that a deleted session's text does not stay until the next search, which would otherwise see to it.
     pub(crate) fn drop_from_index(&self, session_id: &str) {
-        if self.layout.search_index().exists() {
-            let _ = self.with_index(|index| {
-                let index = index.transaction()?;
-                indexing::forget(&index, session_id)?;
-                Ok(index.commit()?)
-            });
+        let forget = |index: &mut Connection| {
+            let index = index.transaction()?;
+            indexing::forget(&index, session_id)?;
+            Ok(index.commit()?)
+        };
+        let path = self.layout.search_index();
+        // On a full disk the index cannot be changed, but it can be made again later.
+        if path.exists() && self.with_index(forget).is_err() {
+            let _lock = FileLock::exclusive(&self.layout, "search");
+            let _ = fs::remove_file(path);
         }
     }
 

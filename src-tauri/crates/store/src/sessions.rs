@@ -1,12 +1,12 @@
 //! Sessions.
 
-use std::{fs, io, path::PathBuf};
+use std::{fs, path::PathBuf};
 
-use assay_protocol::{Error, Language, Page, PageRequest, Result, default_env};
+use assay_protocol::{Language, Page, PageRequest, Result, default_env};
 use rusqlite::{Connection, Row};
 
 use crate::{
-    SessionLock, Store, new_id, now,
+    Store, new_id, now,
     sql::{Done, Queries, missing},
 };
 
@@ -97,32 +97,6 @@ impl Store {
             self.back_up_privacy();
         }
         Ok(session)
-    }
-
-    /// The session's own folder stays while another session works in it. Shared blobs stay too.
-    pub fn delete_session(&self, id: &str, _owner: &SessionLock) -> Result<()> {
-        let folder = self.layout.session(id);
-        let borrowed = self.write(|db| {
-            // Attempts first: each generation that goes would otherwise be looked for among them.
-            db.run("DELETE FROM attempts WHERE session_id = ?1", [id])?;
-            db.run("DELETE FROM sessions WHERE id = ?1", [id])?;
-            let sql = "SELECT DISTINCT workspace FROM sessions WHERE workspace IS NOT NULL";
-            let in_use = db.all(sql, [], |row| Ok(PathBuf::from(row.get::<_, String>(0)?)))?;
-            let own = fs::canonicalize(&folder).unwrap_or_else(|_| folder.clone());
-            Ok(in_use.iter().any(|path| fs::canonicalize(path).is_ok_and(|path| path.starts_with(&own))))
-        })?;
-        self.write(|db| self.drop_unused_blobs(db))?;
-        self.sweep_chunks()?;
-        self.drop_from_index(id);
-        let _ = self.empty_log();
-        let _ = fs::remove_file(self.layout.lock(id));
-        match if borrowed { Ok(()) } else { fs::remove_dir_all(&folder) } {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Error::unavailable(format!(
-                "The session is deleted, but its folder \"{}\" could not be: {error}. Delete it by hand.",
-                folder.display()
-            ))),
-            _ => Ok(()),
-        }
     }
 
     /// With its root agent and, unless it works in place, its workspace.

@@ -45,18 +45,28 @@ impl Failure {
         }
     }
 
+    /// SQLite reports an exceeded quota, and a log index that cannot grow, as general I/O errors.
+    pub fn is_out_of_space(&self) -> bool {
+        match self {
+            Self::Sql(error) => {
+                matches!(error.sqlite_error_code(), Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure))
+            }
+            Self::Io(error) => matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded),
+            Self::Json(_) | Self::Refused(_) => false,
+        }
+    }
+
     pub fn explain(self, verb: &str, path: &Path) -> Error {
         let advice = match &self {
             Self::Refused(error) => return error.clone(),
             Self::Io(error) if error.kind() == io::ErrorKind::StorageFull => "Free some disk space and try again.",
+            Self::Sql(error) if self.is_damage() || matches!(error, rusqlite::Error::FromSqlConversionFailure(..)) => {
+                crate::backup::damage::suspect(path);
+                "It is damaged. Quit every Assay program and start again: it is then repaired."
+            }
             Self::Sql(error) => match error.sqlite_error_code() {
                 Some(ErrorCode::DiskFull) => "Free some disk space and try again.",
                 Some(ErrorCode::DatabaseBusy) => "Another program is holding it. Close that and try again.",
-                Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
-                    crate::backup::damage::suspect(path);
-                    "It is damaged. Quit every Assay program and start again: it is then set aside, and the last \
-                     backup is offered."
-                }
                 Some(ErrorCode::SystemIoFailure) => "Check that the disk has room and is connected.",
                 _ => "Check that the data folder can be written to.",
             },

@@ -4,9 +4,10 @@ import { translation } from "../translation";
 
 export default translation(strings, {
   title: "Assay 的记录已损坏",
-  setAside: "无法读取保存对话和笔记本的文件。该文件已原样另存，Assay 已新建一个文件。工作区中的文件未受影响。",
-  backup: (moment) => `可以用 ${moment} 的备份将会话恢复到当时的状态。此后新建的会话也会保留。`,
-  noBackup: "没有备份，无法在此恢复之前的对话和笔记本。",
+  setAside:
+    "保存对话和笔记本的文件已损坏。Assay 已保留所有仍可读取的内容，并将损坏的文件原样另存。丢失的单元格或消息会在原处注明。工作区中的文件未受影响。",
+  backup: (moment) => `可以用 ${moment} 的备份将缺失的会话恢复到当时的状态。其他会话保持不变。`,
+  noBackup: "没有备份，无法在此恢复缺失的内容。",
   recovered: "所属会话已丢失的文件将列在“Recovered files”（找回的文件）下。",
   show: "显示损坏的文件",
   restore: "恢复备份",

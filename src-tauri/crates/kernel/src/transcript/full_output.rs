@@ -6,13 +6,34 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use tempfile::{NamedTempFile, TempPath};
+
 const FILE_BYTES: usize = 1 << 30;
+const BUFFER_BYTES: usize = 64 << 10;
 
 #[derive(Default)]
-pub enum FullOutput {
+pub struct FullOutput {
+    place: Place,
+    state: State,
+}
+
+#[derive(Default)]
+enum Place {
+    /// No cell has run yet.
     #[default]
-    NoCell,
-    Unopened(PathBuf),
+    Unknown,
+    /// Between cells, text goes to a draft in this folder, which becomes the next cell's file.
+    BetweenCells {
+        folder: PathBuf,
+        draft: Option<TempPath>,
+    },
+    Cell(PathBuf),
+}
+
+#[derive(Default)]
+enum State {
+    #[default]
+    Unopened,
     Open {
         file: BufWriter<File>,
         room: usize,
@@ -22,60 +43,79 @@ pub enum FullOutput {
 }
 
 impl FullOutput {
-    pub fn at(path: PathBuf) -> Self {
-        Self::Unopened(path)
+    pub fn begin_cell(&mut self, path: PathBuf) {
+        if let Place::BetweenCells { draft: Some(draft), .. } = std::mem::take(&mut self.place)
+            && let Err(error) = draft.persist(&path)
+        {
+            self.state = State::Failed(error.into());
+        }
+        self.place = Place::Cell(path);
+    }
+
+    /// The one for the time until the next cell.
+    pub fn successor(&self) -> Self {
+        let Place::Cell(path) = &self.place else { return Self::default() };
+        let folder = path.parent().unwrap_or(path).to_owned();
+        Self { place: Place::BetweenCells { folder, draft: None }, state: State::Unopened }
     }
 
     pub fn has_cell(&self) -> bool {
-        !matches!(self, Self::NoCell)
+        matches!(self.place, Place::Cell(_))
     }
 
     pub fn is_unopened(&self) -> bool {
-        matches!(self, Self::Unopened(_))
+        matches!(self.state, State::Unopened) && !matches!(self.place, Place::Unknown)
     }
 
     pub fn open(&mut self, text_so_far: &str) {
-        if let Self::Unopened(path) = self {
-            *self = create(path).map_or_else(Self::Failed, |file| Self::Open { file, room: FILE_BYTES });
-            self.write(text_so_far);
-        }
+        let created = match &mut self.place {
+            Place::Unknown => return,
+            Place::BetweenCells { folder, draft } => create_draft(folder).map(|(file, path)| {
+                *draft = Some(path);
+                file
+            }),
+            Place::Cell(path) => path.parent().map(fs::create_dir_all).transpose().and_then(|_| File::create(path)),
+        };
+        let open = |file| State::Open { file: BufWriter::with_capacity(BUFFER_BYTES, file), room: FILE_BYTES };
+        self.state = created.map_or_else(State::Failed, open);
+        self.write(text_so_far);
     }
 
     pub fn write(&mut self, text: &str) {
-        let Self::Open { file, room } = self else { return };
+        let State::Open { file, room } = &mut self.state else { return };
         let fitting = &text[..text.floor_char_boundary(*room)];
         *room -= fitting.len();
         if let Err(error) = file.write_all(fitting.as_bytes()) {
-            *self = Self::Failed(error);
+            self.state = State::Failed(error);
         } else if fitting.len() < text.len() {
-            *self = file.flush().map_or_else(Self::Failed, |()| Self::Full);
+            self.state = file.flush().map_or_else(State::Failed, |()| State::Full);
         }
     }
 
-    /// Whether there is a file.
-    pub fn finish(&mut self) -> bool {
-        if let Self::Open { file, .. } = self
+    /// Returns whether there is a file.
+    pub fn flush(&mut self) -> bool {
+        if let State::Open { file, .. } = &mut self.state
             && let Err(error) = file.flush()
         {
-            *self = Self::Failed(error);
+            self.state = State::Failed(error);
         }
-        matches!(self, Self::Open { .. } | Self::Full)
+        matches!(self.state, State::Open { .. } | State::Full)
     }
 
     /// Ends the note that stands for the text that a cell left out.
     pub fn whereabouts(&self) -> String {
-        match self {
-            Self::NoCell | Self::Unopened(_) => "they were printed between cells".into(),
-            Self::Open { .. } => "the full output is in a file".into(),
-            Self::Full => "the first 1 GiB of the output is in a file".into(),
-            Self::Failed(error) => format!("the full output could not be saved: {error}"),
+        match &self.state {
+            State::Unopened => "they were printed while the kernel started".into(),
+            State::Open { .. } => "the full output is in a file".into(),
+            State::Full => "the first 1 GiB of the output is in a file".into(),
+            State::Failed(error) => format!("the full output could not be saved: {error}"),
         }
     }
 }
 
-fn create(path: &Path) -> io::Result<BufWriter<File>> {
-    path.parent().map(fs::create_dir_all).transpose()?;
-    Ok(BufWriter::with_capacity(64 << 10, File::create(path)?))
+fn create_draft(folder: &Path) -> io::Result<(File, TempPath)> {
+    fs::create_dir_all(folder)?;
+    NamedTempFile::new_in(folder).map(NamedTempFile::into_parts)
 }
 
 #[cfg(test)]
@@ -86,11 +126,12 @@ mod tests {
     fn a_full_file_ends_on_a_whole_character_and_says_so() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("all.txt");
-        let mut output = FullOutput::Open { file: create(&path).unwrap(), room: 4 };
+        let state = State::Open { file: BufWriter::new(File::create(&path).unwrap()), room: 4 };
+        let mut output = FullOutput { place: Place::Cell(path.clone()), state };
         for text in ["ab", "c中", "d"] {
             output.write(text);
         }
-        assert!(output.finish() && output.whereabouts().contains("1 GiB"));
+        assert!(output.flush() && output.whereabouts().contains("1 GiB"));
         assert_eq!(fs::read_to_string(path).unwrap(), "abc");
     }
 }

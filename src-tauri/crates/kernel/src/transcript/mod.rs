@@ -43,13 +43,14 @@ impl News {
 impl Transcript {
     pub fn begin_cell(&mut self, full_output: PathBuf, every_byte: bool) {
         self.live.every_byte = every_byte;
-        self.full_output = FullOutput::at(full_output);
+        self.full_output.begin_cell(full_output);
     }
 
     /// The outputs, and whether there is a file with all the text.
     pub fn end_cell(&mut self) -> (Vec<Output>, bool) {
         let Self { kept, mut full_output, .. } = std::mem::take(self);
-        let has_file = full_output.finish();
+        self.full_output = full_output.successor();
+        let has_file = full_output.flush();
         (kept.into_outputs(&full_output.whereabouts()), has_file)
     }
 
@@ -130,6 +131,8 @@ impl Transcript {
             return News::Added(Vec::new());
         }
         self.announced = false;
+        // What a listener has heard is then in the file, even if the app is killed.
+        self.full_output.flush();
         match self.live.take() {
             Some(outputs) => News::Added(outputs),
             None => News::Redraw {

@@ -1,4 +1,4 @@
-//! Tells a damaged store from a sound one, and moves it into a folder of its own under `store/damaged`.
+//! Tells a damaged store from a sound one, moves it to `store/damaged`, and puts what was salvaged in its place.
 //!
 //! Whatever here opens the ledger as a plain file is only for a process that has the store to itself: closing such a
 //! file would drop SQLite's locks on it.
@@ -9,11 +9,16 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use rusqlite::{Connection, OpenFlags, ffi};
+use rusqlite::{Connection, OpenFlags, ffi, types::ValueRef};
 
-use super::listed;
+use super::{
+    listed,
+    log::Log,
+    salvage::{Salvaged, salvage},
+};
 use crate::{
     Layout, Store,
+    flush::{flush_file, flush_folder},
     layout::entries,
     now,
     sql::{Done, Failure, Queries},
@@ -23,9 +28,37 @@ use crate::{
 const MADE: &str = ".made";
 /// Some query has met damage, so the next start checks every page.
 const SUSPECT: &str = ".suspect";
+/// The ledger that was salvaged, until the damaged one has been moved away.
+const SALVAGED: &str = ".salvaged";
 const LOG: &str = "-wal";
 /// In the folder of a damaged store, until the user has chosen.
 pub(super) const UNDECIDED: &str = "undecided";
+
+/// The columns of JSON or of fixed words, which never hold a zero byte. What a user or a cell wrote may.
+const STRUCTURED_COLUMNS: [&str; 22] = [
+    "action",
+    "approved_models",
+    "arguments",
+    "body",
+    "chunks",
+    "claims",
+    "completion",
+    "environment",
+    "kind",
+    "language",
+    "origin",
+    "outputs",
+    "proposal",
+    "provenance",
+    "reply",
+    "result",
+    "role",
+    "source",
+    "status",
+    "terminal_state",
+    "tokens",
+    "usage",
+];
 
 fn beside(database: &Path, ending: &str) -> PathBuf {
     let mut name = database.as_os_str().to_owned();
@@ -47,12 +80,30 @@ fn damaged(what: &str) -> Failure {
     rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_CORRUPT), Some(what.to_owned())).into()
 }
 
-/// Reads every page, and compares every index with its table.
+/// Reads every page, compares every index with its table, and checks every text.
 pub fn verify(ledger: &Connection) -> Done<()> {
-    match ledger.value::<String>("PRAGMA integrity_check(1)", [])?.as_deref() {
-        Some("ok") => Ok(()),
-        _ => Err(damaged("some of its pages are damaged")),
+    if ledger.value::<String>("PRAGMA integrity_check(1)", [])?.as_deref() != Some("ok") {
+        return Err(damaged("some of its pages are damaged"));
     }
+    let sql = "SELECT name FROM sqlite_schema WHERE type = 'table'";
+    for table in ledger.all(sql, [], |row| Ok(row.get::<_, String>(0)?))? {
+        let mut select = ledger.prepare(&format!("SELECT * FROM \"{table}\""))?;
+        let columns: Vec<String> = select.column_names().into_iter().map(str::to_owned).collect();
+        let mut rows = select.query([])?;
+        while let Some(row) = rows.next()? {
+            for (index, column) in columns.iter().enumerate() {
+                if matches!(row.get_ref(index)?, ValueRef::Text(text) if is_damaged_text(column, text)) {
+                    return Err(damaged("some of its text is damaged"));
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// SQLite does not look inside a value.
+pub(super) fn is_damaged_text(column: &str, text: &[u8]) -> bool {
+    str::from_utf8(text).is_err() || (STRUCTURED_COLUMNS.contains(&column) && text.contains(&0))
 }
 
 /// Checks every page if there is cause to.
@@ -66,7 +117,11 @@ pub fn verify_if_suspect(ledger: &Connection, database: &Path) -> Done<()> {
 
 /// The format that the file's own header gives. `None` if it has no header that SQLite could have written.
 pub fn header_format(database: &Path) -> io::Result<Option<usize>> {
-    let Ok(header) = <[u8; 100]>::try_from(start_of(database, 100)?) else { return Ok(None) };
+    Ok(format_in_header(&start_of(database, 100)?))
+}
+
+pub(super) fn format_in_header(page: &[u8]) -> Option<usize> {
+    let header = page.first_chunk::<100>()?;
     let word = |at: usize| u32::from_be_bytes([header[at], header[at + 1], header[at + 2], header[at + 3]]);
     // The fields that SQLite's file format fixes: versions, payload fractions, schema format, encoding, and a gap.
     let is_sound = header.starts_with(b"SQLite format 3\0")
@@ -74,7 +129,7 @@ pub fn header_format(database: &Path) -> io::Result<Option<usize>> {
         && word(44) <= 4
         && word(56) <= 3
         && header[72..92] == [0; 20];
-    Ok(is_sound.then(|| word(60) as usize))
+    is_sound.then(|| word(60) as usize)
 }
 
 /// For a ledger of format 0, which is about to be taken for a new one.
@@ -96,7 +151,11 @@ pub fn check_files(layout: &Layout) -> Done<()> {
     if length > 0 && fs::metadata(&database)?.len() % 512 != 0 {
         suspect(&database);
     }
-    if has_bad_log(&database)? { Err(damaged("its write-ahead log is damaged")) } else { Ok(()) }
+    if Log::read(&layout.write_ahead_log())?.is_damaged {
+        Err(damaged("its write-ahead log is damaged"))
+    } else {
+        Ok(())
+    }
 }
 
 fn start_of(path: &Path, length: u64) -> io::Result<Vec<u8>> {
@@ -107,33 +166,17 @@ fn start_of(path: &Path, length: u64) -> io::Result<Vec<u8>> {
     }
 }
 
-/// By the magic number and the checksum in its header, as SQLite's file format defines them.
-fn has_bad_log(database: &Path) -> io::Result<bool> {
-    let header = start_of(&beside(database, LOG), 32)?;
-    let words: Vec<u32> = header.chunks_exact(4).filter_map(|it| it.try_into().ok()).map(u32::from_be_bytes).collect();
-    let [magic, .., first, second] = words[..] else { return Ok(false) };
-    let ordered = |word: u32| if magic & 1 == 1 { word } else { word.swap_bytes() };
-    let sums = words.chunks_exact(2).take(3).fold((0u32, 0u32), |(one, other), pair| {
-        let one = one.wrapping_add(ordered(pair[0])).wrapping_add(other);
-        (one, other.wrapping_add(ordered(pair[1])).wrapping_add(one))
-    });
-    Ok(words.len() == 8 && (magic | 1 != 0x377f_0683 || sums != (first, second)))
-}
-
 fn moving(layout: &Layout) -> PathBuf {
     layout.damaged().join("moving")
 }
 
-/// The folder gets the ledger, its log, the latest sound backup, and links to the stored files, which the new store
-/// is then free to prune. If the process is killed on the way, the next one carries on.
+/// The folder gets the ledger and its log. If rows were lost it also gets the latest sound backup, and links to the
+/// stored files, which the new store is then free to prune. If the process is killed on the way, the next one carries on.
 pub fn set_aside(layout: &Layout) -> Done<()> {
     let (database, folder) = (layout.database(), moving(layout));
     fs::create_dir_all(&folder)?;
-    for name in ["blobs", "snapshots"] {
-        link_all(&database.with_file_name(name), &folder.join(name))?;
-    }
-    if listed(&folder).is_empty() {
-        keep_backup(layout, &folder)?;
+    if !beside(&database, SALVAGED).exists() {
+        write_salvaged(layout, &folder)?;
     }
     for ending in ["", LOG, "-shm", "-journal", MADE, SUSPECT] {
         let file = beside(&database, ending);
@@ -142,17 +185,56 @@ pub fn set_aside(layout: &Layout) -> Done<()> {
         }
     }
     let _ = fs::remove_file(layout.search_index());
-    File::create(folder.join(UNDECIDED))?;
     fs::rename(&folder, folder.with_file_name(now().to_string()))?;
     tracing::warn!("set a damaged store aside");
+    Ok(install_salvaged(layout)?)
+}
+
+fn write_salvaged(layout: &Layout, folder: &Path) -> Done<()> {
+    let draft = tempfile::TempPath::try_from_path(folder.join("salvage"))?;
+    // Creating it empties what a killed process left.
+    File::create(&draft)?;
+    let find_backup = || {
+        if listed(folder).is_empty() {
+            keep_backup(layout, folder)?;
+        }
+        Ok(listed(folder).into_iter().next().map(|(_, path)| path))
+    };
+    let salvaged = match salvage(layout, &draft, find_backup) {
+        Err(failure) if !failure.is_of_the_disk() => {
+            tracing::error!(cause = %failure, "could not salvage the damaged store");
+            File::create(&draft)?;
+            find_backup()?;
+            Salvaged::Part
+        }
+        salvaged => salvaged?,
+    };
+    if salvaged == Salvaged::Part {
+        for name in ["blobs", "snapshots"] {
+            link_all(&layout.database().with_file_name(name), &folder.join(name))?;
+        }
+        File::create(folder.join(UNDECIDED))?;
+    }
+    tracing::warn!(?salvaged, "salvaged a damaged store");
+    flush_file(&draft)?;
+    Ok(draft.persist(beside(&layout.database(), SALVAGED)).map_err(io::Error::from)?)
+}
+
+/// The last step of `set_aside`, which a process that was killed may have left undone.
+pub fn install_salvaged(layout: &Layout) -> io::Result<()> {
+    let database = layout.database();
+    if beside(&database, SALVAGED).exists() && !moving(layout).exists() {
+        fs::rename(beside(&database, SALVAGED), &database)?;
+        database.parent().into_iter().for_each(flush_folder);
+    }
     Ok(())
 }
 
 fn keep_backup(layout: &Layout, folder: &Path) -> Done<()> {
     let database = layout.database();
-    let log = Some(beside(&database, LOG)).filter(|log| log.exists() && !has_bad_log(&database).unwrap_or(true));
+    let log = Some(layout.write_ahead_log()).filter(|log| log.exists());
     let mut candidates = listed(&layout.backups());
-    // The ledger may be sound without a damaged log, or a sound log may hold all of its damaged pages.
+    // SQLite reads a log up to its first damage, so the ledger may be sound as it was at that moment.
     let age = |file: &PathBuf| Some(fs::metadata(file).ok()?.modified().ok()?.elapsed().unwrap_or_default());
     if let Some(age) = log.iter().chain([&database]).filter_map(age).min() {
         candidates.push((now() - age.as_millis() as i64, database.clone()));

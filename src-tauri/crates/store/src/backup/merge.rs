@@ -1,8 +1,11 @@
-//! Adds all the rows of a backup to the ledger, beside what is there. Ids stay, and keys move up to make room.
+//! Adds to the ledger the sessions of a backup that it lacks. Ids stay, and keys move up to make room.
 
 use rusqlite::{Connection, params_from_iter, types::Value};
 
-use crate::sql::{Done, Queries};
+use crate::{
+    deletion::delete_rows,
+    sql::{Done, Queries},
+};
 
 /// What the user allowed may have been taken back since the backup, so it is asked again.
 const NOT_RESTORED: &[&str] = &["grants", "unprotected"];
@@ -11,12 +14,10 @@ const SAME_PROJECT: &str = "ON CONFLICT DO UPDATE SET name = coalesce(name, excl
     instructions = iif(instructions = '', excluded.instructions, instructions),
     private = max(private, excluded.private), created_at = excluded.created_at";
 
-/// Both have the same format. A second time, it does nothing.
+/// Both have the same format. The sessions that the ledger has already are first deleted from `backup`.
 pub fn merge(backup: &Connection, db: &Connection) -> Done<()> {
-    for id in backup.all("SELECT id FROM sessions", [], |row| Ok(row.get::<_, String>(0)?))? {
-        if db.value::<bool>("SELECT 1 FROM sessions WHERE id = ?1", [id])?.is_some() {
-            return Ok(());
-        }
+    for id in db.all("SELECT id FROM sessions", [], |row| Ok(row.get::<_, String>(0)?))? {
+        delete_rows(backup, &id)?;
     }
     db.pragma_update(None, "defer_foreign_keys", true)?;
     // Sessions are listed by key, and nothing refers to it, so here it is the newer ones that move.

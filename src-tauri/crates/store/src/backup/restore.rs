@@ -13,9 +13,11 @@ use super::{
     damage::{self, UNDECIDED},
     listed, make,
     merge::merge,
+    purge::deleted_sessions,
 };
 use crate::{
     FileLock, Store,
+    deletion::delete_rows,
     layout::entries,
     now,
     open::migrate,
@@ -26,7 +28,7 @@ use crate::{
 const RECOVERED: (&str, &str) = ("recovered", "Recovered files");
 
 impl Store {
-    /// Checks every page. If one is damaged, the next start sets the store aside.
+    /// Checks every page. If one is damaged, the next start repairs the store.
     pub fn verify(&self) -> Result<()> {
         self.read(damage::verify)
     }
@@ -39,7 +41,7 @@ impl Store {
         }
     }
 
-    /// Adds the backup's sessions to those that were made since.
+    /// Adds the backup's sessions to those that were salvaged or made since.
     pub fn restore_backup(&self) -> Result<StoreStatus> {
         let status = self.decide("restore a backup to", |folder| {
             let Some((_, backup)) = listed(folder).into_iter().next() else {
@@ -51,6 +53,8 @@ impl Store {
             let mut backup = Connection::open(&copy)?;
             damage::verify(&backup).map_err(|failure| Error::invalid(format!("The backup is unusable: {failure}.")))?;
             migrate(&mut backup)?;
+            backup.execute_batch("PRAGMA foreign_keys = ON; PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY")?;
+            deleted_sessions(&self.layout).iter().try_for_each(|id| delete_rows(&backup, id))?;
             let sweeps = FileLock::open(&self.layout, "snapshots")?;
             sweeps.0.lock_shared()?;
             damage::link_all(&folder.join("snapshots"), &self.layout.snapshots())?;

@@ -102,7 +102,9 @@ impl Drop for Arrival<'_> {
     fn drop(&mut self) {
         let Ok(has_arrived) = self.store.write(|db| self.drop_stray_blobs(db)) else { return };
         let clear = || {
-            if !has_arrived {
+            if has_arrived {
+                self.store.flusher.flush_folder_soon(&self.store.layout.session(&self.id));
+            } else {
                 gone(fs::remove_dir_all(self.store.layout.session(&self.id)))?;
             }
             gone(fs::remove_dir_all(self.scratch()))?;

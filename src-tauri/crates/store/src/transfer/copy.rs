@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     Store,
-    blobs::Spilled,
+    blobs::{Spilled, has_content},
     new_id,
     sql::{Done, Failure, Queries, missing},
 };
@@ -226,9 +226,10 @@ impl Copy<'_> {
         if let Ok(file) = fs::metadata(&waiting) {
             self.arrival.expect_blob(Some(sha256))?;
             place.parent().map(fs::create_dir_all).transpose()?;
-            if !fs::metadata(&place).is_ok_and(|kept| kept.len() == file.len()) {
-                fs::rename(waiting, place)?;
+            if !has_content(&place, fs::File::open(&waiting)?) {
+                fs::rename(waiting, &place)?;
             }
+            self.store.flusher.flush_file_soon(place);
             self.db.run("INSERT OR IGNORE INTO blobs (sha256, size) VALUES (?1, ?2)", (sha256, file.len()))?;
         }
         Ok(())

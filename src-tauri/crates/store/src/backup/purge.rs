@@ -1,0 +1,46 @@
+//! Takes deleted sessions out of the backups. Until that is done, each has an empty file in `store/deleted`.
+
+use std::fs::{self, File};
+
+use super::listed;
+use crate::{
+    FileLock, Layout, Store,
+    deletion::delete_rows,
+    layout::entries,
+    open::connect,
+    sql::{Done, transact},
+};
+
+impl Store {
+    pub(crate) fn purge_backups_of(&self, session_id: &str) {
+        let folder = self.layout.deleted();
+        match fs::create_dir_all(&folder).and_then(|()| File::create(folder.join(session_id))) {
+            Ok(_) => drop(self.presence.backups.send(super::Request::Purge)),
+            Err(error) => tracing::warn!(%error, "a deleted session stays in the backups"),
+        }
+    }
+}
+
+/// The ids of the deleted sessions that a backup may still have.
+pub(super) fn deleted_sessions(layout: &Layout) -> Vec<String> {
+    entries(&layout.deleted()).filter_map(|path| Some(path.file_name()?.to_str()?.to_owned())).collect()
+}
+
+pub(super) fn purge(layout: &Layout) -> Done<()> {
+    let ids = deleted_sessions(layout);
+    if ids.is_empty() {
+        return Ok(());
+    }
+    let _lock = FileLock::exclusive(layout, "backup")?;
+    for (_, backup) in entries(&layout.damaged()).chain([layout.backups()]).flat_map(|folder| listed(&folder)) {
+        let purge_one =
+            || transact(&connect(&backup)?, "BEGIN IMMEDIATE", |db| ids.iter().try_for_each(|id| delete_rows(db, id)));
+        // A damaged backup is never restored, and must not hold up the others.
+        if let Err(failure) = purge_one()
+            && failure.is_of_the_disk()
+        {
+            return Err(failure);
+        }
+    }
+    Ok(ids.iter().try_for_each(|id| fs::remove_file(layout.deleted().join(id)))?)
+}
