@@ -13,7 +13,7 @@ from harness.client import refused, stream, until
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the peak of memory is read from /proc")
 
 PLOTLY = "application/vnd.plotly.v1+json"
-NUMBERS = 3_000_000
+NUMBERS = 5_000_000
 CHART_BYTES = 2 * NUMBERS
 SHOW_CHART = f"display({{'{PLOTLY}': {{'z': [7] * {NUMBERS}}}, 'text/plain': 'heatmap'}}, raw=True)"
 

@@ -20,7 +20,8 @@ const DELAY: Duration = Duration::from_millis(300);
 /// With more files than this, it is faster to flush their whole file system.
 #[cfg(target_os = "linux")]
 const MANY_FILES: usize = 64;
-const PARALLEL_FILES: usize = 16;
+const MOST_THREADS: usize = 8;
+const FILES_PER_THREAD: usize = 8;
 
 /// Its thread ends when it is dropped.
 pub(crate) struct Flusher(Arc<Shared>);
@@ -148,13 +149,14 @@ impl Shared {
         if files.len() > MANY_FILES {
             return Ok(rustix::fs::syncfs(File::open(self.layout.home())?)?);
         }
-        // A file system commits concurrent flushes together.
+        // A file system commits concurrent flushes together. A few files are not worth a thread.
+        let flush_all = |share: &[PathBuf]| share.iter().try_for_each(|path| flush_file(path));
+        let mut shares = files.chunks(files.len().div_ceil(MOST_THREADS).max(FILES_PER_THREAD));
+        let own_share = shares.next().unwrap_or_default();
         thread::scope(|scope| {
-            let mut threads = Vec::new();
-            for share in files.chunks(files.len().div_ceil(PARALLEL_FILES).max(1)) {
-                let flush_share = move || share.iter().try_for_each(|path| flush_file(path));
-                threads.push(thread::Builder::new().spawn_scoped(scope, flush_share)?);
-            }
+            let spawn = |share| thread::Builder::new().spawn_scoped(scope, move || flush_all(share));
+            let threads = shares.map(spawn).collect::<io::Result<Vec<_>>>()?;
+            flush_all(own_share)?;
             threads.into_iter().try_for_each(|thread| thread.join().map_err(|_| io::Error::other("it panicked"))?)
         })?;
         let folders = files.iter().flat_map(|file| file.ancestors().skip(1));
