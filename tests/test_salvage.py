@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.client import App, refused, stream, until
+from harness.client import ROOT, App, refused, stream, until
 from harness.fakes import Model, assert_every_call_answered, call, fence
 from harness.store import assert_sound, backups, first_backup, query
 
@@ -235,3 +235,13 @@ def test_a_deleted_session_leaves_the_backups_and_is_not_restored(launch, home, 
     assert Path(app.call("store_status")["set_aside"]).is_dir()
     app.call("restore_backup")
     assert template[1] not in [one["session_id"] for one in app.every("list_sessions")]
+
+
+def test_a_damaged_store_of_an_earlier_format_is_repaired_and_upgraded(launch, home):
+    shutil.unpack_archive(ROOT / "tests/fixtures/format-7/data.zip", home)
+    database = home / "store/assay.db"
+    cells = query(database, "SELECT id, code, outputs FROM cells")
+    overwrite(database, (root_of(database, "cells_of_session") - 1) * PAGE, bytes(PAGE))
+    assert not repaired(launch, home)
+    assert cells and query(database, "SELECT id, code, outputs FROM cells") == cells
+    assert query(database, "PRAGMA user_version") > [(7,)]
