@@ -63,6 +63,10 @@ pub async fn restore(claim: &Claim, language: Language, snapshot_id: Option<&str
         claim.desk.kernels.replace(claim, language, |store| store.sleep_in(&claim.id, language, snapshot_id))?;
     ended.await;
     sweep(claim);
+    let restored = claim.shared.store.last_snapshot(&claim.id, language)?;
+    if let Some(news) = restored.and_then(|snapshot| loss_news(language, &snapshot.provenance.unsaved)) {
+        claim.shared.store.add_kernel_news(&claim.id, language, &news)?;
+    }
     keep_lineage(claim, language)
 }
 

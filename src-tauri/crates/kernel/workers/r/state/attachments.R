@@ -5,25 +5,33 @@ max_temporary_bytes <- 256 * 2^20
 # readr keeps a table's problems behind a pointer, and also takes them as a table. Gives those by the pointer's address.
 parsing_problems <- function(roots) {
   found <- new.env(parent = emptyenv())
-  if (!isNamespaceLoaded("vroom")) return(list())
-  visited <- new.env(parent = emptyenv())
-  visit <- function(value, depth) {
-    if (depth > 8L) return()
-    if (typeof(value) == "environment") {
-      if (is_shared_place(value) || !is.null(visited[[address_of(value)]])) return()
-      visited[[address_of(value)]] <- TRUE
-      return(lapply(peek_all(value), visit, depth + 1L))
-    }
-    pointer <- if (typeof(value) == "list") attr(value, "problems", exact = TRUE)
-    if (typeof(pointer) == "externalptr" && !is_null_pointer(pointer) && is.null(found[[address_of(pointer)]])) {
-      found[[address_of(pointer)]] <- or_nothing(vroom::problems(`oldClass<-`(value, c("tbl_df", "tbl", "data.frame"))))
-    }
-    parts <- c(if (typeof(value) == "list") unclass(value), attributes(value), use.names = FALSE)
-    lapply(parts[vapply(parts, is.recursive, NA)], visit, depth + 1L)
-    if (typeof(value) == "closure") visit(environment(value), depth + 1L)
-  }
-  visit(roots, 0L)
+  if (isNamespaceLoaded("vroom")) find_problems(roots, found, new.env(parent = emptyenv()), 0L)
   Filter(Negate(is.null), as.list(found))
+}
+
+find_problems <- function(value, found, visited, depth) {
+  if (typeof(value) == "list") note_problems(value, found)
+  if (depth < 10L) lapply(parts_of(value, visited), find_problems, found, visited, depth + 1L)
+}
+
+note_problems <- function(table, found) {
+  pointer <- attr(table, "problems", exact = TRUE)
+  if (typeof(pointer) != "externalptr" || is_null_pointer(pointer) || !is.null(found[[address_of(pointer)]])) return()
+  found[[address_of(pointer)]] <- or_nothing(vroom::problems(`oldClass<-`(table, c("tbl_df", "tbl", "data.frame"))))
+}
+
+# The lists, environments and functions that a value holds. An environment gives its own only once.
+parts_of <- function(value, visited) {
+  parts <- switch(typeof(value),
+    list = unclass(value),
+    closure = list(environment(value)),
+    environment = if (!is_shared_place(value) && is.null(visited[[address_of(value)]])) {
+      visited[[address_of(value)]] <- TRUE
+      peek_all(value)
+    }
+  )
+  parts <- c(parts, attributes(value), use.names = FALSE)
+  parts[vapply(parts, typeof, "") %in% c("list", "environment", "closure", "S4")]
 }
 
 # vroom, unlike readr, takes only the pointer.

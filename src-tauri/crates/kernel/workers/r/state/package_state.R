@@ -1,6 +1,7 @@
 # What cells changed inside packages. It is found from the names in the statements that ran, and saved as it is now.
 
-setter_pattern <- "(^|[._])(set|reset|use|register|enable|disable|init|config|configure|update|add|options?)([._A-Z]|$)|^d?q?set"
+setter_words <- "set|reset|use|register|enable|disable|init|config|configure|update|add|options?"
+setter_pattern <- sprintf("(^|[._])(%s)([._A-Z]|$)|^d?q?set", setter_words)
 draw_pattern <- "sample|rnorm|runif|rand|shuffle|boot|simul"
 wrapper_names <- c("invisible", "suppressMessages", "suppressWarnings", "try", "(", "{", "print")
 # R itself sets up the state of these, or a snapshot has it by other means.
@@ -61,13 +62,21 @@ package_objects <- function(words) {
 }
 
 note_object <- function(package, name, is_head) {
+  path <- c(package, name)
   object <- get(name, asNamespace(package))
-  if (!is.function(object)) return(note_place(c(package, name)))
-  if (!is_head && !is_setter(name)) return()
-  is_written <- note_writes(c(package, name), if (is_setter(name)) 2L else 0L)
-  getter <- sub("set", "get", name, fixed = TRUE)
-  if (!is_written && is_compiled(object) && getter != name && getter %in% getNamespaceExports(package)) {
-    journal$getters[[paste0(package, "::", name)]] <- getter
+  if (!is.function(object)) {
+    note_place(path)
+  } else if (is_setter(name)) {
+    if (!note_writes(path, 2L) && is_compiled(object)) note_getter(package, name)
+  } else if (is_head) {
+    note_writes(path, 0L)
+  }
+}
+
+note_getter <- function(package, setter) {
+  getter <- sub("set", "get", setter, fixed = TRUE)
+  if (getter != setter && getter %in% getNamespaceExports(package)) {
+    journal$getters[[paste0(package, "::", setter)]] <- getter
   }
 }
 
@@ -96,18 +105,22 @@ note_writes <- function(path, depth) {
   if (typeof(fun) != "closure" || environmentName(topenv(environment(fun))) %in% standard_packages) return(FALSE)
   words <- unique(all.names(body(fun)))
   is_written <- "<<-" %in% words && note_place(path)
-  for (word in words[!vapply(words, exists, NA, baseenv())]) {
-    object <- get0(word, environment(fun))
-    if (is.null(object) || identical(object, get0(word, globalenv(), inherits = FALSE))) next
-    is_written <- is_written | if (is.function(object)) {
-      depth > 0L && note_writes(c(path, word), depth - 1L)
-    } else if (isNamespace(environment(fun)) && assigns(fun, word, " <<- ")) {
-      note_patch(getNamespaceName(environment(fun)), word)
-    } else {
-      !is.null(state_place(object)) && assigns(fun, word, "[$[].* <<?- |\\$set") && note_place(c(path, word))
-    }
-  }
-  is_written
+  words <- words[!vapply(words, exists, NA, baseenv())]
+  any(is_written, vapply(words, note_write, NA, fun, path, depth))
+}
+
+# For one name in the body of the function at `path`.
+note_write <- function(word, fun, path, depth) {
+  object <- get0(word, environment(fun))
+  if (is.null(object) || identical(object, get0(word, globalenv(), inherits = FALSE))) return(FALSE)
+  if (is.function(object)) return(depth > 0L && note_writes(c(path, word), depth - 1L))
+  if (is.null(state_place(object))) return(note_rebinding(word, fun))
+  assigns(fun, word, "[$[].* <<?- |\\$set") && note_place(c(path, word))
+}
+
+note_rebinding <- function(word, fun) {
+  place <- environment(fun)
+  isNamespace(place) && assigns(fun, word, " <<- ") && note_patch(getNamespaceName(place), word)
 }
 
 assigns <- function(fun, name, how) {
@@ -122,8 +135,9 @@ note_patch <- function(package, name) {
 }
 
 note_patches <- function(statement) {
-  words <- unlist(strsplit(deparse(statement), "[^[:alnum:]._]+"))
-  quoted <- words[vapply(paste0("\"", words, "\""), function(word) any(grepl(word, deparse(statement), fixed = TRUE)), NA)]
+  text <- paste(deparse(statement), collapse = " ")
+  words <- strsplit(text, "[^[:alnum:]._]+")[[1L]]
+  quoted <- words[vapply(paste0("\"", words, "\""), grepl, NA, text, fixed = TRUE)]
   for (package in intersect(words, loadedNamespaces())) {
     place <- if ("package" %in% words) paste0("package:", package) else package
     for (name in intersect(quoted, names(asNamespace(package)))) note_patch(place, name)
@@ -134,22 +148,25 @@ patched_place <- function(name) if (startsWith(name, "package:")) as.environment
 
 note_call <- function(call, later_words) {
   name <- call_name(call)
-  if (!is_setter(name)) return()
-  found <- Find(function(object) object$name == name, package_objects(all.names(call[[1L]])))
+  found <- if (is_setter(name)) Find(function(object) object$name == name, package_objects(all.names(call[[1L]])))
   key <- paste0(found$package, "::", name)
-  if (is.null(found) || !is.null(journal$getters[[key]]) || !is_compiled(get(name, asNamespace(found$package)))) return()
+  if (is.null(found) || !is.null(journal$getters[[key]])) return()
   arguments <- as.list(call)[-1L]
-  # With a table or the like as an argument, the call changes that, and it is saved like any variable.
-  variables <- mget(all.vars(call), globalenv(), inherits = TRUE, ifnotfound = list(list()))
-  variables <- variables[!names(variables) %in% c(found$package, name)]
-  is_small <- vapply(variables, function(value) is.atomic(value) && length(value) <= 100L, NA)
-  functions <- setdiff(unlist(lapply(arguments, all.names)), names(variables))
-  if (!all(is_small) || !all(functions %in% c("c", "list", "-", ":", "*", "/", "^"))) return()
+  variables <- unlist(lapply(arguments, all.vars))
+  if (!is_compiled(get(name, asNamespace(found$package))) || !are_constants(arguments, variables)) return()
   label <- substr(deparse(call, width.cutoff = 500L)[[1L]], 1L, 80L)
   journal$calls[[if (grepl("seed", name, ignore.case = TRUE)) key else label]] <- list(
     label = label, package = found$package, name = name, arguments = lapply(arguments, eval, globalenv()),
-    problem = if (any(names(variables) %in% later_words)) "its arguments may have changed since"
+    problem = if (any(variables %in% later_words)) "its arguments may have changed since"
   )
+}
+
+# With a table or the like as an argument, a call changes that, and it is saved like any variable.
+are_constants <- function(arguments, variables) {
+  values <- mget(as.character(variables), globalenv(), inherits = TRUE, ifnotfound = list(list()))
+  functions <- setdiff(unlist(lapply(arguments, all.names)), variables)
+  is_small <- vapply(values, function(value) is.atomic(value) && length(value) <= 100L, NA)
+  all(is_small, functions %in% c("c", "list", "-", ":", "*", "/", "^"))
 }
 
 # Seeding again would repeat numbers that were already used.
@@ -168,18 +185,20 @@ package_places <- function() {
 # A package's own functions and environments are its machinery, which it sets up when it loads.
 settings_in <- function(place) {
   names <- bound_names(place)
-  values <- lapply(`names<-`(names, names), function(name) if (!bindingIsActive(name, place)) or_nothing(place[[name]]))
-  is_machinery <- vapply(values, function(value) is.environment(value) || is.function(value) && !is_from_cell(value), NA)
-  list2env(values[!is_machinery & names != "..." & !vapply(names, bindingIsActive, NA, place)], parent = emptyenv())
+  names <- names[names != "..." & !vapply(names, bindingIsActive, NA, place)]
+  values <- lapply(`names<-`(names, names), function(name) or_nothing(get(name, place)))
+  is_machinery <- function(value) is.environment(value) || is.function(value) && !is_from_cell(value)
+  list2env(Filter(Negate(is_machinery), values), parent = emptyenv())
 }
 
 describe_package_state <- function() {
   read_getter <- function(getter, key) or_nothing(list(getExportedValue(sub("::.*", "", key), getter)()))
   read_patch <- function(pair) or_nothing(list(get(pair[[2L]], patched_place(pair[[1L]]))))
+  patched <- Filter(function(pair) pair[[1L]] %in% c(loadedNamespaces(), search()), journal$patched)
   list(
     places = lapply(package_places(), settings_in),
     getters = Map(read_getter, journal$getters, names(journal$getters)),
-    patched = lapply(Filter(function(pair) pair[[1L]] %in% c(loadedNamespaces(), search()), journal$patched), read_patch)
+    patched = lapply(patched, read_patch)
   )
 }
 
@@ -190,7 +209,7 @@ package_losses <- function(state, probe) {
     for (loss in sift(state$places[[key]], probe)) {
       suppressWarnings(rm(list = loss$name, envir = state$places[[key]]))
       if (!grepl("connection", loss$note, fixed = TRUE)) next
-      losses[[key]] <- list(name = key, note = paste0("What `", key, "` holds has a connection, which cannot be saved."))
+      losses[[key]] <- list(name = key, note = paste0("`", key, "` holds a connection, which cannot be saved."))
     }
   }
   for (call in Filter(function(call) !is.null(call$problem), journal$calls)) {

@@ -30,6 +30,7 @@ class Arrays:
         arrays.update(self._unshared_blocks(values))
         users = Counter(id(self._owner(array)) for array in arrays.values())
         self._views = {key for key, array in arrays.items() if users[id(self._owner(array))] > 1}
+        self._bytearrays = {id(value) for value in values if type(value) is bytearray}
         self._deferred: dict[int, tuple[PickleBuffer, Buffer]] = {}
 
     def reduce(self, array: Any) -> Any:
@@ -37,6 +38,10 @@ class Arrays:
         if array.dtype.hasobject and (owner is array or id(array) not in self._views or array.dtype != owner.dtype):
             return NotImplemented
         is_mapped = isinstance(owner, self._numpy.memmap) and isinstance(owner.base, mmap.mmap)
+        memory = getattr(array.base, "obj", array.base) if owner is array else None
+        if id(memory) in self._bytearrays and array.size:
+            offset = array.ctypes.data - self._numpy.frombuffer(memory, "u1").ctypes.data
+            return self.kinds[0], (array.shape, array.dtype, memory, offset, array.strides)
         if owner is array and is_mapped:
             return _reduce_map(array)
         is_view = owner is not array and type(owner) in self.kinds and owner.flags.forc and array.size

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import gc
 import io
+import operator
 import os
 import sys
 import types
@@ -12,7 +13,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-from . import borrowed, code, paths
+from . import code, paths
 
 Reducer = Callable[[Any], Any]
 # A copy of one of these would no longer be the one that its library uses.
@@ -28,6 +29,7 @@ _SINGLETONS = {
     "assay_worker.host": ("Error",),
     "assay_worker.shell": ("shell",),
 }
+_VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
 
 
 def singletons() -> dict[int, code.Reduced]:
@@ -52,11 +54,16 @@ def for_type(kind: type) -> Reducer | None:
         return _path
     if issubclass(kind, io.IOBase) and not code.is_own(module):
         return _file
-    return borrowed.for_type(kind)
+    return _dictionary_view if issubclass(kind, _VIEWS) else None
 
 
 def _derives(kind: type, module: str, name: str) -> bool:
     return issubclass(kind, getattr(sys.modules.get(module), name, ()))
+
+
+def _dictionary_view(view: Any) -> code.Reduced:
+    (dictionary,) = (part for part in gc.get_referents(view) if isinstance(part, dict))
+    return operator.methodcaller(type(view).__name__.partition("_")[2]), (dictionary,)
 
 
 def _path(path: Any) -> Any:
@@ -230,6 +237,7 @@ _BY_NAME: dict[tuple[str, str], Reducer] = {
     ("typing", "TypeVarTuple"): _type_variable,
     ("typing", "NewType"): lambda value: (type(value), (value.__name__, value.__supertype__), vars(value)),
     ("typing", "ForwardRef"): lambda value: (type(value), (value.__forward_arg__,)),
+    ("_weakrefset", "WeakSet"): lambda value: (type(value), (list(value),)),
     ("weakref", "WeakKeyDictionary"): _weak_dictionary,
     ("weakref", "WeakValueDictionary"): _weak_dictionary,
 }
