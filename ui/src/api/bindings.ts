@@ -1119,6 +1119,23 @@ headers: Array<string>,
  */
 from_environment: boolean, };
 
+export type ScriptCell = { cell_id: string, first_line: string,
+/**
+ * False for a cell that has been deleted or edited since it ran.
+ */
+is_in_notebook: boolean, };
+
+/**
+ * What an exported script holds, and how running it went.
+ */
+export type ScriptContents = { cells: Array<ScriptCell>, files: Array<ScriptFile>,
+/**
+ * Null if the script was not allowed to run.
+ */
+verdict: Verdict | null, notes: Array<string>, };
+
+export type ScriptFile = { path: string, size: number, };
+
 /**
  * A key or a header's value. It cannot be printed or serialised by accident.
  */
@@ -1720,7 +1737,8 @@ export type Commands = {
   cancel_reproduce: { params: InSession; reply: Empty };
   /** The latest verdict on each version that has one. */
   list_reproductions: { params: ListInSession; reply: Page<Reproduction> };
-  /** Writes a folder with a script, its inputs and pinned requirements, which runs without Assay. */
+  /** Writes a folder with a script, its inputs and pinned requirements, which runs without Assay. Runs the script of a version, and lists what `export_slice` will then write. */
+  check_slice: { params: OnVersion; reply: ScriptContents };
   export_slice: { params: ExportSlice; reply: Exported };
   list_jobs: { params: ListInSession; reply: Page<Job> };
   /** It replies at once. `job_changed` tells when the job has ended. */

@@ -240,6 +240,8 @@ commands! {
     /// The latest verdict on each version that has one.
     list_reproductions(ListInSession) -> Page<Reproduction>;
     /// Writes a folder with a script, its inputs and pinned requirements, which runs without Assay.
+    /// Runs the script of a version, and lists what `export_slice` will then write.
+    check_slice(OnVersion) -> ScriptContents;
     export_slice(ExportSlice) -> Exported;
 
     list_jobs(ListInSession) -> Page<Job>;

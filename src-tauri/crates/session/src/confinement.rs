@@ -39,7 +39,13 @@ pub fn of(
         files: Some(file_gate.rules(live, Some(workspace.clone()))?),
         writable: [workspace].into_iter().chain(folders.iter().filter(|folder| folder.is_dir()).cloned()).collect(),
         read_only: read_only.into_iter().chain(linked.iter().filter(is_granted).cloned()).collect(),
-        hidden: screen.hidden.iter().cloned().chain([layout.home().to_owned()]).collect(),
+        hidden: screen
+            .hidden
+            .iter()
+            .cloned()
+            .chain([layout.home().to_owned()])
+            .chain(crate::undo::originals_to_hide(live)?)
+            .collect(),
         readable: linked.iter().cloned().chain([layout.environments()]).collect(),
         cache: layout.cache(&live.row()?.project_id),
         variables,

@@ -44,6 +44,23 @@ CREATE INDEX entry_changes_of_turn ON entry_changes (turn_id);
 
 -- Lineage and replays.
 
+-- The version that this one continues under a new name. The file's earlier versions stay under the old name.
+ALTER TABLE versions ADD COLUMN renamed_from TEXT;
+ALTER TABLE versions ADD COLUMN renamed_from_version INTEGER;
+CREATE INDEX versions_renamed ON versions (session_id, renamed_from) WHERE renamed_from IS NOT NULL;
+
+-- Folders that a session's cells may name as their workspace: those that it has left, and those of its originals.
+CREATE TABLE former_workspaces (
+    session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+    folder TEXT NOT NULL,
+    -- It belonged to a session that this one was forked from.
+    is_original INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (session_id, folder)
+) STRICT, WITHOUT ROWID;
+CREATE TRIGGER workspace_left AFTER UPDATE OF workspace ON sessions WHEN old.workspace IS NOT NULL BEGIN
+    INSERT OR IGNORE INTO former_workspaces (session_id, folder) VALUES (old.id, old.workspace);
+END;
+
 -- Cells and their outputs.
 
 -- Sessions.

@@ -214,13 +214,16 @@ impl Journal<'_> {
         // An imported or forked file has no stamp, and its permissions were not changed by anyone.
         let has_new_mode = old.as_ref().is_some_and(|(stamp, old_mode)| !stamp.is_empty() && *old_mode != mode);
         let old_stamp = old.map(|(stamp, _)| stamp);
+        let is_renamed = crate::renames::arrive(db, session_id, author, path, hash.as_deref(), size)?;
         let latest = versions::latest(db, session_id, path)?;
+        recorded.created.extend(latest.iter().filter(|_| is_renamed).cloned());
         recorded.have_deletions_changed |= old_stamp.is_none() && latest.is_some();
         let next = latest.as_ref().map_or(1, |latest| latest.version + 1);
         // A job's output is the job's, also if the file had those bytes before.
         let is_job = matches!(author.provenance, Some(Provenance::Job { .. }));
         let latest = latest.filter(|latest| !is_job || latest.provenance == author.provenance);
         let same = latest.filter(|latest| match (&latest.sha256, &hash) {
+            _ if is_renamed => true,
             (Some(old), Some(new)) => old == new,
             // With no hash to compare, the stamp decides. An imported file has none.
             _ => latest.size == size && old_stamp.as_ref().is_some_and(|old| old.is_empty() || !is_touched),

@@ -31,6 +31,7 @@ mod projects;
 mod pruning;
 mod readings;
 mod recovery;
+mod renames;
 pub mod reproductions;
 mod reserve;
 mod search;

@@ -26,12 +26,13 @@ impl Store {
         self.read(|db| db.all(sql, [session_id], |row| Ok((row.get(0)?, row.get::<_, String>(1)?.into()))))
     }
 
-    /// After a file or folder was renamed: its links, and the corrections to how its tables are read.
+    /// After a file or folder was renamed: its history, its links, and the corrections to how its tables are read.
     pub fn follow_rename(&self, session_id: &str, path: &str, to: &str) -> Result<()> {
         let sql = |table| {
             format!("UPDATE OR REPLACE {table} SET path = ?3 || substr(path, length(?2) + 1) WHERE {AT_OR_BELOW}")
         };
         self.write(|db| {
+            crate::renames::follow(db, session_id, path, to)?;
             ["links", "readings"].iter().try_for_each(|table| db.run(&sql(table), [session_id, path, to]).map(drop))
         })
     }

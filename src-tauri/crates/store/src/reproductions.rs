@@ -1,13 +1,17 @@
 //! What a replay needs to know of a session's past, and the verdicts of replays.
 
+use std::{collections::HashSet, path::PathBuf};
+
 use assay_protocol::{
-    ArtifactSource, Environment, Language, Origin, Page, PageRequest, Reproduction, Result, TerminalState, Usage,
+    Artifact, ArtifactSource, Environment, Language, Origin, Page, PageRequest, Reproduction, Result, TerminalState,
+    Usage,
 };
 use rusqlite::Row;
 
 use crate::{
-    Store,
+    Store, renames,
     sql::{Columns, Done, Json, Queries, Word},
+    versions,
 };
 
 /// An attempt that has ended.
@@ -24,6 +28,8 @@ pub struct Run {
     /// `None` if it never reached a kernel.
     pub wall_ms: Option<u64>,
     pub finished_at: i64,
+    /// Whether its last expression gave a value to show.
+    pub shows_value: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
@@ -46,6 +52,8 @@ pub struct FileEvent {
     /// The hash of the copy, while there is one.
     pub copy: Option<String>,
     pub size: u64,
+    /// The path and version that its version continues under a new name.
+    pub renamed_from: Option<(String, u32)>,
     pub created_at: i64,
 }
 
@@ -61,7 +69,9 @@ impl Store {
     pub fn past(&self, session_id: &str) -> Result<Past> {
         let environments = self.environments_used(session_id)?;
         self.read(|db| {
-            let sql = "SELECT attempts.*, language, origin, code, usage FROM attempts JOIN cells ON cells.id = cell_id
+            let sql = "SELECT attempts.*, language, origin, code, usage,
+                coalesce(instr(outputs, '\"execute_result\"') > 0, outputs_sha256 IS NOT NULL) AS shows_value
+                FROM attempts JOIN cells ON cells.id = cell_id
                 WHERE attempts.session_id = ?1 AND terminal_state IS NOT NULL ORDER BY attempts.state_revision";
             let runs = db.all(sql, [session_id], |row| {
                 Ok(Run {
@@ -75,9 +85,11 @@ impl Store {
                     state: row.word("terminal_state")?,
                     wall_ms: row.json::<Usage>("usage")?.map(|usage| usage.wall_ms as u64),
                     finished_at: row.get::<_, Option<i64>>("finished_at")?.unwrap_or_default(),
+                    shows_value: row.get("shows_value")?,
                 })
             })?;
-            let sql = "SELECT event.*, hash, copy_sha256, size FROM file_events AS event
+            let sql =
+                "SELECT event.*, hash, copy_sha256, size, renamed_from, renamed_from_version FROM file_events AS event
                 JOIN versions USING (session_id, path, version) WHERE event.session_id = ?1 ORDER BY event.key";
             let events = db.all(sql, [session_id], |row| {
                 let cell_id: Option<String> = row.get("cell_id")?;
@@ -91,6 +103,7 @@ impl Store {
                     sha256: row.get("hash")?,
                     copy: row.get("copy_sha256")?,
                     size: row.get("size")?,
+                    renamed_from: Option::zip(row.get("renamed_from")?, row.get("renamed_from_version")?),
                     created_at: row.get("created_at")?,
                 })
             })?;
@@ -98,13 +111,16 @@ impl Store {
         })
     }
 
-    /// It replaces the last verdict on that version.
+    /// It replaces the last verdict on that version, and is stored under the name that a cell gave the file.
     pub fn save_reproduction(&self, session_id: &str, it: &Reproduction) -> Result<()> {
         let sql = "INSERT OR REPLACE INTO reproductions (session_id, path, version, verdict, cell_ids, notes, diff,
             checked_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)";
         let (verdict, cell_ids, notes) = (Word(it.verdict), Json(&it.cell_ids), Json(&it.notes));
-        let values = (session_id, &it.path, it.version, verdict, cell_ids, notes, &it.diff, it.checked_at);
-        self.write(|db| db.run(sql, values).map(drop))
+        self.write(|db| {
+            let version = versions::find(db, session_id, &it.path, Some(it.version))?;
+            let Artifact { path, version, .. } = renames::as_written(db, session_id, &version)?;
+            db.run(sql, (session_id, path, version, verdict, cell_ids, notes, &it.diff, it.checked_at)).map(drop)
+        })
     }
 
     pub fn reproduction(&self, session_id: &str, path: &str, version: u32) -> Result<Option<Reproduction>> {
@@ -114,7 +130,25 @@ impl Store {
 
     pub fn reproductions(&self, session_id: &str, page: PageRequest) -> Result<Page<Reproduction>> {
         let select = ("SELECT * FROM reproductions WHERE session_id = ?1", "key");
-        self.read(|db| db.page(select, session_id, page, reproduction_row))
+        self.read(|db| {
+            db.page(select, session_id, page, |row| {
+                let found = reproduction_row(row)?;
+                let (path, version) = renames::present_name(db, session_id, (found.path.clone(), found.version))?;
+                Ok(Reproduction { path, version, ..found })
+            })
+        })
+    }
+
+    /// The cells that are in the notebook, and so have been neither deleted nor edited.
+    pub fn cells_in_notebook(&self, session_id: &str) -> Result<HashSet<String>> {
+        let sql = "SELECT cell_id FROM entries WHERE session_id = ?1";
+        self.read(|db| Ok(db.all(sql, [session_id], |row| Ok(row.get(0)?))?.into_iter().collect()))
+    }
+
+    /// The folders that a session has left or was forked from, each with whether it was forked from it.
+    pub fn former_workspaces(&self, session_id: &str) -> Result<Vec<(PathBuf, bool)>> {
+        let sql = "SELECT folder, is_original FROM former_workspaces WHERE session_id = ?1";
+        self.read(|db| db.all(sql, [session_id], |row| Ok((row.get::<_, String>(0)?.into(), row.get(1)?))))
     }
 
     /// The sessions in which a cell wrote a file at the end of `path`, the latest first.

@@ -4,33 +4,42 @@ use assay_protocol::{Artifact, Error, Lineage, Order, Page, PageRequest, Provena
 use rusqlite::{Connection, Row};
 
 use crate::{
-    Store,
+    Store, renames,
     sql::{Columns, Done, Queries},
 };
 
 /// A record names this many inputs, or a cell that converts a folder would cost the square of its files.
 const LISTED_INPUTS: usize = 100;
+/// How many missing version numbers one page of a file's history passes over.
+const MOST_MISSING: usize = 100_000;
 
 impl Store {
     /// The Unix permissions that the version had.
     pub fn version_mode(&self, session_id: &str, artifact: &Artifact) -> Result<Option<u32>> {
         let sql = "SELECT mode FROM versions WHERE session_id = ?1 AND path = ?2 AND version = ?3";
-        self.read(|db| db.value(sql, (session_id, &artifact.path, artifact.version)))
+        self.read(|db| match renames::stored_name(db, session_id, &artifact.path, artifact.version)? {
+            Some((path, version)) => db.value(sql, (session_id, path, version)),
+            None => Ok(None),
+        })
     }
 
-    /// Of one file, or of all.
+    /// Of all files, or of one, whose history includes the versions under its earlier names.
     pub fn artifacts(&self, session_id: &str, path: Option<&str>, page: PageRequest) -> Result<Page<Artifact>> {
         self.read(|db| {
             let read = |row: &Row| artifact_row(db, row);
             let Some(path) = path else {
                 return db.page(("SELECT * FROM versions WHERE session_id = ?1", "key"), session_id, page, read);
             };
-            let (rest, start) = match page.order {
-                Order::Oldest => ("> ?3 ORDER BY version", 0),
-                Order::Newest => ("< ?3 ORDER BY version DESC", i64::MAX),
+            let last = latest(db, session_id, path)?.map_or(0, |latest| latest.version);
+            let after = page.after.map(|after| u32::try_from(after.max(0)).unwrap_or(u32::MAX));
+            let numbers: Box<dyn Iterator<Item = u32>> = match page.order {
+                Order::Oldest => Box::new(after.unwrap_or(0).saturating_add(1)..=last),
+                Order::Newest => Box::new((1..=after.map_or(last, |after| after.saturating_sub(1).min(last))).rev()),
             };
-            let sql = format!("SELECT * FROM versions WHERE session_id = ?1 AND path = ?2 AND version {rest} LIMIT ?4");
-            let found = db.all(&sql, (session_id, path, page.after.unwrap_or(start), page.limit + 1), read)?;
+            // A package may lack some versions, and its numbers are a stranger's.
+            let numbers = numbers.take(MOST_MISSING + page.limit as usize);
+            let found = numbers.filter_map(|number| numbered(db, session_id, path, number).transpose());
+            let found = found.take(page.limit as usize + 1).collect::<Done<Vec<_>>>()?;
             Ok(page.collect(found.into_iter().map(|artifact| (artifact.version.into(), artifact))))
         })
     }
@@ -76,14 +85,24 @@ pub(crate) fn latest(db: &Connection, session_id: &str, path: &str) -> Done<Opti
     db.first(sql, (session_id, path), |row| artifact_row(db, row))
 }
 
-fn find(db: &Connection, session_id: &str, path: &str, version: Option<u32>) -> Done<Artifact> {
+pub(crate) fn stored(db: &Connection, session_id: &str, path: &str, version: u32) -> Done<Option<Artifact>> {
+    let sql = "SELECT * FROM versions WHERE session_id = ?1 AND path = ?2 AND version = ?3";
+    db.first(sql, (session_id, path, version), |row| artifact_row(db, row))
+}
+
+/// A version from before a rename is given under the present name.
+fn numbered(db: &Connection, session_id: &str, path: &str, version: u32) -> Done<Option<Artifact>> {
+    let Some(name) = renames::stored_name(db, session_id, path, version)? else { return Ok(None) };
+    Ok(stored(db, session_id, &name.0, name.1)?.map(|found| Artifact { path: path.to_owned(), version, ..found }))
+}
+
+pub(crate) fn find(db: &Connection, session_id: &str, path: &str, version: Option<u32>) -> Done<Artifact> {
     let name: String = path.chars().take(200).collect();
     let latest = latest(db, session_id, path)?.ok_or_else(|| {
         Error::not_found(format!("There are no versions of {name:?}. Give its path from the top of the workspace."))
     })?;
     let Some(version) = version else { return Ok(latest) };
-    let sql = "SELECT * FROM versions WHERE session_id = ?1 AND path = ?2 AND version = ?3";
-    db.first(sql, (session_id, path, version), |row| artifact_row(db, row))?.ok_or_else(|| {
+    numbered(db, session_id, path, version)?.ok_or_else(|| {
         Error::not_found(format!("{name:?} has no version {version}. Its versions are 1 to {}.", latest.version)).into()
     })
 }

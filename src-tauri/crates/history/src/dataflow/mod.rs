@@ -1,5 +1,6 @@
 //! Which globals a cell uses and changes, judged from its text alone.
 
+pub mod methods;
 mod names;
 mod python;
 mod r;
@@ -9,7 +10,8 @@ mod syntax;
 
 use assay_protocol::Language;
 
-pub use names::{Alias, Call, Definition, Effects, Names, Slot};
+pub use names::{Alias, Call, Definition, Effects, MethodCall, Names, Place, Sharing, Slot, Statement};
+pub use python::has_magics;
 pub use stale::{MAX_FOLLOWED, Placed, stale};
 
 /// A longer cell is not analysed.
@@ -25,4 +27,14 @@ pub fn names(language: Language, code: &str) -> Names {
     };
     let names = if code.len() <= MAX_BYTES { analyse(code) } else { None };
     names.unwrap_or_else(|| Names { partial: true, ..Names::default() })
+}
+
+/// The cell's top-level statements, each analysed alone. A cell that cannot be parsed counts as one statement.
+pub fn statements(language: Language, code: &str) -> Vec<Statement> {
+    let split = match language {
+        Language::Python => python::statements,
+        Language::R => r::statements,
+    };
+    let statements = if code.len() <= MAX_BYTES { split(code) } else { None };
+    statements.unwrap_or_else(|| vec![Statement { code: code.into(), names: names(language, code), is_simple: false }])
 }

@@ -104,7 +104,7 @@ impl<'a> Globals<'a> {
         while let Some(effects) = queue.pop() {
             bound.extend(effects.binds.iter().chain(&effects.deletes));
             mutated.extend(&effects.mutates);
-            for Call { function, arguments } in &effects.calls {
+            for Call { function, arguments, .. } in &effects.calls {
                 let Some(definition) = self.definition(cell, function) else { continue };
                 let changed = arguments.iter().filter(|(slot, _)| definition.changes.contains(slot));
                 mutated.extend(changed.map(|(_, name)| name));

@@ -13,34 +13,63 @@ use assay_workspace::notebooks::{self, SourceCell};
 use super::{
     Folder, Plan, Record, Source, Sources,
     script::{self, Chore},
+    signs,
 };
 
 /// Holds the inputs whose files change partway, so that the script can be run twice.
 const ORIGINALS: &str = "original-inputs";
 
-pub fn export(
-    store: &Store,
-    record: &Record,
-    plan: &Plan,
-    sources: &Sources,
-    workspaces: &[PathBuf],
-    to: &Path,
-) -> Result<Exported> {
-    let was_there = to.exists();
-    if !to.is_absolute() || (was_there && !fs::read_dir(to).is_ok_and(|mut entries| entries.next().is_none())) {
+/// A plan with all that it takes to write it as a script.
+pub struct Script<'a> {
+    pub store: &'a Store,
+    pub record: &'a Record,
+    pub plan: &'a Plan,
+    pub sources: &'a Sources,
+    pub workspaces: &'a [PathBuf],
+    pub hash_seed: &'a str,
+}
+
+/// What a script's folder was given.
+pub struct Written {
+    /// Each file's path and size.
+    pub files: BTreeMap<String, u64>,
+    pub notes: Vec<String>,
+    /// The language of the script that starts the others.
+    pub language: Language,
+}
+
+/// Refuses a place that a script cannot be exported to.
+pub fn check_destination(to: &Path) -> Result<()> {
+    if !to.is_absolute() || (to.exists() && !fs::read_dir(to).is_ok_and(|mut entries| entries.next().is_none())) {
         let to = to.display();
         return Err(Error::invalid(format!("Cannot export to \"{to}\". Give the full path of a new or empty folder.")));
     }
-    let folder = Folder::create(to.to_owned()).map_err(|error| {
-        Error::invalid(format!("Could not make the folder \"{}\": {error}. Choose another place.", to.display()))
-    })?;
-    let mut bundle = Bundle { store, record, plan, sources, folder, notes: Vec::new() };
-    let written = bundle.write(workspaces);
-    let Bundle { notes, .. } = bundle;
-    if written.is_err() && !was_there {
-        let _ = fs::remove_dir_all(to);
+    Ok(())
+}
+
+impl Script<'_> {
+    /// `findings` say how the check of the script went. They lead the notes, here and in the folder's README.
+    pub fn export(&self, to: &Path, findings: &[String]) -> Result<Exported> {
+        check_destination(to)?;
+        let was_there = to.exists();
+        let folder = Folder::create(to.to_owned()).map_err(|error| {
+            Error::invalid(format!("Could not make the folder \"{}\": {error}. Choose another place.", to.display()))
+        })?;
+        let written = self.write(&folder, findings);
+        drop(folder);
+        if written.is_err() && !was_there {
+            let _ = fs::remove_dir_all(to);
+        }
+        Ok(Exported { path: to.to_string_lossy().into_owned(), notes: written?.notes })
     }
-    written.map(|()| Exported { path: to.to_string_lossy().into_owned(), notes })
+
+    pub fn write(&self, folder: &Folder, findings: &[String]) -> Result<Written> {
+        let Self { store, record, plan, sources, workspaces, hash_seed } = *self;
+        let (sizes, notes) = (BTreeMap::new(), findings.to_vec());
+        let mut bundle = Bundle { store, record, plan, sources, hash_seed, folder, sizes, notes };
+        let language = bundle.write(workspaces)?;
+        Ok(Written { files: bundle.sizes, notes: bundle.notes, language })
+    }
 }
 
 struct Bundle<'a> {
@@ -48,12 +77,14 @@ struct Bundle<'a> {
     record: &'a Record,
     plan: &'a Plan,
     sources: &'a Sources,
-    folder: Folder,
+    hash_seed: &'a str,
+    folder: &'a Folder,
+    sizes: BTreeMap<String, u64>,
     notes: Vec<String>,
 }
 
 impl Bundle<'_> {
-    fn write(&mut self, workspaces: &[PathBuf]) -> Result<()> {
+    fn write(&mut self, workspaces: &[PathBuf]) -> Result<Language> {
         let (record, steps) = (self.record, &self.plan.steps);
         let is_single = steps.iter().all(|step| step.kernel == 0);
         let (mut files, mut turns) = (self.requirements(), Vec::<String>::new());
@@ -64,7 +95,8 @@ impl Bundle<'_> {
         let mut taken = self.changing_paths();
         taken.extend(files.keys().cloned());
         taken.extend(["README.md", "reproduce.py", "reproduce.R"].map(str::to_owned));
-        for step in steps {
+        let may_move = steps.iter().any(|step| signs::CHANGES_FOLDER.is_in(&record.runs[step.run].code));
+        for (position, step) in steps.iter().enumerate() {
             let run = &record.runs[step.run];
             let (name, chore) =
                 (name(step.kernel, run.language), |chore: Chore<'_>| script::chore(run.language, chore));
@@ -73,35 +105,48 @@ impl Bundle<'_> {
                 Some(text) => text + &chore(Chore::Pause),
                 None => self.opening(step.kernel, run.language)?,
             };
+            let copy = |from: &str, to: &str| {
+                let folder = to.rsplit_once('/').map(|(folder, _)| chore(Chore::Folder(folder)));
+                folder.unwrap_or_default() + &chore(Chore::Copy(from, to))
+            };
+            text.extend(step.renames.iter().map(|(from, to)| copy(from, to)));
             for (at, _) in &step.files {
                 let path = &record.events[*at].path;
                 match self.sources.0.get(at) {
                     None => text += &chore(Chore::Remove(path)),
+                    Some(Source::Empty) => {
+                        text.extend(path.rsplit_once('/').map(|(folder, _)| chore(Chore::Folder(folder))));
+                        text += &chore(Chore::Empty(path));
+                    }
                     Some(source) if !taken.contains(path) => self.put(path, source)?,
                     Some(source) => {
                         let original = format!("{ORIGINALS}/{}/{path}", record.events[*at].version);
                         self.put(&original, source)?;
-                        text.extend(path.rsplit_once('/').map(|(folder, _)| chore(Chore::Folder(folder))));
-                        text += &chore(Chore::Copy(&original, path));
+                        text += &copy(&original, path);
                     }
                 }
             }
             text.extend(step.folders.iter().map(|folder| chore(Chore::Folder(folder))));
-            text += &script::cell(run, workspaces, &mut self.notes);
+            text += &script::cell(run, workspaces, may_move, &mut self.notes);
+            if position + 1 == steps.len() && record.artifact.path != record.requested.path {
+                text += "\n# The file was renamed afterwards.\n";
+                text += &copy(&record.artifact.path, &record.requested.path);
+            }
             turns.push(name.clone());
             files.insert(name, text);
         }
-        let code: Vec<&str> = steps.iter().map(|step| record.runs[step.run].code.as_str()).collect();
-        self.notes.extend(script::folder_warning(&code, workspaces));
         turns.dedup();
         if !is_single {
             let driver = include_str!("driver.py").replace("SCRIPTS_IN_TURN", &turns.join("\", \""));
             files.insert("reproduce.py".to_owned(), driver.replace("PAUSED_LINE", script::PAUSED));
         }
-        files.insert("README.md".to_owned(), self.readme(files.contains_key("reproduce.py")));
-        files
-            .iter()
-            .try_for_each(|(path, text)| self.folder.dir.write(path, text).map_err(|it| self.folder.failure(path, &it)))
+        let is_python = files.contains_key("reproduce.py");
+        files.insert("README.md".to_owned(), self.readme(is_python));
+        for (path, text) in files {
+            self.folder.dir.write(&path, &text).map_err(|error| self.folder.failure(&path, &error))?;
+            self.sizes.insert(path, text.len() as u64);
+        }
+        Ok(if is_python { Language::Python } else { Language::R })
     }
 
     fn changing_paths(&self) -> HashSet<String> {
@@ -120,12 +165,16 @@ impl Bundle<'_> {
             self.notes
                 .push(format!("{path:?} is a link to \"{target}\". Copy that file in before you share the folder."));
         }
-        self.folder.put(path, source).map_err(|error| self.folder.failure(path, &error))
+        self.folder.put(path, source).map_err(|error| self.folder.failure(path, &error))?;
+        self.sizes.insert(path.to_owned(), fs::metadata(self.folder.root.join(path)).map_or(0, |file| file.len()));
+        Ok(())
     }
 
     fn opening(&mut self, kernel: usize, language: Language) -> Result<String> {
         let (mut cells, mut calls) = (Vec::new(), Vec::new());
-        for run in self.plan.steps.iter().filter(|step| step.kernel == kernel).map(|step| &self.record.runs[step.run]) {
+        let steps = self.plan.steps.iter().filter(|step| step.kernel == kernel);
+        let runs: Vec<_> = steps.map(|step| &self.record.runs[step.run]).collect();
+        for run in &runs {
             cells.push(SourceCell::new(CellKind::Code, language, run.code.clone()));
             calls.extend(crate::report::host_calls(self.store, &run.cell_id)?);
         }
@@ -134,7 +183,8 @@ impl Bundle<'_> {
             self.notes
                 .push(format!("The {language} script stands in for `host`, with the results that were recorded."));
         }
-        Ok(stand_in.map(|cell| cell.code + "\n\n").unwrap_or_default() + script::opening(language))
+        let stand_in = stand_in.map(|cell| cell.code + "\n\n").unwrap_or_default();
+        Ok(script::header(language, &runs, self.hash_seed) + &stand_in + &script::opening(language, &runs))
     }
 
     fn requirements(&mut self) -> BTreeMap<String, String> {
@@ -164,7 +214,7 @@ impl Bundle<'_> {
 
     fn readme(&self, is_python: bool) -> String {
         let (wanted, command) =
-            (&self.record.artifact, if is_python { "python reproduce.py" } else { "Rscript reproduce.R" });
+            (&self.record.requested, if is_python { "python reproduce.py" } else { "Rscript reproduce.R" });
         let hash =
             wanted.sha256.as_ref().map(|hash| format!(" The original's SHA-256 is `{hash}`.")).unwrap_or_default();
         let notes: String = self.notes.iter().map(|note| format!("\n- {note}")).collect();

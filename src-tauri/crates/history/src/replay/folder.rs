@@ -16,7 +16,7 @@ use assay_store::{
 use cap_std::{ambient_authority, fs::Dir};
 use tempfile::TempDir;
 
-use super::{Plan, Record, Step, sys};
+use super::{Plan, Record, Step, plan::Use, sys};
 
 /// A folder that is younger may not have its lock yet.
 const SETTLED: Duration = Duration::from_secs(60);
@@ -25,6 +25,8 @@ pub enum Source {
     Copy(PathBuf),
     /// The user's own file, which was too large to keep.
     Link(PathBuf),
+    /// Stands in for a file that a cell only deletes.
+    Empty,
 }
 
 /// By the event that wrote the input.
@@ -44,13 +46,14 @@ impl Sources {
             (is_latest && fs::metadata(&file).ok()?.len() == event.size).then_some(Source::Link(file))
         };
         let mut sources = BTreeMap::new();
-        for &(at, is_read) in plan.steps.iter().flat_map(|step| &step.files) {
+        for &(at, usage) in plan.steps.iter().flat_map(|step| &step.files) {
             let event = &record.events[at];
             let copy = event.copy.as_ref().map(|hash| Source::Copy(store.copy_path(hash)));
             match copy.or_else(|| in_place(at, event)) {
                 _ if event.action == Action::Deleted => {}
+                _ if usage == Use::Deleted => drop(sources.entry(at).or_insert(Source::Empty)),
                 Some(source) => drop(sources.insert(at, source)),
-                None if is_read => {
+                None if usage == Use::Read => {
                     return Err(Error::unavailable(format!(
                         "The input {:?} has changed or gone, and there is no copy of its version {}. Run the cells \
                          again on the file as it is.",
@@ -81,12 +84,24 @@ impl Folder {
     }
 
     pub fn prepare(&self, record: &Record, step: &Step, sources: &Sources) -> Result<()> {
+        for (from, to) in &step.renames {
+            self.copy(from, to).map_err(|error| self.failure(to, &error))?;
+        }
         for (at, _) in &step.files {
             let path = &record.events[*at].path;
             let _ = self.dir.remove_file(path);
             sources.0.get(at).map_or(Ok(()), |source| self.put(path, source)).map_err(|it| self.failure(path, &it))?;
         }
         step.folders.iter().try_for_each(|path| self.dir.create_dir_all(path).map_err(|it| self.failure(path, &it)))
+    }
+
+    /// If the replay did not write `from`, the cell that reads `to` fails and says so.
+    fn copy(&self, from: &str, to: &str) -> io::Result<()> {
+        if !self.dir.is_file(from) {
+            return Ok(());
+        }
+        to.rsplit_once('/').map_or(Ok(()), |(folder, _)| self.dir.create_dir_all(folder))?;
+        self.dir.copy(from, &self.dir, to).map(drop)
     }
 
     /// Puts a download's kept bytes back. One with no copy is in place already.
@@ -100,6 +115,7 @@ impl Folder {
         path.rsplit_once('/').map_or(Ok(()), |(folder, _)| self.dir.create_dir_all(folder))?;
         match source {
             Source::Copy(copy) => io::copy(&mut File::open(copy)?, &mut self.dir.create(path)?.into_std()).map(drop),
+            Source::Empty => self.dir.create(path).map(drop),
             Source::Link(target) => sys::link(target, &self.dir, &self.root, path),
         }
     }

@@ -9,7 +9,7 @@ use similar::TextDiff;
 
 use super::{
     Folder,
-    timeless::{MAX_BYTES, timeless},
+    incidental::{MAX_BYTES, essence},
 };
 
 const TOLERANCE: f64 = 1e-9;
@@ -20,6 +20,7 @@ const DIFFED_BYTES: usize = 16 << 20;
 const DIFF_BYTES: usize = 64 << 10;
 const PATIENCE: Duration = Duration::from_secs(2);
 
+#[derive(Clone)]
 pub struct Finding {
     pub verdict: Verdict,
     pub notes: Vec<String>,
@@ -53,12 +54,12 @@ pub fn judge(store: &Store, wanted: &Artifact, folder: &Folder) -> Finding {
 }
 
 fn contents(path: &str, old: &[u8], new: &[u8]) -> Finding {
-    let plain = timeless(old).zip(timeless(new));
+    let plain = essence(old).zip(essence(new));
     let (before, after) = plain.as_ref().map_or((old, new), |(old, new)| (old, new));
     if before == after {
         return Finding::new(
             Verdict::Identical,
-            "The content is the same. Only timestamps or packing in the file differ.",
+            "The content is the same. Only the format's own timestamps, generated ids or packing differ.",
         );
     }
     let text = |bytes| str::from_utf8(bytes).ok().filter(|it| !it.contains('\0') && !it.starts_with("%PDF"));

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use assay_protocol::Slice;
 use assay_store::reproductions::Action;
 
-use super::{Record, signs, variables};
+use super::{Record, needs::Needs, signs};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Width {
@@ -17,8 +17,19 @@ pub enum Width {
     All,
 }
 
-impl Width {
-    pub const IN_TURN: [Self; 3] = [Self::Narrow, Self::Wary, Self::All];
+/// Something that a replay can be tried with or without.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Ingredient {
+    Run(usize),
+    File(String),
+}
+
+/// How a plan departs from the narrow one.
+#[derive(Debug, Clone, Default)]
+pub struct Adjustment {
+    /// A run that is added brings in what it needs.
+    pub added: BTreeSet<Ingredient>,
+    pub dropped: BTreeSet<Ingredient>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -31,108 +42,253 @@ pub struct Step {
     pub run: usize,
     /// Kernels are numbered from 0, as they are first used.
     pub kernel: usize,
-    /// The writes and deletions that no step before makes, each with whether the cell is known to read that file.
-    pub files: Vec<(usize, bool)>,
+    /// The writes and deletions that no step before makes.
+    pub files: Vec<(usize, Use)>,
+    /// Files that a step before wrote and the user then renamed, each with its old path and its new one.
+    pub renames: Vec<(String, String)>,
     /// That it writes into, and does not make.
     pub folders: BTreeSet<String>,
 }
 
+/// What a cell does with a file that was there before it ran.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Use {
+    Read,
+    /// It may read the file or add to it, but that was not recorded.
+    Possible,
+    /// It deletes the file, so an empty one will do.
+    Deleted,
+}
+
+impl Plan {
+    pub fn runs(&self) -> BTreeSet<usize> {
+        self.steps.iter().map(|step| step.run).collect()
+    }
+}
+
+struct Planner<'a> {
+    record: &'a Record,
+    width: Width,
+    adjustment: &'a Adjustment,
+}
+
 impl Record {
     pub fn plan(&self, width: Width) -> Plan {
-        let chosen = self.choose(width);
+        Planner { record: self, width, adjustment: &Adjustment::default() }.plan()
+    }
+
+    pub fn adjusted_plan(&self, adjustment: &Adjustment) -> Plan {
+        Planner { record: self, width: Width::Narrow, adjustment }.plan()
+    }
+
+    /// The adjustment that gives a plan of these cells, with whatever they need.
+    pub fn adjustment_for(&self, cell_ids: &[String]) -> Adjustment {
+        let added = cell_ids.iter().filter_map(|id| self.run_of_cell.get(id)).map(|run| Ingredient::Run(*run));
+        Adjustment { added: added.collect(), dropped: BTreeSet::new() }
+    }
+
+    /// The plan's runs and the paths of its inputs.
+    pub fn ingredients(&self, plan: &Plan) -> BTreeSet<Ingredient> {
+        let files = self.inputs(plan).into_iter().map(Ingredient::File);
+        plan.runs().into_iter().map(Ingredient::Run).chain(files).collect()
+    }
+
+    /// What a plan holds that its result may not need: the files that no cell is known to read, and the runs that
+    /// bind none of the variables that are used.
+    pub fn doubtful(&self, plan: &Plan) -> Vec<Ingredient> {
+        let placed = || plan.steps.iter().flat_map(|step| &step.files);
+        let path = |(event, _): &(usize, Use)| &self.events[*event].path;
+        let read: BTreeSet<_> = placed().filter(|(_, usage)| *usage == Use::Read).map(path).collect();
+        let unread: BTreeSet<_> = placed().filter(|(_, usage)| *usage == Use::Possible).map(path).collect();
+        let planner = Planner { record: self, width: Width::Narrow, adjustment: &Adjustment::default() };
+        let certain = planner.choose(false);
+        let runs = plan.runs().into_iter().rev().filter(|run| !certain.contains(run)).map(Ingredient::Run);
+        runs.chain(unread.difference(&read).map(|path| Ingredient::File((*path).clone()))).collect()
+    }
+
+    pub fn slice(&self, plan: &Plan) -> Slice {
+        Slice {
+            cell_ids: plan.runs().into_iter().map(|run| self.runs[run].cell_id.clone()).collect(),
+            inputs: self.inputs(plan).into_iter().collect(),
+            expected_ms: self.expected_ms(plan),
+        }
+    }
+
+    /// What the plan's cells took when they ran.
+    pub fn expected_ms(&self, plan: &Plan) -> u64 {
+        plan.steps.iter().filter_map(|it| self.runs[it.run].wall_ms).fold(0, u64::saturating_add)
+    }
+
+    fn inputs(&self, plan: &Plan) -> BTreeSet<String> {
+        let placed = plan.steps.iter().flat_map(|step| &step.files).filter(|(_, usage)| *usage != Use::Deleted);
+        let events = placed.map(|(event, _)| &self.events[*event]);
+        events.filter(|event| event.action == Action::Wrote).map(|event| event.path.clone()).collect()
+    }
+}
+
+impl<'a> Planner<'a> {
+    fn plan(&self) -> Plan {
+        let (record, chosen) = (self.record, self.choose(true));
         let (mut steps, mut tips, mut placed) = (Vec::new(), Vec::<usize>::new(), HashMap::new());
         for &run in &chosen {
-            let mut earlier = std::iter::successors(self.parents[run], |run| self.parents[*run]);
+            let mut earlier = std::iter::successors(record.parents[run], |run| record.parents[*run]);
             let previous = earlier.find(|it| chosen.contains(it));
             let kernel = tips.iter().position(|tip| Some(*tip) == previous).unwrap_or_else(|| {
                 // After an undo, two runs start from the same variables, so these are built twice.
-                for again in self.ancestors(run).into_iter().filter(|it| chosen.contains(it)) {
-                    steps.push(self.step(again, tips.len(), width, &mut placed));
+                for again in record.ancestors(run).into_iter().filter(|it| chosen.contains(it)) {
+                    steps.push(self.step(again, tips.len(), &mut placed));
                 }
                 tips.push(run);
                 tips.len() - 1
             });
             tips[kernel] = run;
-            steps.push(self.step(run, kernel, width, &mut placed));
+            steps.push(self.step(run, kernel, &mut placed));
         }
         // A cell can enter a folder before any file in it is touched.
-        if !chosen.iter().any(|run| signs::MAKES_FOLDERS.is_in(&self.runs[*run].code)) {
+        if !chosen.iter().any(|run| signs::MAKES_FOLDERS.is_in(&record.runs[*run].code)) {
             let all: BTreeSet<_> = steps.iter().flat_map(|step| step.folders.clone()).collect();
             steps.first_mut().into_iter().for_each(|first| first.folders = all.clone());
         }
         Plan { steps }
     }
 
-    pub fn slice(&self, plan: &Plan) -> Slice {
-        let runs: BTreeSet<_> = plan.steps.iter().map(|step| step.run).collect();
-        let placed = plan.steps.iter().flat_map(|step| &step.files).map(|(event, _)| &self.events[*event]);
-        let inputs: BTreeSet<_> = placed.filter(|it| it.action == Action::Wrote).map(|it| it.path.clone()).collect();
-        Slice {
-            cell_ids: runs.into_iter().map(|run| self.runs[run].cell_id.clone()).collect(),
-            inputs: inputs.into_iter().collect(),
-            expected_ms: plan.steps.iter().filter_map(|it| self.runs[it.run].wall_ms).fold(0, u64::saturating_add),
-        }
-    }
-
-    fn choose(&self, width: Width) -> BTreeSet<usize> {
-        let needs = match width {
-            Width::All => self.parents.iter().map(|parent| parent.iter().copied().collect()).collect(),
-            _ => variables::needs(self, width == Width::Wary),
-        };
-        let (mut chosen, mut queue) = (BTreeSet::new(), vec![self.runs.len() - 1]);
-        while let Some(run) = queue.pop() {
-            if chosen.insert(run) {
-                let files = self.files_of(run, width).into_keys().filter(|it| self.events[*it].action == Action::Wrote);
-                queue.extend(files.filter_map(|event| self.writer(event)).filter(|writer| *writer < run));
-                queue.extend(&needs[run]);
+    /// Without `follows_changes`, only the runs that bind variables or write files are followed.
+    fn choose(&self, follows_changes: bool) -> BTreeSet<usize> {
+        let record = self.record;
+        let needs: &[Needs] = if self.width == Width::All { &[] } else { record.needs(self.width == Width::Wary) };
+        let added =
+            self.adjustment.added.iter().filter_map(|it| if let Ingredient::Run(run) = it { Some(*run) } else { None });
+        let mut queue: Vec<_> = added.chain([record.runs.len() - 1]).collect();
+        // Each of these lists runs of which any one will do.
+        let (mut chosen, mut alternatives) = (BTreeSet::new(), BTreeSet::<Vec<usize>>::new());
+        let is_dropped = |run: &usize| self.adjustment.dropped.contains(&Ingredient::Run(*run));
+        loop {
+            while let Some(run) = queue.pop() {
+                if !chosen.insert(run) {
+                    continue;
+                }
+                if is_dropped(&run) {
+                    // A change is reached only through the next one, so the earlier changes must not go with it.
+                    let changes = needs[record.statements_of[run].clone()].iter().flat_map(|needed| &needed.changes);
+                    queue.extend(changes.map(|id| record.run_of[*id]));
+                    continue;
+                }
+                let files =
+                    self.files_of(run).into_iter().filter(|(_, usage)| *usage != Use::Deleted || follows_changes);
+                let files = files.map(|(event, _)| event).filter(|it| record.events[*it].action == Action::Wrote);
+                queue.extend(files.filter_map(|event| record.first_writer(event)).filter(|writer| *writer < run));
+                if self.width == Width::All {
+                    queue.extend(record.parents[run]);
+                    continue;
+                }
+                for needed in &needs[record.statements_of[run].clone()] {
+                    let changes = needed.changes.iter().filter(|_| follows_changes);
+                    queue.extend(needed.bindings.iter().chain(changes).map(|id| record.run_of[*id]));
+                    alternatives
+                        .extend(needed.imports.iter().map(|ids| ids.iter().map(|id| record.run_of[*id]).collect()));
+                }
+                alternatives.extend(self.folder_makers(run));
+            }
+            let Some(runs) = alternatives.pop_first() else { break };
+            if !runs.iter().any(|run| chosen.contains(run) && !is_dropped(run)) {
+                let statements = |run: usize| &record.statements[record.statements_of[run].clone()];
+                let other_work = |run: &usize| statements(*run).iter().any(|it| it.names.packages.is_empty());
+                queue.extend(runs.into_iter().filter(|run| !is_dropped(run)).min_by_key(other_work));
             }
         }
-        chosen.retain(|run| self.runs[*run].wall_ms.is_some());
+        chosen.retain(|run| record.runs[*run].wall_ms.is_some() && !is_dropped(run));
         chosen
     }
 
-    /// The state of each file that matters to a run, with whether it is known to be read.
-    fn files_of(&self, run: usize, width: Width) -> BTreeMap<usize, bool> {
-        let mut paths: BTreeMap<&str, bool> = BTreeMap::new();
-        let literals = self.names[run].literals.iter().map(|it| it.trim_start_matches("./"));
-        match width {
-            Width::All => paths.extend(self.changes.keys().map(|path| (path.as_str(), false))),
-            _ => paths.extend(literals.map(|path| (path, false))),
+    /// For each folder that a run writes into, the runs up to it that seem to make that folder.
+    fn folder_makers(&self, run: usize) -> Vec<Vec<usize>> {
+        let record = self.record;
+        let written =
+            record.events_of[run].iter().map(|at| &record.events[*at]).filter(|it| it.action == Action::Wrote);
+        let folders: BTreeSet<_> = written.filter_map(|event| Some(event.path.rsplit_once('/')?.0)).collect();
+        let makers = |folder: &str| {
+            let is_named = |literal: &str| {
+                let last = literal.trim_end_matches('/').rsplit('/').next().unwrap_or(literal);
+                folder.split('/').any(|part| part == last)
+            };
+            let names_it = |id: &usize| record.statements[*id].names.literals.iter().any(|literal| is_named(literal));
+            let makes_it = |id: &&usize| names_it(id) || record.needs(false)[**id].bindings.iter().any(names_it);
+            let runs = record.folder_statements.iter().filter(makes_it).map(|id| record.run_of[*id]);
+            runs.filter(|maker| *maker <= run).collect()
+        };
+        folders.into_iter().map(makers).collect()
+    }
+
+    /// The state of each file that matters to a run.
+    fn files_of(&self, run: usize) -> BTreeMap<usize, Use> {
+        let record = self.record;
+        let mut paths: BTreeMap<&str, Use> = BTreeMap::new();
+        let names = || record.statements[record.statements_of[run].clone()].iter().map(|statement| &statement.names);
+        if self.width == Width::All {
+            paths.extend(record.changes.keys().map(|path| (path.as_str(), Use::Possible)));
+        } else {
+            let literals = names().flat_map(|names| &names.literals).map(|text| text.trim_start_matches("./"));
+            // A module that has been compiled before is imported without its file being opened.
+            let modules = names().flat_map(|names| names.origins.values()).flat_map(|it| record.module_files(it));
+            paths.extend(literals.chain(modules).map(|path| (path, Use::Possible)));
         }
-        let keeps = width != Width::Narrow || signs::KEEPS_CONTENT.is_in(&self.runs[run].code);
-        let own = || self.events_of[run].iter().map(|event| &self.events[*event]);
+        let keeps = self.width != Width::Narrow || signs::KEEPS_CONTENT.is_in(&record.runs[run].code);
+        let own = || record.events_of[run].iter().map(|event| &record.events[*event]);
         for event in own().filter(|it| it.action != Action::Read) {
-            let was_gone = |before: usize| self.events[before].action == Action::Deleted;
-            if keeps || event.action == Action::Deleted || self.state_before(run, &event.path).is_some_and(was_gone) {
-                paths.insert(&event.path, false);
+            let was_gone = |before: usize| record.events[before].action == Action::Deleted;
+            if event.action == Action::Deleted && self.width == Width::Narrow {
+                paths.insert(&event.path, Use::Deleted);
+            } else if keeps || record.state_before(run, &event.path).is_some_and(was_gone) {
+                paths.insert(&event.path, Use::Possible);
             } else {
                 paths.remove(event.path.as_str());
             }
         }
-        paths.extend(own().filter(|it| it.action == Action::Read).map(|event| (event.path.as_str(), true)));
-        paths.extend(self.downloads(run).iter().map(|event| (self.events[*event].path.as_str(), true)));
-        let states = paths.into_iter().filter_map(|(path, is_read)| Some((self.state_before(run, path)?, is_read)));
+        for ingredient in &self.adjustment.added {
+            if let Ingredient::File(path) = ingredient {
+                paths.insert(path, Use::Possible);
+            }
+        }
+        for ingredient in &self.adjustment.dropped {
+            if let Ingredient::File(path) = ingredient {
+                paths.remove(path.as_str());
+            }
+        }
+        paths.extend(own().filter(|it| it.action == Action::Read).map(|event| (event.path.as_str(), Use::Read)));
+        paths.extend(record.downloads(run).iter().map(|event| (record.events[*event].path.as_str(), Use::Read)));
+        let states = paths.into_iter().filter_map(|(path, usage)| Some((record.state_before(run, path)?, usage)));
         // With the result already in place, a cell that did nothing would pass.
         let is_result = |event: usize| {
-            let (event, wanted) = (&self.events[event], &self.artifact);
+            let (event, wanted) = (&record.events[event], &record.artifact);
             event.action == Action::Wrote && event.path == wanted.path && event.sha256 == wanted.sha256
         };
         states.filter(|(event, _)| !is_result(*event)).collect()
     }
 
     /// `placed` has the change that each path of the clean folder stands at.
-    fn step<'a>(&'a self, run: usize, kernel: usize, width: Width, placed: &mut HashMap<&'a str, usize>) -> Step {
-        let mut files: Vec<_> = self.files_of(run, width).into_iter().collect();
-        files.retain(|&(at, _)| {
-            let before = placed.insert(&self.events[at].path, at);
-            before != Some(at) && (before.is_some() || self.events[at].action == Action::Wrote)
-        });
-        let (mut folders, makes_folders) = (BTreeSet::new(), signs::MAKES_FOLDERS.is_in(&self.runs[run].code));
-        for &at in self.events_of[run].iter().filter(|at| self.events[**at].action != Action::Read) {
-            let path = &self.events[at].path;
+    fn step(&self, run: usize, kernel: usize, placed: &mut HashMap<&'a str, usize>) -> Step {
+        let record = self.record;
+        let (mut files, mut renames) = (Vec::new(), Vec::new());
+        for (at, usage) in self.files_of(run) {
+            let event = &record.events[at];
+            let before = placed.insert(&event.path, at);
+            if before == Some(at) || (before.is_none() && event.action != Action::Wrote) {
+                continue;
+            }
+            let origin = record.first_write(at);
+            let old_path = &record.events[origin].path;
+            if origin != at && record.writer(origin).is_some() && placed.get(old_path.as_str()) == Some(&origin) {
+                renames.push((old_path.clone(), event.path.clone()));
+            } else {
+                files.push((at, usage));
+            }
+        }
+        let (mut folders, makes_folders) = (BTreeSet::new(), signs::MAKES_FOLDERS.is_in(&record.runs[run].code));
+        for &at in record.events_of[run].iter().filter(|at| record.events[**at].action != Action::Read) {
+            let path = &record.events[at].path;
             placed.insert(path, at);
             folders.extend(path.rsplit_once('/').filter(|_| !makes_folders).map(|(folder, _)| folder.to_owned()));
         }
-        Step { run, kernel, files, folders }
+        Step { run, kernel, files, renames, folders }
     }
 }

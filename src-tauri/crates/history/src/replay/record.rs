@@ -1,6 +1,10 @@
 //! A session's past up to the run that wrote a file, arranged for following it backwards.
 
-use std::collections::{BTreeMap, HashMap};
+use std::{
+    collections::{BTreeMap, HashMap},
+    ops::Range,
+    sync::OnceLock,
+};
 
 use assay_protocol::{Artifact, Environment, Error, Result};
 use assay_store::{
@@ -8,29 +12,56 @@ use assay_store::{
     reproductions::{Action, FileEvent, Past, Run},
 };
 
-use crate::dataflow::{self, Names};
+use super::{
+    needs::{self, Needs},
+    signs,
+};
+use crate::dataflow::{self, Statement};
 
-/// Runs and events are named by their positions.
+/// Runs, statements and events are named by their positions.
 pub struct Record {
+    /// The version that was asked for.
+    pub requested: Artifact,
+    /// The same content under the name that a cell gave it, which differs if the user has renamed the file since.
     pub artifact: Artifact,
-    /// The last one wrote the artifact.
+    /// In a record for a replay, the last one wrote the artifact.
     pub runs: Vec<Run>,
     pub events: Vec<FileEvent>,
-    pub(super) names: Vec<Names>,
+    pub(super) statements: Vec<Statement>,
+    pub(super) statements_of: Vec<Range<usize>>,
+    /// The run of each statement.
+    pub(super) run_of: Vec<usize>,
+    /// The statements that seem to make folders.
+    pub(super) folder_statements: Vec<usize>,
+    /// The needs of each statement, and the same judged warily.
+    needs: [OnceLock<Vec<Needs>>; 2],
     pub(super) parents: Vec<Option<usize>>,
     pub(super) events_of: Vec<Vec<usize>>,
     /// The writes and deletions of each path.
     pub(super) changes: BTreeMap<String, Vec<usize>>,
-    run_of_cell: HashMap<String, usize>,
+    pub(super) run_of_cell: HashMap<String, usize>,
     downloads: HashMap<String, Vec<usize>>,
     environments: HashMap<String, Environment>,
 }
 
 impl Record {
     pub fn read(store: &Store, session_id: &str, path: &str, version: Option<u32>) -> Result<Self> {
-        let artifact = store.artifact(session_id, path, version)?;
-        let Past { mut runs, events, environments } = store.past(session_id)?;
-        runs.truncate(author(&artifact, &runs, &events)? + 1);
+        let requested = store.artifact(session_id, path, version)?;
+        let (artifact, mut past) = (store.version_as_written(session_id, &requested)?, store.past(session_id)?);
+        past.runs.truncate(author(&artifact, &past.runs, &past.events)? + 1);
+        Ok(Self::new(requested, artifact, past))
+    }
+
+    pub(super) fn new(requested: Artifact, artifact: Artifact, past: Past) -> Self {
+        let Past { runs, events, environments } = past;
+        let (mut statements, mut statements_of, mut run_of) = (Vec::new(), Vec::new(), Vec::new());
+        for (at, run) in runs.iter().enumerate() {
+            let first = statements.len();
+            statements.extend(dataflow::statements(run.language, &run.code));
+            statements_of.push(first..statements.len());
+            run_of.resize(statements.len(), at);
+        }
+        let makes_folder = |id: &usize| signs::MAKES_FOLDERS.is_in(&statements[*id].code);
         let run_of_cell: HashMap<_, _> = runs.iter().zip(0..).map(|(run, at)| (run.cell_id.clone(), at)).collect();
         let (mut events_of, mut changes) = (vec![Vec::new(); runs.len()], BTreeMap::<_, Vec<_>>::new());
         let mut downloads = HashMap::<_, Vec<_>>::new();
@@ -47,8 +78,13 @@ impl Record {
             }
         }
         let parent = |(at, run): (usize, &Run)| runs[..at].binary_search_by_key(&run.follows?, |it| it.revision).ok();
-        Ok(Self {
-            names: runs.iter().map(|run| dataflow::names(run.language, &run.code)).collect(),
+        Self {
+            folder_statements: (0..statements.len()).filter(makes_folder).collect(),
+            statements,
+            statements_of,
+            run_of,
+            needs: Default::default(),
+            requested,
             parents: runs.iter().enumerate().map(parent).collect(),
             environments: environments.into_iter().map(|(id, _, environment)| (id, environment)).collect(),
             artifact,
@@ -58,7 +94,37 @@ impl Record {
             changes,
             run_of_cell,
             downloads,
-        })
+        }
+    }
+
+    pub(super) fn needs(&self, is_wary: bool) -> &[Needs] {
+        self.needs[usize::from(is_wary)].get_or_init(|| needs::needs(self, is_wary))
+    }
+
+    /// The files of the workspace that importing a Python module such as `lab.stats` loads.
+    pub(super) fn module_files(&self, module: &str) -> Vec<&str> {
+        let path = module.replace('.', "/");
+        let ends = path.match_indices('/').map(|(at, _)| at).chain([path.len()]);
+        let files = ends.flat_map(|end| [format!("{}.py", &path[..end]), format!("{}/__init__.py", &path[..end])]);
+        files.filter_map(|file| Some(self.changes.get_key_value(&file)?.0.as_str())).collect()
+    }
+
+    /// The event that wrote the same content under its earlier name, if the user renamed the file. Otherwise `event`.
+    pub(super) fn first_write(&self, mut event: usize) -> usize {
+        while self.writer(event).is_none()
+            && let Some((path, version)) = &self.events[event].renamed_from
+            && let Some(changes) = self.changes.get(path)
+            && let Some(earlier) = changes.iter().rev().find(|at| {
+                **at < event && self.events[**at].action == Action::Wrote && self.events[**at].version == *version
+            })
+        {
+            event = *earlier;
+        }
+        event
+    }
+
+    pub(super) fn first_writer(&self, event: usize) -> Option<usize> {
+        self.writer(self.first_write(event))
     }
 
     pub fn environment(&self, run: usize) -> Option<&Environment> {
@@ -93,7 +159,7 @@ impl Record {
 }
 
 /// A version that was restored has the author of the content that came back.
-fn author(artifact: &Artifact, runs: &[Run], events: &[FileEvent]) -> Result<usize> {
+pub(super) fn author(artifact: &Artifact, runs: &[Run], events: &[FileEvent]) -> Result<usize> {
     let writes = || events.iter().filter(|it| it.action == Action::Wrote && it.path == artifact.path);
     let same_content = writes().rev().filter(|it| it.sha256.is_some() && it.sha256 == artifact.sha256);
     let mut candidates = writes().filter(|it| it.version == artifact.version).chain(same_content);

@@ -1,72 +1,24 @@
 //! Cells as the text of a plain script.
 
-use std::{
-    cmp::Reverse,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
-use assay_protocol::{Language, Result, TerminalState};
-use assay_store::{Store, reproductions::Run};
+use assay_protocol::{Language, TerminalState};
+use assay_store::reproductions::Run;
 use serde_json::json;
 
-use super::signs;
+use super::{magics, relocated, signs};
+use crate::dataflow::has_magics;
 
-/// The folders that a session's cells may name as their workspace, longest first: its own, the one that it was given at
-/// first, and those of the sessions that it was forked from.
-pub fn workspaces(store: &Store, session_id: &str) -> Result<Vec<PathBuf>> {
-    let own = store.session(session_id)?;
-    let (mut folders, mut from) = (vec![own.workspace, store.layout().workspace(session_id)], own.forked_from);
-    while let Some(id) = from.take() {
-        folders.push(store.layout().workspace(&id));
-        if let Ok(row) = store.session(&id) {
-            folders.push(row.workspace);
-            from = row.forked_from;
-        }
-    }
-    folders.sort_by_key(|folder| Reverse(folder.as_os_str().len()));
-    folders.dedup();
-    Ok(folders)
-}
-
-/// With the path of each workspace, where the code spells it out, changed to `to`.
-pub fn relocated(code: &str, workspaces: &[PathBuf], to: &Path) -> String {
-    let to = to.to_string_lossy().replace('\\', "/");
-    let is_name = |sign: char| sign.is_alphanumeric() || "-_.".contains(sign);
-    let mut found = Vec::new();
-    for workspace in workspaces.iter().filter(|workspace| workspace.parent().is_some()) {
-        let from = workspace.to_string_lossy();
-        let mut spellings = vec![from.replace('\\', "\\\\"), from.to_string(), from.replace('\\', "/")];
-        spellings.dedup();
-        for spelling in &spellings {
-            found.extend(code.match_indices(spelling.as_str()).map(|(at, _)| (at, at + spelling.len())));
-        }
-    }
-    // In one pass, the longest first, since a workspace can hold another, or `to`.
-    found.sort_by_key(|&(start, end)| (start, Reverse(end)));
-    let (mut moved, mut copied) = (String::new(), 0);
-    for (start, end) in found {
-        if start >= copied && !code[..start].ends_with(is_name) && !code[end..].starts_with(is_name) {
-            moved.extend([&code[copied..start], to.as_str()]);
-            copied = end;
-        }
-    }
-    moved + &code[copied..]
-}
-
-/// An export writes the workspace as `.`, which is another folder once a cell has moved.
-pub fn folder_warning(cells: &[&str], workspaces: &[PathBuf]) -> Option<String> {
-    let is_at_risk = cells.iter().any(|code| signs::CHANGES_FOLDER.is_in(code))
-        && cells.iter().any(|&code| relocated(code, workspaces, Path::new(".")) != code);
-    let warning = "The workspace's path was rewritten as \".\", and a cell changes the working folder. Check the paths \
-                   that are used after that.";
-    is_at_risk.then(|| warning.to_owned())
-}
+/// Stands for the script's folder in the text of a cell that runs after a change of folder.
+const TOP_MARK: &str = "@SCRIPT_FOLDER@";
 
 /// What an exported script does between its cells.
 pub enum Chore<'a> {
     Folder(&'a str),
     Copy(&'a str, &'a str),
     Remove(&'a str),
+    /// Makes an empty file, for a cell that deletes it.
+    Empty(&'a str),
     /// Waits while the driver lets another script run.
     Pause,
 }
@@ -84,6 +36,8 @@ pub fn chore(language: Language, chore: Chore<'_>) -> String {
         (Language::Python, Chore::Folder(path)) => format!("({}).mkdir(parents=True, exist_ok=True)\n", at(path)),
         (Language::Python, Chore::Copy(from, to)) => format!("_shutil.copyfile({}, {})\n", at(from), at(to)),
         (Language::Python, Chore::Remove(path)) => format!("({}).unlink(missing_ok=True)\n", at(path)),
+        (Language::Python, Chore::Empty(path)) => format!("({}).touch()\n", at(path)),
+        (Language::R, Chore::Empty(path)) => format!("invisible(file.create({}))\n", at(path)),
         (Language::Python, Chore::Pause) => format!("print({}, flush=True)\n_sys.stdin.readline()\n", quoted(PAUSED)),
         (Language::R, Chore::Folder(path)) => format!("dir.create({}, FALSE, recursive = TRUE)\n", at(path)),
         (Language::R, Chore::Copy(from, to)) => format!("stopifnot(file.copy({}, {}, TRUE))\n", at(from), at(to)),
@@ -95,51 +49,98 @@ pub fn chore(language: Language, chore: Chore<'_>) -> String {
     }
 }
 
-pub fn opening(language: Language) -> &'static str {
-    match language {
-        Language::Python => {
-            "import os as _os, pathlib as _pathlib, shutil as _shutil, sys as _sys\n\n\
-             _os.environ.setdefault(\"MPLBACKEND\", \"agg\")\n_top = _pathlib.Path.cwd()\ndisplay = print\n"
-        }
-        Language::R => ".top <- getwd()\n",
+/// What must come before everything else in the script of these runs. Python reads its hash seed only when it starts.
+pub fn header(language: Language, runs: &[&Run], hash_seed: &str) -> String {
+    if language == Language::R {
+        return format!("Sys.setenv(PYTHONHASHSEED = {})\n", json!(hash_seed));
     }
+    let futures = runs.iter().flat_map(|run| run.code.lines()).filter(|line| is_future_import(line));
+    let mut text: String = futures.map(|line| format!("{line}\n")).collect();
+    text += &format!(
+        "import os as _os, pathlib as _pathlib, shutil as _shutil, subprocess as _subprocess, sys as _sys\n\n\
+         # The order of a set of strings depends on this seed.\n\
+         if _os.environ.get(\"PYTHONHASHSEED\") != {seed}:\n    \
+         _sys.exit(_subprocess.call([_sys.executable, *_sys.argv], env={{**_os.environ, \"PYTHONHASHSEED\": {seed}}}))\n\n",
+        seed = json!(hash_seed)
+    );
+    text
 }
 
-/// What could not be carried over is added to `notes`.
-pub fn cell(run: &Run, workspaces: &[PathBuf], notes: &mut Vec<String>) -> String {
-    let (mut code, number) = (relocated(&run.code, workspaces, Path::new(".")), run.revision);
-    if run.language == Language::Python && signs::MAGIC.is_in(&code) {
-        notes.push(format!("Cell {number} has magics or shell lines, which were rewritten or left out. Check it."));
-        code = code.lines().map(|line| without_magic(line) + "\n").collect();
+/// What makes a script behave as the notebook did for these runs.
+pub fn opening(language: Language, runs: &[&Run]) -> String {
+    if language == Language::R {
+        return ".top <- getwd()\n".to_owned();
+    }
+    let mut text =
+        "_os.environ.setdefault(\"MPLBACKEND\", \"agg\")\n_top = _pathlib.Path.cwd()\ndisplay = print\n".to_owned();
+    if runs.iter().any(|run| signs::PLOTS.is_in(&run.code)) {
+        text += "\n\n# A notebook closes its figures when it shows them, and after each cell.\n\
+                 def _close_figures(*arguments, **options):\n    \
+                 if pyplot := _sys.modules.get(\"matplotlib.pyplot\"):\n        \
+                 pyplot.close(\"all\")\n\n\n";
+    }
+    if runs.iter().any(|run| run.code.contains("pyplot")) && runs.iter().any(|run| run.code.contains(".show(")) {
+        text += "__import__(\"matplotlib.pyplot\").pyplot.show = _close_figures\n";
+    }
+    if runs.iter().any(|run| has_magics(&run.code)) {
+        text.extend(["\n", magics::DEFINITIONS, "\n"]);
+    }
+    text
+}
+
+fn is_future_import(line: &str) -> bool {
+    line.starts_with("from __future__ import ") && !line.contains('(')
+}
+
+/// `may_have_moved` says that the working folder may no longer be the script's. What could not be carried over is
+/// added to `notes`.
+pub fn cell(run: &Run, workspaces: &[PathBuf], may_have_moved: bool, notes: &mut Vec<String>) -> String {
+    let top = if may_have_moved { TOP_MARK } else { "." };
+    let (mut code, number) = (relocated(&run.code, workspaces, Path::new(top)), run.revision);
+    let is_python = run.language == Language::Python;
+    if is_python {
+        if has_magics(&code) {
+            code = magics::to_python(&code);
+        }
+        code = code.lines().filter(|line| !is_future_import(line)).map(|line| format!("{line}\n")).collect();
     }
     let code = code.trim_end();
-    match (run.state, run.language) {
-        (TerminalState::Completed, _) => format!("\n# %% Cell {number}\n{code}\n"),
-        (TerminalState::Failed, Language::Python) => format!(
-            "\n# %% Cell {number}, which failed partway\ntry:\n    exec({})\nexcept Exception as _error:\n    print(repr(_error))\n",
-            json!(code)
-        ),
-        (TerminalState::Failed, Language::R) => {
-            format!("\n# %% Cell {number}, which failed partway\ntry({{\n{code}\n}})\n")
-        }
-        _ => {
-            notes.push(format!("Cell {number} was cut short when it ran, so it is there only as a comment."));
-            let lines: String = code.split(['\n', '\r']).map(|line| format!("# {line}\n")).collect();
-            format!("\n# %% Cell {number}, which was cut short\n{lines}")
-        }
+    let has_failed = run.state == TerminalState::Failed;
+    if run.state != TerminalState::Completed && !has_failed {
+        notes.push(format!("Cell {number} was cut short when it ran, so it is there only as a comment."));
+        let lines: String = code.split(['\n', '\r']).map(|line| format!("# {line}\n")).collect();
+        return format!("\n# %% Cell {number}, which was cut short\n{lines}");
     }
+    let body = if is_python { python_body(code, has_failed) } else { r_body(code, has_failed) };
+    let closing = if is_python && signs::PLOTS.is_in(&run.code) { "_close_figures()\n" } else { "" };
+    format!("\n# %% Cell {number}{}\n{body}\n{closing}", if has_failed { ", which failed partway" } else { "" })
 }
 
-fn without_magic(line: &str) -> String {
-    if !signs::MAGIC.is_in(line) {
-        return line.to_owned();
+fn python_body(code: &str, has_failed: bool) -> String {
+    let mut source = json!(code).to_string();
+    if code.contains(TOP_MARK) {
+        source += &format!(".replace({}, _top.as_posix())", json!(TOP_MARK));
     }
-    let statement = line.trim_start();
-    let plain = match (statement.strip_prefix('!'), statement.split_once(' ')) {
-        (Some(command), _) => format!("_os.system({})", json!(command)),
-        (_, Some(("%time", rest))) => rest.to_owned(),
-        (_, Some(("%cd", folder))) => format!("_os.chdir({})", json!(folder.trim_matches([' ', '"', '\'']))),
-        _ => format!("pass  # {statement}"),
+    let body = if signs::AWAITS.is_in(code) {
+        let flags = "__import__(\"ast\").PyCF_ALLOW_TOP_LEVEL_AWAIT";
+        format!("__import__(\"asyncio\").run(eval(compile({source}, \"cell\", \"exec\", {flags})))")
+    } else if has_failed || code.contains(TOP_MARK) {
+        format!("exec({source})")
+    } else {
+        code.to_owned()
     };
-    format!("{}{plain}", &line[..line.len() - statement.len()])
+    if has_failed { format!("try:\n    {body}\nexcept Exception as _error:\n    print(repr(_error))") } else { body }
+}
+
+fn r_body(code: &str, has_failed: bool) -> String {
+    if !has_failed && !code.contains(TOP_MARK) {
+        return code.to_owned();
+    }
+    // As text, since a cell that failed may not parse. `source` prints each value, as the top level does.
+    let mut text = json!(code).to_string();
+    if code.contains(TOP_MARK) {
+        text = format!("gsub({}, .top, {text}, fixed = TRUE)", json!(TOP_MARK));
+    }
+    let body = format!("source(exprs = parse(text = {text}), print.eval = TRUE)");
+    if has_failed { format!("try({body})") } else { body }
 }

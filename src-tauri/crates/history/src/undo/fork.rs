@@ -3,13 +3,13 @@
 use std::{
     collections::{BTreeMap, HashSet},
     fs::{self, File},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use assay_protocol::{Error, Result};
 use assay_store::{
     SessionRow, Store, clone_file, now,
-    transfer::{CARRIED, Field, Ids, LOCAL, Rows},
+    transfer::{CARRIED, Field, Ids, LOCAL, Row, Rows},
 };
 
 use super::{
@@ -17,6 +17,7 @@ use super::{
     number, text,
     tree::{self, Item, Tree},
 };
+use crate::replay;
 
 pub struct Fork<'a> {
     pub original: &'a SessionRow,
@@ -47,6 +48,7 @@ pub fn fork(store: &Store, Fork { original, root, name, before }: Fork) -> Resul
 
     let (arrival, layout) = (store.begin_arrival()?, store.layout());
     let id = arrival.session_id();
+    move_paths(store, &mut rows, &original.id, &layout.workspace(id))?;
     tree.copy_to(&layout.workspace(id)).map_err(|error| Error { message: refuse(error.message), ..error })?;
     // Copied first and only renamed below, where no other session can write to the store.
     let mut outputs = Vec::new();
@@ -65,6 +67,25 @@ pub fn fork(store: &Store, Fork { original, root, name, before }: Fork) -> Resul
         let renamed = outputs.iter().filter_map(|(old, place)| Some((place, ids.get(old)?)));
         renamed.into_iter().try_for_each(|(place, new)| fs::rename(place, layout.full_output(id, new)))
     })
+}
+
+/// Makes the fork's cells name its own workspace where they spelled out the original's, and records those folders.
+fn move_paths(store: &Store, rows: &mut Rows, original_id: &str, workspace: &Path) -> Result<()> {
+    let folders = replay::workspaces(store, original_id)?;
+    for cell in table(rows, "cells") {
+        if let Some(Field::Text(code)) = cell.get_mut("code") {
+            *code = replay::relocated(code, &folders, workspace);
+        }
+    }
+    let row = |folder: &PathBuf| {
+        Row::from([
+            ("session_id".to_owned(), Field::Text(original_id.to_owned())),
+            ("folder".to_owned(), Field::Text(folder.to_string_lossy().into_owned())),
+            ("is_original".to_owned(), Field::Integer(1)),
+        ])
+    };
+    *table(rows, "former_workspaces") = folders.iter().map(row).collect();
+    Ok(())
 }
 
 fn go_back(store: &Store, rows: &mut Rows, tree: &mut Tree, turn_id: &str, time: i64) -> Result<(), String> {

@@ -93,6 +93,30 @@ pub struct Slice {
     pub expected_ms: u64,
 }
 
+/// What an exported script holds, and how running it went.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct ScriptContents {
+    pub cells: Vec<ScriptCell>,
+    pub files: Vec<ScriptFile>,
+    /// Null if the script was not allowed to run.
+    pub verdict: Option<Verdict>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct ScriptCell {
+    pub cell_id: String,
+    pub first_line: String,
+    /// False for a cell that has been deleted or edited since it ran.
+    pub is_in_notebook: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct ScriptFile {
+    pub path: String,
+    pub size: u64,
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Reproduction {
     pub path: String,

@@ -1,6 +1,6 @@
 //! Versions of files: their lineage, comparing and restoring them, and the disk that they take.
 
-use assay_history::versions;
+use assay_history::{replay, versions};
 use assay_protocol::{Artifact, Comparison, DiskUse, Lineage, Page, Protection, Result, params::*};
 
 use crate::{
@@ -26,7 +26,7 @@ pub async fn restore_artifact(app: &App, params: RestoreArtifact) -> Result<Arti
 
 pub async fn get_lineage(app: &App, params: OnVersion) -> Result<Lineage> {
     let path = tracking::spelled(&*app.live(&params.session_id)?, &params.path)?;
-    app.read(&params.session_id, move |store, id| store.lineage(id, &path, params.version)).await
+    app.read(&params.session_id, move |store, id| replay::lineage(store, id, &path, params.version)).await
 }
 
 pub async fn compare_versions(app: &App, params: CompareVersions) -> Result<Comparison> {

@@ -78,7 +78,7 @@ pub async fn rename_file(app: &App, params: RenameFile) -> Result<Empty> {
     let _alone = claim.file_work.changing.lock().await;
     let (workspace, id) = (claim.workspace()?, params.session_id);
     let (old, new) = (workspace.entry("rename", &params.path)?, workspace.entry("rename to", &params.to)?);
-    let renamed = vec![new.clone()];
+    let renamed = vec![old.clone(), new.clone()];
     tracking::keep(&claim, vec![old.clone()]).await?;
     app.shared
         .blocking(move |shared| workspace.rename(&old, &new).and_then(|()| shared.store.follow_rename(&id, &old, &new)))

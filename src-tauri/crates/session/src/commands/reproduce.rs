@@ -2,15 +2,16 @@
 
 use std::path::Path;
 
-use assay_history::replay::Width;
-use assay_protocol::{Empty, Error, Exported, Page, Reproduction, Result, Slice, Verdict, params::*};
+use assay_protocol::{Empty, Error, Exported, Page, Reproduction, Result, ScriptContents, Slice, params::*};
 
-use crate::{App, app::Shared, replay};
+use crate::{App, replay};
 
 pub async fn get_slice(app: &App, params: OnVersion) -> Result<Slice> {
     let live = app.live(&params.session_id)?;
     let record = replay::record(&live, &params.path, params.version).await?;
-    app.shared.blocking(move |_| Ok(record.slice(&record.plan(Width::Narrow)))).await
+    app.shared
+        .blocking(move |_| Ok(record.slice(&record.adjusted_plan(&replay::known_adjustment(&live, &record)?))))
+        .await
 }
 
 pub async fn reproduce(app: &App, params: OnVersion) -> Result<Reproduction> {
@@ -28,27 +29,12 @@ pub async fn list_reproductions(app: &App, params: ListInSession) -> Result<Page
     app.read(&params.session_id, move |store, id| store.reproductions(id, page)).await
 }
 
+pub async fn check_slice(app: &App, params: OnVersion) -> Result<ScriptContents> {
+    replay::script::list(&app.live(&params.session_id)?, &params.path, params.version).await
+}
+
 pub async fn export_slice(app: &App, params: ExportSlice) -> Result<Exported> {
-    let live = app.live(&params.session_id)?;
-    let record = replay::record(&live, &params.path, params.version).await?;
-    let export = move |Shared { store, .. }: &Shared| {
-        let last = store.reproduction(&live.id, &record.artifact.path, record.artifact.version)?;
-        let proven = last.filter(|it| matches!(it.verdict, Verdict::Identical | Verdict::Close));
-        let mut plans = Width::IN_TURN.into_iter().map(|width| record.plan(width));
-        let known = proven.as_ref().and_then(|it| plans.find(|plan| record.slice(plan).cell_ids == it.cell_ids));
-        let plan = known.unwrap_or_else(|| record.plan(Width::Narrow));
-        let sources = replay::sources(&live, &record, &plan)?;
-        let workspaces = assay_history::replay::workspaces(store, &live.id)?;
-        let mut exported =
-            assay_history::replay::export(store, &record, &plan, &sources, &workspaces, params.to.as_ref())?;
-        if proven.is_none() {
-            exported
-                .notes
-                .push("No replay has shown that these cells give the file. Reproduce it to check.".to_owned());
-        }
-        Ok(exported)
-    };
-    app.shared.blocking(export).await
+    replay::script::export(&app.live(&params.session_id)?, &params.path, params.version, params.to.into()).await
 }
 
 impl App {

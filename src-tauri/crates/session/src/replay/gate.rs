@@ -32,16 +32,17 @@ impl GrantedOnly {
         Ok(Arc::new(Self { shared: live.shared.clone(), granted, asked: Mutex::default(), was_shut: false.into() }))
     }
 
-    pub fn notes(&self) -> Vec<String> {
+    /// Describes the hosts that were asked for since the last call.
+    pub fn take_notes(&self) -> Vec<String> {
         let note = |(host, was_allowed): (&String, &bool)| match was_allowed {
             true => format!("The replay used the network ({host}), whose answers can change."),
             false => format!("The replay was kept from the network ({host}). Grant that host to let it through."),
         };
         let shut = self
             .was_shut
-            .load(Ordering::Relaxed)
+            .swap(false, Ordering::Relaxed)
             .then(|| "The offline switch kept the replay from the network.".to_owned());
-        self.asked.lock().iter().take(10).map(note).chain(shut).collect()
+        std::mem::take(&mut *self.asked.lock()).iter().take(10).map(note).chain(shut).collect()
     }
 }
 

@@ -1,36 +1,56 @@
-//! Reproduces a file: replays ever more of its cells until the bytes match, and stores the verdict.
+//! Reproduces a file: replays its cells, stores the verdict, and exports them as a script that has been run.
 
 mod answers;
 mod gate;
+mod sandbox;
+pub mod script;
+mod search;
 mod trial;
 
-use std::{path::PathBuf, sync::Arc};
+use std::{collections::BTreeSet, sync::Arc};
 
-use assay_history::replay::{self, Finding, Plan, Record, Sources, Width};
+use assay_history::replay::{Adjustment, Finding, Plan, Record, Width};
 use assay_protocol::{Error, EventKind, PermissionKind, Reproduction, Result, Verdict};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use crate::{file_work, live::Live, permissions::permit};
+use self::search::{Found, Goal};
+use crate::{live::Live, permissions::permit};
 
 /// A replay that is expected to take longer is asked about.
 const LONG_MS: u64 = 60_000;
 
 /// A session has one replay at a time.
 #[derive(Default)]
-pub struct Replays(Mutex<Option<CancellationToken>>);
+pub struct Replays {
+    running: Mutex<Option<CancellationToken>>,
+    /// The script whose contents were last listed, so that its export need not run it again.
+    listed: Mutex<Option<script::Checked>>,
+}
 
 impl Replays {
     pub fn cancel(&self) {
-        self.0.lock().iter().for_each(CancellationToken::cancel);
+        self.running.lock().iter().for_each(CancellationToken::cancel);
     }
 }
 
-struct Running<'a>(&'a Replays);
+/// The work on one version of a file. While it lives, the session starts no other.
+struct Replay {
+    live: Arc<Live>,
+    record: Arc<Record>,
+    /// The runs of the narrow plan.
+    slice: BTreeSet<usize>,
+    stop: CancellationToken,
+    /// The plan that the user last allowed to run without a sandbox covers all smaller ones.
+    allowed_runs: Mutex<BTreeSet<usize>>,
+    _running: Running,
+}
 
-impl Drop for Running<'_> {
+struct Running(Arc<Live>);
+
+impl Drop for Running {
     fn drop(&mut self) {
-        *self.0.0.lock() = None;
+        *self.0.replays.running.lock() = None;
     }
 }
 
@@ -39,95 +59,104 @@ pub async fn record(live: &Live, path: &str, version: Option<u32>) -> Result<Arc
     live.shared.blocking(move |shared| Record::read(&shared.store, &id, &path, version).map(Arc::new)).await
 }
 
-pub fn sources(live: &Live, record: &Record, plan: &Plan) -> Result<Sources> {
-    let (store, present) = (&live.shared.store, file_work::link_targets(live)?);
-    let links: Vec<(String, PathBuf)> =
-        store.links(&live.id)?.into_iter().filter(|it| present.contains(&it.1)).collect();
-    Sources::find(store, record, plan, live.workspace()?.root(), &links)
+/// The cells that have reproduced the version before, as an adjustment of its narrow plan.
+pub fn known_adjustment(live: &Live, record: &Record) -> Result<Adjustment> {
+    let last = live.shared.store.reproduction(&live.id, &record.artifact.path, record.artifact.version)?;
+    let proven = last.filter(|it| matches!(it.verdict, Verdict::Identical | Verdict::Close));
+    Ok(proven.map(|it| record.adjustment_for(&it.cell_ids)).unwrap_or_default())
 }
 
 pub async fn reproduce(live: &Arc<Live>, path: &str, version: Option<u32>) -> Result<Reproduction> {
-    let stop = match &mut *live.replays.0.lock() {
-        Some(_) => return Err(Error::busy("This session is already reproducing a file. Wait for that, or cancel it.")),
-        free => free.insert(live.closing.child_token()).clone(),
-    };
-    let _running = Running(&live.replays);
-    let record = record(live, path, version).await?;
+    let replay = Replay::begin(live, path, version).await?;
+    let record = &replay.record;
     if record.artifact.sha256.is_none() {
         return Err(Error::limit(format!(
             "{path:?} was too large to keep, so there is nothing to compare a replay with. Raise \
              ASSAY_KEEP_FILE_BYTES, and run its cell again."
         )));
     }
-    let (cell_ids, Finding { verdict, notes, diff }) = widen(live, &record, &stop).await?;
-    let (path, version) = (record.artifact.path.clone(), record.artifact.version);
+    let Found { plan, outcome, is_exhaustive, .. } = replay.search(Goal::Verdict).await?;
+    let Finding { verdict, mut notes, diff } = outcome.finding;
+    if verdict == Verdict::Differs {
+        let causes = record.causes_in_code();
+        if causes.is_empty() && outcome.influences.is_empty() {
+            notes.insert(0, "The cause is unknown: none shows in the cells that made this file.".to_owned());
+        }
+        notes.splice(0..0, causes);
+    }
+    notes.extend(outcome.influences);
+    if !is_exhaustive {
+        notes.push("A replay of more cells was not allowed. It might have matched.".to_owned());
+    }
+    let (path, version, cell_ids) =
+        (record.requested.path.clone(), record.requested.version, record.slice(&plan).cell_ids);
     let found = Reproduction { path, version, verdict, cell_ids, notes, diff, checked_at: assay_store::now() };
     live.shared.store.save_reproduction(&live.id, &found)?;
     live.emit(EventKind::Reproduced(found.clone()));
     Ok(found)
 }
 
-async fn widen(live: &Arc<Live>, record: &Arc<Record>, stop: &CancellationToken) -> Result<(Vec<String>, Finding)> {
-    let (mut tried, mut best, mut is_whole) = (Vec::<Plan>::new(), None::<(Vec<String>, Finding)>, true);
-    for width in Width::IN_TURN {
-        let past = record.clone();
-        let plan = live.shared.blocking(move |_| Ok(past.plan(width))).await?;
-        if tried.contains(&plan) {
-            continue;
-        }
-        match stop.run_until_cancelled(consent(live, record, &plan)).await.ok_or_else(cancelled)? {
-            Err(refusal) if best.is_none() => return Err(refusal),
-            Err(_) => {
-                is_whole = false;
-                break;
+impl Replay {
+    async fn begin(live: &Arc<Live>, path: &str, version: Option<u32>) -> Result<Self> {
+        let stop = match &mut *live.replays.running.lock() {
+            Some(_) => {
+                return Err(Error::busy("This session is already reproducing a file. Wait for that, or cancel it."));
             }
-            Ok(()) => {}
-        }
-        let finding = trial::run(live, record, &plan, width, stop).await?;
-        let verdict = finding.verdict;
-        // Of two that miss, the wider replay is the fairer one.
-        let is_better = |old: Verdict| rank(verdict) < rank(old) || (verdict == old && old != Verdict::Close);
-        if best.as_ref().is_none_or(|(_, old)| is_better(old.verdict)) {
-            best = Some((record.slice(&plan).cell_ids, finding));
-        }
-        tried.push(plan);
-        if verdict == Verdict::Identical {
-            break;
-        }
+            free => free.insert(live.closing.child_token()).clone(),
+        };
+        let _running = Running(live.clone());
+        let record = record(live, path, version).await?;
+        let past = record.clone();
+        let slice = live.shared.blocking(move |_| Ok(past.plan(Width::Narrow).runs())).await?;
+        Ok(Self { live: live.clone(), record, slice, stop, allowed_runs: Mutex::default(), _running })
     }
-    let (cell_ids, mut finding) = best.ok_or_else(crate::app::fault)?;
-    if finding.verdict == Verdict::Differs {
-        let mut each = tried.iter().map(|plan| replay::in_code(record, plan));
-        finding.notes.splice(0..0, each.find(|causes| !causes.is_empty()).unwrap_or_default());
-        if finding.notes.is_empty() {
-            finding.notes.push("No cause shows in the code. A file outside the workspace may have changed.".to_owned());
+
+    async fn plan(&self, adjustment: &Adjustment) -> Result<Plan> {
+        let (record, adjustment) = (self.record.clone(), adjustment.clone());
+        self.live.shared.blocking(move |_| Ok(record.adjusted_plan(&adjustment))).await
+    }
+
+    fn report(&self, plan: &Plan, done: usize) {
+        self.live.emit(EventKind::ReproduceProgress {
+            path: self.record.requested.path.clone(),
+            done_cells: done as u32,
+            total_cells: plan.steps.len() as u32,
+            expected_ms: self.record.expected_ms(plan),
+        });
+    }
+
+    /// Asks what must be asked before a plan runs. The inner error is the user's refusal.
+    async fn consent(&self, plan: &Plan) -> Result<Result<()>> {
+        self.stop.run_until_cancelled(self.ask(plan)).await.ok_or_else(cancelled)
+    }
+
+    async fn ask(&self, plan: &Plan) -> Result<()> {
+        let Self { live, record, .. } = self;
+        let (path, scope, runs) = (&record.requested.path, live.scope(), plan.runs());
+        let expected_ms = record.expected_ms(plan);
+        if expected_ms > long_ms() {
+            let (cells, minutes) = (runs.len(), expected_ms.div_ceil(60_000));
+            let detail = format!("Cells to replay: {cells}. Expected time: about {minutes} min.");
+            permit(live, &scope, PermissionKind::Replay, path, Some(detail)).await?;
         }
+        let is_allowed = runs.is_subset(&self.allowed_runs.lock());
+        if !is_allowed && self.is_unsandboxed().await? {
+            let code: Vec<_> = plan.steps.iter().map(|step| record.runs[step.run].code.as_str()).collect();
+            // A grant covers this session alone, and so never the cells that a package brings later.
+            let target = format!("the cells of session {}", live.id);
+            permit(live, &scope, PermissionKind::Unsandboxed, &target, Some(code.join("\n\n"))).await?;
+            self.allowed_runs.lock().extend(runs);
+        }
+        Ok(())
     }
-    if !is_whole {
-        finding.notes.push("A replay of more cells was not allowed. It might have matched.".to_owned());
+
+    async fn is_unsandboxed(&self) -> Result<bool> {
+        self.live.shared.blocking(|_| Ok(assay_kernel::sandbox_name() == "none")).await
     }
-    Ok((cell_ids, finding))
 }
 
-fn rank(verdict: Verdict) -> Option<usize> {
-    [Verdict::Identical, Verdict::Close, Verdict::Differs, Verdict::Failed].iter().position(|it| *it == verdict)
-}
-
-async fn consent(live: &Live, record: &Record, plan: &Plan) -> Result<()> {
-    let (path, scope, slice) = (&record.artifact.path, live.scope(), record.slice(plan));
-    let long_ms = std::env::var("ASSAY_LONG_REPLAY_MS").ok().and_then(|it| it.parse().ok()).unwrap_or(LONG_MS);
-    if slice.expected_ms > long_ms {
-        let (cells, minutes) = (slice.cell_ids.len(), slice.expected_ms.div_ceil(60_000));
-        let detail = format!("Cells to replay: {cells}. Expected time: about {minutes} min.");
-        permit(live, &scope, PermissionKind::Replay, path, Some(detail)).await?;
-    }
-    if live.shared.blocking(|_| Ok(assay_kernel::sandbox_name() == "none")).await? {
-        let code: Vec<_> = plan.steps.iter().map(|step| record.runs[step.run].code.as_str()).collect();
-        // A grant covers this session alone, and so never the cells that a package brings later.
-        let target = format!("the cells of session {}", live.id);
-        permit(live, &scope, PermissionKind::Unsandboxed, &target, Some(code.join("\n\n"))).await?;
-    }
-    Ok(())
+fn long_ms() -> u64 {
+    std::env::var("ASSAY_LONG_REPLAY_MS").ok().and_then(|it| it.parse().ok()).unwrap_or(LONG_MS)
 }
 
 fn cancelled() -> Error {

@@ -7,98 +7,102 @@ use std::{
     time::Duration,
 };
 
-use assay_history::replay::{self, Finding, Plan, Record, Scratch, Sources, Step, Width};
-use assay_kernel::{Confinement, End, Execution, Kernel, Launch};
-use assay_protocol::{Error, EventKind, Origin, PermissionKind, Result, TerminalState, Verdict};
+use assay_history::replay::{self, Finding, Plan, Step};
+use assay_kernel::{End, Execution, Kernel};
+use assay_protocol::{Error, Result, TerminalState, Verdict};
 use assay_workspace::Workspace;
 use tokio::sync::Notify;
-use tokio_util::sync::CancellationToken;
 
-use super::{answers::Answers, gate::GrantedOnly};
-use crate::{file_consent::KernelFileGate, installs, live::Live, privacy::Screen};
+use super::{
+    Replay,
+    answers::Answers,
+    sandbox::{self, Sandbox},
+};
 
-struct Trial<'a> {
-    live: &'a Live,
-    record: &'a Arc<Record>,
-    workspace: PathBuf,
-    scratch: Arc<Scratch>,
-    sources: Arc<Sources>,
-    gate: Arc<GrantedOnly>,
-    kernels: BTreeMap<usize, Kernel>,
-    /// The first thing that went wrong and did not when the cells first ran.
-    failure: Option<String>,
-    changes: BTreeSet<String>,
+/// How a replay went.
+#[derive(Clone)]
+pub struct Outcome {
+    pub finding: Finding,
+    /// What the result depends on besides the recorded code and inputs: outside files, hosts and changed packages.
+    pub influences: Vec<String>,
+    pub has_used_network: bool,
 }
 
-pub async fn run(
-    live: &Arc<Live>,
-    record: &Arc<Record>,
-    plan: &Plan,
-    width: Width,
-    stop: &CancellationToken,
-) -> Result<Finding> {
+impl Outcome {
+    pub fn failed(message: String) -> Self {
+        Self { finding: Finding::new(Verdict::Failed, message), influences: Vec::new(), has_used_network: false }
+    }
+}
+
+struct Trial<'a> {
+    replay: &'a Replay,
+    sandbox: Sandbox<'a>,
+    kernels: BTreeMap<usize, Kernel>,
+    /// The first thing that went wrong in the file's slice, and did not when the cells first ran.
+    failure: Option<String>,
+    changed_packages: BTreeSet<String>,
+    /// For each run, the files outside the workspace that it read, and the notes on the hosts that it asked for.
+    reached: Vec<(usize, BTreeSet<PathBuf>, Vec<String>)>,
+}
+
+pub async fn run(replay: &Replay, plan: &Plan) -> Result<Outcome> {
+    let Replay { live, record, .. } = replay;
     let (owner, past, steps) = (live.clone(), record.clone(), plan.clone());
-    let sources = match live.shared.blocking(move |_| super::sources(&owner, &past, &steps)).await {
-        Ok(sources) => Arc::new(sources),
-        Err(error) => return Ok(Finding::new(Verdict::Failed, error.message)),
+    let sandbox = match live.shared.blocking(move |_| sandbox::sources(&owner, &past, &steps)).await {
+        Ok(sources) => Sandbox::new(live, record, sources).await?,
+        Err(error) => return Ok(Outcome::failed(error.message)),
     };
-    let project_id = live.row()?.project_id;
-    let (scratch, _cache) = live
-        .shared
-        .blocking(move |it| Ok((Arc::new(Scratch::new(&it.store)?), it.store.use_cache(&project_id)?)))
-        .await?;
-    let (workspace, gate) = (live.workspace()?.root().to_owned(), GrantedOnly::new(live)?);
-    let (kernels, changes) = Default::default();
-    let mut trial = Trial { live, record, workspace, scratch, sources, gate, kernels, failure: None, changes };
-    let played = stop.run_until_cancelled(trial.play(plan, width)).await;
+    let (kernels, changed_packages, reached) = Default::default();
+    let mut trial = Trial { replay, sandbox, kernels, failure: None, changed_packages, reached };
+    let played = replay.stop.run_until_cancelled(trial.play(plan)).await;
     for kernel in trial.kernels.values() {
         kernel.stop().await;
     }
-    let Trial { scratch, gate, failure, changes, .. } = trial;
+    let Trial { sandbox, failure, changed_packages, mut reached, .. } = trial;
     played.ok_or_else(super::cancelled)??;
-    let past = record.clone();
+    let (past, scratch) = (record.clone(), Arc::clone(&sandbox.scratch));
     let mut finding =
         live.shared.blocking(move |it| Ok(replay::judge(&it.store, &past.artifact, &scratch.folder))).await?;
-    if let Some(failure) = failure.filter(|_| finding.verdict != Verdict::Identical) {
-        finding = Finding::new(Verdict::Failed, failure);
-    }
+    let has_used_network = reached.iter().any(|(_, _, hosts)| !hosts.is_empty());
+    let mut influences = Vec::new();
     if finding.verdict != Verdict::Identical {
-        finding.notes.extend(changes);
+        finding = failure.map_or(finding, |failure| Finding::new(Verdict::Failed, failure));
+        influences.extend(changed_packages);
+        // A cell that is replayed only in case it matters is no cause of a difference.
+        reached.retain(|(run, ..)| replay.slice.contains(run));
     }
-    finding.notes.extend(gate.notes());
-    Ok(finding)
+    influences.extend(sandbox.outside_note(reached.iter().flat_map(|(_, files, _)| files.clone()).collect()));
+    influences.extend(reached.into_iter().flat_map(|(_, _, hosts)| hosts).collect::<BTreeSet<_>>());
+    Ok(Outcome { finding, influences, has_used_network })
 }
 
 impl Trial<'_> {
-    async fn play(&mut self, plan: &Plan, width: Width) -> Result<()> {
-        let (live, path) = (self.live, self.record.artifact.path.clone());
-        let (total_cells, expected_ms) = (plan.steps.len() as u32, self.record.slice(plan).expected_ms);
-        let report = |done: usize| {
-            live.emit(EventKind::ReproduceProgress {
-                path: path.clone(),
-                done_cells: done as u32,
-                total_cells,
-                expected_ms,
-            });
-        };
-        report(0);
+    async fn play(&mut self, plan: &Plan) -> Result<()> {
+        let (replay, live) = (self.replay, self.sandbox.live);
+        replay.report(plan, 0);
         for (at, step) in plan.steps.iter().enumerate() {
-            let (record, scratch, sources) = (self.record.clone(), self.scratch.clone(), self.sources.clone());
-            let due = step.clone();
+            let (record, due) = (replay.record.clone(), step.clone());
+            let (scratch, sources) = (self.sandbox.scratch.clone(), self.sandbox.sources.clone());
             live.shared.blocking(move |_| scratch.folder.prepare(&record, &due, &sources)).await?;
-            if let Err(error) = self.execute(step).await {
+            let executed = self.execute(step).await;
+            let kernel = self.kernels.get(&step.kernel);
+            let outside = kernel.map(|kernel| self.sandbox.read_outside(kernel, [step.run])).unwrap_or_default();
+            self.reached.push((step.run, outside, self.sandbox.gate.take_notes()));
+            // A cell outside the slice that fails may well be one that does not matter.
+            if let Err(error) = executed
+                && (kernel.is_none() || replay.slice.contains(&step.run))
+            {
                 self.failure.get_or_insert(error.message);
-                // Among all cells, one that fails may well be one that does not matter.
-                if width != Width::All || !self.kernels.contains_key(&step.kernel) {
+                if kernel.is_none() || plan.runs() == replay.slice {
                     break;
                 }
             }
             if plan.steps[at + 1..].iter().all(|later| later.kernel != step.kernel)
-                && let Some(kernel) = self.kernels.get(&step.kernel)
+                && let Some(kernel) = kernel
             {
                 kernel.stop().await;
             }
-            report(at + 1);
+            replay.report(plan, at + 1);
         }
         Ok(())
     }
@@ -108,83 +112,62 @@ impl Trial<'_> {
             let kernel = self.start(step.run).await?;
             self.kernels.insert(step.kernel, kernel);
         }
-        let (kernel, run, clean) =
-            (&self.kernels[&step.kernel], &self.record.runs[step.run], &self.scratch.folder.root);
-        let calls = self.live.shared.store.recorded_calls(&run.cell_id)?.into();
-        let downloads =
-            Vec::from_iter(self.record.downloads(step.run).iter().map(|at| &self.record.events[*at])).into();
-        let (folder, store) = (&self.scratch.folder, &self.live.shared.store);
-        let workspaces = replay::workspaces(store, &self.live.id)?;
+        let Sandbox { live, record, scratch, workspaces, .. } = &self.sandbox;
+        let (kernel, run, clean) = (&self.kernels[&step.kernel], &record.runs[step.run], &scratch.folder.root);
+        let (folder, store) = (&scratch.folder, &live.shared.store);
+        let calls = store.recorded_calls(&run.cell_id)?.into();
+        let downloads = Vec::from_iter(record.downloads(step.run).iter().map(|at| &record.events[*at])).into();
         let roots = workspaces.iter().chain([clean]).cloned().collect();
         let answers = Answers { calls, downloads, clean: Workspace::new(clean.clone()), roots, folder, store };
-        let (code, full_output) = (replay::relocated(&run.code, &workspaces, clean), self.scratch.overflow());
-        let interrupt = Notify::new();
         let limit = match run.state {
             // It may never end by itself.
             TerminalState::Interrupted | TerminalState::TimedOut => run.wall_ms.map(Duration::from_millis),
-            _ => self.live.shared.manner.cell_limit,
+            _ => live.shared.manner.cell_limit,
         };
-        let timer = async {
-            if let Some(limit) = limit {
-                tokio::time::sleep(limit).await;
-                interrupt.notify_one();
+        let code = replay::relocated(&run.code, workspaces, clean);
+        match execute(kernel, &code, run.revision, limit, &self.sandbox, &answers).await {
+            Err(cause) if run.state == TerminalState::Completed => {
+                Err(Error::unavailable(format!("Cell {} failed in the replay. {cause}", run.revision)))
             }
-            std::future::pending().await
-        };
-        let execution =
-            Execution { code: &code, revision: run.revision, full_output: &full_output, interrupt: &interrupt };
-        let executed = tokio::select! {
-            executed = kernel.execute(execution, &answers) => executed,
-            never = timer => never,
-        };
-        let cause = match executed.end {
-            _ if run.state != TerminalState::Completed => return Ok(()),
-            End::Ok => return Ok(()),
-            End::Error(cause) | End::Died(cause) => cause.chars().take(2000).collect(),
-            End::Interrupted | End::Stopped => "It was interrupted.".to_owned(),
-        };
-        Err(Error::unavailable(format!("Cell {} failed in the replay. {cause}", run.revision)))
+            _ => Ok(()),
+        }
     }
 
     async fn start(&mut self, run: usize) -> Result<Kernel> {
-        let (live, cell, then) = (self.live, &self.record.runs[run], self.record.environment(run));
-        let (shared, layout, clean) = (&live.shared, live.shared.store.layout(), &self.scratch.folder.root);
-        // A package names no interpreter.
-        let recorded = then.map(|it| PathBuf::from(&it.interpreter)).filter(|it| it.is_absolute());
-        let is_own = recorded.is_some() && cell.origin != Origin::Import;
-        let interpreter = match recorded.filter(|it| it.is_file()) {
-            Some(interpreter) => interpreter,
-            None => installs::interpreter(live, cell.language).await?,
-        };
-        let prefix =
-            interpreter.ancestors().nth(2).filter(|it| it.starts_with(&self.workspace) && *it != self.workspace);
-        let variables = shared.environments.worker_variables(cell.language, &interpreter);
-        let around = [layout.environments()].into_iter().chain(prefix.map(PathBuf::from));
-        let confinement = Confinement {
-            writable: vec![clean.clone()],
-            read_only: Vec::new(),
-            hidden: [Screen::of(live)?.hidden, vec![layout.home().to_owned(), self.workspace.clone()]].concat(),
-            readable: self.sources.linked().into_iter().chain(around).collect(),
-            cache: layout.cache(&live.row()?.project_id),
-            variables: if is_own { shared.store.granted(&live.id, PermissionKind::Variable)? } else { Vec::new() },
-            ports: Vec::new(),
-            gate: self.gate.clone(),
-            files: Some(KernelFileGate::for_replay(live, cell.language).rules(live, None)?),
-        };
-        let kernel = Kernel::start(Launch {
-            language: cell.language,
-            interpreter,
-            workspace: clean.clone(),
-            runtime_dir: layout.runtime(),
-            launcher: shared.launcher.clone(),
-            confinement,
-            variables,
-        })
-        .await?;
-        if let Some(then) = then {
-            let packages = kernel.package_manifest().await;
-            self.changes.extend(replay::changed_packages(then, &kernel.environment().runtime_version, &packages));
+        let (kernel, record) = (self.sandbox.start(run, None).await?, self.sandbox.record);
+        if let Some(then) = record.environment(run) {
+            let (version, packages) = (kernel.environment().runtime_version, kernel.package_manifest().await);
+            self.changed_packages.extend(record.changed_packages(record.runs[run].language, then, &version, &packages));
         }
         Ok(kernel)
+    }
+}
+
+/// Runs code in a replay's kernel, and interrupts it after `limit`. An error is the cause of its failure.
+pub async fn execute(
+    kernel: &Kernel,
+    code: &str,
+    revision: u64,
+    limit: Option<Duration>,
+    sandbox: &Sandbox<'_>,
+    answers: &Answers<'_>,
+) -> Result<(), String> {
+    let (interrupt, full_output) = (Notify::new(), sandbox.scratch.overflow());
+    let timer = async {
+        if let Some(limit) = limit {
+            tokio::time::sleep(limit).await;
+            interrupt.notify_one();
+        }
+        std::future::pending().await
+    };
+    let execution = Execution { code, revision, full_output: &full_output, interrupt: &interrupt };
+    let executed = tokio::select! {
+        executed = kernel.execute(execution, answers) => executed,
+        never = timer => never,
+    };
+    match executed.end {
+        End::Ok => Ok(()),
+        End::Error(cause) | End::Died(cause) => Err(cause.chars().take(2000).collect()),
+        End::Interrupted | End::Stopped => Err("It was interrupted.".to_owned()),
     }
 }

@@ -1,9 +1,12 @@
 //! Forks a session: its history and files first, then its variables and checkpoints.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::PathBuf};
 
-use assay_history::undo::{self, Fork};
-use assay_protocol::{Error, Language, Result, limits};
+use assay_history::{
+    replay,
+    undo::{self, Fork},
+};
+use assay_protocol::{Error, Language, PermissionKind, Result, limits};
 use assay_store::{
     NewMessage, SessionRow, Speaker,
     checkpoints::{KeptVariables, Moment},
@@ -16,7 +19,7 @@ use crate::{
     app::{Shared, fault},
     briefing,
     desk::Floor,
-    live::Claim,
+    live::{Claim, Live},
     sleep,
     tracking::Tracked,
 };
@@ -67,6 +70,22 @@ pub async fn fork(app: &App, claim: &Claim, turn_id: Option<String>, name: Optio
         return Err(error);
     }
     fork.row()
+}
+
+/// The workspaces of a fork's originals, which its cells must not read by a path that was left in a variable or a file.
+/// A folder that the user has granted stays open, and so does one that holds the home folder or the fork's own workspace.
+pub fn originals_to_hide(live: &Live) -> Result<Vec<PathBuf>> {
+    let store = &live.shared.store;
+    let mut originals = replay::original_workspaces(store, &live.id)?;
+    if originals.is_empty() {
+        return Ok(originals);
+    }
+    let granted = store.granted(&live.id, PermissionKind::Folder)?.into_iter().map(PathBuf::from);
+    let in_use: Vec<_> = granted.chain(std::env::home_dir()).chain([live.row()?.workspace]).collect();
+    // The data folder is hidden anyway.
+    originals
+        .retain(|folder| !folder.starts_with(store.layout().home()) && !in_use.iter().any(|it| it.starts_with(folder)));
+    Ok(originals)
 }
 
 async fn inherit<'a>(claim: &'a Claim, before: Option<&(String, i64)>) -> Result<Inheritance<'a>> {
@@ -127,8 +146,11 @@ async fn furnish(inheritance: &Inheritance<'_>, fork: &Claim, ids: &Ids, is_earl
     let generations = believed(inheritance, fork, is_earlier)?;
     briefing::amend(fork, |told| (told.generations, told.revision) = (generations, told.revision.min(revision)))?;
     let Some(turn_id) = store.last_turn_id(&fork.id)? else { return Ok(()) };
-    let mut text =
-        "The user forked the session. This is the fork, with its own copy of the files and variables.".to_owned();
+    let mut text = format!(
+        "The user forked the session. This is the fork, with its own copy of the files and variables. Its workspace is \
+         \"{}\", and the original's is closed to it.",
+        fork.row()?.workspace.display()
+    );
     text.extend(inheritance.lost.iter().map(|language| format!(" It has no {language} variables from before.")));
     store.add_message(&turn_id, &NewMessage::from(Speaker::Note, assay_agent::note(&text))).map(drop)
 }

@@ -4,6 +4,7 @@ use tree_sitter::Node;
 
 use super::Walk;
 use crate::dataflow::syntax::{children, field, fields};
+use crate::dataflow::{Place, Sharing, methods};
 
 impl Walk<'_> {
     pub(super) fn assignment(&mut self, node: Node<'_>) {
@@ -25,28 +26,102 @@ impl Walk<'_> {
         let mut first = None;
         for target in targets {
             self.bind_all([target]);
-            let Some(name) = self.root(target) else { continue };
+            let Some(name) = self.root(target) else {
+                self.share_unpacked(target, value);
+                continue;
+            };
             let whole = target.kind() == "identifier";
             if whole {
-                self.scope.alias(name, first.get_or_insert(name), true);
+                self.scope.alias(name, first.get_or_insert(name), true, Sharing::View);
             }
-            self.share(name, value, whole);
+            self.share(name, value, !whole);
         }
     }
 
     /// Notes the variables whose objects `value` may hand to `name` without a copy.
-    fn share(&mut self, name: &str, value: Node<'_>, whole: bool) {
+    pub(super) fn share(&mut self, name: &str, value: Node<'_>, is_held: bool) {
         if let Some(of) = self.root(value) {
-            self.scope.alias(name, of, whole && value.kind() == "identifier");
-        } else if matches!(value.kind(), "list" | "tuple" | "expression_list" | "dictionary" | "pair") {
-            self.deeper(|walk| children(value).into_iter().for_each(|part| walk.share(name, part, false)));
+            let sharing = match self.first_key(value) {
+                _ if self.selects_a_copy(value) => return,
+                _ if is_held => Sharing::Holder,
+                Some(key) => Sharing::Part(key.into()),
+                None => Sharing::View,
+            };
+            self.scope.alias(name, of, !is_held && value.kind() == "identifier", sharing);
+            return;
         }
+        let (parts, is_held) = match (value.kind(), field(value, "function")) {
+            ("list" | "tuple" | "expression_list" | "dictionary" | "pair", _) => (children(value), true),
+            ("keyword_argument", _) => (fields(value, "value"), is_held),
+            ("call", Some(function)) => {
+                let callee = self.text(field(function, "attribute").unwrap_or(function));
+                let arguments = field(value, "arguments").map(children).unwrap_or_default();
+                if matches!(callee, "copy" | "dict" | "list") && !is_held {
+                    let source = arguments.first().copied().or_else(|| field(function, "object"));
+                    if let Some(of) = source.and_then(|source| self.root(source)) {
+                        return self.scope.alias(name, of, false, Sharing::ShallowCopy);
+                    }
+                }
+                if methods::returns_part(callee) {
+                    (fields(function, "object"), is_held)
+                } else if methods::returns_argument(callee) {
+                    (arguments, is_held)
+                } else if methods::holds_arguments(callee) {
+                    (arguments, true)
+                } else {
+                    return;
+                }
+            }
+            _ => return,
+        };
+        self.deeper(|walk| parts.into_iter().for_each(|part| walk.share(name, part, is_held)));
+    }
+
+    /// For `a, b = x, y` and `a, b = pair`.
+    fn share_unpacked(&mut self, target: Node<'_>, value: Node<'_>) {
+        let is_listed = matches!(value.kind(), "list" | "tuple" | "expression_list");
+        let values = if is_listed { children(value) } else { Vec::new() };
+        for (position, part) in children(target).into_iter().enumerate() {
+            if part.kind() == "identifier" {
+                self.share_item(self.text(part), values.get(position).copied().unwrap_or(value));
+            }
+        }
+    }
+
+    /// Notes that `name` is an item of `value`, and so shares with whatever `value` is or lists.
+    fn share_item(&mut self, name: &str, value: Node<'_>) {
+        let is_listed = matches!(value.kind(), "list" | "tuple" | "expression_list");
+        for source in if is_listed { children(value) } else { vec![value] } {
+            match self.root(source) {
+                Some(of) => self.scope.alias(name, of, false, Sharing::View),
+                None => self.share(name, source, false),
+            }
+        }
+    }
+
+    /// Binds the variables of a `for`, which are items of what it goes through.
+    pub(super) fn bind_items(&mut self, node: Node<'_>) {
+        let (Some(target), Some(items)) = (field(node, "left"), field(node, "right")) else { return };
+        self.bind_all([target]);
+        let names = if target.kind() == "identifier" { vec![target] } else { children(target) };
+        for name in names.into_iter().filter(|name| name.kind() == "identifier") {
+            self.share_item(self.text(name), items);
+        }
+    }
+
+    /// Assigning to `table.loc[0]` changes the table itself, and nothing that it holds.
+    fn is_variable_or_its_indexer(&self, node: Node<'_>) -> bool {
+        let is_indexer =
+            field(node, "attribute").is_some_and(|it| matches!(self.text(it), "loc" | "iloc" | "at" | "iat"));
+        let variable = if is_indexer { field(node, "object") } else { Some(node) };
+        variable.is_some_and(|variable| variable.kind() == "identifier")
     }
 
     /// `x += 1` changes a list in place and rebinds a number.
     pub(super) fn update(&mut self, node: Node<'_>) {
         self.visit_all(field(node, "right"));
         if let Some(target) = field(node, "left") {
+            self.visit(target);
             self.mutate(target);
             self.bind_all([target]);
         }
@@ -57,8 +132,18 @@ impl Walk<'_> {
             match target.kind() {
                 "identifier" => self.scope.bind(self.text(target)),
                 "attribute" | "subscript" => {
-                    self.visit(target);
-                    self.mutate(target);
+                    let container = field(target, "object").or_else(|| field(target, "value"));
+                    let is_nested = container.is_some_and(|container| !self.is_variable_or_its_indexer(container));
+                    match self.place(target) {
+                        // Assigning to a key does not use what was under it.
+                        Some(place) if place.key.is_some() && container.is_some_and(|it| it.kind() == "identifier") => {
+                            self.visit_all(fields(target, "subscript"))
+                        }
+                        _ => self.visit(target),
+                    }
+                    if let Some(place) = self.place(target) {
+                        self.scope.mutate(Place { is_nested, ..place });
+                    }
                 }
                 _ => self.deeper(|walk| walk.bind_all(children(target))),
             }
@@ -68,7 +153,10 @@ impl Walk<'_> {
     pub(super) fn delete(&mut self, target: Node<'_>) {
         match target.kind() {
             "identifier" => self.scope.delete(self.text(target)),
-            "attribute" | "subscript" => self.bind_all([target]),
+            "attribute" | "subscript" => {
+                self.visit(target);
+                self.bind_all([target]);
+            }
             _ => self.deeper(|walk| children(target).into_iter().for_each(|part| walk.delete(part))),
         }
     }
@@ -98,7 +186,10 @@ impl Walk<'_> {
                 self.names.packages.insert(path.into());
             }
             let top = path.split_once('.').map_or(path, |(top, _)| top);
-            self.scope.import(field(item, "alias").map_or(top, |alias| self.text(alias)));
+            let alias = field(item, "alias").map(|alias| self.text(alias));
+            let origin = from.map_or_else(|| path.to_owned(), |module| format!("{}.{path}", self.text(module)));
+            self.names.origins.insert(alias.unwrap_or(top).into(), origin);
+            self.scope.import(alias.unwrap_or(top));
         }
     }
 }

@@ -4,77 +4,62 @@ use tree_sitter::Node;
 
 use super::Walk;
 use crate::dataflow::syntax::{children, field};
-use crate::dataflow::{Call, Slot};
+use crate::dataflow::{Call, MethodCall, Slot, methods};
 
-/// Methods that change their object, whatever is done with the result.
-const CHANGING: &[&str] = &["fit_predict", "fit_transform", "partial_fit", "pop", "popitem", "popleft", "setdefault"];
-/// Methods that do so when the result is unused. Where it is used, they are namesakes that return a new object,
-/// such as `sort` in Polars and `fit` in statsmodels.
-const CHANGING_AS_STATEMENT: &[&str] = &[
-    "add",
-    "add_edge",
-    "add_edges_from",
-    "add_node",
-    "add_nodes_from",
-    "append",
-    "appendleft",
-    "clear",
-    "difference_update",
-    "discard",
-    "extend",
-    "extendleft",
-    "fill",
-    "fit",
-    "insert",
-    "intersection_update",
-    "load_state_dict",
-    "put",
-    "remove",
-    "resize",
-    "reverse",
-    "rotate",
-    "set_params",
-    "sort",
-    "update",
-];
 /// Functions that change their first argument.
 const CHANGING_FIRST: &[&str] =
-    &["copyto", "delattr", "fill_diagonal", "heapify", "heappop", "heappush", "insort", "setattr", "shuffle"];
+    &["copyto", "delattr", "fill_diagonal", "heapify", "heappop", "heappush", "insort", "next", "setattr", "shuffle"];
 
 impl Walk<'_> {
-    pub(super) fn call(&mut self, node: Node<'_>) {
+    pub(super) fn call(&mut self, node: Node<'_>, is_discarded: bool) {
         self.visit_all(children(node));
         let (Some(function), Some(list)) = (field(node, "function"), field(node, "arguments")) else { return };
         let name = self.text(field(function, "attribute").unwrap_or(function));
-        let mut in_place = CHANGING.contains(&name);
+        let mut in_place = false;
         let mut arguments = Vec::new();
         let given = if list.kind() == "argument_list" { children(list) } else { Vec::new() };
-        for (position, argument) in given.into_iter().enumerate() {
+        for (position, argument) in given.iter().copied().enumerate() {
             let (keyword, value) = match (argument.kind(), field(argument, "name"), field(argument, "value")) {
                 ("keyword_argument", Some(keyword), Some(value)) => (Some(self.text(keyword)), value),
                 _ => (None, argument),
             };
             in_place |= keyword == Some("inplace") && value.kind() != "false";
-            if keyword == Some("out") || (position == 0 && CHANGING_FIRST.contains(&name)) {
+            if matches!(keyword, Some("out" | "ax" | "file")) || (position == 0 && CHANGING_FIRST.contains(&name)) {
                 self.mutate(value);
             }
             let slot = keyword.map_or(Slot::Position(position), |keyword| Slot::Keyword(keyword.into()));
             arguments.extend(self.root(value).map(|root| (slot, root.to_owned())));
         }
         if function.kind() == "identifier" {
-            self.scope.effects.calls.insert(Call { function: name.into(), arguments });
-        } else if in_place {
-            self.mutate(function);
+            self.scope.effects.calls.insert(Call { function: name.into(), arguments, is_discarded });
+            return;
         }
+        let Some(object) = field(function, "object") else { return };
+        let Some(receiver) = self.place(self.start_of_chain(object)) else { return };
+        if object.kind() == "identifier" {
+            self.scope.read(self.text(object));
+        }
+        let is_direct = self.root(object).is_some();
+        if in_place && is_direct {
+            self.scope.mutate(receiver.clone());
+        } else if is_direct && methods::surely_changes(name, is_discarded) {
+            self.scope.effects.mutates.insert(receiver.name.clone());
+        }
+        if is_direct && methods::stores_arguments(name) {
+            given.into_iter().for_each(|argument| self.share(&receiver.name, argument, true));
+        }
+        let arguments = arguments.into_iter().map(|(_, name)| name).collect();
+        self.scope.effects.methods.insert(MethodCall { receiver, method: name.into(), arguments, is_discarded });
     }
 
-    /// An expression that stands as a statement is there for its effect, or to be shown.
-    pub(super) fn discarded(&mut self, node: Node<'_>) {
-        if let Some(function) = field(node, "function")
-            && let Some(method) = field(function, "attribute")
-            && CHANGING_AS_STATEMENT.contains(&self.text(method))
+    /// Passes over calls that return their object or a part of it, as in `groups.get("a").append(1)`.
+    fn start_of_chain<'t>(&self, mut node: Node<'t>) -> Node<'t> {
+        while let Some(function) = field(node, "function")
+            && let (Some(object), Some(method)) = (field(function, "object"), field(function, "attribute"))
+            && methods::returns_part(self.text(method))
         {
-            self.mutate(function);
+            node = object;
         }
+        node
     }
 }

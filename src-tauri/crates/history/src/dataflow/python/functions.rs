@@ -5,9 +5,9 @@ use std::mem;
 use tree_sitter::Node;
 
 use super::Walk;
-use crate::dataflow::Definition;
 use crate::dataflow::scope::Scope;
 use crate::dataflow::syntax::{children, field, fields};
+use crate::dataflow::{Definition, Slot};
 
 impl Walk<'_> {
     fn inner(&mut self, work: impl FnOnce(&mut Self)) -> Scope {
@@ -24,23 +24,32 @@ impl Walk<'_> {
 
     /// Defaults are evaluated now, and the body when it is called.
     pub(super) fn function(&mut self, node: Node<'_>) -> Definition {
-        let mut parameters = Vec::new();
+        let (mut parameters, mut shared_defaults) = (Vec::new(), Vec::new());
         for parameter in field(node, "parameters").map(children).unwrap_or_default() {
             self.visit_all(field(parameter, "value").into_iter().chain(field(parameter, "type")));
             let name = std::iter::successors(Some(parameter), |part| part.named_child(0))
                 .find(|part| part.kind() == "identifier");
-            parameters.extend(name.map(|name| self.text(name).to_owned()));
+            let name = name.map(|name| self.text(name).to_owned());
+            if field(parameter, "value").is_some_and(|value| matches!(value.kind(), "list" | "dictionary")) {
+                shared_defaults.extend(name.clone());
+            }
+            parameters.extend(name);
         }
         self.visit_all(field(node, "return_type"));
-        self.inner(|walk| walk.visit_all(field(node, "body"))).close(&parameters, true)
+        let mut definition = self.inner(|walk| walk.visit_all(field(node, "body"))).close(&parameters, true);
+        if shared_defaults.into_iter().any(|name| definition.changes.contains(&Slot::Keyword(name))) {
+            definition.methods.insert("__call__".into(), true);
+        }
+        definition
     }
 
     pub(super) fn class(&mut self, node: Node<'_>) {
         let bases = field(node, "superclasses");
         self.visit_all(bases);
         let mut body = self.inner(|walk| walk.visit_all(field(node, "body")));
-        let mut definition = Definition::default();
-        for method in mem::take(&mut body.definitions).into_values() {
+        let mut definition = Definition { is_class: true, ..Definition::default() };
+        for (name, method) in mem::take(&mut body.definitions) {
+            definition.methods.insert(name, method.changes.contains(&Slot::Position(0)));
             definition.effects.merge(method.effects);
         }
         // Inherited methods are reached through the bases.
@@ -55,7 +64,7 @@ impl Walk<'_> {
             for clause in children(node).into_iter().skip(1) {
                 if clause.kind() == "for_in_clause" {
                     walk.visit_all(fields(clause, "right"));
-                    walk.bind_all(field(clause, "left"));
+                    walk.bind_items(clause);
                 } else {
                     walk.visit(clause);
                 }

@@ -6,7 +6,7 @@ use tree_sitter::Node;
 
 use super::Walk;
 use crate::dataflow::syntax::{children, field, text};
-use crate::dataflow::{Call, Slot};
+use crate::dataflow::{Call, MethodCall, Place, Slot};
 
 /// Functions whose names people also give to data. A call passes over such a variable.
 const NAMESAKES: &[&str] = &[
@@ -22,11 +22,11 @@ pub fn arguments(call: Node<'_>) -> Vec<Node<'_>> {
 }
 
 impl<'c> Walk<'c> {
-    fn keyword(&self, argument: Node<'_>) -> Option<&'c str> {
+    pub(super) fn keyword(&self, argument: Node<'_>) -> Option<&'c str> {
         self.name(field(argument, "name")?)
     }
 
-    fn callee(&self, call: Node<'_>) -> Option<&'c str> {
+    pub(super) fn callee(&self, call: Node<'_>) -> Option<&'c str> {
         let function = field(call, "function")?;
         self.name(if function.kind() == "namespace_operator" { field(function, "rhs")? } else { function })
     }
@@ -61,7 +61,14 @@ impl<'c> Walk<'c> {
             ("get" | "get0" | "exists", Some(name)) => self.scope.read(name),
             _ => {}
         }
+        let model_columns = first.and_then(|formula| self.formula_columns(callee, formula, given.len()));
         for value in given.into_iter().filter_map(|argument| field(argument, "value")) {
+            if let (Some(columns), Some(table)) = (&model_columns, self.name(value))
+                && Some(value) == data
+            {
+                self.scope.read_keys(table, columns);
+                continue;
+            }
             let columns = matches!(callee, "aes" | "vars") || (data.is_some() && self.operator(value) == "~");
             let masked = self.masked || columns;
             let before = mem::replace(&mut self.masked, masked);
@@ -79,6 +86,14 @@ impl<'c> Walk<'c> {
 
     fn note_call(&mut self, node: Node<'_>, given: &[Node<'_>]) {
         let function = field(node, "function");
+        if let Some(method) = function.filter(|function| function.kind() == "extract_operator")
+            && let (Some(object), Some(name)) = (self.root(method), self.last_key(method))
+        {
+            self.scope.read(object);
+            let receiver = Place::whole(object);
+            let call = MethodCall { receiver, method: name.into(), arguments: Vec::new(), is_discarded: true };
+            self.scope.effects.methods.insert(call);
+        }
         let Some(name) = function.and_then(|function| self.name(function)) else { return self.visit_all(function) };
         if NAMESAKES.contains(&name) {
             self.scope.effects.masked.insert(name.into());
@@ -92,7 +107,7 @@ impl<'c> Walk<'c> {
                 Some((slot, self.name(value)?.to_owned()))
             })
             .collect();
-        self.scope.effects.calls.insert(Call { function: name.into(), arguments });
+        self.scope.effects.calls.insert(Call { function: name.into(), arguments, is_discarded: false });
     }
 
     /// `table[, a := 1]` changes the table in place.

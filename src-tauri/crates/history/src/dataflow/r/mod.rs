@@ -1,6 +1,7 @@
 //! Walks an R cell in the order in which it would run.
 
 mod calls;
+mod keys;
 
 use std::mem;
 
@@ -8,14 +9,29 @@ use tree_sitter::Node;
 
 use super::scope::Scope;
 use super::syntax::{children, field, parse, text};
-use super::{Definition, MAX_DEPTH, Names};
+use super::{Definition, MAX_DEPTH, Names, Place, Sharing, Statement};
 
 pub fn names(code: &str) -> Option<Names> {
     let tree = parse(&tree_sitter_r::LANGUAGE.into(), code)?;
-    let names = Names { partial: tree.root_node().has_error(), ..Names::default() };
+    Some(analyse(code, tree.root_node()))
+}
+
+/// `None` if the cell cannot be parsed.
+pub fn statements(code: &str) -> Option<Vec<Statement>> {
+    let tree = parse(&tree_sitter_r::LANGUAGE.into(), code)?;
+    let statement = |node: Node<'_>| Statement {
+        code: text(code, node).into(),
+        names: analyse(code, node),
+        is_simple: !node.kind().ends_with("_statement") && node.kind() != "braced_expression",
+    };
+    (!tree.root_node().has_error()).then(|| children(tree.root_node()).into_iter().map(statement).collect())
+}
+
+fn analyse(code: &str, node: Node<'_>) -> Names {
+    let names = Names { partial: node.has_error(), ..Names::default() };
     let mut walk = Walk { code, scope: Scope::default(), names, depth: 0, masked: false };
-    walk.visit(tree.root_node());
-    Some(walk.scope.finish(walk.names))
+    walk.visit(node);
+    walk.scope.finish(walk.names)
 }
 
 struct Walk<'c> {
@@ -52,6 +68,11 @@ impl<'c> Walk<'c> {
     }
 
     fn dispatch(&mut self, node: Node<'_>) {
+        if !self.masked
+            && let Some((name, keys)) = self.keyed_use(node)
+        {
+            return self.scope.read_keys(name, &keys);
+        }
         match node.kind() {
             "identifier" => match self.name(node) {
                 Some(name) if self.masked => _ = self.scope.effects.masked.insert(name.into()),
@@ -67,6 +88,7 @@ impl<'c> Walk<'c> {
             "subset" => self.subset(node),
             "function_definition" => {
                 let definition = self.function(node);
+                self.scope.note_closure(&definition);
                 self.scope.absorb(definition.effects);
             }
             "for_statement" => {
@@ -117,11 +139,19 @@ impl<'c> Walk<'c> {
             Some(name) => {
                 self.visit(value);
                 self.bind(name, outer);
+                // Only environments and data.tables are shared like this, which the text of one cell cannot tell.
+                if let Some(of) = self.name(value).filter(|_| value.kind() == "identifier") {
+                    self.scope.alias(name, of, false, Sharing::View);
+                }
             }
             None => {
-                self.visit_all([value, target]);
+                self.visit(value);
+                // Assigning to a key does not use what was under it.
+                if self.keyed_use(target).is_none() {
+                    self.visit(target);
+                }
                 let Some(name) = self.root(target) else { return };
-                self.scope.mutate(name);
+                self.scope.mutate(Place { key: self.first_key(target).map(str::to_owned), ..Place::whole(name) });
                 if !outer {
                     self.scope.copies.insert(name.into());
                 }
@@ -139,7 +169,7 @@ impl<'c> Walk<'c> {
 
     fn mutate(&mut self, node: Node<'_>) {
         if let Some(name) = self.root(node) {
-            self.scope.mutate(name);
+            self.scope.mutate(Place::whole(name));
         }
     }
 

@@ -1,0 +1,144 @@
+//! Follows the data of a file back through variables to the files that it came from, and forward to what was made of it.
+
+use std::collections::{BTreeSet, HashSet};
+
+use assay_protocol::{Artifact, Lineage, Result};
+use assay_store::{Store, reproductions::Action};
+
+use super::{Record, record::author};
+
+/// A version's lineage. Inputs and outputs are given under the names that they have now.
+pub fn lineage(store: &Store, session_id: &str, path: &str, version: Option<u32>) -> Result<Lineage> {
+    let requested = store.artifact(session_id, path, version)?;
+    let names = store.earlier_names(session_id, &requested)?;
+    // A cell that renamed the file is its maker only if no cell wrote it.
+    let made = names.iter().rev().find(|it| it.cell_id.is_some() || it.provenance.is_some()).unwrap_or(&requested);
+    let mut lineage = store.lineage(session_id, &made.path, Some(made.version))?;
+    let record = Record::new(requested.clone(), made.clone(), store.past(session_id)?);
+
+    let mut inputs: Vec<_> = lineage.inputs.iter().map(key).collect();
+    if made.cell_id.is_some()
+        && made.provenance.is_none()
+        && let Ok(run) = author(made, &record.runs, &record.events)
+    {
+        let sources = record.sources_of(record.statements_writing(run, &made.path), false);
+        let reads: BTreeSet<_> = sources.into_iter().flat_map(|id| record.reads_of(id)).collect();
+        inputs.extend(reads.into_iter().map(|at| (record.events[at].path.clone(), record.events[at].version)));
+    }
+    let mut outputs = Vec::new();
+    for name in &names {
+        outputs.extend(store.lineage(session_id, &name.path, Some(name.version))?.outputs.iter().map(key));
+    }
+    outputs.extend(record.made_from(&names.iter().map(key).collect()));
+
+    let as_now = |versions: Vec<(String, u32)>| -> Result<Vec<Artifact>> {
+        let (mut seen, mut found) = (HashSet::new(), Vec::new());
+        for (path, version) in versions {
+            let present = store.present_name(session_id, &path, version)?;
+            if seen.insert(present.clone()) {
+                found.push(store.artifact(session_id, &present.0, Some(present.1))?);
+            }
+        }
+        Ok(found)
+    };
+    lineage.outputs = as_now(outputs)?;
+    lineage.outputs.retain(|output| key(output) != key(&requested));
+    // A file that a cell renamed keeps its old name as that cell's input.
+    let (own, others): (Vec<_>, _) = inputs.into_iter().partition(|input| names.iter().any(|it| key(it) == *input));
+    lineage.inputs.retain(|input| own.contains(&key(input)));
+    lineage.inputs.extend(as_now(others)?);
+    Ok(Lineage { artifact: requested, ..lineage })
+}
+
+fn key(artifact: &Artifact) -> (String, u32) {
+    (artifact.path.clone(), artifact.version)
+}
+
+impl Record {
+    /// Whether a statement names a file in one of its strings.
+    fn names_file(&self, id: usize, path: &str) -> bool {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        self.statements[id].names.literals.iter().any(|text| text.rsplit(['/', '\\']).next() == Some(name))
+    }
+
+    /// The statements of a run that may have written a file: those that name it and those that build on them. If none
+    /// names it, they are all of them.
+    pub(super) fn statements_writing(&self, run: usize, path: &str) -> BTreeSet<usize> {
+        let mut found = BTreeSet::new();
+        for id in self.statements_of[run].clone() {
+            let needs = &self.needs(false)[id];
+            let mut earlier = needs.bindings.iter().chain(&needs.changes);
+            if self.names_file(id, path) || earlier.any(|earlier| found.contains(earlier)) {
+                found.insert(id);
+            }
+        }
+        if found.is_empty() { self.statements_of[run].clone().collect() } else { found }
+    }
+
+    /// The read events that may be a statement's own. An import reads only modules.
+    fn reads_of(&self, id: usize) -> Vec<usize> {
+        let (run, names) = (self.run_of[id], &self.statements[id].names);
+        let only_imports = !names.packages.is_empty() && names.effects.binds == names.imports;
+        let is_own = |at: &usize| {
+            let path = &self.events[*at].path;
+            if only_imports && !path.ends_with(".py") {
+                return false;
+            }
+            self.names_file(id, path) || !self.statements_of[run].clone().any(|other| self.names_file(other, path))
+        };
+        let reads = self.events_of[run].iter().copied().filter(|at| self.events[*at].action == Action::Read);
+        reads.filter(is_own).collect()
+    }
+
+    /// These statements and all that their values come from. `follows_files` goes on to those that wrote their inputs.
+    pub(super) fn sources_of(&self, statements: BTreeSet<usize>, follows_files: bool) -> BTreeSet<usize> {
+        let (mut found, mut queue) = (BTreeSet::new(), Vec::from_iter(statements));
+        while let Some(id) = queue.pop() {
+            if !found.insert(id) {
+                continue;
+            }
+            let needs = &self.needs(false)[id];
+            queue.extend(needs.bindings.iter().chain(&needs.changes));
+            queue.extend(needs.imports.iter().filter_map(|repeats| repeats.first()));
+            for read in if follows_files { self.reads_of(id) } else { Vec::new() } {
+                let Some(state) = self.state_before(self.run_of[id], &self.events[read].path) else { continue };
+                let write = self.first_write(state);
+                if let Some(writer) = self.writer(write) {
+                    queue.extend(self.statements_writing(writer, &self.events[write].path));
+                }
+            }
+        }
+        found
+    }
+
+    /// The versions whose cells used the data of one of these versions through variables.
+    fn made_from(&self, versions: &HashSet<(String, u32)>) -> Vec<(String, u32)> {
+        let version = |at: usize| (self.events[at].path.clone(), self.events[at].version);
+        let is_read = |at: &usize| self.events[*at].action == Action::Read && versions.contains(&version(*at));
+        let readers: HashSet<_> = (0..self.events.len()).filter(is_read).filter_map(|at| self.writer(at)).collect();
+        let Some(first) = readers.iter().min() else { return Vec::new() };
+        let (mut reached, mut made) = (HashSet::new(), Vec::new());
+        for run in *first..self.runs.len() {
+            let before = reached.len();
+            for id in self.statements_of[run].clone() {
+                let needs = &self.needs(false)[id];
+                let imports = needs.imports.iter().filter_map(|repeats| repeats.first());
+                let mut earlier = needs.bindings.iter().chain(&needs.changes).chain(imports);
+                if earlier.any(|earlier| reached.contains(earlier))
+                    || (readers.contains(&run) && self.reads_of(id).iter().any(is_read))
+                {
+                    reached.insert(id);
+                }
+            }
+            for &at in self.events_of[run].iter().filter(|_| reached.len() > before) {
+                let event = &self.events[at];
+                if event.action == Action::Wrote
+                    && self.statements_writing(run, &event.path).iter().any(|id| reached.contains(id))
+                {
+                    made.push(version(at));
+                }
+            }
+        }
+        made
+    }
+}

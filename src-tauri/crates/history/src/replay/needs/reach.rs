@@ -1,0 +1,200 @@
+//! What a statement uses and changes, together with the functions that it calls.
+
+use std::{
+    collections::{BTreeSet, HashSet},
+    sync::LazyLock,
+};
+
+use assay_protocol::Language;
+
+use super::{Binding, Context, Kind, Namespace};
+use crate::{
+    dataflow::{Call, Definition, Effects, MAX_FOLLOWED, MethodCall, Place, methods},
+    replay::signs,
+};
+
+static BASE_R: LazyLock<HashSet<&str>> =
+    LazyLock::new(|| include_str!("base_r.txt").lines().skip(1).flat_map(str::split_whitespace).collect());
+
+#[derive(Default)]
+pub struct Reach<'a> {
+    pub reads: BTreeSet<&'a str>,
+    pub read_in_functions: HashSet<&'a str>,
+    pub binds: BTreeSet<&'a str>,
+    /// The statement's own effects come first, and then those of the functions.
+    effects: Vec<&'a Effects>,
+    /// The code of the statement and of those functions. The body of a function that is only defined is left out.
+    pub code: String,
+    /// `code`, followed by the full names of the imports and the packages that it uses, to look for signs in.
+    pub text: String,
+}
+
+impl<'a> Namespace<'a> {
+    pub(super) fn reach(&self, context: &Context<'a>) -> Reach<'a> {
+        let names = &context.statement.names;
+        let mut reach = Reach { effects: vec![&names.effects], ..Reach::default() };
+        let only_defines = !names.definitions.is_empty() && names.definitions.len() == names.effects.binds.len();
+        if !only_defines {
+            reach.code.clone_from(&context.statement.code);
+        }
+        let (mut followed, mut next) = (HashSet::new(), 0);
+        while let Some(&effects) = reach.effects.get(next) {
+            let used = effects.reads.iter().chain(&effects.masked).chain(&effects.deletes).map(String::as_str);
+            if next > 0 {
+                reach.read_in_functions.extend(used.clone());
+            }
+            reach.reads.extend(used);
+            reach.binds.extend(effects.binds.iter().chain(&effects.deletes).map(String::as_str));
+            let generics = effects.calls.iter().filter_map(|call| self.r_methods.get(call.function.as_str()));
+            let dispatched: Vec<_> = generics.flatten().copied().filter(|name| is_class_named(context, name)).collect();
+            reach.reads.extend(&dispatched);
+            let named = effects.reads.iter().chain(&effects.reuses).chain(&effects.masked).map(String::as_str);
+            for name in named.chain(dispatched) {
+                if followed.len() == MAX_FOLLOWED {
+                    break;
+                }
+                let binding = self.bindings.get(name);
+                if let Some(source) = binding.and_then(|binding| binding.deferred_source) {
+                    let source = &context.record.statements[source];
+                    reach.code.extend(["\n", &source.code]);
+                    let late = source.names.effects.reads.iter().map(String::as_str);
+                    reach.reads.extend(late.clone());
+                    reach.read_in_functions.extend(late);
+                }
+                if let Some((definition, id)) = self.definition(context, name)
+                    && followed.insert(name)
+                {
+                    reach.code.extend(["\n", &context.record.statements[id].code]);
+                    reach.effects.push(&definition.effects);
+                }
+            }
+            next += 1;
+        }
+        reach.text.clone_from(&reach.code);
+        for binding in reach.reads.iter().filter_map(|name| self.bindings.get(name)) {
+            // A module's bare name is no sign of anything that its functions do.
+            reach.text.extend(binding.imports.keys().flat_map(|module| ["\n", *module]));
+            if binding.packages.contains("decimal") {
+                reach.text += "\ndecimal";
+            }
+        }
+        reach
+    }
+
+    fn definition(&self, context: &Context<'a>, name: &str) -> Option<(&'a Definition, usize)> {
+        let own = context.statement.names.definitions.get(name).map(|definition| (definition, context.id));
+        own.or_else(|| self.bindings.get(name)?.definition)
+    }
+
+    /// Whether R code uses a name that neither a cell nor R itself defines, and so an attached package does.
+    pub(super) fn uses_unknown_name(&self, context: &Context<'a>, reach: &Reach<'a>) -> bool {
+        let is_unknown = |name: &str| !self.bindings.contains_key(name) && !BASE_R.contains(name);
+        let may_be_column = signs::NAMES_COLUMNS.is_in(&reach.code);
+        let only_attaches = context.statement.is_simple && signs::ATTACHES.is_in(&context.statement.code);
+        !only_attaches
+            && reach.effects.iter().any(|effects| {
+                effects.calls.iter().any(|call| is_unknown(&call.function))
+                    || effects.reads.iter().any(|name| is_unknown(name) && (!may_be_column || name.starts_with('%')))
+            })
+    }
+
+    /// What the statement probably changes in place, each with whether it assigns to it directly.
+    pub(super) fn changed_places(
+        &self,
+        context: &Context<'a>,
+        reach: &Reach<'a>,
+        is_setting: bool,
+    ) -> Vec<(Place, bool)> {
+        let mut changed = Vec::new();
+        let anywhere = |name: &str| (Place { is_nested: true, ..Place::whole(name) }, false);
+        for (position, effects) in reach.effects.iter().enumerate() {
+            let is_shown = context.is_shown && position == 0;
+            changed.extend(effects.places.iter().map(|place| (place.clone(), position == 0)));
+            for call in &effects.methods {
+                let Some(receiver) = self.bindings.get(call.receiver.name.as_str()) else { continue };
+                if changes_receiver(context, receiver, call, is_shown) {
+                    changed.push((call.receiver.clone(), false));
+                }
+                if !receiver.imports.is_empty() && call.is_discarded && changes_arguments(context, receiver, call) {
+                    changed.extend(call.arguments.iter().map(|name| anywhere(name)));
+                }
+            }
+            for call in &effects.calls {
+                changed.extend(self.changed_by(context, call, is_shown).into_iter().map(anywhere));
+            }
+        }
+        let only_looks = signs::LOOKS.is_in(&context.statement.code) && context.statement.is_simple;
+        for name in reach.reads.iter().copied() {
+            let Some(binding) = self.bindings.get(name) else { continue };
+            if context.is_wary && binding.imports.is_empty() {
+                changed.push(anywhere(name));
+            } else if (binding.kind == Kind::Stream && !(only_looks && reach.code.contains(".getvalue()")))
+                || (binding.kind == Kind::Handle && !only_looks)
+            {
+                changed.push((Place::whole(name), false));
+            }
+        }
+        if is_setting && !context.is_wary {
+            changed.retain(|(place, _)| self.bindings.get(place.name.as_str()).is_some_and(|it| it.imports.is_empty()));
+        }
+        changed
+    }
+
+    /// The variables that a call of a function by its bare name changes.
+    fn changed_by(&self, context: &Context<'a>, call: &'a Call, is_shown: bool) -> Vec<&'a str> {
+        let binding = self.bindings.get(call.function.as_str());
+        let arguments = call.arguments.iter().map(|(slot, name)| (slot, name.as_str()));
+        if let Some((definition, _)) = self.definition(context, &call.function) {
+            // An R function changes a copy of its argument, unless that is a data.table.
+            let is_shared = |name: &str| {
+                context.language == Language::Python
+                    || self.bindings.get(name).is_some_and(|it| it.kind == Kind::DataTable)
+            };
+            let changed = arguments.filter(|(slot, name)| definition.changes.contains(slot) && is_shared(name));
+            let is_changing_object = definition.methods.get("__call__") == Some(&true);
+            return changed.map(|(_, name)| name).chain(is_changing_object.then_some(call.function.as_str())).collect();
+        }
+        let Some(binding) = binding.filter(|_| call.is_discarded && !methods::only_reads(&call.function)) else {
+            return Vec::new();
+        };
+        let is_own = is_own_module(context, binding);
+        let mut changed: Vec<_> = arguments.map(|(_, name)| name).filter(|_| is_own || !is_shown).collect();
+        if is_own || methods::configures(&call.function) {
+            changed.push(&call.function);
+        }
+        changed
+    }
+}
+
+/// Whether any code so far names the class that an R method such as `format.money` is for.
+fn is_class_named(context: &Context<'_>, method: &str) -> bool {
+    let mut classes = method.match_indices('.').map(|(dot, _)| &method[dot + 1..]);
+    let is_named =
+        |class: &str| context.record.statements[..=context.id].iter().any(|it| it.names.literals.contains(class));
+    classes.any(|class| matches!(class, "default" | "numeric" | "character" | "data.frame" | "lm") || is_named(class))
+}
+
+fn changes_receiver(context: &Context<'_>, receiver: &Binding<'_>, call: &MethodCall, is_shown: bool) -> bool {
+    if !receiver.imports.is_empty() {
+        let is_own = is_own_module(context, receiver) && methods::changes(&call.method, call.is_discarded, is_shown);
+        return is_own || (call.is_discarded && methods::configures(&call.method));
+    }
+    let own_method = receiver.definition.and_then(|(class, _)| class.methods.get(&call.method));
+    match own_method {
+        Some(changes) if !call.receiver.is_nested => *changes,
+        _ if context.language == Language::R => !methods::only_reads(&call.method),
+        _ if receiver.kind == Kind::Handle && call.method.starts_with("execute") => false,
+        _ => methods::changes(&call.method, call.is_discarded, is_shown),
+    }
+}
+
+/// For a module's function whose result is not used.
+fn changes_arguments(context: &Context<'_>, module: &Binding<'_>, call: &MethodCall) -> bool {
+    let is_setter = methods::configures(&call.method) || call.method.starts_with("put") || call.method == "at";
+    !methods::only_reads(&call.method) && (is_setter || is_own_module(context, module))
+}
+
+/// Whether it was imported from a file of the workspace.
+fn is_own_module(context: &Context<'_>, binding: &Binding<'_>) -> bool {
+    binding.imports.keys().any(|module| !context.record.module_files(module).is_empty())
+}

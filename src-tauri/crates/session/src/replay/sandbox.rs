@@ -1,0 +1,132 @@
+//! The clean folder of one replay, and the confined kernels that run in it.
+
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use assay_history::replay::{self, Plan, Record, Scratch, Sources};
+use assay_kernel::{Confinement, Kernel, Launch};
+use assay_protocol::{Language, Origin, PermissionKind, Result};
+use assay_store::FileLock;
+
+use super::gate::GrantedOnly;
+use crate::{file_work, installs, live::Live, privacy::Screen};
+
+const LISTED_FILES: usize = 10;
+
+pub struct Sandbox<'a> {
+    pub live: &'a Live,
+    pub record: &'a Arc<Record>,
+    pub scratch: Arc<Scratch>,
+    pub sources: Arc<Sources>,
+    pub gate: Arc<GrantedOnly>,
+    /// The folders that the cells may name as their workspace.
+    pub workspaces: Vec<PathBuf>,
+    workspace: PathBuf,
+    _cache: FileLock,
+}
+
+pub fn sources(live: &Live, record: &Record, plan: &Plan) -> Result<Sources> {
+    let (store, present) = (&live.shared.store, file_work::link_targets(live)?);
+    let links: Vec<(String, PathBuf)> =
+        store.links(&live.id)?.into_iter().filter(|it| present.contains(&it.1)).collect();
+    Sources::find(store, record, plan, live.workspace()?.root(), &links)
+}
+
+impl<'a> Sandbox<'a> {
+    pub async fn new(live: &'a Live, record: &'a Arc<Record>, sources: Sources) -> Result<Self> {
+        let project_id = live.row()?.project_id;
+        let (scratch, _cache) = live
+            .shared
+            .blocking(move |it| Ok((Arc::new(Scratch::new(&it.store)?), it.store.use_cache(&project_id)?)))
+            .await?;
+        let (workspace, gate) = (live.workspace()?.root().to_owned(), GrantedOnly::new(live)?);
+        let workspaces = replay::workspaces(&live.shared.store, &live.id)?;
+        Ok(Self { live, record, scratch, sources: Arc::new(sources), gate, workspaces, workspace, _cache })
+    }
+
+    /// The interpreter that a run used, or the session's if that one is gone. A package names none.
+    pub async fn interpreter(&self, run: usize) -> Result<PathBuf> {
+        match self.recorded_interpreter(run).filter(|it| it.is_file()) {
+            Some(interpreter) => Ok(interpreter),
+            None => installs::interpreter(self.live, self.record.runs[run].language).await,
+        }
+    }
+
+    fn recorded_interpreter(&self, run: usize) -> Option<PathBuf> {
+        self.record.environment(run).map(|it| PathBuf::from(&it.interpreter)).filter(|it| it.is_absolute())
+    }
+
+    /// Starts a kernel like the one of `run`. `other` is an interpreter that this kernel may start.
+    pub async fn start(&self, run: usize, other: Option<&Path>) -> Result<Kernel> {
+        let cell = &self.record.runs[run];
+        let is_own = self.recorded_interpreter(run).is_some() && cell.origin != Origin::Import;
+        self.launch(cell.language, self.interpreter(run).await?, is_own, other).await
+    }
+
+    /// Starts a kernel in the session's interpreter, for a language that no replayed cell has.
+    pub async fn start_default(&self, language: Language, other: Option<&Path>) -> Result<Kernel> {
+        self.launch(language, installs::interpreter(self.live, language).await?, false, other).await
+    }
+
+    /// Only the user's own cells, and not those of a package, get the variables that were granted.
+    async fn launch(
+        &self,
+        language: Language,
+        interpreter: PathBuf,
+        is_own: bool,
+        other: Option<&Path>,
+    ) -> Result<Kernel> {
+        let live = self.live;
+        let (shared, layout, clean) = (&live.shared, live.shared.store.layout(), &self.scratch.folder.root);
+        let prefix =
+            interpreter.ancestors().nth(2).filter(|it| it.starts_with(&self.workspace) && *it != self.workspace);
+        let other_prefix =
+            other.and_then(|other| other.ancestors().nth(2)).filter(|it| !self.workspace.starts_with(it));
+        let variables = shared.environments.worker_variables(language, &interpreter);
+        let around =
+            [layout.environments()].into_iter().chain(prefix.into_iter().chain(other_prefix).map(PathBuf::from));
+        let hidden = [layout.home().to_owned(), self.workspace.clone()];
+        let confinement = Confinement {
+            writable: vec![clean.clone()],
+            read_only: Vec::new(),
+            hidden: [Screen::of(live)?.hidden, hidden.into(), crate::undo::originals_to_hide(live)?].concat(),
+            readable: self.sources.linked().into_iter().chain(around).collect(),
+            cache: layout.cache(&live.row()?.project_id),
+            variables: if is_own { shared.store.granted(&live.id, PermissionKind::Variable)? } else { Vec::new() },
+            ports: Vec::new(),
+            gate: self.gate.clone(),
+        };
+        Kernel::start(Launch {
+            language,
+            interpreter,
+            workspace: clean.clone(),
+            runtime_dir: layout.runtime(),
+            launcher: shared.launcher.clone(),
+            confinement,
+            variables,
+        })
+        .await
+    }
+
+    /// The files outside the workspace that a kernel has read since it was last asked, while it replayed these runs.
+    pub fn read_outside(&self, _kernel: &Kernel, runs: impl IntoIterator<Item = usize>) -> BTreeSet<PathBuf> {
+        runs.into_iter().flat_map(|run| self.record.named_outside(run, &self.workspaces)).collect()
+    }
+
+    /// Names the inputs of which Assay has no versions: `outside`, and the links that lead out of the workspace.
+    pub fn outside_note(&self, mut outside: BTreeSet<PathBuf>) -> Option<String> {
+        let workspace = self.workspace.canonicalize().unwrap_or_else(|_| self.workspace.clone());
+        outside.extend(self.sources.linked().into_iter().filter(|target| !target.starts_with(&workspace)));
+        let mut names: Vec<_> =
+            outside.iter().take(LISTED_FILES).map(|path| format!("\"{}\"", path.display())).collect();
+        if outside.len() > LISTED_FILES {
+            names.push(format!("{} more", outside.len() - LISTED_FILES));
+        }
+        let note =
+            format!("Inputs from outside the workspace, which have no versions and can change: {}.", names.join(", "));
+        (!names.is_empty()).then_some(note)
+    }
+}
