@@ -1,6 +1,7 @@
 """Lineage through variables, histories that follow a rename, and the files of a fork."""
 
 import sys
+import zipfile
 
 import pytest
 
@@ -93,6 +94,13 @@ def test_an_undone_rename_leaves_the_history_where_it_was(session, model):
     session.call("undo_turn")
     assert history(session, "a.txt") == [(1, "11")] and not (session.workspace / "b.txt").exists()
     assert paths(session, "in.txt", "outputs") == ["a.txt"]
+
+
+def test_a_package_does_not_tell_a_name_that_no_cell_used(session, tmp_path):
+    session.put({"Made-up Person.txt": "1"})
+    session.call("rename_file", path="Made-up Person.txt", to="subject.txt")
+    with zipfile.ZipFile(session.call("export_session", path=str(tmp_path / "s.assay"))["path"]) as package:
+        assert not any(b"Person" in package.read(name) for name in package.namelist())
 
 
 @pytest.fixture

@@ -155,3 +155,14 @@ def test_a_script_follows_renames(session, tmp_path):
     run_all(session, "open('c.txt', 'w').write(open('b.txt').read() * 2)")
     session.call("rename_file", path="c.txt", to="out.csv")
     export(session, tmp_path / "script")
+
+
+def test_a_script_holds_no_secret(session, tmp_path):
+    secret = "q7Lw2ZpX9vRt4KbN8sYd"
+    session.put({".env": f"LAB_TOKEN={secret}\n"})
+    run_all(session, f"x = len(open('.env').read()) + len({secret!r})", SAVE)
+    listed = session.call("check_slice", path="out.csv")
+    notes = session.call("export_slice", path="out.csv", to=str(tmp_path / "script"))["notes"]
+    assert listed["verdict"] == "identical" and ".env" not in [file["path"] for file in listed["files"]]
+    assert not any(secret in file.read_text() for file in (tmp_path / "script").iterdir())
+    assert "their own" in notes[-1] and "their own" in (tmp_path / "script/README.md").read_text()

@@ -140,8 +140,12 @@ def test_files_are_reproduced_and_a_slice_is_exported(window: Window, tmp_path: 
     window.button("Reproduce total.txt").click()
     window.find(".reproduce", "Replays 2 cells")
     window.find(".reproduce", "made the same file")
+    window.button("Export as a script…").click()
+    window.find(".script-contents .callout", "made the same file")
+    window.find(".script-contents .script-cells", "6 * 7")
+    window.find(".script-contents .package-files", "reproduce.py")
     with window.picking(tmp_path / "slice"):
-        window.button("Export as a script…").click()
+        window.button("Save the script…").click()
     window.find(".export-outcome .success")
     assert any("6 * 7" in script.read_text() for script in (tmp_path / "slice").rglob("*.py"))
 

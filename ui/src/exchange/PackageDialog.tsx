@@ -1,18 +1,16 @@
 // Lists what a session package will hold, and lets the user leave some of it out.
 import { useEffect, useState } from "react";
 import { call } from "../api/backend";
-import type { PackageContents, PackagedFile, Session } from "../api/bindings";
+import type { PackageContents, Session } from "../api/bindings";
 import { messageOf } from "../api/refusal";
 import { Callout } from "../design/Callout";
 import { Dialog } from "../design/Dialog";
-import { formatBytes } from "../design/quantities";
 import { Spinner } from "../design/Spinner";
 import { strings as common } from "../design/strings";
 import { attempt } from "../state/notices";
 import { exportPackage, useExportQuestions } from "./exporting";
+import { FileList } from "./FileList";
 import { strings } from "./strings";
-
-const FILES_AT_ONCE = 500;
 
 const close = () => useExportQuestions.setState({ packaged: null });
 
@@ -69,43 +67,5 @@ function Contents({ session }: { session: Session }) {
         </button>
       </footer>
     </Dialog>
-  );
-}
-
-interface FileListProps {
-  files: PackagedFile[];
-  withEarlier: boolean;
-  leftOut: string[];
-  onChange: (leftOut: string[]) => void;
-}
-
-function FileList({ files, withEarlier, leftOut, onChange }: FileListProps) {
-  const [shown, setShown] = useState(FILES_AT_ONCE);
-  if (files.length === 0) return null;
-  const toggle = (path: string) =>
-    onChange(leftOut.includes(path) ? leftOut.filter((other) => other !== path) : [...leftOut, path]);
-  return (
-    <ul className="package-files">
-      {files.slice(0, shown).map(({ path, size, earlier_versions }) => (
-        <li key={path}>
-          <label>
-            <input type="checkbox" checked={!leftOut.includes(path)} onChange={() => toggle(path)} />
-            <span className="truncate" title={path}>
-              {path}
-            </span>
-            <span className="spacer" />
-            {withEarlier && earlier_versions > 0 && <small>{strings.earlierVersions(earlier_versions)}</small>}
-            <small>{formatBytes(size)}</small>
-          </label>
-        </li>
-      ))}
-      {files.length > shown && (
-        <li>
-          <button className="button quiet small" onClick={() => setShown(shown + FILES_AT_ONCE)}>
-            {strings.moreFiles(files.length - shown)}
-          </button>
-        </li>
-      )}
-    </ul>
   );
 }

@@ -1,8 +1,8 @@
 // Reproducing one version of a file: what it takes, how it goes, and what it found.
 import { FolderOutput, Repeat2 } from "lucide-react";
-import { useCallback } from "react";
+import { useCallback, useState } from "react";
 import { call } from "../api/backend";
-import type { Artifact, Reproduction } from "../api/bindings";
+import type { Artifact, Reproduction, ScriptContents } from "../api/bindings";
 import { Diff } from "../artifacts/Changes";
 import { Callout } from "../design/Callout";
 import { Job } from "../design/Job";
@@ -10,10 +10,9 @@ import { nameOf } from "../files/paths";
 import { useFetched } from "../settings/useFetched";
 import { attempt } from "../state/notices";
 import "./reproduce.css";
-import { cancelReplay, exportSlice, isOf, reproduce, useReplays, useVerdict, type Replay } from "./store";
+import { ScriptDialog } from "./ScriptDialog";
+import { cancelReplay, checkScript, exportSlice, isOf, reproduce, TONES, useReplays, useVerdict, type Replay } from "./store";
 import { strings } from "./strings";
-
-const TONES = { identical: "success", close: "success", differs: "warning", failed: "error" } as const;
 
 export function Reproduce({ sessionId, artifact }: { sessionId: string; artifact: Artifact }) {
   const { path, version } = artifact;
@@ -24,6 +23,13 @@ export function Reproduce({ sessionId, artifact }: { sessionId: string; artifact
   const { value: slice, failure } = useFetched(read, null);
   const replay = useReplays((all) => all[sessionId]);
   const found = useVerdict(artifact);
+  const [script, setScript] = useState<ScriptContents>();
+
+  function saveScript() {
+    setScript(undefined);
+    attempt(exportSlice(sessionId, artifact));
+  }
+
   return (
     <section className="reproduce" aria-label={strings.title}>
       <header>
@@ -39,8 +45,8 @@ export function Reproduce({ sessionId, artifact }: { sessionId: string; artifact
         <button
           className="button small quiet"
           title={strings.exportHint}
-          disabled={!slice}
-          onClick={() => attempt(exportSlice(sessionId, artifact))}
+          disabled={!slice || replay !== undefined}
+          onClick={() => attempt(checkScript(sessionId, artifact).then(setScript))}
         >
           <FolderOutput />
           {strings.export}
@@ -49,6 +55,7 @@ export function Reproduce({ sessionId, artifact }: { sessionId: string; artifact
       {failure}
       {replay && <Progress sessionId={sessionId} replay={replay} />}
       {found && !isOf(replay, artifact) && <Findings found={found} />}
+      {script && <ScriptDialog contents={script} onSave={saveScript} onClose={() => setScript(undefined)} />}
     </section>
   );
 }

@@ -39,13 +39,24 @@ function amend(sessionId: string, change: Partial<Replay>) {
 export const isOf = (replay: Replay | undefined, { path, version }: Version) =>
   replay?.path === path && replay.version === version;
 
-export async function reproduce(session_id: string, { path, version }: Version) {
-  if (session_id in useReplays.getState()) return;
+export const TONES = { identical: "success", close: "success", differs: "warning", failed: "error" } as const;
+
+export const reproduce = (session_id: string, { path, version }: Version) =>
+  withProgress(session_id, { path, version }, () => call("reproduce", { session_id, path, version }));
+
+/** Runs a version's script, and gives what an export of it will hold. */
+export const checkScript = (session_id: string, { path, version }: Version) =>
+  withProgress(session_id, { path, version }, () => call("check_slice", { session_id, path, version }));
+
+/** Shows the progress of `work`. It gives nothing if the session is replaying already, or if it is cancelled. */
+async function withProgress<Result>(session_id: string, { path, version }: Version, work: () => Promise<Result>) {
+  if (session_id in useReplays.getState()) return undefined;
   useReplays.setState({ [session_id]: { path, version } });
   try {
-    await call("reproduce", { session_id, path, version });
+    return await work();
   } catch (refusal) {
     if (!useReplays.getState()[session_id]?.isCancelled) throw refusal;
+    return undefined;
   } finally {
     useReplays.setState((all) => without(all, session_id), true);
   }

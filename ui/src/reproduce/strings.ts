@@ -29,6 +29,18 @@ export const strings = {
   diff: "From this version to the replay’s",
   export: "Export as a script…",
   exportHint: "A folder with a script, its inputs and pinned requirements, which runs without Assay",
+  scriptTitle: "Export as a script",
+  scriptVerdicts: {
+    identical: "Assay ran the script, and it made the same file.",
+    close: "Assay ran the script, and it made the same file, but for small differences in fractional numbers.",
+    differs: "Assay ran the script, and could not show that it makes the same file.",
+    failed: "Assay ran the script, and it failed.",
+  } satisfies Record<Verdict, string>,
+  notRun: "The script was not allowed to run, so nothing has shown that it makes the file.",
+  cells: (count: number) => counted(count, "cell"),
+  files: (count: number) => counted(count, "file"),
+  notInNotebook: "No longer in the notebook",
+  saveScript: "Save the script…",
   exportTitle: "Name a new folder for the script and its inputs",
   folder: (stem: string) => `${stem}-script`,
 };

@@ -26,6 +26,18 @@ export default translation(strings, {
   diff: "此版本与复现结果的差异",
   export: "导出为脚本…",
   exportHint: "一个包含脚本、输入文件和固定版本依赖的文件夹，无需 Assay 即可运行",
+  scriptTitle: "导出为脚本",
+  scriptVerdicts: {
+    identical: "Assay 已运行此脚本，生成了相同的文件。",
+    close: "Assay 已运行此脚本，生成了相同的文件，仅小数有微小差异。",
+    differs: "Assay 已运行此脚本，但无法证实它生成相同的文件。",
+    failed: "Assay 已运行此脚本，但运行失败。",
+  },
+  notRun: "脚本未获准运行，因此尚未证实它能生成该文件。",
+  cells: (count) => `${count} 个单元格`,
+  files: (count) => `${count} 个文件`,
+  notInNotebook: "已不在笔记本中",
+  saveScript: "保存脚本…",
   exportTitle: "为存放脚本及其输入的新文件夹命名",
   folder: (stem) => `${stem}-脚本`,
 });

@@ -54,5 +54,10 @@ pub fn remove(rows: &mut Rows, survey: &Survey, earlier_versions: bool) -> BTree
             path => survey.holds(path) || (keeps_names && used.contains(path)),
         });
     }
+    // A file's former name can be as private as a deleted file's.
+    let named: HashSet<String> = table(rows, "versions").iter().map(|row| text(row, "path").to_owned()).collect();
+    for row in table_mut(rows, "versions").iter_mut().filter(|row| !named.contains(text(row, "renamed_from"))) {
+        row.retain(|column, _| !column.starts_with("renamed_from"));
+    }
     deleted
 }

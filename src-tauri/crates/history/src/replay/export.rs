@@ -7,6 +7,7 @@ use std::{
 };
 
 use assay_protocol::{CellKind, Error, Exported, Language, Result};
+use assay_secrets::Mask;
 use assay_store::{Store, reproductions::Action};
 use assay_workspace::notebooks::{self, SourceCell};
 
@@ -18,6 +19,7 @@ use super::{
 
 /// Holds the inputs whose files change partway, so that the script can be run twice.
 const ORIGINALS: &str = "original-inputs";
+const README: &str = "README.md";
 
 /// A plan with all that it takes to write it as a script.
 pub struct Script<'a> {
@@ -49,13 +51,13 @@ pub fn check_destination(to: &Path) -> Result<()> {
 
 impl Script<'_> {
     /// `findings` say how the check of the script went. They lead the notes, here and in the folder's README.
-    pub fn export(&self, to: &Path, findings: &[String]) -> Result<Exported> {
+    pub fn export(&self, to: &Path, findings: &[String], mask: &Mask) -> Result<Exported> {
         check_destination(to)?;
         let was_there = to.exists();
         let folder = Folder::create(to.to_owned()).map_err(|error| {
             Error::invalid(format!("Could not make the folder \"{}\": {error}. Choose another place.", to.display()))
         })?;
-        let written = self.write(&folder, findings);
+        let written = self.write(&folder, findings, Some(mask));
         drop(folder);
         if written.is_err() && !was_there {
             let _ = fs::remove_dir_all(to);
@@ -63,12 +65,26 @@ impl Script<'_> {
         Ok(Exported { path: to.to_string_lossy().into_owned(), notes: written?.notes })
     }
 
-    pub fn write(&self, folder: &Folder, findings: &[String]) -> Result<Written> {
+    /// With no `mask`, the folder holds secrets, and is only for running the script here.
+    pub fn write(&self, folder: &Folder, findings: &[String], mask: Option<&Mask>) -> Result<Written> {
         let Self { store, record, plan, sources, workspaces, hash_seed } = *self;
-        let (sizes, notes) = (BTreeMap::new(), findings.to_vec());
-        let mut bundle = Bundle { store, record, plan, sources, hash_seed, folder, sizes, notes };
+        let (paths, notes) = (Vec::new(), findings.to_vec());
+        let mut bundle = Bundle { store, record, plan, sources, hash_seed, folder, paths, notes };
         let language = bundle.write(workspaces)?;
-        Ok(Written { files: bundle.sizes, notes: bundle.notes, language })
+        let changes = mask.map(|mask| mask.clean_exported_folder(&folder.root)).transpose();
+        let changes = changes.map_err(|error| folder.failure("the masked files", &error))?.unwrap_or_default();
+        if !changes.is_empty() {
+            bundle.notes.extend(changes);
+            bundle
+                .notes
+                .push("Assay ran the script with its secrets. Whoever runs it must put in their own.".to_owned());
+        }
+        let mut readme = bundle.readme(language == Language::Python);
+        mask.inspect(|mask| _ = mask.string(&mut readme));
+        folder.dir.write(README, readme).map_err(|error| folder.failure(README, &error))?;
+        let with_size = |path: String| fs::metadata(folder.root.join(&path)).ok().map(|file| (path, file.len()));
+        let files = bundle.paths.into_iter().chain([README.to_owned()]).filter_map(with_size).collect();
+        Ok(Written { files, notes: bundle.notes, language })
     }
 }
 
@@ -79,7 +95,7 @@ struct Bundle<'a> {
     sources: &'a Sources,
     hash_seed: &'a str,
     folder: &'a Folder,
-    sizes: BTreeMap<String, u64>,
+    paths: Vec<String>,
     notes: Vec<String>,
 }
 
@@ -94,7 +110,7 @@ impl Bundle<'_> {
         };
         let mut taken = self.changing_paths();
         taken.extend(files.keys().cloned());
-        taken.extend(["README.md", "reproduce.py", "reproduce.R"].map(str::to_owned));
+        taken.extend([README, "reproduce.py", "reproduce.R"].map(str::to_owned));
         let may_move = steps.iter().any(|step| signs::CHANGES_FOLDER.is_in(&record.runs[step.run].code));
         for (position, step) in steps.iter().enumerate() {
             let run = &record.runs[step.run];
@@ -141,10 +157,9 @@ impl Bundle<'_> {
             files.insert("reproduce.py".to_owned(), driver.replace("PAUSED_LINE", script::PAUSED));
         }
         let is_python = files.contains_key("reproduce.py");
-        files.insert("README.md".to_owned(), self.readme(is_python));
         for (path, text) in files {
             self.folder.dir.write(&path, &text).map_err(|error| self.folder.failure(&path, &error))?;
-            self.sizes.insert(path, text.len() as u64);
+            self.paths.push(path);
         }
         Ok(if is_python { Language::Python } else { Language::R })
     }
@@ -166,7 +181,7 @@ impl Bundle<'_> {
                 .push(format!("{path:?} is a link to \"{target}\". Copy that file in before you share the folder."));
         }
         self.folder.put(path, source).map_err(|error| self.folder.failure(path, &error))?;
-        self.sizes.insert(path.to_owned(), fs::metadata(self.folder.root.join(path)).map_or(0, |file| file.len()));
+        self.paths.push(path.to_owned());
         Ok(())
     }
 

@@ -8,6 +8,7 @@ use std::{
 
 use assay_history::replay::{self, Adjustment, Finding, Ingredient, Plan, Record, Script, Sources, Written};
 use assay_protocol::{Exported, Language, Result, ScriptCell, ScriptContents, ScriptFile, Verdict};
+use assay_secrets::Mask;
 use assay_workspace::Workspace;
 use serde_json::json;
 
@@ -19,7 +20,7 @@ use super::{
     search::{Goal, MOST_TRIALS, rank},
     trial::{self, Outcome},
 };
-use crate::live::Live;
+use crate::{live::Live, secrets};
 
 /// A script's plan, and how running it went.
 pub struct Checked {
@@ -33,7 +34,7 @@ pub struct Checked {
 pub async fn list(live: &Arc<Live>, path: &str, version: Option<u32>) -> Result<ScriptContents> {
     let replay = Replay::begin(live, path, version).await?;
     let checked = replay.check().await?;
-    let (_, written) = replay.write(&checked.plan, checked.findings()).await?;
+    let (_, written) = replay.write(&checked.plan, checked.findings(), Some(secrets::mask(live).await?)).await?;
     let in_notebook = live.shared.store.cells_in_notebook(&live.id)?;
     let cell = |run: usize| {
         let run = &checked.record.runs[run];
@@ -62,10 +63,12 @@ pub async fn export(live: &Arc<Live>, path: &str, version: Option<u32>, to: Path
         Some(listed) => listed,
         None => replay.check().await?,
     };
-    let live = live.clone();
+    let (live, mask) = (live.clone(), secrets::mask(live).await?);
     let export = move |_: &_| {
         let sources = sandbox::sources(&live, &checked.record, &checked.plan)?;
-        with_script(&live, &checked.record, &checked.plan, &sources, |script| script.export(&to, &checked.findings()))
+        with_script(&live, &checked.record, &checked.plan, &sources, |script| {
+            script.export(&to, &checked.findings(), &mask)
+        })
     };
     replay.live.shared.blocking(export).await
 }
@@ -78,7 +81,9 @@ fn with_script<T>(
     work: impl FnOnce(Script<'_>) -> Result<T>,
 ) -> Result<T> {
     let store = &live.shared.store;
-    let (workspaces, hash_seed) = (&replay::workspaces(store, &live.id)?, "0");
+    let workspaces = &replay::workspaces(store, &live.id)?;
+    let hash_seed =
+        &std::env::var("PYTHONHASHSEED").ok().and_then(|seed| seed.parse::<u32>().ok()).unwrap_or(0).to_string();
     work(Script { store, record, plan, sources, workspaces, hash_seed })
 }
 
@@ -170,20 +175,26 @@ impl Replay {
     }
 
     /// Writes the script into a clean folder.
-    async fn write(&self, plan: &Plan, findings: Vec<String>) -> Result<(Sandbox<'_>, Written)> {
+    async fn write(
+        &self,
+        plan: &Plan,
+        findings: Vec<String>,
+        mask: Option<Arc<Mask>>,
+    ) -> Result<(Sandbox<'_>, Written)> {
         let (live, record, steps) = (self.live.clone(), self.record.clone(), plan.clone());
         let sources = self.live.shared.blocking(move |_| sandbox::sources(&live, &record, &steps)).await?;
         let sandbox = Sandbox::new(&self.live, &self.record, sources).await?;
         let (live, record, steps) = (self.live.clone(), self.record.clone(), plan.clone());
         let (scratch, sources) = (sandbox.scratch.clone(), sandbox.sources.clone());
-        let write =
-            move |_: &_| with_script(&live, &record, &steps, &sources, |it| it.write(&scratch.folder, &findings));
+        let write = move |_: &_| {
+            with_script(&live, &record, &steps, &sources, |it| it.write(&scratch.folder, &findings, mask.as_deref()))
+        };
         Ok((sandbox, self.live.shared.blocking(write).await?))
     }
 
     async fn run_script(&self, plan: &Plan) -> Result<Outcome> {
         self.report(plan, 0);
-        let (sandbox, written) = self.write(plan, Vec::new()).await?;
+        let (sandbox, written) = self.write(plan, Vec::new(), None).await?;
         let last_run = |language| plan.runs().into_iter().rfind(|run| self.record.runs[*run].language == language);
         let r_interpreter = match last_run(Language::R).filter(|_| written.language == Language::Python) {
             Some(run) => Some(sandbox.interpreter(run).await?),

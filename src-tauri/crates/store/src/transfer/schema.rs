@@ -26,8 +26,16 @@ pub const CARRIED: &[&str] = &[
     "jobs",
 ];
 /// What the user allowed, chose or can undo on this machine. A copy made here may take these; a package never does.
-pub const LOCAL: &[&str] =
-    &["links", "skill_choices", "checkpoints", "undos", "entry_changes", "secret_fingerprints", "outside_files", "former_workspaces"];
+pub const LOCAL: &[&str] = &[
+    "links",
+    "skill_choices",
+    "checkpoints",
+    "undos",
+    "entry_changes",
+    "secret_fingerprints",
+    "outside_files",
+    "former_workspaces",
+];
 /// Never copied. Blobs follow the rows that name them.
 pub const LEFT_OUT: &[&str] = &[
     "blobs",
