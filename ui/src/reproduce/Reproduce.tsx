@@ -11,7 +11,17 @@ import { useFetched } from "../settings/useFetched";
 import { attempt } from "../state/notices";
 import "./reproduce.css";
 import { ScriptDialog } from "./ScriptDialog";
-import { cancelReplay, checkScript, exportSlice, isOf, reproduce, TONES, useReplays, useVerdict, type Replay } from "./store";
+import {
+  cancelReplay,
+  checkScript,
+  exportSlice,
+  isOf,
+  reproduce,
+  TONES,
+  useReplays,
+  useVerdict,
+  type Replay,
+} from "./store";
 import { strings } from "./strings";
 
 export function Reproduce({ sessionId, artifact }: { sessionId: string; artifact: Artifact }) {

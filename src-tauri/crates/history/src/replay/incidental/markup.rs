@@ -20,7 +20,7 @@ fn declarations(is_bokeh: bool) -> Vec<String> {
         format!(r#"<div\b[^>]*\sid=["']((?:[a-zA-Z][\w-]*?[_-])?(?:{UUID}|[0-9a-f]{{20,32}}))["'][^>]*>\s*</div>"#),
         format!(r#"<script\b[^>]*\sid=["']({UUID})["']"#),
         // Folium's layers and popups.
-        r"\bvar ([a-z_]+_[0-9a-f]{32}) =".to_owned(),
+        r"\b(?:var|let|const) ([a-z_]+_[0-9a-f]{32}\w*) =".to_owned(),
         // A styled pandas table.
         r#"<table\b[^>]*\sid="(T_[0-9a-f]{5})""#.to_owned(),
         // Matplotlib's clip paths, markers, hatches and images, and Cairo's surfaces.
