@@ -146,7 +146,7 @@ impl Launch {
 
 /// Python orders a set of strings by their hashes. With one seed, the order is the same after a sleep, in a fork and in a
 /// replay. R needs it too, for the Python that a cell may start.
-fn hash_seed() -> (String, OsString) {
+pub fn hash_seed() -> (String, OsString) {
     const NAME: &str = "PYTHONHASHSEED";
     let chosen = env::var_os(NAME).filter(|seed| seed.to_str().is_some_and(|seed| seed.parse::<u32>().is_ok()));
     (NAME.to_owned(), chosen.unwrap_or_else(|| "0".into()))

@@ -24,7 +24,7 @@ mod workers;
 pub use cell::{End, Executed, Execution, Listener};
 pub use environments::{Environments, Interpreters, Workshop, check_packages};
 pub use kernel::Kernel;
-pub use launch::{Launch, lightest_launcher, run_launcher_if_asked};
+pub use launch::{Launch, hash_seed, lightest_launcher, run_launcher_if_asked};
 pub use sandbox::{
     AccessKind, Change, ChangeAnswer, ChangeKind, Confinement, FileAccess, FileGate, FileRules, Gate, Program, Reading,
     find_keys, has_supervisor, is_system_path, sandbox_name, sandbox_report,

@@ -7,15 +7,18 @@ pub mod script;
 mod search;
 mod trial;
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use assay_history::replay::{Adjustment, Finding, Plan, Record, Width};
-use assay_protocol::{Error, EventKind, PermissionKind, Reproduction, Result, Verdict};
+use assay_protocol::{Error, EventKind, Language, PermissionKind, Reproduction, Result, Verdict};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use self::search::{Found, Goal};
-use crate::{live::Live, permissions::permit};
+use crate::{file_consent::KernelFileGate, live::Live, permissions::permit};
 
 /// A replay that is expected to take longer is asked about.
 const LONG_MS: u64 = 60_000;
@@ -35,7 +38,7 @@ impl Replays {
 }
 
 /// The work on one version of a file. While it lives, the session starts no other.
-struct Replay {
+pub struct Replay {
     live: Arc<Live>,
     record: Arc<Record>,
     /// The runs of the narrow plan.
@@ -43,6 +46,8 @@ struct Replay {
     stop: CancellationToken,
     /// The plan that the user last allowed to run without a sandbox covers all smaller ones.
     allowed_runs: Mutex<BTreeSet<usize>>,
+    /// All kernels of a language share one, so that the user is asked about a folder once.
+    file_gates: Mutex<BTreeMap<Language, Arc<KernelFileGate>>>,
     _running: Running,
 }
 
@@ -108,12 +113,33 @@ impl Replay {
         let record = record(live, path, version).await?;
         let past = record.clone();
         let slice = live.shared.blocking(move |_| Ok(past.plan(Width::Narrow).runs())).await?;
-        Ok(Self { live: live.clone(), record, slice, stop, allowed_runs: Mutex::default(), _running })
+        Ok(Self {
+            live: live.clone(),
+            record,
+            slice,
+            stop,
+            allowed_runs: Mutex::default(),
+            file_gates: Mutex::default(),
+            _running,
+        })
     }
 
     async fn plan(&self, adjustment: &Adjustment) -> Result<Plan> {
         let (record, adjustment) = (self.record.clone(), adjustment.clone());
         self.live.shared.blocking(move |_| Ok(record.adjusted_plan(&adjustment))).await
+    }
+
+    fn file_gate(&self, language: Language) -> Arc<KernelFileGate> {
+        self.file_gates
+            .lock()
+            .entry(language)
+            .or_insert_with(|| KernelFileGate::for_replay(&self.live, language))
+            .clone()
+    }
+
+    /// The notes on folders that the user did not let the cells read, since the last call.
+    fn take_refusals(&self) -> Vec<String> {
+        self.file_gates.lock().values().flat_map(|gate| gate.take_notes()).collect()
     }
 
     fn report(&self, plan: &Plan, done: usize) {

@@ -7,16 +7,17 @@ use std::{
 };
 
 use assay_history::replay::{self, Plan, Record, Scratch, Sources};
-use assay_kernel::{Confinement, Kernel, Launch};
+use assay_kernel::{AccessKind, Confinement, Kernel, Launch};
 use assay_protocol::{Language, Origin, PermissionKind, Result};
 use assay_store::FileLock;
 
-use super::gate::GrantedOnly;
+use super::{Replay, gate::GrantedOnly};
 use crate::{file_work, installs, live::Live, privacy::Screen};
 
 const LISTED_FILES: usize = 10;
 
 pub struct Sandbox<'a> {
+    replay: &'a Replay,
     pub live: &'a Live,
     pub record: &'a Arc<Record>,
     pub scratch: Arc<Scratch>,
@@ -36,7 +37,8 @@ pub fn sources(live: &Live, record: &Record, plan: &Plan) -> Result<Sources> {
 }
 
 impl<'a> Sandbox<'a> {
-    pub async fn new(live: &'a Live, record: &'a Arc<Record>, sources: Sources) -> Result<Self> {
+    pub async fn new(replay: &'a Replay, sources: Sources) -> Result<Self> {
+        let Replay { live, record, .. } = replay;
         let project_id = live.row()?.project_id;
         let (scratch, _cache) = live
             .shared
@@ -44,7 +46,7 @@ impl<'a> Sandbox<'a> {
             .await?;
         let (workspace, gate) = (live.workspace()?.root().to_owned(), GrantedOnly::new(live)?);
         let workspaces = replay::workspaces(&live.shared.store, &live.id)?;
-        Ok(Self { live, record, scratch, sources: Arc::new(sources), gate, workspaces, workspace, _cache })
+        Ok(Self { replay, live, record, scratch, sources: Arc::new(sources), gate, workspaces, workspace, _cache })
     }
 
     /// The interpreter that a run used, or the session's if that one is gone. A package names none.
@@ -98,6 +100,7 @@ impl<'a> Sandbox<'a> {
             variables: if is_own { shared.store.granted(&live.id, PermissionKind::Variable)? } else { Vec::new() },
             ports: Vec::new(),
             gate: self.gate.clone(),
+            files: Some(self.replay.file_gate(language).rules(live, None)?),
         };
         Kernel::start(Launch {
             language,
@@ -112,8 +115,20 @@ impl<'a> Sandbox<'a> {
     }
 
     /// The files outside the workspace that a kernel has read since it was last asked, while it replayed these runs.
-    pub fn read_outside(&self, _kernel: &Kernel, runs: impl IntoIterator<Item = usize>) -> BTreeSet<PathBuf> {
-        runs.into_iter().flat_map(|run| self.record.named_outside(run, &self.workspaces)).collect()
+    pub fn read_outside(&self, kernel: &Kernel, runs: impl IntoIterator<Item = usize>) -> BTreeSet<PathBuf> {
+        let mut outside: BTreeSet<_> =
+            runs.into_iter().flat_map(|run| self.record.named_outside(run, &self.workspaces)).collect();
+        let Some(accesses) = kernel.take_file_accesses() else { return outside };
+        // Where the sandbox tells, a path in a string counts only if it was opened, or if the sandbox stood in the way.
+        outside.retain(|path| kernel.closed_folder(path).is_some() || path.starts_with(std::env::temp_dir()));
+        let layout = self.live.shared.store.layout();
+        let data_folder = layout.home().canonicalize().unwrap_or_else(|_| layout.home().to_owned());
+        let reads = accesses.into_iter().filter(|access| access.kind == AccessKind::Read).map(|access| access.path);
+        outside.extend(reads.filter(|path| !path.starts_with(&data_folder) && path.exists()));
+        // A folder is named only if it was listed and nothing in it was read.
+        let folders: BTreeSet<_> =
+            outside.iter().flat_map(|path| path.ancestors().skip(1)).map(PathBuf::from).collect();
+        outside.difference(&folders).cloned().collect()
     }
 
     /// Names the inputs of which Assay has no versions: `outside`, and the links that lead out of the workspace.

@@ -82,8 +82,7 @@ fn with_script<T>(
 ) -> Result<T> {
     let store = &live.shared.store;
     let workspaces = &replay::workspaces(store, &live.id)?;
-    let hash_seed =
-        &std::env::var("PYTHONHASHSEED").ok().and_then(|seed| seed.parse::<u32>().ok()).unwrap_or(0).to_string();
+    let hash_seed = &assay_kernel::hash_seed().1.to_string_lossy().into_owned();
     work(Script { store, record, plan, sources, workspaces, hash_seed })
 }
 
@@ -183,7 +182,7 @@ impl Replay {
     ) -> Result<(Sandbox<'_>, Written)> {
         let (live, record, steps) = (self.live.clone(), self.record.clone(), plan.clone());
         let sources = self.live.shared.blocking(move |_| sandbox::sources(&live, &record, &steps)).await?;
-        let sandbox = Sandbox::new(&self.live, &self.record, sources).await?;
+        let sandbox = Sandbox::new(self, sources).await?;
         let (live, record, steps) = (self.live.clone(), self.record.clone(), plan.clone());
         let (scratch, sources) = (sandbox.scratch.clone(), sandbox.sources.clone());
         let write = move |_: &_| {
@@ -232,7 +231,7 @@ impl Replay {
         self.report(plan, plan.steps.len());
         let hosts = sandbox.gate.take_notes();
         let has_used_network = !hosts.is_empty();
-        let influences = sandbox.outside_note(outside).into_iter().chain(hosts).collect();
+        let influences = sandbox.outside_note(outside).into_iter().chain(hosts).chain(self.take_refusals()).collect();
         Ok(Outcome { finding, influences, has_used_network })
     }
 

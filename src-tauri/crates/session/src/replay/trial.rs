@@ -49,7 +49,7 @@ pub async fn run(replay: &Replay, plan: &Plan) -> Result<Outcome> {
     let Replay { live, record, .. } = replay;
     let (owner, past, steps) = (live.clone(), record.clone(), plan.clone());
     let sandbox = match live.shared.blocking(move |_| sandbox::sources(&owner, &past, &steps)).await {
-        Ok(sources) => Sandbox::new(live, record, sources).await?,
+        Ok(sources) => Sandbox::new(replay, sources).await?,
         Err(error) => return Ok(Outcome::failed(error.message)),
     };
     let (kernels, changed_packages, reached) = Default::default();
@@ -73,6 +73,7 @@ pub async fn run(replay: &Replay, plan: &Plan) -> Result<Outcome> {
     }
     influences.extend(sandbox.outside_note(reached.iter().flat_map(|(_, files, _)| files.clone()).collect()));
     influences.extend(reached.into_iter().flat_map(|(_, _, hosts)| hosts).collect::<BTreeSet<_>>());
+    influences.extend(replay.take_refusals());
     Ok(Outcome { finding, influences, has_used_network })
 }
 
