@@ -1,5 +1,6 @@
 """Lineage through variables, histories that follow a rename, and the files of a fork."""
 
+import shutil
 import sys
 import zipfile
 
@@ -103,25 +104,46 @@ def test_a_package_does_not_tell_a_name_that_no_cell_used(session, tmp_path):
         assert not any(b"Person" in package.read(name) for name in package.namelist())
 
 
-@pytest.fixture
-def fork(user_home, launch):
-    """Its original works in place, names its file by the full path, and has other content in it."""
-    (user_home / "study").mkdir()
-    original = launch().create(workspace=str(user_home / "study"))
-    original.put({"d.txt": "original"})
-    original.prints(f"files = {{'data': {(original.workspace / 'd.txt').as_posix()!r}}}")
-    original.prints(f"print(open({(original.workspace / 'd.txt').as_posix()!r}).read())")
+def fork_of(original, *cells, language="python"):
+    """The cells get the full path of a file that differs between the two sessions."""
+    original.put({"d.txt": "original\n"})
+    for code in cells:
+        original.prints(code % (original.workspace / "d.txt").as_posix(), language)
     fork = Session(original.app, original.call("fork_session"))
-    fork.put({"d.txt": "fork"})
-    original.call("delete_session")
+    fork.put({"d.txt": "fork\n"})
     return fork
 
 
-def test_the_cells_of_a_fork_name_its_own_files(fork):
-    assert fork.prints(fork.every("list_cells")[1]["code"]) == "fork"
+def test_the_cells_of_a_fork_name_its_own_files(app, tmp_path):
+    (tmp_path / "study").mkdir()
+    fork = fork_of(app.create(workspace=str(tmp_path / "study")), "print(open('%s').read())")
+    assert fork.prints(fork.every("list_cells")[0]["code"]) == "fork"
+
+
+READS = {
+    "python": (
+        "import glob, os\nfiles = {'data': '%s'}",
+        ["open(files['data']).read()", "glob.glob(os.path.dirname(files['data']) + '/*')", "!cat {files['data']}"],
+    ),
+    "r": ("files <- list(data = '%s')", ["readLines(files$data)", "list.files(dirname(files$data))"]),
+}
+
+
+@pytest.mark.parametrize("env", [{}, {"ASSAY_SANDBOX": "none"}], ids=["sandbox", "no sandbox"])
+@pytest.mark.parametrize(
+    "language", ["python", pytest.param("r", marks=pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R"))]
+)
+def test_a_fork_refuses_a_path_into_its_original(launch, tmp_path, env, language):
+    (tmp_path / "study").mkdir()
+    original, (setup, reads) = launch(**env).create(workspace=str(tmp_path / "study")), READS[language]
+    fork = fork_of(original, setup, language=language)
+    original.call("delete_session")
+    for code in reads:
+        assert "was forked from" in fork.run(code, language)["error"], code
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a sandbox")
-def test_a_fork_cannot_read_its_original_by_a_path_left_in_a_variable(fork):
-    fork.app.allow = True
-    assert "original" not in str(fork.run("print(open(files['data']).read())")["outputs"][0].get("text", ""))
+def test_the_sandbox_hides_the_original_from_a_forks_subprocesses(app, tmp_path):
+    (tmp_path / "study").mkdir()
+    fork = fork_of(app.create(workspace=str(tmp_path / "study")), "open('run.sh', 'w').write('cat %s')")
+    assert "No such file" in fork.prints("import subprocess\nprint(subprocess.getoutput('sh run.sh'))")

@@ -281,17 +281,14 @@ def test_a_former_workspace_is_not_written_to(session, tmp_path, how):
     assert "open('./out.csv', 'w')" in copy.every("list_cells")[0]["code"]
 
 
-def test_a_package_warns_of_rewritten_paths_after_a_change_of_folder(session, tmp_path):
-    def warned(name):
-        script = session.call("export_slice", path="out.csv", to=str(tmp_path / name))
-        package = session.call("export_session", path=str(tmp_path / f"{name}.assay"))
-        return ["changes the working folder" in " ".join(it["notes"]) for it in (script, package)]
-
-    save = f"with open({(session.workspace / 'out.csv').as_posix()!r}, 'w') as f: f.write('%d')"
-    run_all(session, save.replace("%d", "1"))
-    assert warned("before") == [False, False]
-    run_all(session, "import os\nos.mkdir('sub')\nos.chdir('sub')\n" + save.replace("%d", "22"))
-    assert warned("after") == [False, True]
+def test_a_full_path_in_a_package_stays_right_after_a_change_of_folder(session, app, tmp_path):
+    path = (session.workspace / "out.csv").as_posix()
+    run_all(session, f"import os\nos.makedirs('sub', exist_ok=True)\nos.chdir('sub')\nopen({path!r}, 'w').write('1')")
+    package = session.call("export_session", path=str(tmp_path / "s.assay"))["path"]
+    theirs = Session(app, app.call("import_session", path=package))
+    (theirs.workspace / "out.csv").unlink()
+    theirs.call("run_cells")
+    assert (theirs.workspace / "out.csv").read_text() == "1"
 
 
 def test_a_host_call_may_name_a_file_by_its_full_path(session):

@@ -285,6 +285,7 @@ impl Generation {
             let workspace = assay_workspace::Workspace::existing_folder(&live.workspace()?.root().to_string_lossy())?;
             let mut variables = shared.environments.worker_variables(language, &interpreter);
             variables.extend(tracking::worker_variables(&generation, &workspace));
+            variables.extend(crate::undo::originals_variable(&live)?);
             let cache = shared.store.use_cache(&live.row()?.project_id)?;
             let guarded = tracking::read_only(&live, &live.row()?.workspace)?;
             let read_only = generation.read_only.get_or_init(|| guarded).iter().map(|path| workspace.join(path));

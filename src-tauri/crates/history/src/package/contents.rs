@@ -96,8 +96,7 @@ impl<'a> Contents<'a> {
             other_notes.push(format!("Deleted cells that were left out: {}.", removed.deleted_entries));
         }
         let workspaces = replay::workspaces(store, session_id)?;
-        let code: Vec<&str> = table(&rows, "cells").iter().map(|cell| text(cell, "code")).collect();
-        other_notes.extend(replay::folder_warning(&code, &workspaces));
+        replay::mark_for_package(&mut rows, &workspaces);
         portable::shorten_folders(&mut rows, &workspaces, store.layout().home());
         Ok(Self { survey, rows, earlier_runs: removed.earlier_runs, other_notes })
     }

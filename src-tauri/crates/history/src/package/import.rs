@@ -47,6 +47,7 @@ fn import(store: &Store, path: &Path, project_id: &str) -> Result<String> {
     portable::strip(&mut rows);
     check::values(&rows).map_err(damaged)?;
     portable::rename_paths(&mut rows, |path| Some(names::disarmed(path)));
+    crate::replay::settle_from_package(&mut rows, &store.layout().workspace(arrival.session_id()));
     for cell in rows.get_mut("cells").into_iter().flatten() {
         let name = format!("{OUTPUTS}{}.txt", cell.get("id").and_then(Field::text).unwrap_or_default());
         cell.insert("has_full_output".to_owned(), Field::Integer(manifest.files.contains_key(&name).into()));

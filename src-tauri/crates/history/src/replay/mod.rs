@@ -21,5 +21,5 @@ pub use judge::{Finding, judge};
 pub use lineage::lineage;
 pub use plan::{Adjustment, Ingredient, Plan, Step, Width};
 pub use record::Record;
-pub(crate) use workspaces::folder_warning;
+pub(crate) use workspaces::{mark_for_package, relocate_cells, settle_from_package};
 pub use workspaces::{original_workspaces, relocated, workspaces};

@@ -6,9 +6,14 @@ use std::{
 };
 
 use assay_protocol::Result;
-use assay_store::Store;
+use assay_store::{
+    Store,
+    transfer::{Field, Rows},
+};
 
 use super::signs;
+
+const PLACEHOLDER: &str = "/assay-package-workspace";
 
 /// The folders that a session's cells may name as their workspace, longest first: its own, those that it has left, and
 /// those of the sessions that it was forked from.
@@ -63,11 +68,26 @@ pub fn relocated(code: &str, workspaces: &[PathBuf], to: &Path) -> String {
     moved + &code[copied..]
 }
 
-/// A package writes the workspace as `.`, which is another folder once a cell has moved.
-pub fn folder_warning(cells: &[&str], workspaces: &[PathBuf]) -> Option<String> {
-    let is_at_risk = cells.iter().any(|code| signs::CHANGES_FOLDER.is_in(code))
-        && cells.iter().any(|&code| relocated(code, workspaces, Path::new(".")) != code);
-    let warning = "The workspace's path was rewritten as \".\", and a cell changes the working folder. Check the paths \
-                   that are used after that.";
-    is_at_risk.then(|| warning.to_owned())
+/// A package writes the workspace as `.`, which is another folder once a cell has moved. So if one does, this puts a
+/// placeholder there first.
+pub(crate) fn mark_for_package(rows: &mut Rows, workspaces: &[PathBuf]) {
+    if cell_code(rows).any(|code| signs::CHANGES_FOLDER.is_in(code)) {
+        relocate_cells(rows, workspaces, Path::new(PLACEHOLDER));
+    }
+}
+
+/// Puts the workspace of an imported package in the place of the placeholder.
+pub(crate) fn settle_from_package(rows: &mut Rows, workspace: &Path) {
+    relocate_cells(rows, &[PLACEHOLDER.into()], workspace);
+}
+
+pub(crate) fn relocate_cells(rows: &mut Rows, workspaces: &[PathBuf], to: &Path) {
+    cell_code(rows).for_each(|code| *code = relocated(code, workspaces, to));
+}
+
+fn cell_code(rows: &mut Rows) -> impl Iterator<Item = &mut String> {
+    rows.get_mut("cells").into_iter().flatten().filter_map(|cell| match cell.get_mut("code") {
+        Some(Field::Text(code)) => Some(code),
+        _ => None,
+    })
 }

@@ -72,11 +72,7 @@ pub fn fork(store: &Store, Fork { original, root, name, before }: Fork) -> Resul
 /// Makes the fork's cells name its own workspace where they spelled out the original's, and records those folders.
 fn move_paths(store: &Store, rows: &mut Rows, original_id: &str, workspace: &Path) -> Result<()> {
     let folders = replay::workspaces(store, original_id)?;
-    for cell in table(rows, "cells") {
-        if let Some(Field::Text(code)) = cell.get_mut("code") {
-            *code = replay::relocated(code, &folders, workspace);
-        }
-    }
+    replay::relocate_cells(rows, &folders, workspace);
     let row = |folder: &PathBuf| {
         Row::from([
             ("session_id".to_owned(), Field::Text(original_id.to_owned())),

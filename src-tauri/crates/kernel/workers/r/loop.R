@@ -13,6 +13,10 @@ serve <- function() {
     cell$writable <- strsplit(or_else(settings[["WRITABLE"]], ""), "\n", fixed = TRUE)[[1L]]
     stand_in_for_console()
     log_accesses()
+    if (!is.null(settings[["ORIGINALS"]])) {
+      load_files("originals")
+      close_originals(strsplit(settings[["ORIGINALS"]], "\n", fixed = TRUE)[[1L]])
+    }
     note_origin()
     send(list(type = "ready", environment = describe_environment(), libraries = I(.libPaths())))
     while (!is.null(request <- receive())) {
@@ -27,7 +31,7 @@ serve <- function() {
 }
 
 take_settings <- function() {
-  names <- c("IN", "OUT", "MARKER", "INTERRUPT", "R_LIBRARY", "SANDBOX", "WRITABLE")
+  names <- c("IN", "OUT", "MARKER", "INTERRUPT", "R_LIBRARY", "SANDBOX", "WRITABLE", "ORIGINALS")
   variables <- paste0("ASSAY_WORKER_", names)
   values <- `names<-`(Sys.getenv(variables), names)
   Sys.unsetenv(variables)

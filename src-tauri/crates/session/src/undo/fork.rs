@@ -1,6 +1,6 @@
 //! Forks a session: its history and files first, then its variables and checkpoints.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{collections::BTreeMap, ffi::OsString, path::PathBuf};
 
 use assay_history::{
     replay,
@@ -82,10 +82,14 @@ pub fn originals_to_hide(live: &Live) -> Result<Vec<PathBuf>> {
     }
     let granted = store.granted(&live.id, PermissionKind::Folder)?.into_iter().map(PathBuf::from);
     let in_use: Vec<_> = granted.chain(std::env::home_dir()).chain([live.row()?.workspace]).collect();
-    // The data folder is hidden anyway.
-    originals
-        .retain(|folder| !folder.starts_with(store.layout().home()) && !in_use.iter().any(|it| it.starts_with(folder)));
+    originals.retain(|folder| !in_use.iter().any(|it| it.starts_with(folder)));
     Ok(originals)
+}
+
+/// Has a fork's worker refuse those folders too, which works with no sandbox and gives an error that says why.
+pub fn originals_variable(live: &Live) -> Result<Option<(String, OsString)>> {
+    let folders: Vec<_> = originals_to_hide(live)?.iter().map(|folder| folder.to_string_lossy().into_owned()).collect();
+    Ok((!folders.is_empty()).then(|| ("ASSAY_WORKER_ORIGINALS".to_owned(), folders.join("\n").into())))
 }
 
 async fn inherit<'a>(claim: &'a Claim, before: Option<&(String, i64)>) -> Result<Inheritance<'a>> {

@@ -22,6 +22,10 @@ def serve() -> None:
     cell.sandbox, cell.writable = settings.get("SANDBOX", ""), settings.get("WRITABLE", "").splitlines()
     if "ACCESS_LOG" in settings:
         log_accesses(settings["ACCESS_LOG"], settings["WORKSPACE"])
+    if settings.get("ORIGINALS"):
+        from . import originals
+
+        originals.close(settings["ORIGINALS"].splitlines(), os.getcwd())
     namespace.install()
     imports.install()
     imports.after("linecache", sources.publish)

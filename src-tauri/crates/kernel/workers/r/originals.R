@@ -1,0 +1,29 @@
+# In a fork, refuses the files of the session that it was forked from, whose path may be left in a variable.
+
+close_originals <- function(folders) {
+  as_folders <- function(paths) paste0(with_slashes(paths), "/")
+  closed <- as_folders(folders)
+  workspace <- getwd()
+  # R and its packages may live in the original's workspace.
+  still_open <- as_folders(c(R.home(), .libPaths()))
+  is_under <- function(paths, roots) Reduce(`|`, lapply(roots, startsWith, x = paths))
+  check <- function(paths) {
+    if (!is.character(paths)) return(NULL)
+    paths <- paths[!is.na(paths)]
+    refused <- paths[is_under(as_folders(paths), closed) & !is_under(as_folders(paths), still_open)]
+    if (!length(refused)) return(NULL)
+    stop(
+      refused[[1L]], " is in the workspace of the session that this one was forked from. Use the copy in ", workspace, ".",
+      call. = FALSE
+    )
+  }
+  arguments <- c(
+    file = "description", gzfile = "description", bzfile = "description", xzfile = "description", list.files = "path",
+    Sys.glob = "paths", setwd = "dir", path.expand = "path", file.copy = "from"
+  )
+  for (name in names(arguments)) {
+    guarded <- get(name, baseenv())
+    body(guarded) <- call("{", as.call(list(check, as.name(arguments[[name]]))), body(guarded))
+    replace_function("base", name, guarded)
+  }
+}
