@@ -114,10 +114,12 @@ def test_a_running_cell_keeps_its_prompt_and_its_error_when_edited_or_deleted(wi
 
     window.button("Run cell").click()
     window.find(".cell-input", "Dose?").find("input").type("12")
-    window.button("Cell actions").click()
-    window.click(".menu-item", "Delete")
-    window.button("Bring it back").click()
-    assert window.find(".cell-input input").prop("value") == "12"
+    for _ in ("as it runs", "with an edit"):
+        window.button("Cell actions").click()
+        window.click(".menu-item", "Delete")
+        window.button("Bring it back").click()
+        assert window.find(".cell-input input").prop("value") == "12"
+        add_a_space(window)
 
 
 @pytest.mark.parametrize("ending", ["interrupted", "error"])

@@ -25,6 +25,8 @@ export function useFirstRun(cells: Cell[]) {
   return first && current(first, "idle", run);
 }
 
+export const isAnyRunning = () => Object.values(useRuns.getState()).some((run) => run.status === null);
+
 export const useRunningAmong = (cellIds: string[]) =>
   useRuns((runs) => cellIds.find((id) => runs[id]?.status === null));
 

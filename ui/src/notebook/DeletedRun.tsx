@@ -3,13 +3,16 @@ import { useRunningAmong } from "../cells/store";
 import { Callout } from "../design/Callout";
 import { attempt } from "../state/notices";
 import { restore } from "./arranging";
-import { useDeleted } from "./deleted";
+import { useDeleted, type Deleted } from "./deleted";
 import { strings } from "./strings";
+
+const cellIdsOf = ({ cellId, earlierIds }: Deleted) => [cellId, ...earlierIds];
 
 export function DeletedRun({ sessionId }: { sessionId: string }) {
   const deleted = useDeleted(sessionId);
-  const cellId = useRunningAmong(deleted.map((one) => one.cellId));
-  if (cellId === undefined) return null;
+  const runningId = useRunningAmong(deleted.flatMap(cellIdsOf));
+  if (runningId === undefined) return null;
+  const cellId = deleted.find((one) => cellIdsOf(one).includes(runningId))?.cellId;
   const action = (
     <button className="button small" onClick={() => attempt(restore(sessionId, cellId))}>
       {strings.bringBack}

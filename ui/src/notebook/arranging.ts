@@ -1,7 +1,9 @@
 // Inserting, deleting, copying, merging and splitting cells. No step drops text before it is safe elsewhere.
 import { call } from "../api/backend";
-import type { Entry } from "../api/bindings";
+import type { Cell, Entry } from "../api/bindings";
 import { isRefusal } from "../api/refusal";
+import { hasRun } from "../cells/reducer";
+import { isAnyRunning } from "../cells/store";
 import type { Caret } from "../editor/Editor";
 import { upsert } from "../state/collections";
 import { neighbour } from "./actions";
@@ -35,14 +37,23 @@ export function insertBeside(entry: Entry, side: "above" | "below", caret?: Care
   return insert({ code: "", kind: "code", language: entry.cell.language }, before, caret);
 }
 
+/** The cells that `cell` replaced before they had ended. One of them may still be running, or be queued. */
+async function unfinishedBefore(session_id: string, cell: Cell): Promise<string[]> {
+  if (cell.replaces === null || hasRun(cell) || !isAnyRunning()) return [];
+  const older = await call("get_cell", { session_id, cell_id: cell.replaces });
+  return older.status === null ? [older.cell_id, ...(await unfinishedBefore(session_id, older))] : [];
+}
+
 /** Returns the id of the cell that the entry held. Its edits are stored first, so that they come back with it. */
 async function drop(sessionId: string, entry: Entry): Promise<string> {
   const entryId = entry.entry_id;
   const before = neighbour(entry, 1)?.entry_id;
   await saveEdits(sessionId);
-  const cellId = (useEntries.getState().entries.find((one) => one.entry_id === entryId) ?? entry).cell.cell_id;
+  const { cell } = useEntries.getState().entries.find((one) => one.entry_id === entryId) ?? entry;
+  const cellId = cell.cell_id;
+  const earlierIds = await unfinishedBefore(sessionId, cell);
   await call("delete_cell", { session_id: sessionId, entry_id: entryId });
-  setDeleted(sessionId, [...deletedIn(sessionId), { entryId, cellId, before }]);
+  setDeleted(sessionId, [...deletedIn(sessionId), { entryId, cellId, earlierIds, before }]);
   // The next key must not find it, though its event may still be on the way.
   useEntries.setState(({ entries }) => ({ entries: entries.filter((one) => one.entry_id !== entryId) }));
   return cellId;

@@ -7,6 +7,8 @@ const MOST = 100;
 export interface Deleted {
   entryId: string;
   cellId: string;
+  /** Earlier cells of the entry that had not ended. */
+  earlierIds: string[];
   /** The entry that it stood before. */
   before?: string;
 }
