@@ -1,5 +1,7 @@
 """What is said of a table holds for its late rows too."""
 
+import gzip
+
 import pytest
 
 from harness.fakes import call, tool_results
@@ -21,3 +23,11 @@ def test_the_model_gets_no_pandas_call_that_fits_only_the_first_rows(session, mo
     session.ask("What is in it?")
     assert "pd.read_csv" not in model.heard(0) and "get its pandas call" in model.heard(0)
     assert 'dtype={"code": str}' in tool_results(model.requests[1])[0]
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_one_extreme_number_in_json_lines_changes_no_other(session, pack):
+    lines = f'{{"p": 1e-320, "id": {2**70}, "s": "µ, \\"a\\""}}\r\n\r\n{{"p": 0.00000000000000001234, "s": "007"}}\r\n'
+    (session.workspace / "hits.jsonl").write_bytes(pack(lines.encode()))
+    code = "import pandas as pd\nd = eval(host.preview_table('hits.jsonl')['pandas'])\nprint(list(d.p), d.id[0], *d.s)"
+    assert session.prints(code) == f'[1e-320, 1.234e-17] {2**70} µ, "a" 007'

@@ -19,13 +19,18 @@ pub fn call(scan: &Scan, path: &str) -> String {
     let mut call = Call { scan, arguments: vec![quoted(path)], after: String::new() };
     let function = match &scan.source.format {
         Format::Parquet { .. } => "read_parquet",
+        Format::JsonLines(text) if scan.found.tallies.iter().any(defeats_read_json) => {
+            call.text(*text, path);
+            call.parse_each_line();
+            "read_csv"
+        }
         Format::JsonLines(text) => {
             call.add("lines", "True");
             call.text(*text, path);
             // Left to itself, pandas turns "007" into 7, and numbers in a column such as `created_at` into dates.
             call.add("dtype", "False");
             call.add("convert_dates", "False");
-            call.exact_numbers();
+            call.add("precise_float", "True");
             "read_json"
         }
         Format::Sheet(sheet) => {
@@ -48,6 +53,12 @@ pub fn call(scan: &Scan, path: &str) -> String {
         }
     };
     format!("pd.{function}({}){}", call.arguments.join(", "), call.after)
+}
+
+/// pandas' exact reader refuses numbers below 1e-308 and integers of over 64 bits, and rounds long integers in a
+/// column that has a gap.
+fn defeats_read_json(tally: &Tally) -> bool {
+    tally.has_underflow || tally.count(&[Shape::LongInteger]) > 0
 }
 
 /// A JSON string is a Python string too.
@@ -239,17 +250,18 @@ impl Call<'_> {
         }
     }
 
-    /// In JSON Lines, pandas rounds decimals, and makes floats of the integers in a column that has a gap.
-    fn exact_numbers(&mut self) {
-        if !self.scan.found.tallies.iter().any(|tally| tally.has_underflow) {
-            self.add("precise_float", "True");
-        }
+    /// Reads JSON Lines as one column of text, and leaves the parsing to Python, which is exact.
+    fn parse_each_line(&mut self) {
+        // JSON cannot hold this character unescaped, so no line is split.
+        self.add("sep", r#""\x01""#);
+        self.add("header", "None");
+        self.add("quoting", 3);
+        self.after += r#"[0].map(__import__("json").loads).pipe(lambda rows: pd.DataFrame(list(rows), dtype=object))"#;
         let long = self.names(|kind, tally| kind == ColumnType::Integer && tally.count(&[Shape::LongInteger]) > 0);
         if !long.is_empty() {
-            self.add("typ", quoted("series"));
-            self.after += ".pipe(lambda rows: pd.DataFrame(list(rows), dtype=object))";
-            self.after += &format!(".astype(dict.fromkeys([{}], \"string\")).infer_objects()", long.join(", "));
+            self.after += &format!(".astype(dict.fromkeys([{}], \"string\"))", long.join(", "));
         }
+        self.after += ".infer_objects()";
     }
 
     fn dates(&mut self) {
