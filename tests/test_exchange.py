@@ -54,7 +54,7 @@ def test_a_flood_in_a_notebook_keeps_its_head_and_tail(app, tmp_path):
 
 
 def test_r_markdown_splits_at_its_chunks(app, tmp_path):
-    text = "---\ntitle: T\n---\nAim\n```{r fit, echo=FALSE}\nx <- 1\n```\n````\n```{r}\nshown\n```\n````\n"
+    text = "---\ntitle: T\n---\nAim\n```{r fit, echo=FALSE}\nx <- 1\n```\n````{verbatim}\n```{r}\nshown\n```\n````\n"
     text += "```{r, eval=FALSE}\nunlink('data')\n```\n  ```{python}\n  y = 2\n  ```\n```{bash}\nls\n```\n```{r}\nopen"
     (tmp_path / "in.Rmd").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
     cells = opened(app, "import_notebook", tmp_path / "in.Rmd").every("list_cells")
@@ -62,10 +62,10 @@ def test_r_markdown_splits_at_its_chunks(app, tmp_path):
         ("raw", "---\ntitle: T\n---"),
         ("markdown", "Aim"),
         ("r", "#| fit, echo=FALSE\nx <- 1"),
-        ("markdown", "````\n```{r}\nshown\n```\n````"),
-        ("markdown", "```r\nunlink('data')\n```"),
+        ("raw", "````{verbatim}\n```{r}\nshown\n```\n````"),
+        ("r", "#| eval=FALSE\nunlink('data')"),
         ("python", "y = 2"),
-        ("markdown", "```bash\nls\n```"),
+        ("raw", "```{bash}\nls\n```"),
         ("r", "open"),
     ]
 
@@ -141,8 +141,9 @@ def test_quarto_gets_an_option_in_the_form_that_the_chunk_uses(session, tmp_path
     for options in ("", "#| bad, echo=FALSE\n", "#| label: worse\n#| error: false\n"):
         session.run(f"{options}1 / 0")
     session.call("export_notebook", path=str(tmp_path / "out.qmd"))
-    chunks = re.findall(r"\{python\}\n(.*?)\n1 / 0", (tmp_path / "out.qmd").read_text(), re.DOTALL)
-    assert chunks == ["#| error: true", "#| bad, echo=FALSE, error=TRUE", "#| error: true\n#| label: worse"]
+    chunks = re.findall(r"(\{python.*?)\n1 / 0", (tmp_path / "out.qmd").read_text(), re.DOTALL)
+    in_yaml = "{python}\n#| error: true"
+    assert chunks == [in_yaml, "{python bad, echo=FALSE, error=TRUE}", in_yaml + "\n#| label: worse"]
 
 
 @pytest.mark.parametrize("ending", ["html", "md"])

@@ -21,7 +21,8 @@ export function Outputs({ cell, brief = false }: { cell: Cell; brief?: boolean }
     ([index, output]) => index < count || output.output_type === "error",
   );
   const unexplained = cell.status === "error" && !shown.some(([, output]) => output.output_type === "error");
-  if (shown.length === 0 && !unexplained) return null;
+  const switchedOff = cell.status === "skipped" && cell.error !== null;
+  if (shown.length === 0 && !unexplained && !switchedOff) return null;
   return (
     <div className="outputs">
       {shown.map(([index, output]) => (
@@ -40,6 +41,7 @@ export function Outputs({ cell, brief = false }: { cell: Cell; brief?: boolean }
         </Callout>
       )}
       {unexplained && <Callout tone="error">{cell.error}</Callout>}
+      {switchedOff && <p className="hint">{cell.error}</p>}
     </div>
   );
 }

@@ -29,11 +29,13 @@ pub async fn exec(options: Options) -> Result<bool> {
     })
     .await?;
     for (cell, number) in ran.cells.iter().zip(1..) {
-        if let Cell { error: Some(error), .. } = cell {
+        if let Cell { error: Some(error), status, .. } = cell
+            && *status != Some(CellStatus::Skipped)
+        {
             err(&format!("Cell {number} of {} in \"{}\" failed: {error}\n", ran.cells.len(), options.file.display()));
         }
     }
-    Ok(ran.cells.iter().all(|cell| cell.status == Some(CellStatus::Ok)))
+    Ok(ran.is_complete)
 }
 
 fn show_output(event: Event) {

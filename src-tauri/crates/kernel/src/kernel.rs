@@ -143,7 +143,7 @@ impl Kernel {
     }
 
     /// A query with no time limit, sent at once.
-    pub(crate) fn ask(&self, query: Value) -> impl Future<Output = Result<Value>> + Send + use<> {
+    pub fn ask(&self, query: Value) -> impl Future<Output = Result<Value>> + Send + use<> {
         let (reply, replied) = oneshot::channel();
         match query {
             Value::Object(query) => drop(self.link.requests.send(Request::Query(query, reply))),

@@ -6,6 +6,7 @@ mod app;
 mod briefing;
 mod budget;
 mod cell_events;
+mod chunks;
 mod claims;
 mod commands;
 mod confinement;

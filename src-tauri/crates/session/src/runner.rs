@@ -14,6 +14,7 @@ use assay_store::{NewAttempt, Outcome};
 
 use crate::{
     cell_events::CellEvents,
+    chunks::{self, Chunk},
     file_consent,
     generation::Generation,
     live::Claim,
@@ -36,6 +37,8 @@ pub struct Queued {
     pub cell: Cell,
     /// An error in it does not end its run of cells.
     pub may_fail: bool,
+    /// Set if knitr's options decide whether it runs.
+    pub chunk: Option<Chunk>,
 }
 
 impl Queued {
@@ -49,24 +52,29 @@ impl Queued {
     /// For a cell that is not in the notebook.
     pub fn unlisted(claim: &Claim, scope: Scope, cell: Cell, in_run: bool) -> Self {
         let ticket = claim.desk.queue.join(cell.cell_id.clone(), cell.language, in_run);
-        Self { claim: claim.clone(), scope, ticket, cell, may_fail: false }
+        Self { claim: claim.clone(), scope, ticket, cell, may_fail: false, chunk: None }
     }
 
     pub fn place(&self) -> Arc<Place> {
         self.ticket.place.clone()
     }
 
-    pub async fn run(mut self) -> Result<CellResult> {
+    pub async fn run(self) -> Result<CellResult> {
+        Ok(self.run_in_turn().await?.0)
+    }
+
+    /// Also tells whether its run of cells goes on after it.
+    pub async fn run_in_turn(mut self) -> Result<(CellResult, bool)> {
         let its_turn = self.claim.desk.closing.run_until_cancelled(self.ticket.wait()).await;
         let submitted = if its_turn == Some(true) { self.attempt().await } else { self.skip().map(|()| None) };
         // An interrupt or a stop has already withdrawn what was waiting then, and must not take later runs with it.
         let place = &self.ticket.place;
-        let goes_on =
-            self.cell.status.is_some_and(|it| it == CellStatus::Ok || self.may_fail && it == CellStatus::Error);
+        let goes_on = chunks::is_switched_off(&self.cell)
+            || self.cell.status.is_some_and(|it| it == CellStatus::Ok || self.may_fail && it == CellStatus::Error);
         if !place.withdrawn.is_cancelled() && !goes_on {
             self.claim.desk.queue.withdraw(|place| place.in_run);
         }
-        Ok(CellResult { is_in_new_kernel: false, submitted: submitted?, cell: self.cell })
+        Ok((CellResult { is_in_new_kernel: false, submitted: submitted?, cell: self.cell }, goes_on))
     }
 
     fn skip(&mut self) -> Result<()> {
@@ -78,6 +86,13 @@ impl Queued {
 
     async fn attempt(&mut self) -> Result<Option<(assay_protocol::Completion, String)>> {
         let claim = self.claim.clone();
+        if let Some(chunk) = self.chunk.take() {
+            let Some(may_fail) = chunk.admit(&claim, &self.ticket.place, &mut self.cell).await? else {
+                self.emit(EventKind::NotebookCellSkipped { cell: self.cell.clone() });
+                return Ok(None);
+            };
+            self.may_fail |= may_fail;
+        }
         file_consent::retire_if_outgrown(&claim, &self.scope, self.cell.language).await;
         let generation = claim.desk.kernels.reserve(&claim, self.cell.language)?;
         let (cell_id, generation_id) = (self.cell.cell_id.clone(), generation.id.clone());

@@ -10,6 +10,7 @@ mod chunks;
 pub mod claims;
 mod copies;
 mod deletion;
+mod documents;
 mod file_events;
 mod flush;
 mod grants;

@@ -92,7 +92,7 @@ fn of_cell(cell: &Cell, earlier: Option<EarlierOutputs>) -> Vec<Block> {
         Output::Error { ename, evalue, .. } => vec![Block::Failure(as_on_screen(&format!("{ename}: {evalue}")))],
         Output::DisplayData { data, metadata } | Output::ExecuteResult { data, metadata, .. } => rich(data, metadata),
     }));
-    if !blocks.iter().any(|block| matches!(block, Block::Failure(_))) {
+    if cell.status != Some(CellStatus::Skipped) && !blocks.iter().any(|block| matches!(block, Block::Failure(_))) {
         blocks.extend(cell.error.clone().map(Block::Failure));
     }
     if cell.status == Some(CellStatus::Skipped) && earlier.is_none() {

@@ -13,7 +13,8 @@ execute <- function(code, revision) {
   before <- start_usage()
   cell$name <- sprintf("<cell %.0f>", revision)
   cell$warning_count <- 0L
-  failure <- attempt(run_code(code))
+  cell$outcome <- "\"status\":\"ok\""
+  failure <- if (is.null(cell$chunk)) attempt(run_code(code)) else run_chunk(code)
   if (is_forked()) tools::pskill(Sys.getpid(), tools::SIGKILL)
   setTimeLimit()
   if (length(figures$canvases)) {
@@ -21,7 +22,7 @@ execute <- function(code, revision) {
     failure <- or_else(failure, drawing_failure)
   }
   note_omitted_warnings()
-  outcome <- if (is.null(failure)) "\"status\":\"ok\"" else report_failure(failure)
+  outcome <- if (is.null(failure)) cell$outcome else report_failure(failure)
   send_line(paste0("{\"type\":\"done\",", outcome, usage_fields(before), "}"), ordered = TRUE)
 }
 

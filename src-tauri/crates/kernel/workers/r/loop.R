@@ -94,6 +94,10 @@ query_result <- function(request) {
   if (request[["what"]] == "flush") return(answer_flush())
   if (request[["what"]] == "log_accesses") return(NULL)
   if (request[["what"]] %in% c("weigh", "save", "load")) return(state_result(request))
+  if (request[["what"]] == "chunk") {
+    if (is.null(worker$answer_chunk)) load_files("chunks")
+    return(answer_chunk(request))
+  }
   if (is.null(worker$answer_table)) {
     names <- c("lookup", "context", "completion", "signatures", "variables", "tables", "figures")
     load_files(file.path("queries", names))

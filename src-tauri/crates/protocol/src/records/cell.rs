@@ -15,6 +15,7 @@ pub struct Cell {
     pub origin: Origin,
     /// Null if it has not run here, or is still running.
     pub status: Option<CellStatus>,
+    /// Why it failed; or, for a chunk that was skipped, what switched it off.
     pub error: Option<String>,
     pub replaces: Option<String>,
     pub state_revision: Option<u64>,
@@ -122,4 +123,6 @@ pub struct RanCell {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct RanCells {
     pub cells: Vec<Cell>,
+    /// The run reached its end: each cell ran well, was switched off, or had an error that was allowed.
+    pub is_complete: bool,
 }

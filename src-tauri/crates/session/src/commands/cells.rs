@@ -10,6 +10,7 @@ use futures_util::future::join_all;
 
 use crate::{
     App,
+    chunks::{self, Document},
     live::{Claim, Live},
     runner::Queued,
 };
@@ -27,6 +28,7 @@ pub async fn run_repl(app: &App, params: RunRepl) -> Result<RanCell> {
 
 pub async fn run_cells(app: &App, params: RunCells) -> Result<RanCells> {
     let (claim, store) = (app.claim(&params.session_id)?, &app.shared.store);
+    let is_whole = params.entry_ids.is_none();
     let mut entries = match params.entry_ids {
         Some(ids) => ids.iter().map(|id| store.entry(&claim.id, id)).collect::<Result<_>>()?,
         None => {
@@ -42,17 +44,24 @@ pub async fn run_cells(app: &App, params: RunCells) -> Result<RanCells> {
     // The cells after a mistake of the agent's were written to follow it, and may use what it made before it failed.
     let tries = entries.iter().map(|entry| is_failed_try(store, &claim.id, &entry.cell)).collect::<Result<Vec<_>>>()?;
     let entries = entries.into_iter().map(|entry| with_fresh_cell(&claim, entry)).collect::<Result<Vec<_>>>()?;
+    let document = Document::of_run(&claim, &entries, is_whole, params.restart == Some(true))?;
 
     let restarted = Language::ALL.into_iter().filter(|_| params.restart == Some(true));
     let stopped =
         join_all(restarted.map(|language| claim.desk.kernels.stop(&claim, language)).collect::<Result<Vec<_>>>()?);
+    let setup = document.params_cell.map(|cell| Queued::unlisted(&claim, claim.scope(), cell, true));
     let mut queued: Vec<_> = entries.into_iter().map(|entry| Queued::new(&claim, claim.scope(), entry, true)).collect();
-    for (cell, is_try) in queued.iter_mut().zip(tries) {
+    for ((cell, is_try), chunk) in queued.iter_mut().zip(tries).zip(document.chunks) {
         cell.may_fail = is_try;
+        cell.chunk = chunk;
     }
     stopped.await;
-    let ran = join_all(queued.into_iter().map(Queued::run)).await;
-    Ok(RanCells { cells: ran.into_iter().map(|result| Ok(result?.cell)).collect::<Result<_>>()? })
+    let (setup, ran) =
+        tokio::join!(join_all(setup.map(Queued::run)), join_all(queued.into_iter().map(Queued::run_in_turn)));
+    setup.into_iter().try_for_each(|result| chunks::check_params(&result?.cell))?;
+    let ran = ran.into_iter().collect::<Result<Vec<_>>>()?;
+    let is_complete = ran.iter().all(|(_, goes_on)| *goes_on);
+    Ok(RanCells { cells: ran.into_iter().map(|(result, _)| result.cell).collect(), is_complete })
 }
 
 /// A cell is one run, so the entry gets a new one unless the user's own is still waiting for its first.

@@ -1,14 +1,31 @@
-//! Splits R Markdown and Quarto at their code chunks.
+//! Splits R Markdown and Quarto at their code chunks, by knitr's rules.
 
 use std::sync::LazyLock;
 
 use assay_protocol::{CellKind, Language};
 use regex::Regex;
 
-use super::{SourceCell, fenced, read::impostor, script::trimmed};
+use super::{
+    SourceCell,
+    chunk_options::{CHUNK_ID_PREFIX, ChunkText, unquoted},
+    fenced,
+    read::impostor,
+    script::trimmed,
+};
 
-static SWITCHED_OFF: LazyLock<Result<Regex, regex::Error>> =
-    LazyLock::new(|| Regex::new(r"\beval\s*(=\s*F(ALSE)?|:\s*(?i:false|no))\b"));
+/// Inline code that changes which of the later chunks run.
+static INLINE_SWITCH: LazyLock<Result<Regex, regex::Error>> =
+    LazyLock::new(|| Regex::new(r"`(?:r|\{r\}) ([^`]*(?:knit_exit|opts_chunk\$set)\([^`]*)`"));
+
+/// A line that opens or closes a block of code.
+#[derive(Clone, Copy)]
+struct Fence<'a> {
+    /// The spaces, and the marks of a quotation, before it.
+    indent: &'a str,
+    /// The run of backticks or tildes.
+    mark: &'a str,
+    info: &'a str,
+}
 
 /// `text` has only line feeds. An error is the cause, and what to do.
 pub(super) fn parse(text: &str) -> Result<Vec<SourceCell>, String> {
@@ -17,39 +34,108 @@ pub(super) fn parse(text: &str) -> Result<Vec<SourceCell>, String> {
     }
     let lines: Vec<&str> = text.trim_start_matches(['\n', ' ', '\t']).lines().collect();
     let (header, body) = lines.split_at(header_length(&lines));
-    let mut cells = vec![cell(CellKind::Raw, Language::Python, header)];
-    let (mut prose, mut at) = (0, 0);
-    while let Some(line) = body.get(at) {
+    let fences: Vec<Option<Fence>> = body.iter().map(|line| Fence::of(line)).collect();
+    // Quarto gives a document to knitr if it has an R chunk, and otherwise to Jupyter.
+    let uses_knitr =
+        fences.iter().flatten().filter_map(Fence::chunk).any(|(engine, _)| engine.eq_ignore_ascii_case("r"));
+    let mut cells = vec![text_cell(CellKind::Raw, header)];
+    let mut prose_start = 0;
+    let mut at = 0;
+    while let Some(line) = fences.get(at) {
         at += 1;
-        let Some((mark, info)) = fence(line) else { continue };
-        let chunk = chunk_header(info).filter(|_| mark.starts_with('`'));
-        let ends = |line: &&str| {
-            // As in knitr, a chunk that was never closed ends where the next begins.
-            let is_next = |other, info| other == mark && chunk.is_some() && chunk_header(info).is_some();
-            fence(line)
-                .is_some_and(|(other, info)| (other.starts_with(mark) && info.is_empty()) || is_next(other, info))
+        let Some(fence) = line else { continue };
+        let Some((engine, options)) = fence.chunk() else {
+            // knitr runs a chunk even inside another block. For Jupyter, that is an example.
+            if !uses_knitr {
+                let closes = |other: &Fence| other.info.is_empty() && other.mark.starts_with(fence.mark);
+                at += fences[at..].iter().position(|other| other.as_ref().is_some_and(closes)).map_or(0, |end| end + 1);
+            }
+            continue;
         };
-        let end = body[at..].iter().position(ends).map_or(body.len(), |length| at + length);
-        let is_closed = body.get(end).and_then(|line| fence(line)).is_some_and(|(_, info)| info.is_empty());
-        let next = end + usize::from(is_closed);
-        if let Some((engine, options)) = chunk {
-            let indent = &line[..line.len() - line.trim_start().len()];
-            let code: Vec<_> = body[at..end].iter().map(|line| line.strip_prefix(indent).unwrap_or(line)).collect();
-            cells.push(cell(CellKind::Markdown, Language::Python, &body[prose..at - 1]));
-            cells.push(chunk_cell(engine, options, &code));
-            prose = next;
-        }
-        at = next;
+        let end = at + fence.chunk_length(&fences[at..]);
+        let code: Vec<&str> = body[at..end].iter().map(|line| fence.without_indent(line)).collect();
+        cells.extend(prose_cells(&body[prose_start..at - 1]));
+        cells.push(chunk_cell(engine, options, trimmed(&code.join("\n"))));
+        let is_closed = fences.get(end).copied().flatten().is_some_and(|last| last.info.is_empty());
+        at = end + usize::from(is_closed);
+        prose_start = at;
     }
-    cells.push(cell(CellKind::Markdown, Language::Python, &body[prose..]));
+    cells.extend(prose_cells(&body[prose_start..]));
     cells.retain(|cell| !cell.code.is_empty());
     let first = cells.iter().find(|cell| cell.kind == CellKind::Code).map(|cell| cell.language).unwrap_or_default();
-    cells.iter_mut().filter(|cell| cell.kind != CellKind::Code).for_each(|cell| cell.language = first);
+    for (number, cell) in (1..).zip(&mut cells) {
+        match cell.kind {
+            CellKind::Code => cell.id = Some(format!("{CHUNK_ID_PREFIX}{number}")),
+            CellKind::Markdown | CellKind::Raw => cell.language = first,
+        }
+    }
     Ok(cells)
 }
 
-fn cell(kind: CellKind, language: Language, lines: &[&str]) -> SourceCell {
-    SourceCell::new(kind, language, trimmed(&lines.join("\n")).to_owned())
+/// Whether a raw cell is one whole chunk, as those in other languages are.
+pub(super) fn is_whole_chunk(raw_cell: &str) -> bool {
+    let fences: Vec<Option<Fence>> = raw_cell.lines().map(Fence::of).collect();
+    let [Some(first), rest @ ..] = &fences[..] else { return false };
+    let is_closed = rest.last().copied().flatten().is_some_and(|last| last.info.is_empty());
+    first.chunk().is_some() && is_closed && first.chunk_length(rest) + 1 == rest.len()
+}
+
+impl<'a> Fence<'a> {
+    fn of(line: &'a str) -> Option<Self> {
+        let rest = line.trim_start_matches([' ', '\t', '>']);
+        let sign = rest.chars().next().filter(|sign| matches!(sign, '`' | '~'))?;
+        let info = rest.trim_start_matches(sign);
+        let mark = &rest[..rest.len() - info.len()];
+        let is_inline = info.trim_end().ends_with("```");
+        (mark.len() >= 3 && !is_inline).then(|| Self {
+            indent: &line[..line.len() - rest.len()],
+            mark,
+            info: info.trim(),
+        })
+    }
+
+    /// The engine and the options of `{r label, echo=FALSE}`.
+    fn chunk(&self) -> Option<(&'a str, &'a str)> {
+        let inside = self.info.strip_prefix('{')?.strip_suffix('}')?;
+        let (engine, options) = inside.split_once([',', ' ']).unwrap_or((inside, ""));
+        let is_engine = !engine.is_empty() && engine.chars().all(|sign| sign.is_ascii_alphanumeric() || sign == '_');
+        (is_engine && self.mark.starts_with('`')).then_some((engine, options.trim_matches([',', ' ', '\t'])))
+    }
+
+    /// How many of the lines that follow are this chunk's code. One that was never closed ends where the next begins.
+    fn chunk_length(&self, following: &[Option<Fence>]) -> usize {
+        let mut unlike_end = None;
+        for (at, other) in following.iter().enumerate() {
+            let Some(other) = other.filter(|other| other.mark.starts_with('`')) else { continue };
+            let is_alike = (other.indent, other.mark) == (self.indent, self.mark);
+            if other.info.is_empty() {
+                if is_alike {
+                    return at;
+                }
+                // A closing fence with another indent or length counts only if no proper one follows.
+                unlike_end = unlike_end.or(Some(at));
+            } else if other.chunk().is_some() && is_alike {
+                return unlike_end.unwrap_or(at);
+            }
+        }
+        unlike_end.unwrap_or(following.len())
+    }
+
+    fn without_indent(&self, line: &'a str) -> &'a str {
+        line.strip_prefix(self.indent).or_else(|| line.strip_prefix(self.indent.trim_end())).unwrap_or(line)
+    }
+}
+
+fn text_cell(kind: CellKind, lines: &[&str]) -> SourceCell {
+    SourceCell::new(kind, Language::Python, trimmed(&lines.join("\n")).to_owned())
+}
+
+/// Inline code does not run, so any that switches chunks off becomes a chunk as well.
+fn prose_cells(lines: &[&str]) -> Vec<SourceCell> {
+    let prose = text_cell(CellKind::Markdown, lines);
+    let switches = INLINE_SWITCH.iter().flat_map(|pattern| pattern.captures_iter(&prose.code));
+    let chunks: Vec<_> = switches.map(|found| chunk_cell("r", "include=FALSE, eval=TRUE", found[1].trim())).collect();
+    [prose].into_iter().chain(chunks).collect()
 }
 
 fn header_length(lines: &[&str]) -> usize {
@@ -61,38 +147,27 @@ fn header_length(lines: &[&str]) -> usize {
     }
 }
 
-/// The run of backticks or tildes, and what follows it.
-fn fence(line: &str) -> Option<(&str, &str)> {
-    let line = line.trim();
-    let sign = line.chars().next().filter(|sign| matches!(sign, '`' | '~'))?;
-    let info = line.trim_start_matches(sign);
-    let is_inline = info.ends_with("```");
-    (line.len() - info.len() >= 3 && !is_inline).then(|| (&line[..line.len() - info.len()], info.trim()))
+/// The header's options go in a `#|` line above the code. A chunk that Assay cannot run is kept whole, as a raw cell.
+fn chunk_cell(engine: &str, options: &str, code: &str) -> SourceCell {
+    let text = if options.is_empty() {
+        code.to_owned()
+    } else {
+        let separator = if ChunkText::new(code).arguments.is_empty() { "" } else { "," };
+        format!("#| {options}{separator}\n{code}").trim_end().to_owned()
+    };
+    let given = ChunkText::new(&text).options().unwrap_or_default();
+    let name = given.get("engine").map_or(engine, |name| unquoted(name));
+    match Language::ALL.into_iter().find(|language| language.id().eq_ignore_ascii_case(name)) {
+        Some(language) => SourceCell::new(CellKind::Code, language, text),
+        None => SourceCell::new(CellKind::Raw, Language::Python, fenced(&chunk_header(engine, options), code)),
+    }
 }
 
-/// The engine and the options of `{r label, echo=FALSE}`.
-fn chunk_header(info: &str) -> Option<(&str, &str)> {
-    let inside = info.strip_prefix('{')?.strip_suffix('}')?.trim();
-    let (engine, options) = inside.split_once([',', ' ', '\t']).unwrap_or((inside, ""));
-    let is_engine = !engine.is_empty() && engine.chars().all(|sign| sign.is_ascii_alphanumeric() || sign == '_');
-    is_engine.then_some((engine, options.trim_matches([',', ' ', '\t'])))
-}
-
-/// What its author switched off, or Assay cannot run, is kept as text.
-fn chunk_cell(engine: &str, options: &str, lines: &[&str]) -> SourceCell {
-    let code = trimmed(&lines.join("\n")).to_owned();
-    let says_off = |text: &str| SWITCHED_OFF.as_ref().is_ok_and(|off| off.is_match(text));
-    let is_off = says_off(options) || code.lines().take_while(|line| line.starts_with("#|")).any(says_off);
-    match Language::ALL.into_iter().find(|language| language.id().eq_ignore_ascii_case(engine)) {
-        Some(language) if !is_off && options.is_empty() => SourceCell::new(CellKind::Code, language, code),
-        Some(language) if !is_off => {
-            // knitr reads a header's options from such a comment too, but not beside options in YAML.
-            let mark = if code.starts_with("#|") { "#" } else { "#|" };
-            let label = if options.contains('=') { "" } else { "label: " };
-            let lines =
-                if mark == "#" { format!("{code}\n# {options}") } else { format!("#| {label}{options}\n{code}") };
-            SourceCell::new(CellKind::Code, language, lines)
-        }
-        _ => SourceCell::new(CellKind::Markdown, Language::Python, fenced(engine, &code)),
+pub(super) fn chunk_header(engine: &str, options: &str) -> String {
+    let has_label = options.split(',').next().is_some_and(|first| !first.contains('='));
+    match options {
+        "" => format!("{{{engine}}}"),
+        _ if has_label => format!("{{{engine} {options}}}"),
+        _ => format!("{{{engine}, {options}}}"),
     }
 }

@@ -1,7 +1,9 @@
 //! Notebooks and scripts: reading their cells, and writing cells for Jupyter and Quarto.
 
+pub mod chunk_options;
 mod chunks;
 mod draft;
+pub mod front_matter;
 mod ipynb;
 mod outputs;
 mod read;

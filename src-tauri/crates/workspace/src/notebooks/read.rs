@@ -7,12 +7,12 @@ use std::{
 };
 
 use assay_protocol::{
-    ErrorKind, Language, Result,
+    CellKind, ErrorKind, Language, Result,
     limits::{self, MIB},
 };
 use encoding_rs::{Encoding, UTF_8};
 
-use super::{SourceCell, chunks, ipynb, script};
+use super::{SourceCell, chunks, front_matter, ipynb, script, write::is_header};
 use crate::{encoding, failure, line_ends::as_line_feeds, sys};
 
 const SCRIPT_BYTES: usize = 32 * MIB;
@@ -44,7 +44,14 @@ pub fn read_cells(path: &Path) -> Result<Vec<SourceCell>> {
         return Err(refuse(ErrorKind::Limit, &format!("it is larger than {} MiB. {advice}", limit / MIB)));
     }
     let text = read_text(file.take(limit as u64), metadata.len() as usize).map_err(&failed)?;
-    let cells = parse(&text).map_err(|cause| refuse(ErrorKind::Invalid, &cause))?;
+    let mut cells = parse(&text).map_err(|cause| refuse(ErrorKind::Invalid, &cause))?;
+    if extension == "qmd"
+        && let Some(header) = front_matter::project_header(path).map_err(|cause| refuse(ErrorKind::Invalid, &cause))?
+    {
+        let own_headers = cells.iter().take(1).filter(|cell| is_header(cell)).count();
+        let language = cells.first().map(|cell| cell.language).unwrap_or_default();
+        cells.insert(own_headers, SourceCell::new(CellKind::Raw, language, header));
+    }
     if cells.len() > MOST_CELLS {
         return Err(refuse(ErrorKind::Limit, &format!("it has more than {MOST_CELLS} cells. Split it")));
     }

@@ -1,12 +1,23 @@
 //! Cells as an nbformat 4.5 notebook, or as a Quarto document.
 
-use std::collections::HashSet;
+use std::{borrow::Cow, collections::HashSet, sync::LazyLock};
 
 use assay_protocol::{CellKind, Content, Language, Output};
+use regex::Regex;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::{SourceCell, ipynb::is_cell_id, outputs::is_json};
+use super::{
+    SourceCell,
+    chunk_options::{CHUNK_ID_PREFIX, ChunkOptions, ChunkText, literal_flag},
+    chunks::{chunk_header, is_whole_chunk},
+    front_matter,
+    ipynb::is_cell_id,
+    outputs::is_json,
+};
+
+static CHANGES_DEFAULT: LazyLock<Result<Regex, regex::Error>> =
+    LazyLock::new(|| Regex::new(r"(?sm)^[^#\n]*(knit_exit\(|opts_chunk\$set\(.*\beval\s*=\s*[^T\s])"));
 
 /// What a cell should do when the whole notebook is run.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -59,9 +70,11 @@ struct CellRun {
 }
 
 pub fn to_ipynb(title: &str, language: Language, cells: &[WrittenCell]) -> String {
+    let cells = for_jupyter(language, cells);
     let mut ids = HashSet::new();
     let mut written = Vec::new();
-    for WrittenCell { source, replay, execution_count } in cells {
+    for (cell, replay) in &cells {
+        let WrittenCell { source, execution_count, .. } = cell.as_ref();
         let own = source.id.clone().filter(|id| is_cell_id(id) && ids.insert(id.clone()));
         let is_code = source.kind == CellKind::Code;
         written.push(NotebookCell {
@@ -89,6 +102,47 @@ pub fn to_ipynb(title: &str, language: Language, cells: &[WrittenCell]) -> Strin
     serde_json::to_string_pretty(&notebook).unwrap_or_default() + "\n"
 }
 
+/// Jupyter knows nothing of chunk options or `params`, so it gets tags for the options and a cell for `params`.
+fn for_jupyter(language: Language, cells: &[WrittenCell]) -> Vec<(Cow<'_, WrittenCell>, Replay)> {
+    let headers = cells.iter().filter(|cell| is_header(&cell.source)).map(|cell| cell.source.code.as_str());
+    let mut defaults = front_matter::merged_defaults(headers).unwrap_or_default();
+    let mut written = Vec::new();
+    for cell in cells {
+        let mut replay = cell.replay;
+        let code = &cell.source.code;
+        if cell.source.id.as_ref().is_some_and(|id| id.starts_with(CHUNK_ID_PREFIX)) {
+            // Of a chunk that has run here, it is known what it does.
+            if cell.execution_count.is_none() {
+                let mut options = defaults.clone();
+                options.extend(ChunkText::new(code).options().unwrap_or_default());
+                replay = replay_by_options(&options).unwrap_or(replay);
+            }
+            // Only R can tell what such code does to later chunks, so they count as having an expression for `eval`.
+            if CHANGES_DEFAULT.as_ref().is_ok_and(|pattern| pattern.is_match(code)) {
+                defaults.insert("eval".to_owned(), "NA".to_owned());
+            }
+        }
+        let params = (is_header(&cell.source) && language == Language::R).then(|| front_matter::params_code(code));
+        written.push((Cow::Borrowed(cell), replay));
+        if let Some(code) = params.flatten() {
+            written.push((Cow::Owned(SourceCell::new(CellKind::Code, language, code).into()), Replay::Runs));
+        }
+    }
+    written
+}
+
+/// A chunk whose `eval` is an expression may be switched off, so it is skipped.
+fn replay_by_options(options: &ChunkOptions) -> Option<Replay> {
+    if options.get("eval").is_some_and(|value| literal_flag(value) != Some(true)) {
+        return Some(Replay::Skipped);
+    }
+    (literal_flag(options.get("error")?) == Some(true)).then_some(Replay::Fails)
+}
+
+pub(super) fn is_header(cell: &SourceCell) -> bool {
+    cell.kind == CellKind::Raw && front_matter::is_front_matter(&cell.code)
+}
+
 fn as_lines<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_seq(text.split_inclusive('\n'))
 }
@@ -113,35 +167,29 @@ fn valid_output(output: &Output) -> Output {
 
 /// The format has no place for outputs: rendering makes them again.
 pub fn to_quarto(title: &str, cells: &[WrittenCell]) -> String {
-    let is_header = |cell: &SourceCell| cell.kind == CellKind::Raw && cell.code.starts_with("---");
     let header = cells.iter().position(|cell| is_header(&cell.source));
     let mut parts =
         vec![header.map_or_else(|| format!("---\ntitle: {}\n---", json!(title)), |at| cells[at].source.code.clone())];
     for (_, WrittenCell { source, replay, .. }) in cells.iter().enumerate().filter(|(at, _)| Some(*at) != header) {
-        let code = || match replay {
-            Replay::Runs => source.code.clone(),
-            Replay::Fails => with_option(&source.code, "error", "true"),
-            Replay::Skipped => with_option(&source.code, "eval", "false"),
-        };
         parts.push(match source.kind {
-            CellKind::Code => fenced(&format!("{{{}}}", source.language.id()), &code()),
+            CellKind::Code => chunk(source, *replay),
+            CellKind::Raw if is_whole_chunk(&source.code) => source.code.clone(),
             CellKind::Markdown | CellKind::Raw => inert(&source.code),
         });
     }
     parts.join("\n\n") + "\n"
 }
 
-/// knitr reads a chunk's options either as YAML, where no key may repeat, or as R's arguments, where the last one wins.
-fn with_option(code: &str, name: &str, value: &str) -> String {
-    let length: usize = code.split_inclusive('\n').take_while(|line| line.starts_with("#| ")).map(str::len).sum();
-    let (options, rest) = code.split_at(length);
-    let first_word = options.lines().next().and_then(|line| line.split_whitespace().nth(1));
-    if first_word.is_some_and(|word| !word.ends_with(':')) {
-        return format!("{}, {name}={}\n{rest}", options.trim_end().trim_end_matches(','), value.to_uppercase());
+/// Options in the form of R's arguments go back in the chunk's header, and those in YAML stay above its code.
+fn chunk(source: &SourceCell, replay: Replay) -> String {
+    let mut text = ChunkText::new(&source.code);
+    match replay {
+        Replay::Runs => {}
+        Replay::Fails => text.set("error", true),
+        Replay::Skipped => text.set("eval", false),
     }
-    let key = format!("#| {name}:");
-    let others: String = options.split_inclusive('\n').filter(|line| !line.starts_with(&key)).collect();
-    format!("{key} {value}\n{others}{rest}")
+    let yaml: String = text.yaml.iter().map(|line| format!("#| {line}\n")).collect();
+    fenced(&chunk_header(source.language.id(), &text.arguments), &format!("{yaml}{}", text.body))
 }
 
 /// Prose in which nothing is a chunk, and no fence stays open to swallow the next cell.

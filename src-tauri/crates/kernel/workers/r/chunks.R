@@ -1,0 +1,197 @@
+# Works out the options of an R Markdown or Quarto chunk, and runs its code as knitr would.
+
+usual_defaults <- list(eval = TRUE, error = FALSE, include = TRUE)
+chunks <- new.env(parent = emptyenv())
+
+# For each chunk that changed a default, what it changed, by the chunk's position. A snapshot keeps R's options.
+changed_defaults <- function() or_else(getOption("assay.chunk_defaults"), list())
+
+defaults_at <- function(position, from_header) {
+  changed <- changed_defaults()
+  positions <- as.numeric(names(changed))
+  above <- changed[order(positions)][sort(positions) < position]
+  Reduce(merge_options, above, merge_options(usual_defaults, from_header))
+}
+
+merge_options <- function(options, more) {
+  options[names(more)] <- more
+  options
+}
+
+parse_options <- function(sources) {
+  Map(function(name, source) with_option_error(name, source, str2lang(source)), names(sources), sources)
+}
+
+with_option_error <- function(name, source, step) {
+  tryCatch(step, error = function(error) {
+    stop(
+      "The chunk did not run, since its option ", name, " = ", source, " could not be evaluated: ",
+      conditionMessage(error), ". Run the chunks above it first, or change the option.",
+      call. = FALSE
+    )
+  })
+}
+
+evaluate_options <- function(options, names) {
+  for (name in intersect(names, names(options))) {
+    value <- options[[name]]
+    if (is.language(value)) options[name] <- list(with_option_error(name, deparse1(value), eval(value, globalenv())))
+  }
+  options
+}
+
+# knitr is never loaded for this: a document that uses its defaults, templates or hooks has loaded it.
+has_knitr <- function() isNamespaceLoaded("knitr")
+
+give_defaults_to_knitr <- function() {
+  if (!is.null(chunks$defaults)) knitr::opts_chunk$set(chunks$defaults[names(usual_defaults)])
+}
+
+when_loaded("knitr", give_defaults_to_knitr)
+
+chunk_options <- function(own, defaults) {
+  own <- evaluate_options(own, c("opts.label", "ref.label"))
+  if (has_knitr()) {
+    templates <- lapply(if (is.character(own[["opts.label"]])) own[["opts.label"]], knitr::opts_template$get)
+    defaults <- Reduce(merge_options, templates, merge_options(knitr::opts_chunk$get(), defaults))
+  }
+  options <- evaluate_options(merge_options(defaults, own), names(usual_defaults))
+  hooks <- if (has_knitr()) knitr::opts_hooks$get()
+  if (length(hooks)) options <- evaluate_options(options, setdiff(names(options), knitr::opts_knit$get("eval.after")))
+  for (name in names(hooks)) {
+    if (!is.null(options[[name]])) options <- hooks[[name]](options)
+  }
+  options
+}
+
+# Says whether the chunk runs, and keeps what its cell will need.
+answer_chunk <- function(request) {
+  cell$chunk <- NULL
+  if (request[["starts_document"]]) options(assay.chunk_defaults = NULL)
+  chunks$defaults <- defaults_at(request[["position"]], parse_options(request[["defaults"]]))
+  if (isTRUE(chunks$defaults[["exit"]])) return(list(off = "knit_exit() was called above it", may_fail = FALSE))
+  if (has_knitr()) give_defaults_to_knitr()
+  own <- parse_options(request[["options"]])
+  options <- chunk_options(own, chunks$defaults)
+  off <- why_switched_off(options[["eval"]], own)
+  on_error <- error_level(options)
+  if (!is.null(off)) {
+    note_changed_defaults(request[["position"]])
+  } else if (!is.null(request[["code"]])) {
+    lines <- chunk_lines(request[["body"]], evaluate_options(options, c("child", "file", "code")), request[["labelled"]])
+    cell$chunk <- list(
+      code = request[["code"]], position = request[["position"]], lines = lines, eval = options[["eval"]],
+      on_error = on_error, option_lines = count_lines(request[["code"]]) - count_lines(request[["body"]])
+    )
+  }
+  list(off = off, may_fail = on_error < 2L)
+}
+
+why_switched_off <- function(value, own) {
+  # knitr runs a chunk for every value but FALSE. An author who wrote "FALSE" in quotes meant that too.
+  if (!isFALSE(if (is.character(value)) as.logical(value) else value)) return(NULL)
+  if (!"eval" %in% names(own)) {
+    return("the document's default for eval is FALSE. To run it, give it the option \"#| eval: true\"")
+  }
+  given <- deparse1(own[["eval"]])
+  paste0("its option eval", if (!given %in% c("FALSE", "F", "\"FALSE\"")) paste(" =", given), " is FALSE")
+}
+
+# After an error, 0 goes on with the next expression, 1 with the next chunk, and 2 ends the run.
+error_level <- function(options) {
+  if (is.numeric(options[["error"]])) return(options[["error"]][[1L]])
+  if (isTRUE(options[["error"]]) && !isFALSE(options[["include"]])) 0L else 2L
+}
+
+split_lines <- function(text) strsplit(gsub("\r\n", "\n", text, fixed = TRUE), "\n", fixed = TRUE)[[1L]]
+count_lines <- function(text) length(split_lines(text))
+
+# A chunk can take its code from a file, from an option or from other chunks.
+chunk_lines <- function(body, options, labelled) {
+  listed <- function(names) if (length(names) == 1L) trimws(strsplit(names, "[,;]")[[1L]]) else names
+  if (length(options[["child"]])) {
+    template <- "cat(knitr::knit(text = readLines(%s), quiet = TRUE, envir = globalenv()))"
+    return(sprintf(template, encodeString(listed(options[["child"]]), quote = "\"")))
+  }
+  lines <- if (length(options[["file"]])) {
+    unlist(lapply(options[["file"]], readLines, warn = FALSE, encoding = "UTF-8"))
+  } else if (length(options[["code"]])) {
+    unlist(lapply(options[["code"]], split_lines))
+  } else if (length(options[["ref.label"]]) || !nzchar(trimws(body))) {
+    unlist(lapply(listed(or_else(options[["ref.label"]], options[["label"]])), lines_of_label, labelled))
+  } else {
+    split_lines(body)
+  }
+  with_references(as.character(lines), labelled)
+}
+
+# knitr::read_chunk() adds the labels of a script.
+lines_of_label <- function(label, labelled) {
+  if (is.null(labelled[[label]])) {
+    if (has_knitr()) as.character(knitr::knit_code$get(label))
+  } else {
+    split_lines(labelled[[label]])
+  }
+}
+
+# Replaces each line `<<label>>` with the code of that chunk.
+with_references <- function(lines, labelled) {
+  pattern <- "^\\s*<<(.+)>>\\s*$"
+  expand <- function(line) {
+    if (!grepl(pattern, line)) return(line)
+    with_references(lines_of_label(sub(pattern, "\\1", line), labelled), labelled)
+  }
+  as.character(unlist(lapply(lines, expand)))
+}
+
+# Gives NULL, or the failure that ends the cell.
+run_chunk <- function(code) {
+  chunk <- cell$chunk
+  cell$chunk <- NULL
+  # The chunk was withdrawn after its options were worked out, and this is another cell.
+  if (!identical(chunk$code, code)) return(attempt(run_code(code)))
+  on.exit(note_changed_defaults(chunk$position))
+  # Blank lines stand for the code that is left out, so that tracebacks have the cell's own line numbers.
+  as_code <- function(numbers) {
+    paste(c(character(chunk$option_lines + numbers[[1L]] - 1L), chunk$lines[numbers]), collapse = "\n")
+  }
+  if (!length(chunk$lines)) return(NULL)
+  parts <- list(seq_along(chunk$lines))
+  if (is.numeric(chunk$eval) || chunk$on_error == 0L) {
+    failure <- attempt(parts <- selected_parts(chunk, parse_cell(as_code(parts[[1L]]))))
+    if (!is.null(failure)) return(failure)
+  }
+  for (numbers in parts) {
+    failure <- attempt(run_code(as_code(numbers)))
+    if (is.null(failure)) next
+    if (chunk$on_error != 0L || inherits(failure$condition, "interrupt") || is_forked()) return(failure)
+    cell$outcome <- report_failure(failure)
+  }
+}
+
+# The line numbers of each complete expression that `eval` selects. A comment or a blank line counts as one too.
+selected_parts <- function(chunk, expressions) {
+  continues <- logical(length(chunk$lines))
+  for (source in attr(expressions, "srcref")) {
+    continues[(source[[7L]]:source[[8L]])[-1L] - chunk$option_lines] <- TRUE
+  }
+  parts <- unname(split(seq_along(chunk$lines), cumsum(!continues)))
+  if (!is.numeric(chunk$eval)) return(parts)
+  # The blank line after a chunk's options is not part of its code.
+  if (chunk$option_lines > 0L && !nzchar(trimws(chunk$lines[[1L]]))) parts <- parts[-1L]
+  parts[seq_along(parts) %in% seq_along(parts)[chunk$eval]]
+}
+
+note_changed_defaults <- function(position) {
+  changed <- list()
+  if (has_knitr()) {
+    now <- knitr::opts_chunk$get(names(usual_defaults))
+    changed <- now[!mapply(identical, now, chunks$defaults[names(usual_defaults)])]
+    state <- asNamespace("knitr")$.knitEnv
+    if (!is.null(state$terminate)) changed$exit <- TRUE
+    state$terminate <- NULL
+  }
+  all <- changed_defaults()
+  all[[sprintf("%.0f", position)]] <- if (length(changed)) changed
+  options(assay.chunk_defaults = if (length(all)) all)
+}

@@ -1,0 +1,183 @@
+//! Decides, as knitr would, whether each chunk of an R Markdown or Quarto document runs.
+//!
+//! The decision is made when the chunk's turn comes, before its attempt is stored. A chunk that is switched off
+//! therefore has no attempt, and lineage, replays and scripts never see it.
+
+use std::{collections::HashMap, sync::Arc};
+
+use assay_protocol::{Cell, CellKind, CellStatus, Entry, Error, Language, Origin, Result};
+use assay_store::{NewCell, Outlined, transfer::entry_label};
+use assay_workspace::notebooks::{
+    chunk_options::{CHUNK_ID_PREFIX, ChunkOptions, ChunkText, literal_flag},
+    front_matter,
+};
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::{live::Claim, queue::Place};
+
+/// What a run of cells needs if some of them are chunks.
+pub struct Document {
+    /// Defines `params`, before the chunks run. It is in the history, so that replays and scripts have it too.
+    pub params_cell: Option<Cell>,
+    /// One for each entry of the run.
+    pub chunks: Vec<Option<Chunk>>,
+}
+
+pub struct Chunk {
+    /// Its entry's position. A default that a chunk sets holds for those below it.
+    position: i64,
+    /// It is the first chunk of a whole run, so defaults that earlier runs set no longer hold.
+    starts_document: bool,
+    context: Arc<Context>,
+}
+
+struct Context {
+    /// From the document's header, or why that cannot be read.
+    defaults: Result<ChunkOptions, String>,
+    /// The code of each R chunk by its label, for chunks that reuse others.
+    labelled: HashMap<String, String>,
+}
+
+#[derive(Deserialize)]
+struct Decision {
+    /// What switched the chunk off, if anything did.
+    off: Option<String>,
+    may_fail: bool,
+}
+
+impl Document {
+    pub fn of_run(claim: &Claim, entries: &[Entry], is_whole: bool, restarts: bool) -> Result<Self> {
+        let store = &claim.shared.store;
+        let has_options = |entry: &Entry| ChunkText::new(&entry.cell.code).has_options();
+        let ordinary = || Self { params_cell: None, chunks: entries.iter().map(|_| None).collect() };
+        if !entries.iter().any(|entry| was_chunk(&entry.entry_id) || has_options(entry)) {
+            return Ok(ordinary());
+        }
+        let outline = store.outline(&claim.id)?;
+        let headers: Vec<_> =
+            store.raw_cells(&claim.id)?.into_iter().filter(|raw| front_matter::is_front_matter(raw)).collect();
+        let is_document = outline.iter().any(|cell| was_chunk(&cell.entry_id));
+        // In a Jupyter notebook or a script, a Python cell's `#|` lines are for other tools, such as nbdev.
+        let is_chunk = |entry: &Entry| {
+            was_chunk(&entry.entry_id) || (has_options(entry) && (is_document || entry.cell.language == Language::R))
+        };
+        let context = Arc::new(Context {
+            defaults: front_matter::merged_defaults(headers.iter().map(String::as_str)),
+            labelled: outline.iter().filter_map(labelled_code).collect(),
+        });
+        let first = entries.iter().find(|entry| is_chunk(entry)).map(|entry| entry.position);
+        let chunk = |entry: &Entry| Chunk {
+            position: entry.position,
+            starts_document: is_whole && Some(entry.position) == first,
+            context: context.clone(),
+        };
+        let uses_r = first.is_some() && outline.iter().any(|cell| cell.language == Language::R);
+        let mut params_cell = None;
+        if uses_r
+            && let Some(code) = headers.iter().find_map(|header| front_matter::params_code(header))
+            && (is_whole || restarts || !has_params(claim, &code)?)
+        {
+            let new = NewCell { origin: Origin::Import, ..NewCell::by_user(CellKind::Code, Language::R, code) };
+            params_cell = Some(store.add_cell(&claim.id, new)?);
+        }
+        Ok(Self { params_cell, chunks: entries.iter().map(|entry| is_chunk(entry).then(|| chunk(entry))).collect() })
+    }
+}
+
+impl Chunk {
+    /// `Some` if the cell is to run, with whether an error in it is allowed. Otherwise the cell's end is stored.
+    pub async fn admit(&self, claim: &Claim, place: &Place, cell: &mut Cell) -> Result<Option<bool>> {
+        match place.withdrawn.run_until_cancelled(self.decide(claim, cell)).await {
+            Some(Ok(Decision { off: None, may_fail })) => return Ok(Some(may_fail)),
+            Some(Ok(Decision { off: Some(cause), .. })) => {
+                cell.status = Some(CellStatus::Skipped);
+                cell.error = Some(format!("This chunk is switched off, since {cause}."));
+            }
+            Some(Err(error)) => {
+                cell.status = Some(CellStatus::Error);
+                cell.error = Some(error.message);
+            }
+            None => cell.status = Some(CellStatus::Skipped),
+        }
+        claim.shared.store.end_without_attempt(cell).map(|()| None)
+    }
+
+    async fn decide(&self, claim: &Claim, cell: &Cell) -> Result<Decision> {
+        let unreadable = |what: &str, cause: &str| {
+            Error::invalid(format!("The chunk did not run, since the YAML of {what} cannot be read: {cause}. Mend it."))
+        };
+        let text = ChunkText::new(&cell.code);
+        let options = text.options().map_err(|cause| unreadable("its options", &cause))?;
+        let defaults = self.context.defaults.as_ref().map_err(|cause| unreadable("the document's header", cause))?;
+        let flag =
+            |name: &str, usual| options.get(name).or(defaults.get(name)).map_or(Some(usual), |it| literal_flag(it));
+        // A document in Python alone needs no R, unless an option is R code.
+        if cell.language == Language::Python
+            && !claim.desk.kernels.lineages(claim).contains_key(&Language::R)
+            && let (Some(runs), Some(may_fail)) = (flag("eval", true), flag("error", false))
+        {
+            let cause = if options.contains_key("eval") {
+                "its option eval is FALSE"
+            } else {
+                "the document's default for eval is FALSE. To run it, give it the option \"#| eval: true\""
+            };
+            return Ok(Decision { off: (!runs).then(|| cause.to_owned()), may_fail });
+        }
+        let reuses_code = options.contains_key("ref.label") || text.body.trim().is_empty() || text.body.contains("<<");
+        let question = json!({
+            "what": "chunk",
+            "code": (cell.language == Language::R).then_some(&cell.code),
+            "body": text.body,
+            "options": options,
+            "defaults": defaults,
+            "position": self.position,
+            "starts_document": self.starts_document,
+            "labelled": reuses_code.then_some(&self.context.labelled),
+        });
+        let generation = claim.desk.kernels.reserve(claim, Language::R)?;
+        generation.launch(claim);
+        let kernel = generation
+            .started()
+            .await
+            .map_err(|cause| Error::unavailable(cause.unwrap_or_else(|| "The kernel was stopped".to_owned())))?;
+        let _turn = generation.turn.lock().await;
+        // An option such as `eval=require(Seurat)` can take longer than a query may.
+        serde_json::from_value(kernel.ask(question).await?)
+            .map_err(|error| Error::unavailable(format!("The kernel's answer could not be read: {error}.")))
+    }
+}
+
+pub fn is_switched_off(cell: &Cell) -> bool {
+    cell.status == Some(CellStatus::Skipped) && cell.error.is_some()
+}
+
+/// The cell that defines `params` is not in the notebook, so its failure is the whole run's.
+pub fn check_params(cell: &Cell) -> Result<()> {
+    match &cell.error {
+        Some(cause) if cell.status == Some(CellStatus::Error) => Err(Error::invalid(format!(
+            "No chunk ran, since knitr could not read the params in the document's header. Mend them, or install \
+             knitr if it is missing. {cause}"
+        ))),
+        _ => Ok(()),
+    }
+}
+
+fn was_chunk(entry_id: &str) -> bool {
+    entry_label(entry_id).starts_with(CHUNK_ID_PREFIX)
+}
+
+fn labelled_code(cell: &Outlined) -> Option<(String, String)> {
+    let text = ChunkText::new(&cell.code);
+    if cell.language != Language::R || text.body.trim().is_empty() {
+        return None;
+    }
+    Some((text.options().ok()?.get("label")?.trim_matches(['"', '\'']).to_owned(), text.body.to_owned()))
+}
+
+/// Whether `code` is what last defined `params` in the running R kernel.
+fn has_params(claim: &Claim, code: &str) -> Result<bool> {
+    let Some(generation) = claim.desk.kernels.current(Language::R) else { return Ok(false) };
+    let first_line = code.lines().next().unwrap_or_default();
+    Ok(claim.shared.store.last_code_starting(&claim.id, &generation.id, first_line)?.is_some_and(|last| last == code))
+}
