@@ -43,11 +43,18 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - uses: ./.github/actions/toolchain
-      - name: Let bubblewrap make namespaces
+      - name: Test the sandbox that stock Ubuntu gets, which is Landlock
         if: runner.os == 'Linux'
         run: |
-          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
           sudo apt-get update
+          scripts/test tests/test_sandbox.py
+      - name: Let bubblewrap make namespaces, as Assay advises its users to
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get install -y apparmor-profiles
+          sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d
+          sudo systemctl reload apparmor
+          bwrap --unshare-all --ro-bind / / true
       - name: Install CRAN's R, which has built packages
         if: runner.os == 'macOS'
         uses: r-lib/actions/setup-r@v2

@@ -30,6 +30,10 @@ const FOLDERS: &[(&str, &str)] = &[
     ("UV_CACHE_DIR", "uv"),
     ("R_USER_CACHE_DIR", ""),
     ("R_USER_DATA_DIR", "data"),
+    ("CLANG_MODULE_CACHE_PATH", "clang"),
+    // A file, in which Apple's python3, git and clang note where the real programs are. Programs outside the sandbox
+    // trust the user's own, so cells must not write to that.
+    ("xcrun_db", "xcrun_db"),
 ];
 
 /// The user's own choice of a folder stands if `is_writable` says that it still works.

@@ -29,6 +29,8 @@ pub fn account_home() -> Option<PathBuf> {
 
 /// A new temporary folder that only the user can enter, under its real path.
 pub fn private_folder() -> io::Result<TempDir> {
-    let parent = env::temp_dir().canonicalize()?;
+    // A socket's path may have 104 bytes on macOS, and the user's own temporary folder takes more than half of that.
+    let parent =
+        if cfg!(target_os = "macos") { PathBuf::from("/private/tmp") } else { env::temp_dir().canonicalize()? };
     tempfile::Builder::new().prefix("assay-").permissions(Permissions::from_mode(0o700)).tempdir_in(parent)
 }

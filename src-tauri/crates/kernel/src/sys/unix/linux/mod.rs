@@ -24,8 +24,9 @@ use crate::sandbox::{Access, Plan, Setting};
 pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::CMSG_CLOEXEC;
 pub const STRONGEST_SANDBOX: &str = BUBBLEWRAP;
 pub const SANDBOX_ADVICE: &str = "For the full sandbox, install the package bubblewrap and restart Assay. If it is \
-    installed, this system denies it user namespaces. On Ubuntu, an administrator can enable the AppArmor profile \
-    bwrap-userns-restrict.";
+    installed, this system denies it user namespaces. On Ubuntu 24.04, an administrator can install the package \
+    apparmor-profiles, copy /usr/share/apparmor/extra-profiles/bwrap-userns-restrict to /etc/apparmor.d, and run \
+    \"systemctl reload apparmor\".";
 const BUBBLEWRAP: &str = "bubblewrap";
 const LANDLOCK: &str = "landlock";
 /// Where users' names come from on centrally managed computers.
