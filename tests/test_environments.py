@@ -1,18 +1,12 @@
 """Starter environments and installs, with real installers and a package index on loopback."""
 
 import hashlib
-import io
 import os
 import platform
 import shlex
 import shutil
 import subprocess
 import sys
-import tarfile
-import threading
-import zipfile
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -20,136 +14,17 @@ import pytest
 from harness import client
 from harness.client import refused, stream, until
 from harness.fakes import fence
+from package_mirror import MICROMAMBA, builds, install, make_venv, mirror, needs_r, needs_uv, start, starters
+
+__all__ = ["mirror", "start"]
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the releases and layouts here are Linux's")
 
-UV = shutil.which("uv", path=f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
-needs_uv = pytest.mark.skipif(not UV, reason="uv is not installed")
-MICROMAMBA = shutil.which("micromamba")
-needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
 needs_none_in_system = pytest.mark.skipif(
     bool(shutil.which("uv", path="/usr/local/bin:/usr/bin")), reason="the system's uv would be used"
 )
-STARTER = "numpy pandas scipy matplotlib scikit-learn statsmodels seaborn openpyxl xlrd pyarrow cloudpickle pip"
-UV_RELEASE = f"uv-{platform.machine()}-unknown-linux-musl.tar.gz"
-
-
-def archive(files):
-    packed = io.BytesIO()
-    with tarfile.open(fileobj=packed, mode="w:gz", compresslevel=0) as tar:
-        for name, content in files.items():
-            member = tarfile.TarInfo(name)
-            member.size = len(content)
-            tar.addfile(member, io.BytesIO(content))
-    return packed.getvalue()
-
-
-class Mirror:
-    """A package index, a CRAN and a page of releases. While `flowing` is clear, requests wait."""
-
-    def __init__(self):
-        self.files, self.asked, self.flowing = {}, [], threading.Event()
-        self.flowing.set()
-        mirror = self
-
-        class Handler(BaseHTTPRequestHandler):
-            def do_GET(self):
-                mirror.asked.append(self.path)
-                mirror.flowing.wait()
-                found = [body for ending, body in mirror.files.items() if self.path.endswith(ending)]
-                with suppress(ConnectionError):
-                    self.send_response(200 if found else 404)
-                    self.send_header("Content-Type", "text/html")
-                    self.send_header("Content-Length", str(len(found[0]) if found else 0))
-                    self.end_headers()
-                    self.wfile.write(found[0] if found and self.command == "GET" else b"")
-
-            do_HEAD = do_GET
-
-            def log_message(self, *_):
-                pass
-
-        self.server = ThreadingHTTPServer(("127.0.0.2", 0), Handler)
-        self.url = f"http://127.0.0.2:{self.server.server_port}"
-        threading.Thread(target=self.server.serve_forever, args=(0.02,), daemon=True).start()
-
-    def wheel(self, name, code="answer = 42", version="1.0"):
-        stem, packed = name.replace("-", "_") + f"-{version}", io.BytesIO()
-        with zipfile.ZipFile(packed, "w") as wheel:
-            wheel.writestr(name.replace("scikit-", "sk") + ".py", code)
-            wheel.writestr(f"{stem}.dist-info/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n")
-            wheel.writestr(f"{stem}.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
-            wheel.writestr(
-                f"{stem}.dist-info/RECORD",
-                "".join(f"{file},,\n" for file in [*wheel.namelist(), f"{stem}.dist-info/RECORD"]),
-            )
-        file = f"/{stem}-py3-none-any.whl"
-        self.files |= {file: packed.getvalue(), f"/simple/{name}/": f'<a href="{file}">{file[1:]}</a>'.encode()}
-
-    def r_package(self, name, code="answer <- function() 42"):
-        record = f"Package: {name}\nVersion: 1.0\n"
-        about = (
-            f"{record}Title: Tiny\nDescription: Tiny.\nLicense: MIT\nAuthor: None\nMaintainer: None <a@example.org>\n"
-        )
-        sources = {"DESCRIPTION": about, "NAMESPACE": "exportPattern('.')\n", "R/code.R": code + "\n"}
-        self.files[f"/{name}_1.0.tar.gz"] = archive({f"{name}/{file}": text.encode() for file, text in sources.items()})
-        self.files["/PACKAGES"] = self.files.get("/PACKAGES", b"") + record.encode() + b"\n"
-
-    def release(self, file, content):
-        self.files |= {
-            f"/{file}": content,
-            f"/{file}.sha256": f"{hashlib.sha256(content).hexdigest()} *{file}".encode(),
-        }
-
-
-@pytest.fixture
-def mirror():
-    server = Mirror()
-    for name in ["tiny", *STARTER.split()]:
-        server.wheel(name)
-    yield server
-    server.flowing.set()
-    server.server.shutdown()
-    server.server.server_close()
-
-
-@pytest.fixture
-def start(launch, mirror, user_home, monkeypatch):
-    """The app of a user whose institute has set up pip and R, and nothing else, to use a mirror."""
-    for name in [
-        name for name in os.environ if name.startswith(("PIP_", "UV_", "CONDA_", "MAMBA_", "PYENV_", "XDG_", "R_"))
-    ]:
-        monkeypatch.delenv(name)
-    (user_home / ".config/pip").mkdir(parents=True)
-    (user_home / ".config/pip/pip.conf").write_text(f"[global]\nindex-url = {mirror.url}/simple\n")
-    (user_home / ".Rprofile").write_text(f"options(repos = c(CRAN = '{mirror.url}/cran'))\n")
-    (user_home / "bin").mkdir()
-
-    def start(with_uv=False):
-        if with_uv and not (user_home / "bin/uv").exists():
-            shutil.copy(UV, user_home / "bin")
-        path = f"{user_home / 'bin'}:{Path(sys.base_prefix) / 'bin'}:/usr/bin:/bin"
-        mirrors = dict.fromkeys(["ASSAY_UV_MIRROR", "ASSAY_MICROMAMBA_MIRROR", "UV_PYTHON_INSTALL_MIRROR"], mirror.url)
-        return launch(HOME=str(user_home), PATH=path, TERM="dumb", ASSAY_PYTHON="", **mirrors)
-
-    return start
-
-
-def make_venv(folder, *options):
-    subprocess.run([sys.executable, "-m", "venv", *options, folder], check=True)
-    return folder
-
-
-def install(session, *packages, language="python"):
-    return session.call("install_packages", language=language, packages=packages)["report"]
-
-
-def starters(app):
-    return [env["interpreter"] for env in app.every("list_envs") if "/.starter-python/" in env["interpreter"]]
-
-
-def builds(home):
-    return [path for path in (home / "envs/.starter-python").iterdir() if path.is_dir()]
+UV_VERSION = "0.13.7"
+UV_PLATFORM = f"musllinux_1_1_{platform.machine()}"
 
 
 @pytest.mark.parametrize("options", [[], ["--without-pip"]], ids=["with pip", "without"])
@@ -178,10 +53,19 @@ def test_a_rewritten_venv_writes_only_to_itself_and_reads_no_data(start, user_ho
     assert not (venv / "copy").exists() or not (venv / "copy").read_text()
 
 
-@needs_uv
+@pytest.fixture(scope="module")
+def pinned_uv(tmp_path_factory):
+    """The wheel whose hash Assay has."""
+    folder = tmp_path_factory.mktemp("uv")
+    command = f"-m pip download --no-deps --only-binary :all: --platform {UV_PLATFORM} uv=={UV_VERSION}"
+    if subprocess.run([sys.executable, *command.split()], cwd=folder, capture_output=True, check=False).returncode:
+        pytest.skip("pip could not download uv")
+    return next(folder.glob("*.whl"))
+
+
 @needs_none_in_system
-def test_uv_is_fetched_once_and_the_starter_becomes_the_default(start, mirror):
-    mirror.release(UV_RELEASE, archive({"uv-linux/uv": Path(UV).read_bytes()}))
+def test_uv_is_fetched_once_and_the_starter_becomes_the_default(pinned_uv, start, mirror):
+    mirror.files[pinned_uv.name] = pinned_uv.read_bytes()
     app = start()
     env = app.call("create_env", language="python")
     assert env["name"] == "starter" and env["version"].startswith("3.")
@@ -190,16 +74,16 @@ def test_uv_is_fetched_once_and_the_starter_becomes_the_default(start, mirror):
     assert session.prints("import sys, sklearn; print(sys.executable)") == env["interpreter"]
     assert install(session, "tiny") == "Installed tiny 1.0."
     assert session.prints("import tiny; print(tiny.answer)") == "42"
-    assert sum(path.endswith(UV_RELEASE) for path in mirror.asked) == 1
+    assert sum(path.endswith(pinned_uv.name) for path in mirror.asked) == 1
 
 
 @needs_none_in_system
-def test_a_release_that_is_missing_or_damaged_is_not_kept(start, mirror, home):
+def test_a_release_that_is_missing_or_swapped_is_not_kept(start, mirror, home):
     app = start()
     with refused("unavailable", "404.*ASSAY_UV_MIRROR"):
         app.call("create_env", language="python")
-    mirror.release(UV_RELEASE, archive({"uv-linux/uv": b"sound"}))
-    mirror.files[f"/{UV_RELEASE}"] = archive({"uv-linux/uv": b"other"})
+    swapped = b"another program"
+    mirror.files |= {f"{UV_PLATFORM}.whl": swapped, ".sha256": hashlib.sha256(swapped).hexdigest().encode()}
     with refused("unavailable", "does not match its SHA-256"):
         app.call("create_env", language="python")
     assert not list(home.rglob("uv")) and not builds(home)
@@ -240,9 +124,9 @@ def test_a_build_that_fails_is_cancelled_or_is_killed_leaves_the_previous_one(st
     assert Path(first).exists() and len(builds(home)) == 2
 
 
-@pytest.mark.skipif(not MICROMAMBA or platform.machine() != "x86_64", reason="needs micromamba for x86-64")
+@pytest.mark.skipif(not MICROMAMBA, reason="micromamba is not installed")
 def test_the_r_starter_asks_the_users_mirror_for_conda_forge_alone(start, mirror, home, user_home):
-    mirror.release("micromamba-linux-64", Path(MICROMAMBA).read_bytes())
+    shutil.copy(MICROMAMBA, user_home / "bin")
     mirror.files["/repodata.json"] = b'{"info": {}, "packages": {}}'
     (user_home / ".condarc").write_text(f"channel_alias: {mirror.url}/conda\nchannels: [other]\n")
     with refused("unavailable", "(?s)R starter.*r-base"):

@@ -103,7 +103,11 @@ export type Cell = { cell_id: string, kind: CellKind, language: Language, code: 
 /**
  * Null if it has not run here, or is still running.
  */
-status: CellStatus | null, error: string | null, replaces: string | null, state_revision: number | null, generation_id: string | null, usage: Usage | null, outputs: Array<Output>,
+status: CellStatus | null,
+/**
+ * Why it failed; or, for a chunk that was skipped, what switched it off.
+ */
+error: string | null, replaces: string | null, state_revision: number | null, generation_id: string | null, usage: Usage | null, outputs: Array<Output>,
 /**
  * Past 1 MiB, stream text keeps its head and tail, and this is the path of a file with all of it.
  */
@@ -503,7 +507,11 @@ export type InsertCell = { session_id: string, code: string, kind?: CellKind | n
  */
 before?: string | null, };
 
-export type InstallPackages = { session_id: string, packages: Array<string>, language?: Language | null, };
+export type InstallPackages = { session_id: string, packages: Array<string>, language?: Language | null,
+/**
+ * Raises an `install` card first if a package that is installed would get another version.
+ */
+ask_before_replacing?: boolean | null, };
 
 export type Installed = {
 /**
@@ -910,7 +918,11 @@ base_url: string | null, needs_key: boolean, };
 
 export type RanCell = { cell: Cell, };
 
-export type RanCells = { cells: Array<Cell>, };
+export type RanCells = { cells: Array<Cell>,
+/**
+ * The run reached its end: each cell ran well, was switched off, or had an error that was allowed.
+ */
+is_complete: boolean, };
 
 /**
  * How far a grant reaches.

@@ -25,7 +25,7 @@ export function MissingPackage({ sessionId, cell: { cell_id, language }, name, o
   function start() {
     const set = (to: Install) => useInstalls.setState({ [cell_id]: to });
     set({ state: "installing" });
-    call("install_packages", { session_id: sessionId, language, packages: [name] }).then(
+    call("install_packages", { session_id: sessionId, language, packages: [name], ask_before_replacing: true }).then(
       () => set({ state: "installed" }),
       (refusal: unknown) => set({ state: "failed", message: messageOf(refusal) }),
     );

@@ -22,7 +22,7 @@ mod wire;
 mod workers;
 
 pub use cell::{End, Executed, Execution, Listener};
-pub use environments::{Environments, Interpreters, Workshop, check_packages};
+pub use environments::{Consent, Environments, InstallPlan, Interpreters, Workshop, check_packages};
 pub use kernel::Kernel;
 pub use launch::{Launch, hash_seed, lightest_launcher, run_launcher_if_asked};
 pub use sandbox::{

@@ -251,7 +251,13 @@ params! {
     SetEnv { session_id: String, name: String }
     ListEnvs { session_id: Option<String>, limit: Option<u32>, cursor: Option<String>, order: Option<Order> }
     CreateEnv { language: Option<Language> }
-    InstallPackages { session_id: String, packages: Vec<String>, language: Option<Language> }
+    InstallPackages {
+        session_id: String,
+        packages: Vec<String>,
+        language: Option<Language>,
+        /// Raises an `install` card first if a package that is installed would get another version.
+        ask_before_replacing: Option<bool>,
+    }
 
     AtCursor { session_id: String, language: Option<Language>, code: String, cursor: u32 }
     ListVariables {

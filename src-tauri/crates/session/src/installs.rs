@@ -1,16 +1,20 @@
 //! Building starter environments and installing packages, with progress as events.
 
-use std::{collections::HashMap, path::PathBuf};
+use std::{collections::HashMap, path::PathBuf, time::Duration};
 
-use assay_kernel::Workshop;
-use assay_protocol::{Env, Error, EventKind, Language, Result, Scope};
+use assay_kernel::{Consent, InstallPlan, Workshop};
+use assay_protocol::{Env, Error, EventKind, Language, PermissionKind, Result, Scope};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use crate::{app::Shared, live::Live, offline};
+use crate::{app::Shared, live::Live, offline, permissions::permit, privacy};
 
 /// What the offline switch refuses.
-pub const INSTALL: &str = "install packages";
+const INSTALL: &str = "install packages";
+/// How long the card waits for the list of changes.
+const PLAN_LIMIT: Duration = Duration::from_secs(45);
+const UNKNOWN_CHANGES: &str = "What else would change is not known yet.\n\
+    If the installer then plans to replace an installed package, you will be asked again.";
 
 /// The builds under way.
 #[derive(Default)]
@@ -73,13 +77,71 @@ pub async fn create_starter(shared: &Shared, language: Language) -> Result<Env> 
     progress.finish(built)
 }
 
-/// The caller has the user's consent.
-pub async fn install(live: &Live, scope: &Scope, language: Language, packages: &[String]) -> Result<String> {
+/// Asks first, with a card that lists what the install would change.
+pub async fn install_if_allowed(live: &Live, scope: &Scope, language: Language, packages: &[String]) -> Result<String> {
+    offline::check(&live.shared, INSTALL)?;
+    // Even the names of packages must not leave a private project unasked.
+    let may_look = privacy::check_outside(live, "the network").is_ok();
+    let early = async { if may_look { plan(live, language, packages, Consent::NotYet).await } else { None } };
+    let early = tokio::time::timeout(PLAN_LIMIT, early).await.ok().flatten();
+    ask(live, scope, language, packages, early.as_ref()).await?;
+    match early {
+        Some(plan) => install(live, scope, language, packages, Some(&plan)).await,
+        None => install_unless_replacing(live, scope, language, packages).await,
+    }
+}
+
+/// The user has agreed to these packages, and is asked only if others that are installed would change.
+pub async fn install_unless_replacing(
+    live: &Live,
+    scope: &Scope,
+    language: Language,
+    packages: &[String],
+) -> Result<String> {
+    let plan = plan(live, language, packages, Consent::Given).await;
+    if plan.as_ref().is_some_and(InstallPlan::replaces_any) {
+        ask(live, scope, language, packages, plan.as_ref()).await?;
+    }
+    install(live, scope, language, packages, plan.as_ref()).await
+}
+
+async fn ask(
+    live: &Live,
+    scope: &Scope,
+    language: Language,
+    packages: &[String],
+    plan: Option<&InstallPlan>,
+) -> Result<()> {
+    let changes = plan.map_or_else(|| UNKNOWN_CHANGES.to_owned(), InstallPlan::to_string);
+    let detail = format!("Into {language} at {}\n\n{changes}", interpreter(live, language).await?.display());
+    permit(live, scope, PermissionKind::Install, &packages.join(", "), Some(detail)).await
+}
+
+/// `None` if the installer cannot tell. If the request is at fault, the install itself will say so.
+async fn plan(live: &Live, language: Language, packages: &[String], consent: Consent) -> Option<InstallPlan> {
+    let planning = async {
+        let interpreter = interpreter(live, language).await?;
+        let workshop = Workshop { launcher: &live.shared.launcher, hidden: unseen_in(live)?, progress: &|_| {} };
+        live.shared.environments.plan_install(language, &interpreter, packages, consent, workshop).await
+    };
+    let planned = live.closing.run_until_cancelled(offline::unless_on(&live.shared, INSTALL, planning)).await?;
+    // An installer's words can hold a mirror's password, so they stay out of the log.
+    planned.inspect_err(|error| tracing::info!(kind = ?error.kind, ?consent, "could not plan an install")).ok()
+}
+
+/// The caller has the user's consent. With a plan, the versions in it are installed.
+pub async fn install(
+    live: &Live,
+    scope: &Scope,
+    language: Language,
+    packages: &[String],
+    plan: Option<&InstallPlan>,
+) -> Result<String> {
     let (shared, interpreter) = (&live.shared, interpreter(live, language).await?);
     let progress = Progress::new(shared, scope.clone(), language);
-    let hidden = unseen(shared)?.into_iter().chain([live.row()?.workspace]).collect();
-    let workshop = Workshop { launcher: &shared.launcher, hidden, progress: &|line| progress.line(line) };
-    let installing = shared.environments.install(language, &interpreter, packages, workshop);
+    let workshop =
+        Workshop { launcher: &shared.launcher, hidden: unseen_in(live)?, progress: &|line| progress.line(line) };
+    let installing = shared.environments.install(language, &interpreter, packages, plan, workshop);
     let installed = live.closing.run_until_cancelled(offline::unless_on(shared, INSTALL, installing)).await;
     progress.finish(installed)
 }
@@ -98,4 +160,8 @@ fn unseen(shared: &Shared) -> Result<Vec<PathBuf>> {
     let private = shared.store.foreign_private_workspaces("")?.into_iter().map(|(folder, _)| folder);
     let home = shared.store.layout().home();
     Ok(private.filter(|folder| !folder.starts_with(home)).chain([home.to_owned()]).collect())
+}
+
+fn unseen_in(live: &Live) -> Result<Vec<PathBuf>> {
+    Ok(unseen(&live.shared)?.into_iter().chain([live.row()?.workspace]).collect())
 }

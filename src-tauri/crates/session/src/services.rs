@@ -132,9 +132,6 @@ impl Services for Caller {
 
     async fn install(&self, language: Language, packages: Vec<String>) -> Result<String> {
         assay_kernel::check_packages(language, &packages)?;
-        offline::check(&self.claim.shared, installs::INSTALL)?;
-        let place = format!("Into {language} at {}", installs::interpreter(&self.claim, language).await?.display());
-        permit(&self.claim, &self.scope, PermissionKind::Install, &packages.join(", "), Some(place)).await?;
-        installs::install(&self.claim, &self.scope, language, &packages).await
+        installs::install_if_allowed(&self.claim, &self.scope, language, &packages).await
     }
 }

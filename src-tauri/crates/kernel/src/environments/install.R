@@ -1,11 +1,12 @@
-# Installs the packages that are missing. Arguments: the library, then names, with "bioc::" for Bioconductor.
+# Installs the packages that are missing, or says which it would install.
+# Arguments: the library, "install" or "plan", and then names, with "bioc::" for Bioconductor.
 
 local({
   options(warn = 1)
   arguments <- commandArgs(trailingOnly = TRUE)
   target <- arguments[[1]]
-  from_bioconductor <- startsWith(arguments[-1], "bioc::")
-  packages <- sub("^bioc::", "", arguments[-1])
+  from_bioconductor <- startsWith(arguments[-(1:2)], "bioc::")
+  packages <- sub("^bioc::", "", arguments[-(1:2)])
   .libPaths(c(target, .libPaths()))
   is_absent <- function(names) !vapply(names, function(name) nzchar(system.file(package = name)), logical(1))
 
@@ -18,6 +19,17 @@ local({
 
   wanted <- is_absent(packages)
   bioconductor <- packages[wanted & from_bioconductor]
+  if (arguments[[2]] == "plan") {
+    if (!any(wanted)) quit()
+    if (length(bioconductor)) repos <- getExportedValue("BiocManager", "repositories")()
+    available <- utils::available.packages(repos = repos)
+    unknown <- setdiff(packages[wanted], rownames(available))
+    if (length(unknown)) stop("Not in the repositories: ", toString(unknown), call. = FALSE)
+    # This is how install.packages() adds the dependencies that are missing or too old.
+    planned <- asNamespace("utils")$getDependencies(packages[wanted], available = available, lib = target)
+    writeLines(paste0(" + ", planned, "==", available[planned, "Version"]))
+    quit()
+  }
   cran <- c(packages[wanted & !from_bioconductor], if (length(bioconductor) && is_absent("BiocManager")) "BiocManager")
   if (length(cran)) utils::install.packages(cran, lib = target)
   if (length(bioconductor) && !is_absent("BiocManager")) {

@@ -10,10 +10,11 @@ use std::{
 use assay_protocol::{Error, Language, Result};
 
 use super::{
-    Environments, Workshop, check_packages,
-    job::{self, Job, Step, arguments, variable},
+    Consent, Environments, InstallPlan, Workshop, check_packages,
+    job::{self, Job, Purpose, Step, arguments, variable},
     libraries,
-    release::{MICROMAMBA, UV},
+    pinned::{MICROMAMBA, UV},
+    plan::{self, Planned},
     request::{BIOCONDUCTOR, LATEST},
     search::name_of,
     subfolders, target,
@@ -30,8 +31,29 @@ impl Environments {
         language: Language,
         interpreter: &Path,
         packages: &[String],
+        plan: Option<&InstallPlan>,
         workshop: Workshop<'_>,
     ) -> Result<String> {
+        let (job, place) = self.begin_install(language, interpreter, packages, &workshop).await?;
+        let before = self.packages(language, interpreter);
+        match language {
+            Language::Python => {
+                let wanted = plan.map_or_else(|| packages.to_vec(), |plan| plan.with_pins(packages));
+                self.install_python(&job, interpreter, &wanted, &place).await?
+            }
+            Language::R => self.install_r(&job, interpreter, packages, &place).await?,
+        };
+        Ok(report(packages, &before, &self.packages(language, interpreter)))
+    }
+
+    /// Checks the request and waits for its turn. Also returns the folder that the packages go in.
+    pub(super) async fn begin_install<'a>(
+        &'a self,
+        language: Language,
+        interpreter: &Path,
+        packages: &[String],
+        workshop: &'a Workshop<'a>,
+    ) -> Result<(Job<'a>, PathBuf)> {
         check_packages(language, packages)?;
         let aim = format!("install {}", packages.join(", "));
         if !interpreter.is_absolute() || !sys::is_interpreter(interpreter) {
@@ -44,13 +66,7 @@ impl Environments {
             Language::Python => target::of_python(interpreter, self.folder(), &workshop.hidden)?,
             Language::R => libraries::real(&self.r_library(interpreter)),
         };
-        let job = self.await_turn(&place, &aim, &workshop).await?;
-        let before = self.packages(language, interpreter);
-        match language {
-            Language::Python => self.install_python(&job, interpreter, packages, &place).await?,
-            Language::R => self.install_r(&job, interpreter, packages, &place).await?,
-        }
-        Ok(report(packages, &before, &self.packages(language, interpreter)))
+        Ok((self.await_turn(&place, &aim, workshop).await?, place))
     }
 
     async fn await_turn<'a>(&'a self, place: &Path, aim: &str, workshop: &'a Workshop<'a>) -> Result<Job<'a>> {
@@ -66,46 +82,91 @@ impl Environments {
         }
     }
 
-    async fn install_python(&self, job: &Job<'_>, python: &Path, packages: &[String], prefix: &Path) -> Result<()> {
+    /// If the job is a plan, returns what would be installed.
+    pub(super) async fn install_python(
+        &self,
+        job: &Job<'_>,
+        python: &Path,
+        packages: &[String],
+        prefix: &Path,
+    ) -> Result<Planned> {
         let is_uvs = field(&prefix.join("pyvenv.cfg"), "uv =").is_some();
         let pip = pip_for(python, self.folder()).filter(|_| !is_uvs || self.installer(&UV, job).is_none());
         let Some(pip) = pip else {
-            return job.uv_install(&self.provide(&UV, job).await?, python, packages, prefix).await;
+            job.uv_install(&self.provide(&UV, job).await?, python, packages, prefix).await?;
+            return Ok(plan::from_marked_lines(&job.printed.lock()));
         };
         let fixed = "install --no-input --no-user --disable-pip-version-check --no-warn-script-location \
                      --no-cache-dir --progress-bar off";
-        let variables = vec![variable("PIP_ROOT_USER_ACTION", "ignore"), variable("PIP_REQUIRE_VIRTUALENV", "0")];
+        let for_plan = match job.purpose {
+            Purpose::Install => "",
+            Purpose::Plan(Consent::NotYet) => "--dry-run --only-binary :all: --retries 0",
+            Purpose::Plan(Consent::Given) => "--dry-run",
+        };
+        let mut planned = Planned::new();
+        let variables = vec![
+            variable("PIP_ROOT_USER_ACTION", "ignore"),
+            variable("PIP_REQUIRE_VIRTUALENV", "0"),
+            variable("PIP_QUIET", "0"),
+        ];
         // pip upgrades all that it is given or none. The others come last, so that their versions stand.
         let (upgrades, others): (Vec<_>, Vec<_>) = packages.iter().partition(|package| package.ends_with(LATEST));
         for (options, group) in [("--upgrade --", upgrades), ("--", others)] {
             if !group.is_empty() {
                 let names = group.iter().map(|package| package.trim_end_matches(LATEST));
-                let arguments = [arguments("-u", [&pip]), arguments(&format!("{fixed} {options}"), names)].concat();
+                let arguments =
+                    [arguments("-u", [&pip]), arguments(&format!("{fixed} {for_plan} {options}"), names)].concat();
                 job.run(Step { program: python, arguments, variables: variables.clone(), writable: prefix }).await?;
+                planned.extend(plan::from_pip(&job.printed.lock()));
             }
         }
-        Ok(())
+        Ok(planned)
     }
 
-    async fn install_r(&self, job: &Job<'_>, rscript: &Path, packages: &[String], library: &Path) -> Result<()> {
+    /// If the job is a plan, returns what would be installed.
+    pub(super) async fn install_r(
+        &self,
+        job: &Job<'_>,
+        rscript: &Path,
+        packages: &[String],
+        library: &Path,
+    ) -> Result<Planned> {
         // conda-forge has most of CRAN built. R itself then installs what is still missing.
         let installed = self.packages(Language::R, rscript);
         let wanted = packages.iter().filter(|name| !name.starts_with(BIOCONDUCTOR) && !installed.contains_key(*name));
         let built: Vec<_> = wanted.map(|name| format!("r-{}", name.to_lowercase())).collect();
+        let mut planned = Planned::new();
+        let mut for_r = packages.to_vec();
         if !built.is_empty()
             && let Some(prefix) = target::conda_of_r(rscript, self.folder(), &job.workshop.hidden)
-            && let Ok(micromamba) = self.provide(&MICROMAMBA, job).await
-            && job.micromamba(&micromamba, "install --freeze-installed", &prefix, &built, &prefix).await.is_err()
         {
-            (job.workshop.progress)("conda-forge could not supply all of these. Trying R's repositories");
+            let from_conda = async {
+                let micromamba = self.provide(&MICROMAMBA, job).await?;
+                job.micromamba(&micromamba, "install --freeze-installed", &prefix, &built, &prefix).await
+            };
+            match (from_conda.await, job.purpose) {
+                (Ok(()), Purpose::Install) => {}
+                (Ok(()), Purpose::Plan(_)) => {
+                    planned = plan::from_micromamba(&job.printed.lock())?;
+                    for_r.retain(|name| name.starts_with(BIOCONDUCTOR));
+                }
+                // It may succeed once it can reach every host, and R's plan would then be the wrong one.
+                (Err(error), Purpose::Plan(Consent::NotYet)) => return Err(error),
+                (Err(_), _) => {
+                    (job.workshop.progress)("conda-forge could not supply all of these. Trying R's repositories")
+                }
+            }
         }
         // Left by an install that was cancelled, they would stop this one.
         let locks = subfolders(library).into_iter().filter(|folder| name_of(folder).starts_with("00LOCK"));
         locks.for_each(|lock| job::remove(&lock));
         let script = job.scratch.path.join(format!("install-{}.R", uuid::Uuid::new_v4().simple()));
         fs::write(&script, R_SCRIPT).map_err(|error| job.unwritable(&script, &error))?;
-        let arguments = [arguments("--no-save --no-restore", [&script, library]), arguments("", packages)].concat();
-        job.run(Step { program: rscript, arguments, variables: Vec::new(), writable: library }).await
+        let verb = if job.purpose == Purpose::Install { "install" } else { "plan" };
+        let arguments = [arguments("--no-save --no-restore", [&script, library]), arguments(verb, for_r)].concat();
+        job.run(Step { program: rscript, arguments, variables: Vec::new(), writable: library }).await?;
+        planned.extend(plan::from_marked_lines(&job.printed.lock()));
+        Ok(planned)
     }
 }
 

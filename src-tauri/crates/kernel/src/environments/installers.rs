@@ -3,16 +3,18 @@
 use std::{
     env,
     ffi::OsString,
+    fs::{self, File},
     path::{Path, PathBuf},
 };
 
-use assay_protocol::Result;
+use assay_protocol::{Error, Result};
 
 use super::{
-    Environments,
-    job::{Job, Step, arguments, variable},
+    Consent, Environments,
+    job::{Job, Purpose, Step, arguments, variable},
     mirrors,
-    release::Release,
+    package_cache::PackageCache,
+    pinned::Release,
     request::LATEST,
     search::program_in,
     target::is_within,
@@ -28,13 +30,16 @@ impl Environments {
                 .find_map(|folder| program_in(&home.join(folder), release.program))
         };
         let users = || self.search.program(release.program).or_else(in_home);
-        let fetched = Some(release.place(self.folder())).filter(|place| place.is_file());
+        let fetched = release.place(self.folder()).filter(|place| place.is_file());
         fetched.or_else(|| users().filter(|program| !is_within(program, &job.workshop.hidden)))
     }
 
     pub(super) async fn provide(&self, release: &Release, job: &Job<'_>) -> Result<PathBuf> {
         match self.installer(release, job) {
             Some(program) => Ok(program),
+            None if job.purpose == Purpose::Plan(Consent::NotYet) => {
+                Err(Error::unavailable(format!("{} has not been downloaded yet.", release.program)))
+            }
             None => release.fetch(self.folder(), job.workshop.progress).await,
         }
     }
@@ -59,8 +64,13 @@ impl Job<'_> {
         let upgrades = names.flat_map(|name| arguments("--upgrade-package", [name])).collect();
         let packages = packages.iter().map(|package| package.trim_end_matches(LATEST));
         // Cells cannot write to the environment, so what is not compiled now is compiled at each import.
+        let options = match self.purpose {
+            Purpose::Install => "--compile-bytecode",
+            Purpose::Plan(Consent::NotYet) => "--dry-run --no-build",
+            Purpose::Plan(Consent::Given) => "--dry-run",
+        };
         let command =
-            [arguments("pip install --compile-bytecode --python", [python]), upgrades, arguments("--", packages)];
+            [arguments(&format!("pip install {options} --python"), [python]), upgrades, arguments("--", packages)];
         self.uv(uv, command.concat(), writable).await
     }
 
@@ -73,13 +83,25 @@ impl Job<'_> {
         writable: &Path,
     ) -> Result<()> {
         let root = self.scratch.path.join("mamba");
+        // micromamba gives up if it cannot read this file, and in the sandbox it cannot make it.
+        if let Some(list) = conda_list().filter(|list| !list.exists()) {
+            let made = list.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create(&list));
+            made.map_err(|error| self.unwritable(&list, &error))?;
+        }
+        let cache = PackageCache::new(&root, &self.folder).map_err(|error| self.unwritable(&root, &error))?;
         let own = vec![
             variable("MAMBA_ROOT_PREFIX", &root),
-            variable("CONDA_PKGS_DIRS", root.join("pkgs")),
+            variable("CONDA_PKGS_DIRS", cache.path()),
             variable("XDG_CACHE_HOME", root.join("cache")),
         ];
-        let fixed = format!("{verb} --yes --always-copy --override-channels --channel conda-forge --prefix");
+        let options = if self.purpose == Purpose::Install { "" } else { "--dry-run --json" };
+        let fixed = format!("{verb} {options} --yes --always-copy --override-channels --channel conda-forge --prefix");
         let arguments = [arguments(&fixed, [prefix]), arguments("", packages)].concat();
         self.run(Step { program, arguments, variables: [mirrors::for_micromamba(), own].concat(), writable }).await
     }
+}
+
+/// conda's list of the user's environments.
+pub fn conda_list() -> Option<PathBuf> {
+    Some(env::home_dir()?.join(".conda/environments.txt"))
 }

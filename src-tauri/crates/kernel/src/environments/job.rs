@@ -13,11 +13,12 @@ use std::{
 use assay_protocol::{Error, Result};
 use parking_lot::Mutex;
 
-use super::{libraries::real, mirrors, subfolders};
+use super::{Consent, installers::conda_list, libraries::real, mirrors, subfolders};
 use crate::{Confinement, Gate, Program};
 
 const QUOTED_LINES: usize = 20;
 const LONGEST_LINE: usize = 400;
+const MOST_PLAN_LINES: usize = 100_000;
 
 /// What the app lends to a build or an install.
 pub struct Workshop<'a> {
@@ -34,8 +35,20 @@ pub struct Job<'a> {
     pub aim: String,
     /// Also the installers' cache. It serves no other job, since a package's code could leave anything in it.
     pub scratch: Provisional,
+    /// Holds its lock and its scratch folder.
+    pub folder: PathBuf,
+    pub purpose: Purpose,
+    /// For a plan, all that the last step printed.
+    pub printed: Mutex<Vec<String>>,
     envs_dir: &'a Path,
     _lock: File,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Install,
+    /// The installers only say what they would do, and cannot write to the environment.
+    Plan(Consent),
 }
 
 pub struct Step<'a> {
@@ -62,6 +75,19 @@ impl Gate for Open {
     }
 }
 
+/// Until the user has agreed, only package indexes can be reached. A cell may have left code in the environment.
+struct IndexesOnly(Vec<(String, u16)>);
+
+#[async_trait::async_trait]
+impl Gate for IndexesOnly {
+    async fn may_connect(&self, host: &str, port: u16) -> Result<(), String> {
+        if self.0.contains(&(host.to_lowercase(), port)) {
+            return Ok(());
+        }
+        Err(format!("{host} is not one of your package indexes."))
+    }
+}
+
 impl<'a> Job<'a> {
     /// `None` while a job with this key runs, in any process.
     pub fn begin(envs_dir: &'a Path, key: &str, aim: &str, workshop: &'a Workshop<'a>) -> Result<Option<Self>> {
@@ -77,7 +103,16 @@ impl<'a> Job<'a> {
         // Left by an app that was killed.
         subfolders(&folder).iter().for_each(|left| remove(left));
         let scratch = Provisional::new_in(&folder).map_err(failed)?;
-        Ok(Some(Self { workshop, aim: aim.into(), scratch, envs_dir, _lock: lock }))
+        Ok(Some(Self {
+            workshop,
+            aim: aim.into(),
+            scratch,
+            folder,
+            purpose: Purpose::Install,
+            printed: Mutex::default(),
+            envs_dir,
+            _lock: lock,
+        }))
     }
 
     pub async fn run(&self, step: Step<'_>) -> Result<()> {
@@ -91,7 +126,7 @@ impl<'a> Job<'a> {
         let (scratch, home) = (&self.scratch.path, env::home_dir().map(|home| real(&home)));
         // A workspace that is the home folder has the interpreters in it.
         let holds_home = |folder: &PathBuf| home.as_ref().is_some_and(|home| home.starts_with(real(folder)));
-        let confinement = Confinement {
+        let mut confinement = Confinement {
             writable: vec![step.writable.into(), scratch.clone()],
             // conda's base environment holds the others.
             read_only: Some(step.writable.join("envs"))
@@ -99,13 +134,20 @@ impl<'a> Job<'a> {
                 .into_iter()
                 .collect(),
             hidden: self.workshop.hidden.iter().filter(|folder| !holds_home(folder)).cloned().collect(),
-            readable: [vec![self.envs_dir.into()], mirrors::files()].concat(),
+            readable: [vec![self.envs_dir.into()], mirrors::files(), Vec::from_iter(conda_list())].concat(),
             cache: scratch.join("cache"),
             variables: mirrors::variable_names(),
             ports: Vec::new(),
             gate: Arc::new(Open),
             files: None,
         };
+        if let Purpose::Plan(consent) = self.purpose {
+            confinement.writable = vec![scratch.clone()];
+            confinement.readable.push(step.writable.into());
+            if consent == Consent::NotYet {
+                confinement.gate = Arc::new(IndexesOnly(mirrors::index_hosts()));
+            }
+        }
         let program = Program {
             path: step.program.into(),
             arguments: step.arguments,
@@ -115,10 +157,14 @@ impl<'a> Job<'a> {
             confinement,
         };
         let last_lines = Mutex::new(VecDeque::new());
+        self.printed.lock().clear();
         let on_line = |line: &str| {
+            if self.purpose != Purpose::Install && self.printed.lock().len() < MOST_PLAN_LINES {
+                self.printed.lock().push(line.to_owned());
+            }
             let line = line[..line.floor_char_boundary(LONGEST_LINE)].trim_end();
             // micromamba calls it an error that it cannot add to conda's list of environments, and goes on.
-            if !line.is_empty() && !line.contains("environments.txt") {
+            if !line.is_empty() && (line.starts_with("critical") || !line.contains("environments.txt")) {
                 (self.workshop.progress)(line);
                 let mut last_lines = last_lines.lock();
                 if last_lines.len() == QUOTED_LINES {

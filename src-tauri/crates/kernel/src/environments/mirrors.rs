@@ -11,6 +11,8 @@ use std::{
 const PREFIXES: &[&str] = &["PIP_", "UV_", "CONDA_", "MAMBA_", "SSL_"];
 /// Parts of the names in `.Renviron` from which a profile builds its `repos`.
 const R_PARTS: &[&str] = &["CRAN", "REPOS", "MIRROR", "BIOC", "RSPM", "PPM"];
+const USUAL_INDEXES: &str = "https://pypi.org https://files.pythonhosted.org https://conda.anaconda.org
+    https://cloud.r-project.org https://cran.r-project.org https://bioconductor.org";
 const CERTIFICATES: &[&str] = &["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"];
 
 /// The installers' variables, which pass even if they hold a mirror's password.
@@ -31,6 +33,17 @@ pub fn files() -> Vec<PathBuf> {
         [".condarc", ".mambarc", ".conda/.condarc", ".config/conda/.condarc", ".mamba/auth/authentication.json"];
     let conda = env::home_dir().into_iter().flat_map(|home| conda.map(|name| home.join(name)));
     pip_files().into_iter().chain(uv_files()).chain(conda).filter(|file| file.is_file()).collect()
+}
+
+/// The usual package indexes and those that the user's own settings name, each with its port.
+pub fn index_hosts() -> Vec<(String, u16)> {
+    let for_r = env::home_dir().into_iter().flat_map(|home| [".Rprofile", ".Renviron"].map(|name| home.join(name)));
+    let settings = files().into_iter().chain(for_r).filter_map(|file| fs::read_to_string(file).ok());
+    let variables = variable_names().into_iter().filter_map(|name| env::var(name).ok());
+    let text = settings.chain(variables).chain([USUAL_INDEXES.to_owned()]).collect::<Vec<_>>().join("\n");
+    let words = text.split(|sign: char| sign.is_whitespace() || "\"',=()".contains(sign));
+    let addresses = words.filter(|word| word.starts_with("http")).filter_map(|word| reqwest::Url::parse(word).ok());
+    addresses.filter_map(|address| Some((address.host_str()?.to_owned(), address.port_or_known_default()?))).collect()
 }
 
 /// uv reads nothing of pip's, yet pip's is what most institutes set up. uv's own settings win.

@@ -1,10 +1,14 @@
 //! The interpreters that a session can choose, by name. None of them is run to find out about it.
 
+mod added;
 mod install;
 mod installers;
 mod job;
 mod libraries;
 mod mirrors;
+mod package_cache;
+mod pinned;
+mod plan;
 mod release;
 mod request;
 mod search;
@@ -13,7 +17,7 @@ mod target;
 mod version;
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     env,
     ffi::OsString,
     fs,
@@ -21,9 +25,15 @@ use std::{
 };
 
 use assay_protocol::{Env, Error, Language, Result, default_env};
+use parking_lot::Mutex;
 
 use self::search::{Found, Search};
-pub use self::{job::Workshop, mirrors::files as mirror_files, request::check_packages};
+pub use self::{
+    job::Workshop,
+    mirrors::files as mirror_files,
+    plan::{Consent, InstallPlan},
+    request::check_packages,
+};
 use crate::{language, manifest, sys};
 
 /// The default interpreters, as the settings give them: a path, a program's name or an environment's folder.
@@ -36,12 +46,14 @@ pub struct Interpreters {
 /// Its methods block: on the file system, and with a bare `PATH`, once, for up to four seconds on the login shell.
 pub struct Environments {
     search: Search,
+    /// A lock on each build of a starter in which this process has started a kernel.
+    builds_in_use: Mutex<HashMap<PathBuf, fs::File>>,
 }
 
 impl Environments {
     /// Each folder in `envs_dir` is an environment of Assay's own.
     pub fn new(envs_dir: PathBuf) -> Self {
-        Self { search: Search::new(envs_dir) }
+        Self { search: Search::new(envs_dir), builds_in_use: Mutex::default() }
     }
 
     /// Holds Assay's own environments and R libraries, which kernels must be able to read.
@@ -68,8 +80,9 @@ impl Environments {
         library
     }
 
-    /// What a worker on this interpreter must be told of its environment.
+    /// What a worker on this interpreter must be told of its environment. A starter's build is kept from now on.
     pub fn worker_variables(&self, language: Language, interpreter: &Path) -> Vec<(String, OsString)> {
+        self.keep_build(language, interpreter);
         let library = (language == Language::R).then(|| self.r_library(interpreter));
         library.map(|path| job::variable("ASSAY_WORKER_R_LIBRARY", path)).into_iter().collect()
     }

@@ -1,4 +1,4 @@
-//! Fetches uv or micromamba from its makers' release, and checks it against the SHA-256 published with it.
+//! Fetches uv or micromamba, and checks it against the SHA-256 that is pinned in the source.
 
 use std::{
     env::{self, consts},
@@ -13,88 +13,50 @@ use assay_protocol::{Error, Result};
 use reqwest::Client;
 use sha2::{Digest, Sha256};
 
+use super::pinned::{Build, Release};
 use crate::sys;
 
 const LARGEST_DOWNLOAD: usize = 200 << 20;
 const LARGEST_PROGRAM: u64 = 500 << 20;
 
-pub struct Release {
-    pub program: &'static str,
-    version: &'static str,
-    downloads: &'static str,
-    /// Stands in for `downloads`.
-    mirror_variable: &'static str,
-    /// The file for this computer, and that of its checksum.
-    files: fn() -> Option<(String, String)>,
-}
-
-pub const UV: Release = Release {
-    program: "uv",
-    version: "0.13.7",
-    downloads: "https://github.com/astral-sh/uv/releases/download",
-    mirror_variable: "ASSAY_UV_MIRROR",
-    files: || {
-        let system = match consts::OS {
-            "linux" => "unknown-linux-musl.tar.gz",
-            "macos" => "apple-darwin.tar.gz",
-            "windows" => "pc-windows-msvc.zip",
-            _ => return None,
-        };
-        let file = format!("uv-{}-{system}", consts::ARCH);
-        Some((file.clone(), file + ".sha256"))
-    },
-};
-
-pub const MICROMAMBA: Release = Release {
-    program: "micromamba",
-    version: "2.9.0-0",
-    downloads: "https://github.com/mamba-org/micromamba-releases/releases/download",
-    mirror_variable: "ASSAY_MICROMAMBA_MIRROR",
-    files: || {
-        let platform = match (consts::OS, consts::ARCH) {
-            ("linux", "x86_64") => "linux-64",
-            ("linux", "aarch64") => "linux-aarch64",
-            ("macos", "x86_64") => "osx-64",
-            ("macos", "aarch64") => "osx-arm64",
-            ("windows", _) => "win-64",
-            _ => return None,
-        };
-        Some((format!("micromamba-{platform}"), format!("micromamba-{platform}.sha256")))
-    },
-};
-
 impl Release {
-    /// Where it is kept once fetched.
-    pub fn place(&self, envs_dir: &Path) -> PathBuf {
-        envs_dir.join(".tools").join(format!("{}-{}", self.program, self.version)).join(self.file_name())
+    /// Where it is kept once fetched. `None` if there is no build for this computer.
+    pub fn place(&self, envs_dir: &Path) -> Option<PathBuf> {
+        let folder = format!("{}-{:.8}", self.program, self.build()?.sha256);
+        Some(envs_dir.join(".tools").join(folder).join(self.file_name()))
     }
 
     pub async fn fetch(&self, envs_dir: &Path, progress: &(dyn Fn(&str) + Send + Sync)) -> Result<PathBuf> {
-        let Self { program, version, mirror_variable, .. } = self;
+        let Self { program, downloads, mirror_variable, .. } = self;
         let failure = |cause: String| {
             Error::unavailable(format!(
-                "Could not get {program} {version}: {cause}. Check the connection and the proxy, install {program} \
-                 yourself, or set {mirror_variable} to a mirror of its releases."
+                "Could not get {program}: {cause}. Check the connection and the proxy, install {program} yourself, or \
+                 set {mirror_variable} to a mirror of {downloads}."
             ))
         };
-        let (file, checksum) = (self.files)().ok_or_else(|| failure("it has no release for this computer".into()))?;
+        let Some((build, place)) = self.build().zip(self.place(envs_dir)) else {
+            return Err(failure("it has no build for this computer".into()));
+        };
         let mirror = env::var(mirror_variable).ok().filter(|mirror| !mirror.trim().is_empty());
-        let folder = format!("{}/{version}", mirror.as_deref().unwrap_or(self.downloads).trim().trim_end_matches('/'));
-        progress(&format!("Downloading {program} {version}"));
-        let client = client(&folder).map_err(|error| failure(causes(error)))?;
-        let published = get(&client, &folder, &checksum, &|_| {}).await.map_err(failure)?;
-        let report = |megabytes| progress(&format!("Downloading {program} {version}: {megabytes} MB"));
-        let bytes = get(&client, &folder, &file, &report).await.map_err(failure)?;
-        let (place, name) = (self.place(envs_dir), self.file_name());
+        let folder = mirror.as_deref().unwrap_or(downloads).trim().trim_end_matches('/');
+        progress(&format!("Downloading {program}"));
+        let client = client(folder).map_err(|error| failure(causes(error)))?;
+        let report = |megabytes| progress(&format!("Downloading {program}: {megabytes} MB"));
+        let file = build.path;
+        let bytes = get(&client, folder, file, &report).await.map_err(failure)?;
+        let name = self.file_name();
         let keep = move || {
-            let expected = String::from_utf8_lossy(&published).split_whitespace().next().map(str::to_lowercase);
-            if expected != Some(format!("{:x}", Sha256::digest(&bytes))) {
+            if format!("{:x}", Sha256::digest(&bytes)) != build.sha256 {
                 return Err(format!("{file} does not match its SHA-256 checksum, and was thrown away"));
             }
-            unpack(&file, &bytes, &name, &place).map_err(|error| format!("{file} could not be unpacked ({error})"))?;
+            unpack(file, &bytes, &name, &place).map_err(|error| format!("{file} could not be unpacked ({error})"))?;
             Ok(place)
         };
         tokio::task::spawn_blocking(keep).await.map_err(|error| failure(error.to_string()))?.map_err(failure)
+    }
+
+    fn build(&self) -> Option<&'static Build> {
+        self.builds.iter().find(|build| build.system == (consts::OS, consts::ARCH))
     }
 
     fn file_name(&self) -> String {
@@ -139,15 +101,19 @@ fn causes(error: reqwest::Error) -> String {
 
 /// Only the program is taken, so an archive's paths lead nowhere.
 fn unpack(file: &str, bytes: &[u8], name: &str, place: &Path) -> io::Result<()> {
-    if file.ends_with(".zip") {
-        return save(zip::ZipArchive::new(Cursor::new(bytes))?.by_name(name)?, place);
+    if file.ends_with(".whl") {
+        let mut wheel = zip::ZipArchive::new(Cursor::new(bytes))?;
+        for index in 0..wheel.len() {
+            let entry = wheel.by_index(index)?;
+            if entry.enclosed_name().is_some_and(|path| path.ends_with(Path::new("scripts").join(name))) {
+                return save(entry, place);
+            }
+        }
+        return Err(io::Error::other(format!("it has no {name}")));
     }
-    if !file.ends_with(".tar.gz") {
-        return save(bytes, place);
-    }
-    for entry in tar::Archive::new(flate2::read::GzDecoder::new(bytes)).entries()? {
+    for entry in tar::Archive::new(bzip2::read::MultiBzDecoder::new(bytes)).entries()? {
         let entry = entry?;
-        if entry.header().entry_type().is_file() && entry.path()?.ends_with(name) {
+        if entry.header().entry_type().is_file() && entry.path()?.ends_with(Path::new("bin").join(name)) {
             return save(entry, place);
         }
     }

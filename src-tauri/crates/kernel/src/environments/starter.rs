@@ -2,7 +2,8 @@
 //! file names the one in use.
 
 use std::{
-    fs,
+    env,
+    fs::{self, File},
     io::{self, Write},
     ops::Range,
     path::{Path, PathBuf},
@@ -13,7 +14,8 @@ use assay_protocol::{Env, Error, Language, Result};
 use super::{
     Environments, Workshop,
     job::{self, Job, Provisional, Step, arguments},
-    release::{MICROMAMBA, UV},
+    libraries::{fingerprint, real},
+    pinned::{MICROMAMBA, UV},
     search::{interpreter_in, name_of},
     subfolders,
     target::is_within,
@@ -24,6 +26,8 @@ use crate::language::traits;
 pub const NAME: &str = "starter";
 const POINTER: &str = "current";
 const PREFIX: &str = "env";
+/// A file in each build, locked by every process that has started a kernel in it.
+const KERNELS_LOCK: &str = "kernels.lock";
 
 /// Minor versions of Python 3 for which all these packages come built.
 const PYTHONS: Range<u32> = 10..15;
@@ -47,9 +51,20 @@ impl Environments {
             Error::busy(format!("The {language} starter environment is already being made. Wait for it to finish."))
         })?;
         let builds = builds(self.folder(), language);
-        // The one in use outlasts this build, since kernels may still run in it.
+        if language == Language::R && cfg!(unix) && has_space(&builds) {
+            return Err(Error::unavailable(format!(
+                "Could not {aim}: conda-forge's R does not run from \"{}\", whose path has a space. Set ASSAY_HOME \
+                 to a folder without one, or install R yourself.",
+                builds.display()
+            )));
+        }
         let in_use = build_in_use(&builds);
-        subfolders(&builds).iter().filter(|old| Some(name_of(old)) != in_use).for_each(|old| job::remove(old));
+        for old in subfolders(&builds) {
+            let has_kernels = File::open(old.join(KERNELS_LOCK)).is_ok_and(|lock| lock.try_lock().is_err());
+            if Some(name_of(&old)) != in_use && !has_kernels {
+                job::remove(&old);
+            }
+        }
         let mut build = Provisional::new_in(&builds).map_err(|error| job.unwritable(&builds, &error))?;
         let trial = match language {
             Language::Python => {
@@ -64,6 +79,9 @@ impl Environments {
         (workshop.progress)("Trying the new environment");
         let program = built_interpreter(&job, &builds.join(name_of(&build.path)), language)?;
         job.run(Step { program: &program, arguments: trial, variables: Vec::new(), writable: &build.path }).await?;
+        if let Some(previous) = current(self.folder(), language).and_then(|prefix| interpreter_in(&prefix, language)) {
+            self.install_added_again(&job, language, &previous, &program).await;
+        }
         switch(&builds, &build.path).map_err(|error| job.unwritable(&builds, &error))?;
         build.is_kept = true;
         Ok(Env {
@@ -72,6 +90,17 @@ impl Environments {
             version: version::of(language, &program),
             interpreter: program.to_string_lossy().into_owned(),
         })
+    }
+
+    /// If `interpreter` is a starter's, no later build removes it while this process runs.
+    pub(super) fn keep_build(&self, language: Language, interpreter: &Path) {
+        let builds = builds(self.folder(), language);
+        let Some(build) = interpreter.ancestors().find(|folder| folder.parent() == Some(&builds)) else { return };
+        let lock = File::options().read(true).write(true).create(true).truncate(false).open(build.join(KERNELS_LOCK));
+        match lock.and_then(|lock| lock.lock_shared().map(|()| lock)) {
+            Ok(lock) => drop(self.builds_in_use.lock().insert(build.into(), lock)),
+            Err(error) => tracing::warn!(%error, build = %build.display(), "could not mark the build as in use"),
+        }
     }
 
     async fn build_python(&self, job: &Job<'_>, build: &Path) -> Result<()> {
@@ -110,7 +139,20 @@ fn built_interpreter(job: &Job<'_>, build: &Path, language: Language) -> Result<
 }
 
 fn builds(envs_dir: &Path, language: Language) -> PathBuf {
-    envs_dir.join(format!(".{NAME}-{language}").to_lowercase())
+    let usual = envs_dir.join(format!(".{NAME}-{language}").to_lowercase());
+    // conda-forge's R does not run from a path with a space, such as macOS's "Application Support", even by a link.
+    match env::home_dir() {
+        Some(home)
+            if language == Language::R && cfg!(unix) && has_space(&real(envs_dir.parent().unwrap_or(envs_dir))) =>
+        {
+            real(&home).join(".assay-r").join(&fingerprint(envs_dir)[..8])
+        }
+        _ => usual,
+    }
+}
+
+fn has_space(path: &Path) -> bool {
+    path.to_string_lossy().contains(char::is_whitespace)
 }
 
 fn build_in_use(builds: &Path) -> Option<String> {

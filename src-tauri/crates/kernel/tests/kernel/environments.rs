@@ -225,7 +225,8 @@ async fn an_install_is_refused_where_more_than_the_users_environment_would_be_wr
     ] {
         let workshop = Workshop { launcher: Path::new(PROGRAM), hidden: vec![workspace.clone()], progress: &|_| {} };
         let python = home.join(prefix).join("bin/python");
-        let refusal = environments.install(Language::Python, &python, &["tiny".into()], workshop).await.unwrap_err();
+        let refusal =
+            environments.install(Language::Python, &python, &["tiny".into()], None, workshop).await.unwrap_err();
         assert_eq!(refusal.kind, ErrorKind::Denied, "{prefix}: {refusal}");
         assert!(refusal.message.contains(cause) && refusal.message.contains("starter"), "{prefix}: {refusal}");
     }

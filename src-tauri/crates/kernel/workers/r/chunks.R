@@ -78,7 +78,8 @@ answer_chunk <- function(request) {
   if (!is.null(off)) {
     note_changed_defaults(request[["position"]])
   } else if (!is.null(request[["code"]])) {
-    lines <- chunk_lines(request[["body"]], evaluate_options(options, c("child", "file", "code")), request[["labelled"]])
+    options <- evaluate_options(options, c("child", "file", "code"))
+    lines <- chunk_lines(request[["body"]], options, request[["labelled"]])
     cell$chunk <- list(
       code = request[["code"]], position = request[["position"]], lines = lines, eval = options[["eval"]],
       on_error = on_error, option_lines = count_lines(request[["code"]]) - count_lines(request[["body"]])

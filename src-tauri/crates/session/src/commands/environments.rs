@@ -53,5 +53,10 @@ pub async fn cancel_env(app: &App, params: CreateEnv) -> Result<Empty> {
 pub async fn install_packages(app: &App, params: InstallPackages) -> Result<Installed> {
     let (claim, language) = (app.claim(&params.session_id)?, params.language.unwrap_or_default());
     assay_kernel::check_packages(language, &params.packages)?;
-    Ok(Installed { report: installs::install(&claim, &claim.scope(), language, &params.packages).await? })
+    let report = if params.ask_before_replacing == Some(true) {
+        installs::install_unless_replacing(&claim, &claim.scope(), language, &params.packages).await?
+    } else {
+        installs::install(&claim, &claim.scope(), language, &params.packages, None).await?
+    };
+    Ok(Installed { report })
 }
