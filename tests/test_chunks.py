@@ -126,6 +126,14 @@ DOCUMENTS = {
         ],
         "a a b c d",
     ),
+    "folders": (
+        [
+            chunk("", "dir.create('inner', FALSE); setwd('inner')"),
+            chunk("", say("a"), "knitr::opts_knit$set(root.dir = normalizePath('inner'))"),
+            chunk("eval=basename(getwd()) == 'inner'", "cat('b', file = '../ran.txt', append = TRUE)"),
+        ],
+        "a b",
+    ),
     "fences": (
         [
             f"> ```{{r}}\n> {say('a')}\n> ```\n",
@@ -185,7 +193,7 @@ def test_params_follow_the_header_and_are_replayed(app, tmp_path):
         "execute:\n  eval: false",
         "eval: false",
         "format:\n  html:\n    execute: {eval: false}",
-        "execute:\n  enabled: no",
+        "knitr:\n  opts_chunk:\n    eval: no",
     ],
 )
 def test_a_quarto_header_switches_python_chunks_off_with_no_need_of_r(app, tmp_path, header):
@@ -193,6 +201,13 @@ def test_a_quarto_header_switches_python_chunks_off_with_no_need_of_r(app, tmp_p
     session = opened(app, tmp_path / "a.qmd", f"---\ntitle: A: flawed title\n{header}\n---", *chunks)
     assert session.call("run_cells")["is_complete"]
     assert words(session.workspace) == "b" and session.state("r") == "none"
+
+
+def test_nothing_runs_if_quartos_execution_is_disabled(app, tmp_path):
+    session = opened(
+        app, tmp_path / "a.qmd", "---\nexecute:\n  enabled: false\n---", python_chunk("a", "#| eval: true")
+    )
+    assert "enabled: false" in session.call("run_cells")["cells"][0]["error"] and words(session.workspace) == ""
 
 
 def test_a_quarto_project_gives_defaults_that_the_document_can_change(app, tmp_path):

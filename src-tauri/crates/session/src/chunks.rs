@@ -110,6 +110,10 @@ impl Chunk {
         let text = ChunkText::new(&cell.code);
         let options = text.options().map_err(|cause| unreadable("its options", &cause))?;
         let defaults = self.context.defaults.as_ref().map_err(|cause| unreadable("the document's header", cause))?;
+        if front_matter::is_disabled(defaults) {
+            let cause = "the document's header has \"enabled: false\" under \"execute\"";
+            return Ok(Decision { off: Some(cause.to_owned()), may_fail: false });
+        }
         let flag =
             |name: &str, usual| options.get(name).or(defaults.get(name)).map_or(Some(usual), |it| literal_flag(it));
         // A document in Python alone needs no R, unless an option is R code.

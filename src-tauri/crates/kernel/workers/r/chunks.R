@@ -44,7 +44,21 @@ evaluate_options <- function(options, names) {
 has_knitr <- function() isNamespaceLoaded("knitr")
 
 give_defaults_to_knitr <- function() {
-  if (!is.null(chunks$defaults)) knitr::opts_chunk$set(chunks$defaults[names(usual_defaults)])
+  if (is.null(chunks$defaults)) return()
+  knitr::opts_chunk$set(chunks$defaults[names(usual_defaults)])
+  knitr::opts_knit$set(root.dir = chunks$defaults[["root.dir"]])
+}
+
+# Each chunk starts in knitr's `root.dir`, if that is set, and a change of folder ends with the chunk.
+in_chunk_folder <- function(step) {
+  before <- getwd()
+  on.exit(setwd(before))
+  root <- chunks$defaults[["root.dir"]]
+  if (!is.null(root)) {
+    if (!dir.exists(root)) stop("The chunk did not run, since root.dir, ", root, ", is not a folder.", call. = FALSE)
+    setwd(root)
+  }
+  step
 }
 
 when_loaded("knitr", give_defaults_to_knitr)
@@ -71,6 +85,10 @@ answer_chunk <- function(request) {
   chunks$defaults <- defaults_at(request[["position"]], parse_options(request[["defaults"]]))
   if (isTRUE(chunks$defaults[["exit"]])) return(list(off = "knit_exit() was called above it", may_fail = FALSE))
   if (has_knitr()) give_defaults_to_knitr()
+  in_chunk_folder(decide_chunk(request))
+}
+
+decide_chunk <- function(request) {
   own <- parse_options(request[["options"]])
   options <- chunk_options(own, chunks$defaults)
   off <- why_switched_off(options[["eval"]], own)
@@ -82,7 +100,8 @@ answer_chunk <- function(request) {
     lines <- chunk_lines(request[["body"]], options, request[["labelled"]])
     cell$chunk <- list(
       code = request[["code"]], position = request[["position"]], lines = lines, eval = options[["eval"]],
-      on_error = on_error, option_lines = count_lines(request[["code"]]) - count_lines(request[["body"]])
+      folder = getwd(), on_error = on_error,
+      option_lines = count_lines(request[["code"]]) - count_lines(request[["body"]])
     )
   }
   list(off = off, may_fail = on_error < 2L)
@@ -151,7 +170,16 @@ run_chunk <- function(code) {
   cell$chunk <- NULL
   # The chunk was withdrawn after its options were worked out, and this is another cell.
   if (!identical(chunk$code, code)) return(attempt(run_code(code)))
-  on.exit(note_changed_defaults(chunk$position))
+  before <- getwd()
+  failure <- attempt(setwd(chunk$folder))
+  if (!is.null(failure)) return(failure)
+  on.exit({
+    if (!identical(getwd(), chunk$folder)) {
+      write_stderr("As in knitr, setwd() holds for this chunk alone. For all, use knitr::opts_knit$set(root.dir = ).\n")
+    }
+    try(setwd(before), silent = TRUE)
+    note_changed_defaults(chunk$position)
+  })
   # Blank lines stand for the code that is left out, so that tracebacks have the cell's own line numbers.
   as_code <- function(numbers) {
     paste(c(character(chunk$option_lines + numbers[[1L]] - 1L), chunk$lines[numbers]), collapse = "\n")
@@ -188,6 +216,8 @@ note_changed_defaults <- function(position) {
   if (has_knitr()) {
     now <- knitr::opts_chunk$get(names(usual_defaults))
     changed <- now[!mapply(identical, now, chunks$defaults[names(usual_defaults)])]
+    root <- knitr::opts_knit$get("root.dir")
+    if (!identical(root, chunks$defaults[["root.dir"]])) changed["root.dir"] <- list(root)
     state <- asNamespace("knitr")$.knitEnv
     if (!is.null(state$terminate)) changed$exit <- TRUE
     state$terminate <- NULL

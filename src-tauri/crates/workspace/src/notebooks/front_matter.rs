@@ -4,11 +4,17 @@ use std::{fs, path::Path};
 
 use serde_yaml_ng::Value;
 
-use super::chunk_options::{ChunkOptions, r_string, r_value};
+use super::chunk_options::{ChunkOptions, literal_flag, r_string, r_value};
 
 /// The options that decide whether a chunk runs, and whether its error ends the run.
 const DECIDING_OPTIONS: [&str; 3] = ["eval", "error", "include"];
 const SECTIONS: [&str; 6] = ["eval", "error", "include", "execute", "knitr", "format"];
+const ENABLED: &str = "enabled";
+
+/// Whether Quarto would run no chunk at all, whatever its own options.
+pub fn is_disabled(defaults: &ChunkOptions) -> bool {
+    defaults.get(ENABLED).is_some_and(|value| value == "FALSE")
+}
 
 pub fn is_front_matter(raw_cell: &str) -> bool {
     raw_cell.starts_with("---")
@@ -35,8 +41,9 @@ fn chunk_defaults(header: &str) -> Result<ChunkOptions, String> {
             let given = DECIDING_OPTIONS.into_iter().filter_map(|name| Some((name.to_owned(), place.get(name)?)));
             defaults.extend(given.map(|(name, value)| (name, r_value(value))));
         }
-        if [&level["execute"], &level["execute"]["enabled"]].iter().any(|value| r_value(value) == "FALSE") {
-            defaults.insert("eval".to_owned(), "FALSE".to_owned());
+        let execute = &level["execute"];
+        if let Some(enabled) = literal_flag(&r_value(execute.get(ENABLED).unwrap_or(execute))) {
+            defaults.insert(ENABLED.to_owned(), r_value(&Value::Bool(enabled)));
         }
     }
     Ok(defaults)

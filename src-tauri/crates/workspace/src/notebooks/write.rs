@@ -133,7 +133,8 @@ fn for_jupyter(language: Language, cells: &[WrittenCell]) -> Vec<(Cow<'_, Writte
 
 /// A chunk whose `eval` is an expression may be switched off, so it is skipped.
 fn replay_by_options(options: &ChunkOptions) -> Option<Replay> {
-    if options.get("eval").is_some_and(|value| literal_flag(value) != Some(true)) {
+    if front_matter::is_disabled(options) || options.get("eval").is_some_and(|value| literal_flag(value) != Some(true))
+    {
         return Some(Replay::Skipped);
     }
     (literal_flag(options.get("error")?) == Some(true)).then_some(Replay::Fails)
