@@ -14,7 +14,7 @@ use assay_protocol::{Error, Result};
 use parking_lot::Mutex;
 
 use super::{Consent, installers::conda_list, libraries::real, mirrors, subfolders};
-use crate::{Confinement, Gate, Program};
+use crate::{Confinement, FileRules, Gate, Program, Reading, sandbox::RefuseAll};
 
 const QUOTED_LINES: usize = 20;
 const LONGEST_LINE: usize = 400;
@@ -38,6 +38,8 @@ pub struct Job<'a> {
     /// Holds its lock and its scratch folder.
     pub folder: PathBuf,
     pub purpose: Purpose,
+    /// For a plan, the folders outside the environment that its interpreter needs.
+    pub base_installation: Vec<PathBuf>,
     /// For a plan, all that the last step printed.
     pub printed: Mutex<Vec<String>>,
     envs_dir: &'a Path,
@@ -109,6 +111,7 @@ impl<'a> Job<'a> {
             scratch,
             folder,
             purpose: Purpose::Install,
+            base_installation: Vec::new(),
             printed: Mutex::default(),
             envs_dir,
             _lock: lock,
@@ -146,6 +149,8 @@ impl<'a> Job<'a> {
             confinement.readable.push(step.writable.into());
             if consent == Consent::NotYet {
                 confinement.gate = Arc::new(IndexesOnly(mirrors::index_hosts()));
+                let reading = Reading::Allowed([self.base_installation.clone(), mirrors::named_paths()].concat());
+                confinement.files = Some(FileRules { gate: Arc::new(RefuseAll), guarded: None, reading });
             }
         }
         let program = Program {

@@ -8,6 +8,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use reqwest::Url;
+
 const PREFIXES: &[&str] = &["PIP_", "UV_", "CONDA_", "MAMBA_", "SSL_"];
 /// Parts of the names in `.Renviron` from which a profile builds its `repos`.
 const R_PARTS: &[&str] = &["CRAN", "REPOS", "MIRROR", "BIOC", "RSPM", "PPM"];
@@ -37,13 +39,27 @@ pub fn files() -> Vec<PathBuf> {
 
 /// The usual package indexes and those that the user's own settings name, each with its port.
 pub fn index_hosts() -> Vec<(String, u16)> {
+    let words = words_in_settings().into_iter().chain(USUAL_INDEXES.split_whitespace().map(String::from));
+    let addresses = words.filter(|word| word.starts_with("http")).filter_map(|word| Url::parse(&word).ok());
+    addresses.filter_map(|address| Some((address.host_str()?.to_owned(), address.port_or_known_default()?))).collect()
+}
+
+/// The folders of packages and the certificates that the user's settings name.
+pub fn named_paths() -> Vec<PathBuf> {
+    let path = |word: String| Url::parse(&word).map_or(Ok(PathBuf::from(&word)), |address| address.to_file_path()).ok();
+    let certificates = CERTIFICATES.iter().filter_map(env::var_os).map(PathBuf::from);
+    let paths = words_in_settings().into_iter().filter_map(path).chain(certificates);
+    // An R profile may name the home folder, or the top of the disk, for other reasons.
+    let holds_home = |path: &Path| env::home_dir().is_some_and(|home| home.starts_with(path));
+    paths.filter(|path| path.is_absolute() && !holds_home(path)).collect()
+}
+
+fn words_in_settings() -> Vec<String> {
     let for_r = env::home_dir().into_iter().flat_map(|home| [".Rprofile", ".Renviron"].map(|name| home.join(name)));
     let settings = files().into_iter().chain(for_r).filter_map(|file| fs::read_to_string(file).ok());
     let variables = variable_names().into_iter().filter_map(|name| env::var(name).ok());
-    let text = settings.chain(variables).chain([USUAL_INDEXES.to_owned()]).collect::<Vec<_>>().join("\n");
-    let words = text.split(|sign: char| sign.is_whitespace() || "\"',=()".contains(sign));
-    let addresses = words.filter(|word| word.starts_with("http")).filter_map(|word| reqwest::Url::parse(word).ok());
-    addresses.filter_map(|address| Some((address.host_str()?.to_owned(), address.port_or_known_default()?))).collect()
+    let text = settings.chain(variables).collect::<Vec<_>>().join("\n");
+    text.split(|sign: char| sign.is_whitespace() || "\"',=()".contains(sign)).map(String::from).collect()
 }
 
 /// uv reads nothing of pip's, yet pip's is what most institutes set up. uv's own settings win.

@@ -1,14 +1,17 @@
 //! What an install would change, as each installer's dry run tells it.
 
-use std::{collections::BTreeMap, fmt, path::Path};
+use std::{collections::BTreeMap, env, fmt, path::Path};
 
 use assay_protocol::{Error, Language, Result};
 use serde_json::Value;
 
-use super::{Environments, Workshop, check_packages, job::Purpose, request::LATEST, version};
+use super::{
+    Environments, Workshop, check_packages, job::Purpose, libraries, request::LATEST, target::is_within, version,
+};
+use crate::{sandbox_name, sys};
 
-/// Whether the user has agreed to the install yet. Until then no package is built, since that runs its code, and
-/// only package indexes can be reached.
+/// Whether the user has agreed to the install yet. Until then no package is built, since that runs its code,
+/// only package indexes can be reached, and the user's folders cannot be read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Consent {
     NotYet,
@@ -39,8 +42,20 @@ impl Environments {
         consent: Consent,
         workshop: Workshop<'_>,
     ) -> Result<InstallPlan> {
+        // With no sandbox, a dry run would run whatever the model's file tools have put in the workspace.
+        let is_changeable = |path: &Path| !path.starts_with(self.folder()) && is_within(path, &workshop.hidden);
+        let mut places = env::home_dir().into_iter().chain([sys::prefix_of(interpreter).to_owned()]);
+        if consent == Consent::NotYet && sandbox_name() == "none" && places.any(|path| is_changeable(&path)) {
+            return Err(Error::denied("With no sandbox, an environment in the workspace cannot be run unasked."));
+        }
         let (mut job, place) = self.begin_install(language, interpreter, packages, &workshop).await?;
         job.purpose = Purpose::Plan(consent);
+        if language == Language::Python {
+            let standard = libraries::standard(interpreter).into_iter().filter(|folder| folder.join("os.py").is_file());
+            let shared = standard.filter_map(|folder| Some(folder.parent()?.to_owned()));
+            job.base_installation =
+                shared.chain([libraries::real(interpreter)].into_iter().filter(|it| it.is_file())).collect();
+        }
         let mut changes = match language {
             Language::Python => self.install_python(&job, interpreter, packages, &place).await?,
             Language::R => self.install_r(&job, interpreter, packages, &place).await?,
