@@ -40,6 +40,9 @@ _ACTION_WORDS = frozenset(
     """assert check clear close collect commit delete destroy display download dump exit export flush log play plot
     pprint print quit remove run save send show shutdown sleep stop synchronize test upload wait warn write""".split()  # noqa: SIM905
 )
+_QUESTION_WORDS = ("describe", "get", "has", "is", "read")
+# These start a debugger and a timer.
+_NO_SETTERS = ("set_trace", "setitimer")
 # A snapshot has the present state of these by other means.
 _KEPT_OTHERWISE = (
     "decimal.",
@@ -100,6 +103,9 @@ calls: dict[object, Call] = {}
 _begun: list[tuple[Facts, Any, tuple[Any, ...], dict[str, Any], Call | None, float]] = []
 # The states of the usual random number generators before a call that seeds.
 _streams: list[object] = []
+_known_names: dict[str, bool] = {}
+# The last call of one of the user's functions. In a loop, only the last one's source is read.
+_unread: list[tuple[Origin, Any, tuple[Any, ...], dict[str, Any]]] = []
 setattr(builtins, BUILTIN_NAME, sys.modules[__name__])
 
 
@@ -109,9 +115,12 @@ def words(name: str) -> list[str]:
 
 
 def is_setter(name: str) -> bool:
-    parts = words(name)
-    is_named_so = not _SETTER_WORDS.isdisjoint(parts) or name.startswith(_SETTER_PREFIXES)
-    return is_named_so and parts[0] not in _ACTION_WORDS
+    if name not in _known_names:
+        parts = words(name)
+        is_named_so = not _SETTER_WORDS.isdisjoint(parts) or name.startswith(_SETTER_PREFIXES)
+        is_other = parts[0] in _ACTION_WORDS or parts[0] in _QUESTION_WORDS or name in _NO_SETTERS
+        _known_names[name] = is_named_so and not is_other
+    return _known_names[name]
 
 
 def is_builtin(name: str) -> bool:
@@ -146,11 +155,11 @@ def begin(facts: Facts, callee: Any, /, *arguments: Any, **keywords: Any) -> Any
     place = _library_place(names, callee)
     call = candidate(origin, place, callee, arguments, keywords, is_statement) if place else None
     if call:
+        _read_function()
         _streams[:] = _random_states() if call.is_seed else []
         effects.start_recording()
-        # If the call raises, `end` is never reached.
-        if _abandon not in cell.after:
-            cell.after.append(_abandon)
+    if _end_cell not in cell.after:
+        cell.after.append(_end_cell)
     # A call that raised has left its entry behind.
     _begun[:] = [(facts, callee, arguments, keywords, call, time.perf_counter())] if call or not place else []
     return partial(callee, *arguments, **keywords) if callable(callee) else callee
@@ -164,16 +173,25 @@ def end(result: object) -> object:
         effect = effects.stop_recording() or ("takes long" if time.perf_counter() - began > _MAX_SECONDS else None)
         _conclude(call, callee, result, effect, is_statement)
     elif hasattr(callee, "__code__") and any(map(is_setter, callee.__code__.co_names)):
-        with imports.standard:
-            from .setup_code import record_function
-        record_function(origin, callee, arguments, keywords)
+        if _unread and _unread[0][0] != origin:
+            _read_function()
+        _unread[:] = [(origin, callee, arguments, keywords)]
     return result
 
 
-def _abandon() -> None:
-    cell.after.remove(_abandon)
+def _read_function() -> None:
+    if _unread:
+        with imports.standard:
+            from .setup_code import record_function
+        record_function(*_unread.pop())
+
+
+def _end_cell() -> None:
+    """If a call raised, `end` was never reached."""
+    cell.after.remove(_end_cell)
     effects.stop_recording()
     _begun.clear()
+    _read_function()
 
 
 def decorator(facts: Facts, callee: Any, /, *arguments: Any, **keywords: Any) -> Callable[[Any], Any]:
@@ -206,6 +224,8 @@ def candidate(
     # `pylab.seed` is NumPy's.
     home = getattr(callee, "__module__", None) or type(getattr(callee, "__self__", None)).__module__
     if "seed" in name and is_kept_otherwise((home,)):
+        return None
+    if name in _NO_SETTERS:
         return None
     if not is_setter(name):
         is_possible = is_statement and _ACTION_WORDS.isdisjoint(words(name)) and not places.is_standard(str(place[0]))

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
-from .. import channel, sources, streams
+from .. import channel, interrupts, sources, streams
 from . import code, effects, journal, places
 
 if TYPE_CHECKING:
@@ -196,7 +196,8 @@ def _repeat(call: journal.Call, generators: list[tuple[Place, Any]]) -> None:
 @contextmanager
 def _without_trace() -> Iterator[None]:
     """A repeated call shows nothing, and leaves the environment as the snapshot has it."""
-    environment, send = dict(os.environ), channel.send
+    environment, send, ask = dict(os.environ), channel.send, channel.ask
+    channel.ask = lambda frame: {"error": "A call that asks something is not repeated."}
     channel.send = lambda frame, ordered=False: None
     streams.flush()
     outputs = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
@@ -210,7 +211,8 @@ def _without_trace() -> Iterator[None]:
         for descriptor, copy in outputs.items():
             os.dup2(copy, descriptor)
             os.close(copy)
-        channel.send = send
+        channel.send, channel.ask = send, ask
+        interrupts.install()
         if os.environ != environment:
             refill(os.environ, environment)
         if figures := sys.modules.get("matplotlib._pylab_helpers"):

@@ -49,10 +49,17 @@ def scan(tree: Any, aliases: dict[str, Place]) -> None:
                 _note_target(target, getattr(statement, "value", None), aliases)
         elif isinstance(statement, _ast.Expr) and isinstance(statement.value, _ast.Call):
             _note_call(statement.value, aliases)
-        elif isinstance(statement, _ast.FunctionDef):
-            calls = (inner.value for inner in all_statements(statement) if isinstance(inner, _ast.Expr))
-            if any(isinstance(call, _ast.Call) and journal.is_setter(last_name(call.func)) for call in calls):
-                journal.state.setup_functions.add(statement.name)
+    for definition in (statement for statement in all_statements(tree) if isinstance(statement, _ast.FunctionDef)):
+        calls = (inner.value for inner in all_statements(definition) if isinstance(inner, _ast.Expr))
+        if any(isinstance(call, _ast.Call) and _configures(call.func, aliases) for call in calls):
+            journal.state.setup_functions.add(definition.name)
+
+
+def _configures(callee: Any, aliases: dict[str, Place]) -> bool:
+    if isinstance(callee, _ast.Name) and callee.id in journal.state.setup_functions:
+        return True
+    place = place_of(callee, aliases) if journal.is_setter(last_name(callee)) else None
+    return place is not None and not journal.is_kept_otherwise(place)
 
 
 def all_statements(parent: Any) -> Iterator[Any]:
@@ -94,6 +101,8 @@ def is_watched(statement: Any, is_in_loop: bool) -> bool:
     if isinstance(call.func, _ast.Name) and name in journal.state.setup_functions:
         return True
     if not _may_be_imported(call.func):
+        return False
+    if (place := place_of(call.func, journal.state.aliases)) and journal.is_kept_otherwise(place):
         return False
     if isinstance(statement, _ast.Expr) and not is_in_loop:
         return True
