@@ -50,6 +50,16 @@ def test_a_package_holds_nothing_of_a_trashed_file(session, model, tmp_path):
     assert copy.ask("And then?")["status"] == "completed" and "count.txt" in model.heard()
 
 
+def test_a_new_file_of_the_same_name_does_not_bring_a_trashed_one_along(session, tmp_path):
+    for text in (PRIVATE, "anonymous"):
+        (tmp_path / "patients.csv").write_text(text)
+        session.call("add_files", paths=[str(tmp_path / "patients.csv")])
+        if text == PRIVATE:
+            session.call("trash_file", path="patients.csv")
+    content, _, copy = packaged(session, tmp_path)
+    assert PRIVATE not in content and (copy.workspace / "patients.csv").read_text() == "anonymous"
+
+
 def test_a_package_holds_no_deleted_cell_and_no_draft(app, model, tmp_path):
     session = Session(app, app.call("create_session"))
     session.prints(f"print('{PRIVATE}', '.' * 1_100_000); open('a.txt', 'w').write('kept')")
@@ -146,3 +156,11 @@ def test_a_report_names_the_outputs_that_it_cannot_hold(session, tmp_path, name)
     session.prints("display({'text/html': '<iframe srcdoc=map></iframe>', 'text/plain': 'Map'}, raw=True)")
     text, notes = exported(session, tmp_path / name)
     assert text.count("Left out here") == 2 and 'the Plotly chart "Growth <b>"' in notes and "embedded output" in notes
+
+
+def test_a_renamed_input_is_not_taken_for_a_deleted_one(session, tmp_path):
+    session.put({"in.txt": "17"})
+    session.prints("open('out.txt', 'w').write(open('in.txt').read())")
+    session.call("rename_file", path="in.txt", to="raw.txt")
+    _, notes, copy = packaged(session, tmp_path)
+    assert notes == "" and copy.call("reproduce", path="out.txt")["verdict"] == "identical"

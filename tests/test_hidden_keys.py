@@ -1,9 +1,11 @@
 """With the home folder as the workspace, nothing reaches the places that the sandbox hides from cells."""
 
 import sys
+import zipfile
 
 import pytest
 
+from harness.client import Session, refused
 from harness.fakes import call, tool_results
 
 KEY = "made-up-contents-of-a-key"
@@ -51,8 +53,30 @@ def test_searches_and_listings_pass_over_keys(session):
     assert [word for word in (KEY, ".ssh", "hosts.csv", "shortcut", "'assay'") if word in found] == []
 
 
+def test_versions_forks_and_packages_hold_no_key(session, tmp_path):
+    session.prints("1")
+    session.put({".aws/credentials": KEY, ".bash_history": KEY})
+    session.prints("2")
+    assert sorted(version["path"] for version in session.every("list_artifacts")) == [".config/plain.txt", "data.csv"]
+    with refused("denied", "place for keys"):
+        session.call("read_text", path=".ssh/id_ed25519")
+    fork = Session(session.app, session.call("fork_session"))
+    assert sorted(path.name for path in fork.workspace.rglob("*") if path.is_file()) == ["data.csv", "plain.txt"]
+    session.call("export_session", path=str(tmp_path / "a.assay"))
+    with zipfile.ZipFile(tmp_path / "a.assay") as package:
+        files = [name for name in package.namelist() if name.startswith(("workspace/", "blobs/"))]
+    assert sorted(files) == ["workspace/.config/plain.txt", "workspace/data.csv"]
+
+
 def test_a_job_takes_no_key(session):
     session.app.call("save_compute", name="here", kind="shell")
     session.app.allow = True
     for path in (".ssh", "shortcut/id_ed25519", "assay/notes.txt"):
         assert "place for keys" in session.run(f"host.submit_job('here', 'true', inputs=['{path}'])")["error"]
+
+
+def test_a_report_embeds_no_key_as_a_picture(session, tmp_path):
+    (session.workspace / "figure.png").symlink_to(".ssh/id_ed25519")
+    session.call("insert_cell", code="![a](figure.png)", kind="markdown")
+    session.call("export_report", path=str(tmp_path / "a.html"))
+    assert "data:image" not in (tmp_path / "a.html").read_text(encoding="utf-8")

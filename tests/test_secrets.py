@@ -64,7 +64,7 @@ def test_ordinary_values_and_lookalikes_stay(session, model):
     settings = (
         "DEBUG=true\nPORT=5432\nSORT_KEY=species\nUSE_AUTH=false\nMODEL=lab-model-3-5-large-20241022\nMAX_TOKEN_LIMIT=4096\n"
         "TOKEN_URL=https://example.org/oauth/token/endpoint\nKEY_FILE=./keys/a.json\nDATA=cohort_2024/raw_counts_v12.csv\n"
-        "API_KEY=your_api_key_here\nOTHER_KEY=${API_KEY}\n"
+        "API_KEY=your_api_key_here\nOTHER_KEY=${API_KEY}\nJWT_EXPIRY=3600\nAUTH_DRIVER=database\nMAX_TOKEN=4096\n"
     )
     text = "postgres 1234 AKIAGLLKEAGYDVSLVKPM sk-learn-compatible-estimator-api postgresql://{user}:{word}@db a://b:80/c@d"
     session.put({".env": settings, "db/.env": "DB_PASSWORD=postgres\nPIN_PASS=1234\n", "a.txt": text})
@@ -222,3 +222,16 @@ def test_r_still_reads_the_projects_renviron(session, model):
     model.says(fence("word <- Sys.getenv('REDCAP_TOKEN'); cat(nchar(word), word)", "r"), "Done.")
     session.ask("Go")
     assert f"{len(SECRET)} [secret:REDCAP_TOKEN:" in model.heard() and SECRET not in heard(model)
+
+
+def test_a_cell_gets_its_own_secret_back_from_the_model(session, model):
+    session.put({".env": f"A_KEY={SECRET}\nB_KEY={OTHER}"})
+    model.says(lambda request: MARK.search(json.dumps(request))[0])
+    assert session.prints("print(host.llm(open('.env').readline()))") == SECRET
+    assert SECRET not in heard(model)
+
+
+def test_a_typed_password_is_masked(session, model):
+    session.app.inputs.append(SECRET)
+    turn(session, model, "import getpass; print('It is', getpass.getpass())")
+    assert "It is [secret:password:" in model.heard() and SECRET not in heard(model)

@@ -61,6 +61,10 @@ pub trait Listener: Send + Sync {
     /// Calls run concurrently, and are dropped when the cell ends or is interrupted.
     async fn host(&self, tool: String, args: Vec<Value>, kwargs: Map<String, Value>) -> Result<Value, String>;
     async fn input(&self, prompt: String, password: bool) -> Result<String, String>;
+    /// Asked after each call. The text is printed on the cell's stderr.
+    fn take_warnings(&self) -> String {
+        String::new()
+    }
 }
 
 impl Executed {
@@ -93,7 +97,14 @@ pub(crate) async fn follow(
                 due = None;
                 show(&mut pace);
             }
-            Some((id, answer)) = calls.next() => drop(orders.send(Order::Answer(id, answer))),
+            Some((id, answer)) = calls.next() => {
+                let warnings = listener.take_warnings();
+                if !warnings.is_empty() {
+                    transcript.lock().print(Stream::Stderr, &warnings);
+                    show(&mut pace);
+                }
+                drop(orders.send(Order::Answer(id, answer)));
+            }
             notice = notices.recv() => match notice? {
                 Notice::News => {
                     due = pace.wait_until(Instant::now());

@@ -29,7 +29,7 @@ const FORMS: &[(&str, &str)] = &[
     ("sendgrid-key", r"SG\.[\w-]{22}\.[\w-]{43}"),
     ("package-token", r"pypi-AgE[\w-]{40,}|npm_[A-Za-z0-9]{36}"),
     ("databricks-token", r"dapi[a-f0-9]{32}"),
-    ("web-token", r"eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}"),
+    ("web-token", r"eyJ[\w-]{10,}\.e[wy][\w-]{10,}\.[\w-]{10,}"),
     ("bearer-token", r"Bearer ([\w.~+/-]{0,200}[0-9][\w.~+/-]{15,}=*)"),
     (ADDRESS_PASSWORD, r#"://[\w.%+@-]{0,100}:([^\s/@"'`<>\[\]{}\\,\x00-\x1f\x7f-\xff]{1,200})@[\w\[]"#),
     // The lines of the key may be joined by line ends, or by their escapes inside a string.

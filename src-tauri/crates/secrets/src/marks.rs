@@ -6,6 +6,8 @@ use parking_lot::Mutex;
 use regex::Regex;
 use sha2::{Digest, Sha256};
 
+pub const MARK_START: &str = "[secret:";
+
 pub(crate) static MARK: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\[secret:[A-Za-z0-9_.:-]*\]").expect("the pattern is valid"));
 
@@ -38,7 +40,7 @@ impl Marks {
     pub(crate) fn spell(&self, name: &str, value: &[u8]) -> String {
         let hash = Sha256::new_with_prefix(&self.salt).chain_update(value).finalize();
         let tag: String = hash.iter().take(6).map(|byte| char::from(b'a' + byte % 26)).collect();
-        format!("[secret:{name}:{tag}]")
+        format!("{MARK_START}{name}:{tag}]")
     }
 
     pub(crate) fn hand_out(&self, name: &str, value: &str) -> String {

@@ -6,7 +6,10 @@ use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::names::{is_among, is_secret};
+use crate::{
+    MARK_START,
+    names::{is_among, is_secret},
+};
 
 /// A name that ends in one of these describes a secret, as `TOKEN_URL` does, or is an ordinary setting.
 const ORDINARY_ENDINGS: &str = "ACCOUNT ALGORITHM BRANCH BUCKET COL COLUMN COMMIT DATABASE DATASET DATE DB DEPLOYMENT \
@@ -61,8 +64,7 @@ impl Secret {
 
     /// The secrets in a setting whose name says that it has one, and the password of any address.
     pub fn if_named_so(name: &str, value: &str) -> Vec<Self> {
-        let upper = in_upper_case(name);
-        if is_secret(&upper, "") && !is_ordinary_name(&upper) || is_among("PWD AUTHTOKEN", &upper) {
+        if is_named_secret(&in_upper_case(name), value) {
             Self::declared(name, value)
         } else {
             Self::in_address(name, value)
@@ -129,6 +131,24 @@ fn in_upper_case(name: &str) -> String {
     name.to_uppercase().replace(['.', '-'], "_").trim_matches('_').to_owned()
 }
 
+/// `JWT_EXPIRY` and `AUTH_DRIVER` only describe a secret, while `API_KEY_PROD` is one. There the value decides.
+fn is_named_secret(upper: &str, value: &str) -> bool {
+    let last = upper.rsplit('_').next().unwrap_or_default();
+    let is_password = upper.contains("PASS") || is_among("PW PWD PIN", last);
+    let ends_so = is_secret(last, "") || is_among("PWD PIN", last);
+    if !ends_so && !is_secret(upper, "") {
+        false
+    } else if is_ordinary_name(upper) {
+        looks_generated(value)
+    } else if value.len() < 8 && value.parse::<f64>().is_ok() {
+        is_password && ends_so
+    } else {
+        let is_word_or_address =
+            value.chars().all(|sign| sign.is_lowercase() || "/_".contains(sign)) || value.contains("://");
+        ends_so || is_password || upper.contains("WEBHOOK") || !is_word_or_address
+    }
+}
+
 fn is_ordinary_name(upper: &str) -> bool {
     let mut parts = upper.rsplit('_');
     let (last, before) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
@@ -139,10 +159,11 @@ fn is_ordinary_name(upper: &str) -> bool {
 /// An empty value, a reference to another variable, or a template's `your-key-here`.
 pub(crate) fn is_placeholder(value: &str) -> bool {
     let is_variable = |name: &str| name.starts_with(['{', '(']) || name.chars().all(|c| c.is_uppercase() || c == '_');
+    let is_template = (value.starts_with(['<', '{']) && value.ends_with(['>', '}']))
+        || ["your_", "your-", "your "].iter().any(|start| value.to_lowercase().starts_with(start));
     value.strip_prefix('$').is_some_and(is_variable)
-        || value.starts_with("[secret:")
-        || (value.starts_with(['<', '{']) && value.ends_with(['>', '}']) && !value.contains(char::is_numeric))
-        || ["your_", "your-", "your "].iter().any(|start| value.to_lowercase().starts_with(start))
+        || value.starts_with(MARK_START)
+        || (is_template && !value.contains(char::is_numeric))
         || value.chars().all(|sign| "xX*.".contains(sign))
 }
 

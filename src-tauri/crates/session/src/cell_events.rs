@@ -23,6 +23,7 @@ pub struct CellEvents<'a> {
     /// Gets each output before a client does.
     journal: &'a OutputJournal<'a>,
     submitted: Mutex<Option<(Completion, String)>>,
+    warnings: Mutex<String>,
 }
 
 impl<'a> CellEvents<'a> {
@@ -33,7 +34,7 @@ impl<'a> CellEvents<'a> {
         language: Language,
         journal: &'a OutputJournal<'a>,
     ) -> Self {
-        Self { claim, scope, cell_id, language, journal, submitted: Mutex::default() }
+        Self { claim, scope, cell_id, language, journal, submitted: Mutex::default(), warnings: Mutex::default() }
     }
 
     /// The last thing that the cell gave to `host.submit_output`.
@@ -55,6 +56,7 @@ impl<'a> CellEvents<'a> {
         if answer.completes.is_some() {
             *self.submitted.lock() = answer.completes;
         }
+        self.warnings.lock().extend(answer.warning.map(|warning| format!("Warning: {warning}\n")));
         Ok(answer.value)
     }
 }
@@ -90,11 +92,20 @@ impl Listener for CellEvents<'_> {
         result
     }
 
+    fn take_warnings(&self) -> String {
+        std::mem::take(&mut self.warnings.lock())
+    }
+
     async fn input(&self, prompt: String, password: bool) -> Result<String, String> {
         let request =
             InputRequest { request_id: assay_store::new_id(), cell_id: self.cell_id.to_owned(), prompt, password };
         match requests::ask(&self.claim.shared, self.scope, RequestKind::InputRequest(request)).await {
-            Some(Response::Text(text)) => Ok(text),
+            Some(Response::Text(text)) => {
+                if password {
+                    crate::secrets::remember_password(self.claim, &text);
+                }
+                Ok(text)
+            }
             _ => Err("Nobody answered.".to_owned()),
         }
     }

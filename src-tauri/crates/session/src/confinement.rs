@@ -93,7 +93,11 @@ impl Gate for NetworkGate {
 
     async fn until_shut(&self) -> String {
         match self.live.upgrade().map(|live| live.shared.clone()) {
-            Some(shared) => offline::until_on(&shared, offline::CELLS).await.message,
+            Some(shared) => tokio::select! {
+                biased;
+                refusal = offline::until_on(&shared, offline::CELLS) => refusal.message,
+                refusal = privacy::until_private(&shared, &self.live) => refusal.message,
+            },
             None => "The session has ended.".to_owned(),
         }
     }

@@ -10,7 +10,7 @@ use crate::app::Shared;
 
 pub const CELLS: &str = "let a cell use the network";
 /// For a change by another process, of which no word comes.
-const LOOK_EVERY: Duration = Duration::from_secs(1);
+pub const LOOK_EVERY: Duration = Duration::from_secs(1);
 
 /// Read afresh each time, so that it holds at once, also when another process or an editor has set it.
 pub fn is_on(shared: &Shared) -> bool {
@@ -34,6 +34,9 @@ pub fn check_url(shared: &Shared, url: &str, what: &str) -> Result<()> {
 }
 
 pub fn check_model(shared: &Shared, to: &Destination) -> Result<()> {
+    if !to.is_local && is_loopback(&to.url) {
+        return check(shared, &format!("use {}, which its server passes on to another machine", to.model));
+    }
     check_url(shared, &to.url, &format!("use a model at {}, only one on this machine", to.url))
 }
 

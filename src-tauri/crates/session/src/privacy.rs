@@ -1,6 +1,6 @@
 //! Private projects: their data goes only to approved models, and other projects cannot read it.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::Weak};
 
 use assay_protocol::{Destination, Error, PermissionKind, Project, RequestKind, Result};
 use assay_store::Placement;
@@ -8,6 +8,7 @@ use assay_store::Placement;
 use crate::{
     app::Shared,
     live::Live,
+    offline,
     requests::{Response, Waiting},
 };
 
@@ -36,7 +37,24 @@ pub fn check_outside(live: &Live, what: &str) -> Result<()> {
     }
 }
 
-/// Declines the waiting cards that ask for what a private project forbids. Call it when a session may have become private.
+/// The refusal, as soon as the session is private. It does not keep the session open.
+pub async fn until_private(shared: &Shared, live: &Weak<Live>) -> Error {
+    loop {
+        let changed = shared.settings_changed.notified();
+        if let Some(Err(refusal)) = live.upgrade().map(|live| check_outside(&live, "the network")) {
+            return refusal;
+        }
+        let _ = tokio::time::timeout(offline::LOOK_EVERY, changed).await;
+    }
+}
+
+/// Cuts off whatever sessions that have just become private were reaching for.
+pub fn enforce(shared: &Shared) {
+    shared.settings_changed.notify_waiters();
+    withdraw_requests(shared);
+}
+
+/// Declines the waiting cards that ask for what a private project forbids.
 pub fn withdraw_requests(shared: &Shared) {
     let is_forbidden = |waiting: &Waiting| {
         let RequestKind::AwaitPermission(request) = &waiting.request else { return false };

@@ -85,9 +85,13 @@ impl Services for Caller {
             model: &model,
             purpose: "llm",
         };
-        let request = Request { items: vec![Item::User(vec![Part::Text(prompt)])], ..Request::default() };
+        let request = Request { items: vec![Item::User(vec![Part::Text(prompt.clone())])], ..Request::default() };
         let reply = call.complete(&request, &|_| {}).await.map_err(models::refusal)?;
         match reply.stop {
+            // The caller gave the real values, and may write the reply to a file.
+            Stop::Done if reply.said.text.contains(assay_secrets::MARK_START) => {
+                Ok(self.mask().await?.restore(&reply.said.text, |value| prompt.contains(value)).0)
+            }
             Stop::Done => Ok(reply.said.text),
             Stop::Length => {
                 Err(Error::limit("The model's reply was cut off at its length limit. Ask for a shorter one."))

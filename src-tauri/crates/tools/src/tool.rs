@@ -72,11 +72,13 @@ pub struct Answer {
     pub value: Value,
     /// Set by the tools that end a turn: the completion, and the answer in Markdown.
     pub completes: Option<(Completion, String)>,
+    /// Printed in the cell that called, whose code could take the value for a complete and fresh one.
+    pub warning: Option<String>,
 }
 
 impl Answer {
     pub fn of(value: impl Into<Value>) -> Self {
-        Self { value: value.into(), completes: None }
+        Self { value: value.into(), ..Self::default() }
     }
 
     /// As the model reads it.

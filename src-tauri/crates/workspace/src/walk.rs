@@ -58,8 +58,18 @@ impl Workspace {
 
     /// Up to `most` files below `folder`, relative to it, the shallowest first.
     pub fn files_below(&self, folder: &str, most: usize) -> Result<Vec<String>> {
+        self.walk_files(folder, most, false)
+    }
+
+    /// As [`Self::files_below`], with the hidden files too, such as a Zarr store's `.zarray`. Hidden folders are not entered.
+    pub fn all_files_below(&self, folder: &str, most: usize) -> Result<Vec<String>> {
+        self.walk_files(folder, most, true)
+    }
+
+    fn walk_files(&self, folder: &str, most: usize, wants_hidden_files: bool) -> Result<Vec<String>> {
         let confined = self.open()?;
-        let (walk, mut files) = (Walk::new(&confined, folder, "**")?, Vec::new());
+        let walk = Walk { wants_hidden_files, ..Walk::new(&confined, folder, "**")? };
+        let mut files = Vec::new();
         walk.run(|path, is_dir| {
             files.extend(path.strip_prefix(&walk.start).ok().filter(|_| !is_dir).map(with_slashes));
             if files.len() < most { ControlFlow::Continue(()) } else { ControlFlow::Break(SearchEnd::Full) }
@@ -75,6 +85,7 @@ pub(crate) struct Walk<'a> {
     matcher: GlobMatcher,
     depth: usize,
     wants_hidden: bool,
+    wants_hidden_files: bool,
     deadline: Instant,
 }
 
@@ -102,6 +113,7 @@ impl<'a> Walk<'a> {
             matcher: glob.compile_matcher(),
             depth: if rest.contains("**") { usize::MAX } else { rest.split('/').count() },
             wants_hidden: rest.split('/').any(is_clutter),
+            wants_hidden_files: false,
             deadline: Instant::now() + SEARCH_TIME,
         })
     }
@@ -124,7 +136,8 @@ impl<'a> Walk<'a> {
                 if Instant::now() > self.deadline {
                     return Ok(SearchEnd::Unfinished);
                 }
-                if name.starts_with(UNFINISHED) || (is_clutter(name) && !self.wants_hidden) {
+                let is_wanted_file = || self.wants_hidden_files && entry.file_type().is_ok_and(|kind| kind.is_file());
+                if name.starts_with(UNFINISHED) || (is_clutter(name) && !self.wants_hidden && !is_wanted_file()) {
                     continue;
                 }
                 let (below, kind) = (below.join(entry.file_name()), entry.file_type().ok());

@@ -35,15 +35,18 @@ pub fn remove(rows: &mut Rows, survey: &Survey, earlier_versions: bool) -> BTree
         }
     }
     let present: HashSet<_> = table(rows, "present_files").iter().map(version_of).collect();
+    let is_deleted = |row: &Row| !survey.holds(text(row, "path")) || trashed.contains(&version_of(row));
+    // A file that was renamed or copied is still there, under another name.
+    let shared_hashes: HashSet<String> = table(rows, "versions")
+        .iter()
+        .filter(|row| !is_deleted(row) && (earlier_versions || present.contains(&version_of(row))))
+        .filter_map(|row| Some(row.get("hash")?.text()?.to_owned()))
+        .collect();
     let mut deleted = BTreeSet::new();
-    for row in table_mut(rows, "versions") {
-        let (path, version) = (text(row, "path").to_owned(), version_of(row));
-        let is_deleted = !survey.holds(&path) || trashed.contains(&version);
-        if is_deleted || !(earlier_versions || present.contains(&version)) {
-            row.remove("copy_sha256");
-        }
-        if is_deleted {
-            deleted.insert(path);
+    for row in table_mut(rows, "versions").iter_mut().filter(|row| !shared_hashes.contains(text(row, "hash"))) {
+        row.remove("copy_sha256");
+        if is_deleted(row) {
+            deleted.insert(text(row, "path").to_owned());
         }
     }
     for (name, table) in rows.iter_mut() {

@@ -83,13 +83,13 @@ impl Report<'_> {
         let ending = url.rsplit_once('.')?.1.to_lowercase().replace("jpeg", "jpg");
         let kind = IMAGES.into_iter().find(|kind| kind.1 == ending)?;
         let path = percent_decode_str(url).decode_utf8_lossy();
-        let file = self.workspace.open_to_export(&path).or_else(|_| self.workspace.open_to_export(url)).ok()?;
+        // Resolved first, because a picture's name can be a link to a key.
+        let open = |path: &str| self.workspace.open_to_export(&self.workspace.writable_path("read", path)?);
+        let file = open(&path).or_else(|_| open(url)).ok()?;
         let mut bytes = Vec::new();
         file.take(IMAGE_BYTES + 1).read_to_end(&mut bytes).ok().filter(|size| *size as u64 <= IMAGE_BYTES)?;
-        if kind.1 == "svg" {
-            let original = std::mem::take(&mut bytes);
-            self.mask.copy(original.as_slice(), &mut bytes).ok()?;
-        }
-        Some(Figure { kind, bytes })
+        let mut masked = Vec::new();
+        let secrets = self.mask.copy(bytes.as_slice(), &mut masked).ok()?;
+        (secrets == 0 || kind.1 == "svg").then_some(Figure { kind, bytes: masked })
     }
 }

@@ -37,7 +37,7 @@ pub async fn save_project(app: &App, params: SaveProject) -> Result<Project> {
         project.private = private.unwrap_or(project.private);
         approved.into_iter().for_each(|models| project.approved_models = models);
     });
-    privacy::withdraw_requests(&app.shared);
+    privacy::enforce(&app.shared);
     changed(app, saved)
 }
 
@@ -51,7 +51,7 @@ pub async fn set_project(app: &App, params: SetProject) -> Result<Session> {
     limits::check_name("project id", &params.project_id)?;
     let claim = app.claim(&params.session_id)?;
     changed(app, app.shared.store.change_project(&params.project_id, |_| {}))?;
-    claim.change(SessionChange::Project(&params.project_id)).inspect(|_| privacy::withdraw_requests(&app.shared))
+    claim.change(SessionChange::Project(&params.project_id)).inspect(|_| privacy::enforce(&app.shared))
 }
 
 pub async fn list_memories(app: &App, params: ListInProject) -> Result<Page<Memory>> {

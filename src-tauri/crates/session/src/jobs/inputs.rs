@@ -43,6 +43,9 @@ pub fn spelled(workspace: &Workspace, what: &str, paths: &[String]) -> Result<Ve
     check_size(what, paths)?;
     let spell = |path: &String| {
         let inside = versions::relative(workspace.root(), path).filter(|_| !path.trim().is_empty());
+        if inside.as_ref().is_some_and(|inside| workspace.is_hidden(inside)) {
+            return Err(Error::denied(format!("The {what} {path:?} is a place for keys, or Assay's own data.")));
+        }
         inside.ok_or_else(|| {
             Error::denied(format!("The {what} {path:?} is not in the workspace. Give a path from its top."))
         })
@@ -71,7 +74,13 @@ pub fn files(workspace: &Workspace, inputs: &[String]) -> Result<BTreeSet<String
         let mut own = Vec::new();
         for path in found {
             match workspace.root().join(&path).is_dir() {
-                true => own.extend(workspace.files_below(&path, MOST_FILES + 1)?.iter().map(|file| below(&path, file))),
+                true => {
+                    let all = workspace.all_files_below(&path, 2 * MOST_FILES)?;
+                    if all.len() == 2 * MOST_FILES {
+                        return Err(too_much());
+                    }
+                    own.extend(all.iter().map(|file| below(&path, file)).filter(|file| goes_with_its_folder(file)));
+                }
                 false => own.push(path),
             }
         }
@@ -102,6 +111,14 @@ pub fn links(remote_inputs: &[String], files: &BTreeSet<String>) -> Result<Vec<S
         names.push(name.to_owned());
     }
     Ok(names)
+}
+
+/// A hidden file at the top of the workspace is a setting or a history. Further down, it is usually part of the data.
+fn goes_with_its_folder(path: &str) -> bool {
+    match path.rsplit_once('/') {
+        None => !path.starts_with('.'),
+        Some((_, name)) => !(name.starts_with('.') && (assay_secrets::is_secret_file(name) || name == ".DS_Store")),
+    }
 }
 
 fn below(folder: &str, file: &str) -> String {

@@ -27,6 +27,8 @@ const SALT_FILE: &str = "mask-salt";
 pub struct SessionSecrets {
     marks: OnceLock<Arc<Marks>>,
     state: Mutex<State>,
+    /// At a cell's prompts for a password.
+    typed: Mutex<Vec<Secret>>,
 }
 
 #[derive(Default)]
@@ -57,7 +59,8 @@ pub fn mask_blocking(live: &Live) -> Result<Arc<Mask>> {
         return Ok(current.mask.clone());
     }
     let searched_at = Instant::now();
-    let of_session = state.sources.of_session(live)?;
+    let mut of_session = state.sources.of_session(live)?;
+    of_session.extend(live.secrets.typed.lock().iter().cloned());
     let secrets: BTreeSet<Secret> = of_session.iter().cloned().chain(sources::of_app(&live.shared)).collect();
     let mask = match state.current.take() {
         Some(current) if current.secrets == secrets => current.mask,
@@ -75,13 +78,21 @@ pub fn remember_granted(live: &Live, names: &[String]) -> Result<()> {
     if names.is_empty() { Ok(()) } else { remember(live, &sources::granted(names)).map(drop) }
 }
 
+/// For what the user types at a cell's prompt for a password.
+pub fn remember_password(live: &Live, password: &str) {
+    live.secrets.typed.lock().extend(Secret::declared("password", password));
+    if let Err(error) = remember(live, &Secret::declared("password", password)) {
+        tracing::warn!(%error, "could not store the fingerprint of a typed password");
+    }
+}
+
 /// A mark in code would run as plain text, and could be written over the secret that it stands for.
 pub fn check_code(live: &Live, code: &str) -> Result<()> {
     match live.secrets.marks.get().and_then(|marks| marks.first_in(code)) {
         None => Ok(()),
         Some(mark) => Err(Error::denied(format!(
             "That code did not run, because {mark} is only a mark that stands for a secret. Have the code read the \
-             value from its file or variable. To change a file that holds it, call edit_file, which keeps the secret."
+             value from its file or variable. To change a file that holds it, replace only the other text."
         ))),
     }
 }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use assay_protocol::{PermissionKind, Result};
-use assay_secrets::{FileFinder, Secret, may_hold_secrets, secrets_in_file};
+use assay_secrets::{FileFinder, Secret, may_hold_secrets, secrets_in, secrets_in_file};
 
 use crate::{app::Shared, live::Live};
 
@@ -52,11 +52,15 @@ pub fn granted(names: &[String]) -> Vec<Secret> {
 /// Assay's own keys, and the user's. A sandbox hides them from cells, but there may be none, and a user can paste one.
 pub fn of_app(shared: &Shared) -> Vec<Secret> {
     let mut secrets = Vec::new();
-    for (name, value) in env::vars_os() {
+    // In a file, `PWD` is a password. Here it is the working folder.
+    for (name, value) in env::vars_os().filter(|(name, _)| name != "PWD") {
         secrets.extend(Secret::if_named_so(&name.to_string_lossy(), &value.to_string_lossy()));
     }
     for (name, value) in shared.config.loaded_secrets() {
         secrets.extend(Secret::if_likely(&name, value.expose()));
+    }
+    for place in shared.config.computes().unwrap_or_default() {
+        secrets.extend(place.setup.iter().chain(&place.notes).flat_map(|text| secrets_in(".env", text.as_bytes())));
     }
     secrets.extend(in_file(&shared.store.layout().home().join("mcp.json")));
     let is_for_secrets = |path: &PathBuf| path.file_name().is_some_and(|it| may_hold_secrets(&it.to_string_lossy()));

@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use crate::{Answer, Context, Door, fitting, tool::Tool};
 
+const FAILED: &str = "[Failed: ";
 const MOST_TASKS: usize = 32;
 
 pub struct Delegate;
@@ -43,11 +44,23 @@ impl Tool for Delegate {
         if context.door == Door::Model {
             fitting::share(&mut answers, context.answer_bytes);
         }
-        Ok(Answer::of(answers))
+        Ok(listed(Self::NAME, answers))
     }
 }
 
 /// Takes the place of one answer in a list, so that the others are not lost with it.
 pub fn failed(cause: &str) -> String {
-    format!("[Failed: {cause}]")
+    format!("{FAILED}{cause}]")
+}
+
+/// With a warning if some answers are failures, which code would otherwise count as answers.
+pub fn listed(tool: &str, answers: Vec<String>) -> Answer {
+    let failures = answers.iter().filter(|answer| answer.starts_with(FAILED)).count();
+    let warning = (failures > 0).then(|| {
+        format!(
+            "{tool} failed for {failures} of {} items. Their places in the list hold \"{FAILED}…]\".",
+            answers.len()
+        )
+    });
+    Answer { warning, ..Answer::of(answers) }
 }

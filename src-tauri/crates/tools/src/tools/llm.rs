@@ -6,7 +6,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{Answer, Context, Door, Services, fitting, tool::Tool, tools::delegate::failed};
+use crate::{
+    Answer, Context, Door, Services, fitting,
+    tool::Tool,
+    tools::delegate::{failed, listed},
+};
 
 const MOST_PROMPTS: usize = 1000;
 const AT_ONCE: usize = 8;
@@ -45,7 +49,7 @@ impl Tool for Llm {
         if context.door == Door::Model {
             fitting::share(&mut answers, context.answer_bytes);
         }
-        Ok(Answer::of(answers))
+        Ok(listed(Self::NAME, answers))
     }
 }
 

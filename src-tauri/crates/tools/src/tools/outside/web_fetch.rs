@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use assay_connectors::WebPage;
+use assay_connectors::{WebPage, science::timestamp};
 use assay_protocol::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -35,7 +35,10 @@ impl Tool for WebFetch {
         let (services, reads_on) = (Arc::clone(&context.services), args.page.is_some_and(|page| page > 1));
         let fetched = on_own_task(async move { services.web_fetch(&args.url, reads_on).await }).await?;
         if context.door == Door::Cell {
-            return Ok(Answer::of(fetched.value.text));
+            let warning = fetched.kept_because.map(|cause| {
+                format!("web_fetch gave the page as it was at {}, because {cause}.", timestamp(fetched.retrieved_at))
+            });
+            return Ok(Answer { warning, ..Answer::of(fetched.value.text) });
         }
         let WebPage { url, title, text } = &fetched.value;
         let (text, about_pages) = fitting::page(text, args.page, context.answer_bytes)?;
