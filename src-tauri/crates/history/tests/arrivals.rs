@@ -12,7 +12,14 @@ fn outputs_get_their_lineage_and_destroy_nothing() {
     let (root, store) = (root.path(), Store::open(home.path().to_owned()).unwrap());
     let session = NewSession { project_id: "default".into(), name: None, workspace: None };
     let id = &store.create_session(session).unwrap().id;
-    let books = &Books { store: &store, session_id: id, created: &drop, is_linked: &|_| false, is_closing: &|| false };
+    let books = &Books {
+        store: &store,
+        session_id: id,
+        created: &drop,
+        is_linked: &|_| false,
+        is_closing: &|| false,
+        is_hidden: &|_| false,
+    };
     let tracker = Tracker::new(root.to_owned(), Limits { file_bytes: 10, bytes: 1000, files: 100 });
     for (path, text) in
         [("in.txt", "staged"), ("out.txt", "old"), ("large.txt", "too large to keep"), ("plots", "file")]

@@ -22,20 +22,21 @@ use crate::replay;
 pub struct Fork<'a> {
     pub original: &'a SessionRow,
     /// The original's workspace, already checked.
-    pub root: &'a Path,
+    pub workspace: &'a assay_workspace::Workspace,
     pub name: Option<String>,
     /// A turn, and the time before it.
     pub before: Option<(String, i64)>,
 }
 
 /// Returns each old id's new one, the session's among them.
-pub fn fork(store: &Store, Fork { original, root, name, before }: Fork) -> Result<Ids> {
+pub fn fork(store: &Store, Fork { original, workspace, name, before }: Fork) -> Result<Ids> {
     let refuse = |cause: String| format!("Could not fork this session: {cause}.");
     let mut rows = store.rows(&original.id, &[CARRIED, LOCAL].concat())?;
-    let mut tree =
-        Tree::survey(root, store.layout().home()).map_err(|error| Error { message: refuse(error.message), ..error })?;
+    let mut tree = Tree::survey(workspace).map_err(|error| Error { message: refuse(error.message), ..error })?;
     if let Some((turn_id, time)) = &before {
         go_back(store, &mut rows, &mut tree, turn_id, *time).map_err(|cause| Error::unavailable(refuse(cause)))?;
+        // A store of format 7 can have versions of keys.
+        tree.items.retain(|path, _| !workspace.is_hidden(path));
     }
     table(&mut rows, "links").retain(|row| text(row, "path").is_some_and(|path| tree.has_link(path)));
     table(&mut rows, "present_files").iter_mut().for_each(|row| drop(row.remove("stamp")));

@@ -10,9 +10,10 @@ use std::{
 
 use assay_protocol::{Error, Result};
 use assay_store::clone_file;
+use assay_workspace::Workspace;
 use cap_std::{ambient_authority, fs::Dir};
 
-use crate::versions::{Limits, paths, relative, sys};
+use crate::versions::{Limits, paths, sys};
 
 const MOST_ITEMS: usize = 200_000;
 
@@ -44,13 +45,12 @@ impl Item {
 }
 
 impl Tree {
-    /// Leaves out what has no versions by its name, environments, and the data folder `home`.
-    pub fn survey(root: &Path, home: &Path) -> Result<Self> {
+    /// Leaves out what has no versions by its name, environments, and the workspace's hidden places.
+    pub fn survey(workspace: &Workspace) -> Result<Self> {
+        let root = workspace.root();
         let unreadable =
             |path: &str, error: io::Error| Error::unavailable(format!("{path:?} cannot be read ({error})"));
         let dir = Dir::open_ambient_dir(root, ambient_authority()).map_err(|error| unreadable(paths::ROOT, error))?;
-        let home =
-            root.canonicalize().ok().zip(home.canonicalize().ok()).and_then(|(root, home)| relative(&root, home));
         let (mut items, mut folders) = (BTreeMap::new(), vec![paths::ROOT.to_owned()]);
         while let Some(folder) = folders.pop() {
             for entry in dir.read_dir(&folder).map_err(|error| unreadable(&folder, error))? {
@@ -59,7 +59,7 @@ impl Tree {
                 if name.to_str().is_none() {
                     return Err(Error::invalid(format!("the name of {path:?} is not Unicode. Rename it")));
                 }
-                if paths::is_left_out(&path) || home.as_ref() == Some(&path) {
+                if paths::is_left_out(&path) || workspace.is_hidden(&path) {
                     continue;
                 }
                 let found = dir.symlink_metadata(&path).map_err(|error| unreadable(&path, error))?;

@@ -91,6 +91,9 @@ impl Recording<'_> {
     fn examine(&mut self, path: &str, is_sure: bool, allowance: &mut Allowance) -> Option<Option<Content>> {
         let known = self.index.files.get(path);
         let gone = known.map(|_| None);
+        if (self.books.is_hidden)(path) {
+            return gone;
+        }
         let file = match self.root.symlink_metadata(path) {
             Ok(file) => file,
             Err(_) if known.is_none() && path.contains(char::REPLACEMENT_CHARACTER) => {

@@ -18,8 +18,7 @@ pub struct Scan<'a> {
     pub root: &'a Dir,
     pub index: &'a Index,
     pub activity: &'a Mutex<Activity>,
-    /// Assay's data folder, if the workspace holds it.
-    pub home: Option<&'a str>,
+    pub is_hidden: &'a dyn Fn(&str) -> bool,
     /// How many files it may take on that have no version yet.
     pub room: usize,
     /// How many entries it may look at, which bounds its time.
@@ -59,7 +58,7 @@ impl Scan<'_> {
             }
         }
         while let Some(folder) = waiting.pop_front() {
-            if self.home == Some(&folder) {
+            if (self.is_hidden)(&folder) {
                 continue;
             }
             match self.list(&folder) {

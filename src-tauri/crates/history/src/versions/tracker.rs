@@ -27,6 +27,8 @@ pub struct Books<'a> {
     /// Whether the link at this path is one that the user added.
     pub is_linked: &'a dyn Fn(&str) -> bool,
     pub is_closing: &'a dyn Fn() -> bool,
+    /// Whether this path is a place for keys, or Assay's own data. Such a file has no versions.
+    pub is_hidden: &'a dyn Fn(&str) -> bool,
 }
 
 impl Books<'_> {
@@ -293,12 +295,9 @@ impl Tracker {
         starts: &[String],
         source: ArtifactSource,
     ) -> BTreeSet<String> {
-        let real = |path: &Path| path.canonicalize().ok();
-        let home = real(books.store.layout().home()).zip(real(&self.root));
-        let home = home.and_then(|(home, root)| paths::relative(&root, home));
         index.crowded.retain(|folder| root.is_dir(folder));
         let (room, patience) = (index.allowance(self.limits, source).files, 10 * self.limits.files.max(1000));
-        let scan = Scan { root, index, activity: &self.activity, home: home.as_deref(), room, patience };
+        let scan = Scan { root, index, activity: &self.activity, is_hidden: books.is_hidden, room, patience };
         let findings = scan.run(starts);
         index.crowded.extend(findings.crowded);
         findings.suspects

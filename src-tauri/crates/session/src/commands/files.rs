@@ -92,10 +92,15 @@ pub async fn trash_file(app: &App, params: OnFile) -> Result<Empty> {
     let _alone = claim.file_work.changing.lock().await;
     let (workspace, id) = (claim.workspace()?, params.session_id);
     let path = workspace.entry("trash", &params.path)?;
-    tracking::keep(&claim, vec![path.clone()]).await?;
+    let trashed = vec![path.clone()];
+    tracking::keep(&claim, trashed.clone()).await?;
     app.shared
         .blocking(move |shared| workspace.trash(&path).and_then(|()| shared.store.remove_links(&id, &path)))
         .await?;
+    // Recorded at once, so that a new file of this name is not taken for its next version. The file is gone either way.
+    if let Err(error) = tracking::record(&claim, trashed, ArtifactSource::Edited).await {
+        tracing::warn!(%error, "could not record that a file was trashed");
+    }
     Ok(Empty {})
 }
 

@@ -126,6 +126,7 @@ impl Tracked {
 
     pub fn run_here<T>(&self, scope: &Scope, work: impl FnOnce(&Tracker, &Books) -> Result<T>) -> Result<T> {
         let (live, store) = (&self.live, &self.live.shared.store);
+        let workspace = crate::file_work::workspace(live, self.tracker().root().to_owned())?;
         let books = Books {
             store,
             session_id: &live.id,
@@ -137,6 +138,7 @@ impl Tracked {
             },
             is_linked: &|path| store.link_target(&live.id, path).is_ok_and(|target| target.is_some()),
             is_closing: &|| live.closing.is_cancelled() || !self.is_current(),
+            is_hidden: &|path| workspace.is_hidden(path),
         };
         let before = self.tracker().exposure();
         let done = work(self.tracker(), &books);

@@ -58,8 +58,9 @@ pub async fn fork(app: &App, claim: &Claim, turn_id: Option<String>, name: Optio
     let barrier = claim.desk.queue.barrier();
     barrier.wait().await;
     tracked.settle().await?;
+    let workspace = claim.workspace()?;
     let copy = move |shared: &Shared| {
-        undo::fork(&shared.store, Fork { original: &original, root: tracked.tracker().root(), name, before })
+        undo::fork(&shared.store, Fork { original: &original, workspace: &workspace, name, before })
     };
     let ids = claim.shared.blocking(copy).await?;
     drop(barrier);
