@@ -66,11 +66,9 @@ def test_a_package_holds_no_deleted_cell_and_no_draft(app, model, tmp_path):
     session.prints("open('b.txt', 'w').write('result')")
     draft = session.call("insert_cell", code=PRIVATE, kind="markdown")
     session.call("edit_cell", entry_id=draft["entry_id"], code="Patient 1")
-    model.says(
-        lambda request: "```" if "Write a title" in str(request) else fence(f"print('{PRIVATE}')"),
-        lambda request: "```" if "Write a title" in str(request) else fence(f"print('{PRIVATE}')"),
-        "```not a title",
-    )
+    steps = iter([fence(f"print('{PRIVATE}')"), "Done."])
+    # A fence is no title, so the session goes on showing the first words of its first cell.
+    model.says(lambda request: "```" if "Write a title" in str(request) else next(steps))
     session.ask("Go on")
     for entry in session.every("list_notebook"):
         if PRIVATE in entry["cell"]["code"]:

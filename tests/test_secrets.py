@@ -163,6 +163,7 @@ def test_a_change_that_would_destroy_a_secret_is_refused(session, model):
         (call("write_file", path=".env", content="A_KEY=***\nDEBUG=false\n"), "would destroy its secret"),
         (call("edit_file", path=".env", old=mark, new="[secret:A_KEY]"), "stands for no secret"),
         (f"open('.env', 'w').write('A_KEY={mark}')", "only a mark"),
+        ("open('.env', 'w').write('A_KEY=[secret:miscopied]')", "because [secret:miscopied] is only"),
     ]:
         turn(session, model, step)
         assert cause in model.heard() and (session.workspace / ".env").read_text() == text

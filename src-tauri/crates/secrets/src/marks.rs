@@ -6,10 +6,15 @@ use parking_lot::Mutex;
 use regex::Regex;
 use sha2::{Digest, Sha256};
 
-pub const MARK_START: &str = "[secret:";
+pub(crate) const MARK_START: &str = "[secret:";
 
 pub(crate) static MARK: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\[secret:[A-Za-z0-9_.:-]*\]").expect("the pattern is valid"));
+    LazyLock::new(|| Regex::new(r"\[secret:[A-Za-z0-9_.:-]+\]").expect("the pattern is valid"));
+
+/// The first mark in `text`, also if it is miscopied or comes from another session.
+pub fn first_mark(text: &str) -> Option<&str> {
+    text.contains(MARK_START).then(|| MARK.find(text)).flatten().map(|mark| mark.as_str())
+}
 
 /// The marks that one session has handed out. They are kept in memory only.
 pub struct Marks {
@@ -25,15 +30,6 @@ impl Marks {
 
     pub fn salt(&self) -> &str {
         &self.salt
-    }
-
-    /// The first mark in `text` that stands for a secret of this session.
-    pub fn first_in<'a>(&self, text: &'a str) -> Option<&'a str> {
-        let values = self.values.lock();
-        if values.is_empty() {
-            return None;
-        }
-        MARK.find_iter(text).map(|mark| mark.as_str()).find(|mark| values.contains_key(*mark))
     }
 
     /// The same value always gets the same mark, so that a provider's cache of the conversation stays valid.

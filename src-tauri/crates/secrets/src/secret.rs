@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::{
-    MARK_START,
+    marks::MARK_START,
     names::{is_among, is_secret},
 };
 

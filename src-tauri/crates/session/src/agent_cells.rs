@@ -28,7 +28,7 @@ pub async fn run(
     code: String,
 ) -> Result<CellResult> {
     limits::check_text("cell", &code)?;
-    crate::secrets::check_code(claim, &code)?;
+    crate::secrets::check_code(&code)?;
     let prepare = async {
         clear_to_run(claim, scope, language, &code).await?;
         undo::before_cell(claim, language).await

@@ -89,7 +89,7 @@ impl Services for Caller {
         let reply = call.complete(&request, &|_| {}).await.map_err(models::refusal)?;
         match reply.stop {
             // The caller gave the real values, and may write the reply to a file.
-            Stop::Done if reply.said.text.contains(assay_secrets::MARK_START) => {
+            Stop::Done if assay_secrets::first_mark(&reply.said.text).is_some() => {
                 Ok(self.mask().await?.restore(&reply.said.text, |value| prompt.contains(value)).0)
             }
             Stop::Done => Ok(reply.said.text),

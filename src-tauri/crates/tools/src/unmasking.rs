@@ -1,7 +1,7 @@
 //! Lets a model change a file in which it has seen marks in place of secrets, without destroying those.
 
 use assay_protocol::{Error, Result, limits};
-use assay_secrets::{Mask, is_secret_file};
+use assay_secrets::{Mask, first_mark, is_secret_file};
 use assay_workspace::Workspace;
 
 /// A file that a tool is about to change.
@@ -48,8 +48,8 @@ impl<'a> MaskedFile<'a> {
 }
 
 /// For the receipt of a write.
-pub(crate) fn remark_on_marks(mask: &Mask, written: &str) -> String {
-    match mask.restore(written, |_| false).1.first() {
+pub(crate) fn remark_on_marks(written: &str) -> String {
+    match first_mark(written) {
         Some(mark) => format!(" {mark} was written as that text, and not as a secret."),
         None => String::new(),
     }

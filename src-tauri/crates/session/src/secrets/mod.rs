@@ -87,8 +87,8 @@ pub fn remember_password(live: &Live, password: &str) {
 }
 
 /// A mark in code would run as plain text, and could be written over the secret that it stands for.
-pub fn check_code(live: &Live, code: &str) -> Result<()> {
-    match live.secrets.marks.get().and_then(|marks| marks.first_in(code)) {
+pub fn check_code(code: &str) -> Result<()> {
+    match assay_secrets::first_mark(code) {
         None => Ok(()),
         Some(mark) => Err(Error::denied(format!(
             "That code did not run, because {mark} is only a mark that stands for a secret. Have the code read the \

@@ -36,7 +36,7 @@ impl Tool for EditFile {
                 let file = MaskedFile::read(workspace, mask, &path);
                 old = file.unmask(&old)?;
                 new = file.unmask(&new)?;
-                remark = remark_on_marks(mask, &new);
+                remark = remark_on_marks(&new);
             }
             let line = workspace.edit_text(&path, &old, &new)?;
             Ok(Answer::of(format!("Edited {path} at line {line}.{remark}")))

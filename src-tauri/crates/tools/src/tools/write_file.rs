@@ -38,7 +38,7 @@ impl Tool for WriteFile {
             let content = file.unmask(&content)?;
             file.check_secrets_stay(&content)?;
             workspace.write_text(&path, &content)?;
-            Ok(Answer::of(receipt + &remark_on_marks(&mask, &content)))
+            Ok(Answer::of(receipt + &remark_on_marks(&content)))
         };
         context.on_disk(write).await
     }
