@@ -14,12 +14,14 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it makes links"
 
 @pytest.fixture
 def session(launch, user_home):
-    session = launch(HOME=str(user_home), ASSAY_HOME=str(user_home / "assay")).create(workspace=str(user_home))
     keys = [".ssh/id_ed25519", ".config/gh/hosts.csv", "dotfiles/netrc.txt", "assay/notes.txt"]
-    session.put(dict.fromkeys(keys, f"a,b\n{KEY},1\n") | {"data.csv": "a,b\nmade-up,1\n", ".config/plain.txt": "x"})
+    files = dict.fromkeys(keys, f"a,b\n{KEY},1\n") | {"data.csv": "a,b\nmade-up,1\n", ".config/plain.txt": "x"}
+    for name, text in files.items():
+        (user_home / name).parent.mkdir(parents=True, exist_ok=True)
+        (user_home / name).write_text(text)
     (user_home / ".netrc").symlink_to(user_home / "dotfiles/netrc.txt")
     (user_home / "shortcut").symlink_to(".ssh")
-    return session
+    return launch(HOME=str(user_home), ASSAY_HOME=str(user_home / "assay")).create(workspace=str(user_home))
 
 
 HIDDEN = [".ssh/id_ed25519", "shortcut/id_ed25519", ".config/../.config/gh/hosts.csv", "dotfiles/netrc.txt"]
@@ -35,9 +37,7 @@ def test_no_tool_reads_or_changes_a_key(session, model):
         "edit_file": {"old": "a,b", "new": ""},
     }
     calls = [call(tool, path=path, **more) for path in HIDDEN for tool, more in arguments.items()]
-    model.says(
-        [*calls, call("write_file", path=".ssh/authorized_keys", content="x"), call("list_dir", path=".ssh")], ""
-    )
+    model.says([*calls, call("write_file", path=".aws/not-made-yet", content="x"), call("list_dir", path=".ssh")], "")
     session.ask("Go on " + " ".join(f"@{path}" for path in HIDDEN))
     results = tool_results(model.requests[1])
     assert len(results) == len(calls) + 2 and [text for text in results if "place for keys" not in text] == []

@@ -236,3 +236,13 @@ def test_a_typed_password_is_masked(session, model):
     session.app.inputs.append(SECRET)
     turn(session, model, "import getpass; print('It is', getpass.getpass())")
     assert "It is [secret:password:" in model.heard() and SECRET not in heard(model)
+
+
+@pytest.mark.parametrize("step", [call("read_file", path="~/other/.env"), "!cat ~/other/.env"], ids=["tool", "cell"])
+def test_a_folder_that_the_user_opens_for_reading_is_searched_too(launch, model, user_home, step):
+    (user_home / "other").mkdir()
+    (user_home / "other/.env").write_text(f"A_KEY={SECRET}")
+    session = launch(HOME=str(user_home)).create()
+    session.app.allow = True
+    turn(session, model, step)
+    assert "A_KEY=[secret:" in model.heard() and SECRET not in heard(model)

@@ -27,7 +27,7 @@ export const strings = {
   },
   listing: "Listing the contents",
   holds: (turns: number, cells: number, files: number) =>
-    `The package will hold ${counted(turns, "question")}, ${counted(cells, "cell")} with their outputs, and ${counted(files, "file")}.`,
+    `The package will hold ${counted(turns, "question")}, ${counted(cells, "cell")} and ${counted(files, "file")}.`,
   earlierVersions: (count: number) => `and ${counted(count, "earlier version")}`,
   withEarlier: (runs: number) =>
     `Include earlier versions of files${runs > 0 ? `, and ${counted(runs, "earlier run")} of cells` : ""}`,

@@ -27,7 +27,7 @@ pub use kernel::Kernel;
 pub use launch::{Launch, hash_seed, lightest_launcher, run_launcher_if_asked};
 pub use sandbox::{
     AccessKind, Change, ChangeAnswer, ChangeKind, Confinement, FileAccess, FileGate, FileRules, Gate, Program, Reading,
-    find_keys, has_supervisor, is_system_path, sandbox_name, sandbox_report,
+    find_keys, has_supervisor, is_system_path, keys_not_made_yet, sandbox_name, sandbox_report,
 };
 pub use snapshot::{Omissions, Weight};
 pub use sys::last_login_folders;

@@ -13,7 +13,6 @@ use crate::{
     secrets_in,
 };
 
-const MOST_FOLDERS: usize = 50_000;
 const SKIPPED_FOLDERS: &str = ".git .hg .svn .cache node_modules __pycache__ site-packages";
 /// A folder that holds one of these is an installed environment.
 const ENVIRONMENT_MARKS: &str = "pyvenv.cfg conda-meta";
@@ -35,10 +34,10 @@ struct Listing {
 
 impl FileFinder {
     /// The shallowest first. Links to folders, and the folder `skipped`, are not entered.
-    pub fn find(&mut self, roots: &[PathBuf], skipped: &Path) -> Vec<PathBuf> {
+    pub fn find(&mut self, roots: &[PathBuf], skipped: &Path, most_folders: usize) -> Vec<PathBuf> {
         let mut earlier = std::mem::take(&mut self.listings);
         let (mut waiting, mut files) = (VecDeque::from(roots.to_vec()), Vec::new());
-        while self.listings.len() < MOST_FOLDERS
+        while self.listings.len() < most_folders
             && let Some(folder) = waiting.pop_front()
         {
             let Ok(modified) = fs::metadata(&folder).and_then(|found| found.modified()) else { continue };

@@ -35,7 +35,15 @@ pub struct FileWork {
 pub fn workspace(live: &Live, root: PathBuf) -> Result<Workspace> {
     let (shared, id) = (live.shared.clone(), live.id.clone());
     let data_folder = shared.store.layout().home().to_owned();
-    let hidden = move || key_paths().into_iter().chain([data_folder]).collect();
+    let is_users_folder = !root.starts_with(&data_folder);
+    let hidden = move || {
+        let mut hidden = key_paths();
+        if is_users_folder {
+            hidden.extend(assay_kernel::keys_not_made_yet(&assay_kernel::Confinement::strict(PathBuf::new())));
+        }
+        hidden.push(data_folder);
+        hidden
+    };
     Ok(Workspace::new(root).with_links(move |path| shared.store.link_target(&id, path)).with_hidden(hidden))
 }
 

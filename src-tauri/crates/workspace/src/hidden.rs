@@ -30,13 +30,15 @@ impl fmt::Debug for HiddenPaths {
 }
 
 impl Workspace {
-    /// `find` gives absolute paths of files and folders. It is called once, when a path is first used.
+    /// `find` gives absolute paths, which need not exist yet. It is called once, when a path is first used.
     pub fn with_hidden(self, find: impl FnOnce() -> Vec<PathBuf> + Send + 'static) -> Self {
         let root = self.root.clone();
         let divide = move || {
             let root = dunce::canonicalize(&root).unwrap_or(root);
             let mut places = Places { inside: Vec::new(), outside: Vec::new() };
-            for path in find().into_iter().filter_map(|path| dunce::canonicalize(path).ok()) {
+            for path in find() {
+                let real = path.exists().then(|| dunce::canonicalize(&path).ok()).flatten();
+                let path = real.unwrap_or_else(|| dunce::simplified(&path).to_owned());
                 match path.strip_prefix(&root) {
                     Ok(relative) => places.inside.push(relative.to_owned()),
                     Err(_) if root.starts_with(&path) => {}
@@ -62,8 +64,9 @@ impl HiddenPaths {
 
     /// For an absolute path as someone typed it. Where case is ignored, only the disk knows that `.SSH` is `.ssh`.
     pub fn covers_typed(&self, root: &Path, place: &Path) -> bool {
+        let is_covered = |path: &Path| path.strip_prefix(root).is_ok_and(|relative| self.covers(relative));
         let real = || place.ancestors().find_map(|part| dunce::canonicalize(part).ok());
-        !self.0.inside.is_empty() && real().is_some_and(|real| real.strip_prefix(root).is_ok_and(|it| self.covers(it)))
+        !self.0.inside.is_empty() && (is_covered(place) || real().is_some_and(|real| is_covered(&real)))
     }
 
     /// For the target of a link that leads out of the workspace.

@@ -25,7 +25,7 @@ pub use command::{Confined, Enclosure, Setting};
 pub use file_gate::{
     AccessKind, Change, ChangeAnswer, ChangeKind, FileAccess, FileGate, FileRules, Reading, RefuseAll,
 };
-pub use keys::find as find_keys;
+pub use keys::{find as find_keys, not_made_yet as keys_not_made_yet};
 #[cfg(target_os = "linux")]
 pub use plan::folder_to_ask_for;
 pub use plan::{Access, Plan};

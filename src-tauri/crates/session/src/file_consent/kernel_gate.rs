@@ -112,6 +112,7 @@ impl FileGate for KernelFileGate {
         let (scope, work) = self.current();
         let opened = permit_read(&live, &scope, &work, &folder).await.map_err(|error| self.note(error.message)).ok()?;
         self.opened.lock().push(opened.clone());
+        crate::secrets::watch_folder(&live, &opened);
         Some(opened)
     }
 

@@ -10,5 +10,6 @@ mod work;
 pub use changes::{permit_changes, waived};
 pub use fixed_sandbox::{ask_about_refusals, retire_if_outgrown};
 pub use kernel_gate::KernelFileGate;
+pub use reads::allowed_folders;
 pub use tools::open_folder_for_tool;
 pub use work::RecentWork;

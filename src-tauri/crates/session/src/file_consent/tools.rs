@@ -35,6 +35,7 @@ pub async fn open_folder_for_tool(
         return Ok(());
     }
     permit_read(claim, scope, &RecentWork::of(claim, scope), folder).await?;
+    crate::secrets::watch_folder(claim.live(), folder);
     context.workspace = Workspace::new(folder.to_owned()).with_hidden(move || hidden);
     *path = real.to_string_lossy().into_owned();
     Ok(())

@@ -7,7 +7,7 @@ use std::{
     collections::BTreeSet,
     fs,
     io::{self, Write},
-    path::Path,
+    path::{Path, PathBuf},
     sync::{Arc, OnceLock},
     time::Instant,
 };
@@ -29,6 +29,8 @@ pub struct SessionSecrets {
     state: Mutex<State>,
     /// At a cell's prompts for a password.
     typed: Mutex<Vec<Secret>>,
+    /// The folders that the user has let cells or tools read for a time.
+    opened_folders: Mutex<BTreeSet<PathBuf>>,
 }
 
 #[derive(Default)]
@@ -76,6 +78,14 @@ pub fn mask_blocking(live: &Live) -> Result<Arc<Mask>> {
 /// Call it before a kernel gets these variables: a cell may print one that the next start of Assay does not have.
 pub fn remember_granted(live: &Live, names: &[String]) -> Result<()> {
     if names.is_empty() { Ok(()) } else { remember(live, &sources::granted(names)).map(drop) }
+}
+
+/// Call it when the user lets the session read a folder. Its secrets are searched for at once, while Assay knows of it.
+pub fn watch_folder(live: &Arc<Live>, folder: &Path) {
+    if live.secrets.opened_folders.lock().insert(folder.to_owned()) {
+        let session = live.clone();
+        live.shared.tasks.spawn_blocking(move || drop(mask_blocking(&session)));
+    }
 }
 
 /// For what the user types at a cell's prompt for a password.

@@ -1,7 +1,7 @@
 //! Where the secrets to mask come from.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     env,
     path::{Path, PathBuf},
 };
@@ -9,14 +9,19 @@ use std::{
 use assay_protocol::{PermissionKind, Result};
 use assay_secrets::{FileFinder, Secret, may_hold_secrets, secrets_in, secrets_in_file};
 
-use crate::{app::Shared, live::Live};
+use crate::{app::Shared, file_consent, live::Live};
 
 /// Libraries such as python-dotenv look for these in every folder above the one that they start in.
 const IN_PARENT_FOLDERS: [&str; 2] = [".env", ".Renviron"];
 
+const MOST_FOLDERS: usize = 50_000;
+/// For each folder that cells may only read, which can be a whole drive on the network.
+const MOST_READ_FOLDERS: usize = 2_000;
+
 #[derive(Default)]
 pub struct Sources {
     finder: FileFinder,
+    read_finders: BTreeMap<PathBuf, FileFinder>,
     /// From the kept versions of files, up to the one with the key `last_version`.
     in_versions: BTreeSet<Secret>,
     last_version: i64,
@@ -35,7 +40,14 @@ impl Sources {
         }
         let mut roots = vec![workspace.clone()];
         roots.extend(store.granted(&live.id, PermissionKind::Folder)?.into_iter().map(PathBuf::from));
-        let mut files = self.finder.find(&roots, store.layout().home());
+        let mut files = self.finder.find(&roots, store.layout().home(), MOST_FOLDERS);
+        let opened = live.secrets.opened_folders.lock().clone();
+        for folder in file_consent::allowed_folders(live)?.into_iter().chain(opened) {
+            self.read_finders.entry(folder).or_default();
+        }
+        for (folder, finder) in &mut self.read_finders {
+            files.extend(finder.find(std::slice::from_ref(folder), store.layout().home(), MOST_READ_FOLDERS));
+        }
         files.extend(workspace.ancestors().skip(1).flat_map(|folder| IN_PARENT_FOLDERS.map(|name| folder.join(name))));
 
         let mut secrets: Vec<Secret> = files.iter().flat_map(|file| in_file(file)).collect();
