@@ -88,6 +88,10 @@ pub async fn check_call(claim: &Claim, scope: &Scope, tool: &str, arguments: &Ar
     let root = tracked.tracker().root();
     // The tool itself refuses a path that leads outside.
     let Some((place, real_root)) = locate(root, &path).zip(root.canonicalize().ok()) else { return Ok(()) };
+    // It also refuses a place for keys, whatever the user would answer.
+    if claim.workspace()?.is_hidden(&place) {
+        return Ok(());
+    }
     let path = real_root.join(&place);
     let is_new = path.symlink_metadata().is_err();
     let change = Change { path, kind: if is_new { ChangeKind::Create } else { ChangeKind::Modify } };
