@@ -265,11 +265,24 @@ def test_a_kernel_that_undo_leaves_running_keeps_its_open_files(session, model):
     assert session.prints("print(mapped.sum(), np.load('a.npy').sum(), open('log').read())") == "10.0 10.0 mine"
 
 
-def test_an_open_hdf5_file_goes_back_readable(anywhere, model):
-    anywhere.prints("import h5py; store = h5py.File('a.h5', 'w'); store['mine'] = [1, 2]")
-    turn(anywhere, model, "del store['mine']; store['theirs'] = [3]")
-    undo(anywhere)
-    assert anywhere.prints("print({k: v[:].tolist() for k, v in h5py.File('a.h5').items()})") == "{'mine': [1, 2]}"
+OPEN_FORMATS = {
+    "hdf5": ("h5py.File('a', 'w')", "f['{0}'] = [1]", "list(h5py.File('a'))"),
+    "hdf5-latest": ("h5py.File('a', 'w', libver='latest')", "f['{0}'] = [1]", "list(h5py.File('a'))"),
+    "gzip": ("gzip.open('a', 'wt')", "f.write('{0} ')", "gzip.open('a', 'rt').read().split()"),
+    "zip": ("zipfile.ZipFile('a', 'w')", "f.writestr('{0}', '1')", "zipfile.ZipFile('a').namelist()"),
+}
+
+
+@pytest.mark.parametrize("kind", OPEN_FORMATS)
+@pytest.mark.parametrize("setting", ["default", "scan"])
+def test_an_open_file_goes_back_readable(launch, model, setting, kind):
+    session = launch(**SETTINGS[setting]).create()
+    opening, writing, reading = OPEN_FORMATS[kind]
+    session.prints(f"import gzip, h5py, zipfile; f = {opening}; {writing.format('mine')}")
+    turn(session, model, f"{writing.format('theirs')}; f.close()")
+    assert session.prints(f"print({reading})") == "['mine', 'theirs']"
+    assert any("Still open when the turn began" in note for note in undo(session)["notes"])
+    assert session.prints(f"print({reading})") == "['mine']"
 
 
 @pytest.mark.parametrize("setting", SETTINGS)

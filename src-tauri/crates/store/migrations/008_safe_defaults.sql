@@ -30,6 +30,9 @@ ALTER TABLE attempts ADD COLUMN are_files_recovered INTEGER NOT NULL DEFAULT 0;
 UPDATE attempts SET are_files_recovered = 1 WHERE terminal_state = 'abandoned';
 CREATE INDEX attempts_to_recover ON attempts (session_id) WHERE terminal_state = 'abandoned' AND NOT are_files_recovered;
 
+-- The files that a kernel had open for writing at the checkpoint, as JSON.
+ALTER TABLE checkpoints ADD COLUMN open_files TEXT;
+
 -- What a turn did to folders and links, which have no versions. `old` and `new` are JSON, or null for no entry.
 CREATE TABLE entry_changes (
     key INTEGER PRIMARY KEY,

@@ -56,6 +56,12 @@ impl Store {
         self.read(|db| db.value("SELECT created_at FROM checkpoints WHERE turn_id = ?1", [turn_id]))
     }
 
+    /// The files that a kernel had open for writing when the turn's checkpoint was made.
+    pub fn open_at_checkpoint(&self, turn_id: &str) -> Result<Vec<String>> {
+        let found = self.read(|db| db.value("SELECT open_files FROM checkpoints WHERE turn_id = ?1", [turn_id]))?;
+        Ok(found.map(|Json(paths)| paths).unwrap_or_default())
+    }
+
     /// The time to which "before this turn" refers.
     pub fn time_before_turn(&self, session_id: &str, turn_id: &str) -> Result<i64> {
         let sql = "SELECT coalesce(created_at, started_at) FROM turns LEFT JOIN checkpoints ON turn_id = turns.id
@@ -64,10 +70,11 @@ impl Store {
     }
 
     /// Does nothing if the turn has one. Returns the turns whose checkpoints are now too old.
-    pub fn add_checkpoint(&self, session_id: &str, turn_id: &str) -> Result<Vec<String>> {
+    pub fn add_checkpoint(&self, session_id: &str, turn_id: &str, open_files: &[String]) -> Result<Vec<String>> {
         self.write(|db| {
-            let sql = "INSERT OR IGNORE INTO checkpoints (session_id, turn_id, created_at) VALUES (?1, ?2, ?3)";
-            if db.run(sql, (session_id, turn_id, now()))? == 0 {
+            let sql = "INSERT OR IGNORE INTO checkpoints (session_id, turn_id, created_at, open_files)
+                VALUES (?1, ?2, ?3, ?4)";
+            if db.run(sql, (session_id, turn_id, now(), Json(open_files)))? == 0 {
                 return Ok(Vec::new());
             }
             db.run("UPDATE turns SET undo = ?2 WHERE id = ?1", (turn_id, Json(Undo::default())))?;

@@ -22,6 +22,18 @@ pub fn unattributed(paths: &[String]) -> Option<String> {
     (!paths.is_empty()).then_some(note)
 }
 
+pub fn were_open(rewound: &Rewound, open_files: &[String]) -> Option<String> {
+    let moved = rewound.moved.iter().map(|step| step.path.clone());
+    let paths: BTreeSet<_> = moved.filter(|path| open_files.contains(path)).collect();
+    (!paths.is_empty()).then(|| {
+        format!(
+            "Still open when the turn began, so back to what had been written by then: {}. If a format such as \
+             Parquet cannot be read until it is closed, redo brings back the closed file.",
+            listed(paths)
+        )
+    })
+}
+
 /// A kernel goes back as a whole, and so takes with it what these cells of the user's did. `way_back` names the command.
 pub fn user_cells(language: Language, cells: &[String], way_back: &str) -> Option<String> {
     let changed = cells.iter().map(|code| dataflow::names(language, code).effects);

@@ -4,6 +4,7 @@
 use std::{
     collections::BTreeMap,
     fs,
+    io::Read,
     sync::{Arc, Weak},
     time::Duration,
 };
@@ -22,13 +23,15 @@ use super::{
     kernel_files::OpenFiles,
     paths::{self, Roots},
     recording::Recording,
-    sys::Sign,
+    sys::{self, Sign},
 };
 
 /// How long after its last sign of life a crashed cell may have changed a file. It gives one every 100 ms.
 const LAST_MOMENTS: Duration = Duration::from_millis(150);
 /// A worker whose app has died goes on for a second, in which it may write to the files that it has open.
 const WORKER_GRACE: Duration = Duration::from_secs(2);
+
+const SQLITE_SIGNATURE: &[u8; 16] = b"SQLite format 3\0";
 
 /// The turn that a change belongs to, and whether that is in doubt.
 type Suspicion = Option<(String, bool)>;
@@ -86,6 +89,18 @@ impl Tracker {
             }
             self.record_groups(books, root, index, groups)
         })
+    }
+
+    /// The open files whose copy may lack what closing them would add. A map or a database is whole at any time.
+    pub fn unfinished_files(&self) -> Vec<String> {
+        let open: OpenFiles = self.live_kernels().iter().flat_map(|kernel| kernel.current().open.clone()).collect();
+        let is_database = |path: &str| {
+            let mut start = [0; SQLITE_SIGNATURE.len()];
+            let _look = self.look(path);
+            let file = self.open_root().ok().and_then(|root| sys::open(&root, paths::database_of(path)).ok());
+            file.is_some_and(|mut file| file.read_exact(&mut start).is_ok()) && start == *SQLITE_SIGNATURE
+        };
+        open.into_iter().filter(|(path, file)| !file.is_mapped && !is_database(path)).map(|(path, _)| path).collect()
     }
 
     /// The files that a kernel which is still running has open for writing.

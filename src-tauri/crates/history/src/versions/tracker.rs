@@ -262,7 +262,7 @@ impl Tracker {
     }
 
     /// This fails if a drive is unplugged, whose files must not be taken for deleted.
-    fn open_root(&self) -> Result<Dir> {
+    pub(super) fn open_root(&self) -> Result<Dir> {
         Dir::open_ambient_dir(&self.root, ambient_authority()).map_err(|error| {
             Error::unavailable(format!(
                 "Could not open the workspace \"{}\": {error}. Put the folder back, or choose another.",

@@ -23,10 +23,12 @@ pub async fn before_change(claim: &Claim) -> Result<()> {
         return Ok(());
     }
     // A workspace that cannot be used is reported by the call or the cell itself.
+    let mut open_files = Vec::new();
     if let Ok(tracked) = Tracked::of(claim.live()) {
         let _ = tracking::flush_kernels(claim, &tracked).await;
+        open_files = tracked.tracker().unfinished_files();
     }
-    for old in store.add_checkpoint(&claim.id, turn_id)? {
+    for old in store.add_checkpoint(&claim.id, turn_id, &open_files)? {
         store.drop_checkpoint(&old)?.iter().for_each(|snapshot_id| release(claim, snapshot_id));
         announce(claim, store.turn(&old)?);
     }

@@ -143,6 +143,9 @@ async fn rewind(claim: &Claim, turn: &Turn, is_redo: bool) -> Result<()> {
     let mut rewound = move_files(claim, moves, entry_changes, turn.started_at).await?;
     rewound.left.retain(|(_, path)| unattributed.binary_search(path).is_err());
     notes.splice(..0, notes::files(&rewound).into_iter().chain(notes::unattributed(&unattributed)));
+    if !is_redo {
+        notes.extend(notes::were_open(&rewound, &store.open_at_checkpoint(turn_id)?));
+    }
     if unfinished.is_some() {
         rewound.moved.append(&mut rewound.in_place);
     }

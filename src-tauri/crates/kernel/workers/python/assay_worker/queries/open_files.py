@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 from .. import accesses, channel
+from . import open_formats
 
 Identity = tuple[int, int]
 # The methods with which files, HDF5 and NetCDF stores and the like are flushed, and the attributes that name them.
@@ -21,11 +22,16 @@ _WINDOWS_DESCRIPTORS = 512
 def answer(request: channel.Frame) -> dict[str, list[str]]:
     """`paths` are files that the app knows to be open. The reply adds those that this process knows of."""
     known = {identity: path for path in accesses.written if (identity := _identity(path))}
-    open_files = _open_for_writing() & known.keys()
+    descriptors = _open_for_writing()
+    open_files = descriptors.keys() & known.keys()
     mapped = accesses.mapped & (known.keys() if _maps_hide_descriptors() else open_files)
     to_flush = open_files | {identity for path in request["paths"] if (identity := _identity(path))}
     if to_flush:
         _flush(to_flush)
+    if sys.platform != "win32":
+        for identity in to_flush & descriptors.keys():
+            with suppress(OSError):  # It is open for writing only.
+                open_formats.unmark_hdf5(descriptors[identity])
     return {"open": [known[identity] for identity in open_files], "mapped": [known[identity] for identity in mapped]}
 
 
@@ -37,7 +43,8 @@ def _identity(file: str | int) -> Identity | None:
     return status.st_dev, status.st_ino
 
 
-def _open_for_writing() -> set[Identity]:
+def _open_for_writing() -> dict[Identity, int]:
+    """One descriptor of each such file."""
     if sys.platform == "win32":
         descriptors = list(range(_WINDOWS_DESCRIPTORS))
     else:
@@ -48,7 +55,7 @@ def _open_for_writing() -> set[Identity]:
             with suppress(OSError):
                 if fcntl.fcntl(descriptor, fcntl.F_GETFL) & (os.O_WRONLY | os.O_RDWR):
                     descriptors.append(descriptor)
-    return {identity for descriptor in descriptors if (identity := _identity(descriptor))}
+    return {identity: descriptor for descriptor in descriptors if (identity := _identity(descriptor))}
 
 
 def _maps_hide_descriptors() -> bool:
@@ -68,6 +75,17 @@ def _flush(files: set[Identity]) -> None:
             with suppress(Exception):
                 if _file_of(value) in files:
                     getattr(value, methods[type(value)])()
+    # Only now has all the text around these reached them.
+    for module, name, end in (
+        ("gzip", "GzipFile", open_formats.end_gzip),
+        ("zipfile", "ZipFile", open_formats.end_zip),
+    ):
+        kind = getattr(sys.modules.get(module), name, None)
+        for value in objects if kind else ():
+            if type(value) is kind:
+                with suppress(Exception):
+                    if _file_of(value) in files:
+                        end(value)
     if sys.platform != "win32" and "ctypes" in sys.modules:
         sys.modules["ctypes"].CDLL(None).fflush(None)
 
