@@ -151,6 +151,19 @@ def test_a_subprocess_s_changes_go_with_no_question(supervised, model):
     assert undo(supervised)["notes"] == [] and files(supervised) == before | {"mine.txt": "m"}
 
 
+@linux
+@pytest.mark.parametrize("sandbox", ["bubblewrap", "landlock"])
+def test_a_folder_that_was_made_elsewhere_and_an_atomic_save_go_back(launch, model, sandbox):
+    session = launch(ASSAY_SANDBOX=sandbox).create()
+    code = """import os, shutil, tempfile
+made = tempfile.mkdtemp(); open(f'{made}/a', 'w').close(); shutil.move(made, 'out')
+for n in range(3):
+    with open('draft', 'w') as file: file.write(str(n)); os.replace('draft', 'saved')"""
+    turn(session, model, code)
+    assert files(session) == {"out/a": "", "saved": "2"}
+    assert undo(session)["notes"] == [] and os.listdir(session.workspace) == []
+
+
 def test_a_result_that_the_user_edited_during_the_same_cell_is_left(supervised, model):
     code = "open('report.md', 'w').write('theirs')"
     turn_around(supervised, model, lambda: supervised.put({"report.md": "mine"}), before=code)

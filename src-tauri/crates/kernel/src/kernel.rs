@@ -74,7 +74,7 @@ impl Kernel {
         crate::sandbox_name()
     }
 
-    /// The files that the worker and its subprocesses have used since the last call, each use once and in order.
+    /// The files that the worker and its subprocesses have used since the last call, in order. A read is given once.
     /// `None` if the sandbox has no supervisor.
     pub fn take_file_accesses(&self) -> Option<Vec<FileAccess>> {
         self.accesses.as_ref().map(|log| log.take())

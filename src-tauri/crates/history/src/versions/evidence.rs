@@ -13,8 +13,8 @@ use super::{
 
 /// Evidence about more paths than this is dropped, and the rest then counts as incomplete.
 const MOST_PATHS: usize = 200_000;
-/// How many renames of folders are followed back from one file.
-const MOST_RENAMES: usize = 8;
+/// How many earlier names of one file are tried.
+const MOST_EARLIER_NAMES: usize = 1000;
 
 /// A system call that the kernel, or one of its subprocesses, was about to make.
 pub struct Access {
@@ -40,7 +40,9 @@ pub struct Evidence {
     pub ran_command: bool,
     /// The latest time at which what is being added can have happened. With none, that is now.
     pub not_after: Option<SystemTime>,
-    renames: Vec<Rename>,
+    /// By the new path. A removal that happens to be followed by a write looks the same, so some of these are not real.
+    renames: BTreeMap<String, Vec<Rename>>,
+    rename_count: usize,
     /// The path of the last access, if that was a removal. The inner value is `None` outside the workspace.
     just_removed: Option<Option<String>>,
 }
@@ -62,7 +64,8 @@ pub struct PathEvidence {
 
 struct Rename {
     from: Option<String>,
-    to: String,
+    /// Its place among the renames.
+    number: usize,
     at: SystemTime,
 }
 
@@ -87,12 +90,13 @@ impl Evidence {
         let now = self.not_after.unwrap_or_else(SystemTime::now);
         if let (AccessKind::Write, Some(from), Some(to)) = (kind, self.just_removed.take(), places.last())
             && from.as_ref() != Some(to)
-            && self.renames.len() < MOST_PATHS
+            && self.rename_count < MOST_PATHS
         {
             // A file may be closed under its new name.
             let earlier_writes = from.as_ref().and_then(|from| self.paths.get(from)).map_or(0, |known| known.writes);
             self.entry(to).into_iter().for_each(|known| known.writes = known.writes.saturating_add(earlier_writes));
-            self.renames.push(Rename { from, to: to.clone(), at: now });
+            self.renames.entry(to.clone()).or_default().push(Rename { from, number: self.rename_count, at: now });
+            self.rename_count += 1;
         }
         if kind == AccessKind::Remove {
             self.just_removed = Some(places.last().cloned());
@@ -155,14 +159,19 @@ impl Evidence {
 
     /// Making a folder does not make the kernel the author of what others then put into it.
     fn came_by_rename(&self, path: &str, modified: SystemTime, was_there: &dyn Fn(&str) -> bool) -> bool {
-        let mut path = path.to_owned();
-        let mut renames = self.renames.iter().rev().filter(|rename| modified <= rename.at);
-        for _ in 0..MOST_RENAMES {
-            let Some(rename) = renames.find(|rename| paths::is_within(&path, &rename.to)) else { return false };
-            let Some(from) = &rename.from else { return true };
-            path = format!("{from}{}", &path[rename.to.len()..]);
-            if was_there(&path) || self.paths.get(&path).is_some_and(|known| known.writes > 0) {
-                return true;
+        let mut names = vec![(path.to_owned(), usize::MAX)];
+        for _ in 0..MOST_EARLIER_NAMES {
+            let Some((name, before)) = names.pop() else { break };
+            for folder in paths::ancestors(&name).skip(1) {
+                let renames = self.renames.get(folder).into_iter().flatten();
+                for rename in renames.filter(|rename| rename.number < before && modified <= rename.at) {
+                    let Some(from) = &rename.from else { return true };
+                    let earlier = format!("{from}{}", &name[folder.len()..]);
+                    if was_there(&earlier) || self.paths.get(&earlier).is_some_and(|known| known.writes > 0) {
+                        return true;
+                    }
+                    names.push((earlier, rename.number));
+                }
             }
         }
         false

@@ -7,8 +7,8 @@ use std::{
     time::Duration,
 };
 
-use assay_history::versions::{KernelFiles, Supervisor, access_log_path};
-use assay_kernel::Kernel;
+use assay_history::versions::{Access, AccessKind, KernelFiles, Supervisor, access_log_path};
+use assay_kernel::{FileAccess, Kernel};
 use assay_protocol::{Language, Result};
 use serde_json::json;
 
@@ -34,8 +34,19 @@ pub(super) fn files_of(generation: &Generation, kernel: &Arc<Kernel>) -> Arc<Ker
         .clone()
 }
 
-fn supervisor(_kernel: &Arc<Kernel>) -> Supervisor {
-    Box::new(|| None)
+/// It does not keep the kernel alive.
+fn supervisor(kernel: &Arc<Kernel>) -> Supervisor {
+    let kernel = Arc::downgrade(kernel);
+    Box::new(move || Some(kernel.upgrade()?.take_file_accesses()?.into_iter().map(access).collect()))
+}
+
+fn access(FileAccess { path, kind }: FileAccess) -> Access {
+    let kind = match kind {
+        assay_kernel::AccessKind::Read => AccessKind::Read,
+        assay_kernel::AccessKind::Write => AccessKind::Write,
+        assay_kernel::AccessKind::Remove => AccessKind::Remove,
+    };
+    Access { path, kind }
 }
 
 /// Has the worker write out the buffers of its open files. Returns whether it had any open, and answered.

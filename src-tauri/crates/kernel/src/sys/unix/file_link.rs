@@ -19,7 +19,7 @@ use tokio::{
 };
 
 use super::file_messages::{ACCESS_KINDS, Answer, FromApp, Question, ToApp};
-use crate::sandbox::{Change, ChangeAnswer, FileAccess, FileGate};
+use crate::sandbox::{AccessKind, Change, ChangeAnswer, FileAccess, FileGate};
 
 /// The sockets that a supervisor has handed to the app.
 pub struct FileSockets {
@@ -101,6 +101,9 @@ async fn ask(gate: &dyn FileGate, question: Question) -> Answer {
     }
 }
 
+/// Repeated changes show whether anyone else wrote a file too. Beyond this many accesses they are left out.
+const MOST_WITH_REPEATS: usize = 100_000;
+
 pub struct AccessLog {
     socket: UnixStream,
     received: Mutex<Received>,
@@ -136,7 +139,8 @@ impl AccessLog {
             let Some((&number, path)) = record.split_first() else { continue };
             let Some(&kind) = ACCESS_KINDS.get(usize::from(number) - 1) else { continue };
             let access = FileAccess { path: OsStr::from_bytes(path).into(), kind };
-            if received.seen.insert(access.clone()) {
+            let may_repeat = kind != AccessKind::Read && received.in_order.len() < MOST_WITH_REPEATS;
+            if received.seen.insert(access.clone()) || may_repeat {
                 received.in_order.push(access);
             }
         }

@@ -132,9 +132,15 @@ impl Supervisor {
 
     /// If a write fails here the app is gone, and the launcher is about to end the worker.
     fn record(&self, action: &Action) {
-        for (path, kind) in action.accesses().into_iter().filter(|(path, _)| self.policy.is_recorded(path)) {
-            let number = ACCESS_KINDS.iter().position(|known| *known == kind).unwrap_or_default() as u8 + 1;
-            let _ = self.accesses.lock().write_all(&[&[number], path.as_os_str().as_bytes(), &[0]].concat());
+        let accesses = action.accesses();
+        // Both names of a rename are sent, side by side, since they show where a folder's files came from.
+        if accesses.iter().any(|(path, _)| self.policy.is_recorded(path)) {
+            let mut records = Vec::new();
+            for (path, kind) in accesses {
+                let number = ACCESS_KINDS.iter().position(|known| *known == kind).unwrap_or_default() as u8 + 1;
+                records.extend([&[number], path.as_os_str().as_bytes(), &[0]].concat());
+            }
+            let _ = self.accesses.lock().write_all(&records);
         }
         if let Some((path, from)) = action.creation().filter(|(path, _)| self.policy.is_guarded(path)) {
             let from = from.map(|from| from.to_owned().into());
