@@ -1,23 +1,12 @@
 """Undo takes back the turn's own changes, all of them, and no others."""
 
 import os
-import sqlite3
-import sys
-from contextlib import closing
 
 import pytest
 
 from harness.client import PATIENCE_S, refused, until
 from harness.fakes import call, fence
-
-unix = pytest.mark.skipif(sys.platform == "win32", reason="needs a Unix shell, links and permissions")
-linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux lists a kernel's processes")
-# The default; and the workers' record alone, with and without events, as on macOS and Windows.
-SETTINGS = {"default": {}, "none": {"ASSAY_SANDBOX": "none"}, "scan": {"ASSAY_SANDBOX": "none", "ASSAY_WATCH": "scan"}}
-WAIT = {
-    "python": "import os, time\nprint('waiting', flush=True)\nwhile not os.path.exists('.cache/go'): time.sleep(0.01)",
-    "r": "cat('waiting\\n'); while (!file.exists('.cache/go')) Sys.sleep(0.01)",
-}
+from harness.undoing import SETTINGS, WAIT, files, linux, turn, turn_around, undo, unix, versions
 
 
 @pytest.fixture(params=SETTINGS)
@@ -36,36 +25,6 @@ def supervised(session):
     if session.call("kernel_status")["sandbox"] not in ("bubblewrap", "landlock"):
         pytest.skip("only Linux's sandboxes see every system call")
     return session
-
-
-def turn(session, model, code, language="python"):
-    model.says(fence(code, language), "Done.")
-    done = session.ask("Go on")
-    assert [cell["error"] for cell in session.every("list_exchanges")[-1]["cells"]] == [None]
-    return done
-
-
-def turn_around(session, model, meanwhile, before="", after="", language="python"):
-    model.says(fence(f"{before}\n{WAIT[language]}\n{after}", language), "Done.")
-    reply = session.send("run_message", text="Go on")
-    session.printed_live("waiting")
-    meanwhile()
-    session.put({".cache/go": ""})
-    return reply.result(PATIENCE_S)
-
-
-def undo(session):
-    session.call("undo_turn")
-    return session.events("turn_changed")[-1]["turn"]["undo"]
-
-
-def files(session):
-    found = (path for path in session.workspace.rglob("*") if path.is_file() and ".cache" not in path.parts)
-    return {path.relative_to(session.workspace).as_posix(): path.read_text() for path in found}
-
-
-def versions(session, path):
-    return session.app.every("list_artifacts", session_id=session.id, path=path)
 
 
 CHANGES = {
@@ -182,6 +141,34 @@ def test_a_save_that_the_same_cell_then_overwrites_comes_back(supervised, model)
     assert files(supervised) == {"paper.tex": "mine"}
 
 
+def test_a_file_that_one_cell_changes_twice_goes_all_the_way_back(anywhere, model):
+    before = {"a": "a", "raw/b": "b"}
+    anywhere.put(before)
+    turn(
+        anywhere, model, "import os; os.rename('raw', 'new')\nfor name in 'a', 'new/b', 'a': open(name, 'a').write('!')"
+    )
+    assert undo(anywhere)["notes"] == [] and files(anywhere) == before
+
+
+def test_a_result_is_reproduced_from_the_input_that_was_read(session):
+    session.put({"in.txt": "read"})
+
+    def save():
+        stamp = session.call("read_text", path="in.txt")["stamp"]
+        session.call("save_text", path="in.txt", text="saved later", stamp=stamp)
+
+    code = "import os, time\ntext = open('in.txt').read()\nprint('waiting', flush=True)\n"
+    code += "while os.path.exists('.cache/hold'): time.sleep(0.01)\nopen('out.txt', 'w').write(text)"
+    session.put({".cache/hold": ""})
+    reply = session.send("run_repl", code=code)
+    session.printed_live("waiting")
+    save()
+    (session.workspace / ".cache/hold").unlink()
+    reply.result(PATIENCE_S)
+    assert [one["version"] for one in session.call("get_lineage", path="out.txt")["inputs"]] == [1]
+    assert session.call("reproduce", path="out.txt")["verdict"] == "identical"
+
+
 def test_tools_and_host_calls_are_the_turn_s(anywhere, model):
     model.says(call("write_file", path="a/b.txt", content="b"), fence("host.write_file('c' + '/d.txt', 'd')"), "Done.")
     anywhere.ask("Go on")
@@ -212,171 +199,6 @@ def test_inputs_with_computed_paths_are_recorded(anywhere, language, code):
     assert [(one["source"], one["inputs"]) for one in versions(anywhere, "sum")] == [
         ("cell", ["data/1.txt", "data/2.txt"])
     ]
-
-
-def test_a_write_through_a_map_goes_and_the_user_s_earlier_one_stays(anywhere, model):
-    anywhere.prints("import numpy as np; np.save('a.npy', np.ones(9)); mapped = np.load('a.npy', mmap_mode='r+')")
-    # Only the first write to a page changes the file's time.
-    anywhere.prints("mapped[0] = 2")
-    anywhere.prints("mapped[0] = 3")
-    turn(anywhere, model, "mapped[:] = 0")
-    undo(anywhere)
-    assert anywhere.prints("print(np.load('a.npy').sum())") == "11.0"
-    anywhere.call("redo_turn")
-    assert anywhere.prints("print(np.load('a.npy').sum())") == "0.0"
-
-
-@pytest.mark.parametrize(
-    "language, mine, theirs",
-    [
-        ("python", "log = open('log', 'w'); log.write('mine')", "log.write('theirs')"),
-        ("python", "log = open('log', 'w'); log.write('mine')", "log.write('theirs'); log.close()"),
-        ("r", "log <- file('log', 'w'); cat('mine', file = log)", "cat('theirs', file = log)"),
-    ],
-)
-def test_an_open_file_keeps_what_was_written_before_the_turn(anywhere, model, language, mine, theirs):
-    anywhere.prints(mine, language)
-    turn(anywhere, model, theirs, language)
-    undo(anywhere)
-    assert files(anywhere) == {"log": "mine"}
-
-
-def test_what_the_user_wrote_to_an_open_file_since_the_turn_stays(session, model):
-    turn(session, model, "log = open('log', 'w'); log.write('theirs ')")
-    session.prints("log.write('mine')")
-    assert "Changed since, so left alone: log." in undo(session)["notes"]
-    assert files(session) == {"log": "theirs mine"}
-
-
-@pytest.mark.parametrize("journal", ["delete", "wal"])
-@pytest.mark.parametrize("sleeps", [False, True])
-def test_an_open_database_goes_back_whole(session, model, journal, sleeps):
-    def rows():
-        with closing(sqlite3.connect(session.workspace / "lab.db")) as db:
-            return [row for (row,) in db.execute("SELECT * FROM t")]
-
-    session.prints(
-        f"import sqlite3; db = sqlite3.connect('lab.db'); db.execute('PRAGMA journal_mode = {journal}')\n"
-        "db.executescript('CREATE TABLE t (x); INSERT INTO t VALUES (1)')"
-    )
-    turn(session, model, "db.executescript('DELETE FROM t; INSERT INTO t VALUES (2)')")
-    session.prints("db.execute('SELECT * FROM t').fetchall()")
-    if sleeps:
-        session.call("sleep_kernel")
-    assert not [note for note in undo(session)["notes"] if "lab.db" in note]
-    assert rows() == [1]
-
-
-def test_a_kernel_that_undo_leaves_running_keeps_its_open_files(session, model):
-    session.prints("import numpy as np; np.save('a.npy', np.ones(9)); mapped = np.load('a.npy', mmap_mode='r+')")
-    session.prints("log = open('log', 'w')")
-    turn(
-        session, model, "cat('x', file = 'log'); f <- file('a.npy', 'r+b'); seek(f, 128, rw = 'w'); writeBin(0, f)", "r"
-    )
-    assert "Open in a kernel" in undo(session)["notes"][0]
-    session.prints("mapped[1] = 2; log.write('mine'); log.close()")
-    assert session.prints("print(mapped.sum(), np.load('a.npy').sum(), open('log').read())") == "10.0 10.0 mine"
-
-
-OPEN_FORMATS = {
-    "hdf5": ("h5py.File('a', 'w')", "f['{0}'] = [1]", "list(h5py.File('a'))"),
-    "hdf5-latest": ("h5py.File('a', 'w', libver='latest')", "f['{0}'] = [1]", "list(h5py.File('a'))"),
-    "gzip": ("gzip.open('a', 'wt')", "f.write('{0} ')", "gzip.open('a', 'rt').read().split()"),
-    "zip": ("zipfile.ZipFile('a', 'w')", "f.writestr('{0}', '1')", "zipfile.ZipFile('a').namelist()"),
-}
-
-
-@pytest.mark.parametrize("kind", OPEN_FORMATS)
-@pytest.mark.parametrize("setting", ["default", "scan"])
-def test_an_open_file_goes_back_readable(launch, model, setting, kind):
-    session = launch(**SETTINGS[setting]).create()
-    opening, writing, reading = OPEN_FORMATS[kind]
-    session.prints(f"import gzip, h5py, zipfile; f = {opening}; {writing.format('mine')}")
-    turn(session, model, f"{writing.format('theirs')}; f.close()")
-    assert session.prints(f"print({reading})") == "['mine', 'theirs']"
-    assert any("Still open when the turn began" in note for note in undo(session)["notes"])
-    assert session.prints(f"print({reading})") == "['mine']"
-
-
-@pytest.mark.parametrize("setting", SETTINGS)
-@pytest.mark.parametrize(
-    "language, code",
-    [
-        ("python", "import os; open('raw.csv', 'w').write('oops'); open('new', 'w').close(); os.remove('gone')"),
-        ("r", "cat('oops', file = 'raw.csv'); file.create('new'); file.remove('gone')"),
-    ],
-    ids=["python", "r"],
-)
-def test_a_turn_that_a_crash_cut_short_goes_back(launch, model, setting, language, code):
-    session = launch(**SETTINGS[setting]).create()
-    before = {"raw.csv": "raw", "gone": "g", "paper.tex": "draft"}
-    session.put(before)
-    model.says(fence(f"{code}\n{WAIT[language]}", language))
-    session.send("run_message", text="Go on")
-    session.printed_live("waiting")
-    session.app.discard()
-    session.put({"paper.tex": "mine"})
-    session = launch(**SETTINGS[setting]).open(session.id)
-    undo(session)
-    assert files(session) == before | {"paper.tex": "mine"}
-
-
-def test_a_repair_after_a_crash_stays(launch, model):
-    session = launch().create()
-    session.put({"raw.csv": "raw"})
-    model.says(fence(f"open('raw.csv', 'w').write('oops')\n{WAIT['python']}"))
-    session.send("run_message", text="Go on")
-    session.printed_live("waiting")
-    session.app.discard()
-    session.put({"raw.csv": "repaired"})
-    later = (session.workspace / "raw.csv").stat().st_mtime + 60
-    os.utime(session.workspace / "raw.csv", (later, later))
-    session = launch().open(session.id)
-    assert undo(session)["unattributed"] == ["raw.csv"] and files(session) == {"raw.csv": "repaired"}
-
-
-def test_a_database_that_a_crash_closed_is_listed_and_goes_back_whole(launch, model):
-    session = launch().create()
-    session.prints(
-        "import sqlite3; db = sqlite3.connect('lab.db')\n"
-        "db.executescript('PRAGMA journal_mode = wal; CREATE TABLE t (x); INSERT INTO t VALUES (1)')"
-    )
-    done = turn(session, model, "db.executescript('UPDATE t SET x = 2')")
-    session.app.discard()
-    query = "import sqlite3; db = sqlite3.connect('lab.db'); print(*db.execute('SELECT * FROM t').fetchone())"
-    # A worker that outlives the app closes the database in the same way.
-    with closing(sqlite3.connect(session.workspace / "lab.db")) as db:
-        db.execute("SELECT * FROM t")
-    session = launch().open(session.id)
-    assert "lab.db" in undo(session)["unattributed"]
-    session.call("revert_unattributed", turn_id=done["turn_id"])
-    assert session.prints(query) == "1"
-
-
-def test_a_turn_whose_kernel_died_goes_back(anywhere, model):
-    anywhere.put({"raw.csv": "raw"})
-    model.says(fence("import os; open('r' + 'aw.csv', 'w').write('oops'); os._exit(1)"), "It died.")
-    anywhere.ask("Go on")
-    undo(anywhere)
-    assert files(anywhere) == {"raw.csv": "raw"}
-
-
-def test_what_a_turn_s_thread_writes_after_its_cell_goes_too(session, model):
-    late = "def late():\n while not os.path.exists('.cache/go'): time.sleep(0.01)\n open('late', 'w').write('x')"
-    turn(session, model, f"import os, threading, time\n{late}\nthreading.Thread(target=late).start()")
-    session.put({".cache/go": ""})
-    until(lambda: files(session) == {"late": "x"}, "the thread's file")
-    undo(session)
-    assert files(session) == {}
-
-
-@linux
-def test_what_the_user_s_background_process_writes_during_a_turn_stays(session, model):
-    script = "until [ -e .cache/go ]; do sleep 0.01; done; echo x > mine; mv mine mine.txt"
-    session.prints(f"import subprocess; subprocess.Popen({script!r}, shell=True)")
-    turn_around(session, model, lambda: None, after="while not any('.txt' in n for n in os.listdir()): pass")
-    undo(session)
-    assert files(session) == {"mine.txt": "x\n"}
 
 
 @unix

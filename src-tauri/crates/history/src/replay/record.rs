@@ -147,10 +147,18 @@ impl Record {
         self.downloads.get(&self.runs[run].cell_id).map_or(&[], Vec::as_slice)
     }
 
-    /// The last change to a path that is not the run's own. A download or a job's output may come while it runs.
+    /// The last change to a path that is not the run's own. A download or a job's output may come while it runs, and
+    /// so may the user's save of a file that it has already read.
     pub(super) fn state_before(&self, run: usize, path: &str) -> Option<usize> {
         let changes = self.changes.get(path)?;
-        let count = match self.events_of[run].last() {
+        let own = &self.events_of[run];
+        // The search is needed only if the path changed between the run's first event and its last.
+        let is_split = own.first().zip(own.last()).is_some_and(|(first, last)| {
+            changes.get(changes.partition_point(|event| event < first)).is_some_and(|event| event < last)
+        });
+        let is_read = |at: &&usize| self.events[**at].action == Action::Read && self.events[**at].path == path;
+        let read = if is_split { own.iter().find(is_read) } else { None };
+        let count = match read.or(own.last()) {
             Some(own) => changes.partition_point(|event| event < own),
             None => changes.partition_point(|event| self.events[*event].created_at < self.runs[run].finished_at),
         };

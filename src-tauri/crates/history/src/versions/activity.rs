@@ -94,9 +94,13 @@ impl Activity {
     pub fn disown(&mut self, is_theirs: impl Fn(&str) -> bool) {
         let running = self.running.iter_mut().map(|(_, touched)| &mut touched.written);
         running.chain([&mut self.outside]).for_each(|written| written.retain(|path, _| !is_theirs(path)));
+    }
+
+    /// Someone else's writes to this file are recorded, so they cast no doubt on what a running actor does to it next.
+    pub fn forget_writes(&mut self, path: &str) {
         for (_, touched) in &mut self.running {
-            touched.finished_writes.retain(|path, _| !is_theirs(path));
-            touched.unclosed.retain(|path| !is_theirs(path));
+            touched.finished_writes.remove(path);
+            touched.unclosed.remove(path);
         }
     }
 

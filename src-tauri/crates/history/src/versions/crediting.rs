@@ -1,30 +1,23 @@
 //! Stores the changes that were made while a cell or a tool call ran, each under whoever the evidence points to.
 
-use std::{
-    collections::BTreeSet,
-    sync::Arc,
-    time::{Duration, SystemTime},
-};
+use std::{sync::Arc, time::SystemTime};
 
 use assay_protocol::{ArtifactSource, Result};
 use assay_store::Author;
 use cap_std::fs::Dir;
 
 use super::{
-    Actor, Books, Tracker,
+    Actor, Books, KernelFiles, Tracker,
     attribution::{Change, Claim, Touched, Written},
     evidence::Evidence,
     index::Index,
-    paths,
+    inputs::was_read_before_change,
     recording::Recording,
     stamp,
 };
 
 /// How often, during one cell, another program's saves of one file are kept at once. Its last save always is.
 const MOST_KEPT_MEANWHILE: u32 = 10;
-
-/// How much earlier than its recorded time a read may have been.
-const READ_TIME_ERROR: Duration = Duration::from_millis(300);
 
 /// The changes that an ending actor takes with it, by its claim to them.
 #[derive(Default)]
@@ -79,6 +72,7 @@ impl Tracker {
             for (_, touched) in &mut activity.running {
                 saved.iter().for_each(|path| *touched.kept_meanwhile.entry(path.clone()).or_default() += 1);
             }
+            saved.iter().for_each(|path| activity.forget_writes(path));
             activity.disown(|path| saved.binary_search_by(|it| it.as_str().cmp(path)).is_ok());
             drop(activity);
             // A kernel may begin to overwrite the file while it is being copied.
@@ -95,6 +89,42 @@ impl Tracker {
             saved.iter().for_each(|path| activity.hear(path, super::sys::Sign::MaybeChanged));
             activity.running.iter_mut().for_each(|(_, touched)| touched.opened.retain(|path, _| !saved.contains(path)));
             stored
+        })
+    }
+
+    /// For files that are kept while actors run: takes from `changed` those that one of them has changed so far.
+    pub(super) fn store_changes_of_running(
+        &self,
+        books: &Books,
+        root: &Dir,
+        index: &mut Index,
+        changed: &mut Vec<String>,
+    ) -> Result<()> {
+        let mut steps = Vec::new();
+        for (actor, touched) in &mut self.activity.lock().running {
+            actor.kernel.iter().for_each(|kernel| drop(kernel.collect()));
+            for (wanted, is_unsure) in [(Claim::Certain, false), (Claim::Likely, true)] {
+                let has_claim = |path: &mut String| {
+                    let change = Change { path, modified: modified(root, path), was_there: &|path| index.has(path) };
+                    actor.claim(self.root(), touched, &change) == wanted
+                };
+                let own: Vec<String> = changed.extract_if(.., has_claim).collect();
+                let was_read = |path: &&String| {
+                    let is_read = |kernel: &Arc<KernelFiles>| {
+                        kernel.current().evidence.paths.get(*path).is_some_and(|known| known.read_at.is_some())
+                    };
+                    actor.kernel.as_ref().is_some_and(is_read)
+                };
+                let mut reads: Vec<String> = own.iter().filter(was_read).cloned().collect();
+                reads.retain(|path| !touched.stored_reads.contains(path));
+                // What it reads of these from now on is its own output.
+                touched.stored_reads.extend(own.iter().cloned());
+                let written: Written = own.into_iter().map(|path| (path, false)).collect();
+                steps.push((Author { is_unsure, ..actor.author.clone() }, reads, written));
+            }
+        }
+        steps.into_iter().try_for_each(|(author, reads, written)| {
+            Recording { tracker: self, books, root, index, author: &author }.run(&reads, written)
         })
     }
 
@@ -224,54 +254,6 @@ impl Tracker {
         }
         Ok(())
     }
-
-    /// The files that the evidence shows the cell to have read. Where it is incomplete, also those that inotify saw
-    /// opened; and where that cannot tell either, those that the cell names and did not change.
-    fn reads(
-        &self,
-        root: &Dir,
-        index: &Index,
-        (actor, touched, evidence): (&Actor, &Touched, &Evidence),
-        is_foreign: &dyn Fn(&str) -> bool,
-    ) -> BTreeSet<String> {
-        if actor.code.is_none() {
-            return BTreeSet::new();
-        }
-        let is_unchanged = |path: &str| {
-            let stamps = index.files.get(path).zip(root.symlink_metadata(path).ok());
-            let is_same = stamps.is_some_and(|(known, file)| stamp::is_same(&known.stamp, &stamp::of(&file)));
-            is_same && touched.written.get(path) != Some(&true)
-        };
-        let mut reads = BTreeSet::new();
-        for (path, known) in &evidence.paths {
-            // A database is opened for writing even if it is only queried.
-            let is_only_opened = (known.writes > 0 || known.is_named) && is_unchanged(path);
-            if known.read_at.is_some() || is_only_opened || (known.is_removed && touched.moved_away.contains(path)) {
-                reads.insert(path.clone());
-            }
-        }
-        let sees_all = evidence.is_complete && !touched.tools.may_read;
-        if sees_all {
-            reads.extend(touched.opened.keys().filter(|path| touched.tools.written.contains(*path)).cloned());
-        } else {
-            reads.extend(touched.opened.keys().filter(|path| !is_foreign(path) || is_unchanged(path)).cloned());
-        }
-        if !index.links.is_empty() || !sees_all && (touched.is_partial || !touched.doubtful.is_empty()) {
-            let named = actor.named(self.root());
-            let is_unheard = |path: &str| {
-                index.links.contains(path) || !sees_all && (touched.is_partial || touched.doubtful.contains(path))
-            };
-            // A pattern whose files the worker saw read has been accounted for.
-            let is_unused = |it: &&String| paths::is_pattern(it) && !reads.iter().any(|read| paths::matches(it, read));
-            let patterns: Vec<&String> = named.iter().filter(is_unused).chain(&evidence.patterns).collect();
-            let matching = patterns.into_iter().flat_map(|pattern| paths::keys_matching(&index.files, pattern));
-            reads.extend(named.iter().chain(matching).filter(|path| is_unheard(path) && is_unchanged(path)).cloned());
-        }
-        reads.retain(|path| {
-            !touched.stored_reads.contains(path) && (index.files.contains_key(path) || is_foreign(path))
-        });
-        reads
-    }
 }
 
 /// Adds the changes that raise no event: writes through a memory map, and new permissions of a folder.
@@ -293,13 +275,6 @@ fn add_unheard_changes(actor: &Actor, touched: &mut Touched, index: &mut Index) 
             touched.written.entry(path.clone()).or_default();
         }
     }
-}
-
-fn was_read_before_change(root: &Dir, touched: &Touched, evidence: &Evidence, path: &str) -> bool {
-    let Some(read_at) = evidence.paths.get(path).and_then(|known| known.read_at) else { return false };
-    let Some(modified) = modified(root, path) else { return true };
-    // The program that changed the file may have read it first, so events settle only what the times leave open.
-    modified >= read_at || (touched.opened.get(path) == Some(&true) && modified + READ_TIME_ERROR >= read_at)
 }
 
 pub(super) fn modified(root: &Dir, path: &str) -> Option<SystemTime> {

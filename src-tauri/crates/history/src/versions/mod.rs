@@ -14,6 +14,7 @@ mod crediting;
 mod entries;
 mod evidence;
 mod index;
+mod inputs;
 mod kernel_files;
 mod limits;
 pub(crate) mod paths;

@@ -233,8 +233,14 @@ impl Tracker {
         }
         drop(activity);
         let suspects = self.scan(books, root, index, changed, author.source);
-        let suspects: Vec<String> = suspects.into_iter().collect();
+        let mut suspects: Vec<String> = suspects.into_iter().collect();
+        if author.source == ArtifactSource::Found {
+            self.store_changes_of_running(books, root, index, &mut suspects)?;
+        }
         self.store_reads_before_change(books, root, index, &suspects)?;
+        let mut activity = self.activity.lock();
+        suspects.iter().for_each(|path| activity.forget_writes(path));
+        drop(activity);
         let written = suspects.into_iter().map(|path| (path, author.provenance.is_some())).collect();
         Recording { tracker: self, books, root, index, author }.run(&[], written)
     }

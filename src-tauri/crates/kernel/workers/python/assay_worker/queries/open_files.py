@@ -28,10 +28,9 @@ def answer(request: channel.Frame) -> dict[str, list[str]]:
     to_flush = open_files | {identity for path in request["paths"] if (identity := _identity(path))}
     if to_flush:
         _flush(to_flush)
-    if sys.platform != "win32":
-        for identity in to_flush & descriptors.keys():
-            with suppress(OSError):  # It is open for writing only.
-                open_formats.unmark_hdf5(descriptors[identity])
+    for identity in to_flush & descriptors.keys():
+        with suppress(OSError):  # It is open for writing only.
+            open_formats.unmark_hdf5(descriptors[identity])
     return {"open": [known[identity] for identity in open_files], "mapped": [known[identity] for identity in mapped]}
 
 

@@ -38,7 +38,8 @@ def end_zip(archive: Any) -> None:
 
 def unmark_hdf5(descriptor: int) -> None:
     """HDF5 refuses a file that is marked as open, as its copy would stay. The writer's lock still guards it."""
-    assert sys.platform != "win32"
+    if sys.platform == "win32":  # There a second write would move the writer's position.
+        return
     superblock = os.pread(descriptor, _HDF5_CHECKED_BYTES + 4, 0)
     checked, checksum = superblock[:_HDF5_CHECKED_BYTES], superblock[_HDF5_CHECKED_BYTES:]
     if checked.startswith(_HDF5_OPEN_SUPERBLOCK) and checksum == _lookup3(checked):
