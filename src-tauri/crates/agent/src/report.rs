@@ -47,7 +47,7 @@ fn bundle_text(data: &Bundle) -> &str {
     {
         return "[a figure, shown to the user]";
     }
-    let text = ["text/markdown", "text/plain", "text/latex"].iter().find_map(|kind| data.get(*kind)?.as_str());
+    let text = ["text/markdown", "text/plain", "text/latex"].iter().find_map(|kind| data.get(kind)?.as_str());
     text.unwrap_or("[an output, shown to the user]")
 }
 

@@ -49,7 +49,7 @@ pub fn outdated_turn(cell: &Cell, replaced: &[Cell]) -> Option<String> {
 fn results(cell: &Cell) -> String {
     // An image's text form can hold an address in memory, which differs in every run.
     let of_bundle = |data: &Bundle| {
-        let shown = ["image/png", "text/plain"].iter().find_map(|kind| data.get(*kind));
+        let shown = ["image/png", "text/plain"].iter().find_map(|kind| data.get(kind));
         let shown = shown.or(data.iter().next().map(|(_, content)| content));
         shown.map(|content| content.source().to_owned()).unwrap_or_default()
     };

@@ -161,12 +161,12 @@ fn of_cell(cell: Cell, index: u32, drawn: Option<Picture>) -> Result<Figure> {
     else {
         return Err(no_figure());
     };
-    let picture = match (drawn, KINDS.iter().find_map(|kind| data.get(*kind))) {
+    let picture = match (drawn, KINDS.iter().find_map(|kind| data.get(kind))) {
         (Some(picture), _) => picture,
         (None, Some(content)) => Picture::from_text(&content.joined_text().ok_or_else(no_figure)?)?,
         (None, None) => return Err(no_figure()),
     };
-    let shown_width = KINDS.iter().find_map(|kind| metadata.get(*kind)?.field::<f64>("width")).filter(|it| *it >= 1.0);
+    let shown_width = KINDS.iter().find_map(|kind| metadata.get(kind)?.field::<f64>("width")).filter(|it| *it >= 1.0);
     let (width, height) = picture.size(1);
     let shown_size = shown_width.map(|shown| (shown / 100.0, shown / 100.0 * height / width));
     let number = metadata.get("assay").and_then(|ours| ours.field("figure"));

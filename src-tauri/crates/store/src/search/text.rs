@@ -87,7 +87,7 @@ pub fn of_outputs(outputs: &[Output]) -> String {
     let texts = outputs.iter().flat_map(|output| match output {
         Output::Stream { text, .. } => vec![text.as_str()],
         Output::DisplayData { data, .. } | Output::ExecuteResult { data, .. } => {
-            let text = ["text/markdown", "text/plain"].iter().find_map(|kind| data.get(*kind)?.as_str());
+            let text = ["text/markdown", "text/plain"].iter().find_map(|kind| data.get(kind)?.as_str());
             vec![text.unwrap_or_default(), "\n"]
         }
         Output::Error { ename, evalue, .. } => vec![ename, ": ", evalue, "\n"],
