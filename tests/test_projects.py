@@ -92,6 +92,7 @@ def test_other_projects_cannot_read_a_private_workspace(user_home, app, session)
     (user_home / "patients/list.csv").write_text("made-up name")
     app.create(project_id="clinic", workspace=str(user_home / "patients"))
     read = f"print(open('{user_home}/patients/list.csv').read())"
+    app.allow = True
     assert session.prints(read) == "made-up name"
     app.call("save_project", project_id="clinic", private=True)
     assert "list.csv" in session.run(read)["error"]
