@@ -187,6 +187,20 @@ def test_params_follow_the_header_and_are_replayed(app, tmp_path):
         session.call("run_cells")
 
 
+@needs_r
+def test_a_replay_runs_the_same_parts_of_each_chunk(app, tmp_path):
+    parts = [
+        chunk("", "redo <- TRUE"),
+        chunk("eval=-2", "x <- 1", "x <- 100"),
+        chunk("eval=redo, error=TRUE", "stop('shown')", "x <- x + 1"),
+        chunk("", "writeLines(format(x), 'x.txt')"),
+    ]
+    session = opened(app, tmp_path / "a.Rmd", *parts)
+    session.call("run_cells")
+    assert (session.workspace / "x.txt").read_text() == "2\n"
+    assert session.call("reproduce", path="x.txt")["verdict"] == "identical"
+
+
 @pytest.mark.parametrize(
     "header",
     [

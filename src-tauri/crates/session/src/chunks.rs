@@ -5,6 +5,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
+use assay_kernel::Kernel;
 use assay_protocol::{Cell, CellKind, CellStatus, Entry, Error, Language, Origin, Result};
 use assay_store::{NewCell, Outlined, transfer::entry_label};
 use assay_workspace::notebooks::{
@@ -12,9 +13,12 @@ use assay_workspace::notebooks::{
     front_matter,
 };
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::{live::Claim, queue::Place};
+use crate::{
+    live::{Claim, Live},
+    queue::Place,
+};
 
 /// What a run of cells needs if some of them are chunks.
 pub struct Document {
@@ -55,8 +59,7 @@ impl Document {
             return Ok(ordinary());
         }
         let outline = store.outline(&claim.id)?;
-        let headers: Vec<_> =
-            store.raw_cells(&claim.id)?.into_iter().filter(|raw| front_matter::is_front_matter(raw)).collect();
+        let headers = headers(claim)?;
         let is_document = outline.iter().any(|cell| was_chunk(&cell.entry_id));
         // In a Jupyter notebook or a script, a Python cell's `#|` lines are for other tools, such as nbdev.
         let is_chunk = |entry: &Entry| {
@@ -128,17 +131,7 @@ impl Chunk {
             };
             return Ok(Decision { off: (!runs).then(|| cause.to_owned()), may_fail });
         }
-        let reuses_code = options.contains_key("ref.label") || text.body.trim().is_empty() || text.body.contains("<<");
-        let question = json!({
-            "what": "chunk",
-            "code": (cell.language == Language::R).then_some(&cell.code),
-            "body": text.body,
-            "options": options,
-            "defaults": defaults,
-            "position": self.position,
-            "starts_document": self.starts_document,
-            "labelled": reuses_code.then_some(&self.context.labelled),
-        });
+        let question = self.question(&cell.code, cell.language, &options, defaults);
         let generation = claim.desk.kernels.reserve(claim, Language::R)?;
         generation.launch(claim);
         let kernel = generation
@@ -150,6 +143,52 @@ impl Chunk {
         serde_json::from_value(kernel.ask(question).await?)
             .map_err(|error| Error::unavailable(format!("The kernel's answer could not be read: {error}.")))
     }
+
+    /// The R worker's query `chunk`.
+    fn question(&self, code: &str, language: Language, options: &ChunkOptions, defaults: &ChunkOptions) -> Value {
+        let body = ChunkText::new(code).body;
+        let reuses_code = options.contains_key("ref.label") || body.trim().is_empty() || body.contains("<<");
+        json!({
+            "what": "chunk",
+            "code": (language == Language::R).then_some(code),
+            "body": body,
+            "options": options,
+            "defaults": defaults,
+            "position": self.position,
+            "starts_document": self.starts_document,
+            "labelled": reuses_code.then_some(&self.context.labelled),
+        })
+    }
+}
+
+/// If an R cell was a chunk, has a replay's kernel run it as one: the same expressions, in the same folder, and on
+/// past the same errors. `code` is the cell's `original` code as the replay will run it.
+pub async fn prepare_replay(live: &Live, kernel: &Kernel, revision: u64, original: &str, code: &str) -> Result<()> {
+    let outline = live.shared.store.outline(&live.id)?;
+    let text = ChunkText::new(code);
+    if !text.has_options() && !outline.iter().any(|cell| was_chunk(&cell.entry_id) && cell.code == original) {
+        return Ok(());
+    }
+    let Ok(mut options) = text.options() else { return Ok(()) };
+    // It is known to have run, and the replay may lack the variables that decided so. Only numbers still matter.
+    let is_numbers = |value: &String| !value.replace("c(", "").contains(char::is_alphabetic);
+    if !options.get("eval").is_some_and(is_numbers) {
+        options.insert("eval".to_owned(), "TRUE".to_owned());
+    }
+    let headers = headers(live)?;
+    let defaults = front_matter::merged_defaults(headers.iter().map(String::as_str)).unwrap_or_default();
+    let context =
+        Context { defaults: Ok(defaults.clone()), labelled: outline.iter().filter_map(labelled_code).collect() };
+    let chunk = Chunk { position: revision as i64, starts_document: false, context: Arc::new(context) };
+    // If an option cannot be evaluated here, the code runs as it stands, and the replay's verdict tells the rest.
+    if let Err(error) = kernel.query(chunk.question(code, Language::R, &options, &defaults)).await {
+        tracing::info!(kind = ?error.kind, revision, "could not work out a chunk's options for a replay");
+    }
+    Ok(())
+}
+
+fn headers(live: &Live) -> Result<Vec<String>> {
+    Ok(live.shared.store.raw_cells(&live.id)?.into_iter().filter(|raw| front_matter::is_front_matter(raw)).collect())
 }
 
 pub fn is_switched_off(cell: &Cell) -> bool {

@@ -9,7 +9,7 @@ use std::{
 
 use assay_history::replay::{self, Finding, Plan, Step};
 use assay_kernel::{End, Execution, Kernel};
-use assay_protocol::{Error, Result, TerminalState, Verdict};
+use assay_protocol::{Error, Language, Result, TerminalState, Verdict};
 use assay_workspace::Workspace;
 use tokio::sync::Notify;
 
@@ -126,6 +126,9 @@ impl Trial<'_> {
             _ => live.shared.manner.cell_limit,
         };
         let code = replay::relocated(&run.code, workspaces, clean);
+        if run.language == Language::R {
+            crate::chunks::prepare_replay(live, kernel, run.revision, &run.code, &code).await?;
+        }
         match execute(kernel, &code, run.revision, limit, &self.sandbox, &answers).await {
             Err(cause) if run.state == TerminalState::Completed => {
                 Err(Error::unavailable(format!("Cell {} failed in the replay. {cause}", run.revision)))
