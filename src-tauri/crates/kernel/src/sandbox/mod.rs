@@ -26,9 +26,11 @@ pub use file_gate::{
     AccessKind, Change, ChangeAnswer, ChangeKind, FileAccess, FileGate, FileRules, Reading, RefuseAll,
 };
 pub use keys::{find as find_keys, not_made_yet as keys_not_made_yet};
+#[cfg(unix)]
+pub use plan::Access;
+pub use plan::Plan;
 #[cfg(target_os = "linux")]
 pub use plan::folder_to_ask_for;
-pub use plan::{Access, Plan};
 pub use program::Program;
 pub use renviron::names as renviron_names;
 pub use self_test::{PROBE_FLAG, probe, sandbox_report};
