@@ -9,7 +9,7 @@ use std::{
     },
 };
 
-use assay_protocol::{Artifact, ArtifactSource, Error, Result};
+use assay_protocol::{Artifact, ArtifactSource, Error, Provenance, Result};
 use assay_store::{Author, Store};
 use cap_std::{ambient_authority, fs::Dir};
 use parking_lot::Mutex;
@@ -237,7 +237,10 @@ impl Tracker {
         if author.source == ArtifactSource::Found {
             self.store_changes_of_running(books, root, index, &mut suspects)?;
         }
-        self.store_reads_before_change(books, root, index, &suspects)?;
+        // A cell that downloads a file anew goes on with the new one, and a replay repeats its downloads in order.
+        if !matches!(author.provenance, Some(Provenance::Download { .. })) {
+            self.store_reads_before_change(books, root, index, &suspects)?;
+        }
         let mut activity = self.activity.lock();
         suspects.iter().for_each(|path| activity.forget_writes(path));
         drop(activity);
