@@ -15,7 +15,7 @@ from harness.fakes import call, fence
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a supervisor")
 needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
 LARGE = "x" * 2000
-SMALL_LIMIT = {"ASSAY_KEEP_FILE_BYTES": "1000"}
+SMALL_LIMIT = {"ASSAY_KEEP_FILE_BYTES": "1000", "ASSAY_LINK_ABOVE_BYTES": "1000"}
 
 
 @pytest.fixture
@@ -145,6 +145,23 @@ def test_settings_fonts_tools_and_missing_paths_need_no_card(start, user_home):
     assert session.prints("import lab\n!greet") == "hello"
     assert "FileNotFoundError" in session.run("open('../Documents/absent.csv')")["error"]
     assert cards(session) == []
+
+
+def check_a_dropped_link_is_readable_alone(session, user_home):
+    put(user_home, {"data/reads.bam": LARGE, "data/other.txt": "made-up person"})
+    session.prints("kept = 1")
+    session.call("add_files", paths=[str(user_home / "data/reads.bam")])
+    assert (session.workspace / "reads.bam").is_symlink()
+    assert session.prints("print(kept, len(open('reads.bam').read()))") == "1 2000" and cards(session) == []
+    assert "made-up person" not in stream(session.run("!cat ../data/other.txt"))
+
+
+def test_a_link_that_is_dropped_later_needs_no_card(start, user_home):
+    check_a_dropped_link_is_readable_alone(start(), user_home)
+
+
+def test_a_fixed_sandbox_reads_a_link_that_is_dropped_later(fixed, user_home):
+    check_a_dropped_link_is_readable_alone(fixed, user_home)
 
 
 def test_a_package_that_is_installed_from_its_sources_needs_no_card(start, user_home):

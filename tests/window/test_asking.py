@@ -140,3 +140,19 @@ def test_closing_asks_first_while_any_session_works(window: Window, quits: bool)
         desktop.answer_dialog(dialog, None)
         window.click(".session-row[data-open=false] .session-title")
         window.find(".entry[data-activity=running]")
+
+
+def test_reading_another_folder_and_changing_a_repository_each_raise_a_card(
+    user_home: Path, open_window: Callable[..., Window]
+) -> None:
+    (user_home / "data").mkdir()
+    (user_home / "data/counts.csv").write_text("plate,7")
+    window = open_window(HOME=str(user_home))
+    run(window, f"print(open('{user_home}/data/counts.csv').read()); import os; os.makedirs('.git/objects')")
+    window.find(".permission[data-kind=read]", "data").button("For this session").click()
+    window.find(".entry .stream", "plate,7")
+    run(window, "os.rmdir('.git/objects')")
+    window.find(".permission[data-kind=write]", "history and hooks").button("Deny").click()
+    window.find(".entry[data-status=error]", "did not allow changing")
+    window.button("Sandbox").click()
+    window.find(".grant", "Folder to read")

@@ -23,7 +23,7 @@ const kinds: Record<string, Wording> = {
   },
   write: {
     title: (path) => `Change ${path === "." ? "this workspace’s files" : path} for good?`,
-    text: "Undo could not take this change back. A yes holds for this turn, or for this cell if you ran it.",
+    text: "Undo could not take this change back. A yes holds for this turn, or for this cell if you ran it, and for as long as the kernel keeps the file open.",
     allow: "Allow the change",
   },
   unsandboxed: {

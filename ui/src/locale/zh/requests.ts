@@ -15,7 +15,7 @@ const kinds: Record<string, ReturnType<typeof strings.wording>> = {
   },
   write: {
     title: (path) => `要永久更改${path === "." ? "此工作区的文件" : ` ${path} `}吗？`,
-    text: "此更改无法撤销。同意仅在本轮有效；若单元格由你运行，则仅对该单元格有效。",
+    text: "此更改无法撤销。同意仅在本轮有效；若单元格由你运行，则仅对该单元格有效。只要内核仍打开着该文件，同意就继续有效。",
     allow: "允许更改",
   },
   unsandboxed: {

@@ -22,9 +22,9 @@ pub enum Reading {
 /// Every path is absolute and free of links. A question's future is dropped if the program is interrupted.
 #[async_trait::async_trait]
 pub trait FileGate: Send + Sync {
-    /// `folder` exists, and is one of the user's. A yes names the folder that stays open from now on, which is
-    /// `folder` or one around it.
-    async fn may_read(&self, folder: PathBuf) -> Option<PathBuf>;
+    /// `path` exists, and is in `folder`, which is one of the user's. A yes names what stays open from now on: `path`
+    /// alone, or a folder around it.
+    async fn may_read(&self, path: PathBuf, folder: PathBuf) -> Option<PathBuf>;
 
     /// One system call would make all of `changes`. `command` is the calling process's command line.
     async fn may_change(&self, changes: Vec<Change>, command: Vec<String>) -> ChangeAnswer;
@@ -81,7 +81,7 @@ pub struct RefuseAll;
 
 #[async_trait::async_trait]
 impl FileGate for RefuseAll {
-    async fn may_read(&self, _: PathBuf) -> Option<PathBuf> {
+    async fn may_read(&self, _: PathBuf, _: PathBuf) -> Option<PathBuf> {
         None
     }
 

@@ -4,7 +4,7 @@
 //! name, and a yes takes effect in a new sandbox to which the variables pass.
 
 use std::{
-    collections::BTreeSet,
+    collections::BTreeMap,
     path::{Path, PathBuf},
     sync::LazyLock,
 };
@@ -16,6 +16,7 @@ use regex::Regex;
 
 use super::work::Question;
 use crate::{
+    file_work,
     generation::Generation,
     live::Claim,
     tracking::{self, Tracked},
@@ -32,14 +33,19 @@ fn is_fixed() -> bool {
     assay_kernel::sandbox_name() != "none" && !assay_kernel::has_supervisor()
 }
 
-/// Before a turn's first cell: retires the kernel if the workspace has gained something that its sandbox does not protect.
+/// Before a cell: retires the kernel if it cannot read a dropped link, or if a turn begins and the workspace has gained
+/// something that its sandbox does not protect.
 pub async fn retire_if_outgrown(claim: &Claim, scope: &Scope, language: Language) {
-    if scope.turn_id.is_none() || !is_fixed() {
+    if !is_fixed() {
         return;
     }
     let Some(generation) = claim.desk.kernels.current(language) else { return };
     let Some(held) = generation.read_only.get() else { return };
-    if generation.file_gate.current().0.turn_id == scope.turn_id {
+    let links = file_work::link_targets(claim).unwrap_or_default();
+    if generation.kernel().is_some_and(|kernel| links.iter().any(|target| kernel.closed_folder(target).is_some())) {
+        return claim.desk.kernels.retire(language);
+    }
+    if scope.turn_id.is_none() || generation.file_gate.current().0.turn_id == scope.turn_id {
         return;
     }
     // The cell meets the same failure, and reports it.
@@ -69,9 +75,10 @@ pub async fn ask_about_refusals(
         _ => None,
     });
     let named = [code].into_iter().chain(errors).flat_map(|text| named_paths(text, &generation.root)).take(MOST_PATHS);
-    let folders: BTreeSet<PathBuf> = named.filter_map(|path| kernel.closed_folder(&path)).collect();
-    for folder in folders.into_iter().filter(|folder| folder.parent().is_some()) {
-        if let Some(opened) = gate.may_read(folder).await {
+    let closed: BTreeMap<PathBuf, PathBuf> =
+        named.filter_map(|path| Some((kernel.closed_folder(&path)?, path))).collect();
+    for (folder, path) in closed.into_iter().filter(|(folder, _)| folder.parent().is_some()) {
+        if let Some(opened) = gate.may_read(path, folder).await {
             gate.ask_for_new_sandbox(&format!("Reading \"{}\"", opened.display()));
         }
     }

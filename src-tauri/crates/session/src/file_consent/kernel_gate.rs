@@ -21,6 +21,7 @@ use super::{
     work::Work,
 };
 use crate::{
+    file_work,
     live::{Claim, Live},
     tracking::Tracked,
 };
@@ -107,8 +108,12 @@ impl KernelFileGate {
 
 #[async_trait]
 impl FileGate for KernelFileGate {
-    async fn may_read(&self, folder: PathBuf) -> Option<PathBuf> {
+    async fn may_read(&self, path: PathBuf, folder: PathBuf) -> Option<PathBuf> {
         let live = self.live.upgrade()?;
+        // The user has dropped it on the window since the kernel started.
+        if file_work::link_targets(&live).is_ok_and(|targets| targets.contains(&path)) {
+            return Some(path);
+        }
         let (scope, work) = self.current();
         let opened = permit_read(&live, &scope, &work, &folder).await.map_err(|error| self.note(error.message)).ok()?;
         self.opened.lock().push(opened.clone());

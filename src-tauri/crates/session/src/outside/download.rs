@@ -13,7 +13,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::keeping::Asked;
-use crate::{app::Shared, services::Caller, tracking::arrivals};
+use crate::{
+    app::Shared,
+    services::Caller,
+    tracking::{self, arrivals},
+};
 
 /// The bytes themselves are kept as the file's version.
 #[derive(Serialize, Deserialize)]
@@ -65,6 +69,10 @@ pub(super) async fn into_workspace(
         Some(path) if !path.ends_with(is_separator) => (path, true),
         folder => (folder.unwrap_or_default() + &download.name, false),
     };
+    // A download replaces nothing, but it could add a file to a repository or an environment.
+    if !claim.row()?.workspace.join(&path).exists() {
+        tracking::permit_write(claim, &caller.scope, &path).await?;
+    }
     let path = claim.shared.blocking(move |_| incoming.land(&path, is_exact)).await?;
     let retrieved_at = found.retrieved_at;
     arrivals::downloaded(claim, &caller.scope, &path, url.clone(), found.value.source(database.name, retrieved_at))

@@ -13,7 +13,7 @@ use assay_history::versions;
 use assay_protocol::{ArtifactSource, Result};
 pub use kernels::{flush_kernels, log_evidence, stop_kernel, worker_variables};
 pub use protection::{protection, read_only, read_only_now, unprotect};
-pub use tool_calls::{around_call, check_call, expect_host_call};
+pub use tool_calls::{around_call, check_call, expect_host_call, permit_write};
 pub use trackers::{Tracked, Tracking, Watched, look_during, start_baseline};
 pub use watch::Watch;
 

@@ -84,10 +84,15 @@ fn strings(value: &Value) -> Vec<String> {
 pub async fn check_call(claim: &Claim, scope: &Scope, tool: &str, arguments: &Arguments) -> Result<()> {
     let (name, path) = target(tool, arguments);
     let Some(path) = path.filter(|_| roles::WRITERS.contains(&&*name)) else { return Ok(()) };
+    permit_write(claim, scope, &path).await
+}
+
+/// Before the app itself writes this file for a tool.
+pub async fn permit_write(claim: &Claim, scope: &Scope, path: &str) -> Result<()> {
     let tracked = Tracked::of(claim.live())?;
     let root = tracked.tracker().root();
     // The tool itself refuses a path that leads outside.
-    let Some((place, real_root)) = locate(root, &path).zip(root.canonicalize().ok()) else { return Ok(()) };
+    let Some((place, real_root)) = locate(root, path).zip(root.canonicalize().ok()) else { return Ok(()) };
     // It also refuses a place for keys, whatever the user would answer.
     if claim.workspace()?.is_hidden(&place) {
         return Ok(());

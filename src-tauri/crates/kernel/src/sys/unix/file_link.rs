@@ -87,9 +87,10 @@ async fn answer_questions(
 
 async fn ask(gate: &dyn FileGate, question: Question) -> Answer {
     match question {
-        Question::Read { folder } => {
-            gate.may_read(folder.into()).await.map_or(Answer::No, |opened| Answer::YesForFolder(opened.into()))
-        }
+        Question::Read { path, folder } => gate
+            .may_read(path.into(), folder.into())
+            .await
+            .map_or(Answer::No, |opened| Answer::YesForFolder(opened.into())),
         Question::Change { changes, command } => {
             let changes = changes.into_iter().map(|(path, kind)| Change { path: path.into(), kind }).collect();
             match gate.may_change(changes, command).await {

@@ -39,7 +39,7 @@ pub enum ToApp {
 
 #[derive(Serialize, Deserialize)]
 pub enum Question {
-    Read { folder: JsonPath },
+    Read { path: JsonPath, folder: JsonPath },
     Change { changes: Vec<(JsonPath, ChangeKind)>, command: Vec<String> },
 }
 

@@ -103,7 +103,9 @@ impl Supervisor {
                 self.on_own_thread(call, move |supervisor| supervisor.listener.reply(&call, action.perform(&call)));
             }
             Ok(Decision::Perform(action)) => self.perform(call, &action),
-            Ok(Decision::AskToRead(folder, action)) => self.ask(call, Question::Read { folder: folder.into() }, action),
+            Ok(Decision::AskToRead { path, folder, action }) => {
+                self.ask(call, Question::Read { path: path.into(), folder: folder.into() }, action)
+            }
             Ok(Decision::AskToChange(action)) => {
                 let guarded = action.changes().into_iter().filter(|(path, _)| self.policy.is_guarded(path));
                 let changes = guarded.map(|(path, kind)| (path.to_owned().into(), kind)).collect();

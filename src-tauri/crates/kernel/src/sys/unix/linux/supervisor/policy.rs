@@ -26,7 +26,11 @@ pub enum Decision {
     /// Linux will make the call or refuse it. The action is only for the record.
     Continue(Option<Action>),
     Perform(Action),
-    AskToRead(PathBuf, Action),
+    AskToRead {
+        path: PathBuf,
+        folder: PathBuf,
+        action: Action,
+    },
     AskToChange(Action),
 }
 
@@ -87,7 +91,7 @@ impl Policy {
         match request {
             Request::Open { name, flags, mode } => self.open(locate!(name), flags, mode),
             Request::Run { name } => match locate!(name) {
-                at if at.kind == Some(FileType::RegularFile) => Ok(self.run(at)),
+                at if at.kind == Some(FileType::RegularFile) => Ok(self.check_readable(at, |at| Action::Run { at })),
                 _ => Ok(Decision::Continue(None)),
             },
             Request::MakeFolder { name, mode } => match locate!(name) {
@@ -152,31 +156,23 @@ impl Policy {
     }
 
     fn read(&self, at: Location, flags: i32) -> Decision {
-        let access = self.plan.access(&at.path);
         let is_covered = self.coverage.always_reads(&at.path);
-        let folder = self.folder_to_open(&at);
-        let action = Action::Open { at, flags, mode: 0 };
-        match folder {
-            _ if access == Access::Hidden => Decision::Continue(None),
-            Some(folder) => Decision::AskToRead(folder, action),
-            None if is_covered => Decision::Continue(Some(action)),
-            None => Decision::Perform(action),
+        match self.check_readable(at, |at| Action::Open { at, flags, mode: 0 }) {
+            Decision::Perform(action) if is_covered => Decision::Continue(Some(action)),
+            decision => decision,
         }
     }
 
-    fn run(&self, at: Location) -> Decision {
-        match self.folder_to_open(&at) {
-            _ if self.plan.access(&at.path) == Access::Hidden => Decision::Continue(None),
-            Some(folder) => Decision::AskToRead(folder, Action::Run { at }),
-            None => Decision::Perform(Action::Run { at }),
+    fn check_readable(&self, at: Location, action: impl FnOnce(Location) -> Action) -> Decision {
+        match self.plan.access(&at.path) {
+            Access::Hidden => Decision::Continue(None),
+            Access::Closed if !self.is_opened(&at.path) => match folder_to_ask_for(&at.path, at.is_folder()) {
+                // The top of the disk holds only the names of drives.
+                folder if folder.parent().is_none() => Decision::Perform(action(at)),
+                folder => Decision::AskToRead { path: at.path.clone(), folder, action: action(at) },
+            },
+            _ => Decision::Perform(action(at)),
         }
-    }
-
-    /// The top of the disk holds only the names of drives.
-    fn folder_to_open(&self, at: &Location) -> Option<PathBuf> {
-        let is_closed = self.plan.access(&at.path) == Access::Closed && !self.is_opened(&at.path);
-        let folder = is_closed.then(|| folder_to_ask_for(&at.path, at.is_folder()))?;
-        folder.parent().is_some().then_some(folder)
     }
 
     fn set(&self, call: &Call, name: &Name, attribute: Attribute) -> io::Result<Decision> {
