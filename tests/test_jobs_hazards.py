@@ -149,3 +149,12 @@ def test_large_and_many_files_cross_ssh_unchanged_and_their_folder_goes_with_the
     folder = Path(job(session, job_id)["folder"]).parent
     session.call("delete_session")
     until(lambda: not folder.exists(), "the folder to go")
+
+
+def test_an_output_does_not_replace_a_file_that_has_no_copy(launch, home, model):
+    place(home)
+    session = launch(ASSAY_KEEP_FILE_BYTES="10").create()
+    session.put({"raw.bam": "the only copy", "small.bam": "old"})
+    done = ended(session, submit(session, model, "echo new > raw.bam; echo new > small.bam", outputs=["*.bam"]))
+    assert (done["returned"], done["stayed"]) == (["small.bam"], ["raw.bam"]) and "no copy" in done["detail"]
+    assert (session.workspace / "raw.bam").read_text() == "the only copy"

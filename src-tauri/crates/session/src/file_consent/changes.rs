@@ -10,7 +10,7 @@ use assay_kernel::{Change, ChangeKind};
 use assay_protocol::{ArtifactSource, Error, PermissionKind, Result, Scope};
 
 use super::work::{Question, Work};
-use crate::{live::Live, tracking::Tracked};
+use crate::{app::Shared, live::Live, tracking::Tracked};
 
 /// The paths in the workspace that the user has given up: by `unprotect`, by a remembered yes, or as a granted folder.
 pub fn waived(live: &Live, root: &Path) -> Result<Vec<String>> {
@@ -55,12 +55,33 @@ pub async fn permit_changes(
     Ok(())
 }
 
+/// Those of the workspace's `paths` that could not be brought back if they were replaced, for work that cannot ask.
+pub async fn irreplaceable(live: &Arc<Live>, paths: Vec<String>) -> Result<Vec<String>> {
+    let tracked = Tracked::of(live)?;
+    let find = move |_: &Shared| {
+        let real_root = real_root(&tracked)?;
+        let mut found = Vec::new();
+        for path in paths {
+            let change = Change { path: real_root.join(&path), kind: ChangeKind::Modify };
+            if !risks(&tracked, &Work::default(), &[change])?.is_empty() {
+                found.push(path);
+            }
+        }
+        Ok(found)
+    };
+    live.shared.blocking(find).await
+}
+
+fn real_root(tracked: &Tracked) -> Result<PathBuf> {
+    let root = tracked.tracker().root();
+    root.canonicalize()
+        .map_err(|error| Error::unavailable(format!("Could not open the workspace \"{}\": {error}.", root.display())))
+}
+
 /// What the changes would put beyond recovery. A file that has no copy yet gets one now, if it can.
 fn risks(tracked: &Tracked, work: &Work, changes: &[Change]) -> Result<Vec<Risk>> {
     let root = tracked.tracker().root();
-    let real_root = root.canonicalize().map_err(|error| {
-        Error::unavailable(format!("Could not open the workspace \"{}\": {error}.", root.display()))
-    })?;
+    let real_root = real_root(tracked)?;
     let mut risks = Vec::new();
     let mut waiting: Vec<(PathBuf, ChangeKind)> = changes.iter().map(|it| (it.path.clone(), it.kind)).collect();
     while let Some((real, kind)) = waiting.pop() {

@@ -6,7 +6,10 @@ use assay_connectors::compute::{Origin, Output};
 use assay_protocol::{Artifact, Error, ErrorKind, JobState, Provenance, Result, Scope};
 
 use super::{inputs::Staged, lineage, step::Step};
-use crate::tracking::arrivals::{self, JobOutputs};
+use crate::{
+    file_consent,
+    tracking::arrivals::{self, JobOutputs},
+};
 
 pub const FETCHED: &str = "fetched";
 /// Of one job. The smallest files come first, and the rest stay.
@@ -64,6 +67,8 @@ async fn fetch(step: &mut Step) -> Result<Vec<String>> {
             list.insert(file.path.clone(), file);
         }
     }
+    let irreplaceable = file_consent::irreplaceable(&live, wanted.keys().cloned().collect()).await?;
+    stayed.extend(irreplaceable.iter().filter_map(|path| wanted.remove_entry(path)));
     let mut wanted: Vec<Output> = wanted.into_values().collect();
     wanted.sort_by_key(|file| file.size);
     let mut room = MOST_BYTES;
@@ -77,6 +82,11 @@ async fn fetch(step: &mut Step) -> Result<Vec<String>> {
     }
     if !too_much.is_empty() || !whole.is_empty() {
         remarks.push(format!("Some outputs stayed in its folder: at most 2 GiB and {MOST_FILES} files come back."));
+    }
+    if !irreplaceable.is_empty() {
+        let named = irreplaceable[..irreplaceable.len().min(NAMED_FILES)].join(", ");
+        remarks
+            .push(format!("These stayed in its folder, since Assay has no copy of what they would replace: {named}."));
     }
     if has_links {
         remarks.push("Links that lead out of its folder, or to a folder, stayed there.".to_owned());
