@@ -54,6 +54,12 @@ need_window_tools() {
     pacman="webkitgtk-6.0 xorg-server-xvfb xdotool dbus imagemagick ttf-dejavu python-gobject"
 }
 
+# Windows' window is Chromium, so the frame of outputs is tested in that too.
+need_chromium() {
+  on_linux || return 0
+  has chromium || has google-chrome || install_packages Chromium apt=chromium dnf=chromium pacman=chromium
+}
+
 # Runs a Slurm and an sshd until the script ends, unless TEST_CLUSTER names those that are running.
 use_cluster() {
   [ -z "${TEST_CLUSTER:-}" ] || return 0
