@@ -11,6 +11,7 @@ use std::{
 use assay_history::versions;
 use assay_kernel::{Change, ChangeAnswer, ChangeKind, FileGate, FileRules, Reading};
 use assay_protocol::{Language, Result, Scope};
+use assay_workspace::FolderIdentity;
 use async_trait::async_trait;
 use parking_lot::Mutex;
 
@@ -33,6 +34,7 @@ pub struct KernelFileGate {
     /// The workspace as the session names it, and its real path.
     root: PathBuf,
     real_root: PathBuf,
+    identity: Option<FolderIdentity>,
     /// The running cell's, or the last one's.
     current: Mutex<(Scope, Arc<Work>)>,
     /// The folders that the user has opened to this kernel.
@@ -49,6 +51,7 @@ impl KernelFileGate {
             live: live.downgrade(),
             root: root.to_owned(),
             real_root: root.canonicalize().unwrap_or_else(|_| root.to_owned()),
+            identity: FolderIdentity::of(root).ok(),
             current: Mutex::new((live.scope(), Arc::default())),
             opened: Mutex::new(predecessor.map(Self::opened).unwrap_or_default()),
             notes: Mutex::default(),
@@ -110,6 +113,10 @@ impl KernelFileGate {
 impl FileGate for KernelFileGate {
     async fn may_read(&self, path: PathBuf, folder: PathBuf) -> Option<PathBuf> {
         let live = self.live.upgrade()?;
+        // The workspace itself has been renamed or moved under the kernel.
+        if let Some(moved) = folder.ancestors().find(|it| self.identity.as_ref().is_some_and(|own| own.is_at(it))) {
+            return Some(moved.to_owned());
+        }
         // The user has dropped it on the window since the kernel started.
         if file_work::link_targets(&live).is_ok_and(|targets| targets.contains(&path)) {
             return Some(path);
