@@ -37,9 +37,9 @@ impl Store {
                 Order::Newest => Box::new((1..=after.map_or(last, |after| after.saturating_sub(1).min(last))).rev()),
             };
             // A package may lack some versions, and its numbers are a stranger's.
-            let numbers = numbers.take(MOST_MISSING + page.limit as usize);
+            let numbers = numbers.take(MOST_MISSING + page.limit);
             let found = numbers.filter_map(|number| numbered(db, session_id, path, number).transpose());
-            let found = found.take(page.limit as usize + 1).collect::<Done<Vec<_>>>()?;
+            let found = found.take(page.limit + 1).collect::<Done<Vec<_>>>()?;
             Ok(page.collect(found.into_iter().map(|artifact| (artifact.version.into(), artifact))))
         })
     }

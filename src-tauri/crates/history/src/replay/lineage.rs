@@ -54,11 +54,14 @@ fn key(artifact: &Artifact) -> (String, u32) {
     (artifact.path.clone(), artifact.version)
 }
 
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
 impl Record {
-    /// Whether a statement names a file in one of its strings.
-    fn names_file(&self, id: usize, path: &str) -> bool {
-        let name = path.rsplit('/').next().unwrap_or(path);
-        self.statements[id].names.literals.iter().any(|text| text.rsplit(['/', '\\']).next() == Some(name))
+    /// The names of the files that a statement's strings may stand for.
+    fn file_names(&self, id: usize) -> impl Iterator<Item = &str> {
+        self.statements[id].names.literals.iter().map(|text| file_name(text))
     }
 
     /// The statements of a run that may have written a file: those that name it and those that build on them. If none
@@ -68,7 +71,8 @@ impl Record {
         for id in self.statements_of[run].clone() {
             let needs = &self.needs(false)[id];
             let mut earlier = needs.bindings.iter().chain(&needs.changes);
-            if self.names_file(id, path) || earlier.any(|earlier| found.contains(earlier)) {
+            if self.file_names(id).any(|name| name == file_name(path)) || earlier.any(|earlier| found.contains(earlier))
+            {
                 found.insert(id);
             }
         }
@@ -79,12 +83,14 @@ impl Record {
     fn reads_of(&self, id: usize) -> Vec<usize> {
         let (run, names) = (self.run_of[id], &self.statements[id].names);
         let only_imports = !names.packages.is_empty() && names.effects.binds == names.imports;
+        let named_here: HashSet<_> = self.file_names(id).collect();
+        let named_in_cell: HashSet<_> = self.statements_of[run].clone().flat_map(|id| self.file_names(id)).collect();
         let is_own = |at: &usize| {
             let path = &self.events[*at].path;
             if only_imports && !path.ends_with(".py") {
                 return false;
             }
-            self.names_file(id, path) || !self.statements_of[run].clone().any(|other| self.names_file(other, path))
+            named_here.contains(file_name(path)) || !named_in_cell.contains(file_name(path))
         };
         let reads = self.events_of[run].iter().copied().filter(|at| self.events[*at].action == Action::Read);
         reads.filter(is_own).collect()

@@ -75,7 +75,7 @@ pub static GENERATORS: [HiddenState; 4] = [
 ];
 
 /// Settings that matter only to some kinds of statement.
-pub static SETTINGS: [HiddenState; 10] = [
+pub static SETTINGS: [HiddenState; 9] = [
     // The look of figures.
     HiddenState {
         language: Language::Python,
@@ -146,21 +146,12 @@ pub static SETTINGS: [HiddenState; 10] = [
         uses: Some(sign!(r"\b(Sys\.\w+|system2?|as\.POSIX\w+|strptime|strftime|format|path\.expand)\(")),
         resets: None,
     },
-    // The open graphics device, and the last ggplot.
-    HiddenState {
-        language: Language::R,
-        sets: sign!(
-            r"(^|[^.\w$])(png|pdf|svg|jpeg|tiff|bmp|postscript|cairo_pdf|par|layout|(bar|box|mat|mosaic|qq)?plot|hist|",
-            r"image|lines|points|abline|legend|text|title|axis|mtext|polygon|segments|arrows|rect|curve|pie|pairs|grid)\("
-        ),
-        uses: Some(sign!(r"\bdev\.(off|copy|print)\(|\bgraphics\.off\(")),
-        resets: Some(sign!(r"\A(png|pdf|svg|jpeg|tiff|bmp|postscript|cairo_pdf)\(")),
-    },
+    // The last ggplot, which `ggsave` saves if it is given none.
     HiddenState {
         language: Language::R,
         sets: sign!(r"\b(ggplot|qplot|geom_\w+|labs)\("),
         uses: Some(sign!(r#"\blast_plot\(|\bggsave\([^,]*(,\s*(width|height|dpi|units|device)\s*=[^,]*)*\)\z"#)),
-        resets: Some(sign!(r"\A([\w.]+\s*(<-|=)\s*)?(ggplot|qplot)\(")),
+        resets: Some(sign!(r"\b(ggplot|qplot|geom_\w+|labs)\(")),
     },
 ];
 
@@ -195,8 +186,28 @@ pub static HOLDS_LAMBDA: Sign = sign!(r"\A\w+\s*(=|<-)\s*([\[{]|(dict|list)\()(?
 pub static ATTACHES: Sign = sign!(r"(^|[^.\w])(library|require)\(");
 /// R code in which an unknown name is probably a column.
 pub static NAMES_COLUMNS: Sign = sign!(r"\b(subset|with|within|transform)\(|~");
-pub static STARTS_SINK: Sign = sign!(r"\Asink\(\s*[^\s)N]");
-pub static ENDS_SINK: Sign = sign!(r"\Asink\(\s*(NULL)?\s*\)");
+
+/// A stretch of R statements whose output goes to a file.
+pub struct Diversion {
+    pub starts: Sign,
+    /// The statements in it that add nothing to the file.
+    pub skips: Sign,
+    pub ends: Sign,
+}
+
+pub static DIVERSIONS: [Diversion; 2] = [
+    Diversion {
+        starts: sign!(r"\Asink\(\s*[^\s)N]"),
+        skips: sign!(r"\A[\w.]+\s*(<-|=)"),
+        ends: sign!(r"\bsink\(\s*(NULL)?\s*\)"),
+    },
+    Diversion {
+        starts: sign!(r"\A(\w+::)?(png|pdf|svg|jpeg|tiff|bmp|postscript|cairo_pdf|cairo_ps|svglite|agg_png)\("),
+        skips: sign!(r"\A([\w.]+\s*(<-|=)\s*[^(]*\z|(cat|str|head|summary|message|nrow|dim|table)\()"),
+        ends: sign!(r"\b(dev|graphics)\.off\("),
+    },
+];
+
 /// Python code that draws on pyplot's current figure, and code that starts a new one.
 pub static DRAWS: Sign = sign!(r"\b(pyplot|seaborn|pylab)\b|\.(plot|hist|boxplot)\b");
 pub static STARTS_FIGURE: Sign = sign!(r"\.(subplots|figure|subplot_mosaic)\(");

@@ -1,4 +1,4 @@
-//! State that no variable holds: generators of random numbers, settings, attached packages and sinks.
+//! State that no variable holds: generators of random numbers, settings, attached packages and diverted output.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -15,8 +15,8 @@ pub struct Hidden<'a> {
     last_global: Option<usize>,
     /// The statements that attach each R package.
     attached: BTreeMap<&'a str, Vec<usize>>,
-    /// While R's output goes to a file, the last statement that ran.
-    last_in_sink: Option<usize>,
+    /// While R's text or graphics go to a file, the last statement that may have added to it.
+    last_diverted: [Option<usize>; 2],
 }
 
 fn states(language: Language) -> impl Iterator<Item = (usize, &'static HiddenState)> {
@@ -72,11 +72,15 @@ impl<'a> Hidden<'a> {
                     remember(self.attached.entry(package).or_default(), id);
                 }
             }
-            if self.last_in_sink.is_some() || signs::STARTS_SINK.is_in(code) {
-                needs.changes.extend(self.last_in_sink.replace(id));
-            }
-            if signs::ENDS_SINK.is_in(code) {
-                self.last_in_sink = None;
+            for (diversion, last) in signs::DIVERSIONS.iter().zip(&mut self.last_diverted) {
+                if diversion.starts.is_in(code) {
+                    *last = Some(id);
+                } else if last.is_some() && (context.is_wary || !diversion.skips.is_in(code)) {
+                    needs.changes.extend(last.replace(id));
+                }
+                if diversion.ends.is_in(text) {
+                    *last = None;
+                }
             }
         }
         let is_known = is_setting && context.statement.is_simple;
