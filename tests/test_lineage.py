@@ -68,6 +68,17 @@ def test_a_history_survives_a_rename_back_and_a_name_that_was_used(session):
     assert [text for _, text in history(session, "a.txt")] == ["one", "two", "three", "four", "x", "y"]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs mv")
+@pytest.mark.parametrize("env", [{}, {"ASSAY_SANDBOX": "none", "ASSAY_WATCH": "scan"}], ids=["watched", "scanned"])
+def test_a_history_follows_a_rename_by_a_command_or_another_program(launch, env):
+    session = launch(**env).create()
+    write(session, "a.txt", "one", "two")
+    session.prints("!mv a.txt b.txt")
+    (session.workspace / "b.txt").rename(session.workspace / "c.txt")
+    session.prints("pass")
+    assert history(session, "c.txt") == [(1, "one"), (2, "two")]
+
+
 def test_a_renamed_input_is_still_followed(session):
     session.put({"in.txt": "1"})
     first = session.run("open('mid.txt', 'w').write(open('in.txt').read())")["cell_id"]

@@ -54,15 +54,14 @@ def test_a_cause_is_followed_through_a_file_and_a_function(session):
     assert "cell 1: return random.random()" in session.call("reproduce", path="out.csv")["notes"][0]
 
 
-def test_a_verdict_names_inputs_from_outside_the_workspace(user_home, launch):
+@pytest.mark.parametrize("env", [{}, {"ASSAY_SANDBOX": "none"}], ids=["sandbox", "no sandbox"])
+def test_a_verdict_names_inputs_from_outside_the_workspace(user_home, launch, env):
     for name in ("used.txt", "unrelated.txt"):
         (user_home / name).write_text("1")
-    session = launch().create()
+    session = launch(**env).create()
     session.app.allow = True
-    reads = [
-        f"{name} = open({str(user_home / file)!r}).read()" for name, file in [("y", "unrelated.txt"), ("x", "used.txt")]
-    ]
-    run_all(session, *reads, SAVE)
+    read = f"open({str(user_home.parent)!r} + '/{user_home.name}/' + %r).read()"
+    run_all(session, "y = " + read % "unrelated.txt", "x = " + read % "used.txt", SAVE)
     for verdict in ("identical", "differs"):
         found = session.call("reproduce", path="out.csv")
         notes = " ".join(found["notes"])

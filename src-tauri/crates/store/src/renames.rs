@@ -140,12 +140,14 @@ pub(crate) fn arrive(
     let sql = format!(
         "SELECT old.path, old.version FROM ({candidates}) AS old
          CROSS JOIN file_events AS event INDEXED BY file_events_of_version USING (session_id, path, version)
-         WHERE old.session_id = ?1 AND size = ?3 AND action = 'deleted' AND event.cell_id IS ?4 AND event.source = ?5
+         WHERE old.session_id = ?1 AND size = ?3 AND action = 'deleted' AND (event.cell_id IS ?4 AND event.source = ?5
+            OR ?8 AND ?4 IS NULL AND event.source = 'cell')
          AND (?4 IS NOT NULL OR event.created_at > ?6) AND old.path != ?7 AND NOT EXISTS (SELECT 1 FROM versions
             WHERE session_id = ?1 AND renamed_from = old.path AND renamed_from_version = old.version
             AND created_at >= event.created_at)"
     );
-    let values = (session_id, hash, size, &author.cell_id, Word(author.source), now() - SAME_CHANGE_MS, path);
+    let values =
+        (session_id, hash, size, &author.cell_id, Word(author.source), now() - SAME_CHANGE_MS, path, author.is_unsure);
     let deleted = db.all(&sql, values, |row| Ok(VersionName::try_from(row)?))?;
     let shared_ending = |old: &str| old.bytes().rev().zip(path.bytes().rev()).take_while(|(a, b)| a == b).count();
     match deleted.into_iter().max_by_key(|(old, _)| shared_ending(old)) {

@@ -17,6 +17,7 @@ pub fn lineage(store: &Store, session_id: &str, path: &str, version: Option<u32>
     let record = Record::new(requested.clone(), made.clone(), store.past(session_id)?);
 
     let mut inputs: Vec<_> = lineage.inputs.iter().map(key).collect();
+    inputs.sort();
     if made.cell_id.is_some()
         && made.provenance.is_none()
         && let Ok(run) = author(made, &record.runs, &record.events)

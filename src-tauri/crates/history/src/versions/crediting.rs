@@ -241,10 +241,14 @@ impl Tracker {
         let suspected = Author { turn_id: actor.author.turn_id.clone(), is_unsure: true, ..found.clone() };
         let unsure = Author { is_unsure: true, ..actor.author.clone() };
         let reads: Vec<String> = reads.into_iter().collect();
-        let steps: [(&Author, &[String], Written); 6] = [
+        // The store recognises a rename by a deletion that is followed by the same content.
+        let (likely_deleted, likely) = likely.into_iter().partition(|(path, _)| modified(root, path).is_none());
+        let steps: [(&Author, &[String], Written); 8] = [
             (&found, &[], excluded_first),
             (&suspected, &[], possible_first),
-            (&actor.author, &reads, certain),
+            (&actor.author, &reads, Written::new()),
+            (&unsure, &[], likely_deleted),
+            (&actor.author, &[], certain),
             (&unsure, &[], likely),
             (&found, &[], excluded_last),
             (&suspected, &[], possible_last),

@@ -28,7 +28,7 @@ mod stamp;
 pub(crate) mod sys;
 mod tracker;
 
-pub use access_log::access_log_path;
+pub use access_log::{AccessLog, access_log_path};
 pub use attribution::{Actor, ToolEffect};
 pub use compare::{compare, copy_of};
 pub use evidence::{Access, AccessKind};

@@ -2,6 +2,7 @@
 
 mod answers;
 mod gate;
+mod outside;
 mod sandbox;
 pub mod script;
 mod search;

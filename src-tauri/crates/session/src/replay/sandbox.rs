@@ -10,8 +10,9 @@ use assay_history::replay::{self, Plan, Record, Scratch, Sources};
 use assay_kernel::{AccessKind, Confinement, Kernel, Launch};
 use assay_protocol::{Language, Origin, PermissionKind, Result};
 use assay_store::FileLock;
+use parking_lot::Mutex;
 
-use super::{Replay, gate::GrantedOnly};
+use super::{Replay, gate::GrantedOnly, outside::HomeReads};
 use crate::{file_work, installs, live::Live, privacy::Screen};
 
 const LISTED_FILES: usize = 10;
@@ -26,6 +27,7 @@ pub struct Sandbox<'a> {
     /// The folders that the cells may name as their workspace.
     pub workspaces: Vec<PathBuf>,
     workspace: PathBuf,
+    home_reads: Mutex<Vec<HomeReads>>,
     _cache: FileLock,
 }
 
@@ -46,7 +48,18 @@ impl<'a> Sandbox<'a> {
             .await?;
         let (workspace, gate) = (live.workspace()?.root().to_owned(), GrantedOnly::new(live)?);
         let workspaces = replay::workspaces(&live.shared.store, &live.id)?;
-        Ok(Self { replay, live, record, scratch, sources: Arc::new(sources), gate, workspaces, workspace, _cache })
+        Ok(Self {
+            replay,
+            live,
+            record,
+            scratch,
+            sources: Arc::new(sources),
+            gate,
+            workspaces,
+            workspace,
+            home_reads: Mutex::default(),
+            _cache,
+        })
     }
 
     /// The interpreter that a run used, or the session's if that one is gone. A package names none.
@@ -87,7 +100,17 @@ impl<'a> Sandbox<'a> {
             interpreter.ancestors().nth(2).filter(|it| it.starts_with(&self.workspace) && *it != self.workspace);
         let other_prefix =
             other.and_then(|other| other.ancestors().nth(2)).filter(|it| !self.workspace.starts_with(it));
-        let variables = shared.environments.worker_variables(language, &interpreter);
+        let mut variables = shared.environments.worker_variables(language, &interpreter);
+        let cache = layout.cache(&live.row()?.project_id);
+        if !matches!(shared.blocking(|_| Ok(assay_kernel::sandbox_name())).await?, "bubblewrap" | "landlock") {
+            let programs = [Some(interpreter.clone()), interpreter.canonicalize().ok()].into_iter().flatten();
+            let installations = programs.filter_map(|program| Some(program.ancestors().nth(2)?.to_owned()));
+            let skipped = installations.chain([layout.home().to_owned()]).collect();
+            if let Some((reads, for_worker)) = HomeReads::create(&cache, skipped) {
+                self.home_reads.lock().push(reads);
+                variables.extend(for_worker);
+            }
+        }
         let around =
             [layout.environments()].into_iter().chain(prefix.into_iter().chain(other_prefix).map(PathBuf::from));
         let hidden = [layout.home().to_owned(), self.workspace.clone()];
@@ -96,7 +119,7 @@ impl<'a> Sandbox<'a> {
             read_only: Vec::new(),
             hidden: [Screen::of(live)?.hidden, hidden.into(), crate::undo::originals_to_hide(live)?].concat(),
             readable: self.sources.linked().into_iter().chain(around).collect(),
-            cache: layout.cache(&live.row()?.project_id),
+            cache,
             variables: if is_own { shared.store.granted(&live.id, PermissionKind::Variable)? } else { Vec::new() },
             ports: Vec::new(),
             gate: self.gate.clone(),
@@ -118,6 +141,7 @@ impl<'a> Sandbox<'a> {
     pub fn read_outside(&self, kernel: &Kernel, runs: impl IntoIterator<Item = usize>) -> BTreeSet<PathBuf> {
         let mut outside: BTreeSet<_> =
             runs.into_iter().flat_map(|run| self.record.named_outside(run, &self.workspaces)).collect();
+        outside.extend(self.home_reads.lock().iter_mut().flat_map(HomeReads::take));
         let Some(accesses) = kernel.take_file_accesses() else { return outside };
         // Where the sandbox tells, a path in a string counts only if it was opened, or if the sandbox stood in the way.
         outside.retain(|path| kernel.closed_folder(path).is_some() || path.starts_with(std::env::temp_dir()));
