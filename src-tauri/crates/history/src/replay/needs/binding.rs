@@ -76,9 +76,8 @@ impl<'a> Namespace<'a> {
             }
         }
         let binding = |name: &String| self.bindings.get(name.as_str());
-        let maker = names.effects.calls.iter().filter_map(|call| binding(&call.function)?.definition);
-        let maker = maker.filter(|(made, _)| made.returns_state || made.is_class || made.returns_function);
-        let maker = maker.last();
+        let mut maker = names.effects.calls.iter().filter_map(|call| binding(&call.function)?.definition);
+        let maker = maker.rfind(|(made, _)| made.returns_state || made.is_class || made.returns_function);
         // What a figure or a workbook hands out is a part of it. What a connection fetches is not.
         let owners = names.effects.methods.iter().filter(|call| !methods::only_reads(&call.method));
         let owners = owners.filter_map(|call| binding(&call.receiver.name)).filter(|it| it.kind == Kind::Handle);
