@@ -219,8 +219,9 @@ def test_with_no_sandbox_they_are_named_and_folded_into_folders(launch, tmp_path
     assert (protection["read_only"], protection["unprotected"]) == ([], ["one.bam", "reads"])
 
 
-def test_a_large_result_is_recorded_without_a_copy_and_stays_writable(launch, home):
+def test_a_large_result_is_recorded_without_a_copy_and_is_replaced_after_a_yes(launch, home):
     session = launch(ASSAY_KEEP_FILE_BYTES="10").create()
+    session.app.allow = True
     for size in (11, 12):
         session.prints(f"open('big', 'w').write('x' * {size})")
         session.call("stop_kernel")

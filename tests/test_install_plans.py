@@ -89,7 +89,7 @@ def test_code_in_the_environment_reaches_only_the_index_before_a_yes(with_new_pa
     assert site.paths
 
 
-def test_code_in_the_environment_reads_no_documents_before_a_yes(with_new_pandas, mirror, user_home):
+def test_code_in_the_environment_reads_no_documents_before_or_after_a_yes(with_new_pandas, mirror, user_home):
     session = with_new_pandas
     (user_home / "Documents").mkdir()
     (user_home / "Documents/names.csv").write_text("ada")
@@ -103,6 +103,8 @@ def test_code_in_the_environment_reads_no_documents_before_a_yes(with_new_pandas
     session.app.allow = False
     session.run("%pip install tiny")
     assert cards(session) == ["Add tiny 1.0"] and "/ada" not in mirror.asked
+    session.call("install_packages", packages=["tiny"])
+    assert list(library.glob("tiny*")) and "/ada" not in mirror.asked
 
 
 def test_with_no_sandbox_the_workspaces_environment_is_not_run_before_a_yes(start, mirror):

@@ -65,6 +65,7 @@ def test_ordinary_values_and_lookalikes_stay(session, model):
         "DEBUG=true\nPORT=5432\nSORT_KEY=species\nUSE_AUTH=false\nMODEL=lab-model-3-5-large-20241022\nMAX_TOKEN_LIMIT=4096\n"
         "TOKEN_URL=https://example.org/oauth/token/endpoint\nKEY_FILE=./keys/a.json\nDATA=cohort_2024/raw_counts_v12.csv\n"
         "API_KEY=your_api_key_here\nOTHER_KEY=${API_KEY}\nJWT_EXPIRY=3600\nAUTH_DRIVER=database\nMAX_TOKEN=4096\n"
+        "COHORT=UKBB_Imaging_2021_release3\nSAMPLE_SET=GSE123456_batch2_2024run\n"
     )
     text = "postgres 1234 AKIAGLLKEAGYDVSLVKPM sk-learn-compatible-estimator-api postgresql://{user}:{word}@db a://b:80/c@d"
     session.put({".env": settings, "db/.env": "DB_PASSWORD=postgres\nPIN_PASS=1234\n", "a.txt": text})

@@ -55,6 +55,10 @@ function Card({ request, agentId }: { request: PermissionRequest; agentId?: stri
   const { request_id, kind, target, detail, job, reaches } = request;
   const task = useChildren(({ all }) => all.find((child) => child.agent_id === agentId)?.task);
   const words = strings.wording(kind);
+  // A `write` request gives its cause in a sentence, and after a blank line the command, if there is one.
+  const [cause, ...command] = kind === "write" ? (detail ?? "").split("\n\n") : [];
+  const sentence = IN_WORDS.includes(kind) ? groupDigits(detail ?? "") : cause;
+  const code = IN_WORDS.includes(kind) ? null : kind === "write" ? command.join("\n\n") || null : detail;
   const Icon = ICONS[kind] ?? ShieldAlert;
   const answer = (allow: boolean, remember?: Reach) => (event: MouseEvent) => {
     // The second half of a double click would land on the next card.
@@ -69,12 +73,12 @@ function Card({ request, agentId }: { request: PermissionRequest; agentId?: stri
         {words.title(target)}
       </h2>
       <p className="hint">
-        {words.text} {IN_WORDS.includes(kind) && groupDigits(detail ?? "")}
+        {words.text} {sentence}
       </p>
       {task !== undefined && <p className="hint truncate">{strings.askedBy(task.slice(0, 200))}</p>}
       {/* Plain and whole: code that is being agreed to must not be cut short. */}
       {job && <Proposal job={job} />}
-      {!job && detail !== null && !IN_WORDS.includes(kind) && <pre tabIndex={0}>{detail}</pre>}
+      {!job && code !== null && <pre tabIndex={0}>{code}</pre>}
       <footer className="actions">
         <button className="button small" onClick={answer(false)}>
           {words.deny ?? strings.deny}

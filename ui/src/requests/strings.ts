@@ -18,13 +18,13 @@ const kinds: Record<string, Wording> = {
   },
   read: {
     title: (folder) => `Read ${folder}?`,
-    text: "This folder is outside the workspace. A yes opens it, and the folders in it, for as long as the kernel runs. What is read there can reach the model. Your keys stay hidden.",
-    allow: "Allow",
+    text: "It is outside the workspace. What is read in it, or in its folders, can reach the model. Your keys stay hidden.",
+    allow: "Until the kernel ends",
   },
   write: {
-    title: (path) => `Change ${path === "." ? "this workspace’s files" : path} for good?`,
-    text: "Undo could not take this change back. A yes holds for this turn, or for this cell if you ran it, and for as long as the kernel keeps the file open.",
-    allow: "Allow the change",
+    title: (path) => `Allow a change to ${path === "." ? "this workspace’s files" : path}?`,
+    text: "Undo could not take it back.",
+    allow: "Allow this time",
   },
   unsandboxed: {
     title: () => "Run this code without a sandbox?",

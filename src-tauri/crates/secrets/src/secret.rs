@@ -73,7 +73,7 @@ impl Secret {
 
     /// As [`Self::if_named_so`], in a place for secrets: there a value that looks generated counts under any name.
     pub fn if_likely(name: &str, value: &str) -> Vec<Self> {
-        if looks_generated(value) && !is_ordinary_name(&in_upper_case(name)) {
+        if looks_generated(value) && !reads_as_label(value) && !is_ordinary_name(&in_upper_case(name)) {
             Self::declared(name, value)
         } else {
             Self::if_named_so(name, value)
@@ -171,6 +171,15 @@ fn is_path(value: &str) -> bool {
     ["./", "../", "~/"].iter().any(|start| value.starts_with(start))
         || [".json", ".pem", ".key", ".txt"].iter().any(|ending| value.ends_with(ending))
         || (Path::new(value).is_absolute() && Path::new(value).exists())
+}
+
+/// Words and numbers that a person has joined, such as `Imaging_2021_release3`. It may well be in the data too.
+fn reads_as_label(value: &str) -> bool {
+    const LONGEST_PART: usize = 15;
+    let changes =
+        |part: &str| part.as_bytes().windows(2).filter(|it| it[0].is_ascii_digit() != it[1].is_ascii_digit()).count();
+    let is_hexadecimal = value.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
+    !is_hexadecimal && value.split(['-', '_']).all(|part| part.len() <= LONGEST_PART && changes(part) <= 2)
 }
 
 /// A long run of letters and digits, which is not a path, an address or a file's name.

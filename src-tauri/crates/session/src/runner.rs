@@ -159,7 +159,7 @@ impl Queued {
             return Outcome::without_running(TerminalState::Interrupted, STOPPED);
         }
         generation.gate.begin_cell(&self.scope);
-        generation.file_gate.begin_cell(claim, &self.scope);
+        generation.file_gate.begin_cell(claim, &self.scope, &self.cell.cell_id);
         *generation.last_revision.lock() = Some(revision);
         claim.desk.kernels.set_busy(claim, generation, true);
         let full_output = claim.shared.store.layout().full_output(&claim.id, &self.cell.cell_id);

@@ -39,6 +39,8 @@ impl<'a> Survey<'a> {
                     "Environments were left out"
                 } else if names::is_machinery(&path) || Some(&place) == target.as_ref() {
                     continue;
+                } else if is_trash(&path) {
+                    "The system's trash was left out"
                 } else if survey.may_hold_keys(&path) {
                     "Files that may hold keys were left out"
                 } else if unwanted.contains(&*path) {
@@ -73,7 +75,7 @@ impl<'a> Survey<'a> {
     /// Whether the history may name this file, which need not exist.
     pub fn carries(&self, path: &str) -> bool {
         let is_environment = self.environments.iter().any(|folder| path.starts_with(folder));
-        !(is_environment || names::is_machinery(path) || self.may_hold_keys(path))
+        !(is_environment || is_trash(path) || names::is_machinery(path) || self.may_hold_keys(path))
             && names::is_safe(&names::portable(path))
     }
 
@@ -98,4 +100,10 @@ impl<'a> Survey<'a> {
 
 fn entry_name(path: &str) -> String {
     format!("{WORKSPACE}{}", names::portable(path))
+}
+
+/// A workspace holds one if it is the home folder, or the top of a drive.
+fn is_trash(path: &str) -> bool {
+    let is_named_so = |name: &str| name.starts_with(".Trash") || name.eq_ignore_ascii_case("$RECYCLE.BIN");
+    path.split('/').any(is_named_so) || format!("/{path}/").contains("/share/Trash/")
 }

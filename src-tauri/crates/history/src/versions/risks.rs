@@ -13,6 +13,8 @@ use super::{
 
 const REPOSITORIES: &[&str] = &[".git", ".hg", ".svn"];
 const ENVIRONMENTS: &[&str] = &[".venv", ".pixi", ".tox", "node_modules"];
+/// Where Jupyter and RStudio keep work that has not been saved.
+const AUTOSAVES: &[&str] = &[".ipynb_checkpoints", ".Rproj.user"];
 const R_ENVIRONMENT: &str = "renv/library";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -25,7 +27,9 @@ pub struct Risk {
 pub enum RiskKind {
     Repository,
     Environment,
+    Autosaves,
     Link,
+    HardLink,
     TooLarge,
     /// The path is a folder with more files than are copied.
     TooMany,
@@ -34,13 +38,15 @@ pub enum RiskKind {
 
 impl RiskKind {
     pub fn is_unversioned_folder(self) -> bool {
-        matches!(self, Self::Repository | Self::Environment)
+        matches!(self, Self::Repository | Self::Environment | Self::Autosaves)
     }
 
     pub fn in_words(self) -> &'static str {
         match self {
             Self::Repository => "It holds a repository's history and hooks, of which Assay keeps no copy.",
             Self::Environment => "It is an environment, of which Assay keeps no copy.",
+            Self::Autosaves => "It holds an editor's unsaved work, of which Assay keeps no copy.",
+            Self::HardLink => "It is a hard link, so a file under another name would change with it.",
             Self::Link => "It is a link, of which Assay keeps no copy.",
             Self::TooLarge => "It is too large for Assay to keep a copy.",
             Self::TooMany => "It has too many files for Assay to keep copies.",
@@ -86,6 +92,8 @@ fn kind_of_folder(root: &Path, folder: &str) -> Option<RiskKind> {
     let has_mark = || ENVIRONMENT_MARKS.iter().any(|mark| root.join(folder).join(mark).exists());
     if REPOSITORIES.contains(&name) {
         Some(RiskKind::Repository)
+    } else if AUTOSAVES.contains(&name) {
+        Some(RiskKind::Autosaves)
     } else if ENVIRONMENTS.contains(&name) || folder == R_ENVIRONMENT || has_mark() {
         Some(RiskKind::Environment)
     } else {
@@ -104,14 +112,22 @@ pub fn is_git_hook(path: &str) -> bool {
 }
 
 impl Tracker {
+    /// Whether the file has another name too, which may be outside the workspace.
+    pub fn is_hard_link(&self, path: &str) -> bool {
+        self.stamp_now(path).is_some_and(|stamp| stamp.contains(stamp::ALIASED))
+    }
+
+    fn stamp_now(&self, path: &str) -> Option<String> {
+        let root = Dir::open_ambient_dir(self.root(), ambient_authority()).ok()?;
+        Some(stamp::of(&root.symlink_metadata(path).ok()?))
+    }
+
     /// Whether there is a copy of the file as it is now.
     pub fn has_copy(&self, path: &str) -> bool {
-        let file = Dir::open_ambient_dir(self.root(), ambient_authority()).and_then(|root| root.symlink_metadata(path));
+        let Some(now) = self.stamp_now(path) else { return false };
         let index = self.index.lock();
         let known = index.as_ref().and_then(|index| index.files.get(path));
-        known
-            .zip(file.ok())
-            .is_some_and(|(known, file)| known.is_kept && stamp::is_same(&known.stamp, &stamp::of(&file)))
+        known.is_some_and(|known| known.is_kept && stamp::is_same(&known.stamp, &now))
     }
 
     /// Whether the file's last version has a copy. It never waits, and says no while copies are being made.

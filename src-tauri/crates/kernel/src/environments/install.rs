@@ -66,7 +66,12 @@ impl Environments {
             Language::Python => target::of_python(interpreter, self.folder(), &workshop.hidden)?,
             Language::R => libraries::real(&self.r_library(interpreter)),
         };
-        Ok((self.await_turn(&place, &aim, workshop).await?, place))
+        let mut job = self.await_turn(&place, &aim, workshop).await?;
+        let standard = libraries::standard(interpreter).into_iter().filter(|folder| folder.join("os.py").is_file());
+        let shared = standard.filter_map(|folder| Some(folder.parent()?.to_owned()));
+        let program = Some(libraries::real(interpreter)).filter(|program| program.is_file());
+        job.base_installation = Some(shared.chain(program).collect());
+        Ok((job, place))
     }
 
     async fn await_turn<'a>(&'a self, place: &Path, aim: &str, workshop: &'a Workshop<'a>) -> Result<Job<'a>> {

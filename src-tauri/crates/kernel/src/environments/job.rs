@@ -38,8 +38,9 @@ pub struct Job<'a> {
     /// Holds its lock and its scratch folder.
     pub folder: PathBuf,
     pub purpose: Purpose,
-    /// For a plan, the folders outside the environment that its interpreter needs.
-    pub base_installation: Vec<PathBuf>,
+    /// For an install or its plan, the folders outside the environment that its interpreter needs. The user's other
+    /// folders are then closed to the installer, and to the code of the packages that it builds.
+    pub base_installation: Option<Vec<PathBuf>>,
     /// For a plan, all that the last step printed.
     pub printed: Mutex<Vec<String>>,
     envs_dir: &'a Path,
@@ -111,7 +112,7 @@ impl<'a> Job<'a> {
             scratch,
             folder,
             purpose: Purpose::Install,
-            base_installation: Vec::new(),
+            base_installation: None,
             printed: Mutex::default(),
             envs_dir,
             _lock: lock,
@@ -142,15 +143,17 @@ impl<'a> Job<'a> {
             variables: mirrors::variable_names(),
             ports: Vec::new(),
             gate: Arc::new(Open),
-            files: None,
+            files: self.base_installation.clone().map(|needed| FileRules {
+                gate: Arc::new(RefuseAll),
+                guarded: None,
+                reading: Reading::Allowed([needed, mirrors::named_paths()].concat()),
+            }),
         };
         if let Purpose::Plan(consent) = self.purpose {
             confinement.writable = vec![scratch.clone()];
             confinement.readable.push(step.writable.into());
             if consent == Consent::NotYet {
                 confinement.gate = Arc::new(IndexesOnly(mirrors::index_hosts()));
-                let reading = Reading::Allowed([self.base_installation.clone(), mirrors::named_paths()].concat());
-                confinement.files = Some(FileRules { gate: Arc::new(RefuseAll), guarded: None, reading });
             }
         }
         let program = Program {

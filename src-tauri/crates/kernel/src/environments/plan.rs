@@ -5,9 +5,7 @@ use std::{collections::BTreeMap, env, fmt, path::Path};
 use assay_protocol::{Error, Language, Result};
 use serde_json::Value;
 
-use super::{
-    Environments, Workshop, check_packages, job::Purpose, libraries, request::LATEST, target::is_within, version,
-};
+use super::{Environments, Workshop, check_packages, job::Purpose, request::LATEST, target::is_within, version};
 use crate::{sandbox_name, sys};
 
 /// Whether the user has agreed to the install yet. Until then no package is built, since that runs its code,
@@ -50,12 +48,6 @@ impl Environments {
         }
         let (mut job, place) = self.begin_install(language, interpreter, packages, &workshop).await?;
         job.purpose = Purpose::Plan(consent);
-        if language == Language::Python {
-            let standard = libraries::standard(interpreter).into_iter().filter(|folder| folder.join("os.py").is_file());
-            let shared = standard.filter_map(|folder| Some(folder.parent()?.to_owned()));
-            job.base_installation =
-                shared.chain([libraries::real(interpreter)].into_iter().filter(|it| it.is_file())).collect();
-        }
         let mut changes = match language {
             Language::Python => self.install_python(&job, interpreter, packages, &place).await?,
             Language::R => self.install_r(&job, interpreter, packages, &place).await?,

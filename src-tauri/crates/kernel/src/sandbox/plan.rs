@@ -51,6 +51,8 @@ pub struct Plan {
     pub links: BTreeSet<PathBuf>,
     /// The folders in which each use of a file is recorded.
     pub recorded: Vec<PathBuf>,
+    /// The user's home folders, in which libraries' settings are never closed.
+    pub homes: Vec<PathBuf>,
 }
 
 impl Plan {
@@ -75,7 +77,7 @@ impl Plan {
         let near = confinement.writable.iter().cloned().chain(env::home_dir()).chain([needs.folder.into()]);
         builder.screen(&screens, near, users_access);
         if let Some(allowed) = allowed {
-            builder.open_environment(needs);
+            builder.open_environment(needs, is_supervised);
             builder.open_allowed(allowed);
         }
         for path in writable() {
@@ -86,7 +88,7 @@ impl Plan {
         builder.hide(confinement);
         builder.show_what_is_needed(confinement, needs, !screens.is_empty());
 
-        let mut plan = builder.plan;
+        let mut plan = Self { homes: builder.homes, ..builder.plan };
         let read_only =
             confinement.read_only.iter().map(PathBuf::as_path).chain([needs.launcher]).chain(needs.own_code);
         for path in read_only.filter_map(real) {
@@ -113,6 +115,11 @@ impl Plan {
 
     pub fn access_around(&self, path: &Path) -> Access {
         path.parent().map_or(Access::Read, |parent| self.access(parent))
+    }
+
+    /// Whether a supervisor may open this closed path without a question.
+    pub fn is_settings(&self, path: &Path, is_folder: bool) -> bool {
+        user_folders::is_settings(&self.homes, path, is_folder)
     }
 
     /// The rules on this path and on what is in it.
@@ -183,8 +190,8 @@ impl Builder {
     }
 
     /// A setting such as `PYTHONPATH=~` must not open all that the user has.
-    fn open_environment(&mut self, needs: &Needs<'_>) {
-        let mut paths = user_folders::of_programs(&self.homes);
+    fn open_environment(&mut self, needs: &Needs<'_>, is_supervised: bool) {
+        let mut paths = user_folders::of_programs(&self.homes, is_supervised);
         paths.extend(environment::folders(needs.program, needs.libraries, &|path| self.is_changeable(path)));
         for path in paths {
             let Some(place) = real(&path).filter(|place| self.plan.access(place) == Access::Closed) else { continue };

@@ -13,9 +13,12 @@ const SYSTEM: &str = "/bin /boot /dev /etc /lib /lib32 /lib64 /libx32 /opt /proc
 /// The parts of the system's folders in which people keep files.
 const PERSONAL_IN_SYSTEM: &str = "/run/media /run/mnt /var/home /var/mnt /var/mail /var/spool /var/tmp /var/www
     /var/backups /System/Volumes/Data";
-/// Besides the entries of the home folder whose names start with a dot.
+/// Where tools and libraries that kernels use keep their programs, packages and resources.
 const PROGRAMS_IN_HOME: &str = "R texmf nltk_data go/pkg Library/Fonts Library/Python Library/R Library/Jupyter
-    Library/Preferences Library/TinyTeX Library/texmf";
+    Library/Preferences Library/TinyTeX Library/texmf .local/bin .local/lib .local/include .cache .fonts .fontconfig .R
+    .TinyTeX .texlive .conda .mamba .micromamba .pixi .pyenv .virtualenvs .venvs .venv .rye .asdf .cargo .rustup .julia
+    .juliaup .nvm .sdkman .m2 .linuxbrew .spack .nix-profile .matplotlib .ipython .jupyter .keras .astropy .plotly .bokeh
+    .cmdstan .nv .pandoc .config/matplotlib .config/fontconfig .config/git .config/R";
 /// Entries with a dot that hold documents, mail, conversations or browsing, and no library's settings.
 const PERSONAL_IN_HOME: &str = ".Trash .RData .ipynb_checkpoints .git .local/share .local/state .claude .codex .gemini
     .cursor .zotero .wine .dropbox .mail .maildir .thumbnails .viminfo .sqlite_history .cache/thumbnails
@@ -24,6 +27,11 @@ const PERSONAL_IN_HOME: &str = ".Trash .RData .ipynb_checkpoints .git .local/sha
 const PROGRAMS_IN_DATA: &str =
     "fonts R uv jupyter virtualenvs mamba pipx mise pdm hatch cartopy proj renv quarto pandoc
     mime icons";
+/// A file whose name holds one of these is never taken for a library's settings.
+const PRIVATE_WORDS: &str = "token secret credential passw auth key cookie session history login";
+const SETTINGS_ENDINGS: &str = "toml yaml yml ini cfg conf config json rc";
+const DOCUMENT_ENDINGS: &str = "csv tsv xls xlsx doc docx odt ods pdf sav dta rds rdata parquet sqlite sqlite3 db jpg
+    jpeg png md ipynb gz zip log";
 const MOST_ENTRIES: usize = 500;
 
 pub fn homes() -> Vec<PathBuf> {
@@ -53,23 +61,52 @@ pub fn personal(homes: &[PathBuf]) -> Vec<PathBuf> {
     folders
 }
 
-/// Where libraries keep their settings, fonts and packages for this user.
-pub fn of_programs(homes: &[PathBuf]) -> Vec<PathBuf> {
+/// Where libraries keep their settings, fonts and packages for this user. With a supervisor, [`is_settings`] adds more.
+pub fn of_programs(homes: &[PathBuf], is_supervised: bool) -> Vec<PathBuf> {
     let mut places = Vec::new();
     for home in homes {
-        let has_dot = |path: &PathBuf| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        let personal: Vec<PathBuf> = named_in(home, PERSONAL_IN_HOME).collect();
-        places.extend(entries(home).filter(has_dot).filter(|path| !personal.contains(path)).take(MOST_ENTRIES));
+        let is_settings_file = |path: &PathBuf| path.is_file() && is_settings(homes, path, false);
+        places.extend(entries(home).filter(is_settings_file).take(MOST_ENTRIES));
         places.extend(named_in(home, PROGRAMS_IN_HOME));
         places.extend(named_in(&home.join(".local/share"), PROGRAMS_IN_DATA));
+        let settings = home.join(".config");
         // Dotfile tools leave a link here, and the settings elsewhere.
-        places.extend(entries(&home.join(".config")).filter(|path| path.is_symlink()).take(MOST_ENTRIES));
+        places.extend(entries(&settings).filter(|path| path.is_symlink()).take(MOST_ENTRIES));
+        if !is_supervised || settings.is_symlink() {
+            places.push(settings);
+        }
     }
-    places.extend(env::var_os("XDG_CONFIG_HOME").map(PathBuf::from));
+    let is_usual = |folder: &PathBuf| homes.iter().any(|home| *folder == home.join(".config"));
+    places.extend(env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|folder| !is_usual(folder)));
     if let Some(data) = env::var_os("XDG_DATA_HOME") {
         places.extend(named_in(Path::new(&data), PROGRAMS_IN_DATA));
     }
     places
+}
+
+/// Whether its place and its name say that this is a library's settings, or a folder for them.
+pub fn is_settings(homes: &[PathBuf], path: &Path, is_folder: bool) -> bool {
+    let Some(in_home) = homes.iter().filter_map(|home| path.strip_prefix(home).ok()).min_by_key(|it| it.iter().count())
+    else {
+        return false;
+    };
+    let is_personal = PERSONAL_IN_HOME.split_whitespace().any(|personal| in_home.starts_with(personal));
+    if is_personal || !in_home.as_os_str().as_encoded_bytes().starts_with(b".") {
+        return false;
+    }
+    if is_folder {
+        return in_home.starts_with(".config");
+    }
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let ending = name.rsplit('.').next().unwrap_or_default();
+    let is_one_of = |endings: &str| endings.split_whitespace().any(|known| known == ending);
+    if PRIVATE_WORDS.split_whitespace().any(|word| name.contains(word)) {
+        false
+    } else if in_home.starts_with(".config") || in_home.iter().count() == 1 {
+        !is_one_of(DOCUMENT_ENDINGS)
+    } else {
+        is_one_of(SETTINGS_ENDINGS) || name == "settings" || name.ends_with("rc")
+    }
 }
 
 pub fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

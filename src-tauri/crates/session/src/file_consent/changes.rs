@@ -12,6 +12,14 @@ use assay_protocol::{ArtifactSource, Error, PermissionKind, Result, Scope};
 use super::work::{Question, Work};
 use crate::{app::Shared, live::Live, tracking::Tracked};
 
+/// Who wants a change.
+pub struct Requester {
+    /// The same for one program in one cell, and otherwise different.
+    pub id: String,
+    /// Its command line, if that says more than the cell's code.
+    pub command: Option<String>,
+}
+
 /// The paths in the workspace that the user has given up: by `unprotect`, by a remembered yes, or as a granted folder.
 pub fn waived(live: &Live, root: &Path) -> Result<Vec<String>> {
     let store = &live.shared.store;
@@ -24,13 +32,13 @@ pub fn waived(live: &Live, root: &Path) -> Result<Vec<String>> {
     Ok(waived)
 }
 
-/// `changes` have real paths. `command` is the command line that wants them, if that says more than the cell's code.
+/// `changes` have real paths.
 pub async fn permit_changes(
     tracked: &Tracked,
     scope: &Scope,
     work: &Arc<Work>,
     changes: Vec<Change>,
-    command: Option<String>,
+    requester: Requester,
 ) -> Result<()> {
     let live = tracked.live();
     let risks = {
@@ -39,13 +47,20 @@ pub async fn permit_changes(
     };
     for Risk { kind, path } in risks {
         let cause = kind.in_words();
-        let detail = command.as_ref().map_or(cause.to_owned(), |command| format!("{cause}\n\nCommand: {command}"));
+        let detail = requester.command.as_ref().map_or(cause.to_owned(), |command| format!("{cause}\n\n{command}"));
         let follows_folder = !kind.is_unversioned_folder();
         let parent = Path::new(&path).parent().filter(|parent| follows_folder && *parent != Path::new(""));
         let target = Path::new(&path);
+        let only_for = kind.is_unversioned_folder().then(|| requester.id.clone());
         let wider_target = parent.or(follows_folder.then_some(Path::new(versions::ROOT)));
-        let question =
-            Question { kind: PermissionKind::Write, target, detail: Some(detail), follows_folder, wider_target };
+        let question = Question {
+            kind: PermissionKind::Write,
+            target,
+            detail: Some(detail),
+            follows_folder,
+            wider_target,
+            only_for,
+        };
         if work.ask(live, scope, question).await.is_none() {
             return Err(Error::denied(format!(
                 "The user did not allow changing {path:?}. {cause} Leave it as it is, and write to a new file."
@@ -102,6 +117,8 @@ fn risks(tracked: &Tracked, work: &Work, changes: &[Change]) -> Result<Vec<Risk>
             continue;
         } else if found.is_symlink() {
             risks.push(Risk { kind: RiskKind::Link, path });
+        } else if found.is_file() && kind == ChangeKind::Modify && tracked.tracker().is_hard_link(&path) {
+            risks.push(Risk { kind: RiskKind::HardLink, path });
         } else if found.is_file() && found.len() > 0 && !keep_copy(tracked, &path)? {
             risks.push(tracked.tracker().risk_without_copy(&path, found.len()));
         } else if found.is_file() && kind == ChangeKind::Modify {

@@ -91,8 +91,14 @@ pub async fn ask_about_refusals(
         let detail =
             Some("Assay has no copy of it. On this system, a yes holds for the rest of the session.".to_owned());
         let target = Path::new(path);
-        let question =
-            Question { kind: PermissionKind::Write, target, detail, follows_folder: false, wider_target: None };
+        let question = Question {
+            kind: PermissionKind::Write,
+            target,
+            detail,
+            follows_folder: false,
+            wider_target: None,
+            only_for: None,
+        };
         if work.ask(claim, &scope, question).await.is_some() && claim.shared.store.unprotect(&claim.id, path).is_ok() {
             gate.ask_for_new_sandbox(&format!("Changing {path:?}"));
         }

@@ -17,7 +17,7 @@ use parking_lot::Mutex;
 
 use super::{
     RecentWork,
-    changes::{permit_changes, place_in_workspace},
+    changes::{Requester, permit_changes, place_in_workspace},
     reads::{allowed_folders, permit_read},
     work::Work,
 };
@@ -37,6 +37,7 @@ pub struct KernelFileGate {
     identity: Option<FolderIdentity>,
     /// The running cell's, or the last one's.
     current: Mutex<(Scope, Arc<Work>)>,
+    cell_id: Mutex<String>,
     /// The folders that the user has opened to this kernel.
     opened: Mutex<Vec<PathBuf>>,
     /// What the cell's output must say about its refusals.
@@ -53,6 +54,7 @@ impl KernelFileGate {
             real_root: root.canonicalize().unwrap_or_else(|_| root.to_owned()),
             identity: FolderIdentity::of(root).ok(),
             current: Mutex::new((live.scope(), Arc::default())),
+            cell_id: Mutex::default(),
             opened: Mutex::new(predecessor.map(Self::opened).unwrap_or_default()),
             notes: Mutex::default(),
             needs_new_sandbox: AtomicBool::new(false),
@@ -75,7 +77,8 @@ impl KernelFileGate {
         Ok(FileRules { gate: self.clone(), guarded, reading })
     }
 
-    pub fn begin_cell(&self, claim: &Claim, scope: &Scope) {
+    pub fn begin_cell(&self, claim: &Claim, scope: &Scope, cell_id: &str) {
+        cell_id.clone_into(&mut self.cell_id.lock());
         *self.current.lock() = (scope.clone(), RecentWork::of(claim, scope));
     }
 
@@ -147,7 +150,11 @@ impl FileGate for KernelFileGate {
         }
         let (scope, work) = self.current();
         let tracked = Tracked::at(&live, &self.root);
-        match permit_changes(&tracked, &scope, &work, changes, shown_command(&command)).await {
+        // Git calls itself by several paths.
+        let program = command.first().and_then(|program| program.rsplit('/').next()).unwrap_or_default();
+        let id = format!("{} {program}", self.cell_id.lock());
+        let requester = Requester { id, command: shown_command(&command) };
+        match permit_changes(&tracked, &scope, &work, changes, requester).await {
             Ok(()) => ChangeAnswer::Given,
             Err(error) => {
                 self.note(error.message);

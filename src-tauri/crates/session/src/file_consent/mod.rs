@@ -7,7 +7,7 @@ mod reads;
 mod tools;
 mod work;
 
-pub use changes::{irreplaceable, permit_changes, waived};
+pub use changes::{Requester, irreplaceable, permit_changes, waived};
 pub use fixed_sandbox::{ask_about_refusals, retire_if_outgrown};
 pub use kernel_gate::KernelFileGate;
 pub use reads::allowed_folders;

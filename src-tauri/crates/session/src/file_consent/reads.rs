@@ -21,7 +21,14 @@ pub async fn permit_read(live: &Live, scope: &Scope, work: &Work, folder: &Path)
     let home = std::env::home_dir().and_then(|home| home.canonicalize().ok()).unwrap_or_default();
     let wider_target = folder.parent().filter(|parent| parent.parent().is_some() && !home.starts_with(parent));
     let detail = home.starts_with(folder).then(|| "This includes all the folders in your home folder.".to_owned());
-    let question = Question { kind: PermissionKind::Read, target: folder, detail, follows_folder: true, wider_target };
+    let question = Question {
+        kind: PermissionKind::Read,
+        target: folder,
+        detail,
+        follows_folder: true,
+        wider_target,
+        only_for: None,
+    };
     work.ask(live, scope, question).await.ok_or_else(|| {
         Error::denied(format!(
             "The user did not allow reading \"{}\", which is outside the workspace. Ask them to add the files that are \

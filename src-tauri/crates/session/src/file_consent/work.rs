@@ -46,6 +46,7 @@ struct Answered {
     kind: PermissionKind,
     target: PathBuf,
     is_allowed: bool,
+    only_for: Option<String>,
 }
 
 pub struct Question<'a> {
@@ -56,6 +57,8 @@ pub struct Question<'a> {
     pub follows_folder: bool,
     /// The folder to ask about instead, if the target's neighbours have raised cards already.
     pub wider_target: Option<&'a Path>,
+    /// If set, a yes holds only for later questions that have the same value here.
+    pub only_for: Option<String>,
 }
 
 impl Work {
@@ -78,20 +81,24 @@ impl Work {
 
     /// Returns the target that was allowed, which may be wider than the question's.
     pub async fn ask(&self, live: &Live, scope: &Scope, question: Question<'_>) -> Option<PathBuf> {
-        let Question { kind, target, detail, follows_folder, wider_target } = question;
+        let Question { kind, target, detail, follows_folder, wider_target, only_for } = question;
         let mut answers = self.answers.lock().await;
         let of_kind = || answers.iter().filter(|answered| answered.kind == kind);
         let settles = |answered: &&Answered| {
             answered.target == target
                 || (follows_folder && (target.starts_with(&answered.target) || answered.target == Path::new(".")))
         };
-        if let Some(answered) = of_kind().filter(settles).max_by_key(|answered| answered.is_allowed) {
+        if let Some(answered) = of_kind()
+            .filter(settles)
+            .filter(|it| !it.is_allowed || it.only_for == only_for)
+            .max_by_key(|answered| answered.is_allowed)
+        {
             return answered.is_allowed.then(|| answered.target.clone());
         }
         let neighbours = of_kind().filter(|answered| answered.target.parent() == target.parent()).count();
         let target = wider_target.filter(|_| neighbours >= CARDS_BEFORE_FOLDER).unwrap_or(target);
         let is_allowed = permissions::permit(live, scope, kind, &target.to_string_lossy(), detail).await.is_ok();
-        answers.push(Answered { kind, target: target.to_owned(), is_allowed });
+        answers.push(Answered { kind, target: target.to_owned(), is_allowed, only_for });
         is_allowed.then(|| target.to_owned())
     }
 }

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::{Tracked, Watch};
 use crate::{
-    file_consent::{self, RecentWork},
+    file_consent::{self, RecentWork, Requester},
     live::Claim,
     undo,
 };
@@ -101,7 +101,8 @@ pub async fn permit_write(claim: &Claim, scope: &Scope, path: &str) -> Result<()
     let is_new = path.symlink_metadata().is_err();
     let change = Change { path, kind: if is_new { ChangeKind::Create } else { ChangeKind::Modify } };
     let work = RecentWork::of(claim, scope);
-    file_consent::permit_changes(&tracked, scope, &work, vec![change], None).await?;
+    let requester = Requester { id: assay_store::new_id(), command: None };
+    file_consent::permit_changes(&tracked, scope, &work, vec![change], requester).await?;
     if is_new {
         work.adopt(place);
     }

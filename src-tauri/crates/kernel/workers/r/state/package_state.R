@@ -148,7 +148,12 @@ patched_place <- function(name) if (startsWith(name, "package:")) as.environment
 
 note_call <- function(call, later_words) {
   name <- call_name(call)
-  found <- if (is_setter(name)) Find(function(object) object$name == name, package_objects(all.names(call[[1L]])))
+  words <- all.names(call[[1L]])
+  is_qualified <- length(words) == 3L && words[[1L]] %in% c("::", ":::")
+  # In `options$set(...)`, the function is the object's own, and not that of an attached package.
+  if (!is_setter(name) || !(is.name(call[[1L]]) || is_qualified)) return()
+  is_called <- function(object) object$name == name && (!is_qualified || object$package == words[[2L]])
+  found <- Find(is_called, package_objects(words))
   key <- paste0(found$package, "::", name)
   if (is.null(found) || !is.null(journal$getters[[key]])) return()
   arguments <- as.list(call)[-1L]

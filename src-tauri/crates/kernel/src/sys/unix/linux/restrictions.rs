@@ -33,22 +33,25 @@ use crate::{
 pub struct Rules {
     rules: Vec<(JsonPath, Access)>,
     recorded: Vec<JsonPath>,
+    homes: Vec<JsonPath>,
 }
 
 impl From<Plan> for Rules {
     fn from(plan: Plan) -> Self {
         Self {
             rules: plan.rules.into_iter().map(|(path, access)| (path.into(), access)).collect(),
+            homes: plan.homes.into_iter().map(Into::into).collect(),
             recorded: plan.recorded.into_iter().map(Into::into).collect(),
         }
     }
 }
 
 impl From<Rules> for Plan {
-    fn from(Rules { rules, recorded }: Rules) -> Self {
+    fn from(Rules { rules, recorded, homes }: Rules) -> Self {
         Self {
             rules: rules.into_iter().map(|(path, access)| (path.into(), access)).collect(),
             recorded: recorded.into_iter().map(Into::into).collect(),
+            homes: homes.into_iter().map(Into::into).collect(),
             ..Self::default()
         }
     }

@@ -119,6 +119,7 @@ impl Policy {
                 (_, to) if to.kind.is_some() => error(libc::EEXIST),
                 // Callers take this error as the sign to copy the file instead.
                 (from, _) if !self.plan.access(&from.path).is_writable() => error(libc::EXDEV),
+                (from, to) if self.is_guarded(&from.path) && !self.is_guarded(&to.path) => error(libc::EXDEV),
                 (from, to) => self.change(Action::Link { from, to }),
             },
             Request::Set { name, attribute } => self.set(call, &name, attribute),
@@ -166,6 +167,7 @@ impl Policy {
     fn check_readable(&self, at: Location, action: impl FnOnce(Location) -> Action) -> Decision {
         match self.plan.access(&at.path) {
             Access::Hidden => Decision::Continue(None),
+            Access::Closed if self.plan.is_settings(&at.path, at.is_folder()) => Decision::Perform(action(at)),
             Access::Closed if !self.is_opened(&at.path) => match folder_to_ask_for(&at.path, at.is_folder()) {
                 // The top of the disk holds only the names of drives.
                 folder if folder.parent().is_none() => Decision::Perform(action(at)),
