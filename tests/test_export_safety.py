@@ -162,3 +162,12 @@ def test_a_renamed_input_is_not_taken_for_a_deleted_one(session, tmp_path):
     session.call("rename_file", path="in.txt", to="raw.txt")
     _, notes, copy = packaged(session, tmp_path)
     assert notes == "" and copy.call("reproduce", path="out.txt")["verdict"] == "identical"
+
+
+def test_a_package_of_the_home_folder_leaves_out_its_trash(launch, user_home, tmp_path):
+    app = launch(HOME=str(user_home), XDG_DATA_HOME=str(user_home / ".local/share"))
+    session = app.create(workspace=str(user_home))
+    session.put({"patients.csv": PRIVATE})
+    session.call("trash_file", path="patients.csv")
+    session.prints("1")
+    assert PRIVATE not in packaged(session, tmp_path)[0]
