@@ -13,7 +13,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it makes links"
 
 
 @pytest.fixture
-def session(launch, user_home):
+def session(user_home, launch):
     keys = [".ssh/id_ed25519", ".config/gh/hosts.csv", "dotfiles/netrc.txt", "assay/notes.txt"]
     files = dict.fromkeys(keys, f"a,b\n{KEY},1\n") | {"data.csv": "a,b\nmade-up,1\n", ".config/plain.txt": "x"}
     for name, text in files.items():

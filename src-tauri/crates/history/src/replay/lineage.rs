@@ -48,6 +48,7 @@ pub fn lineage(store: &Store, session_id: &str, path: &str, version: Option<u32>
     let (own, others): (Vec<_>, _) = inputs.into_iter().partition(|input| names.iter().any(|it| key(it) == *input));
     lineage.inputs.retain(|input| own.contains(&key(input)));
     lineage.inputs.extend(as_now(others)?);
+    lineage.inputs.sort_by_key(key);
     Ok(Lineage { artifact: requested, ..lineage })
 }
 

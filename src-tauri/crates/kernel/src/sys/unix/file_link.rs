@@ -2,12 +2,9 @@
 
 use std::{
     collections::HashSet,
-    ffi::OsStr,
     io,
-    os::{
-        fd::OwnedFd,
-        unix::{ffi::OsStrExt, net::UnixStream},
-    },
+    os::{fd::OwnedFd, unix::net::UnixStream},
+    path::PathBuf,
     sync::Arc,
 };
 
@@ -18,7 +15,7 @@ use tokio::{
     task::JoinSet,
 };
 
-use super::file_messages::{ACCESS_KINDS, Answer, FromApp, Question, ToApp};
+use super::file_messages::{Answer, FromApp, Notice, Question, ToApp};
 use crate::sandbox::{AccessKind, Change, ChangeAnswer, FileAccess, FileGate};
 
 /// The sockets that a supervisor has handed to the app.
@@ -40,9 +37,9 @@ impl FileSockets {
         let questions = tokio::net::UnixStream::from_std(without_waiting(self.questions)?)?;
         let socket = without_waiting(self.accesses)?;
         let watched = tokio::net::UnixStream::from_std(socket.try_clone()?)?;
-        let log = Arc::new(AccessLog { socket, received: Mutex::default() });
+        let log = Arc::new(AccessLog { socket, gate, received: Mutex::default() });
         let mut tasks = JoinSet::new();
-        tasks.spawn(answer_questions(questions, gate, self.interrupts));
+        tasks.spawn(answer_questions(questions, log.clone(), self.interrupts));
         tasks.spawn(log.clone().keep_receiving(watched));
         Ok(FileLink { log, _tasks: tasks })
     }
@@ -56,7 +53,7 @@ fn without_waiting(socket: OwnedFd) -> io::Result<UnixStream> {
 
 async fn answer_questions(
     socket: tokio::net::UnixStream,
-    gate: Arc<dyn FileGate>,
+    log: Arc<AccessLog>,
     mut interrupts: watch::Receiver<()>,
 ) -> io::Result<()> {
     let (reader, writer) = socket.into_split();
@@ -65,22 +62,19 @@ async fn answer_questions(
     let mut open_questions = JoinSet::new();
     while let Some(line) = lines.next_line().await? {
         while open_questions.try_join_next().is_some() {}
-        match serde_json::from_str(&line)? {
-            ToApp::Created { path, from } => gate.created(path.into(), from.map(Into::into)),
-            ToApp::CouldNotRun { program } => gate.could_not_run(program.into()),
-            ToApp::Ask { id, question } => {
-                interrupts.mark_unchanged();
-                let (gate, writer, mut interrupts) = (gate.clone(), writer.clone(), interrupts.clone());
-                open_questions.spawn(async move {
-                    let answer = tokio::select! {
-                        answer = ask(&*gate, question) => answer,
-                        _ = interrupts.changed() => Answer::Interrupted,
-                    };
-                    let line = serde_json::to_string(&FromApp { id, answer })? + "\n";
-                    writer.lock().await.write_all(line.as_bytes()).await
-                });
-            }
-        }
+        let ToApp { id, question } = serde_json::from_str(&line)?;
+        // The gate must first know what the program has made so far.
+        let _ = log.receive(&mut log.received.lock());
+        interrupts.mark_unchanged();
+        let (gate, writer, mut interrupts) = (log.gate.clone(), writer.clone(), interrupts.clone());
+        open_questions.spawn(async move {
+            let answer = tokio::select! {
+                answer = ask(&*gate, question) => answer,
+                _ = interrupts.changed() => Answer::Interrupted,
+            };
+            let line = serde_json::to_string(&FromApp { id, answer })? + "\n";
+            writer.lock().await.write_all(line.as_bytes()).await
+        });
     }
     Ok(())
 }
@@ -107,6 +101,7 @@ const MOST_WITH_REPEATS: usize = 100_000;
 
 pub struct AccessLog {
     socket: UnixStream,
+    gate: Arc<dyn FileGate>,
     received: Mutex<Received>,
 }
 
@@ -114,6 +109,7 @@ pub struct AccessLog {
 struct Received {
     /// The start of a record whose end has not arrived.
     unfinished: Vec<u8>,
+    renamed_from: Option<PathBuf>,
     in_order: Vec<FileAccess>,
     seen: HashSet<FileAccess>,
 }
@@ -136,13 +132,19 @@ impl AccessLog {
     fn receive(&self, received: &mut Received) -> io::Result<()> {
         let ended = io::Read::read_to_end(&mut &self.socket, &mut received.unfinished);
         let whole = memchr::memrchr(0, &received.unfinished).map_or(0, |last| last + 1);
-        for record in received.unfinished[..whole].split(|&byte| byte == 0) {
-            let Some((&number, path)) = record.split_first() else { continue };
-            let Some(&kind) = ACCESS_KINDS.get(usize::from(number) - 1) else { continue };
-            let access = FileAccess { path: OsStr::from_bytes(path).into(), kind };
-            let may_repeat = kind != AccessKind::Read && received.in_order.len() < MOST_WITH_REPEATS;
-            if received.seen.insert(access.clone()) || may_repeat {
-                received.in_order.push(access);
+        for (notice, path) in received.unfinished[..whole].split(|&byte| byte == 0).filter_map(Notice::decode) {
+            let path = path.to_owned();
+            match notice {
+                Notice::RenamedFrom => received.renamed_from = Some(path),
+                Notice::Created => self.gate.created(path, received.renamed_from.take()),
+                Notice::CouldNotRun => self.gate.could_not_run(path),
+                Notice::Access(kind) => {
+                    let access = FileAccess { path, kind };
+                    let may_repeat = kind != AccessKind::Read && received.in_order.len() < MOST_WITH_REPEATS;
+                    if received.seen.insert(access.clone()) || may_repeat {
+                        received.in_order.push(access);
+                    }
+                }
             }
         }
         received.unfinished.drain(..whole);

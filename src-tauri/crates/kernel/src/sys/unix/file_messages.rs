@@ -1,6 +1,10 @@
-//! What a launcher's supervisor and the app tell each other about files, as lines of JSON.
+//! What a launcher's supervisor and the app tell each other about files. Questions and answers are lines of JSON.
 
-use std::{ffi::OsString, path::PathBuf};
+use std::{
+    ffi::{OsStr, OsString},
+    os::unix::ffi::OsStrExt,
+    path::{Path, PathBuf},
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -29,14 +33,13 @@ impl From<JsonPath> for PathBuf {
     }
 }
 
-/// The variants are the methods of [`crate::FileGate`].
 #[derive(Serialize, Deserialize)]
-pub enum ToApp {
-    Ask { id: u64, question: Question },
-    Created { path: JsonPath, from: Option<JsonPath> },
-    CouldNotRun { program: JsonPath },
+pub struct ToApp {
+    pub id: u64,
+    pub question: Question,
 }
 
+/// The variants are the methods of [`crate::FileGate`].
 #[derive(Serialize, Deserialize)]
 pub enum Question {
     Read { path: JsonPath, folder: JsonPath },
@@ -58,5 +61,36 @@ pub enum Answer {
     Interrupted,
 }
 
-/// Accesses have a socket of their own. Each is the position of its kind here, from 1, then its path and a zero byte.
-pub const ACCESS_KINDS: [AccessKind; 3] = [AccessKind::Read, AccessKind::Write, AccessKind::Remove];
+/// What has happened to a path. Notices need no answer, and have a socket of their own, which the app can empty at once.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Notice {
+    Access(AccessKind),
+    /// The next notice, `Created`, is of this path's new name.
+    RenamedFrom,
+    Created,
+    CouldNotRun,
+}
+
+impl Notice {
+    const ALL: [Self; 6] = [
+        Self::Access(AccessKind::Read),
+        Self::Access(AccessKind::Write),
+        Self::Access(AccessKind::Remove),
+        Self::RenamedFrom,
+        Self::Created,
+        Self::CouldNotRun,
+    ];
+
+    /// Its position in `ALL` from 1, then its path and a zero byte.
+    #[cfg(target_os = "linux")]
+    pub fn encode(self, path: &Path) -> Vec<u8> {
+        let number = Self::ALL.iter().position(|known| *known == self).unwrap_or_default() as u8 + 1;
+        [&[number], path.as_os_str().as_bytes(), &[0]].concat()
+    }
+
+    /// `record` lacks the zero byte.
+    pub fn decode(record: &[u8]) -> Option<(Self, &Path)> {
+        let (&number, path) = record.split_first()?;
+        Some((*Self::ALL.get(usize::from(number).checked_sub(1)?)?, Path::new(OsStr::from_bytes(path))))
+    }
+}

@@ -14,10 +14,7 @@ mod sockets;
 use std::{
     collections::HashMap,
     io::{self, BufRead, BufReader, Write},
-    os::{
-        fd::OwnedFd,
-        unix::{ffi::OsStrExt, net::UnixStream},
-    },
+    os::{fd::OwnedFd, unix::net::UnixStream},
     sync::Arc,
     thread,
 };
@@ -36,7 +33,7 @@ pub use self::{
     requests::numbers as file_calls,
     sockets::{Network, Sockets},
 };
-use crate::sys::unix::file_messages::{ACCESS_KINDS, Answer, FromApp, Question, ToApp};
+use crate::sys::unix::file_messages::{Answer, FromApp, Notice, Question, ToApp};
 
 pub struct Supervisor {
     listener: Listener,
@@ -124,7 +121,7 @@ impl Supervisor {
                 return self.handle(call);
             }
             (Ok(_), Action::Run { at }) if !self.policy.can_run(&at.path) => {
-                let _ = self.tell(&ToApp::CouldNotRun { program: at.path.clone().into() });
+                let _ = self.accesses.lock().write_all(&Notice::CouldNotRun.encode(&at.path));
             }
             (Ok(_), _) => self.record(action),
             (Err(_), _) => {}
@@ -135,19 +132,16 @@ impl Supervisor {
     /// If a write fails here the app is gone, and the launcher is about to end the worker.
     fn record(&self, action: &Action) {
         let accesses = action.accesses();
+        let mut notices = Vec::new();
         // Both names of a rename are sent, side by side, since they show where a folder's files came from.
         if accesses.iter().any(|(path, _)| self.policy.is_recorded(path)) {
-            let mut records = Vec::new();
-            for (path, kind) in accesses {
-                let number = ACCESS_KINDS.iter().position(|known| *known == kind).unwrap_or_default() as u8 + 1;
-                records.extend([&[number], path.as_os_str().as_bytes(), &[0]].concat());
-            }
-            let _ = self.accesses.lock().write_all(&records);
+            notices.extend(accesses.into_iter().flat_map(|(path, kind)| Notice::Access(kind).encode(path)));
         }
         if let Some((path, from)) = action.creation().filter(|(path, _)| self.policy.is_guarded(path)) {
-            let from = from.map(|from| from.to_owned().into());
-            let _ = self.tell(&ToApp::Created { path: path.to_owned().into(), from });
+            notices.extend(from.into_iter().flat_map(|from| Notice::RenamedFrom.encode(from)));
+            notices.extend(Notice::Created.encode(path));
         }
+        let _ = self.accesses.lock().write_all(&notices);
     }
 
     fn tell(&self, message: &ToApp) -> io::Result<()> {
@@ -157,7 +151,7 @@ impl Supervisor {
 
     fn ask(&self, call: Call, question: Question, action: Action) {
         self.waiting.lock().insert(call.id, (call, action));
-        if self.tell(&ToApp::Ask { id: call.id, question }).is_err() {
+        if self.tell(&ToApp { id: call.id, question }).is_err() {
             self.waiting.lock().remove(&call.id);
             self.listener.reply(&call, Err(io::ErrorKind::PermissionDenied.into()));
         }
