@@ -36,6 +36,7 @@ def test_a_change_through_a_hard_link_is_kept_before_a_cell(app, study, tmp_path
     session = app.create(workspace=str(study))
     session.prints("1")
     (tmp_path / "other name").write_text("my edit")
+    app.allow = True
     session.prints("open('data', 'w').close()")
     session.call("restore_artifact", path="data", version=2)
     assert (study / "data").read_text() == "my edit"

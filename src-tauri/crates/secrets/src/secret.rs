@@ -173,13 +173,13 @@ fn is_path(value: &str) -> bool {
         || (Path::new(value).is_absolute() && Path::new(value).exists())
 }
 
-/// Words and numbers that a person has joined, such as `Imaging_2021_release3`. It may well be in the data too.
+/// Words and numbers joined by underscores, such as `Imaging_2021_release3`, which may well be in the data too.
+/// Those that are joined by hyphens alone can be a passphrase.
 fn reads_as_label(value: &str) -> bool {
     const LONGEST_PART: usize = 15;
     let changes =
         |part: &str| part.as_bytes().windows(2).filter(|it| it[0].is_ascii_digit() != it[1].is_ascii_digit()).count();
-    let is_hexadecimal = value.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
-    !is_hexadecimal && value.split(['-', '_']).all(|part| part.len() <= LONGEST_PART && changes(part) <= 2)
+    value.contains('_') && value.split(['-', '_']).all(|part| part.len() <= LONGEST_PART && changes(part) <= 2)
 }
 
 /// A long run of letters and digits, which is not a path, an address or a file's name.
