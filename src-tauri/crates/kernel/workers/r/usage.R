@@ -5,6 +5,11 @@ usage <- new.env(parent = emptyenv())
 usage$can_reset <- has_proc
 # Whether the recorded peak may lie above what is held now.
 usage$is_stale <- TRUE
+# The last peak that was read, and the processor time at which it was.
+usage$peak <- NULL
+usage$read_at <- -Inf
+# Little memory can be touched in so short a time, and reading the peak takes longer than a trivial cell.
+reread_after_seconds <- 0.005
 
 cpu_seconds <- function(times) sum(unclass(times)[-3L], na.rm = TRUE)
 
@@ -18,11 +23,14 @@ start_usage <- function() {
 # A cell may have used up the connections, and a sandbox may keep /proc from it.
 or_nothing <- function(value, nothing = NULL) tryCatch(suppressWarnings(value), error = function(error) nothing)
 
-peak_memory <- function(seconds) {
+peak_memory <- function(seconds, now) {
   if (has_proc) {
+    if (!usage$is_stale && now - usage$read_at < reread_after_seconds) return(usage$peak)
     status <- or_nothing(readBin("/proc/self/status", "raw", 4096L), raw())
     peak <- status_bytes(status, "VmHWM:")
     usage$is_stale <- !identical(peak, status_bytes(status, "VmRSS:"))
+    usage$peak <- peak
+    usage$read_at <- now
     peak
   } else if (seconds > 0.5) {
     # Only a collection tells, which a short cell should not wait for.
@@ -38,6 +46,8 @@ status_bytes <- function(status, name) {
 }
 
 usage_fields <- function(before) {
-  seconds <- cpu_seconds(proc.time()) - cpu_seconds(before)
-  paste0(sprintf(",\"cpu_ms\":%.0f", seconds * 1000), sprintf(",\"peak_memory_bytes\":%.0f", peak_memory(seconds)))
+  now <- cpu_seconds(proc.time())
+  seconds <- now - cpu_seconds(before)
+  peak <- peak_memory(seconds, now)
+  paste0(sprintf(",\"cpu_ms\":%.0f", seconds * 1000), sprintf(",\"peak_memory_bytes\":%.0f", peak))
 }
