@@ -75,7 +75,7 @@ def test_grants_are_added_in_the_settings(window: Window, tmp_path: Path) -> Non
     form.button("Allow").click()
     window.find(".grant", "LAB_TOKEN")
     (results := tmp_path / "results").mkdir()
-    form.button("Folder").click()
+    form.button("Write to a folder").click()
     form.button("Choose…").click()
     choose_folder(window, results)
     form.button("Allow").click()

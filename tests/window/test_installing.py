@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness.window import Key, Window
-from test_environments import STARTER, UV, Mirror
+from package_mirror import STARTER, UV, Mirror
 
 pytestmark = pytest.mark.skipif(not UV, reason="uv is not installed")
 

@@ -77,7 +77,11 @@ let watching: Promise<unknown> = Promise.resolve();
 
 /** In turn, since calls can overtake each other. Without a watch, the pane still follows cells and the focus. */
 function tell(session_id: string, folders: string[]) {
-  watching = watching.then(() => call("watch_files", { session_id, folders })).catch(() => undefined);
+  watching = watching
+    .then(() => call("watch_files", { session_id, folders }))
+    // A file may have arrived after a folder was read, and before it was watched.
+    .then(() => refreshSoon(folders))
+    .catch(() => undefined);
 }
 
 function watch() {

@@ -62,9 +62,7 @@ pub async fn permit_changes(
             only_for,
         };
         if work.ask(live, scope, question).await.is_none() {
-            return Err(Error::denied(format!(
-                "The user did not allow changing {path:?}. {cause} Leave it as it is, and write to a new file."
-            )));
+            return Err(Error::denied(format!("The user did not allow changing {path:?}. {cause}")));
         }
     }
     Ok(())

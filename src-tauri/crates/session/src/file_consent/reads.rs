@@ -31,8 +31,7 @@ pub async fn permit_read(live: &Live, scope: &Scope, work: &Work, folder: &Path)
     };
     work.ask(live, scope, question).await.ok_or_else(|| {
         Error::denied(format!(
-            "The user did not allow reading \"{}\", which is outside the workspace. Ask them to add the files that are \
-             needed.",
+            "The user did not allow reading \"{}\", which is outside the workspace.",
             folder.display()
         ))
     })
