@@ -126,12 +126,18 @@ intent <- function() {
   for (at in rev(seq_len(sys.nframe()))) {
     # The user's own function may do anything, whatever its name.
     if (identical(environment(sys.function(at)), globalenv())) break
-    called <- sys.call(at)[[1L]]
-    if (is.call(called) && identical(called[[1L]], quote(`::`))) called <- called[[3L]]
-    if (is.name(called) && grepl(writing_verbs, called)) return("w")
-    if (is.name(called) && grepl(reading_verbs, called)) return("r")
+    called <- called_name(sys.call(at))
+    if (grepl(writing_verbs, called)) return("w")
+    if (grepl(reading_verbs, called)) return("r")
   }
   "n"
+}
+
+# The name of the function in a call, without its package. It is empty if the function has none.
+called_name <- function(call) {
+  called <- call[[1L]]
+  if (is.call(called) && identical(called[[1L]], quote(`::`))) called <- called[[3L]]
+  if (is.name(called)) as.character(called) else ""
 }
 
 # Writes out what cells have left in the buffers of their connections, so that a copy of such a file is whole.

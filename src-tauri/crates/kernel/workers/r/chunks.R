@@ -180,11 +180,14 @@ run_chunk <- function(code) {
     try(setwd(before), silent = TRUE)
     note_changed_defaults(chunk$position)
   })
+  if (length(chunk$lines)) run_chunk_parts(chunk)
+}
+
+run_chunk_parts <- function(chunk) {
   # Blank lines stand for the code that is left out, so that tracebacks have the cell's own line numbers.
   as_code <- function(numbers) {
     paste(c(character(chunk$option_lines + numbers[[1L]] - 1L), chunk$lines[numbers]), collapse = "\n")
   }
-  if (!length(chunk$lines)) return(NULL)
   parts <- list(seq_along(chunk$lines))
   if (is.numeric(chunk$eval) || chunk$on_error == 0L) {
     failure <- attempt(parts <- selected_parts(chunk, parse_cell(as_code(parts[[1L]]))))
@@ -193,10 +196,12 @@ run_chunk <- function(code) {
   for (numbers in parts) {
     failure <- attempt(run_code(as_code(numbers)))
     if (is.null(failure)) next
-    if (chunk$on_error != 0L || inherits(failure$condition, "interrupt") || is_forked()) return(failure)
+    if (ends_chunk(chunk, failure)) return(failure)
     cell$outcome <- report_failure(failure)
   }
 }
+
+ends_chunk <- function(chunk, failure) chunk$on_error != 0L || inherits(failure$condition, "interrupt") || is_forked()
 
 # The line numbers of each complete expression that `eval` selects. A comment or a blank line counts as one too.
 selected_parts <- function(chunk, expressions) {

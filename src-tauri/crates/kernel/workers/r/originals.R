@@ -13,7 +13,8 @@ close_originals <- function(folders) {
     refused <- paths[is_under(as_folders(paths), closed) & !is_under(as_folders(paths), still_open)]
     if (!length(refused)) return(NULL)
     stop(
-      refused[[1L]], " is in the workspace of the session that this one was forked from. Use the copy in ", workspace, ".",
+      refused[[1L]], " is in the workspace of the session that this one was forked from. Use the copy in ",
+      workspace, ".",
       call. = FALSE
     )
   }

@@ -146,14 +146,18 @@ note_patches <- function(statement) {
 
 patched_place <- function(name) if (startsWith(name, "package:")) as.environment(name) else asNamespace(name)
 
+# The package's function that a call names. In `options$set(...)` there is none, since that `set` is the object's own.
+called_function <- function(call, name) {
+  words <- all.names(call[[1L]])
+  if (is.name(call[[1L]])) return(Find(function(object) object$name == name, package_objects(words)))
+  if (length(words) == 3L && words[[1L]] %in% c("::", ":::")) {
+    Find(function(object) identical(c(object$package, object$name), words[-1L]), package_objects(words))
+  }
+}
+
 note_call <- function(call, later_words) {
   name <- call_name(call)
-  words <- all.names(call[[1L]])
-  is_qualified <- length(words) == 3L && words[[1L]] %in% c("::", ":::")
-  # In `options$set(...)`, the function is the object's own, and not that of an attached package.
-  if (!is_setter(name) || !(is.name(call[[1L]]) || is_qualified)) return()
-  is_called <- function(object) object$name == name && (!is_qualified || object$package == words[[2L]])
-  found <- Find(is_called, package_objects(words))
+  found <- if (is_setter(name)) called_function(call, name)
   key <- paste0(found$package, "::", name)
   if (is.null(found) || !is.null(journal$getters[[key]])) return()
   arguments <- as.list(call)[-1L]
