@@ -227,6 +227,7 @@ os.makedirs('new/inside'); os.symlink('run.sh', 'ln')"""
 def test_both_names_of_a_hard_link_go_back(session, model):
     session.put({"a": "old"})
     os.link(session.workspace / "a", session.workspace / "b")
+    session.app.allow = True
     turn(session, model, "open('a', 'w').write('new')")
     undo(session)
     assert files(session) == {"a": "old", "b": "old"}
