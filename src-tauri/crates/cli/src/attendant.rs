@@ -11,7 +11,7 @@ use std::{
 use assay_protocol::{
     Event, EventKind, InputRequest, JobProposal, LoginKind, LoginPrompt, PermissionKind, PermissionRequest, Result,
 };
-use assay_session::{App, Manner};
+use assay_session::{App, AppOptions};
 use serde_json::{Value, json};
 use tokio::runtime::Handle;
 
@@ -41,7 +41,7 @@ pub fn open(options: &Attendance, is_own_file: bool, show: fn(Event)) -> Result<
     let is_attended = io::stdin().is_terminal() && io::stderr().is_terminal();
     let seconds = options.cell_timeout.unwrap_or(if is_attended { 0 } else { UNATTENDED_CELL_S });
     let cell_limit = (seconds > 0).then(|| Duration::from_secs(seconds.into()));
-    let manner = Manner {
+    let app_options = AppOptions {
         whole_output: is_own_file,
         cell_limit,
         is_one_off: is_own_file,
@@ -49,7 +49,7 @@ pub fn open(options: &Attendance, is_own_file: bool, show: fn(Event)) -> Result<
         readable: options.readable.clone(),
     };
     let (questions, asked) = mpsc::channel();
-    let app = App::open_with(manner, move |event| match event.kind {
+    let app = App::open_with(app_options, move |event| match event.kind {
         EventKind::AwaitPermission(_) | EventKind::InputRequest(_) => drop(questions.send(event)),
         EventKind::LoginPrompt(LoginPrompt { kind: LoginKind::Notice, prompt, .. }) => {
             err(&(printable(&prompt) + "\n"))

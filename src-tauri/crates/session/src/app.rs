@@ -19,18 +19,18 @@ use serde_json::{Value, value::RawValue};
 use tokio::sync::Notify;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use crate::{events::Events, installs::Builds, live::Live, logs, models::Models, requests::Requests};
+use crate::{events::Events, installs::Builds, live::LiveSession, logs, models::Models, requests::Requests};
 
 const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
 pub struct App {
     pub(crate) shared: Arc<Shared>,
-    sessions: Arc<Mutex<HashMap<String, Arc<Live>>>>,
+    sessions: Arc<Mutex<HashMap<String, Arc<LiveSession>>>>,
 }
 
 /// Does not keep the app open.
-pub(crate) struct WeakApp(Weak<Shared>, Weak<Mutex<HashMap<String, Arc<Live>>>>);
+pub(crate) struct WeakApp(Weak<Shared>, Weak<Mutex<HashMap<String, Arc<LiveSession>>>>);
 
 impl WeakApp {
     pub fn upgrade(&self) -> Option<App> {
@@ -40,7 +40,7 @@ impl WeakApp {
 
 /// How the transport wants the app to behave.
 #[derive(Debug, Clone, Default)]
-pub struct Manner {
+pub struct AppOptions {
     /// Chunk events carry every byte, even of a flood, because they are the program's own output.
     pub whole_output: bool,
     /// A cell that runs for longer is interrupted. Only for runs that nobody watches.
@@ -67,7 +67,7 @@ pub(crate) struct Shared {
     pub requests: Requests,
     pub builds: Builds,
     pub watched: crate::tracking::Watched,
-    pub manner: Manner,
+    pub options: AppOptions,
     /// This program, which also starts workers.
     pub launcher: PathBuf,
     pub closing: CancellationToken,
@@ -99,10 +99,10 @@ impl Shared {
 impl App {
     /// `sink` gets every event, in order, and must not block. Needs a Tokio runtime.
     pub fn open(sink: impl Fn(Event) + Send + Sync + 'static) -> Result<Self> {
-        Self::open_with(Manner::default(), sink)
+        Self::open_with(AppOptions::default(), sink)
     }
 
-    pub fn open_with(manner: Manner, sink: impl Fn(Event) + Send + Sync + 'static) -> Result<Self> {
+    pub fn open_with(options: AppOptions, sink: impl Fn(Event) + Send + Sync + 'static) -> Result<Self> {
         let home = assay_settings::data_folder()?;
         let layout = Layout::new(home.clone());
         logs::start(&layout.logs());
@@ -121,7 +121,7 @@ impl App {
             requests: Requests::default(),
             builds: Builds::default(),
             watched: Default::default(),
-            manner,
+            options,
             launcher,
             closing: CancellationToken::new(),
             tasks: TaskTracker::new(),
@@ -179,20 +179,20 @@ impl App {
     }
 
     /// The session's state in this process. Making it builds nothing.
-    pub(crate) fn live(&self, session_id: &str) -> Result<Arc<Live>> {
+    pub(crate) fn live(&self, session_id: &str) -> Result<Arc<LiveSession>> {
         if let Some(live) = self.sessions.lock().get(session_id) {
             return Ok(live.clone());
         }
         let row = self.shared.store.session(session_id)?;
         let mut sessions = self.sessions.lock();
-        Ok(sessions.entry(row.id.clone()).or_insert_with(|| Live::new(self.shared.clone(), &row)).clone())
+        Ok(sessions.entry(row.id.clone()).or_insert_with(|| LiveSession::new(self.shared.clone(), &row)).clone())
     }
 
     pub(crate) fn downgrade(&self) -> WeakApp {
         WeakApp(Arc::downgrade(&self.shared), Arc::downgrade(&self.sessions))
     }
 
-    pub(crate) fn if_live(&self, session_id: &str) -> Option<Arc<Live>> {
+    pub(crate) fn if_live(&self, session_id: &str) -> Option<Arc<LiveSession>> {
         self.sessions.lock().get(session_id).cloned()
     }
 

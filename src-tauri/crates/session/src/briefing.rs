@@ -8,7 +8,7 @@ use assay_store::{Image, NewMessage, Speaker, Store};
 use assay_workspace::{AttachmentContent, Workspace, tables::TableFile};
 use serde_json::json;
 
-use crate::{app::Shared, live::Claim};
+use crate::{app::Shared, live::SessionGuard};
 
 const SURVEYED_FILES: usize = 2000;
 const REPORTED_CELLS: usize = 8;
@@ -18,11 +18,11 @@ const DESCRIBED_TABLES: usize = 3;
 const GLANCED_WORKBOOK_BYTES: u64 = 2 << 20;
 
 /// Stores a note if there is news.
-pub async fn brief(claim: &Claim, turn_id: &str) -> Result<()> {
-    let (row, workspace, desk) = (claim.row()?, claim.workspace()?, claim.desk.clone());
-    let generations = desk.kernels.lineages(claim);
+pub async fn brief(guard: &SessionGuard, turn_id: &str) -> Result<()> {
+    let (row, workspace, agent) = (guard.row()?, guard.workspace()?, guard.agent.clone());
+    let generations = agent.kernels.lineages(guard);
     let look = move |shared: &Shared| {
-        let (told, survey) = (told(&shared.store, &desk.agent_id)?, workspace.survey(SURVEYED_FILES));
+        let (told, survey) = (told(&shared.store, &agent.agent_id)?, workspace.survey(SURVEYED_FILES));
         let files = survey.files.into_iter().map(|file| {
             let modified_ms = file.modified.duration_since(UNIX_EPOCH).map_or(0, |age| age.as_millis() as u64);
             (file.path, FileNote { size: file.size, modified_ms })
@@ -36,7 +36,7 @@ pub async fn brief(claim: &Claim, turn_id: &str) -> Result<()> {
             workspace: workspace.root().to_string_lossy().into_owned(),
             files: files.collect(),
             has_more_files: !survey.complete,
-            user_cells: match desk.depth {
+            user_cells: match agent.depth {
                 0 => shared.store.user_cells_after(&row.id, told.revision, REPORTED_CELLS)?,
                 _ => Default::default(),
             },
@@ -49,16 +49,16 @@ pub async fn brief(claim: &Claim, turn_id: &str) -> Result<()> {
         let (note, now_told) = assay_agent::brief(&told, now);
         Ok((note, (now_told != told).then(|| json!(now_told))))
     };
-    let store = &claim.shared.store;
-    if claim.desk.kernels.can_sleep(claim) {
-        store.deliver_kernel_news(&claim.id, turn_id, assay_agent::note)?;
+    let store = &guard.shared.store;
+    if guard.agent.kernels.can_sleep(guard) {
+        store.deliver_kernel_news(&guard.id, turn_id, assay_agent::note)?;
     }
-    crate::jobs::tell(claim, turn_id)?;
-    match claim.shared.blocking(look).await? {
+    crate::jobs::tell(guard, turn_id)?;
+    match guard.shared.blocking(look).await? {
         (Some(note), told) => {
             store.add_message(turn_id, &NewMessage { told, ..NewMessage::from(Speaker::Note, note) }).map(drop)
         }
-        (None, Some(told)) => store.set_told(&claim.desk.agent_id, &told),
+        (None, Some(told)) => store.set_told(&guard.agent.agent_id, &told),
         (None, None) => Ok(()),
     }
 }
@@ -102,10 +102,10 @@ fn is_surely_table(path: &str, size: u64) -> Option<bool> {
 }
 
 /// Stores each file that the message names with `@`, as it is now.
-pub async fn attach(claim: &Claim, turn_id: &str, text: &str) -> Result<()> {
-    let (workspace, text) = (claim.workspace()?, text.to_owned());
-    let files = claim.shared.blocking(move |_| Ok(workspace.attachments(&text))).await?;
-    let share = *claim.desk.output_bytes.lock() / files.len().max(1);
+pub async fn attach(guard: &SessionGuard, turn_id: &str, text: &str) -> Result<()> {
+    let (workspace, text) = (guard.workspace()?, text.to_owned());
+    let files = guard.shared.blocking(move |_| Ok(workspace.attachments(&text))).await?;
+    let share = *guard.agent.output_bytes.lock() / files.len().max(1);
     for file in files {
         let version = file.sha256.map(|sha256| format!(", SHA-256 {sha256:.12}")).unwrap_or_default();
         let title = format!("The user attached {:?} ({} bytes{version}).", file.path, file.size);
@@ -114,7 +114,7 @@ pub async fn attach(claim: &Claim, turn_id: &str, text: &str) -> Result<()> {
             AttachmentContent::Image { media_type, base64 } => (title, vec![Image { media_type, base64 }]),
             AttachmentContent::Opaque => (format!("{title} Open it in a cell."), Vec::new()),
         };
-        claim.shared.store.add_message(
+        guard.shared.store.add_message(
             turn_id,
             &NewMessage { images, ..NewMessage::from(Speaker::Note, assay_agent::note(&text)) },
         )?;
@@ -122,8 +122,8 @@ pub async fn attach(claim: &Claim, turn_id: &str, text: &str) -> Result<()> {
     Ok(())
 }
 
-pub fn amend(claim: &Claim, change: impl FnOnce(&mut Told)) -> Result<()> {
-    let (store, agent_id) = (&claim.shared.store, &claim.desk.agent_id);
+pub fn amend(guard: &SessionGuard, change: impl FnOnce(&mut Told)) -> Result<()> {
+    let (store, agent_id) = (&guard.shared.store, &guard.agent.agent_id);
     let before = told(store, agent_id)?;
     let mut after = before.clone();
     change(&mut after);

@@ -8,7 +8,7 @@ use std::sync::{
 use assay_protocol::{Error, PermissionKind, Result, Scope};
 use tokio::sync::Mutex;
 
-use crate::{live::Live, permissions::permit};
+use crate::{live::LiveSession, permissions::permit};
 
 pub struct Budget {
     /// Of the root's turn.
@@ -34,7 +34,7 @@ impl Budget {
         self.used.fetch_add(tokens, Ordering::Relaxed);
     }
 
-    pub async fn check(&self, live: &Live) -> Result<()> {
+    pub async fn check(&self, live: &LiveSession) -> Result<()> {
         let mut allowed = self.allowed.lock().await;
         let used = self.used.load(Ordering::Relaxed);
         if allowed.is_some_and(|allowed| used >= allowed) {

@@ -10,13 +10,13 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     file_consent,
-    live::Claim,
+    live::SessionGuard,
     requests::{self, Response},
     services, tracking,
 };
 
 pub struct CellEvents<'a> {
-    claim: &'a Claim,
+    guard: &'a SessionGuard,
     scope: &'a Scope,
     cell_id: &'a str,
     language: Language,
@@ -28,13 +28,13 @@ pub struct CellEvents<'a> {
 
 impl<'a> CellEvents<'a> {
     pub fn new(
-        claim: &'a Claim,
+        guard: &'a SessionGuard,
         scope: &'a Scope,
         cell_id: &'a str,
         language: Language,
         journal: &'a OutputJournal<'a>,
     ) -> Self {
-        Self { claim, scope, cell_id, language, journal, submitted: Mutex::default(), warnings: Mutex::default() }
+        Self { guard, scope, cell_id, language, journal, submitted: Mutex::default(), warnings: Mutex::default() }
     }
 
     /// The last thing that the cell gave to `host.submit_output`.
@@ -43,16 +43,16 @@ impl<'a> CellEvents<'a> {
     }
 
     fn emit(&self, event: impl FnOnce(String) -> EventKind) {
-        tracking::log_evidence(self.claim);
-        self.claim.shared.events.emit(self.scope, event(self.cell_id.to_owned()));
+        tracking::log_evidence(self.guard);
+        self.guard.shared.events.emit(self.scope, event(self.cell_id.to_owned()));
     }
 
     async fn call(&self, tool: &str, mut arguments: Arguments) -> Result<Value> {
-        tracking::check_call(self.claim, self.scope, tool, &arguments).await?;
-        tracking::expect_host_call(self.claim, self.cell_id, tool, &arguments);
-        let mut context = services::context(self.claim, self.scope, Some(self.language))?;
-        file_consent::open_folder_for_tool(self.claim, self.scope, tool, &mut arguments, &mut context).await?;
-        let answer = self.claim.dispatcher().call(tool, arguments, &context).await?;
+        tracking::check_call(self.guard, self.scope, tool, &arguments).await?;
+        tracking::expect_host_call(self.guard, self.cell_id, tool, &arguments);
+        let mut context = services::context(self.guard, self.scope, Some(self.language))?;
+        file_consent::open_folder_for_tool(self.guard, self.scope, tool, &mut arguments, &mut context).await?;
+        let answer = self.guard.dispatcher().call(tool, arguments, &context).await?;
         if answer.completes.is_some() {
             *self.submitted.lock() = answer.completes;
         }
@@ -64,7 +64,7 @@ impl<'a> CellEvents<'a> {
 #[async_trait]
 impl Listener for CellEvents<'_> {
     fn wants_every_byte(&self) -> bool {
-        self.claim.shared.manner.whole_output
+        self.guard.shared.options.whole_output
     }
 
     fn chunk(&self, stream: Stream, text: &str) {
@@ -83,7 +83,7 @@ impl Listener for CellEvents<'_> {
     }
 
     async fn host(&self, tool: String, args: Vec<Value>, kwargs: Map<String, Value>) -> Result<Value, String> {
-        let store = &self.claim.shared.store;
+        let store = &self.guard.shared.store;
         let recorded = store.begin_host_call(self.cell_id, &tool, &json!({"args": args, "kwargs": kwargs}));
         let key = recorded.map_err(|error| error.message)?;
         let result =
@@ -99,10 +99,10 @@ impl Listener for CellEvents<'_> {
     async fn input(&self, prompt: String, password: bool) -> Result<String, String> {
         let request =
             InputRequest { request_id: assay_store::new_id(), cell_id: self.cell_id.to_owned(), prompt, password };
-        match requests::ask(&self.claim.shared, self.scope, RequestKind::InputRequest(request)).await {
+        match requests::ask(&self.guard.shared, self.scope, RequestKind::InputRequest(request)).await {
             Some(Response::Text(text)) => {
                 if password {
-                    crate::secrets::remember_password(self.claim, &text);
+                    crate::secrets::remember_password(self.guard, &text);
                 }
                 Ok(text)
             }

@@ -16,7 +16,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::{
-    live::{Claim, Live},
+    live::{LiveSession, SessionGuard},
     queue::Place,
 };
 
@@ -51,15 +51,15 @@ struct Decision {
 }
 
 impl Document {
-    pub fn of_run(claim: &Claim, entries: &[Entry], is_whole: bool, restarts: bool) -> Result<Self> {
-        let store = &claim.shared.store;
+    pub fn of_run(guard: &SessionGuard, entries: &[Entry], is_whole: bool, restarts: bool) -> Result<Self> {
+        let store = &guard.shared.store;
         let has_options = |entry: &Entry| ChunkText::new(&entry.cell.code).has_options();
         let ordinary = || Self { params_cell: None, chunks: entries.iter().map(|_| None).collect() };
         if !entries.iter().any(|entry| was_chunk(&entry.entry_id) || has_options(entry)) {
             return Ok(ordinary());
         }
-        let outline = store.outline(&claim.id)?;
-        let headers = headers(claim)?;
+        let outline = store.outline(&guard.id)?;
+        let headers = headers(guard)?;
         let is_document = outline.iter().any(|cell| was_chunk(&cell.entry_id));
         // In a Jupyter notebook or a script, a Python cell's `#|` lines are for other tools, such as nbdev.
         let is_chunk = |entry: &Entry| {
@@ -79,10 +79,10 @@ impl Document {
         let mut params_cell = None;
         if uses_r
             && let Some(code) = headers.iter().find_map(|header| front_matter::params_code(header))
-            && (is_whole || restarts || !has_params(claim, &code)?)
+            && (is_whole || restarts || !has_params(guard, &code)?)
         {
             let new = NewCell { origin: Origin::Import, ..NewCell::by_user(CellKind::Code, Language::R, code) };
-            params_cell = Some(store.add_cell(&claim.id, new)?);
+            params_cell = Some(store.add_cell(&guard.id, new)?);
         }
         Ok(Self { params_cell, chunks: entries.iter().map(|entry| is_chunk(entry).then(|| chunk(entry))).collect() })
     }
@@ -90,8 +90,8 @@ impl Document {
 
 impl Chunk {
     /// `Some` if the cell is to run, with whether an error in it is allowed. Otherwise the cell's end is stored.
-    pub async fn admit(&self, claim: &Claim, place: &Place, cell: &mut Cell) -> Result<Option<bool>> {
-        match place.withdrawn.run_until_cancelled(self.decide(claim, cell)).await {
+    pub async fn admit(&self, guard: &SessionGuard, place: &Place, cell: &mut Cell) -> Result<Option<bool>> {
+        match place.withdrawn.run_until_cancelled(self.decide(guard, cell)).await {
             Some(Ok(Decision { off: None, may_fail })) => return Ok(Some(may_fail)),
             Some(Ok(Decision { off: Some(cause), .. })) => {
                 cell.status = Some(CellStatus::Skipped);
@@ -103,10 +103,10 @@ impl Chunk {
             }
             None => cell.status = Some(CellStatus::Skipped),
         }
-        claim.shared.store.end_without_attempt(cell).map(|()| None)
+        guard.shared.store.end_without_attempt(cell).map(|()| None)
     }
 
-    async fn decide(&self, claim: &Claim, cell: &Cell) -> Result<Decision> {
+    async fn decide(&self, guard: &SessionGuard, cell: &Cell) -> Result<Decision> {
         let unreadable = |what: &str, cause: &str| {
             Error::invalid(format!("The chunk did not run, since the YAML of {what} cannot be read: {cause}. Mend it."))
         };
@@ -121,7 +121,7 @@ impl Chunk {
             |name: &str, usual| options.get(name).or(defaults.get(name)).map_or(Some(usual), |it| literal_flag(it));
         // A document in Python alone needs no R, unless an option is R code.
         if cell.language == Language::Python
-            && !claim.desk.kernels.lineages(claim).contains_key(&Language::R)
+            && !guard.agent.kernels.lineages(guard).contains_key(&Language::R)
             && let (Some(runs), Some(may_fail)) = (flag("eval", true), flag("error", false))
         {
             let cause = if options.contains_key("eval") {
@@ -132,8 +132,8 @@ impl Chunk {
             return Ok(Decision { off: (!runs).then(|| cause.to_owned()), may_fail });
         }
         let question = self.question(&cell.code, cell.language, &options, defaults);
-        let generation = claim.desk.kernels.reserve(claim, Language::R)?;
-        generation.launch(claim);
+        let generation = guard.agent.kernels.reserve(guard, Language::R)?;
+        generation.launch(guard);
         let kernel = generation
             .started()
             .await
@@ -163,7 +163,13 @@ impl Chunk {
 
 /// If an R cell was a chunk, has a replay's kernel run it as one: the same expressions, in the same folder, and on
 /// past the same errors. `code` is the cell's `original` code as the replay will run it.
-pub async fn prepare_replay(live: &Live, kernel: &Kernel, revision: u64, original: &str, code: &str) -> Result<()> {
+pub async fn prepare_replay(
+    live: &LiveSession,
+    kernel: &Kernel,
+    revision: u64,
+    original: &str,
+    code: &str,
+) -> Result<()> {
     let outline = live.shared.store.outline(&live.id)?;
     let text = ChunkText::new(code);
     if !text.has_options() && !outline.iter().any(|cell| was_chunk(&cell.entry_id) && cell.code == original) {
@@ -187,7 +193,7 @@ pub async fn prepare_replay(live: &Live, kernel: &Kernel, revision: u64, origina
     Ok(())
 }
 
-fn headers(live: &Live) -> Result<Vec<String>> {
+fn headers(live: &LiveSession) -> Result<Vec<String>> {
     Ok(live.shared.store.raw_cells(&live.id)?.into_iter().filter(|raw| front_matter::is_front_matter(raw)).collect())
 }
 
@@ -219,8 +225,8 @@ fn labelled_code(cell: &Outlined) -> Option<(String, String)> {
 }
 
 /// Whether `code` is what last defined `params` in the running R kernel.
-fn has_params(claim: &Claim, code: &str) -> Result<bool> {
-    let Some(generation) = claim.desk.kernels.current(Language::R) else { return Ok(false) };
+fn has_params(guard: &SessionGuard, code: &str) -> Result<bool> {
+    let Some(generation) = guard.agent.kernels.current(Language::R) else { return Ok(false) };
     let first_line = code.lines().next().unwrap_or_default();
-    Ok(claim.shared.store.last_code_starting(&claim.id, &generation.id, first_line)?.is_some_and(|last| last == code))
+    Ok(guard.shared.store.last_code_starting(&guard.id, &generation.id, first_line)?.is_some_and(|last| last == code))
 }

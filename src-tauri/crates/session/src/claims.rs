@@ -32,20 +32,20 @@ impl Traced {
     }
 }
 
-pub async fn trace(session: &live::Claim, answer: &str) -> Result<Traced> {
+pub async fn trace(session: &live::SessionGuard, answer: &str) -> Result<Traced> {
     if !answer.contains(|c: char| c.is_ascii_digit()) && !answer.contains("://") {
         return Ok(Traced::default());
     }
-    let (session_id, desk, answer) = (session.id.clone(), session.desk.clone(), answer.to_owned());
+    let (session_id, agent, answer) = (session.id.clone(), session.agent.clone(), answer.to_owned());
     let work = move |store: &Store| {
         let mut record = Record { store, session_id: &session_id, entries: Vec::new(), seen: Vec::new(), cell: None };
-        let mut reports = store.reports(&desk.agent_id)?.into_iter().peekable();
-        for passage in store.passages(&desk.agent_id)? {
+        let mut reports = store.reports(&agent.agent_id)?.into_iter().peekable();
+        for passage in store.passages(&agent.agent_id)? {
             while let Some(report) = reports.next_if(|report| report.key < passage.key) {
                 record.entries.extend(claims::relayed(&report.answer, &report.claims));
                 record.seen.extend(relayed(&report.answer, &report.citations));
             }
-            record.add(passage, desk.depth > 0)?;
+            record.add(passage, agent.depth > 0)?;
         }
         let had_data = record.entries.iter().any(|entry| match entry {
             Entry::Shown(source) => source.origin == Origin::Computed || source.cell_id.is_some(),

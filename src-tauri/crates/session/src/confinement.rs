@@ -14,13 +14,13 @@ use tokio::sync::OnceCell;
 
 use crate::{
     file_consent::KernelFileGate,
-    live::Live,
+    live::LiveSession,
     offline, permissions,
-    privacy::{self, Screen},
+    privacy::{self, HiddenPaths},
 };
 
 pub fn of(
-    live: &Live,
+    live: &LiveSession,
     workspace: PathBuf,
     read_only: Vec<PathBuf>,
     gate: Arc<NetworkGate>,
@@ -28,7 +28,7 @@ pub fn of(
 ) -> Result<Confinement> {
     let (store, layout) = (&live.shared.store, live.shared.store.layout());
     let folders = store.granted(&live.id, PermissionKind::Folder)?.into_iter().map(PathBuf::from);
-    let screen = Screen::of(live)?;
+    let screen = HiddenPaths::of(live)?;
     // What a private project wrote to a shared folder, others could read.
     let folders = folders.filter(|folder| !screen.is_private && !screen.hidden.iter().any(|it| folder.starts_with(it)));
     let (folders, linked): (Vec<_>, _) = (folders.collect(), crate::file_work::link_targets(live)?);
@@ -58,12 +58,12 @@ type Decision = Arc<OnceCell<Result<(), String>>>;
 
 /// An answer holds until the next cell starts, so that a page of fifty images, or a retry loop, asks once.
 pub struct NetworkGate {
-    live: Weak<Live>,
+    live: Weak<LiveSession>,
     cell: Mutex<(Scope, HashMap<String, Decision>)>,
 }
 
 impl NetworkGate {
-    pub fn new(live: &Arc<Live>) -> Arc<Self> {
+    pub fn new(live: &Arc<LiveSession>) -> Arc<Self> {
         Arc::new(Self { live: Arc::downgrade(live), cell: Mutex::new((live.scope(), HashMap::new())) })
     }
 

@@ -7,14 +7,14 @@ use assay_protocol::{EventKind, Result, Scope, Turn, TurnStatus};
 use assay_store::{Image, NewMessage, SessionChange, Speaker, TurnEnd};
 
 use crate::{
+    agent_state::TurnGuard,
     briefing,
     budget::Budget,
     claims,
-    desk::Floor,
-    live::Claim,
+    live::SessionGuard,
     model_call::ModelCall,
     models::{self, Model},
-    offline, plans, privacy, standing,
+    offline, plans, privacy, prompt_context,
     world::TurnWorld,
 };
 
@@ -36,72 +36,78 @@ impl Question {
 
 /// The turn is stored at once, and its first step waits for `ready`.
 pub async fn take_turn(
-    mut claim: Claim,
-    floor: Floor,
+    mut guard: SessionGuard,
+    turn_guard: TurnGuard,
     question: Question,
     ready: impl Future<Output = ()>,
 ) -> Result<Turn> {
-    let (shared, agent_id) = (claim.shared.clone(), claim.desk.agent_id.clone());
-    let model_name = shared.config.model_name(claim.row()?.model.as_deref());
+    let (shared, agent_id) = (guard.shared.clone(), guard.agent.agent_id.clone());
+    let model_name = shared.config.model_name(guard.row()?.model.as_deref());
     let (turn, message) =
         shared.store.begin_turn(&agent_id, &question.text, question.plan_only, model_name.as_deref())?;
-    let scope = Scope { turn_id: Some(turn.turn_id.clone()), agent_id: Some(agent_id), ..claim.scope() };
-    if claim.desk.depth == 0 {
-        claim.budget = Some(Budget::new(scope.clone(), shared.config.token_budget()));
+    let scope = Scope { turn_id: Some(turn.turn_id.clone()), agent_id: Some(agent_id), ..guard.scope() };
+    if guard.agent.depth == 0 {
+        guard.budget = Some(Budget::new(scope.clone(), shared.config.token_budget()));
     }
-    announce_child(&claim, &scope);
+    announce_child(&guard, &scope);
     shared.events.emit(&scope, EventKind::TurnStarted { turn: turn.clone() });
     shared.events.emit(&scope, EventKind::MessageStored { message });
 
-    floor.cancel.run_until_cancelled(ready).await;
-    let ending = converse(&claim, &floor, &scope, &turn.turn_id, question).await.unwrap_or_else(Ending::from);
+    turn_guard.cancel.run_until_cancelled(ready).await;
+    let ending = converse(&guard, &turn_guard, &scope, &turn.turn_id, question).await.unwrap_or_else(Ending::from);
     let (turn, results) = shared.store.finish_turn(&turn.turn_id, &turn_end(ending))?;
-    tracing::info!(session_id = claim.id, turn_id = turn.turn_id, status = ?turn.status, "turn ended");
+    tracing::info!(session_id = guard.id, turn_id = turn.turn_id, status = ?turn.status, "turn ended");
     results.into_iter().for_each(|message| shared.events.emit(&scope, EventKind::MessageStored { message }));
-    announce_child(&claim, &scope);
-    floor.leave(|| shared.events.emit(&scope, EventKind::TurnFinished { turn: turn.clone() }));
+    announce_child(&guard, &scope);
+    turn_guard.leave(|| shared.events.emit(&scope, EventKind::TurnFinished { turn: turn.clone() }));
     Ok(turn)
 }
 
-fn announce_child(claim: &Claim, scope: &Scope) {
-    if let Some(child) = claim.desk.child_id().and_then(|id| claim.shared.store.child(&claim.id, &id).ok()) {
-        claim.shared.events.emit(scope, EventKind::ChildChanged { child });
+fn announce_child(guard: &SessionGuard, scope: &Scope) {
+    if let Some(child) = guard.agent.child_id().and_then(|id| guard.shared.store.child(&guard.id, &id).ok()) {
+        guard.shared.events.emit(scope, EventKind::ChildChanged { child });
     }
 }
 
-async fn converse(claim: &Claim, floor: &Floor, scope: &Scope, turn_id: &str, question: Question) -> Result<Ending> {
+async fn converse(
+    guard: &SessionGuard,
+    turn_guard: &TurnGuard,
+    scope: &Scope,
+    turn_id: &str,
+    question: Question,
+) -> Result<Ending> {
     let Question { text, note, images, plan_only, steps } = question;
-    claim.dispatcher();
-    if claim.desk.depth == 0 {
-        claim.open_with(&text)?;
+    guard.dispatcher();
+    if guard.agent.depth == 0 {
+        guard.open_with(&text)?;
     }
     let prepare = async {
         if let Some(note) = note {
-            claim.shared.store.add_message(turn_id, &NewMessage { images, ..NewMessage::from(Speaker::Note, note) })?;
+            guard.shared.store.add_message(turn_id, &NewMessage { images, ..NewMessage::from(Speaker::Note, note) })?;
         }
-        let model = models::of(claim).await?;
-        privacy::check_model(&privacy::project(claim)?, &model.destination)?;
-        offline::check_model(&claim.shared, &model.destination)?;
+        let model = models::of(guard).await?;
+        privacy::check_model(&privacy::project(guard)?, &model.destination)?;
+        offline::check_model(&guard.shared, &model.destination)?;
         let context_length = model.client.context_length().await;
-        *claim.desk.output_bytes.lock() = assay_agent::output_bytes(context_length);
-        briefing::attach(claim, turn_id, &text).await?;
-        Result::Ok((Setting { plan_only, steps, context_length, standing: standing::of(claim).await? }, model))
+        *guard.agent.output_bytes.lock() = assay_agent::output_bytes(context_length);
+        briefing::attach(guard, turn_id, &text).await?;
+        Result::Ok((Setting { plan_only, steps, context_length, standing: prompt_context::of(guard).await? }, model))
     };
-    let Some(prepared) = floor.cancel.run_until_cancelled(prepare).await else { return Ok(Ending::Cancelled) };
+    let Some(prepared) = turn_guard.cancel.run_until_cancelled(prepare).await else { return Ok(Ending::Cancelled) };
     let (setting, model) = prepared?;
-    let world = TurnWorld::new(claim, scope, turn_id, &model, &floor.cancel);
-    let ending = assay_agent::run_turn(&world, &setting, &floor.cancel).await;
+    let world = TurnWorld::new(guard, scope, turn_id, &model, &turn_guard.cancel);
+    let ending = assay_agent::run_turn(&world, &setting, &turn_guard.cancel).await;
     world.close()?;
     if let Ending::Completed { answer, .. } = &ending {
         if plan_only {
-            plans::propose(claim, scope, turn_id, answer)?;
+            plans::propose(guard, scope, turn_id, answer)?;
         } else {
-            let traced = claims::trace(claim, answer).await?;
-            claim.shared.store.set_claims(turn_id, &traced.claims)?;
-            claim.shared.store.set_citations(turn_id, &traced.citations)?;
+            let traced = claims::trace(guard, answer).await?;
+            guard.shared.store.set_claims(turn_id, &traced.claims)?;
+            guard.shared.store.set_citations(turn_id, &traced.citations)?;
         }
-        if claim.desk.depth == 0 && claim.row()?.name.is_none() {
-            ask_for_title(claim, model, &text);
+        if guard.agent.depth == 0 && guard.row()?.name.is_none() {
+            ask_for_title(guard, model, &text);
         }
     }
     Ok(ending)
@@ -117,12 +123,12 @@ fn turn_end(ending: Ending) -> TurnEnd {
 }
 
 /// In the background, without the session's lock: a title never replaces a name, so it can harm no other owner.
-fn ask_for_title(claim: &Claim, model: Arc<Model>, question: &str) {
-    let (live, request) = (claim.live().clone(), assay_agent::title_request(question));
-    claim.shared.tasks.spawn(async move {
+fn ask_for_title(guard: &SessionGuard, model: Arc<Model>, question: &str) {
+    let (live, request) = (guard.live().clone(), assay_agent::title_request(question));
+    guard.shared.tasks.spawn(async move {
         let call = ModelCall {
             live: &live,
-            desk: &live.root,
+            agent: &live.root,
             scope: &live.scope(),
             budget: None,
             model: &model,

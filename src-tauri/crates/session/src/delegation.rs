@@ -9,10 +9,10 @@ use serde::Deserialize;
 use tokio::sync::Semaphore;
 
 use crate::{
+    agent_state::{AgentState, TurnGuard},
     app::fault,
     conversation::{self, Question},
-    desk::{Desk, Floor},
-    live::Claim,
+    live::SessionGuard,
 };
 
 #[derive(Deserialize)]
@@ -38,11 +38,11 @@ impl Default for Limits {
 pub struct Children {
     /// With how many there are.
     seats: Mutex<Option<(u8, Arc<Semaphore>)>>,
-    working: Mutex<Vec<Arc<Desk>>>,
+    working: Mutex<Vec<Arc<AgentState>>>,
 }
 
 impl Children {
-    pub fn working(&self) -> Vec<Arc<Desk>> {
+    pub fn working(&self) -> Vec<Arc<AgentState>> {
         self.working.lock().clone()
     }
 
@@ -55,47 +55,52 @@ impl Children {
 }
 
 /// Dropping the future stops the children.
-pub async fn delegate(parent: &Claim, tasks: Vec<String>) -> Result<Vec<Result<String, String>>> {
+pub async fn delegate(parent: &SessionGuard, tasks: Vec<String>) -> Result<Vec<Result<String, String>>> {
     let limits = parent.shared.config.read::<Settings>()?.delegation;
-    if parent.desk.depth >= limits.depth.into() {
+    if parent.agent.depth >= limits.depth.into() {
         return Err(Error::limit(format!(
             "Tasks can be delegated at most {} levels deep. Do this one yourself.",
             limits.depth
         )));
     }
     let seats = parent.children.seats(limits.at_once.max(1));
-    let stop = parent.desk.closing.child_token();
+    let stop = parent.agent.closing.child_token();
     let _stop_if_dropped = stop.clone().drop_guard();
     // A parent that kept its seat while it waits could leave none for its own children.
-    let had_seat = parent.desk.seat.lock().take().is_some();
+    let had_permit = parent.agent.concurrency_permit.lock().take().is_some();
     let root_turn_id = parent.budget.as_ref().and_then(|budget| budget.scope.turn_id.as_deref());
     let mut running = Vec::new();
     for task in tasks {
         let mut child = parent.clone();
-        let id = parent.shared.store.add_child(&parent.id, &parent.desk.agent_id, root_turn_id)?;
-        child.desk = Desk::new(id, parent.desk.depth + 1, stop.child_token());
-        let floor = Floor::take(&child.desk)?;
-        parent.children.working.lock().push(child.desk.clone());
-        running.push(parent.shared.tasks.spawn(work(child, floor, task, seats.clone())));
+        let id = parent.shared.store.add_child(&parent.id, &parent.agent.agent_id, root_turn_id)?;
+        child.agent = AgentState::new(id, parent.agent.depth + 1, stop.child_token());
+        let turn_guard = TurnGuard::take(&child.agent)?;
+        parent.children.working.lock().push(child.agent.clone());
+        running.push(parent.shared.tasks.spawn(work(child, turn_guard, task, seats.clone())));
     }
     let answers =
         join_all(running).await.into_iter().map(|answer| answer.unwrap_or_else(|_| Err(fault().message))).collect();
-    if had_seat {
-        let seat = seats.acquire_owned().await.ok();
-        *parent.desk.seat.lock() = seat;
+    if had_permit {
+        let concurrency_permit = seats.acquire_owned().await.ok();
+        *parent.agent.concurrency_permit.lock() = concurrency_permit;
     }
     Ok(answers)
 }
 
-async fn work(child: Claim, floor: Floor, task: String, seats: Arc<Semaphore>) -> Result<String, String> {
+async fn work(
+    child: SessionGuard,
+    turn_guard: TurnGuard,
+    task: String,
+    seats: Arc<Semaphore>,
+) -> Result<String, String> {
     let seated = async {
-        let seat = seats.acquire_owned().await.ok();
-        *child.desk.seat.lock() = seat;
+        let concurrency_permit = seats.acquire_owned().await.ok();
+        *child.agent.concurrency_permit.lock() = concurrency_permit;
     };
-    let turn = conversation::take_turn(child.clone(), floor, Question::plain(task), seated).await;
-    join_all(Language::ALL.into_iter().flat_map(|language| child.desk.kernels.stop(&child, language))).await;
-    child.desk.seat.lock().take();
-    child.children.working.lock().retain(|desk| desk.agent_id != child.desk.agent_id);
+    let turn = conversation::take_turn(child.clone(), turn_guard, Question::plain(task), seated).await;
+    join_all(Language::ALL.into_iter().flat_map(|language| child.agent.kernels.stop(&child, language))).await;
+    child.agent.concurrency_permit.lock().take();
+    child.children.working.lock().retain(|agent| agent.agent_id != child.agent.agent_id);
     let turn = turn.map_err(|error| error.message)?;
     match turn.status {
         TurnStatus::Completed => Ok(turn.answer.unwrap_or_default()),

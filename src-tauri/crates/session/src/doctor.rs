@@ -87,7 +87,7 @@ impl App {
             .checks
             .into_iter()
             .filter(|check| !check.holds)
-            .map(|check| format!(" Not true: {}.", check.claim))
+            .map(|check| format!(" Not true: {}.", check.guard))
             .collect();
         let public = Some(format!("{}{}", sandbox.name, gaps.concat()));
         let advice = sandbox.advice.map(|advice| format!(" {advice}")).unwrap_or_default();
@@ -113,9 +113,9 @@ impl App {
         let session = self.create_session(CreateSession { name: Some("Doctor".into()), ..Default::default() }).await?;
         let id = session.session_id;
         // Claimed now, since a session cannot be claimed once the app is closing, and this one must not stay.
-        let claim = self.claim(&id)?;
+        let guard = self.acquire(&id)?;
         let outcomes = tokio::join!(self.try_kernel(&id, Language::Python), self.try_kernel(&id, Language::R));
-        self.delete(claim).await.map(|()| outcomes)
+        self.delete(guard).await.map(|()| outcomes)
     }
 
     async fn try_kernel(&self, session_id: &str, language: Language) -> Result<String> {

@@ -13,8 +13,8 @@ use parking_lot::Mutex;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::{
-    live::{Claim, Live},
-    privacy::Screen,
+    live::{LiveSession, SessionGuard},
+    privacy::HiddenPaths,
 };
 
 const LINK_ABOVE_BYTES: u64 = 1 << 30;
@@ -32,7 +32,7 @@ pub struct FileWork {
 }
 
 /// The store is asked only when a path meets a link that leads out.
-pub fn workspace(live: &Live, root: PathBuf) -> Result<Workspace> {
+pub fn workspace(live: &LiveSession, root: PathBuf) -> Result<Workspace> {
     let (shared, id) = (live.shared.clone(), live.id.clone());
     let data_folder = shared.store.layout().home().to_owned();
     let is_users_folder = !root.starts_with(&data_folder);
@@ -53,16 +53,16 @@ pub fn key_paths() -> Vec<PathBuf> {
 }
 
 /// The files outside the workspace that the user has linked into it.
-pub fn link_targets(live: &Live) -> Result<Vec<PathBuf>> {
+pub fn link_targets(live: &LiveSession) -> Result<Vec<PathBuf>> {
     let links = live.shared.store.links(&live.id)?.into_iter().map(|(path, target)| Link { path, target });
     Ok(links.filter(|link| link.target_metadata().is_ok()).map(|link| link.target).collect())
 }
 
 /// A cancelled copy adds no files.
-pub async fn add(claim: &Claim, paths: Vec<PathBuf>) -> Result<AddedFiles> {
-    let stop = claim.file_work.adding.lock().get_or_insert_with(|| claim.closing.child_token()).clone();
+pub async fn add(guard: &SessionGuard, paths: Vec<PathBuf>) -> Result<AddedFiles> {
+    let stop = guard.file_work.adding.lock().get_or_insert_with(|| guard.closing.child_token()).clone();
     let link_above = env::var("ASSAY_LINK_ABOVE_BYTES").ok().and_then(|it| it.parse().ok()).unwrap_or(LINK_ABOVE_BYTES);
-    let (workspace, live) = (claim.workspace()?, claim.live().clone());
+    let (workspace, live) = (guard.workspace()?, guard.live().clone());
     let work = move || {
         let mut report = reporter(&live);
         let go_on = |progress| {
@@ -77,17 +77,17 @@ pub async fn add(claim: &Claim, paths: Vec<PathBuf>) -> Result<AddedFiles> {
         live.shared.store.add_links(&live.id, &added.links.iter().map(row).collect::<Vec<_>>())?;
         Ok(AddedFiles { files: added.files, notes: Some([notes(&live, &added.links)?, added.notes].concat()) })
     };
-    claim.shared.blocking(move |_| work()).await
+    guard.shared.blocking(move |_| work()).await
 }
 
-pub fn cancel_adding(live: &Live) {
+pub fn cancel_adding(live: &LiveSession) {
     if let Some(stop) = live.file_work.adding.lock().take() {
         stop.cancel();
     }
 }
 
 /// Passes on the first step, the last, and a few a second between them.
-fn reporter(live: &Live) -> impl FnMut(Progress) {
+fn reporter(live: &LiveSession) -> impl FnMut(Progress) {
     let mut last: Option<(Instant, u64)> = None;
     move |Progress { path, done_bytes, total_bytes }| {
         let is_end = |before| done_bytes == total_bytes && before < total_bytes;
@@ -99,8 +99,8 @@ fn reporter(live: &Live) -> impl FnMut(Progress) {
 }
 
 /// A running sandbox cannot be shown more, and a restart would cost the variables, so that is left to the user.
-fn notes(live: &Live, links: &[Link]) -> Result<Vec<String>> {
-    let mut hidden = Screen::of(live)?.hidden;
+fn notes(live: &LiveSession, links: &[Link]) -> Result<Vec<String>> {
+    let mut hidden = HiddenPaths::of(live)?.hidden;
     hidden.push(live.shared.store.layout().home().to_owned());
     hidden.extend(SCREENED.map(PathBuf::from));
     let has_kernel = !live.root.kernels.generation_ids().is_empty();
@@ -116,7 +116,7 @@ fn notes(live: &Live, links: &[Link]) -> Result<Vec<String>> {
 }
 
 /// Replaces the watch. With no `folders`, it takes the same ones again, in the workspace as it is now.
-pub async fn watch(live: &Arc<Live>, folders: Option<Vec<String>>) -> Result<()> {
+pub async fn watch(live: &Arc<LiveSession>, folders: Option<Vec<String>>) -> Result<()> {
     let mut watched = live.file_work.watched.lock().await;
     let folders = folders.or_else(|| watched.take().map(|(folders, _)| folders)).unwrap_or_default();
     if folders.is_empty() {

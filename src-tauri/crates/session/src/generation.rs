@@ -25,8 +25,8 @@ use crate::{
     confinement::{self, NetworkGate},
     file_consent::KernelFileGate,
     installs,
-    live::Claim,
-    privacy::{self, Screen},
+    live::SessionGuard,
+    privacy::{self, HiddenPaths},
     sleep::{self, Report},
     tracking,
 };
@@ -58,7 +58,7 @@ pub struct Generation {
     births: OnceLock<Vec<Option<std::time::SystemTime>>>,
     /// The evidence of what it reads and writes, from its first cell on.
     pub files: OnceLock<Arc<assay_history::versions::KernelFiles>>,
-    screen: Screen,
+    screen: HiddenPaths,
     pub gate: Arc<NetworkGate>,
     pub file_gate: Arc<KernelFileGate>,
     pub is_busy: AtomicBool,
@@ -88,18 +88,18 @@ enum Phase {
 }
 
 impl Generation {
-    pub fn new(claim: &Claim, language: Language, predecessor: Option<Arc<Self>>) -> Result<Arc<Self>> {
-        let (id, row) = (assay_store::new_id(), claim.row()?);
-        claim.shared.store.add_generation(&claim.id, &id, language)?;
-        let workspace = claim.workspace().ok().and_then(|it| FolderIdentity::of(it.root()).ok());
+    pub fn new(guard: &SessionGuard, language: Language, predecessor: Option<Arc<Self>>) -> Result<Arc<Self>> {
+        let (id, row) = (assay_store::new_id(), guard.row()?);
+        guard.shared.store.add_generation(&guard.id, &id, language)?;
+        let workspace = guard.workspace().ok().and_then(|it| FolderIdentity::of(it.root()).ok());
         let old_gate = predecessor.as_ref().map(|old| &*old.file_gate);
         Ok(Arc::new(Self {
-            file_gate: KernelFileGate::new(claim.live(), &row.workspace, old_gate),
+            file_gate: KernelFileGate::new(guard.live(), &row.workspace, old_gate),
             lineage: Mutex::new(id.clone()),
             id,
             language,
             env: row.env(language).to_owned(),
-            cache: claim.shared.store.layout().cache(&row.project_id),
+            cache: guard.shared.store.layout().cache(&row.project_id),
             turn: Default::default(),
             kept: Mutex::default(),
             report: Mutex::default(),
@@ -112,8 +112,8 @@ impl Generation {
             read_only: OnceLock::new(),
             births: OnceLock::new(),
             files: OnceLock::new(),
-            screen: Screen::of(claim)?,
-            gate: NetworkGate::new(claim.live()),
+            screen: HiddenPaths::of(guard)?,
+            gate: NetworkGate::new(guard.live()),
             is_busy: AtomicBool::new(false),
             stop: CancellationToken::new(),
             packages: OnceLock::new(),
@@ -124,11 +124,11 @@ impl Generation {
     }
 
     /// Starts the process, once. It keeps the session's lock while it lives.
-    pub fn launch(self: &Arc<Self>, claim: &Claim) {
+    pub fn launch(self: &Arc<Self>, guard: &SessionGuard) {
         if !self.is_launched.swap(true, Ordering::SeqCst) {
-            claim.desk.kernels.announce(claim, self.language);
-            let (life, sleeper) = (self.clone().supervise(claim.clone()), claim.shared.sleepers.token());
-            claim.shared.tasks.spawn(async move {
+            guard.agent.kernels.announce(guard, self.language);
+            let (life, sleeper) = (self.clone().supervise(guard.clone()), guard.shared.sleepers.token());
+            guard.shared.tasks.spawn(async move {
                 life.await;
                 drop(sleeper);
             });
@@ -164,8 +164,8 @@ impl Generation {
     }
 
     /// It lasts until the next cell has run.
-    pub fn set_notice(&self, claim: &Claim, notice: Option<String>) {
-        claim.desk.kernels.announce_after(claim, self.language, || {
+    pub fn set_notice(&self, guard: &SessionGuard, notice: Option<String>) {
+        guard.agent.kernels.announce_after(guard, self.language, || {
             if notice.is_some() {
                 self.has_passing_notice.store(true, Ordering::Relaxed);
                 self.report.lock().notice = notice;
@@ -181,10 +181,10 @@ impl Generation {
     }
 
     /// A sandbox cannot move to another workspace, nor hide more than it did at its start.
-    pub fn sandbox_fits(&self, claim: &Claim) -> bool {
-        let Ok(placement) = claim.shared.store.placement(&claim.id) else { return false };
+    pub fn sandbox_fits(&self, guard: &SessionGuard) -> bool {
+        let Ok(placement) = guard.shared.store.placement(&guard.id) else { return false };
         privacy::check_workspace(&placement).is_ok()
-            && self.screen.covers(&Screen::around(&placement, claim))
+            && self.screen.covers(&HiddenPaths::around(&placement, guard))
             && !self.file_gate.needs_new_sandbox()
             && self.root == placement.session.workspace
             && self.births.get().is_none_or(|births| *births == self.births_now())
@@ -228,35 +228,35 @@ impl Generation {
         self.phase.subscribe().wait_for(is_wanted).await.map_or(Phase::Ended(None), |phase| phase.clone())
     }
 
-    async fn supervise(self: Arc<Self>, claim: Claim) {
+    async fn supervise(self: Arc<Self>, guard: SessionGuard) {
         let risen = async {
-            if let Err(error) = self.take_over(&claim).await {
+            if let Err(error) = self.take_over(&guard).await {
                 return Some(Err(error));
             }
-            claim.desk.closing.run_until_cancelled(self.rise(&claim)).await
+            guard.agent.closing.run_until_cancelled(self.rise(&guard)).await
         };
         let cause = match self.stop.run_until_cancelled(risen).await.flatten() {
             None => None,
             Some(Err(error)) => Some(error.message),
-            Some(Ok((kernel, _cache))) => self.attend(&claim, Arc::new(kernel)).await,
+            Some(Ok((kernel, _cache))) => self.attend(&guard, Arc::new(kernel)).await,
         };
-        tracing::info!(session_id = claim.id, generation_id = self.id, asked = cause.is_none(), "kernel ended");
-        claim.desk.kernels.vacate(&claim, &self, cause.clone());
+        tracing::info!(session_id = guard.id, generation_id = self.id, asked = cause.is_none(), "kernel ended");
+        guard.agent.kernels.vacate(&guard, &self, cause.clone());
         // Whoever waits for the end may be about to hand the session to another process.
-        drop(claim);
+        drop(guard);
         self.phase.send_replace(Phase::Ended(cause));
     }
 
     /// The variables pass from one sandbox to the next by sleeping.
-    async fn take_over(&self, claim: &Claim) -> Result<()> {
+    async fn take_over(&self, guard: &SessionGuard) -> Result<()> {
         let Some(old) = self.predecessor.lock().clone() else { return Ok(()) };
         if let Ok(kernel) = old.started().await {
             let _turn = old.turn.lock().await;
             if old.is_usable()
-                && let Err(error) = sleep::fall_asleep(claim, &old, &kernel).await
+                && let Err(error) = sleep::fall_asleep(guard, &old, &kernel).await
             {
                 *self.predecessor.lock() = None;
-                return Err(sleep::keep_old_kernel(claim, self, &old, error));
+                return Err(sleep::keep_old_kernel(guard, self, &old, error));
             }
         }
         old.cancel();
@@ -265,10 +265,10 @@ impl Generation {
         Ok(())
     }
 
-    async fn rise(self: &Arc<Self>, claim: &Claim) -> Result<(Kernel, FileLock)> {
+    async fn rise(self: &Arc<Self>, guard: &SessionGuard) -> Result<(Kernel, FileLock)> {
         loop {
-            let (kernel, cache) = self.start(claim).await?;
-            let woken = sleep::wake(claim, self, &kernel).await;
+            let (kernel, cache) = self.start(guard).await?;
+            let woken = sleep::wake(guard, self, &kernel).await;
             if matches!(woken, Ok(true)) {
                 return Ok((kernel, cache));
             }
@@ -277,10 +277,10 @@ impl Generation {
         }
     }
 
-    async fn start(self: &Arc<Self>, claim: &Claim) -> Result<(Kernel, FileLock)> {
+    async fn start(self: &Arc<Self>, guard: &SessionGuard) -> Result<(Kernel, FileLock)> {
         let generation = self.clone();
-        let (live, language, gate) = (claim.live().clone(), self.language, self.gate.clone());
-        let interpreter = installs::interpreter(claim, language).await?;
+        let (live, language, gate) = (guard.live().clone(), self.language, self.gate.clone());
+        let interpreter = installs::interpreter(guard, language).await?;
         let prepare = move |shared: &Shared| {
             let workspace = assay_workspace::Workspace::existing_folder(&live.workspace()?.root().to_string_lossy())?;
             let mut variables = shared.environments.worker_variables(language, &interpreter);
@@ -307,31 +307,31 @@ impl Generation {
             };
             Ok((launch, cache))
         };
-        let (launch, cache) = claim.shared.blocking(prepare).await?;
+        let (launch, cache) = guard.shared.blocking(prepare).await?;
         Ok((Kernel::start(launch).await?, cache))
     }
 
-    async fn attend(&self, claim: &Claim, kernel: Arc<Kernel>) -> Option<String> {
-        claim
-            .desk
+    async fn attend(&self, guard: &SessionGuard, kernel: Arc<Kernel>) -> Option<String> {
+        guard
+            .agent
             .kernels
-            .announce_after(claim, self.language, || drop(self.phase.send_replace(Phase::Up(kernel.clone()))));
+            .announce_after(guard, self.language, || drop(self.phase.send_replace(Phase::Up(kernel.clone()))));
         let record = async {
             let packages = kernel.package_manifest().await;
             let found = Environment { package_manifest: Some(packages.clone()), ..kernel.environment() };
             let _ = self.packages.set(packages);
             // The store has logged a failure, and the next cell will meet it too.
-            let _ = claim.shared.store.describe_generation(&claim.id, &self.id, &found, kernel.sandbox());
+            let _ = guard.shared.store.describe_generation(&guard.id, &self.id, &found, kernel.sandbox());
         };
         let end = async {
             let cause = tokio::select! {
                 biased;
                 () = self.stop.cancelled() => None,
                 cause = kernel.exited() => Some(cause),
-                () = sleep::at_quit(claim, self, &kernel) => None,
-                never = sleep::when_idle(claim, self, &kernel) => match never {},
+                () = sleep::at_quit(guard, self, &kernel) => None,
+                never = sleep::when_idle(guard, self, &kernel) => match never {},
             };
-            tracking::stop_kernel(claim, self, &kernel).await;
+            tracking::stop_kernel(guard, self, &kernel).await;
             cause
         };
         tokio::join!(record, end).1

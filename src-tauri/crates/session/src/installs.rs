@@ -7,7 +7,7 @@ use assay_protocol::{Env, Error, EventKind, Language, PermissionKind, Result, Sc
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use crate::{app::Shared, live::Live, offline, permissions::permit, privacy};
+use crate::{app::Shared, live::LiveSession, offline, permissions::permit, privacy};
 
 /// What the offline switch refuses.
 const INSTALL: &str = "install packages";
@@ -78,7 +78,12 @@ pub async fn create_starter(shared: &Shared, language: Language) -> Result<Env> 
 }
 
 /// Asks first, with a card that lists what the install would change.
-pub async fn install_if_allowed(live: &Live, scope: &Scope, language: Language, packages: &[String]) -> Result<String> {
+pub async fn install_if_allowed(
+    live: &LiveSession,
+    scope: &Scope,
+    language: Language,
+    packages: &[String],
+) -> Result<String> {
     offline::check(&live.shared, INSTALL)?;
     // Even the names of packages must not leave a private project unasked.
     let may_look = privacy::check_outside(live, "the network").is_ok();
@@ -93,7 +98,7 @@ pub async fn install_if_allowed(live: &Live, scope: &Scope, language: Language, 
 
 /// The user has agreed to these packages, and is asked only if others that are installed would change.
 pub async fn install_unless_replacing(
-    live: &Live,
+    live: &LiveSession,
     scope: &Scope,
     language: Language,
     packages: &[String],
@@ -106,7 +111,7 @@ pub async fn install_unless_replacing(
 }
 
 async fn ask(
-    live: &Live,
+    live: &LiveSession,
     scope: &Scope,
     language: Language,
     packages: &[String],
@@ -118,7 +123,7 @@ async fn ask(
 }
 
 /// `None` if the installer cannot tell. If the request is at fault, the install itself will say so.
-async fn plan(live: &Live, language: Language, packages: &[String], consent: Consent) -> Option<InstallPlan> {
+async fn plan(live: &LiveSession, language: Language, packages: &[String], consent: Consent) -> Option<InstallPlan> {
     let planning = async {
         let interpreter = interpreter(live, language).await?;
         let workshop = Workshop { launcher: &live.shared.launcher, hidden: unseen_in(live)?, progress: &|_| {} };
@@ -131,7 +136,7 @@ async fn plan(live: &Live, language: Language, packages: &[String], consent: Con
 
 /// The caller has the user's consent. With a plan, the versions in it are installed.
 pub async fn install(
-    live: &Live,
+    live: &LiveSession,
     scope: &Scope,
     language: Language,
     packages: &[String],
@@ -147,7 +152,7 @@ pub async fn install(
 }
 
 /// Of the environment that the session has chosen.
-pub async fn interpreter(live: &Live, language: Language) -> Result<PathBuf> {
+pub async fn interpreter(live: &LiveSession, language: Language) -> Result<PathBuf> {
     let row = live.row()?;
     let resolve = move |shared: &Shared| {
         shared.environments.resolve(row.env(language), language, &shared.interpreters(), &row.workspace)
@@ -162,6 +167,6 @@ fn unseen(shared: &Shared) -> Result<Vec<PathBuf>> {
     Ok(private.filter(|folder| !folder.starts_with(home)).chain([home.to_owned()]).collect())
 }
 
-fn unseen_in(live: &Live) -> Result<Vec<PathBuf>> {
+fn unseen_in(live: &LiveSession) -> Result<Vec<PathBuf>> {
     Ok(unseen(&live.shared)?.into_iter().chain([live.row()?.workspace]).collect())
 }

@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     generation::Generation,
-    live::{Claim, Live},
+    live::{LiveSession, SessionGuard},
     sleep::{Report, sweep},
 };
 
@@ -36,20 +36,20 @@ struct Slot {
 
 impl Kernels {
     /// The generation for the next cell. A new one has an id and no process: the caller must `launch` it.
-    pub fn reserve(&self, claim: &Claim, language: Language) -> Result<Arc<Generation>> {
+    pub fn reserve(&self, guard: &SessionGuard, language: Language) -> Result<Arc<Generation>> {
         let mut slots = self.slots.lock();
         let slot = slots.entry(language).or_default();
         let present = slot.generation.clone().filter(|generation| generation.is_usable());
-        if let Some(generation) = present.as_ref().filter(|it| !slot.is_retired && it.sandbox_fits(claim)) {
+        if let Some(generation) = present.as_ref().filter(|it| !slot.is_retired && it.sandbox_fits(guard)) {
             return Ok(generation.clone());
         }
-        let row = claim.row()?;
-        let predecessor = present.clone().filter(|old| self.can_sleep(claim) && old.env == row.env(language));
-        let generation = Generation::new(claim, language, predecessor.clone())?;
+        let row = guard.row()?;
+        let predecessor = present.clone().filter(|old| self.can_sleep(guard) && old.env == row.env(language));
+        let generation = Generation::new(guard, language, predecessor.clone())?;
         match (present, predecessor) {
             (_, Some(old)) => generation.take_place_of(&old),
             (Some(old), None) => old.cancel(),
-            (None, None) => generation.descend_from(self.last_snapshot(claim, language).as_ref()),
+            (None, None) => generation.descend_from(self.last_snapshot(guard, language).as_ref()),
         }
         *slot = Slot { generation: Some(generation.clone()), ..Slot::default() };
         Ok(generation)
@@ -68,10 +68,10 @@ impl Kernels {
     }
 
     /// Gives the slot back to a kernel that could not hand its variables over. The next cell tries again.
-    pub fn reinstate(&self, claim: &Claim, old: Arc<Generation>) {
+    pub fn reinstate(&self, guard: &SessionGuard, old: Arc<Generation>) {
         let language = old.language;
         self.slots.lock().insert(language, Slot { generation: Some(old), error: None, is_retired: true });
-        self.announce(claim, language);
+        self.announce(guard, language);
     }
 
     pub fn current(&self, language: Language) -> Option<Arc<Generation>> {
@@ -84,7 +84,7 @@ impl Kernels {
     }
 
     /// For each language that has variables, awake or asleep, an id that lasts as long as they do.
-    pub fn lineages(&self, live: &Live) -> BTreeMap<Language, String> {
+    pub fn lineages(&self, live: &LiveSession) -> BTreeMap<Language, String> {
         let lineage = |language| match self.current(language) {
             Some(generation) => Some(generation.lineage.lock().clone()),
             None => self.last_snapshot(live, language).filter(|last| last.is_asleep).map(|it| it.provenance.lineage),
@@ -93,35 +93,35 @@ impl Kernels {
     }
 
     /// Only the root agent's do.
-    pub fn can_sleep(&self, live: &Live) -> bool {
+    pub fn can_sleep(&self, live: &LiveSession) -> bool {
         std::ptr::eq(self, &live.root.kernels)
     }
 
-    pub fn status(&self, live: &Live, language: Language) -> Kernel {
+    pub fn status(&self, live: &LiveSession, language: Language) -> Kernel {
         self.describe(live, self.slots.lock().get(&language), language, true)
     }
 
-    pub fn announce(&self, claim: &Claim, language: Language) {
-        self.announce_after(claim, language, || {});
+    pub fn announce(&self, guard: &SessionGuard, language: Language) {
+        self.announce_after(guard, language, || {});
     }
 
     /// Nobody who is woken by `change` can send a status, or read one, before this one is out.
-    pub fn announce_after(&self, claim: &Claim, language: Language, change: impl FnOnce()) {
+    pub fn announce_after(&self, guard: &SessionGuard, language: Language, change: impl FnOnce()) {
         let slots = self.slots.lock();
         change();
-        claim.emit(EventKind::KernelStatus(self.describe(claim, slots.get(&language), language, false)));
+        guard.emit(EventKind::KernelStatus(self.describe(guard, slots.get(&language), language, false)));
     }
 
-    pub fn set_busy(&self, claim: &Claim, generation: &Generation, is_busy: bool) {
-        self.announce_after(claim, generation.language, || generation.is_busy.store(is_busy, Ordering::Relaxed));
+    pub fn set_busy(&self, guard: &SessionGuard, generation: &Generation, is_busy: bool) {
+        self.announce_after(guard, generation.language, || generation.is_busy.store(is_busy, Ordering::Relaxed));
     }
 
-    pub fn vacate(&self, claim: &Claim, ended: &Generation, error: Option<String>) {
+    pub fn vacate(&self, guard: &SessionGuard, ended: &Generation, error: Option<String>) {
         let mut slots = self.slots.lock();
         let slot = slots.entry(ended.language).or_default();
         if slot.generation.as_ref().is_some_and(|current| current.id == ended.id) {
             *slot = Slot { error, ..Slot::default() };
-            claim.emit(EventKind::KernelStatus(self.describe(claim, Some(slot), ended.language, false)));
+            guard.emit(EventKind::KernelStatus(self.describe(guard, Some(slot), ended.language, false)));
         }
     }
 
@@ -143,12 +143,12 @@ impl Kernels {
 
     /// Takes effect at once: a cell that comes after this gets a new, empty kernel. The future is the end of the process.
     /// If the store cannot forget the saved variables, the process still ends, and this is an error.
-    pub fn stop(&self, claim: &Claim, language: Language) -> Result<impl Future<Output = ()> + use<>> {
-        claim.desk.queue.withdraw(|place| place.language == language);
+    pub fn stop(&self, guard: &SessionGuard, language: Language) -> Result<impl Future<Output = ()> + use<>> {
+        guard.agent.queue.withdraw(|place| place.language == language);
         let slots = self.slots.lock();
         let generation = slots.get(&language).and_then(|slot| slot.generation.as_deref());
-        let forgotten = self.forget_own_snapshot(claim, language, generation);
-        let ended = self.dismiss(claim, language, slots, matches!(forgotten, Ok(true)));
+        let forgotten = self.forget_own_snapshot(guard, language, generation);
+        let ended = self.dismiss(guard, language, slots, matches!(forgotten, Ok(true)));
         forgotten.map(|_| ended).map_err(|error| Error {
             message: format!("The saved {language} variables could not be cleared. {}", error.message),
             ..error
@@ -156,42 +156,47 @@ impl Kernels {
     }
 
     /// Tells whether there was one. What an earlier kernel left stays on offer.
-    fn forget_own_snapshot(&self, claim: &Claim, language: Language, generation: Option<&Generation>) -> Result<bool> {
-        let store = &claim.shared.store;
-        let last = if self.can_sleep(claim) { store.last_snapshot(&claim.id, language)? } else { None };
+    fn forget_own_snapshot(
+        &self,
+        guard: &SessionGuard,
+        language: Language,
+        generation: Option<&Generation>,
+    ) -> Result<bool> {
+        let store = &guard.shared.store;
+        let last = if self.can_sleep(guard) { store.last_snapshot(&guard.id, language)? } else { None };
         let is_own = last.is_some_and(|last| {
             last.is_asleep || generation.is_some_and(|it| *it.lineage.lock() == last.provenance.lineage)
         });
         if is_own {
-            store.sleep_in(&claim.id, language, None)?;
-            sweep(claim);
+            store.sleep_in(&guard.id, language, None)?;
+            sweep(guard);
         }
         Ok(is_own)
     }
 
     /// For a change of environment. Like `stop`, but leaves the queue alone, and the snapshot to be recovered.
-    pub fn end(&self, claim: &Claim, language: Language) -> impl Future<Output = ()> + use<> {
+    pub fn end(&self, guard: &SessionGuard, language: Language) -> impl Future<Output = ()> + use<> {
         let slots = self.slots.lock();
-        let had_snapshot = self.last_snapshot(claim, language).is_some()
-            && claim.shared.store.set_asleep(&claim.id, language, false, Some(LEFT_BEHIND)).is_ok();
-        self.dismiss(claim, language, slots, had_snapshot)
+        let had_snapshot = self.last_snapshot(guard, language).is_some()
+            && guard.shared.store.set_asleep(&guard.id, language, false, Some(LEFT_BEHIND)).is_ok();
+        self.dismiss(guard, language, slots, had_snapshot)
     }
 
     /// Ends the process only if `change`, which says what the kernel sleeps in, succeeds.
     pub fn replace<F: FnOnce(&Store) -> Result<()>>(
         &self,
-        claim: &Claim,
+        guard: &SessionGuard,
         language: Language,
         change: F,
     ) -> Result<impl Future<Output = ()> + use<F>> {
         let slots = self.slots.lock();
-        change(&claim.shared.store)?;
-        Ok(self.dismiss(claim, language, slots, true))
+        change(&guard.shared.store)?;
+        Ok(self.dismiss(guard, language, slots, true))
     }
 
     fn dismiss(
         &self,
-        claim: &Claim,
+        guard: &SessionGuard,
         language: Language,
         mut slots: parking_lot::MutexGuard<'_, BTreeMap<Language, Slot>>,
         is_news: bool,
@@ -204,8 +209,8 @@ impl Kernels {
         drop(slots);
         match &generation {
             // One that was only reserved ends through its supervisor like any other.
-            Some(generation) => generation.launch(claim),
-            None if is_news => self.announce(claim, language),
+            Some(generation) => generation.launch(guard),
+            None if is_news => self.announce(guard, language),
             None => {}
         }
         async move {
@@ -215,12 +220,12 @@ impl Kernels {
         }
     }
 
-    fn last_snapshot(&self, live: &Live, language: Language) -> Option<LastSnapshot> {
+    fn last_snapshot(&self, live: &LiveSession, language: Language) -> Option<LastSnapshot> {
         self.can_sleep(live).then(|| live.shared.store.last_snapshot(&live.id, language).ok().flatten()).flatten()
     }
 
     /// Only a kernel with no process is looked up in the store, so a cell's events never are.
-    fn describe(&self, live: &Live, slot: Option<&Slot>, language: Language, with_packages: bool) -> Kernel {
+    fn describe(&self, live: &LiveSession, slot: Option<&Slot>, language: Language, with_packages: bool) -> Kernel {
         let generation = slot.and_then(|slot| slot.generation.as_ref());
         let environment = generation.and_then(|generation| generation.environment(with_packages));
         let last = if generation.is_none() { self.last_snapshot(live, language) } else { None };

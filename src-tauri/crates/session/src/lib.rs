@@ -1,6 +1,7 @@
 //! The application behind the one API. It only wires, queues and locks.
 
 mod agent_cells;
+mod agent_state;
 mod api;
 mod app;
 mod briefing;
@@ -13,7 +14,6 @@ mod confinement;
 mod context;
 mod conversation;
 mod delegation;
-mod desk;
 mod doctor;
 mod events;
 mod file_consent;
@@ -31,6 +31,7 @@ mod outside;
 mod permissions;
 mod plans;
 mod privacy;
+mod prompt_context;
 mod queue;
 mod replay;
 mod requests;
@@ -38,14 +39,13 @@ mod runner;
 mod secrets;
 mod services;
 mod sleep;
-mod standing;
 mod threads;
 mod tracking;
 mod undo;
-mod vigil;
+mod watchdog;
 mod world;
 
-pub use app::{App, Manner};
+pub use app::{App, AppOptions};
 pub use assay_agent::opening;
 pub use doctor::{Finding, Verdict};
 pub use permissions::in_words;

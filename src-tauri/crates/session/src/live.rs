@@ -17,20 +17,20 @@ use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
+    agent_state::AgentState,
     app::Shared,
     budget::Budget,
     delegation::Children,
-    desk::Desk,
     file_consent::RecentWork,
     file_work::{self, FileWork},
     privacy,
     tracking::Tracking,
 };
 
-pub struct Live {
+pub struct LiveSession {
     pub id: String,
     pub shared: Arc<Shared>,
-    pub root: Arc<Desk>,
+    pub root: Arc<AgentState>,
     pub children: Children,
     pub replays: crate::replay::Replays,
     pub file_work: FileWork,
@@ -50,20 +50,20 @@ pub struct Live {
 }
 
 /// Proof that this process owns the session, held on behalf of one agent. The lock goes with the last claim.
-pub struct Claim {
-    live: Arc<Live>,
-    pub desk: Arc<Desk>,
+pub struct SessionGuard {
+    live: Arc<LiveSession>,
+    pub agent: Arc<AgentState>,
     /// Of the root's turn that this work serves.
     pub budget: Option<Arc<Budget>>,
 }
 
-impl Live {
+impl LiveSession {
     pub fn new(shared: Arc<Shared>, row: &SessionRow) -> Arc<Self> {
         let closing = shared.closing.child_token();
         Arc::new_cyclic(|myself| Self {
             myself: myself.clone(),
             id: row.id.clone(),
-            root: Desk::new(row.id.clone(), 0, closing.clone()),
+            root: AgentState::new(row.id.clone(), 0, closing.clone()),
             children: Children::default(),
             replays: Default::default(),
             file_work: FileWork::default(),
@@ -80,7 +80,7 @@ impl Live {
         })
     }
 
-    pub fn claim(self: &Arc<Self>) -> Result<Claim> {
+    pub fn acquire(self: &Arc<Self>) -> Result<SessionGuard> {
         if self.closing.is_cancelled() {
             return Err(Error::unavailable("This session is closing: it is being deleted, or Assay is quitting."));
         }
@@ -88,9 +88,9 @@ impl Live {
             Some((_, claims)) => *claims += 1,
             free => *free = Some((Arc::new(self.shared.store.own(&self.id)?), 1)),
         }
-        let claim = Claim { live: self.clone(), desk: self.root.clone(), budget: None };
+        let guard = SessionGuard { live: self.clone(), agent: self.root.clone(), budget: None };
         self.close_cut_off_turns();
-        Ok(claim)
+        Ok(guard)
     }
 
     /// Only under a claim. While the disk is still full, it is left for the next one.
@@ -116,7 +116,7 @@ impl Live {
         if is_at_work || !self.shared.store.has_unfinished_work(&self.id)? {
             return Ok(());
         }
-        match self.claim() {
+        match self.acquire() {
             Err(error) if error.kind != ErrorKind::Locked => Err(error),
             _ => Ok(()),
         }
@@ -190,14 +190,14 @@ impl Live {
     }
 }
 
-impl Claim {
-    pub fn live(&self) -> &Arc<Live> {
+impl SessionGuard {
+    pub fn live(&self) -> &Arc<LiveSession> {
         &self.live
     }
 
     /// A child's events carry its id.
     pub fn scope(&self) -> Scope {
-        Scope { agent_id: self.desk.child_id(), ..self.live.scope() }
+        Scope { agent_id: self.agent.child_id(), ..self.live.scope() }
     }
 
     pub fn emit(&self, kind: EventKind) {
@@ -216,24 +216,24 @@ impl Claim {
     }
 }
 
-impl std::ops::Deref for Claim {
-    type Target = Live;
+impl std::ops::Deref for SessionGuard {
+    type Target = LiveSession;
 
-    fn deref(&self) -> &Live {
+    fn deref(&self) -> &LiveSession {
         &self.live
     }
 }
 
-impl Clone for Claim {
+impl Clone for SessionGuard {
     fn clone(&self) -> Self {
         if let Some((_, claims)) = &mut *self.ownership.lock() {
             *claims += 1;
         }
-        Self { live: self.live.clone(), desk: self.desk.clone(), budget: self.budget.clone() }
+        Self { live: self.live.clone(), agent: self.agent.clone(), budget: self.budget.clone() }
     }
 }
 
-impl Drop for Claim {
+impl Drop for SessionGuard {
     fn drop(&mut self) {
         match &mut *self.ownership.lock() {
             Some((_, claims)) if *claims > 1 => *claims -= 1,

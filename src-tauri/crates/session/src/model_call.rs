@@ -7,13 +7,15 @@ use assay_protocol::{EventKind, Scope, Tokens};
 use assay_store::NewModelCall;
 use parking_lot::Mutex;
 
-use crate::{app::Shared, budget::Budget, desk::Desk, live::Live, models::Model, offline, privacy, secrets};
+use crate::{
+    agent_state::AgentState, app::Shared, budget::Budget, live::LiveSession, models::Model, offline, privacy, secrets,
+};
 
 pub const STEP: &str = "step";
 
 pub struct ModelCall<'a> {
-    pub live: &'a Arc<Live>,
-    pub desk: &'a Desk,
+    pub live: &'a Arc<LiveSession>,
+    pub agent: &'a AgentState,
     pub scope: &'a Scope,
     pub budget: Option<&'a Budget>,
     pub model: &'a Model,
@@ -22,7 +24,7 @@ pub struct ModelCall<'a> {
 
 /// The id and the size of the request that is out. If the call is dropped, that is stored as its end.
 struct Open<'a> {
-    live: &'a Live,
+    live: &'a LiveSession,
     request: Mutex<Option<(String, usize)>>,
 }
 
@@ -97,9 +99,9 @@ impl ModelCall<'_> {
     }
 
     fn begin(&self, url: &str, body: String) -> assay_protocol::Result<String> {
-        let (mut last, is_step) = (self.desk.last_sent.lock(), self.purpose == STEP);
+        let (mut last, is_step) = (self.agent.last_sent.lock(), self.purpose == STEP);
         let new = NewModelCall {
-            agent_id: &self.desk.agent_id,
+            agent_id: &self.agent.agent_id,
             turn_id: self.scope.turn_id.as_deref(),
             root_turn_id: self.budget.and_then(|budget| budget.scope.turn_id.as_deref()),
             purpose: self.purpose,

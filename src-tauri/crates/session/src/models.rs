@@ -6,7 +6,7 @@ use assay_llm::{Client, Connection};
 use assay_protocol::{Destination, Error, Result};
 use parking_lot::Mutex;
 
-use crate::{app::Shared, live::Live};
+use crate::{app::Shared, live::LiveSession};
 
 pub struct Model {
     pub client: Client,
@@ -28,7 +28,7 @@ impl Model {
 pub struct Models(Mutex<Vec<Arc<Model>>>);
 
 /// The one that the session has chosen.
-pub async fn of(live: &Live) -> Result<Arc<Model>> {
+pub async fn of(live: &LiveSession) -> Result<Arc<Model>> {
     let chosen = live.row()?.model;
     let name = live.shared.config.model_name(chosen.as_deref()).unwrap_or_default();
     let model = Model::new(&name, live.shared.blocking(move |shared| shared.config.model(chosen.as_deref())).await?)?;

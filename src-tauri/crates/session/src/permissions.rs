@@ -5,7 +5,7 @@ use assay_protocol::{
 };
 
 use crate::{
-    live::Live,
+    live::LiveSession,
     requests::{self, Response},
 };
 
@@ -13,7 +13,7 @@ use crate::{
 pub const MODEL_CODE: &str = "the model's code";
 
 pub async fn permit(
-    live: &Live,
+    live: &LiveSession,
     scope: &Scope,
     kind: PermissionKind,
     target: &str,
@@ -39,7 +39,7 @@ pub async fn permit(
 }
 
 /// No grant covers a job, since its script runs outside the sandbox.
-pub async fn permit_job(live: &Live, scope: &Scope, place: &Compute, job: JobProposal) -> Result<()> {
+pub async fn permit_job(live: &LiveSession, scope: &Scope, place: &Compute, job: JobProposal) -> Result<()> {
     let how = if place.kind == ComputeKind::Slurm { "through Slurm" } else { "in a shell" };
     let machine = place.ssh.as_deref().unwrap_or("this machine");
     let account = place.account.as_ref().map(|account| format!(", on the account {account}")).unwrap_or_default();
@@ -54,7 +54,7 @@ pub async fn permit_job(live: &Live, scope: &Scope, place: &Compute, job: JobPro
     ask(live, scope, request).await
 }
 
-async fn ask(live: &Live, scope: &Scope, request: PermissionRequest) -> Result<()> {
+async fn ask(live: &LiveSession, scope: &Scope, request: PermissionRequest) -> Result<()> {
     let what = in_words(request.kind, &request.target);
     let asked = requests::ask(&live.shared, scope, RequestKind::AwaitPermission(request));
     match live.closing.run_until_cancelled(asked).await.flatten() {

@@ -2,9 +2,9 @@
 
 use assay_protocol::{Error, EventKind, Plan, PlanStatus, Result, Scope};
 
-use crate::live::{Claim, Live};
+use crate::live::{LiveSession, SessionGuard};
 
-pub fn propose(live: &Live, scope: &Scope, plan_id: &str, text: &str) -> Result<()> {
+pub fn propose(live: &LiveSession, scope: &Scope, plan_id: &str, text: &str) -> Result<()> {
     if let Some(earlier) = live.shared.store.latest_plan(&live.id)?.filter(|plan| plan.status == PlanStatus::Proposed) {
         settle(live, &earlier.plan_id, PlanStatus::Revised)?;
     }
@@ -14,14 +14,14 @@ pub fn propose(live: &Live, scope: &Scope, plan_id: &str, text: &str) -> Result<
     Ok(())
 }
 
-pub fn settle(live: &Live, plan_id: &str, status: PlanStatus) -> Result<Plan> {
+pub fn settle(live: &LiveSession, plan_id: &str, status: PlanStatus) -> Result<Plan> {
     change(live, plan_id, |plan| match std::mem::replace(&mut plan.status, status) {
         PlanStatus::Proposed => Ok(()),
         _ => Err(Error::invalid("This plan has already been approved, discarded or revised.")),
     })
 }
 
-pub fn tick(live: &Live, step: usize) -> Result<()> {
+pub fn tick(live: &LiveSession, step: usize) -> Result<()> {
     let approved = live.shared.store.latest_plan(&live.id)?.filter(|plan| plan.status == PlanStatus::Approved);
     let plan = approved.ok_or_else(|| Error::invalid("There is no approved plan, so there is no step to tick off."))?;
     let unknown = || Error::invalid(format!("The plan has steps 1 to {}, and no step {step}.", plan.steps.len()));
@@ -30,11 +30,11 @@ pub fn tick(live: &Live, step: usize) -> Result<()> {
 }
 
 /// A note to follow a summary, with the steps of the approved plan. Empty for a child, or if no step is left.
-pub fn reminder(claim: &Claim) -> Result<String> {
+pub fn reminder(guard: &SessionGuard) -> Result<String> {
     let is_open = |plan: &Plan| plan.status == PlanStatus::Approved && plan.steps.iter().any(|step| !step.done);
-    let plan = claim.shared.store.latest_plan(&claim.id)?.filter(|plan| claim.desk.depth == 0 && is_open(plan));
+    let plan = guard.shared.store.latest_plan(&guard.id)?.filter(|plan| guard.agent.depth == 0 && is_open(plan));
     let Some(Plan { steps, .. }) = plan else { return Ok(String::new()) };
-    let room = *claim.desk.output_bytes.lock() / 2 / steps.len();
+    let room = *guard.agent.output_bytes.lock() / 2 / steps.len();
     let mut text = "The plan that the user last approved, with the steps that `tick_step` has ticked off:".to_owned();
     for (at, step) in steps.iter().enumerate() {
         let tick = if step.done { 'x' } else { ' ' };
@@ -43,7 +43,7 @@ pub fn reminder(claim: &Claim) -> Result<String> {
     Ok(format!("\n{}", assay_agent::note(&text)))
 }
 
-fn change(live: &Live, plan_id: &str, change: impl FnOnce(&mut Plan) -> Result<()>) -> Result<Plan> {
+fn change(live: &LiveSession, plan_id: &str, change: impl FnOnce(&mut Plan) -> Result<()>) -> Result<Plan> {
     let plan = live.shared.store.change_plan(&live.id, plan_id, change)?;
     live.emit(EventKind::PlanChanged(plan.clone()));
     Ok(plan)

@@ -7,12 +7,12 @@ use assay_store::Placement;
 
 use crate::{
     app::Shared,
-    live::Live,
+    live::LiveSession,
     offline,
     requests::{Response, Waiting},
 };
 
-pub fn project(live: &Live) -> Result<Project> {
+pub fn project(live: &LiveSession) -> Result<Project> {
     live.shared.store.project(&live.row()?.project_id)
 }
 
@@ -28,7 +28,7 @@ pub fn check_model(project: &Project, to: &Destination) -> Result<()> {
 }
 
 /// `what` reads as "the network".
-pub fn check_outside(live: &Live, what: &str) -> Result<()> {
+pub fn check_outside(live: &LiveSession, what: &str) -> Result<()> {
     match project(live)? {
         Project { private: true, name, .. } => {
             Err(Error::denied(format!("The project {name:?} is private, so {what} is off.")))
@@ -38,7 +38,7 @@ pub fn check_outside(live: &Live, what: &str) -> Result<()> {
 }
 
 /// The refusal, as soon as the session is private. It does not keep the session open.
-pub async fn until_private(shared: &Shared, live: &Weak<Live>) -> Error {
+pub async fn until_private(shared: &Shared, live: &Weak<LiveSession>) -> Error {
     loop {
         let changed = shared.settings_changed.notified();
         if let Some(Err(refusal)) = live.upgrade().map(|live| check_outside(&live, "the network")) {
@@ -88,18 +88,18 @@ pub fn check_workspace(Placement { session: row, foreign, .. }: &Placement) -> R
 }
 
 /// What privacy asks of a session's sandbox.
-pub struct Screen {
+pub struct HiddenPaths {
     pub is_private: bool,
     /// Outside the data folder, which is hidden anyway.
     pub hidden: Vec<PathBuf>,
 }
 
-impl Screen {
-    pub fn of(live: &Live) -> Result<Self> {
+impl HiddenPaths {
+    pub fn of(live: &LiveSession) -> Result<Self> {
         Ok(Self::around(&live.shared.store.placement(&live.id)?, live))
     }
 
-    pub fn around(placement: &Placement, live: &Live) -> Self {
+    pub fn around(placement: &Placement, live: &LiveSession) -> Self {
         let (folders, home) = (placement.foreign.iter().map(|(folder, _)| folder), live.shared.store.layout().home());
         Self { is_private: placement.is_private, hidden: folders.filter(|it| !it.starts_with(home)).cloned().collect() }
     }

@@ -17,11 +17,11 @@ use crate::{
     chunks::{self, Chunk},
     file_consent,
     generation::Generation,
-    live::Claim,
+    live::SessionGuard,
     queue::{Place, Ticket},
     sleep,
     tracking::Watch,
-    vigil,
+    watchdog,
 };
 
 const INTERRUPTED: &str = "Interrupted";
@@ -31,7 +31,7 @@ const SAVE_AGAIN: Duration = Duration::from_secs(2);
 
 /// A cell in the queue.
 pub struct Queued {
-    claim: Claim,
+    guard: SessionGuard,
     scope: Scope,
     ticket: Ticket,
     pub cell: Cell,
@@ -42,17 +42,17 @@ pub struct Queued {
 }
 
 impl Queued {
-    pub fn new(claim: &Claim, scope: Scope, mut entry: Entry, in_run: bool) -> Self {
-        let queued = Self::unlisted(claim, scope, entry.cell.clone(), in_run);
-        entry.activity = claim.desk.queue.activity(&entry.cell.cell_id);
+    pub fn new(guard: &SessionGuard, scope: Scope, mut entry: Entry, in_run: bool) -> Self {
+        let queued = Self::unlisted(guard, scope, entry.cell.clone(), in_run);
+        entry.activity = guard.agent.queue.activity(&entry.cell.cell_id);
         queued.emit(EventKind::NotebookEntryChanged { entry });
         queued
     }
 
     /// For a cell that is not in the notebook.
-    pub fn unlisted(claim: &Claim, scope: Scope, cell: Cell, in_run: bool) -> Self {
-        let ticket = claim.desk.queue.join(cell.cell_id.clone(), cell.language, in_run);
-        Self { claim: claim.clone(), scope, ticket, cell, may_fail: false, chunk: None }
+    pub fn unlisted(guard: &SessionGuard, scope: Scope, cell: Cell, in_run: bool) -> Self {
+        let ticket = guard.agent.queue.join(cell.cell_id.clone(), cell.language, in_run);
+        Self { guard: guard.clone(), scope, ticket, cell, may_fail: false, chunk: None }
     }
 
     pub fn place(&self) -> Arc<Place> {
@@ -65,45 +65,45 @@ impl Queued {
 
     /// Also tells whether its run of cells goes on after it.
     pub async fn run_in_turn(mut self) -> Result<(CellResult, bool)> {
-        let its_turn = self.claim.desk.closing.run_until_cancelled(self.ticket.wait()).await;
+        let its_turn = self.guard.agent.closing.run_until_cancelled(self.ticket.wait()).await;
         let submitted = if its_turn == Some(true) { self.attempt().await } else { self.skip().map(|()| None) };
         // An interrupt or a stop has already withdrawn what was waiting then, and must not take later runs with it.
         let place = &self.ticket.place;
         let goes_on = chunks::is_switched_off(&self.cell)
             || self.cell.status.is_some_and(|it| it == CellStatus::Ok || self.may_fail && it == CellStatus::Error);
         if !place.withdrawn.is_cancelled() && !goes_on {
-            self.claim.desk.queue.withdraw(|place| place.in_run);
+            self.guard.agent.queue.withdraw(|place| place.in_run);
         }
         Ok((CellResult { is_in_new_kernel: false, submitted: submitted?, cell: self.cell }, goes_on))
     }
 
     fn skip(&mut self) -> Result<()> {
-        self.claim.shared.store.skip_cell(&self.cell.cell_id)?;
+        self.guard.shared.store.skip_cell(&self.cell.cell_id)?;
         self.cell.status = Some(CellStatus::Skipped);
         self.emit(EventKind::NotebookCellSkipped { cell: self.cell.clone() });
         Ok(())
     }
 
     async fn attempt(&mut self) -> Result<Option<(assay_protocol::Completion, String)>> {
-        let claim = self.claim.clone();
+        let guard = self.guard.clone();
         if let Some(chunk) = self.chunk.take() {
-            let Some(may_fail) = chunk.admit(&claim, &self.ticket.place, &mut self.cell).await? else {
+            let Some(may_fail) = chunk.admit(&guard, &self.ticket.place, &mut self.cell).await? else {
                 self.emit(EventKind::NotebookCellSkipped { cell: self.cell.clone() });
                 return Ok(None);
             };
             self.may_fail |= may_fail;
         }
-        file_consent::retire_if_outgrown(&claim, &self.scope, self.cell.language).await;
-        let generation = claim.desk.kernels.reserve(&claim, self.cell.language)?;
+        file_consent::retire_if_outgrown(&guard, &self.scope, self.cell.language).await;
+        let generation = guard.agent.kernels.reserve(&guard, self.cell.language)?;
         let (cell_id, generation_id) = (self.cell.cell_id.clone(), generation.id.clone());
         let follows = *generation.last_revision.lock();
-        let begun = claim.shared.store.begin_attempt(NewAttempt {
-            session_id: &claim.id,
+        let begun = guard.shared.store.begin_attempt(NewAttempt {
+            session_id: &guard.id,
             cell_id: &cell_id,
             generation_id: &generation_id,
             follows,
         });
-        generation.launch(&claim);
+        generation.launch(&guard);
         let state_revision = begun?;
         (self.cell.state_revision, self.cell.generation_id) = (Some(state_revision), Some(generation_id.clone()));
         self.emit(EventKind::NotebookCellStart {
@@ -112,14 +112,14 @@ impl Queued {
             generation_id: generation_id.clone(),
         });
 
-        let journal = claim.shared.store.output_journal(&claim.id, &generation_id, &cell_id);
-        let events = CellEvents::new(&claim, &self.scope, &cell_id, self.cell.language, &journal);
+        let journal = guard.shared.store.output_journal(&guard.id, &generation_id, &cell_id);
+        let events = CellEvents::new(&guard, &self.scope, &cell_id, self.cell.language, &journal);
         let outcome = match self.ticket.place.withdrawn.run_until_cancelled(generation.started()).await {
             Some(Ok(kernel)) => {
                 let found = *generation.last_revision.lock();
                 if found != follows {
                     // The store has logged a failure, and the end of the attempt will meet it too.
-                    let _ = claim.shared.store.set_follows(&cell_id, found);
+                    let _ = guard.shared.store.set_follows(&cell_id, found);
                 }
                 self.execute(&generation, &kernel, state_revision, &events).await
             }
@@ -129,9 +129,9 @@ impl Queued {
         };
         let submitted = events.submitted();
         let (state, has_full_output) = (outcome.state, outcome.has_full_output);
-        let stored = claim.shared.store.finish_attempt(&claim.id, &mut self.cell, outcome);
+        let stored = guard.shared.store.finish_attempt(&guard.id, &mut self.cell, outcome);
         if stored.is_err() {
-            claim.shared.tasks.spawn(save_later(claim.clone(), self.cell.clone(), state, has_full_output));
+            guard.shared.tasks.spawn(save_later(guard.clone(), self.cell.clone(), state, has_full_output));
         } else {
             journal.close();
         }
@@ -147,7 +147,7 @@ impl Queued {
         revision: u64,
         events: &CellEvents<'_>,
     ) -> Outcome {
-        let claim = &self.claim;
+        let guard = &self.guard;
         let watch = match self.ticket.place.withdrawn.run_until_cancelled(self.watch(generation, kernel)).await {
             Some(Ok(watch)) => watch,
             Some(Err(error)) => return Outcome::without_running(TerminalState::RuntimeUnavailable, error.message),
@@ -159,10 +159,10 @@ impl Queued {
             return Outcome::without_running(TerminalState::Interrupted, STOPPED);
         }
         generation.gate.begin_cell(&self.scope);
-        generation.file_gate.begin_cell(claim, &self.scope, &self.cell.cell_id);
+        generation.file_gate.begin_cell(guard, &self.scope, &self.cell.cell_id);
         *generation.last_revision.lock() = Some(revision);
-        claim.desk.kernels.set_busy(claim, generation, true);
-        let full_output = claim.shared.store.layout().full_output(&claim.id, &self.cell.cell_id);
+        guard.agent.kernels.set_busy(guard, generation, true);
+        let full_output = guard.shared.store.layout().full_output(&guard.id, &self.cell.cell_id);
         let execution = Execution {
             code: &self.cell.code,
             revision,
@@ -173,7 +173,7 @@ impl Queued {
         let Executed { end, mut outputs, has_full_output, usage, missing_package } = tokio::select! {
             biased;
             executed = kernel.execute(execution, events) => executed,
-            never = vigil::keep(&claim.shared, &self.scope, &self.ticket.place, self.cell.origin, &mut timed_out) => match never {},
+            never = watchdog::run(&guard.shared, &self.scope, &self.ticket.place, self.cell.origin, &mut timed_out) => match never {},
             never = watch.listen() => match never {},
             never = self.interrupt_at_quit() => match never {},
         };
@@ -186,8 +186,8 @@ impl Queued {
         match end {
             End::Stopped | End::Died(_) => generation.ended().await,
             _ => {
-                claim.desk.kernels.set_busy(claim, generation, false);
-                sleep::after_cell(claim, self.cell.language, began.elapsed());
+                guard.agent.kernels.set_busy(guard, generation, false);
+                sleep::after_cell(guard, self.cell.language, began.elapsed());
             }
         }
         let (state, error) = match end {
@@ -211,7 +211,7 @@ impl Queued {
     ) {
         tokio::select! {
             biased;
-            () = file_consent::ask_about_refusals(&self.claim, generation, kernel, &self.cell.code, outputs) => {}
+            () = file_consent::ask_about_refusals(&self.guard, generation, kernel, &self.cell.code, outputs) => {}
             () = self.ticket.place.interrupt.notified() => {}
             () = generation.stop.cancelled() => {}
         }
@@ -224,32 +224,32 @@ impl Queued {
 
     /// So that the variables can be saved. An agent's cell is interrupted by its turn.
     async fn interrupt_at_quit(&self) -> Infallible {
-        if self.cell.origin != Origin::Agent && sleep::saves_at_quit(&self.claim) {
-            self.claim.shared.closing.cancelled().await;
+        if self.cell.origin != Origin::Agent && sleep::saves_at_quit(&self.guard) {
+            self.guard.shared.closing.cancelled().await;
             self.ticket.place.interrupt();
         }
         pending().await
     }
 
     async fn watch(&self, generation: &Generation, kernel: &Arc<Kernel>) -> Result<Watch<'_>> {
-        Watch::begin_cell(&self.claim, &self.scope, &self.cell, generation, kernel).await
+        Watch::begin_cell(&self.guard, &self.scope, &self.cell, generation, kernel).await
     }
 
     fn emit(&self, kind: EventKind) {
-        self.claim.shared.events.emit(&self.scope, kind);
+        self.guard.shared.events.emit(&self.scope, kind);
     }
 }
 
 /// Keeps the outcome of a cell until the disk has room for it.
-async fn save_later(claim: Claim, mut cell: Cell, state: TerminalState, has_full_output: bool) {
+async fn save_later(guard: SessionGuard, mut cell: Cell, state: TerminalState, has_full_output: bool) {
     let mut is_last_try = false;
     while !is_last_try {
-        is_last_try = claim.closing.run_until_cancelled(tokio::time::sleep(SAVE_AGAIN)).await.is_none();
-        let _reserve = is_last_try.then(|| claim.shared.store.release_reserve_if_full());
+        is_last_try = guard.closing.run_until_cancelled(tokio::time::sleep(SAVE_AGAIN)).await.is_none();
+        let _reserve = is_last_try.then(|| guard.shared.store.release_reserve_if_full());
         let (error, missing_package) = (cell.error.take(), cell.missing_package.take());
         let outputs = std::mem::take(&mut cell.outputs);
         let outcome = Outcome { state, error, outputs, has_full_output, usage: cell.usage, missing_package };
-        if claim.shared.store.finish_attempt(&claim.id, &mut cell, outcome).is_ok() {
+        if guard.shared.store.finish_attempt(&guard.id, &mut cell, outcome).is_ok() {
             return;
         }
     }

@@ -13,75 +13,75 @@ use async_trait::async_trait;
 use crate::{
     commands::{environments, tables},
     delegation, installs,
-    live::Claim,
+    live::SessionGuard,
     model_call::ModelCall,
     models, offline,
     permissions::{host_target, permit},
-    plans, privacy, secrets, standing,
+    plans, privacy, prompt_context, secrets,
 };
 
 pub struct Caller {
-    pub claim: Claim,
+    pub guard: SessionGuard,
     pub scope: Scope,
     /// Of the cell that calls.
     pub language: Option<Language>,
 }
 
 /// With a language, the caller is a cell.
-pub fn context(claim: &Claim, scope: &Scope, language: Option<Language>) -> Result<Context> {
+pub fn context(guard: &SessionGuard, scope: &Scope, language: Option<Language>) -> Result<Context> {
     Ok(Context {
         door: if language.is_some() { Door::Cell } else { Door::Model },
-        workspace: claim.workspace()?,
-        answer_bytes: *claim.desk.output_bytes.lock() * 5 / 6,
+        workspace: guard.workspace()?,
+        answer_bytes: *guard.agent.output_bytes.lock() * 5 / 6,
         language,
-        services: Arc::new(Caller { claim: claim.clone(), scope: scope.clone(), language }),
+        services: Arc::new(Caller { guard: guard.clone(), scope: scope.clone(), language }),
     })
 }
 
 #[async_trait]
 impl Services for Caller {
     async fn permit(&self, kind: PermissionKind, target: &str, detail: Option<String>) -> Result<()> {
-        permit(&self.claim, &self.scope, kind, target, detail).await
+        permit(&self.guard, &self.scope, kind, target, detail).await
     }
 
     async fn permit_host(&self, host: &str, port: u16) -> Result<()> {
-        offline::check(&self.claim.shared, &format!("connect to {host}"))?;
+        offline::check(&self.guard.shared, &format!("connect to {host}"))?;
         self.permit(PermissionKind::Network, &host_target(host, port), None).await
     }
 
     fn mcp(&self) -> Result<Arc<Mcp>> {
-        privacy::check_outside(&self.claim, "MCP").map(|()| offline::mcp(&self.claim.shared))
+        privacy::check_outside(&self.guard, "MCP").map(|()| offline::mcp(&self.guard.shared))
     }
 
     async fn environments(&self) -> Result<Vec<(Env, bool)>> {
-        let (row, known) = (self.claim.row()?, environments::of(&self.claim).await?);
+        let (row, known) = (self.guard.row()?, environments::of(&self.guard).await?);
         Ok(known.into_iter().map(|env| (env.clone(), row.env(env.language) == env.name)).collect())
     }
 
     async fn use_environment(&self, name: &str) -> Result<Env> {
-        if self.claim.desk.depth > 0 {
+        if self.guard.agent.depth > 0 {
             return Err(Error::denied("Only the main agent can change the session's environment."));
         }
-        let env = environments::named(&self.claim, name).await?;
-        if environments::choose(&self.claim, &env)? {
-            let kernels = &self.claim.desk.kernels;
+        let env = environments::named(&self.guard, name).await?;
+        if environments::choose(&self.guard, &env)? {
+            let kernels = &self.guard.agent.kernels;
             // The cell that calls must be able to finish.
             if self.language == Some(env.language) {
                 kernels.retire(env.language)
             } else {
-                kernels.end(&self.claim, env.language).await
+                kernels.end(&self.guard, env.language).await
             }
         }
         Ok(env)
     }
 
     async fn ask_model(&self, prompt: String) -> Result<String> {
-        let (claim, model) = (&self.claim, models::of(&self.claim).await?);
+        let (guard, model) = (&self.guard, models::of(&self.guard).await?);
         let call = ModelCall {
-            live: claim.live(),
-            desk: &claim.desk,
+            live: guard.live(),
+            agent: &guard.agent,
             scope: &self.scope,
-            budget: claim.budget.as_deref(),
+            budget: guard.budget.as_deref(),
             model: &model,
             purpose: "llm",
         };
@@ -101,33 +101,33 @@ impl Services for Caller {
     }
 
     async fn delegate(&self, tasks: Vec<String>) -> Result<Vec<Result<String, String>>> {
-        delegation::delegate(&self.claim, tasks).await
+        delegation::delegate(&self.guard, tasks).await
     }
 
     async fn preview_table(&self, path: String, sheet: Option<String>, rows: u32) -> Result<Preview> {
         let params = PreviewTable { path, sheet, limit: Some(rows), ..PreviewTable::default() };
-        tables::preview(&self.claim, params).await
+        tables::preview(&self.guard, params).await
     }
 
     async fn mask(&self) -> Result<Arc<Mask>> {
-        secrets::mask(self.claim.live()).await
+        secrets::mask(self.guard.live()).await
     }
 
     fn remember(&self, text: &str) -> Result<()> {
-        let shared = &self.claim.shared;
+        let shared = &self.guard.shared;
         // What a cell of the user's wrote, the agent has not seen.
-        let author = self.scope.turn_id.is_some().then_some(&*self.claim.desk.agent_id);
-        shared.store.save_memory(&self.claim.row()?.project_id, None, text, author)?;
+        let author = self.scope.turn_id.is_some().then_some(&*self.guard.agent.agent_id);
+        shared.store.save_memory(&self.guard.row()?.project_id, None, text, author)?;
         shared.events.emit(&Scope::default(), EventKind::ProjectsChanged);
         Ok(())
     }
 
     async fn skills(&self) -> Result<Vec<Skill>> {
-        standing::enabled_skills(&self.claim).await
+        prompt_context::enabled_skills(&self.guard).await
     }
 
     fn tick_step(&self, step: usize) -> Result<()> {
-        match plans::tick(&self.claim, step) {
+        match plans::tick(&self.guard, step) {
             // The user is running one of the agent's cells again.
             Err(_) if self.scope.turn_id.is_none() => Ok(()),
             ticked => ticked,
@@ -136,6 +136,6 @@ impl Services for Caller {
 
     async fn install(&self, language: Language, packages: Vec<String>) -> Result<String> {
         assay_kernel::check_packages(language, &packages)?;
-        installs::install_if_allowed(&self.claim, &self.scope, language, &packages).await
+        installs::install_if_allowed(&self.guard, &self.scope, language, &packages).await
     }
 }

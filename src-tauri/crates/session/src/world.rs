@@ -12,14 +12,14 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     agent_cells, briefing, claims, context, file_consent,
-    live::Claim,
+    live::SessionGuard,
     model_call::{ModelCall, STEP},
     models::Model,
     plans, services, tracking,
 };
 
 pub struct TurnWorld<'a> {
-    claim: &'a Claim,
+    guard: &'a SessionGuard,
     scope: &'a Scope,
     turn_id: &'a str,
     model: &'a Model,
@@ -32,13 +32,13 @@ pub struct TurnWorld<'a> {
 
 impl<'a> TurnWorld<'a> {
     pub fn new(
-        claim: &'a Claim,
+        guard: &'a SessionGuard,
         scope: &'a Scope,
         turn_id: &'a str,
         model: &'a Model,
         cancel: &'a CancellationToken,
     ) -> Self {
-        Self { claim, scope, turn_id, model, cancel, unfinished_prose: Mutex::default(), open_call: Mutex::default() }
+        Self { guard, scope, turn_id, model, cancel, unfinished_prose: Mutex::default(), open_call: Mutex::default() }
     }
 
     /// Leaves the ledger and the clients with nothing half done.
@@ -55,7 +55,7 @@ impl<'a> TurnWorld<'a> {
     }
 
     fn emit(&self, kind: EventKind) {
-        self.claim.shared.events.emit(self.scope, kind);
+        self.guard.shared.events.emit(self.scope, kind);
     }
 
     fn step(&self, call: &ToolCall, status: StepStatus) {
@@ -63,7 +63,7 @@ impl<'a> TurnWorld<'a> {
     }
 
     fn store(&self, new: &NewMessage) -> Result<Message> {
-        let message = self.claim.shared.store.add_message(self.turn_id, new)?;
+        let message = self.guard.shared.store.add_message(self.turn_id, new)?;
         if !matches!(new.speaker, Speaker::Note | Speaker::Summary) {
             self.emit(EventKind::MessageStored { message: message.clone() });
         }
@@ -92,16 +92,16 @@ impl<'a> TurnWorld<'a> {
             return Err(Error::invalid(format!("The arguments of {} are not valid JSON: {cause}.", call.name)));
         }
         let mut arguments = Arguments::from_json(&call.name, call.arguments.clone().unwrap_or_default())?;
-        let mut context = services::context(self.claim, self.scope, None)?;
-        file_consent::open_folder_for_tool(self.claim, self.scope, &call.name, &mut arguments, &mut context).await?;
-        let answer = Box::pin(self.claim.dispatcher().call(&call.name, arguments.clone(), &context));
-        tracking::around_call(self.claim, self.scope, &call.id, (&call.name, &arguments), answer).await
+        let mut context = services::context(self.guard, self.scope, None)?;
+        file_consent::open_folder_for_tool(self.guard, self.scope, &call.name, &mut arguments, &mut context).await?;
+        let answer = Box::pin(self.guard.dispatcher().call(&call.name, arguments.clone(), &context));
+        tracking::around_call(self.guard, self.scope, &call.id, (&call.name, &arguments), answer).await
     }
 }
 
 impl World for TurnWorld<'_> {
     fn context(&self) -> Result<Context> {
-        let (store, agent_id) = (&self.claim.shared.store, &self.claim.desk.agent_id);
+        let (store, agent_id) = (&self.guard.shared.store, &self.guard.agent.agent_id);
         let mut context = context::of(store.context(agent_id)?);
         // Any of it may be in the summary, from where it must pass into the next one word for word.
         context.question = store.said_by_user(self.turn_id)?;
@@ -135,34 +135,34 @@ impl World for TurnWorld<'_> {
     }
 
     fn store_summary(&self, text: &str, covers: i64) -> Result<()> {
-        let text = format!("{text}{}", plans::reminder(self.claim)?);
+        let text = format!("{text}{}", plans::reminder(self.guard)?);
         self.store(&NewMessage { covers: Some(covers), ..NewMessage::from(Speaker::Summary, text) })?;
         // The lists of files and packages may have gone into the summary, so the next note gives them anew.
-        briefing::amend(self.claim, |told| (told.workspace, told.packages) = Default::default())
+        briefing::amend(self.guard, |told| (told.workspace, told.packages) = Default::default())
     }
 
     async fn store_steering(&self) -> Result<bool> {
         let said =
-            self.claim.desk.turn.lock().as_mut().map(|turn| std::mem::take(&mut turn.steering)).unwrap_or_default();
+            self.guard.agent.turn.lock().as_mut().map(|turn| std::mem::take(&mut turn.steering)).unwrap_or_default();
         let has_news = !said.is_empty();
         for (text, stored) in said {
             let _ = stored.send(self.store(&NewMessage::from(Speaker::User, &text))?);
-            briefing::attach(self.claim, self.turn_id, &text).await?;
+            briefing::attach(self.guard, self.turn_id, &text).await?;
         }
         Ok(has_news)
     }
 
     async fn brief(&self) -> Result<()> {
-        briefing::brief(self.claim, self.turn_id).await
+        briefing::brief(self.guard, self.turn_id).await
     }
 
     async fn doubts(&self, answer: &str) -> Result<Vec<assay_protocol::Claim>> {
-        Ok(claims::trace(self.claim, answer).await?.doubts())
+        Ok(claims::trace(self.guard, answer).await?.doubts())
     }
 
     fn tools(&self) -> Vec<ToolSpec> {
         let listed =
-            self.claim.dispatcher().listed().filter(|_| !self.model.refuses_tools.load(Ordering::Relaxed)).cloned();
+            self.guard.dispatcher().listed().filter(|_| !self.model.refuses_tools.load(Ordering::Relaxed)).cloned();
         listed
             .map(|tool| ToolSpec { name: tool.name, description: tool.description, parameters: tool.parameters })
             .collect()
@@ -173,20 +173,20 @@ impl World for TurnWorld<'_> {
     }
 
     async fn complete(&self, purpose: Purpose, request: &Request) -> Result<Reply, assay_llm::Error> {
-        let (claim, is_step) = (self.claim, purpose == Purpose::Step);
+        let (guard, is_step) = (self.guard, purpose == Purpose::Step);
         if !is_step {
             self.emit(EventKind::Compacting);
         }
         let purpose = if is_step { STEP } else { "summary" };
         let call = ModelCall {
-            live: claim.live(),
-            desk: &claim.desk,
+            live: guard.live(),
+            agent: &guard.agent,
             scope: self.scope,
-            budget: claim.budget.as_deref(),
+            budget: guard.budget.as_deref(),
             model: self.model,
             purpose,
         };
-        call.complete(request, &|progress| self.show(progress, is_step && claim.desk.depth == 0)).await
+        call.complete(request, &|progress| self.show(progress, is_step && guard.agent.depth == 0)).await
     }
 
     async fn call(&self, call: &ToolCall) -> CallResult {
@@ -199,6 +199,6 @@ impl World for TurnWorld<'_> {
     }
 
     async fn run_cell(&self, message: &Message, language: Language, code: String) -> Result<CellResult> {
-        agent_cells::run(self.claim, self.scope, self.cancel, message, language, code).await
+        agent_cells::run(self.guard, self.scope, self.cancel, message, language, code).await
     }
 }

@@ -16,12 +16,12 @@ pub async fn list_artifacts(app: &App, params: ListArtifacts) -> Result<Page<Art
 }
 
 pub async fn restore_artifact(app: &App, params: RestoreArtifact) -> Result<Artifact> {
-    let (claim, store) = (app.claim(&params.session_id)?, &app.shared.store);
-    let (tracked, path) = (Tracked::of(claim.live())?, tracking::spelled(&claim, &params.path)?);
+    let (guard, store) = (app.acquire(&params.session_id)?, &app.shared.store);
+    let (tracked, path) = (Tracked::of(guard.live())?, tracking::spelled(&guard, &params.path)?);
     tracked.settle().await?;
-    let wanted = store.artifact(&claim.id, &path, Some(params.version))?;
-    tracked.run(claim.scope(), move |tracker, books| tracker.restore(books, &wanted)).await?;
-    store.artifact(&claim.id, &path, None)
+    let wanted = store.artifact(&guard.id, &path, Some(params.version))?;
+    tracked.run(guard.scope(), move |tracker, books| tracker.restore(books, &wanted)).await?;
+    store.artifact(&guard.id, &path, None)
 }
 
 pub async fn get_lineage(app: &App, params: OnVersion) -> Result<Lineage> {
@@ -44,7 +44,7 @@ pub async fn get_protection(app: &App, params: InSession) -> Result<Protection> 
 }
 
 pub async fn unprotect(app: &App, params: OnFile) -> Result<Protection> {
-    tracking::unprotect(&app.claim(&params.session_id)?, &params.path).await?;
+    tracking::unprotect(&app.acquire(&params.session_id)?, &params.path).await?;
     get_protection(app, InSession { session_id: params.session_id }).await
 }
 

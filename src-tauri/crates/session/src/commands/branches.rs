@@ -6,17 +6,17 @@ use super::sessions::get_session;
 use crate::{App, undo};
 
 pub async fn undo_turn(app: &App, params: InSession) -> Result<Session> {
-    undo::undo(&app.claim(&params.session_id)?).await?;
+    undo::undo(&app.acquire(&params.session_id)?).await?;
     get_session(app, params).await
 }
 
 pub async fn redo_turn(app: &App, params: InSession) -> Result<Session> {
-    undo::redo(&app.claim(&params.session_id)?).await?;
+    undo::redo(&app.acquire(&params.session_id)?).await?;
     get_session(app, params).await
 }
 
 pub async fn revert_unattributed(app: &App, params: RevertUnattributed) -> Result<Turn> {
-    undo::revert_unattributed(&app.claim(&params.session_id)?, &params.turn_id).await
+    undo::revert_unattributed(&app.acquire(&params.session_id)?, &params.turn_id).await
 }
 
 pub async fn list_undone_cells(app: &App, params: InSession) -> Result<UndoneCells> {
@@ -28,9 +28,9 @@ pub async fn list_deletions(app: &App, params: InSession) -> Result<Deletions> {
 }
 
 pub async fn restore_deleted(app: &App, params: RestoreDeleted) -> Result<RestoredFiles> {
-    undo::restore_deleted(&app.claim(&params.session_id)?, params.cell_id.as_deref(), params.turn_id.as_deref()).await
+    undo::restore_deleted(&app.acquire(&params.session_id)?, params.cell_id.as_deref(), params.turn_id.as_deref()).await
 }
 
 pub async fn fork_session(app: &App, ForkSession { session_id, turn_id, name }: ForkSession) -> Result<Session> {
-    app.welcome(undo::fork(app, &app.claim(&session_id)?, turn_id, name).await?)
+    app.welcome(undo::fork(app, &app.acquire(&session_id)?, turn_id, name).await?)
 }

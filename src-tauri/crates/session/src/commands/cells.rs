@@ -11,46 +11,46 @@ use futures_util::future::join_all;
 use crate::{
     App,
     chunks::{self, Document},
-    live::{Claim, Live},
+    live::{LiveSession, SessionGuard},
     runner::Queued,
 };
 
 pub async fn run_repl(app: &App, params: RunRepl) -> Result<RanCell> {
     limits::check_text("cell", &params.code)?;
-    let claim = app.claim(&params.session_id)?;
-    claim.open_with(&params.code)?;
+    let guard = app.acquire(&params.session_id)?;
+    guard.open_with(&params.code)?;
     let new = NewCell::by_user(CellKind::Code, params.language.unwrap_or_default(), params.code);
-    claim.desk.kernels.prepare(new.language, &new.code);
-    let entry = app.shared.store.insert_cell(&claim.id, new, None)?.entry;
+    guard.agent.kernels.prepare(new.language, &new.code);
+    let entry = app.shared.store.insert_cell(&guard.id, new, None)?.entry;
     let in_run = params.skip_after_error == Some(true);
-    Ok(RanCell { cell: Queued::new(&claim, claim.scope(), entry, in_run).run().await?.cell })
+    Ok(RanCell { cell: Queued::new(&guard, guard.scope(), entry, in_run).run().await?.cell })
 }
 
 pub async fn run_cells(app: &App, params: RunCells) -> Result<RanCells> {
-    let (claim, store) = (app.claim(&params.session_id)?, &app.shared.store);
+    let (guard, store) = (app.acquire(&params.session_id)?, &app.shared.store);
     let is_whole = params.entry_ids.is_none();
     let mut entries = match params.entry_ids {
-        Some(ids) => ids.iter().map(|id| store.entry(&claim.id, id)).collect::<Result<_>>()?,
+        Some(ids) => ids.iter().map(|id| store.entry(&guard.id, id)).collect::<Result<_>>()?,
         None => {
-            let undone = std::collections::HashSet::<String>::from_iter(store.undone_cells(&claim.id)?);
-            let mut all = store.notebook(&claim.id, PageRequest::ALL)?.items;
+            let undone = std::collections::HashSet::<String>::from_iter(store.undone_cells(&guard.id)?);
+            let mut all = store.notebook(&guard.id, PageRequest::ALL)?.items;
             all.retain(|entry| !undone.contains(&entry.cell.cell_id));
             all
         }
     };
     let mut seen = std::collections::HashSet::new();
     entries.retain(|entry| entry.cell.kind == CellKind::Code && seen.insert(entry.entry_id.clone()));
-    entries.first().map(|entry| claim.open_with(&entry.cell.code)).transpose()?;
+    entries.first().map(|entry| guard.open_with(&entry.cell.code)).transpose()?;
     // The cells after a mistake of the agent's were written to follow it, and may use what it made before it failed.
-    let tries = entries.iter().map(|entry| is_failed_try(store, &claim.id, &entry.cell)).collect::<Result<Vec<_>>>()?;
-    let entries = entries.into_iter().map(|entry| with_fresh_cell(&claim, entry)).collect::<Result<Vec<_>>>()?;
-    let document = Document::of_run(&claim, &entries, is_whole, params.restart == Some(true))?;
+    let tries = entries.iter().map(|entry| is_failed_try(store, &guard.id, &entry.cell)).collect::<Result<Vec<_>>>()?;
+    let entries = entries.into_iter().map(|entry| with_fresh_cell(&guard, entry)).collect::<Result<Vec<_>>>()?;
+    let document = Document::of_run(&guard, &entries, is_whole, params.restart == Some(true))?;
 
     let restarted = Language::ALL.into_iter().filter(|_| params.restart == Some(true));
     let stopped =
-        join_all(restarted.map(|language| claim.desk.kernels.stop(&claim, language)).collect::<Result<Vec<_>>>()?);
-    let setup = document.params_cell.map(|cell| Queued::unlisted(&claim, claim.scope(), cell, true));
-    let mut queued: Vec<_> = entries.into_iter().map(|entry| Queued::new(&claim, claim.scope(), entry, true)).collect();
+        join_all(restarted.map(|language| guard.agent.kernels.stop(&guard, language)).collect::<Result<Vec<_>>>()?);
+    let setup = document.params_cell.map(|cell| Queued::unlisted(&guard, guard.scope(), cell, true));
+    let mut queued: Vec<_> = entries.into_iter().map(|entry| Queued::new(&guard, guard.scope(), entry, true)).collect();
     for ((cell, is_try), chunk) in queued.iter_mut().zip(tries).zip(document.chunks) {
         cell.may_fail = is_try;
         cell.chunk = chunk;
@@ -65,20 +65,20 @@ pub async fn run_cells(app: &App, params: RunCells) -> Result<RanCells> {
 }
 
 /// A cell is one run, so the entry gets a new one unless the user's own is still waiting for its first.
-fn with_fresh_cell(claim: &Claim, entry: Entry) -> Result<Entry> {
+fn with_fresh_cell(guard: &SessionGuard, entry: Entry) -> Result<Entry> {
     let cell = &entry.cell;
     let is_unused = cell.status.is_none() && cell.state_revision.is_none() && cell.origin == Origin::User;
-    if is_unused && claim.desk.queue.activity(&cell.cell_id) == Activity::Idle {
+    if is_unused && guard.agent.queue.activity(&cell.cell_id) == Activity::Idle {
         return Ok(entry);
     }
     let new = NewCell::by_user(cell.kind, cell.language, cell.code.clone());
-    claim.shared.store.replace_cell(&claim.id, entry, new)
+    guard.shared.store.replace_cell(&guard.id, entry, new)
 }
 
 pub async fn interrupt(app: &App, params: Interrupt) -> Result<Empty> {
     let live = app.live(&params.session_id)?;
     let in_children =
-        || live.children.working().iter().find_map(|desk| desk.queue.find(Some(params.cell_id.as_deref()?)));
+        || live.children.working().iter().find_map(|agent| agent.queue.find(Some(params.cell_id.as_deref()?)));
     match (live.root.queue.find(params.cell_id.as_deref()).or_else(in_children), &params.cell_id) {
         (Some(place), _) => live.root.queue.interrupt(&place),
         (None, Some(cell_id)) => drop(app.shared.store.cell(&live.id, cell_id)?),
@@ -105,10 +105,10 @@ pub async fn list_attempts(app: &App, params: ListInSession) -> Result<Page<Atte
 }
 
 /// Gives the running cell the outputs that it has so far.
-pub fn show_progress(live: &Live, cell: &mut Cell) {
+pub fn show_progress(live: &LiveSession, cell: &mut Cell) {
     let is_running = cell.status.is_none() && cell.state_revision.is_some();
-    let desk = live.children.working().into_iter().find(|desk| cell.child_id.as_ref() == Some(&desk.agent_id));
-    let generation = desk.as_ref().unwrap_or(&live.root).kernels.current(cell.language);
+    let agent = live.children.working().into_iter().find(|agent| cell.child_id.as_ref() == Some(&agent.agent_id));
+    let generation = agent.as_ref().unwrap_or(&live.root).kernels.current(cell.language);
     let generation = generation.filter(|it| is_running && *it.last_revision.lock() == cell.state_revision);
     if let Some(kernel) = generation.and_then(|generation| generation.kernel()) {
         cell.outputs = kernel.outputs_so_far();

@@ -3,7 +3,7 @@
 use assay_protocol::{Empty, Env, Error, Installed, Kernel, Page, Result, params::*};
 use assay_store::SessionChange;
 
-use crate::{App, installs, live::Live};
+use crate::{App, installs, live::LiveSession};
 
 pub async fn list_envs(app: &App, params: ListEnvs) -> Result<Page<Env>> {
     let page = params.page()?;
@@ -14,29 +14,29 @@ pub async fn list_envs(app: &App, params: ListEnvs) -> Result<Page<Env>> {
 }
 
 pub async fn set_env(app: &App, params: SetEnv) -> Result<Kernel> {
-    let claim = app.claim(&params.session_id)?;
-    let barrier = claim.desk.queue.barrier();
-    let env = named(&claim, &params.name).await?;
-    if choose(&claim, &env)? {
-        claim.desk.queue.withdraw_before(&barrier, |place| place.language == env.language);
-        claim.desk.kernels.end(&claim, env.language).await;
+    let guard = app.acquire(&params.session_id)?;
+    let barrier = guard.agent.queue.barrier();
+    let env = named(&guard, &params.name).await?;
+    if choose(&guard, &env)? {
+        guard.agent.queue.withdraw_before(&barrier, |place| place.language == env.language);
+        guard.agent.kernels.end(&guard, env.language).await;
     }
-    Ok(claim.desk.kernels.status(&claim, env.language))
+    Ok(guard.agent.kernels.status(&guard, env.language))
 }
 
-pub async fn of(live: &Live) -> Result<Vec<Env>> {
+pub async fn of(live: &LiveSession) -> Result<Vec<Env>> {
     let workspace = live.row()?.workspace;
     live.shared.blocking(move |shared| Ok(shared.environments.list(&shared.interpreters(), Some(&workspace)))).await
 }
 
-pub async fn named(live: &Live, name: &str) -> Result<Env> {
+pub async fn named(live: &LiveSession, name: &str) -> Result<Env> {
     let unknown =
         || Error::not_found(format!("There is no environment called {name:?}. Choose one that list_envs gives."));
     of(live).await?.into_iter().find(|env| env.name == name).ok_or_else(unknown)
 }
 
 /// Whether that is a change.
-pub fn choose(live: &Live, env: &Env) -> Result<bool> {
+pub fn choose(live: &LiveSession, env: &Env) -> Result<bool> {
     let is_change = live.row()?.env(env.language) != env.name;
     is_change.then(|| live.change(SessionChange::Env(env.language, &env.name))).transpose().map(|_| is_change)
 }
@@ -51,12 +51,12 @@ pub async fn cancel_env(app: &App, params: CreateEnv) -> Result<Empty> {
 }
 
 pub async fn install_packages(app: &App, params: InstallPackages) -> Result<Installed> {
-    let (claim, language) = (app.claim(&params.session_id)?, params.language.unwrap_or_default());
+    let (guard, language) = (app.acquire(&params.session_id)?, params.language.unwrap_or_default());
     assay_kernel::check_packages(language, &params.packages)?;
     let report = if params.ask_before_replacing == Some(true) {
-        installs::install_unless_replacing(&claim, &claim.scope(), language, &params.packages).await?
+        installs::install_unless_replacing(&guard, &guard.scope(), language, &params.packages).await?
     } else {
-        installs::install(&claim, &claim.scope(), language, &params.packages, None).await?
+        installs::install(&guard, &guard.scope(), language, &params.packages, None).await?
     };
     Ok(Installed { report })
 }

@@ -9,7 +9,7 @@ use assay_history::{
 use assay_protocol::{Exported, PackageContents, Result, Session, params::*};
 
 use super::sessions::{new_session, with_cells};
-use crate::{App, app::Shared, live::Live, secrets};
+use crate::{App, app::Shared, live::LiveSession, secrets};
 
 pub async fn import_notebook(app: &App, ImportFile { path, project_id }: ImportFile) -> Result<Session> {
     let import = move |shared: &Shared| {
@@ -68,7 +68,7 @@ pub async fn import_session(app: &App, ImportFile { path, project_id }: ImportFi
 }
 
 /// The session, with any work closed that a dead owner left open.
-fn settled(app: &App, session_id: &str) -> Result<Arc<Live>> {
+fn settled(app: &App, session_id: &str) -> Result<Arc<LiveSession>> {
     let live = app.live(session_id)?;
     live.settle()?;
     Ok(live)

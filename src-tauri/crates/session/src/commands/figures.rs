@@ -14,8 +14,8 @@ use serde_json::json;
 use super::artifacts::list_artifacts;
 use crate::{
     App,
+    agent_state::TurnGuard,
     conversation::{Question, take_turn},
-    desk::Floor,
 };
 
 /// In the window's order of preference.
@@ -102,8 +102,8 @@ pub async fn comment_on_figure(app: &App, params: CommentOnFigure) -> Result<Tur
         return Err(Error::invalid("The comment's `text` is empty. Say what you see there, or what should change."));
     }
     figures::check_region(region)?;
-    let claim = app.claim(&session_id)?;
-    let floor = Floor::take(&claim.desk)?;
+    let guard = app.acquire(&session_id)?;
+    let turn_guard = TurnGuard::take(&guard.agent)?;
     let path = figure.path.clone();
     let Figure { picture, cell, .. } = find(app, &session_id, figure).await?;
     let marked = app.shared.blocking(move |_| figures::mark(&picture, region)).await?;
@@ -123,7 +123,7 @@ pub async fn comment_on_figure(app: &App, params: CommentOnFigure) -> Result<Tur
     let images = marked.map(|image| Image { media_type: image.media_type.to_owned(), base64: image.base64 }).into();
     let note = Some(assay_agent::note(&note));
     let question = Question { note, images, plan_only: plan == Some(true), ..Question::plain(text) };
-    take_turn(claim, floor, question, async {}).await
+    take_turn(guard, turn_guard, question, async {}).await
 }
 
 async fn cell_that_wrote(app: &App, session_id: &str, path: String) -> Option<Cell> {

@@ -8,23 +8,23 @@ use assay_protocol::{
 use assay_store::SessionChange;
 use assay_workspace::{Workspace, read_part, read_whole_text};
 
-use crate::{App, file_work, live::Live, tracking};
+use crate::{App, file_work, live::LiveSession, tracking};
 
 pub async fn set_workspace(app: &App, params: SetWorkspace) -> Result<Session> {
-    let claim = app.claim(&params.session_id)?;
+    let guard = app.acquire(&params.session_id)?;
     let session =
-        claim.change(SessionChange::Workspace(&Workspace::existing_folder(&params.path)?.to_string_lossy()))?;
-    if let Err(error) = file_work::watch(claim.live(), None).await {
-        tracing::warn!(session_id = claim.id, kind = ?error.kind, "the new workspace is not watched");
+        guard.change(SessionChange::Workspace(&Workspace::existing_folder(&params.path)?.to_string_lossy()))?;
+    if let Err(error) = file_work::watch(guard.live(), None).await {
+        tracing::warn!(session_id = guard.id, kind = ?error.kind, "the new workspace is not watched");
     }
     Ok(session)
 }
 
 pub async fn add_files(app: &App, params: AddFiles) -> Result<AddedFiles> {
-    let claim = app.claim(&params.session_id)?;
-    let added = file_work::add(&claim, params.paths.into_iter().map(PathBuf::from).collect()).await?;
+    let guard = app.acquire(&params.session_id)?;
+    let added = file_work::add(&guard, params.paths.into_iter().map(PathBuf::from).collect()).await?;
     if !added.files.is_empty() {
-        tracking::record(&claim, added.files.clone(), ArtifactSource::Added).await?;
+        tracking::record(&guard, added.files.clone(), ArtifactSource::Added).await?;
     }
     Ok(added)
 }
@@ -35,10 +35,10 @@ pub async fn cancel_add_files(app: &App, params: InSession) -> Result<Empty> {
 }
 
 pub async fn paste_file(app: &App, params: PasteFile) -> Result<AddedFiles> {
-    let claim = app.claim(&params.session_id)?;
-    let workspace = claim.workspace()?;
+    let guard = app.acquire(&params.session_id)?;
+    let workspace = guard.workspace()?;
     let files = vec![app.shared.blocking(move |_| workspace.paste(&params.name, &params.base64)).await?];
-    tracking::record(&claim, files.clone(), ArtifactSource::Added).await?;
+    tracking::record(&guard, files.clone(), ArtifactSource::Added).await?;
     Ok(AddedFiles { files, notes: None })
 }
 
@@ -62,43 +62,43 @@ pub async fn read_text(app: &App, params: OnVersion) -> Result<TextFile> {
 
 pub async fn save_text(app: &App, params: SaveText) -> Result<TextFile> {
     limits::check_text("text", &params.text)?;
-    let claim = app.claim(&params.session_id)?;
-    let _alone = claim.file_work.changing.lock().await;
-    let workspace = claim.workspace()?;
+    let guard = app.acquire(&params.session_id)?;
+    let _alone = guard.file_work.changing.lock().await;
+    let workspace = guard.workspace()?;
     let paths = vec![workspace.writable_path("save", &params.path)?];
-    tracking::keep(&claim, paths.clone()).await?;
+    tracking::keep(&guard, paths.clone()).await?;
     let saved =
         app.shared.blocking(move |_| workspace.save_text(&params.path, &params.text, params.stamp.as_deref())).await?;
-    tracking::record(&claim, paths, ArtifactSource::Edited).await?;
+    tracking::record(&guard, paths, ArtifactSource::Edited).await?;
     Ok(saved)
 }
 
 pub async fn rename_file(app: &App, params: RenameFile) -> Result<Empty> {
-    let claim = app.claim(&params.session_id)?;
-    let _alone = claim.file_work.changing.lock().await;
-    let (workspace, id) = (claim.workspace()?, params.session_id);
+    let guard = app.acquire(&params.session_id)?;
+    let _alone = guard.file_work.changing.lock().await;
+    let (workspace, id) = (guard.workspace()?, params.session_id);
     let (old, new) = (workspace.entry("rename", &params.path)?, workspace.entry("rename to", &params.to)?);
     let renamed = vec![old.clone(), new.clone()];
-    tracking::keep(&claim, vec![old.clone()]).await?;
+    tracking::keep(&guard, vec![old.clone()]).await?;
     app.shared
         .blocking(move |shared| workspace.rename(&old, &new).and_then(|()| shared.store.follow_rename(&id, &old, &new)))
         .await?;
-    tracking::record(&claim, renamed, ArtifactSource::Edited).await?;
+    tracking::record(&guard, renamed, ArtifactSource::Edited).await?;
     Ok(Empty {})
 }
 
 pub async fn trash_file(app: &App, params: OnFile) -> Result<Empty> {
-    let claim = app.claim(&params.session_id)?;
-    let _alone = claim.file_work.changing.lock().await;
-    let (workspace, id) = (claim.workspace()?, params.session_id);
+    let guard = app.acquire(&params.session_id)?;
+    let _alone = guard.file_work.changing.lock().await;
+    let (workspace, id) = (guard.workspace()?, params.session_id);
     let path = workspace.entry("trash", &params.path)?;
     let trashed = vec![path.clone()];
-    tracking::keep(&claim, trashed.clone()).await?;
+    tracking::keep(&guard, trashed.clone()).await?;
     app.shared
         .blocking(move |shared| workspace.trash(&path).and_then(|()| shared.store.remove_links(&id, &path)))
         .await?;
     // Recorded at once, so that a new file of this name is not taken for its next version. The file is gone either way.
-    if let Err(error) = tracking::record(&claim, trashed, ArtifactSource::Edited).await {
+    if let Err(error) = tracking::record(&guard, trashed, ArtifactSource::Edited).await {
         tracing::warn!(%error, "could not record that a file was trashed");
     }
     Ok(Empty {})
@@ -109,7 +109,7 @@ pub async fn watch_files(app: &App, params: WatchFiles) -> Result<Empty> {
     Ok(Empty {})
 }
 
-pub(super) fn open(live: &Live, path: &str, version: Option<u32>) -> Result<File> {
+pub(super) fn open(live: &LiveSession, path: &str, version: Option<u32>) -> Result<File> {
     let Some(version) = version else { return live.workspace()?.open_file(path) };
     File::open(tracking::version_file(live, path, version)?)
         .map_err(|error| Error::unavailable(format!("Could not read version {version} of \"{path}\": {error}.")))

@@ -30,11 +30,11 @@ pub mod window;
 use assay_protocol::Result;
 use assay_store::Store;
 
-use crate::{App, live::Claim};
+use crate::{App, live::SessionGuard};
 
 impl App {
-    pub(crate) fn claim(&self, session_id: &str) -> Result<Claim> {
-        self.live(session_id)?.claim()
+    pub(crate) fn acquire(&self, session_id: &str) -> Result<SessionGuard> {
+        self.live(session_id)?.acquire()
     }
 
     /// Reads a session's history, which needs no lock.

@@ -4,7 +4,7 @@ use assay_protocol::{Empty, Entry, EventKind, Page, Result, limits, params::*};
 use assay_store::{NewCell, Placed};
 
 use super::cells::show_progress;
-use crate::{App, live::Live};
+use crate::{App, live::LiveSession};
 
 pub async fn list_notebook(app: &App, params: ListInSession) -> Result<Page<Entry>> {
     let (live, page) = (app.live(&params.session_id)?, params.page()?);
@@ -13,58 +13,58 @@ pub async fn list_notebook(app: &App, params: ListInSession) -> Result<Page<Entr
 
 pub async fn insert_cell(app: &App, params: InsertCell) -> Result<Entry> {
     limits::check_text("cell", &params.code)?;
-    let claim = app.claim(&params.session_id)?;
+    let guard = app.acquire(&params.session_id)?;
     let new = NewCell::by_user(params.kind.unwrap_or_default(), params.language.unwrap_or_default(), params.code);
-    Ok(announce_placed(&claim, app.shared.store.insert_cell(&claim.id, new, params.before.as_deref())?))
+    Ok(announce_placed(&guard, app.shared.store.insert_cell(&guard.id, new, params.before.as_deref())?))
 }
 
 pub async fn edit_cell(app: &App, params: EditCell) -> Result<Entry> {
     params.code.iter().try_for_each(|code| limits::check_text("cell", code))?;
-    let claim = app.claim(&params.session_id)?;
-    let entry = app.shared.store.entry(&claim.id, &params.entry_id)?;
+    let guard = app.acquire(&params.session_id)?;
+    let entry = app.shared.store.entry(&guard.id, &params.entry_id)?;
     let old = &entry.cell;
     let (kind, language) = (params.kind.unwrap_or(old.kind), params.language.unwrap_or(old.language));
     let code = params.code.unwrap_or_else(|| old.code.clone());
     if (kind, language, &code) == (old.kind, old.language, &old.code) {
-        return Ok(as_now(&claim, entry));
+        return Ok(as_now(&guard, entry));
     }
-    Ok(announce(&claim, app.shared.store.replace_cell(&claim.id, entry, NewCell::by_user(kind, language, code))?))
+    Ok(announce(&guard, app.shared.store.replace_cell(&guard.id, entry, NewCell::by_user(kind, language, code))?))
 }
 
 pub async fn move_cell(app: &App, params: MoveCell) -> Result<Entry> {
-    let claim = app.claim(&params.session_id)?;
-    Ok(announce_placed(&claim, app.shared.store.move_entry(&claim.id, &params.entry_id, params.before.as_deref())?))
+    let guard = app.acquire(&params.session_id)?;
+    Ok(announce_placed(&guard, app.shared.store.move_entry(&guard.id, &params.entry_id, params.before.as_deref())?))
 }
 
 pub async fn delete_cell(app: &App, params: DeleteCell) -> Result<Empty> {
-    let claim = app.claim(&params.session_id)?;
-    let cell_id = app.shared.store.entry(&claim.id, &params.entry_id)?.cell.cell_id;
-    app.shared.store.delete_entry(&claim.id, &params.entry_id)?;
+    let guard = app.acquire(&params.session_id)?;
+    let cell_id = app.shared.store.entry(&guard.id, &params.entry_id)?.cell.cell_id;
+    app.shared.store.delete_entry(&guard.id, &params.entry_id)?;
     // One that is already in its kernel runs on.
-    claim.desk.queue.withdraw(|place| place.cell_id == cell_id);
-    claim.emit(EventKind::NotebookEntryDeleted { entry_id: params.entry_id });
+    guard.agent.queue.withdraw(|place| place.cell_id == cell_id);
+    guard.emit(EventKind::NotebookEntryDeleted { entry_id: params.entry_id });
     Ok(Empty {})
 }
 
 pub async fn restore_cell(app: &App, params: RestoreCell) -> Result<Entry> {
-    let claim = app.claim(&params.session_id)?;
-    Ok(announce_placed(&claim, app.shared.store.restore_cell(&claim.id, &params.cell_id, params.before.as_deref())?))
+    let guard = app.acquire(&params.session_id)?;
+    Ok(announce_placed(&guard, app.shared.store.restore_cell(&guard.id, &params.cell_id, params.before.as_deref())?))
 }
 
-fn announce_placed(live: &Live, placed: Placed) -> Entry {
+fn announce_placed(live: &LiveSession, placed: Placed) -> Entry {
     for entry in placed.shifted {
         announce(live, entry);
     }
     announce(live, placed.entry)
 }
 
-fn announce(live: &Live, entry: Entry) -> Entry {
+fn announce(live: &LiveSession, entry: Entry) -> Entry {
     let entry = as_now(live, entry);
     live.emit(EventKind::NotebookEntryChanged { entry: entry.clone() });
     entry
 }
 
-fn as_now(live: &Live, mut entry: Entry) -> Entry {
+fn as_now(live: &LiveSession, mut entry: Entry) -> Entry {
     if entry.cell.status.is_none() {
         entry.activity = live.root.queue.activity(&entry.cell.cell_id);
         show_progress(live, &mut entry.cell);

@@ -6,7 +6,7 @@ use assay_protocol::{
 };
 use assay_store::SessionChange;
 
-use crate::{App, models, offline, privacy, standing};
+use crate::{App, models, offline, privacy, prompt_context};
 
 /// Every request carries them.
 const INSTRUCTION_BYTES: usize = 8000;
@@ -49,9 +49,9 @@ pub async fn delete_project(app: &App, params: InProject) -> Result<Empty> {
 
 pub async fn set_project(app: &App, params: SetProject) -> Result<Session> {
     limits::check_name("project id", &params.project_id)?;
-    let claim = app.claim(&params.session_id)?;
+    let guard = app.acquire(&params.session_id)?;
     changed(app, app.shared.store.change_project(&params.project_id, |_| {}))?;
-    claim.change(SessionChange::Project(&params.project_id)).inspect(|_| privacy::enforce(&app.shared))
+    guard.change(SessionChange::Project(&params.project_id)).inspect(|_| privacy::enforce(&app.shared))
 }
 
 pub async fn list_memories(app: &App, params: ListInProject) -> Result<Page<Memory>> {
@@ -67,20 +67,20 @@ pub async fn delete_memory(app: &App, params: DeleteMemory) -> Result<Empty> {
 }
 
 pub async fn list_skills(app: &App, params: ListInSession) -> Result<Page<Skill>> {
-    let all = standing::all_skills(&*app.live(&params.session_id)?).await?;
+    let all = prompt_context::all_skills(&*app.live(&params.session_id)?).await?;
     Ok(params.page()?.slice(all.into_iter().map(|(_, record)| record).collect()))
 }
 
 pub async fn set_skill(app: &App, params: SetSkill) -> Result<Empty> {
-    let claim = app.claim(&params.session_id)?;
-    if !standing::all_skills(&claim).await?.iter().any(|(skill, _)| skill.name == params.name) {
+    let guard = app.acquire(&params.session_id)?;
+    if !prompt_context::all_skills(&guard).await?.iter().any(|(skill, _)| skill.name == params.name) {
         return Err(Error::not_found(format!(
             "There is no skill called {:?}. Choose one that list_skills gives.",
             params.name
         )));
     }
     app.shared.store.choose_skill(
-        &claim.row()?,
+        &guard.row()?,
         &params.name,
         params.enabled,
         params.scope.unwrap_or(SkillScope::Session),

@@ -9,7 +9,7 @@ use assay_workspace::{SourceCell, Workspace};
 use crate::{
     App,
     app::Shared,
-    live::{self, Claim},
+    live::{self, SessionGuard},
 };
 
 pub async fn create_session(app: &App, params: CreateSession) -> Result<Session> {
@@ -39,30 +39,30 @@ pub async fn list_sessions(app: &App, params: List) -> Result<Page<Session>> {
 
 pub async fn rename_session(app: &App, params: RenameSession) -> Result<Session> {
     limits::check_name("session name", &params.name)?;
-    app.claim(&params.session_id)?.change(SessionChange::Name(&params.name))
+    app.acquire(&params.session_id)?.change(SessionChange::Name(&params.name))
 }
 
 pub async fn set_model(app: &App, params: SetModel) -> Result<Session> {
     limits::check_name("model name", &params.model)?;
     let choice = app.shared.config.choice(&params.model);
-    app.claim(&params.session_id)?.change(SessionChange::Model(&choice))
+    app.acquire(&params.session_id)?.change(SessionChange::Model(&choice))
 }
 
 pub async fn delete_session(app: &App, params: InSession) -> Result<Empty> {
     crate::jobs::check_none_living(&app.shared, &params.session_id)?;
-    app.delete(app.claim(&params.session_id)?).await?;
+    app.delete(app.acquire(&params.session_id)?).await?;
     crate::jobs::folders::clear(&app.shared);
     Ok(Empty {})
 }
 
 impl App {
-    pub(crate) async fn delete(&self, claim: Claim) -> Result<()> {
-        claim.closing.cancel();
-        let (id, lock) = (claim.id.clone(), claim.alone().await);
+    pub(crate) async fn delete(&self, guard: SessionGuard) -> Result<()> {
+        guard.closing.cancel();
+        let (id, lock) = (guard.id.clone(), guard.alone().await);
         let deleted = self.shared.blocking(move |shared| shared.store.delete_session(&id, &lock)).await;
-        self.forget(&claim.id);
-        if claim.row().is_err() {
-            claim.emit(EventKind::SessionDeleted);
+        self.forget(&guard.id);
+        if guard.row().is_err() {
+            guard.emit(EventKind::SessionDeleted);
         }
         deleted
     }

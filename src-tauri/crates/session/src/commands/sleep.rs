@@ -6,22 +6,22 @@ use super::kernels::start;
 use crate::{App, sleep};
 
 pub async fn sleep_kernel(app: &App, params: OnKernel) -> Result<Kernel> {
-    let (claim, language) = (app.claim(&params.session_id)?, params.language.unwrap_or_default());
-    let (kernels, ticket) = (&claim.desk.kernels, claim.desk.queue.pause(language));
+    let (guard, language) = (app.acquire(&params.session_id)?, params.language.unwrap_or_default());
+    let (kernels, ticket) = (&guard.agent.kernels, guard.agent.queue.pause(language));
     let work = async {
         let Some(generation) = kernels.current(language) else { return Ok(()) };
         if let Ok(kernel) = generation.started().await {
             let _turn = generation.turn.lock().await;
             if generation.is_usable() {
-                let slept = sleep::fall_asleep(&claim, &generation, &kernel).await;
-                slept.inspect_err(|error| generation.set_notice(&claim, Some(error.message.clone())))?;
+                let slept = sleep::fall_asleep(&guard, &generation, &kernel).await;
+                slept.inspect_err(|error| generation.set_notice(&guard, Some(error.message.clone())))?;
             }
         }
         generation.ended().await;
         Ok(())
     };
     sleep::in_turn(&ticket, work).await?;
-    Ok(kernels.status(&claim, language))
+    Ok(kernels.status(&guard, language))
 }
 
 /// Takes no claim, which a quit would refuse.
@@ -35,53 +35,53 @@ pub async fn skip_snapshot(app: &App, params: OnKernel) -> Result<Empty> {
 }
 
 pub async fn recover_kernel(app: &App, params: RecoverKernel) -> Result<Recovered> {
-    let (claim, language) = (app.claim(&params.session_id)?, params.language.unwrap_or_default());
-    let (store, kernels) = (&app.shared.store, &claim.desk.kernels);
-    if claim.desk.queue.has(language) {
+    let (guard, language) = (app.acquire(&params.session_id)?, params.language.unwrap_or_default());
+    let (store, kernels) = (&app.shared.store, &guard.agent.kernels);
+    if guard.agent.queue.has(language) {
         return Err(Error::busy(format!("The {language} kernel is at work. Wait for it, or interrupt it.")));
     }
-    let last = sleep::choose_snapshot(&claim, language, params.snapshot_id.as_deref()).await?;
-    let mut since = store.outline(&claim.id)?;
+    let last = sleep::choose_snapshot(&guard, language, params.snapshot_id.as_deref()).await?;
+    let mut since = store.outline(&guard.id)?;
     since.retain(|cell| cell.language == language && cell.revision > Some(last.since));
     since.sort_by_key(|cell| cell.revision);
 
     // The save of the present variables must not push this snapshot out.
-    store.hold_snapshot(&claim.id, &last.id)?;
-    let replaced = sleep::keep_present_variables(&claim, language, &last)
+    store.hold_snapshot(&guard.id, &last.id)?;
+    let replaced = sleep::keep_present_variables(&guard, language, &last)
         .await
-        .and_then(|()| kernels.replace(&claim, language, |store| store.recover_snapshot(&claim.id, language, &last)));
-    sleep::release(&claim, &last.id)?;
+        .and_then(|()| kernels.replace(&guard, language, |store| store.recover_snapshot(&guard.id, language, &last)));
+    sleep::release(&guard, &last.id)?;
     let ended = replaced?;
-    let kernel = start(&claim, language, ended).await?;
-    sleep::keep_lineage(&claim, language)?;
+    let kernel = start(&guard, language, ended).await?;
+    sleep::keep_lineage(&guard, language)?;
     if !since.is_empty() {
         let news =
             format!("The user restored the {language} variables from a checkpoint: what later cells set is gone.");
-        store.add_kernel_news(&claim.id, language, &news)?;
+        store.add_kernel_news(&guard.id, language, &news)?;
     }
     if let Some(news) = sleep::loss_news(language, &last.provenance.unsaved) {
-        store.add_kernel_news(&claim.id, language, &news)?;
+        store.add_kernel_news(&guard.id, language, &news)?;
     }
     // Running it again would end this kernel too.
-    let mut fatal = store.attempts(&claim.id, PageRequest::ALL)?.items;
+    let mut fatal = store.attempts(&guard.id, PageRequest::ALL)?.items;
     fatal.retain(|attempt| attempt.terminal_state == Some(TerminalState::WorkerDied));
     since.retain(|cell| fatal.iter().all(|attempt| attempt.cell_id != cell.cell_id));
     Ok(Recovered { kernel, entry_ids: since.into_iter().map(|cell| cell.entry_id).collect() })
 }
 
 pub async fn discard_snapshot(app: &App, params: DiscardSnapshot) -> Result<Kernel> {
-    let (claim, language) = (app.claim(&params.session_id)?, params.language.unwrap_or_default());
-    let kernels = &claim.desk.kernels;
+    let (guard, language) = (app.acquire(&params.session_id)?, params.language.unwrap_or_default());
+    let kernels = &guard.agent.kernels;
     let id = params.snapshot_id;
-    if !kernels.status(&claim, language).recoverable.iter().any(|offer| offer.snapshot_id == id) {
+    if !kernels.status(&guard, language).recoverable.iter().any(|offer| offer.snapshot_id == id) {
         return Err(Error::not_found(format!("The {language} kernel has no recoverable snapshot {id:?}.")));
     }
-    app.shared.store.discard_snapshot(&claim.id, &id)?;
-    sleep::sweep(&claim);
+    app.shared.store.discard_snapshot(&guard.id, &id)?;
+    sleep::sweep(&guard);
     if let Some(generation) = kernels.current(language) {
         generation.report.lock().snapshot.take_if(|snapshot| snapshot.snapshot_id == id);
-        sleep::refresh_offers(&claim, &generation)?;
+        sleep::refresh_offers(&guard, &generation)?;
     }
-    kernels.announce(&claim, language);
-    Ok(kernels.status(&claim, language))
+    kernels.announce(&guard, language);
+    Ok(kernels.status(&guard, language))
 }

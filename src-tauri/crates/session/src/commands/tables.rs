@@ -8,7 +8,7 @@ use assay_workspace::{
     tables::{DEFAULT_ROWS, Preview, TableFile, View, check_reading},
 };
 
-use crate::{App, app::Shared, live::Live};
+use crate::{App, app::Shared, live::LiveSession};
 
 pub async fn preview_table(app: &App, params: PreviewTable) -> Result<Table> {
     let live = &*app.live(&params.session_id)?;
@@ -23,7 +23,7 @@ pub async fn preview_table(app: &App, params: PreviewTable) -> Result<Table> {
 }
 
 /// For the model and for cells, whose pandas call must fit every row.
-pub(crate) async fn preview(live: &Live, params: PreviewTable) -> Result<Preview> {
+pub(crate) async fn preview(live: &LiveSession, params: PreviewTable) -> Result<Preview> {
     let PreviewTable { path, limit, sheet, .. } = params;
     let workspace = live.workspace()?;
     let correction = correction(live, &workspace, &path, sheet)?;
@@ -47,7 +47,7 @@ pub async fn summarise_table(app: &App, params: SummariseTable) -> Result<TableS
 
 pub async fn set_reading(app: &App, params: SetReading) -> Result<Empty> {
     check_reading(&params.reading)?;
-    let workspace = app.claim(&params.session_id)?.workspace()?;
+    let workspace = app.acquire(&params.session_id)?.workspace()?;
     let store = move |shared: &Shared| {
         workspace.open_file(&params.path)?;
         shared.store.set_reading(&params.session_id, &stored_path(&workspace, &params.path), &params.reading)
@@ -56,7 +56,7 @@ pub async fn set_reading(app: &App, params: SetReading) -> Result<Empty> {
 }
 
 /// A correction that names a sheet says nothing about the others.
-fn correction(live: &Live, workspace: &Workspace, path: &str, sheet: Option<String>) -> Result<Reading> {
+fn correction(live: &LiveSession, workspace: &Workspace, path: &str, sheet: Option<String>) -> Result<Reading> {
     let stored = live.shared.store.readings(&live.id)?.remove(&stored_path(workspace, path)).unwrap_or_default();
     Ok(match sheet {
         None => stored,
@@ -72,7 +72,7 @@ fn stored_path(workspace: &Workspace, path: &str) -> String {
 }
 
 /// A count holds neither the session nor the app open.
-fn announcement(live: &Live, path: &str) -> impl FnOnce(u64) + Send + use<> {
+fn announcement(live: &LiveSession, path: &str) -> impl FnOnce(u64) + Send + use<> {
     let (shared, scope, path) = (Arc::downgrade(&live.shared), live.scope(), path.to_owned());
     move |row_count| {
         if let Some(shared) = shared.upgrade() {

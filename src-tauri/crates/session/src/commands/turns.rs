@@ -9,8 +9,8 @@ use tokio::sync::oneshot;
 use super::cells::show_progress;
 use crate::{
     App,
+    agent_state::TurnGuard,
     conversation::{Question, take_turn},
-    desk::Floor,
     plans,
 };
 
@@ -22,9 +22,9 @@ pub async fn run_message(app: &App, params: RunMessage) -> Result<Turn> {
     let plain = Question::plain(params.text);
     let question =
         Question { plan_only: params.plan == Some(true), steps: params.max_turns.unwrap_or(plain.steps), ..plain };
-    let claim = app.claim(&params.session_id)?;
-    let floor = Floor::take(&claim.desk)?;
-    take_turn(claim, floor, question, async {}).await
+    let guard = app.acquire(&params.session_id)?;
+    let turn_guard = TurnGuard::take(&guard.agent)?;
+    take_turn(guard, turn_guard, question, async {}).await
 }
 
 pub async fn steer(app: &App, params: Steer) -> Result<Message> {
@@ -46,19 +46,19 @@ fn check_message(text: &str) -> Result<()> {
 }
 
 pub async fn approve_plan(app: &App, params: OnPlan) -> Result<Turn> {
-    let claim = app.claim(&params.session_id)?;
-    let floor = Floor::take(&claim.desk)?;
-    let steps = plans::settle(&claim, &params.plan_id, PlanStatus::Approved)?.steps;
+    let guard = app.acquire(&params.session_id)?;
+    let turn_guard = TurnGuard::take(&guard.agent)?;
+    let steps = plans::settle(&guard, &params.plan_id, PlanStatus::Approved)?.steps;
     let list: String = steps.iter().zip(1..).map(|(step, number)| format!("{number}. {}\n", step.text)).collect();
     let note = Some(assay_agent::note(&format!("{}{list}", assay_agent::APPROVED)));
-    take_turn(claim, floor, Question { note, ..Question::plain("Carry out the plan.".to_owned()) }, async {}).await
+    take_turn(guard, turn_guard, Question { note, ..Question::plain("Carry out the plan.".to_owned()) }, async {}).await
 }
 
 pub async fn discard_plan(app: &App, params: OnPlan) -> Result<Plan> {
-    let claim = app.claim(&params.session_id)?;
+    let guard = app.acquire(&params.session_id)?;
     // Held so that the note cannot land in the middle of another turn's step.
-    let _floor = Floor::take(&claim.desk)?;
-    let plan = plans::settle(&claim, &params.plan_id, PlanStatus::Discarded)?;
+    let _turn_guard = TurnGuard::take(&guard.agent)?;
+    let plan = plans::settle(&guard, &params.plan_id, PlanStatus::Discarded)?;
     let note = assay_agent::note("The user discarded the last plan. Do not carry it out.");
     app.shared.store.add_message(&plan.plan_id, &assay_store::NewMessage::from(assay_store::Speaker::Note, note))?;
     Ok(plan)
@@ -66,14 +66,14 @@ pub async fn discard_plan(app: &App, params: OnPlan) -> Result<Plan> {
 
 pub async fn cancel(app: &App, params: InSession) -> Result<Empty> {
     let live = app.live(&params.session_id)?;
-    join_all(live.children.working().iter().chain([&live.root]).map(|desk| desk.cancel_turn())).await;
+    join_all(live.children.working().iter().chain([&live.root]).map(|agent| agent.cancel_turn())).await;
     Ok(Empty {})
 }
 
 pub async fn stop_child(app: &App, params: StopChild) -> Result<Empty> {
     let live = app.live(&params.session_id)?;
-    match live.children.working().iter().find(|desk| desk.agent_id == params.agent_id) {
-        Some(desk) => desk.cancel_turn().await,
+    match live.children.working().iter().find(|agent| agent.agent_id == params.agent_id) {
+        Some(agent) => agent.cancel_turn().await,
         None => drop(app.shared.store.child(&live.id, &params.agent_id)?),
     }
     Ok(Empty {})

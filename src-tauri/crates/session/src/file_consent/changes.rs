@@ -10,7 +10,7 @@ use assay_kernel::{Change, ChangeKind};
 use assay_protocol::{ArtifactSource, Error, PermissionKind, Result, Scope};
 
 use super::work::{Question, Work};
-use crate::{app::Shared, live::Live, tracking::Tracked};
+use crate::{app::Shared, live::LiveSession, tracking::Tracked};
 
 /// Who wants a change.
 pub struct Requester {
@@ -21,7 +21,7 @@ pub struct Requester {
 }
 
 /// The paths in the workspace that the user has given up: by `unprotect`, by a remembered yes, or as a granted folder.
-pub fn waived(live: &Live, root: &Path) -> Result<Vec<String>> {
+pub fn waived(live: &LiveSession, root: &Path) -> Result<Vec<String>> {
     let store = &live.shared.store;
     let folders = store.granted(&live.id, PermissionKind::Folder)?;
     let real_root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
@@ -69,7 +69,7 @@ pub async fn permit_changes(
 }
 
 /// Those of the workspace's `paths` that could not be brought back if they were replaced, for work that cannot ask.
-pub async fn irreplaceable(live: &Arc<Live>, paths: Vec<String>) -> Result<Vec<String>> {
+pub async fn irreplaceable(live: &Arc<LiveSession>, paths: Vec<String>) -> Result<Vec<String>> {
     let tracked = Tracked::of(live)?;
     let find = move |_: &Shared| {
         let real_root = real_root(&tracked)?;

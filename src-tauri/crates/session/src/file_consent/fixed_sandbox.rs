@@ -18,7 +18,7 @@ use super::work::Question;
 use crate::{
     file_work,
     generation::Generation,
-    live::Claim,
+    live::SessionGuard,
     tracking::{self, Tracked},
 };
 
@@ -35,29 +35,29 @@ fn is_fixed() -> bool {
 
 /// Before a cell: retires the kernel if it cannot read a dropped link, or if a turn begins and the workspace has gained
 /// something that its sandbox does not protect.
-pub async fn retire_if_outgrown(claim: &Claim, scope: &Scope, language: Language) {
+pub async fn retire_if_outgrown(guard: &SessionGuard, scope: &Scope, language: Language) {
     if !is_fixed() {
         return;
     }
-    let Some(generation) = claim.desk.kernels.current(language) else { return };
+    let Some(generation) = guard.agent.kernels.current(language) else { return };
     let Some(held) = generation.read_only.get() else { return };
-    let links = file_work::link_targets(claim).unwrap_or_default();
+    let links = file_work::link_targets(guard).unwrap_or_default();
     if generation.kernel().is_some_and(|kernel| links.iter().any(|target| kernel.closed_folder(target).is_some())) {
-        return claim.desk.kernels.retire(language);
+        return guard.agent.kernels.retire(language);
     }
     if scope.turn_id.is_none() || generation.file_gate.current().0.turn_id == scope.turn_id {
         return;
     }
     // The cell meets the same failure, and reports it.
-    let _ = Tracked::at(claim.live(), &generation.root).settle().await;
+    let _ = Tracked::at(guard.live(), &generation.root).settle().await;
     let is_held = |path: &String| held.iter().any(|folder| versions::is_within(path, folder));
-    if tracking::read_only_now(claim.live(), &generation.root).is_ok_and(|wanted| !wanted.iter().all(is_held)) {
-        claim.desk.kernels.retire(language);
+    if tracking::read_only_now(guard.live(), &generation.root).is_ok_and(|wanted| !wanted.iter().all(is_held)) {
+        guard.agent.kernels.retire(language);
     }
 }
 
 pub async fn ask_about_refusals(
-    claim: &Claim,
+    guard: &SessionGuard,
     generation: &Generation,
     kernel: &Kernel,
     code: &str,
@@ -99,7 +99,7 @@ pub async fn ask_about_refusals(
             wider_target: None,
             only_for: None,
         };
-        if work.ask(claim, &scope, question).await.is_some() && claim.shared.store.unprotect(&claim.id, path).is_ok() {
+        if work.ask(guard, &scope, question).await.is_some() && guard.shared.store.unprotect(&guard.id, path).is_ok() {
             gate.ask_for_new_sandbox(&format!("Changing {path:?}"));
         }
     }

@@ -23,14 +23,14 @@ use super::{
 };
 use crate::{
     file_work,
-    live::{Claim, Live},
+    live::{LiveSession, SessionGuard},
     tracking::Tracked,
 };
 
 const MOST_NOTES: usize = 5;
 
 pub struct KernelFileGate {
-    live: Weak<Live>,
+    live: Weak<LiveSession>,
     /// The workspace as the session names it, and its real path.
     root: PathBuf,
     real_root: PathBuf,
@@ -47,7 +47,7 @@ pub struct KernelFileGate {
 
 impl KernelFileGate {
     /// A kernel that takes over its `predecessor`'s variables keeps its folders too.
-    pub fn new(live: &Live, root: &Path, predecessor: Option<&Self>) -> Arc<Self> {
+    pub fn new(live: &LiveSession, root: &Path, predecessor: Option<&Self>) -> Arc<Self> {
         Arc::new(Self {
             live: live.downgrade(),
             root: root.to_owned(),
@@ -62,14 +62,14 @@ impl KernelFileGate {
     }
 
     /// A replay may read what the session's kernel may, and asks about the rest.
-    pub fn for_replay(live: &Live, language: Language) -> Arc<Self> {
+    pub fn for_replay(live: &LiveSession, language: Language) -> Arc<Self> {
         let generation = live.root.kernels.current(language);
         Self::new(live, Path::new(""), generation.as_ref().map(|generation| &*generation.file_gate))
     }
 
     /// With no `guarded` folder, only reads are asked about.
-    pub fn rules(self: &Arc<Self>, live: &Live, guarded: Option<PathBuf>) -> Result<FileRules> {
-        let reading = if live.shared.manner.reads_everything {
+    pub fn rules(self: &Arc<Self>, live: &LiveSession, guarded: Option<PathBuf>) -> Result<FileRules> {
+        let reading = if live.shared.options.reads_everything {
             Reading::Everything
         } else {
             Reading::Allowed([allowed_folders(live)?, self.opened()].concat())
@@ -77,9 +77,9 @@ impl KernelFileGate {
         Ok(FileRules { gate: self.clone(), guarded, reading })
     }
 
-    pub fn begin_cell(&self, claim: &Claim, scope: &Scope, cell_id: &str) {
+    pub fn begin_cell(&self, guard: &SessionGuard, scope: &Scope, cell_id: &str) {
         cell_id.clone_into(&mut self.cell_id.lock());
-        *self.current.lock() = (scope.clone(), RecentWork::of(claim, scope));
+        *self.current.lock() = (scope.clone(), RecentWork::of(guard, scope));
     }
 
     pub fn take_notes(&self) -> Vec<String> {

@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 use assay_protocol::{Error, PermissionKind, Result, Scope};
 
 use super::work::{Question, Work};
-use crate::live::Live;
+use crate::live::LiveSession;
 
 /// The folders that the session's cells may read without a card.
-pub fn allowed_folders(live: &Live) -> Result<Vec<PathBuf>> {
+pub fn allowed_folders(live: &LiveSession) -> Result<Vec<PathBuf>> {
     let granted = live.shared.store.granted(&live.id, PermissionKind::Read)?.into_iter().map(PathBuf::from);
-    Ok(granted.chain(live.shared.manner.readable.iter().cloned()).collect())
+    Ok(granted.chain(live.shared.options.readable.iter().cloned()).collect())
 }
 
 /// Returns the folder that was opened: `folder`, or one around it.
-pub async fn permit_read(live: &Live, scope: &Scope, work: &Work, folder: &Path) -> Result<PathBuf> {
+pub async fn permit_read(live: &LiveSession, scope: &Scope, work: &Work, folder: &Path) -> Result<PathBuf> {
     if let Some(allowed) = allowed_folders(live)?.into_iter().find(|allowed| folder.starts_with(allowed)) {
         return Ok(allowed);
     }

@@ -8,7 +8,7 @@ use assay_workspace::Workspace;
 use serde_json::Value;
 
 use super::{RecentWork, reads::permit_read};
-use crate::{file_work, live::Claim, privacy::Screen};
+use crate::{file_work, live::SessionGuard, privacy::HiddenPaths};
 
 /// Each tool that can read outside the workspace, with the position of its `path`.
 const TOOLS: [(&str, usize); 3] = [("read_file", 0), ("list_dir", 0), ("grep", 1)];
@@ -16,7 +16,7 @@ const TOOLS: [(&str, usize); 3] = [("read_file", 0), ("list_dir", 0), ("grep", 1
 /// If the call's path leads to one of the user's folders, points the call at that folder in place of the workspace.
 /// Any other path outside is left for the tool to refuse.
 pub async fn open_folder_for_tool(
-    claim: &Claim,
+    guard: &SessionGuard,
     scope: &Scope,
     tool: &str,
     arguments: &mut Arguments,
@@ -26,16 +26,16 @@ pub async fn open_folder_for_tool(
     let argument = arguments.named.get_mut("path").or(arguments.positional.get_mut(*position));
     let Some(Value::String(path)) = argument else { return Ok(()) };
     let Some(real) = real_path_outside(context.workspace.root(), path) else { return Ok(()) };
-    let data_folder = claim.shared.store.layout().home();
-    let mut hidden = [file_work::key_paths(), Screen::of(claim)?.hidden].concat();
+    let data_folder = guard.shared.store.layout().home();
+    let mut hidden = [file_work::key_paths(), HiddenPaths::of(guard)?.hidden].concat();
     hidden.push(data_folder.canonicalize().unwrap_or_else(|_| data_folder.to_owned()));
     let folder = if real.is_dir() { &real } else { real.parent().unwrap_or(&real) };
     let is_hidden = hidden.iter().any(|hidden| real.starts_with(hidden));
     if is_hidden || folder.parent().is_none() || assay_kernel::is_system_path(&real) {
         return Ok(());
     }
-    permit_read(claim, scope, &RecentWork::of(claim, scope), folder).await?;
-    crate::secrets::watch_folder(claim.live(), folder);
+    permit_read(guard, scope, &RecentWork::of(guard, scope), folder).await?;
+    crate::secrets::watch_folder(guard.live(), folder);
     context.workspace = Workspace::new(folder.to_owned()).with_hidden(move || hidden);
     *path = real.to_string_lossy().into_owned();
     Ok(())

@@ -9,7 +9,7 @@ use std::{
 use assay_protocol::{PermissionKind, Scope};
 use parking_lot::Mutex;
 
-use crate::{live::Claim, live::Live, permissions};
+use crate::{live::LiveSession, live::SessionGuard, permissions};
 
 /// A turn must outlast the cells that the user runs during it.
 const REMEMBERED_TURNS: usize = 4;
@@ -20,10 +20,10 @@ const CARDS_BEFORE_FOLDER: usize = 2;
 pub struct RecentWork(Mutex<VecDeque<(String, Arc<Work>)>>);
 
 impl RecentWork {
-    pub fn of(claim: &Claim, scope: &Scope) -> Arc<Work> {
-        let root_turn = claim.budget.as_ref().and_then(|budget| budget.scope.turn_id.as_ref());
+    pub fn of(guard: &SessionGuard, scope: &Scope) -> Arc<Work> {
+        let root_turn = guard.budget.as_ref().and_then(|budget| budget.scope.turn_id.as_ref());
         let Some(turn_id) = root_turn.or(scope.turn_id.as_ref()) else { return Arc::default() };
-        let mut recent = claim.recent_work.0.lock();
+        let mut recent = guard.recent_work.0.lock();
         if let Some((_, work)) = recent.iter().find(|(id, _)| id == turn_id) {
             return work.clone();
         }
@@ -80,7 +80,7 @@ impl Work {
     }
 
     /// Returns the target that was allowed, which may be wider than the question's.
-    pub async fn ask(&self, live: &Live, scope: &Scope, question: Question<'_>) -> Option<PathBuf> {
+    pub async fn ask(&self, live: &LiveSession, scope: &Scope, question: Question<'_>) -> Option<PathBuf> {
         let Question { kind, target, detail, follows_folder, wider_target, only_for } = question;
         let mut answers = self.answers.lock().await;
         let of_kind = || answers.iter().filter(|answered| answered.kind == kind);

@@ -98,17 +98,17 @@ async fn fetch(step: &mut Step) -> Result<Vec<String>> {
     }
 
     // If another process has the session, there is no point in fetching them here.
-    drop(live.claim()?);
+    drop(live.acquire()?);
     let folder = step.spool().join(FETCHED);
     fs::create_dir_all(&folder).map_err(|error| Error::invalid(format!("There is no room for them: {error}.")))?;
     let files: Vec<_> =
         wanted.into_iter().zip(0..).map(|(file, number)| (file, folder.join(format!("{number}")))).collect();
     step.machine.link.download(&step.it.progress.folder, &files).await?;
     let scope = Scope { turn_id: step.it.job.turn_id.clone(), ..live.scope() };
-    let staged = lineage::finish(&live.claim()?, &scope, step.spool()).await.unwrap_or(staged);
+    let staged = lineage::finish(&live.acquire()?, &scope, step.spool()).await.unwrap_or(staged);
     let job = &step.it.job;
     let paths = files.iter().map(|(file, _)| file.path.clone()).collect();
-    let edited = lineage::written_since(&live.claim()?, paths, job.submitted_at).await?;
+    let edited = lineage::written_since(&live.acquire()?, paths, job.submitted_at).await?;
     let outputs = JobOutputs {
         provenance: Provenance::Job {
             job_id: job.job_id.clone(),
@@ -120,7 +120,7 @@ async fn fetch(step: &mut Step) -> Result<Vec<String>> {
         files: files.into_iter().map(|(file, from)| (from, file.path)).collect(),
     };
     let arrived =
-        arrivals::job_finished(&live.claim()?, outputs).await.map_err(|error| match live.closing.is_cancelled() {
+        arrivals::job_finished(&live.acquire()?, outputs).await.map_err(|error| match live.closing.is_cancelled() {
             true => Error::unavailable("Assay is quitting."),
             false => Error::invalid(error.message),
         })?;

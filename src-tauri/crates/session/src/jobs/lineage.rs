@@ -10,7 +10,7 @@ use assay_protocol::{Result, Scope};
 use assay_workspace::Workspace;
 
 use super::inputs::Staged;
-use crate::{live::Claim, tracking::arrivals};
+use crate::{live::SessionGuard, tracking::arrivals};
 
 /// This much gets its versions before the call returns, since a cell may go on to write the next job's settings.
 const AT_ONCE_BYTES: u64 = 8 << 20;
@@ -19,29 +19,29 @@ const AT_ONCE_BYTES: u64 = 8 << 20;
 pub type Stamp = Option<(u64, SystemTime)>;
 
 /// Versions the smallest inputs, and notes how the others are now.
-pub async fn begin(claim: &Claim, scope: &Scope, staged: &mut Staged) -> Result<()> {
-    let mut all = stamps(claim, staged.files.iter().cloned().collect()).await?;
+pub async fn begin(guard: &SessionGuard, scope: &Scope, staged: &mut Staged) -> Result<()> {
+    let mut all = stamps(guard, staged.files.iter().cloned().collect()).await?;
     all.sort_by_key(|(_, stamp)| *stamp);
     let mut room = AT_ONCE_BYTES;
     let fits = |it: &&(String, Stamp)| room.checked_sub(it.1.map_or(0, |it| it.0)).map(|left| room = left).is_some();
     staged.unversioned = all.split_off(all.iter().take_while(fits).count());
     let small: Vec<_> = all.into_iter().map(|(path, _)| path).collect();
     if !small.is_empty() {
-        staged.versions = arrivals::staged(claim, scope, &small).await?;
+        staged.versions = arrivals::staged(guard, scope, &small).await?;
     }
     Ok(())
 }
 
 /// Versions the others. One that has changed meanwhile is left out, since its version is not what the job read.
-pub async fn finish(claim: &Claim, scope: &Scope, spool: PathBuf) -> Result<Staged> {
+pub async fn finish(guard: &SessionGuard, scope: &Scope, spool: PathBuf) -> Result<Staged> {
     let mut staged = Staged::read(&spool);
     let before = std::mem::take(&mut staged.unversioned);
     if before.is_empty() {
         return Ok(staged);
     }
     let paths: Vec<_> = before.iter().map(|(path, _)| path.clone()).collect();
-    let versions = arrivals::staged(claim, scope, &paths).await?;
-    let same = stamps(claim, paths).await?.into_iter().zip(before).filter(|(now, then)| now == then);
+    let versions = arrivals::staged(guard, scope, &paths).await?;
+    let same = stamps(guard, paths).await?.into_iter().zip(before).filter(|(now, then)| now == then);
     let same: HashSet<_> = same.map(|((path, _), _)| path).collect();
     staged.versions.extend(versions.into_iter().filter(|(path, _)| same.contains(path)));
     staged.versions.sort();
@@ -51,19 +51,19 @@ pub async fn finish(claim: &Claim, scope: &Scope, spool: PathBuf) -> Result<Stag
 }
 
 /// Which of these files were written after that time, in milliseconds.
-pub async fn written_since(claim: &Claim, paths: Vec<String>, time: i64) -> Result<HashSet<String>> {
+pub async fn written_since(guard: &SessionGuard, paths: Vec<String>, time: i64) -> Result<HashSet<String>> {
     let time = UNIX_EPOCH + Duration::from_millis(time.unsigned_abs());
-    let all = stamps(claim, paths).await?.into_iter();
+    let all = stamps(guard, paths).await?.into_iter();
     Ok(all.filter(|(_, stamp)| stamp.is_some_and(|(_, written)| written > time)).map(|(path, _)| path).collect())
 }
 
-async fn stamps(claim: &Claim, paths: Vec<String>) -> Result<Vec<(String, Stamp)>> {
-    let workspace = claim.workspace()?;
+async fn stamps(guard: &SessionGuard, paths: Vec<String>) -> Result<Vec<(String, Stamp)>> {
+    let workspace = guard.workspace()?;
     let stamped = move |path: String| {
         let stamp = stamp(&workspace, &path);
         (path, stamp)
     };
-    claim.shared.blocking(move |_| Ok(paths.into_iter().map(stamped).collect())).await
+    guard.shared.blocking(move |_| Ok(paths.into_iter().map(stamped).collect())).await
 }
 
 fn stamp(workspace: &Workspace, path: &str) -> Stamp {

@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 
 use super::logins::Asker;
-use crate::{app::Shared, live::Live, offline, privacy};
+use crate::{app::Shared, live::LiveSession, offline, privacy};
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(300);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
@@ -136,7 +136,7 @@ pub fn check_online(shared: &Shared, place: &Compute) -> Result<()> {
 }
 
 /// Whether this session may use the place now.
-pub fn check_reach(live: &Live, place: &Compute) -> Result<()> {
+pub fn check_reach(live: &LiveSession, place: &Compute) -> Result<()> {
     check_online(&live.shared, place)?;
     place.ssh.as_ref().map_or(Ok(()), |_| privacy::check_outside(live, "every place over ssh"))
 }

@@ -6,6 +6,7 @@ mod collect;
 pub mod folders;
 mod follow;
 mod inputs;
+mod job_notes;
 mod launch;
 mod lineage;
 mod log;
@@ -14,7 +15,6 @@ mod machine;
 mod poll;
 mod step;
 mod submit;
-mod telling;
 mod tools;
 
 use std::{
@@ -27,7 +27,7 @@ use assay_protocol::{Compute, Error, EventKind, Job, JobState, Result, Scope};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-pub use self::telling::{places_in_words, tell};
+pub use self::job_notes::{places_in_words, tell};
 use self::{
     machine::Machine,
     step::{Cancelling, Progress},
@@ -55,7 +55,7 @@ pub struct Jobs {
 /// Picks up the jobs that an earlier run left.
 pub fn resume(app: &App) {
     let _ = app.shared.jobs.app.set(app.downgrade());
-    if !app.shared.manner.is_one_off {
+    if !app.shared.options.is_one_off {
         pick_up(&app.shared);
     }
 }

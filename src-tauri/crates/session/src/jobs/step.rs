@@ -12,7 +12,7 @@ use assay_protocol::{Error, JobCause, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{Followed, announce, machine::Machine, spool};
-use crate::{app::Shared, live::Live};
+use crate::{app::Shared, live::LiveSession};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -91,7 +91,7 @@ impl Step {
         spool(&self.shared, &self.it.session_id, &self.it.job.job_id)
     }
 
-    pub fn live(&self) -> Result<Arc<Live>> {
+    pub fn live(&self) -> Result<Arc<LiveSession>> {
         let app = self.shared.jobs.app.get().and_then(|app| app.upgrade());
         app.ok_or_else(|| Error::unavailable("Assay is quitting."))?.live(&self.it.session_id)
     }

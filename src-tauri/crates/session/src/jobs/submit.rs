@@ -9,14 +9,14 @@ use assay_tools::jobs::Submission;
 use super::{
     announce, follow,
     inputs::{self, Staged},
+    job_notes::NO_PLACE,
     launch::PARCEL,
     lineage,
     machine::{self, Machine},
     place_folder, spool,
     step::{Progress, Step},
-    telling::NO_PLACE,
 };
-use crate::{app::Shared, live::Claim, permissions};
+use crate::{app::Shared, live::SessionGuard, permissions};
 
 const SCRIPT_BYTES: usize = 64 << 10;
 const MOST_LIVING: usize = 100;
@@ -25,10 +25,10 @@ const GRACE: Duration = Duration::from_secs(8);
 /// Enough to look up the versions of large inputs, if they have them.
 const VERSIONS_PATIENCE: Duration = Duration::from_millis(500);
 
-pub async fn submit(claim: &Claim, scope: &Scope, wish: Submission) -> Result<String> {
-    let (shared, workspace) = (&claim.shared, claim.workspace()?);
+pub async fn submit(guard: &SessionGuard, scope: &Scope, wish: Submission) -> Result<String> {
+    let (shared, workspace) = (&guard.shared, guard.workspace()?);
     let place = place(shared, &wish.compute)?;
-    machine::check_reach(claim, &place)?;
+    machine::check_reach(guard, &place)?;
     let request = request(&place, &wish)?;
     if shared.store.followed_jobs::<Progress>()?.len() >= MOST_LIVING {
         return Err(Error::limit(format!("At most {MOST_LIVING} jobs can be under way. Wait, or use an array.")));
@@ -52,14 +52,14 @@ pub async fn submit(claim: &Claim, scope: &Scope, wish: Submission) -> Result<St
         inputs: given.iter().cloned().chain(request.remote_inputs.iter().map(there)).collect(),
         outputs: fetch.iter().cloned().chain(keep.iter().map(there)).collect(),
     };
-    permissions::permit_job(claim, scope, &place, proposal.clone()).await?;
+    permissions::permit_job(guard, scope, &place, proposal.clone()).await?;
 
     // The user may have taken a while.
-    machine::check_reach(claim, &place)?;
+    machine::check_reach(guard, &place)?;
     let mut staged = find().await?;
-    lineage::begin(claim, scope, &mut staged).await?;
+    lineage::begin(guard, scope, &mut staged).await?;
     let job = record(&place, scope, proposal);
-    let (draft, to) = (Draft(Some(spool(shared, &claim.id, &job.job_id))), place.clone());
+    let (draft, to) = (Draft(Some(spool(shared, &guard.id, &job.job_id))), place.clone());
     let packed = shared.blocking(move |_| {
         let folder = draft.0.clone().unwrap_or_default();
         let written = fs::create_dir_all(&folder).and_then(|()| staged.write(&folder));
@@ -68,21 +68,21 @@ pub async fn submit(claim: &Claim, scope: &Scope, wish: Submission) -> Result<St
         pack(&folder.join(PARCEL), &to, &request, files).map(|()| draft)
     });
     let mut draft = packed.await?;
-    let parent = place_folder(&place, shared.store.layout().session(&claim.id).join("runs"));
+    let parent = place_folder(&place, shared.store.layout().session(&guard.id).join("runs"));
     let progress = Progress { folder: format!("{parent}/{}", job.job_id), fetch, keep, ..Progress::default() };
-    shared.store.add_job(&claim.id, &job, &place, &progress)?;
+    shared.store.add_job(&guard.id, &job, &place, &progress)?;
     draft.0 = None;
 
-    announce(shared, &claim.id, &job.job_id);
+    announce(shared, &guard.id, &job.job_id);
     let machine = Machine::of(shared, &place);
     machine.link.allow_login();
     // If this fails, the follower takes the job up.
-    if let Ok(Some(step)) = Step::begin(shared, &machine, &claim.id, &job.job_id) {
+    if let Ok(Some(step)) = Step::begin(shared, &machine, &guard.id, &job.job_id) {
         follow::advance(step, GRACE);
     }
     follow::start(shared, &machine);
-    if let Ok(own) = claim.live().claim() {
-        let (scope, folder) = (scope.clone(), spool(shared, &claim.id, &job.job_id));
+    if let Ok(own) = guard.live().acquire() {
+        let (scope, folder) = (scope.clone(), spool(shared, &guard.id, &job.job_id));
         let versions = shared.tasks.spawn(async move { drop(lineage::finish(&own, &scope, folder).await) });
         let _ = tokio::time::timeout(VERSIONS_PATIENCE, versions).await;
     }

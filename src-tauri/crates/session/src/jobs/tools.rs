@@ -9,10 +9,10 @@ use tokio::time::{Instant, sleep_until};
 
 use super::{
     has_ended,
+    job_notes::NO_PLACE,
     machine::{self, Machine},
     step::Progress,
     submit::submit,
-    telling::NO_PLACE,
 };
 use crate::services::Caller;
 
@@ -25,19 +25,19 @@ const EAGER: Duration = Duration::from_secs(120);
 impl Jobs for Caller {
     fn computes(&self) -> Result<Vec<(Compute, Option<String>)>> {
         let with_refusal = |place| {
-            let refusal = machine::check_reach(&self.claim, &place).err().map(|error| error.message);
+            let refusal = machine::check_reach(&self.guard, &place).err().map(|error| error.message);
             (place, refusal)
         };
-        let all: Vec<_> = self.claim.shared.config.computes()?.into_iter().map(with_refusal).collect();
+        let all: Vec<_> = self.guard.shared.config.computes()?.into_iter().map(with_refusal).collect();
         if all.is_empty() { Err(Error::not_found(NO_PLACE)) } else { Ok(all) }
     }
 
     async fn submit_job(&self, submission: Submission) -> Result<String> {
-        submit(&self.claim, &self.scope, submission).await
+        submit(&self.guard, &self.scope, submission).await
     }
 
     async fn wait_for_job(&self, job_id: &str, patience: Duration) -> Result<(Job, String)> {
-        let (shared, session_id, start) = (&self.claim.shared, &self.claim.id, Instant::now());
+        let (shared, session_id, start) = (&self.guard.shared, &self.guard.id, Instant::now());
         super::pick_up(shared);
         loop {
             let changed = shared.jobs.changed.notified();
@@ -45,7 +45,7 @@ impl Jobs for Caller {
             // Only the user can lift these.
             let is_stuck = shared.store.followed_job::<Progress>(job_id)?.is_some_and(|it| {
                 let is_refused = job.unreachable.is_some() && Machine::of(shared, &it.place).link.is_refused();
-                is_refused || machine::check_reach(&self.claim, &it.place).is_err()
+                is_refused || machine::check_reach(&self.guard, &it.place).is_err()
             });
             if start.elapsed() < EAGER {
                 super::watch(shared, job_id)?;
@@ -56,12 +56,12 @@ impl Jobs for Caller {
             tokio::select! {
                 () = changed => {}
                 () = sleep_until((start + patience).min(Instant::now() + RENEWAL)) => {}
-                () = self.claim.closing.cancelled() => return Err(Error::unavailable("This session is closing.")),
+                () = self.guard.closing.cancelled() => return Err(Error::unavailable("This session is closing.")),
             }
         }
     }
 
     fn cancel_job(&self, job_id: &str) -> Result<Job> {
-        super::cancel(&self.claim.shared, &self.claim.id, job_id)
+        super::cancel(&self.guard.shared, &self.guard.id, job_id)
     }
 }

@@ -51,7 +51,7 @@ impl Asked<'_> {
 
     /// A service that refuses has answered, so that is an error and no `Cut`.
     pub async fn attempt<T>(&self, work: impl Future<Output = Outcome<T>>) -> Result<Result<T, Cut>> {
-        if let Err(error) = offline::check(&self.caller.claim.shared, &self.what) {
+        if let Err(error) = offline::check(&self.caller.guard.shared, &self.what) {
             return Ok(Err(Cut { because: "the offline switch is on", error }));
         }
         match Box::pin(work).await {
@@ -64,16 +64,16 @@ impl Asked<'_> {
     }
 
     pub async fn keep(&self, reply: Value, cited: Vec<Source>) -> Result<()> {
-        let (id, tool, arguments) = (self.caller.claim.id.clone(), self.tool, self.arguments.clone());
+        let (id, tool, arguments) = (self.caller.guard.id.clone(), self.tool, self.arguments.clone());
         let keep = move |shared: &Shared| shared.store.keep_retrieval(&id, (tool, &arguments), &reply, &cited);
-        self.caller.claim.shared.blocking(keep).await
+        self.caller.guard.shared.blocking(keep).await
     }
 
     /// The latest reply to the same call, by any agent or cell of this session.
     pub async fn kept<T: DeserializeOwned>(&self) -> Result<Option<T>> {
-        let (id, tool, arguments) = (self.caller.claim.id.clone(), self.tool, self.arguments.clone());
+        let (id, tool, arguments) = (self.caller.guard.id.clone(), self.tool, self.arguments.clone());
         let find = move |shared: &Shared| shared.store.last_retrieval(&id, tool, &arguments);
-        let kept = self.caller.claim.shared.blocking(find).await?;
+        let kept = self.caller.guard.shared.blocking(find).await?;
         Ok(kept.and_then(|kept| serde_json::from_value(kept.reply).ok()))
     }
 }

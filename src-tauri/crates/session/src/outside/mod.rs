@@ -27,7 +27,7 @@ const WEB: &str = "web";
 #[async_trait]
 impl Outside for Caller {
     async fn science_search(&self, database: &str, query: &Query) -> Result<Retrieved<Hits>> {
-        let (shared, database) = (&self.claim.shared, science::database(database)?);
+        let (shared, database) = (&self.guard.shared, science::database(database)?);
         let arguments =
             json!({"database": database.name, "query": query.text, "limit": query.limit, "cursor": query.cursor});
         let asked =
@@ -48,7 +48,7 @@ impl Outside for Caller {
         id: &str,
         file: Option<WantedFile>,
     ) -> Result<(Retrieved<Record>, Option<String>)> {
-        let (shared, database) = (&self.claim.shared, science::database(database)?);
+        let (shared, database) = (&self.guard.shared, science::database(database)?);
         if let Some(path) = file.as_ref().and_then(|file| file.path.clone()) {
             download::check_path(self, path).await?;
         }
@@ -66,7 +66,7 @@ impl Outside for Caller {
     }
 
     async fn web_search(&self, query: &Query) -> Result<Retrieved<Hits>> {
-        let (shared, arguments) = (&self.claim.shared, json!({"query": query.text, "limit": query.limit}));
+        let (shared, arguments) = (&self.guard.shared, json!({"query": query.text, "limit": query.limit}));
         let asked = Asked { caller: self, tool: "web_search", arguments, what: "search the web".into() };
         let search = async {
             let engine = access::search_engine(shared).await?;
@@ -104,7 +104,7 @@ impl HostGate for Caller {
     }
 
     fn confirm(&self, host: &str) -> Result<()> {
-        offline::check(&self.claim.shared, &format!("connect to {host}"))
+        offline::check(&self.guard.shared, &format!("connect to {host}"))
     }
 }
 

@@ -13,7 +13,7 @@ use assay_protocol::{PermissionKind, Result};
 use async_trait::async_trait;
 use parking_lot::Mutex;
 
-use crate::{app::Shared, live::Live, offline, permissions::host_target, privacy::Screen};
+use crate::{app::Shared, live::LiveSession, offline, permissions::host_target, privacy::HiddenPaths};
 
 pub struct GrantedOnly {
     shared: Arc<Shared>,
@@ -24,8 +24,8 @@ pub struct GrantedOnly {
 }
 
 impl GrantedOnly {
-    pub fn new(live: &Live) -> Result<Arc<Self>> {
-        let granted = match Screen::of(live)?.is_private {
+    pub fn new(live: &LiveSession) -> Result<Arc<Self>> {
+        let granted = match HiddenPaths::of(live)?.is_private {
             true => Vec::new(),
             false => live.shared.store.granted(&live.id, PermissionKind::Network)?,
         };

@@ -19,7 +19,7 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use self::search::{Found, Goal};
-use crate::{file_consent::KernelFileGate, live::Live, permissions::permit};
+use crate::{file_consent::KernelFileGate, live::LiveSession, permissions::permit};
 
 /// A replay that is expected to take longer is asked about.
 const LONG_MS: u64 = 60_000;
@@ -40,7 +40,7 @@ impl Replays {
 
 /// The work on one version of a file. While it lives, the session starts no other.
 pub struct Replay {
-    live: Arc<Live>,
+    live: Arc<LiveSession>,
     record: Arc<Record>,
     /// The runs of the narrow plan.
     slice: BTreeSet<usize>,
@@ -52,7 +52,7 @@ pub struct Replay {
     _running: Running,
 }
 
-struct Running(Arc<Live>);
+struct Running(Arc<LiveSession>);
 
 impl Drop for Running {
     fn drop(&mut self) {
@@ -60,19 +60,19 @@ impl Drop for Running {
     }
 }
 
-pub async fn record(live: &Live, path: &str, version: Option<u32>) -> Result<Arc<Record>> {
+pub async fn record(live: &LiveSession, path: &str, version: Option<u32>) -> Result<Arc<Record>> {
     let (id, path) = (live.id.clone(), crate::tracking::spelled(live, path)?);
     live.shared.blocking(move |shared| Record::read(&shared.store, &id, &path, version).map(Arc::new)).await
 }
 
 /// The cells that have reproduced the version before, as an adjustment of its narrow plan.
-pub fn known_adjustment(live: &Live, record: &Record) -> Result<Adjustment> {
+pub fn known_adjustment(live: &LiveSession, record: &Record) -> Result<Adjustment> {
     let last = live.shared.store.reproduction(&live.id, &record.artifact.path, record.artifact.version)?;
     let proven = last.filter(|it| matches!(it.verdict, Verdict::Identical | Verdict::Close));
     Ok(proven.map(|it| record.adjustment_for(&it.cell_ids)).unwrap_or_default())
 }
 
-pub async fn reproduce(live: &Arc<Live>, path: &str, version: Option<u32>) -> Result<Reproduction> {
+pub async fn reproduce(live: &Arc<LiveSession>, path: &str, version: Option<u32>) -> Result<Reproduction> {
     let replay = Replay::begin(live, path, version).await?;
     let record = &replay.record;
     if record.artifact.sha256.is_none() {
@@ -103,7 +103,7 @@ pub async fn reproduce(live: &Arc<Live>, path: &str, version: Option<u32>) -> Re
 }
 
 impl Replay {
-    async fn begin(live: &Arc<Live>, path: &str, version: Option<u32>) -> Result<Self> {
+    async fn begin(live: &Arc<LiveSession>, path: &str, version: Option<u32>) -> Result<Self> {
         let stop = match &mut *live.replays.running.lock() {
             Some(_) => {
                 return Err(Error::busy("This session is already reproducing a file. Wait for that, or cancel it."));

@@ -13,13 +13,13 @@ use assay_store::FileLock;
 use parking_lot::Mutex;
 
 use super::{Replay, gate::GrantedOnly, outside::HomeReads};
-use crate::{file_work, installs, live::Live, privacy::Screen};
+use crate::{file_work, installs, live::LiveSession, privacy::HiddenPaths};
 
 const LISTED_FILES: usize = 10;
 
 pub struct Sandbox<'a> {
     replay: &'a Replay,
-    pub live: &'a Live,
+    pub live: &'a LiveSession,
     pub record: &'a Arc<Record>,
     pub scratch: Arc<Scratch>,
     pub sources: Arc<Sources>,
@@ -31,7 +31,7 @@ pub struct Sandbox<'a> {
     _cache: FileLock,
 }
 
-pub fn sources(live: &Live, record: &Record, plan: &Plan) -> Result<Sources> {
+pub fn sources(live: &LiveSession, record: &Record, plan: &Plan) -> Result<Sources> {
     let (store, present) = (&live.shared.store, file_work::link_targets(live)?);
     let links: Vec<(String, PathBuf)> =
         store.links(&live.id)?.into_iter().filter(|it| present.contains(&it.1)).collect();
@@ -117,7 +117,7 @@ impl<'a> Sandbox<'a> {
         let confinement = Confinement {
             writable: vec![clean.clone()],
             read_only: Vec::new(),
-            hidden: [Screen::of(live)?.hidden, hidden.into(), crate::undo::originals_to_hide(live)?].concat(),
+            hidden: [HiddenPaths::of(live)?.hidden, hidden.into(), crate::undo::originals_to_hide(live)?].concat(),
             readable: self.sources.linked().into_iter().chain(around).collect(),
             cache,
             variables: if is_own { shared.store.granted(&live.id, PermissionKind::Variable)? } else { Vec::new() },

@@ -20,7 +20,7 @@ use super::{
     search::{Goal, MOST_TRIALS, rank},
     trial::{self, Outcome},
 };
-use crate::{live::Live, secrets};
+use crate::{live::LiveSession, secrets};
 
 /// A script's plan, and how running it went.
 pub struct Checked {
@@ -31,7 +31,7 @@ pub struct Checked {
 }
 
 /// Checks the script of a version, and lists what an export of it will hold.
-pub async fn list(live: &Arc<Live>, path: &str, version: Option<u32>) -> Result<ScriptContents> {
+pub async fn list(live: &Arc<LiveSession>, path: &str, version: Option<u32>) -> Result<ScriptContents> {
     let replay = Replay::begin(live, path, version).await?;
     let checked = replay.check().await?;
     let (_, written) = replay.write(&checked.plan, checked.findings(), Some(secrets::mask(live).await?)).await?;
@@ -55,7 +55,7 @@ pub async fn list(live: &Arc<Live>, path: &str, version: Option<u32>) -> Result<
     Ok(contents)
 }
 
-pub async fn export(live: &Arc<Live>, path: &str, version: Option<u32>, to: PathBuf) -> Result<Exported> {
+pub async fn export(live: &Arc<LiveSession>, path: &str, version: Option<u32>, to: PathBuf) -> Result<Exported> {
     replay::check_destination(&to)?;
     let replay = Replay::begin(live, path, version).await?;
     let listed = live.replays.listed.lock().take();
@@ -74,7 +74,7 @@ pub async fn export(live: &Arc<Live>, path: &str, version: Option<u32>, to: Path
 }
 
 fn with_script<T>(
-    live: &Live,
+    live: &LiveSession,
     record: &Record,
     plan: &Plan,
     sources: &Sources,
@@ -214,7 +214,7 @@ impl Replay {
         let (folder, store) = (&sandbox.scratch.folder, &self.live.shared.store);
         let (calls, downloads, roots) = Default::default();
         let answers = Answers { calls, downloads, clean: Workspace::new(folder.root.clone()), roots, folder, store };
-        let limit = self.live.shared.manner.cell_limit.map(|limit| limit.saturating_mul(plan.steps.len() as u32));
+        let limit = self.live.shared.options.cell_limit.map(|limit| limit.saturating_mul(plan.steps.len() as u32));
         let ran = self.stop.run_until_cancelled(trial::execute(&kernel, &code, 1, limit, &sandbox, &answers)).await;
         let outside = sandbox.read_outside(&kernel, plan.runs());
         kernel.stop().await;

@@ -123,7 +123,7 @@ impl Trial<'_> {
         let limit = match run.state {
             // It may never end by itself.
             TerminalState::Interrupted | TerminalState::TimedOut => run.wall_ms.map(Duration::from_millis),
-            _ => live.shared.manner.cell_limit,
+            _ => live.shared.options.cell_limit,
         };
         let code = replay::relocated(&run.code, workspaces, clean);
         if run.language == Language::R {

@@ -19,7 +19,7 @@ use serde_json::json;
 
 pub use request::mask_request;
 
-use crate::live::Live;
+use crate::live::LiveSession;
 
 const SALT_FILE: &str = "mask-salt";
 
@@ -47,13 +47,13 @@ struct Current {
 }
 
 /// The mask for all that leaves the session, as its files and grants are now.
-pub async fn mask(live: &Arc<Live>) -> Result<Arc<Mask>> {
+pub async fn mask(live: &Arc<LiveSession>) -> Result<Arc<Mask>> {
     let session = live.clone();
     live.shared.blocking(move |_| mask_blocking(&session)).await
 }
 
 /// As [`mask`], on a thread that may wait for the disk.
-pub fn mask_blocking(live: &Live) -> Result<Arc<Mask>> {
+pub fn mask_blocking(live: &LiveSession) -> Result<Arc<Mask>> {
     let asked_at = Instant::now();
     let mut state = live.secrets.state.lock();
     // Calls that waited for the lock together share one search.
@@ -76,12 +76,12 @@ pub fn mask_blocking(live: &Live) -> Result<Arc<Mask>> {
 }
 
 /// Call it before a kernel gets these variables: a cell may print one that the next start of Assay does not have.
-pub fn remember_granted(live: &Live, names: &[String]) -> Result<()> {
+pub fn remember_granted(live: &LiveSession, names: &[String]) -> Result<()> {
     if names.is_empty() { Ok(()) } else { remember(live, &sources::granted(names)).map(drop) }
 }
 
 /// Call it when the user lets the session read a folder. Its secrets are searched for at once, while Assay knows of it.
-pub fn watch_folder(live: &Arc<Live>, folder: &Path) {
+pub fn watch_folder(live: &Arc<LiveSession>, folder: &Path) {
     if live.secrets.opened_folders.lock().insert(folder.to_owned()) {
         let session = live.clone();
         live.shared.tasks.spawn_blocking(move || drop(mask_blocking(&session)));
@@ -89,7 +89,7 @@ pub fn watch_folder(live: &Arc<Live>, folder: &Path) {
 }
 
 /// For what the user types at a cell's prompt for a password.
-pub fn remember_password(live: &Live, password: &str) {
+pub fn remember_password(live: &LiveSession, password: &str) {
     live.secrets.typed.lock().extend(Secret::declared("password", password));
     if let Err(error) = remember(live, &Secret::declared("password", password)) {
         tracing::warn!(%error, "could not store the fingerprint of a typed password");
@@ -108,7 +108,7 @@ pub fn check_code(code: &str) -> Result<()> {
 }
 
 /// Stores the fingerprints of `secrets`, and returns those of the session's earlier ones.
-fn remember(live: &Live, secrets: &[Secret]) -> Result<Vec<Fingerprint>> {
+fn remember(live: &LiveSession, secrets: &[Secret]) -> Result<Vec<Fingerprint>> {
     let (store, salt) = (&live.shared.store, marks(live).salt());
     let stored: BTreeSet<String> = store.secret_fingerprints(&live.id)?.into_iter().collect();
     let present: BTreeSet<String> =
@@ -123,7 +123,7 @@ fn remember(live: &Live, secrets: &[Secret]) -> Result<Vec<Fingerprint>> {
     Ok(stored.difference(&present).filter_map(|json| serde_json::from_str(json).ok()).collect())
 }
 
-fn marks(live: &Live) -> &Arc<Marks> {
+fn marks(live: &LiveSession) -> &Arc<Marks> {
     live.secrets.marks.get_or_init(|| {
         let salt = stored_salt(live.shared.store.layout().home()).unwrap_or_else(|error| {
             tracing::warn!(%error, "could not store the salt of marks, so they will change at the next start");

@@ -9,7 +9,7 @@ use std::{
 use assay_protocol::{PermissionKind, Result};
 use assay_secrets::{FileFinder, Secret, may_hold_secrets, secrets_in, secrets_in_file};
 
-use crate::{app::Shared, file_consent, live::Live};
+use crate::{app::Shared, file_consent, live::LiveSession};
 
 /// Libraries such as python-dotenv look for these in every folder above the one that they start in.
 const IN_PARENT_FOLDERS: [&str; 2] = [".env", ".Renviron"];
@@ -29,7 +29,7 @@ pub struct Sources {
 
 impl Sources {
     /// Those in the session's files, now and earlier, and in its granted variables.
-    pub fn of_session(&mut self, live: &Live) -> Result<Vec<Secret>> {
+    pub fn of_session(&mut self, live: &LiveSession) -> Result<Vec<Secret>> {
         let (store, workspace) = (&live.shared.store, live.row()?.workspace);
         for version in store.kept_versions_after(&live.id, self.last_version)? {
             let name = version.path.rsplit('/').next().unwrap_or_default();

@@ -12,28 +12,28 @@ use super::{
     report::{in_words, listed},
     saving::{lie_down, save},
 };
-use crate::{generation::Generation, live::Claim};
+use crate::{generation::Generation, live::SessionGuard};
 
 /// How long a quit waits for an interrupted cell.
 const CELL_PATIENCE: Duration = Duration::from_secs(5);
 
-pub fn saves_at_quit(claim: &Claim) -> bool {
-    claim.desk.kernels.can_sleep(claim) && !claim.shared.manner.is_one_off
+pub fn saves_at_quit(guard: &SessionGuard) -> bool {
+    guard.agent.kernels.can_sleep(guard) && !guard.shared.options.is_one_off
 }
 
 /// Lasts as long as the kernel. A cell only moves the time that the next look finds, so it pays for no timer.
-pub async fn when_idle(claim: &Claim, generation: &Generation, kernel: &Kernel) -> Infallible {
-    if !saves_at_quit(claim) {
+pub async fn when_idle(guard: &SessionGuard, generation: &Generation, kernel: &Kernel) -> Infallible {
+    if !saves_at_quit(guard) {
         return pending().await;
     }
     tokio::select! {
-        never = sleep_when_idle(claim, generation, kernel) => never,
-        never = checkpoint_when_idle(claim, generation, kernel) => never,
-        never = memory::offer_sleep_when_short(claim, generation) => never,
+        never = sleep_when_idle(guard, generation, kernel) => never,
+        never = checkpoint_when_idle(guard, generation, kernel) => never,
+        never = memory::offer_sleep_when_short(guard, generation) => never,
     }
 }
 
-async fn checkpoint_when_idle(claim: &Claim, generation: &Generation, kernel: &Kernel) -> Infallible {
+async fn checkpoint_when_idle(guard: &SessionGuard, generation: &Generation, kernel: &Kernel) -> Infallible {
     let after = CHECKPOINT_AFTER.max(Duration::from_secs(1));
     let mut last_try = Instant::now();
     // The cell that the last try followed.
@@ -46,29 +46,29 @@ async fn checkpoint_when_idle(claim: &Claim, generation: &Generation, kernel: &K
             continue;
         }
         if last_used != tried_after
-            && let Some(ticket) = claim.desk.queue.pause_while_empty(generation.language)
+            && let Some(ticket) = guard.agent.queue.pause_while_empty(generation.language)
         {
-            let saved = in_turn(&ticket, checkpoint_if_small(claim, generation, kernel)).await;
+            let saved = in_turn(&ticket, checkpoint_if_small(guard, generation, kernel)).await;
             if !ticket.place.withdrawn.is_cancelled() {
                 tried_after = last_used;
                 let notice = saved.err().map(|error| format!("The idle kernel has no checkpoint. {}", error.message));
-                generation.set_notice(claim, notice);
+                generation.set_notice(guard, notice);
             }
         }
         last_try = Instant::now();
     }
 }
 
-async fn checkpoint_if_small(claim: &Claim, generation: &Generation, kernel: &Kernel) -> Result<()> {
+async fn checkpoint_if_small(guard: &SessionGuard, generation: &Generation, kernel: &Kernel) -> Result<()> {
     let _turn = generation.turn.lock().await;
     if kernel.weigh().await?.is_empty {
         return Ok(());
     }
-    save(claim, generation, kernel, |weight| check_size(claim, weight)).await.map(drop)
+    save(guard, generation, kernel, |weight| check_size(guard, weight)).await.map(drop)
 }
 
-fn check_size(claim: &Claim, weight: &Weight) -> Result<()> {
-    let limit = claim.shared.config.sleep_limit_bytes();
+fn check_size(guard: &SessionGuard, weight: &Weight) -> Result<()> {
+    let limit = guard.shared.config.sleep_limit_bytes();
     if weight.size > limit as f64 {
         let (size, limit) = (in_words(weight.size as u64), in_words(limit));
         return Err(Error::limit(format!("It holds about {size}, and the limit in Settings is {limit}.")));
@@ -76,11 +76,11 @@ fn check_size(claim: &Claim, weight: &Weight) -> Result<()> {
     Ok(())
 }
 
-async fn sleep_when_idle(claim: &Claim, generation: &Generation, kernel: &Kernel) -> Infallible {
+async fn sleep_when_idle(guard: &SessionGuard, generation: &Generation, kernel: &Kernel) -> Infallible {
     let mut last_try = Instant::now();
     loop {
-        let changed = claim.shared.settings_changed.notified();
-        let after = Duration::from_secs(claim.shared.config.sleep_after_s());
+        let changed = guard.shared.settings_changed.notified();
+        let after = Duration::from_secs(guard.shared.config.sleep_after_s());
         let due = last_try.max(*generation.last_used.lock()) + after;
         if after.is_zero() || Instant::now() < due {
             tokio::select! {
@@ -89,14 +89,14 @@ async fn sleep_when_idle(claim: &Claim, generation: &Generation, kernel: &Kernel
             }
             continue;
         }
-        if let Some(ticket) = claim.desk.queue.pause_while_empty(generation.language) {
+        if let Some(ticket) = guard.agent.queue.pause_while_empty(generation.language) {
             let _ = generation.used.notified().now_or_never();
             let mut is_working = false;
-            let refusal = in_turn(&ticket, doze(claim, generation, kernel, &mut is_working)).await.err();
+            let refusal = in_turn(&ticket, doze(guard, generation, kernel, &mut is_working)).await.err();
             let refusal = refusal.filter(|_| !ticket.place.withdrawn.is_cancelled());
             drop(ticket);
             if let Some(refusal) = refusal {
-                generation.set_notice(claim, Some(format!("The kernel stays awake. {}", refusal.message)));
+                generation.set_notice(guard, Some(format!("The kernel stays awake. {}", refusal.message)));
                 // A process ends by itself. The other reasons last until a cell runs or a setting changes.
                 if !is_working {
                     tokio::select! {
@@ -110,9 +110,9 @@ async fn sleep_when_idle(claim: &Claim, generation: &Generation, kernel: &Kernel
     }
 }
 
-async fn doze(claim: &Claim, generation: &Generation, kernel: &Kernel, is_working: &mut bool) -> Result<()> {
+async fn doze(guard: &SessionGuard, generation: &Generation, kernel: &Kernel, is_working: &mut bool) -> Result<()> {
     let _turn = generation.turn.lock().await;
-    if super::would_erase(claim, generation, kernel).await? {
+    if super::would_erase(guard, generation, kernel).await? {
         generation.stop.cancel();
         return Ok(());
     }
@@ -121,26 +121,26 @@ async fn doze(claim: &Claim, generation: &Generation, kernel: &Kernel, is_workin
         if weight.is_working {
             return Err(Error::busy("A process or a thread that a cell started is still running."));
         }
-        check_size(claim, weight)
+        check_size(guard, weight)
     };
-    let kept = save(claim, generation, kernel, allow).await?;
+    let kept = save(guard, generation, kernel, allow).await?;
     if !kept.unsaved.is_empty() {
         return Err(Error::invalid(format!("These cannot be saved: {}.", listed(&kept.unsaved))));
     }
-    lie_down(claim, generation, &kept)
+    lie_down(guard, generation, &kept)
 }
 
 /// Ends when the kernel's desk has closed, and its variables are saved if that was a quit.
-pub async fn at_quit(claim: &Claim, generation: &Generation, kernel: &Kernel) {
-    claim.desk.closing.cancelled().await;
-    if !claim.shared.closing.is_cancelled() || !saves_at_quit(claim) {
+pub async fn at_quit(guard: &SessionGuard, generation: &Generation, kernel: &Kernel) {
+    guard.agent.closing.cancelled().await;
+    if !guard.shared.closing.is_cancelled() || !saves_at_quit(guard) {
         return;
     }
-    let (store, language) = (&claim.shared.store, generation.language);
+    let (store, language) = (&guard.shared.store, generation.language);
     // The store logs its own failures, and there is nobody left to tell.
     let record_loss = |cause: &str| {
         let notice = format!("The {language} variables were lost when Assay last quit. {cause}");
-        store.set_unsaved_quit(&claim.id, language, Some(&notice))
+        store.set_unsaved_quit(&guard.id, language, Some(&notice))
     };
     // This stands if the process is ended before the save is over, as at a shutdown.
     if generation.last_revision.lock().is_some() {
@@ -162,17 +162,17 @@ pub async fn at_quit(claim: &Claim, generation: &Generation, kernel: &Kernel) {
         is_empty = weight.is_empty;
         if is_empty { Err(Error::invalid("There is nothing to save.")) } else { Ok(()) }
     };
-    let saved = save(claim, generation, kernel, allow).await.and_then(|kept| lie_down(claim, generation, &kept));
+    let saved = save(guard, generation, kernel, allow).await.and_then(|kept| lie_down(guard, generation, &kept));
     let Err(error) = saved else { return };
-    let _ = claim.desk.kernels.unless_stopped(generation, || {
+    let _ = guard.agent.kernels.unless_stopped(generation, || {
         if !is_empty {
-            tracing::warn!(session_id = claim.id, kind = ?error.kind, "variables not saved at quit");
+            tracing::warn!(session_id = guard.id, kind = ?error.kind, "variables not saved at quit");
             return record_loss(&error.message);
         }
-        store.set_unsaved_quit(&claim.id, language, None)?;
+        store.set_unsaved_quit(&guard.id, language, None)?;
         // An earlier kernel's snapshot is still there to be recovered. This one's own was emptied on purpose.
-        let last = store.last_snapshot(&claim.id, language)?;
+        let last = store.last_snapshot(&guard.id, language)?;
         let is_own = last.is_some_and(|last| last.provenance.lineage == *generation.lineage.lock());
-        if is_own { store.sleep_in(&claim.id, language, None) } else { Ok(()) }
+        if is_own { store.sleep_in(&guard.id, language, None) } else { Ok(()) }
     });
 }

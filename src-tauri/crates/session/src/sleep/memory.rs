@@ -5,19 +5,19 @@ use std::{convert::Infallible, sync::atomic::Ordering::Relaxed, time::Duration};
 use sysinfo::System;
 use tokio::time::sleep;
 
-use crate::{generation::Generation, live::Claim};
+use crate::{generation::Generation, live::SessionGuard};
 
 /// How often memory is measured. A kernel that ran a cell within this time is not idle.
 const INTERVAL: Duration = Duration::from_secs(10);
 
-pub async fn offer_sleep_when_short(claim: &Claim, generation: &Generation) -> Infallible {
+pub async fn offer_sleep_when_short(guard: &SessionGuard, generation: &Generation) -> Infallible {
     loop {
         sleep(INTERVAL).await;
         let is_idle = !generation.is_busy.load(Relaxed) && generation.last_used.lock().elapsed() >= INTERVAL;
         let offers_sleep = is_idle && is_short();
         if generation.report.lock().offers_sleep != offers_sleep {
             generation.report.lock().offers_sleep = offers_sleep;
-            claim.desk.kernels.announce(claim, generation.language);
+            guard.agent.kernels.announce(guard, generation.language);
         }
     }
 }

@@ -11,14 +11,14 @@ use std::{
 use assay_protocol::{Error, EventKind, Language, Result, Transfer};
 use tokio::time::{Instant, sleep};
 
-use crate::live::Claim;
+use crate::live::SessionGuard;
 
 const TICK: Duration = Duration::from_millis(300);
 /// Nobody may be there to skip a save that hangs.
 const STALL: Duration = Duration::from_secs(120);
 
 pub struct Progress<'a> {
-    claim: &'a Claim,
+    guard: &'a SessionGuard,
     language: Language,
     transfer: Transfer,
     pub done: Arc<AtomicU64>,
@@ -27,22 +27,22 @@ pub struct Progress<'a> {
 }
 
 /// A status ends the progress that was shown, however the work ends.
-struct Shown<'a>(&'a Claim, Language);
+struct Shown<'a>(&'a SessionGuard, Language);
 
 impl Drop for Shown<'_> {
     fn drop(&mut self) {
-        self.0.desk.kernels.announce(self.0, self.1);
+        self.0.agent.kernels.announce(self.0, self.1);
     }
 }
 
 impl<'a> Progress<'a> {
-    pub fn new(claim: &'a Claim, language: Language, transfer: Transfer, total: u64) -> Self {
-        Self { claim, language, transfer, done: Arc::default(), total: total.into() }
+    pub fn new(guard: &'a SessionGuard, language: Language, transfer: Transfer, total: u64) -> Self {
+        Self { guard, language, transfer, done: Arc::default(), total: total.into() }
     }
 
     /// `None` if the user skipped it.
     pub async fn show<T>(&self, work: impl Future<Output = Result<T>>) -> Result<Option<T>> {
-        let skip = self.claim.desk.kernels.begin_transfer(self.language);
+        let skip = self.guard.agent.kernels.begin_transfer(self.language);
         tokio::select! {
             biased;
             done = work => done.map(Some),
@@ -61,8 +61,8 @@ impl<'a> Progress<'a> {
             } else if self.transfer == Transfer::Saving && last_move.1.elapsed() > STALL + slack(total) {
                 return Error::unavailable(format!("The kernel wrote nothing for {} seconds.", STALL.as_secs()));
             }
-            shown.get_or_insert_with(|| Shown(self.claim, self.language));
-            self.claim.emit(EventKind::SnapshotProgress {
+            shown.get_or_insert_with(|| Shown(self.guard, self.language));
+            self.guard.emit(EventKind::SnapshotProgress {
                 language: self.language,
                 transfer: self.transfer,
                 done_bytes,

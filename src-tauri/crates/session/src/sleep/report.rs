@@ -6,7 +6,7 @@ use assay_history::dataflow;
 use assay_protocol::{Language, Snapshot};
 use assay_store::snapshots::LastSnapshot;
 
-use crate::live::Live;
+use crate::live::LiveSession;
 
 const NAMES_SHOWN: usize = 20;
 
@@ -24,14 +24,14 @@ pub struct Report {
 type Maker = (u64, String);
 
 impl Report {
-    pub fn of(live: &Live, language: Language, last: &LastSnapshot) -> Self {
+    pub fn of(live: &LiveSession, language: Language, last: &LastSnapshot) -> Self {
         let mut report = Self { snapshot: Some(last.record.clone()), notice: last.notice.clone(), ..Self::default() };
         report.add_unsaved(live, language, &last.provenance.unsaved);
         report
     }
 
     /// For a kernel with no process. The store logs its own failures.
-    pub fn stored(live: &Live, language: Language, last: Option<&LastSnapshot>) -> Self {
+    pub fn stored(live: &LiveSession, language: Language, last: Option<&LastSnapshot>) -> Self {
         let store = &live.shared.store;
         let recoverable = store.recoverable_snapshots(&live.id, language).unwrap_or_default();
         let mut report = last.or(recoverable.first()).map_or_else(Self::default, |it| Self::of(live, language, it));
@@ -42,7 +42,7 @@ impl Report {
         report
     }
 
-    pub fn add_unsaved(&mut self, live: &Live, language: Language, names: &[String]) {
+    pub fn add_unsaved(&mut self, live: &LiveSession, language: Language, names: &[String]) {
         if names.is_empty() {
             return;
         }

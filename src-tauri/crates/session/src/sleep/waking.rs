@@ -13,30 +13,30 @@ use super::{
 };
 use crate::{
     generation::{Generation, Kept},
-    live::Claim,
+    live::SessionGuard,
 };
 
 const SKIPPED: &str = "You skipped the wake, so the kernel began empty. Its snapshot can be recovered.";
 
 /// False if the user skipped it: this process is then half loaded, and must make way for another.
-pub async fn wake(claim: &Claim, generation: &Generation, kernel: &Kernel) -> Result<bool> {
-    let (store, language, kernels) = (&claim.shared.store, generation.language, &claim.desk.kernels);
-    if !kernels.can_sleep(claim) {
+pub async fn wake(guard: &SessionGuard, generation: &Generation, kernel: &Kernel) -> Result<bool> {
+    let (store, language, kernels) = (&guard.shared.store, generation.language, &guard.agent.kernels);
+    if !kernels.can_sleep(guard) {
         return Ok(true);
     }
-    let last = store.last_snapshot(&claim.id, language)?;
+    let last = store.last_snapshot(&guard.id, language)?;
     generation.descend_from(last.as_ref());
-    refresh_offers(claim, generation)?;
-    if let Some(notice) = store.unsaved_quit(&claim.id, language)? {
-        store.set_unsaved_quit(&claim.id, language, None)?;
+    refresh_offers(guard, generation)?;
+    if let Some(notice) = store.unsaved_quit(&guard.id, language)? {
+        store.set_unsaved_quit(&guard.id, language, None)?;
         if !last.as_ref().is_some_and(|last| last.is_asleep) {
             generation.report.lock().notice = Some(notice);
         }
     }
     let Some(last) = last.filter(|last| last.is_asleep) else { return Ok(true) };
 
-    let progress = Progress::new(claim, language, Transfer::Waking, last.record.size);
-    let (shared, id, done) = (claim.shared.clone(), last.id.clone(), progress.done.clone());
+    let progress = Progress::new(guard, language, Transfer::Waking, last.record.size);
+    let (shared, id, done) = (guard.shared.clone(), last.id.clone(), progress.done.clone());
     let loading = kernel.load(&generation.cache, move |stream| shared.store.read_chunks(&id, stream, &done));
     let loaded = progress.show(loading).await;
     let (before, now) = (&last.provenance.runtime, runtime(kernel));
@@ -49,7 +49,7 @@ pub async fn wake(claim: &Claim, generation: &Generation, kernel: &Kernel) -> Re
         Ok(Some(omissions)) => {
             let notice = notice(generation.language, &omissions, change);
             record(None, notice.as_deref())?;
-            report_wake(claim, generation, last, &omissions.names, notice).map(|()| true)
+            report_wake(guard, generation, last, &omissions.names, notice).map(|()| true)
         }
         Ok(None) => {
             record(None, None)?;
@@ -78,17 +78,17 @@ fn notice(language: Language, omissions: &Omissions, change: Option<String>) -> 
 }
 
 fn report_wake(
-    claim: &Claim,
+    guard: &SessionGuard,
     generation: &Generation,
     last: LastSnapshot,
     lost: &[String],
     notice: Option<String>,
 ) -> Result<()> {
-    let mut report = Report::of(claim, generation.language, &last);
-    report.add_unsaved(claim, generation.language, lost);
+    let mut report = Report::of(guard, generation.language, &last);
+    report.add_unsaved(guard, generation.language, lost);
     report.notice = notice;
     *generation.report.lock() = report;
     *generation.kept.lock() =
         Some(Kept { id: last.id, revision: last.provenance.revision, unsaved: Vec::new(), notice: None });
-    refresh_offers(claim, generation)
+    refresh_offers(guard, generation)
 }

@@ -7,12 +7,12 @@ use assay_protocol::{Artifact, ArtifactSource, Error, Provenance, Result, Scope,
 use assay_store::Author;
 
 use super::{Tracked, tool_calls::locate};
-use crate::{app::Shared, live::Claim};
+use crate::{app::Shared, live::SessionGuard};
 
 /// Call it once a tool has written a download to `path`, and before the tool returns. `scope` is the caller's, whether
 /// that is the model or a cell. The file becomes a version at once, and `artifact_created` is sent.
-pub async fn downloaded(claim: &Claim, scope: &Scope, path: &str, url: String, source: Source) -> Result<()> {
-    let tracked = Tracked::of(claim.live())?;
+pub async fn downloaded(guard: &SessionGuard, scope: &Scope, path: &str, url: String, source: Source) -> Result<()> {
+    let tracked = Tracked::of(guard.live())?;
     let path = locate(tracked.tracker().root(), path).ok_or_else(|| outside(path))?;
     let author = Author {
         turn_id: scope.turn_id.clone(),
@@ -24,13 +24,13 @@ pub async fn downloaded(claim: &Claim, scope: &Scope, path: &str, url: String, s
 
 /// Call it when a job's inputs are staged, with the files and folders that it takes. It keeps what they hold now, and
 /// returns the path and version of each file, to be stored with the job and given to `job_finished`.
-pub async fn staged(claim: &Claim, scope: &Scope, paths: &[String]) -> Result<Vec<(String, u32)>> {
-    let (tracked, scope) = (Tracked::of(claim.live())?, scope.clone());
+pub async fn staged(guard: &SessionGuard, scope: &Scope, paths: &[String]) -> Result<Vec<(String, u32)>> {
+    let (tracked, scope) = (Tracked::of(guard.live())?, scope.clone());
     let paths: Vec<_> = paths.iter().filter_map(|path| versions::relative(tracked.tracker().root(), path)).collect();
     let work = move |_: &Shared| {
         tracked.run_here(&scope, |tracker, books| tracker.present(books, &paths, scope.turn_id.as_deref()))
     };
-    claim.shared.blocking(work).await
+    guard.shared.blocking(work).await
 }
 
 /// What a job has left.
@@ -48,9 +48,9 @@ pub struct JobOutputs {
 /// Moves a job's outputs into the workspace, at any time: also between turns, or while a cell runs. What they replace
 /// is kept as a version. A file with no copy, or a folder, is never replaced: the output lands beside it, as
 /// `out (2).csv`. Returns the versions, in the order of `files`. After a failure or a crash it can be called again.
-pub async fn job_finished(claim: &Claim, outputs: JobOutputs) -> Result<Vec<Artifact>> {
+pub async fn job_finished(guard: &SessionGuard, outputs: JobOutputs) -> Result<Vec<Artifact>> {
     let JobOutputs { provenance, turn_id, inputs, files } = outputs;
-    let (tracked, live) = (Tracked::of(claim.live())?, Arc::clone(claim.live()));
+    let (tracked, live) = (Tracked::of(guard.live())?, Arc::clone(guard.live()));
     let placed = |(from, path): (PathBuf, String)| {
         let place = versions::relative(tracked.tracker().root(), &path).filter(|place| place != versions::ROOT);
         Ok((from, place.ok_or_else(|| outside(&path))?))
@@ -64,7 +64,7 @@ pub async fn job_finished(claim: &Claim, outputs: JobOutputs) -> Result<Vec<Arti
         // Folders such as `.cache` have no versions.
         Ok(landed.iter().filter_map(|path| shared.store.artifact(&live.id, path, None).ok()).collect())
     };
-    claim.shared.blocking(work).await
+    guard.shared.blocking(work).await
 }
 
 fn outside(path: &str) -> Error {

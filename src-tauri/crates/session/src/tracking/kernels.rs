@@ -13,7 +13,7 @@ use assay_protocol::{Language, Result};
 use serde_json::json;
 
 use super::Tracked;
-use crate::{generation::Generation, live::Claim};
+use crate::{generation::Generation, live::SessionGuard};
 
 /// A kernel that is stuck must still stop soon.
 const FLUSH_BEFORE_STOP: Duration = Duration::from_secs(2);
@@ -61,7 +61,7 @@ pub(super) async fn flush(kernel: &Kernel, files: &KernelFiles) -> bool {
 }
 
 pub(super) async fn flush_and_record(
-    claim: &Claim,
+    guard: &SessionGuard,
     tracked: &Tracked,
     kernel: &Kernel,
     files: &Arc<KernelFiles>,
@@ -70,34 +70,34 @@ pub(super) async fn flush_and_record(
         return Ok(());
     }
     let files = files.clone();
-    tracked.run(claim.scope(), move |tracker, books| tracker.flushed(books, &files)).await
+    tracked.run(guard.scope(), move |tracker, books| tracker.flushed(books, &files)).await
 }
 
 /// A barrier that also keeps what the root's kernels have left in buffers and memory maps.
-pub async fn flush_kernels(claim: &Claim, tracked: &Tracked) -> Result<()> {
-    for generation in Language::ALL.into_iter().filter_map(|language| claim.root.kernels.current(language)) {
+pub async fn flush_kernels(guard: &SessionGuard, tracked: &Tracked) -> Result<()> {
+    for generation in Language::ALL.into_iter().filter_map(|language| guard.root.kernels.current(language)) {
         if let Some((kernel, files)) = generation.kernel().zip(generation.files.get()) {
-            flush_and_record(claim, tracked, &kernel, files).await?;
+            flush_and_record(guard, tracked, &kernel, files).await?;
         }
     }
     tracked.settle().await
 }
 
 /// Stops the kernel, and records what closing its files did to them.
-pub async fn stop_kernel(claim: &Claim, generation: &Generation, kernel: &Kernel) {
+pub async fn stop_kernel(guard: &SessionGuard, generation: &Generation, kernel: &Kernel) {
     let files = generation.files.get().filter(|files| files.has_open_files());
-    let tracked = Tracked::existing(claim.live()).filter(|tracked| tracked.tracker().root() == generation.root);
+    let tracked = Tracked::existing(guard.live()).filter(|tracked| tracked.tracker().root() == generation.root);
     let Some((files, tracked)) = files.zip(tracked) else { return kernel.stop().await };
     let is_flushed = tokio::time::timeout(FLUSH_BEFORE_STOP, flush(kernel, files)).await == Ok(true);
     let (before, after) = (files.clone(), files.clone());
     // After a failure the next barrier finds these changes.
     let _ =
-        tracked.run(claim.scope(), move |tracker, books| tracker.before_kernel_ends(books, &before, is_flushed)).await;
+        tracked.run(guard.scope(), move |tracker, books| tracker.before_kernel_ends(books, &before, is_flushed)).await;
     kernel.stop().await;
-    let _ = tracked.run(claim.scope(), move |tracker, books| tracker.after_kernel_ended(books, &after)).await;
+    let _ = tracked.run(guard.scope(), move |tracker, books| tracker.after_kernel_ended(books, &after)).await;
 }
 
 /// Call it before a running cell's output is shown.
-pub fn log_evidence(claim: &Claim) {
-    Tracked::existing(claim.live()).iter().for_each(|tracked| tracked.tracker().log_evidence());
+pub fn log_evidence(guard: &SessionGuard) {
+    Tracked::existing(guard.live()).iter().for_each(|tracked| tracked.tracker().log_evidence());
 }

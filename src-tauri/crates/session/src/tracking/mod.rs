@@ -17,32 +17,32 @@ pub use tool_calls::{around_call, check_call, expect_host_call, permit_write};
 pub use trackers::{Tracked, Tracking, Watched, look_during, start_baseline};
 pub use watch::Watch;
 
-use crate::live::{Claim, Live};
+use crate::live::{LiveSession, SessionGuard};
 
 /// Before the user changes, renames or trashes these files or folders: keeps what they hold now.
-pub async fn keep(claim: &Claim, paths: Vec<String>) -> Result<()> {
-    let tracked = Tracked::of(claim.live())?;
+pub async fn keep(guard: &SessionGuard, paths: Vec<String>) -> Result<()> {
+    let tracked = Tracked::of(guard.live())?;
     tracked.settle().await?;
     // While a cell runs, the barrier leaves new changes to it, and it would come too late for them.
-    tracked.run(claim.scope(), move |tracker, books| tracker.record(books, &paths, ArtifactSource::Found)).await
+    tracked.run(guard.scope(), move |tracker, books| tracker.record(books, &paths, ArtifactSource::Found)).await
 }
 
 /// After the user has added or changed these files or folders.
-pub async fn record(claim: &Claim, paths: Vec<String>, source: ArtifactSource) -> Result<()> {
-    let tracked = Tracked::of(claim.live())?;
+pub async fn record(guard: &SessionGuard, paths: Vec<String>, source: ArtifactSource) -> Result<()> {
+    let tracked = Tracked::of(guard.live())?;
     // Before the baseline, which would take them for files that it had found.
-    tracked.run(claim.scope(), move |tracker, books| tracker.record(books, &paths, source)).await?;
+    tracked.run(guard.scope(), move |tracker, books| tracker.record(books, &paths, source)).await?;
     tracked.start_baseline();
     Ok(())
 }
 
 /// A file, never to be written to, that holds this version.
-pub fn version_file(live: &Live, path: &str, version: u32) -> Result<PathBuf> {
+pub fn version_file(live: &LiveSession, path: &str, version: u32) -> Result<PathBuf> {
     let store = &live.shared.store;
     versions::copy_of(store, &store.artifact(&live.id, &spelled(live, path)?, Some(version))?)
 }
 
 /// As the store spells it. A path that leads outside is left as it is, and so is not found.
-pub fn spelled(live: &Live, path: &str) -> Result<String> {
+pub fn spelled(live: &LiveSession, path: &str) -> Result<String> {
     Ok(versions::relative(&live.row()?.workspace, path).unwrap_or_else(|| path.to_owned()))
 }

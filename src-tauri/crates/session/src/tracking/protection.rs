@@ -8,11 +8,11 @@ use assay_protocol::{Error, EventKind, Language, Protection, Result};
 use super::Tracked;
 use crate::{
     file_consent,
-    live::{Claim, Live},
+    live::{LiveSession, SessionGuard},
 };
 
 /// What the sandbox of a kernel that is starting must make read-only. It blocks until the baseline is made.
-pub fn read_only(live: &Arc<Live>, root: &Path) -> Result<Vec<String>> {
+pub fn read_only(live: &Arc<LiveSession>, root: &Path) -> Result<Vec<String>> {
     if assay_kernel::has_supervisor() {
         return Ok(Vec::new());
     }
@@ -21,7 +21,7 @@ pub fn read_only(live: &Arc<Live>, root: &Path) -> Result<Vec<String>> {
 }
 
 /// For a sandbox that cannot ask: the files with no copy as of the last barrier, and repositories and environments.
-pub fn read_only_now(live: &Arc<Live>, root: &Path) -> Result<Vec<String>> {
+pub fn read_only_now(live: &Arc<LiveSession>, root: &Path) -> Result<Vec<String>> {
     let waived = file_consent::waived(live, root)?;
     let (mut guarded, _) = Tracked::at(live, root).tracker().exposure().divide(&waived);
     guarded.extend(versions::unversioned_folders(root).into_iter().filter(|folder| !waived.contains(folder)));
@@ -29,10 +29,10 @@ pub fn read_only_now(live: &Arc<Live>, root: &Path) -> Result<Vec<String>> {
 }
 
 /// It may block, to try the sandbox.
-pub fn protection(live: &Arc<Live>) -> Result<Protection> {
+pub fn protection(live: &Arc<LiveSession>) -> Result<Protection> {
     let tracked = Tracked::of(live)?;
     // While another process has the session, its cells' files must not be taken for found ones.
-    if live.claim().is_ok() {
+    if live.acquire().is_ok() {
         tracked.start_baseline();
     }
     let is_copying = tracked.is_copying();
@@ -54,26 +54,26 @@ pub fn protection(live: &Arc<Live>) -> Result<Protection> {
 }
 
 /// A kernel whose sandbox was fixed with the path read-only is replaced at its next cell.
-pub async fn unprotect(claim: &Claim, path: &str) -> Result<()> {
-    let tracked = Tracked::of(claim.live())?;
+pub async fn unprotect(guard: &SessionGuard, path: &str) -> Result<()> {
+    let tracked = Tracked::of(guard.live())?;
     tracked.settle().await?;
     let place = versions::relative(tracked.tracker().root(), path)
         .filter(|place| !path.trim().is_empty() && tracked.tracker().root().join(place).exists())
         .ok_or_else(|| Error::not_found(format!("There is no {path:?} in the workspace.")))?;
-    let mut waived = claim.shared.store.unprotected(&claim.id)?;
+    let mut waived = guard.shared.store.unprotected(&guard.id)?;
     waived.push(place.clone());
     let (still, _) = tracked.tracker().exposure().divide(&waived);
     if let Some(folder) = still.iter().find(|folder| versions::is_within(&place, folder)) {
         return Err(Error::invalid(format!("{path:?} is protected as a part of {folder:?}. Unprotect that folder.")));
     }
-    claim.shared.store.unprotect(&claim.id, &place)?;
+    guard.shared.store.unprotect(&guard.id, &place)?;
     let overlaps = |mount: &String| versions::is_within(mount, &place) || versions::is_within(&place, mount);
-    for generation in Language::ALL.into_iter().filter_map(|language| claim.root.kernels.current(language)) {
+    for generation in Language::ALL.into_iter().filter_map(|language| guard.root.kernels.current(language)) {
         let is_mounted = generation.read_only.get().is_some_and(|mounts| mounts.iter().any(overlaps));
         if is_mounted && assay_kernel::sandbox_name() != "none" {
-            claim.root.kernels.retire(generation.language);
+            guard.root.kernels.retire(generation.language);
         }
     }
-    claim.emit(EventKind::ProtectionChanged);
+    guard.emit(EventKind::ProtectionChanged);
     Ok(())
 }

@@ -12,13 +12,13 @@ use serde_json::Value;
 use super::{Tracked, Watch};
 use crate::{
     file_consent::{self, RecentWork, Requester},
-    live::Claim,
+    live::SessionGuard,
     undo,
 };
 
 /// Makes a native call. A `host` call is part of its cell, which is watched already.
 pub async fn around_call(
-    claim: &Claim,
+    guard: &SessionGuard,
     scope: &Scope,
     call_id: &str,
     (tool, arguments): (&str, &Arguments),
@@ -28,17 +28,17 @@ pub async fn around_call(
     if roles::BYSTANDERS.contains(&&*name) {
         return call.await;
     }
-    let tracked = Tracked::of(claim.live())?;
+    let tracked = Tracked::of(guard.live())?;
     let path = path.and_then(|path| locate(tracked.tracker().root(), &path));
     if roles::READERS.contains(&&*name) {
         let _look = tracked.tracker().look(path.as_deref().unwrap_or(versions::ROOT));
         return call.await;
     }
-    undo::before_change(claim).await?;
+    undo::before_change(guard).await?;
     let turn_id = scope.turn_id.clone();
     let actor = Actor::tool(Author { turn_id, call_id: Some(call_id.to_owned()), ..ArtifactSource::Tool.into() });
-    let watch = Watch::begin(claim, scope, tracked.clone(), actor).await?;
-    let answer = match check_call(claim, scope, tool, arguments).await {
+    let watch = Watch::begin(guard, scope, tracked.clone(), actor).await?;
+    let answer = match check_call(guard, scope, tool, arguments).await {
         Ok(()) => {
             expect(&tracked, call_id, tool, arguments);
             call.await
@@ -50,8 +50,8 @@ pub async fn around_call(
 }
 
 /// A `host` call runs in the app, so the kernel's evidence does not show what it does.
-pub fn expect_host_call(claim: &Claim, cell_id: &str, tool: &str, arguments: &Arguments) {
-    Tracked::existing(claim.live()).iter().for_each(|tracked| expect(tracked, cell_id, tool, arguments));
+pub fn expect_host_call(guard: &SessionGuard, cell_id: &str, tool: &str, arguments: &Arguments) {
+    Tracked::existing(guard.live()).iter().for_each(|tracked| expect(tracked, cell_id, tool, arguments));
 }
 
 fn expect(tracked: &Tracked, id: &str, tool: &str, arguments: &Arguments) {
@@ -81,26 +81,26 @@ fn strings(value: &Value) -> Vec<String> {
 }
 
 /// Tools run outside the sandbox, so the question that it would ask is asked here.
-pub async fn check_call(claim: &Claim, scope: &Scope, tool: &str, arguments: &Arguments) -> Result<()> {
+pub async fn check_call(guard: &SessionGuard, scope: &Scope, tool: &str, arguments: &Arguments) -> Result<()> {
     let (name, path) = target(tool, arguments);
     let Some(path) = path.filter(|_| roles::WRITERS.contains(&&*name)) else { return Ok(()) };
-    permit_write(claim, scope, &path).await
+    permit_write(guard, scope, &path).await
 }
 
 /// Before the app itself writes this file for a tool.
-pub async fn permit_write(claim: &Claim, scope: &Scope, path: &str) -> Result<()> {
-    let tracked = Tracked::of(claim.live())?;
+pub async fn permit_write(guard: &SessionGuard, scope: &Scope, path: &str) -> Result<()> {
+    let tracked = Tracked::of(guard.live())?;
     let root = tracked.tracker().root();
     // The tool itself refuses a path that leads outside.
     let Some((place, real_root)) = locate(root, path).zip(root.canonicalize().ok()) else { return Ok(()) };
     // It also refuses a place for keys, whatever the user would answer.
-    if claim.workspace()?.is_hidden(&place) {
+    if guard.workspace()?.is_hidden(&place) {
         return Ok(());
     }
     let path = real_root.join(&place);
     let is_new = path.symlink_metadata().is_err();
     let change = Change { path, kind: if is_new { ChangeKind::Create } else { ChangeKind::Modify } };
-    let work = RecentWork::of(claim, scope);
+    let work = RecentWork::of(guard, scope);
     let requester = Requester { id: assay_store::new_id(), command: None };
     file_consent::permit_changes(&tracked, scope, &work, vec![change], requester).await?;
     if is_new {

@@ -14,7 +14,7 @@ use assay_protocol::{Artifact, ArtifactSource, EventKind, Result, Scope};
 use parking_lot::Mutex;
 use serde_json::Value;
 
-use crate::{App, live::Live};
+use crate::{App, live::LiveSession};
 
 /// Linux gives each user only 128 watchers. An idle session beyond this gives up its own, and scans at its next use.
 const MOST_WATCHED: usize = 16;
@@ -32,10 +32,10 @@ struct Kept {
 
 /// The sessions that have a tracker, the oldest first.
 #[derive(Default)]
-pub struct Watched(Mutex<VecDeque<Weak<Live>>>);
+pub struct Watched(Mutex<VecDeque<Weak<LiveSession>>>);
 
 impl Watched {
-    fn add(&self, live: &Arc<Live>) {
+    fn add(&self, live: &Arc<LiveSession>) {
         let mut all = self.0.lock();
         all.retain(|it| it.upgrade().is_some_and(|it| it.id != live.id));
         all.push_back(Arc::downgrade(live));
@@ -51,17 +51,17 @@ impl Watched {
 /// A session with its tracker.
 #[derive(Clone)]
 pub struct Tracked {
-    live: Arc<Live>,
+    live: Arc<LiveSession>,
     kept: Arc<Kept>,
 }
 
 impl Tracked {
-    pub fn of(live: &Arc<Live>) -> Result<Self> {
+    pub fn of(live: &Arc<LiveSession>) -> Result<Self> {
         Ok(Self::at(live, live.workspace()?.root()))
     }
 
     /// `root` is its workspace, already checked.
-    pub fn at(live: &Arc<Live>, root: &Path) -> Self {
+    pub fn at(live: &Arc<LiveSession>, root: &Path) -> Self {
         let mut current = live.tracking.current.lock();
         if let Some(kept) = current.as_ref().filter(|kept| kept.tracker.root() == root) {
             return Self { live: live.clone(), kept: kept.clone() };
@@ -74,11 +74,11 @@ impl Tracked {
         Self { live: live.clone(), kept }
     }
 
-    pub fn existing(live: &Arc<Live>) -> Option<Self> {
+    pub fn existing(live: &Arc<LiveSession>) -> Option<Self> {
         Some(Self { live: live.clone(), kept: live.tracking.current.lock().clone()? })
     }
 
-    pub fn live(&self) -> &Arc<Live> {
+    pub fn live(&self) -> &Arc<LiveSession> {
         &self.live
     }
 
@@ -158,7 +158,7 @@ impl Tracked {
 }
 
 /// A workspace that cannot be used is reported when it is needed.
-pub fn start_baseline(live: &Arc<Live>) {
+pub fn start_baseline(live: &Arc<LiveSession>) {
     Tracked::of(live).iter().for_each(Tracked::start_baseline);
 }
 

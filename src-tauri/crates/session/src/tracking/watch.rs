@@ -8,14 +8,14 @@ use assay_protocol::{ArtifactSource, Cell, Result, Scope};
 use assay_store::Author;
 
 use super::{Tracked, kernels};
-use crate::{generation::Generation, live::Claim};
+use crate::{generation::Generation, live::SessionGuard};
 
 const LISTEN_EVERY: Duration = Duration::from_millis(100);
 /// The sandbox reports a rename just after it has made it, so its event can come first.
 const EVIDENCE_DELAY: Duration = Duration::from_millis(30);
 
 pub struct Watch<'a> {
-    claim: &'a Claim,
+    guard: &'a SessionGuard,
     scope: &'a Scope,
     tracked: Tracked,
     /// Until it has ended.
@@ -26,20 +26,20 @@ pub struct Watch<'a> {
 
 impl<'a> Watch<'a> {
     /// Waits until everything that the actor could destroy is kept.
-    pub async fn begin(claim: &'a Claim, scope: &'a Scope, tracked: Tracked, actor: Arc<Actor>) -> Result<Self> {
+    pub async fn begin(guard: &'a SessionGuard, scope: &'a Scope, tracked: Tracked, actor: Arc<Actor>) -> Result<Self> {
         tracked.settle().await?;
         tracked.tracker().begin(&actor);
-        Ok(Self { claim, scope, tracked, actor: Some(actor), kernel_to_flush: None })
+        Ok(Self { guard, scope, tracked, actor: Some(actor), kernel_to_flush: None })
     }
 
     pub async fn begin_cell(
-        claim: &'a Claim,
+        guard: &'a SessionGuard,
         scope: &'a Scope,
         cell: &Cell,
         generation: &Generation,
         kernel: &Arc<Kernel>,
     ) -> Result<Self> {
-        let tracked = Tracked::at(claim.live(), &generation.root);
+        let tracked = Tracked::at(guard.live(), &generation.root);
         let files = kernels::files_of(generation, kernel);
         if files.needs_worker_log(scope.turn_id.is_some(), tracked.tracker().has_events()) {
             // If the kernel has died, the cell reports that.
@@ -47,12 +47,12 @@ impl<'a> Watch<'a> {
         }
         let kernel_to_flush = scope.turn_id.as_ref().map(|_| (kernel.clone(), files.clone()));
         if kernel_to_flush.is_some() {
-            kernels::flush_and_record(claim, &tracked, kernel, &files).await?;
+            kernels::flush_and_record(guard, &tracked, kernel, &files).await?;
         }
         let cell_id = Some(cell.cell_id.clone());
         let author = Author { cell_id, turn_id: scope.turn_id.clone(), ..ArtifactSource::Cell.into() };
         let actor = Actor::cell(author, cell.language, cell.code.clone(), files);
-        let mut watch = Self::begin(claim, scope, tracked, actor).await?;
+        let mut watch = Self::begin(guard, scope, tracked, actor).await?;
         watch.kernel_to_flush = kernel_to_flush;
         Ok(watch)
     }
@@ -65,10 +65,10 @@ impl<'a> Watch<'a> {
             tracker.listen();
             if keeping.as_ref().is_none_or(|task| task.is_finished()) && !tracker.saved_by_others().is_empty() {
                 tokio::time::sleep(EVIDENCE_DELAY).await;
-                let (claim, tracked) = (self.claim.clone(), self.tracked.clone());
+                let (guard, tracked) = (self.guard.clone(), self.tracked.clone());
                 // After a failure, the end of the cell tries again.
-                let keep = move || drop(tracked.run_here(&claim.live().scope(), Tracker::keep_saved_by_others));
-                keeping = Some(self.claim.shared.tasks.spawn_blocking(keep));
+                let keep = move || drop(tracked.run_here(&guard.live().scope(), Tracker::keep_saved_by_others));
+                keeping = Some(self.guard.shared.tasks.spawn_blocking(keep));
             }
         }
     }
@@ -85,11 +85,11 @@ impl<'a> Watch<'a> {
 
     fn start_ending(&mut self) -> Option<tokio::task::JoinHandle<()>> {
         let actor = self.actor.take().filter(|actor| !self.tracked.tracker().end_if_untouched(actor))?;
-        let (claim, scope, tracked) = (self.claim.clone(), self.scope.clone(), self.tracked.clone());
-        Some(self.claim.shared.tasks.spawn_blocking(move || {
+        let (guard, scope, tracked) = (self.guard.clone(), self.scope.clone(), self.tracked.clone());
+        Some(self.guard.shared.tasks.spawn_blocking(move || {
             // The work itself is done. Its files are found by the next barrier, which refuses to go on without them.
             if let Err(error) = tracked.run_here(&scope, |tracker, books| tracker.end(books, &actor)) {
-                tracing::warn!(session_id = claim.id, kind = ?error.kind, "could not record what was written");
+                tracing::warn!(session_id = guard.id, kind = ?error.kind, "could not record what was written");
             }
         }))
     }

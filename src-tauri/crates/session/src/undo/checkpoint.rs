@@ -7,7 +7,7 @@ use assay_store::checkpoints::{KeptVariables, Moment};
 
 use crate::{
     app::fault,
-    live::Claim,
+    live::SessionGuard,
     sleep::{self, Checkpoint},
     tracking::{self, Tracked},
 };
@@ -16,36 +16,36 @@ use crate::{
 const PATIENCE: Duration = Duration::from_secs(3);
 
 /// Before a tool call or a cell that may write, the root's or a child's.
-pub async fn before_change(claim: &Claim) -> Result<()> {
-    let store = &claim.shared.store;
-    let Some(turn_id) = root_turn(claim) else { return Ok(()) };
+pub async fn before_change(guard: &SessionGuard) -> Result<()> {
+    let store = &guard.shared.store;
+    let Some(turn_id) = root_turn(guard) else { return Ok(()) };
     if store.checkpoint_time(turn_id)?.is_some() {
         return Ok(());
     }
     // A workspace that cannot be used is reported by the call or the cell itself.
     let mut open_files = Vec::new();
-    if let Ok(tracked) = Tracked::of(claim.live()) {
-        let _ = tracking::flush_kernels(claim, &tracked).await;
+    if let Ok(tracked) = Tracked::of(guard.live()) {
+        let _ = tracking::flush_kernels(guard, &tracked).await;
         open_files = tracked.tracker().unfinished_files();
     }
-    for old in store.add_checkpoint(&claim.id, turn_id, &open_files)? {
-        store.drop_checkpoint(&old)?.iter().for_each(|snapshot_id| release(claim, snapshot_id));
-        announce(claim, store.turn(&old)?);
+    for old in store.add_checkpoint(&guard.id, turn_id, &open_files)? {
+        store.drop_checkpoint(&old)?.iter().for_each(|snapshot_id| release(guard, snapshot_id));
+        announce(guard, store.turn(&old)?);
     }
     Ok(())
 }
 
 /// Before an agent's cell joins the queue. A child's kernels end with it, so only the root's are saved.
-pub async fn before_cell(claim: &Claim, language: Language) -> Result<()> {
-    let Some(turn_id) = root_turn(claim).filter(|_| claim.desk.depth == 0).map(str::to_owned) else {
-        return before_change(claim).await;
+pub async fn before_cell(guard: &SessionGuard, language: Language) -> Result<()> {
+    let Some(turn_id) = root_turn(guard).filter(|_| guard.agent.depth == 0).map(str::to_owned) else {
+        return before_change(guard).await;
     };
-    if claim.shared.store.kept_variables(&turn_id)?.iter().any(|kept| kept.language == language) {
+    if guard.shared.store.kept_variables(&turn_id)?.iter().any(|kept| kept.language == language) {
         return Ok(());
     }
-    let own = claim.clone();
+    let own = guard.clone();
     // In a task, so that a cancelled turn leaves no snapshot held by nobody.
-    let keeping = claim.shared.tasks.spawn(async move {
+    let keeping = guard.shared.tasks.spawn(async move {
         let kept = save(&own, language, Moment::Turn, Some(PATIENCE)).await;
         // A cancelled turn has ended by now, and its checkpoint could land after that of the next.
         let is_over = !own.shared.store.turn(&turn_id).is_ok_and(|turn| turn.finished_at.is_none());
@@ -60,8 +60,13 @@ pub async fn before_cell(claim: &Claim, language: Language) -> Result<()> {
 }
 
 /// The snapshot, if there is one, must be kept or released.
-pub async fn save(claim: &Claim, language: Language, moment: Moment, patience: Option<Duration>) -> KeptVariables {
-    let (snapshot_id, missed) = match sleep::checkpoint(claim, language, patience).await {
+pub async fn save(
+    guard: &SessionGuard,
+    language: Language,
+    moment: Moment,
+    patience: Option<Duration>,
+) -> KeptVariables {
+    let (snapshot_id, missed) = match sleep::checkpoint(guard, language, patience).await {
         Ok(Checkpoint::Empty) => (None, None),
         Ok(Checkpoint::Saved(id)) => (Some(id), None),
         Ok(Checkpoint::Missed(why)) => (None, Some(why)),
@@ -70,26 +75,26 @@ pub async fn save(claim: &Claim, language: Language, moment: Moment, patience: O
     KeptVariables { language, moment, snapshot_id, missed }
 }
 
-pub fn keep(claim: &Claim, turn_id: &str, kept: &KeptVariables) -> Result<()> {
-    let replaced = claim.shared.store.keep_variables(turn_id, kept);
+pub fn keep(guard: &SessionGuard, turn_id: &str, kept: &KeptVariables) -> Result<()> {
+    let replaced = guard.shared.store.keep_variables(turn_id, kept);
     let unheld = replaced.as_ref().unwrap_or(&kept.snapshot_id);
-    unheld.iter().for_each(|snapshot_id| release(claim, snapshot_id));
+    unheld.iter().for_each(|snapshot_id| release(guard, snapshot_id));
     replaced.map(drop)
 }
 
 /// A failure costs only disk.
-pub fn release(claim: &Claim, snapshot_id: &str) {
-    if let Err(error) = sleep::release(claim, snapshot_id) {
-        tracing::warn!(session_id = claim.id, kind = ?error.kind, "could not release a snapshot");
+pub fn release(guard: &SessionGuard, snapshot_id: &str) {
+    if let Err(error) = sleep::release(guard, snapshot_id) {
+        tracing::warn!(session_id = guard.id, kind = ?error.kind, "could not release a snapshot");
     }
 }
 
-pub fn announce(claim: &Claim, turn: Turn) {
-    let scope = Scope { turn_id: Some(turn.turn_id.clone()), agent_id: Some(claim.id.clone()), ..claim.live().scope() };
-    claim.shared.events.emit(&scope, EventKind::TurnChanged { turn });
+pub fn announce(guard: &SessionGuard, turn: Turn) {
+    let scope = Scope { turn_id: Some(turn.turn_id.clone()), agent_id: Some(guard.id.clone()), ..guard.live().scope() };
+    guard.shared.events.emit(&scope, EventKind::TurnChanged { turn });
 }
 
 /// None for a child that one of the user's cells started.
-fn root_turn(claim: &Claim) -> Option<&str> {
-    claim.budget.as_ref()?.scope.turn_id.as_deref()
+fn root_turn(guard: &SessionGuard) -> Option<&str> {
+    guard.budget.as_ref()?.scope.turn_id.as_deref()
 }

@@ -16,17 +16,17 @@ use assay_store::{
 use super::checkpoint::{keep, release, save};
 use crate::{
     App,
+    agent_state::TurnGuard,
     app::{Shared, fault},
     briefing,
-    desk::Floor,
-    live::{Claim, Live},
+    live::{LiveSession, SessionGuard},
     sleep,
     tracking::Tracked,
 };
 
 /// The variables that a fork starts with.
 struct Inheritance<'a> {
-    claim: &'a Claim,
+    guard: &'a SessionGuard,
     snapshots: Vec<(Language, String)>,
     /// Those that were saved for this fork alone.
     held: Vec<String>,
@@ -35,12 +35,17 @@ struct Inheritance<'a> {
 
 impl Drop for Inheritance<'_> {
     fn drop(&mut self) {
-        self.held.iter().for_each(|snapshot_id| release(self.claim, snapshot_id));
+        self.held.iter().for_each(|snapshot_id| release(self.guard, snapshot_id));
     }
 }
 
-pub async fn fork(app: &App, claim: &Claim, turn_id: Option<String>, name: Option<String>) -> Result<SessionRow> {
-    let (store, original) = (&claim.shared.store, claim.row()?);
+pub async fn fork(
+    app: &App,
+    guard: &SessionGuard,
+    turn_id: Option<String>,
+    name: Option<String>,
+) -> Result<SessionRow> {
+    let (store, original) = (&guard.shared.store, guard.row()?);
     let name = name.filter(|name| !name.trim().is_empty());
     name.iter().try_for_each(|name| limits::check_name("session name", name))?;
     let name = name.or_else(|| {
@@ -49,23 +54,23 @@ pub async fn fork(app: &App, claim: &Claim, turn_id: Option<String>, name: Optio
             .filter(|new| limits::check_name("session name", new).is_ok())
             .or(Some(old.clone()))
     });
-    let _floor = Floor::take(&claim.desk)?;
-    let before = turn_id.map(|id| store.time_before_turn(&claim.id, &id).map(|time| (id, time))).transpose()?;
+    let _turn_guard = TurnGuard::take(&guard.agent)?;
+    let before = turn_id.map(|id| store.time_before_turn(&guard.id, &id).map(|time| (id, time))).transpose()?;
     let is_earlier = before.is_some();
-    let tracked = Tracked::of(claim.live())?;
-    let inheritance = inherit(claim, before.as_ref()).await?;
+    let tracked = Tracked::of(guard.live())?;
+    let inheritance = inherit(guard, before.as_ref()).await?;
 
-    let barrier = claim.desk.queue.barrier();
+    let barrier = guard.agent.queue.barrier();
     barrier.wait().await;
     tracked.settle().await?;
-    let workspace = claim.workspace()?;
+    let workspace = guard.workspace()?;
     let copy = move |shared: &Shared| {
         undo::fork(&shared.store, Fork { original: &original, workspace: &workspace, name, before })
     };
-    let ids = claim.shared.blocking(copy).await?;
+    let ids = guard.shared.blocking(copy).await?;
     drop(barrier);
 
-    let fork = app.claim(ids.get(&claim.id).ok_or_else(fault)?)?;
+    let fork = app.acquire(ids.get(&guard.id).ok_or_else(fault)?)?;
     if let Err(error) = furnish(&inheritance, &fork, &ids, is_earlier).await {
         let _ = app.delete(fork).await;
         return Err(error);
@@ -75,7 +80,7 @@ pub async fn fork(app: &App, claim: &Claim, turn_id: Option<String>, name: Optio
 
 /// The workspaces of a fork's originals, which its cells must not read by a path that was left in a variable or a file.
 /// A folder that the user has granted stays open, and so does one that holds the home folder or the fork's own workspace.
-pub fn originals_to_hide(live: &Live) -> Result<Vec<PathBuf>> {
+pub fn originals_to_hide(live: &LiveSession) -> Result<Vec<PathBuf>> {
     let store = &live.shared.store;
     let mut originals = replay::original_workspaces(store, &live.id)?;
     if originals.is_empty() {
@@ -88,14 +93,14 @@ pub fn originals_to_hide(live: &Live) -> Result<Vec<PathBuf>> {
 }
 
 /// Has a fork's worker refuse those folders too, which works with no sandbox and gives an error that says why.
-pub fn originals_variable(live: &Live) -> Result<Option<(String, OsString)>> {
+pub fn originals_variable(live: &LiveSession) -> Result<Option<(String, OsString)>> {
     let folders: Vec<_> = originals_to_hide(live)?.iter().map(|folder| folder.to_string_lossy().into_owned()).collect();
     Ok((!folders.is_empty()).then(|| ("ASSAY_WORKER_ORIGINALS".to_owned(), folders.join("\n").into())))
 }
 
-async fn inherit<'a>(claim: &'a Claim, before: Option<&(String, i64)>) -> Result<Inheritance<'a>> {
-    let store = &claim.shared.store;
-    let mut inheritance = Inheritance { claim, snapshots: Vec::new(), held: Vec::new(), lost: Vec::new() };
+async fn inherit<'a>(guard: &'a SessionGuard, before: Option<&(String, i64)>) -> Result<Inheritance<'a>> {
+    let store = &guard.shared.store;
+    let mut inheritance = Inheritance { guard, snapshots: Vec::new(), held: Vec::new(), lost: Vec::new() };
     for language in Language::ALL {
         let at_start = |turn_id: &str| -> Result<_> {
             let mut all = store.kept_variables(turn_id)?.into_iter();
@@ -104,9 +109,9 @@ async fn inherit<'a>(claim: &'a Claim, before: Option<&(String, i64)>) -> Result
         let (mut kept, mut is_as_now) = (None, true);
         if let Some((turn_id, time)) = before {
             // A turn that ran no cell of this language left its variables as the next cell found them.
-            let next = store.next_cell(&claim.id, language, *time)?;
+            let next = store.next_cell(&guard.id, language, *time)?;
             let is_rewound =
-                store.has_undo_between(&claim.id, *time, next.as_ref().map_or(i64::MAX, |it| it.started_at))?;
+                store.has_undo_between(&guard.id, *time, next.as_ref().map_or(i64::MAX, |it| it.started_at))?;
             kept = at_start(turn_id)?;
             is_as_now = kept.is_none() && next.is_none() && !is_rewound;
             if let Some(later) = next.and_then(|next| next.turn_id).filter(|_| kept.is_none() && !is_rewound) {
@@ -114,7 +119,7 @@ async fn inherit<'a>(claim: &'a Claim, before: Option<&(String, i64)>) -> Result
             }
         }
         if is_as_now {
-            let saved = save(claim, language, Moment::Turn, None).await;
+            let saved = save(guard, language, Moment::Turn, None).await;
             if let Some(why) = &saved.missed {
                 return Err(Error::unavailable(format!("Could not fork the {language} variables. {why}")));
             }
@@ -129,8 +134,8 @@ async fn inherit<'a>(claim: &'a Claim, before: Option<&(String, i64)>) -> Result
     Ok(inheritance)
 }
 
-async fn furnish(inheritance: &Inheritance<'_>, fork: &Claim, ids: &Ids, is_earlier: bool) -> Result<()> {
-    let (original, store) = (inheritance.claim, &fork.shared.store);
+async fn furnish(inheritance: &Inheritance<'_>, fork: &SessionGuard, ids: &Ids, is_earlier: bool) -> Result<()> {
+    let (original, store) = (inheritance.guard, &fork.shared.store);
     for (language, snapshot_id) in &inheritance.snapshots {
         let own = sleep::share(original, snapshot_id, fork)?;
         sleep::restore(fork, *language, Some(&own)).await?;
@@ -161,13 +166,17 @@ async fn furnish(inheritance: &Inheritance<'_>, fork: &Claim, ids: &Ids, is_earl
 }
 
 /// The lineages that the fork's model takes to be alive. It is told of each one that the fork does not have.
-fn believed(inheritance: &Inheritance<'_>, fork: &Claim, is_earlier: bool) -> Result<BTreeMap<Language, String>> {
+fn believed(
+    inheritance: &Inheritance<'_>,
+    fork: &SessionGuard,
+    is_earlier: bool,
+) -> Result<BTreeMap<Language, String>> {
     let store = &fork.shared.store;
     if !is_earlier {
         // The fork's own copy has new ids, and its snapshots have the old ones.
-        return Ok(briefing::told(store, &inheritance.claim.desk.agent_id)?.generations);
+        return Ok(briefing::told(store, &inheritance.guard.agent.agent_id)?.generations);
     }
-    let mut lineages = fork.desk.kernels.lineages(fork);
+    let mut lineages = fork.agent.kernels.lineages(fork);
     for cell in store.outline(&fork.id)? {
         if cell.revision.is_some() && !inheritance.lost.contains(&cell.language) {
             lineages.entry(cell.language).or_default();

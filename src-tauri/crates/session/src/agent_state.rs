@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{kernels::Kernels, queue::Queue};
 
-pub struct Desk {
+pub struct AgentState {
     pub agent_id: String,
     /// 0 for the root agent.
     pub depth: usize,
@@ -24,7 +24,7 @@ pub struct Desk {
     /// Ends its turn, its cells and its kernels.
     pub closing: CancellationToken,
     /// A child's place among those that may work at once.
-    pub seat: Mutex<Option<OwnedSemaphorePermit>>,
+    pub concurrency_permit: Mutex<Option<OwnedSemaphorePermit>>,
     /// How much of one output its model is shown.
     pub output_bytes: Mutex<usize>,
     /// The id and the body of its last step's request.
@@ -38,7 +38,7 @@ pub struct RunningTurn {
     pub steering: Vec<(String, oneshot::Sender<Message>)>,
 }
 
-impl Desk {
+impl AgentState {
     pub fn new(agent_id: String, depth: usize, closing: CancellationToken) -> Arc<Self> {
         Arc::new(Self {
             agent_id,
@@ -48,7 +48,7 @@ impl Desk {
             turn: Mutex::default(),
             was_left_silently: AtomicBool::new(false),
             closing,
-            seat: Mutex::default(),
+            concurrency_permit: Mutex::default(),
             output_bytes: Mutex::new(assay_agent::output_bytes(None)),
             last_sent: Mutex::default(),
         })
@@ -73,25 +73,25 @@ impl Desk {
 }
 
 /// The agent's one place for a turn.
-pub struct Floor {
-    desk: Arc<Desk>,
+pub struct TurnGuard {
+    agent: Arc<AgentState>,
     pub cancel: CancellationToken,
 }
 
-impl Floor {
-    pub fn take(desk: &Arc<Desk>) -> Result<Self> {
-        let mut turn = desk.turn.lock();
+impl TurnGuard {
+    pub fn take(agent: &Arc<AgentState>) -> Result<Self> {
+        let mut turn = agent.turn.lock();
         if turn.is_some() {
             return Err(Error::busy("A turn is running in this session. Wait for it, steer it, or cancel it."));
         }
-        let cancel = desk.closing.child_token();
+        let cancel = agent.closing.child_token();
         *turn = Some(RunningTurn { cancel: cancel.clone(), ended: CancellationToken::new(), steering: Vec::new() });
-        Ok(Self { desk: desk.clone(), cancel })
+        Ok(Self { agent: agent.clone(), cancel })
     }
 
     /// `announce` runs under the floor's lock, so a client that acts on what it says finds the floor free.
     pub fn leave(&self, announce: impl FnOnce()) {
-        let mut running = self.desk.turn.lock();
+        let mut running = self.agent.turn.lock();
         if let Some(turn) = running.take_if(|turn| turn.cancel == self.cancel) {
             announce();
             turn.ended.cancel();
@@ -99,8 +99,8 @@ impl Floor {
     }
 }
 
-impl Drop for Floor {
+impl Drop for TurnGuard {
     fn drop(&mut self) {
-        self.leave(|| self.desk.was_left_silently.store(true, Ordering::Relaxed));
+        self.leave(|| self.agent.was_left_silently.store(true, Ordering::Relaxed));
     }
 }

@@ -7,33 +7,33 @@ use assay_protocol::{Result, SkillScope};
 use assay_tools::skills::{self, Skill};
 
 use crate::{
-    live::{Claim, Live},
+    live::{LiveSession, SessionGuard},
     privacy,
 };
 
-pub async fn of(claim: &Claim) -> Result<Standing> {
-    let (project, shared) = (privacy::project(claim)?, &claim.shared);
+pub async fn of(guard: &SessionGuard) -> Result<Standing> {
+    let (project, shared) = (privacy::project(guard)?, &guard.shared);
     let servers = shared.mcp.servers().unwrap_or_default().into_iter();
     Ok(Standing {
-        is_child: claim.desk.depth > 0,
+        is_child: guard.agent.depth > 0,
         is_private: project.private,
-        skills: skills::catalogue(&enabled_skills(claim).await?),
+        skills: skills::catalogue(&enabled_skills(guard).await?),
         mcp_servers: servers
             .filter(|it| !project.private && !it.disabled && it.problem.is_none())
             .map(|it| it.name)
             .collect(),
-        places: crate::jobs::places_in_words(claim),
-        memories: shared.store.memories_to_tell(&project.project_id, &claim.desk.agent_id)?,
+        places: crate::jobs::places_in_words(guard),
+        memories: shared.store.memories_to_tell(&project.project_id, &guard.agent.agent_id)?,
         instructions: project.instructions,
     })
 }
 
-pub async fn enabled_skills(live: &Live) -> Result<Vec<Skill>> {
+pub async fn enabled_skills(live: &LiveSession) -> Result<Vec<Skill>> {
     let all = all_skills(live).await?.into_iter();
     Ok(all.filter(|(_, record)| record.enabled && record.problem.is_none()).map(|(skill, _)| skill).collect())
 }
 
-pub async fn all_skills(live: &Live) -> Result<Vec<(Skill, assay_protocol::Skill)>> {
+pub async fn all_skills(live: &LiveSession) -> Result<Vec<(Skill, assay_protocol::Skill)>> {
     let (row, workspace) = (live.row()?, live.workspace()?);
     let choices = |scope| live.shared.store.skill_choices(&row, scope);
     let (in_session, in_project): (HashMap<_, _>, _) = (choices(SkillScope::Session)?, choices(SkillScope::Project)?);

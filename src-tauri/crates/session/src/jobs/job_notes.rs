@@ -5,7 +5,7 @@ use assay_store::{NewMessage, Speaker};
 use assay_tools::jobs::summary;
 
 use super::{machine, pick_up};
-use crate::live::{Claim, Live};
+use crate::live::{LiveSession, SessionGuard};
 
 pub const NO_PLACE: &str = "No place to run jobs is set up, so nothing was run. Tell the user so: they can add one in \
     Settings. Do not invent a result.";
@@ -13,7 +13,7 @@ const TOLD_JOBS: usize = 10;
 const NOTES_CHARS: usize = 1000;
 
 /// A line for each place that the session can use. The whole of long notes is in `list_computes`.
-pub fn places_in_words(live: &Live) -> String {
+pub fn places_in_words(live: &LiveSession) -> String {
     let line = |place: Compute| {
         let kind = if place.kind == ComputeKind::Slurm { "Slurm" } else { "a shell" };
         let at = if place.ssh.is_some() { "on another machine" } else { "on this machine" };
@@ -24,13 +24,13 @@ pub fn places_in_words(live: &Live) -> String {
 }
 
 /// Stores a note for the main agent if jobs have ended.
-pub fn tell(claim: &Claim, turn_id: &str) -> Result<()> {
-    if claim.desk.depth > 0 {
+pub fn tell(guard: &SessionGuard, turn_id: &str) -> Result<()> {
+    if guard.agent.depth > 0 {
         return Ok(());
     }
-    pick_up(&claim.shared);
-    let store = &claim.shared.store;
-    let ended = store.untold_jobs(&claim.id)?;
+    pick_up(&guard.shared);
+    let store = &guard.shared.store;
+    let ended = store.untold_jobs(&guard.id)?;
     if ended.is_empty() {
         return Ok(());
     }

@@ -12,7 +12,7 @@ const KEEP_AWAKE_AFTER: Duration = Duration::from_secs(5);
 const LONG_CELL_S: u64 = 15 * 60;
 
 /// Never ends; it is dropped with its cell. It sets `timed_out` when it interrupts the cell.
-pub async fn keep(
+pub async fn run(
     shared: &Shared,
     scope: &Scope,
     place: &Place,
@@ -35,7 +35,7 @@ pub async fn keep(
         }
     };
     let time_out = async {
-        if let Some(limit) = shared.manner.cell_limit {
+        if let Some(limit) = shared.options.cell_limit {
             sleep_until(start + limit).await;
             *timed_out = true;
             place.interrupt();
