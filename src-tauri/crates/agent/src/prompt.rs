@@ -2,6 +2,8 @@
 
 use assay_protocol::Claim;
 
+use crate::Role;
+
 const LISTED_DOUBTS: usize = 20;
 
 pub const PLAN: &str = include_str!("../prompts/plan.md");
@@ -10,7 +12,7 @@ pub const APPROVED: &str = include_str!("../prompts/approved.md");
 /// What holds for a whole turn. It changes only when the user changes it, so the prompt stays cached.
 #[derive(Debug, Clone, Default)]
 pub struct Standing {
-    pub is_child: bool,
+    pub role: Role,
     pub is_private: bool,
     /// A line for each skill that is switched on.
     pub skills: String,
@@ -30,7 +32,7 @@ pub fn system(standing: &Standing, has_tools: bool) -> String {
     let memories: String = standing.memories.iter().map(|memory| format!("- {memory}\n")).collect();
     let parts = [
         Some(include_str!("../prompts/role.md").to_owned()),
-        standing.is_child.then(|| include_str!("../prompts/child.md").to_owned()),
+        standing.role.is_delegated().then(|| include_str!("../prompts/child.md").to_owned()),
         standing.is_private.then(|| "This project is private: there is no web, no MCP and no network.".to_owned()),
         titled(&format!("Skills. When one fits the task, first read it with {load}:"), &standing.skills),
         titled("MCP servers, whose tools `find_tools` names:", &standing.mcp_servers.join(", ")),

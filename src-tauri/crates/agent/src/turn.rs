@@ -265,7 +265,8 @@ impl<W: World> Turn<'_, W> {
 
     /// Asks the model to compute or withdraw the answer's untraced numbers, and tells whether it had to.
     async fn send_back(&self, answer: &str) -> assay_protocol::Result<bool> {
-        let doubts = if self.setting.standing.is_child { Vec::new() } else { self.world.doubts(answer).await? };
+        let doubts =
+            if self.setting.standing.role.talks_to_user() { self.world.doubts(answer).await? } else { Vec::new() };
         if !doubts.is_empty() {
             self.note(&prompt::untraced(&doubts))?;
         }

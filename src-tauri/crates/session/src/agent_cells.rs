@@ -38,9 +38,10 @@ pub async fn run(
     let (store, child_id) = (&guard.shared.store, guard.agent.child_id());
     let (turn_id, message_id) = (Some(message.turn_id.clone()), Some(message.message_id.clone()));
     let new = NewCell { kind: CellKind::Code, language, code, origin: Origin::Agent, child_id, turn_id, message_id };
-    let queued = match guard.agent.depth {
-        0 => Queued::new(guard, scope.clone(), store.insert_cell(&guard.id, new, None)?.entry, false),
-        _ => Queued::unlisted(guard, scope.clone(), store.add_cell(&guard.id, new)?, false),
+    let queued = if guard.agent.role.writes_to_notebook() {
+        Queued::new(guard, scope.clone(), store.insert_cell(&guard.id, new, None)?.entry, false)
+    } else {
+        Queued::unlisted(guard, scope.clone(), store.add_cell(&guard.id, new)?, false)
     };
     let (place, unfinished) =
         (queued.place(), CellResult { cell: queued.cell.clone(), submitted: None, is_in_new_kernel: false });

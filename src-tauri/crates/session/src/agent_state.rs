@@ -5,6 +5,7 @@ use std::sync::{
     atomic::{AtomicBool, Ordering},
 };
 
+use assay_agent::Role;
 use assay_protocol::{Error, Message, Result};
 use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
@@ -14,8 +15,7 @@ use crate::{kernels::Kernels, queue::Queue};
 
 pub struct AgentState {
     pub agent_id: String,
-    /// 0 for the root agent.
-    pub depth: usize,
+    pub role: Role,
     pub queue: Arc<Queue>,
     pub kernels: Kernels,
     pub turn: Mutex<Option<RunningTurn>>,
@@ -39,10 +39,10 @@ pub struct RunningTurn {
 }
 
 impl AgentState {
-    pub fn new(agent_id: String, depth: usize, closing: CancellationToken) -> Arc<Self> {
+    pub fn new(agent_id: String, role: Role, closing: CancellationToken) -> Arc<Self> {
         Arc::new(Self {
             agent_id,
-            depth,
+            role,
             queue: Arc::default(),
             kernels: Kernels::default(),
             turn: Mutex::default(),
@@ -55,7 +55,7 @@ impl AgentState {
     }
 
     pub fn child_id(&self) -> Option<String> {
-        (self.depth > 0).then(|| self.agent_id.clone())
+        self.role.is_delegated().then(|| self.agent_id.clone())
     }
 
     /// Cancels at once. The future is the end of the turn.

@@ -36,9 +36,10 @@ pub async fn brief(guard: &SessionGuard, turn_id: &str) -> Result<()> {
             workspace: workspace.root().to_string_lossy().into_owned(),
             files: files.collect(),
             has_more_files: !survey.complete,
-            user_cells: match agent.depth {
-                0 => shared.store.user_cells_after(&row.id, told.revision, REPORTED_CELLS)?,
-                _ => Default::default(),
+            user_cells: if agent.role.talks_to_user() {
+                shared.store.user_cells_after(&row.id, told.revision, REPORTED_CELLS)?
+            } else {
+                Default::default()
             },
             generations,
             packages: packages.collect(),
@@ -50,7 +51,7 @@ pub async fn brief(guard: &SessionGuard, turn_id: &str) -> Result<()> {
         Ok((note, (now_told != told).then(|| json!(now_told))))
     };
     let store = &guard.shared.store;
-    if guard.agent.kernels.can_sleep(guard) {
+    if guard.agent.role.uses_session_kernels() {
         store.deliver_kernel_news(&guard.id, turn_id, assay_agent::note)?;
     }
     crate::jobs::tell(guard, turn_id)?;

@@ -45,7 +45,7 @@ pub async fn trace(session: &live::SessionGuard, answer: &str) -> Result<Traced>
                 record.entries.extend(claims::relayed(&report.answer, &report.claims));
                 record.seen.extend(relayed(&report.answer, &report.citations));
             }
-            record.add(passage, agent.depth > 0)?;
+            record.add(passage, agent.role.is_delegated())?;
         }
         let had_data = record.entries.iter().any(|entry| match entry {
             Entry::Shown(source) => source.origin == Origin::Computed || source.cell_id.is_some(),

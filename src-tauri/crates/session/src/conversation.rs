@@ -46,7 +46,7 @@ pub async fn take_turn(
     let (turn, message) =
         shared.store.begin_turn(&agent_id, &question.text, question.plan_only, model_name.as_deref())?;
     let scope = Scope { turn_id: Some(turn.turn_id.clone()), agent_id: Some(agent_id), ..guard.scope() };
-    if guard.agent.depth == 0 {
+    if guard.agent.role.has_own_budget() {
         guard.budget = Some(Budget::new(scope.clone(), shared.config.token_budget()));
     }
     announce_child(&guard, &scope);
@@ -78,7 +78,7 @@ async fn converse(
 ) -> Result<Ending> {
     let Question { text, note, images, plan_only, steps } = question;
     guard.dispatcher();
-    if guard.agent.depth == 0 {
+    if guard.agent.role.talks_to_user() {
         guard.open_with(&text)?;
     }
     let prepare = async {
@@ -106,7 +106,7 @@ async fn converse(
             guard.shared.store.set_claims(turn_id, &traced.claims)?;
             guard.shared.store.set_citations(turn_id, &traced.citations)?;
         }
-        if guard.agent.depth == 0 && guard.row()?.name.is_none() {
+        if guard.agent.role.talks_to_user() && guard.row()?.name.is_none() {
             ask_for_title(guard, model, &text);
         }
     }

@@ -57,12 +57,12 @@ impl Children {
 /// Dropping the future stops the children.
 pub async fn delegate(parent: &SessionGuard, tasks: Vec<String>) -> Result<Vec<Result<String, String>>> {
     let limits = parent.shared.config.read::<Settings>()?.delegation;
-    if parent.agent.depth >= limits.depth.into() {
+    let Some(role) = parent.agent.role.delegate(limits.depth) else {
         return Err(Error::limit(format!(
             "Tasks can be delegated at most {} levels deep. Do this one yourself.",
             limits.depth
         )));
-    }
+    };
     let seats = parent.children.seats(limits.at_once.max(1));
     let stop = parent.agent.closing.child_token();
     let _stop_if_dropped = stop.clone().drop_guard();
@@ -73,7 +73,7 @@ pub async fn delegate(parent: &SessionGuard, tasks: Vec<String>) -> Result<Vec<R
     for task in tasks {
         let mut child = parent.clone();
         let id = parent.shared.store.add_child(&parent.id, &parent.agent.agent_id, root_turn_id)?;
-        child.agent = AgentState::new(id, parent.agent.depth + 1, stop.child_token());
+        child.agent = AgentState::new(id, role, stop.child_token());
         let turn_guard = TurnGuard::take(&child.agent)?;
         parent.children.working.lock().push(child.agent.clone());
         running.push(parent.shared.tasks.spawn(work(child, turn_guard, task, seats.clone())));

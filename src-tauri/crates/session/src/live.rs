@@ -7,6 +7,7 @@ use std::sync::{
 
 use std::collections::HashMap;
 
+use assay_agent::Role;
 use assay_history::dataflow::Names;
 use assay_protocol::{Error, ErrorKind, EventKind, Result, Scope, Session};
 use assay_store::{SessionChange, SessionLock, SessionRow};
@@ -63,7 +64,7 @@ impl LiveSession {
         Arc::new_cyclic(|myself| Self {
             myself: myself.clone(),
             id: row.id.clone(),
-            root: AgentState::new(row.id.clone(), 0, closing.clone()),
+            root: AgentState::new(row.id.clone(), Role::Root, closing.clone()),
             children: Children::default(),
             replays: Default::default(),
             file_work: FileWork::default(),

@@ -32,7 +32,8 @@ pub fn tick(live: &LiveSession, step: usize) -> Result<()> {
 /// A note to follow a summary, with the steps of the approved plan. Empty for a child, or if no step is left.
 pub fn reminder(guard: &SessionGuard) -> Result<String> {
     let is_open = |plan: &Plan| plan.status == PlanStatus::Approved && plan.steps.iter().any(|step| !step.done);
-    let plan = guard.shared.store.latest_plan(&guard.id)?.filter(|plan| guard.agent.depth == 0 && is_open(plan));
+    let plan =
+        guard.shared.store.latest_plan(&guard.id)?.filter(|plan| guard.agent.role.talks_to_user() && is_open(plan));
     let Some(Plan { steps, .. }) = plan else { return Ok(String::new()) };
     let room = *guard.agent.output_bytes.lock() / 2 / steps.len();
     let mut text = "The plan that the user last approved, with the steps that `tick_step` has ticked off:".to_owned();

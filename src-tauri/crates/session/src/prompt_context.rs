@@ -15,7 +15,7 @@ pub async fn of(guard: &SessionGuard) -> Result<Standing> {
     let (project, shared) = (privacy::project(guard)?, &guard.shared);
     let servers = shared.mcp.servers().unwrap_or_default().into_iter();
     Ok(Standing {
-        is_child: guard.agent.depth > 0,
+        role: guard.agent.role,
         is_private: project.private,
         skills: skills::catalogue(&enabled_skills(guard).await?),
         mcp_servers: servers

@@ -59,7 +59,7 @@ impl Services for Caller {
     }
 
     async fn use_environment(&self, name: &str) -> Result<Env> {
-        if self.guard.agent.depth > 0 {
+        if !self.guard.agent.role.may_choose_environment() {
             return Err(Error::denied("Only the main agent can change the session's environment."));
         }
         let env = environments::named(&self.guard, name).await?;

@@ -186,7 +186,7 @@ impl World for TurnWorld<'_> {
             model: self.model,
             purpose,
         };
-        call.complete(request, &|progress| self.show(progress, is_step && guard.agent.depth == 0)).await
+        call.complete(request, &|progress| self.show(progress, is_step && guard.agent.role.talks_to_user())).await
     }
 
     async fn call(&self, call: &ToolCall) -> CallResult {

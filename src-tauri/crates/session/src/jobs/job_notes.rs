@@ -25,7 +25,7 @@ pub fn places_in_words(live: &LiveSession) -> String {
 
 /// Stores a note for the main agent if jobs have ended.
 pub fn tell(guard: &SessionGuard, turn_id: &str) -> Result<()> {
-    if guard.agent.depth > 0 {
+    if !guard.agent.role.talks_to_user() {
         return Ok(());
     }
     pick_up(&guard.shared);

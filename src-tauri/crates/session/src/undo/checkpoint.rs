@@ -37,9 +37,10 @@ pub async fn before_change(guard: &SessionGuard) -> Result<()> {
 
 /// Before an agent's cell joins the queue. A child's kernels end with it, so only the root's are saved.
 pub async fn before_cell(guard: &SessionGuard, language: Language) -> Result<()> {
-    let Some(turn_id) = root_turn(guard).filter(|_| guard.agent.depth == 0).map(str::to_owned) else {
+    if !guard.agent.role.uses_session_kernels() {
         return before_change(guard).await;
-    };
+    }
+    let Some(turn_id) = root_turn(guard).map(str::to_owned) else { return Ok(()) };
     if guard.shared.store.kept_variables(&turn_id)?.iter().any(|kept| kept.language == language) {
         return Ok(());
     }
