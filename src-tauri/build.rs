@@ -3,8 +3,15 @@
 use std::{fs, io, process::Command};
 
 /// Never `ui/dist`, which this script writes.
-const INPUTS: &[&str] =
-    &["icons", "src-tauri/capabilities", "ui/index.html", "ui/package-lock.json", "ui/src", "ui/vite.config.ts"];
+const INPUTS: &[&str] = &[
+    "icons",
+    "src-tauri/capabilities",
+    "ui/index.html",
+    "ui/package-lock.json",
+    "ui/src",
+    "ui/tsconfig.json",
+    "ui/vite.config.ts",
+];
 
 fn main() {
     for path in INPUTS {

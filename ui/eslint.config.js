@@ -25,21 +25,21 @@ const STRINGS_RULE = {
 };
 
 export default defineConfig(
-  { ignores: ["dist", "src/api/bindings.ts"] },
+  { ignores: ["dist", "src/shared/api/bindings.ts"] },
   js.configs.recommended,
   ts.configs.strict,
   hooks.configs.flat.recommended,
   { rules: { "no-restricted-syntax": ["error", ...EFFECT_RULES] } },
   {
-    ignores: ["src/locale/**"],
+    ignores: ["src/app/locale/**", "src/**/strings.zh.ts"],
     rules: { "no-restricted-syntax": ["error", STRINGS_RULE, ...EFFECT_RULES] },
   },
   {
-    ignores: ["src/api/**"],
+    ignores: ["src/shared/api/**"],
     rules: {
       "no-restricted-imports": [
         "error",
-        { patterns: [{ group: ["@tauri-apps/*"], message: "Only src/api talks to the backend." }] },
+        { patterns: [{ group: ["@tauri-apps/*"], message: "Only src/shared/api talks to the backend." }] },
       ],
     },
   },

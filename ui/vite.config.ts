@@ -28,6 +28,7 @@ const pdfParts: Plugin = {
 
 export default defineConfig({
   plugins: [react(), woff2Only, pdfParts],
+  resolve: { tsconfigPaths: true },
   build: {
     // The content security policy allows no `data:` fonts.
     assetsInlineLimit: 0,

@@ -37,7 +37,7 @@ pub fn chosen(app: &AppHandle, event: MenuEvent) {
     }
 }
 
-/// Each is a `NativeMenu` of `ui/src/api/backend.ts`.
+/// Each is a `NativeMenu` of `ui/src/shared/api/backend.ts`.
 #[tauri::command]
 pub fn set_menus(app: AppHandle, items: State<'_, Items>, menus: Vec<Value>) -> tauri::Result<()> {
     let (bar, mut made) = (Menu::new(&app)?, HashMap::new());

@@ -15,11 +15,11 @@ const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eva
 const NO_CONNECTIONS: [(&str, &str); 2] = [("connection-allowlist", "()"), ("x-dns-prefetch-control", "off")];
 
 /// For web views that do not know that list. The web view runs it first in every frame, however the frame was made.
-pub const REMOVE_WEBRTC: &str = include_str!("../../ui/src/outputs/removeWebRtc.js");
+pub const REMOVE_WEBRTC: &str = include_str!("../../ui/src/features/outputs/removeWebRtc.js");
 
 /// The page is empty: the UI posts the HTML to it.
 pub fn page() -> Response<&'static [u8]> {
-    let mut response = Response::new(include_bytes!("../../ui/src/outputs/frame.html").as_slice());
+    let mut response = Response::new(include_bytes!("../../ui/src/features/outputs/frame.html").as_slice());
     let headers = response.headers_mut();
     headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("text/html; charset=utf-8"));
     headers.insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY));

@@ -122,7 +122,7 @@ def test_in_chromium_the_frame_stops_every_route(stack: ExitStack, tmp_path: Pat
     """A second frame, on another site, has only the policy. It starts last, and shows that the route would work."""
     guarded, control = Probe(stack, route), Probe(stack, route)
     policy, others = shell_headers()
-    frame = (ROOT / "ui/src/outputs/frame.html").read_text("utf-8")
+    frame = (ROOT / "ui/src/features/outputs/frame.html").read_text("utf-8")
     page = f"""<body><script>{LISTEN}
         function show(src, html) {{
           const frame = Object.assign(document.createElement("iframe"), {{ src, sandbox: "allow-scripts" }});

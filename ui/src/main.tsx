@@ -1,11 +1,11 @@
 // The page's entry point.
-import "./design/theme.css";
-import "./design/controls.css";
-import "./design/overlays.css";
+import "@/shared/design/theme.css";
+import "@/shared/design/controls.css";
+import "@/shared/design/overlays.css";
 import { createRoot } from "react-dom/client";
-import { App } from "./app/App";
-import { start } from "./app/start";
-import { Translated } from "./locale/Translated";
+import { App } from "@/app/App";
+import { start } from "@/app/start";
+import { Translated } from "@/shared/locale/Translated";
 
 start();
 const root = document.getElementById("root");

@@ -1,6 +1,6 @@
 // The three panes, side by side, at the widths that the user gave them.
 import { useLayoutEffect, useRef, type ReactNode } from "react";
-import { strings as sessionStrings } from "../sessions/strings";
+import { strings as sessionStrings } from "@/features/sessions/strings";
 import { Divider } from "./Divider";
 import { resetLayout, useLayout } from "./layout";
 import { strings } from "./strings";

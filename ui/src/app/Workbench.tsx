@@ -1,27 +1,27 @@
 // The right pane: the notebook, and tabs that open above it or in its place.
 import { Maximize2, Minimize2 } from "lucide-react";
 import { useState, type ComponentType } from "react";
-import { Agents } from "../children/Agents";
-import { useChildren } from "../children/store";
-import { SIDEWAYS, walkByArrows } from "../design/arrows";
-import { Boundary } from "../design/Boundary";
-import { IconButton } from "../design/IconButton";
-import { useOpened } from "../files/opened";
-import { isLive, useJobs } from "../jobs/store";
-import { Notebook } from "../notebook/Notebook";
-import { useOpenId } from "../sessions/store";
-import { drawnOnDemand } from "../state/drawnOnDemand";
-import { showTab, useTab, type Tab } from "../state/tabs";
+import { useOpened } from "@/entities/file/opened";
+import { useChildren } from "@/entities/session/children";
+import { useOpenId } from "@/entities/session/store";
+import { Agents } from "@/features/conversation/children/Agents";
+import { isLive, useJobs } from "@/features/jobs/store";
+import { Notebook } from "@/features/notebook/Notebook";
+import { SIDEWAYS, walkByArrows } from "@/shared/design/arrows";
+import { Boundary } from "@/shared/design/Boundary";
+import { IconButton } from "@/shared/design/IconButton";
+import { showTab, useTab, type Tab } from "@/shared/navigation/tabs";
+import { drawnOnDemand } from "@/shared/state/drawnOnDemand";
 import { strings } from "./strings";
 
 /** A panel is mounted only while it is open, and anew for each session. */
 const PANELS: Record<Tab, ComponentType | null> = {
   notebook: null,
-  variables: drawnOnDemand(async () => (await import("../variables/Variables")).Variables),
-  timeline: drawnOnDemand(async () => (await import("../timeline/Timeline")).Timeline),
+  variables: drawnOnDemand(async () => (await import("@/features/kernels/variables/Variables")).Variables),
+  timeline: drawnOnDemand(async () => (await import("@/features/timeline/Timeline")).Timeline),
   agents: Agents,
-  jobs: drawnOnDemand(async () => (await import("../jobs/Jobs")).Jobs),
-  file: drawnOnDemand(async () => (await import("../files/FilePanel")).FilePanel),
+  jobs: drawnOnDemand(async () => (await import("@/features/jobs/Jobs")).Jobs),
+  file: drawnOnDemand(async () => (await import("@/features/files/FilePanel")).FilePanel),
 };
 
 export function Workbench() {

@@ -1,8 +1,8 @@
 // The panes' widths, the zoom, and which pane has the focus.
-import { zoomTo } from "../api/backend";
-import { without } from "../state/collections";
-import { kept } from "../state/kept";
-import { attempt } from "../state/notices";
+import { zoomTo } from "@/shared/api/backend";
+import { without } from "@/shared/state/collections";
+import { kept } from "@/shared/state/kept";
+import { attempt } from "@/shared/state/notices";
 
 const ZOOMS = [0.67, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2];
 

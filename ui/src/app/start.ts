@@ -1,26 +1,26 @@
 // Connects each feature to the backend's events and to the open session.
 import { create } from "zustand";
-import { readyToQuit, subscribe, watchNoticeClicks, watchQuit } from "../api/backend";
-import type { AppEvent } from "../api/bindings";
-import { messageOf } from "../api/refusal";
-import { applyCellEvent, forgetFinishedRuns, yieldOutputToKeys } from "../cells/store";
-import { connectCommands } from "../commands/connect";
-import { loadFonts } from "../design/fonts";
-import { leaveKeysToInputMethod } from "../design/keys";
-import { acceptDrops, acceptOpenedFiles } from "../drops/store";
-import { useCodeMirror } from "../editor/Editor";
-import { followWorkspace } from "../files/store";
-import { followLocale } from "../locale/follow";
-import { announce } from "../notifications/news";
-import { loadRequests } from "../requests/store";
-import { applySessionEvent, loadSessions, openLastSession, useSessions, visitSession } from "../sessions/store";
-import { loadSettings } from "../settings/store";
-import { followTheme } from "../settings/theme";
-import { isOfChild } from "../state/feature";
-import { flushKept, loadKept } from "../state/kept";
-import { attempt } from "../state/notices";
+import { applyCellEvent, forgetFinishedRuns, yieldOutputToKeys } from "@/entities/cell/store";
+import { followWorkspace } from "@/entities/file/store";
+import { loadRequests } from "@/entities/session/requests";
+import { applySessionEvent, loadSessions, openLastSession, useSessions, visitSession } from "@/entities/session/store";
+import { loadSettings } from "@/entities/settings/store";
+import { followTheme } from "@/entities/settings/theme";
+import { acceptDrops, acceptOpenedFiles } from "@/features/exchange/drops/store";
+import { announce } from "@/features/sessions/notifications/news";
+import { readyToQuit, subscribe, watchNoticeClicks, watchQuit } from "@/shared/api/backend";
+import type { AppEvent } from "@/shared/api/bindings";
+import { messageOf } from "@/shared/api/refusal";
+import { loadFonts } from "@/shared/design/fonts";
+import { leaveKeysToInputMethod } from "@/shared/design/keys";
+import { useCodeMirror } from "@/shared/editor/Editor";
+import { isOfChild } from "@/shared/state/feature";
+import { flushKept, loadKept } from "@/shared/state/kept";
+import { attempt } from "@/shared/state/notices";
+import { connectCommands } from "./commands/connect";
 import { CHILD_LISTENERS, FEATURES, LISTENERS } from "./features";
 import { followZoom } from "./layout";
+import { followLocale } from "./locale/follow";
 
 const LOADED_BEFORE = "loaded-before";
 /** The first screen is drawn once, whole. But a keychain or a drive can hang, so no part is awaited for longer. */

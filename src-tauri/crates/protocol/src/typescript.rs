@@ -6,7 +6,7 @@ use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::{Error, Event, commands};
 
-/// The text of `ui/src/api/bindings.ts`.
+/// The text of `ui/src/shared/api/bindings.ts`.
 pub fn typescript() -> String {
     let config = Config::new().with_large_int("number");
     let mut declarations = Declarations { config, types: BTreeMap::new(), commands: String::new() };

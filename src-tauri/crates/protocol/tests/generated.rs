@@ -8,7 +8,7 @@ fn in_repository(path: &str) -> PathBuf {
 
 #[test]
 fn the_typescript_bindings_are_current() {
-    let path = in_repository("ui/src/api/bindings.ts");
+    let path = in_repository("ui/src/shared/api/bindings.ts");
     if env::var_os("UPDATE_BINDINGS").is_some() {
         fs::write(&path, assay_protocol::typescript()).unwrap();
     }

@@ -17,7 +17,7 @@ fn parser(markdown: &str) -> Parser<'_> {
     Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_MATH)
 }
 
-/// Escapes each `$` that opens no maths by the window's rule (`ui/src/markdown/maths.ts`), as in `df$x` and `$3-$4`.
+/// Escapes each `$` that opens no maths by the window's rule (`ui/src/shared/markdown/maths.ts`), as in `df$x` and `$3-$4`.
 fn with_plain_dollars(markdown: &str) -> String {
     let mut text = markdown.to_owned();
     // The dollar that closed a false pair may open another.

@@ -1,0 +1,61 @@
+// The command palette: commands, and sessions by name.
+import { useState } from "react";
+import { openSession, useSessions } from "@/entities/session/store";
+import { titleOf } from "@/features/sessions/strings";
+import { Finder, type Option } from "@/shared/design/Finder";
+import { closeOverlay, showOverlay } from "@/shared/navigation/overlays";
+import { runCommand } from "./connect";
+import { commands } from "./list";
+import { shown } from "./shortcuts";
+import { strings } from "./strings";
+
+const MOST_SESSIONS = 20;
+
+const fold = (text: string) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+
+/** Every word must be in it. Lower is better: the whole label, its start, the starts of its words, anywhere. */
+function rank(label: string, query: string): number | null {
+  const [text, typed] = [fold(label), fold(query).trim()];
+  const words = typed.split(/\s+/);
+  if (!words.every((word) => text.includes(word))) return null;
+  if (text.startsWith(typed)) return text.replace("…", "") === typed ? 0 : 1;
+  return words.every((word) => ` ${text}`.includes(` ${word}`)) ? 2 : 3;
+}
+
+function row(key: string, label: string, aside: string | undefined, onChoose: () => void) {
+  const content = (
+    <>
+      <span className="truncate">{label}</span>
+      {aside && <kbd>{aside}</kbd>}
+    </>
+  );
+  return { key, label, content, onChoose };
+}
+
+export function Palette() {
+  const [query, setQuery] = useState("");
+  const sessions = useSessions((state) => state.sessions);
+  const offered = commands()
+    .filter(({ id, enabled }) => enabled && id !== "palette")
+    .map((one) => row(one.id, one.label, one.shortcuts[0] && shown(one.shortcuts[0]), () => runCommand(one)));
+  const named = sessions
+    .filter((session) => rank(titleOf(session), query) !== null)
+    .slice(0, MOST_SESSIONS)
+    .map((one) => row(one.session_id, titleOf(one), strings.session, () => openSession(one.session_id)));
+  const options: Option[] = [...offered, ...named]
+    .flatMap((option) => [rank(option.label, query)].flatMap((place) => (place === null ? [] : [{ option, place }])))
+    .toSorted((a, b) => a.place - b.place)
+    .map(({ option }) => option);
+  const typed = query.trim();
+  if (typed) options.push(row("search-for", strings.searchFor(typed), undefined, () => showOverlay("search", typed)));
+  return (
+    <Finder
+      title={strings.paletteTitle}
+      hint={strings.paletteHint}
+      query={query}
+      options={options}
+      onQuery={setQuery}
+      onClose={() => closeOverlay("palette")}
+    />
+  );
+}

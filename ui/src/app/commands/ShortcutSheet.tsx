@@ -1,0 +1,61 @@
+// The sheet that lists every key.
+import { Fragment } from "react";
+import { notebookKeys } from "@/features/notebook/keys";
+import { Dialog } from "@/shared/design/Dialog";
+import { closeOverlay } from "@/shared/navigation/overlays";
+import "./commands.css";
+import { commands } from "./list";
+import { shown } from "./shortcuts";
+import { strings } from "./strings";
+
+interface Row {
+  keys: string[];
+  label: string;
+}
+
+export function ShortcutSheet() {
+  const anywhere = commands().map(({ label, shortcuts }) => ({ label: label.replace("…", ""), keys: shortcuts }));
+  const question = [
+    { label: strings.send, keys: ["Enter"] },
+    { label: strings.newLine, keys: ["Shift+Enter"] },
+    { label: strings.mention, keys: ["@"] },
+  ];
+  const notebook = notebookKeys().map((row) => ({ ...row, keys: row.keys.map((key) => key.replace("Ctrl", "Mod")) }));
+  return (
+    <Dialog title={strings.shortcuts} className="shortcuts" onClose={() => closeOverlay("shortcuts")}>
+      <div className="shortcut-columns" tabIndex={0} role="group" aria-label={strings.shortcuts}>
+        <div>
+          <Keys title={strings.anywhere} rows={anywhere.filter(({ keys }) => keys.length > 0)} />
+          <Keys title={strings.inConversation} rows={question} />
+        </div>
+        <div>
+          <Keys title={strings.inNotebook} rows={notebook} />
+          <p className="hint">{strings.notebookHint}</p>
+        </div>
+      </div>
+    </Dialog>
+  );
+}
+
+function Keys({ title, rows }: { title: string; rows: Row[] }) {
+  return (
+    <>
+      <h3 className="eyebrow">{title}</h3>
+      <dl>
+        {rows.map(({ label, keys }) => (
+          <div key={label}>
+            <dt>{label}</dt>
+            <dd>
+              {keys.map((key, index) => (
+                <Fragment key={key}>
+                  {index > 0 && ` ${strings.or} `}
+                  <kbd>{shown(key)}</kbd>
+                </Fragment>
+              ))}
+            </dd>
+          </div>
+        ))}
+      </dl>
+    </>
+  );
+}

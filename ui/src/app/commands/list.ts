@@ -1,0 +1,163 @@
+// Every command, once. The menus, the palette, the keys and the sheet of shortcuts follow from this.
+import { strings as cellStrings } from "@/entities/cell/strings";
+import { interrupt } from "@/entities/kernel/interrupts";
+import { LANGUAGES, useKernels } from "@/entities/kernel/store";
+import { run } from "@/entities/notebook/actions";
+import { useEntries } from "@/entities/notebook/store";
+import { createSession, currentSession, inSession, useSessions } from "@/entities/session/store";
+import { showSettings, updateSettings } from "@/entities/settings/store";
+import { cancel, useHistory } from "@/entities/turn/store";
+import { fork } from "@/entities/turn/undo";
+import { NOTEBOOK_ENDINGS, PACKAGE_ENDING } from "@/features/exchange/drops/intent";
+import { browseForFiles } from "@/features/exchange/drops/store";
+import { exportAs, type Format } from "@/features/exchange/exporting";
+import { openAsSessions, openInPlace } from "@/features/exchange/opening";
+import { strings as exchangeStrings } from "@/features/exchange/strings";
+import { clearKernel } from "@/features/kernels/sleep/ConfirmClear";
+import { call, pickFiles, pickFolder, requestQuit } from "@/shared/api/backend";
+import type { Language } from "@/shared/api/bindings";
+import { showOverlay } from "@/shared/navigation/overlays";
+import { showTab } from "@/shared/navigation/tabs";
+import { focusPane, resetLayout, stepPane, stepZoom } from "../layout";
+import { IS_MAC } from "./shortcuts";
+import { strings } from "./strings";
+
+export interface Command {
+  id: string;
+  label: string;
+  /** A menu shows the first. None may be a key of the editors. */
+  shortcuts: string[];
+  enabled: boolean;
+  run: () => unknown;
+}
+
+/** What the system does by itself. Only the native menus have these. */
+export type Role = keyof typeof strings.roles;
+
+export interface Menu {
+  id: keyof typeof strings.menus;
+  /** A line parts one group from the next. */
+  groups: (Command | Role)[][];
+}
+
+/** The stores that decide which commands are enabled. */
+export const CONDITIONS = [useSessions, useHistory, useEntries, useKernels];
+
+function command(id: string, label: string, run: Command["run"], ...shortcuts: string[]): Command {
+  return { id, label, run, shortcuts, enabled: true };
+}
+const when = (enabled: boolean, one: Command): Command => ({ ...one, enabled });
+const keysOf = <Key extends string>(words: Record<Key, string>) => Object.keys(words) as Key[];
+
+async function openNotebook() {
+  const filter = { name: exchangeStrings.notebooks, extensions: [...NOTEBOOK_ENDINGS, PACKAGE_ENDING] };
+  await openAsSessions(await pickFiles(exchangeStrings.open, [filter]));
+}
+
+async function openFolder() {
+  const folder = await pickFolder(exchangeStrings.folderDialog);
+  if (folder !== null) await openInPlace(folder);
+}
+
+function fileGroups(): Command[][] {
+  const session = currentSession();
+  const isAtRest = session !== undefined && !useSessions.getState().working.includes(session.session_id);
+  const exporting = (format: Format) =>
+    when(
+      session !== undefined,
+      command(`export-${format}`, strings.exports[format], () => session && exportAs(format, session)),
+    );
+  const forking = command("fork", strings.fork, () => session && fork(session.session_id));
+  return [
+    [
+      command("new-session", strings.newSession, () => createSession(session?.project_id), "Mod+N"),
+      command("new-project", strings.newProject, () => showOverlay("newProject")),
+      when(isAtRest, forking),
+    ],
+    [
+      command("open-notebook", strings.openNotebook, openNotebook, "Mod+O"),
+      command("open-folder", strings.openFolder, openFolder, "Mod+Shift+O"),
+      command("add-files", strings.addFiles, browseForFiles, "Mod+Shift+A"),
+    ],
+    keysOf(strings.exports).map(exporting),
+  ];
+}
+
+function viewGroups(): Command[][] {
+  return [
+    [command("palette", strings.palette, () => showOverlay("palette"), "Mod+K", "Mod+Shift+P")],
+    keysOf(strings.tabs).map((tab) => command(`show-${tab}`, strings.tabs[tab], () => showTab(tab))),
+    [
+      command("focus-sidebar", strings.focusSidebar, () => focusPane(".sidebar"), "Mod+1"),
+      command("focus-conversation", strings.focusConversation, () => focusPane(".conversation"), "Mod+2"),
+      command("focus-workbench", strings.focusWorkbench, () => focusPane(".workbench"), "Mod+3"),
+      command("next-pane", strings.nextPane, () => stepPane(1), "F6"),
+      command("previous-pane", strings.previousPane, () => stepPane(-1), "Shift+F6"),
+      command("reset-panes", strings.resetPanes, () => resetLayout("sidebar", "split")),
+    ],
+    [
+      command("zoom-in", strings.zoomIn, () => stepZoom(1), "Mod+="),
+      command("zoom-out", strings.zoomOut, () => stepZoom(-1), "Mod+-"),
+      command("zoom-reset", strings.actualSize, () => resetLayout("zoom"), "Mod+0"),
+    ],
+    keysOf(strings.themes).map((theme) =>
+      command(`theme-${theme}`, strings.themes[theme], () => updateSettings({ theme })),
+    ),
+  ];
+}
+
+const stateOf = (language: Language) => useKernels.getState()[language]?.state ?? "none";
+
+function kernelGroup(language: Language): Command[] {
+  const [name, state] = [cellStrings.syntax[language], stateOf(language)];
+  const sending = (method: "restart_kernel" | "sleep_kernel" | "stop_kernel", label: string) =>
+    command(`${method}-${language}`, label, () =>
+      method === "sleep_kernel"
+        ? inSession((session_id) => call(method, { session_id, language }))
+        : clearKernel(method, language),
+    );
+  return [
+    when(state !== "none", sending("restart_kernel", strings.restartKernel(name))),
+    when(state !== "none" && state !== "asleep", sending("sleep_kernel", strings.sleepKernel(name))),
+    when(state !== "none", sending("stop_kernel", strings.stopKernel(name))),
+  ];
+}
+
+function runGroups(): Command[][] {
+  const hasCells = useEntries.getState().entries.length > 0;
+  const inTurn = useHistory.getState().exchanges.at(-1)?.turn.status === "running";
+  const inCell = LANGUAGES.map(stateOf).some((state) => state === "busy" || state === "starting");
+  const running = [
+    command("run-all", strings.runAll, () => run(null)),
+    command("restart-and-run", strings.restartAndRun, () => run(null, true)),
+  ];
+  const stop = command("stop", strings.stop, inTurn ? () => inSession(cancel) : interrupt, "Mod+.");
+  return [[...running.map((one) => when(hasCells, one)), when(inTurn || inCell, stop)], ...LANGUAGES.map(kernelGroup)];
+}
+
+/** As things are now, and in the present language. */
+export function menus(): Menu[] {
+  const settings = command("settings", strings.settings, () => showSettings("models"), "Mod+,");
+  const quit = command("quit", strings.quit, requestQuit, "Mod+Q");
+  const search = command("search", strings.search, () => showOverlay("search"), "Mod+Shift+F");
+  const shortcuts = command("shortcuts", strings.shortcuts, () => showOverlay("shortcuts"), "F1");
+  const middle: Menu[] = [
+    { id: "edit", groups: [["undo", "redo"], ["cut", "copy", "paste", "selectAll"], [search]] },
+    { id: "view", groups: viewGroups() },
+    { id: "run", groups: runGroups() },
+  ];
+  if (!IS_MAC) {
+    const file: Menu = { id: "file", groups: [...fileGroups(), [settings], [quit]] };
+    return [file, ...middle, { id: "help", groups: [[shortcuts], ["about"]] }];
+  }
+  return [
+    { id: "app", groups: [["about"], [settings], ["services"], ["hide", "hideOthers", "showAll"], [quit]] },
+    { id: "file", groups: fileGroups() },
+    ...middle,
+    { id: "window", groups: [["minimize", "maximize", "fullScreen"]] },
+    { id: "help", groups: [[shortcuts]] },
+  ];
+}
+
+export const commands = (): Command[] =>
+  menus().flatMap(({ groups }) => groups.flat().filter((item) => typeof item !== "string"));

@@ -1,0 +1,41 @@
+// How a cell is doing, or how it ended and what it cost.
+import { useEffect, useState } from "react";
+import type { Activity, Cell } from "@/shared/api/bindings";
+import { formatBytes, formatDuration } from "@/shared/design/quantities";
+import { Spinner } from "@/shared/design/Spinner";
+import { useClocks } from "./clocks";
+import { strings } from "./strings";
+
+export function CellState({ cell: { cell_id, status, usage }, activity }: { cell: Cell; activity: Activity }) {
+  if (activity !== "idle") {
+    return (
+      <span className="cell-state">
+        {activity === "running" && <Spinner label={strings.running} />}
+        {strings[activity]}
+        {activity === "running" && <Elapsed cellId={cell_id} />}
+      </span>
+    );
+  }
+  return (
+    <span className="cell-state">
+      {status && status !== "ok" && <span className={`tag ${status}`}>{strings.status[status]}</span>}
+      {usage && (
+        <span title={strings.cost(usage.cpu_ms === null ? null : formatDuration(usage.cpu_ms))}>
+          {formatDuration(usage.wall_ms)}
+          {usage.peak_memory_bytes !== null && ` · ${formatBytes(usage.peak_memory_bytes)}`}
+        </span>
+      )}
+    </span>
+  );
+}
+
+function Elapsed({ cellId }: { cellId: string }) {
+  const since = useClocks((all) => all[cellId]?.since);
+  const [now, setNow] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 1000);
+    return () => clearInterval(timer);
+  }, []);
+  const seconds = Math.round((now - (since ?? now)) / 1000);
+  return seconds >= 2 && <span>{seconds < 60 ? `${seconds} s` : formatDuration(seconds * 1000)}</span>;
+}

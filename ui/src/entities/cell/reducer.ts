@@ -1,0 +1,62 @@
+// What events tell of cells as they run, before their records do.
+import type { Activity, AppEvent, Cell, CellStatus, Output } from "@/shared/api/bindings";
+import { clip, overwrite } from "./streamText";
+
+export interface Run {
+  revision: number;
+  outputs: Output[];
+  /** Null while it runs. */
+  status: CellStatus | null;
+  /** The stored record, fetched after the end. */
+  record?: Cell;
+}
+
+export type Runs = Record<string, Run>;
+
+const LIVE_TEXT = { lines: 200, chars: 20_000 };
+export const MOST_LIVE_OUTPUTS = 200;
+
+export function reduceRuns(runs: Runs, event: AppEvent): Runs {
+  if (event.type === "notebook_cell_start") {
+    return { ...runs, [event.cell_id]: { revision: event.state_revision, outputs: [], status: null } };
+  }
+  if (!("cell_id" in event) || event.cell_id === null) return runs;
+  const id = event.cell_id;
+  const run = runs[id];
+  if (!run) return runs;
+  const update = (change: Partial<Run>) => ({ ...runs, [id]: { ...run, ...change } });
+  switch (event.type) {
+    case "notebook_cell_chunk":
+      return update({ outputs: append(run.outputs, { output_type: "stream", name: event.stream, text: event.chunk }) });
+    case "notebook_cell_output":
+      return update({ outputs: append(run.outputs, event.output) });
+    case "notebook_cell_redraw":
+      return update({ outputs: event.outputs.reduce(append, []) });
+    case "notebook_cell_finished":
+      return update({ status: event.status });
+    default:
+      return runs;
+  }
+}
+
+function append(outputs: Output[], output: Output): Output[] {
+  if (output.output_type === "stream") {
+    const last = outputs.at(-1);
+    const joins = last?.output_type === "stream" && last.name === output.name;
+    output = { ...output, text: clip(overwrite((joins ? last.text : "") + output.text), LIVE_TEXT) };
+    if (joins) return outputs.with(-1, output);
+  }
+  return outputs.length < MOST_LIVE_OUTPUTS ? [...outputs, output] : outputs.with(-1, output);
+}
+
+/** Whether it has begun to run here, or was imported with outputs. */
+export const hasRun = (cell: Cell) => cell.state_revision !== null || cell.outputs.length > 0;
+
+/** A cell as it stands now, from a record that may be older than its run. */
+export function current(cell: Cell, activity: Activity, run: Run | undefined): { cell: Cell; activity: Activity } {
+  if (!run) return { cell, activity };
+  if (run.status !== null && cell.status !== null) return { cell, activity };
+  if (run.record) return { cell: run.record, activity };
+  const live = { ...cell, outputs: run.outputs, status: run.status, state_revision: run.revision };
+  return { cell: live, activity: run.status === null ? "running" : activity };
+}

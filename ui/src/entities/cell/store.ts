@@ -1,0 +1,84 @@
+// Running cells, which the conversation and the notebook both show.
+import { create } from "zustand";
+import { call } from "@/shared/api/backend";
+import type { Activity, AppEvent, Cell } from "@/shared/api/bindings";
+import { unlessGone } from "@/shared/api/refusal";
+import { without } from "@/shared/state/collections";
+import { attempt } from "@/shared/state/notices";
+import { current, hasRun, reduceRuns, type Runs } from "./reducer";
+
+/** Cells of every session, so that one opened in mid-run shows its output so far. */
+const useRuns = create<Runs>(() => ({}));
+
+export function useCell(cell: Cell, activity: Activity = "idle") {
+  return current(
+    cell,
+    activity,
+    useRuns((runs) => runs[cell.cell_id]),
+  );
+}
+
+/** The first of these cells that has begun to run, as it stands now. */
+export function useFirstRun(cells: Cell[]) {
+  const first = useRuns((runs) => cells.find((cell) => cell.cell_id in runs || hasRun(cell)));
+  const run = useRuns((runs) => first && runs[first.cell_id]);
+  return first && current(first, "idle", run);
+}
+
+export const isAnyRunning = () => Object.values(useRuns.getState()).some((run) => run.status === null);
+
+export const useRunningAmong = (cellIds: string[]) =>
+  useRuns((runs) => cellIds.find((id) => runs[id]?.status === null));
+
+/** A cell that floods is drawn only this often, which leaves the window time for keys. */
+const DRAW_MS = 250;
+/** And only this often while the user types. */
+const TYPING_DRAW_MS = 1000;
+const OUTPUT = new Set<AppEvent["type"]>(["notebook_cell_chunk", "notebook_cell_output", "notebook_cell_redraw"]);
+
+let undrawn: AppEvent[] = [];
+let resting = false;
+let [typedAt, drawnAt] = [-Infinity, 0];
+
+export function yieldOutputToKeys() {
+  addEventListener("input", () => (typedAt = performance.now()), { capture: true });
+}
+
+function draw() {
+  const events = undrawn;
+  undrawn = [];
+  useRuns.setState((runs) => events.reduce(reduceRuns, runs), true);
+}
+
+function drawAndRest() {
+  resting = undrawn.length > 0;
+  if (!resting) return;
+  const now = performance.now();
+  if (now - typedAt > 2 * DRAW_MS || now - drawnAt > TYPING_DRAW_MS) {
+    drawnAt = now;
+    draw();
+  }
+  setTimeout(drawAndRest, DRAW_MS);
+}
+
+export function applyCellEvent(event: AppEvent, openId: string | null) {
+  undrawn.push(event);
+  // Whatever else happens, such as a prompt for input, comes after the output before it.
+  if (!OUTPUT.has(event.type)) draw();
+  else if (!resting) drawAndRest();
+  if (event.type !== "notebook_cell_finished") return;
+  const { cell_id, session_id } = event;
+  if (session_id === null || session_id !== openId) {
+    useRuns.setState((runs) => without(runs, cell_id), true);
+    return;
+  }
+  const keep = (record: Cell) =>
+    useRuns.setState({ [cell_id]: { revision: event.state_revision, outputs: [], status: event.status, record } });
+  // A session that is being deleted ends its cell first.
+  attempt(call("get_cell", { session_id, cell_id }).then(keep, unlessGone));
+}
+
+/** Opening a session reads its records afresh. */
+export function forgetFinishedRuns() {
+  useRuns.setState((runs) => Object.fromEntries(Object.entries(runs).filter(([, run]) => run.status === null)), true);
+}

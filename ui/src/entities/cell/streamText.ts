@@ -1,0 +1,30 @@
+// Text as a terminal would leave it, and cut to a size that draws quickly.
+import { strings } from "@/features/outputs/strings";
+
+/** Applies carriage returns and backspaces. One at the very end is kept, for the text that follows it. */
+export function overwrite(text: string): string {
+  if (!text.includes("\r") && !text.includes("\b")) return text;
+  const lines = text.split("\n");
+  return lines
+    .map((line, index) => settle(line) + (index === lines.length - 1 && line.endsWith("\r") ? "\r" : ""))
+    .join("\n");
+}
+
+function settle(line: string): string {
+  const last = line.split("\r").findLast((part) => part !== "") ?? "";
+  return last.split("\b").reduce((kept, part) => kept.slice(0, -1) + part);
+}
+
+export interface Budget {
+  lines: number;
+  chars: number;
+}
+
+/** Keeps the start and the end, each within the budget. */
+export function clip(text: string, { lines, chars }: Budget): string {
+  if (text.length <= 2 * lines) return text;
+  const head = text.slice(0, chars).split("\n", lines).join("\n");
+  const tail = text.slice(-chars).split("\n").slice(-lines).join("\n");
+  const marker = `\n${strings.omitted}\n`;
+  return head.length + marker.length + tail.length >= text.length ? text : head + marker + tail;
+}

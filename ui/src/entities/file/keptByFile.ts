@@ -1,0 +1,32 @@
+// Kept stores whose entries belong to a file, such as unsaved edits, and follow it when it is renamed.
+import { firstInKey, kept } from "@/shared/state/kept";
+import { isWithin } from "./paths";
+
+type Rename = (sessionId: string, from: string, to: string) => void;
+
+const renames: Rename[] = [];
+
+/** Each key is a list in JSON, with the session's id first and the file's path at `pathAt`. */
+export function keptByFile<Value>(name: string, pathAt = 1) {
+  const store = kept<Value>(name, firstInKey);
+  renames.push((sessionId, from, to) => {
+    const staying: Record<string, Value> = {};
+    const moved: Record<string, Value> = {};
+    for (const [key, value] of Object.entries(store.getState())) {
+      const parts = JSON.parse(key) as unknown[];
+      const path = parts[pathAt];
+      if (parts[0] === sessionId && typeof path === "string" && isWithin(path, from)) {
+        moved[JSON.stringify(parts.with(pathAt, to + path.slice(from.length)))] = value;
+      } else {
+        staying[key] = value;
+      }
+    }
+    store.setState({ ...staying, ...moved }, true);
+  });
+  return store;
+}
+
+/** For a file, or a folder and all in it. */
+export const followRename: Rename = (sessionId, from, to) => {
+  for (const rename of renames) rename(sessionId, from, to);
+};

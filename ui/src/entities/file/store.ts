@@ -1,0 +1,115 @@
+// The workspace's folders that are in view, kept as they are on the disk.
+import { useSessions } from "@/entities/session/store";
+import { call } from "@/shared/api/backend";
+import type { AppEvent, FileEntry } from "@/shared/api/bindings";
+import type { Feature } from "@/shared/state/feature";
+import { sessionView } from "@/shared/state/sessionView";
+import { useOpened } from "./opened";
+import { folderOf, isWithin, TOP } from "./paths";
+
+const FILES_AT_ONCE = 200;
+/** As many as one page can hold, so that a folder is read again in one call. */
+export const MOST_FILES = 1000;
+const REFRESH_MS = 250;
+/** A network drive tells no watcher of its changes. */
+const MAY_WRITE = new Set<AppEvent["type"]>(["notebook_cell_finished", "turn_finished", "session_changed"]);
+
+interface Folder {
+  items: FileEntry[];
+  hasMore: boolean;
+  /** How many were asked for. */
+  limit: number;
+}
+
+/** The open folders, by path. */
+const view = sessionView({ folders: new Map<string, Folder>() }, (workspace) => workspace);
+export const useWorkspace = view.store;
+
+export const useFolder = (path: string) => useWorkspace(({ folders }) => folders.get(path));
+export const useHasFiles = () => useWorkspace(({ folders }) => Boolean(folders.get(TOP)?.items.length));
+
+export const closeFolder = (path: string) =>
+  useWorkspace.setState(({ folders }) => ({ folders: new Map([...folders].filter(([one]) => !isWithin(one, path))) }));
+
+const shownIn = (path: string) => useWorkspace.getState().folders.get(path)?.limit ?? 0;
+
+function read(path: string, count: number, mayOpen: boolean) {
+  const limit = Math.min(Math.max(count, FILES_AT_ONCE), MOST_FILES);
+  return view.load(
+    (session_id) => call("list_files", { session_id, path: path || null, limit }),
+    ({ folders }, { items, next }) => {
+      const before = folders.get(path);
+      // While a refresh is under way, the user may close the folder or ask for more of it.
+      const isStale = before ? before.limit > limit : !mayOpen;
+      return { folders: isStale ? folders : new Map(folders).set(path, { items, hasMore: next !== null, limit }) };
+    },
+  );
+}
+
+/** Opens a folder, or shows more of an open one. */
+export const readFolder = (path: string) => read(path, shownIn(path) + FILES_AT_ONCE, true);
+
+const changed = new Set<string>();
+let isRefreshing = false;
+
+/** One round at a time, so that a huge folder which keeps changing does not pile up calls. */
+async function refresh() {
+  isRefreshing = true;
+  while (changed.size > 0) {
+    await new Promise((resume) => setTimeout(resume, REFRESH_MS));
+    const due = [...changed].filter((path) => path === TOP || useWorkspace.getState().folders.has(path));
+    changed.clear();
+    // The viewer follows this store, even for a file in a folder that is closed.
+    if (due.length === 0) due.push(TOP);
+    // A folder that is open may have been deleted.
+    await Promise.all(due.map((path) => read(path, shownIn(path), path === TOP).catch(() => closeFolder(path))));
+  }
+  isRefreshing = false;
+}
+
+export function refreshSoon(folders: Iterable<string> = [TOP, ...useWorkspace.getState().folders.keys()]) {
+  for (const path of folders) changed.add(path);
+  if (!isRefreshing) void refresh();
+}
+
+let watched = { session_id: null as string | null, folders: [] as string[] };
+let watching: Promise<unknown> = Promise.resolve();
+
+/** In turn, since calls can overtake each other. Without a watch, the pane still follows cells and the focus. */
+function tell(session_id: string, folders: string[]) {
+  watching = watching
+    .then(() => call("watch_files", { session_id, folders }))
+    // A file may have arrived after a folder was read, and before it was watched.
+    .then(() => refreshSoon(folders))
+    .catch(() => undefined);
+}
+
+function watch() {
+  const session_id = useSessions.getState().openId;
+  const { file } = useOpened.getState();
+  const open = useWorkspace.getState().folders.keys();
+  const folders = [...new Set([TOP, ...open, file ? folderOf(file.path) : TOP])].sort();
+  if (JSON.stringify({ session_id, folders }) === JSON.stringify(watched)) return;
+  if (watched.session_id !== null && watched.session_id !== session_id) tell(watched.session_id, []);
+  if (session_id !== null) tell(session_id, folders);
+  watched = { session_id, folders };
+}
+
+export function followWorkspace() {
+  useWorkspace.subscribe(watch);
+  useOpened.subscribe(watch);
+  addEventListener("focus", () => refreshSoon());
+}
+
+export const files: Feature = {
+  open(sessionId) {
+    view.show(sessionId);
+    watch();
+    return readFolder(TOP);
+  },
+  apply(event) {
+    if (event.session_id !== useSessions.getState().openId) return;
+    if (event.type === "files_changed") refreshSoon(event.folders);
+    else if (MAY_WRITE.has(event.type)) refreshSoon();
+  },
+};

@@ -1,0 +1,59 @@
+// Builds and installs that are under way, whoever started them.
+import { create } from "zustand";
+import { call } from "@/shared/api/backend";
+import type { Env, Language } from "@/shared/api/bindings";
+import { messageOf } from "@/shared/api/refusal";
+import { without } from "@/shared/state/collections";
+import type { Feature } from "@/shared/state/feature";
+
+export const STARTER_NAMES: Record<Language, string> = { python: "starter", r: "starter (R)" };
+
+interface Jobs {
+  /** The last line of each job, by `jobKey`. */
+  lines: Record<string, string>;
+  /** Why a language's last build failed. */
+  failures: Partial<Record<Language, string>>;
+  /** Rises with each build that ends, so that lists are read again. */
+  builds: number;
+}
+
+export const useJobs = create<Jobs>(() => ({ lines: {}, failures: {}, builds: 0 }));
+
+/** With a session it is an install, and with none a build. */
+export const jobKey = (language: Language, sessionId: string | null) => `${language} ${sessionId ?? ""}`;
+export const useIsBuilding = (language: Language) => useJobs(({ lines }) => jobKey(language, null) in lines);
+
+const note = (key: string, line: string) => useJobs.setState(({ lines }) => ({ lines: { ...lines, [key]: line } }));
+const end = (key: string) => useJobs.setState(({ lines }) => ({ lines: without(lines, key) }));
+const cancelled = new Set<Language>();
+
+export const environments: Pick<Feature, "apply"> = {
+  apply(event) {
+    if (event.type === "env_progress" && event.line.trim()) note(jobKey(event.language, event.session_id), event.line);
+    if (event.type !== "env_finished") return;
+    end(jobKey(event.language, event.session_id));
+    if (event.session_id === null) useJobs.setState(({ builds }) => ({ builds: builds + 1 }));
+  },
+};
+
+/** Undefined if it failed, and then `failures` says why, unless the user cancelled it. */
+export async function build(language: Language): Promise<Env | undefined> {
+  const fail = (message: string | undefined) =>
+    useJobs.setState(({ failures }) => ({ failures: { ...failures, [language]: message } }));
+  cancelled.delete(language);
+  fail(undefined);
+  note(jobKey(language, null), "");
+  try {
+    return await call("create_env", { language });
+  } catch (refusal) {
+    if (!cancelled.has(language)) fail(messageOf(refusal));
+    return undefined;
+  } finally {
+    end(jobKey(language, null));
+  }
+}
+
+export function cancelBuild(language: Language) {
+  cancelled.add(language);
+  return call("cancel_env", { language });
+}

@@ -1,0 +1,55 @@
+// What can be done to the notebook's cells.
+import { inSession } from "@/entities/session/store";
+import { call } from "@/shared/api/backend";
+import type { Cell, Entry } from "@/shared/api/bindings";
+import { saveEdits } from "./edits";
+import { putEntry } from "./reducer";
+import { PROMPT, select, useEntries, view } from "./store";
+
+export const SYNTAXES = ["python", "r", "markdown"] as const;
+export type Syntax = (typeof SYNTAXES)[number];
+
+export const syntaxOf = (cell: Cell) => (cell.kind === "code" ? cell.language : cell.kind);
+const shapeOf = (syntax: Syntax) =>
+  syntax === "markdown" ? ({ kind: "markdown" } as const) : ({ kind: "code", language: syntax } as const);
+
+export function neighbour(entry: Entry, offset: number): Entry | undefined {
+  const { entries } = useEntries.getState();
+  return entries[entries.findIndex((other) => other.entry_id === entry.entry_id) + offset];
+}
+
+/** With no entries, the whole notebook. */
+export function run(entry_ids: string[] | null, restart = false) {
+  inSession(async (session_id) => {
+    await saveEdits(session_id);
+    await call("run_cells", { session_id, entry_ids, restart });
+  });
+}
+
+/** Runs code or typesets a note, and with `advance` moves on to what follows. */
+export function finish(entry: Entry, advance: boolean) {
+  if (entry.cell.kind === "code") run([entry.entry_id]);
+  else inSession(saveEdits);
+  if (advance) {
+    const next = neighbour(entry, 1);
+    select(next?.entry_id ?? PROMPT, next ? undefined : { at: "end" });
+  } else if (entry.cell.kind !== "code") {
+    select(entry.entry_id);
+  }
+}
+
+/** What is typed below the cells: code runs at once. */
+export async function append(session_id: string, code: string, syntax: Syntax) {
+  if (syntax === "markdown") await call("insert_cell", { session_id, code, kind: "markdown" });
+  else await call("run_repl", { session_id, code, language: syntax, skip_after_error: true });
+}
+
+export function move(entry: Entry, direction: "up" | "down") {
+  const before = neighbour(entry, direction === "up" ? -1 : 2)?.entry_id;
+  inSession((session_id) => call("move_cell", { session_id, entry_id: entry.entry_id, before }));
+}
+
+export async function changeSyntax(session_id: string, { entry_id }: Entry, syntax: Syntax) {
+  await saveEdits(session_id);
+  await view.load(() => call("edit_cell", { session_id, entry_id, ...shapeOf(syntax) }), putEntry);
+}

@@ -1,0 +1,78 @@
+// The open session's notebook, and where the cursor is in it.
+import { create } from "zustand";
+import { call } from "@/shared/api/backend";
+import type { Entry, Language, Page } from "@/shared/api/bindings";
+import type { Caret } from "@/shared/editor/Editor";
+import { showTab } from "@/shared/navigation/tabs";
+import type { Feature } from "@/shared/state/feature";
+import { backwards, revealer } from "@/shared/state/paging";
+import { sessionView } from "@/shared/state/sessionView";
+import { addPage, NO_ENTRIES, reduceEntries } from "./reducer";
+
+const ENTRIES_AT_ONCE = 50;
+/** An imported notebook of up to this many entries is read whole, so that it can open at its top. */
+const MOST_FROM_TOP = 300;
+
+export const view = sessionView(NO_ENTRIES, reduceEntries);
+export const useEntries = view.store;
+
+/** The field below the cells, which takes the place of an entry's id in the selection. */
+export const PROMPT = "prompt";
+
+interface Selection {
+  id: string | null;
+  /** Set while its text is being edited. */
+  caret: Caret | undefined;
+}
+
+export const useSelection = create<Selection>(() => ({ id: null, caret: undefined }));
+export const select = (id: string | null, caret?: Caret) => useSelection.setState({ id, caret });
+
+/** The entries whose outputs are hidden. */
+export const useFolded = create<Record<string, boolean>>(() => ({}));
+export const toggleFolded = (entryId: string) => useFolded.setState((all) => ({ [entryId]: !all[entryId] }));
+
+/** The kernel whose restart waits to be confirmed. */
+export const useRestarting = create<{ language: Language | null }>(() => ({ language: null }));
+
+export const areImported = (entries: Entry[]) => entries.every(({ cell }) => cell.origin === "import");
+
+async function readEntries(session_id: string, cursor: string | null, limit: number): Promise<Page<Entry>> {
+  const page = await call("list_notebook", { session_id, cursor, order: "newest", limit });
+  if (cursor !== null || page.next === null || !areImported(page.items)) return page;
+  // An import spaces its entries evenly, so the positions tell how many there are.
+  const [top] = (await call("list_notebook", { session_id, order: "oldest", limit: 1 })).items;
+  const [first = 0, last = 0, lastButOne = 0] = [top, ...page.items].map((entry) => entry?.position);
+  if (last - first >= MOST_FROM_TOP * (last - lastButOne)) return page;
+  const { items, next } = await readEntries(session_id, page.next, MOST_FROM_TOP);
+  return { items: [...page.items, ...items], next };
+}
+
+const loadEntries = (cursor: string | null, limit: number) =>
+  view.load((session_id) => readEntries(session_id, cursor, limit), addPage);
+
+const pages = backwards(loadEntries, () => useEntries.getState().next);
+export const loadEarlier = () => pages.earlier(ENTRIES_AT_ONCE);
+
+const entryOf = (id: string) =>
+  useEntries.getState().entries.find(({ entry_id, cell }) => entry_id === id || cell.cell_id === id)?.entry_id;
+
+export const revealed = revealer(pages, entryOf);
+
+/** Scrolls to an entry, or to that of a cell, and selects it. False if the open session's notebook has none such. */
+export async function revealEntry(entryId: string): Promise<boolean> {
+  showTab("notebook");
+  const found = await revealed.reveal(entryId);
+  if (found) select(entryOf(entryId) ?? null);
+  return found;
+}
+
+export const notebook: Feature = {
+  open(sessionId) {
+    view.show(sessionId);
+    select(null);
+    revealed.forget();
+    return pages.open(ENTRIES_AT_ONCE);
+  },
+  apply: view.apply,
+};

@@ -1,0 +1,73 @@
+// The open session's children.
+import { useShallow } from "zustand/react/shallow";
+import { call } from "@/shared/api/backend";
+import type { AppEvent, Child } from "@/shared/api/bindings";
+import { everyItem } from "@/shared/api/pages";
+import { unlessGone } from "@/shared/api/refusal";
+import { union, upsert } from "@/shared/state/collections";
+import { isOfChild, type Feature } from "@/shared/state/feature";
+import { attempt } from "@/shared/state/notices";
+import { sessionView } from "@/shared/state/sessionView";
+import { useOpenId } from "./store";
+
+const REFRESH_MS = 500;
+const STEPS = new Set<AppEvent["type"]>([
+  "message_stored",
+  "notebook_cell_start",
+  "notebook_cell_skipped",
+  "turn_finished",
+]);
+
+interface Children {
+  /** Oldest first. */
+  all: Child[];
+  /** By child, the `seq` of its latest step, on which its steps are read again if they are in view. */
+  stepped: Record<string, number>;
+}
+
+const key = (child: Child) => child.agent_id;
+
+const view = sessionView<Children>({ all: [], stepped: {} }, (state, event) => {
+  if (event.type === "child_changed") return { ...state, all: upsert(state.all, event.child, key) };
+  if (!isOfChild(event) || !STEPS.has(event.type)) return state;
+  return { ...state, stepped: { ...state.stepped, [String(event.agent_id)]: event.seq } };
+});
+
+export const useChildren = view.store;
+
+export const useChildrenOf = (parentId: string | null) =>
+  useChildren(useShallow(({ all }) => all.filter((child) => child.parent_id === parentId)));
+
+/** Those that the root agent itself delegated to in a turn. */
+export function useChildrenOfTurn(turnId: string) {
+  const rootId = useOpenId();
+  return useChildren(
+    useShallow(({ all }) => all.filter((one) => one.parent_id === rootId && one.root_turn_id === turnId)),
+  );
+}
+
+const load = () =>
+  view
+    .load(
+      (session_id) => everyItem((page) => call("list_children", { session_id, ...page })),
+      (state, found) => ({ ...state, all: union(found, state.all, key) }),
+    )
+    .catch(unlessGone);
+
+let timer: number | undefined;
+
+export const children: Feature = {
+  open(sessionId) {
+    view.show(sessionId);
+    return load();
+  },
+  apply(event) {
+    view.apply(event);
+    // No event tells a child's tokens while it works.
+    if (event.type !== "message_stored" || !isOfChild(event) || !view.shows(event.session_id ?? "")) return;
+    timer ??= window.setTimeout(() => {
+      timer = undefined;
+      attempt(load());
+    }, REFRESH_MS);
+  },
+};

@@ -1,0 +1,43 @@
+// Where the open session's data can go.
+import { create } from "zustand";
+import { call } from "@/shared/api/backend";
+import type { AppEvent, Reachable, Settings } from "@/shared/api/bindings";
+import { unlessGone } from "@/shared/api/refusal";
+import type { Feature } from "@/shared/state/feature";
+import { attempt } from "@/shared/state/notices";
+
+const CHANGES = new Set<AppEvent["type"]>(["settings_changed", "projects_changed", "grants_changed"]);
+
+export const useReachable = create<Reachable | null>(() => null);
+
+let sessionId: string | null = null;
+let asked = 0;
+
+async function load() {
+  const mine = ++asked;
+  if (sessionId === null) return;
+  const found = await call("get_reachable", { session_id: sessionId }).catch(unlessGone);
+  if (found && mine === asked) useReachable.setState(found, true);
+}
+
+export const reach: Feature = {
+  open(id) {
+    sessionId = id;
+    useReachable.setState(null, true);
+    return load();
+  },
+  apply({ type, session_id }) {
+    if (CHANGES.has(type) || (type === "session_changed" && session_id === sessionId)) attempt(load());
+  },
+};
+
+export const hostOf = (url: string) => (URL.canParse(url) ? new URL(url).host : url);
+
+/** Before there is a session to ask about, where the first question would go. */
+export function byDefault({ models, providers, default_model, offline }: Settings, binds_cells: boolean): Reachable {
+  const saved = models.find(({ name }) => name === default_model);
+  const url = saved?.base_url ?? providers.find(({ provider }) => provider === saved?.provider)?.base_url;
+  const is_local = /^(?:localhost|127(?:\.\d+){3}|\[::1\])(?::\d+)?$/.test(hostOf(url ?? ""));
+  const model = saved && url ? { name: saved.name, model: saved.model, url, is_local } : null;
+  return { private: false, offline, binds_cells, model, refusal: null, granted: [] };
+}

@@ -1,0 +1,37 @@
+// Text that is typed but not sent, and whether it asks for a plan, kept for each session.
+import { without } from "@/shared/state/collections";
+import { kept } from "@/shared/state/kept";
+
+type Field = "question" | "cell" | "mode";
+type Draft = Partial<Record<Field, string>>;
+
+const NO_SESSION = "";
+const useDrafts = kept<Draft>("drafts", (key) => (key === NO_SESSION ? null : key));
+
+export const useDraft = (sessionId: string | null, field: Field): string =>
+  useDrafts((drafts) => drafts[sessionId ?? NO_SESSION]?.[field] ?? "");
+
+export const draftOf = (sessionId: string | null, field: Field): string =>
+  useDrafts.getState()[sessionId ?? NO_SESSION]?.[field] ?? "";
+
+export function setDraft(sessionId: string | null, field: Field, text: string) {
+  const key = sessionId ?? NO_SESSION;
+  useDrafts.setState((drafts) => {
+    const draft = { ...drafts[key], [field]: text };
+    return Object.values(draft).some(Boolean) ? { ...drafts, [key]: draft } : without(drafts, key);
+  }, true);
+}
+
+/** Gives refused text back, ahead of anything typed since. */
+export function restoreDraft(sessionId: string | null, field: Field, text: string) {
+  setDraft(sessionId, field, [text, draftOf(sessionId, field)].filter(Boolean).join("\n"));
+}
+
+/** What was typed on the first screen follows into the session that replaces that screen. */
+export function adoptDrafts(sessionId: string) {
+  const { question, cell, mode } = useDrafts.getState()[NO_SESSION] ?? {};
+  if (question) restoreDraft(sessionId, "question", question);
+  if (cell) restoreDraft(sessionId, "cell", cell);
+  if (mode) setDraft(sessionId, "mode", mode);
+  useDrafts.setState((drafts) => without(drafts, NO_SESSION), true);
+}

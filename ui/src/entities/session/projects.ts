@@ -1,0 +1,61 @@
+// The projects.
+import { create } from "zustand";
+import { strings } from "@/features/settings/projects/strings";
+import { call } from "@/shared/api/backend";
+import type { Project, SaveProject } from "@/shared/api/bindings";
+import { everyItem } from "@/shared/api/pages";
+import { upsert } from "@/shared/state/collections";
+
+/** Where sessions go unless the user chooses. The backend lists it only once it has been used. */
+export const DEFAULT_ID = "default";
+const UNUSED_DEFAULT: Project = {
+  project_id: DEFAULT_ID,
+  name: DEFAULT_ID,
+  instructions: "",
+  private: false,
+  approved_models: [],
+  created_at: 0,
+};
+
+/** Until the user names it, the default project's name follows the language. */
+const named = (first: Project): Project => ({
+  ...first,
+  get name() {
+    return first.name === DEFAULT_ID ? strings.defaultName : first.name;
+  },
+});
+
+interface State {
+  /** The default project, then the others as they were made. */
+  projects: Project[];
+  /** Rises when a project, its memory or its skills change. */
+  changes: number;
+}
+
+export const useProjects = create<State>(() => ({ projects: [named(UNUSED_DEFAULT)], changes: 0 }));
+
+const projectKey = (project: Project) => project.project_id;
+
+export const useProject = (id: string | null | undefined) =>
+  useProjects(({ projects }) => projects.find((project) => project.project_id === id));
+export const useProjectChanges = () => useProjects((state) => state.changes);
+
+let reads = 0;
+
+export async function loadProjects() {
+  const read = ++reads;
+  const found = await everyItem((page) => call("list_projects", page));
+  if (read !== reads) return;
+  const first = found.find((project) => project.project_id === DEFAULT_ID) ?? UNUSED_DEFAULT;
+  useProjects.setState({ projects: [named(first), ...found.filter((project) => project !== first)] });
+}
+
+export async function saveProject(change: SaveProject): Promise<Project> {
+  // The default project is saved with the name that is shown, so that refusals call it that too.
+  const name = change.project_id === DEFAULT_ID ? useProjects.getState().projects[0]?.name : undefined;
+  const saved = await call("save_project", { name, ...change });
+  useProjects.setState(({ projects }) => ({ projects: upsert(projects, saved, projectKey) }));
+  return saved;
+}
+
+export const deleteProject = (project_id: string) => call("delete_project", { project_id });

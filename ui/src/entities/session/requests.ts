@@ -1,0 +1,46 @@
+// The questions that wait for the user, in every session.
+import { create } from "zustand";
+import { call } from "@/shared/api/backend";
+import type { AnswerPermission, OpenRequest } from "@/shared/api/bindings";
+import { everyItem } from "@/shared/api/pages";
+import { unlessGone } from "@/shared/api/refusal";
+import { union } from "@/shared/state/collections";
+import type { Feature } from "@/shared/state/feature";
+
+export type Request = OpenRequest & { session_id: string | null; agent_id?: string | null };
+
+export const useRequests = create<{ open: Request[] }>(() => ({ open: [] }));
+
+export const useIsAsking = (sessionId: string) =>
+  useRequests(({ open }) => open.some((request) => request.session_id === sessionId));
+
+/** A list that was sent before a question closed may arrive after it. */
+const closed = new Set<string>();
+
+function add(more: Request[]) {
+  const fresh = more.filter((request) => !closed.has(request.request_id));
+  useRequests.setState(({ open }) => ({ open: union(open, fresh, (request) => request.request_id) }));
+}
+
+function keep(wanted: (request: Request) => boolean) {
+  useRequests.setState(({ open }) => ({ open: open.filter(wanted) }));
+}
+
+export async function loadRequests(session_id: string) {
+  const found = await everyItem((page) => call("list_requests", { session_id, ...page })).catch(unlessGone);
+  add((found ?? []).map((request) => ({ ...request, session_id })));
+}
+
+export const requests: Feature = {
+  open: async (sessionId) => sessionId !== null && loadRequests(sessionId),
+  apply(event) {
+    if (event.type === "await_permission" || event.type === "input_request") add([event]);
+    if (event.type === "session_deleted") keep((request) => request.session_id !== event.session_id);
+    if (event.type === "request_closed") {
+      closed.add(event.request_id);
+      keep((request) => request.request_id !== event.request_id);
+    }
+  },
+};
+
+export const answerPermission = (answer: AnswerPermission) => call("answer_permission", answer).catch(unlessGone);

@@ -1,0 +1,114 @@
+// The sessions, and which one is open.
+import { create } from "zustand";
+import { call } from "@/shared/api/backend";
+import type { AppEvent, Session } from "@/shared/api/bindings";
+import { union } from "@/shared/state/collections";
+import { forgetKept, kept } from "@/shared/state/kept";
+import { attempt } from "@/shared/state/notices";
+import { adoptDrafts, draftOf, restoreDraft, setDraft } from "./drafts";
+import { loadProjects } from "./projects";
+import { newestFirst, reduceSessions, sessionKey, type SessionList } from "./reducer";
+
+const useLastOpen = kept<string>("last-open");
+
+export const useSessions = create<SessionList & { next: string | null; openId: string | null }>(() => ({
+  sessions: [],
+  working: [],
+  next: null,
+  openId: null,
+}));
+
+export const useOpenId = () => useSessions((state) => state.openId);
+export const currentSession = ({ sessions, openId } = useSessions.getState()) =>
+  sessions.find((session) => session.session_id === openId);
+export const useOpenSession = () => useSessions(currentSession);
+
+export function openSession(id: string | null) {
+  if (id !== null && useSessions.getState().openId === null) adoptDrafts(id);
+  useSessions.setState({ openId: id });
+  if (id !== null) useLastOpen.setState({ session: id });
+}
+
+/** Opens one that may be too old to have been listed yet. */
+export async function visitSession(session_id: string) {
+  if (!useSessions.getState().sessions.map(sessionKey).includes(session_id)) {
+    list(await call("get_session", { session_id }));
+  }
+  openSession(session_id);
+}
+
+/** Opens the session that was open last, or else the newest. */
+export async function openLastSession() {
+  const last = useLastOpen.getState().session;
+  await (last === undefined ? openNewest() : visitSession(last).catch(openNewest));
+}
+
+const openNewest = () => openSession(useSessions.getState().sessions[0]?.session_id ?? null);
+
+export function applySessionEvent(event: AppEvent) {
+  useSessions.setState((state) => reduceSessions(state, event));
+  if (event.type !== "session_deleted" || event.session_id === null) return;
+  forgetKept(event.session_id);
+  if (event.session_id === useSessions.getState().openId) openNewest();
+}
+
+export async function loadSessions(cursor: string | null = null) {
+  // The sidebar lists a session under its project.
+  const [{ items, next }] = await Promise.all([call("list_sessions", { order: "newest", cursor }), loadProjects()]);
+  useSessions.setState(({ sessions }) => ({ sessions: newestFirst(union(items, sessions, sessionKey)), next }));
+}
+
+/** Reads on until there is another session of that project, or no more at all. */
+export async function loadOlderIn(projectId: string) {
+  const count = () => useSessions.getState().sessions.filter((one) => one.project_id === projectId).length;
+  const before = count();
+  for (let next; count() === before && (next = useSessions.getState().next) !== null;) await loadSessions(next);
+}
+
+const list = (session: Session) =>
+  useSessions.setState(({ sessions }) => ({ sessions: newestFirst(union(sessions, [session], sessionKey)) }));
+
+/** Lists a session that a reply brought, unless an event already has, and opens it. */
+export function enter(session: Session): string {
+  list(session);
+  openSession(session.session_id);
+  return session.session_id;
+}
+
+export const createSession = async (project_id?: string) => enter(await call("create_session", { project_id }));
+
+export const openExample = async () => enter(await call("open_example", {}));
+
+let creating: Promise<string> | undefined;
+
+/** The open session, made now if there is none. */
+export async function ensureSession(): Promise<string> {
+  return useSessions.getState().openId ?? (creating ??= createSession().finally(() => (creating = undefined)));
+}
+
+/** Does something to the open session, which is made now if there is none, and shows why if that fails. */
+export function inSession(work: (sessionId: string) => Promise<unknown>): void {
+  attempt(ensureSession().then(work));
+}
+
+/** Empties a field and sends its text. If that is refused, the text comes back. */
+export async function submitDraft(
+  field: "question" | "cell",
+  send: (sessionId: string, text: string) => Promise<unknown>,
+) {
+  let sessionId = useSessions.getState().openId;
+  const text = draftOf(sessionId, field);
+  if (text.trim() === "") return;
+  setDraft(sessionId, field, "");
+  try {
+    sessionId = await ensureSession();
+    await send(sessionId, text);
+  } catch (refusal) {
+    restoreDraft(sessionId, field, text);
+    throw refusal;
+  }
+}
+
+export const renameSession = (session_id: string, name: string) => call("rename_session", { session_id, name });
+export const moveSession = (session_id: string, project_id: string) => call("set_project", { session_id, project_id });
+export const deleteSession = (session_id: string) => call("delete_session", { session_id });

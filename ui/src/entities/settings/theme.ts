@@ -1,0 +1,28 @@
+// Light or dark, from the settings and the system.
+import { create } from "zustand";
+import { themeTitleBar } from "@/shared/api/backend";
+import { attempt } from "@/shared/state/notices";
+import { useSettingsState } from "./store";
+
+/** Known before the settings arrive, so that a dark window does not open white. */
+const LAST_THEME = "last-theme";
+
+export const useScheme = create<"light" | "dark">(() => "light");
+
+export function followTheme() {
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  function paint() {
+    const theme = useSettingsState.getState().settings?.theme ?? localStorage.getItem(LAST_THEME);
+    const scheme = theme === "dark" || (theme !== "light" && system.matches) ? "dark" : "light";
+    document.documentElement.dataset.scheme = scheme;
+    useScheme.setState(scheme, true);
+  }
+  paint();
+  system.addEventListener("change", paint);
+  useSettingsState.subscribe(({ settings }, before) => {
+    if (!settings || settings.theme === before.settings?.theme) return;
+    localStorage.setItem(LAST_THEME, settings.theme);
+    paint();
+    if (before.settings || settings.theme !== "system") attempt(themeTitleBar(settings.theme));
+  });
+}

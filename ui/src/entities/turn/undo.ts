@@ -1,0 +1,29 @@
+// Undoes, redoes and forks. Each can take a while, and a session does one at a time.
+import { create } from "zustand";
+import { saveEdits } from "@/entities/notebook/edits";
+import { enter } from "@/entities/session/store";
+import { call } from "@/shared/api/backend";
+import { without } from "@/shared/state/collections";
+import { attempt } from "@/shared/state/notices";
+
+/** By session. */
+export const useBranching = create<Record<string, "rewinding" | "forking">>(() => ({}));
+
+function begin(sessionId: string, kind: "rewinding" | "forking", work: () => Promise<unknown>) {
+  if (sessionId in useBranching.getState()) return;
+  useBranching.setState({ [sessionId]: kind });
+  attempt(work().finally(() => useBranching.setState((all) => without(all, sessionId), true)));
+}
+
+export const rewind = (session_id: string, command: "undo_turn" | "redo_turn") =>
+  begin(session_id, "rewinding", () => call(command, { session_id }));
+
+export const revertUnattributed = (session_id: string, turn_id: string) =>
+  begin(session_id, "rewinding", () => call("revert_unattributed", { session_id, turn_id }));
+
+/** With a turn, as things were before it. */
+export const fork = (session_id: string, turn_id?: string) =>
+  begin(session_id, "forking", async () => {
+    await saveEdits(session_id);
+    enter(await call("fork_session", { session_id, turn_id }));
+  });

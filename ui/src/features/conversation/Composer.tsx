@@ -1,0 +1,115 @@
+// Where a question is typed.
+import { ArrowUp, ListChecks, Paperclip, Square } from "lucide-react";
+import { useEffect, useLayoutEffect, useRef } from "react";
+import { forgetAdded } from "@/entities/file/arrivals";
+import { setDraft, useDraft } from "@/entities/session/drafts";
+import { inSession, submitDraft, useOpenId } from "@/entities/session/store";
+import { showSettings, useSettings } from "@/entities/settings/store";
+import { setMode, useMode } from "@/entities/turn/mode";
+import { steer, useReturned } from "@/entities/turn/steering";
+import { ask, cancel, useTurnRunning } from "@/entities/turn/store";
+import { browseForFiles } from "@/features/exchange/drops/store";
+import { IconButton } from "@/shared/design/IconButton";
+import { isComposing } from "@/shared/design/keys";
+import { attempt } from "@/shared/state/notices";
+import { AddedFiles } from "./AddedFiles";
+import "./composer.css";
+import { FileOffers } from "./mentions/FileOffers";
+import { useMentions } from "./mentions/useMentions";
+import { ModelPicker } from "./ModelPicker";
+import { pasteImages } from "./paste";
+import { strings } from "./strings";
+
+const PLACEHOLDERS = { ask: "placeholder", plan: "planPlaceholder", revise: "revisePlaceholder" } as const;
+
+export function Composer({ onSend }: { onSend: () => void }) {
+  const openId = useOpenId();
+  const text = useDraft(openId, "question");
+  const running = useTurnRunning();
+  // Until the settings have come, the backend is the judge of that.
+  const lacksModel = useSettings()?.models.length === 0;
+  const mode = useMode(openId);
+  const plan = mode !== "ask";
+  const returned = useReturned(openId);
+  const field = useRef<HTMLTextAreaElement>(null);
+  const mentions = useMentions(openId, field, text, (to) => setDraft(openId, "question", to));
+  const empty = text.trim() === "";
+
+  useEffect(() => {
+    // The first cell makes a session too, and its author is still typing.
+    if (!document.activeElement?.closest(".editor")) field.current?.focus();
+  }, [openId]);
+
+  // WebKitGTK has no `field-sizing`.
+  const fitted = useRef("");
+  useLayoutEffect(() => {
+    if (!field.current) return;
+    // Text that only grew needs no less room, and the field is laid out alone while its height stays.
+    if (!text.startsWith(fitted.current)) field.current.style.height = "auto";
+    fitted.current = text;
+    field.current.style.height = `${field.current.scrollHeight}px`;
+  }, [text]);
+
+  function send() {
+    if (empty) return;
+    if (lacksModel) return showSettings("models");
+    attempt(submitDraft("question", running ? steer : (id, question) => ask(id, question, plan)));
+    forgetAdded();
+    onSend();
+  }
+
+  return (
+    <div className="composer">
+      <FileOffers mentions={mentions} />
+      <AddedFiles />
+      {returned && !empty && (
+        <p className="hint returned" role="status">
+          {strings.steerReturned}
+        </p>
+      )}
+      <textarea
+        ref={field}
+        rows={1}
+        aria-label={strings.question}
+        placeholder={running ? strings.steerPlaceholder : strings[PLACEHOLDERS[mode]]}
+        {...mentions.fieldProps}
+        value={text}
+        onChange={(event) => setDraft(openId, "question", event.target.value)}
+        onPaste={(event) => attempt(pasteImages(event.clipboardData))}
+        onKeyDown={(event) => {
+          if (isComposing(event.nativeEvent)) return;
+          if (mentions.takesKey(event)) return event.preventDefault();
+          if (event.key !== "Enter" || event.shiftKey) return;
+          event.preventDefault();
+          send();
+        }}
+      />
+      <div className="composer-tools">
+        <IconButton icon={Paperclip} label={strings.attach} onClick={() => attempt(browseForFiles())} />
+        <button
+          className="button quiet small plan"
+          title={strings.planHint}
+          aria-pressed={plan}
+          disabled={running}
+          onClick={() => setMode(openId, plan ? "ask" : "plan")}
+        >
+          <ListChecks />
+          {strings.plan}
+        </button>
+        <span className="spacer" />
+        <ModelPicker />
+        {running && (
+          <IconButton
+            className={empty ? "send" : "icon-button"}
+            icon={Square}
+            label={strings.stop}
+            onClick={() => inSession(cancel)}
+          />
+        )}
+        {!(running && empty) && (
+          <IconButton className="send" icon={ArrowUp} label={strings.send} disabled={empty} onClick={send} />
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,80 @@
+// Jobs as the conversation shows them: where they were submitted, and when they end with nobody waiting.
+import { Play } from "lucide-react";
+import { useState } from "react";
+import { useShallow } from "zustand/react/shallow";
+import { useChildrenOfTurn } from "@/entities/session/children";
+import { inSession } from "@/entities/session/store";
+import { isPlanning } from "@/entities/turn/mode";
+import { ask } from "@/entities/turn/store";
+import { JobCards } from "@/features/files/history/Cards";
+import { JobRow } from "@/features/jobs/JobRow";
+import { isLive, useJobs } from "@/features/jobs/store";
+import { strings } from "@/features/jobs/strings";
+import { Trouble } from "@/features/jobs/Trouble";
+import type { Exchange, Job, Turn } from "@/shared/api/bindings";
+import { Callout } from "@/shared/design/Callout";
+import { unwrapCall } from "./steps";
+
+const useJobsWhere = (wanted: (job: Job) => boolean) => useJobs(useShallow(({ all }) => all.filter(wanted)));
+
+/** `result` is what `submit_job` answered, which holds the job's id. */
+export function StepJob({ result }: { result: string }) {
+  const job = useJobs(({ all }) => all.find((one) => result.includes(one.job_id)));
+  return job && <Followed job={job} />;
+}
+
+/** Those that no step of the turn shows: a cell or a child submitted them. */
+export function OtherJobs({ exchange: { turn, messages } }: { exchange: Exchange }) {
+  const turnIds = [turn.turn_id, ...useChildrenOfTurn(turn.turn_id).map((child) => child.turn.turn_id)];
+  const ofTurn = useJobsWhere(({ turn_id }) => turn_id !== null && turnIds.includes(turn_id));
+  if (ofTurn.length === 0) return null;
+  const results = messages
+    .flatMap((message) => message.tool_calls)
+    .filter((call) => unwrapCall(call.name, call.arguments).name === "submit_job")
+    .map((call) => messages.find((message) => message.call_id === call.id)?.content);
+  // A job is announced just before the result that names it.
+  if (results.includes(undefined)) return null;
+  return ofTurn
+    .filter((job) => !results.some((result) => result?.includes(job.job_id)))
+    .map((job) => (
+      <div key={job.job_id} className="work">
+        <Followed job={job} />
+      </div>
+    ));
+}
+
+function Followed({ job }: { job: Job }) {
+  return (
+    <div className="followed-job">
+      <JobRow job={job} title={strings.show(job.name)} />
+      <div className="job-outcome">
+        <Trouble job={job} />
+        <JobCards job={job} />
+      </div>
+    </div>
+  );
+}
+
+/** For the session's last turn. The agent hears of a job only when it is next asked something. */
+export function OfferToContinue({ turn: { finished_at } }: { turn: Turn }) {
+  const [sent, setSent] = useState(false);
+  const names = useJobsWhere(
+    (job) => !isLive(job) && job.state !== "cancelled" && (job.finished_at ?? 0) > (finished_at ?? Infinity),
+  ).map((job) => job.name);
+  if (names.length === 0) return null;
+  function resume() {
+    setSent(true);
+    inSession((id) => ask(id, strings.resumeMessage(names), isPlanning(id)).finally(() => setSent(false)));
+  }
+  const action = (
+    <button className="button small" disabled={sent} onClick={resume}>
+      <Play />
+      {strings.resume}
+    </button>
+  );
+  return (
+    <Callout tone="info" action={action}>
+      {strings.ended(names)}
+    </Callout>
+  );
+}

@@ -1,0 +1,112 @@
+// One question, and all that was done to answer it.
+import { RotateCcw } from "lucide-react";
+import { memo, useDeferredValue } from "react";
+import { useChildrenOfTurn } from "@/entities/session/children";
+import { inSession } from "@/entities/session/store";
+import { isPlanning } from "@/entities/turn/mode";
+import { usePending } from "@/entities/turn/steering";
+import { ask, useReplies } from "@/entities/turn/store";
+import { exactTokens, formatTokens } from "@/entities/turn/tokens";
+import { TurnCards } from "@/features/files/history/Cards";
+import type { Exchange, Turn } from "@/shared/api/bindings";
+import { Callout } from "@/shared/design/Callout";
+import { CopyButton } from "@/shared/design/CopyButton";
+import { formatDuration } from "@/shared/design/quantities";
+import { Spinner } from "@/shared/design/Spinner";
+import { Markdown } from "@/shared/markdown/Markdown";
+import { showTab } from "@/shared/navigation/tabs";
+import { Tree } from "./children/Tree";
+import { Answer } from "./claims/Answer";
+import { OfferToContinue, OtherJobs } from "./JobsInTurn";
+import { partsOf } from "./parts";
+import { PartView, Question } from "./PartView";
+import { PlanCard } from "./plans/PlanCard";
+import { strings } from "./strings";
+import { UndoButtons, UndoNotes } from "./undo/TurnUndo";
+
+export const TurnView = memo(function TurnView({ exchange, last }: { exchange: Exchange; last: boolean }) {
+  const { turn, messages } = exchange;
+  const parts = partsOf(exchange, useChildrenOfTurn(turn.turn_id));
+  const answer = parts.findLast((part) => part.kind === "prose");
+  const isMarked = turn.claims.length + turn.citations.length > 0;
+  const question = messages.find((message) => message.role === "user")?.content;
+  return (
+    <article className="turn" data-status={turn.status} data-undone={turn.undo?.is_undone}>
+      {parts.map((part) => {
+        if (part.kind === "children") return <Tree key={part.key} agents={part.children} />;
+        if (turn.proposal && part === answer && part.kind === "prose") {
+          return <PlanCard key={part.key} plan={turn.proposal} text={part.text} />;
+        }
+        if (part === answer && part.kind === "prose" && isMarked && part.text === turn.answer?.trim()) {
+          return <Answer key={part.key} answer={turn.answer} turn={turn} />;
+        }
+        return <PartView key={part.key} part={part} exchange={exchange} last={last} />;
+      })}
+      <OtherJobs exchange={exchange} />
+      <TurnCards exchange={exchange} />
+      {turn.status === "running" ? <Progress turn={turn} /> : <Ending turn={turn} question={question} last={last} />}
+    </article>
+  );
+});
+
+function Progress({ turn }: { turn: Turn }) {
+  const reply = useReplies((replies) => replies[turn.turn_id]);
+  const pending = Object.entries(usePending()).filter(([, one]) => one.turnId === turn.turn_id);
+  // Typesetting a long reply anew for each chunk must not hold up typing.
+  const prose = useDeferredValue(reply?.prose ?? "");
+  const retry = reply?.retry;
+  return (
+    <>
+      {reply?.prose && <Markdown text={prose} />}
+      {retry && <Callout tone="info">{strings.retrying(retry.attempt, retry.wait_ms, retry.cause)}</Callout>}
+      {pending.map(([id, { text }]) => (
+        <Question key={id} text={text} pending />
+      ))}
+      <p className="progress">
+        <Spinner label={strings.working} />
+        {reply?.compacting ? strings.compacting : strings.working}
+        <Cost turn={turn} />
+      </p>
+    </>
+  );
+}
+
+function Ending({ turn, question, last }: { turn: Turn; question: string | undefined; last: boolean }) {
+  const again = last && question !== undefined && (
+    <button className="button small" onClick={() => inSession((id) => ask(id, question, turn.plan || isPlanning(id)))}>
+      <RotateCcw />
+      {strings.askAgain}
+    </button>
+  );
+  const cancelled = turn.status === "cancelled";
+  return (
+    <>
+      {turn.status !== "completed" && (
+        <Callout tone={cancelled ? "info" : "error"} action={again}>
+          {cancelled ? strings.cancelled : (turn.error ?? strings.failed)}
+        </Callout>
+      )}
+      <UndoNotes turn={turn} />
+      {last && <OfferToContinue turn={turn} />}
+      <footer className="turn-actions">
+        {turn.answer && <CopyButton text={turn.answer} />}
+        <UndoButtons turn={turn} />
+        <Cost turn={turn} />
+      </footer>
+    </>
+  );
+}
+
+function Cost({ turn: { model, tokens, started_at, finished_at } }: { turn: Turn }) {
+  const facts = [
+    model,
+    tokens && formatTokens(tokens),
+    finished_at !== null && formatDuration(finished_at - started_at),
+  ];
+  const title = [tokens && exactTokens(tokens), strings.showTimeline].filter(Boolean).join("\n");
+  return (
+    <button className="turn-cost" title={title} onClick={() => showTab("timeline")}>
+      {facts.filter(Boolean).join(" · ")}
+    </button>
+  );
+}

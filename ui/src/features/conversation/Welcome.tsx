@@ -1,0 +1,84 @@
+// What the conversation shows before its first question.
+import { CornerDownRight, FileUp, FlaskConical, Plug, type LucideIcon } from "lucide-react";
+import { useHasFiles } from "@/entities/file/store";
+import { draftOf, setDraft } from "@/entities/session/drafts";
+import { openExample, useOpenId } from "@/entities/session/store";
+import { showSettings, useSettings } from "@/entities/settings/store";
+import { focusComposer } from "@/entities/turn/mode";
+import { browseForFiles } from "@/features/exchange/drops/store";
+import { Logo } from "@/shared/design/Logo";
+import { attempt } from "@/shared/state/notices";
+import { strings } from "./strings";
+import "./welcome.css";
+
+const words = strings.welcome;
+
+export function Welcome() {
+  const openId = useOpenId();
+  const hasFiles = useHasFiles();
+  // The settings can come after the window has opened.
+  const hasModel = useSettings()?.models.length !== 0;
+
+  function suggest(text: string) {
+    // One suggestion takes the place of another, but never of the user's own words.
+    const lines = draftOf(openId, "question").split("\n");
+    const own = lines.filter((line) => !words.suggestions.includes(line)).join("\n");
+    setDraft(openId, "question", own.trim() ? `${own}\n${text}` : text);
+    focusComposer();
+  }
+
+  return (
+    <div className="welcome">
+      <Logo size={52} />
+      <h2>{hasFiles ? words.readyTitle : words.title}</h2>
+      <p>{hasFiles ? words.readyLead : words.lead}</p>
+      {!hasFiles && (
+        <>
+          <Card
+            name="add"
+            icon={FileUp}
+            title={words.addTitle}
+            text={words.addText}
+            onClick={() => attempt(browseForFiles())}
+          />
+          <Card
+            name="example"
+            icon={FlaskConical}
+            title={words.exampleTitle}
+            text={words.exampleText}
+            onClick={() => attempt(openExample())}
+          />
+        </>
+      )}
+      {hasFiles &&
+        hasModel &&
+        words.suggestions.map((text) => (
+          <button key={text} className="suggestion" onClick={() => suggest(text)}>
+            <CornerDownRight />
+            {text}
+          </button>
+        ))}
+      {!hasModel && (
+        <Card
+          name="connect"
+          icon={Plug}
+          title={words.connectTitle}
+          text={words.connectText}
+          onClick={() => showSettings("models")}
+        />
+      )}
+    </div>
+  );
+}
+
+function Card(props: { name: string; icon: LucideIcon; title: string; text: string; onClick: () => void }) {
+  return (
+    <button className={`card ${props.name}`} onClick={props.onClick}>
+      <props.icon />
+      <span>
+        <strong>{props.title}</strong>
+        {props.text}
+      </span>
+    </button>
+  );
+}

@@ -1,0 +1,40 @@
+// What one child did, read only while it is in view.
+import { useEffect, useState } from "react";
+import { useChildren } from "@/entities/session/children";
+import { useOpenId } from "@/entities/session/store";
+import { call } from "@/shared/api/backend";
+import type { Child, Exchange } from "@/shared/api/bindings";
+import { unlessGone } from "@/shared/api/refusal";
+import { Callout } from "@/shared/design/Callout";
+import { attempt } from "@/shared/state/notices";
+import { partsOf } from "../parts";
+import { PartView } from "../PartView";
+
+/** A task this short is already whole in the child's title. */
+const TITLE_CHARS = 30;
+
+export function ChildSteps({ child: { agent_id, task, turn } }: { child: Child }) {
+  const session_id = useOpenId();
+  const stepped = useChildren((children) => children.stepped[agent_id]);
+  const [exchange, setExchange] = useState<Exchange>();
+
+  useEffect(() => {
+    if (session_id === null) return;
+    let wanted = true;
+    const read = call("list_exchanges", { session_id, agent_id });
+    attempt(read.then(({ items }) => wanted && setExchange(items[0]), unlessGone));
+    return () => {
+      wanted = false;
+    };
+  }, [session_id, agent_id, stepped]);
+
+  return (
+    <div className="child-steps">
+      {exchange &&
+        partsOf(exchange)
+          .filter(({ kind }) => kind !== "question" || task.length > TITLE_CHARS)
+          .map((part) => <PartView key={part.key} part={part} exchange={exchange} />)}
+      {turn.error !== null && <Callout tone="error">{turn.error}</Callout>}
+    </div>
+  );
+}

@@ -1,0 +1,7 @@
+// Naming a file in a message, in Chinese.
+import { translation } from "@/shared/locale/translation";
+import { strings } from "./strings";
+
+export default translation(strings, {
+  offers: "可附加的文件",
+});

@@ -1,0 +1,98 @@
+// Cards that ask for the user's permission. They never take the focus, so that typing cannot answer one.
+import {
+  FileWarning,
+  FolderOpen,
+  Gauge,
+  Globe,
+  PackagePlus,
+  Plug,
+  Repeat2,
+  Server,
+  ShieldAlert,
+  type LucideIcon,
+} from "lucide-react";
+import type { MouseEvent } from "react";
+import { useChildren } from "@/entities/session/children";
+import { answerPermission, useRequests } from "@/entities/session/requests";
+import { useOpenId } from "@/entities/session/store";
+import { focusComposer } from "@/entities/turn/mode";
+import { Proposal } from "@/features/jobs/Proposal";
+import type { PermissionRequest, Reach } from "@/shared/api/bindings";
+import { attempt } from "@/shared/state/notices";
+import "./requests.css";
+import { groupDigits, strings } from "./strings";
+
+const ICONS: Record<string, LucideIcon> = {
+  network: Globe,
+  read: FolderOpen,
+  write: FileWarning,
+  install: PackagePlus,
+  environment: PackagePlus,
+  mcp: Plug,
+  compute: Server,
+  budget: Gauge,
+  replay: Repeat2,
+};
+/** The kinds whose detail is a sentence, and not code. */
+const IN_WORDS = ["budget", "replay", "read"];
+
+export function Permissions() {
+  const openId = useOpenId();
+  const asked = useRequests().open.flatMap((request) =>
+    request.type === "await_permission" && (request.session_id ?? openId) === openId ? [request] : [],
+  );
+  if (asked.length === 0) return null;
+  return (
+    <div className="permissions">
+      {asked.map((request) => (
+        <Card key={request.request_id} request={request} agentId={request.agent_id} />
+      ))}
+    </div>
+  );
+}
+
+function Card({ request, agentId }: { request: PermissionRequest; agentId?: string | null }) {
+  const { request_id, kind, target, detail, job, reaches } = request;
+  const task = useChildren(({ all }) => all.find((child) => child.agent_id === agentId)?.task);
+  const words = strings.wording(kind);
+  // A `write` request gives its cause in a sentence, and after a blank line the command, if there is one.
+  const [cause, ...command] = kind === "write" ? (detail ?? "").split("\n\n") : [];
+  const sentence = IN_WORDS.includes(kind) ? groupDigits(detail ?? "") : cause;
+  const code = IN_WORDS.includes(kind) ? null : kind === "write" ? command.join("\n\n") || null : detail;
+  const Icon = ICONS[kind] ?? ShieldAlert;
+  const answer = (allow: boolean, remember?: Reach) => (event: MouseEvent) => {
+    // The second half of a double click would land on the next card.
+    if (event.detail <= 1) attempt(answerPermission({ request_id, allow, remember }));
+    // A key pressed it, and the focus would go with the card.
+    if (event.detail === 0) focusComposer();
+  };
+  return (
+    <section className="permission" role="alert" data-kind={kind}>
+      <h2>
+        <Icon />
+        {words.title(target)}
+      </h2>
+      <p className="hint">
+        {words.text} {sentence}
+      </p>
+      {task !== undefined && <p className="hint truncate">{strings.askedBy(task.slice(0, 200))}</p>}
+      {/* Plain and whole: code that is being agreed to must not be cut short. */}
+      {job && <Proposal job={job} />}
+      {!job && code !== null && <pre tabIndex={0}>{code}</pre>}
+      <footer className="actions">
+        <button className="button small" onClick={answer(false)}>
+          {words.deny ?? strings.deny}
+        </button>
+        <span className="spacer" />
+        {reaches.map((reach) => (
+          <button key={reach} className="button small" onClick={answer(true, reach)}>
+            {strings.reach[reach] ?? reach}
+          </button>
+        ))}
+        <button className="button small primary" onClick={answer(true)}>
+          {words.allow}
+        </button>
+      </footer>
+    </section>
+  );
+}

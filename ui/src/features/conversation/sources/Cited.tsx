@@ -1,0 +1,66 @@
+// Identifiers in an answer: each is followed by its source's number, or marked for having none.
+import type { ReactNode } from "react";
+import type { Citation, Source } from "@/shared/api/bindings";
+import { Explained } from "../claims/Explained";
+import { anchorOf, isSame } from "./numbering";
+import { Reference } from "./Reference";
+import { strings } from "./strings";
+
+interface Props {
+  turnId: string;
+  /** A link or a piece of code can hold several. */
+  citations: Citation[];
+  /** All of the answer's. */
+  sources: Source[];
+  children: ReactNode;
+}
+
+export function Cited({ turnId, citations, sources, children }: Props) {
+  const isCited = (source: Source) => citations.some((one) => one.source && isSame(one.source, source));
+  return (
+    <>
+      <Unsourced citations={citations}>{children}</Unsourced>
+      {sources.map(
+        (source, index) => isCited(source) && <Numeral key={index} turnId={turnId} place={index + 1} source={source} />,
+      )}
+    </>
+  );
+}
+
+function Unsourced({ citations, children }: Pick<Props, "citations" | "children">) {
+  const lacking = citations.find((one) => !one.traced) ?? citations.find((one) => one.source === null);
+  if (!lacking) return children;
+  const { text, traced } = lacking;
+  const explanation = (
+    <>
+      <strong>{traced ? strings.mentionedTitle(text) : strings.untracedTitle(text)}</strong>
+      <p className="hint">{traced ? strings.mentionedText : strings.untracedText}</p>
+    </>
+  );
+  return (
+    <Explained className={traced ? "claim mentioned" : "claim untraced"} explanation={explanation}>
+      {children}
+      {!traced && " "}
+      {!traced && <small className="tag interrupted">{strings.untraced}</small>}
+    </Explained>
+  );
+}
+
+function Numeral({ turnId, place, source }: { turnId: string; place: number; source: Source }) {
+  const explanation = (
+    <>
+      <Reference source={source} />
+      <p className="hint">{strings.caveat}</p>
+    </>
+  );
+  return (
+    <Explained
+      className="citation"
+      label={strings.numbered(place, source.title)}
+      explanation={explanation}
+      onFollow={() => document.getElementById(anchorOf(turnId, place))?.focus()}
+    >
+      {strings.number(place)}
+    </Explained>
+  );
+}

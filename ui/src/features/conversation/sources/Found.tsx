@@ -1,0 +1,30 @@
+// The records or pages that a step found, as links.
+import { useState } from "react";
+import { Link } from "@/shared/markdown/Link";
+import type { Hit } from "./findings";
+import "./sources.css";
+import { strings } from "./strings";
+
+const AT_FIRST = 3;
+
+export function Found({ hits }: { hits: Hit[] }) {
+  const [whole, setWhole] = useState(hits.length <= AT_FIRST + 1);
+  if (hits.length === 0) return null;
+  return (
+    <ul className="found" aria-label={strings.found}>
+      {(whole ? hits : hits.slice(0, AT_FIRST)).map(({ title, url, note }, index) => (
+        <li key={index}>
+          <Link href={url}>{title}</Link>
+          <small className="truncate">{note}</small>
+        </li>
+      ))}
+      {!whole && (
+        <li>
+          <button className="link-button" onClick={() => setWhole(true)}>
+            {strings.more(hits.length - AT_FIRST)}
+          </button>
+        </li>
+      )}
+    </ul>
+  );
+}

@@ -1,0 +1,10 @@
+// Which turns an undo and a redo would act on.
+import type { Turn } from "@/shared/api/bindings";
+
+/** `turns` are oldest first. Undo goes back from the last that stands, and redo forward from there. */
+export function nextSteps(turns: Turn[]): { undo?: string; redo?: string } {
+  if (turns.at(-1)?.status === "running") return {};
+  const standing = turns.findLastIndex((turn) => turn.undo?.is_undone === false);
+  const undone = turns.slice(standing + 1).find(({ undo }) => undo?.is_undone && !undo.is_final);
+  return { undo: turns[standing]?.turn_id, redo: undone?.turn_id };
+}

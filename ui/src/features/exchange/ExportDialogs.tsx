@@ -1,0 +1,24 @@
+// The questions that come before an export is written.
+import { systemName } from "@/entities/file/paths";
+import { Confirm } from "@/shared/design/Confirm";
+import { drawnOnDemand } from "@/shared/state/drawnOnDemand";
+import { useExportQuestions } from "./exporting";
+import { strings } from "./strings";
+
+const PackageDialog = drawnOnDemand(async () => (await import("./PackageDialog")).PackageDialog);
+
+export function ExportDialogs() {
+  const { packaged, changedFile } = useExportQuestions();
+  if (packaged) return <PackageDialog key={packaged.session_id} />;
+  if (!changedFile) return null;
+  return (
+    <Confirm
+      title={strings.changedFile(systemName(changedFile.path))}
+      action={strings.overwrite}
+      onConfirm={changedFile.overwrite}
+      onClose={() => useExportQuestions.setState({ changedFile: null })}
+    >
+      {strings.changedFileDetail}
+    </Confirm>
+  );
+}

@@ -1,0 +1,37 @@
+// The forms in which a session can leave Assay.
+import { FileText, Globe, History, NotebookText, Package, Quote, Share } from "lucide-react";
+import type { Session } from "@/shared/api/bindings";
+import { Menu, MenuItem } from "@/shared/design/Menu";
+import { attempt } from "@/shared/state/notices";
+import { exportAs, type Format } from "./exporting";
+import { strings } from "./strings";
+
+const ICONS = {
+  html: Globe,
+  markdown: FileText,
+  notebook: NotebookText,
+  everything: History,
+  bibtex: Quote,
+  package: Package,
+};
+
+export function ExportMenu({ session }: { session: Session }) {
+  const trigger = (
+    <>
+      <Share />
+      {strings.export}
+    </>
+  );
+  return (
+    <Menu label={strings.export} className="button quiet small" trigger={trigger}>
+      {(Object.keys(ICONS) as Format[]).map((format) => (
+        <MenuItem
+          key={format}
+          icon={ICONS[format]}
+          {...strings.formats[format]}
+          onSelect={() => attempt(exportAs(format, session))}
+        />
+      ))}
+    </Menu>
+  );
+}

@@ -1,0 +1,41 @@
+// Where the last export went, and what it left out.
+import { FolderSearch, X } from "lucide-react";
+import { systemName } from "@/entities/file/paths";
+import { useOpenId } from "@/entities/session/store";
+import { reveal } from "@/shared/api/backend";
+import { Callout } from "@/shared/design/Callout";
+import { IconButton } from "@/shared/design/IconButton";
+import { Spinner } from "@/shared/design/Spinner";
+import { attempt } from "@/shared/state/notices";
+import "./exchange.css";
+import { dismissExport, useExports } from "./exporting";
+import { strings } from "./strings";
+
+export function ExportOutcome() {
+  const openId = useOpenId();
+  const last = useExports((all) => all[openId ?? ""]);
+  if (!last || openId === null) return null;
+  const name = systemName(last.path);
+  const actions = (
+    <>
+      <IconButton icon={FolderSearch} label={strings.reveal} onClick={() => attempt(reveal(last.path))} />
+      <IconButton icon={X} label={strings.dismiss} onClick={() => dismissExport(openId)} />
+    </>
+  );
+  return (
+    <div className="export-outcome">
+      {last.isDone ? (
+        <Callout tone="success" action={actions}>
+          <strong title={last.path}>{strings.exported(name)}</strong>
+          {last.notes.map((note, index) => (
+            <p key={index}>{note}</p>
+          ))}
+        </Callout>
+      ) : (
+        <Callout tone="info" action={<Spinner label={strings.exporting(name)} />}>
+          {strings.exporting(name)}
+        </Callout>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,19 @@
+// What a drop will do, in words.
+import { counted } from "@/shared/design/quantities";
+
+export const strings = {
+  dialog: "Add files",
+  items: (count: number) => counted(count, "item"),
+  intents: {
+    copy: { title: "Add to the workspace", text: "Assay works on a copy. Your originals stay as they are." },
+    in_place: {
+      title: "Work in this folder",
+      text: "Opens a new session in place. Results are saved there.",
+    },
+    notebook: { title: "Open as a new session", text: "The cells and their outputs are read in. Nothing runs." },
+    package: {
+      title: "Open this session package",
+      text: "Its conversation, cells and files are read in. Nothing runs.",
+    },
+  },
+};

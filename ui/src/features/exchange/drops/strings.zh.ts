@@ -1,0 +1,14 @@
+// What a drop will do, in Chinese.
+import { translation } from "@/shared/locale/translation";
+import { strings } from "./strings";
+
+export default translation(strings, {
+  dialog: "添加文件",
+  items: (count) => `${count.toLocaleString()} 项`,
+  intents: {
+    copy: { title: "添加到工作区", text: "Assay 只处理副本，原文件保持不变。" },
+    in_place: { title: "在此文件夹中工作", text: "就地新建会话，结果将保存在该文件夹中。" },
+    notebook: { title: "作为新会话打开", text: "读入单元格及其输出，不运行任何代码。" },
+    package: { title: "打开此会话包", text: "读入其中的对话、单元格和文件，不运行任何代码。" },
+  },
+});

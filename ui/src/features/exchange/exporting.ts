@@ -1,0 +1,92 @@
+// Asks where an export goes, and writes it.
+import { create } from "zustand";
+import { useEntries } from "@/entities/notebook/store";
+import { titleOf } from "@/features/sessions/strings";
+import { call, pickDestination } from "@/shared/api/backend";
+import type { Exported, ExportSession, Session } from "@/shared/api/bindings";
+import { isRefusal } from "@/shared/api/refusal";
+import { without } from "@/shared/state/collections";
+import { attempt } from "@/shared/state/notices";
+import { PACKAGE_ENDING } from "./drops/intent";
+import { strings } from "./strings";
+
+export type Format = keyof typeof strings.formats;
+
+const NAME_CHARS = 60;
+
+/** Each session's last export, until it is dismissed. */
+export const useExports = create<Record<string, Exported & { isDone: boolean }>>(() => ({}));
+export const dismissExport = (sessionId: string) => useExports.setState((all) => without(all, sessionId), true);
+
+interface Questions {
+  /** The session whose package is being listed. */
+  packaged: Session | null;
+  /** A file that has changed outside Assay, and what writes over it. */
+  changedFile: { path: string; overwrite: () => void } | null;
+}
+export const useExportQuestions = create<Questions>(() => ({ packaged: null, changedFile: null }));
+
+/** The first is the one that is offered. */
+function endingsOf(format: Format): string[] {
+  if (format === "html") return ["html"];
+  if (format === "markdown") return ["md"];
+  if (format === "bibtex") return ["bib"];
+  if (format === "package") return [PACKAGE_ENDING];
+  const code = useEntries.getState().entries.filter(({ cell }) => cell.kind === "code");
+  return new Set(code.map(({ cell }) => cell.language)).size > 1 ? ["qmd"] : ["ipynb", "qmd"];
+}
+
+/** A notebook or a report. If the file has changes that the session lacks, the user is asked first. */
+async function writeDocument(format: Format, session_id: string, path: string, overwrite = false) {
+  const writing =
+    format === "html" || format === "markdown"
+      ? call("export_report", { session_id, path, overwrite })
+      : call("export_notebook", { session_id, path, overwrite, everything: format === "everything" });
+  try {
+    await announce(session_id, path, writing);
+  } catch (refusal) {
+    if (overwrite || !isRefusal(refusal, "busy")) throw refusal;
+    const changedFile = { path, overwrite: () => attempt(writeDocument(format, session_id, path, true)) };
+    useExportQuestions.setState({ changedFile });
+  }
+}
+
+/** GTK adds no ending. The dialog comes back with one, since only the dialog asks before a file is replaced. */
+async function destination(format: Format, stem: string): Promise<string | null> {
+  const [name, extensions] = [strings.formats[format].label, endingsOf(format)];
+  const path = await pickDestination(strings.export, `${stem}.${extensions[0]}`, { name, extensions });
+  const fits = path === null || extensions.some((ending) => path.toLowerCase().endsWith(`.${ending}`));
+  return fits ? path : destination(format, path);
+}
+
+function destinationFor(format: Format, session: Session): Promise<string | null> {
+  const stem = [...titleOf(session).replace(/[\s\\/:*?"<>|]+/g, " ")].slice(0, NAME_CHARS).join("");
+  return destination(format, stem.replace(/^[. ]+|[. ]+$/g, "") || titleOf(undefined));
+}
+
+/** `turnId` limits BibTeX to one answer's sources. A package's contents are listed first. */
+export async function exportAs(format: Format, session: Session, turnId?: string) {
+  if (format === "package") return useExportQuestions.setState({ packaged: session });
+  const { session_id } = session;
+  const path = await destinationFor(format, session);
+  if (path === null) return;
+  if (format !== "bibtex") return writeDocument(format, session_id, path);
+  await announce(session_id, path, call("export_bibtex", { session_id, path, turn_id: turnId }));
+}
+
+export async function exportPackage(session: Session, choices: Pick<ExportSession, "earlier_versions" | "leave_out">) {
+  const { session_id } = session;
+  const path = await destinationFor("package", session);
+  if (path !== null) await announce(session_id, path, call("export_session", { session_id, path, ...choices }));
+}
+
+/** Shows an export while it is written, and then where it went. */
+export async function announce(id: string, path: string, writing: Promise<Exported>) {
+  useExports.setState({ [id]: { path, notes: [], isDone: false } });
+  try {
+    useExports.setState({ [id]: { ...(await writing), isDone: true } });
+  } catch (refusal) {
+    dismissExport(id);
+    throw refusal;
+  }
+}

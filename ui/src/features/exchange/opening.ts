@@ -1,0 +1,40 @@
+// Makes sessions of folders, notebooks and packages.
+import { create } from "zustand";
+import { systemName } from "@/entities/file/paths";
+import { enter, useSessions } from "@/entities/session/store";
+import { call } from "@/shared/api/backend";
+import { showTab } from "@/shared/navigation/tabs";
+import { kept } from "@/shared/state/kept";
+import { report } from "@/shared/state/notices";
+import { isPackage } from "./drops/intent";
+
+/** How many files are being read in. */
+export const useOpening = create<number>(() => 0);
+
+/** For each session made from a notebook, the folder that the notebook lay in. */
+export const useNotebookFolders = kept<string>("notebook-folders", (sessionId) => sessionId);
+
+/** What is opened from a private project stays private. */
+function openProject() {
+  const { sessions, openId } = useSessions.getState();
+  return sessions.find((session) => session.session_id === openId)?.project_id;
+}
+
+export async function openInPlace(workspace: string) {
+  const name = systemName(workspace) || null;
+  enter(await call("create_session", { workspace, name, project_id: openProject() }));
+}
+
+/** One that is refused does not hold up the others. */
+export async function openAsSessions(paths: string[]) {
+  const project_id = openProject();
+  useOpening.setState((count) => count + paths.length, true);
+  for (const path of paths) {
+    await call(isPackage(path) ? "import_session" : "import_notebook", { path, project_id }).then((session) => {
+      if (!isPackage(path)) useNotebookFolders.setState({ [session.session_id]: path.replace(/[^\\/]*$/, "") });
+      enter(session);
+      showTab("notebook");
+    }, report);
+    useOpening.setState((count) => count - 1, true);
+  }
+}

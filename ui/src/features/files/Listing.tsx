@@ -1,0 +1,131 @@
+// A folder of the workspace as a tree.
+import { Ellipsis, Folder, FolderOpen, FolderSearch, History, Pencil, Trash2 } from "lucide-react";
+import { memo, useEffect, useRef, useState, type KeyboardEvent } from "react";
+import { create } from "zustand";
+import { FileIcon } from "@/entities/file/FileIcon";
+import { openFile, useOpened } from "@/entities/file/opened";
+import { folderOf, inFolder, nameOf, TOP } from "@/entities/file/paths";
+import { closeFolder, MOST_FILES, readFolder, useFolder } from "@/entities/file/store";
+import { draftPathsWithin } from "@/features/viewers/text/drafts";
+import type { FileEntry, Session } from "@/shared/api/bindings";
+import { Confirm } from "@/shared/design/Confirm";
+import { Menu, MenuItem } from "@/shared/design/Menu";
+import { formatBytes } from "@/shared/design/quantities";
+import { attempt } from "@/shared/state/notices";
+import { renameFile, revealFile, trashFile } from "./actions";
+import { NameField } from "./NameField";
+import { strings } from "./strings";
+
+/** Shows nothing for a folder that is closed. */
+export function Listing({ session, path }: { session: Session; path: string }) {
+  const folder = useFolder(path);
+  if (!folder) return null;
+  if (folder.items.length === 0) return <p className="hint">{path === TOP ? strings.none : strings.emptyFolder}</p>;
+  const isFull = folder.items.length >= MOST_FILES;
+  return (
+    <ul>
+      {folder.items.map((file) => (
+        <Row key={file.path} session={session} {...file} />
+      ))}
+      {folder.hasMore && (
+        <li>
+          <button
+            className="link-button"
+            onClick={() => attempt(isFull ? revealFile(session, path) : readFolder(path))}
+          >
+            {isFull ? strings.tooMany(MOST_FILES) : strings.more}
+          </button>
+        </li>
+      )}
+    </ul>
+  );
+}
+
+/** The row that gets the focus once it is drawn. A renamed file has a new one. */
+const useAwaited = create<string | null>(() => null);
+
+const Row = memo(function Row({ session, path, is_dir, size }: FileEntry & { session: Session }) {
+  const [renaming, setRenaming] = useState(false);
+  const [editsAtRisk, setEditsAtRisk] = useState<string[]>([]);
+  const isOpen = useFolder(path) !== undefined;
+  const isShown = useOpened(({ file }) => file?.path === path);
+  const [id, name] = [session.session_id, nameOf(path)];
+
+  const button = useRef<HTMLButtonElement>(null);
+  const isAwaited = useAwaited((awaited) => awaited === path) && !renaming;
+
+  useEffect(() => {
+    if (!isAwaited) return;
+    if (document.activeElement === document.body) button.current?.focus();
+    useAwaited.setState(null, true);
+  }, [isAwaited]);
+
+  function keepFocus(event: KeyboardEvent) {
+    if (!(event.target instanceof HTMLInputElement) || event.target === document.activeElement) return;
+    // The key must not also press the button that gets the focus.
+    event.preventDefault();
+    useAwaited.setState(inFolder(folderOf(path), event.target.value.trim() || name), true);
+  }
+
+  function open() {
+    if (!is_dir) openFile(path);
+    else if (isOpen) closeFolder(path);
+    else attempt(readFolder(path));
+  }
+
+  function rename(to: string | null) {
+    setRenaming(false);
+    if (to !== null && to !== name) attempt(renameFile(id, path, to));
+  }
+
+  function trash() {
+    const edited = draftPathsWithin(id, path);
+    if (edited.length > 0) setEditsAtRisk(edited);
+    else attempt(trashFile(id, path));
+  }
+
+  return (
+    <li>
+      {renaming ? (
+        <div onKeyDown={keepFocus}>
+          <NameField name={name} onDone={rename} />
+        </div>
+      ) : (
+        <div className="file-row" data-shown={isShown}>
+          <button
+            ref={button}
+            className="file"
+            title={path}
+            aria-expanded={is_dir ? isOpen : undefined}
+            onClick={open}
+            onKeyDown={({ key }) => key === "F2" && setRenaming(true)}
+          >
+            {!is_dir ? <FileIcon path={path} /> : isOpen ? <FolderOpen /> : <Folder />}
+            <span className="truncate">{name}</span>
+            {!is_dir && <small>{formatBytes(size)}</small>}
+          </button>
+          <Menu label={strings.actions(name)} className="icon-button" trigger={<Ellipsis />}>
+            {!is_dir && (
+              <MenuItem icon={History} label={strings.sides.history} onSelect={() => openFile(path, "history")} />
+            )}
+            <MenuItem icon={Pencil} label={strings.rename} onSelect={() => setRenaming(true)} />
+            <MenuItem icon={FolderSearch} label={strings.reveal} onSelect={() => attempt(revealFile(session, path))} />
+            <hr />
+            <MenuItem icon={Trash2} label={strings.trash} danger onSelect={trash} />
+          </Menu>
+        </div>
+      )}
+      {editsAtRisk.length > 0 && (
+        <Confirm
+          title={strings.trashTitle}
+          action={strings.trash}
+          onConfirm={() => attempt(trashFile(id, path))}
+          onClose={() => setEditsAtRisk([])}
+        >
+          {strings.trashWhy(editsAtRisk.join(", "))}
+        </Confirm>
+      )}
+      {is_dir && <Listing session={session} path={path} />}
+    </li>
+  );
+});

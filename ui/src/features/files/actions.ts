@@ -1,0 +1,41 @@
+// What the user does to the workspace's files.
+import { followRename } from "@/entities/file/keptByFile";
+import { closeFile, openFile, turnTo, useOpened } from "@/entities/file/opened";
+import { folderOf, inFolder, isWithin, systemPath } from "@/entities/file/paths";
+import { closeFolder, refreshSoon } from "@/entities/file/store";
+import { draftPathsWithin, setDraft } from "@/features/viewers/text/drafts";
+import { call, reveal } from "@/shared/api/backend";
+import type { Session } from "@/shared/api/bindings";
+import { strings } from "./strings";
+
+export const revealFile = ({ workspace }: Session, path: string) => reveal(systemPath(workspace, path));
+
+/** As a paste, because that never overwrites. */
+export async function createFile(session_id: string, name: string) {
+  const { files } = await call("paste_file", { session_id, name, base64: "" });
+  refreshSoon();
+  for (const path of files) openFile(path);
+}
+
+export async function renameFile(session_id: string, path: string, name: string) {
+  const to = inFolder(folderOf(path), name);
+  const moved = draftPathsWithin(session_id, path).map((one) => to + one.slice(path.length));
+  const taken = draftPathsWithin(session_id, to).find((one) => moved.includes(one));
+  if (taken !== undefined) throw new Error(strings.nameHasEdits(taken));
+  await call("rename_file", { session_id, path, to });
+  followRename(session_id, path, to);
+  const shown = useOpened.getState().file?.path;
+  if (shown !== undefined && isWithin(shown, path)) turnTo({ path: to + shown.slice(path.length), version: undefined });
+  closeFolder(path);
+  refreshSoon();
+}
+
+/** Unsaved edits go too, so the user is asked first if there are any. */
+export async function trashFile(session_id: string, path: string) {
+  await call("trash_file", { session_id, path });
+  for (const edited of draftPathsWithin(session_id, path)) setDraft({ sessionId: session_id, path: edited }, null);
+  const shown = useOpened.getState().file?.path;
+  if (shown !== undefined && isWithin(shown, path)) closeFile();
+  closeFolder(path);
+  refreshSoon();
+}

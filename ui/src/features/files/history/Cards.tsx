@@ -1,0 +1,118 @@
+// The files that a turn or a cell wrote, as cards, and those that it deleted.
+import { History } from "lucide-react";
+import { useMemo, useState } from "react";
+import { FileIcon } from "@/entities/file/FileIcon";
+import { openFile } from "@/entities/file/opened";
+import { nameOf } from "@/entities/file/paths";
+import { useOpenId } from "@/entities/session/store";
+import { strings as sourceStrings } from "@/features/conversation/sources/strings";
+import { Thumbnail } from "@/features/viewers/Thumbnail";
+import type { Artifact, Cell, Exchange, Job } from "@/shared/api/bindings";
+import { IconButton } from "@/shared/design/IconButton";
+import { formatBytes } from "@/shared/design/quantities";
+import { ReproduceButton, VerdictBadge } from "../reproduce/Badge";
+import "./cards.css";
+import { DeletedFiles } from "./DeletedFiles";
+import { isGone } from "./presence";
+import { useWritten, useWrittenSince } from "./store";
+import { strings } from "./strings";
+import { isResult, latest } from "./versions";
+
+const AT_FIRST = 6;
+const AT_ONCE = 48;
+
+export function TurnCards({ exchange: { turn, artifacts } }: { exchange: Exchange }) {
+  useWrittenSince(turn.started_at);
+  const since = useWritten(({ byTurn }) => byTurn.get(turn.turn_id));
+  const files = useMemo(() => latest([...artifacts.filter(isResult), ...(since ?? [])]), [artifacts, since]);
+  return (
+    <>
+      <Cards files={files} />
+      <DeletedFiles by="turn_id" id={turn.turn_id} />
+    </>
+  );
+}
+
+export function CellCards({ cell }: { cell: Cell }) {
+  useWrittenSince(cell.created_at);
+  const written = useWritten(({ byCell }) => byCell.get(cell.cell_id));
+  const files = useMemo(() => latest(written ?? []), [written]);
+  return (
+    <>
+      <Cards files={files} />
+      <DeletedFiles by="cell_id" id={cell.cell_id} />
+    </>
+  );
+}
+
+export function JobCards({ job }: { job: Job }) {
+  useWrittenSince(job.submitted_at);
+  const returned = useWritten(({ byJob }) => byJob.get(job.job_id));
+  return <Cards files={useMemo(() => latest(returned ?? []), [returned])} />;
+}
+
+function Cards({ files }: { files: Artifact[] }) {
+  const sessionId = useOpenId();
+  const [shown, setShown] = useState(AT_FIRST);
+  if (files.length === 0 || sessionId === null) return null;
+  return (
+    <section className="artifact-cards" role="group" aria-label={strings.written}>
+      {files.slice(0, shown).map((artifact) => (
+        <Card key={`${artifact.version} ${artifact.path}`} sessionId={sessionId} artifact={artifact} />
+      ))}
+      {files.length > AT_FIRST && (
+        <footer>
+          {files.length > shown && (
+            <button className="link-button" onClick={() => setShown(shown + AT_ONCE)}>
+              {strings.more(files.length - shown)}
+            </button>
+          )}
+          {shown > AT_FIRST && (
+            <button className="link-button" onClick={() => setShown(AT_FIRST)}>
+              {strings.fewer}
+            </button>
+          )}
+        </footer>
+      )}
+    </section>
+  );
+}
+
+/** The file itself while it is still this version, so that it can be edited, and otherwise the copy. */
+async function show(sessionId: string, { path, version, is_kept }: Artifact) {
+  const isLatest = version >= (useWritten.getState().newest.get(path) ?? 0);
+  if (isLatest && !(await isGone(sessionId, path))) openFile(path);
+  else openFile(path, is_kept ? "content" : "history", version);
+}
+
+function Card({ sessionId, artifact }: { sessionId: string; artifact: Artifact }) {
+  const { path, version, size, is_kept, provenance } = artifact;
+  return (
+    <div className="artifact-card">
+      <button className="artifact-open" title={path} onClick={() => void show(sessionId, artifact)}>
+        <span className="artifact-picture">
+          {is_kept ? <Thumbnail sessionId={sessionId} path={path} version={version} /> : <FileIcon path={path} />}
+        </span>
+        <span className="artifact-words">
+          <strong className="truncate">{nameOf(path)}</strong>
+          <small>
+            {strings.short(version)} · {formatBytes(size)}
+            {provenance?.kind === "download" && ` · ${sourceStrings.database(provenance.source.database)}`}
+            <VerdictBadge artifact={artifact} />
+            {!is_kept && (
+              <span className="tag interrupted" title={strings.noCopyText}>
+                {strings.noCopy}
+              </span>
+            )}
+          </small>
+        </span>
+      </button>
+      <ReproduceButton sessionId={sessionId} artifact={artifact} />
+      <IconButton
+        icon={History}
+        label={strings.historyOf(nameOf(path))}
+        onClick={() => openFile(path, "history", version)}
+      />
+    </div>
+  );
+}

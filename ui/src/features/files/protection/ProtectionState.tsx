@@ -1,0 +1,96 @@
+// Says whether the user's own files are safe from cells, and lets the user lift the guard.
+import { ShieldAlert, ShieldCheck } from "lucide-react";
+import { useState } from "react";
+import type { Protection, Session } from "@/shared/api/bindings";
+import { Confirm } from "@/shared/design/Confirm";
+import { Dialog } from "@/shared/design/Dialog";
+import { tabStopIfScrolling } from "@/shared/design/overflow";
+import { Spinner } from "@/shared/design/Spinner";
+import { useWork } from "@/shared/forms/useWork";
+import "./protection.css";
+import { unprotect, useProtection } from "./store";
+import { strings } from "./strings";
+
+const MOST_PATHS = 200;
+
+function summary({ is_copying, read_only, unprotected }: Protection): string {
+  if (is_copying) return strings.copying;
+  if (unprotected.length > 0) return strings.someUnprotected(unprotected.length);
+  return read_only.length > 0 ? strings.someReadOnly(read_only.length) : strings.safe;
+}
+
+export function ProtectionState({ session }: { session: Session }) {
+  const state = useProtection();
+  const [open, setOpen] = useState(false);
+  if (!state || (!session.in_place && state.read_only.length + state.unprotected.length === 0)) return null;
+  const atRisk = state.unprotected.length > 0;
+  return (
+    <>
+      <button className="protection-state" data-risk={atRisk} title={strings.title} onClick={() => setOpen(true)}>
+        {state.is_copying ? <Spinner label={strings.copying} /> : atRisk ? <ShieldAlert /> : <ShieldCheck />}
+        <span className="truncate">{summary(state)}</span>
+      </button>
+      {open && <Details state={state} onClose={() => setOpen(false)} />}
+    </>
+  );
+}
+
+function Details({ state, onClose }: { state: Protection; onClose: () => void }) {
+  const [lifting, setLifting] = useState<string | null>(null);
+  const { start, outcome } = useWork();
+  return (
+    <Dialog title={strings.title} className="sheet protection" onClose={onClose}>
+      <div ref={tabStopIfScrolling()} className="sheet-body">
+        <p>{strings.kept(state.kept_files, state.kept_bytes)}</p>
+        {outcome}
+        <Paths title={strings.unprotected} text={strings.unprotectedText} paths={state.unprotected} />
+        <Paths title={strings.readOnly} text={strings.readOnlyText} paths={state.read_only} onAllow={setLifting} />
+      </div>
+      {lifting !== null && (
+        <Confirm
+          title={strings.confirmTitle}
+          action={strings.allow}
+          onConfirm={() => start(unprotect(lifting))}
+          onClose={() => setLifting(null)}
+        >
+          {strings.confirm(lifting)}
+        </Confirm>
+      )}
+    </Dialog>
+  );
+}
+
+function Paths({
+  title,
+  text,
+  paths,
+  onAllow,
+}: {
+  title: string;
+  text: string;
+  paths: string[];
+  onAllow?: (path: string) => void;
+}) {
+  if (paths.length === 0) return null;
+  return (
+    <section aria-label={title}>
+      <h3>{title}</h3>
+      <p className="hint">{text}</p>
+      <ul className="rows">
+        {paths.slice(0, MOST_PATHS).map((path) => (
+          <li key={path}>
+            <span className="truncate spacer" title={path}>
+              {path}
+            </span>
+            {onAllow && (
+              <button className="button small" onClick={() => onAllow(path)}>
+                {strings.allow}
+              </button>
+            )}
+          </li>
+        ))}
+        {paths.length > MOST_PATHS && <li className="hint">{strings.andMore(paths.length - MOST_PATHS)}</li>}
+      </ul>
+    </section>
+  );
+}

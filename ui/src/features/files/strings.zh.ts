@@ -1,0 +1,40 @@
+// The workspace's files, in Chinese.
+import { formatBytes } from "@/shared/design/quantities";
+import { translation } from "@/shared/locale/translation";
+import { strings } from "./strings";
+
+export default translation(strings, {
+  title: "工作区",
+  inPlace: (folder) => `${folder}（就地）`,
+  add: "向工作区添加文件",
+  none: "还没有文件。可将文件拖到此窗口。",
+  emptyFolder: "空",
+  more: "显示更多文件",
+  tooMany: (count) => `仅显示前 ${count.toLocaleString()} 个。在文件管理器中查看全部`,
+  copying: "正在复制文件",
+  copyingFile: (name) => `正在复制 ${name}`,
+  copied: (done, total) => `${formatBytes(done)} / ${formatBytes(total)}`,
+  cancelCopy: "停止复制",
+  andMore: (count) => `另有 ${count.toLocaleString()} 个`,
+  pastedName: "粘贴的图片",
+  pasteTooLarge: (most) => `该图片超过 ${formatBytes(most)}。请先保存为文件，再拖入窗口。`,
+  workspaceActions: "工作区操作",
+  create: "新建文本文件",
+  newName: "笔记.txt",
+  recover: "找回已删除的文件",
+  actions: (name) => `${name} 的操作`,
+  name: "文件名",
+  rename: "重命名",
+  reveal: "在文件管理器中显示",
+  trash: "移到回收站",
+  trashTitle: "要放弃未保存的修改吗？",
+  trashWhy: (paths) => `回收站只保留已保存的内容。你对 ${paths} 未保存的修改将会丢失。`,
+  unsaved: "未保存的修改",
+  nameHasEdits: (path) => `无法重命名：${path} 有未保存的修改。请先保存或放弃这些修改。`,
+  side: "文件视图",
+  sides: { content: "内容", history: "历史" },
+  back: "返回",
+  close: "关闭文件",
+  storedVersion: (version) => `这是版本 ${version} 的副本。`,
+  showCurrent: "显示当前文件",
+});

@@ -1,0 +1,117 @@
+// Adds a place to run jobs, or changes a saved one.
+import { call } from "@/shared/api/backend";
+import type { Compute } from "@/shared/api/bindings";
+import { Choice } from "@/shared/design/Choice";
+import { Spinner } from "@/shared/design/Spinner";
+import { Actions } from "@/shared/forms/Actions";
+import { Form } from "@/shared/forms/Form";
+import { useWork } from "@/shared/forms/useWork";
+import { useUnsent } from "@/shared/state/unsentForms";
+import { strings } from "./strings";
+
+const words = strings.places;
+const KINDS = ["slurm", "shell"] as const;
+
+export const testPlace = (place: Compute) =>
+  call("test_compute", place).then(({ findings }) => words.answered(findings));
+
+function tidied(typed: Compute): Compute {
+  const given = (text?: string | null) => text?.trim() || null;
+  const isSlurm = typed.kind === "slurm";
+  return {
+    name: typed.name.trim(),
+    kind: typed.kind,
+    ssh: given(typed.ssh),
+    account: isSlurm ? given(typed.account) : null,
+    partition: isSlurm ? given(typed.partition) : null,
+    folder: given(typed.folder),
+    setup: given(typed.setup),
+    notes: given(typed.notes),
+  };
+}
+
+export function PlaceForm({ saved, taken, onDone }: { saved?: Compute; taken: string[]; onDone: () => void }) {
+  const [typed, setTyped, forget] = useUnsent<Compute>(
+    `place/${saved?.name ?? ""}`,
+    () => saved ?? { name: "", kind: "slurm" },
+  );
+  const { busy, start, clear, outcome } = useWork();
+  const place = tidied(typed);
+
+  function close() {
+    forget();
+    onDone();
+  }
+
+  function change(part: Partial<Compute>) {
+    setTyped({ ...typed, ...part });
+    clear();
+  }
+
+  function field(name: keyof typeof words.fields, Input: "input" | "textarea", className = "input") {
+    return (
+      <label className="field">
+        {words.fields[name].label}
+        <Input
+          className={className}
+          name={name}
+          autoFocus={name === (saved ? "ssh" : "name")}
+          placeholder={words.fields[name].example}
+          value={typed[name] ?? ""}
+          onChange={(event) => change({ [name]: event.target.value })}
+        />
+      </label>
+    );
+  }
+
+  async function save() {
+    // The backend would take it for a change to that place.
+    if (!saved && taken.includes(place.name)) throw new Error(words.taken(place.name));
+    await call("save_compute", place);
+    close();
+  }
+
+  return (
+    <Form className="place-form" spellCheck={false} autoCapitalize="off" onSubmit={() => start(save())}>
+      <div className="field-pair">
+        {!saved && field("name", "input")}
+        {field("ssh", "input")}
+      </div>
+      <p className="hint">{words.sshHint}</p>
+      <Choice
+        label={words.kind}
+        options={KINDS}
+        names={words.kinds}
+        value={typed.kind}
+        onChange={(kind) => change({ kind })}
+      />
+      {typed.kind === "slurm" && (
+        <div className="field-pair">
+          {field("account", "input")}
+          {field("partition", "input")}
+        </div>
+      )}
+      {field("folder", "input")}
+      {field("setup", "textarea", "input code")}
+      {field("notes", "textarea")}
+      <Actions outcome={outcome}>
+        <button
+          type="button"
+          className="button"
+          disabled={busy || place.name === ""}
+          onClick={() => start(testPlace(place))}
+        >
+          {words.testForm}
+        </button>
+        {busy && <Spinner label={words.testing} />}
+        <span className="spacer" />
+        <button type="button" className="button" onClick={close}>
+          {words.cancel}
+        </button>
+        <button className="button primary" disabled={busy || place.name === ""}>
+          {words.save}
+        </button>
+      </Actions>
+    </Form>
+  );
+}

@@ -1,0 +1,79 @@
+// The settings' page of places to run jobs: listed, tested and deleted.
+import { Pencil, Plus, Trash2 } from "lucide-react";
+import { useState } from "react";
+import { call } from "@/shared/api/backend";
+import type { Compute, Settings } from "@/shared/api/bindings";
+import { everyItem } from "@/shared/api/pages";
+import { Confirm } from "@/shared/design/Confirm";
+import { IconButton } from "@/shared/design/IconButton";
+import { Spinner } from "@/shared/design/Spinner";
+import { useFetched } from "@/shared/forms/useFetched";
+import { useWork } from "@/shared/forms/useWork";
+import { PlaceForm, testPlace } from "./PlaceForm";
+import { strings } from "./strings";
+
+const words = strings.places;
+const read = () => everyItem((page) => call("list_computes", page));
+
+export function Places({ settings }: { settings: Settings }) {
+  // A change of a place is announced as a change of the settings.
+  const { value: places, failure } = useFetched(read, settings);
+  const [editing, setEditing] = useState<Compute | "new" | null>(null);
+  if (editing !== null) {
+    const saved = editing === "new" ? undefined : editing;
+    return (
+      <>
+        <h3>{saved ? words.edit(saved.name) : words.add}</h3>
+        <PlaceForm saved={saved} taken={places?.map(({ name }) => name) ?? []} onDone={() => setEditing(null)} />
+      </>
+    );
+  }
+  return (
+    <>
+      <p className="hint">{words.lead}</p>
+      {failure}
+      {places?.length === 0 && <p className="hint">{words.none}</p>}
+      {places?.map((place) => (
+        <PlaceRow key={place.name} place={place} onEdit={() => setEditing(place)} />
+      ))}
+      <button className="button" onClick={() => setEditing("new")}>
+        <Plus />
+        {words.add}
+      </button>
+    </>
+  );
+}
+
+function PlaceRow({ place, onEdit }: { place: Compute; onEdit: () => void }) {
+  const { name, kind, ssh, account, partition } = place;
+  const [deleting, setDeleting] = useState(false);
+  const { busy, start, outcome } = useWork();
+  const facts = [`${words.kinds[kind]} ${ssh ? words.through(ssh) : words.here}`, account, partition];
+  return (
+    <>
+      <div className="setting-row compute-place">
+        <span className="spacer">
+          <strong>{name}</strong>
+          <small className="truncate">{facts.filter(Boolean).join(" · ")}</small>
+        </span>
+        {busy && <Spinner label={words.testing} />}
+        <button className="button quiet small" disabled={busy} onClick={() => start(testPlace(place))}>
+          {words.test}
+        </button>
+        <IconButton icon={Pencil} label={words.edit(name)} onClick={onEdit} />
+        <IconButton icon={Trash2} label={words.delete(name)} onClick={() => setDeleting(true)} />
+      </div>
+      {outcome}
+      {deleting && (
+        <Confirm
+          title={words.confirmTitle}
+          action={words.confirmAction}
+          onConfirm={() => start(call("delete_compute", { name }))}
+          onClose={() => setDeleting(false)}
+        >
+          {words.confirm(name)}
+        </Confirm>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,39 @@
+// The questions of ssh that wait for an answer. They belong to no session.
+import { create } from "zustand";
+import { call } from "@/shared/api/backend";
+import type { LoginPrompt } from "@/shared/api/bindings";
+import { everyItem } from "@/shared/api/pages";
+import { unlessGone } from "@/shared/api/refusal";
+import { union } from "@/shared/state/collections";
+import type { Feature } from "@/shared/state/feature";
+
+export const useLogins = create<{ open: LoginPrompt[] }>(() => ({ open: [] }));
+
+/** A list that was sent before a question closed may arrive after it. */
+const closed = new Set<string>();
+
+function add(more: LoginPrompt[]) {
+  const fresh = more.filter((prompt) => !closed.has(prompt.request_id));
+  useLogins.setState(({ open }) => ({ open: union(open, fresh, (prompt) => prompt.request_id) }));
+}
+
+export function forgetLogin(requestId: string) {
+  closed.add(requestId);
+  useLogins.setState(({ open }) => ({ open: open.filter((prompt) => prompt.request_id !== requestId) }));
+}
+
+/** Jobs are picked up as the app starts, so ssh may ask before the page hears events. */
+export const loadLogins = () => everyItem((page) => call("list_logins", page)).then(add);
+
+/** Null gives up the connection. */
+export function answerLogin(request_id: string, text: string | null) {
+  forgetLogin(request_id);
+  return call("answer_login", { request_id, text }).catch(unlessGone);
+}
+
+export const logins: Pick<Feature, "apply"> = {
+  apply(event) {
+    if (event.type === "login_prompt") add([event]);
+    if (event.type === "request_closed") forgetLogin(event.request_id);
+  },
+};

@@ -1,0 +1,20 @@
+// The end of a log that is read in pieces.
+import type { JobLog } from "@/shared/api/bindings";
+
+/** More than this makes each new piece slow to lay out. */
+export const MOST_CHARS = 200_000;
+
+export interface Tail {
+  text: string;
+  /** Whether the log's beginning is left out. */
+  isCut: boolean;
+}
+
+export function extended(tail: Tail | null, { text, skipped }: JobLog): Tail {
+  if (tail && text === "" && skipped === 0) return tail;
+  // What came before a gap would read as if it led up to the new piece.
+  const whole = skipped > 0 ? text : (tail?.text ?? "") + text;
+  if (whole.length <= MOST_CHARS) return { text: whole, isCut: skipped > 0 || Boolean(tail?.isCut) };
+  const end = whole.slice(-MOST_CHARS);
+  return { text: end.slice(end.slice(0, -1).indexOf("\n") + 1), isCut: true };
+}

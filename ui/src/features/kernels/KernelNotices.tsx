@@ -1,0 +1,107 @@
+// What stands between the user and a working kernel, each with its way out.
+import { Fragment, useState } from "react";
+import { strings as cellStrings } from "@/entities/cell/strings";
+import { build, STARTER_NAMES, useIsBuilding, useJobs } from "@/entities/kernel/environmentJobs";
+import { useEnvironments } from "@/entities/kernel/environments";
+import { stopExpecting, useIgnoring } from "@/entities/kernel/interrupts";
+import { LANGUAGES, useKernels } from "@/entities/kernel/store";
+import { inSession, useOpenId, useOpenSession } from "@/entities/session/store";
+import { showSettings } from "@/entities/settings/store";
+import { NotebookFolder } from "@/features/exchange/NotebookFolder";
+import { call } from "@/shared/api/backend";
+import type { Language } from "@/shared/api/bindings";
+import { Callout } from "@/shared/design/Callout";
+import { attempt } from "@/shared/state/notices";
+import { JobProgress } from "./environments/JobProgress";
+import { strings as envStrings } from "./environments/strings";
+import { SleepNotices } from "./sleep/SleepNotices";
+import { strings } from "./strings";
+
+export function KernelNotices() {
+  const openId = useOpenId();
+  const kernels = useKernels();
+  const ignoring = useIgnoring((sessions) => openId !== null && openId in sessions);
+  return (
+    <div className="kernel-trouble">
+      <NotebookFolder />
+      {LANGUAGES.map((language) => {
+        const kernel = kernels[language];
+        return (
+          <Fragment key={language}>
+            <JobProgress language={language} />
+            {openId !== null && <JobProgress language={language} sessionId={openId} />}
+            {kernel?.state === "none" && kernel.error !== null && (
+              <Ended
+                key={`${openId} ${kernel.error}`}
+                language={language}
+                error={kernel.error}
+                hasCheckpoint={kernel.snapshot !== null}
+              />
+            )}
+            {openId !== null && kernel && <SleepNotices sessionId={openId} kernel={kernel} />}
+            {ignoring && kernel?.state === "busy" && <Ignoring language={language} />}
+          </Fragment>
+        );
+      })}
+    </div>
+  );
+}
+
+/** Why a kernel ended or did not start. If it has no interpreter, the starter environment is offered. */
+function Ended({ language, error, hasCheckpoint }: { language: Language; error: string; hasCheckpoint: boolean }) {
+  const [ready, setReady] = useState(false);
+  const session = useOpenSession();
+  const found = useEnvironments()?.filter((one) => one.language === language);
+  const building = useIsBuilding(language);
+  const failure = useJobs(({ failures }) => failures[language]);
+  const name = cellStrings.syntax[language];
+  const chosen = language === "r" ? session?.runtime_env_r : session?.runtime_env;
+  const lacking = found?.every((one) => one.name !== chosen || one.version === null);
+
+  async function setUp(session_id: string) {
+    const starter = found?.find((one) => one.name === STARTER_NAMES[language]) ?? (await build(language));
+    if (!starter) return;
+    await call("set_env", { session_id, name: starter.name });
+    setReady(true);
+  }
+
+  if (building) return null;
+  if (ready) return <Callout tone="success">{envStrings.offered(name)}</Callout>;
+  // The interpreter has worked before, so the way on is the checkpoint below.
+  if (hasCheckpoint && !lacking) return <Callout tone="error">{error}</Callout>;
+  return (
+    <Callout tone="error">
+      {(lacking && failure) || error}
+      <div className="callout-actions">
+        <button className="button small" onClick={() => showSettings("environments")}>
+          {strings.chooseInterpreter}
+        </button>
+        {/* It comes late, so it goes last, and moves no button from under the pointer. */}
+        {lacking && session && (
+          <button className="button small primary" onClick={() => attempt(setUp(session.session_id))}>
+            {envStrings.offer(name)}
+          </button>
+        )}
+      </div>
+    </Callout>
+  );
+}
+
+function Ignoring({ language }: { language: Language }) {
+  return (
+    <Callout tone="warning">
+      {strings.ignoring}
+      <div className="callout-actions">
+        <button
+          className="button small"
+          onClick={() => inSession((session_id) => call("restart_kernel", { session_id, language }))}
+        >
+          {strings.restartKernel}
+        </button>
+        <button className="button small quiet" onClick={() => inSession(async (id) => stopExpecting(id))}>
+          {strings.keepWaiting}
+        </button>
+      </div>
+    </Callout>
+  );
+}

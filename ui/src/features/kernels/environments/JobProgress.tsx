@@ -1,0 +1,29 @@
+// How a build or an install is going.
+import { strings as cellStrings } from "@/entities/cell/strings";
+import { cancelBuild, jobKey, useJobs } from "@/entities/kernel/environmentJobs";
+import type { Language } from "@/shared/api/bindings";
+import { Spinner } from "@/shared/design/Spinner";
+import { attempt } from "@/shared/state/notices";
+import "./environments.css";
+import { strings } from "./strings";
+
+/** With a session, its install; with none, the build. */
+export function JobProgress({ language, sessionId = null }: { language: Language; sessionId?: string | null }) {
+  const line = useJobs(({ lines }) => lines[jobKey(language, sessionId)]);
+  if (line === undefined) return null;
+  const title = (sessionId === null ? strings.building : strings.installing)(cellStrings.syntax[language]);
+  return (
+    <div className="job">
+      <Spinner label={title} />
+      <span className="spacer truncate">
+        <strong>{title}</strong>
+        <code className="truncate">{line}</code>
+      </span>
+      {sessionId === null && (
+        <button className="button small" onClick={() => attempt(cancelBuild(language))}>
+          {strings.cancel}
+        </button>
+      )}
+    </div>
+  );
+}

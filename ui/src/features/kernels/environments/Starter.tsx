@@ -1,0 +1,37 @@
+// One starter environment in the settings: what it has, and the click that builds it.
+import { useState } from "react";
+import { strings as cellStrings } from "@/entities/cell/strings";
+import { build, useIsBuilding, useJobs } from "@/entities/kernel/environmentJobs";
+import type { Language } from "@/shared/api/bindings";
+import { Callout } from "@/shared/design/Callout";
+import { Confirm } from "@/shared/design/Confirm";
+import { JobProgress } from "./JobProgress";
+import { strings } from "./strings";
+
+/** `built` is undefined until that is known. */
+export function Starter({ language, built }: { language: Language; built: boolean | undefined }) {
+  const [asking, setAsking] = useState(false);
+  const building = useIsBuilding(language);
+  const failure = useJobs(({ failures }) => failures[language]);
+  const start = () => void build(language);
+  if (building) return <JobProgress language={language} />;
+  return (
+    <>
+      <div className="setting-row starter" data-language={language}>
+        <span className="spacer">
+          <strong>{cellStrings.syntax[language]}</strong> {built && <span className="tag">{strings.ready}</span>}
+          <small>{strings.starter[language]}</small>
+        </span>
+        <button className="button small" disabled={built === undefined} onClick={built ? () => setAsking(true) : start}>
+          {built ? strings.remake : strings.make}
+        </button>
+      </div>
+      {failure && <Callout tone="error">{failure}</Callout>}
+      {asking && (
+        <Confirm title={strings.remakeTitle} action={strings.remake} onConfirm={start} onClose={() => setAsking(false)}>
+          {strings.remakeText}
+        </Confirm>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,49 @@
+// Asks before a stop or a restart deletes a kernel's saved variables.
+import { create } from "zustand";
+import { strings as cellStrings } from "@/entities/cell/strings";
+import { useKernels } from "@/entities/kernel/store";
+import { inSession } from "@/entities/session/store";
+import { call } from "@/shared/api/backend";
+import type { Language, Snapshot } from "@/shared/api/bindings";
+import { Confirm } from "@/shared/design/Confirm";
+import { attempt } from "@/shared/state/notices";
+import { strings } from "./strings";
+
+interface Question {
+  command: "stop_kernel" | "restart_kernel";
+  session_id: string;
+  language: Language;
+  snapshot: Snapshot;
+}
+
+const useQuestion = create<{ question: Question | null }>(() => ({ question: null }));
+
+/** Stops or restarts the open session's kernel, after a question if that would delete saved variables. */
+export function clearKernel(command: Question["command"], language: Language) {
+  inSession(async (session_id) => {
+    const kernel = useKernels.getState()[language];
+    const snapshot = kernel?.snapshot;
+    // What an earlier kernel left stays on offer.
+    if (snapshot && kernel.recoverable.every((offer) => offer.snapshot_id !== snapshot.snapshot_id)) {
+      useQuestion.setState({ question: { command, session_id, language, snapshot } });
+    } else {
+      await call(command, { session_id, language });
+    }
+  });
+}
+
+export function ConfirmClear() {
+  const { question } = useQuestion();
+  if (question === null) return null;
+  const { command, session_id, language, snapshot } = question;
+  return (
+    <Confirm
+      title={strings.clearTitle(cellStrings.syntax[language])}
+      action={strings.clear[command]}
+      onConfirm={() => attempt(call(command, { session_id, language }))}
+      onClose={() => useQuestion.setState({ question: null })}
+    >
+      {strings.clearText(strings.saved(snapshot))}
+    </Confirm>
+  );
+}

@@ -1,0 +1,64 @@
+// Covers the window while a quit waits for variables to be saved.
+import { useEffect, useState } from "react";
+import { useSessions } from "@/entities/session/store";
+import { titleOf } from "@/features/sessions/strings";
+import { watchQuit } from "@/shared/api/backend";
+import { Spinner } from "@/shared/design/Spinner";
+import { attempt } from "@/shared/state/notices";
+import "./sleep.css";
+import { useTransfers } from "./store";
+import { strings } from "./strings";
+import { TransferProgress } from "./TransferProgress";
+
+/** Most quits are over by then, and show nothing. */
+const MOMENT_MS = 500;
+
+export function Quitting() {
+  const [isSlow, setSlow] = useState(false);
+  useEffect(() => {
+    attempt(watchQuit(() => setTimeout(() => setSlow(true), MOMENT_MS)));
+  }, []);
+  return isSlow && <Saves />;
+}
+
+/** A quit cannot be taken back, so the dialog cannot be closed. */
+function keepOpen(dialog: HTMLDialogElement | null) {
+  if (dialog?.open !== false) return;
+  dialog.showModal();
+  // Not on Skip, which a stray key would press.
+  dialog.focus();
+}
+
+function Saves() {
+  const saves = Object.entries(useTransfers());
+  const sessions = useSessions((state) => state.sessions);
+  return (
+    <dialog
+      ref={keepOpen}
+      className="quitting"
+      tabIndex={-1}
+      aria-label={strings.quitting}
+      onClose={(event) => keepOpen(event.currentTarget)}
+    >
+      <header>
+        <h2>{strings.quitting}</h2>
+      </header>
+      <div className="quitting-saves">
+        <p className="hint">{strings.quittingText}</p>
+        {saves.map(([key, moving]) => (
+          <TransferProgress
+            key={key}
+            moving={moving}
+            owner={titleOf(sessions.find((one) => one.session_id === moving.session_id))}
+          />
+        ))}
+        {saves.length === 0 && (
+          <p className="job">
+            <Spinner label={strings.closing} />
+            {strings.closing}
+          </p>
+        )}
+      </div>
+    </dialog>
+  );
+}

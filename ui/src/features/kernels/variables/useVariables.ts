@@ -1,0 +1,51 @@
+// A kernel's variables, read whenever it comes to rest, and only while they are on screen.
+import { useEffect, useState } from "react";
+import { useCellsEnded, useKernels } from "@/entities/kernel/store";
+import { call } from "@/shared/api/backend";
+import type { Language, Variable } from "@/shared/api/bindings";
+import { everyItem } from "@/shared/api/pages";
+import { isRefusal, messageOf } from "@/shared/api/refusal";
+
+/** Lets a run of cells go by without a question between each two. */
+const DELAY_MS = 80;
+
+export interface Listing {
+  language: Language;
+  /** A new array after each cell. Undefined until the first has come. */
+  variables: Variable[] | undefined;
+  busy: boolean;
+  asleep: boolean;
+  failure?: string;
+}
+
+const NONE: Variable[] = [];
+
+export function useVariables(session_id: string | null, language: Language): Listing {
+  const state = useKernels((kernels) => kernels[language]?.state ?? "none");
+  const generation = useKernels((kernels) => kernels[language]?.generation_id ?? null);
+  const ended = useCellsEnded();
+  const [read, setRead] = useState<{ generation: string | null; variables: Variable[]; failure?: string }>();
+
+  useEffect(() => {
+    if (session_id === null || state !== "running") return;
+    let wanted = true;
+    function ask(session_id: string) {
+      everyItem((page) => call("list_variables", { session_id, language, ...page })).then(
+        (variables) => wanted && setRead({ generation, variables }),
+        (error: unknown) => {
+          if (wanted && !isRefusal(error, "busy")) setRead({ generation, variables: NONE, failure: messageOf(error) });
+        },
+      );
+    }
+    const timer = setTimeout(() => ask(session_id), DELAY_MS);
+    return () => {
+      wanted = false;
+      clearTimeout(timer);
+    };
+  }, [session_id, language, state, generation, ended]);
+
+  const current = read?.generation === generation ? read : undefined;
+  const asleep = state === "asleep";
+  const variables = state === "none" || asleep ? NONE : current?.variables;
+  return { language, variables, busy: state === "busy", asleep, failure: current?.failure };
+}

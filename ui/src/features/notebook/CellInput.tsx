@@ -1,0 +1,57 @@
+// The field in which a running cell's `input()` or `readline()` is answered.
+import { useEffect, useRef } from "react";
+import { draftOf } from "@/entities/session/drafts";
+import { useRequests } from "@/entities/session/requests";
+import "@/features/conversation/permissions/requests.css";
+import { strings } from "@/features/conversation/permissions/strings";
+import { call } from "@/shared/api/backend";
+import type { Cell, InputRequest } from "@/shared/api/bindings";
+import { unlessGone } from "@/shared/api/refusal";
+import { tabStopIfScrolling } from "@/shared/design/overflow";
+import { attempt } from "@/shared/state/notices";
+import { useUnsent } from "@/shared/state/unsentForms";
+
+export function CellInput({ cell }: { cell: Cell }) {
+  const request = useRequests(({ open }) => open.find((one) => "cell_id" in one && one.cell_id === cell.cell_id));
+  if (request?.type !== "input_request" || request.session_id === null) return null;
+  return (
+    <Field key={request.request_id} sessionId={request.session_id} request={request} own={cell.origin !== "agent"} />
+  );
+}
+
+function Field({ sessionId, request, own }: { sessionId: string; request: InputRequest; own: boolean }) {
+  const [text, setText, forget] = useUnsent(`input/${request.request_id}`, () => "");
+  const field = useRef<HTMLInputElement>(null);
+
+  useEffect(() => {
+    // Keys meant for a question or the next cell must not become the answer.
+    const typing = draftOf(sessionId, "question") !== "" || draftOf(sessionId, "cell") !== "";
+    if (own && !typing) field.current?.focus();
+  }, [own, sessionId]);
+
+  return (
+    <form
+      className="cell-input"
+      onSubmit={(event) => {
+        event.preventDefault();
+        forget();
+        attempt(
+          call("answer_input", { session_id: sessionId, request_id: request.request_id, text }).catch(unlessGone),
+        );
+      }}
+    >
+      {request.prompt.trim() !== "" && <pre ref={tabStopIfScrolling()}>{request.prompt}</pre>}
+      <input
+        ref={field}
+        className="input"
+        type={request.password ? "password" : "text"}
+        aria-label={request.prompt.trim() || strings.input}
+        autoComplete="off"
+        spellCheck={false}
+        value={text}
+        onChange={(event) => setText(event.target.value)}
+      />
+      <button className="button small">{strings.send}</button>
+    </form>
+  );
+}

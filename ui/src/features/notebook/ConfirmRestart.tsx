@@ -1,0 +1,28 @@
+// Two presses of a key are too few to lose every variable by.
+import { strings as cellStrings } from "@/entities/cell/strings";
+import { select, useRestarting, useSelection } from "@/entities/notebook/store";
+import { inSession } from "@/entities/session/store";
+import { call } from "@/shared/api/backend";
+import { Confirm } from "@/shared/design/Confirm";
+import { strings } from "./strings";
+
+export function ConfirmRestart() {
+  const { language } = useRestarting();
+  if (language === null) return null;
+
+  function close() {
+    useRestarting.setState({ language: null });
+    select(useSelection.getState().id);
+  }
+
+  return (
+    <Confirm
+      title={strings.restartTitle(cellStrings.syntax[language])}
+      action={strings.restart}
+      onConfirm={() => inSession((session_id) => call("restart_kernel", { session_id, language }))}
+      onClose={close}
+    >
+      {strings.restartText}
+    </Confirm>
+  );
+}

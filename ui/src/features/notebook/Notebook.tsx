@@ -1,0 +1,102 @@
+// The pane of cells, the agent's and the user's.
+import { ChevronsRight, Ellipsis, NotebookPen, RotateCcw, Undo2 } from "lucide-react";
+import { useMemo, useRef, useState } from "react";
+import { run, type Syntax } from "@/entities/notebook/actions";
+import { areImported, loadEarlier, revealed, useEntries, useSelection } from "@/entities/notebook/store";
+import { inSession, useOpenId } from "@/entities/session/store";
+import { KernelBar } from "@/features/kernels/KernelBar";
+import { KernelNotices } from "@/features/kernels/KernelNotices";
+import { LongFeed, type LongFeedHandle } from "@/shared/design/LongFeed";
+import { Menu, MenuItem } from "@/shared/design/Menu";
+import { attempt } from "@/shared/state/notices";
+import { restore } from "./arranging";
+import { ConfirmRestart } from "./ConfirmRestart";
+import { useDeleted } from "./deleted";
+import { DeletedRun } from "./DeletedRun";
+import { EntryView } from "./EntryView";
+import "./notebook.css";
+import { Prompt } from "./Prompt";
+import { strings } from "./strings";
+
+const USUAL_ENTRY_PX = 130;
+
+export function Notebook() {
+  const openId = useOpenId();
+  const { entries, next, loaded } = useEntries();
+  const [syntax, setSyntax] = useState<Syntax>("python");
+  const keys = useMemo(() => entries.map((entry) => entry.entry_id), [entries]);
+  const selectedId = useSelection((selection) => selection.id);
+  const { target } = revealed.useTarget();
+  const feed = useRef<LongFeedHandle>(null);
+  const language = syntax === "r" ? "r" : "python";
+  const deleted = useDeleted(openId);
+  const empty = entries.length === 0;
+  // A notebook that came from elsewhere is read from its start; one's own, from where the work stopped.
+  const unread = next === null && areImported(entries);
+  return (
+    <section className="pane notebook" aria-label={strings.pane}>
+      <header className="pane-header">
+        <KernelBar wanted={language} />
+        <span className="spacer" />
+        <button className="button quiet small run-all" disabled={empty} onClick={() => run(null)}>
+          <ChevronsRight />
+          {strings.runAll}
+        </button>
+        <Menu label={strings.more} className="icon-button" trigger={<Ellipsis />}>
+          <MenuItem
+            icon={RotateCcw}
+            label={strings.restartAndRun}
+            detail={strings.restartDetail}
+            disabled={empty}
+            onSelect={() => run(null, true)}
+          />
+          <MenuItem
+            icon={Undo2}
+            label={strings.keys.restore}
+            disabled={deleted.length === 0}
+            onSelect={() => inSession(restore)}
+          />
+        </Menu>
+      </header>
+      <KernelNotices />
+      {openId !== null && <DeletedRun sessionId={openId} />}
+      {openId === null || empty || !loaded ? (
+        <div className="pane-empty">{(loaded || openId === null) && <Empty />}</div>
+      ) : (
+        <div className="entries" onFocus={() => feed.current?.stay()}>
+          <LongFeed
+            key={openId}
+            ref={feed}
+            keys={keys}
+            usualHeight={USUAL_ENTRY_PX}
+            fromTop={unread}
+            kept={selectedId}
+            target={target}
+            onNearTop={() => attempt(loadEarlier())}
+          >
+            {(index) => {
+              const entry = entries[index];
+              return (
+                entry && (
+                  <EntryView sessionId={openId} entry={entry} first={index === 0} last={index === entries.length - 1} />
+                )
+              );
+            }}
+          </LongFeed>
+        </div>
+      )}
+      <Prompt syntax={syntax} onSyntax={setSyntax} onRun={() => feed.current?.follow()} />
+      <ConfirmRestart />
+    </section>
+  );
+}
+
+function Empty() {
+  return (
+    <div className="notebook-empty">
+      <NotebookPen />
+      <h2>{strings.emptyTitle}</h2>
+      <p>{strings.emptyText}</p>
+    </div>
+  );
+}

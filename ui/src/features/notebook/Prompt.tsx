@@ -1,0 +1,51 @@
+// The field below the notebook, where the next cell is typed.
+import { Play } from "lucide-react";
+import { strings as cellStrings } from "@/entities/cell/strings";
+import { append, SYNTAXES, type Syntax } from "@/entities/notebook/actions";
+import { PROMPT, select, useEntries, useSelection } from "@/entities/notebook/store";
+import { setDraft, useDraft } from "@/entities/session/drafts";
+import { submitDraft, useOpenId } from "@/entities/session/store";
+import { Choice } from "@/shared/design/Choice";
+import { IconButton } from "@/shared/design/IconButton";
+import { Editor } from "@/shared/editor/Editor";
+import { attempt } from "@/shared/state/notices";
+import { strings } from "./strings";
+
+export function Prompt(props: { syntax: Syntax; onSyntax: (syntax: Syntax) => void; onRun: () => void }) {
+  const { syntax } = props;
+  const openId = useOpenId();
+  const code = useDraft(openId, "cell");
+  const caret = useSelection(({ id, caret }) => (id === PROMPT ? caret : undefined));
+  const lastId = useEntries(({ entries }) => entries.at(-1)?.entry_id);
+
+  function run() {
+    attempt(submitDraft("cell", (id, text) => append(id, text, syntax)));
+    props.onRun();
+  }
+
+  function choose(chosen: Syntax) {
+    props.onSyntax(chosen);
+    select(PROMPT, { at: "end" });
+  }
+
+  return (
+    <div className="composer prompt" onFocus={() => useSelection.getState().id !== PROMPT && select(null)}>
+      <Editor
+        value={code}
+        syntax={syntax}
+        label={strings.newCell}
+        hint={strings.hint[syntax]}
+        caret={caret}
+        onChange={(text) => setDraft(openId, "cell", text)}
+        onRun={run}
+        onEscape={lastId === undefined ? undefined : () => select(lastId)}
+      />
+      <div className="composer-tools">
+        <Choice label={strings.kind} options={SYNTAXES} names={cellStrings.syntax} value={syntax} onChange={choose} />
+        <span className="spacer" />
+        <kbd>{strings.runKeys}</kbd>
+        <IconButton className="send" icon={Play} label={strings.run} disabled={code.trim() === ""} onClick={run} />
+      </div>
+    </div>
+  );
+}

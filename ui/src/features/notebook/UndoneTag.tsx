@@ -1,0 +1,12 @@
+// Marks a notebook cell whose turn is undone.
+import { useMarks } from "@/entities/turn/undoMarks";
+import { strings } from "@/features/conversation/undo/strings";
+
+export function UndoneTag({ cellId }: { cellId: string }) {
+  if (!useMarks(({ undone }) => undone.has(cellId))) return null;
+  return (
+    <span className="tag interrupted" title={strings.undoneCellHint}>
+      {strings.undoneCell}
+    </span>
+  );
+}

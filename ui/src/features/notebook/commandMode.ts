@@ -1,0 +1,48 @@
+// What each of Jupyter's keys does to the selected cell.
+import { interrupt } from "@/entities/kernel/interrupts";
+import { changeSyntax, finish, neighbour } from "@/entities/notebook/actions";
+import { select, toggleFolded, useEntries, useRestarting, useSelection, view } from "@/entities/notebook/store";
+import type { Entry } from "@/shared/api/bindings";
+import { report } from "@/shared/state/notices";
+import { copy, cut, insertBeside, merge, paste, remove, restore } from "./arranging";
+import type { Action } from "./keys";
+
+const step = (offset: number) => (entry: Entry) => select((neighbour(entry, offset) ?? entry).entry_id);
+
+/** The others belong to the editor. */
+const WORK: Partial<Record<Action, (entry: Entry, sessionId: string) => unknown>> = {
+  edit: (entry) => select(entry.entry_id, { at: "end" }),
+  runAndAdvance: (entry) => finish(entry, true),
+  run: (entry) => finish(entry, false),
+  runAndInsert(entry) {
+    finish(entry, false);
+    return insertBeside(entry, "below", { at: "end" });
+  },
+  previous: step(-1),
+  next: step(1),
+  insertAbove: (entry) => insertBeside(entry, "above"),
+  insertBelow: (entry) => insertBeside(entry, "below"),
+  delete: (entry, sessionId) => remove(sessionId, entry),
+  restore: (_, sessionId) => restore(sessionId),
+  cut: (entry, sessionId) => cut(sessionId, entry),
+  copy,
+  paste: (entry, sessionId) => paste(sessionId, entry),
+  toNote: (entry, sessionId) => changeSyntax(sessionId, entry, "markdown"),
+  toCode: (entry, sessionId) => changeSyntax(sessionId, entry, entry.cell.language),
+  merge: (entry, sessionId) => merge(sessionId, entry),
+  interrupt,
+  restart: (entry) => useRestarting.setState({ language: entry.cell.language }),
+  fold: (entry) => toggleFolded(entry.entry_id),
+};
+
+let working: Promise<unknown> = Promise.resolve();
+
+/** Keys can come faster than the store answers. Each waits for the last, and acts on the cell that it left selected. */
+export function perform(sessionId: string, action: Action) {
+  working = working
+    .then(() => {
+      const entry = useEntries.getState().entries.find((one) => one.entry_id === useSelection.getState().id);
+      return entry && view.shows(sessionId) && WORK[action]?.(entry, sessionId);
+    })
+    .catch(report);
+}

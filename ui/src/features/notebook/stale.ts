@@ -1,0 +1,50 @@
+// Which entries read variables that have changed since they ran.
+import { create } from "zustand";
+import { call } from "@/shared/api/backend";
+import { everyItem } from "@/shared/api/pages";
+import { unlessGone } from "@/shared/api/refusal";
+import type { Feature } from "@/shared/state/feature";
+import { attempt } from "@/shared/state/notices";
+
+const DELAY_MS = 300;
+const CHANGES = new Set([
+  "notebook_entry_changed",
+  "notebook_entry_deleted",
+  "notebook_cell_finished",
+  "kernel_status",
+]);
+
+/** By entry, the names joined, so that an unchanged entry is not drawn again. */
+const useStale = create<Record<string, string>>(() => ({}));
+
+export const useChangedInputs = (entryId: string) => useStale((all) => all[entryId]);
+
+let sessionId: string | null = null;
+let timer: number | undefined;
+let asked = 0;
+
+async function load() {
+  const [session_id, mine] = [sessionId, ++asked];
+  if (session_id === null) return;
+  const found = await everyItem((page) => call("list_stale", { session_id, ...page })).catch(unlessGone);
+  if (!found || mine !== asked) return;
+  useStale.setState(Object.fromEntries(found.map(({ entry_id, names }) => [entry_id, names.join(", ")])), true);
+}
+
+/** Staleness depends on every cell, so neither opening a session nor running a cell waits for it. */
+function loadSoon() {
+  clearTimeout(timer);
+  timer = window.setTimeout(() => attempt(load()), DELAY_MS);
+}
+
+export const stale: Feature = {
+  async open(id) {
+    sessionId = id;
+    asked++;
+    useStale.setState({}, true);
+    loadSoon();
+  },
+  apply(event) {
+    if (event.session_id === sessionId && CHANGES.has(event.type)) loadSoon();
+  },
+};

@@ -1,0 +1,52 @@
+// A Plotly figure. The library is read when a figure first comes into view, and runs only in the isolated frame.
+import { useEffect, useMemo, useRef, useState } from "react";
+import type { FigureRef, JsonValue } from "@/shared/api/bindings";
+import { Spinner } from "@/shared/design/Spinner";
+import { attempt } from "@/shared/state/notices";
+import { SVG_URL } from "./figures/pixels";
+import { Tools } from "./figures/Tools";
+import { HtmlFrame } from "./HtmlFrame";
+import { chartPage } from "./scripts";
+import { strings } from "./strings";
+
+export function Chart({ figure, place }: { figure: JsonValue; place: FigureRef }) {
+  const box = useRef<HTMLDivElement>(null);
+  const [library, setLibrary] = useState<string>();
+  const html = useMemo(() => chartPage(figure), [figure]);
+
+  useEffect(() => {
+    const observer = new IntersectionObserver((entries) => {
+      if (!entries.some((entry) => entry.isIntersecting)) return;
+      observer.disconnect();
+      attempt(import("plotly.js-dist-min/plotly.min.js?raw").then((source) => setLibrary(source.default)));
+    });
+    if (box.current) observer.observe(box.current);
+    return () => observer.disconnect();
+  }, []);
+
+  return (
+    <div ref={box} className="chart">
+      {library === undefined ? (
+        <Spinner label={strings.figure} />
+      ) : (
+        <>
+          <HtmlFrame html={html} library={library} firstHeight={420} />
+          <Tools source={() => pictureOf(box.current?.querySelector("iframe"))} figure={place} />
+        </>
+      )}
+    </div>
+  );
+}
+
+const PATIENCE_MS = 20_000;
+
+/** The chart as it is zoomed now. What the frame says is not trusted, and is only ever shown as an image. */
+function pictureOf(frame?: HTMLIFrameElement | null): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const { port1, port2 } = new MessageChannel();
+    const fail = () => reject(new Error(strings.noPicture));
+    setTimeout(fail, PATIENCE_MS);
+    port1.onmessage = ({ data }) => (typeof data === "string" && data.startsWith(SVG_URL) ? resolve(data) : fail());
+    frame?.contentWindow?.postMessage({}, "*", [port2]);
+  });
+}

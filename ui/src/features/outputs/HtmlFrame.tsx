@@ -1,0 +1,53 @@
+// HTML from a cell, in a frame that has no IPC and no network.
+import { useEffect, useRef, useState } from "react";
+import { useScheme } from "@/entities/settings/theme";
+import { outputFrameUrl } from "@/shared/api/backend";
+import { strings } from "./strings";
+
+const MOST_HEIGHT = 1200;
+
+interface Props {
+  html: string;
+  /** A script that runs once, before the HTML is shown. */
+  library?: string;
+  firstHeight?: number;
+}
+
+export function HtmlFrame({ html, library, firstHeight = 24 }: Props) {
+  const frame = useRef<HTMLIFrameElement>(null);
+  const [loaded, setLoaded] = useState(false);
+  const [height, setHeight] = useState(firstHeight);
+  const colorScheme = useScheme();
+
+  useEffect(() => {
+    function resize({ source, data }: MessageEvent<{ height?: unknown } | null>) {
+      // The frame's origin is opaque, so only `source` tells who is speaking.
+      if (source !== frame.current?.contentWindow || !Number.isFinite(data?.height)) return;
+      setHeight(Math.min(Math.max(Number(data?.height), 0), MOST_HEIGHT));
+    }
+    addEventListener("message", resize);
+    return () => removeEventListener("message", resize);
+  }, []);
+
+  useEffect(() => {
+    if (loaded && library) frame.current?.contentWindow?.postMessage({ library }, "*");
+  }, [loaded, library]);
+
+  useEffect(() => {
+    if (!loaded || !frame.current) return;
+    const style = { colorScheme, color: getComputedStyle(frame.current).color };
+    frame.current.contentWindow?.postMessage({ html, style }, "*");
+  }, [loaded, html, colorScheme]);
+
+  // Never add `allow-same-origin`: the frame could then reach the app's IPC.
+  return (
+    <iframe
+      ref={frame}
+      title={strings.html}
+      sandbox="allow-scripts"
+      src={outputFrameUrl()}
+      style={{ height }}
+      onLoad={() => setLoaded(true)}
+    />
+  );
+}

@@ -1,0 +1,73 @@
+// All that a cell showed.
+import { memo, useState } from "react";
+import type { Cell, Output } from "@/shared/api/bindings";
+import { Boundary } from "@/shared/design/Boundary";
+import { Callout } from "@/shared/design/Callout";
+import { ErrorTrace } from "./ErrorTrace";
+import "./outputs.css";
+import { Rich } from "./Rich";
+import { strings } from "./strings";
+import { Terminal } from "./Terminal";
+
+const OUTPUTS_AT_ONCE = 30;
+
+/** With `brief`, tracebacks are folded. */
+export function Outputs({ cell, brief = false }: { cell: Cell; brief?: boolean }) {
+  const [count, setCount] = useState(OUTPUTS_AT_ONCE);
+  // An interrupt is the user's own doing, and its traceback is noise until asked for.
+  const folded = brief || cell.status === "interrupted";
+  // The error that ended the cell is never among the outputs held back.
+  const shown = [...cell.outputs.entries()].filter(
+    ([index, output]) => index < count || output.output_type === "error",
+  );
+  const unexplained = cell.status === "error" && !shown.some(([, output]) => output.output_type === "error");
+  const switchedOff = cell.status === "skipped" && cell.error !== null;
+  if (shown.length === 0 && !unexplained && !switchedOff) return null;
+  return (
+    <div className="outputs">
+      {shown.map(([index, output]) => (
+        <Boundary key={`${cell.cell_id} ${index}`}>
+          <OneOutput cellId={cell.cell_id} index={index} output={output} folded={folded} />
+        </Boundary>
+      ))}
+      {shown.length < cell.outputs.length && (
+        <button className="link-button" onClick={() => setCount(count * 4)}>
+          {strings.moreOutputs(cell.outputs.length - shown.length)}
+        </button>
+      )}
+      {cell.full_output && (
+        <Callout tone="info">
+          {strings.fullOutput} <code>{cell.full_output}</code>
+        </Callout>
+      )}
+      {unexplained && <Callout tone="error">{cell.error}</Callout>}
+      {switchedOff && <p className="hint">{cell.error}</p>}
+    </div>
+  );
+}
+
+interface OneProps {
+  cellId: string;
+  index: number;
+  output: Output;
+  folded: boolean;
+}
+
+const OneOutput = memo(function OneOutput({ cellId, index, output, folded }: OneProps) {
+  switch (output.output_type) {
+    case "stream":
+      return <Terminal text={output.text} className={output.name} />;
+    case "display_data":
+    case "execute_result":
+      return <Rich data={output.data} metadata={output.metadata} place={{ cell_id: cellId, output: index }} />;
+    case "error":
+      return (
+        <details className="error-output" open={!folded}>
+          <summary title={strings.traceback}>
+            <strong>{output.ename}</strong> {output.evalue.slice(0, 500)}
+          </summary>
+          <ErrorTrace ename={output.ename} traceback={output.traceback} />
+        </details>
+      );
+  }
+});

@@ -1,0 +1,64 @@
+// The best form of a value that comes in several.
+import { useMemo, type ReactNode } from "react";
+import type { FigureRef, JsonValue } from "@/shared/api/bindings";
+import { Code } from "@/shared/editor/Code";
+import { Markdown } from "@/shared/markdown/Markdown";
+import { Chart } from "./Chart";
+import { Figure } from "./figures/Figure";
+import { HtmlFrame } from "./HtmlFrame";
+import { readPlainTable } from "./plainTable";
+import { scriptPage } from "./scripts";
+import { strings } from "./strings";
+import { Table } from "./Table";
+import { Terminal } from "./Terminal";
+
+type Bundle = Record<string, JsonValue>;
+type Viewer = (value: JsonValue, type: string, metadata: Bundle, place: FigureRef) => ReactNode;
+
+/** Notebook files may hold text as a list of lines. */
+const textOf = (value: JsonValue) => (Array.isArray(value) ? value.join("") : String(value));
+
+function image(src: string, metadata: JsonValue | undefined, place: FigureRef) {
+  const width = metadata && typeof metadata === "object" && "width" in metadata ? Number(metadata.width) : 0;
+  return <Figure src={src} figure={place} width={width || undefined} />;
+}
+
+const bitmap: Viewer = (value, type, metadata, place) =>
+  image(`data:${type};base64,${textOf(value)}`, metadata[type], place);
+
+/** In order of preference. */
+const VIEWERS: Record<string, Viewer> = {
+  "application/vnd.plotly.v1+json": (value, _type, _metadata, place) => <Chart figure={value} place={place} />,
+  "text/html": (value) => <Html html={textOf(value)} />,
+  "text/markdown": (value) => <Markdown text={textOf(value)} />,
+  "text/latex": (value) => <Markdown text={delimited(textOf(value))} />,
+  "image/svg+xml": (value, type, metadata, place) => image(svgUrl(textOf(value)), metadata[type], place),
+  "image/png": bitmap,
+  "image/jpeg": bitmap,
+  "image/gif": bitmap,
+  "image/webp": bitmap,
+  "application/javascript": (value) => <HtmlFrame html={scriptPage(textOf(value))} />,
+  "application/json": (value) => <Code code={JSON.stringify(value, null, 2)} syntax="json" />,
+  "text/plain": (value) => <Terminal text={textOf(value)} />,
+};
+
+export function Rich({ data, metadata, place }: { data: Bundle; metadata: Bundle; place: FigureRef }) {
+  for (const [type, view] of Object.entries(VIEWERS)) {
+    const value = data[type];
+    if (value !== undefined) return view(value, type, metadata, place);
+  }
+  return <p className="hint">{strings.unknown(Object.keys(data))}</p>;
+}
+
+function Html({ html }: { html: string }) {
+  const table = useMemo(() => readPlainTable(html), [html]);
+  return table ? <Table table={table} /> : <HtmlFrame html={html} />;
+}
+
+const delimited = (latex: string) => (/\$|\\[([]/.test(latex) ? latex : `$$${latex}$$`);
+
+/** An image needs the namespace that inline SVG may leave out. */
+function svgUrl(svg: string): string {
+  const whole = /<svg[^>]*\sxmlns=/.test(svg) ? svg : svg.replace("<svg", '<svg xmlns="http://www.w3.org/2000/svg"');
+  return `data:image/svg+xml,${encodeURIComponent(whole.trim())}`;
+}

@@ -1,0 +1,112 @@
+// Chooses a figure's format, size and resolution, and saves it.
+import { useState } from "react";
+import { call, pickDestination } from "@/shared/api/backend";
+import type { Exported, FigureFormat } from "@/shared/api/bindings";
+import { Callout } from "@/shared/design/Callout";
+import { Choice } from "@/shared/design/Choice";
+import { Dialog } from "@/shared/design/Dialog";
+import { Form } from "@/shared/forms/Form";
+import { useWork } from "@/shared/forms/useWork";
+import { drawnHere, shapeOf, SVG_URL } from "./pixels";
+import { strings } from "./strings";
+import type { DialogProps } from "./Tools";
+
+const FORMATS = ["pdf", "svg", "png", "tiff"] as const;
+const MM_PER_INCH = 25.4;
+const MOST_DRAWN_WIDTH = 8192;
+const LENGTH = { className: "input", type: "number", min: 5, max: 2000, step: "any" };
+
+export function SaveDialog({ sessionId, src, figure, shownWidth, onClose }: DialogProps) {
+  const [format, setFormat] = useState<FigureFormat>("pdf");
+  const [typed, setTyped] = useState({ width: "", height: "", dpi: "300" });
+  const [natural, setNatural] = useState({ width: 0, shape: 1 });
+  const [saved, setSaved] = useState<Exported>();
+  const { busy, start, outcome } = useWork();
+
+  const dpi = Number(typed.dpi);
+  const ownWidth = (shownWidth ? shownWidth / 100 : natural.width / 96) * MM_PER_INCH;
+  const width = Number(typed.width) || Number(typed.height) / natural.shape || ownWidth;
+  const height = Number(typed.height) || width * natural.shape;
+  const pixels = (mm: number) => Math.round((mm / MM_PER_INCH) * dpi);
+  const presets = Object.entries(strings.presets);
+  const isCustom = typed.width !== "" && !presets.some(([, mm]) => String(mm) === typed.width);
+  const field = (name: keyof typeof typed) => ({
+    value: typed[name],
+    onChange: (event: { target: { value: string } }) => setTyped({ ...typed, [name]: event.target.value }),
+  });
+
+  async function save() {
+    setSaved(undefined);
+    const stem = figure.path?.replace(/^.*\/|\.[^./]*$/g, "");
+    const filter = { name: strings.formats[format], extensions: format === "tiff" ? ["tiff", "tif"] : [format] };
+    const path = await pickDestination(strings.save, `${stem ? `${stem}-` : ""}figure.${format}`, filter);
+    if (path === null) return;
+    const svg = src.startsWith(SVG_URL) ? decodeURIComponent(src.slice(SVG_URL.length)) : undefined;
+    const drawnWidth = Math.min(pixels(Math.min(width, height / natural.shape)), MOST_DRAWN_WIDTH);
+    const keepsVector = format === "svg" && (svg !== undefined || /\.svg$/i.test(figure.path ?? ""));
+    const drawn = keepsVector ? svg : await drawnHere(src, figure.path, drawnWidth);
+    const size = { width_mm: width, height_mm: Number(typed.height) || null, dpi };
+    setSaved(
+      await call("export_figure", { session_id: sessionId, figure: { ...figure, drawn }, path, format, ...size }),
+    );
+  }
+
+  return (
+    <Dialog title={strings.save} className="figure-save" onClose={onClose}>
+      <Form onSubmit={() => start(save())}>
+        <img
+          src={src}
+          alt=""
+          onLoad={({ currentTarget: image }) => setNatural({ width: image.naturalWidth || 640, shape: shapeOf(image) })}
+        />
+        <Choice label={strings.format} options={FORMATS} names={strings.formats} value={format} onChange={setFormat} />
+        <label>
+          {strings.preset}
+          <select className="input" {...field("width")}>
+            <option value="">{strings.asShown}</option>
+            {presets.map(([name, mm]) => (
+              <option key={name} value={mm}>
+                {strings.presetName(name, mm)}
+              </option>
+            ))}
+            {isCustom && <option value={typed.width}>{strings.custom}</option>}
+          </select>
+        </label>
+        <div className="figure-size">
+          <label>
+            {strings.width}
+            <input {...LENGTH} name="width" placeholder={width.toFixed(0)} {...field("width")} />
+          </label>
+          <label>
+            {strings.height}
+            <input {...LENGTH} name="height" placeholder={height.toFixed(0)} {...field("height")} />
+          </label>
+          <label>
+            {strings.dpi}
+            <input className="input" type="number" name="dpi" min={30} max={2400} required {...field("dpi")} />
+          </label>
+        </div>
+        <p className="hint">
+          {format === "png" || format === "tiff" ? strings.pixels(pixels(width), pixels(height)) : strings.vector}
+        </p>
+        {outcome}
+        {saved && (
+          <Callout tone={saved.notes.length > 0 ? "warning" : "success"}>
+            {strings.saved} <code>{saved.path}</code>
+            {saved.notes.map((note) => (
+              <p key={note}>{note}</p>
+            ))}
+          </Callout>
+        )}
+        <footer className="actions">
+          <button type="button" className="button" onClick={onClose}>
+            {strings.close}
+          </button>
+          <button className="button primary" disabled={busy}>
+            {strings.choosePlace}
+          </button>
+        </footer>
+      </Form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,69 @@
+// A figure's toolbar, and the dialogs that it opens.
+import { Check, Copy, Download, Maximize2, SquareDashedMousePointer } from "lucide-react";
+import { useState } from "react";
+import { createPortal } from "react-dom";
+import { useOpenId } from "@/entities/session/store";
+import type { FigureRef } from "@/shared/api/bindings";
+import { IconButton } from "@/shared/design/IconButton";
+import { attempt } from "@/shared/state/notices";
+import { CommentDialog } from "./CommentDialog";
+import "./figures.css";
+import { copy } from "./pixels";
+import { SaveDialog } from "./SaveDialog";
+import { strings } from "./strings";
+import { ZoomDialog } from "./ZoomDialog";
+
+const DIALOGS = { save: SaveDialog, zoom: ZoomDialog, comment: CommentDialog };
+
+interface Props {
+  /** The picture's URL. A chart makes one only when asked. */
+  source: () => Promise<string>;
+  figure: FigureRef;
+  /** In hundredths of an inch. */
+  shownWidth?: number;
+}
+
+export interface DialogProps extends Omit<Props, "source"> {
+  sessionId: string;
+  src: string;
+  onClose: () => void;
+}
+
+export function Tools({ source, figure, shownWidth }: Props) {
+  const sessionId = useOpenId();
+  const [open, setOpen] = useState<{ name: keyof typeof DIALOGS; src: string; sessionId: string }>();
+  const [copied, setCopied] = useState(false);
+  const show = (name: keyof typeof DIALOGS) => () =>
+    sessionId !== null && attempt(source().then((src) => setOpen({ name, src, sessionId })));
+  const Open = open && DIALOGS[open.name];
+  return (
+    <>
+      <div className="figure-tools" role="group" aria-label={strings.tools}>
+        <IconButton
+          icon={copied ? Check : Copy}
+          label={copied ? strings.copied : strings.copy}
+          onClick={() => attempt(copy(source(), figure.path).then(() => setCopied(true)))}
+          onMouseLeave={() => setCopied(false)}
+          onBlur={() => setCopied(false)}
+        />
+        <IconButton icon={Download} label={strings.save} onClick={show("save")} />
+        <IconButton icon={Maximize2} label={strings.enlarge} onClick={show("zoom")} />
+        <IconButton icon={SquareDashedMousePointer} label={strings.comment} onClick={show("comment")} />
+      </div>
+      {Open &&
+        createPortal(
+          // Keys typed in a dialog are not shortcuts of the cell around the figure.
+          <div onKeyDown={(event) => event.stopPropagation()}>
+            <Open
+              sessionId={open.sessionId}
+              src={open.src}
+              figure={figure}
+              shownWidth={shownWidth}
+              onClose={() => setOpen(undefined)}
+            />
+          </div>,
+          document.body,
+        )}
+    </>
+  );
+}

@@ -1,0 +1,19 @@
+// The words around a cell's outputs, in Chinese.
+import { translation } from "@/shared/locale/translation";
+import { strings } from "./strings";
+
+export default translation(strings, {
+  noPicture: "图表未能生成图片。请等它绘制完成后重试。",
+  figure: "图",
+  html: "HTML 输出",
+  progress: "进度",
+  table: "表格",
+  showAll: "显示完整输出",
+  omitted: "⋯ 已省略部分输出 ⋯",
+  moreOutputs: (count) => `显示更多输出（还有 ${count.toLocaleString()} 项）`,
+  moreRows: (count) => `显示更多行（还有 ${count.toLocaleString()} 行）`,
+  fullOutput: "此输出的中间部分已省略。完整内容见",
+  unknown: (types) => `Assay 无法显示此类输出：${types.join("、")}`,
+  libraryCalls: (count) => `显示库内部的 ${count} 层调用`,
+  traceback: "错误回溯",
+});

@@ -1,0 +1,136 @@
+// One session in the sidebar: open, rename, fork, move, delete.
+import { CornerDownRight, Ellipsis, Folder, GitFork, Hand, Lock, Pencil, Trash2 } from "lucide-react";
+import { useRef, useState } from "react";
+import { flushSync } from "react-dom";
+import { useProjects } from "@/entities/session/projects";
+import { useIsAsking } from "@/entities/session/requests";
+import { deleteSession, moveSession, openSession, renameSession } from "@/entities/session/store";
+import { fork } from "@/entities/turn/undo";
+import { strings as undoStrings } from "@/features/conversation/undo/strings";
+import type { Project, Session } from "@/shared/api/bindings";
+import { Confirm } from "@/shared/design/Confirm";
+import { Menu, MenuItem } from "@/shared/design/Menu";
+import { Spinner } from "@/shared/design/Spinner";
+import { attempt } from "@/shared/state/notices";
+import { strings, titleOf } from "./strings";
+
+const INDENT_PX = 12;
+const MOST_INDENTS = 4;
+
+interface Props {
+  session: Session;
+  /** How many forks lie between it and the session that it is listed under. */
+  depth: number;
+  open: boolean;
+  working: boolean;
+}
+
+export function SessionRow({ session, depth, open, working }: Props) {
+  const [doing, setDoing] = useState<"rename" | "delete" | null>(null);
+  const [leavingFor, setLeavingFor] = useState<Project | null>(null);
+  const button = useRef<HTMLButtonElement>(null);
+  const projects = useProjects((state) => state.projects);
+  const others = projects.filter((project) => project.project_id !== session.project_id);
+  const isPrivate = projects.some((project) => project.private && !others.includes(project));
+  const id = session.session_id;
+  const asking = useIsAsking(id);
+  const title = titleOf(session);
+  const done = () => setDoing(null);
+  const move = (to: Project) => attempt(moveSession(id, to.project_id));
+
+  if (doing === "rename") {
+    return (
+      <input
+        className="input session-name"
+        aria-label={strings.name}
+        defaultValue={title}
+        autoFocus
+        onFocus={(event) => event.target.select()}
+        onBlur={(event) => {
+          const name = event.target.value.trim();
+          if (name !== "" && name !== title) attempt(renameSession(id, name));
+          done();
+        }}
+        onKeyDown={(event) => {
+          if (event.key === "Escape") event.currentTarget.value = title;
+          if (event.key !== "Escape" && event.key !== "Enter") return;
+          // The key must not also press the button that gets the focus.
+          event.preventDefault();
+          flushSync(() => event.currentTarget.blur());
+          button.current?.focus();
+        }}
+      />
+    );
+  }
+  return (
+    <div className="session-row" data-open={open} data-depth={depth}>
+      <button
+        ref={button}
+        className="session-title truncate"
+        title={title}
+        aria-current={open}
+        onClick={() => openSession(id)}
+        onDoubleClick={() => setDoing("rename")}
+      >
+        {depth > 0 && (
+          <CornerDownRight
+            aria-label={strings.fork}
+            style={{ marginLeft: (Math.min(depth, MOST_INDENTS) - 1) * INDENT_PX }}
+          />
+        )}
+        {title}
+      </button>
+      {asking && (
+        <span className="asking" role="img" aria-label={strings.asking} title={strings.asking}>
+          <Hand />
+        </span>
+      )}
+      {working && !asking && <Spinner label={strings.working} />}
+      <Menu label={strings.actions(title)} className="icon-button" trigger={<Ellipsis />}>
+        <MenuItem icon={Pencil} label={strings.rename} onSelect={() => setDoing("rename")} />
+        <MenuItem
+          icon={GitFork}
+          label={undoStrings.fork}
+          detail={undoStrings.forkDetail}
+          disabled={working}
+          onSelect={() => fork(id)}
+        />
+        <MenuItem icon={Trash2} label={strings.delete} danger onSelect={() => setDoing("delete")} />
+        {others.length > 0 && (
+          <>
+            <hr />
+            <p className="eyebrow">{strings.moveTo}</p>
+          </>
+        )}
+        {others.map((project) => (
+          <MenuItem
+            key={project.project_id}
+            icon={project.private ? Lock : Folder}
+            label={project.name}
+            onSelect={() => (isPrivate && !project.private ? setLeavingFor(project) : move(project))}
+          />
+        ))}
+      </Menu>
+      {leavingFor && (
+        <Confirm
+          title={strings.leaveTitle}
+          action={strings.move}
+          onConfirm={() => move(leavingFor)}
+          onClose={() => setLeavingFor(null)}
+        >
+          {strings.leave(title, leavingFor.name)}
+        </Confirm>
+      )}
+      {doing === "delete" && (
+        <Confirm
+          title={strings.confirmTitle}
+          action={strings.delete}
+          onConfirm={() => attempt(deleteSession(id))}
+          onClose={done}
+        >
+          {strings.confirm(title, session.in_place)}
+        </Confirm>
+      )}
+    </div>
+  );
+}

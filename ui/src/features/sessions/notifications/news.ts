@@ -1,0 +1,74 @@
+// Which events are worth a notification. The shell shows it only while the window is not in front.
+import { create } from "zustand";
+import { useProjects } from "@/entities/session/projects";
+import { useSessions } from "@/entities/session/store";
+import { notify, type Notice } from "@/shared/api/backend";
+import type { AppEvent } from "@/shared/api/bindings";
+import { isOfChild } from "@/shared/state/feature";
+import { attempt } from "@/shared/state/notices";
+import { titleOf } from "../strings";
+import { strings } from "./strings";
+
+/** Nobody has turned to something else in less. */
+const LONG_TURN_MS = 10_000;
+/** Several children can ask at once, and one notification brings the user back. */
+const QUIET_MS = 3000;
+
+/** A job can change again after it has ended. */
+const endedJobs = new Set<string>();
+let last = { json: "", at: 0 };
+
+/** What the user stopped is no news. */
+export function newsOf(event: AppEvent): (Pick<Notice, "body"> & { title?: string }) | null {
+  switch (event.type) {
+    case "turn_finished": {
+      const { status, started_at, finished_at } = event.turn;
+      const isLong = (finished_at ?? started_at) - started_at >= LONG_TURN_MS && !isOfChild(event);
+      return isLong && (status === "completed" || status === "failed") ? { body: strings.turn[status] } : null;
+    }
+    case "job_changed": {
+      const { job_id, name, state } = event.job;
+      if ((state !== "completed" && state !== "failed") || endedJobs.has(job_id)) return null;
+      endedJobs.add(job_id);
+      return { title: name, body: strings.job[state] };
+    }
+    case "await_permission":
+      return { body: strings.permission };
+    case "input_request":
+      return { body: strings.input };
+    case "login_prompt":
+      return { title: event.compute, body: strings.login };
+    default:
+      return null;
+  }
+}
+
+export const useSpoken = create(() => ({ text: "", count: 0 }));
+
+/** A screen reader's user sees no turn end, however short it was. */
+function endOf(event: AppEvent): string | undefined {
+  if (event.type !== "turn_finished" || isOfChild(event)) return undefined;
+  const { status } = event.turn;
+  return status === "completed" || status === "failed" ? strings.turn[status] : undefined;
+}
+
+export function announce(event: AppEvent) {
+  const news = newsOf(event);
+  const words = news?.body ?? endOf(event);
+  if (words === undefined) return;
+  const session = useSessions.getState().sessions.find((one) => one.session_id === event.session_id);
+  useSpoken.setState(({ count }) => ({ text: `${words} ${news?.title ?? titleOf(session)}`, count: count + 1 }));
+  if (!news) return;
+  // A notification can show on a locked screen, and the system keeps a copy, so only a project known to be open is named.
+  const project = useProjects.getState().projects.find((one) => one.project_id === session?.project_id);
+  const mayName = event.session_id === null || project?.private === false;
+  const notice = {
+    title: mayName ? (news.title ?? titleOf(session)) : strings.unnamed,
+    body: news.body,
+    session: event.session_id,
+  };
+  const json = JSON.stringify(notice);
+  if (json === last.json && Date.now() - last.at < QUIET_MS) return;
+  last = { json, at: Date.now() };
+  attempt(notify(notice));
+}

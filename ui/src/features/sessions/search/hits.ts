@@ -1,0 +1,68 @@
+// Asks for the hits of what is typed, and goes to one.
+import { useEffect, useState } from "react";
+import { revealEntry } from "@/entities/notebook/store";
+import { visitSession } from "@/entities/session/store";
+import { revealTurn } from "@/entities/turn/store";
+import { call } from "@/shared/api/backend";
+import type { Hit } from "@/shared/api/bindings";
+import { messageOf } from "@/shared/api/refusal";
+import { showTab } from "@/shared/navigation/tabs";
+import { report } from "@/shared/state/notices";
+import { strings } from "./strings";
+
+const PAUSE_MS = 120;
+const HITS_AT_ONCE = 30;
+
+interface Found {
+  query: string;
+  hits: Hit[];
+  next: string | null;
+  failure?: string;
+}
+
+/** An answer is Markdown, and its excerpt is shown as plain text. Between two operands, the stars are a power. */
+function withoutBold(hit: Hit): Hit {
+  if (hit.kind !== "answer") return hit;
+  const plain = (text: string) => text.replace(/(?<![\w)])\*\*|\*\*(?![\w(])/g, "");
+  return { ...hit, before: plain(hit.before), after: plain(hit.after) };
+}
+
+async function readOn({ query, hits, next: cursor }: Found): Promise<Found> {
+  try {
+    const { items, next } = await call("list_hits", { query, cursor, order: "newest", limit: HITS_AT_ONCE });
+    return { query, hits: [...hits, ...items.map(withoutBold)], next };
+  } catch (refusal) {
+    return { query, hits, next: cursor, failure: messageOf(refusal) };
+  }
+}
+
+/** Until the reply comes, `found` is that of an earlier query. */
+export function useHits(query: string) {
+  const [found, setFound] = useState<Found>({ query: "", hits: [], next: null });
+  useEffect(() => {
+    let isWanted = true;
+    const ask = async () => {
+      const none = { query, hits: [], next: null };
+      const first = query === "" ? none : await readOn(none);
+      if (isWanted) setFound(first);
+    };
+    const timer = setTimeout(ask, PAUSE_MS);
+    return () => {
+      isWanted = false;
+      clearTimeout(timer);
+    };
+  }, [query]);
+  const readMore = () => void readOn(found).then((more) => setFound((now) => (now === found ? more : now)));
+  return { found, readMore };
+}
+
+/** An agent's cell is shown both in its turn and in the notebook. */
+export async function goTo({ session_id, turn_id, cell_id, entry_id }: Hit) {
+  await visitSession(session_id);
+  if (entry_id !== null) showTab("notebook");
+  const shown = await Promise.all([
+    turn_id !== null && revealTurn(turn_id),
+    entry_id !== null && revealEntry(entry_id),
+  ]);
+  if (cell_id !== null && !shown.includes(true)) report(strings.gone);
+}

@@ -1,0 +1,85 @@
+// The starter environments, the default interpreters, and what was found on this computer.
+import { useState } from "react";
+import { strings as cellStrings } from "@/entities/cell/strings";
+import { STARTER_NAMES } from "@/entities/kernel/environmentJobs";
+import { useEnvironments } from "@/entities/kernel/environments";
+import { LANGUAGES } from "@/entities/kernel/store";
+import { updateSettings } from "@/entities/settings/store";
+import { Starter } from "@/features/kernels/environments/Starter";
+import { strings as envStrings } from "@/features/kernels/environments/strings";
+import type { Settings } from "@/shared/api/bindings";
+import { useWork } from "@/shared/forms/useWork";
+import { strings } from "./strings";
+
+const FIELDS = ["python", "rscript"] as const;
+const words = strings.environments;
+
+export function Environments({ settings }: { settings: Settings }) {
+  // Only what was typed is saved: the rest may have come from the environment.
+  const [typed, setTyped] = useState<Partial<Record<(typeof FIELDS)[number], string>>>({});
+  const { busy, start, outcome } = useWork();
+  const found = useEnvironments();
+  const save = (paths: typeof typed) => {
+    setTyped(paths);
+    start(updateSettings(paths).then(() => strings.saved));
+  };
+  return (
+    <>
+      <h3>{envStrings.starters}</h3>
+      {LANGUAGES.map((language) => (
+        <Starter
+          key={language}
+          language={language}
+          built={found?.some(({ name }) => name === STARTER_NAMES[language])}
+        />
+      ))}
+      <h3>{words.defaults}</h3>
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          save(typed);
+        }}
+      >
+        <p className="hint">{words.lead}</p>
+        {FIELDS.map((field) => (
+          <label key={field} className="field">
+            {words[field]}
+            <input
+              className="input"
+              name={field}
+              spellCheck={false}
+              placeholder={words.automatic}
+              value={typed[field] ?? settings[field] ?? ""}
+              onChange={(event) => setTyped({ ...typed, [field]: event.target.value })}
+            />
+          </label>
+        ))}
+        {outcome}
+        <footer className="actions">
+          <button className="button primary" disabled={busy}>
+            {strings.save}
+          </button>
+        </footer>
+      </form>
+      <h3>{words.found}</h3>
+      {!found?.length && <p className="hint">{found ? words.none : words.searching}</p>}
+      {found?.map(({ name, language, version, interpreter }) => (
+        <div key={`${language} ${name}`} className="setting-row">
+          <span className="spacer truncate">
+            <strong>
+              {cellStrings.syntax[language]} {version}
+            </strong>{" "}
+            {name}
+            <small className="truncate">{interpreter}</small>
+          </span>
+          <button
+            className="button small"
+            onClick={() => save({ ...typed, [language === "r" ? "rscript" : "python"]: interpreter })}
+          >
+            {words.use}
+          </button>
+        </div>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,94 @@
+// The saved models.
+import { KeyRound, Pencil, Plus, Trash2 } from "lucide-react";
+import { useState } from "react";
+import { deleteModel, providerLabel, updateSettings } from "@/entities/settings/store";
+import type { KeyStorage, SavedModel, Settings } from "@/shared/api/bindings";
+import { Confirm } from "@/shared/design/Confirm";
+import { IconButton } from "@/shared/design/IconButton";
+import { useWork } from "@/shared/forms/useWork";
+import { LocalModels } from "./LocalModels";
+import { ModelForm } from "./ModelForm";
+import { strings } from "./strings";
+import { TokenBudget } from "./TokenBudget";
+
+const words = strings.models;
+
+export function Models({ settings }: { settings: Settings }) {
+  const [editing, setEditing] = useState<SavedModel | "new" | null>(null);
+  const [deleting, setDeleting] = useState<string | null>(null);
+  const { start, outcome } = useWork();
+
+  if (editing !== null || settings.models.length === 0) {
+    const saved = editing === "new" || editing === null ? undefined : editing;
+    return (
+      <>
+        <h3>{saved ? words.edit(saved.name) : words.connect}</h3>
+        <ModelForm settings={settings} saved={saved} onDone={() => setEditing(null)} />
+        {!saved && <LocalModels settings={settings} onDone={() => setEditing(null)} />}
+        <WhereKeysGo storage={settings.key_storage} />
+      </>
+    );
+  }
+  return (
+    <>
+      <p className="hint">{words.lead}</p>
+      {settings.models.map((model) => (
+        <div key={model.name} className="setting-row model">
+          <span className="spacer truncate">
+            <strong>{model.name}</strong>
+            <small className="truncate">
+              {[
+                providerLabel(settings, model.provider),
+                model.base_url,
+                model.context_length && words.context(model.context_length),
+              ]
+                .filter(Boolean)
+                .join(" · ")}
+            </small>
+          </span>
+          {model.name === settings.default_model ? (
+            <span className="tag">{words.default}</span>
+          ) : (
+            <button className="button quiet small" onClick={() => start(updateSettings({ default_model: model.name }))}>
+              {words.makeDefault}
+            </button>
+          )}
+          {model.from_environment ? (
+            <span className="tag skipped">{words.fromEnvironment}</span>
+          ) : (
+            <>
+              <IconButton icon={Pencil} label={words.edit(model.name)} onClick={() => setEditing(model)} />
+              <IconButton icon={Trash2} label={words.delete(model.name)} onClick={() => setDeleting(model.name)} />
+            </>
+          )}
+        </div>
+      ))}
+      {outcome}
+      <button className="button" onClick={() => setEditing("new")}>
+        <Plus />
+        {words.add}
+      </button>
+      <TokenBudget settings={settings} />
+      <WhereKeysGo storage={settings.key_storage} />
+      {deleting !== null && (
+        <Confirm
+          title={words.confirmTitle}
+          action={words.confirmAction}
+          onConfirm={() => start(deleteModel(deleting))}
+          onClose={() => setDeleting(null)}
+        >
+          {words.confirm(deleting)}
+        </Confirm>
+      )}
+    </>
+  );
+}
+
+function WhereKeysGo({ storage }: { storage: KeyStorage }) {
+  return (
+    <p className="hint key-storage">
+      <KeyRound />
+      {storage.kind === "file" ? words.inFile(storage.path) : words.inKeychain}
+    </p>
+  );
+}

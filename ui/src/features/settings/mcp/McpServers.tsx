@@ -1,0 +1,93 @@
+// The MCP servers: listed, tested, switched off and deleted.
+import { Pencil, Plus, Trash2 } from "lucide-react";
+import { useState } from "react";
+import { call } from "@/shared/api/backend";
+import type { McpServer, Settings } from "@/shared/api/bindings";
+import { everyItem } from "@/shared/api/pages";
+import { Confirm } from "@/shared/design/Confirm";
+import { IconButton } from "@/shared/design/IconButton";
+import { Spinner } from "@/shared/design/Spinner";
+import { Switch } from "@/shared/forms/Switch";
+import { useFetched } from "@/shared/forms/useFetched";
+import { useWork } from "@/shared/forms/useWork";
+import { ServerForm } from "./ServerForm";
+import { strings } from "./strings";
+
+const read = () => everyItem((page) => call("list_mcp_servers", page));
+
+export function McpServers({ settings }: { settings: Settings }) {
+  // A change of a server is announced as a change of the settings.
+  const { value: servers, failure } = useFetched(read, settings);
+  const [editing, setEditing] = useState<McpServer | "new" | null>(null);
+  if (editing !== null) {
+    const saved = editing === "new" ? undefined : editing;
+    return (
+      <>
+        <h3>{saved ? strings.edit(saved.name) : strings.add}</h3>
+        <ServerForm saved={saved} taken={servers?.map(({ name }) => name) ?? []} onDone={() => setEditing(null)} />
+      </>
+    );
+  }
+  return (
+    <>
+      <p className="hint">{strings.lead}</p>
+      {failure}
+      {servers?.length === 0 && <p className="hint">{strings.none}</p>}
+      {servers?.map((server) => (
+        <ServerRow key={server.name} server={server} onEdit={() => setEditing(server)} />
+      ))}
+      <button className="button" onClick={() => setEditing("new")}>
+        <Plus />
+        {strings.add}
+      </button>
+      <p className="hint key-storage">{strings.file(settings.data_folder)}</p>
+    </>
+  );
+}
+
+function ServerRow({ server, onEdit }: { server: McpServer; onEdit: () => void }) {
+  const { name, disabled, problem } = server;
+  const [deleting, setDeleting] = useState(false);
+  const trial = useWork();
+  const { start, outcome } = useWork();
+  const target = server.url ?? [server.command, ...server.args].join(" ");
+  const test = () => trial.start(call("test_mcp_server", { name }).then(({ tools }) => strings.answered(tools)));
+
+  function switchTo(on: boolean) {
+    trial.clear();
+    start(call("save_mcp_server", { name, disabled: !on }));
+  }
+
+  return (
+    <>
+      <div className="setting-row mcp-server">
+        <span className="spacer">
+          <strong>{name}</strong>
+          <small className="truncate" title={target}>
+            {target}
+          </small>
+          {problem && <small className="problem">{problem}</small>}
+        </span>
+        {trial.busy && <Spinner label={strings.testing} />}
+        <button className="button quiet small" disabled={trial.busy || disabled} onClick={test}>
+          {strings.test}
+        </button>
+        <IconButton icon={Pencil} label={strings.edit(name)} onClick={onEdit} />
+        <IconButton icon={Trash2} label={strings.delete(name)} onClick={() => setDeleting(true)} />
+        <Switch label={strings.use(name)} on={!disabled} onChange={switchTo} />
+      </div>
+      {trial.outcome}
+      {outcome}
+      {deleting && (
+        <Confirm
+          title={strings.confirmTitle}
+          action={strings.confirmAction}
+          onConfirm={() => start(call("delete_mcp_server", { name }))}
+          onClose={() => setDeleting(false)}
+        >
+          {strings.confirm(name)}
+        </Confirm>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,58 @@
+// The words of a project's pages.
+import { formatDay } from "@/shared/design/quantities";
+
+export const strings = {
+  defaultName: "My work",
+  save: "Save",
+  saved: "Saved.",
+  cancel: "Cancel",
+  delete: "Delete",
+  name: "Project name",
+  instructions: "Standing instructions",
+  instructionsLead: "The model reads these with every question in this project.",
+  instructionsExample: "Report concentrations in µM. Plate 7 was contaminated: leave it out, and say so.",
+  unsaved: "Not saved yet",
+  deleteProject: "Delete this project",
+  hasSessions: "Move or delete its sessions first.",
+  deleteLead: "Its instructions and memory go with it.",
+  confirmTitle: "Delete this project?",
+  confirm: (name: string) => `“${name}”, its instructions and its memory will be deleted for good.`,
+  memory: {
+    title: (project: string) => `Memory of ${project}`,
+    lead: "What the agent has noted for later sessions, and what you add. The model reads all of it with every question.",
+    none: "Nothing is remembered yet.",
+    written: (byAgent: boolean, at: number) => `${byAgent ? "Noted by the agent" : "Added by you"} · ${formatDay(at)}`,
+    text: "Memory",
+    fresh: "Something to remember",
+    add: "Add",
+    edit: "Edit this memory",
+    delete: "Delete this memory",
+    confirmTitle: "Delete this memory?",
+  },
+  privacy: {
+    title: (project: string) => `Privacy of ${project}`,
+    switch: "Private project",
+    lead: "For data that may not leave. In a private project:",
+    effects: [
+      "Only the models that you approve get its data, even for titles and delegated work.",
+      "The web and MCP servers are off. Cells have no network and no granted folders, but packages can still be installed.",
+      "Cells of other projects cannot read its workspaces.",
+    ],
+    limit: "Cells are bound only where there is a sandbox.",
+    models: "Approved models",
+    modelsLead: "An approval is for one model at one address. It does not follow a model that is pointed elsewhere.",
+    noneApproved: "No model is approved, so the agent cannot answer in this project.",
+    addModel: "Add a model",
+    approve: (name: string) => `Approve ${name}`,
+    sendsTo: (url: string) => `Sends data to ${url}`,
+    local: "This computer",
+    remote: "Leaves this computer",
+    lapsed: (url: string) =>
+      `Approved at ${url}, but since changed or deleted. This approval ends with your next change here.`,
+    withdraw: "Withdraw",
+    openTitle: "Stop keeping this project private?",
+    open: (name: string) =>
+      `The conversations and files of “${name}” can then be sent to any model, to the web and to MCP servers.`,
+    openAction: "Stop",
+  },
+};

@@ -1,0 +1,58 @@
+// A project's pages, in Chinese.
+import { formatDay } from "@/shared/design/quantities";
+import { translation } from "@/shared/locale/translation";
+import { strings } from "./strings";
+
+export default translation(strings, {
+  defaultName: "我的工作",
+  save: "保存",
+  saved: "已保存。",
+  cancel: "取消",
+  delete: "删除",
+  name: "项目名称",
+  instructions: "常驻指令",
+  instructionsLead: "在此项目中每次提问时，模型都会读到这些指令。",
+  instructionsExample: "浓度以 µM 为单位。7 号板被污染：请将其排除，并加以说明。",
+  unsaved: "尚未保存",
+  deleteProject: "删除此项目",
+  hasSessions: "请先移走或删除其中的会话。",
+  deleteLead: "其指令和记忆将一并删除。",
+  confirmTitle: "要删除此项目吗？",
+  confirm: (name) => `“${name}”及其指令和记忆将被永久删除。`,
+  memory: {
+    title: (project) => `“${project}”的记忆`,
+    lead: "智能体为以后的会话记下的内容，以及你添加的内容。每次提问时，模型都会读到全部记忆。",
+    none: "还没有任何记忆。",
+    written: (byAgent, at) => `${byAgent ? "由智能体记录" : "由你添加"} · ${formatDay(at)}`,
+    text: "记忆",
+    fresh: "要记住的内容",
+    add: "添加",
+    edit: "编辑这条记忆",
+    delete: "删除这条记忆",
+    confirmTitle: "要删除这条记忆吗？",
+  },
+  privacy: {
+    title: (project) => `“${project}”的隐私`,
+    switch: "私密项目",
+    lead: "适用于不得外传的数据。在私密项目中：",
+    effects: [
+      "只有你批准的模型才能获得项目数据，生成标题和委派任务时也不例外。",
+      "网页访问和 MCP 服务器均被关闭。单元格不能联网，也不能使用已授权的文件夹，但仍可安装软件包。",
+      "其他项目的单元格无法读取本项目的工作区。",
+    ],
+    limit: "只有在沙箱可用时，单元格才受这些限制。",
+    models: "已批准的模型",
+    modelsLead: "每项批准只针对某一地址上的某一模型。模型改用其他地址后，批准不再有效。",
+    noneApproved: "尚未批准任何模型，智能体无法在此项目中回答问题。",
+    addModel: "添加模型",
+    approve: (name) => `批准 ${name}`,
+    sendsTo: (url) => `数据发送到 ${url}`,
+    local: "本机",
+    remote: "数据会离开本机",
+    lapsed: (url) => `批准时的地址为 ${url}，但该模型此后已被更改或删除。你下次在此处更改设置时，这项批准即告终止。`,
+    withdraw: "撤回",
+    openTitle: "要取消此项目的私密状态吗？",
+    open: (name) => `此后，“${name}”的对话和文件可被发送到任何模型、网站和 MCP 服务器。`,
+    openAction: "不再私密",
+  },
+});

@@ -1,0 +1,70 @@
+// The newest spans of a session, read only while they are on screen.
+import { useEffect, useState } from "react";
+import { call } from "@/shared/api/backend";
+import type { AppEvent, Page, Span } from "@/shared/api/bindings";
+import { unlessGone } from "@/shared/api/refusal";
+import type { Feature } from "@/shared/state/feature";
+import { attempt } from "@/shared/state/notices";
+
+const TICK_MS = 300;
+/** No event tells of the start of a model call, so the list is also read this often while there is work. */
+const POLL_MS = 1000;
+const CHANGES = new Set<AppEvent["type"]>([
+  "message_stored",
+  "turn_finished",
+  "notebook_cell_start",
+  "notebook_cell_finished",
+  "session_changed",
+]);
+
+const changedAt = new Map<string | null, number>();
+
+export const timeline: Pick<Feature, "apply"> = {
+  apply({ type, session_id }) {
+    if (CHANGES.has(type)) changedAt.set(session_id, Date.now());
+  },
+};
+
+interface Reading {
+  /** Oldest first. */
+  spans: Span[];
+  more: boolean;
+  at: number;
+}
+
+async function read(session_id: string, count: number): Promise<Reading> {
+  const spans = new Map<string, Span>();
+  let cursor: string | null = null;
+  do {
+    const limit = Math.min(count - spans.size, 1000);
+    const page: Page<Span> = await call("list_timeline", { session_id, cursor, limit, order: "newest" });
+    for (const span of page.items) spans.set(span.span_id, span);
+    cursor = page.next;
+  } while (cursor !== null && spans.size < count);
+  return { spans: [...spans.values()].reverse(), more: cursor !== null, at: Date.now() };
+}
+
+export function useSpans(sessionId: string | null, count: number, working: boolean): Reading | undefined {
+  const [reading, setReading] = useState<Reading>();
+  useEffect(() => {
+    if (sessionId === null) return;
+    let [wanted, asking, askedAt] = [true, false, 0];
+    function refresh(id: string) {
+      const due = askedAt <= (changedAt.get(id) ?? 0) || (working && Date.now() - askedAt >= POLL_MS);
+      if (asking || !due) return;
+      [asking, askedAt] = [true, Date.now()];
+      attempt(
+        read(id, count)
+          .then((found) => wanted && setReading(found), unlessGone)
+          .finally(() => (asking = false)),
+      );
+    }
+    refresh(sessionId);
+    const timer = setInterval(() => refresh(sessionId), TICK_MS);
+    return () => {
+      wanted = false;
+      clearInterval(timer);
+    };
+  }, [sessionId, count, working]);
+  return reading;
+}

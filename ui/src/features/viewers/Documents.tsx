@@ -1,0 +1,48 @@
+// Markdown and HTML files, as they are meant to be read.
+import { folderOf } from "@/entities/file/paths";
+import { HtmlFrame } from "@/features/outputs/HtmlFrame";
+import { Markdown } from "@/shared/markdown/Markdown";
+import { BaseFolder } from "@/shared/markdown/places";
+import { MIB, readWholeText, type Source, type ViewProps } from "./contents";
+import { Loaded } from "./Loaded";
+import { strings } from "./strings";
+import { Tools } from "./Tools";
+
+/** Left as it is, front matter would read as a rule and a heading. */
+const fenceFrontMatter = (text: string) => text.replace(/^---\n(\w[\w-]*:[^]*?)\n---\n/, "````yaml\n$1\n````\n");
+
+const readMarkdown = async (source: Source) => fenceFrontMatter(await readWholeText(source, 2 * MIB));
+const readHtml = (source: Source) => readWholeText(source, 32 * MIB);
+
+export const MarkdownView = ({ source }: ViewProps) => (
+  <Loaded input={source} load={readMarkdown}>
+    {(text) => (
+      <div className="viewer-scroll" tabIndex={0}>
+        <article className="viewer-page">
+          <BaseFolder value={folderOf(source.path)}>
+            <Markdown text={text} />
+          </BaseFolder>
+        </article>
+      </div>
+    )}
+  </Loaded>
+);
+
+export const HtmlView = ({ source }: ViewProps) => (
+  <Loaded input={source} load={readHtml}>
+    {(html) => (
+      <div className="viewer-html">
+        <Tools>
+          <span className="hint truncate">{strings.isolated}</span>
+        </Tools>
+        {/* A new frame for each revision, since a page's scripts expect to run once. */}
+        <HtmlFrame key={html} html={asPage(html)} />
+      </div>
+    )}
+  </Loaded>
+);
+
+/** Pages expect white paper, and that loading ends after their scripts have run. */
+const asPage = (html: string) => `<style>html { color-scheme: light !important; color: black !important;
+  background: white } body { margin: 16px } th, td { text-align: revert }</style>${html}<script>
+  document.dispatchEvent(new Event("DOMContentLoaded", { bubbles: true })); dispatchEvent(new Event("load"))</script>`;

@@ -1,0 +1,67 @@
+// Shows any file of the workspace, in the viewer that suits it.
+import { useMemo, useState, type ComponentType } from "react";
+import { Boundary } from "@/shared/design/Boundary";
+import { Choice } from "@/shared/design/Choice";
+import { useRevision } from "./changes";
+import type { ViewProps } from "./contents";
+import { deferred } from "./deferred";
+import { HtmlView, MarkdownView } from "./Documents";
+import { ImageView } from "./image/ImageView";
+import { JsonView } from "./json/JsonView";
+import { kindsOf, type Kind } from "./kinds";
+import { SequenceView } from "./sequences/SequenceView";
+import { strings } from "./strings";
+import { TableView } from "./table/TableView";
+import { hasDraft } from "./text/drafts";
+import { ToolSlot } from "./Tools";
+import "./viewers.css";
+
+const VIEWS: Record<Kind, ComponentType<ViewProps>> = {
+  table: TableView,
+  image: ImageView,
+  markdown: MarkdownView,
+  html: HtmlView,
+  json: JsonView,
+  sequences: SequenceView,
+  text: deferred(async () => (await import("./text/TextView")).TextView),
+  pdf: deferred(async () => (await import("./pdf/PdfView")).PdfView),
+  structure: deferred(async () => (await import("./structure/StructureView")).StructureView),
+  molecules: deferred(async () => (await import("./molecules/MoleculeView")).MoleculeView),
+};
+
+interface Props {
+  sessionId: string;
+  path: string;
+  /** A stored version, which cannot be edited. By default, the file as it is. */
+  version?: number | null;
+}
+
+/** It fills its parent, which must have a height. */
+export function Viewer({ sessionId, path, version }: Props) {
+  const file = { sessionId, path, version: version ?? undefined };
+  return <FileViewer key={JSON.stringify(file)} {...file} />;
+}
+
+function FileViewer({ sessionId, path, version }: Props & { version?: number }) {
+  const revision = useRevision(sessionId, path, version === undefined);
+  const source = useMemo(() => ({ sessionId, path, version, revision }), [sessionId, path, version, revision]);
+  const kinds = kindsOf(path);
+  const [kind, setKind] = useState<Kind>(() => (hasDraft(source) ? "text" : kinds[0]));
+  const [slot, setSlot] = useState<HTMLElement | null>(null);
+  const View = VIEWS[kind];
+  return (
+    <div className="viewer" data-kind={kind}>
+      <div className="viewer-bar">
+        <div ref={setSlot} className="viewer-tools" />
+        {kinds.length > 1 && (
+          <Choice label={strings.showAs} options={kinds} names={strings.kinds} value={kind} onChange={setKind} />
+        )}
+      </div>
+      <ToolSlot value={slot}>
+        <Boundary key={kind} about={revision}>
+          <View source={source} />
+        </Boundary>
+      </ToolSlot>
+    </div>
+  );
+}

@@ -1,0 +1,45 @@
+// Tells a viewer when its file has changed.
+import { useEffect, useState } from "react";
+import { useWorkspace } from "@/entities/file/store";
+import { call } from "@/shared/api/backend";
+import { kindsOf } from "./kinds";
+
+const SETTLE_MS = 100;
+const SAMPLE_BYTES = 1 << 17;
+
+/** Differs when the file does, and is null if that cannot be told cheaply. */
+async function markOf(session_id: string, path: string) {
+  const read = (offset: number) => call("read_bytes", { session_id, path, offset, limit: SAMPLE_BYTES });
+  try {
+    const { size, base64 } = await read(0);
+    if (size <= SAMPLE_BYTES) return base64;
+    // Images and PDFs are slow to read again, and their ends hold a checksum or an index.
+    const [kind] = kindsOf(path);
+    if (kind !== "pdf" && (kind !== "image" || /\.(?:tiff?|bmp|svg)$/i.test(path))) return null;
+    return [size, base64, (await read(size - SAMPLE_BYTES)).base64].join();
+  } catch {
+    return null;
+  }
+}
+
+/** Grows when the file may have changed. */
+export function useRevision(sessionId: string, path: string, follows: boolean): number {
+  const [revision, setRevision] = useState(0);
+  useEffect(() => {
+    if (!follows) return;
+    let mark = markOf(sessionId, path);
+    let timer: number | undefined;
+    async function check() {
+      timer = undefined;
+      const [before, now] = await Promise.all([mark, (mark = markOf(sessionId, path))]);
+      if (now === null || now !== before) setRevision((revision) => revision + 1);
+    }
+    // The listing is read again after every `files_changed` and every cell, and when the window gets the focus.
+    const unsubscribe = useWorkspace.subscribe(() => (timer ??= window.setTimeout(check, SETTLE_MS)));
+    return () => {
+      clearTimeout(timer);
+      unsubscribe();
+    };
+  }, [sessionId, path, follows]);
+  return revision;
+}

@@ -1,0 +1,80 @@
+// Reads a file, or one of its versions, as bytes or as text.
+import { call } from "@/shared/api/backend";
+import { strings } from "./strings";
+
+export const MIB = 1 << 20;
+const PART_BYTES = 4 * MIB;
+
+export interface Source {
+  sessionId: string;
+  path: string;
+  /** By default, the file as it is. */
+  version?: number;
+  /** Grows when the file changes. */
+  revision: number;
+}
+
+export interface ViewProps {
+  source: Source;
+}
+
+export const paramsOf = ({ sessionId, path, version }: Source) => ({ session_id: sessionId, path, version });
+
+/** At most `most` bytes, and the size of the whole. */
+export async function readStart(source: Source, most: number) {
+  const readPart = (offset: number) =>
+    call("read_bytes", { ...paramsOf(source), offset, limit: Math.min(PART_BYTES, most - offset) });
+  const first = await readPart(0);
+  const bytes = new Uint8Array(Math.min(first.size, most));
+  let filled = 0;
+  for (let part = first; part.base64; part = await readPart(filled)) {
+    const binary = atob(part.base64);
+    for (let at = 0; at < binary.length; at++) bytes[filled + at] = binary.charCodeAt(at);
+    filled += binary.length;
+    if (filled >= bytes.length) break;
+  }
+  return { bytes: bytes.subarray(0, filled), size: first.size };
+}
+
+/** Refuses a file that is empty, or larger than `most`. */
+export async function checkedSize(source: Source, most: number) {
+  const { size } = await readStart(source, 1);
+  if (size > most) throw new Error(strings.tooLarge(size, most));
+  if (size === 0) throw new Error(strings.empty);
+  return size;
+}
+
+export async function readWhole(source: Source, most: number) {
+  await checkedSize(source, most);
+  return (await readStart(source, most)).bytes;
+}
+
+/** The backend unpacks gzip, and finds the encoding. `most` bounds the unpacked bytes. */
+export async function readTextStart(source: Source, most: number) {
+  const { text, is_cut } = await call("view_text", { ...paramsOf(source), limit: most });
+  return { text, isCut: is_cut };
+}
+
+export async function readWholeText(source: Source, most: number) {
+  await checkedSize(source, most);
+  const { text, isCut } = await readTextStart(source, most);
+  if (isCut) throw new Error(strings.partlyUnpacked(most));
+  return text;
+}
+
+const COMPARED_BYTES = MIB / 4;
+
+/** Whether the file still holds this version. One too large to compare must be the latest, and as long. */
+export async function isCurrent(source: Source): Promise<boolean> {
+  if (source.version === undefined) return true;
+  const read = (version?: number) => call("read_bytes", { ...paramsOf(source), version, limit: COMPARED_BYTES });
+  const now = await read().catch(() => null);
+  if (!now) return false;
+  if (now.size <= COMPARED_BYTES) {
+    const then = await read(source.version);
+    return then.size === now.size && then.base64 === now.base64;
+  }
+  const { sessionId, path } = source;
+  const [latest] = (await call("list_artifacts", { session_id: sessionId, path, order: "newest", limit: 1 })).items;
+  return latest?.version === source.version && latest.size === now.size;
+}

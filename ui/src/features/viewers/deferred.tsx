@@ -1,0 +1,23 @@
+// A viewer whose code is read when it is first needed. React's `lazy` would remember a failure for good.
+import type { ComponentType } from "react";
+import { messageOf } from "@/shared/api/refusal";
+import { strings } from "@/shared/design/strings";
+import type { ViewProps } from "./contents";
+import { Loaded } from "./Loaded";
+
+export function deferred(read: () => Promise<ComponentType<ViewProps>>) {
+  async function load() {
+    try {
+      return { View: await read() };
+    } catch (error) {
+      throw new Error(strings.broken(messageOf(error)), { cause: error });
+    }
+  }
+  return function Deferred({ source }: ViewProps) {
+    return (
+      <Loaded input={null} load={load}>
+        {({ View }) => <View source={source} />}
+      </Loaded>
+    );
+  };
+}

@@ -1,0 +1,124 @@
+// A PDB or mmCIF structure in three dimensions.
+import type * as Mol from "3dmol";
+import { LocateFixed } from "lucide-react";
+import { useEffect, useRef, useState } from "react";
+import { useScheme } from "@/entities/settings/theme";
+import { Callout } from "@/shared/design/Callout";
+import { IconButton } from "@/shared/design/IconButton";
+import { MIB, readWholeText, type Source, type ViewProps } from "../contents";
+import { extensionOf } from "../kinds";
+import { Loaded } from "../Loaded";
+import { Tools } from "../Tools";
+import {
+  fit,
+  giveBack,
+  hasWebGl,
+  loadLibrary,
+  paint,
+  readStructure,
+  steer,
+  takeScene,
+  type Colour,
+  type Scene,
+  type Structure,
+  type Style,
+} from "./scene";
+import { strings } from "./strings";
+import "./structure.css";
+
+async function read(source: Source) {
+  const [text, mol] = await Promise.all([readWholeText(source, 32 * MIB), loadLibrary()]);
+  const structure = readStructure(mol, text, extensionOf(source.path).endsWith("cif") ? "cif" : "pdb");
+  return { text, mol, structure, canDraw: hasWebGl() };
+}
+
+export const StructureView = ({ source }: ViewProps) => (
+  <Loaded input={source} load={read}>
+    {({ text, mol, structure, canDraw }) =>
+      canDraw ? (
+        <Shown key={text} mol={mol} first={structure} />
+      ) : (
+        <Callout tone="warning">
+          {strings.noWebGl} {strings.facts(structure.atoms.length, structure.chains.length)}
+        </Callout>
+      )
+    }
+  </Loaded>
+);
+
+function Shown({ mol, first }: { mol: typeof Mol; first: Structure }) {
+  // Reading the same text again must not turn the structure back.
+  const [structure] = useState(first);
+  const box = useRef<HTMLDivElement>(null);
+  const scene = useRef<Scene>(null);
+  const [style, setStyle] = useState<Style>(structure.hasBackbone ? "cartoon" : "stick");
+  const [colour, setColour] = useState<Colour>(structure.hasBackbone ? "chain" : "element");
+  const [picked, setPicked] = useState<string>();
+  const [byKeys, setByKeys] = useState(false);
+  const scheme = useScheme();
+
+  useEffect(() => {
+    if (!box.current) return;
+    const taken = (scene.current = takeScene(mol, box.current));
+    taken.viewer.addModel().addAtoms(structure.atoms);
+    taken.viewer.setClickable({}, true, ({ chain, resn, resi, atom }: Mol.AtomSpec) =>
+      setPicked([chain, resn, resi, atom].join(" ")),
+    );
+    fit(taken);
+    return () => giveBack(taken);
+  }, [mol, structure]);
+
+  useEffect(() => {
+    if (scene.current) paint(scene.current, structure, style, colour);
+  }, [structure, style, colour, scheme]);
+
+  const facts = [
+    strings.facts(structure.atoms.length, structure.chains.length),
+    ...(colour === "b" ? [strings.scale(structure.least, structure.most)] : []),
+    byKeys ? strings.keys : (picked ?? strings.how),
+  ];
+  return (
+    <>
+      <Tools>
+        <Select label={strings.style} names={strings.styles} value={style} onChange={setStyle} />
+        <Select label={strings.colour} names={strings.colours} value={colour} onChange={setColour} />
+        <IconButton icon={LocateFixed} label={strings.reset} onClick={() => scene.current && fit(scene.current)} />
+      </Tools>
+      <div
+        ref={box}
+        className="structure"
+        tabIndex={0}
+        role="application"
+        aria-label={strings.keys}
+        onFocus={({ target }) => setByKeys(target.matches(":focus-visible"))}
+        onBlur={() => setByKeys(false)}
+        onKeyDown={(event) => scene.current && steer(scene.current, event) && event.preventDefault()}
+      />
+      <footer className="structure-facts hint truncate">{facts.join(" · ")}</footer>
+    </>
+  );
+}
+
+interface SelectProps<Option extends string> {
+  label: string;
+  names: Record<Option, string>;
+  value: Option;
+  onChange: (option: Option) => void;
+}
+
+function Select<Option extends string>({ label, names, value, onChange }: SelectProps<Option>) {
+  return (
+    <select
+      className="input"
+      aria-label={label}
+      value={value}
+      onChange={({ target }) => onChange(target.value as Option)}
+    >
+      {Object.entries<string>(names).map(([option, name]) => (
+        <option key={option} value={option}>
+          {name}
+        </option>
+      ))}
+    </select>
+  );
+}

@@ -1,0 +1,40 @@
+// The text viewer, in Chinese.
+import { translation } from "@/shared/locale/translation";
+import { strings } from "./strings";
+
+export default translation(strings, {
+  save: "保存",
+  discard: "放弃修改",
+  unsaved: "未保存",
+  stored: "这是已存储的版本，无法编辑",
+  cut: "此文件过长，无法在此编辑，仅显示开头部分。",
+  changed: "在你开始编辑之后，文件已被更改。",
+  unreadable: (cause) => `${cause} 你的修改仍然保留。`,
+  replaceTitle: "要覆盖已更改的文件吗？",
+  replace: "覆盖",
+  replaceWhy: (name) => `在你开始编辑之后，${name} 在别处被更改。保存会用你的文本覆盖该更改。`,
+  discardTitle: "要放弃修改吗？",
+  discardWhy: (name) => `将重新显示磁盘上的 ${name}。`,
+  type: (extension) => (extension ? `${extension.toUpperCase()} 文件` : "文件"),
+  notText: "它不是文本文件，也没有对应的查看器。可以在单元格中读取。",
+  phrases: {
+    Find: "查找",
+    Replace: "替换为",
+    next: "下一个",
+    previous: "上一个",
+    all: "全部",
+    "match case": "区分大小写",
+    regexp: "正则表达式",
+    "by word": "全字匹配",
+    replace: "替换",
+    "replace all": "全部替换",
+    close: "关闭",
+    "Go to line": "转到行",
+    go: "转到",
+    "current match": "当前匹配项",
+    "on line": "所在行",
+    "replaced match on line $": "已替换第 $ 行的匹配项",
+    "replaced $ matches": "已替换 $ 处",
+    "Selection deleted": "已删除所选内容",
+  },
+});

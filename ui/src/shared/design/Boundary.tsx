@@ -1,0 +1,37 @@
+// Keeps a fault in one output or pane from blanking the window.
+import { Component, type ReactNode } from "react";
+import { messageOf } from "@/shared/api/refusal";
+import { Callout } from "./Callout";
+import { strings } from "./strings";
+
+interface Props {
+  /** What is shown. When it changes, a fault is forgotten. */
+  about?: unknown;
+  children: ReactNode;
+}
+
+export class Boundary extends Component<Props, { cause: string | null }> {
+  override state: { cause: string | null } = { cause: null };
+
+  static getDerivedStateFromError(error: unknown) {
+    return { cause: messageOf(error) };
+  }
+
+  override componentDidUpdate(before: Props) {
+    if (this.state.cause !== null && before.about !== this.props.about) this.setState({ cause: null });
+  }
+
+  override render() {
+    if (this.state.cause === null) return this.props.children;
+    const retry = (
+      <button className="button small" onClick={() => this.setState({ cause: null })}>
+        {strings.tryAgain}
+      </button>
+    );
+    return (
+      <Callout tone="error" action={retry}>
+        {strings.broken(this.state.cause)}
+      </Callout>
+    );
+  }
+}

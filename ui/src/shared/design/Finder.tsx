@@ -1,0 +1,107 @@
+// A dialog with a field, and a list of what it found that the arrow keys walk.
+import { Search } from "lucide-react";
+import { useEffect, useId, useLayoutEffect, useRef, useState, type KeyboardEvent, type ReactNode } from "react";
+import "@/app/commands/commands.css";
+import { isComposing } from "./keys";
+
+export interface Option {
+  key: string;
+  content: ReactNode;
+  onChoose: () => void;
+  /** The dialog stays open. */
+  stays?: boolean;
+}
+
+interface Props {
+  title: string;
+  hint: string;
+  query: string;
+  options: Option[];
+  /** Said under the list. */
+  status?: ReactNode;
+  /** The options are those of an earlier query, so Enter must not take one. */
+  stale?: boolean;
+  onQuery: (query: string) => void;
+  onClose: () => void;
+}
+
+const STEPS: Partial<Record<string, number>> = { ArrowDown: 1, ArrowUp: -1, PageDown: 8, PageUp: -8 };
+
+export function Finder({ title, hint, query, options, status, stale, onQuery, onClose }: Props) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const id = useId();
+  const [wanted, setWanted] = useState(0);
+  const active = Math.min(wanted, options.length - 1);
+
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    element?.showModal();
+    // Only closing gives the focus back.
+    return () => element?.close();
+  }, []);
+  useEffect(() => {
+    document.getElementById(`${id}-${active}`)?.scrollIntoView({ block: "nearest" });
+  }, [id, active]);
+
+  function choose(option: Option | undefined) {
+    if (!option) return;
+    // First, so that what was chosen can move the focus.
+    if (!option.stays) dialog.current?.close();
+    option.onChoose();
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    const step = STEPS[event.key];
+    if (isComposing(event.nativeEvent) || (step === undefined && event.key !== "Enter")) return;
+    event.preventDefault();
+    if (step !== undefined) setWanted(Math.max(0, Math.min(active + step, options.length - 1)));
+    else if (!stale) choose(options[active]);
+  }
+
+  return (
+    <dialog
+      ref={dialog}
+      className="finder"
+      aria-label={title}
+      onClose={onClose}
+      onClick={(event) => event.target === event.currentTarget && event.currentTarget.close()}
+    >
+      <label className="finder-field">
+        <Search />
+        <input
+          role="combobox"
+          aria-label={title}
+          aria-expanded={options.length > 0}
+          aria-controls={id}
+          aria-autocomplete="list"
+          aria-activedescendant={active < 0 ? undefined : `${id}-${active}`}
+          placeholder={hint}
+          spellCheck={false}
+          value={query}
+          onChange={(event) => {
+            setWanted(0);
+            onQuery(event.target.value);
+          }}
+          onKeyDown={onKeyDown}
+        />
+      </label>
+      <ul id={id} role="listbox" aria-label={title} aria-busy={stale} hidden={options.length === 0}>
+        {options.map((option, index) => (
+          <li
+            key={option.key}
+            id={`${id}-${index}`}
+            role="option"
+            aria-selected={index === active}
+            onMouseDown={(event) => event.preventDefault()}
+            onClick={() => choose(option)}
+          >
+            {option.content}
+          </li>
+        ))}
+      </ul>
+      <div className="hint" role="status">
+        {status}
+      </div>
+    </dialog>
+  );
+}

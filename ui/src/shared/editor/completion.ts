@@ -1,0 +1,65 @@
+// Completion from the live kernel, or from the cell's own words when the kernel has none.
+import {
+  acceptCompletion,
+  autocompletion,
+  completeAnyWord,
+  completionStatus,
+  moveCompletionSelection,
+  selectedCompletion,
+  startCompletion,
+  type CompletionContext,
+  type CompletionResult,
+} from "@codemirror/autocomplete";
+import { syntaxTree } from "@codemirror/language";
+import { Prec, type Extension } from "@codemirror/state";
+import { keymap, type EditorView } from "@codemirror/view";
+import { call } from "@/shared/api/backend";
+import type { Language } from "@/shared/api/bindings";
+import { atCursor } from "./cursor";
+import { toUnits } from "./offsets";
+
+/** A name, or a name and the mark that leads into it. A number is neither. */
+const WORTH_ASKING = /[\p{L}_][\p{L}\p{N}_]*(?:[.$@]|::)?$|[)\]][.$]$/u;
+
+export function completion(language: Language): Extension {
+  return [
+    // Nothing is selected at first, so Enter at the end of a line still makes a new line.
+    autocompletion({ override: [(context) => suggest(context, language)], selectOnOpen: false }),
+    Prec.high(keymap.of([{ key: "Tab", run: onTab }])),
+  ];
+}
+
+async function suggest(context: CompletionContext, language: Language): Promise<CompletionResult | null> {
+  const inProse = /comment|string/i.test(syntaxTree(context.state).resolveInner(context.pos, -1).name);
+  if (!context.explicit && (inProse || !context.matchBefore(WORTH_ASKING))) return null;
+  const place = atCursor(context.state, language);
+  if (!place) return offline(context, language);
+  // A failure here is not worth breaking into the typing for.
+  const found = await call("complete_code", place).catch(() => null);
+  if (!found?.matches.length) return offline(context, language);
+  return {
+    from: toUnits(place.code, found.start),
+    to: toUnits(place.code, found.end),
+    options: found.matches.map(({ text, kind }) => ({ label: text, type: kind, boost: kind === "parameter" ? 1 : 0 })),
+  };
+}
+
+async function offline(context: CompletionContext, language: Language): Promise<CompletionResult | null> {
+  if (!context.matchBefore(/\w$/)) return null;
+  const words = await completeAnyWord(context);
+  const builtins = language === "python" ? await (await import("./syntax")).pythonBuiltins(context) : null;
+  const options = [...(words?.options ?? []), ...(builtins?.options ?? [])];
+  const plain = new Map(options.map(({ label, type }) => [label, { label, type }]));
+  return words && { from: words.from, options: [...plain.values()] };
+}
+
+/** Takes a suggestion, or asks for some. Where there is nothing to complete, Tab is left to indent. */
+function onTab(view: EditorView): boolean {
+  if (completionStatus(view.state) === "active") {
+    if (!selectedCompletion(view.state)) moveCompletionSelection(true)(view);
+    acceptCompletion(view);
+    return true;
+  }
+  const { empty, head } = view.state.selection.main;
+  return empty && /\S/.test(view.state.sliceDoc(Math.max(head - 1, 0), head)) && startCompletion(view);
+}

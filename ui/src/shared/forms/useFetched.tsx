@@ -1,0 +1,22 @@
+// What a page of the settings reads from the backend, or why it could not.
+import { useEffect, useState } from "react";
+import { messageOf } from "@/shared/api/refusal";
+import { Callout } from "@/shared/design/Callout";
+
+/** Reads again whenever `read` or `version` changes. The last value stays meanwhile. */
+export function useFetched<Value>(read: () => Promise<Value>, version: unknown) {
+  const [got, setGot] = useState<{ value?: Value; failure?: string; version: unknown }>();
+  useEffect(() => {
+    let wanted = true;
+    read().then(
+      (value) => wanted && setGot({ value, version }),
+      (refusal: unknown) => wanted && setGot((last) => ({ ...last, failure: messageOf(refusal), version })),
+    );
+    return () => void (wanted = false);
+  }, [read, version]);
+  return {
+    value: got?.value,
+    reading: got === undefined || got.version !== version,
+    failure: got?.failure && <Callout tone="error">{got.failure}</Callout>,
+  };
+}

@@ -1,0 +1,26 @@
+// Work started inside the settings dialog, whose outcome must show there: notices lie behind it.
+import { useState } from "react";
+import { messageOf } from "@/shared/api/refusal";
+import { Callout } from "@/shared/design/Callout";
+
+export function useWork() {
+  const [busy, setBusy] = useState(false);
+  const [result, setResult] = useState<{ tone: "success" | "error"; text: string } | null>(null);
+
+  /** Work that ends with text has that shown as its success. */
+  function start(work: Promise<unknown>) {
+    setBusy(true);
+    setResult(null);
+    work
+      .then((text) => typeof text === "string" && setResult({ tone: "success", text }))
+      .catch((refusal: unknown) => setResult({ tone: "error", text: messageOf(refusal) }))
+      .finally(() => setBusy(false));
+  }
+
+  return {
+    busy,
+    start,
+    clear: () => setResult(null),
+    outcome: result && <Callout tone={result.tone}>{result.text}</Callout>,
+  };
+}

@@ -1,0 +1,178 @@
+// A table of any size. Only the rows and columns in view are read and drawn.
+import { useId, useLayoutEffect, useMemo, useState, type ReactNode } from "react";
+import type { Column } from "@/shared/api/bindings";
+import { Callout } from "@/shared/design/Callout";
+import { Spinner } from "@/shared/design/Spinner";
+import { clamp, HEAD_PX, placeColumns, ROW_PX, scrollTopOf, travelOf, widthOf } from "./geometry";
+import "./grid.css";
+import { strings } from "./strings";
+import { usePages, type ReadRows } from "./usePages";
+import { useSelection } from "./useSelection";
+import { useScrolling, useSize } from "./useViewport";
+
+const MISSING = new Set(["NaN", "nan", "NaT", "None", "<NA>", "NA", "null"]);
+
+interface Props {
+  label: string;
+  /** Keep it stable: a new one reads the table again, in place. */
+  read: ReadRows;
+  /** Draws each column's heading in place of its name and type. */
+  heading?: { height: number; draw: (column: Column, index: number) => ReactNode };
+  /** The view goes back to the top, and nothing is selected, whenever this changes. */
+  order?: string;
+}
+
+export function Grid({ label, read, heading, order }: Props) {
+  const [box, setBox] = useState<HTMLDivElement | null>(null);
+  const [top, setTop] = useState(0);
+  const { width, height } = useSize(box);
+  const { sample, rows, counted, failure, retry, row } = usePages(read, Math.floor(top), height / ROW_PX);
+  const headPx = heading?.height ?? HEAD_PX;
+  const travel = travelOf(rows, height, headPx);
+  const { left, onScroll, onKeyDown } = useScrolling(box, travel, setTop);
+  const columns = useMemo(() => (sample ? placeColumns(sample) : []), [sample]);
+  const gutter = widthOf(rows.toLocaleString().length);
+  const selection = useSelection({ read, rows: counted ? rows : Infinity, columns }, reveal);
+  const activeId = useId();
+  const [shownOrder, setShownOrder] = useState(order);
+  if (top > travel.lastTop) setTop(travel.lastTop);
+  if (order !== shownOrder) {
+    setShownOrder(order);
+    setTop(0);
+    selection.clear();
+  }
+
+  function reveal(row: number, index: number) {
+    setTop((top) => clamp(top, row - travel.fit + 1, row));
+    const column = columns[index];
+    if (column) box?.scrollTo({ left: clamp(left, gutter + column.left + column.width - width, column.left) });
+  }
+
+  const scrollTop = scrollTopOf(top, travel);
+  useLayoutEffect(() => {
+    if (box && Math.abs(box.scrollTop - scrollTop) >= 1) box.scrollTo({ top: scrollTop });
+  }, [box, scrollTop]);
+
+  const first = Math.floor(top);
+  const lines = Array.from({ length: clamp(rows - first, 0, travel.fit + 1) }, (_, offset) => first + offset);
+  const inView = columns.filter((column) => column.left + column.width > left && column.left < left + width);
+  const sight = { page: travel.fit, known: rows, corner: [first, inView[0]?.index ?? 0] as [number, number] };
+  const [activeRow, activeColumn] = selection.range?.to ?? [];
+  const isActiveDrawn = lines.some((at) => at === activeRow) && inView.some(({ index }) => index === activeColumn);
+  const place = (column: (typeof columns)[number]) => ({
+    "aria-colindex": column.index + 2,
+    "data-type": column.type,
+    style: { left: gutter + column.left - left, width: column.width },
+  });
+  const extent = {
+    width: columns.reduce((sum, column) => sum + column.width, gutter),
+    height: `calc(100% + ${travel.pixels}px)`,
+  };
+  const again = (
+    <button className="button small" onClick={retry}>
+      {strings.tryAgain}
+    </button>
+  );
+
+  return (
+    <div className="grid" data-blank={!sample}>
+      <div
+        ref={setBox}
+        className="grid-box"
+        tabIndex={0}
+        role="group"
+        aria-label={label}
+        aria-activedescendant={isActiveDrawn ? activeId : undefined}
+        onScroll={onScroll}
+        onKeyDown={(event) => selection.onKeyDown(event, sight) || onKeyDown(event)}
+      >
+        <div className="grid-extent" style={extent}>
+          <div
+            className="grid-view"
+            role="table"
+            aria-label={label}
+            aria-rowcount={counted ? rows + 1 : -1}
+            aria-colcount={columns.length + 1}
+            style={{ width, height }}
+          >
+            <div role="row" className="grid-head" aria-rowindex={1} style={{ height: headPx }}>
+              <div
+                role="columnheader"
+                className="grid-gutter"
+                style={{ width: gutter }}
+                {...selection.handle(null, null)}
+              />
+              {inView.map((column) => (
+                <div
+                  key={column.index}
+                  role="columnheader"
+                  title={column.name}
+                  {...place(column)}
+                  {...selection.handle(null, column.index)}
+                >
+                  {heading?.draw(column, column.index) ?? (
+                    <>
+                      {column.name}
+                      <small>{strings.types[column.type]}</small>
+                    </>
+                  )}
+                </div>
+              ))}
+            </div>
+            {lines.map((at) => (
+              <div key={at} role="row" aria-rowindex={at + 2} style={{ height: ROW_PX }}>
+                <div role="rowheader" className="grid-gutter" style={{ width: gutter }} {...selection.handle(at, null)}>
+                  {(at + 1).toLocaleString()}
+                </div>
+                {inView.map((column) => {
+                  const text = row(at)?.[column.index] ?? "";
+                  return (
+                    <div
+                      key={column.index}
+                      id={at === activeRow && column.index === activeColumn ? activeId : undefined}
+                      role="cell"
+                      title={text}
+                      data-missing={MISSING.has(text)}
+                      data-selected={selection.has(at, column.index)}
+                      {...place(column)}
+                      {...selection.handle(at, column.index)}
+                    >
+                      {text}
+                    </div>
+                  );
+                })}
+              </div>
+            ))}
+            {counted && rows === 0 && <p className="hint grid-empty">{strings.noRows}</p>}
+          </div>
+        </div>
+      </div>
+      {failure !== undefined && (
+        <Callout tone="error" action={again}>
+          {failure}
+        </Callout>
+      )}
+      <footer className="hint">
+        {!sample && failure === undefined && <Spinner label={strings.loading} />}
+        <span className="spacer truncate" title={sample?.notes.join("\n")}>
+          {sample &&
+            [strings.size(counted ? rows : null, columns.length), sample.notes.join(" ")].filter(Boolean).join(" · ")}
+        </span>
+        {selection.range && (
+          <button className="link-button" onClick={selection.copy}>
+            {selection.copied ? strings.copied : strings.copy}
+          </button>
+        )}
+        {travel.lastTop > 0 && (
+          <input
+            className="input"
+            inputMode="numeric"
+            aria-label={strings.goTo}
+            placeholder={strings.goTo}
+            onChange={({ target }) => setTop(clamp(Number(target.value.replace(/\D/g, "")) - 1, 0, travel.lastTop))}
+          />
+        )}
+      </footer>
+    </div>
+  );
+}

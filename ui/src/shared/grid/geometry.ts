@@ -1,0 +1,45 @@
+// Where rows and columns lie, in a table that may be taller than a browser lets an element be.
+import type { Table } from "@/shared/api/bindings";
+
+export const ROW_PX = 24;
+export const HEAD_PX = 40;
+/** Browsers stop at 33 million pixels, fewer when zoomed, and lose precision well before. */
+const MOST_SCROLL_PX = 4_000_000;
+const CHAR_PX = 8.2;
+const PADDING_PX = 22;
+
+export interface Travel {
+  /** How many whole rows are in view. */
+  fit: number;
+  /** The row at the top when the last is in view. */
+  lastTop: number;
+  /** How far the scrollbar goes. Past the limit, a pixel stands for more than a pixel. */
+  pixels: number;
+}
+
+export function travelOf(rows: number, height: number, headPx = HEAD_PX): Travel {
+  const fit = Math.max(Math.floor((height - headPx) / ROW_PX), 1);
+  const lastTop = Math.max(rows - fit, 0);
+  return { fit, lastTop, pixels: Math.min(lastTop * ROW_PX, MOST_SCROLL_PX) };
+}
+
+export const clamp = (value: number, least: number, most: number) => Math.min(Math.max(value, least), most);
+
+/** On a zoomed page the scrollbar can stop a fraction short of its end. */
+export const rowAt = (scrollTop: number, { lastTop, pixels }: Travel) =>
+  scrollTop >= pixels - 1 ? lastTop : (Math.max(scrollTop, 0) / pixels) * lastTop;
+
+export const scrollTopOf = (row: number, { lastTop, pixels }: Travel) => (lastTop ? (row / lastTop) * pixels : 0);
+
+export const widthOf = (chars: number) => Math.ceil(chars * CHAR_PX + PADDING_PX);
+
+/** Each column's left edge and width, from a sample of rows. */
+export function placeColumns({ columns, rows }: Table) {
+  let right = 0;
+  return columns.map((column, index) => {
+    const chars = rows.reduce((most, row) => Math.max(most, row[index]?.length ?? 0), column.name.length + 2);
+    const width = widthOf(clamp(chars, 8, 36));
+    right += width;
+    return { ...column, index, left: right - width, width };
+  });
+}

@@ -1,0 +1,85 @@
+// Reads the pages of a table that are in view, one at a time, and keeps the latest.
+import { useEffect, useRef, useState } from "react";
+import type { Table } from "@/shared/api/bindings";
+import { messageOf } from "@/shared/api/refusal";
+
+export type ReadRows = (offset: number, limit: number) => Promise<Table>;
+
+const PAGE_ROWS = 100;
+const MOST_PAGES = 30;
+const RECOUNT_MS = 500;
+
+interface Known {
+  pages: { index: number; source: ReadRows; table: Table }[];
+  /** The first page that this source gave, which sets the columns. */
+  sample?: Table;
+  /** As far as is known, while the rows are still being counted. */
+  rows: number;
+  counted: boolean;
+  failure?: { source: ReadRows; message: string };
+}
+
+/** With a new `read`, the old rows stay in view until new ones have come. */
+export function usePages(read: ReadRows, first: number, count: number) {
+  const [known, setKnown] = useState<Known>({ pages: [], rows: 0, counted: false });
+  const reading = useRef(false);
+  const failure = known.failure?.source === read ? known.failure.message : undefined;
+  const end = Math.max(known.rows - 1, 0);
+  const wanted = [first, first + count]
+    .map((row) => Math.floor(Math.min(row, end) / PAGE_ROWS))
+    .find((index) => !known.pages.some((page) => page.index === index && page.source === read));
+
+  useEffect(() => {
+    // Each reply changes `known`, so pages that were only scrolled past meanwhile are never asked for.
+    if (wanted === undefined || failure !== undefined || reading.current) return;
+    reading.current = true;
+    const settle = (change: (known: Known) => Known) => {
+      reading.current = false;
+      setKnown(change);
+    };
+    read(wanted * PAGE_ROWS, PAGE_ROWS).then(
+      (table) => settle((known) => withPage(known, { index: wanted, source: read, table })),
+      (error: unknown) => settle((known) => ({ ...known, failure: { source: read, message: messageOf(error) } })),
+    );
+  }, [read, wanted, failure, known]);
+
+  const counting = known.pages[0]?.source === read && !known.counted && failure === undefined;
+  useEffect(() => {
+    if (!counting) return;
+    let timer: number | undefined = window.setTimeout(ask, RECOUNT_MS);
+    async function ask() {
+      const rows = (await read(0, 1).catch(() => null))?.row_count ?? null;
+      if (timer === undefined) return;
+      if (rows === null) timer = window.setTimeout(ask, RECOUNT_MS);
+      else setKnown((known) => ({ ...known, rows, counted: true }));
+    }
+    return () => (timer = void clearTimeout(timer));
+  }, [read, counting]);
+
+  return {
+    ...known,
+    failure,
+    retry: () => setKnown({ ...known, failure: undefined }),
+    row: (at: number) =>
+      known.pages.find((page) => page.index === Math.floor(at / PAGE_ROWS))?.table.rows[at % PAGE_ROWS],
+  };
+}
+
+/** Keeps each column's longest value, so that columns grow for later rows and never shrink. */
+function widened(sample: Table, page: Table): Table {
+  const rows = [...sample.rows, ...page.rows];
+  const longest = (at: number) => rows.map((row) => row[at] ?? "").reduce((a, b) => (b.length > a.length ? b : a), "");
+  return { ...sample, rows: [sample.columns.map((_, at) => longest(at))] };
+}
+
+function withPage(known: Known, page: Known["pages"][number]): Known {
+  const { index, source, table } = page;
+  const same = known.pages.filter((other) => other.source === source);
+  const seen = index * PAGE_ROWS + table.rows.length + (table.rows.length === PAGE_ROWS ? 1 : 0);
+  return {
+    pages: [page, ...same].slice(0, MOST_PAGES),
+    sample: same.length > 0 && known.sample ? widened(known.sample, table) : table,
+    rows: table.row_count ?? Math.max(same.length > 0 ? known.rows : 0, seen),
+    counted: table.row_count !== null,
+  };
+}

@@ -1,0 +1,108 @@
+// Stores whose entries, such as unsent text, are kept in the data folder and so outlast a quit or a kill.
+import { create } from "zustand";
+import { call } from "@/shared/api/backend";
+import { unlessGone } from "@/shared/api/refusal";
+import { without } from "./collections";
+import { report } from "./notices";
+
+/** A kill loses at most this much typing. */
+const DELAY_MS = 200;
+/** The backend removes a value whose name begins so with its session. */
+const OF_SESSION = /^sessions\/[^/]+\//;
+
+type Owner<Value> = (key: string, value: Value) => string | null;
+
+/** For keys that are a list in JSON, with the session's id first. */
+export const firstInKey: Owner<unknown> = (key) => (JSON.parse(key) as string[])[0] ?? null;
+const inValue: Owner<unknown> = (_, value) => (value as { sessionId?: string } | null)?.sessionId ?? null;
+
+const stores: { fill: () => void; forget: (sessionId: string) => void }[] = [];
+/** As read at the start. A store in a part that loads on demand is filled from it later. */
+let saved: Record<string, string> = {};
+let isFilling = false;
+
+/** By name; `undefined` removes. */
+const unsaved = new Map<string, unknown>();
+/** The names that could not be stored. Each failure is told once, not at every key. */
+export const useUnkept = create<Record<string, true>>(() => ({}));
+let saving: Promise<unknown> = Promise.resolve();
+let timer: number | undefined;
+
+/** An entry goes with the session that `ownerOf` names: by default, the value's `sessionId`. */
+export function kept<Value>(name: string, ownerOf: Owner<Value> = inValue) {
+  const store = create<Record<string, Value>>(() => ({}));
+  const nameOf = (key: string, value: Value) => {
+    const owner = ownerOf(key, value);
+    return `${owner ? `sessions/${owner}/` : ""}${name}/${key}`;
+  };
+  const fill = () => {
+    isFilling = true;
+    store.setState(Object.fromEntries(savedEntries<Value>(`${name}/`)));
+    isFilling = false;
+  };
+  const forget = (sessionId: string) =>
+    store.setState(
+      (all) => Object.fromEntries(Object.entries(all).filter((one) => ownerOf(...one) !== sessionId)),
+      true,
+    );
+
+  store.subscribe((now, before) => {
+    if (isFilling) return;
+    for (const [key, value] of Object.entries(before)) if (!(key in now)) note(nameOf(key, value), undefined);
+    for (const [key, value] of Object.entries(now)) if (value !== before[key]) note(nameOf(key, value), value);
+  });
+  stores.push({ fill, forget });
+  fill();
+  return store;
+}
+
+function savedEntries<Value>(prefix: string): [string, Value][] {
+  return Object.entries(saved).flatMap<[string, Value]>(([name, json]) => {
+    const rest = name.replace(OF_SESSION, "");
+    try {
+      return rest.startsWith(prefix) ? [[rest.slice(prefix.length), JSON.parse(json) as Value]] : [];
+    } catch {
+      // Any client of the API can write here.
+      return [];
+    }
+  });
+}
+
+function note(name: string, value: unknown) {
+  unsaved.set(name, value);
+  timer ??= window.setTimeout(flushKept, DELAY_MS);
+}
+
+async function save([name, value]: [string, unknown]) {
+  try {
+    await call("save_window_state", { name, value: JSON.stringify(value) ?? null }).catch(unlessGone);
+    useUnkept.setState((names) => without(names, name), true);
+  } catch (refusal) {
+    if (!(name in useUnkept.getState())) report(refusal);
+    useUnkept.setState({ [name]: true });
+    // The next flush tries again, when the disk may have room.
+    if (!unsaved.has(name)) unsaved.set(name, value);
+  }
+}
+
+/** One flush follows another, so that older text never overtakes newer. */
+export function flushKept(): Promise<unknown> {
+  clearTimeout(timer);
+  timer = undefined;
+  return (saving = saving.then(async () => {
+    const all = [...unsaved];
+    unsaved.clear();
+    // Text that moves from one entry to another is written before it is removed.
+    await Promise.all(all.filter(([, value]) => value !== undefined).map(save));
+    await Promise.all(all.filter(([, value]) => value === undefined).map(save));
+  }));
+}
+
+export async function loadKept() {
+  saved = (await call("get_window_state", {})).values;
+  for (const store of stores) store.fill();
+}
+
+export function forgetKept(sessionId: string) {
+  for (const store of stores) store.forget(sessionId);
+}

@@ -1,0 +1,21 @@
+// Failures that have no place of their own on screen.
+import { create } from "zustand";
+import { messageOf } from "@/shared/api/refusal";
+
+const MOST = 3;
+
+export const useNotices = create<{ messages: string[] }>(() => ({ messages: [] }));
+
+export function report(error: unknown) {
+  const message = messageOf(error);
+  useNotices.setState(({ messages }) => ({ messages: [...new Set([...messages, message])].slice(-MOST) }));
+}
+
+export function dismiss(message: string) {
+  useNotices.setState(({ messages }) => ({ messages: messages.filter((other) => other !== message) }));
+}
+
+/** Lets work go on by itself, and shows why if it fails. */
+export function attempt(work: Promise<unknown>): void {
+  work.catch(report);
+}
