@@ -87,7 +87,7 @@ impl App {
             .checks
             .into_iter()
             .filter(|check| !check.holds)
-            .map(|check| format!(" Not true: {}.", check.guard))
+            .map(|check| format!(" Not true: {}.", check.claim))
             .collect();
         let public = Some(format!("{}{}", sandbox.name, gaps.concat()));
         let advice = sandbox.advice.map(|advice| format!(" {advice}")).unwrap_or_default();
