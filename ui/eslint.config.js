@@ -3,6 +3,7 @@ import js from "@eslint/js";
 import hooks from "eslint-plugin-react-hooks";
 import { defineConfig } from "eslint/config";
 import ts from "typescript-eslint";
+import { layers } from "./lint/layers.js";
 
 const EFFECT = "CallExpression:matches([callee.name=/^use.*Effect$/], [callee.property.name=/^use.*Effect$/])";
 
@@ -29,6 +30,7 @@ export default defineConfig(
   js.configs.recommended,
   ts.configs.strict,
   hooks.configs.flat.recommended,
+  { plugins: { assay: { rules: { layers } } }, rules: { "assay/layers": "error" } },
   { rules: { "no-restricted-syntax": ["error", ...EFFECT_RULES] } },
   {
     ignores: ["src/app/locale/**", "src/**/strings.zh.ts"],

@@ -1,5 +1,6 @@
 // The window: sessions, conversation and notebook, and what floats over them.
 import { X } from "lucide-react";
+import { openFile } from "@/entities/file/opened";
 import { useOpenId } from "@/entities/session/store";
 import { useSettingsState } from "@/entities/settings/store";
 import { Conversation } from "@/features/conversation/Conversation";
@@ -12,10 +13,12 @@ import { Quitting } from "@/features/kernels/sleep/Quitting";
 import { Spoken } from "@/features/sessions/notifications/Spoken";
 import { Rescue } from "@/features/sessions/rescue/Rescue";
 import { Sidebar } from "@/features/sessions/Sidebar";
+import { InlineImage } from "@/features/viewers/image/InlineImage";
 import { Boundary } from "@/shared/design/Boundary";
 import { Callout } from "@/shared/design/Callout";
 import { IconButton } from "@/shared/design/IconButton";
 import { Logo } from "@/shared/design/Logo";
+import { WorkspaceFilesContext, type WorkspaceFiles } from "@/shared/markdown/workspaceFiles";
 import { drawnOnDemand } from "@/shared/state/drawnOnDemand";
 import { dismiss, useNotices } from "@/shared/state/notices";
 import "./app.css";
@@ -29,6 +32,8 @@ const SettingsDialog = drawnOnDemand(async () => (await import("@/features/setti
 const Settings = () => useSettingsState(({ page }) => page !== null) && <SettingsDialog />;
 
 const FLOATING = [Overlays, Settings, LoginDialog, ExportDialogs, Rescue, DropZone, ConfirmClear, Quitting];
+
+const WORKSPACE_FILES: WorkspaceFiles = { open: openFile, Image: InlineImage };
 
 export function App() {
   const { ready, failure } = useStart();
@@ -44,30 +49,32 @@ export function App() {
   }
   if (!ready) return null;
   return (
-    <div className="app">
-      <Panes>
-        <Boundary about={openId}>
-          <Sidebar>
-            <Boundary key={openId}>{openId !== null && <Files />}</Boundary>
-          </Sidebar>
-        </Boundary>
-        <Boundary about={openId}>
-          <Conversation />
-        </Boundary>
-        <Boundary about={openId}>
-          <Workbench />
-        </Boundary>
-      </Panes>
-      <div className="floating">
-        {FLOATING.map((Part, index) => (
-          <Boundary key={index} about={openId}>
-            <Part />
+    <WorkspaceFilesContext value={WORKSPACE_FILES}>
+      <div className="app">
+        <Panes>
+          <Boundary about={openId}>
+            <Sidebar>
+              <Boundary key={openId}>{openId !== null && <Files />}</Boundary>
+            </Sidebar>
           </Boundary>
-        ))}
+          <Boundary about={openId}>
+            <Conversation />
+          </Boundary>
+          <Boundary about={openId}>
+            <Workbench />
+          </Boundary>
+        </Panes>
+        <div className="floating">
+          {FLOATING.map((Part, index) => (
+            <Boundary key={index} about={openId}>
+              <Part />
+            </Boundary>
+          ))}
+        </div>
+        <Notices />
+        <Spoken />
       </div>
-      <Notices />
-      <Spoken />
-    </div>
+    </WorkspaceFilesContext>
   );
 }
 

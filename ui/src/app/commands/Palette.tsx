@@ -1,7 +1,7 @@
 // The command palette: commands, and sessions by name.
 import { useState } from "react";
 import { openSession, useSessions } from "@/entities/session/store";
-import { titleOf } from "@/features/sessions/strings";
+import { titleOf } from "@/entities/session/title";
 import { Finder, type Option } from "@/shared/design/Finder";
 import { closeOverlay, showOverlay } from "@/shared/navigation/overlays";
 import { runCommand } from "./connect";

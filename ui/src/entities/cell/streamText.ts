@@ -1,5 +1,5 @@
 // Text as a terminal would leave it, and cut to a size that draws quickly.
-import { strings } from "@/features/outputs/strings";
+import { strings } from "./strings";
 
 /** Applies carriage returns and backspaces. One at the very end is kept, for the text that follows it. */
 export function overwrite(text: string): string {

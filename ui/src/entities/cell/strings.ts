@@ -10,4 +10,5 @@ export const strings = {
   interrupt: "Interrupt",
   status: { error: "Failed", interrupted: "Interrupted", skipped: "Skipped" },
   cost: (cpu: string | null) => `Time taken and peak memory${cpu ? `. CPU time: ${cpu}` : ""}`,
+  omitted: "⋯ output left out ⋯",
 };

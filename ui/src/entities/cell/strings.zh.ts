@@ -13,4 +13,5 @@ export default translation(strings, {
   earlierCode: "这些输出来自修改前的代码。",
   earlierRunning: "此单元格先前的运行尚未结束。",
   cost: (cpu) => `耗时和内存峰值${cpu ? `。CPU 时间：${cpu}` : ""}`,
+  omitted: "⋯ 已省略部分输出 ⋯",
 });

@@ -1,10 +1,10 @@
 // The projects.
 import { create } from "zustand";
-import { strings } from "@/features/settings/projects/strings";
 import { call } from "@/shared/api/backend";
 import type { Project, SaveProject } from "@/shared/api/bindings";
 import { everyItem } from "@/shared/api/pages";
 import { upsert } from "@/shared/state/collections";
+import { strings } from "./strings";
 
 /** Where sessions go unless the user chooses. The backend lists it only once it has been used. */
 export const DEFAULT_ID = "default";
@@ -21,7 +21,7 @@ const UNUSED_DEFAULT: Project = {
 const named = (first: Project): Project => ({
   ...first,
   get name() {
-    return first.name === DEFAULT_ID ? strings.defaultName : first.name;
+    return first.name === DEFAULT_ID ? strings.defaultProjectName : first.name;
   },
 });
 

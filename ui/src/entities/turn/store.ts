@@ -1,13 +1,13 @@
 // The open session's conversation, and what can be done in it.
 import { create } from "zustand";
 import { expectStop } from "@/entities/kernel/interrupts";
-import { rowShowing } from "@/features/conversation/rows";
 import { call } from "@/shared/api/backend";
 import type { Feature } from "@/shared/state/feature";
 import { backwards, revealer } from "@/shared/state/paging";
 import { sessionView } from "@/shared/state/sessionView";
 import { addPage, NO_HISTORY, reduceHistory } from "./reducer";
 import { reduceReplies, type Replies } from "./reply";
+import { rowShowing } from "./rows";
 
 const MESSAGES_AT_ONCE = 30;
 

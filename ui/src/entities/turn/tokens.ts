@@ -1,6 +1,6 @@
 // Token counts as people read them.
-import { strings } from "@/features/timeline/strings";
 import type { Tokens } from "@/shared/api/bindings";
+import { strings } from "./strings";
 
 const short = (count: number) => count.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 });
 const exact = (count: number) => count.toLocaleString("en");

@@ -1,10 +1,11 @@
 // The pane in which questions are asked and answered.
 import { useMemo, useRef } from "react";
 import { useOpenId, useOpenSession } from "@/entities/session/store";
+import { titleOf } from "@/entities/session/title";
+import { rowsOf } from "@/entities/turn/rows";
 import { loadEarlier, revealed, useHistory } from "@/entities/turn/store";
 import { ExportMenu } from "@/features/exchange/ExportMenu";
 import { ExportOutcome } from "@/features/exchange/ExportOutcome";
-import { titleOf } from "@/features/sessions/strings";
 import { LongFeed, type LongFeedHandle } from "@/shared/design/LongFeed";
 import { attempt } from "@/shared/state/notices";
 import { Composer } from "./Composer";
@@ -12,7 +13,6 @@ import "./conversation.css";
 import { Destination } from "./destination/Destination";
 import { Permissions } from "./permissions/Permissions";
 import { PlanUnderway } from "./plans/PlanUnderway";
-import { rowsOf } from "./rows";
 import { strings } from "./strings";
 import { TurnRow } from "./TurnRow";
 import { ForkButton } from "./undo/ForkButton";

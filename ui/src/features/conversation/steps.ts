@@ -1,6 +1,6 @@
 // What a tool call is called, and what it is about, in a line.
+import { strings as sourceStrings } from "@/entities/source/strings";
 import type { JsonValue } from "@/shared/api/bindings";
-import { strings as sourceStrings } from "./sources/strings";
 import { strings } from "./strings";
 
 type Arguments = Partial<Record<string, JsonValue>>;

@@ -1,7 +1,7 @@
 // Asks where an export goes, and writes it.
 import { create } from "zustand";
 import { useEntries } from "@/entities/notebook/store";
-import { titleOf } from "@/features/sessions/strings";
+import { titleOf } from "@/entities/session/title";
 import { call, pickDestination } from "@/shared/api/backend";
 import type { Exported, ExportSession, Session } from "@/shared/api/bindings";
 import { isRefusal } from "@/shared/api/refusal";

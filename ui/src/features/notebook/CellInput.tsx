@@ -2,14 +2,14 @@
 import { useEffect, useRef } from "react";
 import { draftOf } from "@/entities/session/drafts";
 import { useRequests } from "@/entities/session/requests";
-import "@/features/conversation/permissions/requests.css";
-import { strings } from "@/features/conversation/permissions/strings";
 import { call } from "@/shared/api/backend";
 import type { Cell, InputRequest } from "@/shared/api/bindings";
 import { unlessGone } from "@/shared/api/refusal";
 import { tabStopIfScrolling } from "@/shared/design/overflow";
 import { attempt } from "@/shared/state/notices";
 import { useUnsent } from "@/shared/state/unsentForms";
+import "./cellInput.css";
+import { strings } from "./strings";
 
 export function CellInput({ cell }: { cell: Cell }) {
   const request = useRequests(({ open }) => open.find((one) => "cell_id" in one && one.cell_id === cell.cell_id));
@@ -45,13 +45,13 @@ function Field({ sessionId, request, own }: { sessionId: string; request: InputR
         ref={field}
         className="input"
         type={request.password ? "password" : "text"}
-        aria-label={request.prompt.trim() || strings.input}
+        aria-label={request.prompt.trim() || strings.inputLabel}
         autoComplete="off"
         spellCheck={false}
         value={text}
         onChange={(event) => setText(event.target.value)}
       />
-      <button className="button small">{strings.send}</button>
+      <button className="button small">{strings.sendInput}</button>
     </form>
   );
 }

@@ -131,6 +131,7 @@ export const EntryView = memo(function EntryView({ sessionId, entry, first, last
           </header>
           {caret ? (
             <Editor
+              sessionId={sessionId}
               value={code}
               syntax={syntax}
               label={label}

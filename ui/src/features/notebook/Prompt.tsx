@@ -31,6 +31,7 @@ export function Prompt(props: { syntax: Syntax; onSyntax: (syntax: Syntax) => vo
   return (
     <div className="composer prompt" onFocus={() => useSelection.getState().id !== PROMPT && select(null)}>
       <Editor
+        sessionId={openId}
         value={code}
         syntax={syntax}
         label={strings.newCell}

@@ -1,6 +1,6 @@
 // Marks a notebook cell whose turn is undone.
 import { useMarks } from "@/entities/turn/undoMarks";
-import { strings } from "@/features/conversation/undo/strings";
+import { strings } from "./strings";
 
 export function UndoneTag({ cellId }: { cellId: string }) {
   if (!useMarks(({ undone }) => undone.has(cellId))) return null;

@@ -56,4 +56,8 @@ export const strings = {
     fold: "Hide or show the output",
   },
   hint: { python: "Type Python…", r: "Type R…", markdown: "Write a note…" },
+  undoneCell: "Undone",
+  undoneCellHint: "Its turn is undone, so Run all passes over it. Run it by itself to use it again.",
+  inputLabel: "Input for the cell",
+  sendInput: "Send",
 };

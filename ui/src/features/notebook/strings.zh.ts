@@ -58,4 +58,8 @@ export default translation(strings, {
     fold: "隐藏或显示输出",
   },
   hint: { python: "输入 Python 代码…", r: "输入 R 代码…", markdown: "写笔记…" },
+  undoneCell: "已撤销",
+  undoneCellHint: "它所在的一轮已撤销，因此“全部运行”会跳过它。如需再次使用，请单独运行。",
+  inputLabel: "单元格的输入",
+  sendInput: "发送",
 });

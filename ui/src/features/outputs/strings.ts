@@ -6,7 +6,6 @@ export const strings = {
   progress: "Progress",
   table: "Table",
   showAll: "Show all of this output",
-  omitted: "⋯ output left out ⋯",
   moreOutputs: (count: number) => `Show more outputs (${count.toLocaleString()} left)`,
   moreRows: (count: number) => `Show more rows (${count.toLocaleString()} left)`,
   fullOutput: "The middle of this output was left out. All of it is in",

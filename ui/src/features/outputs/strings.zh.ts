@@ -9,7 +9,6 @@ export default translation(strings, {
   progress: "进度",
   table: "表格",
   showAll: "显示完整输出",
-  omitted: "⋯ 已省略部分输出 ⋯",
   moreOutputs: (count) => `显示更多输出（还有 ${count.toLocaleString()} 项）`,
   moreRows: (count) => `显示更多行（还有 ${count.toLocaleString()} 行）`,
   fullOutput: "此输出的中间部分已省略。完整内容见",

@@ -5,14 +5,14 @@ import { flushSync } from "react-dom";
 import { useProjects } from "@/entities/session/projects";
 import { useIsAsking } from "@/entities/session/requests";
 import { deleteSession, moveSession, openSession, renameSession } from "@/entities/session/store";
+import { titleOf } from "@/entities/session/title";
 import { fork } from "@/entities/turn/undo";
-import { strings as undoStrings } from "@/features/conversation/undo/strings";
 import type { Project, Session } from "@/shared/api/bindings";
 import { Confirm } from "@/shared/design/Confirm";
 import { Menu, MenuItem } from "@/shared/design/Menu";
 import { Spinner } from "@/shared/design/Spinner";
 import { attempt } from "@/shared/state/notices";
-import { strings, titleOf } from "./strings";
+import { strings } from "./strings";
 
 const INDENT_PX = 12;
 const MOST_INDENTS = 4;
@@ -90,8 +90,8 @@ export function SessionRow({ session, depth, open, working }: Props) {
         <MenuItem icon={Pencil} label={strings.rename} onSelect={() => setDoing("rename")} />
         <MenuItem
           icon={GitFork}
-          label={undoStrings.fork}
-          detail={undoStrings.forkDetail}
+          label={strings.forkAction}
+          detail={strings.forkDetail}
           disabled={working}
           onSelect={() => fork(id)}
         />

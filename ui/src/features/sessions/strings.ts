@@ -1,5 +1,4 @@
 // The sidebar's words.
-import type { Session } from "@/shared/api/bindings";
 
 export const strings = {
   product: "Assay",
@@ -8,7 +7,6 @@ export const strings = {
   search: "Search all sessions",
   commands: "Command palette",
   create: "New session",
-  untitled: "New session",
   none: "Your sessions will be listed here.",
   today: "Today",
   week: "Past week",
@@ -41,6 +39,6 @@ export const strings = {
   settingsOf: (project: string) => `Settings of ${project}`,
   private: "Private project",
   emptyProject: "No sessions",
+  forkAction: "Fork",
+  forkDetail: "An independent copy, with its variables",
 };
-
-export const titleOf = (session: Session | undefined) => session?.name ?? session?.opening ?? strings.untitled;

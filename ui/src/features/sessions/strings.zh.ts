@@ -9,7 +9,6 @@ export default translation(strings, {
   search: "搜索所有会话",
   commands: "命令面板",
   create: "新建会话",
-  untitled: "新会话",
   none: "你的会话将列在这里。",
   today: "今天",
   week: "过去一周",
@@ -42,4 +41,6 @@ export default translation(strings, {
   settingsOf: (project) => `“${project}”的设置`,
   private: "私密项目",
   emptyProject: "没有会话",
+  forkAction: "创建分支",
+  forkDetail: "一份独立的副本，包含变量",
 });

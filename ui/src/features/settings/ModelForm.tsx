@@ -146,7 +146,12 @@ export function ModelForm({ settings, saved, onDone }: { settings: Settings; sav
             ))}
         </div>
       )}
-      <SecretFields words={words.headers} pairs={fields.headers} onChange={(headers) => change({ headers })} />
+      <SecretFields
+        savedHint={words.kept}
+        words={words.headers}
+        pairs={fields.headers}
+        onChange={(headers) => change({ headers })}
+      />
       {outcome}
       <footer className="actions">
         <button type="button" className="button" disabled={incomplete} onClick={() => start(test())}>

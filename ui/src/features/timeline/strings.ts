@@ -9,13 +9,6 @@ export const strings = {
   purposes: { summary: "Summary", llm: "Side question", title: "Title" } as Partial<Record<string, string>>,
   cutOff: "Cut off",
   open: "Show exactly what was sent",
-  tokens: {
-    brief: (input: string, cachedPercent: number | null, output: string) =>
-      `${input} tokens in${cachedPercent === null ? "" : ` (${cachedPercent}% cached)`}, ${output} out`,
-    total: (all: string) => `${all} tokens`,
-    exact: (input: string, cached: string, output: string) =>
-      `${input} tokens in, of which ${cached} came from the cache; ${output} out`,
-  },
   sent: {
     title: "What was sent",
     view: "View",

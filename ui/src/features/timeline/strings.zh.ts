@@ -12,12 +12,6 @@ export default translation(strings, {
   purposes: { summary: "总结", llm: "附带提问", title: "标题" },
   cutOff: "被截断",
   open: "查看实际发送的内容",
-  tokens: {
-    brief: (input, cachedPercent, output) =>
-      `输入 ${input} token${cachedPercent === null ? "" : `（缓存命中 ${cachedPercent}%）`}，输出 ${output}`,
-    total: (all) => `${all} token`,
-    exact: (input, cached, output) => `输入 ${input} token，其中 ${cached} 来自缓存；输出 ${output}`,
-  },
   sent: {
     title: "发送的内容",
     view: "视图",

@@ -1,7 +1,7 @@
 // A dialog with a field, and a list of what it found that the arrow keys walk.
 import { Search } from "lucide-react";
 import { useEffect, useId, useLayoutEffect, useRef, useState, type KeyboardEvent, type ReactNode } from "react";
-import "@/app/commands/commands.css";
+import "./finder.css";
 import { isComposing } from "./keys";
 
 export interface Option {

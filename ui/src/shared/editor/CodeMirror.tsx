@@ -23,7 +23,8 @@ const ifWritten = (command: (editor: EditorView) => boolean) => (editor: EditorV
   editor.state.doc.length > 0 && command(editor);
 
 export function CodeMirror(props: Props) {
-  const { value, syntax, label, hint = "", caret, onChange, onRun, onRunAndInsert, onSplit, onBlur, onEscape } = props;
+  const { sessionId, value, syntax, label, hint = "", caret } = props;
+  const { onChange, onRun, onRunAndInsert, onSplit, onBlur, onEscape } = props;
   const parent = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
   const grammars = useHighlight();
@@ -75,15 +76,16 @@ export function CodeMirror(props: Props) {
   }, []);
 
   useLayoutEffect(() => {
+    const kernel = syntax === "python" || syntax === "r" ? ({ sessionId, language: syntax } as const) : null;
     const extensions = [
       grammars ? [grammars.languageOf(syntax) ?? [], syntaxHighlighting(grammars.highlighter)] : [],
       indentUnit.of(syntax === "python" ? "    " : "  "),
-      syntax === "python" || syntax === "r" ? [completion(syntax), signatureHelp(syntax)] : [],
+      kernel ? [completion(kernel), signatureHelp(kernel)] : [],
       placeholder(hint),
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
     ];
     view.current?.dispatch({ effects: mode.reconfigure(extensions) });
-  }, [grammars, syntax, hint, label]);
+  }, [grammars, sessionId, syntax, hint, label]);
 
   useLayoutEffect(() => {
     const editor = view.current;

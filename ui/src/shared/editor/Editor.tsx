@@ -6,6 +6,8 @@ import "./editor.css";
 export type Caret = { at: { x: number; y: number } | "start" | "end" };
 
 export interface Props {
+  /** The session whose kernel supplies completions and signatures. */
+  sessionId: string | null;
   value: string;
   syntax: string;
   label: string;

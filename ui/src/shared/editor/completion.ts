@@ -15,28 +15,28 @@ import { Prec, type Extension } from "@codemirror/state";
 import { keymap, type EditorView } from "@codemirror/view";
 import { call } from "@/shared/api/backend";
 import type { Language } from "@/shared/api/bindings";
-import { atCursor } from "./cursor";
+import { atCursor, type KernelTarget } from "./cursor";
 import { toUnits } from "./offsets";
 
 /** A name, or a name and the mark that leads into it. A number is neither. */
 const WORTH_ASKING = /[\p{L}_][\p{L}\p{N}_]*(?:[.$@]|::)?$|[)\]][.$]$/u;
 
-export function completion(language: Language): Extension {
+export function completion(kernel: KernelTarget): Extension {
   return [
     // Nothing is selected at first, so Enter at the end of a line still makes a new line.
-    autocompletion({ override: [(context) => suggest(context, language)], selectOnOpen: false }),
+    autocompletion({ override: [(context) => suggest(context, kernel)], selectOnOpen: false }),
     Prec.high(keymap.of([{ key: "Tab", run: onTab }])),
   ];
 }
 
-async function suggest(context: CompletionContext, language: Language): Promise<CompletionResult | null> {
+async function suggest(context: CompletionContext, kernel: KernelTarget): Promise<CompletionResult | null> {
   const inProse = /comment|string/i.test(syntaxTree(context.state).resolveInner(context.pos, -1).name);
   if (!context.explicit && (inProse || !context.matchBefore(WORTH_ASKING))) return null;
-  const place = atCursor(context.state, language);
-  if (!place) return offline(context, language);
+  const place = atCursor(context.state, kernel);
+  if (!place) return offline(context, kernel.language);
   // A failure here is not worth breaking into the typing for.
   const found = await call("complete_code", place).catch(() => null);
-  if (!found?.matches.length) return offline(context, language);
+  if (!found?.matches.length) return offline(context, kernel.language);
   return {
     from: toUnits(place.code, found.start),
     to: toUnits(place.code, found.end),

@@ -2,8 +2,8 @@
 import { Prec, StateEffect, StateField, type Extension } from "@codemirror/state";
 import { keymap, showTooltip, ViewPlugin, type EditorView, type Tooltip, type ViewUpdate } from "@codemirror/view";
 import { call } from "@/shared/api/backend";
-import type { Language, Signature } from "@/shared/api/bindings";
-import { atCursor } from "./cursor";
+import type { Signature } from "@/shared/api/bindings";
+import { atCursor, type KernelTarget } from "./cursor";
 
 const DELAY_MS = 120;
 
@@ -24,7 +24,7 @@ function hide(view: EditorView): boolean {
   return true;
 }
 
-export function signatureHelp(language: Language): Extension {
+export function signatureHelp(kernel: KernelTarget): Extension {
   const asker = ViewPlugin.define((view) => {
     let timer: number | undefined;
     let asked = 0;
@@ -32,7 +32,7 @@ export function signatureHelp(language: Language): Extension {
 
     async function ask() {
       const mine = asked;
-      const place = atCursor(view.state, language);
+      const place = atCursor(view.state, kernel);
       const help = place?.code.includes("(") ? await call("signature_help", place).catch(() => null) : null;
       if (mine !== asked) return;
       if (!help?.signature || !view.hasFocus) hide(view);

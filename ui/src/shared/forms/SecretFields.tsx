@@ -1,16 +1,17 @@
 // Names with secret values: HTTP headers, or a program's variables.
 import { X } from "lucide-react";
-import { strings } from "@/features/settings/strings";
 import { IconButton } from "@/shared/design/IconButton";
 import type { SecretPair } from "./secretPairs";
 
 interface Props {
   words: Record<"title" | "add" | "name" | "value" | "remove", string>;
+  /** The placeholder of a value that is already saved. */
+  savedHint: string;
   pairs: SecretPair[];
   onChange: (pairs: SecretPair[]) => void;
 }
 
-export function SecretFields({ words, pairs, onChange }: Props) {
+export function SecretFields({ words, savedHint, pairs, onChange }: Props) {
   return (
     <div className="field" role="group" aria-label={words.title}>
       {pairs.length > 0 && words.title}
@@ -28,7 +29,7 @@ export function SecretFields({ words, pairs, onChange }: Props) {
             type="password"
             autoComplete="off"
             aria-label={words.value}
-            placeholder={pair.name === pair.savedAs ? strings.form.kept : words.value}
+            placeholder={pair.name === pair.savedAs ? savedHint : words.value}
             value={pair.value}
             onChange={(event) => onChange(pairs.with(index, { ...pair, value: event.target.value }))}
           />

@@ -1,4 +1,5 @@
 // Something that is on or off, and takes effect at once.
+import "./switch.css";
 
 interface Props {
   label: string;

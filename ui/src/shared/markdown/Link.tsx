@@ -1,18 +1,20 @@
 // A link that opens a page in the browser, or a file of the workspace in its viewer. Any other address stays text.
 import { useContext, type MouseEvent, type ReactNode } from "react";
-import { openFile } from "@/entities/file/opened";
 import { openInBrowser } from "@/shared/api/backend";
 import { attempt } from "@/shared/state/notices";
 import { BaseFolder, workspacePath } from "./places";
+import { WorkspaceFilesContext } from "./workspaceFiles";
 
 export function Link({ href = "", children }: { href?: string; children?: ReactNode }) {
-  const path = workspacePath(href, useContext(BaseFolder));
+  const files = useContext(WorkspaceFilesContext);
+  const baseFolder = useContext(BaseFolder);
+  const path = files && workspacePath(href, baseFolder);
   if (path === null && !/^(?:https?|mailto):/i.test(href)) return <span title={href}>{children}</span>;
 
   function follow(event: MouseEvent) {
     event.preventDefault();
     if (path === null) attempt(openInBrowser(href));
-    else openFile(path);
+    else files?.open(path);
   }
 
   return (

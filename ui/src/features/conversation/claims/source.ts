@@ -1,8 +1,8 @@
 // Scrolls to the output that holds a number, and highlights its line.
 import { revealEntry } from "@/entities/notebook/store";
+import { rowShowing } from "@/entities/turn/rows";
 import { revealTurn, useHistory } from "@/entities/turn/store";
 import type { Claim } from "@/shared/api/bindings";
-import { rowShowing } from "../rows";
 import { strings } from "./strings";
 
 const HIGHLIGHT = "source-line";

@@ -7,7 +7,7 @@ import type { Reachable } from "@/shared/api/bindings";
 import { Menu, MenuItem } from "@/shared/design/Menu";
 import { showTab } from "@/shared/navigation/tabs";
 import { attempt } from "@/shared/state/notices";
-import "./reach.css";
+import "./destination.css";
 import { strings } from "./strings";
 import { useUnbound } from "./useUnbound";
 

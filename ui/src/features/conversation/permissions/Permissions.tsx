@@ -19,7 +19,7 @@ import { focusComposer } from "@/entities/turn/mode";
 import { Proposal } from "@/features/jobs/Proposal";
 import type { PermissionRequest, Reach } from "@/shared/api/bindings";
 import { attempt } from "@/shared/state/notices";
-import "./requests.css";
+import "./permissions.css";
 import { groupDigits, strings } from "./strings";
 
 const ICONS: Record<string, LucideIcon> = {

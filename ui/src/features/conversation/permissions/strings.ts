@@ -1,4 +1,4 @@
-// The words of permission cards and input fields.
+// The words of permission cards.
 import type { Reach } from "@/shared/api/bindings";
 
 interface Wording {
@@ -75,6 +75,4 @@ export const strings = {
   reach: { session: "For this session", project: "For this project", always: "Always" } satisfies Record<Reach, string>,
   deny: "Deny",
   askedBy: (task: string) => `Asked by the agent that works on: ${task}`,
-  input: "Input for the cell",
-  send: "Send",
 };

@@ -1,4 +1,4 @@
-// Permission cards and input fields, in Chinese.
+// Permission cards, in Chinese.
 import { translation } from "@/shared/locale/translation";
 import { strings } from "./strings";
 
@@ -67,6 +67,4 @@ export default translation(strings, {
   reach: { session: "在此会话中允许", project: "在此项目中允许", always: "始终允许" },
   deny: "拒绝",
   askedBy: (task) => `请求来自执行此任务的智能体：${task}`,
-  input: "单元格的输入",
-  send: "发送",
 });

@@ -1,9 +1,9 @@
 // Identifiers in an answer: each is followed by its source's number, or marked for having none.
 import type { ReactNode } from "react";
+import { Reference } from "@/entities/source/Reference";
 import type { Citation, Source } from "@/shared/api/bindings";
 import { Explained } from "../claims/Explained";
 import { anchorOf, isSame } from "./numbering";
-import { Reference } from "./Reference";
 import { strings } from "./strings";
 
 interface Props {

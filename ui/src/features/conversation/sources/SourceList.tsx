@@ -1,11 +1,11 @@
 // The sources that an answer cites, listed under it.
 import { Download } from "lucide-react";
 import { useOpenSession } from "@/entities/session/store";
+import { Reference } from "@/entities/source/Reference";
 import { exportAs } from "@/features/exchange/exporting";
 import type { Source } from "@/shared/api/bindings";
 import { attempt } from "@/shared/state/notices";
 import { anchorOf } from "./numbering";
-import { Reference } from "./Reference";
 import { strings } from "./strings";
 
 export function SourceList({ turnId, sources }: { turnId: string; sources: Source[] }) {

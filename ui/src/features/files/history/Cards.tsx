@@ -5,7 +5,7 @@ import { FileIcon } from "@/entities/file/FileIcon";
 import { openFile } from "@/entities/file/opened";
 import { nameOf } from "@/entities/file/paths";
 import { useOpenId } from "@/entities/session/store";
-import { strings as sourceStrings } from "@/features/conversation/sources/strings";
+import { strings as sourceStrings } from "@/entities/source/strings";
 import { Thumbnail } from "@/features/viewers/Thumbnail";
 import type { Artifact, Cell, Exchange, Job } from "@/shared/api/bindings";
 import { IconButton } from "@/shared/design/IconButton";

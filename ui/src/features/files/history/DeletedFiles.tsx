@@ -4,11 +4,11 @@ import { useState } from "react";
 import { refreshSoon } from "@/entities/file/store";
 import { useOpenId } from "@/entities/session/store";
 import { useMarks } from "@/entities/turn/undoMarks";
-import { strings } from "@/features/conversation/undo/strings";
-import "@/features/conversation/undo/undo.css";
 import { call } from "@/shared/api/backend";
 import { Callout } from "@/shared/design/Callout";
 import { attempt, report } from "@/shared/state/notices";
+import "./deletedFiles.css";
+import { strings } from "./strings";
 
 const NAMED = 5;
 
@@ -30,13 +30,14 @@ export function DeletedFiles({ by, id }: { by: "cell_id" | "turn_id"; id: string
   const button = (
     <button className="button small" disabled={busy} onClick={() => attempt(restore(sessionId))}>
       <Undo2 />
-      {strings.restore(count)}
+      {strings.restoreDeleted(count)}
     </button>
   );
   return (
     <div className="deleted-files" title={paths.join("\n")}>
       <Callout tone="warning" action={button}>
-        <strong>{strings.deleted(count)}</strong> {strings.names(paths.slice(0, NAMED), Math.max(0, count - NAMED))}
+        <strong>{strings.deleted(count)}</strong>{" "}
+        {strings.deletedNames(paths.slice(0, NAMED), Math.max(0, count - NAMED))}
       </Callout>
     </div>
   );

@@ -1,5 +1,5 @@
 // Where a file from outside came from: a database, the web or a job.
-import { Reference } from "@/features/conversation/sources/Reference";
+import { Reference } from "@/entities/source/Reference";
 import { JobRow } from "@/features/jobs/JobRow";
 import { useJobs } from "@/features/jobs/store";
 import type { Provenance } from "@/shared/api/bindings";

@@ -52,4 +52,8 @@ export const strings = {
   filter: "Filter by name",
   history: "History",
   andMore: (count: number) => `and ${count.toLocaleString()} more`,
+  deleted: (count: number) => `Deleted ${counted(count, "file")}:`,
+  deletedNames: (paths: string[], more: number) =>
+    paths.join(", ") + (more > 0 ? `, and ${more.toLocaleString()} more` : ""),
+  restoreDeleted: (count: number): string => (count === 1 ? "Restore" : "Restore all"),
 };

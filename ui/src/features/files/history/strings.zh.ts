@@ -53,4 +53,7 @@ export default translation(strings, {
   filter: "按名称筛选",
   history: "历史",
   andMore: (count) => `另有 ${count.toLocaleString()} 个`,
+  deleted: (count) => `删除了 ${count.toLocaleString()} 个文件：`,
+  deletedNames: (paths, more) => paths.join("、") + (more > 0 ? `，以及另外 ${more.toLocaleString()} 个` : ""),
+  restoreDeleted: (count) => (count === 1 ? "恢复" : "全部恢复"),
 });

@@ -1,7 +1,7 @@
 // Covers the window while a quit waits for variables to be saved.
 import { useEffect, useState } from "react";
 import { useSessions } from "@/entities/session/store";
-import { titleOf } from "@/features/sessions/strings";
+import { titleOf } from "@/entities/session/title";
 import { watchQuit } from "@/shared/api/backend";
 import { Spinner } from "@/shared/design/Spinner";
 import { attempt } from "@/shared/state/notices";

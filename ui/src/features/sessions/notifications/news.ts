@@ -2,11 +2,11 @@
 import { create } from "zustand";
 import { useProjects } from "@/entities/session/projects";
 import { useSessions } from "@/entities/session/store";
+import { titleOf } from "@/entities/session/title";
 import { notify, type Notice } from "@/shared/api/backend";
 import type { AppEvent } from "@/shared/api/bindings";
 import { isOfChild } from "@/shared/state/feature";
 import { attempt } from "@/shared/state/notices";
-import { titleOf } from "../strings";
 import { strings } from "./strings";
 
 /** Nobody has turned to something else in less. */

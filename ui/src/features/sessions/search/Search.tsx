@@ -1,12 +1,12 @@
 // The dialog that searches the text of all sessions.
 import { useState } from "react";
 import { useSessions } from "@/entities/session/store";
+import { titleOf } from "@/entities/session/title";
 import type { Hit } from "@/shared/api/bindings";
 import { Finder, type Option } from "@/shared/design/Finder";
 import { formatDay } from "@/shared/design/quantities";
 import { closeOverlay } from "@/shared/navigation/overlays";
 import { attempt } from "@/shared/state/notices";
-import { titleOf } from "../strings";
 import { goTo, useHits } from "./hits";
 import "./search.css";
 import { strings } from "./strings";

@@ -7,6 +7,7 @@ import { Form } from "@/shared/forms/Form";
 import { SecretFields } from "@/shared/forms/SecretFields";
 import { useWork } from "@/shared/forms/useWork";
 import { useUnsent } from "@/shared/state/unsentForms";
+import { strings as settingsStrings } from "../strings";
 import { draftOf, fieldsOf, KINDS, type ServerFields } from "./serverFields";
 import { strings } from "./strings";
 
@@ -65,7 +66,12 @@ export function ServerForm({ saved, taken, onDone }: { saved?: McpServer; taken:
             {words.args}
             <textarea className="input code" rows={3} {...bound("args")} />
           </label>
-          <SecretFields words={words.env} pairs={fields.env} onChange={(env) => change({ env })} />
+          <SecretFields
+            savedHint={settingsStrings.form.kept}
+            words={words.env}
+            pairs={fields.env}
+            onChange={(env) => change({ env })}
+          />
         </>
       ) : (
         <>
@@ -73,7 +79,12 @@ export function ServerForm({ saved, taken, onDone }: { saved?: McpServer; taken:
             {words.url}
             <input className="input code" placeholder={words.urlExample} {...bound("url")} />
           </label>
-          <SecretFields words={words.headers} pairs={fields.headers} onChange={(headers) => change({ headers })} />
+          <SecretFields
+            savedHint={settingsStrings.form.kept}
+            words={words.headers}
+            pairs={fields.headers}
+            onChange={(headers) => change({ headers })}
+          />
         </>
       )}
       {fields[fields.kind === "url" ? "headers" : "env"].length > 0 && <p className="hint">{words.substitution}</p>}

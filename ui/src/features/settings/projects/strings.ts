@@ -2,7 +2,6 @@
 import { formatDay } from "@/shared/design/quantities";
 
 export const strings = {
-  defaultName: "My work",
   save: "Save",
   saved: "Saved.",
   cancel: "Cancel",

@@ -4,7 +4,6 @@ import { translation } from "@/shared/locale/translation";
 import { strings } from "./strings";
 
 export default translation(strings, {
-  defaultName: "我的工作",
   save: "保存",
   saved: "已保存。",
   cancel: "取消",

@@ -2,7 +2,7 @@
 import { useCallback } from "react";
 import { useProject, useProjectChanges } from "@/entities/session/projects";
 import { ensureSession, useOpenSession } from "@/entities/session/store";
-import { titleOf } from "@/features/sessions/strings";
+import { titleOf } from "@/entities/session/title";
 import { call } from "@/shared/api/backend";
 import type { Session, Settings, SkillScope } from "@/shared/api/bindings";
 import { everyItem } from "@/shared/api/pages";

@@ -8,7 +8,7 @@ import { Form } from "@/shared/forms/Form";
 import { useFetched } from "@/shared/forms/useFetched";
 import { useWork } from "@/shared/forms/useWork";
 import { ServiceRow } from "./ServiceRow";
-import "./sources.css";
+import "./services.css";
 import { strings } from "./strings";
 
 const words = strings.services;

@@ -1,7 +1,7 @@
 // How turns that come in pieces become rows.
 import { expect, test } from "vitest";
-import { addPage, NO_HISTORY } from "@/entities/turn/reducer";
 import { message, turn } from "@/shared/state/samples";
+import { addPage, NO_HISTORY } from "./reducer";
 import { rowShowing, rowsOf } from "./rows";
 
 const steps = (from: number, to: number) =>

@@ -1,6 +1,6 @@
 // The conversation as rows of a bounded size: a short turn is one row, and a long one has a row for each step.
-import type { History } from "@/entities/turn/reducer";
 import type { Exchange } from "@/shared/api/bindings";
+import type { History } from "./reducer";
 
 /** A turn's first row holds this many messages, and never changes when the turn grows longer. */
 const FIRST_ROW_MESSAGES = 16;

@@ -1,8 +1,9 @@
 // The lint rules refuse effects that could return something other than a clean-up.
+import { dirname } from "node:path";
 import { ESLint } from "eslint";
 import { expect, test } from "vitest";
 
-const eslint = new ESLint({ cwd: import.meta.dirname });
+const eslint = new ESLint({ cwd: dirname(import.meta.dirname) });
 
 async function isRefused(code) {
   const [{ messages }] = await eslint.lintText(code, { filePath: "src/sample.ts" });

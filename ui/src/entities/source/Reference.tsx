@@ -1,7 +1,7 @@
 // One source, as a line of a reference list.
 import type { Source } from "@/shared/api/bindings";
 import { Link } from "@/shared/markdown/Link";
-import "./sources.css";
+import "./reference.css";
 import { strings } from "./strings";
 
 export function Reference({ source }: { source: Source }) {

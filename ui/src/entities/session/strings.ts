@@ -1,0 +1,6 @@
+// The default names of sessions and projects.
+
+export const strings = {
+  untitled: "New session",
+  defaultProjectName: "My work",
+};

@@ -1,0 +1,8 @@
+// The default names of sessions and projects, in Chinese.
+import { translation } from "@/shared/locale/translation";
+import { strings } from "./strings";
+
+export default translation(strings, {
+  untitled: "新会话",
+  defaultProjectName: "我的工作",
+});

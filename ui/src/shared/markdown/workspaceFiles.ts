@@ -1,0 +1,17 @@
+// How Markdown opens and shows the workspace files that it refers to. The app provides the implementation.
+import { createContext, type ComponentType, type ReactNode } from "react";
+
+export interface FileImageProps {
+  path: string;
+  alt: string;
+  /** Shown while the image loads, and if the file is not a readable image. */
+  fallback: ReactNode;
+}
+
+export interface WorkspaceFiles {
+  open: (path: string) => void;
+  Image: ComponentType<FileImageProps>;
+}
+
+/** Without a provider, links to files and images of files are plain text. */
+export const WorkspaceFilesContext = createContext<WorkspaceFiles | null>(null);
