@@ -31,6 +31,7 @@ export default defineConfig(
   ts.configs.strict,
   hooks.configs.flat.recommended,
   { plugins: { assay: { rules: { layers } } }, rules: { "assay/layers": "error" } },
+  { rules: { curly: ["error", "multi-line"], "no-nested-ternary": "error" } },
   { rules: { "no-restricted-syntax": ["error", ...EFFECT_RULES] } },
   {
     ignores: ["src/app/locale/**", "src/**/strings.zh.ts"],

@@ -9,9 +9,10 @@ import { Translated } from "@/shared/locale/Translated";
 
 start();
 const root = document.getElementById("root");
-if (root)
+if (root) {
   createRoot(root).render(
     <Translated>
       <App />
     </Translated>,
   );
+}

@@ -1,4 +1,4 @@
-// The window: sessions, conversation and notebook, and what floats over them.
+// The root component: the three panes, and the dialogs and banners above them.
 import { X } from "lucide-react";
 import { openFile } from "@/entities/file/opened";
 import { useOpenId } from "@/entities/session/store";

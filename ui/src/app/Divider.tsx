@@ -4,7 +4,7 @@ interface Props {
   label: string;
   value: number;
   range: { least: number; most: number; step: number };
-  /** The value that would put it under the pointer. */
+  /** Converts a pointer position to a value. */
   valueAt: (x: number) => number;
   onMove: (value: number) => void;
   onReset: () => void;

@@ -16,7 +16,7 @@ export function Panes({ children: [first, second, third] }: { children: [ReactNo
   const main = useRef<HTMLElement>(null);
   const { sidebar = SIDEBAR_AT_FIRST, split = SPLIT_AT_FIRST } = useLayout();
 
-  // On the root, since what floats over the panes lines up with the sidebar too.
+  // Set on the root element, since overlays line up with the sidebar too.
   useLayoutEffect(() => {
     document.documentElement.style.setProperty("--sidebar-wanted", `${sidebar}px`);
   }, [sidebar]);

@@ -1,4 +1,4 @@
-// The features that follow the open session, and those that hear events.
+// The stores that follow the open session, and those that only receive events.
 import { clocks } from "@/entities/cell/clocks";
 import { arrivals } from "@/entities/file/arrivals";
 import { opened } from "@/entities/file/opened";
@@ -38,5 +38,5 @@ export const FEATURES: Feature[] = [
   ...WORKSPACE,
 ];
 export const LISTENERS = [...FEATURES, clocks, environments, grants, interrupts, logins, sleep, steering, timeline];
-/** The others never hear of a child's turn, cells or kernels. */
+/** Only these receive the events of a child agent's turn, cells and kernels. */
 export const CHILD_LISTENERS = [children, requests, clocks, environments, logins, timeline, ...WORKSPACE];

@@ -20,7 +20,7 @@ export function followZoom() {
   useLayout.subscribe(({ zoom }, before) => zoom !== before.zoom && attempt(zoomTo(zoom ?? 1)));
 }
 
-/** Each pane, and where in it the focus goes, best first. */
+/** Each pane's selector, with the selectors of the elements to focus in it, in order of preference. */
 const PANES = {
   ".sidebar": ['.session-title[aria-current="true"]', "button"],
   ".conversation": [".composer textarea"],

@@ -23,7 +23,7 @@ import { followZoom } from "./layout";
 import { followLocale } from "./locale/follow";
 
 const LOADED_BEFORE = "loaded-before";
-/** The first screen is drawn once, whole. But a keychain or a drive can hang, so no part is awaited for longer. */
+/** The first render waits for the first screen's data, but no longer than this: a keychain or a drive can hang. */
 const PATIENCE_MS = 400;
 
 let opening: Promise<unknown>[] = [];
@@ -46,7 +46,7 @@ export function start() {
   });
   void connect()
     .catch((error: unknown) => useStart.setState({ failure: messageOf(error) }))
-    // Even after a failure, since macOS copies its message only through a menu.
+    // Set up the menus even after a failure: on macOS, the error can only be copied through the Edit menu.
     .then(connectCommands);
 }
 
@@ -60,7 +60,7 @@ async function connect() {
   await Promise.race([Promise.allSettled([...parts, ...opening]), enough]);
   useStart.setState({ ready: true });
   attempt(Promise.all([settings, acceptOpenedFiles(), watchNoticeClicks((id) => attempt(visitSession(id)))]));
-  // Only a page that was reloaded can have missed a question.
+  // Only a reloaded page can have missed a permission or input request.
   if (sessionStorage.getItem(LOADED_BEFORE)) {
     for (const { session_id } of useSessions.getState().sessions) attempt(loadRequests(session_id));
   }

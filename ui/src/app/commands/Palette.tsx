@@ -13,9 +13,10 @@ const MOST_SESSIONS = 20;
 
 const fold = (text: string) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
-/** Every word must be in it. Lower is better: the whole label, its start, the starts of its words, anywhere. */
+/** Null unless the label has every word. Lower is better: an exact match, a prefix, word prefixes, any other match. */
 function rank(label: string, query: string): number | null {
-  const [text, typed] = [fold(label), fold(query).trim()];
+  const text = fold(label);
+  const typed = fold(query).trim();
   const words = typed.split(/\s+/);
   if (!words.every((word) => text.includes(word))) return null;
   if (text.startsWith(typed)) return text.replace("…", "") === typed ? 0 : 1;
@@ -43,8 +44,11 @@ export function Palette() {
     .slice(0, MOST_SESSIONS)
     .map((one) => row(one.session_id, titleOf(one), strings.session, () => openSession(one.session_id)));
   const options: Option[] = [...offered, ...named]
-    .flatMap((option) => [rank(option.label, query)].flatMap((place) => (place === null ? [] : [{ option, place }])))
-    .toSorted((a, b) => a.place - b.place)
+    .flatMap((option) => {
+      const score = rank(option.label, query);
+      return score === null ? [] : [{ option, score }];
+    })
+    .toSorted((a, b) => a.score - b.score)
     .map(({ option }) => option);
   const typed = query.trim();
   if (typed) options.push(row("search-for", strings.searchFor(typed), undefined, () => showOverlay("search", typed)));

@@ -15,7 +15,7 @@ import { commands, CONDITIONS, menus, type Command, type Menu, type Role } from 
 import { shortcutOf } from "./shortcuts";
 import { strings } from "./strings";
 
-/** A kernel that runs many short cells must not keep the menus busy. */
+/** Menu updates are debounced, so that many short cells do not cause one each. */
 const GATHER_MS = 100;
 const OVER_ANY_DIALOG = /^(?:quit|zoom-)/;
 const OVER_A_FINDER = /^(?:palette|search|shortcuts)$/;
@@ -74,7 +74,8 @@ async function update() {
 function updateSoon() {
   timer ??= window.setTimeout(() => {
     timer = undefined;
-    attempt((updating = updating.then(update, update)));
+    updating = updating.then(update, update);
+    attempt(updating);
   }, GATHER_MS);
 }
 

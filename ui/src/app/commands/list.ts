@@ -25,18 +25,18 @@ import { strings } from "./strings";
 export interface Command {
   id: string;
   label: string;
-  /** A menu shows the first. None may be a key of the editors. */
+  /** A menu shows the first. None may clash with a key of the editors. */
   shortcuts: string[];
   enabled: boolean;
   run: () => unknown;
 }
 
-/** What the system does by itself. Only the native menus have these. */
+/** A menu item that the operating system implements. Only the native menus have these. */
 export type Role = keyof typeof strings.roles;
 
 export interface Menu {
   id: keyof typeof strings.menus;
-  /** A line parts one group from the next. */
+  /** Groups are divided by separators. */
   groups: (Command | Role)[][];
 }
 
@@ -109,7 +109,8 @@ function viewGroups(): Command[][] {
 const stateOf = (language: Language) => useKernels.getState()[language]?.state ?? "none";
 
 function kernelGroup(language: Language): Command[] {
-  const [name, state] = [cellStrings.syntax[language], stateOf(language)];
+  const name = cellStrings.syntax[language];
+  const state = stateOf(language);
   const sending = (method: "restart_kernel" | "sleep_kernel" | "stop_kernel", label: string) =>
     command(`${method}-${language}`, label, () =>
       method === "sleep_kernel"
@@ -135,7 +136,7 @@ function runGroups(): Command[][] {
   return [[...running.map((one) => when(hasCells, one)), when(inTurn || inCell, stop)], ...LANGUAGES.map(kernelGroup)];
 }
 
-/** As things are now, and in the present language. */
+/** The menus for the current state and locale. */
 export function menus(): Menu[] {
   const settings = command("settings", strings.settings, () => showSettings("models"), "Mod+,");
   const quit = command("quit", strings.quit, requestQuit, "Mod+Q");

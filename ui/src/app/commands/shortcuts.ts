@@ -9,7 +9,7 @@ const MAC_SIGNS: Partial<Record<string, string>> = { Mod: "⌘", Shift: "⇧", A
 export function shortcutOf({ key, code, ctrlKey, metaKey, altKey, shiftKey }: Press, isMac = IS_MAC): string | null {
   // On macOS, Ctrl+K and its like edit text. On Windows, AltGr arrives as Ctrl+Alt.
   if ((isMac ? ctrlKey : metaKey) || altKey) return null;
-  // A layout without Latin letters, or with its digits under Shift, still has the keys in their places.
+  // Use the physical key on a layout that has no Latin letters, or that needs Shift for digits.
   const placed = /^[ -~]$/.test(key) ? /^Digit(.)$/ : /^(?:Key|Digit)(.)$/;
   const name = /^[+=-]$/.test(key) ? key : (placed.exec(code)?.[1] ?? (key.length === 1 ? key.toUpperCase() : key));
   // Some layouts need Shift for these, and + shares a key with =.
@@ -18,7 +18,7 @@ export function shortcutOf({ key, code, ctrlKey, metaKey, altKey, shiftKey }: Pr
   return [(isMac ? metaKey : ctrlKey) && "Mod", shift && "Shift", isPlus ? "=" : name].filter(Boolean).join("+");
 }
 
-/** As this system's users read it. */
+/** Formats a shortcut in this system's notation. */
 export function shown(shortcut: string): string {
   if (!IS_MAC) return shortcut.replace("Mod", "Ctrl");
   const parts = shortcut.split("+");

@@ -3,7 +3,7 @@ import { useSettingsState } from "@/entities/settings/store";
 import { tongueFor, useTongue, type Tongue } from "@/shared/locale/store";
 import { report } from "@/shared/state/notices";
 
-/** Known before the settings arrive, so that a Chinese window does not open in English. */
+/** The localStorage key of the last locale, so that a Chinese UI does not open in English before the settings load. */
 const LAST_LOCALE = "last-locale";
 
 let chinese: typeof import("./chinese") | undefined;

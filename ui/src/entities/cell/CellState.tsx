@@ -1,4 +1,4 @@
-// How a cell is doing, or how it ended and what it cost.
+// A cell's state: queued, running, or how it ended and the time and memory that it used.
 import { useEffect, useState } from "react";
 import type { Activity, Cell } from "@/shared/api/bindings";
 import { formatBytes, formatDuration } from "@/shared/design/quantities";

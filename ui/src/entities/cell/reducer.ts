@@ -1,4 +1,4 @@
-// What events tell of cells as they run, before their records do.
+// Builds the live state of running cells from events, until their stored records are fetched.
 import type { Activity, AppEvent, Cell, CellStatus, Output } from "@/shared/api/bindings";
 import { clip, overwrite } from "./streamText";
 
@@ -52,7 +52,7 @@ function append(outputs: Output[], output: Output): Output[] {
 /** Whether it has begun to run here, or was imported with outputs. */
 export const hasRun = (cell: Cell) => cell.state_revision !== null || cell.outputs.length > 0;
 
-/** A cell as it stands now, from a record that may be older than its run. */
+/** Merges a cell's stored record with its live run, which may be newer. */
 export function current(cell: Cell, activity: Activity, run: Run | undefined): { cell: Cell; activity: Activity } {
   if (!run) return { cell, activity };
   if (run.status !== null && cell.status !== null) return { cell, activity };

@@ -7,7 +7,7 @@ import { without } from "@/shared/state/collections";
 import { attempt } from "@/shared/state/notices";
 import { current, hasRun, reduceRuns, type Runs } from "./reducer";
 
-/** Cells of every session, so that one opened in mid-run shows its output so far. */
+/** Covers every session, so that a session opened while a cell runs shows the output so far. */
 const useRuns = create<Runs>(() => ({}));
 
 export function useCell(cell: Cell, activity: Activity = "idle") {
@@ -18,7 +18,7 @@ export function useCell(cell: Cell, activity: Activity = "idle") {
   );
 }
 
-/** The first of these cells that has begun to run, as it stands now. */
+/** The first of these cells that has started to run, merged with its live state. */
 export function useFirstRun(cells: Cell[]) {
   const first = useRuns((runs) => cells.find((cell) => cell.cell_id in runs || hasRun(cell)));
   const run = useRuns((runs) => first && runs[first.cell_id]);
@@ -30,15 +30,16 @@ export const isAnyRunning = () => Object.values(useRuns.getState()).some((run) =
 export const useRunningAmong = (cellIds: string[]) =>
   useRuns((runs) => cellIds.find((id) => runs[id]?.status === null));
 
-/** A cell that floods is drawn only this often, which leaves the window time for keys. */
+/** Output is rendered at most this often, so that a flood of it leaves time for key presses. */
 const DRAW_MS = 250;
-/** And only this often while the user types. */
+/** The longer interval that applies while the user types. */
 const TYPING_DRAW_MS = 1000;
 const OUTPUT = new Set<AppEvent["type"]>(["notebook_cell_chunk", "notebook_cell_output", "notebook_cell_redraw"]);
 
 let undrawn: AppEvent[] = [];
 let resting = false;
-let [typedAt, drawnAt] = [-Infinity, 0];
+let typedAt = -Infinity;
+let drawnAt = 0;
 
 export function yieldOutputToKeys() {
   addEventListener("input", () => (typedAt = performance.now()), { capture: true });
@@ -63,7 +64,7 @@ function drawAndRest() {
 
 export function applyCellEvent(event: AppEvent, openId: string | null) {
   undrawn.push(event);
-  // Whatever else happens, such as a prompt for input, comes after the output before it.
+  // Any other event, such as a prompt for input, first flushes the output that preceded it.
   if (!OUTPUT.has(event.type)) draw();
   else if (!resting) drawAndRest();
   if (event.type !== "notebook_cell_finished") return;
@@ -74,11 +75,11 @@ export function applyCellEvent(event: AppEvent, openId: string | null) {
   }
   const keep = (record: Cell) =>
     useRuns.setState({ [cell_id]: { revision: event.state_revision, outputs: [], status: event.status, record } });
-  // A session that is being deleted ends its cell first.
+  // Deleting a session ends its cell first, so the record may already be gone.
   attempt(call("get_cell", { session_id, cell_id }).then(keep, unlessGone));
 }
 
-/** Opening a session reads its records afresh. */
+/** Called when another session opens, since its records are then loaded again. */
 export function forgetFinishedRuns() {
   useRuns.setState((runs) => Object.fromEntries(Object.entries(runs).filter(([, run]) => run.status === null)), true);
 }

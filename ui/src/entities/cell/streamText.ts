@@ -1,4 +1,4 @@
-// Text as a terminal would leave it, and cut to a size that draws quickly.
+// Applies terminal control characters to printed text, and clips it to a size that renders quickly.
 import { strings } from "./strings";
 
 /** Applies carriage returns and backspaces. One at the very end is kept, for the text that follows it. */

@@ -1,4 +1,4 @@
-// A file's kind, told from its name.
+// An icon for a file, chosen by its extension.
 import { File, FileCode, FileImage, FileSpreadsheet, FileText } from "lucide-react";
 
 export function FileIcon({ path }: { path: string }) {

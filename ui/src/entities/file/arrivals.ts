@@ -1,4 +1,4 @@
-// Files on their way into a workspace, and those that have just come.
+// Files that are being copied into a workspace, and those that were just added.
 import { create } from "zustand";
 import { ensureSession, useOpenId, useSessions } from "@/entities/session/store";
 import { call } from "@/shared/api/backend";
@@ -7,11 +7,11 @@ import type { Feature } from "@/shared/state/feature";
 import { refreshSoon } from "./store";
 
 interface Arrivals {
-  /** Since the last question. */
+  /** The files added since the last question was sent. */
   added: string[];
   /** One for each file that was linked and not copied. */
   notes: string[];
-  /** The calls under way. */
+  /** How many `add_files` calls are in progress. */
   copies: number;
   progress: { path: string; done_bytes: number; total_bytes: number } | null;
 }

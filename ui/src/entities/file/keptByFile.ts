@@ -1,4 +1,4 @@
-// Kept stores whose entries belong to a file, such as unsaved edits, and follow it when it is renamed.
+// Persisted stores whose entries belong to a file, such as unsaved edits, and move with it when it is renamed.
 import { firstInKey, kept } from "@/shared/state/kept";
 import { isWithin } from "./paths";
 
@@ -26,7 +26,7 @@ export function keptByFile<Value>(name: string, pathAt = 1) {
   return store;
 }
 
-/** For a file, or a folder and all in it. */
+/** Moves the entries of a renamed file, or of every file in a renamed folder. */
 export const followRename: Rename = (sessionId, from, to) => {
   for (const rename of renames) rename(sessionId, from, to);
 };

@@ -7,7 +7,7 @@ export type Side = "content" | "history";
 
 export interface OpenedFile {
   path: string;
-  /** Left out, the file as it is now. */
+  /** Undefined means the current file on disk. */
   version?: number;
   side: Side;
 }
@@ -19,11 +19,11 @@ export function openFile(path: string, side: Side = "content", version?: number)
   showTab("file");
 }
 
-/** Another side or version of the same file. */
+/** Changes the tab, version or path of the open file, and keeps the back stack. */
 export const turnTo = (change: Partial<OpenedFile>) =>
   useOpened.setState(({ file }) => ({ file: file && { ...file, ...change } }));
 
-/** A step along a lineage, which can be taken back. */
+/** Opens a related version in the history tab. `goBack` returns to the previous file. */
 export const leadOn = (path: string, version: number) =>
   useOpened.setState(({ file, trail }) => ({
     file: { path, version, side: "history" },

@@ -7,9 +7,9 @@ export const folderOf = (path: string) => path.slice(0, Math.max(path.lastIndexO
 export const inFolder = (folder: string, name: string) => (folder === TOP ? name : `${folder}/${name}`);
 export const isWithin = (path: string, folder: string) => path === folder || path.startsWith(`${folder}/`);
 
-/** The last part of one of the system's own paths. */
+/** The last component of a native path. */
 export const systemName = (path: string) => path.split(/[\\/]/).findLast(Boolean) ?? "";
 
-/** The system's path. Windows takes no `/` in its long form. */
+/** The native path of a workspace file. Windows' extended-length paths do not accept `/`. */
 export const systemPath = (workspace: string, path: string) =>
   [workspace, ...path.split("/").filter(Boolean)].join(workspace.startsWith("/") ? "/" : "\\");

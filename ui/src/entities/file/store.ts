@@ -1,4 +1,4 @@
-// The workspace's folders that are in view, kept as they are on the disk.
+// The listings of the workspace's expanded folders, kept in step with the disk.
 import { useSessions } from "@/entities/session/store";
 import { call } from "@/shared/api/backend";
 import type { AppEvent, FileEntry } from "@/shared/api/bindings";
@@ -11,7 +11,7 @@ const FILES_AT_ONCE = 200;
 /** As many as one page can hold, so that a folder is read again in one call. */
 export const MOST_FILES = 1000;
 const REFRESH_MS = 250;
-/** A network drive tells no watcher of its changes. */
+/** These events also trigger a refresh, since file watchers see no changes on a network drive. */
 const MAY_WRITE = new Set<AppEvent["type"]>(["notebook_cell_finished", "turn_finished", "session_changed"]);
 
 interface Folder {
@@ -59,7 +59,7 @@ async function refresh() {
     await new Promise((resume) => setTimeout(resume, REFRESH_MS));
     const due = [...changed].filter((path) => path === TOP || useWorkspace.getState().folders.has(path));
     changed.clear();
-    // The viewer follows this store, even for a file in a folder that is closed.
+    // Always refresh something: the viewer reloads on this store's changes, even for a file in a collapsed folder.
     if (due.length === 0) due.push(TOP);
     // A folder that is open may have been deleted.
     await Promise.all(due.map((path) => read(path, shownIn(path), path === TOP).catch(() => closeFolder(path))));
@@ -75,7 +75,7 @@ export function refreshSoon(folders: Iterable<string> = [TOP, ...useWorkspace.ge
 let watched = { session_id: null as string | null, folders: [] as string[] };
 let watching: Promise<unknown> = Promise.resolve();
 
-/** In turn, since calls can overtake each other. Without a watch, the pane still follows cells and the focus. */
+/** Calls are chained, since they could overtake each other. If one fails, cells and focus still trigger refreshes. */
 function tell(session_id: string, folders: string[]) {
   watching = watching
     .then(() => call("watch_files", { session_id, folders }))

@@ -1,4 +1,4 @@
-// Builds and installs that are under way, whoever started them.
+// Environment builds and package installs in progress, whoever started them.
 import { create } from "zustand";
 import { call } from "@/shared/api/backend";
 import type { Env, Language } from "@/shared/api/bindings";
@@ -13,13 +13,13 @@ interface Jobs {
   lines: Record<string, string>;
   /** Why a language's last build failed. */
   failures: Partial<Record<Language, string>>;
-  /** Rises with each build that ends, so that lists are read again. */
+  /** Counts finished builds, so that lists of environments reload. */
   builds: number;
 }
 
 export const useJobs = create<Jobs>(() => ({ lines: {}, failures: {}, builds: 0 }));
 
-/** With a session it is an install, and with none a build. */
+/** A job with a session is an install. One without is a build. */
 export const jobKey = (language: Language, sessionId: string | null) => `${language} ${sessionId ?? ""}`;
 export const useIsBuilding = (language: Language) => useJobs(({ lines }) => jobKey(language, null) in lines);
 
@@ -36,7 +36,7 @@ export const environments: Pick<Feature, "apply"> = {
   },
 };
 
-/** Undefined if it failed, and then `failures` says why, unless the user cancelled it. */
+/** Returns undefined if the build failed or was cancelled. A failure's message goes into `failures`. */
 export async function build(language: Language): Promise<Env | undefined> {
   const fail = (message: string | undefined) =>
     useJobs.setState(({ failures }) => ({ failures: { ...failures, [language]: message } }));

@@ -1,4 +1,4 @@
-// Interrupts a cell, and notices when it goes on regardless.
+// Interrupts a cell, and detects when it keeps running anyway.
 import { create } from "zustand";
 import { inSession } from "@/entities/session/store";
 import { call } from "@/shared/api/backend";
@@ -7,7 +7,7 @@ import type { Feature } from "@/shared/state/feature";
 
 const PATIENCE_MS = 4000;
 
-/** The sessions whose cell has not ended since it was asked to. */
+/** The sessions whose cell is still running some time after an interrupt. */
 export const useIgnoring = create<Record<string, true>>(() => ({}));
 
 const timers = new Map<string, number>();

@@ -16,7 +16,7 @@ const view = sessionView<Kernels>({}, (known, event: AppEvent) =>
 
 export const useKernels = view.store;
 
-/** Rises with each cell that ends in the open session, however briefly its kernel was busy. */
+/** Counts the cells that end in the open session, including those too brief for the kernel to be seen as busy. */
 export const useCellsEnded = create<number>(() => 0);
 
 export const kernels: Feature = {

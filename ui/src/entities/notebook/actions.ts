@@ -18,7 +18,7 @@ export function neighbour(entry: Entry, offset: number): Entry | undefined {
   return entries[entries.findIndex((other) => other.entry_id === entry.entry_id) + offset];
 }
 
-/** With no entries, the whole notebook. */
+/** Runs the given entries, or the whole notebook for null. */
 export function run(entry_ids: string[] | null, restart = false) {
   inSession(async (session_id) => {
     await saveEdits(session_id);
@@ -26,7 +26,7 @@ export function run(entry_ids: string[] | null, restart = false) {
   });
 }
 
-/** Runs code or typesets a note, and with `advance` moves on to what follows. */
+/** Runs a code cell or renders a Markdown cell. With `advance`, the next cell is then selected. */
 export function finish(entry: Entry, advance: boolean) {
   if (entry.cell.kind === "code") run([entry.entry_id]);
   else inSession(saveEdits);
@@ -38,7 +38,7 @@ export function finish(entry: Entry, advance: boolean) {
   }
 }
 
-/** What is typed below the cells: code runs at once. */
+/** Adds the text typed in the prompt as a new cell. Code runs at once. */
 export async function append(session_id: string, code: string, syntax: Syntax) {
   if (syntax === "markdown") await call("insert_cell", { session_id, code, kind: "markdown" });
   else await call("run_repl", { session_id, code, language: syntax, skip_after_error: true });

@@ -12,7 +12,7 @@ import { view } from "./store";
 const useEdits = kept<{ sessionId: string; code: string }>("cell-edits");
 
 export const useEdit = (entryId: string) => useEdits((edits) => edits[entryId]?.code);
-/** As it is on screen. */
+/** An entry's code, including its unsaved edit. */
 export const codeOf = ({ entry_id, cell }: Entry) => useEdits.getState()[entry_id]?.code ?? cell.code;
 export const edit = (sessionId: string, entryId: string, code: string) =>
   useEdits.setState({ [entryId]: { sessionId, code } });
@@ -20,7 +20,7 @@ const dropEdit = (entryId: string) => useEdits.setState((edits) => without(edits
 
 let saving: Promise<unknown> = Promise.resolve();
 
-/** One save follows another, so a run that waits for this one has the text that is on screen. */
+/** Saves run one after another, so a run that awaits this one uses the text that is on screen. */
 export function saveEdits(sessionId: string): Promise<void> {
   const saved = saving.then(() => save(sessionId));
   saving = saved.catch(() => undefined);

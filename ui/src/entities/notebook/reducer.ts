@@ -5,7 +5,7 @@ import { union, upsert } from "@/shared/state/collections";
 export interface Entries {
   /** The end of the notebook, with no gaps, from top to bottom. */
   entries: Entry[];
-  /** The cursor of what lies above. */
+  /** The cursor for loading earlier entries. */
   next: string | null;
   loaded: boolean;
 }

@@ -16,7 +16,7 @@ const MOST_FROM_TOP = 300;
 export const view = sessionView(NO_ENTRIES, reduceEntries);
 export const useEntries = view.store;
 
-/** The field below the cells, which takes the place of an entry's id in the selection. */
+/** The selection's id when the prompt below the cells is selected. */
 export const PROMPT = "prompt";
 
 interface Selection {
@@ -59,7 +59,7 @@ const entryOf = (id: string) =>
 
 export const revealed = revealer(pages, entryOf);
 
-/** Scrolls to an entry, or to that of a cell, and selects it. False if the open session's notebook has none such. */
+/** Scrolls to an entry, given its id or its cell's, and selects it. Returns false if it is not in the notebook. */
 export async function revealEntry(entryId: string): Promise<boolean> {
   showTab("notebook");
   const found = await revealed.reveal(entryId);

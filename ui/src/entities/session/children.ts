@@ -1,4 +1,4 @@
-// The open session's children.
+// The open session's child agents.
 import { useShallow } from "zustand/react/shallow";
 import { call } from "@/shared/api/backend";
 import type { AppEvent, Child } from "@/shared/api/bindings";
@@ -21,7 +21,7 @@ const STEPS = new Set<AppEvent["type"]>([
 interface Children {
   /** Oldest first. */
   all: Child[];
-  /** By child, the `seq` of its latest step, on which its steps are read again if they are in view. */
+  /** The `seq` of each child's latest step. A change reloads that child's steps if they are visible. */
   stepped: Record<string, number>;
 }
 
@@ -38,7 +38,7 @@ export const useChildren = view.store;
 export const useChildrenOf = (parentId: string | null) =>
   useChildren(useShallow(({ all }) => all.filter((child) => child.parent_id === parentId)));
 
-/** Those that the root agent itself delegated to in a turn. */
+/** The children that the root agent delegated to directly in a turn. */
 export function useChildrenOfTurn(turnId: string) {
   const rootId = useOpenId();
   return useChildren(
@@ -63,7 +63,7 @@ export const children: Feature = {
   },
   apply(event) {
     view.apply(event);
-    // No event tells a child's tokens while it works.
+    // No event carries a working child's token count, so the list is reloaded.
     if (event.type !== "message_stored" || !isOfChild(event) || !view.shows(event.session_id ?? "")) return;
     timer ??= window.setTimeout(() => {
       timer = undefined;

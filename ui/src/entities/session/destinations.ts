@@ -33,7 +33,7 @@ export const reach: Feature = {
 
 export const hostOf = (url: string) => (URL.canParse(url) ? new URL(url).host : url);
 
-/** Before there is a session to ask about, where the first question would go. */
+/** Where the first question would go, for use before a session exists. */
 export function byDefault({ models, providers, default_model, offline }: Settings, binds_cells: boolean): Reachable {
   const saved = models.find(({ name }) => name === default_model);
   const url = saved?.base_url ?? providers.find(({ provider }) => provider === saved?.provider)?.base_url;

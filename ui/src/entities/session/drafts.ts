@@ -22,12 +22,12 @@ export function setDraft(sessionId: string | null, field: Field, text: string) {
   }, true);
 }
 
-/** Gives refused text back, ahead of anything typed since. */
+/** Puts text that could not be sent back into the field, before anything typed since. */
 export function restoreDraft(sessionId: string | null, field: Field, text: string) {
   setDraft(sessionId, field, [text, draftOf(sessionId, field)].filter(Boolean).join("\n"));
 }
 
-/** What was typed on the first screen follows into the session that replaces that screen. */
+/** Moves text that was typed with no session open into the session that has just opened. */
 export function adoptDrafts(sessionId: string) {
   const { question, cell, mode } = useDrafts.getState()[NO_SESSION] ?? {};
   if (question) restoreDraft(sessionId, "question", question);

@@ -28,7 +28,7 @@ const named = (first: Project): Project => ({
 interface State {
   /** The default project, then the others as they were made. */
   projects: Project[];
-  /** Rises when a project, its memory or its skills change. */
+  /** Counts changes to a project, its memory or its skills, so that pages reload. */
   changes: number;
 }
 
@@ -51,7 +51,7 @@ export async function loadProjects() {
 }
 
 export async function saveProject(change: SaveProject): Promise<Project> {
-  // The default project is saved with the name that is shown, so that refusals call it that too.
+  // Save the default project under its displayed name, so that the backend's errors use that name too.
   const name = change.project_id === DEFAULT_ID ? useProjects.getState().projects[0]?.name : undefined;
   const saved = await call("save_project", { name, ...change });
   useProjects.setState(({ projects }) => ({ projects: upsert(projects, saved, projectKey) }));

@@ -1,4 +1,4 @@
-// The questions that wait for the user, in every session.
+// The permission and input requests that wait for the user, in every session.
 import { create } from "zustand";
 import { call } from "@/shared/api/backend";
 import type { AnswerPermission, OpenRequest } from "@/shared/api/bindings";
@@ -14,7 +14,7 @@ export const useRequests = create<{ open: Request[] }>(() => ({ open: [] }));
 export const useIsAsking = (sessionId: string) =>
   useRequests(({ open }) => open.some((request) => request.session_id === sessionId));
 
-/** A list that was sent before a question closed may arrive after it. */
+/** Closed requests are remembered, since an older list that still has one may arrive later. */
 const closed = new Set<string>();
 
 function add(more: Request[]) {

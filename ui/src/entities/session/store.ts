@@ -29,7 +29,7 @@ export function openSession(id: string | null) {
   if (id !== null) useLastOpen.setState({ session: id });
 }
 
-/** Opens one that may be too old to have been listed yet. */
+/** Opens a session, fetching it first if it is too old to be in the loaded list. */
 export async function visitSession(session_id: string) {
   if (!useSessions.getState().sessions.map(sessionKey).includes(session_id)) {
     list(await call("get_session", { session_id }));
@@ -58,17 +58,21 @@ export async function loadSessions(cursor: string | null = null) {
   useSessions.setState(({ sessions }) => ({ sessions: newestFirst(union(items, sessions, sessionKey)), next }));
 }
 
-/** Reads on until there is another session of that project, or no more at all. */
+/** Loads pages until one has another session of that project, or none are left. */
 export async function loadOlderIn(projectId: string) {
   const count = () => useSessions.getState().sessions.filter((one) => one.project_id === projectId).length;
   const before = count();
-  for (let next; count() === before && (next = useSessions.getState().next) !== null;) await loadSessions(next);
+  while (count() === before) {
+    const { next } = useSessions.getState();
+    if (next === null) return;
+    await loadSessions(next);
+  }
 }
 
 const list = (session: Session) =>
   useSessions.setState(({ sessions }) => ({ sessions: newestFirst(union(sessions, [session], sessionKey)) }));
 
-/** Lists a session that a reply brought, unless an event already has, and opens it. */
+/** Adds a session from a reply to the list, unless an event already has, and opens it. */
 export function enter(session: Session): string {
   list(session);
   openSession(session.session_id);
@@ -81,12 +85,15 @@ export const openExample = async () => enter(await call("open_example", {}));
 
 let creating: Promise<string> | undefined;
 
-/** The open session, made now if there is none. */
+/** Returns the open session's id, creating a session if none is open. */
 export async function ensureSession(): Promise<string> {
-  return useSessions.getState().openId ?? (creating ??= createSession().finally(() => (creating = undefined)));
+  const { openId } = useSessions.getState();
+  if (openId !== null) return openId;
+  creating ??= createSession().finally(() => (creating = undefined));
+  return creating;
 }
 
-/** Does something to the open session, which is made now if there is none, and shows why if that fails. */
+/** Runs `work` on the open session, creating one if needed, and shows an error banner if it fails. */
 export function inSession(work: (sessionId: string) => Promise<unknown>): void {
   attempt(ensureSession().then(work));
 }

@@ -4,7 +4,7 @@ import { themeTitleBar } from "@/shared/api/backend";
 import { attempt } from "@/shared/state/notices";
 import { useSettingsState } from "./store";
 
-/** Known before the settings arrive, so that a dark window does not open white. */
+/** The localStorage key of the last theme, so that a dark window does not open white before the settings load. */
 const LAST_THEME = "last-theme";
 
 export const useScheme = create<"light" | "dark">(() => "light");

@@ -18,7 +18,7 @@ export function useMode(openId: string | null): Mode {
   return (useDraft(openId, "mode") as Mode | "") || implied;
 }
 
-/** Every control that starts a turn in the open session asks this, so that none runs code while Plan is on. */
+/** Every control that starts a turn checks this, so that none runs code while Plan is on. */
 export const isPlanning = (openId: string) =>
   (draftOf(openId, "mode") || modeOfHistory(useHistory.getState())) !== "ask";
 

@@ -7,7 +7,7 @@ export interface History {
   exchanges: Exchange[];
   /** The cursor of earlier turns. */
   next: string | null;
-  /** The turns at which a page ended, and which can therefore still grow at their start. */
+  /** The turns that a page boundary cut through, whose earlier messages may still be loaded. */
   split: string[];
   loaded: boolean;
   /** The approved plan that the running turn works on. */
@@ -33,7 +33,7 @@ export function addPage(history: History, { items, next }: Page<Exchange>): Hist
   };
 }
 
-/** A long turn comes in pieces, the earlier ones later. */
+/** Merges a page's piece of a long turn with the later part that is already loaded. */
 function join(piece: Exchange, rest: Exchange | undefined): Exchange {
   if (!rest) return piece;
   return {

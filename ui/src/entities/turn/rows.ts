@@ -8,7 +8,7 @@ const FIRST_ROW_MESSAGES = 16;
 export interface Row {
   key: string;
   exchange: Exchange;
-  /** The places of its messages in the turn. */
+  /** The index range of its messages in the turn. */
   from: number;
   to: number;
 }
@@ -35,10 +35,11 @@ export function rowShowing(history: History, id: string): string | undefined {
   for (const exchange of history.exchanges) {
     const messageId = exchange.cells.find((cell) => cell.cell_id === id)?.message_id ?? id;
     const place = exchange.turn.turn_id === id ? 0 : exchange.messages.findIndex((one) => one.message_id === messageId);
-    if (place >= 0)
+    if (place >= 0) {
       return rowsOf(history).find(
         (row) => row.exchange === exchange && row.from <= place && (place < row.to || row.to === 0),
       )?.key;
+    }
   }
   return undefined;
 }

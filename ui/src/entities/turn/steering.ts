@@ -16,10 +16,10 @@ interface Pending {
   sentAt: number;
 }
 
-/** Kept, since a long cell can hold a message up until the window is closed. */
+/** Persisted, since a long cell can delay a message until after the window is closed. */
 export const usePending = kept<Pending>("steering");
 
-/** Those whose reply this page will get. The others were sent before it was loaded. */
+/** The messages whose `steer` call is still in flight. Any others were sent before this page loaded. */
 const awaited = new Set<string>();
 
 const useReturnedIn = create<Record<string, true>>(() => ({}));
@@ -40,7 +40,7 @@ export async function steer(sessionId: string, text: string) {
   try {
     await call("steer", { session_id: sessionId, text });
   } catch (refusal) {
-    // It is not sent anew unasked: the user may just have stopped the turn.
+    // The turn has ended. Do not send the text as a new question: the user may just have stopped the turn.
     if (!isRefusal(refusal, "not_found")) throw refusal;
     giveBack(sessionId, text);
   } finally {

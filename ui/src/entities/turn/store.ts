@@ -14,7 +14,7 @@ const MESSAGES_AT_ONCE = 30;
 const view = sessionView(NO_HISTORY, reduceHistory);
 export const useHistory = view.store;
 
-/** Of every session, so that one opened in mid-reply shows all of it. */
+/** Covers every session, so that a session opened during a reply shows all of the reply. */
 export const useReplies = create<Replies>(() => ({}));
 
 export const useTurnRunning = () => useHistory(({ exchanges }) => exchanges.at(-1)?.turn.status === "running");
@@ -30,7 +30,7 @@ export const loadEarlier = () => pages.earlier(MESSAGES_AT_ONCE);
 
 export const revealed = revealer(pages, (id) => rowShowing(useHistory.getState(), id));
 
-/** Scrolls to a turn, or to one of its messages or cells, and marks it. False if the open session has none such. */
+/** Scrolls to a turn, or to one of its messages or cells, and highlights it. Returns false if it is not found. */
 export const revealTurn = (turnId: string): Promise<boolean> => revealed.reveal(turnId);
 
 export const conversation: Feature = {

@@ -1,4 +1,4 @@
-// Token counts as people read them.
+// Formats token counts.
 import type { Tokens } from "@/shared/api/bindings";
 import { strings } from "./strings";
 

@@ -6,7 +6,7 @@ import { call } from "@/shared/api/backend";
 import { without } from "@/shared/state/collections";
 import { attempt } from "@/shared/state/notices";
 
-/** By session. */
+/** The operation in progress, by session. */
 export const useBranching = create<Record<string, "rewinding" | "forking">>(() => ({}));
 
 function begin(sessionId: string, kind: "rewinding" | "forking", work: () => Promise<unknown>) {
@@ -21,7 +21,7 @@ export const rewind = (session_id: string, command: "undo_turn" | "redo_turn") =
 export const revertUnattributed = (session_id: string, turn_id: string) =>
   begin(session_id, "rewinding", () => call("revert_unattributed", { session_id, turn_id }));
 
-/** With a turn, as things were before it. */
+/** With `turn_id`, the fork has the state from before that turn. */
 export const fork = (session_id: string, turn_id?: string) =>
   begin(session_id, "forking", async () => {
     await saveEdits(session_id);

@@ -1,4 +1,4 @@
-// The files that are arriving, and those that just have, under the names that they got.
+// The files being copied into the workspace, and those just added, under their final names.
 import { X } from "lucide-react";
 import { cancelCopies, useArrivals } from "@/entities/file/arrivals";
 import { FileIcon } from "@/entities/file/FileIcon";

@@ -1,4 +1,4 @@
-// A cell that the agent ran: its output in view, its code a click away.
+// A cell that the agent ran, with its output shown and its code collapsed.
 import { ChevronRight } from "lucide-react";
 import { memo, useState } from "react";
 import { CellState } from "@/entities/cell/CellState";
@@ -17,7 +17,7 @@ import { strings } from "./strings";
 interface Props {
   stored: Cell;
   waiting: boolean;
-  /** Whether a missing package is offered. After a later cell, the agent has installed it or done without. */
+  /** Only the latest cell offers to install a missing package: after it, the agent installed it or did without. */
   latest: boolean;
 }
 
@@ -43,7 +43,7 @@ export const AgentCell = memo(function AgentCell({ stored, waiting, latest }: Pr
   );
 });
 
-/** In its place in the notebook, if it still has one. */
+/** Reruns the cell's notebook entry if it still has one, and otherwise runs the code as a new cell. */
 function runAgain(session_id: string, { cell_id, code, language }: Cell): Promise<unknown> {
   const entry = useEntries.getState().entries.find((one) => one.cell.cell_id === cell_id);
   return entry
@@ -51,7 +51,7 @@ function runAgain(session_id: string, { cell_id, code, language }: Cell): Promis
     : call("run_repl", { session_id, code, language });
 }
 
-/** The first line that says more than which libraries are used. */
+/** The first line that is not blank or an import. */
 function gist(code: string): string {
   const lines = code.slice(0, 2000).trim().split("\n");
   return lines.find((line) => !/^(?:\s*$|import |from \S+ import |library\()/.test(line)) ?? lines[0] ?? "";

@@ -26,7 +26,7 @@ export function Composer({ onSend }: { onSend: () => void }) {
   const openId = useOpenId();
   const text = useDraft(openId, "question");
   const running = useTurnRunning();
-  // Until the settings have come, the backend is the judge of that.
+  // Until the settings have loaded, let the backend decide whether there is a model.
   const lacksModel = useSettings()?.models.length === 0;
   const mode = useMode(openId);
   const plan = mode !== "ask";
@@ -36,7 +36,7 @@ export function Composer({ onSend }: { onSend: () => void }) {
   const empty = text.trim() === "";
 
   useEffect(() => {
-    // The first cell makes a session too, and its author is still typing.
+    // Running a first cell also opens a session. Do not take the focus from its editor.
     if (!document.activeElement?.closest(".editor")) field.current?.focus();
   }, [openId]);
 
@@ -44,7 +44,7 @@ export function Composer({ onSend }: { onSend: () => void }) {
   const fitted = useRef("");
   useLayoutEffect(() => {
     if (!field.current) return;
-    // Text that only grew needs no less room, and the field is laid out alone while its height stays.
+    // Text that only grew cannot need less height. Skipping the reset avoids laying out the whole pane.
     if (!text.startsWith(fitted.current)) field.current.style.height = "auto";
     fitted.current = text;
     field.current.style.height = `${field.current.scrollHeight}px`;

@@ -23,7 +23,7 @@ export function StepJob({ result }: { result: string }) {
   return job && <Followed job={job} />;
 }
 
-/** Those that no step of the turn shows: a cell or a child submitted them. */
+/** The jobs that no step of the turn shows, because a cell or a child agent submitted them. */
 export function OtherJobs({ exchange: { turn, messages } }: { exchange: Exchange }) {
   const turnIds = [turn.turn_id, ...useChildrenOfTurn(turn.turn_id).map((child) => child.turn.turn_id)];
   const ofTurn = useJobsWhere(({ turn_id }) => turn_id !== null && turnIds.includes(turn_id));
@@ -32,7 +32,7 @@ export function OtherJobs({ exchange: { turn, messages } }: { exchange: Exchange
     .flatMap((message) => message.tool_calls)
     .filter((call) => unwrapCall(call.name, call.arguments).name === "submit_job")
     .map((call) => messages.find((message) => message.call_id === call.id)?.content);
-  // A job is announced just before the result that names it.
+  // A job's event arrives just before the tool result that names it, so wait for all results.
   if (results.includes(undefined)) return null;
   return ofTurn
     .filter((job) => !results.some((result) => result?.includes(job.job_id)))
@@ -55,7 +55,7 @@ function Followed({ job }: { job: Job }) {
   );
 }
 
-/** For the session's last turn. The agent hears of a job only when it is next asked something. */
+/** Shown on the last turn, since the agent learns that a job has ended only when it is next asked something. */
 export function OfferToContinue({ turn: { finished_at } }: { turn: Turn }) {
   const [sent, setSent] = useState(false);
   const names = useJobsWhere(

@@ -1,4 +1,4 @@
-// One piece of a turn, whichever agent's it is.
+// Renders one part of a turn, for the root agent or a child.
 import { useState } from "react";
 import type { Exchange } from "@/shared/api/bindings";
 import { Markdown } from "@/shared/markdown/Markdown";
@@ -9,7 +9,7 @@ import { strings } from "./strings";
 
 const QUESTION_CHARS = 2000;
 
-/** `last` is for the session's last turn. Children are drawn by the caller. */
+/** `last` is true in the session's last turn. The caller renders the parts that list child agents. */
 export function PartView({ part, exchange, last = false }: { part: Part; exchange: Exchange; last?: boolean }) {
   const { turn, cells } = exchange;
   switch (part.kind) {
@@ -37,7 +37,7 @@ export function PartView({ part, exchange, last = false }: { part: Part; exchang
 }
 
 interface QuestionProps {
-  /** Its message, once it is stored. */
+  /** The message's id, once it is stored. */
   id?: string;
   text: string;
   plan?: boolean;

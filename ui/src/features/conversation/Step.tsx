@@ -1,4 +1,4 @@
-// One call of a tool, with its arguments and result a click away.
+// One tool call, which expands to show its arguments and result.
 import { Check, ChevronRight } from "lucide-react";
 import { useMemo, useState } from "react";
 import { useJobs } from "@/features/jobs/store";

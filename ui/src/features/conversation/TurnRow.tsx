@@ -11,7 +11,7 @@ interface Props {
   exchange: Exchange;
   from: number;
   to: number;
-  /** Whether it is of the session's last turn. */
+  /** Whether the row belongs to the session's last turn. */
   last: boolean;
 }
 

@@ -20,7 +20,7 @@ export function Welcome() {
   const hasModel = useSettings()?.models.length !== 0;
 
   function suggest(text: string) {
-    // One suggestion takes the place of another, but never of the user's own words.
+    // A suggestion replaces an earlier suggestion, but never text that the user typed.
     const lines = draftOf(openId, "question").split("\n");
     const own = lines.filter((line) => !words.suggestions.includes(line)).join("\n");
     setDraft(openId, "question", own.trim() ? `${own}\n${text}` : text);

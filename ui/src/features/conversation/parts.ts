@@ -8,10 +8,10 @@ export type Part = { key: string } & (
   | { kind: "step"; call: ToolCall; result: Message | undefined }
 );
 
-/** Its summary comes again as the turn's last message. */
+/** This tool's call is hidden, since its summary is repeated as the turn's last message. */
 const FINALIZE = "finalize_response";
 
-/** A turn, of which only the messages at these places are shown. */
+/** A turn, with the index range of the messages to show. */
 export type Stretch = Exchange & { from?: number; to?: number };
 
 /** `children` are those that the turn's own agent delegated to. Each follows the reply that asked for it. */
@@ -25,10 +25,11 @@ export function partsOf({ messages, cells, from = 0, to }: Stretch, children: Ch
     if (role === "user") return [{ key, kind: key === question?.message_id ? "question" : "steer", text: content }];
     if (role !== "assistant") return [];
     const cell = cellOf.get(key);
-    // An answer that was sent back for its numbers has no marks, so it must not pass for the answer.
+    // An answer that was sent back over untraced numbers has no marks. Show it as a draft, not as the answer.
     const isAnswer = !cell && tool_calls.length === 0 && !/```|~~~/.test(content);
-    if (isAnswer && /\d/.test(content) && messages[from + place + 1]?.role === "assistant")
+    if (isAnswer && /\d/.test(content) && messages[from + place + 1]?.role === "assistant") {
       return [{ key, kind: "draft", text: content }];
+    }
     const [before, after] = cell ? aroundFence(content, cell.code) : [content, ""];
     const steps = tool_calls
       .filter((call) => call.name !== FINALIZE)

@@ -1,4 +1,4 @@
-// What a tool call is called, and what it is about, in a line.
+// The one-line summary of a tool call: a label and its subject.
 import { strings as sourceStrings } from "@/entities/source/strings";
 import type { JsonValue } from "@/shared/api/bindings";
 import { strings } from "./strings";
@@ -7,7 +7,7 @@ type Arguments = Partial<Record<string, JsonValue>>;
 
 const SUBJECT_CHARS = 200;
 
-/** The tool that is meant, also when it is called through `call_tool`. */
+/** Returns the tool's name and arguments, looking through a `call_tool` wrapper. */
 export function unwrapCall(name: string, given: JsonValue | undefined): { name: string; named: Arguments } {
   const named: Arguments = typeof given === "object" && given !== null && !Array.isArray(given) ? given : {};
   return name === "call_tool" && typeof named.name === "string"
@@ -17,12 +17,12 @@ export function unwrapCall(name: string, given: JsonValue | undefined): { name: 
 
 export function describeCall(called: string, given: JsonValue | undefined): { label: string; subject: string } {
   const { name, named } = unwrapCall(called, given);
-  const { database } = named;
-  const inDatabase = name === "science_search" ? strings.search : name === "science_fetch" ? strings.fetch : null;
-  const label =
-    inDatabase && typeof database === "string"
-      ? inDatabase(sourceStrings.database(database.slice(0, 40)))
-      : labelOf(name);
+  let label = labelOf(name);
+  if (typeof named.database === "string") {
+    const database = sourceStrings.database(named.database.slice(0, 40));
+    if (name === "science_search") label = strings.search(database);
+    if (name === "science_fetch") label = strings.fetch(database);
+  }
   return { label, subject: subjectOf(name, named).slice(0, SUBJECT_CHARS) };
 }
 

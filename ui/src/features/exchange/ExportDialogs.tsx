@@ -1,4 +1,4 @@
-// The questions that come before an export is written.
+// The dialogs that can precede an export: a package's contents, and the confirmation to overwrite a file.
 import { systemName } from "@/entities/file/paths";
 import { Confirm } from "@/shared/design/Confirm";
 import { drawnOnDemand } from "@/shared/state/drawnOnDemand";

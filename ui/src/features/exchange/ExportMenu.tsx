@@ -1,4 +1,4 @@
-// The forms in which a session can leave Assay.
+// The menu of export formats.
 import { FileText, Globe, History, NotebookText, Package, Quote, Share } from "lucide-react";
 import type { Session } from "@/shared/api/bindings";
 import { Menu, MenuItem } from "@/shared/design/Menu";

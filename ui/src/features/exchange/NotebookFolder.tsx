@@ -1,4 +1,4 @@
-// Offers an imported notebook the folder that it came from, where its paths lead to its data.
+// Offers to make an imported notebook's original folder its workspace, so that its relative paths find its data.
 import { X } from "lucide-react";
 import { systemName } from "@/entities/file/paths";
 import { useHasFiles } from "@/entities/file/store";

@@ -1,4 +1,4 @@
-// The ways to start a session from something that exists.
+// The menu that opens a folder, a notebook or a package as a session.
 import { FolderOpen, NotebookText, PackageOpen } from "lucide-react";
 import { pickFiles, pickFolder } from "@/shared/api/backend";
 import { Menu, MenuItem } from "@/shared/design/Menu";

@@ -21,12 +21,12 @@ export const dismissExport = (sessionId: string) => useExports.setState((all) =>
 interface Questions {
   /** The session whose package is being listed. */
   packaged: Session | null;
-  /** A file that has changed outside Assay, and what writes over it. */
+  /** A file that has changed outside Assay, and the action that overwrites it. */
   changedFile: { path: string; overwrite: () => void } | null;
 }
 export const useExportQuestions = create<Questions>(() => ({ packaged: null, changedFile: null }));
 
-/** The first is the one that is offered. */
+/** The allowed extensions. The first is the default. */
 function endingsOf(format: Format): string[] {
   if (format === "html") return ["html"];
   if (format === "markdown") return ["md"];
@@ -36,7 +36,7 @@ function endingsOf(format: Format): string[] {
   return new Set(code.map(({ cell }) => cell.language)).size > 1 ? ["qmd"] : ["ipynb", "qmd"];
 }
 
-/** A notebook or a report. If the file has changes that the session lacks, the user is asked first. */
+/** Writes a notebook or a report. If the file has changes that the session lacks, the user is asked first. */
 async function writeDocument(format: Format, session_id: string, path: string, overwrite = false) {
   const writing =
     format === "html" || format === "markdown"
@@ -51,9 +51,12 @@ async function writeDocument(format: Format, session_id: string, path: string, o
   }
 }
 
-/** GTK adds no ending. The dialog comes back with one, since only the dialog asks before a file is replaced. */
+/**
+ * GTK adds no extension. If it is missing, reopen the dialog with it added, since only the dialog confirms overwriting.
+ */
 async function destination(format: Format, stem: string): Promise<string | null> {
-  const [name, extensions] = [strings.formats[format].label, endingsOf(format)];
+  const name = strings.formats[format].label;
+  const extensions = endingsOf(format);
   const path = await pickDestination(strings.export, `${stem}.${extensions[0]}`, { name, extensions });
   const fits = path === null || extensions.some((ending) => path.toLowerCase().endsWith(`.${ending}`));
   return fits ? path : destination(format, path);

@@ -1,4 +1,4 @@
-// Makes sessions of folders, notebooks and packages.
+// Opens folders, notebooks and packages as sessions.
 import { create } from "zustand";
 import { systemName } from "@/entities/file/paths";
 import { enter, useSessions } from "@/entities/session/store";
@@ -8,13 +8,13 @@ import { kept } from "@/shared/state/kept";
 import { report } from "@/shared/state/notices";
 import { isPackage } from "./drops/intent";
 
-/** How many files are being read in. */
+/** How many files are being imported. */
 export const useOpening = create<number>(() => 0);
 
 /** For each session made from a notebook, the folder that the notebook lay in. */
 export const useNotebookFolders = kept<string>("notebook-folders", (sessionId) => sessionId);
 
-/** What is opened from a private project stays private. */
+/** New sessions go into the open session's project, so that work opened from a private project stays private. */
 function openProject() {
   const { sessions, openId } = useSessions.getState();
   return sessions.find((session) => session.session_id === openId)?.project_id;
@@ -25,7 +25,7 @@ export async function openInPlace(workspace: string) {
   enter(await call("create_session", { workspace, name, project_id: openProject() }));
 }
 
-/** One that is refused does not hold up the others. */
+/** A file that fails to import does not stop the others. */
 export async function openAsSessions(paths: string[]) {
   const project_id = openProject();
   useOpening.setState((count) => count + paths.length, true);

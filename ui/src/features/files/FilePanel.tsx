@@ -21,7 +21,7 @@ export function FilePanel() {
   const { path, version, side } = file;
   function close({ detail }: MouseEvent) {
     closeFile();
-    // A key pressed it, and the focus would go with the button.
+    // A `detail` of 0 means the keyboard. Move the focus, which would otherwise be lost with the button.
     if (detail === 0) document.querySelector<HTMLElement>('.file-row[data-shown="true"] .file')?.focus();
   }
   const current = (

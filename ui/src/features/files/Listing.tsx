@@ -41,7 +41,7 @@ export function Listing({ session, path }: { session: Session; path: string }) {
   );
 }
 
-/** The row that gets the focus once it is drawn. A renamed file has a new one. */
+/** The path of the row to focus once it is rendered. Renaming a file replaces its row. */
 const useAwaited = create<string | null>(() => null);
 
 const Row = memo(function Row({ session, path, is_dir, size }: FileEntry & { session: Session }) {
@@ -49,8 +49,10 @@ const Row = memo(function Row({ session, path, is_dir, size }: FileEntry & { ses
   const [editsAtRisk, setEditsAtRisk] = useState<string[]>([]);
   const isOpen = useFolder(path) !== undefined;
   const isShown = useOpened(({ file }) => file?.path === path);
-  const [id, name] = [session.session_id, nameOf(path)];
+  const id = session.session_id;
+  const name = nameOf(path);
 
+  const FolderIcon = isOpen ? FolderOpen : Folder;
   const button = useRef<HTMLButtonElement>(null);
   const isAwaited = useAwaited((awaited) => awaited === path) && !renaming;
 
@@ -100,7 +102,7 @@ const Row = memo(function Row({ session, path, is_dir, size }: FileEntry & { ses
             onClick={open}
             onKeyDown={({ key }) => key === "F2" && setRenaming(true)}
           >
-            {!is_dir ? <FileIcon path={path} /> : isOpen ? <FolderOpen /> : <Folder />}
+            {is_dir ? <FolderIcon /> : <FileIcon path={path} />}
             <span className="truncate">{name}</span>
             {!is_dir && <small>{formatBytes(size)}</small>}
           </button>

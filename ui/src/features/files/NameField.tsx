@@ -1,7 +1,7 @@
 // Where a file's name is typed.
 import { strings } from "./strings";
 
-/** `onDone` gets null if the user gave up. */
+/** `onDone` gets null if the user cancels. */
 export function NameField({ name, onDone }: { name: string; onDone: (name: string | null) => void }) {
   return (
     <input

@@ -10,7 +10,7 @@ import { strings } from "./strings";
 
 export const revealFile = ({ workspace }: Session, path: string) => reveal(systemPath(workspace, path));
 
-/** As a paste, because that never overwrites. */
+/** Uses `paste_file`, because that never overwrites. */
 export async function createFile(session_id: string, name: string) {
   const { files } = await call("paste_file", { session_id, name, base64: "" });
   refreshSoon();
@@ -30,7 +30,7 @@ export async function renameFile(session_id: string, path: string, name: string)
   refreshSoon();
 }
 
-/** Unsaved edits go too, so the user is asked first if there are any. */
+/** Also discards unsaved edits, so the caller must first ask the user if there are any. */
 export async function trashFile(session_id: string, path: string) {
   await call("trash_file", { session_id, path });
   for (const edited of draftPathsWithin(session_id, path)) setDraft({ sessionId: session_id, path: edited }, null);

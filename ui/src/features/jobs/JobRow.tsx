@@ -1,4 +1,4 @@
-// A job in one line: its name, its place, how it is doing and for how long.
+// A job in one line: its name, its compute target, its state and its duration.
 import { Server } from "lucide-react";
 import { useEffect, useState, type ComponentProps } from "react";
 import type { Job } from "@/shared/api/bindings";
@@ -33,7 +33,7 @@ function Elapsed({ since }: { since: number }) {
   return <small>{inSeconds(now - since)}</small>;
 }
 
-/** A scheduler knows no finer times, and its clock may be ahead of ours. */
+/** Schedulers report whole seconds, and their clock may be ahead of ours. */
 function inSeconds(ms: number): string {
   const seconds = Math.max(Math.round(ms / 1000), 0);
   return seconds < 60 ? strings.seconds(seconds) : formatDuration(ms);

@@ -17,7 +17,7 @@ export function Log({ sessionId, job }: { sessionId: string; job: Job }) {
   const { tail, failure } = useTail(sessionId, job.job_id, isLive(job));
   const text = useMemo(() => Anser.ansiToText(overwrite(tail?.text ?? "")), [tail]);
   const feed = useRef<FeedHandle>(null);
-  const silence = job.state === "queued" ? strings.notStarted : isLive(job) ? strings.silentSoFar : strings.silent;
+
   return (
     <Feed ref={feed}>
       {tail?.isCut && <p className="hint">{strings.logCut}</p>}
@@ -26,10 +26,15 @@ export function Log({ sessionId, job }: { sessionId: string; job: Job }) {
           {text}
         </pre>
       )}
-      {tail?.text === "" && <p className="hint">{silence}</p>}
+      {tail?.text === "" && <p className="hint">{emptyLogHint(job)}</p>}
       {failure !== null && job.unreachable === null && <Callout tone="error">{failure}</Callout>}
     </Feed>
   );
+}
+
+function emptyLogHint(job: Job) {
+  if (job.state === "queued") return strings.notStarted;
+  return isLive(job) ? strings.silentSoFar : strings.silent;
 }
 
 function watchVisibility(onChange: () => void) {
@@ -45,7 +50,8 @@ function useTail(session_id: string, job_id: string, live: boolean) {
 
   useEffect(() => {
     if (hidden) return;
-    let [wanted, timer] = [true, 0];
+    let wanted = true;
+    let timer = 0;
     async function read() {
       let grew = false;
       try {

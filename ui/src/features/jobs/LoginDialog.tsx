@@ -1,4 +1,4 @@
-// The questions of ssh: passwords, second factors and new host keys.
+// Shows ssh's prompts: passwords, second factors and new host keys.
 import { useEffect, useId, useRef, useState } from "react";
 import { useSettingsState } from "@/entities/settings/store";
 import type { LoginPrompt } from "@/shared/api/bindings";
@@ -22,7 +22,7 @@ export function LoginDialog() {
   return prompt && <Question key={`${prompt.request_id} ${inSettings}`} login={prompt} />;
 }
 
-/** The rest of a sentence that is being typed elsewhere must not be sent as a password. */
+/** If the user is typing elsewhere, the field is not focused: the rest of a sentence must not become a password. */
 function isWriting(): boolean {
   const field = document.activeElement;
   if (field instanceof HTMLTextAreaElement) return field.value !== "";

@@ -1,4 +1,4 @@
-// Adds a place to run jobs, or changes a saved one.
+// Adds a compute target (a machine or cluster that runs jobs), or edits a saved one.
 import { call } from "@/shared/api/backend";
 import type { Compute } from "@/shared/api/bindings";
 import { Choice } from "@/shared/design/Choice";
@@ -65,7 +65,7 @@ export function PlaceForm({ saved, taken, onDone }: { saved?: Compute; taken: st
   }
 
   async function save() {
-    // The backend would take it for a change to that place.
+    // The backend would treat a duplicate name as an edit of the existing target.
     if (!saved && taken.includes(place.name)) throw new Error(words.taken(place.name));
     await call("save_compute", place);
     close();

@@ -1,4 +1,4 @@
-// The settings' page of places to run jobs: listed, tested and deleted.
+// The settings page that lists, tests and deletes compute targets.
 import { Pencil, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { call } from "@/shared/api/backend";
@@ -16,7 +16,7 @@ const words = strings.places;
 const read = () => everyItem((page) => call("list_computes", page));
 
 export function Places({ settings }: { settings: Settings }) {
-  // A change of a place is announced as a change of the settings.
+  // A change to a target arrives as `settings_changed`, so reload when the settings change.
   const { value: places, failure } = useFetched(read, settings);
   const [editing, setEditing] = useState<Compute | "new" | null>(null);
   if (editing !== null) {

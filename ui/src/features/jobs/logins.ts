@@ -1,4 +1,4 @@
-// The questions of ssh that wait for an answer. They belong to no session.
+// The ssh prompts that wait for an answer. They belong to no session.
 import { create } from "zustand";
 import { call } from "@/shared/api/backend";
 import type { LoginPrompt } from "@/shared/api/bindings";
@@ -9,7 +9,7 @@ import type { Feature } from "@/shared/state/feature";
 
 export const useLogins = create<{ open: LoginPrompt[] }>(() => ({ open: [] }));
 
-/** A list that was sent before a question closed may arrive after it. */
+/** Closed prompts are remembered, since an older list that still has one may arrive later. */
 const closed = new Set<string>();
 
 function add(more: LoginPrompt[]) {
@@ -22,10 +22,10 @@ export function forgetLogin(requestId: string) {
   useLogins.setState(({ open }) => ({ open: open.filter((prompt) => prompt.request_id !== requestId) }));
 }
 
-/** Jobs are picked up as the app starts, so ssh may ask before the page hears events. */
+/** Jobs are resumed as the app starts, so ssh may prompt before the page has subscribed to events. */
 export const loadLogins = () => everyItem((page) => call("list_logins", page)).then(add);
 
-/** Null gives up the connection. */
+/** A null `text` cancels the connection. */
 export function answerLogin(request_id: string, text: string | null) {
   forgetLogin(request_id);
   return call("answer_login", { request_id, text }).catch(unlessGone);

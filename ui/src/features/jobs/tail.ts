@@ -12,7 +12,7 @@ export interface Tail {
 
 export function extended(tail: Tail | null, { text, skipped }: JobLog): Tail {
   if (tail && text === "" && skipped === 0) return tail;
-  // What came before a gap would read as if it led up to the new piece.
+  // After a gap, drop the earlier text, which would look as if it led straight into the new piece.
   const whole = skipped > 0 ? text : (tail?.text ?? "") + text;
   if (whole.length <= MOST_CHARS) return { text: whole, isCut: skipped > 0 || Boolean(tail?.isCut) };
   const end = whole.slice(-MOST_CHARS);

@@ -91,7 +91,7 @@ export function KernelMenu({ language, kernel }: { language: Language; kernel: K
   );
 }
 
-/** Many environments are named by their path or their version, and neither is said twice. */
+/** Many environments are named after their path or version, which the label then does not repeat. */
 function labelOf(name: string, version: string | null, interpreter: string): string {
   if (version === null || name.includes(version)) return name;
   return name === interpreter ? version : `${name} · ${version}`;

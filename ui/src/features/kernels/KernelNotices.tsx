@@ -1,4 +1,4 @@
-// What stands between the user and a working kernel, each with its way out.
+// Notices about kernel problems, each with an action that resolves it.
 import { Fragment, useState } from "react";
 import { strings as cellStrings } from "@/entities/cell/strings";
 import { build, STARTER_NAMES, useIsBuilding, useJobs } from "@/entities/kernel/environmentJobs";
@@ -67,7 +67,7 @@ function Ended({ language, error, hasCheckpoint }: { language: Language; error: 
 
   if (building) return null;
   if (ready) return <Callout tone="success">{envStrings.offered(name)}</Callout>;
-  // The interpreter has worked before, so the way on is the checkpoint below.
+  // The interpreter has worked before, so the checkpoint notice below is the only action needed.
   if (hasCheckpoint && !lacking) return <Callout tone="error">{error}</Callout>;
   return (
     <Callout tone="error">
@@ -76,7 +76,7 @@ function Ended({ language, error, hasCheckpoint }: { language: Language; error: 
         <button className="button small" onClick={() => showSettings("environments")}>
           {strings.chooseInterpreter}
         </button>
-        {/* It comes late, so it goes last, and moves no button from under the pointer. */}
+        {/* This button appears late, so it goes last, where it shifts no other button. */}
         {lacking && session && (
           <button className="button small primary" onClick={() => attempt(setUp(session.session_id))}>
             {envStrings.offer(name)}

@@ -7,7 +7,7 @@ import type { Cell } from "@/shared/api/bindings";
 import { Callout } from "@/shared/design/Callout";
 import { CellInput } from "./CellInput";
 
-/** Where the cell can be run again, a missing package is offered too. */
+/** With `again`, the cell can be rerun, so installing a missing package is offered too. */
 export function CellNotes({ cell, again }: { cell: Cell; again?: { sessionId: string; onRun: () => void } }) {
   const long = useClocks((all) => all[cell.cell_id]?.long);
   // A child is stopped from its own row.

@@ -1,4 +1,4 @@
-// Two presses of a key are too few to lose every variable by.
+// Confirms a kernel restart from the `0 0` shortcut, which is easy to press by accident and clears every variable.
 import { strings as cellStrings } from "@/entities/cell/strings";
 import { select, useRestarting, useSelection } from "@/entities/notebook/store";
 import { inSession } from "@/entities/session/store";

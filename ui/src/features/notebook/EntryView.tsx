@@ -1,4 +1,4 @@
-// One place in the notebook: its text, its state and its outputs.
+// One notebook entry: its source, its state and its outputs.
 import { Play } from "lucide-react";
 import { memo, useEffect, useRef, type FocusEvent, type KeyboardEvent, type MouseEvent } from "react";
 import { CellState } from "@/entities/cell/CellState";
@@ -74,7 +74,7 @@ export const EntryView = memo(function EntryView({ sessionId, entry, first, last
   }
 
   function startEditing(event: MouseEvent) {
-    // Text that was just marked is about to be copied.
+    // Do not start editing if the click selected text, which the user probably wants to copy.
     if (getSelection()?.isCollapsed !== false) select(id, { at: { x: event.clientX, y: event.clientY } });
   }
 

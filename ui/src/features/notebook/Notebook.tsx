@@ -31,7 +31,7 @@ export function Notebook() {
   const language = syntax === "r" ? "r" : "python";
   const deleted = useDeleted(openId);
   const empty = entries.length === 0;
-  // A notebook that came from elsewhere is read from its start; one's own, from where the work stopped.
+  // An imported notebook opens at its top. Any other opens at its end, where the work stopped.
   const unread = next === null && areImported(entries);
   return (
     <section className="pane notebook" aria-label={strings.pane}>

@@ -16,13 +16,13 @@ type Text = Pick<Entry["cell"], "code" | "kind" | "language">;
 
 const textOf = (entry: Entry): Text => ({ code: codeOf(entry), kind: entry.cell.kind, language: entry.cell.language });
 
-/** It can be pasted into another session. A cell that was cut is itself put back, so that it keeps its outputs. */
+/** The cell clipboard, shared by all sessions. Pasting a cut cell restores that cell, so it keeps its outputs. */
 let copied: { text: Text; cutCellId?: string } | undefined;
 
 async function place(request: (sessionId: string) => Promise<Entry>, caret?: Caret) {
   const added = await view.load(
     request,
-    // Above the first entry that has been read, `putEntry` would leave it out.
+    // Insert it first, since `putEntry` ignores an unknown entry above the first loaded one.
     (state, added) => putEntry({ ...state, entries: upsert(state.entries, added, (one) => one.entry_id) }, added),
   );
   if (added) select(added.entry_id, caret);
@@ -54,7 +54,7 @@ async function drop(sessionId: string, entry: Entry): Promise<string> {
   const earlierIds = await unfinishedBefore(sessionId, cell);
   await call("delete_cell", { session_id: sessionId, entry_id: entryId });
   setDeleted(sessionId, [...deletedIn(sessionId), { entryId, cellId, earlierIds, before }]);
-  // The next key must not find it, though its event may still be on the way.
+  // Remove it now, so that the next key press cannot act on it before its event arrives.
   useEntries.setState(({ entries }) => ({ entries: entries.filter((one) => one.entry_id !== entryId) }));
   return cellId;
 }
@@ -75,7 +75,7 @@ async function putBack(sessionId: string, gone: Deleted, before: string | undefi
       others().map((one) => (one.before === gone.entryId ? { ...one, before: added?.entry_id } : one)),
     );
   } catch (refusal) {
-    // One that is back already must not block those that were deleted before it.
+    // Forget a cell that is already restored, or it would block restoring those deleted before it.
     if (isRefusal(refusal, "invalid")) setDeleted(sessionId, others());
     throw refusal;
   }

@@ -9,7 +9,7 @@ import type { Action } from "./keys";
 
 const step = (offset: number) => (entry: Entry) => select((neighbour(entry, offset) ?? entry).entry_id);
 
-/** The others belong to the editor. */
+/** The editor handles the actions that are missing here. */
 const WORK: Partial<Record<Action, (entry: Entry, sessionId: string) => unknown>> = {
   edit: (entry) => select(entry.entry_id, { at: "end" }),
   runAndAdvance: (entry) => finish(entry, true),
@@ -37,7 +37,9 @@ const WORK: Partial<Record<Action, (entry: Entry, sessionId: string) => unknown>
 
 let working: Promise<unknown> = Promise.resolve();
 
-/** Keys can come faster than the store answers. Each waits for the last, and acts on the cell that it left selected. */
+/**
+ * Keys can come faster than the backend answers, so actions are queued. Each acts on the cell selected when it starts.
+ */
 export function perform(sessionId: string, action: Action) {
   working = working
     .then(() => {

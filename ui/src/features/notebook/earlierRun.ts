@@ -25,7 +25,7 @@ function replacedBy(cell: Cell, known: Record<string, Cell>): { cells: Cell[]; u
   return { cells, unknownId: null };
 }
 
-/** A run that has ended is given only for code that is at rest. One that goes on is always given, as it may ask for input. */
+/** A finished run is returned only for an idle code cell. A running one always is, since it may ask for input. */
 export function useEarlierRun(sessionId: string, cell: Cell, activity: Activity): EarlierRun | undefined {
   // The entry's own cells are remembered, so that outputs stay on the page without a gap when an edit is stored.
   const [known, setKnown] = useState<Record<string, Cell>>({});

@@ -1,9 +1,9 @@
-// Jupyter's keys: which there are, and which of them a press completes.
+// Jupyter's keyboard shortcuts, and the matching of key presses to them.
 import { strings } from "./strings";
 
 export type Action = keyof typeof strings.keys;
 
-/** Alternatives. A space parts presses that follow each other, and Ctrl stands for ⌘ too. */
+/** Each action's alternative shortcuts. A space separates successive presses, and Ctrl also stands for ⌘. */
 const KEYS: Record<Action, string[]> = {
   edit: ["Enter"],
   leave: ["Esc"],
@@ -43,7 +43,7 @@ type Press = Pick<
 >;
 
 function nameOf({ key, code, ctrlKey, metaKey, altKey, shiftKey }: Press): string {
-  // A layout without Latin letters, or an input method, still has the keys in their places.
+  // Use the physical key with an input method, or on a layout without Latin letters.
   const placed = /^(?:[ -~]|Enter)$/.test(key) ? undefined : /^(?:Key|Digit)(.)$/.exec(code)?.[1];
   const name = placed ?? NAMES[key] ?? (key.length === 1 ? key.toUpperCase() : key);
   // Some layouts need Shift for a digit.

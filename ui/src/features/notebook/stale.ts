@@ -14,7 +14,7 @@ const CHANGES = new Set([
   "kernel_status",
 ]);
 
-/** By entry, the names joined, so that an unchanged entry is not drawn again. */
+/** The changed variables of each entry, joined into a string so that an unchanged entry does not render again. */
 const useStale = create<Record<string, string>>(() => ({}));
 
 export const useChangedInputs = (entryId: string) => useStale((all) => all[entryId]);
@@ -24,7 +24,8 @@ let timer: number | undefined;
 let asked = 0;
 
 async function load() {
-  const [session_id, mine] = [sessionId, ++asked];
+  const session_id = sessionId;
+  const mine = ++asked;
   if (session_id === null) return;
   const found = await everyItem((page) => call("list_stale", { session_id, ...page })).catch(unlessGone);
   if (!found || mine !== asked) return;

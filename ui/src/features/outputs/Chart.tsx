@@ -40,7 +40,7 @@ export function Chart({ figure, place }: { figure: JsonValue; place: FigureRef }
 
 const PATIENCE_MS = 20_000;
 
-/** The chart as it is zoomed now. What the frame says is not trusted, and is only ever shown as an image. */
+/** An SVG of the chart at its current zoom. The frame's reply is untrusted, and is only ever shown as an image. */
 function pictureOf(frame?: HTMLIFrameElement | null): Promise<string> {
   return new Promise((resolve, reject) => {
     const { port1, port2 } = new MessageChannel();

@@ -21,7 +21,7 @@ export function HtmlFrame({ html, library, firstHeight = 24 }: Props) {
 
   useEffect(() => {
     function resize({ source, data }: MessageEvent<{ height?: unknown } | null>) {
-      // The frame's origin is opaque, so only `source` tells who is speaking.
+      // The frame's origin is opaque, so only `source` identifies the sender.
       if (source !== frame.current?.contentWindow || !Number.isFinite(data?.height)) return;
       setHeight(Math.min(Math.max(Number(data?.height), 0), MOST_HEIGHT));
     }

@@ -1,4 +1,4 @@
-// All that a cell showed.
+// All of a cell's outputs.
 import { memo, useState } from "react";
 import type { Cell, Output } from "@/shared/api/bindings";
 import { Boundary } from "@/shared/design/Boundary";

@@ -1,4 +1,4 @@
-// The best form of a value that comes in several.
+// Renders the best available MIME type of a rich output.
 import { useMemo, type ReactNode } from "react";
 import type { FigureRef, JsonValue } from "@/shared/api/bindings";
 import { Code } from "@/shared/editor/Code";

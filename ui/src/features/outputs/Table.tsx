@@ -1,4 +1,4 @@
-// A data frame, in the app's own type.
+// A data frame, rendered in the app's own style.
 import { useState } from "react";
 import type { PlainTable, TableCell } from "./plainTable";
 import { strings } from "./strings";

@@ -16,7 +16,7 @@ export interface PlainTable {
 
 const ALLOWED = new Set(["div", "p", "small", "style", "table", "caption", "thead", "tbody", "tr", "th", "td"]);
 
-/** Null if there is more to it than that, or if it has a look of its own. */
+/** Null if the HTML holds more than one plain table, or has styles of its own. */
 export function readPlainTable(html: string): PlainTable | null {
   if (!html.includes("<table")) return null;
   const page = new DOMParser().parseFromString(html, "text/html");
@@ -27,7 +27,8 @@ export function readPlainTable(html: string): PlainTable | null {
 
   const rows = (selector: string) =>
     [...table.querySelectorAll(selector)].map((row) => [...row.children].map(readCell));
-  const [head, body] = [rows("thead > tr"), rows("tbody > tr")];
+  const head = rows("thead > tr");
+  const body = rows("tbody > tr");
   for (const part of page.querySelectorAll("style, thead, tbody")) part.remove();
   return { head, body, note: page.body.textContent.trim() };
 }

@@ -20,6 +20,11 @@ export function readBars(text: string): Bar[] | null {
 }
 
 function readBar(line: string): Bar | null {
-  const [, label = "", percent = R.exec(line)?.[1], detail = ""] = TQDM.exec(line) ?? [];
-  return percent === undefined ? null : { label, percent: Number(percent), detail: detail.trim() };
+  const tqdm = TQDM.exec(line);
+  if (tqdm) {
+    const [, label = "", percent, detail = ""] = tqdm;
+    return { label, percent: Number(percent), detail: detail.trim() };
+  }
+  const percent = R.exec(line)?.[1];
+  return percent === undefined ? null : { label: "", percent: Number(percent), detail: "" };
 }

@@ -1,6 +1,10 @@
 // Shortens and colours a traceback that came without colours, so that the eye finds the user's own lines and the error.
 
-const [BOLD, DIM, UNDERLINE, RED, CYAN] = [1, 2, 4, 31, 36];
+const BOLD = 1;
+const DIM = 2;
+const UNDERLINE = 4;
+const RED = 31;
+const CYAN = 36;
 const paint = (style: number | string, text: string) => `\x1b[${style}m${text}\x1b[0m`;
 
 /** A frame of Python's in an installed package, the standard library or compiled code, with its lines of source. */
@@ -14,7 +18,8 @@ export const withoutLibraryFrames = (text: string) => text.replace(LIBRARY_FRAME
 
 /** Carets lose their place when the line above them wraps, so what they point at is underlined instead. */
 function underline(pair: string, source: string, indent: string, carets: string) {
-  const [start, end] = [indent.length, indent.length + carets.length];
+  const start = indent.length;
+  const end = indent.length + carets.length;
   if (end > source.length || /[^ -~]/.test(source)) return pair;
   return source.slice(0, start) + paint(`${RED};${UNDERLINE}`, source.slice(start, end)) + source.slice(end);
 }

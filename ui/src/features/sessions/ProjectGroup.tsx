@@ -16,7 +16,7 @@ export function ProjectGroup({ project: { project_id: id, name, private: isPriva
   const { sessions, working, next, openId } = useSessions();
   const folded = useFolded((all) => all[id] ?? false);
   const own = sessions.filter((session) => session.project_id === id);
-  // Folding never hides the open session, nor one that may come to ask something.
+  // A collapsed project still shows the open session, and working sessions, which may ask for permission.
   const shown = folded ? own.filter(({ session_id }) => session_id === openId || working.includes(session_id)) : own;
   return (
     <section className="project-group" aria-label={name}>

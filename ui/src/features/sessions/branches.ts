@@ -6,11 +6,11 @@ type Listed = Pick<Session, "session_id" | "forked_from" | "created_at">;
 export interface Branch<One> {
   session: One;
   depth: number;
-  /** When the newest of its family was made, which places them all. */
+  /** The creation time of the newest session in its fork tree. Trees are sorted by it. */
   newest: number;
 }
 
-/** Takes them newest first. A fork whose origin is not among them stands by itself. */
+/** `sessions` are newest first. A fork whose origin is not among them is listed at the top level. */
 export function branches<One extends Listed>(sessions: One[]): Branch<One>[] {
   const ids = new Set(sessions.map((one) => one.session_id));
   const family = (session: One, depth: number): { session: One; depth: number }[] => [

@@ -15,7 +15,7 @@ const FIELDS = ["python", "rscript"] as const;
 const words = strings.environments;
 
 export function Environments({ settings }: { settings: Settings }) {
-  // Only what was typed is saved: the rest may have come from the environment.
+  // Only edited fields are saved, since the other values may come from environment variables.
   const [typed, setTyped] = useState<Partial<Record<(typeof FIELDS)[number], string>>>({});
   const { busy, start, outcome } = useWork();
   const found = useEnvironments();

@@ -1,4 +1,4 @@
-// The models of servers that already run nearby, each added with one click.
+// Lists the models of local servers that are already running, each of which can be added with one click.
 import { Check, Plus } from "lucide-react";
 import { useState } from "react";
 import { saveModel, updateSettings } from "@/entities/settings/store";

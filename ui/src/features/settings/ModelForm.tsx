@@ -20,6 +20,7 @@ export function ModelForm({ settings, saved, onDone }: { settings: Settings; sav
   const [offered, setOffered] = useState<string[] | null>(null);
   const { busy, start, clear, outcome } = useWork();
   const provider = settings.providers.find((known) => known.provider === fields.provider);
+  const newKeyHint = provider?.needs_key ? "" : words.optional;
   const chosenModel = fields.model.trim();
   const incomplete = busy || chosenModel === "";
   const typed = offered?.includes(chosenModel) ? "" : chosenModel.toLowerCase();
@@ -92,7 +93,7 @@ export function ModelForm({ settings, saved, onDone }: { settings: Settings; sav
           name="api_key"
           type="password"
           autoComplete="off"
-          placeholder={fields.keepKey ? words.kept : provider?.needs_key ? "" : words.optional}
+          placeholder={fields.keepKey ? words.kept : newKeyHint}
           value={fields.key}
           onChange={(event) => change({ key: event.target.value })}
         />

@@ -1,4 +1,4 @@
-// One database or search engine in the settings, with its address and key a click away.
+// One database or search engine in the settings, which expands to edit its address and key.
 import { Pencil } from "lucide-react";
 import { useRef, useState } from "react";
 import { call } from "@/shared/api/backend";

@@ -15,7 +15,7 @@ const words = strings.services;
 const read = () => call("get_services", {});
 
 export function Services({ settings }: { settings: Settings }) {
-  // A change of a service is announced as a change of the settings.
+  // A change to a service arrives as `settings_changed`, so reload when the settings change.
   const { value: services, failure } = useFetched(read, settings);
   const { start, outcome } = useWork();
   if (!services) return failure;

@@ -39,7 +39,7 @@ const VIEWS: Record<SettingsPage, ComponentType<{ settings: Settings; project: P
   privacy: Privacy,
 };
 
-/** The pages whose settings a variable can override. */
+/** The pages whose settings an environment variable can override. */
 const OVERRIDDEN: SettingsPage[] = ["models", "environments", "sandbox", "general"];
 
 export function SettingsDialog() {

@@ -1,4 +1,4 @@
-// A request, message by message. The newest is open, and a closed one costs only its title.
+// A model request, message by message. The newest is expanded, and a collapsed one renders only its title.
 import { ChevronRight, Image } from "lucide-react";
 import { useState } from "react";
 import type { Piece, Section } from "./request";

@@ -65,7 +65,7 @@ function Body({ sent: { url, body }, span }: { sent: Sent; span: Span }) {
 function Raw({ body }: { body: string }) {
   const [page, setPage] = useState(0);
   const pages = Math.max(Math.ceil(body.length / PAGE_CHARS), 1);
-  // A page does not end between the halves of a character.
+  // A page boundary must not split a surrogate pair.
   const edge = (at: number) => at * PAGE_CHARS + Number(/[\udc00-\udfff]/.test(body.charAt(at * PAGE_CHARS)));
   return (
     <>

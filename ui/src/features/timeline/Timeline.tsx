@@ -33,7 +33,7 @@ export function Timeline() {
   if (openId === null || reading?.spans.length === 0) return <p className="hint timeline-empty">{strings.empty}</p>;
   if (!reading) return null;
 
-  // Only the end of an earlier process leaves a span open for good.
+  // An unfinished span is still running, unless an earlier process exited and left it open.
   const goesOn = (span: Span) =>
     span.started_at > performance.timeOrigin || (span.turn_id === null ? busy : running.has(span.turn_id));
   const groups = groupsOf(reading.spans, children, (span) => span.finished_at ?? (goesOn(span) ? reading.at : null));

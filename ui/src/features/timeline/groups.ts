@@ -6,7 +6,7 @@ export interface Bar {
   span: Span;
   /** Null if it was cut off. */
   ms: number | null;
-  /** Shares of the axis. */
+  /** Fractions of the time axis. */
   left: number;
   width: number;
 }
@@ -59,7 +59,8 @@ export function groupsOf(spans: Span[], children: Child[], endOf: (span: Span) =
 }
 
 function place(spans: Span[], endOf: (span: Span) => number | null): { bars: Bar[]; ms: number } {
-  let [idle, busyUntil] = [0, 0];
+  let idle = 0;
+  let busyUntil = 0;
   const placed = spans.map((span) => {
     const end = endOf(span);
     const ms = end === null ? null : Math.max(end - span.started_at, 0);

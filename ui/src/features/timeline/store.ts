@@ -48,11 +48,14 @@ export function useSpans(sessionId: string | null, count: number, working: boole
   const [reading, setReading] = useState<Reading>();
   useEffect(() => {
     if (sessionId === null) return;
-    let [wanted, asking, askedAt] = [true, false, 0];
+    let wanted = true;
+    let asking = false;
+    let askedAt = 0;
     function refresh(id: string) {
       const due = askedAt <= (changedAt.get(id) ?? 0) || (working && Date.now() - askedAt >= POLL_MS);
       if (asking || !due) return;
-      [asking, askedAt] = [true, Date.now()];
+      asking = true;
+      askedAt = Date.now();
       attempt(
         read(id, count)
           .then((found) => wanted && setReading(found), unlessGone)

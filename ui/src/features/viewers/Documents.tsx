@@ -1,4 +1,4 @@
-// Markdown and HTML files, as they are meant to be read.
+// The rendered views of Markdown and HTML files.
 import { folderOf } from "@/entities/file/paths";
 import { HtmlFrame } from "@/features/outputs/HtmlFrame";
 import { Markdown } from "@/shared/markdown/Markdown";
@@ -42,7 +42,7 @@ export const HtmlView = ({ source }: ViewProps) => (
   </Loaded>
 );
 
-/** Pages expect white paper, and that loading ends after their scripts have run. */
+/** Pages expect a white background, and load events after their scripts have run. */
 const asPage = (html: string) => `<style>html { color-scheme: light !important; color: black !important;
   background: white } body { margin: 16px } th, td { text-align: revert }</style>${html}<script>
   document.dispatchEvent(new Event("DOMContentLoaded", { bubbles: true })); dispatchEvent(new Event("load"))</script>`;

@@ -1,4 +1,4 @@
-// A glimpse of a file, read when it first comes into view: an image, a table's first cells, or else an icon.
+// A file's thumbnail, loaded when it first comes into view: an image, a table's first cells, or else an icon.
 import { useEffect, useMemo, useState } from "react";
 import { call } from "@/shared/api/backend";
 import { isCurrent, MIB, type Source } from "./contents";

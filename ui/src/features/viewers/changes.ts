@@ -7,7 +7,7 @@ import { kindsOf } from "./kinds";
 const SETTLE_MS = 100;
 const SAMPLE_BYTES = 1 << 17;
 
-/** Differs when the file does, and is null if that cannot be told cheaply. */
+/** A cheap fingerprint of the file's contents, or null if there is no cheap one. */
 async function markOf(session_id: string, path: string) {
   const read = (offset: number) => call("read_bytes", { session_id, path, offset, limit: SAMPLE_BYTES });
   try {
@@ -22,7 +22,7 @@ async function markOf(session_id: string, path: string) {
   }
 }
 
-/** Grows when the file may have changed. */
+/** A counter that increases when the file may have changed. */
 export function useRevision(sessionId: string, path: string, follows: boolean): number {
   const [revision, setRevision] = useState(0);
   useEffect(() => {
@@ -31,7 +31,9 @@ export function useRevision(sessionId: string, path: string, follows: boolean): 
     let timer: number | undefined;
     async function check() {
       timer = undefined;
-      const [before, now] = await Promise.all([mark, (mark = markOf(sessionId, path))]);
+      const previous = mark;
+      mark = markOf(sessionId, path);
+      const [before, now] = await Promise.all([previous, mark]);
       if (now === null || now !== before) setRevision((revision) => revision + 1);
     }
     // The listing is read again after every `files_changed` and every cell, and when the window gets the focus.

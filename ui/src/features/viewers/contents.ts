@@ -20,7 +20,7 @@ export interface ViewProps {
 
 export const paramsOf = ({ sessionId, path, version }: Source) => ({ session_id: sessionId, path, version });
 
-/** At most `most` bytes, and the size of the whole. */
+/** Returns the first `maxBytes` bytes, and the size of the whole file. */
 export async function readStart(source: Source, most: number) {
   const readPart = (offset: number) =>
     call("read_bytes", { ...paramsOf(source), offset, limit: Math.min(PART_BYTES, most - offset) });
@@ -36,7 +36,7 @@ export async function readStart(source: Source, most: number) {
   return { bytes: bytes.subarray(0, filled), size: first.size };
 }
 
-/** Refuses a file that is empty, or larger than `most`. */
+/** Returns the file's size. Throws if it is empty or larger than `maxBytes`. */
 export async function checkedSize(source: Source, most: number) {
   const { size } = await readStart(source, 1);
   if (size > most) throw new Error(strings.tooLarge(size, most));
@@ -49,7 +49,7 @@ export async function readWhole(source: Source, most: number) {
   return (await readStart(source, most)).bytes;
 }
 
-/** The backend unpacks gzip, and finds the encoding. `most` bounds the unpacked bytes. */
+/** The backend unpacks gzip and detects the encoding. `maxBytes` limits the unpacked size. */
 export async function readTextStart(source: Source, most: number) {
   const { text, is_cut } = await call("view_text", { ...paramsOf(source), limit: most });
   return { text, isCut: is_cut };
@@ -64,7 +64,9 @@ export async function readWholeText(source: Source, most: number) {
 
 const COMPARED_BYTES = MIB / 4;
 
-/** Whether the file still holds this version. One too large to compare must be the latest, and as long. */
+/**
+ * Whether the file on disk still equals this version. A large file does if the version is the latest and has its size.
+ */
 export async function isCurrent(source: Source): Promise<boolean> {
   if (source.version === undefined) return true;
   const read = (version?: number) => call("read_bytes", { ...paramsOf(source), version, limit: COMPARED_BYTES });

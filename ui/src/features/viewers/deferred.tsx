@@ -1,4 +1,4 @@
-// A viewer whose code is read when it is first needed. React's `lazy` would remember a failure for good.
+// A viewer whose code is loaded when it is first needed. React's `lazy` would never retry after a failure.
 import type { ComponentType } from "react";
 import { messageOf } from "@/shared/api/refusal";
 import { strings } from "@/shared/design/strings";

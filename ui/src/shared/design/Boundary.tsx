@@ -1,11 +1,11 @@
-// Keeps a fault in one output or pane from blanking the window.
+// An error boundary, so that a rendering error in one output or pane does not blank the window.
 import { Component, type ReactNode } from "react";
 import { messageOf } from "@/shared/api/refusal";
 import { Callout } from "./Callout";
 import { strings } from "./strings";
 
 interface Props {
-  /** What is shown. When it changes, a fault is forgotten. */
+  /** The error is cleared when this value changes. */
   about?: unknown;
   children: ReactNode;
 }

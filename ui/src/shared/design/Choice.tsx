@@ -1,4 +1,4 @@
-// One of a few options, all in view.
+// A segmented control: a row of buttons of which one is selected.
 
 interface Props<Option extends string> {
   label: string;

@@ -1,4 +1,4 @@
-// Asks before something that cannot be taken back.
+// A confirmation dialog for an action that cannot be undone.
 import type { ReactNode } from "react";
 import { Dialog } from "./Dialog";
 import { strings } from "./strings";

@@ -8,14 +8,15 @@ export function Dialog(props: { title: string; className: string; onClose: () =>
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
   const [opener] = useState(document.activeElement);
-  // Only closing gives the focus back, and a dialog is often just taken off the page.
+  // The browser restores the focus only on `close()`, and a dialog is often just unmounted.
   useEffect(() => {
     return () => {
-      if (document.activeElement === document.body && opener instanceof HTMLElement)
+      if (document.activeElement === document.body && opener instanceof HTMLElement) {
         opener.focus({ preventScroll: true });
+      }
     };
   }, [opener]);
-  // Closed before it leaves the page, which until then is inert and can take no focus.
+  // Close it before it unmounts: while it is open, the rest of the page is inert and cannot be focused.
   useLayoutEffect(() => {
     const shown = dialog.current;
     return () => shown?.close();

@@ -1,4 +1,4 @@
-// A scrolling list that follows its end only while the reader is there.
+// A scrolling list that sticks to its end while the user is scrolled to the end.
 import { ArrowDown } from "lucide-react";
 import { useImperativeHandle, useLayoutEffect, useRef, useState, type ReactNode, type Ref } from "react";
 import { IconButton } from "./IconButton";
@@ -8,7 +8,7 @@ const NEAR_PX = 24;
 
 export interface FeedHandle {
   follow: () => void;
-  /** Stops following, for work in the middle of the list. */
+  /** Stops sticking to the end, while the user works in the middle of the list. */
   stay: () => void;
   /** Holds the view still while `load` adds items above it. */
   prepend: (load: () => Promise<unknown>) => Promise<void>;
@@ -45,7 +45,7 @@ export function Feed({ ref, fromTop, children }: { ref: Ref<FeedHandle>; fromTop
     if (!view || !content.current) return;
     const observer = new ResizeObserver(() => {
       if (heldFromEnd.current !== null) view.scrollTop = view.scrollHeight - heldFromEnd.current;
-      // A scroll up whose event is still to come must not be undone.
+      // The user may have scrolled up before the scroll event has fired. That must not be undone.
       else if (following.current && (view.scrollTop >= lastTop.current || isAtEnd(view))) {
         view.scrollTop = view.scrollHeight;
         lastTop.current = view.scrollTop;
@@ -58,7 +58,7 @@ export function Feed({ ref, fromTop, children }: { ref: Ref<FeedHandle>; fromTop
   }, []);
 
   function onScroll(view: HTMLElement) {
-    // Growth also moves the end away, so only a move upwards stops the following.
+    // New content also moves the end away, so only scrolling upwards stops the following.
     if (isAtEnd(view)) following.current = true;
     else if (view.scrollTop < lastTop.current) following.current = false;
     lastTop.current = view.scrollTop;

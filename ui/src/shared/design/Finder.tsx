@@ -1,4 +1,4 @@
-// A dialog with a field, and a list of what it found that the arrow keys walk.
+// A dialog with a search field and a list of results, navigated with the arrow keys.
 import { Search } from "lucide-react";
 import { useEffect, useId, useLayoutEffect, useRef, useState, type KeyboardEvent, type ReactNode } from "react";
 import "./finder.css";
@@ -8,7 +8,7 @@ export interface Option {
   key: string;
   content: ReactNode;
   onChoose: () => void;
-  /** The dialog stays open. */
+  /** Choosing it leaves the dialog open. */
   stays?: boolean;
 }
 
@@ -17,7 +17,7 @@ interface Props {
   hint: string;
   query: string;
   options: Option[];
-  /** Said under the list. */
+  /** Shown under the list. */
   status?: ReactNode;
   /** The options are those of an earlier query, so Enter must not take one. */
   stale?: boolean;
@@ -36,7 +36,7 @@ export function Finder({ title, hint, query, options, status, stale, onQuery, on
   useLayoutEffect(() => {
     const element = dialog.current;
     element?.showModal();
-    // Only closing gives the focus back.
+    // The browser restores the focus only on `close()`.
     return () => element?.close();
   }, []);
   useEffect(() => {
@@ -45,7 +45,7 @@ export function Finder({ title, hint, query, options, status, stale, onQuery, on
 
   function choose(option: Option | undefined) {
     if (!option) return;
-    // First, so that what was chosen can move the focus.
+    // Close first, so that the chosen action can move the focus.
     if (!option.stays) dialog.current?.close();
     option.onChoose();
   }

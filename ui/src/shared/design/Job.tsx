@@ -1,4 +1,4 @@
-// Long work whose amount is known, with its actions beside it.
+// The progress of a long task, with its action buttons.
 import type { ReactNode } from "react";
 import { Meter } from "./Meter";
 import { Spinner } from "./Spinner";
@@ -7,7 +7,7 @@ interface Props {
   title: string;
   detail: string;
   part: number;
-  /** Null while it is not known. */
+  /** The total amount, or null while it is unknown. */
   whole: number | null;
   children: ReactNode;
 }

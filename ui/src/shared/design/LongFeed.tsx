@@ -1,4 +1,4 @@
-// A feed of any length, of which only the rows near the view are on the page.
+// A virtualised feed: only the rows near the viewport are rendered.
 import { ArrowDown } from "lucide-react";
 import {
   useEffect,
@@ -22,12 +22,12 @@ export type LongFeedHandle = Pick<FeedHandle, "follow" | "stay">;
 interface Props {
   ref: Ref<LongFeedHandle>;
   keys: string[];
-  /** Of a row that has not been drawn yet, in pixels. */
+  /** The assumed height of a row that has not been rendered yet, in pixels. */
   usualHeight: number;
   fromTop?: boolean;
-  /** A row that stays on the page wherever the view is. */
+  /** The key of a row that stays mounted wherever the list is scrolled. */
   kept?: string | null;
-  /** Is scrolled to and marked whenever this is a new object. */
+  /** The row to scroll to and highlight. A new object triggers that again. */
   target?: { key: string };
   onNearTop: () => void;
   children: (index: number) => ReactNode;

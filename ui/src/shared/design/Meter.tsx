@@ -1,4 +1,4 @@
-// A part of a whole, as a bar.
+// A bar that shows a fraction of a total.
 
 export function Meter({ label, part, whole }: { label: string; part: number; whole: number }) {
   const percent = whole > 0 ? Math.min((100 * part) / whole, 100) : 0;

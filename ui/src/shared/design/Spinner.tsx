@@ -1,4 +1,4 @@
-// The sign of work in progress.
+// A spinner for work in progress.
 import { LoaderCircle } from "lucide-react";
 
 export const Spinner = ({ label }: { label: string }) => (

@@ -1,16 +1,22 @@
-// Lets the arrow keys walk a list of buttons.
+// Arrow-key navigation within a list of buttons.
 import type { KeyboardEvent } from "react";
 
-const DOWNWARDS = ["ArrowUp", "ArrowDown"];
-export const SIDEWAYS = ["ArrowLeft", "ArrowRight"];
+const DOWNWARDS = ["ArrowUp", "ArrowDown"] as const;
+export const SIDEWAYS = ["ArrowLeft", "ArrowRight"] as const;
 
-/** For the `onKeyDown` of what holds the `items`, a selector. Home and End go to the first and the last. */
+/** Makes an `onKeyDown` handler for the container of the elements that match the selector `items`. */
 export const walkByArrows =
-  (items: string, [back, forward] = DOWNWARDS) =>
+  (items: string, [back, forward]: readonly [string, string] = DOWNWARDS) =>
   (event: KeyboardEvent) => {
     const all = [...event.currentTarget.querySelectorAll<HTMLElement>(items)];
     const now = all.findIndex((item) => item === event.target);
-    const to = [now - 1, now + 1, 0, all.length - 1][[back, forward, "Home", "End"].indexOf(event.key)];
+    const targets: Partial<Record<string, number>> = {
+      [back]: now - 1,
+      [forward]: now + 1,
+      Home: 0,
+      End: all.length - 1,
+    };
+    const to = targets[event.key];
     if (now < 0 || to === undefined) return;
     event.preventDefault();
     all[to]?.focus();

@@ -2,5 +2,5 @@
 
 const FAMILIES = ["Inter Variable", "JetBrains Mono Variable", "Source Serif 4 Variable"];
 
-/** Text that is laid out before them is laid out twice, after a slow search of the system's fonts for a stand-in. */
+/** Text laid out before the fonts load is laid out twice, the first time after a slow search for a fallback font. */
 export const loadFonts = () => Promise.allSettled(FAMILIES.map((family) => document.fonts.load(`1em "${family}"`)));

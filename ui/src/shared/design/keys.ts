@@ -1,11 +1,11 @@
-// Tells typing from an input method's own keys.
+// Separates ordinary key presses from those that belong to an input method (IME).
 
-/** WebKit ends a composition before it sends the Enter that confirmed it, and marks that key only by its code. */
+/** WebKit ends a composition before it sends the confirming Enter, which only its key code 229 identifies. */
 export const isComposing = (event: Pick<KeyboardEvent, "isComposing" | "keyCode">): boolean =>
   event.isComposing || event.keyCode === 229;
 
 /**
- * Keeps the Enter that confirms a candidate, and the Escape that drops one, from every field, form and dialog.
+ * Stops the Enter that confirms an IME candidate, and the Escape that cancels one, from reaching fields and dialogs.
  * Call it before any other listener is added.
  */
 export function leaveKeysToInputMethod() {

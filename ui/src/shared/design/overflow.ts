@@ -1,4 +1,4 @@
-// Makes a box a stop for Tab while it can scroll, which WebKit does not do by itself.
+// Makes an element a tab stop while it can scroll, which WebKit does not do by itself.
 
 let observer: ResizeObserver | undefined;
 
@@ -11,12 +11,13 @@ function update(entries: ResizeObserverEntry[]) {
 }
 
 /**
- * Gives a `ref` for the box, or for what holds the boxes that `inner` selects.
- * Call it as you draw, so that they are measured again when what they hold changes.
+ * Returns a `ref` for the scrolling element, or for the container of those that match the selector `inner`.
+ * Call it on every render, so that they are measured again when their content changes.
  */
 export const tabStopIfScrolling = (inner?: string) => (element: HTMLElement | null) => {
   if (!element) return;
   const boxes = inner === undefined ? [element] : [...element.querySelectorAll(inner)];
-  for (const box of boxes) (observer ??= new ResizeObserver(update)).observe(box);
+  observer ??= new ResizeObserver(update);
+  for (const box of boxes) observer.observe(box);
   return () => boxes.forEach((box) => observer?.unobserve(box));
 };

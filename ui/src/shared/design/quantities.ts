@@ -1,4 +1,4 @@
-// Sizes and times as people read them.
+// Formats sizes, durations, dates and counts.
 import { dateLocale } from "@/shared/locale/store";
 import { strings } from "./strings";
 

@@ -1,11 +1,11 @@
-// Decides which rows of a long list are on the page, and holds the view still while rows come, go and change size.
+// Decides which rows of a long list are rendered, and keeps the scroll position while rows mount, unmount and resize.
 
 const NEAR_END_PX = 24;
 /** Rows this far beyond the view are drawn too, so that figures have their height before they are seen. */
 const MARGIN_PX = 600;
-/** Earlier rows are asked for this long before the top is reached. */
+/** Earlier rows are requested when the view is this close to the top. */
 const NEAR_TOP_PX = 1500;
-/** What is left above a row that was scrolled to. */
+/** The gap left above a row that was scrolled to. */
 const LEAD_PX = 12;
 
 export interface Sight {
@@ -15,7 +15,7 @@ export interface Sight {
   nearTop: boolean;
 }
 
-/** The rows stay in the flow of the page. Their margins stand in for those that are not drawn. */
+/** Rows stay in normal flow. Their top margins take up the space of the rows that are not rendered. */
 export class Scroller {
   private keys: string[] = [];
   private readonly heights = new Map<string, number>();
@@ -23,7 +23,7 @@ export class Scroller {
   private anchor: { key: string; top: number } | undefined;
   private wanted: string | undefined;
   private touched: string | undefined;
-  /** Where the view was left: as the browser rounded it, and exactly, so that roundings do not add up. */
+  /** The last scroll position as the browser rounded it, and unrounded so that rounding errors do not add up. */
   private seen = 0;
   private exact = 0;
   private hidden = false;
@@ -49,23 +49,29 @@ export class Scroller {
     this.wanted = key;
   }
 
-  /** The row that was last worked in keeps its focus and its state however far away it is scrolled. */
+  /** The row that the user last interacted with stays mounted, so it keeps its focus and state. */
   touch(key: string) {
     this.touched = key;
   }
 
-  /** To be called after anything has scrolled or changed size. Gives nothing while the list is not displayed. */
+  /** Call after anything has scrolled or resized. Returns undefined while the list is hidden. */
   settle(): Sight | undefined {
     const { view } = this;
-    if (view.clientHeight === 0) return void (this.hidden = true);
+    if (view.clientHeight === 0) {
+      this.hidden = true;
+      return undefined;
+    }
     this.noteScrolling();
     const tops = this.layOut();
     const origin = this.list.offsetTop;
     const topOf = (key: string | undefined) => (key === undefined ? undefined : tops[this.keys.indexOf(key)]);
 
-    const [wantedTop, anchorTop] = [topOf(this.wanted), topOf(this.anchor?.key)];
+    const wantedTop = topOf(this.wanted);
+    const anchorTop = topOf(this.anchor?.key);
     if (wantedTop !== undefined) {
-      [this.exact, this.following, this.touched] = [origin + wantedTop - LEAD_PX, false, this.wanted];
+      this.exact = origin + wantedTop - LEAD_PX;
+      this.following = false;
+      this.touched = this.wanted;
       this.wanted = undefined;
     } else if (this.following) this.exact = Infinity;
     else if (this.anchor && anchorTop !== undefined) this.exact += anchorTop - this.anchor.top;
@@ -80,7 +86,7 @@ export class Scroller {
         (_, at) => (tops[at + 1] ?? 0) > from - margin && (tops[at] ?? 0) < from + view.clientHeight + margin,
       );
     const visible = within(0);
-    // A row that has been measured is where it seems to be, and one that has not is about to change size.
+    // Prefer a measured row as the anchor: one that has not been measured is about to change size.
     const key =
       visible.find((one) => one === this.touched) ?? visible.find((one) => this.heights.has(one)) ?? visible[0];
     this.anchor = key === undefined ? undefined : { key, top: topOf(key) ?? 0 };
@@ -93,18 +99,20 @@ export class Scroller {
 
   private noteScrolling() {
     const { scrollTop, scrollHeight, clientHeight } = this.view;
-    const [moved, left] = [scrollTop - this.seen, scrollHeight - clientHeight - scrollTop];
-    // The browser moves the view too: to the top of a list that was hidden, and up when the end comes closer.
-    // A view that grew has moved up as well, though new rows may have taken the end away again by now.
+    const moved = scrollTop - this.seen;
+    const left = scrollHeight - clientHeight - scrollTop;
+    // Not every scroll is the user's. The browser resets a hidden list to the top, and scrolls up when the
+    // content shrinks or the viewport grows, even if new rows have since moved the end away again.
     const grew = clientHeight > this.height;
     const byReader = !this.hidden && moved !== 0 && !(moved < 0 && (left < 1 || grew));
-    [this.hidden, this.height] = [false, clientHeight];
+    this.hidden = false;
+    this.height = clientHeight;
     if (!byReader) return;
     this.exact = scrollTop;
     this.following = moved > 0 && (this.following || left <= NEAR_END_PX);
   }
 
-  /** Gives the top of each row, and then the bottom of the last. */
+  /** Returns the top of each row, followed by the bottom of the last. */
   private layOut(): number[] {
     const rows = new Map<string, HTMLElement>();
     for (const row of this.list.children) {
@@ -113,11 +121,13 @@ export class Scroller {
       this.heights.set(row.dataset.key, row.getBoundingClientRect().height);
     }
     const tops = [0];
-    let [top, drawnTo] = [0, 0];
+    let top = 0;
+    let drawnTo = 0;
     for (const key of this.keys) {
       const row = rows.get(key);
       if (row) row.style.marginTop = `${top - drawnTo}px`;
-      tops.push((top += this.heights.get(key) ?? this.usualHeight));
+      top += this.heights.get(key) ?? this.usualHeight;
+      tops.push(top);
       if (row) drawnTo = top;
     }
     this.list.style.height = `${top}px`;

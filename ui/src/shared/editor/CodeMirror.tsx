@@ -13,7 +13,7 @@ import { strings } from "./strings";
 
 const mode = new Compartment();
 
-/** Esc would otherwise be spent on a list that is not on screen yet, and the next command key be typed. */
+/** Otherwise Escape would only cancel a completion that is not visible yet, and the next command key would be typed. */
 function dropUnseenCompletion(editor: EditorView) {
   if (completionStatus(editor.state) === "pending") closeCompletion(editor);
   return false;
@@ -40,7 +40,13 @@ export function CodeMirror(props: Props) {
   const escaped = useEffectEvent(() => (onEscape ? onEscape() : view.current?.contentDOM.blur()));
 
   useLayoutEffect(() => {
-    const bind = (key: string, action: () => void) => ({ key, run: () => (action(), true) });
+    const bind = (key: string, action: () => void) => ({
+      key,
+      run() {
+        action();
+        return true;
+      },
+    });
     const editor = new EditorView({
       parent: parent.current ?? undefined,
       doc: firstValue.current,

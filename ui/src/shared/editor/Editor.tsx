@@ -1,4 +1,4 @@
-// The editor of the cell that is being typed in. Until its code has been read, the text holds its place.
+// The editor of the cell that is being edited. Plain text is shown until CodeMirror has loaded.
 import { onDemand } from "@/shared/state/onDemand";
 import "./editor.css";
 
@@ -12,14 +12,14 @@ export interface Props {
   syntax: string;
   label: string;
   hint?: string;
-  /** Takes the focus whenever this is a new object. */
+  /** The editor takes the focus whenever this is a new object. */
   caret?: Caret;
   onChange: (value: string) => void;
-  /** Shift+Enter goes on to the next cell, and Ctrl+Enter stays. */
+  /** `advance` is true for Shift+Enter, which moves to the next cell, and false for Ctrl+Enter. */
   onRun: (advance: boolean) => void;
-  /** Alt+Enter, which otherwise runs and goes on. */
+  /** Handles Alt+Enter. Without it, that key acts like Shift+Enter. */
   onRunAndInsert?: () => void;
-  /** Is given the text on either side of the cursor. */
+  /** Receives the text before and after the cursor. */
   onSplit?: (above: string, below: string) => void;
   onBlur?: () => void;
   onEscape?: () => void;

@@ -18,7 +18,7 @@ import type { Language } from "@/shared/api/bindings";
 import { atCursor, type KernelTarget } from "./cursor";
 import { toUnits } from "./offsets";
 
-/** A name, or a name and the mark that leads into it. A number is neither. */
+/** An identifier, optionally followed by an accessor such as `.`, `$` or `::`. Numbers do not match. */
 const WORTH_ASKING = /[\p{L}_][\p{L}\p{N}_]*(?:[.$@]|::)?$|[)\]][.$]$/u;
 
 export function completion(kernel: KernelTarget): Extension {
@@ -34,7 +34,7 @@ async function suggest(context: CompletionContext, kernel: KernelTarget): Promis
   if (!context.explicit && (inProse || !context.matchBefore(WORTH_ASKING))) return null;
   const place = atCursor(context.state, kernel);
   if (!place) return offline(context, kernel.language);
-  // A failure here is not worth breaking into the typing for.
+  // A failed completion is not worth interrupting the user for.
   const found = await call("complete_code", place).catch(() => null);
   if (!found?.matches.length) return offline(context, kernel.language);
   return {
@@ -53,7 +53,7 @@ async function offline(context: CompletionContext, language: Language): Promise<
   return words && { from: words.from, options: [...plain.values()] };
 }
 
-/** Takes a suggestion, or asks for some. Where there is nothing to complete, Tab is left to indent. */
+/** Accepts a suggestion, or opens the list. With nothing to complete, it returns false so that Tab indents. */
 function onTab(view: EditorView): boolean {
   if (completionStatus(view.state) === "active") {
     if (!selectedCompletion(view.state)) moveCompletionSelection(true)(view);

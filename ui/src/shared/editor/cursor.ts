@@ -1,4 +1,4 @@
-// What a kernel is told when it is asked about the place of the cursor.
+// Builds the parameters of a completion or signature request from the cursor's position.
 import type { EditorState } from "@codemirror/state";
 import type { AtCursor, Language } from "@/shared/api/bindings";
 import { toCodePoints } from "./offsets";

@@ -1,6 +1,6 @@
 // The editor's words.
 export const strings = {
   more: (count: number) => `… ${count.toLocaleString()} more characters`,
-  /** For screen readers, by CodeMirror's names for them. */
+  /** Screen reader labels, keyed by CodeMirror's own phrases. */
   phrases: { Completions: "Completions", "Selection deleted": "Selection deleted" },
 };

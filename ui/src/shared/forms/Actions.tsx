@@ -1,7 +1,7 @@
-// The end of a long form: how its last action went, and its buttons.
+// The footer of a long form: the result of its last action, and its buttons.
 import { useEffect, useRef, type ReactNode } from "react";
 
-/** It comes into view with the form and with each outcome, which could otherwise lie below the page's edge. */
+/** Scrolls into view on mount and with each result, which could otherwise be below the visible area. */
 export function Actions({ outcome, children }: { outcome: ReactNode; children: ReactNode }) {
   const footer = useRef<HTMLElement>(null);
   const hasOutcome = Boolean(outcome);

@@ -1,4 +1,4 @@
-// A form that stays on the page when it is submitted, and that an input method's Enter does not submit.
+// A form whose submission calls `onSubmit` and does not navigate.
 import type { ComponentProps } from "react";
 
 export function Form({ onSubmit, ...rest }: Omit<ComponentProps<"form">, "onSubmit"> & { onSubmit: () => void }) {

@@ -1,4 +1,4 @@
-// Something that is on or off, and takes effect at once.
+// An on/off switch that takes effect at once.
 import "./switch.css";
 
 interface Props {

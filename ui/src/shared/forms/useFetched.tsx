@@ -1,9 +1,9 @@
-// What a page of the settings reads from the backend, or why it could not.
+// Fetches a value for a component, with its loading state and error.
 import { useEffect, useState } from "react";
 import { messageOf } from "@/shared/api/refusal";
 import { Callout } from "@/shared/design/Callout";
 
-/** Reads again whenever `read` or `version` changes. The last value stays meanwhile. */
+/** Fetches again whenever `read` or `version` changes. The previous value stays until the new one arrives. */
 export function useFetched<Value>(read: () => Promise<Value>, version: unknown) {
   const [got, setGot] = useState<{ value?: Value; failure?: string; version: unknown }>();
   useEffect(() => {
@@ -12,7 +12,9 @@ export function useFetched<Value>(read: () => Promise<Value>, version: unknown) 
       (value) => wanted && setGot({ value, version }),
       (refusal: unknown) => wanted && setGot((last) => ({ ...last, failure: messageOf(refusal), version })),
     );
-    return () => void (wanted = false);
+    return () => {
+      wanted = false;
+    };
   }, [read, version]);
   return {
     value: got?.value,

@@ -1,4 +1,4 @@
-// Work started inside the settings dialog, whose outcome must show there: notices lie behind it.
+// Runs a form's action and shows its result in place, since error banners are hidden behind a modal dialog.
 import { useState } from "react";
 import { messageOf } from "@/shared/api/refusal";
 import { Callout } from "@/shared/design/Callout";
@@ -7,7 +7,7 @@ export function useWork() {
   const [busy, setBusy] = useState(false);
   const [result, setResult] = useState<{ tone: "success" | "error"; text: string } | null>(null);
 
-  /** Work that ends with text has that shown as its success. */
+  /** If the promise resolves to a string, that is shown as a success message. */
   function start(work: Promise<unknown>) {
     setBusy(true);
     setResult(null);

@@ -14,7 +14,7 @@ const MISSING = new Set(["NaN", "nan", "NaT", "None", "<NA>", "NA", "null"]);
 
 interface Props {
   label: string;
-  /** Keep it stable: a new one reads the table again, in place. */
+  /** Keep it stable: a new function reloads the table, at the same scroll position. */
   read: ReadRows;
   /** Draws each column's heading in place of its name and type. */
   heading?: { height: number; draw: (column: Column, index: number) => ReactNode };

@@ -1,10 +1,10 @@
-// Cells in the two forms that spreadsheets paste. Neither may turn a value into a formula.
+// Copies cells as text and as HTML, for spreadsheets. Neither form may turn a value into a formula.
 
 const NUMBER = /^[+-]?(?:\d[\d.,]*|[.,]\d+)(?:e[+-]?\d+)?%?$/i;
 /** A spreadsheet would drop a leading zero, and keeps only 15 digits. */
 const FRAGILE = /^[+-]?(?:0\d|\d{16,}$)/;
 
-/** A lone sign, such as a strand, is no formula. */
+/** Escapes text that a spreadsheet would run as a formula. A lone sign, such as a DNA strand's, is left alone. */
 const defused = (text: string) => (/^\s*(?:=|[+\-@][^])/.test(text) && !NUMBER.test(text.trim()) ? `'${text}` : text);
 
 const field = (text: string) => (/[\t\r\n"]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
@@ -22,12 +22,12 @@ function cell(text: string) {
 export const asHtml = (rows: string[][]) =>
   `<meta charset="utf-8"><table>${rows.map((row) => `<tr>${row.map(cell).join("")}</tr>`).join("")}</table>`;
 
-/** Called at once, with rows yet to come, since WebKit lets only a key press or a click write the clipboard. */
+/** Takes a promise of the rows, since WebKit allows a clipboard write only during a key press or a click. */
 export async function copyRows(rows: Promise<string[][]>) {
   const form = (type: string, write: (rows: string[][]) => string) => ({
     [type]: rows.then((rows) => new Blob([write(rows)], { type })),
   });
   const item = new ClipboardItem({ ...form("text/plain", asText), ...form("text/html", asHtml) });
-  // The rows' own failure says more than the clipboard's.
+  // If reading the rows failed, throw that error, which is more informative than the clipboard's.
   await navigator.clipboard.write([item]).finally(() => rows);
 }

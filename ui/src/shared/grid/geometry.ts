@@ -11,9 +11,9 @@ const PADDING_PX = 22;
 export interface Travel {
   /** How many whole rows are in view. */
   fit: number;
-  /** The row at the top when the last is in view. */
+  /** The first visible row when the table is scrolled to its end. */
   lastTop: number;
-  /** How far the scrollbar goes. Past the limit, a pixel stands for more than a pixel. */
+  /** The scrollbar's range. In a very tall table, one pixel of it covers more than one pixel of rows. */
   pixels: number;
 }
 

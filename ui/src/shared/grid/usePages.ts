@@ -1,4 +1,4 @@
-// Reads the pages of a table that are in view, one at a time, and keeps the latest.
+// Loads the visible pages of a table, one request at a time, and caches the most recent ones.
 import { useEffect, useRef, useState } from "react";
 import type { Table } from "@/shared/api/bindings";
 import { messageOf } from "@/shared/api/refusal";
@@ -13,7 +13,7 @@ interface Known {
   pages: { index: number; source: ReadRows; table: Table }[];
   /** The first page that this source gave, which sets the columns. */
   sample?: Table;
-  /** As far as is known, while the rows are still being counted. */
+  /** A lower bound while the rows are still being counted. */
   rows: number;
   counted: boolean;
   failure?: { source: ReadRows; message: string };
@@ -53,7 +53,10 @@ export function usePages(read: ReadRows, first: number, count: number) {
       if (rows === null) timer = window.setTimeout(ask, RECOUNT_MS);
       else setKnown((known) => ({ ...known, rows, counted: true }));
     }
-    return () => (timer = void clearTimeout(timer));
+    return () => {
+      clearTimeout(timer);
+      timer = undefined;
+    };
   }, [read, counting]);
 
   return {

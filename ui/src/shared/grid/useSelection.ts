@@ -1,4 +1,4 @@
-// The block of cells that is selected, by pointer or by keys, and its copy.
+// Selects a block of cells with the pointer or the keyboard, and copies it.
 import { useEffect, useRef, useState, type KeyboardEvent, type MouseEvent } from "react";
 import type { Column } from "@/shared/api/bindings";
 import { attempt } from "@/shared/state/notices";
@@ -33,14 +33,15 @@ interface Sight {
 const spanOf = (from: number | null, to: number | null, all: number): Span =>
   from === null || to === null ? [0, all - 1] : [Math.min(from, to), Math.max(from, to)];
 
-/** Whole columns come with their names. */
+/** With `named`, the first row holds the columns' names. */
 async function readBlock({ read, columns }: Shape, [top, bottom]: Span, [left, right]: Span, named: boolean) {
   const cut = (row: string[]) => columns.slice(left, right + 1).map((_, index) => row[left + index] ?? "");
   const tooMany = (rows: number) => rows * (right - left + 1) > MOST_CELLS;
   const block: string[][] = [];
   while (top + block.length <= bottom) {
-    if (tooMany(Number.isFinite(bottom) ? bottom - top + 1 : block.length))
+    if (tooMany(Number.isFinite(bottom) ? bottom - top + 1 : block.length)) {
       throw new Error(strings.tooMany(MOST_CELLS));
+    }
     const { rows } = await read(top + block.length, Math.min(ROWS_AT_ONCE, bottom + 1 - top - block.length));
     if (rows.length === 0) break;
     block.push(...rows.map(cut));
@@ -98,7 +99,7 @@ export function useSelection(shape: Shape, reveal: (row: number, column: number)
       },
       onMouseEnter: () => dragging.current && (place[0] !== null || range?.from[0] === null) && select(place, true),
     }),
-    /** Whether the key was one of its own. */
+    /** Returns whether it handled the key. */
     onKeyDown(event: KeyboardEvent, sight: Sight) {
       const shortcut = event.ctrlKey || event.metaKey ? event.key.toLowerCase() : "";
       if (shortcut === "a") select([null, null], false);

@@ -35,7 +35,7 @@ export function useScrolling(box: HTMLElement | null, travel: Travel, setTop: (t
       if (!box) return;
       const { scrollTop, scrollLeft } = box;
       setLeft(scrollLeft);
-      // The scrollbar only following the row must not round it.
+      // A scroll event that only echoes our own `scrollTo` must not round the row position.
       setTop((top) => (Math.abs(scrollTop - scrollTopOf(top, travel)) < 2 ? top : rowAt(scrollTop, travel)));
     },
     onKeyDown(event: KeyboardEvent) {

@@ -1,4 +1,4 @@
-// Draws its children afresh when the language changes. What must outlast that, such as unsent text, is in stores.
+// Remounts its children when the locale changes. State that must survive that, such as unsent text, is in stores.
 import { Fragment, type ReactNode } from "react";
 import { useTongue } from "./store";
 

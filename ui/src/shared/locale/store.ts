@@ -1,9 +1,9 @@
-// The language that the window is in.
+// The locale that the UI is shown in.
 import { create } from "zustand";
 
 export type Tongue = "en" | "zh-CN";
 
-/** Null until the first words are ready. */
+/** Null until the strings of the first locale have loaded. */
 export const useTongue = create<Tongue | null>(() => null);
 
 /** `locale` is the setting; `system` lists the system's languages, the preferred one first. */
@@ -12,7 +12,7 @@ export function tongueFor(locale: string | null, system: readonly string[]): Ton
   return wanted?.startsWith("zh") ? "zh-CN" : "en";
 }
 
-/** For `Intl`. English leaves dates to the system's region, unless that would write them in Chinese. */
+/** The locale for `Intl`. In English, dates follow the system's region, unless that would write them in Chinese. */
 export function dateLocale(): string | undefined {
   const tongue = useTongue.getState() ?? "en";
   return tongue === "en" && !Intl.DateTimeFormat().resolvedOptions().locale.startsWith("zh") ? undefined : tongue;

@@ -1,7 +1,7 @@
-// Pairs a folder's English with its translation, and puts one or the other in force.
+// Pairs a folder's English strings with their translation, and switches between the two.
 
 export interface Translation {
-  /** The folder's own object, which its components read as they draw. */
+  /** The folder's exported `strings` object, which components read while rendering. */
   shown: object;
   english: object;
   translated: object;
@@ -19,7 +19,7 @@ export function translation<Strings extends object>(strings: Strings, translated
   return { shown: strings, english: copyOf(strings), translated };
 }
 
-/** Each group stays the same object, since a module may hold one, such as `strings.form`. */
+/** Overwrites in place and keeps each nested object, since a module may hold one, such as `strings.form`. */
 export function overwrite(shown: object, words: object) {
   for (const [key, value] of Object.entries(words)) {
     const old = (shown as Words)[key];

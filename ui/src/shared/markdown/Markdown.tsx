@@ -53,7 +53,7 @@ const MOST_CHARS = 200_000;
 
 interface Props {
   text: string;
-  /** Stretches of the text that `Marked` draws. */
+  /** Ranges of the text to wrap in the `Marked` component. */
   marks?: Mark[];
   Marked?: ComponentType<{ indices: number[]; children: ReactNode }>;
 }

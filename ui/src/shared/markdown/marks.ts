@@ -1,4 +1,4 @@
-// Wraps given stretches of the source in elements. It works on the parsed tree, so it cannot change how text is read.
+// Wraps given ranges of the source in elements. It works on the parsed tree, so it cannot change how text is parsed.
 import type { Element, ElementContent, Root, RootContent, Text } from "hast";
 
 /** In UTF-16 units of the source. */
@@ -15,7 +15,8 @@ export function rehypeMarks({ source, marks }: { source: string; marks: Mark[] }
 
   function walk(node: ElementContent): ElementContent[] {
     const { start, end } = node.position ?? {};
-    const [from, to] = [start?.offset ?? 0, end?.offset ?? Infinity];
+    const from = start?.offset ?? 0;
+    const to = end?.offset ?? Infinity;
     const inside = all.filter((mark) => mark.start >= from && mark.start < to);
     if (inside.length === 0 || (node.type !== "text" && node.type !== "element")) return [node];
     if (node.type === "text") return node.position ? split(node, source.slice(from, to), from, inside) : [node];
@@ -36,7 +37,7 @@ const wrap = (child: ElementContent, marks: Numbered[]): Element => ({
   children: [child],
 });
 
-/** Escapes, entities and indents make the text differ from its source, so a mark is found by counting its like. */
+/** Escapes, entities and indents shift the text from its source, so a mark is located by counting equal substrings. */
 function split({ value }: Text, source: string, offset: number, marks: Numbered[]): ElementContent[] {
   const pieces: ElementContent[] = [];
   let done = 0;

@@ -55,8 +55,9 @@ export function normalisedOffsets(text: string, offsets: number[]): number[] {
     let shift = 0;
     for (const { match, length } of tokens) {
       if (offset < match.index) break;
-      if (offset < match.index + match[0].length)
+      if (offset < match.index + match[0].length) {
         return match.index + shift + Math.min(offset - match.index, length - 1);
+      }
       shift += length - match[0].length;
     }
     return offset + shift;

@@ -1,10 +1,10 @@
-// Which file of the workspace an address in prose names.
+// Resolves a link in Markdown to a path in the workspace.
 import { createContext } from "react";
 
-/** The folder that addresses start from: the top of the workspace, or the folder of the document that is shown. */
+/** The folder that relative links start from: the workspace's root, or the folder of the displayed document. */
 export const BaseFolder = createContext("");
 
-/** Null for the web, a place in the page, and anything outside the workspace. */
+/** Null for a URL, an anchor in the page, and any path outside the workspace. */
 export function workspacePath(address: string, folder: string): string | null {
   if (/^(?:[a-z][\w+.-]*:|[/#?]|$)/i.test(address)) return null;
   const parts: string[] = [];

@@ -1,4 +1,4 @@
-// The three HTML tags that Markdown has no signs for: a line break, a subscript and a superscript.
+// Renders the three HTML tags that Markdown has no syntax for: line break, subscript and superscript.
 import type { Element, ElementContent, Root, RootContent } from "hast";
 
 /** A tag in the source is a node of a type that `hast` itself does not declare. */
@@ -12,7 +12,7 @@ const element = (tagName: string, children: ElementContent[]): Element => ({
   children,
 });
 
-/** Longer than any index or exponent, and a bound on the search for a tag's end. */
+/** Bounds the search for a closing tag. No real subscript or exponent has more nodes. */
 const MOST_NODES = 8;
 
 function convert(parent: Root | Element) {

@@ -1,4 +1,4 @@
-// KaTeX, which is read when the first formula is shown.
+// KaTeX, which is loaded when the first formula is shown.
 import "katex/dist/katex.min.css";
 import type { Options } from "react-markdown";
 import rehypeKatex from "rehype-katex";

@@ -1,4 +1,4 @@
-// Which tab the right pane shows. Other panes lead to it too.
+// Which tab the right pane shows. Any feature can switch it.
 import { create } from "zustand";
 
 export type Tab = "notebook" | "variables" | "timeline" | "agents" | "jobs" | "file";

@@ -1,4 +1,4 @@
-// Copying updates of lists and maps.
+// Immutable updates of arrays and records.
 
 /** Replaces the item with the same key, or appends. */
 export function upsert<T>(items: T[], item: T, key: (item: T) => string): T[] {
@@ -6,7 +6,7 @@ export function upsert<T>(items: T[], item: T, key: (item: T) => string): T[] {
   return index < 0 ? [...items, item] : items.with(index, item);
 }
 
-/** `first`, then those of `second` that it lacks. */
+/** The items of `first`, followed by the items of `second` whose keys are not in `first`. */
 export function union<T>(first: T[], second: T[], key: (item: T) => string): T[] {
   const known = new Set(first.map(key));
   return [...first, ...second.filter((item) => !known.has(key(item)))];

@@ -1,4 +1,4 @@
-// A part of the window whose code is read when it is first shown.
+// A component whose code is loaded when it is first rendered.
 import type { ComponentType } from "react";
 import { onDemand } from "./onDemand";
 

@@ -1,12 +1,12 @@
-// What a part of the window does to follow the open session.
+// The interface through which a store follows the open session and the backend's events.
 import type { AppEvent } from "@/shared/api/bindings";
 
 export interface Feature {
-  /** Forgets the last session and reads this one. */
+  /** Drops the previous session's state and loads this session's. */
   open: (sessionId: string | null) => Promise<unknown>;
-  /** Hears the events of every session. */
+  /** Receives the events of every session. */
   apply: (event: AppEvent) => void;
 }
 
-/** A child has turns, cells and kernels of its own, which must not be taken for the session's. */
+/** A child agent has its own turns, cells and kernels, which must not be mistaken for the root agent's. */
 export const isOfChild = ({ agent_id, session_id }: AppEvent) => agent_id !== null && agent_id !== session_id;

@@ -1,34 +1,34 @@
-// Stores whose entries, such as unsent text, are kept in the data folder and so outlast a quit or a kill.
+// Stores that are saved in the data folder, so that their entries (such as unsent text) survive a quit or a crash.
 import { create } from "zustand";
 import { call } from "@/shared/api/backend";
 import { unlessGone } from "@/shared/api/refusal";
 import { without } from "./collections";
 import { report } from "./notices";
 
-/** A kill loses at most this much typing. */
+/** Changes are saved after this delay, so a crash loses at most this much typing. */
 const DELAY_MS = 200;
-/** The backend removes a value whose name begins so with its session. */
+/** When a session is deleted, the backend removes the values whose names have this prefix. */
 const OF_SESSION = /^sessions\/[^/]+\//;
 
 type Owner<Value> = (key: string, value: Value) => string | null;
 
-/** For keys that are a list in JSON, with the session's id first. */
+/** Finds the owning session in a key that is a JSON array starting with the session's id. */
 export const firstInKey: Owner<unknown> = (key) => (JSON.parse(key) as string[])[0] ?? null;
 const inValue: Owner<unknown> = (_, value) => (value as { sessionId?: string } | null)?.sessionId ?? null;
 
 const stores: { fill: () => void; forget: (sessionId: string) => void }[] = [];
-/** As read at the start. A store in a part that loads on demand is filled from it later. */
+/** The values read at startup. Stores in lazily loaded modules are filled from them later. */
 let saved: Record<string, string> = {};
 let isFilling = false;
 
-/** By name; `undefined` removes. */
+/** Changes waiting to be saved, by name. `undefined` deletes the value. */
 const unsaved = new Map<string, unknown>();
-/** The names that could not be stored. Each failure is told once, not at every key. */
+/** The names that could not be saved. Each failure is reported once, not on every keystroke. */
 export const useUnkept = create<Record<string, true>>(() => ({}));
 let saving: Promise<unknown> = Promise.resolve();
 let timer: number | undefined;
 
-/** An entry goes with the session that `ownerOf` names: by default, the value's `sessionId`. */
+/** An entry is deleted with the session that `ownerOf` returns: by default, the value's `sessionId`. */
 export function kept<Value>(name: string, ownerOf: Owner<Value> = inValue) {
   const store = create<Record<string, Value>>(() => ({}));
   const nameOf = (key: string, value: Value) => {
@@ -85,17 +85,18 @@ async function save([name, value]: [string, unknown]) {
   }
 }
 
-/** One flush follows another, so that older text never overtakes newer. */
+/** Flushes run one after another, so that older text never overwrites newer text. */
 export function flushKept(): Promise<unknown> {
   clearTimeout(timer);
   timer = undefined;
-  return (saving = saving.then(async () => {
+  saving = saving.then(async () => {
     const all = [...unsaved];
     unsaved.clear();
     // Text that moves from one entry to another is written before it is removed.
     await Promise.all(all.filter(([, value]) => value !== undefined).map(save));
     await Promise.all(all.filter(([, value]) => value === undefined).map(save));
-  }));
+  });
+  return saving;
 }
 
 export async function loadKept() {

@@ -1,4 +1,4 @@
-// Failures that have no place of their own on screen.
+// Error banners, for failures that no component shows itself.
 import { create } from "zustand";
 import { messageOf } from "@/shared/api/refusal";
 
@@ -15,7 +15,7 @@ export function dismiss(message: string) {
   useNotices.setState(({ messages }) => ({ messages: messages.filter((other) => other !== message) }));
 }
 
-/** Lets work go on by itself, and shows why if it fails. */
+/** Lets a promise run without awaiting it, and shows an error banner if it rejects. */
 export function attempt(work: Promise<unknown>): void {
   work.catch(report);
 }

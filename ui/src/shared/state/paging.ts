@@ -1,32 +1,36 @@
-// Reads a long list backwards, and finds things in it however far back they lie.
+// Loads a long list backwards from its end, and scrolls to items that may not be loaded yet.
 import { create } from "zustand";
 
-/** Larger than a page that is read for scrolling, since none of it is drawn on the way. */
+/** The page size while searching. It is larger than for scrolling, since these pages are not rendered on the way. */
 const AT_ONCE = 1000;
 
-/** Reads a list from its end, one page at a time, however many ask at once. */
+/** Loads a list from its end, one page at a time. Concurrent requests for the next page share one call. */
 export function backwards(read: (cursor: string | null, limit: number) => Promise<unknown>, next: () => string | null) {
   let opened: Promise<unknown> = Promise.resolve();
   let reading: Promise<unknown> | undefined;
   return {
     open(limit: number) {
       reading = undefined;
-      return (opened = read(null, limit));
+      opened = read(null, limit);
+      return opened;
     },
     /** Settles once the open session's first page has been read. */
     opened: () => opened,
-    /** Reads one page more. False if there is none. */
+    /** Loads one more page. Returns false if there is none. */
     async earlier(limit: number) {
       const cursor = next();
       if (cursor === null) return false;
-      const mine = (reading ??= read(cursor, limit));
-      await mine.finally(() => reading === mine && (reading = undefined));
+      reading ??= read(cursor, limit);
+      const mine = reading;
+      await mine.finally(() => {
+        if (reading === mine) reading = undefined;
+      });
       return true;
     },
   };
 }
 
-/** `rowOf` gives the row that shows an id, among those that have been read. */
+/** `rowOf` returns the key of the loaded row that shows an id. */
 export function revealer(pages: ReturnType<typeof backwards>, rowOf: (id: string) => string | undefined) {
   /** A new object each time, so that the same row can be asked for twice. */
   const useTarget = create<{ target: { key: string } | undefined }>(() => ({ target: undefined }));

@@ -1,4 +1,4 @@
-// Records and events for tests, with only what matters to each spelled out.
+// Factories of records and events for tests, so that a test spells out only the fields that matter to it.
 import type { AppEvent, Cell, Child, Entry, Message, Turn } from "@/shared/api/bindings";
 
 type Payload<Event> = Event extends unknown ? Omit<Event, "seq" | "session_id" | "turn_id" | "agent_id"> : never;

@@ -1,4 +1,4 @@
-// What is typed in a form outlasts the form until it is sent or cancelled. It stays in memory, as it may hold a key.
+// Keeps a form's input until it is sent or cancelled, even if the form unmounts. It may hold a key, so it is not saved.
 import { useState } from "react";
 
 const unsent = new Map<string, unknown>();

@@ -1,4 +1,4 @@
-// The tab with all of a session's children, those of the user's own cells first.
+// The tab that lists a session's child agents, starting with those that the user's own cells launched.
 import { useChildrenOf } from "@/entities/session/children";
 import { useOpenId } from "@/entities/session/store";
 import { strings } from "./strings";

@@ -1,4 +1,4 @@
-// What one child did, read only while it is in view.
+// The steps of one child agent, loaded only while they are shown.
 import { useEffect, useState } from "react";
 import { useChildren } from "@/entities/session/children";
 import { useOpenId } from "@/entities/session/store";
@@ -10,7 +10,7 @@ import { attempt } from "@/shared/state/notices";
 import { partsOf } from "../parts";
 import { PartView } from "../PartView";
 
-/** A task this short is already whole in the child's title. */
+/** A task this short fits in the child's title, so it is not repeated. */
 const TITLE_CHARS = 30;
 
 export function ChildSteps({ child: { agent_id, task, turn } }: { child: Child }) {

@@ -1,4 +1,4 @@
-// Children and those below them, each with its state, its cost and a way to stop it.
+// A tree of child agents, each with its status, its token count and a stop button.
 import { Bot, Check, ChevronRight, Square } from "lucide-react";
 import { memo, useState } from "react";
 import { useChildrenOf } from "@/entities/session/children";
@@ -28,7 +28,7 @@ const Branch = memo(function Branch({ child }: { child: Child }) {
   const { agent_id, task, turn } = child;
   const below = useChildrenOf(agent_id);
   const [chosen, setChosen] = useState(false);
-  // The field for a cell's input is among the steps.
+  // Expand a child whose cell asks for input, since the input field is among its steps.
   const asking = useRequests(({ open }) =>
     open.some((one) => one.type === "input_request" && one.agent_id === agent_id),
   );

@@ -18,12 +18,14 @@ const untracedOf = (all: (Claim | Citation)[]) => [...new Set(all.filter((one) =
 
 export function Answer({ answer, turn: { turn_id, claims, citations } }: { answer: string; turn: Traced }) {
   const marks = useMemo(() => {
-    const [points, trimmed] = [[...answer], answer.length - answer.trimStart().length];
+    const points = [...answer];
+    const trimmed = answer.length - answer.trimStart().length;
     const startOf = (offset: number) => points.slice(0, offset).join("").length - trimmed;
     return [...claims, ...citations].map(({ offset, text }) => ({ start: startOf(offset), text }));
   }, [answer, claims, citations]);
   const sources = sourcesOf(citations);
-  const [numbers, identifiers] = [untracedOf(claims), untracedOf(citations)];
+  const numbers = untracedOf(claims);
+  const identifiers = untracedOf(citations);
   return (
     <Tracing value={{ turn_id, claims, citations, sources }}>
       <Markdown text={answer.trim()} marks={marks} Marked={Marked} />

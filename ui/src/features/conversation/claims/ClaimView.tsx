@@ -21,12 +21,17 @@ export function ClaimView({ claim, children }: { claim: Claim; children: ReactNo
   );
 }
 
+function originOf(role: string | undefined) {
+  if (role === undefined) return strings.fromMessage;
+  return role === "user" ? strings.fromUser : strings.fromTool;
+}
+
 function Evidence({ claim }: { claim: Claim }) {
   const role = useHistory(
     ({ exchanges }) =>
       exchanges.flatMap((one) => one.messages).find((one) => one.message_id === claim.message_id)?.role,
   );
-  const ofMessage = role === undefined ? strings.fromMessage : role === "user" ? strings.fromUser : strings.fromTool;
+  const ofMessage = originOf(role);
   return claim.traced ? (
     <>
       <strong>{claim.cell_id === null ? ofMessage : strings.fromCell}</strong>

@@ -15,7 +15,7 @@ const drawn = () => new Promise((resolve) => requestAnimationFrame(() => setTime
 export async function showSource(claim: Claim) {
   const holder = await holderOf(claim);
   if (!holder) throw new Error(strings.notShown);
-  // What is folded away is opened as the user would open it.
+  // Expand a collapsed step by clicking it, as the user would.
   holder.querySelector<HTMLElement>(".step > [aria-expanded=false]")?.click();
   await drawn();
   const output = holder.querySelector<HTMLElement>(".outputs") ?? holder;
@@ -27,7 +27,7 @@ export async function showSource(claim: Claim) {
   highlight(output, lineOf(output, evidence));
 }
 
-/** Only the rows near the view are drawn, so the one that is wanted may first have to be brought there. */
+/** Finds the element that shows the source. Only rows near the view are rendered, so it may have to scroll first. */
 async function holderOf({ cell_id, message_id }: Claim): Promise<HTMLElement | null> {
   const id = cell_id ?? message_id ?? "";
   const find = (pane: string) => document.querySelector<HTMLElement>(`${pane} [data-source="${CSS.escape(id)}"]`);
@@ -38,7 +38,7 @@ async function holderOf({ cell_id, message_id }: Claim): Promise<HTMLElement | n
   return find(".conversation");
 }
 
-/** The model read a table as text, so a row is matched without its spacing. */
+/** Finds the evidence in an output. The model saw tables as text, so a table row is matched ignoring spacing. */
 function lineOf(output: HTMLElement, evidence: string): Range | null {
   if (evidence === "") return null;
   const range = new Range();
@@ -58,7 +58,7 @@ function lineOf(output: HTMLElement, evidence: string): Range | null {
 
 function highlight(output: HTMLElement, line: Range | null) {
   clear?.();
-  // Older webviews cannot paint a range, and outline the output alone.
+  // Older webviews cannot highlight a range. There, only the output is outlined.
   const painter = "highlights" in CSS ? CSS.highlights : undefined;
   output.dataset.traced = "true";
   if (line) painter?.set(HIGHLIGHT, new Highlight(line));

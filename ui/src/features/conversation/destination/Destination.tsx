@@ -12,7 +12,9 @@ import { strings } from "./strings";
 import { useUnbound } from "./useUnbound";
 
 export function Destination() {
-  const [openId, settings, ofSession] = [useOpenId(), useSettings(), useReachable()];
+  const openId = useOpenId();
+  const settings = useSettings();
+  const ofSession = useReachable();
   const { isUnbound } = useUnbound(openId === null && settings?.offline === true);
   const reachable = openId === null && settings ? byDefault(settings, !isUnbound) : ofSession;
   return (
@@ -34,11 +36,17 @@ export function Destination() {
   );
 }
 
+function describeModel(model: Reachable["model"]) {
+  if (!model) return strings.nowhere;
+  return model.is_local ? strings.local : strings.remote(hostOf(model.url));
+}
+
 function Summary({ reachable }: { reachable: Reachable }) {
   const { model, refusal, granted, private: sealed, offline, binds_cells } = reachable;
   const refused = model !== null && refusal !== null;
-  const Icon = refused ? TriangleAlert : model?.is_local === false ? Cloud : Laptop;
-  const where = !model ? strings.nowhere : model.is_local ? strings.local : strings.remote(hostOf(model.url));
+  const ModelIcon = model?.is_local === false ? Cloud : Laptop;
+  const Icon = refused ? TriangleAlert : ModelIcon;
+  const where = describeModel(model);
   const also = granted.length > 1 ? strings.alsoMany(granted.length) : granted[0] && strings.alsoOne(granted[0]);
   return (
     <>
@@ -64,7 +72,8 @@ function Summary({ reachable }: { reachable: Reachable }) {
 
 function Details({ reachable }: { reachable: Reachable }) {
   const { model, refusal, granted, private: sealed, offline, binds_cells } = reachable;
-  const online = sealed ? strings.sealed : strings.asksFirst;
+  const onlineRule = sealed ? strings.sealed : strings.asksFirst;
+  const offlineRule = binds_cells ? strings.offline.inForce : strings.offline.unbound;
   return (
     <div className="destination-details">
       <p className="eyebrow">{strings.model}</p>
@@ -81,7 +90,7 @@ function Details({ reachable }: { reachable: Reachable }) {
           <code>{target}</code>
         </p>
       ))}
-      <p className="hint">{!offline ? online : binds_cells ? strings.offline.inForce : strings.offline.unbound}</p>
+      <p className="hint">{offline ? offlineRule : onlineRule}</p>
     </div>
   );
 }

@@ -1,9 +1,9 @@
-// Whether cells escape the offline switch, where there is no session to ask.
+// Whether cells can still reach the network in offline mode, because there is no sandbox. It needs no session.
 import { useCallback } from "react";
 import { call } from "@/shared/api/backend";
 import { useFetched } from "@/shared/forms/useFetched";
 
-/** The self-test starts a process, so it runs only if `matters`. */
+/** The sandbox's self-test starts a process, so it runs only if `enabled`. */
 export function useUnbound(matters: boolean) {
   const read = useCallback(async () => matters && (await call("sandbox_status", {})).name === "none", [matters]);
   const { value, failure } = useFetched(read, null);

@@ -1,8 +1,8 @@
-// The `@path` that is being typed, the files that it could mean, and how one is written in.
+// Finds the `@path` that is being typed, suggests files for it, and inserts the chosen one.
 import type { FileEntry } from "@/shared/api/bindings";
 
 export interface Mention {
-  /** Of the `@`. */
+  /** The position of the `@`. */
   start: number;
   end: number;
   /** Empty for the top of the workspace. */
@@ -12,7 +12,10 @@ export interface Mention {
 
 const PATH_CHARS = 1024;
 const MOST_OFFERS = 50;
-/** In an e-mail address, or R's `object@slot`, a word comes first. Chinese, Japanese and Thai put no space before. */
+/**
+ * Skips an `@` after a word, as in e-mail or R's `object@slot`, except in Chinese, Japanese and Thai, which use no
+ * spaces.
+ */
 const TYPED = /(?<![\w.+%/@\u00c0-\u0dff-])@(?:"(?<quoted>[^"\n]*)|(?<bare>[^\s"@]*))$/;
 
 export function mentionAt(text: string, caret: number): Mention | null {
@@ -22,29 +25,33 @@ export function mentionAt(text: string, caret: number): Mention | null {
   const path = quoted ?? found.groups?.bare ?? "";
   const rest = (quoted === undefined ? /^[\w./-]*/ : /^[^"@\n]*"/).exec(text.slice(caret, caret + PATH_CHARS));
   const slash = path.lastIndexOf("/");
-  const [start, end] = [caret - found[0].length, caret + (rest?.[0].length ?? 0)];
+  const start = caret - found[0].length;
+  const end = caret + (rest?.[0].length ?? 0);
   return { start, end, folder: path.slice(0, Math.max(slash, 0)), name: path.slice(slash + 1) };
 }
 
 const fold = (text: string) => text.normalize().toLowerCase();
 
-/** Names that start so come before those that only hold it. Hidden ones wait for their dot. */
+/** Prefix matches come first. Hidden files are suggested only once a dot is typed. */
 export function offersFor(typed: string, entries: FileEntry[]): FileEntry[] {
   const named = entries
     .map((entry) => ({ entry, name: fold(entry.path.slice(entry.path.lastIndexOf("/") + 1)) }))
     .filter(({ name }) => name.includes(fold(typed)) && (typed.startsWith(".") || !name.startsWith(".")));
-  const rank = (name: string) => (name === fold(typed) ? 0 : name.startsWith(fold(typed)) ? 1 : 2);
+  function rank(name: string) {
+    if (name === fold(typed)) return 0;
+    return name.startsWith(fold(typed)) ? 1 : 2;
+  }
   const sorted = named.toSorted((a, b) => rank(a.name) - rank(b.name));
   return sorted.slice(0, MOST_OFFERS).map(({ entry }) => entry);
 }
 
 const quoteFor = (path: string) => (/[\s@]/.test(path) ? '"' : "");
 
-/** Names a file at the end of the text. */
+/** Appends a mention of `path` to the text. */
 export const withMention = (text: string, path: string) =>
   `${text}${/\S$/.test(text) ? " " : ""}@${quoteFor(path)}${path}${quoteFor(path)} `;
 
-/** A folder stays open, so that what it holds is offered next. */
+/** Inserts the chosen entry. After a folder the mention stays open, so that its contents are suggested next. */
 export function written(text: string, { start, end }: Mention, { path, is_dir }: FileEntry) {
   const quote = quoteFor(path);
   const before = `${text.slice(0, start)}@${quote}${path}${is_dir ? "/" : `${quote} `}`;

@@ -14,9 +14,11 @@ export function useMentions(
   setText: (text: string) => void,
 ) {
   const listId = useId();
-  /** How far the caret is from the end, which typing leaves alone. Null while the field has no focus. */
+  /**
+   * The caret's distance from the end of the text, which typing does not change. Null while the field is not focused.
+   */
   const [fromEnd, setFromEnd] = useState<number | null>(null);
-  /** Each holds only until the text changes. */
+  /** A dismissal and a moved highlight each apply only until the text changes. */
   const [dismissedAt, setDismissedAt] = useState<string>();
   const [moved, setMoved] = useState({ text: "", to: 0 });
   const nextCaret = useRef<number>(null);

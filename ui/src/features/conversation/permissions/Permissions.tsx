@@ -51,19 +51,25 @@ export function Permissions() {
   );
 }
 
+/** Splits a request's detail into the prose and the code to show. */
+function splitDetail(kind: string, detail: string | null): { sentence?: string; code: string | null } {
+  if (IN_WORDS.includes(kind)) return { sentence: groupDigits(detail ?? ""), code: null };
+  if (kind !== "write") return { code: detail };
+  // A `write` request gives its cause in a sentence, and after a blank line the command, if there is one.
+  const [cause, ...command] = (detail ?? "").split("\n\n");
+  return { sentence: cause, code: command.join("\n\n") || null };
+}
+
 function Card({ request, agentId }: { request: PermissionRequest; agentId?: string | null }) {
   const { request_id, kind, target, detail, job, reaches } = request;
   const task = useChildren(({ all }) => all.find((child) => child.agent_id === agentId)?.task);
   const words = strings.wording(kind);
-  // A `write` request gives its cause in a sentence, and after a blank line the command, if there is one.
-  const [cause, ...command] = kind === "write" ? (detail ?? "").split("\n\n") : [];
-  const sentence = IN_WORDS.includes(kind) ? groupDigits(detail ?? "") : cause;
-  const code = IN_WORDS.includes(kind) ? null : kind === "write" ? command.join("\n\n") || null : detail;
+  const { sentence, code } = splitDetail(kind, detail);
   const Icon = ICONS[kind] ?? ShieldAlert;
   const answer = (allow: boolean, remember?: Reach) => (event: MouseEvent) => {
     // The second half of a double click would land on the next card.
     if (event.detail <= 1) attempt(answerPermission({ request_id, allow, remember }));
-    // A key pressed it, and the focus would go with the card.
+    // A `detail` of 0 means the keyboard. Move the focus, which would otherwise be lost with the card.
     if (event.detail === 0) focusComposer();
   };
   return (
@@ -76,7 +82,7 @@ function Card({ request, agentId }: { request: PermissionRequest; agentId?: stri
         {words.text} {sentence}
       </p>
       {task !== undefined && <p className="hint truncate">{strings.askedBy(task.slice(0, 200))}</p>}
-      {/* Plain and whole: code that is being agreed to must not be cut short. */}
+      {/* Code that the user is approving is shown in full, never clipped. */}
       {job && <Proposal job={job} />}
       {!job && code !== null && <pre tabIndex={0}>{code}</pre>}
       <footer className="actions">

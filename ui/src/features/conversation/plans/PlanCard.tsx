@@ -14,11 +14,12 @@ export function PlanCard({ plan: { plan_id, status, steps }, text }: { plan: Pla
   const openId = useOpenId();
   const running = useTurnRunning();
   const around = aroundSteps(text, steps);
-  const [before, after] = [around[0], around[steps.length]];
+  const before = around[0];
+  const after = around[steps.length];
 
   function settle(command: "approve_plan" | "discard_plan", clicks: number) {
     if (clicks > 1) return;
-    // A key pressed it, and the focus would go with the button.
+    // No clicks means the keyboard. Move the focus, which would otherwise be lost with the button.
     if (clicks === 0) focusComposer();
     forgetMode(openId);
     inSession((session_id) => call(command, { session_id, plan_id }));

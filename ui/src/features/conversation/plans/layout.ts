@@ -1,7 +1,7 @@
-// Where a plan's steps stand in its text, so that the card shows each word once and drops none.
+// Locates a plan's steps in its text, so that the card neither repeats nor drops any of the text.
 import type { PlanStep } from "@/shared/api/bindings";
 
-/** What comes before each step, and last what follows them all. If a step is not found, the whole text comes first. */
+/** The text before each step, then the text after the last. If a step is not found, the whole text comes first. */
 export function aroundSteps(text: string, steps: PlanStep[]): string[] {
   const around: string[] = [];
   let from = 0;

@@ -10,7 +10,7 @@ interface Props {
   turnId: string;
   /** A link or a piece of code can hold several. */
   citations: Citation[];
-  /** All of the answer's. */
+  /** All of the answer's sources. */
   sources: Source[];
   children: ReactNode;
 }

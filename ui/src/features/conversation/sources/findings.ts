@@ -6,16 +6,16 @@ export interface Hit {
   title: string;
   /** Empty if the result had no room for it. */
   url: string;
-  /** Its identifier or its site, and what tells it from its like. */
+  /** Its identifier or host, and its organism or year. */
   note: string;
 }
 
 export interface Findings {
   hits: Hit[];
-  /** Of a search that says how many there are in all. */
+  /** The total number of matches, if the search reports one. */
   total: number | null;
   isSearch: boolean;
-  /** Whether an earlier reply stood in for the service. */
+  /** Whether the service could not be reached, and a stored earlier reply was used. */
   isKept: boolean;
 }
 
@@ -46,12 +46,16 @@ function recordsIn(result: string): Fields | null {
   }
 }
 
-const fieldsOf = (value: JsonValue): Fields => (typeof value === "object" && !Array.isArray(value) && value) || {};
+function fieldsOf(value: JsonValue): Fields {
+  const isObject = typeof value === "object" && value !== null && !Array.isArray(value);
+  return isObject ? value : {};
+}
 const textOf = (value: JsonValue | undefined) =>
   typeof value === "string" || typeof value === "number" ? `${value}` : "";
 
 function hitOf(record: Fields): Hit {
-  const [id, url] = [textOf(record.id), textOf(record.url)];
+  const id = textOf(record.id);
+  const url = textOf(record.url);
   const facts = [id && id !== url ? id : hostOf(url), textOf(record.organism) || textOf(record.year)];
   return { title: textOf(record.title) || url || id, url, note: facts.filter(Boolean).join(" · ") };
 }

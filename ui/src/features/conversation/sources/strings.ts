@@ -16,12 +16,10 @@ export const strings = {
   summary: (texts: string[]) =>
     `${counted(texts.length, "identifier")} came from nothing that this session retrieved: ${texts.join("; ")}`,
   found: "What was found",
-  hits: (count: number, total: number | null) =>
-    total !== null && total > count
-      ? `${count} of ${total.toLocaleString()}`
-      : count === 0
-        ? "No results"
-        : counted(count, "result"),
+  hits(count: number, total: number | null) {
+    if (total !== null && total > count) return `${count} of ${total.toLocaleString()}`;
+    return count === 0 ? "No results" : counted(count, "result");
+  },
   kept: "Kept reply",
   keptText: "The service was not reached, so this is what it answered earlier.",
   more: (count: number) => `Show ${count} more`,

@@ -15,12 +15,10 @@ export default translation(strings, {
   untracedText: "此会话从未获取或显示过它。它可能出自模型的记忆，也可能是编造的，引用前请先核实。",
   summary: (texts) => `有 ${texts.length} 个标识符并非来自此会话获取的内容：${texts.join("；")}`,
   found: "检索结果",
-  hits: (count, total) =>
-    total !== null && total > count
-      ? `${count} 条，共 ${total.toLocaleString()} 条`
-      : count === 0
-        ? "没有结果"
-        : `${count} 条结果`,
+  hits(count, total) {
+    if (total !== null && total > count) return `${count} 条，共 ${total.toLocaleString()} 条`;
+    return count === 0 ? "没有结果" : `${count} 条结果`;
+  },
   kept: "缓存的响应",
   keptText: "未连接到该服务，这里显示的是它之前的响应。",
   more: (count) => `再显示 ${count} 条`,

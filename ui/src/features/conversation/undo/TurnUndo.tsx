@@ -1,4 +1,4 @@
-// A turn's part in undo and forks: its buttons, and what the last undo left alone.
+// A turn's undo, redo and fork buttons, and the notes on what its last undo did not revert.
 import { GitFork, Redo2, Undo2 } from "lucide-react";
 import { useOpenId } from "@/entities/session/store";
 import { useHistory } from "@/entities/turn/store";

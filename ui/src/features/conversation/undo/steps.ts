@@ -1,7 +1,7 @@
 // Which turns an undo and a redo would act on.
 import type { Turn } from "@/shared/api/bindings";
 
-/** `turns` are oldest first. Undo goes back from the last that stands, and redo forward from there. */
+/** `turns` are oldest first. Undo takes the last turn that is not undone, and redo the first undone one after it. */
 export function nextSteps(turns: Turn[]): { undo?: string; redo?: string } {
   if (turns.at(-1)?.status === "running") return {};
   const standing = turns.findLastIndex((turn) => turn.undo?.is_undone === false);

@@ -11,7 +11,8 @@ const ICONS = { copy: FileUp, in_place: FolderOpen, notebook: NotebookText, pack
 export function DropZone() {
   const { load, onSidebar } = useDrag();
   if (!load) return null;
-  const [side, main] = [intentOf(load, true), intentOf(load, false)];
+  const side = intentOf(load, true);
+  const main = intentOf(load, false);
   const what = load.paths.length === 1 ? systemName(load.paths[0] ?? "") : strings.items(load.paths.length);
   return (
     <div className="drop-zone" role="status">

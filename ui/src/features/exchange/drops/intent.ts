@@ -1,4 +1,4 @@
-// What becomes of files that are dropped or picked.
+// Decides what to do with files that are dropped or picked.
 
 export type Intent = "copy" | "in_place" | "notebook" | "package";
 

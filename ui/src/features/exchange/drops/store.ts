@@ -1,4 +1,4 @@
-// Follows files that are dragged over the window, and sends dropped and picked ones on their way.
+// Tracks files that are dragged over the window, and copies or opens those that are dropped or picked.
 import { create } from "zustand";
 import { addFiles } from "@/entities/file/arrivals";
 import { isFolder, pickFiles, watchDrags, watchOpenedFiles, type Drag } from "@/shared/api/backend";
@@ -40,6 +40,6 @@ function follow(drag: Drag) {
 }
 
 export const acceptDrops = () => watchDrags(follow);
-/** A folder on the command line is worked in, as when it is dropped on the sidebar. */
+/** A folder given on the command line becomes a workspace, as when it is dropped on the sidebar. */
 export const acceptOpenedFiles = () => watchOpenedFiles((paths) => attempt(take(paths, true)));
 export const browseForFiles = async () => take(await pickFiles(strings.dialog), false);

@@ -78,7 +78,7 @@ function Cards({ files }: { files: Artifact[] }) {
   );
 }
 
-/** The file itself while it is still this version, so that it can be edited, and otherwise the copy. */
+/** Opens the file itself, which can be edited, if it is still this version. Otherwise opens the stored copy. */
 async function show(sessionId: string, { path, version, is_kept }: Artifact) {
   const isLatest = version >= (useWritten.getState().newest.get(path) ?? 0);
   if (isLatest && !(await isGone(sessionId, path))) openFile(path);

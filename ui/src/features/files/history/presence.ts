@@ -9,7 +9,7 @@ export const isGone = (session_id: string, path: string): Promise<boolean> =>
     (refusal: unknown) => isRefusal(refusal, "not_found"),
   );
 
-/** One listing for each folder settles most paths. The rest are asked for one by one. */
+/** Lists each folder once, which finds most paths. The rest are checked one by one. */
 export async function goneAmong(session_id: string, paths: string[]): Promise<Set<string>> {
   const unseen = new Set(paths);
   for (const folder of new Set(paths.map(folderOf))) {

@@ -9,9 +9,9 @@ import { sessionView } from "@/shared/state/sessionView";
 import { grouped, isResult, jobOf, type Groups } from "./versions";
 
 const VERSIONS_AT_FIRST = 100;
-/** The notebook's cards come from at most this many of the newest versions. A turn brings its own. */
+/** The notebook's cards come from at most this many of the newest versions. A turn's record includes its own. */
 const MOST_VERSIONS = 10_000;
-/** A cell can write thousands of files, each with its event. */
+/** Events are batched, since a cell can write thousands of files. */
 const GATHER_MS = 100;
 
 interface Written {
@@ -62,14 +62,15 @@ async function readOn(mine: typeof progress, limit?: number) {
   mine.since = page.next === null ? -Infinity : (page.items.at(-1)?.created_at ?? -Infinity);
 }
 
-/** Reads back to `time`, so that a long history costs nothing until its rows are drawn. */
+/** Loads versions back to `time`, so that a long history costs nothing until its rows are rendered. */
 export function useWrittenSince(time: number) {
   useEffect(() => {
     const mine = progress;
     const readBack = async () => {
       while (mine === progress && mine.since >= time && mine.count < MOST_VERSIONS) await readOn(mine);
     };
-    attempt((mine.reading = mine.reading.then(readBack, readBack)));
+    mine.reading = mine.reading.then(readBack, readBack);
+    attempt(mine.reading);
   }, [time]);
 }
 
@@ -86,10 +87,12 @@ export const artifacts: Feature = {
     gathered = [];
     view.show(sessionId);
     progress = unread();
-    return (progress.reading = readOn(progress, VERSIONS_AT_FIRST));
+    progress.reading = readOn(progress, VERSIONS_AT_FIRST);
+    return progress.reading;
   },
   apply(event) {
     if (event.type !== "artifact_created" || event.session_id === null || !view.shows(event.session_id)) return;
-    if (gathered.push(event) === 1) setTimeout(flush, GATHER_MS);
+    gathered.push(event);
+    if (gathered.length === 1) setTimeout(flush, GATHER_MS);
   },
 };

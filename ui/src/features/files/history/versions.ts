@@ -5,7 +5,7 @@ export type Groups = ReadonlyMap<string, Artifact[]>;
 
 export const jobOf = ({ provenance }: Artifact) => (provenance?.kind === "job" ? provenance.job_id : null);
 
-/** A job's outputs are not among them: they show with their job. */
+/** Whether a cell or a tool wrote this version. A job's outputs do not count: they are shown with their job. */
 export const isResult = (one: Artifact) => (one.source === "cell" || one.source === "tool") && jobOf(one) === null;
 
 /** The highest version of each path, in the order that the paths first came. */

@@ -1,4 +1,4 @@
-// Says whether the user's own files are safe from cells, and lets the user lift the guard.
+// Shows whether the user's own files are protected from cells, and lets the user make a read-only file writable.
 import { ShieldAlert, ShieldCheck } from "lucide-react";
 import { useState } from "react";
 import type { Protection, Session } from "@/shared/api/bindings";
@@ -24,10 +24,11 @@ export function ProtectionState({ session }: { session: Session }) {
   const [open, setOpen] = useState(false);
   if (!state || (!session.in_place && state.read_only.length + state.unprotected.length === 0)) return null;
   const atRisk = state.unprotected.length > 0;
+  const Shield = atRisk ? ShieldAlert : ShieldCheck;
   return (
     <>
       <button className="protection-state" data-risk={atRisk} title={strings.title} onClick={() => setOpen(true)}>
-        {state.is_copying ? <Spinner label={strings.copying} /> : atRisk ? <ShieldAlert /> : <ShieldCheck />}
+        {state.is_copying ? <Spinner label={strings.copying} /> : <Shield />}
         <span className="truncate">{summary(state)}</span>
       </button>
       {open && <Details state={state} onClose={() => setOpen(false)} />}

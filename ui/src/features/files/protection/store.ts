@@ -1,4 +1,4 @@
-// How far the open session's files are safe from cells.
+// Which of the open session's files are protected from cells.
 import { call } from "@/shared/api/backend";
 import type { Protection } from "@/shared/api/bindings";
 import { unlessGone } from "@/shared/api/refusal";
@@ -11,7 +11,7 @@ export const useProtection = () => view.store(({ state }) => state);
 
 let asked = 0;
 
-/** Of two replies that cross, the one to the later call counts. */
+/** If two calls overlap, only the reply to the later one is used. */
 function load(request: (sessionId: string) => Promise<Protection>) {
   const mine = ++asked;
   return view.load(request, (known, state) => (mine === asked ? { state } : known));

@@ -1,4 +1,4 @@
-// A version's verdict, and the button on its card that asks for one.
+// The badge with the result of reproducing a version, and the button that starts a reproduction.
 import { Repeat2 } from "lucide-react";
 import { openFile } from "@/entities/file/opened";
 import { nameOf } from "@/entities/file/paths";

@@ -1,4 +1,4 @@
-// The open session's verdicts, and the replays under way in any session.
+// The open session's reproduction results, and the replays in progress in any session.
 import { create } from "zustand";
 import { nameOf } from "@/entities/file/paths";
 import { announce } from "@/features/exchange/exporting";
@@ -28,7 +28,7 @@ const useVerdicts = view.store;
 
 export const useVerdict = (of: Version) => useVerdicts((known) => known[keyOf(of)]);
 
-/** By session, which runs one at a time. */
+/** By session. A session runs one replay at a time. */
 export const useReplays = create<Record<string, Replay>>(() => ({}));
 
 function amend(sessionId: string, change: Partial<Replay>) {

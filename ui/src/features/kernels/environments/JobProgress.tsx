@@ -1,4 +1,4 @@
-// How a build or an install is going.
+// The progress of an environment build or a package install.
 import { strings as cellStrings } from "@/entities/cell/strings";
 import { cancelBuild, jobKey, useJobs } from "@/entities/kernel/environmentJobs";
 import type { Language } from "@/shared/api/bindings";
@@ -7,7 +7,7 @@ import { attempt } from "@/shared/state/notices";
 import "./environments.css";
 import { strings } from "./strings";
 
-/** With a session, its install; with none, the build. */
+/** With `sessionId`, shows that session's install. Without, shows the build. */
 export function JobProgress({ language, sessionId = null }: { language: Language; sessionId?: string | null }) {
   const line = useJobs(({ lines }) => lines[jobKey(language, sessionId)]);
   if (line === undefined) return null;

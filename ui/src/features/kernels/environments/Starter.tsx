@@ -1,4 +1,4 @@
-// One starter environment in the settings: what it has, and the click that builds it.
+// One starter environment in the settings: what it contains, and the button that builds it.
 import { useState } from "react";
 import { strings as cellStrings } from "@/entities/cell/strings";
 import { build, useIsBuilding, useJobs } from "@/entities/kernel/environmentJobs";

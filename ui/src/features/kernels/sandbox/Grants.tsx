@@ -23,7 +23,9 @@ export function Grants() {
       (found) => wanted && setGrants(found),
       (refusal: unknown) => setFailure(messageOf(refusal)),
     );
-    return () => void (wanted = false);
+    return () => {
+      wanted = false;
+    };
   }, [changes]);
   return (
     <>

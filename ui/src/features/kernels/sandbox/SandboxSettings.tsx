@@ -1,4 +1,4 @@
-// What a self-test finds to be in force, and what the user has allowed beyond it.
+// The sandbox's settings page: the results of its self-test, and the user's grants.
 import { Check, ShieldCheck, ShieldOff, X } from "lucide-react";
 import { useEffect, useState } from "react";
 import { call } from "@/shared/api/backend";

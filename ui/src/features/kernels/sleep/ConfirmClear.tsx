@@ -23,7 +23,7 @@ export function clearKernel(command: Question["command"], language: Language) {
   inSession(async (session_id) => {
     const kernel = useKernels.getState()[language];
     const snapshot = kernel?.snapshot;
-    // What an earlier kernel left stays on offer.
+    // A snapshot left by an earlier kernel is not deleted, so it needs no confirmation.
     if (snapshot && kernel.recoverable.every((offer) => offer.snapshot_id !== snapshot.snapshot_id)) {
       useQuestion.setState({ question: { command, session_id, language, snapshot } });
     } else {

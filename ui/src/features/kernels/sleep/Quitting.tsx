@@ -10,7 +10,7 @@ import { useTransfers } from "./store";
 import { strings } from "./strings";
 import { TransferProgress } from "./TransferProgress";
 
-/** Most quits are over by then, and show nothing. */
+/** The dialog appears only after this delay, by which most quits have finished. */
 const MOMENT_MS = 500;
 
 export function Quitting() {
@@ -25,7 +25,7 @@ export function Quitting() {
 function keepOpen(dialog: HTMLDialogElement | null) {
   if (dialog?.open !== false) return;
   dialog.showModal();
-  // Not on Skip, which a stray key would press.
+  // Focus the dialog and not its Skip button, which a stray key would press.
   dialog.focus();
 }
 

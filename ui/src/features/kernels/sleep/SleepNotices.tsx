@@ -1,4 +1,4 @@
-// What became of a kernel's saved variables, each with its way on.
+// Notices about a kernel's saved variables, each with the action that it offers.
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { create } from "zustand";
@@ -23,7 +23,7 @@ export function SleepNotices({ sessionId, kernel }: { sessionId: string; kernel:
   const since = useRecovered((all) => all[key]);
   const name = cellStrings.syntax[language];
   const occasion = `${key} ${snapshot?.saved_at}`;
-  // With no kernel, everything is missing, and the checkpoint comes first.
+  // With no kernel running, every variable is missing, so only the checkpoint is offered.
   const isMissing = unsaved.length > 0 && state !== "none";
   const trouble = [isMissing && strings.unsaved(name, unsaved), notice].filter(Boolean).join("\n");
   if (moving) return <TransferProgress moving={moving} />;
@@ -74,7 +74,7 @@ export function SleepNotices({ sessionId, kernel }: { sessionId: string; kernel:
   );
 }
 
-/** Once dismissed, the same text stays away until the occasion changes. */
+/** Once dismissed, the same text stays hidden until `dismissKey` changes. */
 function Notice(props: { occasion: string; tone: "info" | "warning"; text: string; children?: ReactNode }) {
   const id = `${props.occasion} ${props.text}`;
   if (useDismissed((all) => id in all)) return null;

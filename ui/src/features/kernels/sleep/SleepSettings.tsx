@@ -38,7 +38,7 @@ export function SleepSettings({ settings }: { settings: Settings }) {
 interface AmountProps {
   label: string;
   usual: number[];
-  /** The settings file can hold one that is not among the usual. */
+  /** The settings file can hold a value that is not among the presets. */
   value: number;
   name: (amount: number) => string;
   onChange: (amount: number) => void;

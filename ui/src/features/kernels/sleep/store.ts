@@ -14,11 +14,11 @@ export const useTransfers = create<Record<string, Moving>>(() => ({}));
 export interface Since {
   /** The entries that ran after the checkpoint. */
   entryIds: string[];
-  /** A cell ended the kernel. It is not among them. */
+  /** Whether a cell crashed the kernel. That cell is not in `entryIds`. */
   hasFatal: boolean;
 }
 
-/** Until the entries are run again or dismissed. */
+/** Kept until the entries are run again or the notice is dismissed. */
 export const useRecovered = create<Record<string, Since>>(() => ({}));
 export const forgetRecovered = (key: string) => useRecovered.setState((all) => without(all, key), true);
 

@@ -1,4 +1,4 @@
-// A kernel's variables, read whenever it comes to rest, and only while they are on screen.
+// A kernel's variables, loaded whenever it becomes idle, and only while they are on screen.
 import { useEffect, useState } from "react";
 import { useCellsEnded, useKernels } from "@/entities/kernel/store";
 import { call } from "@/shared/api/backend";
@@ -6,7 +6,7 @@ import type { Language, Variable } from "@/shared/api/bindings";
 import { everyItem } from "@/shared/api/pages";
 import { isRefusal, messageOf } from "@/shared/api/refusal";
 
-/** Lets a run of cells go by without a question between each two. */
+/** A debounce, so that a series of cells does not cause a request after each. */
 const DELAY_MS = 80;
 
 export interface Listing {

@@ -14,10 +14,10 @@ import { strings } from "./strings";
 import type { DialogProps } from "./Tools";
 
 const WHOLE: Region = { x: 0, y: 0, width: 1, height: 1 };
-/** A smaller drag is a click, which takes the mark away. */
+/** A drag smaller than this fraction counts as a click, which clears the region. */
 const LEAST = 0.005;
 
-/** A comment stays here until a turn has it. */
+/** A comment is kept here until its turn has started. */
 const useDrafts = keptByFile<{ text: string; region?: Region }>("figure-comments", 3);
 
 function pointOf({ currentTarget, clientX, clientY }: PointerEvent) {
@@ -42,7 +42,8 @@ export function CommentDialog({ sessionId, src, figure, onClose }: DialogProps) 
   function drag(event: PointerEvent) {
     if (!corner) return;
     const { x, y } = pointOf(event);
-    const [width, height] = [Math.abs(x - corner.x), Math.abs(y - corner.y)];
+    const width = Math.abs(x - corner.x);
+    const height = Math.abs(y - corner.y);
     const marked = { x: Math.min(x, corner.x), y: Math.min(y, corner.y), width, height };
     useDrafts.setState({ [key]: { text, region: Math.min(width, height) < LEAST ? undefined : marked } });
   }
@@ -125,7 +126,7 @@ export function CommentDialog({ sessionId, src, figure, onClose }: DialogProps) 
   );
 }
 
-/** The reply comes only at the turn's end, but a refusal comes before its start. */
+/** The call resolves only when the turn ends, but it rejects before the turn starts. So wait for either. */
 async function untilTurnStarts(turn: Promise<unknown>): Promise<void> {
   const lastTurn = () => useHistory.getState().exchanges.at(-1)?.turn.turn_id;
   const before = lastTurn();

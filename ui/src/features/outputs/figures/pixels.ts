@@ -1,4 +1,4 @@
-// A figure's pixels, as the window draws them.
+// Rasterises figures in the webview, for copying, saving and commenting.
 import { strings } from "./strings";
 
 export const SVG_URL = "data:image/svg+xml,";
@@ -17,7 +17,7 @@ export const shapeOf = (image: HTMLImageElement) => image.naturalHeight / image.
 
 const isVector = (src: string, path?: string | null) => src.startsWith("data:image/svg") || /\.svg$/i.test(path ?? "");
 
-/** On white, since many programs paste what is transparent as black. */
+/** Draws on white, since many programs paste transparent pixels as black. */
 async function draw(src: string, widthOf: (image: HTMLImageElement) => number): Promise<HTMLCanvasElement> {
   const image = await load(src);
   const canvas = document.createElement("canvas");
@@ -47,14 +47,14 @@ export function copy(source: Promise<string>, path?: string | null): Promise<voi
   return navigator.clipboard.write([new ClipboardItem({ "image/png": png })]);
 }
 
-/** A PNG in base64, for the kinds of image that the backend cannot draw. Nothing for the others. */
+/** A PNG in base64, for the formats that the backend cannot rasterise. Undefined for the others. */
 export async function drawnHere(src: string, path?: string | null, width?: number): Promise<string | undefined> {
   const vector = isVector(src, path);
   if (!vector && !/^data:image\/(gif|webp)/.test(src) && !/\.(gif|webp|bmp|avif)$/i.test(path ?? "")) return undefined;
   return base64Of(await draw(src, vector && width ? () => width : usualWidth(vector)));
 }
 
-/** A file as the user sees it, which may be an old version, or a dim TIFF made visible. */
+/** A PNG in base64 of the image as displayed, which may be an old version or a TIFF with stretched contrast. */
 export const asSeen = async (src: string, path: string) =>
   base64Of(await draw(src, (image) => Math.min(usualWidth(isVector(src, path))(image), usualWidth(true)(image))));
 

@@ -1,7 +1,7 @@
 // Marks a region of a figure with the arrow keys.
 import type { Region } from "@/shared/api/bindings";
 
-/** In steps, of which the figure has this many each way. */
+/** How many key presses cross the figure in each direction. */
 const STEPS = 20;
 const MIDDLE: Region = { x: 0.4, y: 0.4, width: 0.2, height: 0.2 };
 const ARROWS: Partial<Record<string, [number, number]>> = {
@@ -20,7 +20,8 @@ export function regionAfter({ key, shiftKey }: Pick<KeyboardEvent, "key" | "shif
   const arrow = ARROWS[key];
   if (!arrow) return region;
   if (!region) return MIDDLE;
-  const [[across, down], { x, y, width, height }] = [arrow, region];
+  const [across, down] = arrow;
+  const { x, y, width, height } = region;
   return shiftKey
     ? { x, y, width: stepped(width, across, 1 / STEPS, 1 - x), height: stepped(height, down, 1 / STEPS, 1 - y) }
     : { x: stepped(x, across, 0, 1 - width), y: stepped(y, down, 0, 1 - height), width, height };

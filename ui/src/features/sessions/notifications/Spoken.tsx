@@ -3,7 +3,7 @@ import { useSpoken } from "./news";
 
 export function Spoken() {
   const { text, count } = useSpoken();
-  // A new node each time, since the same words would be no change.
+  // The key makes a new node each time, since a screen reader would not repeat unchanged text.
   return (
     <div className="spoken" role="status">
       <p key={count}>{text}</p>

@@ -9,16 +9,16 @@ import { isOfChild } from "@/shared/state/feature";
 import { attempt } from "@/shared/state/notices";
 import { strings } from "./strings";
 
-/** Nobody has turned to something else in less. */
+/** A shorter turn gets no notification, since the user is probably still watching. */
 const LONG_TURN_MS = 10_000;
-/** Several children can ask at once, and one notification brings the user back. */
+/** Identical notifications within this time are dropped, since several child agents can ask at once. */
 const QUIET_MS = 3000;
 
 /** A job can change again after it has ended. */
 const endedJobs = new Set<string>();
 let last = { json: "", at: 0 };
 
-/** What the user stopped is no news. */
+/** Null for an event that needs no notification, such as the end of work that the user cancelled. */
 export function newsOf(event: AppEvent): (Pick<Notice, "body"> & { title?: string }) | null {
   switch (event.type) {
     case "turn_finished": {
@@ -45,7 +45,7 @@ export function newsOf(event: AppEvent): (Pick<Notice, "body"> & { title?: strin
 
 export const useSpoken = create(() => ({ text: "", count: 0 }));
 
-/** A screen reader's user sees no turn end, however short it was. */
+/** Screen readers announce the end of every turn, however short. */
 function endOf(event: AppEvent): string | undefined {
   if (event.type !== "turn_finished" || isOfChild(event)) return undefined;
   const { status } = event.turn;
@@ -59,7 +59,8 @@ export function announce(event: AppEvent) {
   const session = useSessions.getState().sessions.find((one) => one.session_id === event.session_id);
   useSpoken.setState(({ count }) => ({ text: `${words} ${news?.title ?? titleOf(session)}`, count: count + 1 }));
   if (!news) return;
-  // A notification can show on a locked screen, and the system keeps a copy, so only a project known to be open is named.
+  // Notifications show on a locked screen and the system keeps them, so name a session only if its project is known not
+  // to be private.
   const project = useProjects.getState().projects.find((one) => one.project_id === session?.project_id);
   const mayName = event.session_id === null || project?.private === false;
   const notice = {

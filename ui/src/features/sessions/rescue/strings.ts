@@ -1,4 +1,4 @@
-// The words of the choice after a damaged store.
+// The words of the dialog that offers a backup after the store was damaged.
 export const strings = {
   title: "Assay’s records were damaged",
   setAside:

@@ -1,4 +1,4 @@
-// Asks for the hits of what is typed, and goes to one.
+// Searches all sessions as the user types, and navigates to a hit.
 import { useEffect, useState } from "react";
 import { revealEntry } from "@/entities/notebook/store";
 import { visitSession } from "@/entities/session/store";
@@ -20,7 +20,10 @@ interface Found {
   failure?: string;
 }
 
-/** An answer is Markdown, and its excerpt is shown as plain text. Between two operands, the stars are a power. */
+/**
+ * Strips bold markers from an answer's excerpt, which is shown as plain text. `**` between operands is a power, and
+ * stays.
+ */
 function withoutBold(hit: Hit): Hit {
   if (hit.kind !== "answer") return hit;
   const plain = (text: string) => text.replace(/(?<![\w)])\*\*|\*\*(?![\w(])/g, "");

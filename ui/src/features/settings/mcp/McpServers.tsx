@@ -16,7 +16,7 @@ import { strings } from "./strings";
 const read = () => everyItem((page) => call("list_mcp_servers", page));
 
 export function McpServers({ settings }: { settings: Settings }) {
-  // A change of a server is announced as a change of the settings.
+  // A change to a server arrives as `settings_changed`, so reload when the settings change.
   const { value: servers, failure } = useFetched(read, settings);
   const [editing, setEditing] = useState<McpServer | "new" | null>(null);
   if (editing !== null) {

@@ -35,7 +35,7 @@ export function ServerForm({ saved, taken, onDone }: { saved?: McpServer; taken:
 
   async function save() {
     const draft = draftOf(fields, saved);
-    // The backend would take it for a change to that server.
+    // The backend would treat a duplicate name as an edit of the existing server.
     if (!saved && taken.includes(draft.name)) throw new Error(words.taken(draft.name));
     await call("save_mcp_server", draft);
     close();

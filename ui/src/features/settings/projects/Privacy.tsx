@@ -19,7 +19,7 @@ export function Privacy({ settings, project }: { settings: Settings; project: Pr
   const { busy, start, outcome } = useWork();
   const change = (part: SaveProject) => start(saveProject({ project_id: project.project_id, ...part }));
   const { models, lapsed } = approvals(settings, project.approved_models);
-  // Each name that is sent is approved as it is now, so one that has changed must not be sent along.
+  // Saving approves each listed model at its current address, so leave out any that changed since its approval.
   const approved = models.filter((model) => model.approval).map((model) => model.name);
   const approve = (name: string, on: boolean) =>
     change({ approved_models: on ? [...approved, name] : approved.filter((other) => other !== name) });

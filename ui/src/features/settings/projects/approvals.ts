@@ -24,7 +24,7 @@ export function approvals({ models, providers }: Pick<Settings, "models" | "prov
   const rows = models.map(({ name, model, provider, base_url }) => {
     const typed = base_url ?? providers.find((known) => known.provider === provider)?.base_url ?? "";
     const covering = given.filter((one) => one.model === model && isAt(typed, one));
-    // A query can hold a token.
+    // Hide the URL's query, which can hold a token.
     return { name, url: covering[0]?.url ?? typed.replace(/\?.*/, ""), covering };
   });
   return {

@@ -25,7 +25,9 @@ export function parseJson(text: string): Node {
   }
   function take(mark: string) {
     match(SPACE);
-    return text[at] === mark && Boolean(++at);
+    if (text[at] !== mark) return false;
+    at++;
+    return true;
   }
   function quoted() {
     if (!take('"')) return undefined;
@@ -33,9 +35,15 @@ export function parseJson(text: string): Node {
     while (at < text.length && text[at] !== '"' && text[at] !== "\n") at += text[at] === "\\" ? 2 : 1;
     return text[at] === '"' ? text.slice(start, ++at) : expected(strings.wanted.quote);
   }
+  /** Returns the matching closing bracket, or null if no object or array starts here. */
+  function takeOpeningBracket() {
+    if (take("{")) return "}";
+    return take("[") ? "]" : null;
+  }
+
   function value(depth: number): Node {
     if (depth > MOST_DEPTH) fail(strings.tooDeep(MOST_DEPTH));
-    const end = take("{") ? "}" : take("[") ? "]" : null;
+    const end = takeOpeningBracket();
     if (!end) return quoted() ?? match(WORD) ?? expected(strings.wanted.value);
     const keys: string[] | null = end === "}" ? [] : null;
     const values: Node[] = [];
@@ -48,7 +56,7 @@ export function parseJson(text: string): Node {
     return take(end) ? { keys, values } : expected(strings.wanted.comma(end));
   }
 
-  // Several values in a row are JSON Lines under another name.
+  // Several top-level values are JSON Lines, and are shown as a list.
   const values: Node[] = [];
   do {
     values.push(value(0));

@@ -19,7 +19,7 @@ const AT_ONCE = 24;
 async function read(source: Source) {
   const { text, isCut } = await readTextStart(source, MOST_BYTES);
   const entries = extensionOf(source.path).startsWith("smi") ? parseSmiles(text) : parseSdf(text);
-  // Half a SMILES may well be another molecule.
+  // Drop the last entry of a truncated file: half a SMILES string can be a valid but different molecule.
   if (isCut) entries.pop();
   if (entries.length === 0) throw new Error(strings.none);
   return { entries, isCut };
@@ -47,7 +47,10 @@ function Gallery({ entries, isCut }: { entries: Entry[]; isCut: boolean }) {
           aria-label={strings.find}
           placeholder={strings.find}
           value={typed}
-          onChange={({ target }) => (setTyped(target.value), setStart(0))}
+          onChange={({ target }) => {
+            setTyped(target.value);
+            setStart(0);
+          }}
         />
         <span className="hint truncate">{strings.range(from, to, found.length)}</span>
         {found.length > AT_ONCE && (

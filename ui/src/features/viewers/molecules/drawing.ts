@@ -9,8 +9,9 @@ const MOST_ATOMS = 300;
 const SMILES_ATOM = /\[[^[\]]*\]|[BCNOPSFIbcnops*]/g;
 
 function read({ notation, text }: Entry) {
-  if (notation === "smiles" && (text.match(SMILES_ATOM)?.length ?? 0) > MOST_ATOMS)
+  if (notation === "smiles" && (text.match(SMILES_ATOM)?.length ?? 0) > MOST_ATOMS) {
     throw new Error(strings.manyAtoms(MOST_ATOMS));
+  }
   if (notation === "molfile" && !/^M {2}END/m.test(text)) throw new Error(strings.noEnd);
   const molecule =
     notation === "smiles" ? Molecule.fromSmiles(text, { noCoordinates: true }) : Molecule.fromMolfile(text);

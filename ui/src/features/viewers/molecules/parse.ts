@@ -22,7 +22,10 @@ export function parseSmiles(text: string): Entry[] {
     // The header or else the first gap tells the separator, since names have spaces and commas of their own.
     if (!header) gap = line.includes("\t") ? "\t" : (/[,; ]/.exec(line)?.[0] ?? " ");
     const fields = (gap === " " ? line.split(/\s+/) : splitFields(raw, gap)).map(unquoted);
-    if (entries.length === 0 && fields.some((field) => IS_SMILES.test(field))) return void (header = fields);
+    if (entries.length === 0 && fields.some((field) => IS_SMILES.test(field))) {
+      header = fields;
+      return;
+    }
     const column = header?.findIndex((field) => IS_SMILES.test(field)) ?? 0;
     const rest = fields.toSpliced(column, 1).filter((field) => gap !== " " || !/^\|.*\|$/.test(field));
     const titles = header?.toSpliced(column, 1) ?? [];

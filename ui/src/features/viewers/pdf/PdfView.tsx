@@ -32,7 +32,8 @@ function Opened({ bytes }: { bytes: Uint8Array }) {
   const [state, setState] = useState<{ pdf?: PDFDocumentProxy; shape?: number; failure?: string }>({});
   const [tries, setTries] = useState(0);
   useEffect(() => {
-    // The worker takes the bytes for itself. It also fetches the parts, which the page's content policy would not.
+    // The worker takes ownership of the bytes, hence the copy. It also fetches fonts and maps, which the page's CSP
+    // forbids.
     const task = getDocument({
       data: bytes.slice(),
       useWorkerFetch: true,
@@ -56,7 +57,7 @@ function Opened({ bytes }: { bytes: Uint8Array }) {
   return state.pdf && state.shape ? <Pages pdf={state.pdf} shape={state.shape} /> : <Waiting />;
 }
 
-/** Every page gets a place of the first page's `shape`, its height over its width. */
+/** Every page gets a box with the first page's `aspectRatio`, its height over its width. */
 function Pages({ pdf, shape }: { pdf: PDFDocumentProxy; shape: number }) {
   const [box, setBox] = useState<HTMLDivElement | null>(null);
   const size = useSize(box);

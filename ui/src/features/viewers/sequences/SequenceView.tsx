@@ -67,13 +67,13 @@ function Shown({ format, records, notes, columns, canAlign, aligned, nucleic }: 
           />
         )}
       </Tools>
-      {found.length === 0 ? (
-        <p className="viewer-middle hint">{strings.noMatch}</p>
-      ) : isAligned ? (
-        <Aligned records={found} columns={columns} />
-      ) : (
-        <Wrapped key={wanted} records={found} nucleic={nucleic} />
-      )}
+      {found.length === 0 && <p className="viewer-middle hint">{strings.noMatch}</p>}
+      {found.length > 0 &&
+        (isAligned ? (
+          <Aligned records={found} columns={columns} />
+        ) : (
+          <Wrapped key={wanted} records={found} nucleic={nucleic} />
+        ))}
       <footer className="hint">
         <span className="truncate" title={facts.join("\n")}>
           {facts.join(" · ")}

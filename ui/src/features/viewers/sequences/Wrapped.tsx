@@ -9,7 +9,8 @@ const MARGINS_PX = 100;
 
 /** The last index whose value is at most `line`. */
 function indexAt(starts: number[], line: number) {
-  let [low, high] = [0, starts.length - 1];
+  let low = 0;
+  let high = starts.length - 1;
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
     if ((starts[middle] ?? 0) <= line) low = middle;

@@ -36,13 +36,14 @@ export function parseSequences(text: string, isCut = false): Sequences {
 /** Spaces and positions, as in text pasted from GenBank, are not letters. */
 function lettersOf(line: string, at: number) {
   const letters = line.replace(/[\s\d]/g, "");
-  if (!LETTERS.test(letters))
+  if (!LETTERS.test(letters)) {
     throw new Error(
       strings.badLetter(
         at + 1,
         [...letters].find((one) => !LETTERS.test(one)),
       ),
     );
+  }
   return letters;
 }
 
@@ -64,9 +65,11 @@ function fastq(lines: string[], start: number, isCut: boolean) {
     const head = lines[at++]?.trimStart();
     if (!head) continue;
     if (!head.startsWith("@")) throw new Error(strings.noRead(line));
-    let [letters, quality] = ["", ""];
-    for (; at < lines.length && !lines[at]?.trimStart().startsWith("+"); at++)
+    let letters = "";
+    let quality = "";
+    for (; at < lines.length && !lines[at]?.trimStart().startsWith("+"); at++) {
       letters += lettersOf(lines[at] ?? "", at);
+    }
     // Qualities may start with @ or +, so only their number tells where they end.
     for (at++; at < lines.length && quality.length < letters.length; at++) quality += lines[at]?.trimStart();
     if (quality.length === letters.length) records.push({ name: head.slice(1), letters, quality });

@@ -47,7 +47,7 @@ export const StructureView = ({ source }: ViewProps) => (
 );
 
 function Shown({ mol, first }: { mol: typeof Mol; first: Structure }) {
-  // Reading the same text again must not turn the structure back.
+  // Keep the first structure, so that reloading the same text does not reset the camera.
   const [structure] = useState(first);
   const box = useRef<HTMLDivElement>(null);
   const scene = useRef<Scene>(null);
@@ -59,7 +59,8 @@ function Shown({ mol, first }: { mol: typeof Mol; first: Structure }) {
 
   useEffect(() => {
     if (!box.current) return;
-    const taken = (scene.current = takeScene(mol, box.current));
+    const taken = takeScene(mol, box.current);
+    scene.current = taken;
     taken.viewer.addModel().addAtoms(structure.atoms);
     taken.viewer.setClickable({}, true, ({ chain, resn, resi, atom }: Mol.AtomSpec) =>
       setPicked([chain, resn, resi, atom].join(" ")),

@@ -25,7 +25,7 @@ const spare: Scene[] = [];
 let library: Promise<typeof Mol> | undefined;
 
 export function loadLibrary() {
-  return (library ??= new Promise((resolve, reject) => {
+  library ??= new Promise((resolve, reject) => {
     const onload = () => resolve((window as unknown as { "3Dmol": typeof Mol })["3Dmol"]);
     function onerror() {
       // The next file tries again.
@@ -33,7 +33,8 @@ export function loadLibrary() {
       reject(new Error(designStrings.broken(libraryUrl)));
     }
     document.head.append(Object.assign(document.createElement("script"), { src: libraryUrl, onload, onerror }));
-  }));
+  });
+  return library;
 }
 
 export function hasWebGl() {
@@ -110,7 +111,8 @@ export function paint({ viewer }: Scene, structure: Structure, style: Style, col
   const theme = getComputedStyle(document.documentElement);
   const hues = ["#3a9c92", "#e08a3c", "#5b8fd9", "#b072cf", "#d9665b", "#8fb04a"];
   const positions = atoms.filter(({ hetflag }) => !hetflag).map(({ resi }) => resi ?? 0);
-  const [min, max] = [positions[0] ?? 0, positions.reduce((a, b) => Math.max(a, b), 1)];
+  const min = positions[0] ?? 0;
+  const max = positions.reduce((a, b) => Math.max(a, b), 1);
   const look = {
     chain: { colorfunc: ({ chain }: Mol.AtomSpec) => hues[chains.indexOf(chain) % hues.length] },
     spectrum: { colorscheme: { prop: "resi", gradient: "roygb", min: max, max: min } },

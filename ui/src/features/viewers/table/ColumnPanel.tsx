@@ -87,8 +87,10 @@ function FilterForm({ ranged, onFilter }: { ranged: boolean; onFilter: (test: Fi
   );
 }
 
-const format = (fact: string | number, whole: boolean) =>
-  typeof fact === "string" ? fact : whole ? fact.toLocaleString() : String(Number(fact.toPrecision(6)));
+function format(fact: string | number, whole: boolean) {
+  if (typeof fact === "string") return fact;
+  return whole ? fact.toLocaleString() : String(Number(fact.toPrecision(6)));
+}
 
 function Summary({ summary, ranged }: { summary: ColumnSummary; ranged: boolean }) {
   const bars = summary.histogram;

@@ -35,7 +35,10 @@ export function ReadingPanel({ source: { sessionId, path }, table, sheet, onCorr
   const pick = (label: string, key: keyof Reading, names: Record<string, string>) => {
     const used = String(inUse(key) ?? "");
     const value = Object.keys(names).find((name) => name.toLowerCase() === used.toLowerCase()) ?? used;
-    const read = (text: string) => (text === "" ? null : key === "has_header" ? text === "true" : text);
+    function read(text: string) {
+      if (text === "") return null;
+      return key === "has_header" ? text === "true" : text;
+    }
     return (
       <label>
         <span className="eyebrow">{label}</span>

@@ -98,7 +98,10 @@ function FileTable({ source }: ViewProps) {
           source={source}
           table={failed ? undefined : table}
           sheet={sheet}
-          onCorrect={(reading) => (setCorrecting(true), correct(reading))}
+          onCorrect={(reading) => {
+            setCorrecting(true);
+            return correct(reading);
+          }}
         />
       )}
       {table && chosen !== null && (

@@ -1,4 +1,4 @@
-// What the user asks of a table, and how to read its rows accordingly.
+// A table viewer's query (sheet, sort, filters and search), and the function that loads its rows.
 import { useCallback, useEffect, useMemo, useState } from "react";
 import { call } from "@/shared/api/backend";
 import type { Filter, Reading, Sort, Table } from "@/shared/api/bindings";
@@ -27,7 +27,7 @@ export function useTable(source: Source) {
     return () => clearTimeout(timer);
   }, [typed]);
 
-  /** A new object whenever the same question may get another answer. */
+  /** A new object whenever the same query may return different rows. */
   const file = useMemo(() => ({ source, sheet, corrections }), [source, sheet, corrections]);
   const read = useCallback(
     async (offset: number, limit: number) => {
@@ -45,13 +45,19 @@ export function useTable(source: Source) {
   );
 
   return {
-    ...{ file, table, failed, read, query, typed, setTyped },
+    file,
+    table,
+    failed,
+    read,
+    query,
+    typed,
+    setTyped,
     order: JSON.stringify([query, search]),
     change: (part: Partial<Query>) => setQuery({ ...query, ...part }),
     showSheet: (sheet: string) => setQuery({ sheet, filters: [] }),
     async correct(reading: Reading) {
       await call("set_reading", { session_id: source.sessionId, path: source.path, reading });
-      // The columns may be others now.
+      // The columns may have changed, so the sort and filters are reset.
       setQuery({ sheet, filters: [] });
       setCorrections((count) => count + 1);
     },

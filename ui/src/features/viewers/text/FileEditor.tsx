@@ -43,7 +43,13 @@ export function FileEditor({ path, value, readOnly, onChange, onSave }: Props) {
       doc,
       extensions: [
         keymap.of([
-          { key: "Mod-s", run: () => (save(), true) },
+          {
+            key: "Mod-s",
+            run() {
+              save();
+              return true;
+            },
+          },
           isTable ? { key: "Tab", run: typeTab } : indentWithTab,
           ...searchKeymap,
           ...defaultKeymap,
@@ -73,7 +79,8 @@ export function FileEditor({ path, value, readOnly, onChange, onSave }: Props) {
     const editor = view.current;
     if (!editor || editor.state.sliceDoc() === value) return;
     // Only what differs is replaced, so that the view stays put while a log grows.
-    const [before, after] = [editor.state.doc.toString(), editor.state.toText(value)];
+    const before = editor.state.doc.toString();
+    const after = editor.state.toText(value);
     const plain = after.toString();
     let from = 0;
     while (from < before.length && before[from] === plain[from]) from++;

@@ -7,7 +7,7 @@ import type { Source } from "../contents";
 
 export interface Draft {
   text: string;
-  /** Of the file when the edit began. */
+  /** The file's stamp when the edit began, for detecting changes on disk. */
   stamp: string;
 }
 
