@@ -27,6 +27,8 @@ const pdfParts: Plugin = {
 };
 
 export default defineConfig({
+  // Relative addresses let `assay web` work under any path prefix.
+  base: "./",
   plugins: [react(), woff2Only, pdfParts],
   resolve: { tsconfigPaths: true },
   build: {

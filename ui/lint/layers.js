@@ -6,7 +6,7 @@ import path from "node:path";
  * the layers, and rules out a circle among the folders of one layer.
  */
 const FOLDERS = [
-  ...inLayer("shared", "api locale state navigation design forms editor markdown grid"),
+  ...inLayer("shared", "locale api state navigation design forms editor markdown grid"),
   ...inLayer("entities", "settings source session kernel cell notebook file turn"),
   ...inLayer(
     "features",

@@ -22,6 +22,8 @@ import { WorkspaceFilesContext, type WorkspaceFiles } from "@/shared/markdown/wo
 import { drawnOnDemand } from "@/shared/state/drawnOnDemand";
 import { dismiss, useNotices } from "@/shared/state/notices";
 import "./app.css";
+import { ConnectionBanner } from "./browser/ConnectionBanner";
+import { FolderDialog } from "./browser/FolderDialog";
 import { Overlays } from "./commands/Overlays";
 import { Panes } from "./Panes";
 import { useStart } from "./start";
@@ -31,7 +33,18 @@ import { Workbench } from "./Workbench";
 const SettingsDialog = drawnOnDemand(async () => (await import("@/features/settings/SettingsDialog")).SettingsDialog);
 const Settings = () => useSettingsState(({ page }) => page !== null) && <SettingsDialog />;
 
-const FLOATING = [Overlays, Settings, LoginDialog, ExportDialogs, Rescue, DropZone, ConfirmClear, Quitting];
+const FLOATING = [
+  Overlays,
+  Settings,
+  LoginDialog,
+  ExportDialogs,
+  Rescue,
+  DropZone,
+  ConfirmClear,
+  Quitting,
+  FolderDialog,
+  ConnectionBanner,
+];
 
 const WORKSPACE_FILES: WorkspaceFiles = { open: openFile, Image: InlineImage };
 

@@ -1,5 +1,5 @@
 // The panes' widths, the zoom, and which pane has the focus.
-import { zoomTo } from "@/shared/api/backend";
+import { shell } from "@/shared/api/backend";
 import { without } from "@/shared/state/collections";
 import { kept } from "@/shared/state/kept";
 import { attempt } from "@/shared/state/notices";
@@ -16,7 +16,10 @@ export function stepZoom(by: 1 | -1) {
   if (zoom !== undefined) useLayout.setState({ zoom });
 }
 
+/** A browser has its own zoom. */
 export function followZoom() {
+  if (!shell) return;
+  const { zoomTo } = shell;
   useLayout.subscribe(({ zoom }, before) => zoom !== before.zoom && attempt(zoomTo(zoom ?? 1)));
 }
 

@@ -8,8 +8,9 @@ import { loadSettings } from "@/entities/settings/store";
 import { followTheme } from "@/entities/settings/theme";
 import { acceptDrops, acceptOpenedFiles } from "@/features/exchange/drops/store";
 import { announce } from "@/features/sessions/notifications/news";
-import { readyToQuit, subscribe, watchNoticeClicks, watchQuit } from "@/shared/api/backend";
+import { saveBeforeLeaving, shell, subscribe, watchNoticeClicks } from "@/shared/api/backend";
 import type { AppEvent } from "@/shared/api/bindings";
+import { prepareBrowser } from "@/shared/api/browser/platform";
 import { messageOf } from "@/shared/api/refusal";
 import { loadFonts } from "@/shared/design/fonts";
 import { leaveKeysToInputMethod } from "@/shared/design/keys";
@@ -31,13 +32,14 @@ let opening: Promise<unknown>[] = [];
 export const useStart = create<{ ready: boolean; failure: string | null }>(() => ({ ready: false, failure: null }));
 
 export function start() {
+  if (!shell) prepareBrowser();
   leaveKeysToInputMethod();
   yieldOutputToKeys();
   followLocale();
   followTheme();
   followZoom();
   followWorkspace();
-  attempt(watchQuit(() => attempt(flushKept().then(readyToQuit))));
+  attempt(saveBeforeLeaving(flushKept));
   useSessions.subscribe(({ openId }, before) => {
     if (openId === before.openId) return;
     forgetFinishedRuns();
@@ -60,8 +62,8 @@ async function connect() {
   await Promise.race([Promise.allSettled([...parts, ...opening]), enough]);
   useStart.setState({ ready: true });
   attempt(Promise.all([settings, acceptOpenedFiles(), watchNoticeClicks((id) => attempt(visitSession(id)))]));
-  // Only a reloaded page can have missed a permission or input request.
-  if (sessionStorage.getItem(LOADED_BEFORE)) {
+  // A browser's page, or a reloaded one, can have missed a permission or input request.
+  if (!shell || sessionStorage.getItem(LOADED_BEFORE)) {
     for (const { session_id } of useSessions.getState().sessions) attempt(loadRequests(session_id));
   }
   sessionStorage.setItem(LOADED_BEFORE, "yes");

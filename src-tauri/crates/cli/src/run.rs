@@ -77,7 +77,7 @@ async fn prepare(app: &App, options: &Options) -> Result<Session> {
         }
     };
     if !paths.is_empty() {
-        app.add_files(AddFiles { session_id: session.session_id.clone(), paths }).await?;
+        app.add_files(AddFiles { session_id: session.session_id.clone(), paths, always_copy: None }).await?;
     }
     Ok(session)
 }

@@ -52,7 +52,12 @@ params! {
         model: String,
     }
     SetWorkspace { session_id: String, path: String }
-    AddFiles { session_id: String, paths: Vec<String> }
+    AddFiles {
+        session_id: String,
+        paths: Vec<String>,
+        /// Copies even a file that is large enough to be linked.
+        always_copy: Option<bool>,
+    }
     ListFiles {
         session_id: String,
         /// A folder in the workspace; its top by default.

@@ -59,9 +59,10 @@ pub fn link_targets(live: &LiveSession) -> Result<Vec<PathBuf>> {
 }
 
 /// A cancelled copy adds no files.
-pub async fn add(guard: &SessionGuard, paths: Vec<PathBuf>) -> Result<AddedFiles> {
+pub async fn add(guard: &SessionGuard, paths: Vec<PathBuf>, always_copy: bool) -> Result<AddedFiles> {
     let stop = guard.file_work.adding.lock().get_or_insert_with(|| guard.closing.child_token()).clone();
     let link_above = env::var("ASSAY_LINK_ABOVE_BYTES").ok().and_then(|it| it.parse().ok()).unwrap_or(LINK_ABOVE_BYTES);
+    let link_above = if always_copy { u64::MAX } else { link_above };
     let (workspace, live) = (guard.workspace()?, guard.live().clone());
     let work = move || {
         let mut report = reporter(&live);

@@ -1,12 +1,6 @@
 // Runs commands from the keyboard and the native menus, and keeps those menus up to date.
-import {
-  enableMenuItems,
-  setMenus,
-  setQuitQuestion,
-  setUnkeptText,
-  watchMenus,
-  type NativeMenu,
-} from "@/shared/api/backend";
+import { setUnkeptText, shell } from "@/shared/api/backend";
+import type { NativeMenu, Shell } from "@/shared/api/platform";
 import { isComposing } from "@/shared/design/keys";
 import { useTongue } from "@/shared/locale/store";
 import { useUnkept } from "@/shared/state/kept";
@@ -54,16 +48,20 @@ let updating: Promise<unknown> = Promise.resolve();
 let timer: number | undefined;
 
 async function update() {
+  if (shell) await updateMenus(shell);
+  const unkept = Object.keys(useUnkept.getState()).length > 0 ? strings.quitUnkept : null;
+  if (unkept !== sent.unkept) {
+    sent.unkept = unkept;
+    await setUnkeptText(unkept);
+  }
+}
+
+async function updateMenus({ setMenus, setQuitQuestion, enableMenuItems }: Shell) {
   const described = menus().map(native);
   if (JSON.stringify(described) !== sent.menus) {
     Object.assign(sent, { menus: JSON.stringify(described), enabled: "" });
     const words = [strings.quitTitle, strings.quitQuestion, strings.quitNow, strings.keepWorking] as const;
     await Promise.all([setMenus(described), setQuitQuestion(words)]);
-  }
-  const unkept = Object.keys(useUnkept.getState()).length > 0 ? strings.quitUnkept : null;
-  if (unkept !== sent.unkept) {
-    sent.unkept = unkept;
-    await setUnkeptText(unkept);
   }
   const enabled = commands().flatMap((one) => (one.enabled ? [one.id] : []));
   if (enabled.join() === sent.enabled) return;
@@ -81,7 +79,7 @@ function updateSoon() {
 
 export function connectCommands() {
   addEventListener("keydown", onKey, { capture: true });
-  attempt(watchMenus((id) => commands().forEach((one) => one.id === id && runCommand(one))));
+  if (shell) attempt(shell.watchMenus((id) => commands().forEach((one) => one.id === id && runCommand(one))));
   for (const store of [...CONDITIONS, useTongue, useUnkept]) store.subscribe(updateSoon);
   updateSoon();
 }

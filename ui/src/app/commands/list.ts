@@ -14,8 +14,9 @@ import { exportAs, type Format } from "@/features/exchange/exporting";
 import { openAsSessions, openInPlace } from "@/features/exchange/opening";
 import { strings as exchangeStrings } from "@/features/exchange/strings";
 import { clearKernel } from "@/features/kernels/sleep/ConfirmClear";
-import { call, pickFiles, pickFolder, requestQuit } from "@/shared/api/backend";
+import { call, pickFiles, pickFolder, shell } from "@/shared/api/backend";
 import type { Language } from "@/shared/api/bindings";
+import { askToNotify, canAskToNotify } from "@/shared/api/browser/notifications";
 import { showOverlay } from "@/shared/navigation/overlays";
 import { showTab } from "@/shared/navigation/tabs";
 import { focusPane, resetLayout, stepPane, stepZoom } from "../layout";
@@ -70,7 +71,8 @@ function fileGroups(): Command[][] {
   const forking = command("fork", strings.fork, () => session && fork(session.session_id));
   return [
     [
-      command("new-session", strings.newSession, () => createSession(session?.project_id), "Mod+N"),
+      // A browser keeps Ctrl+N for itself.
+      command("new-session", strings.newSession, () => createSession(session?.project_id), ...(shell ? ["Mod+N"] : [])),
       command("new-project", strings.newProject, () => showOverlay("newProject")),
       when(isAtRest, forking),
     ],
@@ -80,6 +82,14 @@ function fileGroups(): Command[][] {
       command("add-files", strings.addFiles, browseForFiles, "Mod+Shift+A"),
     ],
     keysOf(strings.exports).map(exporting),
+  ];
+}
+
+function zoomGroup(): Command[] {
+  return [
+    command("zoom-in", strings.zoomIn, () => stepZoom(1), "Mod+="),
+    command("zoom-out", strings.zoomOut, () => stepZoom(-1), "Mod+-"),
+    command("zoom-reset", strings.actualSize, () => resetLayout("zoom"), "Mod+0"),
   ];
 }
 
@@ -95,11 +105,8 @@ function viewGroups(): Command[][] {
       command("previous-pane", strings.previousPane, () => stepPane(-1), "Shift+F6"),
       command("reset-panes", strings.resetPanes, () => resetLayout("sidebar", "split")),
     ],
-    [
-      command("zoom-in", strings.zoomIn, () => stepZoom(1), "Mod+="),
-      command("zoom-out", strings.zoomOut, () => stepZoom(-1), "Mod+-"),
-      command("zoom-reset", strings.actualSize, () => resetLayout("zoom"), "Mod+0"),
-    ],
+    // A browser has its own zoom, on the same keys.
+    shell ? zoomGroup() : [],
     keysOf(strings.themes).map((theme) =>
       command(`theme-${theme}`, strings.themes[theme], () => updateSettings({ theme })),
     ),
@@ -139,7 +146,6 @@ function runGroups(): Command[][] {
 /** The menus for the current state and locale. */
 export function menus(): Menu[] {
   const settings = command("settings", strings.settings, () => showSettings("models"), "Mod+,");
-  const quit = command("quit", strings.quit, requestQuit, "Mod+Q");
   const search = command("search", strings.search, () => showOverlay("search"), "Mod+Shift+F");
   const shortcuts = command("shortcuts", strings.shortcuts, () => showOverlay("shortcuts"), "F1");
   const middle: Menu[] = [
@@ -147,6 +153,15 @@ export function menus(): Menu[] {
     { id: "view", groups: viewGroups() },
     { id: "run", groups: runGroups() },
   ];
+  if (!shell) {
+    const notifications = when(canAskToNotify(), command("notifications", strings.notifications, askToNotify));
+    return [
+      { id: "file", groups: [...fileGroups(), [settings, notifications]] },
+      ...middle,
+      { id: "help", groups: [[shortcuts]] },
+    ];
+  }
+  const quit = command("quit", strings.quit, shell.requestQuit, "Mod+Q");
   if (!IS_MAC) {
     const file: Menu = { id: "file", groups: [...fileGroups(), [settings], [quit]] };
     return [file, ...middle, { id: "help", groups: [[shortcuts], ["about"]] }];

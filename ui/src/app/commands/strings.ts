@@ -34,6 +34,7 @@ export const strings = {
     package: "Export a session package…",
   } satisfies Record<Format, string>,
   settings: "Settings…",
+  notifications: "Turn on notifications",
   quit: "Quit Assay",
   search: "Search all sessions…",
   palette: "Command palette…",

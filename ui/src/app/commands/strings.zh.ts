@@ -35,6 +35,7 @@ export default translation(strings, {
     package: "导出会话包…",
   },
   settings: "设置…",
+  notifications: "开启通知",
   quit: "退出 Assay",
   search: "搜索所有会话…",
   palette: "命令面板…",

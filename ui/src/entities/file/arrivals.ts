@@ -1,8 +1,9 @@
 // Files that are being copied into a workspace, and those that were just added.
 import { create } from "zustand";
 import { ensureSession, useOpenId, useSessions } from "@/entities/session/store";
-import { call } from "@/shared/api/backend";
+import { call, shell } from "@/shared/api/backend";
 import type { AddedFiles } from "@/shared/api/bindings";
+import type { ChosenFiles } from "@/shared/api/platform";
 import type { Feature } from "@/shared/state/feature";
 import { refreshSoon } from "./store";
 
@@ -36,18 +37,33 @@ export function noteAdded(id: string, reply: AddedFiles) {
   refreshSoon();
 }
 
-export async function addFiles(paths: string[]) {
+/** By session, what stops its uploads. */
+const uploads = new Map<string, AbortController>();
+
+export async function addFiles(files: ChosenFiles) {
   const session_id = await ensureSession();
+  const upload = uploads.get(session_id) ?? new AbortController();
+  uploads.set(session_id, upload);
+  const { signal } = upload;
+  const onProgress = (progress: Arrivals["progress"]) => change(session_id, () => ({ progress }));
+  // An upload is removed afterwards, so even a large one must not be linked.
+  const add = (paths: string[]) => call("add_files", { session_id, paths, always_copy: shell ? undefined : true });
   change(session_id, ({ copies }) => ({ copies: copies + 1 }));
   try {
-    noteAdded(session_id, await call("add_files", { session_id, paths }));
+    noteAdded(session_id, await files.withPaths(add, { signal, onProgress }));
+  } catch (error) {
+    if (error !== signal.reason) throw error;
   } finally {
     change(session_id, ({ copies }) => ({ copies: copies - 1, progress: null }));
     refreshSoon();
   }
 }
 
-export const cancelCopies = (session_id: string) => call("cancel_add_files", { session_id });
+export function cancelCopies(session_id: string) {
+  uploads.get(session_id)?.abort();
+  uploads.delete(session_id);
+  return call("cancel_add_files", { session_id });
+}
 
 export const arrivals: Feature = {
   open: async () => undefined,

@@ -1,6 +1,6 @@
 // Light or dark, from the settings and the system.
 import { create } from "zustand";
-import { themeTitleBar } from "@/shared/api/backend";
+import { shell } from "@/shared/api/backend";
 import { attempt } from "@/shared/state/notices";
 import { useSettingsState } from "./store";
 
@@ -23,6 +23,6 @@ export function followTheme() {
     if (!settings || settings.theme === before.settings?.theme) return;
     localStorage.setItem(LAST_THEME, settings.theme);
     paint();
-    if (before.settings || settings.theme !== "system") attempt(themeTitleBar(settings.theme));
+    if (shell && (before.settings || settings.theme !== "system")) attempt(shell.themeTitleBar(settings.theme));
   });
 }

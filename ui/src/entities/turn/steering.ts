@@ -33,7 +33,8 @@ function giveBack(sessionId: string, text: string) {
 }
 
 export async function steer(sessionId: string, text: string) {
-  const id = crypto.randomUUID();
+  // Not `randomUUID`, which a page served over plain HTTP lacks.
+  const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
   const turnId = useHistory.getState().exchanges.at(-1)?.turn.turn_id;
   awaited.add(id);
   usePending.setState({ [id]: { sessionId, turnId, text, sentAt: Date.now() } });

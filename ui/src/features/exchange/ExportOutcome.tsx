@@ -2,7 +2,7 @@
 import { FolderSearch, X } from "lucide-react";
 import { systemName } from "@/entities/file/paths";
 import { useOpenId } from "@/entities/session/store";
-import { reveal } from "@/shared/api/backend";
+import { shell } from "@/shared/api/backend";
 import { Callout } from "@/shared/design/Callout";
 import { IconButton } from "@/shared/design/IconButton";
 import { Spinner } from "@/shared/design/Spinner";
@@ -16,9 +16,10 @@ export function ExportOutcome() {
   const last = useExports((all) => all[openId ?? ""]);
   if (!last || openId === null) return null;
   const name = systemName(last.path);
+  const reveal = shell?.reveal;
   const actions = (
     <>
-      <IconButton icon={FolderSearch} label={strings.reveal} onClick={() => attempt(reveal(last.path))} />
+      {reveal && <IconButton icon={FolderSearch} label={strings.reveal} onClick={() => attempt(reveal(last.path))} />}
       <IconButton icon={X} label={strings.dismiss} onClick={() => dismissExport(openId)} />
     </>
   );

@@ -2,7 +2,7 @@
 import { create } from "zustand";
 import { useEntries } from "@/entities/notebook/store";
 import { titleOf } from "@/entities/session/title";
-import { call, pickDestination } from "@/shared/api/backend";
+import { call, deliver, pickDestination } from "@/shared/api/backend";
 import type { Exported, ExportSession, Session } from "@/shared/api/bindings";
 import { isRefusal } from "@/shared/api/refusal";
 import { without } from "@/shared/state/collections";
@@ -87,7 +87,7 @@ export async function exportPackage(session: Session, choices: Pick<ExportSessio
 export async function announce(id: string, path: string, writing: Promise<Exported>) {
   useExports.setState({ [id]: { path, notes: [], isDone: false } });
   try {
-    useExports.setState({ [id]: { ...(await writing), isDone: true } });
+    useExports.setState({ [id]: { ...(await deliver(path, writing)), isDone: true } });
   } catch (refusal) {
     dismissExport(id);
     throw refusal;

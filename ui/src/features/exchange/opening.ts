@@ -2,13 +2,14 @@
 import { create } from "zustand";
 import { systemName } from "@/entities/file/paths";
 import { enter, useSessions } from "@/entities/session/store";
-import { call } from "@/shared/api/backend";
+import { call, shell } from "@/shared/api/backend";
+import type { ChosenFiles } from "@/shared/api/platform";
 import { showTab } from "@/shared/navigation/tabs";
 import { kept } from "@/shared/state/kept";
 import { report } from "@/shared/state/notices";
 import { isPackage } from "./drops/intent";
 
-/** How many files are being imported. */
+/** How many imports are under way. */
 export const useOpening = create<number>(() => 0);
 
 /** For each session made from a notebook, the folder that the notebook lay in. */
@@ -26,15 +27,26 @@ export async function openInPlace(workspace: string) {
 }
 
 /** A file that fails to import does not stop the others. */
-export async function openAsSessions(paths: string[]) {
+export async function openAsSessions(files: ChosenFiles) {
+  if (files.names.length === 0) return;
   const project_id = openProject();
-  useOpening.setState((count) => count + paths.length, true);
+  useOpening.setState((count) => count + 1, true);
+  try {
+    await files.withPaths((paths) => importEach(paths, project_id));
+  } finally {
+    useOpening.setState((count) => count - 1, true);
+  }
+}
+
+async function importEach(paths: string[], project_id: string | undefined) {
   for (const path of paths) {
     await call(isPackage(path) ? "import_session" : "import_notebook", { path, project_id }).then((session) => {
-      if (!isPackage(path)) useNotebookFolders.setState({ [session.session_id]: path.replace(/[^\\/]*$/, "") });
+      // An uploaded notebook has no folder of its own on the server.
+      if (shell && !isPackage(path)) {
+        useNotebookFolders.setState({ [session.session_id]: path.replace(/[^\\/]*$/, "") });
+      }
       enter(session);
       showTab("notebook");
     }, report);
-    useOpening.setState((count) => count - 1, true);
   }
 }

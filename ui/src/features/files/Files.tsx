@@ -4,6 +4,7 @@ import { useState } from "react";
 import { systemName, TOP } from "@/entities/file/paths";
 import { useOpenSession } from "@/entities/session/store";
 import { browseForFiles } from "@/features/exchange/drops/store";
+import { shell } from "@/shared/api/backend";
 import { IconButton } from "@/shared/design/IconButton";
 import { Menu, MenuItem } from "@/shared/design/Menu";
 import { attempt } from "@/shared/state/notices";
@@ -37,7 +38,9 @@ export function Files() {
         <Menu label={strings.workspaceActions} className="icon-button" trigger={<Ellipsis />}>
           <MenuItem icon={FilePlus} label={strings.create} onSelect={() => setDoing("create")} />
           <MenuItem icon={ArchiveRestore} label={strings.recover} onSelect={() => setDoing("recover")} />
-          <MenuItem icon={FolderSearch} label={strings.reveal} onSelect={() => attempt(revealFile(session, TOP))} />
+          {shell && (
+            <MenuItem icon={FolderSearch} label={strings.reveal} onSelect={() => attempt(revealFile(session, TOP))} />
+          )}
         </Menu>
       </header>
       {doing === "create" && <NameField name={strings.newName} onDone={create} />}

@@ -1,5 +1,5 @@
 // A folder of the workspace as a tree.
-import { Ellipsis, Folder, FolderOpen, FolderSearch, History, Pencil, Trash2 } from "lucide-react";
+import { Download, Ellipsis, Folder, FolderOpen, FolderSearch, History, Pencil, Trash2 } from "lucide-react";
 import { memo, useEffect, useRef, useState, type KeyboardEvent } from "react";
 import { create } from "zustand";
 import { FileIcon } from "@/entities/file/FileIcon";
@@ -7,12 +7,14 @@ import { openFile, useOpened } from "@/entities/file/opened";
 import { folderOf, inFolder, nameOf, TOP } from "@/entities/file/paths";
 import { closeFolder, MOST_FILES, readFolder, useFolder } from "@/entities/file/store";
 import { draftPathsWithin } from "@/features/viewers/text/drafts";
+import { shell } from "@/shared/api/backend";
 import type { FileEntry, Session } from "@/shared/api/bindings";
 import { Confirm } from "@/shared/design/Confirm";
 import { Menu, MenuItem } from "@/shared/design/Menu";
 import { formatBytes } from "@/shared/design/quantities";
 import { attempt } from "@/shared/state/notices";
 import { renameFile, revealFile, trashFile } from "./actions";
+import { downloadFile } from "./download";
 import { NameField } from "./NameField";
 import { strings } from "./strings";
 
@@ -27,7 +29,8 @@ export function Listing({ session, path }: { session: Session; path: string }) {
       {folder.items.map((file) => (
         <Row key={file.path} session={session} {...file} />
       ))}
-      {folder.hasMore && (
+      {folder.hasMore && isFull && !shell && <li className="hint">{strings.onlyFirst(MOST_FILES)}</li>}
+      {folder.hasMore && (!isFull || shell) && (
         <li>
           <button
             className="link-button"
@@ -111,7 +114,16 @@ const Row = memo(function Row({ session, path, is_dir, size }: FileEntry & { ses
               <MenuItem icon={History} label={strings.sides.history} onSelect={() => openFile(path, "history")} />
             )}
             <MenuItem icon={Pencil} label={strings.rename} onSelect={() => setRenaming(true)} />
-            <MenuItem icon={FolderSearch} label={strings.reveal} onSelect={() => attempt(revealFile(session, path))} />
+            {shell && (
+              <MenuItem
+                icon={FolderSearch}
+                label={strings.reveal}
+                onSelect={() => attempt(revealFile(session, path))}
+              />
+            )}
+            {!shell && !is_dir && (
+              <MenuItem icon={Download} label={strings.download} onSelect={() => attempt(downloadFile(id, path))} />
+            )}
             <hr />
             <MenuItem icon={Trash2} label={strings.trash} danger onSelect={trash} />
           </Menu>

@@ -4,11 +4,11 @@ import { closeFile, openFile, turnTo, useOpened } from "@/entities/file/opened";
 import { folderOf, inFolder, isWithin, systemPath } from "@/entities/file/paths";
 import { closeFolder, refreshSoon } from "@/entities/file/store";
 import { draftPathsWithin, setDraft } from "@/features/viewers/text/drafts";
-import { call, reveal } from "@/shared/api/backend";
+import { call, shell } from "@/shared/api/backend";
 import type { Session } from "@/shared/api/bindings";
 import { strings } from "./strings";
 
-export const revealFile = ({ workspace }: Session, path: string) => reveal(systemPath(workspace, path));
+export const revealFile = async ({ workspace }: Session, path: string) => shell?.reveal(systemPath(workspace, path));
 
 /** Uses `paste_file`, because that never overwrites. */
 export async function createFile(session_id: string, name: string) {

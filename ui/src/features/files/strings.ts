@@ -8,6 +8,7 @@ export const strings = {
   none: "No files yet. Drop some on this window.",
   emptyFolder: "Empty",
   more: "Show more files",
+  onlyFirst: (count: number) => `These are the first ${count.toLocaleString()}.`,
   tooMany: (count: number) => `These are the first ${count.toLocaleString()}. See all in the file manager`,
   copying: "Copying files",
   copyingFile: (name: string) => `Copying ${name}`,
@@ -23,6 +24,9 @@ export const strings = {
   actions: (name: string) => `Actions for ${name}`,
   name: "File name",
   rename: "Rename",
+  download: "Download",
+  tooLargeToDownload: (name: string) =>
+    `“${name}” is over 2 GiB, too large to download here. Copy it with scp or rsync.`,
   reveal: "Show in the file manager",
   trash: "Move to the trash",
   trashTitle: "Discard your unsaved edits?",

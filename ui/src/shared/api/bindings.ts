@@ -5,7 +5,11 @@
  */
 export type Activity = "idle" | "queued" | "running";
 
-export type AddFiles = { session_id: string, paths: Array<string>, };
+export type AddFiles = { session_id: string, paths: Array<string>,
+/**
+ * Copies even a file that is large enough to be linked.
+ */
+always_copy?: boolean | null, };
 
 export type AddGrant = { kind: PermissionKind, target: string,
 /**

@@ -22,7 +22,8 @@ pub async fn set_workspace(app: &App, params: SetWorkspace) -> Result<Session> {
 
 pub async fn add_files(app: &App, params: AddFiles) -> Result<AddedFiles> {
     let guard = app.acquire(&params.session_id)?;
-    let added = file_work::add(&guard, params.paths.into_iter().map(PathBuf::from).collect()).await?;
+    let paths = params.paths.into_iter().map(PathBuf::from).collect();
+    let added = file_work::add(&guard, paths, params.always_copy.unwrap_or(false)).await?;
     if !added.files.is_empty() {
         tracking::record(&guard, added.files.clone(), ArtifactSource::Added).await?;
     }

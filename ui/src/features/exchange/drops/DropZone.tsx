@@ -13,7 +13,8 @@ export function DropZone() {
   if (!load) return null;
   const side = intentOf(load, true);
   const main = intentOf(load, false);
-  const what = load.paths.length === 1 ? systemName(load.paths[0] ?? "") : strings.items(load.paths.length);
+  const name = load.paths.length === 1 ? systemName(load.paths[0] ?? "") : "";
+  const what = name || strings.items(load.paths.length);
   return (
     <div className="drop-zone" role="status">
       {side !== main && <Target intent={side} what={what} active={onSidebar} />}

@@ -6,6 +6,8 @@ export interface Load {
   paths: string[];
   /** Whether it is one folder and nothing else. */
   isFolder: boolean;
+  /** A browser hands over a folder's files, and not its place, so nobody can work in it. */
+  isUpload?: boolean;
 }
 
 export const NOTEBOOK_ENDINGS = ["ipynb", "Rmd", "rmd", "qmd"];
@@ -16,8 +18,8 @@ export const isPackage = (path: string) => endingOf(path) === PACKAGE_ENDING;
 const isNotebook = (path: string) => NOTEBOOK_ENDINGS.includes(endingOf(path));
 
 /** A notebook that comes together with other files is copied like them. */
-export function intentOf({ paths, isFolder }: Load, onSidebar: boolean): Intent {
-  if (isFolder) return onSidebar ? "in_place" : "copy";
+export function intentOf({ paths, isFolder, isUpload }: Load, onSidebar: boolean): Intent {
+  if (isFolder) return onSidebar && !isUpload ? "in_place" : "copy";
   if (paths.every(isPackage)) return "package";
   return paths.every((path) => isNotebook(path) || isPackage(path)) ? "notebook" : "copy";
 }

@@ -2,7 +2,7 @@
 import { useEffect, useState } from "react";
 import { useSessions } from "@/entities/session/store";
 import { titleOf } from "@/entities/session/title";
-import { watchQuit } from "@/shared/api/backend";
+import { shell } from "@/shared/api/backend";
 import { Spinner } from "@/shared/design/Spinner";
 import { attempt } from "@/shared/state/notices";
 import "./sleep.css";
@@ -16,7 +16,7 @@ const MOMENT_MS = 500;
 export function Quitting() {
   const [isSlow, setSlow] = useState(false);
   useEffect(() => {
-    attempt(watchQuit(() => setTimeout(() => setSlow(true), MOMENT_MS)));
+    if (shell) attempt(shell.watchQuit(() => setTimeout(() => setSlow(true), MOMENT_MS)));
   }, []);
   return isSlow && <Saves />;
 }

@@ -1,6 +1,6 @@
 // Chooses a figure's format, size and resolution, and saves it.
 import { useState } from "react";
-import { call, pickDestination } from "@/shared/api/backend";
+import { call, deliver, pickDestination } from "@/shared/api/backend";
 import type { Exported, FigureFormat } from "@/shared/api/bindings";
 import { Callout } from "@/shared/design/Callout";
 import { Choice } from "@/shared/design/Choice";
@@ -46,9 +46,8 @@ export function SaveDialog({ sessionId, src, figure, shownWidth, onClose }: Dial
     const keepsVector = format === "svg" && (svg !== undefined || /\.svg$/i.test(figure.path ?? ""));
     const drawn = keepsVector ? svg : await drawnHere(src, figure.path, drawnWidth);
     const size = { width_mm: width, height_mm: Number(typed.height) || null, dpi };
-    setSaved(
-      await call("export_figure", { session_id: sessionId, figure: { ...figure, drawn }, path, format, ...size }),
-    );
+    const params = { session_id: sessionId, figure: { ...figure, drawn }, path, format, ...size };
+    setSaved(await deliver(path, call("export_figure", params)));
   }
 
   return (

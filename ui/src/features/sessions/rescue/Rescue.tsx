@@ -1,7 +1,7 @@
 // Offers the last backup after a damaged store was set aside. Closing it leaves the choice for the next start.
 import { useEffect, useState } from "react";
 import { loadSessions, openLastSession } from "@/entities/session/store";
-import { call, reveal } from "@/shared/api/backend";
+import { call, shell } from "@/shared/api/backend";
 import type { StoreStatus } from "@/shared/api/bindings";
 import { messageOf } from "@/shared/api/refusal";
 import { Callout } from "@/shared/design/Callout";
@@ -23,6 +23,7 @@ export function Rescue() {
   }, []);
   if (status === null || status.set_aside === null) return null;
   const { set_aside: folder, backup_made_at: madeAt } = status;
+  const reveal = shell?.reveal;
 
   async function choose(choice: Choice) {
     setChosen(choice);
@@ -45,12 +46,19 @@ export function Rescue() {
         <p>
           {madeAt === null ? strings.noBackup : strings.backup(formatMoment(madeAt))} {strings.recovered}
         </p>
+        {!reveal && (
+          <p>
+            <code>{folder}</code>
+          </p>
+        )}
         {failure !== null && <Callout tone="error">{failure}</Callout>}
       </div>
       <footer className="actions">
-        <button className="button rescue-show" onClick={() => attempt(reveal(folder))}>
-          {strings.show}
-        </button>
+        {reveal && (
+          <button className="button rescue-show" onClick={() => attempt(reveal(folder))}>
+            {strings.show}
+          </button>
+        )}
         <button className="button" disabled={chosen !== null} onClick={() => void choose("decline_backup")}>
           {madeAt === null ? strings.goOn : strings.decline}
         </button>

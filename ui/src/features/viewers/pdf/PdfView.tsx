@@ -20,7 +20,7 @@ const GAP_PX = 12;
 const STEP = 1.25;
 
 const read = (source: Source) => readWhole(source, 128 * MIB);
-const partUrl = (folder: string) => new URL(`/pdf/${folder}/`, location.href).href;
+const partUrl = (folder: string) => new URL(`pdf/${folder}/`, location.href).href;
 
 export const PdfView = ({ source }: ViewProps) => (
   <Loaded input={source} load={read}>
