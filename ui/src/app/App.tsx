@@ -1,6 +1,6 @@
 // The root component: the three panes, and the dialogs and banners above them.
 import { X } from "lucide-react";
-import { openFile } from "@/entities/file/opened";
+import { openFile } from "@/entities/file/openFile";
 import { useOpenId } from "@/entities/session/store";
 import { useSettingsState } from "@/entities/settings/store";
 import { Conversation } from "@/features/conversation/Conversation";
@@ -10,16 +10,16 @@ import { Files } from "@/features/files/Files";
 import { LoginDialog } from "@/features/jobs/LoginDialog";
 import { ConfirmClear } from "@/features/kernels/sleep/ConfirmClear";
 import { Quitting } from "@/features/kernels/sleep/Quitting";
-import { Spoken } from "@/features/sessions/notifications/Spoken";
-import { Rescue } from "@/features/sessions/rescue/Rescue";
+import { LiveRegion } from "@/features/sessions/notifications/LiveRegion";
+import { StoreRecoveryDialog } from "@/features/sessions/rescue/StoreRecoveryDialog";
 import { Sidebar } from "@/features/sessions/Sidebar";
 import { InlineImage } from "@/features/viewers/image/InlineImage";
-import { Boundary } from "@/shared/design/Boundary";
 import { Callout } from "@/shared/design/Callout";
+import { ErrorBoundary } from "@/shared/design/ErrorBoundary";
 import { IconButton } from "@/shared/design/IconButton";
 import { Logo } from "@/shared/design/Logo";
 import { WorkspaceFilesContext, type WorkspaceFiles } from "@/shared/markdown/workspaceFiles";
-import { drawnOnDemand } from "@/shared/state/drawnOnDemand";
+import { lazyComponent } from "@/shared/state/lazyComponent";
 import { dismiss, useNotices } from "@/shared/state/notices";
 import "./app.css";
 import { ConnectionBanner } from "./browser/ConnectionBanner";
@@ -30,15 +30,15 @@ import { useStart } from "./start";
 import { strings } from "./strings";
 import { Workbench } from "./Workbench";
 
-const SettingsDialog = drawnOnDemand(async () => (await import("@/features/settings/SettingsDialog")).SettingsDialog);
+const SettingsDialog = lazyComponent(async () => (await import("@/features/settings/SettingsDialog")).SettingsDialog);
 const Settings = () => useSettingsState(({ page }) => page !== null) && <SettingsDialog />;
 
-const FLOATING = [
+const OVERLAYS = [
   Overlays,
   Settings,
   LoginDialog,
   ExportDialogs,
-  Rescue,
+  StoreRecoveryDialog,
   DropZone,
   ConfirmClear,
   Quitting,
@@ -65,27 +65,27 @@ export function App() {
     <WorkspaceFilesContext value={WORKSPACE_FILES}>
       <div className="app">
         <Panes>
-          <Boundary about={openId}>
+          <ErrorBoundary resetKey={openId}>
             <Sidebar>
-              <Boundary key={openId}>{openId !== null && <Files />}</Boundary>
+              <ErrorBoundary key={openId}>{openId !== null && <Files />}</ErrorBoundary>
             </Sidebar>
-          </Boundary>
-          <Boundary about={openId}>
+          </ErrorBoundary>
+          <ErrorBoundary resetKey={openId}>
             <Conversation />
-          </Boundary>
-          <Boundary about={openId}>
+          </ErrorBoundary>
+          <ErrorBoundary resetKey={openId}>
             <Workbench />
-          </Boundary>
+          </ErrorBoundary>
         </Panes>
         <div className="floating">
-          {FLOATING.map((Part, index) => (
-            <Boundary key={index} about={openId}>
+          {OVERLAYS.map((Part, index) => (
+            <ErrorBoundary key={index} resetKey={openId}>
               <Part />
-            </Boundary>
+            </ErrorBoundary>
           ))}
         </div>
         <Notices />
-        <Spoken />
+        <LiveRegion />
       </div>
     </WorkspaceFilesContext>
   );

@@ -3,20 +3,20 @@
 interface Props {
   label: string;
   value: number;
-  range: { least: number; most: number; step: number };
+  range: { min: number; max: number; step: number };
   /** Converts a pointer position to a value. */
   valueAt: (x: number) => number;
   onMove: (value: number) => void;
   onReset: () => void;
 }
 
-export function Divider({ label, value, range: { least, most, step }, valueAt, onMove, onReset }: Props) {
-  const move = (to: number) => onMove(Math.min(Math.max(to, least), most));
+export function Divider({ label, value, range: { min, max, step }, valueAt, onMove, onReset }: Props) {
+  const move = (to: number) => onMove(Math.min(Math.max(to, min), max));
   const byKey: Partial<Record<string, number>> = {
     ArrowLeft: value - step,
     ArrowRight: value + step,
-    Home: least,
-    End: most,
+    Home: min,
+    End: max,
   };
   return (
     <div
@@ -25,8 +25,8 @@ export function Divider({ label, value, range: { least, most, step }, valueAt, o
       tabIndex={0}
       aria-label={label}
       aria-orientation="vertical"
-      aria-valuemin={least}
-      aria-valuemax={most}
+      aria-valuemin={min}
+      aria-valuemax={max}
       aria-valuenow={Math.round(value)}
       onMouseDown={(event) => event.preventDefault()}
       onPointerDown={(event) => event.currentTarget.setPointerCapture(event.pointerId)}

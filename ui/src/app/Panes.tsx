@@ -6,15 +6,15 @@ import { resetLayout, useLayout } from "./layout";
 import { strings } from "./strings";
 
 /** In pixels. */
-const SIDEBAR = { least: 200, most: 480, step: 16 };
-const SIDEBAR_AT_FIRST = 232;
+const SIDEBAR = { min: 200, max: 480, step: 16 };
+const DEFAULT_SIDEBAR = 232;
 /** The conversation's part of the rest, in percent. */
-const SPLIT = { least: 25, most: 75, step: 2 };
-const SPLIT_AT_FIRST = 50;
+const SPLIT = { min: 25, max: 75, step: 2 };
+const DEFAULT_SPLIT = 50;
 
 export function Panes({ children: [first, second, third] }: { children: [ReactNode, ReactNode, ReactNode] }) {
   const main = useRef<HTMLElement>(null);
-  const { sidebar = SIDEBAR_AT_FIRST, split = SPLIT_AT_FIRST } = useLayout();
+  const { sidebar = DEFAULT_SIDEBAR, split = DEFAULT_SPLIT } = useLayout();
 
   // Set on the root element, since overlays line up with the sidebar too.
   useLayoutEffect(() => {

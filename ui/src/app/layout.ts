@@ -1,12 +1,12 @@
 // The panes' widths, the zoom, and which pane has the focus.
 import { shell } from "@/shared/api/backend";
 import { without } from "@/shared/state/collections";
-import { kept } from "@/shared/state/kept";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
+import { persistedStore } from "@/shared/state/persisted";
 
 const ZOOMS = [0.67, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2];
 
-export const useLayout = kept<number | undefined>("layout");
+export const useLayout = persistedStore<number | undefined>("layout");
 
 export const resetLayout = (...parts: ("sidebar" | "split" | "zoom")[]) =>
   useLayout.setState((all) => parts.reduce((rest, part) => without(rest, part), all), true);
@@ -20,7 +20,7 @@ export function stepZoom(by: 1 | -1) {
 export function followZoom() {
   if (!shell) return;
   const { zoomTo } = shell;
-  useLayout.subscribe(({ zoom }, before) => zoom !== before.zoom && attempt(zoomTo(zoom ?? 1)));
+  useLayout.subscribe(({ zoom }, before) => zoom !== before.zoom && runInBackground(zoomTo(zoom ?? 1)));
 }
 
 /** Each pane's selector, with the selectors of the elements to focus in it, in order of preference. */
@@ -32,12 +32,12 @@ const PANES = {
 type Pane = keyof typeof PANES;
 
 export function focusPane(pane: Pane) {
-  const places = PANES[pane].map((place) => document.querySelector<HTMLElement>(`${pane} ${place}`));
-  places.find((place) => place?.getClientRects().length)?.focus();
+  const targets = PANES[pane].map((selector) => document.querySelector<HTMLElement>(`${pane} ${selector}`));
+  targets.find((target) => target?.getClientRects().length)?.focus();
 }
 
 export function stepPane(by: 1 | -1) {
   const panes = Object.keys(PANES) as Pane[];
-  const now = panes.findIndex((pane) => document.activeElement?.closest(pane));
-  focusPane(panes.at((now + by) % panes.length) ?? ".conversation");
+  const index = panes.findIndex((pane) => document.activeElement?.closest(pane));
+  focusPane(panes.at((index + by) % panes.length) ?? ".conversation");
 }

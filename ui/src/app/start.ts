@@ -1,31 +1,37 @@
 // Connects each feature to the backend's events and to the open session.
 import { create } from "zustand";
-import { applyCellEvent, forgetFinishedRuns, yieldOutputToKeys } from "@/entities/cell/store";
+import { applyCellEvent, forgetFinishedRuns, throttleOutputWhileTyping } from "@/entities/cell/store";
 import { followWorkspace } from "@/entities/file/store";
 import { loadRequests } from "@/entities/session/requests";
-import { applySessionEvent, loadSessions, openLastSession, useSessions, visitSession } from "@/entities/session/store";
+import {
+  applySessionEvent,
+  loadSessions,
+  openLastSession,
+  useSessions,
+  loadAndOpenSession,
+} from "@/entities/session/store";
 import { loadSettings } from "@/entities/settings/store";
 import { followTheme } from "@/entities/settings/theme";
 import { acceptDrops, acceptOpenedFiles } from "@/features/exchange/drops/store";
-import { announce } from "@/features/sessions/notifications/news";
+import { announce } from "@/features/sessions/notifications/announce";
 import { saveBeforeLeaving, shell, subscribe, watchNoticeClicks } from "@/shared/api/backend";
 import type { AppEvent } from "@/shared/api/bindings";
 import { prepareBrowser } from "@/shared/api/browser/platform";
 import { messageOf } from "@/shared/api/refusal";
 import { loadFonts } from "@/shared/design/fonts";
-import { leaveKeysToInputMethod } from "@/shared/design/keys";
+import { suppressImeKeys } from "@/shared/design/keys";
 import { useCodeMirror } from "@/shared/editor/Editor";
-import { isOfChild } from "@/shared/state/feature";
-import { flushKept, loadKept } from "@/shared/state/kept";
-import { attempt } from "@/shared/state/notices";
+import { isChildEvent } from "@/shared/state/follower";
+import { runInBackground } from "@/shared/state/notices";
+import { flushPersisted, loadPersisted } from "@/shared/state/persisted";
 import { connectCommands } from "./commands/connect";
-import { CHILD_LISTENERS, FEATURES, LISTENERS } from "./features";
+import { CHILD_LISTENERS, SESSION_FOLLOWERS, LISTENERS } from "./followers";
 import { followZoom } from "./layout";
 import { followLocale } from "./locale/follow";
 
 const LOADED_BEFORE = "loaded-before";
 /** The first render waits for the first screen's data, but no longer than this: a keychain or a drive can hang. */
-const PATIENCE_MS = 400;
+const FIRST_RENDER_TIMEOUT_MS = 400;
 
 let opening: Promise<unknown>[] = [];
 
@@ -33,18 +39,18 @@ export const useStart = create<{ ready: boolean; failure: string | null }>(() =>
 
 export function start() {
   if (!shell) prepareBrowser();
-  leaveKeysToInputMethod();
-  yieldOutputToKeys();
+  suppressImeKeys();
+  throttleOutputWhileTyping();
   followLocale();
   followTheme();
   followZoom();
   followWorkspace();
-  attempt(saveBeforeLeaving(flushKept));
+  runInBackground(saveBeforeLeaving(flushPersisted));
   useSessions.subscribe(({ openId }, before) => {
     if (openId === before.openId) return;
     forgetFinishedRuns();
-    opening = FEATURES.map((feature) => feature.open(openId));
-    for (const one of opening) attempt(one);
+    opening = SESSION_FOLLOWERS.map((follower) => follower.open(openId));
+    for (const loading of opening) runInBackground(loading);
   });
   void connect()
     .catch((error: unknown) => useStart.setState({ failure: messageOf(error) }))
@@ -55,16 +61,18 @@ export function start() {
 async function connect() {
   const events = subscribe(dispatch);
   const settings = loadSettings();
-  const session = Promise.all([events, loadSessions(), loadKept()]).then(openLastSession);
+  const session = Promise.all([events, loadSessions(), loadPersisted()]).then(openLastSession);
   const parts = [settings, loadFonts(), useCodeMirror.load()];
-  const enough = new Promise((done) => setTimeout(done, PATIENCE_MS));
+  const timeout = new Promise((done) => setTimeout(done, FIRST_RENDER_TIMEOUT_MS));
   await Promise.all([session, acceptDrops()]);
-  await Promise.race([Promise.allSettled([...parts, ...opening]), enough]);
+  await Promise.race([Promise.allSettled([...parts, ...opening]), timeout]);
   useStart.setState({ ready: true });
-  attempt(Promise.all([settings, acceptOpenedFiles(), watchNoticeClicks((id) => attempt(visitSession(id)))]));
-  // A browser's page, or a reloaded one, can have missed a permission or input request.
+  runInBackground(
+    Promise.all([settings, acceptOpenedFiles(), watchNoticeClicks((id) => runInBackground(loadAndOpenSession(id)))]),
+  );
+  // A browser's page, or a reloaded command, can have missed a permission or input request.
   if (!shell || sessionStorage.getItem(LOADED_BEFORE)) {
-    for (const { session_id } of useSessions.getState().sessions) attempt(loadRequests(session_id));
+    for (const { session_id } of useSessions.getState().sessions) runInBackground(loadRequests(session_id));
   }
   sessionStorage.setItem(LOADED_BEFORE, "yes");
 }
@@ -72,11 +80,11 @@ async function connect() {
 function dispatch(event: AppEvent) {
   if (event.type === "settings_changed") {
     // A session that has chosen no model follows the default one.
-    attempt(Promise.all([loadSettings(), loadSessions()]));
+    runInBackground(Promise.all([loadSettings(), loadSessions()]));
   }
-  const ofChild = isOfChild(event);
-  if (!ofChild) applySessionEvent(event);
+  const isFromChild = isChildEvent(event);
+  if (!isFromChild) applySessionEvent(event);
   applyCellEvent(event, useSessions.getState().openId);
-  for (const feature of ofChild ? CHILD_LISTENERS : LISTENERS) feature.apply(event);
+  for (const follower of isFromChild ? CHILD_LISTENERS : LISTENERS) follower.apply(event);
   announce(event);
 }

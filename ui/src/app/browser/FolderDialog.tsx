@@ -3,7 +3,7 @@ import { CornerLeftUp, Folder } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { listFolder, useFolderRequest, type FolderListing, type FolderRequest } from "@/shared/api/browser/folders";
 import { messageOf } from "@/shared/api/refusal";
-import { walkByArrows } from "@/shared/design/arrows";
+import { arrowKeyNavigation } from "@/shared/design/arrows";
 import { Callout } from "@/shared/design/Callout";
 import { Dialog } from "@/shared/design/Dialog";
 import { Form } from "@/shared/forms/Form";
@@ -54,7 +54,7 @@ function FolderChooser({ title, answer }: FolderRequest) {
             onChange={(event) => setTyped(event.target.value)}
           />
         </label>
-        <ul aria-label={strings.folders} onKeyDown={walkByArrows("button")}>
+        <ul aria-label={strings.folders} onKeyDown={arrowKeyNavigation("button")}>
           {parent !== null && (
             <li>
               <button type="button" onClick={() => show(parent)}>

@@ -6,17 +6,17 @@ import { Finder, type Option } from "@/shared/design/Finder";
 import { closeOverlay, showOverlay } from "@/shared/navigation/overlays";
 import { runCommand } from "./connect";
 import { commands } from "./list";
-import { shown } from "./shortcuts";
+import { formatShortcut } from "./shortcuts";
 import { strings } from "./strings";
 
-const MOST_SESSIONS = 20;
+const MAX_SESSIONS = 20;
 
-const fold = (text: string) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+const normalise = (text: string) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
 /** Null unless the label has every word. Lower is better: an exact match, a prefix, word prefixes, any other match. */
 function rank(label: string, query: string): number | null {
-  const text = fold(label);
-  const typed = fold(query).trim();
+  const text = normalise(label);
+  const typed = normalise(query).trim();
   const words = typed.split(/\s+/);
   if (!words.every((word) => text.includes(word))) return null;
   if (text.startsWith(typed)) return text.replace("…", "") === typed ? 0 : 1;
@@ -38,11 +38,17 @@ export function Palette() {
   const sessions = useSessions((state) => state.sessions);
   const offered = commands()
     .filter(({ id, enabled }) => enabled && id !== "palette")
-    .map((one) => row(one.id, one.label, one.shortcuts[0] && shown(one.shortcuts[0]), () => runCommand(one)));
+    .map((command) =>
+      row(command.id, command.label, command.shortcuts[0] && formatShortcut(command.shortcuts[0]), () =>
+        runCommand(command),
+      ),
+    );
   const named = sessions
     .filter((session) => rank(titleOf(session), query) !== null)
-    .slice(0, MOST_SESSIONS)
-    .map((one) => row(one.session_id, titleOf(one), strings.session, () => openSession(one.session_id)));
+    .slice(0, MAX_SESSIONS)
+    .map((session) =>
+      row(session.session_id, titleOf(session), strings.session, () => openSession(session.session_id)),
+    );
   const options: Option[] = [...offered, ...named]
     .flatMap((option) => {
       const score = rank(option.label, query);

@@ -5,7 +5,7 @@ import { Dialog } from "@/shared/design/Dialog";
 import { closeOverlay } from "@/shared/navigation/overlays";
 import "./commands.css";
 import { commands } from "./list";
-import { shown } from "./shortcuts";
+import { formatShortcut } from "./shortcuts";
 import { strings } from "./strings";
 
 interface Row {
@@ -49,7 +49,7 @@ function Keys({ title, rows }: { title: string; rows: Row[] }) {
               {keys.map((key, index) => (
                 <Fragment key={key}>
                   {index > 0 && ` ${strings.or} `}
-                  <kbd>{shown(key)}</kbd>
+                  <kbd>{formatShortcut(key)}</kbd>
                 </Fragment>
               ))}
             </dd>

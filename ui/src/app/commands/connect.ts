@@ -2,22 +2,22 @@
 import { setUnkeptText, shell } from "@/shared/api/backend";
 import type { NativeMenu, Shell } from "@/shared/api/platform";
 import { isComposing } from "@/shared/design/keys";
-import { useTongue } from "@/shared/locale/store";
-import { useUnkept } from "@/shared/state/kept";
-import { attempt } from "@/shared/state/notices";
+import { useLocale } from "@/shared/locale/store";
+import { runInBackground } from "@/shared/state/notices";
+import { useFailedSaves } from "@/shared/state/persisted";
 import { commands, CONDITIONS, menus, type Command, type Menu, type Role } from "./list";
 import { shortcutOf } from "./shortcuts";
 import { strings } from "./strings";
 
 /** Menu updates are debounced, so that many short cells do not cause one each. */
-const GATHER_MS = 100;
-const OVER_ANY_DIALOG = /^(?:quit|zoom-)/;
-const OVER_A_FINDER = /^(?:palette|search|shortcuts)$/;
+const DEBOUNCE_MS = 100;
+const ALLOWED_IN_ANY_DIALOG = /^(?:quit|zoom-)/;
+const ALLOWED_IN_FINDER = /^(?:palette|search|shortcuts)$/;
 
 export function runCommand({ id, enabled, run }: Command) {
-  const covering = OVER_A_FINDER.test(id) ? "dialog[open]:not(.finder)" : "dialog[open]";
-  if (!enabled || (document.querySelector(covering) && !OVER_ANY_DIALOG.test(id))) return;
-  attempt((async () => run())());
+  const covering = ALLOWED_IN_FINDER.test(id) ? "dialog[open]:not(.finder)" : "dialog[open]";
+  if (!enabled || (document.querySelector(covering) && !ALLOWED_IN_ANY_DIALOG.test(id))) return;
+  runInBackground((async () => run())());
 }
 
 /**
@@ -34,11 +34,11 @@ function onKey(event: KeyboardEvent) {
   if (!event.repeat) runCommand(command);
 }
 
-function native({ id, groups }: Menu): NativeMenu {
-  const item = (one: Command | Role) =>
-    typeof one === "string"
-      ? { role: one, label: strings.roles[one] }
-      : { id: one.id, label: one.label, shortcut: one.shortcuts[0]?.replace("Mod", "CmdOrCtrl") };
+function toNativeMenu({ id, groups }: Menu): NativeMenu {
+  const item = (entry: Command | Role) =>
+    typeof entry === "string"
+      ? { role: entry, label: strings.roles[entry] }
+      : { id: entry.id, label: entry.label, shortcut: entry.shortcuts[0]?.replace("Mod", "CmdOrCtrl") };
   const items = groups.flatMap((group) => [{ role: "separator" }, ...group.map(item)]).slice(1);
   return { id, label: strings.menus[id], items };
 }
@@ -49,7 +49,7 @@ let timer: number | undefined;
 
 async function update() {
   if (shell) await updateMenus(shell);
-  const unkept = Object.keys(useUnkept.getState()).length > 0 ? strings.quitUnkept : null;
+  const unkept = Object.keys(useFailedSaves.getState()).length > 0 ? strings.quitUnkept : null;
   if (unkept !== sent.unkept) {
     sent.unkept = unkept;
     await setUnkeptText(unkept);
@@ -57,13 +57,13 @@ async function update() {
 }
 
 async function updateMenus({ setMenus, setQuitQuestion, enableMenuItems }: Shell) {
-  const described = menus().map(native);
+  const described = menus().map(toNativeMenu);
   if (JSON.stringify(described) !== sent.menus) {
     Object.assign(sent, { menus: JSON.stringify(described), enabled: "" });
     const words = [strings.quitTitle, strings.quitQuestion, strings.quitNow, strings.keepWorking] as const;
     await Promise.all([setMenus(described), setQuitQuestion(words)]);
   }
-  const enabled = commands().flatMap((one) => (one.enabled ? [one.id] : []));
+  const enabled = commands().flatMap((command) => (command.enabled ? [command.id] : []));
   if (enabled.join() === sent.enabled) return;
   sent.enabled = enabled.join();
   await enableMenuItems(enabled);
@@ -73,13 +73,16 @@ function updateSoon() {
   timer ??= window.setTimeout(() => {
     timer = undefined;
     updating = updating.then(update, update);
-    attempt(updating);
-  }, GATHER_MS);
+    runInBackground(updating);
+  }, DEBOUNCE_MS);
 }
 
 export function connectCommands() {
   addEventListener("keydown", onKey, { capture: true });
-  if (shell) attempt(shell.watchMenus((id) => commands().forEach((one) => one.id === id && runCommand(one))));
-  for (const store of [...CONDITIONS, useTongue, useUnkept]) store.subscribe(updateSoon);
+  if (shell)
+    runInBackground(
+      shell.watchMenus((id) => commands().forEach((command) => command.id === id && runCommand(command))),
+    );
+  for (const store of [...CONDITIONS, useLocale, useFailedSaves]) store.subscribe(updateSoon);
   updateSoon();
 }

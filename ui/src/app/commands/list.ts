@@ -2,13 +2,13 @@
 import { strings as cellStrings } from "@/entities/cell/strings";
 import { interrupt } from "@/entities/kernel/interrupts";
 import { LANGUAGES, useKernels } from "@/entities/kernel/store";
-import { run } from "@/entities/notebook/actions";
+import { runEntries } from "@/entities/notebook/actions";
 import { useEntries } from "@/entities/notebook/store";
-import { createSession, currentSession, inSession, useSessions } from "@/entities/session/store";
+import { createSession, currentSession, runInSession, useSessions } from "@/entities/session/store";
 import { showSettings, updateSettings } from "@/entities/settings/store";
 import { cancel, useHistory } from "@/entities/turn/store";
 import { fork } from "@/entities/turn/undo";
-import { NOTEBOOK_ENDINGS, PACKAGE_ENDING } from "@/features/exchange/drops/intent";
+import { NOTEBOOK_EXTENSIONS, PACKAGE_EXTENSION } from "@/features/exchange/drops/intent";
 import { browseForFiles } from "@/features/exchange/drops/store";
 import { exportAs, type Format } from "@/features/exchange/exporting";
 import { openAsSessions, openInPlace } from "@/features/exchange/opening";
@@ -47,11 +47,11 @@ export const CONDITIONS = [useSessions, useHistory, useEntries, useKernels];
 function command(id: string, label: string, run: Command["run"], ...shortcuts: string[]): Command {
   return { id, label, run, shortcuts, enabled: true };
 }
-const when = (enabled: boolean, one: Command): Command => ({ ...one, enabled });
+const enabledIf = (enabled: boolean, candidate: Command): Command => ({ ...candidate, enabled });
 const keysOf = <Key extends string>(words: Record<Key, string>) => Object.keys(words) as Key[];
 
 async function openNotebook() {
-  const filter = { name: exchangeStrings.notebooks, extensions: [...NOTEBOOK_ENDINGS, PACKAGE_ENDING] };
+  const filter = { name: exchangeStrings.notebooks, extensions: [...NOTEBOOK_EXTENSIONS, PACKAGE_EXTENSION] };
   await openAsSessions(await pickFiles(exchangeStrings.open, [filter]));
 }
 
@@ -62,26 +62,26 @@ async function openFolder() {
 
 function fileGroups(): Command[][] {
   const session = currentSession();
-  const isAtRest = session !== undefined && !useSessions.getState().working.includes(session.session_id);
-  const exporting = (format: Format) =>
-    when(
+  const isIdle = session !== undefined && !useSessions.getState().working.includes(session.session_id);
+  const exportCommand = (format: Format) =>
+    enabledIf(
       session !== undefined,
       command(`export-${format}`, strings.exports[format], () => session && exportAs(format, session)),
     );
-  const forking = command("fork", strings.fork, () => session && fork(session.session_id));
+  const forkCommand = command("fork", strings.fork, () => session && fork(session.session_id));
   return [
     [
       // A browser keeps Ctrl+N for itself.
       command("new-session", strings.newSession, () => createSession(session?.project_id), ...(shell ? ["Mod+N"] : [])),
       command("new-project", strings.newProject, () => showOverlay("newProject")),
-      when(isAtRest, forking),
+      enabledIf(isIdle, forkCommand),
     ],
     [
       command("open-notebook", strings.openNotebook, openNotebook, "Mod+O"),
       command("open-folder", strings.openFolder, openFolder, "Mod+Shift+O"),
       command("add-files", strings.addFiles, browseForFiles, "Mod+Shift+A"),
     ],
-    keysOf(strings.exports).map(exporting),
+    keysOf(strings.exports).map(exportCommand),
   ];
 }
 
@@ -118,16 +118,16 @@ const stateOf = (language: Language) => useKernels.getState()[language]?.state ?
 function kernelGroup(language: Language): Command[] {
   const name = cellStrings.syntax[language];
   const state = stateOf(language);
-  const sending = (method: "restart_kernel" | "sleep_kernel" | "stop_kernel", label: string) =>
+  const kernelCommand = (method: "restart_kernel" | "sleep_kernel" | "stop_kernel", label: string) =>
     command(`${method}-${language}`, label, () =>
       method === "sleep_kernel"
-        ? inSession((session_id) => call(method, { session_id, language }))
+        ? runInSession((session_id) => call(method, { session_id, language }))
         : clearKernel(method, language),
     );
   return [
-    when(state !== "none", sending("restart_kernel", strings.restartKernel(name))),
-    when(state !== "none" && state !== "asleep", sending("sleep_kernel", strings.sleepKernel(name))),
-    when(state !== "none", sending("stop_kernel", strings.stopKernel(name))),
+    enabledIf(state !== "none", kernelCommand("restart_kernel", strings.restartKernel(name))),
+    enabledIf(state !== "none" && state !== "asleep", kernelCommand("sleep_kernel", strings.sleepKernel(name))),
+    enabledIf(state !== "none", kernelCommand("stop_kernel", strings.stopKernel(name))),
   ];
 }
 
@@ -136,11 +136,14 @@ function runGroups(): Command[][] {
   const inTurn = useHistory.getState().exchanges.at(-1)?.turn.status === "running";
   const inCell = LANGUAGES.map(stateOf).some((state) => state === "busy" || state === "starting");
   const running = [
-    command("run-all", strings.runAll, () => run(null)),
-    command("restart-and-run", strings.restartAndRun, () => run(null, true)),
+    command("run-all", strings.runAll, () => runEntries(null)),
+    command("restart-and-run", strings.restartAndRun, () => runEntries(null, true)),
   ];
-  const stop = command("stop", strings.stop, inTurn ? () => inSession(cancel) : interrupt, "Mod+.");
-  return [[...running.map((one) => when(hasCells, one)), when(inTurn || inCell, stop)], ...LANGUAGES.map(kernelGroup)];
+  const stop = command("stop", strings.stop, inTurn ? () => runInSession(cancel) : interrupt, "Mod+.");
+  return [
+    [...running.map((candidate) => enabledIf(hasCells, candidate)), enabledIf(inTurn || inCell, stop)],
+    ...LANGUAGES.map(kernelGroup),
+  ];
 }
 
 /** The menus for the current state and locale. */
@@ -154,7 +157,7 @@ export function menus(): Menu[] {
     { id: "run", groups: runGroups() },
   ];
   if (!shell) {
-    const notifications = when(canAskToNotify(), command("notifications", strings.notifications, askToNotify));
+    const notifications = enabledIf(canAskToNotify(), command("notifications", strings.notifications, askToNotify));
     return [
       { id: "file", groups: [...fileGroups(), [settings, notifications]] },
       ...middle,

@@ -36,5 +36,5 @@ test("no shortcut belongs to two commands, or to an editor", () => {
   ].flatMap((keys) => (keys === undefined ? [] : [plain(keys)]));
   const ours = commands().flatMap(({ shortcuts }) => shortcuts.map(plain));
   expect(theirs).toContain(plain("Mod+Shift+K"));
-  expect(ours.filter((one, index) => theirs.includes(one) || ours.indexOf(one) !== index)).toEqual([]);
+  expect(ours.filter((shortcut, index) => theirs.includes(shortcut) || ours.indexOf(shortcut) !== index)).toEqual([]);
 });

@@ -2,8 +2,8 @@
 import { afterEach, expect, test } from "vitest";
 import { strings as requests } from "@/features/conversation/permissions/strings";
 import { strings as settings } from "@/features/settings/strings";
-import { formatDuration, formatMoment } from "@/shared/design/quantities";
-import { tongueFor, useTongue } from "@/shared/locale/store";
+import { formatDuration, formatDateTime } from "@/shared/design/quantities";
+import { resolveLocale, useLocale } from "@/shared/locale/store";
 import { showChinese, TRANSLATIONS } from "./chinese";
 
 const FOLDERS = import.meta.glob<object>("@/**/strings.ts", { eager: true, import: "strings" });
@@ -17,7 +17,7 @@ const shape = (group: object) =>
 
 afterEach(() => {
   showChinese(false);
-  useTongue.setState(null, true);
+  useLocale.setState(null, true);
 });
 
 test.each(Object.entries(FOLDERS))("%s has a translation with the same keys and arguments", (_, strings) => {
@@ -42,9 +42,9 @@ test("each kind of permission has its own wording", () => {
 test("a group that a module holds follows the language, there and back", () => {
   const words = settings.storage.parts;
   showChinese(true);
-  useTongue.setState("zh-CN", true);
+  useLocale.setState("zh-CN", true);
   expect([words.caches[0], formatDuration(61_000)]).toEqual(["缓存", "1 分 1 秒"]);
-  expect(formatMoment(new Date(2026, 2, 4, 15, 6).getTime())).toBe("2026年3月4日 15:06");
+  expect(formatDateTime(new Date(2026, 2, 4, 15, 6).getTime())).toBe("2026年3月4日 15:06");
   showChinese(false);
   expect([words.caches[0], formatDuration(61_000)]).toEqual(["Caches", "1 min 1 s"]);
 });
@@ -56,6 +56,6 @@ test.each([
   [null, ["de-DE"], "en"],
   ["en", ["zh-CN"], "en"],
   ["zh", ["en-US"], "zh-CN"],
-])("the setting %s on a system in %j gives %s", (locale, system, tongue) => {
-  expect(tongueFor(locale, system)).toBe(tongue);
+])("the setting %s on a system in %j gives %s", (locale, system, expected) => {
+  expect(resolveLocale(locale, system)).toBe(expected);
 });

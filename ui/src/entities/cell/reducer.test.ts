@@ -1,7 +1,7 @@
 // Live output.
 import { expect, test } from "vitest";
 import { cell, event } from "@/shared/state/samples";
-import { current, reduceRuns } from "./reducer";
+import { withLiveRun, reduceRuns } from "./reducer";
 
 const start = event({ type: "notebook_cell_start", cell_id: "c", state_revision: 3, generation_id: "g" });
 const print = (chunk: string) => event({ type: "notebook_cell_chunk", cell_id: "c", stream: "stdout", chunk });
@@ -22,10 +22,10 @@ test("a flood keeps its start and its end, in bounded space", () => {
 
 test("a running cell shows its run, and a finished one its record", () => {
   const run = [start, print("x")].reduce(reduceRuns, {}).c;
-  expect(current(cell(), "queued", run)).toMatchObject({
+  expect(withLiveRun(cell(), "queued", run)).toMatchObject({
     activity: "running",
     cell: { state_revision: 3, outputs: [{ text: "x" }] },
   });
   const record = cell({ status: "ok" });
-  expect(current(cell(), "idle", { revision: 3, outputs: [], status: "ok", record }).cell).toBe(record);
+  expect(withLiveRun(cell(), "idle", { revision: 3, outputs: [], status: "ok", record }).cell).toBe(record);
 });

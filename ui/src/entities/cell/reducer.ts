@@ -1,6 +1,6 @@
 // Builds the live state of running cells from events, until their stored records are fetched.
 import type { Activity, AppEvent, Cell, CellStatus, Output } from "@/shared/api/bindings";
-import { clip, overwrite } from "./streamText";
+import { clip, applyControlCharacters } from "./streamText";
 
 export interface Run {
   revision: number;
@@ -14,7 +14,7 @@ export interface Run {
 export type Runs = Record<string, Run>;
 
 const LIVE_TEXT = { lines: 200, chars: 20_000 };
-export const MOST_LIVE_OUTPUTS = 200;
+export const MAX_LIVE_OUTPUTS = 200;
 
 export function reduceRuns(runs: Runs, event: AppEvent): Runs {
   if (event.type === "notebook_cell_start") {
@@ -43,17 +43,17 @@ function append(outputs: Output[], output: Output): Output[] {
   if (output.output_type === "stream") {
     const last = outputs.at(-1);
     const joins = last?.output_type === "stream" && last.name === output.name;
-    output = { ...output, text: clip(overwrite((joins ? last.text : "") + output.text), LIVE_TEXT) };
+    output = { ...output, text: clip(applyControlCharacters((joins ? last.text : "") + output.text), LIVE_TEXT) };
     if (joins) return outputs.with(-1, output);
   }
-  return outputs.length < MOST_LIVE_OUTPUTS ? [...outputs, output] : outputs.with(-1, output);
+  return outputs.length < MAX_LIVE_OUTPUTS ? [...outputs, output] : outputs.with(-1, output);
 }
 
 /** Whether it has begun to run here, or was imported with outputs. */
 export const hasRun = (cell: Cell) => cell.state_revision !== null || cell.outputs.length > 0;
 
 /** Merges a cell's stored record with its live run, which may be newer. */
-export function current(cell: Cell, activity: Activity, run: Run | undefined): { cell: Cell; activity: Activity } {
+export function withLiveRun(cell: Cell, activity: Activity, run: Run | undefined): { cell: Cell; activity: Activity } {
   if (!run) return { cell, activity };
   if (run.status !== null && cell.status !== null) return { cell, activity };
   if (run.record) return { cell: run.record, activity };

@@ -4,14 +4,14 @@ import { call } from "@/shared/api/backend";
 import type { Activity, AppEvent, Cell } from "@/shared/api/bindings";
 import { unlessGone } from "@/shared/api/refusal";
 import { without } from "@/shared/state/collections";
-import { attempt } from "@/shared/state/notices";
-import { current, hasRun, reduceRuns, type Runs } from "./reducer";
+import { runInBackground } from "@/shared/state/notices";
+import { withLiveRun, hasRun, reduceRuns, type Runs } from "./reducer";
 
 /** Covers every session, so that a session opened while a cell runs shows the output so far. */
 const useRuns = create<Runs>(() => ({}));
 
 export function useCell(cell: Cell, activity: Activity = "idle") {
-  return current(
+  return withLiveRun(
     cell,
     activity,
     useRuns((runs) => runs[cell.cell_id]),
@@ -22,7 +22,7 @@ export function useCell(cell: Cell, activity: Activity = "idle") {
 export function useFirstRun(cells: Cell[]) {
   const first = useRuns((runs) => cells.find((cell) => cell.cell_id in runs || hasRun(cell)));
   const run = useRuns((runs) => first && runs[first.cell_id]);
-  return first && current(first, "idle", run);
+  return first && withLiveRun(first, "idle", run);
 }
 
 export const isAnyRunning = () => Object.values(useRuns.getState()).some((run) => run.status === null);
@@ -31,52 +31,56 @@ export const useRunningAmong = (cellIds: string[]) =>
   useRuns((runs) => cellIds.find((id) => runs[id]?.status === null));
 
 /** Output is rendered at most this often, so that a flood of it leaves time for key presses. */
-const DRAW_MS = 250;
+const RENDER_INTERVAL_MS = 250;
 /** The longer interval that applies while the user types. */
-const TYPING_DRAW_MS = 1000;
-const OUTPUT = new Set<AppEvent["type"]>(["notebook_cell_chunk", "notebook_cell_output", "notebook_cell_redraw"]);
+const TYPING_RENDER_INTERVAL_MS = 1000;
+const OUTPUT_EVENTS = new Set<AppEvent["type"]>([
+  "notebook_cell_chunk",
+  "notebook_cell_output",
+  "notebook_cell_redraw",
+]);
 
-let undrawn: AppEvent[] = [];
-let resting = false;
+let pendingEvents: AppEvent[] = [];
+let isThrottled = false;
 let typedAt = -Infinity;
-let drawnAt = 0;
+let renderedAt = 0;
 
-export function yieldOutputToKeys() {
+export function throttleOutputWhileTyping() {
   addEventListener("input", () => (typedAt = performance.now()), { capture: true });
 }
 
-function draw() {
-  const events = undrawn;
-  undrawn = [];
+function flushEvents() {
+  const events = pendingEvents;
+  pendingEvents = [];
   useRuns.setState((runs) => events.reduce(reduceRuns, runs), true);
 }
 
-function drawAndRest() {
-  resting = undrawn.length > 0;
-  if (!resting) return;
+function flushThrottled() {
+  isThrottled = pendingEvents.length > 0;
+  if (!isThrottled) return;
   const now = performance.now();
-  if (now - typedAt > 2 * DRAW_MS || now - drawnAt > TYPING_DRAW_MS) {
-    drawnAt = now;
-    draw();
+  if (now - typedAt > 2 * RENDER_INTERVAL_MS || now - renderedAt > TYPING_RENDER_INTERVAL_MS) {
+    renderedAt = now;
+    flushEvents();
   }
-  setTimeout(drawAndRest, DRAW_MS);
+  setTimeout(flushThrottled, RENDER_INTERVAL_MS);
 }
 
 export function applyCellEvent(event: AppEvent, openId: string | null) {
-  undrawn.push(event);
+  pendingEvents.push(event);
   // Any other event, such as a prompt for input, first flushes the output that preceded it.
-  if (!OUTPUT.has(event.type)) draw();
-  else if (!resting) drawAndRest();
+  if (!OUTPUT_EVENTS.has(event.type)) flushEvents();
+  else if (!isThrottled) flushThrottled();
   if (event.type !== "notebook_cell_finished") return;
   const { cell_id, session_id } = event;
   if (session_id === null || session_id !== openId) {
     useRuns.setState((runs) => without(runs, cell_id), true);
     return;
   }
-  const keep = (record: Cell) =>
+  const storeRecord = (record: Cell) =>
     useRuns.setState({ [cell_id]: { revision: event.state_revision, outputs: [], status: event.status, record } });
   // Deleting a session ends its cell first, so the record may already be gone.
-  attempt(call("get_cell", { session_id, cell_id }).then(keep, unlessGone));
+  runInBackground(call("get_cell", { session_id, cell_id }).then(storeRecord, unlessGone));
 }
 
 /** Called when another session opens, since its records are then loaded again. */

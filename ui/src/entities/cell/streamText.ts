@@ -2,15 +2,15 @@
 import { strings } from "./strings";
 
 /** Applies carriage returns and backspaces. One at the very end is kept, for the text that follows it. */
-export function overwrite(text: string): string {
+export function applyControlCharacters(text: string): string {
   if (!text.includes("\r") && !text.includes("\b")) return text;
   const lines = text.split("\n");
   return lines
-    .map((line, index) => settle(line) + (index === lines.length - 1 && line.endsWith("\r") ? "\r" : ""))
+    .map((line, index) => applyToLine(line) + (index === lines.length - 1 && line.endsWith("\r") ? "\r" : ""))
     .join("\n");
 }
 
-function settle(line: string): string {
+function applyToLine(line: string): string {
   const last = line.split("\r").findLast((part) => part !== "") ?? "";
   return last.split("\b").reduce((kept, part) => kept.slice(0, -1) + part);
 }

@@ -1,10 +1,10 @@
 // Paths in the workspace, which have `/` between their parts on every system.
 
-export const TOP = "";
+export const WORKSPACE_ROOT = "";
 
 export const nameOf = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 export const folderOf = (path: string) => path.slice(0, Math.max(path.lastIndexOf("/"), 0));
-export const inFolder = (folder: string, name: string) => (folder === TOP ? name : `${folder}/${name}`);
+export const inFolder = (folder: string, name: string) => (folder === WORKSPACE_ROOT ? name : `${folder}/${name}`);
 export const isWithin = (path: string, folder: string) => path === folder || path.startsWith(`${folder}/`);
 
 /** The last component of a native path. */

@@ -2,17 +2,17 @@
 import { useSessions } from "@/entities/session/store";
 import { call } from "@/shared/api/backend";
 import type { AppEvent, FileEntry } from "@/shared/api/bindings";
-import type { Feature } from "@/shared/state/feature";
+import type { SessionFollower } from "@/shared/state/follower";
 import { sessionView } from "@/shared/state/sessionView";
-import { useOpened } from "./opened";
-import { folderOf, isWithin, TOP } from "./paths";
+import { useOpenFile } from "./openFile";
+import { folderOf, isWithin, WORKSPACE_ROOT } from "./paths";
 
-const FILES_AT_ONCE = 200;
+const FILES_PER_PAGE = 200;
 /** As many as one page can hold, so that a folder is read again in one call. */
-export const MOST_FILES = 1000;
+export const MAX_FILES = 1000;
 const REFRESH_MS = 250;
 /** These events also trigger a refresh, since file watchers see no changes on a network drive. */
-const MAY_WRITE = new Set<AppEvent["type"]>(["notebook_cell_finished", "turn_finished", "session_changed"]);
+const REFRESH_EVENTS = new Set<AppEvent["type"]>(["notebook_cell_finished", "turn_finished", "session_changed"]);
 
 interface Folder {
   items: FileEntry[];
@@ -26,15 +26,17 @@ const view = sessionView({ folders: new Map<string, Folder>() }, (workspace) => 
 export const useWorkspace = view.store;
 
 export const useFolder = (path: string) => useWorkspace(({ folders }) => folders.get(path));
-export const useHasFiles = () => useWorkspace(({ folders }) => Boolean(folders.get(TOP)?.items.length));
+export const useHasFiles = () => useWorkspace(({ folders }) => Boolean(folders.get(WORKSPACE_ROOT)?.items.length));
 
 export const closeFolder = (path: string) =>
-  useWorkspace.setState(({ folders }) => ({ folders: new Map([...folders].filter(([one]) => !isWithin(one, path))) }));
+  useWorkspace.setState(({ folders }) => ({
+    folders: new Map([...folders].filter(([folder]) => !isWithin(folder, path))),
+  }));
 
-const shownIn = (path: string) => useWorkspace.getState().folders.get(path)?.limit ?? 0;
+const loadedCount = (path: string) => useWorkspace.getState().folders.get(path)?.limit ?? 0;
 
 function read(path: string, count: number, mayOpen: boolean) {
-  const limit = Math.min(Math.max(count, FILES_AT_ONCE), MOST_FILES);
+  const limit = Math.min(Math.max(count, FILES_PER_PAGE), MAX_FILES);
   return view.load(
     (session_id) => call("list_files", { session_id, path: path || null, limit }),
     ({ folders }, { items, next }) => {
@@ -47,7 +49,7 @@ function read(path: string, count: number, mayOpen: boolean) {
 }
 
 /** Opens a folder, or shows more of an open one. */
-export const readFolder = (path: string) => read(path, shownIn(path) + FILES_AT_ONCE, true);
+export const readFolder = (path: string) => read(path, loadedCount(path) + FILES_PER_PAGE, true);
 
 const changed = new Set<string>();
 let isRefreshing = false;
@@ -57,17 +59,19 @@ async function refresh() {
   isRefreshing = true;
   while (changed.size > 0) {
     await new Promise((resume) => setTimeout(resume, REFRESH_MS));
-    const due = [...changed].filter((path) => path === TOP || useWorkspace.getState().folders.has(path));
+    const due = [...changed].filter((path) => path === WORKSPACE_ROOT || useWorkspace.getState().folders.has(path));
     changed.clear();
     // Always refresh something: the viewer reloads on this store's changes, even for a file in a collapsed folder.
-    if (due.length === 0) due.push(TOP);
+    if (due.length === 0) due.push(WORKSPACE_ROOT);
     // A folder that is open may have been deleted.
-    await Promise.all(due.map((path) => read(path, shownIn(path), path === TOP).catch(() => closeFolder(path))));
+    await Promise.all(
+      due.map((path) => read(path, loadedCount(path), path === WORKSPACE_ROOT).catch(() => closeFolder(path))),
+    );
   }
   isRefreshing = false;
 }
 
-export function refreshSoon(folders: Iterable<string> = [TOP, ...useWorkspace.getState().folders.keys()]) {
+export function refreshSoon(folders: Iterable<string> = [WORKSPACE_ROOT, ...useWorkspace.getState().folders.keys()]) {
   for (const path of folders) changed.add(path);
   if (!isRefreshing) void refresh();
 }
@@ -76,7 +80,7 @@ let watched = { session_id: null as string | null, folders: [] as string[] };
 let watching: Promise<unknown> = Promise.resolve();
 
 /** Calls are chained, since they could overtake each other. If one fails, cells and focus still trigger refreshes. */
-function tell(session_id: string, folders: string[]) {
+function sendWatchList(session_id: string, folders: string[]) {
   watching = watching
     .then(() => call("watch_files", { session_id, folders }))
     // A file may have arrived after a folder was read, and before it was watched.
@@ -84,32 +88,32 @@ function tell(session_id: string, folders: string[]) {
     .catch(() => undefined);
 }
 
-function watch() {
+function updateWatchList() {
   const session_id = useSessions.getState().openId;
-  const { file } = useOpened.getState();
+  const { file } = useOpenFile.getState();
   const open = useWorkspace.getState().folders.keys();
-  const folders = [...new Set([TOP, ...open, file ? folderOf(file.path) : TOP])].sort();
+  const folders = [...new Set([WORKSPACE_ROOT, ...open, file ? folderOf(file.path) : WORKSPACE_ROOT])].sort();
   if (JSON.stringify({ session_id, folders }) === JSON.stringify(watched)) return;
-  if (watched.session_id !== null && watched.session_id !== session_id) tell(watched.session_id, []);
-  if (session_id !== null) tell(session_id, folders);
+  if (watched.session_id !== null && watched.session_id !== session_id) sendWatchList(watched.session_id, []);
+  if (session_id !== null) sendWatchList(session_id, folders);
   watched = { session_id, folders };
 }
 
 export function followWorkspace() {
-  useWorkspace.subscribe(watch);
-  useOpened.subscribe(watch);
+  useWorkspace.subscribe(updateWatchList);
+  useOpenFile.subscribe(updateWatchList);
   addEventListener("focus", () => refreshSoon());
 }
 
-export const files: Feature = {
+export const files: SessionFollower = {
   open(sessionId) {
     view.show(sessionId);
-    watch();
-    return readFolder(TOP);
+    updateWatchList();
+    return readFolder(WORKSPACE_ROOT);
   },
   apply(event) {
     if (event.session_id !== useSessions.getState().openId) return;
     if (event.type === "files_changed") refreshSoon(event.folders);
-    else if (MAY_WRITE.has(event.type)) refreshSoon();
+    else if (REFRESH_EVENTS.has(event.type)) refreshSoon();
   },
 };

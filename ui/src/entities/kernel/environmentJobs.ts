@@ -4,11 +4,11 @@ import { call } from "@/shared/api/backend";
 import type { Env, Language } from "@/shared/api/bindings";
 import { messageOf } from "@/shared/api/refusal";
 import { without } from "@/shared/state/collections";
-import type { Feature } from "@/shared/state/feature";
+import type { SessionFollower } from "@/shared/state/follower";
 
 export const STARTER_NAMES: Record<Language, string> = { python: "starter", r: "starter (R)" };
 
-interface Jobs {
+interface EnvironmentJobs {
   /** The last line of each job, by `jobKey`. */
   lines: Record<string, string>;
   /** Why a language's last build failed. */
@@ -17,39 +17,42 @@ interface Jobs {
   builds: number;
 }
 
-export const useJobs = create<Jobs>(() => ({ lines: {}, failures: {}, builds: 0 }));
+export const useEnvironmentJobs = create<EnvironmentJobs>(() => ({ lines: {}, failures: {}, builds: 0 }));
 
 /** A job with a session is an install. One without is a build. */
 export const jobKey = (language: Language, sessionId: string | null) => `${language} ${sessionId ?? ""}`;
-export const useIsBuilding = (language: Language) => useJobs(({ lines }) => jobKey(language, null) in lines);
+export const useIsBuilding = (language: Language) => useEnvironmentJobs(({ lines }) => jobKey(language, null) in lines);
 
-const note = (key: string, line: string) => useJobs.setState(({ lines }) => ({ lines: { ...lines, [key]: line } }));
-const end = (key: string) => useJobs.setState(({ lines }) => ({ lines: without(lines, key) }));
+const setProgress = (key: string, line: string) =>
+  useEnvironmentJobs.setState(({ lines }) => ({ lines: { ...lines, [key]: line } }));
+const clearProgress = (key: string) => useEnvironmentJobs.setState(({ lines }) => ({ lines: without(lines, key) }));
 const cancelled = new Set<Language>();
 
-export const environments: Pick<Feature, "apply"> = {
+export const environments: Pick<SessionFollower, "apply"> = {
   apply(event) {
-    if (event.type === "env_progress" && event.line.trim()) note(jobKey(event.language, event.session_id), event.line);
+    if (event.type === "env_progress" && event.line.trim()) {
+      setProgress(jobKey(event.language, event.session_id), event.line);
+    }
     if (event.type !== "env_finished") return;
-    end(jobKey(event.language, event.session_id));
-    if (event.session_id === null) useJobs.setState(({ builds }) => ({ builds: builds + 1 }));
+    clearProgress(jobKey(event.language, event.session_id));
+    if (event.session_id === null) useEnvironmentJobs.setState(({ builds }) => ({ builds: builds + 1 }));
   },
 };
 
 /** Returns undefined if the build failed or was cancelled. A failure's message goes into `failures`. */
 export async function build(language: Language): Promise<Env | undefined> {
   const fail = (message: string | undefined) =>
-    useJobs.setState(({ failures }) => ({ failures: { ...failures, [language]: message } }));
+    useEnvironmentJobs.setState(({ failures }) => ({ failures: { ...failures, [language]: message } }));
   cancelled.delete(language);
   fail(undefined);
-  note(jobKey(language, null), "");
+  setProgress(jobKey(language, null), "");
   try {
     return await call("create_env", { language });
-  } catch (refusal) {
-    if (!cancelled.has(language)) fail(messageOf(refusal));
+  } catch (error) {
+    if (!cancelled.has(language)) fail(messageOf(error));
     return undefined;
   } finally {
-    end(jobKey(language, null));
+    clearProgress(jobKey(language, null));
   }
 }
 

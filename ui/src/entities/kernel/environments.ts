@@ -4,18 +4,18 @@ import { useOpenId } from "@/entities/session/store";
 import { call } from "@/shared/api/backend";
 import type { Env } from "@/shared/api/bindings";
 import { everyItem } from "@/shared/api/pages";
-import { report } from "@/shared/state/notices";
-import { useJobs } from "./environmentJobs";
+import { showError } from "@/shared/state/notices";
+import { useEnvironmentJobs } from "./environmentJobs";
 
 /** Undefined while the first search goes on. */
 export function useEnvironments(): Env[] | undefined {
   const [environments, setEnvironments] = useState<Env[]>();
   const session_id = useOpenId();
-  const builds = useJobs((jobs) => jobs.builds);
+  const builds = useEnvironmentJobs((jobs) => jobs.builds);
   useEffect(() => {
-    everyItem((page) => call("list_envs", { session_id, ...page })).then(setEnvironments, (refusal: unknown) => {
+    everyItem((page) => call("list_envs", { session_id, ...page })).then(setEnvironments, (error: unknown) => {
       setEnvironments([]);
-      report(refusal);
+      showError(error);
     });
   }, [session_id, builds]);
   return environments;

@@ -1,41 +1,41 @@
 // Interrupts a cell, and detects when it keeps running anyway.
 import { create } from "zustand";
-import { inSession } from "@/entities/session/store";
+import { runInSession } from "@/entities/session/store";
 import { call } from "@/shared/api/backend";
 import { without } from "@/shared/state/collections";
-import type { Feature } from "@/shared/state/feature";
+import type { SessionFollower } from "@/shared/state/follower";
 
-const PATIENCE_MS = 4000;
+const INTERRUPT_TIMEOUT_MS = 4000;
 
 /** The sessions whose cell is still running some time after an interrupt. */
-export const useIgnoring = create<Record<string, true>>(() => ({}));
+export const useIgnoredInterrupts = create<Record<string, true>>(() => ({}));
 
 const timers = new Map<string, number>();
 
-export function expectStop(sessionId: string) {
+export function startInterruptTimer(sessionId: string) {
   if (timers.has(sessionId)) return;
   timers.set(
     sessionId,
-    window.setTimeout(() => useIgnoring.setState({ [sessionId]: true }), PATIENCE_MS),
+    window.setTimeout(() => useIgnoredInterrupts.setState({ [sessionId]: true }), INTERRUPT_TIMEOUT_MS),
   );
 }
 
-export function stopExpecting(sessionId: string) {
+export function clearInterruptTimer(sessionId: string) {
   clearTimeout(timers.get(sessionId));
   timers.delete(sessionId);
-  useIgnoring.setState((sessions) => without(sessions, sessionId), true);
+  useIgnoredInterrupts.setState((sessions) => without(sessions, sessionId), true);
 }
 
 export const interrupt = () =>
-  inSession((session_id) => {
-    expectStop(session_id);
+  runInSession((session_id) => {
+    startInterruptTimer(session_id);
     return call("interrupt", { session_id });
   });
 
-const ENDINGS = new Set(["notebook_cell_start", "notebook_cell_finished", "turn_finished"]);
+const CELL_ENDED_EVENTS = new Set(["notebook_cell_start", "notebook_cell_finished", "turn_finished"]);
 
-export const interrupts: Pick<Feature, "apply"> = {
+export const interrupts: Pick<SessionFollower, "apply"> = {
   apply({ type, session_id }) {
-    if (session_id !== null && ENDINGS.has(type)) stopExpecting(session_id);
+    if (session_id !== null && CELL_ENDED_EVENTS.has(type)) clearInterruptTimer(session_id);
   },
 };

@@ -2,7 +2,7 @@
 import { create } from "zustand";
 import { call } from "@/shared/api/backend";
 import type { AppEvent, Kernel, Language } from "@/shared/api/bindings";
-import type { Feature } from "@/shared/state/feature";
+import type { SessionFollower } from "@/shared/state/follower";
 import { sessionView } from "@/shared/state/sessionView";
 
 export const LANGUAGES: Language[] = ["python", "r"];
@@ -19,7 +19,7 @@ export const useKernels = view.store;
 /** Counts the cells that end in the open session, including those too brief for the kernel to be seen as busy. */
 export const useCellsEnded = create<number>(() => 0);
 
-export const kernels: Feature = {
+export const kernels: SessionFollower = {
   open(sessionId) {
     view.show(sessionId);
     return Promise.all(

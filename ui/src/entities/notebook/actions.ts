@@ -1,16 +1,16 @@
 // What can be done to the notebook's cells.
-import { inSession } from "@/entities/session/store";
+import { runInSession } from "@/entities/session/store";
 import { call } from "@/shared/api/backend";
 import type { Cell, Entry } from "@/shared/api/bindings";
 import { saveEdits } from "./edits";
 import { putEntry } from "./reducer";
-import { PROMPT, select, useEntries, view } from "./store";
+import { PROMPT, select, useEntries, notebookView } from "./store";
 
 export const SYNTAXES = ["python", "r", "markdown"] as const;
 export type Syntax = (typeof SYNTAXES)[number];
 
 export const syntaxOf = (cell: Cell) => (cell.kind === "code" ? cell.language : cell.kind);
-const shapeOf = (syntax: Syntax) =>
+const kindAndLanguageOf = (syntax: Syntax) =>
   syntax === "markdown" ? ({ kind: "markdown" } as const) : ({ kind: "code", language: syntax } as const);
 
 export function neighbour(entry: Entry, offset: number): Entry | undefined {
@@ -19,17 +19,17 @@ export function neighbour(entry: Entry, offset: number): Entry | undefined {
 }
 
 /** Runs the given entries, or the whole notebook for null. */
-export function run(entry_ids: string[] | null, restart = false) {
-  inSession(async (session_id) => {
+export function runEntries(entry_ids: string[] | null, restart = false) {
+  runInSession(async (session_id) => {
     await saveEdits(session_id);
     await call("run_cells", { session_id, entry_ids, restart });
   });
 }
 
 /** Runs a code cell or renders a Markdown cell. With `advance`, the next cell is then selected. */
-export function finish(entry: Entry, advance: boolean) {
-  if (entry.cell.kind === "code") run([entry.entry_id]);
-  else inSession(saveEdits);
+export function runOrRender(entry: Entry, advance: boolean) {
+  if (entry.cell.kind === "code") runEntries([entry.entry_id]);
+  else runInSession(saveEdits);
   if (advance) {
     const next = neighbour(entry, 1);
     select(next?.entry_id ?? PROMPT, next ? undefined : { at: "end" });
@@ -46,10 +46,10 @@ export async function append(session_id: string, code: string, syntax: Syntax) {
 
 export function move(entry: Entry, direction: "up" | "down") {
   const before = neighbour(entry, direction === "up" ? -1 : 2)?.entry_id;
-  inSession((session_id) => call("move_cell", { session_id, entry_id: entry.entry_id, before }));
+  runInSession((session_id) => call("move_cell", { session_id, entry_id: entry.entry_id, before }));
 }
 
 export async function changeSyntax(session_id: string, { entry_id }: Entry, syntax: Syntax) {
   await saveEdits(session_id);
-  await view.load(() => call("edit_cell", { session_id, entry_id, ...shapeOf(syntax) }), putEntry);
+  await notebookView.load(() => call("edit_cell", { session_id, entry_id, ...kindAndLanguageOf(syntax) }), putEntry);
 }

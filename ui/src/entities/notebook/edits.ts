@@ -4,12 +4,12 @@ import { call } from "@/shared/api/backend";
 import type { Entry } from "@/shared/api/bindings";
 import { unlessGone } from "@/shared/api/refusal";
 import { without } from "@/shared/state/collections";
-import { kept } from "@/shared/state/kept";
+import { persistedStore } from "@/shared/state/persisted";
 import { putEntry } from "./reducer";
-import { view } from "./store";
+import { notebookView } from "./store";
 
 /** By entry. An edit stays here until it is stored, so a refusal loses nothing. */
-const useEdits = kept<{ sessionId: string; code: string }>("cell-edits");
+const useEdits = persistedStore<{ sessionId: string; code: string }>("cell-edits");
 
 export const useEdit = (entryId: string) => useEdits((edits) => edits[entryId]?.code);
 /** An entry's code, including its unsaved edit. */
@@ -31,11 +31,13 @@ async function save(session_id: string) {
   for (const [entry_id, { sessionId, code }] of Object.entries(useEdits.getState())) {
     if (sessionId !== session_id) continue;
     const request = () => call("edit_cell", { session_id, entry_id, code });
-    await (view.shows(session_id) ? view.load(request, putEntry) : request()).catch((refusal: unknown) => {
-      unlessGone(refusal);
-      // Another program deleted the entry. The text goes to the field under the notebook.
-      if (useEdits.getState()[entry_id]?.code === code) restoreDraft(session_id, "cell", code);
-    });
+    await (notebookView.shows(session_id) ? notebookView.load(request, putEntry) : request()).catch(
+      (error: unknown) => {
+        unlessGone(error);
+        // Another program deleted the entry. The text goes to the field under the notebook.
+        if (useEdits.getState()[entry_id]?.code === code) restoreDraft(session_id, "cell", code);
+      },
+    );
     if (useEdits.getState()[entry_id]?.code === code) dropEdit(entry_id);
   }
 }

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { cell, entry, event } from "@/shared/state/samples";
 import { addPage, NO_ENTRIES, putEntry, reduceEntries, type Entries } from "./reducer";
 
-const ids = ({ entries }: Entries) => entries.map((one) => one.entry_id).join("");
+const ids = ({ entries }: Entries) => entries.map((candidate) => candidate.entry_id).join("");
 const page = (next: string | null) => addPage(NO_ENTRIES, { items: [entry("c", 30), entry("b", 20)], next });
 
 test("entries are ordered by position as they come, move and go", () => {

@@ -27,7 +27,7 @@ export function putEntry(state: Entries, entry: Entry): Entries {
 }
 
 export function reduceEntries(state: Entries, event: AppEvent): Entries {
-  const settle = (cellId: string, change: Partial<Entry>) => ({
+  const markIdle = (cellId: string, change: Partial<Entry>) => ({
     ...state,
     entries: state.entries.map((entry): Entry =>
       entry.cell.cell_id === cellId ? { ...entry, ...change, activity: "idle" } : entry,
@@ -39,9 +39,9 @@ export function reduceEntries(state: Entries, event: AppEvent): Entries {
     case "notebook_entry_deleted":
       return { ...state, entries: state.entries.filter((entry) => key(entry) !== event.entry_id) };
     case "notebook_cell_finished":
-      return settle(event.cell_id, {});
+      return markIdle(event.cell_id, {});
     case "notebook_cell_skipped":
-      return settle(event.cell.cell_id, { cell: event.cell });
+      return markIdle(event.cell.cell_id, { cell: event.cell });
     default:
       return state;
   }

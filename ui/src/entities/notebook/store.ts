@@ -4,17 +4,17 @@ import { call } from "@/shared/api/backend";
 import type { Entry, Language, Page } from "@/shared/api/bindings";
 import type { Caret } from "@/shared/editor/Editor";
 import { showTab } from "@/shared/navigation/tabs";
-import type { Feature } from "@/shared/state/feature";
-import { backwards, revealer } from "@/shared/state/paging";
+import type { SessionFollower } from "@/shared/state/follower";
+import { reversePager, rowRevealer } from "@/shared/state/paging";
 import { sessionView } from "@/shared/state/sessionView";
 import { addPage, NO_ENTRIES, reduceEntries } from "./reducer";
 
-const ENTRIES_AT_ONCE = 50;
+const ENTRIES_PER_PAGE = 50;
 /** An imported notebook of up to this many entries is read whole, so that it can open at its top. */
-const MOST_FROM_TOP = 300;
+const MAX_FROM_TOP = 300;
 
-export const view = sessionView(NO_ENTRIES, reduceEntries);
-export const useEntries = view.store;
+export const notebookView = sessionView(NO_ENTRIES, reduceEntries);
+export const useEntries = notebookView.store;
 
 /** The selection's id when the prompt below the cells is selected. */
 export const PROMPT = "prompt";
@@ -43,36 +43,36 @@ async function readEntries(session_id: string, cursor: string | null, limit: num
   // An import spaces its entries evenly, so the positions tell how many there are.
   const [top] = (await call("list_notebook", { session_id, order: "oldest", limit: 1 })).items;
   const [first = 0, last = 0, lastButOne = 0] = [top, ...page.items].map((entry) => entry?.position);
-  if (last - first >= MOST_FROM_TOP * (last - lastButOne)) return page;
-  const { items, next } = await readEntries(session_id, page.next, MOST_FROM_TOP);
+  if (last - first >= MAX_FROM_TOP * (last - lastButOne)) return page;
+  const { items, next } = await readEntries(session_id, page.next, MAX_FROM_TOP);
   return { items: [...page.items, ...items], next };
 }
 
 const loadEntries = (cursor: string | null, limit: number) =>
-  view.load((session_id) => readEntries(session_id, cursor, limit), addPage);
+  notebookView.load((session_id) => readEntries(session_id, cursor, limit), addPage);
 
-const pages = backwards(loadEntries, () => useEntries.getState().next);
-export const loadEarlier = () => pages.earlier(ENTRIES_AT_ONCE);
+const pages = reversePager(loadEntries, () => useEntries.getState().next);
+export const loadEarlier = () => pages.earlier(ENTRIES_PER_PAGE);
 
 const entryOf = (id: string) =>
   useEntries.getState().entries.find(({ entry_id, cell }) => entry_id === id || cell.cell_id === id)?.entry_id;
 
-export const revealed = revealer(pages, entryOf);
+export const entryRevealer = rowRevealer(pages, entryOf);
 
 /** Scrolls to an entry, given its id or its cell's, and selects it. Returns false if it is not in the notebook. */
 export async function revealEntry(entryId: string): Promise<boolean> {
   showTab("notebook");
-  const found = await revealed.reveal(entryId);
+  const found = await entryRevealer.reveal(entryId);
   if (found) select(entryOf(entryId) ?? null);
   return found;
 }
 
-export const notebook: Feature = {
+export const notebook: SessionFollower = {
   open(sessionId) {
-    view.show(sessionId);
+    notebookView.show(sessionId);
     select(null);
-    revealed.forget();
-    return pages.open(ENTRIES_AT_ONCE);
+    entryRevealer.forget();
+    return pages.open(ENTRIES_PER_PAGE);
   },
-  apply: view.apply,
+  apply: notebookView.apply,
 };

@@ -5,13 +5,13 @@ import type { AppEvent, Child } from "@/shared/api/bindings";
 import { everyItem } from "@/shared/api/pages";
 import { unlessGone } from "@/shared/api/refusal";
 import { union, upsert } from "@/shared/state/collections";
-import { isOfChild, type Feature } from "@/shared/state/feature";
-import { attempt } from "@/shared/state/notices";
+import { isChildEvent, type SessionFollower } from "@/shared/state/follower";
+import { runInBackground } from "@/shared/state/notices";
 import { sessionView } from "@/shared/state/sessionView";
 import { useOpenId } from "./store";
 
 const REFRESH_MS = 500;
-const STEPS = new Set<AppEvent["type"]>([
+const STEP_EVENTS = new Set<AppEvent["type"]>([
   "message_stored",
   "notebook_cell_start",
   "notebook_cell_skipped",
@@ -22,15 +22,15 @@ interface Children {
   /** Oldest first. */
   all: Child[];
   /** The `seq` of each child's latest step. A change reloads that child's steps if they are visible. */
-  stepped: Record<string, number>;
+  lastStepSeq: Record<string, number>;
 }
 
 const key = (child: Child) => child.agent_id;
 
-const view = sessionView<Children>({ all: [], stepped: {} }, (state, event) => {
+const view = sessionView<Children>({ all: [], lastStepSeq: {} }, (state, event) => {
   if (event.type === "child_changed") return { ...state, all: upsert(state.all, event.child, key) };
-  if (!isOfChild(event) || !STEPS.has(event.type)) return state;
-  return { ...state, stepped: { ...state.stepped, [String(event.agent_id)]: event.seq } };
+  if (!isChildEvent(event) || !STEP_EVENTS.has(event.type)) return state;
+  return { ...state, lastStepSeq: { ...state.lastStepSeq, [String(event.agent_id)]: event.seq } };
 });
 
 export const useChildren = view.store;
@@ -42,7 +42,7 @@ export const useChildrenOf = (parentId: string | null) =>
 export function useChildrenOfTurn(turnId: string) {
   const rootId = useOpenId();
   return useChildren(
-    useShallow(({ all }) => all.filter((one) => one.parent_id === rootId && one.root_turn_id === turnId)),
+    useShallow(({ all }) => all.filter((child) => child.parent_id === rootId && child.root_turn_id === turnId)),
   );
 }
 
@@ -56,7 +56,7 @@ const load = () =>
 
 let timer: number | undefined;
 
-export const children: Feature = {
+export const children: SessionFollower = {
   open(sessionId) {
     view.show(sessionId);
     return load();
@@ -64,10 +64,10 @@ export const children: Feature = {
   apply(event) {
     view.apply(event);
     // No event carries a working child's token count, so the list is reloaded.
-    if (event.type !== "message_stored" || !isOfChild(event) || !view.shows(event.session_id ?? "")) return;
+    if (event.type !== "message_stored" || !isChildEvent(event) || !view.shows(event.session_id ?? "")) return;
     timer ??= window.setTimeout(() => {
       timer = undefined;
-      attempt(load());
+      runInBackground(load());
     }, REFRESH_MS);
   },
 };

@@ -1,12 +1,12 @@
 // Text that is typed but not sent, and whether it asks for a plan, kept for each session.
 import { without } from "@/shared/state/collections";
-import { kept } from "@/shared/state/kept";
+import { persistedStore } from "@/shared/state/persisted";
 
 type Field = "question" | "cell" | "mode";
 type Draft = Partial<Record<Field, string>>;
 
 const NO_SESSION = "";
-const useDrafts = kept<Draft>("drafts", (key) => (key === NO_SESSION ? null : key));
+const useDrafts = persistedStore<Draft>("drafts", (key) => (key === NO_SESSION ? null : key));
 
 export const useDraft = (sessionId: string | null, field: Field): string =>
   useDrafts((drafts) => drafts[sessionId ?? NO_SESSION]?.[field] ?? "");

@@ -18,7 +18,7 @@ const UNUSED_DEFAULT: Project = {
 };
 
 /** Until the user names it, the default project's name follows the language. */
-const named = (first: Project): Project => ({
+const withDisplayName = (first: Project): Project => ({
   ...first,
   get name() {
     return first.name === DEFAULT_ID ? strings.defaultProjectName : first.name;
@@ -32,7 +32,7 @@ interface State {
   changes: number;
 }
 
-export const useProjects = create<State>(() => ({ projects: [named(UNUSED_DEFAULT)], changes: 0 }));
+export const useProjects = create<State>(() => ({ projects: [withDisplayName(UNUSED_DEFAULT)], changes: 0 }));
 
 const projectKey = (project: Project) => project.project_id;
 
@@ -40,14 +40,14 @@ export const useProject = (id: string | null | undefined) =>
   useProjects(({ projects }) => projects.find((project) => project.project_id === id));
 export const useProjectChanges = () => useProjects((state) => state.changes);
 
-let reads = 0;
+let latestRequest = 0;
 
 export async function loadProjects() {
-  const read = ++reads;
+  const requestId = ++latestRequest;
   const found = await everyItem((page) => call("list_projects", page));
-  if (read !== reads) return;
+  if (requestId !== latestRequest) return;
   const first = found.find((project) => project.project_id === DEFAULT_ID) ?? UNUSED_DEFAULT;
-  useProjects.setState({ projects: [named(first), ...found.filter((project) => project !== first)] });
+  useProjects.setState({ projects: [withDisplayName(first), ...found.filter((project) => project !== first)] });
 }
 
 export async function saveProject(change: SaveProject): Promise<Project> {

@@ -5,13 +5,13 @@ import type { AnswerPermission, OpenRequest } from "@/shared/api/bindings";
 import { everyItem } from "@/shared/api/pages";
 import { unlessGone } from "@/shared/api/refusal";
 import { union } from "@/shared/state/collections";
-import type { Feature } from "@/shared/state/feature";
+import type { SessionFollower } from "@/shared/state/follower";
 
 export type Request = OpenRequest & { session_id: string | null; agent_id?: string | null };
 
 export const useRequests = create<{ open: Request[] }>(() => ({ open: [] }));
 
-export const useIsAsking = (sessionId: string) =>
+export const useHasOpenRequest = (sessionId: string) =>
   useRequests(({ open }) => open.some((request) => request.session_id === sessionId));
 
 /** Closed requests are remembered, since an older list that still has one may arrive later. */
@@ -22,8 +22,8 @@ function add(more: Request[]) {
   useRequests.setState(({ open }) => ({ open: union(open, fresh, (request) => request.request_id) }));
 }
 
-function keep(wanted: (request: Request) => boolean) {
-  useRequests.setState(({ open }) => ({ open: open.filter(wanted) }));
+function retain(predicate: (request: Request) => boolean) {
+  useRequests.setState(({ open }) => ({ open: open.filter(predicate) }));
 }
 
 export async function loadRequests(session_id: string) {
@@ -31,14 +31,14 @@ export async function loadRequests(session_id: string) {
   add((found ?? []).map((request) => ({ ...request, session_id })));
 }
 
-export const requests: Feature = {
+export const requests: SessionFollower = {
   open: async (sessionId) => sessionId !== null && loadRequests(sessionId),
   apply(event) {
     if (event.type === "await_permission" || event.type === "input_request") add([event]);
-    if (event.type === "session_deleted") keep((request) => request.session_id !== event.session_id);
+    if (event.type === "session_deleted") retain((request) => request.session_id !== event.session_id);
     if (event.type === "request_closed") {
       closed.add(event.request_id);
-      keep((request) => request.request_id !== event.request_id);
+      retain((request) => request.request_id !== event.request_id);
     }
   },
 };

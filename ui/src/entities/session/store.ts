@@ -3,13 +3,13 @@ import { create } from "zustand";
 import { call } from "@/shared/api/backend";
 import type { AppEvent, Session } from "@/shared/api/bindings";
 import { union } from "@/shared/state/collections";
-import { forgetKept, kept } from "@/shared/state/kept";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
+import { deletePersisted, persistedStore } from "@/shared/state/persisted";
 import { adoptDrafts, draftOf, restoreDraft, setDraft } from "./drafts";
 import { loadProjects } from "./projects";
 import { newestFirst, reduceSessions, sessionKey, type SessionList } from "./reducer";
 
-const useLastOpen = kept<string>("last-open");
+const useLastOpen = persistedStore<string>("last-open");
 
 export const useSessions = create<SessionList & { next: string | null; openId: string | null }>(() => ({
   sessions: [],
@@ -30,9 +30,9 @@ export function openSession(id: string | null) {
 }
 
 /** Opens a session, fetching it first if it is too old to be in the loaded list. */
-export async function visitSession(session_id: string) {
+export async function loadAndOpenSession(session_id: string) {
   if (!useSessions.getState().sessions.map(sessionKey).includes(session_id)) {
-    list(await call("get_session", { session_id }));
+    addToList(await call("get_session", { session_id }));
   }
   openSession(session_id);
 }
@@ -40,7 +40,7 @@ export async function visitSession(session_id: string) {
 /** Opens the session that was open last, or else the newest. */
 export async function openLastSession() {
   const last = useLastOpen.getState().session;
-  await (last === undefined ? openNewest() : visitSession(last).catch(openNewest));
+  await (last === undefined ? openNewest() : loadAndOpenSession(last).catch(openNewest));
 }
 
 const openNewest = () => openSession(useSessions.getState().sessions[0]?.session_id ?? null);
@@ -48,7 +48,7 @@ const openNewest = () => openSession(useSessions.getState().sessions[0]?.session
 export function applySessionEvent(event: AppEvent) {
   useSessions.setState((state) => reduceSessions(state, event));
   if (event.type !== "session_deleted" || event.session_id === null) return;
-  forgetKept(event.session_id);
+  deletePersisted(event.session_id);
   if (event.session_id === useSessions.getState().openId) openNewest();
 }
 
@@ -60,7 +60,7 @@ export async function loadSessions(cursor: string | null = null) {
 
 /** Loads pages until one has another session of that project, or none are left. */
 export async function loadOlderIn(projectId: string) {
-  const count = () => useSessions.getState().sessions.filter((one) => one.project_id === projectId).length;
+  const count = () => useSessions.getState().sessions.filter((session) => session.project_id === projectId).length;
   const before = count();
   while (count() === before) {
     const { next } = useSessions.getState();
@@ -69,19 +69,20 @@ export async function loadOlderIn(projectId: string) {
   }
 }
 
-const list = (session: Session) =>
+const addToList = (session: Session) =>
   useSessions.setState(({ sessions }) => ({ sessions: newestFirst(union(sessions, [session], sessionKey)) }));
 
 /** Adds a session from a reply to the list, unless an event already has, and opens it. */
-export function enter(session: Session): string {
-  list(session);
+export function addAndOpenSession(session: Session): string {
+  addToList(session);
   openSession(session.session_id);
   return session.session_id;
 }
 
-export const createSession = async (project_id?: string) => enter(await call("create_session", { project_id }));
+export const createSession = async (project_id?: string) =>
+  addAndOpenSession(await call("create_session", { project_id }));
 
-export const openExample = async () => enter(await call("open_example", {}));
+export const openExample = async () => addAndOpenSession(await call("open_example", {}));
 
 let creating: Promise<string> | undefined;
 
@@ -94,8 +95,8 @@ export async function ensureSession(): Promise<string> {
 }
 
 /** Runs `work` on the open session, creating one if needed, and shows an error banner if it fails. */
-export function inSession(work: (sessionId: string) => Promise<unknown>): void {
-  attempt(ensureSession().then(work));
+export function runInSession(work: (sessionId: string) => Promise<unknown>): void {
+  runInBackground(ensureSession().then(work));
 }
 
 /** Empties a field and sends its text. If that is refused, the text comes back. */
@@ -110,9 +111,9 @@ export async function submitDraft(
   try {
     sessionId = await ensureSession();
     await send(sessionId, text);
-  } catch (refusal) {
+  } catch (error) {
     restoreDraft(sessionId, field, text);
-    throw refusal;
+    throw error;
   }
 }
 

@@ -30,12 +30,12 @@ export const useSettings = () => useSettingsState((state) => state.settings);
 export const showSettings = (page: SettingsPage | null, projectId: string | null = null) =>
   useSettingsState.setState({ page, projectId });
 
-const keep = (settings: Settings) => useSettingsState.setState({ settings });
+const storeSettings = (settings: Settings) => useSettingsState.setState({ settings });
 
-export const loadSettings = () => call("get_settings", {}).then(keep);
-export const updateSettings = (change: UpdateSettings) => call("update_settings", change).then(keep);
-export const saveModel = (draft: ModelDraft) => call("save_model", draft).then(keep);
-export const deleteModel = (name: string) => call("delete_model", { name }).then(keep);
+export const loadSettings = () => call("get_settings", {}).then(storeSettings);
+export const updateSettings = (change: UpdateSettings) => call("update_settings", change).then(storeSettings);
+export const saveModel = (draft: ModelDraft) => call("save_model", draft).then(storeSettings);
+export const deleteModel = (name: string) => call("delete_model", { name }).then(storeSettings);
 
 export const providerLabel = (settings: Settings, provider: Provider) =>
   settings.providers.find((known) => known.provider === provider)?.label ?? provider;

@@ -1,7 +1,7 @@
 // Light or dark, from the settings and the system.
 import { create } from "zustand";
 import { shell } from "@/shared/api/backend";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import { useSettingsState } from "./store";
 
 /** The localStorage key of the last theme, so that a dark window does not open white before the settings load. */
@@ -23,6 +23,6 @@ export function followTheme() {
     if (!settings || settings.theme === before.settings?.theme) return;
     localStorage.setItem(LAST_THEME, settings.theme);
     paint();
-    if (shell && (before.settings || settings.theme !== "system")) attempt(shell.themeTitleBar(settings.theme));
+    if (shell && (before.settings || settings.theme !== "system")) runInBackground(shell.themeTitleBar(settings.theme));
   });
 }

@@ -1,5 +1,5 @@
 // Labels for a retrieved record or web page.
-import { formatMoment } from "@/shared/design/quantities";
+import { formatDateTime } from "@/shared/design/quantities";
 
 const databases = new Map([
   ["uniprot", "UniProt"],
@@ -19,5 +19,5 @@ const databases = new Map([
 export const strings = {
   database: (name: string) => databases.get(name.toLowerCase()) ?? name,
   authors: (names: string[]) => (names.length > 3 ? `${names.slice(0, 3).join(", ")} et al.` : names.join(", ")),
-  retrieved: (at: number) => `retrieved ${formatMoment(at)}`,
+  retrieved: (at: number) => `retrieved ${formatDateTime(at)}`,
 };

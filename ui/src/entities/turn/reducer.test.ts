@@ -45,9 +45,9 @@ test("a plan is ticked off in its own turn, and is under way until the next one 
   const next = turn({ turn_id: "next" });
   const ticked = [event({ type: "turn_started", turn: next }), event({ type: "plan_changed", ...plan })];
   const history = [...events, ...ticked].reduce(reduceHistory, NO_HISTORY);
-  expect([history.exchanges[0]?.turn.proposal, history.underway]).toEqual([plan, plan]);
-  expect(addPage(NO_HISTORY, { items: history.exchanges.toReversed(), next: null }).underway).toEqual(plan);
-  expect(reduceHistory(history, event({ type: "turn_finished", turn: next })).underway).toBeNull();
+  expect([history.exchanges[0]?.turn.proposal, history.activePlan]).toEqual([plan, plan]);
+  expect(addPage(NO_HISTORY, { items: history.exchanges.toReversed(), next: null }).activePlan).toEqual(plan);
+  expect(reduceHistory(history, event({ type: "turn_finished", turn: next })).activePlan).toBeNull();
 });
 
 test("compacting lasts until the summary has been counted", () => {

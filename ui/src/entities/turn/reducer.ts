@@ -8,13 +8,13 @@ export interface History {
   /** The cursor of earlier turns. */
   next: string | null;
   /** The turns that a page boundary cut through, whose earlier messages may still be loaded. */
-  split: string[];
+  splitTurns: string[];
   loaded: boolean;
   /** The approved plan that the running turn works on. */
-  underway: Plan | null;
+  activePlan: Plan | null;
 }
 
-export const NO_HISTORY: History = { exchanges: [], next: null, split: [], loaded: false, underway: null };
+export const NO_HISTORY: History = { exchanges: [], next: null, splitTurns: [], loaded: false, activePlan: null };
 
 const turnKey = (exchange: Exchange) => exchange.turn.turn_id;
 
@@ -27,9 +27,9 @@ export function addPage(history: History, { items, next }: Page<Exchange>): Hist
   return {
     exchanges,
     next,
-    split: next === null ? history.split : [...history.split, ...items.slice(-1).map(turnKey)],
+    splitTurns: next === null ? history.splitTurns : [...history.splitTurns, ...items.slice(-1).map(turnKey)],
     loaded: true,
-    underway: history.underway ?? (before?.status === "approved" ? before : null),
+    activePlan: history.activePlan ?? (before?.status === "approved" ? before : null),
   };
 }
 
@@ -50,7 +50,7 @@ export function reduceHistory(history: History, event: AppEvent): History {
       return { ...history, exchanges: union(history.exchanges, [started], turnKey) };
     }
     case "turn_finished":
-      return change({ ...history, underway: null }, event.turn.turn_id, () => ({ turn: event.turn }));
+      return change({ ...history, activePlan: null }, event.turn.turn_id, () => ({ turn: event.turn }));
     case "turn_changed":
       return change(history, event.turn.turn_id, () => ({ turn: event.turn }));
     case "turn_tokens":
@@ -58,8 +58,8 @@ export function reduceHistory(history: History, event: AppEvent): History {
     case "plan_ready":
     case "plan_changed": {
       const proposal = { plan_id: event.plan_id, status: event.status, steps: event.steps };
-      const underway = proposal.status === "approved" ? proposal : history.underway;
-      return change({ ...history, underway }, event.plan_id, ({ turn }) => ({ turn: { ...turn, proposal } }));
+      const activePlan = proposal.status === "approved" ? proposal : history.activePlan;
+      return change({ ...history, activePlan }, event.plan_id, ({ turn }) => ({ turn: { ...turn, proposal } }));
     }
     case "message_stored":
       return change(history, event.message.turn_id, ({ messages }) => ({

@@ -13,10 +13,10 @@ export interface Row {
   to: number;
 }
 
-export function rowsOf({ exchanges, next, split }: Pick<History, "exchanges" | "next" | "split">): Row[] {
+export function rowsOf({ exchanges, next, splitTurns }: Pick<History, "exchanges" | "next" | "splitTurns">): Row[] {
   return exchanges.flatMap((exchange, index) => {
     const { turn, messages } = exchange;
-    const second = split.includes(turn.turn_id) ? 1 : FIRST_ROW_MESSAGES;
+    const second = splitTurns.includes(turn.turn_id) ? 1 : FIRST_ROW_MESSAGES;
     const starts = messages.flatMap(({ role, message_id }, from) =>
       from >= second && role !== "tool" ? [{ key: message_id, from }] : [],
     );
@@ -34,10 +34,11 @@ export function rowsOf({ exchanges, next, split }: Pick<History, "exchanges" | "
 export function rowShowing(history: History, id: string): string | undefined {
   for (const exchange of history.exchanges) {
     const messageId = exchange.cells.find((cell) => cell.cell_id === id)?.message_id ?? id;
-    const place = exchange.turn.turn_id === id ? 0 : exchange.messages.findIndex((one) => one.message_id === messageId);
-    if (place >= 0) {
+    const messageIndex =
+      exchange.turn.turn_id === id ? 0 : exchange.messages.findIndex((message) => message.message_id === messageId);
+    if (messageIndex >= 0) {
       return rowsOf(history).find(
-        (row) => row.exchange === exchange && row.from <= place && (place < row.to || row.to === 0),
+        (row) => row.exchange === exchange && row.from <= messageIndex && (messageIndex < row.to || row.to === 0),
       )?.key;
     }
   }

@@ -5,8 +5,8 @@ import { useSessions } from "@/entities/session/store";
 import { call } from "@/shared/api/backend";
 import { isRefusal } from "@/shared/api/refusal";
 import { without } from "@/shared/state/collections";
-import type { Feature } from "@/shared/state/feature";
-import { kept } from "@/shared/state/kept";
+import type { SessionFollower } from "@/shared/state/follower";
+import { persistedStore } from "@/shared/state/persisted";
 import { useHistory } from "./store";
 
 interface Pending {
@@ -17,17 +17,17 @@ interface Pending {
 }
 
 /** Persisted, since a long cell can delay a message until after the window is closed. */
-export const usePending = kept<Pending>("steering");
+export const usePending = persistedStore<Pending>("steering");
 
 /** The messages whose `steer` call is still in flight. Any others were sent before this page loaded. */
-const awaited = new Set<string>();
+const inFlight = new Set<string>();
 
 const useReturnedIn = create<Record<string, true>>(() => ({}));
 export const useReturned = (sessionId: string | null) => useReturnedIn((all) => sessionId !== null && sessionId in all);
 
 const forget = (id: string) => usePending.setState((all) => without(all, id), true);
 
-function giveBack(sessionId: string, text: string) {
+function returnToComposer(sessionId: string, text: string) {
   restoreDraft(sessionId, "question", text);
   useReturnedIn.setState({ [sessionId]: true });
 }
@@ -36,17 +36,17 @@ export async function steer(sessionId: string, text: string) {
   // Not `randomUUID`, which a page served over plain HTTP lacks.
   const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
   const turnId = useHistory.getState().exchanges.at(-1)?.turn.turn_id;
-  awaited.add(id);
+  inFlight.add(id);
   usePending.setState({ [id]: { sessionId, turnId, text, sentAt: Date.now() } });
   try {
     await call("steer", { session_id: sessionId, text });
-  } catch (refusal) {
+  } catch (error) {
     // The turn has ended. Do not send the text as a new question: the user may just have stopped the turn.
-    if (!isRefusal(refusal, "not_found")) throw refusal;
-    giveBack(sessionId, text);
+    if (!isRefusal(error, "not_found")) throw error;
+    returnToComposer(sessionId, text);
   } finally {
     forget(id);
-    awaited.delete(id);
+    inFlight.delete(id);
   }
 }
 
@@ -55,15 +55,15 @@ useHistory.subscribe(({ exchanges, loaded }) => {
     if (!loaded || sessionId !== useSessions.getState().openId) continue;
     const exchange = exchanges.findLast(({ turn }) => turn.turn_id === turnId);
     const stored = exchange?.messages.some(
-      (one) => one.role === "user" && one.content === text && one.created_at >= sentAt,
+      (message) => message.role === "user" && message.content === text && message.created_at >= sentAt,
     );
-    const stranded = !stored && !awaited.has(id) && exchange?.turn.status !== "running";
-    if (stranded) giveBack(sessionId, text);
+    const stranded = !stored && !inFlight.has(id) && exchange?.turn.status !== "running";
+    if (stranded) returnToComposer(sessionId, text);
     if (stored || stranded) forget(id);
   }
 });
 
-export const steering: Pick<Feature, "apply"> = {
+export const steering: Pick<SessionFollower, "apply"> = {
   apply({ type, session_id }) {
     if (type !== "turn_started" || session_id === null) return;
     useReturnedIn.setState((all) => without(all, session_id), true);

@@ -1,18 +1,18 @@
 // Undoes, redoes and forks. Each can take a while, and a session does one at a time.
 import { create } from "zustand";
 import { saveEdits } from "@/entities/notebook/edits";
-import { enter } from "@/entities/session/store";
+import { addAndOpenSession } from "@/entities/session/store";
 import { call } from "@/shared/api/backend";
 import { without } from "@/shared/state/collections";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 
 /** The operation in progress, by session. */
-export const useBranching = create<Record<string, "rewinding" | "forking">>(() => ({}));
+export const useBranchOperation = create<Record<string, "rewinding" | "forking">>(() => ({}));
 
 function begin(sessionId: string, kind: "rewinding" | "forking", work: () => Promise<unknown>) {
-  if (sessionId in useBranching.getState()) return;
-  useBranching.setState({ [sessionId]: kind });
-  attempt(work().finally(() => useBranching.setState((all) => without(all, sessionId), true)));
+  if (sessionId in useBranchOperation.getState()) return;
+  useBranchOperation.setState({ [sessionId]: kind });
+  runInBackground(work().finally(() => useBranchOperation.setState((all) => without(all, sessionId), true)));
 }
 
 export const rewind = (session_id: string, command: "undo_turn" | "redo_turn") =>
@@ -25,5 +25,5 @@ export const revertUnattributed = (session_id: string, turn_id: string) =>
 export const fork = (session_id: string, turn_id?: string) =>
   begin(session_id, "forking", async () => {
     await saveEdits(session_id);
-    enter(await call("fork_session", { session_id, turn_id }));
+    addAndOpenSession(await call("fork_session", { session_id, turn_id }));
   });

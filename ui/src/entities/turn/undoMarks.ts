@@ -1,8 +1,8 @@
 // Which cells of the open session are undone, and which files its cells and turns have deleted.
 import { call } from "@/shared/api/backend";
 import type { Deletion } from "@/shared/api/bindings";
-import type { Feature } from "@/shared/state/feature";
-import { attempt } from "@/shared/state/notices";
+import type { SessionFollower } from "@/shared/state/follower";
+import { runInBackground } from "@/shared/state/notices";
 import { sessionView } from "@/shared/state/sessionView";
 
 interface Marks {
@@ -17,8 +17,8 @@ export const useMarks = view.store;
 function reader<Reply>(request: (sessionId: string) => Promise<Reply>, pick: (reply: Reply) => Partial<Marks>) {
   let latest = 0;
   return () => {
-    const own = ++latest;
-    return view.load(request, (marks, reply) => (own === latest ? { ...marks, ...pick(reply) } : marks));
+    const requestId = ++latest;
+    return view.load(request, (marks, reply) => (requestId === latest ? { ...marks, ...pick(reply) } : marks));
   };
 }
 
@@ -32,14 +32,14 @@ const readDeletions = reader(
   ({ deletions }) => ({ deletions }),
 );
 
-export const undoMarks: Feature = {
+export const undoMarks: SessionFollower = {
   open(sessionId) {
     view.show(sessionId);
     return Promise.all([readUndone(), readDeletions()]);
   },
   apply(event) {
     if (event.session_id === null || !view.shows(event.session_id)) return;
-    if (event.type === "turn_changed") attempt(readUndone());
-    if (event.type === "deletions_changed") attempt(readDeletions());
+    if (event.type === "turn_changed") runInBackground(readUndone());
+    if (event.type === "deletions_changed") runInBackground(readDeletions());
   },
 };

@@ -1,29 +1,29 @@
 // The files being copied into the workspace, and those just added, under their final names.
 import { X } from "lucide-react";
-import { cancelCopies, useArrivals } from "@/entities/file/arrivals";
+import { cancelCopies, useAddedFiles } from "@/entities/file/addedFiles";
 import { FileIcon } from "@/entities/file/FileIcon";
 import { systemName } from "@/entities/file/paths";
-import { inSession } from "@/entities/session/store";
+import { runInSession } from "@/entities/session/store";
 import { strings } from "@/features/files/strings";
 import { Callout } from "@/shared/design/Callout";
 import { IconButton } from "@/shared/design/IconButton";
 import { Meter } from "@/shared/design/Meter";
 import { Spinner } from "@/shared/design/Spinner";
 
-const MOST = 4;
+const MAX_SHOWN = 4;
 
 export function AddedFiles() {
-  const { added, notes, copies, progress } = useArrivals();
+  const { added, notes, copies, progress } = useAddedFiles();
   if (added.length === 0 && copies === 0) return null;
   return (
     <div className="added-files" role="status">
-      {added.slice(0, MOST).map((path, index) => (
+      {added.slice(0, MAX_SHOWN).map((path, index) => (
         <span key={index} className="chip" title={path}>
           <FileIcon path={path} />
           <span className="truncate">{path}</span>
         </span>
       ))}
-      {added.length > MOST && <span className="hint">{strings.andMore(added.length - MOST)}</span>}
+      {added.length > MAX_SHOWN && <span className="hint">{strings.andMore(added.length - MAX_SHOWN)}</span>}
       {notes.length > 0 && <Callout tone="info">{notes.join("\n")}</Callout>}
       {copies > 0 && (
         <div className="copying">
@@ -38,7 +38,7 @@ export function AddedFiles() {
               <Meter label={strings.copying} part={progress.done_bytes} whole={progress.total_bytes} />
             </>
           )}
-          <IconButton icon={X} label={strings.cancelCopy} onClick={() => inSession(cancelCopies)} />
+          <IconButton icon={X} label={strings.cancelCopy} onClick={() => runInSession(cancelCopies)} />
         </div>
       )}
     </div>

@@ -11,7 +11,7 @@ import { Outputs } from "@/features/outputs/Outputs";
 import { call } from "@/shared/api/backend";
 import type { Cell } from "@/shared/api/bindings";
 import { Code } from "@/shared/editor/Code";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import { strings } from "./strings";
 
 interface Props {
@@ -26,14 +26,14 @@ export const AgentCell = memo(function AgentCell({ stored, waiting, latest }: Pr
   const { cell, activity } = useCell(stored);
   const sessionId = useOpenId();
   const again =
-    latest && sessionId !== null ? { sessionId, onRun: () => attempt(runAgain(sessionId, cell)) } : undefined;
+    latest && sessionId !== null ? { sessionId, onRun: () => runInBackground(runAgain(sessionId, cell)) } : undefined;
   const queued = waiting && activity === "idle" && cell.status === null;
   return (
     <div className="work agent-cell" data-source={cell.cell_id}>
       <button className="work-title" title={strings.code} aria-expanded={open} onClick={() => setOpen(!open)}>
         <ChevronRight />
         <strong>{cellStrings.syntax[cell.language]}</strong>
-        <code className="truncate">{gist(cell.code)}</code>
+        <code className="truncate">{firstMeaningfulLine(cell.code)}</code>
         <CellState cell={cell} activity={queued ? "queued" : activity} />
       </button>
       {open && <Code code={cell.code} syntax={cell.language} />}
@@ -45,14 +45,14 @@ export const AgentCell = memo(function AgentCell({ stored, waiting, latest }: Pr
 
 /** Reruns the cell's notebook entry if it still has one, and otherwise runs the code as a new cell. */
 function runAgain(session_id: string, { cell_id, code, language }: Cell): Promise<unknown> {
-  const entry = useEntries.getState().entries.find((one) => one.cell.cell_id === cell_id);
+  const entry = useEntries.getState().entries.find((candidate) => candidate.cell.cell_id === cell_id);
   return entry
     ? call("run_cells", { session_id, entry_ids: [entry.entry_id] })
     : call("run_repl", { session_id, code, language });
 }
 
 /** The first line that is not blank or an import. */
-function gist(code: string): string {
+function firstMeaningfulLine(code: string): string {
   const lines = code.slice(0, 2000).trim().split("\n");
   return lines.find((line) => !/^(?:\s*$|import |from \S+ import |library\()/.test(line)) ?? lines[0] ?? "";
 }

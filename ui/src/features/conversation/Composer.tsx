@@ -1,9 +1,9 @@
 // Where a question is typed.
 import { ArrowUp, ListChecks, Paperclip, Square } from "lucide-react";
 import { useEffect, useLayoutEffect, useRef } from "react";
-import { forgetAdded } from "@/entities/file/arrivals";
+import { forgetAdded } from "@/entities/file/addedFiles";
 import { setDraft, useDraft } from "@/entities/session/drafts";
-import { inSession, submitDraft, useOpenId } from "@/entities/session/store";
+import { runInSession, submitDraft, useOpenId } from "@/entities/session/store";
 import { showSettings, useSettings } from "@/entities/settings/store";
 import { setMode, useMode } from "@/entities/turn/mode";
 import { steer, useReturned } from "@/entities/turn/steering";
@@ -11,10 +11,10 @@ import { ask, cancel, useTurnRunning } from "@/entities/turn/store";
 import { browseForFiles } from "@/features/exchange/drops/store";
 import { IconButton } from "@/shared/design/IconButton";
 import { isComposing } from "@/shared/design/keys";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import { AddedFiles } from "./AddedFiles";
 import "./composer.css";
-import { FileOffers } from "./mentions/FileOffers";
+import { FileSuggestions } from "./mentions/FileSuggestions";
 import { useMentions } from "./mentions/useMentions";
 import { ModelPicker } from "./ModelPicker";
 import { pasteImages } from "./paste";
@@ -53,14 +53,14 @@ export function Composer({ onSend }: { onSend: () => void }) {
   function send() {
     if (empty) return;
     if (lacksModel) return showSettings("models");
-    attempt(submitDraft("question", running ? steer : (id, question) => ask(id, question, plan)));
+    runInBackground(submitDraft("question", running ? steer : (id, question) => ask(id, question, plan)));
     forgetAdded();
     onSend();
   }
 
   return (
     <div className="composer">
-      <FileOffers mentions={mentions} />
+      <FileSuggestions mentions={mentions} />
       <AddedFiles />
       {returned && !empty && (
         <p className="hint returned" role="status">
@@ -75,17 +75,17 @@ export function Composer({ onSend }: { onSend: () => void }) {
         {...mentions.fieldProps}
         value={text}
         onChange={(event) => setDraft(openId, "question", event.target.value)}
-        onPaste={(event) => attempt(pasteImages(event.clipboardData))}
+        onPaste={(event) => runInBackground(pasteImages(event.clipboardData))}
         onKeyDown={(event) => {
           if (isComposing(event.nativeEvent)) return;
-          if (mentions.takesKey(event)) return event.preventDefault();
+          if (mentions.handleKey(event)) return event.preventDefault();
           if (event.key !== "Enter" || event.shiftKey) return;
           event.preventDefault();
           send();
         }}
       />
       <div className="composer-tools">
-        <IconButton icon={Paperclip} label={strings.attach} onClick={() => attempt(browseForFiles())} />
+        <IconButton icon={Paperclip} label={strings.attach} onClick={() => runInBackground(browseForFiles())} />
         <button
           className="button quiet small plan"
           title={strings.planHint}
@@ -103,7 +103,7 @@ export function Composer({ onSend }: { onSend: () => void }) {
             className={empty ? "send" : "icon-button"}
             icon={Square}
             label={strings.stop}
-            onClick={() => inSession(cancel)}
+            onClick={() => runInSession(cancel)}
           />
         )}
         {!(running && empty) && (

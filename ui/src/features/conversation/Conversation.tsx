@@ -3,30 +3,30 @@ import { useMemo, useRef } from "react";
 import { useOpenId, useOpenSession } from "@/entities/session/store";
 import { titleOf } from "@/entities/session/title";
 import { rowsOf } from "@/entities/turn/rows";
-import { loadEarlier, revealed, useHistory } from "@/entities/turn/store";
+import { loadEarlier, turnRevealer, useHistory } from "@/entities/turn/store";
 import { ExportMenu } from "@/features/exchange/ExportMenu";
 import { ExportOutcome } from "@/features/exchange/ExportOutcome";
 import { LongFeed, type LongFeedHandle } from "@/shared/design/LongFeed";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import { Composer } from "./Composer";
 import "./conversation.css";
 import { Destination } from "./destination/Destination";
 import { Permissions } from "./permissions/Permissions";
-import { PlanUnderway } from "./plans/PlanUnderway";
+import { ActivePlan } from "./plans/ActivePlan";
 import { strings } from "./strings";
 import { TurnRow } from "./TurnRow";
 import { ForkButton } from "./undo/ForkButton";
 import { Welcome } from "./Welcome";
 
-const USUAL_ROW_PX = 160;
+const ESTIMATED_ROW_PX = 160;
 
 export function Conversation() {
   const openId = useOpenId();
   const session = useOpenSession();
-  const { exchanges, next, split, loaded } = useHistory();
-  const rows = useMemo(() => rowsOf({ exchanges, next, split }), [exchanges, next, split]);
+  const { exchanges, next, splitTurns, loaded } = useHistory();
+  const rows = useMemo(() => rowsOf({ exchanges, next, splitTurns }), [exchanges, next, splitTurns]);
   const keys = useMemo(() => rows.map((row) => row.key), [rows]);
-  const { target } = revealed.useTarget();
+  const { target } = turnRevealer.useTarget();
   const feed = useRef<LongFeedHandle>(null);
   return (
     <section className="pane conversation" aria-label={strings.pane}>
@@ -44,9 +44,9 @@ export function Conversation() {
           key={openId}
           ref={feed}
           keys={keys}
-          usualHeight={USUAL_ROW_PX}
+          estimatedRowHeight={ESTIMATED_ROW_PX}
           target={target}
-          onNearTop={() => attempt(loadEarlier())}
+          onNearTop={() => runInBackground(loadEarlier())}
         >
           {(index) => {
             const row = rows[index];
@@ -58,7 +58,7 @@ export function Conversation() {
           }}
         </LongFeed>
       )}
-      <PlanUnderway />
+      <ActivePlan />
       <Permissions />
       <Composer onSend={() => feed.current?.follow()} />
       <Destination />

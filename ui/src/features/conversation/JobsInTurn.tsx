@@ -3,24 +3,24 @@ import { Play } from "lucide-react";
 import { useState } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { useChildrenOfTurn } from "@/entities/session/children";
-import { inSession } from "@/entities/session/store";
+import { runInSession } from "@/entities/session/store";
 import { isPlanning } from "@/entities/turn/mode";
 import { ask } from "@/entities/turn/store";
 import { JobCards } from "@/features/files/history/Cards";
+import { JobProblem } from "@/features/jobs/JobProblem";
 import { JobRow } from "@/features/jobs/JobRow";
 import { isLive, useJobs } from "@/features/jobs/store";
 import { strings } from "@/features/jobs/strings";
-import { Trouble } from "@/features/jobs/Trouble";
 import type { Exchange, Job, Turn } from "@/shared/api/bindings";
 import { Callout } from "@/shared/design/Callout";
 import { unwrapCall } from "./steps";
 
-const useJobsWhere = (wanted: (job: Job) => boolean) => useJobs(useShallow(({ all }) => all.filter(wanted)));
+const useJobsWhere = (predicate: (job: Job) => boolean) => useJobs(useShallow(({ all }) => all.filter(predicate)));
 
 /** `result` is what `submit_job` answered, which holds the job's id. */
 export function StepJob({ result }: { result: string }) {
-  const job = useJobs(({ all }) => all.find((one) => result.includes(one.job_id)));
-  return job && <Followed job={job} />;
+  const job = useJobs(({ all }) => all.find((candidate) => result.includes(candidate.job_id)));
+  return job && <JobSummary job={job} />;
 }
 
 /** The jobs that no step of the turn shows, because a cell or a child agent submitted them. */
@@ -38,17 +38,17 @@ export function OtherJobs({ exchange: { turn, messages } }: { exchange: Exchange
     .filter((job) => !results.some((result) => result?.includes(job.job_id)))
     .map((job) => (
       <div key={job.job_id} className="work">
-        <Followed job={job} />
+        <JobSummary job={job} />
       </div>
     ));
 }
 
-function Followed({ job }: { job: Job }) {
+function JobSummary({ job }: { job: Job }) {
   return (
     <div className="followed-job">
       <JobRow job={job} title={strings.show(job.name)} />
       <div className="job-outcome">
-        <Trouble job={job} />
+        <JobProblem job={job} />
         <JobCards job={job} />
       </div>
     </div>
@@ -64,7 +64,7 @@ export function OfferToContinue({ turn: { finished_at } }: { turn: Turn }) {
   if (names.length === 0) return null;
   function resume() {
     setSent(true);
-    inSession((id) => ask(id, strings.resumeMessage(names), isPlanning(id)).finally(() => setSent(false)));
+    runInSession((id) => ask(id, strings.resumeMessage(names), isPlanning(id)).finally(() => setSent(false)));
   }
   const action = (
     <button className="button small" disabled={sent} onClick={resume}>

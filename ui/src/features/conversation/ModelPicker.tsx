@@ -1,6 +1,6 @@
 // Which model the next question goes to.
 import { ChevronDown, Settings2 } from "lucide-react";
-import { inSession, useOpenSession } from "@/entities/session/store";
+import { runInSession, useOpenSession } from "@/entities/session/store";
 import { providerLabel, showSettings, useSettings } from "@/entities/settings/store";
 import { call } from "@/shared/api/backend";
 import { Menu, MenuItem } from "@/shared/design/Menu";
@@ -30,7 +30,7 @@ export function ModelPicker() {
           label={name}
           detail={providerLabel(settings, provider)}
           checked={name === chosen}
-          onSelect={() => inSession((session_id) => call("set_model", { session_id, model: name }))}
+          onSelect={() => runInSession((session_id) => call("set_model", { session_id, model: name }))}
         />
       ))}
       <hr />

@@ -16,17 +16,17 @@ import { strings } from "./strings";
 export function Step({ call, result }: { call: ToolCall; result: Message | undefined }) {
   const [open, setOpen] = useState(false);
   const { label, subject } = describeCall(call.name, call.arguments);
-  const { name, named } = unwrapCall(call.name, call.arguments);
+  const { name, args } = unwrapCall(call.name, call.arguments);
   const answered = result && !result.is_error ? result.content : null;
   const findings = useMemo(() => (answered === null ? null : findingsOf(name, answered)), [name, answered]);
-  const jobName = useJobs(({ all }) => all.find((job) => job.job_id === named.job_id)?.name);
+  const jobName = useJobs(({ all }) => all.find((job) => job.job_id === args.job_id)?.name);
   return (
     <div className="work step" data-source={result?.message_id}>
       <button className="work-title" aria-expanded={open} onClick={() => setOpen(!open)}>
         <ChevronRight />
         <strong>{label}</strong>
         <code className="truncate">{jobName ?? subject}</code>
-        {findings?.isKept && (
+        {findings?.isCached && (
           <span className="tag interrupted" title={sourceStrings.keptText}>
             {sourceStrings.kept}
           </span>

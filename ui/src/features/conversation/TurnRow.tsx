@@ -3,7 +3,7 @@ import { memo } from "react";
 import { useChildrenOfTurn } from "@/entities/session/children";
 import type { Exchange } from "@/shared/api/bindings";
 import { Tree } from "./children/Tree";
-import { partsOf, type Stretch } from "./parts";
+import { partsOf, type TurnSlice } from "./parts";
 import { PartView } from "./PartView";
 import { TurnView } from "./TurnView";
 
@@ -16,23 +16,23 @@ interface Props {
 }
 
 export const TurnRow = memo(function TurnRow({ exchange, from, to, last }: Props) {
-  const stretch: Stretch = { ...exchange, from, to };
+  const slice: TurnSlice = { ...exchange, from, to };
   return to === exchange.messages.length ? (
-    <TurnView exchange={stretch} last={last} />
+    <TurnView exchange={slice} last={last} />
   ) : (
-    <Steps stretch={stretch} last={last} />
+    <Steps slice={slice} last={last} />
   );
 });
 
-function Steps({ stretch, last }: { stretch: Stretch; last: boolean }) {
-  const { turn } = stretch;
+function Steps({ slice, last }: { slice: TurnSlice; last: boolean }) {
+  const { turn } = slice;
   return (
     <div className="turn continued" data-status={turn.status} data-undone={turn.undo?.is_undone}>
-      {partsOf(stretch, useChildrenOfTurn(turn.turn_id)).map((part) =>
+      {partsOf(slice, useChildrenOfTurn(turn.turn_id)).map((part) =>
         part.kind === "children" ? (
           <Tree key={part.key} agents={part.children} />
         ) : (
-          <PartView key={part.key} part={part} exchange={stretch} last={last} />
+          <PartView key={part.key} part={part} exchange={slice} last={last} />
         ),
       )}
     </div>

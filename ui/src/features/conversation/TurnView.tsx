@@ -2,7 +2,7 @@
 import { RotateCcw } from "lucide-react";
 import { memo, useDeferredValue } from "react";
 import { useChildrenOfTurn } from "@/entities/session/children";
-import { inSession } from "@/entities/session/store";
+import { runInSession } from "@/entities/session/store";
 import { isPlanning } from "@/entities/turn/mode";
 import { usePending } from "@/entities/turn/steering";
 import { ask, useReplies } from "@/entities/turn/store";
@@ -51,7 +51,7 @@ export const TurnView = memo(function TurnView({ exchange, last }: { exchange: E
 
 function Progress({ turn }: { turn: Turn }) {
   const reply = useReplies((replies) => replies[turn.turn_id]);
-  const pending = Object.entries(usePending()).filter(([, one]) => one.turnId === turn.turn_id);
+  const pending = Object.entries(usePending()).filter(([, candidate]) => candidate.turnId === turn.turn_id);
   // Typesetting a long reply anew for each chunk must not hold up typing.
   const prose = useDeferredValue(reply?.prose ?? "");
   const retry = reply?.retry;
@@ -73,7 +73,10 @@ function Progress({ turn }: { turn: Turn }) {
 
 function Ending({ turn, question, last }: { turn: Turn; question: string | undefined; last: boolean }) {
   const again = last && question !== undefined && (
-    <button className="button small" onClick={() => inSession((id) => ask(id, question, turn.plan || isPlanning(id)))}>
+    <button
+      className="button small"
+      onClick={() => runInSession((id) => ask(id, question, turn.plan || isPlanning(id)))}
+    >
       <RotateCcw />
       {strings.askAgain}
     </button>

@@ -7,7 +7,7 @@ import { showSettings, useSettings } from "@/entities/settings/store";
 import { focusComposer } from "@/entities/turn/mode";
 import { browseForFiles } from "@/features/exchange/drops/store";
 import { Logo } from "@/shared/design/Logo";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import { strings } from "./strings";
 import "./welcome.css";
 
@@ -39,14 +39,14 @@ export function Welcome() {
             icon={FileUp}
             title={words.addTitle}
             text={words.addText}
-            onClick={() => attempt(browseForFiles())}
+            onClick={() => runInBackground(browseForFiles())}
           />
           <Card
             name="example"
             icon={FlaskConical}
             title={words.exampleTitle}
             text={words.exampleText}
-            onClick={() => attempt(openExample())}
+            onClick={() => runInBackground(openExample())}
           />
         </>
       )}

@@ -12,22 +12,24 @@ export type Part = { key: string } & (
 const FINALIZE = "finalize_response";
 
 /** A turn, with the index range of the messages to show. */
-export type Stretch = Exchange & { from?: number; to?: number };
+export type TurnSlice = Exchange & { from?: number; to?: number };
 
 /** `children` are those that the turn's own agent delegated to. Each follows the reply that asked for it. */
-export function partsOf({ messages, cells, from = 0, to }: Stretch, children: Child[] = []): Part[] {
+export function partsOf({ messages, cells, from = 0, to }: TurnSlice, children: Child[] = []): Part[] {
   const results = new Map(messages.map((message) => [message.call_id, message]));
   const cellOf = new Map(cells.toReversed().map((cell) => [cell.message_id, cell]));
   const question = messages.find((message) => message.role === "user");
-  const acting = messages.filter((one) => one.tool_calls.length > 0 || cellOf.has(one.message_id));
-  const askers = children.map(({ turn }) => acting.findLast((one) => one.created_at <= turn.started_at) ?? acting[0]);
-  return messages.slice(from, to).flatMap(({ message_id: key, role, content, tool_calls }, place): Part[] => {
+  const acting = messages.filter((message) => message.tool_calls.length > 0 || cellOf.has(message.message_id));
+  const delegatingMessages = children.map(
+    ({ turn }) => acting.findLast((message) => message.created_at <= turn.started_at) ?? acting[0],
+  );
+  return messages.slice(from, to).flatMap(({ message_id: key, role, content, tool_calls }, offset): Part[] => {
     if (role === "user") return [{ key, kind: key === question?.message_id ? "question" : "steer", text: content }];
     if (role !== "assistant") return [];
     const cell = cellOf.get(key);
     // An answer that was sent back over untraced numbers has no marks. Show it as a draft, not as the answer.
     const isAnswer = !cell && tool_calls.length === 0 && !/```|~~~/.test(content);
-    if (isAnswer && /\d/.test(content) && messages[from + place + 1]?.role === "assistant") {
+    if (isAnswer && /\d/.test(content) && messages[from + offset + 1]?.role === "assistant") {
       return [{ key, kind: "draft", text: content }];
     }
     const [before, after] = cell ? aroundFence(content, cell.code) : [content, ""];
@@ -35,7 +37,7 @@ export function partsOf({ messages, cells, from = 0, to }: Stretch, children: Ch
       .filter((call) => call.name !== FINALIZE)
       .map((call): Part => ({ key: call.id, kind: "step", call, result: results.get(call.id) }));
     const ran: Part[] = cell ? [{ key: cell.cell_id, kind: "cell", cell }] : [];
-    const asked = children.filter((_, index) => askers[index]?.message_id === key);
+    const asked = children.filter((_, index) => delegatingMessages[index]?.message_id === key);
     const tree: Part[] = asked.length > 0 ? [{ key: `${key}-children`, kind: "children", children: asked }] : [];
     return [...prose(key, before), ...ran, ...prose(`${key}-after`, after), ...steps, ...tree];
   });

@@ -1,5 +1,5 @@
 // Saves pasted images in the workspace, and names them in the question.
-import { noteAdded } from "@/entities/file/arrivals";
+import { recordAdded } from "@/entities/file/addedFiles";
 import { draftOf, setDraft } from "@/entities/session/drafts";
 import { ensureSession } from "@/entities/session/store";
 import { strings } from "@/features/files/strings";
@@ -7,7 +7,7 @@ import { call } from "@/shared/api/backend";
 import { withMention } from "./mentions/mention";
 
 /** In base64 it must fit into one request of 64 MiB. */
-const MOST_BYTES = 45_000_000;
+const MAX_BYTES = 45_000_000;
 
 const isImage = (type: string) => type.startsWith("image/");
 
@@ -39,11 +39,11 @@ function base64Of(blob: Blob): Promise<string> {
 
 export async function pasteImages(clipboard: DataTransfer) {
   for (const image of await imagesIn(clipboard)) {
-    if (image.size > MOST_BYTES) throw new Error(strings.pasteTooLarge(MOST_BYTES));
+    if (image.size > MAX_BYTES) throw new Error(strings.pasteTooLarge(MAX_BYTES));
     const session_id = await ensureSession();
     const name = `${strings.pastedName}.${/^image\/(\w+)/.exec(image.type)?.[1] ?? "png"}`;
     const { files } = await call("paste_file", { session_id, name, base64: await base64Of(image) });
-    noteAdded(session_id, { files });
+    recordAdded(session_id, { files });
     setDraft(session_id, "question", files.reduce(withMention, draftOf(session_id, "question")));
   }
 }

@@ -1,14 +1,14 @@
 // The dialogs that can precede an export: a package's contents, and the confirmation to overwrite a file.
 import { systemName } from "@/entities/file/paths";
 import { Confirm } from "@/shared/design/Confirm";
-import { drawnOnDemand } from "@/shared/state/drawnOnDemand";
-import { useExportQuestions } from "./exporting";
+import { lazyComponent } from "@/shared/state/lazyComponent";
+import { useExportPrompts } from "./exporting";
 import { strings } from "./strings";
 
-const PackageDialog = drawnOnDemand(async () => (await import("./PackageDialog")).PackageDialog);
+const PackageDialog = lazyComponent(async () => (await import("./PackageDialog")).PackageDialog);
 
 export function ExportDialogs() {
-  const { packaged, changedFile } = useExportQuestions();
+  const { packaged, changedFile } = useExportPrompts();
   if (packaged) return <PackageDialog key={packaged.session_id} />;
   if (!changedFile) return null;
   return (
@@ -16,7 +16,7 @@ export function ExportDialogs() {
       title={strings.changedFile(systemName(changedFile.path))}
       action={strings.overwrite}
       onConfirm={changedFile.overwrite}
-      onClose={() => useExportQuestions.setState({ changedFile: null })}
+      onClose={() => useExportPrompts.setState({ changedFile: null })}
     >
       {strings.changedFileDetail}
     </Confirm>

@@ -2,7 +2,7 @@
 import { FileText, Globe, History, NotebookText, Package, Quote, Share } from "lucide-react";
 import type { Session } from "@/shared/api/bindings";
 import { Menu, MenuItem } from "@/shared/design/Menu";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import { exportAs, type Format } from "./exporting";
 import { strings } from "./strings";
 
@@ -29,7 +29,7 @@ export function ExportMenu({ session }: { session: Session }) {
           key={format}
           icon={ICONS[format]}
           {...strings.formats[format]}
-          onSelect={() => attempt(exportAs(format, session))}
+          onSelect={() => runInBackground(exportAs(format, session))}
         />
       ))}
     </Menu>

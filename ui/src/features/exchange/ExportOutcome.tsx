@@ -6,7 +6,7 @@ import { shell } from "@/shared/api/backend";
 import { Callout } from "@/shared/design/Callout";
 import { IconButton } from "@/shared/design/IconButton";
 import { Spinner } from "@/shared/design/Spinner";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import "./exchange.css";
 import { dismissExport, useExports } from "./exporting";
 import { strings } from "./strings";
@@ -19,7 +19,9 @@ export function ExportOutcome() {
   const reveal = shell?.reveal;
   const actions = (
     <>
-      {reveal && <IconButton icon={FolderSearch} label={strings.reveal} onClick={() => attempt(reveal(last.path))} />}
+      {reveal && (
+        <IconButton icon={FolderSearch} label={strings.reveal} onClick={() => runInBackground(reveal(last.path))} />
+      )}
       <IconButton icon={X} label={strings.dismiss} onClick={() => dismissExport(openId)} />
     </>
   );

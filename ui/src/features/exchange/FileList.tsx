@@ -4,7 +4,7 @@ import { formatBytes } from "@/shared/design/quantities";
 import "./exchange.css";
 import { strings } from "./strings";
 
-const FILES_AT_ONCE = 500;
+const FILES_PER_PAGE = 500;
 
 interface FileListProps {
   files: { path: string; size: number; earlier_versions?: number }[];
@@ -15,7 +15,7 @@ interface FileListProps {
 }
 
 export function FileList({ files, withEarlier, leftOut = [], onChange }: FileListProps) {
-  const [shown, setShown] = useState(FILES_AT_ONCE);
+  const [shown, setShown] = useState(FILES_PER_PAGE);
   if (files.length === 0) return null;
   const toggle = (path: string) =>
     onChange?.(leftOut.includes(path) ? leftOut.filter((other) => other !== path) : [...leftOut, path]);
@@ -36,7 +36,7 @@ export function FileList({ files, withEarlier, leftOut = [], onChange }: FileLis
       ))}
       {files.length > shown && (
         <li>
-          <button className="button quiet small" onClick={() => setShown(shown + FILES_AT_ONCE)}>
+          <button className="button quiet small" onClick={() => setShown(shown + FILES_PER_PAGE)}>
             {strings.moreFiles(files.length - shown)}
           </button>
         </li>

@@ -7,7 +7,7 @@ import { call } from "@/shared/api/backend";
 import { Callout } from "@/shared/design/Callout";
 import { IconButton } from "@/shared/design/IconButton";
 import { without } from "@/shared/state/collections";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import { useNotebookFolders } from "./opening";
 import { strings } from "./strings";
 
@@ -18,7 +18,7 @@ export function NotebookFolder() {
   if (useHasFiles() || !session || session.in_place || path === undefined) return null;
   const { session_id } = session;
   const dismiss = () => useNotebookFolders.setState((all) => without(all, session_id), true);
-  const accept = () => attempt(call("set_workspace", { session_id, path }).then(dismiss));
+  const accept = () => runInBackground(call("set_workspace", { session_id, path }).then(dismiss));
   return (
     <Callout tone="info" action={<IconButton icon={X} label={strings.dismiss} onClick={dismiss} />}>
       {strings.withoutData}

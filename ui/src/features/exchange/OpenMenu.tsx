@@ -3,8 +3,8 @@ import { FolderOpen, NotebookText, PackageOpen } from "lucide-react";
 import { pickFiles, pickFolder } from "@/shared/api/backend";
 import { Menu, MenuItem } from "@/shared/design/Menu";
 import { Spinner } from "@/shared/design/Spinner";
-import { attempt } from "@/shared/state/notices";
-import { NOTEBOOK_ENDINGS, PACKAGE_ENDING } from "./drops/intent";
+import { runInBackground } from "@/shared/state/notices";
+import { NOTEBOOK_EXTENSIONS, PACKAGE_EXTENSION } from "./drops/intent";
 import { openAsSessions, openInPlace, useOpening } from "./opening";
 import { strings } from "./strings";
 
@@ -14,7 +14,7 @@ async function browseForFolder() {
 }
 
 const browse = (name: string, extensions: string[]) =>
-  attempt(pickFiles(strings.open, [{ name, extensions }]).then(openAsSessions));
+  runInBackground(pickFiles(strings.open, [{ name, extensions }]).then(openAsSessions));
 
 export function OpenMenu() {
   const trigger = useOpening() > 0 ? <Spinner label={strings.opening} /> : <FolderOpen />;
@@ -24,19 +24,19 @@ export function OpenMenu() {
         icon={FolderOpen}
         label={strings.folder}
         detail={strings.folderDetail}
-        onSelect={() => attempt(browseForFolder())}
+        onSelect={() => runInBackground(browseForFolder())}
       />
       <MenuItem
         icon={NotebookText}
         label={strings.notebook}
         detail={strings.notebookDetail}
-        onSelect={() => browse(strings.notebooks, NOTEBOOK_ENDINGS)}
+        onSelect={() => browse(strings.notebooks, NOTEBOOK_EXTENSIONS)}
       />
       <MenuItem
         icon={PackageOpen}
         label={strings.package}
         detail={strings.packageDetail}
-        onSelect={() => browse(strings.packages, [PACKAGE_ENDING])}
+        onSelect={() => browse(strings.packages, [PACKAGE_EXTENSION])}
       />
     </Menu>
   );

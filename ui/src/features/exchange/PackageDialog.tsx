@@ -7,15 +7,15 @@ import { Callout } from "@/shared/design/Callout";
 import { Dialog } from "@/shared/design/Dialog";
 import { Spinner } from "@/shared/design/Spinner";
 import { strings as common } from "@/shared/design/strings";
-import { attempt } from "@/shared/state/notices";
-import { exportPackage, useExportQuestions } from "./exporting";
+import { runInBackground } from "@/shared/state/notices";
+import { exportPackage, useExportPrompts } from "./exporting";
 import { FileList } from "./FileList";
 import { strings } from "./strings";
 
-const close = () => useExportQuestions.setState({ packaged: null });
+const close = () => useExportPrompts.setState({ packaged: null });
 
 export function PackageDialog() {
-  const session = useExportQuestions(({ packaged }) => packaged);
+  const session = useExportPrompts(({ packaged }) => packaged);
   return session && <Contents session={session} />;
 }
 
@@ -31,7 +31,7 @@ function Contents({ session }: { session: Session }) {
 
   function save() {
     close();
-    attempt(exportPackage(session, { earlier_versions: withEarlier, leave_out: leftOut }));
+    runInBackground(exportPackage(session, { earlier_versions: withEarlier, leave_out: leftOut }));
   }
 
   const hasEarlier = contents && (contents.earlier_runs > 0 || contents.files.some((it) => it.earlier_versions > 0));

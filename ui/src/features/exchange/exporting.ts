@@ -6,8 +6,8 @@ import { call, deliver, pickDestination } from "@/shared/api/backend";
 import type { Exported, ExportSession, Session } from "@/shared/api/bindings";
 import { isRefusal } from "@/shared/api/refusal";
 import { without } from "@/shared/state/collections";
-import { attempt } from "@/shared/state/notices";
-import { PACKAGE_ENDING } from "./drops/intent";
+import { runInBackground } from "@/shared/state/notices";
+import { PACKAGE_EXTENSION } from "./drops/intent";
 import { strings } from "./strings";
 
 export type Format = keyof typeof strings.formats;
@@ -18,20 +18,20 @@ const NAME_CHARS = 60;
 export const useExports = create<Record<string, Exported & { isDone: boolean }>>(() => ({}));
 export const dismissExport = (sessionId: string) => useExports.setState((all) => without(all, sessionId), true);
 
-interface Questions {
+interface ExportPrompts {
   /** The session whose package is being listed. */
   packaged: Session | null;
   /** A file that has changed outside Assay, and the action that overwrites it. */
   changedFile: { path: string; overwrite: () => void } | null;
 }
-export const useExportQuestions = create<Questions>(() => ({ packaged: null, changedFile: null }));
+export const useExportPrompts = create<ExportPrompts>(() => ({ packaged: null, changedFile: null }));
 
 /** The allowed extensions. The first is the default. */
-function endingsOf(format: Format): string[] {
+function extensionsOf(format: Format): string[] {
   if (format === "html") return ["html"];
   if (format === "markdown") return ["md"];
   if (format === "bibtex") return ["bib"];
-  if (format === "package") return [PACKAGE_ENDING];
+  if (format === "package") return [PACKAGE_EXTENSION];
   const code = useEntries.getState().entries.filter(({ cell }) => cell.kind === "code");
   return new Set(code.map(({ cell }) => cell.language)).size > 1 ? ["qmd"] : ["ipynb", "qmd"];
 }
@@ -43,11 +43,11 @@ async function writeDocument(format: Format, session_id: string, path: string, o
       ? call("export_report", { session_id, path, overwrite })
       : call("export_notebook", { session_id, path, overwrite, everything: format === "everything" });
   try {
-    await announce(session_id, path, writing);
-  } catch (refusal) {
-    if (overwrite || !isRefusal(refusal, "busy")) throw refusal;
-    const changedFile = { path, overwrite: () => attempt(writeDocument(format, session_id, path, true)) };
-    useExportQuestions.setState({ changedFile });
+    await trackExport(session_id, path, writing);
+  } catch (error) {
+    if (overwrite || !isRefusal(error, "busy")) throw error;
+    const changedFile = { path, overwrite: () => runInBackground(writeDocument(format, session_id, path, true)) };
+    useExportPrompts.setState({ changedFile });
   }
 }
 
@@ -56,9 +56,9 @@ async function writeDocument(format: Format, session_id: string, path: string, o
  */
 async function destination(format: Format, stem: string): Promise<string | null> {
   const name = strings.formats[format].label;
-  const extensions = endingsOf(format);
+  const extensions = extensionsOf(format);
   const path = await pickDestination(strings.export, `${stem}.${extensions[0]}`, { name, extensions });
-  const fits = path === null || extensions.some((ending) => path.toLowerCase().endsWith(`.${ending}`));
+  const fits = path === null || extensions.some((extension) => path.toLowerCase().endsWith(`.${extension}`));
   return fits ? path : destination(format, path);
 }
 
@@ -69,27 +69,27 @@ function destinationFor(format: Format, session: Session): Promise<string | null
 
 /** `turnId` limits BibTeX to one answer's sources. A package's contents are listed first. */
 export async function exportAs(format: Format, session: Session, turnId?: string) {
-  if (format === "package") return useExportQuestions.setState({ packaged: session });
+  if (format === "package") return useExportPrompts.setState({ packaged: session });
   const { session_id } = session;
   const path = await destinationFor(format, session);
   if (path === null) return;
   if (format !== "bibtex") return writeDocument(format, session_id, path);
-  await announce(session_id, path, call("export_bibtex", { session_id, path, turn_id: turnId }));
+  await trackExport(session_id, path, call("export_bibtex", { session_id, path, turn_id: turnId }));
 }
 
 export async function exportPackage(session: Session, choices: Pick<ExportSession, "earlier_versions" | "leave_out">) {
   const { session_id } = session;
   const path = await destinationFor("package", session);
-  if (path !== null) await announce(session_id, path, call("export_session", { session_id, path, ...choices }));
+  if (path !== null) await trackExport(session_id, path, call("export_session", { session_id, path, ...choices }));
 }
 
 /** Shows an export while it is written, and then where it went. */
-export async function announce(id: string, path: string, writing: Promise<Exported>) {
+export async function trackExport(id: string, path: string, writing: Promise<Exported>) {
   useExports.setState({ [id]: { path, notes: [], isDone: false } });
   try {
     useExports.setState({ [id]: { ...(await deliver(path, writing)), isDone: true } });
-  } catch (refusal) {
+  } catch (error) {
     dismissExport(id);
-    throw refusal;
+    throw error;
   }
 }

@@ -1,35 +1,35 @@
 // Opens folders, notebooks and packages as sessions.
 import { create } from "zustand";
 import { systemName } from "@/entities/file/paths";
-import { enter, useSessions } from "@/entities/session/store";
+import { addAndOpenSession, useSessions } from "@/entities/session/store";
 import { call, shell } from "@/shared/api/backend";
 import type { ChosenFiles } from "@/shared/api/platform";
 import { showTab } from "@/shared/navigation/tabs";
-import { kept } from "@/shared/state/kept";
-import { report } from "@/shared/state/notices";
+import { showError } from "@/shared/state/notices";
+import { persistedStore } from "@/shared/state/persisted";
 import { isPackage } from "./drops/intent";
 
 /** How many imports are under way. */
 export const useOpening = create<number>(() => 0);
 
 /** For each session made from a notebook, the folder that the notebook lay in. */
-export const useNotebookFolders = kept<string>("notebook-folders", (sessionId) => sessionId);
+export const useNotebookFolders = persistedStore<string>("notebook-folders", (sessionId) => sessionId);
 
 /** New sessions go into the open session's project, so that work opened from a private project stays private. */
-function openProject() {
+function openProjectId() {
   const { sessions, openId } = useSessions.getState();
   return sessions.find((session) => session.session_id === openId)?.project_id;
 }
 
 export async function openInPlace(workspace: string) {
   const name = systemName(workspace) || null;
-  enter(await call("create_session", { workspace, name, project_id: openProject() }));
+  addAndOpenSession(await call("create_session", { workspace, name, project_id: openProjectId() }));
 }
 
 /** A file that fails to import does not stop the others. */
 export async function openAsSessions(files: ChosenFiles) {
   if (files.names.length === 0) return;
-  const project_id = openProject();
+  const project_id = openProjectId();
   useOpening.setState((count) => count + 1, true);
   try {
     await files.withPaths((paths) => importEach(paths, project_id));
@@ -45,8 +45,8 @@ async function importEach(paths: string[], project_id: string | undefined) {
       if (shell && !isPackage(path)) {
         useNotebookFolders.setState({ [session.session_id]: path.replace(/[^\\/]*$/, "") });
       }
-      enter(session);
+      addAndOpenSession(session);
       showTab("notebook");
-    }, report);
+    }, showError);
   }
 }

@@ -1,16 +1,16 @@
 // The workspace in the sidebar.
 import { ArchiveRestore, Ellipsis, FilePlus, FolderSearch, Plus } from "lucide-react";
 import { useState } from "react";
-import { systemName, TOP } from "@/entities/file/paths";
+import { systemName, WORKSPACE_ROOT } from "@/entities/file/paths";
 import { useOpenSession } from "@/entities/session/store";
 import { browseForFiles } from "@/features/exchange/drops/store";
 import { shell } from "@/shared/api/backend";
 import { IconButton } from "@/shared/design/IconButton";
 import { Menu, MenuItem } from "@/shared/design/Menu";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import { createFile, revealFile } from "./actions";
 import "./files.css";
-import { GoneFiles } from "./history/GoneFiles";
+import { MissingFiles } from "./history/MissingFiles";
 import { Listing } from "./Listing";
 import { NameField } from "./NameField";
 import { ProtectionState } from "./protection/ProtectionState";
@@ -25,7 +25,7 @@ export function Files() {
 
   function create(name: string | null) {
     setDoing(null);
-    if (name !== null) attempt(createFile(id, name));
+    if (name !== null) runInBackground(createFile(id, name));
   }
 
   return (
@@ -34,18 +34,22 @@ export function Files() {
         <h2 className="eyebrow truncate spacer" title={session.workspace}>
           {session.in_place ? strings.inPlace(systemName(session.workspace)) : strings.title}
         </h2>
-        <IconButton icon={Plus} label={strings.add} onClick={() => attempt(browseForFiles())} />
+        <IconButton icon={Plus} label={strings.add} onClick={() => runInBackground(browseForFiles())} />
         <Menu label={strings.workspaceActions} className="icon-button" trigger={<Ellipsis />}>
           <MenuItem icon={FilePlus} label={strings.create} onSelect={() => setDoing("create")} />
           <MenuItem icon={ArchiveRestore} label={strings.recover} onSelect={() => setDoing("recover")} />
           {shell && (
-            <MenuItem icon={FolderSearch} label={strings.reveal} onSelect={() => attempt(revealFile(session, TOP))} />
+            <MenuItem
+              icon={FolderSearch}
+              label={strings.reveal}
+              onSelect={() => runInBackground(revealFile(session, WORKSPACE_ROOT))}
+            />
           )}
         </Menu>
       </header>
       {doing === "create" && <NameField name={strings.newName} onDone={create} />}
-      {doing === "recover" && <GoneFiles sessionId={id} onClose={() => setDoing(null)} />}
-      <Listing session={session} path={TOP} />
+      {doing === "recover" && <MissingFiles sessionId={id} onClose={() => setDoing(null)} />}
+      <Listing session={session} path={WORKSPACE_ROOT} />
       <UnsavedFiles sessionId={id} />
       <ProtectionState session={session} />
     </section>

@@ -3,16 +3,16 @@ import { Download, Ellipsis, Folder, FolderOpen, FolderSearch, History, Pencil, 
 import { memo, useEffect, useRef, useState, type KeyboardEvent } from "react";
 import { create } from "zustand";
 import { FileIcon } from "@/entities/file/FileIcon";
-import { openFile, useOpened } from "@/entities/file/opened";
-import { folderOf, inFolder, nameOf, TOP } from "@/entities/file/paths";
-import { closeFolder, MOST_FILES, readFolder, useFolder } from "@/entities/file/store";
+import { openFile, useOpenFile } from "@/entities/file/openFile";
+import { folderOf, inFolder, nameOf, WORKSPACE_ROOT } from "@/entities/file/paths";
+import { closeFolder, MAX_FILES, readFolder, useFolder } from "@/entities/file/store";
 import { draftPathsWithin } from "@/features/viewers/text/drafts";
 import { shell } from "@/shared/api/backend";
 import type { FileEntry, Session } from "@/shared/api/bindings";
 import { Confirm } from "@/shared/design/Confirm";
 import { Menu, MenuItem } from "@/shared/design/Menu";
 import { formatBytes } from "@/shared/design/quantities";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import { renameFile, revealFile, trashFile } from "./actions";
 import { downloadFile } from "./download";
 import { NameField } from "./NameField";
@@ -22,21 +22,23 @@ import { strings } from "./strings";
 export function Listing({ session, path }: { session: Session; path: string }) {
   const folder = useFolder(path);
   if (!folder) return null;
-  if (folder.items.length === 0) return <p className="hint">{path === TOP ? strings.none : strings.emptyFolder}</p>;
-  const isFull = folder.items.length >= MOST_FILES;
+  if (folder.items.length === 0) {
+    return <p className="hint">{path === WORKSPACE_ROOT ? strings.none : strings.emptyFolder}</p>;
+  }
+  const isFull = folder.items.length >= MAX_FILES;
   return (
     <ul>
       {folder.items.map((file) => (
         <Row key={file.path} session={session} {...file} />
       ))}
-      {folder.hasMore && isFull && !shell && <li className="hint">{strings.onlyFirst(MOST_FILES)}</li>}
+      {folder.hasMore && isFull && !shell && <li className="hint">{strings.onlyFirst(MAX_FILES)}</li>}
       {folder.hasMore && (!isFull || shell) && (
         <li>
           <button
             className="link-button"
-            onClick={() => attempt(isFull ? revealFile(session, path) : readFolder(path))}
+            onClick={() => runInBackground(isFull ? revealFile(session, path) : readFolder(path))}
           >
-            {isFull ? strings.tooMany(MOST_FILES) : strings.more}
+            {isFull ? strings.tooMany(MAX_FILES) : strings.more}
           </button>
         </li>
       )}
@@ -45,48 +47,48 @@ export function Listing({ session, path }: { session: Session; path: string }) {
 }
 
 /** The path of the row to focus once it is rendered. Renaming a file replaces its row. */
-const useAwaited = create<string | null>(() => null);
+const usePathToFocus = create<string | null>(() => null);
 
 const Row = memo(function Row({ session, path, is_dir, size }: FileEntry & { session: Session }) {
   const [renaming, setRenaming] = useState(false);
   const [editsAtRisk, setEditsAtRisk] = useState<string[]>([]);
   const isOpen = useFolder(path) !== undefined;
-  const isShown = useOpened(({ file }) => file?.path === path);
+  const isShown = useOpenFile(({ file }) => file?.path === path);
   const id = session.session_id;
   const name = nameOf(path);
 
   const FolderIcon = isOpen ? FolderOpen : Folder;
   const button = useRef<HTMLButtonElement>(null);
-  const isAwaited = useAwaited((awaited) => awaited === path) && !renaming;
+  const shouldFocus = usePathToFocus((pathToFocus) => pathToFocus === path) && !renaming;
 
   useEffect(() => {
-    if (!isAwaited) return;
+    if (!shouldFocus) return;
     if (document.activeElement === document.body) button.current?.focus();
-    useAwaited.setState(null, true);
-  }, [isAwaited]);
+    usePathToFocus.setState(null, true);
+  }, [shouldFocus]);
 
   function keepFocus(event: KeyboardEvent) {
     if (!(event.target instanceof HTMLInputElement) || event.target === document.activeElement) return;
     // The key must not also press the button that gets the focus.
     event.preventDefault();
-    useAwaited.setState(inFolder(folderOf(path), event.target.value.trim() || name), true);
+    usePathToFocus.setState(inFolder(folderOf(path), event.target.value.trim() || name), true);
   }
 
   function open() {
     if (!is_dir) openFile(path);
     else if (isOpen) closeFolder(path);
-    else attempt(readFolder(path));
+    else runInBackground(readFolder(path));
   }
 
   function rename(to: string | null) {
     setRenaming(false);
-    if (to !== null && to !== name) attempt(renameFile(id, path, to));
+    if (to !== null && to !== name) runInBackground(renameFile(id, path, to));
   }
 
   function trash() {
     const edited = draftPathsWithin(id, path);
     if (edited.length > 0) setEditsAtRisk(edited);
-    else attempt(trashFile(id, path));
+    else runInBackground(trashFile(id, path));
   }
 
   return (
@@ -118,11 +120,15 @@ const Row = memo(function Row({ session, path, is_dir, size }: FileEntry & { ses
               <MenuItem
                 icon={FolderSearch}
                 label={strings.reveal}
-                onSelect={() => attempt(revealFile(session, path))}
+                onSelect={() => runInBackground(revealFile(session, path))}
               />
             )}
             {!shell && !is_dir && (
-              <MenuItem icon={Download} label={strings.download} onSelect={() => attempt(downloadFile(id, path))} />
+              <MenuItem
+                icon={Download}
+                label={strings.download}
+                onSelect={() => runInBackground(downloadFile(id, path))}
+              />
             )}
             <hr />
             <MenuItem icon={Trash2} label={strings.trash} danger onSelect={trash} />
@@ -133,7 +139,7 @@ const Row = memo(function Row({ session, path, is_dir, size }: FileEntry & { ses
         <Confirm
           title={strings.trashTitle}
           action={strings.trash}
-          onConfirm={() => attempt(trashFile(id, path))}
+          onConfirm={() => runInBackground(trashFile(id, path))}
           onClose={() => setEditsAtRisk([])}
         >
           {strings.trashWhy(editsAtRisk.join(", "))}

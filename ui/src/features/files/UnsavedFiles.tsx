@@ -1,6 +1,6 @@
 // The files with unsaved edits. Edits stay within reach here even when a cell or another program removes their file.
 import { Pencil } from "lucide-react";
-import { openFile } from "@/entities/file/opened";
+import { openFile } from "@/entities/file/openFile";
 import { useDraftPaths } from "@/features/viewers/text/drafts";
 import { strings } from "./strings";
 

@@ -1,7 +1,7 @@
 // What the user does to the workspace's files.
-import { followRename } from "@/entities/file/keptByFile";
-import { closeFile, openFile, turnTo, useOpened } from "@/entities/file/opened";
+import { closeFile, openFile, updateOpenFile, useOpenFile } from "@/entities/file/openFile";
 import { folderOf, inFolder, isWithin, systemPath } from "@/entities/file/paths";
+import { followRename } from "@/entities/file/persistedFileStore";
 import { closeFolder, refreshSoon } from "@/entities/file/store";
 import { draftPathsWithin, setDraft } from "@/features/viewers/text/drafts";
 import { call, shell } from "@/shared/api/backend";
@@ -19,13 +19,15 @@ export async function createFile(session_id: string, name: string) {
 
 export async function renameFile(session_id: string, path: string, name: string) {
   const to = inFolder(folderOf(path), name);
-  const moved = draftPathsWithin(session_id, path).map((one) => to + one.slice(path.length));
-  const taken = draftPathsWithin(session_id, to).find((one) => moved.includes(one));
+  const moved = draftPathsWithin(session_id, path).map((draftPath) => to + draftPath.slice(path.length));
+  const taken = draftPathsWithin(session_id, to).find((draftPath) => moved.includes(draftPath));
   if (taken !== undefined) throw new Error(strings.nameHasEdits(taken));
   await call("rename_file", { session_id, path, to });
   followRename(session_id, path, to);
-  const shown = useOpened.getState().file?.path;
-  if (shown !== undefined && isWithin(shown, path)) turnTo({ path: to + shown.slice(path.length), version: undefined });
+  const shown = useOpenFile.getState().file?.path;
+  if (shown !== undefined && isWithin(shown, path)) {
+    updateOpenFile({ path: to + shown.slice(path.length), version: undefined });
+  }
   closeFolder(path);
   refreshSoon();
 }
@@ -34,7 +36,7 @@ export async function renameFile(session_id: string, path: string, name: string)
 export async function trashFile(session_id: string, path: string) {
   await call("trash_file", { session_id, path });
   for (const edited of draftPathsWithin(session_id, path)) setDraft({ sessionId: session_id, path: edited }, null);
-  const shown = useOpened.getState().file?.path;
+  const shown = useOpenFile.getState().file?.path;
   if (shown !== undefined && isWithin(shown, path)) closeFile();
   closeFolder(path);
   refreshSoon();

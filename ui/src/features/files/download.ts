@@ -7,7 +7,7 @@ import { strings } from "./strings";
 
 const PART_BYTES = 4 << 20;
 /** The whole file passes through the page. */
-const MOST_BYTES = 2 ** 31;
+const MAX_BYTES = 2 ** 31;
 /** The browser does not say when it has taken the content over. */
 const RELEASE_AFTER_MS = 60_000;
 
@@ -21,7 +21,7 @@ async function readAll(session_id: string, path: string): Promise<Blob> {
   const parts: Blob[] = [];
   for (let offset = 0; ;) {
     const { base64, size } = await call("read_bytes", { session_id, path, offset, limit: PART_BYTES });
-    if (size > MOST_BYTES) throw new Error(strings.tooLargeToDownload(nameOf(path)));
+    if (size > MAX_BYTES) throw new Error(strings.tooLargeToDownload(nameOf(path)));
     const binary = atob(base64);
     const bytes = new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
     parts.push(new Blob([bytes]));

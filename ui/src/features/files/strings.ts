@@ -16,7 +16,7 @@ export const strings = {
   cancelCopy: "Stop copying",
   andMore: (count: number) => `and ${count.toLocaleString()} more`,
   pastedName: "pasted-image",
-  pasteTooLarge: (most: number) => `That image is over ${formatBytes(most)}. Save it as a file, and drop that.`,
+  pasteTooLarge: (max: number) => `That image is over ${formatBytes(max)}. Save it as a file, and drop that.`,
   workspaceActions: "Workspace actions",
   create: "New text file",
   newName: "notes.txt",

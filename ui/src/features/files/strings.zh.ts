@@ -18,7 +18,7 @@ export default translation(strings, {
   cancelCopy: "停止复制",
   andMore: (count) => `另有 ${count.toLocaleString()} 个`,
   pastedName: "粘贴的图片",
-  pasteTooLarge: (most) => `该图片超过 ${formatBytes(most)}。请先保存为文件，再拖入窗口。`,
+  pasteTooLarge: (max) => `该图片超过 ${formatBytes(max)}。请先保存为文件，再拖入窗口。`,
   workspaceActions: "工作区操作",
   create: "新建文本文件",
   newName: "笔记.txt",

@@ -5,8 +5,8 @@ import type { Resources } from "@/shared/api/bindings";
 import "./jobs.css";
 import { strings } from "./strings";
 
-const AT_FIRST = 8;
-const AT_ONCE = 200;
+const INITIAL_COUNT = 8;
+const PAGE_SIZE = 200;
 
 /** For a `dl` of the class `job-facts`. One with nothing to say is left out. */
 export function Fact({ name, children }: { name: keyof typeof strings.facts; children: ReactNode }) {
@@ -33,7 +33,7 @@ export function describeResources({ cpus, gpus, memory, time, partition, array }
 }
 
 export function Paths({ paths, onOpen }: { paths: string[]; onOpen?: (path: string) => void }) {
-  const [shown, setShown] = useState(AT_FIRST);
+  const [shown, setShown] = useState(INITIAL_COUNT);
   if (paths.length === 0) return strings.noFiles;
   return (
     <span className="job-paths">
@@ -48,8 +48,8 @@ export function Paths({ paths, onOpen }: { paths: string[]; onOpen?: (path: stri
         ),
       )}
       {paths.length > shown && (
-        <button className="link-button" onClick={() => setShown(shown + AT_ONCE)}>
-          {strings.moreFiles(Math.min(paths.length - shown, AT_ONCE))}
+        <button className="link-button" onClick={() => setShown(shown + PAGE_SIZE)}>
+          {strings.moreFiles(Math.min(paths.length - shown, PAGE_SIZE))}
         </button>
       )}
     </span>

@@ -1,20 +1,20 @@
 // The pane that lists the session's jobs, and follows the chosen one.
 import { Square } from "lucide-react";
 import { useState } from "react";
-import { openFile } from "@/entities/file/opened";
+import { openFile } from "@/entities/file/openFile";
 import { useOpenId } from "@/entities/session/store";
 import type { Job } from "@/shared/api/bindings";
-import { Choice } from "@/shared/design/Choice";
 import { Confirm } from "@/shared/design/Confirm";
 import { CopyButton } from "@/shared/design/CopyButton";
-import { formatMoment } from "@/shared/design/quantities";
-import { report } from "@/shared/state/notices";
+import { formatDateTime } from "@/shared/design/quantities";
+import { SegmentedControl } from "@/shared/design/SegmentedControl";
+import { showError } from "@/shared/state/notices";
 import { describeResources, Fact, Paths } from "./Facts";
+import { JobProblem } from "./JobProblem";
 import { JobRow } from "./JobRow";
 import { Log } from "./Log";
 import { cancelJob, isLive, useJobs } from "./store";
 import { strings } from "./strings";
-import { Trouble } from "./Trouble";
 
 const VIEWS = ["log", "script"] as const;
 
@@ -50,11 +50,17 @@ function Chosen({ sessionId, job }: { sessionId: string; job: Job }) {
         <h2 className="truncate spacer">{job.name}</h2>
         {isLive(job) && <Cancel job={job} />}
       </header>
-      <Trouble job={job} />
+      <JobProblem job={job} />
       <Details job={job} />
       <section className="job-text">
         <header>
-          <Choice label={strings.view} options={VIEWS} names={strings.views} value={view} onChange={setView} />
+          <SegmentedControl
+            label={strings.view}
+            options={VIEWS}
+            names={strings.views}
+            value={view}
+            onChange={setView}
+          />
           {view === "script" && <CopyButton text={job.script} />}
         </header>
         {view === "log" ? (
@@ -76,9 +82,9 @@ function Details({ job }: { job: Job }) {
     <dl className="job-facts">
       <Fact name="place">{scheduler_id === null ? compute : strings.placeAndId(compute, scheduler_id)}</Fact>
       <Fact name="resources">{describeResources(job.resources)}</Fact>
-      <Fact name="submitted">{formatMoment(job.submitted_at)}</Fact>
-      <Fact name="started">{started_at !== null && formatMoment(started_at)}</Fact>
-      <Fact name="finished">{finished_at !== null && formatMoment(finished_at)}</Fact>
+      <Fact name="submitted">{formatDateTime(job.submitted_at)}</Fact>
+      <Fact name="started">{started_at !== null && formatDateTime(started_at)}</Fact>
+      <Fact name="finished">{finished_at !== null && formatDateTime(finished_at)}</Fact>
       <Fact name="folder">
         {folder !== null && (
           <>
@@ -102,9 +108,9 @@ function Cancel({ job: { job_id, name, compute } }: { job: Job }) {
   const [sent, setSent] = useState(false);
   function cancel() {
     setSent(true);
-    cancelJob(job_id).catch((refusal: unknown) => {
+    cancelJob(job_id).catch((error: unknown) => {
       setSent(false);
-      report(refusal);
+      showError(error);
     });
   }
   return (

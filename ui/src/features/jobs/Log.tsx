@@ -1,7 +1,7 @@
 // A job's log, which is read only while it can be seen.
 import Anser from "anser";
 import { useEffect, useMemo, useRef, useState, useSyncExternalStore } from "react";
-import { overwrite } from "@/entities/cell/streamText";
+import { applyControlCharacters } from "@/entities/cell/streamText";
 import { call } from "@/shared/api/backend";
 import type { Job } from "@/shared/api/bindings";
 import { messageOf } from "@/shared/api/refusal";
@@ -9,13 +9,13 @@ import { Callout } from "@/shared/design/Callout";
 import { Feed, type FeedHandle } from "@/shared/design/Feed";
 import { isLive } from "./store";
 import { strings } from "./strings";
-import { extended, type Tail } from "./tail";
+import { appendToTail, type Tail } from "./tail";
 
 const POLL_MS = 1000;
 
 export function Log({ sessionId, job }: { sessionId: string; job: Job }) {
   const { tail, failure } = useTail(sessionId, job.job_id, isLive(job));
-  const text = useMemo(() => Anser.ansiToText(overwrite(tail?.text ?? "")), [tail]);
+  const text = useMemo(() => Anser.ansiToText(applyControlCharacters(tail?.text ?? "")), [tail]);
   const feed = useRef<FeedHandle>(null);
 
   return (
@@ -50,27 +50,27 @@ function useTail(session_id: string, job_id: string, live: boolean) {
 
   useEffect(() => {
     if (hidden) return;
-    let wanted = true;
+    let isActive = true;
     let timer = 0;
     async function read() {
       let grew = false;
       try {
         const piece = await call("read_job_log", { session_id, job_id, offset: offset.current });
-        if (!wanted) return;
+        if (!isActive) return;
         grew = piece.next > offset.current;
         offset.current = piece.next;
-        setTail((before) => extended(before, piece));
+        setTail((before) => appendToTail(before, piece));
         setFailure(null);
-      } catch (refusal) {
-        if (!wanted) return;
-        setFailure(messageOf(refusal));
+      } catch (error) {
+        if (!isActive) return;
+        setFailure(messageOf(error));
       }
       // The log of a job that has ended is read until it gives no more.
       if (live || grew) timer = window.setTimeout(read, live ? POLL_MS : 0);
     }
     void read();
     return () => {
-      wanted = false;
+      isActive = false;
       clearTimeout(timer);
     };
   }, [session_id, job_id, live, hidden]);

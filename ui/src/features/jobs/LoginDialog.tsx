@@ -5,7 +5,7 @@ import type { LoginPrompt } from "@/shared/api/bindings";
 import { Dialog } from "@/shared/design/Dialog";
 import { tabStopIfScrolling } from "@/shared/design/overflow";
 import { Form } from "@/shared/forms/Form";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import "./jobs.css";
 import { answerLogin, forgetLogin, loadLogins, useLogins } from "./logins";
 import { strings } from "./strings";
@@ -13,11 +13,11 @@ import { strings } from "./strings";
 const words = strings.login;
 
 export function LoginDialog() {
-  const prompt = useLogins(({ open }) => open.find((one) => one.kind !== "notice") ?? open[0]);
+  const prompt = useLogins(({ open }) => open.find((loginPrompt) => loginPrompt.kind !== "notice") ?? open[0]);
   // Dialogs stack in the order that they opened, so this one opens anew when the settings do.
   const inSettings = useSettingsState(({ page }) => page !== null);
   useEffect(() => {
-    attempt(loadLogins());
+    runInBackground(loadLogins());
   }, []);
   return prompt && <Question key={`${prompt.request_id} ${inSettings}`} login={prompt} />;
 }
@@ -37,7 +37,7 @@ function Question({ login: { request_id, compute, prompt, kind } }: { login: Log
   useEffect(() => {
     if (!interrupts) field.current?.focus();
   }, [interrupts]);
-  const answer = (text: string | null) => attempt(answerLogin(request_id, text));
+  const answer = (text: string | null) => runInBackground(answerLogin(request_id, text));
   return (
     <Dialog
       title={words.title(compute)}

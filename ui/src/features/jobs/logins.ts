@@ -5,7 +5,7 @@ import type { LoginPrompt } from "@/shared/api/bindings";
 import { everyItem } from "@/shared/api/pages";
 import { unlessGone } from "@/shared/api/refusal";
 import { union } from "@/shared/state/collections";
-import type { Feature } from "@/shared/state/feature";
+import type { SessionFollower } from "@/shared/state/follower";
 
 export const useLogins = create<{ open: LoginPrompt[] }>(() => ({ open: [] }));
 
@@ -31,7 +31,7 @@ export function answerLogin(request_id: string, text: string | null) {
   return call("answer_login", { request_id, text }).catch(unlessGone);
 }
 
-export const logins: Pick<Feature, "apply"> = {
+export const logins: Pick<SessionFollower, "apply"> = {
   apply(event) {
     if (event.type === "login_prompt") add([event]);
     if (event.type === "request_closed") forgetLogin(event.request_id);

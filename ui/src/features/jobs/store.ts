@@ -4,7 +4,7 @@ import type { Job } from "@/shared/api/bindings";
 import { everyItem } from "@/shared/api/pages";
 import { showTab } from "@/shared/navigation/tabs";
 import { upsert } from "@/shared/state/collections";
-import type { Feature } from "@/shared/state/feature";
+import type { SessionFollower } from "@/shared/state/follower";
 import { sessionView } from "@/shared/state/sessionView";
 
 interface Jobs {
@@ -13,14 +13,17 @@ interface Jobs {
   chosenId: string | null;
 }
 
-const keep = (jobs: Jobs, job: Job): Jobs => ({ ...jobs, all: upsert(jobs.all, job, (one) => one.job_id) });
+const putJob = (jobs: Jobs, job: Job): Jobs => ({
+  ...jobs,
+  all: upsert(jobs.all, job, (candidate) => candidate.job_id),
+});
 
 const view = sessionView<Jobs>({ all: [], chosenId: null }, (jobs, event) =>
-  event.type === "job_changed" ? keep(jobs, event.job) : jobs,
+  event.type === "job_changed" ? putJob(jobs, event.job) : jobs,
 );
 export const useJobs = view.store;
 
-export const jobs: Feature = {
+export const jobs: SessionFollower = {
   open(sessionId) {
     view.show(sessionId);
     return view.load(
@@ -39,7 +42,7 @@ export function showJob(jobId: string) {
 }
 
 export const cancelJob = (job_id: string) =>
-  view.load((session_id) => call("cancel_job", { session_id, job_id }), keep);
+  view.load((session_id) => call("cancel_job", { session_id, job_id }), putJob);
 
 export const refreshJob = (job_id: string) =>
-  view.load((session_id) => call("refresh_job", { session_id, job_id }), keep);
+  view.load((session_id) => call("refresh_job", { session_id, job_id }), putJob);

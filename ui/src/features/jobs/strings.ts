@@ -1,6 +1,6 @@
-// Words about jobs, the places where they run, and logging in to those.
+// Words about jobs, the compute targets that run them, and logging in to those.
 import type { ComputeKind, JobCause, JobState } from "@/shared/api/bindings";
-import { counted } from "@/shared/design/quantities";
+import { pluralise } from "@/shared/design/quantities";
 
 export const strings = {
   list: "Jobs",
@@ -54,8 +54,8 @@ export const strings = {
   },
   placeAndId: (place: string, id: string) => `${place}, as job ${id}`,
   resources: {
-    cpus: (count: number) => counted(count, "CPU"),
-    gpus: (count: number) => counted(count, "GPU"),
+    cpus: (count: number) => pluralise(count, "CPU"),
+    gpus: (count: number) => pluralise(count, "GPU"),
     memory: (amount: string) => `${amount} of memory`,
     time: (limit: string) => `time limit ${limit}`,
     partition: (name: string) => `partition ${name}`,
@@ -71,7 +71,7 @@ export const strings = {
   silent: "It printed nothing.",
   logCut: "Only the end of the log is shown. All of it is in the job’s folder.",
   ended: (names: string[]) =>
-    names.length === 1 ? `The job “${names.join()}” has ended.` : `${counted(names.length, "job")} have ended.`,
+    names.length === 1 ? `The job “${names.join()}” has ended.` : `${pluralise(names.length, "job")} have ended.`,
   resume: "Have the agent continue",
   resumeMessage: (names: string[]) =>
     `${names.length === 1 ? "This job has" : "These jobs have"} ended: ${names.join(", ")}. Look at the outcome, and continue.`,

@@ -2,7 +2,7 @@
 import type { JobLog } from "@/shared/api/bindings";
 
 /** More than this makes each new piece slow to lay out. */
-export const MOST_CHARS = 200_000;
+export const MAX_CHARS = 200_000;
 
 export interface Tail {
   text: string;
@@ -10,11 +10,11 @@ export interface Tail {
   isCut: boolean;
 }
 
-export function extended(tail: Tail | null, { text, skipped }: JobLog): Tail {
+export function appendToTail(tail: Tail | null, { text, skipped }: JobLog): Tail {
   if (tail && text === "" && skipped === 0) return tail;
   // After a gap, drop the earlier text, which would look as if it led straight into the new piece.
   const whole = skipped > 0 ? text : (tail?.text ?? "") + text;
-  if (whole.length <= MOST_CHARS) return { text: whole, isCut: skipped > 0 || Boolean(tail?.isCut) };
-  const end = whole.slice(-MOST_CHARS);
+  if (whole.length <= MAX_CHARS) return { text: whole, isCut: skipped > 0 || Boolean(tail?.isCut) };
+  const end = whole.slice(-MAX_CHARS);
   return { text: end.slice(end.slice(0, -1).indexOf("\n") + 1), isCut: true };
 }

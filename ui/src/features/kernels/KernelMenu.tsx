@@ -4,7 +4,7 @@ import { useState } from "react";
 import { strings as cellStrings } from "@/entities/cell/strings";
 import { useEnvironments } from "@/entities/kernel/environments";
 import { chooseEnvironment } from "@/entities/kernel/store";
-import { inSession, useOpenSession } from "@/entities/session/store";
+import { runInSession, useOpenSession } from "@/entities/session/store";
 import { showSettings } from "@/entities/settings/store";
 import { call } from "@/shared/api/backend";
 import type { Kernel, Language } from "@/shared/api/bindings";
@@ -23,8 +23,8 @@ export function KernelMenu({ language, kernel }: { language: Language; kernel: K
   const name = cellStrings.syntax[language];
   const version = kernel?.environment?.runtime_version.match(/\d+\.\d+/)?.[0];
   const send = (command: "start_kernel" | "sleep_kernel") => () =>
-    inSession((session_id) => call(command, { session_id, language }));
-  const choose = (environment: string) => inSession(() => chooseEnvironment(environment));
+    runInSession((session_id) => call(command, { session_id, language }));
+  const choose = (environment: string) => runInSession(() => chooseEnvironment(environment));
 
   const trigger = (
     <>

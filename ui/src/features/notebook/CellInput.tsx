@@ -6,13 +6,15 @@ import { call } from "@/shared/api/backend";
 import type { Cell, InputRequest } from "@/shared/api/bindings";
 import { unlessGone } from "@/shared/api/refusal";
 import { tabStopIfScrolling } from "@/shared/design/overflow";
-import { attempt } from "@/shared/state/notices";
-import { useUnsent } from "@/shared/state/unsentForms";
+import { runInBackground } from "@/shared/state/notices";
+import { useUnsentForm } from "@/shared/state/unsentForms";
 import "./cellInput.css";
 import { strings } from "./strings";
 
 export function CellInput({ cell }: { cell: Cell }) {
-  const request = useRequests(({ open }) => open.find((one) => "cell_id" in one && one.cell_id === cell.cell_id));
+  const request = useRequests(({ open }) =>
+    open.find((candidate) => "cell_id" in candidate && candidate.cell_id === cell.cell_id),
+  );
   if (request?.type !== "input_request" || request.session_id === null) return null;
   return (
     <Field key={request.request_id} sessionId={request.session_id} request={request} own={cell.origin !== "agent"} />
@@ -20,7 +22,7 @@ export function CellInput({ cell }: { cell: Cell }) {
 }
 
 function Field({ sessionId, request, own }: { sessionId: string; request: InputRequest; own: boolean }) {
-  const [text, setText, forget] = useUnsent(`input/${request.request_id}`, () => "");
+  const [text, setText, forget] = useUnsentForm(`input/${request.request_id}`, () => "");
   const field = useRef<HTMLInputElement>(null);
 
   useEffect(() => {
@@ -35,7 +37,7 @@ function Field({ sessionId, request, own }: { sessionId: string; request: InputR
       onSubmit={(event) => {
         event.preventDefault();
         forget();
-        attempt(
+        runInBackground(
           call("answer_input", { session_id: sessionId, request_id: request.request_id, text }).catch(unlessGone),
         );
       }}

@@ -1,7 +1,7 @@
 // Confirms a kernel restart from the `0 0` shortcut, which is easy to press by accident and clears every variable.
 import { strings as cellStrings } from "@/entities/cell/strings";
 import { select, useRestarting, useSelection } from "@/entities/notebook/store";
-import { inSession } from "@/entities/session/store";
+import { runInSession } from "@/entities/session/store";
 import { call } from "@/shared/api/backend";
 import { Confirm } from "@/shared/design/Confirm";
 import { strings } from "./strings";
@@ -19,7 +19,7 @@ export function ConfirmRestart() {
     <Confirm
       title={strings.restartTitle(cellStrings.syntax[language])}
       action={strings.restart}
-      onConfirm={() => inSession((session_id) => call("restart_kernel", { session_id, language }))}
+      onConfirm={() => runInSession((session_id) => call("restart_kernel", { session_id, language }))}
       onClose={close}
     >
       {strings.restartText}

@@ -1,7 +1,7 @@
 // A cell that was deleted while it ran. It holds up the kernel, and may be waiting for input.
 import { useRunningAmong } from "@/entities/cell/store";
 import { Callout } from "@/shared/design/Callout";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import { restore } from "./arranging";
 import { useDeleted, type Deleted } from "./deleted";
 import { strings } from "./strings";
@@ -12,9 +12,9 @@ export function DeletedRun({ sessionId }: { sessionId: string }) {
   const deleted = useDeleted(sessionId);
   const runningId = useRunningAmong(deleted.flatMap(cellIdsOf));
   if (runningId === undefined) return null;
-  const cellId = deleted.find((one) => cellIdsOf(one).includes(runningId))?.cellId;
+  const cellId = deleted.find((candidate) => cellIdsOf(candidate).includes(runningId))?.cellId;
   const action = (
-    <button className="button small" onClick={() => attempt(restore(sessionId, cellId))}>
+    <button className="button small" onClick={() => runInBackground(restore(sessionId, cellId))}>
       {strings.bringBack}
     </button>
   );

@@ -11,14 +11,14 @@ import {
 import { strings as cellStrings } from "@/entities/cell/strings";
 import { changeSyntax, move, SYNTAXES, syntaxOf } from "@/entities/notebook/actions";
 import { select } from "@/entities/notebook/store";
-import { inSession } from "@/entities/session/store";
+import { runInSession } from "@/entities/session/store";
 import type { Entry } from "@/shared/api/bindings";
 import { Menu, MenuItem } from "@/shared/design/Menu";
 import { insertBeside, remove } from "./arranging";
 import { strings } from "./strings";
 
 export function EntryMenu({ entry, first, last }: { entry: Entry; first: boolean; last: boolean }) {
-  const insert = (side: "above" | "below") => () => inSession(() => insertBeside(entry, side, { at: "end" }));
+  const insert = (side: "above" | "below") => () => runInSession(() => insertBeside(entry, side, { at: "end" }));
   return (
     <Menu label={strings.actions} className="icon-button entry-menu" trigger={<Ellipsis />}>
       {entry.cell.kind === "markdown" && (
@@ -34,11 +34,11 @@ export function EntryMenu({ entry, first, last }: { entry: Entry; first: boolean
           key={syntax}
           label={cellStrings.syntax[syntax]}
           checked={syntax === syntaxOf(entry.cell)}
-          onSelect={() => inSession((id) => changeSyntax(id, entry, syntax))}
+          onSelect={() => runInSession((id) => changeSyntax(id, entry, syntax))}
         />
       ))}
       <hr />
-      <MenuItem icon={Trash2} label={strings.delete} danger onSelect={() => inSession((id) => remove(id, entry))} />
+      <MenuItem icon={Trash2} label={strings.delete} danger onSelect={() => runInSession((id) => remove(id, entry))} />
     </Menu>
   );
 }

@@ -4,7 +4,7 @@ import { memo, useEffect, useRef, type FocusEvent, type KeyboardEvent, type Mous
 import { CellState } from "@/entities/cell/CellState";
 import { useCell } from "@/entities/cell/store";
 import { strings as cellStrings } from "@/entities/cell/strings";
-import { finish, syntaxOf } from "@/entities/notebook/actions";
+import { runOrRender, syntaxOf } from "@/entities/notebook/actions";
 import { edit, saveEdits, useEdit } from "@/entities/notebook/edits";
 import { select, useSelection } from "@/entities/notebook/store";
 import { CellCards } from "@/features/files/history/Cards";
@@ -13,7 +13,7 @@ import { IconButton } from "@/shared/design/IconButton";
 import { Code } from "@/shared/editor/Code";
 import { Editor } from "@/shared/editor/Editor";
 import { Markdown } from "@/shared/markdown/Markdown";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import { split } from "./arranging";
 import { CellNotes } from "./CellNotes";
 import { perform } from "./commandMode";
@@ -59,7 +59,7 @@ export const EntryView = memo(function EntryView({ sessionId, entry, first, last
   const editing = caret !== undefined;
   useEffect(() => {
     if (!editing) return;
-    return () => attempt(saveEdits(sessionId));
+    return () => runInBackground(saveEdits(sessionId));
   }, [editing, sessionId]);
 
   function onKeyDown(event: KeyboardEvent) {
@@ -109,7 +109,7 @@ export const EntryView = memo(function EntryView({ sessionId, entry, first, last
               icon={Play}
               label={strings.run}
               disabled={activity !== "idle"}
-              onClick={() => finish(entry, false)}
+              onClick={() => runOrRender(entry, false)}
             />
             <span className="entry-syntax">{cellStrings.syntax[syntax]}</span>
             {cell.state_revision !== null && (
@@ -137,10 +137,10 @@ export const EntryView = memo(function EntryView({ sessionId, entry, first, last
               label={label}
               caret={caret}
               onChange={(text) => edit(sessionId, id, text)}
-              onRun={(advance) => finish(entry, advance)}
+              onRun={(advance) => runOrRender(entry, advance)}
               onRunAndInsert={() => perform(sessionId, "runAndInsert")}
-              onSplit={(above, below) => attempt(split(sessionId, entry, above, below))}
-              onBlur={() => attempt(saveEdits(sessionId))}
+              onSplit={(above, below) => runInBackground(split(sessionId, entry, above, below))}
+              onBlur={() => runInBackground(saveEdits(sessionId))}
               onEscape={() => select(id)}
             />
           ) : (
@@ -150,7 +150,7 @@ export const EntryView = memo(function EntryView({ sessionId, entry, first, last
           )}
           <EntryOutputs entryId={id} cell={cell} earlier={earlier} />
           <CellCards cell={lastRun} />
-          <CellNotes cell={lastRun} again={{ sessionId, onRun: () => finish(entry, false) }} />
+          <CellNotes cell={lastRun} again={{ sessionId, onRun: () => runOrRender(entry, false) }} />
         </>
       )}
     </article>

@@ -1,14 +1,14 @@
 // The pane of cells, the agent's and the user's.
 import { ChevronsRight, Ellipsis, NotebookPen, RotateCcw, Undo2 } from "lucide-react";
 import { useMemo, useRef, useState } from "react";
-import { run, type Syntax } from "@/entities/notebook/actions";
-import { areImported, loadEarlier, revealed, useEntries, useSelection } from "@/entities/notebook/store";
-import { inSession, useOpenId } from "@/entities/session/store";
+import { runEntries, type Syntax } from "@/entities/notebook/actions";
+import { areImported, loadEarlier, entryRevealer, useEntries, useSelection } from "@/entities/notebook/store";
+import { runInSession, useOpenId } from "@/entities/session/store";
 import { KernelBar } from "@/features/kernels/KernelBar";
 import { KernelNotices } from "@/features/kernels/KernelNotices";
 import { LongFeed, type LongFeedHandle } from "@/shared/design/LongFeed";
 import { Menu, MenuItem } from "@/shared/design/Menu";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import { restore } from "./arranging";
 import { ConfirmRestart } from "./ConfirmRestart";
 import { useDeleted } from "./deleted";
@@ -18,7 +18,7 @@ import "./notebook.css";
 import { Prompt } from "./Prompt";
 import { strings } from "./strings";
 
-const USUAL_ENTRY_PX = 130;
+const ESTIMATED_ENTRY_PX = 130;
 
 export function Notebook() {
   const openId = useOpenId();
@@ -26,19 +26,19 @@ export function Notebook() {
   const [syntax, setSyntax] = useState<Syntax>("python");
   const keys = useMemo(() => entries.map((entry) => entry.entry_id), [entries]);
   const selectedId = useSelection((selection) => selection.id);
-  const { target } = revealed.useTarget();
+  const { target } = entryRevealer.useTarget();
   const feed = useRef<LongFeedHandle>(null);
   const language = syntax === "r" ? "r" : "python";
   const deleted = useDeleted(openId);
   const empty = entries.length === 0;
   // An imported notebook opens at its top. Any other opens at its end, where the work stopped.
-  const unread = next === null && areImported(entries);
+  const startsAtTop = next === null && areImported(entries);
   return (
     <section className="pane notebook" aria-label={strings.pane}>
       <header className="pane-header">
         <KernelBar wanted={language} />
         <span className="spacer" />
-        <button className="button quiet small run-all" disabled={empty} onClick={() => run(null)}>
+        <button className="button quiet small run-all" disabled={empty} onClick={() => runEntries(null)}>
           <ChevronsRight />
           {strings.runAll}
         </button>
@@ -48,13 +48,13 @@ export function Notebook() {
             label={strings.restartAndRun}
             detail={strings.restartDetail}
             disabled={empty}
-            onSelect={() => run(null, true)}
+            onSelect={() => runEntries(null, true)}
           />
           <MenuItem
             icon={Undo2}
             label={strings.keys.restore}
             disabled={deleted.length === 0}
-            onSelect={() => inSession(restore)}
+            onSelect={() => runInSession(restore)}
           />
         </Menu>
       </header>
@@ -63,16 +63,16 @@ export function Notebook() {
       {openId === null || empty || !loaded ? (
         <div className="pane-empty">{(loaded || openId === null) && <Empty />}</div>
       ) : (
-        <div className="entries" onFocus={() => feed.current?.stay()}>
+        <div className="entries" onFocus={() => feed.current?.stopFollowing()}>
           <LongFeed
             key={openId}
             ref={feed}
             keys={keys}
-            usualHeight={USUAL_ENTRY_PX}
-            fromTop={unread}
-            kept={selectedId}
+            estimatedRowHeight={ESTIMATED_ENTRY_PX}
+            fromTop={startsAtTop}
+            pinnedKey={selectedId}
             target={target}
-            onNearTop={() => attempt(loadEarlier())}
+            onNearTop={() => runInBackground(loadEarlier())}
           >
             {(index) => {
               const entry = entries[index];

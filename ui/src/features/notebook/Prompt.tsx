@@ -5,10 +5,10 @@ import { append, SYNTAXES, type Syntax } from "@/entities/notebook/actions";
 import { PROMPT, select, useEntries, useSelection } from "@/entities/notebook/store";
 import { setDraft, useDraft } from "@/entities/session/drafts";
 import { submitDraft, useOpenId } from "@/entities/session/store";
-import { Choice } from "@/shared/design/Choice";
 import { IconButton } from "@/shared/design/IconButton";
+import { SegmentedControl } from "@/shared/design/SegmentedControl";
 import { Editor } from "@/shared/editor/Editor";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import { strings } from "./strings";
 
 export function Prompt(props: { syntax: Syntax; onSyntax: (syntax: Syntax) => void; onRun: () => void }) {
@@ -19,7 +19,7 @@ export function Prompt(props: { syntax: Syntax; onSyntax: (syntax: Syntax) => vo
   const lastId = useEntries(({ entries }) => entries.at(-1)?.entry_id);
 
   function run() {
-    attempt(submitDraft("cell", (id, text) => append(id, text, syntax)));
+    runInBackground(submitDraft("cell", (id, text) => append(id, text, syntax)));
     props.onRun();
   }
 
@@ -42,7 +42,13 @@ export function Prompt(props: { syntax: Syntax; onSyntax: (syntax: Syntax) => vo
         onEscape={lastId === undefined ? undefined : () => select(lastId)}
       />
       <div className="composer-tools">
-        <Choice label={strings.kind} options={SYNTAXES} names={cellStrings.syntax} value={syntax} onChange={choose} />
+        <SegmentedControl
+          label={strings.kind}
+          options={SYNTAXES}
+          names={cellStrings.syntax}
+          value={syntax}
+          onChange={choose}
+        />
         <span className="spacer" />
         <kbd>{strings.runKeys}</kbd>
         <IconButton className="send" icon={Play} label={strings.run} disabled={code.trim() === ""} onClick={run} />

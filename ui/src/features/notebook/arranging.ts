@@ -4,7 +4,7 @@ import { isAnyRunning } from "@/entities/cell/store";
 import { neighbour } from "@/entities/notebook/actions";
 import { codeOf, edit, saveEdits } from "@/entities/notebook/edits";
 import { putEntry } from "@/entities/notebook/reducer";
-import { PROMPT, select, useEntries, view } from "@/entities/notebook/store";
+import { PROMPT, select, useEntries, notebookView } from "@/entities/notebook/store";
 import { call } from "@/shared/api/backend";
 import type { Cell, Entry } from "@/shared/api/bindings";
 import { isRefusal } from "@/shared/api/refusal";
@@ -19,18 +19,18 @@ const textOf = (entry: Entry): Text => ({ code: codeOf(entry), kind: entry.cell.
 /** The cell clipboard, shared by all sessions. Pasting a cut cell restores that cell, so it keeps its outputs. */
 let copied: { text: Text; cutCellId?: string } | undefined;
 
-async function place(request: (sessionId: string) => Promise<Entry>, caret?: Caret) {
-  const added = await view.load(
+async function addEntry(request: (sessionId: string) => Promise<Entry>, caret?: Caret) {
+  const added = await notebookView.load(
     request,
     // Insert it first, since `putEntry` ignores an unknown entry above the first loaded one.
-    (state, added) => putEntry({ ...state, entries: upsert(state.entries, added, (one) => one.entry_id) }, added),
+    (state, added) => putEntry({ ...state, entries: upsert(state.entries, added, (entry) => entry.entry_id) }, added),
   );
   if (added) select(added.entry_id, caret);
   return added;
 }
 
 const insert = (text: Text, before: string | undefined, caret?: Caret) =>
-  place((session_id) => call("insert_cell", { session_id, before, ...text }), caret);
+  addEntry((session_id) => call("insert_cell", { session_id, before, ...text }), caret);
 
 export function insertBeside(entry: Entry, side: "above" | "below", caret?: Caret) {
   const before = (side === "above" ? entry : neighbour(entry, 1))?.entry_id;
@@ -45,17 +45,17 @@ async function unfinishedBefore(session_id: string, cell: Cell): Promise<string[
 }
 
 /** Returns the id of the cell that the entry held. Its edits are stored first, so that they come back with it. */
-async function drop(sessionId: string, entry: Entry): Promise<string> {
+async function deleteEntry(sessionId: string, entry: Entry): Promise<string> {
   const entryId = entry.entry_id;
   const before = neighbour(entry, 1)?.entry_id;
   await saveEdits(sessionId);
-  const { cell } = useEntries.getState().entries.find((one) => one.entry_id === entryId) ?? entry;
+  const { cell } = useEntries.getState().entries.find((candidate) => candidate.entry_id === entryId) ?? entry;
   const cellId = cell.cell_id;
   const earlierIds = await unfinishedBefore(sessionId, cell);
   await call("delete_cell", { session_id: sessionId, entry_id: entryId });
   setDeleted(sessionId, [...deletedIn(sessionId), { entryId, cellId, earlierIds, before }]);
   // Remove it now, so that the next key press cannot act on it before its event arrives.
-  useEntries.setState(({ entries }) => ({ entries: entries.filter((one) => one.entry_id !== entryId) }));
+  useEntries.setState(({ entries }) => ({ entries: entries.filter((candidate) => candidate.entry_id !== entryId) }));
   return cellId;
 }
 
@@ -63,29 +63,31 @@ export function remove(sessionId: string, entry: Entry) {
   const next = (neighbour(entry, 1) ?? neighbour(entry, -1))?.entry_id;
   // The focus moves first, or a key pressed meanwhile would go nowhere.
   select(next ?? PROMPT, next ? undefined : { at: "end" });
-  return drop(sessionId, entry);
+  return deleteEntry(sessionId, entry);
 }
 
-async function putBack(sessionId: string, gone: Deleted, before: string | undefined) {
-  const others = () => deletedIn(sessionId).filter((one) => one.cellId !== gone.cellId);
+async function restoreAt(sessionId: string, deleted: Deleted, before: string | undefined) {
+  const others = () => deletedIn(sessionId).filter((candidate) => candidate.cellId !== deleted.cellId);
   try {
-    const added = await place((session_id) => call("restore_cell", { session_id, cell_id: gone.cellId, before }));
+    const added = await addEntry((session_id) => call("restore_cell", { session_id, cell_id: deleted.cellId, before }));
     setDeleted(
       sessionId,
-      others().map((one) => (one.before === gone.entryId ? { ...one, before: added?.entry_id } : one)),
+      others().map((candidate) =>
+        candidate.before === deleted.entryId ? { ...candidate, before: added?.entry_id } : candidate,
+      ),
     );
-  } catch (refusal) {
+  } catch (error) {
     // Forget a cell that is already restored, or it would block restoring those deleted before it.
-    if (isRefusal(refusal, "invalid")) setDeleted(sessionId, others());
-    throw refusal;
+    if (isRefusal(error, "invalid")) setDeleted(sessionId, others());
+    throw error;
   }
 }
 
 /** Brings back a deleted cell with its outputs: by default, the last one. */
 export async function restore(sessionId: string, cellId?: string) {
-  const gone = deletedIn(sessionId).findLast((one) => cellId === undefined || one.cellId === cellId);
-  const before = useEntries.getState().entries.find((one) => one.entry_id === gone?.before)?.entry_id;
-  if (gone) await putBack(sessionId, gone, before);
+  const deleted = deletedIn(sessionId).findLast((candidate) => cellId === undefined || candidate.cellId === cellId);
+  const before = useEntries.getState().entries.find((entry) => entry.entry_id === deleted?.before)?.entry_id;
+  if (deleted) await restoreAt(sessionId, deleted, before);
 }
 
 export function copy(entry: Entry) {
@@ -99,8 +101,8 @@ export async function cut(sessionId: string, entry: Entry) {
 
 export async function paste(sessionId: string, entry: Entry) {
   const before = neighbour(entry, 1)?.entry_id;
-  const gone = deletedIn(sessionId).find((one) => one.cellId === copied?.cutCellId);
-  if (gone) await putBack(sessionId, gone, before);
+  const deleted = deletedIn(sessionId).find((candidate) => candidate.cellId === copied?.cutCellId);
+  if (deleted) await restoreAt(sessionId, deleted, before);
   else if (copied) await insert(copied.text, before);
 }
 
@@ -108,7 +110,7 @@ export async function merge(sessionId: string, entry: Entry) {
   const below = neighbour(entry, 1);
   if (!below) return;
   edit(sessionId, entry.entry_id, [codeOf(entry), codeOf(below)].filter(Boolean).join("\n\n"));
-  await drop(sessionId, below);
+  await deleteEntry(sessionId, below);
 }
 
 export async function split(sessionId: string, entry: Entry, above: string, below: string) {

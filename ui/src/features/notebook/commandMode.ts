@@ -1,21 +1,21 @@
 // What each of Jupyter's keys does to the selected cell.
 import { interrupt } from "@/entities/kernel/interrupts";
-import { changeSyntax, finish, neighbour } from "@/entities/notebook/actions";
-import { select, toggleFolded, useEntries, useRestarting, useSelection, view } from "@/entities/notebook/store";
+import { changeSyntax, runOrRender, neighbour } from "@/entities/notebook/actions";
+import { select, toggleFolded, useEntries, useRestarting, useSelection, notebookView } from "@/entities/notebook/store";
 import type { Entry } from "@/shared/api/bindings";
-import { report } from "@/shared/state/notices";
+import { showError } from "@/shared/state/notices";
 import { copy, cut, insertBeside, merge, paste, remove, restore } from "./arranging";
 import type { Action } from "./keys";
 
 const step = (offset: number) => (entry: Entry) => select((neighbour(entry, offset) ?? entry).entry_id);
 
 /** The editor handles the actions that are missing here. */
-const WORK: Partial<Record<Action, (entry: Entry, sessionId: string) => unknown>> = {
+const HANDLERS: Partial<Record<Action, (entry: Entry, sessionId: string) => unknown>> = {
   edit: (entry) => select(entry.entry_id, { at: "end" }),
-  runAndAdvance: (entry) => finish(entry, true),
-  run: (entry) => finish(entry, false),
+  runAndAdvance: (entry) => runOrRender(entry, true),
+  run: (entry) => runOrRender(entry, false),
   runAndInsert(entry) {
-    finish(entry, false);
+    runOrRender(entry, false);
     return insertBeside(entry, "below", { at: "end" });
   },
   previous: step(-1),
@@ -35,16 +35,18 @@ const WORK: Partial<Record<Action, (entry: Entry, sessionId: string) => unknown>
   fold: (entry) => toggleFolded(entry.entry_id),
 };
 
-let working: Promise<unknown> = Promise.resolve();
+let queue: Promise<unknown> = Promise.resolve();
 
 /**
  * Keys can come faster than the backend answers, so actions are queued. Each acts on the cell selected when it starts.
  */
 export function perform(sessionId: string, action: Action) {
-  working = working
+  queue = queue
     .then(() => {
-      const entry = useEntries.getState().entries.find((one) => one.entry_id === useSelection.getState().id);
-      return entry && view.shows(sessionId) && WORK[action]?.(entry, sessionId);
+      const entry = useEntries
+        .getState()
+        .entries.find((candidate) => candidate.entry_id === useSelection.getState().id);
+      return entry && notebookView.shows(sessionId) && HANDLERS[action]?.(entry, sessionId);
     })
-    .catch(report);
+    .catch(showError);
 }

@@ -1,8 +1,8 @@
 // The cells that were deleted or cut from each session's notebook, so that they can be brought back, also after a quit.
 import { without } from "@/shared/state/collections";
-import { kept } from "@/shared/state/kept";
+import { persistedStore } from "@/shared/state/persisted";
 
-const MOST = 100;
+const MAX_REMEMBERED = 100;
 
 export interface Deleted {
   entryId: string;
@@ -16,12 +16,12 @@ export interface Deleted {
 const NONE: Deleted[] = [];
 
 /** By session, oldest first. */
-const useAllDeleted = kept<Deleted[]>("deleted-cells", (sessionId) => sessionId);
+const useAllDeleted = persistedStore<Deleted[]>("deleted-cells", (sessionId) => sessionId);
 
 export const useDeleted = (sessionId: string | null) => useAllDeleted((all) => all[sessionId ?? ""] ?? NONE);
 export const deletedIn = (sessionId: string) => useAllDeleted.getState()[sessionId] ?? NONE;
 
 export function setDeleted(sessionId: string, deleted: Deleted[]) {
-  if (deleted.length > 0) useAllDeleted.setState({ [sessionId]: deleted.slice(-MOST) });
+  if (deleted.length > 0) useAllDeleted.setState({ [sessionId]: deleted.slice(-MAX_REMEMBERED) });
   else useAllDeleted.setState((all) => without(all, sessionId), true);
 }

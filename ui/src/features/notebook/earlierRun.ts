@@ -5,7 +5,7 @@ import { useFirstRun } from "@/entities/cell/store";
 import { call } from "@/shared/api/backend";
 import type { Activity, Cell } from "@/shared/api/bindings";
 import { unlessGone } from "@/shared/api/refusal";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 
 export interface EarlierRun {
   cell: Cell;
@@ -32,17 +32,17 @@ export function useEarlierRun(sessionId: string, cell: Cell, activity: Activity)
   const { cells, unknownId } = replacedBy(cell, known);
   const remembered = known[cell.cell_id];
   if (!remembered || cell.status !== remembered.status || hasRun(cell) !== hasRun(remembered)) {
-    setKnown(Object.fromEntries([cell, ...cells].map((one) => [one.cell_id, one])));
+    setKnown(Object.fromEntries([cell, ...cells].map((candidate) => [candidate.cell_id, candidate])));
   }
 
-  const wantedId = cell.kind === "code" ? unknownId : null;
+  const missingId = cell.kind === "code" ? unknownId : null;
   useEffect(() => {
-    if (wantedId === null) return;
+    if (missingId === null) return;
     const remember = (older: Cell) => setKnown((all) => ({ ...all, [older.cell_id]: older }));
-    attempt(call("get_cell", { session_id: sessionId, cell_id: wantedId }).then(remember, unlessGone));
-  }, [sessionId, wantedId]);
+    runInBackground(call("get_cell", { session_id: sessionId, cell_id: missingId }).then(remember, unlessGone));
+  }, [sessionId, missingId]);
 
   const run = useFirstRun(cells);
-  const isAtRest = cell.kind === "code" && activity === "idle";
-  return isAtRest || run?.activity === "running" ? run : undefined;
+  const isIdle = cell.kind === "code" && activity === "idle";
+  return isIdle || run?.activity === "running" ? run : undefined;
 }

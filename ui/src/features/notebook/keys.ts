@@ -44,8 +44,8 @@ type Press = Pick<
 
 function nameOf({ key, code, ctrlKey, metaKey, altKey, shiftKey }: Press): string {
   // Use the physical key with an input method, or on a layout without Latin letters.
-  const placed = /^(?:[ -~]|Enter)$/.test(key) ? undefined : /^(?:Key|Digit)(.)$/.exec(code)?.[1];
-  const name = placed ?? NAMES[key] ?? (key.length === 1 ? key.toUpperCase() : key);
+  const physicalKey = /^(?:[ -~]|Enter)$/.test(key) ? undefined : /^(?:Key|Digit)(.)$/.exec(code)?.[1];
+  const name = physicalKey ?? NAMES[key] ?? (key.length === 1 ? key.toUpperCase() : key);
   // Some layouts need Shift for a digit.
   const shift = shiftKey && !/\d/.test(name);
   return [(ctrlKey || metaKey) && "Ctrl", altKey && "Alt", shift && "Shift", name].filter(Boolean).join("+");
@@ -57,7 +57,9 @@ export function keyReader(): (press: Press) => Action | undefined {
   return (press) => {
     const name = nameOf(press);
     const twice = last?.name === name && press.timeStamp - last.at < SEQUENCE_MS;
-    const action = ACTIONS.find((one) => KEYS[one].includes(name) || (twice && KEYS[one].includes(`${name} ${name}`)));
+    const action = ACTIONS.find(
+      (candidate) => KEYS[candidate].includes(name) || (twice && KEYS[candidate].includes(`${name} ${name}`)),
+    );
     last = action ? undefined : { name, at: press.timeStamp };
     // A key that is held down must not delete one cell after another.
     return press.repeat && action !== "previous" && action !== "next" ? undefined : action;

@@ -3,8 +3,8 @@ import { create } from "zustand";
 import { call } from "@/shared/api/backend";
 import { everyItem } from "@/shared/api/pages";
 import { unlessGone } from "@/shared/api/refusal";
-import type { Feature } from "@/shared/state/feature";
-import { attempt } from "@/shared/state/notices";
+import type { SessionFollower } from "@/shared/state/follower";
+import { runInBackground } from "@/shared/state/notices";
 
 const DELAY_MS = 300;
 const CHANGES = new Set([
@@ -21,27 +21,27 @@ export const useChangedInputs = (entryId: string) => useStale((all) => all[entry
 
 let sessionId: string | null = null;
 let timer: number | undefined;
-let asked = 0;
+let latestRequest = 0;
 
 async function load() {
   const session_id = sessionId;
-  const mine = ++asked;
+  const requestId = ++latestRequest;
   if (session_id === null) return;
   const found = await everyItem((page) => call("list_stale", { session_id, ...page })).catch(unlessGone);
-  if (!found || mine !== asked) return;
+  if (!found || requestId !== latestRequest) return;
   useStale.setState(Object.fromEntries(found.map(({ entry_id, names }) => [entry_id, names.join(", ")])), true);
 }
 
 /** Staleness depends on every cell, so neither opening a session nor running a cell waits for it. */
 function loadSoon() {
   clearTimeout(timer);
-  timer = window.setTimeout(() => attempt(load()), DELAY_MS);
+  timer = window.setTimeout(() => runInBackground(load()), DELAY_MS);
 }
 
-export const stale: Feature = {
+export const stale: SessionFollower = {
   async open(id) {
     sessionId = id;
-    asked++;
+    latestRequest++;
     useStale.setState({}, true);
     loadSoon();
   },

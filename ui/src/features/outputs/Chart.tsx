@@ -2,14 +2,14 @@
 import { useEffect, useMemo, useRef, useState } from "react";
 import type { FigureRef, JsonValue } from "@/shared/api/bindings";
 import { Spinner } from "@/shared/design/Spinner";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
+import { FigureTools } from "./figures/FigureTools";
 import { SVG_URL } from "./figures/pixels";
-import { Tools } from "./figures/Tools";
 import { HtmlFrame } from "./HtmlFrame";
 import { chartPage } from "./scripts";
 import { strings } from "./strings";
 
-export function Chart({ figure, place }: { figure: JsonValue; place: FigureRef }) {
+export function Chart({ figure, figureRef }: { figure: JsonValue; figureRef: FigureRef }) {
   const box = useRef<HTMLDivElement>(null);
   const [library, setLibrary] = useState<string>();
   const html = useMemo(() => chartPage(figure), [figure]);
@@ -18,7 +18,7 @@ export function Chart({ figure, place }: { figure: JsonValue; place: FigureRef }
     const observer = new IntersectionObserver((entries) => {
       if (!entries.some((entry) => entry.isIntersecting)) return;
       observer.disconnect();
-      attempt(import("plotly.js-dist-min/plotly.min.js?raw").then((source) => setLibrary(source.default)));
+      runInBackground(import("plotly.js-dist-min/plotly.min.js?raw").then((source) => setLibrary(source.default)));
     });
     if (box.current) observer.observe(box.current);
     return () => observer.disconnect();
@@ -31,21 +31,21 @@ export function Chart({ figure, place }: { figure: JsonValue; place: FigureRef }
       ) : (
         <>
           <HtmlFrame html={html} library={library} firstHeight={420} />
-          <Tools source={() => pictureOf(box.current?.querySelector("iframe"))} figure={place} />
+          <FigureTools source={() => pictureOf(box.current?.querySelector("iframe"))} figure={figureRef} />
         </>
       )}
     </div>
   );
 }
 
-const PATIENCE_MS = 20_000;
+const SNAPSHOT_TIMEOUT_MS = 20_000;
 
 /** An SVG of the chart at its current zoom. The frame's reply is untrusted, and is only ever shown as an image. */
 function pictureOf(frame?: HTMLIFrameElement | null): Promise<string> {
   return new Promise((resolve, reject) => {
     const { port1, port2 } = new MessageChannel();
     const fail = () => reject(new Error(strings.noPicture));
-    setTimeout(fail, PATIENCE_MS);
+    setTimeout(fail, SNAPSHOT_TIMEOUT_MS);
     port1.onmessage = ({ data }) => (typeof data === "string" && data.startsWith(SVG_URL) ? resolve(data) : fail());
     frame?.contentWindow?.postMessage({}, "*", [port2]);
   });

@@ -4,7 +4,7 @@ import { useScheme } from "@/entities/settings/theme";
 import { outputFrameUrl } from "@/shared/api/backend";
 import { strings } from "./strings";
 
-const MOST_HEIGHT = 1200;
+const MAX_HEIGHT = 1200;
 
 interface Props {
   html: string;
@@ -23,7 +23,7 @@ export function HtmlFrame({ html, library, firstHeight = 24 }: Props) {
     function resize({ source, data }: MessageEvent<{ height?: unknown } | null>) {
       // The frame's origin is opaque, so only `source` identifies the sender.
       if (source !== frame.current?.contentWindow || !Number.isFinite(data?.height)) return;
-      setHeight(Math.min(Math.max(Number(data?.height), 0), MOST_HEIGHT));
+      setHeight(Math.min(Math.max(Number(data?.height), 0), MAX_HEIGHT));
     }
     addEventListener("message", resize);
     return () => removeEventListener("message", resize);

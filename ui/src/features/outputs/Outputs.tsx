@@ -1,19 +1,19 @@
 // All of a cell's outputs.
 import { memo, useState } from "react";
 import type { Cell, Output } from "@/shared/api/bindings";
-import { Boundary } from "@/shared/design/Boundary";
 import { Callout } from "@/shared/design/Callout";
+import { ErrorBoundary } from "@/shared/design/ErrorBoundary";
 import { ErrorTrace } from "./ErrorTrace";
 import "./outputs.css";
 import { Rich } from "./Rich";
 import { strings } from "./strings";
 import { Terminal } from "./Terminal";
 
-const OUTPUTS_AT_ONCE = 30;
+const OUTPUTS_PER_PAGE = 30;
 
 /** With `brief`, tracebacks are folded. */
 export function Outputs({ cell, brief = false }: { cell: Cell; brief?: boolean }) {
-  const [count, setCount] = useState(OUTPUTS_AT_ONCE);
+  const [count, setCount] = useState(OUTPUTS_PER_PAGE);
   // An interrupt is the user's own doing, and its traceback is noise until asked for.
   const folded = brief || cell.status === "interrupted";
   // The error that ended the cell is never among the outputs held back.
@@ -26,9 +26,9 @@ export function Outputs({ cell, brief = false }: { cell: Cell; brief?: boolean }
   return (
     <div className="outputs">
       {shown.map(([index, output]) => (
-        <Boundary key={`${cell.cell_id} ${index}`}>
+        <ErrorBoundary key={`${cell.cell_id} ${index}`}>
           <OneOutput cellId={cell.cell_id} index={index} output={output} folded={folded} />
-        </Boundary>
+        </ErrorBoundary>
       ))}
       {shown.length < cell.outputs.length && (
         <button className="link-button" onClick={() => setCount(count * 4)}>
@@ -59,7 +59,7 @@ const OneOutput = memo(function OneOutput({ cellId, index, output, folded }: One
       return <Terminal text={output.text} className={output.name} />;
     case "display_data":
     case "execute_result":
-      return <Rich data={output.data} metadata={output.metadata} place={{ cell_id: cellId, output: index }} />;
+      return <Rich data={output.data} metadata={output.metadata} figureRef={{ cell_id: cellId, output: index }} />;
     case "error":
       return (
         <details className="error-output" open={!folded}>

@@ -13,26 +13,28 @@ import { Table } from "./Table";
 import { Terminal } from "./Terminal";
 
 type Bundle = Record<string, JsonValue>;
-type Viewer = (value: JsonValue, type: string, metadata: Bundle, place: FigureRef) => ReactNode;
+type Viewer = (value: JsonValue, type: string, metadata: Bundle, figureRef: FigureRef) => ReactNode;
 
 /** Notebook files may hold text as a list of lines. */
 const textOf = (value: JsonValue) => (Array.isArray(value) ? value.join("") : String(value));
 
-function image(src: string, metadata: JsonValue | undefined, place: FigureRef) {
+function image(src: string, metadata: JsonValue | undefined, figureRef: FigureRef) {
   const width = metadata && typeof metadata === "object" && "width" in metadata ? Number(metadata.width) : 0;
-  return <Figure src={src} figure={place} width={width || undefined} />;
+  return <Figure src={src} figure={figureRef} width={width || undefined} />;
 }
 
-const bitmap: Viewer = (value, type, metadata, place) =>
-  image(`data:${type};base64,${textOf(value)}`, metadata[type], place);
+const bitmap: Viewer = (value, type, metadata, figureRef) =>
+  image(`data:${type};base64,${textOf(value)}`, metadata[type], figureRef);
 
 /** In order of preference. */
 const VIEWERS: Record<string, Viewer> = {
-  "application/vnd.plotly.v1+json": (value, _type, _metadata, place) => <Chart figure={value} place={place} />,
+  "application/vnd.plotly.v1+json": (value, _type, _metadata, figureRef) => (
+    <Chart figure={value} figureRef={figureRef} />
+  ),
   "text/html": (value) => <Html html={textOf(value)} />,
   "text/markdown": (value) => <Markdown text={textOf(value)} />,
   "text/latex": (value) => <Markdown text={delimited(textOf(value))} />,
-  "image/svg+xml": (value, type, metadata, place) => image(svgUrl(textOf(value)), metadata[type], place),
+  "image/svg+xml": (value, type, metadata, figureRef) => image(svgUrl(textOf(value)), metadata[type], figureRef),
   "image/png": bitmap,
   "image/jpeg": bitmap,
   "image/gif": bitmap,
@@ -42,10 +44,10 @@ const VIEWERS: Record<string, Viewer> = {
   "text/plain": (value) => <Terminal text={textOf(value)} />,
 };
 
-export function Rich({ data, metadata, place }: { data: Bundle; metadata: Bundle; place: FigureRef }) {
+export function Rich({ data, metadata, figureRef }: { data: Bundle; metadata: Bundle; figureRef: FigureRef }) {
   for (const [type, view] of Object.entries(VIEWERS)) {
     const value = data[type];
-    if (value !== undefined) return view(value, type, metadata, place);
+    if (value !== undefined) return view(value, type, metadata, figureRef);
   }
   return <p className="hint">{strings.unknown(Object.keys(data))}</p>;
 }

@@ -3,11 +3,11 @@ import { useState } from "react";
 import type { PlainTable, TableCell } from "./plainTable";
 import { strings } from "./strings";
 
-const ROWS_AT_ONCE = 100;
+const ROWS_PER_PAGE = 100;
 const MISSING = new Set(["NaN", "NaT", "None", "<NA>", "NA", "null", "..."]);
 
 export function Table({ table: { head, body, note } }: { table: PlainTable }) {
-  const [count, setCount] = useState(ROWS_AT_ONCE);
+  const [count, setCount] = useState(ROWS_PER_PAGE);
   return (
     <div>
       <div className="data-table frame" tabIndex={0} role="group" aria-label={strings.table}>

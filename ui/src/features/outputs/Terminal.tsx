@@ -1,34 +1,34 @@
 // Printed text, with its colours.
 import Anser from "anser";
 import { memo, useState } from "react";
-import { clip, overwrite } from "@/entities/cell/streamText";
+import { clip, applyControlCharacters } from "@/entities/cell/streamText";
 import { tabStopIfScrolling } from "@/shared/design/overflow";
 import { readBars, type Bar } from "./progress";
 import { strings } from "./strings";
 
-const AT_FIRST = { lines: 40, chars: 5000 };
+const COLLAPSED_BUDGET = { lines: 40, chars: 5000 };
 /** Printed text is stored at up to 1 MiB, and fits. A value's text can be far longer, and would freeze the window. */
-const AT_MOST = { lines: 600_000, chars: 600_000 };
+const EXPANDED_BUDGET = { lines: 600_000, chars: 600_000 };
 /** Past this, colours are dropped: each would be an element. */
-const MOST_COLOURED_CHARS = 100_000;
+const MAX_COLOURED_CHARS = 100_000;
 /** Printed tables are laid out for 80 columns, and at the usual size a pane shows about 70. */
 const WIDE_LINE = /^(?=.* {3}).{71}/m;
 
 export const Terminal = memo(function Terminal({ text, className = "" }: { text: string; className?: string }) {
   const [whole, setWhole] = useState(false);
-  const settled = overwrite(text).replace(/[\r\n]$/, "");
+  const settled = applyControlCharacters(text).replace(/[\r\n]$/, "");
   const bars = readBars(settled);
   if (bars) return <div>{bars.map(progress)}</div>;
-  const shown = clip(settled, whole ? AT_MOST : AT_FIRST);
+  const shown = clip(settled, whole ? EXPANDED_BUDGET : COLLAPSED_BUDGET);
   return (
     <div>
       <pre
         ref={tabStopIfScrolling()}
         className={`stream ${className}`}
         data-whole={whole}
-        data-wide={WIDE_LINE.test(shown.slice(0, AT_FIRST.chars))}
+        data-wide={WIDE_LINE.test(shown.slice(0, COLLAPSED_BUDGET.chars))}
       >
-        {shown.length > MOST_COLOURED_CHARS ? Anser.ansiToText(shown) : colour(shown)}
+        {shown.length > MAX_COLOURED_CHARS ? Anser.ansiToText(shown) : colour(shown)}
       </pre>
       {!whole && shown !== settled && (
         <button className="link-button" onClick={() => setWhole(true)}>

@@ -4,8 +4,8 @@ import { saveProject } from "@/entities/session/projects";
 import { createSession } from "@/entities/session/store";
 import { Dialog } from "@/shared/design/Dialog";
 import { Form } from "@/shared/forms/Form";
-import { useWork } from "@/shared/forms/useWork";
-import { attempt } from "@/shared/state/notices";
+import { useAction } from "@/shared/forms/useAction";
+import { runInBackground } from "@/shared/state/notices";
 import { strings } from "./strings";
 
 /** The dialog takes the focus as it opens, which is after `autoFocus` has had its turn. */
@@ -13,11 +13,11 @@ const focusSoon = (input: HTMLElement | null) => void setTimeout(() => input?.fo
 
 export function NewProject({ onClose }: { onClose: () => void }) {
   const [name, setName] = useState("");
-  const { busy, start, outcome } = useWork();
+  const { busy, start, outcome } = useAction();
 
   async function create() {
     const { project_id } = await saveProject({ name: name.trim() });
-    attempt(createSession(project_id));
+    runInBackground(createSession(project_id));
     onClose();
   }
 

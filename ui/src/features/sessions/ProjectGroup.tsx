@@ -4,13 +4,13 @@ import { createSession, loadOlderIn, useSessions } from "@/entities/session/stor
 import { showSettings } from "@/entities/settings/store";
 import type { Project } from "@/shared/api/bindings";
 import { IconButton } from "@/shared/design/IconButton";
-import { kept } from "@/shared/state/kept";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
+import { persistedStore } from "@/shared/state/persisted";
 import { branches } from "./branches";
 import { SessionRow } from "./SessionRow";
 import { strings } from "./strings";
 
-const useFolded = kept<boolean>("folded-projects");
+const useFolded = persistedStore<boolean>("folded-projects");
 
 export function ProjectGroup({ project: { project_id: id, name, private: isPrivate } }: { project: Project }) {
   const { sessions, working, next, openId } = useSessions();
@@ -36,11 +36,11 @@ export function ProjectGroup({ project: { project_id: id, name, private: isPriva
           )}
         </button>
         <IconButton icon={Settings2} label={strings.settingsOf(name)} onClick={() => showSettings("project", id)} />
-        <IconButton icon={Plus} label={strings.createIn(name)} onClick={() => attempt(createSession(id))} />
+        <IconButton icon={Plus} label={strings.createIn(name)} onClick={() => runInBackground(createSession(id))} />
       </header>
       {own.length === 0 && next === null && !folded && <p className="hint">{strings.emptyProject}</p>}
       {own.length === 0 && next !== null && !folded && (
-        <button className="button quiet" onClick={() => attempt(loadOlderIn(id))}>
+        <button className="button quiet" onClick={() => runInBackground(loadOlderIn(id))}>
           {strings.older}
         </button>
       )}

@@ -3,7 +3,7 @@ import { CornerDownRight, Ellipsis, Folder, GitFork, Hand, Lock, Pencil, Trash2 
 import { useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { useProjects } from "@/entities/session/projects";
-import { useIsAsking } from "@/entities/session/requests";
+import { useHasOpenRequest } from "@/entities/session/requests";
 import { deleteSession, moveSession, openSession, renameSession } from "@/entities/session/store";
 import { titleOf } from "@/entities/session/title";
 import { fork } from "@/entities/turn/undo";
@@ -11,11 +11,11 @@ import type { Project, Session } from "@/shared/api/bindings";
 import { Confirm } from "@/shared/design/Confirm";
 import { Menu, MenuItem } from "@/shared/design/Menu";
 import { Spinner } from "@/shared/design/Spinner";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import { strings } from "./strings";
 
 const INDENT_PX = 12;
-const MOST_INDENTS = 4;
+const MAX_INDENTS = 4;
 
 interface Props {
   session: Session;
@@ -33,10 +33,10 @@ export function SessionRow({ session, depth, open, working }: Props) {
   const others = projects.filter((project) => project.project_id !== session.project_id);
   const isPrivate = projects.some((project) => project.private && !others.includes(project));
   const id = session.session_id;
-  const asking = useIsAsking(id);
+  const asking = useHasOpenRequest(id);
   const title = titleOf(session);
   const done = () => setDoing(null);
-  const move = (to: Project) => attempt(moveSession(id, to.project_id));
+  const move = (to: Project) => runInBackground(moveSession(id, to.project_id));
 
   if (doing === "rename") {
     return (
@@ -48,7 +48,7 @@ export function SessionRow({ session, depth, open, working }: Props) {
         onFocus={(event) => event.target.select()}
         onBlur={(event) => {
           const name = event.target.value.trim();
-          if (name !== "" && name !== title) attempt(renameSession(id, name));
+          if (name !== "" && name !== title) runInBackground(renameSession(id, name));
           done();
         }}
         onKeyDown={(event) => {
@@ -75,7 +75,7 @@ export function SessionRow({ session, depth, open, working }: Props) {
         {depth > 0 && (
           <CornerDownRight
             aria-label={strings.fork}
-            style={{ marginLeft: (Math.min(depth, MOST_INDENTS) - 1) * INDENT_PX }}
+            style={{ marginLeft: (Math.min(depth, MAX_INDENTS) - 1) * INDENT_PX }}
           />
         )}
         {title}
@@ -125,7 +125,7 @@ export function SessionRow({ session, depth, open, working }: Props) {
         <Confirm
           title={strings.confirmTitle}
           action={strings.delete}
-          onConfirm={() => attempt(deleteSession(id))}
+          onConfirm={() => runInBackground(deleteSession(id))}
           onClose={done}
         >
           {strings.confirm(title, session.in_place)}

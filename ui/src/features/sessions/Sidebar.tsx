@@ -5,11 +5,11 @@ import { useProjects } from "@/entities/session/projects";
 import { createSession, loadSessions, useOpenSession, useSessions } from "@/entities/session/store";
 import { showSettings } from "@/entities/settings/store";
 import { OpenMenu } from "@/features/exchange/OpenMenu";
-import { walkByArrows } from "@/shared/design/arrows";
+import { arrowKeyNavigation } from "@/shared/design/arrows";
 import { IconButton } from "@/shared/design/IconButton";
 import { Logo } from "@/shared/design/Logo";
 import { showOverlay } from "@/shared/navigation/overlays";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import { branches } from "./branches";
 import { ProjectGroup } from "./ProjectGroup";
 import { SessionRow } from "./SessionRow";
@@ -34,7 +34,7 @@ export function Sidebar({ children }: { children: ReactNode }) {
     <nav
       className="sidebar"
       aria-label={strings.pane}
-      onKeyDown={walkByArrows(".project-title, .session-title, .file")}
+      onKeyDown={arrowKeyNavigation(".project-title, .session-title, .file")}
     >
       <header className="brand">
         <Logo size={26} />
@@ -44,7 +44,7 @@ export function Sidebar({ children }: { children: ReactNode }) {
         <IconButton icon={Command} label={strings.commands} onClick={() => showOverlay("palette")} />
       </header>
       <div className="sidebar-actions">
-        <button className="button new-session" onClick={() => attempt(createSession(openProjectId))}>
+        <button className="button new-session" onClick={() => runInBackground(createSession(openProjectId))}>
           <Plus />
           {strings.create}
         </button>
@@ -58,7 +58,7 @@ export function Sidebar({ children }: { children: ReactNode }) {
           <ByPeriod />
         )}
         {next !== null && (
-          <button className="button quiet" onClick={() => attempt(loadSessions(next))}>
+          <button className="button quiet" onClick={() => runInBackground(loadSessions(next))}>
             {strings.older}
           </button>
         )}

@@ -3,27 +3,27 @@ import type { Session } from "@/shared/api/bindings";
 
 type Listed = Pick<Session, "session_id" | "forked_from" | "created_at">;
 
-export interface Branch<One> {
-  session: One;
+export interface Branch<Item> {
+  session: Item;
   depth: number;
   /** The creation time of the newest session in its fork tree. Trees are sorted by it. */
   newest: number;
 }
 
 /** `sessions` are newest first. A fork whose origin is not among them is listed at the top level. */
-export function branches<One extends Listed>(sessions: One[]): Branch<One>[] {
-  const ids = new Set(sessions.map((one) => one.session_id));
-  const family = (session: One, depth: number): { session: One; depth: number }[] => [
+export function branches<Item extends Listed>(sessions: Item[]): Branch<Item>[] {
+  const ids = new Set(sessions.map((item) => item.session_id));
+  const forkTree = (session: Item, depth: number): { session: Item; depth: number }[] => [
     { session, depth },
     ...sessions
-      .filter((one) => one.forked_from === session.session_id)
+      .filter((item) => item.forked_from === session.session_id)
       .toReversed()
-      .flatMap((one) => family(one, depth + 1)),
+      .flatMap((item) => forkTree(item, depth + 1)),
   ];
   return sessions
-    .filter((one) => !ids.has(one.forked_from ?? ""))
+    .filter((item) => !ids.has(item.forked_from ?? ""))
     .flatMap((root) => {
-      const members = family(root, 0);
+      const members = forkTree(root, 0);
       const newest = Math.max(...members.map(({ session }) => session.created_at));
       return members.map((member) => ({ ...member, newest }));
     })

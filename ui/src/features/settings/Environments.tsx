@@ -8,7 +8,7 @@ import { updateSettings } from "@/entities/settings/store";
 import { Starter } from "@/features/kernels/environments/Starter";
 import { strings as envStrings } from "@/features/kernels/environments/strings";
 import type { Settings } from "@/shared/api/bindings";
-import { useWork } from "@/shared/forms/useWork";
+import { useAction } from "@/shared/forms/useAction";
 import { strings } from "./strings";
 
 const FIELDS = ["python", "rscript"] as const;
@@ -17,7 +17,7 @@ const words = strings.environments;
 export function Environments({ settings }: { settings: Settings }) {
   // Only edited fields are saved, since the other values may come from environment variables.
   const [typed, setTyped] = useState<Partial<Record<(typeof FIELDS)[number], string>>>({});
-  const { busy, start, outcome } = useWork();
+  const { busy, start, outcome } = useAction();
   const found = useEnvironments();
   const save = (paths: typeof typed) => {
     setTyped(paths);

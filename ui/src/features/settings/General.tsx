@@ -3,9 +3,9 @@ import { updateSettings } from "@/entities/settings/store";
 import { OfflineSwitch } from "@/features/conversation/destination/OfflineSwitch";
 import { SleepSettings } from "@/features/kernels/sleep/SleepSettings";
 import type { Settings } from "@/shared/api/bindings";
-import { Choice } from "@/shared/design/Choice";
 import { CopyButton } from "@/shared/design/CopyButton";
-import { useWork } from "@/shared/forms/useWork";
+import { SegmentedControl } from "@/shared/design/SegmentedControl";
+import { useAction } from "@/shared/forms/useAction";
 import { strings } from "./strings";
 
 const THEMES = ["system", "light", "dark"] as const;
@@ -13,11 +13,11 @@ const LOCALES = ["system", "en", "zh"] as const;
 const words = strings.general;
 
 export function General({ settings }: { settings: Settings }) {
-  const { start, outcome } = useWork();
+  const { start, outcome } = useAction();
   return (
     <>
       <h3>{words.theme}</h3>
-      <Choice
+      <SegmentedControl
         label={words.theme}
         options={THEMES}
         names={words.themes}
@@ -25,7 +25,7 @@ export function General({ settings }: { settings: Settings }) {
         onChange={(theme) => start(updateSettings({ theme }))}
       />
       <h3>{words.language}</h3>
-      <Choice
+      <SegmentedControl
         label={words.language}
         options={LOCALES}
         names={words.languages}

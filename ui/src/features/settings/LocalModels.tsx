@@ -5,26 +5,26 @@ import { saveModel, updateSettings } from "@/entities/settings/store";
 import { call } from "@/shared/api/backend";
 import type { LocalServer, Settings } from "@/shared/api/bindings";
 import { Form } from "@/shared/forms/Form";
+import { useAction } from "@/shared/forms/useAction";
 import { useFetched } from "@/shared/forms/useFetched";
-import { useWork } from "@/shared/forms/useWork";
 import { strings } from "./strings";
 
 const words = strings.local;
 const find = () => call("find_local_models", {});
 
 export function LocalModels({ settings, onDone }: { settings: Settings; onDone: () => void }) {
-  const [looks, setLooks] = useState(0);
+  const [searchCount, setSearchCount] = useState(0);
   const [addresses, setAddresses] = useState<string | null>(null);
-  const { value: found, reading, failure } = useFetched(find, looks);
-  const { busy, start, outcome } = useWork();
-  const look = () => setLooks((count) => count + 1);
+  const { value: found, loading, failure } = useFetched(find, searchCount);
+  const { busy, start, outcome } = useAction();
+  const searchAgain = () => setSearchCount((count) => count + 1);
   const add = ({ provider, base_url }: LocalServer, model: string) =>
     start(saveModel({ provider, base_url, model }).then(onDone));
 
   async function saveAddresses(text: string) {
     await updateSettings({ local_servers: text.split("\n") });
     setAddresses(null);
-    look();
+    searchAgain();
   }
 
   return (
@@ -36,12 +36,12 @@ export function LocalModels({ settings, onDone }: { settings: Settings; onDone: 
             {words.change}
           </button>
         )}
-        <button className="button quiet small" disabled={reading} onClick={look}>
+        <button className="button quiet small" disabled={loading} onClick={searchAgain}>
           {words.again}
         </button>
       </header>
       {failure}
-      {!found?.servers.length && !failure && <p className="hint">{reading ? words.searching : words.none}</p>}
+      {!found?.servers.length && !failure && <p className="hint">{loading ? words.searching : words.none}</p>}
       {found?.servers.map((server) => (
         <div key={server.base_url} className="setting-row local-server">
           <span className="truncate">

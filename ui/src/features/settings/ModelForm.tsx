@@ -5,20 +5,20 @@ import { call } from "@/shared/api/backend";
 import type { Provider, SavedModel, Settings } from "@/shared/api/bindings";
 import { Spinner } from "@/shared/design/Spinner";
 import { SecretFields } from "@/shared/forms/SecretFields";
-import { useWork } from "@/shared/forms/useWork";
-import { useUnsent } from "@/shared/state/unsentForms";
+import { useAction } from "@/shared/forms/useAction";
+import { useUnsentForm } from "@/shared/state/unsentForms";
 import { draftOf, fieldsOf, type ModelFields } from "./modelFields";
 import { strings } from "./strings";
 
 const words = strings.form;
-const MOST_OFFERED = 60;
+const MAX_OFFERED = 60;
 
 export function ModelForm({ settings, saved, onDone }: { settings: Settings; saved?: SavedModel; onDone: () => void }) {
-  const [fields, setFields, forget] = useUnsent(`model/${saved?.name ?? ""}`, () =>
+  const [fields, setFields, forget] = useUnsentForm(`model/${saved?.name ?? ""}`, () =>
     fieldsOf(saved, settings.providers[0]?.provider ?? "openai-compatible"),
   );
   const [offered, setOffered] = useState<string[] | null>(null);
-  const { busy, start, clear, outcome } = useWork();
+  const { busy, start, clear, outcome } = useAction();
   const provider = settings.providers.find((known) => known.provider === fields.provider);
   const newKeyHint = provider?.needs_key ? "" : words.optional;
   const chosenModel = fields.model.trim();
@@ -133,7 +133,7 @@ export function ModelForm({ settings, saved, onDone }: { settings: Settings; sav
           {offered.length === 0 && <p className="hint">{words.noneOffered}</p>}
           {offered
             .filter((model) => model.toLowerCase().includes(typed))
-            .slice(0, MOST_OFFERED)
+            .slice(0, MAX_OFFERED)
             .map((model) => (
               <button
                 key={model}

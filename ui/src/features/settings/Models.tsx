@@ -5,7 +5,7 @@ import { deleteModel, providerLabel, updateSettings } from "@/entities/settings/
 import type { KeyStorage, SavedModel, Settings } from "@/shared/api/bindings";
 import { Confirm } from "@/shared/design/Confirm";
 import { IconButton } from "@/shared/design/IconButton";
-import { useWork } from "@/shared/forms/useWork";
+import { useAction } from "@/shared/forms/useAction";
 import { LocalModels } from "./LocalModels";
 import { ModelForm } from "./ModelForm";
 import { strings } from "./strings";
@@ -16,7 +16,7 @@ const words = strings.models;
 export function Models({ settings }: { settings: Settings }) {
   const [editing, setEditing] = useState<SavedModel | "new" | null>(null);
   const [deleting, setDeleting] = useState<string | null>(null);
-  const { start, outcome } = useWork();
+  const { start, outcome } = useAction();
 
   if (editing !== null || settings.models.length === 0) {
     const saved = editing === "new" || editing === null ? undefined : editing;

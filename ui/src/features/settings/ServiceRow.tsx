@@ -4,9 +4,9 @@ import { useRef, useState } from "react";
 import { call } from "@/shared/api/backend";
 import type { SaveService, Service } from "@/shared/api/bindings";
 import { IconButton } from "@/shared/design/IconButton";
-import { Actions } from "@/shared/forms/Actions";
 import { Form } from "@/shared/forms/Form";
-import { useWork } from "@/shared/forms/useWork";
+import { FormFooter } from "@/shared/forms/FormFooter";
+import { useAction } from "@/shared/forms/useAction";
 import { strings } from "./strings";
 
 const words = strings.services;
@@ -42,7 +42,7 @@ export function ServiceRow({ service }: { service: Service }) {
 function ServiceForm({ service, onDone }: { service: Service; onDone: () => void }) {
   const [address, setAddress] = useState(service.base_url ?? "");
   const [key, setKey] = useState("");
-  const { busy, start, outcome } = useWork();
+  const { busy, start, outcome } = useAction();
   const save = (change: Omit<SaveService, "name">) => call("save_service", { name: service.name, ...change });
   return (
     <Form
@@ -75,7 +75,7 @@ function ServiceForm({ service, onDone }: { service: Service; onDone: () => void
           />
         </label>
       )}
-      <Actions outcome={outcome}>
+      <FormFooter outcome={outcome}>
         {service.has_key && (
           <button type="button" className="button quiet small" onClick={() => start(save({ api_key: "" }))}>
             {words.removeKey}
@@ -88,7 +88,7 @@ function ServiceForm({ service, onDone }: { service: Service; onDone: () => void
         <button className="button small primary" disabled={busy}>
           {words.save}
         </button>
-      </Actions>
+      </FormFooter>
     </Form>
   );
 }

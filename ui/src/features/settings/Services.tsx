@@ -3,10 +3,10 @@ import { useState } from "react";
 import { call } from "@/shared/api/backend";
 import type { Service, Settings } from "@/shared/api/bindings";
 import { Callout } from "@/shared/design/Callout";
-import { Choice } from "@/shared/design/Choice";
+import { SegmentedControl } from "@/shared/design/SegmentedControl";
 import { Form } from "@/shared/forms/Form";
+import { useAction } from "@/shared/forms/useAction";
 import { useFetched } from "@/shared/forms/useFetched";
-import { useWork } from "@/shared/forms/useWork";
 import { ServiceRow } from "./ServiceRow";
 import "./services.css";
 import { strings } from "./strings";
@@ -17,18 +17,18 @@ const read = () => call("get_services", {});
 export function Services({ settings }: { settings: Settings }) {
   // A change to a service arrives as `settings_changed`, so reload when the settings change.
   const { value: services, failure } = useFetched(read, settings);
-  const { start, outcome } = useWork();
+  const { start, outcome } = useAction();
   if (!services) return failure;
   const engines = services.search_engines;
   const engine = engines.find(({ name }) => name === services.search_engine);
-  const lack = engine && lackOf(engine);
+  const setupWarning = engine && missingSetup(engine);
   return (
     <>
       <p className="hint">{words.lead}</p>
       {settings.offline && <Callout tone="info">{words.offline}</Callout>}
       {failure}
       <h3>{words.search}</h3>
-      <Choice
+      <SegmentedControl
         label={words.engine}
         options={engines.map(({ name }) => name)}
         names={Object.fromEntries(engines.map(({ name, label }) => [name, label]))}
@@ -37,7 +37,7 @@ export function Services({ settings }: { settings: Settings }) {
       />
       {!engine && <p className="hint">{words.noEngine}</p>}
       {outcome}
-      {lack && <Callout tone="warning">{lack}</Callout>}
+      {setupWarning && <Callout tone="warning">{setupWarning}</Callout>}
       <div className="services">
         {engines.map((service) => (
           <ServiceRow key={service.name} service={service} />
@@ -54,14 +54,14 @@ export function Services({ settings }: { settings: Settings }) {
   );
 }
 
-function lackOf({ label, base_url, default_url, takes_key, has_key }: Service): string | null {
+function missingSetup({ label, base_url, default_url, takes_key, has_key }: Service): string | null {
   if ((base_url ?? default_url) === null) return words.needsAddress(label);
   return base_url === null && takes_key && !has_key ? words.needsKey(label) : null;
 }
 
 function Email({ saved }: { saved: string }) {
   const [typed, setTyped] = useState(saved);
-  const { busy, start, clear, outcome } = useWork();
+  const { busy, start, clear, outcome } = useAction();
   const email = typed.trim();
   return (
     <Form onSubmit={() => start(call("update_services", { email }).then(() => words.saved))}>

@@ -3,13 +3,13 @@ import type { ComponentType } from "react";
 import { useProjects } from "@/entities/session/projects";
 import { useOpenSession } from "@/entities/session/store";
 import { PAGES, PROJECT_PAGES, showSettings, useSettingsState, type SettingsPage } from "@/entities/settings/store";
-import { Places } from "@/features/jobs/Places";
+import { ComputeTargets } from "@/features/jobs/ComputeTargets";
 import { SandboxSettings } from "@/features/kernels/sandbox/SandboxSettings";
 import type { Project, Settings } from "@/shared/api/bindings";
-import { walkByArrows } from "@/shared/design/arrows";
-import { Boundary } from "@/shared/design/Boundary";
+import { arrowKeyNavigation } from "@/shared/design/arrows";
 import { Callout } from "@/shared/design/Callout";
 import { Dialog } from "@/shared/design/Dialog";
+import { ErrorBoundary } from "@/shared/design/ErrorBoundary";
 import { tabStopIfScrolling } from "@/shared/design/overflow";
 import { Environments } from "./Environments";
 import { General } from "./General";
@@ -30,7 +30,7 @@ const VIEWS: Record<SettingsPage, ComponentType<{ settings: Settings; project: P
   skills: Skills,
   mcp: McpServers,
   services: Services,
-  compute: Places,
+  compute: ComputeTargets,
   sandbox: SandboxSettings,
   storage: Storage,
   general: General,
@@ -46,24 +46,24 @@ export function SettingsDialog() {
   const { settings, page, projectId } = useSettingsState();
   const projects = useProjects((state) => state.projects);
   const openProjectId = useOpenSession()?.project_id;
-  const project = projects.find((one) => one.project_id === (projectId ?? openProjectId)) ?? projects[0];
+  const project = projects.find((candidate) => candidate.project_id === (projectId ?? openProjectId)) ?? projects[0];
   if (!settings || !project || page === null) return null;
   const View = VIEWS[page];
-  const ofProject = PROJECT_PAGES.some((one) => one === page);
-  const link = (one: SettingsPage) => (
+  const ofProject = PROJECT_PAGES.some((projectPage) => projectPage === page);
+  const link = (settingsPage: SettingsPage) => (
     <button
-      key={one}
+      key={settingsPage}
       className="button quiet"
-      value={one}
-      aria-current={one === page}
-      onClick={() => showSettings(one, projectId)}
+      value={settingsPage}
+      aria-current={settingsPage === page}
+      onClick={() => showSettings(settingsPage, projectId)}
     >
-      {strings.pages[one]}
+      {strings.pages[settingsPage]}
     </button>
   );
   return (
     <Dialog title={strings.title} className="settings" onClose={() => showSettings(null)}>
-      <nav onKeyDown={walkByArrows("button")}>
+      <nav onKeyDown={arrowKeyNavigation("button")}>
         {PAGES.map(link)}
         <h3 className="eyebrow">{strings.project}</h3>
         {projects.length > 1 && (
@@ -89,9 +89,9 @@ export function SettingsDialog() {
         className="settings-page"
       >
         {settings.problem && <Callout tone="error">{settings.problem}</Callout>}
-        <Boundary>
+        <ErrorBoundary>
           <View settings={settings} project={project} />
-        </Boundary>
+        </ErrorBoundary>
         {settings.overrides.length > 0 && OVERRIDDEN.includes(page) && (
           <Callout tone="info">{strings.overrides(settings.overrides)}</Callout>
         )}

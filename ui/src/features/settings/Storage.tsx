@@ -6,8 +6,8 @@ import { Confirm } from "@/shared/design/Confirm";
 import { Meter } from "@/shared/design/Meter";
 import { formatBytes } from "@/shared/design/quantities";
 import { Spinner } from "@/shared/design/Spinner";
+import { useAction } from "@/shared/forms/useAction";
 import { useFetched } from "@/shared/forms/useFetched";
-import { useWork } from "@/shared/forms/useWork";
 import { strings } from "./strings";
 
 const words = strings.storage;
@@ -20,7 +20,7 @@ export function Storage() {
   const { value: measured, failure } = useFetched(measure, null);
   const [pruned, setPruned] = useState<DiskUse>();
   const [asking, setAsking] = useState(false);
-  const { busy, start, outcome } = useWork();
+  const { busy, start, outcome } = useAction();
   const use = pruned ?? measured;
   if (!use) return failure || <Spinner label={words.measuring} />;
   const total = totalOf(use);

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { updateSettings } from "@/entities/settings/store";
 import type { Settings } from "@/shared/api/bindings";
 import { Form } from "@/shared/forms/Form";
-import { useWork } from "@/shared/forms/useWork";
+import { useAction } from "@/shared/forms/useAction";
 import { strings } from "./strings";
 import { tokensIn } from "./tokenCount";
 
@@ -11,7 +11,7 @@ const words = strings.budget;
 
 export function TokenBudget({ settings: { token_budget: saved } }: { settings: Settings }) {
   const [typed, setTyped] = useState<string | null>(null);
-  const { busy, start, clear, outcome } = useWork();
+  const { busy, start, clear, outcome } = useAction();
 
   async function save(text: string) {
     await updateSettings({ token_budget: tokensIn(text) });

@@ -6,11 +6,11 @@ import { call } from "@/shared/api/backend";
 import type { Sent, Span } from "@/shared/api/bindings";
 import { messageOf } from "@/shared/api/refusal";
 import { Callout } from "@/shared/design/Callout";
-import { Choice } from "@/shared/design/Choice";
 import { CopyButton } from "@/shared/design/CopyButton";
 import { Dialog } from "@/shared/design/Dialog";
 import { IconButton } from "@/shared/design/IconButton";
-import { formatBytes, formatMoment } from "@/shared/design/quantities";
+import { formatBytes, formatDateTime } from "@/shared/design/quantities";
+import { SegmentedControl } from "@/shared/design/SegmentedControl";
 import { Spinner } from "@/shared/design/Spinner";
 import { Readable } from "./Readable";
 import { sectionsOf } from "./request";
@@ -46,7 +46,11 @@ function Body({ sent: { url, body }, span }: { sent: Sent; span: Span }) {
   const [view, setView] = useState<(typeof VIEWS)[number]>("readable");
   const sections = useMemo(() => sectionsOf(body), [body]);
   const bytes = useMemo(() => new Blob([body]).size, [body]);
-  const facts = [formatMoment(span.started_at, "medium"), formatBytes(bytes), span.tokens && exactTokens(span.tokens)];
+  const facts = [
+    formatDateTime(span.started_at, "medium"),
+    formatBytes(bytes),
+    span.tokens && exactTokens(span.tokens),
+  ];
   return (
     <>
       <div className="sent-bar">
@@ -54,7 +58,9 @@ function Body({ sent: { url, body }, span }: { sent: Sent; span: Span }) {
           <code>{url}</code>
           <p className="hint">{facts.filter(Boolean).join(" · ")}</p>
         </div>
-        {sections && <Choice label={words.view} options={VIEWS} names={words.views} value={view} onChange={setView} />}
+        {sections && (
+          <SegmentedControl label={words.view} options={VIEWS} names={words.views} value={view} onChange={setView} />
+        )}
         <CopyButton text={body} />
       </div>
       {sections && view === "readable" ? <Readable sections={sections} /> : <Raw body={body} />}

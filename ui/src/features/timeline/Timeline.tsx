@@ -8,7 +8,7 @@ import { useHistory } from "@/entities/turn/store";
 import { exactTokens, formatTokens } from "@/entities/turn/tokens";
 import type { Span } from "@/shared/api/bindings";
 import { Feed, type FeedHandle } from "@/shared/design/Feed";
-import { formatDuration, formatMoment } from "@/shared/design/quantities";
+import { formatDuration, formatDateTime } from "@/shared/design/quantities";
 import { groupsOf, type Group } from "./groups";
 import { SentDialog } from "./SentDialog";
 import { SpanRow } from "./SpanRow";
@@ -16,7 +16,7 @@ import { useSpans } from "./store";
 import { strings } from "./strings";
 import "./timeline.css";
 
-const SPANS_AT_ONCE = 300;
+const SPANS_PER_PAGE = 300;
 
 export function Timeline() {
   const openId = useOpenId();
@@ -25,18 +25,18 @@ export function Timeline() {
   const busy = useKernels((kernels) => LANGUAGES.some((language) => kernels[language]?.state === "busy"));
   const turns = [...exchanges, ...children].map(({ turn }) => turn);
   const running = new Set(turns.filter((turn) => turn.status === "running").map((turn) => turn.turn_id));
-  const [count, setCount] = useState(SPANS_AT_ONCE);
+  const [count, setCount] = useState(SPANS_PER_PAGE);
   const [shown, setShown] = useState<Span>();
-  const reading = useSpans(openId, count, busy || running.size > 0);
+  const loaded = useSpans(openId, count, busy || running.size > 0);
   const feed = useRef<FeedHandle>(null);
 
-  if (openId === null || reading?.spans.length === 0) return <p className="hint timeline-empty">{strings.empty}</p>;
-  if (!reading) return null;
+  if (openId === null || loaded?.spans.length === 0) return <p className="hint timeline-empty">{strings.empty}</p>;
+  if (!loaded) return null;
 
   // An unfinished span is still running, unless an earlier process exited and left it open.
-  const goesOn = (span: Span) =>
+  const isRunning = (span: Span) =>
     span.started_at > performance.timeOrigin || (span.turn_id === null ? busy : running.has(span.turn_id));
-  const groups = groupsOf(reading.spans, children, (span) => span.finished_at ?? (goesOn(span) ? reading.at : null));
+  const groups = groupsOf(loaded.spans, children, (span) => span.finished_at ?? (isRunning(span) ? loaded.at : null));
 
   function titleOf({ turnId }: Group) {
     if (turnId === null) return strings.between;
@@ -47,12 +47,12 @@ export function Timeline() {
   return (
     <div className="timeline">
       <Feed ref={feed}>
-        {reading.more && (
+        {loaded.more && (
           <button
             className="button quiet small"
             onClick={() => {
-              feed.current?.stay();
-              setCount(count + SPANS_AT_ONCE);
+              feed.current?.stopFollowing();
+              setCount(count + SPANS_PER_PAGE);
             }}
           >
             {strings.earlier}
@@ -72,7 +72,7 @@ function GroupView({ group, title, onShow }: { group: Group; title: string; onSh
   return (
     <section className="span-group">
       <header>
-        <h2 className="truncate" title={formatMoment(startedAt, "medium")}>
+        <h2 className="truncate" title={formatDateTime(startedAt, "medium")}>
           {title}
         </h2>
         <span className="cell-state" title={tokens ? exactTokens(tokens) : undefined}>

@@ -38,7 +38,7 @@ export function groupsOf(spans: Span[], children: Child[], endOf: (span: Span) =
     groups.set(key, group);
   }
   return [...groups].map(([key, { turnId, spans }]) => {
-    const { bars, ms } = place(spans, endOf);
+    const { bars, ms } = layOutBars(spans, endOf);
     const counts = spans.flatMap((span) => span.tokens ?? []);
     const lanes = [...new Set(spans.map((span) => span.agent_id))]
       .map((agentId) => ({
@@ -58,7 +58,7 @@ export function groupsOf(spans: Span[], children: Child[], endOf: (span: Span) =
   });
 }
 
-function place(spans: Span[], endOf: (span: Span) => number | null): { bars: Bar[]; ms: number } {
+function layOutBars(spans: Span[], endOf: (span: Span) => number | null): { bars: Bar[]; ms: number } {
   let idle = 0;
   let busyUntil = 0;
   const placed = spans.map((span) => {

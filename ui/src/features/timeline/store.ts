@@ -3,8 +3,8 @@ import { useEffect, useState } from "react";
 import { call } from "@/shared/api/backend";
 import type { AppEvent, Page, Span } from "@/shared/api/bindings";
 import { unlessGone } from "@/shared/api/refusal";
-import type { Feature } from "@/shared/state/feature";
-import { attempt } from "@/shared/state/notices";
+import type { SessionFollower } from "@/shared/state/follower";
+import { runInBackground } from "@/shared/state/notices";
 
 const TICK_MS = 300;
 /** No event tells of the start of a model call, so the list is also read this often while there is work. */
@@ -19,20 +19,20 @@ const CHANGES = new Set<AppEvent["type"]>([
 
 const changedAt = new Map<string | null, number>();
 
-export const timeline: Pick<Feature, "apply"> = {
+export const timeline: Pick<SessionFollower, "apply"> = {
   apply({ type, session_id }) {
     if (CHANGES.has(type)) changedAt.set(session_id, Date.now());
   },
 };
 
-interface Reading {
+interface LoadedSpans {
   /** Oldest first. */
   spans: Span[];
   more: boolean;
   at: number;
 }
 
-async function read(session_id: string, count: number): Promise<Reading> {
+async function read(session_id: string, count: number): Promise<LoadedSpans> {
   const spans = new Map<string, Span>();
   let cursor: string | null = null;
   do {
@@ -44,11 +44,11 @@ async function read(session_id: string, count: number): Promise<Reading> {
   return { spans: [...spans.values()].reverse(), more: cursor !== null, at: Date.now() };
 }
 
-export function useSpans(sessionId: string | null, count: number, working: boolean): Reading | undefined {
-  const [reading, setReading] = useState<Reading>();
+export function useSpans(sessionId: string | null, count: number, working: boolean): LoadedSpans | undefined {
+  const [loaded, setLoaded] = useState<LoadedSpans>();
   useEffect(() => {
     if (sessionId === null) return;
-    let wanted = true;
+    let isActive = true;
     let asking = false;
     let askedAt = 0;
     function refresh(id: string) {
@@ -56,18 +56,18 @@ export function useSpans(sessionId: string | null, count: number, working: boole
       if (asking || !due) return;
       asking = true;
       askedAt = Date.now();
-      attempt(
+      runInBackground(
         read(id, count)
-          .then((found) => wanted && setReading(found), unlessGone)
+          .then((found) => isActive && setLoaded(found), unlessGone)
           .finally(() => (asking = false)),
       );
     }
     refresh(sessionId);
     const timer = setInterval(() => refresh(sessionId), TICK_MS);
     return () => {
-      wanted = false;
+      isActive = false;
       clearInterval(timer);
     };
   }, [sessionId, count, working]);
-  return reading;
+  return loaded;
 }

@@ -2,11 +2,11 @@
 import { folderOf } from "@/entities/file/paths";
 import { HtmlFrame } from "@/features/outputs/HtmlFrame";
 import { Markdown } from "@/shared/markdown/Markdown";
-import { BaseFolder } from "@/shared/markdown/places";
+import { BaseFolder } from "@/shared/markdown/workspacePath";
 import { MIB, readWholeText, type Source, type ViewProps } from "./contents";
 import { Loaded } from "./Loaded";
 import { strings } from "./strings";
-import { Tools } from "./Tools";
+import { ViewerTools } from "./ViewerTools";
 
 /** Left as it is, front matter would read as a rule and a heading. */
 const fenceFrontMatter = (text: string) => text.replace(/^---\n(\w[\w-]*:[^]*?)\n---\n/, "````yaml\n$1\n````\n");
@@ -32,9 +32,9 @@ export const HtmlView = ({ source }: ViewProps) => (
   <Loaded input={source} load={readHtml}>
     {(html) => (
       <div className="viewer-html">
-        <Tools>
+        <ViewerTools>
           <span className="hint truncate">{strings.isolated}</span>
-        </Tools>
+        </ViewerTools>
         {/* A new frame for each revision, since a page's scripts expect to run once. */}
         <HtmlFrame key={html} html={asPage(html)} />
       </div>

@@ -10,13 +10,13 @@ export function useLoaded<Input, Value>(input: Input, load: (input: Input) => Pr
   const [state, setState] = useState<{ value?: Value; failure?: string }>({});
   const [tries, setTries] = useState(0);
   useEffect(() => {
-    let wanted = true;
+    let isActive = true;
     load(input).then(
-      (value) => wanted && setState({ value }),
-      (error: unknown) => wanted && setState({ failure: messageOf(error) }),
+      (value) => isActive && setState({ value }),
+      (error: unknown) => isActive && setState({ failure: messageOf(error) }),
     );
     return () => {
-      wanted = false;
+      isActive = false;
     };
   }, [input, load, tries]);
   return { ...state, retry: () => setTries(tries + 1) };

@@ -8,15 +8,15 @@ import { kindsOf } from "./kinds";
 import { useLoaded } from "./Loaded";
 import "./thumbnail.css";
 
-const MOST_IMAGE_BYTES = 8 * MIB;
-const MOST_PX = 480;
+const MAX_IMAGE_BYTES = 8 * MIB;
+const MAX_PX = 480;
 const ROWS = 5;
 const COLUMNS = 4;
 
-async function glimpse(source: Source | null): Promise<{ src?: string; rows?: string[][] }> {
+async function loadPreview(source: Source | null): Promise<{ src?: string; rows?: string[][] }> {
   if (!source) return {};
   const [kind] = kindsOf(source.path);
-  if (kind === "image") return { src: shrink((await readImage(source, MOST_IMAGE_BYTES)).image, MOST_PX) };
+  if (kind === "image") return { src: shrink((await readImage(source, MAX_IMAGE_BYTES)).image, MAX_PX) };
   if (kind !== "table" || !(await isCurrent(source))) return {};
   const table = await call("preview_table", { session_id: source.sessionId, path: source.path, limit: ROWS });
   return { rows: [table.columns.map(({ name }) => name), ...table.rows].map((row) => row.slice(0, COLUMNS)) };
@@ -36,7 +36,7 @@ export function Thumbnail({ sessionId, path, version }: { sessionId: string; pat
     () => (seen ? { sessionId, path, version: version ?? undefined, revision: 0 } : null),
     [seen, sessionId, path, version],
   );
-  const { src, rows } = useLoaded(source, glimpse).value ?? {};
+  const { src, rows } = useLoaded(source, loadPreview).value ?? {};
 
   return (
     <span ref={setBox} className="thumbnail" aria-hidden>

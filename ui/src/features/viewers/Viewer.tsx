@@ -1,20 +1,20 @@
 // Shows any file of the workspace, in the viewer that suits it.
 import { useMemo, useState, type ComponentType } from "react";
-import { Boundary } from "@/shared/design/Boundary";
-import { Choice } from "@/shared/design/Choice";
+import { ErrorBoundary } from "@/shared/design/ErrorBoundary";
+import { SegmentedControl } from "@/shared/design/SegmentedControl";
 import { useRevision } from "./changes";
 import type { ViewProps } from "./contents";
-import { deferred } from "./deferred";
 import { HtmlView, MarkdownView } from "./Documents";
 import { ImageView } from "./image/ImageView";
 import { JsonView } from "./json/JsonView";
 import { kindsOf, type Kind } from "./kinds";
+import { lazyViewer } from "./lazyViewer";
 import { SequenceView } from "./sequences/SequenceView";
 import { strings } from "./strings";
 import { TableView } from "./table/TableView";
 import { hasDraft } from "./text/drafts";
-import { ToolSlot } from "./Tools";
 import "./viewers.css";
+import { ToolSlot } from "./ViewerTools";
 
 const VIEWS: Record<Kind, ComponentType<ViewProps>> = {
   table: TableView,
@@ -23,10 +23,10 @@ const VIEWS: Record<Kind, ComponentType<ViewProps>> = {
   html: HtmlView,
   json: JsonView,
   sequences: SequenceView,
-  text: deferred(async () => (await import("./text/TextView")).TextView),
-  pdf: deferred(async () => (await import("./pdf/PdfView")).PdfView),
-  structure: deferred(async () => (await import("./structure/StructureView")).StructureView),
-  molecules: deferred(async () => (await import("./molecules/MoleculeView")).MoleculeView),
+  text: lazyViewer(async () => (await import("./text/TextView")).TextView),
+  pdf: lazyViewer(async () => (await import("./pdf/PdfView")).PdfView),
+  structure: lazyViewer(async () => (await import("./structure/StructureView")).StructureView),
+  molecules: lazyViewer(async () => (await import("./molecules/MoleculeView")).MoleculeView),
 };
 
 interface Props {
@@ -54,13 +54,19 @@ function FileViewer({ sessionId, path, version }: Props & { version?: number }) 
       <div className="viewer-bar">
         <div ref={setSlot} className="viewer-tools" />
         {kinds.length > 1 && (
-          <Choice label={strings.showAs} options={kinds} names={strings.kinds} value={kind} onChange={setKind} />
+          <SegmentedControl
+            label={strings.showAs}
+            options={kinds}
+            names={strings.kinds}
+            value={kind}
+            onChange={setKind}
+          />
         )}
       </div>
       <ToolSlot value={slot}>
-        <Boundary key={kind} about={revision}>
+        <ErrorBoundary key={kind} resetKey={revision}>
           <View source={source} />
-        </Boundary>
+        </ErrorBoundary>
       </ToolSlot>
     </div>
   );

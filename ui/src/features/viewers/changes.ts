@@ -4,11 +4,11 @@ import { useWorkspace } from "@/entities/file/store";
 import { call } from "@/shared/api/backend";
 import { kindsOf } from "./kinds";
 
-const SETTLE_MS = 100;
+const DEBOUNCE_MS = 100;
 const SAMPLE_BYTES = 1 << 17;
 
 /** A cheap fingerprint of the file's contents, or null if there is no cheap one. */
-async function markOf(session_id: string, path: string) {
+async function fingerprintOf(session_id: string, path: string) {
   const read = (offset: number) => call("read_bytes", { session_id, path, offset, limit: SAMPLE_BYTES });
   try {
     const { size, base64 } = await read(0);
@@ -27,17 +27,17 @@ export function useRevision(sessionId: string, path: string, follows: boolean): 
   const [revision, setRevision] = useState(0);
   useEffect(() => {
     if (!follows) return;
-    let mark = markOf(sessionId, path);
+    let fingerprint = fingerprintOf(sessionId, path);
     let timer: number | undefined;
     async function check() {
       timer = undefined;
-      const previous = mark;
-      mark = markOf(sessionId, path);
-      const [before, now] = await Promise.all([previous, mark]);
+      const previous = fingerprint;
+      fingerprint = fingerprintOf(sessionId, path);
+      const [before, now] = await Promise.all([previous, fingerprint]);
       if (now === null || now !== before) setRevision((revision) => revision + 1);
     }
     // The listing is read again after every `files_changed` and every cell, and when the window gets the focus.
-    const unsubscribe = useWorkspace.subscribe(() => (timer ??= window.setTimeout(check, SETTLE_MS)));
+    const unsubscribe = useWorkspace.subscribe(() => (timer ??= window.setTimeout(check, DEBOUNCE_MS)));
     return () => {
       clearTimeout(timer);
       unsubscribe();

@@ -21,11 +21,11 @@ export interface ViewProps {
 export const paramsOf = ({ sessionId, path, version }: Source) => ({ session_id: sessionId, path, version });
 
 /** Returns the first `maxBytes` bytes, and the size of the whole file. */
-export async function readStart(source: Source, most: number) {
+export async function readStart(source: Source, maxBytes: number) {
   const readPart = (offset: number) =>
-    call("read_bytes", { ...paramsOf(source), offset, limit: Math.min(PART_BYTES, most - offset) });
+    call("read_bytes", { ...paramsOf(source), offset, limit: Math.min(PART_BYTES, maxBytes - offset) });
   const first = await readPart(0);
-  const bytes = new Uint8Array(Math.min(first.size, most));
+  const bytes = new Uint8Array(Math.min(first.size, maxBytes));
   let filled = 0;
   for (let part = first; part.base64; part = await readPart(filled)) {
     const binary = atob(part.base64);
@@ -37,28 +37,28 @@ export async function readStart(source: Source, most: number) {
 }
 
 /** Returns the file's size. Throws if it is empty or larger than `maxBytes`. */
-export async function checkedSize(source: Source, most: number) {
+export async function checkedSize(source: Source, maxBytes: number) {
   const { size } = await readStart(source, 1);
-  if (size > most) throw new Error(strings.tooLarge(size, most));
+  if (size > maxBytes) throw new Error(strings.tooLarge(size, maxBytes));
   if (size === 0) throw new Error(strings.empty);
   return size;
 }
 
-export async function readWhole(source: Source, most: number) {
-  await checkedSize(source, most);
-  return (await readStart(source, most)).bytes;
+export async function readWhole(source: Source, maxBytes: number) {
+  await checkedSize(source, maxBytes);
+  return (await readStart(source, maxBytes)).bytes;
 }
 
 /** The backend unpacks gzip and detects the encoding. `maxBytes` limits the unpacked size. */
-export async function readTextStart(source: Source, most: number) {
-  const { text, is_cut } = await call("view_text", { ...paramsOf(source), limit: most });
+export async function readTextStart(source: Source, maxBytes: number) {
+  const { text, is_cut } = await call("view_text", { ...paramsOf(source), limit: maxBytes });
   return { text, isCut: is_cut };
 }
 
-export async function readWholeText(source: Source, most: number) {
-  await checkedSize(source, most);
-  const { text, isCut } = await readTextStart(source, most);
-  if (isCut) throw new Error(strings.partlyUnpacked(most));
+export async function readWholeText(source: Source, maxBytes: number) {
+  await checkedSize(source, maxBytes);
+  const { text, isCut } = await readTextStart(source, maxBytes);
+  if (isCut) throw new Error(strings.partlyUnpacked(maxBytes));
   return text;
 }
 

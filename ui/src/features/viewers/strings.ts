@@ -22,15 +22,15 @@ export const strings = {
   loading: "Reading the file",
   tryAgain: "Try again",
   empty: "This file is empty.",
-  tooLarge: (size: number, most: number) =>
-    `This file is ${formatBytes(size)}, and this viewer shows at most ${mebibytes(most)}. Read it in a cell instead.`,
-  onlyStart: (most: number) => `Only the start of this file is shown, at most ${mebibytes(most)}.`,
-  partlyUnpacked: (most: number) =>
-    `This gzip file is cut short, or unpacks to more than ${mebibytes(most)}. Unpack it in a cell instead.`,
+  tooLarge: (size: number, max: number) =>
+    `This file is ${formatBytes(size)}, and this viewer shows at most ${mebibytes(max)}. Read it in a cell instead.`,
+  onlyStart: (max: number) => `Only the start of this file is shown, at most ${mebibytes(max)}.`,
+  partlyUnpacked: (max: number) =>
+    `This gzip file is cut short, or unpacks to more than ${mebibytes(max)}. Unpack it in a cell instead.`,
   isolated: "Isolated: no network, and no other files",
   badImage: (extension: string) =>
     `This file cannot be drawn: it is damaged, or is not the ${extension.toUpperCase()} image that its name says.`,
   firstPage: (pages: number) => `First of ${count(pages, "page")}`,
   firstChannel: (channels: number) => `First of ${count(channels, "channel")}`,
-  stretched: (bits: number, least: number, most: number) => `${bits}-bit, shown from ${brief(least)} to ${brief(most)}`,
+  stretched: (bits: number, min: number, max: number) => `${bits}-bit, shown from ${brief(min)} to ${brief(max)}`,
 };

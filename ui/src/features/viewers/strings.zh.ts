@@ -23,13 +23,13 @@ export default translation(strings, {
   loading: "正在读取文件",
   tryAgain: "重试",
   empty: "此文件为空。",
-  tooLarge: (size, most) =>
-    `此文件大小为 ${formatBytes(size)}，而此查看器最多显示 ${mebibytes(most)}。请改在单元格中读取。`,
-  onlyStart: (most) => `仅显示此文件的开头，最多 ${mebibytes(most)}。`,
-  partlyUnpacked: (most) => `此 gzip 文件不完整，或解压后超过 ${mebibytes(most)}。请改在单元格中解压。`,
+  tooLarge: (size, max) =>
+    `此文件大小为 ${formatBytes(size)}，而此查看器最多显示 ${mebibytes(max)}。请改在单元格中读取。`,
+  onlyStart: (max) => `仅显示此文件的开头，最多 ${mebibytes(max)}。`,
+  partlyUnpacked: (max) => `此 gzip 文件不完整，或解压后超过 ${mebibytes(max)}。请改在单元格中解压。`,
   isolated: "已隔离：不能联网，也不能访问其他文件",
   badImage: (extension) => `无法显示此文件：文件已损坏，或并非扩展名所示的 ${extension.toUpperCase()} 图片。`,
   firstPage: (pages) => `第 1 页，共 ${pages.toLocaleString()} 页`,
   firstChannel: (channels) => `第 1 个通道，共 ${channels.toLocaleString()} 个`,
-  stretched: (bits, least, most) => `${bits} 位，显示范围 ${brief(least)} 至 ${brief(most)}`,
+  stretched: (bits, min, max) => `${bits} 位，显示范围 ${brief(min)} 至 ${brief(max)}`,
 });

@@ -1,7 +1,7 @@
 // Copies text to the clipboard.
 import { Check, Copy } from "lucide-react";
 import { useState } from "react";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import { IconButton } from "./IconButton";
 import { strings } from "./strings";
 
@@ -11,7 +11,7 @@ export function CopyButton({ text }: { text: string }) {
     <IconButton
       icon={copied ? Check : Copy}
       label={copied ? strings.copied : strings.copy}
-      onClick={() => attempt(navigator.clipboard.writeText(text).then(() => setCopied(true)))}
+      onClick={() => runInBackground(navigator.clipboard.writeText(text).then(() => setCopied(true)))}
       onMouseLeave={() => setCopied(false)}
       onBlur={() => setCopied(false)}
     />

@@ -9,7 +9,7 @@ const NEAR_PX = 24;
 export interface FeedHandle {
   follow: () => void;
   /** Stops sticking to the end, while the user works in the middle of the list. */
-  stay: () => void;
+  stopFollowing: () => void;
   /** Holds the view still while `load` adds items above it. */
   prepend: (load: () => Promise<unknown>) => Promise<void>;
 }
@@ -20,7 +20,7 @@ export function Feed({ ref, fromTop, children }: { ref: Ref<FeedHandle>; fromTop
   const following = useRef(!fromTop);
   const lastTop = useRef(0);
   const heldFromEnd = useRef<number | null>(null);
-  const [away, setAway] = useState(false);
+  const [isAwayFromEnd, setAwayFromEnd] = useState(false);
 
   function follow() {
     following.current = true;
@@ -29,7 +29,7 @@ export function Feed({ ref, fromTop, children }: { ref: Ref<FeedHandle>; fromTop
 
   useImperativeHandle(ref, () => ({
     follow,
-    stay: () => (following.current = false),
+    stopFollowing: () => (following.current = false),
     async prepend(load) {
       const view = viewport.current;
       if (!view) return;
@@ -50,7 +50,7 @@ export function Feed({ ref, fromTop, children }: { ref: Ref<FeedHandle>; fromTop
         view.scrollTop = view.scrollHeight;
         lastTop.current = view.scrollTop;
       }
-      setAway(!following.current && !isAtEnd(view));
+      setAwayFromEnd(!following.current && !isAtEnd(view));
     });
     observer.observe(view);
     observer.observe(content.current);
@@ -62,7 +62,7 @@ export function Feed({ ref, fromTop, children }: { ref: Ref<FeedHandle>; fromTop
     if (isAtEnd(view)) following.current = true;
     else if (view.scrollTop < lastTop.current) following.current = false;
     lastTop.current = view.scrollTop;
-    setAway(!following.current);
+    setAwayFromEnd(!following.current);
   }
 
   return (
@@ -72,7 +72,9 @@ export function Feed({ ref, fromTop, children }: { ref: Ref<FeedHandle>; fromTop
           {children}
         </div>
       </div>
-      {away && <IconButton className="icon-button to-end" icon={ArrowDown} label={strings.toBottom} onClick={follow} />}
+      {isAwayFromEnd && (
+        <IconButton className="icon-button to-end" icon={ArrowDown} label={strings.toBottom} onClick={follow} />
+      )}
     </div>
   );
 }

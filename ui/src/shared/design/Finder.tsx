@@ -9,7 +9,7 @@ export interface Option {
   content: ReactNode;
   onChoose: () => void;
   /** Choosing it leaves the dialog open. */
-  stays?: boolean;
+  keepOpen?: boolean;
 }
 
 interface Props {
@@ -30,8 +30,8 @@ const STEPS: Partial<Record<string, number>> = { ArrowDown: 1, ArrowUp: -1, Page
 export function Finder({ title, hint, query, options, status, stale, onQuery, onClose }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   const id = useId();
-  const [wanted, setWanted] = useState(0);
-  const active = Math.min(wanted, options.length - 1);
+  const [requestedIndex, setRequestedIndex] = useState(0);
+  const active = Math.min(requestedIndex, options.length - 1);
 
   useLayoutEffect(() => {
     const element = dialog.current;
@@ -46,7 +46,7 @@ export function Finder({ title, hint, query, options, status, stale, onQuery, on
   function choose(option: Option | undefined) {
     if (!option) return;
     // Close first, so that the chosen action can move the focus.
-    if (!option.stays) dialog.current?.close();
+    if (!option.keepOpen) dialog.current?.close();
     option.onChoose();
   }
 
@@ -54,7 +54,7 @@ export function Finder({ title, hint, query, options, status, stale, onQuery, on
     const step = STEPS[event.key];
     if (isComposing(event.nativeEvent) || (step === undefined && event.key !== "Enter")) return;
     event.preventDefault();
-    if (step !== undefined) setWanted(Math.max(0, Math.min(active + step, options.length - 1)));
+    if (step !== undefined) setRequestedIndex(Math.max(0, Math.min(active + step, options.length - 1)));
     else if (!stale) choose(options[active]);
   }
 
@@ -79,7 +79,7 @@ export function Finder({ title, hint, query, options, status, stale, onQuery, on
           spellCheck={false}
           value={query}
           onChange={(event) => {
-            setWanted(0);
+            setRequestedIndex(0);
             onQuery(event.target.value);
           }}
           onKeyDown={onKeyDown}

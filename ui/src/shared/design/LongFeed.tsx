@@ -11,89 +11,92 @@ import {
   type Ref,
 } from "react";
 import { flushSync } from "react-dom";
-import { Boundary } from "./Boundary";
+import { ErrorBoundary } from "./ErrorBoundary";
 import type { FeedHandle } from "./Feed";
 import { IconButton } from "./IconButton";
-import { Scroller, type Sight } from "./scroller";
+import { Scroller, type ViewState } from "./scroller";
 import { strings } from "./strings";
 
-export type LongFeedHandle = Pick<FeedHandle, "follow" | "stay">;
+export type LongFeedHandle = Pick<FeedHandle, "follow" | "stopFollowing">;
 
 interface Props {
   ref: Ref<LongFeedHandle>;
   keys: string[];
   /** The assumed height of a row that has not been rendered yet, in pixels. */
-  usualHeight: number;
+  estimatedRowHeight: number;
   fromTop?: boolean;
   /** The key of a row that stays mounted wherever the list is scrolled. */
-  kept?: string | null;
+  pinnedKey?: string | null;
   /** The row to scroll to and highlight. A new object triggers that again. */
   target?: { key: string };
   onNearTop: () => void;
   children: (index: number) => ReactNode;
 }
 
-const MARKED_MS = 4000;
-const UNSEEN: Sight = { drawn: [], away: false, nearTop: false };
-const same = (a: Sight, b: Sight) => a.away === b.away && a.nearTop === b.nearTop && a.drawn.join() === b.drawn.join();
+const HIGHLIGHT_MS = 4000;
+const INITIAL_VIEW_STATE: ViewState = { renderedKeys: [], isAwayFromEnd: false, nearTop: false };
+const isSameViewState = (a: ViewState, b: ViewState) =>
+  a.isAwayFromEnd === b.isAwayFromEnd && a.nearTop === b.nearTop && a.renderedKeys.join() === b.renderedKeys.join();
 
-export function LongFeed({ ref, keys, usualHeight, fromTop, kept, target, onNearTop, children }: Props) {
+export function LongFeed({ ref, keys, estimatedRowHeight, fromTop, pinnedKey, target, onNearTop, children }: Props) {
   const viewport = useRef<HTMLDivElement>(null);
   const list = useRef<HTMLDivElement>(null);
   const scroller = useRef<Scroller>(null);
-  const [sight, setSight] = useState(UNSEEN);
+  const [viewState, setViewState] = useState(INITIAL_VIEW_STATE);
 
-  function settle() {
-    const now = scroller.current?.settle();
-    if (now && !same(now, sight)) setSight(now);
+  function syncView() {
+    const now = scroller.current?.update();
+    if (now && !isSameViewState(now, viewState)) setViewState(now);
   }
 
   function follow() {
     scroller.current?.follow(true);
-    settle();
+    syncView();
   }
 
-  useImperativeHandle(ref, () => ({ follow, stay: () => scroller.current?.follow(false) }));
+  useImperativeHandle(ref, () => ({ follow, stopFollowing: () => scroller.current?.follow(false) }));
 
   useLayoutEffect(() => {
     if (!viewport.current || !list.current) return;
-    scroller.current ??= new Scroller(viewport.current, list.current, usualHeight, !fromTop);
+    scroller.current ??= new Scroller(viewport.current, list.current, estimatedRowHeight, !fromTop);
     scroller.current.setKeys(keys);
-  }, [keys, usualHeight, fromTop]);
+  }, [keys, estimatedRowHeight, fromTop]);
 
   useLayoutEffect(() => {
     if (target) scroller.current?.goTo(target.key);
   }, [target]);
 
   useLayoutEffect(() => {
-    settle();
+    syncView();
   });
 
-  const resized = useEffectEvent(settle);
-  const rows = keys.flatMap((key, index) => (key === kept || sight.drawn.includes(key) ? [{ key, index }] : []));
-  const onPage = rows.map(({ key }) => key).join();
+  const resized = useEffectEvent(syncView);
+  const rows = keys.flatMap((key, index) =>
+    key === pinnedKey || viewState.renderedKeys.includes(key) ? [{ key, index }] : [],
+  );
+  const mountedKeys = rows.map(({ key }) => key).join();
   useLayoutEffect(() => {
     const observer = new ResizeObserver(() => resized());
     for (const box of [viewport.current, ...(list.current?.children ?? [])]) if (box) observer.observe(box);
     return () => observer.disconnect();
-  }, [onPage]);
+  }, [mountedKeys]);
 
   const readEarlier = useEffectEvent(onNearTop);
   useEffect(() => {
-    if (sight.nearTop) readEarlier();
-  }, [sight.nearTop, keys]);
+    if (viewState.nearTop) readEarlier();
+  }, [viewState.nearTop, keys]);
 
   const [faded, setFaded] = useState<Props["target"]>();
   useEffect(() => {
     if (!target) return;
-    const timer = setTimeout(() => setFaded(target), MARKED_MS);
+    const timer = setTimeout(() => setFaded(target), HIGHLIGHT_MS);
     return () => clearTimeout(timer);
   }, [target]);
 
   return (
     <div className="feed">
       {/* The rows that come into view are drawn in the same frame. */}
-      <div ref={viewport} className="feed-viewport" onScroll={() => flushSync(settle)}>
+      <div ref={viewport} className="feed-viewport" onScroll={() => flushSync(syncView)}>
         <div className="feed-content">
           <div ref={list} className="feed-rows">
             {rows.map(({ key, index }) => (
@@ -102,16 +105,16 @@ export function LongFeed({ ref, keys, usualHeight, fromTop, kept, target, onNear
                 className="feed-row"
                 data-key={key}
                 data-revealed={key === target?.key && target !== faded}
-                onFocus={() => scroller.current?.touch(key)}
-                onPointerDown={() => scroller.current?.touch(key)}
+                onFocus={() => scroller.current?.markActive(key)}
+                onPointerDown={() => scroller.current?.markActive(key)}
               >
-                <Boundary>{children(index)}</Boundary>
+                <ErrorBoundary>{children(index)}</ErrorBoundary>
               </div>
             ))}
           </div>
         </div>
       </div>
-      {sight.away && (
+      {viewState.isAwayFromEnd && (
         <IconButton className="icon-button to-end" icon={ArrowDown} label={strings.toBottom} onClick={follow} />
       )}
     </div>

@@ -8,7 +8,7 @@ export const isComposing = (event: Pick<KeyboardEvent, "isComposing" | "keyCode"
  * Stops the Enter that confirms an IME candidate, and the Escape that cancels one, from reaching fields and dialogs.
  * Call it before any other listener is added.
  */
-export function leaveKeysToInputMethod() {
+export function suppressImeKeys() {
   function onKey(event: KeyboardEvent) {
     if (!isComposing(event) || (event.key !== "Enter" && event.key !== "Escape")) return;
     event.stopImmediatePropagation();

@@ -22,8 +22,8 @@ export function formatDuration(ms: number): string {
 
 export const formatDay = (ms: number): string => new Date(ms).toLocaleDateString(dateLocale(), { dateStyle: "medium" });
 
-export const formatMoment = (ms: number, timeStyle: "short" | "medium" = "short"): string =>
+export const formatDateTime = (ms: number, timeStyle: "short" | "medium" = "short"): string =>
   new Date(ms).toLocaleString(dateLocale(), { dateStyle: "medium", timeStyle });
 
-export const counted = (count: number, noun: string): string =>
+export const pluralise = (count: number, noun: string): string =>
   `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;

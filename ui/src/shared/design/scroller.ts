@@ -6,12 +6,12 @@ const MARGIN_PX = 600;
 /** Earlier rows are requested when the view is this close to the top. */
 const NEAR_TOP_PX = 1500;
 /** The gap left above a row that was scrolled to. */
-const LEAD_PX = 12;
+const TARGET_GAP_PX = 12;
 
-export interface Sight {
+export interface ViewState {
   /** The keys of the rows to draw. */
-  drawn: string[];
-  away: boolean;
+  renderedKeys: string[];
+  isAwayFromEnd: boolean;
   nearTop: boolean;
 }
 
@@ -21,18 +21,18 @@ export class Scroller {
   private readonly heights = new Map<string, number>();
   /** The row that must not move on screen, and where in the list it was. */
   private anchor: { key: string; top: number } | undefined;
-  private wanted: string | undefined;
-  private touched: string | undefined;
+  private targetKey: string | undefined;
+  private activeKey: string | undefined;
   /** The last scroll position as the browser rounded it, and unrounded so that rounding errors do not add up. */
-  private seen = 0;
-  private exact = 0;
+  private lastScrollTop = 0;
+  private exactScrollTop = 0;
   private hidden = false;
-  private height = 0;
+  private viewHeight = 0;
 
   constructor(
     private readonly view: HTMLElement,
     private readonly list: HTMLElement,
-    private readonly usualHeight: number,
+    private readonly estimatedRowHeight: number,
     private following: boolean,
   ) {}
 
@@ -41,46 +41,46 @@ export class Scroller {
   }
 
   follow(following: boolean) {
-    this.seen = this.exact = this.view.scrollTop;
+    this.lastScrollTop = this.exactScrollTop = this.view.scrollTop;
     this.following = following;
   }
 
   goTo(key: string) {
-    this.wanted = key;
+    this.targetKey = key;
   }
 
   /** The row that the user last interacted with stays mounted, so it keeps its focus and state. */
-  touch(key: string) {
-    this.touched = key;
+  markActive(key: string) {
+    this.activeKey = key;
   }
 
   /** Call after anything has scrolled or resized. Returns undefined while the list is hidden. */
-  settle(): Sight | undefined {
+  update(): ViewState | undefined {
     const { view } = this;
     if (view.clientHeight === 0) {
       this.hidden = true;
       return undefined;
     }
-    this.noteScrolling();
+    this.trackUserScroll();
     const tops = this.layOut();
     const origin = this.list.offsetTop;
     const topOf = (key: string | undefined) => (key === undefined ? undefined : tops[this.keys.indexOf(key)]);
 
-    const wantedTop = topOf(this.wanted);
+    const targetTop = topOf(this.targetKey);
     const anchorTop = topOf(this.anchor?.key);
-    if (wantedTop !== undefined) {
-      this.exact = origin + wantedTop - LEAD_PX;
+    if (targetTop !== undefined) {
+      this.exactScrollTop = origin + targetTop - TARGET_GAP_PX;
       this.following = false;
-      this.touched = this.wanted;
-      this.wanted = undefined;
-    } else if (this.following) this.exact = Infinity;
-    else if (this.anchor && anchorTop !== undefined) this.exact += anchorTop - this.anchor.top;
+      this.activeKey = this.targetKey;
+      this.targetKey = undefined;
+    } else if (this.following) this.exactScrollTop = Infinity;
+    else if (this.anchor && anchorTop !== undefined) this.exactScrollTop += anchorTop - this.anchor.top;
     const end = view.scrollHeight - view.clientHeight;
-    this.exact = Math.max(0, Math.min(this.exact, end));
-    if (Math.abs(view.scrollTop - this.exact) >= 1) view.scrollTop = Math.round(this.exact);
-    this.seen = view.scrollTop;
+    this.exactScrollTop = Math.max(0, Math.min(this.exactScrollTop, end));
+    if (Math.abs(view.scrollTop - this.exactScrollTop) >= 1) view.scrollTop = Math.round(this.exactScrollTop);
+    this.lastScrollTop = view.scrollTop;
 
-    const from = this.exact - origin;
+    const from = this.exactScrollTop - origin;
     const within = (margin: number) =>
       this.keys.filter(
         (_, at) => (tops[at + 1] ?? 0) > from - margin && (tops[at] ?? 0) < from + view.clientHeight + margin,
@@ -88,28 +88,30 @@ export class Scroller {
     const visible = within(0);
     // Prefer a measured row as the anchor: one that has not been measured is about to change size.
     const key =
-      visible.find((one) => one === this.touched) ?? visible.find((one) => this.heights.has(one)) ?? visible[0];
+      visible.find((rowKey) => rowKey === this.activeKey) ??
+      visible.find((rowKey) => this.heights.has(rowKey)) ??
+      visible[0];
     this.anchor = key === undefined ? undefined : { key, top: topOf(key) ?? 0 };
     return {
-      drawn: this.touched === undefined ? within(MARGIN_PX) : [...within(MARGIN_PX), this.touched],
-      away: !this.following && end - this.exact > NEAR_END_PX,
+      renderedKeys: this.activeKey === undefined ? within(MARGIN_PX) : [...within(MARGIN_PX), this.activeKey],
+      isAwayFromEnd: !this.following && end - this.exactScrollTop > NEAR_END_PX,
       nearTop: from < NEAR_TOP_PX,
     };
   }
 
-  private noteScrolling() {
+  private trackUserScroll() {
     const { scrollTop, scrollHeight, clientHeight } = this.view;
-    const moved = scrollTop - this.seen;
-    const left = scrollHeight - clientHeight - scrollTop;
+    const moved = scrollTop - this.lastScrollTop;
+    const distanceToEnd = scrollHeight - clientHeight - scrollTop;
     // Not every scroll is the user's. The browser resets a hidden list to the top, and scrolls up when the
     // content shrinks or the viewport grows, even if new rows have since moved the end away again.
-    const grew = clientHeight > this.height;
-    const byReader = !this.hidden && moved !== 0 && !(moved < 0 && (left < 1 || grew));
+    const grew = clientHeight > this.viewHeight;
+    const byUser = !this.hidden && moved !== 0 && !(moved < 0 && (distanceToEnd < 1 || grew));
     this.hidden = false;
-    this.height = clientHeight;
-    if (!byReader) return;
-    this.exact = scrollTop;
-    this.following = moved > 0 && (this.following || left <= NEAR_END_PX);
+    this.viewHeight = clientHeight;
+    if (!byUser) return;
+    this.exactScrollTop = scrollTop;
+    this.following = moved > 0 && (this.following || distanceToEnd <= NEAR_END_PX);
   }
 
   /** Returns the top of each row, followed by the bottom of the last. */
@@ -126,7 +128,7 @@ export class Scroller {
     for (const key of this.keys) {
       const row = rows.get(key);
       if (row) row.style.marginTop = `${top - drawnTo}px`;
-      top += this.heights.get(key) ?? this.usualHeight;
+      top += this.heights.get(key) ?? this.estimatedRowHeight;
       tops.push(top);
       if (row) drawnTo = top;
     }

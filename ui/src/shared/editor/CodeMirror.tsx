@@ -14,12 +14,12 @@ import { strings } from "./strings";
 const mode = new Compartment();
 
 /** Otherwise Escape would only cancel a completion that is not visible yet, and the next command key would be typed. */
-function dropUnseenCompletion(editor: EditorView) {
+function cancelPendingCompletion(editor: EditorView) {
   if (completionStatus(editor.state) === "pending") closeCompletion(editor);
   return false;
 }
 
-const ifWritten = (command: (editor: EditorView) => boolean) => (editor: EditorView) =>
+const unlessEmpty = (command: (editor: EditorView) => boolean) => (editor: EditorView) =>
   editor.state.doc.length > 0 && command(editor);
 
 export function CodeMirror(props: Props) {
@@ -51,7 +51,7 @@ export function CodeMirror(props: Props) {
       parent: parent.current ?? undefined,
       doc: firstValue.current,
       extensions: [
-        Prec.highest(keymap.of([{ key: "Escape", run: dropUnseenCompletion }])),
+        Prec.highest(keymap.of([{ key: "Escape", run: cancelPendingCompletion }])),
         keymap.of([
           bind("Shift-Enter", () => run(true)),
           bind("Mod-Enter", () => run(false)),
@@ -63,7 +63,7 @@ export function CodeMirror(props: Props) {
           ...defaultKeymap,
           ...historyKeymap,
           // With nothing to indent, Tab moves on.
-          { key: "Tab", run: ifWritten(indentMore), shift: ifWritten(indentLess) },
+          { key: "Tab", run: unlessEmpty(indentMore), shift: unlessEmpty(indentLess) },
         ]),
         mode.of([]),
         tooltips({ parent: document.body }),

@@ -1,5 +1,5 @@
 // The editor of the cell that is being edited. Plain text is shown until CodeMirror has loaded.
-import { onDemand } from "@/shared/state/onDemand";
+import { lazyModule } from "@/shared/state/lazyModule";
 import "./editor.css";
 
 /** Where the cursor starts: under the pointer, or at either end. */
@@ -25,7 +25,7 @@ export interface Props {
   onEscape?: () => void;
 }
 
-export const useCodeMirror = onDemand(() => import("./CodeMirror"));
+export const useCodeMirror = lazyModule(() => import("./CodeMirror"));
 
 export function Editor(props: Props) {
   const loaded = useCodeMirror();

@@ -19,7 +19,7 @@ import { atCursor, type KernelTarget } from "./cursor";
 import { toUnits } from "./offsets";
 
 /** An identifier, optionally followed by an accessor such as `.`, `$` or `::`. Numbers do not match. */
-const WORTH_ASKING = /[\p{L}_][\p{L}\p{N}_]*(?:[.$@]|::)?$|[)\]][.$]$/u;
+const COMPLETION_TRIGGER = /[\p{L}_][\p{L}\p{N}_]*(?:[.$@]|::)?$|[)\]][.$]$/u;
 
 export function completion(kernel: KernelTarget): Extension {
   return [
@@ -31,20 +31,20 @@ export function completion(kernel: KernelTarget): Extension {
 
 async function suggest(context: CompletionContext, kernel: KernelTarget): Promise<CompletionResult | null> {
   const inProse = /comment|string/i.test(syntaxTree(context.state).resolveInner(context.pos, -1).name);
-  if (!context.explicit && (inProse || !context.matchBefore(WORTH_ASKING))) return null;
-  const place = atCursor(context.state, kernel);
-  if (!place) return offline(context, kernel.language);
+  if (!context.explicit && (inProse || !context.matchBefore(COMPLETION_TRIGGER))) return null;
+  const request = atCursor(context.state, kernel);
+  if (!request) return completeWithoutKernel(context, kernel.language);
   // A failed completion is not worth interrupting the user for.
-  const found = await call("complete_code", place).catch(() => null);
-  if (!found?.matches.length) return offline(context, kernel.language);
+  const found = await call("complete_code", request).catch(() => null);
+  if (!found?.matches.length) return completeWithoutKernel(context, kernel.language);
   return {
-    from: toUnits(place.code, found.start),
-    to: toUnits(place.code, found.end),
+    from: toUnits(request.code, found.start),
+    to: toUnits(request.code, found.end),
     options: found.matches.map(({ text, kind }) => ({ label: text, type: kind, boost: kind === "parameter" ? 1 : 0 })),
   };
 }
 
-async function offline(context: CompletionContext, language: Language): Promise<CompletionResult | null> {
+async function completeWithoutKernel(context: CompletionContext, language: Language): Promise<CompletionResult | null> {
   if (!context.matchBefore(/\w$/)) return null;
   const words = await completeAnyWord(context);
   const builtins = language === "python" ? await (await import("./syntax")).pythonBuiltins(context) : null;

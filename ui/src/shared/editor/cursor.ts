@@ -4,7 +4,7 @@ import type { AtCursor, Language } from "@/shared/api/bindings";
 import { toCodePoints } from "./offsets";
 
 /** A longer cell is pasted data, and sending it with each key would slow the typing. */
-const MOST_CHARS = 200_000;
+const MAX_CHARS = 200_000;
 
 /** The kernel that answers completion and signature requests. */
 export interface KernelTarget {
@@ -13,7 +13,7 @@ export interface KernelTarget {
 }
 
 export function atCursor(state: EditorState, { sessionId, language }: KernelTarget): AtCursor | null {
-  if (sessionId === null || state.doc.length > MOST_CHARS) return null;
+  if (sessionId === null || state.doc.length > MAX_CHARS) return null;
   const code = state.doc.toString();
   return { session_id: sessionId, language, code, cursor: toCodePoints(code, state.selection.main.head) };
 }

@@ -25,16 +25,16 @@ function hide(view: EditorView): boolean {
 }
 
 export function signatureHelp(kernel: KernelTarget): Extension {
-  const asker = ViewPlugin.define((view) => {
+  const plugin = ViewPlugin.define((view) => {
     let timer: number | undefined;
-    let asked = 0;
+    let latestRequest = 0;
     let label: string | undefined;
 
-    async function ask() {
-      const mine = asked;
-      const place = atCursor(view.state, kernel);
-      const help = place?.code.includes("(") ? await call("signature_help", place).catch(() => null) : null;
-      if (mine !== asked) return;
+    async function fetchSignature() {
+      const requestId = latestRequest;
+      const request = atCursor(view.state, kernel);
+      const help = request?.code.includes("(") ? await call("signature_help", request).catch(() => null) : null;
+      if (requestId !== latestRequest) return;
       if (!help?.signature || !view.hasFocus) hide(view);
       else if (help.signature.label !== label || !view.state.field(shown)) {
         label = help.signature.label;
@@ -42,21 +42,21 @@ export function signatureHelp(kernel: KernelTarget): Extension {
       }
     }
 
-    function forget() {
-      asked++;
+    function cancelPending() {
+      latestRequest++;
       clearTimeout(timer);
     }
 
     return {
       update({ docChanged, selectionSet, focusChanged, state }: ViewUpdate) {
         if (!docChanged && !((selectionSet || focusChanged) && state.field(shown))) return;
-        forget();
-        timer = window.setTimeout(ask, DELAY_MS);
+        cancelPending();
+        timer = window.setTimeout(fetchSignature, DELAY_MS);
       },
-      destroy: forget,
+      destroy: cancelPending,
     };
   });
-  return [shown, asker, Prec.high(keymap.of([{ key: "Escape", run: hide }]))];
+  return [shown, plugin, Prec.high(keymap.of([{ key: "Escape", run: hide }]))];
 }
 
 function tooltipOf({ label, doc }: Signature, pos: number): Tooltip {

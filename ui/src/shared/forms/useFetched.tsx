@@ -5,20 +5,20 @@ import { Callout } from "@/shared/design/Callout";
 
 /** Fetches again whenever `read` or `version` changes. The previous value stays until the new one arrives. */
 export function useFetched<Value>(read: () => Promise<Value>, version: unknown) {
-  const [got, setGot] = useState<{ value?: Value; failure?: string; version: unknown }>();
+  const [result, setResult] = useState<{ value?: Value; failure?: string; version: unknown }>();
   useEffect(() => {
-    let wanted = true;
+    let isActive = true;
     read().then(
-      (value) => wanted && setGot({ value, version }),
-      (refusal: unknown) => wanted && setGot((last) => ({ ...last, failure: messageOf(refusal), version })),
+      (value) => isActive && setResult({ value, version }),
+      (error: unknown) => isActive && setResult((last) => ({ ...last, failure: messageOf(error), version })),
     );
     return () => {
-      wanted = false;
+      isActive = false;
     };
   }, [read, version]);
   return {
-    value: got?.value,
-    reading: got === undefined || got.version !== version,
-    failure: got?.failure && <Callout tone="error">{got.failure}</Callout>,
+    value: result?.value,
+    loading: result === undefined || result.version !== version,
+    failure: result?.failure && <Callout tone="error">{result.failure}</Callout>,
   };
 }

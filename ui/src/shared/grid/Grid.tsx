@@ -3,7 +3,7 @@ import { useId, useLayoutEffect, useMemo, useState, type ReactNode } from "react
 import type { Column } from "@/shared/api/bindings";
 import { Callout } from "@/shared/design/Callout";
 import { Spinner } from "@/shared/design/Spinner";
-import { clamp, HEAD_PX, placeColumns, ROW_PX, scrollTopOf, travelOf, widthOf } from "./geometry";
+import { clamp, HEAD_PX, layOutColumns, ROW_PX, scrollTopOf, scrollRangeOf, widthOf } from "./geometry";
 import "./grid.css";
 import { strings } from "./strings";
 import { usePages, type ReadRows } from "./usePages";
@@ -28,14 +28,14 @@ export function Grid({ label, read, heading, order }: Props) {
   const { width, height } = useSize(box);
   const { sample, rows, counted, failure, retry, row } = usePages(read, Math.floor(top), height / ROW_PX);
   const headPx = heading?.height ?? HEAD_PX;
-  const travel = travelOf(rows, height, headPx);
-  const { left, onScroll, onKeyDown } = useScrolling(box, travel, setTop);
-  const columns = useMemo(() => (sample ? placeColumns(sample) : []), [sample]);
+  const scrollRange = scrollRangeOf(rows, height, headPx);
+  const { left, onScroll, onKeyDown } = useScrolling(box, scrollRange, setTop);
+  const columns = useMemo(() => (sample ? layOutColumns(sample) : []), [sample]);
   const gutter = widthOf(rows.toLocaleString().length);
   const selection = useSelection({ read, rows: counted ? rows : Infinity, columns }, reveal);
   const activeId = useId();
   const [shownOrder, setShownOrder] = useState(order);
-  if (top > travel.lastTop) setTop(travel.lastTop);
+  if (top > scrollRange.lastTop) setTop(scrollRange.lastTop);
   if (order !== shownOrder) {
     setShownOrder(order);
     setTop(0);
@@ -43,32 +43,39 @@ export function Grid({ label, read, heading, order }: Props) {
   }
 
   function reveal(row: number, index: number) {
-    setTop((top) => clamp(top, row - travel.fit + 1, row));
+    setTop((top) => clamp(top, row - scrollRange.visibleRows + 1, row));
     const column = columns[index];
     if (column) box?.scrollTo({ left: clamp(left, gutter + column.left + column.width - width, column.left) });
   }
 
-  const scrollTop = scrollTopOf(top, travel);
+  const scrollTop = scrollTopOf(top, scrollRange);
   useLayoutEffect(() => {
     if (box && Math.abs(box.scrollTop - scrollTop) >= 1) box.scrollTo({ top: scrollTop });
   }, [box, scrollTop]);
 
   const first = Math.floor(top);
-  const lines = Array.from({ length: clamp(rows - first, 0, travel.fit + 1) }, (_, offset) => first + offset);
+  const lines = Array.from(
+    { length: clamp(rows - first, 0, scrollRange.visibleRows + 1) },
+    (_, offset) => first + offset,
+  );
   const inView = columns.filter((column) => column.left + column.width > left && column.left < left + width);
-  const sight = { page: travel.fit, known: rows, corner: [first, inView[0]?.index ?? 0] as [number, number] };
+  const viewport = {
+    page: scrollRange.visibleRows,
+    reachableRows: rows,
+    firstVisible: [first, inView[0]?.index ?? 0] as [number, number],
+  };
   const [activeRow, activeColumn] = selection.range?.to ?? [];
   const isActiveDrawn = lines.some((at) => at === activeRow) && inView.some(({ index }) => index === activeColumn);
-  const place = (column: (typeof columns)[number]) => ({
+  const columnProps = (column: (typeof columns)[number]) => ({
     "aria-colindex": column.index + 2,
     "data-type": column.type,
     style: { left: gutter + column.left - left, width: column.width },
   });
   const extent = {
     width: columns.reduce((sum, column) => sum + column.width, gutter),
-    height: `calc(100% + ${travel.pixels}px)`,
+    height: `calc(100% + ${scrollRange.pixels}px)`,
   };
-  const again = (
+  const retryButton = (
     <button className="button small" onClick={retry}>
       {strings.tryAgain}
     </button>
@@ -84,7 +91,7 @@ export function Grid({ label, read, heading, order }: Props) {
         aria-label={label}
         aria-activedescendant={isActiveDrawn ? activeId : undefined}
         onScroll={onScroll}
-        onKeyDown={(event) => selection.onKeyDown(event, sight) || onKeyDown(event)}
+        onKeyDown={(event) => selection.onKeyDown(event, viewport) || onKeyDown(event)}
       >
         <div className="grid-extent" style={extent}>
           <div
@@ -100,15 +107,15 @@ export function Grid({ label, read, heading, order }: Props) {
                 role="columnheader"
                 className="grid-gutter"
                 style={{ width: gutter }}
-                {...selection.handle(null, null)}
+                {...selection.cellProps(null, null)}
               />
               {inView.map((column) => (
                 <div
                   key={column.index}
                   role="columnheader"
                   title={column.name}
-                  {...place(column)}
-                  {...selection.handle(null, column.index)}
+                  {...columnProps(column)}
+                  {...selection.cellProps(null, column.index)}
                 >
                   {heading?.draw(column, column.index) ?? (
                     <>
@@ -121,7 +128,12 @@ export function Grid({ label, read, heading, order }: Props) {
             </div>
             {lines.map((at) => (
               <div key={at} role="row" aria-rowindex={at + 2} style={{ height: ROW_PX }}>
-                <div role="rowheader" className="grid-gutter" style={{ width: gutter }} {...selection.handle(at, null)}>
+                <div
+                  role="rowheader"
+                  className="grid-gutter"
+                  style={{ width: gutter }}
+                  {...selection.cellProps(at, null)}
+                >
                   {(at + 1).toLocaleString()}
                 </div>
                 {inView.map((column) => {
@@ -134,8 +146,8 @@ export function Grid({ label, read, heading, order }: Props) {
                       title={text}
                       data-missing={MISSING.has(text)}
                       data-selected={selection.has(at, column.index)}
-                      {...place(column)}
-                      {...selection.handle(at, column.index)}
+                      {...columnProps(column)}
+                      {...selection.cellProps(at, column.index)}
                     >
                       {text}
                     </div>
@@ -148,7 +160,7 @@ export function Grid({ label, read, heading, order }: Props) {
         </div>
       </div>
       {failure !== undefined && (
-        <Callout tone="error" action={again}>
+        <Callout tone="error" action={retryButton}>
           {failure}
         </Callout>
       )}
@@ -163,13 +175,15 @@ export function Grid({ label, read, heading, order }: Props) {
             {selection.copied ? strings.copied : strings.copy}
           </button>
         )}
-        {travel.lastTop > 0 && (
+        {scrollRange.lastTop > 0 && (
           <input
             className="input"
             inputMode="numeric"
             aria-label={strings.goTo}
             placeholder={strings.goTo}
-            onChange={({ target }) => setTop(clamp(Number(target.value.replace(/\D/g, "")) - 1, 0, travel.lastTop))}
+            onChange={({ target }) =>
+              setTop(clamp(Number(target.value.replace(/\D/g, "")) - 1, 0, scrollRange.lastTop))
+            }
           />
         )}
       </footer>

@@ -2,21 +2,22 @@
 
 const NUMBER = /^[+-]?(?:\d[\d.,]*|[.,]\d+)(?:e[+-]?\d+)?%?$/i;
 /** A spreadsheet would drop a leading zero, and keeps only 15 digits. */
-const FRAGILE = /^[+-]?(?:0\d|\d{16,}$)/;
+const LOSSY_NUMBER = /^[+-]?(?:0\d|\d{16,}$)/;
 
 /** Escapes text that a spreadsheet would run as a formula. A lone sign, such as a DNA strand's, is left alone. */
-const defused = (text: string) => (/^\s*(?:=|[+\-@][^])/.test(text) && !NUMBER.test(text.trim()) ? `'${text}` : text);
+const escapeFormula = (text: string) =>
+  /^\s*(?:=|[+\-@][^])/.test(text) && !NUMBER.test(text.trim()) ? `'${text}` : text;
 
 const field = (text: string) => (/[\t\r\n"]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
 
-export const asText = (rows: string[][]) => rows.map((row) => row.map(defused).map(field).join("\t")).join("\n");
+export const asText = (rows: string[][]) => rows.map((row) => row.map(escapeFormula).map(field).join("\t")).join("\n");
 
 /** Marks a cell as text for Excel and for LibreOffice, so that `007` and `SEPT2` arrive as they are. */
 const AS_TEXT = String.raw` x:str sdnum="1033;0;@" style="mso-number-format:'\@'"`;
 
 function cell(text: string) {
-  const escaped = defused(text).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll("\n", "<br>");
-  return `<td${NUMBER.test(text) && !FRAGILE.test(text) ? "" : AS_TEXT}>${escaped}</td>`;
+  const escaped = escapeFormula(text).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll("\n", "<br>");
+  return `<td${NUMBER.test(text) && !LOSSY_NUMBER.test(text) ? "" : AS_TEXT}>${escaped}</td>`;
 }
 
 export const asHtml = (rows: string[][]) =>

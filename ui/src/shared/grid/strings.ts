@@ -8,7 +8,7 @@ export const strings = {
   types: { integer: "integer", number: "number", text: "text", date: "date", boolean: "boolean" },
   copy: "Copy selection",
   copied: "Copied",
-  tooMany: (most: number) => `At most ${count(most, "cell")} can be copied at once. Select fewer, or filter the rows.`,
+  tooMany: (max: number) => `At most ${count(max, "cell")} can be copied at once. Select fewer, or filter the rows.`,
   noRows: "No rows",
   goTo: "Go to row",
   tryAgain: "Try again",

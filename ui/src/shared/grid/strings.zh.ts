@@ -9,7 +9,7 @@ export default translation(strings, {
   types: { integer: "整数", number: "数值", text: "文本", date: "日期", boolean: "逻辑值" },
   copy: "复制所选内容",
   copied: "已复制",
-  tooMany: (most) => `一次最多复制 ${most.toLocaleString()} 个单元格。请缩小选区，或先筛选行。`,
+  tooMany: (max) => `一次最多复制 ${max.toLocaleString()} 个单元格。请缩小选区，或先筛选行。`,
   noRows: "没有数据行",
   goTo: "转到行",
   tryAgain: "重试",

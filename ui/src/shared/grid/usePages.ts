@@ -6,10 +6,10 @@ import { messageOf } from "@/shared/api/refusal";
 export type ReadRows = (offset: number, limit: number) => Promise<Table>;
 
 const PAGE_ROWS = 100;
-const MOST_PAGES = 30;
+const MAX_PAGES = 30;
 const RECOUNT_MS = 500;
 
-interface Known {
+interface PageCache {
   pages: { index: number; source: ReadRows; table: Table }[];
   /** The first page that this source gave, which sets the columns. */
   sample?: Table;
@@ -21,37 +21,37 @@ interface Known {
 
 /** With a new `read`, the old rows stay in view until new ones have come. */
 export function usePages(read: ReadRows, first: number, count: number) {
-  const [known, setKnown] = useState<Known>({ pages: [], rows: 0, counted: false });
+  const [cache, setCache] = useState<PageCache>({ pages: [], rows: 0, counted: false });
   const reading = useRef(false);
-  const failure = known.failure?.source === read ? known.failure.message : undefined;
-  const end = Math.max(known.rows - 1, 0);
-  const wanted = [first, first + count]
+  const failure = cache.failure?.source === read ? cache.failure.message : undefined;
+  const end = Math.max(cache.rows - 1, 0);
+  const missingPage = [first, first + count]
     .map((row) => Math.floor(Math.min(row, end) / PAGE_ROWS))
-    .find((index) => !known.pages.some((page) => page.index === index && page.source === read));
+    .find((index) => !cache.pages.some((page) => page.index === index && page.source === read));
 
   useEffect(() => {
-    // Each reply changes `known`, so pages that were only scrolled past meanwhile are never asked for.
-    if (wanted === undefined || failure !== undefined || reading.current) return;
+    // Each reply changes `cache`, so pages that were only scrolled past meanwhile are never asked for.
+    if (missingPage === undefined || failure !== undefined || reading.current) return;
     reading.current = true;
-    const settle = (change: (known: Known) => Known) => {
+    const finishRead = (change: (cache: PageCache) => PageCache) => {
       reading.current = false;
-      setKnown(change);
+      setCache(change);
     };
-    read(wanted * PAGE_ROWS, PAGE_ROWS).then(
-      (table) => settle((known) => withPage(known, { index: wanted, source: read, table })),
-      (error: unknown) => settle((known) => ({ ...known, failure: { source: read, message: messageOf(error) } })),
+    read(missingPage * PAGE_ROWS, PAGE_ROWS).then(
+      (table) => finishRead((cache) => withPage(cache, { index: missingPage, source: read, table })),
+      (error: unknown) => finishRead((cache) => ({ ...cache, failure: { source: read, message: messageOf(error) } })),
     );
-  }, [read, wanted, failure, known]);
+  }, [read, missingPage, failure, cache]);
 
-  const counting = known.pages[0]?.source === read && !known.counted && failure === undefined;
+  const counting = cache.pages[0]?.source === read && !cache.counted && failure === undefined;
   useEffect(() => {
     if (!counting) return;
-    let timer: number | undefined = window.setTimeout(ask, RECOUNT_MS);
-    async function ask() {
+    let timer: number | undefined = window.setTimeout(pollRowCount, RECOUNT_MS);
+    async function pollRowCount() {
       const rows = (await read(0, 1).catch(() => null))?.row_count ?? null;
       if (timer === undefined) return;
-      if (rows === null) timer = window.setTimeout(ask, RECOUNT_MS);
-      else setKnown((known) => ({ ...known, rows, counted: true }));
+      if (rows === null) timer = window.setTimeout(pollRowCount, RECOUNT_MS);
+      else setCache((cache) => ({ ...cache, rows, counted: true }));
     }
     return () => {
       clearTimeout(timer);
@@ -60,11 +60,11 @@ export function usePages(read: ReadRows, first: number, count: number) {
   }, [read, counting]);
 
   return {
-    ...known,
+    ...cache,
     failure,
-    retry: () => setKnown({ ...known, failure: undefined }),
+    retry: () => setCache({ ...cache, failure: undefined }),
     row: (at: number) =>
-      known.pages.find((page) => page.index === Math.floor(at / PAGE_ROWS))?.table.rows[at % PAGE_ROWS],
+      cache.pages.find((page) => page.index === Math.floor(at / PAGE_ROWS))?.table.rows[at % PAGE_ROWS],
   };
 }
 
@@ -75,14 +75,14 @@ function widened(sample: Table, page: Table): Table {
   return { ...sample, rows: [sample.columns.map((_, at) => longest(at))] };
 }
 
-function withPage(known: Known, page: Known["pages"][number]): Known {
+function withPage(cache: PageCache, page: PageCache["pages"][number]): PageCache {
   const { index, source, table } = page;
-  const same = known.pages.filter((other) => other.source === source);
+  const same = cache.pages.filter((other) => other.source === source);
   const seen = index * PAGE_ROWS + table.rows.length + (table.rows.length === PAGE_ROWS ? 1 : 0);
   return {
-    pages: [page, ...same].slice(0, MOST_PAGES),
-    sample: same.length > 0 && known.sample ? widened(known.sample, table) : table,
-    rows: table.row_count ?? Math.max(same.length > 0 ? known.rows : 0, seen),
+    pages: [page, ...same].slice(0, MAX_PAGES),
+    sample: same.length > 0 && cache.sample ? widened(cache.sample, table) : table,
+    rows: table.row_count ?? Math.max(same.length > 0 ? cache.rows : 0, seen),
     counted: table.row_count !== null,
   };
 }

@@ -1,6 +1,6 @@
 // The size of a grid's scrolling box, and the row and pixel at its top left.
 import { useEffect, useEffectEvent, useState, type KeyboardEvent } from "react";
-import { clamp, ROW_PX, rowAt, scrollTopOf, type Travel } from "./geometry";
+import { clamp, ROW_PX, rowAt, scrollTopOf, type ScrollRange } from "./geometry";
 
 export function useSize(box: HTMLElement | null) {
   const [size, setSize] = useState({ width: 0, height: 0 });
@@ -14,9 +14,14 @@ export function useSize(box: HTMLElement | null) {
 }
 
 /** The wheel and the keys move by rows, since one pixel of the scrollbar may stand for hundreds. */
-export function useScrolling(box: HTMLElement | null, travel: Travel, setTop: (to: (top: number) => number) => void) {
+export function useScrolling(
+  box: HTMLElement | null,
+  scrollRange: ScrollRange,
+  setTop: (to: (top: number) => number) => void,
+) {
   const [left, setLeft] = useState(0);
-  const move = (rows: number) => setTop((top) => clamp(Math.min(top, travel.lastTop) + rows, 0, travel.lastTop));
+  const move = (rows: number) =>
+    setTop((top) => clamp(Math.min(top, scrollRange.lastTop) + rows, 0, scrollRange.lastTop));
 
   const onWheel = useEffectEvent((event: WheelEvent) => {
     if (event.ctrlKey || event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY)) return;
@@ -36,11 +41,18 @@ export function useScrolling(box: HTMLElement | null, travel: Travel, setTop: (t
       const { scrollTop, scrollLeft } = box;
       setLeft(scrollLeft);
       // A scroll event that only echoes our own `scrollTo` must not round the row position.
-      setTop((top) => (Math.abs(scrollTop - scrollTopOf(top, travel)) < 2 ? top : rowAt(scrollTop, travel)));
+      setTop((top) => (Math.abs(scrollTop - scrollTopOf(top, scrollRange)) < 2 ? top : rowAt(scrollTop, scrollRange)));
     },
     onKeyDown(event: KeyboardEvent) {
-      const { fit, lastTop } = travel;
-      const steps = { ArrowDown: 1, ArrowUp: -1, PageDown: fit, PageUp: -fit, End: lastTop, Home: -lastTop };
+      const { visibleRows, lastTop } = scrollRange;
+      const steps = {
+        ArrowDown: 1,
+        ArrowUp: -1,
+        PageDown: visibleRows,
+        PageUp: -visibleRows,
+        End: lastTop,
+        Home: -lastTop,
+      };
       if (!(event.key in steps)) return;
       event.preventDefault();
       move(steps[event.key as keyof typeof steps]);

@@ -1,9 +1,9 @@
 // A link that opens a page in the browser, or a file of the workspace in its viewer. Any other address stays text.
 import { useContext, type MouseEvent, type ReactNode } from "react";
 import { openInBrowser } from "@/shared/api/backend";
-import { attempt } from "@/shared/state/notices";
-import { BaseFolder, workspacePath } from "./places";
+import { runInBackground } from "@/shared/state/notices";
 import { WorkspaceFilesContext } from "./workspaceFiles";
+import { BaseFolder, workspacePath } from "./workspacePath";
 
 export function Link({ href = "", children }: { href?: string; children?: ReactNode }) {
   const files = useContext(WorkspaceFilesContext);
@@ -13,7 +13,7 @@ export function Link({ href = "", children }: { href?: string; children?: ReactN
 
   function follow(event: MouseEvent) {
     event.preventDefault();
-    if (path === null) attempt(openInBrowser(href));
+    if (path === null) runInBackground(openInBrowser(href));
     else files?.open(path);
   }
 

@@ -6,7 +6,7 @@ import remarkMath from "remark-math";
 import { CopyButton } from "@/shared/design/CopyButton";
 import { tabStopIfScrolling } from "@/shared/design/overflow";
 import { Code } from "@/shared/editor/Code";
-import { onDemand } from "@/shared/state/onDemand";
+import { lazyModule } from "@/shared/state/lazyModule";
 import { Link } from "./Link";
 import "./markdown.css";
 import { rehypeMarks, type Mark } from "./marks";
@@ -14,7 +14,7 @@ import { normalisedOffsets, normaliseMaths } from "./maths";
 import { Picture } from "./Picture";
 import { rehypeTags } from "./tags";
 
-const useTypesetting = onDemand(() => import("./typesetting"));
+const useTypesetting = lazyModule(() => import("./typesetting"));
 const MAY_HAVE_MATHS = /\$|\\[([]|\\begin\{|[`~]{3} *math/;
 
 const options: Options = {
@@ -49,7 +49,7 @@ const components: Components = {
 };
 
 /** Parsing more than this would freeze the window, so longer text is shown as it is. */
-const MOST_CHARS = 200_000;
+const MAX_CHARS = 200_000;
 
 interface Props {
   text: string;
@@ -58,7 +58,7 @@ interface Props {
   Marked?: ComponentType<{ indices: number[]; children: ReactNode }>;
 }
 
-function marking(text: string, source: string, marks: Mark[]): NonNullable<Options["rehypePlugins"]> {
+function markPlugins(text: string, source: string, marks: Mark[]): NonNullable<Options["rehypePlugins"]> {
   const starts = normalisedOffsets(
     text,
     marks.map((mark) => mark.start),
@@ -78,9 +78,9 @@ export const Markdown = memo(function Markdown({ text, marks, Marked }: Props) {
     };
   }, [Marked]);
   const typesetting = useTypesetting(MAY_HAVE_MATHS.test(text));
-  if (text.length > MOST_CHARS) return <pre className="stream">{text}</pre>;
+  if (text.length > MAX_CHARS) return <pre className="stream">{text}</pre>;
   const source = normaliseMaths(text);
-  const plugins = [...(marks ? marking(text, source, marks) : []), rehypeTags, ...(typesetting?.plugins ?? [])];
+  const plugins = [...(marks ? markPlugins(text, source, marks) : []), rehypeTags, ...(typesetting?.plugins ?? [])];
   return (
     <div ref={tabStopIfScrolling(".katex-display")} className="markdown">
       <ReactMarkdown {...options} rehypePlugins={plugins} components={all}>

@@ -1,8 +1,8 @@
 // An image in Markdown: a `data:` URL or a workspace file. Nothing is fetched from the web.
 import { useContext } from "react";
 import { Link } from "./Link";
-import { BaseFolder, workspacePath } from "./places";
 import { WorkspaceFilesContext } from "./workspaceFiles";
+import { BaseFolder, workspacePath } from "./workspacePath";
 
 export function Picture({ src = "", alt = "" }: { src?: string; alt?: string }) {
   const files = useContext(WorkspaceFilesContext);

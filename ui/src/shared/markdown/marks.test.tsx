@@ -6,9 +6,9 @@ import { expect, test, vi } from "vitest";
 import { Markdown } from "./Markdown";
 
 // A static render cannot wait for code that is read on demand.
-vi.mock("@/shared/state/onDemand", async () => {
+vi.mock("@/shared/state/lazyModule", async () => {
   const read = { ...(await import("./typesetting")), ...(await import("@/shared/editor/highlight")) };
-  return { onDemand: () => () => read };
+  return { lazyModule: () => () => read };
 });
 
 const Marked = ({ children }: { children: ReactNode }) => <u>{children}</u>;

@@ -46,7 +46,11 @@ function split({ value }: Text, source: string, offset: number, marks: Numbered[
     const written = source.slice(at, at + mark.text.length);
     const shown = value.includes(written) ? written : (/^[^\\&\n]+/.exec(written)?.[0] ?? written);
     let found = -1;
-    for (let like = source.indexOf(shown); like >= 0 && like <= at; like = source.indexOf(shown, like + 1)) {
+    for (
+      let occurrence = source.indexOf(shown);
+      occurrence >= 0 && occurrence <= at;
+      occurrence = source.indexOf(shown, occurrence + 1)
+    ) {
       found = value.indexOf(shown, found + 1);
       if (found < 0) break;
     }

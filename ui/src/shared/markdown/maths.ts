@@ -30,14 +30,14 @@ export function normaliseMaths(text: string): string {
 }
 
 /** LaTeX and Jupyter take `V_\max`; KaTeX wants braces around the operator. */
-const braced = (maths: string) =>
+const braceOperators = (maths: string) =>
   maths.replace(/(?<=[_^])\\(?:max|min|sup|inf|lim|log|ln|exp|det|deg|dim)(?![a-zA-Z])/g, "{$&}");
 
 function rewrite(match: RegExpExecArray, text: string): string {
   const { dollars, brackets, parens, joined, single } = match.groups ?? {};
   const inline = parens ?? joined ?? single;
-  if (inline !== undefined) return `$$${braced(inline.trim())}$$`;
-  const display = braced((dollars ?? brackets ?? "").trim());
+  if (inline !== undefined) return `$$${braceOperators(inline.trim())}$$`;
+  const display = braceOperators((dollars ?? brackets ?? "").trim());
   if (display === "") return match[0];
 
   const before = text.slice(text.lastIndexOf("\n", match.index) + 1, match.index);

@@ -13,7 +13,7 @@ const element = (tagName: string, children: ElementContent[]): Element => ({
 });
 
 /** Bounds the search for a closing tag. No real subscript or exponent has more nodes. */
-const MOST_NODES = 8;
+const MAX_NODES = 8;
 
 function convert(parent: Root | Element) {
   const nodes = parent.children;
@@ -22,8 +22,8 @@ function convert(parent: Root | Element) {
     if (/^<br ?\/?>$/.test(tagOf(node))) nodes[at] = element("br", []);
     const name = /^<(su[bp])>$/.exec(tagOf(node))?.[1];
     if (name === undefined) continue;
-    const following = nodes.slice(at + 1, at + 1 + MOST_NODES).filter((one) => one.type !== "doctype");
-    const end = following.findIndex((one) => tagOf(one) === `</${name}>`);
+    const following = nodes.slice(at + 1, at + 1 + MAX_NODES).filter((rootContent) => rootContent.type !== "doctype");
+    const end = following.findIndex((sibling) => tagOf(sibling) === `</${name}>`);
     if (end >= 0) nodes.splice(at, end + 2, element(name, following.slice(0, end)));
   }
 }

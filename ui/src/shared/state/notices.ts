@@ -2,13 +2,13 @@
 import { create } from "zustand";
 import { messageOf } from "@/shared/api/refusal";
 
-const MOST = 3;
+const MAX_NOTICES = 3;
 
 export const useNotices = create<{ messages: string[] }>(() => ({ messages: [] }));
 
-export function report(error: unknown) {
+export function showError(error: unknown) {
   const message = messageOf(error);
-  useNotices.setState(({ messages }) => ({ messages: [...new Set([...messages, message])].slice(-MOST) }));
+  useNotices.setState(({ messages }) => ({ messages: [...new Set([...messages, message])].slice(-MAX_NOTICES) }));
 }
 
 export function dismiss(message: string) {
@@ -16,6 +16,6 @@ export function dismiss(message: string) {
 }
 
 /** Lets a promise run without awaiting it, and shows an error banner if it rejects. */
-export function attempt(work: Promise<unknown>): void {
-  work.catch(report);
+export function runInBackground(work: Promise<unknown>): void {
+  work.catch(showError);
 }

@@ -2,10 +2,13 @@
 import { create } from "zustand";
 
 /** The page size while searching. It is larger than for scrolling, since these pages are not rendered on the way. */
-const AT_ONCE = 1000;
+const SEARCH_PAGE_SIZE = 1000;
 
 /** Loads a list from its end, one page at a time. Concurrent requests for the next page share one call. */
-export function backwards(read: (cursor: string | null, limit: number) => Promise<unknown>, next: () => string | null) {
+export function reversePager(
+  read: (cursor: string | null, limit: number) => Promise<unknown>,
+  next: () => string | null,
+) {
   let opened: Promise<unknown> = Promise.resolve();
   let reading: Promise<unknown> | undefined;
   return {
@@ -21,9 +24,9 @@ export function backwards(read: (cursor: string | null, limit: number) => Promis
       const cursor = next();
       if (cursor === null) return false;
       reading ??= read(cursor, limit);
-      const mine = reading;
-      await mine.finally(() => {
-        if (reading === mine) reading = undefined;
+      const request = reading;
+      await request.finally(() => {
+        if (reading === request) reading = undefined;
       });
       return true;
     },
@@ -31,7 +34,7 @@ export function backwards(read: (cursor: string | null, limit: number) => Promis
 }
 
 /** `rowOf` returns the key of the loaded row that shows an id. */
-export function revealer(pages: ReturnType<typeof backwards>, rowOf: (id: string) => string | undefined) {
+export function rowRevealer(pages: ReturnType<typeof reversePager>, rowOf: (id: string) => string | undefined) {
   /** A new object each time, so that the same row can be asked for twice. */
   const useTarget = create<{ target: { key: string } | undefined }>(() => ({ target: undefined }));
 
@@ -42,10 +45,10 @@ export function revealer(pages: ReturnType<typeof backwards>, rowOf: (id: string
       const key = rowOf(id);
       if (key !== undefined) {
         useTarget.setState({ target: { key } });
-        await new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
+        await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
         return true;
       }
-      if (!(await pages.earlier(AT_ONCE))) break;
+      if (!(await pages.earlier(SEARCH_PAGE_SIZE))) break;
     }
     return false;
   }

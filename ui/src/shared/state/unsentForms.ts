@@ -4,11 +4,11 @@ import { useState } from "react";
 const unsent = new Map<string, unknown>();
 
 /** Like `useState`, with a third function that forgets the value. `key` names the form, and must not change. */
-export function useUnsent<Value>(key: string, initial: () => Value) {
+export function useUnsentForm<Value>(key: string, initial: () => Value) {
   const [value, setValue] = useState(() => (unsent.has(key) ? (unsent.get(key) as Value) : initial()));
-  function type(typed: Value) {
+  function update(typed: Value) {
     unsent.set(key, typed);
     setValue(typed);
   }
-  return [value, type, () => void unsent.delete(key)] as const;
+  return [value, update, () => void unsent.delete(key)] as const;
 }

@@ -6,7 +6,7 @@ import { call } from "@/shared/api/backend";
 import type { Child, Exchange } from "@/shared/api/bindings";
 import { unlessGone } from "@/shared/api/refusal";
 import { Callout } from "@/shared/design/Callout";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import { partsOf } from "../parts";
 import { PartView } from "../PartView";
 
@@ -15,16 +15,16 @@ const TITLE_CHARS = 30;
 
 export function ChildSteps({ child: { agent_id, task, turn } }: { child: Child }) {
   const session_id = useOpenId();
-  const stepped = useChildren((children) => children.stepped[agent_id]);
+  const stepped = useChildren((children) => children.lastStepSeq[agent_id]);
   const [exchange, setExchange] = useState<Exchange>();
 
   useEffect(() => {
     if (session_id === null) return;
-    let wanted = true;
+    let isActive = true;
     const read = call("list_exchanges", { session_id, agent_id });
-    attempt(read.then(({ items }) => wanted && setExchange(items[0]), unlessGone));
+    runInBackground(read.then(({ items }) => isActive && setExchange(items[0]), unlessGone));
     return () => {
-      wanted = false;
+      isActive = false;
     };
   }, [session_id, agent_id, stepped]);
 

@@ -3,11 +3,11 @@ import { Bot, Check, ChevronRight, Square } from "lucide-react";
 import { memo, useState } from "react";
 import { useChildrenOf } from "@/entities/session/children";
 import { useRequests } from "@/entities/session/requests";
-import { inSession } from "@/entities/session/store";
+import { runInSession } from "@/entities/session/store";
 import { exactTokens, totalTokens } from "@/entities/turn/tokens";
 import { call } from "@/shared/api/backend";
 import type { Child, TurnStatus } from "@/shared/api/bindings";
-import { Boundary } from "@/shared/design/Boundary";
+import { ErrorBoundary } from "@/shared/design/ErrorBoundary";
 import { IconButton } from "@/shared/design/IconButton";
 import { Spinner } from "@/shared/design/Spinner";
 import "./children.css";
@@ -30,10 +30,10 @@ const Branch = memo(function Branch({ child }: { child: Child }) {
   const [chosen, setChosen] = useState(false);
   // Expand a child whose cell asks for input, since the input field is among its steps.
   const asking = useRequests(({ open }) =>
-    open.some((one) => one.type === "input_request" && one.agent_id === agent_id),
+    open.some((request) => request.type === "input_request" && request.agent_id === agent_id),
   );
   const open = chosen || asking;
-  const stop = () => inSession((session_id) => call("stop_child", { session_id, agent_id }));
+  const stop = () => runInSession((session_id) => call("stop_child", { session_id, agent_id }));
   return (
     <li>
       <div className="work child" data-status={turn.status}>
@@ -53,9 +53,9 @@ const Branch = memo(function Branch({ child }: { child: Child }) {
           {turn.status === "running" && <IconButton icon={Square} label={strings.stop} onClick={stop} />}
         </header>
         {open && (
-          <Boundary>
+          <ErrorBoundary>
             <ChildSteps child={child} />
-          </Boundary>
+          </ErrorBoundary>
         )}
       </div>
       {below.length > 0 && <Tree agents={below} />}

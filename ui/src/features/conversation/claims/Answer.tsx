@@ -12,9 +12,16 @@ import { strings } from "./strings";
 
 type Traced = Pick<Turn, "turn_id" | "claims" | "citations">;
 
-const Tracing = createContext<Traced & { sources: Source[] }>({ turn_id: "", claims: [], citations: [], sources: [] });
+const TracingContext = createContext<Traced & { sources: Source[] }>({
+  turn_id: "",
+  claims: [],
+  citations: [],
+  sources: [],
+});
 
-const untracedOf = (all: (Claim | Citation)[]) => [...new Set(all.filter((one) => !one.traced).map((one) => one.text))];
+const untracedOf = (all: (Claim | Citation)[]) => [
+  ...new Set(all.filter((item) => !item.traced).map((item) => item.text)),
+];
 
 export function Answer({ answer, turn: { turn_id, claims, citations } }: { answer: string; turn: Traced }) {
   const marks = useMemo(() => {
@@ -27,21 +34,24 @@ export function Answer({ answer, turn: { turn_id, claims, citations } }: { answe
   const numbers = untracedOf(claims);
   const identifiers = untracedOf(citations);
   return (
-    <Tracing value={{ turn_id, claims, citations, sources }}>
+    <TracingContext value={{ turn_id, claims, citations, sources }}>
       <Markdown text={answer.trim()} marks={marks} Marked={Marked} />
       {numbers.length > 0 && <p className="hint untraced-summary">{strings.summary(numbers)}</p>}
       {identifiers.length > 0 && <p className="hint untraced-summary">{sourceStrings.summary(identifiers)}</p>}
       {sources.length > 0 && <SourceList turnId={turn_id} sources={sources} />}
-    </Tracing>
+    </TracingContext>
   );
 }
 
-/** `indices` count the claims, then the citations. A formula can hold several numbers, and is traced only if all are. */
+/**
+ * `indices` count the claims, then the citations. A formula can hold several numbers, and is traced only if all of them
+ * are.
+ */
 function Marked({ indices, children }: { indices: number[]; children: ReactNode }) {
-  const { turn_id, claims, citations, sources } = use(Tracing);
+  const { turn_id, claims, citations, sources } = use(TracingContext);
   const numbers = claims.filter((_, index) => indices.includes(index));
   const cited = citations.filter((_, index) => indices.includes(claims.length + index));
-  const claim = numbers.find((one) => !one.traced) ?? numbers[0];
+  const claim = numbers.find((candidate) => !candidate.traced) ?? numbers[0];
   const inner = claim ? <ClaimView claim={claim}>{children}</ClaimView> : children;
   if (cited.length === 0) return inner;
   return (

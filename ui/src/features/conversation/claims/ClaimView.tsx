@@ -2,7 +2,7 @@
 import type { ReactNode } from "react";
 import { useHistory } from "@/entities/turn/store";
 import type { Claim } from "@/shared/api/bindings";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import { Explained } from "./Explained";
 import { showSource } from "./source";
 import { strings } from "./strings";
@@ -12,7 +12,7 @@ export function ClaimView({ claim, children }: { claim: Claim; children: ReactNo
     <Explained
       className={claim.traced ? "claim traced" : "claim untraced"}
       explanation={<Evidence claim={claim} />}
-      onFollow={claim.traced ? () => attempt(showSource(claim)) : undefined}
+      onFollow={claim.traced ? () => runInBackground(showSource(claim)) : undefined}
     >
       {children}
       {!claim.traced && " "}
@@ -29,7 +29,8 @@ function originOf(role: string | undefined) {
 function Evidence({ claim }: { claim: Claim }) {
   const role = useHistory(
     ({ exchanges }) =>
-      exchanges.flatMap((one) => one.messages).find((one) => one.message_id === claim.message_id)?.role,
+      exchanges.flatMap((exchange) => exchange.messages).find((message) => message.message_id === claim.message_id)
+        ?.role,
   );
   const ofMessage = originOf(role);
   return claim.traced ? (

@@ -10,25 +10,25 @@ const SHOWN_MS = 6000;
 
 let clear: (() => void) | undefined;
 
-const drawn = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+const nextPaint = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
 
 export async function showSource(claim: Claim) {
-  const holder = await holderOf(claim);
-  if (!holder) throw new Error(strings.notShown);
+  const sourceElement = await findSourceElement(claim);
+  if (!sourceElement) throw new Error(strings.notShown);
   // Expand a collapsed step by clicking it, as the user would.
-  holder.querySelector<HTMLElement>(".step > [aria-expanded=false]")?.click();
-  await drawn();
-  const output = holder.querySelector<HTMLElement>(".outputs") ?? holder;
+  sourceElement.querySelector<HTMLElement>(".step > [aria-expanded=false]")?.click();
+  await nextPaint();
+  const output = sourceElement.querySelector<HTMLElement>(".outputs") ?? sourceElement;
   const evidence = (claim.evidence ?? "").replace(/^…|…$/g, "").trim();
   if (!lineOf(output, evidence)) {
     for (const more of output.querySelectorAll<HTMLElement>(".stream + .link-button")) more.click();
-    await drawn();
+    await nextPaint();
   }
   highlight(output, lineOf(output, evidence));
 }
 
 /** Finds the element that shows the source. Only rows near the view are rendered, so it may have to scroll first. */
-async function holderOf({ cell_id, message_id }: Claim): Promise<HTMLElement | null> {
+async function findSourceElement({ cell_id, message_id }: Claim): Promise<HTMLElement | null> {
   const id = cell_id ?? message_id ?? "";
   const find = (pane: string) => document.querySelector<HTMLElement>(`${pane} [data-source="${CSS.escape(id)}"]`);
   if (find(".conversation")) return find(".conversation");
@@ -51,7 +51,9 @@ function lineOf(output: HTMLElement, evidence: string): Range | null {
     return range;
   }
   const bare = (text: string) => text.replace(/[\s|]+/g, "");
-  const row = [...output.querySelectorAll("tr")].find((one) => bare(one.textContent).includes(bare(evidence)));
+  const row = [...output.querySelectorAll("tr")].find((hTMLTableRowElement) =>
+    bare(hTMLTableRowElement.textContent).includes(bare(evidence)),
+  );
   if (row) range.selectNodeContents(row);
   return row ? range : null;
 }
@@ -59,16 +61,16 @@ function lineOf(output: HTMLElement, evidence: string): Range | null {
 function highlight(output: HTMLElement, line: Range | null) {
   clear?.();
   // Older webviews cannot highlight a range. There, only the output is outlined.
-  const painter = "highlights" in CSS ? CSS.highlights : undefined;
+  const highlights = "highlights" in CSS ? CSS.highlights : undefined;
   output.dataset.traced = "true";
-  if (line) painter?.set(HIGHLIGHT, new Highlight(line));
+  if (line) highlights?.set(HIGHLIGHT, new Highlight(line));
   output.scrollIntoView({ block: "center" });
   if (line) centre(line);
   const timer = setTimeout(() => clear?.(), SHOWN_MS);
   clear = () => {
     clearTimeout(timer);
     delete output.dataset.traced;
-    painter?.delete(HIGHLIGHT);
+    highlights?.delete(HIGHLIGHT);
   };
 }
 

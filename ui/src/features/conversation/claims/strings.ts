@@ -1,5 +1,5 @@
 // Words about where numbers came from. None may say that a number is right.
-import { counted } from "@/shared/design/quantities";
+import { pluralise } from "@/shared/design/quantities";
 
 export const strings = {
   fromCell: "From the output of a cell",
@@ -11,6 +11,6 @@ export const strings = {
   untracedTitle: (text: string) => `${text} was not computed`,
   untracedText: "No output that the model was shown holds it.",
   summary: (texts: string[]) =>
-    `${counted(texts.length, "number")} could not be traced to an output: ${texts.join("; ")}`,
+    `${pluralise(texts.length, "number")} could not be traced to an output: ${texts.join("; ")}`,
   notShown: "The output that holds this number is no longer in the conversation or the notebook.",
 };

@@ -1,22 +1,22 @@
 // The line below the composer that says where this session's data goes.
 import { Cloud, Laptop, Lock, ScrollText, Settings2, TriangleAlert, Wifi, WifiOff } from "lucide-react";
-import { byDefault, hostOf, useReachable } from "@/entities/session/destinations";
+import { defaultReachable, hostOf, useReachable } from "@/entities/session/destinations";
 import { useOpenId } from "@/entities/session/store";
 import { showSettings, updateSettings, useSettings } from "@/entities/settings/store";
 import type { Reachable } from "@/shared/api/bindings";
 import { Menu, MenuItem } from "@/shared/design/Menu";
 import { showTab } from "@/shared/navigation/tabs";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import "./destination.css";
 import { strings } from "./strings";
-import { useUnbound } from "./useUnbound";
+import { useOfflineUnenforced } from "./useOfflineUnenforced";
 
 export function Destination() {
   const openId = useOpenId();
   const settings = useSettings();
   const ofSession = useReachable();
-  const { isUnbound } = useUnbound(openId === null && settings?.offline === true);
-  const reachable = openId === null && settings ? byDefault(settings, !isUnbound) : ofSession;
+  const { isUnenforced } = useOfflineUnenforced(openId === null && settings?.offline === true);
+  const reachable = openId === null && settings ? defaultReachable(settings, !isUnenforced) : ofSession;
   return (
     <footer className="destination">
       {reachable && (
@@ -28,7 +28,7 @@ export function Destination() {
           <MenuItem
             icon={reachable.offline ? Wifi : WifiOff}
             label={reachable.offline ? strings.offline.end : strings.offline.switch}
-            onSelect={() => attempt(updateSettings({ offline: !reachable.offline }))}
+            onSelect={() => runInBackground(updateSettings({ offline: !reachable.offline }))}
           />
         </Menu>
       )}
@@ -42,7 +42,7 @@ function describeModel(model: Reachable["model"]) {
 }
 
 function Summary({ reachable }: { reachable: Reachable }) {
-  const { model, refusal, granted, private: sealed, offline, binds_cells } = reachable;
+  const { model, refusal, granted, private: isPrivate, offline, binds_cells } = reachable;
   const refused = model !== null && refusal !== null;
   const ModelIcon = model?.is_local === false ? Cloud : Laptop;
   const Icon = refused ? TriangleAlert : ModelIcon;
@@ -56,7 +56,7 @@ function Summary({ reachable }: { reachable: Reachable }) {
           {binds_cells ? strings.offline.tag : strings.offline.unboundTag}
         </span>
       )}
-      {sealed && (
+      {isPrivate && (
         <span className="tag">
           <Lock />
           {strings.private}
@@ -71,8 +71,8 @@ function Summary({ reachable }: { reachable: Reachable }) {
 }
 
 function Details({ reachable }: { reachable: Reachable }) {
-  const { model, refusal, granted, private: sealed, offline, binds_cells } = reachable;
-  const onlineRule = sealed ? strings.sealed : strings.asksFirst;
+  const { model, refusal, granted, private: isPrivate, offline, binds_cells } = reachable;
+  const onlineRule = isPrivate ? strings.sealed : strings.asksFirst;
   const offlineRule = binds_cells ? strings.offline.inForce : strings.offline.unbound;
   return (
     <div className="destination-details">

@@ -2,15 +2,15 @@
 import { updateSettings } from "@/entities/settings/store";
 import { Callout } from "@/shared/design/Callout";
 import { Switch } from "@/shared/forms/Switch";
-import { useWork } from "@/shared/forms/useWork";
+import { useAction } from "@/shared/forms/useAction";
 import { strings } from "./strings";
-import { useUnbound } from "./useUnbound";
+import { useOfflineUnenforced } from "./useOfflineUnenforced";
 
 const words = strings.offline;
 
 export function OfflineSwitch({ on }: { on: boolean }) {
-  const { start, outcome } = useWork();
-  const { isUnbound, failure } = useUnbound(on);
+  const { start, outcome } = useAction();
+  const { isUnenforced, failure } = useOfflineUnenforced(on);
   return (
     <>
       <h3>{words.title}</h3>
@@ -22,7 +22,7 @@ export function OfflineSwitch({ on }: { on: boolean }) {
         </span>
         <Switch label={words.switch} on={on} onChange={(offline) => start(updateSettings({ offline }))} />
       </div>
-      {isUnbound && <Callout tone="warning">{words.unbound}</Callout>}
+      {isUnenforced && <Callout tone="warning">{words.unbound}</Callout>}
       {failure}
       {outcome}
     </>

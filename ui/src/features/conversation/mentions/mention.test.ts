@@ -1,6 +1,6 @@
 // Completing `@path`. A bar stands for the caret.
 import { expect, test } from "vitest";
-import { mentionAt, offersFor, written } from "./mention";
+import { mentionAt, suggestionsFor, insertMention } from "./mention";
 
 const file = (path: string) => ({ path: path.replace(/\/$/, ""), is_dir: path.endsWith("/"), size: 0 });
 const at = (marked: string) => mentionAt(marked.replace("|", ""), marked.indexOf("|"));
@@ -17,11 +17,11 @@ test.each([
   ["@p|late.csv now", "pilot.csv", "@pilot.csv |now"],
 ])("%s takes %s", (marked, path, expected) => {
   const mention = at(marked);
-  const done = mention && written(marked.replace("|", ""), mention, file(path));
+  const done = mention && insertMention(marked.replace("|", ""), mention, file(path));
   expect(done).toEqual({ text: expected.replace("|", ""), caret: expected.indexOf("|") });
 });
 
 test("names that start with what was typed come first", () => {
   const entries = ["d/.plate", "d/old_plate.csv", "d/Plate.csv", "d/x.csv"].map(file);
-  expect(offersFor("pla", entries).map(({ path }) => path)).toEqual(["d/Plate.csv", "d/old_plate.csv"]);
+  expect(suggestionsFor("pla", entries).map(({ path }) => path)).toEqual(["d/Plate.csv", "d/old_plate.csv"]);
 });

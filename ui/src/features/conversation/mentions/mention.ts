@@ -11,7 +11,7 @@ export interface Mention {
 }
 
 const PATH_CHARS = 1024;
-const MOST_OFFERS = 50;
+const MAX_SUGGESTIONS = 50;
 /**
  * Skips an `@` after a word, as in e-mail or R's `object@slot`, except in Chinese, Japanese and Thai, which use no
  * spaces.
@@ -30,19 +30,19 @@ export function mentionAt(text: string, caret: number): Mention | null {
   return { start, end, folder: path.slice(0, Math.max(slash, 0)), name: path.slice(slash + 1) };
 }
 
-const fold = (text: string) => text.normalize().toLowerCase();
+const normalise = (text: string) => text.normalize().toLowerCase();
 
 /** Prefix matches come first. Hidden files are suggested only once a dot is typed. */
-export function offersFor(typed: string, entries: FileEntry[]): FileEntry[] {
+export function suggestionsFor(typed: string, entries: FileEntry[]): FileEntry[] {
   const named = entries
-    .map((entry) => ({ entry, name: fold(entry.path.slice(entry.path.lastIndexOf("/") + 1)) }))
-    .filter(({ name }) => name.includes(fold(typed)) && (typed.startsWith(".") || !name.startsWith(".")));
+    .map((entry) => ({ entry, name: normalise(entry.path.slice(entry.path.lastIndexOf("/") + 1)) }))
+    .filter(({ name }) => name.includes(normalise(typed)) && (typed.startsWith(".") || !name.startsWith(".")));
   function rank(name: string) {
-    if (name === fold(typed)) return 0;
-    return name.startsWith(fold(typed)) ? 1 : 2;
+    if (name === normalise(typed)) return 0;
+    return name.startsWith(normalise(typed)) ? 1 : 2;
   }
   const sorted = named.toSorted((a, b) => rank(a.name) - rank(b.name));
-  return sorted.slice(0, MOST_OFFERS).map(({ entry }) => entry);
+  return sorted.slice(0, MAX_SUGGESTIONS).map(({ entry }) => entry);
 }
 
 const quoteFor = (path: string) => (/[\s@]/.test(path) ? '"' : "");
@@ -52,7 +52,7 @@ export const withMention = (text: string, path: string) =>
   `${text}${/\S$/.test(text) ? " " : ""}@${quoteFor(path)}${path}${quoteFor(path)} `;
 
 /** Inserts the chosen entry. After a folder the mention stays open, so that its contents are suggested next. */
-export function written(text: string, { start, end }: Mention, { path, is_dir }: FileEntry) {
+export function insertMention(text: string, { start, end }: Mention, { path, is_dir }: FileEntry) {
   const quote = quoteFor(path);
   const before = `${text.slice(0, start)}@${quote}${path}${is_dir ? "/" : `${quote} `}`;
   return { text: before + (is_dir ? text.slice(end) : text.slice(end).replace(/^ /, "")), caret: before.length };

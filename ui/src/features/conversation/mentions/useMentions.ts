@@ -3,7 +3,7 @@ import { useEffect, useId, useLayoutEffect, useRef, useState, type KeyboardEvent
 import { call } from "@/shared/api/backend";
 import type { FileEntry } from "@/shared/api/bindings";
 import { everyItem } from "@/shared/api/pages";
-import { mentionAt, offersFor, written } from "./mention";
+import { mentionAt, suggestionsFor, insertMention } from "./mention";
 
 export type Mentions = ReturnType<typeof useMentions>;
 
@@ -25,7 +25,7 @@ export function useMentions(
 
   const mention = fromEnd === null || dismissedAt === text ? null : mentionAt(text, text.length - fromEnd);
   const entries = useFolder(sessionId, mention?.folder);
-  const offers = mention ? offersFor(mention.name, entries) : [];
+  const suggestions = mention ? suggestionsFor(mention.name, entries) : [];
   const active = moved.text === text ? moved.to : 0;
 
   useLayoutEffect(() => {
@@ -35,46 +35,46 @@ export function useMentions(
 
   function choose(entry: FileEntry) {
     if (!mention) return;
-    const next = written(text, mention, entry);
+    const next = insertMention(text, mention, entry);
     nextCaret.current = next.caret;
     setFromEnd(next.text.length - next.caret);
     setText(next.text);
   }
 
-  function takesKey({ key, shiftKey }: KeyboardEvent): boolean {
-    const offer = offers[active];
-    if (!offer || shiftKey) return false;
-    const typedOut = !offer.is_dir && text.endsWith(`@${offer.path}`);
-    if (key === "ArrowDown") setMoved({ text, to: (active + 1) % offers.length });
-    else if (key === "ArrowUp") setMoved({ text, to: (active + offers.length - 1) % offers.length });
+  function handleKey({ key, shiftKey }: KeyboardEvent): boolean {
+    const suggestion = suggestions[active];
+    if (!suggestion || shiftKey) return false;
+    const typedOut = !suggestion.is_dir && text.endsWith(`@${suggestion.path}`);
+    if (key === "ArrowDown") setMoved({ text, to: (active + 1) % suggestions.length });
+    else if (key === "ArrowUp") setMoved({ text, to: (active + suggestions.length - 1) % suggestions.length });
     else if (key === "Escape") setDismissedAt(text);
-    else if (key === "Tab" || (key === "Enter" && !typedOut)) choose(offer);
+    else if (key === "Tab" || (key === "Enter" && !typedOut)) choose(suggestion);
     else return false;
     return true;
   }
 
-  const follow = ({ currentTarget: { value, selectionEnd } }: { currentTarget: HTMLTextAreaElement }) =>
+  const trackCaret = ({ currentTarget: { value, selectionEnd } }: { currentTarget: HTMLTextAreaElement }) =>
     setFromEnd(value.length - selectionEnd);
   const fieldProps = {
-    onSelect: follow,
-    onInput: follow,
+    onSelect: trackCaret,
+    onInput: trackCaret,
     onBlur: () => setFromEnd(null),
-    "aria-controls": offers.length > 0 ? listId : undefined,
-    "aria-activedescendant": offers.length > 0 ? `${listId}-${active}` : undefined,
+    "aria-controls": suggestions.length > 0 ? listId : undefined,
+    "aria-activedescendant": suggestions.length > 0 ? `${listId}-${active}` : undefined,
   };
-  return { listId, offers, active, choose, takesKey, fieldProps };
+  return { listId, suggestions, active, choose, handleKey, fieldProps };
 }
 
 function useFolder(session_id: string | null, folder: string | undefined): FileEntry[] {
   const [read, setRead] = useState<{ key: string; entries: FileEntry[] }>();
   useEffect(() => {
     if (session_id === null || folder === undefined) return;
-    let wanted = true;
-    const keep = (entries: FileEntry[]) => wanted && setRead({ key: `${session_id}/${folder}`, entries });
+    let isActive = true;
+    const keep = (entries: FileEntry[]) => isActive && setRead({ key: `${session_id}/${folder}`, entries });
     // What is typed need not be a folder, and then there is nothing to offer.
     everyItem((page) => call("list_files", { session_id, path: folder || null, ...page })).then(keep, () => keep([]));
     return () => {
-      wanted = false;
+      isActive = false;
     };
   }, [session_id, folder]);
   return read?.key === `${session_id}/${folder}` ? read.entries : [];

@@ -16,9 +16,9 @@ import { useChildren } from "@/entities/session/children";
 import { answerPermission, useRequests } from "@/entities/session/requests";
 import { useOpenId } from "@/entities/session/store";
 import { focusComposer } from "@/entities/turn/mode";
-import { Proposal } from "@/features/jobs/Proposal";
+import { JobProposalView } from "@/features/jobs/JobProposalView";
 import type { PermissionRequest, Reach } from "@/shared/api/bindings";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import "./permissions.css";
 import { groupDigits, strings } from "./strings";
 
@@ -34,7 +34,7 @@ const ICONS: Record<string, LucideIcon> = {
   replay: Repeat2,
 };
 /** The kinds whose detail is a sentence, and not code. */
-const IN_WORDS = ["budget", "replay", "read"];
+const PROSE_KINDS = ["budget", "replay", "read"];
 
 export function Permissions() {
   const openId = useOpenId();
@@ -53,7 +53,7 @@ export function Permissions() {
 
 /** Splits a request's detail into the prose and the code to show. */
 function splitDetail(kind: string, detail: string | null): { sentence?: string; code: string | null } {
-  if (IN_WORDS.includes(kind)) return { sentence: groupDigits(detail ?? ""), code: null };
+  if (PROSE_KINDS.includes(kind)) return { sentence: groupDigits(detail ?? ""), code: null };
   if (kind !== "write") return { code: detail };
   // A `write` request gives its cause in a sentence, and after a blank line the command, if there is one.
   const [cause, ...command] = (detail ?? "").split("\n\n");
@@ -68,7 +68,7 @@ function Card({ request, agentId }: { request: PermissionRequest; agentId?: stri
   const Icon = ICONS[kind] ?? ShieldAlert;
   const answer = (allow: boolean, remember?: Reach) => (event: MouseEvent) => {
     // The second half of a double click would land on the next card.
-    if (event.detail <= 1) attempt(answerPermission({ request_id, allow, remember }));
+    if (event.detail <= 1) runInBackground(answerPermission({ request_id, allow, remember }));
     // A `detail` of 0 means the keyboard. Move the focus, which would otherwise be lost with the card.
     if (event.detail === 0) focusComposer();
   };
@@ -83,7 +83,7 @@ function Card({ request, agentId }: { request: PermissionRequest; agentId?: stri
       </p>
       {task !== undefined && <p className="hint truncate">{strings.askedBy(task.slice(0, 200))}</p>}
       {/* Code that the user is approving is shown in full, never clipped. */}
-      {job && <Proposal job={job} />}
+      {job && <JobProposalView job={job} />}
       {!job && code !== null && <pre tabIndex={0}>{code}</pre>}
       <footer className="actions">
         <button className="button small" onClick={answer(false)}>

@@ -47,7 +47,7 @@ const kinds: Record<string, Wording> = {
     allow: "Allow once",
   },
   compute: {
-    title: (place) => `Run this job on ${place}?`,
+    title: (target) => `Run this job on ${target}?`,
     text: "It runs outside the sandbox, under your account there, and can do anything that you can. Its inputs are copied there.",
     allow: "Submit",
   },

@@ -39,7 +39,7 @@ const kinds: Record<string, ReturnType<typeof strings.wording>> = {
     allow: "允许一次",
   },
   compute: {
-    title: (place) => `要在 ${place} 上运行此作业吗？`,
+    title: (target) => `要在 ${target} 上运行此作业吗？`,
     text: "作业在沙箱之外以你在该处的账户运行，拥有与你相同的权限。其输入文件会被复制过去。",
     allow: "提交",
   },

@@ -1,6 +1,6 @@
 // A plan in the conversation, to approve, revise or discard.
 import { ListChecks, Play } from "lucide-react";
-import { inSession, useOpenId } from "@/entities/session/store";
+import { runInSession, useOpenId } from "@/entities/session/store";
 import { focusComposer, forgetMode, setMode } from "@/entities/turn/mode";
 import { useTurnRunning } from "@/entities/turn/store";
 import { call } from "@/shared/api/backend";
@@ -17,12 +17,12 @@ export function PlanCard({ plan: { plan_id, status, steps }, text }: { plan: Pla
   const before = around[0];
   const after = around[steps.length];
 
-  function settle(command: "approve_plan" | "discard_plan", clicks: number) {
+  function decide(command: "approve_plan" | "discard_plan", clicks: number) {
     if (clicks > 1) return;
     // No clicks means the keyboard. Move the focus, which would otherwise be lost with the button.
     if (clicks === 0) focusComposer();
     forgetMode(openId);
-    inSession((session_id) => call(command, { session_id, plan_id }));
+    runInSession((session_id) => call(command, { session_id, plan_id }));
   }
 
   function revise() {
@@ -49,7 +49,7 @@ export function PlanCard({ plan: { plan_id, status, steps }, text }: { plan: Pla
           <button
             className="button small quiet"
             disabled={running}
-            onClick={({ detail }) => settle("discard_plan", detail)}
+            onClick={({ detail }) => decide("discard_plan", detail)}
           >
             {strings.discard}
           </button>
@@ -60,7 +60,7 @@ export function PlanCard({ plan: { plan_id, status, steps }, text }: { plan: Pla
           <button
             className="button small primary"
             disabled={running}
-            onClick={({ detail }) => settle("approve_plan", detail)}
+            onClick={({ detail }) => decide("approve_plan", detail)}
           >
             <Play />
             {strings.approve}

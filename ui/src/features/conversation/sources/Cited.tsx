@@ -16,19 +16,21 @@ interface Props {
 }
 
 export function Cited({ turnId, citations, sources, children }: Props) {
-  const isCited = (source: Source) => citations.some((one) => one.source && isSame(one.source, source));
+  const isCited = (source: Source) => citations.some((citation) => citation.source && isSame(citation.source, source));
   return (
     <>
       <Unsourced citations={citations}>{children}</Unsourced>
       {sources.map(
-        (source, index) => isCited(source) && <Numeral key={index} turnId={turnId} place={index + 1} source={source} />,
+        (source, index) =>
+          isCited(source) && <SourceNumber key={index} turnId={turnId} sourceNumber={index + 1} source={source} />,
       )}
     </>
   );
 }
 
 function Unsourced({ citations, children }: Pick<Props, "citations" | "children">) {
-  const lacking = citations.find((one) => !one.traced) ?? citations.find((one) => one.source === null);
+  const lacking =
+    citations.find((citation) => !citation.traced) ?? citations.find((citation) => citation.source === null);
   if (!lacking) return children;
   const { text, traced } = lacking;
   const explanation = (
@@ -46,7 +48,7 @@ function Unsourced({ citations, children }: Pick<Props, "citations" | "children"
   );
 }
 
-function Numeral({ turnId, place, source }: { turnId: string; place: number; source: Source }) {
+function SourceNumber({ turnId, sourceNumber, source }: { turnId: string; sourceNumber: number; source: Source }) {
   const explanation = (
     <>
       <Reference source={source} />
@@ -56,11 +58,11 @@ function Numeral({ turnId, place, source }: { turnId: string; place: number; sou
   return (
     <Explained
       className="citation"
-      label={strings.numbered(place, source.title)}
+      label={strings.numbered(sourceNumber, source.title)}
       explanation={explanation}
-      onFollow={() => document.getElementById(anchorOf(turnId, place))?.focus()}
+      onFollow={() => document.getElementById(anchorOf(turnId, sourceNumber))?.focus()}
     >
-      {strings.number(place)}
+      {strings.number(sourceNumber)}
     </Explained>
   );
 }

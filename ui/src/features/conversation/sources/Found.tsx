@@ -5,14 +5,14 @@ import type { Hit } from "./findings";
 import "./sources.css";
 import { strings } from "./strings";
 
-const AT_FIRST = 3;
+const INITIAL_COUNT = 3;
 
 export function Found({ hits }: { hits: Hit[] }) {
-  const [whole, setWhole] = useState(hits.length <= AT_FIRST + 1);
+  const [whole, setWhole] = useState(hits.length <= INITIAL_COUNT + 1);
   if (hits.length === 0) return null;
   return (
     <ul className="found" aria-label={strings.found}>
-      {(whole ? hits : hits.slice(0, AT_FIRST)).map(({ title, url, note }, index) => (
+      {(whole ? hits : hits.slice(0, INITIAL_COUNT)).map(({ title, url, note }, index) => (
         <li key={index}>
           <Link href={url}>{title}</Link>
           <small className="truncate">{note}</small>
@@ -21,7 +21,7 @@ export function Found({ hits }: { hits: Hit[] }) {
       {!whole && (
         <li>
           <button className="link-button" onClick={() => setWhole(true)}>
-            {strings.more(hits.length - AT_FIRST)}
+            {strings.more(hits.length - INITIAL_COUNT)}
           </button>
         </li>
       )}

@@ -4,7 +4,7 @@ import { useOpenSession } from "@/entities/session/store";
 import { Reference } from "@/entities/source/Reference";
 import { exportAs } from "@/features/exchange/exporting";
 import type { Source } from "@/shared/api/bindings";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import { anchorOf } from "./numbering";
 import { strings } from "./strings";
 
@@ -15,7 +15,7 @@ export function SourceList({ turnId, sources }: { turnId: string; sources: Sourc
       <header>
         <h2 className="eyebrow">{strings.sources}</h2>
         {session && (
-          <button className="button quiet small" onClick={() => attempt(exportAs("bibtex", session, turnId))}>
+          <button className="button quiet small" onClick={() => runInBackground(exportAs("bibtex", session, turnId))}>
             <Download />
             {strings.export}
           </button>

@@ -23,7 +23,7 @@ test.each<[string, string, object | null]>([
   [
     "web_fetch",
     `This is a kept reply.\n<web_page>\nURL: ${URL}\nTitle: \n\nURL: https://b.example\nTitle: Other`,
-    { hits: [{ title: URL, url: URL }], isKept: true },
+    { hits: [{ title: URL, url: URL }], isCached: true },
   ],
   ["science_search", '<records>\n{"records": [\n</records>', null],
   ["read_file", marked({ records: [] }), null],

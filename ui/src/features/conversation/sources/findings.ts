@@ -16,7 +16,7 @@ export interface Findings {
   total: number | null;
   isSearch: boolean;
   /** Whether the service could not be reached, and a stored earlier reply was used. */
-  isKept: boolean;
+  isCached: boolean;
 }
 
 type Fields = Partial<Record<string, JsonValue>>;
@@ -25,17 +25,17 @@ const TOOLS = ["science_search", "science_fetch", "web_search"];
 
 /** Null for other tools, and for a result that cannot be read. */
 export function findingsOf(tool: string, result: string): Findings | null {
-  const isKept = result.startsWith("This is a kept reply");
+  const isCached = result.startsWith("This is a kept reply");
   if (tool === "web_fetch") {
     const [, url, title] = /^<web_page>\nURL: (.+)\nTitle: (.*)$/m.exec(result) ?? [];
-    return url ? { hits: [hitOf({ url, title })], total: null, isSearch: false, isKept } : null;
+    return url ? { hits: [hitOf({ url, title })], total: null, isSearch: false, isCached } : null;
   }
   const reply = TOOLS.includes(tool) ? recordsIn(result) : null;
   if (!reply) return null;
   const { records, total } = reply;
   const isSearch = Array.isArray(records);
   const hits = (isSearch ? records.map(fieldsOf) : [reply]).map(hitOf);
-  return { hits, total: typeof total === "number" ? total : null, isSearch, isKept };
+  return { hits, total: typeof total === "number" ? total : null, isSearch, isCached };
 }
 
 function recordsIn(result: string): Fields | null {

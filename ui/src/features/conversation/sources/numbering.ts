@@ -11,4 +11,4 @@ export function sourcesOf(citations: Citation[]): Source[] {
 }
 
 /** The id of a source's line in the list under an answer. */
-export const anchorOf = (turnId: string, place: number) => `source-${turnId}-${place}`;
+export const anchorOf = (turnId: string, sourceNumber: number) => `source-${turnId}-${sourceNumber}`;

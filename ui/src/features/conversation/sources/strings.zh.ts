@@ -5,8 +5,8 @@ import { strings } from "./strings";
 export default translation(strings, {
   sources: "来源",
   export: "导出 BibTeX",
-  number: (place) => `[${place}]`,
-  numbered: (place, title) => `来源 ${place}：${title}`,
+  number: (sourceNumber) => `[${sourceNumber}]`,
+  numbered: (sourceNumber, title) => `来源 ${sourceNumber}：${title}`,
   caveat: "这里只说明该来源曾被获取，不代表它支持这一说法。",
   mentionedTitle: (text) => `${text} 曾被提及，但未经查询`,
   mentionedText: "它出现在某条记录、某项输出或你的消息中，但它本身的记录未被获取。",

@@ -1,13 +1,13 @@
 // Forks a session as it is now.
 import { GitFork } from "lucide-react";
 import { useTurnRunning } from "@/entities/turn/store";
-import { fork, useBranching } from "@/entities/turn/undo";
+import { fork, useBranchOperation } from "@/entities/turn/undo";
 import { IconButton } from "@/shared/design/IconButton";
 import { Spinner } from "@/shared/design/Spinner";
 import { strings } from "./strings";
 
 export function ForkButton({ sessionId }: { sessionId: string }) {
-  const doing = useBranching((all) => all[sessionId]);
+  const doing = useBranchOperation((all) => all[sessionId]);
   const busy = useTurnRunning() || doing !== undefined;
   return (
     <>

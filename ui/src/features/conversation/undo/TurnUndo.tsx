@@ -2,7 +2,7 @@
 import { GitFork, Redo2, Undo2 } from "lucide-react";
 import { useOpenId } from "@/entities/session/store";
 import { useHistory } from "@/entities/turn/store";
-import { fork, revertUnattributed, rewind, useBranching } from "@/entities/turn/undo";
+import { fork, revertUnattributed, rewind, useBranchOperation } from "@/entities/turn/undo";
 import type { Turn } from "@/shared/api/bindings";
 import { Callout } from "@/shared/design/Callout";
 import { IconButton } from "@/shared/design/IconButton";
@@ -10,7 +10,7 @@ import { Spinner } from "@/shared/design/Spinner";
 import { nextSteps } from "./steps";
 import { strings } from "./strings";
 
-const MOST_IN_HINT = 100;
+const MAX_IN_HINT = 100;
 
 function useStep({ turn_id }: Turn) {
   return useHistory(({ exchanges }) => {
@@ -23,7 +23,7 @@ function useStep({ turn_id }: Turn) {
 export function UndoButtons({ turn }: { turn: Turn }) {
   const sessionId = useOpenId();
   const step = useStep(turn);
-  const doing = useBranching((all) => all[sessionId ?? ""]);
+  const doing = useBranchOperation((all) => all[sessionId ?? ""]);
   if (sessionId === null) return null;
   const busy = doing !== undefined;
   return (
@@ -86,12 +86,12 @@ export function UndoNotes({ turn }: { turn: Turn }) {
 
 function RevertToo({ turn, paths }: { turn: Turn; paths: string[] }) {
   const sessionId = useOpenId();
-  const busy = useBranching((all) => (sessionId ?? "") in all);
+  const busy = useBranchOperation((all) => (sessionId ?? "") in all);
   if (sessionId === null) return null;
   return (
     <button
       className="button small"
-      title={[strings.revertTooHint, ...paths.slice(0, MOST_IN_HINT)].join("\n")}
+      title={[strings.revertTooHint, ...paths.slice(0, MAX_IN_HINT)].join("\n")}
       disabled={busy}
       onClick={() => revertUnattributed(sessionId, turn.turn_id)}
     >

@@ -9,12 +9,12 @@ import { strings } from "./strings";
 const ICONS = { copy: FileUp, in_place: FolderOpen, notebook: NotebookText, package: PackageOpen };
 
 export function DropZone() {
-  const { load, onSidebar } = useDrag();
-  if (!load) return null;
-  const side = intentOf(load, true);
-  const main = intentOf(load, false);
-  const name = load.paths.length === 1 ? systemName(load.paths[0] ?? "") : "";
-  const what = name || strings.items(load.paths.length);
+  const { dragged, onSidebar } = useDrag();
+  if (!dragged) return null;
+  const side = intentOf(dragged, true);
+  const main = intentOf(dragged, false);
+  const name = dragged.paths.length === 1 ? systemName(dragged.paths[0] ?? "") : "";
+  const what = name || strings.items(dragged.paths.length);
   return (
     <div className="drop-zone" role="status">
       {side !== main && <Target intent={side} what={what} active={onSidebar} />}

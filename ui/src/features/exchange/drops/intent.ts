@@ -2,7 +2,7 @@
 
 export type Intent = "copy" | "in_place" | "notebook" | "package";
 
-export interface Load {
+export interface DroppedFiles {
   paths: string[];
   /** Whether it is one folder and nothing else. */
   isFolder: boolean;
@@ -10,15 +10,15 @@ export interface Load {
   isUpload?: boolean;
 }
 
-export const NOTEBOOK_ENDINGS = ["ipynb", "Rmd", "rmd", "qmd"];
-export const PACKAGE_ENDING = "assay";
+export const NOTEBOOK_EXTENSIONS = ["ipynb", "Rmd", "rmd", "qmd"];
+export const PACKAGE_EXTENSION = "assay";
 
-const endingOf = (path: string) => /\.(\w+)$/.exec(path)?.[1]?.toLowerCase() ?? "";
-export const isPackage = (path: string) => endingOf(path) === PACKAGE_ENDING;
-const isNotebook = (path: string) => NOTEBOOK_ENDINGS.includes(endingOf(path));
+const extensionOf = (path: string) => /\.(\w+)$/.exec(path)?.[1]?.toLowerCase() ?? "";
+export const isPackage = (path: string) => extensionOf(path) === PACKAGE_EXTENSION;
+const isNotebook = (path: string) => NOTEBOOK_EXTENSIONS.includes(extensionOf(path));
 
 /** A notebook that comes together with other files is copied like them. */
-export function intentOf({ paths, isFolder, isUpload }: Load, onSidebar: boolean): Intent {
+export function intentOf({ paths, isFolder, isUpload }: DroppedFiles, onSidebar: boolean): Intent {
   if (isFolder) return onSidebar && !isUpload ? "in_place" : "copy";
   if (paths.every(isPackage)) return "package";
   return paths.every((path) => isNotebook(path) || isPackage(path)) ? "notebook" : "copy";

@@ -1,25 +1,28 @@
 // Tracks files that are dragged over the window, and copies or opens those that are dropped or picked.
 import { create } from "zustand";
-import { addFiles } from "@/entities/file/arrivals";
+import { addFiles } from "@/entities/file/addedFiles";
 import { pickFiles, shell, watchDrags } from "@/shared/api/backend";
 import type { ChosenFiles, Drag } from "@/shared/api/platform";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import { openAsSessions, openInPlace } from "../opening";
-import { intentOf, type Load } from "./intent";
+import { intentOf, type DroppedFiles } from "./intent";
 import { strings } from "./strings";
 
-export const useDrag = create<{ load: Load | null; onSidebar: boolean }>(() => ({ load: null, onSidebar: false }));
+export const useDrag = create<{ dragged: DroppedFiles | null; onSidebar: boolean }>(() => ({
+  dragged: null,
+  onSidebar: false,
+}));
 
 const isOnSidebar = (x: number) => x < (document.querySelector(".sidebar")?.getBoundingClientRect().right ?? 0);
 
-async function examine(files: ChosenFiles): Promise<Load> {
+async function inspectFiles(files: ChosenFiles): Promise<DroppedFiles> {
   return { paths: files.names, isFolder: await files.isFolder(), isUpload: !shell };
 }
 
-async function take(files: ChosenFiles, onSidebar: boolean) {
+async function handleFiles(files: ChosenFiles, onSidebar: boolean) {
   const [first] = files.names;
   if (first === undefined) return;
-  const intent = intentOf(await examine(files), onSidebar);
+  const intent = intentOf(await inspectFiles(files), onSidebar);
   if (intent === "copy") await addFiles(files);
   else if (intent === "in_place") await openInPlace(first);
   else await openAsSessions(files);
@@ -28,19 +31,19 @@ async function take(files: ChosenFiles, onSidebar: boolean) {
 async function hover(files: ChosenFiles) {
   const paths = files.names;
   if (paths.length === 0) return;
-  useDrag.setState({ load: { paths, isFolder: false } });
-  const load = await examine(files);
-  if (useDrag.getState().load?.paths === paths) useDrag.setState({ load });
+  useDrag.setState({ dragged: { paths, isFolder: false } });
+  const dragged = await inspectFiles(files);
+  if (useDrag.getState().dragged?.paths === paths) useDrag.setState({ dragged });
 }
 
-function follow(drag: Drag) {
-  if (drag.type === "leave" || drag.type === "drop") useDrag.setState({ load: null });
+function onDrag(drag: Drag) {
+  if (drag.type === "leave" || drag.type === "drop") useDrag.setState({ dragged: null });
   else useDrag.setState({ onSidebar: isOnSidebar(drag.x) });
-  if (drag.type === "enter") attempt(hover(drag.files));
-  if (drag.type === "drop") attempt(take(drag.files, isOnSidebar(drag.x)));
+  if (drag.type === "enter") runInBackground(hover(drag.files));
+  if (drag.type === "drop") runInBackground(handleFiles(drag.files, isOnSidebar(drag.x)));
 }
 
-export const acceptDrops = () => watchDrags(follow);
+export const acceptDrops = () => watchDrags(onDrag);
 /** A folder given on the command line becomes a workspace, as when it is dropped on the sidebar. */
-export const acceptOpenedFiles = () => shell?.watchOpenedFiles((files) => attempt(take(files, true)));
-export const browseForFiles = async () => take(await pickFiles(strings.dialog), false);
+export const acceptOpenedFiles = () => shell?.watchOpenedFiles((files) => runInBackground(handleFiles(files, true)));
+export const browseForFiles = async () => handleFiles(await pickFiles(strings.dialog), false);

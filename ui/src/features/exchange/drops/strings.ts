@@ -1,9 +1,9 @@
 // What a drop will do, in words.
-import { counted } from "@/shared/design/quantities";
+import { pluralise } from "@/shared/design/quantities";
 
 export const strings = {
   dialog: "Add files",
-  items: (count: number) => counted(count, "item"),
+  items: (count: number) => pluralise(count, "item"),
   intents: {
     copy: { title: "Add to the workspace", text: "Assay works on a copy. Your originals stay as they are." },
     in_place: {

@@ -2,7 +2,7 @@
 import { History } from "lucide-react";
 import { useMemo, useState } from "react";
 import { FileIcon } from "@/entities/file/FileIcon";
-import { openFile } from "@/entities/file/opened";
+import { openFile } from "@/entities/file/openFile";
 import { nameOf } from "@/entities/file/paths";
 import { useOpenId } from "@/entities/session/store";
 import { strings as sourceStrings } from "@/entities/source/strings";
@@ -10,16 +10,16 @@ import { Thumbnail } from "@/features/viewers/Thumbnail";
 import type { Artifact, Cell, Exchange, Job } from "@/shared/api/bindings";
 import { IconButton } from "@/shared/design/IconButton";
 import { formatBytes } from "@/shared/design/quantities";
-import { ReproduceButton, VerdictBadge } from "../reproduce/Badge";
+import { ReproduceButton, ReproductionBadge } from "../reproduce/Badge";
 import "./cards.css";
 import { DeletedFiles } from "./DeletedFiles";
-import { isGone } from "./presence";
+import { isMissing } from "./presence";
 import { useWritten, useWrittenSince } from "./store";
 import { strings } from "./strings";
 import { isResult, latest } from "./versions";
 
-const AT_FIRST = 6;
-const AT_ONCE = 48;
+const INITIAL_COUNT = 6;
+const PAGE_SIZE = 48;
 
 export function TurnCards({ exchange: { turn, artifacts } }: { exchange: Exchange }) {
   useWrittenSince(turn.started_at);
@@ -53,22 +53,22 @@ export function JobCards({ job }: { job: Job }) {
 
 function Cards({ files }: { files: Artifact[] }) {
   const sessionId = useOpenId();
-  const [shown, setShown] = useState(AT_FIRST);
+  const [shown, setShown] = useState(INITIAL_COUNT);
   if (files.length === 0 || sessionId === null) return null;
   return (
     <section className="artifact-cards" role="group" aria-label={strings.written}>
       {files.slice(0, shown).map((artifact) => (
         <Card key={`${artifact.version} ${artifact.path}`} sessionId={sessionId} artifact={artifact} />
       ))}
-      {files.length > AT_FIRST && (
+      {files.length > INITIAL_COUNT && (
         <footer>
           {files.length > shown && (
-            <button className="link-button" onClick={() => setShown(shown + AT_ONCE)}>
+            <button className="link-button" onClick={() => setShown(shown + PAGE_SIZE)}>
               {strings.more(files.length - shown)}
             </button>
           )}
-          {shown > AT_FIRST && (
-            <button className="link-button" onClick={() => setShown(AT_FIRST)}>
+          {shown > INITIAL_COUNT && (
+            <button className="link-button" onClick={() => setShown(INITIAL_COUNT)}>
               {strings.fewer}
             </button>
           )}
@@ -81,7 +81,7 @@ function Cards({ files }: { files: Artifact[] }) {
 /** Opens the file itself, which can be edited, if it is still this version. Otherwise opens the stored copy. */
 async function show(sessionId: string, { path, version, is_kept }: Artifact) {
   const isLatest = version >= (useWritten.getState().newest.get(path) ?? 0);
-  if (isLatest && !(await isGone(sessionId, path))) openFile(path);
+  if (isLatest && !(await isMissing(sessionId, path))) openFile(path);
   else openFile(path, is_kept ? "content" : "history", version);
 }
 
@@ -98,7 +98,7 @@ function Card({ sessionId, artifact }: { sessionId: string; artifact: Artifact }
           <small>
             {strings.short(version)} · {formatBytes(size)}
             {provenance?.kind === "download" && ` · ${sourceStrings.database(provenance.source.database)}`}
-            <VerdictBadge artifact={artifact} />
+            <ReproductionBadge artifact={artifact} />
             {!is_kept && (
               <span className="tag interrupted" title={strings.noCopyText}>
                 {strings.noCopy}

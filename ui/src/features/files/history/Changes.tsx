@@ -8,8 +8,8 @@ import { formatBytes } from "@/shared/design/quantities";
 import { useFetched } from "@/shared/forms/useFetched";
 import { strings } from "./strings";
 
-const MOST_LINES = 3000;
-const MOST_COLUMNS = 2000;
+const MAX_LINES = 3000;
+const MAX_COLUMNS = 2000;
 const KINDS: Record<string, string> = { "+": "added", "-": "removed", "@": "place", "\\": "place" };
 
 export function Changes({ sessionId, pair }: { sessionId: string; pair: [Artifact, Artifact] }) {
@@ -48,13 +48,13 @@ export function Diff({ text, isCut }: { text: string; isCut: boolean }) {
     .replace(/^--- .*\n\+\+\+ .*\n/, "")
     .replace(/\n$/, "")
     .split("\n");
-  const isClipped = lines.length > MOST_LINES || lines.some((line) => line.length > MOST_COLUMNS);
+  const isClipped = lines.length > MAX_LINES || lines.some((line) => line.length > MAX_COLUMNS);
   return (
     <>
       <pre className="diff" tabIndex={0}>
-        {lines.slice(0, MOST_LINES).map((line, index) => (
+        {lines.slice(0, MAX_LINES).map((line, index) => (
           <span key={index} className={KINDS[line.charAt(0)]}>
-            {line.slice(0, MOST_COLUMNS) || " "}
+            {line.slice(0, MAX_COLUMNS) || " "}
           </span>
         ))}
       </pre>

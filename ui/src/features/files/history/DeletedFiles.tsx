@@ -6,7 +6,7 @@ import { useOpenId } from "@/entities/session/store";
 import { useMarks } from "@/entities/turn/undoMarks";
 import { call } from "@/shared/api/backend";
 import { Callout } from "@/shared/design/Callout";
-import { attempt, report } from "@/shared/state/notices";
+import { runInBackground, showError } from "@/shared/state/notices";
 import "./deletedFiles.css";
 import { strings } from "./strings";
 
@@ -24,11 +24,11 @@ export function DeletedFiles({ by, id }: { by: "cell_id" | "turn_id"; id: string
     setBusy(true);
     const { notes } = await call("restore_deleted", { session_id, [by]: id }).finally(() => setBusy(false));
     refreshSoon();
-    for (const note of notes) report(new Error(note));
+    for (const note of notes) showError(new Error(note));
   }
 
   const button = (
-    <button className="button small" disabled={busy} onClick={() => attempt(restore(sessionId))}>
+    <button className="button small" disabled={busy} onClick={() => runInBackground(restore(sessionId))}>
       <Undo2 />
       {strings.restoreDeleted(count)}
     </button>

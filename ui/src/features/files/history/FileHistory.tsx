@@ -1,43 +1,43 @@
 // A file's versions, and what can be done with the chosen one.
 import { Eye, Undo2 } from "lucide-react";
 import { useCallback, useState } from "react";
-import { turnTo } from "@/entities/file/opened";
+import { updateOpenFile } from "@/entities/file/openFile";
 import { refreshSoon } from "@/entities/file/store";
 import { useSettingsState } from "@/entities/settings/store";
 import { call } from "@/shared/api/backend";
 import type { Artifact } from "@/shared/api/bindings";
 import { everyItem } from "@/shared/api/pages";
 import { Callout } from "@/shared/design/Callout";
-import { formatBytes, formatMoment } from "@/shared/design/quantities";
+import { formatBytes, formatDateTime } from "@/shared/design/quantities";
+import { useAction } from "@/shared/forms/useAction";
 import { useFetched } from "@/shared/forms/useFetched";
-import { useWork } from "@/shared/forms/useWork";
-import { VerdictBadge } from "../reproduce/Badge";
+import { ReproductionBadge } from "../reproduce/Badge";
 import { Reproduce } from "../reproduce/Reproduce";
 import { Changes } from "./Changes";
 import "./history.css";
 import { LineageView } from "./LineageView";
-import { isGone } from "./presence";
+import { isMissing } from "./presence";
 import { useWritten } from "./store";
 import { strings } from "./strings";
 
-const AT_ONCE = 100;
+const PAGE_SIZE = 100;
 
 export function FileHistory({ sessionId, path, version }: { sessionId: string; path: string; version?: number }) {
   const newest = useWritten((written) => written.newest.get(path));
   const read = useCallback(async () => {
     const all = everyItem((page) => call("list_artifacts", { session_id: sessionId, path, order: "newest", ...page }));
-    return { versions: await all, gone: await isGone(sessionId, path) };
+    return { versions: await all, gone: await isMissing(sessionId, path) };
   }, [sessionId, path]);
-  const { busy, start, outcome } = useWork();
+  const { busy, start, outcome } = useAction();
   // The settings can prune versions.
   const inSettings = useSettingsState(({ page }) => page !== null);
   const { value, failure } = useFetched(read, `${newest} ${busy} ${inSettings}`);
-  const chosen = value?.versions.find((one) => one.version === version) ?? value?.versions[0];
+  const chosen = value?.versions.find((artifact) => artifact.version === version) ?? value?.versions[0];
 
   async function restore({ version }: Artifact) {
     const back = await call("restore_artifact", { session_id: sessionId, path, version });
     refreshSoon();
-    turnTo({ version: undefined });
+    updateOpenFile({ version: undefined });
     return strings.restored(version, back.version);
   }
 
@@ -65,30 +65,30 @@ export function FileHistory({ sessionId, path, version }: { sessionId: string; p
 }
 
 function Versions({ versions, chosen }: { versions: Artifact[]; chosen: Artifact }) {
-  const [shown, setShown] = useState(AT_ONCE);
+  const [shown, setShown] = useState(PAGE_SIZE);
   return (
     <div className="versions" role="group" aria-label={strings.versions}>
-      {versions.slice(0, shown).map((one, index) => (
+      {versions.slice(0, shown).map((artifact, index) => (
         <button
-          key={one.version}
+          key={artifact.version}
           className="version"
-          aria-pressed={one === chosen}
-          onClick={() => turnTo({ version: one.version })}
+          aria-pressed={artifact === chosen}
+          onClick={() => updateOpenFile({ version: artifact.version })}
         >
-          <strong>{strings.short(one.version)}</strong>
+          <strong>{strings.short(artifact.version)}</strong>
           <span className="truncate">
-            {one.provenance ? strings.provenances[one.provenance.kind] : strings.sources[one.source]}
+            {artifact.provenance ? strings.provenances[artifact.provenance.kind] : strings.sources[artifact.source]}
           </span>
           {index === 0 && <span className="tag">{strings.latest}</span>}
-          {!one.is_kept && <span className="tag interrupted">{strings.noCopy}</span>}
-          <VerdictBadge artifact={one} />
+          {!artifact.is_kept && <span className="tag interrupted">{strings.noCopy}</span>}
+          <ReproductionBadge artifact={artifact} />
           <span className="spacer" />
-          <small>{formatMoment(one.created_at)}</small>
-          <small className="size">{formatBytes(one.size)}</small>
+          <small>{formatDateTime(artifact.created_at)}</small>
+          <small className="size">{formatBytes(artifact.size)}</small>
         </button>
       ))}
       {versions.length > shown && (
-        <button className="version" onClick={() => setShown(shown + AT_ONCE)}>
+        <button className="version" onClick={() => setShown(shown + PAGE_SIZE)}>
           {strings.older}
         </button>
       )}
@@ -106,8 +106,8 @@ interface ChosenProps {
 
 function Chosen({ sessionId, chosen, versions, busy, onRestore }: ChosenProps) {
   const [against, setAgainst] = useState("");
-  const others = versions.filter((one) => one !== chosen && one.is_kept);
-  const other = others.find((one) => String(one.version) === against);
+  const others = versions.filter((artifact) => artifact !== chosen && artifact.is_kept);
+  const other = others.find((artifact) => String(artifact.version) === against);
   const { version, is_kept } = chosen;
   return (
     <>
@@ -121,14 +121,18 @@ function Chosen({ sessionId, chosen, versions, busy, onRestore }: ChosenProps) {
             onChange={(event) => setAgainst(event.target.value)}
           >
             <option value="">{strings.compareNone}</option>
-            {others.map((one) => (
-              <option key={one.version} value={one.version}>
-                {strings.against(one.version)}
+            {others.map((artifact) => (
+              <option key={artifact.version} value={artifact.version}>
+                {strings.against(artifact.version)}
               </option>
             ))}
           </select>
         )}
-        <button className="button small" disabled={!is_kept} onClick={() => turnTo({ side: "content", version })}>
+        <button
+          className="button small"
+          disabled={!is_kept}
+          onClick={() => updateOpenFile({ tab: "content", version })}
+        >
           <Eye />
           {strings.open}
         </button>

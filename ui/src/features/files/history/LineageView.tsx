@@ -2,7 +2,7 @@
 import { useCallback } from "react";
 import { strings as cellStrings } from "@/entities/cell/strings";
 import { FileIcon } from "@/entities/file/FileIcon";
-import { leadOn } from "@/entities/file/opened";
+import { openRelatedVersion } from "@/entities/file/openFile";
 import { select, useEntries } from "@/entities/notebook/store";
 import { call } from "@/shared/api/backend";
 import type { Artifact, Environment } from "@/shared/api/bindings";
@@ -13,7 +13,7 @@ import { showTab } from "@/shared/navigation/tabs";
 import { Origin } from "./Origin";
 import { strings } from "./strings";
 
-const MOST_LINKS = 100;
+const MAX_LINKS = 100;
 
 export function LineageView({ sessionId, path, version }: { sessionId: string; path: string; version: number }) {
   const read = useCallback(
@@ -61,14 +61,19 @@ function Links({ title, files }: { title: string; files: Artifact[] }) {
     <section aria-label={title}>
       <h4 className="eyebrow">{title}</h4>
       <div className="lineage-links">
-        {files.slice(0, MOST_LINKS).map(({ path, version }) => (
-          <button key={`${version} ${path}`} className="chip" title={path} onClick={() => leadOn(path, version)}>
+        {files.slice(0, MAX_LINKS).map(({ path, version }) => (
+          <button
+            key={`${version} ${path}`}
+            className="chip"
+            title={path}
+            onClick={() => openRelatedVersion(path, version)}
+          >
             <FileIcon path={path} />
             <span className="truncate">{path}</span>
             <span className="hint">{strings.short(version)}</span>
           </button>
         ))}
-        {files.length > MOST_LINKS && <span className="hint">{strings.andMore(files.length - MOST_LINKS)}</span>}
+        {files.length > MAX_LINKS && <span className="hint">{strings.andMore(files.length - MAX_LINKS)}</span>}
       </div>
     </section>
   );

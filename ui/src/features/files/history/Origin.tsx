@@ -19,7 +19,7 @@ export function Origin({ provenance }: { provenance: Provenance }) {
 
 /** A session that was imported or forked has the file, but may not have the job. */
 function FromJob({ job_id, name, compute }: Extract<Provenance, { kind: "job" }>) {
-  const job = useJobs(({ all }) => all.find((one) => one.job_id === job_id));
+  const job = useJobs(({ all }) => all.find((candidate) => candidate.job_id === job_id));
   return (
     <section className="lineage-origin">
       <h4 className="eyebrow">{strings.madeByJob}</h4>

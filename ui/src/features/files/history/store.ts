@@ -3,16 +3,16 @@ import { useEffect } from "react";
 import { useChildren } from "@/entities/session/children";
 import { call } from "@/shared/api/backend";
 import type { Artifact } from "@/shared/api/bindings";
-import type { Feature } from "@/shared/state/feature";
-import { attempt } from "@/shared/state/notices";
+import type { SessionFollower } from "@/shared/state/follower";
+import { runInBackground } from "@/shared/state/notices";
 import { sessionView } from "@/shared/state/sessionView";
 import { grouped, isResult, jobOf, type Groups } from "./versions";
 
-const VERSIONS_AT_FIRST = 100;
+const INITIAL_VERSIONS = 100;
 /** The notebook's cards come from at most this many of the newest versions. A turn's record includes its own. */
-const MOST_VERSIONS = 10_000;
+const MAX_VERSIONS = 10_000;
 /** Events are batched, since a cell can write thousands of files. */
-const GATHER_MS = 100;
+const BATCH_MS = 100;
 
 interface Written {
   byTurn: Groups;
@@ -38,7 +38,7 @@ function add(written: Written, versions: Artifact[]): Written {
   for (const { path, version } of versions) newest.set(path, Math.max(version, newest.get(path) ?? 0));
   return {
     byTurn: grouped(written.byTurn, results, rootTurnOf),
-    byCell: grouped(written.byCell, results, (one) => one.cell_id),
+    byCell: grouped(written.byCell, results, (artifact) => artifact.cell_id),
     byJob: grouped(written.byJob, versions, jobOf),
     newest,
   };
@@ -48,51 +48,51 @@ export const readPage = (session_id: string, cursor: string | null, limit = 1000
   call("list_artifacts", { session_id, cursor, order: "newest", limit });
 
 /** How far back the open session's versions have been read. */
-const unread = () => ({ next: null as string | null, since: -Infinity, count: 0, reading: Promise.resolve() });
-let progress = unread();
+const initialProgress = () => ({ next: null as string | null, since: -Infinity, count: 0, reading: Promise.resolve() });
+let progress = initialProgress();
 
-async function readOn(mine: typeof progress, limit?: number) {
+async function readNextPage(state: typeof progress, limit?: number) {
   const page = await view.load(
-    (session_id) => readPage(session_id, mine.next, limit),
+    (session_id) => readPage(session_id, state.next, limit),
     (written, { items }) => add(written, items.toReversed()),
   );
   if (!page) return;
-  mine.next = page.next;
-  mine.count += page.items.length;
-  mine.since = page.next === null ? -Infinity : (page.items.at(-1)?.created_at ?? -Infinity);
+  state.next = page.next;
+  state.count += page.items.length;
+  state.since = page.next === null ? -Infinity : (page.items.at(-1)?.created_at ?? -Infinity);
 }
 
 /** Loads versions back to `time`, so that a long history costs nothing until its rows are rendered. */
 export function useWrittenSince(time: number) {
   useEffect(() => {
-    const mine = progress;
+    const state = progress;
     const readBack = async () => {
-      while (mine === progress && mine.since >= time && mine.count < MOST_VERSIONS) await readOn(mine);
+      while (state === progress && state.since >= time && state.count < MAX_VERSIONS) await readNextPage(state);
     };
-    mine.reading = mine.reading.then(readBack, readBack);
-    attempt(mine.reading);
+    state.reading = state.reading.then(readBack, readBack);
+    runInBackground(state.reading);
   }, [time]);
 }
 
-let gathered: Artifact[] = [];
+let batch: Artifact[] = [];
 
 function flush() {
-  const versions = gathered;
-  gathered = [];
+  const versions = batch;
+  batch = [];
   useWritten.setState((written) => add(written, versions), true);
 }
 
-export const artifacts: Feature = {
+export const artifacts: SessionFollower = {
   open(sessionId) {
-    gathered = [];
+    batch = [];
     view.show(sessionId);
-    progress = unread();
-    progress.reading = readOn(progress, VERSIONS_AT_FIRST);
+    progress = initialProgress();
+    progress.reading = readNextPage(progress, INITIAL_VERSIONS);
     return progress.reading;
   },
   apply(event) {
     if (event.type !== "artifact_created" || event.session_id === null || !view.shows(event.session_id)) return;
-    gathered.push(event);
-    if (gathered.length === 1) setTimeout(flush, GATHER_MS);
+    batch.push(event);
+    if (batch.length === 1) setTimeout(flush, BATCH_MS);
   },
 };

@@ -1,5 +1,5 @@
 // Words about versions of files.
-import { counted } from "@/shared/design/quantities";
+import { pluralise } from "@/shared/design/quantities";
 
 export const strings = {
   written: "Files written",
@@ -8,7 +8,7 @@ export const strings = {
   noCopy: "No copy",
   noCopyText: "There is no copy of this version: it was too large to keep, or has been pruned. It cannot be restored.",
   historyOf: (name: string) => `History of ${name}`,
-  more: (count: number) => `Show more (${counted(count, "file")} not shown)`,
+  more: (count: number) => `Show more (${pluralise(count, "file")} not shown)`,
   fewer: "Show fewer",
   versions: "Versions",
   older: "Show older versions",
@@ -42,7 +42,7 @@ export const strings = {
   code: "Code",
   showCell: "Show in the notebook",
   environment: "Environment",
-  packages: (count: number) => counted(count, "package"),
+  packages: (count: number) => pluralise(count, "package"),
   goneTitle: "Recover a deleted file",
   goneLead: "These files have a history, but are no longer in the workspace under this name.",
   goneNone: "No file with a history is missing from the workspace.",
@@ -52,7 +52,7 @@ export const strings = {
   filter: "Filter by name",
   history: "History",
   andMore: (count: number) => `and ${count.toLocaleString()} more`,
-  deleted: (count: number) => `Deleted ${counted(count, "file")}:`,
+  deleted: (count: number) => `Deleted ${pluralise(count, "file")}:`,
   deletedNames: (paths: string[], more: number) =>
     paths.join(", ") + (more > 0 ? `, and ${more.toLocaleString()} more` : ""),
   restoreDeleted: (count: number): string => (count === 1 ? "Restore" : "Restore all"),

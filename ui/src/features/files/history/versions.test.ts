@@ -13,8 +13,8 @@ test("a file that was written several times gets one card, for its last version"
 });
 
 test("only the groups that grow are replaced", () => {
-  const before = grouped(new Map(), [version("a", 1, "x"), version("b", 1, "y")], (one) => one.cell_id);
-  const after = grouped(before, [version("c", 1, "y"), version("d", 1)], (one) => one.cell_id);
+  const before = grouped(new Map(), [version("a", 1, "x"), version("b", 1, "y")], (artifact) => artifact.cell_id);
+  const after = grouped(before, [version("c", 1, "y"), version("d", 1)], (artifact) => artifact.cell_id);
   expect(after.get("x")).toBe(before.get("x"));
   expect([before.get("y")?.length, after.get("y")?.length, after.size]).toEqual([1, 2, 2]);
 });

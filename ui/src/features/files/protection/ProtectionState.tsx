@@ -6,12 +6,12 @@ import { Confirm } from "@/shared/design/Confirm";
 import { Dialog } from "@/shared/design/Dialog";
 import { tabStopIfScrolling } from "@/shared/design/overflow";
 import { Spinner } from "@/shared/design/Spinner";
-import { useWork } from "@/shared/forms/useWork";
+import { useAction } from "@/shared/forms/useAction";
 import "./protection.css";
 import { unprotect, useProtection } from "./store";
 import { strings } from "./strings";
 
-const MOST_PATHS = 200;
+const MAX_PATHS = 200;
 
 function summary({ is_copying, read_only, unprotected }: Protection): string {
   if (is_copying) return strings.copying;
@@ -37,24 +37,29 @@ export function ProtectionState({ session }: { session: Session }) {
 }
 
 function Details({ state, onClose }: { state: Protection; onClose: () => void }) {
-  const [lifting, setLifting] = useState<string | null>(null);
-  const { start, outcome } = useWork();
+  const [pathToUnprotect, setPathToUnprotect] = useState<string | null>(null);
+  const { start, outcome } = useAction();
   return (
     <Dialog title={strings.title} className="sheet protection" onClose={onClose}>
       <div ref={tabStopIfScrolling()} className="sheet-body">
         <p>{strings.kept(state.kept_files, state.kept_bytes)}</p>
         {outcome}
         <Paths title={strings.unprotected} text={strings.unprotectedText} paths={state.unprotected} />
-        <Paths title={strings.readOnly} text={strings.readOnlyText} paths={state.read_only} onAllow={setLifting} />
+        <Paths
+          title={strings.readOnly}
+          text={strings.readOnlyText}
+          paths={state.read_only}
+          onAllow={setPathToUnprotect}
+        />
       </div>
-      {lifting !== null && (
+      {pathToUnprotect !== null && (
         <Confirm
           title={strings.confirmTitle}
           action={strings.allow}
-          onConfirm={() => start(unprotect(lifting))}
-          onClose={() => setLifting(null)}
+          onConfirm={() => start(unprotect(pathToUnprotect))}
+          onClose={() => setPathToUnprotect(null)}
         >
-          {strings.confirm(lifting)}
+          {strings.confirm(pathToUnprotect)}
         </Confirm>
       )}
     </Dialog>
@@ -78,7 +83,7 @@ function Paths({
       <h3>{title}</h3>
       <p className="hint">{text}</p>
       <ul className="rows">
-        {paths.slice(0, MOST_PATHS).map((path) => (
+        {paths.slice(0, MAX_PATHS).map((path) => (
           <li key={path}>
             <span className="truncate spacer" title={path}>
               {path}
@@ -90,7 +95,7 @@ function Paths({
             )}
           </li>
         ))}
-        {paths.length > MOST_PATHS && <li className="hint">{strings.andMore(paths.length - MOST_PATHS)}</li>}
+        {paths.length > MAX_PATHS && <li className="hint">{strings.andMore(paths.length - MAX_PATHS)}</li>}
       </ul>
     </section>
   );

@@ -1,5 +1,5 @@
 // Words about keeping the user's own files safe from cells.
-import { counted, formatBytes } from "@/shared/design/quantities";
+import { pluralise, formatBytes } from "@/shared/design/quantities";
 
 export const strings = {
   title: "Your files and cells",
@@ -8,7 +8,7 @@ export const strings = {
   someReadOnly: (count: number) => `${count.toLocaleString()} protected`,
   someUnprotected: (count: number) => `${count.toLocaleString()} unprotected`,
   kept: (files: number, bytes: number) =>
-    `Assay holds a copy of ${counted(files, "file")} (${formatBytes(bytes)}) outside this folder. If a cell overwrites or deletes one of them, you can restore it.`,
+    `Assay holds a copy of ${pluralise(files, "file")} (${formatBytes(bytes)}) outside this folder. If a cell overwrites or deletes one of them, you can restore it.`,
   readOnly: "Protected",
   readOnlyText: "There is no copy of these, so Assay asks you before a cell changes one.",
   unprotected: "Unprotected",

@@ -5,9 +5,9 @@ import { nameOf } from "@/entities/file/paths";
 import { call } from "@/shared/api/backend";
 import type { Artifact, Reproduction, ScriptContents } from "@/shared/api/bindings";
 import { Callout } from "@/shared/design/Callout";
-import { Job } from "@/shared/design/Job";
+import { TaskProgress } from "@/shared/design/TaskProgress";
 import { useFetched } from "@/shared/forms/useFetched";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import { Diff } from "../history/Changes";
 import "./reproduce.css";
 import { ScriptDialog } from "./ScriptDialog";
@@ -15,11 +15,11 @@ import {
   cancelReplay,
   checkScript,
   exportSlice,
-  isOf,
+  isReplayOf,
   reproduce,
   TONES,
   useReplays,
-  useVerdict,
+  useReproduction,
   type Replay,
 } from "./store";
 import { strings } from "./strings";
@@ -32,12 +32,12 @@ export function Reproduce({ sessionId, artifact }: { sessionId: string; artifact
   );
   const { value: slice, failure } = useFetched(read, null);
   const replay = useReplays((all) => all[sessionId]);
-  const found = useVerdict(artifact);
+  const found = useReproduction(artifact);
   const [script, setScript] = useState<ScriptContents>();
 
   function saveScript() {
     setScript(undefined);
-    attempt(exportSlice(sessionId, artifact));
+    runInBackground(exportSlice(sessionId, artifact));
   }
 
   return (
@@ -47,7 +47,7 @@ export function Reproduce({ sessionId, artifact }: { sessionId: string; artifact
         <button
           className="button small"
           disabled={!slice || replay !== undefined}
-          onClick={() => attempt(reproduce(sessionId, artifact))}
+          onClick={() => runInBackground(reproduce(sessionId, artifact))}
         >
           <Repeat2 />
           {strings.reproduce}
@@ -56,7 +56,7 @@ export function Reproduce({ sessionId, artifact }: { sessionId: string; artifact
           className="button small quiet"
           title={strings.exportHint}
           disabled={!slice || replay !== undefined}
-          onClick={() => attempt(checkScript(sessionId, artifact).then(setScript))}
+          onClick={() => runInBackground(checkScript(sessionId, artifact).then(setScript))}
         >
           <FolderOutput />
           {strings.export}
@@ -64,7 +64,7 @@ export function Reproduce({ sessionId, artifact }: { sessionId: string; artifact
       </header>
       {failure}
       {replay && <Progress sessionId={sessionId} replay={replay} />}
-      {found && !isOf(replay, artifact) && <Findings found={found} />}
+      {found && !isReplayOf(replay, artifact) && <Findings found={found} />}
       {script && <ScriptDialog contents={script} onSave={saveScript} onClose={() => setScript(undefined)} />}
     </section>
   );
@@ -72,7 +72,7 @@ export function Reproduce({ sessionId, artifact }: { sessionId: string; artifact
 
 function Progress({ sessionId, replay: { path, progress, isCancelled } }: { sessionId: string; replay: Replay }) {
   return (
-    <Job
+    <TaskProgress
       title={strings.replaying(nameOf(path))}
       detail={
         progress ? strings.progress(progress.done_cells, progress.total_cells, progress.expected_ms) : strings.preparing
@@ -80,10 +80,10 @@ function Progress({ sessionId, replay: { path, progress, isCancelled } }: { sess
       part={progress?.done_cells ?? 0}
       whole={progress?.total_cells ?? null}
     >
-      <button className="button small" disabled={isCancelled} onClick={() => attempt(cancelReplay(sessionId))}>
+      <button className="button small" disabled={isCancelled} onClick={() => runInBackground(cancelReplay(sessionId))}>
         {strings.cancel}
       </button>
-    </Job>
+    </TaskProgress>
   );
 }
 

@@ -1,17 +1,17 @@
 // The open session's reproduction results, and the replays in progress in any session.
 import { create } from "zustand";
 import { nameOf } from "@/entities/file/paths";
-import { announce } from "@/features/exchange/exporting";
+import { trackExport } from "@/features/exchange/exporting";
 import { call, pickDestination } from "@/shared/api/backend";
 import type { AppEvent, Artifact, Reproduction } from "@/shared/api/bindings";
 import { everyItem } from "@/shared/api/pages";
 import { without } from "@/shared/state/collections";
-import type { Feature } from "@/shared/state/feature";
+import type { SessionFollower } from "@/shared/state/follower";
 import { sessionView } from "@/shared/state/sessionView";
 import { strings } from "./strings";
 
 type Version = Pick<Artifact, "path" | "version">;
-type Verdicts = Record<string, Reproduction>;
+type Reproductions = Record<string, Reproduction>;
 
 export interface Replay extends Version {
   progress?: Extract<AppEvent, { type: "reproduce_progress" }>;
@@ -19,24 +19,26 @@ export interface Replay extends Version {
 }
 
 const keyOf = ({ path, version }: Version) => `${version} ${path}`;
-const add = (known: Verdicts, more: Reproduction[]) => ({
+const add = (known: Reproductions, more: Reproduction[]) => ({
   ...known,
-  ...Object.fromEntries(more.map((one) => [keyOf(one), one])),
+  ...Object.fromEntries(more.map((reproduction) => [keyOf(reproduction), reproduction])),
 });
-const view = sessionView<Verdicts>({}, (known, event) => (event.type === "reproduced" ? add(known, [event]) : known));
-const useVerdicts = view.store;
+const view = sessionView<Reproductions>({}, (known, event) =>
+  event.type === "reproduced" ? add(known, [event]) : known,
+);
+const useReproductions = view.store;
 
-export const useVerdict = (of: Version) => useVerdicts((known) => known[keyOf(of)]);
+export const useReproduction = (of: Version) => useReproductions((known) => known[keyOf(of)]);
 
 /** By session. A session runs one replay at a time. */
 export const useReplays = create<Record<string, Replay>>(() => ({}));
 
-function amend(sessionId: string, change: Partial<Replay>) {
+function updateReplay(sessionId: string, change: Partial<Replay>) {
   const replay = useReplays.getState()[sessionId];
   if (replay) useReplays.setState({ [sessionId]: { ...replay, ...change } });
 }
 
-export const isOf = (replay: Replay | undefined, { path, version }: Version) =>
+export const isReplayOf = (replay: Replay | undefined, { path, version }: Version) =>
   replay?.path === path && replay.version === version;
 
 export const TONES = { identical: "success", close: "success", differs: "warning", failed: "error" } as const;
@@ -54,8 +56,8 @@ async function withProgress<Result>(session_id: string, { path, version }: Versi
   useReplays.setState({ [session_id]: { path, version } });
   try {
     return await work();
-  } catch (refusal) {
-    if (!useReplays.getState()[session_id]?.isCancelled) throw refusal;
+  } catch (error) {
+    if (!useReplays.getState()[session_id]?.isCancelled) throw error;
     return undefined;
   } finally {
     useReplays.setState((all) => without(all, session_id), true);
@@ -63,22 +65,22 @@ async function withProgress<Result>(session_id: string, { path, version }: Versi
 }
 
 export function cancelReplay(session_id: string) {
-  amend(session_id, { isCancelled: true });
+  updateReplay(session_id, { isCancelled: true });
   return call("cancel_reproduce", { session_id });
 }
 
 export async function exportSlice(session_id: string, { path, version }: Version) {
   const to = await pickDestination(strings.exportTitle, strings.folder(nameOf(path).replace(/(?<=.)\.[^.]*$/, "")));
-  if (to !== null) await announce(session_id, to, call("export_slice", { session_id, path, version, to }));
+  if (to !== null) await trackExport(session_id, to, call("export_slice", { session_id, path, version, to }));
 }
 
-export const reproductions: Feature = {
+export const reproductions: SessionFollower = {
   open(sessionId) {
     view.show(sessionId);
     return view.load((session_id) => everyItem((page) => call("list_reproductions", { session_id, ...page })), add);
   },
   apply(event) {
     view.apply(event);
-    if (event.type === "reproduce_progress") amend(event.session_id ?? "", { progress: event });
+    if (event.type === "reproduce_progress") updateReplay(event.session_id ?? "", { progress: event });
   },
 };

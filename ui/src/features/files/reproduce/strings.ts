@@ -1,6 +1,6 @@
 // Words about reproducing a file.
 import type { Slice, Verdict } from "@/shared/api/bindings";
-import { counted, formatDuration, formatMoment } from "@/shared/design/quantities";
+import { pluralise, formatDuration, formatDateTime } from "@/shared/design/quantities";
 
 const about = (ms: number) => (ms < 1000 ? "under a second" : `about ${formatDuration(ms)}`);
 
@@ -9,11 +9,11 @@ export const strings = {
   reproduceOne: (name: string) => `Reproduce ${name}`,
   title: "Reproducing",
   slice: ({ cell_ids, expected_ms }: Slice) =>
-    `Replays ${counted(cell_ids.length, "cell")} in clean kernels and a clean folder, and leaves this session alone. ` +
+    `Replays ${pluralise(cell_ids.length, "cell")} in clean kernels and a clean folder, and leaves this session alone. ` +
     `Expected time: ${about(expected_ms)}.`,
   replaying: (name: string) => `Replaying ${name}`,
   preparing: "Preparing",
-  progress: (done: number, total: number, ms: number) => `${done} of ${counted(total, "cell")} · ${about(ms)} in all`,
+  progress: (done: number, total: number, ms: number) => `${done} of ${pluralise(total, "cell")} · ${about(ms)} in all`,
   cancel: "Cancel",
   verdicts: { identical: "Identical", close: "Close", differs: "Differs", failed: "Failed" } satisfies Record<
     Verdict,
@@ -25,7 +25,7 @@ export const strings = {
     differs: "The replay made a different file.",
     failed: "The replay did not make the file.",
   } satisfies Record<Verdict, string>,
-  checked: (at: number, cells: number) => `Replayed ${formatMoment(at)} · ${counted(cells, "cell")}`,
+  checked: (at: number, cells: number) => `Replayed ${formatDateTime(at)} · ${pluralise(cells, "cell")}`,
   diff: "From this version to the replay’s",
   export: "Export as a script…",
   exportHint: "A folder with a script, its inputs and pinned requirements, which runs without Assay",
@@ -37,8 +37,8 @@ export const strings = {
     failed: "Assay ran the script, and it failed.",
   } satisfies Record<Verdict, string>,
   notRun: "The script was not allowed to run, so nothing has shown that it makes the file.",
-  cells: (count: number) => counted(count, "cell"),
-  files: (count: number) => counted(count, "file"),
+  cells: (count: number) => pluralise(count, "cell"),
+  files: (count: number) => pluralise(count, "file"),
   notInNotebook: "No longer in the notebook",
   saveScript: "Save the script…",
   exportTitle: "Name a new folder for the script and its inputs",

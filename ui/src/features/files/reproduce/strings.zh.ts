@@ -1,5 +1,5 @@
 // Reproducing a file, in Chinese.
-import { formatDuration, formatMoment } from "@/shared/design/quantities";
+import { formatDuration, formatDateTime } from "@/shared/design/quantities";
 import { translation } from "@/shared/locale/translation";
 import { strings } from "./strings";
 
@@ -22,7 +22,7 @@ export default translation(strings, {
     differs: "重新运行生成了不同的文件。",
     failed: "重新运行未能生成该文件。",
   },
-  checked: (at, cells) => `复现于 ${formatMoment(at)} · ${cells} 个单元格`,
+  checked: (at, cells) => `复现于 ${formatDateTime(at)} · ${cells} 个单元格`,
   diff: "此版本与复现结果的差异",
   export: "导出为脚本…",
   exportHint: "一个包含脚本、输入文件和固定版本依赖的文件夹，无需 Assay 即可运行",

@@ -1,15 +1,15 @@
 // The progress of an environment build or a package install.
 import { strings as cellStrings } from "@/entities/cell/strings";
-import { cancelBuild, jobKey, useJobs } from "@/entities/kernel/environmentJobs";
+import { cancelBuild, jobKey, useEnvironmentJobs } from "@/entities/kernel/environmentJobs";
 import type { Language } from "@/shared/api/bindings";
 import { Spinner } from "@/shared/design/Spinner";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import "./environments.css";
 import { strings } from "./strings";
 
 /** With `sessionId`, shows that session's install. Without, shows the build. */
 export function JobProgress({ language, sessionId = null }: { language: Language; sessionId?: string | null }) {
-  const line = useJobs(({ lines }) => lines[jobKey(language, sessionId)]);
+  const line = useEnvironmentJobs(({ lines }) => lines[jobKey(language, sessionId)]);
   if (line === undefined) return null;
   const title = (sessionId === null ? strings.building : strings.installing)(cellStrings.syntax[language]);
   return (
@@ -20,7 +20,7 @@ export function JobProgress({ language, sessionId = null }: { language: Language
         <code className="truncate">{line}</code>
       </span>
       {sessionId === null && (
-        <button className="button small" onClick={() => attempt(cancelBuild(language))}>
+        <button className="button small" onClick={() => runInBackground(cancelBuild(language))}>
           {strings.cancel}
         </button>
       )}

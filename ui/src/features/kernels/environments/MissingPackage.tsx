@@ -27,7 +27,7 @@ export function MissingPackage({ sessionId, cell: { cell_id, language }, name, o
     set({ state: "installing" });
     call("install_packages", { session_id: sessionId, language, packages: [name], ask_before_replacing: true }).then(
       () => set({ state: "installed" }),
-      (refusal: unknown) => set({ state: "failed", message: messageOf(refusal) }),
+      (error: unknown) => set({ state: "failed", message: messageOf(error) }),
     );
   }
 

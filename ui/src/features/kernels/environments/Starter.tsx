@@ -1,7 +1,7 @@
 // One starter environment in the settings: what it contains, and the button that builds it.
 import { useState } from "react";
 import { strings as cellStrings } from "@/entities/cell/strings";
-import { build, useIsBuilding, useJobs } from "@/entities/kernel/environmentJobs";
+import { build, useIsBuilding, useEnvironmentJobs } from "@/entities/kernel/environmentJobs";
 import type { Language } from "@/shared/api/bindings";
 import { Callout } from "@/shared/design/Callout";
 import { Confirm } from "@/shared/design/Confirm";
@@ -12,7 +12,7 @@ import { strings } from "./strings";
 export function Starter({ language, built }: { language: Language; built: boolean | undefined }) {
   const [asking, setAsking] = useState(false);
   const building = useIsBuilding(language);
-  const failure = useJobs(({ failures }) => failures[language]);
+  const failure = useEnvironmentJobs(({ failures }) => failures[language]);
   const start = () => void build(language);
   if (building) return <JobProgress language={language} />;
   return (

@@ -5,8 +5,8 @@ import type { Grant } from "@/shared/api/bindings";
 import { everyItem } from "@/shared/api/pages";
 import { messageOf } from "@/shared/api/refusal";
 import { Callout } from "@/shared/design/Callout";
-import { Choice } from "@/shared/design/Choice";
-import { useWork } from "@/shared/forms/useWork";
+import { SegmentedControl } from "@/shared/design/SegmentedControl";
+import { useAction } from "@/shared/forms/useAction";
 import { useGrantChanges } from "./store";
 import { strings } from "./strings";
 
@@ -16,15 +16,15 @@ export function Grants() {
   const [grants, setGrants] = useState<Grant[]>();
   const [failure, setFailure] = useState<string>();
   const changes = useGrantChanges();
-  const { start, outcome } = useWork();
+  const { start, outcome } = useAction();
   useEffect(() => {
-    let wanted = true;
+    let isActive = true;
     everyItem((page) => call("list_grants", page)).then(
-      (found) => wanted && setGrants(found),
-      (refusal: unknown) => setFailure(messageOf(refusal)),
+      (found) => isActive && setGrants(found),
+      (error: unknown) => setFailure(messageOf(error)),
     );
     return () => {
-      wanted = false;
+      isActive = false;
     };
   }, [changes]);
   return (
@@ -53,7 +53,7 @@ export function Grants() {
 function GrantForm() {
   const [kind, setKind] = useState<(typeof KINDS)[number]>("network");
   const [target, setTarget] = useState("");
-  const { busy, start, clear, outcome } = useWork();
+  const { busy, start, clear, outcome } = useAction();
   const browse = () => start(pickFolder(strings.pick).then((path) => void (path && setTarget(path))));
   return (
     <form
@@ -63,7 +63,7 @@ function GrantForm() {
         start(call("add_grant", { kind, target: target.trim() }).then(() => setTarget("")));
       }}
     >
-      <Choice
+      <SegmentedControl
         label={strings.kind}
         options={KINDS}
         names={strings.kinds}

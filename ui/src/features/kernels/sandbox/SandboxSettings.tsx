@@ -13,7 +13,7 @@ export function SandboxSettings() {
   const [report, setReport] = useState<SandboxReport>();
   const [failure, setFailure] = useState<string>();
   useEffect(() => {
-    call("sandbox_status", {}).then(setReport, (refusal: unknown) => setFailure(messageOf(refusal)));
+    call("sandbox_status", {}).then(setReport, (error: unknown) => setFailure(messageOf(error)));
   }, []);
   return (
     <>

@@ -4,7 +4,7 @@ import { strings as cellStrings } from "@/entities/cell/strings";
 import { call } from "@/shared/api/backend";
 import type { Language, Snapshot } from "@/shared/api/bindings";
 import { Confirm } from "@/shared/design/Confirm";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import "./sleep.css";
 import { recover } from "./store";
 import { strings } from "./strings";
@@ -24,7 +24,7 @@ export function Checkpoint({ sessionId, language, snapshot, disabled }: Props) {
 
   function restore() {
     setRestoring(true);
-    attempt(recover(sessionId, language, snapshot_id).finally(() => setRestoring(false)));
+    runInBackground(recover(sessionId, language, snapshot_id).finally(() => setRestoring(false)));
   }
 
   return (
@@ -40,7 +40,7 @@ export function Checkpoint({ sessionId, language, snapshot, disabled }: Props) {
         <Confirm
           title={strings.clearTitle(name)}
           action={strings.discard}
-          onConfirm={() => attempt(call("discard_snapshot", { session_id: sessionId, language, snapshot_id }))}
+          onConfirm={() => runInBackground(call("discard_snapshot", { session_id: sessionId, language, snapshot_id }))}
           onClose={() => setAsking(false)}
         >
           {strings.clearText(strings.saved(snapshot))}

@@ -2,11 +2,11 @@
 import { create } from "zustand";
 import { strings as cellStrings } from "@/entities/cell/strings";
 import { useKernels } from "@/entities/kernel/store";
-import { inSession } from "@/entities/session/store";
+import { runInSession } from "@/entities/session/store";
 import { call } from "@/shared/api/backend";
 import type { Language, Snapshot } from "@/shared/api/bindings";
 import { Confirm } from "@/shared/design/Confirm";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import { strings } from "./strings";
 
 interface Question {
@@ -20,7 +20,7 @@ const useQuestion = create<{ question: Question | null }>(() => ({ question: nul
 
 /** Stops or restarts the open session's kernel, after a question if that would delete saved variables. */
 export function clearKernel(command: Question["command"], language: Language) {
-  inSession(async (session_id) => {
+  runInSession(async (session_id) => {
     const kernel = useKernels.getState()[language];
     const snapshot = kernel?.snapshot;
     // A snapshot left by an earlier kernel is not deleted, so it needs no confirmation.
@@ -40,7 +40,7 @@ export function ConfirmClear() {
     <Confirm
       title={strings.clearTitle(cellStrings.syntax[language])}
       action={strings.clear[command]}
-      onConfirm={() => attempt(call(command, { session_id, language }))}
+      onConfirm={() => runInBackground(call(command, { session_id, language }))}
       onClose={() => useQuestion.setState({ question: null })}
     >
       {strings.clearText(strings.saved(snapshot))}

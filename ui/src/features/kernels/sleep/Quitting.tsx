@@ -4,19 +4,19 @@ import { useSessions } from "@/entities/session/store";
 import { titleOf } from "@/entities/session/title";
 import { shell } from "@/shared/api/backend";
 import { Spinner } from "@/shared/design/Spinner";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import "./sleep.css";
 import { useTransfers } from "./store";
 import { strings } from "./strings";
 import { TransferProgress } from "./TransferProgress";
 
 /** The dialog appears only after this delay, by which most quits have finished. */
-const MOMENT_MS = 500;
+const SHOW_AFTER_MS = 500;
 
 export function Quitting() {
   const [isSlow, setSlow] = useState(false);
   useEffect(() => {
-    if (shell) attempt(shell.watchQuit(() => setTimeout(() => setSlow(true), MOMENT_MS)));
+    if (shell) runInBackground(shell.watchQuit(() => setTimeout(() => setSlow(true), SHOW_AFTER_MS)));
   }, []);
   return isSlow && <Saves />;
 }
@@ -45,11 +45,11 @@ function Saves() {
       </header>
       <div className="quitting-saves">
         <p className="hint">{strings.quittingText}</p>
-        {saves.map(([key, moving]) => (
+        {saves.map(([key, progress]) => (
           <TransferProgress
             key={key}
-            moving={moving}
-            owner={titleOf(sessions.find((one) => one.session_id === moving.session_id))}
+            progress={progress}
+            owner={titleOf(sessions.find((session) => session.session_id === progress.session_id))}
           />
         ))}
         {saves.length === 0 && (

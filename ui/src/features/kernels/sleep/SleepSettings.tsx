@@ -1,7 +1,7 @@
 // When idle kernels sleep.
 import { updateSettings } from "@/entities/settings/store";
 import type { Settings } from "@/shared/api/bindings";
-import { useWork } from "@/shared/forms/useWork";
+import { useAction } from "@/shared/forms/useAction";
 import { strings } from "./strings";
 
 const words = strings.settings;
@@ -9,7 +9,7 @@ const TIMES = [0, 5, 15, 30, 60, 120, 480].map((minutes) => minutes * 60);
 const SIZES = [1, 2, 4, 8, 16, 32, 64, 256].map((gibibytes) => gibibytes * 2 ** 30);
 
 export function SleepSettings({ settings }: { settings: Settings }) {
-  const { start, outcome } = useWork();
+  const { start, outcome } = useAction();
   return (
     <>
       <h3>{words.title}</h3>
@@ -17,14 +17,14 @@ export function SleepSettings({ settings }: { settings: Settings }) {
       <div className="field-pair sleep-settings">
         <Amount
           label={words.after}
-          usual={TIMES}
+          presets={TIMES}
           value={settings.sleep_after_s}
           name={(seconds) => (seconds === 0 ? words.never : words.time(seconds))}
           onChange={(sleep_after_s) => start(updateSettings({ sleep_after_s }))}
         />
         <Amount
           label={words.limit}
-          usual={SIZES}
+          presets={SIZES}
           value={settings.sleep_limit_bytes}
           name={words.size}
           onChange={(sleep_limit_bytes) => start(updateSettings({ sleep_limit_bytes }))}
@@ -37,15 +37,15 @@ export function SleepSettings({ settings }: { settings: Settings }) {
 
 interface AmountProps {
   label: string;
-  usual: number[];
+  presets: number[];
   /** The settings file can hold a value that is not among the presets. */
   value: number;
   name: (amount: number) => string;
   onChange: (amount: number) => void;
 }
 
-function Amount({ label, usual, value, name, onChange }: AmountProps) {
-  const amounts = [...new Set([...usual, value])].toSorted((a, b) => a - b);
+function Amount({ label, presets, value, name, onChange }: AmountProps) {
+  const amounts = [...new Set([...presets, value])].toSorted((a, b) => a - b);
   return (
     <label className="field">
       {label}

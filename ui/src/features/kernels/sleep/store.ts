@@ -3,15 +3,15 @@ import { create } from "zustand";
 import { call } from "@/shared/api/backend";
 import type { AppEvent, Language } from "@/shared/api/bindings";
 import { without } from "@/shared/state/collections";
-import type { Feature } from "@/shared/state/feature";
+import type { SessionFollower } from "@/shared/state/follower";
 
-export type Moving = Extract<AppEvent, { type: "snapshot_progress" }> & { session_id: string };
+export type SnapshotProgress = Extract<AppEvent, { type: "snapshot_progress" }> & { session_id: string };
 
 export const kernelKey = (sessionId: string | null, language: Language) => `${sessionId} ${language}`;
 
-export const useTransfers = create<Record<string, Moving>>(() => ({}));
+export const useTransfers = create<Record<string, SnapshotProgress>>(() => ({}));
 
-export interface Since {
+export interface Recovery {
   /** The entries that ran after the checkpoint. */
   entryIds: string[];
   /** Whether a cell crashed the kernel. That cell is not in `entryIds`. */
@@ -19,7 +19,7 @@ export interface Since {
 }
 
 /** Kept until the entries are run again or the notice is dismissed. */
-export const useRecovered = create<Record<string, Since>>(() => ({}));
+export const useRecovered = create<Record<string, Recovery>>(() => ({}));
 export const forgetRecovered = (key: string) => useRecovered.setState((all) => without(all, key), true);
 
 export async function recover(session_id: string, language: Language, snapshot_id: string) {
@@ -29,7 +29,7 @@ export async function recover(session_id: string, language: Language, snapshot_i
   useRecovered.setState({ [kernelKey(session_id, language)]: { entryIds: entry_ids, hasFatal } });
 }
 
-export const sleep: Pick<Feature, "apply"> = {
+export const sleep: Pick<SessionFollower, "apply"> = {
   apply(event) {
     const { session_id } = event;
     if (session_id === null) return;

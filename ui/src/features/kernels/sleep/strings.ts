@@ -1,6 +1,6 @@
 // Words about saving and waking variables.
 import type { Snapshot } from "@/shared/api/bindings";
-import { counted, formatBytes, formatMoment } from "@/shared/design/quantities";
+import { pluralise, formatBytes, formatDateTime } from "@/shared/design/quantities";
 
 const NAMES_SHOWN = 12;
 
@@ -8,7 +8,7 @@ export const strings = {
   sleep: "Sleep",
   sleepDetail: "Saves the variables and frees the memory",
   wake: "Wake",
-  saved: ({ size, saved_at }: Snapshot) => `${formatBytes(size)}, saved ${formatMoment(saved_at)}`,
+  saved: ({ size, saved_at }: Snapshot) => `${formatBytes(size)}, saved ${formatDateTime(saved_at)}`,
   transfer: {
     saving: (language: string) => `Saving the ${language} variables`,
     waking: (language: string) => `Waking the ${language} variables`,
@@ -23,7 +23,7 @@ export const strings = {
     const fate = language === "R" ? "not kept, or only in part" : "not kept";
     return `These parts of the ${language} state were ${fate}: ${names.slice(0, NAMES_SHOWN).join(", ")}${more}.`;
   },
-  remake: (count: number) => `Rerun the ${count === 1 ? "cell" : counted(count, "cell")} that made them`,
+  remake: (count: number) => `Rerun the ${count === 1 ? "cell" : pluralise(count, "cell")} that made them`,
   checkpoints: (language: string, count: number) =>
     count === 1
       ? `There is a checkpoint of an earlier kernel's ${language} variables.`
@@ -37,9 +37,9 @@ export const strings = {
   recover: "Restore the checkpoint",
   recovered: (language: string, count: number) =>
     `The ${language} variables are back as they were at the checkpoint.` +
-    (count > 0 ? ` ${counted(count, "cell")} ran after it.` : ""),
+    (count > 0 ? ` ${pluralise(count, "cell")} ran after it.` : ""),
   fatalLeftOut: "The cell that ended the kernel is left out, since it could do so again.",
-  rerun: (count: number) => `Rerun ${counted(count, "cell")}`,
+  rerun: (count: number) => `Rerun ${pluralise(count, "cell")}`,
   dismiss: "Dismiss",
   quitting: "Saving variables",
   quittingText: "Assay will close when they are saved. If you skip, what changed in them since the last save is lost.",
@@ -51,8 +51,8 @@ export const strings = {
     never: "Never sleep",
     limit: "Do neither when holding more than",
     time(seconds: number) {
-      if (seconds % 3600 === 0) return counted(seconds / 3600, "hour");
-      return seconds % 60 === 0 ? counted(seconds / 60, "minute") : counted(seconds, "second");
+      if (seconds % 3600 === 0) return pluralise(seconds / 3600, "hour");
+      return seconds % 60 === 0 ? pluralise(seconds / 60, "minute") : pluralise(seconds, "second");
     },
     size: (bytes: number) => (bytes > 0 && bytes % 2 ** 30 === 0 ? `${bytes / 2 ** 30} GiB` : formatBytes(bytes)),
   },

@@ -1,5 +1,5 @@
 // Saving and waking variables, in Chinese.
-import { formatBytes, formatMoment } from "@/shared/design/quantities";
+import { formatBytes, formatDateTime } from "@/shared/design/quantities";
 import { translation } from "@/shared/locale/translation";
 import { strings } from "./strings";
 
@@ -9,7 +9,7 @@ export default translation(strings, {
   sleep: "休眠",
   sleepDetail: "保存变量并释放内存",
   wake: "唤醒",
-  saved: ({ size, saved_at }) => `${formatBytes(size)}，保存于 ${formatMoment(saved_at)}`,
+  saved: ({ size, saved_at }) => `${formatBytes(size)}，保存于 ${formatDateTime(saved_at)}`,
   transfer: { saving: (language) => `正在保存 ${language} 变量`, waking: (language) => `正在恢复 ${language} 变量` },
   amount: (done, total) => (total === null ? formatBytes(done) : `${formatBytes(done)} / ${formatBytes(total)}`),
   skip: "跳过",

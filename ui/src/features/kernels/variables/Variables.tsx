@@ -2,7 +2,7 @@
 import { ArrowLeft, Table2 } from "lucide-react";
 import { useMemo, useState } from "react";
 import { strings as cellStrings } from "@/entities/cell/strings";
-import { inSession, useOpenId } from "@/entities/session/store";
+import { runInSession, useOpenId } from "@/entities/session/store";
 import { call } from "@/shared/api/backend";
 import type { Language, Variable } from "@/shared/api/bindings";
 import { isRefusal } from "@/shared/api/refusal";
@@ -15,7 +15,7 @@ import { strings } from "./strings";
 import { useVariables } from "./useVariables";
 import "./variables.css";
 
-const MOST_ROWS = 300;
+const MAX_ROWS = 300;
 
 export function Variables() {
   const sessionId = useOpenId();
@@ -85,7 +85,7 @@ export function Variables() {
 }
 
 function Asleep({ language }: { language: Language }) {
-  const wake = () => inSession((session_id) => call("start_kernel", { session_id, language }));
+  const wake = () => runInSession((session_id) => call("start_kernel", { session_id, language }));
   return (
     <Callout
       tone="info"
@@ -113,7 +113,7 @@ function List(props: { language: Language; variables: Variable[]; onOpen: (name:
           </tr>
         </thead>
         <tbody>
-          {variables.slice(0, MOST_ROWS).map(({ name, type, shape, size, preview, is_table }) => (
+          {variables.slice(0, MAX_ROWS).map(({ name, type, shape, size, preview, is_table }) => (
             <tr key={name}>
               <th scope="row" title={name}>
                 {is_table ? (
@@ -133,7 +133,7 @@ function List(props: { language: Language; variables: Variable[]; onOpen: (name:
           ))}
         </tbody>
       </table>
-      {variables.length > MOST_ROWS && <p className="hint">{strings.more(variables.length - MOST_ROWS)}</p>}
+      {variables.length > MAX_ROWS && <p className="hint">{strings.more(variables.length - MAX_ROWS)}</p>}
     </>
   );
 }

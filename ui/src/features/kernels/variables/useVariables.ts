@@ -28,18 +28,20 @@ export function useVariables(session_id: string | null, language: Language): Lis
 
   useEffect(() => {
     if (session_id === null || state !== "running") return;
-    let wanted = true;
+    let isActive = true;
     function ask(session_id: string) {
       everyItem((page) => call("list_variables", { session_id, language, ...page })).then(
-        (variables) => wanted && setRead({ generation, variables }),
+        (variables) => isActive && setRead({ generation, variables }),
         (error: unknown) => {
-          if (wanted && !isRefusal(error, "busy")) setRead({ generation, variables: NONE, failure: messageOf(error) });
+          if (isActive && !isRefusal(error, "busy")) {
+            setRead({ generation, variables: NONE, failure: messageOf(error) });
+          }
         },
       );
     }
     const timer = setTimeout(() => ask(session_id), DELAY_MS);
     return () => {
-      wanted = false;
+      isActive = false;
       clearTimeout(timer);
     };
   }, [session_id, language, state, generation, ended]);

@@ -1,24 +1,24 @@
 // Marks a region of a figure, and sends a comment on it to the agent.
 import { useEffect, useState, type KeyboardEvent, type PointerEvent } from "react";
-import { keptByFile } from "@/entities/file/keptByFile";
+import { persistedFileStore } from "@/entities/file/persistedFileStore";
 import { isPlanning } from "@/entities/turn/mode";
 import { useHistory } from "@/entities/turn/store";
 import { call } from "@/shared/api/backend";
 import type { Region } from "@/shared/api/bindings";
 import { Dialog } from "@/shared/design/Dialog";
-import { useWork } from "@/shared/forms/useWork";
+import { useAction } from "@/shared/forms/useAction";
 import { without } from "@/shared/state/collections";
-import { asSeen, drawnHere } from "./pixels";
+import type { DialogProps } from "./FigureTools";
+import { rasteriseAsDisplayed, rasteriseIfNeeded } from "./pixels";
 import { regionAfter } from "./regionKeys";
 import { strings } from "./strings";
-import type { DialogProps } from "./Tools";
 
 const WHOLE: Region = { x: 0, y: 0, width: 1, height: 1 };
 /** A drag smaller than this fraction counts as a click, which clears the region. */
-const LEAST = 0.005;
+const MIN_REGION_SIZE = 0.005;
 
 /** A comment is kept here until its turn has started. */
-const useDrafts = keptByFile<{ text: string; region?: Region }>("figure-comments", 3);
+const useDrafts = persistedFileStore<{ text: string; region?: Region }>("figure-comments", 3);
 
 function pointOf({ currentTarget, clientX, clientY }: PointerEvent) {
   const { left, top, width, height } = currentTarget.getBoundingClientRect();
@@ -33,7 +33,7 @@ export function CommentDialog({ sessionId, src, figure, onClose }: DialogProps) 
   const { text, region } = useDrafts((drafts) => drafts[key]) ?? { text: "" };
   const [corner, setCorner] = useState<{ x: number; y: number }>();
   const [field, setField] = useState<HTMLTextAreaElement | null>(null);
-  const { busy, start, outcome } = useWork();
+  const { busy, start, outcome } = useAction();
 
   useEffect(() => {
     field?.focus();
@@ -45,7 +45,7 @@ export function CommentDialog({ sessionId, src, figure, onClose }: DialogProps) 
     const width = Math.abs(x - corner.x);
     const height = Math.abs(y - corner.y);
     const marked = { x: Math.min(x, corner.x), y: Math.min(y, corner.y), width, height };
-    useDrafts.setState({ [key]: { text, region: Math.min(width, height) < LEAST ? undefined : marked } });
+    useDrafts.setState({ [key]: { text, region: Math.min(width, height) < MIN_REGION_SIZE ? undefined : marked } });
   }
 
   function mark(event: KeyboardEvent) {
@@ -59,7 +59,7 @@ export function CommentDialog({ sessionId, src, figure, onClose }: DialogProps) 
   }
 
   async function send() {
-    const drawn = await (figure.path ? asSeen(src, figure.path) : drawnHere(src));
+    const drawn = await (figure.path ? rasteriseAsDisplayed(src, figure.path) : rasteriseIfNeeded(src));
     const params = { session_id: sessionId, figure: { ...figure, drawn }, region: region ?? WHOLE, text };
     await untilTurnStarts(call("comment_on_figure", { ...params, plan: isPlanning(sessionId) }));
     useDrafts.setState((drafts) => without(drafts, key), true);

@@ -1,13 +1,13 @@
 // A picture, with the tools to copy, save, enlarge and comment on it.
 import type { FigureRef } from "@/shared/api/bindings";
+import { FigureTools } from "./FigureTools";
 import { strings } from "./strings";
-import { Tools } from "./Tools";
 
 export function Figure({ src, figure, width }: { src: string; figure: FigureRef; width?: number }) {
   return (
     <div className="figure-box">
       <img className="figure" src={src} alt={figure.path ?? strings.figure} width={width} />
-      <Tools source={() => Promise.resolve(src)} figure={figure} shownWidth={width} />
+      <FigureTools source={() => Promise.resolve(src)} figure={figure} shownWidth={width} />
     </div>
   );
 }

@@ -3,30 +3,30 @@ import { useState } from "react";
 import { call, deliver, pickDestination } from "@/shared/api/backend";
 import type { Exported, FigureFormat } from "@/shared/api/bindings";
 import { Callout } from "@/shared/design/Callout";
-import { Choice } from "@/shared/design/Choice";
 import { Dialog } from "@/shared/design/Dialog";
+import { SegmentedControl } from "@/shared/design/SegmentedControl";
 import { Form } from "@/shared/forms/Form";
-import { useWork } from "@/shared/forms/useWork";
-import { drawnHere, shapeOf, SVG_URL } from "./pixels";
+import { useAction } from "@/shared/forms/useAction";
+import type { DialogProps } from "./FigureTools";
+import { rasteriseIfNeeded, aspectRatioOf, SVG_URL } from "./pixels";
 import { strings } from "./strings";
-import type { DialogProps } from "./Tools";
 
 const FORMATS = ["pdf", "svg", "png", "tiff"] as const;
 const MM_PER_INCH = 25.4;
-const MOST_DRAWN_WIDTH = 8192;
+const MAX_DRAWN_WIDTH = 8192;
 const LENGTH = { className: "input", type: "number", min: 5, max: 2000, step: "any" };
 
 export function SaveDialog({ sessionId, src, figure, shownWidth, onClose }: DialogProps) {
   const [format, setFormat] = useState<FigureFormat>("pdf");
   const [typed, setTyped] = useState({ width: "", height: "", dpi: "300" });
-  const [natural, setNatural] = useState({ width: 0, shape: 1 });
+  const [natural, setNatural] = useState({ width: 0, aspectRatio: 1 });
   const [saved, setSaved] = useState<Exported>();
-  const { busy, start, outcome } = useWork();
+  const { busy, start, outcome } = useAction();
 
   const dpi = Number(typed.dpi);
   const ownWidth = (shownWidth ? shownWidth / 100 : natural.width / 96) * MM_PER_INCH;
-  const width = Number(typed.width) || Number(typed.height) / natural.shape || ownWidth;
-  const height = Number(typed.height) || width * natural.shape;
+  const width = Number(typed.width) || Number(typed.height) / natural.aspectRatio || ownWidth;
+  const height = Number(typed.height) || width * natural.aspectRatio;
   const pixels = (mm: number) => Math.round((mm / MM_PER_INCH) * dpi);
   const presets = Object.entries(strings.presets);
   const isCustom = typed.width !== "" && !presets.some(([, mm]) => String(mm) === typed.width);
@@ -42,9 +42,9 @@ export function SaveDialog({ sessionId, src, figure, shownWidth, onClose }: Dial
     const path = await pickDestination(strings.save, `${stem ? `${stem}-` : ""}figure.${format}`, filter);
     if (path === null) return;
     const svg = src.startsWith(SVG_URL) ? decodeURIComponent(src.slice(SVG_URL.length)) : undefined;
-    const drawnWidth = Math.min(pixels(Math.min(width, height / natural.shape)), MOST_DRAWN_WIDTH);
+    const drawnWidth = Math.min(pixels(Math.min(width, height / natural.aspectRatio)), MAX_DRAWN_WIDTH);
     const keepsVector = format === "svg" && (svg !== undefined || /\.svg$/i.test(figure.path ?? ""));
-    const drawn = keepsVector ? svg : await drawnHere(src, figure.path, drawnWidth);
+    const drawn = keepsVector ? svg : await rasteriseIfNeeded(src, figure.path, drawnWidth);
     const size = { width_mm: width, height_mm: Number(typed.height) || null, dpi };
     const params = { session_id: sessionId, figure: { ...figure, drawn }, path, format, ...size };
     setSaved(await deliver(path, call("export_figure", params)));
@@ -56,9 +56,17 @@ export function SaveDialog({ sessionId, src, figure, shownWidth, onClose }: Dial
         <img
           src={src}
           alt=""
-          onLoad={({ currentTarget: image }) => setNatural({ width: image.naturalWidth || 640, shape: shapeOf(image) })}
+          onLoad={({ currentTarget: image }) =>
+            setNatural({ width: image.naturalWidth || 640, aspectRatio: aspectRatioOf(image) })
+          }
         />
-        <Choice label={strings.format} options={FORMATS} names={strings.formats} value={format} onChange={setFormat} />
+        <SegmentedControl
+          label={strings.format}
+          options={FORMATS}
+          names={strings.formats}
+          value={format}
+          onChange={setFormat}
+        />
         <label>
           {strings.preset}
           <select className="input" {...field("width")}>

@@ -3,11 +3,11 @@ import { Scan, ZoomIn, ZoomOut } from "lucide-react";
 import { useEffect, useState, type KeyboardEvent, type WheelEvent } from "react";
 import { Dialog } from "@/shared/design/Dialog";
 import { IconButton } from "@/shared/design/IconButton";
+import type { DialogProps } from "./FigureTools";
 import { strings } from "./strings";
-import type { DialogProps } from "./Tools";
 
 const FITTED = { scale: 1, x: 0, y: 0 };
-const MOST_SCALE = 16;
+const MAX_SCALE = 16;
 const STEP = 1.5;
 const ARROWS: Record<string, [number, number]> = {
   ArrowLeft: [60, 0],
@@ -18,7 +18,7 @@ const ARROWS: Record<string, [number, number]> = {
 
 export function ZoomDialog({ src, onClose }: DialogProps) {
   const [view, setView] = useState(FITTED);
-  const [grip, setGrip] = useState<{ x: number; y: number }>();
+  const [dragOffset, setDragOffset] = useState<{ x: number; y: number }>();
 
   const [stage, setStage] = useState<HTMLElement | null>(null);
 
@@ -29,7 +29,7 @@ export function ZoomDialog({ src, onClose }: DialogProps) {
   /** The point at (x, y) from the middle stays where it is. */
   const zoom = (factor: number, x = 0, y = 0) =>
     setView((old) => {
-      const scale = Math.min(old.scale * factor, MOST_SCALE);
+      const scale = Math.min(old.scale * factor, MAX_SCALE);
       const grown = scale / old.scale;
       return scale <= 1 ? FITTED : { scale, x: x - (x - old.x) * grown, y: y - (y - old.y) * grown };
     });
@@ -58,10 +58,12 @@ export function ZoomDialog({ src, onClose }: DialogProps) {
         onKeyDown={onKeyDown}
         onPointerDown={(event) => {
           event.currentTarget.setPointerCapture(event.pointerId);
-          setGrip({ x: event.clientX - view.x, y: event.clientY - view.y });
+          setDragOffset({ x: event.clientX - view.x, y: event.clientY - view.y });
         }}
-        onPointerMove={(event) => grip && setView({ ...view, x: event.clientX - grip.x, y: event.clientY - grip.y })}
-        onLostPointerCapture={() => setGrip(undefined)}
+        onPointerMove={(event) =>
+          dragOffset && setView({ ...view, x: event.clientX - dragOffset.x, y: event.clientY - dragOffset.y })
+        }
+        onLostPointerCapture={() => setDragOffset(undefined)}
       >
         {/* Sized, not scaled, so that an SVG stays sharp. */}
         <img

@@ -13,7 +13,7 @@ async function load(src: string): Promise<HTMLImageElement> {
 }
 
 /** Height over width. An SVG may have no size of its own. */
-export const shapeOf = (image: HTMLImageElement) => image.naturalHeight / image.naturalWidth || 0.75;
+export const aspectRatioOf = (image: HTMLImageElement) => image.naturalHeight / image.naturalWidth || 0.75;
 
 const isVector = (src: string, path?: string | null) => src.startsWith("data:image/svg") || /\.svg$/i.test(path ?? "");
 
@@ -22,7 +22,7 @@ async function draw(src: string, widthOf: (image: HTMLImageElement) => number): 
   const image = await load(src);
   const canvas = document.createElement("canvas");
   canvas.width = Math.round(widthOf(image));
-  canvas.height = Math.max(Math.round(canvas.width * shapeOf(image)), 1);
+  canvas.height = Math.max(Math.round(canvas.width * aspectRatioOf(image)), 1);
   const context = canvas.getContext("2d");
   if (!context) throw new Error(strings.notDrawn);
   context.fillStyle = "white";
@@ -31,13 +31,13 @@ async function draw(src: string, widthOf: (image: HTMLImageElement) => number): 
   return canvas;
 }
 
-const usualWidth = (vector: boolean) => (image: HTMLImageElement) =>
-  vector ? COPIED_SIDE / Math.max(shapeOf(image), 1) : image.naturalWidth;
+const defaultWidth = (vector: boolean) => (image: HTMLImageElement) =>
+  vector ? COPIED_SIDE / Math.max(aspectRatioOf(image), 1) : image.naturalWidth;
 
 /** WebKit allows the write only during the click, so the picture follows as a promise. */
 export function copy(source: Promise<string>, path?: string | null): Promise<void> {
   const png = source
-    .then((src) => draw(src, usualWidth(isVector(src, path))))
+    .then((src) => draw(src, defaultWidth(isVector(src, path))))
     .then(
       (canvas) =>
         new Promise<Blob>((resolve, reject) =>
@@ -48,15 +48,19 @@ export function copy(source: Promise<string>, path?: string | null): Promise<voi
 }
 
 /** A PNG in base64, for the formats that the backend cannot rasterise. Undefined for the others. */
-export async function drawnHere(src: string, path?: string | null, width?: number): Promise<string | undefined> {
+export async function rasteriseIfNeeded(
+  src: string,
+  path?: string | null,
+  width?: number,
+): Promise<string | undefined> {
   const vector = isVector(src, path);
   if (!vector && !/^data:image\/(gif|webp)/.test(src) && !/\.(gif|webp|bmp|avif)$/i.test(path ?? "")) return undefined;
-  return base64Of(await draw(src, vector && width ? () => width : usualWidth(vector)));
+  return base64Of(await draw(src, vector && width ? () => width : defaultWidth(vector)));
 }
 
 /** A PNG in base64 of the image as displayed, which may be an old version or a TIFF with stretched contrast. */
-export const asSeen = async (src: string, path: string) =>
-  base64Of(await draw(src, (image) => Math.min(usualWidth(isVector(src, path))(image), usualWidth(true)(image))));
+export const rasteriseAsDisplayed = async (src: string, path: string) =>
+  base64Of(await draw(src, (image) => Math.min(defaultWidth(isVector(src, path))(image), defaultWidth(true)(image))));
 
 function base64Of(canvas: HTMLCanvasElement): string {
   const png = canvas.toDataURL().split(",")[1];

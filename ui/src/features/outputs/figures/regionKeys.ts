@@ -11,8 +11,8 @@ const ARROWS: Partial<Record<string, [number, number]>> = {
   ArrowDown: [0, 1],
 };
 
-const stepped = (fraction: number, by: number, least: number, most: number) =>
-  Math.min(Math.max(Math.round(fraction * STEPS + by) / STEPS, least), most);
+const stepped = (fraction: number, by: number, min: number, max: number) =>
+  Math.min(Math.max(Math.round(fraction * STEPS + by) / STEPS, min), max);
 
 /** The first arrow marks the middle. The next ones move the mark, or with Shift its lower right corner. */
 export function regionAfter({ key, shiftKey }: Pick<KeyboardEvent, "key" | "shiftKey">, region: Region | undefined) {

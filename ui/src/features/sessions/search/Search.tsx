@@ -6,7 +6,7 @@ import type { Hit } from "@/shared/api/bindings";
 import { Finder, type Option } from "@/shared/design/Finder";
 import { formatDay } from "@/shared/design/quantities";
 import { closeOverlay } from "@/shared/navigation/overlays";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import { goTo, useHits } from "./hits";
 import "./search.css";
 import { strings } from "./strings";
@@ -19,9 +19,9 @@ export function Search({ firstQuery }: { firstQuery: string }) {
   const options: Option[] = found.hits.map((hit, index) => ({
     key: String(index),
     content: <HitView hit={hit} />,
-    onChoose: () => attempt(goTo(hit)),
+    onChoose: () => runInBackground(goTo(hit)),
   }));
-  if (found.next !== null) options.push({ key: "more", content: strings.more, onChoose: readMore, stays: true });
+  if (found.next !== null) options.push({ key: "more", content: strings.more, onChoose: readMore, keepOpen: true });
 
   function status() {
     if (query === "") return strings.lead;
@@ -44,7 +44,7 @@ export function Search({ firstQuery }: { firstQuery: string }) {
 }
 
 function HitView({ hit }: { hit: Hit }) {
-  const session = useSessions(({ sessions }) => sessions.find((one) => one.session_id === hit.session_id));
+  const session = useSessions(({ sessions }) => sessions.find((candidate) => candidate.session_id === hit.session_id));
   const day = formatDay(hit.created_at);
   return (
     <div className="hit" data-kind={hit.kind}>

@@ -1,17 +1,17 @@
 // Searches all sessions as the user types, and navigates to a hit.
 import { useEffect, useState } from "react";
 import { revealEntry } from "@/entities/notebook/store";
-import { visitSession } from "@/entities/session/store";
+import { loadAndOpenSession } from "@/entities/session/store";
 import { revealTurn } from "@/entities/turn/store";
 import { call } from "@/shared/api/backend";
 import type { Hit } from "@/shared/api/bindings";
 import { messageOf } from "@/shared/api/refusal";
 import { showTab } from "@/shared/navigation/tabs";
-import { report } from "@/shared/state/notices";
+import { showError } from "@/shared/state/notices";
 import { strings } from "./strings";
 
 const PAUSE_MS = 120;
-const HITS_AT_ONCE = 30;
+const HITS_PER_PAGE = 30;
 
 interface Found {
   query: string;
@@ -30,12 +30,12 @@ function withoutBold(hit: Hit): Hit {
   return { ...hit, before: plain(hit.before), after: plain(hit.after) };
 }
 
-async function readOn({ query, hits, next: cursor }: Found): Promise<Found> {
+async function readNextPage({ query, hits, next: cursor }: Found): Promise<Found> {
   try {
-    const { items, next } = await call("list_hits", { query, cursor, order: "newest", limit: HITS_AT_ONCE });
+    const { items, next } = await call("list_hits", { query, cursor, order: "newest", limit: HITS_PER_PAGE });
     return { query, hits: [...hits, ...items.map(withoutBold)], next };
-  } catch (refusal) {
-    return { query, hits, next: cursor, failure: messageOf(refusal) };
+  } catch (error) {
+    return { query, hits, next: cursor, failure: messageOf(error) };
   }
 }
 
@@ -43,29 +43,29 @@ async function readOn({ query, hits, next: cursor }: Found): Promise<Found> {
 export function useHits(query: string) {
   const [found, setFound] = useState<Found>({ query: "", hits: [], next: null });
   useEffect(() => {
-    let isWanted = true;
+    let isActive = true;
     const ask = async () => {
       const none = { query, hits: [], next: null };
-      const first = query === "" ? none : await readOn(none);
-      if (isWanted) setFound(first);
+      const first = query === "" ? none : await readNextPage(none);
+      if (isActive) setFound(first);
     };
     const timer = setTimeout(ask, PAUSE_MS);
     return () => {
-      isWanted = false;
+      isActive = false;
       clearTimeout(timer);
     };
   }, [query]);
-  const readMore = () => void readOn(found).then((more) => setFound((now) => (now === found ? more : now)));
+  const readMore = () => void readNextPage(found).then((more) => setFound((now) => (now === found ? more : now)));
   return { found, readMore };
 }
 
 /** An agent's cell is shown both in its turn and in the notebook. */
 export async function goTo({ session_id, turn_id, cell_id, entry_id }: Hit) {
-  await visitSession(session_id);
+  await loadAndOpenSession(session_id);
   if (entry_id !== null) showTab("notebook");
   const shown = await Promise.all([
     turn_id !== null && revealTurn(turn_id),
     entry_id !== null && revealEntry(entry_id),
   ]);
-  if (cell_id !== null && !shown.includes(true)) report(strings.gone);
+  if (cell_id !== null && !shown.includes(true)) showError(strings.gone);
 }

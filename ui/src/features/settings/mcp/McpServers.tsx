@@ -8,8 +8,8 @@ import { Confirm } from "@/shared/design/Confirm";
 import { IconButton } from "@/shared/design/IconButton";
 import { Spinner } from "@/shared/design/Spinner";
 import { Switch } from "@/shared/forms/Switch";
+import { useAction } from "@/shared/forms/useAction";
 import { useFetched } from "@/shared/forms/useFetched";
-import { useWork } from "@/shared/forms/useWork";
 import { ServerForm } from "./ServerForm";
 import { strings } from "./strings";
 
@@ -48,13 +48,13 @@ export function McpServers({ settings }: { settings: Settings }) {
 function ServerRow({ server, onEdit }: { server: McpServer; onEdit: () => void }) {
   const { name, disabled, problem } = server;
   const [deleting, setDeleting] = useState(false);
-  const trial = useWork();
-  const { start, outcome } = useWork();
+  const testAction = useAction();
+  const { start, outcome } = useAction();
   const target = server.url ?? [server.command, ...server.args].join(" ");
-  const test = () => trial.start(call("test_mcp_server", { name }).then(({ tools }) => strings.answered(tools)));
+  const test = () => testAction.start(call("test_mcp_server", { name }).then(({ tools }) => strings.answered(tools)));
 
   function switchTo(on: boolean) {
-    trial.clear();
+    testAction.clear();
     start(call("save_mcp_server", { name, disabled: !on }));
   }
 
@@ -68,15 +68,15 @@ function ServerRow({ server, onEdit }: { server: McpServer; onEdit: () => void }
           </small>
           {problem && <small className="problem">{problem}</small>}
         </span>
-        {trial.busy && <Spinner label={strings.testing} />}
-        <button className="button quiet small" disabled={trial.busy || disabled} onClick={test}>
+        {testAction.busy && <Spinner label={strings.testing} />}
+        <button className="button quiet small" disabled={testAction.busy || disabled} onClick={test}>
           {strings.test}
         </button>
         <IconButton icon={Pencil} label={strings.edit(name)} onClick={onEdit} />
         <IconButton icon={Trash2} label={strings.delete(name)} onClick={() => setDeleting(true)} />
         <Switch label={strings.use(name)} on={!disabled} onChange={switchTo} />
       </div>
-      {trial.outcome}
+      {testAction.outcome}
       {outcome}
       {deleting && (
         <Confirm

@@ -2,11 +2,11 @@
 import { call } from "@/shared/api/backend";
 import type { McpServer } from "@/shared/api/bindings";
 import { Callout } from "@/shared/design/Callout";
-import { Choice } from "@/shared/design/Choice";
+import { SegmentedControl } from "@/shared/design/SegmentedControl";
 import { Form } from "@/shared/forms/Form";
 import { SecretFields } from "@/shared/forms/SecretFields";
-import { useWork } from "@/shared/forms/useWork";
-import { useUnsent } from "@/shared/state/unsentForms";
+import { useAction } from "@/shared/forms/useAction";
+import { useUnsentForm } from "@/shared/state/unsentForms";
 import { strings as settingsStrings } from "../strings";
 import { draftOf, fieldsOf, KINDS, type ServerFields } from "./serverFields";
 import { strings } from "./strings";
@@ -14,8 +14,8 @@ import { strings } from "./strings";
 const words = strings.form;
 
 export function ServerForm({ saved, taken, onDone }: { saved?: McpServer; taken: string[]; onDone: () => void }) {
-  const [fields, setFields, forget] = useUnsent(`mcp/${saved?.name ?? ""}`, () => fieldsOf(saved));
-  const { busy, start, clear, outcome } = useWork();
+  const [fields, setFields, forget] = useUnsentForm(`mcp/${saved?.name ?? ""}`, () => fieldsOf(saved));
+  const { busy, start, clear, outcome } = useAction();
 
   function close() {
     forget();
@@ -49,7 +49,7 @@ export function ServerForm({ saved, taken, onDone }: { saved?: McpServer; taken:
           <input className="input" autoFocus placeholder={words.nameExample} {...bound("name")} />
         </label>
       )}
-      <Choice
+      <SegmentedControl
         label={words.kind}
         options={KINDS}
         names={words.kinds}

@@ -8,8 +8,8 @@ import { everyItem } from "@/shared/api/pages";
 import { Confirm } from "@/shared/design/Confirm";
 import { IconButton } from "@/shared/design/IconButton";
 import { Form } from "@/shared/forms/Form";
+import { useAction } from "@/shared/forms/useAction";
 import { useFetched } from "@/shared/forms/useFetched";
-import { useWork } from "@/shared/forms/useWork";
 import { useProjectDraft } from "./drafts";
 import "./projects.css";
 import { strings } from "./strings";
@@ -39,7 +39,7 @@ function MemoryRow({ projectId, memory }: { projectId: string; memory: Memory })
   const { memory_id } = memory;
   const draft = useProjectDraft(draftKey(memory_id));
   const [deleting, setDeleting] = useState(false);
-  const { start, outcome } = useWork();
+  const { start, outcome } = useAction();
   if (draft.text !== undefined) return <MemoryForm projectId={projectId} memoryId={memory_id} />;
   return (
     <>
@@ -48,7 +48,7 @@ function MemoryRow({ projectId, memory }: { projectId: string; memory: Memory })
           {memory.text}
           <small>{words.written(memory.session_id !== null, memory.created_at)}</small>
         </span>
-        <IconButton icon={Pencil} label={words.edit} onClick={() => draft.type(memory.text)} />
+        <IconButton icon={Pencil} label={words.edit} onClick={() => draft.setText(memory.text)} />
         <IconButton icon={Trash2} label={words.delete} onClick={() => setDeleting(true)} />
       </div>
       {outcome}
@@ -68,10 +68,11 @@ function MemoryRow({ projectId, memory }: { projectId: string; memory: Memory })
 
 /** Without `memoryId`, it adds one. */
 function MemoryForm({ projectId, memoryId }: { projectId: string; memoryId?: string }) {
-  const { text = "", type, settle } = useProjectDraft(draftKey(memoryId ?? projectId));
-  const { busy, start, clear, outcome } = useWork();
+  const { text = "", setText, clearIfUnchanged } = useProjectDraft(draftKey(memoryId ?? projectId));
+  const { busy, start, clear, outcome } = useAction();
   const editing = memoryId !== undefined;
-  const save = () => call("save_memory", { project_id: projectId, memory_id: memoryId, text }).then(() => settle(text));
+  const save = () =>
+    call("save_memory", { project_id: projectId, memory_id: memoryId, text }).then(() => clearIfUnchanged(text));
   return (
     <Form className="memory-form" onSubmit={() => start(save())} onChange={clear}>
       <textarea
@@ -81,12 +82,12 @@ function MemoryForm({ projectId, memoryId }: { projectId: string; memoryId?: str
         aria-label={editing ? words.text : words.fresh}
         placeholder={words.fresh}
         value={text}
-        onChange={(event) => type(event.target.value)}
+        onChange={(event) => setText(event.target.value)}
       />
       {outcome}
       <footer className="actions">
         {editing && (
-          <button type="button" className="button" onClick={() => settle(text)}>
+          <button type="button" className="button" onClick={() => clearIfUnchanged(text)}>
             {strings.cancel}
           </button>
         )}

@@ -7,7 +7,7 @@ import type { Project, SaveProject, Settings } from "@/shared/api/bindings";
 import { Callout } from "@/shared/design/Callout";
 import { Confirm } from "@/shared/design/Confirm";
 import { Switch } from "@/shared/forms/Switch";
-import { useWork } from "@/shared/forms/useWork";
+import { useAction } from "@/shared/forms/useAction";
 import { approvals } from "./approvals";
 import "./projects.css";
 import { strings } from "./strings";
@@ -16,7 +16,7 @@ const words = strings.privacy;
 
 export function Privacy({ settings, project }: { settings: Settings; project: Project }) {
   const [opening, setOpening] = useState(false);
-  const { busy, start, outcome } = useWork();
+  const { busy, start, outcome } = useAction();
   const change = (part: SaveProject) => start(saveProject({ project_id: project.project_id, ...part }));
   const { models, lapsed } = approvals(settings, project.approved_models);
   // Saving approves each listed model at its current address, so leave out any that changed since its approval.

@@ -6,7 +6,7 @@ import { showSettings } from "@/entities/settings/store";
 import type { Project } from "@/shared/api/bindings";
 import { Confirm } from "@/shared/design/Confirm";
 import { Form } from "@/shared/forms/Form";
-import { useWork } from "@/shared/forms/useWork";
+import { useAction } from "@/shared/forms/useAction";
 import { useProjectDraft } from "./drafts";
 import "./projects.css";
 import { strings } from "./strings";
@@ -18,12 +18,12 @@ export function ProjectPage({ project }: { project: Project }) {
   const name = nameDraft.text ?? project.name;
   const instructions = instructionsDraft.text ?? project.instructions;
   const changed = name !== project.name || instructions !== project.instructions;
-  const { busy, start, clear, outcome } = useWork();
+  const { busy, start, clear, outcome } = useAction();
 
   async function save() {
     await saveProject({ project_id, name: name.trim(), instructions });
-    nameDraft.settle(name);
-    instructionsDraft.settle(instructions);
+    nameDraft.clearIfUnchanged(name);
+    instructionsDraft.clearIfUnchanged(instructions);
     return strings.saved;
   }
 
@@ -32,7 +32,12 @@ export function ProjectPage({ project }: { project: Project }) {
       <Form onSubmit={() => start(save())} onChange={clear}>
         <label className="field">
           {strings.name}
-          <input className="input" name="name" value={name} onChange={(event) => nameDraft.type(event.target.value)} />
+          <input
+            className="input"
+            name="name"
+            value={name}
+            onChange={(event) => nameDraft.setText(event.target.value)}
+          />
         </label>
         <label className="field">
           {strings.instructions}
@@ -42,7 +47,7 @@ export function ProjectPage({ project }: { project: Project }) {
             rows={11}
             placeholder={strings.instructionsExample}
             value={instructions}
-            onChange={(event) => instructionsDraft.type(event.target.value)}
+            onChange={(event) => instructionsDraft.setText(event.target.value)}
           />
         </label>
         <footer className="actions">
@@ -62,7 +67,7 @@ export function ProjectPage({ project }: { project: Project }) {
 function Deletion({ project: { project_id, name } }: { project: Project }) {
   const inUse = useSessions(({ sessions }) => sessions.some((session) => session.project_id === project_id));
   const [asking, setAsking] = useState(false);
-  const { start, outcome } = useWork();
+  const { start, outcome } = useAction();
   return (
     <>
       <div className="setting-row project-deletion">

@@ -23,12 +23,12 @@ function isAt(typed: string, { url }: Destination): boolean {
 export function approvals({ models, providers }: Pick<Settings, "models" | "providers">, given: Destination[]) {
   const rows = models.map(({ name, model, provider, base_url }) => {
     const typed = base_url ?? providers.find((known) => known.provider === provider)?.base_url ?? "";
-    const covering = given.filter((one) => one.model === model && isAt(typed, one));
+    const covering = given.filter((destination) => destination.model === model && isAt(typed, destination));
     // Hide the URL's query, which can hold a token.
     return { name, url: covering[0]?.url ?? typed.replace(/\?.*/, ""), covering };
   });
   return {
     models: rows.map(({ name, url, covering }) => ({ name, url, approval: covering[0] })),
-    lapsed: given.filter((one) => !rows.some(({ covering }) => covering.includes(one))),
+    lapsed: given.filter((destination) => !rows.some(({ covering }) => covering.includes(destination))),
   };
 }

@@ -1,15 +1,15 @@
 // Text that is typed on a project's pages but not saved. It outlasts the page.
 import { without } from "@/shared/state/collections";
-import { kept } from "@/shared/state/kept";
+import { persistedStore } from "@/shared/state/persisted";
 
-const useDrafts = kept<string>("project-drafts");
+const useDrafts = persistedStore<string>("project-drafts");
 
 export function useProjectDraft(key: string) {
   return {
     text: useDrafts((drafts) => drafts[key]),
-    type: (text: string) => useDrafts.setState({ [key]: text }),
+    setText: (text: string) => useDrafts.setState({ [key]: text }),
     /** Forgets the draft, unless more has been typed since it was `sent`. */
-    settle: (sent: string | undefined) =>
+    clearIfUnchanged: (sent: string | undefined) =>
       useDrafts.setState((drafts) => (drafts[key] === sent ? without(drafts, key) : drafts), true),
   };
 }

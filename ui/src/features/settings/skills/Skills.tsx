@@ -7,14 +7,14 @@ import { call } from "@/shared/api/backend";
 import type { Session, Settings, SkillScope } from "@/shared/api/bindings";
 import { everyItem } from "@/shared/api/pages";
 import { Switch } from "@/shared/forms/Switch";
+import { useAction } from "@/shared/forms/useAction";
 import { useFetched } from "@/shared/forms/useFetched";
-import { useWork } from "@/shared/forms/useWork";
 import "./skills.css";
 import { strings } from "./strings";
 
 export function Skills({ settings }: { settings: Settings }) {
   const session = useOpenSession();
-  const { start, outcome } = useWork();
+  const { start, outcome } = useAction();
   return (
     <>
       <p className="hint">{strings.lead}</p>
@@ -39,7 +39,7 @@ function SkillList({ session }: { session: Session }) {
   const project = useProject(project_id);
   const read = useCallback(() => everyItem((page) => call("list_skills", { session_id, ...page })), [session_id]);
   const { value: skills, failure } = useFetched(read, useProjectChanges());
-  const { start, outcome } = useWork();
+  const { start, outcome } = useAction();
   const choose = (name: string, scope: SkillScope) => (enabled: boolean) =>
     start(call("set_skill", { session_id, name, enabled, scope }));
   return (

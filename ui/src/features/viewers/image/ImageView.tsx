@@ -4,7 +4,7 @@ import { tabStopIfScrolling } from "@/shared/design/overflow";
 import { formatBytes } from "@/shared/design/quantities";
 import { isCurrent, MIB, type Source, type ViewProps } from "../contents";
 import { Loaded } from "../Loaded";
-import { Tools } from "../Tools";
+import { ViewerTools } from "../ViewerTools";
 import { readImage } from "./images";
 
 const read = async (source: Source) => ({ ...(await readImage(source, 64 * MIB)), current: await isCurrent(source) });
@@ -15,11 +15,11 @@ export const ImageView = ({ source }: ViewProps) => (
       const facts = [`${image.naturalWidth} × ${image.naturalHeight}`, formatBytes(size), ...notes].join(" · ");
       return (
         <div ref={tabStopIfScrolling()} className="viewer-scroll viewer-image">
-          <Tools>
+          <ViewerTools>
             <span className="hint truncate" title={facts}>
               {facts}
             </span>
-          </Tools>
+          </ViewerTools>
           {/* A figure's tools act on the file as it is, which is not what an older version shows. */}
           {current ? (
             <Figure src={image.src} figure={{ path: source.path }} />

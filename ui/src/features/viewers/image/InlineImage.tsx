@@ -8,10 +8,10 @@ import { kindsOf } from "../kinds";
 import { useLoaded } from "../Loaded";
 import { readImage, shrink } from "./images";
 
-const MOST_BYTES = 8 * MIB;
-const MOST_PX = 1600;
+const MAX_BYTES = 8 * MIB;
+const MAX_PX = 1600;
 
-const read = async (source: Source) => shrink((await readImage(source, MOST_BYTES)).image, MOST_PX);
+const read = async (source: Source) => shrink((await readImage(source, MAX_BYTES)).image, MAX_PX);
 
 export function InlineImage(props: FileImageProps) {
   const sessionId = useOpenId();

@@ -6,8 +6,8 @@ import { strings } from "../strings";
 import { dataUrl } from "./dataUrl";
 
 /** Most web views cannot draw a TIFF. The backend draws it, just as it does for a saved figure. */
-async function readTiff(source: Source, most: number) {
-  const size = await checkedSize(source, most);
+async function readTiff(source: Source, maxBytes: number) {
+  const size = await checkedSize(source, maxBytes);
   const { base64, pages, channels, stretch } = await call("draw_tiff", paramsOf(source));
   const notes: string[] = [];
   if (pages > 1) notes.push(strings.firstPage(pages));
@@ -16,16 +16,16 @@ async function readTiff(source: Source, most: number) {
   return { src: `data:image/png;base64,${base64}`, size, notes };
 }
 
-async function readAsItIs(source: Source, most: number) {
-  const bytes = await readWhole(source, most);
+async function readAsItIs(source: Source, maxBytes: number) {
+  const bytes = await readWhole(source, maxBytes);
   const extension = extensionOf(source.path);
   const type = extension === "svg" ? "svg+xml" : extension.replace("jpg", "jpeg");
   return { src: await dataUrl(bytes, `image/${type}`), size: bytes.length, notes: [] };
 }
 
-export async function readImage(source: Source, most: number) {
+export async function readImage(source: Source, maxBytes: number) {
   const extension = extensionOf(source.path);
-  const { src, size, notes } = await (/^tiff?$/.test(extension) ? readTiff : readAsItIs)(source, most);
+  const { src, size, notes } = await (/^tiff?$/.test(extension) ? readTiff : readAsItIs)(source, maxBytes);
   const image = new Image();
   image.src = src;
   await new Promise((resolve, reject) => {
@@ -36,8 +36,8 @@ export async function readImage(source: Source, most: number) {
 }
 
 /** A small copy, so that a long conversation does not hold every picture at full size. */
-export function shrink(image: HTMLImageElement, mostPx: number): string {
-  const scale = mostPx / Math.max(image.naturalWidth, image.naturalHeight);
+export function shrink(image: HTMLImageElement, maxPx: number): string {
+  const scale = maxPx / Math.max(image.naturalWidth, image.naturalHeight);
   if (scale >= 1 || image.src.startsWith("data:image/svg")) return image.src;
   const canvas = document.createElement("canvas");
   canvas.width = Math.ceil(image.naturalWidth * scale);

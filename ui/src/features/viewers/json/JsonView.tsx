@@ -1,15 +1,15 @@
 // JSON as a tree. Only the branches that are open are drawn.
 import { ChevronDown, ChevronRight } from "lucide-react";
 import { useState } from "react";
-import { walkByArrows } from "@/shared/design/arrows";
+import { arrowKeyNavigation } from "@/shared/design/arrows";
 import { MIB, readWholeText, type Source, type ViewProps } from "../contents";
 import { Loaded } from "../Loaded";
 import "./json.css";
 import { parseJson, unquote, type Node } from "./parse";
 import { strings } from "./strings";
 
-const ITEMS_AT_ONCE = 200;
-const MOST_CHARS = 2000;
+const ITEMS_PER_PAGE = 200;
+const MAX_CHARS = 2000;
 /** A branch this small starts open, near the root. */
 const FEW = 20;
 
@@ -18,7 +18,7 @@ const read = async (source: Source) => parseJson(await readWholeText(source, 16 
 export const JsonView = ({ source }: ViewProps) => (
   <Loaded input={source} load={read}>
     {(root) => (
-      <div className="viewer-scroll json-tree" onKeyDown={walkByArrows("button")}>
+      <div className="viewer-scroll json-tree" onKeyDown={arrowKeyNavigation("button")}>
         <Item node={root} depth={0} startsOpen />
       </div>
     )}
@@ -27,7 +27,7 @@ export const JsonView = ({ source }: ViewProps) => (
 
 function Item({ name, node, depth, startsOpen }: { name?: string; node: Node; depth: number; startsOpen: boolean }) {
   const [open, setOpen] = useState(startsOpen);
-  const [shown, setShown] = useState(ITEMS_AT_ONCE);
+  const [shown, setShown] = useState(ITEMS_PER_PAGE);
   const label = name !== undefined && <span className="tok-name">{name}: </span>;
   if (typeof node === "string") {
     const isText = node.startsWith('"');
@@ -35,8 +35,8 @@ function Item({ name, node, depth, startsOpen }: { name?: string; node: Node; de
     return (
       <div className="json-leaf">
         {label}
-        <span className={isText ? "tok-string" : "tok-number"}>{text.slice(0, MOST_CHARS)}</span>
-        {text.length > MOST_CHARS && <span className="tok-comment"> {strings.longer(text.length - MOST_CHARS)}</span>}
+        <span className={isText ? "tok-string" : "tok-number"}>{text.slice(0, MAX_CHARS)}</span>
+        {text.length > MAX_CHARS && <span className="tok-comment"> {strings.longer(text.length - MAX_CHARS)}</span>}
       </div>
     );
   }
@@ -60,7 +60,7 @@ function Item({ name, node, depth, startsOpen }: { name?: string; node: Node; de
             />
           ))}
           {values.length > shown && (
-            <button className="link-button" onClick={() => setShown(shown + ITEMS_AT_ONCE)}>
+            <button className="link-button" onClick={() => setShown(shown + ITEMS_PER_PAGE)}>
               {strings.more(values.length - shown)}
             </button>
           )}

@@ -4,7 +4,7 @@ import { strings } from "./strings";
 /** A scalar is its own text. */
 export type Node = string | { keys: string[] | null; values: Node[] };
 
-const MOST_DEPTH = 200;
+const MAX_DEPTH = 200;
 const WORD = /-?(?:\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|Infinity)|true|false|null|NaN/y;
 const SPACE = /\s*/y;
 
@@ -42,7 +42,7 @@ export function parseJson(text: string): Node {
   }
 
   function value(depth: number): Node {
-    if (depth > MOST_DEPTH) fail(strings.tooDeep(MOST_DEPTH));
+    if (depth > MAX_DEPTH) fail(strings.tooDeep(MAX_DEPTH));
     const end = takeOpeningBracket();
     if (!end) return quoted() ?? match(WORD) ?? expected(strings.wanted.value);
     const keys: string[] | null = end === "}" ? [] : null;

@@ -10,7 +10,7 @@ export const strings = {
     `This JSON cannot be shown: ${problem} at line ${line}, column ${column}. Choose Text to see or mend it.`,
   endsEarly: "it ends too early",
   expected: (what: string) => `${what} should come`,
-  tooDeep: (most: number) => `it is nested more than ${most} deep`,
+  tooDeep: (max: number) => `it is nested more than ${max} deep`,
   wanted: {
     quote: "a closing quote",
     name: "a name in double quotes",

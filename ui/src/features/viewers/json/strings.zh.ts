@@ -11,7 +11,7 @@ export default translation(strings, {
     `无法显示此 JSON：第 ${line} 行第 ${column} 列${problem}。选择“文本”可查看或修正。`,
   endsEarly: "处内容提前结束",
   expected: (what) => `处应为${what}`,
-  tooDeep: (most) => `处嵌套超过 ${most} 层`,
+  tooDeep: (max) => `处嵌套超过 ${max} 层`,
   wanted: {
     quote: "右引号",
     name: "带双引号的名称",

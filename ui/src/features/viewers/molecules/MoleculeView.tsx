@@ -7,17 +7,17 @@ import { MIB, readTextStart, type Source, type ViewProps } from "../contents";
 import { extensionOf } from "../kinds";
 import { Loaded } from "../Loaded";
 import { strings as shared } from "../strings";
-import { Tools } from "../Tools";
+import { ViewerTools } from "../ViewerTools";
 import { draw } from "./drawing";
 import "./molecules.css";
 import { parseSdf, parseSmiles, type Entry } from "./parse";
 import { strings } from "./strings";
 
-const MOST_BYTES = 16 * MIB;
-const AT_ONCE = 24;
+const MAX_BYTES = 16 * MIB;
+const PAGE_SIZE = 24;
 
 async function read(source: Source) {
-  const { text, isCut } = await readTextStart(source, MOST_BYTES);
+  const { text, isCut } = await readTextStart(source, MAX_BYTES);
   const entries = extensionOf(source.path).startsWith("smi") ? parseSmiles(text) : parseSdf(text);
   // Drop the last entry of a truncated file: half a SMILES string can be a valid but different molecule.
   if (isCut) entries.pop();
@@ -34,13 +34,13 @@ export const MoleculeView = ({ source }: ViewProps) => (
 function Gallery({ entries, isCut }: { entries: Entry[]; isCut: boolean }) {
   const [start, setStart] = useState(0);
   const [typed, setTyped] = useState("");
-  const wanted = typed.trim().toLowerCase();
-  const found = useMemo(() => entries.filter(({ name }) => name.toLowerCase().includes(wanted)), [entries, wanted]);
+  const query = typed.trim().toLowerCase();
+  const found = useMemo(() => entries.filter(({ name }) => name.toLowerCase().includes(query)), [entries, query]);
   const from = start < found.length ? start : 0;
-  const to = Math.min(from + AT_ONCE, found.length);
+  const to = Math.min(from + PAGE_SIZE, found.length);
   return (
     <>
-      <Tools>
+      <ViewerTools>
         <input
           className="input"
           type="search"
@@ -53,13 +53,13 @@ function Gallery({ entries, isCut }: { entries: Entry[]; isCut: boolean }) {
           }}
         />
         <span className="hint truncate">{strings.range(from, to, found.length)}</span>
-        {found.length > AT_ONCE && (
+        {found.length > PAGE_SIZE && (
           <>
             <IconButton
               icon={ChevronLeft}
               label={strings.previous}
               disabled={from === 0}
-              onClick={() => setStart(from - AT_ONCE)}
+              onClick={() => setStart(from - PAGE_SIZE)}
             />
             <IconButton
               icon={ChevronRight}
@@ -69,8 +69,8 @@ function Gallery({ entries, isCut }: { entries: Entry[]; isCut: boolean }) {
             />
           </>
         )}
-      </Tools>
-      {isCut && <Callout tone="info">{shared.onlyStart(MOST_BYTES)}</Callout>}
+      </ViewerTools>
+      {isCut && <Callout tone="info">{shared.onlyStart(MAX_BYTES)}</Callout>}
       <div key={from} className="viewer-scroll molecules" tabIndex={0}>
         {found.slice(from, to).map((entry) => (
           <Card key={entry.line} entry={entry} />

@@ -5,19 +5,19 @@ import type { Entry } from "./parse";
 import { strings } from "./strings";
 
 /** Laying out more would hold up the window. */
-const MOST_ATOMS = 300;
+const MAX_ATOMS = 300;
 const SMILES_ATOM = /\[[^[\]]*\]|[BCNOPSFIbcnops*]/g;
 
 function read({ notation, text }: Entry) {
-  if (notation === "smiles" && (text.match(SMILES_ATOM)?.length ?? 0) > MOST_ATOMS) {
-    throw new Error(strings.manyAtoms(MOST_ATOMS));
+  if (notation === "smiles" && (text.match(SMILES_ATOM)?.length ?? 0) > MAX_ATOMS) {
+    throw new Error(strings.manyAtoms(MAX_ATOMS));
   }
   if (notation === "molfile" && !/^M {2}END/m.test(text)) throw new Error(strings.noEnd);
   const molecule =
     notation === "smiles" ? Molecule.fromSmiles(text, { noCoordinates: true }) : Molecule.fromMolfile(text);
   if (molecule.getAllAtoms() === 0) throw new Error(strings.noAtoms);
   molecule.ensureHelperArrays(Molecule.cHelperNeighbours);
-  if (molecule.getAtoms() > MOST_ATOMS) throw new Error(strings.manyAtoms(MOST_ATOMS));
+  if (molecule.getAtoms() > MAX_ATOMS) throw new Error(strings.manyAtoms(MAX_ATOMS));
   const atoms = Array.from({ length: molecule.getAllAtoms() }, (_, atom) => atom);
   const isDrawn =
     atoms.every((atom) => molecule.getAtomZ(atom) === 0) &&

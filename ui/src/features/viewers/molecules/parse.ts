@@ -52,7 +52,7 @@ export function parseSdf(text: string): Entry[] {
     line += lines.length;
     if (!record.trim()) return [];
     // Three lines come before the counts, but editors add and strip blank ones.
-    const counts = lines.findIndex((one) => /V[23]000\s*$/i.test(one));
+    const counts = lines.findIndex((item) => /V[23]000\s*$/i.test(item));
     const header = counts < 0 ? lines.slice(0, 3) : ["", "", "", ...lines.slice(0, counts)].slice(-3);
     const fields = [...record.matchAll(/^>[^<\n]*<([^>\n]+)>.*\n((?:.+\n?)*)/gm)].map(
       ([, name = "", value = ""]): [string, string] => [name, value.trim()],

@@ -14,5 +14,5 @@ export const strings = {
   undrawn: (line: number, cause: string) => `The molecule on line ${line} cannot be drawn: ${cause}`,
   noAtoms: "no atoms could be read",
   noEnd: "it is cut short, before its M END",
-  manyAtoms: (most: number) => `it has more than ${most} atoms`,
+  manyAtoms: (max: number) => `it has more than ${max} atoms`,
 };

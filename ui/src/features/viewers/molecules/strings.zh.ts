@@ -15,5 +15,5 @@ export default translation(strings, {
   undrawn: (line, cause) => `无法绘制第 ${line} 行的分子：${cause}`,
   noAtoms: "未能读取到原子",
   noEnd: "内容不完整，缺少 M END",
-  manyAtoms: (most) => `原子数超过 ${most}`,
+  manyAtoms: (max) => `原子数超过 ${max}`,
 });

@@ -5,7 +5,7 @@ import { messageOf } from "@/shared/api/refusal";
 import { strings } from "./strings";
 
 /** WebKit draws nothing on a larger canvas. */
-const MOST_PIXELS = 16e6;
+const MAX_PIXELS = 16e6;
 
 interface Props {
   pdf: PDFDocumentProxy;
@@ -18,15 +18,15 @@ interface Props {
 export function Page({ pdf, number, width, height }: Props) {
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    let wanted = true;
+    let isActive = true;
     let task: RenderTask | undefined;
     async function draw() {
       const page = await pdf.getPage(number);
-      if (!wanted) return;
+      if (!isActive) return;
       const natural = page.getViewport({ scale: 1 });
       const scale = Math.min(width / natural.width, height / natural.height);
       const viewport = page.getViewport({ scale });
-      const density = Math.min(Math.max(devicePixelRatio, 1.5), Math.sqrt(MOST_PIXELS / (width * height)));
+      const density = Math.min(Math.max(devicePixelRatio, 1.5), Math.sqrt(MAX_PIXELS / (width * height)));
       const sharp = page.getViewport({ scale: scale * density });
       const canvas = Object.assign(document.createElement("canvas"), { width: sharp.width, height: sharp.height });
       task = page.render({ canvas, viewport: sharp });
@@ -35,13 +35,15 @@ export function Page({ pdf, number, width, height }: Props) {
       container.style.setProperty("--total-scale-factor", String(scale));
       await new TextLayer({ textContentSource: page.streamTextContent(), container, viewport }).render();
       page.cleanup();
-      if (!wanted || !box.current) return;
+      if (!isActive || !box.current) return;
       Object.assign(box.current.style, { width: `${viewport.width}px`, height: `${viewport.height}px` });
       box.current.replaceChildren(canvas, container);
     }
-    draw().catch((error: unknown) => wanted && box.current?.replaceChildren(strings.badPage(number, messageOf(error))));
+    draw().catch(
+      (error: unknown) => isActive && box.current?.replaceChildren(strings.badPage(number, messageOf(error))),
+    );
     return () => {
-      wanted = false;
+      isActive = false;
       task?.cancel();
     };
   }, [pdf, number, width, height]);

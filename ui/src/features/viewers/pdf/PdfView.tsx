@@ -9,7 +9,7 @@ import { clamp } from "@/shared/grid/geometry";
 import { useSize } from "@/shared/grid/useViewport";
 import { MIB, readWhole, type Source, type ViewProps } from "../contents";
 import { Failure, Loaded, Waiting } from "../Loaded";
-import { Tools } from "../Tools";
+import { ViewerTools } from "../ViewerTools";
 import { Page } from "./Page";
 import "./pdf.css";
 import { strings } from "./strings";
@@ -29,7 +29,7 @@ export const PdfView = ({ source }: ViewProps) => (
 );
 
 function Opened({ bytes }: { bytes: Uint8Array }) {
-  const [state, setState] = useState<{ pdf?: PDFDocumentProxy; shape?: number; failure?: string }>({});
+  const [state, setState] = useState<{ pdf?: PDFDocumentProxy; aspectRatio?: number; failure?: string }>({});
   const [tries, setTries] = useState(0);
   useEffect(() => {
     // The worker takes ownership of the bytes, hence the copy. It also fetches fonts and maps, which the page's CSP
@@ -44,7 +44,7 @@ function Opened({ bytes }: { bytes: Uint8Array }) {
     async function open() {
       const pdf = await task.promise;
       const { width, height } = (await pdf.getPage(1)).getViewport({ scale: 1 });
-      setState({ pdf, shape: height / width });
+      setState({ pdf, aspectRatio: height / width });
     }
     open().catch((error: unknown) => {
       const locked = error instanceof Error && error.name === "PasswordException";
@@ -54,18 +54,18 @@ function Opened({ bytes }: { bytes: Uint8Array }) {
   }, [bytes, tries]);
 
   if (state.failure !== undefined) return <Failure message={state.failure} onRetry={() => setTries(tries + 1)} />;
-  return state.pdf && state.shape ? <Pages pdf={state.pdf} shape={state.shape} /> : <Waiting />;
+  return state.pdf && state.aspectRatio ? <Pages pdf={state.pdf} aspectRatio={state.aspectRatio} /> : <Waiting />;
 }
 
 /** Every page gets a box with the first page's `aspectRatio`, its height over its width. */
-function Pages({ pdf, shape }: { pdf: PDFDocumentProxy; shape: number }) {
+function Pages({ pdf, aspectRatio }: { pdf: PDFDocumentProxy; aspectRatio: number }) {
   const [box, setBox] = useState<HTMLDivElement | null>(null);
   const size = useSize(box);
   const [zoom, setZoom] = useState(1);
   const [top, setTop] = useState(0);
   const [typed, setTyped] = useState<string | null>(null);
   const width = Math.max(Math.floor((size.width - 2 * GAP_PX) * zoom), 1);
-  const pitch = Math.round(width * shape) + GAP_PX;
+  const pitch = Math.round(width * aspectRatio) + GAP_PX;
 
   const lastPitch = useRef(pitch);
   useLayoutEffect(() => {
@@ -83,7 +83,7 @@ function Pages({ pdf, shape }: { pdf: PDFDocumentProxy; shape: number }) {
       tabIndex={0}
       onScroll={({ currentTarget }) => setTop(currentTarget.scrollTop / pitch)}
     >
-      <Tools>
+      <ViewerTools>
         <input
           className="input pdf-number"
           inputMode="numeric"
@@ -99,7 +99,7 @@ function Pages({ pdf, shape }: { pdf: PDFDocumentProxy; shape: number }) {
         <IconButton icon={ZoomOut} label={strings.zoomOut} onClick={() => setZoom(clamp(zoom / STEP, 0.4, 6))} />
         <IconButton icon={ZoomIn} label={strings.zoomIn} onClick={() => setZoom(clamp(zoom * STEP, 0.4, 6))} />
         <IconButton icon={MoveHorizontal} label={strings.fit} onClick={() => setZoom(1)} />
-      </Tools>
+      </ViewerTools>
       <div className="pdf-pages" style={{ width: width + 2 * GAP_PX, height: pdf.numPages * pitch + GAP_PX }}>
         {Array.from({ length: Math.max(end - first, 0) }, (_, offset) => first + offset).map((index) => (
           <div key={index} style={{ top: index * pitch + GAP_PX }}>

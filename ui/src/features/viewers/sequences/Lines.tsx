@@ -1,6 +1,6 @@
 // Coloured letters, and a scrolling box that draws only the lines in view.
 import { memo, useLayoutEffect, useState, type ReactNode } from "react";
-import { clamp, scrollTopOf, travelOf } from "@/shared/grid/geometry";
+import { clamp, scrollTopOf, scrollRangeOf } from "@/shared/grid/geometry";
 import { useScrolling, useSize } from "@/shared/grid/useViewport";
 
 export const LETTER_PX = 13;
@@ -35,20 +35,23 @@ interface Props extends ReturnType<typeof useLinesBox> {
 }
 
 export function Lines({ box, setBox, width, height, count, extent, headPx = 0, children }: Props) {
-  const [wanted, setTop] = useState(0);
-  const travel = travelOf(count, height, headPx);
-  const { left, onScroll, onKeyDown } = useScrolling(box, travel, setTop);
-  const top = Math.min(wanted, travel.lastTop);
-  const scrollTop = scrollTopOf(top, travel);
+  const [requestedTop, setTop] = useState(0);
+  const scrollRange = scrollRangeOf(count, height, headPx);
+  const { left, onScroll, onKeyDown } = useScrolling(box, scrollRange, setTop);
+  const top = Math.min(requestedTop, scrollRange.lastTop);
+  const scrollTop = scrollTopOf(top, scrollRange);
   useLayoutEffect(() => {
     if (box && Math.abs(box.scrollTop - scrollTop) >= 1) box.scrollTo({ top: scrollTop });
   }, [box, scrollTop]);
 
   const first = Math.floor(top);
-  const lines = Array.from({ length: clamp(count - first, 0, travel.fit + 1) }, (_, offset) => first + offset);
+  const lines = Array.from(
+    { length: clamp(count - first, 0, scrollRange.visibleRows + 1) },
+    (_, offset) => first + offset,
+  );
   return (
     <div ref={setBox} className="grid-box" tabIndex={0} onScroll={onScroll} onKeyDown={onKeyDown}>
-      <div className="grid-extent" style={{ width: extent, height: `calc(100% + ${travel.pixels}px)` }}>
+      <div className="grid-extent" style={{ width: extent, height: `calc(100% + ${scrollRange.pixels}px)` }}>
         <div className="grid-view" style={{ width, height }}>
           {children(lines, left)}
         </div>

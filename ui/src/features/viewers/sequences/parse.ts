@@ -40,7 +40,7 @@ function lettersOf(line: string, at: number) {
     throw new Error(
       strings.badLetter(
         at + 1,
-        [...letters].find((one) => !LETTERS.test(one)),
+        [...letters].find((item) => !LETTERS.test(item)),
       ),
     );
   }
@@ -80,7 +80,10 @@ function fastq(lines: string[], start: number, isCut: boolean) {
 
 const OLD_PHRED_SHIFT = 64 - 33;
 
-/** Illumina wrote qualities as Phred+64 until 2011. Null unless the reads have only that range, and reach high in it. */
+/**
+ * Illumina wrote qualities as Phred+64 until 2011. Returns the reads converted from that, or null unless all qualities
+ * are in its range and some are high in it.
+ */
 export function fromPhred64(records: Sequence[]): Sequence[] | null {
   const has = (pattern: RegExp) => records.some(({ quality = "" }) => pattern.test(quality));
   if (has(/[^;-j]/) || !has(/[[-j]/)) return null;

@@ -12,8 +12,8 @@ export const strings = {
   noRead: (line: number) => `A read should start with @ on line ${line}. ${MEND}`,
   badQuality: (line: number, bases: number) =>
     `The read on line ${line} has ${count(bases, "base")}, but not as many qualities. Is the file cut short? ${MEND}`,
-  ragged: (one: Sequence, other: Sequence) =>
-    `${one.name} has ${count(one.letters.length, "column")}, but ${other.name} has ${other.letters.length}. ${MEND}`,
+  ragged: (sequence: Sequence, other: Sequence) =>
+    `${sequence.name} has ${count(sequence.letters.length, "column")}, but ${other.name} has ${other.letters.length}. ${MEND}`,
   skipped: (lines: number) => `Skipped ${count(lines, "line")} before the first sequence`,
   firstAlignment: "Only the file's first alignment is shown",
   sequences: (number: number) => count(number, "sequence"),

@@ -12,8 +12,8 @@ export default translation(strings, {
   noRead: (line) => `第 ${line} 行的读段应以 @ 开头。${MEND}`,
   badQuality: (line, bases) =>
     `第 ${line} 行的读段有 ${bases.toLocaleString()} 个碱基，但质量值的个数与之不符。文件是否不完整？${MEND}`,
-  ragged: (one, other) =>
-    `${one.name} 有 ${one.letters.length} 列，而 ${other.name} 有 ${other.letters.length} 列。${MEND}`,
+  ragged: (sequence, other) =>
+    `${sequence.name} 有 ${sequence.letters.length} 列，而 ${other.name} 有 ${other.letters.length} 列。${MEND}`,
   skipped: (lines) => `已跳过第一条序列之前的 ${lines.toLocaleString()} 行`,
   firstAlignment: "仅显示文件中的第一个比对",
   sequences: (number) => `${number.toLocaleString()} 条序列`,

@@ -8,16 +8,16 @@ import { IconButton } from "@/shared/design/IconButton";
 import { MIB, readWholeText, type Source, type ViewProps } from "../contents";
 import { extensionOf } from "../kinds";
 import { Loaded } from "../Loaded";
-import { Tools } from "../Tools";
+import { ViewerTools } from "../ViewerTools";
 import {
   fit,
-  giveBack,
+  releaseScene,
   hasWebGl,
   loadLibrary,
   paint,
   readStructure,
-  steer,
-  takeScene,
+  moveCamera,
+  acquireScene,
   type Colour,
   type Scene,
   type Structure,
@@ -36,7 +36,7 @@ export const StructureView = ({ source }: ViewProps) => (
   <Loaded input={source} load={read}>
     {({ text, mol, structure, canDraw }) =>
       canDraw ? (
-        <Shown key={text} mol={mol} first={structure} />
+        <StructureScene key={text} mol={mol} first={structure} />
       ) : (
         <Callout tone="warning">
           {strings.noWebGl} {strings.facts(structure.atoms.length, structure.chains.length)}
@@ -46,7 +46,7 @@ export const StructureView = ({ source }: ViewProps) => (
   </Loaded>
 );
 
-function Shown({ mol, first }: { mol: typeof Mol; first: Structure }) {
+function StructureScene({ mol, first }: { mol: typeof Mol; first: Structure }) {
   // Keep the first structure, so that reloading the same text does not reset the camera.
   const [structure] = useState(first);
   const box = useRef<HTMLDivElement>(null);
@@ -59,14 +59,14 @@ function Shown({ mol, first }: { mol: typeof Mol; first: Structure }) {
 
   useEffect(() => {
     if (!box.current) return;
-    const taken = takeScene(mol, box.current);
+    const taken = acquireScene(mol, box.current);
     scene.current = taken;
     taken.viewer.addModel().addAtoms(structure.atoms);
     taken.viewer.setClickable({}, true, ({ chain, resn, resi, atom }: Mol.AtomSpec) =>
       setPicked([chain, resn, resi, atom].join(" ")),
     );
     fit(taken);
-    return () => giveBack(taken);
+    return () => releaseScene(taken);
   }, [mol, structure]);
 
   useEffect(() => {
@@ -75,16 +75,16 @@ function Shown({ mol, first }: { mol: typeof Mol; first: Structure }) {
 
   const facts = [
     strings.facts(structure.atoms.length, structure.chains.length),
-    ...(colour === "b" ? [strings.scale(structure.least, structure.most)] : []),
+    ...(colour === "b" ? [strings.scale(structure.minFactor, structure.maxFactor)] : []),
     byKeys ? strings.keys : (picked ?? strings.how),
   ];
   return (
     <>
-      <Tools>
+      <ViewerTools>
         <Select label={strings.style} names={strings.styles} value={style} onChange={setStyle} />
         <Select label={strings.colour} names={strings.colours} value={colour} onChange={setColour} />
         <IconButton icon={LocateFixed} label={strings.reset} onClick={() => scene.current && fit(scene.current)} />
-      </Tools>
+      </ViewerTools>
       <div
         ref={box}
         className="structure"
@@ -93,7 +93,7 @@ function Shown({ mol, first }: { mol: typeof Mol; first: Structure }) {
         aria-label={strings.keys}
         onFocus={({ target }) => setByKeys(target.matches(":focus-visible"))}
         onBlur={() => setByKeys(false)}
-        onKeyDown={(event) => scene.current && steer(scene.current, event) && event.preventDefault()}
+        onKeyDown={(event) => scene.current && moveCamera(scene.current, event) && event.preventDefault()}
       />
       <footer className="structure-facts hint truncate">{facts.join(" · ")}</footer>
     </>

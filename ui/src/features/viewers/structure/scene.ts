@@ -8,7 +8,7 @@ import { strings } from "./strings";
 export type Style = keyof typeof strings.styles;
 export type Colour = keyof typeof strings.colours;
 
-const MOST_ATOMS = 200_000;
+const MAX_ATOMS = 200_000;
 const ZOOM_STEP = 1.25;
 const MOVE_PX = 30;
 const TURN_DEGREES = 15;
@@ -21,7 +21,7 @@ export interface Scene {
   viewer: Mol.GLViewer;
 }
 
-const spare: Scene[] = [];
+const spareScenes: Scene[] = [];
 let library: Promise<typeof Mol> | undefined;
 
 export function loadLibrary() {
@@ -44,8 +44,8 @@ export function hasWebGl() {
   return context !== null;
 }
 
-export function takeScene(mol: typeof Mol, parent: HTMLElement): Scene {
-  const scene = spare.pop();
+export function acquireScene(mol: typeof Mol, parent: HTMLElement): Scene {
+  const scene = spareScenes.pop();
   const element = parent.appendChild(scene?.element ?? document.createElement("div"));
   const viewer = scene?.viewer ?? mol.createViewer(element, { antialias: true, ...OWN_CANVAS });
   viewer.resize();
@@ -66,7 +66,7 @@ const ARROWS: Partial<Record<string, [number, number]>> = {
 };
 
 /** Arrows turn it, or with Shift move it, and + and - zoom. Tells whether the key was one of these. */
-export function steer({ viewer }: Scene, { key, shiftKey }: Pick<KeyboardEvent, "key" | "shiftKey">) {
+export function moveCamera({ viewer }: Scene, { key, shiftKey }: Pick<KeyboardEvent, "key" | "shiftKey">) {
   const [across, down] = ARROWS[key] ?? [0, 0];
   if (key === "+" || key === "=") viewer.zoom(ZOOM_STEP);
   else if (key === "-") viewer.zoom(1 / ZOOM_STEP);
@@ -76,10 +76,10 @@ export function steer({ viewer }: Scene, { key, shiftKey }: Pick<KeyboardEvent, 
   return true;
 }
 
-export function giveBack(scene: Scene) {
+export function releaseScene(scene: Scene) {
   scene.viewer.clear();
   scene.element.remove();
-  spare.push(scene);
+  spareScenes.push(scene);
 }
 
 /** The first model of the file. */
@@ -93,13 +93,13 @@ export function readStructure(mol: typeof Mol, text: string, format: "pdb" | "ci
     throw new Error(strings.damaged(messageOf(error)), { cause: error });
   }
   if (atoms.length === 0) throw new Error(strings.noAtoms);
-  if (atoms.length > MOST_ATOMS) throw new Error(strings.manyAtoms(atoms.length, MOST_ATOMS));
+  if (atoms.length > MAX_ATOMS) throw new Error(strings.manyAtoms(atoms.length, MAX_ATOMS));
   const factors = atoms.map(({ b }) => Number(b) || 0);
   return {
     atoms,
     chains: [...new Set(atoms.map(({ chain }) => chain))],
-    least: factors.reduce((a, b) => Math.min(a, b)),
-    most: factors.reduce((a, b) => Math.max(a, b)),
+    minFactor: factors.reduce((a, b) => Math.min(a, b)),
+    maxFactor: factors.reduce((a, b) => Math.max(a, b)),
     hasBackbone: atoms.filter(({ atom, hetflag }) => !hetflag && (atom === "CA" || atom === "P")).length > 2,
   };
 }
@@ -107,26 +107,26 @@ export function readStructure(mol: typeof Mol, text: string, format: "pdb" | "ci
 export type Structure = ReturnType<typeof readStructure>;
 
 export function paint({ viewer }: Scene, structure: Structure, style: Style, colour: Colour) {
-  const { atoms, chains, least, most } = structure;
+  const { atoms, chains, minFactor, maxFactor } = structure;
   const theme = getComputedStyle(document.documentElement);
   const hues = ["#3a9c92", "#e08a3c", "#5b8fd9", "#b072cf", "#d9665b", "#8fb04a"];
   const positions = atoms.filter(({ hetflag }) => !hetflag).map(({ resi }) => resi ?? 0);
   const min = positions[0] ?? 0;
   const max = positions.reduce((a, b) => Math.max(a, b), 1);
-  const look = {
+  const colouring = {
     chain: { colorfunc: ({ chain }: Mol.AtomSpec) => hues[chains.indexOf(chain) % hues.length] },
     spectrum: { colorscheme: { prop: "resi", gradient: "roygb", min: max, max: min } },
     element: {},
-    b: { colorscheme: { prop: "b", gradient: "roygb", min: least, max: most } },
+    b: { colorscheme: { prop: "b", gradient: "roygb", min: minFactor, max: maxFactor } },
   }[colour];
   viewer.setBackgroundColor(
     theme
-      .getPropertyValue("--desk")
+      .getPropertyValue("--surface")
       .trim()
       .replace(/^#(.)(.)(.)$/, "#$1$1$2$2$3$3"),
     1,
   );
-  viewer.setStyle({}, { [style]: look });
+  viewer.setStyle({}, { [style]: colouring });
   if (style === "cartoon") viewer.addStyle({ hetflag: true }, { stick: {}, sphere: { scale: 0.25 } });
   viewer.setStyle({ predicate: ({ resn = "" }) => WATER.includes(resn) }, {});
   viewer.render();

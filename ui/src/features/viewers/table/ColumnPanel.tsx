@@ -7,7 +7,7 @@ import { Spinner } from "@/shared/design/Spinner";
 import { Histogram } from "./Histogram";
 import { strings } from "./strings";
 
-const MOST_VALUES = 6;
+const MAX_VALUES = 6;
 
 interface Props {
   columns: Column[];
@@ -94,7 +94,7 @@ function format(fact: string | number, whole: boolean) {
 
 function Summary({ summary, ranged }: { summary: ColumnSummary; ranged: boolean }) {
   const bars = summary.histogram;
-  const most = Math.max(...bars.map(({ count }) => count), 1);
+  const max = Math.max(...bars.map(({ count }) => count), 1);
   return (
     <div className="table-summary">
       <dl>
@@ -123,8 +123,8 @@ function Summary({ summary, ranged }: { summary: ColumnSummary; ranged: boolean 
         </figure>
       ) : (
         <ul>
-          {bars.slice(0, MOST_VALUES).map(({ label, count }) => (
-            <li key={label} title={label} style={{ backgroundSize: `${(count / most) * 100}% 100%` }}>
+          {bars.slice(0, MAX_VALUES).map(({ label, count }) => (
+            <li key={label} title={label} style={{ backgroundSize: `${(count / max) * 100}% 100%` }}>
               <span className="truncate">{label}</span>
               {count.toLocaleString()}
             </li>

@@ -1,7 +1,7 @@
 // How a table file was read, with the controls that correct it.
-import { keptByFile } from "@/entities/file/keptByFile";
+import { persistedFileStore } from "@/entities/file/persistedFileStore";
 import type { Reading, Table } from "@/shared/api/bindings";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import type { Source } from "../contents";
 import { extensionOf } from "../kinds";
 import { strings } from "./strings";
@@ -10,7 +10,7 @@ const ENCODINGS = "UTF-8 UTF-16LE UTF-16BE windows-1252 windows-1250 windows-125
 const encodings = Object.fromEntries(ENCODINGS.split(" ").map((name) => [name, name]));
 
 /** What the user chose for each file and sheet. Only that is sent, so that the rest is guessed to fit it. */
-const useChosen = keptByFile<Reading>("table-corrections");
+const useChosen = persistedFileStore<Reading>("table-corrections");
 
 interface Props {
   source: Source;
@@ -21,16 +21,16 @@ interface Props {
 }
 
 export function ReadingPanel({ source: { sessionId, path }, table, sheet, onCorrect }: Props) {
-  const place = JSON.stringify([sessionId, path, sheet]);
-  const chosen = useChosen((all) => all[place]) ?? {};
+  const storeKey = JSON.stringify([sessionId, path, sheet]);
+  const chosen = useChosen((all) => all[storeKey]) ?? {};
   const extension = extensionOf(path);
   const describesItself = /^(?:parquet|pq|jsonl|ndjson)$/.test(extension);
   const isText = !/^(?:xls.?|ods)$/.test(extension);
   const inUse = <Key extends keyof Reading>(key: Key) => chosen[key] ?? table?.reading?.[key];
 
   function correct(reading: Reading) {
-    useChosen.setState({ [place]: reading });
-    attempt(onCorrect({ ...reading, sheet }));
+    useChosen.setState({ [storeKey]: reading });
+    runInBackground(onCorrect({ ...reading, sheet }));
   }
   const pick = (label: string, key: keyof Reading, names: Record<string, string>) => {
     const used = String(inUse(key) ?? "");

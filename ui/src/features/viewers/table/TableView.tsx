@@ -3,15 +3,15 @@ import { ArrowDown, ArrowUp, ChartColumn, SlidersHorizontal, X } from "lucide-re
 import { useState } from "react";
 import { call } from "@/shared/api/backend";
 import type { Column } from "@/shared/api/bindings";
-import { SIDEWAYS, walkByArrows } from "@/shared/design/arrows";
+import { HORIZONTAL_KEYS, arrowKeyNavigation } from "@/shared/design/arrows";
 import { Callout } from "@/shared/design/Callout";
 import { IconButton } from "@/shared/design/IconButton";
 import { Grid } from "@/shared/grid/Grid";
 import { strings as grid } from "@/shared/grid/strings";
 import { isCurrent, type Source, type ViewProps } from "../contents";
-import { deferred } from "../deferred";
+import { lazyViewer } from "../lazyViewer";
 import { Loaded, useLoaded } from "../Loaded";
-import { Tools } from "../Tools";
+import { ViewerTools } from "../ViewerTools";
 import { ColumnPanel } from "./ColumnPanel";
 import { Histogram } from "./Histogram";
 import { ReadingPanel } from "./ReadingPanel";
@@ -20,7 +20,7 @@ import "./table.css";
 import { useTable } from "./useTable";
 
 const HEADING_PX = 64;
-const TextView = deferred(async () => (await import("../text/TextView")).TextView);
+const TextView = lazyViewer(async () => (await import("../text/TextView")).TextView);
 
 /** Only the file on disk can be read as a table. */
 export const TableView = ({ source }: ViewProps) => (
@@ -71,7 +71,7 @@ function FileTable({ source }: ViewProps) {
 
   return (
     <>
-      <Tools>
+      <ViewerTools>
         <input
           className="input"
           type="search"
@@ -92,7 +92,7 @@ function FileTable({ source }: ViewProps) {
           aria-expanded={correcting || failed}
           onClick={() => setCorrecting(!correcting)}
         />
-      </Tools>
+      </ViewerTools>
       {(correcting || failed) && (
         <ReadingPanel
           source={source}
@@ -139,7 +139,7 @@ function FileTable({ source }: ViewProps) {
           className="table-sheets"
           role="tablist"
           aria-label={strings.sheet}
-          onKeyDown={walkByArrows("button", SIDEWAYS)}
+          onKeyDown={arrowKeyNavigation("button", HORIZONTAL_KEYS)}
         >
           {table.sheets.map((name) => (
             <button key={name} role="tab" aria-selected={name === sheet} onClick={() => showSheet(name)}>

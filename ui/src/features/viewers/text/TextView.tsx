@@ -6,12 +6,12 @@ import { isRefusal } from "@/shared/api/refusal";
 import { Callout } from "@/shared/design/Callout";
 import { Confirm } from "@/shared/design/Confirm";
 import { formatBytes } from "@/shared/design/quantities";
-import { report } from "@/shared/state/notices";
+import { showError } from "@/shared/state/notices";
 import { paramsOf, readStart, type Source, type ViewProps } from "../contents";
 import { KindIcon } from "../KindIcon";
 import { nameOf } from "../kinds";
 import { Failure, useLoaded, Waiting } from "../Loaded";
-import { Tools } from "../Tools";
+import { ViewerTools } from "../ViewerTools";
 import { keyOf, setDraft, useDrafts } from "./drafts";
 import { FileEditor } from "./FileEditor";
 import { strings } from "./strings";
@@ -58,7 +58,7 @@ export function TextView({ source }: ViewProps) {
       retry();
     } catch (error) {
       if (!replacing && (isRefusal(error, "busy") || isRefusal(error, "not_found"))) setAsking("replace");
-      else report(error);
+      else showError(error);
     } finally {
       setSaving(false);
     }
@@ -68,7 +68,7 @@ export function TextView({ source }: ViewProps) {
   const close = () => setAsking(null);
   return (
     <>
-      <Tools>
+      <ViewerTools>
         <span className="hint spacer truncate">
           {[file?.encoding, stored && strings.stored, draft && strings.unsaved].filter(Boolean).join(" · ")}
         </span>
@@ -82,7 +82,7 @@ export function TextView({ source }: ViewProps) {
             </button>
           </>
         )}
-      </Tools>
+      </ViewerTools>
       {failure !== undefined && <Callout tone="warning">{strings.unreadable(failure)}</Callout>}
       {file?.is_cut && !draft && <Callout tone="info">{strings.cut}</Callout>}
       {draft && file && !saving && draft.stamp !== file.stamp && <Callout tone="warning">{strings.changed}</Callout>}

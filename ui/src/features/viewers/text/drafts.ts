@@ -1,7 +1,7 @@
 // Edits that are not saved yet. They outlast the viewer and the window.
 import { useShallow } from "zustand/react/shallow";
-import { keptByFile } from "@/entities/file/keptByFile";
 import { isWithin } from "@/entities/file/paths";
+import { persistedFileStore } from "@/entities/file/persistedFileStore";
 import { without } from "@/shared/state/collections";
 import type { Source } from "../contents";
 
@@ -11,7 +11,7 @@ export interface Draft {
   stamp: string;
 }
 
-export const useDrafts = keptByFile<Draft>("file-drafts");
+export const useDrafts = persistedFileStore<Draft>("file-drafts");
 
 /** A stored version has a key of its own, under which there never is a draft. */
 export const keyOf = ({ sessionId, path, version }: Omit<Source, "revision">) =>
@@ -33,4 +33,4 @@ export const useDraftPaths = (sessionId: string) => useDrafts(useShallow((drafts
 
 /** Of that file, or of the files in that folder. */
 export const draftPathsWithin = (sessionId: string, path: string) =>
-  pathsIn(useDrafts.getState(), sessionId).filter((one) => isWithin(one, path));
+  pathsIn(useDrafts.getState(), sessionId).filter((draftPath) => isWithin(draftPath, path));

@@ -12,7 +12,7 @@ const FILES_AT_ONCE = 4;
 const TRIES = 4;
 const RETRY_MS = 1000;
 /** What `add_files` takes from one folder. */
-const MOST_ENTRIES = 100_000;
+const MAX_ENTRIES = 100_000;
 
 export type Source = File | FileSystemDirectoryEntry;
 
@@ -80,7 +80,7 @@ async function sendPiece({ id }: Transfer, path: string, offset: number, piece: 
 
 async function collect(source: File | FileSystemEntry, folder: string, items: Item[], signal?: AbortSignal) {
   signal?.throwIfAborted();
-  if (items.length >= MOST_ENTRIES) throw new Error(strings.tooManyFiles(MOST_ENTRIES));
+  if (items.length >= MAX_ENTRIES) throw new Error(strings.tooManyFiles(MAX_ENTRIES));
   const path = folder + source.name;
   const read = <Result>(start: (resolve: (result: Result) => void, reject: () => void) => void) =>
     new Promise<Result>((resolve, reject) => start(resolve, () => reject(unreadable(path))));

@@ -1,5 +1,5 @@
 // Persisted stores whose entries belong to a file, such as unsaved edits, and move with it when it is renamed.
-import { firstInKey, kept } from "@/shared/state/kept";
+import { sessionIdInKey, persistedStore } from "@/shared/state/persisted";
 import { isWithin } from "./paths";
 
 type Rename = (sessionId: string, from: string, to: string) => void;
@@ -7,8 +7,8 @@ type Rename = (sessionId: string, from: string, to: string) => void;
 const renames: Rename[] = [];
 
 /** Each key is a list in JSON, with the session's id first and the file's path at `pathAt`. */
-export function keptByFile<Value>(name: string, pathAt = 1) {
-  const store = kept<Value>(name, firstInKey);
+export function persistedFileStore<Value>(name: string, pathAt = 1) {
+  const store = persistedStore<Value>(name, sessionIdInKey);
   renames.push((sessionId, from, to) => {
     const staying: Record<string, Value> = {};
     const moved: Record<string, Value> = {};

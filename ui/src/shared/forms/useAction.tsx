@@ -3,17 +3,17 @@ import { useState } from "react";
 import { messageOf } from "@/shared/api/refusal";
 import { Callout } from "@/shared/design/Callout";
 
-export function useWork() {
+export function useAction() {
   const [busy, setBusy] = useState(false);
   const [result, setResult] = useState<{ tone: "success" | "error"; text: string } | null>(null);
 
   /** If the promise resolves to a string, that is shown as a success message. */
-  function start(work: Promise<unknown>) {
+  function start(action: Promise<unknown>) {
     setBusy(true);
     setResult(null);
-    work
+    action
       .then((text) => typeof text === "string" && setResult({ tone: "success", text }))
-      .catch((refusal: unknown) => setResult({ tone: "error", text: messageOf(refusal) }))
+      .catch((error: unknown) => setResult({ tone: "error", text: messageOf(error) }))
       .finally(() => setBusy(false));
   }
 

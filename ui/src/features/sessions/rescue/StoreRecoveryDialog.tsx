@@ -6,20 +6,20 @@ import type { StoreStatus } from "@/shared/api/bindings";
 import { messageOf } from "@/shared/api/refusal";
 import { Callout } from "@/shared/design/Callout";
 import { Dialog } from "@/shared/design/Dialog";
-import { formatMoment } from "@/shared/design/quantities";
-import { loadKept } from "@/shared/state/kept";
-import { attempt } from "@/shared/state/notices";
+import { formatDateTime } from "@/shared/design/quantities";
+import { runInBackground } from "@/shared/state/notices";
+import { loadPersisted } from "@/shared/state/persisted";
 import "./rescue.css";
 import { strings } from "./strings";
 
 type Choice = "restore_backup" | "decline_backup";
 
-export function Rescue() {
+export function StoreRecoveryDialog() {
   const [status, setStatus] = useState<StoreStatus | null>(null);
   const [chosen, setChosen] = useState<Choice | null>(null);
   const [failure, setFailure] = useState<string | null>(null);
   useEffect(() => {
-    attempt(call("store_status", {}).then(setStatus));
+    runInBackground(call("store_status", {}).then(setStatus));
   }, []);
   if (status === null || status.set_aside === null) return null;
   const { set_aside: folder, backup_made_at: madeAt } = status;
@@ -30,7 +30,7 @@ export function Rescue() {
     setFailure(null);
     try {
       const next = await call(choice, {});
-      await Promise.all([loadSessions(), loadKept()]);
+      await Promise.all([loadSessions(), loadPersisted()]);
       await openLastSession();
       setStatus(next);
     } catch (error) {
@@ -44,7 +44,7 @@ export function Rescue() {
       <div className="rescue-body">
         <p>{strings.setAside}</p>
         <p>
-          {madeAt === null ? strings.noBackup : strings.backup(formatMoment(madeAt))} {strings.recovered}
+          {madeAt === null ? strings.noBackup : strings.backup(formatDateTime(madeAt))} {strings.recovered}
         </p>
         {!reveal && (
           <p>
@@ -55,7 +55,7 @@ export function Rescue() {
       </div>
       <footer className="actions">
         {reveal && (
-          <button className="button rescue-show" onClick={() => attempt(reveal(folder))}>
+          <button className="button rescue-show" onClick={() => runInBackground(reveal(folder))}>
             {strings.show}
           </button>
         )}

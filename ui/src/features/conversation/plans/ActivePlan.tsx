@@ -5,8 +5,8 @@ import { useHistory, useTurnRunning } from "@/entities/turn/store";
 import { progressOf, Steps } from "./Steps";
 import { strings } from "./strings";
 
-export function PlanUnderway() {
-  const plan = useHistory((history) => history.underway);
+export function ActivePlan() {
+  const plan = useHistory((history) => history.activePlan);
   const running = useTurnRunning();
   const [open, setOpen] = useState(true);
   const box = useRef<HTMLElement>(null);

@@ -1,14 +1,14 @@
 // The stores that follow the open session, and those that only receive events.
 import { clocks } from "@/entities/cell/clocks";
-import { arrivals } from "@/entities/file/arrivals";
-import { opened } from "@/entities/file/opened";
+import { addedFiles } from "@/entities/file/addedFiles";
+import { openFileFollower } from "@/entities/file/openFile";
 import { files } from "@/entities/file/store";
 import { environments } from "@/entities/kernel/environmentJobs";
 import { interrupts } from "@/entities/kernel/interrupts";
 import { kernels } from "@/entities/kernel/store";
 import { notebook } from "@/entities/notebook/store";
 import { children } from "@/entities/session/children";
-import { reach } from "@/entities/session/destinations";
+import { destinations } from "@/entities/session/destinations";
 import { projects } from "@/entities/session/projectEvents";
 import { requests } from "@/entities/session/requests";
 import { steering } from "@/entities/turn/steering";
@@ -23,20 +23,39 @@ import { grants } from "@/features/kernels/sandbox/store";
 import { sleep } from "@/features/kernels/sleep/store";
 import { stale } from "@/features/notebook/stale";
 import { timeline } from "@/features/timeline/store";
-import type { Feature } from "@/shared/state/feature";
+import type { SessionFollower } from "@/shared/state/follower";
 
-const WORKSPACE: Feature[] = [opened, files, arrivals, artifacts, protection, reproductions, jobs, undoMarks];
-export const FEATURES: Feature[] = [
+const WORKSPACE: SessionFollower[] = [
+  openFileFollower,
+  files,
+  addedFiles,
+  artifacts,
+  protection,
+  reproductions,
+  jobs,
+  undoMarks,
+];
+export const SESSION_FOLLOWERS: SessionFollower[] = [
   conversation,
   notebook,
   kernels,
   stale,
   requests,
   children,
-  reach,
+  destinations,
   projects,
   ...WORKSPACE,
 ];
-export const LISTENERS = [...FEATURES, clocks, environments, grants, interrupts, logins, sleep, steering, timeline];
+export const LISTENERS = [
+  ...SESSION_FOLLOWERS,
+  clocks,
+  environments,
+  grants,
+  interrupts,
+  logins,
+  sleep,
+  steering,
+  timeline,
+];
 /** Only these receive the events of a child agent's turn, cells and kernels. */
 export const CHILD_LISTENERS = [children, requests, clocks, environments, logins, timeline, ...WORKSPACE];

@@ -8,7 +8,7 @@ interface Props<Option extends string> {
   onChange: (option: NoInfer<Option>) => void;
 }
 
-export function Choice<Option extends string>({ label, options, names, value, onChange }: Props<Option>) {
+export function SegmentedControl<Option extends string>({ label, options, names, value, onChange }: Props<Option>) {
   return (
     <div className="choice" role="group" aria-label={label}>
       {options.map((option) => (

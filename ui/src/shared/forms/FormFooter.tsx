@@ -2,7 +2,7 @@
 import { useEffect, useRef, type ReactNode } from "react";
 
 /** Scrolls into view on mount and with each result, which could otherwise be below the visible area. */
-export function Actions({ outcome, children }: { outcome: ReactNode; children: ReactNode }) {
+export function FormFooter({ outcome, children }: { outcome: ReactNode; children: ReactNode }) {
   const footer = useRef<HTMLElement>(null);
   const hasOutcome = Boolean(outcome);
   useEffect(() => {

@@ -12,7 +12,7 @@ interface Props {
   children: ReactNode;
 }
 
-export function Job({ title, detail, part, whole, children }: Props) {
+export function TaskProgress({ title, detail, part, whole, children }: Props) {
   return (
     <div className="job">
       <Spinner label={title} />

@@ -4,8 +4,8 @@ import { call } from "@/shared/api/backend";
 import { useFetched } from "@/shared/forms/useFetched";
 
 /** The sandbox's self-test starts a process, so it runs only if `enabled`. */
-export function useUnbound(matters: boolean) {
-  const read = useCallback(async () => matters && (await call("sandbox_status", {})).name === "none", [matters]);
+export function useOfflineUnenforced(enabled: boolean) {
+  const read = useCallback(async () => enabled && (await call("sandbox_status", {})).name === "none", [enabled]);
   const { value, failure } = useFetched(read, null);
-  return { isUnbound: value === true, failure };
+  return { isUnenforced: value === true, failure };
 }

@@ -1,19 +1,19 @@
 // The files that have a history but are no longer in the workspace.
 import { useCallback, useState } from "react";
 import { FileIcon } from "@/entities/file/FileIcon";
-import { openFile } from "@/entities/file/opened";
+import { openFile } from "@/entities/file/openFile";
 import type { Artifact } from "@/shared/api/bindings";
 import { Dialog } from "@/shared/design/Dialog";
 import { tabStopIfScrolling } from "@/shared/design/overflow";
 import { formatBytes } from "@/shared/design/quantities";
 import { Spinner } from "@/shared/design/Spinner";
 import { useFetched } from "@/shared/forms/useFetched";
-import { goneAmong } from "./presence";
+import { missingAmong } from "./presence";
 import { readPage } from "./store";
 import { strings } from "./strings";
 import { latest } from "./versions";
 
-const MOST_ROWS = 100;
+const MAX_ROWS = 100;
 const FILTER_FROM = 10;
 
 interface Search {
@@ -22,20 +22,20 @@ interface Search {
 }
 
 /** Goes through one more page of versions. */
-async function searchOn(sessionId: string, { found, cursor }: Search): Promise<Search> {
+async function searchNextPage(sessionId: string, { found, cursor }: Search): Promise<Search> {
   const { items, next } = await readPage(sessionId, cursor);
-  const gone = await goneAmong(
+  const gone = await missingAmong(
     sessionId,
     items.map(({ path }) => path),
   );
   return { found: latest([...found, ...items.filter(({ path }) => gone.has(path))]), cursor: next };
 }
 
-export function GoneFiles({ sessionId, onClose }: { sessionId: string; onClose: () => void }) {
+export function MissingFiles({ sessionId, onClose }: { sessionId: string; onClose: () => void }) {
   const [from, setFrom] = useState<Search>({ found: [], cursor: null });
   const [filter, setFilter] = useState("");
-  const read = useCallback(() => searchOn(sessionId, from), [sessionId, from]);
-  const { value, reading, failure } = useFetched(read, from);
+  const read = useCallback(() => searchNextPage(sessionId, from), [sessionId, from]);
+  const { value, loading, failure } = useFetched(read, from);
   const found = value?.found ?? [];
   const matches = found.filter(({ path }) => path.toLowerCase().includes(filter.toLowerCase()));
   const none = value?.cursor === null ? strings.goneNone : strings.goneNoneYet;
@@ -61,7 +61,7 @@ export function GoneFiles({ sessionId, onClose }: { sessionId: string; onClose: 
         )}
         {matches.length > 0 && (
           <ul className="rows">
-            {matches.slice(0, MOST_ROWS).map(({ path, size }) => (
+            {matches.slice(0, MAX_ROWS).map(({ path, size }) => (
               <li key={path}>
                 <FileIcon path={path} />
                 <span className="truncate spacer" title={path}>
@@ -73,11 +73,11 @@ export function GoneFiles({ sessionId, onClose }: { sessionId: string; onClose: 
                 </button>
               </li>
             ))}
-            {matches.length > MOST_ROWS && <li className="hint">{strings.andMore(matches.length - MOST_ROWS)}</li>}
+            {matches.length > MAX_ROWS && <li className="hint">{strings.andMore(matches.length - MAX_ROWS)}</li>}
           </ul>
         )}
-        {reading && <Spinner label={strings.looking} />}
-        {!reading && value?.cursor && (
+        {loading && <Spinner label={strings.looking} />}
+        {!loading && value?.cursor && (
           <button className="link-button" onClick={() => setFrom(value)}>
             {strings.further}
           </button>

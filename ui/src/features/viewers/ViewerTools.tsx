@@ -4,7 +4,7 @@ import { createPortal } from "react-dom";
 
 export const ToolSlot = createContext<HTMLElement | null>(null);
 
-export function Tools({ children }: { children: ReactNode }) {
+export function ViewerTools({ children }: { children: ReactNode }) {
   const slot = useContext(ToolSlot);
   return slot && createPortal(children, slot);
 }

@@ -7,24 +7,28 @@ import { everyItem } from "@/shared/api/pages";
 import { Confirm } from "@/shared/design/Confirm";
 import { IconButton } from "@/shared/design/IconButton";
 import { Spinner } from "@/shared/design/Spinner";
+import { useAction } from "@/shared/forms/useAction";
 import { useFetched } from "@/shared/forms/useFetched";
-import { useWork } from "@/shared/forms/useWork";
-import { PlaceForm, testPlace } from "./PlaceForm";
+import { ComputeTargetForm, testTarget } from "./ComputeTargetForm";
 import { strings } from "./strings";
 
 const words = strings.places;
 const read = () => everyItem((page) => call("list_computes", page));
 
-export function Places({ settings }: { settings: Settings }) {
+export function ComputeTargets({ settings }: { settings: Settings }) {
   // A change to a target arrives as `settings_changed`, so reload when the settings change.
-  const { value: places, failure } = useFetched(read, settings);
+  const { value: targets, failure } = useFetched(read, settings);
   const [editing, setEditing] = useState<Compute | "new" | null>(null);
   if (editing !== null) {
     const saved = editing === "new" ? undefined : editing;
     return (
       <>
         <h3>{saved ? words.edit(saved.name) : words.add}</h3>
-        <PlaceForm saved={saved} taken={places?.map(({ name }) => name) ?? []} onDone={() => setEditing(null)} />
+        <ComputeTargetForm
+          saved={saved}
+          taken={targets?.map(({ name }) => name) ?? []}
+          onDone={() => setEditing(null)}
+        />
       </>
     );
   }
@@ -32,9 +36,9 @@ export function Places({ settings }: { settings: Settings }) {
     <>
       <p className="hint">{words.lead}</p>
       {failure}
-      {places?.length === 0 && <p className="hint">{words.none}</p>}
-      {places?.map((place) => (
-        <PlaceRow key={place.name} place={place} onEdit={() => setEditing(place)} />
+      {targets?.length === 0 && <p className="hint">{words.none}</p>}
+      {targets?.map((target) => (
+        <TargetRow key={target.name} target={target} onEdit={() => setEditing(target)} />
       ))}
       <button className="button" onClick={() => setEditing("new")}>
         <Plus />
@@ -44,10 +48,10 @@ export function Places({ settings }: { settings: Settings }) {
   );
 }
 
-function PlaceRow({ place, onEdit }: { place: Compute; onEdit: () => void }) {
-  const { name, kind, ssh, account, partition } = place;
+function TargetRow({ target, onEdit }: { target: Compute; onEdit: () => void }) {
+  const { name, kind, ssh, account, partition } = target;
   const [deleting, setDeleting] = useState(false);
-  const { busy, start, outcome } = useWork();
+  const { busy, start, outcome } = useAction();
   const facts = [`${words.kinds[kind]} ${ssh ? words.through(ssh) : words.here}`, account, partition];
   return (
     <>
@@ -57,7 +61,7 @@ function PlaceRow({ place, onEdit }: { place: Compute; onEdit: () => void }) {
           <small className="truncate">{facts.filter(Boolean).join(" · ")}</small>
         </span>
         {busy && <Spinner label={words.testing} />}
-        <button className="button quiet small" disabled={busy} onClick={() => start(testPlace(place))}>
+        <button className="button quiet small" disabled={busy} onClick={() => start(testTarget(target))}>
           {words.test}
         </button>
         <IconButton icon={Pencil} label={words.edit(name)} onClick={onEdit} />

@@ -4,11 +4,11 @@ import { useState } from "react";
 import type { Job } from "@/shared/api/bindings";
 import { Callout } from "@/shared/design/Callout";
 import { Spinner } from "@/shared/design/Spinner";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import { isLive, refreshJob } from "./store";
 import { strings } from "./strings";
 
-export function Trouble({ job }: { job: Job }) {
+export function JobProblem({ job }: { job: Job }) {
   const { state, cause, exit_code, detail, unreachable } = job;
   return (
     <>
@@ -29,7 +29,7 @@ function Unreachable({ job }: { job: Job }) {
   const [busy, setBusy] = useState(false);
   function reconnect() {
     setBusy(true);
-    attempt(refreshJob(job.job_id).finally(() => setBusy(false)));
+    runInBackground(refreshJob(job.job_id).finally(() => setBusy(false)));
   }
   const action = (
     <button className="button small" disabled={busy} onClick={reconnect}>

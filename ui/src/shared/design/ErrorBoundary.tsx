@@ -6,11 +6,11 @@ import { strings } from "./strings";
 
 interface Props {
   /** The error is cleared when this value changes. */
-  about?: unknown;
+  resetKey?: unknown;
   children: ReactNode;
 }
 
-export class Boundary extends Component<Props, { cause: string | null }> {
+export class ErrorBoundary extends Component<Props, { cause: string | null }> {
   override state: { cause: string | null } = { cause: null };
 
   static getDerivedStateFromError(error: unknown) {
@@ -18,7 +18,7 @@ export class Boundary extends Component<Props, { cause: string | null }> {
   }
 
   override componentDidUpdate(before: Props) {
-    if (this.state.cause !== null && before.about !== this.props.about) this.setState({ cause: null });
+    if (this.state.cause !== null && before.resetKey !== this.props.resetKey) this.setState({ cause: null });
   }
 
   override render() {

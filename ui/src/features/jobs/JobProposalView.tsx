@@ -3,7 +3,7 @@ import type { JobProposal } from "@/shared/api/bindings";
 import { describeResources, Fact, Paths } from "./Facts";
 import { strings } from "./strings";
 
-export function Proposal({ job: { name, script, resources, inputs, outputs } }: { job: JobProposal }) {
+export function JobProposalView({ job: { name, script, resources, inputs, outputs } }: { job: JobProposal }) {
   return (
     <>
       <dl className="job-facts">

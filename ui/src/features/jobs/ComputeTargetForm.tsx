@@ -1,21 +1,21 @@
 // Adds a compute target (a machine or cluster that runs jobs), or edits a saved one.
 import { call } from "@/shared/api/backend";
 import type { Compute } from "@/shared/api/bindings";
-import { Choice } from "@/shared/design/Choice";
+import { SegmentedControl } from "@/shared/design/SegmentedControl";
 import { Spinner } from "@/shared/design/Spinner";
-import { Actions } from "@/shared/forms/Actions";
 import { Form } from "@/shared/forms/Form";
-import { useWork } from "@/shared/forms/useWork";
-import { useUnsent } from "@/shared/state/unsentForms";
+import { FormFooter } from "@/shared/forms/FormFooter";
+import { useAction } from "@/shared/forms/useAction";
+import { useUnsentForm } from "@/shared/state/unsentForms";
 import { strings } from "./strings";
 
 const words = strings.places;
 const KINDS = ["slurm", "shell"] as const;
 
-export const testPlace = (place: Compute) =>
-  call("test_compute", place).then(({ findings }) => words.answered(findings));
+export const testTarget = (target: Compute) =>
+  call("test_compute", target).then(({ findings }) => words.answered(findings));
 
-function tidied(typed: Compute): Compute {
+function normalised(typed: Compute): Compute {
   const given = (text?: string | null) => text?.trim() || null;
   const isSlurm = typed.kind === "slurm";
   return {
@@ -30,13 +30,13 @@ function tidied(typed: Compute): Compute {
   };
 }
 
-export function PlaceForm({ saved, taken, onDone }: { saved?: Compute; taken: string[]; onDone: () => void }) {
-  const [typed, setTyped, forget] = useUnsent<Compute>(
+export function ComputeTargetForm({ saved, taken, onDone }: { saved?: Compute; taken: string[]; onDone: () => void }) {
+  const [typed, setTyped, forget] = useUnsentForm<Compute>(
     `place/${saved?.name ?? ""}`,
     () => saved ?? { name: "", kind: "slurm" },
   );
-  const { busy, start, clear, outcome } = useWork();
-  const place = tidied(typed);
+  const { busy, start, clear, outcome } = useAction();
+  const target = normalised(typed);
 
   function close() {
     forget();
@@ -66,8 +66,8 @@ export function PlaceForm({ saved, taken, onDone }: { saved?: Compute; taken: st
 
   async function save() {
     // The backend would treat a duplicate name as an edit of the existing target.
-    if (!saved && taken.includes(place.name)) throw new Error(words.taken(place.name));
-    await call("save_compute", place);
+    if (!saved && taken.includes(target.name)) throw new Error(words.taken(target.name));
+    await call("save_compute", target);
     close();
   }
 
@@ -78,7 +78,7 @@ export function PlaceForm({ saved, taken, onDone }: { saved?: Compute; taken: st
         {field("ssh", "input")}
       </div>
       <p className="hint">{words.sshHint}</p>
-      <Choice
+      <SegmentedControl
         label={words.kind}
         options={KINDS}
         names={words.kinds}
@@ -94,12 +94,12 @@ export function PlaceForm({ saved, taken, onDone }: { saved?: Compute; taken: st
       {field("folder", "input")}
       {field("setup", "textarea", "input code")}
       {field("notes", "textarea")}
-      <Actions outcome={outcome}>
+      <FormFooter outcome={outcome}>
         <button
           type="button"
           className="button"
-          disabled={busy || place.name === ""}
-          onClick={() => start(testPlace(place))}
+          disabled={busy || target.name === ""}
+          onClick={() => start(testTarget(target))}
         >
           {words.testForm}
         </button>
@@ -108,10 +108,10 @@ export function PlaceForm({ saved, taken, onDone }: { saved?: Compute; taken: st
         <button type="button" className="button" onClick={close}>
           {words.cancel}
         </button>
-        <button className="button primary" disabled={busy || place.name === ""}>
+        <button className="button primary" disabled={busy || target.name === ""}>
           {words.save}
         </button>
-      </Actions>
+      </FormFooter>
     </Form>
   );
 }

@@ -7,12 +7,12 @@ import "./mentions.css";
 import { strings } from "./strings";
 import type { Mentions } from "./useMentions";
 
-export function FileOffers({ mentions: { listId, offers, active, choose } }: { mentions: Mentions }) {
+export function FileSuggestions({ mentions: { listId, suggestions, active, choose } }: { mentions: Mentions }) {
   useEffect(() => {
     document.getElementById(`${listId}-${active}`)?.scrollIntoView({ block: "nearest" });
   }, [listId, active]);
 
-  if (offers.length === 0) return null;
+  if (suggestions.length === 0) return null;
   return (
     <div
       id={listId}
@@ -21,7 +21,7 @@ export function FileOffers({ mentions: { listId, offers, active, choose } }: { m
       aria-label={strings.offers}
       onMouseDown={(event) => event.preventDefault()}
     >
-      {offers.map((entry, index) => (
+      {suggestions.map((entry, index) => (
         <div
           key={entry.path}
           id={`${listId}-${index}`}

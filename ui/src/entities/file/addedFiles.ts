@@ -4,10 +4,10 @@ import { ensureSession, useOpenId, useSessions } from "@/entities/session/store"
 import { call, shell } from "@/shared/api/backend";
 import type { AddedFiles } from "@/shared/api/bindings";
 import type { ChosenFiles } from "@/shared/api/platform";
-import type { Feature } from "@/shared/state/feature";
+import type { SessionFollower } from "@/shared/state/follower";
 import { refreshSoon } from "./store";
 
-interface Arrivals {
+interface AddedFilesState {
   /** The files added since the last question was sent. */
   added: string[];
   /** One for each file that was linked and not copied. */
@@ -17,22 +17,22 @@ interface Arrivals {
   progress: { path: string; done_bytes: number; total_bytes: number } | null;
 }
 
-const NONE: Arrivals = { added: [], notes: [], copies: 0, progress: null };
+const NONE: AddedFilesState = { added: [], notes: [], copies: 0, progress: null };
 
 /** By session, since a copy goes on when another is opened. */
-const useAll = create<Record<string, Arrivals>>(() => ({}));
+const useBySession = create<Record<string, AddedFilesState>>(() => ({}));
 
-const change = (id: string, update: (arrivals: Arrivals) => Partial<Arrivals>) =>
-  useAll.setState(({ [id]: before = NONE }) => ({ [id]: { ...before, ...update(before) } }));
+const change = (id: string, update: (state: AddedFilesState) => Partial<AddedFilesState>) =>
+  useBySession.setState(({ [id]: before = NONE }) => ({ [id]: { ...before, ...update(before) } }));
 
-export function useArrivals(): Arrivals {
+export function useAddedFiles(): AddedFilesState {
   const openId = useOpenId();
-  return useAll((all) => all[openId ?? ""] ?? NONE);
+  return useBySession((all) => all[openId ?? ""] ?? NONE);
 }
 
 export const forgetAdded = () => change(useSessions.getState().openId ?? "", () => ({ added: [], notes: [] }));
 
-export function noteAdded(id: string, reply: AddedFiles) {
+export function recordAdded(id: string, reply: AddedFiles) {
   change(id, ({ added, notes }) => ({ added: [...added, ...reply.files], notes: [...notes, ...(reply.notes ?? [])] }));
   refreshSoon();
 }
@@ -45,12 +45,12 @@ export async function addFiles(files: ChosenFiles) {
   const upload = uploads.get(session_id) ?? new AbortController();
   uploads.set(session_id, upload);
   const { signal } = upload;
-  const onProgress = (progress: Arrivals["progress"]) => change(session_id, () => ({ progress }));
+  const onProgress = (progress: AddedFilesState["progress"]) => change(session_id, () => ({ progress }));
   // An upload is removed afterwards, so even a large one must not be linked.
   const add = (paths: string[]) => call("add_files", { session_id, paths, always_copy: shell ? undefined : true });
   change(session_id, ({ copies }) => ({ copies: copies + 1 }));
   try {
-    noteAdded(session_id, await files.withPaths(add, { signal, onProgress }));
+    recordAdded(session_id, await files.withPaths(add, { signal, onProgress }));
   } catch (error) {
     if (error !== signal.reason) throw error;
   } finally {
@@ -65,7 +65,7 @@ export function cancelCopies(session_id: string) {
   return call("cancel_add_files", { session_id });
 }
 
-export const arrivals: Feature = {
+export const addedFiles: SessionFollower = {
   open: async () => undefined,
   apply(event) {
     if (event.type !== "files_progress" || event.session_id === null) return;

@@ -5,7 +5,7 @@ import { createPortal } from "react-dom";
 import { useOpenId } from "@/entities/session/store";
 import type { FigureRef } from "@/shared/api/bindings";
 import { IconButton } from "@/shared/design/IconButton";
-import { attempt } from "@/shared/state/notices";
+import { runInBackground } from "@/shared/state/notices";
 import { CommentDialog } from "./CommentDialog";
 import "./figures.css";
 import { copy } from "./pixels";
@@ -29,12 +29,12 @@ export interface DialogProps extends Omit<Props, "source"> {
   onClose: () => void;
 }
 
-export function Tools({ source, figure, shownWidth }: Props) {
+export function FigureTools({ source, figure, shownWidth }: Props) {
   const sessionId = useOpenId();
   const [open, setOpen] = useState<{ name: keyof typeof DIALOGS; src: string; sessionId: string }>();
   const [copied, setCopied] = useState(false);
   const show = (name: keyof typeof DIALOGS) => () =>
-    sessionId !== null && attempt(source().then((src) => setOpen({ name, src, sessionId })));
+    sessionId !== null && runInBackground(source().then((src) => setOpen({ name, src, sessionId })));
   const Open = open && DIALOGS[open.name];
   return (
     <>
@@ -42,7 +42,7 @@ export function Tools({ source, figure, shownWidth }: Props) {
         <IconButton
           icon={copied ? Check : Copy}
           label={copied ? strings.copied : strings.copy}
-          onClick={() => attempt(copy(source(), figure.path).then(() => setCopied(true)))}
+          onClick={() => runInBackground(copy(source(), figure.path).then(() => setCopied(true)))}
           onMouseLeave={() => setCopied(false)}
           onBlur={() => setCopied(false)}
         />

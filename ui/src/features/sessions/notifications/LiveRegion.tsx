@@ -1,8 +1,8 @@
 // Tells a screen reader that a turn has ended, or that something waits for the user.
-import { useSpoken } from "./news";
+import { useAnnouncement } from "./announce";
 
-export function Spoken() {
-  const { text, count } = useSpoken();
+export function LiveRegion() {
+  const { text, count } = useAnnouncement();
   // The key makes a new node each time, since a screen reader would not repeat unchanged text.
   return (
     <div className="spoken" role="status">

@@ -5,7 +5,7 @@ import { strings } from "@/shared/design/strings";
 import type { ViewProps } from "./contents";
 import { Loaded } from "./Loaded";
 
-export function deferred(read: () => Promise<ComponentType<ViewProps>>) {
+export function lazyViewer(read: () => Promise<ComponentType<ViewProps>>) {
   async function load() {
     try {
       return { View: await read() };
@@ -13,7 +13,7 @@ export function deferred(read: () => Promise<ComponentType<ViewProps>>) {
       throw new Error(strings.broken(messageOf(error)), { cause: error });
     }
   }
-  return function Deferred({ source }: ViewProps) {
+  return function LazyViewer({ source }: ViewProps) {
     return (
       <Loaded input={null} load={load}>
         {({ View }) => <View source={source} />}

@@ -1,6 +1,6 @@
 // Addresses in prose that do and do not name a file of the workspace.
 import { expect, test } from "vitest";
-import { workspacePath } from "./places";
+import { workspacePath } from "./workspacePath";
 
 test.each([
   ["./plots/my%20fit.png", "", "plots/my fit.png"],
