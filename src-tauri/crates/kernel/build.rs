@@ -1,4 +1,4 @@
-//! Embeds every file of `workers/`, and names the set, and the launcher, by their contents.
+//! Embeds every file of `workers/`, and names the set by its contents.
 
 use std::{
     env,
@@ -21,14 +21,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         entries += &format!("({name:?}, include_bytes!({path:?})),\n");
     }
     let hash = hasher.finish();
-    println!("cargo::rerun-if-changed=src");
-    let mut sources = Vec::new();
-    collect(Path::new("src"), "", &mut sources)?;
-    sources.sort();
-    for (_, path) in sources {
-        fs::read(path)?.hash(&mut hasher);
-    }
-    println!("cargo::rustc-env=LAUNCHER_BUILD={:016x}", hasher.finish());
     let source = format!("const HASH: &str = \"{hash:016x}\";\nconst FILES: &[(&str, &[u8])] = &[\n{entries}];\n");
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("workers.rs"), source)?)
 }

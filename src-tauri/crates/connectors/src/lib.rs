@@ -1,6 +1,5 @@
-//! The world outside: science databases, the web, MCP servers and places to compute.
+//! The world outside: science databases, the web and MCP servers.
 
-pub mod compute;
 mod http;
 mod mcp;
 mod remote;

@@ -2,10 +2,8 @@
 
 pub mod citations;
 pub mod claims;
-pub mod dataflow;
 pub mod package;
 pub mod replay;
 pub mod report;
 pub mod tries;
 pub mod undo;
-pub mod versions;

@@ -10,9 +10,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use assay_sandbox::{Confinement, Program};
 use parking_lot::Mutex;
 
-use crate::{Confinement, Launch, Program, workers};
+use crate::{Launch, workers};
 
 const DONE: &str = "compiled";
 

@@ -7,7 +7,9 @@ use std::{
     time::Duration,
 };
 
+use assay_envs::manifest;
 use assay_protocol::{Environment, Error, Language, Output, Result};
+use assay_sandbox::{AccessLog, FileAccess, Plan};
 use futures_util::FutureExt;
 use serde_json::Value;
 use tokio::{
@@ -16,13 +18,10 @@ use tokio::{
 };
 
 use crate::{
-    End, Executed, Execution, FileAccess, Launch, Listener, bytecode, cell,
+    End, Executed, Execution, Launch, Listener, bytecode, cell,
     launch::Started,
-    manifest,
     running::Job,
-    sandbox::Plan,
     supervisor::{self, Fate, Link, Request},
-    sys::AccessLog,
     wire::{self, Ready},
 };
 
@@ -71,7 +70,7 @@ impl Kernel {
 
     /// The name of the sandbox that it runs in, or "none".
     pub fn sandbox(&self) -> &'static str {
-        crate::sandbox_name()
+        assay_sandbox::sandbox_name()
     }
 
     /// The files that the worker and its subprocesses have used since the last call, in order. A read is given once.

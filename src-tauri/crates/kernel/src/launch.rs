@@ -2,20 +2,15 @@
 
 use std::{env, ffi::OsString, fs, io, path::PathBuf};
 
+use assay_envs::language;
 use assay_protocol::{Error, Language, Result};
+use assay_sandbox::{Confined, Confinement, Enclosure, Process, Program};
 
 use crate::{
-    Confinement, Program, bytecode, language,
-    sandbox::{self, Confined, Enclosure},
-    sys::{self, Process},
+    bytecode,
     wire::{self, Wire},
     workers,
 };
-
-pub const LAUNCHER_FLAG: &str = "--launch-worker";
-const BUILD_FLAG: &str = "--launcher-build";
-/// A hash of this crate's source.
-const BUILD: &str = env!("LAUNCHER_BUILD");
 
 #[derive(Debug, Clone)]
 pub struct Launch {
@@ -24,44 +19,11 @@ pub struct Launch {
     pub workspace: PathBuf,
     /// Where the workers are unpacked. Processes can share it.
     pub runtime_dir: PathBuf,
-    /// A program whose `main` begins with [`run_launcher_if_asked`].
+    /// A program whose `main` begins with [`assay_sandbox::run_launcher_if_asked`].
     pub launcher: PathBuf,
     pub confinement: Confinement,
     /// For the worker, on top of the app's own.
     pub variables: Vec<(String, OsString)>,
-}
-
-/// Returns unless this process was started as a worker's launcher. Call it before any thread is started.
-pub fn run_launcher_if_asked() {
-    let mut arguments = env::args_os().skip(1);
-    match arguments.next() {
-        Some(flag) if flag == LAUNCHER_FLAG => {}
-        Some(flag) if flag == BUILD_FLAG => {
-            print!("{BUILD}");
-            let _ = io::Write::flush(&mut io::stdout());
-            std::process::exit(0)
-        }
-        Some(flag) if flag == sandbox::PROBE_FLAG => {
-            std::process::exit(sandbox::probe(&arguments.collect::<Vec<_>>()).map_or(2, |()| 0))
-        }
-        _ => return,
-    }
-    let mut worker = std::process::Command::new(arguments.next().unwrap_or_default());
-    worker.args(arguments).stdin(std::process::Stdio::null());
-    std::process::exit(sys::run_launcher(worker).unwrap_or_else(|error| {
-        eprintln!("{error}");
-        127
-    }))
-}
-
-/// The `assay-launcher` beside this program, if it is of the same build; else this program, which costs each kernel more
-/// memory and, for the window's with its WebKit, more time. Windows always gets this program, and so no console.
-pub fn lightest_launcher() -> io::Result<PathBuf> {
-    let own = env::current_exe()?;
-    let beside = own.with_file_name("assay-launcher");
-    let is_same_build =
-        || std::process::Command::new(&beside).arg(BUILD_FLAG).output().is_ok_and(|it| it.stdout == BUILD.as_bytes());
-    Ok(if beside != own && beside.is_file() && is_same_build() { beside } else { own })
 }
 
 pub struct Started {

@@ -3,12 +3,12 @@
 use std::{collections::HashSet, path::PathBuf, time::Instant};
 
 use assay_protocol::Usage;
+use assay_sandbox::Process;
 use serde_json::{Map, Value};
 use tokio::sync::mpsc;
 
 use crate::{
     End, Executed,
-    sys::Process,
     transcript::{News, Transcript},
     wire::{Done, Outbox, Status},
 };

@@ -3,6 +3,7 @@
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use assay_protocol::{Error, Result, Stream};
+use assay_sandbox::{Enclosure, Exit, Process};
 use parking_lot::Mutex;
 use serde_json::{Map, Value};
 use tokio::{
@@ -13,14 +14,10 @@ use tokio::{
 use crate::{
     End,
     running::{Call, Job, Notice, Running},
-    sandbox::Enclosure,
-    sys::{Exit, Process},
     transcript::Transcript,
     wire::{Frame, Inbox, Incoming, Outbox, Ready, Wire},
 };
 
-/// An idle worker gets this long to close the files that cells left open.
-pub const GRACE: Duration = Duration::from_secs(1);
 const END_LIMIT: Duration = Duration::from_secs(5);
 /// A process that escaped the tree can hold the pipes open.
 const DRAIN_LIMIT: Duration = Duration::from_secs(2);

@@ -70,7 +70,7 @@ async fn clear_to_run(guard: &SessionGuard, scope: &Scope, language: Language, c
     let is_default = row.env(language) == default_env(language) && guard.agent.kernels.current(language).is_none();
     let look = move |shared: &Shared| {
         let is_missing = is_default && shared.environments.is_missing(language, &shared.interpreters(), &row.workspace);
-        Ok((is_missing, assay_kernel::sandbox_name() != "none"))
+        Ok((is_missing, assay_sandbox::sandbox_name() != "none"))
     };
     let (is_missing, has_sandbox) = guard.shared.blocking(look).await?;
     if is_missing {

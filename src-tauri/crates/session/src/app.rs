@@ -9,7 +9,7 @@ use std::{
 };
 
 use assay_connectors::Mcp;
-use assay_kernel::{Environments, Interpreters};
+use assay_envs::{Environments, Interpreters};
 use assay_protocol::{Error, Event, Language, Result, dispatch};
 use assay_settings::Config;
 use assay_store::{Layout, Store};
@@ -106,7 +106,7 @@ impl App {
         let home = assay_settings::data_folder()?;
         let layout = Layout::new(home.clone());
         logs::start(&layout.logs());
-        let launcher = assay_kernel::lightest_launcher()
+        let launcher = assay_sandbox::lightest_launcher()
             .map_err(|error| Error::unavailable(format!("Could not find Assay's own program: {error}.")))?;
         let shared = Shared {
             store: Store::open(home.clone())?,

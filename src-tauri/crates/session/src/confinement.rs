@@ -6,8 +6,8 @@ use std::{
     sync::{Arc, Weak},
 };
 
-use assay_kernel::{Confinement, Gate};
 use assay_protocol::{PermissionKind, Result, Scope};
+use assay_sandbox::{Confinement, Gate};
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;

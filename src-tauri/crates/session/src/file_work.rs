@@ -39,7 +39,7 @@ pub fn workspace(live: &LiveSession, root: PathBuf) -> Result<Workspace> {
     let hidden = move || {
         let mut hidden = key_paths();
         if is_users_folder {
-            hidden.extend(assay_kernel::keys_not_made_yet(&assay_kernel::Confinement::strict(PathBuf::new())));
+            hidden.extend(assay_sandbox::keys_not_made_yet(&assay_sandbox::Confinement::strict(PathBuf::new())));
         }
         hidden.push(data_folder);
         hidden
@@ -49,7 +49,7 @@ pub fn workspace(live: &LiveSession, root: PathBuf) -> Result<Workspace> {
 
 /// The sandbox's list of the user's keys. A grant lets cells read a key's file, and never lets a tool show it.
 pub fn key_paths() -> Vec<PathBuf> {
-    assay_kernel::find_keys(&assay_kernel::Confinement::strict(PathBuf::new()))
+    assay_sandbox::find_keys(&assay_sandbox::Confinement::strict(PathBuf::new()))
 }
 
 /// The files outside the workspace that the user has linked into it.

@@ -57,7 +57,7 @@ pub struct Generation {
     /// When each of those was made. A file that is replaced from outside loses its read-only mount.
     births: OnceLock<Vec<Option<std::time::SystemTime>>>,
     /// The evidence of what it reads and writes, from its first cell on.
-    pub files: OnceLock<Arc<assay_history::versions::KernelFiles>>,
+    pub files: OnceLock<Arc<assay_versions::KernelFiles>>,
     screen: HiddenPaths,
     pub gate: Arc<NetworkGate>,
     pub file_gate: Arc<KernelFileGate>,

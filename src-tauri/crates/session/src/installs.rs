@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, path::PathBuf, time::Duration};
 
-use assay_kernel::{Consent, InstallPlan, Workshop};
+use assay_envs::{Consent, InstallPlan, Workshop};
 use assay_protocol::{Env, Error, EventKind, Language, PermissionKind, Result, Scope};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;

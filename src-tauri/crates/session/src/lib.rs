@@ -53,7 +53,7 @@ pub use threads::runtime;
 
 /// Assay's programs also start workers, answer `ssh` and read PDFs. In such a role, this never returns. Call it first.
 pub fn run_launcher_if_asked() {
-    assay_kernel::run_launcher_if_asked();
-    assay_connectors::compute::run_askpass_if_asked();
+    assay_sandbox::run_launcher_if_asked();
+    assay_compute::run_askpass_if_asked();
     assay_connectors::run_pdf_reader_if_asked();
 }

@@ -8,10 +8,10 @@ use std::sync::{
 use std::collections::HashMap;
 
 use assay_agent::Role;
-use assay_history::dataflow::Names;
 use assay_protocol::{Error, ErrorKind, EventKind, Result, Scope, Session};
 use assay_store::{SessionChange, SessionLock, SessionRow};
 use assay_tools::Dispatcher;
+use assay_versions::dataflow::Names;
 use assay_workspace::Workspace;
 use parking_lot::Mutex;
 use tokio::sync::Notify;

@@ -135,7 +135,7 @@ impl Services for Caller {
     }
 
     async fn install(&self, language: Language, packages: Vec<String>) -> Result<String> {
-        assay_kernel::check_packages(language, &packages)?;
+        assay_envs::check_packages(language, &packages)?;
         installs::install_if_allowed(&self.guard, &self.scope, language, &packages).await
     }
 }

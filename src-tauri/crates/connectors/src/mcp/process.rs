@@ -39,7 +39,7 @@ impl Process {
         // Finding the program can mean waiting for the login shell.
         let wanted = program.clone();
         let command = spawn_blocking(move || command(&wanted)).await.map_err(|error| failed(&error))??;
-        let (mut child, tether) = sys::spawn(command).map_err(|error| failed(&error))?;
+        let (mut child, tether) = assay_sandbox::spawn_tethered(command).map_err(|error| failed(&error))?;
         let (Some(stdin), Some(stdout), Some(pipe)) =
             (child.stdin().take(), child.stdout().take(), child.stderr().take())
         else {
@@ -99,7 +99,7 @@ fn command(program: &Program) -> Result<Command, String> {
     let mut folders: Vec<_> = env::split_paths(&path).chain(sys::usual_folders()).filter(|f| f.is_absolute()).collect();
     let file = find(&program.command, &folder, &folders).or_else(|| {
         // Opened from a desktop icon, the app knows nothing of what nvm or conda put on the user's PATH.
-        folders.extend(assay_kernel::last_login_folders());
+        folders.extend(assay_sandbox::last_login_folders());
         find(&program.command, &folder, &folders)
     });
     let file = file.ok_or_else(|| {

@@ -1,4 +1,4 @@
-//! Starting a program so that it, and all that it starts, ends with the app.
+//! Where each platform keeps programs.
 
 #[cfg(unix)]
 mod unix;
@@ -6,6 +6,6 @@ mod unix;
 mod windows;
 
 #[cfg(unix)]
-pub(crate) use unix::{Tether, file_names, mode, own_shell, spawn, usual_folders};
+pub(crate) use unix::{file_names, usual_folders};
 #[cfg(windows)]
-pub(crate) use windows::{Tether, file_names, mode, own_shell, spawn, usual_folders};
+pub(crate) use windows::{file_names, usual_folders};

@@ -65,7 +65,7 @@ pub(super) async fn read(bytes: Vec<u8>) -> Result<Pdf, String> {
 async fn in_process(program: &Path, bytes: Vec<u8>) -> io::Result<Result<Pdf, String>> {
     let mut command = Command::new(program);
     command.arg(FLAG).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).kill_on_drop(true);
-    let (mut child, _tether) = crate::sys::spawn(command)?;
+    let (mut child, _tether) = assay_sandbox::spawn_tethered(command)?;
     let (mut input, mut output) = child.stdin().take().zip(child.stdout().take()).ok_or(io::ErrorKind::BrokenPipe)?;
     input.write_all(&bytes).await?;
     drop(input);

@@ -18,7 +18,7 @@ use super::{
     survey::Survey,
     unseen_cells, unseen_files, unseen_notes,
 };
-use crate::{replay, versions};
+use crate::replay;
 
 /// What the user chose in the dialog.
 pub struct Choices {
@@ -77,7 +77,8 @@ impl<'a> Contents<'a> {
         let removed = unseen_cells::remove(&mut rows, choices.earlier_versions);
         let deleted = unseen_files::remove(&mut rows, &survey, choices.earlier_versions);
         let is_shared = |path: &str| {
-            versions::relative(workspace.root(), path).is_some_and(|it| survey.holds(&it) && !deleted.contains(&it))
+            assay_versions::relative(workspace.root(), path)
+                .is_some_and(|it| survey.holds(&it) && !deleted.contains(&it))
         };
         let has_omissions = !(removed.cells.is_empty() && deleted.is_empty() && choices.earlier_versions);
         unseen_notes::remove(&mut rows, &removed.cells, is_shared, has_omissions);

@@ -11,12 +11,12 @@ use assay_store::{
     Store,
     reproductions::{Action, FileEvent, Past, Run},
 };
+use assay_versions::dataflow::{self, Statement};
 
 use super::{
     needs::{self, Needs},
     signs,
 };
-use crate::dataflow::{self, Statement};
 
 /// Runs, statements and events are named by their positions.
 pub struct Record {

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use assay_protocol::{Language, TerminalState};
 use assay_store::reproductions::Run;
+use assay_versions::dataflow::has_magics;
 use serde_json::json;
 
 use super::{magics, relocated, signs};
-use crate::dataflow::has_magics;
 
 /// Stands for the script's folder in the text of a cell that runs after a change of folder.
 const TOP_MARK: &str = "@SCRIPT_FOLDER@";

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use assay_protocol::{Bundle, Cell, CellKind, CellStatus, Language, Output, Result};
 use assay_store::Store;
+use assay_versions::dataflow;
 use base64::{Engine, engine::general_purpose::STANDARD};
 
 use super::{
@@ -11,7 +12,6 @@ use super::{
     reruns::EarlierOutputs,
     story::{Part, Story},
 };
-use crate::dataflow;
 
 /// Each type of image, with the ending of its files.
 pub const IMAGES: [(&str, &str); 5] = [

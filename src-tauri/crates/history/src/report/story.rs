@@ -7,12 +7,13 @@ use assay_protocol::{
 };
 use assay_secrets::Mask;
 use assay_store::{Store, transfer::entry_label};
+use assay_versions::dataflow;
 
 use super::{
     SECRETS_MASKED, references,
     reruns::{self, EarlierOutputs},
 };
-use crate::{dataflow, tries::is_failed_try};
+use crate::tries::is_failed_try;
 
 pub struct Story {
     pub title: String,

@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use assay_protocol::Language;
-
-use crate::{dataflow, versions::Rewound};
+use assay_versions::{Rewound, dataflow};
 
 const NAMED: usize = 10;
 

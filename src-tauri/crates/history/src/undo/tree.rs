@@ -10,10 +10,9 @@ use std::{
 
 use assay_protocol::{Error, Result};
 use assay_store::clone_file;
+use assay_versions::{Limits, paths};
 use assay_workspace::Workspace;
 use cap_std::{ambient_authority, fs::Dir};
-
-use crate::versions::{Limits, paths, sys};
 
 const MOST_ITEMS: usize = 200_000;
 
@@ -125,7 +124,7 @@ impl Tree {
         for (path, item) in &self.items {
             let Kind::Link(to) = &item.kind else { continue };
             let to = to.strip_prefix(&self.root).map_or_else(|_| to.clone(), |inside| target.join(inside));
-            sys::link(&to, &target.join(path)).map_err(|error| failed(path, error))?;
+            assay_versions::link(&to, &target.join(path)).map_err(|error| failed(path, error))?;
         }
         Ok(())
     }
@@ -146,7 +145,7 @@ impl Tree {
     }
 
     fn open(&self, path: &str, item: &Item) -> io::Result<File> {
-        if let Kind::Copy(copy) = &item.kind { File::open(copy) } else { sys::open(&self.dir, path) }
+        if let Kind::Copy(copy) = &item.kind { File::open(copy) } else { assay_versions::open(&self.dir, path) }
     }
 }
 

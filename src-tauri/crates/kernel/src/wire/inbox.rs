@@ -8,6 +8,7 @@ use std::{
 };
 
 use assay_protocol::Stream;
+use assay_sandbox::Reader;
 use tokio::{
     io::{AsyncRead, ReadBuf},
     time::Sleep,
@@ -17,7 +18,6 @@ use super::{
     FRAME_BYTES, Frame,
     splitter::{Piece, Splitter},
 };
-use crate::sys::Reader;
 
 const READ_BYTES: usize = 128 << 10;
 /// The text of a larger frame is freed before the frame is handed on.

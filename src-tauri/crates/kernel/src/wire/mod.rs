@@ -9,7 +9,7 @@ pub use frame::{Done, Frame, Ready, Status};
 pub use inbox::{Inbox, Incoming};
 pub use outbox::{Outbox, execute_frame};
 
-use crate::sys::Pipes;
+use assay_sandbox::Pipes;
 
 pub const MARKER_VARIABLE: &str = "ASSAY_WORKER_MARKER";
 const FRAME_BYTES: usize = 256 << 20;

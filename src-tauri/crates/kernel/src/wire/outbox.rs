@@ -2,11 +2,11 @@
 
 use std::collections::VecDeque;
 
+use assay_sandbox::Writer;
 use serde_json::{Map, Value, json};
 use tokio::io::AsyncWriteExt;
 
 use super::FRAME_BYTES;
-use crate::sys::Writer;
 
 pub struct Outbox {
     pipe: Option<Writer>,

@@ -9,8 +9,10 @@ use std::{
     time::Duration,
 };
 
-use assay_kernel::{Confinement, End, Environments, Executed, Execution, Interpreters, Kernel, Launch, Listener};
+use assay_envs::{Environments, Interpreters};
+use assay_kernel::{End, Executed, Execution, Kernel, Launch, Listener};
 use assay_protocol::{Language, Output, Stream};
+use assay_sandbox::Confinement;
 use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
 use tempfile::TempDir;

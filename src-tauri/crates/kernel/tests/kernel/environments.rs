@@ -7,7 +7,8 @@ use std::{
     process::Command,
 };
 
-use assay_kernel::{Environments, Interpreters, Kernel, Launch, Workshop, check_packages};
+use assay_envs::{Environments, Interpreters, Workshop, check_packages};
+use assay_kernel::{Kernel, Launch};
 use assay_protocol::{Env, ErrorKind, Language};
 use tempfile::TempDir;
 

@@ -2,7 +2,7 @@
 
 use std::{env, fs, os::unix::fs::symlink, path::Path, process::Command};
 
-use assay_kernel::{Confinement, Program, sandbox_report};
+use assay_sandbox::{Confinement, Program, sandbox_report};
 use parking_lot::Mutex;
 use tempfile::TempDir;
 

@@ -2,8 +2,10 @@
 
 use std::{env, error::Error, path::PathBuf};
 
-use assay_kernel::{Confinement, Environments, Execution, Interpreters, Kernel, Launch, Listener};
+use assay_envs::{Environments, Interpreters};
+use assay_kernel::{Execution, Kernel, Launch, Listener};
 use assay_protocol::{Language, Output, Stream, default_env};
+use assay_sandbox::Confinement;
 use serde_json::{Map, Value};
 
 struct Printer;
@@ -25,7 +27,7 @@ impl Listener for Printer {
 
 /// `list` prints the environments, and `run PYTHON CODE` runs a cell. The workspace is the current folder.
 fn main() -> Result<(), Box<dyn Error>> {
-    assay_kernel::run_launcher_if_asked();
+    assay_sandbox::run_launcher_if_asked();
     let workspace = env::current_dir()?;
     match env::args().skip(1).collect::<Vec<_>>().as_slice() {
         [verb] if verb == "list" => {

@@ -1,6 +1,6 @@
 //! Versions of files: their lineage, comparing and restoring them, and the disk that they take.
 
-use assay_history::{replay, versions};
+use assay_history::replay;
 use assay_protocol::{Artifact, Comparison, DiskUse, Lineage, Page, Protection, Result, params::*};
 
 use crate::{
@@ -33,7 +33,7 @@ pub async fn compare_versions(app: &App, params: CompareVersions) -> Result<Comp
     let path = tracking::spelled(&*app.live(&params.session_id)?, &params.path)?;
     app.read(&params.session_id, move |store, id| {
         let version = |number| store.artifact(id, &path, Some(number));
-        versions::compare(store, &version(params.old)?, &version(params.new)?)
+        assay_versions::compare(store, &version(params.old)?, &version(params.new)?)
     })
     .await
 }

@@ -52,7 +52,7 @@ pub async fn cancel_env(app: &App, params: CreateEnv) -> Result<Empty> {
 
 pub async fn install_packages(app: &App, params: InstallPackages) -> Result<Installed> {
     let (guard, language) = (app.acquire(&params.session_id)?, params.language.unwrap_or_default());
-    assay_kernel::check_packages(language, &params.packages)?;
+    assay_envs::check_packages(language, &params.packages)?;
     let report = if params.ask_before_replacing == Some(true) {
         installs::install_unless_replacing(&guard, &guard.scope(), language, &params.packages).await?
     } else {

@@ -2,10 +2,10 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use assay_history::dataflow;
 use assay_protocol::{
     Completions, Error, ErrorKind, Language, Page, Result, SignatureHelp, Stale, Table, Variable, limits, params::*,
 };
+use assay_versions::dataflow;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 

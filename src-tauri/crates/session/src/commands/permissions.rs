@@ -73,7 +73,7 @@ pub async fn revoke_grant(app: &App, params: RevokeGrant) -> Result<Empty> {
 }
 
 pub async fn sandbox_status(app: &App, _: NoParams) -> Result<SandboxReport> {
-    Ok(assay_kernel::sandbox_report(&app.shared.launcher).await)
+    Ok(assay_sandbox::sandbox_report(&app.shared.launcher).await)
 }
 
 fn grant(app: &App, kind: PermissionKind, target: &str, reach: Reach, session_id: Option<&str>) -> Result<Grant> {

@@ -98,7 +98,7 @@ pub async fn get_reachable(app: &App, params: InSession) -> Result<Reachable> {
     }
     let check = |to| privacy::check_model(&project, &to).and_then(|()| offline::check_model(&app.shared, &to));
     let refusal = model.clone().and_then(check).err().map(|error| error.message);
-    let binds_cells = app.shared.blocking(|_| Ok(assay_kernel::sandbox_name() != "none")).await?;
+    let binds_cells = app.shared.blocking(|_| Ok(assay_sandbox::sandbox_name() != "none")).await?;
     Ok(Reachable { private: project.private, offline, binds_cells, model: model.ok(), refusal, granted })
 }
 

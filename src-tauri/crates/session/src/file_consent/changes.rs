@@ -5,9 +5,9 @@ use std::{
     sync::Arc,
 };
 
-use assay_history::versions::{self, Risk, RiskKind};
-use assay_kernel::{Change, ChangeKind};
 use assay_protocol::{ArtifactSource, Error, PermissionKind, Result, Scope};
+use assay_sandbox::{Change, ChangeKind};
+use assay_versions::{Risk, RiskKind};
 
 use super::work::{Question, Work};
 use crate::{app::Shared, live::LiveSession, tracking::Tracked};
@@ -25,10 +25,10 @@ pub fn waived(live: &LiveSession, root: &Path) -> Result<Vec<String>> {
     let store = &live.shared.store;
     let folders = store.granted(&live.id, PermissionKind::Folder)?;
     let real_root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
-    let inside = folders.iter().filter_map(|folder| versions::relative(&real_root, folder));
+    let inside = folders.iter().filter_map(|folder| assay_versions::relative(&real_root, folder));
     let mut waived = store.unprotected(&live.id)?;
     waived.extend(store.granted(&live.id, PermissionKind::Write)?);
-    waived.extend(inside.filter(|folder| folder != versions::ROOT));
+    waived.extend(inside.filter(|folder| folder != assay_versions::ROOT));
     Ok(waived)
 }
 
@@ -52,7 +52,7 @@ pub async fn permit_changes(
         let parent = Path::new(&path).parent().filter(|parent| follows_folder && *parent != Path::new(""));
         let target = Path::new(&path);
         let only_for = kind.is_unversioned_folder().then(|| requester.id.clone());
-        let wider_target = parent.or(follows_folder.then_some(Path::new(versions::ROOT)));
+        let wider_target = parent.or(follows_folder.then_some(Path::new(assay_versions::ROOT)));
         let question = Question {
             kind: PermissionKind::Write,
             target,
@@ -100,13 +100,13 @@ fn risks(tracked: &Tracked, work: &Work, changes: &[Change]) -> Result<Vec<Risk>
     while let Some((real, kind)) = waiting.pop() {
         let Some(path) = place_in_workspace(&real_root, &real) else { continue };
         let exists = kind != ChangeKind::Create;
-        if let Some(risk) = versions::unversioned_folder_around(root, &path, exists) {
-            if !work.owns(&risk.path) || versions::is_git_hook(&path) {
+        if let Some(risk) = assay_versions::unversioned_folder_around(root, &path, exists) {
+            if !work.owns(&risk.path) || assay_versions::is_git_hook(&path) {
                 risks.push(risk);
             }
             continue;
         }
-        let Some(found) = real.symlink_metadata().ok().filter(|_| exists && !versions::is_cache(&path)) else {
+        let Some(found) = real.symlink_metadata().ok().filter(|_| exists && !assay_versions::is_cache(&path)) else {
             continue;
         };
         if found.is_dir() && kind == ChangeKind::Remove {
@@ -133,7 +133,7 @@ fn risks(tracked: &Tracked, work: &Work, changes: &[Change]) -> Result<Vec<Risk>
 
 /// A name that is not Unicode is spelled with replacement characters, under which no file has a copy.
 pub fn place_in_workspace(real_root: &Path, real: &Path) -> Option<String> {
-    versions::relative(real_root, &*real.strip_prefix(real_root).ok()?.to_string_lossy())
+    assay_versions::relative(real_root, &*real.strip_prefix(real_root).ok()?.to_string_lossy())
 }
 
 /// Whether there is a copy of the file as it is now. The user may have saved it since the cell began.

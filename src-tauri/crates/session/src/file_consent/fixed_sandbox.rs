@@ -9,9 +9,9 @@ use std::{
     sync::LazyLock,
 };
 
-use assay_history::versions;
-use assay_kernel::{FileGate, Kernel};
+use assay_kernel::Kernel;
 use assay_protocol::{Language, Output, PermissionKind, Scope, Stream};
+use assay_sandbox::FileGate;
 use regex::Regex;
 
 use super::work::Question;
@@ -30,7 +30,7 @@ static PATH: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r#"["'‘]((?:/|~/|\.\./)[^"'’\n]*)|(?:^|[\s=<(])((?:/|~/|\.\./)[^\s"':;|)]*)"#).ok());
 
 fn is_fixed() -> bool {
-    assay_kernel::sandbox_name() != "none" && !assay_kernel::has_supervisor()
+    assay_sandbox::sandbox_name() != "none" && !assay_sandbox::has_supervisor()
 }
 
 /// Before a cell: retires the kernel if it cannot read a dropped link, or if a turn begins and the workspace has gained
@@ -50,7 +50,7 @@ pub async fn retire_if_outgrown(guard: &SessionGuard, scope: &Scope, language: L
     }
     // The cell meets the same failure, and reports it.
     let _ = Tracked::at(guard.live(), &generation.root).settle().await;
-    let is_held = |path: &String| held.iter().any(|folder| versions::is_within(path, folder));
+    let is_held = |path: &String| held.iter().any(|folder| assay_versions::is_within(path, folder));
     if tracking::read_only_now(guard.live(), &generation.root).is_ok_and(|wanted| !wanted.iter().all(is_held)) {
         guard.agent.kernels.retire(language);
     }

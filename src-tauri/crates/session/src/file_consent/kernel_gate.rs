@@ -8,9 +8,8 @@ use std::{
     },
 };
 
-use assay_history::versions;
-use assay_kernel::{Change, ChangeAnswer, ChangeKind, FileGate, FileRules, Reading};
 use assay_protocol::{Language, Result, Scope};
+use assay_sandbox::{Change, ChangeAnswer, ChangeKind, FileGate, FileRules, Reading};
 use assay_workspace::FolderIdentity;
 use async_trait::async_trait;
 use parking_lot::Mutex;
@@ -139,8 +138,8 @@ impl FileGate for KernelFileGate {
         let is_plain_folder = match &changes[..] {
             [Change { path, kind: ChangeKind::Create }] => {
                 place_in_workspace(&self.real_root, path).is_some_and(|path| {
-                    !versions::is_cache(&path)
-                        && versions::unversioned_folder_around(&self.root, &path, false).is_none()
+                    !assay_versions::is_cache(&path)
+                        && assay_versions::unversioned_folder_around(&self.root, &path, false).is_none()
                 })
             }
             _ => false,

@@ -31,7 +31,7 @@ pub async fn open_folder_for_tool(
     hidden.push(data_folder.canonicalize().unwrap_or_else(|_| data_folder.to_owned()));
     let folder = if real.is_dir() { &real } else { real.parent().unwrap_or(&real) };
     let is_hidden = hidden.iter().any(|hidden| real.starts_with(hidden));
-    if is_hidden || folder.parent().is_none() || assay_kernel::is_system_path(&real) {
+    if is_hidden || folder.parent().is_none() || assay_sandbox::is_system_path(&real) {
         return Ok(());
     }
     permit_read(guard, scope, &RecentWork::of(guard, scope), folder).await?;
@@ -48,6 +48,6 @@ fn real_path_outside(root: &Path, path: &str) -> Option<PathBuf> {
         Err(_) => root.join(path),
     };
     let real_root = root.canonicalize().ok()?;
-    let is_inside = [root, &real_root].iter().any(|root| assay_history::versions::relative(root, &spelled).is_some());
+    let is_inside = [root, &real_root].iter().any(|root| assay_versions::relative(root, &spelled).is_some());
     spelled.canonicalize().ok().filter(|real| !is_inside && !real.starts_with(&real_root))
 }

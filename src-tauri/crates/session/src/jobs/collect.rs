@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fs};
 
-use assay_connectors::compute::{Origin, Output};
+use assay_compute::{Origin, Output};
 use assay_protocol::{Artifact, Error, ErrorKind, JobState, Provenance, Result, Scope};
 
 use super::{inputs::Staged, lineage, step::Step};

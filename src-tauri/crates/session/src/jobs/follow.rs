@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use assay_connectors::compute::Ending;
+use assay_compute::Ending;
 use assay_protocol::Result;
 use tokio::time::sleep;
 

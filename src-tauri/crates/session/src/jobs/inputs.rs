@@ -2,8 +2,7 @@
 
 use std::{collections::BTreeSet, fs, io, path::Path};
 
-use assay_connectors::compute::last_name;
-use assay_history::versions;
+use assay_compute::last_name;
 use assay_protocol::{Error, Result};
 use assay_workspace::{SearchEnd, Workspace};
 use serde::{Deserialize, Serialize};
@@ -42,7 +41,7 @@ impl Staged {
 pub fn spelled(workspace: &Workspace, what: &str, paths: &[String]) -> Result<Vec<String>> {
     check_size(what, paths)?;
     let spell = |path: &String| {
-        let inside = versions::relative(workspace.root(), path).filter(|_| !path.trim().is_empty());
+        let inside = assay_versions::relative(workspace.root(), path).filter(|_| !path.trim().is_empty());
         if inside.as_ref().is_some_and(|inside| workspace.is_hidden(inside)) {
             return Err(Error::denied(format!("The {what} {path:?} is a place for keys, or Assay's own data.")));
         }
@@ -105,7 +104,7 @@ pub fn links(remote_inputs: &[String], files: &BTreeSet<String>) -> Result<Vec<S
         if !path.starts_with('/') || ["", ".", ".."].contains(&name) {
             return Err(Error::invalid(format!("The remote input {path:?} must be an absolute path at the place.")));
         }
-        if names.iter().any(|other| other == name) || files.iter().any(|file| versions::is_within(file, name)) {
+        if names.iter().any(|other| other == name) || files.iter().any(|file| assay_versions::is_within(file, name)) {
             return Err(Error::invalid(format!("Two inputs would be called {name:?}. Use one by its full path.")));
         }
         names.push(name.to_owned());
@@ -122,7 +121,7 @@ fn goes_with_its_folder(path: &str) -> bool {
 }
 
 fn below(folder: &str, file: &str) -> String {
-    if folder == versions::ROOT { file.to_owned() } else { format!("{folder}/{file}") }
+    if folder == assay_versions::ROOT { file.to_owned() } else { format!("{folder}/{file}") }
 }
 
 fn check_size(what: &str, paths: &[String]) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Takes a packed job to its place and submits it. Any part can be repeated, and it is still submitted once.
 
-use assay_connectors::compute::Ending;
+use assay_compute::Ending;
 use assay_protocol::{Error, ErrorKind, JobCause, Result};
 
 use super::{

@@ -1,6 +1,6 @@
 //! Reads what a job's tasks have printed since the last look, as one text.
 
-use assay_connectors::compute::{Link, Sighting};
+use assay_compute::{Link, Sighting};
 use assay_protocol::{ErrorKind, Result};
 use assay_store::jobs::LOG_BYTES;
 

@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use assay_connectors::compute::Link;
+use assay_compute::Link;
 use assay_protocol::{Compute, Result};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
@@ -49,7 +49,7 @@ impl Machine {
             let pace = Pace { stirred: Instant::now(), watched: None, queue_asked: None, rests: HashMap::new() };
             let machine = Arc::new(Self {
                 ssh: place.ssh.clone(),
-                link: Link::new(place.ssh.clone(), shared.launcher.clone(), asker.clone()),
+                link: Link::new(place.ssh.clone(), asker.clone()),
                 wake: Notify::new(),
                 is_followed: Mutex::new(false),
                 asker,

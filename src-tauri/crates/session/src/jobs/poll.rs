@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use assay_connectors::compute::{Listed, Queue, Sighting, Verdict, judge};
+use assay_compute::{Listed, Queue, Sighting, Verdict, judge};
 use assay_protocol::{ComputeKind, ErrorKind, JobState, Result};
 use assay_store::now;
 

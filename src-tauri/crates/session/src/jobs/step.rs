@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use assay_connectors::compute::Ending;
+use assay_compute::Ending;
 use assay_protocol::{Error, JobCause, Result};
 use serde::{Deserialize, Serialize};
 

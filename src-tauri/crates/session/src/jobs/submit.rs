@@ -2,7 +2,7 @@
 
 use std::{fs, path::PathBuf, time::Duration};
 
-use assay_connectors::compute::{Directives, Request, check_resources, pack};
+use assay_compute::{Directives, Request, check_resources, pack};
 use assay_protocol::{Compute, ComputeKind, Error, Job, JobProposal, JobState, Result, Scope, limits};
 use assay_tools::jobs::Submission;
 

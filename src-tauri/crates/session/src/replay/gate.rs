@@ -8,8 +8,8 @@ use std::{
     },
 };
 
-use assay_kernel::Gate;
 use assay_protocol::{PermissionKind, Result};
+use assay_sandbox::Gate;
 use async_trait::async_trait;
 use parking_lot::Mutex;
 

@@ -178,7 +178,7 @@ impl Replay {
     }
 
     async fn is_unsandboxed(&self) -> Result<bool> {
-        self.live.shared.blocking(|_| Ok(assay_kernel::sandbox_name() == "none")).await
+        self.live.shared.blocking(|_| Ok(assay_sandbox::sandbox_name() == "none")).await
     }
 }
 

@@ -5,7 +5,7 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-use assay_history::versions::{AccessLog, access_log_path};
+use assay_versions::{AccessLog, access_log_path};
 
 /// Folders of programs and their settings, which hold no inputs.
 const NOT_DATA: [&str; 5] = ["AppData", "Library", "site-packages", "dist-packages", "__pycache__"];

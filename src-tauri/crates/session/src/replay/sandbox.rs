@@ -7,8 +7,9 @@ use std::{
 };
 
 use assay_history::replay::{self, Plan, Record, Scratch, Sources};
-use assay_kernel::{AccessKind, Confinement, Kernel, Launch};
+use assay_kernel::{Kernel, Launch};
 use assay_protocol::{Language, Origin, PermissionKind, Result};
+use assay_sandbox::{AccessKind, Confinement};
 use assay_store::FileLock;
 use parking_lot::Mutex;
 
@@ -102,7 +103,7 @@ impl<'a> Sandbox<'a> {
             other.and_then(|other| other.ancestors().nth(2)).filter(|it| !self.workspace.starts_with(it));
         let mut variables = shared.environments.worker_variables(language, &interpreter);
         let cache = layout.cache(&live.row()?.project_id);
-        if !matches!(shared.blocking(|_| Ok(assay_kernel::sandbox_name())).await?, "bubblewrap" | "landlock") {
+        if !matches!(shared.blocking(|_| Ok(assay_sandbox::sandbox_name())).await?, "bubblewrap" | "landlock") {
             let programs = [Some(interpreter.clone()), interpreter.canonicalize().ok()].into_iter().flatten();
             let installations = programs.filter_map(|program| Some(program.ancestors().nth(2)?.to_owned()));
             let skipped = installations.chain([layout.home().to_owned()]).collect();

@@ -2,9 +2,9 @@
 
 use std::{cell::LazyCell, collections::BTreeMap};
 
-use assay_history::dataflow;
 use assay_protocol::{Language, Snapshot};
 use assay_store::snapshots::LastSnapshot;
+use assay_versions::dataflow;
 
 use crate::live::LiveSession;
 

@@ -2,7 +2,6 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use assay_history::versions;
 use assay_protocol::{Artifact, ArtifactSource, Error, Provenance, Result, Scope, Source};
 use assay_store::Author;
 
@@ -26,7 +25,8 @@ pub async fn downloaded(guard: &SessionGuard, scope: &Scope, path: &str, url: St
 /// returns the path and version of each file, to be stored with the job and given to `job_finished`.
 pub async fn staged(guard: &SessionGuard, scope: &Scope, paths: &[String]) -> Result<Vec<(String, u32)>> {
     let (tracked, scope) = (Tracked::of(guard.live())?, scope.clone());
-    let paths: Vec<_> = paths.iter().filter_map(|path| versions::relative(tracked.tracker().root(), path)).collect();
+    let paths: Vec<_> =
+        paths.iter().filter_map(|path| assay_versions::relative(tracked.tracker().root(), path)).collect();
     let work = move |_: &Shared| {
         tracked.run_here(&scope, |tracker, books| tracker.present(books, &paths, scope.turn_id.as_deref()))
     };
@@ -52,7 +52,8 @@ pub async fn job_finished(guard: &SessionGuard, outputs: JobOutputs) -> Result<V
     let JobOutputs { provenance, turn_id, inputs, files } = outputs;
     let (tracked, live) = (Tracked::of(guard.live())?, Arc::clone(guard.live()));
     let placed = |(from, path): (PathBuf, String)| {
-        let place = versions::relative(tracked.tracker().root(), &path).filter(|place| place != versions::ROOT);
+        let place =
+            assay_versions::relative(tracked.tracker().root(), &path).filter(|place| place != assay_versions::ROOT);
         Ok((from, place.ok_or_else(|| outside(&path))?))
     };
     let files = files.into_iter().map(placed).collect::<Result<Vec<_>>>()?;

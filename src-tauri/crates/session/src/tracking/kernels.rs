@@ -7,9 +7,10 @@ use std::{
     time::Duration,
 };
 
-use assay_history::versions::{Access, AccessKind, KernelFiles, Supervisor, access_log_path};
-use assay_kernel::{FileAccess, Kernel};
+use assay_kernel::Kernel;
 use assay_protocol::{Language, Result};
+use assay_sandbox::FileAccess;
+use assay_versions::{Access, AccessKind, KernelFiles, Supervisor, access_log_path};
 use serde_json::json;
 
 use super::Tracked;
@@ -42,9 +43,9 @@ fn supervisor(kernel: &Arc<Kernel>) -> Supervisor {
 
 fn access(FileAccess { path, kind }: FileAccess) -> Access {
     let kind = match kind {
-        assay_kernel::AccessKind::Read => AccessKind::Read,
-        assay_kernel::AccessKind::Write => AccessKind::Write,
-        assay_kernel::AccessKind::Remove => AccessKind::Remove,
+        assay_sandbox::AccessKind::Read => AccessKind::Read,
+        assay_sandbox::AccessKind::Write => AccessKind::Write,
+        assay_sandbox::AccessKind::Remove => AccessKind::Remove,
     };
     Access { path, kind }
 }

@@ -9,7 +9,6 @@ mod watch;
 
 use std::path::PathBuf;
 
-use assay_history::versions;
 use assay_protocol::{ArtifactSource, Result};
 pub use kernels::{flush_kernels, log_evidence, stop_kernel, worker_variables};
 pub use protection::{protection, read_only, read_only_now, unprotect};
@@ -39,10 +38,10 @@ pub async fn record(guard: &SessionGuard, paths: Vec<String>, source: ArtifactSo
 /// A file, never to be written to, that holds this version.
 pub fn version_file(live: &LiveSession, path: &str, version: u32) -> Result<PathBuf> {
     let store = &live.shared.store;
-    versions::copy_of(store, &store.artifact(&live.id, &spelled(live, path)?, Some(version))?)
+    assay_versions::copy_of(store, &store.artifact(&live.id, &spelled(live, path)?, Some(version))?)
 }
 
 /// As the store spells it. A path that leads outside is left as it is, and so is not found.
 pub fn spelled(live: &LiveSession, path: &str) -> Result<String> {
-    Ok(versions::relative(&live.row()?.workspace, path).unwrap_or_else(|| path.to_owned()))
+    Ok(assay_versions::relative(&live.row()?.workspace, path).unwrap_or_else(|| path.to_owned()))
 }

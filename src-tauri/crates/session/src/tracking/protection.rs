@@ -2,7 +2,6 @@
 
 use std::{path::Path, sync::Arc};
 
-use assay_history::versions;
 use assay_protocol::{Error, EventKind, Language, Protection, Result};
 
 use super::Tracked;
@@ -13,7 +12,7 @@ use crate::{
 
 /// What the sandbox of a kernel that is starting must make read-only. It blocks until the baseline is made.
 pub fn read_only(live: &Arc<LiveSession>, root: &Path) -> Result<Vec<String>> {
-    if assay_kernel::has_supervisor() {
+    if assay_sandbox::has_supervisor() {
         return Ok(Vec::new());
     }
     Tracked::at(live, root).settle_here()?;
@@ -24,7 +23,7 @@ pub fn read_only(live: &Arc<LiveSession>, root: &Path) -> Result<Vec<String>> {
 pub fn read_only_now(live: &Arc<LiveSession>, root: &Path) -> Result<Vec<String>> {
     let waived = file_consent::waived(live, root)?;
     let (mut guarded, _) = Tracked::at(live, root).tracker().exposure().divide(&waived);
-    guarded.extend(versions::unversioned_folders(root).into_iter().filter(|folder| !waived.contains(folder)));
+    guarded.extend(assay_versions::unversioned_folders(root).into_iter().filter(|folder| !waived.contains(folder)));
     Ok(guarded)
 }
 
@@ -38,10 +37,10 @@ pub fn protection(live: &Arc<LiveSession>) -> Result<Protection> {
     let is_copying = tracked.is_copying();
     let exposure = tracked.tracker().exposure();
     let (mut read_only, mut unprotected) = exposure.divide(&file_consent::waived(live, tracked.tracker().root())?);
-    if assay_kernel::sandbox_name() == "none" {
+    if assay_sandbox::sandbox_name() == "none" {
         unprotected.append(&mut read_only);
     }
-    let unspellable = if assay_kernel::has_supervisor() { &mut read_only } else { &mut unprotected };
+    let unspellable = if assay_sandbox::has_supervisor() { &mut read_only } else { &mut unprotected };
     unspellable.extend(exposure.unspellable());
     unprotected.sort();
     Ok(Protection {
@@ -57,20 +56,21 @@ pub fn protection(live: &Arc<LiveSession>) -> Result<Protection> {
 pub async fn unprotect(guard: &SessionGuard, path: &str) -> Result<()> {
     let tracked = Tracked::of(guard.live())?;
     tracked.settle().await?;
-    let place = versions::relative(tracked.tracker().root(), path)
+    let place = assay_versions::relative(tracked.tracker().root(), path)
         .filter(|place| !path.trim().is_empty() && tracked.tracker().root().join(place).exists())
         .ok_or_else(|| Error::not_found(format!("There is no {path:?} in the workspace.")))?;
     let mut waived = guard.shared.store.unprotected(&guard.id)?;
     waived.push(place.clone());
     let (still, _) = tracked.tracker().exposure().divide(&waived);
-    if let Some(folder) = still.iter().find(|folder| versions::is_within(&place, folder)) {
+    if let Some(folder) = still.iter().find(|folder| assay_versions::is_within(&place, folder)) {
         return Err(Error::invalid(format!("{path:?} is protected as a part of {folder:?}. Unprotect that folder.")));
     }
     guard.shared.store.unprotect(&guard.id, &place)?;
-    let overlaps = |mount: &String| versions::is_within(mount, &place) || versions::is_within(&place, mount);
+    let overlaps =
+        |mount: &String| assay_versions::is_within(mount, &place) || assay_versions::is_within(&place, mount);
     for generation in Language::ALL.into_iter().filter_map(|language| guard.root.kernels.current(language)) {
         let is_mounted = generation.read_only.get().is_some_and(|mounts| mounts.iter().any(overlaps));
-        if is_mounted && assay_kernel::sandbox_name() != "none" {
+        if is_mounted && assay_sandbox::sandbox_name() != "none" {
             guard.root.kernels.retire(generation.language);
         }
     }

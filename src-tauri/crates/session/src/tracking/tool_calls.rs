@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use assay_history::versions::{self, Actor, ToolEffect};
-use assay_kernel::{Change, ChangeKind};
 use assay_protocol::{ArtifactSource, Result, Scope};
+use assay_sandbox::{Change, ChangeKind};
 use assay_store::Author;
 use assay_tools::{Answer, Arguments, roles};
+use assay_versions::{Actor, ToolEffect};
 use serde_json::Value;
 
 use super::{Tracked, Watch};
@@ -31,7 +31,7 @@ pub async fn around_call(
     let tracked = Tracked::of(guard.live())?;
     let path = path.and_then(|path| locate(tracked.tracker().root(), &path));
     if roles::READERS.contains(&&*name) {
-        let _look = tracked.tracker().look(path.as_deref().unwrap_or(versions::ROOT));
+        let _look = tracked.tracker().look(path.as_deref().unwrap_or(assay_versions::ROOT));
         return call.await;
     }
     undo::before_change(guard).await?;
@@ -135,5 +135,5 @@ pub(super) fn locate(root: &Path, path: &str) -> Option<String> {
             place = place.canonicalize().unwrap_or(place);
         }
     }
-    versions::relative(&real_root, place)
+    assay_versions::relative(&real_root, place)
 }

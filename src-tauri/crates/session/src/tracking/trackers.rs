@@ -9,8 +9,8 @@ use std::{
     },
 };
 
-use assay_history::versions::{self, Books, Limits, Look, Tracker};
 use assay_protocol::{Artifact, ArtifactSource, EventKind, Result, Scope};
+use assay_versions::{Books, Limits, Look, Tracker};
 use parking_lot::Mutex;
 use serde_json::Value;
 
@@ -168,9 +168,9 @@ pub fn look_during(app: &App, method: &str, params: &Value) -> Option<Look> {
         "read_bytes" | "read_text" | "save_text" | "preview_table" | "summarise_table" => {
             params.get("path")?.as_str()?
         }
-        "export_session" | "export_report" | "export_notebook" => versions::ROOT,
+        "export_session" | "export_report" | "export_notebook" => assay_versions::ROOT,
         _ => return None,
     };
     let tracked = Tracked::existing(&app.if_live(params.get("session_id")?.as_str()?)?)?;
-    Some(tracked.tracker().look(&versions::relative(tracked.tracker().root(), path)?))
+    Some(tracked.tracker().look(&assay_versions::relative(tracked.tracker().root(), path)?))
 }

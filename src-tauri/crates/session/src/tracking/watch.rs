@@ -2,10 +2,10 @@
 
 use std::{convert::Infallible, sync::Arc, time::Duration};
 
-use assay_history::versions::{Actor, KernelFiles, Tracker};
 use assay_kernel::Kernel;
 use assay_protocol::{ArtifactSource, Cell, Result, Scope};
 use assay_store::Author;
+use assay_versions::{Actor, KernelFiles, Tracker};
 
 use super::{Tracked, kernels};
 use crate::{generation::Generation, live::SessionGuard};

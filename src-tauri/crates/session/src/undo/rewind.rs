@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use assay_history::{undo::notes, versions::Rewound};
+use assay_history::undo::notes;
 use assay_protocol::{Error, Result, Turn};
 use assay_store::checkpoints::{EntryChange, KEPT, KeptVariables, Moment, Move};
+use assay_versions::Rewound;
 
 use super::checkpoint::{announce, keep, save};
 use crate::{

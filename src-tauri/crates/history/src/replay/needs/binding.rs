@@ -3,12 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use assay_protocol::Language;
+use assay_versions::dataflow::{Sharing, methods};
 
 use super::{Binding, Context, Kind, Namespace, Needs, objects::Reference, reach::Reach, remember};
-use crate::{
-    dataflow::{Sharing, methods},
-    replay::signs,
-};
+use crate::replay::signs;
 
 impl<'a> Namespace<'a> {
     pub(super) fn bind(&mut self, context: &Context<'a>, reach: &Reach<'a>, needs: &mut Needs) {

@@ -8,6 +8,7 @@ mod reach;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use assay_protocol::{Language, TerminalState};
+use assay_versions::dataflow::{Definition, Place, Statement};
 
 use self::{
     hidden::Hidden,
@@ -15,7 +16,6 @@ use self::{
     reach::Reach,
 };
 use super::{Record, signs};
-use crate::dataflow::{Definition, Place, Statement};
 
 /// How many repeats of one import are remembered, besides the first.
 const REMEMBERED_IMPORTS: usize = 32;

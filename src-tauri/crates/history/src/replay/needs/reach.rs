@@ -6,12 +6,10 @@ use std::{
 };
 
 use assay_protocol::Language;
+use assay_versions::dataflow::{Call, Definition, Effects, MAX_FOLLOWED, MethodCall, Place, methods};
 
 use super::{Binding, Context, Kind, Namespace};
-use crate::{
-    dataflow::{Call, Definition, Effects, MAX_FOLLOWED, MethodCall, Place, methods},
-    replay::signs,
-};
+use crate::replay::signs;
 
 static BASE_R: LazyLock<HashSet<&str>> =
     LazyLock::new(|| include_str!("base_r.txt").lines().skip(1).flat_map(str::split_whitespace).collect());

@@ -1,0 +1,13 @@
+//! Where each platform keeps interpreters.
+
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
+
+#[cfg(unix)]
+pub use unix::{conda_roots, installations, uv_pythons};
+#[cfg(windows)]
+pub use windows::{conda_roots, installations, uv_pythons};
+
+pub use assay_sandbox::{interpreter_in, is_interpreter, login_folders, make_executable, prefix_of, system_folders};

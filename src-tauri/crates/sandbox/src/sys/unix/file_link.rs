@@ -1,0 +1,153 @@
+//! The app's end of a launcher's supervisor: takes its questions to the file gate, and collects its record of accesses.
+
+use std::{
+    collections::HashSet,
+    io,
+    os::{fd::OwnedFd, unix::net::UnixStream},
+    path::PathBuf,
+    sync::Arc,
+};
+
+use parking_lot::Mutex;
+use tokio::{
+    io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Interest},
+    sync::watch,
+    task::JoinSet,
+};
+
+use super::file_messages::{Answer, FromApp, Notice, Question, ToApp};
+use crate::{AccessKind, Change, ChangeAnswer, FileAccess, FileGate};
+
+/// The sockets that a supervisor has handed to the app.
+pub struct FileSockets {
+    pub(super) questions: OwnedFd,
+    pub(super) accesses: OwnedFd,
+    /// Changes each time that the worker is interrupted.
+    pub(super) interrupts: watch::Receiver<()>,
+}
+
+/// Dropping it withdraws the open questions.
+pub struct FileLink {
+    pub log: Arc<AccessLog>,
+    _tasks: JoinSet<io::Result<()>>,
+}
+
+impl FileSockets {
+    pub fn serve(self, gate: Arc<dyn FileGate>) -> io::Result<FileLink> {
+        let questions = tokio::net::UnixStream::from_std(without_waiting(self.questions)?)?;
+        let socket = without_waiting(self.accesses)?;
+        let watched = tokio::net::UnixStream::from_std(socket.try_clone()?)?;
+        let log = Arc::new(AccessLog { socket, gate, received: Mutex::default() });
+        let mut tasks = JoinSet::new();
+        tasks.spawn(answer_questions(questions, log.clone(), self.interrupts));
+        tasks.spawn(log.clone().keep_receiving(watched));
+        Ok(FileLink { log, _tasks: tasks })
+    }
+}
+
+fn without_waiting(socket: OwnedFd) -> io::Result<UnixStream> {
+    let socket = UnixStream::from(socket);
+    socket.set_nonblocking(true)?;
+    Ok(socket)
+}
+
+async fn answer_questions(
+    socket: tokio::net::UnixStream,
+    log: Arc<AccessLog>,
+    mut interrupts: watch::Receiver<()>,
+) -> io::Result<()> {
+    let (reader, writer) = socket.into_split();
+    let writer = Arc::new(tokio::sync::Mutex::new(writer));
+    let mut lines = BufReader::new(reader).lines();
+    let mut open_questions = JoinSet::new();
+    while let Some(line) = lines.next_line().await? {
+        while open_questions.try_join_next().is_some() {}
+        let ToApp { id, question } = serde_json::from_str(&line)?;
+        // The gate must first know what the program has made so far.
+        let _ = log.receive(&mut log.received.lock());
+        interrupts.mark_unchanged();
+        let (gate, writer, mut interrupts) = (log.gate.clone(), writer.clone(), interrupts.clone());
+        open_questions.spawn(async move {
+            let answer = tokio::select! {
+                answer = ask(&*gate, question) => answer,
+                _ = interrupts.changed() => Answer::Interrupted,
+            };
+            let line = serde_json::to_string(&FromApp { id, answer })? + "\n";
+            writer.lock().await.write_all(line.as_bytes()).await
+        });
+    }
+    Ok(())
+}
+
+async fn ask(gate: &dyn FileGate, question: Question) -> Answer {
+    match question {
+        Question::Read { path, folder } => gate
+            .may_read(path.into(), folder.into())
+            .await
+            .map_or(Answer::No, |opened| Answer::YesForFolder(opened.into())),
+        Question::Change { changes, command } => {
+            let changes = changes.into_iter().map(|(path, kind)| Change { path: path.into(), kind }).collect();
+            match gate.may_change(changes, command).await {
+                ChangeAnswer::Refused => Answer::No,
+                ChangeAnswer::Given => Answer::Yes,
+                ChangeAnswer::GivenForNewFiles => Answer::YesForNewFiles,
+            }
+        }
+    }
+}
+
+/// Repeated changes show whether anyone else wrote a file too. Beyond this many accesses they are left out.
+const MOST_WITH_REPEATS: usize = 100_000;
+
+pub struct AccessLog {
+    socket: UnixStream,
+    gate: Arc<dyn FileGate>,
+    received: Mutex<Received>,
+}
+
+#[derive(Default)]
+struct Received {
+    /// The start of a record whose end has not arrived.
+    unfinished: Vec<u8>,
+    renamed_from: Option<PathBuf>,
+    in_order: Vec<FileAccess>,
+    seen: HashSet<FileAccess>,
+}
+
+impl AccessLog {
+    /// The supervisor sends an access before it lets the call return, so none that has happened is missing.
+    pub fn take(&self) -> Vec<FileAccess> {
+        let mut received = self.received.lock();
+        let _ = self.receive(&mut received);
+        received.seen.clear();
+        std::mem::take(&mut received.in_order)
+    }
+
+    /// Keeps the socket from filling up, which would stop the program.
+    async fn keep_receiving(self: Arc<Self>, watched: tokio::net::UnixStream) -> io::Result<()> {
+        watched.async_io(Interest::READABLE, || self.receive(&mut self.received.lock())).await
+    }
+
+    /// Reads all that has arrived. The result is `WouldBlock` for as long as the supervisor lives.
+    fn receive(&self, received: &mut Received) -> io::Result<()> {
+        let ended = io::Read::read_to_end(&mut &self.socket, &mut received.unfinished);
+        let whole = memchr::memrchr(0, &received.unfinished).map_or(0, |last| last + 1);
+        for (notice, path) in received.unfinished[..whole].split(|&byte| byte == 0).filter_map(Notice::decode) {
+            let path = path.to_owned();
+            match notice {
+                Notice::RenamedFrom => received.renamed_from = Some(path),
+                Notice::Created => self.gate.created(path, received.renamed_from.take()),
+                Notice::CouldNotRun => self.gate.could_not_run(path),
+                Notice::Access(kind) => {
+                    let access = FileAccess { path, kind };
+                    let may_repeat = kind != AccessKind::Read && received.in_order.len() < MOST_WITH_REPEATS;
+                    if received.seen.insert(access.clone()) || may_repeat {
+                        received.in_order.push(access);
+                    }
+                }
+            }
+        }
+        received.unfinished.drain(..whole);
+        ended.map(drop)
+    }
+}

@@ -1,0 +1,31 @@
+//! The process between the app and a worker. It holds the worker back until the app has put it in the job.
+
+use std::{
+    env,
+    io::{self, Read},
+    os::windows::process::CommandExt,
+    path::Path,
+    process::{Command, Stdio},
+};
+
+use windows_sys::Win32::System::Threading::CREATE_NO_WINDOW;
+
+use super::{console, handles::Event};
+
+pub fn run_launcher(mut command: Command) -> io::Result<i32> {
+    io::stdin().read_exact(&mut [0])?;
+    // Python waits on the event itself.
+    let name = Path::new(command.get_program()).file_name().unwrap_or_default();
+    let is_r = name.to_string_lossy().to_lowercase().starts_with("rscript");
+    let event_name = env::var("ASSAY_WORKER_INTERRUPT").ok().filter(|_| is_r && console::ignore_ctrl_c());
+    let interrupt = event_name.and_then(|name| Event::new(&name).ok());
+    let mut worker = command
+        .stdout(Stdio::from(io::stdout()))
+        .stderr(Stdio::from(io::stderr()))
+        .creation_flags(CREATE_NO_WINDOW)
+        .spawn()?;
+    if let Some(interrupt) = interrupt {
+        console::relay(interrupt, worker.id());
+    }
+    Ok(worker.wait()?.code().unwrap_or(1))
+}

@@ -1,0 +1,167 @@
+//! Paths in a workspace, as the API spells them, and which of them have no versions.
+
+use std::{
+    collections::BTreeMap,
+    path::{Component, Path, PathBuf},
+};
+
+pub(super) use assay_workspace::UNFINISHED;
+
+use super::evidence::AccessKind;
+
+pub const ROOT: &str = ".";
+
+const LEFT_OUT: &[&str] = &[
+    ".git",
+    ".hg",
+    ".svn",
+    ".venv",
+    ".pixi",
+    ".tox",
+    "node_modules",
+    "__pycache__",
+    ".cache",
+    ".ipynb_checkpoints",
+    ".mypy_cache",
+    ".pytest_cache",
+    ".ruff_cache",
+    ".Rproj.user",
+    ".DS_Store",
+];
+
+pub fn is_left_out(path: &str) -> bool {
+    path.split('/').any(|name| LEFT_OUT.contains(&name) || name.starts_with(UNFINISHED))
+        || is_within(path, "renv/library")
+}
+
+/// Whether it is `folder`, or in it.
+pub fn is_within(path: &str, folder: &str) -> bool {
+    folder == ROOT || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+pub fn join(folder: &str, name: &str) -> String {
+    if folder == ROOT { name.to_owned() } else { format!("{folder}/{name}") }
+}
+
+pub(super) fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or(ROOT, |(folder, _)| folder)
+}
+
+/// The path itself, then each folder around it.
+pub(super) fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| (*path != ROOT).then(|| parent(path)))
+}
+
+pub(super) fn keys_within<'a, T>(map: &'a BTreeMap<String, T>, folder: &'a str) -> impl Iterator<Item = &'a String> {
+    let prefix = if folder == ROOT { "" } else { folder };
+    let near = map.range(prefix.to_owned()..).map(|(path, _)| path).take_while(move |path| path.starts_with(prefix));
+    near.filter(move |path| is_within(path, folder))
+}
+
+/// By its text alone. `None` if it leads outside.
+pub fn relative(root: &Path, path: impl AsRef<Path>) -> Option<String> {
+    let (path, mut names) = (path.as_ref(), Vec::new());
+    for part in path.strip_prefix(root).unwrap_or(path).components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => drop(names.pop()?),
+            Component::Normal(name) => names.push(name.to_str()?),
+            Component::RootDir | Component::Prefix(_) => return None,
+        }
+    }
+    Some(if names.is_empty() { ROOT.to_owned() } else { names.join("/") })
+}
+
+pub(super) fn is_pattern(path: &str) -> bool {
+    path.contains(['*', '?'])
+}
+
+/// `?` stands for any one character and `*` for any number, within one name. `**` also crosses folders.
+pub(super) fn matches(pattern: &str, path: &str) -> bool {
+    let crosses_folders = pattern.contains("**");
+    let pattern: Vec<char> = pattern.replace("**/", "*").chars().collect();
+    // For each length, whether that much of the pattern matches what has been read of the path.
+    let mut reached = vec![true];
+    pattern.iter().for_each(|wanted| reached.push(*wanted == '*' && reached.last() == Some(&true)));
+    for found in path.chars() {
+        let is_covered = crosses_folders || found != '/';
+        let mut next = vec![false];
+        for (at, wanted) in pattern.iter().enumerate() {
+            next.push(match wanted {
+                '*' => next[at] || (reached[at + 1] && is_covered),
+                '?' => reached[at] && is_covered,
+                _ => reached[at] && *wanted == found,
+            });
+        }
+        reached = next;
+    }
+    reached.last() == Some(&true)
+}
+
+pub(super) fn keys_matching<'a, T>(map: &'a BTreeMap<String, T>, pattern: &'a str) -> impl Iterator<Item = &'a String> {
+    let folder = parent(pattern.split(['*', '?']).next().unwrap_or_default());
+    // A long string with a question mark in it is prose or SQL.
+    keys_within(map, folder).take_while(|_| pattern.len() < 200).filter(move |path| matches(pattern, path))
+}
+
+const DATABASE_LOGS: [&str; 3] = ["-wal", "-journal", ".wal"];
+/// SQLite changes this file even for a query, and makes it anew when it opens the database.
+const DATABASE_INDEX: &str = "-shm";
+
+/// The database that a log of SQLite's or DuckDB's belongs to. Any other path is its own.
+pub(super) fn database_of(path: &str) -> &str {
+    DATABASE_LOGS.iter().chain([&DATABASE_INDEX]).find_map(|suffix| path.strip_suffix(suffix)).unwrap_or(path)
+}
+
+/// The paths that would hold the data, if this were a database or one of its logs. The database comes first.
+pub(super) fn database_files(path: &str) -> Vec<String> {
+    [""].iter().chain(&DATABASE_LOGS).map(|suffix| format!("{}{suffix}", database_of(path))).collect()
+}
+
+pub(super) fn is_database_index(path: &str) -> bool {
+    path.ends_with(DATABASE_INDEX)
+}
+
+/// The workspace as it was given and with its links resolved. A kernel may name a file by either.
+pub(super) struct Roots {
+    given: PathBuf,
+    real: PathBuf,
+}
+
+impl Roots {
+    pub fn new(root: &Path) -> Self {
+        Self { given: root.to_owned(), real: root.canonicalize().unwrap_or_else(|_| root.to_owned()) }
+    }
+
+    pub fn join(&self, place: &str) -> PathBuf {
+        self.given.join(place)
+    }
+
+    pub fn relative(&self, path: &Path) -> Option<String> {
+        let root = [&self.given, &self.real].into_iter().find(|root| path.starts_with(root))?;
+        relative(root, path)
+    }
+
+    /// Where an absolute path lies in the workspace: by its text, and then through any links, if that differs.
+    pub fn places(&self, path: &Path, kind: AccessKind) -> Vec<String> {
+        let written = self.relative(path);
+        // Most reads are of libraries, and are not worth a look at the disk.
+        if kind == AccessKind::Read && written.is_none() && !cfg!(windows) {
+            return Vec::new();
+        }
+        let in_real_folder = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+        let real = match kind {
+            AccessKind::Remove => in_real_folder(),
+            AccessKind::Read | AccessKind::Write => path.canonicalize().ok().or_else(in_real_folder),
+        };
+        let resolved = real.and_then(|real| self.relative(&real)).filter(|place| Some(place) != written.as_ref());
+        let places = written.into_iter().chain(resolved);
+        if kind == AccessKind::Read { places.map(source_of_bytecode).collect() } else { places.collect() }
+    }
+}
+
+/// Python reads `__pycache__/module.cpython-312.pyc` in place of `module.py`.
+fn source_of_bytecode(place: String) -> String {
+    let Some((folder, name)) = place.rsplit_once("__pycache__/") else { return place };
+    format!("{folder}{}.py", name.split('.').next().unwrap_or_default())
+}
