@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, HashMap};
 
 use assay_protocol::{Compute, ComputeKind, Error, ErrorKind, Result};
 
-use super::{Link, quoted};
+use super::{Connection, quoted};
 
 /// What a job's folder shows.
 #[derive(Debug, Clone, Default)]
-pub struct Sighting {
+pub struct JobFolderStatus {
     /// Of the process that submits it, which for a plain shell also runs it.
     pub is_alive: bool,
     /// That process is on another login node.
@@ -30,13 +30,13 @@ pub struct Sighting {
 
 /// One line of `squeue` or `sacct`: a job, or some tasks of an array.
 #[derive(Debug, Clone, Default)]
-pub struct Listed {
+pub struct SlurmEntry {
     pub scheduler_id: String,
     pub state: String,
     pub reason: String,
 }
 
-impl Link {
+impl Connection {
     /// Makes a job's folder, and returns its absolute path. A relative one starts from the home folder.
     pub async fn make_folder(&self, path: &str) -> Result<String> {
         let path = quoted(path.strip_prefix("~/").unwrap_or(path));
@@ -55,12 +55,12 @@ impl Link {
     }
 
     /// Each job is its id and its folder. One call covers them all.
-    pub async fn look(&self, jobs: &[(&str, &str)]) -> Result<HashMap<String, Sighting>> {
+    pub async fn inspect_jobs(&self, jobs: &[(&str, &str)]) -> Result<HashMap<String, JobFolderStatus>> {
         let script: String = jobs.iter().map(|(id, at)| format!("look {} {}\n", quoted(at), quoted(id))).collect();
-        let mut seen: Vec<(String, Sighting)> = Vec::new();
+        let mut seen: Vec<(String, JobFolderStatus)> = Vec::new();
         for line in self.text(&format!("{script}:")).await?.lines() {
             match (line.split_once(' ').unwrap_or((line, "")), seen.last_mut()) {
-                (("job", id), _) => seen.push((id.to_owned(), Sighting::default())),
+                (("job", id), _) => seen.push((id.to_owned(), JobFolderStatus::default())),
                 ((word, rest), Some((_, sighting))) => drop(sighting.read(word, rest)),
                 _ => {}
             }
@@ -69,22 +69,25 @@ impl Link {
     }
 
     /// All of the user's jobs that Slurm remembers, by the last name of their folders, which is known before any id is.
-    pub async fn queue(&self) -> Result<HashMap<String, Vec<Listed>>> {
+    pub async fn queue(&self) -> Result<HashMap<String, Vec<SlurmEntry>>> {
         let mut queue = HashMap::<_, Vec<_>>::new();
         for line in self.text("squeue -h -a -t all -u \"$(id -un)\" -o '%F|%T|%r|%Z'").await?.lines() {
             if let [id, state, reason, folder] = line.splitn(4, '|').collect::<Vec<_>>()[..] {
-                let listed = Listed { scheduler_id: id.into(), state: state.into(), reason: reason.into() };
-                queue.entry(super::last_name(folder).to_owned()).or_default().push(listed);
+                let listed = SlurmEntry { scheduler_id: id.into(), state: state.into(), reason: reason.into() };
+                queue.entry(super::base_name(folder).to_owned()).or_default().push(listed);
             }
         }
         Ok(queue)
     }
 
     /// How a job that has left the queue ended. It is empty where there is no accounting.
-    pub async fn accounts(&self, scheduler_id: &str) -> Result<Vec<Listed>> {
+    pub async fn accounting(&self, scheduler_id: &str) -> Result<Vec<SlurmEntry>> {
         let text = self.text(&format!("sacct -n -P -X -o State -j {} 2>/dev/null; :", quoted(scheduler_id))).await?;
-        let listed =
-            |state: &str| Listed { scheduler_id: scheduler_id.into(), state: state.into(), ..Listed::default() };
+        let listed = |state: &str| SlurmEntry {
+            scheduler_id: scheduler_id.into(),
+            state: state.into(),
+            ..SlurmEntry::default()
+        };
         Ok(text.lines().filter_map(|line| line.split_whitespace().next()).map(listed).collect())
     }
 
@@ -95,7 +98,7 @@ impl Link {
     }
 
     /// Whether jobs can run at the place, with their folders in `folder`. It returns a line for each finding.
-    pub async fn examine(&self, place: &Compute, folder: &str) -> Result<Vec<String>> {
+    pub async fn check_compute(&self, place: &Compute, folder: &str) -> Result<Vec<String>> {
         let about = |what: &'static str| {
             move |error: Error| match error.kind {
                 ErrorKind::Invalid => Error::unavailable(format!("{what}: {error}")),
@@ -138,7 +141,7 @@ impl Link {
     }
 }
 
-impl Sighting {
+impl JobFolderStatus {
     fn read(&mut self, word: &str, rest: &str) -> Option<()> {
         let is_task = |name: &&str| *name == "main" || name.parse::<u32>().is_ok();
         match word {

@@ -2,25 +2,25 @@
 //!
 //! A job is a folder at its place. The scripts in it record all that happens, so any process can pick it up later.
 
+mod archive;
 mod askpass;
+mod connection;
 mod control;
 mod directives;
-mod link;
-mod parcel;
+mod progress;
 mod request;
 mod shell;
 mod sys;
 mod transfer;
-mod verdict;
 
+pub use archive::{base_name, pack};
 pub use askpass::{Prompter, run_askpass_if_asked};
-pub use control::{Listed, Sighting};
+pub use connection::Connection;
+pub use control::{JobFolderStatus, SlurmEntry};
 pub use directives::Directives;
-pub use link::Link;
-pub use parcel::{last_name, pack};
-pub use request::{Request, check_resources};
-pub use transfer::{Origin, Output};
-pub use verdict::{Ending, Queue, Verdict, judge};
+pub use progress::{JobOutcome, JobProgress, QueueAnswer, assess_job};
+pub use request::{JobRequest, check_resources};
+pub use transfer::{JobOutput, OutputOrigin};
 
 /// One word of `sh`, whatever the text.
 fn quoted(text: &str) -> String {

@@ -8,7 +8,7 @@ const MOST_TASKS: usize = 1000;
 
 /// A job that may be packed.
 #[derive(Debug, Clone)]
-pub struct Request {
+pub struct JobRequest {
     pub name: String,
     pub script: String,
     pub resources: Resources,

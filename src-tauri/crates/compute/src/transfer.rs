@@ -11,7 +11,7 @@ use tokio::{
     io::{AsyncReadExt, AsyncSeekExt, AsyncWriteExt},
 };
 
-use super::{Link, quoted};
+use super::{Connection, quoted};
 
 const PIECE_BYTES: u64 = 4 << 20;
 const BATCH_FILES: usize = 200;
@@ -20,15 +20,15 @@ const LISTING_BYTES: usize = 4 << 20;
 
 /// A file in a job's working folder.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Output {
+pub struct JobOutput {
     /// Relative, and made of plain names.
     pub path: String,
     pub size: u64,
-    pub origin: Origin,
+    pub origin: OutputOrigin,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Origin {
+pub enum OutputOrigin {
     Written,
     /// It is as it was sent.
     Staged,
@@ -36,7 +36,7 @@ pub enum Origin {
     Elsewhere,
 }
 
-impl Link {
+impl Connection {
     /// Sends the parcel, going on from where an earlier try ended. It asks `goes_on` between pieces, and returns false
     /// if that stops it.
     pub async fn upload(&self, parcel: &Path, folder: &str, goes_on: impl Fn() -> bool) -> Result<bool> {
@@ -64,7 +64,7 @@ impl Link {
     }
 
     /// The files that a path, a folder or a glob names. `None` if there are too many to list.
-    pub async fn outputs(&self, folder: &str, pattern: &str) -> Result<Option<Vec<Output>>> {
+    pub async fn outputs(&self, folder: &str, pattern: &str) -> Result<Option<Vec<JobOutput>>> {
         let find = match pattern.contains("**") {
             // To `find`, a star matches slashes too.
             true => {
@@ -79,7 +79,7 @@ impl Link {
     }
 
     /// Writes each output to the path beside it, which is the caller's choice and never the far side's.
-    pub async fn download(&self, folder: &str, files: &[(Output, PathBuf)]) -> Result<()> {
+    pub async fn download(&self, folder: &str, files: &[(JobOutput, PathBuf)]) -> Result<()> {
         let unwritten = |error: io::Error| Error::invalid(format!("A file could not be written here: {error}."));
         let mut pieces = files
             .iter()
@@ -133,16 +133,16 @@ impl Link {
     }
 }
 
-fn output(entry: &[u8]) -> Option<Output> {
+fn output(entry: &[u8]) -> Option<JobOutput> {
     let (size, rest) = str::from_utf8(entry).ok()?.split_once(' ')?;
     let (origin, path) = match rest.split_once(' ')? {
-        ("new", path) => (Origin::Written, path),
-        ("old", path) => (Origin::Staged, path),
-        (_, path) => (Origin::Elsewhere, path),
+        ("new", path) => (OutputOrigin::Written, path),
+        ("old", path) => (OutputOrigin::Staged, path),
+        (_, path) => (OutputOrigin::Elsewhere, path),
     };
     let names: Vec<_> = path.strip_prefix("./")?.split('/').filter(|name| !["", "."].contains(name)).collect();
     let is_plain = !names.is_empty() && !names.contains(&"..");
-    is_plain.then_some(Output { path: names.join("/"), size: size.parse().ok()?, origin })
+    is_plain.then_some(JobOutput { path: names.join("/"), size: size.parse().ok()?, origin })
 }
 
 #[cfg(test)]

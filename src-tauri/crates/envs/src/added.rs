@@ -17,7 +17,7 @@ impl Environments {
         if added.is_empty() {
             return;
         }
-        (job.workshop.progress)(&format!("Installing the packages that you had added: {}", added.join(", ")));
+        (job.context.progress)(&format!("Installing the packages that you had added: {}", added.join(", ")));
         if self.install_into(job, language, new, &added).await.is_ok() {
             return;
         }
@@ -31,7 +31,7 @@ impl Environments {
         }
         if !left_out.is_empty() {
             tracing::warn!(?left_out, "could not install added packages again");
-            (job.workshop.progress)(&format!("Could not be installed again: {}", left_out.join(", ")));
+            (job.context.progress)(&format!("Could not be installed again: {}", left_out.join(", ")));
         }
     }
 

@@ -10,7 +10,7 @@ use std::{
 use assay_protocol::{Error, Language, Result};
 
 use super::{
-    Consent, Environments, InstallPlan, Workshop, check_packages,
+    Consent, Environments, InstallContext, InstallPlan, check_packages,
     job::{self, Job, Purpose, Step, arguments, variable},
     libraries,
     pinned::{MICROMAMBA, UV},
@@ -32,9 +32,9 @@ impl Environments {
         interpreter: &Path,
         packages: &[String],
         plan: Option<&InstallPlan>,
-        workshop: Workshop<'_>,
+        context: InstallContext<'_>,
     ) -> Result<String> {
-        let (job, place) = self.begin_install(language, interpreter, packages, &workshop).await?;
+        let (job, place) = self.begin_install(language, interpreter, packages, &context).await?;
         let before = self.packages(language, interpreter);
         match language {
             Language::Python => {
@@ -52,7 +52,7 @@ impl Environments {
         language: Language,
         interpreter: &Path,
         packages: &[String],
-        workshop: &'a Workshop<'a>,
+        context: &'a InstallContext<'a>,
     ) -> Result<(Job<'a>, PathBuf)> {
         check_packages(language, packages)?;
         let aim = format!("install {}", packages.join(", "));
@@ -63,10 +63,10 @@ impl Environments {
             )));
         }
         let place = match language {
-            Language::Python => target::of_python(interpreter, self.folder(), &workshop.hidden)?,
+            Language::Python => target::of_python(interpreter, self.folder(), &context.hidden)?,
             Language::R => libraries::real(&self.r_library(interpreter)),
         };
-        let mut job = self.await_turn(&place, &aim, workshop).await?;
+        let mut job = self.await_turn(&place, &aim, context).await?;
         let standard = libraries::standard(interpreter).into_iter().filter(|folder| folder.join("os.py").is_file());
         let shared = standard.filter_map(|folder| Some(folder.parent()?.to_owned()));
         let program = Some(libraries::real(interpreter)).filter(|program| program.is_file());
@@ -74,14 +74,14 @@ impl Environments {
         Ok((job, place))
     }
 
-    async fn await_turn<'a>(&'a self, place: &Path, aim: &str, workshop: &'a Workshop<'a>) -> Result<Job<'a>> {
+    async fn await_turn<'a>(&'a self, place: &Path, aim: &str, context: &'a InstallContext<'a>) -> Result<Job<'a>> {
         let mut has_said = false;
         loop {
-            if let Some(job) = Job::begin(self.folder(), &libraries::fingerprint(place), aim, workshop)? {
+            if let Some(job) = Job::begin(self.folder(), &libraries::fingerprint(place), aim, context)? {
                 return Ok(job);
             }
             if !std::mem::replace(&mut has_said, true) {
-                (workshop.progress)("Waiting for another install into this environment");
+                (context.progress)("Waiting for another install into this environment");
             }
             tokio::time::sleep(Duration::from_millis(100)).await;
         }
@@ -143,7 +143,7 @@ impl Environments {
         let mut planned = Planned::new();
         let mut for_r = packages.to_vec();
         if !built.is_empty()
-            && let Some(prefix) = target::conda_of_r(rscript, self.folder(), &job.workshop.hidden)
+            && let Some(prefix) = target::conda_of_r(rscript, self.folder(), &job.context.hidden)
         {
             let from_conda = async {
                 let micromamba = self.provide(&MICROMAMBA, job).await?;
@@ -158,7 +158,7 @@ impl Environments {
                 // It may succeed once it can reach every host, and R's plan would then be the wrong one.
                 (Err(error), Purpose::Plan(Consent::NotYet)) => return Err(error),
                 (Err(_), _) => {
-                    (job.workshop.progress)("conda-forge could not supply all of these. Trying R's repositories")
+                    (job.context.progress)("conda-forge could not supply all of these. Trying R's repositories")
                 }
             }
         }

@@ -31,7 +31,7 @@ impl Environments {
         };
         let users = || self.search.program(release.program).or_else(in_home);
         let fetched = release.place(self.folder()).filter(|place| place.is_file());
-        fetched.or_else(|| users().filter(|program| !is_within(program, &job.workshop.hidden)))
+        fetched.or_else(|| users().filter(|program| !is_within(program, &job.context.hidden)))
     }
 
     pub(super) async fn provide(&self, release: &Release, job: &Job<'_>) -> Result<PathBuf> {
@@ -40,7 +40,7 @@ impl Environments {
             None if job.purpose == Purpose::Plan(Consent::NotYet) => {
                 Err(Error::unavailable(format!("{} has not been downloaded yet.", release.program)))
             }
-            None => release.fetch(self.folder(), job.workshop.progress).await,
+            None => release.fetch(self.folder(), job.context.progress).await,
         }
     }
 }

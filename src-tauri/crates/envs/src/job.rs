@@ -21,7 +21,7 @@ const LONGEST_LINE: usize = 400;
 const MOST_PLAN_LINES: usize = 100_000;
 
 /// What the app lends to a build or an install.
-pub struct Workshop<'a> {
+pub struct InstallContext<'a> {
     /// A program whose `main` begins with [`assay_sandbox::run_launcher_if_asked`].
     pub launcher: &'a Path,
     /// The data folder and the workspace.
@@ -30,7 +30,7 @@ pub struct Workshop<'a> {
 }
 
 pub struct Job<'a> {
-    pub workshop: &'a Workshop<'a>,
+    pub context: &'a InstallContext<'a>,
     /// Completes "Could not".
     pub aim: String,
     /// Also the installers' cache. It serves no other job, since a package's code could leave anything in it.
@@ -93,7 +93,7 @@ impl Gate for IndexesOnly {
 
 impl<'a> Job<'a> {
     /// `None` while a job with this key runs, in any process.
-    pub fn begin(envs_dir: &'a Path, key: &str, aim: &str, workshop: &'a Workshop<'a>) -> Result<Option<Self>> {
+    pub fn begin(envs_dir: &'a Path, key: &str, aim: &str, context: &'a InstallContext<'a>) -> Result<Option<Self>> {
         let folder = envs_dir.join(".jobs").join(key);
         let failed = |error| unwritable(aim, &folder, &error);
         fs::create_dir_all(&folder).map_err(failed)?;
@@ -107,7 +107,7 @@ impl<'a> Job<'a> {
         subfolders(&folder).iter().for_each(|left| remove(left));
         let scratch = Provisional::new_in(&folder).map_err(failed)?;
         Ok(Some(Self {
-            workshop,
+            context,
             aim: aim.into(),
             scratch,
             folder,
@@ -137,7 +137,7 @@ impl<'a> Job<'a> {
                 .filter(|envs| real(envs) == *envs && envs.is_dir())
                 .into_iter()
                 .collect(),
-            hidden: self.workshop.hidden.iter().filter(|folder| !holds_home(folder)).cloned().collect(),
+            hidden: self.context.hidden.iter().filter(|folder| !holds_home(folder)).cloned().collect(),
             readable: [vec![self.envs_dir.into()], mirrors::files(), Vec::from_iter(conda_list())].concat(),
             cache: scratch.join("cache"),
             variables: mirrors::variable_names(),
@@ -161,7 +161,7 @@ impl<'a> Job<'a> {
             arguments: step.arguments,
             variables: [step.variables, vec![variable("NO_COLOR", "1")]].concat(),
             folder: scratch.clone(),
-            launcher: self.workshop.launcher.into(),
+            launcher: self.context.launcher.into(),
             confinement,
         };
         let last_lines = Mutex::new(VecDeque::new());
@@ -173,7 +173,7 @@ impl<'a> Job<'a> {
             let line = line[..line.floor_char_boundary(LONGEST_LINE)].trim_end();
             // micromamba calls it an error that it cannot add to conda's list of environments, and goes on.
             if !line.is_empty() && (line.starts_with("critical") || !line.contains("environments.txt")) {
-                (self.workshop.progress)(line);
+                (self.context.progress)(line);
                 let mut last_lines = last_lines.lock();
                 if last_lines.len() == QUOTED_LINES {
                     last_lines.pop_front();

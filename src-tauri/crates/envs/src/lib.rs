@@ -32,7 +32,7 @@ use parking_lot::Mutex;
 
 use self::search::{Found, Search};
 pub use self::{
-    job::Workshop,
+    job::InstallContext,
     plan::{Consent, InstallPlan},
     request::check_packages,
 };

@@ -6,7 +6,7 @@ use assay_protocol::{Error, Language, Result};
 use assay_sandbox::sandbox_name;
 use serde_json::Value;
 
-use super::{Environments, Workshop, check_packages, job::Purpose, request::LATEST, target::is_within, version};
+use super::{Environments, InstallContext, check_packages, job::Purpose, request::LATEST, target::is_within, version};
 use crate::sys;
 
 /// Whether the user has agreed to the install yet. Until then no package is built, since that runs its code,
@@ -39,15 +39,15 @@ impl Environments {
         interpreter: &Path,
         packages: &[String],
         consent: Consent,
-        workshop: Workshop<'_>,
+        context: InstallContext<'_>,
     ) -> Result<InstallPlan> {
         // With no sandbox, a dry run would run whatever the model's file tools have put in the workspace.
-        let is_changeable = |path: &Path| !path.starts_with(self.folder()) && is_within(path, &workshop.hidden);
+        let is_changeable = |path: &Path| !path.starts_with(self.folder()) && is_within(path, &context.hidden);
         let mut places = env::home_dir().into_iter().chain([sys::prefix_of(interpreter).to_owned()]);
         if consent == Consent::NotYet && sandbox_name() == "none" && places.any(|path| is_changeable(&path)) {
             return Err(Error::denied("With no sandbox, an environment in the workspace cannot be run unasked."));
         }
-        let (mut job, place) = self.begin_install(language, interpreter, packages, &workshop).await?;
+        let (mut job, place) = self.begin_install(language, interpreter, packages, &context).await?;
         job.purpose = Purpose::Plan(consent);
         let mut changes = match language {
             Language::Python => self.install_python(&job, interpreter, packages, &place).await?,

@@ -12,7 +12,7 @@ use std::{
 use assay_protocol::{Env, Error, Language, Result};
 
 use super::{
-    Environments, Workshop,
+    Environments, InstallContext,
     job::{self, Job, Provisional, Step, arguments},
     libraries::{fingerprint, real},
     pinned::{MICROMAMBA, UV},
@@ -45,9 +45,9 @@ pub fn current(envs_dir: &Path, language: Language) -> Option<PathBuf> {
 
 impl Environments {
     /// Until it succeeds, the previous build stays in use.
-    pub async fn create_starter(&self, language: Language, workshop: Workshop<'_>) -> Result<Env> {
+    pub async fn create_starter(&self, language: Language, context: InstallContext<'_>) -> Result<Env> {
         let aim = format!("make the {language} starter environment");
-        let job = Job::begin(self.folder(), &format!("{NAME}-{language}"), &aim, &workshop)?.ok_or_else(|| {
+        let job = Job::begin(self.folder(), &format!("{NAME}-{language}"), &aim, &context)?.ok_or_else(|| {
             Error::busy(format!("The {language} starter environment is already being made. Wait for it to finish."))
         })?;
         let builds = builds(self.folder(), language);
@@ -76,7 +76,7 @@ impl Environments {
                 arguments("--vanilla -e", ["invisible(loadNamespace('tidyverse'))"])
             }
         };
-        (workshop.progress)("Trying the new environment");
+        (context.progress)("Trying the new environment");
         let program = built_interpreter(&job, &builds.join(name_of(&build.path)), language)?;
         job.run(Step { program: &program, arguments: trial, variables: Vec::new(), writable: &build.path }).await?;
         if let Some(previous) = current(self.folder(), language).and_then(|prefix| interpreter_in(&prefix, language)) {
@@ -106,7 +106,7 @@ impl Environments {
     async fn build_python(&self, job: &Job<'_>, build: &Path) -> Result<()> {
         let uv = self.provide(&UV, job).await?;
         // Not one of Assay's own, which a later build removes, nor a cell's.
-        let excluded = [job.workshop.hidden.as_slice(), &[self.folder().into()]].concat();
+        let excluded = [job.context.hidden.as_slice(), &[self.folder().into()]].concat();
         let suits = |python: &PathBuf| {
             let numbers = version::numbers(&version::of(Language::Python, python).unwrap_or_default());
             matches!(numbers[..], [3, minor, ..] if PYTHONS.contains(&minor))
@@ -114,19 +114,19 @@ impl Environments {
         };
         let found = self.search.best_first(Language::Python).find(suits);
         let python = found.unwrap_or_else(|| format!(">=3.{},<3.{}", PYTHONS.start, PYTHONS.end).into());
-        (job.workshop.progress)("Setting up Python");
+        (job.context.progress)("Setting up Python");
         job.uv(&uv, arguments("venv --no-project --python", [python, build.join(PREFIX)]), build).await?;
-        (job.workshop.progress)("Installing NumPy, pandas, SciPy and the rest");
+        (job.context.progress)("Installing NumPy, pandas, SciPy and the rest");
         job.uv_install(&uv, &built_interpreter(job, build, Language::Python)?, &words(PYTHON_PACKAGES), build).await
     }
 
     async fn build_r(&self, job: &Job<'_>, build: &Path) -> Result<()> {
         let (micromamba, prefix) = (self.provide(&MICROMAMBA, job).await?, build.join(PREFIX));
-        (job.workshop.progress)("Installing R and the tidyverse");
+        (job.context.progress)("Installing R and the tidyverse");
         job.micromamba(&micromamba, "create", &prefix, &words(R_PACKAGES), build).await?;
         let extra = words("r-biocmanager");
         if job.micromamba(&micromamba, "install --freeze-installed", &prefix, &extra, build).await.is_err() {
-            (job.workshop.progress)("Going on without BiocManager, which is installed when it is first needed");
+            (job.context.progress)("Going on without BiocManager, which is installed when it is first needed");
         }
         Ok(())
     }

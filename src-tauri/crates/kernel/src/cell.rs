@@ -10,9 +10,9 @@ use serde_json::{Map, Value};
 use tokio::sync::{Notify, mpsc};
 
 use crate::{
-    pace::Pace,
-    running::{Call, Notice, Order},
-    transcript::{News, Transcript},
+    running::{Call, CellCommand, CellEvent},
+    throttle::Throttle,
+    transcript::{OutputUpdate, Transcript},
 };
 
 pub struct Execution<'a> {
@@ -75,53 +75,53 @@ impl Executed {
 
 /// Serves the cell until its end. `None` if the kernel ended before it took the cell.
 pub(crate) async fn follow(
-    mut notices: mpsc::UnboundedReceiver<Notice>,
-    orders: mpsc::UnboundedSender<Order>,
+    mut events: mpsc::UnboundedReceiver<CellEvent>,
+    commands: mpsc::UnboundedSender<CellCommand>,
     transcript: &Mutex<Transcript>,
     interrupt: &Notify,
     listener: &dyn Listener,
 ) -> Option<Executed> {
     let mut calls = FuturesUnordered::new();
-    let mut pace = Pace::new(Instant::now());
+    let mut throttle = Throttle::new(Instant::now());
     let mut due: Option<Instant> = None;
-    let show = |pace: &mut Pace| {
-        let news = transcript.lock().take_news();
-        pace.spend(Instant::now(), news.redrawn_bytes());
-        tell(listener, news);
+    let show = |throttle: &mut Throttle| {
+        let update = transcript.lock().take_update();
+        throttle.spend(Instant::now(), update.redrawn_bytes());
+        tell(listener, update);
     };
     loop {
         tokio::select! {
             biased;
-            () = interrupt.notified() => drop(orders.send(Order::Interrupt)),
+            () = interrupt.notified() => drop(commands.send(CellCommand::Interrupt)),
             () = async { tokio::time::sleep_until(due.unwrap_or_else(Instant::now).into()).await }, if due.is_some() => {
                 due = None;
-                show(&mut pace);
+                show(&mut throttle);
             }
             Some((id, answer)) = calls.next() => {
                 let warnings = listener.take_warnings();
                 if !warnings.is_empty() {
                     transcript.lock().print(Stream::Stderr, &warnings);
-                    show(&mut pace);
+                    show(&mut throttle);
                 }
-                drop(orders.send(Order::Answer(id, answer)));
+                drop(commands.send(CellCommand::Answer(id, answer)));
             }
-            notice = notices.recv() => match notice? {
-                Notice::News => {
-                    due = pace.wait_until(Instant::now());
+            event = events.recv() => match event? {
+                CellEvent::OutputUpdate => {
+                    due = throttle.wait_until(Instant::now());
                     if due.is_none() {
-                        show(&mut pace);
+                        show(&mut throttle);
                     }
                 }
-                Notice::Call(id, call) => {
+                CellEvent::Call(id, call) => {
                     // A question makes sense only after what was printed before it.
                     if matches!(call, Call::Input { .. }) && due.take().is_some() {
-                        show(&mut pace);
+                        show(&mut throttle);
                     }
                     calls.push(async move { (id, answer(listener, call).await) });
                 }
-                Notice::DropCalls => calls.clear(),
-                Notice::Ended(executed, news) => {
-                    tell(listener, news);
+                CellEvent::DropCalls => calls.clear(),
+                CellEvent::Ended(executed, update) => {
+                    tell(listener, update);
                     return Some(executed);
                 }
             },
@@ -136,10 +136,10 @@ async fn answer(listener: &dyn Listener, call: Call) -> Result<Value, String> {
     }
 }
 
-fn tell(listener: &dyn Listener, news: News) {
-    match news {
-        News::Redraw { outputs, .. } => listener.redraw(outputs),
-        News::Added(outputs) => {
+fn tell(listener: &dyn Listener, update: OutputUpdate) {
+    match update {
+        OutputUpdate::Redraw { outputs, .. } => listener.redraw(outputs),
+        OutputUpdate::Added(outputs) => {
             for output in &outputs {
                 match output {
                     Output::Stream { name, text } => listener.chunk(*name, text),

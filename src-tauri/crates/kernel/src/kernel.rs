@@ -9,7 +9,7 @@ use std::{
 
 use assay_envs::manifest;
 use assay_protocol::{Environment, Error, Language, Output, Result};
-use assay_sandbox::{AccessLog, FileAccess, Plan};
+use assay_sandbox::{AccessPlan, AccessReceiver, FileAccess};
 use futures_util::FutureExt;
 use serde_json::Value;
 use tokio::{
@@ -20,8 +20,8 @@ use tokio::{
 use crate::{
     End, Executed, Execution, Launch, Listener, bytecode, cell,
     launch::Started,
-    running::Job,
-    supervisor::{self, Fate, Link, Request},
+    running::QueuedCell,
+    supervisor::{self, ExitReason, Request, SupervisorHandle},
     wire::{self, Ready},
 };
 
@@ -33,24 +33,24 @@ const PREPARED_BYTES: usize = 16 << 10;
 
 /// One worker process and all that it starts. Dropping it ends them.
 pub struct Kernel {
-    link: Link,
+    supervisor: SupervisorHandle,
     environment: Environment,
     libraries: Vec<PathBuf>,
     turn: Mutex<()>,
     /// The process from which the worker, and all that it starts, descend.
     pub process_id: Option<u32>,
-    plan: Arc<Plan>,
-    accesses: Option<Arc<AccessLog>>,
+    plan: Arc<AccessPlan>,
+    accesses: Option<Arc<AccessReceiver>>,
 }
 
 impl Kernel {
     /// Dropping the future ends whatever it has started.
     pub async fn start(launch: Launch) -> Result<Self> {
-        let Started { process, wire, enclosure, workers } = launch.spawn().await?;
+        let Started { process, wire, sandbox_guard, workers } = launch.spawn().await?;
         let process_id = process.id();
-        let plan = enclosure.plan.clone();
-        let accesses = enclosure.file_link.as_ref().map(|link| link.log.clone());
-        let (link, ready) = supervisor::spawn(process, wire, enclosure);
+        let plan = sandbox_guard.plan.clone();
+        let accesses = sandbox_guard.file_link.as_ref().map(|link| link.log.clone());
+        let (handle, ready) = supervisor::spawn(process, wire, sandbox_guard);
         let cause = match timeout(START_LIMIT, ready).await {
             Ok(Ok(ready)) => {
                 let Ready { mut environment, libraries } = *ready;
@@ -59,12 +59,20 @@ impl Kernel {
                     // R knows only its own home, which in a conda environment is not the way to start it again.
                     Language::R => environment.interpreter = launch.interpreter.to_string_lossy().into_owned(),
                 }
-                return Ok(Self { link, environment, libraries, turn: Mutex::new(()), process_id, plan, accesses });
+                return Ok(Self {
+                    supervisor: handle,
+                    environment,
+                    libraries,
+                    turn: Mutex::new(()),
+                    process_id,
+                    plan,
+                    accesses,
+                });
             }
-            Ok(Err(_)) => fate(&link).await.cause(),
+            Ok(Err(_)) => exit_reason(&handle).await.cause(),
             Err(_) => format!("it was not ready after {} seconds", START_LIMIT.as_secs()),
         };
-        let printed = link.transcript.lock().text();
+        let printed = handle.transcript.lock().text();
         Err(launch.not_ready(&cause, &printed))
     }
 
@@ -98,7 +106,7 @@ impl Kernel {
     /// Lets an idle worker compile a cell while that is being stored. Nothing of it runs.
     pub fn prepare(&self, code: &str) {
         if code.len() <= PREPARED_BYTES {
-            let _ = self.link.requests.send(Request::Prepare(code.to_owned()));
+            let _ = self.supervisor.requests.send(Request::Prepare(code.to_owned()));
         }
     }
 
@@ -110,25 +118,25 @@ impl Kernel {
             () = interrupt.notified() => return Executed::never_ran(End::Interrupted),
             turn = self.turn.lock() => turn,
         };
-        let (notices, notice_queue) = mpsc::unbounded_channel();
-        let (orders, order_queue) = mpsc::unbounded_channel();
+        let (events, event_queue) = mpsc::unbounded_channel();
+        let (commands, command_queue) = mpsc::unbounded_channel();
         let frame = wire::execute_frame(code, revision);
-        let _ = self.link.jobs.send(Job {
+        let _ = self.supervisor.cells.send(QueuedCell {
             frame,
             full_output: full_output.into(),
             every_byte: listener.wants_every_byte(),
-            notices,
-            orders: order_queue,
+            events,
+            commands: command_queue,
         });
-        match cell::follow(notice_queue, orders, &self.link.transcript, interrupt, listener).await {
+        match cell::follow(event_queue, commands, &self.supervisor.transcript, interrupt, listener).await {
             Some(executed) => executed,
-            None => Executed::never_ran(fate(&self.link).await.end()),
+            None => Executed::never_ran(exit_reason(&self.supervisor).await.end()),
         }
     }
 
     /// The running cell's outputs.
     pub fn outputs_so_far(&self) -> Vec<Output> {
-        self.link.transcript.lock().snapshot()
+        self.supervisor.transcript.lock().snapshot()
     }
 
     /// `query` is an object with `what` and that query's fields. Refused as `busy` while a cell runs.
@@ -145,7 +153,7 @@ impl Kernel {
     pub fn ask(&self, query: Value) -> impl Future<Output = Result<Value>> + Send + use<> {
         let (reply, replied) = oneshot::channel();
         match query {
-            Value::Object(query) => drop(self.link.requests.send(Request::Query(query, reply))),
+            Value::Object(query) => drop(self.supervisor.requests.send(Request::Query(query, reply))),
             _ => drop(reply.send(Err(Error::invalid("A query to a kernel must be an object with a `what`.")))),
         }
         let exited = self.exited();
@@ -159,21 +167,28 @@ impl Kernel {
 
     /// Returns when the whole process tree is gone. A running cell ends as [`End::Stopped`].
     pub async fn stop(&self) {
-        let _ = self.link.requests.send(Request::Stop);
-        fate(&self.link).await;
+        let _ = self.supervisor.requests.send(Request::Stop);
+        exit_reason(&self.supervisor).await;
     }
 
     /// Resolves, with the reason, when the kernel has ended in any way. It does not keep the kernel alive.
     pub fn exited(&self) -> impl Future<Output = String> + Send + 'static + use<> {
-        fate(&self.link).map(|fate| fate.sentence())
+        exit_reason(&self.supervisor).map(|exit_reason| exit_reason.message())
     }
 
     pub fn is_alive(&self) -> bool {
-        !self.link.requests.is_closed()
+        !self.supervisor.requests.is_closed()
     }
 }
 
-fn fate(link: &Link) -> impl Future<Output = Fate> + Send + use<> {
-    let mut fate = link.fate.clone();
-    async move { fate.wait_for(Option::is_some).await.ok().and_then(|fate| fate.clone()).unwrap_or(Fate::Stopped) }
+fn exit_reason(handle: &SupervisorHandle) -> impl Future<Output = ExitReason> + Send + use<> {
+    let mut exit_reason = handle.exit_reason.clone();
+    async move {
+        exit_reason
+            .wait_for(Option::is_some)
+            .await
+            .ok()
+            .and_then(|exit_reason| exit_reason.clone())
+            .unwrap_or(ExitReason::Stopped)
+    }
 }

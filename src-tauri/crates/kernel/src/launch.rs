@@ -4,7 +4,7 @@ use std::{env, ffi::OsString, fs, io, path::PathBuf};
 
 use assay_envs::language;
 use assay_protocol::{Error, Language, Result};
-use assay_sandbox::{Confined, Confinement, Enclosure, Process, Program};
+use assay_sandbox::{Confinement, Process, Program, SandboxGuard, SandboxedProcess};
 
 use crate::{
     bytecode,
@@ -29,7 +29,7 @@ pub struct Launch {
 pub struct Started {
     pub process: Process,
     pub wire: Wire,
-    pub enclosure: Enclosure,
+    pub sandbox_guard: SandboxGuard,
     /// This interpreter's copy of the workers.
     pub workers: PathBuf,
 }
@@ -42,11 +42,12 @@ impl Launch {
             .map_err(|error| self.failure(&error.to_string(), "Try again."))??;
         let marker = wire::new_marker();
         program.variables.push((wire::MARKER_VARIABLE.into(), marker.clone().into()));
-        let Confined { process, pipes, enclosure } = program.spawn(Some(workers.clone())).await.map_err(|error| {
-            let cause = format!("Assay's own program, \"{}\", did not start ({error})", self.launcher.display());
-            self.failure(&cause, "Quit Assay and open it again.")
-        })?;
-        Ok(Started { process, wire: Wire::new(pipes, &marker), enclosure, workers })
+        let SandboxedProcess { process, pipes, sandbox_guard } =
+            program.spawn(Some(workers.clone())).await.map_err(|error| {
+                let cause = format!("Assay's own program, \"{}\", did not start ({error})", self.launcher.display());
+                self.failure(&cause, "Quit Assay and open it again.")
+            })?;
+        Ok(Started { process, wire: Wire::new(pipes, &marker), sandbox_guard, workers })
     }
 
     /// With the workers' folder.

@@ -2,14 +2,14 @@
 
 mod bytecode;
 mod cell;
-mod conduit;
 mod kernel;
 mod launch;
-mod pace;
 mod running;
 mod snapshot;
+mod snapshot_pipe;
 mod supervisor;
 mod sys;
+mod throttle;
 mod transcript;
 mod wire;
 mod workers;

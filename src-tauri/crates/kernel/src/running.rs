@@ -9,30 +9,30 @@ use tokio::sync::mpsc;
 
 use crate::{
     End, Executed,
-    transcript::{News, Transcript},
+    transcript::{OutputUpdate, Transcript},
     wire::{Done, Outbox, Status},
 };
 
 /// A cell that waits for its turn.
-pub struct Job {
+pub struct QueuedCell {
     pub frame: Vec<u8>,
     pub full_output: PathBuf,
     pub every_byte: bool,
-    pub notices: mpsc::UnboundedSender<Notice>,
-    pub orders: mpsc::UnboundedReceiver<Order>,
+    pub events: mpsc::UnboundedSender<CellEvent>,
+    pub commands: mpsc::UnboundedReceiver<CellCommand>,
 }
 
 /// To the caller.
-pub enum Notice {
+pub enum CellEvent {
     /// The transcript has news. Not sent again until that has been taken.
-    News,
+    OutputUpdate,
     Call(u64, Call),
     DropCalls,
-    Ended(Executed, News),
+    Ended(Executed, OutputUpdate),
 }
 
 /// From the caller.
-pub enum Order {
+pub enum CellCommand {
     Interrupt,
     Answer(u64, Result<Value, String>),
 }
@@ -42,10 +42,10 @@ pub enum Call {
     Input { prompt: String, password: bool },
 }
 
-pub struct Running {
-    notices: mpsc::UnboundedSender<Notice>,
+pub struct RunningCell {
+    events: mpsc::UnboundedSender<CellEvent>,
     /// `None` once the caller has gone.
-    orders: Option<mpsc::UnboundedReceiver<Order>>,
+    commands: Option<mpsc::UnboundedReceiver<CellCommand>>,
     since: Instant,
     started: bool,
     interrupt_waits: bool,
@@ -55,13 +55,13 @@ pub struct Running {
 
 const NOBODY_LISTENS: &str = "Nobody is waiting for this cell any more.";
 
-impl Running {
-    pub fn begin(job: Job, outbox: &mut Outbox, transcript: &mut Transcript) -> Self {
+impl RunningCell {
+    pub fn begin(job: QueuedCell, outbox: &mut Outbox, transcript: &mut Transcript) -> Self {
         outbox.send(job.frame);
         transcript.begin_cell(job.full_output, job.every_byte);
         Self {
-            notices: job.notices,
-            orders: Some(job.orders),
+            events: job.events,
+            commands: Some(job.commands),
             since: Instant::now(),
             started: false,
             interrupt_waits: false,
@@ -71,27 +71,27 @@ impl Running {
     }
 
     /// A caller that goes away interrupts its cell.
-    pub async fn next_order(&mut self) -> Order {
-        let Some(orders) = &mut self.orders else { return std::future::pending().await };
-        orders.recv().await.unwrap_or_else(|| {
-            self.orders = None;
-            Order::Interrupt
+    pub async fn next_command(&mut self) -> CellCommand {
+        let Some(commands) = &mut self.commands else { return std::future::pending().await };
+        commands.recv().await.unwrap_or_else(|| {
+            self.commands = None;
+            CellCommand::Interrupt
         })
     }
 
-    pub fn obey(&mut self, order: Order, process: &Process, outbox: &mut Outbox) {
-        match order {
-            Order::Interrupt if !self.started => self.interrupt_waits = true,
+    pub fn handle_command(&mut self, command: CellCommand, process: &Process, outbox: &mut Outbox) {
+        match command {
+            CellCommand::Interrupt if !self.started => self.interrupt_waits = true,
             // A stream of signals would leave the worker no time to act on the first.
-            Order::Interrupt if self.signalled.is_some_and(|at| at.elapsed().as_millis() < 250) => {}
-            Order::Interrupt => {
+            CellCommand::Interrupt if self.signalled.is_some_and(|at| at.elapsed().as_millis() < 250) => {}
+            CellCommand::Interrupt => {
                 self.signalled = Some(Instant::now());
                 process.interrupt();
                 // Only the main thread feels the signal; the others would wait for their answers for ever.
                 self.refuse_open_calls("The cell was interrupted.", outbox);
-                self.notify(Notice::DropCalls);
+                self.notify(CellEvent::DropCalls);
             }
-            Order::Answer(id, answer) => {
+            CellCommand::Answer(id, answer) => {
                 if self.open_calls.remove(&id) {
                     outbox.answer(id, answer);
                 }
@@ -108,14 +108,14 @@ impl Running {
     }
 
     pub fn call(&mut self, id: u64, call: Call, outbox: &mut Outbox) {
-        match self.notices.send(Notice::Call(id, call)) {
+        match self.events.send(CellEvent::Call(id, call)) {
             Ok(()) => drop(self.open_calls.insert(id)),
             Err(_) => outbox.answer(id, Err(NOBODY_LISTENS.into())),
         }
     }
 
-    pub fn notify(&self, notice: Notice) {
-        let _ = self.notices.send(notice);
+    pub fn notify(&self, event: CellEvent) {
+        let _ = self.events.send(event);
     }
 
     pub fn finish(mut self, mut done: Done, outbox: &mut Outbox, transcript: &mut Transcript) {
@@ -137,10 +137,10 @@ impl Running {
         let wall_ms = self.since.elapsed().as_secs_f64() * 1000.0;
         let usage =
             Usage { wall_ms, cpu_ms: done.cpu_ms, peak_memory_bytes: done.peak_memory_bytes.map(|bytes| bytes as u64) };
-        let news = transcript.take_news();
+        let update = transcript.take_update();
         let (outputs, has_full_output) = transcript.end_cell();
         let executed = Executed { end, outputs, has_full_output, usage, missing_package: done.missing_package };
-        self.notify(Notice::Ended(executed, news));
+        self.notify(CellEvent::Ended(executed, update));
     }
 
     fn refuse_open_calls(&mut self, why: &str, outbox: &mut Outbox) {

@@ -11,7 +11,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use tokio::task::{JoinHandle, spawn_blocking};
 
-use crate::{Kernel, conduit::Conduit, sys};
+use crate::{Kernel, snapshot_pipe::SnapshotPipe, sys};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -33,7 +33,7 @@ pub struct Omissions {
 }
 
 /// Tells the thread at the conduit when its caller has gone.
-struct Wanted(Arc<Conduit>);
+struct Wanted(Arc<SnapshotPipe>);
 
 impl Drop for Wanted {
     fn drop(&mut self) {
@@ -53,18 +53,19 @@ impl Kernel {
         folder: &Path,
         take: impl FnOnce(&mut dyn Read) -> Result<T> + Send + 'static,
     ) -> Result<(Omissions, T)> {
-        let conduit = Arc::new(Conduit::new(folder));
-        let _wanted = Wanted(conduit.clone());
-        if !conduit.is_pipe {
-            let omissions = joined(self.pass("save", &conduit, ())).await?;
-            let taking = spawn_blocking(move || take(&mut conduit.end(conduit.open_written().map_err(failed)?)));
+        let snapshot_pipe = Arc::new(SnapshotPipe::new(folder));
+        let _wanted = Wanted(snapshot_pipe.clone());
+        if !snapshot_pipe.is_pipe {
+            let omissions = joined(self.pass("save", &snapshot_pipe, ())).await?;
+            let taking =
+                spawn_blocking(move || take(&mut snapshot_pipe.end(snapshot_pipe.open_written().map_err(failed)?)));
             return Ok((omissions, joined(taking).await?));
         }
-        let pipe = sys::open_fifo(&conduit.path, false).map_err(failed)?;
+        let pipe = sys::open_fifo(&snapshot_pipe.path, false).map_err(failed)?;
         // With a writer of our own, the stream does not seem to end before the worker has begun it.
-        let answer = self.pass("save", &conduit, sys::open_fifo(&conduit.path, true).map_err(failed)?);
+        let answer = self.pass("save", &snapshot_pipe, sys::open_fifo(&snapshot_pipe.path, true).map_err(failed)?);
         let taking = spawn_blocking(move || {
-            let mut end = conduit.end(pipe);
+            let mut end = snapshot_pipe.end(pipe);
             // Even after a failure, the worker must have opened the pipe before it closes.
             take(&mut end).inspect_err(|_| drop(end.read(&mut [0])))
         });
@@ -78,11 +79,11 @@ impl Kernel {
         folder: &Path,
         give: impl FnOnce(&mut dyn Write) -> Result<()> + Send + 'static,
     ) -> Result<Omissions> {
-        let conduit = Arc::new(Conduit::new(folder));
-        let wanted = Wanted(conduit.clone());
-        let early = conduit.is_pipe.then(|| self.pass("load", &conduit, ()));
-        let giving = spawn_blocking(move || match conduit.open_to_write().map_err(failed)? {
-            Some(file) => give(&mut conduit.end(file)),
+        let snapshot_pipe = Arc::new(SnapshotPipe::new(folder));
+        let wanted = Wanted(snapshot_pipe.clone());
+        let early = snapshot_pipe.is_pipe.then(|| self.pass("load", &snapshot_pipe, ()));
+        let giving = spawn_blocking(move || match snapshot_pipe.open_to_write().map_err(failed)? {
+            Some(file) => give(&mut snapshot_pipe.end(file)),
             None => Ok(()),
         });
         joined(giving).await?;
@@ -90,12 +91,17 @@ impl Kernel {
     }
 
     /// The conduit and `held` last until the worker has answered, whether or not anyone still waits for that.
-    fn pass(&self, what: &str, conduit: &Arc<Conduit>, held: impl Send + 'static) -> JoinHandle<Result<Omissions>> {
-        let (answer, conduit) =
-            (self.ask(json!({"what": what, "path": conduit.path.to_string_lossy()})), conduit.clone());
+    fn pass(
+        &self,
+        what: &str,
+        snapshot_pipe: &Arc<SnapshotPipe>,
+        held: impl Send + 'static,
+    ) -> JoinHandle<Result<Omissions>> {
+        let (answer, snapshot_pipe) =
+            (self.ask(json!({"what": what, "path": snapshot_pipe.path.to_string_lossy()})), snapshot_pipe.clone());
         tokio::spawn(async move {
             let answer = answer.await;
-            conduit.is_over.store(true, SeqCst);
+            snapshot_pipe.worker_is_done.store(true, SeqCst);
             drop(held);
             parse(answer?)
         })

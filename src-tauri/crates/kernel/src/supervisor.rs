@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use assay_protocol::{Error, Result, Stream};
-use assay_sandbox::{Enclosure, Exit, Process};
+use assay_sandbox::{Exit, Process, SandboxGuard};
 use parking_lot::Mutex;
 use serde_json::{Map, Value};
 use tokio::{
@@ -13,7 +13,7 @@ use tokio::{
 
 use crate::{
     End,
-    running::{Call, Job, Notice, Running},
+    running::{Call, CellEvent, QueuedCell, RunningCell},
     transcript::Transcript,
     wire::{Frame, Inbox, Incoming, Outbox, Ready, Wire},
 };
@@ -30,18 +30,18 @@ pub enum Request {
 
 /// How a kernel ended.
 #[derive(Debug, Clone)]
-pub enum Fate {
+pub enum ExitReason {
     Stopped,
     Exited(Exit),
     /// It broke the protocol in this way.
-    Broke(String),
+    ProtocolError(String),
 }
 
 /// The ends that the `Kernel` holds. Dropping them stops the worker.
-pub struct Link {
-    pub jobs: mpsc::UnboundedSender<Job>,
+pub struct SupervisorHandle {
+    pub cells: mpsc::UnboundedSender<QueuedCell>,
     pub requests: mpsc::UnboundedSender<Request>,
-    pub fate: watch::Receiver<Option<Fate>>,
+    pub exit_reason: watch::Receiver<Option<ExitReason>>,
     pub transcript: Arc<Mutex<Transcript>>,
 }
 
@@ -51,7 +51,7 @@ struct Supervisor {
     outbox: Outbox,
     transcript: Arc<Mutex<Transcript>>,
     ready: Option<oneshot::Sender<Box<Ready>>>,
-    cell: Option<Running>,
+    cell: Option<RunningCell>,
     queries: HashMap<u64, oneshot::Sender<Result<Value>>>,
     last_query: u64,
 }
@@ -59,11 +59,11 @@ struct Supervisor {
 pub fn spawn(
     process: Process,
     Wire { inbox, outbox }: Wire,
-    enclosure: Enclosure,
-) -> (Link, oneshot::Receiver<Box<Ready>>) {
-    let (jobs, job_queue) = mpsc::unbounded_channel();
+    sandbox_guard: SandboxGuard,
+) -> (SupervisorHandle, oneshot::Receiver<Box<Ready>>) {
+    let (cells, cell_queue) = mpsc::unbounded_channel();
     let (requests, request_queue) = mpsc::unbounded_channel();
-    let (announce, fate) = watch::channel(None);
+    let (announce, exit_reason) = watch::channel(None);
     let (ready, when_ready) = oneshot::channel();
     let transcript = Arc::<Mutex<Transcript>>::default();
     let mut supervisor = Supervisor {
@@ -77,24 +77,24 @@ pub fn spawn(
         last_query: 0,
     };
     tokio::spawn(async move {
-        let fate = supervisor.serve(job_queue, request_queue).await;
-        supervisor.wind_up(&fate).await;
-        let _ = tokio::task::spawn_blocking(move || drop(enclosure)).await;
+        let exit_reason = supervisor.serve(cell_queue, request_queue).await;
+        supervisor.wind_up(&exit_reason).await;
+        let _ = tokio::task::spawn_blocking(move || drop(sandbox_guard)).await;
         // First, so that whoever learns that the cell died finds the kernel dead.
-        announce.send_replace(Some(fate.clone()));
+        announce.send_replace(Some(exit_reason.clone()));
         if let Some(cell) = supervisor.cell.take() {
-            cell.cut_short(fate.end(), &mut supervisor.transcript.lock());
+            cell.cut_short(exit_reason.end(), &mut supervisor.transcript.lock());
         }
     });
-    (Link { jobs, requests, fate, transcript }, when_ready)
+    (SupervisorHandle { cells, requests, exit_reason, transcript }, when_ready)
 }
 
 impl Supervisor {
     async fn serve(
         &mut self,
-        mut jobs: mpsc::UnboundedReceiver<Job>,
+        mut cells: mpsc::UnboundedReceiver<QueuedCell>,
         mut requests: mpsc::UnboundedReceiver<Request>,
-    ) -> Fate {
+    ) -> ExitReason {
         loop {
             let is_idle = self.cell.is_none();
             tokio::select! {
@@ -103,37 +103,37 @@ impl Supervisor {
                     Some(Request::Query(query, reply)) => self.ask(query, reply),
                     Some(Request::Prepare(code)) if is_idle => self.outbox.prepare(&code),
                     Some(Request::Prepare(_)) => {}
-                    Some(Request::Stop) | None => return Fate::Stopped,
+                    Some(Request::Stop) | None => return ExitReason::Stopped,
                 },
-                Some(order) = async { Some(self.cell.as_mut()?.next_order().await) } => {
+                Some(command) = async { Some(self.cell.as_mut()?.next_command().await) } => {
                     if let Some(cell) = &mut self.cell {
-                        cell.obey(order, &self.process, &mut self.outbox);
+                        cell.handle_command(command, &self.process, &mut self.outbox);
                     }
                 }
-                Some(job) = jobs.recv(), if is_idle => {
-                    if !job.notices.is_closed() {
-                        self.cell = Some(Running::begin(job, &mut self.outbox, &mut self.transcript.lock()));
+                Some(job) = cells.recv(), if is_idle => {
+                    if !job.events.is_closed() {
+                        self.cell = Some(RunningCell::begin(job, &mut self.outbox, &mut self.transcript.lock()));
                     }
                 }
                 () = self.outbox.write_some() => {}
-                exit = self.process.wait() => return Fate::Exited(exit),
+                exit = self.process.wait() => return ExitReason::Exited(exit),
                 Some(incoming) = self.inbox.next() => {
                     if let Err(fault) = self.receive(incoming) {
-                        return Fate::Broke(fault);
+                        return ExitReason::ProtocolError(fault);
                     }
                 }
             }
             if let Some(cell) = &self.cell
-                && self.transcript.lock().has_fresh_news()
+                && self.transcript.lock().should_announce_update()
             {
-                cell.notify(Notice::News);
+                cell.notify(CellEvent::OutputUpdate);
             }
         }
     }
 
     /// Ends the tree, and keeps what it printed.
-    async fn wind_up(&mut self, fate: &Fate) {
-        if !matches!(fate, Fate::Exited(_)) {
+    async fn wind_up(&mut self, exit_reason: &ExitReason) {
+        if !matches!(exit_reason, ExitReason::Exited(_)) {
             self.process.end(self.cell.is_none() && self.ready.is_none());
             self.outbox.close();
             let ended = async {
@@ -212,17 +212,17 @@ impl Supervisor {
     }
 }
 
-impl Fate {
+impl ExitReason {
     /// Reads as "it exited with code 3".
     pub fn cause(&self) -> String {
         match self {
             Self::Stopped => "it was stopped".into(),
             Self::Exited(exit) => exit.to_string(),
-            Self::Broke(fault) => fault.clone(),
+            Self::ProtocolError(fault) => fault.clone(),
         }
     }
 
-    pub fn sentence(&self) -> String {
+    pub fn message(&self) -> String {
         match self {
             Self::Stopped => "The kernel was stopped.".into(),
             _ => {
@@ -232,6 +232,6 @@ impl Fate {
     }
 
     pub fn end(&self) -> End {
-        if matches!(self, Self::Stopped) { End::Stopped } else { End::Died(self.sentence()) }
+        if matches!(self, Self::Stopped) { End::Stopped } else { End::Died(self.message()) }
     }
 }

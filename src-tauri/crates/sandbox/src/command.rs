@@ -11,7 +11,7 @@ use std::{
 use tempfile::TempDir;
 use tokio::process::Command;
 
-use super::{NONE, Plan, Program, RefuseAll, caches, plan::Needs, renviron, sandbox_name};
+use super::{AccessPlan, NONE, Program, RefuseAll, caches, plan::Needs, renviron, sandbox_name};
 use crate::{
     proxy::{Entrances, Proxy},
     sys::{self, FileLink, Pipes, Process},
@@ -26,7 +26,7 @@ const TEMPORARY_IN_TMP: &str = "assay-tmp";
 pub struct Setting<'a> {
     pub sandbox: &'static str,
     pub program: &'a Program,
-    pub plan: &'a Plan,
+    pub plan: &'a AccessPlan,
     pub is_supervised: bool,
     /// Its real path. The program may use the folder `tmp` in it.
     pub private: &'a Path,
@@ -36,29 +36,29 @@ pub struct Setting<'a> {
 }
 
 /// What must last as long as the process.
-pub struct Enclosure {
-    pub plan: Arc<Plan>,
+pub struct SandboxGuard {
+    pub plan: Arc<AccessPlan>,
     pub file_link: Option<FileLink>,
     _proxy: Proxy,
     _private: TempDir,
 }
 
-pub struct Confined {
+pub struct SandboxedProcess {
     pub process: Process,
     pub pipes: Pipes,
-    pub enclosure: Enclosure,
+    pub sandbox_guard: SandboxGuard,
 }
 
 struct Prepared {
     command: Command,
     private: TempDir,
     entrances: Entrances,
-    plan: Plan,
+    plan: AccessPlan,
 }
 
 impl Program {
     /// `own_code` is a folder that the program can read, and never write.
-    pub async fn spawn(self, own_code: Option<PathBuf>) -> io::Result<Confined> {
+    pub async fn spawn(self, own_code: Option<PathBuf>) -> io::Result<SandboxedProcess> {
         // Bubblewrap gives up if a key or a socket that it is to cover has gone since the plan was made.
         for _ in 1..TRIES {
             let confined = self.clone().spawn_once(own_code.clone()).await?;
@@ -69,7 +69,7 @@ impl Program {
         self.spawn_once(own_code).await
     }
 
-    async fn spawn_once(self, own_code: Option<PathBuf>) -> io::Result<Confined> {
+    async fn spawn_once(self, own_code: Option<PathBuf>) -> io::Result<SandboxedProcess> {
         let gate = self.confinement.gate.clone();
         let file_gate = self.confinement.files.as_ref().map(|files| files.gate.clone());
         let Prepared { command, private, entrances, plan } =
@@ -78,8 +78,8 @@ impl Program {
         let file_gate = file_gate.unwrap_or_else(|| Arc::new(RefuseAll));
         let file_link = inside.take_file_sockets().map(|sockets| sockets.serve(file_gate)).transpose()?;
         let proxy = Proxy::start(entrances, inside, gate)?;
-        let enclosure = Enclosure { plan: Arc::new(plan), file_link, _proxy: proxy, _private: private };
-        Ok(Confined { process, pipes, enclosure })
+        let sandbox_guard = SandboxGuard { plan: Arc::new(plan), file_link, _proxy: proxy, _private: private };
+        Ok(SandboxedProcess { process, pipes, sandbox_guard })
     }
 
     fn prepare(mut self, own_code: Option<&Path>) -> io::Result<Prepared> {
@@ -102,9 +102,9 @@ impl Program {
         };
         let is_supervised = self.confinement.files.is_some() && sys::can_supervise(sandbox);
         let plan = if sandbox == NONE {
-            Plan::default()
+            AccessPlan::default()
         } else {
-            Plan::new(&self.confinement, &needs, screens, is_supervised)
+            AccessPlan::new(&self.confinement, &needs, screens, is_supervised)
         };
         let mut real_temporary = private.path().join("tmp");
         let mut temporary = if screens.contains(&"/tmp") { "/tmp".into() } else { real_temporary.clone() };

@@ -67,6 +67,7 @@ pub struct FileAccess {
     pub kind: AccessKind,
 }
 
+/// A rename is reported as a `Remove` that is directly followed by a `Write`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum AccessKind {
     Read,

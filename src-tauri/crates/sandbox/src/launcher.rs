@@ -36,7 +36,7 @@ pub fn run_launcher_if_asked() {
 
 /// The `assay-launcher` beside this program, if it is of the same build; else this program, which costs each kernel more
 /// memory and, for the window's with its WebKit, more time. Windows always gets this program, and so no console.
-pub fn lightest_launcher() -> io::Result<PathBuf> {
+pub fn find_launcher() -> io::Result<PathBuf> {
     let own = env::current_exe()?;
     let beside = own.with_file_name("assay-launcher");
     let is_same_build =

@@ -28,26 +28,26 @@ use std::{
 };
 
 use command::Setting;
-pub use command::{Confined, Enclosure};
+pub use command::{SandboxGuard, SandboxedProcess};
 pub use file_gate::{
     AccessKind, Change, ChangeAnswer, ChangeKind, FileAccess, FileGate, FileRules, Reading, RefuseAll,
 };
 pub use keys::{find as find_keys, not_made_yet as keys_not_made_yet};
-pub use launcher::{GRACE, lightest_launcher, run_launcher_if_asked};
+pub use launcher::{GRACE, find_launcher, run_launcher_if_asked};
 #[cfg(unix)]
 use plan::Access;
-pub use plan::Plan;
+pub use plan::AccessPlan;
 #[cfg(target_os = "linux")]
 use plan::folder_to_ask_for;
 pub use program::Program;
 pub use renviron::names as renviron_names;
 pub use self_test::sandbox_report;
 pub use sys::{
-    AccessLog, Exit, Pipes, Process, Readable, Reader, Tether, Writer, interpreter_in, is_interpreter,
+    AccessReceiver, Exit, Pipes, Process, Readable, Reader, Tether, Writer, interpreter_in, is_interpreter,
     last_login_folders, login_folders, make_executable, prefix_of, spawn_tethered, system_folders,
 };
 pub use user_folders::is_system_path;
-pub use variables::cleaned;
+pub use variables::clean_variables;
 
 /// Where paths lie inside each other, the most specific one wins.
 #[derive(Clone)]
@@ -78,7 +78,7 @@ pub trait Gate: Send + Sync {
     async fn may_connect(&self, host: &str, port: u16) -> Result<(), String>;
 
     /// Resolves, with the reason, while nothing at all may pass. That ends open connections, and holds for granted ports.
-    async fn until_shut(&self) -> String {
+    async fn until_closed(&self) -> String {
         std::future::pending().await
     }
 }

@@ -44,7 +44,7 @@ pub struct Needs<'a> {
 
 /// Whatever has no rule on or above it is readable.
 #[derive(Debug, Default, Clone)]
-pub struct Plan {
+pub struct AccessPlan {
     /// A folder comes before what is in it, and each rule differs from the one above it. A hidden path need not exist.
     pub rules: BTreeMap<PathBuf, Access>,
     /// Links on the way to what is not hidden.
@@ -55,7 +55,7 @@ pub struct Plan {
     pub homes: Vec<PathBuf>,
 }
 
-impl Plan {
+impl AccessPlan {
     /// `screens` are system folders that the sandbox replaces. The program's own parts of them stay visible.
     pub fn new(confinement: &Confinement, needs: &Needs<'_>, screens: &[&str], is_supervised: bool) -> Self {
         let screens: Vec<PathBuf> = screens.iter().filter_map(real).collect();
@@ -150,7 +150,7 @@ pub fn folder_to_ask_for(path: &Path, is_folder: bool) -> PathBuf {
 
 /// A later step's rule replaces an earlier one's on the same path.
 struct Builder {
-    plan: Plan,
+    plan: AccessPlan,
     /// The real paths of the folders that the program can write to.
     changeable: Vec<PathBuf>,
     homes: Vec<PathBuf>,

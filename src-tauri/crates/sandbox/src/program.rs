@@ -5,7 +5,7 @@ use std::{ffi::OsString, path::PathBuf, time::Duration};
 use assay_protocol::{Error, Result};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 
-use super::{Confined, Confinement};
+use super::{Confinement, SandboxedProcess};
 use crate::sys::{Process, Reader};
 
 /// A longer line comes in pieces.
@@ -42,7 +42,8 @@ impl Program {
         if self.path.is_absolute() && !self.path.is_file() {
             return Err(failure(&"no such file"));
         }
-        let Confined { process, pipes, enclosure: _enclosure } = self.spawn(None).await.map_err(|e| failure(&e))?;
+        let SandboxedProcess { process, pipes, sandbox_guard: _sandbox_guard } =
+            self.spawn(None).await.map_err(|e| failure(&e))?;
         let mut process = EndsOnDrop(process);
         let mut output =
             std::pin::pin!(async { tokio::join!(lines(pipes.stdout, on_line), lines(pipes.stderr, on_line)) });

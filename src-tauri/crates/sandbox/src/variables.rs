@@ -18,9 +18,9 @@ const BUNDLE_NAMES: &[&str] =
 /// They describe the environment that was active where the app started, which need not be the kernel's.
 const ACTIVATION_NAMES: &[&str] = &["VIRTUAL_ENV", "CONDA_PREFIX", "CONDA_DEFAULT_ENV", "__PYVENV_LAUNCHER__"];
 
-/// As [`cleaned`], with the interpreter's environment active.
+/// As [`clean_variables`], with the interpreter's environment active.
 pub fn for_worker(inherited: impl Iterator<Item = (OsString, OsString)>, interpreter: &Path) -> Variables {
-    let mut variables = cleaned(inherited);
+    let mut variables = clean_variables(inherited);
     variables.retain(|(name, _)| !ACTIVATION_NAMES.iter().any(|activation| name == activation));
     let prefix = sys::prefix_of(interpreter);
     if prefix.join("pyvenv.cfg").is_file() {
@@ -46,7 +46,7 @@ pub fn for_worker(inherited: impl Iterator<Item = (OsString, OsString)>, interpr
     variables
 }
 
-pub fn cleaned(inherited: impl Iterator<Item = (OsString, OsString)>) -> Variables {
+pub fn clean_variables(inherited: impl Iterator<Item = (OsString, OsString)>) -> Variables {
     let mut variables = without_bundle(inherited);
     variables.retain(|(name, value)| {
         let upper = name.to_string_lossy().to_uppercase();
@@ -78,7 +78,7 @@ mod tests {
     use super::*;
 
     fn clean(pairs: &[(&str, &str)]) -> Vec<String> {
-        let kept = cleaned(pairs.iter().map(|(name, value)| (name.into(), value.into())));
+        let kept = clean_variables(pairs.iter().map(|(name, value)| (name.into(), value.into())));
         kept.iter().map(|(name, value)| format!("{}={}", name.display(), value.display())).collect()
     }
 

@@ -106,7 +106,7 @@ impl App {
         let home = assay_settings::data_folder()?;
         let layout = Layout::new(home.clone());
         logs::start(&layout.logs());
-        let launcher = assay_sandbox::lightest_launcher()
+        let launcher = assay_sandbox::find_launcher()
             .map_err(|error| Error::unavailable(format!("Could not find Assay's own program: {error}.")))?;
         let shared = Shared {
             store: Store::open(home.clone())?,

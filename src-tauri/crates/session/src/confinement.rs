@@ -91,7 +91,7 @@ impl Gate for NetworkGate {
         decision.get_or_init(|| async { decide().await.map_err(|error| error.message) }).await.clone()
     }
 
-    async fn until_shut(&self) -> String {
+    async fn until_closed(&self) -> String {
         match self.live.upgrade().map(|live| live.shared.clone()) {
             Some(shared) => tokio::select! {
                 biased;

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, path::PathBuf, time::Duration};
 
-use assay_envs::{Consent, InstallPlan, Workshop};
+use assay_envs::{Consent, InstallContext, InstallPlan};
 use assay_protocol::{Env, Error, EventKind, Language, PermissionKind, Result, Scope};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -70,9 +70,9 @@ pub async fn create_starter(shared: &Shared, language: Language) -> Result<Env> 
     }
     let progress = Progress::new(shared, Scope::default(), language);
     let hidden = unseen(shared)?;
-    let workshop = Workshop { launcher: &shared.launcher, hidden, progress: &|line| progress.line(line) };
+    let context = InstallContext { launcher: &shared.launcher, hidden, progress: &|line| progress.line(line) };
     let building =
-        offline::unless_on(shared, "build an environment", shared.environments.create_starter(language, workshop));
+        offline::unless_on(shared, "build an environment", shared.environments.create_starter(language, context));
     let built = cancel.run_until_cancelled(building).await;
     progress.finish(built)
 }
@@ -126,8 +126,8 @@ async fn ask(
 async fn plan(live: &LiveSession, language: Language, packages: &[String], consent: Consent) -> Option<InstallPlan> {
     let planning = async {
         let interpreter = interpreter(live, language).await?;
-        let workshop = Workshop { launcher: &live.shared.launcher, hidden: unseen_in(live)?, progress: &|_| {} };
-        live.shared.environments.plan_install(language, &interpreter, packages, consent, workshop).await
+        let context = InstallContext { launcher: &live.shared.launcher, hidden: unseen_in(live)?, progress: &|_| {} };
+        live.shared.environments.plan_install(language, &interpreter, packages, consent, context).await
     };
     let planned = live.closing.run_until_cancelled(offline::unless_on(&live.shared, INSTALL, planning)).await?;
     // An installer's words can hold a mirror's password, so they stay out of the log.
@@ -144,9 +144,9 @@ pub async fn install(
 ) -> Result<String> {
     let (shared, interpreter) = (&live.shared, interpreter(live, language).await?);
     let progress = Progress::new(shared, scope.clone(), language);
-    let workshop =
-        Workshop { launcher: &shared.launcher, hidden: unseen_in(live)?, progress: &|line| progress.line(line) };
-    let installing = shared.environments.install(language, &interpreter, packages, plan, workshop);
+    let context =
+        InstallContext { launcher: &shared.launcher, hidden: unseen_in(live)?, progress: &|line| progress.line(line) };
+    let installing = shared.environments.install(language, &interpreter, packages, plan, context);
     let installed = live.closing.run_until_cancelled(offline::unless_on(shared, INSTALL, installing)).await;
     progress.finish(installed)
 }

@@ -59,7 +59,7 @@ impl Activity {
             *self.outside.entry(path.to_owned()).or_default() |=
                 !matches!(sign, Sign::MaybeChanged | Sign::ClosedByWriter);
         }
-        let is_ours_too = self.looks.iter().any(|look| paths::is_within(path, look));
+        let is_ours_too = self.looks.iter().any(|read| paths::is_within(path, read));
         self.running.iter_mut().for_each(|(_, touched)| touched.hear(path, sign, is_ours_too));
     }
 

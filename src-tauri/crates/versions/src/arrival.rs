@@ -13,45 +13,55 @@ use cap_std::{
     fs::{Dir, OpenOptions},
 };
 
-use super::{Books, Tracker, index::Index, paths};
+use super::{RecordingContext, Tracker, index::Index, paths};
 
 /// How many other names are tried for a file whose place is taken.
 const MOST_NAMES: u32 = 1000;
 
 impl Tracker {
     /// A tool has just written this file. It becomes a version at once, so that a cell that goes on to use it reads it.
-    pub fn adopt(&self, books: &Books, path: &str, mut author: Author) -> Result<()> {
+    pub fn record_tool_write(&self, context: &RecordingContext, path: &str, mut author: Author) -> Result<()> {
         if let Some(caller) = self.running_in(author.turn_id.as_deref()) {
             (author.cell_id, author.call_id) = (caller.cell_id, caller.call_id);
         }
-        self.work(books, |root, index| self.record_as(books, root, index, &[path.to_owned()], &author))
+        self.work(context, |root, index| self.record_as(context, root, index, &[path.to_owned()], &author))
     }
 
     /// Moves each file to its path, and returns where they landed. Until all are recorded they also stay where they
     /// were, so this can be repeated after a crash.
-    pub fn receive(&self, books: &Books, files: &[(PathBuf, String)], author: &Author) -> Result<Vec<String>> {
+    pub fn import_files(
+        &self,
+        context: &RecordingContext,
+        files: &[(PathBuf, String)],
+        author: &Author,
+    ) -> Result<Vec<String>> {
         let mut landed = Vec::new();
-        self.work(books, |root, index| {
-            self.catch_up(books, root, index)?;
+        self.work(context, |root, index| {
+            self.catch_up(context, root, index)?;
             // A running cell may have written one since the last barrier.
             let wanted: Vec<_> = files.iter().map(|(_, path)| path.clone()).collect();
-            self.record_in(books, root, index, &wanted, ArtifactSource::Found)?;
+            self.record_in(context, root, index, &wanted, ArtifactSource::Found)?;
             let moved = files.iter().try_for_each(|(from, path)| {
                 let place = free_place(root, index, path).and_then(|place| bring(root, from, &place).map(|()| place));
                 let failed = |error| Error::unavailable(format!("Could not put {path:?} into the workspace: {error}."));
                 place.map(|place| landed.push(place)).map_err(failed)
             });
-            self.record_as(books, root, index, &landed, author).and(moved)
+            self.record_as(context, root, index, &landed, author).and(moved)
         })?;
         files.iter().for_each(|(from, _)| drop(fs::remove_file(from)));
         Ok(landed)
     }
 
     /// The present version of each file at or below these paths. If the turn's cell has just written one, it is its.
-    pub fn present(&self, books: &Books, places: &[String], turn_id: Option<&str>) -> Result<Vec<(String, u32)>> {
+    pub fn current_versions(
+        &self,
+        context: &RecordingContext,
+        places: &[String],
+        turn_id: Option<&str>,
+    ) -> Result<Vec<(String, u32)>> {
         let (author, mut found) = (self.running_in(turn_id).unwrap_or(ArtifactSource::Found.into()), Vec::new());
-        self.work(books, |root, index| {
-            self.record_as(books, root, index, places, &author)?;
+        self.work(context, |root, index| {
+            self.record_as(context, root, index, places, &author)?;
             let within = places.iter().flat_map(|place| paths::keys_within(&index.files, place));
             found.extend(within.filter_map(|path| Some((path.clone(), index.files.get(path)?.version))));
             Ok(())

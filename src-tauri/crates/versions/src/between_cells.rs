@@ -14,7 +14,7 @@ use assay_store::{AbandonedCell, Author};
 use cap_std::fs::Dir;
 
 use super::{
-    Books, KernelFiles, Tracker,
+    KernelFiles, RecordingContext, Tracker,
     access_log::{self, Record, access_log_path},
     attribution::Written,
     crediting::modified,
@@ -38,33 +38,33 @@ type Suspicion = Option<(String, bool)>;
 
 impl Tracker {
     /// Call it when the worker has written out its buffers. It keeps those, and reads its mapped files again.
-    pub fn flushed(&self, books: &Books, kernel: &KernelFiles) -> Result<()> {
-        self.work(books, |root, index| {
+    pub fn flushed(&self, context: &RecordingContext, kernel: &KernelFiles) -> Result<()> {
+        self.work(context, |root, index| {
             let open = kernel.collect().open.clone();
             open.iter().filter(|(_, file)| file.is_mapped).for_each(|(path, _)| index.distrust(path));
             let mut activity = self.activity.lock();
             open.keys().filter(|path| index.has(path)).for_each(|path| activity.hear(path, Sign::MaybeChanged));
             drop(activity);
-            self.catch_up(books, root, index)
+            self.catch_up(context, root, index)
         })?;
         kernel.current().is_flushed = true;
         Ok(())
     }
 
     /// Call it just before a kernel is stopped. `is_flushed` says whether it has just written out its buffers.
-    pub fn before_kernel_ends(&self, books: &Books, kernel: &KernelFiles, is_flushed: bool) -> Result<()> {
+    pub fn before_kernel_ends(&self, context: &RecordingContext, kernel: &KernelFiles, is_flushed: bool) -> Result<()> {
         let state = kernel.current();
         if state.is_in_cell {
             return Ok(());
         }
         let (open, was_flushed) = (state.open.clone(), state.is_flushed);
         drop(state);
-        let books = &even_when_closing(books);
-        self.work(books, |root, index| {
+        let context = &even_when_closing(context);
+        self.work(context, |root, index| {
             let unread_maps = open.iter().filter(|(_, file)| file.is_mapped && !was_flushed);
             unread_maps.for_each(|(path, _)| index.distrust(path));
             let changed = open.keys().filter(|path| index.has(path)).map(|path| (path.clone(), false)).collect();
-            self.record_between_cells(books, root, index, changed)
+            self.record_between_cells(context, root, index, changed)
         })?;
         kernel.current().is_flushed |= is_flushed;
         Ok(())
@@ -72,22 +72,22 @@ impl Tracker {
 
     /// Closing a file can change it: SQLite moves its log into the database, for example. Such a change belongs to
     /// the turn that last wrote to the file, unless it may hold what one of the user's cells left in a buffer.
-    pub fn after_kernel_ended(&self, books: &Books, kernel: &KernelFiles) -> Result<()> {
+    pub fn after_kernel_ended(&self, context: &RecordingContext, kernel: &KernelFiles) -> Result<()> {
         let mut state = kernel.current();
         if state.is_in_cell {
             return Ok(());
         }
         let (open, is_flushed) = (std::mem::take(&mut state.open), state.is_flushed);
         drop(state);
-        let books = &even_when_closing(books);
-        self.work(books, |root, index| {
+        let context = &even_when_closing(context);
+        self.work(context, |root, index| {
             let mut groups = BTreeMap::<Suspicion, Written>::new();
             for path in open.keys().filter(|path| index.has(path)) {
-                let turn_id = books.store.last_turn_to_change(books.session_id, &paths::database_files(path))?;
+                let turn_id = context.store.last_turn_to_change(context.session_id, &paths::database_files(path))?;
                 let suspicion = turn_id.filter(|_| is_flushed).map(|turn_id| (turn_id, false));
                 groups.entry(suspicion).or_default().insert(path.clone(), false);
             }
-            self.record_groups(books, root, index, groups)
+            self.record_groups(context, root, index, groups)
         })
     }
 
@@ -96,7 +96,7 @@ impl Tracker {
         let open: OpenFiles = self.live_kernels().iter().flat_map(|kernel| kernel.current().open.clone()).collect();
         let is_database = |path: &str| {
             let mut start = [0; SQLITE_SIGNATURE.len()];
-            let _look = self.look(path);
+            let _own_read = self.begin_own_read(path);
             let file = self.open_root().ok().and_then(|root| sys::open(&root, paths::database_of(path)).ok());
             file.is_some_and(|mut file| file.read_exact(&mut start).is_ok()) && start == *SQLITE_SIGNATURE
         };
@@ -116,25 +116,25 @@ impl Tracker {
 
     fn record_groups(
         &self,
-        books: &Books,
+        context: &RecordingContext,
         root: &Dir,
         index: &mut Index,
         groups: BTreeMap<Suspicion, Written>,
     ) -> Result<()> {
         groups.into_iter().try_for_each(|(suspicion, written)| {
-            Recording { tracker: self, books, root, index, author: &found_in(suspicion) }.run(&[], written)
+            Recording { tracker: self, context, root, index, author: &found_in(suspicion) }.run(&[], written)
         })
     }
 
     pub(super) fn record_between_cells(
         &self,
-        books: &Books,
+        context: &RecordingContext,
         root: &Dir,
         index: &mut Index,
         mut changed: Written,
     ) -> Result<()> {
         while let Some(cell) = index.abandoned.last().cloned() {
-            self.record_abandoned(books, root, index, &cell, &mut changed)?;
+            self.record_abandoned(context, root, index, &cell, &mut changed)?;
             index.abandoned.pop();
         }
         if changed.is_empty() {
@@ -148,23 +148,24 @@ impl Tracker {
             // Someone has closed a database, and so moved what a turn wrote to its log into it. A crash does that.
             let files = paths::database_files(&path);
             if suspicion.is_none() && files.iter().skip(1).any(|log| index.has(log) && !root.exists(log)) {
-                suspicion = books.store.last_turn_to_change(books.session_id, &files)?.map(|turn_id| (turn_id, true));
+                suspicion =
+                    context.store.last_turn_to_change(context.session_id, &files)?.map(|turn_id| (turn_id, true));
             }
             groups.entry(suspicion).or_default().insert(path, is_sure);
         }
-        self.record_groups(books, root, index, groups)
+        self.record_groups(context, root, index, groups)
     }
 
     /// Takes from `changed` what the cell did, or may have done, before the app was killed.
     fn record_abandoned(
         &self,
-        books: &Books,
+        context: &RecordingContext,
         root: &Dir,
         index: &mut Index,
         cell: &AbandonedCell,
         changed: &mut Written,
     ) -> Result<()> {
-        let log = access_log_path(&books.store.layout().cache(&cell.project_id), &cell.generation_id);
+        let log = access_log_path(&context.store.layout().cache(&cell.project_id), &cell.generation_id);
         let (records, last_alive) = access_log::read_abandoned(&log).unzip();
         let (roots, mut evidence) = (Roots::new(self.root()), Evidence::default());
         for Record { letter, text } in records.unwrap_or_default() {
@@ -198,10 +199,10 @@ impl Tracker {
         changed.retain(|path, _| !certain.contains_key(path) && !possible.contains_key(path));
         let (cell_id, turn_id) = (Some(cell.cell_id.clone()), cell.turn_id.clone());
         let author = Author { cell_id, turn_id, ..ArtifactSource::Cell.into() };
-        Recording { tracker: self, books, root, index, author: &author }.run(&[], certain)?;
+        Recording { tracker: self, context, root, index, author: &author }.run(&[], certain)?;
         let author = found_in(cell.turn_id.clone().map(|turn_id| (turn_id, true)));
-        Recording { tracker: self, books, root, index, author: &author }.run(&[], possible)?;
-        books.store.mark_files_recovered(&cell.cell_id)?;
+        Recording { tracker: self, context, root, index, author: &author }.run(&[], possible)?;
+        context.store.mark_files_recovered(&cell.cell_id)?;
         let _ = fs::remove_file(log);
         Ok(())
     }
@@ -225,8 +226,8 @@ fn suspect_kernel(kernel: &KernelFiles, root: &Dir, index: &Index, path: &str) -
 }
 
 /// Kernels are stopped while their session closes, when other copying is given up.
-fn even_when_closing<'a>(books: &Books<'a>) -> Books<'a> {
-    Books { is_closing: &|| false, ..*books }
+fn even_when_closing<'a>(context: &RecordingContext<'a>) -> RecordingContext<'a> {
+    RecordingContext { is_closing: &|| false, ..*context }
 }
 
 fn found_in(suspicion: Suspicion) -> Author {

@@ -7,7 +7,7 @@ use assay_store::Author;
 use cap_std::fs::Dir;
 
 use super::{
-    Actor, Books, KernelFiles, Tracker,
+    Actor, KernelFiles, RecordingContext, Tracker,
     attribution::{Change, Claim, Touched, Written},
     evidence::Evidence,
     index::Index,
@@ -29,10 +29,10 @@ struct Shares {
 }
 
 impl Tracker {
-    pub fn end(&self, books: &Books, actor: &Arc<Actor>) -> Result<()> {
-        let ended = self.work(books, |root, index| {
+    pub fn end(&self, context: &RecordingContext, actor: &Arc<Actor>) -> Result<()> {
+        let ended = self.work(context, |root, index| {
             actor.kernel.iter().filter(|it| it.may_have_other_files_open()).for_each(|it| it.list_open_files());
-            self.catch_up(books, root, index)?;
+            self.catch_up(context, root, index)?;
             let mut activity = self.activity.lock();
             let Some(at) = activity.running.iter().position(|(it, _)| Arc::ptr_eq(it, actor)) else { return Ok(()) };
             let (_, mut touched) = activity.running.remove(at);
@@ -40,7 +40,7 @@ impl Tracker {
             let shares = self.divide(root, index, actor, &mut touched, &mut activity.running);
             drop(activity);
             let evidence = actor.kernel.as_ref().map(|kernel| kernel.end_cell()).unwrap_or_default();
-            self.store_shares(books, root, index, (actor, &touched, &evidence), shares)
+            self.store_shares(context, root, index, (actor, &touched, &evidence), shares)
         });
         let mut activity = self.activity.lock();
         if let Some(at) = activity.running.iter().position(|(it, _)| Arc::ptr_eq(it, actor)) {
@@ -64,10 +64,10 @@ impl Tracker {
     }
 
     /// Keeps those files now, so that a cell which goes on to overwrite one does not destroy the only copy.
-    pub fn keep_saved_by_others(&self, books: &Books) -> Result<()> {
-        self.work(books, |root, index| {
+    pub fn record_saved_by_others(&self, context: &RecordingContext) -> Result<()> {
+        self.work(context, |root, index| {
             let saved = self.saved_by_others();
-            self.store_reads_before_change(books, root, index, &saved)?;
+            self.store_reads_before_change(context, root, index, &saved)?;
             let mut activity = self.activity.lock();
             for (_, touched) in &mut activity.running {
                 saved.iter().for_each(|path| *touched.kept_meanwhile.entry(path.clone()).or_default() += 1);
@@ -84,7 +84,7 @@ impl Tracker {
             let author = &Author::from(ArtifactSource::Found);
             let written = saved.iter().map(|path| (path.clone(), true)).collect();
             let stored =
-                Recording { tracker: self, books, root, index, author }.run_if(&[], written, &is_still_foreign);
+                Recording { tracker: self, context, root, index, author }.run_if(&[], written, &is_still_foreign);
             let mut activity = self.activity.lock();
             saved.iter().for_each(|path| activity.hear(path, super::sys::Sign::MaybeChanged));
             activity.running.iter_mut().for_each(|(_, touched)| touched.opened.retain(|path, _| !saved.contains(path)));
@@ -95,7 +95,7 @@ impl Tracker {
     /// For files that are kept while actors run: takes from `changed` those that one of them has changed so far.
     pub(super) fn store_changes_of_running(
         &self,
-        books: &Books,
+        context: &RecordingContext,
         root: &Dir,
         index: &mut Index,
         changed: &mut Vec<String>,
@@ -124,14 +124,14 @@ impl Tracker {
             }
         }
         steps.into_iter().try_for_each(|(author, reads, written)| {
-            Recording { tracker: self, books, root, index, author: &author }.run(&reads, written)
+            Recording { tracker: self, context, root, index, author: &author }.run(&reads, written)
         })
     }
 
     /// A cell that has read one of these files read the version that is about to be replaced.
     pub(super) fn store_reads_before_change(
         &self,
-        books: &Books,
+        context: &RecordingContext,
         root: &Dir,
         index: &Index,
         changed: &[String],
@@ -147,7 +147,7 @@ impl Tracker {
             reads.push((actor.author.clone(), early));
         }
         for (author, early) in reads.into_iter().filter(|(_, early)| !early.is_empty()) {
-            books.store.record_files(books.session_id, &author, &early, Vec::new())?;
+            context.store.record_files(context.session_id, &author, &early, Vec::new())?;
         }
         Ok(())
     }
@@ -220,7 +220,7 @@ impl Tracker {
     /// The order matters: a read is of the version that is present when it is stored.
     fn store_shares(
         &self,
-        books: &Books,
+        context: &RecordingContext,
         root: &Dir,
         index: &mut Index,
         (actor, touched, evidence): (&Actor, &Touched, &Evidence),
@@ -254,7 +254,7 @@ impl Tracker {
             (&suspected, &[], possible_last),
         ];
         for (author, reads, written) in steps {
-            Recording { tracker: self, books, root, index, author }.run(reads, written)?;
+            Recording { tracker: self, context, root, index, author }.run(reads, written)?;
         }
         Ok(())
     }

@@ -2,9 +2,11 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    path::{Path, PathBuf},
+    path::Path,
     time::SystemTime,
 };
+
+use assay_sandbox::AccessKind;
 
 use super::{
     access_log::Record,
@@ -15,20 +17,6 @@ use super::{
 const MOST_PATHS: usize = 200_000;
 /// How many earlier names of one file are tried.
 const MOST_EARLIER_NAMES: usize = 1000;
-
-/// A system call that the kernel, or one of its subprocesses, was about to make.
-pub struct Access {
-    pub path: PathBuf,
-    pub kind: AccessKind,
-}
-
-/// A rename is a `Remove` that is directly followed by a `Write`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum AccessKind {
-    Read,
-    Write,
-    Remove,
-}
 
 #[derive(Default)]
 pub struct Evidence {

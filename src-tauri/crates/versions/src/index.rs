@@ -25,7 +25,7 @@ pub struct Index {
     /// Folders with more files than the budget had room for. They are not read again.
     pub crowded: BTreeSet<String>,
     /// Names that are not Unicode, which the store and the API cannot spell.
-    pub unspellable: BTreeSet<String>,
+    pub non_unicode_paths: BTreeSet<String>,
 }
 
 /// An amount of copying.

@@ -6,11 +6,12 @@ use std::{
     sync::Arc,
 };
 
+use assay_sandbox::{AccessKind, FileAccess};
 use parking_lot::{Mutex, MutexGuard};
 
 use super::{
     access_log::{AccessLog, Record},
-    evidence::{Access, AccessKind, Evidence},
+    evidence::Evidence,
     paths::{self, Roots},
     sys,
 };
@@ -18,7 +19,7 @@ use super::{
 const MOST_REMEMBERED: usize = 20_000;
 
 /// Drains what a supervisor saw since the last call. It gives `None` where there is no supervisor.
-pub type Supervisor = Box<dyn Fn() -> Option<Vec<Access>> + Send + Sync>;
+pub type AccessSource = Box<dyn Fn() -> Option<Vec<FileAccess>> + Send + Sync>;
 
 /// The files that are open for writing, or mapped for it.
 pub type OpenFiles = BTreeMap<String, OpenFile>;
@@ -35,7 +36,7 @@ pub struct OpenFile {
 pub struct KernelFiles {
     roots: Roots,
     process_id: Option<u32>,
-    supervisor: Supervisor,
+    supervisor: AccessSource,
     state: Mutex<KernelState>,
 }
 
@@ -64,7 +65,7 @@ pub(super) struct KernelState {
 }
 
 impl KernelFiles {
-    pub fn new(root: &Path, log: PathBuf, process_id: Option<u32>, supervisor: Supervisor) -> Arc<Self> {
+    pub fn new(root: &Path, log: PathBuf, process_id: Option<u32>, supervisor: AccessSource) -> Arc<Self> {
         let log = AccessLog::create(log).inspect_err(|error| tracing::warn!(%error, "could not make an access log"));
         let evidence = Evidence::new(supervisor().is_some());
         let state = Mutex::new(KernelState { log: log.ok(), evidence, ..KernelState::default() });
@@ -132,7 +133,7 @@ impl KernelFiles {
             state.evidence.not_after = None;
         }
         let mut copies = Vec::new();
-        for Access { path, kind } in (self.supervisor)().unwrap_or_default() {
+        for FileAccess { path, kind } in (self.supervisor)().unwrap_or_default() {
             let is_inside = state.evidence.add_access(&self.roots, &path, kind);
             let letter = match kind {
                 AccessKind::Write if is_inside => b'W',

@@ -5,9 +5,8 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
+use assay_sandbox::AccessKind;
 pub(super) use assay_workspace::UNFINISHED;
-
-use super::evidence::AccessKind;
 
 pub const ROOT: &str = ".";
 

@@ -11,34 +11,34 @@ use super::{
 pub(super) const MOST_PATHS: usize = 64;
 
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Exposure {
+pub struct CopyCoverage {
     pub kept_files: u64,
     pub kept_bytes: u64,
     uncopied: BTreeSet<String>,
-    unspellable: BTreeSet<String>,
+    non_unicode_paths: BTreeSet<String>,
 }
 
-impl Exposure {
+impl CopyCoverage {
     pub(super) fn of(index: &Index) -> Self {
         Self {
             kept_files: index.kept.files as u64,
             kept_bytes: index.kept.bytes,
             uncopied: &index.uncopied | &index.crowded,
-            unspellable: index.unspellable.clone(),
+            non_unicode_paths: index.non_unicode_paths.clone(),
         }
     }
 
     /// Some of the names that are not Unicode.
-    pub fn unspellable(&self) -> impl Iterator<Item = String> {
-        self.unspellable.iter().take(MOST_PATHS).cloned()
+    pub fn non_unicode_paths(&self) -> impl Iterator<Item = String> {
+        self.non_unicode_paths.iter().take(MOST_PATHS).cloned()
     }
 
-    pub fn differs_in_risk(&self, other: &Self) -> bool {
-        (&self.uncopied, &self.unspellable) != (&other.uncopied, &other.unspellable)
+    pub fn has_other_uncopied_paths(&self, other: &Self) -> bool {
+        (&self.uncopied, &self.non_unicode_paths) != (&other.uncopied, &other.non_unicode_paths)
     }
 
     /// What cells must not change, and what they may although it has no copy. `waived` is what the user has given up.
-    pub fn divide(&self, waived: &[String]) -> (Vec<String>, Vec<String>) {
+    pub fn split_by_waiver(&self, waived: &[String]) -> (Vec<String>, Vec<String>) {
         let is_waived = |path: &String| waived.iter().any(|it| paths::is_within(path, it));
         let (open, guarded): (BTreeSet<_>, BTreeSet<_>) = self.uncopied.iter().cloned().partition(is_waived);
         (fold(guarded), fold(open))

@@ -7,7 +7,7 @@ use assay_store::{Author, Content, Draft, checkpoints::EntryChange};
 use cap_std::fs::Dir;
 
 use super::{
-    Books, Limits, Tracker,
+    Limits, RecordingContext, Tracker,
     attribution::Written,
     entries,
     index::{Allowance, Index},
@@ -19,7 +19,7 @@ const BATCH: usize = 256;
 
 pub struct Recording<'a> {
     pub tracker: &'a Tracker,
-    pub books: &'a Books<'a>,
+    pub context: &'a RecordingContext<'a>,
     pub root: &'a Dir,
     pub index: &'a mut Index,
     pub author: &'a Author,
@@ -46,7 +46,7 @@ impl Recording<'_> {
             let mut changes = Vec::new();
             for (path, is_sure) in written.by_ref().take(BATCH) {
                 if self.author.source == ArtifactSource::Found && self.author.turn_id.is_none() {
-                    self.books.check_open()?;
+                    self.context.check_open()?;
                 }
                 if let Some(content) = self.examine(&path, is_sure, &mut allowance)
                     && is_wanted(&path)
@@ -57,11 +57,11 @@ impl Recording<'_> {
             if reads.is_empty() && changes.is_empty() {
                 continue;
             }
-            let recorded = self.books.store.record_files(self.books.session_id, self.author, &reads, changes)?;
+            let recorded = self.context.store.record_files(self.context.session_id, self.author, &reads, changes)?;
             reads.clear();
             self.tracker.have_deletions_changed.fetch_or(recorded.have_deletions_changed, Ordering::SeqCst);
             recorded.files.into_iter().for_each(|(path, file)| self.index.set(path, file));
-            recorded.created.into_iter().for_each(self.books.created);
+            recorded.created.into_iter().for_each(self.context.created);
         }
         Ok(())
     }
@@ -81,7 +81,7 @@ impl Recording<'_> {
         }
         match &self.author.turn_id {
             Some(turn_id) if !self.author.is_unsure && !changes.is_empty() => {
-                self.books.store.record_entry_changes(self.books.session_id, turn_id, &changes)
+                self.context.store.record_entry_changes(self.context.session_id, turn_id, &changes)
             }
             _ => Ok(()),
         }
@@ -91,13 +91,13 @@ impl Recording<'_> {
     fn examine(&mut self, path: &str, is_sure: bool, allowance: &mut Allowance) -> Option<Option<Content>> {
         let known = self.index.files.get(path);
         let gone = known.map(|_| None);
-        if (self.books.is_hidden)(path) {
+        if (self.context.is_hidden)(path) {
             return gone;
         }
         let file = match self.root.symlink_metadata(path) {
             Ok(file) => file,
             Err(_) if known.is_none() && path.contains(char::REPLACEMENT_CHARACTER) => {
-                self.index.unspellable.insert(path.to_owned());
+                self.index.non_unicode_paths.insert(path.to_owned());
                 return None;
             }
             Err(_) => return gone,
@@ -105,7 +105,7 @@ impl Recording<'_> {
         let stamp = stamp::of(&file);
         let is_touched = is_sure || !known.is_some_and(|known| stamp::is_same(&known.stamp, &stamp));
         if file.is_symlink() {
-            return match (self.books.is_linked)(path) {
+            return match (self.context.is_linked)(path) {
                 false => gone,
                 true if known.is_some_and(|known| known.stamp == stamp) => None,
                 true => {
@@ -140,16 +140,16 @@ impl Recording<'_> {
     }
 
     fn copy(&self, path: &str, size: u64, allowance: &mut Allowance) -> io::Result<Option<Draft>> {
-        let store = self.books.store;
+        let store = self.context.store;
         let fits_disk =
             || fs4::available_space(store.layout().home()).ok().is_none_or(|free| free > size + Limits::FREE_BYTES);
         if size > self.tracker.limits.file_bytes.min(allowance.bytes) || allowance.files == 0 || !fits_disk() {
             return Ok(None);
         }
         (allowance.bytes, allowance.files) = (allowance.bytes - size, allowance.files - 1);
-        let look = self.tracker.look(path);
+        let own_read = self.tracker.begin_own_read(path);
         let file = sys::open(self.root, path)?;
-        drop(look);
+        drop(own_read);
         if !file.metadata()?.is_file() {
             return Ok(None);
         }

@@ -6,17 +6,17 @@ use assay_protocol::{Artifact, ArtifactSource, Error, Result};
 use assay_store::{copy_and_hash, new_id};
 use cap_std::fs::{Dir, OpenOptions};
 
-use super::{Books, Exposure, Tracker, copy_of, paths};
+use super::{CopyCoverage, RecordingContext, Tracker, copy_of, paths};
 
 const DAMAGED: &str = "its copy in the data folder is damaged. Try another version";
 
 impl Tracker {
-    pub fn restore(&self, books: &Books, artifact: &Artifact) -> Result<()> {
-        let (path, copy) = (&artifact.path, copy_of(books.store, artifact)?);
+    pub fn restore(&self, context: &RecordingContext, artifact: &Artifact) -> Result<()> {
+        let (path, copy) = (&artifact.path, copy_of(context.store, artifact)?);
         let refuse = |cause: &str| format!("Could not restore version {} of {path:?}: {cause}.", artifact.version);
-        self.work(books, |root, index| {
-            self.catch_up(books, root, index)?;
-            let guarded = Exposure::of(index).divide(&books.store.unprotected(books.session_id)?).0;
+        self.work(context, |root, index| {
+            self.catch_up(context, root, index)?;
+            let guarded = CopyCoverage::of(index).split_by_waiver(&context.store.unprotected(context.session_id)?).0;
             let is_uncopied = index.files.get(path).is_some_and(|file| !file.is_kept);
             if is_uncopied && guarded.iter().any(|it| paths::is_within(path, it)) {
                 return Err(Error::denied(refuse("the file that is there has no copy. Rename it, or unprotect it")));
@@ -28,9 +28,10 @@ impl Tracker {
                 return Err(Error::invalid(refuse(&format!("{other:?} is in its way. Rename that first"))));
             }
             // A running cell may have written it since the last barrier.
-            self.record_in(books, root, index, std::slice::from_ref(path), ArtifactSource::Found)?;
-            put(books, root, artifact, &copy, None).map_err(|error| Error::unavailable(refuse(&error.to_string())))?;
-            self.record_in(books, root, index, std::slice::from_ref(path), ArtifactSource::Restored)
+            self.record_in(context, root, index, std::slice::from_ref(path), ArtifactSource::Found)?;
+            put(context, root, artifact, &copy, None)
+                .map_err(|error| Error::unavailable(refuse(&error.to_string())))?;
+            self.record_in(context, root, index, std::slice::from_ref(path), ArtifactSource::Restored)
         })
     }
 }
@@ -45,7 +46,13 @@ pub(super) fn overwrite(root: &Dir, artifact: &Artifact, copy: &Path) -> io::Res
 }
 
 /// Without a `mode`, the file keeps its permissions, or gets those that the version had.
-pub(super) fn put(books: &Books, root: &Dir, artifact: &Artifact, copy: &Path, mode: Option<u32>) -> io::Result<()> {
+pub(super) fn put(
+    context: &RecordingContext,
+    root: &Dir,
+    artifact: &Artifact,
+    copy: &Path,
+    mode: Option<u32>,
+) -> io::Result<()> {
     let (path, folder) = (&artifact.path, paths::parent(&artifact.path));
     root.create_dir_all(folder)?;
     let draft = paths::join(folder, &format!("{}{}", paths::UNFINISHED, new_id()));
@@ -55,7 +62,7 @@ pub(super) fn put(books: &Books, root: &Dir, artifact: &Artifact, copy: &Path, m
             super::sys::set_mode(&file, mode)?;
         } else if let Some(old) = root.symlink_metadata(path).ok().filter(|old| old.is_file()) {
             file.set_permissions(old.permissions())?;
-        } else if let Some(mode) = books.store.version_mode(books.session_id, artifact).map_err(io::Error::other)? {
+        } else if let Some(mode) = context.store.version_mode(context.session_id, artifact).map_err(io::Error::other)? {
             super::sys::set_mode(&file, mode)?;
         }
         if Some(copy_and_hash(File::open(copy)?, &mut file)?.0) != artifact.sha256 {

@@ -7,7 +7,7 @@ use assay_store::checkpoints::{EntryChange, Move};
 use cap_std::fs::Dir;
 
 use super::{
-    Books, Tracker, copy_of, entries,
+    RecordingContext, Tracker, copy_of, entries,
     index::Index,
     kernel_files::OpenFiles,
     paths,
@@ -42,17 +42,23 @@ enum Verdict {
 impl Tracker {
     /// `entries` are the changes to folders and links that are taken back with them. A folder that this empties goes
     /// too, if it was made at `since` or later.
-    pub fn rewind(&self, books: &Books, mut moves: Vec<Move>, entries: &[EntryChange], since: i64) -> Result<Rewound> {
+    pub fn rewind(
+        &self,
+        context: &RecordingContext,
+        mut moves: Vec<Move>,
+        entries: &[EntryChange],
+        since: i64,
+    ) -> Result<Rewound> {
         // Removals first: a file may have taken the place of a folder, or the other way round.
         moves.sort_by_key(|step| step.to.is_some());
         let mut rewound = Rewound::default();
-        self.work(books, |root, index| {
-            self.catch_up(books, root, index)?;
+        self.work(context, |root, index| {
+            self.catch_up(context, root, index)?;
             let all: Vec<_> = moves.iter().map(|step| step.path.clone()).collect();
-            self.record_in(books, root, index, &all, ArtifactSource::Found)?;
+            self.record_in(context, root, index, &all, ArtifactSource::Found)?;
             let open = self.open_in_kernels();
             let (moved, failures) =
-                entries::revert((root, self.root()), entries, || move_files(books, root, index, &open, moves, since));
+                entries::revert((root, self.root()), entries, || move_files(context, root, index, &open, moves, since));
             rewound = moved?;
             // A large file that was linked has no copy, but is back if its link is.
             let is_link_back = |path: &str| {
@@ -64,21 +70,21 @@ impl Tracker {
             rewound.left.extend(failures.into_iter().map(|(path, error)| (FAILED, format!("{path} ({error})"))));
             let mut changed: Vec<_> = rewound.moved.iter().map(|step| step.path.clone()).collect();
             changed.extend(entries.iter().map(|change| change.path.clone()).filter(|path| !root.is_dir(path)));
-            self.record_in(books, root, index, &changed, ArtifactSource::Restored)
+            self.record_in(context, root, index, &changed, ArtifactSource::Restored)
         })?;
         Ok(rewound)
     }
 }
 
 fn move_files(
-    books: &Books,
+    context: &RecordingContext,
     root: &Dir,
     index: &Index,
     open: &OpenFiles,
     moves: Vec<Move>,
     since: i64,
 ) -> Result<Rewound> {
-    let verdicts = moves.iter().map(|step| judge(books, root, index, open, step)).collect::<Result<Vec<_>>>()?;
+    let verdicts = moves.iter().map(|step| judge(context, root, index, open, step)).collect::<Result<Vec<_>>>()?;
     // A database and its logs go back together or not at all, since a mix of their versions is a damaged database.
     let mut held_back = BTreeMap::new();
     for (step, verdict) in moves.iter().zip(&verdicts) {
@@ -106,10 +112,10 @@ fn move_files(
                 continue;
             }
             Verdict::SetMode(mode) => sys::set_mode_at(root, &step.path, mode),
-            Verdict::Overwrite(wanted) => overwrite(root, &wanted, &copy_of(books.store, &wanted)?),
+            Verdict::Overwrite(wanted) => overwrite(root, &wanted, &copy_of(context.store, &wanted)?),
             Verdict::Move(Some(wanted)) => {
                 let _ = root.remove_dir(&step.path);
-                put(books, root, &wanted, &copy_of(books.store, &wanted)?, wanted_mode(index, &step))
+                put(context, root, &wanted, &copy_of(context.store, &wanted)?, wanted_mode(index, &step))
             }
             Verdict::Move(None) => root.remove_file(&step.path).map(|()| remove_new_folders(root, &step.path, since)),
         };
@@ -121,9 +127,9 @@ fn move_files(
     Ok(rewound)
 }
 
-fn judge(books: &Books, root: &Dir, index: &Index, open: &OpenFiles, step: &Move) -> Result<Verdict> {
+fn judge(context: &RecordingContext, root: &Dir, index: &Index, open: &OpenFiles, step: &Move) -> Result<Verdict> {
     let version = |number: Option<u32>| {
-        number.map(|number| books.store.artifact(books.session_id, &step.path, Some(number))).transpose()
+        number.map(|number| context.store.artifact(context.session_id, &step.path, Some(number))).transpose()
     };
     let (from, to) = (version(step.from)?, version(step.to)?);
     let present = version(index.files.get(&step.path).map(|file| file.version))?;

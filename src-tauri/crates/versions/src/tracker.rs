@@ -15,12 +15,12 @@ use cap_std::{ambient_authority, fs::Dir};
 use parking_lot::Mutex;
 
 use super::{
-    Actor, Exposure, KernelFiles, Limits, ToolEffect, activity::Activity, attribution::Touched, index::Index, paths,
-    recording::Recording, scan::Scan, stamp, sys::Sign,
+    Actor, CopyCoverage, KernelFiles, Limits, ToolEffect, activity::Activity, attribution::Touched, index::Index,
+    paths, recording::Recording, scan::Scan, stamp, sys::Sign,
 };
 
 /// Where a session's versions go.
-pub struct Books<'a> {
+pub struct RecordingContext<'a> {
     pub store: &'a Store,
     pub session_id: &'a str,
     pub created: &'a dyn Fn(Artifact),
@@ -31,7 +31,7 @@ pub struct Books<'a> {
     pub is_hidden: &'a dyn Fn(&str) -> bool,
 }
 
-impl Books<'_> {
+impl RecordingContext<'_> {
     pub(super) fn check_open(&self) -> Result<()> {
         if (self.is_closing)() { Err(Error::unavailable("This session is closing.")) } else { Ok(()) }
     }
@@ -44,19 +44,19 @@ pub struct Tracker {
     pub(super) index: Mutex<Option<Index>>,
     /// Taken before the state of any kernel.
     pub(super) activity: Arc<Mutex<Activity>>,
-    exposure: Mutex<Arc<Exposure>>,
+    copy_coverage: Mutex<Arc<CopyCoverage>>,
     /// The kernels that have run a cell here.
     pub(super) kernels: Mutex<Vec<Weak<KernelFiles>>>,
     pub(super) have_deletions_changed: AtomicBool,
 }
 
 /// While it lives, the opening of a file at or below its path may be Assay's own.
-pub struct Look {
+pub struct OwnReadGuard {
     activity: Arc<Mutex<Activity>>,
     path: String,
 }
 
-impl Drop for Look {
+impl Drop for OwnReadGuard {
     fn drop(&mut self) {
         let mut activity = self.activity.lock();
         activity.drain();
@@ -67,7 +67,7 @@ impl Drop for Look {
 }
 
 impl Tracker {
-    /// Reads nothing yet: the first `settle` makes the baseline.
+    /// Reads nothing yet: the first `record_pending` makes the baseline.
     pub fn new(root: PathBuf, limits: Limits) -> Self {
         let activity = Arc::new(Mutex::new(Activity::new(&root, limits.files)));
         Self {
@@ -75,7 +75,7 @@ impl Tracker {
             limits,
             index: Mutex::default(),
             activity,
-            exposure: Mutex::default(),
+            copy_coverage: Mutex::default(),
             kernels: Mutex::default(),
             have_deletions_changed: AtomicBool::new(false),
         }
@@ -86,19 +86,19 @@ impl Tracker {
     }
 
     /// As of the last barrier.
-    pub fn exposure(&self) -> Arc<Exposure> {
-        self.exposure.lock().clone()
+    pub fn copy_coverage(&self) -> Arc<CopyCoverage> {
+        self.copy_coverage.lock().clone()
     }
 
-    pub fn look(&self, path: &str) -> Look {
+    pub fn begin_own_read(&self, path: &str) -> OwnReadGuard {
         let mut activity = self.activity.lock();
         activity.drain();
         activity.looks.push(path.to_owned());
-        Look { activity: self.activity.clone(), path: path.to_owned() }
+        OwnReadGuard { activity: self.activity.clone(), path: path.to_owned() }
     }
 
     /// Call it every 100 ms during a cell. It keeps the system's queue from overflowing, and leaves a trail for a crash.
-    pub fn listen(&self) {
+    pub fn poll_events(&self) {
         let mut activity = self.activity.lock();
         activity.drain();
         for (actor, touched) in &activity.running {
@@ -118,12 +118,12 @@ impl Tracker {
     }
 
     /// Whether a file was deleted, or a deleted one came back, since the last call.
-    pub fn take_deletion_news(&self) -> bool {
+    pub fn take_deletions_changed(&self) -> bool {
         self.have_deletions_changed.swap(false, Ordering::SeqCst)
     }
 
-    /// Whether `settle` has nothing to do. It never waits for the disk.
-    pub fn is_settled(&self) -> bool {
+    /// Whether `record_pending` has nothing to do. It never waits for the disk.
+    pub fn is_up_to_date(&self) -> bool {
         let Some(index) = self.index.try_lock() else { return false };
         let mut activity = self.activity.lock();
         activity.drain();
@@ -132,11 +132,11 @@ impl Tracker {
     }
 
     /// Keeps whatever has changed while nobody ran.
-    pub fn settle(&self, books: &Books) -> Result<()> {
-        self.work(books, |root, index| {
+    pub fn record_pending(&self, context: &RecordingContext) -> Result<()> {
+        self.work(context, |root, index| {
             // More may change during the copying. A file that never rests must not hold up the cell for ever.
             for _ in 0..3 {
-                self.catch_up(books, root, index)?;
+                self.catch_up(context, root, index)?;
                 self.activity.lock().drain();
                 if !self.activity.lock().has_news() {
                     break;
@@ -161,7 +161,7 @@ impl Tracker {
     }
 
     /// Call it before a tool runs in the app for a native call, or for a cell. `id` is that call's or that cell's.
-    pub fn expect(&self, id: &str, effect: ToolEffect) {
+    pub fn declare_tool_effect(&self, id: &str, effect: ToolEffect) {
         let mut activity = self.activity.lock();
         let has_id = |author: &Author| author.cell_id.as_deref().or(author.call_id.as_deref()) == Some(id);
         if let Some((_, touched)) = activity.running.iter_mut().find(|(actor, _)| has_id(&actor.author)) {
@@ -199,24 +199,24 @@ impl Tracker {
     }
 
     /// After the user has changed these files or folders.
-    pub fn record(&self, books: &Books, changed: &[String], source: ArtifactSource) -> Result<()> {
-        self.work(books, |root, index| self.record_in(books, root, index, changed, source))
+    pub fn record(&self, context: &RecordingContext, changed: &[String], source: ArtifactSource) -> Result<()> {
+        self.work(context, |root, index| self.record_in(context, root, index, changed, source))
     }
 
     pub(super) fn record_in(
         &self,
-        books: &Books,
+        context: &RecordingContext,
         root: &Dir,
         index: &mut Index,
         changed: &[String],
         source: ArtifactSource,
     ) -> Result<()> {
-        self.record_as(books, root, index, changed, &source.into())
+        self.record_as(context, root, index, changed, &source.into())
     }
 
     pub(super) fn record_as(
         &self,
-        books: &Books,
+        context: &RecordingContext,
         root: &Dir,
         index: &mut Index,
         changed: &[String],
@@ -232,20 +232,20 @@ impl Tracker {
             folders.into_iter().filter(|it| !paths::is_left_out(it)).for_each(|folder| activity.watch(folder));
         }
         drop(activity);
-        let suspects = self.scan(books, root, index, changed, author.source);
+        let suspects = self.scan(context, root, index, changed, author.source);
         let mut suspects: Vec<String> = suspects.into_iter().collect();
         if author.source == ArtifactSource::Found {
-            self.store_changes_of_running(books, root, index, &mut suspects)?;
+            self.store_changes_of_running(context, root, index, &mut suspects)?;
         }
         // A cell that downloads a file anew goes on with the new one, and a replay repeats its downloads in order.
         if !matches!(author.provenance, Some(Provenance::Download { .. })) {
-            self.store_reads_before_change(books, root, index, &suspects)?;
+            self.store_reads_before_change(context, root, index, &suspects)?;
         }
         let mut activity = self.activity.lock();
         suspects.iter().for_each(|path| activity.forget_writes(path));
         drop(activity);
         let written = suspects.into_iter().map(|path| (path, author.provenance.is_some())).collect();
-        Recording { tracker: self, books, root, index, author }.run(&[], written)
+        Recording { tracker: self, context, root, index, author }.run(&[], written)
     }
 
     /// The cell or the native call that this turn is running. With no turn, the user's cell.
@@ -254,19 +254,23 @@ impl Tracker {
         activity.running.iter().map(|(actor, _)| &actor.author).find(|it| it.turn_id.as_deref() == turn_id).cloned()
     }
 
-    pub(super) fn work(&self, books: &Books, job: impl FnOnce(&Dir, &mut Index) -> Result<()>) -> Result<()> {
+    pub(super) fn work(
+        &self,
+        context: &RecordingContext,
+        job: impl FnOnce(&Dir, &mut Index) -> Result<()>,
+    ) -> Result<()> {
         let mut index = self.index.lock();
         let index = match &mut *index {
             Some(index) => index,
             unread => {
-                let (store, id) = (books.store, books.session_id);
+                let (store, id) = (context.store, context.session_id);
                 unread.insert(Index::of(store.present_files(id)?, store.abandoned_cells(id)?))
             }
         };
         let done = self.open_root().and_then(|root| job(&root, index));
         let done = done.inspect_err(|_| self.activity.lock().lose_track());
         self.activity.lock().links = index.links.iter().cloned().collect();
-        *self.exposure.lock() = Arc::new(Exposure::of(index));
+        *self.copy_coverage.lock() = Arc::new(CopyCoverage::of(index));
         done
     }
 
@@ -280,25 +284,25 @@ impl Tracker {
         })
     }
 
-    pub(super) fn catch_up(&self, books: &Books, root: &Dir, index: &mut Index) -> Result<()> {
+    pub(super) fn catch_up(&self, context: &RecordingContext, root: &Dir, index: &mut Index) -> Result<()> {
         let mut activity = self.activity.lock();
         activity.drain();
         let (folders, is_run) = (activity.take_unscanned(), !activity.running.is_empty());
         drop(activity);
         if !folders.is_empty() {
             let source = if is_run { ArtifactSource::Cell } else { ArtifactSource::Found };
-            let suspects = self.scan(books, root, index, &folders, source);
+            let suspects = self.scan(context, root, index, &folders, source);
             let mut activity = self.activity.lock();
             suspects.iter().for_each(|path| activity.hear(path, Sign::MaybeChanged));
         }
         let outside = std::mem::take(&mut self.activity.lock().outside);
-        self.record_between_cells(books, root, index, outside)
+        self.record_between_cells(context, root, index, outside)
     }
 
     /// The files that may have changed.
     fn scan(
         &self,
-        books: &Books,
+        context: &RecordingContext,
         root: &Dir,
         index: &mut Index,
         starts: &[String],
@@ -306,7 +310,7 @@ impl Tracker {
     ) -> BTreeSet<String> {
         index.crowded.retain(|folder| root.is_dir(folder));
         let (room, patience) = (index.allowance(self.limits, source).files, 10 * self.limits.files.max(1000));
-        let scan = Scan { root, index, activity: &self.activity, is_hidden: books.is_hidden, room, patience };
+        let scan = Scan { root, index, activity: &self.activity, is_hidden: context.is_hidden, room, patience };
         let findings = scan.run(starts);
         index.crowded.extend(findings.crowded);
         findings.suspects

@@ -4,7 +4,7 @@ use std::fs;
 
 use assay_protocol::{ArtifactSource, Provenance};
 use assay_store::{Author, NewSession, Store};
-use assay_versions::{Books, Limits, Tracker};
+use assay_versions::{Limits, RecordingContext, Tracker};
 
 #[test]
 fn outputs_get_their_lineage_and_destroy_nothing() {
@@ -12,7 +12,7 @@ fn outputs_get_their_lineage_and_destroy_nothing() {
     let (root, store) = (root.path(), Store::open(home.path().to_owned()).unwrap());
     let session = NewSession { project_id: "default".into(), name: None, workspace: None };
     let id = &store.create_session(session).unwrap().id;
-    let books = &Books {
+    let context = &RecordingContext {
         store: &store,
         session_id: id,
         created: &drop,
@@ -26,8 +26,8 @@ fn outputs_get_their_lineage_and_destroy_nothing() {
     {
         fs::write(root.join(path), text).unwrap();
     }
-    tracker.settle(books).unwrap();
-    let staged = tracker.present(books, &["in.txt".into()], None).unwrap();
+    tracker.record_pending(context).unwrap();
+    let staged = tracker.current_versions(context, &["in.txt".into()], None).unwrap();
     fs::write(root.join("in.txt"), "changed").unwrap();
 
     let files = ["out.txt", "large.txt", "plots/a.txt"]
@@ -35,13 +35,16 @@ fn outputs_get_their_lineage_and_destroy_nothing() {
     files.iter().for_each(|(from, _)| fs::write(from, "new").unwrap());
     let provenance = Some(Provenance::Job { job_id: "job".into(), compute: "here".into(), name: "fit".into() });
     let author = Author { provenance: provenance.clone(), staged, ..ArtifactSource::Tool.into() };
-    assert_eq!(tracker.receive(books, &files, &author).unwrap(), ["out.txt", "large (2).txt", "plots (2)/a.txt"]);
+    assert_eq!(
+        tracker.import_files(context, &files, &author).unwrap(),
+        ["out.txt", "large (2).txt", "plots (2)/a.txt"]
+    );
 
     assert_eq!(fs::read_dir(staging.path()).unwrap().count(), 0);
     assert_eq!(fs::read_to_string(root.join("large.txt")).unwrap(), "too large to keep");
     let replaced = store.artifact(id, "out.txt", Some(1)).unwrap().sha256.unwrap();
     assert_eq!(fs::read_to_string(store.copy_path(&replaced)).unwrap(), "old");
-    tracker.settle(books).unwrap();
+    tracker.record_pending(context).unwrap();
     let lineage = store.lineage(id, "out.txt", None).unwrap();
     assert_eq!((lineage.artifact.version, lineage.artifact.provenance), (2, provenance));
     assert_eq!(lineage.inputs.iter().map(|it| (&*it.path, it.version)).collect::<Vec<_>>(), [("in.txt", 1)]);

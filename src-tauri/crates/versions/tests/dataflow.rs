@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use assay_protocol::Language;
-use assay_versions::dataflow::{MAX_BYTES, MAX_FOLLOWED, Names, Placed, names, stale};
+use assay_versions::dataflow::{MAX_BYTES, MAX_FOLLOWED, Names, NotebookCell, names, stale};
 use serde::Deserialize;
 
 /// Each set that is not empty, as words.
@@ -61,8 +61,10 @@ fn marks(cells: &[(Run, String)], r: &[usize]) -> BTreeMap<usize, String> {
     let analysed: Vec<_> = cells.iter().enumerate().map(|(at, (_, code))| names(language(at), code)).collect();
     let placed: Vec<_> = (cells.iter().zip(&analysed).enumerate())
         .map(|(at, ((run, _), names))| match run {
-            Run::At(revision) => Placed { language: language(at), names, revision: Some(*revision), replaced: false },
-            Run::Not(why) => Placed { language: language(at), names, revision: None, replaced: why == "edited" },
+            Run::At(revision) => {
+                NotebookCell { language: language(at), names, revision: Some(*revision), replaced: false }
+            }
+            Run::Not(why) => NotebookCell { language: language(at), names, revision: None, replaced: why == "edited" },
         })
         .collect();
     stale(&placed).into_iter().map(|(at, inputs)| (at, inputs.join(" "))).collect()

@@ -53,7 +53,7 @@ impl Live {
         }
     }
 
-    pub fn has_news(&self) -> bool {
+    pub fn has_update(&self) -> bool {
         self.stale || !self.added.is_empty() || self.newest.iter().any(|newest| !newest.text.is_empty())
     }
 

@@ -18,7 +18,7 @@ const RICH_COUNT: usize = 10_000;
 const LAST_WORD_BYTES: usize = 4 * MIB;
 pub const LARGEST_OUTPUT_BYTES: usize = RICH_BYTES + LAST_WORD_BYTES;
 
-pub enum News {
+pub enum OutputUpdate {
     Added(Vec<Output>),
     Redraw { outputs: Vec<Output>, bytes: usize },
 }
@@ -34,7 +34,7 @@ pub struct Transcript {
     announced: bool,
 }
 
-impl News {
+impl OutputUpdate {
     pub fn redrawn_bytes(&self) -> usize {
         if let Self::Redraw { bytes, .. } = self { *bytes } else { 0 }
     }
@@ -101,7 +101,7 @@ impl Transcript {
 
     /// Whoever shows these must not be sent their newest part again, so news that is still due becomes a redraw.
     pub fn snapshot(&mut self) -> Vec<Output> {
-        if self.live.has_news() {
+        if self.live.has_update() {
             self.live.invalidate();
         }
         self.outputs()
@@ -121,21 +121,21 @@ impl Transcript {
     }
 
     /// True once for each batch of news.
-    pub fn has_fresh_news(&mut self) -> bool {
-        self.live.has_news() && !std::mem::replace(&mut self.announced, true)
+    pub fn should_announce_update(&mut self) -> bool {
+        self.live.has_update() && !std::mem::replace(&mut self.announced, true)
     }
 
     /// Between cells there is none: what comes then is the next cell's.
-    pub fn take_news(&mut self) -> News {
+    pub fn take_update(&mut self) -> OutputUpdate {
         if !self.full_output.has_cell() {
-            return News::Added(Vec::new());
+            return OutputUpdate::Added(Vec::new());
         }
         self.announced = false;
         // What a listener has heard is then in the file, even if the app is killed.
         self.full_output.flush();
         match self.live.take() {
-            Some(outputs) => News::Added(outputs),
-            None => News::Redraw {
+            Some(outputs) => OutputUpdate::Added(outputs),
+            None => OutputUpdate::Redraw {
                 outputs: self.outputs(),
                 bytes: self.kept.rich_bytes + self.kept.text_bytes().min(STREAM_BYTES),
             },
@@ -178,6 +178,6 @@ mod tests {
         transcript.begin_cell("unused".into(), false);
         transcript.print(Stream::Stdout, "a");
         let shown = transcript.snapshot();
-        assert!(matches!(transcript.take_news(), News::Redraw { outputs, .. } if outputs == shown));
+        assert!(matches!(transcript.take_update(), OutputUpdate::Redraw { outputs, .. } if outputs == shown));
     }
 }

@@ -169,7 +169,7 @@ impl Inbox {
         self.dribble = (if dribbles { reads.saturating_add(1) } else { 0 }, Instant::now());
         if self.dribble.0 > DRIBBLE_READS {
             self.rest = Some(Box::pin(tokio::time::sleep(REST)));
-            self.streams.iter_mut().filter_map(|source| source.pipe.as_mut()).for_each(|pipe| pipe.look_away());
+            self.streams.iter_mut().filter_map(|source| source.pipe.as_mut()).for_each(|pipe| pipe.pause_wakeups());
         }
         true
     }

@@ -7,7 +7,7 @@ use std::{
     process::Command,
 };
 
-use assay_envs::{Environments, Interpreters, Workshop, check_packages};
+use assay_envs::{Environments, InstallContext, Interpreters, check_packages};
 use assay_kernel::{Kernel, Launch};
 use assay_protocol::{Env, ErrorKind, Language};
 use tempfile::TempDir;
@@ -224,10 +224,11 @@ async fn an_install_is_refused_where_more_than_the_users_environment_would_be_wr
         ("workspace/up/other", "is a link"),
         ("workspace/env", "no pyvenv.cfg"),
     ] {
-        let workshop = Workshop { launcher: Path::new(PROGRAM), hidden: vec![workspace.clone()], progress: &|_| {} };
+        let context =
+            InstallContext { launcher: Path::new(PROGRAM), hidden: vec![workspace.clone()], progress: &|_| {} };
         let python = home.join(prefix).join("bin/python");
         let refusal =
-            environments.install(Language::Python, &python, &["tiny".into()], None, workshop).await.unwrap_err();
+            environments.install(Language::Python, &python, &["tiny".into()], None, context).await.unwrap_err();
         assert_eq!(refusal.kind, ErrorKind::Denied, "{prefix}: {refusal}");
         assert!(refusal.message.contains(cause) && refusal.message.contains("starter"), "{prefix}: {refusal}");
     }

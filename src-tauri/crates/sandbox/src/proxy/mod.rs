@@ -39,7 +39,7 @@ impl Rules {
     async fn while_open<T>(&self, work: impl Future<Output = T>) -> Result<T, String> {
         tokio::select! {
             biased;
-            reason = self.gate.until_shut() => Err(reason),
+            reason = self.gate.until_closed() => Err(reason),
             done = work => Ok(done),
         }
     }

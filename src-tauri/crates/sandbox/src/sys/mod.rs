@@ -21,7 +21,7 @@ pub use native::{
     login::{last_login_folders, login_folders},
     process::{Process, spawn},
     sandbox::{
-        AccessLog, FileLink, Inside, SANDBOX_ADVICE, STRONGEST_SANDBOX, account_home, best_sandbox, can_supervise,
+        AccessReceiver, FileLink, Inside, SANDBOX_ADVICE, STRONGEST_SANDBOX, account_home, best_sandbox, can_supervise,
         confined_command, has_own_network, listen_on_socket, private_folder, reaches_socket, reads_variables_of,
         screens,
     },
@@ -30,7 +30,7 @@ pub use native::{
 
 pub trait Readable: AsyncRead + Send + Unpin {
     /// Until the next read, what is written wakes nobody.
-    fn look_away(&mut self) {}
+    fn pause_wakeups(&mut self) {}
 }
 
 pub type Reader = Box<dyn Readable>;

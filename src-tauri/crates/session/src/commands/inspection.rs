@@ -73,7 +73,7 @@ pub async fn list_stale(app: &App, params: ListInSession) -> Result<Page<Stale>>
             (cell.cell_id.clone(), names)
         };
         *known = outline.iter().map(analyse).collect::<HashMap<_, _>>();
-        let place = |cell: &assay_store::Outlined| dataflow::Placed {
+        let place = |cell: &assay_store::Outlined| dataflow::NotebookCell {
             language: cell.language,
             names: &known[&cell.cell_id],
             revision: cell.revision,

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fs};
 
-use assay_compute::{Origin, Output};
+use assay_compute::{JobOutput, OutputOrigin};
 use assay_protocol::{Artifact, Error, ErrorKind, JobState, Provenance, Result, Scope};
 
 use super::{inputs::Staged, lineage, step::Step};
@@ -46,8 +46,8 @@ async fn fetch(step: &mut Step) -> Result<Vec<String>> {
     let (link, progress) = (&step.machine.link, &step.it.progress);
     let patterns = progress.keep.iter().map(|it| (it, true)).chain(progress.fetch.iter().map(|it| (it, false)));
     let (mut whole, mut has_links) = (Vec::new(), false);
-    let is_input = |file: &Output| match file.origin {
-        Origin::Elsewhere => staged.links.contains(&file.path),
+    let is_input = |file: &JobOutput| match file.origin {
+        OutputOrigin::Elsewhere => staged.links.contains(&file.path),
         _ => staged.files.contains(&file.path),
     };
     for (pattern, is_kept) in patterns {
@@ -56,10 +56,10 @@ async fn fetch(step: &mut Step) -> Result<Vec<String>> {
             continue;
         };
         // An input that the job left alone would undo what has been done to it here since.
-        found.retain(|file| file.origin == Origin::Written || !is_input(file));
+        found.retain(|file| file.origin == OutputOrigin::Written || !is_input(file));
         missing.extend(found.is_empty().then(|| format!("{pattern:?}")));
         for file in found {
-            let is_link = file.origin == Origin::Elsewhere;
+            let is_link = file.origin == OutputOrigin::Elsewhere;
             has_links |= is_link && !is_kept;
             // Git would run what comes into its folder.
             let stays = is_kept || is_link || file.path.split('/').any(|name| name.eq_ignore_ascii_case(".git"));
@@ -69,10 +69,10 @@ async fn fetch(step: &mut Step) -> Result<Vec<String>> {
     }
     let irreplaceable = file_consent::irreplaceable(&live, wanted.keys().cloned().collect()).await?;
     stayed.extend(irreplaceable.iter().filter_map(|path| wanted.remove_entry(path)));
-    let mut wanted: Vec<Output> = wanted.into_values().collect();
+    let mut wanted: Vec<JobOutput> = wanted.into_values().collect();
     wanted.sort_by_key(|file| file.size);
     let mut room = MOST_BYTES;
-    let fits = |file: &&Output| room.checked_sub(file.size).map(|left| room = left).is_some();
+    let fits = |file: &&JobOutput| room.checked_sub(file.size).map(|left| room = left).is_some();
     let too_much = wanted.split_off(wanted.iter().take(MOST_FILES).take_while(fits).count());
     wanted.sort_by(|one, other| one.path.cmp(&other.path));
 

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use assay_compute::Ending;
+use assay_compute::JobOutcome;
 use assay_protocol::Result;
 use tokio::time::sleep;
 
@@ -74,7 +74,7 @@ async fn round(shared: &Arc<Shared>, machine: &Arc<Machine>, living: Vec<Followe
 /// A transfer goes on by itself, so that it holds up no other job. A job that needs a look is handed back.
 pub fn advance(mut step: Step, grace: Duration) -> Option<Step> {
     let may_go_on = match step.it.is_dropped_unsent() {
-        true => step.end(Ending::cancelled(), assay_store::now()).map(|()| false),
+        true => step.end(JobOutcome::cancelled(), assay_store::now()).map(|()| false),
         false => step.live().and_then(|live| machine::check_reach(&live, &step.it.place)).map(|()| true),
     };
     let progress = &step.it.progress;

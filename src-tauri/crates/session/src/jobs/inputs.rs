@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, fs, io, path::Path};
 
-use assay_compute::last_name;
+use assay_compute::base_name;
 use assay_protocol::{Error, Result};
 use assay_workspace::{SearchEnd, Workspace};
 use serde::{Deserialize, Serialize};
@@ -100,7 +100,7 @@ pub fn links(remote_inputs: &[String], files: &BTreeSet<String>) -> Result<Vec<S
     check_size("remote input", remote_inputs)?;
     let mut names: Vec<String> = Vec::new();
     for path in remote_inputs {
-        let name = last_name(path);
+        let name = base_name(path);
         if !path.starts_with('/') || ["", ".", ".."].contains(&name) {
             return Err(Error::invalid(format!("The remote input {path:?} must be an absolute path at the place.")));
         }

@@ -1,6 +1,6 @@
 //! Takes a packed job to its place and submits it. Any part can be repeated, and it is still submitted once.
 
-use assay_compute::Ending;
+use assay_compute::JobOutcome;
 use assay_protocol::{Error, ErrorKind, JobCause, Result};
 
 use super::{
@@ -17,7 +17,7 @@ pub async fn launch(step: &mut Step) -> Result<()> {
             Ok(false) => return Ok(()),
             Err(Error { kind: ErrorKind::Invalid, message }) => {
                 let detail = format!("Its files could not be staged. {message}");
-                return step.end(Ending::failed(JobCause::Rejected, detail), assay_store::now());
+                return step.end(JobOutcome::failed(JobCause::Rejected, detail), assay_store::now());
             }
             Err(error) => return Err(error),
         }

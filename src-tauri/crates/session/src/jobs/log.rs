@@ -1,13 +1,18 @@
 //! Reads what a job's tasks have printed since the last look, as one text.
 
-use assay_compute::{Link, Sighting};
+use assay_compute::{Connection, JobFolderStatus};
 use assay_protocol::{ErrorKind, Result};
 use assay_store::jobs::LOG_BYTES;
 
 use super::step::Progress;
 
 /// With `is_final`, a character that was cut in half is not waited for.
-pub async fn fetch(link: &Link, progress: &mut Progress, seen: &Sighting, is_final: bool) -> Result<String> {
+pub async fn fetch(
+    link: &Connection,
+    progress: &mut Progress,
+    seen: &JobFolderStatus,
+    is_final: bool,
+) -> Result<String> {
     let known = |task: &String| progress.logs.get(task).copied().unwrap_or(0);
     let mut grown: Vec<_> = seen.logs.iter().map(|(task, size)| (task, known(task), *size)).collect();
     grown.retain(|(_, known, size)| size > known);

@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use assay_compute::Link;
+use assay_compute::Connection;
 use assay_protocol::{Compute, Result};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
@@ -26,7 +26,7 @@ const LONGEST_REST: Duration = Duration::from_secs(300);
 
 pub struct Machine {
     pub ssh: Option<String>,
-    pub link: Link,
+    pub link: Connection,
     pub wake: Notify,
     pub is_followed: Mutex<bool>,
     asker: Arc<Asker>,
@@ -49,7 +49,7 @@ impl Machine {
             let pace = Pace { stirred: Instant::now(), watched: None, queue_asked: None, rests: HashMap::new() };
             let machine = Arc::new(Self {
                 ssh: place.ssh.clone(),
-                link: Link::new(place.ssh.clone(), asker.clone()),
+                link: Connection::new(place.ssh.clone(), asker.clone()),
                 wake: Notify::new(),
                 is_followed: Mutex::new(false),
                 asker,

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use assay_compute::{Listed, Queue, Sighting, Verdict, judge};
+use assay_compute::{JobFolderStatus, JobProgress, QueueAnswer, SlurmEntry, assess_job};
 use assay_protocol::{ComputeKind, ErrorKind, JobState, Result};
 use assay_store::now;
 
@@ -12,7 +12,7 @@ use super::{log, machine::Machine, step::Step};
 const MISSING_MS: i64 = 60_000;
 const SILENT: &str = "Slurm did not answer";
 
-type Answer = Option<Result<HashMap<String, Vec<Listed>>>>;
+type Answer = Option<Result<HashMap<String, Vec<SlurmEntry>>>>;
 
 pub async fn poll(machine: &Machine, steps: Vec<Step>) {
     let (queue, seen) = match ask(machine, &steps).await {
@@ -31,7 +31,7 @@ pub async fn poll(machine: &Machine, steps: Vec<Step>) {
 }
 
 /// The queue comes first: if a job has left it, its files are final.
-async fn ask(machine: &Machine, steps: &[Step]) -> Result<(Answer, HashMap<String, Sighting>)> {
+async fn ask(machine: &Machine, steps: &[Step]) -> Result<(Answer, HashMap<String, JobFolderStatus>)> {
     // Until a job has an id, Slurm has most likely nothing to say, and the turn is better kept.
     let is_due = |step: &Step| {
         let job = &step.it.job;
@@ -45,10 +45,10 @@ async fn ask(machine: &Machine, steps: &[Step]) -> Result<(Answer, HashMap<Strin
         false => None,
     };
     let jobs: Vec<_> = steps.iter().map(|step| (&*step.it.job.job_id, &*step.it.progress.folder)).collect();
-    Ok((queue, machine.link.look(&jobs).await?))
+    Ok((queue, machine.link.inspect_jobs(&jobs).await?))
 }
 
-async fn update(step: &mut Step, seen: &Sighting, answer: &Answer) -> Result<()> {
+async fn update(step: &mut Step, seen: &JobFolderStatus, answer: &Answer) -> Result<()> {
     let (it, link) = (&mut step.it, &step.machine.link);
     let is_slurm = it.place.kind == ComputeKind::Slurm;
     let answer = answer.as_ref().filter(|_| is_slurm);
@@ -59,15 +59,15 @@ async fn update(step: &mut Step, seen: &Sighting, answer: &Answer) -> Result<()>
     let listed_id = listed.iter().flatten().next().map(|line| line.scheduler_id.clone());
     it.job.scheduler_id = seen.scheduler_id.clone().or(listed_id).or(it.job.scheduler_id.take());
     if let (Some([]), Some(id)) = (listed.as_deref(), &it.job.scheduler_id) {
-        listed = if was_submitted { Some(link.accounts(id).await?) } else { None };
+        listed = if was_submitted { Some(link.accounting(id).await?) } else { None };
     }
     let queue = match (answer, &listed) {
-        (_, Some(lines)) => Queue::Says(lines),
-        (Some(Err(_)), _) => Queue::Silent,
-        _ => Queue::NotAsked,
+        (_, Some(lines)) => QueueAnswer::Entries(lines),
+        (Some(Err(_)), _) => QueueAnswer::NoAnswer,
+        _ => QueueAnswer::NotAsked,
     };
-    let verdict = judge(&it.job, it.place.kind, it.is_cancelled, seen, queue);
-    let is_over = matches!(verdict, Verdict::Ended(_));
+    let verdict = assess_job(&it.job, it.place.kind, it.is_cancelled, seen, queue);
+    let is_over = matches!(verdict, JobProgress::Ended(_));
     if it.is_cancelled && !is_over && (!it.progress.is_cancel_sent || answer.is_some()) {
         match link.cancel(&it.progress.folder, it.job.scheduler_id.as_deref().filter(|_| is_slurm)).await {
             Err(error) if error.kind != ErrorKind::Invalid => return Err(error),
@@ -80,16 +80,16 @@ async fn update(step: &mut Step, seen: &Sighting, answer: &Answer) -> Result<()>
     let mut text = log::fetch(link, &mut it.progress, seen, is_over).await?;
     let missing_since = it.progress.missing_since.take();
     let ending = match verdict {
-        Verdict::Missing(ending) => {
+        JobProgress::Missing(ending) => {
             let since = it.progress.missing_since.insert(missing_since.unwrap_or_else(now));
             (!is_slurm || now() - *since > MISSING_MS).then_some(ending)
         }
-        Verdict::Ended(ending) => Some(ending),
+        JobProgress::Ended(ending) => Some(ending),
         _ if is_slurm && listed.is_none() => {
             it.progress.missing_since = missing_since;
             None
         }
-        Verdict::Queued(reason) => {
+        JobProgress::Queued(reason) => {
             it.job.detail = reason.map(|reason| format!("Slurm's reason for the wait: {reason:.200}"));
             None
         }

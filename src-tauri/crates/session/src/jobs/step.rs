@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use assay_compute::Ending;
+use assay_compute::JobOutcome;
 use assay_protocol::{Error, JobCause, Result};
 use serde::{Deserialize, Serialize};
 
@@ -28,7 +28,7 @@ pub struct Progress {
     pub last_log: String,
     pub missing_since: Option<i64>,
     /// Stored before the outputs are fetched, since Slurm soon forgets it.
-    pub ending: Option<(Ending, i64)>,
+    pub ending: Option<(JobOutcome, i64)>,
     pub failed_fetches: u32,
     pub is_cancel_sent: bool,
 }
@@ -103,7 +103,7 @@ impl Step {
         self.write(more_log)
     }
 
-    pub fn end(&mut self, ending: Ending, at: i64) -> Result<()> {
+    pub fn end(&mut self, ending: JobOutcome, at: i64) -> Result<()> {
         let job = &mut self.it.job;
         (job.state, job.exit_code, job.cause, job.detail) =
             (ending.state, ending.exit_code, ending.cause, ending.detail);

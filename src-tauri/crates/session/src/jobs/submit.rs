@@ -2,7 +2,7 @@
 
 use std::{fs, path::PathBuf, time::Duration};
 
-use assay_compute::{Directives, Request, check_resources, pack};
+use assay_compute::{Directives, JobRequest, check_resources, pack};
 use assay_protocol::{Compute, ComputeKind, Error, Job, JobProposal, JobState, Result, Scope, limits};
 use assay_tools::jobs::Submission;
 
@@ -108,7 +108,7 @@ fn place(shared: &Shared, name: &str) -> Result<Compute> {
     }
 }
 
-fn request(place: &Compute, wish: &Submission) -> Result<Request> {
+fn request(place: &Compute, wish: &Submission) -> Result<JobRequest> {
     let script = wish.script.replace("\r\n", "\n").trim_start_matches(['\n', '\u{feff}']).trim_end().to_owned();
     if script.len() > SCRIPT_BYTES {
         return Err(Error::limit("A job's script can have at most 64 KiB. Put the code in a file among its inputs."));
@@ -126,7 +126,7 @@ fn request(place: &Compute, wish: &Submission) -> Result<Request> {
     limits::check_name("job's name", &name)?;
     resources.partition = resources.partition.or(place.partition.clone().filter(|_| place.kind == ComputeKind::Slurm));
     check_resources(&resources, place.kind)?;
-    Ok(Request { name, script, resources, directives: rest, remote_inputs: wish.remote_inputs.clone() })
+    Ok(JobRequest { name, script, resources, directives: rest, remote_inputs: wish.remote_inputs.clone() })
 }
 
 fn record(place: &Compute, scope: &Scope, proposal: JobProposal) -> Job {

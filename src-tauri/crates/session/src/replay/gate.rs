@@ -55,7 +55,7 @@ impl Gate for GrantedOnly {
         if is_granted { Ok(()) } else { Err(format!("A replay reaches only granted hosts, and {target} is not one.")) }
     }
 
-    async fn until_shut(&self) -> String {
+    async fn until_closed(&self) -> String {
         let refusal = offline::until_on(&self.shared, offline::CELLS).await;
         self.was_shut.store(true, Ordering::Relaxed);
         refusal.message

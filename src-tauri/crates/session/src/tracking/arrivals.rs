@@ -18,7 +18,7 @@ pub async fn downloaded(guard: &SessionGuard, scope: &Scope, path: &str, url: St
         provenance: Some(Provenance::Download { url, source: Box::new(source) }),
         ..ArtifactSource::Tool.into()
     };
-    tracked.run(scope.clone(), move |tracker, books| tracker.adopt(books, &path, author)).await
+    tracked.run(scope.clone(), move |tracker, context| tracker.record_tool_write(context, &path, author)).await
 }
 
 /// Call it when a job's inputs are staged, with the files and folders that it takes. It keeps what they hold now, and
@@ -28,7 +28,7 @@ pub async fn staged(guard: &SessionGuard, scope: &Scope, paths: &[String]) -> Re
     let paths: Vec<_> =
         paths.iter().filter_map(|path| assay_versions::relative(tracked.tracker().root(), path)).collect();
     let work = move |_: &Shared| {
-        tracked.run_here(&scope, |tracker, books| tracker.present(books, &paths, scope.turn_id.as_deref()))
+        tracked.run_here(&scope, |tracker, context| tracker.current_versions(context, &paths, scope.turn_id.as_deref()))
     };
     guard.shared.blocking(work).await
 }
@@ -61,7 +61,7 @@ pub async fn job_finished(guard: &SessionGuard, outputs: JobOutputs) -> Result<V
     let scope = Scope { turn_id: turn_id.clone(), ..live.scope() };
     let author = Author { turn_id, provenance: Some(provenance), staged: inputs, ..ArtifactSource::Tool.into() };
     let work = move |shared: &Shared| {
-        let landed = tracked.run_here(&scope, |tracker, books| tracker.receive(books, &files, &author))?;
+        let landed = tracked.run_here(&scope, |tracker, context| tracker.import_files(context, &files, &author))?;
         // Folders such as `.cache` have no versions.
         Ok(landed.iter().filter_map(|path| shared.store.artifact(&live.id, path, None).ok()).collect())
     };

@@ -9,8 +9,7 @@ use std::{
 
 use assay_kernel::Kernel;
 use assay_protocol::{Language, Result};
-use assay_sandbox::FileAccess;
-use assay_versions::{Access, AccessKind, KernelFiles, Supervisor, access_log_path};
+use assay_versions::{AccessSource, KernelFiles, access_log_path};
 use serde_json::json;
 
 use super::Tracked;
@@ -36,18 +35,9 @@ pub(super) fn files_of(generation: &Generation, kernel: &Arc<Kernel>) -> Arc<Ker
 }
 
 /// It does not keep the kernel alive.
-fn supervisor(kernel: &Arc<Kernel>) -> Supervisor {
+fn supervisor(kernel: &Arc<Kernel>) -> AccessSource {
     let kernel = Arc::downgrade(kernel);
-    Box::new(move || Some(kernel.upgrade()?.take_file_accesses()?.into_iter().map(access).collect()))
-}
-
-fn access(FileAccess { path, kind }: FileAccess) -> Access {
-    let kind = match kind {
-        assay_sandbox::AccessKind::Read => AccessKind::Read,
-        assay_sandbox::AccessKind::Write => AccessKind::Write,
-        assay_sandbox::AccessKind::Remove => AccessKind::Remove,
-    };
-    Access { path, kind }
+    Box::new(move || kernel.upgrade()?.take_file_accesses())
 }
 
 /// Has the worker write out the buffers of its open files. Returns whether it had any open, and answered.
@@ -71,7 +61,7 @@ pub(super) async fn flush_and_record(
         return Ok(());
     }
     let files = files.clone();
-    tracked.run(guard.scope(), move |tracker, books| tracker.flushed(books, &files)).await
+    tracked.run(guard.scope(), move |tracker, context| tracker.flushed(context, &files)).await
 }
 
 /// A barrier that also keeps what the root's kernels have left in buffers and memory maps.
@@ -92,10 +82,11 @@ pub async fn stop_kernel(guard: &SessionGuard, generation: &Generation, kernel: 
     let is_flushed = tokio::time::timeout(FLUSH_BEFORE_STOP, flush(kernel, files)).await == Ok(true);
     let (before, after) = (files.clone(), files.clone());
     // After a failure the next barrier finds these changes.
-    let _ =
-        tracked.run(guard.scope(), move |tracker, books| tracker.before_kernel_ends(books, &before, is_flushed)).await;
+    let _ = tracked
+        .run(guard.scope(), move |tracker, context| tracker.before_kernel_ends(context, &before, is_flushed))
+        .await;
     kernel.stop().await;
-    let _ = tracked.run(guard.scope(), move |tracker, books| tracker.after_kernel_ended(books, &after)).await;
+    let _ = tracked.run(guard.scope(), move |tracker, context| tracker.after_kernel_ended(context, &after)).await;
 }
 
 /// Call it before a running cell's output is shown.

@@ -23,14 +23,14 @@ pub async fn keep(guard: &SessionGuard, paths: Vec<String>) -> Result<()> {
     let tracked = Tracked::of(guard.live())?;
     tracked.settle().await?;
     // While a cell runs, the barrier leaves new changes to it, and it would come too late for them.
-    tracked.run(guard.scope(), move |tracker, books| tracker.record(books, &paths, ArtifactSource::Found)).await
+    tracked.run(guard.scope(), move |tracker, context| tracker.record(context, &paths, ArtifactSource::Found)).await
 }
 
 /// After the user has added or changed these files or folders.
 pub async fn record(guard: &SessionGuard, paths: Vec<String>, source: ArtifactSource) -> Result<()> {
     let tracked = Tracked::of(guard.live())?;
     // Before the baseline, which would take them for files that it had found.
-    tracked.run(guard.scope(), move |tracker, books| tracker.record(books, &paths, source)).await?;
+    tracked.run(guard.scope(), move |tracker, context| tracker.record(context, &paths, source)).await?;
     tracked.start_baseline();
     Ok(())
 }

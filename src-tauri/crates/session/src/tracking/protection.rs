@@ -22,7 +22,7 @@ pub fn read_only(live: &Arc<LiveSession>, root: &Path) -> Result<Vec<String>> {
 /// For a sandbox that cannot ask: the files with no copy as of the last barrier, and repositories and environments.
 pub fn read_only_now(live: &Arc<LiveSession>, root: &Path) -> Result<Vec<String>> {
     let waived = file_consent::waived(live, root)?;
-    let (mut guarded, _) = Tracked::at(live, root).tracker().exposure().divide(&waived);
+    let (mut guarded, _) = Tracked::at(live, root).tracker().copy_coverage().split_by_waiver(&waived);
     guarded.extend(assay_versions::unversioned_folders(root).into_iter().filter(|folder| !waived.contains(folder)));
     Ok(guarded)
 }
@@ -35,13 +35,14 @@ pub fn protection(live: &Arc<LiveSession>) -> Result<Protection> {
         tracked.start_baseline();
     }
     let is_copying = tracked.is_copying();
-    let exposure = tracked.tracker().exposure();
-    let (mut read_only, mut unprotected) = exposure.divide(&file_consent::waived(live, tracked.tracker().root())?);
+    let exposure = tracked.tracker().copy_coverage();
+    let (mut read_only, mut unprotected) =
+        exposure.split_by_waiver(&file_consent::waived(live, tracked.tracker().root())?);
     if assay_sandbox::sandbox_name() == "none" {
         unprotected.append(&mut read_only);
     }
     let unspellable = if assay_sandbox::has_supervisor() { &mut read_only } else { &mut unprotected };
-    unspellable.extend(exposure.unspellable());
+    unspellable.extend(exposure.non_unicode_paths());
     unprotected.sort();
     Ok(Protection {
         is_copying,
@@ -61,7 +62,7 @@ pub async fn unprotect(guard: &SessionGuard, path: &str) -> Result<()> {
         .ok_or_else(|| Error::not_found(format!("There is no {path:?} in the workspace.")))?;
     let mut waived = guard.shared.store.unprotected(&guard.id)?;
     waived.push(place.clone());
-    let (still, _) = tracked.tracker().exposure().divide(&waived);
+    let (still, _) = tracked.tracker().copy_coverage().split_by_waiver(&waived);
     if let Some(folder) = still.iter().find(|folder| assay_versions::is_within(&place, folder)) {
         return Err(Error::invalid(format!("{path:?} is protected as a part of {folder:?}. Unprotect that folder.")));
     }

@@ -31,7 +31,7 @@ pub async fn around_call(
     let tracked = Tracked::of(guard.live())?;
     let path = path.and_then(|path| locate(tracked.tracker().root(), &path));
     if roles::READERS.contains(&&*name) {
-        let _look = tracked.tracker().look(path.as_deref().unwrap_or(assay_versions::ROOT));
+        let _look = tracked.tracker().begin_own_read(path.as_deref().unwrap_or(assay_versions::ROOT));
         return call.await;
     }
     undo::before_change(guard).await?;
@@ -64,7 +64,7 @@ fn expect(tracked: &Tracked, id: &str, tool: &str, arguments: &Arguments) {
             ToolEffect::Unknown(arguments.positional.iter().chain(arguments.named.values()).flat_map(strings).collect())
         }
     };
-    tracked.tracker().expect(id, effect);
+    tracked.tracker().declare_tool_effect(id, effect);
 }
 
 /// Also those in a string that holds JSON, as the arguments of `call_tool` may.

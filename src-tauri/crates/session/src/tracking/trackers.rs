@@ -10,7 +10,7 @@ use std::{
 };
 
 use assay_protocol::{Artifact, ArtifactSource, EventKind, Result, Scope};
-use assay_versions::{Books, Limits, Look, Tracker};
+use assay_versions::{Limits, OwnReadGuard, RecordingContext, Tracker};
 use parking_lot::Mutex;
 use serde_json::Value;
 
@@ -99,7 +99,7 @@ impl Tracked {
     }
 
     pub async fn settle(&self) -> Result<()> {
-        if self.tracker().is_settled() {
+        if self.tracker().is_up_to_date() {
             return Ok(());
         }
         let tracked = self.clone();
@@ -108,7 +108,7 @@ impl Tracked {
 
     pub fn settle_here(&self) -> Result<()> {
         self.kept.is_started.store(true, Ordering::SeqCst);
-        let settled = self.run_here(&self.live.scope(), Tracker::settle);
+        let settled = self.run_here(&self.live.scope(), Tracker::record_pending);
         if !self.kept.has_baseline.swap(true, Ordering::SeqCst) && self.live.row().is_ok_and(|row| row.in_place) {
             self.live.emit(EventKind::ProtectionChanged);
         }
@@ -118,16 +118,16 @@ impl Tracked {
     pub async fn run(
         &self,
         scope: Scope,
-        work: impl FnOnce(&Tracker, &Books) -> Result<()> + Send + 'static,
+        work: impl FnOnce(&Tracker, &RecordingContext) -> Result<()> + Send + 'static,
     ) -> Result<()> {
         let tracked = self.clone();
         self.live.shared.blocking(move |_| tracked.run_here(&scope, work)).await
     }
 
-    pub fn run_here<T>(&self, scope: &Scope, work: impl FnOnce(&Tracker, &Books) -> Result<T>) -> Result<T> {
+    pub fn run_here<T>(&self, scope: &Scope, work: impl FnOnce(&Tracker, &RecordingContext) -> Result<T>) -> Result<T> {
         let (live, store) = (&self.live, &self.live.shared.store);
         let workspace = crate::file_work::workspace(live, self.tracker().root().to_owned())?;
-        let books = Books {
+        let context = RecordingContext {
             store,
             session_id: &live.id,
             created: &|artifact: Artifact| match artifact.source {
@@ -140,12 +140,12 @@ impl Tracked {
             is_closing: &|| live.closing.is_cancelled() || !self.is_current(),
             is_hidden: &|path| workspace.is_hidden(path),
         };
-        let before = self.tracker().exposure();
-        let done = work(self.tracker(), &books);
-        if before.differs_in_risk(&self.tracker().exposure()) {
+        let before = self.tracker().copy_coverage();
+        let done = work(self.tracker(), &context);
+        if before.has_other_uncopied_paths(&self.tracker().copy_coverage()) {
             live.emit(EventKind::ProtectionChanged);
         }
-        if self.tracker().take_deletion_news() {
+        if self.tracker().take_deletions_changed() {
             live.emit(EventKind::DeletionsChanged);
         }
         done
@@ -163,7 +163,7 @@ pub fn start_baseline(live: &Arc<LiveSession>) {
 }
 
 /// For a command that reads files of the workspace, which a running cell must not be credited with.
-pub fn look_during(app: &App, method: &str, params: &Value) -> Option<Look> {
+pub fn look_during(app: &App, method: &str, params: &Value) -> Option<OwnReadGuard> {
     let path = match method {
         "read_bytes" | "read_text" | "save_text" | "preview_table" | "summarise_table" => {
             params.get("path")?.as_str()?
@@ -172,5 +172,5 @@ pub fn look_during(app: &App, method: &str, params: &Value) -> Option<Look> {
         _ => return None,
     };
     let tracked = Tracked::existing(&app.if_live(params.get("session_id")?.as_str()?)?)?;
-    Some(tracked.tracker().look(&assay_versions::relative(tracked.tracker().root(), path)?))
+    Some(tracked.tracker().begin_own_read(&assay_versions::relative(tracked.tracker().root(), path)?))
 }

@@ -62,12 +62,12 @@ impl<'a> Watch<'a> {
         loop {
             tokio::time::sleep(LISTEN_EVERY).await;
             let tracker = self.tracked.tracker();
-            tracker.listen();
+            tracker.poll_events();
             if keeping.as_ref().is_none_or(|task| task.is_finished()) && !tracker.saved_by_others().is_empty() {
                 tokio::time::sleep(EVIDENCE_DELAY).await;
                 let (guard, tracked) = (self.guard.clone(), self.tracked.clone());
                 // After a failure, the end of the cell tries again.
-                let keep = move || drop(tracked.run_here(&guard.live().scope(), Tracker::keep_saved_by_others));
+                let keep = move || drop(tracked.run_here(&guard.live().scope(), Tracker::record_saved_by_others));
                 keeping = Some(self.guard.shared.tasks.spawn_blocking(keep));
             }
         }
@@ -88,7 +88,7 @@ impl<'a> Watch<'a> {
         let (guard, scope, tracked) = (self.guard.clone(), self.scope.clone(), self.tracked.clone());
         Some(self.guard.shared.tasks.spawn_blocking(move || {
             // The work itself is done. Its files are found by the next barrier, which refuses to go on without them.
-            if let Err(error) = tracked.run_here(&scope, |tracker, books| tracker.end(books, &actor)) {
+            if let Err(error) = tracked.run_here(&scope, |tracker, context| tracker.end(context, &actor)) {
                 tracing::warn!(session_id = guard.id, kind = ?error.kind, "could not record what was written");
             }
         }))

@@ -10,9 +10,9 @@ mod syntax;
 
 use assay_protocol::Language;
 
-pub use names::{Alias, Call, Definition, Effects, MethodCall, Names, Place, Sharing, Slot, Statement};
+pub use names::{Alias, Call, Definition, Effects, MethodCall, MutationTarget, Names, Sharing, Slot, Statement};
 pub use python::has_magics;
-pub use stale::{MAX_FOLLOWED, Placed, stale};
+pub use stale::{MAX_FOLLOWED, NotebookCell, stale};
 
 /// A longer cell is not analysed.
 pub const MAX_BYTES: usize = 256 * 1024;

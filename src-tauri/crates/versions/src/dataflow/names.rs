@@ -49,14 +49,14 @@ pub struct Effects {
     /// Their values may be changed in place.
     pub mutates: BTreeSet<String>,
     /// What is assigned to or changed inside those values, apart from what `methods` change.
-    pub places: BTreeSet<Place>,
+    pub places: BTreeSet<MutationTarget>,
     pub calls: BTreeSet<Call>,
     pub methods: BTreeSet<MethodCall>,
 }
 
 /// A global's value, or something inside it.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub struct MutationTarget {
     pub name: String,
     /// The first step into the value, if that is a literal key.
     pub key: Option<String>,
@@ -64,7 +64,7 @@ pub struct Place {
     pub is_nested: bool,
 }
 
-impl Place {
+impl MutationTarget {
     pub fn whole(name: &str) -> Self {
         Self { name: name.into(), key: None, is_nested: false }
     }
@@ -73,7 +73,7 @@ impl Place {
 /// A call such as `model.fit(x)`, or of a module's function.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct MethodCall {
-    pub receiver: Place,
+    pub receiver: MutationTarget,
     pub method: String,
     /// The arguments that are globals.
     pub arguments: Vec<String>,

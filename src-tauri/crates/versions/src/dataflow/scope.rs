@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::{Alias, Call, Definition, Effects, Names, Place, Sharing, Slot, methods};
+use super::{Alias, Call, Definition, Effects, MutationTarget, Names, Sharing, Slot, methods};
 
 /// Stands for a function's result among its aliases.
 pub const RESULT: &str = "<result>";
@@ -58,7 +58,7 @@ impl Scope {
         self.effects.deletes.insert(name.into());
     }
 
-    pub fn mutate(&mut self, place: Place) {
+    pub fn mutate(&mut self, place: MutationTarget) {
         self.read_keys(&place.name, &[]);
         self.effects.mutates.insert(place.name.clone());
         self.effects.places.insert(place);
@@ -162,7 +162,7 @@ impl Scope {
         places.retain(|place| outside(&place.name));
         let aliased = self.aliases.iter().filter(|(alias, ..)| changed.contains(&alias.name) && outside(&alias.of));
         let viewed = aliased.filter(|(alias, ..)| alias.sharing.is_view() && changed.contains(&alias.of));
-        places.extend(viewed.map(|(alias, ..)| Place { is_nested: true, ..Place::whole(&alias.of) }));
+        places.extend(viewed.map(|(alias, ..)| MutationTarget { is_nested: true, ..MutationTarget::whole(&alias.of) }));
         methods.retain(|call| outside(&call.receiver.name));
         deletes.retain(outside);
         binds.retain(outside);

@@ -11,7 +11,7 @@ pub const MAX_FOLLOWED: usize = 128;
 
 /// An entry of a notebook.
 #[derive(Debug, Clone, Copy)]
-pub struct Placed<'a> {
+pub struct NotebookCell<'a> {
     pub language: Language,
     pub names: &'a Names,
     /// When this text ran; later is greater. `None` if it is edited or has not yet run.
@@ -23,7 +23,7 @@ pub struct Placed<'a> {
 /// The positions of the entries that ran and whose inputs have changed since, each with those inputs, sorted.
 ///
 /// An input has changed if an entry above that provides it was edited, ran later, or is itself stale.
-pub fn stale(notebook: &[Placed<'_>]) -> Vec<(usize, Vec<String>)> {
+pub fn stale(notebook: &[NotebookCell<'_>]) -> Vec<(usize, Vec<String>)> {
     let mut kernels: HashMap<Language, Globals<'_>> = HashMap::new();
     let mut found = Vec::new();
     for (position, entry) in notebook.iter().enumerate() {

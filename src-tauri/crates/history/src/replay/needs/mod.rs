@@ -8,7 +8,7 @@ mod reach;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use assay_protocol::{Language, TerminalState};
-use assay_versions::dataflow::{Definition, Place, Statement};
+use assay_versions::dataflow::{Definition, MutationTarget, Statement};
 
 use self::{
     hidden::Hidden,
@@ -197,7 +197,7 @@ impl<'a> Namespace<'a> {
         needs.changes.extend(self.objects.change(figure, None, false, context.id, false));
     }
 
-    fn change(&mut self, context: &Context<'a>, place: &Place, is_assignment: bool, needs: &mut Needs) {
+    fn change(&mut self, context: &Context<'a>, place: &MutationTarget, is_assignment: bool, needs: &mut Needs) {
         let Some(binding) = self.bindings.get(place.name.as_str()) else { return };
         let overwrites = is_assignment && context.statement.is_simple && !context.is_unsure && !place.is_nested;
         for reference in &binding.references {

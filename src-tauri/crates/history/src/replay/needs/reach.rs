@@ -6,7 +6,7 @@ use std::{
 };
 
 use assay_protocol::Language;
-use assay_versions::dataflow::{Call, Definition, Effects, MAX_FOLLOWED, MethodCall, Place, methods};
+use assay_versions::dataflow::{Call, Definition, Effects, MAX_FOLLOWED, MethodCall, MutationTarget, methods};
 
 use super::{Binding, Context, Kind, Namespace};
 use crate::replay::signs;
@@ -102,9 +102,9 @@ impl<'a> Namespace<'a> {
         context: &Context<'a>,
         reach: &Reach<'a>,
         is_setting: bool,
-    ) -> Vec<(Place, bool)> {
+    ) -> Vec<(MutationTarget, bool)> {
         let mut changed = Vec::new();
-        let anywhere = |name: &str| (Place { is_nested: true, ..Place::whole(name) }, false);
+        let anywhere = |name: &str| (MutationTarget { is_nested: true, ..MutationTarget::whole(name) }, false);
         for (position, effects) in reach.effects.iter().enumerate() {
             let is_shown = context.is_shown && position == 0;
             changed.extend(effects.places.iter().map(|place| (place.clone(), position == 0)));
@@ -129,7 +129,7 @@ impl<'a> Namespace<'a> {
             } else if (binding.kind == Kind::Stream && !(only_looks && reach.code.contains(".getvalue()")))
                 || (binding.kind == Kind::Handle && !only_looks)
             {
-                changed.push((Place::whole(name), false));
+                changed.push((MutationTarget::whole(name), false));
             }
         }
         if is_setting && !context.is_wary {

@@ -28,7 +28,7 @@ pub struct FileSockets {
 
 /// Dropping it withdraws the open questions.
 pub struct FileLink {
-    pub log: Arc<AccessLog>,
+    pub log: Arc<AccessReceiver>,
     _tasks: JoinSet<io::Result<()>>,
 }
 
@@ -37,7 +37,7 @@ impl FileSockets {
         let questions = tokio::net::UnixStream::from_std(without_waiting(self.questions)?)?;
         let socket = without_waiting(self.accesses)?;
         let watched = tokio::net::UnixStream::from_std(socket.try_clone()?)?;
-        let log = Arc::new(AccessLog { socket, gate, received: Mutex::default() });
+        let log = Arc::new(AccessReceiver { socket, gate, received: Mutex::default() });
         let mut tasks = JoinSet::new();
         tasks.spawn(answer_questions(questions, log.clone(), self.interrupts));
         tasks.spawn(log.clone().keep_receiving(watched));
@@ -53,7 +53,7 @@ fn without_waiting(socket: OwnedFd) -> io::Result<UnixStream> {
 
 async fn answer_questions(
     socket: tokio::net::UnixStream,
-    log: Arc<AccessLog>,
+    log: Arc<AccessReceiver>,
     mut interrupts: watch::Receiver<()>,
 ) -> io::Result<()> {
     let (reader, writer) = socket.into_split();
@@ -99,7 +99,7 @@ async fn ask(gate: &dyn FileGate, question: Question) -> Answer {
 /// Repeated changes show whether anyone else wrote a file too. Beyond this many accesses they are left out.
 const MOST_WITH_REPEATS: usize = 100_000;
 
-pub struct AccessLog {
+pub struct AccessReceiver {
     socket: UnixStream,
     gate: Arc<dyn FileGate>,
     received: Mutex<Received>,
@@ -114,7 +114,7 @@ struct Received {
     seen: HashSet<FileAccess>,
 }
 
-impl AccessLog {
+impl AccessReceiver {
     /// The supervisor sends an access before it lets the call return, so none that has happened is missing.
     pub fn take(&self) -> Vec<FileAccess> {
         let mut received = self.received.lock();

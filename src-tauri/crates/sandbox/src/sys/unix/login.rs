@@ -42,7 +42,7 @@ fn ask() -> io::Result<Vec<PathBuf>> {
     if !shell.to_string_lossy().ends_with("csh") {
         command.arg("-l");
     }
-    command.args(["-i", "-c", SCRIPT]).env_clear().envs(variables::cleaned(env::vars_os()));
+    command.args(["-i", "-c", SCRIPT]).env_clear().envs(variables::clean_variables(env::vars_os()));
     let (output, shells_end) = io::pipe()?;
     command.stdin(Stdio::null()).stdout(shells_end).stderr(Stdio::null());
     // SAFETY: `setsid` may be called between fork and exec. It keeps the shell from taking the app's terminal.

@@ -23,7 +23,7 @@ mod seatbelt;
 pub mod sandbox {
     pub use super::{
         account::{account_home, private_folder},
-        file_link::{AccessLog, FileLink},
+        file_link::{AccessReceiver, FileLink},
         inside::Inside,
         native::{
             SANDBOX_ADVICE, STRONGEST_SANDBOX, best_sandbox, can_supervise, confined_command, has_own_network,

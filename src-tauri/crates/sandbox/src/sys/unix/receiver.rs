@@ -30,7 +30,7 @@ impl Receiver {
 }
 
 impl Readable for Receiver {
-    fn look_away(&mut self) {
+    fn pause_wakeups(&mut self) {
         *self = match mem::take(self) {
             Self::Watched(pipe) => pipe.into_nonblocking_fd().map_or(Self::Closed, Self::Unwatched),
             other => other,
@@ -66,8 +66,8 @@ mod tests {
         let mut receiver = Receiver::new(end).unwrap();
         writer.write_all(b"ab").unwrap();
         assert_eq!(receiver.read_u8().await.unwrap(), b'a');
-        receiver.look_away();
-        receiver.look_away();
+        receiver.pause_wakeups();
+        receiver.pause_wakeups();
         writer.write_all(b"c").unwrap();
         drop(writer);
         let mut rest = String::new();

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, ffi::OsString, path::Path};
 
-use crate::{Access, Plan};
+use crate::{Access, AccessPlan};
 
 pub const BASE: &str = include_str!("macos/base.sb");
 
@@ -19,7 +19,7 @@ pub fn ports_of_servers(table: &str) -> BTreeSet<u16> {
 }
 
 /// For `sandbox-exec`. Paths are parameters, so no name can be read as a rule.
-pub fn arguments(plan: &Plan, closed_ports: &BTreeSet<u16>) -> Vec<OsString> {
+pub fn arguments(plan: &AccessPlan, closed_ports: &BTreeSet<u16>) -> Vec<OsString> {
     let (mut profile, mut arguments) = (BASE.to_owned(), Vec::new());
     let mut add = |path: &Path, rules: &str| {
         let name = format!("P{}", arguments.len() / 2);
@@ -60,7 +60,7 @@ mod tests {
             tcp4 0 0  127.0.0.1.7001  *.*  LISTEN
             tcp6 0 0  ::1.7002  *.*  LISTEN
             tcp4 0 0  127.0.0.1.7003  127.0.0.1.7001  ESTABLISHED";
-        let arguments = arguments(&Plan::default(), &ports_of_servers(table));
+        let arguments = arguments(&AccessPlan::default(), &ports_of_servers(table));
         let is_closed = |port| arguments[1].to_string_lossy().contains(&format!("(remote ip \"localhost:{port}\")"));
         assert_eq!([7001, 7002, 7003, 5432].map(is_closed), [true, true, false, true]);
     }
@@ -68,7 +68,8 @@ mod tests {
     #[test]
     fn deeper_rules_come_later_and_names_stay_out_of_the_profile() {
         let rules = [("/data/work \")", Access::Write), ("/data", Access::Hidden)];
-        let plan = Plan { rules: rules.map(|(path, access)| (path.into(), access)).into(), ..Plan::default() };
+        let plan =
+            AccessPlan { rules: rules.map(|(path, access)| (path.into(), access)).into(), ..AccessPlan::default() };
         let arguments = arguments(&plan, &BTreeSet::new());
         assert_eq!(arguments[..5], ["-D", "P0=/data", "-D", "P1=/data/work \")", "-p"]);
         let profile = arguments[5].to_string_lossy();

@@ -50,9 +50,9 @@ pub struct Inside;
 
 /// There is no supervisor, so none of these can exist.
 pub enum FileSockets {}
-pub enum AccessLog {}
+pub enum AccessReceiver {}
 pub struct FileLink {
-    pub log: Arc<AccessLog>,
+    pub log: Arc<AccessReceiver>,
 }
 
 impl FileSockets {
@@ -61,7 +61,7 @@ impl FileSockets {
     }
 }
 
-impl AccessLog {
+impl AccessReceiver {
     pub fn take(&self) -> Vec<FileAccess> {
         match *self {}
     }

@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use super::Walk;
 use crate::dataflow::syntax::{children, field, fields};
-use crate::dataflow::{Place, Sharing, methods};
+use crate::dataflow::{MutationTarget, Sharing, methods};
 
 impl Walk<'_> {
     pub(super) fn assignment(&mut self, node: Node<'_>) {
@@ -142,7 +142,7 @@ impl Walk<'_> {
                         _ => self.visit(target),
                     }
                     if let Some(place) = self.place(target) {
-                        self.scope.mutate(Place { is_nested, ..place });
+                        self.scope.mutate(MutationTarget { is_nested, ..place });
                     }
                 }
                 _ => self.deeper(|walk| walk.bind_all(children(target))),

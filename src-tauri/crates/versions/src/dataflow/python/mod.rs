@@ -10,7 +10,7 @@ use tree_sitter::{Node, Tree};
 
 use super::scope::{RESULT, Scope};
 use super::syntax::{children, field, fields, parse, text};
-use super::{MAX_DEPTH, Names, Place, Statement};
+use super::{MAX_DEPTH, MutationTarget, Names, Statement};
 
 pub fn names(code: &str) -> Option<Names> {
     let (tree, plain) = parse_cell(code)?;
@@ -204,9 +204,9 @@ impl<'c> Walk<'c> {
     }
 
     /// The object that an expression such as `a["b"].c` stands for.
-    fn place(&self, node: Node<'_>) -> Option<Place> {
+    fn place(&self, node: Node<'_>) -> Option<MutationTarget> {
         let name = self.root(node)?.to_owned();
         let key = self.first_key(node).map(str::to_owned).or_else(|| self.first_attribute(node));
-        Some(Place { name, key, is_nested: node.kind() != "identifier" })
+        Some(MutationTarget { name, key, is_nested: node.kind() != "identifier" })
     }
 }

@@ -6,7 +6,7 @@ use tree_sitter::Node;
 
 use super::Walk;
 use crate::dataflow::syntax::{children, field, text};
-use crate::dataflow::{Call, MethodCall, Place, Slot};
+use crate::dataflow::{Call, MethodCall, MutationTarget, Slot};
 
 /// Functions whose names people also give to data. A call passes over such a variable.
 const NAMESAKES: &[&str] = &[
@@ -90,7 +90,7 @@ impl<'c> Walk<'c> {
             && let (Some(object), Some(name)) = (self.root(method), self.last_key(method))
         {
             self.scope.read(object);
-            let receiver = Place::whole(object);
+            let receiver = MutationTarget::whole(object);
             let call = MethodCall { receiver, method: name.into(), arguments: Vec::new(), is_discarded: true };
             self.scope.effects.methods.insert(call);
         }

@@ -9,7 +9,7 @@ use tree_sitter::Node;
 
 use super::scope::Scope;
 use super::syntax::{children, field, parse, text};
-use super::{Definition, MAX_DEPTH, Names, Place, Sharing, Statement};
+use super::{Definition, MAX_DEPTH, MutationTarget, Names, Sharing, Statement};
 
 pub fn names(code: &str) -> Option<Names> {
     let tree = parse(&tree_sitter_r::LANGUAGE.into(), code)?;
@@ -151,7 +151,10 @@ impl<'c> Walk<'c> {
                     self.visit(target);
                 }
                 let Some(name) = self.root(target) else { return };
-                self.scope.mutate(Place { key: self.first_key(target).map(str::to_owned), ..Place::whole(name) });
+                self.scope.mutate(MutationTarget {
+                    key: self.first_key(target).map(str::to_owned),
+                    ..MutationTarget::whole(name)
+                });
                 if !outer {
                     self.scope.copies.insert(name.into());
                 }
@@ -169,7 +172,7 @@ impl<'c> Walk<'c> {
 
     fn mutate(&mut self, node: Node<'_>) {
         if let Some(name) = self.root(node) {
-            self.scope.mutate(Place::whole(name));
+            self.scope.mutate(MutationTarget::whole(name));
         }
     }
 

@@ -12,7 +12,7 @@ use std::{
 use tokio::process::Command;
 
 use super::NAME_SERVICES;
-use crate::{Access, Plan, Setting};
+use crate::{Access, AccessPlan, Setting};
 
 /// The launcher is process 1, so all ends with it. It watches the app itself, to give the worker its grace.
 const BASE: &str = "--unshare-user-try --unshare-pid --unshare-net --unshare-ipc --as-pid-1 --cap-drop ALL
@@ -107,7 +107,7 @@ pub fn command(setting: &Setting<'_>) -> io::Result<Command> {
 }
 
 /// A read-only mount does not stop connections, and a socket such as LXD's or an editor's is a way out.
-fn exposed_sockets(plan: &Plan) -> BTreeSet<PathBuf> {
+fn exposed_sockets(plan: &AccessPlan) -> BTreeSet<PathBuf> {
     let table = fs::read("/proc/net/unix").unwrap_or_default();
     let table = String::from_utf8_lossy(&table);
     let is_shown = |path: &PathBuf| plan.access(path) == Access::Read && !path.starts_with("/dev");

@@ -11,7 +11,7 @@ use landlock::{
     RulesetCreatedAttr, RulesetError, RulesetStatus, Scope,
 };
 
-use crate::{Access, Plan};
+use crate::{Access, AccessPlan};
 
 /// The first that stops truncation, from Linux 6.2.
 pub const WITH_TRUNCATION: libc::c_long = 3;
@@ -36,7 +36,7 @@ pub struct Coverage {
 }
 
 impl Coverage {
-    pub fn of(plan: &Plan) -> Self {
+    pub fn of(plan: &AccessPlan) -> Self {
         let readable = cover(plan, Access::is_readable);
         let writable = cover(plan, |access| access == Access::Write);
         let can_be_replaced =
@@ -83,7 +83,7 @@ impl Coverage {
 }
 
 /// A read-only mount does not stop connections to the sockets on it. Where Linux can, this does.
-pub fn confine_sockets(plan: &Plan, own: &[&str]) -> io::Result<()> {
+pub fn confine_sockets(plan: &AccessPlan, own: &[&str]) -> io::Result<()> {
     if version() < WITH_SOCKETS {
         return Ok(());
     }
@@ -105,7 +105,7 @@ fn allow(rules: &mut RulesetCreated, path: &Path, access: BitFlags<AccessFs>) ->
 }
 
 /// The fewest paths that take in all that is `allowed`. A folder with an exception in it gives way to its entries.
-fn cover(plan: &Plan, allowed: impl Fn(Access) -> bool) -> HashSet<PathBuf> {
+fn cover(plan: &AccessPlan, allowed: impl Fn(Access) -> bool) -> HashSet<PathBuf> {
     let openings = plan.rules.keys().filter(|path| !allowed(plan.access_around(path)));
     let mut open: Vec<PathBuf> = openings.cloned().chain(["/".into()]).collect();
     let mut found = HashSet::new();

@@ -19,7 +19,7 @@ use tokio::process::Command;
 pub use self::restrictions::Restrictions;
 use self::supervisor::Network;
 use super::orders::Orders;
-use crate::{Access, Plan, Setting};
+use crate::{Access, AccessPlan, Setting};
 
 pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::CMSG_CLOEXEC;
 pub const STRONGEST_SANDBOX: &str = BUBBLEWRAP;
@@ -80,7 +80,7 @@ pub fn confined_command(setting: &Setting<'_>) -> io::Result<Command> {
 }
 
 /// Adds what bubblewrap gets from a `/dev` and a `/run` of its own.
-fn plan_for_landlock(setting: &Setting<'_>) -> Plan {
+fn plan_for_landlock(setting: &Setting<'_>) -> AccessPlan {
     let hidden = ["/dev", "/run/user", "/run/secrets"].map(|path| (path.into(), Access::Hidden));
     let devices = ["null", "zero", "full", "random", "urandom", "shm"].map(|name| Path::new("/dev").join(name));
     let writable = devices.into_iter().chain(accelerators()).chain([setting.private.join("tmp")]);
@@ -90,7 +90,7 @@ fn plan_for_landlock(setting: &Setting<'_>) -> Plan {
 }
 
 /// Seen from inside, these folders are the sandbox's own.
-fn plan_inside_bubblewrap(setting: &Setting<'_>) -> Plan {
+fn plan_inside_bubblewrap(setting: &Setting<'_>) -> AccessPlan {
     let mut plan = setting.plan.clone();
     let own = ["/tmp", "/dev", "/proc"].iter().filter_map(|folder| Path::new(folder).canonicalize().ok());
     for folder in own.chain([setting.temporary.to_owned()]) {

@@ -21,7 +21,7 @@ use super::{
     supervisor::{self, Network, Policy, Sockets, Supervisor},
 };
 use crate::{
-    Access, Plan,
+    Access, AccessPlan,
     sys::unix::{
         file_messages::JsonPath,
         inside::{self, OwnPorts},
@@ -36,8 +36,8 @@ pub struct Rules {
     homes: Vec<JsonPath>,
 }
 
-impl From<Plan> for Rules {
-    fn from(plan: Plan) -> Self {
+impl From<AccessPlan> for Rules {
+    fn from(plan: AccessPlan) -> Self {
         Self {
             rules: plan.rules.into_iter().map(|(path, access)| (path.into(), access)).collect(),
             homes: plan.homes.into_iter().map(Into::into).collect(),
@@ -46,7 +46,7 @@ impl From<Plan> for Rules {
     }
 }
 
-impl From<Rules> for Plan {
+impl From<Rules> for AccessPlan {
     fn from(Rules { rules, recorded, homes }: Rules) -> Self {
         Self {
             rules: rules.into_iter().map(|(path, access)| (path.into(), access)).collect(),
@@ -97,7 +97,7 @@ impl Restrictions {
             }
             Self::Remaining(rules) => {
                 inside::hand_out_file_sockets(app, None)?;
-                let plan = Plan::from(rules);
+                let plan = AccessPlan::from(rules);
                 let own = [&["/tmp", "/dev/shm"], NAME_SERVICES].concat();
                 // SAFETY: with one thread, anything may be called between fork and exec.
                 unsafe {
@@ -112,7 +112,7 @@ impl Restrictions {
 
 fn with_supervisor(
     worker: &mut Command,
-    plan: Plan,
+    plan: AccessPlan,
     network: Network,
     app: &UnixStream,
 ) -> io::Result<(Child, OwnPorts)> {

@@ -17,7 +17,7 @@ use super::{
     notifications::Call,
     requests::{Attribute, Name, Request},
 };
-use crate::{Access, ChangeKind, Plan, folder_to_ask_for};
+use crate::{Access, AccessPlan, ChangeKind, folder_to_ask_for};
 
 /// How long the app's yes to new files in a folder holds. The folder may since have become an environment.
 const NEW_FILES_FOR: Duration = Duration::from_secs(1);
@@ -35,7 +35,7 @@ pub enum Decision {
 }
 
 pub struct Policy {
-    plan: Plan,
+    plan: AccessPlan,
     coverage: Coverage,
     /// The user's folders that the app has opened since the start.
     opened: Mutex<HashSet<PathBuf>>,
@@ -47,7 +47,7 @@ fn error<T>(number: i32) -> io::Result<T> {
 }
 
 impl Policy {
-    pub fn new(plan: Plan, coverage: Coverage) -> Self {
+    pub fn new(plan: AccessPlan, coverage: Coverage) -> Self {
         Self { plan, coverage, opened: Mutex::default(), open_to_new_files: Mutex::default() }
     }
 

@@ -28,7 +28,7 @@ use super::{
     location::path_of_descriptor,
     notifications::{Call, Listener, Reply, checked},
 };
-use crate::Plan;
+use crate::AccessPlan;
 
 #[derive(Serialize, Deserialize)]
 pub enum Network {
@@ -39,7 +39,7 @@ pub enum Network {
 }
 
 pub struct Sockets {
-    plan: Plan,
+    plan: AccessPlan,
     network: Network,
     /// The inodes of the TCP sockets on which the sandbox has listened.
     servers: Mutex<HashSet<u64>>,
@@ -47,7 +47,7 @@ pub struct Sockets {
 }
 
 impl Sockets {
-    pub fn new(plan: Plan, network: Network) -> Self {
+    pub fn new(plan: AccessPlan, network: Network) -> Self {
         Self { plan, network, servers: Mutex::default(), abstract_names: Mutex::default() }
     }
 

@@ -15,30 +15,30 @@ use crate::sys;
 const GLANCE: Duration = Duration::from_millis(50);
 
 /// Dropping it removes its path.
-pub struct Conduit {
+pub struct SnapshotPipe {
     pub path: PathBuf,
     pub is_pipe: bool,
     /// The worker has answered, or died.
-    pub is_over: AtomicBool,
+    pub worker_is_done: AtomicBool,
     pub is_abandoned: AtomicBool,
 }
 
 /// The app's end.
 pub struct End<'a> {
-    conduit: &'a Conduit,
+    snapshot_pipe: &'a SnapshotPipe,
     file: File,
     has_flowed: bool,
 }
 
-impl Conduit {
+impl SnapshotPipe {
     /// Directly in `folder`, since a cell could replace a folder inside it with a link.
     pub fn new(folder: &Path) -> Self {
         let path = folder.join(format!(".snapshot-{}", uuid::Uuid::new_v4()));
-        Self { is_pipe: sys::make_fifo(&path), path, is_over: false.into(), is_abandoned: false.into() }
+        Self { is_pipe: sys::make_fifo(&path), path, worker_is_done: false.into(), is_abandoned: false.into() }
     }
 
     pub fn end(&self, file: File) -> End<'_> {
-        End { conduit: self, file, has_flowed: false }
+        End { snapshot_pipe: self, file, has_flowed: false }
     }
 
     /// The file that the worker wrote, unless a link has taken its place.
@@ -56,7 +56,7 @@ impl Conduit {
         if !self.is_pipe {
             return File::create_new(&self.path).map(Some);
         }
-        while !self.is_over.load(SeqCst) {
+        while !self.worker_is_done.load(SeqCst) {
             match sys::open_fifo(&self.path, true) {
                 Err(error) if error.kind() == ErrorKind::WouldBlock => thread::sleep(Duration::from_millis(2)),
                 opened => return opened.map(Some),
@@ -66,7 +66,7 @@ impl Conduit {
     }
 }
 
-impl Drop for Conduit {
+impl Drop for SnapshotPipe {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.path);
     }
@@ -76,10 +76,10 @@ impl Read for End<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
             // A worker that has yet to open the pipe would wait for ever for its reader.
-            if self.has_flowed && self.conduit.is_abandoned.load(SeqCst) {
+            if self.has_flowed && self.snapshot_pipe.is_abandoned.load(SeqCst) {
                 return Err(ErrorKind::ConnectionAborted.into());
             }
-            let was_over = self.conduit.is_over.load(SeqCst);
+            let was_over = self.snapshot_pipe.worker_is_done.load(SeqCst);
             match self.file.read(buffer) {
                 Err(error) if error.kind() == ErrorKind::WouldBlock && was_over => return Ok(0),
                 Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {
@@ -96,7 +96,7 @@ impl Read for End<'_> {
 
 impl Write for End<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        while !self.conduit.is_abandoned.load(SeqCst) && !self.conduit.is_over.load(SeqCst) {
+        while !self.snapshot_pipe.is_abandoned.load(SeqCst) && !self.snapshot_pipe.worker_is_done.load(SeqCst) {
             match self.file.write(bytes) {
                 Err(error) if error.kind() == ErrorKind::WouldBlock => sys::wait_for_fifo(&self.file, true, GLANCE),
                 written => return written,

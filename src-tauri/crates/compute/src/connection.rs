@@ -29,7 +29,7 @@ const OPTIONS: &[&str] =
 const REFUSALS: &[&str] = &["Permission denied", "Host key verification", "uthentication fail"];
 
 /// A command that is dropped halfway closes the connection, and the next one opens it again.
-pub struct Link {
+pub struct Connection {
     ssh: Option<String>,
     prompter: Arc<dyn Prompter>,
     /// Its queue is fair, so a poll gets its turn between two pieces of a transfer.
@@ -38,7 +38,7 @@ pub struct Link {
     refusal: Mutex<Option<Error>>,
 }
 
-impl Link {
+impl Connection {
     /// It connects at the first command. This program's `main` must call `run_askpass_if_asked`.
     pub fn new(ssh: Option<String>, prompter: Arc<dyn Prompter>) -> Self {
         Self { ssh, prompter, shell: Default::default(), refusal: Mutex::default() }
@@ -104,7 +104,7 @@ impl Link {
             Some(alias) => self.log_in(alias).await?,
             None => Shell::start(command(sys::own_shell().map_err(Error::unavailable)?)).map_err(failed)?,
         };
-        shell.learn(include_str!("link.sh")).await.map_err(failed)?;
+        shell.learn(include_str!("connection.sh")).await.map_err(failed)?;
         Ok(shell)
     }
 
@@ -146,7 +146,10 @@ impl Link {
 fn command(program: &str) -> Command {
     const AGENT: &str = "SSH_AUTH_SOCK";
     let mut command = Command::new(program);
-    command.env_clear().envs(assay_sandbox::cleaned(env::vars_os())).envs(env::var_os(AGENT).map(|it| (AGENT, it)));
+    command
+        .env_clear()
+        .envs(assay_sandbox::clean_variables(env::vars_os()))
+        .envs(env::var_os(AGENT).map(|it| (AGENT, it)));
     command.current_dir(env::home_dir().filter(|home| home.is_dir()).unwrap_or_else(env::temp_dir));
     command
 }

@@ -10,7 +10,7 @@ use std::{
 use assay_protocol::{Compute, ComputeKind, Error, Result};
 
 use super::{
-    Request, quoted,
+    JobRequest, quoted,
     request::{seconds, tasks},
 };
 
@@ -30,7 +30,7 @@ const AGE_S: u64 = 600;
 pub fn pack(
     to: &Path,
     place: &Compute,
-    request: &Request,
+    request: &JobRequest,
     inputs: impl Iterator<Item = Result<(String, File)>>,
 ) -> Result<()> {
     let failed = |what: &str, error: io::Error| Error::unavailable(format!("Could not stage {what}: {error}."));
@@ -75,14 +75,14 @@ fn header(size: u64, time: u64) -> tar::Header {
 }
 
 /// What `job.sh` reads.
-fn settings(place: &Compute, request: &Request) -> Result<String> {
-    let Request { name, script, resources, remote_inputs, .. } = request;
+fn settings(place: &Compute, request: &JobRequest) -> Result<String> {
+    let JobRequest { name, script, resources, remote_inputs, .. } = request;
     let kind = if place.kind == ComputeKind::Slurm { "slurm" } else { "shell" };
     // `module` is a function that only a login shell has.
     let login = if place.ssh.is_some() || place.setup.is_some() { "-l" } else { "" };
     let run = format!("{PRELUDE}; {} ../script", if script.starts_with("#!") { "exec" } else { "." });
     let link = |path: &String| {
-        let (from, to) = (quoted(path), quoted(&format!("work/{}", last_name(path))));
+        let (from, to) = (quoted(path), quoted(&format!("work/{}", base_name(path))));
         format!("ls -d {from} >/dev/null && ln -s {from} {to} && ")
     };
     let options = [
@@ -110,6 +110,6 @@ fn settings(place: &Compute, request: &Request) -> Result<String> {
 }
 
 /// What a remote input is called in the working folder.
-pub fn last_name(path: &str) -> &str {
+pub fn base_name(path: &str) -> &str {
     path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
 }

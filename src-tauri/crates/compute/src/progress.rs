@@ -3,7 +3,7 @@
 use assay_protocol::{ComputeKind, Job, JobCause, JobState};
 
 use super::{
-    Listed, Sighting,
+    JobFolderStatus, SlurmEntry,
     request::{seconds, tasks},
 };
 
@@ -11,34 +11,34 @@ const ENDED: &str = "COMPLETED FAILED CANCELLED TIMEOUT OUT_OF_MEMORY NODE_FAIL 
 const OUT_OF_MEMORY: &[&str] = &["oom-kill event", "oom_kill event", "exceeded memory limit", "exceeded job memory"];
 
 #[derive(Debug, Clone, Copy)]
-pub enum Queue<'a> {
+pub enum QueueAnswer<'a> {
     NotAsked,
     /// Slurm did not answer.
-    Silent,
+    NoAnswer,
     /// The job's lines. There are none once Slurm has forgotten it.
-    Says(&'a [Listed]),
+    Entries(&'a [SlurmEntry]),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Verdict {
+pub enum JobProgress {
     Unchanged,
     /// With Slurm's reason.
     Queued(Option<String>),
     Running,
-    Ended(Ending),
+    Ended(JobOutcome),
     /// It is nowhere, and left no exit code. A shared disk may yet show one.
-    Missing(Ending),
+    Missing(JobOutcome),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Ending {
+pub struct JobOutcome {
     pub state: JobState,
     pub exit_code: Option<i32>,
     pub cause: Option<JobCause>,
     pub detail: Option<String>,
 }
 
-impl Ending {
+impl JobOutcome {
     pub fn failed(cause: JobCause, detail: String) -> Self {
         Self { state: JobState::Failed, exit_code: None, cause: Some(cause), detail: Some(detail) }
     }
@@ -48,13 +48,23 @@ impl Ending {
     }
 }
 
-pub fn judge(job: &Job, kind: ComputeKind, is_cancelled: bool, seen: &Sighting, queue: Queue) -> Verdict {
+pub fn assess_job(
+    job: &Job,
+    kind: ComputeKind,
+    is_cancelled: bool,
+    seen: &JobFolderStatus,
+    queue: QueueAnswer,
+) -> JobProgress {
     if seen.is_rejected {
-        return Verdict::Ended(Ending::failed(JobCause::Rejected, format!("It was refused: {}", seen.notes.join(" "))));
+        return JobProgress::Ended(JobOutcome::failed(
+            JobCause::Rejected,
+            format!("It was refused: {}", seen.notes.join(" ")),
+        ));
     }
     let count = tasks(job.resources.array.as_deref()).map_or(1, |all| all.len());
-    let (is_whole, is_live) = (seen.exits.len() >= count, |it: &&Listed| !ENDED.split(' ').any(|end| end == it.state));
-    let going_on = if seen.started.is_some() { Verdict::Running } else { Verdict::Unchanged };
+    let (is_whole, is_live) =
+        (seen.exits.len() >= count, |it: &&SlurmEntry| !ENDED.split(' ').any(|end| end == it.state));
+    let going_on = if seen.started.is_some() { JobProgress::Running } else { JobProgress::Unchanged };
     let listed = match (kind, queue) {
         (ComputeKind::Shell, _) if is_whole => &[],
         // From another login node, a cancelled job cannot be seen to go, but it does not start another task.
@@ -62,19 +72,19 @@ pub fn judge(job: &Job, kind: ComputeKind, is_cancelled: bool, seen: &Sighting, 
         (ComputeKind::Shell, _) if seen.is_alive || seen.is_elsewhere => return going_on,
         (ComputeKind::Shell, _) => &[][..],
         // Slurm has the last word, as it may have killed part of a script that then went on.
-        (_, Queue::Says(listed)) if !seen.is_alive => listed,
-        (_, Queue::Silent) if is_whole => &[],
+        (_, QueueAnswer::Entries(listed)) if !seen.is_alive => listed,
+        (_, QueueAnswer::NoAnswer) if is_whole => &[],
         _ => return going_on,
     };
     match listed.iter().find(is_live) {
-        Some(_) if seen.started.is_some() => Verdict::Running,
-        Some(it) if it.state == "PENDING" && it.reason != "None" => Verdict::Queued(Some(it.reason.clone())),
-        Some(_) => Verdict::Queued(None),
+        Some(_) if seen.started.is_some() => JobProgress::Running,
+        Some(it) if it.state == "PENDING" && it.reason != "None" => JobProgress::Queued(Some(it.reason.clone())),
+        Some(_) => JobProgress::Queued(None),
         None => ended(job, count, is_cancelled, seen, listed),
     }
 }
 
-fn ended(job: &Job, count: usize, is_cancelled: bool, seen: &Sighting, listed: &[Listed]) -> Verdict {
+fn ended(job: &Job, count: usize, is_cancelled: bool, seen: &JobFolderStatus, listed: &[SlurmEntry]) -> JobProgress {
     let notes = seen.notes.join(" ");
     let lower = notes.to_lowercase();
     let is = |words: &[&str]| {
@@ -105,7 +115,10 @@ fn ended(job: &Job, count: usize, is_cancelled: bool, seen: &Sighting, listed: &
                 format!("It is gone, and left no exit code. Its machine may have restarted, or killed it. {notes}")
             }
         };
-        return Verdict::Missing(Ending { exit_code, ..Ending::failed(JobCause::Lost, why.trim().to_owned()) });
+        return JobProgress::Missing(JobOutcome {
+            exit_code,
+            ..JobOutcome::failed(JobCause::Lost, why.trim().to_owned())
+        });
     } else if exit_code == Some(0) && !is(&["FAILED"]) {
         (JobState::Completed, None, String::new())
     } else {
@@ -118,27 +131,33 @@ fn ended(job: &Job, count: usize, is_cancelled: bool, seen: &Sighting, listed: &
         false => String::new(),
     };
     let detail = Some(format!("{why}{tasks}").trim().to_owned()).filter(|detail| !detail.is_empty());
-    Verdict::Ended(Ending { state, exit_code, cause, detail })
+    JobProgress::Ended(JobOutcome { state, exit_code, cause, detail })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn slurm(state: Option<&str>, exit: Option<i32>, note: &str) -> Verdict {
+    fn slurm(state: Option<&str>, exit: Option<i32>, note: &str) -> JobProgress {
         let job = serde_json::json!({
             "job_id": "j", "compute": "c", "name": "n", "state": "running", "script": "", "resources": {},
             "inputs": [], "outputs": [], "returned": [], "stayed": [], "submitted_at": 0,
         });
-        let seen = Sighting {
+        let seen = JobFolderStatus {
             started: Some(1),
             exits: exit.map(|code| ("main".to_owned(), (code, String::new()))).into_iter().collect(),
             notes: vec![note.to_owned()],
-            ..Sighting::default()
+            ..JobFolderStatus::default()
         };
         let listed: Vec<_> =
-            state.map(|state| Listed { state: state.into(), ..Listed::default() }).into_iter().collect();
-        judge(&serde_json::from_value(job).unwrap(), ComputeKind::Slurm, false, &seen, Queue::Says(&listed))
+            state.map(|state| SlurmEntry { state: state.into(), ..SlurmEntry::default() }).into_iter().collect();
+        assess_job(
+            &serde_json::from_value(job).unwrap(),
+            ComputeKind::Slurm,
+            false,
+            &seen,
+            QueueAnswer::Entries(&listed),
+        )
     }
 
     #[test]
@@ -150,18 +169,18 @@ mod tests {
             (None, Some(0), "*** JOB 7 ON n1 CANCELLED AT 10:00 DUE TO TIME LIMIT ***", JobCause::TimedOut),
             (Some("NODE_FAIL"), None, "", JobCause::Lost),
         ] {
-            let Verdict::Ended(ending) = slurm(state, exit, note) else { panic!("{state:?} {note}") };
+            let JobProgress::Ended(ending) = slurm(state, exit, note) else { panic!("{state:?} {note}") };
             assert_eq!((ending.state, ending.cause), (JobState::Failed, Some(cause)));
         }
     }
 
     #[test]
     fn only_an_exit_code_is_success_and_an_unknown_state_is_no_end() {
-        assert!(matches!(slurm(None, None, ""), Verdict::Missing(_)));
+        assert!(matches!(slurm(None, None, ""), JobProgress::Missing(_)));
         assert!(matches!(
             slurm(None, Some(0), "Time limit: 2:00, memory limit: 4G"),
-            Verdict::Ended(Ending { state: JobState::Completed, .. })
+            JobProgress::Ended(JobOutcome { state: JobState::Completed, .. })
         ));
-        assert_eq!(slurm(Some("STAGE_OUT"), Some(0), ""), Verdict::Running);
+        assert_eq!(slurm(Some("STAGE_OUT"), Some(0), ""), JobProgress::Running);
     }
 }

@@ -6,12 +6,12 @@ const INTERVAL: Duration = Duration::from_millis(50);
 const BURST: Duration = Duration::from_millis(400);
 const REDRAWN_BYTES_PER_SECOND: f64 = 16e6;
 
-pub struct Pace {
+pub struct Throttle {
     /// When all that was sent will have been paid for.
     settled: Instant,
 }
 
-impl Pace {
+impl Throttle {
     pub fn new(now: Instant) -> Self {
         Self { settled: now }
     }
