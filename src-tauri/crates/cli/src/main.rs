@@ -3,8 +3,8 @@
 mod attendant;
 mod doctor;
 mod exec;
+mod lifetime;
 mod reproduce;
-mod rpc;
 mod run;
 mod serve;
 mod sys;
@@ -20,7 +20,7 @@ use clap::Parser;
 #[command(name = "assay", version)]
 enum Command {
     /// Speak JSON-RPC on stdin and stdout, one object a line
-    Serve,
+    Serve(serve::Options),
     /// Run one turn. The answer goes to stdout, and progress to stderr
     Run(run::Options),
     /// Run a .py, .R or .ipynb file as a session
@@ -42,7 +42,7 @@ fn main() -> ExitCode {
     };
     let succeeded = runtime.block_on(async {
         match command {
-            Command::Serve => serve::serve().await,
+            Command::Serve(options) => serve::serve(options).await,
             Command::Run(options) => run::run(options).await,
             Command::Exec(options) => exec::exec(options).await,
             Command::Reproduce(options) => reproduce::reproduce(options).await,

@@ -1,106 +1,55 @@
 //! `assay serve`: the API on stdin and stdout.
 
-use std::{
-    io::{self, BufRead, BufWriter, Read, Write},
-    sync::mpsc::{self, Receiver, Sender},
-    thread,
+use assay_protocol::{Error, Result};
+use assay_server::{AttachOptions, Backend, Stdio};
+
+use crate::{
+    lifetime,
+    sys::{self, QuitSignal},
+    terminal,
 };
 
-use assay_protocol::{Error, Result, limits};
-use assay_session::App;
-use tokio::{runtime::Handle, sync::oneshot};
-use tokio_util::task::TaskTracker;
+#[derive(clap::Args)]
+pub struct Options {
+    /// Be a client of the backend that runs on this data folder, if one does
+    #[arg(long)]
+    attach: bool,
+    /// The backend to prefer, by the backend_id that backend_status gave
+    #[arg(long, value_name = "ID", requires = "attach")]
+    backend: Option<String>,
+    /// Start with that backend's events after this seq
+    #[arg(long, value_name = "SEQ", requires = "backend")]
+    after: Option<u64>,
+}
 
-use crate::rpc::{self, Outgoing};
-
-/// `None` ends the output.
-type Outbox = Sender<Option<Outgoing>>;
-
-pub async fn serve() -> Result<bool> {
-    // Events and replies share one line of output, which keeps a call's events ahead of its reply.
-    let (outbox, outgoing) = mpsc::channel();
-    let writer = thread::spawn(move || write_all(&outgoing));
-    let events = outbox.clone();
-    let app = App::open(move |event| drop(events.send(Some(Outgoing::Event(Box::new(event))))))?;
-    crate::terminal::tell_of_damage(&app);
-
-    let server = Server { app: app.clone(), outbox: outbox.clone(), replies: TaskTracker::new() };
-    let (replies, runtime) = (server.replies.clone(), Handle::current());
-    let (at_end, input_ended) = oneshot::channel::<()>();
-    thread::spawn(move || {
-        let (_runtime, _at_end) = (runtime.enter(), at_end);
-        if let Err(error) = server.read_all(&mut io::stdin().lock()) {
-            tracing::warn!(%error, "could not read stdin");
-        }
-    });
-    tokio::select! {
-        _ = input_ended => {}
-        Ok(()) = crate::sys::asked_to_quit() => {}
+pub async fn serve(options: Options) -> Result<bool> {
+    let backend = if options.attach {
+        Backend::attach_or_start(AttachOptions { backend_id: options.backend.clone(), ..Default::default() }).await?
+    } else {
+        Backend::start()?
+    };
+    if let Some(app) = backend.app() {
+        terminal::tell_of_damage(app);
     }
-    app.shutdown().await;
-    replies.close();
-    let _ = tokio::time::timeout(std::time::Duration::from_secs(1), replies.wait()).await;
-    let _ = outbox.send(None);
-    let _ = writer.join();
+    // Another backend's numbers mean nothing here. No backend has reached this one, so the client gets `events_missed`.
+    let is_same_backend = options.backend.as_deref() == Some(backend.id());
+    let after = options.after.map(|seq| if is_same_backend { seq } else { u64::MAX });
+    let stdio = Stdio::serve(&backend, after).await?;
+
+    let signal = tokio::select! {
+        () = stdio.input_ended() => None,
+        Ok(signal) = sys::asked_to_quit() => Some(signal),
+        () = stdio.output_ended(), if backend.app().is_none() => {
+            return Err(Error::unavailable("The backend that this client was attached to has ended, or stdout was closed."));
+        }
+    };
+    if backend.leave() && signal != Some(QuitSignal::Terminate) {
+        // The backend goes on for its other clients, and this one ends now.
+        tokio::join!(stdio.finish(), lifetime::close(&backend, signal));
+    } else {
+        // A shutdown ends the open calls, and their replies are still written.
+        lifetime::close(&backend, signal).await;
+        stdio.finish().await;
+    }
     Ok(true)
-}
-
-struct Server {
-    app: App,
-    outbox: Outbox,
-    replies: TaskTracker,
-}
-
-impl Server {
-    fn read_all(&self, input: &mut impl BufRead) -> io::Result<()> {
-        loop {
-            let mut line = Vec::new();
-            if input.take(limits::REQUEST_BYTES as u64 + 1).read_until(b'\n', &mut line)? == 0 {
-                return Ok(());
-            }
-            if line.len() > limits::REQUEST_BYTES && !line.ends_with(b"\n") {
-                let error = Error::limit(format!(
-                    "This request is over {} MiB. A cell or a message can have at most {} MiB.",
-                    limits::REQUEST_BYTES / limits::MIB,
-                    limits::TEXT_BYTES / limits::MIB
-                ));
-                self.send(Outgoing::refusal(rpc::salvage_id(&line), error));
-                input.skip_until(b'\n')?;
-            } else if !line.trim_ascii().is_empty() {
-                rpc::parse(&line).map_or_else(|refusal| self.send(refusal), |request| self.call(request));
-            }
-        }
-    }
-
-    fn call(&self, request: rpc::Request) {
-        let (reply, outbox) = (self.app.submit(request.method.clone(), request.params), self.outbox.clone());
-        self.replies.spawn(async move {
-            let reply = reply.await;
-            if let Some(id) = request.id {
-                let _ = outbox.send(Some(Outgoing::reply(id, &request.method, reply)));
-            }
-        });
-    }
-
-    fn send(&self, message: Outgoing) {
-        let _ = self.outbox.send(Some(message));
-    }
-}
-
-/// Flushes only when nothing more is waiting, so that a burst costs one write.
-fn write_all(outgoing: &Receiver<Option<Outgoing>>) -> io::Result<()> {
-    let mut stdout = BufWriter::with_capacity(64 << 10, io::stdout().lock());
-    loop {
-        let next = match outgoing.try_recv() {
-            Ok(next) => next,
-            Err(_) => {
-                stdout.flush()?;
-                outgoing.recv().unwrap_or(None)
-            }
-        };
-        match next {
-            Some(message) => message.write(&mut stdout)?,
-            None => return stdout.flush(),
-        }
-    }
 }

@@ -36,7 +36,7 @@ pub async fn until_done<T>(app: &App, work: impl Future<Output = Result<T>>) -> 
 pub async fn until_shut_down<T>(app: &App, work: impl Future<Output = Result<T>>) -> Result<T> {
     let interrupted = async {
         tokio::select! {
-            Ok(()) = crate::sys::asked_to_quit() => {}
+            Ok(_) = crate::sys::asked_to_quit() => {}
             () = READER_GONE.notified() => {}
         }
         app.shutdown().await;

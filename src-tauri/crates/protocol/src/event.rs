@@ -186,6 +186,9 @@ pub enum EventKind {
         request_id: String,
     },
     GrantsChanged,
+
+    /// This client did not get the events up to this `seq`, and must read again whatever it shows.
+    EventsMissed,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]

@@ -1,1 +1,21 @@
-//! The backend's clients.
+//! One backend, many clients: stdio, the local socket and the browser.
+//!
+//! A program gets a [`Backend`], which runs in its own process or in another, and opens a [`Connection`] to it for each
+//! of its clients. A connection carries JSON-RPC text, and is the same in both cases.
+
+mod backend;
+mod broadcast;
+mod caller;
+mod connection;
+mod host;
+mod outbox;
+mod rpc;
+mod socket;
+mod stdio;
+mod sys;
+mod variables;
+
+pub use backend::{AttachOptions, Backend};
+pub use connection::{Connection, Messages, Requests};
+pub use host::BackendStatus;
+pub use stdio::Stdio;

@@ -178,6 +178,12 @@ impl App {
             .any(|live| live.root.queue.find(None).is_some() || live.root.turn.lock().is_some())
     }
 
+    /// The sessions whose lock this process has, so that other processes find them `locked`.
+    pub fn held_sessions(&self) -> Vec<String> {
+        let sessions: Vec<_> = self.sessions.lock().values().cloned().collect();
+        sessions.iter().filter(|live| live.is_claimed()).map(|live| live.id.to_string()).collect()
+    }
+
     /// The session's state in this process. Making it builds nothing.
     pub(crate) fn live(&self, session_id: &str) -> Result<Arc<LiveSession>> {
         if let Some(live) = self.sessions.lock().get(session_id) {

@@ -49,7 +49,7 @@ seq: number, session_id: string | null, turn_id: string | null, agent_id: string
 /**
  * Null if it is not known.
  */
-total_bytes: number | null, } | { "type": "turn_changed", turn: Turn, } | { "type": "reproduce_progress", path: string, done_cells: number, total_cells: number, expected_ms: number, } | { "type": "reproduced" } & Reproduction | { "type": "env_progress", language: Language, line: string, } | { "type": "env_finished", language: Language, error: string | null, } | { "type": "job_changed", job: Job, } | { "type": "login_prompt" } & LoginPrompt | { "type": "await_permission" } & PermissionRequest | { "type": "input_request" } & InputRequest | { "type": "request_closed", request_id: string, } | { "type": "grants_changed" });
+total_bytes: number | null, } | { "type": "turn_changed", turn: Turn, } | { "type": "reproduce_progress", path: string, done_cells: number, total_cells: number, expected_ms: number, } | { "type": "reproduced" } & Reproduction | { "type": "env_progress", language: Language, line: string, } | { "type": "env_finished", language: Language, error: string | null, } | { "type": "job_changed", job: Job, } | { "type": "login_prompt" } & LoginPrompt | { "type": "await_permission" } & PermissionRequest | { "type": "input_request" } & InputRequest | { "type": "request_closed", request_id: string, } | { "type": "grants_changed" } | { "type": "events_missed" });
 
 /**
  * One version of a file in the workspace.

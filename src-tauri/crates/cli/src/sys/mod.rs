@@ -5,3 +5,11 @@
 mod system;
 
 pub use system::asked_to_quit;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum QuitSignal {
+    /// Ctrl-C.
+    Interrupt,
+    /// `SIGTERM`, or on Windows the closing of the console. The process may be killed soon after.
+    Terminate,
+}

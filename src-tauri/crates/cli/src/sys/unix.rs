@@ -2,11 +2,14 @@
 
 use tokio::signal::unix::{SignalKind, signal};
 
+use super::QuitSignal;
+
 /// Ctrl-C, or what `timeout` and batch schedulers send. `SIGHUP` is left alone, so that `nohup` works.
-pub async fn asked_to_quit() -> std::io::Result<()> {
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+pub async fn asked_to_quit() -> std::io::Result<QuitSignal> {
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
     tokio::select! {
-        _ = interrupt.recv() => Ok(()),
-        _ = terminate.recv() => Ok(()),
+        _ = interrupt.recv() => Ok(QuitSignal::Interrupt),
+        _ = terminate.recv() => Ok(QuitSignal::Terminate),
     }
 }

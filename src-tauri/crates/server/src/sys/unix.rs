@@ -1,0 +1,129 @@
+//! Unix sockets that only this user can open, and stdout as a pipe.
+
+use std::{
+    fs::{self, DirBuilder, File, Permissions},
+    io,
+    os::{
+        fd::AsRawFd,
+        unix::fs::{DirBuilderExt, FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt, symlink},
+    },
+    path::{Path, PathBuf},
+};
+
+use tempfile::TempDir;
+use tokio::net::{UnixListener, UnixStream};
+
+pub type Stream = UnixStream;
+pub type AcceptedStream = UnixStream;
+
+/// The longest path that a socket can have on macOS. Linux allows four bytes more.
+const SOCKET_PATH_BYTES: usize = 103;
+
+pub struct Listener(UnixListener);
+
+impl Listener {
+    pub fn bind(folder: &Path, id: &str) -> io::Result<Self> {
+        let listener = UnixListener::bind(&SocketAddress::new(folder, id)?.path)?;
+        fs::set_permissions(socket_file(folder, id), Permissions::from_mode(0o600))?;
+        Ok(Self(listener))
+    }
+
+    pub async fn accept(&mut self) -> io::Result<AcceptedStream> {
+        loop {
+            let (stream, _) = self.0.accept().await?;
+            match check_peer(&stream) {
+                Ok(()) => return Ok(stream),
+                Err(error) => tracing::info!(%error, "turned a connection away"),
+            }
+        }
+    }
+}
+
+pub async fn connect(folder: &Path, id: &str) -> io::Result<Stream> {
+    let address = SocketAddress::new(folder, id)?;
+    let stream = UnixStream::connect(&address.path).await?;
+    check_peer(&stream)?;
+    Ok(stream)
+}
+
+pub fn remove_socket(folder: &Path, id: &str) {
+    let _ = fs::remove_file(socket_file(folder, id));
+}
+
+/// A link is refused, since it could lead out of the data folder, to where cells can reach.
+pub fn create_private_folder(folder: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    let found = folder.symlink_metadata()?;
+    if !found.is_dir() || found.uid() != user_id() {
+        return Err(io::Error::other(format!("\"{}\" is a link, or belongs to another user", folder.display())));
+    }
+    if found.mode() & 0o077 != 0 {
+        fs::set_permissions(folder, Permissions::from_mode(0o700))?;
+    }
+    Ok(())
+}
+
+/// Both ends check this, since some file systems do not enforce permissions.
+fn check_peer(stream: &UnixStream) -> io::Result<()> {
+    if stream.peer_cred()?.uid() == user_id() {
+        Ok(())
+    } else {
+        Err(io::Error::new(io::ErrorKind::PermissionDenied, "the other end belongs to another user"))
+    }
+}
+
+fn user_id() -> u32 {
+    // SAFETY: it takes no argument, and cannot fail.
+    unsafe { libc::geteuid() }
+}
+
+fn socket_file(folder: &Path, id: &str) -> PathBuf {
+    folder.join(format!("{id}.sock"))
+}
+
+/// A path to a socket that is short enough to bind or connect to. The socket itself always stays in the data folder,
+/// because that is what the sandbox hides. A long path is reached through an open descriptor, or else a temporary link.
+struct SocketAddress {
+    path: PathBuf,
+    _open_folder: Option<File>,
+    _link_folder: Option<TempDir>,
+}
+
+impl SocketAddress {
+    fn new(folder: &Path, id: &str) -> io::Result<Self> {
+        let path = socket_file(folder, id);
+        if path.as_os_str().len() <= SOCKET_PATH_BYTES {
+            return Ok(Self { path, _open_folder: None, _link_folder: None });
+        }
+        let open_folder = File::open(folder)?;
+        let by_descriptor = PathBuf::from(format!("/proc/self/fd/{}", open_folder.as_raw_fd()));
+        if by_descriptor.is_dir() {
+            return Ok(Self {
+                path: socket_file(&by_descriptor, id),
+                _open_folder: Some(open_folder),
+                _link_folder: None,
+            });
+        }
+        let link_folder = tempfile::Builder::new().permissions(Permissions::from_mode(0o700)).tempdir_in("/tmp")?;
+        let link = link_folder.path().join("assay");
+        symlink(folder, &link)?;
+        Ok(Self { path: socket_file(&link, id), _open_folder: None, _link_folder: Some(link_folder) })
+    }
+}
+
+/// A second handle on stdout whose writes never wait. Only Linux can open a pipe again, with flags of its own.
+pub fn nonblocking_stdout() -> Option<File> {
+    const STDOUT: &str = "/proc/self/fd/1";
+    if !fs::metadata(STDOUT).ok()?.file_type().is_fifo() {
+        return None;
+    }
+    File::options().write(true).custom_flags(libc::O_NONBLOCK).open(STDOUT).ok()
+}
+
+/// Lets the reader see the end of the output while this process goes on.
+pub fn close_stdout() {
+    if let Ok(null) = File::options().write(true).open("/dev/null") {
+        // SAFETY: both descriptors are open, and stdout stays a valid descriptor.
+        unsafe { libc::dup2(null.as_raw_fd(), libc::STDOUT_FILENO) };
+    }
+}
