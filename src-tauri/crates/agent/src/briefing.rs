@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use assay_protocol::{Cell, Language, Reading};
+use assay_protocol::{Cell, GenerationId, Language, Reading};
 use serde::{Deserialize, Serialize};
 
 use crate::{packages, prompt, report};
@@ -27,7 +27,7 @@ pub struct Told {
     pub files: BTreeMap<String, FileNote>,
     /// Of the last of the user's cells that was reported.
     pub revision: u64,
-    pub generations: BTreeMap<Language, String>,
+    pub generations: BTreeMap<Language, GenerationId>,
     pub packages: BTreeMap<Language, String>,
     /// The user's corrections to how tables are read.
     pub readings: BTreeMap<String, Reading>,
@@ -42,7 +42,7 @@ pub struct Situation {
     pub has_more_files: bool,
     /// The latest cells that the user ran after `Told::revision`, and how many there were in all.
     pub user_cells: (Vec<Cell>, usize),
-    pub generations: BTreeMap<Language, String>,
+    pub generations: BTreeMap<Language, GenerationId>,
     /// Of each language that has an interpreter: package name to version.
     pub packages: BTreeMap<Language, BTreeMap<String, String>>,
     pub readings: BTreeMap<String, Reading>,
@@ -145,7 +145,7 @@ mod tests {
 
     #[test]
     fn a_lost_kernel_is_told_once() {
-        let generations = BTreeMap::from([(Language::R, "g1".to_owned())]);
+        let generations = BTreeMap::from([(Language::R, "g1".into())]);
         let (_, told) = brief(&Told::default(), Situation { generations, ..with(&[]) });
         let (note, told) = brief(&told, with(&[]));
         assert!(note.unwrap().contains("The R kernel has ended"));

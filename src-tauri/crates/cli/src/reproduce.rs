@@ -3,7 +3,7 @@
 use std::path::{self, PathBuf};
 
 use assay_protocol::{
-    Api, Error, Event, EventKind, Result, Verdict,
+    Api, Error, Event, EventKind, Result, SessionId, Verdict,
     params::{ExportSlice, OnVersion},
 };
 use serde_json::json;
@@ -19,7 +19,7 @@ pub struct Options {
     file: String,
     /// By default, the session that last wrote the file
     #[arg(long, value_name = "ID")]
-    session: Option<String>,
+    session: Option<SessionId>,
     /// An earlier version of the file
     #[arg(long, value_name = "NUMBER")]
     file_version: Option<u32>,

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use assay_protocol::{
-    Api, Error, Event, EventKind, Result, Role, Session, StepStatus, TurnStatus,
+    Api, Error, Event, EventKind, Result, Role, Session, SessionId, StepStatus, TurnStatus,
     params::{AddFiles, CreateSession, InSession, RunMessage, SetWorkspace},
 };
 use assay_session::App;
@@ -26,7 +26,7 @@ pub struct Options {
     workspace: Option<String>,
     /// Go on in this session instead of a new one
     #[arg(long, value_name = "ID")]
-    session: Option<String>,
+    session: Option<SessionId>,
     /// Print the Turn record, with its session_id, instead of the answer
     #[arg(long)]
     json: bool,
@@ -46,7 +46,7 @@ pub async fn run(options: Options) -> Result<bool> {
     .await?;
     if options.json {
         let mut record = json!(turn);
-        record["session_id"] = session_id.into();
+        record["session_id"] = session_id.as_str().into();
         out(&format!("{record}\n"));
     } else if let Some(answer) = &turn.answer {
         out(&format!("{answer}\n"));

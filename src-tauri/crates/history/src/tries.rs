@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use assay_protocol::{Cell, CellStatus, Origin, Result};
+use assay_protocol::{Cell, CellStatus, Origin, Result, SessionId};
 use assay_store::Store;
 
 /// Whether the agent's code failed here, and has been neither edited nor run with success since.
-pub fn is_failed_try(store: &Store, session_id: &str, cell: &Cell) -> Result<bool> {
+pub fn is_failed_try(store: &Store, session_id: &SessionId, cell: &Cell) -> Result<bool> {
     let mut run = Cow::Borrowed(cell);
     while run.status != Some(CellStatus::Ok) && (&run.code, run.language) == (&cell.code, cell.language) {
         match (run.origin, &run.replaces) {

@@ -19,9 +19,9 @@ pub struct Event {
 /// What an event belongs to.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, TS)]
 pub struct Scope {
-    pub session_id: Option<String>,
-    pub turn_id: Option<String>,
-    pub agent_id: Option<String>,
+    pub session_id: Option<SessionId>,
+    pub turn_id: Option<TurnId>,
+    pub agent_id: Option<AgentId>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -75,7 +75,7 @@ pub enum EventKind {
         message: Message,
     },
     Step {
-        call_id: String,
+        call_id: ToolCallId,
         tool: String,
         status: StepStatus,
     },
@@ -102,34 +102,34 @@ pub enum EventKind {
         entry: Entry,
     },
     NotebookEntryDeleted {
-        entry_id: String,
+        entry_id: EntryId,
     },
     NotebookCellStart {
-        cell_id: String,
+        cell_id: CellId,
         state_revision: u64,
-        generation_id: String,
+        generation_id: GenerationId,
     },
     /// A flood is thinned here, never on disk.
     NotebookCellChunk {
-        cell_id: String,
+        cell_id: CellId,
         stream: Stream,
         chunk: String,
     },
     /// Anything but a stream.
     NotebookCellOutput {
-        cell_id: String,
+        cell_id: CellId,
         output: Output,
     },
     /// The cell cleared or changed what it had shown: these replace its outputs so far.
     NotebookCellRedraw {
-        cell_id: String,
+        cell_id: CellId,
         outputs: Vec<Output>,
     },
     /// `get_cell` now gives its final record.
     NotebookCellFinished {
-        cell_id: String,
+        cell_id: CellId,
         state_revision: u64,
-        generation_id: String,
+        generation_id: GenerationId,
         status: CellStatus,
     },
     /// A queued cell will not run, because one before it failed or it was interrupted while it waited.
@@ -139,7 +139,7 @@ pub enum EventKind {
 
     /// An agent's cell has run for 15 minutes, and goes on.
     NotebookCellLong {
-        cell_id: String,
+        cell_id: CellId,
         elapsed_s: u64,
     },
 
@@ -183,7 +183,7 @@ pub enum EventKind {
     InputRequest(InputRequest),
     /// One of those three was answered, or is no longer asked.
     RequestClosed {
-        request_id: String,
+        request_id: RequestId,
     },
     GrantsChanged,
 

@@ -34,32 +34,32 @@ pub use workbench::*;
 
 params! {
     NoParams {}
-    InSession { session_id: String }
+    InSession { session_id: SessionId }
     List { limit: Option<u32>, cursor: Option<String>, order: Option<Order> }
-    ListInSession { session_id: String, limit: Option<u32>, cursor: Option<String>, order: Option<Order> }
+    ListInSession { session_id: SessionId, limit: Option<u32>, cursor: Option<String>, order: Option<Order> }
 
     #[derive(Default)]
     CreateSession {
         name: Option<String>,
-        project_id: Option<String>,
+        project_id: Option<ProjectId>,
         /// An existing folder, used in place.
         workspace: Option<String>,
     }
-    RenameSession { session_id: String, name: String }
+    RenameSession { session_id: SessionId, name: String }
     SetModel {
-        session_id: String,
+        session_id: SessionId,
         /// The name of a saved model, or the id of another model at the same provider.
         model: String,
     }
-    SetWorkspace { session_id: String, path: String }
+    SetWorkspace { session_id: SessionId, path: String }
     AddFiles {
-        session_id: String,
+        session_id: SessionId,
         paths: Vec<String>,
         /// Copies even a file that is large enough to be linked.
         always_copy: Option<bool>,
     }
     ListFiles {
-        session_id: String,
+        session_id: SessionId,
         /// A folder in the workspace; its top by default.
         path: Option<String>,
         limit: Option<u32>,
@@ -68,16 +68,16 @@ params! {
     }
 
     /// `path` is in the workspace, or, for an export, where to write.
-    OnFile { session_id: String, path: String }
+    OnFile { session_id: SessionId, path: String }
     OnVersion {
-        session_id: String,
+        session_id: SessionId,
         path: String,
         /// By default, the file as it is.
         version: Option<u32>,
     }
-    PasteFile { session_id: String, name: String, base64: String }
+    PasteFile { session_id: SessionId, name: String, base64: String }
     ReadBytes {
-        session_id: String,
+        session_id: SessionId,
         path: String,
         version: Option<u32>,
         offset: Option<u64>,
@@ -85,18 +85,18 @@ params! {
         limit: Option<u32>,
     }
     SaveText {
-        session_id: String,
+        session_id: SessionId,
         path: String,
         text: String,
         /// Left out, whatever is there is replaced.
         stamp: Option<String>,
     }
-    RenameFile { session_id: String, path: String, to: String }
-    WatchFiles { session_id: String, folders: Vec<String> }
+    RenameFile { session_id: SessionId, path: String, to: String }
+    WatchFiles { session_id: SessionId, folders: Vec<String> }
 
     #[derive(Default)]
     PreviewTable {
-        session_id: String,
+        session_id: SessionId,
         path: String,
         offset: Option<u64>,
         limit: Option<u32>,
@@ -106,25 +106,25 @@ params! {
         /// Keeps the rows that have this text in any column.
         search: Option<String>,
     }
-    SummariseTable { session_id: String, path: String, sheet: Option<String> }
-    SetReading { session_id: String, path: String, reading: Reading }
+    SummariseTable { session_id: SessionId, path: String, sheet: Option<String> }
+    SetReading { session_id: SessionId, path: String, reading: Reading }
 
     ListArtifacts {
-        session_id: String,
+        session_id: SessionId,
         /// Only the versions of this file.
         path: Option<String>,
         limit: Option<u32>,
         cursor: Option<String>,
         order: Option<Order>,
     }
-    RestoreArtifact { session_id: String, path: String, version: u32 }
-    RestoreDeleted { session_id: String, cell_id: Option<String>, turn_id: Option<String> }
-    RevertUnattributed { session_id: String, turn_id: String }
-    CompareVersions { session_id: String, path: String, old: u32, new: u32 }
+    RestoreArtifact { session_id: SessionId, path: String, version: u32 }
+    RestoreDeleted { session_id: SessionId, cell_id: Option<CellId>, turn_id: Option<TurnId> }
+    RevertUnattributed { session_id: SessionId, turn_id: TurnId }
+    CompareVersions { session_id: SessionId, path: String, old: u32, new: u32 }
 
-    ImportFile { path: String, project_id: Option<String> }
+    ImportFile { path: String, project_id: Option<ProjectId> }
     ExportNotebook {
-        session_id: String,
+        session_id: SessionId,
         path: String,
         /// Whether to keep replaced cells and the agent's failed tries.
         everything: Option<bool>,
@@ -132,7 +132,7 @@ params! {
         overwrite: Option<bool>,
     }
     ExportFigure {
-        session_id: String,
+        session_id: SessionId,
         figure: FigureRef,
         /// Where to write.
         path: String,
@@ -142,16 +142,16 @@ params! {
         height_mm: Option<f64>,
         dpi: Option<u32>,
     }
-    CommentOnFigure { session_id: String, figure: FigureRef, region: Region, text: String, plan: Option<bool> }
+    CommentOnFigure { session_id: SessionId, figure: FigureRef, region: Region, text: String, plan: Option<bool> }
 
     ForkSession {
-        session_id: String,
+        session_id: SessionId,
         /// Forks as things were before this turn; by default, as they are.
-        turn_id: Option<String>,
+        turn_id: Option<TurnId>,
         name: Option<String>,
     }
     ExportSlice {
-        session_id: String,
+        session_id: SessionId,
         path: String,
         version: Option<u32>,
         /// A folder that is new or empty.
@@ -159,43 +159,43 @@ params! {
     }
 
     RunMessage {
-        session_id: String,
+        session_id: SessionId,
         text: String,
         plan: Option<bool>,
         /// The most model steps; 64 by default.
         max_turns: Option<u32>,
     }
 
-    Steer { session_id: String, text: String }
-    OnPlan { session_id: String, plan_id: String }
+    Steer { session_id: SessionId, text: String }
+    OnPlan { session_id: SessionId, plan_id: TurnId }
     ListExchanges {
-        session_id: String,
+        session_id: SessionId,
         /// A child; by default the root agent.
-        agent_id: Option<String>,
+        agent_id: Option<AgentId>,
         /// Whether `limit` counts messages, so that a long turn comes in pieces. Each begins with the turn's question.
         split_turns: Option<bool>,
         limit: Option<u32>,
         cursor: Option<String>,
         order: Option<Order>,
     }
-    StopChild { session_id: String, agent_id: String }
-    GetSent { session_id: String, span_id: String }
+    StopChild { session_id: SessionId, agent_id: AgentId }
+    GetSent { session_id: SessionId, span_id: ModelCallId }
 
-    InProject { project_id: String }
-    ListInProject { project_id: String, limit: Option<u32>, cursor: Option<String>, order: Option<Order> }
+    InProject { project_id: ProjectId }
+    ListInProject { project_id: ProjectId, limit: Option<u32>, cursor: Option<String>, order: Option<Order> }
     SaveProject {
         /// Left out, a new project is made.
-        project_id: Option<String>,
+        project_id: Option<ProjectId>,
         name: Option<String>,
         instructions: Option<String>,
         private: Option<bool>,
         /// Names of saved models. Each is approved as it is now.
         approved_models: Option<Vec<String>>,
     }
-    SetProject { session_id: String, project_id: String }
-    SaveMemory { project_id: String, memory_id: Option<String>, text: String }
-    DeleteMemory { memory_id: String }
-    SetSkill { session_id: String, name: String, enabled: bool, scope: Option<SkillScope> }
+    SetProject { session_id: SessionId, project_id: ProjectId }
+    SaveMemory { project_id: ProjectId, memory_id: Option<MemoryId>, text: String }
+    DeleteMemory { memory_id: MemoryId }
+    SetSkill { session_id: SessionId, name: String, enabled: bool, scope: Option<SkillScope> }
 
     /// Either `command` or `url`.
     McpDraft {
@@ -211,84 +211,84 @@ params! {
     OnMcpServer { name: String }
 
     RunRepl {
-        session_id: String,
+        session_id: SessionId,
         code: String,
         language: Option<Language>,
         /// Skip it if a cell ahead of it in the queue fails, as `run_cells` does.
         skip_after_error: Option<bool>,
     }
-    RestoreCell { session_id: String, cell_id: String, before: Option<String> }
-    Interrupt { session_id: String, cell_id: Option<String> }
-    GetCell { session_id: String, cell_id: String }
+    RestoreCell { session_id: SessionId, cell_id: CellId, before: Option<EntryId> }
+    Interrupt { session_id: SessionId, cell_id: Option<CellId> }
+    GetCell { session_id: SessionId, cell_id: CellId }
     InsertCell {
-        session_id: String,
+        session_id: SessionId,
         code: String,
         kind: Option<CellKind>,
         language: Option<Language>,
         /// The entry that it goes before; by default it goes last.
-        before: Option<String>,
+        before: Option<EntryId>,
     }
     EditCell {
-        session_id: String,
-        entry_id: String,
+        session_id: SessionId,
+        entry_id: EntryId,
         code: Option<String>,
         kind: Option<CellKind>,
         language: Option<Language>,
     }
     MoveCell {
-        session_id: String,
-        entry_id: String,
+        session_id: SessionId,
+        entry_id: EntryId,
         /// The entry that it goes before; by default it goes last.
-        before: Option<String>,
+        before: Option<EntryId>,
     }
-    DeleteCell { session_id: String, entry_id: String }
+    DeleteCell { session_id: SessionId, entry_id: EntryId }
     RunCells {
-        session_id: String,
+        session_id: SessionId,
         /// By default, the whole notebook.
-        entry_ids: Option<Vec<String>>,
+        entry_ids: Option<Vec<EntryId>>,
         /// Whether to start from fresh kernels.
         restart: Option<bool>,
     }
 
-    OnKernel { session_id: String, language: Option<Language> }
-    RecoverKernel { session_id: String, language: Option<Language>, snapshot_id: Option<String> }
-    DiscardSnapshot { session_id: String, language: Option<Language>, snapshot_id: String }
-    SetEnv { session_id: String, name: String }
-    ListEnvs { session_id: Option<String>, limit: Option<u32>, cursor: Option<String>, order: Option<Order> }
+    OnKernel { session_id: SessionId, language: Option<Language> }
+    RecoverKernel { session_id: SessionId, language: Option<Language>, snapshot_id: Option<SnapshotId> }
+    DiscardSnapshot { session_id: SessionId, language: Option<Language>, snapshot_id: SnapshotId }
+    SetEnv { session_id: SessionId, name: String }
+    ListEnvs { session_id: Option<SessionId>, limit: Option<u32>, cursor: Option<String>, order: Option<Order> }
     CreateEnv { language: Option<Language> }
     InstallPackages {
-        session_id: String,
+        session_id: SessionId,
         packages: Vec<String>,
         language: Option<Language>,
         /// Raises an `install` card first if a package that is installed would get another version.
         ask_before_replacing: Option<bool>,
     }
 
-    AtCursor { session_id: String, language: Option<Language>, code: String, cursor: u32 }
+    AtCursor { session_id: SessionId, language: Option<Language>, code: String, cursor: u32 }
     ListVariables {
-        session_id: String,
+        session_id: SessionId,
         language: Option<Language>,
         limit: Option<u32>,
         cursor: Option<String>,
         order: Option<Order>,
     }
-    PreviewVariable { session_id: String, language: Option<Language>, name: String, offset: Option<u64>, limit: Option<u32> }
+    PreviewVariable { session_id: SessionId, language: Option<Language>, name: String, offset: Option<u64>, limit: Option<u32> }
 
-    AnswerPermission { request_id: String, allow: bool, remember: Option<Remember> }
+    AnswerPermission { request_id: RequestId, allow: bool, remember: Option<Remember> }
     AnswerInput {
-        session_id: String,
+        session_id: SessionId,
         text: String,
         /// By default, the session's oldest.
-        request_id: Option<String>,
+        request_id: Option<RequestId>,
     }
     AddGrant {
         kind: PermissionKind,
         target: String,
         /// `always` by default. The others need `session_id`.
         reach: Option<Reach>,
-        session_id: Option<String>,
+        session_id: Option<SessionId>,
     }
-    RevokeGrant { grant_id: String }
+    RevokeGrant { grant_id: GrantId }
 
     #[derive(Default)]
     UpdateSettings {

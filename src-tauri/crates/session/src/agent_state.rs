@@ -6,7 +6,7 @@ use std::sync::{
 };
 
 use assay_agent::Role;
-use assay_protocol::{Error, Message, Result};
+use assay_protocol::{AgentId, Error, Message, ModelCallId, Result};
 use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 use tokio_util::sync::CancellationToken;
@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 use crate::{kernels::Kernels, queue::Queue};
 
 pub struct AgentState {
-    pub agent_id: String,
+    pub agent_id: AgentId,
     pub role: Role,
     pub queue: Arc<Queue>,
     pub kernels: Kernels,
@@ -28,7 +28,7 @@ pub struct AgentState {
     /// How much of one output its model is shown.
     pub output_bytes: Mutex<usize>,
     /// The id and the body of its last step's request.
-    pub last_sent: Mutex<Option<(String, String)>>,
+    pub last_sent: Mutex<Option<(ModelCallId, String)>>,
 }
 
 pub struct RunningTurn {
@@ -39,7 +39,7 @@ pub struct RunningTurn {
 }
 
 impl AgentState {
-    pub fn new(agent_id: String, role: Role, closing: CancellationToken) -> Arc<Self> {
+    pub fn new(agent_id: AgentId, role: Role, closing: CancellationToken) -> Arc<Self> {
         Arc::new(Self {
             agent_id,
             role,
@@ -54,7 +54,7 @@ impl AgentState {
         })
     }
 
-    pub fn child_id(&self) -> Option<String> {
+    pub fn child_id(&self) -> Option<AgentId> {
         self.role.is_delegated().then(|| self.agent_id.clone())
     }
 

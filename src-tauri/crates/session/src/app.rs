@@ -10,7 +10,7 @@ use std::{
 
 use assay_connectors::Mcp;
 use assay_envs::{Environments, Interpreters};
-use assay_protocol::{Error, Event, Language, Result, dispatch};
+use assay_protocol::{Error, Event, Language, Result, SessionId, dispatch};
 use assay_settings::Config;
 use assay_store::{Layout, Store};
 use futures_util::{FutureExt, future::BoxFuture};
@@ -26,11 +26,11 @@ const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(10);
 #[derive(Clone)]
 pub struct App {
     pub(crate) shared: Arc<Shared>,
-    sessions: Arc<Mutex<HashMap<String, Arc<LiveSession>>>>,
+    sessions: Arc<Mutex<HashMap<SessionId, Arc<LiveSession>>>>,
 }
 
 /// Does not keep the app open.
-pub(crate) struct WeakApp(Weak<Shared>, Weak<Mutex<HashMap<String, Arc<LiveSession>>>>);
+pub(crate) struct WeakApp(Weak<Shared>, Weak<Mutex<HashMap<SessionId, Arc<LiveSession>>>>);
 
 impl WeakApp {
     pub fn upgrade(&self) -> Option<App> {
@@ -185,7 +185,7 @@ impl App {
     }
 
     /// The session's state in this process. Making it builds nothing.
-    pub(crate) fn live(&self, session_id: &str) -> Result<Arc<LiveSession>> {
+    pub(crate) fn live(&self, session_id: &SessionId) -> Result<Arc<LiveSession>> {
         if let Some(live) = self.sessions.lock().get(session_id) {
             return Ok(live.clone());
         }
@@ -198,11 +198,11 @@ impl App {
         WeakApp(Arc::downgrade(&self.shared), Arc::downgrade(&self.sessions))
     }
 
-    pub(crate) fn if_live(&self, session_id: &str) -> Option<Arc<LiveSession>> {
+    pub(crate) fn if_live(&self, session_id: &SessionId) -> Option<Arc<LiveSession>> {
         self.sessions.lock().get(session_id).cloned()
     }
 
-    pub(crate) fn forget(&self, session_id: &str) {
+    pub(crate) fn forget(&self, session_id: &SessionId) {
         self.sessions.lock().remove(session_id);
     }
 }

@@ -3,7 +3,7 @@
 use std::{path::Path, time::UNIX_EPOCH};
 
 use assay_agent::{FileNote, Situation, TABLES_BYTES, Told};
-use assay_protocol::{Language, Result};
+use assay_protocol::{AgentId, Language, Result, TurnId};
 use assay_store::{Image, NewMessage, Speaker, Store};
 use assay_workspace::{AttachmentContent, Workspace, tables::TableFile};
 use serde_json::json;
@@ -18,7 +18,7 @@ const DESCRIBED_TABLES: usize = 3;
 const GLANCED_WORKBOOK_BYTES: u64 = 2 << 20;
 
 /// Stores a note if there is news.
-pub async fn brief(guard: &SessionGuard, turn_id: &str) -> Result<()> {
+pub async fn brief(guard: &SessionGuard, turn_id: &TurnId) -> Result<()> {
     let (row, workspace, agent) = (guard.row()?, guard.workspace()?, guard.agent.clone());
     let generations = agent.kernels.lineages(guard);
     let look = move |shared: &Shared| {
@@ -103,7 +103,7 @@ fn is_surely_table(path: &str, size: u64) -> Option<bool> {
 }
 
 /// Stores each file that the message names with `@`, as it is now.
-pub async fn attach(guard: &SessionGuard, turn_id: &str, text: &str) -> Result<()> {
+pub async fn attach(guard: &SessionGuard, turn_id: &TurnId, text: &str) -> Result<()> {
     let (workspace, text) = (guard.workspace()?, text.to_owned());
     let files = guard.shared.blocking(move |_| Ok(workspace.attachments(&text))).await?;
     let share = *guard.agent.output_bytes.lock() / files.len().max(1);
@@ -131,6 +131,6 @@ pub fn amend(guard: &SessionGuard, change: impl FnOnce(&mut Told)) -> Result<()>
     if after == before { Ok(()) } else { store.set_told(agent_id, &json!(after)) }
 }
 
-pub fn told(store: &Store, agent_id: &str) -> Result<Told> {
+pub fn told(store: &Store, agent_id: &AgentId) -> Result<Told> {
     Ok(store.told(agent_id)?.and_then(|told| serde_json::from_value(told).ok()).unwrap_or_default())
 }

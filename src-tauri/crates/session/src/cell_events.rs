@@ -1,7 +1,9 @@
 //! What a running cell sends: its output becomes events, and its `host` calls go to the dispatcher.
 
 use assay_kernel::Listener;
-use assay_protocol::{Completion, EventKind, InputRequest, Language, Output, RequestKind, Result, Scope, Stream};
+use assay_protocol::{
+    CellId, Completion, EventKind, InputRequest, Language, Output, RequestId, RequestKind, Result, Scope, Stream,
+};
 use assay_store::OutputJournal;
 use assay_tools::Arguments;
 use async_trait::async_trait;
@@ -18,7 +20,7 @@ use crate::{
 pub struct CellEvents<'a> {
     guard: &'a SessionGuard,
     scope: &'a Scope,
-    cell_id: &'a str,
+    cell_id: &'a CellId,
     language: Language,
     /// Gets each output before a client does.
     journal: &'a OutputJournal<'a>,
@@ -30,7 +32,7 @@ impl<'a> CellEvents<'a> {
     pub fn new(
         guard: &'a SessionGuard,
         scope: &'a Scope,
-        cell_id: &'a str,
+        cell_id: &'a CellId,
         language: Language,
         journal: &'a OutputJournal<'a>,
     ) -> Self {
@@ -42,9 +44,9 @@ impl<'a> CellEvents<'a> {
         self.submitted.into_inner()
     }
 
-    fn emit(&self, event: impl FnOnce(String) -> EventKind) {
+    fn emit(&self, event: impl FnOnce(CellId) -> EventKind) {
         tracking::log_evidence(self.guard);
-        self.guard.shared.events.emit(self.scope, event(self.cell_id.to_owned()));
+        self.guard.shared.events.emit(self.scope, event(self.cell_id.clone()));
     }
 
     async fn call(&self, tool: &str, mut arguments: Arguments) -> Result<Value> {
@@ -98,7 +100,7 @@ impl Listener for CellEvents<'_> {
 
     async fn input(&self, prompt: String, password: bool) -> Result<String, String> {
         let request =
-            InputRequest { request_id: assay_store::new_id(), cell_id: self.cell_id.to_owned(), prompt, password };
+            InputRequest { request_id: RequestId::generate(), cell_id: self.cell_id.clone(), prompt, password };
         match requests::ask(&self.guard.shared, self.scope, RequestKind::InputRequest(request)).await {
             Some(Response::Text(text)) => {
                 if password {

@@ -6,7 +6,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use assay_kernel::Kernel;
-use assay_protocol::{Cell, CellKind, CellStatus, Entry, Error, Language, Origin, Result};
+use assay_protocol::{Cell, CellKind, CellStatus, Entry, EntryId, Error, Language, Origin, Result};
 use assay_store::{NewCell, Outlined, transfer::entry_label};
 use assay_workspace::notebooks::{
     chunk_options::{CHUNK_ID_PREFIX, ChunkOptions, ChunkText, literal_flag},
@@ -212,7 +212,7 @@ pub fn check_params(cell: &Cell) -> Result<()> {
     }
 }
 
-fn was_chunk(entry_id: &str) -> bool {
+fn was_chunk(entry_id: &EntryId) -> bool {
     entry_label(entry_id).starts_with(CHUNK_ID_PREFIX)
 }
 

@@ -5,7 +5,7 @@ use assay_history::{
     citations::{self, Seen, relayed},
     claims::{self, Entry, Origin, Source},
 };
-use assay_protocol::{Citation, Claim, Result};
+use assay_protocol::{CellId, Citation, Claim, MessageId, Result, SessionId};
 use assay_store::{Speaker, Store, claims::Passage};
 use assay_tools::roles;
 use serde_json::Value;
@@ -64,12 +64,12 @@ pub async fn trace(session: &live::SessionGuard, answer: &str) -> Result<Traced>
 
 struct Record<'a> {
     store: &'a Store,
-    session_id: &'a str,
+    session_id: &'a SessionId,
     /// For numbers, and for identifiers.
     entries: Vec<Entry>,
     seen: Vec<Seen>,
     /// The id and code of the cell whose output is told next.
-    cell: Option<(String, String)>,
+    cell: Option<(CellId, String)>,
 }
 
 impl Record<'_> {
@@ -87,7 +87,7 @@ impl Record<'_> {
         Ok(())
     }
 
-    fn add_result(&mut self, mut tool: String, arguments: &str, result: &str, message_id: String) {
+    fn add_result(&mut self, mut tool: String, arguments: &str, result: &str, message_id: MessageId) {
         if tool == "call_tool" {
             let arguments: Value = serde_json::from_str(arguments).unwrap_or_default();
             tool = arguments["name"].as_str().unwrap_or_default().to_owned();
@@ -128,7 +128,7 @@ impl Record<'_> {
         self.entries.push(Entry::Words(words));
     }
 
-    fn show(&mut self, origin: Origin, text: &str, cell_id: Option<String>, message_id: Option<String>) {
+    fn show(&mut self, origin: Origin, text: &str, cell_id: Option<CellId>, message_id: Option<MessageId>) {
         self.seen.push(match origin {
             Origin::User => Seen::User(text.to_owned()),
             Origin::Computed => Seen::Output { text: text.to_owned(), asked: String::new() },

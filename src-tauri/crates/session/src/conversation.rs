@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use assay_agent::{Ending, Setting};
-use assay_protocol::{EventKind, Result, Scope, Turn, TurnStatus};
+use assay_protocol::{EventKind, Result, Scope, Turn, TurnId, TurnStatus};
 use assay_store::{Image, NewMessage, SessionChange, Speaker, TurnEnd};
 
 use crate::{
@@ -56,7 +56,7 @@ pub async fn take_turn(
     turn_guard.cancel.run_until_cancelled(ready).await;
     let ending = converse(&guard, &turn_guard, &scope, &turn.turn_id, question).await.unwrap_or_else(Ending::from);
     let (turn, results) = shared.store.finish_turn(&turn.turn_id, &turn_end(ending))?;
-    tracing::info!(session_id = guard.id, turn_id = turn.turn_id, status = ?turn.status, "turn ended");
+    tracing::info!(session_id = %guard.id, turn_id = %turn.turn_id, status = ?turn.status, "turn ended");
     results.into_iter().for_each(|message| shared.events.emit(&scope, EventKind::MessageStored { message }));
     announce_child(&guard, &scope);
     turn_guard.leave(|| shared.events.emit(&scope, EventKind::TurnFinished { turn: turn.clone() }));
@@ -73,7 +73,7 @@ async fn converse(
     guard: &SessionGuard,
     turn_guard: &TurnGuard,
     scope: &Scope,
-    turn_id: &str,
+    turn_id: &TurnId,
     question: Question,
 ) -> Result<Ending> {
     let Question { text, note, images, plan_only, steps } = question;

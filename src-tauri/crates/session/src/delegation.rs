@@ -68,7 +68,7 @@ pub async fn delegate(parent: &SessionGuard, tasks: Vec<String>) -> Result<Vec<R
     let _stop_if_dropped = stop.clone().drop_guard();
     // A parent that kept its seat while it waits could leave none for its own children.
     let had_permit = parent.agent.concurrency_permit.lock().take().is_some();
-    let root_turn_id = parent.budget.as_ref().and_then(|budget| budget.scope.turn_id.as_deref());
+    let root_turn_id = parent.budget.as_ref().and_then(|budget| budget.scope.turn_id.as_ref());
     let mut running = Vec::new();
     for task in tasks {
         let mut child = parent.clone();

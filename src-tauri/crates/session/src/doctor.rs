@@ -5,7 +5,7 @@ mod bundle;
 use std::path::Path;
 
 use assay_protocol::{
-    Api, CellStatus, Error, KeyStorage, Language, Result, Settings,
+    Api, CellStatus, Error, KeyStorage, Language, Result, SessionId, Settings,
     params::{CreateSession, NoParams, OnKernel, RunRepl},
 };
 
@@ -118,8 +118,8 @@ impl App {
         self.delete(guard).await.map(|()| outcomes)
     }
 
-    async fn try_kernel(&self, session_id: &str, language: Language) -> Result<String> {
-        let (session_id, language) = (session_id.to_owned(), Some(language));
+    async fn try_kernel(&self, session_id: &SessionId, language: Language) -> Result<String> {
+        let (session_id, language) = (session_id.clone(), Some(language));
         let kernel = self.start_kernel(OnKernel { session_id: session_id.clone(), language }).await?;
         let cell =
             self.run_repl(RunRepl { session_id, code: "6 * 7".into(), language, skip_after_error: None }).await?.cell;

@@ -10,7 +10,7 @@ use std::{
 };
 
 use assay_kernel::{Kernel, Launch};
-use assay_protocol::{Environment, Language, Result};
+use assay_protocol::{Environment, GenerationId, Language, Result, SnapshotId};
 use assay_store::{FileLock, snapshots::LastSnapshot};
 use assay_workspace::FolderIdentity;
 use parking_lot::Mutex;
@@ -32,12 +32,12 @@ use crate::{
 };
 
 pub struct Generation {
-    pub id: String,
+    pub id: GenerationId,
     pub language: Language,
     /// The revision of its last attempt, which the next one follows.
     pub last_revision: Mutex<Option<u64>>,
     /// The id of the first generation that had its variables.
-    pub lineage: Mutex<String>,
+    pub lineage: Mutex<GenerationId>,
     /// The name of its environment.
     pub env: String,
     /// A folder that its sandbox can write to.
@@ -72,7 +72,7 @@ pub struct Generation {
 /// The snapshot that it last saved or woke from.
 #[derive(Clone)]
 pub struct Kept {
-    pub id: String,
+    pub id: SnapshotId,
     pub revision: Option<u64>,
     /// The variables that it has and the snapshot lacks.
     pub unsaved: Vec<String>,
@@ -89,7 +89,7 @@ enum Phase {
 
 impl Generation {
     pub fn new(guard: &SessionGuard, language: Language, predecessor: Option<Arc<Self>>) -> Result<Arc<Self>> {
-        let (id, row) = (assay_store::new_id(), guard.row()?);
+        let (id, row) = (GenerationId::generate(), guard.row()?);
         guard.shared.store.add_generation(&guard.id, &id, language)?;
         let workspace = guard.workspace().ok().and_then(|it| FolderIdentity::of(it.root()).ok());
         let old_gate = predecessor.as_ref().map(|old| &*old.file_gate);
@@ -240,7 +240,7 @@ impl Generation {
             Some(Err(error)) => Some(error.message),
             Some(Ok((kernel, _cache))) => self.attend(&guard, Arc::new(kernel)).await,
         };
-        tracing::info!(session_id = guard.id, generation_id = self.id, asked = cause.is_none(), "kernel ended");
+        tracing::info!(session_id = %guard.id, generation_id = %self.id, asked = cause.is_none(), "kernel ended");
         guard.agent.kernels.vacate(&guard, &self, cause.clone());
         // Whoever waits for the end may be about to hand the session to another process.
         drop(guard);

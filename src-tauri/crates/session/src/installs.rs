@@ -162,7 +162,7 @@ pub async fn interpreter(live: &LiveSession, language: Language) -> Result<PathB
 
 /// Installers have the network, so they must see neither the data folder nor any private project.
 fn unseen(shared: &Shared) -> Result<Vec<PathBuf>> {
-    let private = shared.store.foreign_private_workspaces("")?.into_iter().map(|(folder, _)| folder);
+    let private = shared.store.private_workspaces()?.into_iter().map(|(folder, _)| folder);
     let home = shared.store.layout().home();
     Ok(private.filter(|folder| !folder.starts_with(home)).chain([home.to_owned()]).collect())
 }

@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, atomic::Ordering},
 };
 
-use assay_protocol::{Error, EventKind, Kernel, KernelState, Language, Result};
+use assay_protocol::{Error, EventKind, GenerationId, Kernel, KernelState, Language, Result};
 use assay_store::{Store, snapshots::LastSnapshot};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -78,13 +78,13 @@ impl Kernels {
         self.slots.lock().get(&language)?.generation.clone()
     }
 
-    pub fn generation_ids(&self) -> BTreeMap<Language, String> {
+    pub fn generation_ids(&self) -> BTreeMap<Language, GenerationId> {
         let slots = self.slots.lock();
         slots.iter().filter_map(|(language, slot)| Some((*language, slot.generation.as_ref()?.id.clone()))).collect()
     }
 
     /// For each language that has variables, awake or asleep, an id that lasts as long as they do.
-    pub fn lineages(&self, live: &LiveSession) -> BTreeMap<Language, String> {
+    pub fn lineages(&self, live: &LiveSession) -> BTreeMap<Language, GenerationId> {
         let lineage = |language| match self.current(language) {
             Some(generation) => Some(generation.lineage.lock().clone()),
             None => self.last_snapshot(live, language).filter(|last| last.is_asleep).map(|it| it.provenance.lineage),

@@ -8,7 +8,7 @@ use std::sync::{
 use std::collections::HashMap;
 
 use assay_agent::Role;
-use assay_protocol::{Error, ErrorKind, EventKind, Result, Scope, Session};
+use assay_protocol::{CellId, Error, ErrorKind, EventKind, Result, Scope, Session, SessionId};
 use assay_store::{SessionChange, SessionLock, SessionRow};
 use assay_tools::Dispatcher;
 use assay_versions::dataflow::Names;
@@ -29,7 +29,7 @@ use crate::{
 };
 
 pub struct LiveSession {
-    pub id: String,
+    pub id: SessionId,
     pub shared: Arc<Shared>,
     pub root: Arc<AgentState>,
     pub children: Children,
@@ -41,7 +41,7 @@ pub struct LiveSession {
     /// Cancelled when the session is deleted or the app quits.
     pub closing: CancellationToken,
     /// What each cell of the notebook reads and writes, by its id.
-    pub names: Mutex<HashMap<String, Arc<Names>>>,
+    pub names: Mutex<HashMap<CellId, Arc<Names>>>,
     dispatcher: OnceLock<Dispatcher>,
     /// The lock, and how many claims keep it.
     ownership: Mutex<Option<(Arc<SessionLock>, usize)>>,
@@ -64,7 +64,7 @@ impl LiveSession {
         Arc::new_cyclic(|myself| Self {
             myself: myself.clone(),
             id: row.id.clone(),
-            root: AgentState::new(row.id.clone(), Role::Root, closing.clone()),
+            root: AgentState::new(row.id.root_agent(), Role::Root, closing.clone()),
             children: Children::default(),
             replays: Default::default(),
             file_work: FileWork::default(),
@@ -129,7 +129,7 @@ impl LiveSession {
 
     pub fn dispatcher(&self) -> &Dispatcher {
         self.dispatcher.get_or_init(|| {
-            tracing::info!(session_id = self.id, "dispatcher built");
+            tracing::info!(session_id = %self.id, "dispatcher built");
             Dispatcher::default()
         })
     }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use assay_llm::{Error, ErrorKind, Progress, Reply, Request};
-use assay_protocol::{EventKind, Scope, Tokens};
+use assay_protocol::{EventKind, ModelCallId, Scope, Tokens};
 use assay_store::NewModelCall;
 use parking_lot::Mutex;
 
@@ -25,7 +25,7 @@ pub struct ModelCall<'a> {
 /// The id and the size of the request that is out. If the call is dropped, that is stored as its end.
 struct Open<'a> {
     live: &'a LiveSession,
-    request: Mutex<Option<(String, usize)>>,
+    request: Mutex<Option<(ModelCallId, usize)>>,
 }
 
 impl Open<'_> {
@@ -98,17 +98,17 @@ impl ModelCall<'_> {
         self.live.shared.blocking(work).await
     }
 
-    fn begin(&self, url: &str, body: String) -> assay_protocol::Result<String> {
+    fn begin(&self, url: &str, body: String) -> assay_protocol::Result<ModelCallId> {
         let (mut last, is_step) = (self.agent.last_sent.lock(), self.purpose == STEP);
         let new = NewModelCall {
             agent_id: &self.agent.agent_id,
-            turn_id: self.scope.turn_id.as_deref(),
-            root_turn_id: self.budget.and_then(|budget| budget.scope.turn_id.as_deref()),
+            turn_id: self.scope.turn_id.as_ref(),
+            root_turn_id: self.budget.and_then(|budget| budget.scope.turn_id.as_ref()),
             purpose: self.purpose,
             model: &self.model.destination.model,
             url,
             body: &body,
-            base: last.as_ref().filter(|_| is_step).map(|(id, body)| (&**id, &**body)),
+            base: last.as_ref().filter(|_| is_step).map(|(id, body)| (id, &**body)),
         };
         let id = self.live.shared.store.begin_model_call(new)?;
         if is_step {

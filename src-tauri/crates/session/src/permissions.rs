@@ -1,7 +1,8 @@
 //! Decides whether something may happen: by a grant, or by asking.
 
 use assay_protocol::{
-    Compute, ComputeKind, Error, JobProposal, PermissionKind, PermissionRequest, Reach, RequestKind, Result, Scope,
+    Compute, ComputeKind, Error, JobProposal, PermissionKind, PermissionRequest, Reach, RequestId, RequestKind, Result,
+    Scope,
 };
 
 use crate::{
@@ -28,7 +29,7 @@ pub async fn permit(
         return Ok(());
     }
     let request = PermissionRequest {
-        request_id: assay_store::new_id(),
+        request_id: RequestId::generate(),
         kind,
         target: target.to_owned(),
         detail,
@@ -44,7 +45,7 @@ pub async fn permit_job(live: &LiveSession, scope: &Scope, place: &Compute, job:
     let machine = place.ssh.as_deref().unwrap_or("this machine");
     let account = place.account.as_ref().map(|account| format!(", on the account {account}")).unwrap_or_default();
     let request = PermissionRequest {
-        request_id: assay_store::new_id(),
+        request_id: RequestId::generate(),
         kind: PermissionKind::Compute,
         target: place.name.clone(),
         detail: Some(format!("It runs {how} on {machine}{account}, as you, and outside the sandbox.")),

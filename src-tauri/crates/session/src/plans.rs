@@ -1,20 +1,20 @@
 //! A plan's life: proposed, then approved and ticked off, or revised, or discarded.
 
-use assay_protocol::{Error, EventKind, Plan, PlanStatus, Result, Scope};
+use assay_protocol::{Error, EventKind, Plan, PlanStatus, Result, Scope, TurnId};
 
 use crate::live::{LiveSession, SessionGuard};
 
-pub fn propose(live: &LiveSession, scope: &Scope, plan_id: &str, text: &str) -> Result<()> {
+pub fn propose(live: &LiveSession, scope: &Scope, plan_id: &TurnId, text: &str) -> Result<()> {
     if let Some(earlier) = live.shared.store.latest_plan(&live.id)?.filter(|plan| plan.status == PlanStatus::Proposed) {
         settle(live, &earlier.plan_id, PlanStatus::Revised)?;
     }
-    let plan = Plan { plan_id: plan_id.to_owned(), status: PlanStatus::Proposed, steps: assay_agent::steps(text) };
+    let plan = Plan { plan_id: plan_id.clone(), status: PlanStatus::Proposed, steps: assay_agent::steps(text) };
     live.shared.store.propose(&plan)?;
     live.shared.events.emit(scope, EventKind::PlanReady(plan));
     Ok(())
 }
 
-pub fn settle(live: &LiveSession, plan_id: &str, status: PlanStatus) -> Result<Plan> {
+pub fn settle(live: &LiveSession, plan_id: &TurnId, status: PlanStatus) -> Result<Plan> {
     change(live, plan_id, |plan| match std::mem::replace(&mut plan.status, status) {
         PlanStatus::Proposed => Ok(()),
         _ => Err(Error::invalid("This plan has already been approved, discarded or revised.")),
@@ -44,7 +44,7 @@ pub fn reminder(guard: &SessionGuard) -> Result<String> {
     Ok(format!("\n{}", assay_agent::note(&text)))
 }
 
-fn change(live: &LiveSession, plan_id: &str, change: impl FnOnce(&mut Plan) -> Result<()>) -> Result<Plan> {
+fn change(live: &LiveSession, plan_id: &TurnId, change: impl FnOnce(&mut Plan) -> Result<()>) -> Result<Plan> {
     let plan = live.shared.store.change_plan(&live.id, plan_id, change)?;
     live.emit(EventKind::PlanChanged(plan.clone()));
     Ok(plan)

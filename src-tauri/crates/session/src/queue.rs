@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
-use assay_protocol::{Activity, Language};
+use assay_protocol::{Activity, CellId, Language};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
@@ -14,7 +14,7 @@ pub struct Queue {
 }
 
 pub struct Place {
-    pub cell_id: String,
+    pub cell_id: CellId,
     pub language: Language,
     /// It is skipped if a cell ahead of it does not end well, as the cells of a run of the notebook are.
     pub in_run: bool,
@@ -28,7 +28,7 @@ pub struct Place {
 }
 
 impl Place {
-    fn new(cell_id: String, language: Language, in_run: bool) -> Self {
+    fn new(cell_id: CellId, language: Language, in_run: bool) -> Self {
         let (withdrawn, interrupt, is_first) = Default::default();
         Self { cell_id, language, in_run, withdrawn, interrupt, is_first, gives_way: false }
     }
@@ -46,23 +46,23 @@ pub struct Ticket {
 }
 
 impl Queue {
-    pub fn join(self: &Arc<Self>, cell_id: String, language: Language, in_run: bool) -> Ticket {
+    pub fn join(self: &Arc<Self>, cell_id: CellId, language: Language, in_run: bool) -> Ticket {
         self.enter(&mut self.places.lock(), Place::new(cell_id, language, in_run), usize::MAX)
     }
 
     /// A turn for a save, between cells.
     pub fn pause(self: &Arc<Self>, language: Language) -> Ticket {
-        self.join(String::new(), language, false)
+        self.join(CellId::default(), language, false)
     }
 
     /// Right after the cell that runs.
     pub fn pause_next(self: &Arc<Self>, language: Language) -> Ticket {
-        self.enter(&mut self.places.lock(), Place::new(String::new(), language, false), 1)
+        self.enter(&mut self.places.lock(), Place::new(CellId::default(), language, false), 1)
     }
 
     /// Only if the line is empty, and only until it is not.
     pub fn pause_while_empty(self: &Arc<Self>, language: Language) -> Option<Ticket> {
-        let (mut places, place) = (self.places.lock(), Place::new(String::new(), language, false));
+        let (mut places, place) = (self.places.lock(), Place::new(CellId::default(), language, false));
         places.is_empty().then(|| self.enter(&mut places, Place { gives_way: true, ..place }, 0))
     }
 
@@ -82,12 +82,12 @@ impl Queue {
     }
 
     /// The place of that cell, or by default of the one that runs.
-    pub fn find(&self, cell_id: Option<&str>) -> Option<Arc<Place>> {
-        self.places.lock().iter().find(|place| cell_id.is_none_or(|id| place.cell_id == id)).cloned()
+    pub fn find(&self, cell_id: Option<&CellId>) -> Option<Arc<Place>> {
+        self.places.lock().iter().find(|place| cell_id.is_none_or(|id| place.cell_id == *id)).cloned()
     }
 
-    pub fn activity(&self, cell_id: &str) -> Activity {
-        match self.places.lock().iter().position(|place| place.cell_id == cell_id) {
+    pub fn activity(&self, cell_id: &CellId) -> Activity {
+        match self.places.lock().iter().position(|place| place.cell_id == *cell_id) {
             None => Activity::Idle,
             Some(0) => Activity::Running,
             Some(_) => Activity::Queued,
@@ -96,7 +96,7 @@ impl Queue {
 
     /// Holds back the cells that come after it, while a change to the kernels is looked into.
     pub fn barrier(self: &Arc<Self>) -> Ticket {
-        self.join(String::new(), Language::default(), false)
+        self.join(CellId::default(), Language::default(), false)
     }
 
     pub fn withdraw_before(&self, barrier: &Ticket, is_meant: impl Fn(&Place) -> bool) {

@@ -1,6 +1,6 @@
 //! The questions that wait for the user: permissions, and lines for `input()`.
 
-use assay_protocol::{Error, EventKind, OpenRequest, RequestKind, Result, Scope};
+use assay_protocol::{AgentId, Error, EventKind, OpenRequest, RequestId, RequestKind, Result, Scope, SessionId};
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
@@ -15,14 +15,14 @@ pub enum Response {
 pub struct Requests(Mutex<Vec<Waiting>>);
 
 pub struct Waiting {
-    pub session_id: String,
-    agent_id: Option<String>,
+    pub session_id: SessionId,
+    agent_id: Option<AgentId>,
     pub request: RequestKind,
     reply: oneshot::Sender<Response>,
 }
 
 impl Waiting {
-    pub fn id(&self) -> &str {
+    pub fn id(&self) -> &RequestId {
         id_of(&self.request)
     }
 
@@ -31,7 +31,7 @@ impl Waiting {
     }
 }
 
-fn id_of(request: &RequestKind) -> &str {
+fn id_of(request: &RequestKind) -> &RequestId {
     match request {
         RequestKind::AwaitPermission(request) => &request.request_id,
         RequestKind::InputRequest(request) => &request.request_id,
@@ -39,9 +39,9 @@ fn id_of(request: &RequestKind) -> &str {
 }
 
 impl Requests {
-    pub fn of_session(&self, session_id: &str) -> Vec<OpenRequest> {
+    pub fn of_session(&self, session_id: &SessionId) -> Vec<OpenRequest> {
         let listed = |open: &Waiting| OpenRequest { agent_id: open.agent_id.clone(), kind: open.request.clone() };
-        self.0.lock().iter().filter(|open| open.session_id == session_id).map(listed).collect()
+        self.0.lock().iter().filter(|open| open.session_id == *session_id).map(listed).collect()
     }
 
     /// The oldest that fits.
@@ -75,12 +75,12 @@ pub async fn ask(shared: &Shared, scope: &Scope, request: RequestKind) -> Option
 struct Close<'a> {
     shared: &'a Shared,
     scope: &'a Scope,
-    request_id: String,
+    request_id: RequestId,
 }
 
 impl Drop for Close<'_> {
     fn drop(&mut self) {
-        let _ = self.shared.requests.take(|waiting| waiting.id() == self.request_id);
+        let _ = self.shared.requests.take(|waiting| *waiting.id() == self.request_id);
         self.shared.events.emit(self.scope, EventKind::RequestClosed { request_id: self.request_id.clone() });
     }
 }

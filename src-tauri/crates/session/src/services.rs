@@ -116,7 +116,7 @@ impl Services for Caller {
     fn remember(&self, text: &str) -> Result<()> {
         let shared = &self.guard.shared;
         // What a cell of the user's wrote, the agent has not seen.
-        let author = self.scope.turn_id.is_some().then_some(&*self.guard.agent.agent_id);
+        let author = self.scope.turn_id.is_some().then_some(&self.guard.agent.agent_id);
         shared.store.save_memory(&self.guard.row()?.project_id, None, text, author)?;
         shared.events.emit(&Scope::default(), EventKind::ProjectsChanged);
         Ok(())

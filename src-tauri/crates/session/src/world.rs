@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use assay_agent::{CallResult, CellResult, Context, Purpose, World};
 use assay_llm::{Part, Progress, Reply, Request, ToolSpec};
-use assay_protocol::{Error, EventKind, Language, Message, Result, Scope, StepStatus, ToolCall};
+use assay_protocol::{Error, EventKind, Language, Message, Result, Scope, StepStatus, ToolCall, TurnId};
 use assay_store::{Image, NewMessage, Speaker};
 use assay_tools::{Answer, Arguments};
 use parking_lot::Mutex;
@@ -21,7 +21,7 @@ use crate::{
 pub struct TurnWorld<'a> {
     guard: &'a SessionGuard,
     scope: &'a Scope,
-    turn_id: &'a str,
+    turn_id: &'a TurnId,
     model: &'a Model,
     cancel: &'a CancellationToken,
     /// The prose of the step under way, which is kept if the turn ends in the middle of it.
@@ -34,7 +34,7 @@ impl<'a> TurnWorld<'a> {
     pub fn new(
         guard: &'a SessionGuard,
         scope: &'a Scope,
-        turn_id: &'a str,
+        turn_id: &'a TurnId,
         model: &'a Model,
         cancel: &'a CancellationToken,
     ) -> Self {

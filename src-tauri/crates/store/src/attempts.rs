@@ -1,7 +1,8 @@
 //! Attempts to run a cell, and the kernel generations that they ran in.
 
 use assay_protocol::{
-    Attempt, Cell, CellStatus, Environment, Error, Language, Output, Page, PageRequest, Result, TerminalState, Usage,
+    Attempt, Cell, CellId, CellStatus, Environment, Error, GenerationId, Language, Output, Page, PageRequest, Result,
+    SessionId, TerminalState, Usage,
 };
 
 use crate::{
@@ -13,9 +14,9 @@ use crate::{
 
 #[derive(Debug, Clone, Copy)]
 pub struct NewAttempt<'a> {
-    pub session_id: &'a str,
-    pub cell_id: &'a str,
-    pub generation_id: &'a str,
+    pub session_id: &'a SessionId,
+    pub cell_id: &'a CellId,
+    pub generation_id: &'a GenerationId,
     pub follows: Option<u64>,
 }
 
@@ -53,18 +54,24 @@ impl Outcome {
 }
 
 impl Store {
-    pub fn add_generation(&self, session_id: &str, id: &str, language: Language) -> Result<()> {
+    pub fn add_generation(&self, session_id: &SessionId, id: &GenerationId, language: Language) -> Result<()> {
         let sql = "INSERT INTO generations (session_id, id, language, created_at) VALUES (?1, ?2, ?3, ?4)";
         self.write(|db| db.run(sql, (session_id, id, Word(language), now())).map(drop))
     }
 
-    pub fn describe_generation(&self, session_id: &str, id: &str, found: &Environment, sandbox: &str) -> Result<()> {
+    pub fn describe_generation(
+        &self,
+        session_id: &SessionId,
+        id: &GenerationId,
+        found: &Environment,
+        sandbox: &str,
+    ) -> Result<()> {
         let sql = "UPDATE generations SET environment = ?3, sandbox = ?4 WHERE session_id = ?1 AND id = ?2";
         self.write(|db| db.run(sql, (session_id, id, Json(found), sandbox)).map(drop))
     }
 
     /// Each kernel that started, oldest first, with its generation's id.
-    pub fn environments_used(&self, session_id: &str) -> Result<Vec<(String, Language, Environment)>> {
+    pub fn environments_used(&self, session_id: &SessionId) -> Result<Vec<(GenerationId, Language, Environment)>> {
         let sql = "SELECT * FROM generations WHERE session_id = ?1 AND environment IS NOT NULL ORDER BY created_at";
         self.read(|db| {
             db.all(sql, [session_id], |row| {
@@ -92,12 +99,12 @@ impl Store {
     }
 
     /// For an attempt whose kernel, once started, did not have the variables that were expected.
-    pub fn set_follows(&self, cell_id: &str, follows: Option<u64>) -> Result<()> {
+    pub fn set_follows(&self, cell_id: &CellId, follows: Option<u64>) -> Result<()> {
         self.write(|db| db.run("UPDATE attempts SET follows = ?2 WHERE cell_id = ?1", (cell_id, follows)).map(drop))
     }
 
     /// Fills the outcome into `cell`, and then into the store.
-    pub fn finish_attempt(&self, session_id: &str, cell: &mut Cell, outcome: Outcome) -> Result<()> {
+    pub fn finish_attempt(&self, session_id: &SessionId, cell: &mut Cell, outcome: Outcome) -> Result<()> {
         cell.status = Some(outcome.status());
         cell.full_output = outcome.has_full_output.then(|| self.full_output_path(session_id, &cell.cell_id));
         (cell.error, cell.usage, cell.outputs) = (outcome.error, outcome.usage, outcome.outputs);
@@ -129,7 +136,7 @@ impl Store {
         })
     }
 
-    pub fn attempts(&self, session_id: &str, page: PageRequest) -> Result<Page<Attempt>> {
+    pub fn attempts(&self, session_id: &SessionId, page: PageRequest) -> Result<Page<Attempt>> {
         self.read(|db| {
             db.page(("SELECT * FROM attempts WHERE session_id = ?1", "state_revision"), session_id, page, |row| {
                 Ok(Attempt {

@@ -1,10 +1,12 @@
 //! Cells: writing a new one, and reading the history.
 
-use assay_protocol::{Cell, CellKind, Language, Origin, Output, Page, PageRequest, Result};
+use assay_protocol::{
+    AgentId, Cell, CellId, CellKind, Language, MessageId, Origin, Output, Page, PageRequest, Result, SessionId, TurnId,
+};
 use rusqlite::{Connection, Row};
 
 use crate::{
-    Store, new_id, now,
+    Store, now,
     sql::{Columns, Done, Queries, Word, missing},
 };
 
@@ -14,9 +16,9 @@ pub struct NewCell {
     pub language: Language,
     pub code: String,
     pub origin: Origin,
-    pub child_id: Option<String>,
-    pub turn_id: Option<String>,
-    pub message_id: Option<String>,
+    pub child_id: Option<AgentId>,
+    pub turn_id: Option<TurnId>,
+    pub message_id: Option<MessageId>,
 }
 
 impl NewCell {
@@ -25,9 +27,9 @@ impl NewCell {
     }
 }
 
-pub(crate) fn insert(db: &Connection, session_id: &str, new: NewCell, replaces: Option<String>) -> Done<Cell> {
+pub(crate) fn insert(db: &Connection, session_id: &SessionId, new: NewCell, replaces: Option<CellId>) -> Done<Cell> {
     let NewCell { kind, language, code, origin, child_id, turn_id, message_id } = new;
-    let (cell_id, created_at) = (new_id(), now());
+    let (cell_id, created_at) = (CellId::generate(), now());
     db.run(
         "INSERT INTO cells (id, session_id, turn_id, message_id, replaces, kind, language, origin, created_at, code,
          child_id) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
@@ -69,24 +71,24 @@ pub(crate) fn insert(db: &Connection, session_id: &str, new: NewCell, replaces: 
 
 impl Store {
     /// Adds it to the history, and not to the notebook.
-    pub fn add_cell(&self, session_id: &str, new: NewCell) -> Result<Cell> {
+    pub fn add_cell(&self, session_id: &SessionId, new: NewCell) -> Result<Cell> {
         self.write(|db| insert(db, session_id, new, None))
     }
 
-    pub fn cell(&self, session_id: &str, cell_id: &str) -> Result<Cell> {
+    pub fn cell(&self, session_id: &SessionId, cell_id: &CellId) -> Result<Cell> {
         let sql = "SELECT * FROM cells WHERE id = ?2 AND session_id = ?1";
         self.read(|db| {
-            db.first(sql, [session_id, cell_id], |row| self.cell_row(row))?.ok_or_else(|| missing("cell", cell_id))
+            db.first(sql, (session_id, cell_id), |row| self.cell_row(row))?.ok_or_else(|| missing("cell", cell_id))
         })
     }
 
-    pub fn cells(&self, session_id: &str, page: PageRequest) -> Result<Page<Cell>> {
+    pub fn cells(&self, session_id: &SessionId, page: PageRequest) -> Result<Page<Cell>> {
         let select = ("SELECT * FROM cells WHERE session_id = ?1", "key");
         self.read(|db| db.sized_page(select, session_id, page, |row| self.cell_row(row), bytes_of))
     }
 
     /// The last `most` cells that the user ran after `revision`, oldest first, and how many there are in all.
-    pub fn user_cells_after(&self, session_id: &str, revision: u64, most: usize) -> Result<(Vec<Cell>, usize)> {
+    pub fn user_cells_after(&self, session_id: &SessionId, revision: u64, most: usize) -> Result<(Vec<Cell>, usize)> {
         let ran = "FROM cells WHERE session_id = ?1 AND state_revision > ?2 AND origin = 'user' AND status IS NOT NULL";
         self.read(|db| {
             let sql = format!("SELECT * {ran} ORDER BY state_revision DESC LIMIT ?3");
@@ -97,15 +99,15 @@ impl Store {
     }
 
     /// For a queued cell that will not run.
-    pub fn skip_cell(&self, cell_id: &str) -> Result<()> {
+    pub fn skip_cell(&self, cell_id: &CellId) -> Result<()> {
         let sql = "UPDATE cells SET status = 'skipped' WHERE id = ?1 AND status IS NULL";
         self.write(|db| db.run(sql, [cell_id]).map(drop))
     }
 
     pub(crate) fn cell_row(&self, row: &Row) -> Done<Cell> {
-        let cell_id: String = row.get("id")?;
+        let cell_id: CellId = row.get("id")?;
         let full_output = match row.get("has_full_output")? {
-            true => Some(self.full_output_path(&row.get::<_, String>("session_id")?, &cell_id)),
+            true => Some(self.full_output_path(&row.get("session_id")?, &cell_id)),
             false => None,
         };
         Ok(Cell {
@@ -130,7 +132,7 @@ impl Store {
         })
     }
 
-    pub(crate) fn full_output_path(&self, session_id: &str, cell_id: &str) -> String {
+    pub(crate) fn full_output_path(&self, session_id: &SessionId, cell_id: &CellId) -> String {
         self.layout.full_output(session_id, cell_id).to_string_lossy().into_owned()
     }
 

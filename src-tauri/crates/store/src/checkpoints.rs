@@ -3,7 +3,7 @@
 mod changes;
 mod undos;
 
-use assay_protocol::{Language, Result, Undo};
+use assay_protocol::{Language, Result, SessionId, SnapshotId, TurnId, Undo};
 pub use changes::{DirEntry, EntryChange, Move};
 use serde::{Deserialize, Serialize};
 pub use undos::UndoEntry;
@@ -39,38 +39,43 @@ pub enum Moment {
 pub struct KeptVariables {
     pub language: Language,
     pub moment: Moment,
-    pub snapshot_id: Option<String>,
+    pub snapshot_id: Option<SnapshotId>,
     /// Why they were not saved. With neither this nor a snapshot, there was no kernel.
     pub missed: Option<String>,
 }
 
 /// The first cell that the root's kernel of a language ran after some time.
 pub struct NextCell {
-    pub turn_id: Option<String>,
+    pub turn_id: Option<TurnId>,
     pub started_at: i64,
 }
 
 impl Store {
     /// When the turn's checkpoint was made, if it has one.
-    pub fn checkpoint_time(&self, turn_id: &str) -> Result<Option<i64>> {
+    pub fn checkpoint_time(&self, turn_id: &TurnId) -> Result<Option<i64>> {
         self.read(|db| db.value("SELECT created_at FROM checkpoints WHERE turn_id = ?1", [turn_id]))
     }
 
     /// The files that a kernel had open for writing when the turn's checkpoint was made.
-    pub fn open_at_checkpoint(&self, turn_id: &str) -> Result<Vec<String>> {
+    pub fn open_at_checkpoint(&self, turn_id: &TurnId) -> Result<Vec<String>> {
         let found = self.read(|db| db.value("SELECT open_files FROM checkpoints WHERE turn_id = ?1", [turn_id]))?;
         Ok(found.map(|Json(paths)| paths).unwrap_or_default())
     }
 
     /// The time to which "before this turn" refers.
-    pub fn time_before_turn(&self, session_id: &str, turn_id: &str) -> Result<i64> {
+    pub fn time_before_turn(&self, session_id: &SessionId, turn_id: &TurnId) -> Result<i64> {
         let sql = "SELECT coalesce(created_at, started_at) FROM turns LEFT JOIN checkpoints ON turn_id = turns.id
             WHERE agent_id = ?1 AND turns.id = ?2";
-        self.read(|db| db.value(sql, [session_id, turn_id])?.ok_or_else(|| missing("turn of this session", turn_id)))
+        self.read(|db| db.value(sql, (session_id, turn_id))?.ok_or_else(|| missing("turn of this session", turn_id)))
     }
 
     /// Does nothing if the turn has one. Returns the turns whose checkpoints are now too old.
-    pub fn add_checkpoint(&self, session_id: &str, turn_id: &str, open_files: &[String]) -> Result<Vec<String>> {
+    pub fn add_checkpoint(
+        &self,
+        session_id: &SessionId,
+        turn_id: &TurnId,
+        open_files: &[String],
+    ) -> Result<Vec<TurnId>> {
         self.write(|db| {
             let sql = "INSERT OR IGNORE INTO checkpoints (session_id, turn_id, created_at, open_files)
                 VALUES (?1, ?2, ?3, ?4)";
@@ -84,23 +89,23 @@ impl Store {
     }
 
     /// Returns the snapshots that it held. A turn that was undone goes on saying so.
-    pub fn drop_checkpoint(&self, turn_id: &str) -> Result<Vec<String>> {
+    pub fn drop_checkpoint(&self, turn_id: &TurnId) -> Result<Vec<SnapshotId>> {
         self.write(|db| {
             db.run("DELETE FROM checkpoints WHERE turn_id = ?1", [turn_id])?;
             db.run("UPDATE turns SET undo = NULL WHERE id = ?1 AND NOT undo ->> 'is_undone'", [turn_id])?;
             let sql = "DELETE FROM kept_variables WHERE turn_id = ?1 RETURNING snapshot_id";
-            let held: Vec<Option<String>> = db.all(sql, [turn_id], |row| Ok(row.get(0)?))?;
+            let held: Vec<Option<SnapshotId>> = db.all(sql, [turn_id], |row| Ok(row.get(0)?))?;
             Ok(held.into_iter().flatten().collect())
         })
     }
 
     /// The turns that have a checkpoint, oldest first.
-    pub fn checkpointed_turns(&self, session_id: &str) -> Result<Vec<String>> {
+    pub fn checkpointed_turns(&self, session_id: &SessionId) -> Result<Vec<TurnId>> {
         let sql = "SELECT turn_id FROM checkpoints WHERE session_id = ?1 ORDER BY key";
         self.read(|db| db.all(sql, [session_id], |row| Ok(row.get(0)?)))
     }
 
-    pub fn kept_variables(&self, turn_id: &str) -> Result<Vec<KeptVariables>> {
+    pub fn kept_variables(&self, turn_id: &TurnId) -> Result<Vec<KeptVariables>> {
         self.read(|db| {
             db.all("SELECT * FROM kept_variables WHERE turn_id = ?1", [turn_id], |row| {
                 Ok(KeptVariables {
@@ -114,7 +119,7 @@ impl Store {
     }
 
     /// Returns the snapshot that these take the place of.
-    pub fn keep_variables(&self, turn_id: &str, kept: &KeptVariables) -> Result<Option<String>> {
+    pub fn keep_variables(&self, turn_id: &TurnId, kept: &KeptVariables) -> Result<Option<SnapshotId>> {
         let (language, moment) = (Word(kept.language), Word(kept.moment));
         self.write(|db| {
             let sql = "SELECT snapshot_id FROM kept_variables WHERE turn_id = ?1 AND language = ?2 AND moment = ?3";
@@ -128,7 +133,7 @@ impl Store {
         })
     }
 
-    pub fn next_cell(&self, session_id: &str, language: Language, after: i64) -> Result<Option<NextCell>> {
+    pub fn next_cell(&self, session_id: &SessionId, language: Language, after: i64) -> Result<Option<NextCell>> {
         let sql = "SELECT turn_id, started_at FROM attempts JOIN cells ON cells.id = cell_id
             WHERE attempts.session_id = ?1 AND language = ?2 AND child_id IS NULL AND started_at > ?3
             ORDER BY attempts.state_revision LIMIT 1";
@@ -140,19 +145,19 @@ impl Store {
     }
 
     /// The code that the user ran from this time on.
-    pub fn user_code_since(&self, session_id: &str, language: Language, time: i64) -> Result<Vec<String>> {
+    pub fn user_code_since(&self, session_id: &SessionId, language: Language, time: i64) -> Result<Vec<String>> {
         let sql = "SELECT code FROM attempts JOIN cells ON cells.id = cell_id WHERE attempts.session_id = ?1
             AND language = ?2 AND turn_id IS NULL AND started_at > ?3 ORDER BY attempts.state_revision";
         self.read(|db| db.all(sql, (session_id, Word(language), time), |row| Ok(row.get(0)?)))
     }
 
-    pub fn highest_revision(&self, session_id: &str) -> Result<u64> {
+    pub fn highest_revision(&self, session_id: &SessionId) -> Result<u64> {
         let sql = "SELECT max(state_revision) FROM attempts WHERE session_id = ?1";
         self.read(|db| Ok(db.value(sql, [session_id])?.unwrap_or(0)))
     }
 
     /// The root's last turn, under which a note between turns is stored.
-    pub fn last_turn_id(&self, session_id: &str) -> Result<Option<String>> {
+    pub fn last_turn_id(&self, session_id: &SessionId) -> Result<Option<TurnId>> {
         self.read(|db| db.value("SELECT id FROM turns WHERE agent_id = ?1 ORDER BY key DESC LIMIT 1", [session_id]))
     }
 }

@@ -1,10 +1,10 @@
 //! The agents that tasks were delegated to.
 
-use assay_protocol::{Child, Page, PageRequest, Result};
+use assay_protocol::{AgentId, Child, Page, PageRequest, Result, SessionId, TurnId};
 use rusqlite::{Connection, Row};
 
 use crate::{
-    Store, new_id, now,
+    Store, now,
     sql::{Done, Queries, missing},
     turns,
 };
@@ -14,23 +14,28 @@ const CHILDREN: &str = "SELECT turns.*, parent_id, root_turn_id,
     FROM agents JOIN turns ON agent_id = agents.id WHERE session_id = ?1 AND parent_id IS NOT NULL";
 
 impl Store {
-    pub fn add_child(&self, session_id: &str, parent_id: &str, root_turn_id: Option<&str>) -> Result<String> {
-        let id = new_id();
+    pub fn add_child(
+        &self,
+        session_id: &SessionId,
+        parent_id: &AgentId,
+        root_turn_id: Option<&TurnId>,
+    ) -> Result<AgentId> {
+        let id = AgentId::generate();
         let sql =
             "INSERT INTO agents (id, session_id, parent_id, root_turn_id, created_at) VALUES (?1, ?2, ?3, ?4, ?5)";
         self.write(|db| db.run(sql, (&id, session_id, parent_id, root_turn_id, now())))?;
         Ok(id)
     }
 
-    pub fn child(&self, session_id: &str, agent_id: &str) -> Result<Child> {
+    pub fn child(&self, session_id: &SessionId, agent_id: &AgentId) -> Result<Child> {
         self.read(|db| {
             let found =
-                db.first(&format!("{CHILDREN} AND agent_id = ?2"), [session_id, agent_id], |row| child_row(db, row))?;
+                db.first(&format!("{CHILDREN} AND agent_id = ?2"), (session_id, agent_id), |row| child_row(db, row))?;
             found.ok_or_else(|| missing("child agent", agent_id))
         })
     }
 
-    pub fn children(&self, session_id: &str, page: PageRequest) -> Result<Page<Child>> {
+    pub fn children(&self, session_id: &SessionId, page: PageRequest) -> Result<Page<Child>> {
         self.read(|db| db.page((CHILDREN, "key"), session_id, page, |row| child_row(db, row)))
     }
 }

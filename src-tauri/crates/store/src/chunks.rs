@@ -12,7 +12,7 @@ use std::{
     thread,
 };
 
-use assay_protocol::{Error, Result};
+use assay_protocol::{Error, Result, SnapshotId};
 use fastcdc::v2020::FastCDC;
 use parking_lot::Mutex;
 
@@ -65,7 +65,7 @@ impl Store {
     }
 
     /// No byte reaches `sink` before its chunk is verified. A sink that closes early is no failure here.
-    pub fn read_chunks(&self, snapshot_id: &str, sink: &mut dyn Write, done: &AtomicU64) -> Result<()> {
+    pub fn read_chunks(&self, snapshot_id: &SnapshotId, sink: &mut dyn Write, done: &AtomicU64) -> Result<()> {
         let Json(names): Json<Vec<String>> = self.read(|db| {
             let names = db.value("SELECT chunks FROM snapshots WHERE id = ?1", [snapshot_id])?;
             names.ok_or_else(|| missing("snapshot", snapshot_id))

@@ -1,7 +1,6 @@
 //! What the numbers of an answer are traced against, and the traces.
 
-use assay_protocol::{Citation, Claim, Result};
-use rusqlite::Row;
+use assay_protocol::{AgentId, CellId, Citation, Claim, MessageId, Result, SessionId, TurnId};
 
 use crate::{
     Speaker, Store,
@@ -12,14 +11,14 @@ use crate::{
 #[derive(Debug, Clone)]
 pub struct Passage {
     pub key: i64,
-    pub message_id: String,
+    pub message_id: MessageId,
     pub speaker: Speaker,
     pub content: String,
     pub created_at: i64,
     /// For a result, the tool's name and raw arguments.
     pub call: Option<(String, String)>,
     /// For a reply, the id and code of the cell that it ran.
-    pub cell: Option<(String, String)>,
+    pub cell: Option<(CellId, String)>,
 }
 
 /// A child's answer.
@@ -33,23 +32,20 @@ pub struct Report {
 }
 
 impl Store {
-    pub fn set_claims(&self, turn_id: &str, claims: &[Claim]) -> Result<()> {
+    pub fn set_claims(&self, turn_id: &TurnId, claims: &[Claim]) -> Result<()> {
         self.write(|db| db.run("UPDATE turns SET claims = ?2 WHERE id = ?1", (turn_id, Json(claims))).map(drop))
     }
 
-    pub fn set_citations(&self, turn_id: &str, citations: &[Citation]) -> Result<()> {
+    pub fn set_citations(&self, turn_id: &TurnId, citations: &[Citation]) -> Result<()> {
         self.write(|db| db.run("UPDATE turns SET citations = ?2 WHERE id = ?1", (turn_id, Json(citations))).map(drop))
     }
 
     /// An agent's whole conversation, oldest first, without summaries and failed calls.
-    pub fn passages(&self, agent_id: &str) -> Result<Vec<Passage>> {
+    pub fn passages(&self, agent_id: &AgentId) -> Result<Vec<Passage>> {
         let sql = "SELECT m.key, m.id, m.role, m.content, m.created_at, t.name, t.raw_arguments,
             c.id AS cell_id, c.code FROM messages AS m
             LEFT JOIN tool_calls AS t ON t.id = m.call_id LEFT JOIN cells AS c ON c.message_id = m.id
             WHERE m.agent_id = ?1 AND m.covers IS NULL AND NOT m.is_error ORDER BY m.key";
-        let pair = |row: &Row, a: &str, b: &str| -> rusqlite::Result<_> {
-            Ok(row.get::<_, Option<String>>(a)?.zip(row.get::<_, Option<String>>(b)?))
-        };
         self.read(|db| {
             db.all(sql, [agent_id], |row| {
                 Ok(Passage {
@@ -58,15 +54,15 @@ impl Store {
                     speaker: row.word("role")?,
                     content: row.get("content")?,
                     created_at: row.get("created_at")?,
-                    call: pair(row, "name", "raw_arguments")?,
-                    cell: pair(row, "cell_id", "code")?,
+                    call: Option::zip(row.get("name")?, row.get("raw_arguments")?),
+                    cell: Option::zip(row.get("cell_id")?, row.get("code")?),
                 })
             })
         })
     }
 
     /// The answers of an agent's children, oldest first.
-    pub fn reports(&self, agent_id: &str) -> Result<Vec<Report>> {
+    pub fn reports(&self, agent_id: &AgentId) -> Result<Vec<Report>> {
         let sql = "SELECT (SELECT max(key) FROM messages WHERE turn_id = turns.id) AS last, answer, claims, citations
             FROM agents JOIN turns ON agent_id = agents.id WHERE parent_id = ?1 AND answer IS NOT NULL ORDER BY last";
         self.read(|db| {
@@ -79,14 +75,14 @@ impl Store {
     }
 
     /// What `host.llm` gave a cell, directly or through `call_tool`, as JSON.
-    pub fn llm_replies(&self, cell_id: &str) -> Result<Vec<String>> {
+    pub fn llm_replies(&self, cell_id: &CellId) -> Result<Vec<String>> {
         let sql = "SELECT * FROM host_calls WHERE cell_id = ?1 AND (tool = 'llm' OR (tool = 'call_tool'
             AND 'llm' IN (json_extract(arguments, '$.args[0]'), json_extract(arguments, '$.kwargs.name'))))";
         self.read(|db| db.all(sql, [cell_id], |row| Ok(self.spilled_text(row, "result")?.unwrap_or_default())))
     }
 
     /// The last cell that the user had run by then whose code starts so.
-    pub fn user_cell_starting(&self, session_id: &str, code: &str, by: i64) -> Result<Option<String>> {
+    pub fn user_cell_starting(&self, session_id: &SessionId, code: &str, by: i64) -> Result<Option<CellId>> {
         let sql = "SELECT id FROM cells WHERE session_id = ?1 AND origin = 'user' AND state_revision IS NOT NULL
             AND created_at <= ?3 AND instr(code, ?2) = 1 ORDER BY state_revision DESC LIMIT 1";
         self.read(|db| db.value(sql, (session_id, code, by)))

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use assay_protocol::{Error, Result};
+use assay_protocol::{Error, Result, SessionId};
 use rusqlite::Connection;
 
 use crate::{
@@ -28,7 +28,7 @@ const BATCH_ROWS: usize = 256;
 
 impl Store {
     /// The session's own folder stays while another session works in it. Shared blobs stay too.
-    pub fn delete_session(&self, id: &str, _owner: &SessionLock) -> Result<()> {
+    pub fn delete_session(&self, id: &SessionId, _owner: &SessionLock) -> Result<()> {
         let folder = self.layout.session(id);
         let mut released = self.release_reserve_if_full();
         if released.is_some() {
@@ -56,7 +56,7 @@ impl Store {
     }
 
     /// A transaction needs as much free space as the pages that it changes, so this keeps each one small.
-    fn delete_in_batches(&self, id: &str) -> Result<()> {
+    fn delete_in_batches(&self, id: &SessionId) -> Result<()> {
         for (table, condition) in BULKY_ROWS {
             let sql = format!(
                 "DELETE FROM {table} WHERE key IN (SELECT key FROM {table} WHERE {condition} ORDER BY key DESC LIMIT ?2)"
@@ -83,7 +83,7 @@ impl Store {
         deleted
     }
 
-    fn remove_folder(&self, id: &str, folder: &Path) -> Result<()> {
+    fn remove_folder(&self, id: &SessionId, folder: &Path) -> Result<()> {
         let sql = "SELECT DISTINCT workspace FROM sessions WHERE workspace IS NOT NULL AND id != ?1";
         let in_use = self.read(|db| db.all(sql, [id], |row| Ok(PathBuf::from(row.get::<_, String>(0)?))))?;
         let own = fs::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
@@ -102,7 +102,7 @@ impl Store {
 }
 
 /// The other rows follow by their foreign keys.
-pub(crate) fn delete_rows(db: &Connection, id: &str) -> Done<()> {
+pub(crate) fn delete_rows(db: &Connection, id: &SessionId) -> Done<()> {
     // Attempts first: each generation that goes would otherwise be looked for among them.
     db.run("DELETE FROM attempts WHERE session_id = ?1", [id])?;
     db.run("DELETE FROM sessions WHERE id = ?1", [id]).map(drop)

@@ -4,7 +4,9 @@ mod deletions;
 
 use std::collections::BTreeMap;
 
-use assay_protocol::{Artifact, ArtifactSource, Provenance, Result};
+use assay_protocol::{
+    Artifact, ArtifactSource, CellId, GenerationId, ProjectId, Provenance, Result, SessionId, ToolCallId, TurnId,
+};
 use rusqlite::Connection;
 
 use crate::{
@@ -17,10 +19,10 @@ use crate::{
 #[derive(Debug, Clone)]
 pub struct Author {
     pub source: ArtifactSource,
-    pub cell_id: Option<String>,
+    pub cell_id: Option<CellId>,
     /// With the source `Found`, the turn whose kernel made the change, or may have, outside any cell.
-    pub turn_id: Option<String>,
-    pub call_id: Option<String>,
+    pub turn_id: Option<TurnId>,
+    pub call_id: Option<ToolCallId>,
     pub provenance: Option<Provenance>,
     /// The paths and versions that a job was given.
     pub staged: Vec<(String, u32)>,
@@ -67,10 +69,10 @@ pub struct PresentFile {
 /// A cell that was running when the app was killed.
 #[derive(Debug, Clone)]
 pub struct AbandonedCell {
-    pub cell_id: String,
-    pub turn_id: Option<String>,
-    pub generation_id: String,
-    pub project_id: String,
+    pub cell_id: CellId,
+    pub turn_id: Option<TurnId>,
+    pub generation_id: GenerationId,
+    pub project_id: ProjectId,
 }
 
 #[derive(Default)]
@@ -86,7 +88,7 @@ impl Store {
     /// The reads are of the versions from before the changes. A change with no content is a deletion.
     pub fn record_files(
         &self,
-        session_id: &str,
+        session_id: &SessionId,
         author: &Author,
         reads: &[String],
         changes: Vec<(String, Option<Content>)>,
@@ -108,7 +110,7 @@ impl Store {
         })
     }
 
-    pub fn present_files(&self, session_id: &str) -> Result<BTreeMap<String, PresentFile>> {
+    pub fn present_files(&self, session_id: &SessionId) -> Result<BTreeMap<String, PresentFile>> {
         let sql = "SELECT *, coalesce(present_files.mode, versions.mode) AS present_mode
             FROM present_files JOIN versions USING (session_id, path, version) WHERE session_id = ?1";
         let files = self.read(|db| {
@@ -128,7 +130,7 @@ impl Store {
     }
 
     /// Those whose changes to files have not been recorded yet.
-    pub fn abandoned_cells(&self, session_id: &str) -> Result<Vec<AbandonedCell>> {
+    pub fn abandoned_cells(&self, session_id: &SessionId) -> Result<Vec<AbandonedCell>> {
         let sql = "SELECT cell_id, turn_id, attempts.generation_id, project_id FROM attempts
             JOIN cells ON cells.id = cell_id JOIN sessions ON sessions.id = attempts.session_id
             WHERE attempts.session_id = ?1 AND terminal_state = 'abandoned' AND NOT are_files_recovered";
@@ -140,24 +142,24 @@ impl Store {
         })
     }
 
-    pub fn mark_files_recovered(&self, cell_id: &str) -> Result<()> {
+    pub fn mark_files_recovered(&self, cell_id: &CellId) -> Result<()> {
         self.write(|db| db.run("UPDATE attempts SET are_files_recovered = 1 WHERE cell_id = ?1", [cell_id]).map(drop))
     }
 
     /// The turn that made the latest change to any of these files, if that is certain.
-    pub fn last_turn_to_change(&self, session_id: &str, paths: &[String]) -> Result<Option<String>> {
+    pub fn last_turn_to_change(&self, session_id: &SessionId, paths: &[String]) -> Result<Option<TurnId>> {
         let sql = "SELECT iif(is_unsure, NULL, turn_id) FROM file_events WHERE session_id = ?1
             AND path IN (SELECT value FROM json_each(?2)) AND action != 'read' ORDER BY +key DESC LIMIT 1";
         self.read(|db| db.value(sql, (session_id, Json(paths))))
     }
 
     /// The files and folders with no copy that cells may change.
-    pub fn unprotected(&self, session_id: &str) -> Result<Vec<String>> {
+    pub fn unprotected(&self, session_id: &SessionId) -> Result<Vec<String>> {
         let sql = "SELECT path FROM unprotected WHERE session_id = ?1";
         self.read(|db| db.all(sql, [session_id], |row| Ok(row.get(0)?)))
     }
 
-    pub fn unprotect(&self, session_id: &str, path: &str) -> Result<()> {
+    pub fn unprotect(&self, session_id: &SessionId, path: &str) -> Result<()> {
         let sql = "INSERT OR IGNORE INTO unprotected (session_id, path) VALUES (?1, ?2)";
         self.write(|db| db.run(sql, (session_id, path)).map(drop))
     }
@@ -165,7 +167,7 @@ impl Store {
 
 struct Journal<'a> {
     db: &'a Connection,
-    session_id: &'a str,
+    session_id: &'a SessionId,
     author: &'a Author,
 }
 

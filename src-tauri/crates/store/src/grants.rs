@@ -1,10 +1,10 @@
 //! What the user has allowed, for a session, for a project or always.
 
-use assay_protocol::{Grant, Page, PageRequest, PermissionKind, Reach, Result};
+use assay_protocol::{Grant, GrantId, Page, PageRequest, PermissionKind, Reach, Result, SessionId};
 use rusqlite::Row;
 
 use crate::{
-    SessionRow, Store, new_id, now,
+    SessionRow, Store, now,
     sql::{Columns, Done, Queries, Word, missing},
 };
 
@@ -23,14 +23,14 @@ impl Store {
             if find()?.is_none() {
                 db.run(
                     "INSERT INTO grants (id, kind, target, session_id, project_id, created_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
-                    (new_id(), Word(kind), target, session_id, project_id, now()),
+                    (GrantId::generate(), Word(kind), target, session_id, project_id, now()),
                 )?;
             }
             find()?.ok_or_else(|| missing("grant", target))
         })
     }
 
-    pub fn revoke_grant(&self, id: &str) -> Result<()> {
+    pub fn revoke_grant(&self, id: &GrantId) -> Result<()> {
         self.write(|db| match db.run("DELETE FROM grants WHERE id = ?1", [id])? {
             0 => Err(missing("grant", id)),
             _ => Ok(()),
@@ -42,7 +42,7 @@ impl Store {
     }
 
     /// The targets of this kind that reach the session.
-    pub fn granted(&self, session_id: &str, kind: PermissionKind) -> Result<Vec<String>> {
+    pub fn granted(&self, session_id: &SessionId, kind: PermissionKind) -> Result<Vec<String>> {
         let sql = "SELECT DISTINCT target FROM grants, sessions WHERE sessions.id = ?1 AND kind = ?2
             AND coalesce(session_id, ?1) = ?1 AND coalesce(grants.project_id, sessions.project_id) = sessions.project_id";
         self.read(|db| db.all(sql, (session_id, Word(kind)), |row| Ok(row.get(0)?)))

@@ -1,6 +1,6 @@
 //! The tools that a cell called, stored under that cell.
 
-use assay_protocol::Result;
+use assay_protocol::{CellId, Result};
 use serde_json::Value;
 
 use crate::{
@@ -20,7 +20,7 @@ pub struct RecordedCall {
 
 impl Store {
     /// Returns the key to finish it with. One that is never finished was cut off with its cell.
-    pub fn begin_host_call(&self, cell_id: &str, tool: &str, arguments: &Value) -> Result<i64> {
+    pub fn begin_host_call(&self, cell_id: &CellId, tool: &str, arguments: &Value) -> Result<i64> {
         self.write(|db| {
             let sql = "INSERT INTO host_calls (cell_id, tool, arguments, started_at) VALUES (?1, ?2, ?3, ?4)";
             db.run(sql, (cell_id, tool, arguments.to_string(), now()))?;
@@ -39,7 +39,7 @@ impl Store {
     }
 
     /// The `host` calls that a cell finished, in order.
-    pub fn recorded_calls(&self, cell_id: &str) -> Result<Vec<RecordedCall>> {
+    pub fn recorded_calls(&self, cell_id: &CellId) -> Result<Vec<RecordedCall>> {
         let sql = "SELECT * FROM host_calls WHERE cell_id = ?1 AND finished_at IS NOT NULL ORDER BY key";
         self.read(|db| {
             db.all(sql, [cell_id], |row| {

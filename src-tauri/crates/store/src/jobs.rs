@@ -1,6 +1,6 @@
 //! Jobs, their logs, and how far the living ones have been followed.
 
-use assay_protocol::{Compute, Job, JobLog, JobState, Page, PageRequest, Result};
+use assay_protocol::{Compute, Job, JobId, JobLog, JobState, Page, PageRequest, Result, SessionId};
 use rusqlite::{Row, params};
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -19,7 +19,7 @@ const COPIED: &str = "It had not ended when this session was copied. Only the or
 /// A job that has not ended. `P` is the follower's own record.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Followed<P> {
-    pub session_id: String,
+    pub session_id: SessionId,
     pub job: Job,
     pub place: Compute,
     pub is_cancelled: bool,
@@ -29,7 +29,7 @@ pub struct Followed<P> {
 /// What a job that has ended left at its place.
 #[derive(Debug, Clone)]
 pub struct JobFolder {
-    pub job_id: String,
+    pub job_id: JobId,
     pub path: String,
     /// Nothing stayed in it on purpose, and no job names it among its inputs.
     pub is_spare: bool,
@@ -38,7 +38,7 @@ pub struct JobFolder {
 }
 
 impl Store {
-    pub fn add_job(&self, session_id: &str, job: &Job, place: &Compute, progress: &impl Serialize) -> Result<()> {
+    pub fn add_job(&self, session_id: &SessionId, job: &Job, place: &Compute, progress: &impl Serialize) -> Result<()> {
         self.write(|db| {
             let Job { job_id, turn_id, compute, name, submitted_at, script, .. } = job;
             let lists = (Json(&job.resources), Json(&job.inputs), Json(&job.outputs));
@@ -92,7 +92,7 @@ impl Store {
     }
 
     /// It does nothing to a job that is not followed.
-    pub fn ask_to_cancel_job(&self, job_id: &str) -> Result<()> {
+    pub fn ask_to_cancel_job(&self, job_id: &JobId) -> Result<()> {
         self.write(|db| db.run("UPDATE followed_jobs SET is_cancelled = 1 WHERE job_id = ?1", [job_id]).map(drop))
     }
 
@@ -102,23 +102,23 @@ impl Store {
         self.read(|db| db.all(&sql, [], followed_row))
     }
 
-    pub fn followed_job<P: DeserializeOwned>(&self, job_id: &str) -> Result<Option<Followed<P>>> {
+    pub fn followed_job<P: DeserializeOwned>(&self, job_id: &JobId) -> Result<Option<Followed<P>>> {
         self.read(|db| db.first(&format!("{JOBS} WHERE id = ?1 AND job_id IS NOT NULL"), [job_id], followed_row))
     }
 
-    pub fn jobs(&self, session_id: &str, page: PageRequest) -> Result<Page<Job>> {
+    pub fn jobs(&self, session_id: &SessionId, page: PageRequest) -> Result<Page<Job>> {
         self.read(|db| db.page((&format!("{JOBS} WHERE session_id = ?1"), "key"), session_id, page, job_row))
     }
 
-    pub fn job(&self, session_id: &str, job_id: &str) -> Result<Job> {
+    pub fn job(&self, session_id: &SessionId, job_id: &JobId) -> Result<Job> {
         let sql = format!("{JOBS} WHERE session_id = ?1 AND id = ?2");
-        self.read(|db| db.first(&sql, [session_id, job_id], job_row)?.ok_or_else(|| missing("job", job_id)))
+        self.read(|db| db.first(&sql, (session_id, job_id), job_row)?.ok_or_else(|| missing("job", job_id)))
     }
 
-    pub fn job_log(&self, session_id: &str, job_id: &str, offset: Option<u64>) -> Result<JobLog> {
+    pub fn job_log(&self, session_id: &SessionId, job_id: &JobId, offset: Option<u64>) -> Result<JobLog> {
         let sql = "SELECT log_start, log FROM jobs WHERE session_id = ?1 AND id = ?2";
         let (start, log): (i64, String) = self.read(|db| {
-            db.first(sql, [session_id, job_id], |row| Ok(row.try_into()?))?.ok_or_else(|| missing("job", job_id))
+            db.first(sql, (session_id, job_id), |row| Ok(row.try_into()?))?.ok_or_else(|| missing("job", job_id))
         })?;
         let (start, offset) = (start.max(0) as u64, offset.unwrap_or(0));
         let from = log.ceil_char_boundary(offset.saturating_sub(start).min(log.len() as u64) as usize);
@@ -126,7 +126,7 @@ impl Store {
         Ok(JobLog { text: log[from..].to_owned(), next: start + log.len() as u64, skipped })
     }
 
-    pub fn add_job_folder(&self, job_id: &str, ssh: Option<&str>, path: &str, is_kept: bool) -> Result<()> {
+    pub fn add_job_folder(&self, job_id: &JobId, ssh: Option<&str>, path: &str, is_kept: bool) -> Result<()> {
         let sql = "INSERT OR REPLACE INTO job_folders (job_id, ssh, path, is_kept) VALUES (?1, ?2, ?3, ?4)";
         self.write(|db| db.run(sql, (job_id, ssh, path, is_kept)).map(drop))
     }
@@ -143,12 +143,12 @@ impl Store {
         self.read(|db| db.all(sql, [ssh], folder))
     }
 
-    pub fn forget_job_folder(&self, job_id: &str) -> Result<()> {
+    pub fn forget_job_folder(&self, job_id: &JobId) -> Result<()> {
         self.write(|db| db.run("DELETE FROM job_folders WHERE job_id = ?1", [job_id]).map(drop))
     }
 
     /// The jobs whose end the agent has not heard of.
-    pub fn untold_jobs(&self, session_id: &str) -> Result<Vec<Job>> {
+    pub fn untold_jobs(&self, session_id: &SessionId) -> Result<Vec<Job>> {
         let sql = format!("{JOBS} WHERE session_id = ?1 AND is_told = 0 AND finished_at IS NOT NULL ORDER BY key");
         self.read(|db| db.all(&sql, [session_id], job_row))
     }

@@ -5,6 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use assay_protocol::{CellId, ProjectId, SessionId};
 use sha2::{Digest, Sha256};
 
 #[derive(Debug, Clone)]
@@ -42,24 +43,24 @@ impl Layout {
     }
 
     /// Where the cells of a project keep fonts, compiled code and downloads.
-    pub fn cache(&self, project_id: &str) -> PathBuf {
-        self.caches().join(&format!("{:x}", Sha256::digest(project_id))[..16])
+    pub fn cache(&self, project_id: &ProjectId) -> PathBuf {
+        self.caches().join(&format!("{:x}", Sha256::digest(project_id.as_str()))[..16])
     }
 
     /// All that goes when the session is deleted.
-    pub fn session(&self, session_id: &str) -> PathBuf {
-        self.sessions().join(session_id)
+    pub fn session(&self, session_id: &SessionId) -> PathBuf {
+        self.sessions().join(session_id.as_str())
     }
 
-    pub fn workspace(&self, session_id: &str) -> PathBuf {
+    pub fn workspace(&self, session_id: &SessionId) -> PathBuf {
         self.session(session_id).join("workspace")
     }
 
-    pub fn full_output(&self, session_id: &str, cell_id: &str) -> PathBuf {
+    pub fn full_output(&self, session_id: &SessionId, cell_id: &CellId) -> PathBuf {
         self.session(session_id).join("outputs").join(format!("{cell_id}.txt"))
     }
 
-    pub(crate) fn journals(&self, session_id: &str) -> PathBuf {
+    pub(crate) fn journals(&self, session_id: &SessionId) -> PathBuf {
         self.session(session_id).join("journals")
     }
 
@@ -83,7 +84,7 @@ impl Layout {
         self.home.join("store").join("snapshots")
     }
 
-    pub(crate) fn sessions(&self) -> PathBuf {
+    pub fn sessions(&self) -> PathBuf {
         self.home.join("sessions")
     }
 

@@ -112,7 +112,7 @@ impl Store {
     }
 }
 
-/// Ids made later sort later, which keeps inserts at the end of their indexes.
+/// A string that is never made twice, such as for the name of a temporary file. Records have typed ids instead.
 pub fn new_id() -> String {
     uuid::Uuid::now_v7().to_string()
 }

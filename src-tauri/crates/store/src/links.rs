@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use assay_protocol::Result;
+use assay_protocol::{Result, SessionId};
 
 use crate::{Store, sql::Queries};
 
@@ -11,34 +11,34 @@ const AT_OR_BELOW: &str = "session_id = ?1 AND (path = ?2 OR substr(path, 1, len
 
 impl Store {
     /// Each is a path in the workspace, and its target.
-    pub fn add_links(&self, session_id: &str, links: &[(String, String)]) -> Result<()> {
+    pub fn add_links(&self, session_id: &SessionId, links: &[(String, String)]) -> Result<()> {
         let sql = "INSERT OR REPLACE INTO links (session_id, path, target) VALUES (?1, ?2, ?3)";
         self.write(|db| links.iter().try_for_each(|(path, target)| db.run(sql, (session_id, path, target)).map(drop)))
     }
 
-    pub fn link_target(&self, session_id: &str, path: &str) -> Result<Option<PathBuf>> {
+    pub fn link_target(&self, session_id: &SessionId, path: &str) -> Result<Option<PathBuf>> {
         let sql = "SELECT target FROM links WHERE session_id = ?1 AND path = ?2";
-        self.read(|db| Ok(db.value::<String>(sql, [session_id, path])?.map(PathBuf::from)))
+        self.read(|db| Ok(db.value::<String>(sql, (session_id, path))?.map(PathBuf::from)))
     }
 
-    pub fn links(&self, session_id: &str) -> Result<Vec<(String, PathBuf)>> {
+    pub fn links(&self, session_id: &SessionId) -> Result<Vec<(String, PathBuf)>> {
         let sql = "SELECT path, target FROM links WHERE session_id = ?1 ORDER BY path";
         self.read(|db| db.all(sql, [session_id], |row| Ok((row.get(0)?, row.get::<_, String>(1)?.into()))))
     }
 
     /// After a file or folder was renamed: its history, its links, and the corrections to how its tables are read.
-    pub fn follow_rename(&self, session_id: &str, path: &str, to: &str) -> Result<()> {
+    pub fn follow_rename(&self, session_id: &SessionId, path: &str, to: &str) -> Result<()> {
         let sql = |table| {
             format!("UPDATE OR REPLACE {table} SET path = ?3 || substr(path, length(?2) + 1) WHERE {AT_OR_BELOW}")
         };
         self.write(|db| {
             crate::renames::follow(db, session_id, path, to)?;
-            ["links", "readings"].iter().try_for_each(|table| db.run(&sql(table), [session_id, path, to]).map(drop))
+            ["links", "readings"].iter().try_for_each(|table| db.run(&sql(table), (session_id, path, to)).map(drop))
         })
     }
 
     /// After a file or folder was trashed.
-    pub fn remove_links(&self, session_id: &str, path: &str) -> Result<()> {
-        self.write(|db| db.run(&format!("DELETE FROM links WHERE {AT_OR_BELOW}"), [session_id, path]).map(drop))
+    pub fn remove_links(&self, session_id: &SessionId, path: &str) -> Result<()> {
+        self.write(|db| db.run(&format!("DELETE FROM links WHERE {AT_OR_BELOW}"), (session_id, path)).map(drop))
     }
 }

@@ -1,10 +1,10 @@
 //! What a project remembers between its sessions.
 
-use assay_protocol::{Error, Memory, Page, PageRequest, Result};
+use assay_protocol::{AgentId, Error, Memory, MemoryId, Page, PageRequest, ProjectId, Result};
 use rusqlite::Row;
 
 use crate::{
-    Store, new_id, now, projects,
+    Store, now, projects,
     sql::{Done, Queries, missing},
 };
 
@@ -18,10 +18,10 @@ impl Store {
     /// With `id`, it replaces that memory's text. A text that is there already is not added again.
     pub fn save_memory(
         &self,
-        project_id: &str,
-        id: Option<&str>,
+        project_id: &ProjectId,
+        id: Option<&MemoryId>,
         text: &str,
-        agent_id: Option<&str>,
+        agent_id: Option<&AgentId>,
     ) -> Result<Memory> {
         let text = text.trim();
         if text.is_empty() {
@@ -32,15 +32,15 @@ impl Store {
         }
         self.write(|db| {
             projects::find(db, project_id)?;
-            let find = || db.first(&format!("{MEMORIES} WHERE project_id = ?1 AND text = ?2"), [project_id, text], memory_row);
+            let find = || db.first(&format!("{MEMORIES} WHERE project_id = ?1 AND text = ?2"), (project_id, text), memory_row);
             if let Some(id) = id {
                 let sql = "UPDATE memories SET text = ?3, agent_id = NULL WHERE id = ?1 AND project_id = ?2";
-                if db.run(sql, [id, project_id, text])? == 0 {
+                if db.run(sql, (id, project_id, text))? == 0 {
                     return Err(missing("memory", id));
                 }
             } else if find()?.is_none() {
                 let sql = "INSERT INTO memories (id, project_id, agent_id, created_at, text) VALUES (?1, ?2, ?3, ?4, ?5)";
-                db.run(sql, (new_id(), project_id, agent_id, now(), text))?;
+                db.run(sql, (MemoryId::generate(), project_id, agent_id, now(), text))?;
             }
             let sql = "SELECT sum(octet_length(text) + 3) FROM memories WHERE project_id = ?1";
             if db.value::<usize>(sql, [project_id])? > Some(PROJECT_BYTES) {
@@ -53,22 +53,22 @@ impl Store {
         })
     }
 
-    pub fn delete_memory(&self, id: &str) -> Result<()> {
+    pub fn delete_memory(&self, id: &MemoryId) -> Result<()> {
         self.write(|db| match db.run("DELETE FROM memories WHERE id = ?1", [id])? {
             0 => Err(missing("memory", id)),
             _ => Ok(()),
         })
     }
 
-    pub fn memories(&self, project_id: &str, page: PageRequest) -> Result<Page<Memory>> {
+    pub fn memories(&self, project_id: &ProjectId, page: PageRequest) -> Result<Page<Memory>> {
         self.read(|db| db.page((&format!("{MEMORIES} WHERE project_id = ?1"), "key"), project_id, page, memory_row))
     }
 
     /// All but those that the agent can still see itself writing: adding these would change its prompt for nothing.
-    pub fn memories_to_tell(&self, project_id: &str, agent_id: &str) -> Result<Vec<String>> {
+    pub fn memories_to_tell(&self, project_id: &ProjectId, agent_id: &AgentId) -> Result<Vec<String>> {
         let sql = "SELECT text FROM memories WHERE project_id = ?1 AND (agent_id IS NOT ?2 OR created_at <= (
             SELECT max(created_at) FROM messages WHERE agent_id = ?2 AND covers IS NOT NULL)) ORDER BY key";
-        self.read(|db| db.all(sql, [project_id, agent_id], |row| Ok(row.get(0)?)))
+        self.read(|db| db.all(sql, (project_id, agent_id), |row| Ok(row.get(0)?)))
     }
 }
 

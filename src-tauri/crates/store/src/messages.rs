@@ -1,6 +1,8 @@
 //! Messages, notes and tool calls.
 
-use assay_protocol::{Exchange, Message, Order, Page, PageRequest, Result, Role, Tokens, ToolCall};
+use assay_protocol::{
+    AgentId, Exchange, Message, MessageId, Order, Page, PageRequest, Result, Role, Tokens, ToolCall, ToolCallId, TurnId,
+};
 use rusqlite::{Connection, Row};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -8,7 +10,7 @@ use serde_json::Value;
 use crate::{
     Store,
     blobs::Spilled,
-    new_id, now,
+    now,
     sql::{Columns, Done, Json, Queries, Word},
     turns::turn_row,
     versions,
@@ -31,7 +33,7 @@ pub enum Speaker {
 pub struct NewMessage {
     pub speaker: Speaker,
     pub content: String,
-    pub call_id: Option<String>,
+    pub call_id: Option<ToolCallId>,
     pub is_error: bool,
     pub calls: Vec<NewCall>,
     pub native: Option<Value>,
@@ -76,7 +78,7 @@ pub struct StoredMessage {
 }
 
 impl Store {
-    pub fn add_message(&self, turn_id: &str, new: &NewMessage) -> Result<Message> {
+    pub fn add_message(&self, turn_id: &TurnId, new: &NewMessage) -> Result<Message> {
         self.write(|db| {
             let message = insert(db, turn_id, new)?;
             if !new.images.is_empty() {
@@ -90,20 +92,20 @@ impl Store {
     }
 
     /// What the user sees: no notes.
-    pub fn messages(&self, agent_id: &str, page: PageRequest) -> Result<Page<Message>> {
+    pub fn messages(&self, agent_id: &AgentId, page: PageRequest) -> Result<Page<Message>> {
         let select = ("SELECT * FROM messages WHERE agent_id = ?1 AND role NOT IN ('note', 'summary')", "key");
         self.read(|db| db.page(select, agent_id, page, |row| message_row(db, row)))
     }
 
     /// A page of those messages, by turn. Each piece of a turn also has its question, and only its own messages' cells.
-    pub fn messages_by_turn(&self, agent_id: &str, page: PageRequest) -> Result<Page<Exchange>> {
+    pub fn messages_by_turn(&self, agent_id: &AgentId, page: PageRequest) -> Result<Page<Exchange>> {
         let Page { items, next } = self.messages(agent_id, page)?;
         let piece = |db: &Connection, of_turn: &[Message]| {
             let mut messages = of_turn.to_vec();
             if page.order == Order::Newest {
                 messages.reverse();
             }
-            let turn_id = of_turn.first().map_or("", |message| message.turn_id.as_str());
+            let turn_id = &of_turn[0].turn_id;
             let turn = db.first("SELECT * FROM turns WHERE id = ?1", [turn_id], |row| turn_row(db, row))?;
             let sql = "SELECT * FROM messages WHERE turn_id = ?1 AND role = 'user' ORDER BY key LIMIT 1";
             let question = db.first(sql, [turn_id], |row| message_row(db, row))?;
@@ -113,7 +115,7 @@ impl Store {
             let mut cells = Vec::new();
             for message in &messages {
                 let sql = "SELECT * FROM cells WHERE message_id = ?1 AND +turn_id = ?2 ORDER BY key";
-                cells.extend(db.all(sql, [message.message_id.as_str(), turn_id], |row| self.cell_row(row))?);
+                cells.extend(db.all(sql, (&message.message_id, turn_id), |row| self.cell_row(row))?);
             }
             let artifacts = versions::of_turn(db, agent_id, turn_id)?;
             // Its session may have been deleted since the messages were read.
@@ -126,7 +128,7 @@ impl Store {
     }
 
     /// What the model sees: the latest summary, and then everything that it does not cover.
-    pub fn context(&self, agent_id: &str) -> Result<Vec<StoredMessage>> {
+    pub fn context(&self, agent_id: &AgentId) -> Result<Vec<StoredMessage>> {
         self.read(|db| {
             let read = |row: &Row| {
                 // A damaged image must not end the conversation.
@@ -150,24 +152,24 @@ impl Store {
     }
 
     /// The question of a turn, and what steered it.
-    pub fn said_by_user(&self, turn_id: &str) -> Result<String> {
+    pub fn said_by_user(&self, turn_id: &TurnId) -> Result<String> {
         let sql = "SELECT content FROM messages WHERE turn_id = ?1 AND role = 'user' ORDER BY key";
         self.read(|db| Ok(db.all(sql, [turn_id], |row| Ok(row.get::<_, String>(0)?))?.join("\n\n")))
     }
 
     /// For a change that needs no note.
-    pub fn set_told(&self, agent_id: &str, told: &Value) -> Result<()> {
+    pub fn set_told(&self, agent_id: &AgentId, told: &Value) -> Result<()> {
         self.write(|db| db.run("UPDATE agents SET told = ?2 WHERE id = ?1", (agent_id, Json(told))).map(drop))
     }
 
-    pub fn told(&self, agent_id: &str) -> Result<Option<Value>> {
+    pub fn told(&self, agent_id: &AgentId) -> Result<Option<Value>> {
         let sql = "SELECT told FROM agents WHERE id = ?1";
         self.read(|db| Ok(db.value::<Json<Value>>(sql, [agent_id])?.map(|told| told.0)))
     }
 }
 
-pub(crate) fn insert(db: &Connection, turn_id: &str, new: &NewMessage) -> Done<Message> {
-    let id = new_id();
+pub(crate) fn insert(db: &Connection, turn_id: &TurnId, new: &NewMessage) -> Done<Message> {
+    let id = MessageId::generate();
     db.run(
         "INSERT INTO messages (id, agent_id, turn_id, role, call_id, content, is_error, native, tokens, created_at, covers)
          VALUES (?1, (SELECT agent_id FROM turns WHERE id = ?2), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
@@ -189,7 +191,7 @@ pub(crate) fn insert(db: &Connection, turn_id: &str, new: &NewMessage) -> Done<M
             "INSERT INTO tool_calls (id, message_id, ordinal, wire_id, name, raw_arguments, provider_meta)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
             (
-                new_id(),
+                ToolCallId::generate(),
                 &id,
                 ordinal,
                 &call.wire_id,
@@ -210,7 +212,7 @@ pub(crate) fn insert(db: &Connection, turn_id: &str, new: &NewMessage) -> Done<M
 }
 
 pub(crate) fn message_row(db: &Connection, row: &Row) -> Done<Message> {
-    let message_id: String = row.get("id")?;
+    let message_id: MessageId = row.get("id")?;
     let role = match row.word("role")? {
         Speaker::User | Speaker::Note | Speaker::Summary => Role::User,
         Speaker::Assistant => Role::Assistant,

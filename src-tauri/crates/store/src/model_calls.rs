@@ -1,32 +1,32 @@
 //! Every request to a model, with exactly what it sent.
 
-use assay_protocol::{Error, Result, Sent, Tokens};
+use assay_protocol::{AgentId, Error, ModelCallId, Result, Sent, SessionId, Tokens, TurnId};
 use rusqlite::Connection;
 
 use crate::{
     Store,
     blobs::Spilled,
-    new_id, now,
+    now,
     sql::{Done, Json, Queries, missing},
 };
 
 #[derive(Debug, Clone, Copy)]
 pub struct NewModelCall<'a> {
-    pub agent_id: &'a str,
-    pub turn_id: Option<&'a str>,
-    pub root_turn_id: Option<&'a str>,
+    pub agent_id: &'a AgentId,
+    pub turn_id: Option<&'a TurnId>,
+    pub root_turn_id: Option<&'a TurnId>,
     pub purpose: &'a str,
     pub model: &'a str,
     pub url: &'a str,
     pub body: &'a str,
     /// The id and the body of an earlier call of this agent. Only what differs from it is stored.
-    pub base: Option<(&'a str, &'a str)>,
+    pub base: Option<(&'a ModelCallId, &'a str)>,
 }
 
 impl Store {
-    pub fn begin_model_call(&self, new: NewModelCall) -> Result<String> {
+    pub fn begin_model_call(&self, new: NewModelCall) -> Result<ModelCallId> {
         let (head, tail) = shared_ends(new.base.map_or("", |(_, body)| body), new.body);
-        let (id, own) = (new_id(), Spilled::new(new.body[head..new.body.len() - tail].to_owned()));
+        let (id, own) = (ModelCallId::generate(), Spilled::new(new.body[head..new.body.len() - tail].to_owned()));
         self.write(|db| {
             self.keep_blob(db, &own)?;
             db.run(
@@ -38,23 +38,23 @@ impl Store {
         Ok(id)
     }
 
-    pub fn finish_model_call(&self, id: &str, tokens: Option<Tokens>, error: Option<&str>) -> Result<()> {
+    pub fn finish_model_call(&self, id: &ModelCallId, tokens: Option<Tokens>, error: Option<&str>) -> Result<()> {
         let sql = "UPDATE model_calls SET finished_at = ?2, tokens = ?3, error = ?4 WHERE id = ?1";
         self.write(|db| db.run(sql, (id, now(), tokens.map(Json), error)).map(drop))
     }
 
-    pub fn turn_tokens(&self, turn_id: &str) -> Result<Option<Tokens>> {
+    pub fn turn_tokens(&self, turn_id: &TurnId) -> Result<Option<Tokens>> {
         self.read(|db| tokens(db, turn_id))
     }
 
-    pub fn sent(&self, session_id: &str, id: &str) -> Result<Sent> {
+    pub fn sent(&self, session_id: &SessionId, id: &ModelCallId) -> Result<Sent> {
         let chain = "WITH RECURSIVE chain AS (
             SELECT model_calls.* FROM model_calls JOIN agents ON agents.id = agent_id WHERE model_calls.id = ?2 AND session_id = ?1
             UNION SELECT model_calls.* FROM model_calls JOIN chain ON model_calls.id = chain.base
         ) SELECT * FROM chain ORDER BY key";
         self.read(|db| {
             let mut sent = Sent { url: String::new(), body: String::new() };
-            let links = db.all(chain, [session_id, id], |row| {
+            let links = db.all(chain, (session_id, id), |row| {
                 let (head, tail): (usize, usize) = (row.get("head")?, row.get("tail")?);
                 let end = sent.body.len().checked_sub(tail).filter(|end| sent.body.get(head..*end).is_some());
                 let end = end.ok_or_else(|| Error::unavailable("The record of this request is damaged."))?;
@@ -67,7 +67,7 @@ impl Store {
     }
 }
 
-pub(crate) fn tokens(db: &Connection, turn_id: &str) -> Done<Option<Tokens>> {
+pub(crate) fn tokens(db: &Connection, turn_id: &TurnId) -> Done<Option<Tokens>> {
     let sql = "SELECT tokens FROM model_calls WHERE (turn_id = ?1 OR root_turn_id = ?1) AND tokens IS NOT NULL";
     let each = db.all(sql, [turn_id], |row| Ok(row.get::<_, Json<Tokens>>(0)?.0))?;
     Ok(each.into_iter().reduce(|sum, one| Tokens {

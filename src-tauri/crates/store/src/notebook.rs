@@ -1,10 +1,10 @@
 //! The notebook: an ordered list over cells, which the user arranges.
 
-use assay_protocol::{Activity, Cell, Entry, Error, Language, Page, PageRequest, Result};
+use assay_protocol::{Activity, Cell, CellId, Entry, EntryId, Error, Language, Page, PageRequest, Result, SessionId};
 use rusqlite::{Connection, Row};
 
 use crate::{
-    NewCell, Store, cells, new_id,
+    NewCell, Store, cells,
     sql::{Columns, Done, Queries, missing},
 };
 
@@ -23,8 +23,8 @@ pub struct Placed {
 /// An entry of code, without its outputs.
 #[derive(Debug, Clone)]
 pub struct Outlined {
-    pub entry_id: String,
-    pub cell_id: String,
+    pub entry_id: EntryId,
+    pub cell_id: CellId,
     pub language: Language,
     pub code: String,
     pub revision: Option<u64>,
@@ -32,7 +32,7 @@ pub struct Outlined {
 }
 
 impl Store {
-    pub fn outline(&self, session_id: &str) -> Result<Vec<Outlined>> {
+    pub fn outline(&self, session_id: &SessionId) -> Result<Vec<Outlined>> {
         self.read(|db| {
             db.all(&format!("{ENTRIES} AND kind = 'code' ORDER BY position"), [session_id], |row| {
                 Ok(Outlined {
@@ -47,17 +47,17 @@ impl Store {
         })
     }
 
-    pub fn notebook(&self, session_id: &str, page: PageRequest) -> Result<Page<Entry>> {
+    pub fn notebook(&self, session_id: &SessionId, page: PageRequest) -> Result<Page<Entry>> {
         let bytes_of = |entry: &Entry| cells::bytes_of(&entry.cell);
         self.read(|db| db.sized_page((ENTRIES, "position"), session_id, page, |row| self.entry_row(row), bytes_of))
     }
 
-    pub fn entry(&self, session_id: &str, entry_id: &str) -> Result<Entry> {
+    pub fn entry(&self, session_id: &SessionId, entry_id: &EntryId) -> Result<Entry> {
         self.read(|db| self.find_entry(db, session_id, entry_id))
     }
 
     /// Goes last, unless `before` names an entry.
-    pub fn insert_cell(&self, session_id: &str, new: NewCell, before: Option<&str>) -> Result<Placed> {
+    pub fn insert_cell(&self, session_id: &SessionId, new: NewCell, before: Option<&EntryId>) -> Result<Placed> {
         self.write(|db| {
             let (position, shifted) = self.make_room(db, session_id, before)?;
             let cell = cells::insert(db, session_id, new, None)?;
@@ -66,12 +66,12 @@ impl Store {
     }
 
     /// Gives the cell of a deleted entry a new one.
-    pub fn restore_cell(&self, session_id: &str, cell_id: &str, before: Option<&str>) -> Result<Placed> {
+    pub fn restore_cell(&self, session_id: &SessionId, cell_id: &CellId, before: Option<&EntryId>) -> Result<Placed> {
         let cell = self.cell(session_id, cell_id)?;
         self.write(|db| {
             let sql = "SELECT EXISTS (SELECT 1 FROM entries WHERE cell_id = ?2)
                 OR EXISTS (SELECT 1 FROM cells WHERE session_id = ?1 AND replaces = ?2)";
-            if cell.child_id.is_some() || db.value(sql, [session_id, cell_id])? == Some(true) {
+            if cell.child_id.is_some() || db.value(sql, (session_id, cell_id))? == Some(true) {
                 return Err(Error::invalid(format!(
                     "Cell {cell_id} cannot be restored, since it was not deleted from the notebook. Insert its code instead."
                 ))
@@ -83,7 +83,7 @@ impl Store {
     }
 
     /// Puts a new cell in the entry. The one that it replaces stays in the history.
-    pub fn replace_cell(&self, session_id: &str, entry: Entry, new: NewCell) -> Result<Entry> {
+    pub fn replace_cell(&self, session_id: &SessionId, entry: Entry, new: NewCell) -> Result<Entry> {
         self.write(|db| {
             let cell = cells::insert(db, session_id, new, Some(entry.cell.cell_id))?;
             db.run("UPDATE entries SET cell_id = ?2 WHERE id = ?1", (&entry.entry_id, &cell.cell_id))?;
@@ -91,7 +91,7 @@ impl Store {
         })
     }
 
-    pub fn move_entry(&self, session_id: &str, entry_id: &str, before: Option<&str>) -> Result<Placed> {
+    pub fn move_entry(&self, session_id: &SessionId, entry_id: &EntryId, before: Option<&EntryId>) -> Result<Placed> {
         self.write(|db| {
             let entry = self.find_entry(db, session_id, entry_id)?;
             if before == Some(entry_id) {
@@ -99,28 +99,28 @@ impl Store {
             }
             let (position, mut shifted) = self.make_room(db, session_id, before)?;
             db.run("UPDATE entries SET position = ?2 WHERE id = ?1", (entry_id, position))?;
-            shifted.retain(|other| other.entry_id != entry_id);
+            shifted.retain(|other| other.entry_id != *entry_id);
             Ok(Placed { entry: Entry { position, ..entry }, shifted })
         })
     }
 
-    pub fn delete_entry(&self, session_id: &str, entry_id: &str) -> Result<()> {
+    pub fn delete_entry(&self, session_id: &SessionId, entry_id: &EntryId) -> Result<()> {
         self.write(|db| {
-            match db.run("DELETE FROM entries WHERE id = ?2 AND session_id = ?1", [session_id, entry_id])? {
+            match db.run("DELETE FROM entries WHERE id = ?2 AND session_id = ?1", (session_id, entry_id))? {
                 0 => Err(missing("notebook entry", entry_id)),
                 _ => Ok(()),
             }
         })
     }
 
-    fn make_room(&self, db: &Connection, session_id: &str, before: Option<&str>) -> Done<(i64, Vec<Entry>)> {
+    fn make_room(&self, db: &Connection, session_id: &SessionId, before: Option<&EntryId>) -> Done<(i64, Vec<Entry>)> {
         let last_below = |bound: i64| {
             let sql = "SELECT max(position) FROM entries WHERE session_id = ?1 AND position < ?2";
             db.value::<i64>(sql, (session_id, bound))
         };
         let Some(before) = before else { return Ok((last_below(i64::MAX)?.unwrap_or(0) + GAP, Vec::new())) };
         let sql = "SELECT position FROM entries WHERE id = ?2 AND session_id = ?1";
-        let next: i64 = db.value(sql, [session_id, before])?.ok_or_else(|| missing("notebook entry", before))?;
+        let next: i64 = db.value(sql, (session_id, before))?.ok_or_else(|| missing("notebook entry", before))?;
         let previous = last_below(next)?.unwrap_or(next - 2 * GAP);
         if next - previous > 1 {
             return Ok((previous.midpoint(next), Vec::new()));
@@ -131,9 +131,9 @@ impl Store {
         Ok((previous + GAP, db.all(&sql, (session_id, next), |row| self.entry_row(row))?))
     }
 
-    fn find_entry(&self, db: &Connection, session_id: &str, entry_id: &str) -> Done<Entry> {
+    fn find_entry(&self, db: &Connection, session_id: &SessionId, entry_id: &EntryId) -> Done<Entry> {
         let sql = format!("{ENTRIES} AND entries.id = ?2");
-        db.first(&sql, [session_id, entry_id], |row| self.entry_row(row))?
+        db.first(&sql, (session_id, entry_id), |row| self.entry_row(row))?
             .ok_or_else(|| missing("notebook entry", entry_id))
     }
 
@@ -142,13 +142,13 @@ impl Store {
     }
 }
 
-fn add_entry(db: &Connection, session_id: &str, position: i64, cell: Cell) -> Done<Entry> {
-    let entry_id = new_id();
+fn add_entry(db: &Connection, session_id: &SessionId, position: i64, cell: Cell) -> Done<Entry> {
+    let entry_id = EntryId::generate();
     let sql = "INSERT INTO entries (id, session_id, position, cell_id) VALUES (?1, ?2, ?3, ?4)";
     db.run(sql, (&entry_id, session_id, position, &cell.cell_id))?;
     Ok(idle(entry_id, position, cell))
 }
 
-fn idle(entry_id: String, position: i64, cell: Cell) -> Entry {
+fn idle(entry_id: EntryId, position: i64, cell: Cell) -> Entry {
     Entry { entry_id, position, cell, activity: Activity::Idle }
 }

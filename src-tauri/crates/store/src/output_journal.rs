@@ -10,7 +10,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use assay_protocol::{Output, Result, Stream, limits::MIB};
+use assay_protocol::{CellId, GenerationId, Output, Result, SessionId, Stream, limits::MIB};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
@@ -32,7 +32,7 @@ const LONG_JOURNAL_BYTES: u64 = 256 << 10;
 #[serde(rename_all = "snake_case")]
 enum Record<'a> {
     /// The records that follow are all the outputs of this cell.
-    Cell(Cow<'a, str>),
+    Cell(CellId),
     Text(Stream, Cow<'a, str>),
     Output(Cow<'a, Output>),
     /// The cell has printed more than `TEXT_BYTES`.
@@ -42,7 +42,7 @@ enum Record<'a> {
 /// The journal of one cell. It opens its file at the first output.
 pub struct OutputJournal<'a> {
     store: &'a Store,
-    cell_id: String,
+    cell_id: CellId,
     path: PathBuf,
     state: Mutex<State>,
 }
@@ -125,7 +125,7 @@ impl OutputJournal<'_> {
                 state.file_bytes = file.metadata()?.len();
                 // The last line may have been cut short by a full disk.
                 lines.push(b'\n');
-                push_line(&mut lines, &Record::Cell(self.cell_id.as_str().into()))?;
+                push_line(&mut lines, &Record::Cell(self.cell_id.clone()))?;
                 unopened.insert(file)
             }
         };
@@ -138,13 +138,18 @@ impl OutputJournal<'_> {
 }
 
 impl Store {
-    pub fn output_journal(&self, session_id: &str, generation_id: &str, cell_id: &str) -> OutputJournal<'_> {
+    pub fn output_journal(
+        &self,
+        session_id: &SessionId,
+        generation_id: &GenerationId,
+        cell_id: &CellId,
+    ) -> OutputJournal<'_> {
         let path = self.layout.journals(session_id).join(format!("{generation_id}.jsonl"));
-        OutputJournal { store: self, cell_id: cell_id.to_owned(), path, state: Mutex::default() }
+        OutputJournal { store: self, cell_id: cell_id.clone(), path, state: Mutex::default() }
     }
 
     /// Only for a process that has just taken the session's lock. A journal that cannot be stored stays for next time.
-    pub(crate) fn recover_outputs(&self, session_id: &str) {
+    pub(crate) fn recover_outputs(&self, session_id: &SessionId) {
         for path in entries(&self.layout.journals(session_id)) {
             let is_draft = path.extension().is_some_and(|ending| ending == "draft");
             if is_draft || self.store_journal(session_id, &path).is_ok() {
@@ -153,7 +158,7 @@ impl Store {
         }
     }
 
-    fn store_journal(&self, session_id: &str, path: &Path) -> Result<()> {
+    fn store_journal(&self, session_id: &SessionId, path: &Path) -> Result<()> {
         let cells = match read_journal(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
             read => read.map_err(|error| Failure::from(error).explain("read", path))?,
@@ -161,7 +166,7 @@ impl Store {
         let unfinished = "id = ?1 AND session_id = ?2 AND outputs IS NULL AND outputs_sha256 IS NULL";
         for mut cell in cells {
             let sql = format!("SELECT 1 FROM cells WHERE {unfinished}");
-            if self.read(|db| db.value::<bool>(&sql, [&cell.id, session_id]))?.is_none() {
+            if self.read(|db| db.value::<bool>(&sql, (&cell.id, session_id)))?.is_none() {
                 continue;
             }
             if cell.has_overflowed {
@@ -181,7 +186,7 @@ impl Store {
 
 #[derive(Default)]
 struct JournalledCell {
-    id: String,
+    id: CellId,
     outputs: Vec<Output>,
     has_overflowed: bool,
 }
@@ -203,7 +208,7 @@ fn read_journal(path: &Path) -> io::Result<Vec<JournalledCell>> {
         match (serde_json::from_slice(&line?), cells.last_mut()) {
             (Ok(Record::Cell(id)), _) => {
                 cells.pop_if(|last| last.id == id);
-                cells.push(JournalledCell { id: id.into_owned(), ..JournalledCell::default() });
+                cells.push(JournalledCell { id, ..JournalledCell::default() });
             }
             (Ok(Record::Text(stream, text)), Some(cell)) => cell.print(stream, &text),
             (Ok(Record::Output(output)), Some(cell)) => cell.outputs.push(output.into_owned()),

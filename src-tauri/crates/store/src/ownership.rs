@@ -2,7 +2,7 @@
 
 use std::{fs::TryLockError, io};
 
-use assay_protocol::{Error, Result};
+use assay_protocol::{Error, Result, SessionId};
 
 use crate::{FileLock, Store, sql::Failure};
 
@@ -13,7 +13,7 @@ pub struct SessionLock {
 
 impl Store {
     /// Takes the session, and closes whatever its last owner left running.
-    pub fn own(&self, session_id: &str) -> Result<SessionLock> {
+    pub fn own(&self, session_id: &SessionId) -> Result<SessionLock> {
         // The id names a file, so it must be one that the store made.
         self.session(session_id)?;
         let failed = |error: io::Error| Failure::from(error).explain("lock", &self.layout.database());

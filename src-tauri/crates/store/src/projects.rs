@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use assay_protocol::{Error, Page, PageRequest, Project, Result};
+use assay_protocol::{Error, Page, PageRequest, Project, ProjectId, Result, SessionId};
 use rusqlite::{Connection, Row};
 
 use crate::{
@@ -14,12 +14,12 @@ use crate::{
 pub struct Placement {
     pub session: SessionRow,
     pub is_private: bool,
-    /// As `foreign_private_workspaces` gives them.
+    /// The workspaces of the other private projects, each with its project's name.
     pub foreign: Vec<(PathBuf, String)>,
 }
 
 impl Store {
-    pub fn project(&self, id: &str) -> Result<Project> {
+    pub fn project(&self, id: &ProjectId) -> Result<Project> {
         self.read(|db| find(db, id))
     }
 
@@ -28,7 +28,7 @@ impl Store {
     }
 
     /// Makes the project if it is new.
-    pub fn change_project(&self, id: &str, change: impl FnOnce(&mut Project)) -> Result<Project> {
+    pub fn change_project(&self, id: &ProjectId, change: impl FnOnce(&mut Project)) -> Result<Project> {
         let (before, project) = self.write(|db| {
             ensure(db, id)?;
             let before = find(db, id)?;
@@ -47,7 +47,7 @@ impl Store {
         Ok(project)
     }
 
-    pub fn delete_project(&self, id: &str) -> Result<()> {
+    pub fn delete_project(&self, id: &ProjectId) -> Result<()> {
         self.write(|db| {
             let name = find(db, id)?.name;
             if db.value::<i64>("SELECT 1 FROM sessions WHERE project_id = ?1", [id])?.is_some() {
@@ -59,43 +59,47 @@ impl Store {
         })
     }
 
-    /// The workspaces of the private projects that the session is not in, each with its project's name.
-    pub fn foreign_private_workspaces(&self, project_id: &str) -> Result<Vec<(PathBuf, String)>> {
-        self.read(|db| self.private_workspaces_beside(db, project_id))
+    /// The workspaces of the private projects, each with its project's name.
+    pub fn private_workspaces(&self) -> Result<Vec<(PathBuf, String)>> {
+        self.read(|db| self.private_workspaces_beside(db, None))
     }
 
     /// All that is checked before each cell, in one transaction.
-    pub fn placement(&self, session_id: &str) -> Result<Placement> {
+    pub fn placement(&self, session_id: &SessionId) -> Result<Placement> {
         self.glance(|db| {
             let session = self.find_session(db, session_id)?;
             let is_private = db.value("SELECT private FROM projects WHERE id = ?1", [&session.project_id])?;
-            let foreign = self.private_workspaces_beside(db, &session.project_id)?;
+            let foreign = self.private_workspaces_beside(db, Some(&session.project_id))?;
             Ok(Placement { session, is_private: is_private.unwrap_or(false), foreign })
         })
     }
 
-    fn private_workspaces_beside(&self, db: &Connection, project_id: &str) -> Done<Vec<(PathBuf, String)>> {
+    fn private_workspaces_beside(
+        &self,
+        db: &Connection,
+        project_id: Option<&ProjectId>,
+    ) -> Done<Vec<(PathBuf, String)>> {
         let sql = "SELECT workspace, sessions.id, coalesce(projects.name, projects.id) FROM projects
-            CROSS JOIN sessions ON project_id = projects.id WHERE private AND projects.id != ?1";
+            CROSS JOIN sessions ON project_id = projects.id WHERE private AND projects.id IS NOT ?1";
         db.all(sql, [project_id], |row| {
-            let (in_place, id): (Option<String>, String) = (row.get(0)?, row.get(1)?);
+            let (in_place, id): (Option<String>, SessionId) = (row.get(0)?, row.get(1)?);
             Ok((in_place.map_or_else(|| self.layout.workspace(&id), PathBuf::from), row.get(2)?))
         })
     }
 }
 
-pub(crate) fn ensure(db: &Connection, id: &str) -> Done<()> {
+pub(crate) fn ensure(db: &Connection, id: &ProjectId) -> Done<()> {
     db.run("INSERT OR IGNORE INTO projects (id, created_at) VALUES (?1, ?2)", (id, now())).map(drop)
 }
 
-pub(crate) fn find(db: &Connection, id: &str) -> Done<Project> {
+pub(crate) fn find(db: &Connection, id: &ProjectId) -> Done<Project> {
     db.first("SELECT * FROM projects WHERE id = ?1", [id], project_row)?.ok_or_else(|| missing("project", id))
 }
 
 fn project_row(row: &Row) -> Done<Project> {
-    let project_id: String = row.get("id")?;
+    let project_id: ProjectId = row.get("id")?;
     Ok(Project {
-        name: row.get::<_, Option<String>>("name")?.unwrap_or_else(|| project_id.clone()),
+        name: row.get::<_, Option<String>>("name")?.unwrap_or_else(|| project_id.to_string()),
         instructions: row.get("instructions")?,
         private: row.get("private")?,
         approved_models: row.json("approved_models")?.unwrap_or_default(),

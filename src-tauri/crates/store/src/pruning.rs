@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use assay_protocol::{DiskUse, Result};
+use assay_protocol::{DiskUse, ProjectId, Result};
 
 use crate::{
     FileLock, Store,
@@ -23,7 +23,7 @@ const ABANDONED: Duration = Duration::from_secs(24 * 3600);
 
 impl Store {
     /// While the lock is held, no process prunes the project's cache.
-    pub fn use_cache(&self, project_id: &str) -> Result<FileLock> {
+    pub fn use_cache(&self, project_id: &ProjectId) -> Result<FileLock> {
         let lock = self.cache_lock(&self.layout.cache(project_id)).and_then(|lock| lock.0.lock_shared().map(|()| lock));
         lock.map_err(|error| Failure::from(error).explain("lock", &self.layout.database()))
     }

@@ -1,17 +1,17 @@
 //! The user's corrections to how a table is read.
 
-use assay_protocol::{Reading, Result};
+use assay_protocol::{Reading, Result, SessionId};
 use serde_json::json;
 
 use crate::{Store, sql::Queries};
 
 impl Store {
     /// An empty one goes back to guessing.
-    pub fn set_reading(&self, session_id: &str, path: &str, reading: &Reading) -> Result<()> {
+    pub fn set_reading(&self, session_id: &SessionId, path: &str, reading: &Reading) -> Result<()> {
         self.write(|db| {
             if *reading == Reading::default() {
                 return db
-                    .run("DELETE FROM readings WHERE session_id = ?1 AND path = ?2", [session_id, path])
+                    .run("DELETE FROM readings WHERE session_id = ?1 AND path = ?2", (session_id, path))
                     .map(drop);
             }
             let sql = "INSERT OR REPLACE INTO readings (session_id, path, reading) VALUES (?1, ?2, ?3)";
@@ -20,7 +20,7 @@ impl Store {
     }
 
     /// By path.
-    pub fn readings(&self, session_id: &str) -> Result<std::collections::BTreeMap<String, Reading>> {
+    pub fn readings(&self, session_id: &SessionId) -> Result<std::collections::BTreeMap<String, Reading>> {
         let sql = "SELECT path, reading FROM readings WHERE session_id = ?1";
         let rows: Vec<(String, String)> =
             self.read(|db| db.all(sql, [session_id], |row| Ok((row.get(0)?, row.get(1)?))))?;

@@ -1,6 +1,6 @@
 //! Closes the attempts, turns and calls that a dead process or a full disk left open.
 
-use assay_protocol::{Message, Result, Turn, TurnStatus};
+use assay_protocol::{AgentId, CellId, Message, Result, SessionId, Turn, TurnId, TurnStatus};
 
 use crate::{NewMessage, Speaker, Store, TurnEnd, messages, now, sql::Queries, turns};
 
@@ -13,28 +13,28 @@ const RUNNING_TURNS: &str = "SELECT turns.id, agent_id FROM agents JOIN turns ON
 
 impl Store {
     /// True also while another process is at work on it: only the lock tells the two apart.
-    pub fn has_unfinished_work(&self, session_id: &str) -> Result<bool> {
+    pub fn has_unfinished_work(&self, session_id: &SessionId) -> Result<bool> {
         let sql = format!("SELECT EXISTS ({RUNNING_CELLS}) OR EXISTS ({RUNNING_TURNS})");
         self.read(|db| Ok(db.value(&sql, [session_id])?.unwrap_or(false)))
     }
 
     /// Closes the turns whose end could not be stored, and returns each with its agent and its calls' new results.
     /// Only for the session's owner, while it runs no turn.
-    pub fn close_cut_off_turns(&self, session_id: &str) -> Result<Vec<(String, Turn, Vec<Message>)>> {
-        let open: Vec<(String, String)> =
+    pub fn close_cut_off_turns(&self, session_id: &SessionId) -> Result<Vec<(AgentId, Turn, Vec<Message>)>> {
+        let open: Vec<(TurnId, AgentId)> =
             self.read(|db| db.all(RUNNING_TURNS, [session_id], |row| Ok(row.try_into()?)))?;
         let error = Some("This turn could not be saved to its end, as on a full disk. Ask again to go on.".to_owned());
         let end = TurnEnd { status: TurnStatus::Failed, answer: None, completion: None, error };
         let close =
-            |(id, agent_id): (String, _)| self.finish_turn(&id, &end).map(|(turn, results)| (agent_id, turn, results));
+            |(id, agent_id): (TurnId, _)| self.finish_turn(&id, &end).map(|(turn, results)| (agent_id, turn, results));
         open.into_iter().map(close).collect()
     }
 
     /// Only for the holder of the session's lock.
-    pub(crate) fn recover(&self, session_id: &str) -> Result<()> {
-        tracing::warn!(session_id, "closing work that an earlier process left unfinished");
+    pub(crate) fn recover(&self, session_id: &SessionId) -> Result<()> {
+        tracing::warn!(%session_id, "closing work that an earlier process left unfinished");
         self.write(|db| {
-            for cell_id in db.all(RUNNING_CELLS, [session_id], |row| Ok(row.get::<_, String>(0)?))? {
+            for cell_id in db.all(RUNNING_CELLS, [session_id], |row| Ok(row.get::<_, CellId>(0)?))? {
                 db.run(
                     "UPDATE cells SET status = 'error', error = ?2, has_full_output = ?3 WHERE id = ?1",
                     (
@@ -43,7 +43,7 @@ impl Store {
                         self.layout.full_output(session_id, &cell_id).exists(),
                     ),
                 )?;
-                if let Some(turn_id) = db.value::<String>("SELECT turn_id FROM cells WHERE id = ?1", [&cell_id])? {
+                if let Some(turn_id) = db.value::<TurnId>("SELECT turn_id FROM cells WHERE id = ?1", [&cell_id])? {
                     messages::insert(db, &turn_id, &NewMessage::from(Speaker::Note, CELL_DIED))?;
                 }
                 db.run(
@@ -51,7 +51,7 @@ impl Store {
                     (&cell_id, now()),
                 )?;
             }
-            for turn_id in db.all(RUNNING_TURNS, [session_id], |row| Ok(row.get::<_, String>(0)?))? {
+            for turn_id in db.all(RUNNING_TURNS, [session_id], |row| Ok(row.get::<_, TurnId>(0)?))? {
                 let error = Some("Assay closed before this turn finished. Ask again to go on.".to_owned());
                 turns::finish(
                     db,

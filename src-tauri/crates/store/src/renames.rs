@@ -3,7 +3,7 @@
 //! The versions under the old name stay, since events and undo refer to them. The new name gets one version, which
 //! points to the version that it continues and is numbered so that the earlier ones fit in below it.
 
-use assay_protocol::{Artifact, ArtifactSource, Result};
+use assay_protocol::{Artifact, ArtifactSource, Result, SessionId};
 use rusqlite::Connection;
 
 use crate::{
@@ -20,27 +20,27 @@ const SAME_CHANGE_MS: i64 = 60_000;
 
 impl Store {
     /// The stored record of a version, and then the same version under each of its earlier names.
-    pub fn earlier_names(&self, session_id: &str, artifact: &Artifact) -> Result<Vec<Artifact>> {
+    pub fn earlier_names(&self, session_id: &SessionId, artifact: &Artifact) -> Result<Vec<Artifact>> {
         self.read(|db| earlier_names(db, session_id, artifact))
     }
 
     /// The version under the name that a cell last gave it, before any renames by the user.
-    pub fn version_as_written(&self, session_id: &str, artifact: &Artifact) -> Result<Artifact> {
+    pub fn version_as_written(&self, session_id: &SessionId, artifact: &Artifact) -> Result<Artifact> {
         self.read(|db| as_written(db, session_id, artifact))
     }
 
     /// What a version is called after the renames since.
-    pub fn present_name(&self, session_id: &str, path: &str, version: u32) -> Result<VersionName> {
+    pub fn present_name(&self, session_id: &SessionId, path: &str, version: u32) -> Result<VersionName> {
         self.read(|db| present_name(db, session_id, (path.to_owned(), version)))
     }
 }
 
-pub(crate) fn as_written(db: &Connection, session_id: &str, artifact: &Artifact) -> Done<Artifact> {
+pub(crate) fn as_written(db: &Connection, session_id: &SessionId, artifact: &Artifact) -> Done<Artifact> {
     let names = earlier_names(db, session_id, artifact)?.into_iter();
     Ok(names.take_while(|earlier| earlier.cell_id == artifact.cell_id).last().unwrap_or_else(|| artifact.clone()))
 }
 
-fn earlier_names(db: &Connection, session_id: &str, artifact: &Artifact) -> Done<Vec<Artifact>> {
+fn earlier_names(db: &Connection, session_id: &SessionId, artifact: &Artifact) -> Done<Vec<Artifact>> {
     let mut names = Vec::new();
     let mut next = stored_name(db, session_id, &artifact.path, artifact.version)?;
     while let Some((path, version)) = next {
@@ -56,7 +56,12 @@ fn earlier_names(db: &Connection, session_id: &str, artifact: &Artifact) -> Done
 }
 
 /// Where a version is stored: under this path, or under a name that the file had before.
-pub(crate) fn stored_name(db: &Connection, session_id: &str, path: &str, version: u32) -> Done<Option<VersionName>> {
+pub(crate) fn stored_name(
+    db: &Connection,
+    session_id: &SessionId,
+    path: &str,
+    version: u32,
+) -> Done<Option<VersionName>> {
     let sql = "SELECT key, version, renamed_from, renamed_from_version FROM versions
         WHERE session_id = ?1 AND path = ?2 AND version >= ?3 ORDER BY version LIMIT 1";
     let (mut name, mut newer_key) = ((path.to_owned(), version), i64::MAX);
@@ -75,7 +80,7 @@ pub(crate) fn stored_name(db: &Connection, session_id: &str, path: &str, version
     }
 }
 
-pub(crate) fn present_name(db: &Connection, session_id: &str, mut name: VersionName) -> Done<VersionName> {
+pub(crate) fn present_name(db: &Connection, session_id: &SessionId, mut name: VersionName) -> Done<VersionName> {
     // A rename that was undone left the file where it was, and the new name empty.
     let sql = "SELECT key, path, version, renamed_from_version FROM versions AS new
         WHERE session_id = ?1 AND renamed_from = ?2 AND renamed_from_version >= ?3 AND key > ?4
@@ -97,7 +102,7 @@ pub(crate) fn present_name(db: &Connection, session_id: &str, mut name: VersionN
 }
 
 /// Continues the history of each file at or below `from`, which the user has just renamed to `to`.
-pub(crate) fn follow(db: &Connection, session_id: &str, from: &str, to: &str) -> Done<()> {
+pub(crate) fn follow(db: &Connection, session_id: &SessionId, from: &str, to: &str) -> Done<()> {
     let sql = "SELECT path, version FROM present_files WHERE session_id = ?1
         AND (path = ?2 OR (path > ?2 || '/' AND path < ?2 || '0'))";
     for (path, version) in db.all(sql, (session_id, from), |row| Ok(VersionName::try_from(row)?))? {
@@ -111,7 +116,7 @@ pub(crate) fn follow(db: &Connection, session_id: &str, from: &str, to: &str) ->
 /// latest version stands for this content already.
 pub(crate) fn arrive(
     db: &Connection,
-    session_id: &str,
+    session_id: &SessionId,
     author: &Author,
     path: &str,
     hash: Option<&str>,
@@ -160,7 +165,7 @@ pub(crate) fn arrive(
 /// the renaming cell's, if there is one, and otherwise keeps its author.
 fn continue_history(
     db: &Connection,
-    session_id: &str,
+    session_id: &SessionId,
     old: &VersionName,
     to: &str,
     cell: Option<&Author>,
@@ -181,6 +186,6 @@ fn continue_history(
         SELECT session_id, ?4, ?5, hash, copy_sha256, size, mode, iif(?6 IS NULL, source, 'cell'), coalesce(?6, cell_id),
             iif(?6 IS NULL, provenance, NULL), ?7, ?8, path, version
         FROM versions WHERE session_id = ?1 AND path = ?2 AND version = ?3";
-    let (cell_id, turn_id) = cell.map_or((None, None), |cell| (cell.cell_id.as_deref(), cell.turn_id.as_deref()));
+    let (cell_id, turn_id) = cell.map_or((None, None), |cell| (cell.cell_id.as_ref(), cell.turn_id.as_ref()));
     db.run(sql, (session_id, &old.0, old.1, to, version, cell_id, turn_id, now())).map(|_| true)
 }

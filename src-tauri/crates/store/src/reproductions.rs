@@ -3,8 +3,8 @@
 use std::{collections::HashSet, path::PathBuf};
 
 use assay_protocol::{
-    Artifact, ArtifactSource, Environment, Language, Origin, Page, PageRequest, Reproduction, Result, TerminalState,
-    Usage,
+    Artifact, ArtifactSource, CellId, Environment, GenerationId, Language, Origin, Page, PageRequest, Reproduction,
+    Result, SessionId, TerminalState, Usage,
 };
 use rusqlite::Row;
 
@@ -17,10 +17,10 @@ use crate::{
 /// An attempt that has ended.
 #[derive(Debug, Clone)]
 pub struct Run {
-    pub cell_id: String,
+    pub cell_id: CellId,
     pub revision: u64,
     pub follows: Option<u64>,
-    pub generation_id: String,
+    pub generation_id: GenerationId,
     pub language: Language,
     pub origin: Origin,
     pub code: String,
@@ -45,9 +45,9 @@ pub struct FileEvent {
     pub path: String,
     pub version: u32,
     pub action: Action,
-    pub cell_id: Option<String>,
+    pub cell_id: Option<CellId>,
     /// The cell whose `host` call downloaded it. That cell did not make it, so `cell_id` is then empty.
-    pub fetched_by: Option<String>,
+    pub fetched_by: Option<CellId>,
     pub sha256: Option<String>,
     /// The hash of the copy, while there is one.
     pub copy: Option<String>,
@@ -62,11 +62,11 @@ pub struct Past {
     pub runs: Vec<Run>,
     pub events: Vec<FileEvent>,
     /// By the generation's id.
-    pub environments: Vec<(String, Language, Environment)>,
+    pub environments: Vec<(GenerationId, Language, Environment)>,
 }
 
 impl Store {
-    pub fn past(&self, session_id: &str) -> Result<Past> {
+    pub fn past(&self, session_id: &SessionId) -> Result<Past> {
         let environments = self.environments_used(session_id)?;
         self.read(|db| {
             let sql = "SELECT attempts.*, language, origin, code, usage,
@@ -92,7 +92,7 @@ impl Store {
                 "SELECT event.*, hash, copy_sha256, size, renamed_from, renamed_from_version FROM file_events AS event
                 JOIN versions USING (session_id, path, version) WHERE event.session_id = ?1 ORDER BY event.key";
             let events = db.all(sql, [session_id], |row| {
-                let cell_id: Option<String> = row.get("cell_id")?;
+                let cell_id: Option<CellId> = row.get("cell_id")?;
                 let is_download = row.word::<ArtifactSource>("source")? == ArtifactSource::Tool;
                 Ok(FileEvent {
                     path: row.get("path")?,
@@ -112,7 +112,7 @@ impl Store {
     }
 
     /// It replaces the last verdict on that version, and is stored under the name that a cell gave the file.
-    pub fn save_reproduction(&self, session_id: &str, it: &Reproduction) -> Result<()> {
+    pub fn save_reproduction(&self, session_id: &SessionId, it: &Reproduction) -> Result<()> {
         let sql = "INSERT OR REPLACE INTO reproductions (session_id, path, version, verdict, cell_ids, notes, diff,
             checked_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)";
         let (verdict, cell_ids, notes) = (Word(it.verdict), Json(&it.cell_ids), Json(&it.notes));
@@ -123,12 +123,12 @@ impl Store {
         })
     }
 
-    pub fn reproduction(&self, session_id: &str, path: &str, version: u32) -> Result<Option<Reproduction>> {
+    pub fn reproduction(&self, session_id: &SessionId, path: &str, version: u32) -> Result<Option<Reproduction>> {
         let sql = "SELECT * FROM reproductions WHERE session_id = ?1 AND path = ?2 AND version = ?3";
         self.read(|db| db.first(sql, (session_id, path, version), reproduction_row))
     }
 
-    pub fn reproductions(&self, session_id: &str, page: PageRequest) -> Result<Page<Reproduction>> {
+    pub fn reproductions(&self, session_id: &SessionId, page: PageRequest) -> Result<Page<Reproduction>> {
         let select = ("SELECT * FROM reproductions WHERE session_id = ?1", "key");
         self.read(|db| {
             db.page(select, session_id, page, |row| {
@@ -140,19 +140,19 @@ impl Store {
     }
 
     /// The cells that are in the notebook, and so have been neither deleted nor edited.
-    pub fn cells_in_notebook(&self, session_id: &str) -> Result<HashSet<String>> {
+    pub fn cells_in_notebook(&self, session_id: &SessionId) -> Result<HashSet<CellId>> {
         let sql = "SELECT cell_id FROM entries WHERE session_id = ?1";
         self.read(|db| Ok(db.all(sql, [session_id], |row| Ok(row.get(0)?))?.into_iter().collect()))
     }
 
     /// The folders that a session has left or was forked from, each with whether it was forked from it.
-    pub fn former_workspaces(&self, session_id: &str) -> Result<Vec<(PathBuf, bool)>> {
+    pub fn former_workspaces(&self, session_id: &SessionId) -> Result<Vec<(PathBuf, bool)>> {
         let sql = "SELECT folder, is_original FROM former_workspaces WHERE session_id = ?1";
         self.read(|db| db.all(sql, [session_id], |row| Ok((row.get::<_, String>(0)?.into(), row.get(1)?))))
     }
 
     /// The sessions in which a cell wrote a file at the end of `path`, the latest first.
-    pub fn sessions_that_wrote(&self, path: &str) -> Result<Vec<(String, String)>> {
+    pub fn sessions_that_wrote(&self, path: &str) -> Result<Vec<(SessionId, String)>> {
         let sql = "SELECT session_id, path FROM versions WHERE cell_id IS NOT NULL AND source != 'tool'
             AND substr(?1, -length(path)) = path GROUP BY session_id, path ORDER BY max(key) DESC";
         self.read(|db| db.all(sql, [path], |row| Ok((row.get(0)?, row.get(1)?))))

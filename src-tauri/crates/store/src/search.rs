@@ -6,7 +6,7 @@ mod text;
 
 use std::fs;
 
-use assay_protocol::{Hit, Order, Page, PageRequest, Result};
+use assay_protocol::{Hit, Order, Page, PageRequest, Result, SessionId};
 use rusqlite::Connection;
 
 use self::{indexing::PLACE_BITS, text::Query};
@@ -38,7 +38,7 @@ impl Store {
     }
 
     /// So that a deleted session's text does not stay until the next search, which would otherwise see to it.
-    pub(crate) fn drop_from_index(&self, session_id: &str) {
+    pub(crate) fn drop_from_index(&self, session_id: &SessionId) {
         let forget = |index: &mut Connection| {
             let index = index.transaction()?;
             indexing::forget(&index, session_id)?;

@@ -1,6 +1,6 @@
 //! What lets a session go on masking a secret after its file or variable has changed.
 
-use assay_protocol::Result;
+use assay_protocol::{Result, SessionId};
 
 use crate::{Store, sql::Queries};
 
@@ -13,18 +13,18 @@ pub struct KeptVersion {
 
 impl Store {
     /// Each is JSON.
-    pub fn secret_fingerprints(&self, session_id: &str) -> Result<Vec<String>> {
+    pub fn secret_fingerprints(&self, session_id: &SessionId) -> Result<Vec<String>> {
         let sql = "SELECT fingerprint FROM secret_fingerprints WHERE session_id = ?1";
         self.read(|db| db.all(sql, [session_id], |row| Ok(row.get(0)?)))
     }
 
-    pub fn add_secret_fingerprints(&self, session_id: &str, fingerprints: &[String]) -> Result<()> {
+    pub fn add_secret_fingerprints(&self, session_id: &SessionId, fingerprints: &[String]) -> Result<()> {
         let sql = "INSERT OR IGNORE INTO secret_fingerprints (session_id, fingerprint) VALUES (?1, ?2)";
         self.write(|db| fingerprints.iter().try_for_each(|it| db.run(sql, (session_id, it)).map(drop)))
     }
 
     /// Those that were recorded after the one with this key, oldest first.
-    pub fn kept_versions_after(&self, session_id: &str, key: i64) -> Result<Vec<KeptVersion>> {
+    pub fn kept_versions_after(&self, session_id: &SessionId, key: i64) -> Result<Vec<KeptVersion>> {
         let sql = "SELECT key, path, copy_sha256 FROM versions
             WHERE session_id = ?1 AND key > ?2 AND copy_sha256 IS NOT NULL ORDER BY key";
         self.read(|db| {

@@ -2,17 +2,17 @@
 
 use std::{fs, path::PathBuf};
 
-use assay_protocol::{Language, Page, PageRequest, Result, default_env};
+use assay_protocol::{Language, Page, PageRequest, ProjectId, Result, SessionId, default_env};
 use rusqlite::{Connection, Row};
 
 use crate::{
-    Store, new_id, now,
+    Store, now,
     sql::{Done, Queries, missing},
 };
 
 #[derive(Debug, Clone, Default)]
 pub struct NewSession {
-    pub project_id: String,
+    pub project_id: ProjectId,
     pub name: Option<String>,
     /// The user's own folder.
     pub workspace: Option<PathBuf>,
@@ -20,14 +20,13 @@ pub struct NewSession {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct SessionRow {
-    /// Also the id of its root agent.
-    pub id: String,
-    pub project_id: String,
+    pub id: SessionId,
+    pub project_id: ProjectId,
     pub name: Option<String>,
     pub opening: Option<String>,
     pub workspace: PathBuf,
     pub in_place: bool,
-    pub forked_from: Option<String>,
+    pub forked_from: Option<SessionId>,
     pub model: Option<String>,
     env_python: Option<String>,
     env_r: Option<String>,
@@ -53,20 +52,20 @@ pub enum SessionChange<'a> {
     Opening(&'a str),
     Model(&'a str),
     Workspace(&'a str),
-    Project(&'a str),
+    Project(&'a ProjectId),
     Env(Language, &'a str),
 }
 
 impl Store {
     pub fn create_session(&self, new: NewSession) -> Result<SessionRow> {
-        let id = new_id();
+        let id = SessionId::generate();
         self.write(|db| {
             self.insert_session(db, &id, &new)?;
             self.find_session(db, &id)
         })
     }
 
-    pub fn session(&self, id: &str) -> Result<SessionRow> {
+    pub fn session(&self, id: &SessionId) -> Result<SessionRow> {
         self.read(|db| self.find_session(db, id))
     }
 
@@ -74,14 +73,14 @@ impl Store {
         self.read(|db| db.page(("SELECT * FROM sessions WHERE ?1 = ''", "key"), "", page, |row| self.session_row(row)))
     }
 
-    pub fn change_session(&self, id: &str, change: SessionChange) -> Result<SessionRow> {
+    pub fn change_session(&self, id: &SessionId, change: SessionChange) -> Result<SessionRow> {
         let (assignment, value) = match change {
             SessionChange::Name(name) => ("name = ?2", name),
             SessionChange::Title(title) => ("name = coalesce(name, ?2)", title),
             SessionChange::Opening(words) => ("opening = coalesce(opening, ?2)", words),
             SessionChange::Model(model) => ("model = ?2", model),
             SessionChange::Workspace(path) => ("workspace = ?2", path),
-            SessionChange::Project(id) => ("project_id = ?2", id),
+            SessionChange::Project(id) => ("project_id = ?2", id.as_str()),
             SessionChange::Env(Language::Python, name) => ("env_python = ?2", name),
             SessionChange::Env(Language::R, name) => ("env_r = ?2", name),
         };
@@ -100,7 +99,7 @@ impl Store {
     }
 
     /// With its root agent and, unless it works in place, its workspace.
-    pub(crate) fn insert_session(&self, db: &Connection, id: &str, new: &NewSession) -> Done<()> {
+    pub(crate) fn insert_session(&self, db: &Connection, id: &SessionId, new: &NewSession) -> Done<()> {
         crate::projects::ensure(db, &new.project_id)?;
         db.run(
             "INSERT INTO sessions (id, project_id, name, workspace, created_at) VALUES (?1, ?2, ?3, ?4, ?5)",
@@ -113,13 +112,13 @@ impl Store {
         Ok(())
     }
 
-    pub(crate) fn find_session(&self, db: &Connection, id: &str) -> Done<SessionRow> {
+    pub(crate) fn find_session(&self, db: &Connection, id: &SessionId) -> Done<SessionRow> {
         let found = db.first("SELECT * FROM sessions WHERE id = ?1", [id], |row| self.session_row(row))?;
         found.ok_or_else(|| missing("session", id))
     }
 
     fn session_row(&self, row: &Row) -> Done<SessionRow> {
-        let id: String = row.get("id")?;
+        let id: SessionId = row.get("id")?;
         let in_place: Option<String> = row.get("workspace")?;
         Ok(SessionRow {
             project_id: row.get("project_id")?,

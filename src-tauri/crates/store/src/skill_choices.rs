@@ -13,7 +13,7 @@ impl Store {
             SkillScope::Project => (None, Some(&session.project_id)),
         };
         self.write(|db| {
-            db.run("DELETE FROM skill_choices WHERE session_id = ?1 AND name = ?2", [&session.id, name])?;
+            db.run("DELETE FROM skill_choices WHERE session_id = ?1 AND name = ?2", (&session.id, name))?;
             let sql =
                 "INSERT OR REPLACE INTO skill_choices (session_id, project_id, name, enabled) VALUES (?1, ?2, ?3, ?4)";
             db.run(sql, (session_id, project_id, name, enabled)).map(drop)
@@ -22,9 +22,11 @@ impl Store {
 
     pub fn skill_choices(&self, session: &SessionRow, scope: SkillScope) -> Result<HashMap<String, bool>> {
         let (sql, owner) = match scope {
-            SkillScope::Session => ("SELECT name, enabled FROM skill_choices WHERE session_id = ?1", &session.id),
+            SkillScope::Session => {
+                ("SELECT name, enabled FROM skill_choices WHERE session_id = ?1", session.id.as_str())
+            }
             SkillScope::Project => {
-                ("SELECT name, enabled FROM skill_choices WHERE project_id = ?1", &session.project_id)
+                ("SELECT name, enabled FROM skill_choices WHERE project_id = ?1", session.project_id.as_str())
             }
         };
         self.read(|db| Ok(db.all(sql, [owner], |row| Ok((row.get(0)?, row.get(1)?)))?.into_iter().collect()))

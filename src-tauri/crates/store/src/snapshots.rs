@@ -1,11 +1,11 @@
 //! Snapshots of kernels' variables, and the one that each kernel sleeps in or can go back to.
 
-use assay_protocol::{Language, Result, Snapshot};
+use assay_protocol::{GenerationId, Language, Result, SessionId, Snapshot, SnapshotId, TurnId};
 use rusqlite::{Connection, Row};
 
 pub use crate::chunks::Chunks;
 use crate::{
-    NewMessage, Speaker, Store, messages, new_id, now,
+    NewMessage, Speaker, Store, messages, now,
     sql::{Columns, Done, Json, Queries, Word, missing},
 };
 
@@ -19,7 +19,7 @@ pub struct Provenance {
     /// Of the last attempt that made them.
     pub revision: Option<u64>,
     /// The first generation that had them.
-    pub lineage: String,
+    pub lineage: GenerationId,
     pub runtime: String,
     pub unsaved: Vec<String>,
 }
@@ -27,7 +27,7 @@ pub struct Provenance {
 /// A kernel's last snapshot, or one that was its last and is still on offer.
 #[derive(Debug, Clone)]
 pub struct LastSnapshot {
-    pub id: String,
+    pub id: SnapshotId,
     pub record: Snapshot,
     pub provenance: Provenance,
     /// Otherwise the kernel may have moved on from it.
@@ -40,8 +40,14 @@ pub struct LastSnapshot {
 
 impl Store {
     /// It becomes the kernel's last, which is still awake.
-    pub fn add_snapshot(&self, session_id: &str, language: Language, of: &Provenance, data: Chunks) -> Result<String> {
-        let id = new_id();
+    pub fn add_snapshot(
+        &self,
+        session_id: &SessionId,
+        language: Language,
+        of: &Provenance,
+        data: Chunks,
+    ) -> Result<SnapshotId> {
+        let id = SnapshotId::generate();
         self.write(|db| {
             db.run(
                 "INSERT INTO snapshots (id, session_id, language, revision, lineage, runtime, unsaved, size, saved_at,
@@ -65,7 +71,7 @@ impl Store {
         Ok(id)
     }
 
-    pub fn last_snapshot(&self, session_id: &str, language: Language) -> Result<Option<LastSnapshot>> {
+    pub fn last_snapshot(&self, session_id: &SessionId, language: Language) -> Result<Option<LastSnapshot>> {
         let sql =
             "SELECT id, size, saved_at, revision, lineage, runtime, unsaved, wake_failed, is_asleep, since, notice
             FROM last_snapshots AS kernel JOIN snapshots ON id = snapshot_id
@@ -74,7 +80,7 @@ impl Store {
     }
 
     /// The snapshots that were set aside, and the last one unless the kernel sleeps in it. Newest first.
-    pub fn recoverable_snapshots(&self, session_id: &str, language: Language) -> Result<Vec<LastSnapshot>> {
+    pub fn recoverable_snapshots(&self, session_id: &SessionId, language: Language) -> Result<Vec<LastSnapshot>> {
         let sql = "SELECT id, size, saved_at, revision, lineage, runtime, unsaved, wake_failed, 0 AS is_asleep,
                 coalesce(since, set_aside_since) AS since, notice
             FROM snapshots LEFT JOIN last_snapshots ON id = snapshot_id
@@ -85,7 +91,7 @@ impl Store {
     }
 
     /// Leaves the kernel asleep in this snapshot. The one that it replaces stays on offer.
-    pub fn recover_snapshot(&self, session_id: &str, language: Language, snapshot: &LastSnapshot) -> Result<()> {
+    pub fn recover_snapshot(&self, session_id: &SessionId, language: Language, snapshot: &LastSnapshot) -> Result<()> {
         self.write(|db| {
             set_last_aside(db, session_id, language, &snapshot.id)?;
             make_last(db, session_id, language, &snapshot.id, true, Some(snapshot.since))
@@ -93,7 +99,7 @@ impl Store {
     }
 
     /// Takes a snapshot off offer. Its data stays while undo needs it.
-    pub fn discard_snapshot(&self, session_id: &str, id: &str) -> Result<()> {
+    pub fn discard_snapshot(&self, session_id: &SessionId, id: &SnapshotId) -> Result<()> {
         self.write(|db| {
             db.run("UPDATE snapshots SET set_aside_since = NULL WHERE session_id = ?1 AND id = ?2", (session_id, id))?;
             let sql = "DELETE FROM last_snapshots WHERE session_id = ?1 AND snapshot_id = ?2 AND NOT is_asleep";
@@ -105,7 +111,7 @@ impl Store {
     /// Records a sleep in the last snapshot together with what the user and the model must hear of it.
     pub fn record_sleep(
         &self,
-        session_id: &str,
+        session_id: &SessionId,
         language: Language,
         notice: Option<&str>,
         news: Option<&str>,
@@ -119,7 +125,7 @@ impl Store {
     }
 
     /// The kernel no longer sleeps. `failure` says why its variables did not come back.
-    pub fn record_wake(&self, snapshot_id: &str, failure: Option<&str>, news: Option<&str>) -> Result<()> {
+    pub fn record_wake(&self, snapshot_id: &SnapshotId, failure: Option<&str>, news: Option<&str>) -> Result<()> {
         self.write(|db| {
             db.run("UPDATE snapshots SET wake_failed = ?2 WHERE id = ?1", (snapshot_id, failure.is_some()))?;
             let sql = "UPDATE last_snapshots SET is_asleep = 0, notice = ?2,
@@ -129,11 +135,11 @@ impl Store {
     }
 
     /// What to tell the user if the last quit did not save this kernel's variables.
-    pub fn unsaved_quit(&self, session_id: &str, language: Language) -> Result<Option<String>> {
+    pub fn unsaved_quit(&self, session_id: &SessionId, language: Language) -> Result<Option<String>> {
         self.read(|db| db.value(&format!("SELECT notice FROM unsaved_quits WHERE {ITS}"), (session_id, Word(language))))
     }
 
-    pub fn set_unsaved_quit(&self, session_id: &str, language: Language, notice: Option<&str>) -> Result<()> {
+    pub fn set_unsaved_quit(&self, session_id: &SessionId, language: Language, notice: Option<&str>) -> Result<()> {
         let sql = "INSERT OR REPLACE INTO unsaved_quits (session_id, language, notice) VALUES (?1, ?2, ?3)";
         self.write(|db| match notice {
             Some(notice) => db.run(sql, (session_id, Word(language), notice)).map(drop),
@@ -141,16 +147,22 @@ impl Store {
         })
     }
 
-    pub fn set_asleep(&self, session_id: &str, language: Language, is_asleep: bool, why: Option<&str>) -> Result<()> {
+    pub fn set_asleep(
+        &self,
+        session_id: &SessionId,
+        language: Language,
+        is_asleep: bool,
+        why: Option<&str>,
+    ) -> Result<()> {
         let sql = format!("UPDATE last_snapshots SET is_asleep = ?3, notice = ?4 WHERE {ITS}");
         self.write(|db| db.run(&sql, (session_id, Word(language), is_asleep, why)).map(drop))
     }
 
     /// Leaves the kernel asleep in one of the session's snapshots, or with none.
-    pub fn sleep_in(&self, session_id: &str, language: Language, snapshot_id: Option<&str>) -> Result<()> {
+    pub fn sleep_in(&self, session_id: &SessionId, language: Language, snapshot_id: Option<&SnapshotId>) -> Result<()> {
         self.write(|db| {
             let sql = format!("SELECT snapshot_id FROM last_snapshots WHERE {ITS}");
-            let last: Option<String> = db.value(&sql, (session_id, Word(language)))?;
+            let last: Option<SnapshotId> = db.value(&sql, (session_id, Word(language)))?;
             db.run(
                 "UPDATE snapshots SET set_aside_since = coalesce(revision, 0) WHERE id = ?1 AND wake_failed",
                 [last],
@@ -165,12 +177,12 @@ impl Store {
         })
     }
 
-    pub fn hold_snapshot(&self, session_id: &str, id: &str) -> Result<()> {
+    pub fn hold_snapshot(&self, session_id: &SessionId, id: &SnapshotId) -> Result<()> {
         let sql = "UPDATE snapshots SET holds = holds + 1 WHERE session_id = ?1 AND id = ?2";
         self.write(|db| if db.run(sql, (session_id, id))? == 0 { Err(missing("snapshot", id)) } else { Ok(()) })
     }
 
-    pub fn release_snapshot(&self, session_id: &str, id: &str) -> Result<()> {
+    pub fn release_snapshot(&self, session_id: &SessionId, id: &SnapshotId) -> Result<()> {
         self.write(|db| {
             let sql = "UPDATE snapshots SET holds = max(holds - 1, 0) WHERE session_id = ?1 AND id = ?2";
             db.run(sql, (session_id, id))?;
@@ -179,12 +191,17 @@ impl Store {
     }
 
     /// The copy is held once.
-    pub fn share_snapshot(&self, from_session: &str, id: &str, to_session: &str) -> Result<String> {
+    pub fn share_snapshot(
+        &self,
+        from_session: &SessionId,
+        id: &SnapshotId,
+        to_session: &SessionId,
+    ) -> Result<SnapshotId> {
         let sql = "INSERT INTO snapshots
             (id, session_id, language, revision, lineage, runtime, unsaved, size, saved_at, holds, chunks)
             SELECT ?3, ?4, language, revision, lineage, runtime, unsaved, size, saved_at, 1, chunks
             FROM snapshots WHERE session_id = ?1 AND id = ?2";
-        let copy = new_id();
+        let copy = SnapshotId::generate();
         self.write(|db| match db.run(sql, (from_session, id, &copy, to_session))? {
             0 => Err(missing("snapshot", id)),
             _ => Ok(copy.clone()),
@@ -192,12 +209,17 @@ impl Store {
     }
 
     /// Keeps something about a kernel's variables for the model's next step.
-    pub fn add_kernel_news(&self, session_id: &str, language: Language, news: &str) -> Result<()> {
+    pub fn add_kernel_news(&self, session_id: &SessionId, language: Language, news: &str) -> Result<()> {
         self.write(|db| add_news(db, session_id, language, news))
     }
 
     /// Moves the waiting news into a turn, as the note that `format` makes of it. After a failure it still waits.
-    pub fn deliver_kernel_news(&self, session_id: &str, turn_id: &str, format: impl Fn(&str) -> String) -> Result<()> {
+    pub fn deliver_kernel_news(
+        &self,
+        session_id: &SessionId,
+        turn_id: &TurnId,
+        format: impl Fn(&str) -> String,
+    ) -> Result<()> {
         let sql = "SELECT news FROM last_snapshots WHERE session_id = ?1 AND news IS NOT NULL";
         let look = |db: &Connection| db.all(sql, [session_id], |row| Ok(row.get::<_, String>(0)?));
         if self.read(look)?.is_empty() {
@@ -213,9 +235,9 @@ impl Store {
 
 fn make_last(
     db: &Connection,
-    session_id: &str,
+    session_id: &SessionId,
     language: Language,
-    id: &str,
+    id: &SnapshotId,
     is_asleep: bool,
     since: Option<u64>,
 ) -> Done<()> {
@@ -239,14 +261,14 @@ fn make_last(
 }
 
 /// Keeps the last snapshot on offer, unless `successor` holds a later state of the same variables.
-fn set_last_aside(db: &Connection, session_id: &str, language: Language, successor: &str) -> Done<()> {
+fn set_last_aside(db: &Connection, session_id: &SessionId, language: Language, successor: &SnapshotId) -> Done<()> {
     let sql = "UPDATE snapshots SET set_aside_since = kernel.since FROM last_snapshots AS kernel
         WHERE id = kernel.snapshot_id AND kernel.session_id = ?1 AND kernel.language = ?2
         AND lineage != (SELECT lineage FROM snapshots AS successor WHERE successor.id = ?3)";
     db.run(sql, (session_id, Word(language), successor)).map(drop)
 }
 
-fn add_news(db: &Connection, session_id: &str, language: Language, news: &str) -> Done<()> {
+fn add_news(db: &Connection, session_id: &SessionId, language: Language, news: &str) -> Done<()> {
     let sql = format!(
         "UPDATE last_snapshots SET news = coalesce(news || ' ', '') || ?3
          WHERE {ITS} AND instr(coalesce(news, ''), ?3) = 0"
@@ -254,7 +276,7 @@ fn add_news(db: &Connection, session_id: &str, language: Language, news: &str) -
     db.run(&sql, (session_id, Word(language), news)).map(drop)
 }
 
-fn clear_unsaved_quit(db: &Connection, session_id: &str, language: Language) -> Done<()> {
+fn clear_unsaved_quit(db: &Connection, session_id: &SessionId, language: Language) -> Done<()> {
     db.run(&format!("DELETE FROM unsaved_quits WHERE {ITS}"), (session_id, Word(language))).map(drop)
 }
 
@@ -281,7 +303,7 @@ fn read_snapshot(row: &Row) -> Done<LastSnapshot> {
     })
 }
 
-fn drop_unneeded(db: &Connection, session_id: &str) -> Done<()> {
+fn drop_unneeded(db: &Connection, session_id: &SessionId) -> Done<()> {
     let sql = "DELETE FROM snapshots WHERE session_id = ?1 AND holds = 0 AND set_aside_since IS NULL
         AND id NOT IN (SELECT snapshot_id FROM last_snapshots WHERE session_id = ?1)";
     db.run(sql, [session_id]).map(drop)

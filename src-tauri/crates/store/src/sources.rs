@@ -1,6 +1,6 @@
 //! What a session retrieved from databases and the web: the replies, and the records in them.
 
-use assay_protocol::{Page, PageRequest, Result, Source};
+use assay_protocol::{Page, PageRequest, Result, SessionId, Source};
 use rusqlite::Row;
 use serde_json::Value;
 
@@ -21,7 +21,7 @@ pub struct Retrieval {
 impl Store {
     pub fn keep_retrieval(
         &self,
-        session_id: &str,
+        session_id: &SessionId,
         (tool, arguments): (&str, &Value),
         reply: &Value,
         sources: &[Source],
@@ -37,25 +37,25 @@ impl Store {
         })
     }
 
-    pub fn last_retrieval(&self, session_id: &str, tool: &str, arguments: &Value) -> Result<Option<Retrieval>> {
+    pub fn last_retrieval(&self, session_id: &SessionId, tool: &str, arguments: &Value) -> Result<Option<Retrieval>> {
         let sql =
             "SELECT * FROM retrievals WHERE session_id = ?1 AND tool = ?2 AND arguments = ?3 ORDER BY key DESC LIMIT 1";
         self.read(|db| db.first(sql, (session_id, tool, canonical(arguments)), retrieval_row))
     }
 
     /// Oldest first.
-    pub fn retrievals(&self, session_id: &str) -> Result<Vec<Retrieval>> {
+    pub fn retrievals(&self, session_id: &SessionId) -> Result<Vec<Retrieval>> {
         self.read(|db| {
             db.all("SELECT * FROM retrievals WHERE session_id = ?1 ORDER BY key", [session_id], retrieval_row)
         })
     }
 
-    pub fn sources(&self, session_id: &str, page: PageRequest) -> Result<Page<Source>> {
+    pub fn sources(&self, session_id: &SessionId, page: PageRequest) -> Result<Page<Source>> {
         self.read(|db| db.page(("SELECT * FROM sources WHERE session_id = ?1", "key"), session_id, page, source_row))
     }
 
     /// In the order in which they were first retrieved.
-    pub fn all_sources(&self, session_id: &str) -> Result<Vec<Source>> {
+    pub fn all_sources(&self, session_id: &SessionId) -> Result<Vec<Source>> {
         self.read(|db| db.all("SELECT * FROM sources WHERE session_id = ?1 ORDER BY key", [session_id], source_row))
     }
 }

@@ -1,6 +1,6 @@
 //! The timeline: model calls, tools and cells as one view of the ledger.
 
-use assay_protocol::{Result, Span};
+use assay_protocol::{Result, SessionId, Span};
 
 use crate::{
     Store,
@@ -30,7 +30,7 @@ UNION ALL
 ORDER BY 7, 1";
 
 impl Store {
-    pub fn timeline(&self, session_id: &str) -> Result<Vec<Span>> {
+    pub fn timeline(&self, session_id: &SessionId) -> Result<Vec<Span>> {
         self.read(|db| {
             db.all(SPANS, [session_id], |row| {
                 Ok(Span {

@@ -1,10 +1,12 @@
 //! Turns, and the conversation as a view of them.
 
-use assay_protocol::{Completion, Exchange, Message, Page, PageRequest, Result, Turn, TurnStatus, Undo};
+use assay_protocol::{
+    AgentId, Completion, Exchange, Message, Page, PageRequest, Result, Turn, TurnId, TurnStatus, Undo,
+};
 use rusqlite::{Connection, Row};
 
 use crate::{
-    NewMessage, Speaker, Store, messages, new_id, now,
+    NewMessage, Speaker, Store, messages, now,
     sql::{Columns, Done, Json, Queries, Word, missing},
 };
 
@@ -18,8 +20,14 @@ pub struct TurnEnd {
 
 impl Store {
     /// The turn and the user's message are stored together.
-    pub fn begin_turn(&self, agent_id: &str, text: &str, plan: bool, model: Option<&str>) -> Result<(Turn, Message)> {
-        let id = new_id();
+    pub fn begin_turn(
+        &self,
+        agent_id: &AgentId,
+        text: &str,
+        plan: bool,
+        model: Option<&str>,
+    ) -> Result<(Turn, Message)> {
+        let id = TurnId::generate();
         self.write(|db| {
             db.run(
                 "INSERT INTO turns (id, agent_id, plan, model, status, started_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
@@ -30,15 +38,15 @@ impl Store {
     }
 
     /// Also returns the results that it gave to calls that had none.
-    pub fn finish_turn(&self, turn_id: &str, end: &TurnEnd) -> Result<(Turn, Vec<Message>)> {
+    pub fn finish_turn(&self, turn_id: &TurnId, end: &TurnEnd) -> Result<(Turn, Vec<Message>)> {
         self.write(|db| finish(db, turn_id, end))
     }
 
-    pub fn turn(&self, turn_id: &str) -> Result<Turn> {
+    pub fn turn(&self, turn_id: &TurnId) -> Result<Turn> {
         self.read(|db| find(db, turn_id))
     }
 
-    pub fn exchanges(&self, agent_id: &str, page: PageRequest) -> Result<Page<Exchange>> {
+    pub fn exchanges(&self, agent_id: &AgentId, page: PageRequest) -> Result<Page<Exchange>> {
         self.read(|db| {
             db.page(("SELECT * FROM turns WHERE agent_id = ?1", "key"), agent_id, page, |row| {
                 let turn = turn_row(db, row)?;
@@ -54,7 +62,7 @@ impl Store {
 }
 
 /// No turn ends with a call unanswered, since providers refuse every later request that holds one.
-pub(crate) fn finish(db: &Connection, turn_id: &str, end: &TurnEnd) -> Done<(Turn, Vec<Message>)> {
+pub(crate) fn finish(db: &Connection, turn_id: &TurnId, end: &TurnEnd) -> Done<(Turn, Vec<Message>)> {
     let unanswered = "SELECT tool_calls.id FROM messages JOIN tool_calls ON message_id = messages.id
         WHERE turn_id = ?1 AND NOT EXISTS (SELECT 1 FROM messages AS result WHERE result.call_id = tool_calls.id)
         ORDER BY messages.key, ordinal";
@@ -74,12 +82,12 @@ pub(crate) fn finish(db: &Connection, turn_id: &str, end: &TurnEnd) -> Done<(Tur
     Ok((find(db, turn_id)?, results))
 }
 
-pub(crate) fn find(db: &Connection, id: &str) -> Done<Turn> {
+pub(crate) fn find(db: &Connection, id: &TurnId) -> Done<Turn> {
     db.first("SELECT * FROM turns WHERE id = ?1", [id], |row| turn_row(db, row))?.ok_or_else(|| missing("turn", id))
 }
 
 pub(crate) fn turn_row(db: &Connection, row: &Row) -> Done<Turn> {
-    let turn_id: String = row.get("id")?;
+    let turn_id: TurnId = row.get("id")?;
     let mut undo: Option<Undo> = row.json("undo")?;
     if let Some(undo) = undo.as_mut().filter(|undo| undo.is_undone) {
         undo.is_final = db.value::<bool>("SELECT 1 FROM checkpoints WHERE turn_id = ?1", [&turn_id])?.is_none();

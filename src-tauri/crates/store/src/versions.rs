@@ -1,6 +1,8 @@
 //! Versions of files, and their lineage.
 
-use assay_protocol::{Artifact, Error, Lineage, Order, Page, PageRequest, Provenance, Result};
+use assay_protocol::{
+    AgentId, Artifact, CellId, Error, JobId, Lineage, Order, Page, PageRequest, Provenance, Result, SessionId, TurnId,
+};
 use rusqlite::{Connection, Row};
 
 use crate::{
@@ -15,7 +17,7 @@ const MOST_MISSING: usize = 100_000;
 
 impl Store {
     /// The Unix permissions that the version had.
-    pub fn version_mode(&self, session_id: &str, artifact: &Artifact) -> Result<Option<u32>> {
+    pub fn version_mode(&self, session_id: &SessionId, artifact: &Artifact) -> Result<Option<u32>> {
         let sql = "SELECT mode FROM versions WHERE session_id = ?1 AND path = ?2 AND version = ?3";
         self.read(|db| match renames::stored_name(db, session_id, &artifact.path, artifact.version)? {
             Some((path, version)) => db.value(sql, (session_id, path, version)),
@@ -24,7 +26,7 @@ impl Store {
     }
 
     /// Of all files, or of one, whose history includes the versions under its earlier names.
-    pub fn artifacts(&self, session_id: &str, path: Option<&str>, page: PageRequest) -> Result<Page<Artifact>> {
+    pub fn artifacts(&self, session_id: &SessionId, path: Option<&str>, page: PageRequest) -> Result<Page<Artifact>> {
         self.read(|db| {
             let read = |row: &Row| artifact_row(db, row);
             let Some(path) = path else {
@@ -45,23 +47,23 @@ impl Store {
     }
 
     /// By default, the latest version.
-    pub fn artifact(&self, session_id: &str, path: &str, version: Option<u32>) -> Result<Artifact> {
+    pub fn artifact(&self, session_id: &SessionId, path: &str, version: Option<u32>) -> Result<Artifact> {
         self.read(|db| find(db, session_id, path, version))
     }
 
-    pub fn lineage(&self, session_id: &str, path: &str, version: Option<u32>) -> Result<Lineage> {
+    pub fn lineage(&self, session_id: &SessionId, path: &str, version: Option<u32>) -> Result<Lineage> {
         self.read(|db| {
             let (artifact, read) = (find(db, session_id, path, version)?, |row: &Row| artifact_row(db, row));
             let sql = "SELECT cells.language, code, environment FROM cells LEFT JOIN generations
                 ON generations.session_id = cells.session_id AND generations.id = generation_id WHERE cells.id = ?1";
-            let (cell_id, job_id) = reader(artifact.cell_id.as_deref(), artifact.provenance.as_ref());
+            let (cell_id, job_id) = reader(artifact.cell_id.as_ref(), artifact.provenance.as_ref());
             let cell = db.first(sql, [&artifact.cell_id], |row| {
                 Ok((row.maybe_word("language")?, row.get("code")?, row.json("environment")?))
             })?;
             let (language, code, environment) = cell.unwrap_or_default();
             let sql = "SELECT versions.* FROM file_events JOIN versions USING (session_id, path, version)
                 WHERE (file_events.cell_id = ?1 OR job_id = ?2) AND action = 'read' ORDER BY file_events.key";
-            let inputs = db.all(sql, [cell_id, job_id], read)?;
+            let inputs = db.all(sql, (cell_id, job_id), read)?;
             let sql = "WITH readers AS (SELECT cell_id, job_id FROM file_events
                     WHERE session_id = ?1 AND path = ?2 AND version = ?3 AND action = 'read')
                 SELECT versions.* FROM readers JOIN versions USING (cell_id) WHERE provenance IS NULL
@@ -74,29 +76,29 @@ impl Store {
 }
 
 /// What the turn wrote, and the children that served it.
-pub(crate) fn of_turn(db: &Connection, agent_id: &str, turn_id: &str) -> Done<Vec<Artifact>> {
+pub(crate) fn of_turn(db: &Connection, agent_id: &AgentId, turn_id: &TurnId) -> Done<Vec<Artifact>> {
     let sql = "SELECT * FROM versions WHERE turn_id IN (SELECT ?2 UNION ALL SELECT turns.id FROM agents
         JOIN turns ON agent_id = agents.id WHERE session_id = ?1 AND root_turn_id = ?2) ORDER BY key";
     db.all(sql, (agent_id, turn_id), |row| artifact_row(db, row))
 }
 
-pub(crate) fn latest(db: &Connection, session_id: &str, path: &str) -> Done<Option<Artifact>> {
+pub(crate) fn latest(db: &Connection, session_id: &SessionId, path: &str) -> Done<Option<Artifact>> {
     let sql = "SELECT * FROM versions WHERE session_id = ?1 AND path = ?2 ORDER BY version DESC LIMIT 1";
     db.first(sql, (session_id, path), |row| artifact_row(db, row))
 }
 
-pub(crate) fn stored(db: &Connection, session_id: &str, path: &str, version: u32) -> Done<Option<Artifact>> {
+pub(crate) fn stored(db: &Connection, session_id: &SessionId, path: &str, version: u32) -> Done<Option<Artifact>> {
     let sql = "SELECT * FROM versions WHERE session_id = ?1 AND path = ?2 AND version = ?3";
     db.first(sql, (session_id, path, version), |row| artifact_row(db, row))
 }
 
 /// A version from before a rename is given under the present name.
-fn numbered(db: &Connection, session_id: &str, path: &str, version: u32) -> Done<Option<Artifact>> {
+fn numbered(db: &Connection, session_id: &SessionId, path: &str, version: u32) -> Done<Option<Artifact>> {
     let Some(name) = renames::stored_name(db, session_id, path, version)? else { return Ok(None) };
     Ok(stored(db, session_id, &name.0, name.1)?.map(|found| Artifact { path: path.to_owned(), version, ..found }))
 }
 
-pub(crate) fn find(db: &Connection, session_id: &str, path: &str, version: Option<u32>) -> Done<Artifact> {
+pub(crate) fn find(db: &Connection, session_id: &SessionId, path: &str, version: Option<u32>) -> Done<Artifact> {
     let name: String = path.chars().take(200).collect();
     let latest = latest(db, session_id, path)?.ok_or_else(|| {
         Error::not_found(format!("There are no versions of {name:?}. Give its path from the top of the workspace."))
@@ -108,7 +110,10 @@ pub(crate) fn find(db: &Connection, session_id: &str, path: &str, version: Optio
 }
 
 /// The cell or the job whose reads are a version's inputs. A download has none, even if a cell asked for it.
-fn reader<'a>(cell_id: Option<&'a str>, provenance: Option<&'a Provenance>) -> (Option<&'a str>, Option<&'a str>) {
+fn reader<'a>(
+    cell_id: Option<&'a CellId>,
+    provenance: Option<&'a Provenance>,
+) -> (Option<&'a CellId>, Option<&'a JobId>) {
     match provenance {
         Some(Provenance::Job { job_id, .. }) => (None, Some(job_id)),
         Some(Provenance::Download { .. }) => (None, None),
@@ -117,12 +122,12 @@ fn reader<'a>(cell_id: Option<&'a str>, provenance: Option<&'a Provenance>) -> (
 }
 
 fn artifact_row(db: &Connection, row: &Row) -> Done<Artifact> {
-    let (cell_id, provenance): (Option<String>, _) = (row.get("cell_id")?, row.json("provenance")?);
+    let (cell_id, provenance): (Option<CellId>, _) = (row.get("cell_id")?, row.json("provenance")?);
     let of_cell = "SELECT path FROM file_events WHERE cell_id = ?1 AND action = 'read' ORDER BY key LIMIT ?2";
     let of_job = "SELECT path FROM file_events WHERE job_id = ?1 ORDER BY key LIMIT ?2";
-    let paths = |sql, id| db.all(sql, (id, LISTED_INPUTS), |row| Ok(row.get(0)?));
+    let paths = |sql, id: &str| db.all(sql, (id, LISTED_INPUTS), |row| Ok(row.get(0)?));
     Ok(Artifact {
-        inputs: match reader(cell_id.as_deref(), provenance.as_ref()) {
+        inputs: match reader(cell_id.as_ref(), provenance.as_ref()) {
             (Some(id), _) => paths(of_cell, id)?,
             (_, Some(id)) => paths(of_job, id)?,
             _ => Vec::new(),

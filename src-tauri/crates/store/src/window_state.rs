@@ -1,6 +1,6 @@
 //! What the window keeps between runs: text by name. A name that begins `sessions/ID/` goes with that session.
 
-use assay_protocol::{Error, Result, WindowState};
+use assay_protocol::{Error, Result, SessionId, WindowState};
 
 use crate::{Store, sql::Queries};
 
@@ -33,13 +33,14 @@ impl Store {
                 "Unsent text of more than {VALUE_MIB} MiB is not kept once the window closes. Send or save it first."
             )));
         }
-        let session_id = name.strip_prefix("sessions/").and_then(|rest| rest.split_once('/')).map(|(id, _)| id);
+        let session_id =
+            name.strip_prefix("sessions/").and_then(|rest| rest.split_once('/')).map(|(id, _)| SessionId::from(id));
         self.write(|db| {
-            if let Some(id) = session_id {
+            if let Some(id) = &session_id {
                 self.find_session(db, id)?;
             }
             let sql = "INSERT OR REPLACE INTO window_state (name, session_id, value) VALUES (?1, ?2, ?3)";
-            db.run(sql, (name, session_id, value))?;
+            db.run(sql, (name, &session_id, value))?;
             let sql = "SELECT count(*) > ?1 OR sum(octet_length(name) + octet_length(value)) > ?2 FROM window_state";
             if db.value(sql, [MOST_VALUES, TOTAL_MIB << 20])? == Some(true) {
                 return Err(Error::limit(format!(

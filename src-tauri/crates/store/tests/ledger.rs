@@ -2,7 +2,9 @@
 
 #![allow(clippy::unwrap_used)]
 
-use assay_protocol::{Cell, CellKind, ErrorKind, Language, Output, PageRequest, Stream, TerminalState, TurnStatus};
+use assay_protocol::{
+    Cell, CellKind, ErrorKind, Language, Output, PageRequest, SessionId, Stream, TerminalState, TurnStatus,
+};
 use assay_store::{NewAttempt, NewCall, NewCell, NewMessage, NewSession, Outcome, Speaker, Store};
 use tempfile::TempDir;
 
@@ -17,20 +19,20 @@ impl Fixture {
         Self { store: Store::open(home.path().into()).unwrap(), home }
     }
 
-    fn session(&self) -> String {
+    fn session(&self) -> SessionId {
         let id = self.store.create_session(NewSession::default()).unwrap().id;
-        self.store.add_generation(&id, "g", Language::Python).unwrap();
+        self.store.add_generation(&id, &"g".into(), Language::Python).unwrap();
         id
     }
 
-    fn begin(&self, session_id: &str) -> (Cell, u64) {
+    fn begin(&self, session_id: &SessionId) -> (Cell, u64) {
         let cell = self.store.insert_cell(session_id, code("1"), None).unwrap().entry.cell;
-        let attempt = NewAttempt { session_id, cell_id: &cell.cell_id, generation_id: "g", follows: None };
+        let attempt = NewAttempt { session_id, cell_id: &cell.cell_id, generation_id: &"g".into(), follows: None };
         let revision = self.store.begin_attempt(attempt).unwrap();
         (cell, revision)
     }
 
-    fn print(&self, session_id: &str, text: &str) -> Cell {
+    fn print(&self, session_id: &SessionId, text: &str) -> Cell {
         let (mut cell, _) = self.begin(session_id);
         let outputs = vec![Output::Stream { name: Stream::Stdout, text: text.into() }];
         let outcome = Outcome { error: None, outputs, ..Outcome::without_running(TerminalState::Completed, "") };
@@ -70,7 +72,7 @@ fn open_work_is_closed_only_by_the_next_owner() {
     let (store, session) = (&fixture.store, fixture.session());
     let owner = store.own(&session).unwrap();
     fixture.begin(&session);
-    let (turn, _) = store.begin_turn(&session, "Go", false, None).unwrap();
+    let (turn, _) = store.begin_turn(&session.root_agent(), "Go", false, None).unwrap();
     let call = NewCall { wire_id: "w".into(), name: "list_dir".into(), raw_arguments: "{".into(), provider_meta: None };
     let reply = NewMessage { calls: vec![call], ..NewMessage::from(Speaker::Assistant, "") };
     let call = store.add_message(&turn.turn_id, &reply).unwrap().tool_calls.remove(0);
@@ -84,7 +86,7 @@ fn open_work_is_closed_only_by_the_next_owner() {
     drop(owner);
     other.own(&session).unwrap();
     assert_eq!(state(), Some(TerminalState::Abandoned));
-    let exchange = other.exchanges(&session, PageRequest::ALL).unwrap().items.remove(0);
+    let exchange = other.exchanges(&session.root_agent(), PageRequest::ALL).unwrap().items.remove(0);
     assert_eq!(exchange.turn.status, TurnStatus::Failed);
     assert_eq!(exchange.messages.last().unwrap().call_id, Some(call.id));
 }

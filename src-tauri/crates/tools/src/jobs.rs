@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use assay_protocol::{Compute, Job, Resources, Result};
+use assay_protocol::{Compute, Job, JobId, Resources, Result};
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
@@ -28,10 +28,10 @@ pub trait Jobs: Send + Sync {
     /// Each with why it cannot be used now. Having none is an error.
     fn computes(&self) -> Result<Vec<(Compute, Option<String>)>>;
     /// Asks the user first, and returns the job's id.
-    async fn submit_job(&self, submission: Submission) -> Result<String>;
+    async fn submit_job(&self, submission: Submission) -> Result<JobId>;
     /// The job and its log: once it has ended, only the user can move it on, or the time is up.
-    async fn wait_for_job(&self, job_id: &str, patience: Duration) -> Result<(Job, String)>;
-    fn cancel_job(&self, job_id: &str) -> Result<Job>;
+    async fn wait_for_job(&self, job_id: &JobId, patience: Duration) -> Result<(Job, String)>;
+    fn cancel_job(&self, job_id: &JobId) -> Result<Job>;
 }
 
 /// What is known of a job, with at most `files` of each kind of output.

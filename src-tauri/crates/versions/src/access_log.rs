@@ -9,6 +9,7 @@ use std::{
     time::SystemTime,
 };
 
+use assay_protocol::GenerationId;
 use cap_std::{ambient_authority, fs::Dir};
 
 use super::sys;
@@ -31,7 +32,7 @@ pub struct AccessLog {
 }
 
 /// Where the log of a kernel is. `cache` is a folder that the kernel can write to.
-pub fn access_log_path(cache: &Path, generation_id: &str) -> PathBuf {
+pub fn access_log_path(cache: &Path, generation_id: &GenerationId) -> PathBuf {
     cache.join(format!("accesses-{generation_id}"))
 }
 

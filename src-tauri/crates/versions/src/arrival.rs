@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use assay_protocol::{ArtifactSource, Error, Result};
+use assay_protocol::{ArtifactSource, Error, Result, TurnId};
 use assay_store::{Author, new_id};
 use cap_std::{
     ambient_authority,
@@ -21,7 +21,7 @@ const MOST_NAMES: u32 = 1000;
 impl Tracker {
     /// A tool has just written this file. It becomes a version at once, so that a cell that goes on to use it reads it.
     pub fn record_tool_write(&self, context: &RecordingContext, path: &str, mut author: Author) -> Result<()> {
-        if let Some(caller) = self.running_in(author.turn_id.as_deref()) {
+        if let Some(caller) = self.running_in(author.turn_id.as_ref()) {
             (author.cell_id, author.call_id) = (caller.cell_id, caller.call_id);
         }
         self.work(context, |root, index| self.record_as(context, root, index, &[path.to_owned()], &author))
@@ -57,7 +57,7 @@ impl Tracker {
         &self,
         context: &RecordingContext,
         places: &[String],
-        turn_id: Option<&str>,
+        turn_id: Option<&TurnId>,
     ) -> Result<Vec<(String, u32)>> {
         let (author, mut found) = (self.running_in(turn_id).unwrap_or(ArtifactSource::Found.into()), Vec::new());
         self.work(context, |root, index| {

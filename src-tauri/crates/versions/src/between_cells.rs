@@ -9,7 +9,7 @@ use std::{
     time::Duration,
 };
 
-use assay_protocol::{ArtifactSource, Result};
+use assay_protocol::{ArtifactSource, Result, TurnId};
 use assay_store::{AbandonedCell, Author};
 use cap_std::fs::Dir;
 
@@ -34,7 +34,7 @@ const WORKER_GRACE: Duration = Duration::from_secs(2);
 const SQLITE_SIGNATURE: &[u8; 16] = b"SQLite format 3\0";
 
 /// The turn that a change belongs to, and whether that is in doubt.
-type Suspicion = Option<(String, bool)>;
+type Suspicion = Option<(TurnId, bool)>;
 
 impl Tracker {
     /// Call it when the worker has written out its buffers. It keeps those, and reads its mapped files again.

@@ -6,6 +6,7 @@ use std::{
     sync::Arc,
 };
 
+use assay_protocol::TurnId;
 use assay_sandbox::{AccessKind, FileAccess};
 use parking_lot::{Mutex, MutexGuard};
 
@@ -54,7 +55,7 @@ pub(super) struct KernelState {
     /// Whether its buffers were written out, and its maps read, after its last cell.
     pub is_flushed: bool,
     /// The turn of its last cell.
-    pub turn_id: Option<String>,
+    pub turn_id: Option<TurnId>,
     /// Whether work that earlier cells started in the background may have gone on during that turn.
     pub has_older_work: bool,
     /// The files that it wrote between cells since that turn began, and before.
@@ -149,13 +150,13 @@ impl KernelFiles {
     }
 
     /// Returns the files that are open as the cell begins.
-    pub(super) fn begin_cell(&self, turn_id: Option<&str>) -> OpenFiles {
+    pub(super) fn begin_cell(&self, turn_id: Option<&TurnId>) -> OpenFiles {
         let mut state = self.collect();
         let between = state.take_evidence();
         let written = between.paths.into_iter().filter(|(_, known)| known.is_changed());
         state.background.extend(written.map(|(path, _)| path).take(MOST_REMEMBERED));
-        if state.turn_id.as_deref() != turn_id {
-            state.turn_id = turn_id.map(str::to_owned);
+        if state.turn_id.as_ref() != turn_id {
+            state.turn_id = turn_id.cloned();
             state.older_background = std::mem::take(&mut state.background);
             state.has_older_work = turn_id.is_some()
                 && (!state.older_background.is_empty() || self.process_id.is_some_and(sys::has_subprocesses));

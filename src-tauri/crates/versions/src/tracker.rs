@@ -9,7 +9,7 @@ use std::{
     },
 };
 
-use assay_protocol::{Artifact, ArtifactSource, Error, Provenance, Result};
+use assay_protocol::{Artifact, ArtifactSource, Error, Provenance, Result, SessionId, TurnId};
 use assay_store::{Author, Store};
 use cap_std::{ambient_authority, fs::Dir};
 use parking_lot::Mutex;
@@ -22,7 +22,7 @@ use super::{
 /// Where a session's versions go.
 pub struct RecordingContext<'a> {
     pub store: &'a Store,
-    pub session_id: &'a str,
+    pub session_id: &'a SessionId,
     pub created: &'a dyn Fn(Artifact),
     /// Whether the link at this path is one that the user added.
     pub is_linked: &'a dyn Fn(&str) -> bool,
@@ -153,7 +153,7 @@ impl Tracker {
             let mut kernels = self.kernels.lock();
             kernels.retain(|known| known.strong_count() > 0 && known.as_ptr() != Arc::as_ptr(kernel));
             kernels.push(Arc::downgrade(kernel));
-            touched.open_at_start = kernel.begin_cell(actor.author.turn_id.as_deref());
+            touched.open_at_start = kernel.begin_cell(actor.author.turn_id.as_ref());
         }
         let mut activity = self.activity.lock();
         activity.drain();
@@ -249,9 +249,9 @@ impl Tracker {
     }
 
     /// The cell or the native call that this turn is running. With no turn, the user's cell.
-    pub(super) fn running_in(&self, turn_id: Option<&str>) -> Option<Author> {
+    pub(super) fn running_in(&self, turn_id: Option<&TurnId>) -> Option<Author> {
         let activity = self.activity.lock();
-        activity.running.iter().map(|(actor, _)| &actor.author).find(|it| it.turn_id.as_deref() == turn_id).cloned()
+        activity.running.iter().map(|(actor, _)| &actor.author).find(|it| it.turn_id.as_ref() == turn_id).cloned()
     }
 
     pub(super) fn work(

@@ -5,7 +5,7 @@ use std::{
     path::Path,
 };
 
-use assay_protocol::{Error, Exported, PageRequest, Result, Source};
+use assay_protocol::{Error, Exported, PageRequest, Result, SessionId, Source, TurnId};
 use assay_secrets::Mask;
 use assay_store::{Store, sources::Retrieval};
 use assay_workspace::notebooks::Draft;
@@ -24,15 +24,15 @@ const BODIES: &str = "academy agency alliance association center centre collabor
 
 pub fn export_bibtex(
     store: &Store,
-    session_id: &str,
-    turn_id: Option<&str>,
+    session_id: &SessionId,
+    turn_id: Option<&TurnId>,
     path: &Path,
     mask: &Mask,
 ) -> Result<Exported> {
     let mut turns: Vec<_> =
-        store.exchanges(session_id, PageRequest::ALL)?.items.into_iter().map(|it| it.turn).collect();
+        store.exchanges(&session_id.root_agent(), PageRequest::ALL)?.items.into_iter().map(|it| it.turn).collect();
     turns.retain(|turn| match turn_id {
-        Some(id) => turn.turn_id == id,
+        Some(id) => turn.turn_id == *id,
         None => !turn.undo.as_ref().is_some_and(|undo| undo.is_undone),
     });
     if let Some(id) = turn_id.filter(|_| turns.is_empty()) {

@@ -7,7 +7,7 @@ mod output;
 mod typed;
 mod words;
 
-use assay_protocol::Claim;
+use assay_protocol::{CellId, Claim, MessageId};
 use matching::{Index, Verdict};
 
 /// How much of a line is quoted on each side of a number, in bytes.
@@ -27,8 +27,8 @@ pub enum Entry {
 pub struct Source {
     pub origin: Origin,
     pub text: String,
-    pub cell_id: Option<String>,
-    pub message_id: Option<String>,
+    pub cell_id: Option<CellId>,
+    pub message_id: Option<MessageId>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -77,7 +77,7 @@ pub fn by_trying(home: &Store, arrival: &Arrival, rows: &Rows) -> Result<()> {
     for sha256 in home.blob_files(rows)?.keys() {
         fs::write(trial.blobs().join(sha256), "").map_err(|error| Error::limit(error.to_string()))?;
     }
-    store.insert_rows(&trial, "default", rows, |_| Ok(()))?;
+    store.insert_rows(&trial, &"default".into(), rows, |_| Ok(()))?;
     let id = trial.session_id();
     let read = || {
         drop(store.own(id)?);
@@ -94,7 +94,7 @@ pub fn by_trying(home: &Store, arrival: &Arrival, rows: &Rows) -> Result<()> {
             store.recorded_calls(&cell.cell_id)?;
         }
         let children = store.children(id, PageRequest::ALL)?.items.into_iter().map(|child| child.agent_id);
-        for agent_id in children.chain([id.to_owned()]) {
+        for agent_id in children.chain([id.root_agent()]) {
             store.messages(&agent_id, PageRequest::ALL)?;
             store.exchanges(&agent_id, PageRequest::ALL)?;
             store.context(&agent_id)?;

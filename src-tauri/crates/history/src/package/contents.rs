@@ -5,7 +5,7 @@ use std::{
     path::PathBuf,
 };
 
-use assay_protocol::{Error, PackageContents, PackagedFile, Result};
+use assay_protocol::{Error, PackageContents, PackagedFile, Result, SessionId};
 use assay_store::{
     Store,
     transfer::{CARRIED, Rows},
@@ -34,7 +34,7 @@ pub(super) struct Contents<'a> {
 }
 
 /// Lists what [`super::export_session`] would write by default. It reads no file's content.
-pub fn preview_package(store: &Store, session_id: &str, workspace: &Workspace) -> Result<PackageContents> {
+pub fn preview_package(store: &Store, session_id: &SessionId, workspace: &Workspace) -> Result<PackageContents> {
     let choices = Choices { earlier_versions: true, leave_out: Vec::new() };
     let contents = Contents::gather(store, session_id, workspace, None, &choices)?;
     let rows = &contents.rows;
@@ -55,7 +55,7 @@ pub fn preview_package(store: &Store, session_id: &str, workspace: &Workspace) -
         files: contents.survey.files.values().map(file).collect(),
         cells: table(rows, "entries").len() as u32,
         earlier_runs: contents.earlier_runs,
-        turns: table(rows, "turns").iter().filter(|turn| text(turn, "agent_id") == session_id).count() as u32,
+        turns: table(rows, "turns").iter().filter(|turn| text(turn, "agent_id") == session_id.as_str()).count() as u32,
         notes: contents.notes(),
     })
 }
@@ -64,7 +64,7 @@ impl<'a> Contents<'a> {
     /// `target` is an earlier export that this one replaces.
     pub fn gather(
         store: &Store,
-        session_id: &str,
+        session_id: &SessionId,
         workspace: &'a Workspace,
         target: Option<PathBuf>,
         choices: &Choices,

@@ -7,7 +7,7 @@ use std::{
     path::Path,
 };
 
-use assay_protocol::{Error, Exported, Result};
+use assay_protocol::{Error, Exported, Result, SessionId};
 use assay_secrets::{Finding, LEFT_OUT_NOTE, MASKED_NOTE, Mask};
 use assay_store::{
     Store,
@@ -30,7 +30,7 @@ const NEVER_MASKED: &str = "id replaces path hash copy_sha256 kind language orig
 
 pub fn export_session(
     store: &Store,
-    session_id: &str,
+    session_id: &SessionId,
     workspace: &Workspace,
     path: &Path,
     choices: &Choices,
@@ -63,7 +63,7 @@ pub fn export_session(
     archive.add_versions(store, &mut contents.rows)?;
     let mut is_masked = mask_rows(&mut contents.rows, mask);
     for id in table(&contents.rows, "cells").iter().map(|cell| text(cell, "id")) {
-        let Ok(file) = File::open(store.layout().full_output(session_id, id)) else { continue };
+        let Ok(file) = File::open(store.layout().full_output(session_id, &id.into())) else { continue };
         let prepared = archive.prepare(file)?;
         is_masked |= !matches!(prepared, Prepared::Clean(_));
         if let Prepared::Clean(file) | Prepared::Masked(file) = prepared {

@@ -8,7 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use assay_protocol::{Error, ErrorKind, Result, json, limits::MIB};
+use assay_protocol::{Error, ErrorKind, ProjectId, Result, SessionId, json, limits::MIB};
 use assay_store::{
     SessionRow, Store,
     transfer::{Arrival, Field, Ids, Row, Rows, is_sha256},
@@ -27,7 +27,7 @@ const MOST_COLUMNS: usize = 100;
 
 type Zip = ZipArchive<BufReader<File>>;
 
-pub fn import_session(store: &Store, path: &Path, project_id: &str) -> Result<SessionRow> {
+pub fn import_session(store: &Store, path: &Path, project_id: &ProjectId) -> Result<SessionRow> {
     let id = import(store, path, project_id).map_err(|Error { kind, message }| {
         let path = path.display().to_string();
         Error { kind, message: format!("Could not import \"{path:.500}\": {}.", message.trim_end_matches('.')) }
@@ -35,7 +35,7 @@ pub fn import_session(store: &Store, path: &Path, project_id: &str) -> Result<Se
     store.session(&id)
 }
 
-fn import(store: &Store, path: &Path, project_id: &str) -> Result<String> {
+fn import(store: &Store, path: &Path, project_id: &ProjectId) -> Result<SessionId> {
     let (mut zip, manifest) = open(path)?;
     let arrival = store.begin_arrival()?;
     // The history is also tried out in a store of its own, and then passes through the journal of this one.
@@ -84,7 +84,7 @@ fn import(store: &Store, path: &Path, project_id: &str) -> Result<String> {
     }
     let place = |ids: &Ids, (cell_id, file): &(&str, PathBuf)| {
         let Some(cell_id) = ids.get(*cell_id) else { return Ok(()) };
-        let target = store.layout().full_output(arrival.session_id(), cell_id);
+        let target = store.layout().full_output(arrival.session_id(), &cell_id.as_str().into());
         target.parent().map(fs::create_dir_all).transpose()?;
         fs::rename(file, target)
     };

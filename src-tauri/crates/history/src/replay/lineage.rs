@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use assay_protocol::{Artifact, Lineage, Result};
+use assay_protocol::{Artifact, Lineage, Result, SessionId};
 use assay_store::{Store, reproductions::Action};
 
 use super::{Record, record::author};
 
 /// A version's lineage. Inputs and outputs are given under the names that they have now.
-pub fn lineage(store: &Store, session_id: &str, path: &str, version: Option<u32>) -> Result<Lineage> {
+pub fn lineage(store: &Store, session_id: &SessionId, path: &str, version: Option<u32>) -> Result<Lineage> {
     let requested = store.artifact(session_id, path, version)?;
     let names = store.earlier_names(session_id, &requested)?;
     // A cell that renamed the file is its maker only if no cell wrote it.

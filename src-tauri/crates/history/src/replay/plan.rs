@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use assay_protocol::Slice;
+use assay_protocol::{CellId, Slice};
 use assay_store::reproductions::Action;
 
 use super::{Record, needs::Needs, signs};
@@ -82,7 +82,7 @@ impl Record {
     }
 
     /// The adjustment that gives a plan of these cells, with whatever they need.
-    pub fn adjustment_for(&self, cell_ids: &[String]) -> Adjustment {
+    pub fn adjustment_for(&self, cell_ids: &[CellId]) -> Adjustment {
         let added = cell_ids.iter().filter_map(|id| self.run_of_cell.get(id)).map(|run| Ingredient::Run(*run));
         Adjustment { added: added.collect(), dropped: BTreeSet::new() }
     }

@@ -6,7 +6,7 @@ use std::{
     sync::OnceLock,
 };
 
-use assay_protocol::{Artifact, Environment, Error, Result};
+use assay_protocol::{Artifact, CellId, Environment, Error, GenerationId, Result, SessionId};
 use assay_store::{
     Store,
     reproductions::{Action, FileEvent, Past, Run},
@@ -39,13 +39,13 @@ pub struct Record {
     pub(super) events_of: Vec<Vec<usize>>,
     /// The writes and deletions of each path.
     pub(super) changes: BTreeMap<String, Vec<usize>>,
-    pub(super) run_of_cell: HashMap<String, usize>,
-    downloads: HashMap<String, Vec<usize>>,
-    environments: HashMap<String, Environment>,
+    pub(super) run_of_cell: HashMap<CellId, usize>,
+    downloads: HashMap<CellId, Vec<usize>>,
+    environments: HashMap<GenerationId, Environment>,
 }
 
 impl Record {
-    pub fn read(store: &Store, session_id: &str, path: &str, version: Option<u32>) -> Result<Self> {
+    pub fn read(store: &Store, session_id: &SessionId, path: &str, version: Option<u32>) -> Result<Self> {
         let requested = store.artifact(session_id, path, version)?;
         let (artifact, mut past) = (store.version_as_written(session_id, &requested)?, store.past(session_id)?);
         past.runs.truncate(author(&artifact, &past.runs, &past.events)? + 1);
@@ -171,7 +171,7 @@ pub(super) fn author(artifact: &Artifact, runs: &[Run], events: &[FileEvent]) ->
     let writes = || events.iter().filter(|it| it.action == Action::Wrote && it.path == artifact.path);
     let same_content = writes().rev().filter(|it| it.sha256.is_some() && it.sha256 == artifact.sha256);
     let mut candidates = writes().filter(|it| it.version == artifact.version).chain(same_content);
-    let position = |cell_id: &String| runs.iter().position(|run| run.cell_id == *cell_id);
+    let position = |cell_id: &CellId| runs.iter().position(|run| run.cell_id == *cell_id);
     candidates.find_map(|event| position(event.cell_id.as_ref()?)).ok_or_else(|| {
         Error::invalid(format!(
             "No cell wrote version {} of {:?}, so there is nothing to replay. Choose a file that a cell wrote.",

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use assay_protocol::Result;
+use assay_protocol::{Result, SessionId};
 use assay_store::{
     Store,
     transfer::{Field, Rows},
@@ -17,7 +17,7 @@ const PLACEHOLDER: &str = "/assay-package-workspace";
 
 /// The folders that a session's cells may name as their workspace, longest first: its own, those that it has left, and
 /// those of the sessions that it was forked from.
-pub fn workspaces(store: &Store, session_id: &str) -> Result<Vec<PathBuf>> {
+pub fn workspaces(store: &Store, session_id: &SessionId) -> Result<Vec<PathBuf>> {
     let mut folders = vec![store.session(session_id)?.workspace, store.layout().workspace(session_id)];
     folders.extend(store.former_workspaces(session_id)?.into_iter().map(|(folder, _)| folder));
     folders.extend(original_workspaces(store, session_id)?);
@@ -27,7 +27,7 @@ pub fn workspaces(store: &Store, session_id: &str) -> Result<Vec<PathBuf>> {
 }
 
 /// The workspaces of the sessions that this one was forked from.
-pub fn original_workspaces(store: &Store, session_id: &str) -> Result<Vec<PathBuf>> {
+pub fn original_workspaces(store: &Store, session_id: &SessionId) -> Result<Vec<PathBuf>> {
     let Some(parent) = store.session(session_id)?.forked_from else { return Ok(Vec::new()) };
     let recorded = store.former_workspaces(session_id)?.into_iter().filter(|(_, is_original)| *is_original);
     let mut folders: Vec<_> = recorded.map(|(folder, _)| folder).collect();

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use assay_protocol::{Bundle, Cell, CellKind, CellStatus, Language, Output, Result};
+use assay_protocol::{Bundle, Cell, CellKind, CellStatus, Language, Output, Result, SessionId};
 use assay_store::Store;
 use assay_versions::dataflow;
 use base64::{Engine, engine::general_purpose::STANDARD};
@@ -183,7 +183,7 @@ pub struct Software {
     pub others: Vec<String>,
 }
 
-pub fn software(store: &Store, session_id: &str, story: &Story) -> Result<Vec<Software>> {
+pub fn software(store: &Store, session_id: &SessionId, story: &Story) -> Result<Vec<Software>> {
     let named = |cell: &Cell| dataflow::names(cell.language, &cell.code).packages;
     let spelled = |name: &str| name.to_lowercase().replace('-', "_");
     let named: BTreeSet<String> = story.code().flat_map(named).map(|name| spelled(&name)).collect();

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use assay_protocol::{Error, Result};
+use assay_protocol::{Error, Result, SessionId};
 use assay_store::{OutsideFile, Store, copy_and_hash};
 use assay_workspace::notebooks::Draft;
 
@@ -15,7 +15,7 @@ const REPLACED_FOLDER: &str = "replaced";
 
 pub struct Destination<'a> {
     pub store: &'a Store,
-    pub session_id: &'a str,
+    pub session_id: &'a SessionId,
     pub path: &'a Path,
     /// Whether the user has agreed to replace a file that has changed.
     pub overwrite: bool,
@@ -68,7 +68,7 @@ impl Destination<'_> {
 }
 
 /// Records what the file holds now. Without that record, an export over it asks nothing but still keeps a copy.
-pub fn remember_file(store: &Store, session_id: &str, path: &Path, is_export: bool) {
+pub fn remember_file(store: &Store, session_id: &SessionId, path: &Path, is_export: bool) {
     let found = identify(path).map_err(|error| Error::unavailable(error.to_string()));
     let stored =
         found.and_then(|(file, sha256)| store.set_outside_file(session_id, &file, &OutsideFile { sha256, is_export }));

@@ -1,6 +1,6 @@
 //! A session as a notebook that runs without Assay.
 
-use assay_protocol::{CellKind, CellStatus, Exported, Language, Output, Result, Stream};
+use assay_protocol::{CellId, CellKind, CellStatus, Exported, Language, Output, Result, Stream};
 use assay_secrets::Mask;
 use assay_store::Store;
 use assay_workspace::notebooks::{self, HostCall, Replay, SourceCell, WrittenCell};
@@ -55,7 +55,7 @@ pub fn export_notebook(to: &Destination, everything: bool, mask: &Mask) -> Resul
 }
 
 /// A cell's recorded calls, as the stand-in for `host` takes them.
-pub(crate) fn host_calls(store: &Store, cell_id: &str) -> Result<Vec<HostCall>> {
+pub(crate) fn host_calls(store: &Store, cell_id: &CellId) -> Result<Vec<HostCall>> {
     let recorded = store.recorded_calls(cell_id)?.into_iter();
     Ok(recorded
         .map(|call| HostCall {

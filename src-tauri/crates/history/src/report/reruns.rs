@@ -1,6 +1,6 @@
 //! What an export must say when cells were edited, skipped, deleted or run again.
 
-use assay_protocol::{Bundle, Cell, CellKind, CellStatus};
+use assay_protocol::{Bundle, Cell, CellKind, CellStatus, TurnId};
 
 pub const OUTDATED_ANSWER: &str = "**This answer may be out of date.** Cells that led to it were later changed, deleted, \
     or run again with other results, so the code and outputs here are not the ones that it was written from.";
@@ -37,7 +37,7 @@ pub fn borrow_outputs(cell: &mut Cell, replaced: &[Cell]) -> Option<EarlierOutpu
 }
 
 /// The turn whose answer came from this entry's first cell, if its last run differs from that one.
-pub fn outdated_turn(cell: &Cell, replaced: &[Cell]) -> Option<String> {
+pub fn outdated_turn(cell: &Cell, replaced: &[Cell]) -> Option<TurnId> {
     let original = replaced.last().filter(|first| first.status == Some(CellStatus::Ok))?;
     let last_run = std::iter::once(cell).chain(replaced).find(|it| has_run(it))?;
     let is_same = cell.kind == CellKind::Code

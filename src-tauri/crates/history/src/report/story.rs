@@ -3,7 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 
 use assay_protocol::{
-    Cell, CellKind, CellStatus, Entry, Error, Language, Origin, PageRequest, Result, Role, Turn, TurnStatus,
+    Cell, CellId, CellKind, CellStatus, Entry, Error, Language, Origin, PageRequest, Result, Role, SessionId, Turn,
+    TurnId, TurnStatus,
 };
 use assay_secrets::Mask;
 use assay_store::{Store, transfer::entry_label};
@@ -39,11 +40,11 @@ pub enum Part {
 }
 
 impl Story {
-    pub fn read(store: &Store, session_id: &str, everything: bool, mask: &Mask) -> Result<Self> {
+    pub fn read(store: &Store, session_id: &SessionId, everything: bool, mask: &Mask) -> Result<Self> {
         let session = store.session(session_id)?;
         let mut entries = store.notebook(session_id, PageRequest::ALL)?.items;
-        let mut exchanges = store.exchanges(session_id, PageRequest::ALL)?.items;
-        let in_notebook: BTreeSet<String> = entries.iter().map(|entry| entry.cell.cell_id.clone()).collect();
+        let mut exchanges = store.exchanges(&session_id.root_agent(), PageRequest::ALL)?.items;
+        let in_notebook: BTreeSet<CellId> = entries.iter().map(|entry| entry.cell.cell_id.clone()).collect();
         let is_undone = |turn: &Turn| turn.undo.as_ref().is_some_and(|undo| undo.is_undone);
         let mut undone_turns = 0;
         for exchange in exchanges.extract_if(.., |exchange| !everything && is_undone(&exchange.turn)) {
@@ -90,7 +91,7 @@ impl Story {
         }
         for exchange in exchanges {
             let turn = exchange.turn;
-            let is_own = |(turn_id, _): &(Option<String>, i64)| turn_id.as_ref() == Some(&turn.turn_id);
+            let is_own = |(turn_id, _): &(Option<TurnId>, i64)| turn_id.as_ref() == Some(&turn.turn_id);
             let (start, end) = match origins.iter().position(is_own).zip(origins.iter().rposition(is_own)) {
                 Some((first, last)) => ((first, 0), (last, 2)),
                 None if turn.status != TurnStatus::Completed && !everything => continue,
@@ -167,8 +168,8 @@ impl Part {
 }
 
 /// The turns that ran a cell with success which is no longer in the notebook in any form.
-fn turns_with_deleted_cells(history: &[Cell], in_notebook: &BTreeSet<String>) -> BTreeSet<String> {
-    let mut remaining: BTreeSet<&String> = in_notebook.iter().collect();
+fn turns_with_deleted_cells(history: &[Cell], in_notebook: &BTreeSet<CellId>) -> BTreeSet<TurnId> {
+    let mut remaining: BTreeSet<&CellId> = in_notebook.iter().collect();
     let mut turns = BTreeSet::new();
     // A cell is newer than the one that it replaces.
     for cell in history.iter().rev() {
@@ -182,7 +183,7 @@ fn turns_with_deleted_cells(history: &[Cell], in_notebook: &BTreeSet<String>) ->
 }
 
 /// A try that failed halfway has still made its first variables. It stays if later cells get one from it alone.
-fn drop_failed_tries(entries: &mut Vec<Entry>, tries: &BTreeSet<String>) {
+fn drop_failed_tries(entries: &mut Vec<Entry>, tries: &BTreeSet<CellId>) {
     let is_try = |cell: &Cell| tries.contains(&cell.cell_id);
     if tries.is_empty() {
         return;

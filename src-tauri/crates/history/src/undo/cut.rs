@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use assay_protocol::TurnId;
 use assay_store::transfer::{Field, Row, Rows};
 
 use super::{number, text};
@@ -11,13 +12,13 @@ const OUTCOME: &[&str] =
     &["state_revision", "generation_id", "status", "error", "usage", "missing_package", "has_full_output", "outputs"];
 
 /// `time` is that of the turn's checkpoint. Clocks tie, so what belongs to the turn or a later one goes whatever its time.
-pub fn before_turn(rows: &mut Rows, turn_id: &str, time: i64) {
+pub fn before_turn(rows: &mut Rows, turn_id: &TurnId, time: i64) {
     let is_late = |row: &Row| number(row, "created_at").or(number(row, "started_at")).is_some_and(|at| at > time);
     let replaced: HashMap<String, String> = table(rows, "cells")
         .iter()
         .filter_map(|row| Some((text(row, "id")?.to_owned(), text(row, "replaces")?.to_owned())))
         .collect();
-    let later_turns = table(rows, "turns").iter().skip_while(|row| text(row, "id") != Some(turn_id));
+    let later_turns = table(rows, "turns").iter().skip_while(|row| text(row, "id") != Some(turn_id.as_str()));
     let mut gone: HashSet<String> = column(later_turns, "id");
     let refers = |row: &Row, gone: &HashSet<String>| {
         REFERENCES.iter().any(|name| text(row, name).is_some_and(|id| gone.contains(id)))

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use assay_protocol::{Error, Result};
+use assay_protocol::{CellId, Error, Result, SessionId, TurnId};
 use assay_store::{
     SessionRow, Store, clone_file, now,
     transfer::{CARRIED, Field, Ids, LOCAL, Row, Rows},
@@ -25,7 +25,7 @@ pub struct Fork<'a> {
     pub workspace: &'a assay_workspace::Workspace,
     pub name: Option<String>,
     /// A turn, and the time before it.
-    pub before: Option<(String, i64)>,
+    pub before: Option<(TurnId, i64)>,
 }
 
 /// Returns each old id's new one, the session's among them.
@@ -43,7 +43,7 @@ pub fn fork(store: &Store, Fork { original, workspace, name, before }: Fork) -> 
     for session in table(&mut rows, "sessions") {
         session.retain(|column, _| column != "workspace" && column != "name");
         session.extend(name.clone().map(|name| ("name".to_owned(), Field::Text(name))));
-        session.insert("forked_from".to_owned(), Field::Text(original.id.clone()));
+        session.insert("forked_from".to_owned(), Field::Text(original.id.to_string()));
         session.insert("created_at".to_owned(), Field::Integer(now()));
     }
 
@@ -54,7 +54,7 @@ pub fn fork(store: &Store, Fork { original, workspace, name, before }: Fork) -> 
     // Copied first and only renamed below, where no other session can write to the store.
     let mut outputs = Vec::new();
     for cell in table(&mut rows, "cells").iter().filter(|row| number(row, "has_full_output") == Some(1)) {
-        let cell_id = text(cell, "id").unwrap_or_default().to_owned();
+        let cell_id = CellId::from(text(cell, "id").unwrap_or_default());
         let Ok(file) = File::open(layout.full_output(&original.id, &cell_id)) else { continue };
         let place = layout.full_output(id, &cell_id);
         let copied = place.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| match clone_file(&file, &place) {
@@ -65,18 +65,19 @@ pub fn fork(store: &Store, Fork { original, workspace, name, before }: Fork) -> 
         outputs.push((cell_id, place));
     }
     store.insert_rows(&arrival, &original.project_id, &rows, |ids| {
-        let renamed = outputs.iter().filter_map(|(old, place)| Some((place, ids.get(old)?)));
-        renamed.into_iter().try_for_each(|(place, new)| fs::rename(place, layout.full_output(id, new)))
+        let renamed =
+            outputs.iter().filter_map(|(old, place)| Some((place, CellId::from(ids.get(old.as_str())?.as_str()))));
+        renamed.into_iter().try_for_each(|(place, new)| fs::rename(place, layout.full_output(id, &new)))
     })
 }
 
 /// Makes the fork's cells name its own workspace where they spelled out the original's, and records those folders.
-fn move_paths(store: &Store, rows: &mut Rows, original_id: &str, workspace: &Path) -> Result<()> {
+fn move_paths(store: &Store, rows: &mut Rows, original_id: &SessionId, workspace: &Path) -> Result<()> {
     let folders = replay::workspaces(store, original_id)?;
     replay::relocate_cells(rows, &folders, workspace);
     let row = |folder: &PathBuf| {
         Row::from([
-            ("session_id".to_owned(), Field::Text(original_id.to_owned())),
+            ("session_id".to_owned(), Field::Text(original_id.to_string())),
             ("folder".to_owned(), Field::Text(folder.to_string_lossy().into_owned())),
             ("is_original".to_owned(), Field::Integer(1)),
         ])
@@ -85,7 +86,7 @@ fn move_paths(store: &Store, rows: &mut Rows, original_id: &str, workspace: &Pat
     Ok(())
 }
 
-fn go_back(store: &Store, rows: &mut Rows, tree: &mut Tree, turn_id: &str, time: i64) -> Result<(), String> {
+fn go_back(store: &Store, rows: &mut Rows, tree: &mut Tree, turn_id: &TurnId, time: i64) -> Result<(), String> {
     let present = |rows: &mut Rows| -> BTreeMap<String, i64> {
         let files = table(rows, "present_files").iter();
         files.filter_map(|row| Some((text(row, "path")?.to_owned(), number(row, "version")?))).collect()

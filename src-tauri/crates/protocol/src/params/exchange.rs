@@ -3,15 +3,17 @@
 use serde::Deserialize;
 use ts_rs::TS;
 
+use crate::SessionId;
+
 params! {
     ExportReport {
-        session_id: String,
+        session_id: SessionId,
         path: String,
         /// Whether to replace a file that has changed since the session last imported or exported it.
         overwrite: Option<bool>,
     }
     ExportSession {
-        session_id: String,
+        session_id: SessionId,
         path: String,
         /// Whether earlier versions of files and earlier runs of cells go along, as they do by default.
         earlier_versions: Option<bool>,

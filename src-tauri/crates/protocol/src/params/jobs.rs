@@ -4,13 +4,14 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 use super::Secret;
+use crate::{JobId, RequestId, SessionId};
 
 params! {
-    OnJob { session_id: String, job_id: String }
-    ReadJobLog { session_id: String, job_id: String, offset: Option<u64> }
+    OnJob { session_id: SessionId, job_id: JobId }
+    ReadJobLog { session_id: SessionId, job_id: JobId, offset: Option<u64> }
     OnCompute { name: String }
     AnswerLogin {
-        request_id: String,
+        request_id: RequestId,
         /// Null gives up the connection.
         text: Option<Secret>,
     }

@@ -4,6 +4,7 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 use super::Secret;
+use crate::{SessionId, TurnId};
 
 params! {
     /// What is left out stays. An empty text removes it.
@@ -11,9 +12,9 @@ params! {
     /// What is left out stays. An empty text removes it.
     UpdateServices { search_engine: Option<String>, email: Option<String> }
     ExportBibtex {
-        session_id: String,
+        session_id: SessionId,
         path: String,
         /// By default, what all the session's answers cite.
-        turn_id: Option<String>,
+        turn_id: Option<TurnId>,
     }
 }

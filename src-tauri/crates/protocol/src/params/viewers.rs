@@ -3,9 +3,11 @@
 use serde::Deserialize;
 use ts_rs::TS;
 
+use crate::SessionId;
+
 params! {
     ViewText {
-        session_id: String,
+        session_id: SessionId,
         path: String,
         version: Option<u32>,
         /// In bytes, after unpacking. At most 32 MiB, which is the default.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Environment, Language, Provenance};
+use crate::{CellId, Environment, Language, Provenance, ToolCallId, TurnId};
 
 /// One version of a file in the workspace.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -18,12 +18,12 @@ pub struct Artifact {
     /// Of a download, or of a job's output.
     pub provenance: Option<Provenance>,
     /// Null if no cell wrote it.
-    pub cell_id: Option<String>,
+    pub cell_id: Option<CellId>,
     /// The paths that it was made from.
     pub inputs: Vec<String>,
     /// The turn in which it was written, and the native tool call if no cell wrote it.
-    pub turn_id: Option<String>,
-    pub call_id: Option<String>,
+    pub turn_id: Option<TurnId>,
+    pub call_id: Option<ToolCallId>,
     /// Whether there is a copy, so that it can be restored.
     pub is_kept: bool,
     pub created_at: i64,

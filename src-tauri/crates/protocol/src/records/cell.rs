@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Language, Output};
+use crate::{AgentId, CellId, EntryId, GenerationId, Language, MessageId, Output, TurnId};
 
 /// One run of some code. An edit or a second run is a new cell that `replaces` this one.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Cell {
-    pub cell_id: String,
+    pub cell_id: CellId,
     pub kind: CellKind,
     pub language: Language,
     pub code: String,
@@ -17,9 +17,9 @@ pub struct Cell {
     pub status: Option<CellStatus>,
     /// Why it failed; or, for a chunk that was skipped, what switched it off.
     pub error: Option<String>,
-    pub replaces: Option<String>,
+    pub replaces: Option<CellId>,
     pub state_revision: Option<u64>,
-    pub generation_id: Option<String>,
+    pub generation_id: Option<GenerationId>,
     pub usage: Option<Usage>,
     pub outputs: Vec<Output>,
     /// Past 1 MiB, stream text keeps its head and tail, and this is the path of a file with all of it.
@@ -27,10 +27,10 @@ pub struct Cell {
     /// The package to install, if it failed on an import.
     pub missing_package: Option<String>,
     /// The child agent that ran it. Such a cell is in the history, and not in the notebook.
-    pub child_id: Option<String>,
+    pub child_id: Option<AgentId>,
     /// For an agent's cell, the turn and the assistant message that held its code.
-    pub turn_id: Option<String>,
-    pub message_id: Option<String>,
+    pub turn_id: Option<TurnId>,
+    pub message_id: Option<MessageId>,
     pub created_at: i64,
 }
 
@@ -71,9 +71,9 @@ pub struct Usage {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Attempt {
-    pub cell_id: String,
+    pub cell_id: CellId,
     pub state_revision: u64,
-    pub generation_id: String,
+    pub generation_id: GenerationId,
     /// The revision whose variables it started from; null in a new kernel.
     pub follows: Option<u64>,
     /// Null while it runs.
@@ -98,7 +98,7 @@ pub enum TerminalState {
 /// A place in the notebook. It keeps its id while edits and runs put new cells in it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Entry {
-    pub entry_id: String,
+    pub entry_id: EntryId,
     /// Entries are shown in rising order of this.
     pub position: i64,
     pub cell: Cell,

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::CellId;
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct FilePart {
     pub base64: String,
@@ -67,7 +69,7 @@ pub enum FigureFormat {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[ts(optional_fields = nullable)]
 pub struct FigureRef {
-    pub cell_id: Option<String>,
+    pub cell_id: Option<CellId>,
     /// Its index among the cell's outputs.
     pub output: Option<u32>,
     pub path: Option<String>,

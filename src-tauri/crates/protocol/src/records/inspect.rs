@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::EntryId;
+
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Completions {
     /// The span that a match replaces.
@@ -46,7 +48,7 @@ pub struct Variable {
 /// Why a cell's outputs may no longer follow from the cells above it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Stale {
-    pub entry_id: String,
+    pub entry_id: EntryId,
     /// The variables that it read and that have changed since it ran.
     pub names: Vec<String>,
 }

@@ -3,9 +3,11 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::{JobId, RequestId, TurnId};
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Job {
-    pub job_id: String,
+    pub job_id: JobId,
     /// The name of the place.
     pub compute: String,
     pub name: String,
@@ -30,7 +32,7 @@ pub struct Job {
     pub returned: Vec<String>,
     /// The outputs that stayed in `folder`.
     pub stayed: Vec<String>,
-    pub turn_id: Option<String>,
+    pub turn_id: Option<TurnId>,
     pub submitted_at: i64,
     pub started_at: Option<i64>,
     pub finished_at: Option<i64>,
@@ -124,7 +126,7 @@ pub struct ComputeCheck {
 /// A question of `ssh`. It belongs to a connection, not to a session.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct LoginPrompt {
-    pub request_id: String,
+    pub request_id: RequestId,
     pub compute: String,
     pub prompt: String,
     pub kind: LoginKind,

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::Snapshot;
+use crate::{EntryId, GenerationId, Snapshot};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
@@ -52,7 +52,7 @@ pub struct Kernel {
     pub language: Language,
     pub state: KernelState,
     /// New for each process; null when there is none.
-    pub generation_id: Option<String>,
+    pub generation_id: Option<GenerationId>,
     /// Null until the process is up. In events, its `package_manifest` is left out.
     pub environment: Option<Environment>,
     /// The sandbox's name, or `none`.
@@ -61,7 +61,7 @@ pub struct Kernel {
     pub error: Option<String>,
     /// The variables and statements whose state the last sleep could not keep, and the notebook's entries that made them.
     pub unsaved: Vec<String>,
-    pub unsaved_entries: Vec<String>,
+    pub unsaved_entries: Vec<EntryId>,
     /// What it sleeps in; or, with the state `none`, what `recover_kernel` would restore.
     pub snapshot: Option<Snapshot>,
     /// Why it stayed awake, or what went wrong in saving or waking.

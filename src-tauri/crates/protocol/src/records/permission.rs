@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::{AgentId, CellId, GrantId, RequestId};
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum PermissionKind {
@@ -70,7 +72,7 @@ impl Remember {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct PermissionRequest {
-    pub request_id: String,
+    pub request_id: RequestId,
     pub kind: PermissionKind,
     pub target: String,
     /// What the user should see before deciding, such as the code that would run. It is text, never markup.
@@ -82,8 +84,8 @@ pub struct PermissionRequest {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct InputRequest {
-    pub request_id: String,
-    pub cell_id: String,
+    pub request_id: RequestId,
+    pub cell_id: CellId,
     pub prompt: String,
     pub password: bool,
 }
@@ -92,7 +94,7 @@ pub struct InputRequest {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct OpenRequest {
     /// As in its event.
-    pub agent_id: Option<String>,
+    pub agent_id: Option<AgentId>,
     #[serde(flatten)]
     pub kind: RequestKind,
 }
@@ -106,7 +108,7 @@ pub enum RequestKind {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Grant {
-    pub grant_id: String,
+    pub grant_id: GrantId,
     pub kind: PermissionKind,
     pub target: String,
     pub reach: Reach,

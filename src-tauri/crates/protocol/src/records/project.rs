@@ -3,9 +3,11 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::{MemoryId, ProjectId, SessionId};
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Project {
-    pub project_id: String,
+    pub project_id: ProjectId,
     pub name: String,
     /// Standing instructions for the model.
     pub instructions: String,
@@ -42,10 +44,10 @@ pub struct Reachable {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Memory {
-    pub memory_id: String,
+    pub memory_id: MemoryId,
     pub text: String,
     /// The session whose agent wrote it; null if the user did.
-    pub session_id: Option<String>,
+    pub session_id: Option<SessionId>,
     pub created_at: i64,
 }
 

@@ -3,10 +3,12 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::{ProjectId, SessionId};
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Session {
-    pub session_id: String,
-    pub project_id: String,
+    pub session_id: SessionId,
+    pub project_id: ProjectId,
     /// Given by the user or, after the first turn, by the model.
     pub name: Option<String>,
     /// The first words of the first question or cell: what to show while there is no name.
@@ -16,7 +18,7 @@ pub struct Session {
     /// Whether the workspace is the user's own folder, which deleting the session leaves alone.
     pub in_place: bool,
     /// The session that this is a fork of, which may be gone.
-    pub forked_from: Option<String>,
+    pub forked_from: Option<SessionId>,
     /// The model that the next turn uses; null if none is set up.
     pub model: Option<String>,
     /// The name of the Python environment.

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::JobId;
+
 /// A database's record, or a web page.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Source {
@@ -39,5 +41,5 @@ pub struct Citation {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Provenance {
     Download { url: String, source: Box<Source> },
-    Job { job_id: String, compute: String, name: String },
+    Job { job_id: JobId, compute: String, name: String },
 }

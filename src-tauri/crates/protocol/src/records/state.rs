@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::Kernel;
+use crate::{CellId, EntryId, Kernel, MessageId, SnapshotId, TurnId};
 
 /// A kernel's variables on disk.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Snapshot {
-    pub snapshot_id: String,
+    pub snapshot_id: SnapshotId,
     pub size: u64,
     pub saved_at: i64,
     /// The version of the language that saved it.
@@ -26,7 +26,7 @@ pub enum Transfer {
 pub struct Recovered {
     pub kernel: Kernel,
     /// The notebook's entries that ran after the checkpoint, in the order that they ran.
-    pub entry_ids: Vec<String>,
+    pub entry_ids: Vec<EntryId>,
 }
 
 /// What undoing a turn would do, or did.
@@ -49,9 +49,9 @@ pub struct Undo {
 /// The files that one cell or tool call deleted, and that are still missing.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Deletion {
-    pub cell_id: Option<String>,
+    pub cell_id: Option<CellId>,
     /// The root agent's turn, also for a child's cell.
-    pub turn_id: Option<String>,
+    pub turn_id: Option<TurnId>,
     pub count: u32,
     /// The first 100.
     pub paths: Vec<String>,
@@ -71,7 +71,7 @@ pub struct RestoredFiles {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct UndoneCells {
-    pub cell_ids: Vec<String>,
+    pub cell_ids: Vec<CellId>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -87,7 +87,7 @@ pub enum Verdict {
 /// What a replay would run first.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Slice {
-    pub cell_ids: Vec<String>,
+    pub cell_ids: Vec<CellId>,
     pub inputs: Vec<String>,
     /// What those cells took when they ran.
     pub expected_ms: u64,
@@ -105,7 +105,7 @@ pub struct ScriptContents {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct ScriptCell {
-    pub cell_id: String,
+    pub cell_id: CellId,
     pub first_line: String,
     /// False for a cell that has been deleted or edited since it ran.
     pub is_in_notebook: bool,
@@ -123,7 +123,7 @@ pub struct Reproduction {
     pub version: u32,
     pub verdict: Verdict,
     /// The cells that were replayed for the verdict.
-    pub cell_ids: Vec<String>,
+    pub cell_ids: Vec<CellId>,
     /// In words: how close, the likely causes of a difference, or why it failed.
     pub notes: Vec<String>,
     /// A unified diff, if both are text.
@@ -140,9 +140,9 @@ pub struct Claim {
     pub offset: u32,
     pub traced: bool,
     /// The cell whose output holds it. Null if a tool's result or the user's words do.
-    pub cell_id: Option<String>,
+    pub cell_id: Option<CellId>,
     /// The tool's result, or the user's message, that holds it.
-    pub message_id: Option<String>,
+    pub message_id: Option<MessageId>,
     /// The line that holds it; or, if it is not traced, why not.
     pub evidence: Option<String>,
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::Turn;
+use crate::{AgentId, Turn, TurnId};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Tokens {
@@ -17,11 +17,11 @@ pub struct Tokens {
 /// An agent that another delegated a task to. It has one turn.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Child {
-    pub agent_id: String,
+    pub agent_id: AgentId,
     /// The root agent has its session's id.
-    pub parent_id: String,
+    pub parent_id: AgentId,
     /// The root's turn that it serves; null if a cell of the user's asked for it.
-    pub root_turn_id: Option<String>,
+    pub root_turn_id: Option<TurnId>,
     pub task: String,
     pub turn: Turn,
 }
@@ -35,8 +35,8 @@ pub struct Span {
     pub label: String,
     /// Of a model call: `step`, `summary`, `llm` or `title`.
     pub purpose: Option<String>,
-    pub agent_id: String,
-    pub turn_id: Option<String>,
+    pub agent_id: AgentId,
+    pub turn_id: Option<TurnId>,
     pub started_at: i64,
     /// Null while it runs, or if it was cut off.
     pub finished_at: Option<i64>,

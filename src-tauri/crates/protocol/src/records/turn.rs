@@ -4,11 +4,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::{Artifact, Cell, Citation, Claim, Tokens, Undo};
+use crate::{Artifact, Cell, Citation, Claim, MessageId, Tokens, ToolCallId, TurnId, Undo};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Turn {
-    pub turn_id: String,
+    pub turn_id: TurnId,
     pub status: TurnStatus,
     /// Whether it was asked only for a plan.
     pub plan: bool,
@@ -48,11 +48,11 @@ pub struct Completion {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Message {
-    pub message_id: String,
-    pub turn_id: String,
+    pub message_id: MessageId,
+    pub turn_id: TurnId,
     pub role: Role,
     /// For a tool's result, the `id` of its call.
-    pub call_id: Option<String>,
+    pub call_id: Option<ToolCallId>,
     /// Text, without the model's reasoning.
     pub content: String,
     /// For a tool's result, whether the call failed.
@@ -72,7 +72,7 @@ pub enum Role {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct ToolCall {
     /// Assay's own id, as in `step` events and a result's `call_id`.
-    pub id: String,
+    pub id: ToolCallId,
     /// The provider's id.
     pub wire_id: String,
     pub name: String,
@@ -98,7 +98,7 @@ pub struct Exchange {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Plan {
     /// The id of the turn that proposed it.
-    pub plan_id: String,
+    pub plan_id: TurnId,
     pub status: PlanStatus,
     pub steps: Vec<PlanStep>,
 }

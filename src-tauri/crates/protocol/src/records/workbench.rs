@@ -3,15 +3,17 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::{CellId, EntryId, SessionId, TurnId};
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Hit {
-    pub session_id: String,
+    pub session_id: SessionId,
     pub session_name: Option<String>,
     pub kind: HitKind,
-    pub turn_id: Option<String>,
-    pub cell_id: Option<String>,
+    pub turn_id: Option<TurnId>,
+    pub cell_id: Option<CellId>,
     /// The notebook's entry, if it still holds that cell.
-    pub entry_id: Option<String>,
+    pub entry_id: Option<EntryId>,
     /// The text around the match, in three parts.
     pub before: String,
     pub matched: String,

@@ -28,7 +28,7 @@ pub async fn list_deletions(app: &App, params: InSession) -> Result<Deletions> {
 }
 
 pub async fn restore_deleted(app: &App, params: RestoreDeleted) -> Result<RestoredFiles> {
-    undo::restore_deleted(&app.acquire(&params.session_id)?, params.cell_id.as_deref(), params.turn_id.as_deref()).await
+    undo::restore_deleted(&app.acquire(&params.session_id)?, params.cell_id.as_ref(), params.turn_id.as_ref()).await
 }
 
 pub async fn fork_session(app: &App, ForkSession { session_id, turn_id, name }: ForkSession) -> Result<Session> {

@@ -2,8 +2,8 @@
 
 use assay_history::tries::is_failed_try;
 use assay_protocol::{
-    Activity, Attempt, Cell, CellKind, Empty, Entry, Language, Origin, Page, PageRequest, RanCell, RanCells, Result,
-    limits, params::*,
+    Activity, Attempt, Cell, CellId, CellKind, Empty, Entry, Language, Origin, Page, PageRequest, RanCell, RanCells,
+    Result, limits, params::*,
 };
 use assay_store::NewCell;
 use futures_util::future::join_all;
@@ -32,7 +32,7 @@ pub async fn run_cells(app: &App, params: RunCells) -> Result<RanCells> {
     let mut entries = match params.entry_ids {
         Some(ids) => ids.iter().map(|id| store.entry(&guard.id, id)).collect::<Result<_>>()?,
         None => {
-            let undone = std::collections::HashSet::<String>::from_iter(store.undone_cells(&guard.id)?);
+            let undone = std::collections::HashSet::<CellId>::from_iter(store.undone_cells(&guard.id)?);
             let mut all = store.notebook(&guard.id, PageRequest::ALL)?.items;
             all.retain(|entry| !undone.contains(&entry.cell.cell_id));
             all
@@ -78,8 +78,8 @@ fn with_fresh_cell(guard: &SessionGuard, entry: Entry) -> Result<Entry> {
 pub async fn interrupt(app: &App, params: Interrupt) -> Result<Empty> {
     let live = app.live(&params.session_id)?;
     let in_children =
-        || live.children.working().iter().find_map(|agent| agent.queue.find(Some(params.cell_id.as_deref()?)));
-    match (live.root.queue.find(params.cell_id.as_deref()).or_else(in_children), &params.cell_id) {
+        || live.children.working().iter().find_map(|agent| agent.queue.find(Some(params.cell_id.as_ref()?)));
+    match (live.root.queue.find(params.cell_id.as_ref()).or_else(in_children), &params.cell_id) {
         (Some(place), _) => live.root.queue.interrupt(&place),
         (None, Some(cell_id)) => drop(app.shared.store.cell(&live.id, cell_id)?),
         (None, None) => {}

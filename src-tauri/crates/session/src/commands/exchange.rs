@@ -6,7 +6,7 @@ use assay_history::{
     package,
     report::{self, Destination},
 };
-use assay_protocol::{Exported, PackageContents, Result, Session, params::*};
+use assay_protocol::{Exported, PackageContents, Result, Session, SessionId, params::*};
 
 use super::sessions::{new_session, with_cells};
 use crate::{App, app::Shared, live::LiveSession, secrets};
@@ -68,12 +68,17 @@ pub async fn import_session(app: &App, ImportFile { path, project_id }: ImportFi
 }
 
 /// The session, with any work closed that a dead owner left open.
-fn settled(app: &App, session_id: &str) -> Result<Arc<LiveSession>> {
+fn settled(app: &App, session_id: &SessionId) -> Result<Arc<LiveSession>> {
     let live = app.live(session_id)?;
     live.settle()?;
     Ok(live)
 }
 
-fn destination<'a>(shared: &'a Shared, session_id: &'a str, path: &'a str, overwrite: Option<bool>) -> Destination<'a> {
+fn destination<'a>(
+    shared: &'a Shared,
+    session_id: &'a SessionId,
+    path: &'a str,
+    overwrite: Option<bool>,
+) -> Destination<'a> {
     Destination { store: &shared.store, session_id, path: path.as_ref(), overwrite: overwrite.unwrap_or(false) }
 }

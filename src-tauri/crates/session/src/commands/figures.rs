@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use assay_protocol::{
-    Cell, Error, ErrorKind, Exported, FigureFormat, FigureRef, Order, Output, Result, Turn, limits, params::*,
+    Cell, Error, ErrorKind, Exported, FigureFormat, FigureRef, Order, Output, Result, SessionId, Turn, limits,
+    params::*,
 };
 use assay_store::Image;
 use assay_workspace::figures::{self, Made, Picture, Sheet, Wish};
@@ -66,7 +67,7 @@ pub async fn export_figure(app: &App, params: ExportFigure) -> Result<Exported> 
 /// Fails with the reason, for a note.
 async fn redraw(
     app: &App,
-    session_id: &str,
+    session_id: &SessionId,
     figure: &Figure,
     sheet: Sheet,
     format: FigureFormat,
@@ -126,17 +127,21 @@ pub async fn comment_on_figure(app: &App, params: CommentOnFigure) -> Result<Tur
     take_turn(guard, turn_guard, question, async {}).await
 }
 
-async fn cell_that_wrote(app: &App, session_id: &str, path: String) -> Option<Cell> {
-    let (session_id, order) = (session_id.to_owned(), Some(Order::Newest));
+async fn cell_that_wrote(app: &App, session_id: &SessionId, path: String) -> Option<Cell> {
+    let (session_id, order) = (session_id.clone(), Some(Order::Newest));
     let newest =
         ListArtifacts { session_id: session_id.clone(), path: Some(path), limit: Some(1), cursor: None, order };
     let cell_id = list_artifacts(app, newest).await.ok()?.items.pop()?.cell_id?;
     app.read(&session_id, move |store, id| store.cell(id, &cell_id)).await.ok()
 }
 
-async fn find(app: &App, session_id: &str, FigureRef { cell_id, output, path, drawn }: FigureRef) -> Result<Figure> {
+async fn find(
+    app: &App,
+    session_id: &SessionId,
+    FigureRef { cell_id, output, path, drawn }: FigureRef,
+) -> Result<Figure> {
     let live = app.live(session_id)?;
-    let find = move |store: &assay_store::Store, session_id: &str| {
+    let find = move |store: &assay_store::Store, session_id: &SessionId| {
         let drawn = drawn.as_deref().map(Picture::from_text).transpose()?;
         match (cell_id, output, path) {
             (Some(cell_id), Some(index), None) => of_cell(store.cell(session_id, &cell_id)?, index, drawn),

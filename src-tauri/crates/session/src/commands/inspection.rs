@@ -3,7 +3,8 @@
 use std::{collections::HashMap, sync::Arc};
 
 use assay_protocol::{
-    Completions, Error, ErrorKind, Language, Page, Result, SignatureHelp, Stale, Table, Variable, limits, params::*,
+    Completions, Error, ErrorKind, Language, Page, Result, SessionId, SignatureHelp, Stale, Table, Variable, limits,
+    params::*,
 };
 use assay_versions::dataflow;
 use serde::de::DeserializeOwned;
@@ -52,7 +53,7 @@ async fn at_cursor<T: DeserializeOwned>(app: &App, what: &str, params: AtCursor)
 
 async fn query<T: DeserializeOwned>(
     app: &App,
-    session_id: &str,
+    session_id: &SessionId,
     language: Option<Language>,
     question: Value,
 ) -> Result<Option<T>> {

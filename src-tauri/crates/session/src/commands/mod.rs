@@ -27,21 +27,21 @@ pub mod turns;
 pub mod viewers;
 pub mod window;
 
-use assay_protocol::Result;
+use assay_protocol::{Result, SessionId};
 use assay_store::Store;
 
 use crate::{App, live::SessionGuard};
 
 impl App {
-    pub(crate) fn acquire(&self, session_id: &str) -> Result<SessionGuard> {
+    pub(crate) fn acquire(&self, session_id: &SessionId) -> Result<SessionGuard> {
         self.live(session_id)?.acquire()
     }
 
     /// Reads a session's history, which needs no lock.
     pub(crate) async fn read<T: Send + 'static>(
         &self,
-        session_id: &str,
-        look: impl FnOnce(&Store, &str) -> Result<T> + Send + 'static,
+        session_id: &SessionId,
+        look: impl FnOnce(&Store, &SessionId) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let live = self.live(session_id)?;
         self.shared

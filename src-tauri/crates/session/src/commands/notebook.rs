@@ -15,7 +15,7 @@ pub async fn insert_cell(app: &App, params: InsertCell) -> Result<Entry> {
     limits::check_text("cell", &params.code)?;
     let guard = app.acquire(&params.session_id)?;
     let new = NewCell::by_user(params.kind.unwrap_or_default(), params.language.unwrap_or_default(), params.code);
-    Ok(announce_placed(&guard, app.shared.store.insert_cell(&guard.id, new, params.before.as_deref())?))
+    Ok(announce_placed(&guard, app.shared.store.insert_cell(&guard.id, new, params.before.as_ref())?))
 }
 
 pub async fn edit_cell(app: &App, params: EditCell) -> Result<Entry> {
@@ -33,7 +33,7 @@ pub async fn edit_cell(app: &App, params: EditCell) -> Result<Entry> {
 
 pub async fn move_cell(app: &App, params: MoveCell) -> Result<Entry> {
     let guard = app.acquire(&params.session_id)?;
-    Ok(announce_placed(&guard, app.shared.store.move_entry(&guard.id, &params.entry_id, params.before.as_deref())?))
+    Ok(announce_placed(&guard, app.shared.store.move_entry(&guard.id, &params.entry_id, params.before.as_ref())?))
 }
 
 pub async fn delete_cell(app: &App, params: DeleteCell) -> Result<Empty> {
@@ -48,7 +48,7 @@ pub async fn delete_cell(app: &App, params: DeleteCell) -> Result<Empty> {
 
 pub async fn restore_cell(app: &App, params: RestoreCell) -> Result<Entry> {
     let guard = app.acquire(&params.session_id)?;
-    Ok(announce_placed(&guard, app.shared.store.restore_cell(&guard.id, &params.cell_id, params.before.as_deref())?))
+    Ok(announce_placed(&guard, app.shared.store.restore_cell(&guard.id, &params.cell_id, params.before.as_ref())?))
 }
 
 fn announce_placed(live: &LiveSession, placed: Placed) -> Entry {

@@ -2,7 +2,7 @@
 
 use assay_protocol::{
     Empty, Error, EventKind, Grant, OpenRequest, Page, PermissionKind, Reach, RequestKind, Result, SandboxReport,
-    Scope, limits, params::*,
+    Scope, SessionId, limits, params::*,
 };
 use assay_workspace::Workspace;
 
@@ -17,7 +17,7 @@ pub async fn answer_permission(app: &App, params: AnswerPermission) -> Result<Em
     // Another process may have made the project private.
     crate::privacy::withdraw_requests(&app.shared);
     let is_permission = |open: &Waiting| matches!(open.request, RequestKind::AwaitPermission(_));
-    let waiting = requests.take(|open| is_permission(open) && open.id() == params.request_id)?;
+    let waiting = requests.take(|open| is_permission(open) && *open.id() == params.request_id)?;
     let mut remembered = Ok(());
     if let (RequestKind::AwaitPermission(request), Some(reach)) =
         (&waiting.request, params.remember.and_then(|it| it.reach()))
@@ -63,7 +63,7 @@ pub async fn list_grants(app: &App, params: List) -> Result<Page<Grant>> {
 
 pub async fn add_grant(app: &App, params: AddGrant) -> Result<Grant> {
     let target = checked_target(app, params.kind, params.target.trim())?;
-    grant(app, params.kind, &target, params.reach.unwrap_or(Reach::Always), params.session_id.as_deref())
+    grant(app, params.kind, &target, params.reach.unwrap_or(Reach::Always), params.session_id.as_ref())
 }
 
 pub async fn revoke_grant(app: &App, params: RevokeGrant) -> Result<Empty> {
@@ -76,7 +76,7 @@ pub async fn sandbox_status(app: &App, _: NoParams) -> Result<SandboxReport> {
     Ok(assay_sandbox::sandbox_report(&app.shared.launcher).await)
 }
 
-fn grant(app: &App, kind: PermissionKind, target: &str, reach: Reach, session_id: Option<&str>) -> Result<Grant> {
+fn grant(app: &App, kind: PermissionKind, target: &str, reach: Reach, session_id: Option<&SessionId>) -> Result<Grant> {
     let session = session_id.map(|id| app.shared.store.session(id)).transpose()?;
     if session.is_none() && reach != Reach::Always {
         return Err(Error::invalid("A grant for one session or project needs a `session_id`."));

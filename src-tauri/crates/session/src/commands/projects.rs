@@ -1,8 +1,8 @@
 //! Projects, and what their sessions share: memory, skills and privacy.
 
 use assay_protocol::{
-    Empty, Error, EventKind, Memory, Page, PermissionKind, Project, Reachable, Result, Scope, Session, Skill,
-    SkillScope, limits, params::*,
+    Empty, Error, EventKind, Memory, Page, PermissionKind, Project, ProjectId, Reachable, Result, Scope, Session,
+    Skill, SkillScope, limits, params::*,
 };
 use assay_store::SessionChange;
 
@@ -31,7 +31,7 @@ pub async fn save_project(app: &App, params: SaveProject) -> Result<Project> {
         choices.map(|choice| models::destination(&app.shared, Some(choice.as_str()))).collect::<Result<Vec<_>>>()
     };
     let approved = approved_models.map(locate).transpose()?;
-    let saved = app.shared.store.change_project(&project_id.unwrap_or_else(assay_store::new_id), |project| {
+    let saved = app.shared.store.change_project(&project_id.unwrap_or_else(ProjectId::generate), |project| {
         name.into_iter().for_each(|name| project.name = name);
         instructions.into_iter().for_each(|text| project.instructions = text);
         project.private = private.unwrap_or(project.private);
@@ -59,7 +59,7 @@ pub async fn list_memories(app: &App, params: ListInProject) -> Result<Page<Memo
 }
 
 pub async fn save_memory(app: &App, params: SaveMemory) -> Result<Memory> {
-    changed(app, app.shared.store.save_memory(&params.project_id, params.memory_id.as_deref(), &params.text, None))
+    changed(app, app.shared.store.save_memory(&params.project_id, params.memory_id.as_ref(), &params.text, None))
 }
 
 pub async fn delete_memory(app: &App, params: DeleteMemory) -> Result<Empty> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use assay_protocol::{Empty, Error, Exported, Page, Reproduction, Result, ScriptContents, Slice, params::*};
+use assay_protocol::{Empty, Error, Exported, Page, Reproduction, Result, ScriptContents, SessionId, Slice, params::*};
 
 use crate::{App, replay};
 
@@ -39,9 +39,9 @@ pub async fn export_slice(app: &App, params: ExportSlice) -> Result<Exported> {
 
 impl App {
     /// The session whose cell last wrote this file on disk, and the file's path in its workspace.
-    pub fn session_that_wrote(&self, file: &Path) -> Result<(String, String)> {
+    pub fn session_that_wrote(&self, file: &Path) -> Result<(SessionId, String)> {
         let (store, real) = (&self.shared.store, file.canonicalize().unwrap_or_default());
-        let is_there = |(id, path): &(String, String)| {
+        let is_there = |(id, path): &(SessionId, String)| {
             store.session(id).is_ok_and(|row| same_file::is_same_file(row.workspace.join(path), &real).unwrap_or(false))
         };
         store.sessions_that_wrote(&real.to_string_lossy().replace('\\', "/"))?.into_iter().find(is_there).ok_or_else(

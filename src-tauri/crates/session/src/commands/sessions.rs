@@ -98,7 +98,7 @@ impl App {
 pub(super) fn new_session(params: CreateSession) -> Result<NewSession> {
     let name = params.name.filter(|name| !name.trim().is_empty());
     name.iter().try_for_each(|name| limits::check_name("session name", name))?;
-    let project_id = params.project_id.unwrap_or_else(|| "default".to_owned());
+    let project_id = params.project_id.unwrap_or_else(|| "default".into());
     limits::check_name("project id", &project_id)?;
     let workspace = params.workspace.as_deref().map(Workspace::existing_folder).transpose()?;
     Ok(NewSession { project_id, name, workspace })

@@ -40,7 +40,7 @@ pub async fn recover_kernel(app: &App, params: RecoverKernel) -> Result<Recovere
     if guard.agent.queue.has(language) {
         return Err(Error::busy(format!("The {language} kernel is at work. Wait for it, or interrupt it.")));
     }
-    let last = sleep::choose_snapshot(&guard, language, params.snapshot_id.as_deref()).await?;
+    let last = sleep::choose_snapshot(&guard, language, params.snapshot_id.as_ref()).await?;
     let mut since = store.outline(&guard.id)?;
     since.retain(|cell| cell.language == language && cell.revision > Some(last.since));
     since.sort_by_key(|cell| cell.revision);

@@ -14,7 +14,7 @@ pub async fn export_bibtex(app: &App, ExportBibtex { session_id, path, turn_id }
     live.settle()?;
     let mask = crate::secrets::mask(&live).await?;
     let export = move |shared: &Shared| {
-        citations::export_bibtex(&shared.store, &session_id, turn_id.as_deref(), path.as_ref(), &mask)
+        citations::export_bibtex(&shared.store, &session_id, turn_id.as_ref(), path.as_ref(), &mask)
     };
     app.shared.blocking(export).await
 }

@@ -81,18 +81,18 @@ pub async fn stop_child(app: &App, params: StopChild) -> Result<Empty> {
 
 pub async fn list_messages(app: &App, params: ListInSession) -> Result<Page<Message>> {
     let page = params.page()?;
-    app.read(&params.session_id, move |store, id| store.messages(id, page)).await
+    app.read(&params.session_id, move |store, id| store.messages(&id.root_agent(), page)).await
 }
 
 pub async fn list_exchanges(app: &App, params: ListExchanges) -> Result<Page<Exchange>> {
     let (live, page) = (app.live(&params.session_id)?, params.page()?);
-    let child_id = params.agent_id.filter(|agent_id| *agent_id != live.id);
+    let child_id = params.agent_id.filter(|agent_id| *agent_id != live.id.root_agent());
     let split = params.split_turns.unwrap_or_default();
     let mut exchanges = app
         .read(&live.id, move |store, id| {
             let agent_id = match child_id {
                 Some(child_id) => store.child(id, &child_id)?.agent_id,
-                None => id.to_owned(),
+                None => id.root_agent(),
             };
             if split { store.messages_by_turn(&agent_id, page) } else { store.exchanges(&agent_id, page) }
         })

@@ -8,7 +8,7 @@ use std::{
     },
 };
 
-use assay_protocol::{Language, Result, Scope};
+use assay_protocol::{CellId, Language, Result, Scope};
 use assay_sandbox::{Change, ChangeAnswer, ChangeKind, FileGate, FileRules, Reading};
 use assay_workspace::FolderIdentity;
 use async_trait::async_trait;
@@ -36,7 +36,7 @@ pub struct KernelFileGate {
     identity: Option<FolderIdentity>,
     /// The running cell's, or the last one's.
     current: Mutex<(Scope, Arc<Work>)>,
-    cell_id: Mutex<String>,
+    cell_id: Mutex<CellId>,
     /// The folders that the user has opened to this kernel.
     opened: Mutex<Vec<PathBuf>>,
     /// What the cell's output must say about its refusals.
@@ -76,8 +76,8 @@ impl KernelFileGate {
         Ok(FileRules { gate: self.clone(), guarded, reading })
     }
 
-    pub fn begin_cell(&self, guard: &SessionGuard, scope: &Scope, cell_id: &str) {
-        cell_id.clone_into(&mut self.cell_id.lock());
+    pub fn begin_cell(&self, guard: &SessionGuard, scope: &Scope, cell_id: &CellId) {
+        *self.cell_id.lock() = cell_id.clone();
         *self.current.lock() = (scope.clone(), RecentWork::of(guard, scope));
     }
 

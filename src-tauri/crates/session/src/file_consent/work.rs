@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use assay_protocol::{PermissionKind, Scope};
+use assay_protocol::{PermissionKind, Scope, TurnId};
 use parking_lot::Mutex;
 
 use crate::{live::LiveSession, live::SessionGuard, permissions};
@@ -17,7 +17,7 @@ const REMEMBERED_TURNS: usize = 4;
 const CARDS_BEFORE_FOLDER: usize = 2;
 
 #[derive(Default)]
-pub struct RecentWork(Mutex<VecDeque<(String, Arc<Work>)>>);
+pub struct RecentWork(Mutex<VecDeque<(TurnId, Arc<Work>)>>);
 
 impl RecentWork {
     pub fn of(guard: &SessionGuard, scope: &Scope) -> Arc<Work> {

@@ -11,7 +11,7 @@ use crate::app::Shared;
 /// With the folders on this machine. Those in a session's folder are among the workspaces already.
 pub fn disk_use(shared: &Shared) -> Result<DiskUse> {
     let mut used = shared.store.disk_use()?;
-    let sessions = fs::canonicalize(shared.store.layout().session("")).ok();
+    let sessions = fs::canonicalize(shared.store.layout().sessions()).ok();
     for folder in shared.store.job_folders(None)? {
         let size = assay_store::size_on_disk(Path::new(&folder.path));
         if !sessions.as_ref().is_some_and(|sessions| Path::new(&folder.path).starts_with(sessions)) {

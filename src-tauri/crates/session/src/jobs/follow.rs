@@ -63,7 +63,7 @@ async fn round(shared: &Arc<Shared>, machine: &Arc<Machine>, living: Vec<Followe
         }
         match Step::begin(shared, machine, session_id, job_id) {
             Ok(step) => polled.extend(step.and_then(|step| advance(step, GRACE))),
-            Err(error) => tracing::warn!(job_id, kind = ?error.kind, "could not take up a job"),
+            Err(error) => tracing::warn!(%job_id, kind = ?error.kind, "could not take up a job"),
         }
     }
     if !polled.is_empty() {

@@ -1,6 +1,6 @@
 //! What the model is told of places, and of jobs that have ended.
 
-use assay_protocol::{Compute, ComputeKind, Result};
+use assay_protocol::{Compute, ComputeKind, Result, TurnId};
 use assay_store::{NewMessage, Speaker};
 use assay_tools::jobs::summary;
 
@@ -24,7 +24,7 @@ pub fn places_in_words(live: &LiveSession) -> String {
 }
 
 /// Stores a note for the main agent if jobs have ended.
-pub fn tell(guard: &SessionGuard, turn_id: &str) -> Result<()> {
+pub fn tell(guard: &SessionGuard, turn_id: &TurnId) -> Result<()> {
     if !guard.agent.role.talks_to_user() {
         return Ok(());
     }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 
 use assay_compute::Prompter;
-use assay_protocol::{Error, EventKind, LoginKind, LoginPrompt, Result, Scope, params::Secret};
+use assay_protocol::{Error, EventKind, LoginKind, LoginPrompt, RequestId, Result, Scope, params::Secret};
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
@@ -23,7 +23,7 @@ impl Logins {
         self.0.lock().iter().map(|(prompt, _)| prompt.clone()).collect()
     }
 
-    pub fn answer(&self, request_id: &str, text: Option<Secret>) -> Result<()> {
+    pub fn answer(&self, request_id: &RequestId, text: Option<Secret>) -> Result<()> {
         if text.as_ref().is_some_and(|it| it.expose().len() > ANSWER_BYTES || it.expose().contains(['\n', '\r', '\0']))
         {
             return Err(Error::invalid(format!("The answer must be one line of at most {ANSWER_BYTES} bytes.")));
@@ -33,8 +33,8 @@ impl Logins {
         Ok(())
     }
 
-    fn take(&self, request_id: &str) -> Option<Waiting> {
-        self.0.lock().extract_if(.., |(prompt, _)| prompt.request_id == request_id).next()
+    fn take(&self, request_id: &RequestId) -> Option<Waiting> {
+        self.0.lock().extract_if(.., |(prompt, _)| prompt.request_id == *request_id).next()
     }
 }
 
@@ -54,7 +54,7 @@ impl Prompter for Asker {
 
     async fn ask(&self, kind: LoginKind, prompt: String) -> Option<Secret> {
         let (shared, (reply, answer)) = (self.shared.upgrade()?, oneshot::channel());
-        let (request_id, compute) = (assay_store::new_id(), self.compute.lock().clone());
+        let (request_id, compute) = (RequestId::generate(), self.compute.lock().clone());
         let _close = Close(shared.clone(), request_id.clone());
         let prompt = LoginPrompt { request_id, compute, prompt, kind };
         shared.jobs.logins.0.lock().push((prompt.clone(), reply));
@@ -63,7 +63,7 @@ impl Prompter for Asker {
     }
 }
 
-struct Close(Arc<Shared>, String);
+struct Close(Arc<Shared>, RequestId);
 
 impl Drop for Close {
     fn drop(&mut self) {

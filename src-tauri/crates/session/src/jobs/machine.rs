@@ -7,7 +7,7 @@ use std::{
 };
 
 use assay_compute::Connection;
-use assay_protocol::{Compute, Result};
+use assay_protocol::{Compute, JobId, Result};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
@@ -38,7 +38,7 @@ struct Pace {
     watched: Option<Instant>,
     queue_asked: Option<Instant>,
     /// The jobs whose last step failed: when, and how long they wait.
-    rests: HashMap<String, (Instant, Duration)>,
+    rests: HashMap<JobId, (Instant, Duration)>,
 }
 
 impl Machine {
@@ -116,17 +116,17 @@ impl Machine {
     }
 
     /// After each failure in a row, a job waits twice as long.
-    pub fn rest(&self, job_id: &str) {
+    pub fn rest(&self, job_id: &JobId) {
         let rests = &mut self.pace.lock().rests;
         let length = rests.get(job_id).map_or(FIRST_REST, |(_, last)| LONGEST_REST.min(*last * 2));
-        rests.insert(job_id.to_owned(), (Instant::now(), length));
+        rests.insert(job_id.clone(), (Instant::now(), length));
     }
 
-    pub fn end_rest(&self, job_id: &str) {
+    pub fn end_rest(&self, job_id: &JobId) {
         self.pace.lock().rests.remove(job_id);
     }
 
-    pub fn is_resting(&self, job_id: &str) -> bool {
+    pub fn is_resting(&self, job_id: &JobId) -> bool {
         self.pace.lock().rests.get(job_id).is_some_and(|(since, length)| since.elapsed() < *length)
     }
 }

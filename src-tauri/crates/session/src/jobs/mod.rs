@@ -23,7 +23,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use assay_protocol::{Compute, Error, EventKind, Job, JobState, Result, Scope};
+use assay_protocol::{Compute, Error, EventKind, Job, JobId, JobState, Result, Scope, SessionId};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
@@ -48,7 +48,7 @@ pub struct Jobs {
     /// By `ssh` alias. `None` is this one.
     machines: Mutex<HashMap<Option<String>, Arc<Machine>>>,
     /// Each living job, with its session, as clients last heard of it.
-    announced: Mutex<HashMap<String, (String, Job)>>,
+    announced: Mutex<HashMap<JobId, (SessionId, Job)>>,
     changed: Notify,
 }
 
@@ -69,7 +69,7 @@ pub fn pick_up(shared: &Arc<Shared>) {
 }
 
 /// Looks at the job now, and logs in again if that is needed.
-pub fn refresh(shared: &Arc<Shared>, session_id: &str, job_id: &str) -> Result<Job> {
+pub fn refresh(shared: &Arc<Shared>, session_id: &SessionId, job_id: &JobId) -> Result<Job> {
     let job = shared.store.job(session_id, job_id)?;
     if let Some(followed) = shared.store.followed_job::<Progress>(job_id)? {
         let machine = Machine::of(shared, &followed.place);
@@ -82,14 +82,14 @@ pub fn refresh(shared: &Arc<Shared>, session_id: &str, job_id: &str) -> Result<J
     Ok(job)
 }
 
-pub fn cancel(shared: &Arc<Shared>, session_id: &str, job_id: &str) -> Result<Job> {
+pub fn cancel(shared: &Arc<Shared>, session_id: &SessionId, job_id: &JobId) -> Result<Job> {
     shared.store.ask_to_cancel_job(&shared.store.job(session_id, job_id)?.job_id)?;
     announce(shared, session_id, job_id);
     refresh(shared, session_id, job_id)
 }
 
 /// Someone reads the job's log, so it is kept fresh.
-pub fn watch(shared: &Arc<Shared>, job_id: &str) -> Result<()> {
+pub fn watch(shared: &Arc<Shared>, job_id: &JobId) -> Result<()> {
     if let Some(followed) = shared.store.followed_job::<Progress>(job_id)? {
         let machine = Machine::of(shared, &followed.place);
         machine.watch();
@@ -111,8 +111,8 @@ pub async fn examine(shared: &Arc<Shared>, place: Compute) -> Result<Vec<String>
 }
 
 /// A job would run on with nobody to follow it. One that was cancelled in vain is let go, or the session could never be.
-pub fn check_none_living(shared: &Shared, session_id: &str) -> Result<()> {
-    let holds = |it: &Followed| it.session_id == session_id && !(it.is_cancelled && it.job.unreachable.is_some());
+pub fn check_none_living(shared: &Shared, session_id: &SessionId) -> Result<()> {
+    let holds = |it: &Followed| it.session_id == *session_id && !(it.is_cancelled && it.job.unreachable.is_some());
     match shared.store.followed_jobs()?.into_iter().find(holds) {
         Some(Followed { job, .. }) => Err(Error::busy(format!(
             "The job {:?} on {} has not ended. Cancel it or wait for it, and then delete the session.",
@@ -123,15 +123,15 @@ pub fn check_none_living(shared: &Shared, session_id: &str) -> Result<()> {
 }
 
 /// Sends `job_changed`, if the job has.
-fn announce(shared: &Shared, session_id: &str, job_id: &str) {
+fn announce(shared: &Shared, session_id: &SessionId, job_id: &JobId) {
     let mut announced = shared.jobs.announced.lock();
     let before = announced.remove(job_id);
     let Ok(job) = shared.store.job(session_id, job_id) else { return };
     if !has_ended(&job) {
-        announced.insert(job_id.to_owned(), (session_id.to_owned(), job.clone()));
+        announced.insert(job_id.clone(), (session_id.clone(), job.clone()));
     }
     if before.is_none_or(|(_, before)| before != job) {
-        let scope = Scope { session_id: Some(session_id.to_owned()), ..Scope::default() };
+        let scope = Scope { session_id: Some(session_id.clone()), ..Scope::default() };
         shared.events.emit(&scope, EventKind::JobChanged { job });
         shared.jobs.changed.notify_waiters();
     }
@@ -142,8 +142,8 @@ fn has_ended(job: &Job) -> bool {
 }
 
 /// Holds a job's lock and its files on their way. It goes with the session.
-fn spool(shared: &Shared, session_id: &str, job_id: &str) -> PathBuf {
-    shared.store.layout().session(session_id).join("jobs").join(job_id)
+fn spool(shared: &Shared, session_id: &SessionId, job_id: &JobId) -> PathBuf {
+    shared.store.layout().session(session_id).join("jobs").join(job_id.as_str())
 }
 
 /// Where the folders of a place's jobs go. `here` is the default on this machine.

@@ -20,7 +20,7 @@ pub async fn poll(machine: &Machine, steps: Vec<Step>) {
         Err(error) => return steps.into_iter().for_each(|mut step| step.put_off(&error)),
     };
     for mut step in steps {
-        let Some(seen) = seen.get(&step.it.job.job_id) else { continue };
+        let Some(seen) = seen.get(step.it.job.job_id.as_str()) else { continue };
         if let Err(error) = update(&mut step, seen, &queue).await {
             step.put_off(&error);
         }
@@ -53,7 +53,7 @@ async fn update(step: &mut Step, seen: &JobFolderStatus, answer: &Answer) -> Res
     let is_slurm = it.place.kind == ComputeKind::Slurm;
     let answer = answer.as_ref().filter(|_| is_slurm);
     let mut listed =
-        answer.and_then(|it| it.as_ref().ok()).map(|all| all.get(&it.job.job_id).cloned().unwrap_or_default());
+        answer.and_then(|it| it.as_ref().ok()).map(|all| all.get(it.job.job_id.as_str()).cloned().unwrap_or_default());
     // It may have been submitted since the queue was read.
     let was_submitted = it.job.scheduler_id.is_some();
     let listed_id = listed.iter().flatten().next().map(|line| line.scheduler_id.clone());

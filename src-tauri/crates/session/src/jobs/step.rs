@@ -8,7 +8,7 @@ use std::{
 };
 
 use assay_compute::JobOutcome;
-use assay_protocol::{Error, JobCause, Result};
+use assay_protocol::{Error, JobCause, JobId, Result, SessionId};
 use serde::{Deserialize, Serialize};
 
 use super::{Followed, announce, machine::Machine, spool};
@@ -72,7 +72,12 @@ impl Drop for Step {
 
 impl Step {
     /// `None` if the job has ended, or a step is under way in this process or another.
-    pub fn begin(shared: &Arc<Shared>, machine: &Arc<Machine>, session_id: &str, job_id: &str) -> Result<Option<Self>> {
+    pub fn begin(
+        shared: &Arc<Shared>,
+        machine: &Arc<Machine>,
+        session_id: &SessionId,
+        job_id: &JobId,
+    ) -> Result<Option<Self>> {
         let folder = spool(shared, session_id, job_id);
         let failed = |error| Error::unavailable(format!("Could not lock \"{}\": {error}.", folder.display()));
         let open = || File::options().create(true).truncate(false).write(true).open(folder.join("lock"));
@@ -114,7 +119,12 @@ impl Step {
                 !self.it.progress.keep.is_empty() || !job.stayed.is_empty() || job.cause == Some(JobCause::Lost);
             let (ssh, path) = (self.it.place.ssh.as_deref(), &self.it.progress.folder);
             // A link may have led the folder elsewhere, to what is not Assay's to remove.
-            self.shared.store.add_job_folder(&job.job_id, ssh, path, is_kept || !path.ends_with(&job.job_id))?;
+            self.shared.store.add_job_folder(
+                &job.job_id,
+                ssh,
+                path,
+                is_kept || !path.ends_with(job.job_id.as_str()),
+            )?;
         }
         self.save("")?;
         let _ = fs::remove_file(self.spool().join(super::launch::PARCEL));
@@ -128,7 +138,7 @@ impl Step {
         self.it.job.unreachable = Some(error.message.clone());
         self.machine.rest(&self.it.job.job_id);
         if self.write("").is_err() {
-            tracing::warn!(job_id = self.it.job.job_id, "could not store why a job waits");
+            tracing::warn!(job_id = %self.it.job.job_id, "could not store why a job waits");
         }
     }
 

@@ -3,7 +3,7 @@
 use std::{fs, path::PathBuf, time::Duration};
 
 use assay_compute::{Directives, JobRequest, check_resources, pack};
-use assay_protocol::{Compute, ComputeKind, Error, Job, JobProposal, JobState, Result, Scope, limits};
+use assay_protocol::{Compute, ComputeKind, Error, Job, JobId, JobProposal, JobState, Result, Scope, limits};
 use assay_tools::jobs::Submission;
 
 use super::{
@@ -25,7 +25,7 @@ const GRACE: Duration = Duration::from_secs(8);
 /// Enough to look up the versions of large inputs, if they have them.
 const VERSIONS_PATIENCE: Duration = Duration::from_millis(500);
 
-pub async fn submit(guard: &SessionGuard, scope: &Scope, wish: Submission) -> Result<String> {
+pub async fn submit(guard: &SessionGuard, scope: &Scope, wish: Submission) -> Result<JobId> {
     let (shared, workspace) = (&guard.shared, guard.workspace()?);
     let place = place(shared, &wish.compute)?;
     machine::check_reach(guard, &place)?;
@@ -132,7 +132,7 @@ fn request(place: &Compute, wish: &Submission) -> Result<JobRequest> {
 fn record(place: &Compute, scope: &Scope, proposal: JobProposal) -> Job {
     let JobProposal { name, script, resources, inputs, outputs } = proposal;
     Job {
-        job_id: assay_store::new_id(),
+        job_id: JobId::generate(),
         compute: place.name.clone(),
         name,
         state: JobState::Queued,

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use assay_protocol::{Compute, Error, Job, Result};
+use assay_protocol::{Compute, Error, Job, JobId, Result};
 use assay_tools::jobs::{Jobs, Submission};
 use async_trait::async_trait;
 use tokio::time::{Instant, sleep_until};
@@ -32,11 +32,11 @@ impl Jobs for Caller {
         if all.is_empty() { Err(Error::not_found(NO_PLACE)) } else { Ok(all) }
     }
 
-    async fn submit_job(&self, submission: Submission) -> Result<String> {
+    async fn submit_job(&self, submission: Submission) -> Result<JobId> {
         submit(&self.guard, &self.scope, submission).await
     }
 
-    async fn wait_for_job(&self, job_id: &str, patience: Duration) -> Result<(Job, String)> {
+    async fn wait_for_job(&self, job_id: &JobId, patience: Duration) -> Result<(Job, String)> {
         let (shared, session_id, start) = (&self.guard.shared, &self.guard.id, Instant::now());
         super::pick_up(shared);
         loop {
@@ -61,7 +61,7 @@ impl Jobs for Caller {
         }
     }
 
-    fn cancel_job(&self, job_id: &str) -> Result<Job> {
+    fn cancel_job(&self, job_id: &JobId) -> Result<Job> {
         super::cancel(&self.guard.shared, &self.guard.id, job_id)
     }
 }

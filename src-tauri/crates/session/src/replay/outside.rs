@@ -5,6 +5,7 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
+use assay_protocol::GenerationId;
 use assay_versions::{AccessLog, access_log_path};
 
 /// Folders of programs and their settings, which hold no inputs.
@@ -21,7 +22,7 @@ pub struct HomeReads {
 impl HomeReads {
     /// Returns the variables that make a worker keep the log too. `None` if the log cannot be made.
     pub fn create(cache: &Path, mut skipped: Vec<PathBuf>) -> Option<(Self, [(String, OsString); 2])> {
-        let (home, path) = (std::env::home_dir()?, access_log_path(cache, &assay_store::new_id()));
+        let (home, path) = (std::env::home_dir()?, access_log_path(cache, &GenerationId::generate()));
         let log = std::fs::create_dir_all(cache).and_then(|()| AccessLog::create(path.clone())).ok()?;
         skipped.retain(|folder| !home.starts_with(folder));
         let variables = [

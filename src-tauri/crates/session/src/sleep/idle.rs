@@ -166,7 +166,7 @@ pub async fn at_quit(guard: &SessionGuard, generation: &Generation, kernel: &Ker
     let Err(error) = saved else { return };
     let _ = guard.agent.kernels.unless_stopped(generation, || {
         if !is_empty {
-            tracing::warn!(session_id = guard.id, kind = ?error.kind, "variables not saved at quit");
+            tracing::warn!(session_id = %guard.id, kind = ?error.kind, "variables not saved at quit");
             return record_loss(&error.message);
         }
         store.set_unsaved_quit(&guard.id, language, None)?;

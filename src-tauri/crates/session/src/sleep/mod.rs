@@ -10,7 +10,7 @@ mod waking;
 
 use std::{sync::LazyLock, time::Duration};
 
-use assay_protocol::{Error, Language, Result};
+use assay_protocol::{Error, Language, Result, SnapshotId};
 pub use idle::{at_quit, saves_at_quit, when_idle};
 pub use recovery::{choose_snapshot, keep_present_variables, refresh_offers};
 pub use report::{Report, fate};
@@ -31,7 +31,7 @@ pub enum Checkpoint {
     /// There was no kernel, awake or asleep.
     Empty,
     /// A snapshot's id. It is kept until it is released.
-    Saved(String),
+    Saved(SnapshotId),
     /// It was not made, for this reason.
     Missed(String),
 }
@@ -58,7 +58,7 @@ pub async fn checkpoint(guard: &SessionGuard, language: Language, patience: Opti
 }
 
 /// Ends the kernel, and leaves it asleep in this snapshot, or with none. The chain of attempts goes back with it.
-pub async fn restore(guard: &SessionGuard, language: Language, snapshot_id: Option<&str>) -> Result<()> {
+pub async fn restore(guard: &SessionGuard, language: Language, snapshot_id: Option<&SnapshotId>) -> Result<()> {
     let ended =
         guard.agent.kernels.replace(guard, language, |store| store.sleep_in(&guard.id, language, snapshot_id))?;
     ended.await;
@@ -71,12 +71,12 @@ pub async fn restore(guard: &SessionGuard, language: Language, snapshot_id: Opti
 }
 
 /// Gives another session a snapshot of its own that shares this one's data, and returns its id. It must be released too.
-pub fn share(from: &SessionGuard, snapshot_id: &str, to: &SessionGuard) -> Result<String> {
+pub fn share(from: &SessionGuard, snapshot_id: &SnapshotId, to: &SessionGuard) -> Result<SnapshotId> {
     from.shared.store.share_snapshot(&from.id, snapshot_id, &to.id)
 }
 
 /// Undoes one `checkpoint` or `share`: the snapshot can be pruned once nothing else needs it.
-pub fn release(guard: &SessionGuard, snapshot_id: &str) -> Result<()> {
+pub fn release(guard: &SessionGuard, snapshot_id: &SnapshotId) -> Result<()> {
     guard.shared.store.release_snapshot(&guard.id, snapshot_id).inspect(|()| sweep(guard))
 }
 
@@ -115,7 +115,11 @@ pub fn sweep(guard: &SessionGuard) {
     guard.shared.tasks.spawn_blocking(move || shared.store.sweep_chunks());
 }
 
-async fn save_if_awake(guard: &SessionGuard, language: Language, patience: Option<Duration>) -> Result<Option<String>> {
+async fn save_if_awake(
+    guard: &SessionGuard,
+    language: Language,
+    patience: Option<Duration>,
+) -> Result<Option<SnapshotId>> {
     let Some(generation) = guard.agent.kernels.current(language) else { return Ok(None) };
     let Ok(kernel) = generation.started().await else { return Ok(None) };
     let _turn = generation.turn.lock().await;

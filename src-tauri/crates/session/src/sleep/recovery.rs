@@ -1,6 +1,6 @@
 //! The snapshots that earlier kernels left, and which of them a recovery restores.
 
-use assay_protocol::{Error, Language, Result};
+use assay_protocol::{Error, Language, Result, SnapshotId};
 use assay_store::snapshots::LastSnapshot;
 
 use super::{in_turn, saving::save};
@@ -16,12 +16,16 @@ pub fn refresh_offers(guard: &SessionGuard, generation: &Generation) -> Result<(
 
 /// The snapshot with this id. Without one, it is the first of: a snapshot whose wake failed and whose interpreter is
 /// back, what an earlier kernel left, and this kernel's own checkpoint.
-pub async fn choose_snapshot(guard: &SessionGuard, language: Language, id: Option<&str>) -> Result<LastSnapshot> {
+pub async fn choose_snapshot(
+    guard: &SessionGuard,
+    language: Language,
+    id: Option<&SnapshotId>,
+) -> Result<LastSnapshot> {
     let store = &guard.shared.store;
     let mut offers = store.recoverable_snapshots(&guard.id, language)?;
     let last = store.last_snapshot(&guard.id, language)?;
     if let Some(id) = id {
-        return offers.into_iter().chain(last).find(|offer| offer.id == id).ok_or_else(|| {
+        return offers.into_iter().chain(last).find(|offer| offer.id == *id).ok_or_else(|| {
             Error::not_found(format!("The {language} kernel has no snapshot {id:?}. Choose one of its `recoverable`."))
         });
     }

@@ -2,7 +2,7 @@
 
 use std::{cell::LazyCell, collections::BTreeMap};
 
-use assay_protocol::{Language, Snapshot};
+use assay_protocol::{EntryId, Language, Snapshot};
 use assay_store::snapshots::LastSnapshot;
 use assay_versions::dataflow;
 
@@ -21,7 +21,7 @@ pub struct Report {
 }
 
 /// A revision and an entry's id.
-type Maker = (u64, String);
+type Maker = (u64, EntryId);
 
 impl Report {
     pub fn of(live: &LiveSession, language: Language, last: &LastSnapshot) -> Self {
@@ -68,7 +68,7 @@ impl Report {
     }
 
     /// In the order that they ran.
-    pub fn unsaved_entries(&self) -> Vec<String> {
+    pub fn unsaved_entries(&self) -> Vec<EntryId> {
         self.unsaved.values().flatten().cloned().collect::<BTreeMap<_, _>>().into_values().collect()
     }
 }

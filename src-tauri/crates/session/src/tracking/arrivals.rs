@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use assay_protocol::{Artifact, ArtifactSource, Error, Provenance, Result, Scope, Source};
+use assay_protocol::{Artifact, ArtifactSource, Error, Provenance, Result, Scope, Source, TurnId};
 use assay_store::Author;
 
 use super::{Tracked, tool_calls::locate};
@@ -28,7 +28,7 @@ pub async fn staged(guard: &SessionGuard, scope: &Scope, paths: &[String]) -> Re
     let paths: Vec<_> =
         paths.iter().filter_map(|path| assay_versions::relative(tracked.tracker().root(), path)).collect();
     let work = move |_: &Shared| {
-        tracked.run_here(&scope, |tracker, context| tracker.current_versions(context, &paths, scope.turn_id.as_deref()))
+        tracked.run_here(&scope, |tracker, context| tracker.current_versions(context, &paths, scope.turn_id.as_ref()))
     };
     guard.shared.blocking(work).await
 }
@@ -38,7 +38,7 @@ pub struct JobOutputs {
     /// A `Provenance::Job`.
     pub provenance: Provenance,
     /// The turn that submitted it, if one did.
-    pub turn_id: Option<String>,
+    pub turn_id: Option<TurnId>,
     /// As `staged` returned them.
     pub inputs: Vec<(String, u32)>,
     /// Each plain file in the staging folder, and its path from the top of the workspace.

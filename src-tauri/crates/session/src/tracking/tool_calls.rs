@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use assay_protocol::{ArtifactSource, Result, Scope};
+use assay_protocol::{ArtifactSource, CellId, Result, Scope, ToolCallId};
 use assay_sandbox::{Change, ChangeKind};
 use assay_store::Author;
 use assay_tools::{Answer, Arguments, roles};
@@ -20,7 +20,7 @@ use crate::{
 pub async fn around_call(
     guard: &SessionGuard,
     scope: &Scope,
-    call_id: &str,
+    call_id: &ToolCallId,
     (tool, arguments): (&str, &Arguments),
     call: impl Future<Output = Result<Answer>>,
 ) -> Result<Answer> {
@@ -36,7 +36,7 @@ pub async fn around_call(
     }
     undo::before_change(guard).await?;
     let turn_id = scope.turn_id.clone();
-    let actor = Actor::tool(Author { turn_id, call_id: Some(call_id.to_owned()), ..ArtifactSource::Tool.into() });
+    let actor = Actor::tool(Author { turn_id, call_id: Some(call_id.clone()), ..ArtifactSource::Tool.into() });
     let watch = Watch::begin(guard, scope, tracked.clone(), actor).await?;
     let answer = match check_call(guard, scope, tool, arguments).await {
         Ok(()) => {
@@ -50,7 +50,7 @@ pub async fn around_call(
 }
 
 /// A `host` call runs in the app, so the kernel's evidence does not show what it does.
-pub fn expect_host_call(guard: &SessionGuard, cell_id: &str, tool: &str, arguments: &Arguments) {
+pub fn expect_host_call(guard: &SessionGuard, cell_id: &CellId, tool: &str, arguments: &Arguments) {
     Tracked::existing(guard.live()).iter().for_each(|tracked| expect(tracked, cell_id, tool, arguments));
 }
 

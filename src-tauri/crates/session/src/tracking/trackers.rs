@@ -171,6 +171,6 @@ pub fn look_during(app: &App, method: &str, params: &Value) -> Option<OwnReadGua
         "export_session" | "export_report" | "export_notebook" => assay_versions::ROOT,
         _ => return None,
     };
-    let tracked = Tracked::existing(&app.if_live(params.get("session_id")?.as_str()?)?)?;
+    let tracked = Tracked::existing(&app.if_live(&params.get("session_id")?.as_str()?.into())?)?;
     Some(tracked.tracker().begin_own_read(&assay_versions::relative(tracked.tracker().root(), path)?))
 }

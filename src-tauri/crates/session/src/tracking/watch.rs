@@ -89,7 +89,7 @@ impl<'a> Watch<'a> {
         Some(self.guard.shared.tasks.spawn_blocking(move || {
             // The work itself is done. Its files are found by the next barrier, which refuses to go on without them.
             if let Err(error) = tracked.run_here(&scope, |tracker, context| tracker.end(context, &actor)) {
-                tracing::warn!(session_id = guard.id, kind = ?error.kind, "could not record what was written");
+                tracing::warn!(session_id = %guard.id, kind = ?error.kind, "could not record what was written");
             }
         }))
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use assay_protocol::{EventKind, Language, Result, Scope, Turn};
+use assay_protocol::{EventKind, Language, Result, Scope, SnapshotId, Turn, TurnId};
 use assay_store::checkpoints::{KeptVariables, Moment};
 
 use crate::{
@@ -40,7 +40,7 @@ pub async fn before_cell(guard: &SessionGuard, language: Language) -> Result<()>
     if !guard.agent.role.uses_session_kernels() {
         return before_change(guard).await;
     }
-    let Some(turn_id) = root_turn(guard).map(str::to_owned) else { return Ok(()) };
+    let Some(turn_id) = root_turn(guard).cloned() else { return Ok(()) };
     if guard.shared.store.kept_variables(&turn_id)?.iter().any(|kept| kept.language == language) {
         return Ok(());
     }
@@ -76,7 +76,7 @@ pub async fn save(
     KeptVariables { language, moment, snapshot_id, missed }
 }
 
-pub fn keep(guard: &SessionGuard, turn_id: &str, kept: &KeptVariables) -> Result<()> {
+pub fn keep(guard: &SessionGuard, turn_id: &TurnId, kept: &KeptVariables) -> Result<()> {
     let replaced = guard.shared.store.keep_variables(turn_id, kept);
     let unheld = replaced.as_ref().unwrap_or(&kept.snapshot_id);
     unheld.iter().for_each(|snapshot_id| release(guard, snapshot_id));
@@ -84,18 +84,19 @@ pub fn keep(guard: &SessionGuard, turn_id: &str, kept: &KeptVariables) -> Result
 }
 
 /// A failure costs only disk.
-pub fn release(guard: &SessionGuard, snapshot_id: &str) {
+pub fn release(guard: &SessionGuard, snapshot_id: &SnapshotId) {
     if let Err(error) = sleep::release(guard, snapshot_id) {
-        tracing::warn!(session_id = guard.id, kind = ?error.kind, "could not release a snapshot");
+        tracing::warn!(session_id = %guard.id, kind = ?error.kind, "could not release a snapshot");
     }
 }
 
 pub fn announce(guard: &SessionGuard, turn: Turn) {
-    let scope = Scope { turn_id: Some(turn.turn_id.clone()), agent_id: Some(guard.id.clone()), ..guard.live().scope() };
+    let scope =
+        Scope { turn_id: Some(turn.turn_id.clone()), agent_id: Some(guard.id.root_agent()), ..guard.live().scope() };
     guard.shared.events.emit(&scope, EventKind::TurnChanged { turn });
 }
 
 /// None for a child that one of the user's cells started.
-fn root_turn(guard: &SessionGuard) -> Option<&str> {
-    guard.budget.as_ref()?.scope.turn_id.as_deref()
+fn root_turn(guard: &SessionGuard) -> Option<&TurnId> {
+    guard.budget.as_ref()?.scope.turn_id.as_ref()
 }

@@ -1,15 +1,15 @@
 //! Brings back, in one step, the files that a cell or a turn deleted.
 
 use assay_history::undo::notes;
-use assay_protocol::{Error, RestoredFiles, Result};
+use assay_protocol::{CellId, Error, RestoredFiles, Result, TurnId};
 
 use super::rewind::move_files;
 use crate::{live::SessionGuard, tracking::Tracked};
 
 pub async fn restore_deleted(
     guard: &SessionGuard,
-    cell_id: Option<&str>,
-    turn_id: Option<&str>,
+    cell_id: Option<&CellId>,
+    turn_id: Option<&TurnId>,
 ) -> Result<RestoredFiles> {
     if cell_id.is_some() == turn_id.is_some() {
         return Err(Error::invalid("Could not restore deleted files: give either a `cell_id` or a `turn_id`."));

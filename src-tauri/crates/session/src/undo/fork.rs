@@ -6,7 +6,7 @@ use assay_history::{
     replay,
     undo::{self, Fork},
 };
-use assay_protocol::{Error, Language, PermissionKind, Result, limits};
+use assay_protocol::{Error, GenerationId, Language, PermissionKind, Result, SnapshotId, TurnId, limits};
 use assay_store::{
     NewMessage, SessionRow, Speaker,
     checkpoints::{KeptVariables, Moment},
@@ -27,9 +27,9 @@ use crate::{
 /// The variables that a fork starts with.
 struct Inheritance<'a> {
     guard: &'a SessionGuard,
-    snapshots: Vec<(Language, String)>,
+    snapshots: Vec<(Language, SnapshotId)>,
     /// Those that were saved for this fork alone.
-    held: Vec<String>,
+    held: Vec<SnapshotId>,
     lost: Vec<Language>,
 }
 
@@ -42,7 +42,7 @@ impl Drop for Inheritance<'_> {
 pub async fn fork(
     app: &App,
     guard: &SessionGuard,
-    turn_id: Option<String>,
+    turn_id: Option<TurnId>,
     name: Option<String>,
 ) -> Result<SessionRow> {
     let (store, original) = (&guard.shared.store, guard.row()?);
@@ -70,7 +70,7 @@ pub async fn fork(
     let ids = guard.shared.blocking(copy).await?;
     drop(barrier);
 
-    let fork = app.acquire(ids.get(&guard.id).ok_or_else(fault)?)?;
+    let fork = app.acquire(&ids.get(guard.id.as_str()).ok_or_else(fault)?.as_str().into())?;
     if let Err(error) = furnish(&inheritance, &fork, &ids, is_earlier).await {
         let _ = app.delete(fork).await;
         return Err(error);
@@ -98,11 +98,11 @@ pub fn originals_variable(live: &LiveSession) -> Result<Option<(String, OsString
     Ok((!folders.is_empty()).then(|| ("ASSAY_WORKER_ORIGINALS".to_owned(), folders.join("\n").into())))
 }
 
-async fn inherit<'a>(guard: &'a SessionGuard, before: Option<&(String, i64)>) -> Result<Inheritance<'a>> {
+async fn inherit<'a>(guard: &'a SessionGuard, before: Option<&(TurnId, i64)>) -> Result<Inheritance<'a>> {
     let store = &guard.shared.store;
     let mut inheritance = Inheritance { guard, snapshots: Vec::new(), held: Vec::new(), lost: Vec::new() };
     for language in Language::ALL {
-        let at_start = |turn_id: &str| -> Result<_> {
+        let at_start = |turn_id: &TurnId| -> Result<_> {
             let mut all = store.kept_variables(turn_id)?.into_iter();
             Ok(all.find(|kept| kept.language == language && kept.moment == Moment::Turn))
         };
@@ -143,7 +143,9 @@ async fn furnish(inheritance: &Inheritance<'_>, fork: &SessionGuard, ids: &Ids, 
     }
     let carried = store.checkpointed_turns(&fork.id)?;
     for old in store.checkpointed_turns(&original.id)? {
-        let Some(turn_id) = ids.get(&old).filter(|id| carried.contains(id)) else { continue };
+        let Some(turn_id) = ids.get(old.as_str()).and_then(|new| carried.iter().find(|id| id.as_str() == new)) else {
+            continue;
+        };
         for kept in store.kept_variables(&old)? {
             let kept = match kept.snapshot_id.as_ref().map(|id| sleep::share(original, id, fork)).transpose() {
                 Ok(snapshot_id) => KeptVariables { snapshot_id, ..kept },
@@ -170,7 +172,7 @@ fn believed(
     inheritance: &Inheritance<'_>,
     fork: &SessionGuard,
     is_earlier: bool,
-) -> Result<BTreeMap<Language, String>> {
+) -> Result<BTreeMap<Language, GenerationId>> {
     let store = &fork.shared.store;
     if !is_earlier {
         // The fork's own copy has new ids, and its snapshots have the old ones.

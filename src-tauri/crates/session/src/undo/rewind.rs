@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use assay_history::undo::notes;
-use assay_protocol::{Error, Result, Turn};
+use assay_protocol::{Error, GenerationId, Result, SnapshotId, Turn, TurnId};
 use assay_store::checkpoints::{EntryChange, KEPT, KeptVariables, Moment, Move};
 use assay_versions::Rewound;
 
@@ -37,7 +37,7 @@ pub async fn redo(guard: &SessionGuard) -> Result<()> {
 }
 
 /// The files join those that the undo moved, so that a redo brings them back too.
-pub async fn revert_unattributed(guard: &SessionGuard, turn_id: &str) -> Result<Turn> {
+pub async fn revert_unattributed(guard: &SessionGuard, turn_id: &TurnId) -> Result<Turn> {
     let _turn_guard = TurnGuard::take(&guard.agent)?;
     let store = &guard.shared.store;
     // This refuses another session's turn.
@@ -102,13 +102,14 @@ async fn rewind(guard: &SessionGuard, turn: &Turn, is_redo: bool) -> Result<()> 
     let since = last_done.or(store.checkpoint_time(turn_id)?).unwrap_or(turn.started_at);
     let mut languages = BTreeSet::new();
     for KeptVariables { language, snapshot_id, .. } in wanted {
-        if let Err(error) = sleep::restore(guard, language, snapshot_id.as_deref()).await {
+        if let Err(error) = sleep::restore(guard, language, snapshot_id.as_ref()).await {
             notes.push(format!("The {language} variables were left alone. {}", error.message));
             continue;
         }
         languages.insert(language.to_string());
         // A redo that brings back no kernel leaves a lineage that matches none, so the model hears of the loss.
-        let lineage = guard.agent.kernels.lineages(guard).remove(&language).or_else(|| is_redo.then(String::new));
+        let lineage =
+            guard.agent.kernels.lineages(guard).remove(&language).or_else(|| is_redo.then(GenerationId::default));
         briefing::amend(guard, |told| {
             told.generations.remove(&language);
             told.generations.extend(lineage.map(|lineage| (language, lineage)));
@@ -204,7 +205,7 @@ async fn prepare_variables(
 }
 
 /// What a kernel that ended left to be recovered, unless it is from before the turn, which `Recoverable` sees to.
-fn hold_last_checkpoint(guard: &SessionGuard, turn: &Turn, first: &KeptVariables) -> Result<Option<String>> {
+fn hold_last_checkpoint(guard: &SessionGuard, turn: &Turn, first: &KeptVariables) -> Result<Option<SnapshotId>> {
     let store = &guard.shared.store;
     let Some(last) = store.last_snapshot(&guard.id, first.language)? else { return Ok(None) };
     if last.record.saved_at < turn.started_at && first.snapshot_id.as_ref() != Some(&last.id) {
@@ -241,7 +242,7 @@ fn note_for_model(question: &str, is_redo: bool, languages: BTreeSet<String>, no
 /// The snapshots that a crash before the turn left to be recovered. The undo's own save would take their place.
 struct Recoverable<'a> {
     guard: &'a SessionGuard,
-    held: Vec<(assay_protocol::Language, String)>,
+    held: Vec<(assay_protocol::Language, SnapshotId)>,
 }
 
 impl<'a> Recoverable<'a> {

@@ -1,5 +1,6 @@
 //! Adds to the ledger the sessions of a backup that it lacks. Ids stay, and keys move up to make room.
 
+use assay_protocol::SessionId;
 use rusqlite::{Connection, params_from_iter, types::Value};
 
 use crate::{
@@ -16,7 +17,7 @@ const SAME_PROJECT: &str = "ON CONFLICT DO UPDATE SET name = coalesce(name, excl
 
 /// Both have the same format. The sessions that the ledger has already are first deleted from `backup`.
 pub fn merge(backup: &Connection, db: &Connection) -> Done<()> {
-    for id in db.all("SELECT id FROM sessions", [], |row| Ok(row.get::<_, String>(0)?))? {
+    for id in db.all("SELECT id FROM sessions", [], |row| Ok(row.get::<_, SessionId>(0)?))? {
         delete_rows(backup, &id)?;
     }
     db.pragma_update(None, "defer_foreign_keys", true)?;

@@ -2,6 +2,8 @@
 
 use std::fs::{self, File};
 
+use assay_protocol::SessionId;
+
 use super::listed;
 use crate::{
     FileLock, Layout, Store,
@@ -12,9 +14,9 @@ use crate::{
 };
 
 impl Store {
-    pub(crate) fn purge_backups_of(&self, session_id: &str) {
+    pub(crate) fn purge_backups_of(&self, session_id: &SessionId) {
         let folder = self.layout.deleted();
-        match fs::create_dir_all(&folder).and_then(|()| File::create(folder.join(session_id))) {
+        match fs::create_dir_all(&folder).and_then(|()| File::create(folder.join(session_id.as_str()))) {
             Ok(_) => drop(self.presence.backups.send(super::Request::Purge)),
             Err(error) => tracing::warn!(%error, "a deleted session stays in the backups"),
         }
@@ -22,8 +24,8 @@ impl Store {
 }
 
 /// The ids of the deleted sessions that a backup may still have.
-pub(super) fn deleted_sessions(layout: &Layout) -> Vec<String> {
-    entries(&layout.deleted()).filter_map(|path| Some(path.file_name()?.to_str()?.to_owned())).collect()
+pub(super) fn deleted_sessions(layout: &Layout) -> Vec<SessionId> {
+    entries(&layout.deleted()).filter_map(|path| Some(path.file_name()?.to_str()?.into())).collect()
 }
 
 pub(super) fn purge(layout: &Layout) -> Done<()> {
@@ -42,5 +44,5 @@ pub(super) fn purge(layout: &Layout) -> Done<()> {
             return Err(failure);
         }
     }
-    Ok(ids.iter().try_for_each(|id| fs::remove_file(layout.deleted().join(id)))?)
+    Ok(ids.iter().try_for_each(|id| fs::remove_file(layout.deleted().join(id.as_str())))?)
 }

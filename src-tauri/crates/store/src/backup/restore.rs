@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use assay_protocol::{Error, Result, StoreStatus};
+use assay_protocol::{Error, Result, SessionId, StoreStatus};
 use rusqlite::Connection;
 
 use super::{
@@ -108,7 +108,7 @@ impl Store {
             }
         }
         for id in texts("SELECT id FROM sessions WHERE workspace IS NULL")? {
-            fs::create_dir_all(self.layout.workspace(&id))?;
+            fs::create_dir_all(self.layout.workspace(&id.into()))?;
         }
         Ok(())
     }
@@ -116,7 +116,7 @@ impl Store {
     /// Their project is private, since that of the lost sessions may have been.
     fn adopt_workspaces(&self, db: &Connection) -> Done<()> {
         let names = entries(&self.layout.sessions()).filter_map(|path| Some(path.file_name()?.to_str()?.to_owned()));
-        let mut ids: Vec<_> = names.filter(|id| uuid::Uuid::try_parse(id).is_ok()).collect();
+        let mut ids: Vec<_> = names.filter(|id| uuid::Uuid::try_parse(id).is_ok()).map(SessionId::from).collect();
         ids.sort();
         for id in ids {
             let is_known = db.value::<bool>("SELECT 1 FROM sessions WHERE id = ?1", [&id])?.is_some();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use assay_protocol::Result;
+use assay_protocol::{Result, SessionId, TurnId};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -49,18 +49,18 @@ impl Move {
 impl Store {
     /// What takes back the changes that the turn and its children are known to have made. If somebody else changed a
     /// file in the middle of the turn, it goes back only to that change.
-    pub fn moves_back(&self, session_id: &str, turn_id: &str) -> Result<Vec<Move>> {
+    pub fn moves_back(&self, session_id: &SessionId, turn_id: &TurnId) -> Result<Vec<Move>> {
         self.moves(session_id, turn_id, false)
     }
 
     /// The same for the files that the turn may have changed, by path.
-    pub fn unattributed_moves(&self, session_id: &str, turn_id: &str) -> Result<Vec<Move>> {
+    pub fn unattributed_moves(&self, session_id: &SessionId, turn_id: &TurnId) -> Result<Vec<Move>> {
         let mut moves = self.moves(session_id, turn_id, true)?;
         moves.retain(|step| (step.from, step.from_mode) != (step.to, step.to_mode));
         Ok(moves)
     }
 
-    fn moves(&self, session_id: &str, turn_id: &str, is_unsure: bool) -> Result<Vec<Move>> {
+    fn moves(&self, session_id: &SessionId, turn_id: &TurnId, is_unsure: bool) -> Result<Vec<Move>> {
         let sql = format!(
             "WITH {OWN_TURNS},
             last AS (SELECT path, max(key) AS key FROM file_events WHERE turn_id IN own AND action != 'read'
@@ -82,7 +82,12 @@ impl Store {
         })
     }
 
-    pub fn record_entry_changes(&self, session_id: &str, turn_id: &str, changes: &[EntryChange]) -> Result<()> {
+    pub fn record_entry_changes(
+        &self,
+        session_id: &SessionId,
+        turn_id: &TurnId,
+        changes: &[EntryChange],
+    ) -> Result<()> {
         let sql = "INSERT INTO entry_changes (session_id, turn_id, path, old, new) VALUES (?1, ?2, ?3, ?4, ?5)";
         self.write(|db| {
             for EntryChange { path, before, after } in changes {
@@ -93,10 +98,10 @@ impl Store {
     }
 
     /// The net change that the turn and its children made to each folder and link, by path.
-    pub fn entry_changes(&self, session_id: &str, turn_id: &str) -> Result<Vec<EntryChange>> {
+    pub fn entry_changes(&self, session_id: &SessionId, turn_id: &TurnId) -> Result<Vec<EntryChange>> {
         let sql = format!("WITH {OWN_TURNS} SELECT * FROM entry_changes WHERE turn_id IN own ORDER BY key");
         let steps = self.read(|db| {
-            db.all(&sql, [session_id, turn_id], |row| {
+            db.all(&sql, (session_id, turn_id), |row| {
                 Ok(EntryChange { path: row.get("path")?, before: row.json("old")?, after: row.json("new")? })
             })
         })?;

@@ -1,6 +1,6 @@
 //! The entries of undo and redo, and the cells that are undone.
 
-use assay_protocol::{Result, Turn};
+use assay_protocol::{CellId, Result, SessionId, Turn, TurnId};
 use rusqlite::Row;
 
 use super::Move;
@@ -24,7 +24,7 @@ pub struct UndoEntry {
 
 impl Store {
     /// The last turn that has a checkpoint and is not undone.
-    pub fn turn_to_undo(&self, session_id: &str) -> Result<Option<Turn>> {
+    pub fn turn_to_undo(&self, session_id: &SessionId) -> Result<Option<Turn>> {
         let sql = format!(
             "SELECT turns.* FROM checkpoints JOIN turns ON turns.id = turn_id
             WHERE session_id = ?1 AND NOT {IS_UNDONE} ORDER BY checkpoints.key DESC LIMIT 1"
@@ -33,7 +33,7 @@ impl Store {
     }
 
     /// The turn that was undone last, unless a later one stands.
-    pub fn turn_to_redo(&self, session_id: &str) -> Result<Option<Turn>> {
+    pub fn turn_to_redo(&self, session_id: &SessionId) -> Result<Option<Turn>> {
         let sql = format!(
             "SELECT turns.* FROM checkpoints JOIN turns ON turns.id = checkpoints.turn_id
             JOIN undos ON undos.turn_id = turns.id WHERE checkpoints.session_id = ?1 AND {IS_UNDONE}
@@ -45,7 +45,7 @@ impl Store {
     }
 
     /// Newest first.
-    pub fn undo_entries(&self, turn_id: &str) -> Result<Vec<UndoEntry>> {
+    pub fn undo_entries(&self, turn_id: &TurnId) -> Result<Vec<UndoEntry>> {
         let entry = |row: &Row| {
             Ok(UndoEntry {
                 key: row.get("key")?,
@@ -58,13 +58,13 @@ impl Store {
         self.read(|db| db.all("SELECT * FROM undos WHERE turn_id = ?1 ORDER BY key DESC", [turn_id], entry))
     }
 
-    pub fn has_undo_between(&self, session_id: &str, start: i64, end: i64) -> Result<bool> {
+    pub fn has_undo_between(&self, session_id: &SessionId, start: i64, end: i64) -> Result<bool> {
         let sql = "SELECT 1 FROM undos WHERE session_id = ?1 AND created_at > ?2 AND created_at <= ?3";
         self.read(|db| Ok(db.value(sql, (session_id, start, end))?.unwrap_or(false)))
     }
 
     /// The cells of undone turns, and the runs of the same code that took their place in the notebook before the undo.
-    pub fn undone_cells(&self, session_id: &str) -> Result<Vec<String>> {
+    pub fn undone_cells(&self, session_id: &SessionId) -> Result<Vec<CellId>> {
         let sql = format!(
             "WITH RECURSIVE undone (id, code, undone_at) AS (
                 SELECT cells.id, code, (SELECT max(created_at) FROM undos WHERE undos.turn_id = turns.id)
@@ -77,7 +77,7 @@ impl Store {
     }
 
     /// Returns the entry's key. Until it is finished, the turn says that it is not.
-    pub fn begin_undo(&self, session_id: &str, turn_id: &str, is_redo: bool, revision: u64) -> Result<i64> {
+    pub fn begin_undo(&self, session_id: &SessionId, turn_id: &TurnId, is_redo: bool, revision: u64) -> Result<i64> {
         let verb = if is_redo { "redo" } else { "undo" };
         let notes = [format!("The last {verb} did not finish. Ask for the {verb} again to finish it.")];
         self.write(|db| {
@@ -102,13 +102,13 @@ impl Store {
     ) -> Result<Turn> {
         self.write(|db| {
             let sql = "UPDATE undos SET moves = ?2 WHERE key = ?1 RETURNING session_id, turn_id, is_redo";
-            let entry = db.first(sql, (key, Json(moves)), |row| Ok(<(String, String, bool)>::try_from(row)?))?;
+            let entry = db.first(sql, (key, Json(moves)), |row| Ok(<(SessionId, TurnId, bool)>::try_from(row)?))?;
             let (session_id, turn_id, is_redo) = entry.ok_or_else(|| missing("undo", &key.to_string()))?;
             let sql = "UPDATE turns SET undo = json_set(undo, '$.is_undone', json(?2), '$.notes', json(?3),
                 '$.unattributed', json(?4)) WHERE id = ?1";
             db.run(sql, (&turn_id, Json(!is_redo), Json(notes), Json(unattributed)))?;
             let sql = "SELECT id FROM turns WHERE agent_id = ?1 ORDER BY key DESC LIMIT 1";
-            let last: String = db.value(sql, [&session_id])?.unwrap_or_else(|| turn_id.clone());
+            let last: TurnId = db.value(sql, [&session_id])?.unwrap_or_else(|| turn_id.clone());
             crate::messages::insert(db, &last, &crate::NewMessage::from(crate::Speaker::Note, for_model))?;
             turns::find(db, &turn_id)
         })

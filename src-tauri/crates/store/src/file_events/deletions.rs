@@ -1,6 +1,6 @@
 //! The files that cells and tools deleted, and that have not come back.
 
-use assay_protocol::{Deletion, Result};
+use assay_protocol::{CellId, Deletion, Result, SessionId, TurnId};
 
 use crate::{Store, checkpoints::Move, sql::Queries};
 
@@ -23,7 +23,7 @@ const STANDING: &str = "WITH gone AS MATERIALIZED (
 
 impl Store {
     /// One for each cell or tool call, oldest first.
-    pub fn deletions(&self, session_id: &str) -> Result<Vec<Deletion>> {
+    pub fn deletions(&self, session_id: &SessionId) -> Result<Vec<Deletion>> {
         let sql = format!(
             "SELECT cell_id, turn_id, json_group_array(path ORDER BY path) FROM ({STANDING})
             GROUP BY cell_id, call_id ORDER BY min(key)"
@@ -41,9 +41,9 @@ impl Store {
     /// What brings back the files that this cell, or this turn and its children, deleted.
     pub fn moves_to_restore(
         &self,
-        session_id: &str,
-        cell_id: Option<&str>,
-        turn_id: Option<&str>,
+        session_id: &SessionId,
+        cell_id: Option<&CellId>,
+        turn_id: Option<&TurnId>,
     ) -> Result<Vec<Move>> {
         let sql = format!("SELECT path, version, mode FROM ({STANDING}) WHERE cell_id = ?2 OR turn_id = ?3");
         self.read(|db| {

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, fs};
 
-use assay_protocol::{HitKind, Output};
+use assay_protocol::{CellId, HitKind, Output, SessionId, TurnId};
 use rusqlite::{Connection, Row};
 
 use super::text::{self, PASSAGE_CHARACTERS};
@@ -28,9 +28,9 @@ struct Mark {
 struct Source {
     key: i64,
     created_at: i64,
-    turn_id: Option<String>,
-    cell_id: Option<String>,
-    replaces: Option<String>,
+    turn_id: Option<TurnId>,
+    cell_id: Option<CellId>,
+    replaces: Option<CellId>,
 }
 
 struct StoredCell {
@@ -74,13 +74,13 @@ impl Store {
     }
 
     /// Returns the new mark.
-    fn index_messages(&self, index: &Connection, session_id: &str, mut after: i64) -> Done<i64> {
+    fn index_messages(&self, index: &Connection, session_id: &SessionId, mut after: i64) -> Done<i64> {
         let sql = "SELECT key, created_at, turn_id, role = 'user',
                 iif(role IN ('user', 'assistant'), substr(content, 1, ?4), '')
             FROM messages WHERE agent_id = ?1 AND key > ?2 ORDER BY key LIMIT ?3";
         loop {
             let params = (session_id, after, BATCH, PASSAGE_CHARACTERS);
-            let batch: Vec<(i64, i64, String, bool, String)> =
+            let batch: Vec<(i64, i64, TurnId, bool, String)> =
                 self.read(|db| db.all(sql, params, |row| Ok(row.try_into()?)))?;
             if batch.is_empty() {
                 return Ok(after);
@@ -94,7 +94,7 @@ impl Store {
     }
 
     /// Returns the new mark.
-    fn index_cells(&self, index: &Connection, session_id: &str, mut after: i64) -> Done<i64> {
+    fn index_cells(&self, index: &Connection, session_id: &SessionId, mut after: i64) -> Done<i64> {
         let sql = "SELECT * FROM cells WHERE session_id = ?1 AND key > ?2 ORDER BY key LIMIT ?3";
         loop {
             let batch = self.read(|db| db.all(sql, (session_id, after, BATCH), stored_cell))?;
@@ -113,7 +113,7 @@ impl Store {
     }
 
     fn index_late_outputs(&self, index: &Connection) -> Done<()> {
-        let waiting: Vec<(String, String)> = index.all("SELECT * FROM waiting", [], |row| Ok(row.try_into()?))?;
+        let waiting: Vec<(CellId, SessionId)> = index.all("SELECT * FROM waiting", [], |row| Ok(row.try_into()?))?;
         for (cell_id, session_id) in waiting {
             let sql = "SELECT * FROM cells WHERE id = ?1 AND status IS NOT NULL";
             if let Some(cell) = self.read(|db| db.first(sql, [&cell_id], stored_cell))? {
@@ -132,7 +132,7 @@ impl Store {
     }
 }
 
-pub fn forget(index: &Connection, session_id: &str) -> Done<()> {
+pub fn forget(index: &Connection, session_id: &SessionId) -> Done<()> {
     let from = |table| index.run(&format!("DELETE FROM {table} WHERE session_id = ?1"), [session_id]);
     from("marks")?;
     from("waiting")?;
@@ -143,7 +143,7 @@ pub fn forget(index: &Connection, session_id: &str) -> Done<()> {
     Ok(())
 }
 
-fn add(index: &Connection, session_id: &str, source: &Source, kind: HitKind, text: &str) -> Done<()> {
+fn add(index: &Connection, session_id: &SessionId, source: &Source, kind: HitKind, text: &str) -> Done<()> {
     if text.trim().is_empty() {
         return Ok(());
     }
@@ -165,7 +165,7 @@ fn add(index: &Connection, session_id: &str, source: &Source, kind: HitKind, tex
     Ok(())
 }
 
-fn mark(row: &Row) -> Done<(String, Mark)> {
+fn mark(row: &Row) -> Done<(SessionId, Mark)> {
     Ok((row.get(0)?, Mark { name: row.get(1)?, message_key: row.get(2)?, cell_key: row.get(3)? }))
 }
 

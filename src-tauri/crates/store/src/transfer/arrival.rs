@@ -8,24 +8,24 @@ use std::{
     path::PathBuf,
 };
 
-use assay_protocol::Result;
+use assay_protocol::{Result, SessionId};
 
 use super::is_sha256;
 use crate::{
-    Store, new_id,
+    Store,
     sql::{Done, Failure, Queries},
 };
 
 pub struct Arrival<'a> {
     store: &'a Store,
-    id: String,
+    id: SessionId,
     _lock: File,
 }
 
 impl Store {
     pub fn begin_arrival(&self) -> Result<Arrival<'_>> {
         self.clear_dead_arrivals();
-        let id = new_id();
+        let id = SessionId::generate();
         // In a transaction, so that nobody finds the file before it is locked.
         let lock = self.write(|_| {
             fs::create_dir_all(self.arriving())?;
@@ -46,12 +46,12 @@ impl Store {
             let Some(id) = id.filter(|id| uuid::Uuid::try_parse(id).is_ok()) else { continue };
             let take = || File::options().write(true).open(entry.path()).ok().filter(|lock| lock.try_lock().is_ok());
             if let Ok(Some(lock)) = self.write(|_| Ok(take())) {
-                drop(Arrival { store: self, id: id.to_owned(), _lock: lock });
+                drop(Arrival { store: self, id: id.into(), _lock: lock });
             }
         }
     }
 
-    pub(crate) fn is_arriving(&self, id: &str) -> bool {
+    pub(crate) fn is_arriving(&self, id: &SessionId) -> bool {
         self.arriving().join(format!("{id}.lock")).exists()
     }
 
@@ -61,13 +61,13 @@ impl Store {
 }
 
 impl Arrival<'_> {
-    pub fn session_id(&self) -> &str {
+    pub fn session_id(&self) -> &SessionId {
         &self.id
     }
 
     /// A folder that goes when the arrival ends, either way.
     pub fn scratch(&self) -> PathBuf {
-        self.store.arriving().join(&self.id)
+        self.store.arriving().join(self.id.as_str())
     }
 
     /// Where new blobs wait, each under its hash.
@@ -111,7 +111,7 @@ impl Drop for Arrival<'_> {
             gone(fs::remove_file(self.scratch().with_extension("lock")))
         };
         if let Err(error) = clear() {
-            tracing::warn!(%error, id = self.id, "could not clear up after an import");
+            tracing::warn!(%error, session_id = %self.id, "could not clear up after an import");
         }
     }
 }

@@ -6,7 +6,7 @@ use std::{
     path::PathBuf,
 };
 
-use assay_protocol::{Error, Result};
+use assay_protocol::{Error, ProjectId, Result, SessionId};
 use rusqlite::{Connection, ErrorCode, params_from_iter, types::Value as Sql};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -45,7 +45,7 @@ impl Field {
 
 impl Store {
     /// The rows of `tables` (`CARRIED`, and perhaps `LOCAL`) at one moment.
-    pub fn rows(&self, session_id: &str, tables: &[&'static str]) -> Result<Rows> {
+    pub fn rows(&self, session_id: &SessionId, tables: &[&'static str]) -> Result<Rows> {
         self.read(|db| {
             let mut rows = Rows::new();
             for table in schema::tables(db, tables.iter().copied())? {
@@ -71,7 +71,7 @@ impl Store {
     pub fn insert_rows(
         &self,
         arrival: &Arrival,
-        project_id: &str,
+        project_id: &ProjectId,
         rows: &Rows,
         before_commit: impl FnOnce(&Ids) -> io::Result<()>,
     ) -> Result<Ids> {
@@ -122,7 +122,7 @@ struct Copy<'a> {
     store: &'a Store,
     db: &'a Connection,
     arrival: &'a Arrival<'a>,
-    project_id: &'a str,
+    project_id: &'a ProjectId,
     ids: Ids,
     keys: HashMap<(String, i64), i64>,
 }
@@ -140,7 +140,7 @@ impl Copy<'_> {
                 }
                 if let Some(Field::Text(old)) = row.get("id") {
                     let new = match (table.name, old.split_once('_')) {
-                        ("sessions", _) => self.arrival.session_id().to_owned(),
+                        ("sessions", _) => self.arrival.session_id().to_string(),
                         ("entries", Some((_, label))) if is_label(label) => format!("{}_{label}", new_id()),
                         _ => new_id(),
                     };
@@ -189,7 +189,7 @@ impl Copy<'_> {
                 (Role::JsonWithIds, Field::Text(json)) => {
                     self.with_new_ids(serde_json::from_str(json).map_err(|_| astray())?).to_string().into()
                 }
-                (Role::Project, _) => self.project_id.to_owned().into(),
+                (Role::Project, _) => self.project_id.to_string().into(),
                 (Role::Spills, Field::Text(text)) => {
                     let text = Spilled::new(text.clone());
                     self.arrival.expect_blob(text.sha256.as_deref())?;

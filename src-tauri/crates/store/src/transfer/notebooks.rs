@@ -1,9 +1,9 @@
 //! A session made from a notebook's cells.
 
-use assay_protocol::{Output, Result};
+use assay_protocol::{EntryId, Output, Result};
 
 use super::Arrival;
-use crate::{NewCell, NewSession, SessionRow, Store, blobs::Spilled, cells, new_id, notebook::GAP, sql::Queries};
+use crate::{NewCell, NewSession, SessionRow, Store, blobs::Spilled, cells, notebook::GAP, sql::Queries};
 
 #[derive(Debug, Clone)]
 pub struct ImportedCell {
@@ -15,7 +15,7 @@ pub struct ImportedCell {
 }
 
 /// The id that an entry has in an exported notebook. An imported one carries its old id after its own.
-pub fn entry_label(entry_id: &str) -> &str {
+pub fn entry_label(entry_id: &EntryId) -> &str {
     entry_id.split_once('_').map_or(entry_id, |(_, label)| label)
 }
 
@@ -27,7 +27,8 @@ impl Store {
             self.insert_session(db, id, &new)?;
             for (number, ImportedCell { cell, label, outputs, full_output }) in (1..).zip(all) {
                 let cell_id = cells::insert(db, id, cell, None)?.cell_id;
-                let entry_id = label.map_or_else(new_id, |label| format!("{}_{label}", new_id()));
+                let entry_id =
+                    label.map_or_else(EntryId::generate, |label| format!("{}_{label}", EntryId::generate()).into());
                 let sql = "INSERT INTO entries (id, session_id, position, cell_id) VALUES (?1, ?2, ?3, ?4)";
                 db.run(sql, (entry_id, id, number * GAP, &cell_id))?;
                 if let Some(text) = &full_output {

@@ -21,6 +21,6 @@ impl Tool for CancelJob {
     type Args = Args;
 
     async fn run(&self, args: Args, context: &Context) -> Result<Answer> {
-        Ok(Answer::of(summary(&context.services.cancel_job(&args.job_id)?, 0)))
+        Ok(Answer::of(summary(&context.services.cancel_job(&args.job_id.into())?, 0)))
     }
 }

@@ -23,7 +23,7 @@ impl Tool for CheckJob {
     type Args = Args;
 
     async fn run(&self, args: Args, context: &Context) -> Result<Answer> {
-        let (job, log) = context.services.wait_for_job(&args.job_id, Duration::ZERO).await?;
+        let (job, log) = context.services.wait_for_job(&args.job_id.into(), Duration::ZERO).await?;
         Ok(report(&job, &log, context))
     }
 }

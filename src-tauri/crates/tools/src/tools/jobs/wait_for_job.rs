@@ -34,7 +34,7 @@ impl Tool for WaitForJob {
                 "A wait lasts at most {LONGEST_S} seconds. You are told when a job ends."
             )));
         }
-        let (job, log) = context.services.wait_for_job(&args.job_id, Duration::from_secs(seconds)).await?;
+        let (job, log) = context.services.wait_for_job(&args.job_id.into(), Duration::from_secs(seconds)).await?;
         Ok(report(&job, &log, context))
     }
 }
