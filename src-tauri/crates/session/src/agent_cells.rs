@@ -8,11 +8,11 @@ use assay_store::NewCell;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    app::{Shared, fault},
     briefing, installs,
     live::SessionGuard,
     permissions::{MODEL_CODE, permit},
     runner::Queued,
+    shared::{Shared, fault},
     undo,
 };
 

@@ -1,99 +1,32 @@
 //! Opens the application, takes calls, and shuts it down.
 
-use std::{
-    collections::HashMap,
-    panic::AssertUnwindSafe,
-    path::PathBuf,
-    sync::{Arc, Weak},
-    time::Duration,
-};
+use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use assay_connectors::Mcp;
-use assay_envs::{Environments, Interpreters};
-use assay_protocol::{Error, Event, Language, Result, SessionId, dispatch};
+use assay_kernel::Environments;
+use assay_protocol::{Error, Event, Result, dispatch};
 use assay_settings::Config;
 use assay_store::{Layout, Store};
 use futures_util::{FutureExt, future::BoxFuture};
-use parking_lot::Mutex;
 use serde_json::{Value, value::RawValue};
 use tokio::sync::Notify;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use crate::{events::Events, installs::Builds, live::LiveSession, logs, models::Models, requests::Requests};
+use crate::{
+    events::Events,
+    live::{LiveSession, Sessions},
+    logs,
+    requests::Requests,
+    shared::{AppOptions, Shared, fault},
+    state::{Builds, Models},
+};
 
 const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
 pub struct App {
     pub(crate) shared: Arc<Shared>,
-    sessions: Arc<Mutex<HashMap<SessionId, Arc<LiveSession>>>>,
-}
-
-/// Does not keep the app open.
-pub(crate) struct WeakApp(Weak<Shared>, Weak<Mutex<HashMap<SessionId, Arc<LiveSession>>>>);
-
-impl WeakApp {
-    pub fn upgrade(&self) -> Option<App> {
-        Some(App { shared: self.0.upgrade()?, sessions: self.1.upgrade()? })
-    }
-}
-
-/// How the transport wants the app to behave.
-#[derive(Debug, Clone, Default)]
-pub struct AppOptions {
-    /// Chunk events carry every byte, even of a flood, because they are the program's own output.
-    pub whole_output: bool,
-    /// A cell that runs for longer is interrupted. Only for runs that nobody watches.
-    pub cell_limit: Option<Duration>,
-    /// Nobody will come back for the variables, so they are not saved unasked.
-    pub is_one_off: bool,
-    /// The code is the user's own, so its cells read all that is not hidden without asking.
-    pub reads_everything: bool,
-    /// Real paths of folders that cells may read without asking.
-    pub readable: Vec<PathBuf>,
-}
-
-/// What all sessions use.
-pub(crate) struct Shared {
-    pub store: Store,
-    pub config: Config,
-    pub environments: Environments,
-    pub events: Events,
-    pub models: Models,
-    pub tables: assay_workspace::tables::Tables,
-    pub mcp: Arc<Mcp>,
-    pub science: assay_connectors::science::Science,
-    pub jobs: crate::jobs::Jobs,
-    pub requests: Requests,
-    pub builds: Builds,
-    pub watched: crate::tracking::Watched,
-    pub options: AppOptions,
-    /// This program, which also starts workers.
-    pub launcher: PathBuf,
-    pub closing: CancellationToken,
-    /// A normal quit waits for these.
-    pub tasks: TaskTracker,
-    /// And first, with no limit, for the kernels that save their variables.
-    pub sleepers: TaskTracker,
-    pub settings_changed: Notify,
-}
-
-impl Shared {
-    pub fn interpreters(&self) -> Interpreters {
-        Interpreters {
-            python: self.config.interpreter(Language::Python),
-            rscript: self.config.interpreter(Language::R),
-        }
-    }
-
-    /// For work that may take long on the disk or in the keychain.
-    pub async fn blocking<T: Send + 'static>(
-        self: &Arc<Self>,
-        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let shared = self.clone();
-        tokio::task::spawn_blocking(move || work(&shared)).await.map_err(|_| fault())?
-    }
+    pub(crate) sessions: Arc<Sessions>,
 }
 
 impl App {
@@ -120,7 +53,7 @@ impl App {
             jobs: Default::default(),
             requests: Requests::default(),
             builds: Builds::default(),
-            watched: Default::default(),
+
             options,
             launcher,
             closing: CancellationToken::new(),
@@ -129,9 +62,10 @@ impl App {
             settings_changed: Notify::new(),
         };
         tracing::info!(version = env!("CARGO_PKG_VERSION"), pid = std::process::id(), "opened");
-        let app = Self { shared: Arc::new(shared), sessions: Arc::default() };
-        crate::jobs::resume(&app);
-        Ok(app)
+        let shared = Arc::new(shared);
+        let sessions = Sessions::new(shared.clone());
+        crate::jobs::resume(&sessions);
+        Ok(Self { shared, sessions })
     }
 
     /// Starts the call before it returns, so that cells join their queue in the order of submission.
@@ -140,7 +74,7 @@ impl App {
         // Behind `dyn`, the commands are compiled here once, and not again in each program.
         let mut call: BoxFuture<_> = Box::pin(self.shared.tasks.track_future(async move {
             let _reserve = frees_space(&method).then(|| app.shared.store.release_reserve_if_full());
-            let _look = crate::tracking::look_during(&app, &method, &params);
+            let _look = crate::tracking::look_during(&app.sessions, &method, &params);
             let reply = AssertUnwindSafe(dispatch(&app, &method, params)).catch_unwind().await;
             let reply = reply.unwrap_or_else(|_| Err(fault()));
             // The message can quote what the user typed, so it stays out of the log.
@@ -172,10 +106,7 @@ impl App {
 
     /// Whether quitting now would cut a cell or a turn short.
     pub fn is_working(&self) -> bool {
-        self.sessions
-            .lock()
-            .values()
-            .any(|live| live.root.queue.find(None).is_some() || live.root.turn.lock().is_some())
+        self.sessions.all().iter().any(|live| live.root.queue.find(None).is_some() || live.root.turn.lock().is_some())
     }
 
     /// The sessions whose lock this process has, so that other processes find them `locked`.
@@ -185,25 +116,8 @@ impl App {
     }
 
     /// The session's state in this process. Making it builds nothing.
-    pub(crate) fn live(&self, session_id: &SessionId) -> Result<Arc<LiveSession>> {
-        if let Some(live) = self.sessions.lock().get(session_id) {
-            return Ok(live.clone());
-        }
-        let row = self.shared.store.session(session_id)?;
-        let mut sessions = self.sessions.lock();
-        Ok(sessions.entry(row.id.clone()).or_insert_with(|| LiveSession::new(self.shared.clone(), &row)).clone())
-    }
-
-    pub(crate) fn downgrade(&self) -> WeakApp {
-        WeakApp(Arc::downgrade(&self.shared), Arc::downgrade(&self.sessions))
-    }
-
-    pub(crate) fn if_live(&self, session_id: &SessionId) -> Option<Arc<LiveSession>> {
-        self.sessions.lock().get(session_id).cloned()
-    }
-
-    pub(crate) fn forget(&self, session_id: &SessionId) {
-        self.sessions.lock().remove(session_id);
+    pub(crate) fn live(&self, session_id: &str) -> Result<Arc<LiveSession>> {
+        self.sessions.get(session_id)
     }
 }
 
@@ -211,8 +125,4 @@ impl App {
 fn frees_space(method: &str) -> bool {
     matches!(method, "trash_file" | "prune" | "stop_kernel")
         || (method.starts_with("delete_") && method != "delete_session")
-}
-
-pub(crate) fn fault() -> Error {
-    Error::unavailable("Assay hit a fault of its own. The log in the data folder has the details.")
 }

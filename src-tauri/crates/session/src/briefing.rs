@@ -8,7 +8,7 @@ use assay_store::{Image, NewMessage, Speaker, Store};
 use assay_workspace::{AttachmentContent, Workspace, tables::TableFile};
 use serde_json::json;
 
-use crate::{app::Shared, live::SessionGuard};
+use crate::{live::SessionGuard, shared::Shared};
 
 const SURVEYED_FILES: usize = 2000;
 const REPORTED_CELLS: usize = 8;

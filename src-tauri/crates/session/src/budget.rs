@@ -5,10 +5,8 @@ use std::sync::{
     atomic::{AtomicU64, Ordering},
 };
 
-use assay_protocol::{Error, PermissionKind, Result, Scope};
+use assay_protocol::{Error, Result, Scope};
 use tokio::sync::Mutex;
-
-use crate::{live::LiveSession, permissions::permit};
 
 pub struct Budget {
     /// Of the root's turn.
@@ -34,21 +32,23 @@ impl Budget {
         self.used.fetch_add(tokens, Ordering::Relaxed);
     }
 
-    pub async fn check(&self, live: &LiveSession) -> Result<()> {
+    /// Fails once the budget is spent, unless `ask_for_more` succeeds. That gets the amount to ask for, and a detail.
+    pub async fn check<Answer: Future<Output = Result<()>>>(
+        &self,
+        ask_for_more: impl FnOnce(String, String) -> Answer,
+    ) -> Result<()> {
         let mut allowed = self.allowed.lock().await;
         let used = self.used.load(Ordering::Relaxed);
         if allowed.is_some_and(|allowed| used >= allowed) {
-            let (more, detail) = (format!("{} more tokens", self.size), format!("It has used {used} tokens so far."));
-            *allowed = permit(live, &self.scope, PermissionKind::Budget, &more, Some(detail))
-                .await
-                .ok()
-                .map(|()| used.saturating_add(self.size));
+            let amount = format!("{} more tokens", self.size);
+            let answer = ask_for_more(amount, format!("It has used {used} tokens so far.")).await;
+            *allowed = answer.is_ok().then(|| used.saturating_add(self.size));
         }
-        let stopped = || {
-            Error::denied(format!(
+        if allowed.is_none() {
+            return Err(Error::denied(format!(
                 "The turn was stopped at its token budget, after {used} tokens. Ask it to go on, or raise the budget in Settings."
-            ))
-        };
-        allowed.map(drop).ok_or_else(stopped)
+            )));
+        }
+        Ok(())
     }
 }

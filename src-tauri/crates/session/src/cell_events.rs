@@ -10,12 +10,7 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
 
-use crate::{
-    file_consent,
-    live::SessionGuard,
-    requests::{self, Response},
-    services, tracking,
-};
+use crate::{file_consent, live::SessionGuard, requests::Response, services, tool_calls, tracking};
 
 pub struct CellEvents<'a> {
     guard: &'a SessionGuard,
@@ -50,8 +45,8 @@ impl<'a> CellEvents<'a> {
     }
 
     async fn call(&self, tool: &str, mut arguments: Arguments) -> Result<Value> {
-        tracking::check_call(self.guard, self.scope, tool, &arguments).await?;
-        tracking::expect_host_call(self.guard, self.cell_id, tool, &arguments);
+        tool_calls::check_call(self.guard, self.scope, tool, &arguments).await?;
+        tool_calls::expect_host_call(self.guard, self.cell_id, tool, &arguments);
         let mut context = services::context(self.guard, self.scope, Some(self.language))?;
         file_consent::open_folder_for_tool(self.guard, self.scope, tool, &mut arguments, &mut context).await?;
         let answer = self.guard.dispatcher().call(tool, arguments, &context).await?;
@@ -100,8 +95,8 @@ impl Listener for CellEvents<'_> {
 
     async fn input(&self, prompt: String, password: bool) -> Result<String, String> {
         let request =
-            InputRequest { request_id: RequestId::generate(), cell_id: self.cell_id.clone(), prompt, password };
-        match requests::ask(&self.guard.shared, self.scope, RequestKind::InputRequest(request)).await {
+            InputRequest { request_id: assay_store::new_id(), cell_id: self.cell_id.to_owned(), prompt, password };
+        match self.guard.shared.ask(self.scope, RequestKind::InputRequest(request)).await {
             Some(Response::Text(text)) => {
                 if password {
                     crate::secrets::remember_password(self.guard, &text);

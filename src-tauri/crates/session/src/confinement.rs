@@ -44,7 +44,7 @@ pub fn of(
             .iter()
             .cloned()
             .chain([layout.home().to_owned()])
-            .chain(crate::undo::originals_to_hide(live)?)
+            .chain(crate::fork_originals::originals_to_hide(live)?)
             .collect(),
         readable: linked.iter().cloned().chain([layout.environments()]).collect(),
         cache: layout.cache(&live.row()?.project_id),

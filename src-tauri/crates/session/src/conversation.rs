@@ -7,15 +7,8 @@ use assay_protocol::{EventKind, Result, Scope, Turn, TurnId, TurnStatus};
 use assay_store::{Image, NewMessage, SessionChange, Speaker, TurnEnd};
 
 use crate::{
-    agent_state::TurnGuard,
-    briefing,
-    budget::Budget,
-    claims,
-    live::SessionGuard,
-    model_call::ModelCall,
-    models::{self, Model},
-    offline, plans, privacy, prompt_context,
-    world::TurnWorld,
+    agent_state::TurnGuard, briefing, budget::Budget, claims, live::SessionGuard, model_call::ModelCall, models,
+    offline, plans, privacy, prompt_context, state::Model, world::TurnWorld,
 };
 
 pub struct Question {

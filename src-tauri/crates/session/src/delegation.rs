@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use assay_protocol::{Error, Language, Result, TurnStatus};
 use futures_util::future::join_all;
-use parking_lot::Mutex;
+
 use serde::Deserialize;
 use tokio::sync::Semaphore;
 
 use crate::{
     agent_state::{AgentState, TurnGuard},
-    app::fault,
     conversation::{self, Question},
     live::SessionGuard,
+    shared::fault,
 };
 
 #[derive(Deserialize)]
@@ -34,26 +34,6 @@ impl Default for Limits {
     }
 }
 
-#[derive(Default)]
-pub struct Children {
-    /// With how many there are.
-    seats: Mutex<Option<(u8, Arc<Semaphore>)>>,
-    working: Mutex<Vec<Arc<AgentState>>>,
-}
-
-impl Children {
-    pub fn working(&self) -> Vec<Arc<AgentState>> {
-        self.working.lock().clone()
-    }
-
-    /// When `count` has changed, children that were given their tasks before keep the old seats.
-    fn seats(&self, count: u8) -> Arc<Semaphore> {
-        let mut seats = self.seats.lock();
-        seats.take_if(|(old, _)| *old != count);
-        seats.get_or_insert_with(|| (count, Arc::new(Semaphore::new(count.into())))).1.clone()
-    }
-}
-
 /// Dropping the future stops the children.
 pub async fn delegate(parent: &SessionGuard, tasks: Vec<String>) -> Result<Vec<Result<String, String>>> {
     let limits = parent.shared.config.read::<Settings>()?.delegation;
@@ -63,7 +43,7 @@ pub async fn delegate(parent: &SessionGuard, tasks: Vec<String>) -> Result<Vec<R
             limits.depth
         )));
     };
-    let seats = parent.children.seats(limits.at_once.max(1));
+    let seats = parent.children.concurrency_permits(limits.at_once.max(1));
     let stop = parent.agent.closing.child_token();
     let _stop_if_dropped = stop.clone().drop_guard();
     // A parent that kept its seat while it waits could leave none for its own children.
@@ -75,7 +55,7 @@ pub async fn delegate(parent: &SessionGuard, tasks: Vec<String>) -> Result<Vec<R
         let id = parent.shared.store.add_child(&parent.id, &parent.agent.agent_id, root_turn_id)?;
         child.agent = AgentState::new(id, role, stop.child_token());
         let turn_guard = TurnGuard::take(&child.agent)?;
-        parent.children.working.lock().push(child.agent.clone());
+        parent.children.add(child.agent.clone());
         running.push(parent.shared.tasks.spawn(work(child, turn_guard, task, seats.clone())));
     }
     let answers =
@@ -100,7 +80,7 @@ async fn work(
     let turn = conversation::take_turn(child.clone(), turn_guard, Question::plain(task), seated).await;
     join_all(Language::ALL.into_iter().flat_map(|language| child.agent.kernels.stop(&child, language))).await;
     child.agent.concurrency_permit.lock().take();
-    child.children.working.lock().retain(|agent| agent.agent_id != child.agent.agent_id);
+    child.children.remove(&child.agent);
     let turn = turn.map_err(|error| error.message)?;
     match turn.status {
         TurnStatus::Completed => Ok(turn.answer.unwrap_or_default()),

@@ -10,9 +10,8 @@ use assay_protocol::{
 };
 
 use crate::{
-    App,
-    models::{Model, refusal},
-    offline,
+    App, offline,
+    state::{Model, model_error},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -115,7 +114,7 @@ impl App {
         // Claimed now, since a session cannot be claimed once the app is closing, and this one must not stay.
         let guard = self.acquire(&id)?;
         let outcomes = tokio::join!(self.try_kernel(&id, Language::Python), self.try_kernel(&id, Language::R));
-        self.delete(guard).await.map(|()| outcomes)
+        self.sessions.delete(guard).await.map(|()| outcomes)
     }
 
     async fn try_kernel(&self, session_id: &SessionId, language: Language) -> Result<String> {
@@ -139,7 +138,7 @@ impl App {
             return Ok(finding("Model", Err(held_back), Verdict::Lacking));
         }
         let check = self.shared.closing.run_until_cancelled(model.client.check()).await;
-        let check = check.ok_or_else(|| Error::unavailable("The check was interrupted."))?.map_err(refusal)?;
+        let check = check.ok_or_else(|| Error::unavailable("The check was interrupted."))?.map_err(model_error)?;
         let tools = if check.takes_tools { "" } else { "; it takes no tools, so it works through fences" };
         Ok(finding("Model", Ok(format!("{name} answered in {} ms{tools}", check.elapsed_ms)), Verdict::Broken))
     }

@@ -8,9 +8,7 @@ use std::{
 };
 
 use assay_protocol::{AddedFiles, EventKind, Result};
-use assay_workspace::{Link, Progress, Workspace};
-use parking_lot::Mutex;
-use tokio_util::sync::{CancellationToken, DropGuard};
+use assay_workspace::{Link, Progress};
 
 use crate::{
     live::{LiveSession, SessionGuard},
@@ -21,36 +19,6 @@ const LINK_ABOVE_BYTES: u64 = 1 << 30;
 const PROGRESS_EVERY: Duration = Duration::from_millis(200);
 /// A sandbox may put empty folders in place of these.
 const SCREENED: [&str; 3] = ["/tmp", "/run", "/dev/shm"];
-
-#[derive(Default)]
-pub struct FileWork {
-    /// Shared by all the copies under way.
-    adding: Mutex<Option<CancellationToken>>,
-    /// Held from the look at a file to its change, so that two saves cannot both pass one stamp.
-    pub changing: tokio::sync::Mutex<()>,
-    watched: tokio::sync::Mutex<Option<(Vec<String>, DropGuard)>>,
-}
-
-/// The store is asked only when a path meets a link that leads out.
-pub fn workspace(live: &LiveSession, root: PathBuf) -> Result<Workspace> {
-    let (shared, id) = (live.shared.clone(), live.id.clone());
-    let data_folder = shared.store.layout().home().to_owned();
-    let is_users_folder = !root.starts_with(&data_folder);
-    let hidden = move || {
-        let mut hidden = key_paths();
-        if is_users_folder {
-            hidden.extend(assay_sandbox::keys_not_made_yet(&assay_sandbox::Confinement::strict(PathBuf::new())));
-        }
-        hidden.push(data_folder);
-        hidden
-    };
-    Ok(Workspace::new(root).with_links(move |path| shared.store.link_target(&id, path)).with_hidden(hidden))
-}
-
-/// The sandbox's list of the user's keys. A grant lets cells read a key's file, and never lets a tool show it.
-pub fn key_paths() -> Vec<PathBuf> {
-    assay_sandbox::find_keys(&assay_sandbox::Confinement::strict(PathBuf::new()))
-}
 
 /// The files outside the workspace that the user has linked into it.
 pub fn link_targets(live: &LiveSession) -> Result<Vec<PathBuf>> {

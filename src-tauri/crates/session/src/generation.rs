@@ -21,12 +21,12 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    app::Shared,
     confinement::{self, NetworkGate},
     file_consent::KernelFileGate,
     installs,
     live::SessionGuard,
     privacy::{self, HiddenPaths},
+    shared::Shared,
     sleep::{self, Report},
     tracking,
 };
@@ -183,7 +183,7 @@ impl Generation {
     /// A sandbox cannot move to another workspace, nor hide more than it did at its start.
     pub fn sandbox_fits(&self, guard: &SessionGuard) -> bool {
         let Ok(placement) = guard.shared.store.placement(&guard.id) else { return false };
-        privacy::check_workspace(&placement).is_ok()
+        crate::workspaces::check_no_private_overlap(&placement).is_ok()
             && self.screen.covers(&HiddenPaths::around(&placement, guard))
             && !self.file_gate.needs_new_sandbox()
             && self.root == placement.session.workspace
@@ -285,7 +285,7 @@ impl Generation {
             let workspace = assay_workspace::Workspace::existing_folder(&live.workspace()?.root().to_string_lossy())?;
             let mut variables = shared.environments.worker_variables(language, &interpreter);
             variables.extend(tracking::worker_variables(&generation, &workspace));
-            variables.extend(crate::undo::originals_variable(&live)?);
+            variables.extend(crate::fork_originals::originals_variable(&live)?);
             let cache = shared.store.use_cache(&live.row()?.project_id)?;
             let guarded = tracking::read_only(&live, &live.row()?.workspace)?;
             let read_only = generation.read_only.get_or_init(|| guarded).iter().map(|path| workspace.join(path));

@@ -1,13 +1,11 @@
 //! Building starter environments and installing packages, with progress as events.
 
-use std::{collections::HashMap, path::PathBuf, time::Duration};
+use std::{path::PathBuf, time::Duration};
 
 use assay_envs::{Consent, InstallContext, InstallPlan};
 use assay_protocol::{Env, Error, EventKind, Language, PermissionKind, Result, Scope};
-use parking_lot::Mutex;
-use tokio_util::sync::CancellationToken;
 
-use crate::{app::Shared, live::LiveSession, offline, permissions::permit, privacy};
+use crate::{live::LiveSession, offline, permissions::permit, privacy, shared::Shared};
 
 /// What the offline switch refuses.
 const INSTALL: &str = "install packages";
@@ -15,16 +13,6 @@ const INSTALL: &str = "install packages";
 const PLAN_LIMIT: Duration = Duration::from_secs(45);
 const UNKNOWN_CHANGES: &str = "What else would change is not known yet.\n\
     If the installer then plans to replace an installed package, you will be asked again.";
-
-/// The builds under way.
-#[derive(Default)]
-pub struct Builds(Mutex<HashMap<Language, CancellationToken>>);
-
-impl Builds {
-    pub fn cancel(&self, language: Language) {
-        self.0.lock().get(&language).inspect(|build| build.cancel());
-    }
-}
 
 /// Reports to the clients, and tells them of the end even if the work is dropped.
 struct Progress<'a> {
@@ -55,7 +43,7 @@ const CANCELLED: &str = "It was cancelled.";
 impl Drop for Progress<'_> {
     fn drop(&mut self) {
         if self.scope.session_id.is_none() {
-            self.shared.builds.0.lock().remove(&self.language);
+            self.shared.builds.end(self.language);
         }
         self.shared
             .events
@@ -65,9 +53,7 @@ impl Drop for Progress<'_> {
 
 pub async fn create_starter(shared: &Shared, language: Language) -> Result<Env> {
     let cancel = shared.closing.child_token();
-    if *shared.builds.0.lock().entry(language).or_insert_with(|| cancel.clone()) != cancel {
-        return Err(Error::busy(format!("The starter environment for {language} is already being built.")));
-    }
+    shared.builds.begin(language, cancel.clone())?;
     let progress = Progress::new(shared, Scope::default(), language);
     let hidden = unseen(shared)?;
     let context = InstallContext { launcher: &shared.launcher, hidden, progress: &|line| progress.line(line) };

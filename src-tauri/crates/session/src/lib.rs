@@ -15,9 +15,11 @@ mod context;
 mod conversation;
 mod delegation;
 mod doctor;
+mod environments;
 mod events;
 mod file_consent;
 mod file_work;
+mod fork_originals;
 mod generation;
 mod installs;
 mod jobs;
@@ -38,17 +40,24 @@ mod requests;
 mod runner;
 mod secrets;
 mod services;
+mod shared;
 mod sleep;
+mod state;
+mod tables;
 mod threads;
+mod tool_caller;
+mod tool_calls;
 mod tracking;
 mod undo;
 mod watchdog;
+mod workspaces;
 mod world;
 
-pub use app::{App, AppOptions};
+pub use app::App;
 pub use assay_agent::opening;
 pub use doctor::{Finding, Verdict};
 pub use permissions::in_words;
+pub use shared::AppOptions;
 pub use threads::runtime;
 
 /// Assay's programs also start workers, answer `ssh` and read PDFs. In such a role, this never returns. Call it first.

@@ -1,11 +1,12 @@
 //! A session as this process holds it: its lock, its dispatcher, its queue and its kernels.
 
-use std::sync::{
-    Arc, OnceLock, Weak,
-    atomic::{AtomicBool, Ordering},
+use std::{
+    collections::{HashMap, VecDeque},
+    sync::{
+        Arc, OnceLock, Weak,
+        atomic::{AtomicBool, Ordering},
+    },
 };
-
-use std::collections::HashMap;
 
 use assay_agent::Role;
 use assay_protocol::{CellId, Error, ErrorKind, EventKind, Result, Scope, Session, SessionId};
@@ -19,24 +20,65 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     agent_state::AgentState,
-    app::Shared,
     budget::Budget,
-    delegation::Children,
-    file_consent::RecentWork,
-    file_work::{self, FileWork},
-    privacy,
-    tracking::Tracking,
+    shared::Shared,
+    state::{Children, FileWork, RecentWork, Replays, SessionSecrets, Tracking, Work},
+    workspaces,
 };
+
+/// The sessions that this process has in memory.
+pub struct Sessions {
+    pub shared: Arc<Shared>,
+    by_id: Mutex<HashMap<String, Arc<LiveSession>>>,
+    /// Those whose workspace has a tracker, the oldest first.
+    pub with_tracker: Mutex<VecDeque<Weak<LiveSession>>>,
+}
+
+impl Sessions {
+    pub fn new(shared: Arc<Shared>) -> Arc<Self> {
+        Arc::new(Self { shared, by_id: Mutex::default(), with_tracker: Mutex::default() })
+    }
+
+    /// Reads the store if the session is not in memory yet. That builds neither its dispatcher nor a kernel.
+    pub fn get(self: &Arc<Self>, session_id: &str) -> Result<Arc<LiveSession>> {
+        if let Some(live) = self.if_live(session_id) {
+            return Ok(live);
+        }
+        let row = self.shared.store.session(session_id)?;
+        Ok(self.by_id.lock().entry(row.id.clone()).or_insert_with(|| LiveSession::new(self, &row)).clone())
+    }
+
+    pub fn if_live(&self, session_id: &str) -> Option<Arc<LiveSession>> {
+        self.by_id.lock().get(session_id).cloned()
+    }
+
+    pub fn all(&self) -> Vec<Arc<LiveSession>> {
+        self.by_id.lock().values().cloned().collect()
+    }
+
+    /// Ends the session's work, waits for that, and deletes it from the store.
+    pub async fn delete(&self, guard: SessionGuard) -> Result<()> {
+        guard.closing.cancel();
+        let lock = guard.alone().await;
+        let session_id = guard.id.clone();
+        let deleted = self.shared.blocking(move |shared| shared.store.delete_session(&session_id, &lock)).await;
+        self.by_id.lock().remove(&guard.id);
+        if guard.row().is_err() {
+            guard.emit(EventKind::SessionDeleted);
+        }
+        deleted
+    }
+}
 
 pub struct LiveSession {
     pub id: SessionId,
     pub shared: Arc<Shared>,
     pub root: Arc<AgentState>,
     pub children: Children,
-    pub replays: crate::replay::Replays,
+    pub replays: Replays,
     pub file_work: FileWork,
     pub tracking: Tracking,
-    pub secrets: crate::secrets::SessionSecrets,
+    pub secrets: SessionSecrets,
     pub recent_work: RecentWork,
     /// Cancelled when the session is deleted or the app quits.
     pub closing: CancellationToken,
@@ -48,6 +90,7 @@ pub struct LiveSession {
     claim_released: Notify,
     has_opening: AtomicBool,
     myself: Weak<Self>,
+    sessions: Weak<Sessions>,
 }
 
 /// Proof that this process owns the session, held on behalf of one agent. The lock goes with the last claim.
@@ -59,10 +102,12 @@ pub struct SessionGuard {
 }
 
 impl LiveSession {
-    pub fn new(shared: Arc<Shared>, row: &SessionRow) -> Arc<Self> {
+    fn new(sessions: &Arc<Sessions>, row: &SessionRow) -> Arc<Self> {
+        let shared = sessions.shared.clone();
         let closing = shared.closing.child_token();
         Arc::new_cyclic(|myself| Self {
             myself: myself.clone(),
+            sessions: Arc::downgrade(sessions),
             id: row.id.clone(),
             root: AgentState::new(row.id.root_agent(), Role::Root, closing.clone()),
             children: Children::default(),
@@ -146,6 +191,10 @@ impl LiveSession {
         self.myself.clone()
     }
 
+    pub fn sessions(&self) -> Result<Arc<Sessions>> {
+        self.sessions.upgrade().ok_or_else(|| Error::unavailable("Assay is quitting."))
+    }
+
     /// Read for each use, so that everything follows `set_workspace`.
     pub fn workspace(&self) -> Result<Workspace> {
         let placement = self.shared.store.placement(&self.id)?;
@@ -154,8 +203,8 @@ impl LiveSession {
             // The user never chose this path, so they cannot be asked to mend it. A failure shows at first use.
             let _ = std::fs::create_dir_all(&row.workspace);
         }
-        privacy::check_workspace(&placement)?;
-        file_work::workspace(self, placement.session.workspace)
+        workspaces::check_no_private_overlap(&placement)?;
+        Ok(workspaces::open(&self.shared, &self.id, placement.session.workspace))
     }
 
     pub fn scope(&self) -> Scope {
@@ -171,9 +220,6 @@ impl LiveSession {
     }
 
     pub fn announce(&self, row: SessionRow) -> Session {
-        if let Some(live) = self.myself.upgrade().filter(|_| row.in_place) {
-            crate::tracking::start_baseline(&live);
-        }
         let session = record(&self.shared, row, self.has_dispatcher());
         self.emit(EventKind::SessionChanged { session: session.clone() });
         session
@@ -203,6 +249,15 @@ impl SessionGuard {
 
     pub fn emit(&self, kind: EventKind) {
         self.shared.events.emit(&self.scope(), kind);
+    }
+
+    /// The work that the user's answers about files hold for: the root's turn, or else this one cell of the user's.
+    pub fn current_work(&self, scope: &Scope) -> Arc<Work> {
+        let root_turn = self.budget.as_ref().and_then(|budget| budget.scope.turn_id.as_ref());
+        match root_turn.or(scope.turn_id.as_ref()) {
+            Some(turn_id) => self.recent_work.of_turn(turn_id),
+            None => Arc::default(),
+        }
     }
 
     /// Waits until no other work holds the session.

@@ -3,12 +3,13 @@
 use std::sync::{Arc, OnceLock};
 
 use assay_llm::{Error, ErrorKind, Progress, Reply, Request};
-use assay_protocol::{EventKind, ModelCallId, Scope, Tokens};
+use assay_protocol::{EventKind, PermissionKind, Scope, Tokens};
 use assay_store::NewModelCall;
 use parking_lot::Mutex;
 
 use crate::{
-    agent_state::AgentState, app::Shared, budget::Budget, live::LiveSession, models::Model, offline, privacy, secrets,
+    agent_state::AgentState, budget::Budget, live::LiveSession, offline, permissions::permit, privacy, secrets,
+    shared::Shared, state::Model,
 };
 
 pub const STEP: &str = "step";
@@ -47,7 +48,10 @@ impl ModelCall<'_> {
     pub async fn complete(&self, request: &Request, show: &(dyn Fn(Progress) + Send + Sync)) -> Result<Reply, Error> {
         let refused = |error: assay_protocol::Error| Error { kind: ErrorKind::Rejected, message: error.message };
         if let Some(budget) = self.budget {
-            budget.check(self.live).await.map_err(refused)?;
+            let ask = |amount: String, detail| async move {
+                permit(self.live, &budget.scope, PermissionKind::Budget, &amount, Some(detail)).await
+            };
+            budget.check(ask).await.map_err(refused)?;
         }
         let request = &self.masked(request).await.map_err(refused)?;
         let unrecorded = OnceLock::new();

@@ -6,7 +6,7 @@ use assay_connectors::Mcp;
 use assay_protocol::{Destination, Error, Result};
 use url::{Host, Url};
 
-use crate::app::Shared;
+use crate::shared::Shared;
 
 pub const CELLS: &str = "let a cell use the network";
 /// For a change by another process, of which no word comes.

@@ -1,14 +1,13 @@
 //! Decides whether something may happen: by a grant, or by asking.
 
+use std::path::PathBuf;
+
 use assay_protocol::{
     Compute, ComputeKind, Error, JobProposal, PermissionKind, PermissionRequest, Reach, RequestId, RequestKind, Result,
     Scope,
 };
 
-use crate::{
-    live::LiveSession,
-    requests::{self, Response},
-};
+use crate::{live::LiveSession, offline, requests::Response};
 
 /// The target of every `unsandboxed` request, so that one grant covers both languages.
 pub const MODEL_CODE: &str = "the model's code";
@@ -39,6 +38,12 @@ pub async fn permit(
     ask(live, scope, request).await
 }
 
+/// As [`permit`], for a connection to a host. It is refused while the offline switch is on.
+pub async fn permit_host(live: &LiveSession, scope: &Scope, host: &str, port: u16) -> Result<()> {
+    offline::check(&live.shared, &format!("connect to {host}"))?;
+    permit(live, scope, PermissionKind::Network, &host_target(host, port), None).await
+}
+
 /// No grant covers a job, since its script runs outside the sandbox.
 pub async fn permit_job(live: &LiveSession, scope: &Scope, place: &Compute, job: JobProposal) -> Result<()> {
     let how = if place.kind == ComputeKind::Slurm { "through Slurm" } else { "in a shell" };
@@ -57,7 +62,7 @@ pub async fn permit_job(live: &LiveSession, scope: &Scope, place: &Compute, job:
 
 async fn ask(live: &LiveSession, scope: &Scope, request: PermissionRequest) -> Result<()> {
     let what = in_words(request.kind, &request.target);
-    let asked = requests::ask(&live.shared, scope, RequestKind::AwaitPermission(request));
+    let asked = live.shared.ask(scope, RequestKind::AwaitPermission(request));
     match live.closing.run_until_cancelled(asked).await.flatten() {
         Some(Response::Allowed(true)) => Ok(()),
         _ => Err(Error::denied(format!("The user did not allow {what}."))),
@@ -100,4 +105,10 @@ pub fn host_target(host: &str, port: u16) -> String {
     let host = host.trim_matches(['[', ']']).trim_end_matches('.').to_lowercase();
     let host = if host.contains(':') { format!("[{host}]") } else { host };
     if matches!(port, 80 | 443) { host } else { format!("{host}:{port}") }
+}
+
+/// The folders that the session's cells may read without a card.
+pub fn readable_folders(live: &LiveSession) -> Result<Vec<PathBuf>> {
+    let granted = live.shared.store.granted(&live.id, PermissionKind::Read)?.into_iter().map(PathBuf::from);
+    Ok(granted.chain(live.shared.options.readable.iter().cloned()).collect())
 }

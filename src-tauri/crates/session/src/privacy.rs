@@ -6,10 +6,10 @@ use assay_protocol::{Destination, Error, PermissionKind, Project, RequestKind, R
 use assay_store::Placement;
 
 use crate::{
-    app::Shared,
     live::LiveSession,
     offline,
     requests::{Response, Waiting},
+    shared::Shared,
 };
 
 pub fn project(live: &LiveSession) -> Result<Project> {
@@ -71,20 +71,6 @@ pub fn withdraw_requests(shared: &Shared) {
     while let Ok(waiting) = shared.requests.take(is_forbidden) {
         waiting.answer(Response::Allowed(false));
     }
-}
-
-/// The sandbox hides a private folder from cells, but the file tools reach all of a workspace.
-pub fn check_workspace(Placement { session: row, foreign, .. }: &Placement) -> Result<()> {
-    for (private, project) in foreign {
-        if private.starts_with(&row.workspace) || (row.in_place && row.workspace.starts_with(private)) {
-            return Err(Error::denied(format!(
-                "This workspace overlaps \"{}\", which belongs to the private project {project:?}. Move this session to \
-                 that project, or choose another folder.",
-                private.display()
-            )));
-        }
-    }
-    Ok(())
 }
 
 /// What privacy asks of a session's sandbox.

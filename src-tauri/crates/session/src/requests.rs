@@ -4,7 +4,7 @@ use assay_protocol::{AgentId, Error, EventKind, OpenRequest, RequestId, RequestK
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
-use crate::app::Shared;
+use crate::events::Events;
 
 pub enum Response {
     Allowed(bool),
@@ -51,36 +51,33 @@ impl Requests {
         at.map(|at| waiting.remove(at))
             .ok_or_else(|| Error::not_found("No such request is waiting. It was answered, or its work has ended."))
     }
+
+    /// Puts the question to the clients, and waits for an answer. Dropping the future withdraws the question.
+    pub async fn ask(&self, events: &Events, scope: &Scope, request: RequestKind) -> Option<Response> {
+        let (reply, response) = oneshot::channel();
+        let _close = CloseOnDrop { requests: self, events, scope, request_id: id_of(&request).to_owned() };
+        let session_id = scope.session_id.clone().unwrap_or_default();
+        self.0.lock().push(Waiting { session_id, agent_id: scope.agent_id.clone(), request: request.clone(), reply });
+        let event = match request {
+            RequestKind::AwaitPermission(request) => EventKind::AwaitPermission(request),
+            RequestKind::InputRequest(request) => EventKind::InputRequest(request),
+        };
+        events.emit(scope, event);
+        response.await.ok()
+    }
 }
 
-/// Dropping the future withdraws the question.
-pub async fn ask(shared: &Shared, scope: &Scope, request: RequestKind) -> Option<Response> {
-    let (reply, response) = oneshot::channel();
-    let _close = Close { shared, scope, request_id: id_of(&request).to_owned() };
-    let session_id = scope.session_id.clone().unwrap_or_default();
-    shared.requests.0.lock().push(Waiting {
-        session_id,
-        agent_id: scope.agent_id.clone(),
-        request: request.clone(),
-        reply,
-    });
-    let event = match request {
-        RequestKind::AwaitPermission(request) => EventKind::AwaitPermission(request),
-        RequestKind::InputRequest(request) => EventKind::InputRequest(request),
-    };
-    shared.events.emit(scope, event);
-    response.await.ok()
-}
-
-struct Close<'a> {
-    shared: &'a Shared,
+/// Tells the clients that a question is closed, whether it was answered or withdrawn.
+struct CloseOnDrop<'a> {
+    requests: &'a Requests,
+    events: &'a Events,
     scope: &'a Scope,
     request_id: RequestId,
 }
 
-impl Drop for Close<'_> {
+impl Drop for CloseOnDrop<'_> {
     fn drop(&mut self) {
-        let _ = self.shared.requests.take(|waiting| *waiting.id() == self.request_id);
-        self.shared.events.emit(self.scope, EventKind::RequestClosed { request_id: self.request_id.clone() });
+        let _ = self.requests.take(|waiting| waiting.id() == self.request_id);
+        self.events.emit(self.scope, EventKind::RequestClosed { request_id: self.request_id.clone() });
     }
 }

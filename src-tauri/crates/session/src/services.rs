@@ -11,21 +11,9 @@ use assay_workspace::tables::Preview;
 use async_trait::async_trait;
 
 use crate::{
-    commands::{environments, tables},
-    delegation, installs,
-    live::SessionGuard,
-    model_call::ModelCall,
-    models, offline,
-    permissions::{host_target, permit},
-    plans, privacy, prompt_context, secrets,
+    delegation, environments, installs, live::SessionGuard, model_call::ModelCall, models, offline,
+    permissions::permit, plans, privacy, prompt_context, secrets, tables, tool_caller::ToolCaller,
 };
-
-pub struct Caller {
-    pub guard: SessionGuard,
-    pub scope: Scope,
-    /// Of the cell that calls.
-    pub language: Option<Language>,
-}
 
 /// With a language, the caller is a cell.
 pub fn context(guard: &SessionGuard, scope: &Scope, language: Option<Language>) -> Result<Context> {
@@ -34,19 +22,14 @@ pub fn context(guard: &SessionGuard, scope: &Scope, language: Option<Language>) 
         workspace: guard.workspace()?,
         answer_bytes: *guard.agent.output_bytes.lock() * 5 / 6,
         language,
-        services: Arc::new(Caller { guard: guard.clone(), scope: scope.clone(), language }),
+        services: Arc::new(ToolCaller { guard: guard.clone(), scope: scope.clone(), language }),
     })
 }
 
 #[async_trait]
-impl Services for Caller {
+impl Services for ToolCaller {
     async fn permit(&self, kind: PermissionKind, target: &str, detail: Option<String>) -> Result<()> {
         permit(&self.guard, &self.scope, kind, target, detail).await
-    }
-
-    async fn permit_host(&self, host: &str, port: u16) -> Result<()> {
-        offline::check(&self.guard.shared, &format!("connect to {host}"))?;
-        self.permit(PermissionKind::Network, &host_target(host, port), None).await
     }
 
     fn mcp(&self) -> Result<Arc<Mcp>> {
@@ -86,7 +69,7 @@ impl Services for Caller {
             purpose: "llm",
         };
         let request = Request { items: vec![Item::User(vec![Part::Text(prompt.clone())])], ..Request::default() };
-        let reply = call.complete(&request, &|_| {}).await.map_err(models::refusal)?;
+        let reply = call.complete(&request, &|_| {}).await.map_err(crate::state::model_error)?;
         match reply.stop {
             // The caller gave the real values, and may write the reply to a file.
             Stop::Done if assay_secrets::first_mark(&reply.said.text).is_some() => {

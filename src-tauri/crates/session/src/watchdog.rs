@@ -5,7 +5,7 @@ use std::{sync::mpsc, thread, time::Duration};
 use assay_protocol::{EventKind, Origin, Scope};
 use tokio::time::{Instant, sleep_until};
 
-use crate::{app::Shared, queue::Place};
+use crate::{queue::Place, shared::Shared};
 
 /// Shorter cells are over before any computer sleeps, and should not pay for a call to the system.
 const KEEP_AWAKE_AFTER: Duration = Duration::from_secs(5);

@@ -14,8 +14,9 @@ use crate::{
     agent_cells, briefing, claims, context, file_consent,
     live::SessionGuard,
     model_call::{ModelCall, STEP},
-    models::Model,
-    plans, services, tracking,
+    plans, services,
+    state::Model,
+    tool_calls,
 };
 
 pub struct TurnWorld<'a> {
@@ -95,7 +96,7 @@ impl<'a> TurnWorld<'a> {
         let mut context = services::context(self.guard, self.scope, None)?;
         file_consent::open_folder_for_tool(self.guard, self.scope, &call.name, &mut arguments, &mut context).await?;
         let answer = Box::pin(self.guard.dispatcher().call(&call.name, arguments.clone(), &context));
-        tracking::around_call(self.guard, self.scope, &call.id, (&call.name, &arguments), answer).await
+        tool_calls::around_call(self.guard, self.scope, &call.id, (&call.name, &arguments), answer).await
     }
 }
 

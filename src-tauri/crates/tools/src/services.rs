@@ -14,8 +14,6 @@ use crate::{jobs::Jobs, outside::Outside, skills::Skill};
 pub trait Services: Outside + Jobs {
     /// By a grant, or by asking the user. A private project refuses hosts and MCP without asking.
     async fn permit(&self, kind: PermissionKind, target: &str, detail: Option<String>) -> Result<()>;
-    /// As `permit`, for a host.
-    async fn permit_host(&self, host: &str, port: u16) -> Result<()>;
     /// Refused in a private project.
     fn mcp(&self) -> Result<Arc<Mcp>>;
 

@@ -1,9 +1,8 @@
 //! Choosing, building and adding to environments.
 
-use assay_protocol::{Empty, Env, Error, Installed, Kernel, Page, Result, params::*};
-use assay_store::SessionChange;
+use assay_protocol::{Empty, Env, Installed, Kernel, Page, Result, params::*};
 
-use crate::{App, installs, live::LiveSession};
+use crate::{App, environments, installs};
 
 pub async fn list_envs(app: &App, params: ListEnvs) -> Result<Page<Env>> {
     let page = params.page()?;
@@ -16,29 +15,12 @@ pub async fn list_envs(app: &App, params: ListEnvs) -> Result<Page<Env>> {
 pub async fn set_env(app: &App, params: SetEnv) -> Result<Kernel> {
     let guard = app.acquire(&params.session_id)?;
     let barrier = guard.agent.queue.barrier();
-    let env = named(&guard, &params.name).await?;
-    if choose(&guard, &env)? {
+    let env = environments::named(&guard, &params.name).await?;
+    if environments::choose(&guard, &env)? {
         guard.agent.queue.withdraw_before(&barrier, |place| place.language == env.language);
         guard.agent.kernels.end(&guard, env.language).await;
     }
     Ok(guard.agent.kernels.status(&guard, env.language))
-}
-
-pub async fn of(live: &LiveSession) -> Result<Vec<Env>> {
-    let workspace = live.row()?.workspace;
-    live.shared.blocking(move |shared| Ok(shared.environments.list(&shared.interpreters(), Some(&workspace)))).await
-}
-
-pub async fn named(live: &LiveSession, name: &str) -> Result<Env> {
-    let unknown =
-        || Error::not_found(format!("There is no environment called {name:?}. Choose one that list_envs gives."));
-    of(live).await?.into_iter().find(|env| env.name == name).ok_or_else(unknown)
-}
-
-/// Whether that is a change.
-pub fn choose(live: &LiveSession, env: &Env) -> Result<bool> {
-    let is_change = live.row()?.env(env.language) != env.name;
-    is_change.then(|| live.change(SessionChange::Env(env.language, &env.name))).transpose().map(|_| is_change)
 }
 
 pub async fn create_env(app: &App, params: CreateEnv) -> Result<Env> {

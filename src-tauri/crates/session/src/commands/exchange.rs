@@ -9,7 +9,7 @@ use assay_history::{
 use assay_protocol::{Exported, PackageContents, Result, Session, SessionId, params::*};
 
 use super::sessions::{new_session, with_cells};
-use crate::{App, app::Shared, live::LiveSession, secrets};
+use crate::{App, live::LiveSession, secrets, shared::Shared};
 
 pub async fn import_notebook(app: &App, ImportFile { path, project_id }: ImportFile) -> Result<Session> {
     let import = move |shared: &Shared| {

@@ -14,6 +14,7 @@ pub async fn set_workspace(app: &App, params: SetWorkspace) -> Result<Session> {
     let guard = app.acquire(&params.session_id)?;
     let session =
         guard.change(SessionChange::Workspace(&Workspace::existing_folder(&params.path)?.to_string_lossy()))?;
+    tracking::start_baseline(guard.live());
     if let Err(error) = file_work::watch(guard.live(), None).await {
         tracing::warn!(session_id = %guard.id, kind = ?error.kind, "the new workspace is not watched");
     }

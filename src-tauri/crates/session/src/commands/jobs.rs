@@ -8,22 +8,22 @@ use crate::{App, jobs};
 
 pub async fn list_jobs(app: &App, params: ListInSession) -> Result<Page<Job>> {
     let page = params.page()?;
-    jobs::pick_up(&app.shared);
+    jobs::pick_up(&app.sessions);
     app.read(&params.session_id, move |store, session_id| store.jobs(session_id, page)).await
 }
 
 pub async fn cancel_job(app: &App, params: OnJob) -> Result<Job> {
-    jobs::cancel(&app.shared, &params.session_id, &params.job_id)
+    jobs::cancel(&app.sessions, &params.session_id, &params.job_id)
 }
 
 pub async fn read_job_log(app: &App, params: ReadJobLog) -> Result<JobLog> {
     let ReadJobLog { session_id, job_id, offset } = params;
-    jobs::watch(&app.shared, &job_id)?;
+    jobs::watch(&app.sessions, &job_id)?;
     app.read(&session_id, move |store, session_id| store.job_log(session_id, &job_id, offset)).await
 }
 
 pub async fn refresh_job(app: &App, params: OnJob) -> Result<Job> {
-    jobs::refresh(&app.shared, &params.session_id, &params.job_id)
+    jobs::refresh(&app.sessions, &params.session_id, &params.job_id)
 }
 
 pub async fn list_computes(app: &App, params: List) -> Result<Page<Compute>> {

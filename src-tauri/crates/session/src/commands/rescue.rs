@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use assay_protocol::{EventKind, PageRequest, Result, Scope, StoreStatus, params::NoParams};
 use assay_store::Store;
 
-use crate::{App, app::Shared, jobs, live};
+use crate::{App, jobs, live, shared::Shared};
 
 pub async fn store_status(app: &App, _: NoParams) -> Result<StoreStatus> {
     Ok(app.shared.store.status())
@@ -32,5 +32,5 @@ async fn decide(app: &App, choice: fn(&Store) -> Result<StoreStatus>) -> Result<
         }
         Ok(status)
     };
-    app.shared.blocking(work).await.inspect(|_| jobs::resume(app))
+    app.shared.blocking(work).await.inspect(|_| jobs::resume(&app.sessions))
 }

@@ -2,15 +2,11 @@
 
 use std::path::Path;
 
-use assay_protocol::{CellKind, Empty, EventKind, Language, Origin, Page, Result, Session, limits, params::*};
+use assay_protocol::{CellKind, Empty, Language, Origin, Page, Result, Session, limits, params::*};
 use assay_store::{NewCell, NewSession, SessionChange, SessionRow, transfer::ImportedCell};
 use assay_workspace::{SourceCell, Workspace};
 
-use crate::{
-    App,
-    app::Shared,
-    live::{self, SessionGuard},
-};
+use crate::{App, live, shared::Shared, tracking};
 
 pub async fn create_session(app: &App, params: CreateSession) -> Result<Session> {
     let row = app.shared.store.create_session(new_session(params)?)?;
@@ -50,23 +46,12 @@ pub async fn set_model(app: &App, params: SetModel) -> Result<Session> {
 
 pub async fn delete_session(app: &App, params: InSession) -> Result<Empty> {
     crate::jobs::check_none_living(&app.shared, &params.session_id)?;
-    app.delete(app.acquire(&params.session_id)?).await?;
+    app.sessions.delete(app.acquire(&params.session_id)?).await?;
     crate::jobs::folders::clear(&app.shared);
     Ok(Empty {})
 }
 
 impl App {
-    pub(crate) async fn delete(&self, guard: SessionGuard) -> Result<()> {
-        guard.closing.cancel();
-        let (id, lock) = (guard.id.clone(), guard.alone().await);
-        let deleted = self.shared.blocking(move |shared| shared.store.delete_session(&id, &lock)).await;
-        self.forget(&guard.id);
-        if guard.row().is_err() {
-            guard.emit(EventKind::SessionDeleted);
-        }
-        deleted
-    }
-
     /// A session that holds the cells of a script or notebook, and works in `workspace`. It runs nothing.
     pub fn open_file(&self, file: &Path, workspace: &Path) -> Result<Session> {
         let mut cells = assay_workspace::read_cells(file)?;
@@ -86,11 +71,15 @@ impl App {
     }
 
     pub(super) fn welcome(&self, row: SessionRow) -> Result<Session> {
-        Ok(self.live(&row.id)?.announce(row))
+        let live = self.live(&row.id)?;
+        if row.in_place {
+            tracking::start_baseline(&live);
+        }
+        Ok(live.announce(row))
     }
 
     fn record(&self, row: SessionRow) -> Session {
-        let runtime_ready = self.if_live(&row.id).is_some_and(|live| live.has_dispatcher());
+        let runtime_ready = self.sessions.if_live(&row.id).is_some_and(|live| live.has_dispatcher());
         live::record(&self.shared, row, runtime_ready)
     }
 }

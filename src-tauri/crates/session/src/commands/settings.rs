@@ -4,9 +4,8 @@ use assay_protocol::{EventKind, LocalServers, ModelCheck, OfferedModels, Result,
 use assay_settings::Config;
 
 use crate::{
-    App,
-    models::{Model, refusal},
-    offline,
+    App, offline,
+    state::{Model, model_error},
 };
 
 pub async fn get_settings(app: &App, _: NoParams) -> Result<Settings> {
@@ -26,11 +25,11 @@ pub async fn delete_model(app: &App, params: DeleteModel) -> Result<Settings> {
 }
 
 pub async fn test_model(app: &App, params: ModelDraft) -> Result<ModelCheck> {
-    drafted(app, params).await?.client.check().await.map_err(refusal)
+    drafted(app, params).await?.client.check().await.map_err(model_error)
 }
 
 pub async fn offered_models(app: &App, params: ModelDraft) -> Result<OfferedModels> {
-    Ok(OfferedModels { models: drafted(app, params).await?.client.models().await.map_err(refusal)? })
+    Ok(OfferedModels { models: drafted(app, params).await?.client.models().await.map_err(model_error)? })
 }
 
 pub async fn find_local_models(app: &App, _: NoParams) -> Result<LocalServers> {

@@ -3,7 +3,7 @@
 use assay_history::citations;
 use assay_protocol::{Exported, Page, Result, Source, params::*};
 
-use crate::{App, app::Shared};
+use crate::{App, shared::Shared};
 
 pub async fn list_sources(app: &App, params: ListInSession) -> Result<Page<Source>> {
     app.shared.store.sources(&app.live(&params.session_id)?.id, params.page()?)

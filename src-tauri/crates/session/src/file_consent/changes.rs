@@ -9,8 +9,13 @@ use assay_protocol::{ArtifactSource, Error, PermissionKind, Result, Scope};
 use assay_sandbox::{Change, ChangeKind};
 use assay_versions::{Risk, RiskKind};
 
-use super::work::{Question, Work};
-use crate::{app::Shared, live::LiveSession, tracking::Tracked};
+use super::work::Question;
+use crate::{
+    live::LiveSession,
+    shared::Shared,
+    state::Work,
+    tracking::{Tracked, waived},
+};
 
 /// Who wants a change.
 pub struct Requester {
@@ -18,18 +23,6 @@ pub struct Requester {
     pub id: String,
     /// Its command line, if that says more than the cell's code.
     pub command: Option<String>,
-}
-
-/// The paths in the workspace that the user has given up: by `unprotect`, by a remembered yes, or as a granted folder.
-pub fn waived(live: &LiveSession, root: &Path) -> Result<Vec<String>> {
-    let store = &live.shared.store;
-    let folders = store.granted(&live.id, PermissionKind::Folder)?;
-    let real_root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
-    let inside = folders.iter().filter_map(|folder| assay_versions::relative(&real_root, folder));
-    let mut waived = store.unprotected(&live.id)?;
-    waived.extend(store.granted(&live.id, PermissionKind::Write)?);
-    waived.extend(inside.filter(|folder| folder != assay_versions::ROOT));
-    Ok(waived)
 }
 
 /// `changes` have real paths.
@@ -61,7 +54,7 @@ pub async fn permit_changes(
             wider_target,
             only_for,
         };
-        if work.ask(live, scope, question).await.is_none() {
+        if question.ask(live, scope, work).await.is_none() {
             return Err(Error::denied(format!("The user did not allow changing {path:?}. {cause}")));
         }
     }

@@ -99,7 +99,7 @@ pub async fn ask_about_refusals(
             wider_target: None,
             only_for: None,
         };
-        if work.ask(guard, &scope, question).await.is_some() && guard.shared.store.unprotect(&guard.id, path).is_ok() {
+        if question.ask(guard, &scope, &work).await.is_some() && guard.shared.store.unprotect(&guard.id, path).is_ok() {
             gate.ask_for_new_sandbox(&format!("Changing {path:?}"));
         }
     }

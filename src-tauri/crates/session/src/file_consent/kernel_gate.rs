@@ -15,14 +15,14 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 
 use super::{
-    RecentWork,
     changes::{Requester, permit_changes, place_in_workspace},
-    reads::{allowed_folders, permit_read},
-    work::Work,
+    reads::permit_read,
 };
 use crate::{
     file_work,
     live::{LiveSession, SessionGuard},
+    permissions::readable_folders,
+    state::Work,
     tracking::Tracked,
 };
 
@@ -71,14 +71,14 @@ impl KernelFileGate {
         let reading = if live.shared.options.reads_everything {
             Reading::Everything
         } else {
-            Reading::Allowed([allowed_folders(live)?, self.opened()].concat())
+            Reading::Allowed([readable_folders(live)?, self.opened()].concat())
         };
         Ok(FileRules { gate: self.clone(), guarded, reading })
     }
 
-    pub fn begin_cell(&self, guard: &SessionGuard, scope: &Scope, cell_id: &CellId) {
-        *self.cell_id.lock() = cell_id.clone();
-        *self.current.lock() = (scope.clone(), RecentWork::of(guard, scope));
+    pub fn begin_cell(&self, guard: &SessionGuard, scope: &Scope, cell_id: &str) {
+        cell_id.clone_into(&mut self.cell_id.lock());
+        *self.current.lock() = (scope.clone(), guard.current_work(scope));
     }
 
     pub fn take_notes(&self) -> Vec<String> {

@@ -7,9 +7,7 @@ mod reads;
 mod tools;
 mod work;
 
-pub use changes::{Requester, irreplaceable, permit_changes, waived};
+pub use changes::irreplaceable;
 pub use fixed_sandbox::{ask_about_refusals, retire_if_outgrown};
 pub use kernel_gate::KernelFileGate;
-pub use reads::allowed_folders;
-pub use tools::open_folder_for_tool;
-pub use work::RecentWork;
+pub use tools::{open_folder_for_tool, permit_write};

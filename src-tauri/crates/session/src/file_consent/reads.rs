@@ -4,18 +4,12 @@ use std::path::{Path, PathBuf};
 
 use assay_protocol::{Error, PermissionKind, Result, Scope};
 
-use super::work::{Question, Work};
-use crate::live::LiveSession;
-
-/// The folders that the session's cells may read without a card.
-pub fn allowed_folders(live: &LiveSession) -> Result<Vec<PathBuf>> {
-    let granted = live.shared.store.granted(&live.id, PermissionKind::Read)?.into_iter().map(PathBuf::from);
-    Ok(granted.chain(live.shared.options.readable.iter().cloned()).collect())
-}
+use super::work::Question;
+use crate::{live::LiveSession, permissions::readable_folders, state::Work};
 
 /// Returns the folder that was opened: `folder`, or one around it.
 pub async fn permit_read(live: &LiveSession, scope: &Scope, work: &Work, folder: &Path) -> Result<PathBuf> {
-    if let Some(allowed) = allowed_folders(live)?.into_iter().find(|allowed| folder.starts_with(allowed)) {
+    if let Some(allowed) = readable_folders(live)?.into_iter().find(|allowed| folder.starts_with(allowed)) {
         return Ok(allowed);
     }
     let home = std::env::home_dir().and_then(|home| home.canonicalize().ok()).unwrap_or_default();
@@ -29,7 +23,7 @@ pub async fn permit_read(live: &LiveSession, scope: &Scope, work: &Work, folder:
         wider_target,
         only_for: None,
     };
-    work.ask(live, scope, question).await.ok_or_else(|| {
+    question.ask(live, scope, work).await.ok_or_else(|| {
         Error::denied(format!(
             "The user did not allow reading \"{}\", which is outside the workspace.",
             folder.display()

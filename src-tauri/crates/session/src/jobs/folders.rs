@@ -5,8 +5,7 @@ use std::{fs, io, path::Path, sync::Arc};
 use assay_protocol::{DiskUse, Result};
 use assay_store::jobs::JobFolder;
 
-use super::machine::Machine;
-use crate::app::Shared;
+use crate::{shared::Shared, state::Machine};
 
 /// With the folders on this machine. Those in a session's folder are among the workspaces already.
 pub fn disk_use(shared: &Shared) -> Result<DiskUse> {

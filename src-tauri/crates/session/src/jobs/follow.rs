@@ -7,23 +7,23 @@ use assay_protocol::Result;
 use tokio::time::sleep;
 
 use super::{
-    Followed, announce, collect, folders, launch,
-    machine::{self, Machine},
-    poll,
+    Followed, announce, collect, folders, launch, machine, poll,
     step::{Cancelling, Stage, Step},
 };
-use crate::app::Shared;
+use crate::{live::Sessions, shared::Shared, state::Machine};
 
 /// What a quit leaves a step to finish in. Whatever is cut short is done again at the next start.
 const GRACE: Duration = Duration::from_millis(500);
 
-pub fn start(shared: &Arc<Shared>, machine: &Arc<Machine>) {
+pub fn start(sessions: &Arc<Sessions>, machine: &Arc<Machine>) {
+    let shared = &sessions.shared;
     if !shared.closing.is_cancelled() && !std::mem::replace(&mut *machine.is_followed.lock(), true) {
-        shared.tasks.spawn(follow(shared.clone(), machine.clone()));
+        shared.tasks.spawn(follow(sessions.clone(), machine.clone()));
     }
 }
 
-async fn follow(shared: Arc<Shared>, machine: Arc<Machine>) {
+async fn follow(sessions: Arc<Sessions>, machine: Arc<Machine>) {
+    let shared = &sessions.shared;
     loop {
         let living = {
             // Under this lock, a job that is added now either is seen here or starts a new follower.
@@ -36,32 +36,33 @@ async fn follow(shared: Arc<Shared>, machine: Arc<Machine>) {
         };
         // Another process may have moved them on.
         let known: Vec<_> = shared.jobs.announced.lock().iter().map(|(id, it)| (it.0.clone(), id.clone())).collect();
-        known.iter().for_each(|(session_id, job_id)| announce(&shared, session_id, job_id));
+        known.iter().for_each(|(session_id, job_id)| announce(shared, session_id, job_id));
         match living {
             Ok(living) if living.is_empty() => return machine.release().await,
-            Ok(living) => until_closed(&shared, GRACE, round(&shared, &machine, living)).await,
+            Ok(living) => until_closed(shared, GRACE, round(&sessions, &machine, living)).await,
             Err(error) => tracing::warn!(kind = ?error.kind, "could not read the living jobs"),
         }
         tokio::select! {
             biased;
             () = shared.closing.cancelled() => return,
             () = machine.wake.notified() => {}
-            () = sleep(machine.pause()) => {}
+            () = sleep(machine.poll_interval()) => {}
         }
     }
 }
 
-async fn round(shared: &Arc<Shared>, machine: &Arc<Machine>, living: Vec<Followed>) {
+async fn round(sessions: &Arc<Sessions>, machine: &Arc<Machine>, living: Vec<Followed>) {
+    let shared = &sessions.shared;
     let mut polled = Vec::new();
     for followed in living {
         let (session_id, job_id) = (&followed.session_id, &followed.job.job_id);
         if !shared.jobs.announced.lock().contains_key(job_id) {
             announce(shared, session_id, job_id);
         }
-        if machine.is_resting(job_id) && !followed.is_dropped_unsent() {
+        if machine.is_backing_off(job_id) && !followed.is_dropped_unsent() {
             continue;
         }
-        match Step::begin(shared, machine, session_id, job_id) {
+        match Step::begin(sessions, machine, session_id, job_id) {
             Ok(step) => polled.extend(step.and_then(|step| advance(step, GRACE))),
             Err(error) => tracing::warn!(%job_id, kind = ?error.kind, "could not take up a job"),
         }

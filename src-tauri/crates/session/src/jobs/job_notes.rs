@@ -28,7 +28,7 @@ pub fn tell(guard: &SessionGuard, turn_id: &TurnId) -> Result<()> {
     if !guard.agent.role.talks_to_user() {
         return Ok(());
     }
-    pick_up(&guard.shared);
+    pick_up(&guard.sessions()?);
     let store = &guard.shared.store;
     let ended = store.untold_jobs(&guard.id)?;
     if ended.is_empty() {

@@ -34,7 +34,7 @@ pub async fn launch(step: &mut Step) -> Result<()> {
     }
     step.save("")?;
     let _ = tokio::fs::remove_file(step.spool().join(PARCEL)).await;
-    step.machine.stir();
+    step.machine.poll_now();
     Ok(())
 }
 

@@ -17,83 +17,61 @@ mod step;
 mod submit;
 mod tools;
 
-use std::{
-    collections::HashMap,
-    path::PathBuf,
-    sync::{Arc, OnceLock},
-};
+use std::{path::PathBuf, sync::Arc};
 
-use assay_protocol::{Compute, Error, EventKind, Job, JobId, JobState, Result, Scope, SessionId};
-use parking_lot::Mutex;
-use tokio::sync::Notify;
+use assay_protocol::{Compute, Error, EventKind, Job, JobState, Result, Scope};
 
 pub use self::job_notes::{places_in_words, tell};
-use self::{
-    machine::Machine,
-    step::{Cancelling, Progress},
-};
-use crate::{
-    App,
-    app::{Shared, WeakApp},
-};
+use self::step::{Cancelling, Progress};
+use crate::{live::Sessions, shared::Shared};
 
 type Followed = assay_store::jobs::Followed<Progress>;
 
-/// What all sessions' jobs share.
-#[derive(Default)]
-pub struct Jobs {
-    pub logins: logins::Logins,
-    /// A follower outlives the call that started it, and must find the job's session.
-    app: OnceLock<WeakApp>,
-    /// By `ssh` alias. `None` is this one.
-    machines: Mutex<HashMap<Option<String>, Arc<Machine>>>,
-    /// Each living job, with its session, as clients last heard of it.
-    announced: Mutex<HashMap<JobId, (SessionId, Job)>>,
-    changed: Notify,
-}
-
 /// Picks up the jobs that an earlier run left.
-pub fn resume(app: &App) {
-    let _ = app.shared.jobs.app.set(app.downgrade());
-    if !app.shared.options.is_one_off {
-        pick_up(&app.shared);
+pub fn resume(sessions: &Arc<Sessions>) {
+    if !sessions.shared.options.is_one_off {
+        pick_up(sessions);
     }
 }
 
 /// Sees to it that every living job is followed, also one that another process submitted.
-pub fn pick_up(shared: &Arc<Shared>) {
+pub fn pick_up(sessions: &Arc<Sessions>) {
+    let shared = &sessions.shared;
     match shared.store.followed_jobs::<Progress>() {
-        Ok(all) => all.iter().for_each(|followed| follow::start(shared, &Machine::of(shared, &followed.place))),
+        Ok(all) => all.iter().for_each(|followed| follow::start(sessions, &machine::of(shared, &followed.place))),
         Err(error) => tracing::warn!(kind = ?error.kind, "could not read the living jobs"),
     }
 }
 
 /// Looks at the job now, and logs in again if that is needed.
-pub fn refresh(shared: &Arc<Shared>, session_id: &SessionId, job_id: &JobId) -> Result<Job> {
+pub fn refresh(sessions: &Arc<Sessions>, session_id: &str, job_id: &str) -> Result<Job> {
+    let shared = &sessions.shared;
     let job = shared.store.job(session_id, job_id)?;
     if let Some(followed) = shared.store.followed_job::<Progress>(job_id)? {
-        let machine = Machine::of(shared, &followed.place);
+        let machine = machine::of(shared, &followed.place);
         if !followed.is_dropped_unsent() {
             machine.link.allow_login();
         }
-        machine.stir();
-        follow::start(shared, &machine);
+        machine.poll_now();
+        follow::start(sessions, &machine);
     }
     Ok(job)
 }
 
-pub fn cancel(shared: &Arc<Shared>, session_id: &SessionId, job_id: &JobId) -> Result<Job> {
+pub fn cancel(sessions: &Arc<Sessions>, session_id: &str, job_id: &str) -> Result<Job> {
+    let shared = &sessions.shared;
     shared.store.ask_to_cancel_job(&shared.store.job(session_id, job_id)?.job_id)?;
     announce(shared, session_id, job_id);
-    refresh(shared, session_id, job_id)
+    refresh(sessions, session_id, job_id)
 }
 
 /// Someone reads the job's log, so it is kept fresh.
-pub fn watch(shared: &Arc<Shared>, job_id: &JobId) -> Result<()> {
+pub fn watch(sessions: &Arc<Sessions>, job_id: &str) -> Result<()> {
+    let shared = &sessions.shared;
     if let Some(followed) = shared.store.followed_job::<Progress>(job_id)? {
-        let machine = Machine::of(shared, &followed.place);
-        machine.watch();
-        follow::start(shared, &machine);
+        let machine = machine::of(shared, &followed.place);
+        machine.note_log_read();
+        follow::start(sessions, &machine);
     }
     Ok(())
 }
@@ -101,11 +79,11 @@ pub fn watch(shared: &Arc<Shared>, job_id: &JobId) -> Result<()> {
 pub async fn examine(shared: &Arc<Shared>, place: Compute) -> Result<Vec<String>> {
     let place = shared.config.checked_compute(place)?;
     machine::check_online(shared, &place)?;
-    let machine = Machine::of(shared, &place);
+    let machine = machine::of(shared, &place);
     let folder = place_folder(&place, shared.store.layout().home().to_owned());
     machine.link.allow_login();
-    let findings = shared.closing.run_until_cancelled(machine.link.check_compute(&place, &folder)).await;
-    machine.stir();
+    let findings = shared.closing.run_until_cancelled(machine.link.examine(&place, &folder)).await;
+    machine.poll_now();
     machine.release().await;
     findings.unwrap_or_else(|| Err(Error::unavailable("Assay is quitting.")))
 }

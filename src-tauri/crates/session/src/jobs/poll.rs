@@ -6,7 +6,8 @@ use assay_compute::{JobFolderStatus, JobProgress, QueueAnswer, SlurmEntry, asses
 use assay_protocol::{ComputeKind, ErrorKind, JobState, Result};
 use assay_store::now;
 
-use super::{log, machine::Machine, step::Step};
+use super::{log, step::Step};
+use crate::state::Machine;
 
 /// How long a shared disk may take to show what a node wrote.
 const MISSING_MS: i64 = 60_000;
@@ -37,7 +38,7 @@ async fn ask(machine: &Machine, steps: &[Step]) -> Result<(Answer, HashMap<Strin
         let job = &step.it.job;
         step.it.place.kind == ComputeKind::Slurm && (job.scheduler_id.is_some() || now() - job.submitted_at > 5000)
     };
-    let queue = match steps.iter().any(is_due) && machine.takes_queue_turn() {
+    let queue = match steps.iter().any(is_due) && machine.try_begin_queue_request() {
         true => match machine.link.queue().await {
             Err(error) if error.kind != ErrorKind::Invalid => return Err(error),
             answer => Some(answer),
@@ -110,7 +111,7 @@ async fn update(step: &mut Step, seen: &JobFolderStatus, answer: &Answer) -> Res
     match answer {
         Some(Err(error)) if it.progress.ending.is_none() => {
             it.job.unreachable = Some(format!("{SILENT}: {error}"));
-            step.machine.rest(&it.job.job_id);
+            step.machine.back_off(&it.job.job_id);
             step.write(&text)
         }
         // Only Slurm's answer ends its silence.

@@ -11,8 +11,12 @@ use assay_compute::JobOutcome;
 use assay_protocol::{Error, JobCause, JobId, Result, SessionId};
 use serde::{Deserialize, Serialize};
 
-use super::{Followed, announce, machine::Machine, spool};
-use crate::{app::Shared, live::LiveSession};
+use super::{Followed, announce, spool};
+use crate::{
+    live::{LiveSession, Sessions},
+    shared::Shared,
+    state::Machine,
+};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -58,6 +62,7 @@ impl Cancelling for Followed {
 pub struct Step {
     pub shared: Arc<Shared>,
     pub machine: Arc<Machine>,
+    sessions: Arc<Sessions>,
     pub it: Followed,
     stored: Followed,
     lock: File,
@@ -73,11 +78,12 @@ impl Drop for Step {
 impl Step {
     /// `None` if the job has ended, or a step is under way in this process or another.
     pub fn begin(
-        shared: &Arc<Shared>,
+        sessions: &Arc<Sessions>,
         machine: &Arc<Machine>,
-        session_id: &SessionId,
-        job_id: &JobId,
+        session_id: &str,
+        job_id: &str,
     ) -> Result<Option<Self>> {
+        let shared = &sessions.shared;
         let folder = spool(shared, session_id, job_id);
         let failed = |error| Error::unavailable(format!("Could not lock \"{}\": {error}.", folder.display()));
         let open = || File::options().create(true).truncate(false).write(true).open(folder.join("lock"));
@@ -87,8 +93,14 @@ impl Step {
             Err(TryLockError::WouldBlock) => return Ok(None),
             Err(TryLockError::Error(error)) => return Err(failed(error)),
         }
-        let step =
-            |it: Followed| Self { shared: shared.clone(), machine: machine.clone(), stored: it.clone(), it, lock };
+        let step = |it: Followed| Self {
+            shared: shared.clone(),
+            machine: machine.clone(),
+            sessions: sessions.clone(),
+            stored: it.clone(),
+            it,
+            lock,
+        };
         Ok(shared.store.followed_job(job_id)?.map(step))
     }
 
@@ -97,14 +109,13 @@ impl Step {
     }
 
     pub fn live(&self) -> Result<Arc<LiveSession>> {
-        let app = self.shared.jobs.app.get().and_then(|app| app.upgrade());
-        app.ok_or_else(|| Error::unavailable("Assay is quitting."))?.live(&self.it.session_id)
+        self.sessions.get(&self.it.session_id)
     }
 
     /// The place has just answered.
     pub fn save(&mut self, more_log: &str) -> Result<()> {
         self.it.job.unreachable = None;
-        self.machine.end_rest(&self.it.job.job_id);
+        self.machine.end_backoff(&self.it.job.job_id);
         self.write(more_log)
     }
 
@@ -136,7 +147,7 @@ impl Step {
     pub fn put_off(&mut self, error: &Error) {
         self.it = self.stored.clone();
         self.it.job.unreachable = Some(error.message.clone());
-        self.machine.rest(&self.it.job.job_id);
+        self.machine.back_off(&self.it.job.job_id);
         if self.write("").is_err() {
             tracing::warn!(job_id = %self.it.job.job_id, "could not store why a job waits");
         }

@@ -11,12 +11,10 @@ use super::{
     inputs::{self, Staged},
     job_notes::NO_PLACE,
     launch::PARCEL,
-    lineage,
-    machine::{self, Machine},
-    place_folder, spool,
+    lineage, machine, place_folder, spool,
     step::{Progress, Step},
 };
-use crate::{app::Shared, live::SessionGuard, permissions};
+use crate::{live::SessionGuard, permissions, shared::Shared};
 
 const SCRIPT_BYTES: usize = 64 << 10;
 const MOST_LIVING: usize = 100;
@@ -27,6 +25,7 @@ const VERSIONS_PATIENCE: Duration = Duration::from_millis(500);
 
 pub async fn submit(guard: &SessionGuard, scope: &Scope, wish: Submission) -> Result<JobId> {
     let (shared, workspace) = (&guard.shared, guard.workspace()?);
+    let sessions = &guard.sessions()?;
     let place = place(shared, &wish.compute)?;
     machine::check_reach(guard, &place)?;
     let request = request(&place, &wish)?;
@@ -74,13 +73,13 @@ pub async fn submit(guard: &SessionGuard, scope: &Scope, wish: Submission) -> Re
     draft.0 = None;
 
     announce(shared, &guard.id, &job.job_id);
-    let machine = Machine::of(shared, &place);
+    let machine = machine::of(shared, &place);
     machine.link.allow_login();
     // If this fails, the follower takes the job up.
-    if let Ok(Some(step)) = Step::begin(shared, &machine, &guard.id, &job.job_id) {
+    if let Ok(Some(step)) = Step::begin(sessions, &machine, &guard.id, &job.job_id) {
         follow::advance(step, GRACE);
     }
-    follow::start(shared, &machine);
+    follow::start(sessions, &machine);
     if let Ok(own) = guard.live().acquire() {
         let (scope, folder) = (scope.clone(), spool(shared, &guard.id, &job.job_id));
         let versions = shared.tasks.spawn(async move { drop(lineage::finish(&own, &scope, folder).await) });

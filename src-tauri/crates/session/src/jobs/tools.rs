@@ -7,14 +7,8 @@ use assay_tools::jobs::{Jobs, Submission};
 use async_trait::async_trait;
 use tokio::time::{Instant, sleep_until};
 
-use super::{
-    has_ended,
-    job_notes::NO_PLACE,
-    machine::{self, Machine},
-    step::Progress,
-    submit::submit,
-};
-use crate::services::Caller;
+use super::{has_ended, job_notes::NO_PLACE, machine, step::Progress, submit::submit};
+use crate::tool_caller::ToolCaller;
 
 /// A wait counts as watching the log, which must be renewed.
 const RENEWAL: Duration = Duration::from_secs(5);
@@ -22,7 +16,7 @@ const RENEWAL: Duration = Duration::from_secs(5);
 const EAGER: Duration = Duration::from_secs(120);
 
 #[async_trait]
-impl Jobs for Caller {
+impl Jobs for ToolCaller {
     fn computes(&self) -> Result<Vec<(Compute, Option<String>)>> {
         let with_refusal = |place| {
             let refusal = machine::check_reach(&self.guard, &place).err().map(|error| error.message);
@@ -38,17 +32,18 @@ impl Jobs for Caller {
 
     async fn wait_for_job(&self, job_id: &JobId, patience: Duration) -> Result<(Job, String)> {
         let (shared, session_id, start) = (&self.guard.shared, &self.guard.id, Instant::now());
-        super::pick_up(shared);
+        let sessions = self.guard.sessions()?;
+        super::pick_up(&sessions);
         loop {
             let changed = shared.jobs.changed.notified();
             let job = shared.store.job(session_id, job_id)?;
             // Only the user can lift these.
             let is_stuck = shared.store.followed_job::<Progress>(job_id)?.is_some_and(|it| {
-                let is_refused = job.unreachable.is_some() && Machine::of(shared, &it.place).link.is_refused();
+                let is_refused = job.unreachable.is_some() && machine::of(shared, &it.place).link.is_refused();
                 is_refused || machine::check_reach(&self.guard, &it.place).is_err()
             });
             if start.elapsed() < EAGER {
-                super::watch(shared, job_id)?;
+                super::watch(&sessions, job_id)?;
             }
             if has_ended(&job) || is_stuck || start.elapsed() >= patience {
                 return Ok((job, shared.store.job_log(session_id, job_id, None)?.text));
@@ -61,7 +56,7 @@ impl Jobs for Caller {
         }
     }
 
-    fn cancel_job(&self, job_id: &JobId) -> Result<Job> {
-        super::cancel(&self.guard.shared, &self.guard.id, job_id)
+    fn cancel_job(&self, job_id: &str) -> Result<Job> {
+        super::cancel(&self.guard.sessions()?, &self.guard.id, job_id)
     }
 }

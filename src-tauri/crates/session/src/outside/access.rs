@@ -6,7 +6,7 @@ use assay_connectors::{About, Access, SEARCH_ENGINES, science};
 use assay_protocol::{Error, Result};
 use assay_settings::services::{Group, SavedService, SavedServices, server};
 
-use crate::app::Shared;
+use crate::shared::Shared;
 
 /// The name of its table in config.toml, which may be any that a call takes. Its own wins.
 pub fn table_name(saved: &SavedServices, group: Group, service: About) -> &str {

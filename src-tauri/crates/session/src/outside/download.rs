@@ -13,11 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::keeping::Asked;
-use crate::{
-    app::Shared,
-    services::Caller,
-    tracking::{self, arrivals},
-};
+use crate::{file_consent, shared::Shared, tool_caller::ToolCaller, tracking::arrivals};
 
 /// The bytes themselves are kept as the file's version.
 #[derive(Serialize, Deserialize)]
@@ -28,7 +24,7 @@ struct KeptFile {
 }
 
 /// Before anything is fetched. A path that ends in a slash is a folder.
-pub(super) async fn check_path(caller: &Caller, path: String) -> Result<()> {
+pub(super) async fn check_path(caller: &ToolCaller, path: String) -> Result<()> {
     let (workspace, path) =
         (caller.guard.workspace()?, if path.ends_with(is_separator) { path + "file" } else { path });
     caller.guard.shared.blocking(move |_| workspace.writable_path("download to", &path).map(drop)).await
@@ -36,7 +32,7 @@ pub(super) async fn check_path(caller: &Caller, path: String) -> Result<()> {
 
 /// Returns its path. If a kept copy stood in, `found` says so.
 pub(super) async fn into_workspace(
-    caller: &Caller,
+    caller: &ToolCaller,
     call: &Call<'_>,
     database: About,
     found: &mut Retrieved<Record>,
@@ -71,7 +67,7 @@ pub(super) async fn into_workspace(
     };
     // A download replaces nothing, but it could add a file to a repository or an environment.
     if !guard.row()?.workspace.join(&path).exists() {
-        tracking::permit_write(guard, &caller.scope, &path).await?;
+        file_consent::permit_write(guard, &caller.scope, &path).await?;
     }
     let path = guard.shared.blocking(move |_| incoming.land(&path, is_exact)).await?;
     let retrieved_at = found.retrieved_at;

@@ -6,11 +6,11 @@ use assay_tools::outside::Retrieved;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use crate::{app::Shared, offline, services::Caller};
+use crate::{offline, shared::Shared, tool_caller::ToolCaller};
 
 /// A call, as it is kept.
 pub(super) struct Asked<'a> {
-    pub caller: &'a Caller,
+    pub caller: &'a ToolCaller,
     pub tool: &'static str,
     pub arguments: Value,
     /// Follows "cannot", as in "search UniProt".

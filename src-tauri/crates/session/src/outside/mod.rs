@@ -10,22 +10,19 @@ use assay_connectors::{
 };
 use assay_protocol::{Result, Source};
 use assay_settings::services::Group;
-use assay_tools::{
-    Services,
-    outside::{Outside, Retrieved, WantedFile},
-};
+use assay_tools::outside::{Outside, Retrieved, WantedFile};
 use async_trait::async_trait;
 use keeping::Asked;
 use serde_json::json;
 use url::Url;
 
-use crate::{offline, services::Caller};
+use crate::{offline, permissions, tool_caller::ToolCaller};
 
 /// In place of a database's name, in a source.
 const WEB: &str = "web";
 
 #[async_trait]
-impl Outside for Caller {
+impl Outside for ToolCaller {
     async fn science_search(&self, database: &str, query: &Query) -> Result<Retrieved<Hits>> {
         let (shared, database) = (&self.guard.shared, science::database(database)?);
         let arguments =
@@ -98,9 +95,9 @@ impl Outside for Caller {
 }
 
 #[async_trait]
-impl HostGate for Caller {
+impl HostGate for ToolCaller {
     async fn permit(&self, host: &str, port: u16) -> Result<()> {
-        self.permit_host(host, port).await
+        permissions::permit_host(&self.guard, &self.scope, host, port).await
     }
 
     fn confirm(&self, host: &str) -> Result<()> {

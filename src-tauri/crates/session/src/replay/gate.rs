@@ -13,7 +13,7 @@ use assay_sandbox::Gate;
 use async_trait::async_trait;
 use parking_lot::Mutex;
 
-use crate::{app::Shared, live::LiveSession, offline, permissions::host_target, privacy::HiddenPaths};
+use crate::{live::LiveSession, offline, permissions::host_target, privacy::HiddenPaths, shared::Shared};
 
 pub struct GrantedOnly {
     shared: Arc<Shared>,

@@ -24,20 +24,6 @@ use crate::{file_consent::KernelFileGate, live::LiveSession, permissions::permit
 /// A replay that is expected to take longer is asked about.
 const LONG_MS: u64 = 60_000;
 
-/// A session has one replay at a time.
-#[derive(Default)]
-pub struct Replays {
-    running: Mutex<Option<CancellationToken>>,
-    /// The script whose contents were last listed, so that its export need not run it again.
-    listed: Mutex<Option<script::Checked>>,
-}
-
-impl Replays {
-    pub fn cancel(&self) {
-        self.running.lock().iter().for_each(CancellationToken::cancel);
-    }
-}
-
 /// The work on one version of a file. While it lives, the session starts no other.
 pub struct Replay {
     live: Arc<LiveSession>,

@@ -118,7 +118,8 @@ impl<'a> Sandbox<'a> {
         let confinement = Confinement {
             writable: vec![clean.clone()],
             read_only: Vec::new(),
-            hidden: [HiddenPaths::of(live)?.hidden, hidden.into(), crate::undo::originals_to_hide(live)?].concat(),
+            hidden: [HiddenPaths::of(live)?.hidden, hidden.into(), crate::fork_originals::originals_to_hide(live)?]
+                .concat(),
             readable: self.sources.linked().into_iter().chain(around).collect(),
             cache,
             variables: if is_own { shared.store.granted(&live.id, PermissionKind::Variable)? } else { Vec::new() },

@@ -18,17 +18,13 @@ use super::{
     cancelled, known_adjustment,
     sandbox::{self, Sandbox},
     search::{Goal, MOST_TRIALS, rank},
-    trial::{self, Outcome},
+    trial,
 };
-use crate::{live::LiveSession, secrets};
-
-/// A script's plan, and how running it went.
-pub struct Checked {
-    record: Arc<Record>,
-    plan: Plan,
-    /// `None` if the user did not allow it to run.
-    outcome: Option<Outcome>,
-}
+use crate::{
+    live::LiveSession,
+    secrets,
+    state::{CheckedScript, ReplayOutcome},
+};
 
 /// Checks the script of a version, and lists what an export of it will hold.
 pub async fn list(live: &Arc<LiveSession>, path: &str, version: Option<u32>) -> Result<ScriptContents> {
@@ -86,9 +82,9 @@ fn with_script<T>(
     work(Script { store, record, plan, sources, workspaces, hash_seed })
 }
 
-impl Checked {
+impl CheckedScript {
     fn findings(&self) -> Vec<String> {
-        let Some(Outcome { finding, influences, .. }) = &self.outcome else {
+        let Some(ReplayOutcome { finding, influences, .. }) = &self.outcome else {
             return vec!["The script was not allowed to run, so nothing has shown that it gives the file.".to_owned()];
         };
         let is_comparable = self.record.artifact.sha256.is_some();
@@ -111,12 +107,12 @@ impl Checked {
 }
 
 impl Replay {
-    async fn check(&self) -> Result<Checked> {
+    async fn check(&self) -> Result<CheckedScript> {
         let record = self.record.clone();
         let mut adjustment = Some(known_adjustment(&self.live, &record)?);
         let mut plan = self.plan(adjustment.as_ref().unwrap_or(&Adjustment::default())).await?;
         if self.consent(&plan).await?.is_err() {
-            return Ok(Checked { record, plan, outcome: None });
+            return Ok(CheckedScript { record, plan, outcome: None });
         }
         let mut outcome = self.run_script(&plan).await?;
         let verdict = outcome.finding.verdict;
@@ -131,7 +127,7 @@ impl Replay {
                 _ => {}
             }
         }
-        let mut checked = Checked { record, plan, outcome: Some(outcome) };
+        let mut checked = CheckedScript { record, plan, outcome: Some(outcome) };
         if let Some(adjustment) = adjustment {
             self.leave_out_private(&mut checked, adjustment).await?;
         }
@@ -140,7 +136,7 @@ impl Replay {
 
     /// Tries the script without each doubtful part that the user may not expect in it: an input, or a cell that is no
     /// longer in the notebook or that brings an input with it.
-    async fn leave_out_private(&self, checked: &mut Checked, mut adjustment: Adjustment) -> Result<()> {
+    async fn leave_out_private(&self, checked: &mut CheckedScript, mut adjustment: Adjustment) -> Result<()> {
         let (record, in_notebook) = (&self.record, self.live.shared.store.cells_in_notebook(&self.live.id)?);
         let Some(verdict) = checked.outcome.as_ref().map(|outcome| outcome.finding.verdict) else { return Ok(()) };
         let mut trials = 0;
@@ -191,7 +187,7 @@ impl Replay {
         Ok((sandbox, self.live.shared.blocking(write).await?))
     }
 
-    async fn run_script(&self, plan: &Plan) -> Result<Outcome> {
+    async fn run_script(&self, plan: &Plan) -> Result<ReplayOutcome> {
         self.report(plan, 0);
         let (sandbox, written) = self.write(plan, Vec::new(), None).await?;
         let last_run = |language| plan.runs().into_iter().rfind(|run| self.record.runs[*run].language == language);
@@ -205,7 +201,7 @@ impl Replay {
         };
         let kernel = match started {
             Ok(kernel) => kernel,
-            Err(error) => return Ok(Outcome::failed(error.message)),
+            Err(error) => return Ok(ReplayOutcome::failed(error.message)),
         };
         let code = match written.language {
             Language::Python => self.python_launcher(r_interpreter.as_deref()),
@@ -232,7 +228,7 @@ impl Replay {
         let hosts = sandbox.gate.take_notes();
         let has_used_network = !hosts.is_empty();
         let influences = sandbox.outside_note(outside).into_iter().chain(hosts).chain(self.take_refusals()).collect();
-        Ok(Outcome { finding, influences, has_used_network })
+        Ok(ReplayOutcome { finding, influences, has_used_network })
     }
 
     /// The script finds R on the search path, and R finds the packages that Assay installed for it.

@@ -5,10 +5,8 @@ use std::collections::BTreeSet;
 use assay_history::replay::{Adjustment, Ingredient, Plan, Width};
 use assay_protocol::{Result, Verdict};
 
-use super::{
-    Replay, known_adjustment, long_ms,
-    trial::{self, Outcome},
-};
+use super::{Replay, known_adjustment, long_ms, trial};
+use crate::state::ReplayOutcome;
 
 /// How many replays may be spent on leaving out what a wider one took in.
 pub const MOST_TRIALS: usize = 32;
@@ -23,7 +21,7 @@ pub enum Goal {
 
 pub struct Found {
     pub plan: Plan,
-    pub outcome: Outcome,
+    pub outcome: ReplayOutcome,
     /// How to get the plan from the narrow one. `None` for a wider plan that could not be cut down.
     pub adjustment: Option<Adjustment>,
     /// The user refused no wider replay.

@@ -18,17 +18,9 @@ use super::{
     answers::Answers,
     sandbox::{self, Sandbox},
 };
+use crate::state::ReplayOutcome;
 
-/// How a replay went.
-#[derive(Clone)]
-pub struct Outcome {
-    pub finding: Finding,
-    /// What the result depends on besides the recorded code and inputs: outside files, hosts and changed packages.
-    pub influences: Vec<String>,
-    pub has_used_network: bool,
-}
-
-impl Outcome {
+impl ReplayOutcome {
     pub fn failed(message: String) -> Self {
         Self { finding: Finding::new(Verdict::Failed, message), influences: Vec::new(), has_used_network: false }
     }
@@ -45,12 +37,12 @@ struct Trial<'a> {
     reached: Vec<(usize, BTreeSet<PathBuf>, Vec<String>)>,
 }
 
-pub async fn run(replay: &Replay, plan: &Plan) -> Result<Outcome> {
+pub async fn run(replay: &Replay, plan: &Plan) -> Result<ReplayOutcome> {
     let Replay { live, record, .. } = replay;
     let (owner, past, steps) = (live.clone(), record.clone(), plan.clone());
     let sandbox = match live.shared.blocking(move |_| sandbox::sources(&owner, &past, &steps)).await {
         Ok(sources) => Sandbox::new(replay, sources).await?,
-        Err(error) => return Ok(Outcome::failed(error.message)),
+        Err(error) => return Ok(ReplayOutcome::failed(error.message)),
     };
     let (kernels, changed_packages, reached) = Default::default();
     let mut trial = Trial { replay, sandbox, kernels, failure: None, changed_packages, reached };
@@ -74,7 +66,7 @@ pub async fn run(replay: &Replay, plan: &Plan) -> Result<Outcome> {
     influences.extend(sandbox.outside_note(reached.iter().flat_map(|(_, files, _)| files.clone()).collect()));
     influences.extend(reached.into_iter().flat_map(|(_, _, hosts)| hosts).collect::<BTreeSet<_>>());
     influences.extend(replay.take_refusals());
-    Ok(Outcome { finding, influences, has_used_network })
+    Ok(ReplayOutcome { finding, influences, has_used_network })
 }
 
 impl Trial<'_> {

@@ -7,44 +7,21 @@ use std::{
     collections::BTreeSet,
     fs,
     io::{self, Write},
-    path::{Path, PathBuf},
-    sync::{Arc, OnceLock},
+    path::Path,
+    sync::Arc,
     time::Instant,
 };
 
 use assay_protocol::{Error, Result};
 use assay_secrets::{Fingerprint, Marks, Mask, Secret};
-use parking_lot::Mutex;
+
 use serde_json::json;
 
 pub use request::mask_request;
 
-use crate::live::LiveSession;
+use crate::{live::LiveSession, state::CurrentMask};
 
 const SALT_FILE: &str = "mask-salt";
-
-#[derive(Default)]
-pub struct SessionSecrets {
-    marks: OnceLock<Arc<Marks>>,
-    state: Mutex<State>,
-    /// At a cell's prompts for a password.
-    typed: Mutex<Vec<Secret>>,
-    /// The folders that the user has let cells or tools read for a time.
-    opened_folders: Mutex<BTreeSet<PathBuf>>,
-}
-
-#[derive(Default)]
-struct State {
-    sources: sources::Sources,
-    current: Option<Current>,
-}
-
-struct Current {
-    mask: Arc<Mask>,
-    secrets: BTreeSet<Secret>,
-    /// When the search for these secrets began.
-    searched_at: Instant,
-}
 
 /// The mask for all that leaves the session, as its files and grants are now.
 pub async fn mask(live: &Arc<LiveSession>) -> Result<Arc<Mask>> {
@@ -55,13 +32,13 @@ pub async fn mask(live: &Arc<LiveSession>) -> Result<Arc<Mask>> {
 /// As [`mask`], on a thread that may wait for the disk.
 pub fn mask_blocking(live: &LiveSession) -> Result<Arc<Mask>> {
     let asked_at = Instant::now();
-    let mut state = live.secrets.state.lock();
+    let mut state = live.secrets.search.lock();
     // Calls that waited for the lock together share one search.
     if let Some(current) = state.current.as_ref().filter(|current| current.searched_at > asked_at) {
         return Ok(current.mask.clone());
     }
     let searched_at = Instant::now();
-    let mut of_session = state.sources.of_session(live)?;
+    let mut of_session = sources::of_session(live, &mut state)?;
     of_session.extend(live.secrets.typed.lock().iter().cloned());
     let secrets: BTreeSet<Secret> = of_session.iter().cloned().chain(sources::of_app(&live.shared)).collect();
     let mask = match state.current.take() {
@@ -71,7 +48,7 @@ pub fn mask_blocking(live: &LiveSession) -> Result<Arc<Mask>> {
             Arc::new(Mask::new(&Vec::from_iter(secrets.iter().cloned()), former, marks(live).clone()))
         }
     };
-    state.current = Some(Current { mask: mask.clone(), secrets, searched_at });
+    state.current = Some(CurrentMask { mask: mask.clone(), secrets, searched_at });
     Ok(mask)
 }
 

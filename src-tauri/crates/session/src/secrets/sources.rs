@@ -1,15 +1,14 @@
 //! Where the secrets to mask come from.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
     env,
     path::{Path, PathBuf},
 };
 
 use assay_protocol::{PermissionKind, Result};
-use assay_secrets::{FileFinder, Secret, may_hold_secrets, secrets_in, secrets_in_file};
+use assay_secrets::{Secret, may_hold_secrets, secrets_in, secrets_in_file};
 
-use crate::{app::Shared, file_consent, live::LiveSession};
+use crate::{live::LiveSession, permissions, shared::Shared, state::SecretSearch};
 
 /// Libraries such as python-dotenv look for these in every folder above the one that they start in.
 const IN_PARENT_FOLDERS: [&str; 2] = [".env", ".Renviron"];
@@ -18,43 +17,32 @@ const MOST_FOLDERS: usize = 50_000;
 /// For each folder that cells may only read, which can be a whole drive on the network.
 const MOST_READ_FOLDERS: usize = 2_000;
 
-#[derive(Default)]
-pub struct Sources {
-    finder: FileFinder,
-    read_finders: BTreeMap<PathBuf, FileFinder>,
-    /// From the kept versions of files, up to the one with the key `last_version`.
-    in_versions: BTreeSet<Secret>,
-    last_version: i64,
-}
-
-impl Sources {
-    /// Those in the session's files, now and earlier, and in its granted variables.
-    pub fn of_session(&mut self, live: &LiveSession) -> Result<Vec<Secret>> {
-        let (store, workspace) = (&live.shared.store, live.row()?.workspace);
-        for version in store.kept_versions_after(&live.id, self.last_version)? {
-            let name = version.path.rsplit('/').next().unwrap_or_default();
-            if may_hold_secrets(name) {
-                self.in_versions.extend(secrets_in_file(name, &store.layout().blob(&version.sha256)));
-            }
-            self.last_version = version.key;
+/// Those in the session's files, now and earlier, and in its granted variables.
+pub fn of_session(live: &LiveSession, search: &mut SecretSearch) -> Result<Vec<Secret>> {
+    let (store, workspace) = (&live.shared.store, live.row()?.workspace);
+    for version in store.kept_versions_after(&live.id, search.last_version)? {
+        let name = version.path.rsplit('/').next().unwrap_or_default();
+        if may_hold_secrets(name) {
+            search.in_versions.extend(secrets_in_file(name, &store.layout().blob(&version.sha256)));
         }
-        let mut roots = vec![workspace.clone()];
-        roots.extend(store.granted(&live.id, PermissionKind::Folder)?.into_iter().map(PathBuf::from));
-        let mut files = self.finder.find(&roots, store.layout().home(), MOST_FOLDERS);
-        let opened = live.secrets.opened_folders.lock().clone();
-        for folder in file_consent::allowed_folders(live)?.into_iter().chain(opened) {
-            self.read_finders.entry(folder).or_default();
-        }
-        for (folder, finder) in &mut self.read_finders {
-            files.extend(finder.find(std::slice::from_ref(folder), store.layout().home(), MOST_READ_FOLDERS));
-        }
-        files.extend(workspace.ancestors().skip(1).flat_map(|folder| IN_PARENT_FOLDERS.map(|name| folder.join(name))));
-
-        let mut secrets: Vec<Secret> = files.iter().flat_map(|file| in_file(file)).collect();
-        secrets.extend(self.in_versions.iter().cloned());
-        secrets.extend(granted(&store.granted(&live.id, PermissionKind::Variable)?));
-        Ok(secrets)
+        search.last_version = version.key;
     }
+    let mut roots = vec![workspace.clone()];
+    roots.extend(store.granted(&live.id, PermissionKind::Folder)?.into_iter().map(PathBuf::from));
+    let mut files = search.finder.find(&roots, store.layout().home(), MOST_FOLDERS);
+    let opened = live.secrets.opened_folders.lock().clone();
+    for folder in permissions::readable_folders(live)?.into_iter().chain(opened) {
+        search.read_finders.entry(folder).or_default();
+    }
+    for (folder, finder) in &mut search.read_finders {
+        files.extend(finder.find(std::slice::from_ref(folder), store.layout().home(), MOST_READ_FOLDERS));
+    }
+    files.extend(workspace.ancestors().skip(1).flat_map(|folder| IN_PARENT_FOLDERS.map(|name| folder.join(name))));
+
+    let mut secrets: Vec<Secret> = files.iter().flat_map(|file| in_file(file)).collect();
+    secrets.extend(search.in_versions.iter().cloned());
+    secrets.extend(granted(&store.granted(&live.id, PermissionKind::Variable)?));
+    Ok(secrets)
 }
 
 pub fn granted(names: &[String]) -> Vec<Secret> {
@@ -76,7 +64,7 @@ pub fn of_app(shared: &Shared) -> Vec<Secret> {
     }
     secrets.extend(in_file(&shared.store.layout().home().join("mcp.json")));
     let is_for_secrets = |path: &PathBuf| path.file_name().is_some_and(|it| may_hold_secrets(&it.to_string_lossy()));
-    secrets.extend(crate::file_work::key_paths().into_iter().filter(is_for_secrets).flat_map(|file| in_file(&file)));
+    secrets.extend(crate::workspaces::key_paths().into_iter().filter(is_for_secrets).flat_map(|file| in_file(&file)));
     secrets
 }
 

@@ -4,7 +4,7 @@ use assay_protocol::{Error, Language, Result, SnapshotId};
 use assay_store::snapshots::LastSnapshot;
 
 use super::{in_turn, saving::save};
-use crate::{app::Shared, generation::Generation, live::SessionGuard};
+use crate::{generation::Generation, live::SessionGuard, shared::Shared};
 
 /// Puts in a living kernel's status the snapshots that hold other variables than its own.
 pub fn refresh_offers(guard: &SessionGuard, generation: &Generation) -> Result<()> {

@@ -5,8 +5,8 @@ use std::{path::PathBuf, sync::Arc};
 use assay_protocol::{Artifact, ArtifactSource, Error, Provenance, Result, Scope, Source, TurnId};
 use assay_store::Author;
 
-use super::{Tracked, tool_calls::locate};
-use crate::{app::Shared, live::SessionGuard};
+use super::{Tracked, locate};
+use crate::{live::SessionGuard, shared::Shared};
 
 /// Call it once a tool has written a download to `path`, and before the tool returns. `scope` is the caller's, whether
 /// that is the model or a cell. The file becomes a version at once, and `artifact_created` is sent.

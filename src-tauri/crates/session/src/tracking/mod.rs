@@ -3,17 +3,15 @@
 pub mod arrivals;
 mod kernels;
 mod protection;
-mod tool_calls;
 mod trackers;
 mod watch;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use assay_protocol::{ArtifactSource, Result};
 pub use kernels::{flush_kernels, log_evidence, stop_kernel, worker_variables};
-pub use protection::{protection, read_only, read_only_now, unprotect};
-pub use tool_calls::{around_call, check_call, expect_host_call, permit_write};
-pub use trackers::{Tracked, Tracking, Watched, look_during, start_baseline};
+pub use protection::{protection, read_only, read_only_now, unprotect, waived};
+pub use trackers::{Tracked, look_during, start_baseline};
 pub use watch::Watch;
 
 use crate::live::{LiveSession, SessionGuard};
@@ -44,4 +42,19 @@ pub fn version_file(live: &LiveSession, path: &str, version: u32) -> Result<Path
 /// As the store spells it. A path that leads outside is left as it is, and so is not found.
 pub fn spelled(live: &LiveSession, path: &str) -> Result<String> {
     Ok(assay_versions::relative(&live.row()?.workspace, path).unwrap_or_else(|| path.to_owned()))
+}
+
+/// Where the path leads in the workspace, through any links. It need not exist.
+pub fn locate(root: &Path, path: &str) -> Option<String> {
+    let (real_root, mut place) = (root.canonicalize().ok()?, PathBuf::new());
+    for part in root.join(path).components() {
+        match part {
+            std::path::Component::ParentDir => drop(place.pop()),
+            part => place.push(part),
+        }
+        if place.has_root() {
+            place = place.canonicalize().unwrap_or(place);
+        }
+    }
+    versions::relative(&real_root, place)
 }

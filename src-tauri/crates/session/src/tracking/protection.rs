@@ -2,13 +2,11 @@
 
 use std::{path::Path, sync::Arc};
 
-use assay_protocol::{Error, EventKind, Language, Protection, Result};
+use assay_history::versions;
+use assay_protocol::{Error, EventKind, Language, PermissionKind, Protection, Result};
 
 use super::Tracked;
-use crate::{
-    file_consent,
-    live::{LiveSession, SessionGuard},
-};
+use crate::live::{LiveSession, SessionGuard};
 
 /// What the sandbox of a kernel that is starting must make read-only. It blocks until the baseline is made.
 pub fn read_only(live: &Arc<LiveSession>, root: &Path) -> Result<Vec<String>> {
@@ -21,10 +19,22 @@ pub fn read_only(live: &Arc<LiveSession>, root: &Path) -> Result<Vec<String>> {
 
 /// For a sandbox that cannot ask: the files with no copy as of the last barrier, and repositories and environments.
 pub fn read_only_now(live: &Arc<LiveSession>, root: &Path) -> Result<Vec<String>> {
-    let waived = file_consent::waived(live, root)?;
-    let (mut guarded, _) = Tracked::at(live, root).tracker().copy_coverage().split_by_waiver(&waived);
-    guarded.extend(assay_versions::unversioned_folders(root).into_iter().filter(|folder| !waived.contains(folder)));
+    let waived = waived(live, root)?;
+    let (mut guarded, _) = Tracked::at(live, root).tracker().exposure().divide(&waived);
+    guarded.extend(versions::unversioned_folders(root).into_iter().filter(|folder| !waived.contains(folder)));
     Ok(guarded)
+}
+
+/// The paths in the workspace that the user has given up: by `unprotect`, by a remembered yes, or as a granted folder.
+pub fn waived(live: &LiveSession, root: &Path) -> Result<Vec<String>> {
+    let store = &live.shared.store;
+    let folders = store.granted(&live.id, PermissionKind::Folder)?;
+    let real_root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
+    let inside = folders.iter().filter_map(|folder| versions::relative(&real_root, folder));
+    let mut waived = store.unprotected(&live.id)?;
+    waived.extend(store.granted(&live.id, PermissionKind::Write)?);
+    waived.extend(inside.filter(|folder| folder != versions::ROOT));
+    Ok(waived)
 }
 
 /// It may block, to try the sandbox.
@@ -35,10 +45,9 @@ pub fn protection(live: &Arc<LiveSession>) -> Result<Protection> {
         tracked.start_baseline();
     }
     let is_copying = tracked.is_copying();
-    let exposure = tracked.tracker().copy_coverage();
-    let (mut read_only, mut unprotected) =
-        exposure.split_by_waiver(&file_consent::waived(live, tracked.tracker().root())?);
-    if assay_sandbox::sandbox_name() == "none" {
+    let exposure = tracked.tracker().exposure();
+    let (mut read_only, mut unprotected) = exposure.divide(&waived(live, tracked.tracker().root())?);
+    if assay_kernel::sandbox_name() == "none" {
         unprotected.append(&mut read_only);
     }
     let unspellable = if assay_sandbox::has_supervisor() { &mut read_only } else { &mut unprotected };

@@ -1,50 +1,33 @@
 //! Gives a session the tracker of its workspace, and runs that tracker's work away from the threads that drive kernels.
 
 use std::{
-    collections::VecDeque,
     path::Path,
-    sync::{
-        Arc, Weak,
-        atomic::{AtomicBool, Ordering},
-    },
+    sync::{Arc, atomic::Ordering},
 };
 
 use assay_protocol::{Artifact, ArtifactSource, EventKind, Result, Scope};
-use assay_versions::{Limits, OwnReadGuard, RecordingContext, Tracker};
-use parking_lot::Mutex;
 use serde_json::Value;
 
-use crate::{App, live::LiveSession};
+use crate::{
+    live::{LiveSession, Sessions},
+    state::WorkspaceTracker,
+    workspaces,
+};
 
 /// Linux gives each user only 128 watchers. An idle session beyond this gives up its own, and scans at its next use.
 const MOST_WATCHED: usize = 16;
 
-#[derive(Default)]
-pub struct Tracking {
-    current: Mutex<Option<Arc<Kept>>>,
-}
-
-struct Kept {
-    tracker: Tracker,
-    is_started: AtomicBool,
-    has_baseline: AtomicBool,
-}
-
-/// The sessions that have a tracker, the oldest first.
-#[derive(Default)]
-pub struct Watched(Mutex<VecDeque<Weak<LiveSession>>>);
-
-impl Watched {
-    fn add(&self, live: &Arc<LiveSession>) {
-        let mut all = self.0.lock();
-        all.retain(|it| it.upgrade().is_some_and(|it| it.id != live.id));
-        all.push_back(Arc::downgrade(live));
-        if all.len() > MOST_WATCHED
-            && let Some(at) = all.iter().position(|it| it.upgrade().is_some_and(|it| !it.is_claimed()))
-            && let Some(idle) = all.remove(at).and_then(|it| it.upgrade())
-        {
-            idle.tracking.current.lock().take();
-        }
+/// Notes that the session has a tracker, and drops that of the oldest idle session if there are too many.
+fn limit_trackers(live: &Arc<LiveSession>) {
+    let Ok(sessions) = live.sessions() else { return };
+    let mut all = sessions.with_tracker.lock();
+    all.retain(|other| other.upgrade().is_some_and(|other| other.id != live.id));
+    all.push_back(Arc::downgrade(live));
+    if all.len() > MOST_WATCHED
+        && let Some(at) = all.iter().position(|other| other.upgrade().is_some_and(|other| !other.is_claimed()))
+        && let Some(idle) = all.remove(at).and_then(|other| other.upgrade())
+    {
+        idle.tracking.current.lock().take();
     }
 }
 
@@ -52,7 +35,7 @@ impl Watched {
 #[derive(Clone)]
 pub struct Tracked {
     live: Arc<LiveSession>,
-    kept: Arc<Kept>,
+    kept: Arc<WorkspaceTracker>,
 }
 
 impl Tracked {
@@ -67,10 +50,10 @@ impl Tracked {
             return Self { live: live.clone(), kept: kept.clone() };
         }
         let tracker = Tracker::new(root.to_owned(), Limits::from_environment());
-        let kept = Arc::new(Kept { tracker, is_started: false.into(), has_baseline: false.into() });
+        let kept = Arc::new(WorkspaceTracker { tracker, is_started: false.into(), has_baseline: false.into() });
         *current = Some(kept.clone());
         drop(current);
-        live.shared.watched.add(live);
+        limit_trackers(live);
         Self { live: live.clone(), kept }
     }
 
@@ -126,8 +109,8 @@ impl Tracked {
 
     pub fn run_here<T>(&self, scope: &Scope, work: impl FnOnce(&Tracker, &RecordingContext) -> Result<T>) -> Result<T> {
         let (live, store) = (&self.live, &self.live.shared.store);
-        let workspace = crate::file_work::workspace(live, self.tracker().root().to_owned())?;
-        let context = RecordingContext {
+        let workspace = workspaces::open(&live.shared, &live.id, self.tracker().root().to_owned());
+        let books = Books {
             store,
             session_id: &live.id,
             created: &|artifact: Artifact| match artifact.source {
@@ -163,7 +146,7 @@ pub fn start_baseline(live: &Arc<LiveSession>) {
 }
 
 /// For a command that reads files of the workspace, which a running cell must not be credited with.
-pub fn look_during(app: &App, method: &str, params: &Value) -> Option<OwnReadGuard> {
+pub fn look_during(sessions: &Sessions, method: &str, params: &Value) -> Option<Look> {
     let path = match method {
         "read_bytes" | "read_text" | "save_text" | "preview_table" | "summarise_table" => {
             params.get("path")?.as_str()?
@@ -171,6 +154,6 @@ pub fn look_during(app: &App, method: &str, params: &Value) -> Option<OwnReadGua
         "export_session" | "export_report" | "export_notebook" => assay_versions::ROOT,
         _ => return None,
     };
-    let tracked = Tracked::existing(&app.if_live(&params.get("session_id")?.as_str()?.into())?)?;
-    Some(tracked.tracker().begin_own_read(&assay_versions::relative(tracked.tracker().root(), path)?))
+    let tracked = Tracked::existing(&sessions.if_live(params.get("session_id")?.as_str()?)?)?;
+    Some(tracked.tracker().look(&versions::relative(tracked.tracker().root(), path)?))
 }

@@ -6,8 +6,8 @@ use assay_protocol::{EventKind, Language, Result, Scope, SnapshotId, Turn, TurnI
 use assay_store::checkpoints::{KeptVariables, Moment};
 
 use crate::{
-    app::fault,
     live::SessionGuard,
+    shared::fault,
     sleep::{self, Checkpoint},
     tracking::{self, Tracked},
 };

@@ -1,12 +1,9 @@
 //! Forks a session: its history and files first, then its variables and checkpoints.
 
-use std::{collections::BTreeMap, ffi::OsString, path::PathBuf};
+use std::collections::BTreeMap;
 
-use assay_history::{
-    replay,
-    undo::{self, Fork},
-};
-use assay_protocol::{Error, GenerationId, Language, PermissionKind, Result, SnapshotId, TurnId, limits};
+use assay_history::undo::{self, Fork};
+use assay_protocol::{Error, Language, Result, limits};
 use assay_store::{
     NewMessage, SessionRow, Speaker,
     checkpoints::{KeptVariables, Moment},
@@ -15,11 +12,10 @@ use assay_store::{
 
 use super::checkpoint::{keep, release, save};
 use crate::{
-    App,
     agent_state::TurnGuard,
-    app::{Shared, fault},
     briefing,
-    live::{LiveSession, SessionGuard},
+    live::SessionGuard,
+    shared::{Shared, fault},
     sleep,
     tracking::Tracked,
 };
@@ -39,12 +35,7 @@ impl Drop for Inheritance<'_> {
     }
 }
 
-pub async fn fork(
-    app: &App,
-    guard: &SessionGuard,
-    turn_id: Option<TurnId>,
-    name: Option<String>,
-) -> Result<SessionRow> {
+pub async fn fork(guard: &SessionGuard, turn_id: Option<String>, name: Option<String>) -> Result<SessionRow> {
     let (store, original) = (&guard.shared.store, guard.row()?);
     let name = name.filter(|name| !name.trim().is_empty());
     name.iter().try_for_each(|name| limits::check_name("session name", name))?;
@@ -70,35 +61,16 @@ pub async fn fork(
     let ids = guard.shared.blocking(copy).await?;
     drop(barrier);
 
-    let fork = app.acquire(&ids.get(guard.id.as_str()).ok_or_else(fault)?.as_str().into())?;
+    let sessions = guard.sessions()?;
+    let fork = sessions.get(ids.get(&guard.id).ok_or_else(fault)?)?.acquire()?;
     if let Err(error) = furnish(&inheritance, &fork, &ids, is_earlier).await {
-        let _ = app.delete(fork).await;
+        let _ = sessions.delete(fork).await;
         return Err(error);
     }
     fork.row()
 }
 
-/// The workspaces of a fork's originals, which its cells must not read by a path that was left in a variable or a file.
-/// A folder that the user has granted stays open, and so does one that holds the home folder or the fork's own workspace.
-pub fn originals_to_hide(live: &LiveSession) -> Result<Vec<PathBuf>> {
-    let store = &live.shared.store;
-    let mut originals = replay::original_workspaces(store, &live.id)?;
-    if originals.is_empty() {
-        return Ok(originals);
-    }
-    let granted = store.granted(&live.id, PermissionKind::Folder)?.into_iter().map(PathBuf::from);
-    let in_use: Vec<_> = granted.chain(std::env::home_dir()).chain([live.row()?.workspace]).collect();
-    originals.retain(|folder| !in_use.iter().any(|it| it.starts_with(folder)));
-    Ok(originals)
-}
-
-/// Has a fork's worker refuse those folders too, which works with no sandbox and gives an error that says why.
-pub fn originals_variable(live: &LiveSession) -> Result<Option<(String, OsString)>> {
-    let folders: Vec<_> = originals_to_hide(live)?.iter().map(|folder| folder.to_string_lossy().into_owned()).collect();
-    Ok((!folders.is_empty()).then(|| ("ASSAY_WORKER_ORIGINALS".to_owned(), folders.join("\n").into())))
-}
-
-async fn inherit<'a>(guard: &'a SessionGuard, before: Option<&(TurnId, i64)>) -> Result<Inheritance<'a>> {
+async fn inherit<'a>(guard: &'a SessionGuard, before: Option<&(String, i64)>) -> Result<Inheritance<'a>> {
     let store = &guard.shared.store;
     let mut inheritance = Inheritance { guard, snapshots: Vec::new(), held: Vec::new(), lost: Vec::new() };
     for language in Language::ALL {

@@ -7,5 +7,5 @@ mod rewind;
 
 pub use checkpoint::{before_cell, before_change};
 pub use deletions::restore_deleted;
-pub use fork::{fork, originals_to_hide, originals_variable};
+pub use fork::fork;
 pub use rewind::{redo, revert_unattributed, undo};

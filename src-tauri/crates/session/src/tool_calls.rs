@@ -1,6 +1,6 @@
 //! Versions for what tools write, and a question where they would destroy a file that has no copy.
 
-use std::path::Path;
+use assay_history::versions::{self, Actor, ToolEffect};
 
 use assay_protocol::{ArtifactSource, CellId, Result, Scope, ToolCallId};
 use assay_sandbox::{Change, ChangeKind};
@@ -9,10 +9,10 @@ use assay_tools::{Answer, Arguments, roles};
 use assay_versions::{Actor, ToolEffect};
 use serde_json::Value;
 
-use super::{Tracked, Watch};
 use crate::{
-    file_consent::{self, RecentWork, Requester},
+    file_consent::permit_write,
     live::SessionGuard,
+    tracking::{Tracked, Watch, locate},
     undo,
 };
 
@@ -87,28 +87,6 @@ pub async fn check_call(guard: &SessionGuard, scope: &Scope, tool: &str, argumen
     permit_write(guard, scope, &path).await
 }
 
-/// Before the app itself writes this file for a tool.
-pub async fn permit_write(guard: &SessionGuard, scope: &Scope, path: &str) -> Result<()> {
-    let tracked = Tracked::of(guard.live())?;
-    let root = tracked.tracker().root();
-    // The tool itself refuses a path that leads outside.
-    let Some((place, real_root)) = locate(root, path).zip(root.canonicalize().ok()) else { return Ok(()) };
-    // It also refuses a place for keys, whatever the user would answer.
-    if guard.workspace()?.is_hidden(&place) {
-        return Ok(());
-    }
-    let path = real_root.join(&place);
-    let is_new = path.symlink_metadata().is_err();
-    let change = Change { path, kind: if is_new { ChangeKind::Create } else { ChangeKind::Modify } };
-    let work = RecentWork::of(guard, scope);
-    let requester = Requester { id: assay_store::new_id(), command: None };
-    file_consent::permit_changes(&tracked, scope, &work, vec![change], requester).await?;
-    if is_new {
-        work.adopt(place);
-    }
-    Ok(())
-}
-
 /// The tool that will run, and its `path`.
 fn target(tool: &str, arguments: &Arguments) -> (String, Option<String>) {
     let argument = |name, position| arguments.named.get(name).or(arguments.positional.get::<usize>(position));
@@ -121,19 +99,4 @@ fn target(tool: &str, arguments: &Arguments) -> (String, Option<String>) {
         other => other.cloned().unwrap_or_default(),
     };
     (text(argument("name", 0)).unwrap_or_default(), text(inner.get("path")))
-}
-
-/// Where the path leads in the workspace, through any links. It need not exist.
-pub(super) fn locate(root: &Path, path: &str) -> Option<String> {
-    let (real_root, mut place) = (root.canonicalize().ok()?, std::path::PathBuf::new());
-    for part in root.join(path).components() {
-        match part {
-            std::path::Component::ParentDir => drop(place.pop()),
-            part => place.push(part),
-        }
-        if place.has_root() {
-            place = place.canonicalize().unwrap_or(place);
-        }
-    }
-    assay_versions::relative(&real_root, place)
 }

@@ -1,0 +1,28 @@
+//! Keeps a fork's cells out of the workspaces of the sessions that it was forked from.
+
+use std::{ffi::OsString, path::PathBuf};
+
+use assay_history::replay;
+use assay_protocol::{PermissionKind, Result};
+
+use crate::live::LiveSession;
+
+/// The workspaces of a fork's originals, which its cells must not read by a path that was left in a variable or a file.
+/// A folder that the user has granted stays open, and so does one that holds the home folder or the fork's own workspace.
+pub fn originals_to_hide(live: &LiveSession) -> Result<Vec<PathBuf>> {
+    let store = &live.shared.store;
+    let mut originals = replay::original_workspaces(store, &live.id)?;
+    if originals.is_empty() {
+        return Ok(originals);
+    }
+    let granted = store.granted(&live.id, PermissionKind::Folder)?.into_iter().map(PathBuf::from);
+    let in_use: Vec<_> = granted.chain(std::env::home_dir()).chain([live.row()?.workspace]).collect();
+    originals.retain(|folder| !in_use.iter().any(|it| it.starts_with(folder)));
+    Ok(originals)
+}
+
+/// Has a fork's worker refuse those folders too, which works with no sandbox and gives an error that says why.
+pub fn originals_variable(live: &LiveSession) -> Result<Option<(String, OsString)>> {
+    let folders: Vec<_> = originals_to_hide(live)?.iter().map(|folder| folder.to_string_lossy().into_owned()).collect();
+    Ok((!folders.is_empty()).then(|| ("ASSAY_WORKER_ORIGINALS".to_owned(), folders.join("\n").into())))
+}

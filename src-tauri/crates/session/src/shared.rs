@@ -1,0 +1,84 @@
+//! What all sessions of this process share: the store, the settings, the events and the background tasks.
+
+use std::{path::PathBuf, sync::Arc, time::Duration};
+
+use assay_connectors::Mcp;
+use assay_kernel::{Environments, Interpreters};
+use assay_protocol::{Error, Language, RequestKind, Result, Scope};
+use assay_settings::Config;
+use assay_store::Store;
+use tokio::sync::Notify;
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+use crate::{
+    events::Events,
+    requests::{Requests, Response},
+    state::{Builds, Jobs, Models},
+};
+
+/// How the transport wants the app to behave.
+#[derive(Debug, Clone, Default)]
+pub struct AppOptions {
+    /// Chunk events carry every byte, even of a flood, because they are the program's own output.
+    pub whole_output: bool,
+    /// A cell that runs for longer is interrupted. Only for runs that nobody watches.
+    pub cell_limit: Option<Duration>,
+    /// Nobody will come back for the variables, so they are not saved unasked.
+    pub is_one_off: bool,
+    /// The code is the user's own, so its cells read all that is not hidden without asking.
+    pub reads_everything: bool,
+    /// Real paths of folders that cells may read without asking.
+    pub readable: Vec<PathBuf>,
+}
+
+/// What all sessions use.
+pub struct Shared {
+    pub store: Store,
+    pub config: Config,
+    pub environments: Environments,
+    pub events: Events,
+    pub models: Models,
+    pub tables: assay_workspace::tables::Tables,
+    pub mcp: Arc<Mcp>,
+    pub science: assay_connectors::science::Science,
+    pub jobs: Jobs,
+    pub requests: Requests,
+    pub builds: Builds,
+    pub options: AppOptions,
+    /// This program, which also starts workers.
+    pub launcher: PathBuf,
+    pub closing: CancellationToken,
+    /// A normal quit waits for these.
+    pub tasks: TaskTracker,
+    /// And first, with no limit, for the kernels that save their variables.
+    pub sleepers: TaskTracker,
+    pub settings_changed: Notify,
+}
+
+impl Shared {
+    pub fn interpreters(&self) -> Interpreters {
+        Interpreters {
+            python: self.config.interpreter(Language::Python),
+            rscript: self.config.interpreter(Language::R),
+        }
+    }
+
+    /// Asks the user, and waits for the answer. Dropping the future withdraws the question.
+    pub async fn ask(&self, scope: &Scope, request: RequestKind) -> Option<Response> {
+        self.requests.ask(&self.events, scope, request).await
+    }
+
+    /// For work that may take long on the disk or in the keychain.
+    pub async fn blocking<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let shared = self.clone();
+        tokio::task::spawn_blocking(move || work(&shared)).await.map_err(|_| fault())?
+    }
+}
+
+/// The error for a panic, or for a state that should be impossible.
+pub fn fault() -> Error {
+    Error::unavailable("Assay hit a fault of its own. The log in the data folder has the details.")
+}

@@ -1,0 +1,26 @@
+//! The data that features keep in `Shared` and in each `LiveSession`.
+//!
+//! Nothing here knows either of those. The code that needs a session is in the feature's own module.
+
+mod builds;
+mod children;
+mod file_work;
+mod jobs;
+mod logins;
+mod machine;
+mod models;
+mod replays;
+mod secrets;
+mod tracking;
+mod work;
+
+pub use builds::Builds;
+pub use children::Children;
+pub use file_work::FileWork;
+pub use jobs::Jobs;
+pub use machine::Machine;
+pub use models::{Model, Models, model_error};
+pub use replays::{CheckedScript, ReplayOutcome, Replays};
+pub use secrets::{CurrentMask, SecretSearch, SessionSecrets};
+pub use tracking::{Tracking, WorkspaceTracker};
+pub use work::{FileAnswer, RecentWork, Work};

@@ -1,0 +1,48 @@
+//! The clients of the models that this process has used.
+
+use std::sync::{Arc, atomic::AtomicBool};
+
+use assay_llm::{Client, Connection};
+use assay_protocol::{Destination, Error, Result};
+use parking_lot::Mutex;
+
+pub struct Model {
+    pub client: Client,
+    pub destination: Destination,
+    /// Set once its server has refused a request for listing tools.
+    pub refuses_tools: AtomicBool,
+    connection: Connection,
+}
+
+impl Model {
+    pub fn new(name: &str, connection: Connection) -> Result<Self> {
+        let client = Client::new(connection.clone()).map_err(model_error)?;
+        let destination = assay_llm::destination(name, &connection).map_err(model_error)?;
+        Ok(Self { client, destination, refuses_tools: AtomicBool::new(false), connection })
+    }
+}
+
+/// Models are kept because each remembers what its server has refused.
+#[derive(Default)]
+pub struct Models(Mutex<Vec<Arc<Model>>>);
+
+impl Models {
+    /// Returns the known model that has the same settings, or else keeps this one.
+    pub fn reuse_or_add(&self, model: Model) -> Arc<Model> {
+        let mut known = self.0.lock();
+        let same =
+            known.iter().find(|other| other.connection == model.connection && other.destination == model.destination);
+        match same {
+            Some(same) => same.clone(),
+            None => known.push_mut(Arc::new(model)).clone(),
+        }
+    }
+}
+
+/// A provider's error as an error of the API.
+pub fn model_error(error: assay_llm::Error) -> Error {
+    match error.kind {
+        assay_llm::ErrorKind::BadKey => Error::denied(error.message),
+        _ => Error::unavailable(error.message),
+    }
+}

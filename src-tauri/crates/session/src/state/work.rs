@@ -1,0 +1,66 @@
+//! The span for which an answer about a file holds: one turn with its children, or one cell of the user's.
+
+use std::{
+    collections::{BTreeSet, VecDeque},
+    path::PathBuf,
+    sync::Arc,
+};
+
+use assay_protocol::PermissionKind;
+use parking_lot::Mutex;
+
+/// A turn must outlast the cells that the user runs during it.
+const REMEMBERED_TURNS: usize = 4;
+
+/// The work of a session's last few turns, the latest first.
+#[derive(Default)]
+pub struct RecentWork(Mutex<VecDeque<(String, Arc<Work>)>>);
+
+impl RecentWork {
+    pub fn of_turn(&self, turn_id: &str) -> Arc<Work> {
+        let mut recent = self.0.lock();
+        if let Some((_, work)) = recent.iter().find(|(id, _)| id == turn_id) {
+            return work.clone();
+        }
+        let work = Arc::<Work>::default();
+        recent.push_front((turn_id.to_owned(), work.clone()));
+        recent.truncate(REMEMBERED_TURNS);
+        work
+    }
+}
+
+#[derive(Default)]
+pub struct Work {
+    /// The workspace's files and folders that this work made, and the files that it has changed since they were copied.
+    own: Mutex<BTreeSet<String>>,
+    /// Locked while a card is open, so that parallel processes raise one card between them.
+    pub answers: tokio::sync::Mutex<Vec<FileAnswer>>,
+}
+
+/// The user's answer to a `read` or `write` card.
+pub struct FileAnswer {
+    pub kind: PermissionKind,
+    pub target: PathBuf,
+    pub is_allowed: bool,
+    /// If set, a yes holds only for later questions that have the same value.
+    pub only_for: Option<String>,
+}
+
+impl Work {
+    pub fn owns(&self, path: &str) -> bool {
+        self.own.lock().contains(path)
+    }
+
+    pub fn adopt(&self, path: String) {
+        self.own.lock().insert(path);
+    }
+
+    /// What was in a renamed folder is still this work's own.
+    pub fn follow_rename(&self, from: &str, to: &str) {
+        let mut own = self.own.lock();
+        let prefix = format!("{from}/");
+        let inside = own.range(prefix.clone()..).map_while(|path| path.strip_prefix(&prefix));
+        let moved: Vec<String> = inside.map(|rest| format!("{to}/{rest}")).collect();
+        own.extend(moved);
+    }
+}

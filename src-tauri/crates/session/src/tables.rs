@@ -1,0 +1,50 @@
+//! Reads a session's table files with the user's corrections.
+
+use std::{path::Path, sync::Arc};
+
+use assay_protocol::{EventKind, Reading, Result, params::PreviewTable};
+use assay_workspace::{
+    Workspace,
+    tables::{DEFAULT_ROWS, Preview, TableFile},
+};
+
+use crate::{live::LiveSession, shared::Shared};
+
+/// For the model and for cells, whose pandas call must fit every row.
+pub async fn preview(live: &LiveSession, params: PreviewTable) -> Result<Preview> {
+    let PreviewTable { path, limit, sheet, .. } = params;
+    let workspace = live.workspace()?;
+    let correction = correction(live, &workspace, &path, sheet)?;
+    let announce = announcement(live, &path);
+    let read = move |shared: &Shared| {
+        let table = TableFile { workspace: &workspace, path: &path, correction };
+        shared.tables.preview_once_counted(&table, limit.unwrap_or(DEFAULT_ROWS), announce)
+    };
+    live.shared.blocking(read).await
+}
+
+/// A correction that names a sheet says nothing about the others.
+pub fn correction(live: &LiveSession, workspace: &Workspace, path: &str, sheet: Option<String>) -> Result<Reading> {
+    let stored = live.shared.store.readings(&live.id)?.remove(&stored_path(workspace, path)).unwrap_or_default();
+    Ok(match sheet {
+        None => stored,
+        Some(_) if stored.sheet.is_none() || stored.sheet == sheet => Reading { sheet, ..stored },
+        Some(_) => Reading { sheet, ..Reading::default() },
+    })
+}
+
+/// One spelling for a file, be it `./a.csv` or absolute.
+pub fn stored_path(workspace: &Workspace, path: &str) -> String {
+    let inside = Path::new(path).strip_prefix(workspace.root()).unwrap_or(Path::new(path));
+    inside.iter().filter(|part| *part != ".").map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
+/// A count holds neither the session nor the app open.
+pub fn announcement(live: &LiveSession, path: &str) -> impl FnOnce(u64) + Send + use<> {
+    let (shared, scope, path) = (Arc::downgrade(&live.shared), live.scope(), path.to_owned());
+    move |row_count| {
+        if let Some(shared) = shared.upgrade() {
+            shared.events.emit(&scope, EventKind::TableCounted { path, row_count });
+        }
+    }
+}
