@@ -1,4 +1,4 @@
-//! What a running cell sends: its output becomes events, and its `host` calls go to the dispatcher.
+//! What a running cell sends: its output becomes events, and its `host` calls go to their tools.
 
 use assay_kernel::Listener;
 use assay_protocol::{
@@ -8,9 +8,14 @@ use assay_store::OutputJournal;
 use assay_tools::Arguments;
 use async_trait::async_trait;
 use parking_lot::Mutex;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
-use crate::{file_consent, live::SessionGuard, requests::Response, services, tool_calls, tracking};
+use crate::{
+    live::SessionGuard,
+    requests::Response,
+    tool_calls::{Door, call_tool},
+    tracking,
+};
 
 pub struct CellEvents<'a> {
     guard: &'a SessionGuard,
@@ -43,19 +48,6 @@ impl<'a> CellEvents<'a> {
         tracking::log_evidence(self.guard);
         self.guard.shared.events.emit(self.scope, event(self.cell_id.clone()));
     }
-
-    async fn call(&self, tool: &str, mut arguments: Arguments) -> Result<Value> {
-        tool_calls::check_call(self.guard, self.scope, tool, &arguments).await?;
-        tool_calls::expect_host_call(self.guard, self.cell_id, tool, &arguments);
-        let mut context = services::context(self.guard, self.scope, Some(self.language))?;
-        file_consent::open_folder_for_tool(self.guard, self.scope, tool, &mut arguments, &mut context).await?;
-        let answer = self.guard.dispatcher().call(tool, arguments, &context).await?;
-        if answer.completes.is_some() {
-            *self.submitted.lock() = answer.completes;
-        }
-        self.warnings.lock().extend(answer.warning.map(|warning| format!("Warning: {warning}\n")));
-        Ok(answer.value)
-    }
 }
 
 #[async_trait]
@@ -80,13 +72,14 @@ impl Listener for CellEvents<'_> {
     }
 
     async fn host(&self, tool: String, args: Vec<Value>, kwargs: Map<String, Value>) -> Result<Value, String> {
-        let store = &self.guard.shared.store;
-        let recorded = store.begin_host_call(self.cell_id, &tool, &json!({"args": args, "kwargs": kwargs}));
-        let key = recorded.map_err(|error| error.message)?;
-        let result =
-            self.call(&tool, Arguments { positional: args, named: kwargs }).await.map_err(|error| error.message);
-        store.finish_host_call(key, result.as_ref()).map_err(|error| error.message)?;
-        result
+        let door = Door::Cell { guard: self.guard, scope: self.scope, cell_id: self.cell_id, language: self.language };
+        let arguments = Arguments { positional: args, named: kwargs };
+        let answer = call_tool(door, &tool, arguments).await.map_err(|error| error.message)?;
+        if answer.completes.is_some() {
+            *self.submitted.lock() = answer.completes;
+        }
+        self.warnings.lock().extend(answer.warning.map(|warning| format!("Warning: {warning}\n")));
+        Ok(answer.value)
     }
 
     fn take_warnings(&self) -> String {

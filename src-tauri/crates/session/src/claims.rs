@@ -7,7 +7,7 @@ use assay_history::{
 };
 use assay_protocol::{CellId, Citation, Claim, MessageId, Result, SessionId};
 use assay_store::{Speaker, Store, claims::Passage};
-use assay_tools::roles;
+use assay_tools::{effects::Evidence, stored};
 use serde_json::Value;
 
 use crate::live;
@@ -80,22 +80,20 @@ impl Record<'_> {
             (Speaker::User, _) if is_child => self.say(content),
             (Speaker::User, _) => self.show(Origin::User, &content, None, Some(message_id)),
             (Speaker::Assistant, _) => self.cell = cell,
-            (Speaker::Tool, Some((tool, arguments))) => self.add_result(tool, &arguments, &content, message_id),
+            (Speaker::Tool, Some((tool, arguments))) => self.add_result(&tool, &arguments, &content, message_id),
             (Speaker::Note, _) => self.add_note(&content, created_at)?,
             _ => {}
         }
         Ok(())
     }
 
-    fn add_result(&mut self, mut tool: String, arguments: &str, result: &str, message_id: MessageId) {
-        if tool == "call_tool" {
-            let arguments: Value = serde_json::from_str(arguments).unwrap_or_default();
-            tool = arguments["name"].as_str().unwrap_or_default().to_owned();
-        }
-        if roles::WRITING.contains(&&*tool) || tool.starts_with("mcp__") {
+    fn add_result(&mut self, tool: &str, arguments: &str, result: &str, message_id: String) {
+        // A call that reached no tool has only an error for its result.
+        let Some(effects) = stored::parse_call(tool, arguments).map(|call| call.effects()) else { return };
+        if effects.keeps_arguments {
             self.say(as_lines(arguments));
         }
-        if !roles::SPEAKING.iter().chain(roles::WRITING).chain(roles::SILENT).any(|name| *name == tool) {
+        if effects.evidence == Evidence::Data {
             self.show(Origin::Computed, &as_lines(result), None, Some(message_id));
             if let Some(Seen::Output { asked, .. }) = self.seen.last_mut() {
                 *asked = as_lines(arguments);
@@ -106,7 +104,9 @@ impl Record<'_> {
     fn add_note(&mut self, note: &str, created_at: i64) -> Result<()> {
         let (cell_id, code) = self.cell.take().unzip();
         if let Some(cell_id) = &cell_id {
-            self.store.llm_replies(cell_id)?.iter().for_each(|reply| self.say(as_lines(reply)));
+            for reply in self.store.host_results(cell_id, gives_model_text)? {
+                self.say(as_lines(&reply));
+            }
         }
         self.seen.extend(code.clone().map(Seen::Model));
         self.entries.extend(code.map(Entry::Code));
@@ -135,6 +135,10 @@ impl Record<'_> {
         });
         self.entries.push(Entry::Shown(Source { origin, text: text.to_owned(), cell_id, message_id }));
     }
+}
+
+fn gives_model_text(tool: &str, arguments: &str) -> bool {
+    stored::parse_call(tool, arguments).is_some_and(|call| call.effects().evidence == Evidence::ModelText)
 }
 
 /// JSON with a line for each record, and the lines of its strings set free. Other text stays as it is.

@@ -6,7 +6,7 @@ use assay_connectors::Mcp;
 use assay_llm::{Item, Part, Request, Stop};
 use assay_protocol::{Env, Error, EventKind, Language, PermissionKind, Result, Scope, params::PreviewTable};
 use assay_secrets::Mask;
-use assay_tools::{Context, Door, Services, skills::Skill};
+use assay_tools::{Audience, Context, Services, skills::Skill};
 use assay_workspace::tables::Preview;
 use async_trait::async_trait;
 
@@ -15,10 +15,10 @@ use crate::{
     permissions::permit, plans, privacy, prompt_context, secrets, tables, tool_caller::ToolCaller,
 };
 
-/// With a language, the caller is a cell.
-pub fn context(guard: &SessionGuard, scope: &Scope, language: Option<Language>) -> Result<Context> {
+/// `language` is that of the cell that calls, if one does.
+pub fn context(guard: &SessionGuard, scope: &Scope, audience: Audience, language: Option<Language>) -> Result<Context> {
     Ok(Context {
-        door: if language.is_some() { Door::Cell } else { Door::Model },
+        audience,
         workspace: guard.workspace()?,
         answer_bytes: *guard.agent.output_bytes.lock() * 5 / 6,
         language,
@@ -42,9 +42,6 @@ impl Services for ToolCaller {
     }
 
     async fn use_environment(&self, name: &str) -> Result<Env> {
-        if !self.guard.agent.role.may_choose_environment() {
-            return Err(Error::denied("Only the main agent can change the session's environment."));
-        }
         let env = environments::named(&self.guard, name).await?;
         if environments::choose(&self.guard, &env)? {
             let kernels = &self.guard.agent.kernels;

@@ -1,6 +1,9 @@
 //! Opens a session's workspace for Assay's own use, with its linked files and the paths that it must never show.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use assay_protocol::{Error, Result};
 use assay_store::Placement;
@@ -10,26 +13,26 @@ use crate::shared::Shared;
 
 /// The workspace at `root`. The store is asked about a link only when a path meets one that leads outside.
 pub fn open(shared: &Arc<Shared>, session_id: &str, root: PathBuf) -> Workspace {
-    let workspace = with_keys_hidden(shared, root, Vec::new());
+    let find_hidden = {
+        let shared = shared.clone();
+        let root = root.clone();
+        move || hidden_paths(&shared, &root)
+    };
     let shared = shared.clone();
     let session_id = session_id.to_owned();
-    workspace.with_links(move |path| shared.store.link_target(&session_id, path))
+    Workspace::new(root).with_links(move |path| shared.store.link_target(&session_id, path)).with_hidden(find_hidden)
 }
 
-/// A folder in which the user's keys, Assay's data folder and `also_hidden` can be neither read nor changed.
-pub fn with_keys_hidden(shared: &Shared, root: PathBuf, also_hidden: Vec<PathBuf>) -> Workspace {
-    let data_folder = shared.store.layout().home().to_owned();
-    let is_users_folder = !root.starts_with(&data_folder);
-    Workspace::new(root).with_hidden(move || [hidden_paths(data_folder, is_users_folder), also_hidden].concat())
-}
-
-/// The paths that no tool or command shows. With `include_unmade`, also the places where a key could yet be put.
-pub fn hidden_paths(data_folder: PathBuf, include_unmade: bool) -> Vec<PathBuf> {
+/// The paths that no tool or command may read or change while it works in `folder`: the user's keys and Assay's data.
+pub fn hidden_paths(shared: &Shared, folder: &Path) -> Vec<PathBuf> {
+    let data_folder = shared.store.layout().home();
     let mut hidden = key_paths();
-    if include_unmade {
+    // Only one of the user's own folders can hold a place where a key could yet be put.
+    if !folder.starts_with(data_folder) {
         hidden.extend(assay_kernel::keys_not_made_yet(&assay_kernel::Confinement::strict(PathBuf::new())));
     }
-    hidden.push(data_folder);
+    hidden.push(data_folder.to_owned());
+    hidden.extend(data_folder.canonicalize());
     hidden
 }
 

@@ -11,12 +11,12 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    agent_cells, briefing, claims, context, file_consent,
+    agent_cells, briefing, claims, context,
     live::SessionGuard,
     model_call::{ModelCall, STEP},
-    plans, services,
+    plans,
     state::Model,
-    tool_calls,
+    tool_calls::{Door, call_tool},
 };
 
 pub struct TurnWorld<'a> {
@@ -92,11 +92,8 @@ impl<'a> TurnWorld<'a> {
         if let Some(cause) = &call.parse_error {
             return Err(Error::invalid(format!("The arguments of {} are not valid JSON: {cause}.", call.name)));
         }
-        let mut arguments = Arguments::from_json(&call.name, call.arguments.clone().unwrap_or_default())?;
-        let mut context = services::context(self.guard, self.scope, None)?;
-        file_consent::open_folder_for_tool(self.guard, self.scope, &call.name, &mut arguments, &mut context).await?;
-        let answer = Box::pin(self.guard.dispatcher().call(&call.name, arguments.clone(), &context));
-        tool_calls::around_call(self.guard, self.scope, &call.id, (&call.name, &arguments), answer).await
+        let arguments = Arguments::from_json(&call.name, call.arguments.clone().unwrap_or_default())?;
+        call_tool(Door::Model { guard: self.guard, scope: self.scope, call_id: &call.id }, &call.name, arguments).await
     }
 }
 

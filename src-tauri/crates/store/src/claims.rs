@@ -74,11 +74,16 @@ impl Store {
         })
     }
 
-    /// What `host.llm` gave a cell, directly or through `call_tool`, as JSON.
-    pub fn llm_replies(&self, cell_id: &CellId) -> Result<Vec<String>> {
-        let sql = "SELECT * FROM host_calls WHERE cell_id = ?1 AND (tool = 'llm' OR (tool = 'call_tool'
-            AND 'llm' IN (json_extract(arguments, '$.args[0]'), json_extract(arguments, '$.kwargs.name'))))";
-        self.read(|db| db.all(sql, [cell_id], |row| Ok(self.spilled_text(row, "result")?.unwrap_or_default())))
+    /// The results, as JSON, of those of a cell's `host` calls whose tool and arguments `is_wanted` accepts.
+    pub fn host_results(&self, cell_id: &str, is_wanted: impl Fn(&str, &str) -> bool) -> Result<Vec<String>> {
+        let results = self.read(|db| {
+            db.all("SELECT * FROM host_calls WHERE cell_id = ?1 ORDER BY key", [cell_id], |row| {
+                let tool: String = row.get("tool")?;
+                let arguments: String = row.get("arguments")?;
+                if is_wanted(&tool, &arguments) { self.spilled_text(row, "result") } else { Ok(None) }
+            })
+        })?;
+        Ok(results.into_iter().flatten().collect())
     }
 
     /// The last cell that the user had run by then whose code starts so.

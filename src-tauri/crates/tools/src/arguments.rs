@@ -2,7 +2,7 @@
 
 use assay_protocol::{Error, Result};
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 #[derive(Debug, Clone, Default)]
 pub struct Arguments {
@@ -11,7 +11,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    /// From the JSON of a native call.
+    /// From the JSON of a model's call.
     pub fn from_json(tool: &str, json: Value) -> Result<Self> {
         match json {
             Value::Object(named) => Ok(Self { positional: Vec::new(), named }),
@@ -20,32 +20,47 @@ impl Arguments {
         }
     }
 
+    /// As a cell's `host` call is stored.
+    pub fn to_stored(&self) -> Value {
+        json!({"args": self.positional, "kwargs": self.named})
+    }
+
+    /// The reverse of [`Self::to_stored`]. It also takes the JSON of a model's call.
+    pub(crate) fn from_stored(stored: &Value) -> Option<Self> {
+        if let (Value::Array(positional), Value::Object(named)) = (&stored["args"], &stored["kwargs"]) {
+            return Some(Self { positional: positional.clone(), named: named.clone() });
+        }
+        Self::from_json("", stored.clone()).ok()
+    }
+
     /// Positional arguments take the names of the schema's fields, in order.
     pub(crate) fn by_name(self, tool: &str, schema: &Value) -> Result<Map<String, Value>> {
         let Self { positional, mut named } = self;
         if positional.len() > field_names(schema).count() {
-            return Err(refusal(tool, schema, format!("it was given {} arguments", positional.len())));
+            return Err(bad_arguments(tool, schema, format!("it was given {} arguments", positional.len())));
         }
         for (name, value) in field_names(schema).zip(positional) {
             if named.insert(name.to_owned(), value).is_some() {
-                return Err(refusal(tool, schema, format!("`{name}` was given twice")));
+                return Err(bad_arguments(tool, schema, format!("`{name}` was given twice")));
             }
         }
         Ok(named)
     }
 
     pub(crate) fn bind<T: DeserializeOwned>(self, tool: &str, schema: &Value) -> Result<T> {
-        let (mut named, fields) = (self.by_name(tool, schema)?, &schema["properties"]);
-        // None and NULL mean "the default", and R has no way to tell one string from a list of one.
+        let mut named = self.by_name(tool, schema)?;
+        let fields = &schema["properties"];
+        // None and NULL mean "the default", except in a field that takes any JSON value.
         named.retain(|name, value| {
             !value.is_null() || fields.get(name).is_some_and(|field| field.get("type").is_none())
         });
+        // R has no way to tell one string from a list of one.
         for (name, value) in &mut named {
             if value.is_string() && fields.get(name).is_some_and(|field| field["type"] == "array") {
                 *value = Value::Array(vec![value.take()]);
             }
         }
-        assay_protocol::decode(Value::Object(named)).map_err(|cause| refusal(tool, schema, cause))
+        assay_protocol::decode(Value::Object(named)).map_err(|cause| bad_arguments(tool, schema, cause))
     }
 }
 
@@ -53,7 +68,7 @@ fn field_names(schema: &Value) -> impl Iterator<Item = &str> {
     schema["properties"].as_object().into_iter().flat_map(Map::keys).map(String::as_str)
 }
 
-fn refusal(tool: &str, schema: &Value, cause: String) -> Error {
+fn bad_arguments(tool: &str, schema: &Value, cause: String) -> Error {
     let names = field_names(schema).collect::<Vec<_>>().join(", ");
     Error::invalid(format!("Could not call {tool}({names}): {cause}."))
 }

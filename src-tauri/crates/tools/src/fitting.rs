@@ -1,7 +1,8 @@
-//! Makes an answer fit what the model is shown of one result, which otherwise loses its middle.
+//! Fits an answer into the room that a model has for one result. The turn cuts the middle out of a longer one.
 
 use assay_protocol::{Error, Result};
 
+/// At most `bytes` of the text, ending in an ellipsis if it was cut.
 pub(crate) fn shortened(text: &str, bytes: usize) -> String {
     if text.len() <= bytes {
         return text.to_owned();
@@ -11,11 +12,16 @@ pub(crate) fn shortened(text: &str, bytes: usize) -> String {
 
 /// The first of `lines` that fit.
 pub(crate) fn first_lines(lines: impl IntoIterator<Item = String>, mut room: usize) -> Vec<String> {
-    let fits = |line: &String| room.checked_sub(line.len() + 1).map(|left| room = left).is_some();
-    lines.into_iter().take_while(fits).collect()
+    let mut kept = Vec::new();
+    for line in lines {
+        let Some(left) = room.checked_sub(line.len() + 1) else { break };
+        room = left;
+        kept.push(line);
+    }
+    kept
 }
 
-/// Each text gets an equal share, and what the short ones leave goes to the long ones.
+/// Cuts `texts` to fit `room` together. Each gets an equal share, and what short ones leave goes to long ones.
 pub(crate) fn share(texts: &mut [String], mut room: usize) {
     let mut by_length: Vec<&mut String> = texts.iter_mut().collect();
     by_length.sort_by_key(|text| text.len());
@@ -32,7 +38,8 @@ pub(crate) fn share(texts: &mut [String], mut room: usize) {
 
 /// One page of `text`, counted from 1, and a remark on the others if there are any.
 pub(crate) fn page(text: &str, number: Option<usize>, room: usize) -> Result<(&str, String)> {
-    let (mut pages, mut rest) = (Vec::new(), text);
+    let mut pages = Vec::new();
+    let mut rest = text;
     while rest.len() > room {
         let most = &rest[..rest.floor_char_boundary(room)];
         let end = most.rfind('\n').filter(|at| *at > room / 2).map_or(most.len(), |at| at + 1);
@@ -40,7 +47,8 @@ pub(crate) fn page(text: &str, number: Option<usize>, room: usize) -> Result<(&s
         rest = &rest[end..];
     }
     pages.push(rest);
-    let (number, count) = (number.unwrap_or(1), pages.len());
+    let number = number.unwrap_or(1);
+    let count = pages.len();
     let page = number.checked_sub(1).and_then(|at| pages.get(at));
     let page = page.ok_or_else(|| Error::invalid(format!("There is no page {number}. Ask for 1 to {count}.")))?;
     let remark = match count {

@@ -1,20 +1,23 @@
-//! The tools, and the dispatcher that every call passes, from the model or from a cell.
+//! The tools that the model and cells call, the effects that each declares, and the dispatcher that finds them.
 
 mod arguments;
+mod call;
 mod dispatcher;
+pub mod effects;
 mod fitting;
 pub mod jobs;
 mod mcp;
 pub mod outside;
-pub mod roles;
 mod searching;
 mod services;
 pub mod skills;
+pub mod stored;
 mod tool;
 mod tools;
 mod unmasking;
 
 pub use arguments::Arguments;
-pub use dispatcher::{Dispatcher, Listing};
+pub use call::Call;
+pub use dispatcher::Dispatcher;
 pub use services::Services;
-pub use tool::{Answer, Context, Door};
+pub use tool::{Answer, Audience, Context, Listing};

@@ -8,11 +8,11 @@ use assay_protocol::Result;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-/// Each asks about hosts, and keeps its reply. With no network, it answers from the reply that it kept.
+/// Each method asks the user about new hosts, and keeps its reply. With no network, it answers from the kept reply.
 #[async_trait]
 pub trait Outside: Send + Sync {
     async fn science_search(&self, database: &str, query: &Query) -> Result<Retrieved<Hits>>;
-    /// With a format, also the path of the file in the workspace.
+    /// If a `file` is wanted, also returns the path that it was given in the workspace.
     async fn science_fetch(
         &self,
         database: &str,
@@ -20,8 +20,8 @@ pub trait Outside: Send + Sync {
         file: Option<WantedFile>,
     ) -> Result<(Retrieved<Record>, Option<String>)>;
     async fn web_search(&self, query: &Query) -> Result<Retrieved<Hits>>;
-    /// With `reads_on`, a page that was kept is not fetched again.
-    async fn web_fetch(&self, url: &str, reads_on: bool) -> Result<Retrieved<WebPage>>;
+    /// With `prefer_kept`, as for the later parts of a long text, a page that was kept is not fetched again.
+    async fn web_fetch(&self, url: &str, prefer_kept: bool) -> Result<Retrieved<WebPage>>;
 }
 
 pub struct WantedFile {
@@ -30,7 +30,7 @@ pub struct WantedFile {
     pub path: Option<String>,
 }
 
-/// This is what is kept, as JSON.
+/// A reply, with where and when it came from. It is stored as JSON, so its field names must not change.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Retrieved<T> {
     #[serde(flatten)]

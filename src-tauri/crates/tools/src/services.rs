@@ -1,4 +1,4 @@
-//! What tools need from the application. It is bound to the agent that calls.
+//! What tools need from the application. Each value acts for the one agent or cell that calls.
 
 use std::sync::Arc;
 
@@ -12,14 +12,14 @@ use crate::{jobs::Jobs, outside::Outside, skills::Skill};
 
 #[async_trait]
 pub trait Services: Outside + Jobs {
-    /// By a grant, or by asking the user. A private project refuses hosts and MCP without asking.
+    /// Succeeds if a grant covers the target, or the user agrees now.
     async fn permit(&self, kind: PermissionKind, target: &str, detail: Option<String>) -> Result<()>;
-    /// Refused in a private project.
+    /// The MCP servers. It is an error in a private project.
     fn mcp(&self) -> Result<Arc<Mcp>>;
 
     /// Asks the user first, and returns a short report.
     async fn install(&self, language: Language, packages: Vec<String>) -> Result<String>;
-    /// Each with whether the session uses it.
+    /// The environments, each with whether the session uses it.
     async fn environments(&self) -> Result<Vec<(Env, bool)>>;
     /// The next cell of that language gets a new kernel, in this environment.
     async fn use_environment(&self, name: &str) -> Result<Env>;
@@ -32,12 +32,13 @@ pub trait Services: Outside + Jobs {
     /// The first rows, read with the user's corrections.
     async fn preview_table(&self, path: String, sheet: Option<String>, rows: u32) -> Result<Preview>;
 
-    /// What stands between the session's secrets and a model.
+    /// The mask that replaces the session's secrets with marks in all that a model reads.
     async fn mask(&self) -> Result<Arc<Mask>>;
 
+    /// Adds to the project's memory.
     fn remember(&self, text: &str) -> Result<()>;
-    /// Those that are switched on.
+    /// The skills that are switched on.
     async fn skills(&self) -> Result<Vec<Skill>>;
-    /// Of the approved plan, counted from 1.
+    /// Marks a step of the approved plan as done. Steps are counted from 1.
     fn tick_step(&self, step: usize) -> Result<()>;
 }

@@ -1,4 +1,4 @@
-//! What the first request offers: the listed tools and the catalogue of skills. Calls are in `tests/test_tools.py`.
+//! The listed tools, their declared effects, and the catalogue of skills. Calls are in `tests/test_tools.py`.
 
 #![cfg(test)]
 
@@ -6,8 +6,10 @@ use std::{fs, path::Path};
 
 use assay_protocol::SkillSource;
 use assay_tools::{
-    Dispatcher,
+    Arguments, Dispatcher,
+    effects::{Access, Network},
     skills::{self, Skill},
+    stored,
 };
 use assay_workspace::Workspace;
 use serde_json::json;
@@ -39,6 +41,59 @@ fn the_listed_tools_are_small_and_plain() {
     let schema = &dispatcher.listed().find(|tool| tool.name == "finalize_response").unwrap().parameters;
     assert_eq!(schema["additionalProperties"], false);
     assert_eq!(schema["required"], json!(["summary", "completion_bullets"]));
+}
+
+#[test]
+fn every_declared_path_is_a_text_argument_of_its_tool() {
+    let dispatcher = Dispatcher::default();
+    let mut checked = 0;
+    for (tool, effects) in dispatcher.declarations() {
+        for path in effects.path_arguments() {
+            assert_eq!(tool.parameters["properties"][path.name]["type"], "string", "{}", tool.name);
+            if path.may_leave_workspace {
+                assert!(effects.path_arguments().len() == 1 && !path.access.is_change(), "{}", tool.name);
+            }
+            checked += 1;
+        }
+    }
+    assert!(checked > 0);
+}
+
+#[test]
+fn a_call_has_the_same_effects_however_it_is_spelled() {
+    let spellings = [
+        ("write_file", json!({"path": "a.txt", "content": "x"})),
+        ("write_file", json!({"args": ["a.txt", "x"], "kwargs": {}})),
+        ("write_file", json!({"args": ["a.txt"], "kwargs": {"content": "x"}})),
+        ("call_tool", json!({"name": "write_file", "arguments": {"path": "a.txt", "content": "x"}})),
+        ("call_tool", json!({"args": ["write_file", r#"{"path": "a.txt", "content": "x"}"#], "kwargs": {}})),
+    ];
+    for (tool, arguments) in spellings {
+        let call = stored::call(tool, &arguments).unwrap();
+        let [path] = call.effects().path_arguments() else { panic!("{arguments}") };
+        assert_eq!((path.access, call.path(path)), (Access::Write, Some("a.txt")), "{arguments}");
+
+        let folder = tempfile::tempdir().unwrap();
+        call.redo(&Workspace::new(folder.path().to_owned())).unwrap();
+        assert_eq!(fs::read_to_string(folder.path().join("a.txt")).unwrap(), "x");
+    }
+}
+
+#[test]
+fn an_mcp_tool_may_do_anything_and_call_tool_does_not_nest() {
+    let dispatcher = Dispatcher::default();
+    let effects = dispatcher.prepare("mcp__lab__run", Arguments::default()).unwrap().effects();
+    assert!(effects.may_change_files() && effects.network == Network::Mcp);
+    assert!(stored::call("call_tool", &json!({"name": "call_tool", "arguments": {"name": "glob"}})).is_none());
+}
+
+#[test]
+fn a_stored_call_names_the_files_that_it_quotes() {
+    let forwarded = json!({"name": "read_file", "arguments": {"path": "a.csv"}}).to_string();
+    assert_eq!(stored::quoted_files("call_tool", &forwarded, ""), ["a.csv"]);
+    let search = json!({"args": ["x"], "kwargs": {}}).to_string();
+    assert_eq!(stored::quoted_files("grep", &search, r#"[{"path": "b.csv", "line": 1}]"#), ["b.csv"]);
+    assert!(stored::quoted_files("list_dir", r#"{"path": "data"}"#, "").is_empty());
 }
 
 #[test]

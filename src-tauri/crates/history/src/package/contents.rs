@@ -20,10 +20,11 @@ use super::{
 };
 use crate::replay;
 
-/// What the user chose in the dialog.
+/// What the user chose in the dialog, and how to find what the conversation quotes of the files that stay behind.
 pub struct Choices {
     pub earlier_versions: bool,
     pub leave_out: Vec<String>,
+    pub quoted_files: unseen_notes::QuotedFiles,
 }
 
 pub(super) struct Contents<'a> {
@@ -34,8 +35,9 @@ pub(super) struct Contents<'a> {
 }
 
 /// Lists what [`super::export_session`] would write by default. It reads no file's content.
-pub fn preview_package(store: &Store, session_id: &SessionId, workspace: &Workspace) -> Result<PackageContents> {
-    let choices = Choices { earlier_versions: true, leave_out: Vec::new() };
+pub fn preview_package(store: &Store, session_id: &str, workspace: &Workspace) -> Result<PackageContents> {
+    // The list shows no results of calls.
+    let choices = Choices { earlier_versions: true, leave_out: Vec::new(), quoted_files: |_, _, _| Vec::new() };
     let contents = Contents::gather(store, session_id, workspace, None, &choices)?;
     let rows = &contents.rows;
     let present: HashSet<_> =
@@ -81,7 +83,7 @@ impl<'a> Contents<'a> {
                 .is_some_and(|it| survey.holds(&it) && !deleted.contains(&it))
         };
         let has_omissions = !(removed.cells.is_empty() && deleted.is_empty() && choices.earlier_versions);
-        unseen_notes::remove(&mut rows, &removed.cells, is_shared, has_omissions);
+        unseen_notes::remove(&mut rows, &removed.cells, choices.quoted_files, is_shared, has_omissions);
         for path in deleted {
             // One that is still on disk has a note of its own.
             if survey.carries(&path)

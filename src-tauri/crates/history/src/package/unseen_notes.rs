@@ -15,30 +15,30 @@ const ATTACHMENT: &str = "The user attached ";
 /// Each begins a part of a note on the state of the workspace.
 const BRIEFING_PARTS: [&str; 6] =
     ["Files in the workspace:", "New files:", "Changed files:", "Deleted files:", "Table \"", "The user ran "];
-const FILE_READERS: [&str; 2] = ["read_file", "preview_table"];
+
+/// From a stored call's tool, arguments and result, gives the paths of the files whose contents that result quotes.
+pub type QuotedFiles = fn(&str, &str, &str) -> Vec<String>;
 
 /// `is_shared` tells whether the content that a path has had goes along. `has_omissions` is whether anything does not.
-pub fn remove(rows: &mut Rows, removed_cells: &[Row], is_shared: impl Fn(&str) -> bool, has_omissions: bool) {
-    let reads_unshared = |tool: &str, arguments: &str| {
-        let arguments: Value = serde_json::from_str(arguments).unwrap_or_default();
-        let path = [&arguments["path"], &arguments["kwargs"]["path"], &arguments["args"][0]].map(Value::as_str);
-        FILE_READERS.contains(&tool) && path.into_iter().flatten().any(|path| !is_shared(path))
+pub fn remove(
+    rows: &mut Rows,
+    removed_cells: &[Row],
+    quoted_files: QuotedFiles,
+    is_shared: impl Fn(&str) -> bool,
+    has_omissions: bool,
+) {
+    let quotes_unshared = |tool: &str, arguments: &str, result: &str| {
+        quoted_files(tool, arguments, result).iter().any(|path| !is_shared(path))
     };
     for call in table_mut(rows, "host_calls").iter_mut().filter(|call| call.contains_key("result")) {
-        let hits_unshared = || {
-            let hits: Vec<Value> = serde_json::from_str(text(call, "result")).unwrap_or_default();
-            hits.iter().filter_map(|hit| hit["path"].as_str()).any(|path| !is_shared(path))
-        };
-        if reads_unshared(text(call, "tool"), text(call, "arguments"))
-            || (text(call, "tool") == "grep" && hits_unshared())
-        {
+        if quotes_unshared(text(call, "tool"), text(call, "arguments"), text(call, "result")) {
             call.remove("result");
             set_text(call, "error", LEFT_OUT);
         }
     }
     let calls = table(rows, "tool_calls").iter();
     let unshared_reads: HashSet<String> = calls
-        .filter(|call| reads_unshared(text(call, "name"), text(call, "raw_arguments")))
+        .filter(|call| quotes_unshared(text(call, "name"), text(call, "raw_arguments"), ""))
         .map(|call| text(call, "id").to_owned())
         .collect();
 

@@ -54,6 +54,7 @@ pub async fn export_session(app: &App, params: ExportSession) -> Result<Exported
     let choices = package::Choices {
         earlier_versions: earlier_versions.unwrap_or(true),
         leave_out: leave_out.collect::<Result<_>>()?,
+        quoted_files: assay_tools::stored::quoted_files,
     };
     let export = move |shared: &Shared| {
         package::export_session(&shared.store, &session_id, &workspace, path.as_ref(), &choices, &mask)

@@ -74,10 +74,10 @@ impl Outside for ToolCaller {
         asked.answer(search, |hits, at| hits.records.iter().map(|record| source(record, at)).collect()).await
     }
 
-    async fn web_fetch(&self, url: &str, reads_on: bool) -> Result<Retrieved<WebPage>> {
+    async fn web_fetch(&self, url: &str, prefer_kept: bool) -> Result<Retrieved<WebPage>> {
         let arguments = json!({"url": url.trim()});
         let asked = Asked { caller: self, tool: "web_fetch", arguments, what: "fetch this page".into() };
-        if reads_on && let Some(kept) = asked.kept().await? {
+        if prefer_kept && let Some(kept) = asked.kept().await? {
             return Ok(kept);
         }
         let fetch = async { Ok((assay_connectors::fetch(url, self).await?, "the web".to_owned())) };

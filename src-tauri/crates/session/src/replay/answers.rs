@@ -1,4 +1,4 @@
-//! Answers a replayed cell's `host` calls from the ledger, so nothing is retrieved or submitted again.
+//! Gives a replayed cell's `host` calls the record of its first run.
 
 use std::path::{Path, PathBuf};
 
@@ -6,11 +6,13 @@ use assay_history::replay::{Folder, relocated};
 use assay_kernel::Listener;
 use assay_protocol::{Output, Stream};
 use assay_store::{RecordedCall, Store, reproductions::FileEvent};
-use assay_tools::roles;
+use assay_tools::Arguments;
 use assay_workspace::Workspace;
 use async_trait::async_trait;
 use parking_lot::Mutex;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
+
+use crate::tool_calls::{Door, Recording, call_tool};
 
 pub struct Answers<'a> {
     /// Those not yet given.
@@ -24,9 +26,19 @@ pub struct Answers<'a> {
     pub store: &'a Store,
 }
 
-impl Answers<'_> {
-    /// A call's result names the files that it downloaded.
-    fn download(&self, result: &Value) -> assay_protocol::Result<()> {
+impl Recording for Answers<'_> {
+    fn take_call(&self, tool: &str, arguments: Option<&Value>) -> Option<RecordedCall> {
+        let matches = |call: &mut RecordedCall| {
+            call.tool == tool && arguments.is_none_or(|given| is_same(&call.arguments, given, &self.roots))
+        };
+        self.calls.lock().extract_if(.., matches).next()
+    }
+
+    fn workspace(&self) -> &Workspace {
+        &self.clean
+    }
+
+    fn restore_downloads(&self, result: &Value) -> assay_protocol::Result<()> {
         let (mut downloads, mut done) = (self.downloads.lock(), Vec::new());
         let is_due = |event: &mut &FileEvent| {
             let is_due = names(result, &event.path) && !done.contains(&event.path);
@@ -72,28 +84,8 @@ impl Listener for Answers<'_> {
     fn redraw(&self, _: Vec<Output>) {}
 
     async fn host(&self, tool: String, args: Vec<Value>, kwargs: Map<String, Value>) -> Result<Value, String> {
-        let (given, mut calls) = (json!({"args": args, "kwargs": kwargs}), self.calls.lock());
-        let exact = calls.iter().position(|call| call.tool == tool && is_same(&call.arguments, &given, &self.roots));
-        let at = exact.or_else(|| calls.iter().position(|call| call.tool == tool && roles::RECEIPTS.contains(&&*tool)));
-        let call = calls.remove(at.ok_or_else(|| {
-            format!("The cell did not call host.{tool} with these arguments when it first ran, and a replay asks nothing anew.")
-        })?);
-        if let Some(error) = call.error {
-            return Err(error);
-        }
-        // Arguments by position fill the parameters that have no name given.
-        let mut positional = args.iter();
-        let mut text = |name: &str| {
-            let value = kwargs.get(name).or_else(|| positional.next());
-            value.and_then(Value::as_str).ok_or_else(|| format!("host.{tool} needs `{name}` as text."))
-        };
-        let done = match tool.as_str() {
-            "write_file" => self.clean.write_text(text("path")?, text("content")?),
-            "edit_file" => self.clean.edit_text(text("path")?, text("old")?, text("new")?).map(drop),
-            _ if roles::RECEIPTS.contains(&&*tool) => Ok(()),
-            _ => self.download(&call.result),
-        };
-        done.map(|()| call.result).map_err(|error| error.message)
+        let answer = call_tool(Door::Replay(self), &tool, Arguments { positional: args, named: kwargs }).await;
+        answer.map(|answer| answer.value).map_err(|error| error.message)
     }
 
     async fn input(&self, _: String, _: bool) -> Result<String, String> {

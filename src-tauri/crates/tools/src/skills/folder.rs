@@ -7,7 +7,7 @@ use assay_workspace::Workspace;
 
 const BUNDLED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
 const SPELLINGS: [&str; 3] = ["SKILL.md", "skill.md", "Skill.md"];
-/// In each place where skills are kept.
+/// The limit for each folder in which skills are kept.
 const MOST_SKILLS: usize = 500;
 const INSTRUCTION_BYTES: usize = 256 << 10;
 const NAMED_FILES: usize = 60;
@@ -15,9 +15,9 @@ const NAMED_FILES: usize = 60;
 #[derive(Debug, Clone)]
 pub(super) struct Folder {
     pub name: String,
-    /// What confines it; none if it is bundled.
+    /// The folder that its reads cannot leave. `None` if the skill is bundled.
     disk: Option<Workspace>,
-    /// Its path in there, with a `/` at the end; or nothing.
+    /// Its path in that folder or in the bundle, with a `/` at the end. Empty if it is that folder itself.
     prefix: String,
     main_file: &'static str,
 }
@@ -33,7 +33,7 @@ impl Folder {
         })
     }
 
-    /// Each is its own root, so that it can be a link to where the user keeps it.
+    /// The user's own skills. Each is confined to itself, so that it can be a link to where the user keeps it.
     pub fn of_user(place: &Path) -> impl Iterator<Item = Self> + use<> {
         let mut paths: Vec<_> = fs::read_dir(place).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
         paths.sort();
@@ -53,8 +53,11 @@ impl Folder {
 
     /// A folder without a `SKILL.md` is not a broken skill, but something else.
     fn on_disk(name: String, disk: Workspace, prefix: String) -> Option<Self> {
+        if name.starts_with('.') {
+            return None;
+        }
         let is_there = |file: &&str| disk.root().join(&prefix).join(file).symlink_metadata().is_ok();
-        let main_file = SPELLINGS.into_iter().find(is_there).filter(|_| !name.starts_with('.'))?;
+        let main_file = SPELLINGS.into_iter().find(is_there)?;
         Some(Self { name, disk: Some(disk), prefix, main_file })
     }
 

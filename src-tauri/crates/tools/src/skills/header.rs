@@ -7,7 +7,7 @@ const NAME_CHARS: usize = 64;
 const DESCRIPTION_CHARS: usize = 1024;
 
 pub(super) struct Header {
-    /// None if there is none, or if it is a title rather than a name.
+    /// `None` if the header has no name, or gives a title in its place.
     pub name: Option<String>,
     pub description: String,
     pub body: String,
@@ -34,8 +34,10 @@ pub(super) fn parse(text: &str) -> Result<Header, String> {
         return Err(format!("The header of SKILL.md is over {} KiB. Move text below it.", HEADER_BYTES >> 10));
     }
     // An unquoted "Use when: ..." is not YAML, and is in many published skills.
-    let fields = serde_yaml_ng::from_str(&yaml)
-        .unwrap_or_else(|_| Fields { name: loosely(header, "name"), description: loosely(header, "description") });
+    let fields = serde_yaml_ng::from_str(&yaml).unwrap_or_else(|_| Fields {
+        name: lenient_field(header, "name"),
+        description: lenient_field(header, "description"),
+    });
     let description: String =
         one_line(&fields.description.unwrap_or_default()).chars().take(DESCRIPTION_CHARS).collect();
     if description.is_empty() {
@@ -48,8 +50,8 @@ pub(super) fn parse(text: &str) -> Result<Header, String> {
     Ok(Header { name: fields.name.filter(is_name), description, body: rest[1..].join("\n").trim().to_owned() })
 }
 
-/// What follows `key:`, with the indented lines below it.
-fn loosely(lines: &[&str], key: &str) -> Option<String> {
+/// Reads a field of a header that is not valid YAML: what follows `key:`, with the indented lines below it.
+fn lenient_field(lines: &[&str], key: &str) -> Option<String> {
     let (at, first) = lines
         .iter()
         .enumerate()

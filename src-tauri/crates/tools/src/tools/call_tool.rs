@@ -1,14 +1,13 @@
-//! `call_tool`: calls a tool that the request does not list.
+//! `call_tool`: lets a model call a tool that the request does not list.
+//!
+//! It is no `Tool` itself. The dispatcher replaces it with the call that it names, whose effects are then checked as usual.
 
 use assay_protocol::{Error, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::{Answer, Arguments, Context, Dispatcher, tool::Tool};
-
-/// It holds every tool but itself, so that calls cannot nest.
-pub struct CallTool(pub Dispatcher);
+use crate::{Arguments, Listing};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -19,20 +18,19 @@ pub struct Args {
     arguments: Value,
 }
 
-impl Tool for CallTool {
-    const NAME: &str = "call_tool";
-    const DESCRIPTION: &str = "Call a tool that find_tools found.";
-    type Args = Args;
+pub fn listing() -> Listing {
+    Listing::new::<Args>("call_tool", "Call a tool that find_tools found.")
+}
 
-    async fn run(&self, args: Args, context: &Context) -> Result<Answer> {
-        let arguments = match args.arguments {
-            // Many models write an object without a schema as text.
-            Value::String(json) if json.trim().is_empty() => Value::Null,
-            Value::String(json) => serde_json::from_str(&json).map_err(|cause| {
-                Error::invalid(format!("The arguments of {} are not valid JSON: {cause}.", args.name))
-            })?,
-            other => other,
-        };
-        self.0.call(&args.name, Arguments::from_json(&args.name, arguments)?, context).await
-    }
+/// The name and the arguments of the tool to call.
+pub fn forwarded(Args { name, arguments }: Args) -> Result<(String, Arguments)> {
+    let json = match arguments {
+        // Many models write an object that has no schema as text.
+        Value::String(text) if text.trim().is_empty() => Value::Null,
+        Value::String(text) => serde_json::from_str(&text)
+            .map_err(|cause| Error::invalid(format!("The arguments of {name} are not valid JSON: {cause}.")))?,
+        other => other,
+    };
+    let arguments = Arguments::from_json(&name, json)?;
+    Ok((name, arguments))
 }

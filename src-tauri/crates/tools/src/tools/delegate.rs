@@ -4,7 +4,12 @@ use assay_protocol::{Error, Result, limits};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Answer, Context, Door, fitting, tool::Tool};
+use crate::{
+    Answer, Audience, Context,
+    effects::{Effects, Evidence},
+    fitting,
+    tool::Tool,
+};
 
 const FAILED: &str = "[Failed: ";
 const MOST_TASKS: usize = 32;
@@ -20,6 +25,7 @@ pub struct Args {
 impl Tool for Delegate {
     const NAME: &str = "delegate";
     const DESCRIPTION: &str = "Give independent tasks to agents that run side by side, and get their answers in order. They share the files, but not this conversation or its variables: put all they need in each task.";
+    const EFFECTS: Effects = Effects { evidence: Evidence::None, ..Effects::NONE };
     type Args = Args;
 
     async fn run(&self, args: Args, context: &Context) -> Result<Answer> {
@@ -34,27 +40,28 @@ impl Tool for Delegate {
         }
         args.tasks.iter().try_for_each(|task| limits::check_text("task", task))?;
         let outcomes = context.services.delegate(args.tasks).await?;
-        if let Some(Err(cause)) =
-            outcomes.first().filter(|_| context.door == Door::Model && outcomes.iter().all(Result::is_err))
+        if context.audience == Audience::Model
+            && outcomes.iter().all(Result::is_err)
+            && let Some(Err(cause)) = outcomes.first()
         {
             return Err(Error::unavailable(format!("Every task failed. The first: {cause}")));
         }
         let mut answers: Vec<String> =
-            outcomes.into_iter().map(|outcome| outcome.unwrap_or_else(|cause| failed(&cause))).collect();
-        if context.door == Door::Model {
+            outcomes.into_iter().map(|outcome| outcome.unwrap_or_else(|cause| failure_text(&cause))).collect();
+        if context.audience == Audience::Model {
             fitting::share(&mut answers, context.answer_bytes);
         }
-        Ok(listed(Self::NAME, answers))
+        Ok(answer_list(Self::NAME, answers))
     }
 }
 
 /// Takes the place of one answer in a list, so that the others are not lost with it.
-pub fn failed(cause: &str) -> String {
+pub fn failure_text(cause: &str) -> String {
     format!("{FAILED}{cause}]")
 }
 
-/// With a warning if some answers are failures, which code would otherwise count as answers.
-pub fn listed(tool: &str, answers: Vec<String>) -> Answer {
+/// A list of answers, with a warning if some are failures, which code would otherwise count as answers.
+pub fn answer_list(tool: &str, answers: Vec<String>) -> Answer {
     let failures = answers.iter().filter(|answer| answer.starts_with(FAILED)).count();
     let warning = (failures > 0).then(|| {
         format!(

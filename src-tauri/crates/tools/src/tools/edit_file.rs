@@ -6,7 +6,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{
-    Answer, Context, Door,
+    Answer, Audience, Context,
+    effects::{Access, Effects, Evidence, Files, PathArgument},
     tool::Tool,
     unmasking::{MaskedFile, remark_on_marks},
 };
@@ -24,12 +25,19 @@ pub struct Args {
 impl Tool for EditFile {
     const NAME: &str = "edit_file";
     const DESCRIPTION: &str = "Replace `old`, which must occur exactly once in a text file, with `new`.";
+    const EFFECTS: Effects = Effects {
+        files: Files::Named(&[PathArgument::in_workspace("path", Access::Write)]),
+        keeps_arguments: true,
+        answers_with_receipt: true,
+        evidence: Evidence::None,
+        ..Effects::NONE
+    };
     type Args = Args;
 
     async fn run(&self, args: Args, context: &Context) -> Result<Answer> {
         let Args { path, mut old, mut new } = args;
         // A cell reads files as they are, so only the model has seen marks.
-        let mask = if context.door == Door::Model { Some(context.services.mask().await?) } else { None };
+        let mask = if context.audience == Audience::Model { Some(context.services.mask().await?) } else { None };
         let edit = move |workspace: &Workspace| {
             let mut remark = String::new();
             if let Some(mask) = &mask {
@@ -42,5 +50,9 @@ impl Tool for EditFile {
             Ok(Answer::of(format!("Edited {path} at line {line}.{remark}")))
         };
         context.on_disk(edit).await
+    }
+
+    fn redo(&self, args: Args, workspace: &Workspace) -> Result<()> {
+        workspace.edit_text(&args.path, &args.old, &args.new).map(drop)
     }
 }

@@ -5,7 +5,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::{Answer, Context, tool::Tool};
+use crate::{
+    Answer, Context,
+    effects::{Effects, Evidence},
+    tool::Tool,
+};
 
 const SUMMARY_CHARS: usize = 4000;
 const BULLETS: usize = 4;
@@ -39,6 +43,7 @@ pub struct Args {
 impl Tool for FinalizeResponse {
     const NAME: &str = "finalize_response";
     const DESCRIPTION: &str = "End the turn with the final answer. It must be the only call in its reply.";
+    const EFFECTS: Effects = Effects { evidence: Evidence::None, ..Effects::NONE };
     type Args = Args;
 
     async fn run(&self, args: Args, _: &Context) -> Result<Answer> {

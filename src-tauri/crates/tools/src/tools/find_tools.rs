@@ -10,20 +10,24 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::{
-    Answer, Context, Door, Listing,
+    Answer, Audience, Context, Listing,
+    effects::{Effects, Evidence},
     fitting::{first_lines, shortened},
+    mcp,
     tool::{Tool, on_own_task},
 };
 
-/// A server that takes longer to start can still be called.
-const SERVER_PATIENCE: Duration = Duration::from_secs(20);
+/// A server that takes longer to start is left out of the list, but can still be called.
+const SERVER_TIMEOUT: Duration = Duration::from_secs(20);
 const SCHEMAS_BYTES: usize = 10_000;
 const DESCRIPTION_BYTES: usize = 600;
-/// For each of the two lists after the schemas.
+/// The room for each of the two lists after the schemas: other tools, and problems.
 const REMARK_BYTES: usize = 2000;
 
-/// It holds the built-in tools that requests do not list.
-pub struct FindTools(pub Vec<Listing>);
+pub struct FindTools {
+    /// The built-in tools that requests do not list.
+    pub unlisted: Vec<Listing>,
+}
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -36,10 +40,12 @@ pub struct Args {
 impl Tool for FindTools {
     const NAME: &str = "find_tools";
     const DESCRIPTION: &str = "Find more tools: science databases, the web, jobs, installing packages, environments, a model for each row, and the user's MCP servers.";
+    const EFFECTS: Effects = Effects { evidence: Evidence::None, ..Effects::NONE };
     type Args = Args;
 
     async fn run(&self, args: Args, context: &Context) -> Result<Answer> {
-        let (mut tools, mut problems) = (self.0.clone(), Vec::new());
+        let mut tools = self.unlisted.clone();
+        let mut problems = Vec::new();
         match context.services.mcp().and_then(|mcp| Ok((mcp.servers()?, mcp))) {
             Ok((servers, mcp)) => {
                 let asked = servers
@@ -57,26 +63,26 @@ impl Tool for FindTools {
         }
         let matching = rank(&mut tools, &args.query);
         let others = tools.split_off(matching);
-        Ok(match context.door {
-            Door::Cell => Answer::of(json!({"tools": tools, "problems": problems})),
-            Door::Model => Answer::of(describe(&tools, &others, &problems)),
+        Ok(match context.audience {
+            Audience::Code => Answer::of(json!({"tools": tools, "problems": problems})),
+            Audience::Model => Answer::of(describe(&tools, &others, &problems)),
         })
     }
 }
 
 async fn tools_of(mcp: Arc<Mcp>, name: String) -> Result<Vec<Listing>> {
-    let late = |_| Error::unavailable(format!("It gave no answer in {} seconds.", SERVER_PATIENCE.as_secs()));
-    let tools = tokio::time::timeout(SERVER_PATIENCE, mcp.tools(&name)).await.map_err(late).flatten();
+    let timed_out = |_| Error::unavailable(format!("It gave no answer in {} seconds.", SERVER_TIMEOUT.as_secs()));
+    let tools = tokio::time::timeout(SERVER_TIMEOUT, mcp.tools(&name)).await.map_err(timed_out).flatten();
     let tools = tools.map_err(|error| Error::unavailable(format!("MCP server {name:?}: {error}")))?;
     let listed = tools.iter().map(|tool| Listing {
-        name: format!("mcp__{name}__{}", tool.name),
+        name: format!("{}{name}__{}", mcp::PREFIX, tool.name),
         description: tool.description.clone(),
         parameters: tool.parameters.clone(),
     });
     Ok(listed.collect())
 }
 
-/// Puts the best first, and says how many match at all.
+/// Sorts the best matches first, and returns how many match at all.
 fn rank(tools: &mut [Listing], query: &str) -> usize {
     let query = shortened(query, DESCRIPTION_BYTES).to_lowercase();
     let words = query.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 1);
@@ -86,7 +92,8 @@ fn rank(tools: &mut [Listing], query: &str) -> usize {
         return tools.len();
     }
     let score = |tool: &Listing| {
-        let (name, description) = (tool.name.to_lowercase(), tool.description.to_lowercase());
+        let name = tool.name.to_lowercase();
+        let description = tool.description.to_lowercase();
         let hits = |text: &str| words.iter().filter(|word| text.contains(**word)).count();
         (name == query.trim(), 3 * hits(&name) + hits(&description))
     };
@@ -101,10 +108,11 @@ fn describe(matching: &[Listing], others: &[Listing], problems: &[String]) -> St
     });
     let mut lines = first_lines(whole, SCHEMAS_BYTES);
     let rest: Vec<&str> = matching[lines.len()..].iter().chain(others).map(|tool| &*tool.name).collect();
-    lines.push(match matching.is_empty() {
-        true => "[No tool matches.]".into(),
-        false => "[Call one with call_tool, or in a cell as host.NAME(...).]".into(),
-    });
+    if matching.is_empty() {
+        lines.push("[No tool matches.]".into());
+    } else {
+        lines.push("[Call one with call_tool, or in a cell as host.NAME(...).]".into());
+    }
     if !rest.is_empty() {
         let names = shortened(&rest.join(", "), REMARK_BYTES);
         lines.push(format!("[{} more; give a name as the query for its arguments: {names}]", rest.len()));

@@ -4,11 +4,16 @@ use assay_protocol::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Answer, Context, Door, searching, tool::Tool};
+use crate::{
+    Answer, Audience, Context,
+    effects::{Access, Effects, Files, PathArgument},
+    searching,
+    tool::Tool,
+};
 
-const FOR_MODEL: usize = 100;
+const LINES_FOR_MODEL: usize = 100;
 const WIDTH_FOR_MODEL: usize = 240;
-const FOR_CELL: usize = 100_000;
+const LINES_FOR_CELL: usize = 100_000;
 
 pub struct Grep;
 
@@ -24,11 +29,16 @@ pub struct Args {
 impl Tool for Grep {
     const NAME: &str = "grep";
     const DESCRIPTION: &str = "Find lines in text files by a regular expression; (?i) ignores case.";
+    const EFFECTS: Effects =
+        Effects { files: Files::Named(&[PathArgument::in_any_folder("path", Access::Search)]), ..Effects::NONE };
     type Args = Args;
 
     async fn run(&self, args: Args, context: &Context) -> Result<Answer> {
-        let (most, width) =
-            if context.door == Door::Model { (FOR_MODEL, WIDTH_FOR_MODEL) } else { (FOR_CELL, usize::MAX) };
+        let (most, width) = if context.audience == Audience::Model {
+            (LINES_FOR_MODEL, WIDTH_FOR_MODEL)
+        } else {
+            (LINES_FOR_CELL, usize::MAX)
+        };
         let found = context.on_disk(move |workspace| workspace.grep(&args.pattern, &args.path, most, width)).await?;
         searching::answer(found, context, "No line matches.", |hit| format!("{}:{}: {}", hit.path, hit.line, hit.text))
     }

@@ -4,7 +4,11 @@ use assay_protocol::{Language, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Answer, Context, tool::Tool};
+use crate::{
+    Answer, Context,
+    effects::{Effects, Files},
+    tool::Tool,
+};
 
 pub struct InstallPackages;
 
@@ -21,6 +25,8 @@ pub struct Args {
 impl Tool for InstallPackages {
     const NAME: &str = "install_packages";
     const DESCRIPTION: &str = "Install packages into the kernel's environment, if the user agrees.";
+    /// The environment may lie in the workspace.
+    const EFFECTS: Effects = Effects { files: Files::Unpredictable, ..Effects::NONE };
     const LISTED: bool = false;
     type Args = Args;
 

@@ -5,7 +5,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::{Answer, Context, Door, tool::Tool};
+use crate::{
+    Answer, Audience, Context,
+    effects::{Access, Effects, Files, PathArgument},
+    tool::Tool,
+};
 
 const ENTRIES_FOR_MODEL: usize = 200;
 
@@ -22,22 +26,23 @@ pub struct Args {
 impl Tool for ListDir {
     const NAME: &str = "list_dir";
     const DESCRIPTION: &str = "List a folder of the workspace, with sizes.";
+    const EFFECTS: Effects =
+        Effects { files: Files::Named(&[PathArgument::in_any_folder("path", Access::List)]), ..Effects::NONE };
     type Args = Args;
 
     async fn run(&self, args: Args, context: &Context) -> Result<Answer> {
         let entries = context.on_disk(move |workspace| workspace.list(&args.path)).await?;
-        Ok(match context.door {
-            Door::Cell => Answer::of(json!(entries)),
-            Door::Model if entries.is_empty() => Answer::of("The folder is empty."),
-            Door::Model => Answer::of(describe(&entries)),
+        Ok(match context.audience {
+            Audience::Code => Answer::of(json!(entries)),
+            Audience::Model if entries.is_empty() => Answer::of("The folder is empty."),
+            Audience::Model => Answer::of(describe(&entries)),
         })
     }
 }
 
 fn describe(entries: &[FileEntry]) -> String {
-    let line = |entry: &FileEntry| match entry.is_dir {
-        true => format!("{}/", entry.path),
-        false => format!("{} ({} bytes)", entry.path, entry.size),
+    let line = |entry: &FileEntry| {
+        if entry.is_dir { format!("{}/", entry.path) } else { format!("{} ({} bytes)", entry.path, entry.size) }
     };
     let mut lines: Vec<String> = entries.iter().take(ENTRIES_FOR_MODEL).map(line).collect();
     if entries.len() > lines.len() {

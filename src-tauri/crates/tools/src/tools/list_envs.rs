@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::{Answer, Context, tool::Tool};
+use crate::{Answer, Context, effects::Effects, tool::Tool};
 
 pub struct ListEnvs;
 
@@ -16,6 +16,7 @@ pub struct Args {}
 impl Tool for ListEnvs {
     const NAME: &str = "list_envs";
     const DESCRIPTION: &str = "List the Python and R environments, and which are in use.";
+    const EFFECTS: Effects = Effects::NONE;
     const LISTED: bool = false;
     type Args = Args;
 

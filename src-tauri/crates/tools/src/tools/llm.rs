@@ -7,9 +7,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::{
-    Answer, Context, Door, Services, fitting,
+    Answer, Audience, Context, Services,
+    effects::{Effects, Evidence},
+    fitting,
     tool::Tool,
-    tools::delegate::{failed, listed},
+    tools::delegate::{answer_list, failure_text},
 };
 
 const MOST_PROMPTS: usize = 1000;
@@ -28,6 +30,7 @@ pub struct Args {
 impl Tool for Llm {
     const NAME: &str = "llm";
     const DESCRIPTION: &str = "Ask the model, with no tools or history. A list of prompts gives a list of answers: use it from a cell, to label or extract.";
+    const EFFECTS: Effects = Effects { evidence: Evidence::ModelText, ..Effects::NONE };
     const LISTED: bool = false;
     type Args = Args;
 
@@ -35,7 +38,7 @@ impl Tool for Llm {
         let services = &*context.services;
         let prompts = match args.prompt {
             Value::Array(prompts) => prompts,
-            one => return services.ask_model(checked(one, "The prompt")?).await.map(Answer::of),
+            one => return services.ask_model(prompt_text(one, "The prompt")?).await.map(Answer::of),
         };
         if prompts.len() > MOST_PROMPTS {
             let count = prompts.len();
@@ -44,16 +47,16 @@ impl Tool for Llm {
             )));
         }
         let numbered =
-            prompts.into_iter().zip(1..).map(|(prompt, number)| checked(prompt, &format!("Prompt {number}")));
+            prompts.into_iter().zip(1..).map(|(prompt, number)| prompt_text(prompt, &format!("Prompt {number}")));
         let mut answers = ask_all(services, numbered.collect::<Result<_>>()?).await?;
-        if context.door == Door::Model {
+        if context.audience == Audience::Model {
             fitting::share(&mut answers, context.answer_bytes);
         }
-        Ok(listed(Self::NAME, answers))
+        Ok(answer_list(Self::NAME, answers))
     }
 }
 
-fn checked(prompt: Value, which: &str) -> Result<String> {
+fn prompt_text(prompt: Value, which: &str) -> Result<String> {
     match prompt {
         Value::String(text) if text.trim().is_empty() => {
             Err(Error::invalid(format!("{which} is empty. Nothing was asked.")))
@@ -65,21 +68,27 @@ fn checked(prompt: Value, which: &str) -> Result<String> {
     }
 }
 
-/// Answers are paid for, so a failure loses none. It is an error only if there is no answer at all.
+/// Answers are paid for, so one failure does not lose the others. It is an error only if there is no answer at all.
 async fn ask_all(services: &dyn Services, prompts: Vec<String>) -> Result<Vec<String>> {
     let mut answers = vec![None; prompts.len()];
     let ask = |(at, prompt)| async move { (at, services.ask_model(prompt).await) };
     let mut asked = stream::iter(prompts.into_iter().enumerate()).map(ask).buffer_unordered(AT_ONCE);
-    let (mut has_answer, mut failures_in_a_row, mut last_failure) = (false, 0, None);
+    let mut has_answer = false;
+    let mut failures_in_a_row = 0;
+    let mut last_failure = None;
     while let Some((at, outcome)) = asked.next().await {
         match outcome {
-            Ok(answer) => (answers[at], has_answer, failures_in_a_row) = (Some(answer), true, 0),
+            Ok(answer) => {
+                answers[at] = Some(answer);
+                has_answer = true;
+                failures_in_a_row = 0;
+            }
             Err(error) => {
-                answers[at] = Some(failed(&error.message));
+                answers[at] = Some(failure_text(&error.message));
                 failures_in_a_row += 1;
-                let is_hopeless = error.kind == ErrorKind::Denied || failures_in_a_row == 2 * AT_ONCE;
+                let should_give_up = error.kind == ErrorKind::Denied || failures_in_a_row == 2 * AT_ONCE;
                 last_failure = Some(error);
-                if is_hopeless {
+                if should_give_up {
                     break;
                 }
             }
@@ -87,7 +96,7 @@ async fn ask_all(services: &dyn Services, prompts: Vec<String>) -> Result<Vec<St
     }
     let given_up = match last_failure {
         Some(error) if !has_answer => return Err(error),
-        Some(error) => failed(&format!("given up, after: {}", error.message)),
+        Some(error) => failure_text(&format!("given up, after: {}", error.message)),
         None => String::new(),
     };
     Ok(answers.into_iter().map(|answer| answer.unwrap_or_else(|| given_up.clone())).collect())

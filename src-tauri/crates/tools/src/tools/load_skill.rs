@@ -4,7 +4,13 @@ use assay_protocol::{Error, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Answer, Context, Door, fitting, skills::Skill, tool::Tool};
+use crate::{
+    Answer, Audience, Context,
+    effects::{Effects, Evidence},
+    fitting,
+    skills::Skill,
+    tool::Tool,
+};
 
 const NAMES_BYTES: usize = 1500;
 
@@ -22,6 +28,7 @@ pub struct Args {
 impl Tool for LoadSkill {
     const NAME: &str = "load_skill";
     const DESCRIPTION: &str = "Read a skill's instructions, before doing what it covers.";
+    const EFFECTS: Effects = Effects { evidence: Evidence::None, ..Effects::NONE };
     type Args = Args;
 
     async fn run(&self, args: Args, context: &Context) -> Result<Answer> {
@@ -33,9 +40,9 @@ impl Tool for LoadSkill {
                 None => Ok((skill.body()?, about_files(&skill))),
             })
             .await?;
-        let (text, about_pages) = match context.door {
-            Door::Model => fitting::page(&text, page, context.answer_bytes)?,
-            Door::Cell => (&*text, String::new()),
+        let (text, about_pages) = match context.audience {
+            Audience::Model => fitting::page(&text, page, context.answer_bytes)?,
+            Audience::Code => (&*text, String::new()),
         };
         Ok(Answer::of(format!("{text}{about_pages}{about_files}")))
     }
@@ -53,7 +60,8 @@ fn choose(skills: Vec<Skill>, name: &str) -> Result<Skill> {
 }
 
 fn about_files(skill: &Skill) -> String {
-    let (name, files) = (&skill.name, skill.other_files());
+    let name = &skill.name;
+    let files = skill.other_files();
     if files.is_empty() {
         return String::new();
     }

@@ -1,6 +1,6 @@
 //! The built-in tools, one to a file.
 
-mod call_tool;
+pub mod call_tool;
 mod delegate;
 mod edit_file;
 mod finalize_response;
@@ -23,37 +23,40 @@ mod submit_output;
 mod tick_step;
 mod write_file;
 
-use crate::Dispatcher;
+use crate::call::BuiltInTool;
 
-pub(crate) fn all() -> Dispatcher {
-    let mut dispatcher = callable();
-    dispatcher.add(call_tool::CallTool(callable()));
-    dispatcher
-}
-
-fn callable() -> Dispatcher {
-    let mut dispatcher = Dispatcher::empty();
-    dispatcher.add(list_dir::ListDir);
-    dispatcher.add(read_file::ReadFile);
-    dispatcher.add(preview_table::PreviewTable);
-    dispatcher.add(write_file::WriteFile);
-    dispatcher.add(edit_file::EditFile);
-    dispatcher.add(glob::Glob);
-    dispatcher.add(grep::Grep);
-    dispatcher.add(load_skill::LoadSkill);
-    dispatcher.add(delegate::Delegate);
-    dispatcher.add(remember::Remember);
-    dispatcher.add(tick_step::TickStep);
-    dispatcher.add(finalize_response::FinalizeResponse);
-    dispatcher.add(install_packages::InstallPackages);
-    outside::add_to(&mut dispatcher);
-    jobs::add_to(&mut dispatcher);
-    dispatcher.add(llm::Llm);
-    dispatcher.add(list_envs::ListEnvs);
-    dispatcher.add(set_env::SetEnv);
-    dispatcher.add(save_artifact::SaveArtifact);
-    dispatcher.add(submit_output::SubmitOutput);
-    // Last, so that it knows the others.
-    dispatcher.add(find_tools::FindTools(dispatcher.unlisted().cloned().collect()));
-    dispatcher
+/// In the order in which requests and `find_tools` list them.
+pub fn all() -> Vec<BuiltInTool> {
+    let mut tools = vec![
+        BuiltInTool::new(list_dir::ListDir),
+        BuiltInTool::new(read_file::ReadFile),
+        BuiltInTool::new(preview_table::PreviewTable),
+        BuiltInTool::new(write_file::WriteFile),
+        BuiltInTool::new(edit_file::EditFile),
+        BuiltInTool::new(glob::Glob),
+        BuiltInTool::new(grep::Grep),
+        BuiltInTool::new(load_skill::LoadSkill),
+        BuiltInTool::new(delegate::Delegate),
+        BuiltInTool::new(remember::Remember),
+        BuiltInTool::new(tick_step::TickStep),
+        BuiltInTool::new(finalize_response::FinalizeResponse),
+        BuiltInTool::new(install_packages::InstallPackages),
+        BuiltInTool::new(outside::ScienceSearch),
+        BuiltInTool::new(outside::ScienceFetch),
+        BuiltInTool::new(outside::WebSearch),
+        BuiltInTool::new(outside::WebFetch),
+        BuiltInTool::new(jobs::ListComputes),
+        BuiltInTool::new(jobs::SubmitJob),
+        BuiltInTool::new(jobs::CheckJob),
+        BuiltInTool::new(jobs::WaitForJob),
+        BuiltInTool::new(jobs::CancelJob),
+        BuiltInTool::new(llm::Llm),
+        BuiltInTool::new(list_envs::ListEnvs),
+        BuiltInTool::new(set_env::SetEnv),
+        BuiltInTool::new(save_artifact::SaveArtifact),
+        BuiltInTool::new(submit_output::SubmitOutput),
+    ];
+    let unlisted = tools.iter().filter(|tool| !tool.is_listed).map(|tool| tool.listing.clone()).collect();
+    tools.push(BuiltInTool::new(find_tools::FindTools { unlisted }));
+    tools
 }

@@ -6,7 +6,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::{
-    Answer, Context, Door,
+    Answer, Audience, Context,
+    effects::{Access, Effects, Files, PathArgument},
     fitting::{first_lines, shortened},
     tool::Tool,
 };
@@ -27,12 +28,14 @@ pub struct Args {
 impl Tool for PreviewTable {
     const NAME: &str = "preview_table";
     const DESCRIPTION: &str = "Show a table file's columns and first rows, and the pandas call that reads it right.";
+    const EFFECTS: Effects =
+        Effects { files: Files::Named(&[PathArgument::in_workspace("path", Access::Read)]), ..Effects::NONE };
     type Args = Args;
 
     async fn run(&self, args: Args, context: &Context) -> Result<Answer> {
-        let rows = if context.door == Door::Model { ROWS_FOR_MODEL } else { ROWS_FOR_CELL };
+        let rows = if context.audience == Audience::Model { ROWS_FOR_MODEL } else { ROWS_FOR_CELL };
         let preview = context.services.preview_table(args.path, args.sheet, rows).await?;
-        if context.door == Door::Cell {
+        if context.audience == Audience::Code {
             let mut record = json!(preview.table);
             record["pandas"] = preview.pandas.into();
             return Ok(Answer::of(record));

@@ -4,7 +4,11 @@ use assay_protocol::{Error, Result, limits};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Answer, Context, Door, tool::Tool};
+use crate::{
+    Answer, Audience, Context,
+    effects::{Access, Effects, Files, PathArgument},
+    tool::Tool,
+};
 
 const LINES_FOR_MODEL: usize = 200;
 
@@ -22,18 +26,21 @@ pub struct Args {
 impl Tool for ReadFile {
     const NAME: &str = "read_file";
     const DESCRIPTION: &str = "Read a text file of the workspace, 200 lines at a time. To analyse data, use a cell.";
+    const EFFECTS: Effects =
+        Effects { files: Files::Named(&[PathArgument::in_any_folder("path", Access::Read)]), ..Effects::NONE };
     type Args = Args;
 
     async fn run(&self, args: Args, context: &Context) -> Result<Answer> {
-        let (lines, bytes) = match context.door {
-            Door::Model => (args.max_lines.unwrap_or(LINES_FOR_MODEL), context.answer_bytes),
+        let (lines, bytes) = match context.audience {
+            Audience::Model => (args.max_lines.unwrap_or(LINES_FOR_MODEL), context.answer_bytes),
             // Room for more than the limit, so that a text that had to be cut is sure to be over it.
-            Door::Cell => (args.max_lines.unwrap_or(usize::MAX), 2 * limits::TEXT_BYTES),
+            Audience::Code => (args.max_lines.unwrap_or(usize::MAX), 2 * limits::TEXT_BYTES),
         };
-        let (path, first_line) = (args.path.clone(), args.first_line.unwrap_or(1));
+        let path = args.path.clone();
+        let first_line = args.first_line.unwrap_or(1);
         let excerpt = context.on_disk(move |workspace| workspace.read_text(&path, first_line, lines, bytes)).await?;
         let mut text = excerpt.text;
-        if context.door == Door::Cell {
+        if context.audience == Audience::Code {
             let stopped_early = excerpt.next_line.is_some_and(|next| next - first_line < lines);
             if stopped_early || text.len() > limits::TEXT_BYTES {
                 return Err(Error::limit(format!(

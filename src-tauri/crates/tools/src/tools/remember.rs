@@ -4,7 +4,11 @@ use assay_protocol::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Answer, Context, tool::Tool};
+use crate::{
+    Answer, Context,
+    effects::{Effects, Evidence},
+    tool::Tool,
+};
 
 pub struct Remember;
 
@@ -18,6 +22,8 @@ impl Tool for Remember {
     const NAME: &str = "remember";
     const DESCRIPTION: &str =
         "Keep a short, lasting fact or preference of the user's for this project's later sessions.";
+    const EFFECTS: Effects =
+        Effects { keeps_arguments: true, answers_with_receipt: true, evidence: Evidence::None, ..Effects::NONE };
     type Args = Args;
 
     async fn run(&self, args: Args, context: &Context) -> Result<Answer> {

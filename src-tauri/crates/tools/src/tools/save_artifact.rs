@@ -4,7 +4,7 @@ use assay_protocol::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Answer, Context, tool::Tool};
+use crate::{Answer, Context, effects::Effects, tool::Tool};
 
 pub struct SaveArtifact;
 
@@ -17,6 +17,7 @@ pub struct Args {
 impl Tool for SaveArtifact {
     const NAME: &str = "save_artifact";
     const DESCRIPTION: &str = "Check that a result file exists. Every file that you write is kept as a version.";
+    const EFFECTS: Effects = Effects { answers_with_receipt: true, ..Effects::NONE };
     const LISTED: bool = false;
     type Args = Args;
 

@@ -4,7 +4,7 @@ use assay_protocol::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Answer, Context, tool::Tool};
+use crate::{Answer, Context, effects::Effects, tool::Tool};
 
 pub struct SetEnv;
 
@@ -19,6 +19,7 @@ impl Tool for SetEnv {
     const NAME: &str = "set_env";
     const DESCRIPTION: &str =
         "Switch to another Python or R environment. Its next cell starts a new kernel, without the variables.";
+    const EFFECTS: Effects = Effects { switches_environment: true, ..Effects::NONE };
     const LISTED: bool = false;
     type Args = Args;
 

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::finalize_response::bulleted;
-use crate::{Answer, Context, tool::Tool};
+use crate::{Answer, Context, effects::Effects, tool::Tool};
 
 /// The answer shows this much of the value; the completion holds all of it.
 const SHOWN_BYTES: usize = 4000;
@@ -26,6 +26,7 @@ pub struct Args {
 impl Tool for SubmitOutput {
     const NAME: &str = "submit_output";
     const DESCRIPTION: &str = "From a cell: end the turn with this result, once the cell has ended well.";
+    const EFFECTS: Effects = Effects { answers_with_receipt: true, ..Effects::NONE };
     const LISTED: bool = false;
     type Args = Args;
 

@@ -4,7 +4,11 @@ use assay_protocol::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Answer, Context, tool::Tool};
+use crate::{
+    Answer, Context,
+    effects::{Effects, Evidence},
+    tool::Tool,
+};
 
 pub struct TickStep;
 
@@ -19,6 +23,7 @@ pub struct Args {
 impl Tool for TickStep {
     const NAME: &str = "tick_step";
     const DESCRIPTION: &str = "Mark a step of the approved plan as done.";
+    const EFFECTS: Effects = Effects { answers_with_receipt: true, evidence: Evidence::None, ..Effects::NONE };
     type Args = Args;
 
     async fn run(&self, args: Args, context: &Context) -> Result<Answer> {

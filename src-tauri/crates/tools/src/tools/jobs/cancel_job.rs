@@ -4,7 +4,7 @@ use assay_protocol::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Answer, Context, jobs::summary, tool::Tool};
+use crate::{Answer, Context, effects::Effects, jobs::summary, tool::Tool};
 
 pub struct CancelJob;
 
@@ -17,6 +17,7 @@ pub struct Args {
 impl Tool for CancelJob {
     const NAME: &str = "cancel_job";
     const DESCRIPTION: &str = "Cancel a job. It may take a moment to end.";
+    const EFFECTS: Effects = Effects::NONE;
     const LISTED: bool = false;
     type Args = Args;
 

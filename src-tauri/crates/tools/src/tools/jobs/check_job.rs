@@ -6,7 +6,7 @@ use assay_protocol::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Answer, Context, jobs::report, tool::Tool};
+use crate::{Answer, Context, effects::Effects, jobs::report, tool::Tool};
 
 pub struct CheckJob;
 
@@ -19,6 +19,7 @@ pub struct Args {
 impl Tool for CheckJob {
     const NAME: &str = "check_job";
     const DESCRIPTION: &str = "Give a job's state, its outputs and the end of its log, without waiting.";
+    const EFFECTS: Effects = Effects::NONE;
     const LISTED: bool = false;
     type Args = Args;
 

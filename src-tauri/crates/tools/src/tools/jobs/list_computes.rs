@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::{Answer, Context, tool::Tool};
+use crate::{Answer, Context, effects::Effects, tool::Tool};
 
 pub struct ListComputes;
 
@@ -16,6 +16,7 @@ pub struct Args {}
 impl Tool for ListComputes {
     const NAME: &str = "list_computes";
     const DESCRIPTION: &str = "List the places where jobs can run, with their set-up lines and the user's notes.";
+    const EFFECTS: Effects = Effects::NONE;
     const LISTED: bool = false;
     type Args = Args;
 

@@ -6,12 +6,8 @@ mod list_computes;
 mod submit_job;
 mod wait_for_job;
 
-use crate::Dispatcher;
-
-pub fn add_to(dispatcher: &mut Dispatcher) {
-    dispatcher.add(list_computes::ListComputes);
-    dispatcher.add(submit_job::SubmitJob);
-    dispatcher.add(check_job::CheckJob);
-    dispatcher.add(wait_for_job::WaitForJob);
-    dispatcher.add(cancel_job::CancelJob);
-}
+pub use cancel_job::CancelJob;
+pub use check_job::CheckJob;
+pub use list_computes::ListComputes;
+pub use submit_job::SubmitJob;
+pub use wait_for_job::WaitForJob;

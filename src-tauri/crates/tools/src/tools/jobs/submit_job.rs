@@ -5,7 +5,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::{Answer, Context, jobs::Submission, tool::Tool};
+use crate::{
+    Answer, Context,
+    effects::{Effects, Evidence},
+    jobs::Submission,
+    tool::Tool,
+};
 
 pub struct SubmitJob;
 
@@ -43,6 +48,7 @@ pub struct Args {
 impl Tool for SubmitJob {
     const NAME: &str = "submit_job";
     const DESCRIPTION: &str = "Run a script as a job on a cluster (Slurm, GPUs) or in a shell, if the user agrees. It returns a job_id at once.";
+    const EFFECTS: Effects = Effects { keeps_arguments: true, evidence: Evidence::None, ..Effects::NONE };
     const LISTED: bool = false;
     type Args = Args;
 

@@ -6,7 +6,7 @@ use assay_protocol::{Error, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Answer, Context, jobs::report, tool::Tool};
+use crate::{Answer, Context, effects::Effects, jobs::report, tool::Tool};
 
 const DEFAULT_S: u64 = 3600;
 const LONGEST_S: u64 = 86_400;
@@ -24,6 +24,7 @@ pub struct Args {
 impl Tool for WaitForJob {
     const NAME: &str = "wait_for_job";
     const DESCRIPTION: &str = "Wait until a job has ended and its outputs are in the workspace.";
+    const EFFECTS: Effects = Effects::NONE;
     const LISTED: bool = false;
     type Args = Args;
 

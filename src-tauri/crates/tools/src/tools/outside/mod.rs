@@ -6,11 +6,7 @@ mod science_search;
 mod web_fetch;
 mod web_search;
 
-use crate::Dispatcher;
-
-pub fn add_to(dispatcher: &mut Dispatcher) {
-    dispatcher.add(science_search::ScienceSearch);
-    dispatcher.add(science_fetch::ScienceFetch);
-    dispatcher.add(web_search::WebSearch);
-    dispatcher.add(web_fetch::WebFetch);
-}
+pub use science_fetch::ScienceFetch;
+pub use science_search::ScienceSearch;
+pub use web_fetch::WebFetch;
+pub use web_search::WebSearch;

@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::presenting;
 use crate::{
     Answer, Context,
+    effects::{Effects, Files, Network},
     outside::WantedFile,
     tool::{Tool, on_own_task},
 };
@@ -35,6 +36,8 @@ impl Tool for ScienceFetch {
     const DESCRIPTION: &str = "Fetch one record of a science database (uniprot, pdb, alphafold, ensembl, chembl, pubchem, \
         geo, pubmed, arxiv, openalex, crossref). With `format`, also download its sequence, structure, data or paper into \
         the workspace, and return the file's `path`. The user can open a structure in 3D.";
+    /// A download that is given no path is named after its record.
+    const EFFECTS: Effects = Effects { files: Files::Unpredictable, network: Network::Web, ..Effects::NONE };
     const LISTED: bool = false;
     type Args = Args;
 
@@ -43,7 +46,8 @@ impl Tool for ScienceFetch {
         if format.is_none() && path.is_some() {
             return Err(Error::invalid("A `path` is for a download. Give its `format` too, such as fasta or cif."));
         }
-        let (file, services) = (format.map(|format| WantedFile { format, path }), Arc::clone(&context.services));
+        let file = format.map(|format| WantedFile { format, path });
+        let services = Arc::clone(&context.services);
         let (found, path) = on_own_task(async move { services.science_fetch(&database, &id, file).await }).await?;
         Ok(presenting::record(&found, path, context))
     }

@@ -10,6 +10,7 @@ use serde::Deserialize;
 use super::presenting;
 use crate::{
     Answer, Context,
+    effects::{Effects, Network},
     tool::{Tool, on_own_task},
 };
 
@@ -37,11 +38,13 @@ impl Tool for ScienceSearch {
     const DESCRIPTION: &str = "Search a science database: uniprot (proteins), pdb and alphafold (3D structures), ensembl \
         (genes), chembl and pubchem (compounds, drugs), geo (expression data), pubmed, arxiv, openalex and crossref \
         (papers, literature). Returns {records: [{id, title, url, …}], total, next}.";
+    const EFFECTS: Effects = Effects { network: Network::Web, ..Effects::NONE };
     const LISTED: bool = false;
     type Args = Args;
 
     async fn run(&self, args: Args, context: &Context) -> Result<Answer> {
-        let (query, services) = (Query::new(&args.query, args.limit, args.cursor)?, Arc::clone(&context.services));
+        let query = Query::new(&args.query, args.limit, args.cursor)?;
+        let services = Arc::clone(&context.services);
         let found = on_own_task(async move { services.science_search(&args.database, &query).await }).await?;
         Ok(presenting::hits(&found, context))
     }

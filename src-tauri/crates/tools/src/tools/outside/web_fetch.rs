@@ -9,7 +9,9 @@ use serde::Deserialize;
 
 use super::presenting;
 use crate::{
-    Answer, Context, Door, fitting,
+    Answer, Audience, Context,
+    effects::{Effects, Network},
+    fitting,
     tool::{Tool, on_own_task},
 };
 
@@ -28,13 +30,15 @@ pub struct Args {
 impl Tool for WebFetch {
     const NAME: &str = "web_fetch";
     const DESCRIPTION: &str = "Fetch a web page or PDF (a URL) as text. The user is asked about each new host.";
+    const EFFECTS: Effects = Effects { network: Network::Web, ..Effects::NONE };
     const LISTED: bool = false;
     type Args = Args;
 
     async fn run(&self, args: Args, context: &Context) -> Result<Answer> {
-        let (services, reads_on) = (Arc::clone(&context.services), args.page.is_some_and(|page| page > 1));
-        let fetched = on_own_task(async move { services.web_fetch(&args.url, reads_on).await }).await?;
-        if context.door == Door::Cell {
+        let services = Arc::clone(&context.services);
+        let prefer_kept = args.page.is_some_and(|page| page > 1);
+        let fetched = on_own_task(async move { services.web_fetch(&args.url, prefer_kept).await }).await?;
+        if context.audience == Audience::Code {
             let warning = fetched.kept_because.map(|cause| {
                 format!("web_fetch gave the page as it was at {}, because {cause}.", timestamp(fetched.retrieved_at))
             });
@@ -44,6 +48,6 @@ impl Tool for WebFetch {
         let (text, about_pages) = fitting::page(text, args.page, context.answer_bytes)?;
         let heading = |text: &str| fitting::shortened(text, HEADING_BYTES);
         let page = format!("URL: {}\nTitle: {}\n\n{text}", heading(url), heading(title.as_deref().unwrap_or_default()));
-        Ok(Answer::of(presenting::marked("web_page", &page, &fetched) + &about_pages))
+        Ok(Answer::of(presenting::marked_as_data("web_page", &page, &fetched) + &about_pages))
     }
 }

@@ -10,6 +10,7 @@ use serde::Deserialize;
 use super::presenting;
 use crate::{
     Answer, Context,
+    effects::{Effects, Network},
     tool::{Tool, on_own_task},
 };
 
@@ -26,11 +27,13 @@ pub struct Args {
 impl Tool for WebSearch {
     const NAME: &str = "web_search";
     const DESCRIPTION: &str = "Search the web. Returns {records: [{title, url, summary}]}; read one with web_fetch.";
+    const EFFECTS: Effects = Effects { network: Network::Web, ..Effects::NONE };
     const LISTED: bool = false;
     type Args = Args;
 
     async fn run(&self, args: Args, context: &Context) -> Result<Answer> {
-        let (query, services) = (Query::new(&args.query, args.limit, None)?, Arc::clone(&context.services));
+        let query = Query::new(&args.query, args.limit, None)?;
+        let services = Arc::clone(&context.services);
         let found = on_own_task(async move { services.web_search(&query).await }).await?;
         Ok(presenting::hits(&found, context))
     }

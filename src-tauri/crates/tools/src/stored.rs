@@ -1,0 +1,38 @@
+//! Says what a call in a session's history did, from its tool's declared effects.
+
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+use crate::{Arguments, Call, Dispatcher, effects::Access};
+
+/// Reading a history must not build the session's own dispatcher.
+static DISPATCHER: LazyLock<Dispatcher> = LazyLock::new(Dispatcher::default);
+
+/// `arguments` is as it was stored, for a model's call or a cell's. `None` if the call named no tool that could take it.
+pub fn call(tool: &str, arguments: &Value) -> Option<Call<'static>> {
+    DISPATCHER.prepare(tool, Arguments::from_stored(arguments)?).ok()
+}
+
+/// As [`call`], from the arguments' text. A model may send none for a tool that needs none.
+pub fn parse_call(tool: &str, arguments: &str) -> Option<Call<'static>> {
+    let arguments = if arguments.trim().is_empty() { Value::Null } else { serde_json::from_str(arguments).ok()? };
+    call(tool, &arguments)
+}
+
+/// The paths of the files whose contents a call's result quotes. `result` is the JSON that a cell got, or empty.
+pub fn quoted_files(tool: &str, arguments: &str, result: &str) -> Vec<String> {
+    let Some(call) = parse_call(tool, arguments) else { return Vec::new() };
+    let mut paths = Vec::new();
+    for argument in call.effects().path_arguments() {
+        match argument.access {
+            Access::Read => paths.extend(call.path(argument).map(str::to_owned)),
+            Access::Search => {
+                let hits: Vec<Value> = serde_json::from_str(result).unwrap_or_default();
+                paths.extend(hits.iter().filter_map(|hit| hit["path"].as_str()).map(str::to_owned));
+            }
+            Access::List | Access::Write | Access::Delete => {}
+        }
+    }
+    paths
+}
