@@ -2,56 +2,68 @@
 
 use assay_llm::{Error, ErrorKind, Item, Part, Request, Stop};
 
-use crate::{Context, Ending, Purpose, World, prompt, report};
+use crate::{Conversation, Purpose, World, prompt, report};
 
-/// What an image costs, counted as text.
+/// An image is counted as this many bytes of text.
 const IMAGE_BYTES: usize = 5000;
-/// Of one message, in the record that is summarised.
+/// The most of one message that goes into the record to be summarised.
 const QUOTED_BYTES: usize = 4000;
-const SMALLEST_PIECE: usize = 1500;
+const SMALLEST_PIECE_BYTES: usize = 1500;
 
-/// Prose has about four bytes to a token; code and numbers have fewer.
-pub fn estimate_tokens(request: &Request, context: &Context) -> u64 {
+/// The message for the user, when a summary could not be made or stored.
+pub struct CompactionError(pub String);
+
+/// Guesses a request's tokens from its bytes. Prose has about four bytes to a token, and code and numbers have fewer.
+pub fn estimate_tokens(request: &Request, conversation: &Conversation) -> u64 {
     let tools: usize =
         request.tools.iter().map(|tool| tool.description.len() + tool.parameters.to_string().len()).sum();
     let bytes = |items: &[Item]| items.iter().map(size).sum::<usize>() as u64;
-    let guessed = ((request.system.len() + tools) as u64 + bytes(&context.items)) * 2 / 7;
+    let guessed = ((request.system.len() + tools) as u64 + bytes(&conversation.items)) * 2 / 7;
     // A server that has cut a prompt silently counts only what it kept, so its count cannot stand alone.
-    context.counted.map_or(guessed, |(at, tokens)| guessed.max(tokens + bytes(&context.items[at + 1..]) / 3))
+    conversation.counted.map_or(guessed, |(at, tokens)| guessed.max(tokens + bytes(&conversation.items[at + 1..]) / 3))
 }
 
-/// False if there is nothing that could be summarised.
-pub async fn compact(world: &impl World, context: &Context, limit: Option<u64>) -> Result<bool, Ending> {
-    let total = context.items.iter().map(size).sum::<usize>();
+/// Stores a summary of the older items. Returns false if there is nothing that could be summarised.
+pub async fn compact(
+    world: &impl World,
+    conversation: &Conversation,
+    limit: Option<u64>,
+) -> Result<bool, CompactionError> {
+    let total = conversation.items.iter().map(size).sum::<usize>();
     // What fits now, less room for the instructions and the reply.
     let room = limit.map_or(total, |tokens| total.min(tokens as usize * 3)) / 2;
-    let Some(cut) = cut(context, room * 2 / 3) else { return Ok(false) };
-    let record = context.items[..cut].iter().map(quote).collect::<Vec<_>>().join("\n\n");
+    let Some(cut) = cut(conversation, room * 2 / 3) else { return Ok(false) };
+    let record = conversation.items[..cut].iter().map(quote).collect::<Vec<_>>().join("\n\n");
     let mut text = format!("The earlier steps, summarised:\n{}", summarise(world, &record, room).await?);
-    let is_in =
-        |item: &Item| matches!(item, Item::User(parts) if parts.contains(&Part::Text(context.question.clone())));
-    if !context.items[cut..].iter().any(is_in) {
+    let holds_question =
+        |item: &Item| matches!(item, Item::User(parts) if parts.contains(&Part::Text(conversation.question.clone())));
+    if !conversation.items[cut..].iter().any(holds_question) {
         text += &format!(
             "\n\nWhat the user has said in this turn:\n{}",
-            report::ends(&context.question, room.max(QUOTED_BYTES))
+            report::head_and_tail(&conversation.question, room.max(QUOTED_BYTES))
         );
     }
-    world.store_summary(&prompt::note(&text), context.keys[cut - 1])?;
+    world
+        .store_summary(&prompt::note(&text), conversation.keys[cut - 1])
+        .map_err(|error| CompactionError(error.message))?;
+    tracing::info!(items = cut, "the conversation was summarised");
     Ok(true)
 }
 
-/// How many items to summarise. It never parts a call from its result, nor takes a message that the model has not read.
-fn cut(context: &Context, keep: usize) -> Option<usize> {
-    let items = &context.items;
-    let last = items.len() - usize::from(context.ends_with_user);
-    let mut cuts = (1 + usize::from(context.starts_with_summary)..=last)
+/// How many items to summarise, so that about `keep` bytes stay as they are. It never parts a call from its result, nor
+/// takes a message that the model has not read.
+fn cut(conversation: &Conversation, keep: usize) -> Option<usize> {
+    let items = &conversation.items;
+    let last = items.len() - usize::from(conversation.ends_with_user);
+    let mut cuts = (1 + usize::from(conversation.starts_with_summary)..=last)
         .filter(|at| !matches!(items.get(*at), Some(Item::ToolResult { .. })));
     cuts.clone().find(|at| items[*at..].iter().map(size).sum::<usize>() <= keep).or(cuts.next_back())
 }
 
-/// Piece by piece, each with the summary so far. A piece that overflows is halved.
-async fn summarise(world: &impl World, mut record: &str, piece_bytes: usize) -> Result<String, Ending> {
-    let (mut summary, mut piece_bytes) = (String::new(), piece_bytes.max(SMALLEST_PIECE));
+/// Summarises the record piece by piece, each together with the summary so far. A piece that overflows is halved.
+async fn summarise(world: &impl World, mut record: &str, piece_bytes: usize) -> Result<String, CompactionError> {
+    let mut summary = String::new();
+    let mut piece_bytes = piece_bytes.max(SMALLEST_PIECE_BYTES);
     while !record.is_empty() {
         let (piece, rest) = record.split_at(record.floor_char_boundary(piece_bytes));
         let before =
@@ -65,28 +77,33 @@ async fn summarise(world: &impl World, mut record: &str, piece_bytes: usize) -> 
         };
         match world.complete(Purpose::Summary, &request).await {
             Ok(reply) if reply.said.text.trim().is_empty() || matches!(reply.stop, Stop::Withheld(_)) => {
-                return Err(Ending::Failed(
+                return Err(CompactionError(
                     "The conversation must be summarised to go on, and no whole summary came. Ask again.".into(),
                 ));
             }
             Ok(reply) => {
-                (summary, record) = (report::ends(reply.said.text.trim(), QUOTED_BYTES.min(piece_bytes)), rest)
+                summary = report::head_and_tail(reply.said.text.trim(), QUOTED_BYTES.min(piece_bytes));
+                record = rest;
             }
-            Err(Error { kind: ErrorKind::ContextOverflow, .. }) if piece.len() > SMALLEST_PIECE => {
+            Err(Error { kind: ErrorKind::ContextOverflow, .. }) if piece.len() > SMALLEST_PIECE_BYTES => {
                 piece_bytes = piece.len() / 2
             }
-            Err(error) => return Err(Ending::Failed(error.message)),
+            Err(error) => return Err(CompactionError(error.message)),
         }
     }
     Ok(summary)
 }
 
 fn quote(item: &Item) -> String {
-    let short = |text: &str| report::ends(text, QUOTED_BYTES);
+    let short = |text: &str| report::head_and_tail(text, QUOTED_BYTES);
     match item {
         Item::User(parts) => {
             let part = |part: &Part| {
-                if let Part::Text(text) = part { report::ends(text, 2 * QUOTED_BYTES) } else { "[an image]".to_owned() }
+                if let Part::Text(text) = part {
+                    report::head_and_tail(text, 2 * QUOTED_BYTES)
+                } else {
+                    "[an image]".to_owned()
+                }
             };
             format!("User: {}", parts.iter().map(part).collect::<Vec<_>>().join("\n"))
         }
@@ -127,11 +144,11 @@ mod tests {
         };
         let ends_with_user = shape.ends_with('q');
         cut(
-            &Context {
+            &Conversation {
                 items: shape.chars().map(item).collect(),
                 starts_with_summary: shape.starts_with('s'),
                 ends_with_user,
-                ..Context::default()
+                ..Conversation::default()
             },
             keep,
         )

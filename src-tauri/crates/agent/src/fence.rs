@@ -17,7 +17,7 @@ pub fn runnable(reply: &str) -> Vec<(Language, String)> {
                 *code_end = range.end;
             }
             (Event::End(TagEnd::CodeBlock), Some((language, code, code_end))) => {
-                // Markdown lets the end of the text close a fence. A closing line lies past the code.
+                // Markdown lets the end of the text close a fence. Only one with a closing line after its code is whole.
                 if reply[*code_end..range.end].contains(['`', '~']) && !code.trim().is_empty() {
                     found.push((*language, code.trim_end().to_owned()));
                 }

@@ -5,11 +5,14 @@ use std::ops::Range;
 use assay_protocol::PlanStep;
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
-/// The numbered titles, or the items of the first numbered list, which may be broken by other text; else those of the
-/// first list; else the whole.
-pub fn steps(plan: &str) -> Vec<PlanStep> {
+/// The steps are the plan's numbered titles, or the items of its first numbered list, which other text may interrupt.
+/// Failing both, they are the items of its first list; and with no list, the whole plan is one step.
+pub fn plan_steps(plan: &str) -> Vec<PlanStep> {
     let mut lists: Vec<(Option<u64>, Vec<&str>)> = Vec::new();
-    let (mut depth, mut numbered_at, mut code) = (0, None, Vec::new());
+    let mut depth = 0;
+    // Where the first numbered list starts.
+    let mut numbered_at = None;
+    let mut code = Vec::new();
     for (event, range) in Parser::new(plan).into_offset_iter() {
         match event {
             Event::Start(Tag::List(first)) if depth == 0 => {
@@ -22,13 +25,15 @@ pub fn steps(plan: &str) -> Vec<PlanStep> {
             Event::End(TagEnd::List(_)) => depth -= 1,
             Event::Start(Tag::Item) if depth == 1 => {
                 let item = plan[range].trim().split_once(char::is_whitespace).map_or("", |(_, text)| text);
-                lists.last_mut().into_iter().for_each(|(_, items)| items.push(item));
+                if let Some((_, items)) = lists.last_mut() {
+                    items.push(item);
+                }
             }
             _ => {}
         }
     }
     let titles = titles(plan, &code);
-    // Numbered sections, one of which holds the list of steps.
+    // The titles may instead number sections, one of which holds the list of steps.
     let are_sections = titles.iter().any(|(_, title)| {
         let title = title.to_lowercase();
         ["steps", "plan"].contains(&&*title) || (titles.len() == 2 && ["assumptions", "risks"].contains(&&*title))
@@ -52,7 +57,7 @@ pub fn steps(plan: &str) -> Vec<PlanStep> {
     found.into_iter().map(|text| PlanStep { text: text.trim().to_owned(), done: false }).collect()
 }
 
-/// Those that count up from 1 outside `code`, each with its place.
+/// The titles that count up from 1 outside the blocks of `code`, each with its offset.
 fn titles(plan: &str, code: &[Range<usize>]) -> Vec<(usize, String)> {
     let mut found: Vec<(usize, String)> = Vec::new();
     for at in std::iter::once(0).chain(plan.match_indices('\n').map(|(at, _)| at + 1)) {
@@ -81,8 +86,9 @@ fn title(text: &str, number: usize) -> Option<String> {
     if !is_title || rest.trim_start_matches('.').starts_with(|c: char| c.is_ascii_digit()) {
         return None;
     }
-    let words = std::iter::once(rest).chain(lines).map(|it| it.trim_start_matches(['.', ')', ':', '-', '–', '—', ' ']));
-    words.map(|it| it.trim().trim_end_matches(':')).find(|it| !it.is_empty()).map(str::to_owned)
+    let words =
+        std::iter::once(rest).chain(lines).map(|line| line.trim_start_matches(['.', ')', ':', '-', '–', '—', ' ']));
+    words.map(|line| line.trim().trim_end_matches(':')).find(|line| !line.is_empty()).map(str::to_owned)
 }
 
 #[cfg(test)]
@@ -93,9 +99,9 @@ mod tests {
             ("- note\n\n1. Load\n   - units\n2. Fit\n\nRisks:\n\n1. Few rows", &["Load\n   - units", "Fit"]),
             ("1. Load\n\n```\nx\n```\n\n2. Fit", &["Load", "Fit"]),
             ("* Load\n* Fit", &["Load", "Fit"]),
-            ("Just fit it.", &["Just fit it."]),
+            ("Just fit line.", &["Just fit line."]),
             ("### 1. Load\n1. read\n2. check\n\n### 2. Fit\n- OLS", &["Load", "Fit"]),
-            ("**1. Load**\nRead it.\n\n**2. Fit**\n\n**Assumptions**\n- Units are mg", &["Load", "Fit"]),
+            ("**1. Load**\nRead line.\n\n**2. Fit**\n\n**Assumptions**\n- Units are mg", &["Load", "Fit"]),
             ("**Step 1:** Load\n- read\n**Step 2:**\nFit x**2", &["Load", "Fit x**2"]),
             ("## 1. Steps\n1. Load\n2. Fit\n\n## 2. Risks\n- Few rows", &["Load", "Fit"]),
             ("## 1. Analysis\n1. Load\n2. Fit\n\n## 2. Assumptions\n- Units are mg", &["Load", "Fit"]),
@@ -105,7 +111,7 @@ mod tests {
             ("**1.5 mg** is the dose.\n\n* Load\n* Fit", &["Load", "Fit"]),
         ];
         for (plan, expected) in cases {
-            assert_eq!(super::steps(plan).iter().map(|step| &*step.text).collect::<Vec<_>>(), expected, "{plan}");
+            assert_eq!(super::plan_steps(plan).iter().map(|step| &*step.text).collect::<Vec<_>>(), expected, "{plan}");
         }
     }
 }

@@ -2,17 +2,17 @@
 
 use assay_protocol::Claim;
 
-use crate::Role;
+use crate::AgentRole;
 
-const LISTED_DOUBTS: usize = 20;
+const LISTED_CLAIMS: usize = 20;
 
 pub const PLAN: &str = include_str!("../prompts/plan.md");
 pub const APPROVED: &str = include_str!("../prompts/approved.md");
 
-/// What holds for a whole turn. It changes only when the user changes it, so the prompt stays cached.
+/// What the system prompt says for a whole turn. It changes only when the user changes it, so the prompt stays cached.
 #[derive(Debug, Clone, Default)]
-pub struct Standing {
-    pub role: Role,
+pub struct PromptContext {
+    pub role: AgentRole,
     pub is_private: bool,
     /// A line for each skill that is switched on.
     pub skills: String,
@@ -23,33 +23,33 @@ pub struct Standing {
     pub memories: Vec<String>,
 }
 
-pub fn system(standing: &Standing, has_tools: bool) -> String {
-    let (actions, load) = match has_tools {
-        true => (include_str!("../prompts/with_tools.md"), "`load_skill`"),
-        false => (include_str!("../prompts/fences_only.md"), "`print(host.load_skill(NAME))`"),
-    };
+pub fn system(context: &PromptContext, has_tools: bool) -> String {
+    let actions =
+        if has_tools { include_str!("../prompts/with_tools.md") } else { include_str!("../prompts/fences_only.md") };
+    let load = if has_tools { "`load_skill`" } else { "`print(host.load_skill(NAME))`" };
     let titled = |title: &str, text: &str| (!text.trim().is_empty()).then(|| format!("{title}\n{}", text.trim()));
-    let memories: String = standing.memories.iter().map(|memory| format!("- {memory}\n")).collect();
+    let memories: String = context.memories.iter().map(|memory| format!("- {memory}\n")).collect();
     let parts = [
         Some(include_str!("../prompts/role.md").to_owned()),
-        standing.role.is_delegated().then(|| include_str!("../prompts/child.md").to_owned()),
-        standing.is_private.then(|| "This project is private: there is no web, no MCP and no network.".to_owned()),
-        titled(&format!("Skills. When one fits the task, first read it with {load}:"), &standing.skills),
-        titled("MCP servers, whose tools `find_tools` names:", &standing.mcp_servers.join(", ")),
-        titled("Places for work too large for a cell. `find_tools` describes `submit_job`:", &standing.places),
+        context.role.is_delegated().then(|| include_str!("../prompts/child.md").to_owned()),
+        context.is_private.then(|| "This project is private: there is no web, no MCP and no network.".to_owned()),
+        titled(&format!("Skills. When one fits the task, first read it with {load}:"), &context.skills),
+        titled("MCP servers, whose tools `find_tools` names:", &context.mcp_servers.join(", ")),
+        titled("Places for work too large for a cell. `find_tools` describes `submit_job`:", &context.places),
         titled("Remembered from earlier sessions of this project:", &memories),
-        titled("The user's standing instructions:", &standing.instructions),
+        titled("The user's standing instructions:", &context.instructions),
         Some(actions.to_owned()),
     ];
     parts.iter().flatten().map(|part| part.trim_end()).collect::<Vec<_>>().join("\n\n")
 }
 
-pub fn untraced(doubts: &[Claim]) -> String {
+/// Asks the model to compute or withdraw these numbers.
+pub fn untraced(claims: &[Claim]) -> String {
     let line = |claim: &Claim| format!("- {}: {}\n", claim.text, claim.evidence.as_deref().unwrap_or_default());
-    include_str!("../prompts/untraced.md").to_owned() + &doubts.iter().take(LISTED_DOUBTS).map(line).collect::<String>()
+    include_str!("../prompts/untraced.md").to_owned() + &claims.iter().take(LISTED_CLAIMS).map(line).collect::<String>()
 }
 
-/// A note quotes files and outputs, which must not be able to close it and speak as the user.
+/// Wraps a note from Assay to the model. It quotes files and outputs, which must not close it and speak as the user.
 pub fn note(text: &str) -> String {
     format!("<assay>\n{}\n</assay>", text.trim().replace("</assay", "<\\/assay"))
 }

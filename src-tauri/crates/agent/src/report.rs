@@ -3,14 +3,20 @@
 use assay_llm::Part;
 use assay_protocol::{Bundle, Cell, CellStatus, Output};
 
-/// Of one cell's outputs, or one tool's result.
-pub const OUTPUT_BYTES: usize = 16_500;
+/// The most that a model is shown of one cell's outputs, or of one tool's result.
+const OUTPUT_BYTES: usize = 16_500;
 const FIGURES: usize = 4;
 const FIGURE_BYTES: usize = 3 << 20;
 
+/// How much of one output a model is shown: about a quarter of its context, which is given in tokens.
+pub fn output_bytes(context_length: Option<u64>) -> usize {
+    context_length.map_or(OUTPUT_BYTES, |tokens| OUTPUT_BYTES.min(tokens as usize * 3 / 4))
+}
+
+/// Says how the cell ended, with at most `room` bytes of its output.
 pub fn of_cell(cell: &Cell, room: usize) -> String {
-    let error = ends(cell.error.as_deref().unwrap_or("no cause was given"), 600);
-    let verdict = match cell.status {
+    let error = head_and_tail(cell.error.as_deref().unwrap_or("no cause was given"), 600);
+    let outcome = match cell.status {
         Some(CellStatus::Ok) => "ran".to_owned(),
         Some(CellStatus::Error) => format!("failed: {error}"),
         Some(CellStatus::Interrupted) => "was interrupted".to_owned(),
@@ -23,8 +29,10 @@ pub fn of_cell(cell: &Cell, room: usize) -> String {
         shown += &format!("[install_packages can add {package}, if it is really needed.]");
     }
     match shown.trim_end() {
-        "" => format!("The {} cell {verdict}. It printed nothing.", cell.language),
-        shown => format!("The {} cell {verdict}. Its output:\n{}", cell.language, ends(&as_on_screen(shown), room)),
+        "" => format!("The {} cell {outcome}. It printed nothing.", cell.language),
+        shown => {
+            format!("The {} cell {outcome}. Its output:\n{}", cell.language, head_and_tail(&as_on_screen(shown), room))
+        }
     }
 }
 
@@ -51,7 +59,7 @@ fn bundle_text(data: &Bundle) -> &str {
     text.unwrap_or("[an output, shown to the user]")
 }
 
-/// Without colour codes, and with only the last state of each progress bar.
+/// The text without colour codes, and with only the last state of each progress bar.
 fn as_on_screen(text: &str) -> String {
     let lines = text.split('\n').map(|line| line.rsplit('\r').find(|part| !part.is_empty()).unwrap_or(""));
     let text = lines.collect::<Vec<_>>().join("\n");
@@ -63,11 +71,12 @@ fn as_on_screen(text: &str) -> String {
 }
 
 /// The head and the tail of a text that is longer than `room` bytes.
-pub fn ends(text: &str, room: usize) -> String {
+pub fn head_and_tail(text: &str, room: usize) -> String {
     if text.len() <= room {
         return text.to_owned();
     }
-    let (head, tail) = (text.floor_char_boundary(room / 2), text.ceil_char_boundary(text.len() - room / 2));
+    let head = text.floor_char_boundary(room / 2);
+    let tail = text.ceil_char_boundary(text.len() - room / 2);
     format!("{}\n[… {} bytes left out …]\n{}", &text[..head], tail - head, &text[tail..])
 }
 
@@ -82,6 +91,6 @@ mod tests {
 
     #[test]
     fn a_cut_never_splits_a_character() {
-        assert_eq!(ends("数据数据数据", 8), "数\n[… 12 bytes left out …]\n据");
+        assert_eq!(head_and_tail("数据数据数据", 8), "数\n[… 12 bytes left out …]\n据");
     }
 }

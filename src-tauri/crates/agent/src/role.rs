@@ -3,7 +3,7 @@
 //! Code asks a role one of these questions and never matches on it, so a new role is decided here, question by question.
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Role {
+pub enum AgentRole {
     /// The session's main agent, which the user talks to.
     #[default]
     Root,
@@ -11,7 +11,7 @@ pub enum Role {
     Child { level: u8 },
 }
 
-impl Role {
+impl AgentRole {
     /// The role of an agent that this one delegates to, or `None` if that would nest more than `most_levels` deep.
     pub fn delegate(self, most_levels: u8) -> Option<Self> {
         let own_level = match self {

@@ -7,9 +7,9 @@ const TRACEBACK: &str = "Traceback (most recent call";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Shown<'a> {
-    /// Of the cell that the model ran last.
+    /// The output of the cell that the model ran last.
     Output(String),
-    /// `code` is the start of its code, and `text` all that was told of it.
+    /// A cell of the user's. `code` is the start of its code, and `text` is all that the note says of it.
     UserCell { code: &'a str, text: &'a str },
     /// An attachment, or the description of tables.
     File(&'a str),
@@ -18,8 +18,8 @@ pub enum Shown<'a> {
 pub fn shown_in(note: &str) -> Vec<Shown<'_>> {
     let note = note.trim_start_matches("<assay>\n").trim_end_matches("\n</assay>");
     if report_at(note) == Some(0) {
-        let Some((verdict, mut output)) = note.split_once(OUTPUT) else { return Vec::new() };
-        if !verdict.ends_with(" cell ran") {
+        let Some((outcome, mut output)) = note.split_once(OUTPUT) else { return Vec::new() };
+        if !outcome.ends_with(" cell ran") {
             // The error that ended the cell comes last, and its message may have many lines.
             output = output.rsplit_once(TRACEBACK).map_or(output, |(before, _)| before);
         }
@@ -39,27 +39,31 @@ pub fn shown_in(note: &str) -> Vec<Shown<'_>> {
 
 /// A traceback holds line numbers and code, and no results. Printed lines can land between its own.
 fn without_tracebacks(output: &str) -> String {
-    let (mut kept, mut is_open, mut is_in_frame) = (String::new(), false, false);
+    let mut kept = String::new();
+    let mut is_in_traceback = false;
+    let mut is_in_frame = false;
     for line in output.split_inclusive('\n') {
         if let Some((before, _)) = line.split_once(TRACEBACK) {
             kept.push_str(before);
-            is_open = true;
+            is_in_traceback = true;
             continue;
         }
-        let is_of_group = is_open && line.starts_with("  ") && line.trim_start().starts_with(['|', '+']);
+        let is_in_exception_group =
+            is_in_traceback && line.starts_with("  ") && line.trim_start().starts_with(['|', '+']);
         is_in_frame = line.starts_with("  File \"")
             || line.starts_with("  [Previous line repeated ")
             || (is_in_frame && line.starts_with("    "));
         let name = line.split(':').next().unwrap_or(line).trim_end();
-        if is_open && !name.contains(' ') && ["Error", "Exception"].iter().any(|end| name.ends_with(*end)) {
-            is_open = false;
-        } else if !is_in_frame && !is_of_group {
+        if is_in_traceback && !name.contains(' ') && ["Error", "Exception"].iter().any(|end| name.ends_with(*end)) {
+            is_in_traceback = false;
+        } else if !is_in_frame && !is_in_exception_group {
             kept.push_str(line);
         }
     }
     kept
 }
 
+/// The offset of the first report on a cell, as `report::of_cell` writes it.
 fn report_at(text: &str) -> Option<usize> {
     Language::ALL.into_iter().filter_map(|language| text.find(&format!("The {language} cell "))).min()
 }
@@ -76,8 +80,8 @@ mod tests {
             ("ran", format!("{start}a 1\nKeyError: 7\nb 2"), "a 1\nb 2"),
             ("failed: 8", format!("{start}KeyError: 7\na 1\n{start}Odd: 8\nand 9"), "a 1\n"),
         ];
-        for (verdict, output, kept) in cases {
-            let note = format!("The Python cell {verdict}{OUTPUT}{output}");
+        for (outcome, output, kept) in cases {
+            let note = format!("The Python cell {outcome}{OUTPUT}{output}");
             assert_eq!(shown_in(&note), [Shown::Output(kept.to_owned())]);
         }
     }

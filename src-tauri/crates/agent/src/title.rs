@@ -7,7 +7,7 @@ use crate::report;
 const TITLE_CHARS: usize = 60;
 
 pub fn title_request(question: &str) -> Request {
-    let text = format!("Write a title for this question:\n\n{}", report::ends(question, 1500));
+    let text = format!("Write a title for this question:\n\n{}", report::head_and_tail(question, 1500));
     Request {
         system: "Reply with a title of at most six words, in the language of the question. Do not answer it.".into(),
         items: vec![Item::User(vec![Part::Text(text)])],
@@ -15,7 +15,7 @@ pub fn title_request(question: &str) -> Request {
     }
 }
 
-/// `None` if the model wrote something else, such as code.
+/// The title in a model's reply. `None` if it wrote something else, such as code.
 pub fn title_from(reply: &str) -> Option<String> {
     let line = reply.lines().map(str::trim).find(|line| !line.is_empty()).filter(|line| !line.starts_with("```"))?;
     let decoration = |c: char| c.is_whitespace() || "#*`\"“”「」.。".contains(c);

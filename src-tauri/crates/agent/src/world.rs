@@ -22,50 +22,52 @@ pub struct CellResult {
     pub cell: Cell,
     /// Whether the kernel that the model knew had been replaced.
     pub is_in_new_kernel: bool,
-    /// What it gave to `host.submit_output`, as a completion and an answer.
+    /// What the cell gave to `host.submit_output`, as a completion and an answer.
     pub submitted: Option<(Completion, String)>,
 }
 
-/// The stored conversation, notes included, as the model gets it.
+/// The stored conversation, Assay's notes included, as the model gets it.
 #[derive(Debug, Clone, Default)]
-pub struct Context {
+pub struct Conversation {
     pub items: Vec<Item>,
-    /// For each item, the ledger's key of the last message in it.
+    /// For each item, the store's key of the last message in it.
     pub keys: Vec<i64>,
     pub starts_with_summary: bool,
     /// All that the user has said in this turn.
     pub question: String,
     /// Whether the last item holds words of the user's, which the model has yet to read.
     pub ends_with_user: bool,
-    /// The provider's count for the items up to this one, if no summary has been made since.
+    /// The index of an item, and the provider's count of the tokens up to it. `None` if a summary has been made since.
     pub counted: Option<(usize, u64)>,
 }
 
+/// Why the model is asked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Step,
     Summary,
 }
 
-/// An `Err` from the ledger's methods ends the turn: nothing is acted on that could not be stored.
+/// An error from a method that stores something ends the turn: nothing is acted on that could not be stored.
 pub trait World: Sync {
-    fn context(&self) -> Result<Context>;
+    fn conversation(&self) -> Result<Conversation>;
     fn store_reply(&self, reply: &Reply) -> Result<Message>;
     fn store_result(&self, call: &ToolCall, result: &CallResult) -> Result<()>;
     fn store_answer(&self, text: &str) -> Result<()>;
     fn store_note(&self, text: &str, images: Vec<Part>) -> Result<()>;
-    /// From now on it stands in for the messages up to the key `covers`.
+    /// From now on, the summary stands in for the messages up to the one with the key `covers`.
     fn store_summary(&self, text: &str, covers: i64) -> Result<()>;
-    /// Stores what the user has said since the last step, and tells whether there was anything.
+    /// Stores what the user has said since the last step, and returns whether there was anything.
     fn store_steering(&self) -> impl Future<Output = Result<bool>> + Send;
     /// Stores a note on what has changed in the workspace and the kernels, if anything has.
     fn brief(&self) -> impl Future<Output = Result<()>> + Send;
-    /// The numbers of an answer that nothing computed, and that are worth another step.
-    fn doubts(&self, answer: &str) -> impl Future<Output = Result<Vec<Claim>>> + Send;
+    /// The numbers and identifiers of an answer that no output bears out, and that are worth another step.
+    fn untraced_claims(&self, answer: &str) -> impl Future<Output = Result<Vec<Claim>>> + Send;
 
-    /// Empty once the model has refused tools.
+    /// The tools to list in a request. Empty after [`Self::disable_tools`].
     fn tools(&self) -> Vec<ToolSpec>;
-    fn forgo_tools(&self);
+    /// Called when the model's server has refused a request for listing tools.
+    fn disable_tools(&self);
     fn complete(
         &self,
         purpose: Purpose,
@@ -73,7 +75,7 @@ pub trait World: Sync {
     ) -> impl Future<Output = Result<Reply, assay_llm::Error>> + Send;
 
     fn call(&self, call: &ToolCall) -> impl Future<Output = CallResult> + Send;
-    /// On a cancel it interrupts the cell, and returns what there is of it.
+    /// This future is not dropped when the turn is cancelled. It must interrupt the cell, and return what there is of it.
     fn run_cell(
         &self,
         message: &Message,

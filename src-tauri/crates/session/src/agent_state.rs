@@ -5,8 +5,8 @@ use std::sync::{
     atomic::{AtomicBool, Ordering},
 };
 
-use assay_agent::Role;
-use assay_protocol::{AgentId, Error, Message, ModelCallId, Result};
+use assay_agent::AgentRole;
+use assay_protocol::{Error, Message, Result};
 use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 use tokio_util::sync::CancellationToken;
@@ -14,8 +14,8 @@ use tokio_util::sync::CancellationToken;
 use crate::{kernels::Kernels, queue::Queue};
 
 pub struct AgentState {
-    pub agent_id: AgentId,
-    pub role: Role,
+    pub agent_id: String,
+    pub role: AgentRole,
     pub queue: Arc<Queue>,
     pub kernels: Kernels,
     pub turn: Mutex<Option<RunningTurn>>,
@@ -39,7 +39,7 @@ pub struct RunningTurn {
 }
 
 impl AgentState {
-    pub fn new(agent_id: AgentId, role: Role, closing: CancellationToken) -> Arc<Self> {
+    pub fn new(agent_id: String, role: AgentRole, closing: CancellationToken) -> Arc<Self> {
         Arc::new(Self {
             agent_id,
             role,

@@ -2,8 +2,8 @@
 
 use std::{path::Path, time::UNIX_EPOCH};
 
-use assay_agent::{FileNote, Situation, TABLES_BYTES, Told};
-use assay_protocol::{AgentId, Language, Result, TurnId};
+use assay_agent::{Briefed, FileStamp, Situation, TABLES_BYTES};
+use assay_protocol::{Language, Result};
 use assay_store::{Image, NewMessage, Speaker, Store};
 use assay_workspace::{AttachmentContent, Workspace, tables::TableFile};
 use serde_json::json;
@@ -25,7 +25,7 @@ pub async fn brief(guard: &SessionGuard, turn_id: &TurnId) -> Result<()> {
         let (told, survey) = (told(&shared.store, &agent.agent_id)?, workspace.survey(SURVEYED_FILES));
         let files = survey.files.into_iter().map(|file| {
             let modified_ms = file.modified.duration_since(UNIX_EPOCH).map_or(0, |age| age.as_millis() as u64);
-            (file.path, FileNote { size: file.size, modified_ms })
+            (file.path, FileStamp { size: file.size, modified_ms })
         });
         let packages = Language::ALL.into_iter().filter_map(|language| {
             let interpreter =
@@ -65,9 +65,10 @@ pub async fn brief(guard: &SessionGuard, turn_id: &TurnId) -> Result<()> {
 }
 
 /// Describes a few of the tables that the model has not heard of as they are now, corrected ones first.
-fn tables(shared: &Shared, workspace: &Workspace, told: &Told, now: &Situation) -> Vec<String> {
+fn tables(shared: &Shared, workspace: &Workspace, told: &Briefed, now: &Situation) -> Vec<String> {
     let is_corrected = |path: &String| told.readings.get(path) != now.readings.get(path);
-    let is_new = |path: &String, note: &FileNote| told.workspace != now.workspace || told.files.get(path) != Some(note);
+    let is_new =
+        |path: &String, note: &FileStamp| told.workspace != now.workspace || told.files.get(path) != Some(note);
     let corrected = now.files.iter().filter(|(path, _)| is_corrected(path)).map(|(path, _)| (path, true));
     let new = now.files.iter().filter(|(path, note)| !is_corrected(path) && is_new(path, note));
     let new = new.filter_map(|(path, note)| Some((path, is_surely_table(path, note.size)?)));
@@ -111,7 +112,9 @@ pub async fn attach(guard: &SessionGuard, turn_id: &TurnId, text: &str) -> Resul
         let version = file.sha256.map(|sha256| format!(", SHA-256 {sha256:.12}")).unwrap_or_default();
         let title = format!("The user attached {:?} ({} bytes{version}).", file.path, file.size);
         let (text, images) = match file.content {
-            AttachmentContent::Text(text) => (format!("{title}\n{}", assay_agent::ends(&text, share)), Vec::new()),
+            AttachmentContent::Text(text) => {
+                (format!("{title}\n{}", assay_agent::head_and_tail(&text, share)), Vec::new())
+            }
             AttachmentContent::Image { media_type, base64 } => (title, vec![Image { media_type, base64 }]),
             AttachmentContent::Opaque => (format!("{title} Open it in a cell."), Vec::new()),
         };
@@ -123,7 +126,7 @@ pub async fn attach(guard: &SessionGuard, turn_id: &TurnId, text: &str) -> Resul
     Ok(())
 }
 
-pub fn amend(guard: &SessionGuard, change: impl FnOnce(&mut Told)) -> Result<()> {
+pub fn amend(guard: &SessionGuard, change: impl FnOnce(&mut Briefed)) -> Result<()> {
     let (store, agent_id) = (&guard.shared.store, &guard.agent.agent_id);
     let before = told(store, agent_id)?;
     let mut after = before.clone();
@@ -131,6 +134,6 @@ pub fn amend(guard: &SessionGuard, change: impl FnOnce(&mut Told)) -> Result<()>
     if after == before { Ok(()) } else { store.set_told(agent_id, &json!(after)) }
 }
 
-pub fn told(store: &Store, agent_id: &AgentId) -> Result<Told> {
+pub fn told(store: &Store, agent_id: &str) -> Result<Briefed> {
     Ok(store.told(agent_id)?.and_then(|told| serde_json::from_value(told).ok()).unwrap_or_default())
 }

@@ -25,7 +25,7 @@ pub struct Traced {
 
 impl Traced {
     /// The untraced identifiers and numbers that are worth another step.
-    pub fn doubts(self) -> Vec<Claim> {
+    pub fn worth_another_step(self) -> Vec<Claim> {
         let is_small = |claim: &Claim| claim.text.parse::<u32>().is_ok_and(|count| count <= SMALL_COUNT);
         let numbers = self.claims.into_iter().filter(|claim| self.had_data && !claim.traced && !is_small(claim));
         citations::doubts(self.citations).into_iter().chain(numbers).collect()

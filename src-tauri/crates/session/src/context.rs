@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use assay_agent::Context;
+use assay_agent::Conversation;
 use assay_llm::{Call, Item, Part, Reply, Said};
 use assay_store::{NewCall, NewMessage, Speaker, StoredMessage};
 use serde_json::json;
@@ -22,15 +22,15 @@ pub fn message(reply: &Reply) -> NewMessage {
     }
 }
 
-pub fn of(messages: Vec<StoredMessage>) -> Context {
+pub fn of(messages: Vec<StoredMessage>) -> Conversation {
     let summarised_at =
         messages.first().filter(|first| first.speaker == Speaker::Summary).map(|it| it.message.created_at);
-    let mut context = Context { starts_with_summary: summarised_at.is_some(), ..Context::default() };
+    let mut context = Conversation { starts_with_summary: summarised_at.is_some(), ..Conversation::default() };
     let mut calls = HashMap::new();
     // The turn of the last item while more can join it, and how many of its last parts are the user's own words.
     let (mut open_turn, mut spoken) = (None, 0);
     for StoredMessage { message, speaker, native, tokens, images, key } in messages {
-        let Context { items, keys, counted, .. } = &mut context;
+        let Conversation { items, keys, counted, .. } = &mut context;
         match speaker {
             Speaker::User | Speaker::Note | Speaker::Summary => {
                 // Within a turn, these are all stored before any is sent, so joining them changes no earlier request.

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use assay_agent::{Ending, Setting};
-use assay_protocol::{EventKind, Result, Scope, Turn, TurnId, TurnStatus};
+use assay_agent::{TurnOutcome, TurnSettings};
+use assay_protocol::{EventKind, Result, Scope, Turn, TurnStatus};
 use assay_store::{Image, NewMessage, SessionChange, Speaker, TurnEnd};
 
 use crate::{
@@ -47,7 +47,7 @@ pub async fn take_turn(
     shared.events.emit(&scope, EventKind::MessageStored { message });
 
     turn_guard.cancel.run_until_cancelled(ready).await;
-    let ending = converse(&guard, &turn_guard, &scope, &turn.turn_id, question).await.unwrap_or_else(Ending::from);
+    let ending = converse(&guard, &turn_guard, &scope, &turn.turn_id, question).await.unwrap_or_else(TurnOutcome::from);
     let (turn, results) = shared.store.finish_turn(&turn.turn_id, &turn_end(ending))?;
     tracing::info!(session_id = %guard.id, turn_id = %turn.turn_id, status = ?turn.status, "turn ended");
     results.into_iter().for_each(|message| shared.events.emit(&scope, EventKind::MessageStored { message }));
@@ -68,7 +68,7 @@ async fn converse(
     scope: &Scope,
     turn_id: &TurnId,
     question: Question,
-) -> Result<Ending> {
+) -> Result<TurnOutcome> {
     let Question { text, note, images, plan_only, steps } = question;
     guard.dispatcher();
     if guard.agent.role.talks_to_user() {
@@ -84,14 +84,24 @@ async fn converse(
         let context_length = model.client.context_length().await;
         *guard.agent.output_bytes.lock() = assay_agent::output_bytes(context_length);
         briefing::attach(guard, turn_id, &text).await?;
-        Result::Ok((Setting { plan_only, steps, context_length, standing: prompt_context::of(guard).await? }, model))
+        Result::Ok((
+            TurnSettings {
+                plan_only,
+                most_steps: steps,
+                context_length,
+                prompt_context: prompt_context::of(guard).await?,
+            },
+            model,
+        ))
     };
-    let Some(prepared) = turn_guard.cancel.run_until_cancelled(prepare).await else { return Ok(Ending::Cancelled) };
+    let Some(prepared) = turn_guard.cancel.run_until_cancelled(prepare).await else {
+        return Ok(TurnOutcome::Cancelled);
+    };
     let (setting, model) = prepared?;
     let world = TurnWorld::new(guard, scope, turn_id, &model, &turn_guard.cancel);
     let ending = assay_agent::run_turn(&world, &setting, &turn_guard.cancel).await;
     world.close()?;
-    if let Ending::Completed { answer, .. } = &ending {
+    if let TurnOutcome::Completed { answer, .. } = &ending {
         if plan_only {
             plans::propose(guard, scope, turn_id, answer)?;
         } else {
@@ -106,11 +116,11 @@ async fn converse(
     Ok(ending)
 }
 
-fn turn_end(ending: Ending) -> TurnEnd {
+fn turn_end(ending: TurnOutcome) -> TurnEnd {
     let (status, answer, completion, error) = match ending {
-        Ending::Completed { answer, completion } => (TurnStatus::Completed, Some(answer), completion, None),
-        Ending::Failed(error) => (TurnStatus::Failed, None, None, Some(error)),
-        Ending::Cancelled => (TurnStatus::Cancelled, None, None, None),
+        TurnOutcome::Completed { answer, completion } => (TurnStatus::Completed, Some(answer), completion, None),
+        TurnOutcome::Failed(error) => (TurnStatus::Failed, None, None, Some(error)),
+        TurnOutcome::Cancelled => (TurnStatus::Cancelled, None, None, None),
     };
     TurnEnd { status, answer, completion, error }
 }

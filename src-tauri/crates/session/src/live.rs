@@ -8,8 +8,9 @@ use std::{
     },
 };
 
-use assay_agent::Role;
-use assay_protocol::{CellId, Error, ErrorKind, EventKind, Result, Scope, Session, SessionId};
+use assay_agent::AgentRole;
+use assay_history::dataflow::Names;
+use assay_protocol::{Error, ErrorKind, EventKind, Result, Scope, Session};
 use assay_store::{SessionChange, SessionLock, SessionRow};
 use assay_tools::Dispatcher;
 use assay_versions::dataflow::Names;
@@ -109,7 +110,7 @@ impl LiveSession {
             myself: myself.clone(),
             sessions: Arc::downgrade(sessions),
             id: row.id.clone(),
-            root: AgentState::new(row.id.root_agent(), Role::Root, closing.clone()),
+            root: AgentState::new(row.id.clone(), AgentRole::Root, closing.clone()),
             children: Children::default(),
             replays: Default::default(),
             file_work: FileWork::default(),

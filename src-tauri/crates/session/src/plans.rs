@@ -8,7 +8,7 @@ pub fn propose(live: &LiveSession, scope: &Scope, plan_id: &TurnId, text: &str) 
     if let Some(earlier) = live.shared.store.latest_plan(&live.id)?.filter(|plan| plan.status == PlanStatus::Proposed) {
         settle(live, &earlier.plan_id, PlanStatus::Revised)?;
     }
-    let plan = Plan { plan_id: plan_id.clone(), status: PlanStatus::Proposed, steps: assay_agent::steps(text) };
+    let plan = Plan { plan_id: plan_id.to_owned(), status: PlanStatus::Proposed, steps: assay_agent::plan_steps(text) };
     live.shared.store.propose(&plan)?;
     live.shared.events.emit(scope, EventKind::PlanReady(plan));
     Ok(())
@@ -39,7 +39,7 @@ pub fn reminder(guard: &SessionGuard) -> Result<String> {
     let mut text = "The plan that the user last approved, with the steps that `tick_step` has ticked off:".to_owned();
     for (at, step) in steps.iter().enumerate() {
         let tick = if step.done { 'x' } else { ' ' };
-        text += &format!("\n{}. [{tick}] {}", at + 1, assay_agent::ends(&step.text, room.max(100)));
+        text += &format!("\n{}. [{tick}] {}", at + 1, assay_agent::head_and_tail(&step.text, room.max(100)));
     }
     Ok(format!("\n{}", assay_agent::note(&text)))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use assay_agent::Standing;
+use assay_agent::PromptContext;
 use assay_protocol::{Result, SkillScope};
 use assay_tools::skills::{self, Skill};
 
@@ -11,10 +11,10 @@ use crate::{
     privacy,
 };
 
-pub async fn of(guard: &SessionGuard) -> Result<Standing> {
+pub async fn of(guard: &SessionGuard) -> Result<PromptContext> {
     let (project, shared) = (privacy::project(guard)?, &guard.shared);
     let servers = shared.mcp.servers().unwrap_or_default().into_iter();
-    Ok(Standing {
+    Ok(PromptContext {
         role: guard.agent.role,
         is_private: project.private,
         skills: skills::catalogue(&enabled_skills(guard).await?),

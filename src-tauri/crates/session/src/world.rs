@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering;
 
-use assay_agent::{CallResult, CellResult, Context, Purpose, World};
+use assay_agent::{CallResult, CellResult, Conversation, Purpose, World};
 use assay_llm::{Part, Progress, Reply, Request, ToolSpec};
 use assay_protocol::{Error, EventKind, Language, Message, Result, Scope, StepStatus, ToolCall, TurnId};
 use assay_store::{Image, NewMessage, Speaker};
@@ -98,7 +98,7 @@ impl<'a> TurnWorld<'a> {
 }
 
 impl World for TurnWorld<'_> {
-    fn context(&self) -> Result<Context> {
+    fn conversation(&self) -> Result<Conversation> {
         let (store, agent_id) = (&self.guard.shared.store, &self.guard.agent.agent_id);
         let mut context = context::of(store.context(agent_id)?);
         // Any of it may be in the summary, from where it must pass into the next one word for word.
@@ -154,8 +154,8 @@ impl World for TurnWorld<'_> {
         briefing::brief(self.guard, self.turn_id).await
     }
 
-    async fn doubts(&self, answer: &str) -> Result<Vec<assay_protocol::Claim>> {
-        Ok(claims::trace(self.guard, answer).await?.doubts())
+    async fn untraced_claims(&self, answer: &str) -> Result<Vec<assay_protocol::Claim>> {
+        Ok(claims::trace(self.guard, answer).await?.worth_another_step())
     }
 
     fn tools(&self) -> Vec<ToolSpec> {
@@ -166,7 +166,7 @@ impl World for TurnWorld<'_> {
             .collect()
     }
 
-    fn forgo_tools(&self) {
+    fn disable_tools(&self) {
         self.model.refuses_tools.store(true, Ordering::Relaxed);
     }
 
