@@ -3,7 +3,7 @@
 use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use assay_connectors::Mcp;
-use assay_kernel::Environments;
+use assay_envs::Environments;
 use assay_protocol::{Error, Event, Result, dispatch};
 use assay_settings::Config;
 use assay_store::{Layout, Store};

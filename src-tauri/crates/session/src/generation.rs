@@ -25,7 +25,7 @@ use crate::{
     file_consent::KernelFileGate,
     installs,
     live::SessionGuard,
-    privacy::{self, HiddenPaths},
+    privacy::HiddenPaths,
     shared::Shared,
     sleep::{self, Report},
     tracking,

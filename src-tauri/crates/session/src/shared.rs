@@ -3,7 +3,7 @@
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use assay_connectors::Mcp;
-use assay_kernel::{Environments, Interpreters};
+use assay_envs::{Environments, Interpreters};
 use assay_protocol::{Error, Language, RequestKind, Result, Scope};
 use assay_settings::Config;
 use assay_store::Store;

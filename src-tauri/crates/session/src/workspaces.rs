@@ -29,7 +29,7 @@ pub fn hidden_paths(shared: &Shared, folder: &Path) -> Vec<PathBuf> {
     let mut hidden = key_paths();
     // Only one of the user's own folders can hold a place where a key could yet be put.
     if !folder.starts_with(data_folder) {
-        hidden.extend(assay_kernel::keys_not_made_yet(&assay_kernel::Confinement::strict(PathBuf::new())));
+        hidden.extend(assay_sandbox::keys_not_made_yet(&assay_sandbox::Confinement::strict(PathBuf::new())));
     }
     hidden.push(data_folder.to_owned());
     hidden.extend(data_folder.canonicalize());
@@ -38,7 +38,7 @@ pub fn hidden_paths(shared: &Shared, folder: &Path) -> Vec<PathBuf> {
 
 /// The sandbox's list of the user's keys. A grant lets cells read a key's file, and never lets a tool show it.
 pub fn key_paths() -> Vec<PathBuf> {
-    assay_kernel::find_keys(&assay_kernel::Confinement::strict(PathBuf::new()))
+    assay_sandbox::find_keys(&assay_sandbox::Confinement::strict(PathBuf::new()))
 }
 
 /// Refuses a workspace that overlaps another project's private one. The sandbox would hide that folder from cells, but

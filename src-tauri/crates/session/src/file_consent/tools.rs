@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use assay_history::versions;
-use assay_kernel::{Change, ChangeKind};
 use assay_protocol::{Result, Scope};
+use assay_sandbox::{Change, ChangeKind};
 use assay_tools::{Call, Context};
 use assay_workspace::Workspace;
 
@@ -55,7 +54,7 @@ fn real_path_outside(root: &Path, path: &str) -> Option<PathBuf> {
         Err(_) => root.join(path),
     };
     let real_root = root.canonicalize().ok()?;
-    if [root, &real_root].iter().any(|root| versions::relative(root, &spelled).is_some()) {
+    if [root, &real_root].iter().any(|root| assay_versions::relative(root, &spelled).is_some()) {
         return None;
     }
     spelled.canonicalize().ok().filter(|real| !real.starts_with(&real_root))

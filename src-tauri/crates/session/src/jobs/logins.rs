@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
-use assay_connectors::compute::Prompter;
+use assay_compute::Prompter;
 use assay_protocol::{EventKind, LoginKind, LoginPrompt, Result, Scope, params::Secret};
 use async_trait::async_trait;
 use parking_lot::Mutex;

@@ -19,7 +19,7 @@ pub fn of(shared: &Arc<Shared>, place: &Compute) -> Arc<Machine> {
 fn create(shared: &Arc<Shared>, place: &Compute) -> Arc<Machine> {
     let place_name = Arc::new(Mutex::new(String::new()));
     let prompter = Arc::new(LoginPrompter { shared: Arc::downgrade(shared), place_name: place_name.clone() });
-    let link = Link::new(place.ssh.clone(), shared.launcher.clone(), prompter);
+    let link = Connection::new(place.ssh.clone(), prompter);
     let machine = Arc::new(Machine::new(place.ssh.clone(), link, place_name));
     if place.ssh.is_some() {
         let following = follow_offline_switch(shared.clone(), machine.clone());

@@ -82,7 +82,7 @@ pub async fn examine(shared: &Arc<Shared>, place: Compute) -> Result<Vec<String>
     let machine = machine::of(shared, &place);
     let folder = place_folder(&place, shared.store.layout().home().to_owned());
     machine.link.allow_login();
-    let findings = shared.closing.run_until_cancelled(machine.link.examine(&place, &folder)).await;
+    let findings = shared.closing.run_until_cancelled(machine.link.check_compute(&place, &folder)).await;
     machine.poll_now();
     machine.release().await;
     findings.unwrap_or_else(|| Err(Error::unavailable("Assay is quitting.")))

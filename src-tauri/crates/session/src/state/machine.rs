@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use assay_connectors::compute::Link;
+use assay_compute::Connection;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
@@ -24,7 +24,7 @@ const LONGEST_BACKOFF: Duration = Duration::from_secs(300);
 pub struct Machine {
     /// Its `ssh` alias, or `None` for this machine.
     pub ssh: Option<String>,
-    pub link: Link,
+    pub link: Connection,
     /// The name of the place that last used it, which its login prompts show.
     pub place_name: Arc<Mutex<String>>,
     /// Ends the wait of the task that follows its jobs.
@@ -43,7 +43,7 @@ struct PollSchedule {
 }
 
 impl Machine {
-    pub fn new(ssh: Option<String>, link: Link, place_name: Arc<Mutex<String>>) -> Self {
+    pub fn new(ssh: Option<String>, link: Connection, place_name: Arc<Mutex<String>>) -> Self {
         let schedule = PollSchedule {
             last_activity: Instant::now(),
             last_log_read: None,

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, atomic::AtomicBool};
 
-use assay_history::versions::Tracker;
+use assay_versions::Tracker;
 use parking_lot::Mutex;
 
 #[derive(Default)]

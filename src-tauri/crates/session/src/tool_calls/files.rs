@@ -1,13 +1,13 @@
 //! Acts on what a tool declares about files: asks before a change that could not be undone, takes the turn's checkpoint,
 //! and has the changes recorded as versions.
 
-use assay_history::versions::{self, Actor, ToolEffect};
 use assay_protocol::{ArtifactSource, Result};
 use assay_store::Author;
 use assay_tools::{
     Answer, Call, Context,
     effects::{Access, Files, PathArgument},
 };
+use assay_versions::{Actor, ToolEffect};
 
 use super::door::{LiveCall, Owner};
 use crate::{
@@ -29,8 +29,9 @@ pub async fn run_tracked(live_call: &LiveCall<'_>, call: Call<'_>, context: &Con
     };
     let tracked = Tracked::of(guard.live())?;
     // A cell that runs at the same time must not be credited with these reads.
-    let own_read =
-        |argument| tracked.tracker().look(place(&tracked, &call, argument).as_deref().unwrap_or(versions::ROOT));
+    let own_read = |argument| {
+        tracked.tracker().begin_own_read(place(&tracked, &call, argument).as_deref().unwrap_or(assay_versions::ROOT))
+    };
     let _own_reads: Vec<_> = reads.into_iter().map(own_read).collect();
     if !effects.may_change_files() {
         return call.run(context).await;
@@ -59,7 +60,7 @@ async fn permit_and_run(live_call: &LiveCall<'_>, owner_id: &str, call: Call<'_>
     // For the same reason, no kernel's evidence will show what the tool does.
     if let Some(tracked) = Tracked::existing(guard.live()) {
         for effect in expected_effects(&tracked, &call) {
-            tracked.tracker().expect(owner_id, effect);
+            tracked.tracker().declare_tool_effect(owner_id, effect);
         }
     }
     call.run(context).await

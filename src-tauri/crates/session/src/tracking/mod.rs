@@ -56,5 +56,5 @@ pub fn locate(root: &Path, path: &str) -> Option<String> {
             place = place.canonicalize().unwrap_or(place);
         }
     }
-    versions::relative(&real_root, place)
+    assay_versions::relative(&real_root, place)
 }

@@ -2,7 +2,6 @@
 
 use std::{path::Path, sync::Arc};
 
-use assay_history::versions;
 use assay_protocol::{Error, EventKind, Language, PermissionKind, Protection, Result};
 
 use super::Tracked;
@@ -20,8 +19,8 @@ pub fn read_only(live: &Arc<LiveSession>, root: &Path) -> Result<Vec<String>> {
 /// For a sandbox that cannot ask: the files with no copy as of the last barrier, and repositories and environments.
 pub fn read_only_now(live: &Arc<LiveSession>, root: &Path) -> Result<Vec<String>> {
     let waived = waived(live, root)?;
-    let (mut guarded, _) = Tracked::at(live, root).tracker().exposure().divide(&waived);
-    guarded.extend(versions::unversioned_folders(root).into_iter().filter(|folder| !waived.contains(folder)));
+    let (mut guarded, _) = Tracked::at(live, root).tracker().copy_coverage().split_by_waiver(&waived);
+    guarded.extend(assay_versions::unversioned_folders(root).into_iter().filter(|folder| !waived.contains(folder)));
     Ok(guarded)
 }
 
@@ -30,10 +29,10 @@ pub fn waived(live: &LiveSession, root: &Path) -> Result<Vec<String>> {
     let store = &live.shared.store;
     let folders = store.granted(&live.id, PermissionKind::Folder)?;
     let real_root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
-    let inside = folders.iter().filter_map(|folder| versions::relative(&real_root, folder));
+    let inside = folders.iter().filter_map(|folder| assay_versions::relative(&real_root, folder));
     let mut waived = store.unprotected(&live.id)?;
     waived.extend(store.granted(&live.id, PermissionKind::Write)?);
-    waived.extend(inside.filter(|folder| folder != versions::ROOT));
+    waived.extend(inside.filter(|folder| folder != assay_versions::ROOT));
     Ok(waived)
 }
 
@@ -45,9 +44,9 @@ pub fn protection(live: &Arc<LiveSession>) -> Result<Protection> {
         tracked.start_baseline();
     }
     let is_copying = tracked.is_copying();
-    let exposure = tracked.tracker().exposure();
-    let (mut read_only, mut unprotected) = exposure.divide(&waived(live, tracked.tracker().root())?);
-    if assay_kernel::sandbox_name() == "none" {
+    let exposure = tracked.tracker().copy_coverage();
+    let (mut read_only, mut unprotected) = exposure.split_by_waiver(&waived(live, tracked.tracker().root())?);
+    if assay_sandbox::sandbox_name() == "none" {
         unprotected.append(&mut read_only);
     }
     let unspellable = if assay_sandbox::has_supervisor() { &mut read_only } else { &mut unprotected };

@@ -6,6 +6,7 @@ use std::{
 };
 
 use assay_protocol::{Artifact, ArtifactSource, EventKind, Result, Scope};
+use assay_versions::{Limits, OwnReadGuard, RecordingContext, Tracker};
 use serde_json::Value;
 
 use crate::{
@@ -110,7 +111,7 @@ impl Tracked {
     pub fn run_here<T>(&self, scope: &Scope, work: impl FnOnce(&Tracker, &RecordingContext) -> Result<T>) -> Result<T> {
         let (live, store) = (&self.live, &self.live.shared.store);
         let workspace = workspaces::open(&live.shared, &live.id, self.tracker().root().to_owned());
-        let books = Books {
+        let context = RecordingContext {
             store,
             session_id: &live.id,
             created: &|artifact: Artifact| match artifact.source {
@@ -146,7 +147,7 @@ pub fn start_baseline(live: &Arc<LiveSession>) {
 }
 
 /// For a command that reads files of the workspace, which a running cell must not be credited with.
-pub fn look_during(sessions: &Sessions, method: &str, params: &Value) -> Option<Look> {
+pub fn look_during(sessions: &Sessions, method: &str, params: &Value) -> Option<OwnReadGuard> {
     let path = match method {
         "read_bytes" | "read_text" | "save_text" | "preview_table" | "summarise_table" => {
             params.get("path")?.as_str()?
@@ -155,5 +156,5 @@ pub fn look_during(sessions: &Sessions, method: &str, params: &Value) -> Option<
         _ => return None,
     };
     let tracked = Tracked::existing(&sessions.if_live(params.get("session_id")?.as_str()?)?)?;
-    Some(tracked.tracker().look(&versions::relative(tracked.tracker().root(), path)?))
+    Some(tracked.tracker().begin_own_read(&assay_versions::relative(tracked.tracker().root(), path)?))
 }

@@ -58,7 +58,7 @@ pub(super) fn marked_as_data<T>(tag: &str, text: &str, found: &Retrieved<T>) -> 
     )
 }
 
-fn stamped<T>(mut object: Value, found: &Retrieved<T>) -> Value {
+fn with_source<T>(mut object: Value, found: &Retrieved<T>) -> Value {
     object["source"] = json!(found.source);
     object["retrieved_at"] = json!(timestamp(found.retrieved_at));
     object["kept"] = json!(found.kept_because.is_some());
