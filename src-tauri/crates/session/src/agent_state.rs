@@ -6,7 +6,7 @@ use std::sync::{
 };
 
 use assay_agent::AgentRole;
-use assay_protocol::{Error, Message, Result};
+use assay_protocol::{AgentId, Error, Message, ModelCallId, Result};
 use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 use tokio_util::sync::CancellationToken;
@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 use crate::{kernels::Kernels, queue::Queue};
 
 pub struct AgentState {
-    pub agent_id: String,
+    pub agent_id: AgentId,
     pub role: AgentRole,
     pub queue: Arc<Queue>,
     pub kernels: Kernels,
@@ -39,7 +39,7 @@ pub struct RunningTurn {
 }
 
 impl AgentState {
-    pub fn new(agent_id: String, role: AgentRole, closing: CancellationToken) -> Arc<Self> {
+    pub fn new(agent_id: AgentId, role: AgentRole, closing: CancellationToken) -> Arc<Self> {
         Arc::new(Self {
             agent_id,
             role,

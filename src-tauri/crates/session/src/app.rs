@@ -4,7 +4,7 @@ use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use assay_connectors::Mcp;
 use assay_envs::Environments;
-use assay_protocol::{Error, Event, Result, dispatch};
+use assay_protocol::{Error, Event, Result, SessionId, dispatch};
 use assay_settings::Config;
 use assay_store::{Layout, Store};
 use futures_util::{FutureExt, future::BoxFuture};
@@ -116,7 +116,7 @@ impl App {
     }
 
     /// The session's state in this process. Making it builds nothing.
-    pub(crate) fn live(&self, session_id: &str) -> Result<Arc<LiveSession>> {
+    pub(crate) fn live(&self, session_id: &SessionId) -> Result<Arc<LiveSession>> {
         self.sessions.get(session_id)
     }
 }

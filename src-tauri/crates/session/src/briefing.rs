@@ -3,7 +3,7 @@
 use std::{path::Path, time::UNIX_EPOCH};
 
 use assay_agent::{Briefed, FileStamp, Situation, TABLES_BYTES};
-use assay_protocol::{Language, Result};
+use assay_protocol::{AgentId, Language, Result, TurnId};
 use assay_store::{Image, NewMessage, Speaker, Store};
 use assay_workspace::{AttachmentContent, Workspace, tables::TableFile};
 use serde_json::json;
@@ -134,6 +134,6 @@ pub fn amend(guard: &SessionGuard, change: impl FnOnce(&mut Briefed)) -> Result<
     if after == before { Ok(()) } else { store.set_told(agent_id, &json!(after)) }
 }
 
-pub fn told(store: &Store, agent_id: &str) -> Result<Briefed> {
+pub fn told(store: &Store, agent_id: &AgentId) -> Result<Briefed> {
     Ok(store.told(agent_id)?.and_then(|told| serde_json::from_value(told).ok()).unwrap_or_default())
 }

@@ -88,7 +88,7 @@ impl Listener for CellEvents<'_> {
 
     async fn input(&self, prompt: String, password: bool) -> Result<String, String> {
         let request =
-            InputRequest { request_id: assay_store::new_id(), cell_id: self.cell_id.to_owned(), prompt, password };
+            InputRequest { request_id: RequestId::generate(), cell_id: self.cell_id.clone(), prompt, password };
         match self.guard.shared.ask(self.scope, RequestKind::InputRequest(request)).await {
             Some(Response::Text(text)) => {
                 if password {

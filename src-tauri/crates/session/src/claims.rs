@@ -87,7 +87,7 @@ impl Record<'_> {
         Ok(())
     }
 
-    fn add_result(&mut self, tool: &str, arguments: &str, result: &str, message_id: String) {
+    fn add_result(&mut self, tool: &str, arguments: &str, result: &str, message_id: MessageId) {
         // A call that reached no tool has only an error for its result.
         let Some(effects) = stored::parse_call(tool, arguments).map(|call| call.effects()) else { return };
         if effects.keeps_arguments {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use assay_agent::{TurnOutcome, TurnSettings};
-use assay_protocol::{EventKind, Result, Scope, Turn, TurnStatus};
+use assay_protocol::{EventKind, Result, Scope, Turn, TurnId, TurnStatus};
 use assay_store::{Image, NewMessage, SessionChange, Speaker, TurnEnd};
 
 use crate::{

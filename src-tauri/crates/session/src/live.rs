@@ -10,7 +10,7 @@ use std::{
 
 use assay_agent::AgentRole;
 use assay_history::dataflow::Names;
-use assay_protocol::{Error, ErrorKind, EventKind, Result, Scope, Session};
+use assay_protocol::{CellId, Error, ErrorKind, EventKind, Result, Scope, Session, SessionId};
 use assay_store::{SessionChange, SessionLock, SessionRow};
 use assay_tools::Dispatcher;
 use assay_versions::dataflow::Names;
@@ -30,7 +30,7 @@ use crate::{
 /// The sessions that this process has in memory.
 pub struct Sessions {
     pub shared: Arc<Shared>,
-    by_id: Mutex<HashMap<String, Arc<LiveSession>>>,
+    by_id: Mutex<HashMap<SessionId, Arc<LiveSession>>>,
     /// Those whose workspace has a tracker, the oldest first.
     pub with_tracker: Mutex<VecDeque<Weak<LiveSession>>>,
 }
@@ -41,7 +41,7 @@ impl Sessions {
     }
 
     /// Reads the store if the session is not in memory yet. That builds neither its dispatcher nor a kernel.
-    pub fn get(self: &Arc<Self>, session_id: &str) -> Result<Arc<LiveSession>> {
+    pub fn get(self: &Arc<Self>, session_id: &SessionId) -> Result<Arc<LiveSession>> {
         if let Some(live) = self.if_live(session_id) {
             return Ok(live);
         }
@@ -49,7 +49,7 @@ impl Sessions {
         Ok(self.by_id.lock().entry(row.id.clone()).or_insert_with(|| LiveSession::new(self, &row)).clone())
     }
 
-    pub fn if_live(&self, session_id: &str) -> Option<Arc<LiveSession>> {
+    pub fn if_live(&self, session_id: &SessionId) -> Option<Arc<LiveSession>> {
         self.by_id.lock().get(session_id).cloned()
     }
 
@@ -110,7 +110,7 @@ impl LiveSession {
             myself: myself.clone(),
             sessions: Arc::downgrade(sessions),
             id: row.id.clone(),
-            root: AgentState::new(row.id.clone(), AgentRole::Root, closing.clone()),
+            root: AgentState::new(row.id.root_agent(), AgentRole::Root, closing.clone()),
             children: Children::default(),
             replays: Default::default(),
             file_work: FileWork::default(),

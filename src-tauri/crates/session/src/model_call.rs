@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use assay_llm::{Error, ErrorKind, Progress, Reply, Request};
-use assay_protocol::{EventKind, PermissionKind, Scope, Tokens};
+use assay_protocol::{EventKind, ModelCallId, PermissionKind, Scope, Tokens};
 use assay_store::NewModelCall;
 use parking_lot::Mutex;
 

@@ -8,7 +8,7 @@ pub fn propose(live: &LiveSession, scope: &Scope, plan_id: &TurnId, text: &str) 
     if let Some(earlier) = live.shared.store.latest_plan(&live.id)?.filter(|plan| plan.status == PlanStatus::Proposed) {
         settle(live, &earlier.plan_id, PlanStatus::Revised)?;
     }
-    let plan = Plan { plan_id: plan_id.to_owned(), status: PlanStatus::Proposed, steps: assay_agent::plan_steps(text) };
+    let plan = Plan { plan_id: plan_id.clone(), status: PlanStatus::Proposed, steps: assay_agent::plan_steps(text) };
     live.shared.store.propose(&plan)?;
     live.shared.events.emit(scope, EventKind::PlanReady(plan));
     Ok(())

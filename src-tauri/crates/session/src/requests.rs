@@ -55,7 +55,7 @@ impl Requests {
     /// Puts the question to the clients, and waits for an answer. Dropping the future withdraws the question.
     pub async fn ask(&self, events: &Events, scope: &Scope, request: RequestKind) -> Option<Response> {
         let (reply, response) = oneshot::channel();
-        let _close = CloseOnDrop { requests: self, events, scope, request_id: id_of(&request).to_owned() };
+        let _close = CloseOnDrop { requests: self, events, scope, request_id: id_of(&request).clone() };
         let session_id = scope.session_id.clone().unwrap_or_default();
         self.0.lock().push(Waiting { session_id, agent_id: scope.agent_id.clone(), request: request.clone(), reply });
         let event = match request {
@@ -77,7 +77,7 @@ struct CloseOnDrop<'a> {
 
 impl Drop for CloseOnDrop<'_> {
     fn drop(&mut self) {
-        let _ = self.requests.take(|waiting| waiting.id() == self.request_id);
+        let _ = self.requests.take(|waiting| *waiting.id() == self.request_id);
         self.events.emit(self.scope, EventKind::RequestClosed { request_id: self.request_id.clone() });
     }
 }

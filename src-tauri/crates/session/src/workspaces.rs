@@ -5,21 +5,21 @@ use std::{
     sync::Arc,
 };
 
-use assay_protocol::{Error, Result};
+use assay_protocol::{Error, Result, SessionId};
 use assay_store::Placement;
 use assay_workspace::Workspace;
 
 use crate::shared::Shared;
 
 /// The workspace at `root`. The store is asked about a link only when a path meets one that leads outside.
-pub fn open(shared: &Arc<Shared>, session_id: &str, root: PathBuf) -> Workspace {
+pub fn open(shared: &Arc<Shared>, session_id: &SessionId, root: PathBuf) -> Workspace {
     let find_hidden = {
         let shared = shared.clone();
         let root = root.clone();
         move || hidden_paths(&shared, &root)
     };
     let shared = shared.clone();
-    let session_id = session_id.to_owned();
+    let session_id = session_id.clone();
     Workspace::new(root).with_links(move |path| shared.store.link_target(&session_id, path)).with_hidden(find_hidden)
 }
 

@@ -75,7 +75,7 @@ impl Store {
     }
 
     /// The results, as JSON, of those of a cell's `host` calls whose tool and arguments `is_wanted` accepts.
-    pub fn host_results(&self, cell_id: &str, is_wanted: impl Fn(&str, &str) -> bool) -> Result<Vec<String>> {
+    pub fn host_results(&self, cell_id: &CellId, is_wanted: impl Fn(&str, &str) -> bool) -> Result<Vec<String>> {
         let results = self.read(|db| {
             db.all("SELECT * FROM host_calls WHERE cell_id = ?1 ORDER BY key", [cell_id], |row| {
                 let tool: String = row.get("tool")?;

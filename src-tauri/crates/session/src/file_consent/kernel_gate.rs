@@ -76,8 +76,8 @@ impl KernelFileGate {
         Ok(FileRules { gate: self.clone(), guarded, reading })
     }
 
-    pub fn begin_cell(&self, guard: &SessionGuard, scope: &Scope, cell_id: &str) {
-        cell_id.clone_into(&mut self.cell_id.lock());
+    pub fn begin_cell(&self, guard: &SessionGuard, scope: &Scope, cell_id: &CellId) {
+        *self.cell_id.lock() = cell_id.clone();
         *self.current.lock() = (scope.clone(), guard.current_work(scope));
     }
 

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 
 use assay_compute::Prompter;
-use assay_protocol::{EventKind, LoginKind, LoginPrompt, Result, Scope, params::Secret};
+use assay_protocol::{EventKind, LoginKind, LoginPrompt, RequestId, Result, Scope, params::Secret};
 use async_trait::async_trait;
 use parking_lot::Mutex;
 
@@ -26,7 +26,7 @@ impl Prompter for LoginPrompter {
     async fn ask(&self, kind: LoginKind, prompt: String) -> Option<Secret> {
         let shared = self.shared.upgrade()?;
         let compute = self.place_name.lock().clone();
-        let prompt = LoginPrompt { request_id: assay_store::new_id(), compute, prompt, kind };
+        let prompt = LoginPrompt { request_id: RequestId::generate(), compute, prompt, kind };
         let _close = CloseOnDrop { shared: &shared, request_id: prompt.request_id.clone() };
         let answer = shared.jobs.logins.add(prompt.clone());
         shared.events.emit(&Scope::default(), EventKind::LoginPrompt(prompt));
@@ -37,7 +37,7 @@ impl Prompter for LoginPrompter {
 /// Tells the clients that a question is closed, whether it was answered or withdrawn.
 struct CloseOnDrop<'a> {
     shared: &'a Shared,
-    request_id: String,
+    request_id: RequestId,
 }
 
 impl Drop for CloseOnDrop<'_> {

@@ -19,7 +19,7 @@ mod tools;
 
 use std::{path::PathBuf, sync::Arc};
 
-use assay_protocol::{Compute, Error, EventKind, Job, JobState, Result, Scope};
+use assay_protocol::{Compute, Error, EventKind, Job, JobId, JobState, Result, Scope, SessionId};
 
 pub use self::job_notes::{places_in_words, tell};
 use self::step::{Cancelling, Progress};
@@ -44,7 +44,7 @@ pub fn pick_up(sessions: &Arc<Sessions>) {
 }
 
 /// Looks at the job now, and logs in again if that is needed.
-pub fn refresh(sessions: &Arc<Sessions>, session_id: &str, job_id: &str) -> Result<Job> {
+pub fn refresh(sessions: &Arc<Sessions>, session_id: &SessionId, job_id: &JobId) -> Result<Job> {
     let shared = &sessions.shared;
     let job = shared.store.job(session_id, job_id)?;
     if let Some(followed) = shared.store.followed_job::<Progress>(job_id)? {
@@ -58,7 +58,7 @@ pub fn refresh(sessions: &Arc<Sessions>, session_id: &str, job_id: &str) -> Resu
     Ok(job)
 }
 
-pub fn cancel(sessions: &Arc<Sessions>, session_id: &str, job_id: &str) -> Result<Job> {
+pub fn cancel(sessions: &Arc<Sessions>, session_id: &SessionId, job_id: &JobId) -> Result<Job> {
     let shared = &sessions.shared;
     shared.store.ask_to_cancel_job(&shared.store.job(session_id, job_id)?.job_id)?;
     announce(shared, session_id, job_id);
@@ -66,7 +66,7 @@ pub fn cancel(sessions: &Arc<Sessions>, session_id: &str, job_id: &str) -> Resul
 }
 
 /// Someone reads the job's log, so it is kept fresh.
-pub fn watch(sessions: &Arc<Sessions>, job_id: &str) -> Result<()> {
+pub fn watch(sessions: &Arc<Sessions>, job_id: &JobId) -> Result<()> {
     let shared = &sessions.shared;
     if let Some(followed) = shared.store.followed_job::<Progress>(job_id)? {
         let machine = machine::of(shared, &followed.place);

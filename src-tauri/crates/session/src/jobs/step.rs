@@ -80,8 +80,8 @@ impl Step {
     pub fn begin(
         sessions: &Arc<Sessions>,
         machine: &Arc<Machine>,
-        session_id: &str,
-        job_id: &str,
+        session_id: &SessionId,
+        job_id: &JobId,
     ) -> Result<Option<Self>> {
         let shared = &sessions.shared;
         let folder = spool(shared, session_id, job_id);

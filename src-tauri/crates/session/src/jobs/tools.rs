@@ -56,7 +56,7 @@ impl Jobs for ToolCaller {
         }
     }
 
-    fn cancel_job(&self, job_id: &str) -> Result<Job> {
+    fn cancel_job(&self, job_id: &JobId) -> Result<Job> {
         super::cancel(&self.guard.sessions()?, &self.guard.id, job_id)
     }
 }

@@ -1,6 +1,6 @@
 //! The questions of `ssh` that wait for the user. An answer passes through, and is kept nowhere.
 
-use assay_protocol::{Error, LoginPrompt, Result, params::Secret};
+use assay_protocol::{Error, LoginPrompt, RequestId, Result, params::Secret};
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
@@ -24,7 +24,7 @@ impl Logins {
         answer
     }
 
-    pub fn answer(&self, request_id: &str, text: Option<Secret>) -> Result<()> {
+    pub fn answer(&self, request_id: &RequestId, text: Option<Secret>) -> Result<()> {
         if let Some(text) = text.as_ref().map(Secret::expose)
             && (text.len() > ANSWER_BYTES || text.contains(['\n', '\r', '\0']))
         {
@@ -37,7 +37,7 @@ impl Logins {
         Ok(())
     }
 
-    pub fn remove(&self, request_id: &str) -> Option<Reply> {
-        self.0.lock().extract_if(.., |(prompt, _)| prompt.request_id == request_id).next().map(|(_, reply)| reply)
+    pub fn remove(&self, request_id: &RequestId) -> Option<Reply> {
+        self.0.lock().extract_if(.., |(prompt, _)| prompt.request_id == *request_id).next().map(|(_, reply)| reply)
     }
 }

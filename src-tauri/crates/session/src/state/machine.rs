@@ -7,6 +7,7 @@ use std::{
 };
 
 use assay_compute::Connection;
+use assay_protocol::JobId;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
@@ -38,8 +39,8 @@ struct PollSchedule {
     last_activity: Instant,
     last_log_read: Option<Instant>,
     last_queue_request: Option<Instant>,
-    /// By job id, for the jobs whose last step failed: when it did, and how long they wait.
-    backoffs: HashMap<String, (Instant, Duration)>,
+    /// For the jobs whose last step failed: when it did, and how long they wait.
+    backoffs: HashMap<JobId, (Instant, Duration)>,
 }
 
 impl Machine {
@@ -102,17 +103,17 @@ impl Machine {
     }
 
     /// After each failure in a row, a job waits twice as long.
-    pub fn back_off(&self, job_id: &str) {
+    pub fn back_off(&self, job_id: &JobId) {
         let backoffs = &mut self.schedule.lock().backoffs;
         let length = backoffs.get(job_id).map_or(FIRST_BACKOFF, |(_, last)| LONGEST_BACKOFF.min(*last * 2));
-        backoffs.insert(job_id.to_owned(), (Instant::now(), length));
+        backoffs.insert(job_id.clone(), (Instant::now(), length));
     }
 
-    pub fn end_backoff(&self, job_id: &str) {
+    pub fn end_backoff(&self, job_id: &JobId) {
         self.schedule.lock().backoffs.remove(job_id);
     }
 
-    pub fn is_backing_off(&self, job_id: &str) -> bool {
+    pub fn is_backing_off(&self, job_id: &JobId) -> bool {
         self.schedule.lock().backoffs.get(job_id).is_some_and(|(since, length)| since.elapsed() < *length)
     }
 }

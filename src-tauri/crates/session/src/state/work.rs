@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use assay_protocol::PermissionKind;
+use assay_protocol::{PermissionKind, TurnId};
 use parking_lot::Mutex;
 
 /// A turn must outlast the cells that the user runs during it.
@@ -14,16 +14,16 @@ const REMEMBERED_TURNS: usize = 4;
 
 /// The work of a session's last few turns, the latest first.
 #[derive(Default)]
-pub struct RecentWork(Mutex<VecDeque<(String, Arc<Work>)>>);
+pub struct RecentWork(Mutex<VecDeque<(TurnId, Arc<Work>)>>);
 
 impl RecentWork {
-    pub fn of_turn(&self, turn_id: &str) -> Arc<Work> {
+    pub fn of_turn(&self, turn_id: &TurnId) -> Arc<Work> {
         let mut recent = self.0.lock();
         if let Some((_, work)) = recent.iter().find(|(id, _)| id == turn_id) {
             return work.clone();
         }
         let work = Arc::<Work>::default();
-        recent.push_front((turn_id.to_owned(), work.clone()));
+        recent.push_front((turn_id.clone(), work.clone()));
         recent.truncate(REMEMBERED_TURNS);
         work
     }

@@ -1,6 +1,6 @@
 //! The ways in which a call can reach a tool, and all that differs between them.
 
-use assay_protocol::{Language, Result, Scope};
+use assay_protocol::{CellId, Language, Result, Scope, ToolCallId};
 use assay_tools::{Answer, Arguments, Audience};
 
 use super::Recording;
@@ -10,9 +10,9 @@ use crate::live::SessionGuard;
 #[derive(Clone, Copy)]
 pub enum Door<'a> {
     /// A model's native call, which its turn has stored under `call_id`.
-    Model { guard: &'a SessionGuard, scope: &'a Scope, call_id: &'a str },
+    Model { guard: &'a SessionGuard, scope: &'a Scope, call_id: &'a ToolCallId },
     /// `host.NAME(...)` in a running cell.
-    Cell { guard: &'a SessionGuard, scope: &'a Scope, cell_id: &'a str, language: Language },
+    Cell { guard: &'a SessionGuard, scope: &'a Scope, cell_id: &'a CellId, language: Language },
     /// `host.NAME(...)` in a cell that is being replayed.
     Replay(&'a dyn Recording),
 }
@@ -38,9 +38,9 @@ pub(super) struct LiveCall<'a> {
 #[derive(Clone, Copy)]
 pub(super) enum Owner<'a> {
     /// The stored call with this id. Its turn stores the result, in the form that the model reads.
-    Call(&'a str),
+    Call(&'a ToolCallId),
     /// The running cell with this id, which has its checkpoint and is being watched already.
-    Cell(&'a str),
+    Cell(&'a CellId),
 }
 
 impl<'a> Door<'a> {

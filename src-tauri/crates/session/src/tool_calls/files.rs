@@ -38,7 +38,7 @@ pub async fn run_tracked(live_call: &LiveCall<'_>, call: Call<'_>, context: &Con
     }
     undo::before_change(guard).await?;
     let author =
-        Author { turn_id: scope.turn_id.clone(), call_id: Some(call_id.to_owned()), ..ArtifactSource::Tool.into() };
+        Author { turn_id: scope.turn_id.clone(), call_id: Some(call_id.clone()), ..ArtifactSource::Tool.into() };
     let watch = Watch::begin(guard, scope, tracked.clone(), Actor::tool(author)).await?;
     let answer = permit_and_run(live_call, call_id, call, context).await;
     watch.end().await;

@@ -155,6 +155,6 @@ pub fn look_during(sessions: &Sessions, method: &str, params: &Value) -> Option<
         "export_session" | "export_report" | "export_notebook" => assay_versions::ROOT,
         _ => return None,
     };
-    let tracked = Tracked::existing(&sessions.if_live(params.get("session_id")?.as_str()?)?)?;
+    let tracked = Tracked::existing(&sessions.if_live(&params.get("session_id")?.as_str()?.into())?)?;
     Some(tracked.tracker().begin_own_read(&assay_versions::relative(tracked.tracker().root(), path)?))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use assay_history::undo::{self, Fork};
-use assay_protocol::{Error, Language, Result, limits};
+use assay_protocol::{Error, GenerationId, Language, Result, SnapshotId, TurnId, limits};
 use assay_store::{
     NewMessage, SessionRow, Speaker,
     checkpoints::{KeptVariables, Moment},
@@ -62,7 +62,7 @@ pub async fn fork(guard: &SessionGuard, turn_id: Option<String>, name: Option<St
     drop(barrier);
 
     let sessions = guard.sessions()?;
-    let fork = sessions.get(ids.get(&guard.id).ok_or_else(fault)?)?.acquire()?;
+    let fork = sessions.get(&ids.get(guard.id.as_str()).ok_or_else(fault)?.as_str().into())?.acquire()?;
     if let Err(error) = furnish(&inheritance, &fork, &ids, is_earlier).await {
         let _ = sessions.delete(fork).await;
         return Err(error);
