@@ -13,7 +13,7 @@ use std::{
 use assay_sandbox::{Confinement, Program};
 use parking_lot::Mutex;
 
-use crate::{Launch, workers};
+use crate::{launch::Launch, workers};
 
 const DONE: &str = "compiled";
 

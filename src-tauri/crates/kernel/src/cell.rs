@@ -1,27 +1,20 @@
-//! The caller's side of a running cell: its listener, its host calls and its interrupts.
+//! One run of a cell: what is asked, who follows it, how it is interrupted, and how it ended.
 
-use std::{path::Path, time::Instant};
+use std::path::PathBuf;
 
 use assay_protocol::{Output, Stream, Usage};
 use async_trait::async_trait;
-use futures_util::{StreamExt, stream::FuturesUnordered};
 use parking_lot::Mutex;
 use serde_json::{Map, Value};
-use tokio::sync::{Notify, mpsc};
+use tokio_util::sync::CancellationToken;
 
-use crate::{
-    running::{Call, CellCommand, CellEvent},
-    throttle::Throttle,
-    transcript::{OutputUpdate, Transcript},
-};
-
-pub struct Execution<'a> {
-    pub code: &'a str,
+pub struct Execution {
+    pub code: String,
     pub revision: u64,
-    /// Created, with its parents, only when stream text passes 1 MiB.
-    pub full_output: &'a Path,
-    /// Each `notify_one` interrupts this cell. One that came before the start keeps the code from running.
-    pub interrupt: &'a Notify,
+    /// This file is created, with its parents, only when the stream text passes 1 MiB.
+    pub full_output: PathBuf,
+    /// If set, the events carry every byte even of a flood, and nothing is redrawn.
+    pub wants_every_byte: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -45,16 +38,25 @@ pub enum End {
     Died(String),
 }
 
+impl Executed {
+    /// For a cell with no output and no usage, such as one that never reached its kernel.
+    pub fn empty(end: End) -> Self {
+        Self { end, outputs: Vec::new(), has_full_output: false, usage: Usage::default(), missing_package: None }
+    }
+}
+
+/// What a running cell asks of the app.
+pub enum Call {
+    Host { tool: String, args: Vec<Value>, kwargs: Map<String, Value> },
+    Input { prompt: String, password: bool },
+}
+
 /// Follows a cell as it runs. The first three methods must not block.
 #[async_trait]
 pub trait Listener: Send + Sync {
-    /// If so, chunks are never thinned.
-    fn wants_every_byte(&self) -> bool {
-        false
-    }
-    /// Coalesced, and past 1 MiB thinned.
+    /// Stream text is coalesced, and past 1 MiB it is thinned.
     fn chunk(&self, stream: Stream, text: &str);
-    /// Anything but a stream.
+    /// Gets any output but stream text.
     fn output(&self, output: &Output);
     /// Replaces all that was shown so far.
     fn redraw(&self, outputs: Vec<Output>);
@@ -67,85 +69,48 @@ pub trait Listener: Send + Sync {
     }
 }
 
-impl Executed {
-    pub(crate) fn never_ran(end: End) -> Self {
-        Self { end, outputs: Vec::new(), has_full_output: false, usage: Usage::default(), missing_package: None }
-    }
+type InterruptKernel = Box<dyn Fn() + Send>;
+
+/// Interrupts one cell, and never the next one.
+///
+/// It reaches the kernel directly, so an interrupt does not wait for the task that follows the cell.
+#[derive(Default)]
+pub struct Interrupter {
+    requested: CancellationToken,
+    /// Set only while the cell is in its kernel.
+    target: Mutex<Option<InterruptKernel>>,
 }
 
-/// Serves the cell until its end. `None` if the kernel ended before it took the cell.
-pub(crate) async fn follow(
-    mut events: mpsc::UnboundedReceiver<CellEvent>,
-    commands: mpsc::UnboundedSender<CellCommand>,
-    transcript: &Mutex<Transcript>,
-    interrupt: &Notify,
-    listener: &dyn Listener,
-) -> Option<Executed> {
-    let mut calls = FuturesUnordered::new();
-    let mut throttle = Throttle::new(Instant::now());
-    let mut due: Option<Instant> = None;
-    let show = |throttle: &mut Throttle| {
-        let update = transcript.lock().take_update();
-        throttle.spend(Instant::now(), update.redrawn_bytes());
-        tell(listener, update);
-    };
-    loop {
-        tokio::select! {
-            biased;
-            () = interrupt.notified() => drop(commands.send(CellCommand::Interrupt)),
-            () = async { tokio::time::sleep_until(due.unwrap_or_else(Instant::now).into()).await }, if due.is_some() => {
-                due = None;
-                show(&mut throttle);
-            }
-            Some((id, answer)) = calls.next() => {
-                let warnings = listener.take_warnings();
-                if !warnings.is_empty() {
-                    transcript.lock().print(Stream::Stderr, &warnings);
-                    show(&mut throttle);
-                }
-                drop(commands.send(CellCommand::Answer(id, answer)));
-            }
-            event = events.recv() => match event? {
-                CellEvent::OutputUpdate => {
-                    due = throttle.wait_until(Instant::now());
-                    if due.is_none() {
-                        show(&mut throttle);
-                    }
-                }
-                CellEvent::Call(id, call) => {
-                    // A question makes sense only after what was printed before it.
-                    if matches!(call, Call::Input { .. }) && due.take().is_some() {
-                        show(&mut throttle);
-                    }
-                    calls.push(async move { (id, answer(listener, call).await) });
-                }
-                CellEvent::DropCalls => calls.clear(),
-                CellEvent::Ended(executed, update) => {
-                    tell(listener, update);
-                    return Some(executed);
-                }
-            },
+impl Interrupter {
+    /// A cell that has not reached its kernel by now never does. Each further call interrupts it again.
+    pub fn interrupt(&self) {
+        self.requested.cancel();
+        if let Some(interrupt_kernel) = &*self.target.lock() {
+            interrupt_kernel();
         }
     }
-}
 
-async fn answer(listener: &dyn Listener, call: Call) -> Result<Value, String> {
-    match call {
-        Call::Host { tool, args, kwargs } => listener.host(tool, args, kwargs).await,
-        Call::Input { prompt, password } => listener.input(prompt, password).await.map(Value::String),
+    /// Resolves once `interrupt` has been called.
+    pub async fn requested(&self) {
+        self.requested.cancelled().await;
+    }
+
+    /// Calls `begin` unless an interrupt came first. Later ones go to `target`, until the guard is dropped.
+    pub(crate) fn attach(&self, begin: impl FnOnce(), target: InterruptKernel) -> Option<Attached<'_>> {
+        let mut slot = self.target.lock();
+        if self.requested.is_cancelled() {
+            return None;
+        }
+        begin();
+        *slot = Some(target);
+        Some(Attached(self))
     }
 }
 
-fn tell(listener: &dyn Listener, update: OutputUpdate) {
-    match update {
-        OutputUpdate::Redraw { outputs, .. } => listener.redraw(outputs),
-        OutputUpdate::Added(outputs) => {
-            for output in &outputs {
-                match output {
-                    Output::Stream { name, text } => listener.chunk(*name, text),
-                    _ => listener.output(output),
-                }
-            }
-        }
+pub(crate) struct Attached<'a>(&'a Interrupter);
+
+impl Drop for Attached<'_> {
+    fn drop(&mut self) {
+        *self.0.target.lock() = None;
     }
 }

@@ -1,147 +1,166 @@
-//! A running kernel, as the rest of the app sees it.
+//! What every kind of kernel offers: a provider starts it, requests go in, and events come out until it exits.
 
 use std::{
     collections::BTreeMap,
+    ffi::OsString,
+    io::{Read, Write},
     path::{Path, PathBuf},
     sync::Arc,
     time::Duration,
 };
 
-use assay_envs::manifest;
-use assay_protocol::{Environment, Error, Language, Output, Result};
-use assay_sandbox::{AccessPlan, AccessReceiver, FileAccess};
-use futures_util::FutureExt;
+use assay_protocol::{Environment, Error, Output, Result};
+use assay_sandbox::{Confinement, FileAccess};
+use async_trait::async_trait;
+use futures_util::future::BoxFuture;
+use serde::Deserialize;
 use serde_json::Value;
-use tokio::{
-    sync::{Mutex, mpsc, oneshot},
-    time::timeout,
-};
+use tokio::sync::{mpsc, oneshot};
 
 use crate::{
-    End, Executed, Execution, Launch, Listener, bytecode, cell,
-    launch::Started,
-    running::QueuedCell,
-    supervisor::{self, ExitReason, Request, SupervisorHandle},
-    wire::{self, Ready},
+    cell::{Call, Executed, Execution},
+    spec::KernelSpec,
 };
 
-/// A first start from a network drive, or under a virus scanner, can be very slow.
-const START_LIMIT: Duration = Duration::from_secs(120);
 const QUERY_LIMIT: Duration = Duration::from_secs(20);
-/// A cell may be compiled twice, which must not be felt.
-const PREPARED_BYTES: usize = 16 << 10;
 
-/// One worker process and all that it starts. Dropping it ends them.
-pub struct Kernel {
-    supervisor: SupervisorHandle,
-    environment: Environment,
-    libraries: Vec<PathBuf>,
-    turn: Mutex<()>,
-    /// The process from which the worker, and all that it starts, descend.
-    pub process_id: Option<u32>,
-    plan: Arc<AccessPlan>,
-    accesses: Option<Arc<AccessReceiver>>,
+#[async_trait]
+pub trait KernelProvider: Send + Sync {
+    /// Returns when the kernel can take a cell. Dropping the future ends whatever it has started.
+    async fn start(&self, spec: &KernelSpec, options: LaunchOptions) -> Result<(Arc<dyn Kernel>, KernelEvents)>;
 }
 
-impl Kernel {
-    /// Dropping the future ends whatever it has started.
-    pub async fn start(launch: Launch) -> Result<Self> {
-        let Started { process, wire, sandbox_guard, workers } = launch.spawn().await?;
-        let process_id = process.id();
-        let plan = sandbox_guard.plan.clone();
-        let accesses = sandbox_guard.file_link.as_ref().map(|link| link.log.clone());
-        let (handle, ready) = supervisor::spawn(process, wire, sandbox_guard);
-        let cause = match timeout(START_LIMIT, ready).await {
-            Ok(Ok(ready)) => {
-                let Ready { mut environment, libraries } = *ready;
-                match launch.language {
-                    Language::Python => drop(tokio::spawn(bytecode::compile(launch, workers))),
-                    // R knows only its own home, which in a conda environment is not the way to start it again.
-                    Language::R => environment.interpreter = launch.interpreter.to_string_lossy().into_owned(),
-                }
-                return Ok(Self {
-                    supervisor: handle,
-                    environment,
-                    libraries,
-                    turn: Mutex::new(()),
-                    process_id,
-                    plan,
-                    accesses,
-                });
-            }
-            Ok(Err(_)) => exit_reason(&handle).await.cause(),
-            Err(_) => format!("it was not ready after {} seconds", START_LIMIT.as_secs()),
-        };
-        let printed = handle.transcript.lock().text();
-        Err(launch.not_ready(&cause, &printed))
-    }
+/// What a kernel runs, where, and what it may touch.
+#[derive(Debug, Clone)]
+pub struct LaunchOptions {
+    pub interpreter: PathBuf,
+    pub workspace: PathBuf,
+    pub confinement: Confinement,
+    /// Environment variables for the kernel, on top of the app's own.
+    pub variables: Vec<(String, OsString)>,
+}
+
+/// A started kernel, with every process that it starts.
+#[async_trait]
+pub trait Kernel: Send + Sync {
+    /// Never blocks. A kernel that has ended drops the request.
+    fn send(&self, request: KernelRequest);
+
+    /// `None` if this kind of kernel cannot save its variables.
+    fn snapshots(&self) -> Option<&dyn Snapshots>;
+
+    /// False from the moment that it begins to end. [`KernelEvent::Exited`] then follows.
+    fn is_alive(&self) -> bool;
+
+    /// What it reported at its start, without the package manifest.
+    fn environment(&self) -> &Environment;
+
+    /// Maps each installed package's name to its version.
+    async fn package_manifest(&self) -> BTreeMap<String, String>;
 
     /// The name of the sandbox that it runs in, or "none".
-    pub fn sandbox(&self) -> &'static str {
-        assay_sandbox::sandbox_name()
+    fn sandbox_name(&self) -> &str;
+
+    /// The running cell's outputs.
+    fn outputs_so_far(&self) -> Vec<Output>;
+
+    /// The local process from which all of the kernel's processes descend.
+    fn process_id(&self) -> Option<u32> {
+        None
     }
 
-    /// The files that the worker and its subprocesses have used since the last call, in order. A read is given once.
-    /// `None` if the sandbox has no supervisor.
-    pub fn take_file_accesses(&self) -> Option<Vec<FileAccess>> {
-        self.accesses.as_ref().map(|log| log.take())
+    /// The files that its processes have used since the last call, in order. `None` if its sandbox does not tell.
+    fn take_file_accesses(&self) -> Option<Vec<FileAccess>> {
+        None
     }
 
     /// The user's folder that was closed when the kernel started, and would have to be opened to read `path`.
-    pub fn closed_folder(&self, path: &Path) -> Option<PathBuf> {
-        self.plan.closed_folder(path)
+    fn closed_folder(&self, _path: &Path) -> Option<PathBuf> {
+        None
     }
+}
 
-    /// Without the package manifest, which has its own method.
-    pub fn environment(&self) -> Environment {
-        self.environment.clone()
-    }
+pub enum KernelRequest {
+    /// Runs a cell. The sender waits for [`KernelEvent::Finished`] before it sends another.
+    Execute(Execution),
+    /// This code is about to be executed, so an idle kernel may compile it.
+    Prepare(String),
+    /// Interrupts the running cell, if there is one.
+    Interrupt,
+    /// Answers a [`KernelEvent::Call`]. The cell's stderr gets `warnings` first.
+    Answer { call_id: u64, result: Result<Value, String>, warnings: String },
+    /// `query` is an object with `what` and that query's fields. It is refused as `busy` while a cell runs.
+    Query { query: Value, reply: oneshot::Sender<Result<Value>> },
+    /// Ends all its processes. A running cell finishes as [`crate::End::Stopped`].
+    Shutdown,
+}
 
-    /// Package name to version, as on disk now.
-    pub async fn package_manifest(&self) -> BTreeMap<String, String> {
-        let libraries = self.libraries.clone();
-        tokio::task::spawn_blocking(move || manifest::read(&libraries)).await.unwrap_or_default()
-    }
+/// A kernel's events, from its start to its exit. A kernel coalesces its output while these are not being read.
+pub type KernelEvents = mpsc::Receiver<KernelEvent>;
 
-    /// Lets an idle worker compile a cell while that is being stored. Nothing of it runs.
-    pub fn prepare(&self, code: &str) {
-        if code.len() <= PREPARED_BYTES {
-            let _ = self.supervisor.requests.send(Request::Prepare(code.to_owned()));
-        }
-    }
+pub enum KernelEvent {
+    /// The running cell has added these outputs.
+    Outputs(Vec<Output>),
+    /// These replace all that the running cell has shown so far.
+    Redraw(Vec<Output>),
+    /// The running cell waits for an answer.
+    Call { call_id: u64, call: Call },
+    /// The cell was interrupted, and no longer waits for the answers to its calls.
+    CallsCancelled,
+    Finished(Executed),
+    /// The last event. All its processes are gone.
+    Exited(KernelExit),
+}
 
-    /// Cells run one at a time. Dropping the future interrupts its cell.
-    pub async fn execute(&self, execution: Execution<'_>, listener: &dyn Listener) -> Executed {
-        let Execution { code, revision, full_output, interrupt } = execution;
-        let _turn = tokio::select! {
-            biased;
-            () = interrupt.notified() => return Executed::never_ran(End::Interrupted),
-            turn = self.turn.lock() => turn,
-        };
-        let (events, event_queue) = mpsc::unbounded_channel();
-        let (commands, command_queue) = mpsc::unbounded_channel();
-        let frame = wire::execute_frame(code, revision);
-        let _ = self.supervisor.cells.send(QueuedCell {
-            frame,
-            full_output: full_output.into(),
-            every_byte: listener.wants_every_byte(),
-            events,
-            commands: command_queue,
-        });
-        match cell::follow(event_queue, commands, &self.supervisor.transcript, interrupt, listener).await {
-            Some(executed) => executed,
-            None => Executed::never_ran(exit_reason(&self.supervisor).await.end()),
-        }
-    }
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum KernelExit {
+    /// It was asked to shut down.
+    Stopped,
+    /// It ended by itself. The text tells the user why.
+    Died(String),
+}
 
-    /// The running cell's outputs.
-    pub fn outputs_so_far(&self) -> Vec<Output> {
-        self.supervisor.transcript.lock().snapshot()
-    }
+/// Reads a snapshot as the kernel writes it. It runs on a thread where it may block.
+pub type SnapshotReader = Box<dyn FnOnce(&mut dyn Read) -> Result<()> + Send>;
+/// Writes a snapshot for the kernel to read. It runs on a thread where it may block.
+pub type SnapshotWriter = Box<dyn FnOnce(&mut dyn Write) -> Result<()> + Send>;
 
-    /// `query` is an object with `what` and that query's fields. Refused as `busy` while a cell runs.
+/// Saves and loads a kernel's variables as a stream of bytes, which means nothing to the caller.
+#[async_trait]
+pub trait Snapshots: Send + Sync {
+    async fn weigh(&self) -> Result<Weight>;
+
+    /// Dropping the future gives the save up, and the kernel goes on.
+    async fn save(&self, reader: SnapshotReader) -> Result<Omissions>;
+
+    /// After a failure, the kernel is fit only to be stopped.
+    async fn load(&self, writer: SnapshotWriter) -> Result<Omissions>;
+}
+
+/// What a save would involve.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Weight {
+    /// An estimate in bytes. It is a float because R has no integers this large.
+    pub size: f64,
+    pub is_empty: bool,
+    /// A process or a thread that a cell started is alive.
+    pub is_working: bool,
+}
+
+/// What a save or a load left out.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Omissions {
+    #[serde(alias = "unsaved", alias = "lost")]
+    pub names: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+impl dyn Kernel + '_ {
+    /// Sends a [`KernelRequest::Query`], and waits a limited time for its answer.
     pub async fn query(&self, query: Value) -> Result<Value> {
-        timeout(QUERY_LIMIT, self.ask(query)).await.unwrap_or_else(|_| {
+        tokio::time::timeout(QUERY_LIMIT, self.query_without_limit(query)).await.unwrap_or_else(|_| {
             Err(Error::unavailable(format!(
                 "The kernel did not answer within {} seconds. If it stays that way, restart it.",
                 QUERY_LIMIT.as_secs()
@@ -149,46 +168,10 @@ impl Kernel {
         })
     }
 
-    /// A query with no time limit, sent at once.
-    pub fn ask(&self, query: Value) -> impl Future<Output = Result<Value>> + Send + use<> {
+    /// The query is sent at once, whether or not the future is polled.
+    pub fn query_without_limit(&self, query: Value) -> BoxFuture<'static, Result<Value>> {
         let (reply, replied) = oneshot::channel();
-        match query {
-            Value::Object(query) => drop(self.supervisor.requests.send(Request::Query(query, reply))),
-            _ => drop(reply.send(Err(Error::invalid("A query to a kernel must be an object with a `what`.")))),
-        }
-        let exited = self.exited();
-        async move {
-            match replied.await {
-                Ok(result) => result,
-                Err(_) => Err(Error::unavailable(exited.await)),
-            }
-        }
-    }
-
-    /// Returns when the whole process tree is gone. A running cell ends as [`End::Stopped`].
-    pub async fn stop(&self) {
-        let _ = self.supervisor.requests.send(Request::Stop);
-        exit_reason(&self.supervisor).await;
-    }
-
-    /// Resolves, with the reason, when the kernel has ended in any way. It does not keep the kernel alive.
-    pub fn exited(&self) -> impl Future<Output = String> + Send + 'static + use<> {
-        exit_reason(&self.supervisor).map(|exit_reason| exit_reason.message())
-    }
-
-    pub fn is_alive(&self) -> bool {
-        !self.supervisor.requests.is_closed()
-    }
-}
-
-fn exit_reason(handle: &SupervisorHandle) -> impl Future<Output = ExitReason> + Send + use<> {
-    let mut exit_reason = handle.exit_reason.clone();
-    async move {
-        exit_reason
-            .wait_for(Option::is_some)
-            .await
-            .ok()
-            .and_then(|exit_reason| exit_reason.clone())
-            .unwrap_or(ExitReason::Stopped)
+        self.send(KernelRequest::Query { query, reply });
+        Box::pin(async { replied.await.unwrap_or_else(|_| Err(Error::unavailable("The kernel has ended."))) })
     }
 }

@@ -1,20 +1,30 @@
-//! Kernels: worker processes and their output. `docs/workers.md` has the protocol.
+//! The traits behind which every kind of kernel sits, and Assay's own Python and R workers.
+//!
+//! `docs/workers.md` has the workers' protocol.
 
 mod bytecode;
 mod cell;
+mod connection;
 mod kernel;
 mod launch;
 mod running;
 mod snapshot;
 mod snapshot_pipe;
+mod spec;
 mod supervisor;
 mod sys;
 mod throttle;
 mod transcript;
 mod wire;
+mod worker;
 mod workers;
 
-pub use cell::{End, Executed, Execution, Listener};
-pub use kernel::Kernel;
-pub use launch::{Launch, hash_seed};
-pub use snapshot::{Omissions, Weight};
+pub use cell::{Call, End, Executed, Execution, Interrupter, Listener};
+pub use connection::KernelConnection;
+pub use kernel::{
+    Kernel, KernelEvent, KernelEvents, KernelExit, KernelProvider, KernelRequest, LaunchOptions, Omissions,
+    SnapshotReader, SnapshotWriter, Snapshots, Weight,
+};
+pub use launch::hash_seed;
+pub use spec::KernelSpec;
+pub use worker::WorkerProvider;

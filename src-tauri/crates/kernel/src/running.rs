@@ -1,151 +1,98 @@
-//! The supervisor's side of a running cell, and the messages between the two sides.
+//! What the supervisor knows of the cell that its worker is running.
 
-use std::{collections::HashSet, path::PathBuf, time::Instant};
+use std::{
+    collections::HashSet,
+    time::{Duration, Instant},
+};
 
 use assay_protocol::Usage;
 use assay_sandbox::Process;
-use serde_json::{Map, Value};
-use tokio::sync::mpsc;
+use serde_json::Value;
 
 use crate::{
-    End, Executed,
-    transcript::{OutputUpdate, Transcript},
-    wire::{Done, Outbox, Status},
+    cell::{End, Executed},
+    throttle::Throttle,
+    transcript::Transcript,
+    wire::{Done, Outbox},
 };
 
-/// A cell that waits for its turn.
-pub struct QueuedCell {
-    pub frame: Vec<u8>,
-    pub full_output: PathBuf,
-    pub every_byte: bool,
-    pub events: mpsc::UnboundedSender<CellEvent>,
-    pub commands: mpsc::UnboundedReceiver<CellCommand>,
-}
-
-/// To the caller.
-pub enum CellEvent {
-    /// The transcript has news. Not sent again until that has been taken.
-    OutputUpdate,
-    Call(u64, Call),
-    DropCalls,
-    Ended(Executed, OutputUpdate),
-}
-
-/// From the caller.
-pub enum CellCommand {
-    Interrupt,
-    Answer(u64, Result<Value, String>),
-}
-
-pub enum Call {
-    Host { tool: String, args: Vec<Value>, kwargs: Map<String, Value> },
-    Input { prompt: String, password: bool },
-}
+/// A stream of signals would leave the worker no time to act on the first.
+const SIGNAL_INTERVAL: Duration = Duration::from_millis(250);
 
 pub struct RunningCell {
-    events: mpsc::UnboundedSender<CellEvent>,
-    /// `None` once the caller has gone.
-    commands: Option<mpsc::UnboundedReceiver<CellCommand>>,
-    since: Instant,
-    started: bool,
-    interrupt_waits: bool,
-    signalled: Option<Instant>,
+    sent_at: Instant,
+    /// Until the worker says that it has started the cell, a signal would be lost.
+    has_started: bool,
+    has_pending_interrupt: bool,
+    signalled_at: Option<Instant>,
     open_calls: HashSet<u64>,
+    pub throttle: Throttle,
 }
 
-const NOBODY_LISTENS: &str = "Nobody is waiting for this cell any more.";
-
 impl RunningCell {
-    pub fn begin(job: QueuedCell, outbox: &mut Outbox, transcript: &mut Transcript) -> Self {
-        outbox.send(job.frame);
-        transcript.begin_cell(job.full_output, job.every_byte);
+    pub fn new() -> Self {
+        let now = Instant::now();
         Self {
-            events: job.events,
-            commands: Some(job.commands),
-            since: Instant::now(),
-            started: false,
-            interrupt_waits: false,
-            signalled: None,
+            sent_at: now,
+            has_started: false,
+            has_pending_interrupt: false,
+            signalled_at: None,
             open_calls: HashSet::new(),
+            throttle: Throttle::new(now),
         }
     }
 
-    /// A caller that goes away interrupts its cell.
-    pub async fn next_command(&mut self) -> CellCommand {
-        let Some(commands) = &mut self.commands else { return std::future::pending().await };
-        commands.recv().await.unwrap_or_else(|| {
-            self.commands = None;
-            CellCommand::Interrupt
-        })
+    /// Returns whether the cell's open calls were refused.
+    pub fn interrupt(&mut self, process: &Process, outbox: &mut Outbox) -> bool {
+        if !self.has_started {
+            self.has_pending_interrupt = true;
+            return false;
+        }
+        if self.signalled_at.is_some_and(|at| at.elapsed() < SIGNAL_INTERVAL) {
+            return false;
+        }
+        self.signal(process);
+        // Only the main thread feels the signal; the others would wait for their answers for ever.
+        self.refuse_open_calls("The cell was interrupted.", outbox);
+        true
     }
 
-    pub fn handle_command(&mut self, command: CellCommand, process: &Process, outbox: &mut Outbox) {
-        match command {
-            CellCommand::Interrupt if !self.started => self.interrupt_waits = true,
-            // A stream of signals would leave the worker no time to act on the first.
-            CellCommand::Interrupt if self.signalled.is_some_and(|at| at.elapsed().as_millis() < 250) => {}
-            CellCommand::Interrupt => {
-                self.signalled = Some(Instant::now());
-                process.interrupt();
-                // Only the main thread feels the signal; the others would wait for their answers for ever.
-                self.refuse_open_calls("The cell was interrupted.", outbox);
-                self.notify(CellEvent::DropCalls);
-            }
-            CellCommand::Answer(id, answer) => {
-                if self.open_calls.remove(&id) {
-                    outbox.answer(id, answer);
-                }
-            }
+    pub fn mark_started(&mut self, process: &Process) {
+        self.has_started = true;
+        if std::mem::take(&mut self.has_pending_interrupt) {
+            self.signal(process);
         }
     }
 
-    pub fn start(&mut self, process: &Process) {
-        self.started = true;
-        if std::mem::take(&mut self.interrupt_waits) {
-            self.signalled = Some(Instant::now());
-            process.interrupt();
+    pub fn open_call(&mut self, call_id: u64) {
+        self.open_calls.insert(call_id);
+    }
+
+    /// An answer to a call that has been refused meanwhile is dropped.
+    pub fn answer(&mut self, call_id: u64, result: Result<Value, String>, outbox: &mut Outbox) {
+        if self.open_calls.remove(&call_id) {
+            outbox.answer(call_id, result);
         }
     }
 
-    pub fn call(&mut self, id: u64, call: Call, outbox: &mut Outbox) {
-        match self.events.send(CellEvent::Call(id, call)) {
-            Ok(()) => drop(self.open_calls.insert(id)),
-            Err(_) => outbox.answer(id, Err(NOBODY_LISTENS.into())),
+    pub fn refuse_open_calls(&mut self, reason: &str, outbox: &mut Outbox) {
+        for call_id in self.open_calls.drain() {
+            outbox.answer(call_id, Err(reason.into()));
         }
     }
 
-    pub fn notify(&self, event: CellEvent) {
-        let _ = self.events.send(event);
-    }
-
-    pub fn finish(mut self, mut done: Done, outbox: &mut Outbox, transcript: &mut Transcript) {
-        self.refuse_open_calls("The cell ended before this call did.", outbox);
-        let end = match done.status {
-            Status::Ok => End::Ok,
-            Status::Error => End::Error(done.error.take().unwrap_or_else(|| "Error".into())),
-            Status::Interrupted => End::Interrupted,
+    pub fn finish(self, end: End, done: Done, transcript: &mut Transcript) -> Executed {
+        let usage = Usage {
+            wall_ms: self.sent_at.elapsed().as_secs_f64() * 1000.0,
+            cpu_ms: done.cpu_ms,
+            peak_memory_bytes: done.peak_memory_bytes.map(|bytes| bytes as u64),
         };
-        self.end(end, done, transcript);
-    }
-
-    /// For a cell whose kernel is gone.
-    pub fn cut_short(self, end: End, transcript: &mut Transcript) {
-        self.end(end, Done::default(), transcript);
-    }
-
-    fn end(self, end: End, done: Done, transcript: &mut Transcript) {
-        let wall_ms = self.since.elapsed().as_secs_f64() * 1000.0;
-        let usage =
-            Usage { wall_ms, cpu_ms: done.cpu_ms, peak_memory_bytes: done.peak_memory_bytes.map(|bytes| bytes as u64) };
-        let update = transcript.take_update();
         let (outputs, has_full_output) = transcript.end_cell();
-        let executed = Executed { end, outputs, has_full_output, usage, missing_package: done.missing_package };
-        self.notify(CellEvent::Ended(executed, update));
+        Executed { end, outputs, has_full_output, usage, missing_package: done.missing_package }
     }
 
-    fn refuse_open_calls(&mut self, why: &str, outbox: &mut Outbox) {
-        for id in self.open_calls.drain() {
-            outbox.answer(id, Err(why.into()));
-        }
+    fn signal(&mut self, process: &Process) {
+        self.signalled_at = Some(Instant::now());
+        process.interrupt();
     }
 }

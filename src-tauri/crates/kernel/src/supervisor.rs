@@ -1,48 +1,51 @@
-//! The task that owns a worker: it drains its output at all times, routes its frames and sees it to its end.
+//! The task that owns a worker: it drains its output at all times, turns its frames into events and sees it to its end.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
-
-use assay_protocol::{Error, Result, Stream};
-use assay_sandbox::{Exit, Process, SandboxGuard};
-use parking_lot::Mutex;
-use serde_json::{Map, Value};
-use tokio::{
-    sync::{mpsc, oneshot, watch},
-    time::timeout,
+use std::{
+    collections::{HashMap, VecDeque},
+    sync::Arc,
+    time::{Duration, Instant},
 };
 
+use assay_protocol::{Error, Result, Stream};
+use assay_sandbox::{SandboxGuard, Exit, Process};
+use parking_lot::Mutex;
+use serde_json::Value;
+use tokio::{
+    sync::{mpsc, oneshot},
+    time::{sleep_until, timeout},
+};
+use tracing::Instrument;
+
 use crate::{
-    End,
-    running::{Call, CellEvent, QueuedCell, RunningCell},
-    transcript::Transcript,
-    wire::{Frame, Inbox, Incoming, Outbox, Ready, Wire},
+    cell::{Call, End, Execution},
+    kernel::{KernelEvent, KernelEvents, KernelExit, KernelRequest},
+    running::RunningCell,
+    transcript::{OutputUpdate, Transcript},
+    wire::{self, Done, Frame, Inbox, Incoming, Outbox, Ready, Status, Wire},
 };
 
 const END_LIMIT: Duration = Duration::from_secs(5);
 /// A process that escaped the tree can hold the pipes open.
 const DRAIN_LIMIT: Duration = Duration::from_secs(2);
+/// Beyond this many unread events, output collects in the transcript, which thins it.
+const UNREAD_EVENTS: usize = 4;
+/// A prepared cell may be compiled twice, which must not be felt.
+const PREPARED_BYTES: usize = 16 << 10;
 
-pub enum Request {
-    Query(Map<String, Value>, oneshot::Sender<Result<Value>>),
-    Prepare(String),
-    Stop,
+pub struct SupervisorHandles {
+    /// Dropping it stops the worker.
+    pub requests: mpsc::UnboundedSender<KernelRequest>,
+    pub events: KernelEvents,
+    /// An error says how the worker ended before it was ready, and reads as "it exited with code 3".
+    pub ready: oneshot::Receiver<Result<Box<Ready>, String>>,
+    pub transcript: Arc<Mutex<Transcript>>,
 }
 
-/// How a kernel ended.
-#[derive(Debug, Clone)]
-pub enum ExitReason {
+enum Termination {
     Stopped,
     Exited(Exit),
-    /// It broke the protocol in this way.
+    /// The worker broke the protocol in this way.
     ProtocolError(String),
-}
-
-/// The ends that the `Kernel` holds. Dropping them stops the worker.
-pub struct SupervisorHandle {
-    pub cells: mpsc::UnboundedSender<QueuedCell>,
-    pub requests: mpsc::UnboundedSender<Request>,
-    pub exit_reason: watch::Receiver<Option<ExitReason>>,
-    pub transcript: Arc<Mutex<Transcript>>,
 }
 
 struct Supervisor {
@@ -50,91 +53,207 @@ struct Supervisor {
     inbox: Inbox,
     outbox: Outbox,
     transcript: Arc<Mutex<Transcript>>,
-    ready: Option<oneshot::Sender<Box<Ready>>>,
+    ready: Option<oneshot::Sender<Result<Box<Ready>, String>>>,
     cell: Option<RunningCell>,
+    unsent_events: VecDeque<KernelEvent>,
+    /// Set while the transcript has output that no event has carried yet. It is when the next one may.
+    output_due: Option<Instant>,
     queries: HashMap<u64, oneshot::Sender<Result<Value>>>,
-    last_query: u64,
+    last_query_id: u64,
 }
 
-pub fn spawn(
-    process: Process,
-    Wire { inbox, outbox }: Wire,
-    sandbox_guard: SandboxGuard,
-) -> (SupervisorHandle, oneshot::Receiver<Box<Ready>>) {
-    let (cells, cell_queue) = mpsc::unbounded_channel();
-    let (requests, request_queue) = mpsc::unbounded_channel();
-    let (announce, exit_reason) = watch::channel(None);
-    let (ready, when_ready) = oneshot::channel();
+pub fn spawn(process: Process, Wire { inbox, outbox }: Wire, sandbox_guard: SandboxGuard) -> SupervisorHandles {
+    let (request_sender, mut requests) = mpsc::unbounded_channel();
+    let (event_sender, events) = mpsc::channel(UNREAD_EVENTS);
+    let (ready_sender, ready) = oneshot::channel();
     let transcript = Arc::<Mutex<Transcript>>::default();
     let mut supervisor = Supervisor {
         process,
         inbox,
         outbox,
         transcript: transcript.clone(),
-        ready: Some(ready),
+        ready: Some(ready_sender),
         cell: None,
+        unsent_events: VecDeque::new(),
+        output_due: None,
         queries: HashMap::new(),
-        last_query: 0,
+        last_query_id: 0,
     };
-    tokio::spawn(async move {
-        let exit_reason = supervisor.serve(cell_queue, request_queue).await;
-        supervisor.wind_up(&exit_reason).await;
+    let supervise = async move {
+        let termination = supervisor.serve(&mut requests, &event_sender).await;
+        requests.close();
+        supervisor.end_processes(&termination).await;
         let _ = tokio::task::spawn_blocking(move || drop(sandbox_guard)).await;
-        // First, so that whoever learns that the cell died finds the kernel dead.
-        announce.send_replace(Some(exit_reason.clone()));
-        if let Some(cell) = supervisor.cell.take() {
-            cell.cut_short(exit_reason.end(), &mut supervisor.transcript.lock());
+        for event in supervisor.into_last_events(&termination, requests) {
+            let _ = event_sender.send(event).await;
         }
-    });
-    (SupervisorHandle { cells, requests, exit_reason, transcript }, when_ready)
+    };
+    tokio::spawn(supervise.in_current_span());
+    SupervisorHandles { requests: request_sender, events, ready, transcript }
 }
 
 impl Supervisor {
     async fn serve(
         &mut self,
-        mut cells: mpsc::UnboundedReceiver<QueuedCell>,
-        mut requests: mpsc::UnboundedReceiver<Request>,
-    ) -> ExitReason {
+        requests: &mut mpsc::UnboundedReceiver<KernelRequest>,
+        events: &mpsc::Sender<KernelEvent>,
+    ) -> Termination {
         loop {
-            let is_idle = self.cell.is_none();
+            self.queue_output_if_due();
+            let has_unsent_events = !self.unsent_events.is_empty();
+            let output_due = if has_unsent_events { None } else { self.output_due };
             tokio::select! {
                 biased;
                 request = requests.recv() => match request {
-                    Some(Request::Query(query, reply)) => self.ask(query, reply),
-                    Some(Request::Prepare(code)) if is_idle => self.outbox.prepare(&code),
-                    Some(Request::Prepare(_)) => {}
-                    Some(Request::Stop) | None => return ExitReason::Stopped,
+                    Some(KernelRequest::Shutdown) | None => return Termination::Stopped,
+                    Some(request) => self.handle_request(request),
                 },
-                Some(command) = async { Some(self.cell.as_mut()?.next_command().await) } => {
-                    if let Some(cell) = &mut self.cell {
-                        cell.handle_command(command, &self.process, &mut self.outbox);
-                    }
-                }
-                Some(job) = cells.recv(), if is_idle => {
-                    if !job.events.is_closed() {
-                        self.cell = Some(RunningCell::begin(job, &mut self.outbox, &mut self.transcript.lock()));
-                    }
-                }
+                permit = events.reserve(), if has_unsent_events => match (permit, self.unsent_events.pop_front()) {
+                    (Ok(permit), Some(event)) => permit.send(event),
+                    _ => return Termination::Stopped,
+                },
+                Some(()) = async { Some(sleep_until(output_due?.into()).await) } => {}
                 () = self.outbox.write_some() => {}
-                exit = self.process.wait() => return ExitReason::Exited(exit),
+                exit = self.process.wait() => return Termination::Exited(exit),
                 Some(incoming) = self.inbox.next() => {
                     if let Err(fault) = self.receive(incoming) {
-                        return ExitReason::ProtocolError(fault);
+                        return Termination::ProtocolError(fault);
                     }
                 }
-            }
-            if let Some(cell) = &self.cell
-                && self.transcript.lock().should_announce_update()
-            {
-                cell.notify(CellEvent::OutputUpdate);
             }
         }
     }
 
-    /// Ends the tree, and keeps what it printed.
-    async fn wind_up(&mut self, exit_reason: &ExitReason) {
-        if !matches!(exit_reason, ExitReason::Exited(_)) {
-            self.process.end(self.cell.is_none() && self.ready.is_none());
+    fn handle_request(&mut self, request: KernelRequest) {
+        match (request, &mut self.cell) {
+            (KernelRequest::Execute(execution), _) => self.begin_cell(execution),
+            (KernelRequest::Prepare(code), None) if code.len() <= PREPARED_BYTES => self.outbox.prepare(&code),
+            (KernelRequest::Interrupt, Some(cell)) => {
+                if cell.interrupt(&self.process, &mut self.outbox) {
+                    self.unsent_events.push_back(KernelEvent::CallsCancelled);
+                }
+            }
+            (KernelRequest::Answer { call_id, result, warnings }, Some(cell)) => {
+                cell.answer(call_id, result, &mut self.outbox);
+                if !warnings.is_empty() {
+                    self.transcript.lock().print(Stream::Stderr, &warnings);
+                }
+            }
+            (KernelRequest::Query { reply, .. }, Some(_)) => {
+                let _ = reply.send(Err(Error::busy("The kernel is running a cell. Try again when it has ended.")));
+            }
+            (KernelRequest::Query { query, reply }, None) => self.send_query(query, reply),
+            _ => {}
+        }
+    }
+
+    fn begin_cell(&mut self, execution: Execution) {
+        self.outbox.send(wire::execute_frame(&execution.code, execution.revision));
+        self.transcript.lock().begin_cell(execution.full_output, execution.wants_every_byte);
+        self.cell = Some(RunningCell::new());
+    }
+
+    fn send_query(&mut self, query: Value, reply: oneshot::Sender<Result<Value>>) {
+        let Value::Object(query) = query else {
+            let _ = reply.send(Err(Error::invalid("A query to a kernel must be an object with a `what`.")));
+            return;
+        };
+        self.last_query_id += 1;
+        self.queries.retain(|_, waiting| !waiting.is_closed());
+        self.queries.insert(self.last_query_id, reply);
+        self.outbox.query(self.last_query_id, query);
+    }
+
+    fn queue_output_if_due(&mut self) {
+        let Some(cell) = &self.cell else { return };
+        let now = Instant::now();
+        if self.output_due.is_none() && self.transcript.lock().should_announce_update() {
+            self.output_due = Some(cell.throttle.wait_until(now).unwrap_or(now));
+        }
+        if self.unsent_events.is_empty() && self.output_due.is_some_and(|due| due <= now) {
+            self.queue_output();
+        }
+    }
+
+    /// Makes an event of the output that none has carried yet.
+    fn queue_output(&mut self) {
+        self.output_due = None;
+        let Some(cell) = &mut self.cell else { return };
+        let update = self.transcript.lock().take_update();
+        cell.throttle.spend(Instant::now(), update.redrawn_bytes());
+        match update {
+            OutputUpdate::Added(outputs) if outputs.is_empty() => {}
+            OutputUpdate::Added(outputs) => self.unsent_events.push_back(KernelEvent::Outputs(outputs)),
+            OutputUpdate::Redraw { outputs, .. } => self.unsent_events.push_back(KernelEvent::Redraw(outputs)),
+        }
+    }
+
+    fn receive(&mut self, incoming: Incoming) -> Result<(), String> {
+        match incoming {
+            Incoming::Text(stream, text) => self.transcript.lock().print(stream, &text),
+            Incoming::Frame(frame, bytes) => self.handle_frame(frame, bytes),
+            Incoming::Fault(fault) => return Err(fault),
+        }
+        Ok(())
+    }
+
+    fn handle_frame(&mut self, frame: Frame, bytes: usize) {
+        match frame {
+            Frame::Ready(ready) => drop(self.ready.take().map(|waiting| waiting.send(Ok(ready)))),
+            Frame::Started => self.cell.iter_mut().for_each(|cell| cell.mark_started(&self.process)),
+            Frame::Output { output, display_id } => self.transcript.lock().display(output, display_id, bytes),
+            Frame::Update { display_id, data, metadata } => {
+                self.transcript.lock().update(&display_id, &data, &metadata, bytes)
+            }
+            Frame::Clear { wait } => self.transcript.lock().clear(wait),
+            Frame::Host { id, tool, args, kwargs } => self.open_call(id, Call::Host { tool, args, kwargs }),
+            Frame::Input { id, prompt, password } => {
+                // A question makes sense only after what was printed before it.
+                self.queue_output();
+                self.open_call(id, Call::Input { prompt, password });
+            }
+            Frame::Done(mut done) => {
+                let end = match done.status {
+                    Status::Ok => End::Ok,
+                    Status::Error => End::Error(done.error.take().unwrap_or_else(|| "Error".into())),
+                    Status::Interrupted => End::Interrupted,
+                };
+                self.finish_cell(end, done);
+            }
+            Frame::Reply { id, result, error } => {
+                if let Some(waiting) = self.queries.remove(&id) {
+                    let _ = waiting.send(error.map_or(Ok(result), |error| Err(Error::invalid(error))));
+                }
+            }
+            Frame::UnreadableOutput(why) => self.transcript.lock().print(Stream::Stderr, &format!("[{why}]\n")),
+            Frame::UnreadableCall { id, why } => self.outbox.answer(id, Err(why)),
+            Frame::Unknown => {}
+        }
+    }
+
+    fn open_call(&mut self, call_id: u64, call: Call) {
+        match &mut self.cell {
+            Some(cell) => {
+                cell.open_call(call_id);
+                self.unsent_events.push_back(KernelEvent::Call { call_id, call });
+            }
+            None => self.outbox.answer(call_id, Err("This works only while a cell is running.".into())),
+        }
+    }
+
+    fn finish_cell(&mut self, end: End, done: Done) {
+        self.queue_output();
+        let Some(mut cell) = self.cell.take() else { return };
+        cell.refuse_open_calls("The cell ended before this call did.", &mut self.outbox);
+        let executed = cell.finish(end, done, &mut self.transcript.lock());
+        self.unsent_events.push_back(KernelEvent::Finished(executed));
+    }
+
+    /// Ends the worker and its descendants, and keeps what they printed.
+    async fn end_processes(&mut self, termination: &Termination) {
+        if !matches!(termination, Termination::Exited(_)) {
+            let is_idle = self.cell.is_none() && self.ready.is_none();
+            self.process.end(is_idle);
             self.outbox.close();
             let ended = async {
                 loop {
@@ -157,81 +276,36 @@ impl Supervisor {
         let _ = timeout(DRAIN_LIMIT, drained).await;
     }
 
-    fn ask(&mut self, query: Map<String, Value>, reply: oneshot::Sender<Result<Value>>) {
-        if self.cell.is_some() {
-            let _ = reply.send(Err(Error::busy("The kernel is running a cell. Try again when it has ended.")));
-            return;
+    /// Tells all who still wait for the worker how it ended.
+    fn into_last_events(
+        mut self,
+        termination: &Termination,
+        mut requests: mpsc::UnboundedReceiver<KernelRequest>,
+    ) -> VecDeque<KernelEvent> {
+        let cause = match termination {
+            Termination::Stopped => "it was stopped".to_owned(),
+            Termination::Exited(exit) => exit.to_string(),
+            Termination::ProtocolError(fault) => fault.clone(),
+        };
+        let (message, end, exit) = if matches!(termination, Termination::Stopped) {
+            ("The kernel was stopped.".to_owned(), End::Stopped, KernelExit::Stopped)
+        } else {
+            let message = format!("The kernel died: {cause}. Its variables are gone; the next cell starts a new kernel.");
+            (message.clone(), End::Died(message.clone()), KernelExit::Died(message))
+        };
+        if let Some(waiting) = self.ready.take() {
+            let _ = waiting.send(Err(cause));
         }
-        self.last_query += 1;
-        self.queries.retain(|_, waiting| !waiting.is_closed());
-        self.queries.insert(self.last_query, reply);
-        self.outbox.query(self.last_query, query);
-    }
-
-    fn receive(&mut self, incoming: Incoming) -> Result<(), String> {
-        match incoming {
-            Incoming::Text(stream, text) => self.transcript.lock().print(stream, &text),
-            Incoming::Frame(frame, bytes) => self.route(frame, bytes),
-            Incoming::Fault(fault) => return Err(fault),
-        }
-        Ok(())
-    }
-
-    fn route(&mut self, frame: Frame, bytes: usize) {
-        match frame {
-            Frame::Ready(ready) => drop(self.ready.take().map(|waiting| waiting.send(ready))),
-            Frame::Started => self.cell.iter_mut().for_each(|cell| cell.start(&self.process)),
-            Frame::Output { output, display_id } => self.transcript.lock().display(output, display_id, bytes),
-            Frame::Update { display_id, data, metadata } => {
-                self.transcript.lock().update(&display_id, &data, &metadata, bytes)
-            }
-            Frame::Clear { wait } => self.transcript.lock().clear(wait),
-            Frame::Host { id, tool, args, kwargs } => self.call(id, Call::Host { tool, args, kwargs }),
-            Frame::Input { id, prompt, password } => self.call(id, Call::Input { prompt, password }),
-            Frame::Done(done) => {
-                if let Some(cell) = self.cell.take() {
-                    cell.finish(done, &mut self.outbox, &mut self.transcript.lock());
-                }
-            }
-            Frame::Reply { id, result, error } => {
-                if let Some(waiting) = self.queries.remove(&id) {
-                    let _ = waiting.send(error.map_or(Ok(result), |error| Err(Error::invalid(error))));
-                }
-            }
-            Frame::UnreadableOutput(why) => self.transcript.lock().print(Stream::Stderr, &format!("[{why}]\n")),
-            Frame::UnreadableCall { id, why } => self.outbox.answer(id, Err(why)),
-            Frame::Unknown => {}
-        }
-    }
-
-    fn call(&mut self, id: u64, call: Call) {
-        match &mut self.cell {
-            Some(cell) => cell.call(id, call, &mut self.outbox),
-            None => self.outbox.answer(id, Err("This works only while a cell is running.".into())),
-        }
-    }
-}
-
-impl ExitReason {
-    /// Reads as "it exited with code 3".
-    pub fn cause(&self) -> String {
-        match self {
-            Self::Stopped => "it was stopped".into(),
-            Self::Exited(exit) => exit.to_string(),
-            Self::ProtocolError(fault) => fault.clone(),
-        }
-    }
-
-    pub fn message(&self) -> String {
-        match self {
-            Self::Stopped => "The kernel was stopped.".into(),
-            _ => {
-                format!("The kernel died: {}. Its variables are gone; the next cell starts a new kernel.", self.cause())
+        while let Ok(request) = requests.try_recv() {
+            if let KernelRequest::Query { reply, .. } = request {
+                let _ = reply.send(Err(Error::unavailable(message.clone())));
             }
         }
-    }
-
-    pub fn end(&self) -> End {
-        if matches!(self, Self::Stopped) { End::Stopped } else { End::Died(self.message()) }
+        for (_, reply) in self.queries.drain() {
+            let _ = reply.send(Err(Error::unavailable(message.clone())));
+        }
+        self.finish_cell(end, Done::default());
+        self.unsent_events.push_back(KernelEvent::Exited(exit));
+        self.unsent_events
     }
 }

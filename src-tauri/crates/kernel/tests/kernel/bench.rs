@@ -3,20 +3,20 @@
 use std::{
     path::PathBuf,
     sync::{
-        LazyLock,
+        Arc, LazyLock,
         atomic::{AtomicUsize, Ordering},
     },
     time::Duration,
 };
 
 use assay_envs::{Environments, Interpreters};
-use assay_kernel::{End, Executed, Execution, Kernel, Launch, Listener};
+use assay_kernel::{End, Executed, Execution, Interrupter, Kernel, KernelConnection, KernelExit, LaunchOptions, Listener, WorkerProvider};
 use assay_protocol::{Language, Output, Stream};
 use assay_sandbox::Confinement;
 use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
 use tempfile::TempDir;
-use tokio::sync::{Barrier, Notify};
+use tokio::sync::Barrier;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_assay-kernel-launcher");
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -28,17 +28,15 @@ pub static PYTHON: LazyLock<PathBuf> = LazyLock::new(|| {
 });
 
 pub struct Bench {
-    pub kernel: Kernel,
+    pub kernel: Arc<dyn Kernel>,
+    pub connection: tokio::sync::Mutex<KernelConnection>,
     pub folder: TempDir,
 }
 
-pub fn launch(folder: &TempDir) -> Launch {
-    Launch {
-        language: Language::Python,
+pub fn launch(folder: &TempDir) -> LaunchOptions {
+    LaunchOptions {
         interpreter: PYTHON.clone(),
         workspace: folder.path().into(),
-        runtime_dir: PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("kernel"),
-        launcher: PROGRAM.into(),
         confinement: Confinement {
             writable: vec![folder.path().into()],
             ..Confinement::strict(folder.path().join(".cache"))
@@ -47,10 +45,24 @@ pub fn launch(folder: &TempDir) -> Launch {
     }
 }
 
+pub fn runtime_dir() -> PathBuf {
+    PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("kernel")
+}
+
+pub async fn start(options: LaunchOptions) -> assay_protocol::Result<KernelConnection> {
+    let provider = WorkerProvider { runtime_dir: runtime_dir(), launcher: PROGRAM.into() };
+    KernelConnection::start(&provider, &Language::Python.into(), options).await
+}
+
 impl Bench {
     pub async fn new() -> Self {
         let folder = TempDir::new().unwrap();
-        Self { kernel: Kernel::start(launch(&folder)).await.unwrap(), folder }
+        let connection = start(launch(&folder)).await.unwrap();
+        Self { kernel: connection.kernel().clone(), connection: connection.into(), folder }
+    }
+
+    pub async fn stop(&self) -> KernelExit {
+        self.connection.lock().await.stop().await
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -63,8 +75,9 @@ impl Bench {
 
     pub async fn watch(&self, code: &str, watcher: &Watcher) -> Executed {
         let full_output = self.path("outputs/full.txt");
-        let execution = Execution { code, revision: 1, full_output: &full_output, interrupt: &watcher.interrupt };
-        tokio::time::timeout(PATIENCE, self.kernel.execute(execution, watcher)).await.expect("the cell did not end")
+        let execution = Execution { code: code.into(), revision: 1, full_output, wants_every_byte: false };
+        let mut connection = self.connection.lock().await;
+        tokio::time::timeout(PATIENCE, connection.execute(execution, &watcher.interrupter, watcher)).await.expect("the cell did not end")
     }
 
     pub async fn prints(&self, code: &str) -> String {
@@ -76,7 +89,7 @@ impl Bench {
 
 #[derive(Default)]
 pub struct Watcher {
-    pub interrupt: Notify,
+    pub interrupter: Interrupter,
     /// What a window would show.
     pub shown: Mutex<Vec<Output>>,
     pub open_calls: AtomicUsize,

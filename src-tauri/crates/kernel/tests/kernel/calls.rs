@@ -41,7 +41,7 @@ with ThreadPoolExecutor() as pool:
         watcher.sees("printed").await;
         let refusal = bench.kernel.query(json!({"what": "variables"})).await.unwrap_err();
         assert_eq!(refusal.kind, ErrorKind::Busy);
-        watcher.interrupt.notify_one();
+        watcher.interrupter.interrupt();
     });
     assert_eq!(executed.end, End::Interrupted);
     assert_eq!(watcher.open_calls.load(Ordering::SeqCst), 0);
@@ -54,6 +54,6 @@ async fn queries_are_answered_until_the_kernel_stops() {
     let variables = || bench.kernel.query(json!({"what": "variables"}));
     assert_eq!(variables().await.unwrap()[0]["name"], "mass");
     assert_eq!(bench.kernel.query(json!({"what": "nonsense"})).await.unwrap_err().kind, ErrorKind::Invalid);
-    bench.kernel.stop().await;
+    bench.stop().await;
     assert_eq!(variables().await.unwrap_err().kind, ErrorKind::Unavailable);
 }

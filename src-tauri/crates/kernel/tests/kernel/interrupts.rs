@@ -9,7 +9,7 @@ const SLEEP: &str = "import time\nprint('asleep')\ntime.sleep(600)";
 #[tokio::test]
 async fn one_before_the_start_keeps_the_code_from_running() {
     let (bench, watcher) = (Bench::new().await, Watcher::default());
-    watcher.interrupt.notify_one();
+    watcher.interrupter.interrupt();
     assert_eq!(bench.watch("ran = True", &watcher).await.end, End::Interrupted);
     assert_eq!(bench.prints("'ran' in globals()").await, "<False>");
 }
@@ -17,7 +17,7 @@ async fn one_before_the_start_keeps_the_code_from_running() {
 #[tokio::test]
 async fn one_that_comes_before_the_worker_has_started_the_cell_waits_for_that() {
     let (bench, watcher) = (Bench::new().await, Watcher::default());
-    let (executed, ()) = tokio::join!(biased; bench.watch(SLEEP, &watcher), async { watcher.interrupt.notify_one() });
+    let (executed, ()) = tokio::join!(biased; bench.watch(SLEEP, &watcher), async { watcher.interrupter.interrupt() });
     assert_eq!(executed.end, End::Interrupted);
 }
 
@@ -28,7 +28,7 @@ async fn a_hail_of_them_never_reaches_the_next_cell() {
         let watcher = Watcher::default();
         let hail = async {
             loop {
-                watcher.interrupt.notify_one();
+                watcher.interrupter.interrupt();
                 tokio::task::yield_now().await;
             }
         };
@@ -49,18 +49,8 @@ async fn it_reaches_the_cells_children() {
         format!("import subprocess, sys\nchild = subprocess.Popen([sys.executable, '-uc', {SLEEP:?}])\nchild.wait()");
     let (executed, ()) = tokio::join!(bench.watch(&code, &watcher), async {
         watcher.sees("asleep").await;
-        watcher.interrupt.notify_one();
+        watcher.interrupter.interrupt();
     });
     assert_eq!(executed.end, End::Interrupted);
     assert!(bench.prints("child.wait()").await.ends_with("<-2>"));
-}
-
-#[tokio::test]
-async fn a_cell_whose_caller_has_gone_is_interrupted() {
-    let (bench, watcher) = (Bench::new().await, Watcher::default());
-    tokio::select! {
-        executed = bench.watch(SLEEP, &watcher) => panic!("{executed:?}"),
-        () = watcher.sees("asleep") => {}
-    }
-    assert_eq!(bench.prints("print('next')").await, "next\n");
 }

@@ -8,10 +8,10 @@ use std::{
     process::{Command, Stdio},
 };
 
-use assay_kernel::{End, Kernel, Launch};
+use assay_kernel::{End, KernelExit, KernelRequest, LaunchOptions};
 use tempfile::TempDir;
 
-use crate::bench::{Bench, PROGRAM, PYTHON, Watcher, launch, living, text, until};
+use crate::bench::{Bench, PROGRAM, PYTHON, Watcher, launch, living, runtime_dir, start, text, until};
 
 /// Starts a child, one in its own session and, on Linux, an orphan in its own. A sandbox numbers its processes anew,
 /// so they are known by their workspace.
@@ -47,7 +47,7 @@ async fn a_failed_start_names_the_interpreter_the_cause_and_the_fix() {
         (script(&folder, "echo no encodings >&2; exit 7"), &["code 7", "no encodings"]),
     ] {
         let name = interpreter.display().to_string();
-        let error = Kernel::start(Launch { interpreter, ..launch(&folder) }).await.err().unwrap().message;
+        let error = start(LaunchOptions { interpreter, ..launch(&folder) }).await.err().unwrap().message;
         assert!(causes.iter().chain(&[&name, "Settings"]).all(|part| error.contains(part)), "{error}");
     }
 }
@@ -57,7 +57,7 @@ async fn a_start_that_is_given_up_ends_its_processes() {
     let folder = TempDir::new().unwrap();
     let interpreter = script(&folder, "sleep 600 & wait");
     tokio::select! {
-        _ = Kernel::start(Launch { interpreter, ..launch(&folder) }) => panic!("the start ended"),
+        _ = start(LaunchOptions { interpreter, ..launch(&folder) }) => panic!("the start ended"),
         () = until("the script", || living(folder.path()) >= 2) => {}
     }
     until("the processes to end", || living(folder.path()) == 0).await;
@@ -70,7 +70,8 @@ async fn a_death_keeps_what_was_printed_and_says_why() {
         let executed = bench.run(&format!("import os\nprint('a'); display(1); print('b')\n{death}")).await;
         assert!(matches!(&executed.end, End::Died(reason) if reason.contains(why)), "{:?}", executed.end);
         assert_eq!(text(&executed.outputs), "a\n<1>b\n");
-        assert!(!bench.kernel.is_alive() && bench.kernel.exited().await.contains(why));
+        assert!(!bench.kernel.is_alive());
+        assert!(matches!(bench.stop().await, KernelExit::Died(reason) if reason.contains(why)));
         assert_eq!(bench.run("1").await.end, executed.end);
     }
 }
@@ -82,7 +83,7 @@ async fn stopping_ends_a_deaf_cell_and_the_whole_tree() {
     let (executed, ()) = tokio::join!(bench.watch(&code, &watcher), async {
         watcher.sees("family").await;
         assert!(living(bench.folder.path()) >= 3);
-        bench.kernel.stop().await;
+        bench.kernel.send(KernelRequest::Shutdown);
     });
     assert_eq!(executed.end, End::Stopped);
     until("the tree to end", || living(bench.folder.path()) == 0).await;
@@ -92,7 +93,7 @@ async fn stopping_ends_a_deaf_cell_and_the_whole_tree() {
 async fn stopping_an_idle_kernel_lets_it_close_its_files() {
     let bench = Bench::new().await;
     bench.prints("notes = open('notes', 'w'); notes.write('kept')").await;
-    bench.kernel.stop().await;
+    bench.stop().await;
     assert_eq!(fs::read_to_string(bench.path("notes")).unwrap(), "kept");
 }
 
@@ -101,12 +102,9 @@ async fn stopping_an_idle_kernel_lets_it_close_its_files() {
 async fn dropping_a_kernel_or_its_death_ends_the_tree() {
     let bench = Bench::new().await;
     bench.prints(FAMILY).await;
-    let Bench { kernel, folder } = bench;
-    let exited = kernel.exited();
-    assert_eq!(living(folder.path()), 4);
-    drop(kernel);
-    exited.await;
-    assert_eq!(living(folder.path()), 0);
+    assert_eq!(living(bench.folder.path()), 4);
+    drop(bench.connection);
+    until("the tree to end", || living(bench.folder.path()) == 0).await;
 
     let bench = Bench::new().await;
     assert_eq!(text(&bench.run(&format!("{FAMILY}os._exit(1)")).await.outputs), "family\n");
@@ -118,7 +116,7 @@ async fn nothing_outlives_an_app_that_is_killed_in_mid_cell() {
     let folder = TempDir::new().unwrap();
     let mut app = Command::new(PROGRAM);
     app.arg("run").arg(&*PYTHON).arg(format!("{FAMILY}import time; time.sleep(600)"));
-    let runtime = launch(&folder).runtime_dir;
+    let runtime = runtime_dir();
     let mut app = app.env("RUNTIME", runtime).current_dir(&folder).stdout(Stdio::piped()).spawn().unwrap();
     let ids = BufReader::new(app.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
     assert!(ids == "family" && living(folder.path()) >= 4);

@@ -73,7 +73,7 @@ async fn the_last_line_before_a_pause_arrives() {
     let (executed, ()) = tokio::join!(bench.watch(code, &watcher), async {
         watcher.sees("resting").await;
         assert!(text(&bench.kernel.outputs_so_far()).ends_with("resting\n"));
-        watcher.interrupt.notify_one();
+        watcher.interrupter.interrupt();
     });
     assert_eq!(executed.end, End::Interrupted);
     assert!(watcher.shown.lock().len() < 3_000);

@@ -3,7 +3,7 @@
 use std::{env, error::Error, path::PathBuf};
 
 use assay_envs::{Environments, Interpreters};
-use assay_kernel::{Execution, Kernel, Launch, Listener};
+use assay_kernel::{Execution, Interrupter, KernelConnection, LaunchOptions, Listener, WorkerProvider};
 use assay_protocol::{Language, Output, Stream, default_env};
 use assay_sandbox::Confinement;
 use serde_json::{Map, Value};
@@ -46,15 +46,14 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 async fn run(workspace: PathBuf, python: &str, code: &str) -> Result<(), Box<dyn Error>> {
-    let (runtime_dir, full_output) =
-        (env::var_os("RUNTIME").map_or_else(|| workspace.join("runtime"), PathBuf::from), workspace.join("full.txt"));
-    let launcher = env::current_exe()?;
+    let runtime_dir = env::var_os("RUNTIME").map_or_else(|| workspace.join("runtime"), PathBuf::from);
+    let provider = WorkerProvider { runtime_dir, launcher: env::current_exe()? };
+    let full_output = workspace.join("full.txt");
     let confinement = Confinement { writable: vec![workspace.clone()], ..Confinement::strict(workspace.join("cache")) };
-    let (language, interpreter, variables) = (Language::Python, python.into(), Vec::new());
-    let launch = Launch { language, interpreter, workspace, runtime_dir, launcher, confinement, variables };
-    let kernel = Kernel::start(launch).await?;
-    let execution = Execution { code, revision: 1, full_output: &full_output, interrupt: &Default::default() };
-    kernel.execute(execution, &Printer).await;
-    kernel.stop().await;
+    let options = LaunchOptions { interpreter: python.into(), workspace, confinement, variables: Vec::new() };
+    let mut connection = KernelConnection::start(&provider, &Language::Python.into(), options).await?;
+    let execution = Execution { code: code.into(), revision: 1, full_output, wants_every_byte: false };
+    connection.execute(execution, &Interrupter::default(), &Printer).await;
+    connection.stop().await;
     Ok(())
 }

@@ -25,14 +25,22 @@ impl Language {
             Self::R => "r",
         }
     }
+
+    pub fn from_id(id: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|language| language.id() == id)
+    }
+
+    pub fn display_name(self) -> &'static str {
+        match self {
+            Self::Python => "Python",
+            Self::R => "R",
+        }
+    }
 }
 
 impl fmt::Display for Language {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Python => "Python",
-            Self::R => "R",
-        })
+        f.write_str(self.display_name())
     }
 }
 
