@@ -104,7 +104,10 @@ pub enum KernelEvent {
     /// These replace all that the running cell has shown so far.
     Redraw(Vec<Output>),
     /// The running cell waits for an answer.
-    Call { call_id: u64, call: Call },
+    Call {
+        call_id: u64,
+        call: Call,
+    },
     /// The cell was interrupted, and no longer waits for the answers to its calls.
     CallsCancelled,
     Finished(Executed),

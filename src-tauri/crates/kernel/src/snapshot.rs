@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 use tokio::task::{JoinHandle, spawn_blocking};
 
 use crate::{
-    snapshot_pipe::SnapshotPipe,
     kernel::{Kernel, Omissions, SnapshotReader, SnapshotWriter, Weight},
+    snapshot_pipe::SnapshotPipe,
     sys,
 };
 

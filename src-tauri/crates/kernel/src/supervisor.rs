@@ -7,7 +7,7 @@ use std::{
 };
 
 use assay_protocol::{Error, Result, Stream};
-use assay_sandbox::{SandboxGuard, Exit, Process};
+use assay_sandbox::{Exit, Process, SandboxGuard};
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::{
@@ -290,7 +290,8 @@ impl Supervisor {
         let (message, end, exit) = if matches!(termination, Termination::Stopped) {
             ("The kernel was stopped.".to_owned(), End::Stopped, KernelExit::Stopped)
         } else {
-            let message = format!("The kernel died: {cause}. Its variables are gone; the next cell starts a new kernel.");
+            let message =
+                format!("The kernel died: {cause}. Its variables are gone; the next cell starts a new kernel.");
             (message.clone(), End::Died(message.clone()), KernelExit::Died(message))
         };
         if let Some(waiting) = self.ready.take() {

@@ -9,7 +9,7 @@ use std::{
 
 use assay_envs::manifest;
 use assay_protocol::{Environment, Error, Language, Output, Result};
-use assay_sandbox::{AccessReceiver, FileAccess, AccessPlan};
+use assay_sandbox::{AccessPlan, AccessReceiver, FileAccess};
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use tokio::{sync::mpsc, time::timeout};

@@ -54,9 +54,9 @@ impl Outcome {
 }
 
 impl Store {
-    pub fn add_generation(&self, session_id: &SessionId, id: &GenerationId, language: Language) -> Result<()> {
+    pub fn add_generation(&self, session_id: &SessionId, id: &GenerationId, kernel: &str) -> Result<()> {
         let sql = "INSERT INTO generations (session_id, id, language, created_at) VALUES (?1, ?2, ?3, ?4)";
-        self.write(|db| db.run(sql, (session_id, id, Word(language), now())).map(drop))
+        self.write(|db| db.run(sql, (session_id, id, kernel, now())).map(drop))
     }
 
     pub fn describe_generation(

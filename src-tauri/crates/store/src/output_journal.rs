@@ -8,6 +8,7 @@ use std::{
     fs::{self, File},
     io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use assay_protocol::{CellId, GenerationId, Output, Result, SessionId, Stream, limits::MIB};
@@ -40,8 +41,8 @@ enum Record<'a> {
 }
 
 /// The journal of one cell. It opens its file at the first output.
-pub struct OutputJournal<'a> {
-    store: &'a Store,
+pub struct OutputJournal {
+    store: Arc<Store>,
     cell_id: CellId,
     path: PathBuf,
     state: Mutex<State>,
@@ -56,7 +57,7 @@ struct State {
     has_failed: bool,
 }
 
-impl OutputJournal<'_> {
+impl OutputJournal {
     pub fn print(&self, stream: Stream, text: &str) {
         let mut state = self.state.lock();
         if state.text_bytes > TEXT_BYTES {
@@ -90,8 +91,8 @@ impl OutputJournal<'_> {
     }
 
     /// To be called once the cell's outcome is stored.
-    pub fn close(self) {
-        let state = self.state.into_inner();
+    pub fn close(&self) {
+        let state = std::mem::take(&mut *self.state.lock());
         drop(state.file);
         if state.file_bytes <= LONG_JOURNAL_BYTES {
             return;
@@ -139,13 +140,13 @@ impl OutputJournal<'_> {
 
 impl Store {
     pub fn output_journal(
-        &self,
+        self: &Arc<Self>,
         session_id: &SessionId,
         generation_id: &GenerationId,
         cell_id: &CellId,
-    ) -> OutputJournal<'_> {
+    ) -> OutputJournal {
         let path = self.layout.journals(session_id).join(format!("{generation_id}.jsonl"));
-        OutputJournal { store: self, cell_id: cell_id.clone(), path, state: Mutex::default() }
+        OutputJournal { store: self.clone(), cell_id: cell_id.clone(), path, state: Mutex::default() }
     }
 
     /// Only for a process that has just taken the session's lock. A journal that cannot be stored stays for next time.

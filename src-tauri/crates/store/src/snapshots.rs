@@ -6,7 +6,7 @@ use rusqlite::{Connection, Row};
 pub use crate::chunks::Chunks;
 use crate::{
     NewMessage, Speaker, Store, messages, now,
-    sql::{Columns, Done, Json, Queries, Word, missing},
+    sql::{Columns, Done, Json, Queries, missing},
 };
 
 const ITS: &str = "session_id = ?1 AND language = ?2";
@@ -43,7 +43,7 @@ impl Store {
     pub fn add_snapshot(
         &self,
         session_id: &SessionId,
-        language: Language,
+        kernel: &str,
         of: &Provenance,
         data: Chunks,
     ) -> Result<SnapshotId> {
@@ -55,7 +55,7 @@ impl Store {
                 (
                     &id,
                     session_id,
-                    Word(language),
+                    kernel,
                     of.revision,
                     &of.lineage,
                     &of.runtime,
@@ -65,33 +65,33 @@ impl Store {
                     Json(&data.names),
                 ),
             )?;
-            set_last_aside(db, session_id, language, &id)?;
-            make_last(db, session_id, language, &id, false, of.revision)
+            set_last_aside(db, session_id, kernel, &id)?;
+            make_last(db, session_id, kernel, &id, false, of.revision)
         })?;
         Ok(id)
     }
 
-    pub fn last_snapshot(&self, session_id: &SessionId, language: Language) -> Result<Option<LastSnapshot>> {
+    pub fn last_snapshot(&self, session_id: &SessionId, kernel: &str) -> Result<Option<LastSnapshot>> {
         let sql =
             "SELECT id, size, saved_at, revision, lineage, runtime, unsaved, wake_failed, is_asleep, since, notice
             FROM last_snapshots AS kernel JOIN snapshots ON id = snapshot_id
             WHERE kernel.session_id = ?1 AND kernel.language = ?2";
-        self.read(|db| db.first(sql, (session_id, Word(language)), read_snapshot))
+        self.read(|db| db.first(sql, (session_id, kernel), read_snapshot))
     }
 
     /// The snapshots that were set aside, and the last one unless the kernel sleeps in it. Newest first.
-    pub fn recoverable_snapshots(&self, session_id: &SessionId, language: Language) -> Result<Vec<LastSnapshot>> {
+    pub fn recoverable_snapshots(&self, session_id: &SessionId, kernel: &str) -> Result<Vec<LastSnapshot>> {
         let sql = "SELECT id, size, saved_at, revision, lineage, runtime, unsaved, wake_failed, 0 AS is_asleep,
                 coalesce(since, set_aside_since) AS since, notice
             FROM snapshots LEFT JOIN last_snapshots ON id = snapshot_id
             WHERE snapshots.session_id = ?1 AND snapshots.language = ?2
                 AND (set_aside_since IS NOT NULL OR NOT is_asleep)
             ORDER BY saved_at DESC";
-        self.read(|db| db.all(sql, (session_id, Word(language)), read_snapshot))
+        self.read(|db| db.all(sql, (session_id, kernel), read_snapshot))
     }
 
     /// Leaves the kernel asleep in this snapshot. The one that it replaces stays on offer.
-    pub fn recover_snapshot(&self, session_id: &SessionId, language: Language, snapshot: &LastSnapshot) -> Result<()> {
+    pub fn recover_snapshot(&self, session_id: &SessionId, kernel: &str, snapshot: &LastSnapshot) -> Result<()> {
         self.write(|db| {
             set_last_aside(db, session_id, language, &snapshot.id)?;
             make_last(db, session_id, language, &snapshot.id, true, Some(snapshot.since))
@@ -112,15 +112,15 @@ impl Store {
     pub fn record_sleep(
         &self,
         session_id: &SessionId,
-        language: Language,
+        kernel: &str,
         notice: Option<&str>,
         news: Option<&str>,
     ) -> Result<()> {
         let sql = format!("UPDATE last_snapshots SET is_asleep = 1, notice = ?3 WHERE {ITS}");
         self.write(|db| {
-            db.run(&sql, (session_id, Word(language), notice))?;
-            clear_unsaved_quit(db, session_id, language)?;
-            news.map_or(Ok(()), |news| add_news(db, session_id, language, news))
+            db.run(&sql, (session_id, kernel, notice))?;
+            clear_unsaved_quit(db, session_id, kernel)?;
+            news.map_or(Ok(()), |news| add_news(db, session_id, kernel, news))
         })
     }
 
@@ -135,45 +135,39 @@ impl Store {
     }
 
     /// What to tell the user if the last quit did not save this kernel's variables.
-    pub fn unsaved_quit(&self, session_id: &SessionId, language: Language) -> Result<Option<String>> {
-        self.read(|db| db.value(&format!("SELECT notice FROM unsaved_quits WHERE {ITS}"), (session_id, Word(language))))
+    pub fn unsaved_quit(&self, session_id: &SessionId, kernel: &str) -> Result<Option<String>> {
+        self.read(|db| db.value(&format!("SELECT notice FROM unsaved_quits WHERE {ITS}"), (session_id, kernel)))
     }
 
-    pub fn set_unsaved_quit(&self, session_id: &SessionId, language: Language, notice: Option<&str>) -> Result<()> {
+    pub fn set_unsaved_quit(&self, session_id: &SessionId, kernel: &str, notice: Option<&str>) -> Result<()> {
         let sql = "INSERT OR REPLACE INTO unsaved_quits (session_id, language, notice) VALUES (?1, ?2, ?3)";
         self.write(|db| match notice {
-            Some(notice) => db.run(sql, (session_id, Word(language), notice)).map(drop),
-            None => clear_unsaved_quit(db, session_id, language),
+            Some(notice) => db.run(sql, (session_id, kernel, notice)).map(drop),
+            None => clear_unsaved_quit(db, session_id, kernel),
         })
     }
 
-    pub fn set_asleep(
-        &self,
-        session_id: &SessionId,
-        language: Language,
-        is_asleep: bool,
-        why: Option<&str>,
-    ) -> Result<()> {
+    pub fn set_asleep(&self, session_id: &SessionId, kernel: &str, is_asleep: bool, why: Option<&str>) -> Result<()> {
         let sql = format!("UPDATE last_snapshots SET is_asleep = ?3, notice = ?4 WHERE {ITS}");
-        self.write(|db| db.run(&sql, (session_id, Word(language), is_asleep, why)).map(drop))
+        self.write(|db| db.run(&sql, (session_id, kernel, is_asleep, why)).map(drop))
     }
 
     /// Leaves the kernel asleep in one of the session's snapshots, or with none.
-    pub fn sleep_in(&self, session_id: &SessionId, language: Language, snapshot_id: Option<&SnapshotId>) -> Result<()> {
+    pub fn sleep_in(&self, session_id: &SessionId, kernel: &str, snapshot_id: Option<&SnapshotId>) -> Result<()> {
         self.write(|db| {
             let sql = format!("SELECT snapshot_id FROM last_snapshots WHERE {ITS}");
-            let last: Option<SnapshotId> = db.value(&sql, (session_id, Word(language)))?;
+            let last: Option<SnapshotId> = db.value(&sql, (session_id, kernel))?;
             db.run(
                 "UPDATE snapshots SET set_aside_since = coalesce(revision, 0) WHERE id = ?1 AND wake_failed",
                 [last],
             )?;
             let Some(id) = snapshot_id else {
-                db.run(&format!("DELETE FROM last_snapshots WHERE {ITS}"), (session_id, Word(language)))?;
+                db.run(&format!("DELETE FROM last_snapshots WHERE {ITS}"), (session_id, kernel))?;
                 return drop_unneeded(db, session_id);
             };
             let sql = format!("SELECT 1 FROM snapshots WHERE {ITS} AND id = ?3");
-            db.value::<bool>(&sql, (session_id, Word(language), id))?.ok_or_else(|| missing("snapshot", id))?;
-            make_last(db, session_id, language, id, true, None)
+            db.value::<bool>(&sql, (session_id, kernel, id))?.ok_or_else(|| missing("snapshot", id))?;
+            make_last(db, session_id, kernel, id, true, None)
         })
     }
 
@@ -209,8 +203,8 @@ impl Store {
     }
 
     /// Keeps something about a kernel's variables for the model's next step.
-    pub fn add_kernel_news(&self, session_id: &SessionId, language: Language, news: &str) -> Result<()> {
-        self.write(|db| add_news(db, session_id, language, news))
+    pub fn add_kernel_news(&self, session_id: &SessionId, kernel: &str, news: &str) -> Result<()> {
+        self.write(|db| add_news(db, session_id, kernel, news))
     }
 
     /// Moves the waiting news into a turn, as the note that `format` makes of it. After a failure it still waits.
@@ -236,7 +230,7 @@ impl Store {
 fn make_last(
     db: &Connection,
     session_id: &SessionId,
-    language: Language,
+    kernel: &str,
     id: &SnapshotId,
     is_asleep: bool,
     since: Option<u64>,
@@ -246,7 +240,7 @@ fn make_last(
          VALUES (?1, ?2, ?3, ?4, coalesce(?5, (SELECT max(state_revision) FROM attempts WHERE session_id = ?1), 0))
          ON CONFLICT (session_id, language)
          DO UPDATE SET snapshot_id = ?3, is_asleep = ?4, since = excluded.since, notice = NULL",
-        (session_id, Word(language), id, is_asleep, since),
+        (session_id, kernel, id, is_asleep, since),
     )?;
     db.run("UPDATE snapshots SET set_aside_since = NULL WHERE id = ?1", [id])?;
     let sql = format!(
@@ -256,28 +250,28 @@ fn make_last(
                 FROM snapshots WHERE {ITS} AND set_aside_since IS NOT NULL
             ) WHERE age > {SET_ASIDE})"
     );
-    db.run(&sql, (session_id, Word(language)))?;
+    db.run(&sql, (session_id, kernel))?;
     drop_unneeded(db, session_id)
 }
 
 /// Keeps the last snapshot on offer, unless `successor` holds a later state of the same variables.
-fn set_last_aside(db: &Connection, session_id: &SessionId, language: Language, successor: &SnapshotId) -> Done<()> {
+fn set_last_aside(db: &Connection, session_id: &SessionId, kernel: &str, successor: &SnapshotId) -> Done<()> {
     let sql = "UPDATE snapshots SET set_aside_since = kernel.since FROM last_snapshots AS kernel
         WHERE id = kernel.snapshot_id AND kernel.session_id = ?1 AND kernel.language = ?2
         AND lineage != (SELECT lineage FROM snapshots AS successor WHERE successor.id = ?3)";
-    db.run(sql, (session_id, Word(language), successor)).map(drop)
+    db.run(sql, (session_id, kernel, successor)).map(drop)
 }
 
-fn add_news(db: &Connection, session_id: &SessionId, language: Language, news: &str) -> Done<()> {
+fn add_news(db: &Connection, session_id: &SessionId, kernel: &str, news: &str) -> Done<()> {
     let sql = format!(
         "UPDATE last_snapshots SET news = coalesce(news || ' ', '') || ?3
          WHERE {ITS} AND instr(coalesce(news, ''), ?3) = 0"
     );
-    db.run(&sql, (session_id, Word(language), news)).map(drop)
+    db.run(&sql, (session_id, kernel, news)).map(drop)
 }
 
-fn clear_unsaved_quit(db: &Connection, session_id: &SessionId, language: Language) -> Done<()> {
-    db.run(&format!("DELETE FROM unsaved_quits WHERE {ITS}"), (session_id, Word(language))).map(drop)
+fn clear_unsaved_quit(db: &Connection, session_id: &SessionId, kernel: &str) -> Done<()> {
+    db.run(&format!("DELETE FROM unsaved_quits WHERE {ITS}"), (session_id, kernel)).map(drop)
 }
 
 fn read_snapshot(row: &Row) -> Done<LastSnapshot> {

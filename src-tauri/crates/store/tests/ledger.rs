@@ -21,7 +21,7 @@ impl Fixture {
 
     fn session(&self) -> SessionId {
         let id = self.store.create_session(NewSession::default()).unwrap().id;
-        self.store.add_generation(&id, &"g".into(), Language::Python).unwrap();
+        self.store.add_generation(&id, &"g".into(), "python").unwrap();
         id
     }
 

@@ -10,7 +10,10 @@ use std::{
 };
 
 use assay_envs::{Environments, Interpreters};
-use assay_kernel::{End, Executed, Execution, Interrupter, Kernel, KernelConnection, KernelExit, LaunchOptions, Listener, WorkerProvider};
+use assay_kernel::{
+    End, Executed, Execution, Interrupter, Kernel, KernelConnection, KernelExit, LaunchOptions, Listener,
+    WorkerProvider,
+};
 use assay_protocol::{Language, Output, Stream};
 use assay_sandbox::Confinement;
 use parking_lot::Mutex;
@@ -77,7 +80,9 @@ impl Bench {
         let full_output = self.path("outputs/full.txt");
         let execution = Execution { code: code.into(), revision: 1, full_output, wants_every_byte: false };
         let mut connection = self.connection.lock().await;
-        tokio::time::timeout(PATIENCE, connection.execute(execution, &watcher.interrupter, watcher)).await.expect("the cell did not end")
+        tokio::time::timeout(PATIENCE, connection.execute(execution, &watcher.interrupter, watcher))
+            .await
+            .expect("the cell did not end")
     }
 
     pub async fn prints(&self, code: &str) -> String {

@@ -110,9 +110,13 @@ async fn a_kernel_reports_its_environment_and_packages() {
     let library = fs::read_dir(prefix.join("lib")).unwrap().next().unwrap().unwrap().path().join("site-packages");
     put(&library, "my_lib-1.2.dist-info/METADATA", "Metadata-Version: 2.1\nName: my-lib\nVersion: 1.2\n\nVersion: 9");
     put(&library, "old.egg-info", "Name: old\nVersion: 0.1");
-    let connection = crate::bench::start(LaunchOptions { interpreter: prefix.join("bin/python"), ..launch(&folder) }).await.unwrap();
+    let connection =
+        crate::bench::start(LaunchOptions { interpreter: prefix.join("bin/python"), ..launch(&folder) }).await.unwrap();
     assert_eq!(Path::new(&connection.kernel().environment().prefix), prefix);
-    assert_eq!(connection.kernel().package_manifest().await, [("my-lib".into(), "1.2".into()), ("old".into(), "0.1".into())].into());
+    assert_eq!(
+        connection.kernel().package_manifest().await,
+        [("my-lib".into(), "1.2".into()), ("old".into(), "0.1".into())].into()
+    );
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Which globals a cell uses and changes, judged from its text alone.
 
+mod made_by;
 pub mod methods;
 mod names;
 mod python;
@@ -10,6 +11,7 @@ mod syntax;
 
 use assay_protocol::Language;
 
+pub use made_by::made_by;
 pub use names::{Alias, Call, Definition, Effects, MethodCall, MutationTarget, Names, Sharing, Slot, Statement};
 pub use python::has_magics;
 pub use stale::{MAX_FOLLOWED, NotebookCell, stale};
