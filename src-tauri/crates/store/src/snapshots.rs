@@ -1,6 +1,6 @@
 //! Snapshots of kernels' variables, and the one that each kernel sleeps in or can go back to.
 
-use assay_protocol::{GenerationId, Language, Result, SessionId, Snapshot, SnapshotId, TurnId};
+use assay_protocol::{GenerationId, Result, SessionId, Snapshot, SnapshotId, TurnId};
 use rusqlite::{Connection, Row};
 
 pub use crate::chunks::Chunks;
@@ -93,8 +93,8 @@ impl Store {
     /// Leaves the kernel asleep in this snapshot. The one that it replaces stays on offer.
     pub fn recover_snapshot(&self, session_id: &SessionId, kernel: &str, snapshot: &LastSnapshot) -> Result<()> {
         self.write(|db| {
-            set_last_aside(db, session_id, language, &snapshot.id)?;
-            make_last(db, session_id, language, &snapshot.id, true, Some(snapshot.since))
+            set_last_aside(db, session_id, kernel, &snapshot.id)?;
+            make_last(db, session_id, kernel, &snapshot.id, true, Some(snapshot.since))
         })
     }
 

@@ -111,7 +111,7 @@ async fn a_socket_beside_the_workspace_and_a_descriptor_that_the_app_inherited_a
     );
     let mut app = Command::new("sh");
     app.args(["-c", "exec \"$@\" 9>../outside", "sh", PROGRAM, "run"]).arg(&*PYTHON).arg(code);
-    let output = app.env("RUNTIME", launch(&root).runtime_dir).current_dir(workspace).output().unwrap();
+    let output = app.env("RUNTIME", crate::bench::runtime_dir()).current_dir(workspace).output().unwrap();
     assert_eq!(String::from_utf8_lossy(&output.stdout), "False False\n");
 }
 
