@@ -3,7 +3,6 @@
 use std::{path::PathBuf, sync::Arc};
 
 use assay_protocol::Error;
-use futures_util::FutureExt;
 use serde_json::value::to_raw_value;
 use tokio_util::task::TaskTracker;
 
@@ -50,16 +49,13 @@ impl Caller {
         let _runtime = self.host.runtime.enter();
         let outcome = self.host.app.submit(method.clone(), params);
         let sink = self.sink.clone();
-        let mut answer = Box::pin(async move {
+        let answer = async move {
             let outcome = outcome.await;
             if let Some(id) = id {
                 sink.reply(rpc::reply(&id, &method, outcome));
             }
-        });
-        // A call that is already complete is answered from this thread.
-        if (&mut answer).now_or_never().is_none() {
-            self.host.calls.spawn(self.open_calls.track_future(answer));
-        }
+        };
+        self.host.calls.spawn(self.open_calls.track_future(answer));
     }
 }
 

@@ -1,23 +1,29 @@
 //! What each agent has of its own: a queue, kernels and a turn. The user shares the root agent's.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering},
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
 };
 
 use assay_agent::AgentRole;
-use assay_protocol::{AgentId, Error, Message, ModelCallId, Result};
+use assay_protocol::{AgentId, Error, Message, ModelCallId, Result, SessionId};
+use assay_runtime::{Runtime, RuntimeOptions, SavePolicy};
 use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 use tokio_util::sync::CancellationToken;
 
-use crate::{kernels::Kernels, queue::Queue};
+use crate::shared::Shared;
+
+/// A checkpoint follows a cell that took longer, and an idle time of this length. `ASSAY_CHECKPOINT_AFTER_S` changes it.
+const CHECKPOINT_AFTER_S: u64 = 600;
 
 pub struct AgentState {
     pub agent_id: AgentId,
     pub role: AgentRole,
-    pub queue: Arc<Queue>,
-    pub kernels: Kernels,
+    pub runtime: Runtime,
     pub turn: Mutex<Option<RunningTurn>>,
     /// The floor was left with no announcement, as when the end of a turn could not be stored.
     pub was_left_silently: AtomicBool,
@@ -39,12 +45,35 @@ pub struct RunningTurn {
 }
 
 impl AgentState {
-    pub fn new(agent_id: AgentId, role: AgentRole, closing: CancellationToken) -> Arc<Self> {
+    pub fn new(
+        shared: &Shared,
+        session_id: &SessionId,
+        agent_id: AgentId,
+        role: AgentRole,
+        closing: CancellationToken,
+    ) -> Arc<Self> {
+        let save_policy = if !role.uses_session_kernels() {
+            SavePolicy::Never
+        } else if shared.options.is_one_off {
+            SavePolicy::OnRequest
+        } else {
+            SavePolicy::Automatic
+        };
+        let checkpoint_after_s = std::env::var("ASSAY_CHECKPOINT_AFTER_S").ok().and_then(|text| text.parse().ok());
+        let runtime = Runtime::new(RuntimeOptions {
+            store: shared.store.clone(),
+            session_id: session_id.clone(),
+            save_policy,
+            checkpoint_after: Duration::from_secs(checkpoint_after_s.unwrap_or(CHECKPOINT_AFTER_S)),
+            closing: closing.clone(),
+            quitting: shared.closing.clone(),
+            tasks: shared.tasks.clone(),
+            processes: shared.sleepers.clone(),
+        });
         Arc::new(Self {
             agent_id,
             role,
-            queue: Arc::default(),
-            kernels: Kernels::default(),
+            runtime,
             turn: Mutex::default(),
             was_left_silently: AtomicBool::new(false),
             closing,

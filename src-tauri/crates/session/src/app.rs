@@ -1,6 +1,6 @@
 //! Opens the application, takes calls, and shuts it down.
 
-use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
+use std::{future::poll_fn, panic::AssertUnwindSafe, sync::Arc, task::Poll, time::Duration};
 
 use assay_connectors::Mcp;
 use assay_envs::Environments;
@@ -13,6 +13,7 @@ use tokio::sync::Notify;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
+    call_order::{CallOrder, WhenStuck},
     events::Events,
     live::{LiveSession, Sessions},
     logs,
@@ -23,10 +24,13 @@ use crate::{
 
 const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(10);
 
+type Call = BoxFuture<'static, Result<Box<RawValue>>>;
+
 #[derive(Clone)]
 pub struct App {
     pub(crate) shared: Arc<Shared>,
     pub(crate) sessions: Arc<Sessions>,
+    call_order: Arc<CallOrder>,
 }
 
 impl App {
@@ -42,7 +46,7 @@ impl App {
         let launcher = assay_sandbox::find_launcher()
             .map_err(|error| Error::unavailable(format!("Could not find Assay's own program: {error}.")))?;
         let shared = Shared {
-            store: Store::open(home.clone())?,
+            store: Arc::new(Store::open(home.clone())?),
             config: Config::open(home),
             environments: Environments::new(layout.environments()),
             events: Events::new(sink),
@@ -65,32 +69,51 @@ impl App {
         let shared = Arc::new(shared);
         let sessions = Sessions::new(shared.clone());
         crate::jobs::resume(&sessions);
-        Ok(Self { shared, sessions })
+        Ok(Self { shared, sessions, call_order: Arc::default() })
     }
 
-    /// Starts the call before it returns, so that cells join their queue in the order of submission.
+    /// Gives the call its place among its session's calls, and never blocks.
+    ///
+    /// The work happens when the future is polled, and can wait for the disk. Spawn it, at once: later calls wait for
+    /// it to begin.
     pub fn submit(&self, method: String, params: Value) -> impl Future<Output = Result<Box<RawValue>>> + Send + use<> {
+        let mut position = self.call_order.enter(params.get("session_id").and_then(Value::as_str));
         let app = self.clone();
-        // Behind `dyn`, the commands are compiled here once, and not again in each program.
-        let mut call: BoxFuture<_> = Box::pin(self.shared.tasks.track_future(async move {
+        self.shared.tasks.track_future(async move {
+            let when_stuck = WhenStuck::of(&method);
+            if when_stuck == WhenStuck::Wait || position.wait_briefly().await {
+                position.wait().await;
+                return then_after_first_poll(app.run(method, params), || drop(position)).await;
+            }
+            tracing::info!(method, "a call overtook one that is waiting for the disk");
+            let repeat = (when_stuck == WhenStuck::OvertakeAndRepeat).then(|| app.run(method.clone(), params.clone()));
+            let keep_position = async move {
+                position.wait().await;
+                if let Some(repeat) = repeat {
+                    let _ = then_after_first_poll(repeat, || drop(position)).await;
+                }
+            };
+            then_after_first_poll(app.run(method, params), || drop(app.shared.tasks.spawn(keep_position))).await
+        })
+    }
+
+    /// Behind `dyn`, the commands are compiled here once, and not again in each program.
+    fn run(&self, method: String, params: Value) -> Call {
+        let app = self.clone();
+        Box::pin(async move {
             let _reserve = frees_space(&method).then(|| app.shared.store.release_reserve_if_full());
             let _look = crate::tracking::look_during(&app.sessions, &method, &params);
             let reply = AssertUnwindSafe(dispatch(&app, &method, params)).catch_unwind().await;
             let reply = reply.unwrap_or_else(|_| Err(fault()));
             // The message can quote what the user typed, so it stays out of the log.
             reply.inspect_err(|error| tracing::debug!(method, kind = ?error.kind, "refused"))
-        }));
-        let at_once = (&mut call).now_or_never();
-        async move {
-            match at_once {
-                Some(reply) => reply,
-                None => call.await,
-            }
-        }
+        })
     }
 
     /// Cancels turns, puts kernels to sleep, and waits until that is stored. `skip_snapshot` works meanwhile.
     pub async fn shutdown(&self) {
+        // A program may send its last calls and close its end at once.
+        let _ = tokio::time::timeout(SHUTDOWN_PATIENCE, self.call_order.all_begun()).await;
         self.shared.closing.cancel();
         self.shared.tasks.close();
         self.shared.sleepers.close();
@@ -106,7 +129,7 @@ impl App {
 
     /// Whether quitting now would cut a cell or a turn short.
     pub fn is_working(&self) -> bool {
-        self.sessions.all().iter().any(|live| live.root.queue.find(None).is_some() || live.root.turn.lock().is_some())
+        self.sessions.all().iter().any(|live| !live.root.runtime.queue().is_empty() || live.root.turn.lock().is_some())
     }
 
     /// The sessions whose lock this process has, so that other processes find them `locked`.
@@ -118,6 +141,16 @@ impl App {
     /// The session's state in this process. Making it builds nothing.
     pub(crate) fn live(&self, session_id: &SessionId) -> Result<Arc<LiveSession>> {
         self.sessions.get(session_id)
+    }
+}
+
+/// Runs the call, and calls `begun` as soon as it first waits or ends.
+async fn then_after_first_poll(mut call: Call, begun: impl FnOnce()) -> Result<Box<RawValue>> {
+    let first_poll = poll_fn(|context| Poll::Ready(call.poll_unpin(context))).await;
+    begun();
+    match first_poll {
+        Poll::Ready(reply) => reply,
+        Poll::Pending => call.await,
     }
 }
 

@@ -20,7 +20,7 @@ const GLANCED_WORKBOOK_BYTES: u64 = 2 << 20;
 /// Stores a note if there is news.
 pub async fn brief(guard: &SessionGuard, turn_id: &TurnId) -> Result<()> {
     let (row, workspace, agent) = (guard.row()?, guard.workspace()?, guard.agent.clone());
-    let generations = agent.kernels.lineages(guard);
+    let generations = crate::kernels::lineages(guard);
     let look = move |shared: &Shared| {
         let (told, survey) = (told(&shared.store, &agent.agent_id)?, workspace.survey(SURVEYED_FILES));
         let files = survey.files.into_iter().map(|file| {

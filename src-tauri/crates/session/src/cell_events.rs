@@ -23,7 +23,7 @@ pub struct CellEvents<'a> {
     cell_id: &'a CellId,
     language: Language,
     /// Gets each output before a client does.
-    journal: &'a OutputJournal<'a>,
+    journal: &'a OutputJournal,
     submitted: Mutex<Option<(Completion, String)>>,
     warnings: Mutex<String>,
 }
@@ -34,7 +34,7 @@ impl<'a> CellEvents<'a> {
         scope: &'a Scope,
         cell_id: &'a CellId,
         language: Language,
-        journal: &'a OutputJournal<'a>,
+        journal: &'a OutputJournal,
     ) -> Self {
         Self { guard, scope, cell_id, language, journal, submitted: Mutex::default(), warnings: Mutex::default() }
     }
@@ -52,10 +52,6 @@ impl<'a> CellEvents<'a> {
 
 #[async_trait]
 impl Listener for CellEvents<'_> {
-    fn wants_every_byte(&self) -> bool {
-        self.guard.shared.options.whole_output
-    }
-
     fn chunk(&self, stream: Stream, text: &str) {
         self.journal.print(stream, text);
         self.emit(|cell_id| EventKind::NotebookCellChunk { cell_id, stream, chunk: text.to_owned() });

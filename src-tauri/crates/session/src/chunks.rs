@@ -7,6 +7,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use assay_kernel::Kernel;
 use assay_protocol::{Cell, CellKind, CellStatus, Entry, EntryId, Error, Language, Origin, Result};
+use assay_runtime::QueueEntry;
 use assay_store::{NewCell, Outlined, transfer::entry_label};
 use assay_workspace::notebooks::{
     chunk_options::{CHUNK_ID_PREFIX, ChunkOptions, ChunkText, literal_flag},
@@ -16,8 +17,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::{
+    kernels,
     live::{LiveSession, SessionGuard},
-    queue::Place,
 };
 
 /// What a run of cells needs if some of them are chunks.
@@ -90,8 +91,8 @@ impl Document {
 
 impl Chunk {
     /// `Some` if the cell is to run, with whether an error in it is allowed. Otherwise the cell's end is stored.
-    pub async fn admit(&self, guard: &SessionGuard, place: &Place, cell: &mut Cell) -> Result<Option<bool>> {
-        match place.withdrawn.run_until_cancelled(self.decide(guard, cell)).await {
+    pub async fn admit(&self, guard: &SessionGuard, entry: &QueueEntry, cell: &mut Cell) -> Result<Option<bool>> {
+        match entry.withdrawn.run_until_cancelled(self.decide(guard, cell)).await {
             Some(Ok(Decision { off: None, may_fail })) => return Ok(Some(may_fail)),
             Some(Ok(Decision { off: Some(cause), .. })) => {
                 cell.status = Some(CellStatus::Skipped);
@@ -121,7 +122,7 @@ impl Chunk {
             |name: &str, usual| options.get(name).or(defaults.get(name)).map_or(Some(usual), |it| literal_flag(it));
         // A document in Python alone needs no R, unless an option is R code.
         if cell.language == Language::Python
-            && !guard.agent.kernels.lineages(guard).contains_key(&Language::R)
+            && guard.agent.runtime.lineage(&Language::R.into()).is_none()
             && let (Some(runs), Some(may_fail)) = (flag("eval", true), flag("error", false))
         {
             let cause = if options.contains_key("eval") {
@@ -132,15 +133,12 @@ impl Chunk {
             return Ok(Decision { off: (!runs).then(|| cause.to_owned()), may_fail });
         }
         let question = self.question(&cell.code, cell.language, &options, defaults);
-        let generation = guard.agent.kernels.reserve(guard, Language::R)?;
-        generation.launch(guard);
-        let kernel = generation
-            .started()
-            .await
-            .map_err(|cause| Error::unavailable(cause.unwrap_or_else(|| "The kernel was stopped".to_owned())))?;
-        let _turn = generation.turn.lock().await;
+        let runtime = &guard.agent.runtime;
+        runtime.start(kernels::host(guard), &Language::R.into()).await?;
+        let kernel = runtime.generation(&Language::R.into()).and_then(|generation| generation.kernel.clone());
+        let kernel = kernel.ok_or_else(|| Error::unavailable("The kernel was stopped"))?;
         // An option such as `eval=require(Seurat)` can take longer than a query may.
-        serde_json::from_value(kernel.ask(question).await?)
+        serde_json::from_value(kernel.query_without_limit(question).await?)
             .map_err(|error| Error::unavailable(format!("The kernel's answer could not be read: {error}.")))
     }
 
@@ -165,7 +163,7 @@ impl Chunk {
 /// past the same errors. `code` is the cell's `original` code as the replay will run it.
 pub async fn prepare_replay(
     live: &LiveSession,
-    kernel: &Kernel,
+    kernel: &dyn Kernel,
     revision: u64,
     original: &str,
     code: &str,
@@ -226,7 +224,7 @@ fn labelled_code(cell: &Outlined) -> Option<(String, String)> {
 
 /// Whether `code` is what last defined `params` in the running R kernel.
 fn has_params(guard: &SessionGuard, code: &str) -> Result<bool> {
-    let Some(generation) = guard.agent.kernels.current(Language::R) else { return Ok(false) };
+    let Some(generation) = guard.agent.runtime.generation(&Language::R.into()) else { return Ok(false) };
     let first_line = code.lines().next().unwrap_or_default();
     Ok(guard.shared.store.last_code_starting(&guard.id, &generation.id, first_line)?.is_some_and(|last| last == code))
 }

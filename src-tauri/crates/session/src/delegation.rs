@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use assay_protocol::{Error, Language, Result, TurnStatus};
+use assay_protocol::{Error, Result, TurnStatus};
 use futures_util::future::join_all;
 
 use serde::Deserialize;
@@ -11,6 +11,7 @@ use tokio::sync::Semaphore;
 use crate::{
     agent_state::{AgentState, TurnGuard},
     conversation::{self, Question},
+    kernels,
     live::SessionGuard,
     shared::fault,
 };
@@ -53,7 +54,7 @@ pub async fn delegate(parent: &SessionGuard, tasks: Vec<String>) -> Result<Vec<R
     for task in tasks {
         let mut child = parent.clone();
         let id = parent.shared.store.add_child(&parent.id, &parent.agent.agent_id, root_turn_id)?;
-        child.agent = AgentState::new(id, role, stop.child_token());
+        child.agent = AgentState::new(&parent.shared, &parent.id, id, role, stop.child_token());
         let turn_guard = TurnGuard::take(&child.agent)?;
         parent.children.add(child.agent.clone());
         running.push(parent.shared.tasks.spawn(work(child, turn_guard, task, seats.clone())));
@@ -78,7 +79,8 @@ async fn work(
         *child.agent.concurrency_permit.lock() = concurrency_permit;
     };
     let turn = conversation::take_turn(child.clone(), turn_guard, Question::plain(task), seated).await;
-    join_all(Language::ALL.into_iter().flat_map(|language| child.agent.kernels.stop(&child, language))).await;
+    // A child has no snapshots, so stopping its kernels cannot fail on the store.
+    let _ = kernels::stop_all(&child).await;
     child.agent.concurrency_permit.lock().take();
     child.children.remove(&child.agent);
     let turn = turn.map_err(|error| error.message)?;

@@ -72,7 +72,7 @@ fn notes(live: &LiveSession, links: &[Link]) -> Result<Vec<String>> {
     let mut hidden = HiddenPaths::of(live)?.hidden;
     hidden.push(live.shared.store.layout().home().to_owned());
     hidden.extend(SCREENED.map(PathBuf::from));
-    let has_kernel = !live.root.kernels.generation_ids().is_empty();
+    let has_kernel = !live.root.runtime.generations().is_empty();
     let is_hidden = |target: &Path| has_kernel && hidden.iter().any(|folder| target.starts_with(folder));
     let note = |Link { path, target }: &Link| {
         let restart = if is_hidden(target) { " If a cell cannot find it, restart the kernel." } else { "" };

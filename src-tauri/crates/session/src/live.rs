@@ -110,7 +110,7 @@ impl LiveSession {
             myself: myself.clone(),
             sessions: Arc::downgrade(sessions),
             id: row.id.clone(),
-            root: AgentState::new(row.id.root_agent(), AgentRole::Root, closing.clone()),
+            root: AgentState::new(&shared, &row.id, row.id.root_agent(), AgentRole::Root, closing.clone()),
             children: Children::default(),
             replays: Default::default(),
             file_work: FileWork::default(),

@@ -1,80 +1,69 @@
-//! Takes a stored cell through the queue and its kernel, and stores how it went.
+//! Takes a stored cell through the queue and the runtime, and stores how it went.
 
-use std::{
-    convert::Infallible,
-    future::pending,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{sync::Arc, time::Duration};
 
 use assay_agent::CellResult;
-use assay_kernel::{End, Executed, Execution, Kernel, Listener};
-use assay_protocol::{Cell, CellStatus, Entry, EventKind, Origin, Output, Result, Scope, Stream, TerminalState};
-use assay_store::{NewAttempt, Outcome};
+use assay_protocol::{Cell, CellStatus, Completion, Entry, EventKind, Result, Scope, TerminalState};
+use assay_runtime::{CellRequest, Ticket};
+use assay_store::Outcome;
+use tracing::Instrument;
 
 use crate::{
-    cell_events::CellEvents,
+    cell_host::RunningCell,
     chunks::{self, Chunk},
     file_consent,
-    generation::Generation,
+    kernels::{self, SessionSandbox},
     live::SessionGuard,
-    queue::{Place, Ticket},
-    sleep,
-    tracking::Watch,
-    watchdog,
 };
 
-const INTERRUPTED: &str = "Interrupted";
 const TIMED_OUT: &str = "It ran past the time limit of this unattended run. `--cell-timeout` sets the limit";
-const STOPPED: &str = "The kernel was stopped";
-const SAVE_AGAIN: Duration = Duration::from_secs(2);
+const SAVE_AGAIN_AFTER: Duration = Duration::from_secs(2);
 
-/// A cell in the queue.
-pub struct Queued {
+pub struct QueuedCell {
     guard: SessionGuard,
     scope: Scope,
     ticket: Ticket,
     pub cell: Cell,
-    /// An error in it does not end its run of cells.
+    /// If set, an error in it does not end its run of cells.
     pub may_fail: bool,
     /// Set if knitr's options decide whether it runs.
     pub chunk: Option<Chunk>,
 }
 
-impl Queued {
+impl QueuedCell {
+    /// Adds a notebook's cell to the agent's queue, and tells the clients.
     pub fn new(guard: &SessionGuard, scope: Scope, mut entry: Entry, in_run: bool) -> Self {
         let queued = Self::unlisted(guard, scope, entry.cell.clone(), in_run);
-        entry.activity = guard.agent.queue.activity(&entry.cell.cell_id);
+        entry.activity = guard.agent.runtime.queue().activity(&entry.cell.cell_id);
         queued.emit(EventKind::NotebookEntryChanged { entry });
         queued
     }
 
-    /// For a cell that is not in the notebook.
+    /// Adds a cell that is not in the notebook.
     pub fn unlisted(guard: &SessionGuard, scope: Scope, cell: Cell, in_run: bool) -> Self {
-        let ticket = guard.agent.queue.join(cell.cell_id.clone(), cell.language, in_run);
+        let ticket = guard.agent.runtime.queue().add_cell(cell.cell_id.clone(), cell.language.into(), in_run);
         Self { guard: guard.clone(), scope, ticket, cell, may_fail: false, chunk: None }
     }
 
-    pub fn place(&self) -> Arc<Place> {
-        self.ticket.place.clone()
-    }
-
     pub async fn run(self) -> Result<CellResult> {
-        Ok(self.run_in_turn().await?.0)
+        Ok(self.run_as_part().await?.0)
     }
 
-    /// Also tells whether its run of cells goes on after it.
-    pub async fn run_in_turn(mut self) -> Result<(CellResult, bool)> {
-        let its_turn = self.guard.agent.closing.run_until_cancelled(self.ticket.wait()).await;
-        let submitted = if its_turn == Some(true) { self.attempt().await } else { self.skip().map(|()| None) };
+    /// Also returns whether its run of cells goes on after it.
+    pub async fn run_as_part(mut self) -> Result<(CellResult, bool)> {
+        let span = tracing::info_span!("cell", cell_id = %self.cell.cell_id, language = self.cell.language.id());
+        let reached_front = self.guard.agent.closing.run_until_cancelled(self.ticket.wait()).await == Some(true);
+        let submitted = if reached_front { self.attempt().instrument(span).await } else { self.skip().map(|()| None) };
+        let ended_well = match self.cell.status {
+            Some(CellStatus::Ok) => true,
+            Some(CellStatus::Error) => self.may_fail,
+            _ => chunks::is_switched_off(&self.cell),
+        };
         // An interrupt or a stop has already withdrawn what was waiting then, and must not take later runs with it.
-        let place = &self.ticket.place;
-        let goes_on = chunks::is_switched_off(&self.cell)
-            || self.cell.status.is_some_and(|it| it == CellStatus::Ok || self.may_fail && it == CellStatus::Error);
-        if !place.withdrawn.is_cancelled() && !goes_on {
-            self.guard.agent.queue.withdraw(|place| place.in_run);
+        if !ended_well && !self.ticket.entry.withdrawn.is_cancelled() {
+            self.guard.agent.runtime.queue().withdraw_runs();
         }
-        Ok((CellResult { is_in_new_kernel: false, submitted: submitted?, cell: self.cell }, goes_on))
+        Ok((CellResult { is_in_new_kernel: false, submitted: submitted?, cell: self.cell }, ended_well))
     }
 
     fn skip(&mut self) -> Result<()> {
@@ -84,155 +73,63 @@ impl Queued {
         Ok(())
     }
 
-    async fn attempt(&mut self) -> Result<Option<(assay_protocol::Completion, String)>> {
-        let guard = self.guard.clone();
+    /// Returns what the cell gave to `host.submit_output`.
+    async fn attempt(&mut self) -> Result<Option<(Completion, String)>> {
         if let Some(chunk) = self.chunk.take() {
-            let Some(may_fail) = chunk.admit(&guard, &self.ticket.place, &mut self.cell).await? else {
+            let Some(may_fail) = chunk.admit(&self.guard, &self.ticket.entry, &mut self.cell).await? else {
                 self.emit(EventKind::NotebookCellSkipped { cell: self.cell.clone() });
                 return Ok(None);
             };
             self.may_fail |= may_fail;
         }
-        file_consent::retire_if_outgrown(&guard, &self.scope, self.cell.language).await;
-        let generation = guard.agent.kernels.reserve(&guard, self.cell.language)?;
-        let (cell_id, generation_id) = (self.cell.cell_id.clone(), generation.id.clone());
-        let follows = *generation.last_revision.lock();
-        let begun = guard.shared.store.begin_attempt(NewAttempt {
-            session_id: &guard.id,
-            cell_id: &cell_id,
-            generation_id: &generation_id,
-            follows,
-        });
-        generation.launch(&guard);
-        let state_revision = begun?;
-        (self.cell.state_revision, self.cell.generation_id) = (Some(state_revision), Some(generation_id.clone()));
-        self.emit(EventKind::NotebookCellStart {
-            cell_id: cell_id.clone(),
-            state_revision,
-            generation_id: generation_id.clone(),
-        });
-
-        let journal = guard.shared.store.output_journal(&guard.id, &generation_id, &cell_id);
-        let events = CellEvents::new(&guard, &self.scope, &cell_id, self.cell.language, &journal);
-        let outcome = match self.ticket.place.withdrawn.run_until_cancelled(generation.started()).await {
-            Some(Ok(kernel)) => {
-                let found = *generation.last_revision.lock();
-                if found != follows {
-                    // The store has logged a failure, and the end of the attempt will meet it too.
-                    let _ = guard.shared.store.set_follows(&cell_id, found);
-                }
-                self.execute(&generation, &kernel, state_revision, &events).await
-            }
-            Some(Err(Some(cause))) => Outcome::without_running(TerminalState::RuntimeUnavailable, cause),
-            Some(Err(None)) => Outcome::without_running(TerminalState::Interrupted, STOPPED),
-            None => Outcome::without_running(TerminalState::Interrupted, INTERRUPTED),
+        let spec = self.cell.language.into();
+        let runtime = &self.guard.agent.runtime;
+        if let Some(generation) = runtime.generation(&spec)
+            && let Some((kernel, sandbox)) = generation.kernel.as_ref().zip(SessionSandbox::of(&*generation.sandbox))
+        {
+            file_consent::replace_if_outgrown(&self.guard, &self.scope, &sandbox.file_gate, &**kernel).await;
+        }
+        let running = Arc::new(RunningCell::new(&self.guard, &self.scope, &self.cell, &self.ticket.entry));
+        let request = CellRequest {
+            cell_id: self.cell.cell_id.clone(),
+            code: running.code.clone(),
+            wants_every_byte: self.guard.shared.options.whole_output,
+            host: running.clone(),
         };
-        let submitted = events.submitted();
-        let (state, has_full_output) = (outcome.state, outcome.has_full_output);
-        let stored = guard.shared.store.finish_attempt(&guard.id, &mut self.cell, outcome);
-        if stored.is_err() {
-            guard.shared.tasks.spawn(save_later(guard.clone(), self.cell.clone(), state, has_full_output));
-        } else {
+        let outcome = runtime.run_cell(kernels::host(&self.guard), &spec, &self.ticket, request).await?;
+        match outcome {
+            Some(outcome) => self.finish(&running, outcome).map(|()| running.take_submitted()),
+            None => self.skip().map(|()| None),
+        }
+    }
+
+    fn finish(&mut self, running: &RunningCell, mut outcome: Outcome) -> Result<()> {
+        let Some((attempt, journal)) = running.attempt() else { return Err(crate::shared::fault()) };
+        self.cell.state_revision = Some(attempt.revision);
+        self.cell.generation_id = Some(attempt.generation_id.clone());
+        if outcome.state == TerminalState::Interrupted && running.has_timed_out() {
+            outcome.state = TerminalState::TimedOut;
+            outcome.error = Some(TIMED_OUT.to_owned());
+        }
+        let Outcome { state, has_full_output, .. } = outcome;
+        if !matches!(state, TerminalState::Completed | TerminalState::Failed) {
+            tracing::info!(?state, revision = attempt.revision, "a cell did not run to its end");
+        }
+        let shared = &self.guard.shared;
+        let stored = shared.store.finish_attempt(&self.guard.id, &mut self.cell, outcome);
+        if stored.is_ok() {
             journal.close();
+        } else {
+            let saving = save_later(self.guard.clone(), self.cell.clone(), state, has_full_output);
+            shared.tasks.spawn(saving.in_current_span());
         }
-        let status = self.cell.status.unwrap_or(CellStatus::Error);
-        self.emit(EventKind::NotebookCellFinished { cell_id, state_revision, generation_id, status });
-        stored.map(|()| submitted)
-    }
-
-    async fn execute(
-        &self,
-        generation: &Generation,
-        kernel: &Arc<Kernel>,
-        revision: u64,
-        events: &CellEvents<'_>,
-    ) -> Outcome {
-        let guard = &self.guard;
-        let watch = match self.ticket.place.withdrawn.run_until_cancelled(self.watch(generation, kernel)).await {
-            Some(Ok(watch)) => watch,
-            Some(Err(error)) => return Outcome::without_running(TerminalState::RuntimeUnavailable, error.message),
-            None => return Outcome::without_running(TerminalState::Interrupted, INTERRUPTED),
-        };
-        let (turn, began) = (generation.turn.lock().await, Instant::now());
-        if generation.stop.is_cancelled() {
-            watch.end().await;
-            return Outcome::without_running(TerminalState::Interrupted, STOPPED);
-        }
-        generation.gate.begin_cell(&self.scope);
-        generation.file_gate.begin_cell(guard, &self.scope, &self.cell.cell_id);
-        *generation.last_revision.lock() = Some(revision);
-        guard.agent.kernels.set_busy(guard, generation, true);
-        let full_output = guard.shared.store.layout().full_output(&guard.id, &self.cell.cell_id);
-        let execution = Execution {
-            code: &self.cell.code,
-            revision,
-            full_output: &full_output,
-            interrupt: &self.ticket.place.interrupt,
-        };
-        let mut timed_out = false;
-        let Executed { end, mut outputs, has_full_output, usage, missing_package } = tokio::select! {
-            biased;
-            executed = kernel.execute(execution, events) => executed,
-            never = watchdog::run(&guard.shared, &self.scope, &self.ticket.place, self.cell.origin, &mut timed_out) => match never {},
-            never = watch.listen() => match never {},
-            never = self.interrupt_at_quit() => match never {},
-        };
-        generation.after_cell(matches!(end, End::Ok).then_some(&self.cell.code));
-        drop(turn);
-        watch.end().await;
-        if matches!(end, End::Ok | End::Error(_)) {
-            self.explain_refusals(generation, kernel, events, &mut outputs).await;
-        }
-        match end {
-            End::Stopped | End::Died(_) => generation.ended().await,
-            _ => {
-                guard.agent.kernels.set_busy(guard, generation, false);
-                sleep::after_cell(guard, self.cell.language, began.elapsed());
-            }
-        }
-        let (state, error) = match end {
-            End::Ok => (TerminalState::Completed, None),
-            End::Error(error) => (TerminalState::Failed, Some(error)),
-            End::Interrupted if timed_out => (TerminalState::TimedOut, Some(TIMED_OUT.to_owned())),
-            End::Interrupted => (TerminalState::Interrupted, Some(INTERRUPTED.to_owned())),
-            End::Stopped => (TerminalState::Interrupted, Some(STOPPED.to_owned())),
-            End::Died(cause) => (TerminalState::WorkerDied, Some(cause)),
-        };
-        Outcome { state, error, outputs, has_full_output, usage: Some(usage), missing_package }
-    }
-
-    /// A program says only "Permission denied", or nothing at all, so the cell's output gets the cause.
-    async fn explain_refusals(
-        &self,
-        generation: &Generation,
-        kernel: &Kernel,
-        events: &CellEvents<'_>,
-        outputs: &mut Vec<Output>,
-    ) {
-        tokio::select! {
-            biased;
-            () = file_consent::ask_about_refusals(&self.guard, generation, kernel, &self.cell.code, outputs) => {}
-            () = self.ticket.place.interrupt.notified() => {}
-            () = generation.stop.cancelled() => {}
-        }
-        let text: String = generation.file_gate.take_notes().iter().map(|note| format!("[{note}]\n")).collect();
-        if !text.is_empty() {
-            events.chunk(Stream::Stderr, &text);
-            outputs.push(Output::Stream { name: Stream::Stderr, text });
-        }
-    }
-
-    /// So that the variables can be saved. An agent's cell is interrupted by its turn.
-    async fn interrupt_at_quit(&self) -> Infallible {
-        if self.cell.origin != Origin::Agent && sleep::saves_at_quit(&self.guard) {
-            self.guard.shared.closing.cancelled().await;
-            self.ticket.place.interrupt();
-        }
-        pending().await
-    }
-
-    async fn watch(&self, generation: &Generation, kernel: &Arc<Kernel>) -> Result<Watch<'_>> {
-        Watch::begin_cell(&self.guard, &self.scope, &self.cell, generation, kernel).await
+        self.emit(EventKind::NotebookCellFinished {
+            cell_id: self.cell.cell_id.clone(),
+            state_revision: attempt.revision,
+            generation_id: attempt.generation_id.clone(),
+            status: self.cell.status.unwrap_or(CellStatus::Error),
+        });
+        stored
     }
 
     fn emit(&self, kind: EventKind) {
@@ -244,11 +141,16 @@ impl Queued {
 async fn save_later(guard: SessionGuard, mut cell: Cell, state: TerminalState, has_full_output: bool) {
     let mut is_last_try = false;
     while !is_last_try {
-        is_last_try = guard.closing.run_until_cancelled(tokio::time::sleep(SAVE_AGAIN)).await.is_none();
+        is_last_try = guard.closing.run_until_cancelled(tokio::time::sleep(SAVE_AGAIN_AFTER)).await.is_none();
         let _reserve = is_last_try.then(|| guard.shared.store.release_reserve_if_full());
-        let (error, missing_package) = (cell.error.take(), cell.missing_package.take());
-        let outputs = std::mem::take(&mut cell.outputs);
-        let outcome = Outcome { state, error, outputs, has_full_output, usage: cell.usage, missing_package };
+        let outcome = Outcome {
+            state,
+            error: cell.error.take(),
+            outputs: std::mem::take(&mut cell.outputs),
+            has_full_output,
+            usage: cell.usage,
+            missing_package: cell.missing_package.take(),
+        };
         if guard.shared.store.finish_attempt(&guard.id, &mut cell, outcome).is_ok() {
             return;
         }

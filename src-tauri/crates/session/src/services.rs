@@ -43,14 +43,9 @@ impl Services for ToolCaller {
 
     async fn use_environment(&self, name: &str) -> Result<Env> {
         let env = environments::named(&self.guard, name).await?;
-        if environments::choose(&self.guard, &env)? {
-            let kernels = &self.guard.agent.kernels;
-            // The cell that calls must be able to finish.
-            if self.language == Some(env.language) {
-                kernels.retire(env.language)
-            } else {
-                kernels.end(&self.guard, env.language).await
-            }
+        // The cell that calls must be able to finish, so its own kernel is replaced only at its next cell.
+        if environments::choose(&self.guard, &env)? && self.language != Some(env.language) {
+            self.guard.agent.runtime.leave_environment(crate::kernels::host(&self.guard), &env.language.into()).await?;
         }
         Ok(env)
     }

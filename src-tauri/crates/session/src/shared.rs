@@ -4,6 +4,7 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use assay_connectors::Mcp;
 use assay_envs::{Environments, Interpreters};
+use assay_kernel::WorkerProvider;
 use assay_protocol::{Error, Language, RequestKind, Result, Scope};
 use assay_settings::Config;
 use assay_store::Store;
@@ -33,7 +34,7 @@ pub struct AppOptions {
 
 /// What all sessions use.
 pub struct Shared {
-    pub store: Store,
+    pub store: Arc<Store>,
     pub config: Config,
     pub environments: Environments,
     pub events: Events,
@@ -61,6 +62,10 @@ impl Shared {
             python: self.config.interpreter(Language::Python),
             rscript: self.config.interpreter(Language::R),
         }
+    }
+
+    pub fn worker_provider(&self) -> WorkerProvider {
+        WorkerProvider { runtime_dir: self.store.layout().runtime(), launcher: self.launcher.clone() }
     }
 
     /// Asks the user, and waits for the answer. Dropping the future withdraws the question.

@@ -9,9 +9,16 @@ use tokio::{
 
 /// A turn that calls a tool that calls a server polls deeper than the usual 2 MiB hold. Only what is used takes memory.
 const STACK_BYTES: usize = 8 << 20;
+/// A slow disk can hold one thread in a write and another in a read, and an interrupt must still find a free one.
+const FEWEST_WORKERS: usize = 4;
 
 pub fn runtime() -> std::io::Result<Runtime> {
-    Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build()
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    Builder::new_multi_thread()
+        .worker_threads(cores.max(FEWEST_WORKERS))
+        .enable_all()
+        .thread_stack_size(STACK_BYTES)
+        .build()
 }
 
 /// Runs a future that uses the store or the disk between its awaits, such as a turn, without holding up other tasks.

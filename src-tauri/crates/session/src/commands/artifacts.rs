@@ -44,7 +44,9 @@ pub async fn get_protection(app: &App, params: InSession) -> Result<Protection> 
 }
 
 pub async fn unprotect(app: &App, params: OnFile) -> Result<Protection> {
-    tracking::unprotect(&app.acquire(&params.session_id)?, &params.path).await?;
+    let guard = app.acquire(&params.session_id)?;
+    let path = tracking::unprotect(&guard, &params.path).await?;
+    crate::kernels::replace_if_read_only(&guard, &path);
     get_protection(app, InSession { session_id: params.session_id }).await
 }
 

@@ -1,18 +1,20 @@
 //! Running cells, and reading their history.
 
 use assay_history::tries::is_failed_try;
+use assay_kernel::KernelRequest;
 use assay_protocol::{
     Activity, Attempt, Cell, CellId, CellKind, Empty, Entry, Language, Origin, Page, PageRequest, RanCell, RanCells,
     Result, limits, params::*,
 };
 use assay_store::NewCell;
-use futures_util::future::join_all;
+use futures_util::future::{OptionFuture, join_all};
 
 use crate::{
     App,
     chunks::{self, Document},
+    kernels,
     live::{LiveSession, SessionGuard},
-    runner::Queued,
+    runner::QueuedCell,
 };
 
 pub async fn run_repl(app: &App, params: RunRepl) -> Result<RanCell> {
@@ -20,10 +22,15 @@ pub async fn run_repl(app: &App, params: RunRepl) -> Result<RanCell> {
     let guard = app.acquire(&params.session_id)?;
     guard.open_with(&params.code)?;
     let new = NewCell::by_user(CellKind::Code, params.language.unwrap_or_default(), params.code);
-    guard.agent.kernels.prepare(new.language, &new.code);
+    // Python's worker can compile the cell while that is being stored.
+    if new.language == Language::Python
+        && let Some(kernel) = kernels::running(&guard, new.language)
+    {
+        kernel.send(KernelRequest::Prepare(new.code.clone()));
+    }
     let entry = app.shared.store.insert_cell(&guard.id, new, None)?.entry;
     let in_run = params.skip_after_error == Some(true);
-    Ok(RanCell { cell: Queued::new(&guard, guard.scope(), entry, in_run).run().await?.cell })
+    Ok(RanCell { cell: QueuedCell::new(&guard, guard.scope(), entry, in_run).run().await?.cell })
 }
 
 pub async fn run_cells(app: &App, params: RunCells) -> Result<RanCells> {
@@ -46,18 +53,22 @@ pub async fn run_cells(app: &App, params: RunCells) -> Result<RanCells> {
     let entries = entries.into_iter().map(|entry| with_fresh_cell(&guard, entry)).collect::<Result<Vec<_>>>()?;
     let document = Document::of_run(&guard, &entries, is_whole, params.restart == Some(true))?;
 
-    let restarted = Language::ALL.into_iter().filter(|_| params.restart == Some(true));
-    let stopped =
-        join_all(restarted.map(|language| guard.agent.kernels.stop(&guard, language)).collect::<Result<Vec<_>>>()?);
-    let setup = document.params_cell.map(|cell| Queued::unlisted(&guard, guard.scope(), cell, true));
-    let mut queued: Vec<_> = entries.into_iter().map(|entry| Queued::new(&guard, guard.scope(), entry, true)).collect();
+    let stopping = (params.restart == Some(true)).then(|| kernels::stop_all(&guard));
+    let setup = document.params_cell.map(|cell| QueuedCell::unlisted(&guard, guard.scope(), cell, true));
+    let mut queued: Vec<_> =
+        entries.into_iter().map(|entry| QueuedCell::new(&guard, guard.scope(), entry, true)).collect();
     for ((cell, is_try), chunk) in queued.iter_mut().zip(tries).zip(document.chunks) {
         cell.may_fail = is_try;
         cell.chunk = chunk;
     }
-    stopped.await;
+    let restarted = OptionFuture::from(stopping).await.transpose();
+    if restarted.is_err() {
+        // The old variables would wake under these cells.
+        guard.agent.runtime.queue().withdraw_runs();
+    }
     let (setup, ran) =
-        tokio::join!(join_all(setup.map(Queued::run)), join_all(queued.into_iter().map(Queued::run_in_turn)));
+        tokio::join!(join_all(setup.map(QueuedCell::run)), join_all(queued.into_iter().map(QueuedCell::run_as_part)));
+    restarted?;
     setup.into_iter().try_for_each(|result| chunks::check_params(&result?.cell))?;
     let ran = ran.into_iter().collect::<Result<Vec<_>>>()?;
     let is_complete = ran.iter().all(|(_, goes_on)| *goes_on);
@@ -68,7 +79,7 @@ pub async fn run_cells(app: &App, params: RunCells) -> Result<RanCells> {
 fn with_fresh_cell(guard: &SessionGuard, entry: Entry) -> Result<Entry> {
     let cell = &entry.cell;
     let is_unused = cell.status.is_none() && cell.state_revision.is_none() && cell.origin == Origin::User;
-    if is_unused && guard.agent.queue.activity(&cell.cell_id) == Activity::Idle {
+    if is_unused && guard.agent.runtime.queue().activity(&cell.cell_id) == Activity::Idle {
         return Ok(entry);
     }
     let new = NewCell::by_user(cell.kind, cell.language, cell.code.clone());
@@ -77,12 +88,12 @@ fn with_fresh_cell(guard: &SessionGuard, entry: Entry) -> Result<Entry> {
 
 pub async fn interrupt(app: &App, params: Interrupt) -> Result<Empty> {
     let live = app.live(&params.session_id)?;
-    let in_children =
-        || live.children.working().iter().find_map(|agent| agent.queue.find(Some(params.cell_id.as_ref()?)));
-    match (live.root.queue.find(params.cell_id.as_ref()).or_else(in_children), &params.cell_id) {
-        (Some(place), _) => live.root.queue.interrupt(&place),
-        (None, Some(cell_id)) => drop(app.shared.store.cell(&live.id, cell_id)?),
-        (None, None) => {}
+    let cell_id = params.cell_id.as_ref();
+    let in_children = || live.children.working().iter().any(|agent| agent.runtime.queue().interrupt(cell_id));
+    let was_found = live.root.runtime.queue().interrupt(cell_id) || (cell_id.is_some() && in_children());
+    if !was_found && let Some(cell_id) = cell_id {
+        // A cell that has ended is no error, but an unknown one is.
+        app.shared.store.cell(&live.id, cell_id)?;
     }
     Ok(Empty {})
 }
@@ -108,9 +119,9 @@ pub async fn list_attempts(app: &App, params: ListInSession) -> Result<Page<Atte
 pub fn show_progress(live: &LiveSession, cell: &mut Cell) {
     let is_running = cell.status.is_none() && cell.state_revision.is_some();
     let agent = live.children.working().into_iter().find(|agent| cell.child_id.as_ref() == Some(&agent.agent_id));
-    let generation = agent.as_ref().unwrap_or(&live.root).kernels.current(cell.language);
-    let generation = generation.filter(|it| is_running && *it.last_revision.lock() == cell.state_revision);
-    if let Some(kernel) = generation.and_then(|generation| generation.kernel()) {
+    let generation = agent.as_ref().unwrap_or(&live.root).runtime.generation(&cell.language.into());
+    let generation = generation.filter(|it| is_running && it.last_revision == cell.state_revision);
+    if let Some(kernel) = generation.and_then(|generation| generation.kernel.clone()) {
         cell.outputs = kernel.outputs_so_far();
     }
 }

@@ -2,7 +2,7 @@
 
 use assay_protocol::{Empty, Env, Installed, Kernel, Page, Result, params::*};
 
-use crate::{App, environments, installs};
+use crate::{App, environments, installs, kernels};
 
 pub async fn list_envs(app: &App, params: ListEnvs) -> Result<Page<Env>> {
     let page = params.page()?;
@@ -14,13 +14,14 @@ pub async fn list_envs(app: &App, params: ListEnvs) -> Result<Page<Env>> {
 
 pub async fn set_env(app: &App, params: SetEnv) -> Result<Kernel> {
     let guard = app.acquire(&params.session_id)?;
-    let barrier = guard.agent.queue.barrier();
+    // It holds back later cells until the environment is known.
+    let barrier = guard.agent.runtime.queue().add_barrier();
     let env = environments::named(&guard, &params.name).await?;
     if environments::choose(&guard, &env)? {
-        guard.agent.queue.withdraw_before(&barrier, |place| place.language == env.language);
-        guard.agent.kernels.end(&guard, env.language).await;
+        guard.agent.runtime.queue().withdraw_before(&barrier, &env.language.into());
+        guard.agent.runtime.leave_environment(kernels::host(&guard), &env.language.into()).await?;
     }
-    Ok(guard.agent.kernels.status(&guard, env.language))
+    Ok(kernels::status(&guard, env.language))
 }
 
 pub async fn create_env(app: &App, params: CreateEnv) -> Result<Env> {

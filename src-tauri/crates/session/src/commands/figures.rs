@@ -74,9 +74,10 @@ async fn redraw(
 ) -> Result<Made, String> {
     const GONE: &str = "Its kernel no longer has it. Run its cell again, and save the new figure.";
     let (cell, number) = figure.cell.as_ref().zip(figure.number).ok_or("No kernel can draw it again.")?;
-    let generation = app.sessions.if_live(session_id).and_then(|live| live.root.kernels.current(cell.language));
+    let generation =
+        app.sessions.if_live(session_id).and_then(|live| live.root.runtime.generation(&cell.language.into()));
     let generation = generation.filter(|generation| cell.generation_id.as_ref() == Some(&generation.id));
-    let kernel = generation.and_then(|generation| generation.kernel()).ok_or(GONE)?;
+    let kernel = generation.and_then(|generation| generation.kernel.clone()).ok_or(GONE)?;
     let (format, [width, height]) = if figures::is_raster(format) {
         // Libraries round down to whole pixels.
         let inches = |pixels: u32| (f64::from(pixels) + 0.01) / f64::from(sheet.dpi);

@@ -10,7 +10,7 @@ use assay_versions::dataflow;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::App;
+use crate::{App, kernels};
 
 const TABLE_ROWS: u32 = 100;
 
@@ -40,8 +40,7 @@ pub async fn preview_variable(app: &App, params: PreviewVariable) -> Result<Tabl
 /// Typing never waits for a cell or a save: a busy kernel has nothing to offer.
 async fn at_cursor<T: DeserializeOwned>(app: &App, what: &str, params: AtCursor) -> Result<Option<T>> {
     limits::check_text("cell", &params.code)?;
-    let generation = app.live(&params.session_id)?.root.kernels.current(params.language.unwrap_or_default());
-    if generation.is_some_and(|generation| generation.turn.try_lock().is_err()) {
+    if !kernels::is_idle(&*app.live(&params.session_id)?, params.language.unwrap_or_default()) {
         return Ok(None);
     }
     let question = json!({"what": what, "code": params.code, "cursor": params.cursor});
@@ -57,8 +56,7 @@ async fn query<T: DeserializeOwned>(
     language: Option<Language>,
     question: Value,
 ) -> Result<Option<T>> {
-    let generation = app.live(session_id)?.root.kernels.current(language.unwrap_or_default());
-    let Some(kernel) = generation.and_then(|generation| generation.kernel()) else { return Ok(None) };
+    let Some(kernel) = kernels::running(&*app.live(session_id)?, language.unwrap_or_default()) else { return Ok(None) };
     let answer = serde_json::from_value(kernel.query(question).await?);
     answer.map(Some).map_err(|error| Error::unavailable(format!("The kernel's answer could not be read: {error}.")))
 }

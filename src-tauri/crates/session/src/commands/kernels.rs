@@ -1,35 +1,30 @@
 //! Starting and stopping kernels.
 
-use assay_protocol::{Error, Kernel, Language, Result, params::*};
+use assay_protocol::{Kernel, Result, params::*};
 
-use crate::{App, live::SessionGuard};
+use crate::{App, kernels};
 
 pub async fn kernel_status(app: &App, params: OnKernel) -> Result<Kernel> {
-    let live = app.live(&params.session_id)?;
-    Ok(live.root.kernels.status(&live, params.language.unwrap_or_default()))
+    Ok(kernels::status(&*app.live(&params.session_id)?, params.language.unwrap_or_default()))
 }
 
 pub async fn start_kernel(app: &App, params: OnKernel) -> Result<Kernel> {
-    start(&app.acquire(&params.session_id)?, params.language.unwrap_or_default(), async {}).await
+    let guard = app.acquire(&params.session_id)?;
+    let language = params.language.unwrap_or_default();
+    guard.agent.runtime.start(kernels::host(&guard), &language.into()).await?;
+    Ok(kernels::status(&guard, language))
 }
 
 pub async fn restart_kernel(app: &App, params: OnKernel) -> Result<Kernel> {
-    let (guard, language) = (app.acquire(&params.session_id)?, params.language.unwrap_or_default());
-    start(&guard, language, guard.agent.kernels.stop(&guard, language)?).await
+    let guard = app.acquire(&params.session_id)?;
+    let language = params.language.unwrap_or_default();
+    guard.agent.runtime.restart(kernels::host(&guard), &language.into()).await?;
+    Ok(kernels::status(&guard, language))
 }
 
 pub async fn stop_kernel(app: &App, params: OnKernel) -> Result<Kernel> {
-    let (guard, language) = (app.acquire(&params.session_id)?, params.language.unwrap_or_default());
-    guard.agent.kernels.stop(&guard, language)?.await;
-    Ok(guard.agent.kernels.status(&guard, language))
-}
-
-/// Reserves before it waits, so that a stop sent after it finds the new kernel.
-pub(super) async fn start(guard: &SessionGuard, language: Language, after: impl Future<Output = ()>) -> Result<Kernel> {
-    let generation = guard.agent.kernels.reserve(guard, language)?;
-    after.await;
-    generation.launch(guard);
-    let stopped = || format!("The {language} kernel was stopped while it started.");
-    generation.started().await.map_err(|cause| Error::unavailable(cause.unwrap_or_else(stopped)))?;
-    Ok(guard.agent.kernels.status(guard, language))
+    let guard = app.acquire(&params.session_id)?;
+    let language = params.language.unwrap_or_default();
+    guard.agent.runtime.stop(kernels::host(&guard), &language.into()).await?;
+    Ok(kernels::status(&guard, language))
 }

@@ -1,4 +1,4 @@
-//! The commands, by subject. One that queues a cell does so before its first `await`: see `App::submit`.
+//! The commands, by subject. What must follow the order of the calls comes before the first `await`: see `call_order`.
 
 pub mod artifacts;
 pub mod branches;

@@ -41,7 +41,7 @@ pub async fn delete_cell(app: &App, params: DeleteCell) -> Result<Empty> {
     let cell_id = app.shared.store.entry(&guard.id, &params.entry_id)?.cell.cell_id;
     app.shared.store.delete_entry(&guard.id, &params.entry_id)?;
     // One that is already in its kernel runs on.
-    guard.agent.queue.withdraw(|place| place.cell_id == cell_id);
+    guard.agent.runtime.queue().withdraw_cell(&cell_id);
     guard.emit(EventKind::NotebookEntryDeleted { entry_id: params.entry_id });
     Ok(Empty {})
 }
@@ -66,7 +66,7 @@ fn announce(live: &LiveSession, entry: Entry) -> Entry {
 
 fn as_now(live: &LiveSession, mut entry: Entry) -> Entry {
     if entry.cell.status.is_none() {
-        entry.activity = live.root.queue.activity(&entry.cell.cell_id);
+        entry.activity = live.root.runtime.queue().activity(&entry.cell.cell_id);
         show_progress(live, &mut entry.cell);
     }
     entry

@@ -2,86 +2,52 @@
 
 use assay_protocol::{Empty, Error, Kernel, PageRequest, Recovered, Result, TerminalState, params::*};
 
-use super::kernels::start;
-use crate::{App, sleep};
+use crate::{App, kernels, undo};
 
 pub async fn sleep_kernel(app: &App, params: OnKernel) -> Result<Kernel> {
-    let (guard, language) = (app.acquire(&params.session_id)?, params.language.unwrap_or_default());
-    let (kernels, ticket) = (&guard.agent.kernels, guard.agent.queue.pause(language));
-    let work = async {
-        let Some(generation) = kernels.current(language) else { return Ok(()) };
-        if let Ok(kernel) = generation.started().await {
-            let _turn = generation.turn.lock().await;
-            if generation.is_usable() {
-                let slept = sleep::fall_asleep(&guard, &generation, &kernel).await;
-                slept.inspect_err(|error| generation.set_notice(&guard, Some(error.message.clone())))?;
-            }
-        }
-        generation.ended().await;
-        Ok(())
-    };
-    sleep::in_turn(&ticket, work).await?;
-    Ok(kernels.status(&guard, language))
+    let guard = app.acquire(&params.session_id)?;
+    let language = params.language.unwrap_or_default();
+    guard.agent.runtime.sleep(kernels::host(&guard), &language.into()).await?;
+    Ok(kernels::status(&guard, language))
 }
 
-/// Takes no claim, which a quit would refuse.
+/// It does not acquire the session, since a quit would refuse that.
 pub async fn skip_snapshot(app: &App, params: OnKernel) -> Result<Empty> {
-    let (live, language) = (app.live(&params.session_id)?, params.language.unwrap_or_default());
-    live.root.kernels.skip_transfer(language);
-    if let Some(generation) = live.root.kernels.current(language).filter(|_| live.closing.is_cancelled()) {
-        generation.cancel();
-    }
+    app.live(&params.session_id)?.root.runtime.skip_transfer(&params.language.unwrap_or_default().into());
     Ok(Empty {})
 }
 
 pub async fn recover_kernel(app: &App, params: RecoverKernel) -> Result<Recovered> {
-    let (guard, language) = (app.acquire(&params.session_id)?, params.language.unwrap_or_default());
-    let (store, kernels) = (&app.shared.store, &guard.agent.kernels);
-    if guard.agent.queue.has(language) {
+    let guard = app.acquire(&params.session_id)?;
+    let language = params.language.unwrap_or_default();
+    let store = &app.shared.store;
+    let runtime = &guard.agent.runtime;
+    if runtime.queue().has_work_for(&language.into()) {
         return Err(Error::busy(format!("The {language} kernel is at work. Wait for it, or interrupt it.")));
     }
-    let last = sleep::choose_snapshot(&guard, language, params.snapshot_id.as_ref()).await?;
-    let mut since = store.outline(&guard.id)?;
-    since.retain(|cell| cell.language == language && cell.revision > Some(last.since));
-    since.sort_by_key(|cell| cell.revision);
+    let snapshot = kernels::choose_snapshot(&guard, language, params.snapshot_id.as_ref()).await?;
+    let mut later_cells = store.outline(&guard.id)?;
+    later_cells.retain(|cell| cell.language == language && cell.revision > Some(snapshot.since));
+    later_cells.sort_by_key(|cell| cell.revision);
 
-    // The save of the present variables must not push this snapshot out.
-    store.hold_snapshot(&guard.id, &last.id)?;
-    let replaced = sleep::keep_present_variables(&guard, language, &last)
-        .await
-        .and_then(|()| kernels.replace(&guard, language, |store| store.recover_snapshot(&guard.id, language, &last)));
-    sleep::release(&guard, &last.id)?;
-    let ended = replaced?;
-    let kernel = start(&guard, language, ended).await?;
-    sleep::keep_lineage(&guard, language)?;
-    if !since.is_empty() {
+    runtime.recover(kernels::host(&guard), &language.into(), &snapshot).await?;
+    undo::adopt_restored_lineage(&guard, language)?;
+    if !later_cells.is_empty() {
         let news =
             format!("The user restored the {language} variables from a checkpoint: what later cells set is gone.");
-        store.add_kernel_news(&guard.id, language, &news)?;
+        store.add_kernel_news(&guard.id, language.id(), &news)?;
     }
-    if let Some(news) = sleep::loss_news(language, &last.provenance.unsaved) {
-        store.add_kernel_news(&guard.id, language, &news)?;
-    }
-    // Running it again would end this kernel too.
+    // A cell that killed a kernel would kill this one too, so it is not offered to be run again.
     let mut fatal = store.attempts(&guard.id, PageRequest::ALL)?.items;
     fatal.retain(|attempt| attempt.terminal_state == Some(TerminalState::WorkerDied));
-    since.retain(|cell| fatal.iter().all(|attempt| attempt.cell_id != cell.cell_id));
-    Ok(Recovered { kernel, entry_ids: since.into_iter().map(|cell| cell.entry_id).collect() })
+    later_cells.retain(|cell| fatal.iter().all(|attempt| attempt.cell_id != cell.cell_id));
+    let entry_ids = later_cells.into_iter().map(|cell| cell.entry_id).collect();
+    Ok(Recovered { kernel: kernels::status(&guard, language), entry_ids })
 }
 
 pub async fn discard_snapshot(app: &App, params: DiscardSnapshot) -> Result<Kernel> {
-    let (guard, language) = (app.acquire(&params.session_id)?, params.language.unwrap_or_default());
-    let kernels = &guard.agent.kernels;
-    let id = params.snapshot_id;
-    if !kernels.status(&guard, language).recoverable.iter().any(|offer| offer.snapshot_id == id) {
-        return Err(Error::not_found(format!("The {language} kernel has no recoverable snapshot {id:?}.")));
-    }
-    app.shared.store.discard_snapshot(&guard.id, &id)?;
-    sleep::sweep(&guard);
-    if let Some(generation) = kernels.current(language) {
-        generation.report.lock().snapshot.take_if(|snapshot| snapshot.snapshot_id == id);
-        sleep::refresh_offers(&guard, &generation)?;
-    }
-    kernels.announce(&guard, language);
-    Ok(kernels.status(&guard, language))
+    let guard = app.acquire(&params.session_id)?;
+    let language = params.language.unwrap_or_default();
+    guard.agent.runtime.discard_snapshot(&*kernels::host(&guard), &language.into(), &params.snapshot_id)?;
+    Ok(kernels::status(&guard, language))
 }

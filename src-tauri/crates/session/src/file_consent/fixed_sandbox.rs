@@ -10,14 +10,13 @@ use std::{
 };
 
 use assay_kernel::Kernel;
-use assay_protocol::{Language, Output, PermissionKind, Scope, Stream};
+use assay_protocol::{Output, PermissionKind, Scope, Stream};
 use assay_sandbox::FileGate;
 use regex::Regex;
 
-use super::work::Question;
+use super::{kernel_gate::KernelFileGate, work::Question};
 use crate::{
     file_work,
-    generation::Generation,
     live::SessionGuard,
     tracking::{self, Tracked},
 };
@@ -33,40 +32,37 @@ fn is_fixed() -> bool {
     assay_sandbox::sandbox_name() != "none" && !assay_sandbox::has_supervisor()
 }
 
-/// Before a cell: retires the kernel if it cannot read a dropped link, or if a turn begins and the workspace has gained
-/// something that its sandbox does not protect.
-pub async fn retire_if_outgrown(guard: &SessionGuard, scope: &Scope, language: Language) {
+/// Before a cell: asks for a new sandbox if the kernel cannot read a dropped link, or if a turn begins and the workspace
+/// has gained something that this sandbox does not protect.
+pub async fn replace_if_outgrown(guard: &SessionGuard, scope: &Scope, gate: &KernelFileGate, kernel: &dyn Kernel) {
     if !is_fixed() {
         return;
     }
-    let Some(generation) = guard.agent.kernels.current(language) else { return };
-    let Some(held) = generation.read_only.get() else { return };
     let links = file_work::link_targets(guard).unwrap_or_default();
-    if generation.kernel().is_some_and(|kernel| links.iter().any(|target| kernel.closed_folder(target).is_some())) {
-        return guard.agent.kernels.retire(language);
+    if links.iter().any(|target| kernel.closed_folder(target).is_some()) {
+        return gate.require_new_sandbox();
     }
-    if scope.turn_id.is_none() || generation.file_gate.current().0.turn_id == scope.turn_id {
+    if scope.turn_id.is_none() || gate.current().0.turn_id == scope.turn_id {
         return;
     }
     // The cell meets the same failure, and reports it.
-    let _ = Tracked::at(guard.live(), &generation.root).settle().await;
-    let is_held = |path: &String| held.iter().any(|folder| assay_versions::is_within(path, folder));
-    if tracking::read_only_now(guard.live(), &generation.root).is_ok_and(|wanted| !wanted.iter().all(is_held)) {
-        guard.agent.kernels.retire(language);
+    let _ = Tracked::at(guard.live(), &gate.root).settle().await;
+    let is_protected = |path: &String| gate.read_only().iter().any(|folder| assay_versions::is_within(path, folder));
+    if tracking::read_only_now(guard.live(), &gate.root).is_ok_and(|wanted| !wanted.iter().all(is_protected)) {
+        gate.require_new_sandbox();
     }
 }
 
 pub async fn ask_about_refusals(
     guard: &SessionGuard,
-    generation: &Generation,
-    kernel: &Kernel,
+    gate: &KernelFileGate,
+    kernel: &dyn Kernel,
     code: &str,
     outputs: &[Output],
 ) {
     if !is_fixed() {
         return;
     }
-    let gate = &generation.file_gate;
     let is_complaint =
         |output: &&Output| matches!(output, Output::Error { .. } | Output::Stream { name: Stream::Stderr, .. });
     let complaints: String = outputs.iter().filter(is_complaint).map(|output| output.text(|_| String::new())).collect();
@@ -74,7 +70,7 @@ pub async fn ask_about_refusals(
         Output::Error { evalue, .. } => Some(evalue.as_str()),
         _ => None,
     });
-    let named = [code].into_iter().chain(errors).flat_map(|text| named_paths(text, &generation.root)).take(MOST_PATHS);
+    let named = [code].into_iter().chain(errors).flat_map(|text| named_paths(text, &gate.root)).take(MOST_PATHS);
     let closed: BTreeMap<PathBuf, PathBuf> =
         named.filter_map(|path| Some((kernel.closed_folder(&path)?, path))).collect();
     for (folder, path) in closed.into_iter().filter(|(folder, _)| folder.parent().is_some()) {
@@ -85,9 +81,7 @@ pub async fn ask_about_refusals(
 
     let refusals: Vec<&str> = complaints.lines().filter(|line| REFUSALS.iter().any(|it| line.contains(it))).collect();
     let (scope, work) = gate.current();
-    for path in
-        generation.read_only.get().into_iter().flatten().filter(|path| refusals.iter().any(|it| it.contains(*path)))
-    {
+    for path in gate.read_only().iter().filter(|path| refusals.iter().any(|it| it.contains(*path))) {
         let detail =
             Some("Assay has no copy of it. On this system, a yes holds for the rest of the session.".to_owned());
         let target = Path::new(path);

@@ -3,12 +3,12 @@
 use std::{
     path::{Path, PathBuf},
     sync::{
-        Arc, Weak,
+        Arc, OnceLock, Weak,
         atomic::{AtomicBool, Ordering},
     },
 };
 
-use assay_protocol::{CellId, Language, Result, Scope};
+use assay_protocol::{CellId, Result, Scope};
 use assay_sandbox::{Change, ChangeAnswer, ChangeKind, FileGate, FileRules, Reading};
 use assay_workspace::FolderIdentity;
 use async_trait::async_trait;
@@ -31,7 +31,7 @@ const MOST_NOTES: usize = 5;
 pub struct KernelFileGate {
     live: Weak<LiveSession>,
     /// The workspace as the session names it, and its real path.
-    root: PathBuf,
+    pub(super) root: PathBuf,
     real_root: PathBuf,
     identity: Option<FolderIdentity>,
     /// The running cell's, or the last one's.
@@ -41,6 +41,8 @@ pub struct KernelFileGate {
     opened: Mutex<Vec<PathBuf>>,
     /// What the cell's output must say about its refusals.
     notes: Mutex<Vec<String>>,
+    /// The paths in the workspace that a sandbox with fixed rules was told to protect.
+    read_only: OnceLock<Vec<String>>,
     needs_new_sandbox: AtomicBool,
 }
 
@@ -56,14 +58,14 @@ impl KernelFileGate {
             cell_id: Mutex::default(),
             opened: Mutex::new(predecessor.map(Self::opened).unwrap_or_default()),
             notes: Mutex::default(),
+            read_only: OnceLock::new(),
             needs_new_sandbox: AtomicBool::new(false),
         })
     }
 
     /// A replay may read what the session's kernel may, and asks about the rest.
-    pub fn for_replay(live: &LiveSession, language: Language) -> Arc<Self> {
-        let generation = live.root.kernels.current(language);
-        Self::new(live, Path::new(""), generation.as_ref().map(|generation| &*generation.file_gate))
+    pub fn for_replay(live: &LiveSession, session_gate: Option<&Self>) -> Arc<Self> {
+        Self::new(live, Path::new(""), session_gate)
     }
 
     /// With no `guarded` folder, only reads are asked about.
@@ -89,9 +91,23 @@ impl KernelFileGate {
         self.needs_new_sandbox.load(Ordering::Relaxed)
     }
 
+    /// The kernel's variables then move to a new sandbox before its next cell.
+    pub fn require_new_sandbox(&self) {
+        self.needs_new_sandbox.store(true, Ordering::Relaxed);
+    }
+
+    pub fn read_only(&self) -> &[String] {
+        self.read_only.get().map_or(&[], Vec::as_slice)
+    }
+
+    /// Only the first call counts.
+    pub fn set_read_only(&self, paths: Vec<String>) {
+        let _ = self.read_only.set(paths);
+    }
+
     /// `what` reads as "Reading X".
     pub(super) fn ask_for_new_sandbox(&self, what: &str) {
-        self.needs_new_sandbox.store(true, Ordering::Relaxed);
+        self.require_new_sandbox();
         self.note(format!("{what} is allowed, and works from the next cell on. Run this cell again."));
     }
 

@@ -8,6 +8,6 @@ mod tools;
 mod work;
 
 pub use changes::irreplaceable;
-pub use fixed_sandbox::{ask_about_refusals, retire_if_outgrown};
+pub use fixed_sandbox::{ask_about_refusals, replace_if_outgrown};
 pub use kernel_gate::KernelFileGate;
 pub use tools::{open_folder_for_tool, permit_delete, permit_write};

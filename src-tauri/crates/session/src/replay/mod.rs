@@ -19,7 +19,7 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use self::search::{Found, Goal};
-use crate::{file_consent::KernelFileGate, live::LiveSession, permissions::permit};
+use crate::{file_consent::KernelFileGate, kernels::SessionSandbox, live::LiveSession, permissions::permit};
 
 /// A replay that is expected to take longer is asked about.
 const LONG_MS: u64 = 60_000;
@@ -120,7 +120,11 @@ impl Replay {
         self.file_gates
             .lock()
             .entry(language)
-            .or_insert_with(|| KernelFileGate::for_replay(&self.live, language))
+            .or_insert_with(|| {
+                let generation = self.live.root.runtime.generation(&language.into());
+                let sandbox = generation.as_ref().and_then(|generation| SessionSandbox::of(&*generation.sandbox));
+                KernelFileGate::for_replay(&self.live, sandbox.map(|sandbox| &*sandbox.file_gate))
+            })
             .clone()
     }
 

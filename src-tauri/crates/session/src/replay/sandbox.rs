@@ -7,7 +7,7 @@ use std::{
 };
 
 use assay_history::replay::{self, Plan, Record, Scratch, Sources};
-use assay_kernel::{Kernel, Launch};
+use assay_kernel::{Kernel, KernelConnection, LaunchOptions};
 use assay_protocol::{Language, Origin, PermissionKind, Result};
 use assay_sandbox::{AccessKind, Confinement};
 use assay_store::FileLock;
@@ -76,14 +76,14 @@ impl<'a> Sandbox<'a> {
     }
 
     /// Starts a kernel like the one of `run`. `other` is an interpreter that this kernel may start.
-    pub async fn start(&self, run: usize, other: Option<&Path>) -> Result<Kernel> {
+    pub async fn start(&self, run: usize, other: Option<&Path>) -> Result<KernelConnection> {
         let cell = &self.record.runs[run];
         let is_own = self.recorded_interpreter(run).is_some() && cell.origin != Origin::Import;
         self.launch(cell.language, self.interpreter(run).await?, is_own, other).await
     }
 
     /// Starts a kernel in the session's interpreter, for a language that no replayed cell has.
-    pub async fn start_default(&self, language: Language, other: Option<&Path>) -> Result<Kernel> {
+    pub async fn start_default(&self, language: Language, other: Option<&Path>) -> Result<KernelConnection> {
         self.launch(language, installs::interpreter(self.live, language).await?, false, other).await
     }
 
@@ -94,7 +94,7 @@ impl<'a> Sandbox<'a> {
         interpreter: PathBuf,
         is_own: bool,
         other: Option<&Path>,
-    ) -> Result<Kernel> {
+    ) -> Result<KernelConnection> {
         let live = self.live;
         let (shared, layout, clean) = (&live.shared, live.shared.store.layout(), &self.scratch.folder.root);
         let prefix =
@@ -127,20 +127,12 @@ impl<'a> Sandbox<'a> {
             gate: self.gate.clone(),
             files: Some(self.replay.file_gate(language).rules(live, None)?),
         };
-        Kernel::start(Launch {
-            language,
-            interpreter,
-            workspace: clean.clone(),
-            runtime_dir: layout.runtime(),
-            launcher: shared.launcher.clone(),
-            confinement,
-            variables,
-        })
-        .await
+        let options = LaunchOptions { interpreter, workspace: clean.clone(), confinement, variables };
+        KernelConnection::start(&shared.worker_provider(), &language.into(), options).await
     }
 
     /// The files outside the workspace that a kernel has read since it was last asked, while it replayed these runs.
-    pub fn read_outside(&self, kernel: &Kernel, runs: impl IntoIterator<Item = usize>) -> BTreeSet<PathBuf> {
+    pub fn read_outside(&self, kernel: &dyn Kernel, runs: impl IntoIterator<Item = usize>) -> BTreeSet<PathBuf> {
         let mut outside: BTreeSet<_> =
             runs.into_iter().flat_map(|run| self.record.named_outside(run, &self.workspaces)).collect();
         outside.extend(self.home_reads.lock().iter_mut().flat_map(HomeReads::take));

@@ -199,7 +199,7 @@ impl Replay {
             Some(run) => sandbox.start(run, r_interpreter.as_deref()).await,
             None => sandbox.start_default(written.language, r_interpreter.as_deref()).await,
         };
-        let kernel = match started {
+        let mut kernel = match started {
             Ok(kernel) => kernel,
             Err(error) => return Ok(ReplayOutcome::failed(error.message)),
         };
@@ -211,8 +211,8 @@ impl Replay {
         let (calls, downloads, roots) = Default::default();
         let answers = Answers { calls, downloads, clean: Workspace::new(folder.root.clone()), roots, folder, store };
         let limit = self.live.shared.options.cell_limit.map(|limit| limit.saturating_mul(plan.steps.len() as u32));
-        let ran = self.stop.run_until_cancelled(trial::execute(&kernel, &code, 1, limit, &sandbox, &answers)).await;
-        let outside = sandbox.read_outside(&kernel, plan.runs());
+        let ran = self.stop.run_until_cancelled(trial::execute(&mut kernel, &code, 1, limit, &sandbox, &answers)).await;
+        let outside = sandbox.read_outside(&**kernel.kernel(), plan.runs());
         kernel.stop().await;
         let (record, scratch) = (self.record.clone(), sandbox.scratch.clone());
         let finding = match ran.ok_or_else(cancelled)? {

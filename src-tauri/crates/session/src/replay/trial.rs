@@ -8,10 +8,9 @@ use std::{
 };
 
 use assay_history::replay::{self, Finding, Plan, Step};
-use assay_kernel::{End, Execution, Kernel};
+use assay_kernel::{End, Execution, Interrupter, KernelConnection};
 use assay_protocol::{Error, Language, Result, TerminalState, Verdict};
 use assay_workspace::Workspace;
-use tokio::sync::Notify;
 
 use super::{
     Replay,
@@ -29,7 +28,7 @@ impl ReplayOutcome {
 struct Trial<'a> {
     replay: &'a Replay,
     sandbox: Sandbox<'a>,
-    kernels: BTreeMap<usize, Kernel>,
+    kernels: BTreeMap<usize, KernelConnection>,
     /// The first thing that went wrong in the file's slice, and did not when the cells first ran.
     failure: Option<String>,
     changed_packages: BTreeSet<String>,
@@ -47,7 +46,7 @@ pub async fn run(replay: &Replay, plan: &Plan) -> Result<ReplayOutcome> {
     let (kernels, changed_packages, reached) = Default::default();
     let mut trial = Trial { replay, sandbox, kernels, failure: None, changed_packages, reached };
     let played = replay.stop.run_until_cancelled(trial.play(plan)).await;
-    for kernel in trial.kernels.values() {
+    for kernel in trial.kernels.values_mut() {
         kernel.stop().await;
     }
     let Trial { sandbox, failure, changed_packages, mut reached, .. } = trial;
@@ -78,8 +77,11 @@ impl Trial<'_> {
             let (scratch, sources) = (self.sandbox.scratch.clone(), self.sandbox.sources.clone());
             live.shared.blocking(move |_| scratch.folder.prepare(&record, &due, &sources)).await?;
             let executed = self.execute(step).await;
-            let kernel = self.kernels.get(&step.kernel);
-            let outside = kernel.map(|kernel| self.sandbox.read_outside(kernel, [step.run])).unwrap_or_default();
+            let kernel = self.kernels.get_mut(&step.kernel);
+            let outside = kernel
+                .as_ref()
+                .map(|kernel| self.sandbox.read_outside(&**kernel.kernel(), [step.run]))
+                .unwrap_or_default();
             self.reached.push((step.run, outside, self.sandbox.gate.take_notes()));
             // A cell outside the slice that fails may well be one that does not matter.
             if let Err(error) = executed
@@ -101,12 +103,14 @@ impl Trial<'_> {
     }
 
     async fn execute(&mut self, step: &Step) -> Result<()> {
-        if !self.kernels.contains_key(&step.kernel) {
-            let kernel = self.start(step.run).await?;
-            self.kernels.insert(step.kernel, kernel);
-        }
+        let kernel = match self.kernels.remove(&step.kernel) {
+            Some(kernel) => kernel,
+            None => self.start(step.run).await?,
+        };
+        let kernel = self.kernels.entry(step.kernel).or_insert(kernel);
         let Sandbox { live, record, scratch, workspaces, .. } = &self.sandbox;
-        let (kernel, run, clean) = (&self.kernels[&step.kernel], &record.runs[step.run], &scratch.folder.root);
+        let run = &record.runs[step.run];
+        let clean = &scratch.folder.root;
         let (folder, store) = (&scratch.folder, &live.shared.store);
         let calls = store.recorded_calls(&run.cell_id)?.into();
         let downloads = Vec::from_iter(record.downloads(step.run).iter().map(|at| &record.events[*at])).into();
@@ -119,7 +123,7 @@ impl Trial<'_> {
         };
         let code = replay::relocated(&run.code, workspaces, clean);
         if run.language == Language::R {
-            crate::chunks::prepare_replay(live, kernel, run.revision, &run.code, &code).await?;
+            crate::chunks::prepare_replay(live, &*kernel.kernel().clone(), run.revision, &run.code, &code).await?;
         }
         match execute(kernel, &code, run.revision, limit, &self.sandbox, &answers).await {
             Err(cause) if run.state == TerminalState::Completed => {
@@ -129,36 +133,39 @@ impl Trial<'_> {
         }
     }
 
-    async fn start(&mut self, run: usize) -> Result<Kernel> {
-        let (kernel, record) = (self.sandbox.start(run, None).await?, self.sandbox.record);
+    async fn start(&mut self, run: usize) -> Result<KernelConnection> {
+        let connection = self.sandbox.start(run, None).await?;
+        let record = self.sandbox.record;
         if let Some(then) = record.environment(run) {
-            let (version, packages) = (kernel.environment().runtime_version, kernel.package_manifest().await);
-            self.changed_packages.extend(record.changed_packages(record.runs[run].language, then, &version, &packages));
+            let packages = connection.kernel().package_manifest().await;
+            let version = &connection.kernel().environment().runtime_version;
+            self.changed_packages.extend(record.changed_packages(record.runs[run].language, then, version, &packages));
         }
-        Ok(kernel)
+        Ok(connection)
     }
 }
 
 /// Runs code in a replay's kernel, and interrupts it after `limit`. An error is the cause of its failure.
 pub async fn execute(
-    kernel: &Kernel,
+    kernel: &mut KernelConnection,
     code: &str,
     revision: u64,
     limit: Option<Duration>,
     sandbox: &Sandbox<'_>,
     answers: &Answers<'_>,
 ) -> Result<(), String> {
-    let (interrupt, full_output) = (Notify::new(), sandbox.scratch.overflow());
+    let interrupter = Interrupter::default();
     let timer = async {
         if let Some(limit) = limit {
             tokio::time::sleep(limit).await;
-            interrupt.notify_one();
+            interrupter.interrupt();
         }
         std::future::pending().await
     };
-    let execution = Execution { code, revision, full_output: &full_output, interrupt: &interrupt };
+    let execution =
+        Execution { code: code.to_owned(), revision, full_output: sandbox.scratch.overflow(), wants_every_byte: false };
     let executed = tokio::select! {
-        executed = kernel.execute(execution, answers) => executed,
+        executed = kernel.execute(execution, &interrupter, answers) => executed,
         never = timer => never,
     };
     match executed.end {

@@ -9,7 +9,7 @@ mod watch;
 use std::path::{Path, PathBuf};
 
 use assay_protocol::{ArtifactSource, Result};
-pub use kernels::{flush_kernels, log_evidence, stop_kernel, worker_variables};
+pub use kernels::{after_kernel_ended, before_kernel_ends, flush_and_record, kernel_files, log_evidence};
 pub use protection::{protection, read_only, read_only_now, unprotect, waived};
 pub use trackers::{Tracked, look_during, start_baseline};
 pub use watch::Watch;

@@ -2,7 +2,7 @@
 
 use std::{path::Path, sync::Arc};
 
-use assay_protocol::{Error, EventKind, Language, PermissionKind, Protection, Result};
+use assay_protocol::{Error, EventKind, PermissionKind, Protection, Result};
 
 use super::Tracked;
 use crate::live::{LiveSession, SessionGuard};
@@ -61,8 +61,8 @@ pub fn protection(live: &Arc<LiveSession>) -> Result<Protection> {
     })
 }
 
-/// A kernel whose sandbox was fixed with the path read-only is replaced at its next cell.
-pub async fn unprotect(guard: &SessionGuard, path: &str) -> Result<()> {
+/// Lets cells change that file or folder without asking. Returns its path in the workspace.
+pub async fn unprotect(guard: &SessionGuard, path: &str) -> Result<String> {
     let tracked = Tracked::of(guard.live())?;
     tracked.settle().await?;
     let place = assay_versions::relative(tracked.tracker().root(), path)
@@ -75,14 +75,6 @@ pub async fn unprotect(guard: &SessionGuard, path: &str) -> Result<()> {
         return Err(Error::invalid(format!("{path:?} is protected as a part of {folder:?}. Unprotect that folder.")));
     }
     guard.shared.store.unprotect(&guard.id, &place)?;
-    let overlaps =
-        |mount: &String| assay_versions::is_within(mount, &place) || assay_versions::is_within(&place, mount);
-    for generation in Language::ALL.into_iter().filter_map(|language| guard.root.kernels.current(language)) {
-        let is_mounted = generation.read_only.get().is_some_and(|mounts| mounts.iter().any(overlaps));
-        if is_mounted && assay_sandbox::sandbox_name() != "none" {
-            guard.root.kernels.retire(generation.language);
-        }
-    }
     guard.emit(EventKind::ProtectionChanged);
-    Ok(())
+    Ok(place)
 }

@@ -3,12 +3,11 @@
 use std::{convert::Infallible, sync::Arc, time::Duration};
 
 use assay_kernel::Kernel;
-use assay_protocol::{ArtifactSource, Cell, Result, Scope};
-use assay_store::Author;
+use assay_protocol::{Result, Scope};
 use assay_versions::{Actor, KernelFiles, Tracker};
 
 use super::{Tracked, kernels};
-use crate::{generation::Generation, live::SessionGuard};
+use crate::live::SessionGuard;
 
 const LISTEN_EVERY: Duration = Duration::from_millis(100);
 /// The sandbox reports a rename just after it has made it, so its event can come first.
@@ -21,7 +20,7 @@ pub struct Watch<'a> {
     /// Until it has ended.
     actor: Option<Arc<Actor>>,
     /// For a cell of a turn. Its buffers are written out before and after it, so that undo can tell its writes apart.
-    kernel_to_flush: Option<(Arc<Kernel>, Arc<KernelFiles>)>,
+    kernel_to_flush: Option<(Arc<dyn Kernel>, Arc<KernelFiles>)>,
 }
 
 impl<'a> Watch<'a> {
@@ -35,23 +34,19 @@ impl<'a> Watch<'a> {
     pub async fn begin_cell(
         guard: &'a SessionGuard,
         scope: &'a Scope,
-        cell: &Cell,
-        generation: &Generation,
-        kernel: &Arc<Kernel>,
+        tracked: Tracked,
+        actor: Arc<Actor>,
+        kernel: &Arc<dyn Kernel>,
+        files: &Arc<KernelFiles>,
     ) -> Result<Self> {
-        let tracked = Tracked::at(guard.live(), &generation.root);
-        let files = kernels::files_of(generation, kernel);
         if files.needs_worker_log(scope.turn_id.is_some(), tracked.tracker().has_events()) {
             // If the kernel has died, the cell reports that.
             let _ = kernel.query(serde_json::json!({"what": "log_accesses"})).await;
         }
         let kernel_to_flush = scope.turn_id.as_ref().map(|_| (kernel.clone(), files.clone()));
         if kernel_to_flush.is_some() {
-            kernels::flush_and_record(guard, &tracked, kernel, &files).await?;
+            kernels::flush_and_record(&tracked, guard.scope(), &**kernel, files).await?;
         }
-        let cell_id = Some(cell.cell_id.clone());
-        let author = Author { cell_id, turn_id: scope.turn_id.clone(), ..ArtifactSource::Cell.into() };
-        let actor = Actor::cell(author, cell.language, cell.code.clone(), files);
         let mut watch = Self::begin(guard, scope, tracked, actor).await?;
         watch.kernel_to_flush = kernel_to_flush;
         Ok(watch)
@@ -76,7 +71,7 @@ impl<'a> Watch<'a> {
     /// Its versions are stored and announced when this returns.
     pub async fn end(mut self) {
         if let Some((kernel, files)) = self.kernel_to_flush.take() {
-            kernels::flush(&kernel, &files).await;
+            kernels::flush(&*kernel, &files).await;
         }
         if let Some(ending) = self.start_ending() {
             let _ = ending.await;

@@ -3,14 +3,10 @@
 use std::time::Duration;
 
 use assay_protocol::{EventKind, Language, Result, Scope, SnapshotId, Turn, TurnId};
+use assay_runtime::Checkpoint;
 use assay_store::checkpoints::{KeptVariables, Moment};
 
-use crate::{
-    live::SessionGuard,
-    shared::fault,
-    sleep::{self, Checkpoint},
-    tracking::{self, Tracked},
-};
+use crate::{briefing, kernels, live::SessionGuard, shared::fault, tracking::Tracked};
 
 /// A turn waits no longer for its variables to be saved.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -25,7 +21,7 @@ pub async fn before_change(guard: &SessionGuard) -> Result<()> {
     // A workspace that cannot be used is reported by the call or the cell itself.
     let mut open_files = Vec::new();
     if let Ok(tracked) = Tracked::of(guard.live()) {
-        let _ = tracking::flush_kernels(guard, &tracked).await;
+        let _ = kernels::flush_files(guard, &tracked).await;
         open_files = tracked.tracker().unfinished_files();
     }
     for old in store.add_checkpoint(&guard.id, turn_id, &open_files)? {
@@ -67,7 +63,8 @@ pub async fn save(
     moment: Moment,
     patience: Option<Duration>,
 ) -> KeptVariables {
-    let (snapshot_id, missed) = match sleep::checkpoint(guard, language, patience).await {
+    let checkpoint = guard.agent.runtime.checkpoint(kernels::host(guard), &language.into(), patience).await;
+    let (snapshot_id, missed) = match checkpoint {
         Ok(Checkpoint::Empty) => (None, None),
         Ok(Checkpoint::Saved(id)) => (Some(id), None),
         Ok(Checkpoint::Missed(why)) => (None, Some(why)),
@@ -83,9 +80,23 @@ pub fn keep(guard: &SessionGuard, turn_id: &TurnId, kept: &KeptVariables) -> Res
     replaced.map(drop)
 }
 
-/// A failure costs only disk.
+/// Ends the kernel, and leaves it asleep in this snapshot, or with no variables.
+pub async fn restore(guard: &SessionGuard, language: Language, snapshot_id: Option<SnapshotId>) -> Result<()> {
+    guard.agent.runtime.restore(kernels::host(guard), &language.into(), snapshot_id).await?;
+    adopt_restored_lineage(guard, language)
+}
+
+/// Keeps the model from being told that the variables which have just come back are gone.
+pub fn adopt_restored_lineage(guard: &SessionGuard, language: Language) -> Result<()> {
+    let Some(last) = guard.shared.store.last_snapshot(&guard.id, language.id())? else { return Ok(()) };
+    briefing::amend(guard, |briefed| {
+        briefed.generations.entry(language).and_modify(|lineage| *lineage = last.provenance.lineage);
+    })
+}
+
+/// Lets the snapshot be pruned. A failure costs only disk space.
 pub fn release(guard: &SessionGuard, snapshot_id: &SnapshotId) {
-    if let Err(error) = sleep::release(guard, snapshot_id) {
+    if let Err(error) = guard.root.runtime.release_snapshot(snapshot_id) {
         tracing::warn!(session_id = %guard.id, kind = ?error.kind, "could not release a snapshot");
     }
 }

@@ -10,13 +10,12 @@ use assay_store::{
     transfer::Ids,
 };
 
-use super::checkpoint::{keep, release, save};
+use super::checkpoint::{keep, release, restore, save};
 use crate::{
     agent_state::TurnGuard,
-    briefing,
+    briefing, kernels,
     live::SessionGuard,
     shared::{Shared, fault},
-    sleep,
     tracking::Tracked,
 };
 
@@ -51,7 +50,7 @@ pub async fn fork(guard: &SessionGuard, turn_id: Option<String>, name: Option<St
     let tracked = Tracked::of(guard.live())?;
     let inheritance = inherit(guard, before.as_ref()).await?;
 
-    let barrier = guard.agent.queue.barrier();
+    let barrier = guard.agent.runtime.queue().add_barrier();
     barrier.wait().await;
     tracked.settle().await?;
     let workspace = guard.workspace()?;
@@ -63,7 +62,7 @@ pub async fn fork(guard: &SessionGuard, turn_id: Option<String>, name: Option<St
 
     let sessions = guard.sessions()?;
     let fork = sessions.get(&ids.get(guard.id.as_str()).ok_or_else(fault)?.as_str().into())?.acquire()?;
-    if let Err(error) = furnish(&inheritance, &fork, &ids, is_earlier).await {
+    if let Err(error) = copy_snapshots(&inheritance, &fork, &ids, is_earlier).await {
         let _ = sessions.delete(fork).await;
         return Err(error);
     }
@@ -106,11 +105,13 @@ async fn inherit<'a>(guard: &'a SessionGuard, before: Option<&(String, i64)>) ->
     Ok(inheritance)
 }
 
-async fn furnish(inheritance: &Inheritance<'_>, fork: &SessionGuard, ids: &Ids, is_earlier: bool) -> Result<()> {
+async fn copy_snapshots(inheritance: &Inheritance<'_>, fork: &SessionGuard, ids: &Ids, is_earlier: bool) -> Result<()> {
     let (original, store) = (inheritance.guard, &fork.shared.store);
+    // The copy shares the original's data, and is held once.
+    let share = |snapshot_id: &SnapshotId| store.share_snapshot(&original.id, snapshot_id, &fork.id);
     for (language, snapshot_id) in &inheritance.snapshots {
-        let own = sleep::share(original, snapshot_id, fork)?;
-        sleep::restore(fork, *language, Some(&own)).await?;
+        let own = share(snapshot_id)?;
+        restore(fork, *language, Some(own.clone())).await?;
         release(fork, &own);
     }
     let carried = store.checkpointed_turns(&fork.id)?;
@@ -119,7 +120,7 @@ async fn furnish(inheritance: &Inheritance<'_>, fork: &SessionGuard, ids: &Ids, 
             continue;
         };
         for kept in store.kept_variables(&old)? {
-            let kept = match kept.snapshot_id.as_ref().map(|id| sleep::share(original, id, fork)).transpose() {
+            let kept = match kept.snapshot_id.as_ref().map(share).transpose() {
                 Ok(snapshot_id) => KeptVariables { snapshot_id, ..kept },
                 Err(error) => KeptVariables { snapshot_id: None, missed: Some(error.message), ..kept },
             };
@@ -127,7 +128,7 @@ async fn furnish(inheritance: &Inheritance<'_>, fork: &SessionGuard, ids: &Ids, 
         }
     }
     let revision = store.highest_revision(&fork.id)?;
-    let generations = believed(inheritance, fork, is_earlier)?;
+    let generations = lineages_known_to_model(inheritance, fork, is_earlier)?;
     briefing::amend(fork, |told| (told.generations, told.revision) = (generations, told.revision.min(revision)))?;
     let Some(turn_id) = store.last_turn_id(&fork.id)? else { return Ok(()) };
     let mut text = format!(
@@ -140,7 +141,7 @@ async fn furnish(inheritance: &Inheritance<'_>, fork: &SessionGuard, ids: &Ids, 
 }
 
 /// The lineages that the fork's model takes to be alive. It is told of each one that the fork does not have.
-fn believed(
+fn lineages_known_to_model(
     inheritance: &Inheritance<'_>,
     fork: &SessionGuard,
     is_earlier: bool,
@@ -150,7 +151,7 @@ fn believed(
         // The fork's own copy has new ids, and its snapshots have the old ones.
         return Ok(briefing::told(store, &inheritance.guard.agent.agent_id)?.generations);
     }
-    let mut lineages = fork.agent.kernels.lineages(fork);
+    let mut lineages = kernels::lineages(fork);
     for cell in store.outline(&fork.id)? {
         if cell.revision.is_some() && !inheritance.lost.contains(&cell.language) {
             lineages.entry(cell.language).or_default();

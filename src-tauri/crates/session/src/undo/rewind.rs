@@ -4,17 +4,12 @@ use std::collections::BTreeSet;
 
 use assay_history::undo::notes;
 use assay_protocol::{Error, GenerationId, Result, SnapshotId, Turn, TurnId};
+use assay_runtime::fate_of_unsaved;
 use assay_store::checkpoints::{EntryChange, KEPT, KeptVariables, Moment, Move};
 use assay_versions::Rewound;
 
-use super::checkpoint::{announce, keep, save};
-use crate::{
-    agent_state::TurnGuard,
-    briefing,
-    live::SessionGuard,
-    sleep,
-    tracking::{self, Tracked},
-};
+use super::checkpoint::{announce, keep, restore, save};
+use crate::{agent_state::TurnGuard, briefing, kernels, live::SessionGuard, tracking::Tracked};
 
 const QUOTED_SIGNS: usize = 200;
 
@@ -88,7 +83,7 @@ async fn rewind(guard: &SessionGuard, turn: &Turn, is_redo: bool) -> Result<()> 
     let revision = store.highest_revision(&guard.id)?;
     check_idle(guard, revision)?;
     let tracked = Tracked::of(guard.live())?;
-    tracking::flush_kernels(guard, &tracked).await?;
+    kernels::flush_files(guard, &tracked).await?;
     let entries = store.undo_entries(turn_id)?;
     let unfinished = entries.first().filter(|entry| entry.moves.is_none());
     // What an unfinished entry saved is still the state to come back to, unless cells have run since.
@@ -96,31 +91,34 @@ async fn rewind(guard: &SessionGuard, turn: &Turn, is_redo: bool) -> Result<()> 
     let recoverable = Recoverable::hold(guard, turn)?;
     let (wanted, mut notes) = prepare_variables(guard, turn, is_redo, is_saved).await?;
     check_idle(guard, revision)?;
+    // A cell that is sent from here on waits until the variables and the files are both back.
+    let barrier = guard.agent.runtime.queue().add_barrier();
+    barrier.wait().await;
+    check_idle(guard, revision)?;
 
     let key = store.begin_undo(&guard.id, turn_id, is_redo, revision)?;
     let last_done = entries.iter().find(|entry| entry.moves.is_some()).map(|entry| entry.created_at);
     let since = last_done.or(store.checkpoint_time(turn_id)?).unwrap_or(turn.started_at);
     let mut languages = BTreeSet::new();
     for KeptVariables { language, snapshot_id, .. } in wanted {
-        if let Err(error) = sleep::restore(guard, language, snapshot_id.as_ref()).await {
+        if let Err(error) = restore(guard, language, snapshot_id).await {
             notes.push(format!("The {language} variables were left alone. {}", error.message));
             continue;
         }
         languages.insert(language.to_string());
         // A redo that brings back no kernel leaves a lineage that matches none, so the model hears of the loss.
-        let lineage =
-            guard.agent.kernels.lineages(guard).remove(&language).or_else(|| is_redo.then(GenerationId::default));
+        let lineage = guard.agent.runtime.lineage(&language.into()).or_else(|| is_redo.then(GenerationId::default));
         briefing::amend(guard, |told| {
             told.generations.remove(&language);
             told.generations.extend(lineage.map(|lineage| (language, lineage)));
         })?;
         let cells = store.user_code_since(&guard.id, language, since)?;
         notes.extend(notes::user_cells(language, &cells, if is_redo { "undo" } else { "redo" }));
-        let unsaved = BTreeSet::from_iter(guard.agent.kernels.status(guard, language).unsaved);
+        let unsaved = BTreeSet::from_iter(kernels::status(guard, language).unsaved);
         if !unsaved.is_empty() {
             notes.push(format!(
                 "These {language} variables could not be saved, and are {}: {}.",
-                sleep::fate(language),
+                fate_of_unsaved(&language.into()),
                 notes::listed(unsaved)
             ));
         }
@@ -128,8 +126,6 @@ async fn rewind(guard: &SessionGuard, turn: &Turn, is_redo: bool) -> Result<()> 
 
     recoverable.put_back()?;
 
-    let barrier = guard.agent.queue.barrier();
-    barrier.wait().await;
     // Only now are the turn's changes all known: ending its kernels closed the files that they had open.
     tracked.settle().await?;
     let mut entry_changes = store.entry_changes(&guard.id, turn_id)?;
@@ -207,7 +203,7 @@ async fn prepare_variables(
 /// What a kernel that ended left to be recovered, unless it is from before the turn, which `Recoverable` sees to.
 fn hold_last_checkpoint(guard: &SessionGuard, turn: &Turn, first: &KeptVariables) -> Result<Option<SnapshotId>> {
     let store = &guard.shared.store;
-    let Some(last) = store.last_snapshot(&guard.id, first.language)? else { return Ok(None) };
+    let Some(last) = store.last_snapshot(&guard.id, first.language.id())? else { return Ok(None) };
     if last.record.saved_at < turn.started_at && first.snapshot_id.as_ref() != Some(&last.id) {
         return Ok(None);
     }
@@ -216,8 +212,7 @@ fn hold_last_checkpoint(guard: &SessionGuard, turn: &Turn, first: &KeptVariables
 }
 
 fn check_idle(guard: &SessionGuard, revision: u64) -> Result<()> {
-    let is_running = guard.agent.queue.find(None).is_some_and(|place| !place.cell_id.is_empty());
-    if is_running || guard.shared.store.highest_revision(&guard.id)? != revision {
+    if guard.agent.runtime.queue().is_running_a_cell() || guard.shared.store.highest_revision(&guard.id)? != revision {
         return Err(Error::busy("A cell is running in this session. Wait for it, or interrupt it, and try again."));
     }
     Ok(())
@@ -249,7 +244,7 @@ impl<'a> Recoverable<'a> {
     fn hold(guard: &'a SessionGuard, turn: &Turn) -> Result<Self> {
         let (store, mut this) = (&guard.shared.store, Self { guard, held: Vec::new() });
         for language in assay_protocol::Language::ALL {
-            let last = store.last_snapshot(&guard.id, language)?;
+            let last = store.last_snapshot(&guard.id, language.id())?;
             if let Some(last) = last.filter(|it| !it.is_asleep && it.record.saved_at < turn.started_at) {
                 store.hold_snapshot(&guard.id, &last.id)?;
                 this.held.push((language, last.id));
@@ -261,10 +256,10 @@ impl<'a> Recoverable<'a> {
     fn put_back(self) -> Result<()> {
         let (guard, store) = (self.guard, &self.guard.shared.store);
         for (language, id) in &self.held {
-            if store.last_snapshot(&guard.id, *language)?.is_none() {
-                store.sleep_in(&guard.id, *language, Some(id))?;
-                store.set_asleep(&guard.id, *language, false, None)?;
-                guard.agent.kernels.announce(guard, *language);
+            if store.last_snapshot(&guard.id, language.id())?.is_none() {
+                store.sleep_in(&guard.id, language.id(), Some(id))?;
+                store.set_asleep(&guard.id, language.id(), false, None)?;
+                guard.agent.runtime.announce_snapshots(&*kernels::host(guard), &(*language).into())?;
             }
         }
         Ok(())

@@ -1,0 +1,160 @@
+//! What the session does around a cell in its kernel: it opens the gates, watches the files, and keeps the time.
+
+use std::{
+    convert::Infallible,
+    future::pending,
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use assay_kernel::{End, Executed, Kernel, Listener};
+use assay_protocol::{
+    ArtifactSource, Cell, CellId, Completion, EventKind, Language, Origin, Output, Result, Scope, Stream,
+};
+use assay_runtime::{Attempt, CellHost, CellRun, QueueEntry, SavePolicy};
+use assay_store::{Author, OutputJournal};
+use assay_versions::Actor;
+use async_trait::async_trait;
+use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    cell_events::CellEvents,
+    file_consent,
+    kernels::SessionSandbox,
+    live::SessionGuard,
+    shared::fault,
+    tracking::{Tracked, Watch},
+    watchdog,
+};
+
+pub struct RunningCell {
+    guard: SessionGuard,
+    scope: Scope,
+    cell_id: CellId,
+    language: Language,
+    origin: Origin,
+    pub code: Arc<str>,
+    entry: Arc<QueueEntry>,
+    attempt: OnceLock<(Attempt, OutputJournal)>,
+    submitted: Mutex<Option<(Completion, String)>>,
+    timed_out: AtomicBool,
+}
+
+impl RunningCell {
+    pub fn new(guard: &SessionGuard, scope: &Scope, cell: &Cell, entry: &Arc<QueueEntry>) -> Self {
+        Self {
+            guard: guard.clone(),
+            scope: scope.clone(),
+            cell_id: cell.cell_id.clone(),
+            language: cell.language,
+            origin: cell.origin,
+            code: cell.code.as_str().into(),
+            entry: entry.clone(),
+            attempt: OnceLock::new(),
+            submitted: Mutex::default(),
+            timed_out: AtomicBool::new(false),
+        }
+    }
+
+    pub fn attempt(&self) -> Option<&(Attempt, OutputJournal)> {
+        self.attempt.get()
+    }
+
+    /// The last thing that the cell gave to `host.submit_output`.
+    pub fn take_submitted(&self) -> Option<(Completion, String)> {
+        self.submitted.lock().take()
+    }
+
+    pub fn has_timed_out(&self) -> bool {
+        self.timed_out.load(Ordering::Relaxed)
+    }
+
+    /// A program says only "Permission denied", or nothing at all, so the cell's output gets the cause.
+    async fn explain_refusals(
+        &self,
+        sandbox: &SessionSandbox,
+        kernel: &dyn Kernel,
+        stop: &CancellationToken,
+        events: &CellEvents<'_>,
+        outputs: &mut Vec<Output>,
+    ) {
+        tokio::select! {
+            biased;
+            () = file_consent::ask_about_refusals(&self.guard, &sandbox.file_gate, kernel, &self.code, outputs) => {}
+            () = self.entry.interrupter.requested() => {}
+            () = stop.cancelled() => {}
+            () = self.guard.agent.closing.cancelled() => {}
+        }
+        let text: String = sandbox.file_gate.take_notes().iter().map(|note| format!("[{note}]\n")).collect();
+        if !text.is_empty() {
+            events.chunk(Stream::Stderr, &text);
+            outputs.push(Output::Stream { name: Stream::Stderr, text });
+        }
+    }
+
+    /// This lets the variables be saved. An agent's cell is interrupted by its turn.
+    async fn interrupt_at_quit(&self) -> Infallible {
+        if self.origin != Origin::Agent && self.guard.agent.runtime.save_policy() == SavePolicy::Automatic {
+            self.guard.shared.closing.cancelled().await;
+            self.entry.interrupt();
+        }
+        pending().await
+    }
+}
+
+#[async_trait]
+impl CellHost for RunningCell {
+    fn attempt_began(&self, attempt: &Attempt) {
+        let shared = &self.guard.shared;
+        let journal = shared.store.output_journal(&self.guard.id, &attempt.generation_id, &self.cell_id);
+        let _ = self.attempt.set((attempt.clone(), journal));
+        let started = EventKind::NotebookCellStart {
+            cell_id: self.cell_id.clone(),
+            state_revision: attempt.revision,
+            generation_id: attempt.generation_id.clone(),
+        };
+        shared.events.emit(&self.scope, started);
+    }
+
+    async fn run(&self, run: &mut CellRun<'_>) -> Result<Option<Executed>> {
+        let Self { guard, scope, cell_id, .. } = self;
+        let kernel = run.kernel();
+        let sandbox = run.sandbox();
+        let sandbox = SessionSandbox::of(&*sandbox).ok_or_else(fault)?;
+        let (_, journal) = self.attempt.get().ok_or_else(fault)?;
+        let stop = run.stop().clone();
+
+        let files = sandbox.files(&kernel);
+        let author =
+            Author { cell_id: Some(cell_id.clone()), turn_id: scope.turn_id.clone(), ..ArtifactSource::Cell.into() };
+        let actor = Actor::cell(author, self.language, self.code.to_string(), files.clone());
+        let tracked = Tracked::at(guard.live(), &sandbox.workspace);
+        let watching = stop.run_until_cancelled(Watch::begin_cell(guard, scope, tracked, actor, &kernel, files));
+        let Some(watch) = self.entry.withdrawn.run_until_cancelled(watching).await.flatten().transpose()? else {
+            return Ok(None);
+        };
+        sandbox.network_gate.begin_cell(scope);
+        sandbox.file_gate.begin_cell(guard, scope, cell_id);
+        let events = CellEvents::new(guard, scope, cell_id, self.language, journal);
+        let time_out = || {
+            self.timed_out.store(true, Ordering::Relaxed);
+            self.entry.interrupt();
+        };
+        let mut executed = tokio::select! {
+            biased;
+            executed = run.execute(&events) => executed,
+            never = watchdog::run(&guard.shared, scope, cell_id, self.origin, time_out) => match never {},
+            never = watch.listen() => match never {},
+            never = self.interrupt_at_quit() => match never {},
+        };
+        watch.end().await;
+        if matches!(executed.end, End::Ok | End::Error(_)) {
+            self.explain_refusals(sandbox, &*kernel, &stop, &events, &mut executed.outputs).await;
+        }
+        *self.submitted.lock() = events.submitted();
+        Ok(Some(executed))
+    }
+}

@@ -1,0 +1,158 @@
+//! The session's side of one kernel process: how it is launched, its gates, and whether it can take the next cell.
+
+use std::{
+    any::Any,
+    path::PathBuf,
+    sync::{Arc, OnceLock},
+    time::SystemTime,
+};
+
+use assay_kernel::{Kernel, KernelProvider, LaunchOptions};
+use assay_protocol::{GenerationId, Language, Result, Scope};
+use assay_runtime::{KernelSandbox, SandboxFit};
+use assay_store::FileLock;
+use assay_versions::{KernelFiles, access_log_path};
+use assay_workspace::{FolderIdentity, Workspace};
+use async_trait::async_trait;
+use parking_lot::Mutex;
+
+use crate::{
+    confinement::{self, NetworkGate},
+    file_consent::KernelFileGate,
+    fork_originals, installs,
+    live::{LiveSession, SessionGuard},
+    privacy::HiddenPaths,
+    tracking::{self, Tracked},
+    workspaces,
+};
+
+pub struct SessionSandbox {
+    live: Arc<LiveSession>,
+    /// The scope of the agent whose kernel this is.
+    scope: Scope,
+    language: Language,
+    /// The name of its environment.
+    env: String,
+    pub workspace: PathBuf,
+    workspace_identity: Option<FolderIdentity>,
+    hidden: HiddenPaths,
+    pub network_gate: Arc<NetworkGate>,
+    pub file_gate: Arc<KernelFileGate>,
+    /// Where the worker logs its accesses to files.
+    access_log: PathBuf,
+    /// When each read-only path was created. A file that is replaced from outside loses its read-only mount.
+    read_only_created: OnceLock<Vec<Option<SystemTime>>>,
+    /// The evidence of what it reads and writes, from its first cell on.
+    files: OnceLock<Arc<KernelFiles>>,
+    /// Keeps the project's cache from being pruned.
+    cache_lock: Mutex<Option<FileLock>>,
+    /// Set between the two halves of a shutdown that closes files.
+    closing_files: Mutex<Option<(Tracked, Arc<KernelFiles>)>>,
+}
+
+impl SessionSandbox {
+    pub fn new(
+        guard: &SessionGuard,
+        language: Language,
+        generation_id: &GenerationId,
+        predecessor: Option<&Self>,
+    ) -> Result<Self> {
+        let row = guard.row()?;
+        let cache = guard.shared.store.layout().cache(&row.project_id);
+        Ok(Self {
+            live: guard.live().clone(),
+            scope: guard.scope(),
+            language,
+            env: row.env(language).to_owned(),
+            workspace_identity: guard.workspace().ok().and_then(|workspace| FolderIdentity::of(workspace.root()).ok()),
+            hidden: HiddenPaths::of(guard)?,
+            network_gate: NetworkGate::new(guard.live()),
+            file_gate: KernelFileGate::new(guard.live(), &row.workspace, predecessor.map(|old| &*old.file_gate)),
+            workspace: row.workspace,
+            access_log: access_log_path(&cache, generation_id),
+            read_only_created: OnceLock::new(),
+            files: OnceLock::new(),
+            cache_lock: Mutex::default(),
+            closing_files: Mutex::default(),
+        })
+    }
+
+    /// Every sandbox that a session gives to the runtime is of this type.
+    pub fn of(sandbox: &dyn KernelSandbox) -> Option<&Self> {
+        (sandbox as &dyn Any).downcast_ref()
+    }
+
+    pub fn files(&self, kernel: &Arc<dyn Kernel>) -> &Arc<KernelFiles> {
+        self.files.get_or_init(|| tracking::kernel_files(&self.workspace, self.access_log.clone(), kernel))
+    }
+
+    pub fn files_if_used(&self) -> Option<&Arc<KernelFiles>> {
+        self.files.get()
+    }
+
+    fn read_only_created_now(&self) -> Vec<Option<SystemTime>> {
+        let created = |path| self.workspace.join(path).metadata().and_then(|file| file.created()).ok();
+        self.file_gate.read_only().iter().map(created).collect()
+    }
+
+    /// It blocks on the disk.
+    fn launch_options(&self, interpreter: PathBuf) -> Result<LaunchOptions> {
+        let live = &self.live;
+        let row = live.row()?;
+        let workspace = Workspace::existing_folder(&live.workspace()?.root().to_string_lossy())?;
+        let mut variables = live.shared.environments.worker_variables(self.language, &interpreter);
+        variables.push(("ASSAY_WORKER_ACCESS_LOG".to_owned(), self.access_log.clone().into()));
+        variables.push(("ASSAY_WORKER_WORKSPACE".to_owned(), workspace.clone().into()));
+        variables.extend(fork_originals::originals_variable(live)?);
+        *self.cache_lock.lock() = Some(live.shared.store.use_cache(&row.project_id)?);
+        self.file_gate.set_read_only(tracking::read_only(live, &row.workspace)?);
+        self.read_only_created.get_or_init(|| self.read_only_created_now());
+        let read_only = self.file_gate.read_only().iter().map(|path| workspace.join(path)).collect();
+        let confinement =
+            confinement::of(live, workspace.clone(), read_only, self.network_gate.clone(), &self.file_gate)?;
+        Ok(LaunchOptions { interpreter, workspace, confinement, variables })
+    }
+}
+
+#[async_trait]
+impl KernelSandbox for SessionSandbox {
+    /// A sandbox cannot move to another workspace, nor hide more than it did at its start.
+    fn fit(&self) -> SandboxFit {
+        let Ok(placement) = self.live.shared.store.placement(&self.live.id) else { return SandboxFit::NeedsNewSandbox };
+        if placement.session.env(self.language) != self.env {
+            return SandboxFit::NeedsOtherEnvironment;
+        }
+        let fits = workspaces::check_no_private_overlap(&placement).is_ok()
+            && self.hidden.covers(&HiddenPaths::around(&placement, &self.live))
+            && !self.file_gate.needs_new_sandbox()
+            && self.workspace == placement.session.workspace
+            && self.read_only_created.get().is_none_or(|created| *created == self.read_only_created_now())
+            && self.workspace_identity.as_ref().is_some_and(|folder| folder.is_at(&self.workspace));
+        if fits { SandboxFit::Fits } else { SandboxFit::NeedsNewSandbox }
+    }
+
+    async fn prepare_launch(self: Arc<Self>) -> Result<(Arc<dyn KernelProvider>, LaunchOptions)> {
+        let shared = self.live.shared.clone();
+        let interpreter = installs::interpreter(&self.live, self.language).await?;
+        let options = shared.blocking(move |_| self.launch_options(interpreter)).await?;
+        Ok((Arc::new(shared.worker_provider()), options))
+    }
+
+    /// Ending the kernel closes its files, and what that does to them must be recorded.
+    async fn before_shutdown(&self, kernel: &dyn Kernel) {
+        let files = self.files.get().filter(|files| files.has_open_files()).cloned();
+        let tracked = Tracked::existing(&self.live).filter(|tracked| tracked.tracker().root() == self.workspace);
+        if let Some((tracked, files)) = tracked.zip(files) {
+            *self.closing_files.lock() = Some((tracked.clone(), files.clone()));
+            tracking::before_kernel_ends(&tracked, self.scope.clone(), kernel, files).await;
+        }
+    }
+
+    async fn after_shutdown(&self) {
+        let closing_files = self.closing_files.lock().take();
+        if let Some((tracked, files)) = closing_files {
+            tracking::after_kernel_ended(&tracked, self.scope.clone(), files).await;
+        }
+        self.cache_lock.lock().take();
+    }
+}
