@@ -42,7 +42,7 @@ pub struct Situation {
     pub has_more_files: bool,
     /// The latest cells that the user ran after `Briefed::revision`, and how many there were in all.
     pub user_cells: (Vec<Cell>, usize),
-    pub generations: BTreeMap<Language, String>,
+    pub generations: BTreeMap<Language, GenerationId>,
     /// For each language that has an interpreter, its packages' versions by name.
     pub packages: BTreeMap<Language, BTreeMap<String, String>>,
     pub readings: BTreeMap<String, Reading>,
