@@ -1,84 +1,130 @@
-//! Runs the application off the GUI thread, and hands it calls in the order that they came.
+//! The window's connection to its backend. It runs off the GUI thread, and passes calls on in the order that they came.
+//!
+//! The backend is in this process, unless one that is meant to be shared already runs on the data folder.
 
-use std::sync::Arc;
+use std::time::Duration;
 
-use assay_protocol::Event;
-use assay_session::App;
+use assay_protocol::Result;
+use assay_server::{AttachOptions, Backend, Client};
 use serde_json::Value;
 use tauri::{
     async_runtime,
     ipc::{InvokeResolver, InvokeResponseBody},
 };
-use tokio::sync::{OnceCell, mpsc, oneshot};
+use tokio::{
+    sync::{mpsc, oneshot},
+    time::timeout,
+};
 
-use crate::in_flight::Ticket;
+use crate::{in_flight::CallGuard, ipc::Subscriber};
+
+/// A backend in another process may be suspended, and that must not stop the window from quitting.
+const STATUS_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[expect(clippy::large_enum_variant, reason = "nearly every request is the large one")]
 enum Request {
-    Call { method: String, params: Value, resolver: InvokeResolver, ticket: Ticket },
-    IsWorking { answer: oneshot::Sender<bool> },
-    ShutDown { done: oneshot::Sender<()> },
+    Call { method: String, params: Value, resolver: InvokeResolver, guard: CallGuard },
+    WouldInterruptWork { answer: oneshot::Sender<bool> },
+    TakeForQuit { backend: oneshot::Sender<Backend> },
 }
 
-pub struct Backend {
+pub struct BackendLink {
     requests: mpsc::UnboundedSender<Request>,
 }
 
-impl Backend {
+impl BackendLink {
     /// Returns at once, so the store opens while the window does.
-    pub fn start(sink: impl Fn(Event) + Send + Sync + 'static) -> Self {
+    pub fn start(subscriber: Subscriber) -> Self {
         let (requests, inbox) = mpsc::unbounded_channel();
-        async_runtime::spawn(async move { serve(App::open(sink), inbox).await });
+        async_runtime::spawn(serve(subscriber, inbox));
         Self { requests }
     }
 
-    pub fn call(&self, method: String, params: Value, resolver: InvokeResolver, ticket: Ticket) {
+    pub fn call(&self, method: String, params: Value, resolver: InvokeResolver, guard: CallGuard) {
         // This fails only as the process ends, when nobody is left to hear a reply.
-        let _ = self.requests.send(Request::Call { method, params, resolver, ticket });
+        let _ = self.requests.send(Request::Call { method, params, resolver, guard });
     }
 
-    pub async fn is_working(&self) -> bool {
+    /// Whether a cell or a turn is running, and no other client would keep the backend alive after a quit.
+    pub async fn quit_would_interrupt_work(&self) -> bool {
         let (answer, answered) = oneshot::channel();
-        self.requests.send(Request::IsWorking { answer }).is_ok() && answered.await.unwrap_or(false)
+        let _ = self.requests.send(Request::WouldInterruptWork { answer });
+        matches!(timeout(STATUS_TIMEOUT, answered).await, Ok(Ok(true)))
     }
 
-    /// Starts the shutdown, unless that was done. The receiver hears when the kernels are saved and have ended.
-    pub fn shut_down(&self) -> oneshot::Receiver<()> {
-        let (done, finished) = oneshot::channel();
-        let _ = self.requests.send(Request::ShutDown { done });
-        finished
+    /// Hands over the backend for closing; from now on it is not replaced when it ends. `None` if it never opened.
+    /// Calls still work, so that a slow save can be skipped.
+    pub async fn take_for_quit(&self) -> Option<Backend> {
+        let (backend, received) = oneshot::channel();
+        let _ = self.requests.send(Request::TakeForQuit { backend });
+        received.await.ok()
     }
 }
 
-/// If the application did not open, every call is refused with the reason, and the window shows it.
-async fn serve(app: assay_protocol::Result<App>, mut inbox: mpsc::UnboundedReceiver<Request>) {
-    let shutdown = Arc::new(OnceCell::<()>::new());
-    while let Some(request) = inbox.recv().await {
-        match (request, &app) {
-            (Request::Call { method, params, resolver, ticket }, Ok(app)) => {
-                let reply = app.submit(method, params);
+struct Attachment {
+    backend: Backend,
+    client: Client,
+}
+
+async fn attach(subscriber: Subscriber) -> Result<Attachment> {
+    let backend = Backend::attach_or_start(AttachOptions { only_if_equivalent: true, ..Default::default() }).await?;
+    let client = Client::new(backend.connect(None).await?, move |event| subscriber.send(event));
+    Ok(Attachment { backend, client })
+}
+
+/// If the backend did not open, every call is refused with the reason, and the window shows it.
+async fn serve(subscriber: Subscriber, mut inbox: mpsc::UnboundedReceiver<Request>) {
+    let mut attachment = attach(subscriber.clone()).await;
+    let mut is_quitting = false;
+    loop {
+        let backend_ended = async {
+            match &attachment {
+                Ok(Attachment { backend, .. }) if !is_quitting => drop(backend.ended().await),
+                _ => std::future::pending().await,
+            }
+        };
+        let request = tokio::select! {
+            request = inbox.recv() => request,
+            () = backend_ended => {
+                attachment = attach(subscriber.clone()).await;
+                tracing::info!("the backend in another process ended, so the window has taken a new one");
+                subscriber.reload_page();
+                continue;
+            }
+        };
+        let Some(request) = request else { return };
+        is_quitting |= matches!(request, Request::TakeForQuit { .. });
+        match (request, &attachment) {
+            (request, Ok(attachment)) => attachment.handle(request),
+            (Request::Call { resolver, .. }, Err(refusal)) => resolver.reject(refusal),
+            // Dropping the sender is the answer: there is no work, and no backend to close.
+            (_, Err(_)) => {}
+        }
+    }
+}
+
+impl Attachment {
+    fn handle(&self, request: Request) {
+        match request {
+            Request::Call { method, params, resolver, guard } => {
+                let reply = self.client.call(&method, params);
                 async_runtime::spawn(async move {
                     match reply.await {
                         Ok(json) => resolver.resolve(InvokeResponseBody::Json(Box::<str>::from(json).into())),
                         Err(refusal) => resolver.reject(refusal),
                     }
-                    drop(ticket);
+                    drop(guard);
                 });
             }
-            (Request::Call { resolver, .. }, Err(refusal)) => resolver.reject(refusal),
-            (Request::IsWorking { answer }, app) => {
-                let _ = answer.send(app.as_ref().is_ok_and(|app| app.is_working()));
-            }
-            (Request::ShutDown { done }, Ok(app)) => {
-                // Calls go on meanwhile, so that a slow save can be skipped.
-                let (app, shutdown) = (app.clone(), shutdown.clone());
+            Request::WouldInterruptWork { answer } => {
+                let status = self.client.backend_status();
                 async_runtime::spawn(async move {
-                    shutdown.get_or_init(|| app.shutdown()).await;
-                    let _ = done.send(());
+                    let _ =
+                        answer.send(status.await.is_ok_and(|status| status.is_working && status.other_clients == 0));
                 });
             }
-            (Request::ShutDown { done }, Err(_)) => {
-                let _ = done.send(());
+            Request::TakeForQuit { backend } => {
+                let _ = backend.send(self.backend.clone());
             }
         }
     }

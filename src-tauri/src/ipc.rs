@@ -2,31 +2,47 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use assay_protocol::{COMMANDS, Error, Event};
+use assay_protocol::{COMMANDS, Error};
 use parking_lot::Mutex;
 use tauri::{
-    Manager, State,
-    ipc::{Channel, Invoke, InvokeBody},
+    Manager, State, Webview,
+    ipc::{Channel, Invoke, InvokeBody, InvokeResponseBody},
 };
 
-use crate::{backend::Backend, in_flight::InFlight, launches, menus, notifications, quit};
+use crate::{backend::BackendLink, in_flight::InFlight, launches, menus, notifications, quit};
 
-/// The page's channel. A page that reloads subscribes again, and replaces it.
+/// The page that gets the events. One that reloads subscribes again, which replaces its channel.
 #[derive(Clone, Default)]
-pub struct Subscriber(Arc<Mutex<Option<Channel<Event>>>>);
+pub struct Subscriber(Arc<Mutex<Option<(Webview, Channel)>>>);
 
 impl Subscriber {
-    pub fn send(&self, event: Event) {
-        let channel = self.0.lock().clone();
-        if let Some(Err(error)) = channel.map(|channel| channel.send(event)) {
+    /// `event` is JSON.
+    pub fn send(&self, event: &str) {
+        if assay_server::is_events_missed(event) {
+            return self.reload_page();
+        }
+        let Some(channel) = self.0.lock().as_ref().map(|(_, channel)| channel.clone()) else { return };
+        if let Err(error) = channel.send(InvokeResponseBody::Json(event.to_owned())) {
             tracing::debug!(%error, "an event did not reach the window");
         }
+    }
+
+    /// For when what the page shows is out of date.
+    pub fn reload_page(&self) {
+        let webview = self.0.lock().as_ref().map(|(webview, _)| webview.clone());
+        if let Some(Err(error)) = webview.map(|webview| webview.reload()) {
+            tracing::warn!(%error, "could not reload the page");
+        }
+    }
+
+    pub fn unsubscribe(&self) {
+        *self.0.lock() = None;
     }
 }
 
 #[tauri::command]
-fn subscribe(events: Channel<Event>, subscriber: State<'_, Subscriber>) {
-    *subscriber.0.lock() = Some(events);
+fn subscribe(webview: Webview, events: Channel, subscriber: State<'_, Subscriber>) {
+    *subscriber.0.lock() = Some((webview, events));
 }
 
 /// Lets the page say what a drop will do. Off the GUI thread, because a network drive can be slow to answer.
@@ -56,8 +72,8 @@ pub fn handle(invoke: Invoke) -> bool {
     match invoke.message.payload() {
         InvokeBody::Json(params) => {
             let webview = invoke.message.webview_ref();
-            if let Some(ticket) = webview.state::<InFlight>().admit(invoke.message.headers()) {
-                webview.state::<Backend>().call(method.to_owned(), params.clone(), invoke.resolver, ticket);
+            if let Some(guard) = webview.state::<InFlight>().admit(invoke.message.headers()) {
+                webview.state::<BackendLink>().call(method.to_owned(), params.clone(), invoke.resolver, guard);
             }
         }
         InvokeBody::Raw(_) => invoke.resolver.reject(Error::invalid(format!("{method} takes JSON, not bytes."))),

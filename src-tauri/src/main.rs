@@ -22,10 +22,10 @@ use assay_session::App;
 use tauri::{Manager, RunEvent, WindowEvent};
 
 use crate::{
-    backend::Backend,
+    backend::BackendLink,
     in_flight::InFlight,
     ipc::Subscriber,
-    launches::{Launch, Opened},
+    launches::{Launch, PendingFiles, WindowLock},
 };
 
 fn main() -> ExitCode {
@@ -45,34 +45,35 @@ fn run() -> tauri::Result<()> {
     let files = launches::files_on_command_line();
     // Without a data folder, the window opens all the same, to say what is wrong.
     let folder = App::window_folder().ok().filter(|folder| window::can_store_in(folder));
-    let lock = match folder.as_deref().map(|folder| launches::arrive(folder, &files)) {
+    let lock = match folder.as_deref().map(|folder| launches::lock_or_hand_over(folder, &files)) {
         Some(Launch::HandedOver) => return Ok(()),
         Some(Launch::First { lock }) => lock,
         None => None,
     };
     let is_only_window = lock.is_some();
-    // Never dropped, which would wait for every look into a keychain or a slow disk.
+    // It is never dropped, since that would wait for every blocking task, such as a read of the keychain or a slow disk.
     let runtime = ManuallyDrop::new(assay_session::runtime()?);
     tauri::async_runtime::set(runtime.handle().clone());
-    let context = window::prepare(ui_folder::if_asked(tauri::generate_context!()), folder.as_deref());
+    let context = window::prepare(ui_folder::override_assets(tauri::generate_context!()), folder.as_deref());
     let subscriber = Subscriber::default();
     let app = tauri::Builder::default()
         .manage(subscriber.clone())
         .manage(InFlight::default())
-        .manage(Backend::start(move |event| subscriber.send(event)))
-        .manage(Opened(files.into()))
+        .manage(BackendLink::start(subscriber))
+        .manage(WindowLock(lock.into()))
+        .manage(PendingFiles(files.into()))
         .manage(menus::Items::default())
         .plugin(navigation::guard())
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
         .register_uri_scheme_protocol(output_frame::SCHEME, |_, _| output_frame::page())
         .invoke_handler(ipc::handle)
-        .menu(menus::blank)
-        .on_menu_event(menus::chosen)
+        .menu(menus::placeholder)
+        .on_menu_event(menus::handle_event)
         .setup(move |app| {
             window::open(app.handle(), folder.as_deref())?;
-            if let Some(folder) = folder.filter(|_| is_only_window) {
-                launches::answer(app.handle(), &folder);
+            if is_only_window && let Some(folder) = folder {
+                launches::watch_later_launches(app.handle(), &folder);
             }
             Ok(notifications::prepare(app.handle())?)
         })
@@ -84,10 +85,11 @@ fn run() -> tauri::Result<()> {
         })
         .build(context)?;
     app.run(|app, event| match event {
-        // The system can end the app without a request to quit.
-        RunEvent::Exit => drop(app.state::<Backend>().shut_down().blocking_recv()),
+        // Tauri would exit with its last window, but the backend may still be serving other clients.
+        RunEvent::ExitRequested { code: None, api, .. } if quit::has_begun() => api.prevent_exit(),
+        RunEvent::Exit => quit::shut_down_now(app),
         other => {
-            if let Some(urls) = sys::opened(other) {
+            if let Some(urls) = sys::opened_urls(other) {
                 launches::open(app, urls.iter().filter_map(|url| launches::absolute(url.as_str().into())).collect());
             }
         }

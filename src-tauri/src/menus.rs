@@ -14,33 +14,35 @@ use tauri::{
 
 use crate::quit;
 
-/// Carries the id of the item.
-const CHOSEN: &str = "command";
-/// The one item that must work even when the page is frozen. That of macOS would quit with no chance to ask.
+/// Tells the page the id of the item that was chosen.
+const COMMAND_EVENT: &str = "command";
+/// The shell handles this item itself, so that it works when the page is frozen. The predefined Quit of macOS is not
+/// used, since it quits with no chance to ask.
 const QUIT: &str = "quit";
 
-/// By id.
+/// The items that the page has defined, by their ids.
 #[derive(Default)]
 pub struct Items(Mutex<HashMap<String, MenuItem<Wry>>>);
 
-/// Holds the bar's room, so that the page does not move when its menus come.
-pub fn blank(app: &AppHandle) -> tauri::Result<Menu<Wry>> {
+/// Takes up the menu bar's space, so that the page does not move when its own menus arrive.
+pub fn placeholder(app: &AppHandle) -> tauri::Result<Menu<Wry>> {
     let quit = MenuItem::with_id(app, QUIT, "Quit", true, None::<&str>)?;
     Menu::with_items(app, &[&Submenu::with_items(app, " ", true, &[&quit])?])
 }
 
-pub fn chosen(app: &AppHandle, event: MenuEvent) {
+pub fn handle_event(app: &AppHandle, event: MenuEvent) {
     if event.id() == QUIT {
         quit::request(app);
     } else {
-        let _ = app.emit(CHOSEN, event.id());
+        let _ = app.emit(COMMAND_EVENT, event.id());
     }
 }
 
 /// Each is a `NativeMenu` of `ui/src/shared/api/backend.ts`.
 #[tauri::command]
 pub fn set_menus(app: AppHandle, items: State<'_, Items>, menus: Vec<Value>) -> tauri::Result<()> {
-    let (bar, mut made) = (Menu::new(&app)?, HashMap::new());
+    let bar = Menu::new(&app)?;
+    let mut commands = HashMap::new();
     for menu in &menus {
         let id = match menu["id"].as_str().unwrap_or_default() {
             // macOS adds its own items to these.
@@ -53,7 +55,7 @@ pub fn set_menus(app: AppHandle, items: State<'_, Items>, menus: Vec<Value>) -> 
             if let Some(id) = item["id"].as_str() {
                 let command = MenuItem::with_id(&app, id, label_of(item), true, item["shortcut"].as_str())?;
                 submenu.append(&command)?;
-                made.insert(id.to_owned(), command);
+                commands.insert(id.to_owned(), command);
             } else {
                 submenu.append(&predefined(&app, item)?)?;
             }
@@ -61,7 +63,7 @@ pub fn set_menus(app: AppHandle, items: State<'_, Items>, menus: Vec<Value>) -> 
         bar.append(&submenu)?;
     }
     app.set_menu(bar)?;
-    *items.0.lock() = made;
+    *items.0.lock() = commands;
     Ok(())
 }
 
@@ -75,7 +77,7 @@ fn label_of(item: &Value) -> &str {
     item["label"].as_str().unwrap_or_default()
 }
 
-/// What the system does by itself. On macOS, copying and pasting work only through these.
+/// An item that the system carries out itself. On macOS, copying and pasting work only through these.
 fn predefined(app: &AppHandle, item: &Value) -> tauri::Result<Predefined<Wry>> {
     let label = Some(label_of(item));
     match item["role"].as_str().unwrap_or_default() {

@@ -5,8 +5,8 @@ use tauri_plugin_notification::NotificationExt;
 
 use crate::window;
 
-/// Carries the id of the session.
-const CLICKED: &str = "notification-clicked";
+/// Tells the page the id of the notification's session.
+const CLICKED_EVENT: &str = "notification-clicked";
 const SESSION: &str = "session_id";
 
 /// Call it after the window has opened, so that the plugin puts no script in the page.
@@ -17,7 +17,7 @@ pub fn prepare(app: &AppHandle) -> tauri::Result<()> {
     let _ = app.notification().on_action(move |click| {
         window::raise(&handle);
         if let Some(id) = click.notification().and_then(|it| it.extra().get(SESSION)).and_then(|id| id.as_str()) {
-            let _ = handle.emit(CLICKED, id);
+            let _ = handle.emit(CLICKED_EVENT, id);
         }
     });
     Ok(())

@@ -1,4 +1,6 @@
 //! Asks before quitting would cut work short or lose text, and keeps the window open while text and variables are saved.
+//!
+//! If other clients use this process's backend, only the window goes. The process ends when the last of them has left.
 
 use std::{
     sync::atomic::{AtomicBool, Ordering},
@@ -10,29 +12,29 @@ use tauri::{AppHandle, Emitter, Manager, async_runtime};
 use tauri_plugin_dialog::{DialogExt, MessageDialogButtons, MessageDialogKind};
 use tokio::{sync::Notify, time::timeout};
 
-use crate::{backend::Backend, window};
+use crate::{backend::BackendLink, ipc::Subscriber, launches, window};
 
-/// Tells the page that the shutdown has begun. It answers with `ready_to_quit`.
-const QUITTING: &str = "quitting";
+/// Tells the page that the quit has begun. It answers with `ready_to_quit`.
+const QUITTING_EVENT: &str = "quitting";
 /// A page that is frozen never answers.
-const PAGE_PATIENCE: Duration = Duration::from_secs(3);
+const PAGE_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// In the user's language: the title, the question, the button that quits and the one that does not.
-static WORDS: Mutex<Option<[String; 4]>> = Mutex::new(None);
+static DIALOG_TEXTS: Mutex<Option<[String; 4]>> = Mutex::new(None);
 /// The question to ask while the page holds text that it could not store.
-static UNKEPT_TEXT: Mutex<Option<String>> = Mutex::new(None);
-static ASKING: AtomicBool = AtomicBool::new(false);
-static BEGUN: AtomicBool = AtomicBool::new(false);
+static UNSTORED_TEXT_QUESTION: Mutex<Option<String>> = Mutex::new(None);
+static IS_REQUESTED: AtomicBool = AtomicBool::new(false);
+static HAS_BEGUN: AtomicBool = AtomicBool::new(false);
 static PAGE_IS_READY: Notify = Notify::const_new();
 
 #[tauri::command]
 pub fn set_quit_question(words: [String; 4]) {
-    *WORDS.lock() = Some(words);
+    *DIALOG_TEXTS.lock() = Some(words);
 }
 
 #[tauri::command]
 pub fn set_unkept_text(question: Option<String>) {
-    *UNKEPT_TEXT.lock() = question;
+    *UNSTORED_TEXT_QUESTION.lock() = question;
 }
 
 #[tauri::command]
@@ -47,41 +49,66 @@ pub fn ready_to_quit() {
 }
 
 pub fn has_begun() -> bool {
-    BEGUN.load(Ordering::SeqCst)
+    HAS_BEGUN.load(Ordering::SeqCst)
 }
 
 /// The dialog is the system's, so that it shows even when an output's script has frozen the page.
 pub fn request(app: &AppHandle) {
-    if ASKING.swap(true, Ordering::SeqCst) {
+    if IS_REQUESTED.swap(true, Ordering::SeqCst) {
         return;
     }
     let app = app.clone();
     async_runtime::spawn(async move {
-        let is_working = app.state::<Backend>().is_working().await;
-        // A page that has given no words has started no work either.
-        let Some([title, about_work, quit, stay]) = WORDS.lock().clone() else { return leave(app) };
-        let about_text = UNKEPT_TEXT.lock().clone();
-        let reasons: Vec<_> = is_working.then_some(about_work).into_iter().chain(about_text).collect();
-        if reasons.is_empty() {
-            return leave(app);
+        let interrupts_work = app.state::<BackendLink>().quit_would_interrupt_work().await;
+        // A page that has not yet sent the dialog's texts has started no work either.
+        let Some([title, work_question, quit_label, stay_label]) = DIALOG_TEXTS.lock().clone() else {
+            return begin(app);
+        };
+        let text_question = UNSTORED_TEXT_QUESTION.lock().clone();
+        let questions: Vec<_> = interrupts_work.then_some(work_question).into_iter().chain(text_question).collect();
+        if questions.is_empty() {
+            return begin(app);
         }
-        let question = reasons.join("\n\n");
-        let buttons = MessageDialogButtons::OkCancelCustom(quit, stay);
-        let mut dialog = app.dialog().message(question).title(title).kind(MessageDialogKind::Warning).buttons(buttons);
+        let buttons = MessageDialogButtons::OkCancelCustom(quit_label, stay_label);
+        let mut dialog =
+            app.dialog().message(questions.join("\n\n")).title(title).kind(MessageDialogKind::Warning).buttons(buttons);
         if let Some(window) = window::find(&app) {
             dialog = dialog.parent(&window);
         }
-        dialog.show(move |quit| if quit { leave(app) } else { ASKING.store(false, Ordering::SeqCst) });
+        dialog.show(move |quits| if quits { begin(app) } else { IS_REQUESTED.store(false, Ordering::SeqCst) });
     });
 }
 
-fn leave(app: AppHandle) {
-    BEGUN.store(true, Ordering::SeqCst);
-    let _ = app.emit(QUITTING, ());
+/// For the end of the event loop. The system can end the app without a request, and other clients cannot hold that up.
+pub fn shut_down_now(app: &AppHandle) {
+    async_runtime::block_on(async {
+        if let Some(backend) = app.state::<BackendLink>().take_for_quit().await {
+            backend.shut_down().await;
+        }
+    });
+}
+
+fn begin(app: AppHandle) {
+    HAS_BEGUN.store(true, Ordering::SeqCst);
+    let _ = app.emit(QUITTING_EVENT, ());
     async_runtime::spawn(async move {
-        let _ = timeout(PAGE_PATIENCE, PAGE_IS_READY.notified()).await;
-        let finished = app.state::<Backend>().shut_down();
-        let _ = finished.await;
+        let _ = timeout(PAGE_TIMEOUT, PAGE_IS_READY.notified()).await;
+        let backend = app.state::<BackendLink>().take_for_quit().await;
+        if let Some(backend) = backend {
+            if backend.leave() {
+                close_window_only(&app);
+            }
+            backend.close().await;
+        }
         app.exit(0);
     });
+}
+
+fn close_window_only(app: &AppHandle) {
+    tracing::info!("the window closes, and the backend stays for its other clients");
+    app.state::<Subscriber>().unsubscribe();
+    if let Some(Err(error)) = window::find(app).map(|window| window.destroy()) {
+        tracing::warn!(%error, "could not close the window");
+    }
+    launches::release_lock(app);
 }

@@ -9,8 +9,10 @@ use tauri::{
 
 struct Folder(PathBuf);
 
-pub fn if_asked(mut context: Context<Wry>) -> Context<Wry> {
-    if let Some(folder) = std::env::var_os("ASSAY_UI_DIR").filter(|_| cfg!(debug_assertions)) {
+pub fn override_assets(mut context: Context<Wry>) -> Context<Wry> {
+    if cfg!(debug_assertions)
+        && let Some(folder) = std::env::var_os("ASSAY_UI_DIR")
+    {
         context.set_assets(Box::new(Folder(folder.into())));
     }
     context

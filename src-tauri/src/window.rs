@@ -46,7 +46,7 @@ pub fn open(app: &AppHandle, folder: Option<&Path>) -> tauri::Result<()> {
         }
         None => builder.prevent_overflow(),
     };
-    sys::steady_caret();
+    sys::stop_caret_blinking();
     let window = builder.build()?;
     #[cfg(target_os = "linux")]
     window.with_webview(sys::webkit_gtk::ignore_link_hints)?;

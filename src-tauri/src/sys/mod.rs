@@ -6,4 +6,4 @@ mod platform;
 #[cfg(target_os = "linux")]
 pub mod webkit_gtk;
 
-pub use platform::{opened, prepare_webview, steady_caret};
+pub use platform::{opened_urls, prepare_webview, stop_caret_blinking};

@@ -37,7 +37,7 @@ pub unsafe fn prepare_webview() {
 
 /// GTK's caret stops blinking after a few seconds, but WebKitGTK's would keep an idle window painting for good.
 /// Call it on the GUI thread.
-pub fn steady_caret() {
+pub fn stop_caret_blinking() {
     #[cfg(target_os = "linux")]
     if let Some(settings) = gtk::Settings::default() {
         use gtk::prelude::GtkSettingsExt;
@@ -48,16 +48,19 @@ pub fn steady_caret() {
     }
 }
 
-/// The files that the Finder hands to the running app. Elsewhere they come with a second launch.
-pub fn opened(event: RunEvent) -> Option<Vec<Url>> {
+/// The files that the Finder hands to the running app, which are none after a click on its icon. On Linux, each of
+/// these starts a second process.
+pub fn opened_urls(event: RunEvent) -> Option<Vec<Url>> {
     match event {
         #[cfg(target_os = "macos")]
         RunEvent::Opened { urls } => Some(urls),
+        #[cfg(target_os = "macos")]
+        RunEvent::Reopen { .. } => Some(Vec::new()),
         _ => None,
     }
 }
 
-/// Where GTK might come to XIM, a list without it. GTK takes the first that is installed.
+/// A list of input modules without XIM, if GTK might otherwise choose XIM. GTK takes the first that is installed.
 fn input_modules(variable: impl Fn(&str) -> Option<String>) -> Option<String> {
     let on_x11 =
         variable("WAYLAND_DISPLAY").is_none() || variable("GDK_BACKEND").is_some_and(|it| it.starts_with("x11"));

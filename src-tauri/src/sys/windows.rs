@@ -8,10 +8,10 @@ use tauri::{RunEvent, Url};
 /// Always safe here; the signature is the one that Unix needs.
 pub unsafe fn prepare_webview() {}
 
-/// The system's own setting holds.
-pub fn steady_caret() {}
+/// WebView2 follows the system's own setting.
+pub fn stop_caret_blinking() {}
 
 /// Files come with a second launch.
-pub fn opened(_: RunEvent) -> Option<Vec<Url>> {
+pub fn opened_urls(_: RunEvent) -> Option<Vec<Url>> {
     None
 }

@@ -5,7 +5,10 @@ use std::path::PathBuf;
 use assay_protocol::{Api, Result, params::NoParams};
 use assay_session::{App, Finding, Verdict};
 
-use crate::terminal::{self, out};
+use crate::{
+    lifetime,
+    terminal::{self, out},
+};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -23,15 +26,19 @@ pub struct Options {
 /// Succeeds unless something is broken that Assay needs, or that the user has set up.
 pub async fn doctor(options: Options) -> Result<bool> {
     if options.restore_backup || options.decline_backup {
-        return choose(options.restore_backup).await;
+        return resolve_damaged_store(options.restore_backup).await;
     }
-    let examined = async {
+    let diagnosis = async {
         let app = App::open(|_| {})?;
         let work = async { Ok((app.diagnose().await?, app.get_settings(NoParams {}).await?)) };
-        terminal::until_shut_down(&app, work).await
+        lifetime::run_then_shut_down(&app, work).await
     }
     .await;
-    let (findings, settings) = examined.as_ref().map_or((&[][..], None), |(found, set)| (&found[..], Some(set)));
+    // The bundle is written even if the application does not open, since that is when it is most needed.
+    let (findings, settings) = match &diagnosis {
+        Ok((findings, settings)) => (findings.as_slice(), Some(settings)),
+        Err(_) => (&[][..], None),
+    };
     for finding in findings {
         let mark = match finding.verdict {
             Verdict::Works => "ok",
@@ -44,15 +51,15 @@ pub async fn doctor(options: Options) -> Result<bool> {
         Finding::write_bundle(path, findings, settings)?;
         out(&format!("The support bundle is at \"{}\". It has not been sent anywhere.\n", path.display()));
     }
-    Ok(examined?.0.iter().all(|finding| finding.verdict != Verdict::Broken))
+    Ok(diagnosis?.0.iter().all(|finding| finding.verdict != Verdict::Broken))
 }
 
-async fn choose(restores: bool) -> Result<bool> {
+async fn resolve_damaged_store(restores: bool) -> Result<bool> {
     let app = App::open(|_| {})?;
     let choice =
         async { if restores { app.restore_backup(NoParams {}).await } else { app.decline_backup(NoParams {}).await } };
-    terminal::until_shut_down(&app, choice).await?;
+    lifetime::run_then_shut_down(&app, choice).await?;
     out(if restores { "The backup's sessions are back.\n" } else { "Going on without the backup.\n" });
-    terminal::tell_of_damage(&app);
+    terminal::warn_of_damage(&app);
     Ok(true)
 }

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use assay_protocol::{Api, Cell, CellStatus, Event, EventKind, Output, Result, Stream, params::RunCells};
 
 use crate::{
-    attendant,
+    cell_options::{CellOptions, Work},
+    lifetime,
     terminal::{self, err, out},
 };
 
@@ -17,14 +18,15 @@ pub struct Options {
     #[arg(long, value_name = "DIR")]
     workspace: Option<PathBuf>,
     #[command(flatten)]
-    attendance: attendant::Attendance,
+    cells: CellOptions,
 }
 
 pub async fn exec(options: Options) -> Result<bool> {
-    let app = attendant::open(&options.attendance, true, show_output)?;
-    let beside = options.file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let ran = terminal::until_done(&app, async {
-        let session_id = app.open_file(&options.file, options.workspace.as_deref().unwrap_or(beside))?.session_id;
+    let app = options.cells.open_app(Work::UsersFile, show_output)?;
+    terminal::warn_of_damage(&app);
+    let own_folder = options.file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let ran = lifetime::run_then_shut_down(&app, async {
+        let session_id = app.open_file(&options.file, options.workspace.as_deref().unwrap_or(own_folder))?.session_id;
         app.run_cells(RunCells { session_id, entry_ids: None, restart: None }).await
     })
     .await?;

@@ -1,6 +1,8 @@
-//! Ends a command that may be running a backend for other clients too.
+//! Ends a command cleanly: its own application, or a backend that it may be running for other clients too.
 
+use assay_protocol::Result;
 use assay_server::Backend;
+use assay_session::App;
 
 use crate::{
     sys::{self, QuitSignal},
@@ -18,4 +20,20 @@ pub async fn close(backend: &Backend, signal: Option<QuitSignal>) {
         }
     }
     backend.shut_down().await;
+}
+
+/// Runs `work`, and then shuts the application down. A signal or a closed stdout shuts it down early, which ends the work.
+pub async fn run_then_shut_down<T>(app: &App, work: impl Future<Output = Result<T>>) -> Result<T> {
+    let shut_down_if_asked = async {
+        terminal::asked_to_stop().await;
+        app.shutdown().await;
+        std::future::pending().await
+    };
+    let result = tokio::select! {
+        biased;
+        never = shut_down_if_asked => never,
+        result = work => result,
+    };
+    app.shutdown().await;
+    result
 }

@@ -1,9 +1,10 @@
 //! `assay`: the command line, on the same backend as the window.
 
-mod attendant;
+mod cell_options;
 mod doctor;
 mod exec;
 mod lifetime;
+mod questions;
 mod reproduce;
 mod run;
 mod serve;

@@ -9,8 +9,9 @@ use assay_protocol::{
 use serde_json::json;
 
 use crate::{
-    attendant::{self, printable},
-    terminal::{self, err, out},
+    cell_options::{CellOptions, Work},
+    lifetime,
+    terminal::{self, err, out, printable},
 };
 
 #[derive(clap::Args)]
@@ -33,13 +34,13 @@ pub struct Options {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    attendance: attendant::Attendance,
+    cells: CellOptions,
 }
 
-pub async fn reproduce(mut options: Options) -> Result<bool> {
-    options.attendance.allows_long_replay = options.long;
-    let app = attendant::open(&options.attendance, false, show_progress)?;
-    let (record, lines, is_good) = terminal::until_done(&app, async {
+pub async fn reproduce(options: Options) -> Result<bool> {
+    let app = options.cells.open_app(Work::Replay { allows_long: options.long }, show_progress)?;
+    terminal::warn_of_damage(&app);
+    let (record, lines, succeeded) = lifetime::run_then_shut_down(&app, async {
         let (session_id, path) = match &options.session {
             Some(id) => (id.clone(), options.file.clone()),
             None => app.session_that_wrote(options.file.as_ref())?,
@@ -52,16 +53,16 @@ pub async fn reproduce(mut options: Options) -> Result<bool> {
             let exported = app.export_slice(ExportSlice { session_id, path, version, to }).await?;
             return Ok((json!(exported), [vec![exported.path], exported.notes].concat(), true));
         }
-        let found = app.reproduce(OnVersion { session_id, path, version }).await?;
-        let record = json!(found);
+        let reproduction = app.reproduce(OnVersion { session_id, path, version }).await?;
+        let record = json!(reproduction);
         let verdict = record["verdict"].as_str().unwrap_or_default().to_owned();
-        let lines = [verdict].into_iter().chain(found.notes).chain(found.diff).collect();
-        Ok((record, lines, matches!(found.verdict, Verdict::Identical | Verdict::Close)))
+        let lines = [verdict].into_iter().chain(reproduction.notes).chain(reproduction.diff).collect();
+        Ok((record, lines, matches!(reproduction.verdict, Verdict::Identical | Verdict::Close)))
     })
     .await?;
     let text = if options.json { record.to_string() } else { printable(&lines.join("\n").replace("\r\n", "\n")) };
     out(&format!("{}\n", text.trim_end()));
-    Ok(is_good)
+    Ok(succeeded)
 }
 
 fn show_progress(event: Event) {

@@ -29,7 +29,7 @@ pub async fn serve(options: Options) -> Result<bool> {
         Backend::start()?
     };
     if let Some(app) = backend.app() {
-        terminal::tell_of_damage(app);
+        terminal::warn_of_damage(app);
     }
     // Another backend's numbers mean nothing here. No backend has reached this one, so the client gets `events_missed`.
     let is_same_backend = options.backend.as_deref() == Some(backend.id());

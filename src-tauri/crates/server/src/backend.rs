@@ -109,7 +109,7 @@ impl Backend {
     /// are no longer kept, it gets one `events_missed` event in their place.
     pub async fn connect(&self, after: Option<u64>) -> Result<Connection> {
         match &self.0 {
-            Location::InProcess { host, .. } => Ok(Connection::in_process(host, std::process::id(), None, after)),
+            Location::InProcess { host, .. } => Ok(Connection::in_process(host, host.pid, None, after)),
             Location::Attached(remote) => remote.connect(after).await.map_err(|error| {
                 Error::unavailable(format!("Could not reach the backend that this program attached to: {error}."))
             }),

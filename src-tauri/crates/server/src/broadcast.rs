@@ -86,6 +86,11 @@ pub fn events_missed(seq: u64) -> Arc<str> {
     serialise(&Event { seq, scope: Scope::default(), kind: EventKind::EventsMissed })
 }
 
+/// Takes an event as JSON. `events_missed` has no field after its type, so it can be told without parsing.
+pub fn is_events_missed(event: &str) -> bool {
+    event.ends_with(r#""type":"events_missed"}"#)
+}
+
 fn serialise(event: &Event) -> Arc<str> {
     match rpc::event(event) {
         Ok(message) => message.into(),

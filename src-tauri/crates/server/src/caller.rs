@@ -1,27 +1,40 @@
 //! Runs one client's requests on a backend in this process.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+};
 
-use assay_protocol::Error;
+use assay_protocol::{Error, Result};
 use futures_util::FutureExt;
-use serde_json::value::to_raw_value;
+use serde_json::{
+    Value,
+    value::{RawValue, to_raw_value},
+};
 use tokio_util::task::TaskTracker;
 
 use crate::{
     broadcast::Sink,
     host::{Host, REPLY_GRACE},
+    relative_paths,
     rpc::{self, Request},
 };
 
 /// The one method that the connection answers itself, since the application knows nothing of clients.
 pub const BACKEND_STATUS: &str = "backend_status";
 
+static NEXT_CONNECTION: AtomicU64 = AtomicU64::new(0);
+
 /// Dropping it ends the connection, after a short wait for the open calls. The work that they started goes on.
 pub struct Caller {
     host: Arc<Host>,
+    /// Tells this connection from the others of the process.
+    connection: u64,
     pid: u32,
     /// The client's working folder, if it is another process.
-    #[allow(dead_code)]
     folder: Option<PathBuf>,
     sink: Arc<dyn Sink>,
     open_calls: TaskTracker,
@@ -31,30 +44,37 @@ impl Caller {
     /// Events share the sink with replies, which keeps a call's events ahead of its reply.
     pub fn new(host: &Arc<Host>, pid: u32, folder: Option<PathBuf>, sink: Arc<dyn Sink>, after: Option<u64>) -> Self {
         host.events.subscribe(sink.clone(), after);
-        Self { host: host.clone(), pid, folder, sink, open_calls: TaskTracker::new() }
+        let connection = NEXT_CONNECTION.fetch_add(1, Ordering::Relaxed);
+        Self { host: host.clone(), connection, pid, folder, sink, open_calls: TaskTracker::new() }
     }
 
     /// Starts the call before it returns, so that cells join their queue in the order of the requests.
     pub fn call(&self, text: &[u8]) {
-        let Request { id, method, params } = match rpc::parse(text) {
+        let Request { id, method, mut params } = match rpc::parse(text) {
             Ok(request) => request,
             Err(reply) => return self.sink.reply(reply),
         };
         if method == BACKEND_STATUS {
-            let status = to_raw_value(&self.host.status(self.pid)).map_err(|it| Error::unavailable(it.to_string()));
-            if let Some(id) = id {
-                self.sink.reply(rpc::reply(&id, &method, status));
-            }
-            return;
+            let status = to_raw_value(&self.host.status(self.pid));
+            return reply(&*self.sink, id, &method, status.map_err(|error| Error::unavailable(error.to_string())));
         }
+        if self.pid != self.host.pid
+            && let Err(error) = relative_paths::resolve(&method, &mut params, self.folder.as_deref())
+        {
+            return reply(&*self.sink, id, &method, Err(error));
+        }
+        let watch = if method == "watch_files" { self.host.watches.merge(self.connection, &mut params) } else { None };
+
         let _runtime = self.host.runtime.enter();
         let outcome = self.host.app.submit(method.clone(), params);
+        let host = self.host.clone();
         let sink = self.sink.clone();
         let mut answer = Box::pin(async move {
             let outcome = outcome.await;
-            if let Some(id) = id {
-                sink.reply(rpc::reply(&id, &method, outcome));
+            if let (Some(watch), Err(_)) = (&watch, &outcome) {
+                host.watches.remove(watch);
             }
+            reply(&*sink, id, &method, outcome);
         });
         // A call that is already complete is answered from this thread.
         if (&mut answer).now_or_never().is_none() {
@@ -63,8 +83,16 @@ impl Caller {
     }
 }
 
+/// A notification has no `id`, and gets no reply.
+fn reply(sink: &dyn Sink, id: Option<Value>, method: &str, outcome: Result<Box<RawValue>>) {
+    if let Some(id) = id {
+        sink.reply(rpc::reply(&id, method, outcome));
+    }
+}
+
 impl Drop for Caller {
     fn drop(&mut self) {
+        self.host.watches.remove_connection(self.connection);
         let open_calls = self.open_calls.clone();
         let sink = self.sink.clone();
         open_calls.close();

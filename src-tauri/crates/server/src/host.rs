@@ -9,17 +9,19 @@ use serde::{Deserialize, Serialize};
 use tokio::{runtime::Handle, time::timeout};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use crate::broadcast::Broadcast;
+use crate::{broadcast::Broadcast, watches::Watches};
 
 /// How long a connection that is ending waits for the replies to its open calls.
 pub const REPLY_GRACE: Duration = Duration::from_secs(1);
 
 pub struct Host {
     pub id: String,
+    pub pid: u32,
     /// False for a plain `assay serve`, whose caller expects the process to end with its input.
     pub is_shared: bool,
     pub app: App,
     pub events: Arc<Broadcast>,
+    pub watches: Watches,
     pub runtime: Handle,
     /// The calls that have not been answered.
     pub calls: TaskTracker,
@@ -60,9 +62,11 @@ impl Host {
         let pid = std::process::id();
         let host = Arc::new(Self {
             id,
+            pid,
             is_shared,
             app: App::open(move |event| publisher.publish(&event))?,
             events,
+            watches: Watches::default(),
             runtime: Handle::current(),
             calls: TaskTracker::new(),
             socket_tasks: TaskTracker::new(),
@@ -89,7 +93,7 @@ impl Host {
         let others: BTreeSet<u32> = self.members.lock().iter().copied().filter(|pid| *pid != asking_pid).collect();
         BackendStatus {
             backend_id: self.id.clone(),
-            pid: std::process::id(),
+            pid: self.pid,
             other_clients: others.len(),
             is_working: self.app.is_working(),
         }

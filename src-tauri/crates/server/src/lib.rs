@@ -6,16 +6,21 @@
 mod backend;
 mod broadcast;
 mod caller;
+mod client;
 mod connection;
 mod host;
 mod outbox;
+mod relative_paths;
 mod rpc;
 mod socket;
 mod stdio;
 mod sys;
 mod variables;
+mod watches;
 
 pub use backend::{AttachOptions, Backend};
+pub use broadcast::is_events_missed;
+pub use client::Client;
 pub use connection::{Connection, Messages, Requests};
 pub use host::BackendStatus;
 pub use stdio::Stdio;

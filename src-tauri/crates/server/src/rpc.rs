@@ -1,7 +1,7 @@
-//! JSON-RPC 2.0 for every transport: reads requests, and writes replies and events. No message holds a line break.
+//! JSON-RPC 2.0 for every transport: requests, replies and events, to and from text. No message holds a line break.
 
 use assay_protocol::{COMMANDS, Error, ErrorKind, Event, Result, json, limits};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json, value::RawValue};
 
 const PARSE_ERROR: i32 = -32700;
@@ -114,4 +114,33 @@ pub fn event(event: &Event) -> serde_json::Result<String> {
 /// The event in a message that `event` wrote, as JSON. `None` if the message is a reply.
 pub fn event_in(message: &str) -> Option<&str> {
     message.strip_prefix(EVENT_PREFIX)?.strip_suffix('}')
+}
+
+pub fn request(id: u64, method: &str, params: &Value) -> String {
+    format!(r#"{{"jsonrpc":"2.0","id":{id},"method":{},"params":{params}}}"#, json!(method))
+}
+
+/// Reads the reply to a call that `request` wrote.
+pub fn parse_reply(message: &str) -> Option<(u64, Result<Box<RawValue>>)> {
+    #[derive(Deserialize)]
+    struct Reply {
+        id: u64,
+        result: Option<Box<RawValue>>,
+        error: Option<Refusal>,
+    }
+    #[derive(Deserialize)]
+    struct Refusal {
+        message: String,
+        data: RefusalData,
+    }
+    #[derive(Deserialize)]
+    struct RefusalData {
+        kind: ErrorKind,
+    }
+    let Reply { id, result, error } = serde_json::from_str(message).ok()?;
+    let outcome = match error {
+        Some(Refusal { message, data }) => Err(Error { kind: data.kind, message }),
+        None => Ok(result.unwrap_or_default()),
+    };
+    Some((id, outcome))
 }

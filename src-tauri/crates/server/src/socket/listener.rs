@@ -39,7 +39,7 @@ async fn serve(host: Arc<Host>, stream: impl AsyncRead + AsyncWrite) {
     let (reader, mut writer) = tokio::io::split(stream);
     let mut reader = BufReader::new(reader);
     let greeting = Greeting {
-        identity: Identity { version: handshake::VERSION.to_owned(), pid: std::process::id() },
+        identity: Identity { version: handshake::VERSION.to_owned(), pid: host.pid },
         is_shared: host.is_shared,
         variables: Variables::of_this_process(),
         held_sessions: host.app.held_sessions(),

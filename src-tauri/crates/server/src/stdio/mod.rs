@@ -41,7 +41,7 @@ impl Stdio {
         let send: SendRequest = match &backend.0 {
             Location::InProcess { host, .. } => {
                 let output = Arc::new(Output::new(Registry::of_data_folder()?.folder().to_owned()));
-                let caller = Caller::new(host, std::process::id(), None, output.clone(), after);
+                let caller = Caller::new(host, host.pid, None, output.clone(), after);
                 spawn_thread(&output_ended, move || output.write_until_closed());
                 Box::new(move |line| caller.call(line))
             }
