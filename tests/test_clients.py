@@ -190,12 +190,13 @@ print(connects(own_path), connects({str(path)!r}), connects("link"))"""
 
 
 def test_the_sockets_folder_cannot_be_opened_to_cells(app: App, home: Path) -> None:
-    status(app)
-    folder = str(home / "backends")
+    if app.call("sandbox_status")["name"] == "none":
+        pytest.skip("no sandbox works on this computer")
+    (path,) = sockets(home)
     with refused("invalid", "data folder"):
-        app.call("add_grant", kind="folder", target=folder)
-    with refused("denied", "data folder"):
-        app.create(workspace=folder)
+        app.call("add_grant", kind="folder", target=str(path.parent))
+    session = app.create(workspace=str(path.parent))
+    assert session.run(f"import socket\nsocket.socket(socket.AF_UNIX).connect({str(path)!r})")["status"] != "ok"
 
 
 @unix_only

@@ -118,7 +118,7 @@ commands! {
     approve_plan(OnPlan) -> Turn;
     discard_plan(OnPlan) -> Plan;
     /// Stops the turn, its cell and its children, and replies when they have ended.
-    cancel(InSession) -> Empty;
+    cancel(Cancel) -> Empty;
     list_messages(ListInSession) -> Page<Message>;
     /// Turns, each with its messages and cells.
     list_exchanges(ListExchanges) -> Page<Exchange>;

@@ -178,6 +178,11 @@ params! {
         cursor: Option<String>,
         order: Option<Order>,
     }
+    Cancel {
+        session_id: SessionId,
+        /// Stops only this turn, and does nothing if it has ended.
+        turn_id: Option<TurnId>,
+    }
     StopChild { session_id: SessionId, agent_id: AgentId }
     GetSent { session_id: SessionId, span_id: ModelCallId }
 

@@ -6,7 +6,7 @@ use std::sync::{
 };
 
 use assay_agent::Role;
-use assay_protocol::{AgentId, Error, Message, ModelCallId, Result};
+use assay_protocol::{AgentId, Error, Message, ModelCallId, Result, TurnId};
 use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 use tokio_util::sync::CancellationToken;
@@ -32,6 +32,8 @@ pub struct AgentState {
 }
 
 pub struct RunningTurn {
+    /// `None` until the turn is stored.
+    pub id: Option<TurnId>,
     pub cancel: CancellationToken,
     pub ended: CancellationToken,
     /// What the user has said since the last step.
@@ -56,6 +58,18 @@ impl AgentState {
 
     pub fn child_id(&self) -> Option<AgentId> {
         self.role.is_delegated().then(|| self.agent_id.clone())
+    }
+
+    /// Cancels the running turn if it has this id, and waits for its end.
+    pub async fn cancel_turn_with_id(&self, turn_id: &TurnId) {
+        let ended = match &*self.turn.lock() {
+            Some(turn) if turn.id.as_ref() == Some(turn_id) => {
+                turn.cancel.cancel();
+                turn.ended.clone()
+            }
+            _ => return,
+        };
+        ended.cancelled().await;
     }
 
     /// Cancels at once. The future is the end of the turn.
@@ -85,7 +99,12 @@ impl TurnGuard {
             return Err(Error::busy("A turn is running in this session. Wait for it, steer it, or cancel it."));
         }
         let cancel = agent.closing.child_token();
-        *turn = Some(RunningTurn { cancel: cancel.clone(), ended: CancellationToken::new(), steering: Vec::new() });
+        *turn = Some(RunningTurn {
+            id: None,
+            cancel: cancel.clone(),
+            ended: CancellationToken::new(),
+            steering: Vec::new(),
+        });
         Ok(Self { agent: agent.clone(), cancel })
     }
 

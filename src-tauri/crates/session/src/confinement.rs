@@ -43,7 +43,8 @@ pub fn of(
             .hidden
             .iter()
             .cloned()
-            .chain([layout.home().to_owned()])
+            // Naming the sockets' folder keeps it hidden even if it was chosen as the workspace.
+            .chain([layout.home().to_owned(), layout.backends()])
             .chain(crate::undo::originals_to_hide(live)?)
             .collect(),
         readable: linked.iter().cloned().chain([layout.environments()]).collect(),

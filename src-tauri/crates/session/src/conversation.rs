@@ -49,6 +49,9 @@ pub async fn take_turn(
     if guard.agent.role.has_own_budget() {
         guard.budget = Some(Budget::new(scope.clone(), shared.config.token_budget()));
     }
+    if let Some(running) = &mut *guard.agent.turn.lock() {
+        running.id = Some(turn.turn_id.clone());
+    }
     announce_child(&guard, &scope);
     shared.events.emit(&scope, EventKind::TurnStarted { turn: turn.clone() });
     shared.events.emit(&scope, EventKind::MessageStored { message });

@@ -34,6 +34,11 @@ impl Layout {
         self.home.join("logs")
     }
 
+    /// The sockets of the running backends.
+    pub fn backends(&self) -> PathBuf {
+        self.home.join("backends")
+    }
+
     pub fn runtime(&self) -> PathBuf {
         self.home.join("runtime")
     }

@@ -100,6 +100,12 @@ terminal_state: TerminalState | null, started_at: number, finished_at: number | 
 
 export type Bar = { label: string, count: number, };
 
+export type Cancel = { session_id: string,
+/**
+ * Stops only this turn, and does nothing if it has ended.
+ */
+turn_id?: string | null, };
+
 /**
  * One run of some code. An edit or a second run is a new cell that `replaces` this one.
  */
@@ -1643,7 +1649,7 @@ export type Commands = {
   approve_plan: { params: OnPlan; reply: Turn };
   discard_plan: { params: OnPlan; reply: Plan };
   /** Stops the turn, its cell and its children, and replies when they have ended. */
-  cancel: { params: InSession; reply: Empty };
+  cancel: { params: Cancel; reply: Empty };
   list_messages: { params: ListInSession; reply: Page<Message> };
   /** Turns, each with its messages and cells. */
   list_exchanges: { params: ListExchanges; reply: Page<Exchange> };

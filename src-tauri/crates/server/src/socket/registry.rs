@@ -11,6 +11,7 @@ use std::{
 };
 
 use assay_protocol::Result;
+use assay_store::Layout;
 use tokio::time::{Instant, sleep};
 
 use crate::sys::{self, AcceptedStream, Listener, Stream};
@@ -39,7 +40,7 @@ struct Entry {
 
 impl Registry {
     pub fn of_data_folder() -> Result<Self> {
-        Ok(Self { folder: assay_settings::data_folder()?.join("backends") })
+        Ok(Self { folder: Layout::new(assay_settings::data_folder()?).backends() })
     }
 
     /// It is short, since it is part of a socket's path.

@@ -64,9 +64,14 @@ pub async fn discard_plan(app: &App, params: OnPlan) -> Result<Plan> {
     Ok(plan)
 }
 
-pub async fn cancel(app: &App, params: InSession) -> Result<Empty> {
+pub async fn cancel(app: &App, params: Cancel) -> Result<Empty> {
     let live = app.live(&params.session_id)?;
-    join_all(live.children.working().iter().chain([&live.root]).map(|agent| agent.cancel_turn())).await;
+    if let Some(turn_id) = &params.turn_id {
+        // Its children end with it. Those that a user's cell started go on.
+        live.root.cancel_turn_with_id(turn_id).await;
+    } else {
+        join_all(live.children.working().iter().chain([&live.root]).map(|agent| agent.cancel_turn())).await;
+    }
     Ok(Empty {})
 }
 
