@@ -54,7 +54,7 @@ FILES = {
 def visit(audit: Audit, button: str, shown: str) -> None:
     """Checks the dialog or the menu that a button opens."""
     window = audit.window
-    window.execute("arguments[0].focus(); arguments[0].click()", window.button(button))
+    window.execute("arguments[0].focus({ preventScroll: true }); arguments[0].click()", window.button(button))
     window.find(shown)
     audit.check(button, "dialog[open], .menu")
     window.keys(Key.ESCAPE)

@@ -7,11 +7,9 @@ import { Conversation } from "@/features/conversation/Conversation";
 import { DropZone } from "@/features/exchange/drops/DropZone";
 import { ExportDialogs } from "@/features/exchange/ExportDialogs";
 import { Files } from "@/features/files/Files";
-import { LoginDialog } from "@/features/jobs/LoginDialog";
 import { ConfirmClear } from "@/features/kernels/sleep/ConfirmClear";
 import { Quitting } from "@/features/kernels/sleep/Quitting";
 import { LiveRegion } from "@/features/sessions/notifications/LiveRegion";
-import { StoreRecoveryDialog } from "@/features/sessions/rescue/StoreRecoveryDialog";
 import { Sidebar } from "@/features/sessions/Sidebar";
 import { InlineImage } from "@/features/viewers/image/InlineImage";
 import { Callout } from "@/shared/design/Callout";
@@ -23,7 +21,6 @@ import { lazyComponent } from "@/shared/state/lazyComponent";
 import { dismiss, useNotices } from "@/shared/state/notices";
 import "./app.css";
 import { ConnectionBanner } from "./browser/ConnectionBanner";
-import { FolderDialog } from "./browser/FolderDialog";
 import { Overlays } from "./commands/Overlays";
 import { Panes } from "./Panes";
 import { useStart } from "./start";
@@ -31,6 +28,11 @@ import { strings } from "./strings";
 import { Workbench } from "./Workbench";
 
 const SettingsDialog = lazyComponent(async () => (await import("@/features/settings/SettingsDialog")).SettingsDialog);
+const LoginDialog = lazyComponent(async () => (await import("@/features/jobs/LoginDialog")).LoginDialog);
+const StoreRecoveryDialog = lazyComponent(
+  async () => (await import("@/features/sessions/rescue/StoreRecoveryDialog")).StoreRecoveryDialog,
+);
+const FolderDialog = lazyComponent(async () => (await import("./browser/FolderDialog")).FolderDialog);
 const Settings = () => useSettingsState(({ page }) => page !== null) && <SettingsDialog />;
 
 const OVERLAYS = [

@@ -4,7 +4,6 @@ import { useState, type ComponentType } from "react";
 import { useOpenFile } from "@/entities/file/openFile";
 import { useChildren } from "@/entities/session/children";
 import { useOpenId } from "@/entities/session/store";
-import { Agents } from "@/features/conversation/children/Agents";
 import { isLive, useJobs } from "@/features/jobs/store";
 import { Notebook } from "@/features/notebook/Notebook";
 import { HORIZONTAL_KEYS, arrowKeyNavigation } from "@/shared/design/arrows";
@@ -19,7 +18,7 @@ const PANELS: Record<Tab, ComponentType | null> = {
   notebook: null,
   variables: lazyComponent(async () => (await import("@/features/kernels/variables/Variables")).Variables),
   timeline: lazyComponent(async () => (await import("@/features/timeline/Timeline")).Timeline),
-  agents: Agents,
+  agents: lazyComponent(async () => (await import("@/features/conversation/children/Agents")).Agents),
   jobs: lazyComponent(async () => (await import("@/features/jobs/Jobs")).Jobs),
   file: lazyComponent(async () => (await import("@/features/files/FilePanel")).FilePanel),
 };

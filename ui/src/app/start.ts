@@ -20,6 +20,7 @@ import { prepareBrowser } from "@/shared/api/browser/platform";
 import { messageOf } from "@/shared/api/refusal";
 import { loadFonts } from "@/shared/design/fonts";
 import { suppressImeKeys } from "@/shared/design/keys";
+import { usePrimitives } from "@/shared/design/usePrimitives";
 import { useCodeMirror } from "@/shared/editor/Editor";
 import { isChildEvent } from "@/shared/state/follower";
 import { runInBackground } from "@/shared/state/notices";
@@ -67,10 +68,11 @@ async function connect() {
   await Promise.all([session, acceptDrops()]);
   await Promise.race([Promise.allSettled([...parts, ...opening]), timeout]);
   useStart.setState({ ready: true });
+  void usePrimitives.load();
   runInBackground(
     Promise.all([settings, acceptOpenedFiles(), watchNoticeClicks((id) => runInBackground(loadAndOpenSession(id)))]),
   );
-  // A browser's page, or a reloaded command, can have missed a permission or input request.
+  // A browser's page, or a reloaded one, can have missed a permission or input request.
   if (!shell || sessionStorage.getItem(LOADED_BEFORE)) {
     for (const { session_id } of useSessions.getState().sessions) runInBackground(loadRequests(session_id));
   }

@@ -2,8 +2,10 @@
 import { NewProject } from "@/features/sessions/NewProject";
 import { Search } from "@/features/sessions/search/Search";
 import { closeOverlay, useOverlay } from "@/shared/navigation/overlays";
+import { lazyComponent } from "@/shared/state/lazyComponent";
 import { Palette } from "./Palette";
-import { ShortcutSheet } from "./ShortcutSheet";
+
+const ShortcutSheet = lazyComponent(async () => (await import("./ShortcutSheet")).ShortcutSheet);
 
 export function Overlays() {
   const { open, query } = useOverlay();

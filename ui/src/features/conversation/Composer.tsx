@@ -1,6 +1,6 @@
 // Where a question is typed.
 import { ArrowUp, ListChecks, Paperclip, Square } from "lucide-react";
-import { useEffect, useLayoutEffect, useRef } from "react";
+import { useEffect, useLayoutEffect, useRef, useState } from "react";
 import { forgetAdded } from "@/entities/file/addedFiles";
 import { setDraft, useDraft } from "@/entities/session/drafts";
 import { runInSession, submitDraft, useOpenId } from "@/entities/session/store";
@@ -31,6 +31,7 @@ export function Composer({ onSend }: { onSend: () => void }) {
   const mode = useMode(openId);
   const plan = mode !== "ask";
   const returned = useReturned(openId);
+  const [box, setBox] = useState<HTMLElement | null>(null);
   const field = useRef<HTMLTextAreaElement>(null);
   const mentions = useMentions(openId, field, text, (to) => setDraft(openId, "question", to));
   const empty = text.trim() === "";
@@ -59,8 +60,8 @@ export function Composer({ onSend }: { onSend: () => void }) {
   }
 
   return (
-    <div className="composer">
-      <FileSuggestions mentions={mentions} />
+    <div ref={setBox} className="composer">
+      {box && <FileSuggestions anchor={box} mentions={mentions} />}
       <AddedFiles />
       {returned && !empty && (
         <p className="hint returned" role="status">

@@ -7,15 +7,17 @@ import { browseForFiles } from "@/features/exchange/drops/store";
 import { shell } from "@/shared/api/backend";
 import { IconButton } from "@/shared/design/IconButton";
 import { Menu, MenuItem } from "@/shared/design/Menu";
+import { lazyComponent } from "@/shared/state/lazyComponent";
 import { runInBackground } from "@/shared/state/notices";
 import { createFile, revealFile } from "./actions";
 import "./files.css";
-import { MissingFiles } from "./history/MissingFiles";
 import { Listing } from "./Listing";
 import { NameField } from "./NameField";
 import { ProtectionState } from "./protection/ProtectionState";
 import { strings } from "./strings";
 import { UnsavedFiles } from "./UnsavedFiles";
+
+const MissingFiles = lazyComponent(async () => (await import("./history/MissingFiles")).MissingFiles);
 
 export function Files() {
   const session = useOpenSession();

@@ -1,9 +1,7 @@
-// A button that opens a list of actions.
+// A button that opens a menu of actions. Base UI positions the menu, and handles its keys and its dismissal.
 import { Check, type LucideIcon } from "lucide-react";
-import { useLayoutEffect, useRef, useState, type KeyboardEvent, type ReactNode } from "react";
-import { createPortal } from "react-dom";
-
-const GAP = 6;
+import { useEffect, useState, type KeyboardEvent, type ReactNode } from "react";
+import { POPUP_GAP, usePrimitives } from "./usePrimitives";
 
 interface MenuProps {
   label: string;
@@ -12,70 +10,87 @@ interface MenuProps {
   children: ReactNode;
 }
 
+interface OpenMenu {
+  button: HTMLElement;
+  byKeyboard: boolean;
+}
+
+/** A closed menu is only a plain button, so the first paint needs no Base UI, and a thousand rows can each have one. */
 export function Menu({ label, className, trigger, children }: MenuProps) {
-  const [open, setOpen] = useState(false);
-  const button = useRef<HTMLButtonElement>(null);
-  const list = useRef<HTMLDivElement>(null);
+  const [open, setOpen] = useState<OpenMenu | null>(null);
 
-  useLayoutEffect(() => {
-    if (!open || !button.current || !list.current) return;
-    place(list.current, button.current.getBoundingClientRect());
-    list.current.focus();
-  }, [open]);
-
-  function close() {
-    setOpen(false);
-    button.current?.focus();
-  }
-
-  function onKeyDown(event: KeyboardEvent) {
-    const items = [...event.currentTarget.querySelectorAll<HTMLElement>("button:enabled")];
-    const index = items.findIndex((item) => item === document.activeElement);
-    if (event.key === "ArrowDown") items[(index + 1) % items.length]?.focus();
-    else if (event.key === "ArrowUp") items.at(Math.max(index, 0) - 1)?.focus();
-    else if (event.key === "Home") items[0]?.focus();
-    else if (event.key === "End") items.at(-1)?.focus();
-    else if (event.key === "Escape" || event.key === "Tab") close();
-    else return;
+  function onKeyDown(event: KeyboardEvent<HTMLElement>) {
+    if (event.key !== "ArrowDown") return;
     event.preventDefault();
+    setOpen({ button: event.currentTarget, byKeyboard: true });
   }
 
   return (
     <>
       <button
-        ref={button}
         type="button"
         className={className}
         title={label}
-        // One that shows words is called by them, so that it can be asked for by voice.
+        // A button with visible text is named by that text, so that voice control can find it.
         aria-label={className.includes("icon-button") ? label : undefined}
         aria-haspopup="menu"
-        aria-expanded={open}
-        onClick={() => setOpen(true)}
+        aria-expanded={open !== null}
+        onClick={(event) => setOpen({ button: event.currentTarget, byKeyboard: event.detail === 0 })}
+        onKeyDown={onKeyDown}
       >
         {trigger}
       </button>
-      {open &&
-        createPortal(
-          <div className="menu-backdrop" onClick={close}>
-            <div ref={list} className="menu" role="menu" aria-label={label} tabIndex={-1} onKeyDown={onKeyDown}>
-              {children}
-            </div>
-          </div>,
-          document.body,
-        )}
+      {open && (
+        <MenuPopup label={label} {...open} onClose={() => setOpen(null)}>
+          {children}
+        </MenuPopup>
+      )}
     </>
   );
 }
 
-/** Opens towards the middle of the window, where there is room even if the list grows. */
-function place({ style }: HTMLElement, anchor: DOMRect) {
-  const below = anchor.top < innerHeight * 0.6;
-  if (below) style.top = `${anchor.bottom + GAP}px`;
-  else style.bottom = `${innerHeight - anchor.top + GAP}px`;
-  if (anchor.left < innerWidth * 0.65) style.left = `${anchor.left}px`;
-  else style.right = `${innerWidth - anchor.right}px`;
-  style.maxHeight = `${(below ? innerHeight - anchor.bottom : anchor.top) - 3 * GAP}px`;
+interface PopupProps extends OpenMenu {
+  label: string;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+function MenuPopup({ label, button, byKeyboard, onClose, children }: PopupProps) {
+  const Base = usePrimitives()?.Menu;
+  const [popup, setPopup] = useState<HTMLElement | null>(null);
+
+  useEffect(() => {
+    const firstItem = popup?.querySelector<HTMLElement>(".menu-item:not([data-disabled])");
+    const target = byKeyboard && firstItem ? firstItem : popup;
+    target?.focus({ preventScroll: true });
+  }, [popup, byKeyboard]);
+
+  function close() {
+    // Base UI would restore the focus only later, and take it from a dialog or a field that the chosen item opened.
+    const focused = document.activeElement;
+    if (focused === document.body || popup?.contains(focused)) button.focus();
+    onClose();
+  }
+
+  // Base UI handles Tab in its own trigger, which is not used here.
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key !== "Tab") return;
+    event.preventDefault();
+    close();
+  }
+
+  if (!Base) return null;
+  return (
+    <Base.Root open onOpenChange={(isOpen) => isOpen || close()}>
+      <Base.Portal>
+        <Base.Positioner className="popup-positioner" anchor={button} align="start" sideOffset={POPUP_GAP}>
+          <Base.Popup ref={setPopup} className="menu" aria-label={label} finalFocus={false} onKeyDown={onKeyDown}>
+            {children}
+          </Base.Popup>
+        </Base.Positioner>
+      </Base.Portal>
+    </Base.Root>
+  );
 }
 
 interface ItemProps {
@@ -90,21 +105,23 @@ interface ItemProps {
 }
 
 export function MenuItem({ label, detail, icon, checked, danger, disabled, onSelect }: ItemProps) {
+  const Base = usePrimitives()?.Menu;
   const Icon = icon ?? Check;
+  if (!Base) return null;
   return (
-    <button
-      type="button"
+    <Base.Item
       role={checked === undefined ? "menuitem" : "menuitemradio"}
       aria-checked={checked}
       className={danger ? "menu-item danger" : "menu-item"}
+      label={label}
       disabled={disabled}
-      onClick={onSelect}
+      onClick={() => onSelect()}
     >
       <Icon />
       <span className="truncate">
         {label}
         {detail && <small className="truncate">{detail}</small>}
       </span>
-    </button>
+    </Base.Item>
   );
 }

@@ -2,10 +2,10 @@
 import type { ComponentType } from "react";
 import { lazyModule } from "./lazyModule";
 
-export function lazyComponent(importComponent: () => Promise<ComponentType>) {
+export function lazyComponent<Props extends object>(importComponent: () => Promise<ComponentType<Props>>) {
   const useLoadedModule = lazyModule(async () => ({ Part: await importComponent() }));
-  return function LazyComponent() {
+  return function LazyComponent(props: Props) {
     const loaded = useLoadedModule();
-    return loaded && <loaded.Part />;
+    return loaded && <loaded.Part {...props} />;
   };
 }

@@ -1,8 +1,6 @@
-// A stretch of an answer that explains itself under the pointer or the focus, and may lead somewhere.
+// A part of an answer that shows an explanation on hover or focus, and may act as a link.
 import { useId, useState, type ReactNode, type SyntheticEvent } from "react";
-import { createPortal } from "react-dom";
-
-const GAP = 6;
+import { Popover } from "@/shared/design/Popover";
 
 interface Props {
   className: string;
@@ -13,9 +11,9 @@ interface Props {
 }
 
 export function Explained({ className, label, explanation, onFollow, children }: Props) {
-  const [anchor, setAnchor] = useState<DOMRect | null>(null);
+  const [anchor, setAnchor] = useState<Element | null>(null);
   const id = useId();
-  const show = (event: SyntheticEvent) => setAnchor(event.currentTarget.getBoundingClientRect());
+  const show = (event: SyntheticEvent) => setAnchor(event.currentTarget);
   const hide = () => setAnchor(null);
   function follow() {
     hide();
@@ -35,22 +33,15 @@ export function Explained({ className, label, explanation, onFollow, children }:
         onBlur={hide}
         onWheel={hide}
         onClick={follow}
-        onKeyDown={({ key }) => (key === "Enter" ? follow() : key === "Escape" && hide())}
+        onKeyDown={({ key }) => key === "Enter" && follow()}
       >
         {children}
       </span>
-      {anchor &&
-        createPortal(
-          <div id={id} className="evidence" role="tooltip" style={beside(anchor)}>
-            {explanation}
-          </div>,
-          document.body,
-        )}
+      {anchor && (
+        <Popover anchor={anchor} id={id} className="evidence" role="tooltip" onDismiss={hide}>
+          {explanation}
+        </Popover>
+      )}
     </>
   );
-}
-
-function beside({ left, top, bottom }: DOMRect) {
-  const side = top > innerHeight / 3 ? { bottom: innerHeight - top + GAP } : { top: bottom + GAP };
-  return { left: Math.max(left - 12, GAP), ...side };
 }

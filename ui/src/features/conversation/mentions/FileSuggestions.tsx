@@ -2,19 +2,26 @@
 import { Folder } from "lucide-react";
 import { useEffect } from "react";
 import { FileIcon } from "@/entities/file/FileIcon";
+import { Popover } from "@/shared/design/Popover";
 import { formatBytes } from "@/shared/design/quantities";
 import "./mentions.css";
 import { strings } from "./strings";
 import type { Mentions } from "./useMentions";
 
-export function FileSuggestions({ mentions: { listId, suggestions, active, choose } }: { mentions: Mentions }) {
+interface Props {
+  anchor: Element;
+  mentions: Mentions;
+}
+
+export function FileSuggestions({ anchor, mentions: { listId, suggestions, active, choose } }: Props) {
   useEffect(() => {
     document.getElementById(`${listId}-${active}`)?.scrollIntoView({ block: "nearest" });
   }, [listId, active]);
 
   if (suggestions.length === 0) return null;
   return (
-    <div
+    <Popover
+      anchor={anchor}
       id={listId}
       className="menu file-offers"
       role="listbox"
@@ -35,6 +42,6 @@ export function FileSuggestions({ mentions: { listId, suggestions, active, choos
           {!entry.is_dir && <span className="cell-state">{formatBytes(entry.size)}</span>}
         </div>
       ))}
-    </div>
+    </Popover>
   );
 }

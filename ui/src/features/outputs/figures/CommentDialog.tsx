@@ -1,6 +1,5 @@
 // Marks a region of a figure, and sends a comment on it to the agent.
 import { useEffect, useState, type KeyboardEvent, type PointerEvent } from "react";
-import { persistedFileStore } from "@/entities/file/persistedFileStore";
 import { isPlanning } from "@/entities/turn/mode";
 import { useHistory } from "@/entities/turn/store";
 import { call } from "@/shared/api/backend";
@@ -8,6 +7,7 @@ import type { Region } from "@/shared/api/bindings";
 import { Dialog } from "@/shared/design/Dialog";
 import { useAction } from "@/shared/forms/useAction";
 import { without } from "@/shared/state/collections";
+import { useDrafts } from "./commentDrafts";
 import type { DialogProps } from "./FigureTools";
 import { rasteriseAsDisplayed, rasteriseIfNeeded } from "./pixels";
 import { regionAfter } from "./regionKeys";
@@ -16,9 +16,6 @@ import { strings } from "./strings";
 const WHOLE: Region = { x: 0, y: 0, width: 1, height: 1 };
 /** A drag smaller than this fraction counts as a click, which clears the region. */
 const MIN_REGION_SIZE = 0.005;
-
-/** A comment is kept here until its turn has started. */
-const useDrafts = persistedFileStore<{ text: string; region?: Region }>("figure-comments", 3);
 
 function pointOf({ currentTarget, clientX, clientY }: PointerEvent) {
   const { left, top, width, height } = currentTarget.getBoundingClientRect();

@@ -5,15 +5,19 @@ import { createPortal } from "react-dom";
 import { useOpenId } from "@/entities/session/store";
 import type { FigureRef } from "@/shared/api/bindings";
 import { IconButton } from "@/shared/design/IconButton";
+import { lazyComponent } from "@/shared/state/lazyComponent";
 import { runInBackground } from "@/shared/state/notices";
-import { CommentDialog } from "./CommentDialog";
+// Not loaded with its dialog, since the store must exist to follow a file's rename.
+import "./commentDrafts";
 import "./figures.css";
 import { copy } from "./pixels";
-import { SaveDialog } from "./SaveDialog";
 import { strings } from "./strings";
-import { ZoomDialog } from "./ZoomDialog";
 
-const DIALOGS = { save: SaveDialog, zoom: ZoomDialog, comment: CommentDialog };
+const DIALOGS = {
+  save: lazyComponent(async () => (await import("./SaveDialog")).SaveDialog),
+  zoom: lazyComponent(async () => (await import("./ZoomDialog")).ZoomDialog),
+  comment: lazyComponent(async () => (await import("./CommentDialog")).CommentDialog),
+};
 
 interface Props {
   /** The picture's URL. A chart makes one only when asked. */
