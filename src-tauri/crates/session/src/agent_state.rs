@@ -9,7 +9,7 @@ use std::{
 };
 
 use assay_agent::AgentRole;
-use assay_protocol::{AgentId, Error, Message, ModelCallId, Result, SessionId};
+use assay_protocol::{AgentId, Error, Message, ModelCallId, Result, SessionId, TurnId};
 use assay_runtime::{Runtime, RuntimeOptions, SavePolicy};
 use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
@@ -38,6 +38,8 @@ pub struct AgentState {
 }
 
 pub struct RunningTurn {
+    /// `None` until the turn is stored.
+    pub id: Option<TurnId>,
     pub cancel: CancellationToken,
     pub ended: CancellationToken,
     /// What the user has said since the last step.
@@ -87,6 +89,18 @@ impl AgentState {
         self.role.is_delegated().then(|| self.agent_id.clone())
     }
 
+    /// Cancels the running turn if it has this id, and waits for its end.
+    pub async fn cancel_turn_with_id(&self, turn_id: &TurnId) {
+        let ended = match &*self.turn.lock() {
+            Some(turn) if turn.id.as_ref() == Some(turn_id) => {
+                turn.cancel.cancel();
+                turn.ended.clone()
+            }
+            _ => return,
+        };
+        ended.cancelled().await;
+    }
+
     /// Cancels at once. The future is the end of the turn.
     pub fn cancel_turn(&self) -> impl Future<Output = ()> + use<> {
         let ended = self.turn.lock().as_ref().map(|turn| {
@@ -114,7 +128,12 @@ impl TurnGuard {
             return Err(Error::busy("A turn is running in this session. Wait for it, steer it, or cancel it."));
         }
         let cancel = agent.closing.child_token();
-        *turn = Some(RunningTurn { cancel: cancel.clone(), ended: CancellationToken::new(), steering: Vec::new() });
+        *turn = Some(RunningTurn {
+            id: None,
+            cancel: cancel.clone(),
+            ended: CancellationToken::new(),
+            steering: Vec::new(),
+        });
         Ok(Self { agent: agent.clone(), cancel })
     }
 

@@ -28,10 +28,10 @@ pub trait Jobs: Send + Sync {
     /// The places for jobs, each with the reason if it cannot be used now. It is an error if there is no place.
     fn computes(&self) -> Result<Vec<(Compute, Option<String>)>>;
     /// Asks the user first, and returns the job's id.
-    async fn submit_job(&self, submission: Submission) -> Result<String>;
+    async fn submit_job(&self, submission: Submission) -> Result<JobId>;
     /// Returns the job and its log when the job has ended, when it is stuck until the user acts, or after `timeout`.
-    async fn wait_for_job(&self, job_id: &str, timeout: Duration) -> Result<(Job, String)>;
-    fn cancel_job(&self, job_id: &str) -> Result<Job>;
+    async fn wait_for_job(&self, job_id: &JobId, timeout: Duration) -> Result<(Job, String)>;
+    fn cancel_job(&self, job_id: &JobId) -> Result<Job>;
 }
 
 /// What is known of a job, with at most `files` of each kind of output.
