@@ -134,8 +134,7 @@ impl App {
 
     /// The sessions whose lock this process has, so that other processes find them `locked`.
     pub fn held_sessions(&self) -> Vec<String> {
-        let sessions: Vec<_> = self.sessions.lock().values().cloned().collect();
-        sessions.iter().filter(|live| live.is_claimed()).map(|live| live.id.to_string()).collect()
+        self.sessions.all().iter().filter(|live| live.is_claimed()).map(|live| live.id.to_string()).collect()
     }
 
     /// The session's state in this process. Making it builds nothing.

@@ -9,7 +9,7 @@ use std::{
 };
 
 use assay_agent::AgentRole;
-use assay_history::dataflow::Names;
+use assay_versions::dataflow::Names;
 use assay_protocol::{CellId, Error, ErrorKind, EventKind, Result, Scope, Session, SessionId};
 use assay_store::{SessionChange, SessionLock, SessionRow};
 use assay_tools::Dispatcher;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use assay_compute::Connection;
-use assay_protocol::{Compute, JobId, Result};
+use assay_protocol::{Compute, Result};
 use parking_lot::Mutex;
 
 use super::logins::LoginPrompter;

@@ -34,7 +34,7 @@ impl Drop for Inheritance<'_> {
     }
 }
 
-pub async fn fork(guard: &SessionGuard, turn_id: Option<String>, name: Option<String>) -> Result<SessionRow> {
+pub async fn fork(guard: &SessionGuard, turn_id: Option<TurnId>, name: Option<String>) -> Result<SessionRow> {
     let (store, original) = (&guard.shared.store, guard.row()?);
     let name = name.filter(|name| !name.trim().is_empty());
     name.iter().try_for_each(|name| limits::check_name("session name", name))?;
@@ -69,7 +69,7 @@ pub async fn fork(guard: &SessionGuard, turn_id: Option<String>, name: Option<St
     fork.row()
 }
 
-async fn inherit<'a>(guard: &'a SessionGuard, before: Option<&(String, i64)>) -> Result<Inheritance<'a>> {
+async fn inherit<'a>(guard: &'a SessionGuard, before: Option<&(TurnId, i64)>) -> Result<Inheritance<'a>> {
     let store = &guard.shared.store;
     let mut inheritance = Inheritance { guard, snapshots: Vec::new(), held: Vec::new(), lost: Vec::new() };
     for language in Language::ALL {
