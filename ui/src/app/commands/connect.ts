@@ -79,10 +79,11 @@ function updateSoon() {
 
 export function connectCommands() {
   addEventListener("keydown", onKey, { capture: true });
-  if (shell)
+  if (shell) {
     runInBackground(
       shell.watchMenus((id) => commands().forEach((command) => command.id === id && runCommand(command))),
     );
+  }
   for (const store of [...CONDITIONS, useLocale, useFailedSaves]) store.subscribe(updateSoon);
   updateSoon();
 }

@@ -13,7 +13,16 @@ export function Popover({ anchor, onDismiss, ...panel }: Props) {
   const Base = usePrimitives()?.Tooltip;
   if (!Base) return null;
   return (
-    <Base.Root open onOpenChange={(isOpen) => isOpen || onDismiss?.()} disableHoverablePopup={panel.role === "tooltip"}>
+    <Base.Root
+      open
+      onOpenChange={(isOpen, details) => {
+        // Base UI would consume the Escape key, which a dialog above the popover needs too.
+        details.cancel();
+        details.allowPropagation();
+        if (!isOpen) onDismiss?.();
+      }}
+      disableHoverablePopup={panel.role === "tooltip"}
+    >
       <Base.Portal>
         <Base.Positioner className="popup-positioner" anchor={anchor} side="top" align="start" sideOffset={POPUP_GAP}>
           <Base.Popup {...panel} />
