@@ -5,11 +5,12 @@ cell$jit_level <- jit_level
 # Those that have run since the last snapshot, which reads from them what was changed inside packages.
 cell$statements <- list()
 console_quit <- quit
+enable_jit <- compiler::enableJIT
 
 execute <- function(code, revision) {
   # One that came between cells was meant for the last.
   tryCatch(allowInterrupts(admit_interrupt()), interrupt = identity)
-  send_line("{\"type\":\"started\"}")
+  send_started()
   before <- start_usage()
   cell$name <- sprintf("<cell %.0f>", revision)
   cell$warning_count <- 0L
@@ -21,7 +22,7 @@ execute <- function(code, revision) {
     drawing_failure <- attempt(finish_figures())
     failure <- or_else(failure, drawing_failure)
   }
-  note_omitted_warnings()
+  if (cell$warning_count > max_warnings) note_omitted_warnings()
   outcome <- if (is.null(failure)) cell$outcome else report_failure(failure)
   send_line(paste0("{\"type\":\"done\",", outcome, usage_fields(before), "}"), ordered = TRUE)
 }
@@ -62,7 +63,7 @@ run_code <- function(code) {
 }
 
 parse_cell <- function(code) {
-  lines <- strsplit(gsub("\r\n", "\n", code, fixed = TRUE), "\n", fixed = TRUE)[[1L]]
+  lines <- split_lines(code)
   withCallingHandlers(
     parse(text = c(lines, if (!length(lines)) ""), srcfile = srcfilecopy(cell$name, lines), encoding = "UTF-8"),
     error = function(error) stop(errorCondition(conditionMessage(error), class = "SyntaxError"))
@@ -71,8 +72,8 @@ parse_cell <- function(code) {
 
 # Leaves the value in `.Last.value`, and tells whether it is visible.
 evaluate <- function(cell_expression) {
-  compiler::enableJIT(cell$jit_level)
-  on.exit(cell$jit_level <- compiler::enableJIT(0L))
+  enable_jit(cell$jit_level)
+  on.exit(cell$jit_level <- enable_jit(0L))
   result <- withVisible(eval(cell_expression, globalenv()))
   set_binding(baseenv(), ".Last.value", result$value)
   result$visible

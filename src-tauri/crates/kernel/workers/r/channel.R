@@ -9,6 +9,8 @@ connect <- function(settings) {
   channel$process <- Sys.getpid()
   channel$last_id <- 0L
   channel$all_connections <- getAllConnections
+  # sink.number() is slow, because of match.arg(). This is the flag with which its internal form reports on messages.
+  channel$message_flag <- .Internal(sink.number(TRUE)) == sink.number("message")
   pipe_end("input")
   pipe_end("output")
   # closeAllConnections() goes by this list, and a named pipe on Windows cannot be opened twice.
@@ -50,10 +52,16 @@ send_line <- function(line, ordered = FALSE) {
   invisible()
 }
 
+# No code of the user's has run since the last frame, so the pipe is still open and send_line()'s checks are not needed.
+send_started <- function() {
+  writeLines("{\"type\":\"started\"}", channel$output, useBytes = TRUE)
+  flush.connection(channel$output)
+}
+
 # The markers go past any sink().
 mark_streams <- function() {
   cat(channel$marker, file = getConnection(1L))
-  diverted <- sink.number("message")
+  diverted <- .Internal(sink.number(channel$message_flag))
   if (diverted != 2L) {
     sink(type = "message")
     on.exit(sink(getConnection(diverted), type = "message"))

@@ -123,7 +123,6 @@ error_level <- function(options) {
   if (isTRUE(options[["error"]]) && !isFALSE(options[["include"]])) 0L else 2L
 }
 
-split_lines <- function(text) strsplit(gsub("\r\n", "\n", text, fixed = TRUE), "\n", fixed = TRUE)[[1L]]
 count_lines <- function(text) length(split_lines(text))
 
 # A chunk can take its code from a file, from an option or from other chunks.

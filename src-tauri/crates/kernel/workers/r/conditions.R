@@ -30,7 +30,7 @@ show_warning <- function(condition) {
 
 note_omitted_warnings <- function() {
   omitted <- cell$warning_count - max_warnings
-  if (omitted > 0L) write_stderr(paste0("Warnings left out after the first 50: ", count_text(omitted), "\n"))
+  write_stderr(paste0("Warnings left out after the first 50: ", count_text(omitted), "\n"))
 }
 
 last_warnings <- function(...) {

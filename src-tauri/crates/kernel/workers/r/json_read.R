@@ -1,11 +1,10 @@
 # Reads the JSON that the app writes. Strings are cut out whole, so that their length costs no R code.
 
 from_json <- function(text) {
-  if (grepl("\\", text, fixed = TRUE, useBytes = TRUE)) {
-    text <- swap_bytes(swap_bytes(text, "\\\\", "\\u005c"), "\\\"", "\\u0022")
-  }
+  has_escapes <- grepl("\\", text, fixed = TRUE, useBytes = TRUE)
+  if (has_escapes) text <- swap_bytes(swap_bytes(text, "\\\\", "\\u005c"), "\\\"", "\\u0022")
   parts <- strsplit(text, "\"", fixed = TRUE, useBytes = TRUE)[[1L]]
-  if (identical(parts[-c(8L, 11L)], execute_shape)) return(execute_frame(parts))
+  if (identical(parts[-c(8L, 11L)], execute_shape)) return(execute_frame(parts, has_escapes))
   quoted <- seq_along(parts) %% 2L == 0L
   skeleton <- paste(parts[!quoted], collapse = "\"")
   starts <- gregexpr("[][{}\"]|[-+.\\w]+", skeleton, perl = TRUE, useBytes = TRUE)[[1L]]
@@ -23,8 +22,11 @@ from_json <- function(text) {
 # Every cell waits for this frame, so it is spared the general way.
 execute_shape <- c("{", "type", ":", "execute", ",", "code", ":", ",", "revision")
 
-execute_frame <- function(parts) {
-  list(type = "execute", code = unescape_json(parts[[8L]]), revision = as.numeric(chartr(":}", "  ", parts[[11L]])))
+execute_frame <- function(parts, has_escapes) {
+  code <- if (has_escapes) unescape_json(parts[[8L]]) else `Encoding<-`(parts[[8L]], "UTF-8")
+  # The last part reads `:REVISION}`.
+  revision <- substr(parts[[11L]], 2L, nchar(parts[[11L]], "bytes") - 1L)
+  list(type = "execute", code = code, revision = as.numeric(revision))
 }
 
 swap_bytes <- function(text, from, to) gsub(from, to, text, fixed = TRUE, useBytes = TRUE)

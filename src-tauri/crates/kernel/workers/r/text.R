@@ -32,6 +32,11 @@ shorten <- function(text, limit) {
   text
 }
 
+split_lines <- function(text) {
+  lines <- strsplit(text, "\n", fixed = TRUE)[[1L]]
+  if (any(endsWith(lines, "\r"))) strsplit(gsub("\r\n", "\n", text, fixed = TRUE), "\n", fixed = TRUE)[[1L]] else lines
+}
+
 one_string <- function(lines) paste(as_utf8(lines), collapse = "\n")
 
 escape_html <- function(text) {

@@ -11,13 +11,13 @@ usage$read_at <- -Inf
 # Little memory can be touched in so short a time, and reading the peak takes longer than a trivial cell.
 reread_after_seconds <- 0.005
 
-cpu_seconds <- function(times) sum(unclass(times)[-3L], na.rm = TRUE)
+cpu_seconds <- function() sum(.subset(proc.time(), -3L), na.rm = TRUE)
 
 start_usage <- function() {
   if (usage$is_stale && usage$can_reset) {
     usage$can_reset <- or_nothing(is.null(writeBin(charToRaw("5"), "/proc/self/clear_refs")), FALSE)
   }
-  proc.time()
+  cpu_seconds()
 }
 
 # A cell may have used up the connections, and a sandbox may keep /proc from it.
@@ -46,8 +46,8 @@ status_bytes <- function(status, name) {
 }
 
 usage_fields <- function(before) {
-  now <- cpu_seconds(proc.time())
-  seconds <- now - cpu_seconds(before)
+  now <- cpu_seconds()
+  seconds <- now - before
   peak <- peak_memory(seconds, now)
   paste0(sprintf(",\"cpu_ms\":%.0f", seconds * 1000), sprintf(",\"peak_memory_bytes\":%.0f", peak))
 }

@@ -23,39 +23,51 @@ sandbox = ""
 writable: list[str] = []
 _memory = native.PeakMemory()
 _BARE_MAGICS = ("ls", "cd", "pwd", "who", "whos")
+# Every cell sends these two frames, so they bypass the JSON encoder.
+_STARTED_FRAME = b'{"type":"started"}\n'
+_DONE_FRAME = b'{"type":"done","status":"ok","cpu_ms":%d,"peak_memory_bytes":%d}\n'
 
 
 def prepare(code: str) -> None:
+    """Compiles the cell that is expected next, while the app is still storing it."""
     evaluate.prepare(code, f"<cell {revision + 1}>")
 
 
 def execute(code: str, number: int) -> None:
     global revision
     revision = number
-    clock, cpu = time.perf_counter(), _cpu_seconds()
+    started_at = time.perf_counter()
+    cpu_before = _cpu_seconds()
     native.forget_interrupts()
     streams.begin_cell()
-    error = _attempt(lambda: _run(code))
+    error = _attempt(_run, code)
     if channel.forked:
         _end_child(error)
     for step in after[:]:
         late = _attempt(step)
         error = error or late
     streams.end_cell()
-    done: Frame = {"type": "done", "status": "ok"}
-    if error is not None:
-        done.update(_report(error))
-    done["cpu_ms"] = round((_cpu_seconds() - cpu) * 1000)
+    outcome = None if error is None else _report(error)
+    cpu_ms = int((_cpu_seconds() - cpu_before) * 1000 + 0.5)
     try:
-        done["peak_memory_bytes"] = _memory.read(time.perf_counter() - clock)
-        _memory.reset()
+        peak_bytes = _memory.read(time.perf_counter() - started_at)
     except (OSError, ValueError, ImportError):
+        peak_bytes = None
+    if outcome or peak_bytes is None:
+        done = {"type": "done", "status": "ok", **(outcome or {}), "cpu_ms": cpu_ms, "peak_memory_bytes": peak_bytes}
+        channel.send(done, ordered=True)
+    else:
+        streams.flush()
+        channel.write_line(_DONE_FRAME % (cpu_ms, peak_bytes), ordered=True)
+    # The app is not waiting for this.
+    try:  # noqa: SIM105
+        _memory.reset()
+    except (OSError, ValueError):
         pass
-    channel.send(done, ordered=True)
 
 
 def _run(code: str) -> None:
-    channel.send({"type": "started"})
+    channel.write_line(_STARTED_FRAME)
     # Python gives a warning once for each line number of a module, and all cells are one module.
     namespace.variables.pop("__warningregistry__", None)
     for step in before[:]:
@@ -74,12 +86,12 @@ def _with_sign(code: str) -> str:
     return "%" + line
 
 
-def _attempt(step: Callable[[], object]) -> BaseException | None:
+def _attempt(step: Callable[..., object], *arguments: object) -> BaseException | None:
     """The only place where an interrupt can land."""
     try:
         try:
             interrupts.armed = True
-            step()
+            step(*arguments)
         finally:
             interrupts.armed = False
             interrupts.install()

@@ -64,7 +64,13 @@ def send(frame: Frame, ordered: bool = False) -> None:
         raise ValueError(f"Could not send {len(line) >> 20} MiB to Assay: the limit is 256 MiB. Write it to a file.")
     if ordered:
         streams.flush()
-    with interrupts.shield, _writing:
+    with interrupts.shield:
+        write_line(line, ordered)
+
+
+def write_line(line: bytes, ordered: bool = False) -> None:
+    """Writes an encoded frame. The caller flushes the streams, and sees to it that no interrupt cuts the frame."""
+    with _writing:
         try:
             if ordered:
                 streams.mark()
@@ -135,13 +141,15 @@ def _read_request() -> Frame | None:
     return None
 
 
-def _read_line() -> bytearray | None:
+def _read_line() -> bytes | bytearray | None:
     searched = 0
-    while (end := _unread.find(b"\n", searched)) < 0:
+    while not _unread or (end := _unread.find(b"\n", searched)) < 0:
         searched = len(_unread)
         chunk = os.read(_input, 65536)
         if not chunk:
             return None
+        if not searched and chunk.find(b"\n") == len(chunk) - 1:
+            return chunk  # Most reads bring exactly one frame, which needs no buffering.
         _unread.extend(chunk)
     line = _unread[: end + 1]
     del _unread[: end + 1]

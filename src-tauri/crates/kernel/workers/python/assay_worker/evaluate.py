@@ -31,8 +31,12 @@ def run(code: str, filename: str, scope: dict[str, Any] | None = None) -> object
     steps = _prepared.get((code, filename))
     _prepared.clear()
     value = None
+    may_start_tasks = "create_task" in code
     for step in steps or _steps(*parse(code, filename), filename):
-        value = _execute(step, scope)
+        if may_start_tasks or step.co_flags & _COROUTINE:
+            value = _execute(step, scope)
+        else:
+            value = eval(step, namespace.variables, scope)
     return value
 
 

@@ -62,7 +62,11 @@ def include_c() -> None:
 
 
 def flush() -> None:
-    for stream in {id(s): s for s in (sys.stdout, sys.stderr, *_texts.values())}.values():
+    own_stdout, own_stderr = _texts.values()
+    outputs = [sys.stdout, sys.stderr]
+    if outputs[0] is not own_stdout or outputs[1] is not own_stderr:
+        outputs = list({id(stream): stream for stream in (*outputs, own_stdout, own_stderr)}.values())
+    for stream in outputs:
         try:  # noqa: SIM105
             stream.flush()
         except Exception:  # A cell may put anything in sys.stdout.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import resource
 import sys
 
 TYPE_CHECKING = False
@@ -65,7 +66,9 @@ class PeakMemory:
 
     def __init__(self) -> None:
         self._status = self._clear = -1
-        self._stale = False
+        # What `reset` saw: the process's count of page faults, and the bytes that it held.
+        self._faults = 0
+        self._resident: int | None = None
         self._lifetime = 0
         try:
             self._status = open_channel("/proc/self/status", os.O_RDONLY)
@@ -74,20 +77,35 @@ class PeakMemory:
             pass
 
     def read(self, seconds: float) -> int | None:
-        if self._status < 0:
+        # Memory grows through page faults, and counting those is much quicker than reading /proc.
+        if self._resident is not None and self._faults == _page_faults():
+            return self._resident
+        sizes = self._read_status()
+        if sizes is None:
             return self._risen(_lifetime_peak())
-        status = os.pread(self._status, 4096, 0)
-        start = status.find(b"VmHWM:")
-        if start < 0:
-            return self._risen(_lifetime_peak())
-        fields = status[start : start + 64].split()
-        peak, resident = int(fields[1]) * 1024, int(fields[4]) * 1024
-        self._stale = peak > resident
-        return self._risen(peak) if self._stale and self._clear < 0 else peak
+        peak, resident = sizes
+        return self._risen(peak) if peak > resident and self._clear < 0 else peak
 
     def reset(self) -> None:
-        if self._stale and self._clear >= 0:
-            os.write(self._clear, b"5")
+        self._resident = None
+        if self._clear < 0:
+            return
+        self._faults = _page_faults()
+        if sizes := self._read_status():
+            peak, resident = sizes
+            if peak > resident:
+                os.write(self._clear, b"5")
+            if self._faults:  # Some virtual kernels count no faults.
+                self._resident = resident
+
+    def _read_status(self) -> tuple[int, int] | None:
+        """Returns the peak and the current resident size in bytes, or None if /proc does not have them."""
+        status = os.pread(self._status, 4096, 0) if self._status >= 0 else b""
+        start = status.find(b"VmHWM:")
+        if start < 0:
+            return None
+        fields = status[start : start + 64].split()
+        return int(fields[1]) * 1024, int(fields[4]) * 1024
 
     def _risen(self, peak: int) -> int | None:
         """A peak that cannot be reset belongs to this cell only if it rose."""
@@ -95,8 +113,12 @@ class PeakMemory:
         return peak if peak > before else None
 
 
+def _page_faults() -> int:
+    usage = resource.getrusage(resource.RUSAGE_SELF)
+    return usage.ru_minflt + usage.ru_majflt
+
+
 def _lifetime_peak() -> int:
-    import resource
 
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
