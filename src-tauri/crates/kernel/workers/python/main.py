@@ -1,4 +1,4 @@
-"""Starts the worker. Python never caches this file as bytecode, so the work is in the package."""
+"""Starts the worker. Python never caches this file as bytecode, so all the real work is in the package."""
 
 import sys
 

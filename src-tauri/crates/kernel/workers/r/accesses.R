@@ -1,4 +1,4 @@
-# Logs which files of the workspace this process reads and changes, before it does. docs/workers.md has the format.
+# Logs the workspace files that this process is about to read or change. docs/workers.md has the format.
 
 accesses <- new.env(parent = emptyenv())
 unlogged_file <- file
@@ -13,28 +13,29 @@ log_accesses <- function() {
   if (!nzchar(settings[[1L]])) return(invisible())
   accesses$log <- settings[[1L]]
   accesses$roots <- unique(paste0(c(with_slashes(settings[[2L]]), getwd()), "/"))
-  for (name in c("file", "gzfile", "bzfile", "xzfile")) call_first(name, note_opening, description, open)
-  call_first("open.connection", note_reopening, con, open)
-  call_first("file.create", note_paths, "w", c(...))
-  call_first("file.remove", note_paths, "d", c(...))
-  call_first("unlink", note_removal, x)
-  call_first("dir.create", note_paths, "w", path)
-  call_first("Sys.chmod", note_paths, "w", paths)
-  call_first("file.rename", note_rename, from, to)
-  call_first("file.append", note_copy, file2, file1)
-  for (name in c("file.copy", "file.symlink", "file.link")) call_first(name, note_copy, from, to)
-  call_first("system", note_command, command)
-  call_first("system2", note_command, c(command, args, if (is.character(stdout)) c(">", stdout)))
-  call_first("pipe", note_command, description)
+  for (name in c("file", "gzfile", "bzfile", "xzfile")) prepend_logging(name, note_opening, description, open)
+  prepend_logging("open.connection", note_reopening, con, open)
+  prepend_logging("file.create", note_paths, "w", c(...))
+  prepend_logging("file.remove", note_paths, "d", c(...))
+  prepend_logging("unlink", note_removal, x)
+  prepend_logging("dir.create", note_paths, "w", path)
+  prepend_logging("Sys.chmod", note_paths, "w", paths)
+  prepend_logging("file.rename", note_rename, from, to)
+  prepend_logging("file.append", note_copy, file2, file1)
+  for (name in c("file.copy", "file.symlink", "file.link")) prepend_logging(name, note_copy, from, to)
+  prepend_logging("system", note_command, command)
+  prepend_logging("system2", note_command, c(command, args, if (is.character(stdout)) c(">", stdout)))
+  prepend_logging("pipe", note_command, description)
   # Packages that open files in native code first pass the path to this, or to normalizePath(), which calls it.
-  call_first("path.expand", note_mention, path)
-  call_first("file.info", note_inspection, c(...))
+  prepend_logging("path.expand", note_mention, path)
+  prepend_logging("file.info", note_inspection, c(...))
   # Every graphics device that writes a file checks its name with this.
-  when_loaded("grDevices", function() call_first("checkIntFormat", note_device, s, package = "grDevices"))
+  when_loaded("grDevices", function() prepend_logging("checkIntFormat", note_device, s, package = "grDevices"))
 }
 
-# Makes one of R's functions start with `note(...)`. The arguments are evaluated in its own frame, as its errors say.
-call_first <- function(name, note, ..., package = "base") {
+# Makes one of R's functions call `note(...)` first. The arguments are evaluated in that function's own frame, so that
+# errors in them name the right call.
+prepend_logging <- function(name, note, ..., package = "base") {
   original <- get(name, asNamespace(package))
   arguments <- substitute(list(...))
   first <- as.call(list(note_quietly, note, arguments))
@@ -42,7 +43,8 @@ call_first <- function(name, note, ..., package = "base") {
   replace_function(package, name, original)
 }
 
-# A failure here must not fail the cell's own call. The worker reads /proc after every cell, which must stay quick.
+# Logs an access, and never fails the cell's own call. Paths in /proc are skipped first, because the worker reads /proc
+# after cells and that must stay quick.
 note_quietly <- function(note, arguments) {
   first <- arguments[[1L]]
   if (is.character(first) && length(first) == 1L && !is.na(first) && startsWith(first, "/proc/")) return(NULL)
@@ -83,7 +85,8 @@ note_opening <- function(path, mode) {
 
 note_reopening <- function(connection, mode) note_opening(summary(connection)$description, mode)
 
-# The last two records of each file stay side by side, which is how the app knows where a folder's files came from.
+# The last two records of each file are written together: that is how the app learns where a renamed folder's files came
+# from.
 note_rename <- function(from, to) {
   if (!length(in_workspace(c(from, to)))) return(NULL)
   append_records(c("u", "d", "w"), rbind(absolute_paths(from), absolute_paths(from), absolute_paths(to)))
@@ -121,7 +124,7 @@ note_inspection <- function(paths) {
   if (length(paths) && intent() == "r") append_records("r", paths)
 }
 
-# A path that is handled inside fwrite() is about to be written, and inside fread() to be read.
+# Guesses the kind of access from the callers' names: fwrite() is about to write a path, and fread() to read it.
 intent <- function() {
   for (at in rev(seq_len(sys.nframe()))) {
     # The user's own function may do anything, whatever its name.
@@ -133,14 +136,14 @@ intent <- function() {
   "n"
 }
 
-# The name of the function in a call, without its package. It is empty if the function has none.
+# Returns the name of the function in a call, without its package, or "" if the function has no name.
 called_name <- function(call) {
   called <- call[[1L]]
   if (is.call(called) && identical(called[[1L]], quote(`::`))) called <- called[[3L]]
   if (is.name(called)) as.character(called) else ""
 }
 
-# Writes out what cells have left in the buffers of their connections, so that a copy of such a file is whole.
+# Flushes the connections that cells left open, so that a copy of such a file is complete.
 answer_flush <- function() {
   paths <- character()
   for (number in setdiff(getAllConnections(), 0:2)) {

@@ -2,33 +2,34 @@
 
 cell <- new.env(parent = emptyenv())
 cell$jit_level <- jit_level
-# Those that have run since the last snapshot, which reads from them what was changed inside packages.
+# The statements that have run since the last snapshot, which scans them for changes inside packages.
 cell$statements <- list()
 console_quit <- quit
 enable_jit <- compiler::enableJIT
 
 execute <- function(code, revision) {
-  # One that came between cells was meant for the last.
+  # Discard an interrupt that arrived between cells, since it was meant for the previous cell.
   tryCatch(allowInterrupts(admit_interrupt()), interrupt = identity)
   send_started()
   before <- start_usage()
   cell$name <- sprintf("<cell %.0f>", revision)
   cell$warning_count <- 0L
   cell$outcome <- "\"status\":\"ok\""
-  failure <- if (is.null(cell$chunk)) attempt(run_code(code)) else run_chunk(code)
+  failure <- if (is.null(cell$chunk)) run_interruptibly(run_code(code)) else run_chunk(code)
   if (is_forked()) tools::pskill(Sys.getpid(), tools::SIGKILL)
   setTimeLimit()
   if (length(figures$canvases)) {
-    drawing_failure <- attempt(finish_figures())
+    drawing_failure <- run_interruptibly(finish_figures())
     failure <- or_else(failure, drawing_failure)
   }
-  if (cell$warning_count > max_warnings) note_omitted_warnings()
+  if (cell$warning_count > max_warnings) report_omitted_warnings()
   outcome <- if (is.null(failure)) cell$outcome else report_failure(failure)
   send_line(paste0("{\"type\":\"done\",", outcome, usage_fields(before), "}"), ordered = TRUE)
 }
 
-# The only place where an interrupt can land. Gives NULL, or the condition that ended the step and where it arose.
-attempt <- function(step) {
+# Runs a step, and returns NULL or the condition that ended it, with its calls and line. This is the only place where an
+# interrupt is raised.
+run_interruptibly <- function(step) {
   cell$calls <- NULL
   cell$line <- NULL
   failed <- function(condition) list(condition = condition, calls = cell$calls, line = cell$line)
@@ -39,7 +40,7 @@ attempt <- function(step) {
           allowInterrupts(step)
           NULL
         },
-        error = on_error, warning = on_warning, simpleMessage = on_message, interrupt = note_calls
+        error = on_error, warning = on_warning, simpleMessage = on_message, interrupt = record_stack
       ),
       error = failed, interrupt = failed
     ),
@@ -70,7 +71,7 @@ parse_cell <- function(code) {
   )
 }
 
-# Leaves the value in `.Last.value`, and tells whether it is visible.
+# Evaluates an expression, stores its value in `.Last.value`, and returns whether the value is visible.
 evaluate <- function(cell_expression) {
   enable_jit(cell$jit_level)
   on.exit(cell$jit_level <- enable_jit(0L))
@@ -79,7 +80,7 @@ evaluate <- function(cell_expression) {
   result$visible
 }
 
-# Scripts end with quit(), and that should not cost the variables.
+# Replaces quit(). Scripts often end with it, and that should end the cell without losing the variables.
 end_cell <- function(save = "default", status = 0, runLast = TRUE) { # nolint: object_name_linter.
   if (is_forked()) console_quit("no", status, FALSE)
   text <- paste0("quit() ended the cell with status ", status, ". The kernel keeps its variables.")

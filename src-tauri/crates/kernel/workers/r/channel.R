@@ -1,4 +1,4 @@
-# Frames to and from the app.
+# Sends frames to the app and receives frames from it.
 
 max_frame_bytes <- 256 * 2^20
 channel <- new.env(parent = emptyenv())
@@ -11,30 +11,30 @@ connect <- function(settings) {
   channel$all_connections <- getAllConnections
   # sink.number() is slow, because of match.arg(). This is the flag with which its internal form reports on messages.
   channel$message_flag <- .Internal(sink.number(TRUE)) == sink.number("message")
-  pipe_end("input")
-  pipe_end("output")
-  # closeAllConnections() goes by this list, and a named pipe on Windows cannot be opened twice.
+  open_pipe("input")
+  open_pipe("output")
+  # Hide the pipes from closeAllConnections(), which uses this list: a named pipe on Windows cannot be opened twice.
   replace_function("base", "getAllConnections", function() {
     numbers <- channel$all_connections()
     numbers[!numbers %in% c(channel$input, channel$output)]
   })
 }
 
-# Opens the pipe anew if a cell has closed it by its number.
-pipe_end <- function(name) {
-  end <- channel[[name]]
-  alive <- !is.null(end) && any(channel$all_connections() == unclass(end)) &&
-    identical(attr(getConnection(end), "conn_id"), attr(end, "conn_id"))
+# Returns the connection to a pipe, and reopens it if a cell has closed it by its number.
+open_pipe <- function(name) {
+  connection <- channel[[name]]
+  alive <- !is.null(connection) && any(channel$all_connections() == unclass(connection)) &&
+    identical(attr(getConnection(connection), "conn_id"), attr(connection, "conn_id"))
   if (!alive) {
     mode <- if (name == "input") "rb" else "wb"
-    end <- channel[[name]] <- file(channel$paths[[name]], mode, raw = TRUE, encoding = "native.enc")
+    connection <- channel[[name]] <- file(channel$paths[[name]], mode, raw = TRUE, encoding = "native.enc")
   }
-  end
+  connection
 }
 
 is_forked <- function() Sys.getpid() != channel$process
 
-# An `ordered` frame comes after all that was printed before it.
+# The app shows an `ordered` frame after everything that was printed before it.
 send <- function(frame, ordered = FALSE) send_line(to_json(frame), ordered)
 
 send_line <- function(line, ordered = FALSE) {
@@ -44,7 +44,7 @@ send_line <- function(line, ordered = FALSE) {
   }
   if (is_forked()) return(invisible())
   suspendInterrupts({
-    output <- pipe_end("output")
+    output <- open_pipe("output")
     if (ordered) mark_streams()
     writeLines(line, output, useBytes = TRUE)
     flush.connection(output)
@@ -58,7 +58,7 @@ send_started <- function() {
   flush.connection(channel$output)
 }
 
-# The markers go past any sink().
+# Writes the ordering marker to stdout and stderr, bypassing any sink().
 mark_streams <- function() {
   cat(channel$marker, file = getConnection(1L))
   diverted <- .Internal(sink.number(channel$message_flag))
@@ -69,18 +69,20 @@ mark_streams <- function() {
   cat(channel$marker, file = stderr())
 }
 
-# Keeps what was printed so far ahead of what comes next, on either stream. No output has this id.
-keep_order <- function() send_line("{\"type\":\"update\",\"display_id\":\"\",\"data\":{}}", ordered = TRUE)
+# Makes the app show what was printed so far before what comes next, on either stream. It sends an update for an id that
+# no output has.
+sync_streams <- function() send_line("{\"type\":\"update\",\"display_id\":\"\",\"data\":{}}", ordered = TRUE)
 
-# The next frame, or NULL at the end of input.
+# Returns the next frame, or NULL at the end of input.
 receive <- function() {
-  line <- readLines(pipe_end("input"), n = 1L, warn = FALSE)
-  # A signal that cuts the read short looks like the end, but only once.
-  if (!length(line)) line <- readLines(pipe_end("input"), n = 1L, warn = FALSE)
+  line <- readLines(open_pipe("input"), n = 1L, warn = FALSE)
+  # A read that a signal interrupted looks like the end of input, so try once more.
+  if (!length(line)) line <- readLines(open_pipe("input"), n = 1L, warn = FALSE)
   if (length(line)) from_json(line)
 }
 
-# Sends a `host` or `input` frame and waits for its answer. An interrupt ends the wait too, as the app then answers.
+# Sends a `host` or `input` frame and waits for its answer. An interrupt also ends the wait, since the app then answers
+# with an error.
 ask <- function(frame) {
   id <- frame$id <- channel$last_id <- channel$last_id + 1L
   line <- to_json(frame)
@@ -95,5 +97,5 @@ ask <- function(frame) {
   answer
 }
 
-# R only notes a signal, and acts on it at points such as this.
+# Raises a pending interrupt. R's signal handler only sets a flag, which R checks at points such as this.
 admit_interrupt <- function() Sys.sleep(0)

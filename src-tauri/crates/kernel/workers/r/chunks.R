@@ -1,16 +1,17 @@
 # Works out the options of an R Markdown or Quarto chunk, and runs its code as knitr would.
 
-usual_defaults <- list(eval = TRUE, error = FALSE, include = TRUE)
+knitr_defaults <- list(eval = TRUE, error = FALSE, include = TRUE)
 chunks <- new.env(parent = emptyenv())
 
-# For each chunk that changed a default, what it changed, by the chunk's position. A snapshot keeps R's options.
+# Returns the defaults that chunks have changed, by chunk position. They are kept in an R option, so that a snapshot
+# saves them.
 changed_defaults <- function() or_else(getOption("assay.chunk_defaults"), list())
 
 defaults_at <- function(position, from_header) {
   changed <- changed_defaults()
   positions <- as.numeric(names(changed))
   above <- changed[order(positions)][sort(positions) < position]
-  Reduce(merge_options, above, merge_options(usual_defaults, from_header))
+  Reduce(merge_options, above, merge_options(knitr_defaults, from_header))
 }
 
 merge_options <- function(options, more) {
@@ -40,12 +41,12 @@ evaluate_options <- function(options, names) {
   options
 }
 
-# knitr is never loaded for this: a document that uses its defaults, templates or hooks has loaded it.
+# The worker never loads knitr itself. A document that uses knitr's defaults, templates or hooks has already loaded it.
 has_knitr <- function() isNamespaceLoaded("knitr")
 
 give_defaults_to_knitr <- function() {
   if (is.null(chunks$defaults)) return()
-  knitr::opts_chunk$set(chunks$defaults[names(usual_defaults)])
+  knitr::opts_chunk$set(chunks$defaults[names(knitr_defaults)])
   knitr::opts_knit$set(root.dir = chunks$defaults[["root.dir"]])
 }
 
@@ -69,7 +70,7 @@ chunk_options <- function(own, defaults) {
     templates <- lapply(if (is.character(own[["opts.label"]])) own[["opts.label"]], knitr::opts_template$get)
     defaults <- Reduce(merge_options, templates, merge_options(knitr::opts_chunk$get(), defaults))
   }
-  options <- evaluate_options(merge_options(defaults, own), names(usual_defaults))
+  options <- evaluate_options(merge_options(defaults, own), names(knitr_defaults))
   hooks <- if (has_knitr()) knitr::opts_hooks$get()
   if (length(hooks)) options <- evaluate_options(options, setdiff(names(options), knitr::opts_knit$get("eval.after")))
   for (name in names(hooks)) {
@@ -78,7 +79,7 @@ chunk_options <- function(own, defaults) {
   options
 }
 
-# Says whether the chunk runs, and keeps what its cell will need.
+# Answers whether the chunk should run, and stores what its cell will need.
 answer_chunk <- function(request) {
   cell$chunk <- NULL
   if (request[["starts_document"]]) options(assay.chunk_defaults = NULL)
@@ -94,7 +95,7 @@ decide_chunk <- function(request) {
   off <- why_switched_off(options[["eval"]], own)
   on_error <- error_level(options)
   if (!is.null(off)) {
-    note_changed_defaults(request[["position"]])
+    record_changed_defaults(request[["position"]])
   } else if (!is.null(request[["code"]])) {
     options <- evaluate_options(options, c("child", "file", "code"))
     lines <- chunk_lines(request[["body"]], options, request[["labelled"]])
@@ -117,7 +118,7 @@ why_switched_off <- function(value, own) {
   paste0("its option eval", if (!given %in% c("FALSE", "F", "\"FALSE\"")) paste(" =", given), " is FALSE")
 }
 
-# After an error, 0 goes on with the next expression, 1 with the next chunk, and 2 ends the run.
+# Returns what happens after an error: 0 continues with the next expression, 1 with the next chunk, and 2 ends the run.
 error_level <- function(options) {
   if (is.numeric(options[["error"]])) return(options[["error"]][[1L]])
   if (isTRUE(options[["error"]]) && !isFALSE(options[["include"]])) 0L else 2L
@@ -144,7 +145,7 @@ chunk_lines <- function(body, options, labelled) {
   with_references(as.character(lines), labelled)
 }
 
-# knitr::read_chunk() adds the labels of a script.
+# Returns the code for a label. knitr::read_chunk() can add labels from a script.
 lines_of_label <- function(label, labelled) {
   if (is.null(labelled[[label]])) {
     if (has_knitr()) as.character(knitr::knit_code$get(label))
@@ -163,21 +164,21 @@ with_references <- function(lines, labelled) {
   as.character(unlist(lapply(lines, expand)))
 }
 
-# Gives NULL, or the failure that ends the cell.
+# Runs a chunk's cell. Returns NULL, or the failure that ended it.
 run_chunk <- function(code) {
   chunk <- cell$chunk
   cell$chunk <- NULL
-  # The chunk was withdrawn after its options were worked out, and this is another cell.
-  if (!identical(chunk$code, code)) return(attempt(run_code(code)))
+  # The chunk was cancelled after its options were evaluated, and this is a different cell.
+  if (!identical(chunk$code, code)) return(run_interruptibly(run_code(code)))
   before <- getwd()
-  failure <- attempt(setwd(chunk$folder))
+  failure <- run_interruptibly(setwd(chunk$folder))
   if (!is.null(failure)) return(failure)
   on.exit({
     if (!identical(getwd(), chunk$folder)) {
       write_stderr("As in knitr, setwd() holds for this chunk alone. For all, use knitr::opts_knit$set(root.dir = ).\n")
     }
     try(setwd(before), silent = TRUE)
-    note_changed_defaults(chunk$position)
+    record_changed_defaults(chunk$position)
   })
   if (length(chunk$lines)) run_chunk_parts(chunk)
 }
@@ -189,11 +190,11 @@ run_chunk_parts <- function(chunk) {
   }
   parts <- list(seq_along(chunk$lines))
   if (is.numeric(chunk$eval) || chunk$on_error == 0L) {
-    failure <- attempt(parts <- selected_parts(chunk, parse_cell(as_code(parts[[1L]]))))
+    failure <- run_interruptibly(parts <- selected_parts(chunk, parse_cell(as_code(parts[[1L]]))))
     if (!is.null(failure)) return(failure)
   }
   for (numbers in parts) {
-    failure <- attempt(run_code(as_code(numbers)))
+    failure <- run_interruptibly(run_code(as_code(numbers)))
     if (is.null(failure)) next
     if (ends_chunk(chunk, failure)) return(failure)
     cell$outcome <- report_failure(failure)
@@ -202,7 +203,8 @@ run_chunk_parts <- function(chunk) {
 
 ends_chunk <- function(chunk, failure) chunk$on_error != 0L || inherits(failure$condition, "interrupt") || is_forked()
 
-# The line numbers of each complete expression that `eval` selects. A comment or a blank line counts as one too.
+# Returns the line numbers of each complete expression that the `eval` option selects. A comment or a blank line also
+# counts as an expression.
 selected_parts <- function(chunk, expressions) {
   continues <- logical(length(chunk$lines))
   for (source in attr(expressions, "srcref")) {
@@ -215,11 +217,11 @@ selected_parts <- function(chunk, expressions) {
   parts[seq_along(parts) %in% seq_along(parts)[chunk$eval]]
 }
 
-note_changed_defaults <- function(position) {
+record_changed_defaults <- function(position) {
   changed <- list()
   if (has_knitr()) {
-    now <- knitr::opts_chunk$get(names(usual_defaults))
-    changed <- now[!mapply(identical, now, chunks$defaults[names(usual_defaults)])]
+    now <- knitr::opts_chunk$get(names(knitr_defaults))
+    changed <- now[!mapply(identical, now, chunks$defaults[names(knitr_defaults)])]
     root <- knitr::opts_knit$get("root.dir")
     if (!identical(root, chunks$defaults[["root.dir"]])) changed["root.dir"] <- list(root)
     state <- asNamespace("knitr")$.knitEnv

@@ -1,7 +1,8 @@
-# Lets an interrupt stop a cell that waits in system() or system2().
+# Lets an interrupt stop a cell that is waiting in system() or system2().
 #
-# C's system() ignores SIGINT while it waits, so the command would end and the cell go on. So a shell around the
-# command notes the signal, and R raises it again. pipe() would not do: since R 4.3, no signal reaches its command.
+# C's system() ignores SIGINT while it waits, so the command would end but the cell would continue. A shell around the
+# command therefore records the signal, and R raises it again. pipe() cannot be used instead: since R 4.3, no signal
+# reaches its command.
 
 make_commands_interruptible <- function() {
   for (name in c("system", "system2")) {
@@ -11,19 +12,19 @@ make_commands_interruptible <- function() {
   }
 }
 
-# Stands where those functions have `.Internal(system(command, intern, timeout))`.
+# Replaces the call `.Internal(system(command, intern, timeout))` inside those two functions.
 run_command <- function(call) {
   call <- substitute(call)
   caller <- parent.frame()
   on.exit(admit_interrupt())
-  # By this name, users_call() leaves the eval() out of a warning.
+  # user_call() recognises this variable's name, and so leaves the eval() out of a warning.
   cell_expression <- as.call(list(quote(.Internal), call))
   if (!identical(call[[1L]], quote(system)) || isTRUE(eval(call[[3L]], caller))) return(eval(cell_expression, caller))
   command <- eval(call[[2L]], caller)[[1L]]
   if (endsWith(command, "&")) return(invisible(eval(cell_expression, caller)))
-  noted <- tempfile("interrupt")
-  note <- shQuote(paste("true >", shQuote(noted)))
-  wrapped <- paste("trap", note, "INT; /bin/sh -c", shQuote(command))
+  interrupt_file <- tempfile("interrupt")
+  trap_action <- shQuote(paste("true >", shQuote(interrupt_file)))
+  wrapped <- paste("trap", trap_action, "INT; /bin/sh -c", shQuote(command))
   cell_expression[[2L]][[2L]] <- wrapped
   status <- withCallingHandlers(eval(cell_expression, caller), warning = function(condition) {
     text <- conditionMessage(condition)
@@ -32,6 +33,8 @@ run_command <- function(call) {
     invokeRestart("muffleWarning")
   })
   # R ends a command that runs past its `timeout` with the same signal.
-  if (file.exists(noted) && file.remove(noted) && status != 124L) tools::pskill(Sys.getpid(), tools::SIGINT)
+  if (file.exists(interrupt_file) && file.remove(interrupt_file) && status != 124L) {
+    tools::pskill(Sys.getpid(), tools::SIGINT)
+  }
   invisible(status)
 }

@@ -1,4 +1,4 @@
-# Shows the messages and warnings that a cell's own handlers let through, where they happen.
+# Shows the messages and warnings that a cell's own handlers do not catch, at the point where they happen.
 
 max_warnings <- 50L
 
@@ -12,7 +12,7 @@ on_message <- function(condition) {
 on_warning <- function(condition) {
   level <- getOption("warn", 0L)
   restart <- findRestart("muffleWarning")
-  # From level 2, R makes an error of it.
+  # At level 2 and above, R turns the warning into an error.
   if (is.null(restart) || level >= 2L) return()
   if (level >= 0L) show_warning(condition)
   invokeRestart(restart)
@@ -22,13 +22,13 @@ show_warning <- function(condition) {
   if (cell$warning_count == 0L) cell$warnings <- list()
   cell$warning_count <- cell$warning_count + 1L
   if (cell$warning_count > max_warnings) return()
-  call <- users_call(condition)
+  call <- user_call(condition)
   text <- one_string(conditionMessage(condition))
   cell$warnings <- c(cell$warnings, `names<-`(list(call), text))
   write_stderr(paste0("Warning", if (!is.null(call)) paste(" in", call_text(call)), ": ", text, "\n"))
 }
 
-note_omitted_warnings <- function() {
+report_omitted_warnings <- function() {
   omitted <- cell$warning_count - max_warnings
   write_stderr(paste0("Warnings left out after the first 50: ", count_text(omitted), "\n"))
 }
@@ -39,10 +39,11 @@ last_warnings <- function(...) {
 
 write_stderr <- function(text) {
   cat(text, file = stderr(), sep = "")
-  keep_order()
+  sync_streams()
 }
 
-# Returns from the signalCondition() in `frame`. rlang's is the first step of raising an error, and must be caught.
+# Returns from the signalCondition() call in `frame`. rlang's call is left alone: it is the first step of raising an
+# error, which must be caught.
 pass_signal <- function(frame, condition) {
   caller <- topenv(sys.frame(sys.parents()[[frame]]))
   if (environmentName(caller) != "rlang" && identical(sys.frame(frame)$cond, condition)) {
@@ -50,7 +51,8 @@ pass_signal <- function(frame, condition) {
   }
 }
 
-# `message(e)`, `warning(e)` and `signalCondition(e)` pass a caught error on, and must not end the cell.
+# `message(e)`, `warning(e)` and `signalCondition(e)` only relay an error that was caught, so they must not end the
+# cell.
 on_error <- function(condition) {
   for (frame in rev(utils::tail(seq_len(sys.nframe()), 8L))) {
     sender <- sys.function(frame)
@@ -61,5 +63,5 @@ on_error <- function(condition) {
       on_warning(condition)
     }
   }
-  note_calls(condition)
+  record_stack(condition)
 }

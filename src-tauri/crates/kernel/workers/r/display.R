@@ -1,13 +1,13 @@
-# Shows a visible value: as rich output where it has such a form, and else as the console prints it.
+# Shows a visible value: as rich output if it has such a form, and otherwise as the console prints it.
 
 html_classes <- c("htmlwidget", "shiny.tag", "shiny.tag.list", "html", "gt_tbl")
 
 autoprint <- function(value) {
   if (!is.object(value)) return(print_value(value))
-  # data.table hides the result of `:=` by looking at the console's stack.
+  # data.table hides the result of `:=` by inspecting the console's stack, so ask it whether to print.
   if (inherits(value, "data.table") && isNamespaceLoaded("data.table") && !data.table::shouldPrint(value)) return()
   bundle <- if (sink.number() == 0L) rich_bundle(value)
-  if (is.null(bundle)) placing_figure_after(print_value(value)) else display(bundle)
+  if (is.null(bundle)) print_then_place_figure(print_value(value)) else display(bundle)
 }
 
 # Methods are looked up from the global environment, where cells define them.
@@ -55,7 +55,7 @@ kable_bundle <- function(value) {
   if (!is.null(type)) `names<-`(list(text, text), c(type, "text/plain"))
 }
 
-# The output's frame has no network, so scripts and styles go inside it.
+# The frame that shows HTML has no network, so scripts and styles are inlined.
 html_bundle <- function(value) {
   page <- htmltools::renderTags(htmltools::as.tags(value, standalone = FALSE))
   assets <- unlist(lapply(htmltools::resolveDependencies(page$dependencies), inline_dependency))
@@ -74,7 +74,7 @@ inline_dependency <- function(dependency) {
   c(inline(dependency$stylesheet, "style"), inline(dependency$script, "script"), dependency$head)
 }
 
-# Help pages and file.show() come here.
+# The pager, which shows help pages and the files of file.show().
 page_files <- function(files, header = NULL, title = NULL, delete.file = FALSE) { # nolint: object_name_linter.
   if (isTRUE(delete.file)) on.exit(unlink(files))
   for (path in files) writeLines(without_overstrike(readLines(path, warn = FALSE)))
@@ -82,7 +82,7 @@ page_files <- function(files, header = NULL, title = NULL, delete.file = FALSE) 
 
 without_overstrike <- function(lines) gsub("_\b", "", as_utf8(lines), fixed = TRUE)
 
-route_irdisplay <- function() {
+redirect_irdisplay <- function() {
   when_loaded("IRdisplay", function() {
     options(
       jupyter.base_display_func = function(data, metadata = NULL) {

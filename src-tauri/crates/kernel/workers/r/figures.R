@@ -1,7 +1,7 @@
-# Shows each page that a cell draws on the default device. That device opens on first use, and closes with the cell.
+# Shows each page that a cell draws on the default device, which opens on first use and closes when the cell ends.
 #
-# A page is finished only when the next one starts. So it takes its place among the outputs when it begins, as an
-# empty display, which is filled in later.
+# A page is complete only when the next one starts. To keep its position among the outputs, an empty display is sent
+# when the page begins, and filled in later.
 
 figures <- new.env(parent = emptyenv())
 figures$canvases <- list()
@@ -21,7 +21,7 @@ watch_figures <- function() {
   for (hook in c("plot.new", "persp", "grid.newpage")) setHook(hook, on_new_plot)
 }
 
-# Ids must also differ from those of earlier kernels, and the cell's random numbers must not be used up.
+# Returns a unique id. It must also differ from the ids of earlier kernels, and must not consume random numbers.
 new_figure_name <- function() {
   figures$count <- figures$count + 1L
   sprintf("%s-figure-%d", basename(tempdir(check = TRUE)), figures$count)
@@ -46,7 +46,7 @@ open_canvas <- function(width = NULL, height = NULL, ...) {
   canvas$page <- 1L
   suspendInterrupts({
     open_png(canvas$stem, canvas$size)
-    # For recordPlot() and dev.copy().
+    # recordPlot() and dev.copy() need the display list.
     grDevices::dev.control("enable")
     canvas$number <- grDevices::dev.cur()
     canvas$entry <- .Devices[[canvas$number]]
@@ -55,7 +55,7 @@ open_canvas <- function(width = NULL, height = NULL, ...) {
   invisible()
 }
 
-# A cell may close the device, and its own next device then gets the same number.
+# Compares more than the number: a cell may close the device, and the next one that it opens gets the same number.
 is_open <- function(canvas) canvas$number <= length(.Devices) && identical(.Devices[[canvas$number]], canvas$entry)
 
 current_canvas <- function() {
@@ -82,8 +82,9 @@ on_new_plot <- function() {
   if (figures$printing) figures$begun <- canvas else hold_place(canvas)
 }
 
-# A ggplot starts its page before it finds that it cannot be drawn.
-placing_figure_after <- function(printing) {
+# Reserves a figure's position only after printing succeeds, because a ggplot starts its page before it finds out that
+# it cannot be drawn.
+print_then_place_figure <- function(printing) {
   figures$printing <- TRUE
   figures$begun <- NULL
   on.exit(figures$printing <- FALSE)
@@ -117,13 +118,13 @@ send_page <- function(canvas, image) {
   canvas$place <- NULL
 }
 
-# The current page is about to end. Earlier ones go out first, so that none is taken for it.
+# Records the current page, which is about to end. Earlier pages are sent first, so that none gets its recording.
 record_page <- function(canvas) {
   send_finished_pages()
   canvas$recording <- tryCatch(grDevices::recordPlot(), error = function(error) NULL)
 }
 
-# Keeps a page to be drawn again at another size, and gives its metadata.
+# Stores a page so that it can be redrawn at another size, and returns its metadata.
 keep_figure <- function(recording, size) {
   bytes <- unclass(utils::object.size(recording))
   if (bytes > max_kept_bytes) return(NULL)
@@ -135,7 +136,7 @@ keep_figure <- function(recording, size) {
 
 finish_figures <- function() {
   on.exit(figures$canvases <- list())
-  suspendInterrupts(keeping_device(for (canvas in figures$canvases) {
+  suspendInterrupts(with_current_device_kept(for (canvas in figures$canvases) {
     if (!is_open(canvas)) next
     grDevices::dev.set(canvas$number)
     record_page(canvas)
@@ -144,8 +145,8 @@ finish_figures <- function() {
   send_finished_pages()
 }
 
-# Closing a device makes the next one current, whichever was.
-keeping_device <- function(work) {
+# Restores the current device after `work`, because closing any device makes the next one current.
+with_current_device_kept <- function(work) {
   current <- grDevices::dev.cur()
   on.exit(if (current %in% grDevices::dev.list()) grDevices::dev.set(current))
   work

@@ -1,4 +1,4 @@
-# Says so when the sandbox is why a file could not be written or found.
+# Adds a hint to an error when the sandbox is the reason that a file could not be written or found.
 
 sandbox_hint <- function(text) {
   # file() gives the path and the cause in a warning, just before its error.
@@ -32,9 +32,9 @@ is_refused_write <- function(text, nearest) {
   cause <- if (cell$sandbox == "seatbelt") "Operation not permitted" else "Read-only file system"
   # readr and the graphics devices give no cause.
   if (!grepl(paste0(cause, "|open file for writing|^(could not|cannot) open file '[^']*'$"), text)) return(FALSE)
-  # file.access() knows nothing of Landlock, so it tells whether the file's own permissions are the cause.
+  # file.access() ignores Landlock, so under Landlock it tells whether the file's own permissions are the cause.
   if ((file.access(nearest, 2L) == 0L) != (cell$sandbox == "landlock")) return(FALSE)
-  # No grant would help with a hidden file. Only Seatbelt gives the same cause for one.
+  # Granting a folder would not help with a hidden file. Only Seatbelt reports the same cause for one.
   if (dir.exists(nearest) || cell$sandbox != "seatbelt") return(TRUE)
   !inherits(try(suppressWarnings(close(file(nearest, "rb", blocking = FALSE))), silent = TRUE), "try-error")
 }

@@ -1,4 +1,4 @@
-# `host`: Assay's tools, as a cell calls them.
+# The `host` object, through which a cell calls Assay's tools.
 
 call_host <- function(tool, arguments) {
   if (is_forked()) stop(host_error(tool, "It cannot be called from a child process. Call it from the cell."))
@@ -10,7 +10,7 @@ call_host <- function(tool, arguments) {
   if (is.null(answer[["result"]]) || tool == "submit_output") invisible(answer[["result"]]) else answer[["result"]]
 }
 
-# R cannot tell one string from a vector of one.
+# Makes `bullets` a list. R cannot tell a string from a vector of one string, and the tool needs a JSON array.
 with_listed_bullets <- function(arguments, named) {
   position <- if ("output" %in% names(arguments)) 1L else 2L
   at <- c(which(names(arguments) == "bullets"), which(!named)[position])[[1L]]
@@ -27,7 +27,7 @@ host_tool <- function(x, name) {
   function(...) call_host(name, list(...))
 }
 
-# Autoloads is on every search path, and neither rm() nor detaching packages reaches it.
+# `host` goes in Autoloads, which is on every search path and is not affected by rm() or by detaching packages.
 provide_host <- function() {
   methods <- list(`$` = host_tool, `[[` = host_tool, print = function(x, ...) cat("<host: Assay's tools>\n"))
   for (generic in names(methods)) registerS3method(generic, "assay_host", methods[[generic]], baseenv())

@@ -1,4 +1,4 @@
-# Reads the JSON that the app writes. Strings are cut out whole, so that their length costs no R code.
+# Parses the JSON that the app writes. Strings are cut out whole, so no R code runs for each of their characters.
 
 from_json <- function(text) {
   has_escapes <- grepl("\\", text, fixed = TRUE, useBytes = TRUE)
@@ -19,7 +19,7 @@ from_json <- function(text) {
   nest_json(tokens, values)
 }
 
-# Every cell waits for this frame, so it is spared the general way.
+# Every cell waits for its `execute` frame, so that frame is recognised by its shape and skips the general parser.
 execute_shape <- c("{", "type", ":", "execute", ",", "code", ":", ",", "revision")
 
 execute_frame <- function(parts, has_escapes) {
@@ -38,7 +38,7 @@ unescape_json <- function(strings) {
   if (any(escaped)) {
     text <- strings[escaped]
     for (escape in names(json_escapes)) text <- swap_bytes(text, escape, json_escapes[[escape]])
-    # The app escapes nothing else but control characters. R's strings cannot hold the first of them.
+    # The app's only other escapes are control characters. R's strings cannot hold NUL, so it becomes U+FFFD.
     if (any(grepl("\\\\u00[01]", text, perl = TRUE, useBytes = TRUE))) {
       for (code in 0:31) text <- swap_bytes(text, sprintf("\\u%04x", code), intToUtf8(if (code) code else 0xfffdL))
     }
@@ -48,7 +48,7 @@ unescape_json <- function(strings) {
   strings
 }
 
-# Each closing bracket folds the values since its opening one into one.
+# Builds the nested value: each closing bracket combines the values since its opening bracket into one.
 nest_json <- function(tokens, values) {
   stack <- vector("list", length(tokens))
   top <- 0L

@@ -2,7 +2,7 @@
 
 max_json_depth <- 100L
 
-# A vector of one is a scalar, unless it is wrapped in I().
+# A vector of length one is written as a scalar, unless it is wrapped in I().
 to_json <- function(value, depth = 0L) {
   if (is.null(value)) return("null")
   if (depth > max_json_depth) stop("Values sent to Assay can be nested at most 100 deep.", call. = FALSE)
@@ -27,7 +27,7 @@ json_object <- function(keys, items) {
   paste0("{", paste0(json_strings(keys), ":", items, collapse = ",", recycle0 = TRUE), "}")
 }
 
-# The JSON of each element, or of each row.
+# Returns the JSON of each element, or of each row.
 json_items <- function(value, depth) {
   if (is.data.frame(value)) return(json_rows(value, depth))
   if (length(dim(value)) > 1L) return(vapply(asplit(unclass(value), 1L), json_slice, "", depth + 1L))
@@ -73,7 +73,7 @@ json_numbers <- function(values) {
   text
 }
 
-# The fewest digits that read back the same. A cell may have set a locale with a decimal comma.
+# Uses 15 digits, or 17 if those would not read back exactly. A cell may have set a locale with a decimal comma.
 exact_digits <- function(values) {
   text <- chartr(",", ".", sprintf("%.15g", values))
   inexact <- as.numeric(text) != values

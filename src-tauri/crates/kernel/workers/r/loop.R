@@ -11,13 +11,13 @@ serve <- function() {
     prefer_library(settings[["R_LIBRARY"]])
     cell$sandbox <- settings[["SANDBOX"]]
     cell$writable <- strsplit(or_else(settings[["WRITABLE"]], ""), "\n", fixed = TRUE)[[1L]]
-    stand_in_for_console()
+    replace_console_functions()
     log_accesses()
     if (!is.null(settings[["ORIGINALS"]])) {
-      load_files("originals")
-      close_originals(strsplit(settings[["ORIGINALS"]], "\n", fixed = TRUE)[[1L]])
+      load_files("fork_guard")
+      install_fork_guard(strsplit(settings[["ORIGINALS"]], "\n", fixed = TRUE)[[1L]])
     }
-    note_origin()
+    record_startup()
     send(list(type = "ready", environment = describe_environment(), libraries = I(.libPaths())))
     while (!is.null(request <- receive())) {
       switch(request[["type"]],
@@ -25,7 +25,7 @@ serve <- function() {
         query = reply(request)
       )
     }
-    # The cells' own devices and files are written out on the way.
+    # Quitting normally flushes the devices and files that cells left open.
     console_quit("no", 0L, runLast = FALSE)
   })
 }
@@ -38,7 +38,7 @@ take_settings <- function() {
   as.list(values[nzchar(values)])
 }
 
-stand_in_for_console <- function() {
+replace_console_functions <- function() {
   options(keep.source = TRUE, pager = page_files, help_type = "text", menu.graphics = FALSE)
   replace_function("base", "quit", end_cell)
   replace_function("base", "q", end_cell)
@@ -47,22 +47,22 @@ stand_in_for_console <- function() {
   replace_function("utils", "View", view_table)
   if (.Platform$OS.type == "unix") make_commands_interruptible()
   watch_figures()
-  route_irdisplay()
-  route_prompts()
-  route_installs()
+  redirect_irdisplay()
+  redirect_prompts()
+  redirect_installs()
   provide_host()
 }
 
-# How things stood before the first cell. A snapshot holds only what differs.
-origin <- new.env(parent = emptyenv())
+# The state before the first cell. A snapshot holds only what differs from it.
+startup <- new.env(parent = emptyenv())
 
-note_origin <- function() {
-  origin$workspace <- getwd()
-  origin$options <- as.list(.Options)
-  origin$variables <- raw_variables()
-  origin$libraries <- .libPaths()
-  origin$locale <- Sys.getlocale()
-  origin$search <- search()
+record_startup <- function() {
+  startup$workspace <- getwd()
+  startup$options <- as.list(.Options)
+  startup$variables <- raw_variables()
+  startup$libraries <- .libPaths()
+  startup$locale <- Sys.getlocale()
+  startup$search <- search()
 }
 
 # Sys.getenv() fails on a value that is not text.
@@ -80,7 +80,7 @@ describe_environment <- function() {
   )
 }
 
-# The kernel's variables are worth more than any query.
+# Answers a query. No failed query may end the kernel and lose its variables.
 reply <- function(request) {
   usage$is_stale <- TRUE
   frame <- list(type = "reply", id = request[["id"]])
@@ -114,8 +114,8 @@ query_result <- function(request) {
 
 state_result <- function(request) {
   if (is.null(worker$answer_weigh)) {
-    names <- c("bindings", "losses", "settings", "search", "libraries", "package_state", "attachments", "snapshot")
-    load_files(file.path("state", c(names, "weigh")))
+    names <- c("bindings", "losses", "settings", "search_path", "libraries", "package_state", "attachments", "snapshot")
+    load_files(file.path("state", c(names, "size_estimate")))
   }
   switch(request[["what"]],
     weigh = answer_weigh(),

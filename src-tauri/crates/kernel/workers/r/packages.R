@@ -1,9 +1,9 @@
-# Sends installs to Assay's install tool, and names the package that an error misses.
+# Sends installs to Assay's install tool, and finds the package that an error says is missing.
 
 package_pattern <- "[A-Za-z][A-Za-z0-9.]*[A-Za-z0-9]"
 packages <- new.env(parent = emptyenv())
 
-# .libPaths() would drop a folder that the first install has yet to make.
+# Sets the path directly, because .libPaths() would drop a folder that the first install has not created yet.
 prefer_library <- function(folder) {
   packages$library <- folder
   if (is.null(folder)) return()
@@ -45,7 +45,7 @@ install_from_bioconductor <- function(pkgs = character(), ...) {
   if (length(pkgs)) install_named(pkgs, "bioc::") else invisible()
 }
 
-# The call needs nothing of BiocManager, so it need not be installed first.
+# Replaces BiocManager::install in a cell's code with the worker's version, so that BiocManager need not be installed.
 without_bioc_manager <- function(code) {
   if (!is.call(code)) return(code)
   if (identical(code, quote(BiocManager::install))) return(install_from_bioconductor)
@@ -55,7 +55,7 @@ without_bioc_manager <- function(code) {
   code
 }
 
-route_remote_installs <- function(package) {
+redirect_remote_installs <- function(package) {
   when_loaded(package, function() {
     names <- grep("^install_|^pkg_install$|^pak$", getNamespaceExports(package), value = TRUE)
     lapply(names, function(name) {
@@ -80,15 +80,15 @@ refuse_change <- function(verb) {
   }
 }
 
-route_installs <- function() {
+redirect_installs <- function() {
   replace_function("utils", "remove.packages", refuse_change("remove"))
   replace_function("utils", "update.packages", refuse_change("update"))
   replace_function("utils", "install.packages", install_from_cran)
   when_loaded("BiocManager", function() replace_function("BiocManager", "install", install_from_bioconductor))
-  lapply(c("remotes", "devtools", "pak"), route_remote_installs)
+  lapply(c("remotes", "devtools", "pak"), redirect_remote_installs)
 }
 
-# A package that fails to load names the one that it misses only in its message.
+# When a package fails to load, the dependency that it lacks is named only in the message.
 missing_package <- function(condition, text) {
   name <- if (inherits(condition, "packageNotFoundError")) condition$package
   if (is.null(name)) {

@@ -1,4 +1,4 @@
-# The PNG files behind figures: twice as dense as their size on the page, for sharp screens.
+# The PNG files behind figures. They have twice the density of their displayed size, for high-resolution screens.
 
 max_pixels <- 4096
 blank_pages <- new.env(parent = emptyenv())
@@ -14,7 +14,7 @@ open_png <- function(stem, size) {
   do.call(grDevices::png, arguments)
 }
 
-# The page's bytes, once the device has written them all.
+# Returns a page's bytes and deletes its file, or returns NULL if the device has not finished writing it.
 take_png <- function(stem, page) {
   path <- sprintf("%s-%d.png", stem, page)
   size <- file.size(path)
@@ -25,11 +25,11 @@ take_png <- function(stem, page) {
   image
 }
 
-# Only a file that is small for its size can be blank, and it then equals a page with nothing drawn on it.
+# A page is blank if it equals an empty page of the same size. Large files are ruled out without that comparison.
 is_blank <- function(image, size) {
   if (length(image) > 1000 + prod(size * png_density(size)) / 100) return(FALSE)
   key <- paste(size, collapse = " ")
-  if (is.null(blank_pages[[key]])) blank_pages[[key]] <- suspendInterrupts(keeping_device(draw_blank(size)))
+  if (is.null(blank_pages[[key]])) blank_pages[[key]] <- suspendInterrupts(with_current_device_kept(draw_blank(size)))
   identical(image, blank_pages[[key]])
 }
 

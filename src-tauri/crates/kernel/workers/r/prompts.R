@@ -1,4 +1,4 @@
-# Asks the user, for readline(), menu() and what is built on them.
+# Asks the user for input, for readline(), menu() and the functions built on them.
 
 # The prompt and the answer stay in the output, as on a terminal.
 read_line <- function(prompt = "", password = FALSE) {
@@ -11,7 +11,7 @@ read_line <- function(prompt = "", password = FALSE) {
   if (password) line else trimws(line, whitespace = "[ \t]")
 }
 
-# The positions that the user picks, by number or by name. None, for 0.
+# Returns the positions of the choices that the user picks by number or by name. An answer of 0 picks none.
 pick <- function(choices, title, multiple) {
   choices <- as.character(choices)
   cat(c(title, paste0(format(seq_along(choices)), ": ", choices)), sep = "\n", file = getConnection(1L))
@@ -26,7 +26,7 @@ pick <- function(choices, title, multiple) {
   }
 }
 
-route_prompts <- function() {
+redirect_prompts <- function() {
   replace_function("base", "readline", function(prompt = "") read_line(prompt))
   replace_function("utils", "menu", function(choices, graphics = FALSE, title = NULL) {
     c(pick(choices, title, FALSE), 0L)[[1L]]

@@ -1,17 +1,17 @@
-# Puts the worker's functions in place of those that need a console, a terminal or a writable library.
+# Replaces the R functions that need a console, a terminal or a writable library with the worker's own.
 
-set_binding <- function(place, name, value) {
-  locked <- bindingIsLocked(name, place)
-  unlockBinding(name, place)
-  assign(name, value, envir = place)
-  if (locked) lockBinding(name, place)
+set_binding <- function(env, name, value) {
+  locked <- bindingIsLocked(name, env)
+  unlockBinding(name, env)
+  assign(name, value, envir = env)
+  if (locked) lockBinding(name, env)
 }
 
-# Reaches `name()`, `package::name()` and the package's own calls.
+# The replacement applies to `name()`, to `package::name()` and to the package's own calls.
 replace_function <- function(package, name, replacement) {
   attached <- match(paste0("package:", package), search())
-  for (place in c(asNamespace(package), if (!is.na(attached)) as.environment(attached))) {
-    if (exists(name, envir = place, inherits = FALSE)) set_binding(place, name, replacement)
+  for (env in c(asNamespace(package), if (!is.na(attached)) as.environment(attached))) {
+    if (exists(name, envir = env, inherits = FALSE)) set_binding(env, name, replacement)
   }
 }
 

@@ -1,4 +1,4 @@
-# A data frame as an HTML table and as text. Only the rows and columns that are shown get formatted.
+# Renders a data frame as an HTML table and as text. Only the rows and columns that are shown are formatted.
 
 max_shown_rows <- 60L
 edge_rows <- 10L
@@ -6,7 +6,7 @@ max_shown_columns <- 50L
 max_shown_text <- 500L
 plain_table_classes <- c("data.frame", "tbl_df", "tbl", "data.table")
 
-# A class with a print method of its own, such as anova, has more to say than its columns.
+# A class with its own print method, such as anova, is printed with that, since it shows more than its columns.
 prints_as_table <- function(table) {
   for (name in class(table)) {
     method <- utils::getS3method("print", name, optional = TRUE, envir = globalenv())
@@ -36,7 +36,7 @@ table_bundle <- function(table) {
   list(`text/html` = table_html(cells, size), `text/plain` = text)
 }
 
-# A character matrix, formatted as print.data.frame would.
+# Returns a character matrix, formatted as print.data.frame would format it.
 format_page <- function(table, rows, columns) {
   page <- lapply(.subset(table, columns), page_column, rows)
   names(page) <- as_utf8(or_else(names(page), character(length(page))))

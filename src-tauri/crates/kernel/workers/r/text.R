@@ -1,4 +1,4 @@
-# Text that is safe to send, whatever its encoding and the locale.
+# Makes text safe to send, whatever its encoding and the locale.
 
 ellipsis <- intToUtf8(0x2026L)
 
@@ -9,7 +9,7 @@ use_utf8_locale <- function() {
   }
 }
 
-# A byte that is not text reads as <ff>.
+# Converts to UTF-8. An invalid byte is written in hex, as in <ff>.
 as_utf8 <- function(text) {
   foreign <- Encoding(text) == "latin1"
   if (!l10n_info()[["UTF-8"]]) foreign <- foreign | !validUTF8(text)

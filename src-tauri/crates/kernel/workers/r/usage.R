@@ -1,39 +1,41 @@
-# The processor time and the peak memory of a cell.
+# Measures the processor time and the peak memory of a cell.
 
 has_proc <- file.exists("/proc/self/status")
 usage <- new.env(parent = emptyenv())
 usage$can_reset <- has_proc
-# Whether the recorded peak may lie above what is held now.
+# Whether the recorded peak may be higher than the memory that is held now, and so needs a reset.
 usage$is_stale <- TRUE
-# The last peak that was read, and the processor time at which it was.
+# The last peak that was read, and the processor time at which it was read.
 usage$peak <- NULL
 usage$read_at <- -Inf
-# Little memory can be touched in so short a time, and reading the peak takes longer than a trivial cell.
+# The last peak is reused for this much processor time. Little memory can be touched in so short a time, and reading the
+# peak takes longer than a trivial cell.
 reread_after_seconds <- 0.005
 
 cpu_seconds <- function() sum(.subset(proc.time(), -3L), na.rm = TRUE)
 
 start_usage <- function() {
   if (usage$is_stale && usage$can_reset) {
-    usage$can_reset <- or_nothing(is.null(writeBin(charToRaw("5"), "/proc/self/clear_refs")), FALSE)
+    usage$can_reset <- try_or(is.null(writeBin(charToRaw("5"), "/proc/self/clear_refs")), FALSE)
   }
   cpu_seconds()
 }
 
-# A cell may have used up the connections, and a sandbox may keep /proc from it.
-or_nothing <- function(value, nothing = NULL) tryCatch(suppressWarnings(value), error = function(error) nothing)
+# Returns the value, or `fallback` if evaluating it fails. Reading /proc can fail, for example, because a cell has used
+# up the connections or a sandbox hides it.
+try_or <- function(value, fallback = NULL) tryCatch(suppressWarnings(value), error = function(error) fallback)
 
 peak_memory <- function(seconds, now) {
   if (has_proc) {
     if (!usage$is_stale && now - usage$read_at < reread_after_seconds) return(usage$peak)
-    status <- or_nothing(readBin("/proc/self/status", "raw", 4096L), raw())
+    status <- try_or(readBin("/proc/self/status", "raw", 4096L), raw())
     peak <- status_bytes(status, "VmHWM:")
     usage$is_stale <- !identical(peak, status_bytes(status, "VmRSS:"))
     usage$peak <- peak
     usage$read_at <- now
     peak
   } else if (seconds > 0.5) {
-    # Only a collection tells, which a short cell should not wait for.
+    # Only a garbage collection reports the peak, and a short cell should not wait for one.
     heap <- gc(verbose = FALSE, full = FALSE)
     gc(verbose = FALSE, full = FALSE, reset = TRUE)
     sum(heap[, ncol(heap)]) * 2^20

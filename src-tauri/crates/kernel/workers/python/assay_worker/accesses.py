@@ -1,4 +1,4 @@
-"""Logs which files of the workspace this process is about to read or change. `docs/workers.md` has the format."""
+"""Logs the workspace files that this process is about to read or change. `docs/workers.md` has the format."""
 
 from __future__ import annotations
 
@@ -17,14 +17,15 @@ if TYPE_CHECKING:
 READ, WRITE, UPDATE, REMOVE, NAME, COMMAND = "rwudnx"
 _WRITING_WORDS = frozenset(("write", "writer", "save", "savefig", "dump", "export", "sink", "to"))
 _READING_WORDS = frozenset(("read", "reader", "load", "scan", "from"))
-# These modules also encode arguments and environment variables, which may be secrets.
-_ENCODES_OTHER_TEXT = ("os", "subprocess")
-_CALLERS_SEARCHED = 8
-_MOST_REMEMBERED = 10_000
+# These modules also pass arguments and environment variables to `os.fsencode`, and those may be secrets.
+_IGNORED_CALLERS = ("os", "subprocess")
+_MAX_CALLERS_SEARCHED = 8
+_MAX_REMEMBERED = 10_000
 # `mmap.ACCESS_READ` and `mmap.ACCESS_COPY`, through which a file cannot change.
-_HARMLESS_MAPS = (1, 3)
+_READ_ONLY_MAPS = (1, 3)
 
-# The files that may have been opened for writing, and the device and inode of those that were mapped for it.
+# `written` has the files that may have been opened for writing. `mapped` has the device and inode of each file that was
+# memory-mapped for writing.
 written: set[str] = set()
 mapped: set[tuple[int, int]] = set()
 _log_path = ""
@@ -44,11 +45,12 @@ def install(log_path: str, workspace: str) -> None:
         return
     start()
     # Libraries that open files in native code raise no audit event, but most first pass the path to one of these.
-    os.path.expanduser = _noting_paths(os.path.expanduser)
-    os.fsencode = _noting_paths(os.fsencode)
+    os.path.expanduser = _wrap_to_log_paths(os.path.expanduser)
+    os.fsencode = _wrap_to_log_paths(os.fsencode)
 
 
 def start() -> None:
+    """Adds the audit hook, unless it is already there."""
     global _is_started
     if not _is_started:
         _is_started = True
@@ -63,26 +65,26 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
             pass
 
 
-def _noting_paths(function: Any) -> Any:
-    def noting(*arguments: Any, **options: Any) -> Any:
+def _wrap_to_log_paths(function: Any) -> Any:
+    def wrapper(*arguments: Any, **options: Any) -> Any:
         result = function(*arguments, **options)
         try:
             caller = sys._getframe(1)
-            if caller.f_globals.get("__name__") not in _ENCODES_OTHER_TEXT and (path := _in_workspace(result)):
-                _append(_intent(caller), path)
-        except Exception:  # The path was not one that a file could have.
+            if caller.f_globals.get("__name__") not in _IGNORED_CALLERS and (path := _in_workspace(result)):
+                _append(_guess_access_kind(caller), path)
+        except Exception:  # The result was not a valid file path.
             pass
         return result
 
     for name in ("__module__", "__name__", "__qualname__", "__doc__"):
-        setattr(noting, name, getattr(function, name))
-    vars(noting)["__wrapped__"] = function
-    return noting
+        setattr(wrapper, name, getattr(function, name))
+    vars(wrapper)["__wrapped__"] = function
+    return wrapper
 
 
-def _intent(frame: FrameType | None) -> str:
-    """A path that is resolved inside `write_parquet` is about to be written, and inside `read_parquet` to be read."""
-    for _ in range(_CALLERS_SEARCHED):
+def _guess_access_kind(frame: FrameType | None) -> str:
+    """Guesses from the callers' names: `write_parquet` is about to write the path, and `read_parquet` to read it."""
+    for _ in range(_MAX_CALLERS_SEARCHED):
         if frame is None or frame.f_globals.get("__name__") == "__main__":
             break
         verb = frame.f_code.co_name.lower().strip("_").partition("_")[0]
@@ -95,27 +97,28 @@ def _intent(frame: FrameType | None) -> str:
 
 
 def _in_workspace(path: Any) -> str | None:
+    """Returns the absolute path if it is in the workspace, and otherwise None."""
     if isinstance(path, int):
         return None
     absolute = os.path.abspath(os.fsdecode(path))
     return absolute if os.path.normcase(absolute).startswith(_roots) and absolute != _log_path else None
 
 
-def _note(kind: str, path: Any, folder_descriptor: int | None = None) -> None:
-    """A path that is relative to a descriptor is left out. `shutil.rmtree` uses those, and has an event of its own."""
+def _log_access(kind: str, path: Any, folder_descriptor: int | None = None) -> None:
+    """Skips paths that are relative to a descriptor. `shutil.rmtree` uses those, but has its own audit event."""
     if folder_descriptor in (None, -1) and (absolute := _in_workspace(path)):
         _append(kind, absolute)
 
 
 def _append(kind: str, text: str) -> None:
     global _logged_revision
-    if _logged_revision != cell.revision or len(_logged) > _MOST_REMEMBERED:
+    if _logged_revision != cell.revision or len(_logged) > _MAX_REMEMBERED:
         _logged_revision = cell.revision
         _logged.clear()
     if (kind, text) not in _logged:
         _write([(kind, text)])
         _logged.add((kind, text))
-    if kind in (WRITE, UPDATE, NAME) and len(written) < _MOST_REMEMBERED:
+    if kind in (WRITE, UPDATE, NAME) and len(written) < _MAX_REMEMBERED:
         written.add(text)
 
 
@@ -128,23 +131,23 @@ def _write(records: list[tuple[str, str]]) -> None:
 
 def _on_open(path: Any, mode: str | None, flags: int) -> None:
     if flags & os.O_RDWR and not flags & (os.O_TRUNC | os.O_EXCL):
-        _note(UPDATE, path)
+        _log_access(UPDATE, path)
     elif flags & (os.O_WRONLY | os.O_RDWR | os.O_CREAT) or (mode and mode[0] in "wax"):
-        _note(WRITE, path)
+        _log_access(WRITE, path)
     else:
-        _note(READ, path)
+        _log_access(READ, path)
 
 
 def _on_rename(source: Any, target: Any, source_folder: int, target_folder: int) -> None:
-    """The last two records stay side by side, which is how the app knows where a folder's files came from."""
+    """Writes the last two records together: that is how the app learns where a renamed folder's files came from."""
     if source_folder == target_folder == -1 and (_in_workspace(source) or _in_workspace(target)):
         old, new = (os.path.abspath(os.fsdecode(path)) for path in (source, target))
         _write([(UPDATE, old), (REMOVE, old), (WRITE, new)])
 
 
 def _on_copy(source: Any, target: Any, flags: int) -> None:
-    _note(READ, source)
-    _note(WRITE, target)
+    _log_access(READ, source)
+    _log_access(WRITE, target)
 
 
 def _on_connect(database: Any) -> None:
@@ -153,15 +156,15 @@ def _on_connect(database: Any) -> None:
         return
     path = name.removeprefix("file:")
     if "mode=ro" in options:
-        _note(READ, path)
+        _log_access(READ, path)
         return
-    _note(UPDATE, path)
+    _log_access(UPDATE, path)
     for suffix in ("-journal", "-wal", "-shm"):
-        _note(WRITE, path + suffix)
+        _log_access(WRITE, path + suffix)
 
 
 def _on_map(descriptor: int, length: int, access: int, offset: int) -> None:
-    if descriptor >= 0 and access not in _HARMLESS_MAPS:
+    if descriptor >= 0 and access not in _READ_ONLY_MAPS:
         status = os.fstat(descriptor)
         mapped.add((status.st_dev, status.st_ino))
 
@@ -175,15 +178,15 @@ def _on_command(command: Any, folder: Any = None) -> None:
 _HANDLERS: dict[str, Callable[..., None]] = {
     "open": _on_open,
     "os.rename": _on_rename,
-    "os.remove": lambda path, folder: _note(REMOVE, path, folder),
-    "os.rmdir": lambda path, folder: _note(REMOVE, path, folder),
-    "shutil.rmtree": lambda path, folder=None: _note(REMOVE, path, folder),
-    "os.mkdir": lambda path, mode, folder: _note(WRITE, path, folder),
-    "os.chmod": lambda path, mode, folder: _note(WRITE, path, folder),
-    "os.utime": lambda path, times, nanoseconds, folder: _note(WRITE, path, folder),
-    "os.truncate": lambda path, length: _note(WRITE, path),
-    "os.link": lambda source, path, source_folder, folder: _note(WRITE, path, folder),
-    "os.symlink": lambda target, path, folder: _note(WRITE, path, folder),
+    "os.remove": lambda path, folder: _log_access(REMOVE, path, folder),
+    "os.rmdir": lambda path, folder: _log_access(REMOVE, path, folder),
+    "shutil.rmtree": lambda path, folder=None: _log_access(REMOVE, path, folder),
+    "os.mkdir": lambda path, mode, folder: _log_access(WRITE, path, folder),
+    "os.chmod": lambda path, mode, folder: _log_access(WRITE, path, folder),
+    "os.utime": lambda path, times, nanoseconds, folder: _log_access(WRITE, path, folder),
+    "os.truncate": lambda path, length: _log_access(WRITE, path),
+    "os.link": lambda source, path, source_folder, folder: _log_access(WRITE, path, folder),
+    "os.symlink": lambda target, path, folder: _log_access(WRITE, path, folder),
     "_winapi.CopyFile2": _on_copy,
     "sqlite3.connect": _on_connect,
     "mmap.__new__": _on_map,

@@ -1,4 +1,4 @@
-"""One cell, from `started` to `done`."""
+"""Runs one cell, from its `started` frame to its `done` frame."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from .channel import Frame
 
-# Called around every cell, whether or not it fails.
+# Callbacks that run before and after every cell, whether or not it fails.
 before: list[Callable[[], object]] = []
 after: list[Callable[[], object]] = []
 revision = 0
@@ -38,16 +38,16 @@ def execute(code: str, number: int) -> None:
     revision = number
     started_at = time.perf_counter()
     cpu_before = _cpu_seconds()
-    native.forget_interrupts()
+    native.clear_pending_interrupt()
     streams.begin_cell()
-    error = _attempt(_run, code)
+    error = _run_interruptibly(_run, code)
     if channel.forked:
-        _end_child(error)
+        _exit_forked_child(error)
     for step in after[:]:
-        late = _attempt(step)
-        error = error or late
+        late_error = _run_interruptibly(step)
+        error = error or late_error
     streams.end_cell()
-    outcome = None if error is None else _report(error)
+    outcome = None if error is None else _report_error(error)
     cpu_ms = int((_cpu_seconds() - cpu_before) * 1000 + 0.5)
     try:
         peak_bytes = _memory.read(time.perf_counter() - started_at)
@@ -72,13 +72,13 @@ def _run(code: str) -> None:
     namespace.variables.pop("__warningregistry__", None)
     for step in before[:]:
         step()
-    value = evaluate.run(_with_sign(code), f"<cell {revision}>")
+    value = evaluate.run(_expand_bare_magic(code), f"<cell {revision}>")
     if value is not None:
         display.result(value, revision)
 
 
-def _with_sign(code: str) -> str:
-    """A cell such as `ls -l` is valid Python, but means the magic unless a variable has that name."""
+def _expand_bare_magic(code: str) -> str:
+    """Adds `%` to a cell such as `ls -l`. That is valid Python, but means the magic unless a variable is named so."""
     line = code.strip()
     name = line.partition(" ")[0]
     if name not in _BARE_MAGICS or name in namespace.variables or "=" in line or "\n" in line:
@@ -86,8 +86,8 @@ def _with_sign(code: str) -> str:
     return "%" + line
 
 
-def _attempt(step: Callable[..., object], *arguments: object) -> BaseException | None:
-    """The only place where an interrupt can land."""
+def _run_interruptibly(step: Callable[..., object], *arguments: object) -> BaseException | None:
+    """Runs `step` and returns its exception, if any. An interrupt is raised nowhere else in the worker."""
     try:
         try:
             interrupts.armed = True
@@ -101,7 +101,8 @@ def _attempt(step: Callable[..., object], *arguments: object) -> BaseException |
     return None
 
 
-def _report(error: BaseException) -> Frame:
+def _report_error(error: BaseException) -> Frame:
+    """Sends the error output, and returns the fields that the error adds to the `done` frame."""
     if isinstance(error, SystemExit) and error.code in (None, 0):
         return {}
     name = type(error).__name__
@@ -126,14 +127,14 @@ def _report(error: BaseException) -> Frame:
                 if hint := for_error(error, sandbox, writable):
                     output["traceback"].append(hint)
 
-    # An exception's own methods may fail or hang; the plainer account then stands.
-    _attempt(summarize)
-    _attempt(explain)
+    # An exception's own methods may fail or hang. The simpler description made before that is then sent.
+    _run_interruptibly(summarize)
+    _run_interruptibly(explain)
     channel.send({"type": "output", "output": output}, ordered=True)
     return {**done, "error": f"{name}: {output['evalue']}" if output["evalue"] else name}
 
 
-def _end_child(error: BaseException | None) -> None:
+def _exit_forked_child(error: BaseException | None) -> None:
     """A child of `os.fork` that reaches the cell's end must not become a second worker."""
     status = 0 if error is None else 1
     if isinstance(error, SystemExit):

@@ -1,4 +1,4 @@
-"""Frames to and from the app, from any thread."""
+"""Sends frames to the app and receives frames from it. Any thread may send."""
 
 from __future__ import annotations
 
@@ -17,8 +17,8 @@ Frame = dict[str, "Any"]
 MAX_FRAME_BYTES = 256 << 20
 
 
-class _Syntax:
-    """What `_json` asks of a decoder. The `json` package would import `re`."""
+class _DecoderOptions:
+    """The attributes that `_json` needs from a decoder. Importing the `json` package would also import `re`."""
 
     strict = False
     object_hook = object_pairs_hook = None
@@ -27,17 +27,17 @@ class _Syntax:
 
 
 _c_json: Any = _json
-_scan = _c_json.make_scanner(_Syntax)
+_scan = _c_json.make_scanner(_DecoderOptions)
 _encode = _c_json.make_encoder(None, repr, _c_json.encode_basestring, None, ":", ",", False, False, False)
 
 forked = False
 _input = _output = -1
 _unread = bytearray()
-_writing = _thread.RLock()  # type: ignore[attr-defined,unused-ignore]
-_reading = _thread.allocate_lock()
+_write_lock = _thread.RLock()  # type: ignore[attr-defined,unused-ignore]
+_read_lock = _thread.allocate_lock()
 _ids = iter(range(1, 1 << 53))
-_waiting: dict[int, tuple[_thread.LockType, list[Frame]]] = {}
-# Set once a thread of its own does the reading.
+_pending_answers: dict[int, tuple[_thread.LockType, list[Frame]]] = {}
+# The queue of requests. It exists only once a dedicated thread has taken over reading.
 _requests: Any = None
 
 
@@ -54,11 +54,11 @@ def _disconnect() -> None:
         forked = True
         os.close(_input)
         os.close(_output)
-        interrupts.release()
+        interrupts.reset_in_child()
 
 
 def send(frame: Frame, ordered: bool = False) -> None:
-    """An `ordered` frame comes after all that was printed before it."""
+    """Sends a frame. The app shows an `ordered` frame after everything that was printed before it."""
     line = ("".join(_encode(frame, 0)) + "\n").encode("utf-8", "replace")
     if len(line) > MAX_FRAME_BYTES:
         raise ValueError(f"Could not send {len(line) >> 20} MiB to Assay: the limit is 256 MiB. Write it to a file.")
@@ -70,10 +70,10 @@ def send(frame: Frame, ordered: bool = False) -> None:
 
 def write_line(line: bytes, ordered: bool = False) -> None:
     """Writes an encoded frame. The caller flushes the streams, and sees to it that no interrupt cuts the frame."""
-    with _writing:
+    with _write_lock:
         try:
             if ordered:
-                streams.mark()
+                streams.write_markers()
             written = os.write(_output, line)
             while written < len(line):
                 written += os.write(_output, memoryview(line)[written:])
@@ -82,9 +82,9 @@ def write_line(line: bytes, ordered: bool = False) -> None:
 
 
 def next_request() -> Frame | None:
-    """The next `execute` or `query`, or None at the end of input."""
+    """Returns the next `execute`, `prepare` or `query` frame, or None at the end of input."""
     if _requests is None:
-        with _reading:
+        with _read_lock:
             if _requests is None:
                 return _read_request()
     request: Frame | None = _requests.get()
@@ -97,35 +97,35 @@ def ask(frame: Frame) -> Frame:
     arrived = _thread.allocate_lock()
     arrived.acquire()
     answers: list[Frame] = []
-    _waiting[number] = arrived, answers
+    _pending_answers[number] = arrived, answers
     try:
         _start_reader()
         send({**frame, "id": number}, ordered=True)
-        # On Windows only a wait that ends lets an interrupt in.
+        # On Windows, an interrupt is delivered only when a wait ends, so wait in short steps.
         while not arrived.acquire(timeout=0.1):
             pass
         return answers[0]
     finally:
-        _waiting.pop(number, None)
+        _pending_answers.pop(number, None)
 
 
 def _start_reader() -> None:
-    """A cell never reads for itself, since an interrupt could cost it half a frame."""
+    """Starts the reading thread. If a cell did the reading, an interrupt could make it lose half a frame."""
     global _requests
     from _queue import SimpleQueue
 
-    with interrupts.shield, _writing:
+    with interrupts.shield, _write_lock:
         if _requests is None:
             _requests = SimpleQueue()
             _thread.start_new_thread(_read_forever, ())
 
 
 def _read_forever() -> None:
-    with _reading:
+    with _read_lock:
         while request := _read_request():
             _requests.put(request)
     _requests.put(None)
-    for arrived, answers in list(_waiting.values()):
+    for arrived, answers in list(_pending_answers.values()):
         answers.append({"error": "Assay has closed."})
         arrived.release()
 
@@ -135,7 +135,7 @@ def _read_request() -> Frame | None:
         frame: Frame = _scan(line.decode("utf-8", "replace"), 0)[0]
         if frame["type"] != "answer":
             return frame
-        if waiter := _waiting.pop(frame["id"], None):
+        if waiter := _pending_answers.pop(frame["id"], None):
             waiter[1].append(frame)
             waiter[0].release()
     return None

@@ -11,7 +11,10 @@ from . import evaluate, sources
 
 
 def locate(name: str, value: object) -> tuple[str, ast.stmt] | None:
-    """The cell that the value's code names, or else the last one that binds the name."""
+    """Returns the cell's file name and the defining statement.
+
+    It looks in the cell that the value's code comes from, and then in the last cell that binds the name.
+    """
     members = vars(value).values() if isinstance(value, type) else [getattr(value, "__wrapped__", None), value]
     codes = [member.__code__ for member in members if isinstance(member, FunctionType)]
     for code in codes:

@@ -17,17 +17,17 @@ if TYPE_CHECKING:
     Bundle = dict[str, Any]
 
 _SCALARS = (int, float, bool, complex, str)
-_SHORT = 1000
+_MAX_SCALAR_LENGTH = 1000
 float_format: str | None = None
-# While `%%capture` runs, outputs go to the last of these.
+# While `%%capture` runs, outputs go to the last of these lists instead of the app.
 captures: list[list[Frame]] = []
 
 
 def represent(
     value: object, include: Collection[str] | None = None, exclude: Collection[str] | None = None
 ) -> tuple[Bundle, Bundle]:
-    """An object's data and metadata by MIME type; nothing if it displayed itself."""
-    if type(value) in _SCALARS and float_format is None and len(text := repr(value)) < _SHORT:
+    """Returns an object's data and metadata by MIME type. Both are empty if the object displayed itself."""
+    if type(value) in _SCALARS and float_format is None and len(text := repr(value)) < _MAX_SCALAR_LENGTH:
         return {"text/plain": text}, {}
     with imports.standard:
         from .formats import bundle
@@ -35,7 +35,7 @@ def represent(
 
 
 def result(value: object, revision: int) -> None:
-    namespace.remember(value)
+    namespace.remember_result(value)
     data, metadata = represent(value)
     if data:
         output = {"output_type": "execute_result", "execution_count": revision, "data": data, "metadata": metadata}
@@ -62,10 +62,10 @@ def display(
     if clear:
         clear_output(wait=True)
     for value in objects:
-        data, own = (value, {}) if raw else represent(value, include, exclude)
+        data, own_metadata = (value, {}) if raw else represent(value, include, exclude)
         if data:
-            where = {"display_id": handle.display_id} if handle else None
-            publish_display_data(data, {**own, **(metadata or {})}, transient=where, update=update)
+            id_field = {"display_id": handle.display_id} if handle else None
+            publish_display_data(data, {**own_metadata, **(metadata or {})}, transient=id_field, update=update)
     return handle if display_id else None
 
 
@@ -88,11 +88,11 @@ def publish_display_data(
 
     content = {"data": mime_data(data), "metadata": plain(metadata or {})}
     name = (transient or {}).get("display_id")
-    where = {"display_id": str(name)} if name else {}
+    id_field = {"display_id": str(name)} if name else {}
     if update and name:
-        send({"type": "update", **where, **content})
+        send({"type": "update", **id_field, **content})
     else:
-        send({"type": "output", "output": {"output_type": "display_data", **content}, **where})
+        send({"type": "output", "output": {"output_type": "display_data", **content}, **id_field})
 
 
 def clear_output(wait: bool = False) -> None:

@@ -1,4 +1,4 @@
-"""Compiles and runs a cell's text, and gives the value of its last expression."""
+"""Compiles and runs a cell's text, and returns the value of its last expression."""
 
 from __future__ import annotations
 import __future__
@@ -17,22 +17,22 @@ if TYPE_CHECKING:
 
 _COROUTINE = 0x80
 _FUTURES = __future__.annotations.compiler_flag | __future__.barry_as_FLUFL.compiler_flag
-_OWN_LOOP = ("run", "run_until_complete", "run_forever", "new_event_loop", "Runner")
-_WATCHER = f"{__package__}.state.statements"
-_syntax: Any = _ast
+_LOOP_STARTERS = ("run", "run_until_complete", "run_forever", "new_event_loop", "Runner")
+_STATEMENTS_MODULE = f"{__package__}.state.statements"
+_untyped_ast: Any = _ast
 _flags: int = _ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-_fragments = 0
+_fragment_count = 0
 _prepared: dict[tuple[str, str], list[CodeType]] = {}
 
 
 def run(code: str, filename: str, scope: dict[str, Any] | None = None) -> object:
-    """Nothing runs unless all of it compiles."""
-    sources.keep(filename, code)
+    """Runs the code and returns the value of its last expression. Nothing runs unless all of it compiles."""
+    sources.register(filename, code)
     steps = _prepared.get((code, filename))
     _prepared.clear()
     value = None
     may_start_tasks = "create_task" in code
-    for step in steps or _steps(*parse(code, filename), filename):
+    for step in steps or _compile_steps(*parse(code, filename), filename):
         if may_start_tasks or step.co_flags & _COROUTINE:
             value = _execute(step, scope)
         else:
@@ -41,52 +41,55 @@ def run(code: str, filename: str, scope: dict[str, Any] | None = None) -> object
 
 
 def prepare(code: str, filename: str) -> None:
-    """Compiles what the next `run` may be given. It leaves no trace: errors, warnings and futures are for `run`."""
+    """Compiles the code that the next `run` is expected to get.
+
+    It has no visible effect: code with errors, warnings or `__future__` imports is left for `run` to compile.
+    """
     _prepared.clear()
     if "__future__" in code:
         return
     filters: Any = getattr(sys.modules.get("warnings", _warnings), "filters", None)
-    # The compiler gives its warnings the file's name as their module, so other threads' warnings pass.
-    refusal = "error", None, Warning, filename, 0
+    # The compiler uses the file name as a warning's module, so this filter does not affect other threads' warnings.
+    warnings_as_errors = "error", None, Warning, filename, 0
     try:
-        filters.insert(0, refusal)
+        filters.insert(0, warnings_as_errors)
         try:
-            _prepared[code, filename] = _steps(_parse(code, filename), code, filename)
+            _prepared[code, filename] = _compile_steps(_parse(code, filename), code, filename)
         finally:
-            filters.remove(refusal)
+            filters.remove(warnings_as_errors)
     except Exception:
         pass
 
 
-def _steps(tree: ast.Module, python: str, filename: str) -> list[CodeType]:
-    """The statements, and then the last expression if it is to be shown."""
-    if "import" in python or _WATCHER in sys.modules:
-        _watch(tree, python, filename)
+def _compile_steps(tree: ast.Module, python: str, filename: str) -> list[CodeType]:
+    """Compiles the statements, and separately the last expression if its value is to be shown."""
+    if "import" in python or _STATEMENTS_MODULE in sys.modules:
+        _instrument(tree, python, filename)
     last = tree.body[-1] if tree.body else None
     if not isinstance(last, _ast.Expr) or _is_silenced(last, python):
-        return [build(tree, filename, "exec")]
+        return [compile_tree(tree, filename, "exec")]
     tree.body.pop()
-    statements = [build(tree, filename, "exec")] if tree.body else []
-    return [*statements, build(_syntax.Expression(last.value), filename, "eval")]
+    statements = [compile_tree(tree, filename, "exec")] if tree.body else []
+    return [*statements, compile_tree(_untyped_ast.Expression(last.value), filename, "eval")]
 
 
-def _watch(tree: ast.Module, python: str, filename: str) -> None:
-    """Lets a snapshot keep what the cell changes inside libraries."""
-    if _WATCHER not in sys.modules:
+def _instrument(tree: ast.Module, python: str, filename: str) -> None:
+    """Rewrites the cell's tree, so that a snapshot can keep what the cell changes inside libraries."""
+    if _STATEMENTS_MODULE not in sys.modules:
         with imports.standard:
-            __import__(_WATCHER)
-    sys.modules[_WATCHER].watch(tree, python, filename)
+            __import__(_STATEMENTS_MODULE)
+    sys.modules[_STATEMENTS_MODULE].watch(tree, python, filename)
 
 
 def run_fragment(code: str, label: str, scope: dict[str, Any] | None = None) -> object:
     """Runs code that is part of a cell, such as the body of a magic."""
-    global _fragments
-    _fragments += 1
-    return run(code, f"<{label} {_fragments}>", scope)
+    global _fragment_count
+    _fragment_count += 1
+    return run(code, f"<{label} {_fragment_count}>", scope)
 
 
 def parse(code: str, filename: str) -> tuple[ast.Module, str]:
-    """Valid Python is never searched for magics."""
+    """Returns the tree and the Python source that it came from. Magics are translated only after a syntax error."""
     try:
         return _parse(code, filename), code
     except SyntaxError:
@@ -103,24 +106,26 @@ def _parse(code: str, filename: str) -> ast.Module:
     return tree
 
 
-def build(tree: Any, filename: str, mode: str) -> CodeType:
+def compile_tree(tree: Any, filename: str, mode: str) -> CodeType:
     global _flags
     compiled: CodeType = compile(tree, filename, mode, _flags, True)
     _flags |= compiled.co_flags & _FUTURES
     return compiled
 
 
-def progress() -> tuple[int, int]:
-    """What `resume` needs in another process: the `__future__` imports, and how many fragments have a name."""
-    return _flags, _fragments
+def compiler_state() -> tuple[int, int]:
+    """Returns the flags of the `__future__` imports and the number of named fragments, for a snapshot."""
+    return _flags, _fragment_count
 
 
-def resume(flags: int, fragments: int) -> None:
-    global _flags, _fragments
-    _flags, _fragments = flags, fragments
+def restore_compiler_state(flags: int, fragments: int) -> None:
+    global _flags, _fragment_count
+    _flags = flags
+    _fragment_count = fragments
 
 
 def _is_silenced(last: ast.Expr, code: str) -> bool:
+    """Whether a semicolon follows the last expression, which hides its value."""
     if ";" not in code:
         return False
     line = sources.lines(code)[(last.end_lineno or 1) - 1]
@@ -128,22 +133,22 @@ def _is_silenced(last: ast.Expr, code: str) -> bool:
 
 
 def _starts_tasks(compiled: CodeType) -> bool:
-    """Whether it calls `asyncio.create_task` outside a function, and has no loop of its own."""
+    """Whether the code calls `asyncio.create_task` outside a function without starting an event loop itself."""
     names = set(compiled.co_names)
     for inner in compiled.co_consts:
         if getattr(inner, "co_name", "") in ("<listcomp>", "<setcomp>", "<dictcomp>"):
             names.update(inner.co_names)
-    return "create_task" in names and "asyncio" in names and names.isdisjoint(_OWN_LOOP)
+    return "create_task" in names and "asyncio" in names and names.isdisjoint(_LOOP_STARTERS)
 
 
 def _execute(compiled: CodeType, scope: dict[str, Any] | None) -> object:
     if not compiled.co_flags & _COROUTINE and _starts_tasks(compiled):
         with imports.standard:
-            from .awaiting import call_in_loop
+            from .event_loop import call_in_loop
         return call_in_loop(lambda: eval(compiled, namespace.variables, scope))
     value = eval(compiled, namespace.variables, scope)
     if compiled.co_flags & _COROUTINE:
         with imports.standard:
-            from .awaiting import wait_for
+            from .event_loop import wait_for
         return wait_for(value)
     return value

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 from . import pretty
-from .jsonable import is_a, mime_data, plain
+from .jsonable import is_instance_of, mime_data, plain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,43 +25,46 @@ METHODS = {
     "application/json": "_repr_json_",
     "application/javascript": "_repr_javascript_",
 }
-# What libraries registered through the shell: by MIME type, then by class or by its module and name.
+# The formatters that libraries registered through the shell, by MIME type and then by class or (module, name).
 printers: dict[str, dict[object, Callable[..., Any]]] = {}
 
 
 def bundle(value: object, include: Collection[str] | None, exclude: Collection[str] | None) -> tuple[Bundle, Bundle]:
-    """A rich form that fails is reported and left out. A failing `repr` is the cell's error."""
+    """Returns the data and metadata by MIME type.
+
+    A rich format that fails is reported and left out. A failing `repr` is the cell's error.
+    """
     data: Bundle = {}
     metadata: Bundle = {}
 
     def wanted(mime: str) -> bool:
         return mime not in data and (not include or mime in include) and mime not in (exclude or ())
 
-    def add(made: Any, mime: str | None = None) -> None:
-        content, details = made if isinstance(made, tuple) and len(made) == 2 else (made, None)
+    def add(rendered: Any, mime: str | None = None) -> None:
+        content, details = rendered if isinstance(rendered, tuple) and len(rendered) == 2 else (rendered, None)
         if content is not None:
             data.update(mime_data({mime: content} if mime else content))
             metadata.update(plain({mime: details} if mime else details) if details else {})
 
-    if is_a(value, "matplotlib.figure", "Figure"):
+    if is_instance_of(value, "matplotlib.figure", "Figure"):
         from .adapters import figures
 
         add(figures.render(value))
     elif show := _method(value, "_ipython_display_"):
         show()
         return {}, {}
-    if whole := _method(value, "_repr_mimebundle_"):
-        _tolerate(value, "_repr_mimebundle_", lambda: add(whole(include=include, exclude=exclude)))
+    if get_bundle := _method(value, "_repr_mimebundle_"):
+        _report_failure_of(value, "_repr_mimebundle_", lambda: add(get_bundle(include=include, exclude=exclude)))
     for mime in filter(wanted, {**METHODS, **printers}):
-        # Pillow offers both, and the second would only double the notebook's size.
+        # Pillow offers both PNG and JPEG, and the second would only double the notebook's size.
         if mime != "text/plain" and not (mime == "image/jpeg" and "image/png" in data):
-            _tolerate(value, METHODS.get(mime, mime), lambda: add(_form(value, mime), mime))  # noqa: B023
+            _report_failure_of(value, METHODS.get(mime, mime), lambda: add(_render(value, mime), mime))  # noqa: B023
     if wanted("text/plain"):
         data["text/plain"] = pretty.text(value, _printer(value, "text/plain") or _own_printer(value))
     return {m: v for m, v in data.items() if (not include or m in include) and m not in (exclude or ())}, metadata
 
 
-def _form(value: object, mime: str) -> Any:
+def _render(value: object, mime: str) -> Any:
     if printer := _printer(value, mime):
         return printer(value)
     method = _method(value, METHODS[mime]) if mime in METHODS else None
@@ -82,7 +85,7 @@ def _own_printer(value: object) -> Callable[..., Any] | None:
 
 
 def _method(value: object, name: str) -> Callable[..., Any] | None:
-    """A class has its instances' methods, and a mock or a proxy claims to have any."""
+    """Returns the display method, if any. Classes are skipped, as are mocks and proxies that claim every attribute."""
     try:
         if isinstance(value, type):
             return None
@@ -94,7 +97,7 @@ def _method(value: object, name: str) -> Callable[..., Any] | None:
     return method if callable(method) else None
 
 
-def _tolerate(value: object, method: str, step: Callable[[], None]) -> None:
+def _report_failure_of(value: object, method: str, step: Callable[[], None]) -> None:
     try:
         step()
     except NotImplementedError:

@@ -1,4 +1,4 @@
-"""Says so when the sandbox is why a file could not be written or found."""
+"""Adds a hint to an error when the sandbox is the reason that a file could not be written or found."""
 
 from __future__ import annotations
 
@@ -7,11 +7,13 @@ import os
 import re
 from pathlib import Path
 
-_REFUSED = (
+_WRITE_REFUSED_HINT = (
     "Assay's sandbox lets cells write only to the workspace and to granted folders. "
     "Save it in the workspace, or grant the folder in Settings and restart the kernel."
 )
-_PRIVATE = "In Assay's sandbox, /tmp is private. If this file is in the computer's /tmp, add it to the workspace."
+_PRIVATE_TMP_HINT = (
+    "In Assay's sandbox, /tmp is private. If this file is in the computer's /tmp, add it to the workspace."
+)
 
 
 def for_error(error: BaseException, sandbox: str, writable: list[str]) -> str | None:
@@ -25,14 +27,14 @@ def for_error(error: BaseException, sandbox: str, writable: list[str]) -> str | 
         if any(path.is_relative_to(folder) for folder in writable):
             continue
         if sandbox == "bubblewrap" and isinstance(error, FileNotFoundError) and _is_in_private_tmp(path):
-            return _PRIVATE
+            return _PRIVATE_TMP_HINT
         if _is_refused_write(error, sandbox, path):
-            return _REFUSED
+            return _WRITE_REFUSED_HINT
     return None
 
 
 def _is_in_private_tmp(path: Path) -> bool:
-    """The folders of the real one that cells can see are there."""
+    """Whether the path is in a part of /tmp that the sandbox hides. The parts that cells may see do exist."""
     return path.parts[1:2] == ("tmp",) and not os.path.exists(Path(*path.parts[:3]))
 
 
@@ -41,9 +43,9 @@ def _is_refused_write(error: OSError, sandbox: str, path: Path) -> bool:
         return error.errno == errno.EROFS
     if error.errno != errno.EPERM:
         return False
-    nearest = next(place for place in (path, *path.parents) if os.path.exists(place))
+    nearest = next(folder for folder in (path, *path.parents) if os.path.exists(folder))
     try:
         os.close(os.open(nearest, os.O_RDONLY | os.O_NONBLOCK))
-    except OSError:  # It is hidden, and no grant would help.
+    except OSError:  # The path is hidden from cells, so granting its folder would not help.
         return False
     return True

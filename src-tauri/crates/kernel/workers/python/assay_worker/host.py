@@ -1,4 +1,4 @@
-"""`host`: Assay's tools, as a cell calls them."""
+"""The `host` object, through which a cell calls Assay's tools."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Watches imports, so that a library is adapted when a cell first loads it and costs nothing before."""
+"""Hooks into imports, so that a library is adapted when a cell first loads it, at no cost before then."""
 
 from __future__ import annotations
 
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 _PathFinder = sys.modules["_frozen_importlib_external"].PathFinder
-_STANDARD_NAMES: frozenset[str] = getattr(sys, "stdlib_module_names", frozenset())
-# Library module: the module in `adapters`, and its function that takes the library's.
+_STDLIB_NAMES: frozenset[str] = getattr(sys, "stdlib_module_names", frozenset())
+# Maps a library's module to a module in `adapters` and the function there that adapts it.
 _ADAPTERS = {
     "IPython.core.display": ("ipython", "redirect_display"),
     "IPython.core.display_functions": ("ipython", "redirect_display"),
@@ -34,28 +34,31 @@ _ADAPTERS = {
     "tqdm.notebook": ("libraries", "tqdm"),
 }
 _hooks: dict[str, Callable[[ModuleType], object]] = {}
-_standard_path: list[str] = []
-_guarded: list[int] = []
+_stdlib_path: list[str] = []
+_stdlib_first_threads: list[int] = []
 _searching: set[tuple[int, str]] = set()
 
 
 def install() -> None:
-    """Puts the working folder where Jupyter does: after the standard library, before installed packages."""
+    """Installs the hook, and puts the working folder on `sys.path` where Jupyter does.
+
+    That is after the standard library and before installed packages.
+    """
     del sys.path[0]
     library = os.path.dirname(os.__file__)
     first = sys.path.index(library) if library in sys.path else 0
     packages = [n for n, path in enumerate(sys.path) if n > first and path.endswith("-packages")]
     # On Windows a virtual environment's own folder comes before its packages, and is harmless here.
     end = packages[0] if packages else len(sys.path)
-    _standard_path.extend(sys.path[max(first - 2, 0) : end])
+    _stdlib_path.extend(sys.path[max(first - 2, 0) : end])
     sys.path.insert(end, "")
     sys.meta_path.insert(0, _Finder())
-    after("ctypes", lambda module: streams.include_c())
+    when_imported("ctypes", lambda module: streams.enable_c_flushing())
     for name in _ADAPTERS.keys() & sys.modules.keys():
         _adapt(name, sys.modules[name])
 
 
-def after(name: str, hook: Callable[[ModuleType], object]) -> None:
+def when_imported(name: str, hook: Callable[[ModuleType], object]) -> None:
     """Calls `hook` with the module once it is imported."""
     if name in sys.modules:
         hook(sys.modules[name])
@@ -63,17 +66,17 @@ def after(name: str, hook: Callable[[ModuleType], object]) -> None:
         _hooks[name] = hook
 
 
-class _Standard:
-    """In this block the standard library wins, even if a cell put the workspace first in `sys.path`."""
+class _StandardLibraryFirst:
+    """In this block, imports search the standard library first, even if a cell put the workspace before it."""
 
     def __enter__(self) -> None:
-        _guarded.append(_thread.get_ident())
+        _stdlib_first_threads.append(_thread.get_ident())
 
     def __exit__(self, *error: object) -> None:
-        _guarded.remove(_thread.get_ident())
+        _stdlib_first_threads.remove(_thread.get_ident())
 
 
-standard = _Standard()
+standard = _StandardLibraryFirst()
 
 
 def _adapt(name: str, module: ModuleType) -> None:
@@ -85,7 +88,7 @@ def _adapt(name: str, module: ModuleType) -> None:
             with standard:
                 loaded = __import__(f"{__package__}.adapters.{adapter}", fromlist=[function])
             getattr(loaded, function)(module)
-        except Exception as error:  # An unforeseen version of a library must still import.
+        except Exception as error:  # A library version that the adapter does not fit must still import.
             sys.stderr.write(f"Assay could not connect {name} to the notebook: {error!r}\n")
 
 
@@ -96,14 +99,14 @@ class _Finder:
             return None
         spec: ModuleSpec | None = None
         if path is None and name not in sys.builtin_module_names:
-            if thread in _guarded:
-                spec = _PathFinder.find_spec(name, _standard_path)
-            elif name not in _STANDARD_NAMES and "ctypes" not in sys.modules and name not in ("ctypes", "_ctypes"):
+            if thread in _stdlib_first_threads:
+                spec = _PathFinder.find_spec(name, _stdlib_path)
+            elif name not in _STDLIB_NAMES and "ctypes" not in sys.modules and name not in ("ctypes", "_ctypes"):
                 with standard:
-                    streams.include_c()
+                    streams.enable_c_flushing()
         if name not in _ADAPTERS and name not in _hooks and name != "IPython":
             return spec
-        spec = spec or _find_elsewhere(thread, name, path, target)
+        spec = spec or _find_with_other_finders(thread, name, path, target)
         if name == "IPython":
             from .adapters import ipython
 
@@ -113,7 +116,9 @@ class _Finder:
         return spec
 
 
-def _find_elsewhere(thread: int, name: str, path: Sequence[str] | None, target: ModuleType | None) -> ModuleSpec | None:
+def _find_with_other_finders(
+    thread: int, name: str, path: Sequence[str] | None, target: ModuleType | None
+) -> ModuleSpec | None:
     _searching.add((thread, name))
     try:
         for finder in sys.meta_path:
@@ -125,7 +130,7 @@ def _find_elsewhere(thread: int, name: str, path: Sequence[str] | None, target: 
 
 
 class _Loader:
-    """Stands in for a module's loader until the module runs."""
+    """Wraps a module's loader, to adapt the module after it has run."""
 
     def __init__(self, spec: ModuleSpec) -> None:
         self._spec = spec

@@ -1,4 +1,4 @@
-"""Turns SIGINT into KeyboardInterrupt, only inside a cell and never inside a frame."""
+"""Turns SIGINT into KeyboardInterrupt, but only while a cell runs, and never while a frame is being written."""
 
 from __future__ import annotations
 
@@ -6,37 +6,41 @@ import _signal  # type: ignore[import-not-found]
 import _thread
 import os
 
+# Whether a cell is running, so that SIGINT should raise.
 armed = False
 _main_thread = _thread.get_ident()
-_depth = 0
-_held = False
+_shield_depth = 0
+_is_deferred = False
 
 
 def _handle(number: int, frame: object) -> None:
-    global _held
+    global _is_deferred
     if not armed:
         return
-    if _depth:
-        _held = True
+    if _shield_depth:
+        _is_deferred = True
     else:
         raise KeyboardInterrupt
 
 
 def install() -> None:
-    """Also run after each cell, which may have set a handler of its own."""
-    global _held, _depth
-    _held, _depth = False, 0
+    """Installs the SIGINT handler. This is repeated after each cell, which may have installed its own."""
+    global _is_deferred, _shield_depth
+    _is_deferred = False
+    _shield_depth = 0
     _signal.signal(_signal.SIGINT, _handle)
 
 
-def release() -> None:
-    """Gives a forked child the usual behaviour."""
-    global armed, _depth, _main_thread
-    armed, _depth, _main_thread = True, 0, _thread.get_ident()
+def reset_in_child() -> None:
+    """Lets SIGINT always raise in a forked child, as in ordinary Python."""
+    global armed, _shield_depth, _main_thread
+    armed = True
+    _shield_depth = 0
+    _main_thread = _thread.get_ident()
 
 
-def reach_commands() -> None:
-    """C's `system` ignores SIGINT while it waits, so the command would end and the cell go on."""
+def make_system_interruptible() -> None:
+    """Replaces `os.system`. C's `system` ignores SIGINT, so the command would end but the cell would continue."""
 
     def system(command: str | bytes | os.PathLike[str] | os.PathLike[bytes]) -> int:
         """Runs the command in a shell, and returns its wait status."""
@@ -49,24 +53,25 @@ def reach_commands() -> None:
 
     if os.name == "posix":
         # Pickle finds a function by its name.
-        system.__module__, system.__qualname__ = "os", "system"
+        system.__module__ = "os"
+        system.__qualname__ = "system"
         os.system = system
 
 
 class _Shield:
-    """Holds an interrupt back until the block ends."""
+    """Defers an interrupt until the block ends."""
 
     def __enter__(self) -> None:
-        global _depth
+        global _shield_depth
         if _thread.get_ident() == _main_thread:
-            _depth += 1
+            _shield_depth += 1
 
     def __exit__(self, *error: object) -> None:
-        global _depth, _held
+        global _shield_depth, _is_deferred
         if _thread.get_ident() == _main_thread:
-            _depth -= 1
-            if _held and not _depth:
-                _held = False
+            _shield_depth -= 1
+            if _is_deferred and not _shield_depth:
+                _is_deferred = False
                 raise KeyboardInterrupt
 
 

@@ -1,4 +1,4 @@
-"""Turns a cell's values into what JSON can hold."""
+"""Converts a cell's values to values that JSON can hold."""
 
 from __future__ import annotations
 
@@ -10,17 +10,17 @@ if TYPE_CHECKING:
     from typing import Any
 
 MAX_DEPTH = 100
-_LARGEST = 1 << 1000
+_MAX_INTEGER = 1 << 1000
 
 
 def plain(value: Any, depth: int = 0) -> Any:
-    """Missing and infinite numbers become None; a data frame becomes a list of rows."""
+    """Converts a value. Missing and infinite numbers become None, and a data frame becomes a list of rows."""
     if value is None or value is True or value is False:
         return value
     if isinstance(value, str):
         return str.__str__(value)
     if isinstance(value, int):
-        return int(value) if -_LARGEST < value < _LARGEST else hex(value)
+        return int(value) if -_MAX_INTEGER < value < _MAX_INTEGER else hex(value)
     if isinstance(value, float):
         number = float(value)
         return number if number - number == 0 else None
@@ -30,7 +30,7 @@ def plain(value: Any, depth: int = 0) -> Any:
         return {_key(key): plain(item, depth + 1) for key, item in value.items()}
     if isinstance(value, (list, tuple, range)):
         return [plain(item, depth + 1) for item in value]
-    return plain(_simpler(value), depth + 1)
+    return plain(_simplify(value), depth + 1)
 
 
 def _key(key: object) -> str:
@@ -38,13 +38,13 @@ def _key(key: object) -> str:
     return simple if isinstance(simple, str) else str(key)
 
 
-def is_a(value: object, module: str, name: str) -> bool:
-    """`isinstance`, for a library that may not be imported."""
+def is_instance_of(value: object, module: str, name: str) -> bool:
+    """Works like `isinstance`, for a class of a library that may not have been imported."""
     kind = getattr(sys.modules.get(module), name, None)
     return isinstance(kind, type) and issubclass(type(value), kind)
 
 
-def _simpler(value: Any) -> Any:
+def _simplify(value: Any) -> Any:
     kind = type(value)
     if kind.__name__ in ("NAType", "NaTType"):
         return None
@@ -57,17 +57,17 @@ def _simpler(value: Any) -> Any:
         return os.fsdecode(value)
     if isinstance(value, (bytes, bytearray)):
         return value.decode("utf-8", "replace")
-    if is_a(value, "pandas", "DataFrame"):
-        counted = value.index.names == [None] and value.index.dtype.kind == "i"
-        return (value if counted else value.reset_index(allow_duplicates=True)).to_dict("records")
-    if is_a(value, "pandas", "Series"):
-        counted = value.index.names == [None] and value.index.dtype.kind == "i"
-        return value.tolist() if counted or not value.index.is_unique else value.to_dict()
-    if is_a(value, "numpy", "ndarray") or is_a(value, "numpy", "generic"):
+    if is_instance_of(value, "pandas", "DataFrame"):
+        has_default_index = value.index.names == [None] and value.index.dtype.kind == "i"
+        return (value if has_default_index else value.reset_index(allow_duplicates=True)).to_dict("records")
+    if is_instance_of(value, "pandas", "Series"):
+        has_default_index = value.index.names == [None] and value.index.dtype.kind == "i"
+        return value.tolist() if has_default_index or not value.index.is_unique else value.to_dict()
+    if is_instance_of(value, "numpy", "ndarray") or is_instance_of(value, "numpy", "generic"):
         if value.dtype.kind == "M":
             return value.astype("datetime64[us]").tolist() if "s]" in value.dtype.name else value.tolist()
         return value.astype(float).tolist() if value.dtype.kind == "f" else value.tolist()
-    if is_a(value, "enum", "Enum"):
+    if is_instance_of(value, "enum", "Enum"):
         return value.value
     if hasattr(kind, "__dataclass_fields__"):
         return {field.name: getattr(value, field.name) for field in sys.modules["dataclasses"].fields(value)}
@@ -85,7 +85,7 @@ def _simpler(value: Any) -> Any:
 
 
 def mime_data(data: Any) -> dict[str, Any]:
-    """A bundle as nbformat holds it: JSON types as JSON, binary ones in base 64, the rest as text."""
+    """Converts a MIME bundle as nbformat requires: JSON types to JSON, binary types to base 64, the rest to text."""
     if not isinstance(data, dict):
         raise TypeError(f"Display data must be a dict by MIME type, not {type(data).__name__}.")
     return {str(mime): _mime_value(str(mime), value) for mime, value in data.items() if value is not None}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from . import HOST_VERSION, WORKER_VERSION, cell, channel, imports, interrupts, namespace, origin, sources, streams
+from . import HOST_VERSION, WORKER_VERSION, cell, channel, imports, interrupts, namespace, sources, startup, streams
 from .accesses import install as log_accesses
 from .system import native
 
@@ -14,23 +14,24 @@ _PREFIX = "ASSAY_WORKER_"
 
 def serve() -> None:
     interrupts.install()
-    interrupts.reach_commands()
+    interrupts.make_system_interruptible()
     settings = {name[len(_PREFIX) :]: os.environ.pop(name) for name in list(os.environ) if name.startswith(_PREFIX)}
     channel.connect(settings["IN"], settings["OUT"])
     streams.install(settings["MARKER"])
     native.watch_interrupts(settings.get("INTERRUPT"))
-    cell.sandbox, cell.writable = settings.get("SANDBOX", ""), settings.get("WRITABLE", "").splitlines()
+    cell.sandbox = settings.get("SANDBOX", "")
+    cell.writable = settings.get("WRITABLE", "").splitlines()
     if "ACCESS_LOG" in settings:
         log_accesses(settings["ACCESS_LOG"], settings["WORKSPACE"])
     if settings.get("ORIGINALS"):
-        from . import originals
+        from . import fork_guard
 
-        originals.close(settings["ORIGINALS"].splitlines(), os.getcwd())
+        fork_guard.install(settings["ORIGINALS"].splitlines(), os.getcwd())
     namespace.install()
     imports.install()
-    imports.after("linecache", sources.publish)
-    _prefer_own_programs()
-    origin.note()
+    imports.when_imported("linecache", sources.fill_linecache)
+    _put_interpreter_on_path()
+    startup.record()
     channel.send({"type": "ready", "environment": _environment(), "libraries": _libraries()})
     while request := channel.next_request():
         if request["type"] == "execute":
@@ -41,12 +42,13 @@ def serve() -> None:
             with imports.standard:
                 from .queries import answer
             answer(request)
-    _leave()
+    _exit_soon()
 
 
-def _prefer_own_programs() -> None:
-    """`python` and `pip` in a shell command mean this environment's, also if a shim such as pyenv's started it."""
-    folder, path = os.path.dirname(sys.executable), os.environ.get("PATH", os.defpath)
+def _put_interpreter_on_path() -> None:
+    """Makes `python` and `pip` in shell commands this environment's, even if a shim such as pyenv's started it."""
+    folder = os.path.dirname(sys.executable)
+    path = os.environ.get("PATH", os.defpath)
     if folder not in path.split(os.pathsep)[:1]:
         os.environ["PATH"] = folder + os.pathsep + path
 
@@ -69,13 +71,16 @@ def _libraries() -> list[str]:
     return [path for path in sys.path if path.endswith(("site-packages", "dist-packages"))]
 
 
-def _leave() -> None:
-    """A normal exit flushes the cells' open files, but would wait for their threads for ever."""
+def _exit_soon() -> None:
+    """Forces an exit after two seconds.
+
+    A normal exit flushes the cells' open files, but would wait for their threads forever.
+    """
     import _thread
     import time
 
-    def give_up() -> None:
+    def force_exit() -> None:
         time.sleep(2)
         os._exit(0)
 
-    _thread.start_new_thread(give_up, ())
+    _thread.start_new_thread(force_exit, ())

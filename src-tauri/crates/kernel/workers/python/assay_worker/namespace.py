@@ -1,4 +1,4 @@
-"""The cells' `__main__`. It holds only what cells made: what Assay offers them is in `builtins`."""
+"""The cells' `__main__` module. It holds only what cells defined; the names that Assay adds are in `builtins`."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ variables: dict[str, Any] = vars(module)
 variables["__builtins__"] = builtins
 _INITIAL = dict(variables)
 _RESULTS = ("_", "__", "___")
-# Held so that the script that is running keeps its globals.
+# The original `__main__` is kept alive, so that the running script keeps its globals.
 _launcher = sys.modules["__main__"]
 
 
@@ -29,22 +29,24 @@ def install() -> None:
     vars(builtins).update(host=host, display=_display, get_ipython=_shell, input=_input, exit=_exit, quit=_exit)
 
 
-def remember(result: object) -> None:
+def remember_result(result: object) -> None:
     """Keeps the last three results. A cell's own `_` hides them, as it would at Python's prompt."""
     shared = vars(builtins)
-    shared["___"], shared["__"], shared["_"] = shared.get("__", ""), shared.get("_", ""), result
-    # After `for _ in ...`, the next result should be `_` again; a function, such as gettext's, stays.
+    shared["___"] = shared.get("__", "")
+    shared["__"] = shared.get("_", "")
+    shared["_"] = result
+    # After `for _ in ...`, `_` should be the next result again. A function named `_`, such as gettext's, is kept.
     if "_" in variables and not callable(variables["_"]):
         del variables["_"]
 
 
-def own_names() -> list[str]:
-    """The names that a person would call their variables."""
+def public_names() -> list[str]:
+    """Returns the sorted names of the variables that do not start with an underscore."""
     return sorted(name for name in list(variables) if isinstance(name, str) and not name.startswith("_"))
 
 
-def made() -> dict[str, Any]:
-    """All that cells left here, private names too."""
+def user_variables() -> dict[str, Any]:
+    """Returns every variable that cells defined, including private ones."""
     pairs = [(name, value) for name, value in list(variables.items()) if isinstance(name, str)]
     return {name: value for name, value in pairs if name not in _INITIAL and name != "__warningregistry__"}
 

@@ -1,4 +1,4 @@
-"""Names the package that would mend a failed import."""
+"""Finds the package to install after a failed import."""
 
 from __future__ import annotations
 
@@ -60,8 +60,8 @@ _DISTRIBUTIONS = {
     "yaml": "PyYAML",
     "zmq": "pyzmq",
 }
-# No package supplies these, and one that had such a name would be a stranger's.
-_NEVER = {
+# No package provides these modules. A package with such a name would be unrelated, and possibly malicious.
+_NEVER_SUGGESTED = {
     *getattr(sys, "stdlib_module_names", ()),
     *("ConfigParser", "Queue", "StringIO", "Tkinter", "cPickle", "cStringIO", "urllib2", "urlparse"),
     *("distutils", "fcntl", "google", "imp", "msvcrt", "pwd", "resource", "tkinter", "tomllib", "winreg"),
@@ -71,7 +71,7 @@ _OPTIONAL = re.compile(r"Missing optional dependency '([\w.-]+)'|`Import ([\w.-]
 
 
 def missing(error: BaseException | None) -> str | None:
-    """Libraries often raise an error of their own from the import that failed."""
+    """Returns the package's name. It follows the error's causes, since libraries often wrap a failed import."""
     for _ in range(10):
         if not isinstance(error, ImportError):
             return None
@@ -91,6 +91,6 @@ def _distribution(module: str) -> str | None:
         return None if getattr(sys.modules.get(top), "__file__", None) else "ipython"
     if module in _DISTRIBUTIONS:
         return _DISTRIBUTIONS[module]
-    if module != top or top in _NEVER or not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", top):
+    if module != top or top in _NEVER_SUGGESTED or not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", top):
         return None
     return None if os.path.exists(top + ".py") else top.replace("_", "-")

@@ -1,4 +1,4 @@
-"""A value as plain text: `repr`, with long containers laid out in lines and cut short."""
+"""Formats a value as plain text: like `repr`, but long containers are broken into lines and truncated."""
 
 from __future__ import annotations
 
@@ -31,11 +31,11 @@ def text(value: object, printer: Callable[..., object] | None = None) -> str:
         printer(value, page, False)
     else:
         page.pretty(value)
-    whole = "".join(page.pieces)
-    if len(whole) <= MAX_CHARACTERS:
-        return whole
+    full_text = "".join(page.pieces)
+    if len(full_text) <= MAX_CHARACTERS:
+        return full_text
     half = MAX_CHARACTERS // 2
-    return f"{whole[:half]}\n... {len(whole) - 2 * half:,} characters left out ...\n{whole[-half:]}"
+    return f"{full_text[:half]}\n... {len(full_text) - 2 * half:,} characters left out ...\n{full_text[-half:]}"
 
 
 class Page:
@@ -43,7 +43,7 @@ class Page:
 
     def __init__(self) -> None:
         self.pieces: list[str] = []
-        self._open: list[int] = []
+        self._ancestor_ids: list[int] = []
         self._budget = MAX_VALUES
 
     def text(self, piece: str) -> None:
@@ -77,12 +77,12 @@ class Page:
         if kind not in _BRACKETS or not value:
             return _leaf(value).replace("\n", "\n" + " " * column)
         start, end = _BRACKETS[kind]
-        if id(value) in self._open or len(self._open) >= MAX_DEPTH:
+        if id(value) in self._ancestor_ids or len(self._ancestor_ids) >= MAX_DEPTH:
             return f"{start}...{end}"
         column += len(start)
-        self._open.append(id(value))
+        self._ancestor_ids.append(id(value))
         items = self._items(value, column)
-        self._open.pop()
+        self._ancestor_ids.pop()
         if len(items) < len(value):
             items.append(f"... {len(value) - len(items):,} more")
         elif kind is tuple and len(items) == 1:
@@ -121,7 +121,8 @@ def _leaf(value: object) -> str:
 
 class _Group:
     def __init__(self, page: Page, close: str) -> None:
-        self._page, self._close = page, close
+        self._page = page
+        self._close = close
 
     def __enter__(self) -> None:
         pass

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def read_line(prompt: str, password: bool = False) -> str:
-    """The prompt and the answer stay in the output, as on a terminal."""
+    """Asks for a line. The prompt and the answer stay in the output, as on a terminal."""
     if not password and sys.stdin is not sys.__stdin__ and sys.stdin is not None:
         return _read_redirected(prompt)
     if channel.forked:

@@ -11,7 +11,7 @@ from . import cell, display, evaluate, formats, imports, namespace
 
 
 class Formatter:
-    """Lets a library say how its types look in one MIME type."""
+    """Lets a library register how its types are rendered in one MIME type."""
 
     enabled = True
 
@@ -38,7 +38,7 @@ class _Formatters(dict[str, Formatter]):
 
 
 class Events:
-    """Calls back before and after each cell."""
+    """Runs callbacks before and after each cell."""
 
     def __init__(self) -> None:
         self._steps: dict[tuple[str, object], Callable[[], None]] = {}
@@ -68,7 +68,7 @@ def _magics() -> Any:
 
 
 class Shell:
-    """Its name and empty `config` tell libraries that there are no Jupyter widgets here."""
+    """Stands in for IPython's shell. Its name and empty `config` tell libraries that there are no widgets here."""
 
     # pandas looks for this attribute to tell a notebook from a terminal.
     kernel = None
@@ -113,7 +113,7 @@ class Shell:
     def register_magic_function(
         self, func: Callable[..., object], magic_kind: str = "line", magic_name: str | None = None
     ) -> None:
-        _magics().add_users(magic_name or func.__name__, magic_kind, func)
+        _magics().add_user_magic(magic_name or func.__name__, magic_kind, func)
 
     def register_magics(self, *providers: Any) -> None:
         for provider in providers:
@@ -139,7 +139,7 @@ class Shell:
         self.user_ns.update(variables)
 
     def _accept(self, *arguments: object, **options: object) -> None:
-        """Libraries call these as they are imported. Here they have nothing to change."""
+        """Does nothing. Libraries call these methods on import, and the worker has nothing that they could change."""
 
     enable_gui = enable_matplotlib = set_custom_exc = set_hook = set_next_input = _accept
 

@@ -7,24 +7,24 @@ import sys
 cells: dict[str, str] = {}
 
 
-def keep(filename: str, code: str) -> None:
+def register(filename: str, code: str) -> None:
     cells[filename] = code
     if "linecache" in sys.modules:
         _cache(sys.modules["linecache"], filename)
 
 
-def publish(linecache: object) -> None:
+def fill_linecache(linecache: object) -> None:
     """Fills `linecache`, when it is first imported or has been cleared."""
     for filename in list(cells):
         _cache(linecache, filename)
 
 
 def lines(code: str) -> list[str]:
-    """Splits where Python does; `splitlines` also splits at form feeds and the like."""
+    """Splits lines as Python's parser does. `splitlines` would also split at form feeds and the like."""
     return code.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
 def _cache(linecache: object, filename: str) -> None:
     code = cells[filename]
-    # With no time of change, `checkcache` leaves the entry alone.
+    # An entry with no modification time is never removed by `checkcache`.
     getattr(linecache, "cache", {})[filename] = len(code), None, [line + "\n" for line in lines(code)], filename

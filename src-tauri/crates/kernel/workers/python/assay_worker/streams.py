@@ -1,4 +1,4 @@
-"""The cell's stdout and stderr: real text files that survive being closed, and the markers on them."""
+"""The cells' stdout and stderr, which are real text files that survive being closed, and their ordering markers."""
 
 from __future__ import annotations
 
@@ -16,13 +16,13 @@ if TYPE_CHECKING:
 
 _FLUSH_SECONDS = 0.1
 _NAMES = {1: "stdout", 2: "stderr"}
-_private: dict[int, int] = {}
+_private_descriptors: dict[int, int] = {}
 _texts: dict[int, io.TextIOWrapper] = {}
 _buffers: dict[int, io.BufferedIOBase] = {}
 _marker = b""
 _flush_c: Callable[[], object] | None = None
-_flushing = _thread.allocate_lock()
-_wake = _thread.allocate_lock()
+_flush_lock = _thread.allocate_lock()
+_wake_flusher = _thread.allocate_lock()
 _cell_running = False
 
 
@@ -30,10 +30,10 @@ def install(marker: str) -> None:
     global _marker
     _marker = marker.encode()
     for descriptor, name in _NAMES.items():
-        _private[descriptor] = native.private_copy(descriptor)
+        _private_descriptors[descriptor] = native.private_copy(descriptor)
         setattr(sys, name, _open(descriptor))
-    native.on_fork(_before_fork, _flushing.release, _flushing.release)
-    _wake.acquire()
+    native.on_fork(_before_fork, _flush_lock.release, _flush_lock.release)
+    _wake_flusher.acquire()
     _thread.start_new_thread(_flush_partial_lines, ())
 
 
@@ -41,17 +41,21 @@ def _open(descriptor: int) -> io.TextIOWrapper:
     raw = io.FileIO(descriptor, "w", closefd=False)
     raw.name = f"<{_NAMES[descriptor]}>"
     buffer = io.BufferedWriter(raw)
-    # Writing through leaves all pending text in the buffer, which another thread may safely flush.
+    # With `write_through`, all pending text is in the binary buffer, which another thread can safely flush.
     text = io.TextIOWrapper(buffer, "utf-8", "backslashreplace", "\n", line_buffering=True, write_through=True)
     vars(text).update(close=text.flush, mode="w")
     vars(buffer).update(close=buffer.flush)
-    _texts[descriptor], _buffers[descriptor] = text, buffer
+    _texts[descriptor] = text
+    _buffers[descriptor] = buffer
     setattr(sys, f"__{_NAMES[descriptor]}__", text)
     return text
 
 
-def include_c() -> None:
-    """Called before the first import that may load C code that prints: ctypes is too slow for every start."""
+def enable_c_flushing() -> None:
+    """Makes `flush` cover C's stdout too.
+
+    This is called before the first import that may load C code, because importing ctypes at every start is too slow.
+    """
     global _flush_c
     if _flush_c is None:
         _flush_c = tuple
@@ -75,27 +79,27 @@ def flush() -> None:
         _flush_c()
 
 
-def mark() -> None:
-    os.write(_private[1], _marker)
-    os.write(_private[2], _marker)
+def write_markers() -> None:
+    os.write(_private_descriptors[1], _marker)
+    os.write(_private_descriptors[2], _marker)
 
 
 def begin_cell() -> None:
     global _cell_running
     _cell_running = True
-    if _wake.locked():
-        _wake.release()
+    if _wake_flusher.locked():
+        _wake_flusher.release()
 
 
 def end_cell() -> None:
-    """Reopens what the cell closed. What it redirected stays so."""
+    """Reopens the streams that the cell closed. Streams that it redirected stay redirected."""
     global _cell_running
     _cell_running = False
     for descriptor, name in _NAMES.items():
         try:
             os.get_inheritable(descriptor)
         except OSError:
-            os.dup2(_private[descriptor], descriptor)
+            os.dup2(_private_descriptors[descriptor], descriptor)
         if _is_closed(getattr(sys, name, None)):
             setattr(sys, name, _open(descriptor) if _is_closed(_texts[descriptor]) else _texts[descriptor])
 
@@ -108,16 +112,17 @@ def _is_closed(stream: object) -> bool:
 
 
 def _before_fork() -> None:
-    """The child must inherit neither pending text nor a buffer that is locked."""
+    """Makes sure that the child inherits neither pending text nor a locked buffer."""
     flush()
-    _flushing.acquire()
+    _flush_lock.acquire()
 
 
 def _flush_partial_lines() -> None:
-    while _wake.acquire():
+    """Runs on its own thread, so that text without a newline shows while a cell is still running."""
+    while _wake_flusher.acquire():
         time.sleep(_FLUSH_SECONDS)
         while _cell_running:
-            with _flushing:
+            with _flush_lock:
                 try:
                     _buffers[1].flush()
                     _buffers[2].flush()

@@ -1,4 +1,4 @@
-"""An exception as Python would print it, without the worker's own frames."""
+"""Formats an exception as Python would print it, without the worker's own frames."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ MAX_PARTS = 200
 
 
 def describe(error: BaseException) -> dict[str, list[str]]:
-    sources.publish(linecache)
-    # For `%debug` and `pdb.pm()`.
+    sources.fill_linecache(linecache)
+    # `%debug` and `pdb.pm()` read these.
     vars(sys).update(last_type=type(error), last_value=error, last_exc=error, last_traceback=error.__traceback__)
     if isinstance(error, SyntaxError) and error.filename in sources.cells and error.lineno and not error.text:
         error.text = linecache.getline(error.filename, error.lineno)
@@ -24,7 +24,7 @@ def describe(error: BaseException) -> dict[str, list[str]]:
     pending = [report]
     while pending:
         link = pending.pop()
-        link.stack[:] = _users_frames(link.stack)
+        link.stack[:] = _user_frames(link.stack)
         linked = [link.__cause__, link.__context__, *(getattr(link, "exceptions", None) or ())]
         pending += [other for other in linked if other is not None]
     parts = [_shorten(part.removesuffix("\n")) for part in report.format()]
@@ -34,11 +34,11 @@ def describe(error: BaseException) -> dict[str, list[str]]:
     return {"traceback": parts}
 
 
-def _users_frames(stack: list[traceback.FrameSummary]) -> list[traceback.FrameSummary]:
-    """Before the first line of a cell there is only machinery, such as the event loop."""
+def _user_frames(stack: list[traceback.FrameSummary]) -> list[traceback.FrameSummary]:
+    """Drops the worker's frames, and those before the cell's first frame, such as the event loop's."""
     first = next((n for n, frame in enumerate(stack) if frame.filename in sources.cells), 0)
-    ours = bool(stack) and stack[0].filename.startswith(_WORKER)
-    kept = stack[first:] if ours else stack
+    starts_in_worker = bool(stack) and stack[0].filename.startswith(_WORKER)
+    kept = stack[first:] if starts_in_worker else stack
     return [frame for frame in kept if not frame.filename.startswith((_WORKER, "<frozen importlib"))]
 
 

@@ -1,7 +1,7 @@
-# Draws a kept page again, on a device of its own.
+# Redraws a stored page on a separate device, for export.
 
 max_figure_bytes <- 64 * 2^20
-usual_points <- 12
+default_points <- 12
 
 answer_figure <- function(request) {
   kept <- Find(function(kept) kept$number == request[["number"]], figures$kept)
@@ -12,22 +12,22 @@ answer_figure <- function(request) {
   on.exit({
     figures$quiet <- FALSE
     unlink(path)
-    # Some labels are placed at random as they are drawn.
+    # Restore the seed, because some labels are placed at random when they are drawn.
     if (is.null(seed)) rm(list = ".Random.seed", envir = globalenv()) else assign(".Random.seed", seed, globalenv())
   })
-  notes <- keeping_device(replay(kept, gsub("%", "%%", path, fixed = TRUE), request))
+  notes <- with_current_device_kept(redraw_figure(kept, gsub("%", "%%", path, fixed = TRUE), request))
   if (file.size(path) > max_figure_bytes) stop("the file would be larger than 64 MiB.")
   list(base64 = base64(readBin(path, "raw", file.size(path))), notes = as.list(notes))
 }
 
-replay <- function(kept, path, request) {
+redraw_figure <- function(kept, path, request) {
   recording <- kept$recording
   size <- c(request[["width"]], request[["height"]])
-  points <- usual_points
-  # Base graphics lay a legend out once, so its text must scale with the page. Grid lays everything out anew.
+  points <- default_points
+  # Base graphics lay out a legend only once, so its text must scale with the page. Grid lays everything out again.
   if (is_base(recording)) {
-    points <- max(floor(usual_points * min(size / kept$size) + 0.1), 1)
-    if (points != usual_points) recording[[1L]] <- as.pairlist(c(text_size_step(points), recording[[1L]]))
+    points <- max(floor(default_points * min(size / kept$size) + 0.1), 1)
+    if (points != default_points) recording[[1L]] <- as.pairlist(c(text_size_step(points), recording[[1L]]))
   }
   notes <- open_device(path, request[["format"]], size[[1L]], size[[2L]], request[["dpi"]], points)
   if (points < 5) notes <- c(notes, sprintf("Its text is only %.0f pt. Draw it smaller, with repr.plot.width.", points))
@@ -38,11 +38,11 @@ replay <- function(kept, path, request) {
 }
 
 is_base <- function(recording) {
-  starts_plot <- function(step) identical(or_nothing(step[[2L]][[1L]][["name"]]), "C_plot_new")
+  starts_plot <- function(step) identical(try_or(step[[2L]][[1L]][["name"]]), "C_plot_new")
   any(vapply(recording[[1L]], starts_plot, TRUE))
 }
 
-# A recording brings its own size of text, whatever the device's. This step of a display list overrides it.
+# A recording has its own text size, which overrides the device's. This returns a display list step that changes it.
 text_size_step <- function(points) {
   grDevices::pdf(NULL)
   on.exit(grDevices::dev.off())
@@ -52,7 +52,7 @@ text_size_step <- function(points) {
   utils::tail(as.list(grDevices::recordPlot()[[1L]]), 1L)
 }
 
-# Gives what the user should know of the device.
+# Opens a device for the format. Returns a note for the user if the device has a limitation.
 open_device <- function(path, format, width, height, dpi, points) {
   is_quartz <- identical(getOption("bitmapType"), "quartz")
   if (format == "png") {

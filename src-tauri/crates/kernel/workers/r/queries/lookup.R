@@ -1,22 +1,22 @@
 # Finds what a name or an expression such as `fit$model` stands for, without running the user's code.
 
-# Stands for an active binding, which is code.
+# A placeholder for an active binding, since reading one would run code.
 active_binding <- structure(list(), class = "active binding")
 
-is_package <- function(place) {
-  identical(place, baseenv()) || isNamespace(place) || startsWith(or_else(attr(place, "name"), ""), "package:")
+is_package <- function(env) {
+  identical(env, baseenv()) || isNamespace(env) || startsWith(or_else(attr(env, "name"), ""), "package:")
 }
 
-# A promise gives its expression, and stays unforced.
-peek <- function(place, name) {
-  if (!exists(name, envir = place, inherits = FALSE)) return(NULL)
-  if (bindingIsActive(name, place)) return(active_binding)
-  if (is_package(place)) return(get(name, envir = place))
-  # substitute() does not look into the global environment, and only this copies a binding as it is.
+# Returns a binding's value. For a promise it returns the expression, and does not force it.
+peek_binding <- function(env, name) {
+  if (!exists(name, envir = env, inherits = FALSE)) return(NULL)
+  if (bindingIsActive(name, env)) return(active_binding)
+  if (is_package(env)) return(get(name, envir = env))
+  # substitute() does not look into the global environment, and only importIntoEnv() copies a binding unevaluated.
   copy <- new.env(parent = emptyenv())
-  copied <- or_nothing(is.null(.Internal(importIntoEnv(copy, name, place, name))), FALSE)
-  # It fails on the bare numbers that compiled loops store.
-  if (!copied) return(get(name, envir = place))
+  copied <- try_or(is.null(.Internal(importIntoEnv(copy, name, env, name))), FALSE)
+  # importIntoEnv() fails on the unboxed numbers that compiled loops store, which are safe to read.
+  if (!copied) return(get(name, envir = env))
   on.exit(rm(list = name, envir = copy))
   do.call(substitute, list(as.name(name), copy))
 }
@@ -24,8 +24,8 @@ peek <- function(place, name) {
 search_path <- function() lapply(seq_along(search()), as.environment)
 
 find_name <- function(name, wanted = Negate(is.null)) {
-  for (place in search_path()) {
-    value <- peek(place, name)
+  for (env in search_path()) {
+    value <- peek_binding(env, name)
     if (wanted(value)) return(value)
   }
   NULL
@@ -35,8 +35,8 @@ find_name <- function(name, wanted = Negate(is.null)) {
 has_class <- function(value, names) any(oldClass(value) %in% names)
 
 member <- function(owner, key) {
-  if (typeof(owner) == "environment" && is.character(key)) return(peek(owner, key))
-  if (typeof(owner) == "list" && (is.character(key) || is.numeric(key))) or_nothing(.subset2(owner, key))
+  if (typeof(owner) == "environment" && is.character(key)) return(peek_binding(owner, key))
+  if (typeof(owner) == "list" && (is.character(key) || is.numeric(key))) try_or(.subset2(owner, key))
 }
 
 member_names <- function(owner) {
@@ -53,7 +53,7 @@ resolve <- function(code) {
     `[[` = member(resolve(code[[2L]]), key),
     `@` = attr(resolve(code[[2L]]), as.character(key), exact = TRUE),
     `::` = ,
-    `:::` = if (isNamespaceLoaded(as.character(code[[2L]]))) or_nothing(eval(code, baseenv()))
+    `:::` = if (isNamespaceLoaded(as.character(code[[2L]]))) try_or(eval(code, baseenv()))
   )
 }
 

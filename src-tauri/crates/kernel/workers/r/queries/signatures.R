@@ -8,7 +8,7 @@ answer_signature <- function(code, cursor) {
   callee <- resolve_function(written)
   if (is.null(callee) || is.null(args(callee))) return(NULL)
   name <- as.character(if (is.name(written)) written else written[[3L]])
-  list(label = paste0(name, parameter_list(callee)), doc = or_else(or_nothing(help_text(callee, name)), ""))
+  list(label = paste0(name, parameter_list(callee)), doc = or_else(try_or(help_text(callee, name)), ""))
 }
 
 parameter_list <- function(callee) {
@@ -23,7 +23,7 @@ one_line <- function(lines) paste(trimws(lines), collapse = " ")
 help_text <- function(callee, name) {
   home <- or_else(environment(callee), .BaseNamespaceEnv)
   if (identical(topenv(home), globalenv())) return(NULL)
-  # The worker's stand-ins have the pages of the functions that they replace.
+  # The worker's replacements use the help pages of the functions that they replace.
   package <- if (isNamespace(home)) environmentName(home) else c("base", "utils", "stats", "graphics")
   key <- paste(package[[1L]], name)
   if (is.null(help_texts[[key]])) {

@@ -6,7 +6,7 @@ max_page_values <- 200000L
 max_page_text <- 1000L
 
 answer_table <- function(name, offset, limit) {
-  table <- if (nzchar(name)) peek(globalenv(), name)
+  table <- if (nzchar(name)) peek_binding(globalenv(), name)
   if (is.null(table)) stop("There is no variable ", sQuote(name, FALSE), ". Run the cell that makes it.")
   if (!is_table(table)) stop(name, " is a ", class(table)[[1L]], ", which is not a table.")
   shape <- shape_of(table)

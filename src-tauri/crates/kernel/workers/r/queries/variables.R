@@ -1,4 +1,4 @@
-# The global variables at a glance. No method of a value's class is called, and no large value is read whole.
+# Lists the global variables. No method of a value's class is called, and no large value is read in full.
 
 max_variables <- 2000L
 max_preview <- 120L
@@ -6,11 +6,11 @@ sampled_items <- 20L
 
 answer_variables <- function() {
   lapply(utils::head(ls(globalenv()), max_variables), function(name) {
-    value <- peek(globalenv(), name)
+    value <- peek_binding(globalenv(), name)
     list(
-      name = name, type = or_nothing(class(value)[[1L]], "unknown"), shape = or_nothing(as_array(shape_of(value))),
-      size = or_nothing(size_of(value)), preview = or_nothing(shorten(preview_of(value), max_preview), ""),
-      is_table = or_nothing(is_table(value), FALSE)
+      name = name, type = try_or(class(value)[[1L]], "unknown"), shape = try_or(as_array(shape_of(value))),
+      size = try_or(size_of(value)), preview = try_or(shorten(preview_of(value), max_preview), ""),
+      is_table = try_or(is_table(value), FALSE)
     )
   })
 }

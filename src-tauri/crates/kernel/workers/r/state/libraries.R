@@ -1,8 +1,8 @@
-# State that R and its packages keep outside the variables: methods, themes and the kind of random numbers.
+# Saves state that R and its packages keep outside the variables: methods, themes and the kind of random generator.
 
 method_table <- function(package) asNamespace(package)[[".__S3MethodsTable__."]]
 
-# The S3 methods that cells registered, each named "package::method" after the table that holds it.
+# Returns the S3 methods that cells registered, each named "package::method" after the table that holds it.
 registered_methods <- function() {
   loaded <- sorted(loadedNamespaces())
   declared <- lapply(setdiff(loaded, "base"), function(package) getNamespaceInfo(package, "S3methods"))
@@ -11,9 +11,9 @@ registered_methods <- function() {
   for (package in loaded) {
     table <- method_table(package)
     if (is.null(table)) next
-    seen <- peek_all(table)
+    seen <- peek_bindings(table)
     for (name in names(seen)[vapply(seen, is.function, NA) | !names(seen) %in% declared]) {
-      method <- or_nothing(table[[name]])
+      method <- try_or(table[[name]])
       if (is_registered(method, name %in% declared)) found[[paste0(package, "::", name)]] <- method
     }
   }
@@ -41,7 +41,7 @@ restore_methods <- function(methods) {
   }
 }
 
-# Each is read only if its package is loaded.
+# Each setting is read only if its package is loaded.
 library_settings <- list(
   `RNGkind()` = list(package = "base", get = RNGkind, set = function(kind) {
     if (!identical(kind, RNGkind())) do.call(RNGkind, as.list(kind))
@@ -53,7 +53,7 @@ library_settings <- list(
   `setHook()` = list(package = "base", get = function() {
     Filter(length, lapply(as.list(.userHooksEnv), function(hooks) Filter(is_from_cell, hooks)))
   }, set = function(hooks) {
-    # A profile adds its own again.
+    # Drop the hooks that an R profile added again at startup, since the saved ones include them.
     for (name in names(hooks)) setHook(name, c(Filter(Negate(is_from_cell), getHook(name)), hooks[[name]]), "replace")
   }),
   `.Last.value` = list(package = "base", get = function() {
@@ -64,7 +64,7 @@ library_settings <- list(
     package = "ggplot2", get = function() ggplot2::last_plot(), set = function(plot) ggplot2::set_last_plot(plot)
   ),
   `palette()` = list(package = "grDevices", get = function() grDevices::palette(), set = function(colours) {
-    # The colours go straight to the table, as palette() would open a device for them.
+    # Set the colours through the C routine, because palette() would open a device.
     if (!identical(colours, grDevices::palette())) .Call(asNamespace("grDevices")$C_palette, colours)
   }),
   `theme_get()` = list(
@@ -91,34 +91,36 @@ describe_libraries <- function() {
 restore_libraries <- function(saved) {
   for (name in intersect(names(library_settings), names(saved))) {
     setting <- library_settings[[name]]
-    if (isNamespaceLoaded(setting$package)) noting(paste(name, "could not be restored"), setting$set(saved[[name]]))
+    if (!isNamespaceLoaded(setting$package)) next
+    try_noting_failure(paste(name, "could not be restored"), setting$set(saved[[name]]))
   }
 }
 
-# S4 and Reference classes and their methods are hidden variables, which dispatch knows only once they are cached.
-restore_classes <- function(place) {
-  if (!any(grepl("^\\.__[CT]__", names(place)))) return()
-  noting("Some S4 classes or methods could not be restored", methods::cacheMetaData(place, TRUE, place))
+# S4 and Reference classes and their methods are hidden variables. Dispatch finds them only after they are cached.
+restore_classes <- function(env) {
+  if (!any(grepl("^\\.__[CT]__", names(env)))) return()
+  try_noting_failure("Some S4 classes or methods could not be restored", methods::cacheMetaData(env, TRUE, env))
 }
 
-# A data.table is read without its spare columns, and could then not grow by reference.
-regrow_tables <- function(value, visited = new.env(), depth = 0L) {
+# A data.table is loaded without its spare column slots, so it could not grow by reference. This allocates them.
+reallocate_tables <- function(value, visited = new.env(), depth = 0L) {
   if (depth > 20L) return(value)
-  if (typeof(value) == "closure") regrow_bindings(environment(value), visited, depth)
-  if (typeof(value) == "environment") regrow_bindings(value, visited, depth)
+  if (typeof(value) == "closure") reallocate_in_environment(environment(value), visited, depth)
+  if (typeof(value) == "environment") reallocate_in_environment(value, visited, depth)
   if (typeof(value) != "list" || isS4(value)) return(value)
-  if ("data.table" %in% oldClass(value)) return(regrow_table(value, visited))
+  if ("data.table" %in% oldClass(value)) return(reallocate_table(value, visited))
   if (is.data.frame(value)) return(value)
   items <- unclass(value)
-  items[] <- lapply(items, regrow_tables, visited, depth + 1L)
+  items[] <- lapply(items, reallocate_tables, visited, depth + 1L)
   `oldClass<-`(items, oldClass(value))
 }
 
-# A table in two places was read twice, with the same pointer. Changes by reference must reach both again.
-regrow_table <- function(table, visited) {
+# A table that was in two places is loaded as two copies with the same pointer. They are made one again, so that changes
+# by reference reach both.
+reallocate_table <- function(table, visited) {
   pointer <- attr(table, ".internal.selfref")
-  # An older snapshot has one name for all these pointers.
-  if (is.null(pointer) || identical(names(waking$pointers), "data.table")) return(data.table::setalloccol(table))
+  # Older snapshots use one name for all these pointers, so they cannot show which tables were shared.
+  if (is.null(pointer) || identical(names(load_state$pointers), "data.table")) return(data.table::setalloccol(table))
   key <- paste("table", address_of(pointer))
   known <- visited[[key]]
   if (!is.null(known) && identical(known$read, table)) return(known$grown)
@@ -126,11 +128,11 @@ regrow_table <- function(table, visited) {
   visited[[key]]$grown
 }
 
-regrow_bindings <- function(place, visited, depth) {
-  if (is_shared_place(place) || !is.null(visited[[address_of(place)]])) return()
-  visited[[address_of(place)]] <- TRUE
-  seen <- peek_all(place)
+reallocate_in_environment <- function(env, visited, depth) {
+  if (is_shared_environment(env) || !is.null(visited[[address_of(env)]])) return()
+  visited[[address_of(env)]] <- TRUE
+  seen <- peek_bindings(env)
   for (name in names(seen)[vapply(seen, typeof, "") %in% c("list", "environment", "closure")]) {
-    set_binding(place, name, regrow_tables(seen[[name]], visited, depth + 1L))
+    set_binding(env, name, reallocate_tables(seen[[name]], visited, depth + 1L))
   }
 }

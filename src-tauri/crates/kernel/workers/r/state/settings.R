@@ -1,6 +1,6 @@
-# What cells changed of the process: its folder, libraries, environment variables, locale and options.
+# Saves what cells changed in the process: its folder, libraries, environment variables, locale and options.
 
-# A snapshot may wake in another workspace, so a path under this one is saved with a mark in the workspace's place.
+# A snapshot may be loaded in another workspace, so paths are saved with a placeholder for the workspace's folder.
 workspace_mark <- "\001workspace"
 temporary_mark <- "\001temporary"
 inherited_mark <- "\001inherited"
@@ -15,14 +15,14 @@ swap_prefix <- function(paths, from, to) {
 }
 
 portable <- function(paths) {
-  swap_prefix(swap_prefix(paths, tempdir(), temporary_mark), origin$workspace, workspace_mark)
+  swap_prefix(swap_prefix(paths, tempdir(), temporary_mark), startup$workspace, workspace_mark)
 }
 
 local_paths <- function(paths) {
-  swap_prefix(swap_prefix(paths, temporary_mark, tempdir()), workspace_mark, origin$workspace)
+  swap_prefix(swap_prefix(paths, temporary_mark, tempdir()), workspace_mark, startup$workspace)
 }
 
-# The entries that differ, with NULL for one that is gone.
+# Returns the entries that differ, with NULL for those that were removed.
 changes <- function(now, before) {
   names <- sorted(union(names(now), names(before)))
   names <- names[!vapply(names, function(name) identical(now[[name]], before[[name]]), NA)]
@@ -34,10 +34,10 @@ split_variables <- function(entries) {
 }
 
 changed_variables <- function() {
-  before <- split_variables(origin$variables)
+  before <- split_variables(startup$variables)
   changed <- changes(split_variables(raw_variables()), before)
   changed <- changed[!grepl(reserved_variables, names(changed), ignore.case = TRUE)]
-  # What a cell added to a list of folders goes around the next worker's own list.
+  # In a list of folders, save only what a cell added. On loading, it is put around the new worker's own list.
   for (name in grep("PATH$|^R_LIBS", intersect(names(changed), names(before)), value = TRUE)) {
     if (is.null(changed[[name]]) || !nzchar(before[[name]])) next
     changed[[name]] <- sub(before[[name]], inherited_mark, changed[[name]], fixed = TRUE, useBytes = TRUE)
@@ -45,9 +45,9 @@ changed_variables <- function() {
   lapply(changed, portable)
 }
 
-# An option that is a bare pointer is the bookkeeping of a package's compiled code, which makes it anew.
+# An option that is a bare pointer belongs to a package's compiled code, which recreates it.
 changed_options <- function() {
-  lapply(Filter(function(value) typeof(value) != "externalptr", changes(options(), origin$options)), portable)
+  lapply(Filter(function(value) typeof(value) != "externalptr", changes(options(), startup$options)), portable)
 }
 
 current_locale <- function() lapply(`names<-`(locale_categories, locale_categories), Sys.getlocale)
@@ -55,9 +55,9 @@ current_locale <- function() lapply(`names<-`(locale_categories, locale_categori
 describe_settings <- function() {
   list(
     folder = portable(getwd()),
-    libraries = if (!identical(.libPaths(), origin$libraries)) portable(.libPaths()),
+    libraries = if (!identical(.libPaths(), startup$libraries)) portable(.libPaths()),
     variables = changed_variables(),
-    locale = if (Sys.getlocale() != origin$locale) current_locale(),
+    locale = if (Sys.getlocale() != startup$locale) current_locale(),
     # Some packages read their options only as they load.
     options = Filter(function(value) is.atomic(value) && is_plain(value), changed_options())
   )
@@ -65,7 +65,7 @@ describe_settings <- function() {
 
 restore_settings <- function(settings) {
   folder <- local_paths(settings$folder)
-  noting(paste("The working folder", folder, "is gone, so cells run in the workspace"), setwd(folder))
+  try_noting_failure(paste("The working folder", folder, "is gone, so cells run in the workspace"), setwd(folder))
   if (!is.null(settings$libraries)) {
     libraries <- local_paths(settings$libraries)
     assign(".lib.loc", unique(c(libraries[dir.exists(libraries)], .Library)), envir = environment(.libPaths))
@@ -89,8 +89,8 @@ restore_settings <- function(settings) {
 
 restore_options <- function(values) {
   for (name in names(values)) {
-    # Compiled code may point into the value that is there.
+    # Leave an equal value in place, because compiled code may point into it.
     if (identical(getOption(name), values[[name]])) next
-    noting(paste("The option", name, "could not be set"), options(lapply(values[name], local_paths)))
+    try_noting_failure(paste("The option", name, "could not be set"), options(lapply(values[name], local_paths)))
   }
 }

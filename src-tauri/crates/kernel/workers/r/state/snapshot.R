@@ -1,13 +1,14 @@
-# Writes and reads a snapshot: a signature, what must be in place first, all values as one graph, and an end mark.
+# Writes and reads a snapshot. It has a signature, a prelude with what must be restored first, all values as one graph,
+# and an end mark.
 
 snapshot_signature <- charToRaw("Assay R snapshot 1\n")
 snapshot_end <- charToRaw("End of snapshot\n")
-waking <- new.env(parent = emptyenv())
+load_state <- new.env(parent = emptyenv())
 
-add_note <- function(...) waking$notes <- c(waking$notes, paste0(...))
+add_note <- function(...) load_state$notes <- c(load_state$notes, paste0(...))
 
-# Tells whether the step worked. One that fails costs nothing else.
-noting <- function(failure, step) {
+# Runs a step and returns whether it worked. A failure adds a note for the user, and loading continues.
+try_noting_failure <- function(failure, step) {
   tryCatch(
     {
       force(step)
@@ -25,15 +26,15 @@ text_array <- function(text) I(unique(as.character(text)))
 
 answer_save <- function(path) {
   read_statements()
-  places <- lapply(c(list(global = globalenv()), attached_data()), pack)
-  on.exit(for (place in places) release(place$values))
+  places <- lapply(c(list(global = globalenv()), attached_data()), pack_bindings)
+  on.exit(for (env in places) clear_bindings(env$values))
   graph <- list(
     places = places, options = list2env(changed_options(), parent = emptyenv()),
     methods = registered_methods(), libraries = describe_libraries(), packages = describe_package_state(),
     files = temporary_files()
   )
   problems <- parsing_problems(c(lapply(places, `[[`, "values"), graph$libraries, graph$options))
-  losses <- c(find_losses(graph, problems), open_outputs(), spare_normal())
+  losses <- c(find_losses(graph, problems), open_outputs(), box_muller_loss())
   for (key in names(places)) {
     aliases <- places[[key]]$aliases
     graph$places[[key]]$aliases <- aliases <- aliases[names(aliases) %in% names(places[[key]]$values)]
@@ -52,10 +53,12 @@ answer_save <- function(path) {
 find_losses <- function(graph, problems) {
   nowhere <- file(nullfile(), "wb", raw = TRUE)
   on.exit(close(nowhere))
-  probe <- new_probe(nowhere, problems)
+  probe <- new_reference_probe(nowhere, problems)
   c(
-    unlist(lapply(unname(graph$places), function(place) sift(place$values, probe)), recursive = FALSE),
-    sift(graph$options, probe, "options(%s)"), sift(graph$methods, probe), sift(graph$libraries, probe),
+    unlist(lapply(unname(graph$places), function(env) remove_unsavable(env$values, probe)), recursive = FALSE),
+    remove_unsavable(graph$options, probe, "options(%s)"),
+    remove_unsavable(graph$methods, probe),
+    remove_unsavable(graph$libraries, probe),
     package_losses(graph$packages, probe)
   )
 }
@@ -66,7 +69,7 @@ write_snapshot <- function(path, prelude, graph) {
   hook <- reference_hook(function(...) NULL, prelude$problems)
   failed <- function(condition) stop("The snapshot could not be written: ", conditionMessage(condition), call. = FALSE)
   stream <- NULL
-  on.exit(if (!is.null(stream)) or_nothing(close(stream)))
+  on.exit(if (!is.null(stream)) try_or(close(stream)))
   # R reports a failed open, a short write and a failed close as warnings.
   tryCatch(
     {
@@ -85,12 +88,12 @@ write_snapshot <- function(path, prelude, graph) {
 }
 
 answer_load <- function(path) {
-  waking$notes <- waking$lost <- NULL
-  waking$pointers <- list()
+  load_state$notes <- load_state$lost <- NULL
+  load_state$pointers <- list()
   snapshot <- read_snapshot(path)
   graph <- snapshot$graph
-  noting("Lost connections could not be set aside", block_connections(snapshot$prelude$connections))
-  noting("The files in tempdir() could not be restored", restore_temporary_files(graph$files))
+  try_noting_failure("Lost connections could not be set aside", block_connections(snapshot$prelude$connections))
+  try_noting_failure("The files in tempdir() could not be restored", restore_temporary_files(graph$files))
   if (isNamespaceLoaded("vroom")) accept_problem_tables()
   restore_package_state(graph$packages)
   restore_options(as.list(graph$options, all.names = TRUE))
@@ -99,15 +102,15 @@ answer_load <- function(path) {
   rm(list = names(globalenv()), envir = globalenv())
   for (key in rev(names(graph$places))) {
     packed <- graph$places[[key]]
-    if (length(waking$pointers) && isNamespaceLoaded("data.table")) {
-      noting("Some data.tables need setDT() before they can grow", regrow_tables(packed$values))
+    if (length(load_state$pointers) && isNamespaceLoaded("data.table")) {
+      try_noting_failure("Some data.tables need setDT() before they can grow", reallocate_tables(packed$values))
     }
-    place <- snapshot$places[[key]]
-    unpack(packed, place)
-    restore_classes(place)
+    env <- snapshot$places[[key]]
+    unpack_bindings(packed, env)
+    restore_classes(env)
   }
-  lost <- c(snapshot$prelude$lost, waking$lost)
-  list(lost = text_array(lost), notes = text_array(c(waking$notes, snapshot$prelude$notes)))
+  lost <- c(snapshot$prelude$lost, load_state$lost)
+  list(lost = text_array(lost), notes = text_array(c(load_state$notes, snapshot$prelude$notes)))
 }
 
 read_snapshot <- function(path) {
@@ -121,7 +124,7 @@ read_snapshot <- function(path) {
   restore_packages(prelude$packages)
   places <- c(list(global = globalenv(), worker = worker, autoloads = .AutoloadEnv), restore_search(prelude$search))
   list2env(as.list(prelude$journal), journal)
-  in_packages <- package_places()
+  in_packages <- package_environments()
   graph <- read_part(stream, function(name) {
     switch(name[[1L]],
       data.table = table_pointer(paste(name, collapse = " "), attr(stream, "conn_id")),
@@ -133,10 +136,10 @@ read_snapshot <- function(path) {
   list(prelude = prelude, graph = graph, places = places)
 }
 
-# A null pointer, which is the same one for tables that shared theirs. `model` is any pointer.
+# Returns a null pointer, the same one for all tables that shared a pointer. `model` is any external pointer.
 table_pointer <- function(key, model) {
-  if (is.null(waking$pointers[[key]])) waking$pointers[[key]] <- unserialize(serialize(model, NULL))
-  waking$pointers[[key]]
+  if (is.null(load_state$pointers[[key]])) load_state$pointers[[key]] <- unserialize(serialize(model, NULL))
+  load_state$pointers[[key]]
 }
 
 damaged <- function(cause) stop("The snapshot is damaged: ", cause, ".", call. = FALSE)

@@ -1,4 +1,4 @@
-"""Shows matplotlib's figures: each once, and closed by the cell's end."""
+"""Shows each matplotlib figure once, and closes it by the end of the cell."""
 
 from __future__ import annotations
 
@@ -10,16 +10,16 @@ from typing import Any
 from .. import cell, display, imports
 
 MAX_PIXELS = 4096
-# `%config InlineBackend.figure_format` sets this.
+# Whether figures are SVG rather than PNG. `%config InlineBackend.figure_format` sets this.
 vector = False
 _shown: weakref.WeakSet[Any] = weakref.WeakSet()
 
 
 def render(figure: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Twice as dense as its size on the page, for sharp screens."""
+    """Renders a figure at twice the density of its displayed size, for high-resolution screens."""
     if _is_blank(figure):
         return {}, {}
-    # Even a figure that fails to draw has had its turn.
+    # A figure that fails to draw also counts as shown, so that it is not tried again.
     _shown.add(figure)
     dpi = min(max(figure.dpi, 200), MAX_PIXELS / max(figure.get_size_inches()))
     file = io.BytesIO()
@@ -31,11 +31,11 @@ def render(figure: Any) -> tuple[dict[str, Any], dict[str, Any]]:
     with imports.standard:
         from .recent_figures import keep
     number = keep(figure)
-    ours = {"assay": {"figure": number}} if number else {}
+    assay_metadata = {"assay": {"figure": number}} if number else {}
     if vector:
-        return {"image/svg+xml": image}, ours
+        return {"image/svg+xml": image}, assay_metadata
     width, height = (round(int.from_bytes(image[at : at + 4], "big") * 100 / dpi) for at in (16, 20))
-    return {"image/png": image}, {"image/png": {"width": width, "height": height}, **ours}
+    return {"image/png": image}, {"image/png": {"width": width, "height": height}, **assay_metadata}
 
 
 def show_open() -> None:
@@ -52,7 +52,7 @@ def show_open() -> None:
 
 
 def _is_blank(figure: Any) -> bool:
-    """Every figure has one child, its background."""
+    """Whether the figure has nothing but its background, which is always its first child."""
     return len(figure.get_children()) <= 1
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _FUNCTIONS = ("display", "update_display", "publish_display_data", "clear_output", "DisplayHandle")
-# matplotlib reaches into the internals of versions before 8.24.
+# The version that the stand-in claims. matplotlib uses the internals of IPython versions before 8.24.
 _VERSION = (8, 24, 0, "")
 _get_ipython = vars(builtins)["get_ipython"]
 

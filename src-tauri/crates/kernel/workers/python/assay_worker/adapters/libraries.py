@@ -39,7 +39,7 @@ def pyplot(module: Any) -> None:
 
 
 def plotly(module: Any) -> None:
-    """Whatever renderer a notebook names, the chart goes to the window as data, which needs no network."""
+    """Sends charts to the window as data, which needs no network, whichever renderer the notebook names."""
 
     def show(fig: Any, renderer: str | None = None, validate: bool = True, **options: Any) -> None:
         from importlib import import_module
@@ -61,7 +61,7 @@ def plotly(module: Any) -> None:
 
 
 def sympy(module: Any) -> None:
-    """Left to guess, `init_printing` would turn LaTeX off, or draw it as pictures."""
+    """Makes `init_printing` use MathJax. By default it would turn LaTeX off, or draw it as pictures."""
     original = module.init_printing
 
     def init_printing(*arguments: object, **options: object) -> None:
@@ -81,7 +81,7 @@ def pillow(module: Any) -> None:
 
 
 def tqdm(module: Any) -> None:
-    """The notebook flavour needs widgets, so it becomes the text one."""
+    """Replaces tqdm's notebook bar, which needs widgets, with its text bar."""
     from importlib import import_module
 
     text = import_module("tqdm.std").tqdm

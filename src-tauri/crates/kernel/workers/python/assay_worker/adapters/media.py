@@ -21,7 +21,7 @@ _SIGNATURES = {b"\x89PNG": "image/png", b"\xff\xd8": "image/jpeg", b"GIF8": "ima
 
 
 class DisplayObject:
-    """Content of one MIME type, given as it is, as a file or as a URL."""
+    """Content of one MIME type, given directly, as a file or as a URL."""
 
     mime = "text/plain"
     binary = False
@@ -33,7 +33,10 @@ class DisplayObject:
             data, url = None, data
         if filename is not None:
             data = Path(filename).read_bytes() if self.binary else Path(filename).read_text("utf-8")
-        self.data, self.url, self.filename, self.options = data, url, filename, options
+        self.data = data
+        self.url = url
+        self.filename = filename
+        self.options = options
 
     def __repr__(self) -> str:
         return f"<IPython.core.display.{type(self).__name__} object>"
@@ -105,7 +108,8 @@ class Video(DisplayObject):
 
     def _bundle(self) -> dict[str, Any]:
         mime = mimetypes.guess_type(self.filename or "")[0] or self.mime
-        tag, source = self.mime.partition("/")[0], base64.b64encode(self.data).decode()
+        tag = self.mime.partition("/")[0]
+        source = base64.b64encode(self.data).decode()
         return {"text/html": f'<{tag} controls src="data:{mime};base64,{source}"></{tag}>'}
 
 

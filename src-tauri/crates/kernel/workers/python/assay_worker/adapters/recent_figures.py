@@ -1,4 +1,4 @@
-"""Keeps the latest matplotlib figures as they were shown, so that each can be drawn again whatever became of it."""
+"""Keeps copies of the latest matplotlib figures, so that each can be redrawn even after it was changed or closed."""
 
 from __future__ import annotations
 
@@ -12,52 +12,52 @@ from typing import Any
 MAX_FIGURES = 20
 MAX_BYTES = 64 << 20
 _numbers = itertools.count(1)
-# By number: the pickle, the code that it refers to, and the style that was in force.
+# For each figure's number: its pickle, the functions and classes that the pickle refers to, and its rcParams.
 _kept: dict[int, tuple[bytes, list[object], dict[str, Any]]] = {}
 
 
 def keep(figure: Any) -> int | None:
-    """The figure's number, unless it is too large or holds something that cannot be copied."""
-    file = _Bounded()
-    packer = _Packer(file, figure)
+    """Stores a copy and returns its number. Returns None if the figure is too large or cannot be pickled."""
+    file = _SizeLimitedBuffer()
+    pickler = _FigurePickler(file, figure)
     try:
-        packer.dump(figure)
+        pickler.dump(figure)
     except Exception:
         return None
     number = next(_numbers)
     style = {name: value for name, value in dict.items(sys.modules["matplotlib"].rcParams) if name != "backend"}
-    _kept[number] = (file.getvalue(), packer.code, style)
+    _kept[number] = (file.getvalue(), pickler.code, style)
     while len(_kept) > MAX_FIGURES or sum(len(kept[0]) for kept in _kept.values()) > MAX_BYTES:
         del _kept[next(iter(_kept))]
     return number
 
 
-def revive(number: int) -> tuple[Any, dict[str, Any]] | None:
-    """A new copy of the figure, and its style."""
+def load_copy(number: int) -> tuple[Any, dict[str, Any]] | None:
+    """Returns a new copy of the figure and its rcParams, or None if it is no longer kept."""
     if number not in _kept:
         return None
     packed, code, style = _kept[number]
 
-    class Unpacker(pickle.Unpickler):
+    class FigureUnpickler(pickle.Unpickler):
         def find_class(self, module: str, name: str) -> Any:
             return code.__getitem__ if module == __name__ else super().find_class(module, name)
 
-    return Unpacker(io.BytesIO(packed)).load(), style
+    return FigureUnpickler(io.BytesIO(packed)).load(), style
 
 
 def _code_at(index: int) -> None:
-    """Stands in a pickle for a function or a class that has no lasting name."""
+    """A placeholder in a pickle for a function or class that cannot be imported by name."""
 
 
-class _Bounded(io.BytesIO):
+class _SizeLimitedBuffer(io.BytesIO):
     def write(self, data: Any) -> int:
         if self.tell() + memoryview(data).nbytes > MAX_BYTES:
             raise MemoryError
         return super().write(data.raw() if isinstance(data, pickle.PickleBuffer) else data)
 
 
-class _Packer(pickle.Pickler):
-    def __init__(self, file: _Bounded, figure: Any) -> None:
+class _FigurePickler(pickle.Pickler):
+    def __init__(self, file: _SizeLimitedBuffer, figure: Any) -> None:
         super().__init__(file, protocol=5)
         self.code: list[object] = []
         self._figure = figure

@@ -1,4 +1,4 @@
-"""Fits the parts of the standard library that expect a terminal or a script file."""
+"""Adapts the parts of the standard library that expect a terminal or a script file."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ def getpass(module: Any) -> None:
 
 
 def inspect(module: Any) -> None:
-    """A class has no record of its file but its module's, and the cells' module has none."""
+    """Lets `inspect` find the cell that defined a class. It normally asks the class's module, which has no file."""
     original = module.getfile
 
     def getfile(object: Any) -> Any:
@@ -37,20 +37,20 @@ def inspect(module: Any) -> None:
 
 
 def reduction(module: Any) -> None:
-    """Sends the cells' functions and classes along to processes that did not inherit them."""
+    """Sends the cells' functions and classes to child processes that did not inherit them."""
 
     def reducer_override(self: object, value: Any) -> Any:
         if not callable(value) or getattr(value, "__module__", None) != "__main__":
             return NotImplemented
         with imports.standard:
-            from ..shipping import reduce
+            from ..spawn_sender import reduce
         return reduce(value)
 
     module.ForkingPickler.reducer_override = reducer_override
 
 
 def spawn(module: Any) -> None:
-    """Lets a new process import `arrival`, which unpacks those."""
+    """Lets a spawned process import `spawn_receiver`, which unpacks those functions and classes."""
     original = module.get_preparation_data
 
     def get_preparation_data(name: str) -> Any:

@@ -1,4 +1,4 @@
-"""One use of a magic: its line, its body and the variables around it."""
+"""One call of a magic: its line, its body and the variables in scope."""
 
 from __future__ import annotations
 
@@ -21,10 +21,16 @@ class UsageError(Exception):
 
 class Call:
     def __init__(self, name: str, line: str, body: str | None, scope: dict[str, Any]) -> None:
-        self.name, self.line, self.body, self.scope = name, line, body, scope
+        self.name = name
+        self.line = line
+        self.body = body
+        self.scope = scope
 
     def expanded(self) -> str:
-        """Fills in `{expression}` and `$name`. What is not Python stays for the shell, as in `awk '{print $1}'`."""
+        """Fills in `{expression}` and `$name`.
+
+        Anything that is not Python is left for the shell, as in `awk '{print $1}'`.
+        """
 
         def fill(match: re.Match[str]) -> str:
             if match[2]:
@@ -46,24 +52,32 @@ class Call:
         return split(self.expanded())
 
     def path(self) -> str:
-        """The line as one path, whether or not its spaces are quoted."""
+        """Returns the line as one path, whether or not its spaces are quoted."""
         return os.path.expanduser(" ".join(self.words()))
 
     def options(self, flags: str = "", valued: str = "") -> dict[str, str]:
-        """Takes leading options off the line, leaving the rest as typed. Both arguments list names between spaces."""
+        """Removes the leading options from the line and returns them.
+
+        `flags` and `valued` are space-separated names of options without and with a value. The rest of the line is
+        unchanged.
+        """
         found = {}
         while word := _WORD.match(self.line):
-            name, value, end = word[1], "", word.end()
+            name = word[1]
+            value = ""
+            end = word.end()
             if name in valued.split():
                 following = _WORD.match(self.line, end)
                 if not following:
                     raise UsageError(f"%{self.name} needs a value after {name}.")
-                value, end = following[1].strip("'\""), following.end()
+                value = following[1].strip("'\"")
+                end = following.end()
             elif name[:2] in valued.split():
                 name, value = name[:2], name[2:]
             elif name not in flags.split():
                 break
-            found[name], self.line = value, self.line[end:]
+            found[name] = value
+            self.line = self.line[end:]
         return found
 
     def code(self) -> str:
@@ -71,7 +85,7 @@ class Call:
 
 
 def split(text: str) -> list[str]:
-    """On Windows a backslash is part of a path."""
+    """Splits text into words as a shell does, except that on Windows a backslash is part of a path."""
     try:
         return shlex.split(text.replace("\\", "\\\\") if os.sep == "\\" else text)
     except ValueError as error:

@@ -44,26 +44,26 @@ def alias(call: Call) -> None:
 
 
 def _system(command: str) -> None:
-    """As in IPython, a command that fails does not fail the cell."""
-    if rest := installing.take(command):
+    """Runs a shell command. As in IPython, a command that fails does not fail the cell."""
+    if rest := installing.run_leading_installs(command):
         streams.flush()
         namespace.variables["_exit_code"] = subprocess.call(native.shell_command(rest), env=_environment())
 
 
 def _environment() -> dict[str, str]:
-    """A script's progress should show as it runs, though its output is a pipe."""
+    """Returns the environment for a command. Python scripts are unbuffered, so that progress shows through the pipe."""
     return {"PYTHONUNBUFFERED": "1", **os.environ}
 
 
 def output(call: Call) -> Lines:
-    command = native.shell_command(installing.take(call.expanded()))
-    ended = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-    namespace.variables["_exit_code"] = ended.returncode
-    return Lines(ended.stdout.decode(errors="replace").splitlines())
+    command = native.shell_command(installing.run_leading_installs(call.expanded()))
+    completed = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    namespace.variables["_exit_code"] = completed.returncode
+    return Lines(completed.stdout.decode(errors="replace").splitlines())
 
 
 def script(call: Call) -> None:
-    """The script is a file, so that a program in it that reads its input cannot eat the rest."""
+    """Runs the cell's body from a file. If it were piped in, a command that reads stdin could consume the rest."""
     program = call.name
     if program == "script":
         program, _, call.line = call.line.partition(" ")
@@ -79,11 +79,11 @@ def script(call: Call) -> None:
         out, err = (subprocess.PIPE if name in options else None for name in ("--out", "--err"))
         streams.flush()
         try:
-            ended = subprocess.run([*(start or [program]), *arguments], stdout=out, stderr=err, env=_environment())
+            completed = subprocess.run([*(start or [program]), *arguments], stdout=out, stderr=err, env=_environment())
         except FileNotFoundError:
             raise UsageError(f"Could not run the cell: there is no program {program!r} on PATH.") from None
-    for name, text in (("--out", ended.stdout), ("--err", ended.stderr)):
+    for name, text in (("--out", completed.stdout), ("--err", completed.stderr)):
         if name in options:
             namespace.variables[options[name]] = text.decode(errors="replace")
-    if ended.returncode and "--no-raise-error" not in options:
-        raise subprocess.CalledProcessError(ended.returncode, program)
+    if completed.returncode and "--no-raise-error" not in options:
+        raise subprocess.CalledProcessError(completed.returncode, program)

@@ -10,25 +10,26 @@ import sys
 import tokenize
 from pathlib import Path
 
-from .. import display, evaluate, namespace, origin
+from .. import display, evaluate, namespace, startup
 from .call import Call, UsageError
 
 _previous: str | None = None
 _stack: list[str] = []
 
 
-def _here() -> str:
-    """The working folder may have been deleted."""
+def _working_folder() -> str:
+    """Returns the working folder, or the workspace if that folder has been deleted."""
     try:
         return os.getcwd()
     except OSError:
-        return origin.workspace
+        return startup.workspace
 
 
 def cd(call: Call) -> None:
     global _previous
     quiet = call.options("-q")
-    path, here = call.path(), _here()
+    path = call.path()
+    here = _working_folder()
     os.chdir((_previous or here) if path == "-" else path or os.path.expanduser("~"))
     _previous = here
     if not quiet:
@@ -36,7 +37,7 @@ def cd(call: Call) -> None:
 
 
 def pushd(call: Call) -> list[str]:
-    here = _here()
+    here = _working_folder()
     cd(call)
     _stack.insert(0, here)
     return dirs(call)
@@ -75,7 +76,7 @@ def writefile(call: Call) -> None:
 
 
 def run(call: Call) -> None:
-    """The script's names become the notebook's."""
+    """Runs a script, module or notebook. The names that it defines become the notebook's variables."""
     options = call.options("-i -m")
     words = call.words()
     if not words:
@@ -83,13 +84,16 @@ def run(call: Call) -> None:
     path = os.path.expanduser(words[0])
     if "-m" not in options and not os.path.exists(path) and os.path.exists(path + ".py"):
         path += ".py"
-    folder, arguments = os.path.dirname(os.path.abspath(path)), sys.argv
+    folder = os.path.dirname(os.path.abspath(path))
+    arguments = sys.argv
     sys.argv = [path, *words[1:]]
     sys.path.insert(0, folder)
     try:
         if "-m" in options:
-            made = runpy.run_module(path, run_name="__main__")
-            namespace.variables.update({name: value for name, value in made.items() if not name.startswith("__")})
+            module_globals = runpy.run_module(path, run_name="__main__")
+            namespace.variables.update(
+                {name: value for name, value in module_globals.items() if not name.startswith("__")}
+            )
         elif path.endswith(".ipynb"):
             _run_notebook(path)
         else:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 from .. import namespace
-from ..queries import glance
+from ..queries import introspect
 from . import registry
 from .call import Call, UsageError
 
@@ -22,7 +22,7 @@ def describe(call: Call) -> None:
         print(f"{call.line} is {'a' if known else 'not a'} magic of Assay's. %lsmagic lists them all.")
     elif "*" in call.line:
         owner, dot, pattern = call.line.rpartition(".")
-        names = dir(_find(call, owner)) if owner else [*namespace.own_names(), *vars(builtins)]
+        names = dir(_find(call, owner)) if owner else [*namespace.public_names(), *vars(builtins)]
         print("\n".join(owner + dot + name for name in sorted(names) if fnmatch.fnmatchcase(name, pattern)))
     else:
         _print_details(call, _find(call, call.line))
@@ -45,8 +45,8 @@ def _print_details(call: Call, value: Any) -> None:
     source = attempt(inspect.getsource) if call.name in ("pinfo2", "psource") else None
     details = {
         "Signature": signature and f"{call.line}{signature}",
-        "Type": glance.type_name(value),
-        "Value": None if callable(value) else glance.preview(value),
+        "Type": introspect.type_name(value),
+        "Value": None if callable(value) else introspect.preview(value),
         "File": attempt(inspect.getfile),
         "Docstring": None if source else inspect.getdoc(value),
         "Source": source,

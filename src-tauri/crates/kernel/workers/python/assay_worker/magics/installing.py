@@ -15,7 +15,7 @@ _INSTALL = re.compile(
     r"""\s*(?:(?:"[^"]*"|\S*(?:python|py)[\d.]*(?:\.exe)?)\s+-m\s+)?"""
     r"(?:(?:uv\s+)?pip[\d.]*|(?P<conda>conda|mamba|micromamba))(?:\s+-\S+)*\s+install\b"
     r"""(?P<arguments>(?:"[^"]*"|'[^']*'|.)*?)"""
-    # Then perhaps a comment, or redirections and filters for the installer's output, and further commands.
+    # These may follow: a comment, or redirections and filters for the installer's output, and further commands.
     r"(?:\s+#.*|(?:\s+[\d&]?>|\s*\|).*?)?(?:(?:&&|;)(?P<rest>.*))?\s*"
 )
 _IGNORED = re.compile(
@@ -28,8 +28,8 @@ _CONDA_IGNORED_WITH_VALUE = ("-c", "--channel", "-p", "--prefix", "-n", "--name"
 _MAX_NESTING = 10
 
 
-def take(command: str) -> str:
-    """Does the installs that a shell command starts with, and returns the rest of it."""
+def run_leading_installs(command: str) -> str:
+    """Performs the installs that a shell command starts with, and returns the rest of the command."""
     while found := _INSTALL.fullmatch(command):
         packages = _packages(split(found["arguments"]), bool(found["conda"]), Path(), 0)
         if not packages:
@@ -38,11 +38,11 @@ def take(command: str) -> str:
         importlib.invalidate_caches()
         print(result if isinstance(result, str) else f"Installed {', '.join(packages)}.")
         command = found["rest"] or ""
-    return _aim_pip(command)
+    return _point_pip_at_interpreter(command)
 
 
-def _aim_pip(command: str) -> str:
-    """An environment made by uv has no pip, and the one on `PATH` would answer for another Python."""
+def _point_pip_at_interpreter(command: str) -> str:
+    """Adds `--python` if this environment has no pip, as with uv. The pip on `PATH` belongs to another Python."""
     found = re.match(r"\s*pip3?(?=\s)", command)
     if not found or importlib.util.find_spec("pip"):
         return command
@@ -51,7 +51,8 @@ def _aim_pip(command: str) -> str:
 
 
 def _packages(words: list[str], conda: bool, folder: Path, depth: int) -> list[str]:
-    packages, upgrade = [], False
+    packages = []
+    upgrade = False
     words = [part for word in words for part in (word.split("=", 1) if word.startswith("--") else [word])]
     remaining = iter(words)
     for word in remaining:

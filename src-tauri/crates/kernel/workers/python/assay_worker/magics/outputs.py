@@ -52,7 +52,7 @@ def capture(call: Call) -> None:
             stack.callback(namespace.variables.__setitem__, name, captured)
         for descriptor, name in ((1, "stdout"), (2, "stderr")):
             if f"--no-{name}" not in words:
-                stack.enter_context(_diverted(descriptor, captured, name))
+                stack.enter_context(_redirected(descriptor, captured, name))
         if "--no-display" not in words:
             display.captures.append(captured.frames)
             stack.callback(display.captures.pop)
@@ -64,8 +64,8 @@ def capture(call: Call) -> None:
 
 
 @contextmanager
-def _diverted(descriptor: int, captured: Captured, name: str) -> Iterator[None]:
-    """Diverts the descriptor itself, to catch C code and child processes too."""
+def _redirected(descriptor: int, captured: Captured, name: str) -> Iterator[None]:
+    """Redirects the file descriptor itself, to capture the output of C code and child processes too."""
     with tempfile.TemporaryFile() as file:
         streams.flush()
         saved = os.dup(descriptor)

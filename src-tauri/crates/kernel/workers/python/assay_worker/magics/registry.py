@@ -1,4 +1,4 @@
-"""Which magics there are. Each is loaded when first used."""
+"""The table of magics. Each one's module is imported when it is first used."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any
 from .. import imports
 from .call import Call, UsageError
 
-# Name: module and function.
+# Maps a magic's name to the module and function that implement it.
 LINE = {
     "!": "commands.system",
     **dict.fromkeys(("sx", "system"), "commands.output"),
@@ -32,13 +32,13 @@ CELL = {
     **dict.fromkeys(("writefile", "file"), "files.writefile"),
     "capture": "outputs.capture",
 }
-_INSTEAD = {"R": "Run this code in an R cell.", "load": "%run runs a file, and %pycat shows it."}
-_users: dict[tuple[str, str], Callable[..., object]] = {}
+_ALTERNATIVES = {"R": "Run this code in an R cell.", "load": "%run runs a file, and %pycat shows it."}
+_user_magics: dict[tuple[str, str], Callable[..., object]] = {}
 
 
-def add_users(name: str, kind: str, function: Callable[..., object]) -> None:
+def add_user_magic(name: str, kind: str, function: Callable[..., object]) -> None:
     for each in kind.split("_"):
-        _users[each, name] = function
+        _user_magics[each, name] = function
 
 
 def run_line(name: str, line: str, scope: dict[str, Any]) -> object:
@@ -52,12 +52,12 @@ def run_cell(name: str, line: str, body: str, scope: dict[str, Any]) -> object:
 
 
 def _run(kind: str, table: dict[str, str], call: Call) -> object:
-    if function := _users.get((kind, call.name)):
+    if function := _user_magics.get((kind, call.name)):
         options = {"local_ns": call.scope} if getattr(function, "needs_local_scope", False) else {}
         return function(call.line, *([] if call.body is None else [call.body]), **options)
     if call.name not in table:
         sign = "%" if kind == "line" else "%%"
-        advice = _INSTEAD.get(call.name, "%lsmagic lists those there are.")
+        advice = _ALTERNATIVES.get(call.name, "%lsmagic lists those there are.")
         raise UsageError(f"There is no magic {sign}{call.name}. {advice}")
     module, _, name = table[call.name].partition(".")
     with imports.standard:

@@ -1,4 +1,4 @@
-"""`%autoreload`: before each cell, reloads the user's modules that changed, and updates what was taken from them."""
+"""`%autoreload`: before each cell, reloads the user's changed modules and updates the objects imported from them."""
 
 from __future__ import annotations
 
@@ -16,33 +16,33 @@ if TYPE_CHECKING:
     from .call import Call
 
 _INSTALLED = (sys.prefix + os.sep + "lib", os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(__file__)))
-_stamps: dict[str, int] = {}
+_modified_times: dict[str, int] = {}
 # Every earlier version of each function and class, since a cell may hold any of them.
 _versions: dict[tuple[str, str], list[Any]] = {}
 
 
 def autoreload(call: Call) -> None:
-    if is_following():
+    if is_enabled():
         cell.before.remove(_reload_changed)
-        cell.after.remove(_note_new)
+        cell.after.remove(_record_new_modules)
     if call.line in ("0", "off"):
         return
     if call.line not in ("", "now"):
-        follow_cells()
+        enable()
     _reload_changed()
 
 
-def is_following() -> bool:
+def is_enabled() -> bool:
     return _reload_changed in cell.before
 
 
-def follow_cells() -> None:
+def enable() -> None:
     cell.before.append(_reload_changed)
-    cell.after.append(_note_new)
-    _note_new()
+    cell.after.append(_record_new_modules)
+    _record_new_modules()
 
 
-def _users_modules() -> list[tuple[ModuleType, int]]:
+def _user_modules() -> list[tuple[ModuleType, int]]:
     found = []
     for module in list(sys.modules.values()):
         path = vars(module).get("__file__") if type(module) is ModuleType else None
@@ -52,15 +52,15 @@ def _users_modules() -> list[tuple[ModuleType, int]]:
     return found
 
 
-def _note_new() -> None:
-    for module, stamp in _users_modules():
-        _stamps.setdefault(module.__name__, stamp)
+def _record_new_modules() -> None:
+    for module, modified_time in _user_modules():
+        _modified_times.setdefault(module.__name__, modified_time)
 
 
 def _reload_changed() -> None:
-    for module, stamp in _users_modules():
-        if _stamps.setdefault(module.__name__, stamp) != stamp:
-            _stamps[module.__name__] = stamp
+    for module, modified_time in _user_modules():
+        if _modified_times.setdefault(module.__name__, modified_time) != modified_time:
+            _modified_times[module.__name__] = modified_time
             try:
                 _reload(module)
             except Exception as error:
@@ -71,7 +71,7 @@ def _reload(module: ModuleType) -> None:
     for name, value in vars(module).items():
         if isinstance(value, (type, FunctionType)) and value.__module__ == module.__name__:
             _versions.setdefault((module.__name__, name), []).append(value)
-    # Cached bytecode is dated to the second, and would hide a quick edit.
+    # Cached bytecode records its source's time in whole seconds, so it would hide a quick edit.
     with suppress(OSError):
         os.remove(vars(module).get("__cached__") or "")
     importlib.reload(module)

@@ -1,4 +1,4 @@
-"""The magics that open notebooks: `%matplotlib`, `%config`, `%precision` and `%load_ext`."""
+"""The magics that usually start a notebook: `%matplotlib`, `%config`, `%precision` and `%load_ext`."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from .call import Call, UsageError
 
 
 def accept(call: Call) -> None:
-    """These set up parts of IPython that Assay does not have."""
+    """Does nothing, for magics that configure parts of IPython that Assay does not have."""
 
 
 def matplotlib(call: Call) -> None:
@@ -22,7 +22,7 @@ def matplotlib(call: Call) -> None:
 
 
 def config(call: Call) -> None:
-    """Only the figures' format has a meaning here."""
+    """Sets the figure format. Other settings are ignored."""
     if "figure_format" in call.line:
         figures.vector = "svg" in call.line
 

@@ -8,7 +8,7 @@ import re
 import sys
 
 from .. import namespace, prompts, sources
-from ..queries import glance
+from ..queries import introspect
 from .call import Call, UsageError
 
 _SECRET = re.compile("key|token|secret|passw|proxy", re.IGNORECASE)
@@ -30,7 +30,7 @@ def env(call: Call) -> object:
 
 def who_ls(call: Call) -> list[str]:
     kinds = call.line.split()
-    return [name for name in namespace.own_names() if not kinds or type(namespace.variables[name]).__name__ in kinds]
+    return [name for name in namespace.public_names() if not kinds or type(namespace.variables[name]).__name__ in kinds]
 
 
 def who(call: Call) -> None:
@@ -40,7 +40,7 @@ def who(call: Call) -> None:
 def whos(call: Call) -> None:
     values = {name: namespace.variables[name] for name in who_ls(call)}
     rows = [("Variable", "Type", "Data/Info")]
-    rows += [(name, glance.type_name(value), glance.preview(value)) for name, value in values.items()]
+    rows += [(name, introspect.type_name(value), introspect.preview(value)) for name, value in values.items()]
     first, second = (max(len(row[column]) for row in rows) for column in (0, 1))
     for name, kind, preview in rows:
         print(f"{name:{first}}   {kind:{second}}   {preview}")
@@ -51,7 +51,7 @@ def reset(call: Call) -> None:
     if call.line:
         if set(call.line.split()) - {"in", "out", "dhist"}:
             raise UsageError(f"%reset cannot delete only {call.line!r}. Use del, or %reset -f for all variables.")
-        return  # These are IPython's caches, which hold no variables.
+        return  # These name IPython's caches, which hold no variables.
     is_forced = any("f" in option for option in options)
     if is_forced or prompts.read_line("Delete all variables (y/[n])? ").lower().startswith("y"):
         namespace.reset()
@@ -69,11 +69,11 @@ def history(call: Call) -> None:
 
 
 def debug(call: Call) -> None:
-    where = getattr(sys, "last_traceback", None)
-    if where is None:
+    traceback = getattr(sys, "last_traceback", None)
+    if traceback is None:
         raise UsageError("No cell has failed, so there is nothing to debug.")
-    while where.tb_next and where.tb_frame.f_code.co_filename not in sources.cells:
-        where = where.tb_next
+    while traceback.tb_next and traceback.tb_frame.f_code.co_filename not in sources.cells:
+        traceback = traceback.tb_next
     debugger = prompts.debugger()
     debugger.reset()
-    debugger.interaction(None, where)
+    debugger.interaction(None, traceback)

@@ -17,9 +17,9 @@ _TOKEN = re.compile(r"""\\.|\\$|\"\"\"|'''|["'#()\[\]{}]""")
 def translate(code: str) -> str:
     lines = sources.lines(code)
     text = "\n".join(lines)
-    if whole := _CELL_MAGIC.match(text):
-        arguments = f"{whole[2]!r}, {whole[3].strip()!r}, {text[whole.end() :]!r}"
-        return "\n" * whole[1].count("\n") + f"get_ipython().run_cell_magic({arguments})"
+    if cell_magic := _CELL_MAGIC.match(text):
+        arguments = f"{cell_magic[2]!r}, {cell_magic[3].strip()!r}, {text[cell_magic.end() :]!r}"
+        return "\n" * cell_magic[1].count("\n") + f"get_ipython().run_cell_magic({arguments})"
     if text.lstrip().startswith(">>> "):
         lines = [line.lstrip()[4:] if line.lstrip().startswith((">>>", "...")) else "" for line in lines]
     elif text.lstrip("\n")[:1] in (" ", "\t"):
@@ -30,7 +30,8 @@ def translate(code: str) -> str:
         if position.at_statement() and _rewrite(line):
             following = number + 1
             while line.endswith("\\") and following < len(lines):
-                line, lines[following] = f"{line[:-1]} {lines[following]}", ""
+                line = f"{line[:-1]} {lines[following]}"
+                lines[following] = ""
                 following += 1
             lines[number] = _rewrite(line) or line
         else:
@@ -39,30 +40,33 @@ def translate(code: str) -> str:
 
 
 def _rewrite(line: str) -> str | None:
-    if asked := _HELP.fullmatch(line):
-        magic = "pinfo2" if "??" in (asked[2], asked[5]) else "pinfo"
-        return f"{asked[1]}get_ipython().run_line_magic({magic!r}, {asked[3] or asked[4]!r})"
+    if help_request := _HELP.fullmatch(line):
+        magic = "pinfo2" if "??" in (help_request[2], help_request[5]) else "pinfo"
+        return f"{help_request[1]}get_ipython().run_line_magic({magic!r}, {help_request[3] or help_request[4]!r})"
     if bare := _BARE.fullmatch(line):
         line = f"{bare[1]}%{bare[2]}"
     escape = _ESCAPE.fullmatch(line)
-    if not escape or not _is_whole(escape[2] or ""):
+    if not escape or not _is_complete(escape[2] or ""):
         return None
-    indent, target, sign, rest = escape[1], escape[2] or "", escape[3], escape[4].strip()
+    indent = escape[1]
+    target = escape[2] or ""
+    sign = escape[3]
+    rest = escape[4].strip()
     if sign == "%":
         name, *arguments = rest.split(None, 1)
         return f"{indent}{target}get_ipython().run_line_magic({name!r}, {''.join(arguments)!r})"
     return f"{indent}{target}get_ipython().{'getoutput' if target or sign == '!!' else 'system'}({rest!r})"
 
 
-def _is_whole(target: str) -> bool:
-    """In `print("a = %d" % n)`, what stands before the sign is no target."""
+def _is_complete(target: str) -> bool:
+    """Whether the text is complete code. In `print("a = %d" % n)`, the text before `%` is not an assignment target."""
     position = Position()
     position.advance(target)
     return position.at_statement() and not position.unclosed
 
 
 class Position:
-    """Follows strings and brackets from line to line. `tokenize` would give up at the first magic."""
+    """Tracks open strings and brackets from line to line. `tokenize` would fail at the first magic."""
 
     def __init__(self) -> None:
         self.unclosed = False

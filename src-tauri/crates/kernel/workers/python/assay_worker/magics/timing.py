@@ -11,23 +11,29 @@ from .call import Call, UsageError
 
 
 def time(call: Call) -> object:
-    before, start = os.times(), clock.perf_counter()
+    before = os.times()
+    start = clock.perf_counter()
     try:
         return evaluate.run_fragment(call.code(), "timed code", call.scope)
     finally:
-        wall, after = clock.perf_counter() - start, os.times()
-        user, system = after.user - before.user, after.system - before.system
+        wall = clock.perf_counter() - start
+        after = os.times()
+        user = after.user - before.user
+        system = after.system - before.system
         print(f"CPU times: user {_duration(user)}, sys: {_duration(system)}, total: {_duration(user + system)}")
         print(f"Wall time: {_duration(wall)}")
 
 
 class TimeitResult:
-    """Seconds for one loop, over several runs."""
+    """The seconds that one loop took, over several runs."""
 
     def __init__(self, loops: int, all_runs: list[float]) -> None:
-        self.loops, self.repeat, self.all_runs = loops, len(all_runs), all_runs
+        self.loops = loops
+        self.repeat = len(all_runs)
+        self.all_runs = all_runs
         self.timings = [total / loops for total in all_runs]
-        self.best, self.worst = min(self.timings), max(self.timings)
+        self.best = min(self.timings)
+        self.worst = max(self.timings)
         self.average = sum(self.timings) / self.repeat
         self.stdev = (sum((each - self.average) ** 2 for each in self.timings) / self.repeat) ** 0.5
 

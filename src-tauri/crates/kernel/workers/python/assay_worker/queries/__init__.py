@@ -1,4 +1,4 @@
-"""Answers the app's questions between cells. Only figures and snapshots may run the user's code or read much data."""
+"""Answers the app's queries between cells. Only figures and snapshots may run the user's code or read much data."""
 
 from __future__ import annotations
 
@@ -14,15 +14,15 @@ _MODULES = {
     "figure": "figures",
     "flush": "open_files",
 }
-# These keep warnings quiet themselves, since the filters are part of a snapshot.
-_STATE = {"weigh": "weighing", "save": "saving", "load": "loading"}
+# These queries silence warnings themselves, because the warning filters are part of a snapshot.
+_STATE = {"weigh": "size_estimate", "save": "saving", "load": "loading"}
 
 
 def answer(request: channel.Frame) -> None:
     reply = {"type": "reply", "id": request["id"]}
     try:
         channel.send({**reply, "result": _result(request)})
-    except BaseException as error:  # The kernel's variables are worth more than any query.
+    except BaseException as error:  # No failed query may end the kernel and lose its variables.
         channel.send({**reply, "error": str(error) or type(error).__name__})
 
 

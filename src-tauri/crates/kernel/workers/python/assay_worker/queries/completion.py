@@ -23,13 +23,13 @@ _FROM = re.compile(r"\s*from\s+([\w.]+)\s+import\s+[\w\s,(]*")
 _MODULE_FILE = re.compile(r"(\w+)(?:\.py|(?:\.[\w-]+)?\.(?:so|pyd))?")
 _RANKS = {"parameter": 0, "path": 2}
 
-# What was typed of the word, and the kind of each candidate.
-Offer = tuple[str, dict[str, str]]
+# The part of the word that is already typed, and the kind of each candidate.
+Candidates = tuple[str, dict[str, str]]
 
 
 def answer(request: Frame) -> Frame:
     context = Context(request["code"], request["cursor"])
-    typed, kinds = _offer(context)
+    typed, kinds = _candidates(context)
     hidden = tuple(start for start in ("_", "__", ".") if not typed.startswith(start[0]))
     texts = [text for text in kinds if text.startswith(typed) and not text.startswith(hidden)]
     texts.sort(key=lambda text: (_RANKS.get(kinds[text], 1), text.startswith("__"), text.lower()))
@@ -37,7 +37,7 @@ def answer(request: Frame) -> Frame:
     return {"start": context.cursor - len(typed), "end": context.cursor, "matches": matches}
 
 
-def _offer(context: Context) -> Offer:
+def _candidates(context: Context) -> Candidates:
     line = context.line[-1000:]
     word = re.split(r"\W", line)[-1]
     lead = line[: len(line) - len(word)]
@@ -55,13 +55,13 @@ def _offer(context: Context) -> Offer:
     if found := _FROM.fullmatch(line):
         return word, {**_modules(found[1]), **(_attributes(sys.modules[found[1]]) if found[1] in sys.modules else {})}
     if lead.endswith("."):
-        owner = lookup.UNKNOWN if re.search(r"(?<![\w.])\d+\.$", lead) else lookup.ending(lead[:-1])
+        owner = lookup.UNKNOWN if re.search(r"(?<![\w.])\d+\.$", lead) else lookup.trailing_value(lead[:-1])
         return word, {} if owner is lookup.UNKNOWN else _attributes(owner)
     return word, {**_names(context, word), **_parameters(context, context.before[: len(context.before) - len(word)])}
 
 
 def _names(context: Context, word: str) -> dict[str, str]:
-    # Names that this cell binds do not exist yet.
+    # Include the names that this cell binds, which do not exist yet.
     bound = re.findall(r"(?m)^[ \t]*(\w+)[ \t]*=(?!=)|\b(?:def|class|as|for|import) +(\w+)\W", context.before)
     kinds = {first or second: "variable" for first, second in bound}
     values = {**vars(builtins), **namespace.variables}
@@ -73,7 +73,7 @@ def _parameters(context: Context, lead: str) -> dict[str, str]:
     callees = context.callees()
     if not callees or len(callees[0]) != context.brackets[-1] or not lead.rstrip().endswith(("(", ",")):
         return {}
-    signature = signatures.read(lookup.ending(callees[0]))
+    signature = signatures.read(lookup.trailing_value(callees[0]))
     parameters = signature.parameters.values() if signature else ()
     return {f"{p.name}=": "parameter" for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
 
@@ -82,8 +82,8 @@ def _attributes(owner: object) -> dict[str, str]:
     return {name: lookup.kind_of(value) for name, value in lookup.members(owner).items()}
 
 
-def _in_string(context: Context, quote: int, start: int) -> Offer:
-    """Keys inside `table[...]`, columns inside `table.method(...)`, and else paths."""
+def _in_string(context: Context, quote: int, start: int) -> Candidates:
+    """Completes keys inside `table[...]`, columns inside `table.method(...)`, and otherwise paths."""
     typed = context.before[start:]
     for at in reversed(context.brackets[-2:]):
         owner = context.before[:at]
@@ -91,19 +91,19 @@ def _in_string(context: Context, quote: int, start: int) -> Offer:
             owner = re.sub(r"\.(?!to_|write_)\w+$", "[", owner[-300:])
             owner = owner[:-1] if owner.endswith("[") else ""
         owner = owner.removesuffix(".loc")
-        if keys := [key for key in lookup.keys(lookup.ending(owner)) if key.startswith(typed)]:
+        if keys := [key for key in lookup.keys(lookup.trailing_value(owner)) if key.startswith(typed)]:
             return typed, {key: "property" for key in keys if not re.search(rf"[\\\n{context.before[quote]}]", key)}
     return _paths(typed)
 
 
-def _paths(typed: str) -> Offer:
+def _paths(typed: str) -> Candidates:
     folder, name = os.path.split(typed)
     entries = _entries(os.path.expanduser(folder))
     return name, {entry.name + "/" * entry.is_dir(): "path" for entry in entries if entry.name.startswith(name)}
 
 
 def _modules(package: str) -> dict[str, str]:
-    """Reads folders, since importing a package would run it."""
+    """Lists a package's modules by reading its folders, since importing it would run its code."""
     names = [] if package else list(sys.builtin_module_names)
     for root in sys.path:
         entries = _entries(os.path.join(root, *package.split(".")))

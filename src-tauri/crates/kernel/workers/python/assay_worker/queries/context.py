@@ -1,4 +1,4 @@
-"""Where the cursor is in unfinished code: in which string, comment and brackets."""
+"""Works out whether the cursor, in unfinished code, is inside a string, a comment or brackets."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class Context:
         self.before = code[start : self.cursor]
         self.line = self.before.rpartition("\n")[2]
         self.in_comment = False
-        # Offsets into `before`: of the open string's quote and text, and of the open brackets.
+        # These are offsets into `before`: of the open string's quote and text, and of each open bracket.
         self.string: tuple[int, int] | None = None
         self.brackets: list[int] = []
         for piece in _PIECE.finditer(self.before):
@@ -37,6 +37,6 @@ class Context:
                 self.brackets.pop()
 
     def callees(self) -> list[str]:
-        """The text before each open call, innermost first."""
+        """Returns the text before each open call's bracket, innermost call first."""
         texts = [self.before[:at] for at in reversed(self.brackets) if self.before[at] == "("]
         return [text for text in texts if re.fullmatch(r"[\w\])]", text[-1:])]

@@ -11,18 +11,19 @@ from ..adapters import recent_figures
 from ..channel import Frame
 
 MAX_BYTES = 64 << 20
-# In inches.
+# The margin around the figure, in inches.
 MARGIN = 0.03
 _EXPORT_STYLE = {"pdf.fonttype": 42, "pdf.use14corefonts": False, "svg.fonttype": "none", "svg.image_inline": True}
 _SPACING = ("left", "right", "bottom", "top", "wspace", "hspace")
 
 
 def answer(request: Frame) -> Frame | None:
-    revived = recent_figures.revive(request["number"])
-    if revived is None:
+    copy = recent_figures.load_copy(request["number"])
+    if copy is None:
         return None
-    figure, style = revived
-    matplotlib, width, height = sys.modules["matplotlib"], request["width"], request["height"]
+    figure, style = copy
+    matplotlib = sys.modules["matplotlib"]
+    width, height = request["width"], request["height"]
     file = io.BytesIO()
     with matplotlib.rc_context():
         dict.update(matplotlib.rcParams, {**style, **_EXPORT_STYLE})
@@ -38,28 +39,29 @@ def answer(request: Frame) -> Frame | None:
 
 
 def _fit(figure: Any, width: float, height: float, style: dict[str, Any]) -> Any:
-    """Sizes the figure so that all that it draws, a legend outside it too, fills the page. Returns those bounds."""
+    """Resizes the figure so that its contents, even a legend outside it, fill the page. Returns their bounds."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
 
     canvas: Any = FigureCanvasAgg(figure)
-    page, size = (width, height), [width, height]
-    respace = _may_respace(figure, style)
+    page = (width, height)
+    size = [width, height]
+    may_adjust_spacing = _may_adjust_spacing(figure, style)
     for _ in range(6):
         figure.set_size_inches(size)
-        if respace:
+        if may_adjust_spacing:
             figure.tight_layout(pad=0.4)
         canvas.draw()
         drawn = figure.get_tightbbox(canvas.get_renderer())
         spare = [whole - 2 * MARGIN - used for whole, used in zip(page, drawn.size)]
         if all(abs(length) < MARGIN for length in spare):
             break
-        # Axes of a fixed shape never fill both ways, and a long title never fits.
+        # Limit the size: axes with a fixed aspect never fill both directions, and a long title never fits.
         size = [min(max(old + more, whole / 3), whole * 1.3) for old, more, whole in zip(size, spare, page)]
     return drawn
 
 
-def _may_respace(figure: Any, style: dict[str, Any]) -> bool:
-    """Whether its panels may move apart to make room for their labels: not if the user or an engine places them."""
+def _may_adjust_spacing(figure: Any, style: dict[str, Any]) -> bool:
+    """Whether panels may move to make room for labels. They may not if the user or a layout engine placed them."""
     if figure.get_constrained_layout() or figure.legends or len(figure.axes) < 2:
         return False
     grids = [getattr(axes, "get_subplotspec", lambda: None)() for axes in figure.axes]

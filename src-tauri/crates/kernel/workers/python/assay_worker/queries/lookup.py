@@ -1,4 +1,4 @@
-"""Finds what an expression such as `fit.params["a"]` names, by reading dictionaries instead of running it."""
+"""Finds the value of an expression such as `fit.params["a"]` by reading dictionaries, without running it."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import types
 from typing import Any
 
 from .. import namespace
-from . import glance
+from . import introspect
 
 UNKNOWN: Any = object()
 MAX_NAMES = 20_000
@@ -18,8 +18,8 @@ _STARTS = re.compile(r"""(?<![\w.\])"'])[\w"']""")
 _PANDAS_PROPERTIES = ("columns", "index", "loc", "iloc")
 
 
-def ending(text: str) -> Any:
-    """The value of the expression that the text ends with."""
+def trailing_value(text: str) -> Any:
+    """Returns the value of the expression that the text ends with, or `UNKNOWN`."""
     line = text[-_LOOKBACK:].rpartition("\n")[2]
     for start in _STARTS.finditer(line):
         try:
@@ -46,39 +46,39 @@ def _value(node: ast.expr) -> Any:
 def _item(owner: Any, key: Any) -> Any:
     if type(key) is not str and type(key) is not int:
         return UNKNOWN
-    if glance.has_type(owner, dict):
+    if introspect.has_type(owner, dict):
         return dict.get(owner, key, UNKNOWN)
     if (type(owner) is list or type(owner) is tuple) and type(key) is int and 0 <= key < len(owner):
         return owner[key]
-    if glance.library_type(owner, "pandas", "DataFrame") and key in keys(owner):
-        return glance.trusted(owner).iloc[:0][key]
+    if introspect.library_type(owner, "pandas", "DataFrame") and key in keys(owner):
+        return introspect.as_library_array(owner).iloc[:0][key]
     return UNKNOWN
 
 
-def stored(owner: object, name: str) -> Any:
-    """The attribute as it is stored: a property, not its value."""
+def static_attribute(owner: object, name: str) -> Any:
+    """Returns the attribute as it is stored: for a property, the property itself and not its value."""
     own = _own_dict(owner)
     if name in own:
         return own[name]
     # `inspect.getattr_static` would still go through a metaclass.
-    spaces = (glance.of_type(kind, "__dict__") for kind in _classes(owner))
-    return next((space[name] for space in spaces if name in space), UNKNOWN)
+    class_dicts = (introspect.class_attribute(kind, "__dict__") for kind in _classes(owner))
+    return next((class_dict[name] for class_dict in class_dicts if name in class_dict), UNKNOWN)
 
 
 def _classes(owner: Any) -> tuple[type, ...]:
-    return tuple(glance.of_type(owner if glance.has_type(owner, type) else type(owner), "__mro__"))
+    return tuple(introspect.class_attribute(owner if introspect.has_type(owner, type) else type(owner), "__mro__"))
 
 
 def attribute(owner: Any, name: str) -> Any:
-    found = stored(owner, name)
+    found = static_attribute(owner, name)
     if found is UNKNOWN:
-        return _item(owner, name) if glance.library_type(owner, "pandas", "DataFrame") else UNKNOWN
+        return _item(owner, name) if introspect.library_type(owner, "pandas", "DataFrame") else UNKNOWN
     kind = type(found)
     if kind is staticmethod:
         return found.__func__
     if kind is classmethod:
         return types.MethodType(found.__func__, owner)
-    if glance.has_type(owner, type) or name in _own_dict(owner):
+    if introspect.has_type(owner, type) or name in _own_dict(owner):
         return found
     if kind is types.FunctionType:
         return types.MethodType(found, owner)
@@ -87,19 +87,19 @@ def attribute(owner: Any, name: str) -> Any:
             return found.__get__(owner)
         except (AttributeError, TypeError):
             return UNKNOWN
-    if name in ("shape", "dtype") and (array := glance.trusted(owner)) is not None:
+    if name in ("shape", "dtype") and (array := introspect.as_library_array(owner)) is not None:
         return getattr(array, name, UNKNOWN)
-    if glance.library_type(owner, "pandas", "DataFrame") or glance.library_type(owner, "pandas", "Series"):
+    if introspect.library_type(owner, "pandas", "DataFrame") or introspect.library_type(owner, "pandas", "Series"):
         if name in _PANDAS_PROPERTIES:
-            return getattr(glance.trusted(owner), name)
-        # Making `.str` would inspect every value; its class has the same names.
+            return getattr(introspect.as_library_array(owner), name)
+        # Creating the `.str` accessor would inspect every value. Its class has the same attribute names.
         return _own_dict(found).get("_accessor", UNKNOWN)
     return UNKNOWN if kind_of(found) == "property" else found
 
 
 def _own_dict(owner: object) -> dict[str, Any]:
-    for kind in glance.of_type(type(owner), "__mro__"):
-        slot = glance.of_type(kind, "__dict__").get("__dict__")
+    for kind in introspect.class_attribute(type(owner), "__mro__"):
+        slot = introspect.class_attribute(kind, "__dict__").get("__dict__")
         if type(slot) in (types.GetSetDescriptorType, types.MemberDescriptorType):
             found = slot.__get__(owner)
             return found if type(found) is dict else {}
@@ -107,34 +107,36 @@ def _own_dict(owner: object) -> dict[str, Any]:
 
 
 def members(owner: Any) -> dict[str, Any]:
-    """Each attribute as it is stored."""
+    """Returns every attribute as it is stored, by name."""
     own = _own_dict(owner)
     found: dict[str, Any] = {}
     for kind in reversed(_classes(owner)):
-        found.update(glance.of_type(kind, "__dict__"))
-    if glance.has_type(owner, types.ModuleType) and type(own.get("__all__")) in (list, tuple):
+        found.update(introspect.class_attribute(kind, "__dict__"))
+    if introspect.has_type(owner, types.ModuleType) and type(own.get("__all__")) in (list, tuple):
         found.update(dict.fromkeys(own["__all__"], UNKNOWN))
-    if glance.library_type(owner, "pandas", "DataFrame"):
+    if introspect.library_type(owner, "pandas", "DataFrame"):
         found.update({name: property() for name in keys(owner) if name.isidentifier() and name not in found})
     return {name: value for name, value in {**found, **own}.items() if type(name) is str}
 
 
 def keys(owner: Any) -> list[str]:
-    if glance.has_type(owner, dict):
+    if introspect.has_type(owner, dict):
         names = [name for name, _ in zip(dict.keys(owner), range(MAX_NAMES))]
-    elif glance.library_type(owner, "pandas", "DataFrame") or glance.library_type(owner, "polars", "DataFrame"):
-        names = list(glance.trusted(owner).columns[:MAX_NAMES])
+    elif introspect.library_type(owner, "pandas", "DataFrame") or introspect.library_type(owner, "polars", "DataFrame"):
+        names = list(introspect.as_library_array(owner).columns[:MAX_NAMES])
     else:
         names = []
     return [name for name in names if type(name) is str]
 
 
 def kind_of(value: object) -> str:
-    if glance.has_type(value, type):
+    if introspect.has_type(value, type):
         return "class"
-    if glance.has_type(value, types.ModuleType):
+    if introspect.has_type(value, types.ModuleType):
         return "module"
-    spaces = [glance.of_type(kind, "__dict__") for kind in glance.of_type(type(value), "__mro__")]
+    class_dicts = [
+        introspect.class_attribute(kind, "__dict__") for kind in introspect.class_attribute(type(value), "__mro__")
+    ]
     if callable(value) or type(value) is classmethod or type(value) is staticmethod:
         return "function"
-    return "property" if any("__get__" in space for space in spaces) else "variable"
+    return "property" if any("__get__" in class_dict for class_dict in class_dicts) else "variable"

@@ -1,4 +1,4 @@
-"""Writes out what cells have left in the buffers of open files, so that a copy of such a file is whole."""
+"""Flushes the buffers of the files that cells left open, so that a copy of such a file is complete."""
 
 from __future__ import annotations
 
@@ -13,14 +13,14 @@ from .. import accesses, channel
 from . import open_formats
 
 Identity = tuple[int, int]
-# The methods with which files, HDF5 and NetCDF stores and the like are flushed, and the attributes that name them.
+# The methods that flush files, HDF5 and NetCDF stores and the like, and the attributes that hold their paths.
 _FLUSHES = ("flush", "sync")
 _NAMES = ("filename", "filepath", "name")
 _WINDOWS_DESCRIPTORS = 512
 
 
 def answer(request: channel.Frame) -> dict[str, list[str]]:
-    """`paths` are files that the app knows to be open. The reply adds those that this process knows of."""
+    """Flushes the request's `paths`, which the app knows to be open, and the open files that this process knows of."""
     known = {identity: path for path in accesses.written if (identity := _identity(path))}
     descriptors = _open_for_writing()
     open_files = descriptors.keys() & known.keys()
@@ -29,7 +29,7 @@ def answer(request: channel.Frame) -> dict[str, list[str]]:
     if to_flush:
         _flush(to_flush)
     for identity in to_flush & descriptors.keys():
-        with suppress(OSError):  # It is open for writing only.
+        with suppress(OSError):  # The descriptor cannot be read from.
             open_formats.unmark_hdf5(descriptors[identity])
     return {"open": [known[identity] for identity in open_files], "mapped": [known[identity] for identity in mapped]}
 
@@ -43,7 +43,7 @@ def _identity(file: str | int) -> Identity | None:
 
 
 def _open_for_writing() -> dict[Identity, int]:
-    """One descriptor of each such file."""
+    """Returns one descriptor for each file that is open for writing."""
     if sys.platform == "win32":
         descriptors = list(range(_WINDOWS_DESCRIPTORS))
     else:
@@ -58,7 +58,7 @@ def _open_for_writing() -> dict[Identity, int]:
 
 
 def _maps_hide_descriptors() -> bool:
-    """On Unix a map keeps a descriptor open. On Windows it keeps a handle, which cannot be listed."""
+    """Whether a memory map may be open with no descriptor. On Windows it keeps a handle, which cannot be listed."""
     if sys.platform != "win32" or not accesses.mapped:
         return False
     kind = sys.modules["mmap"].mmap
@@ -66,7 +66,7 @@ def _maps_hide_descriptors() -> bool:
 
 
 def _flush(files: set[Identity]) -> None:
-    """Only objects that name one of these files are flushed: `flush` on a database session, say, would run queries."""
+    """Flushes only objects that refer to these files. `flush` on a database session, say, would run queries."""
     objects = gc.get_objects()
     methods = {kind: method for kind in set(map(type, objects)) if (method := _flush_method(kind))}
     for value in objects:
@@ -74,7 +74,7 @@ def _flush(files: set[Identity]) -> None:
             with suppress(Exception):
                 if _file_of(value) in files:
                     getattr(value, methods[type(value)])()
-    # Only now has all the text around these reached them.
+    # These come last, because any text wrappers around them had to be flushed first.
     for module, name, end in (
         ("gzip", "GzipFile", open_formats.end_gzip),
         ("zipfile", "ZipFile", open_formats.end_zip),

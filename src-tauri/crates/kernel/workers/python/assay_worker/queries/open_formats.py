@@ -1,6 +1,6 @@
-"""Makes a file readable that is still being written, in formats that are otherwise whole only once they are closed.
+"""Makes a file readable while it is still being written, in formats that are otherwise valid only once closed.
 
-Each change is one that the writer's later output replaces, so the closed file holds the same data.
+The writer's later output overwrites each change made here, so the closed file holds the same data.
 """
 
 from __future__ import annotations
@@ -21,7 +21,7 @@ _MASK = 0xFFFFFFFF
 def end_gzip(file: Any) -> None:
     """Writes the trailer beyond the writer's position. Call it right after `flush`."""
     raw = file.fileobj
-    # A file that is open for appending cannot go back to write over it.
+    # A file that is open for appending could not go back and overwrite the trailer.
     if raw.seekable() and "a" not in raw.mode:
         position = raw.tell()
         raw.write(_EMPTY_LAST_DEFLATE_BLOCK + struct.pack("<II", file.crc, file.size & _MASK))
@@ -30,25 +30,26 @@ def end_gzip(file: Any) -> None:
 
 
 def end_zip(archive: Any) -> None:
-    """Writes the directory where the next member will go."""
+    """Writes the archive's central directory at the position where the next member will go."""
     if archive._didModify and archive._seekable and not archive._writing:
         archive.fp.seek(archive.start_dir)
         archive._write_end_record()
 
 
 def unmark_hdf5(descriptor: int) -> None:
-    """HDF5 refuses a file that is marked as open, as its copy would stay. The writer's lock still guards it."""
-    if sys.platform == "win32":  # There a second write would move the writer's position.
+    """Clears HDF5's "open" flag, which would make a copy unreadable. The writer's lock still guards the file."""
+    if sys.platform == "win32":  # On Windows, a second write would move the writer's position.
         return
     superblock = os.pread(descriptor, _HDF5_CHECKED_BYTES + 4, 0)
-    checked, checksum = superblock[:_HDF5_CHECKED_BYTES], superblock[_HDF5_CHECKED_BYTES:]
+    checked = superblock[:_HDF5_CHECKED_BYTES]
+    checksum = superblock[_HDF5_CHECKED_BYTES:]
     if checked.startswith(_HDF5_OPEN_SUPERBLOCK) and checksum == _lookup3(checked):
         closed = checked[:11] + b"\0" + checked[12:]
         os.pwrite(descriptor, closed + _lookup3(closed), 0)
 
 
 def _lookup3(data: bytes) -> bytes:
-    """Bob Jenkins's hash of that name, which is HDF5's checksum."""
+    """Computes Bob Jenkins's lookup3 hash, which is HDF5's checksum."""
 
     def rotated(value: int, bits: int) -> int:
         return (value << bits | value >> 32 - bits) & _MASK

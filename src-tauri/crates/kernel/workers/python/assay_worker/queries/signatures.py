@@ -8,7 +8,7 @@ import types
 from typing import Any
 
 from ..channel import Frame
-from . import glance, lookup
+from . import introspect, lookup
 from .context import Context
 
 MAX_DOC = 8000
@@ -17,10 +17,11 @@ _IN_C = (types.BuiltinFunctionType, types.MethodDescriptorType, types.ClassMetho
 
 def answer(request: Frame) -> Frame | None:
     for callee in Context(request["code"], request["cursor"]).callees()[:1]:
-        value = lookup.ending(callee)
+        value = lookup.trailing_value(callee)
         if callable(value):
             name = re.split(r"\W", callee[-200:])[-1]
-            doc, signature = _doc(value), read(value)
+            doc = _doc(value)
+            signature = read(value)
             # Functions written in C often open their documentation with a signature.
             written = re.match(rf"(?:\w+\.)?({re.escape(name)}\(.*?\))(?:\s*->.*?)?$", doc, re.DOTALL | re.MULTILINE)
             label = f"{name}{signature}" if signature else " ".join(written[1].split()) if written else f"{name}(…)"
@@ -28,11 +29,11 @@ def answer(request: Frame) -> Frame | None:
     return None
 
 
-class _Shown:
-    """Keeps `Signature` from calling a default's own `repr`."""
+class _SafeRepr:
+    """Wraps a default value, so that `Signature` does not call that value's own `repr`."""
 
     def __init__(self, value: object) -> None:
-        self._text = glance.preview(value, 40)
+        self._text = introspect.preview(value, 40)
 
     def __repr__(self) -> str:
         return self._text
@@ -46,19 +47,21 @@ def read(value: Any) -> inspect.Signature | None:
         return None
     if bound and parameters and parameters[0].kind is not inspect.Parameter.VAR_POSITIONAL:
         del parameters[0]
-    shown = [p if p.default is p.empty else p.replace(default=_Shown(p.default)) for p in parameters]
+    shown = [p if p.default is p.empty else p.replace(default=_SafeRepr(p.default)) for p in parameters]
     return inspect.Signature([p.replace(annotation=p.empty) for p in shown])
 
 
 def _function(value: Any) -> tuple[Any, bool]:
-    """The plain function behind a callable, and whether its first argument is supplied."""
+    """Returns the plain function behind a callable, and whether its first argument is already bound."""
     bound = False
     for _ in range(20):
         if type(value) is types.MethodType:
-            value, bound = value.__func__, True
-        elif glance.has_type(value, type):
+            value = value.__func__
+            bound = True
+        elif introspect.has_type(value, type):
             makers = [lookup.attribute(value, name) for name in ("__init__", "__new__")]
-            value, bound = next((maker for maker in makers if type(maker) is types.FunctionType), None), True
+            value = next((maker for maker in makers if type(maker) is types.FunctionType), None)
+            bound = True
         elif (inner := lookup.attribute(value, "__wrapped__")) is not lookup.UNKNOWN:
             value = inner
         elif type(value) is types.FunctionType or type(value) in _IN_C:
@@ -73,10 +76,10 @@ def _function(value: Any) -> tuple[Any, bool]:
 def _doc(value: Any) -> str:
     if type(value) is types.MethodType:
         value = value.__func__
-    if type(value) is types.FunctionType or type(value) in _IN_C or glance.library_type(value, "numpy", "ufunc"):
+    if type(value) is types.FunctionType or type(value) in _IN_C or introspect.library_type(value, "numpy", "ufunc"):
         doc = value.__doc__
     elif type(value) is type:
-        doc = value.__doc__ if type(lookup.stored(value, "__doc__")) is str else None
+        doc = value.__doc__ if type(lookup.static_attribute(value, "__doc__")) is str else None
     else:
-        doc = lookup.stored(value, "__doc__")
+        doc = lookup.static_attribute(value, "__doc__")
     return inspect.cleandoc(doc) if type(doc) is str else ""

@@ -6,14 +6,14 @@ from typing import Any
 
 from .. import namespace
 from ..channel import Frame
-from . import glance
+from . import introspect
 
 MAX_ROWS = 10_000
 MAX_COLUMNS = 1000
 MAX_VALUES = 200_000
 MAX_TEXT = 1000
 _TABLES = (("pandas", "DataFrame"), ("pandas", "Series"), ("polars", "DataFrame"), ("pyarrow", "Table"))
-# By how the type's name starts, in any of these libraries.
+# Maps each column type to the prefixes of the type names that these libraries use for it.
 _TYPES = {
     "text": ("interval", "timedelta"),
     "boolean": ("bool",),
@@ -22,15 +22,15 @@ _TYPES = {
     "date": ("date", "timestamp"),
 }
 
-# Its name, its type's name, and its values on the page.
+# A column's name, its type, and its values on the page.
 Column = tuple[object, object, list[Any]]
 
 
 def is_table(value: object) -> bool:
-    array = glance.trusted(value)
-    if glance.library_type(array, "numpy", "ndarray"):
+    array = introspect.as_library_array(value)
+    if introspect.library_type(array, "numpy", "ndarray"):
         return array.ndim in ((1,) if array.dtype.names else (1, 2))
-    return any(glance.library_type(array, *where) for where in _TABLES)
+    return any(introspect.library_type(array, *where) for where in _TABLES)
 
 
 def answer(request: Frame) -> Frame:
@@ -38,8 +38,8 @@ def answer(request: Frame) -> Frame:
     if name not in namespace.variables:
         raise LookupError(f"There is no variable {name!r}. Run the cell that makes it.")
     if not is_table(namespace.variables[name]):
-        raise TypeError(f"{name} is a {glance.type_name(namespace.variables[name])}, which is not a table.")
-    table = glance.trusted(namespace.variables[name])
+        raise TypeError(f"{name} is a {introspect.type_name(namespace.variables[name])}, which is not a table.")
+    table = introspect.as_library_array(namespace.variables[name])
     width = min(table.shape[1], MAX_COLUMNS) if len(table.shape) > 1 else 1
     start = min(max(request.get("offset") or 0, 0), len(table))
     limit = request.get("limit")
@@ -56,15 +56,19 @@ def answer(request: Frame) -> Frame:
 def _pandas(table: Any, rows: slice) -> list[Column]:
     page = table.iloc[rows].to_frame() if table.ndim == 1 else table.iloc[rows, :MAX_COLUMNS]
     index = page.index
-    counted = glance.type_name(index) == "RangeIndex" and index.name is None
-    labels = [] if counted else [(index.names[n] or "index", index.get_level_values(n)) for n in range(index.nlevels)]
+    has_default_index = introspect.type_name(index) == "RangeIndex" and index.name is None
+    labels = (
+        []
+        if has_default_index
+        else [(index.names[n] or "index", index.get_level_values(n)) for n in range(index.nlevels)]
+    )
     return [(name, values.dtype, _pandas_values(values)) for name, values in [*labels, *page.items()]]
 
 
 def _pandas_values(column: Any) -> list[Any]:
-    # NumPy's own scalars print a 32-bit 0.1 as 0.1.
+    # Keep NumPy's scalars: they print a 32-bit 0.1 as 0.1, which a Python float would not.
     values = list(column.array)
-    if column.dtype.kind == "M" and all(v != v or v == v.normalize() for v in values if glance.is_plain(v)):
+    if column.dtype.kind == "M" and all(v != v or v == v.normalize() for v in values if introspect.is_plain(v)):
         values = [v if v != v or v.tzinfo else v.date() for v in values]
     return [None if missing else value for value, missing in zip(values, column.isna())]
 
@@ -94,10 +98,10 @@ def _heading(name: object) -> str:
 
 
 def _text(value: Any) -> str:
-    """A missing value is empty."""
-    if value is None or glance.type_name(value) == "MaskedConstant":
+    """Formats a cell of the table. A missing value becomes an empty string."""
+    if value is None or introspect.type_name(value) == "MaskedConstant":
         return ""
-    if glance.has_type(value, str):
+    if introspect.has_type(value, str):
         text = str.__getitem__(value, slice(MAX_TEXT + 1))
         return text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 1] + "…"
-    return glance.preview(value, MAX_TEXT)
+    return introspect.preview(value, MAX_TEXT)

@@ -1,4 +1,4 @@
-"""Whether a thread or a process that a cell started is still at work."""
+"""Finds out whether a thread or a process that a cell started is still working."""
 
 from __future__ import annotations
 
@@ -13,7 +13,8 @@ _EXECUTORS = (
     ("joblib.externals.loky.process_executor", "ProcessPoolExecutor"),
     ("loky.process_executor", "ProcessPoolExecutor"),
 )
-# The module, its object that owns a process, and the attribute with that process's id.
+# Helper processes that do none of the user's work: the module, its object that owns the process, and the attribute that
+# holds the process's id.
 _SERVICES = (
     ("multiprocessing.resource_tracker", "_resource_tracker", "_pid"),
     ("joblib.externals.loky.backend.resource_tracker", "_resource_tracker", "_pid"),
@@ -23,7 +24,8 @@ _SERVICES = (
 
 
 def is_working() -> bool:
-    threads, children = _threads(), native.children() | _known_children()
+    threads = _threads()
+    children = native.children() | _known_children()
     for module, owner, field in _SERVICES:
         children.discard(getattr(getattr(sys.modules.get(module), owner, None), field, 0))
     for pool in _instances(("multiprocessing.pool", "Pool")):
@@ -52,7 +54,7 @@ def _awaits_work(frame: Any) -> bool:
 
 
 def _known_children() -> set[int]:
-    """A fork server's processes are not this one's children, and not every system lists those."""
+    """Returns the children that Python tracks. A fork server's are not direct children, and Windows lists none."""
     processes = list(getattr(sys.modules.get("multiprocessing.process"), "_children", ()))
     commands = _instances(("subprocess", "Popen")) + list(getattr(sys.modules.get("subprocess"), "_active", None) or ())
     running = {command.pid for command in commands if getattr(command, "pid", None) and command.poll() is None}

@@ -1,4 +1,4 @@
-"""The NumPy arrays that pickle would copy, or cut off from the memory or the file that they share."""
+"""Saves the NumPy arrays that plain pickle would copy, or would detach from the memory or file that they share."""
 
 from __future__ import annotations
 
@@ -20,9 +20,10 @@ _PART_BYTES = 4 << 20
 
 class Arrays:
     def __init__(self, values: Iterable[object]) -> None:
-        """Only what variables and their containers hold stays a view.
+        """Finds the arrays that are saved as views: only those that variables and their containers hold.
 
-        Frames must not share memory with each other: pandas would no longer know to copy before writing.
+        Data frames must not share memory with each other after loading, because pandas would no longer know to copy
+        before writing.
         """
         self._numpy: Any = sys.modules.get("numpy")
         self.kinds = [getattr(self._numpy, name) for name in ("ndarray", "memmap") if hasattr(self._numpy, name)]
@@ -60,7 +61,7 @@ class Arrays:
         return make_array, (token, array.shape, array.dtype, "F" if is_fortran else "C")
 
     def reduce_subclass(self, array: Any) -> Any:
-        """For a view of another class, such as a masked array. None for anything else."""
+        """Reduces a view whose class is a subclass, such as a masked array. Returns None for anything else."""
         if id(array) not in self._views or type(array) in self.kinds:
             return None
         if not (owner := self._owner(array)).flags.forc or type(owner) not in self.kinds:
@@ -70,12 +71,12 @@ class Arrays:
         return view_as, (plain, type(array)), vars(array), None, None, fill_attributes
 
     def deferred(self, token: PickleBuffer) -> Buffer | None:
-        """The contents that a token in `reduce`'s result stands for."""
+        """Returns the contents for which `reduce` put this placeholder in its result."""
         found = self._deferred.pop(id(token), None)
         return found[1] if found else None
 
     def _unshared_blocks(self, values: Iterable[object]) -> dict[int, Any]:
-        """The arrays of the frames and series that share no memory with another one."""
+        """Returns the arrays of those data frames and series that share no memory with another one."""
         frame = getattr(sys.modules.get("pandas.core.generic"), "NDFrame", ())
         managers = [vars(value).get("_mgr") for value in values if issubclass(type(value), frame)]
         blocks = [block.values for manager in managers for block in getattr(manager, "blocks", ())]
@@ -121,13 +122,14 @@ def _reduce_map(array: Any) -> tuple[Any, ...]:
     if array.mode == "c" or not array.filename:
         raise TypeError("it maps a file that does not hold its contents")
     # Opening with `w+` again would empty the file.
-    mode, order = "r" if array.mode == "r" else "r+", "C" if array.flags.c_contiguous else "F"
+    mode = "r" if array.mode == "r" else "r+"
+    order = "C" if array.flags.c_contiguous else "F"
     end = array.offset + array.nbytes
     return open_map, (paths.portable(str(array.filename)), end, array.dtype, mode, array.offset, array.shape, order)
 
 
 def open_map(path: str, end: int, *layout: object) -> object:
-    """NumPy would fill a file that has shrunk with zeros."""
+    """Maps a file again. It checks the length first, since NumPy would pad a file that has shrunk with zeros."""
     with open(path, "rb") as file:
         if file.seek(0, 2) < end:
             raise ValueError(f"{path} is shorter than it was")

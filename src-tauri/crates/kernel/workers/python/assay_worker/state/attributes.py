@@ -1,4 +1,4 @@
-"""Keeps the attributes that a class leaves out of its pickles, such as a note that a cell stuck on a data frame."""
+"""Saves the attributes that a class leaves out of its pickles, such as one that a cell added to a data frame."""
 
 from __future__ import annotations
 
@@ -17,13 +17,13 @@ _HEAP_TYPE = 1 << 9
 
 class _Plan(NamedTuple):
     dropped: list[str]
-    # Its attributes are saved as they are, in place of what its class would save.
+    # Whether the object's `__dict__` is saved directly, instead of what its class would save.
     is_raw: bool = False
 
 
 class Attributes:
     def __init__(self, is_self_contained: Callable[[object, object], bool]) -> None:
-        """The function tells whether a value can be saved and does not lead back to its owner."""
+        """`is_self_contained` tells whether a value can be saved and does not refer back to its owner."""
         self._is_self_contained = is_self_contained
         self._plans: dict[tuple[object, ...], _Plan] = {}
         self.may_save_raw = True
@@ -43,14 +43,14 @@ class Attributes:
         if plan.is_raw and (self.may_save_raw or not plan.dropped):
             self.has_saved_raw |= bool(plan.dropped)
             if _is_array(type(value)):
-                return view_as, (value.view(sys.modules["numpy"].ndarray), type(value)), *_filled(value)
-            return object.__new__, (type(value),), *_filled(value)
+                return view_as, (value.view(sys.modules["numpy"].ndarray), type(value)), *_attribute_state(value)
+            return object.__new__, (type(value),), *_attribute_state(value)
         for name in plan.dropped:
             self.pending.setdefault(name, []).append(value)
         return NotImplemented
 
     def reduce_function(self, function: FunctionType) -> Any:
-        """What a library hangs on a function, such as a widget, must not cost the function."""
+        """Saves a function's complex attributes separately, so that one such as a widget cannot lose the function."""
         reduced = code.reduce_function(function)
         own = reduced[2]["__dict__"] = dict(vars(function))
         for name, member in vars(function).items():
@@ -60,7 +60,8 @@ class Attributes:
         return reduced
 
     def _plan(self, value: Any) -> _Plan:
-        kind, members = type(value), vars(value)
+        kind = type(value)
+        members = vars(value)
         try:
             reduced = value.__reduce_ex__(5)
         except NotImplementedError:
@@ -81,7 +82,8 @@ class Attributes:
 
     def _is_recomputed(self, value: Any, state: dict[str, object], missing: list[str]) -> bool:
         """Whether the class drops public parts to work them out again on loading, from data that may have changed."""
-        kind, members = type(value), vars(value)
+        kind = type(value)
+        members = vars(value)
         return (
             bool(missing)
             and hasattr(kind, "__setstate__")
@@ -93,7 +95,7 @@ class Attributes:
         )
 
 
-def _filled(value: object) -> code.Reduced:
+def _attribute_state(value: object) -> code.Reduced:
     return vars(value), None, None, code.fill_attributes
 
 
@@ -102,13 +104,13 @@ def _is_array(kind: type) -> bool:
 
 
 def _is_only_attributes(kind: Any) -> bool:
-    """Whether an instance is no more than its `__dict__`: it has no compiled part, slots or resource to release."""
+    """Whether an instance consists only of its `__dict__`, with no compiled part, slots or resource to release."""
     is_python = all(base.__flags__ & _HEAP_TYPE and not vars(base).get("__slots__") for base in kind.__mro__[:-1])
     return is_python and kind.__new__ is object.__new__ and not any(hasattr(kind, n) for n in ("close", "__del__"))
 
 
 def restore(name: str, pairs: list[tuple[Any, object]]) -> None:
-    """What a class made anew for itself stays."""
+    """Sets the saved attributes, except those that the class has already recreated while loading."""
     for owner, member in pairs:
         if vars(owner).get(name) is None:
             vars(owner)[name] = member

@@ -1,4 +1,7 @@
-"""Loads the values that older snapshots saved with cloudpickle. A file of that name in the workspace is not it."""
+"""Loads the values that older snapshots saved with cloudpickle.
+
+It uses only the installed package, and never a file named `cloudpickle` in the workspace.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +10,7 @@ import sys
 from importlib import import_module
 from typing import Any
 
-from .. import imports, origin
+from .. import imports, startup
 
 
 def call(module: str, name: str, arguments: tuple[object, ...]) -> object:
@@ -16,8 +19,9 @@ def call(module: str, name: str, arguments: tuple[object, ...]) -> object:
 
 
 def _cloudpickle() -> Any:
-    installed = [folder for folder in origin.path if folder not in ("", origin.workspace)]
-    search, sys.path[:] = sys.path[:], installed
+    installed = [folder for folder in startup.path if folder not in ("", startup.workspace)]
+    search = sys.path[:]
+    sys.path[:] = installed
     try:
         with imports.standard:
             module = import_module("cloudpickle")

@@ -1,6 +1,6 @@
-"""Saves by value the functions and classes that no import would give, and rebuilds them without running their code.
+"""Saves by value the functions and classes that cannot be imported, and rebuilds them without running their code.
 
-Each is made empty and then filled, so that it may refer to itself.
+Each is created empty and then filled in, so that it can refer to itself.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ Reduced = tuple[Any, ...]
 _HEAP_TYPE = 1 << 9
 _FUNCTION_FIELDS = ("__name__", "__qualname__", "__module__", "__doc__", "__defaults__", "__kwdefaults__", "__dict__")
 _CLASS_FIELDS = ("__module__", "__slots__", "__orig_bases__")
-# Each save sets these.
+# The modules that are saved by value: `__main__` and the user's own. Each save sets this.
 own_modules = {"__main__"}
 
 
@@ -29,7 +29,7 @@ def is_own(module: object) -> bool:
 
 
 def is_own_function(value: object) -> bool:
-    """`functools.wraps` can give one a library's name."""
+    """Whether the user defined the function. It checks the globals, as `functools.wraps` can change `__module__`."""
     return type(value) is types.FunctionType and is_own(value.__globals__.get("__name__"))
 
 
@@ -55,7 +55,7 @@ def reduce_function(function: types.FunctionType) -> Reduced:
         scope = {name: value for name, value in function.__globals__.items() if name in used}
     fields = {name: getattr(function, name) for name in _FUNCTION_FIELDS}
     for name in ("__annotations__", "__type_params__"):
-        # Where annotations are evaluated late, they may name what does not exist.
+        # Lazily evaluated annotations may refer to names that do not exist.
         with suppress(NameError, AttributeError):
             fields[name] = getattr(function, name)
     return make_function, (function.__code__, scope, function.__closure__), fields, None, None, fill_function
@@ -76,7 +76,7 @@ def fill_function(function: object, fields: dict[str, object]) -> None:
 
 
 def reduce_code(code: types.CodeType) -> Reduced:
-    """Later versions of marshal's format depend on reference counts."""
+    """Uses version 2 of marshal's format, because the output of later versions depends on reference counts."""
     return marshal.loads, (marshal.dumps(code, 2),)
 
 
@@ -101,19 +101,19 @@ def reduce_class(kind: type) -> Any:
             return getattr, (types, name)
     if not kind.__flags__ & _HEAP_TYPE:
         return NotImplemented
-    # A class that was written in C, or whose metaclass was, has more to it than its attributes.
-    makers = [vars(meta).get("__new__") for meta in type.mro(type(kind))[:-2]] if type(kind) is not type else []
-    if any(isinstance(maker, types.BuiltinFunctionType) for maker in makers) or any(
+    # A class that was written in C, or whose metaclass was, has state beyond its attributes.
+    constructors = [vars(meta).get("__new__") for meta in type.mro(type(kind))[:-2]] if type(kind) is not type else []
+    if any(isinstance(constructor, types.BuiltinFunctionType) for constructor in constructors) or any(
         isinstance(member, (types.WrapperDescriptorType, types.MethodDescriptorType)) and member.__objclass__ is kind
         for member in vars(kind).values()
     ):
         raise TypeError(f"the class {kind.__name__} depends on compiled code")
     members = {name: member for name, member in vars(kind).items() if not _is_automatic(kind, name, member)}
-    first = {name: members.pop(name) for name in _CLASS_FIELDS if name in members}
-    first["__qualname__"] = kind.__qualname__
+    initial_members = {name: members.pop(name) for name in _CLASS_FIELDS if name in members}
+    initial_members["__qualname__"] = kind.__qualname__
     registered = [ref() for ref in _abc._get_dump(kind)[0]] if isinstance(kind, abc.ABCMeta) else []
     state = members, [other for other in registered if other is not None]
-    return make_class, (type(kind), kind.__name__, kind.__bases__, first), state, None, None, fill_class
+    return make_class, (type(kind), kind.__name__, kind.__bases__, initial_members), state, None, None, fill_class
 
 
 def _is_automatic(kind: type, name: str, member: object) -> bool:
@@ -122,15 +122,15 @@ def _is_automatic(kind: type, name: str, member: object) -> bool:
     return name in ("_abc_impl", "__slotnames__") or (is_slot and getattr(member, "__objclass__", None) is kind)
 
 
-def make_class(meta: type[type], name: str, bases: tuple[type, ...], first: dict[str, object]) -> type:
-    """What the metaclass and `__init_subclass__` did is among the saved attributes, and must not be done twice."""
+def make_class(meta: type[type], name: str, bases: tuple[type, ...], initial_members: dict[str, object]) -> type:
+    """Creates a class without running its metaclass or `__init_subclass__`, whose effects are already saved."""
     with ExitStack() as undo:
         for base in {ancestor for parent in bases for ancestor in parent.__mro__}:
             if hook := vars(base).get("__init_subclass__"):
                 with suppress(TypeError):
                     type.__setattr__(base, "__init_subclass__", classmethod(lambda kind: None))
                     undo.callback(type.__setattr__, base, "__init_subclass__", hook)
-        kind = type.__new__(meta, name, bases, dict(first))
+        kind = type.__new__(meta, name, bases, dict(initial_members))
     if isinstance(kind, abc.ABCMeta):
         _abc._abc_init(kind)
     return kind
@@ -144,7 +144,7 @@ def fill_class(kind: Any, state: tuple[dict[str, object], list[type]]) -> None:
 
 
 def reduce_member(member: Any) -> Reduced:
-    """An enum's member cannot be looked up in a class that is still empty."""
+    """Saves an enum's member by value, because it cannot be looked up while its class is still empty."""
     base = type(member)._member_type_
     while not isinstance(vars(base).get("__new__"), types.BuiltinFunctionType):
         base = base.__base__

@@ -1,4 +1,4 @@
-"""Saves the database in memory that `duckdb.sql(...)` uses, which no variable holds."""
+"""Saves the in-memory database that `duckdb.sql(...)` uses, which no variable holds."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _DATABASES = (
 
 
 def read_duckdb(duckdb: Any) -> dict[str, Any]:
-    """Copying the tables, unlike running their statements again, does not depend on files that have changed since."""
+    """Copies the tables. Running their statements again would depend on files that may have changed."""
     with duckdb.connect() as fresh:
         defaults = dict(fresh.execute(_SETTINGS).fetchall())
     settings = {name: value for name, value in duckdb.sql(_SETTINGS).fetchall() if value != defaults.get(name, value)}
@@ -26,11 +26,11 @@ def read_duckdb(duckdb: Any) -> dict[str, Any]:
     temporary = [name for (name,) in duckdb.sql(_TEMPORARY_TABLES).fetchall()]
     with _scratch_folder() as folder:
         path = os.path.join(folder, "copy.duckdb")
-        duckdb.sql(f"ATTACH {_text(path)} AS {_COPY}")
+        duckdb.sql(f"ATTACH {_quote_text(path)} AS {_COPY}")
         try:
             duckdb.sql(f"COPY FROM DATABASE memory TO {_COPY}")
             duckdb.sql(f"CREATE SCHEMA {_COPY}.{_COPY}_temporary")
-            for name in map(_identifier, temporary):
+            for name in map(_quote_identifier, temporary):
                 duckdb.sql(f"CREATE TABLE {_COPY}.{_COPY}_temporary.{name} AS FROM temp.{name}")
         finally:
             duckdb.sql(f"DETACH {_COPY}")
@@ -43,18 +43,18 @@ def write_duckdb(duckdb: Any, saved: dict[str, Any]) -> None:
         path = os.path.join(folder, "copy.duckdb")
         with open(path, "wb") as file:
             file.write(saved["file"])
-        duckdb.sql(f"ATTACH {_text(path)} AS {_COPY}")
+        duckdb.sql(f"ATTACH {_quote_text(path)} AS {_COPY}")
         try:
-            for name in map(_identifier, saved["temporary"]):
+            for name in map(_quote_identifier, saved["temporary"]):
                 duckdb.sql(f"CREATE TEMP TABLE {name} AS FROM {_COPY}.{_COPY}_temporary.{name}")
             duckdb.sql(f"DROP SCHEMA {_COPY}.{_COPY}_temporary CASCADE")
             duckdb.sql(f"COPY FROM DATABASE {_COPY} TO memory")
         finally:
             duckdb.sql(f"DETACH {_COPY}")
     for name, path, is_read_only in saved["attached"]:
-        duckdb.sql(f"ATTACH {_text(path)} AS {_identifier(name)}{' (READ_ONLY)' if is_read_only else ''}")
+        duckdb.sql(f"ATTACH {_quote_text(path)} AS {_quote_identifier(name)}{' (READ_ONLY)' if is_read_only else ''}")
     for name, value in saved["settings"].items():
-        duckdb.sql(f"SET {_identifier(name)} = {_text(value)}")
+        duckdb.sql(f"SET {_quote_identifier(name)} = {_quote_text(value)}")
 
 
 def _scratch_folder() -> Any:
@@ -63,9 +63,9 @@ def _scratch_folder() -> Any:
     return tempfile.TemporaryDirectory()
 
 
-def _text(text: str) -> str:
+def _quote_text(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-def _identifier(name: str) -> str:
+def _quote_identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'

@@ -1,7 +1,7 @@
-"""Notices when a call reaches outside the process, and stops a wake from doing so.
+"""Detects calls with effects outside the process, and blocks such effects while a snapshot is loaded.
 
-The functions that do that are wrapped for the moment. An audit hook would see more, but it cannot be removed, and it
-nearly doubles the time of code that calls `id` a lot, such as `copy.deepcopy`.
+The functions that have such effects are wrapped temporarily. An audit hook would see more, but it cannot be removed,
+and it nearly doubles the time of code that calls `id` a lot, such as `copy.deepcopy`.
 """
 
 from __future__ import annotations
@@ -10,18 +10,20 @@ import _thread
 import os
 import sys
 
-from .. import origin
+from .. import startup
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    # Takes what is about to happen, and the paths whose contents it would destroy.
+    # A listener gets a description of the effect, and the paths whose contents it would destroy.
     Listener = Callable[[str, tuple[Any, ...]], None]
 
-_FILE, _PROGRAM, _NETWORK = "changes a file", "runs a program", "uses the network"
-# A module, a class in it or None, and the functions of that.
+_FILE = "changes a file"
+_PROGRAM = "runs a program"
+_NETWORK = "uses the network"
+# Each entry has a module, a class in it or None, the functions to wrap, and their effect.
 _WATCHED = (
     ("builtins", None, ("open",), _FILE),
     ("io", None, ("open",), _FILE),
@@ -34,18 +36,24 @@ _WATCHED = (
     ("ssl", "SSLSocket", ("sendall",), _NETWORK),
 )
 _ABSENT = object()
-# The watched thread, and what is told of its effects.
+# The id of the watched thread, and the listener that is told of its effects.
 _listening: tuple[int, Listener] | None = None
-# Each wrapper's owner and name, what the owner had, and the wrapper.
+# For each wrapped function: its owner, its name, the owner's original attribute, and the wrapper.
 _wrapped: list[tuple[Any, str, object, object]] = []
 _recorded: list[str] = []
 
 
 class _Wrapper:
-    """A library that is imported meanwhile may keep one, so it is equal to its function and, like it, never binds."""
+    """Wraps a function to report its calls.
+
+    A library that is imported in the meantime may keep the wrapper, so it equals its function and never binds as a
+    method.
+    """
 
     def __init__(self, function: Any, name: str, effect: str) -> None:
-        self.__wrapped__, self._name, self._effect = function, name, effect
+        self.__wrapped__ = function
+        self._name = name
+        self._effect = effect
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         if _listening and _listening[0] == _thread.get_ident():
@@ -75,13 +83,13 @@ def start_recording() -> None:
 
 
 def stop_recording() -> str | None:
-    """What this thread did meanwhile, in words."""
+    """Stops recording, and describes the first effect that this thread had, if any."""
     _stop_listening()
     return _recorded[0] if _recorded else None
 
 
 class Guard:
-    """In this block, nothing empties, replaces or deletes a file of the workspace. `strict` forbids any effect."""
+    """Blocks calls that would empty, replace or delete a workspace file. `strict` blocks every effect."""
 
     def __init__(self, strict: bool = False) -> None:
         self._listener = _refuse_effect if strict else _refuse_destruction
@@ -101,13 +109,16 @@ def import_safely(name: str) -> Any:
 
 
 def before_lookup(module: str, name: str) -> Any:
-    """Imports the module of a name in a pickle. Gives the safe importer if the name is that of an older snapshot's."""
+    """Imports the module of a name in a pickle.
+
+    Older snapshots name `importlib.import_module`, for which this returns `import_safely`. Otherwise it returns None.
+    """
     import_safely(module)
     return import_safely if (module, name) == ("importlib", "import_module") else None
 
 
 def names_a_file(values: list[object]) -> bool:
-    """Compiled code writes unseen, but has to be told where."""
+    """Whether a value is a URL or an existing path. Writes by compiled code are not seen, but need such an argument."""
     return any(isinstance(value, str) and ("://" in value or os.path.exists(value)) for value in values)
 
 
@@ -144,14 +155,16 @@ def _describe(name: str, effect: str, arguments: tuple[Any, ...], keywords: Any)
         return True, paths if effect == _FILE and name != "connect" else ()
     mode = arguments[1] if len(arguments) > 1 else keywords.get("flags", keywords.get("mode", "r"))
     if isinstance(mode, int):
-        writes, empties = bool(mode & (os.O_WRONLY | os.O_RDWR)), bool(mode & os.O_TRUNC)
+        writes = bool(mode & (os.O_WRONLY | os.O_RDWR))
+        empties = bool(mode & os.O_TRUNC)
     else:
-        writes, empties = not set(str(mode)).isdisjoint("wax+"), "w" in str(mode)
+        writes = not set(str(mode)).isdisjoint("wax+")
+        empties = "w" in str(mode)
     return writes, paths if empties else ()
 
 
 def _is_importing() -> bool:
-    """A library may fill its caches when it is first imported."""
+    """Whether an import is in progress. A library may write its caches when it is first imported."""
     frame: Any = sys._getframe()
     while frame and frame.f_code.co_name != "_find_and_load":
         frame = frame.f_back
@@ -172,5 +185,5 @@ def _refuse_effect(effect: str, destroyed: tuple[Any, ...]) -> None:
 def _refuse_destruction(effect: str, destroyed: tuple[Any, ...]) -> None:
     for target in destroyed:
         path = os.path.abspath(os.fsdecode(target)) if isinstance(target, (str, bytes, os.PathLike)) else ""
-        if path.startswith(origin.workspace + os.sep) and os.path.exists(path):
-            raise PermissionError(f"waking it would have changed {os.path.relpath(path, origin.workspace)}")
+        if path.startswith(startup.workspace + os.sep) and os.path.exists(path):
+            raise PermissionError(f"waking it would have changed {os.path.relpath(path, startup.workspace)}")

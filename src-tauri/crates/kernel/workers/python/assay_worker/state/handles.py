@@ -1,4 +1,4 @@
-"""Makes anew the files, locks and logging handlers that a module or a library holds."""
+"""Recreates the open files, locks and logging handlers that a module or a library holds."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _FILES = (io.TextIOWrapper, io.BufferedReader, io.BufferedWriter, io.BufferedRan
 
 
 def reduce(value: Any) -> Any:
-    """None if it is neither an open file nor a lock."""
+    """Reduces an open file or a lock. Returns None for anything else."""
     kind = type(value)
     if kind in _LOCKS:
         return _LOCKS[kind], ()
@@ -33,7 +33,7 @@ def _is_at(file: Any, path: str) -> bool:
 
 
 def reopen(path: str, mode: str, position: int, text_options: dict[str, Any] | None) -> object:
-    """Opening with `w` again would empty the file."""
+    """Opens a file at its old position. A file that had mode `w` gets `r+`, since `w` would empty it."""
     mode = mode.replace("b", "")
     mode = mode if mode == "r" or "a" in mode else "r+"
     file = open(path, mode + ("b" if text_options is None else ""), **(text_options or {}))  # noqa: SIM115
@@ -46,7 +46,7 @@ def is_handler(kind: type) -> bool:
 
 
 def reduce_handler(handler: Any) -> code.Reduced:
-    """A handler of a file opens it again at its next message, to append."""
+    """Saves a logging handler. A file handler reopens its file for appending at its next message."""
     members = {name: member for name, member in vars(handler).items() if name != "lock"}
     if "baseFilename" in members:
         members.update(baseFilename=paths.portable(members["baseFilename"]), stream=None, mode="a")

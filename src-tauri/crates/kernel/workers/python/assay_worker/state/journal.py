@@ -1,7 +1,8 @@
-"""A record of what cells changed inside libraries, where pickle does not look.
+"""A record of what cells changed inside libraries, which pickle does not save.
 
-For an assignment it has the place, whose present value is saved. For a call that only configures a library it has the
-arguments, and a wake repeats the call. A call that did more is never repeated.
+For an assignment it records the place, and a snapshot saves that place's current value. For a call that only configures
+a library it records the arguments, and loading the snapshot repeats the call. A call that did more than that is never
+repeated.
 """
 
 from __future__ import annotations
@@ -21,13 +22,16 @@ if TYPE_CHECKING:
 
     from .places import Place
 
-    # The first line of a call, its cell's file name, and its last line's number.
+    # The text of a call's first line, the file name of its cell, and the number of its last line.
     Origin = tuple[str, str, int]
-    Facts = tuple[Origin, tuple[str, ...], bool]
+    # A call's origin, the dotted name of its callee, and whether it is a statement (for a decorator: is a call).
+    CallSite = tuple[Origin, tuple[str, ...], bool]
 
 BUILTIN_NAME = "__assay_journal__"
-# What is kept of a place: its value, a built-in container's contents, or the items of any mapping.
-VALUE, CONTENTS, ITEMS = "value", "contents", "items"
+# What a snapshot saves for a place: its value, a built-in container's contents, or the items of any mapping.
+VALUE = "value"
+CONTENTS = "contents"
+ITEMS = "items"
 # A function is taken to configure its library if one of these is a word of its name.
 _SETTER_WORDS = frozenset(
     """activate add config configure deactivate disable enable init initialize install limit limits option options patch
@@ -40,11 +44,11 @@ _ACTION_WORDS = frozenset(
     """assert check clear close collect commit delete destroy display download dump exit export flush log play plot
     pprint print quit remove run save send show shutdown sleep stop synchronize test upload wait warn write""".split()  # noqa: SIM905
 )
-_QUESTION_WORDS = ("describe", "get", "has", "is", "read")
-# These start a debugger and a timer.
-_NO_SETTERS = ("set_trace", "setitimer")
-# A snapshot has the present state of these by other means.
-_KEPT_OTHERWISE = (
+_GETTER_WORDS = ("describe", "get", "has", "is", "read")
+# These are named like setters, but start a debugger and a timer.
+_NOT_SETTERS = ("set_trace", "setitimer")
+# A snapshot saves the current state of these by other means.
+_SAVED_ELSEWHERE = (
     "decimal.",
     "logging.",
     "matplotlib.pyplot.rcParams.",
@@ -62,7 +66,7 @@ _MAX_CALLS_OF_A_STATEMENT = 200
 
 
 class Call:
-    """`problem` says why it cannot be repeated."""
+    """A recorded call. `problem` says why it cannot be repeated, if it cannot."""
 
     def __init__(self, origin: Origin, place: Place, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:
         self.origin = origin
@@ -83,7 +87,7 @@ class Call:
 
 
 class State:
-    """All of it is in a snapshot."""
+    """The journal's state. A snapshot saves all of these attributes, by name."""
 
     def __init__(self) -> None:
         self.aliases: dict[str, Place] = {}
@@ -92,20 +96,20 @@ class State:
         self.assignments: dict[tuple[Place, str], None] = {}
         self.assigned_attributes: set[str] = set()
         self.setup_functions: set[str] = set()
-        # The user's modules whose source has been searched for such statements.
+        # The user's modules whose source has been searched for calls that configure a library.
         self.scanned_modules: set[str] = set()
-        # The user's modules that a wake could not restore in full.
+        # The user's modules that could not be fully restored from a snapshot.
         self.incomplete_modules: set[str] = set()
 
 
 state = State()
 calls: dict[object, Call] = {}
-_begun: list[tuple[Facts, Any, tuple[Any, ...], dict[str, Any], Call | None, float]] = []
-# The states of the usual random number generators before a call that seeds.
-_streams: list[object] = []
-_known_names: dict[str, bool] = {}
-# The last call of one of the user's functions. In a loop, only the last one's source is read.
-_unread: list[tuple[Origin, Any, tuple[Any, ...], dict[str, Any]]] = []
+_open_calls: list[tuple[CallSite, Any, tuple[Any, ...], dict[str, Any], Call | None, float]] = []
+# The states of Python's and NumPy's global random generators, from before a call that seeds.
+_random_states_before: list[object] = []
+_setter_cache: dict[str, bool] = {}
+# The last call of one of the user's functions, whose source is yet to be scanned. In a loop, only the last call is.
+_unscanned_calls: list[tuple[Origin, Any, tuple[Any, ...], dict[str, Any]]] = []
 setattr(builtins, BUILTIN_NAME, sys.modules[__name__])
 
 
@@ -115,12 +119,12 @@ def words(name: str) -> list[str]:
 
 
 def is_setter(name: str) -> bool:
-    if name not in _known_names:
+    if name not in _setter_cache:
         parts = words(name)
         is_named_so = not _SETTER_WORDS.isdisjoint(parts) or name.startswith(_SETTER_PREFIXES)
-        is_other = parts[0] in _ACTION_WORDS or parts[0] in _QUESTION_WORDS or name in _NO_SETTERS
-        _known_names[name] = is_named_so and not is_other
-    return _known_names[name]
+        is_other = parts[0] in _ACTION_WORDS or parts[0] in _GETTER_WORDS or name in _NOT_SETTERS
+        _setter_cache[name] = is_named_so and not is_other
+    return _setter_cache[name]
 
 
 def is_builtin(name: str) -> bool:
@@ -132,70 +136,70 @@ def starred_place(name: str) -> Place | None:
     return next(((*module.split("."), name) for module in modules), None)
 
 
-def is_kept_otherwise(place: Place) -> bool:
-    return (".".join(map(str, place)) + ".").startswith(_KEPT_OTHERWISE)
+def is_saved_elsewhere(place: Place) -> bool:
+    return (".".join(map(str, place)) + ".").startswith(_SAVED_ELSEWHERE)
 
 
-def note_assignment(place: Place, part: str) -> None:
-    if not is_kept_otherwise(place):
+def record_assignment(place: Place, part: str) -> None:
+    if not is_saved_elsewhere(place):
         state.assignments.pop((place, part), None)
         state.assignments[place, part] = None
 
 
 def before_import(name: str) -> None:
-    """A cell that imports an incomplete module gets it anew."""
+    """Unloads a module that was not fully restored, so that the cell's import runs it again."""
     for module in [each for each in state.incomplete_modules if f"{each}.".startswith(f"{name}.")]:
         state.incomplete_modules.remove(module)
         sys.modules.pop(module, None)
 
 
-def begin(facts: Facts, callee: Any, /, *arguments: Any, **keywords: Any) -> Any:
-    """Gives what the cell calls in place of `callee`."""
-    origin, names, is_statement = facts
+def begin(site: CallSite, callee: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    """Starts watching a call, and returns what the cell calls in place of `callee`."""
+    origin, names, is_statement = site
     place = _library_place(names, callee)
     call = candidate(origin, place, callee, arguments, keywords, is_statement) if place else None
     if call:
-        _read_function()
-        _streams[:] = _random_states() if call.is_seed else []
+        _scan_called_function()
+        _random_states_before[:] = _random_states() if call.is_seed else []
         effects.start_recording()
     if _end_cell not in cell.after:
         cell.after.append(_end_cell)
-    # A call that raised has left its entry behind.
-    _begun[:] = [(facts, callee, arguments, keywords, call, time.perf_counter())] if call or not place else []
+    # This replaces the whole list, because a call that raised has left its entry behind.
+    _open_calls[:] = [(site, callee, arguments, keywords, call, time.perf_counter())] if call or not place else []
     return partial(callee, *arguments, **keywords) if callable(callee) else callee
 
 
 def end(result: object) -> object:
-    if not _begun:
+    if not _open_calls:
         return result
-    (origin, _, is_statement), callee, arguments, keywords, call, began = _begun.pop()
+    (origin, _, is_statement), callee, arguments, keywords, call, began = _open_calls.pop()
     if call:
         effect = effects.stop_recording() or ("takes long" if time.perf_counter() - began > _MAX_SECONDS else None)
-        _conclude(call, callee, result, effect, is_statement)
+        _record_if_configuring(call, callee, result, effect, is_statement)
     elif hasattr(callee, "__code__") and any(map(is_setter, callee.__code__.co_names)):
-        if _unread and _unread[0][0] != origin:
-            _read_function()
-        _unread[:] = [(origin, callee, arguments, keywords)]
+        if _unscanned_calls and _unscanned_calls[0][0] != origin:
+            _scan_called_function()
+        _unscanned_calls[:] = [(origin, callee, arguments, keywords)]
     return result
 
 
-def _read_function() -> None:
-    if _unread:
+def _scan_called_function() -> None:
+    if _unscanned_calls:
         with imports.standard:
             from .setup_code import record_function
-        record_function(*_unread.pop())
+        record_function(*_unscanned_calls.pop())
 
 
 def _end_cell() -> None:
-    """If a call raised, `end` was never reached."""
+    """Cleans up after a cell. If a watched call raised, `end` was never reached."""
     cell.after.remove(_end_cell)
     effects.stop_recording()
-    _begun.clear()
-    _read_function()
+    _open_calls.clear()
+    _scan_called_function()
 
 
-def decorator(facts: Facts, callee: Any, /, *arguments: Any, **keywords: Any) -> Callable[[Any], Any]:
-    origin, names, is_call = facts
+def decorator(site: CallSite, callee: Any, /, *arguments: Any, **keywords: Any) -> Callable[[Any], Any]:
+    origin, names, is_call = site
     decorate = callee(*arguments, **keywords) if is_call else callee
 
     def apply(definition: Any) -> Any:
@@ -208,7 +212,7 @@ def decorator(facts: Facts, callee: Any, /, *arguments: Any, **keywords: Any) ->
 
 
 def record_decorator(origin: Origin, place: Place, definition: Any, given: tuple[Any, Any] | None) -> None:
-    """`given` has the arguments, if the decorator is itself a call."""
+    """Records a decorator's use. `given` has the decorator's own arguments, if it is itself a call."""
     call = Call(origin, place, *(given or ((definition,), {})))
     call.decorated = definition if given else None
     record(call)
@@ -217,15 +221,16 @@ def record_decorator(origin: Origin, place: Place, definition: Any, given: tuple
 def candidate(
     origin: Origin, place: Place, callee: Any, arguments: tuple[Any, ...], keywords: dict[str, Any], is_statement: bool
 ) -> Call | None:
-    """The call, unless it plainly does something else than configure its library."""
-    name, values = str(place[-1]), [*arguments, *keywords.values()]
-    if is_kept_otherwise(place) or type(getattr(callee, "__self__", None)) in places.CONTAINERS:
+    """Returns the call to record, or None if it clearly does something other than configure its library."""
+    name = str(place[-1])
+    values = [*arguments, *keywords.values()]
+    if is_saved_elsewhere(place) or type(getattr(callee, "__self__", None)) in places.CONTAINERS:
         return None
-    # `pylab.seed` is NumPy's.
-    home = getattr(callee, "__module__", None) or type(getattr(callee, "__self__", None)).__module__
-    if "seed" in name and is_kept_otherwise((home,)):
+    # Check the function's real module: `pylab.seed` is NumPy's, for example.
+    module_name = getattr(callee, "__module__", None) or type(getattr(callee, "__self__", None)).__module__
+    if "seed" in name and is_saved_elsewhere((module_name,)):
         return None
-    if name in _NO_SETTERS:
+    if name in _NOT_SETTERS:
         return None
     if not is_setter(name):
         is_possible = is_statement and _ACTION_WORDS.isdisjoint(words(name)) and not places.is_standard(str(place[0]))
@@ -239,7 +244,7 @@ def candidate(
 
 
 def record(call: Call) -> None:
-    """A later call with the same arguments, or a later seed, takes the place of an earlier one."""
+    """Adds a call to the journal. It replaces an earlier call with the same arguments, or an earlier seed."""
     key: object = call
     if call.is_seed:
         key = call.place
@@ -254,19 +259,19 @@ def record(call: Call) -> None:
             call.problem = "it ran too often to be repeated"
 
 
-def _conclude(call: Call, callee: Any, result: object, effect: str | None, is_statement: bool) -> None:
-    if call.is_seed and _streams != _random_states() and not _has_compiled_code(str(call.place[0])):
-        # It seeded the usual generators, whose states are saved.
+def _record_if_configuring(call: Call, callee: Any, result: object, effect: str | None, is_statement: bool) -> None:
+    if call.is_seed and _random_states_before != _random_states() and not _has_compiled_code(str(call.place[0])):
+        # The call seeded the global generators, whose states are saved anyway.
         return
     if is_setter(str(call.place[-1])):
-        # A setter gives nothing, the old setting, or something that a statement throws away.
+        # A setter returns nothing, the old setting, or a value that the statement discards.
         has_plain_arguments = all(map(places.is_plain, call.values))
         is_setting = result is None or (has_plain_arguments and (is_statement or places.is_plain(result)))
         if is_setting or any(result is value for value in call.values):
             call.problem = effect and f"it {effect}, so it is not repeated"
             record(call)
     elif result is None and not effect and not _has_open_figure() and not effects.names_a_file(call.values):
-        # A text of several words may be a command, such as SQL, that compiled code carries out unseen.
+        # A string of several words may be a command, such as SQL, whose effects in compiled code are not seen.
         has_command = any(isinstance(value, str) and len(value.split()) > 1 for value in call.arguments)
         if hasattr(callee, "__code__") and not has_command:
             record(call)
@@ -276,7 +281,8 @@ def _conclude(call: Call, callee: Any, result: object, effect: str | None, is_st
 
 
 def _random_states() -> list[object]:
-    random, numpy = sys.modules.get("random"), sys.modules.get("numpy.random")
+    random = sys.modules.get("random")
+    numpy = sys.modules.get("numpy.random")
     return [random and random.getstate(), numpy and repr(numpy.get_state(legacy=False))]
 
 
@@ -286,9 +292,9 @@ def _has_compiled_code(package: str) -> bool:
 
 
 def _library_place(names: tuple[str, ...], callee: object) -> Place | None:
-    """None for the user's own code, and for a name that no longer means what was imported."""
+    """Returns the callee's place in a library. Returns None for the user's code, or if the name has been rebound."""
     root = state.aliases.get(names[0]) or starred_place(names[0])
-    if not root or any(places.is_users(name) for name in (root[0], getattr(callee, "__module__", None))):
+    if not root or any(places.is_user_module(name) for name in (root[0], getattr(callee, "__module__", None))):
         return None
     try:
         is_imported = places.resolve(root, may_import=False) is namespace.variables.get(names[0])
@@ -303,7 +309,7 @@ def _has_open_figure() -> bool:
 
 
 def _copy(value: Any) -> Any:
-    """A later change to a small container must not reach the record."""
+    """Copies a small container, so that later changes to it do not alter the recorded call."""
     if not places.is_plain(value) or type(value) in places.ATOMS:
         return value
     return {key: _copy(item) for key, item in value.items()} if type(value) is dict else type(value)(map(_copy, value))

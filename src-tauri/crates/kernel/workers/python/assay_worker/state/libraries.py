@@ -1,4 +1,4 @@
-"""Saves and restores what the journal says that cells changed inside libraries."""
+"""Saves and restores the changes inside libraries that the journal recorded."""
 
 from __future__ import annotations
 
@@ -18,36 +18,36 @@ if TYPE_CHECKING:
 
 _DRAW = r"(?i)(sample|shuffle|rand|choice|permut|draw|rvs|bootstrap|simulat)\w*\("
 _GENERATORS = (("random", "Random"), ("numpy.random", "RandomState"), ("numpy.random", "Generator"))
-# What a wake found at the places that it then assigned to.
+# The values that were at these places before loading a snapshot assigned to them.
 _originals: dict[Place, object] = {}
 
 
-def save(packer: Packer, is_kept: set[str]) -> None:
-    """`is_kept` names the packages whose compiled state a setting holds."""
+def save(packer: Packer, kept_packages: set[str]) -> None:
+    """Saves the journal. `kept_packages` are those whose compiled state is already saved as a setting."""
     packer.add("journal", "", vars(journal.state))
     for place, part in list(journal.state.assignments):
         if str(place[0]) in sys.modules and not code.is_own(str(place[0])):
             _save_assignment(packer, place, part)
     for call in list(journal.calls.values()):
         package = str(call.place[0])
-        if package in is_kept and (call.is_seed or not journal.is_setter(str(call.place[-1]))):
+        if package in kept_packages and (call.is_seed or not journal.is_setter(str(call.place[-1]))):
             continue
         if not call.problem and call.is_seed and (generators := _generators(package)):
-            packer.add_or_name("generators", call.origin[0], (call, generators))
+            packer.add_or_report("generators", call.origin[0], (call, generators))
         elif problem := call.problem or (call.is_seed and _has_drawn_since(call) and "numbers were drawn after it"):
-            packer.name_loss(call.origin[0], problem)
+            packer.report_loss(call.origin[0], problem)
         else:
-            packer.add_or_name("call", call.origin[0], call)
+            packer.add_or_report("call", call.origin[0], call)
 
 
 def patched_places() -> dict[str, Place]:
-    """By their last name."""
+    """Returns the places that cells assigned to, keyed by their last name."""
     assigned = (place for place, part in journal.state.assignments if part == journal.VALUE)
     return {place[-1]: place for place in assigned if isinstance(place[-1], str)}
 
 
 def original(place: Place) -> object:
-    """What was there before a cell put something else in its place."""
+    """Returns what was at the place before a cell replaced it."""
     return _originals[place] if place in _originals else places.resolve(place)
 
 
@@ -66,20 +66,20 @@ def _save_assignment(packer: Packer, place: Place, part: str) -> None:
         content = ({key: owner[key] for key in list(owner.keys())},)
     else:
         return
-    packer.add_or_name("assignment", _label(place), (place, part, content))
+    packer.add_or_report("assignment", _label(place), (place, part, content))
 
 
 def _label(place: Place) -> str:
-    """As a cell would write it."""
+    """Spells the place as a cell would write it, using the cells' import aliases."""
     aliases = [(len(known), name) for name, known in journal.state.aliases.items() if place[: len(known)] == known]
     length, name = max(aliases, default=(1, str(place[0])))
-    return places.spell((name, *place[length:]))
+    return places.to_source((name, *place[length:]))
 
 
 def _read(owner: Any, step: str | tuple[object, ...]) -> object:
     if isinstance(step, tuple):
         return owner[step[0]]
-    # A class would give a descriptor's value, and not the descriptor.
+    # On a class, `getattr` would return a descriptor's value instead of the descriptor.
     return vars(owner)[step] if type(owner) is type or step in _class_members(owner) else getattr(owner, step)
 
 
@@ -104,7 +104,7 @@ def refill(container: Any, contents: Any) -> None:
 
 
 def _generators(package: str) -> list[tuple[Place, object]]:
-    """The states of the random number generators that a package keeps in its modules."""
+    """Returns the states of the random number generators that a package keeps in its modules."""
     kinds = tuple(kind for module, name in _GENERATORS if (kind := getattr(sys.modules.get(module), name, None)))
     found: list[tuple[Place, object]] = []
     for name, module in list(sys.modules.items()):
@@ -115,9 +115,10 @@ def _generators(package: str) -> list[tuple[Place, object]]:
 
 
 def _has_drawn_since(call: journal.Call) -> bool:
-    """Seeding again would then repeat numbers that were already used."""
+    """Whether code after this seed seems to draw numbers. Seeding again would then repeat numbers already used."""
     _, filename, line = call.origin
-    names, texts = list(sources.cells), list(sources.cells.values())
+    names = list(sources.cells)
+    texts = list(sources.cells.values())
     if filename in names:
         at = names.index(filename)
         texts = [*sources.lines(texts[at])[line:], *texts[at + 1 :]]
@@ -125,14 +126,14 @@ def _has_drawn_since(call: journal.Call) -> bool:
 
 
 class Restorer:
-    """A step that fails may need a variable, so it is tried again once those are loaded."""
+    """Applies saved assignments and calls. One that fails may need a variable, so it is retried once those load."""
 
     def __init__(self) -> None:
         self._assignments: list[tuple[str, Any]] = []
         self._failed: list[tuple[str, str, Any]] = []
         self._has_called = False
 
-    def take(self, kind: str, name: str, value: Any) -> None:
+    def apply(self, kind: str, name: str, value: Any) -> None:
         if kind == "assignment":
             self._assignments.append((name, value))
         else:
@@ -141,9 +142,9 @@ class Restorer:
             self._failed.append((kind, name, value))
 
     def finish(self) -> dict[str, str]:
-        """What could not be restored, and why."""
+        """Retries the failed steps. Returns the reason for each that still fails, by name."""
         failures = {name: self._attempt(kind, value) for kind, name, value in self._failed}
-        # These hold present values, which a repeated call must not override.
+        # Assign again: these are the latest values, which a repeated call must not override.
         for _, value in self._assignments if self._has_called else ():
             self._attempt("assignment", value)
         return {name: reason for name, reason in failures.items() if reason}
@@ -168,22 +169,23 @@ def _assign(place: Place, part: str, content: tuple[Any, ...]) -> None:
             for key, value in content[0].items():
                 container[key] = value
         return
-    owner, step = places.resolve(place[:-1]), place[-1]
+    owner = places.resolve(place[:-1])
+    step = place[-1]
     try:
-        present = (_read(owner, step),)
+        current = (_read(owner, step),)
     except (AttributeError, LookupError):
-        present = ()  # type: ignore[assignment]
-    if present:
-        _originals.setdefault(place, present[0])
-    if content and not (present and present[0] is content[0]):
+        current = ()  # type: ignore[assignment]
+    if current:
+        _originals.setdefault(place, current[0])
+    if content and not (current and current[0] is content[0]):
         owner.__setitem__(step[0], *content) if isinstance(step, tuple) else setattr(owner, step, *content)
-    elif present and not content:
+    elif current and not content:
         owner.__delitem__(step[0]) if isinstance(step, tuple) else delattr(owner, step)
 
 
 def _repeat(call: journal.Call, generators: list[tuple[Place, Any]]) -> None:
     callee = places.resolve(call.place)
-    with _without_trace(), effects.Guard(strict=True):
+    with _silenced(), effects.Guard(strict=True):
         result = callee(*call.arguments, **call.keywords)
         if call.decorated is not None:
             result(call.decorated)
@@ -194,24 +196,27 @@ def _repeat(call: journal.Call, generators: list[tuple[Place, Any]]) -> None:
 
 
 @contextmanager
-def _without_trace() -> Iterator[None]:
-    """A repeated call shows nothing, and leaves the environment as the snapshot has it."""
-    environment, send, ask = dict(os.environ), channel.send, channel.ask
+def _silenced() -> Iterator[None]:
+    """Hides a repeated call's output and figures, and undoes its changes to environment variables."""
+    environment = dict(os.environ)
+    send = channel.send
+    ask = channel.ask
     channel.ask = lambda frame: {"error": "A call that asks something is not repeated."}
     channel.send = lambda frame, ordered=False: None
     streams.flush()
     outputs = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
     try:
-        with open(os.devnull, "wb") as nowhere:
+        with open(os.devnull, "wb") as null_device:
             for descriptor in outputs:
-                os.dup2(nowhere.fileno(), descriptor)
+                os.dup2(null_device.fileno(), descriptor)
         yield
     finally:
         streams.flush()
         for descriptor, copy in outputs.items():
             os.dup2(copy, descriptor)
             os.close(copy)
-        channel.send, channel.ask = send, ask
+        channel.send = send
+        channel.ask = ask
         interrupts.install()
         if os.environ != environment:
             refill(os.environ, environment)

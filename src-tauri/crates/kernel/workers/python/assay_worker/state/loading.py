@@ -1,4 +1,4 @@
-"""The `load` query."""
+"""The `load` query, which restores a snapshot."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import Any
 
 from .. import namespace
 from ..channel import Frame
-from . import attributes, journal, libraries, sets, sharing, stream, surroundings, temporary
+from . import attributes, journal, libraries, process_state, sets, sharing, stream, temporary
 from .prefetch import Prefetcher
 from .settings import SETTINGS
 from .unpacking import LostError, Unpacker
@@ -21,14 +21,14 @@ _ESSENTIAL = ("surroundings", "order", "variable")
 
 def answer(request: Frame) -> Frame:
     loader = _Loader()
-    # Nothing that loads is garbage, and looking for some takes longer than loading.
+    # Loading creates no garbage, and collections would take longer than the loading itself.
     gc.disable()
     try:
         with Prefetcher(request["path"]) as records, warnings.catch_warnings():
             warnings.simplefilter("ignore")
             unpacker = Unpacker()
             for record in records:
-                loader.take(record, unpacker)
+                loader.load_record(record, unpacker)
             loader.finish_libraries()
     except BaseException as error:
         namespace.reset()
@@ -50,9 +50,9 @@ class _Loader:
         self._filters: list[Any] = []
         self._libraries: libraries.Restorer | None = libraries.Restorer()
 
-    def take(self, record: stream.Record, unpacker: Unpacker) -> None:
+    def load_record(self, record: stream.Record, unpacker: Unpacker) -> None:
         if record.kind == "setting":
-            # Settings hold present values, which a repeated call must not override.
+            # Settings hold the latest values, so calls must be repeated before them.
             self.finish_libraries()
         try:
             self._apply(record.kind, record.name, unpacker.value(record))
@@ -77,12 +77,12 @@ class _Loader:
             if attributes.is_missing(value[0], value[1]):
                 self._lost[name] = value[2]
         elif kind in ("assignment", "call", "generators") and self._libraries:
-            self._libraries.take(kind, name, value)
+            self._libraries.apply(kind, name, value)
         elif kind == "journal":
             value["incomplete_modules"] |= journal.state.incomplete_modules
             vars(journal.state).update(value)
             if journal.state.aliases or journal.state.starred:
-                # Cells are watched from the time that this is imported.
+                # Importing this module makes `evaluate` instrument every later cell.
                 import_module(".statements", __package__)
         elif kind == "incomplete":
             journal.state.incomplete_modules.update(value)
@@ -101,9 +101,9 @@ class _Loader:
         elif kind == "order":
             self._order = value
         elif kind == "surroundings":
-            self._notes += surroundings.restore(value)
+            self._notes += process_state.restore(value)
         elif kind == "versions":
-            self._notes += surroundings.changed_versions(value)
+            self._notes += process_state.changed_versions(value)
 
     def finish_libraries(self) -> None:
         if self._libraries:

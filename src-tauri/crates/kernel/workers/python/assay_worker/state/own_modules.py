@@ -1,4 +1,4 @@
-"""Saves the user's own modules by value, like the cells' variables, so that a wake never runs their code again."""
+"""Saves the user's own modules by value, like the cells' variables, so that loading never runs their code again."""
 
 from __future__ import annotations
 
@@ -11,11 +11,11 @@ from importlib.util import module_from_spec, spec_from_file_location
 from types import ModuleType
 from typing import Any
 
-from .. import origin
+from .. import startup
 from . import places
 from .paths import portable
 
-# A larger package outside the workspace is a library that was put on the path.
+# A package outside the workspace with more modules than this is treated as a library that was put on the path.
 _MAX_MODULES_OUTSIDE = 50
 _AUTOMATIC = frozenset(
     ["__builtins__", "__cached__", "__file__", "__loader__", "__name__", "__path__", "__spec__", "__warningregistry__"]
@@ -25,40 +25,43 @@ changed: list[str] = []
 
 
 def find() -> dict[str, ModuleType]:
-    """In the order of their names, so that a package precedes its modules. One with compiled parts is a library."""
+    """Returns the user's modules sorted by name, so that a package precedes its modules.
+
+    A package with compiled parts is treated as a library.
+    """
     packages: dict[str, dict[str, str]] = {}
     for name, module in list(sys.modules.items()):
-        if (path := places.users_file(module)) and module.__name__ == name != "__main__":
+        if (path := places.user_module_file(module)) and module.__name__ == name != "__main__":
             packages.setdefault(name.partition(".")[0], {})[name] = path
     names: list[str] = []
     for files in packages.values():
-        is_inside = all(path.startswith(origin.workspace + os.sep) for path in files.values())
+        is_inside = all(path.startswith(startup.workspace + os.sep) for path in files.values())
         if all(path.endswith(".py") for path in files.values()) and (is_inside or len(files) <= _MAX_MODULES_OUTSIDE):
-            names += [name for name in files if name not in origin.modules]
+            names += [name for name in files if name not in startup.modules]
     return {name: sys.modules[name] for name in sorted(names)}
 
 
 def describe(modules: dict[str, ModuleType]) -> list[tuple[Any, ...]]:
     described = []
     for name, module in modules.items():
-        path = places.users_file(module) or ""
+        path = places.user_module_file(module) or ""
         folders = [portable(folder) for folder in module.__path__] if "__path__" in vars(module) else None
         described.append((name, portable(path), folders, _fingerprint(path)))
     return described
 
 
 def source(module: ModuleType) -> str:
-    return _read(places.users_file(module) or "").decode(errors="replace")
+    return _read(places.user_module_file(module) or "").decode(errors="replace")
 
 
 def members(modules: dict[str, ModuleType]) -> dict[str, object]:
-    """Each is named `module.member`."""
+    """Returns the modules' members, each named `module.member`."""
     pairs = ((name, key, value) for name, module in modules.items() for key, value in list(vars(module).items()))
     return {f"{name}.{key}": value for name, key, value in pairs if key not in _AUTOMATIC}
 
 
 def create(described: list[tuple[Any, ...]]) -> list[str]:
-    """Makes the modules, still empty. Gives a note for each whose file has changed since."""
+    """Creates the modules, still empty. Returns a note for each one whose file has changed since the save."""
     notes = []
     for name, path, folders, fingerprint in described:
         spec = spec_from_file_location(name, path, submodule_search_locations=folders)
@@ -82,7 +85,7 @@ def create(described: list[tuple[Any, ...]]) -> list[str]:
 
 
 def _fingerprint(path: str) -> int:
-    """A fork's copy of the file has another date."""
+    """Returns a checksum of the file. Its modification time would differ in a forked session's copy."""
     return crc32(_read(path))
 
 

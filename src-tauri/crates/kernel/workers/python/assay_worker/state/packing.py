@@ -1,4 +1,4 @@
-"""Writes values as records of one graph. One that fails leaves no trace in those that follow."""
+"""Writes values as records that form one object graph. A value that fails does not affect the later ones."""
 
 from __future__ import annotations
 
@@ -14,9 +14,9 @@ from .attributes import Attributes
 from .pickling import NanPickler, Pickler
 from .stream import Buffer, Writer
 
-# Under a cell's own, higher limit, a deep value could overflow the stack and end the process.
+# With a higher limit, which a cell may have set, a deep value could overflow the stack and end the process.
 _MAX_RECURSION = 3000
-# A float that is not a number, as pickle writes it.
+# The bytes that pickle writes for a NaN.
 _NAN = pickle.BINFLOAT + b"\x7f\xf8\0\0\0\0\0\0"
 
 
@@ -26,17 +26,17 @@ class _NanFoundError(Exception):
 
 class Packer:
     def __init__(self, writer: Writer, values: Iterable[object]) -> None:
-        """`values` are the variables and what they hold."""
+        """`values` are the variables and the objects that they hold."""
         self._writer = writer
         self._arrays = Arrays(values)
         self._attributes = Attributes(self._is_self_contained)
         self._buffers: list[Buffer] = []
-        self._pickler = self._new_pickler(Pickler, SimpleNamespace(write=self._write), self._set_aside)
-        # What could not be saved, and why.
+        self._pickler = self._new_pickler(Pickler, SimpleNamespace(write=self._write), self._take_large_buffer)
+        # The reason that each lost value could not be saved, by name.
         self.losses: dict[str, str] = {}
 
     def add(self, kind: str, name: str, value: object) -> str | None:
-        """Gives the reason if the value cannot be saved."""
+        """Saves a value. Returns the reason if it cannot be saved."""
         if reason := self._add_record(kind, name, value):
             return reason
         pending = self._attributes.pending
@@ -46,21 +46,21 @@ class Packer:
             label = f"{name}.{attribute}"
             if pairs and (reason := self._add_record("attribute", label, (attribute, pairs))):
                 if hasattr(type(owners[0]), "__setstate__"):
-                    # Its class may make it anew, which shows only on loading.
+                    # Its class may recreate the attribute, which becomes known only when it is loaded.
                     self._add_record("unsaved attribute", label, (attribute, [owner for owner, _ in pairs], reason))
                 else:
-                    self.name_loss(label, reason)
+                    self.report_loss(label, reason)
         return None
 
-    def add_or_name(self, kind: str, name: str, value: object) -> None:
+    def add_or_report(self, kind: str, name: str, value: object) -> None:
         if reason := self.add(kind, name, value):
-            self.name_loss(name, reason)
+            self.report_loss(name, reason)
 
-    def name_loss(self, name: str, reason: str) -> None:
+    def report_loss(self, name: str, reason: str) -> None:
         self.losses[name] = reason
 
     def add_references(self, held: dict[str, tuple[Any, object]]) -> None:
-        """From here on, these objects are saved as references to their places in libraries."""
+        """Makes later records save these objects as references to their places in libraries."""
         known = self._pickler.memo.copy()
         unique = {id(value): (place, value) for place, value in held.values() if id(value) not in known}
         references = [(sharing.Reference(place), value) for place, value in unique.values()]
@@ -71,7 +71,7 @@ class Packer:
             self._pickler.memo = memo
 
     def close(self) -> None:
-        """The pickler and this refer to each other, and would hold every value until the next collection."""
+        """Breaks the cycle with the pickler, which would keep every value alive until the next collection."""
         self._pickler.clear_memo()
         self._buffers = []
         del self._pickler, self._attributes
@@ -81,7 +81,7 @@ class Packer:
         error = self._dump(kind, value)
         if isinstance(error, _NanFoundError):
             memo = self._pickler.memo.copy()
-            self._pickler = self._new_pickler(NanPickler, self._writer, self._set_aside)
+            self._pickler = self._new_pickler(NanPickler, self._writer, self._take_large_buffer)
             self._pickler.memo = memo
             error = self._dump(kind, value)
         if error and self._attributes.has_saved_raw:
@@ -94,7 +94,7 @@ class Packer:
         return None
 
     def _dump(self, kind: str, value: object) -> BaseException | None:
-        # Its place in the memo tells, on both sides, where this record's objects begin.
+        # This marker's index in the memo shows where the record's objects begin, both when saving and when loading.
         mark: list[object] = []
         self._buffers = []
         self._pickler.reopens_handles = kind != "variable"
@@ -116,8 +116,8 @@ class Packer:
             sys.setrecursionlimit(limit)
         return None
 
-    def _new_pickler(self, kind: type[Pickler], file: Any, set_aside: Any) -> Any:
-        pickler: Any = kind(file, 5, buffer_callback=set_aside)
+    def _new_pickler(self, kind: type[Pickler], file: Any, buffer_callback: Any) -> Any:
+        pickler: Any = kind(file, 5, buffer_callback=buffer_callback)
         pickler.prepare(self._arrays, self._attributes)
         return pickler
 
@@ -135,8 +135,8 @@ class Packer:
             raise _NanFoundError
         self._writer.write(piece)
 
-    def _set_aside(self, buffer: pickle.PickleBuffer) -> bool:
-        """True leaves the buffer in the pickle."""
+    def _take_large_buffer(self, buffer: pickle.PickleBuffer) -> bool:
+        """Takes a large buffer out of the pickle. Returns True for a small one, which stays in the pickle."""
         large = self._arrays.deferred(buffer)
         if large is None:
             memory = buffer.raw()

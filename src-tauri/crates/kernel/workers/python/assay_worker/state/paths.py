@@ -1,15 +1,15 @@
-"""Paths under the workspace, which come back under the workspace that loads them."""
+"""Saves paths under the workspace so that they load as paths under whichever workspace loads them."""
 
 from __future__ import annotations
 
 import os
 from typing import Any
 
-from .. import origin
+from .. import startup
 
 
 class Relative:
-    """Is loaded as text: the workspace's path, and then the rest."""
+    """A path relative to the workspace, which loads as a string: the workspace's path followed by `rest`."""
 
     def __init__(self, rest: str) -> None:
         self._rest = rest
@@ -19,10 +19,10 @@ class Relative:
 
 
 def absolute(rest: str) -> str:
-    return origin.workspace + rest
+    return startup.workspace + rest
 
 
 def portable(text: str) -> str | Relative:
-    root = origin.workspace
+    root = startup.workspace
     is_inside = text.startswith(root) and text[len(root) : len(root) + 1] in ("", os.sep, "/")
     return Relative(text[len(root) :]) if is_inside and "\n" not in text else text

@@ -18,17 +18,17 @@ _NAN_MODULES = ("math", "numpy")
 
 
 def anchors() -> list[object]:
-    """The lists and dictionaries that are never copied. Both sides' memos start with them."""
+    """Returns the lists and dictionaries that are never copied. The saving and loading memos both start with them."""
     return [namespace.variables, vars(builtins), sys.modules, sys.path]
 
 
 def persistent_object(key: str) -> object:
-    """An anchor by its index, or a module's `nan` by the module's name."""
+    """Resolves a persistent id: an anchor's index, or the name of the module whose `nan` is meant."""
     return __import__(key).nan if key in _NAN_MODULES else anchors()[int(key)]
 
 
 class Pickler(pickle.Pickler):
-    # A variable's file or lock is named as lost, and its cell can make it again.
+    # Whether open files and locks are recreated. Those in variables are reported as lost, since a cell can remake them.
     reopens_handles = False
 
     def prepare(self, arrays: Arrays, attributes: Attributes) -> None:
@@ -44,7 +44,7 @@ class Pickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         kind = type(value)
         if id(kind) not in self._reducers:
-            self._kinds.append(kind)  # Keeps its id from being reused.
+            self._kinds.append(kind)  # Holding the class keeps its id from being reused.
             self._reducers[id(kind)] = self._reducer_for(kind)
         if id(value) in self._singletons:
             return self._singletons[id(value)]
@@ -61,38 +61,38 @@ class Pickler(pickle.Pickler):
         if reducer := reducers.for_type(kind):
             return reducer
         if kind is object or (kind.__basicsize__ <= SimpleNamespace.__basicsize__ and not code.is_own(kind.__module__)):
-            self._note_markers(kind)
+            self._register_sentinels(kind)
         if handles.is_handler(kind):
             return handles.reduce_handler
         guard = _guard_for(kind)
         if not Attributes.may_drop(kind):
             return guard
-        return lambda value: _first_answer(self._attributes.reduce(value), guard, value)
+        return lambda value: _reduce_with_fallback(self._attributes.reduce(value), guard, value)
 
-    def _note_markers(self, kind: Any) -> None:
-        """An instance with no state that a library holds, such as its `MISSING`, means something only by identity."""
+    def _register_sentinels(self, kind: Any) -> None:
+        """Saves by reference a library's stateless sentinels, such as `MISSING`, which are compared by identity."""
         for key, place in sharing.module_globals(kind).items():
-            marker = places.resolve(place, may_import=False)
-            if kind is object or (getattr(marker, "__dict__", None) == {} and kind.__new__ is object.__new__):
+            sentinel = places.resolve(place, may_import=False)
+            if kind is object or (getattr(sentinel, "__dict__", None) == {} and kind.__new__ is object.__new__):
                 self._singletons.setdefault(key, (places.resolve, (place,)))
 
     def _reduce_function(self, function: FunctionType) -> Any:
         return NotImplemented if code.is_importable(function) else self._attributes.reduce_function(function)
 
     def _replaced_place(self, value: Any) -> Any:
-        """Where a library's function was, if a cell has put another there and kept this one."""
+        """Returns the place that a library's function came from, if a cell replaced it there and kept the original."""
         place = self._patched.get(str(getattr(value, "__name__", "")))
         if not place or code.is_own_function(value):
             return None
         package = str(
             getattr(value, "__module__", None) or getattr(getattr(value, "__objclass__", 0), "__module__", "")
         )
-        is_of_it = package.partition(".")[0].lstrip("_") == place[0] or places.is_standard(package)
-        return place if is_of_it and not code.is_own(package) and not sharing.holds(place, value) else None
+        belongs_to_library = package.partition(".")[0].lstrip("_") == place[0] or places.is_standard(package)
+        return place if belongs_to_library and not code.is_own(package) and not sharing.holds(place, value) else None
 
 
 class NanPickler(Pickler):
-    """`x is np.nan` and `np.nan in values` go by identity. Keeping that makes every object slower to save."""
+    """Keeps the identity of NaN, on which `x is np.nan` and `np.nan in values` depend. It slows every save."""
 
     def prepare(self, arrays: Arrays, attributes: Attributes) -> None:
         super().prepare(arrays, attributes)
@@ -102,7 +102,7 @@ class NanPickler(Pickler):
         return self._nans.get(id(value))
 
 
-def _first_answer(reduced: Any, guard: reducers.Reducer | None, value: object) -> Any:
+def _reduce_with_fallback(reduced: Any, guard: reducers.Reducer | None, value: object) -> Any:
     return guard(value) if guard and reduced is NotImplemented else reduced
 
 
@@ -113,7 +113,7 @@ def _guard_for(kind: type) -> reducers.Reducer | None:
 
 
 def _refuse_own_name(value: Any) -> Any:
-    """Pickle would save only the name of a variable, which the next process does not have."""
+    """Refuses a value that pickle would save as just the name of a variable, which the next process lacks."""
     reduced = value.__reduce_ex__(5)
     if isinstance(reduced, str) and code.is_own(getattr(value, "__module__", None)):
         raise TypeError(f"a {type(value).__name__} can be saved only as part of a module")

@@ -1,19 +1,19 @@
-"""Paths to what lives in a module, such as `mpmath.mp.dps`, and the tests that say whose code a module is."""
+"""Paths to objects inside modules, such as `mpmath.mp.dps`, and checks of whether a module is the user's."""
 
 from __future__ import annotations
 
 import os
 import sys
 
-from .. import origin
+from .. import startup
 from . import effects
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Union
 
-    # A top-level module's name, and then attributes' names and, as tuples of one, the keys of items.
-    # An empty tuple is a call with no arguments.
+    # A place starts with a top-level module's name. Each later step is an attribute's name, a 1-tuple with an item's
+    # key, or an empty tuple for a call with no arguments.
     Place = tuple[Union[str, tuple[object, ...]], ...]
 
 ModuleType = type(sys)
@@ -25,7 +25,7 @@ _WORKER = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 
 def resolve(place: Place, may_import: bool = True) -> Any:
-    """Raises `ImportError`, `AttributeError` or `LookupError` if nothing is there."""
+    """Returns the object at a place. Raises `ImportError`, `AttributeError` or `LookupError` if there is none."""
     name = str(place[0])
     found: Any = effects.import_safely(name) if may_import else sys.modules[name]
     for step in place[1:]:
@@ -42,12 +42,12 @@ def resolve(place: Place, may_import: bool = True) -> Any:
     return found
 
 
-def spell(place: Place) -> str:
+def to_source(place: Place) -> str:
     return "".join(f".{step}" if isinstance(step, str) else f"[{step[0]!r}]" if step else "()" for step in place)[1:]
 
 
 def is_plain(value: Any, depth: int = 4) -> bool:
-    """Whether it is a number, a text or the like, or a small container of those."""
+    """Whether the value is a number, a string or the like, or a small container of those."""
     kind = type(value)
     if kind in ATOMS:
         return True
@@ -63,18 +63,18 @@ def is_standard(name: str) -> bool:
     return path.startswith(_STANDARD) and "-packages" not in path and not is_namespace
 
 
-def is_users(name: object) -> bool:
+def is_user_module(name: object) -> bool:
     """Whether the module is the user's own, or a package with no file whose folder is in the workspace."""
     module = sys.modules.get(str(name))
-    folder = os.path.join(origin.workspace, str(name))
-    return bool(users_file(module)) or (
+    folder = os.path.join(startup.workspace, str(name))
+    return bool(user_module_file(module)) or (
         not getattr(module, "__file__", None) and folder in getattr(module, "__path__", ())
     )
 
 
-def users_file(module: object) -> str | None:
-    """The file of a module that is neither installed nor part of Python or the worker."""
+def user_module_file(module: object) -> str | None:
+    """Returns the module's file, unless the module is installed or is part of Python or the worker."""
     path = vars(module).get("__file__") if type(module) is ModuleType else None
     if not isinstance(path, str) or "-packages" in path or path.startswith((_STANDARD, _WORKER)):
         return None
-    return os.path.join(origin.workspace, path)
+    return os.path.join(startup.workspace, path)

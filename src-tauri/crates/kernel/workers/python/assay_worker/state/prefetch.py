@@ -1,4 +1,4 @@
-"""Reads a snapshot on a thread of its own, so that its data arrives while the first values import their libraries."""
+"""Reads a snapshot on its own thread, so that data arrives while the first values import their libraries."""
 
 from __future__ import annotations
 
@@ -10,18 +10,18 @@ from collections.abc import Iterator
 from ..system import native
 from . import stream
 
-# No record is begun while more than this waits, since a value may copy what it is made from.
+# Reading pauses while more than this is waiting to be loaded, since loading a value may copy its data.
 _AHEAD_BYTES = 256 << 20
 # The reader needs the interpreter's lock after each mebibyte, and would otherwise wait 5 ms for it.
 _SWITCH_SECONDS = 0.0005
 
 
 class Prefetcher:
-    """The records of a snapshot. Leaving the `with` block waits until its file is closed."""
+    """Iterates over a snapshot's records. Leaving the `with` block waits until the file is closed."""
 
     def __init__(self, path: str) -> None:
         self._path = path
-        # `None` is the end of either.
+        # `None` marks the end of either queue.
         self._ready: SimpleQueue[stream.Record | BaseException | None] = SimpleQueue()
         self._used: SimpleQueue[int | None] = SimpleQueue()
         self._reading = _thread.allocate_lock()
@@ -57,7 +57,7 @@ class Prefetcher:
     def _fill(self) -> None:
         waiting = 0
         with open(self._path, "rb") as file:
-            native.widen_pipe(file.fileno())
+            native.enlarge_pipe(file.fileno())
             for record in stream.records(file):
                 self._ready.put(record)
                 waiting += record.size

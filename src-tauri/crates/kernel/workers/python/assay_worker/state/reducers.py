@@ -1,4 +1,4 @@
-"""How to save the objects of the standard library that pickle refuses, or would get wrong."""
+"""Reducers for the objects of the standard library that pickle refuses, or would restore wrongly."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from typing import Any
 from . import code, paths
 
 Reducer = Callable[[Any], Any]
-# A copy of one of these would no longer be the one that its library uses.
+# These are saved by reference, because their libraries would not use a copy.
 _SINGLETONS = {
     "sys": ("stdin", "__stdout__", "__stderr__"),
     "os": ("environ",),
@@ -39,7 +39,8 @@ def singletons() -> dict[int, code.Reduced]:
 
 
 def for_type(kind: type) -> Reducer | None:
-    module, name = str(kind.__module__), kind.__name__
+    module = str(kind.__module__)
+    name = kind.__name__
     if reducer := _BY_TYPE.get(kind) or _BY_NAME.get((module, name)):
         return reducer
     if issubclass(kind, type):
@@ -72,7 +73,7 @@ def _path(path: Any) -> Any:
 
 
 def _file(file: Any) -> Any:
-    """Every `with open(...) as f` leaves a closed file behind, which is no loss."""
+    """Saves a closed file, which every `with open(...) as f` leaves behind. An open file is refused."""
     if not file.closed:
         if isinstance(file, (io.StringIO, io.BytesIO)):
             return NotImplemented
@@ -107,7 +108,7 @@ def closed_connection() -> object:
 
 
 def _refuse(value: object) -> None:
-    """Pickle would accept it, and save a handle that means nothing to the next process."""
+    """Refuses a value that pickle would save as a handle that means nothing to the next process."""
     raise TypeError(f"it holds a {type(value).__name__}, which ends with the process")
 
 
@@ -116,14 +117,17 @@ def _temporary_folder(folder: Any) -> Any:
 
 
 def _method(method: Any) -> Any:
-    """Its name may not lead to it: a decorator may have changed that, or its class may still be empty."""
+    """Saves a method as its function and instance where its name may not find it.
+
+    A decorator may have changed the name, or the class may still be empty when the method loads.
+    """
     function = method.__func__
     is_by_name = not code.is_own_function(function) and hasattr(method.__self__, getattr(function, "__name__", ""))
     return NotImplemented if is_by_name else (types.MethodType, (function, method.__self__))
 
 
 def _exception(error: BaseException) -> code.Reduced:
-    """Pickle would call the class with `args`, which need not be what its `__init__` takes."""
+    """Saves an exception without calling `__init__`, whose parameters need not match the exception's `args`."""
     return new_exception, (type(error), error.args), vars(error), None, None, code.fill_attributes
 
 
@@ -142,7 +146,7 @@ def _cached_function(function: Any) -> Any:
 
 
 def _cached_results(function: Any, is_typed: bool) -> list[tuple[tuple[Any, ...], dict[str, Any], object]]:
-    """A result that came from a file or from random numbers would differ if it were worked out again."""
+    """Returns a cache's entries. A result that came from a file or random numbers would differ if recomputed."""
     if is_typed:
         return []
     # In a key, this marker stands between the positional arguments and the keywords.
@@ -159,7 +163,7 @@ def _cached_results(function: Any, is_typed: bool) -> list[tuple[tuple[Any, ...]
 
 
 def _cache_keys(function: Any) -> list[Any]:
-    """The cache comes after any dictionaries that are its results."""
+    """Returns a cache's keys. Among the function's referents, the cache follows any results that are dictionaries."""
     caches = [part for part in gc.get_referents(function) if type(part) is dict and part is not vars(function)]
     return list(caches[-1]) if caches else []
 
@@ -169,7 +173,10 @@ def cached_function(function: Any, size: int | None, is_typed: bool) -> object:
 
 
 def refillable_function(function: Any, size: int | None, is_typed: bool) -> object:
-    """A cache takes results only from calls, so this one calls a function that can hand out a saved result."""
+    """Recreates a cached function that `fill_cache` can fill.
+
+    A cache stores only the results of calls, so this one wraps a function that can return a saved result.
+    """
     saved: list[object] = []
 
     def call(*arguments: object, **keywords: object) -> object:

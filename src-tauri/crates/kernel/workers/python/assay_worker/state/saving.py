@@ -1,4 +1,4 @@
-"""The `save` query."""
+"""The `save` query, which writes a snapshot."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import Any
 from .. import imports, namespace
 from ..channel import Frame
 from ..system import native
-from . import code, libraries, own_modules, paths, places, sets, sharing, surroundings, temporary, weighing
+from . import code, libraries, own_modules, paths, places, process_state, sets, sharing, size_estimate, temporary
 from .packing import Packer
 from .settings import SETTINGS
 from .stream import WriteError, Writer
@@ -24,7 +24,7 @@ def answer(request: Frame) -> Frame:
     try:
         with open(request["path"], "wb") as file, warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            native.widen_pipe(file.fileno())
+            native.enlarge_pipe(file.fileno())
             writer = Writer(file)
             report = _save(writer, filters)
             writer.end()
@@ -40,13 +40,14 @@ def _save(writer: Writer, filters: list[object]) -> Frame:
         with imports.standard:
             from .setup_code import record_module
         for name, module in modules.items():
-            record_module(name, module, places.users_file(module) or "")
-    variables, members = namespace.made(), own_modules.members(modules)
+            record_module(name, module, places.user_module_file(module) or "")
+    variables = namespace.user_variables()
+    members = own_modules.members(modules)
     held = sharing.reachable([*variables.values(), *members.values()])
-    sharing.note_registries(held)
+    sharing.record_registries(held)
     packer = Packer(writer, held)
     try:
-        if reason := packer.add("surroundings", "", surroundings.capture(modules)):
+        if reason := packer.add("surroundings", "", process_state.capture(modules)):
             raise ValueError(f"Could not save the search path and the environment: {reason}.")
         packer.add("order", "", list(variables))
         _save_temporary_files(packer, [*variables.values(), *held])
@@ -57,14 +58,14 @@ def _save(writer: Writer, filters: list[object]) -> Frame:
         _save_values(packer, "variable", variables)
         for name, (_, value) in shared.items():
             if sharing.has_state(value):
-                packer.add_or_name("shared state", name, (value, sharing.state_of(value)))
+                packer.add_or_report("shared state", name, (value, sharing.state_of(value)))
         _save_set_orders(packer, held)
         _save_last_results(packer)
         _save_settings(packer)
         for entry in filters:
             packer.add("filter", "", entry)
         packer.add("incomplete", "", [name.rpartition(".")[0] for name in packer.losses if name in members])
-        packer.add("versions", "", surroundings.versions())
+        packer.add("versions", "", process_state.versions())
     finally:
         packer.close()
     losses = sorted(packer.losses.items())
@@ -73,32 +74,35 @@ def _save(writer: Writer, filters: list[object]) -> Frame:
 
 
 def _save_values(packer: Packer, kind: str, values: dict[str, object]) -> None:
-    for name in sorted(values, key=lambda name: _rank(values[name])):
+    for name in sorted(values, key=lambda name: _save_order(values[name])):
         value = values[name]
-        packer.add_or_name(kind, name, paths.portable(value) if type(value) is str else value)
+        packer.add_or_report(kind, name, paths.portable(value) if type(value) is str else value)
 
 
 def _save_temporary_files(packer: Packer, values: list[object]) -> None:
     for path in temporary.named_paths(values):
         try:
-            packer.add_or_name("temporary", path, temporary.read(path))
+            packer.add_or_report("temporary", path, temporary.read(path))
         except (OSError, ValueError) as error:
-            packer.name_loss(path, str(error))
+            packer.report_loss(path, str(error))
 
 
 def _save_set_orders(packer: Packer, values: list[Any]) -> None:
-    """A set inside a variable that was lost is saved here in vain, which does no harm."""
+    """Saves the order of sets. This includes sets inside a lost variable, which is useless but harmless."""
     for value in values:
         if type(value) in (set, frozenset) and sets.would_change(value) and (order := sets.describe(value)):
             packer.add("set order", "", order)
 
 
 def _save_last_results(packer: Packer) -> None:
-    """A large result that no variable holds, or a plot's parts, would only swell the snapshot. Using it then fails."""
+    """Saves `_`, `__` and `___`, except large results that no variable holds and the parts of a plot.
+
+    Those would only make the snapshot larger. Using one after loading is an error.
+    """
     variables = {id(value) for value in namespace.variables.values()}
     for name in ("_", "__", "___"):
         value = vars(builtins).get(name, packer)
-        size = weighing.known_size(value)
+        size = size_estimate.known_size(value)
         is_small = size is not None and size < _MAX_RESULT_BYTES and not isinstance(value, (list, tuple, dict))
         if id(value) in variables or is_small or places.is_plain(value):
             packer.add("result", name, value)
@@ -108,14 +112,18 @@ def _save_settings(packer: Packer) -> None:
     for name, setting in SETTINGS.items():
         if module := sys.modules.get(setting.module):
             try:
-                packer.add_or_name("setting", name, setting.read(module))
-            except Exception as error:  # An unforeseen version of the library, or state that cannot be read.
-                packer.name_loss(name, str(error) or repr(error))
+                packer.add_or_report("setting", name, setting.read(module))
+            except Exception as error:  # The library's version is not supported, or its state cannot be read.
+                packer.report_loss(name, str(error) or repr(error))
 
 
-def _rank(value: object) -> int:
-    """Loading a model may use modules, functions and constants. A failure costs less before the large values."""
+def _save_order(value: object) -> int:
+    """Orders values for saving.
+
+    Modules, functions and constants come first, since loading a model may use them. Large values come last, since a
+    failure before them costs less.
+    """
     if issubclass(type(value), (ModuleType, FunctionType, type)):
         return 0
-    size = weighing.known_size(value)
+    size = size_estimate.known_size(value)
     return 2 if size is None else 1 if size < 1 << 20 else 3

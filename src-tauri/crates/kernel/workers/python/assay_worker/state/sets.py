@@ -1,4 +1,4 @@
-"""Keeps the order of a set. It depends on the set's history, which adding the same items to a new one does not repeat.
+"""Preserves a set's iteration order, which depends on its history and not only on its items.
 
 Python has no way to choose an order, so the set's hash table is read and rebuilt, after a check of its layout.
 """
@@ -21,7 +21,7 @@ def would_change(value: Any) -> bool:
 
 
 def describe(value: Any) -> tuple[Any, list[object], array[int]] | None:
-    """The set, its items in order, and for each slot whether it was ever used and the hash in it."""
+    """Returns the set, its items in order, and for each slot whether it was ever used and the hash in it."""
     table = _table(value)
     if table is None:
         return None
@@ -30,7 +30,7 @@ def describe(value: Any) -> tuple[Any, list[object], array[int]] | None:
 
 
 def reorder(value: Any, items: list[object], table: array[int]) -> None:
-    """Does nothing if an item now has another hash, as one that is hashed by its address does."""
+    """Rebuilds the set's table. It does nothing if an item's hash has changed, as one based on an address does."""
     own = {item: item for item in value}
     slots = [at for at in range(0, len(table), 2) if table[at] and table[at + 1] != _REMOVED]
     if not len(own) == len(items) == len(slots) or _table(value) is None:
@@ -46,16 +46,22 @@ def reorder(value: Any, items: list[object], table: array[int]) -> None:
         table[at] = id(own[item])
 
     ctypes = _ctypes()
-    allocate, free = ctypes.pythonapi["PyMem_Malloc"], ctypes.pythonapi["PyMem_Free"]
-    allocate.restype, allocate.argtypes = ctypes.c_void_p, [ctypes.c_size_t]
-    free.restype, free.argtypes = None, [ctypes.c_void_p]
-    content, head = table.tobytes(), _head(value)
+    allocate = ctypes.pythonapi["PyMem_Malloc"]
+    free = ctypes.pythonapi["PyMem_Free"]
+    allocate.restype = ctypes.c_void_p
+    allocate.argtypes = [ctypes.c_size_t]
+    free.restype = None
+    free.argtypes = [ctypes.c_void_p]
+    content = table.tobytes()
+    header = _header(value)
     if not (memory := allocate(len(content))):
         return
     ctypes.memmove(memory, content, len(content))
-    # The smallest table is part of the set itself.
-    old = head[3] if not id(value) <= head[3] < id(value) + set.__basicsize__ else None
-    head[0], head[2], head[3] = filled, len(table) // 2 - 1, memory
+    # The smallest table is stored inside the set object, and must not be freed.
+    old = header[3] if not id(value) <= header[3] < id(value) + set.__basicsize__ else None
+    header[0] = filled
+    header[2] = len(table) // 2 - 1
+    header[3] = memory
     free(old)
 
 
@@ -65,16 +71,16 @@ def _ctypes() -> Any:
     return ctypes
 
 
-def _head(value: Any) -> Any:
-    """The number of slots that were ever used, the number of items, the table's size less one, and its address."""
+def _header(value: Any) -> Any:
+    """Maps the set's header: the slots ever used, the number of items, the table's size minus one, and its address."""
     return (_ctypes().c_ssize_t * 4).from_address(id(value) + object.__basicsize__)
 
 
 def _table(value: Any) -> array[int] | None:
-    """For each slot, an address and a hash. None if this Python lays a set out in another way."""
+    """Returns each slot's address and hash, or None if this Python lays out sets differently."""
     if sys.implementation.name != "cpython" or sys.maxsize < 1 << 32 or "t" in getattr(sys, "abiflags", ""):
         return None
-    filled, count, mask, address = _head(value)
+    filled, count, mask, address = _header(value)
     size = (mask + 1) * 16
     if count != len(value) or not count <= filled <= mask or value.__sizeof__() - set.__basicsize__ not in (0, size):
         return None

@@ -1,4 +1,4 @@
-"""State that lives in libraries and not in variables: random streams and options."""
+"""Saves state that lives in libraries and not in variables: random generators and options."""
 
 from __future__ import annotations
 
@@ -10,12 +10,13 @@ from . import code, databases, own_modules
 
 
 class Setting(NamedTuple):
-    """It is saved only if its module is loaded. Both functions take that module."""
+    """One piece of state, which is saved only if `module` is loaded. Both functions take that module."""
 
     module: str
     read: Callable[[Any], object]
     write: Callable[[Any, Any], object]
-    # It has what the package's compiled functions and seeds leave behind, so calls of those need not be named.
+    # Whether this covers the state that the package's compiled functions and seeds leave, so that calls of those need
+    # not be reported as lost.
     holds_compiled_state: bool = False
 
 
@@ -48,16 +49,16 @@ def _write_pandas(pandas: Any, options: dict[str, object]) -> None:
 
 
 def _read_matplotlib(matplotlib: Any) -> dict[str, object]:
-    first = dict(dict.items(matplotlib.rcParamsOrig))
+    defaults = dict(dict.items(matplotlib.rcParamsOrig))
     return {
-        key: value for key, value in dict.items(matplotlib.rcParams) if key != "backend" and value != first.get(key)
+        key: value for key, value in dict.items(matplotlib.rcParams) if key != "backend" and value != defaults.get(key)
     }
 
 
 def _write_matplotlib(matplotlib: Any, saved: dict[str, object]) -> None:
-    """A repeated call may have changed some that a later cell had put back."""
-    first = {key: dict.__getitem__(matplotlib.rcParamsOrig, key) for key in _read_matplotlib(matplotlib)}
-    matplotlib.rcParams.update({**first, **saved})
+    """Also resets parameters, because a repeated call may have changed some that a later cell had reverted."""
+    defaults = {key: dict.__getitem__(matplotlib.rcParamsOrig, key) for key in _read_matplotlib(matplotlib)}
+    matplotlib.rcParams.update({**defaults, **saved})
 
 
 def _read_loggers(logging: Any) -> dict[str, Any]:
@@ -68,14 +69,14 @@ def _read_loggers(logging: Any) -> dict[str, Any]:
         if isinstance(logger, logging.Logger)
     }
     used = {name: part for name, part in parts.items() if part != (0, True, False, [], [])}
-    # The other handlers and filters are a library's own, which it adds when it is imported.
+    # Keep only the user's handlers and filters. A library adds its own again when it is imported.
     for *_, handlers, filters in used.values():
-        handlers[:] = [each for each in handlers if _is_users(each) and not isinstance(each, logging.NullHandler)]
-        filters[:] = filter(_is_users, filters)
+        handlers[:] = [each for each in handlers if _is_from_user(each) and not isinstance(each, logging.NullHandler)]
+        filters[:] = filter(_is_from_user, filters)
     return {"loggers": used, "disabled": logging.root.manager.disable, "names": dict(logging._levelToName)}
 
 
-def _is_users(part: Any) -> bool:
+def _is_from_user(part: Any) -> bool:
     module = str(getattr(part, "__module__", ""))
     return module.partition(".")[0] == "logging" or code.is_own(module)
 
@@ -86,7 +87,8 @@ def _write_loggers(logging: Any, saved: dict[str, Any]) -> None:
     for name, (level, propagates, is_disabled, handlers, filters) in saved["loggers"].items():
         logger = logging.getLogger(name)
         logger.setLevel(level)
-        logger.propagate, logger.disabled = propagates, is_disabled
+        logger.propagate = propagates
+        logger.disabled = is_disabled
         kinds = {type(handler) for handler in handlers}
         logger.handlers[:] = [each for each in logger.handlers if type(each) not in kinds] + handlers
         logger.filters += filters
@@ -94,7 +96,7 @@ def _write_loggers(logging: Any, saved: dict[str, Any]) -> None:
 
 
 def _read_logging(logging: Any) -> tuple[dict[str, int], list[tuple[str, int, object]]]:
-    """Levels, and the handlers that `basicConfig` makes for the cell's output."""
+    """Returns the loggers' levels, and the handlers that `basicConfig` creates for the cell's output."""
     loggers = {"": logging.root, **logging.root.manager.loggerDict}
     levels = {name: logger.level for name, logger in loggers.items() if getattr(logger, "level", 0)}
     streams = {id(sys.__stdout__): "stdout", id(sys.__stderr__): "stderr"}
@@ -115,7 +117,7 @@ def _write_logging(logging: Any, saved: tuple[dict[str, int], list[tuple[str, in
 
 
 def _read_shell(shell: Any) -> tuple[dict[str, Any], list[tuple[str, Any]]]:
-    """The formatters and callbacks that cells gave `get_ipython()`. A library gives its own again."""
+    """Returns the formatters and callbacks that cells registered with the shell. Libraries register theirs again."""
     printers = {
         mime: {kind: printer for kind, printer in known.items() if code.is_own_function(printer)}
         for mime, known in shell.formats.printers.items()
@@ -134,14 +136,14 @@ def _write_shell(shell: Any, saved: tuple[dict[str, Any], list[tuple[str, Any]]]
 
 def _write_magics(registry: Any, magics: dict[tuple[str, str], Any]) -> None:
     for (kind, name), function in magics.items():
-        registry.add_users(name, kind, function)
+        registry.add_user_magic(name, kind, function)
 
 
 def _write_autoreload(reloading: Any, is_on: bool) -> None:
     if is_on:
-        reloading.follow_cells()
-        # A date that no file has makes the next cell reload them.
-        reloading._stamps.update(dict.fromkeys(own_modules.changed, 0))
+        reloading.enable()
+        # A modification time that no file has makes the next cell reload these modules.
+        reloading._modified_times.update(dict.fromkeys(own_modules.changed, 0))
 
 
 SETTINGS = {
@@ -157,10 +159,10 @@ SETTINGS = {
     "DuckDB's default connection": Setting("duckdb", databases.read_duckdb, databases.write_duckdb, True),
     "scikit-learn's options": _keywords("sklearn", "get_config", "set_config"),
     "formatters and callbacks": Setting("assay_worker.shell", _read_shell, _write_shell),
-    "registered magics": Setting("assay_worker.magics.registry", lambda registry: registry._users, _write_magics),
+    "registered magics": Setting("assay_worker.magics.registry", lambda registry: registry._user_magics, _write_magics),
     "%precision": _attribute("assay_worker.display", "float_format"),
     "the figure format": _attribute("assay_worker.adapters.figures", "vector"),
-    "%autoreload": Setting("assay_worker.magics.reloading", lambda module: module.is_following(), _write_autoreload),
+    "%autoreload": Setting("assay_worker.magics.reloading", lambda module: module.is_enabled(), _write_autoreload),
     "the state of random": _calls("random", "getstate", "setstate"),
     "NumPy's random state": _calls("numpy.random", "get_state", "set_state"),
     "PyTorch's random state": Setting(

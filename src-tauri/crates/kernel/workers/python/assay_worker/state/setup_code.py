@@ -1,6 +1,7 @@
-"""Adds to the journal the configuring calls in the user's own functions and modules, which are not rewritten.
+"""Adds to the journal the calls that configure a library from inside the user's functions and modules.
 
-Their arguments are worked out from the source, so only names and constants count.
+Those are not instrumented as cells are. Their arguments are evaluated from the source, so only names and constants are
+supported.
 """
 
 from __future__ import annotations
@@ -21,14 +22,14 @@ if TYPE_CHECKING:
     from .places import Place
 
 _NOT_SIMPLE = (ast.Call, ast.Await, ast.Yield, ast.YieldFrom, ast.NamedExpr)
-# The set-up functions that are being read, in case one calls itself.
-_following: list[object] = []
+# The functions that are being scanned, to stop at one that calls itself.
+_being_scanned: list[object] = []
 
 
 def record_function(origin: journal.Origin, function: Any, arguments: tuple[Any, ...], keywords: Any) -> None:
-    """For a function that a cell has just called."""
+    """Records the configuring calls in a function that a cell has just called."""
     filename = function.__code__.co_filename
-    if filename not in sources.cells and not places.users_file(sys.modules.get(function.__module__)):
+    if filename not in sources.cells and not places.user_module_file(sys.modules.get(function.__module__)):
         return
     with suppress(Exception):
         definition = _definitions(filename, _text(filename))[function.__code__.co_firstlineno]
@@ -50,7 +51,10 @@ def record_function(origin: journal.Origin, function: Any, arguments: tuple[Any,
 
 
 def record_module(name: str, module: Any, filename: str) -> None:
-    """For one of the user's modules, which a wake does not import again. Its calls go before those of the cells."""
+    """Records the configuring calls in one of the user's modules, which loading does not import again.
+
+    They go before the cells' calls in the journal.
+    """
     if name in journal.state.scanned_modules:
         return
     journal.state.scanned_modules.add(name)
@@ -76,7 +80,7 @@ def _module_aliases(filename: str) -> dict[str, Place]:
 
 @functools.lru_cache(maxsize=32)
 def _definitions(filename: str, text: str) -> dict[int, ast.FunctionDef]:
-    """By their first line, which is that of a decorator if there is one."""
+    """Returns the functions by their first line, which is a decorator's line if they have one."""
     found = [node for node in ast.walk(evaluate.parse(text, filename)[0]) if isinstance(node, ast.FunctionDef)]
     return {min([node.lineno, *(part.lineno for part in node.decorator_list)]): node for node in found}
 
@@ -84,7 +88,7 @@ def _definitions(filename: str, text: str) -> dict[int, ast.FunctionDef]:
 def _record_block(
     body: list[ast.stmt], known: dict[str, Any], aliases: dict[str, Place], origin: journal.Origin
 ) -> None:
-    for statement in _statements_run(body, known):
+    for statement in _executed_statements(body, known):
         with suppress(Exception):
             if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call):
                 _record_call(statement.value, known, aliases, origin)
@@ -100,28 +104,30 @@ def _record_call(node: ast.Call, known: dict[str, Any], aliases: dict[str, Place
         callee = places.resolve(place, may_import=False)
         if call := journal.candidate(origin, place, callee, *_arguments(node, known), is_statement=True):
             journal.record(call)
-    elif isinstance(node.func, ast.Name) and (inner := known[node.func.id]) not in _following:
-        _following.append(inner)
+    elif isinstance(node.func, ast.Name) and (inner := known[node.func.id]) not in _being_scanned:
+        _being_scanned.append(inner)
         try:
             record_function(origin, inner, *_arguments(node, known))
         finally:
-            _following.pop()
+            _being_scanned.pop()
 
 
 def _setter_place(callee: ast.expr, aliases: dict[str, Place]) -> Place | None:
     place = statements.place_of(callee, aliases) if journal.is_setter(statements.last_name(callee)) else None
-    return place if place and not places.is_users(place[0]) else None
+    return place if place and not places.is_user_module(place[0]) else None
 
 
-def _statements_run(body: list[ast.stmt], known: dict[str, Any]) -> Iterator[ast.stmt]:
+def _executed_statements(body: list[ast.stmt], known: dict[str, Any]) -> Iterator[ast.stmt]:
     for statement in body:
         if isinstance(statement, ast.Return):
             return
         if isinstance(statement, ast.If):
             with suppress(Exception):
-                yield from _statements_run(statement.body if _value(statement.test, known) else statement.orelse, known)
+                yield from _executed_statements(
+                    statement.body if _value(statement.test, known) else statement.orelse, known
+                )
         elif isinstance(statement, (ast.Try, ast.With)):
-            yield from _statements_run(statement.body, known)
+            yield from _executed_statements(statement.body, known)
         else:
             yield statement
 

@@ -19,7 +19,7 @@ _LONG = 1000
 
 
 class Reference:
-    """Is loaded as the object that a module holds."""
+    """Loads as the object that a module holds at this place."""
 
     def __init__(self, place: Place) -> None:
         self._place = place
@@ -29,7 +29,7 @@ class Reference:
 
 
 def reachable(roots: Iterable[object]) -> list[Any]:
-    """The roots, and what they hold through containers, closures and instances of the user's classes."""
+    """Returns the roots and what they hold through containers, closures and instances of the user's classes."""
     seen: dict[int, object] = {}
     pending: list[Any] = list(roots)
     for value in pending:
@@ -49,14 +49,14 @@ def reachable(roots: Iterable[object]) -> list[Any]:
             parts = getattr(value, "__dict__", {}).values()
         else:
             continue
-        # A long container that starts with a number or a text is taken to hold data only.
+        # A long container that starts with a number or a string is assumed to hold only data.
         if len(pending) < _MAX_VISITS and (len(parts) < _LONG or type(next(iter(parts))) not in places.ATOMS):
             pending += parts
     return list(seen.values())
 
 
 def held_by_libraries(variables: dict[str, object]) -> dict[str, tuple[Place, object]]:
-    """The variables that are a library's own object, such as `mp` after `from mpmath import mp`."""
+    """Returns the variables that refer to a library's own object, such as `mp` after `from mpmath import mp`."""
     found = {}
     for name, value in variables.items():
         kind = type(value)
@@ -66,7 +66,7 @@ def held_by_libraries(variables: dict[str, object]) -> dict[str, tuple[Place, ob
         if not (place and holds(place, value)):
             has_plain_state = has_state(value) and kind not in places.CONTAINERS and places.is_plain(vars(value))
             place = module_globals(kind).get(id(value)) if has_plain_state else None
-        if not place or code.is_own(str(place[0])) or journal.is_kept_otherwise(place) or code.is_own_function(value):
+        if not place or code.is_own(str(place[0])) or journal.is_saved_elsewhere(place) or code.is_own_function(value):
             continue
         if (has_state(value) or callable(value)) and (place, journal.VALUE) not in journal.state.assignments:
             found[name] = place, value
@@ -74,12 +74,12 @@ def held_by_libraries(variables: dict[str, object]) -> dict[str, tuple[Place, ob
 
 
 def has_state(value: object) -> bool:
-    """A function's attributes do not count."""
+    """Whether the value is a container or an instance with attributes. A function's attributes do not count."""
     return type(value) in places.CONTAINERS or (hasattr(value, "__dict__") and not hasattr(value, "__name__"))
 
 
-def note_registries(values: Iterable[object]) -> None:
-    """Finds where a library has listed the user's subclasses of its classes, as a metaclass may do unasked."""
+def record_registries(values: Iterable[object]) -> None:
+    """Records where a library has registered the user's subclasses of its classes, as a metaclass may do."""
     classes = [value for value in values if isinstance(value, type) and code.is_own(value.__module__)]
     packages = {str(base.__module__).partition(".")[0] for kind in classes for base in kind.__mro__}
     packages = {name for name in packages if not code.is_own(name) and not places.is_standard(name)}
@@ -92,13 +92,13 @@ def note_registries(values: Iterable[object]) -> None:
         if isinstance(container, dict):
             for key, value in list(container.items()):
                 if is_own(key) or is_own(value):
-                    journal.note_assignment((*place, (key,)), journal.VALUE)
+                    journal.record_assignment((*place, (key,)), journal.VALUE)
         elif any(map(is_own, container)):
-            journal.note_assignment(place, journal.CONTENTS)
+            journal.record_assignment(place, journal.CONTENTS)
 
 
 def _containers_of(packages: set[str]) -> Iterator[tuple[Place, Any]]:
-    """Those that the packages' modules and classes hold."""
+    """Yields the containers that the packages' modules and classes hold."""
     for name, module in list(sys.modules.items()) if packages else ():
         for key, value in list(getattr(module, "__dict__", {}).items()) if name.partition(".")[0] in packages else ():
             place = (*name.split("."), key)
@@ -110,7 +110,7 @@ def _containers_of(packages: set[str]) -> Iterator[tuple[Place, Any]]:
 
 
 def module_globals(kind: type) -> dict[int, Place]:
-    """The instances of a class that its module holds. Any module may hold a bare `object` as a marker."""
+    """Finds the instances of a class that its module holds, by id. Any module may hold a bare `object` sentinel."""
     names = sorted(sys.modules) if kind is object else [str(kind.__module__)]
     found: dict[int, Place] = {}
     for name in names:
@@ -122,7 +122,7 @@ def module_globals(kind: type) -> dict[int, Place]:
 
 
 def state_of(value: Any) -> Any:
-    """Of an instance, only the plain attributes: the others are the library's machinery."""
+    """Returns a container's contents, or an instance's plain attributes. Its others are the library's internals."""
     if type(value) in places.CONTAINERS:
         return libraries.contents_of(value)
     return {name: member for name, member in vars(value).items() if places.is_plain(member)}

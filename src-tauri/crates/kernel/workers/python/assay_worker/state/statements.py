@@ -1,7 +1,7 @@
-"""Finds the statements that may change a library, and makes a cell report such calls to the journal as it runs.
+"""Finds the statements that may change a library, and instruments such calls so that they report to the journal.
 
-Only a cell's own level is rewritten. A function's code stays as it was written, since it may be compiled by a library
-or sent to another process.
+Only a cell's top level is rewritten. A function's code stays as it was written, since a library may compile it or send
+it to another process.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from .places import Place
 
-_syntax: Any = _ast
+_untyped_ast: Any = _ast
 _DEFINITIONS = (_ast.FunctionDef, _ast.AsyncFunctionDef, _ast.ClassDef)
 _LOOPS = (_ast.For, _ast.AsyncFor, _ast.While)
 _BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
@@ -28,7 +28,7 @@ def watch(tree: Any, code: str, filename: str) -> None:
     """Notes what the cell imports and assigns in libraries, and rewrites its calls."""
     scan(tree, journal.state.aliases)
     lines = code.split("\n")
-    for statement, is_in_loop in _own_level(tree, False):
+    for statement, is_in_loop in _top_level_statements(tree, False):
         if isinstance(statement, (_ast.Import, _ast.ImportFrom)):
             for alias in statement.names:
                 journal.before_import(getattr(statement, "module", None) or alias.name)
@@ -40,15 +40,18 @@ def watch(tree: Any, code: str, filename: str) -> None:
 
 
 def scan(tree: Any, aliases: dict[str, Place]) -> None:
-    """Covers the bodies of functions too. A statement that never runs does no harm: only present values are saved."""
+    """Records imports and assignments to libraries, including those inside functions.
+
+    Recording a statement that never runs is harmless, because only current values are saved.
+    """
     for statement in all_statements(tree):
         if isinstance(statement, (_ast.Import, _ast.ImportFrom)):
-            _note_import(statement, aliases)
+            _record_import(statement, aliases)
         elif isinstance(statement, (_ast.Assign, _ast.AugAssign, _ast.AnnAssign, _ast.Delete)):
             for target in getattr(statement, "targets", None) or [getattr(statement, "target", None)]:
-                _note_target(target, getattr(statement, "value", None), aliases)
+                _record_target(target, getattr(statement, "value", None), aliases)
         elif isinstance(statement, _ast.Expr) and isinstance(statement.value, _ast.Call):
-            _note_call(statement.value, aliases)
+            _record_call(statement.value, aliases)
     for definition in (statement for statement in all_statements(tree) if isinstance(statement, _ast.FunctionDef)):
         calls = (inner.value for inner in all_statements(definition) if isinstance(inner, _ast.Expr))
         if any(isinstance(call, _ast.Call) and _configures(call.func, aliases) for call in calls):
@@ -59,7 +62,7 @@ def _configures(callee: Any, aliases: dict[str, Place]) -> bool:
     if isinstance(callee, _ast.Name) and callee.id in journal.state.setup_functions:
         return True
     place = place_of(callee, aliases) if journal.is_setter(last_name(callee)) else None
-    return place is not None and not journal.is_kept_otherwise(place)
+    return place is not None and not journal.is_saved_elsewhere(place)
 
 
 def all_statements(parent: Any) -> Iterator[Any]:
@@ -70,7 +73,10 @@ def all_statements(parent: Any) -> Iterator[Any]:
 
 
 def place_of(node: Any, aliases: dict[str, Place]) -> Place | None:
-    """For a chain of attributes, constant keys and calls such as `get_config()` that starts at an imported name."""
+    """Returns the place of a chain that starts at an imported name, and None for any other expression.
+
+    The chain may have attributes, constant keys and getter calls such as `get_config()`.
+    """
     if isinstance(node, _ast.Name):
         return aliases.get(node.id) or journal.starred_place(node.id)
     if isinstance(node, _ast.Attribute) and (owner := place_of(node.value, aliases)):
@@ -102,7 +108,7 @@ def is_watched(statement: Any, is_in_loop: bool) -> bool:
         return True
     if not _may_be_imported(call.func):
         return False
-    if (place := place_of(call.func, journal.state.aliases)) and journal.is_kept_otherwise(place):
+    if (place := place_of(call.func, journal.state.aliases)) and journal.is_saved_elsewhere(place):
         return False
     if isinstance(statement, _ast.Expr) and not is_in_loop:
         return True
@@ -117,15 +123,15 @@ def _may_be_imported(node: Any) -> bool:
     return node.id in journal.state.aliases or (bool(journal.state.starred) and not journal.is_builtin(node.id))
 
 
-def _own_level(parent: Any, is_in_loop: bool) -> Iterator[tuple[Any, bool]]:
+def _top_level_statements(parent: Any, is_in_loop: bool) -> Iterator[tuple[Any, bool]]:
     for block in _BLOCKS:
         for statement in getattr(parent, block, ()):
             yield statement, is_in_loop
             if not isinstance(statement, _DEFINITIONS):
-                yield from _own_level(statement, is_in_loop or isinstance(statement, _LOOPS))
+                yield from _top_level_statements(statement, is_in_loop or isinstance(statement, _LOOPS))
 
 
-def _note_import(statement: Any, aliases: dict[str, Place]) -> None:
+def _record_import(statement: Any, aliases: dict[str, Place]) -> None:
     if getattr(statement, "level", 0):
         return
     parent = tuple(str(statement.module).split(".")) if isinstance(statement, _ast.ImportFrom) else ()
@@ -140,45 +146,45 @@ def _note_import(statement: Any, aliases: dict[str, Place]) -> None:
             aliases[parts[0]] = parts[:1]
 
 
-def _note_target(target: Any, value: Any, aliases: dict[str, Place]) -> None:
+def _record_target(target: Any, value: Any, aliases: dict[str, Place]) -> None:
     if isinstance(target, (_ast.Tuple, _ast.List)):
         for part in target.elts:
-            _note_target(part, None, aliases)
+            _record_target(part, None, aliases)
     elif isinstance(target, _ast.Name):
-        # Checking the alias would call the getter again, which may be costly, as `get_dataset()` is.
+        # Skip getter calls: checking the alias would call the getter again, and `get_dataset()` may be slow.
         if (place := place_of(value, aliases)) and () not in place:
             aliases[target.id] = place
     elif place := place_of(target, aliases):
-        journal.note_assignment(place, journal.VALUE)
+        journal.record_assignment(place, journal.VALUE)
     elif isinstance(target, (_ast.Attribute, _ast.Subscript)):
         if isinstance(target, _ast.Attribute):
             journal.state.assigned_attributes.add(target.attr)
-        _note_container(target, aliases)
+        _record_container(target, aliases)
 
 
-def _note_container(node: Any, aliases: dict[str, Place]) -> None:
-    """For a change below a key that is computed, the whole container is kept."""
+def _record_container(node: Any, aliases: dict[str, Place]) -> None:
+    """Records the whole container when an assignment goes through a computed key."""
     while isinstance(node, (_ast.Attribute, _ast.Subscript)):
         if isinstance(node, _ast.Subscript) and (place := place_of(node.value, aliases)):
-            journal.note_assignment(place, journal.ITEMS)
+            journal.record_assignment(place, journal.ITEMS)
             return
         node = node.value
 
 
-def _note_call(call: Any, aliases: dict[str, Place]) -> None:
+def _record_call(call: Any, aliases: dict[str, Place]) -> None:
     name = last_name(call.func)
     if isinstance(call.func, _ast.Attribute) and name in _CONTAINER_METHODS:
         if place := place_of(call.func.value, aliases):
-            journal.note_assignment(place, journal.CONTENTS)
+            journal.record_assignment(place, journal.CONTENTS)
     elif name == "setattr" and len(call.args) == 3 and isinstance(call.args[1], _ast.Constant):
         if place := place_of(call.args[0], aliases):
-            journal.note_assignment((*place, str(call.args[1].value)), journal.VALUE)
+            journal.record_assignment((*place, str(call.args[1].value)), journal.VALUE)
         else:
             journal.state.assigned_attributes.add(str(call.args[1].value))
 
 
 def _origin(node: Any, lines: list[str], filename: str) -> tuple[str, str, int]:
-    """The call's first line, which names it to the user, and where it ends."""
+    """Returns the call's first line, which identifies it to the user, its cell, and its last line's number."""
     line = lines[node.lineno - 1].encode(errors="replace") if node.lineno <= len(lines) else b""
     end = node.end_col_offset if node.end_lineno == node.lineno else None
     return line[node.col_offset : end].decode(errors="ignore").strip()[:80], filename, node.end_lineno
@@ -188,26 +194,28 @@ def _dotted(node: Any) -> tuple[str, ...]:
     return (*_dotted(node.value), node.attr) if isinstance(node, _ast.Attribute) else (node.id,)
 
 
-def _at(node: Any, kind: str, *fields: object) -> Any:
+def _node_at(node: Any, kind: str, *fields: object) -> Any:
     names = ("lineno", "col_offset", "end_lineno", "end_col_offset")
-    return getattr(_syntax, kind)(*fields, **{name: getattr(node, name) for name in names})
+    return getattr(_untyped_ast, kind)(*fields, **{name: getattr(node, name) for name in names})
 
 
 def _journal_call(node: Any, function: str, arguments: list[Any], keywords: list[Any]) -> Any:
-    callee = _at(node, "Attribute", _at(node, "Name", journal.BUILTIN_NAME, _ast.Load()), function, _ast.Load())
-    return _at(node, "Call", callee, arguments, keywords)
+    callee = _node_at(
+        node, "Attribute", _node_at(node, "Name", journal.BUILTIN_NAME, _ast.Load()), function, _ast.Load()
+    )
+    return _node_at(node, "Call", callee, arguments, keywords)
 
 
 def _watched_call(statement: Any, origin: tuple[str, str, int]) -> Any:
-    """`f(x)` becomes `end(begin(facts, f, x)())`, so that `f` is still called from the cell's own frame."""
+    """`f(x)` becomes `end(begin(site, f, x)())`, so that `f` is still called from the cell's own frame."""
     call = statement.value
-    facts = _at(call, "Constant", (origin, _dotted(call.func), isinstance(statement, _ast.Expr)))
-    begun = _journal_call(call, "begin", [facts, call.func, *call.args], call.keywords)
-    return _journal_call(call, "end", [_at(call, "Call", begun, [], [])], [])
+    site = _node_at(call, "Constant", (origin, _dotted(call.func), isinstance(statement, _ast.Expr)))
+    begun = _journal_call(call, "begin", [site, call.func, *call.args], call.keywords)
+    return _journal_call(call, "end", [_node_at(call, "Call", begun, [], [])], [])
 
 
 def _watched_decorator(node: Any, origin: tuple[str, str, int]) -> Any:
     is_call = isinstance(node, _ast.Call)
     callee = node.func if is_call else node
-    facts = _at(node, "Constant", (origin, _dotted(callee), is_call))
-    return _journal_call(node, "decorator", [facts, callee, *getattr(node, "args", [])], getattr(node, "keywords", []))
+    site = _node_at(node, "Constant", (origin, _dotted(callee), is_call))
+    return _journal_call(node, "decorator", [site, callee, *getattr(node, "args", [])], getattr(node, "keywords", []))

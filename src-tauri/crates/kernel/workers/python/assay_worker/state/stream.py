@@ -1,7 +1,7 @@
-"""A snapshot's bytes: a first line, then blocks, each with a kind, a length and a checksum.
+"""The snapshot's file format: a header line, then blocks that each have a kind, a length and a checksum.
 
-A record is its pickle in pieces, the large buffers that the pickle left out, and its label. The checksum of a buffer
-covers only its length: the app hashes the whole stream, and a second pass would cost as much as the writing.
+A record consists of its pickle in pieces, the large buffers that were left out of the pickle, and its label. A buffer's
+checksum covers only its length: the app hashes the whole stream, and a second pass would take as long as writing.
 """
 
 from __future__ import annotations
@@ -21,7 +21,11 @@ _TITLE = b"Assay Python snapshot"
 _PYTHON = f"{sys.implementation.name}-{sys.version_info[0]}.{sys.version_info[1]}"
 _HEAD = struct.Struct("<cQI")
 _CHECK = struct.Struct("<I")
-_PIECE, _BUFFER, _LABEL, _DISCARD, _END = b"P", b"B", b"L", b"D", b"E"
+_PIECE = b"P"
+_BUFFER = b"B"
+_LABEL = b"L"
+_DISCARD = b"D"
+_END = b"E"
 
 
 class Buffer(NamedTuple):
@@ -38,7 +42,7 @@ class Record(NamedTuple):
 
 
 class WriteError(BaseException):
-    """Not an `Exception`, so that it is never taken for the fault of the value that was being written."""
+    """A failed write. It is not an `Exception`, so that it is never blamed on the value that was being written."""
 
 
 class Writer:
@@ -57,7 +61,7 @@ class Writer:
         self._block(_LABEL, marshal.dumps((kind, name), 2))
 
     def discard(self) -> None:
-        """Takes back the pieces since the last record."""
+        """Tells the reader to drop the pieces written since the last record."""
         self._block(_DISCARD, b"")
 
     def end(self) -> None:
@@ -100,7 +104,8 @@ def records(file: io.BufferedReader) -> Iterator[Record]:
                 pickle.seek(0)
                 what, name = marshal.loads(label)
                 yield Record(what, name, pickle, buffers, total)
-            pickle, buffers = io.BytesIO(), []
+            pickle = io.BytesIO()
+            buffers = []
 
 
 def _check_first_line(line: bytes) -> None:
@@ -132,7 +137,7 @@ def _copy(file: io.BufferedReader, size: int, checksum: int, target: io.BytesIO)
 
 
 def _read_buffer(file: io.BufferedReader, size: int) -> Any:
-    """A private map is not filled with zeros first, as a `bytearray` is."""
+    """Reads a buffer. A large one goes into an anonymous map, which unlike a `bytearray` is not zeroed first."""
     memory = bytearray(size) if size < 4 << 20 else mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
     if isinstance(memory, mmap.mmap) and (advice := getattr(mmap, "MADV_HUGEPAGE", None)):
         with suppress(OSError):

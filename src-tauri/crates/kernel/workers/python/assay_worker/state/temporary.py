@@ -1,4 +1,4 @@
-"""Keeps the files in the sandbox's temporary folder that variables or cells name. That folder ends with the process."""
+"""Saves the files in the sandbox's temporary folder that variables or cells name, as that folder is not kept."""
 
 from __future__ import annotations
 
@@ -6,13 +6,13 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from .. import cell, origin, sources
+from .. import cell, sources, startup
 
 MAX_BYTES = 256 << 20
 
 
 def named_paths(values: Iterable[object]) -> list[str]:
-    folder = origin.environment.get("TMPDIR") if cell.sandbox else None
+    folder = startup.environment.get("TMPDIR") if cell.sandbox else None
     if not folder:
         return []
     texts = {os.fspath(value) for value in values if (type(value) is str and len(value) < 4096) or _is_path(value)}  # type: ignore[call-overload]
@@ -20,14 +20,14 @@ def named_paths(values: Iterable[object]) -> list[str]:
         if folder in text:
             texts.update(re.findall(re.escape(folder) + r"""/[^\s'"]+""", text))
     # The workspace, or a granted folder, may itself lie in the system's temporary folder.
-    lasting = [
-        path + os.sep for path in (origin.workspace, *cell.writable) if not (folder + os.sep).startswith(path + os.sep)
+    persistent = [
+        path + os.sep for path in (startup.workspace, *cell.writable) if not (folder + os.sep).startswith(path + os.sep)
     ]
     inside = (text for text in texts if text.startswith(folder + os.sep) and len(text) > len(folder) + 1)
-    apart = (
-        text for text in inside if not any((text + os.sep).startswith(it) or it.startswith(text) for it in lasting)
+    temporary_only = (
+        text for text in inside if not any((text + os.sep).startswith(it) or it.startswith(text) for it in persistent)
     )
-    return sorted(text for text in apart if os.path.exists(text) and os.access(text, os.W_OK))
+    return sorted(text for text in temporary_only if os.path.exists(text) and os.access(text, os.W_OK))
 
 
 def _is_path(value: object) -> bool:
@@ -35,7 +35,7 @@ def _is_path(value: object) -> bool:
 
 
 def read(path: str) -> list[tuple[str, bytes | None]]:
-    """Each file with its contents, and each folder with None."""
+    """Returns each file with its contents, and each folder with None."""
     entries = list(_entries(path))
     if sum(os.path.getsize(entry) for entry in entries) > MAX_BYTES:
         raise ValueError(f"it is a temporary file of over {MAX_BYTES >> 20} MiB. Move it to the workspace")

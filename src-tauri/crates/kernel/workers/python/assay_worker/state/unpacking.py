@@ -1,4 +1,4 @@
-"""Turns records back into values: with the quick unpickler until one fails, and from there with the careful one."""
+"""Turns records back into values. It uses the fast unpickler until a record fails, and the tolerant one after that."""
 
 from __future__ import annotations
 
@@ -12,8 +12,9 @@ from . import effects
 from .pickling import anchors, persistent_object
 from .stream import Record
 
-# statsmodels evaluates a model's formula again, with the globals of one of the frames that are loading it.
-_IN_CELLS = compile("lambda step: (lambda: (lambda: (lambda: step())())())()", "<waking>", "eval")
+# Calls a function beneath several frames that have the cells' globals. statsmodels evaluates a model's formula again
+# with the globals of one of the frames that are loading it.
+_CALL_WITH_CELL_GLOBALS = compile("lambda step: (lambda: (lambda: (lambda: step())())())()", "<waking>", "eval")
 
 
 class LostError(Exception):
@@ -27,7 +28,8 @@ class _Source:
         self.open(io.BytesIO(), [])
 
     def open(self, file: io.BytesIO, buffers: list[Any]) -> None:
-        self._file, self._buffers = file, iter(buffers)
+        self._file = file
+        self._buffers = iter(buffers)
 
     def read(self, size: int) -> bytes:
         return self._file.read(size)
@@ -45,7 +47,7 @@ class _Source:
         return next(self._buffers)
 
 
-class _Quick(pickle.Unpickler):
+class _FastUnpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         return effects.before_lookup(module, name) or super().find_class(module, name)
 
@@ -56,34 +58,34 @@ class _Quick(pickle.Unpickler):
 class Unpacker:
     def __init__(self) -> None:
         self._source = _Source()
-        self._quick: Any = _Quick(self._source, buffers=self._source)
-        self._careful: Any = None
-        self._call: Callable[[Callable[[], object]], object] = eval(_IN_CELLS, namespace.variables)
+        self._fast: Any = _FastUnpickler(self._source, buffers=self._source)
+        self._tolerant: Any = None
+        self._call: Callable[[Callable[[], object]], object] = eval(_CALL_WITH_CELL_GLOBALS, namespace.variables)
         seeds = [pickle.PERSID + b"%d\n" % index + pickle.MEMOIZE for index in range(len(anchors()))]
         self._source.open(io.BytesIO(b"".join(seeds) + pickle.STOP), [])
-        self._quick.load()
+        self._fast.load()
 
     def value(self, record: Record) -> Any:
         self._source.open(record.pickle, record.buffers)
-        if self._careful is None:
-            mark = self._quick.load()
+        if self._tolerant is None:
+            mark = self._fast.load()
             try:
-                return self._call(self._quick.load)
+                return self._call(self._fast.load)
             except (Exception, SystemExit):
-                self._take_care(mark)
+                self._switch_to_tolerant(mark)
             record.pickle.seek(0)
             self._source.open(record.pickle, record.buffers)
-        self._careful.load()
-        value = self._careful.load()
-        if reason := self._careful.fault(value):
+        self._tolerant.load()
+        value = self._tolerant.load()
+        if reason := self._tolerant.failure_of(value):
             raise LostError(reason)
         return value
 
-    def _take_care(self, mark: object) -> None:
+    def _switch_to_tolerant(self, mark: object) -> None:
         with imports.standard:
-            from .salvage import Salvager
+            from .tolerant_unpickler import TolerantUnpickler
 
-        memo = self._quick.memo.copy()
+        memo = self._fast.memo.copy()
         first = next(index for index, value in memo.items() if value is mark)
-        self._quick = None
-        self._careful = Salvager(self._source, {index: memo[index] for index in range(first)}, self._call)
+        self._fast = None
+        self._tolerant = TolerantUnpickler(self._source, {index: memo[index] for index in range(first)}, self._call)

@@ -1,4 +1,4 @@
-"""The platform's own code, under the same names."""
+"""Platform-specific code. Each platform's module defines the same names."""
 
 import sys
 

@@ -13,14 +13,14 @@ if TYPE_CHECKING:
 assert sys.platform != "win32"
 
 LIST_FOLDER = "ls -F"
-# Clear of the low numbers that cells close or reuse, and under the 256 that macOS allows.
+# These are above the low numbers that cells close or reuse, and below macOS's limit of 256.
 _PRIVATE_DESCRIPTORS = iter(range(240, 250))
 _LINE_BUFFERED = 1
 _SET_PIPE_SIZE = 1031
 
 
 def private_copy(descriptor: int) -> int:
-    """A duplicate that no child inherits."""
+    """Duplicates a descriptor so that no child process inherits it."""
     try:
         return os.dup2(descriptor, next(_PRIVATE_DESCRIPTORS), inheritable=False)
     except OSError:
@@ -36,11 +36,11 @@ def open_channel(path: str, flags: int) -> int:
 
 
 def watch_interrupts(event_name: str | None) -> None:
-    """SIGINT comes by itself."""
+    """Does nothing: on Unix, the app sends SIGINT directly."""
 
 
-def forget_interrupts() -> None:
-    """A signal is handled when it is sent, so none is left over."""
+def clear_pending_interrupt() -> None:
+    """Does nothing: a signal is handled when it is sent, so none is ever pending."""
 
 
 def on_fork(before: Callable[[], object], parent: Callable[[], object], child: Callable[[], object]) -> None:
@@ -48,7 +48,7 @@ def on_fork(before: Callable[[], object], parent: Callable[[], object], child: C
 
 
 def prepare_c_streams() -> Callable[[], object]:
-    """Makes C's stdout line-buffered, as on a terminal, and returns what flushes it."""
+    """Makes C's stdout line-buffered, as on a terminal, and returns a function that flushes it."""
     import ctypes
 
     libc = ctypes.CDLL(None)
@@ -62,14 +62,14 @@ def shell_command(command: str) -> list[str]:
 
 
 class PeakMemory:
-    """The most memory held since the last `reset`."""
+    """Measures the peak resident memory since the last `reset`."""
 
     def __init__(self) -> None:
         self._status = self._clear = -1
         # What `reset` saw: the process's count of page faults, and the bytes that it held.
         self._faults = 0
         self._resident: int | None = None
-        self._lifetime = 0
+        self._lifetime_peak_seen = 0
         try:
             self._status = open_channel("/proc/self/status", os.O_RDONLY)
             self._clear = open_channel("/proc/self/clear_refs", os.O_WRONLY)
@@ -82,9 +82,9 @@ class PeakMemory:
             return self._resident
         sizes = self._read_status()
         if sizes is None:
-            return self._risen(_lifetime_peak())
+            return self._if_risen(_lifetime_peak())
         peak, resident = sizes
-        return self._risen(peak) if peak > resident and self._clear < 0 else peak
+        return self._if_risen(peak) if peak > resident and self._clear < 0 else peak
 
     def reset(self) -> None:
         self._resident = None
@@ -107,9 +107,10 @@ class PeakMemory:
         fields = status[start : start + 64].split()
         return int(fields[1]) * 1024, int(fields[4]) * 1024
 
-    def _risen(self, peak: int) -> int | None:
-        """A peak that cannot be reset belongs to this cell only if it rose."""
-        before, self._lifetime = self._lifetime, peak
+    def _if_risen(self, peak: int) -> int | None:
+        """Returns a peak that cannot be reset only if it rose, since only then does it belong to this cell."""
+        before = self._lifetime_peak_seen
+        self._lifetime_peak_seen = peak
         return peak if peak > before else None
 
 
@@ -123,8 +124,8 @@ def _lifetime_peak() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
-def widen_pipe(descriptor: int) -> None:
-    """Fewer, larger reads and writes. A file, or a system with no such setting, stays as it is."""
+def enlarge_pipe(descriptor: int) -> None:
+    """Enlarges a pipe, for fewer reads and writes. It has no effect on a file, or on other systems than Linux."""
     if sys.platform == "linux":
         import fcntl
         from contextlib import suppress
@@ -134,7 +135,7 @@ def widen_pipe(descriptor: int) -> None:
 
 
 def children() -> set[int]:
-    """The live processes that this one started, and those that a shell left behind in its group."""
+    """Returns the ids of this process's live children, and of processes that a shell left in its group."""
     own = os.getpid()
     rows = processes_from_proc() if sys.platform == "linux" else processes_from_ps()
     related = (row for row in rows if not row[1].startswith(b"Z") and own in (int(row[2]), int(row[3])))
@@ -142,7 +143,7 @@ def children() -> set[int]:
 
 
 def processes_from_proc() -> list[list[bytes]]:
-    """Each row has the id, the state, the parent and the group."""
+    """Lists all processes. Each row has the id, the state, the parent's id and the group's id."""
     rows = []
     for name in filter(bytes.isdigit, os.listdir(b"/proc")):
         try:
@@ -154,7 +155,7 @@ def processes_from_proc() -> list[list[bytes]]:
 
 
 def processes_from_ps() -> list[list[bytes]]:
-    """As `processes_from_proc`. Nothing where `ps` cannot be run."""
+    """Lists processes as `processes_from_proc` does. The list is empty if `ps` cannot be run."""
     import subprocess
 
     command = ["/bin/ps", "-A", "-o", "pid=", "-o", "stat=", "-o", "ppid=", "-o", "pgid="]

@@ -18,13 +18,13 @@ _SYNCHRONIZE_AND_MODIFY = 0x00100002
 _FOREVER = 0xFFFFFFFF
 _CTRL_C = 0
 _UTF_8 = 65001
-# Cells quicker than this are not worth the import of ctypes.
+# Memory is not measured for cells quicker than this, because importing ctypes is slow.
 _MEASURED_SECONDS = 0.1
 _reset_event: Callable[[], object] | None = None
 
 
 def private_copy(descriptor: int) -> int:
-    """A duplicate that no child inherits."""
+    """Duplicates a descriptor so that no child process inherits it."""
     import msvcrt
 
     private = os.dup(descriptor)
@@ -42,15 +42,18 @@ def watch_interrupts(event_name: str | None) -> None:
 
 
 def _relay(event_name: str) -> None:
-    """Raises a real SIGINT, which also ends `time.sleep`, as `interrupt_main` does not, and sends children Ctrl+C."""
+    """Waits for the app's interrupt event, then raises SIGINT and sends Ctrl+C to child processes.
+
+    A real SIGINT also ends `time.sleep`, which `interrupt_main` does not.
+    """
     global _reset_event
     import ctypes
 
     kernel = ctypes.WinDLL("kernel32")
-    # The hidden console is this kernel's own. `cmd` and its like write to a pipe in the console's code page.
+    # The hidden console belongs to this kernel alone. Programs such as `cmd` write to pipes in its code page.
     kernel.SetConsoleCP(_UTF_8)
     kernel.SetConsoleOutputCP(_UTF_8)
-    kernel.SetConsoleCtrlHandler(None, False)  # Children would inherit an order to ignore Ctrl+C.
+    kernel.SetConsoleCtrlHandler(None, False)  # Otherwise children would inherit the flag that ignores Ctrl+C.
     swallow = ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_uint32)(lambda kind: kind == _CTRL_C)
     kernel.OpenEventW.restype = ctypes.c_void_p
     event = ctypes.c_void_p(kernel.OpenEventW(_SYNCHRONIZE_AND_MODIFY, False, event_name))
@@ -58,24 +61,25 @@ def _relay(event_name: str) -> None:
     while kernel.WaitForSingleObject(event, ctypes.c_uint32(_FOREVER)) == 0:
         kernel.ResetEvent(event)
         _signal.raise_signal(_signal.SIGINT)
-        # Only its end frees a cell that waits for a child. Here Ctrl+C could come a cell late, so it is swallowed,
-        # by the newest handler: Intel's Fortran library adds one that ends the process.
+        # A cell that waits for a child continues only when the child ends. This process could receive the Ctrl+C during
+        # the next cell, so a handler swallows it. That handler must be the newest, because Intel's Fortran library adds
+        # one that ends the process.
         kernel.SetConsoleCtrlHandler(swallow, False)
         if kernel.SetConsoleCtrlHandler(swallow, True):
             kernel.GenerateConsoleCtrlEvent(_CTRL_C, 0)
 
 
-def forget_interrupts() -> None:
+def clear_pending_interrupt() -> None:
     if _reset_event:
         _reset_event()
 
 
 def on_fork(before: Callable[[], object], parent: Callable[[], object], child: Callable[[], object]) -> None:
-    """Windows does not fork."""
+    """Does nothing: Windows does not fork."""
 
 
 def prepare_c_streams() -> Callable[[], object]:
-    """Returns what flushes C's streams. This C runtime has no line buffering."""
+    """Returns a function that flushes C's streams. The Windows C runtime has no line buffering."""
     import ctypes
 
     runtime = ctypes.CDLL("ucrtbase")
@@ -87,7 +91,7 @@ def shell_command(command: str) -> str:
 
 
 class PeakMemory:
-    """The process's peak if it rose during the cell, else what it holds at the cell's end."""
+    """Reports the process's peak memory if it rose during the cell, and otherwise its memory at the cell's end."""
 
     def __init__(self) -> None:
         self._lifetime = 0
@@ -103,17 +107,18 @@ class PeakMemory:
         if not ctypes.windll.kernel32.K32GetProcessMemoryInfo(this_process, counters, ctypes.sizeof(counters)):
             return None
         first = 8 // ctypes.sizeof(ctypes.c_size_t)
-        before, self._lifetime = self._lifetime, counters[first]
+        before = self._lifetime
+        self._lifetime = counters[first]
         return int(counters[first] if self._lifetime > before else counters[first + 1])
 
     def reset(self) -> None:
-        """Windows cannot reset the peak."""
+        """Does nothing: Windows cannot reset the peak."""
 
 
-def widen_pipe(descriptor: int) -> None:
-    """A pipe's size is set by the app, which makes it."""
+def enlarge_pipe(descriptor: int) -> None:
+    """Does nothing: the app sets a pipe's size when it creates the pipe."""
 
 
 def children() -> set[int]:
-    """Only the processes that `subprocess` and `multiprocessing` know of are found here."""
+    """Returns nothing. On Windows, only the children that `subprocess` and `multiprocessing` track are found."""
     return set()

@@ -1,6 +1,6 @@
-"""An unpickler that goes on after a failure, and knows which objects hold something that it could not rebuild.
+"""An unpickler that continues after a failure, and tracks which objects hold something that it could not rebuild.
 
-Later records use the sound parts of a record that failed, so it must be read to its end.
+Later records refer to the intact parts of a record that failed, so that record must be read to its end.
 """
 
 from __future__ import annotations
@@ -17,8 +17,8 @@ from .pickling import persistent_object
 _Base: Any = pickle._Unpickler
 _ATOMS = frozenset(map(id, (str, bytes, int, float, bool, type(None))))
 _TO_MARK = -1
-# Instruction: how many objects it takes from the stack.
-_MAKERS = {
+# The opcodes that create an object, and how many objects each takes from the stack.
+_CREATING_OPCODES = {
     pickle.REDUCE: 2,
     pickle.NEWOBJ: 2,
     pickle.NEWOBJ_EX: 3,
@@ -29,8 +29,8 @@ _MAKERS = {
     pickle.TUPLE: _TO_MARK,
     pickle.FROZENSET: _TO_MARK,
 }
-# These put what they take into the object below it.
-_CHANGERS = {
+# The opcodes that move objects from the stack into the object below them.
+_MUTATING_OPCODES = {
     pickle.BUILD: 1,
     pickle.APPEND: 1,
     pickle.SETITEM: 2,
@@ -41,25 +41,25 @@ _CHANGERS = {
 
 
 class _Missing:
-    """Stands where an object would be."""
+    """A placeholder for an object that could not be rebuilt."""
 
     def __init__(self, parts: list[Any]) -> None:
         self.parts = parts
 
 
-class Salvager(_Base):  # type: ignore[misc]
+class TolerantUnpickler(_Base):  # type: ignore[misc]
     stack: list[Any]
 
     def __init__(self, source: Any, memo: dict[int, object], call: Callable[[Callable[[], object]], object]) -> None:
         super().__init__(source, buffers=source)
         self.memo = memo
         self._call = call
-        # Both hold the objects whose ids are their keys.
-        self._faults: dict[int, tuple[object, str]] = {}
+        # Both are keyed by id, and hold the object itself so that its id is not reused.
+        self._failures: dict[int, tuple[object, str]] = {}
         self._holders: dict[int, list[object]] = {}
         self.dispatch = dict(_Base.dispatch)
-        for opcode, count in {**_MAKERS, **_CHANGERS}.items():
-            self.dispatch[opcode[0]] = partial(Salvager._step, opcode=opcode, count=count)
+        for opcode, count in {**_CREATING_OPCODES, **_MUTATING_OPCODES}.items():
+            self.dispatch[opcode[0]] = partial(TolerantUnpickler._step, opcode=opcode, count=count)
 
     def find_class(self, module: str, name: str) -> Any:
         return effects.before_lookup(module, name) or super().find_class(module, name)
@@ -67,8 +67,8 @@ class Salvager(_Base):  # type: ignore[misc]
     def persistent_load(self, key: str) -> object:
         return persistent_object(key)
 
-    def fault(self, value: object) -> str | None:
-        found = self._faults.get(id(value))
+    def failure_of(self, value: object) -> str | None:
+        found = self._failures.get(id(value))
         return found[1] if found else None
 
     def _step(self, opcode: bytes, count: int) -> None:
@@ -76,11 +76,12 @@ class Salvager(_Base):  # type: ignore[misc]
         height = len(below) - max(count, 0)
         depth = len(self.metastack) - (count == _TO_MARK)
         parts = self.stack[:] if count == _TO_MARK else self.stack[height:]
-        targets = [below[height - 1]] if opcode in _CHANGERS else []
-        reason = next(filter(None, map(self.fault, parts + targets)), None) or self._try(opcode)
+        targets = [below[height - 1]] if opcode in _MUTATING_OPCODES else []
+        reason = next(filter(None, map(self.failure_of, parts + targets)), None) or self._try(opcode)
         if reason:
             del self.metastack[depth:], below[height:]
-            self.stack, self.append = below, below.append
+            self.stack = below
+            self.append = below.append
             if not targets:
                 below.append(_Missing(parts))
         if opcode == pickle.REDUCE and any(parts[0] is filler for filler in FILLERS):
@@ -97,7 +98,10 @@ class Salvager(_Base):  # type: ignore[misc]
         return None
 
     def _link(self, holder: object, parts: list[object], reason: str | None) -> None:
-        """A part that is sound now may fail later, if it is in a cycle and still being filled."""
+        """Records what `holder` contains, and spreads a failure to everything that holds it.
+
+        A part that is intact now may fail later, if it is in a cycle and is still being filled.
+        """
         if id(type(holder)) in _ATOMS:
             return
         for part in parts:
@@ -106,6 +110,6 @@ class Salvager(_Base):  # type: ignore[misc]
         pending = [holder]
         while reason and pending:
             value = pending.pop()
-            if id(value) not in self._faults:
-                self._faults[id(value)] = value, reason
+            if id(value) not in self._failures:
+                self._failures[id(value)] = value, reason
                 pending += self._holders.pop(id(value), [])

@@ -1,16 +1,16 @@
-# In a fork, refuses the files of the session that it was forked from, whose path may be left in a variable.
+# Stops a forked session from opening its parent session's files, whose paths may remain in variables.
 
-close_originals <- function(folders) {
+install_fork_guard <- function(folders) {
   as_folders <- function(paths) paste0(with_slashes(paths), "/")
-  closed <- as_folders(folders)
+  blocked <- as_folders(folders)
   workspace <- getwd()
-  # R and its packages may live in the original's workspace.
-  still_open <- as_folders(c(R.home(), .libPaths()))
+  # R and its packages may be installed in the parent session's workspace.
+  allowed <- as_folders(c(R.home(), .libPaths()))
   is_under <- function(paths, roots) Reduce(`|`, lapply(roots, startsWith, x = paths))
   check <- function(paths) {
     if (!is.character(paths)) return(NULL)
     paths <- paths[!is.na(paths)]
-    refused <- paths[is_under(as_folders(paths), closed) & !is_under(as_folders(paths), still_open)]
+    refused <- paths[is_under(as_folders(paths), blocked) & !is_under(as_folders(paths), allowed)]
     if (!length(refused)) return(NULL)
     stop(
       refused[[1L]], " is in the workspace of the session that this one was forked from. Use the copy in ",

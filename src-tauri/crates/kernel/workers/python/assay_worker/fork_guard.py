@@ -1,4 +1,4 @@
-"""In a fork, refuses the files of the session that it was forked from, whose path may be left in a variable."""
+"""Stops a forked session from opening its parent session's files, whose paths may remain in variables."""
 
 from __future__ import annotations
 
@@ -15,11 +15,11 @@ _LISTING = frozenset(("os.listdir", "os.scandir"))
 _COMMANDS = {"os.system": 0, "subprocess.Popen": 1}
 
 
-def close(folders: list[str], workspace: str) -> None:
-    closed = tuple(_spelled(folder) for folder in folders)
-    # The interpreter may live in the original's workspace.
-    still_open = tuple(_spelled(folder) for folder in (workspace, sys.prefix, sys.base_prefix))
-    still_open = tuple(folder for folder in still_open if not any(root.startswith(folder) for root in closed))
+def install(folders: list[str], workspace: str) -> None:
+    blocked = tuple(_as_folder_prefix(folder) for folder in folders)
+    # The interpreter may be installed in the parent session's workspace.
+    allowed = tuple(_as_folder_prefix(folder) for folder in (workspace, sys.prefix, sys.base_prefix))
+    allowed = tuple(folder for folder in allowed if not any(root.startswith(folder) for root in blocked))
 
     def explain(path: str) -> str:
         return f"{path} is in the workspace of the session that this one was forked from. Use the copy in {workspace}."
@@ -29,14 +29,14 @@ def close(folders: list[str], workspace: str) -> None:
             command = arguments[_COMMANDS[event]]
             words = [command] if _is_path(command) else command
             text = os.path.normcase(" ".join(os.fsdecode(word) for word in words if _is_path(word)))
-            for folder in still_open:
+            for folder in allowed:
                 text = text.replace(folder, "")
-            if named := next((folder for folder in closed if folder in text), None):
+            if named := next((folder for folder in blocked if folder in text), None):
                 raise PermissionError(explain(named))
         elif (event in _OPENING or event in _LISTING) and _is_path(arguments[0]):
             path = os.fsdecode(arguments[0])
-            if _spelled(path).startswith(closed) and not _spelled(path).startswith(still_open):
-                # `glob` and `os.walk` would take a PermissionError for an empty folder, as imports should.
+            if _as_folder_prefix(path).startswith(blocked) and not _as_folder_prefix(path).startswith(allowed):
+                # `glob` and `os.walk` treat a PermissionError as an empty folder, which is wanted only for imports.
                 raise (RuntimeError if event in _LISTING and path not in sys.path else PermissionError)(explain(path))
 
     sys.addaudithook(check)
@@ -46,7 +46,7 @@ def _is_path(value: object) -> bool:
     return isinstance(value, (str, bytes, os.PathLike))
 
 
-def _spelled(path: str) -> str:
+def _as_folder_prefix(path: str) -> str:
     try:
         path = os.path.abspath(path)
     except OSError:  # The working folder is gone.

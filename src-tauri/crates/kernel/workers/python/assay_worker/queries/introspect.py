@@ -1,4 +1,4 @@
-"""A value's shape, size and preview, without calling any method that the user wrote."""
+"""Reads a value's shape, size and preview without calling any method that the user wrote."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ _ARRAYS = (
     ("scipy.sparse", "spmatrix"),
     ("scipy.sparse", "sparray"),
 )
-# Modules whose values are small, and print without running others' code.
+# The values of these modules are small, and printing them runs no other code.
 _PLAIN = (
     "datetime",
     "decimal",
@@ -36,34 +36,34 @@ _PLAIN = (
 )
 
 
-def of_type(kind: type, name: str) -> Any:
-    """A class's own attribute, past any metaclass."""
+def class_attribute(kind: type, name: str) -> Any:
+    """Reads an attribute such as `__mro__` from a class, bypassing its metaclass."""
     return vars(type)[name].__get__(kind)
 
 
 def type_name(value: object) -> str:
-    return str(of_type(type(value), "__name__"))
+    return str(class_attribute(type(value), "__name__"))
 
 
 def has_type(value: object, kind: type) -> bool:
-    """`isinstance` would ask the value for its `__class__`."""
-    return any(base is kind for base in of_type(type(value), "__mro__"))
+    """Works like `isinstance`, which would read the value's `__class__` and so could run the user's code."""
+    return any(base is kind for base in class_attribute(type(value), "__mro__"))
 
 
 def library_type(value: object, module: str, name: str) -> Any:
-    """The library's class, if the value is of it."""
+    """Returns the library's class if the value is an instance of it, and otherwise None."""
     loaded = sys.modules.get(module)
     kind = object.__getattribute__(loaded, "__dict__").get(name) if loaded is not None else None
     return kind if kind is not None and has_type(value, kind) else None
 
 
-def trusted(value: Any) -> Any:
-    """An array or a table as its library's own class, whose methods are safe; else None."""
+def as_library_array(value: Any) -> Any:
+    """Returns an array or table as an instance of its library's own class, whose methods are safe, or else None."""
     kind = next(filter(None, (library_type(value, *where) for where in _ARRAYS)), None)
     if kind is None:
         return None
     package = kind.__module__.partition(".")[0]
-    if str(of_type(type(value), "__module__")).partition(".")[0] == package:
+    if str(class_attribute(type(value), "__module__")).partition(".")[0] == package:
         return value
     if package == "numpy":
         return kind.view(value, kind)
@@ -71,15 +71,15 @@ def trusted(value: Any) -> Any:
 
 
 def shape(value: Any) -> list[int] | None:
-    if (array := trusted(value)) is not None:
+    if (array := as_library_array(value)) is not None:
         return [int(length) for length in array.shape]
     kind = next((kind for kind in (*_BRACKETS, str, bytes, bytearray) if has_type(value, kind)), None)
     return [kind.__len__(value)] if kind else None
 
 
 def size(value: Any) -> int | None:
-    """A container's is estimated from its first items; a table's leaves out the text that it points to."""
-    if (array := trusted(value)) is not None:
+    """Estimates the size in bytes. A container is sampled, and a table's size excludes the strings it points to."""
+    if (array := as_library_array(value)) is not None:
         return _array_size(array)
     if any(type(value) is kind for kind in (int, float, bool, complex, str, bytes, bytearray, range)):
         return sys.getsizeof(value)
@@ -109,7 +109,7 @@ def is_plain(value: Any) -> bool:
     kind = type(value)
     if kind is int:
         return bool(value.bit_length() < 10_000)
-    module = str(of_type(kind, "__module__"))
+    module = str(class_attribute(kind, "__module__"))
     if module in ("pandas", "pandas.api.typing"):
         return type_name(value) in ("Timestamp", "Timedelta", "Period", "Interval", "NAType", "NaTType")
     if module == "numpy":
@@ -128,10 +128,10 @@ def _preview(value: Any, depth: int, limit: int) -> str:
         first = islice(dict.items(value) if kind is dict else kind.__iter__(value), _ITEMS if depth else 0)
         items = [": ".join(_preview(p, depth - 1, limit) for p in (i if kind is dict else [i])) for i in first]
         return _BRACKETS[kind][0] + ", ".join(items + ["…"] * (kind.__len__(value) > len(items))) + _BRACKETS[kind][1]
-    if depth and (array := trusted(value)) is not None:
+    if depth and (array := as_library_array(value)) is not None:
         return _array_preview(array, limit)
     if has_type(value, type):
-        return f"class {of_type(value, '__name__')}"
+        return f"class {class_attribute(value, '__name__')}"
     if type(value) is type(_preview):
         return f"{value.__name__}({', '.join(value.__code__.co_varnames[: value.__code__.co_argcount])})"
     return f"<{type_name(value)}>"

@@ -1,4 +1,4 @@
-"""Runs top-level `await` on one event loop, which is idle in other cells so that `asyncio.run` works there."""
+"""Runs top-level `await` on one event loop. The loop is stopped in other cells, so `asyncio.run` works there."""
 
 from __future__ import annotations
 
@@ -28,13 +28,13 @@ def wait_for(coroutine: Coroutine[Any, Any, object]) -> object:
     except KeyboardInterrupt as interrupt:
         if task.done():
             raise
-        # The cell's `finally` blocks run, and it does not resume during a later cell.
+        # Cancel the task, so that the cell's `finally` blocks run and it does not resume during a later cell.
         task.cancel()
-        where = None
+        cancelled_traceback = None
         with suppress(Exception):
             try:
                 _loop.run_until_complete(task)
             except asyncio.CancelledError as cancelled:
                 inner = cancelled.__context__
-                where = (inner if isinstance(inner, asyncio.CancelledError) else cancelled).__traceback__
-        raise interrupt.with_traceback(where) from None
+                cancelled_traceback = (inner if isinstance(inner, asyncio.CancelledError) else cancelled).__traceback__
+        raise interrupt.with_traceback(cancelled_traceback) from None

@@ -1,4 +1,4 @@
-"""Runs in a spawned process: puts what `shipping` packed into its `__main__`."""
+"""Runs in a process that `multiprocessing` spawned, and puts what `spawn_sender` packed into its `__main__`."""
 
 from __future__ import annotations
 
@@ -8,22 +8,22 @@ import marshal
 import pickle
 import sys
 
-# A global's name, its kind (`module`, `statement` or `value`), and what makes it.
+# A global's name, its kind (`module`, `statement` or `value`), and the bytes from which it is rebuilt.
 Item = tuple[str, str, bytes]
 
 _received: dict[str, int] = {}
 
 
 def unpack(items: list[Item], path: str) -> object:
-    """Items that name each other may need more than one pass."""
+    """Installs the items and returns the object at `path`. Items that refer to each other may need several passes."""
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.line_buffering:
-        # A pool's processes are killed when it closes, with whatever they have not flushed.
+        # A pool kills its processes when it closes, and any output that they have not flushed is lost.
         sys.stdout.reconfigure(line_buffering=True)
     pending = items
     while pending:
         failed = [(item, error) for item in pending if (error := _install(*item))]
         if len(failed) == len(pending):
-            # Raising here would kill a pool's process and hang the pool; a later NameError is reported.
+            # Raising here would kill a pool's process and hang the pool. A later NameError does get reported.
             for (name, _, _), error in failed:
                 print(f"Could not pass {name} to a child process: {error!r}", file=sys.stderr)
             break
@@ -35,7 +35,7 @@ def unpack(items: list[Item], path: str) -> object:
 
 
 def _install(name: str, kind: str, content: bytes) -> Exception | None:
-    """What this process set itself stays, until the notebook's own value changes."""
+    """Sets one global. A value that this process set itself is kept until the notebook's value changes."""
     variables = vars(sys.modules["__main__"])
     if name in variables and _received.get(name, hash(content)) == hash(content):
         return None

@@ -1,6 +1,7 @@
-"""Packs a cell's function or class, with the globals it names, for a process that was spawned, not forked.
+"""Packs a cell's function or class, with the globals that it uses, for a process that was spawned, not forked.
 
-Such a process would import a script again to get its definitions. Here it runs only the statements that made them.
+For a script, such a process would import the script again to get its definitions. For cells, it runs only the
+statements that made those definitions.
 """
 
 from __future__ import annotations
@@ -15,20 +16,20 @@ import sys
 from types import ModuleType
 from typing import Any
 
-from . import arrival, channel, definitions, evaluate, namespace
+from . import channel, definitions, evaluate, namespace, spawn_receiver
 
 
 def reduce(value: Any) -> Any:
-    name = _own_name(value)
+    name = _global_name_of(value)
     if name is None or channel.forked or _all_children_forked():
         return NotImplemented
-    parcel = _Parcel()
-    parcel.add(name)
-    return arrival.unpack, (parcel.items, value.__qualname__)
+    bundle = _Bundle()
+    bundle.add(name)
+    return spawn_receiver.unpack, (bundle.items, value.__qualname__)
 
 
-def _own_name(value: Any) -> str | None:
-    """The global through which pickle would find one of the cells' definitions."""
+def _global_name_of(value: Any) -> str | None:
+    """Returns the global through which pickle would find the value, if a cell defined it."""
     if not callable(value) or getattr(value, "__module__", None) != "__main__":
         return None
     path = str(getattr(value, "__qualname__", "")).split(".")
@@ -39,16 +40,16 @@ def _own_name(value: Any) -> str | None:
 
 
 def _all_children_forked() -> bool:
-    """Forked children share the cells' memory, and copying it to them would be waste."""
+    """Whether every child was forked. Those already share the cells' memory, so nothing needs to be sent."""
     if multiprocessing.context.get_spawning_popen() is not None:
         return False
     children = list(vars(multiprocessing.process)["_children"])
     return {getattr(child._popen, "method", None) for child in children} == {"fork"}
 
 
-class _Parcel:
+class _Bundle:
     def __init__(self) -> None:
-        self.items: list[arrival.Item] = []
+        self.items: list[spawn_receiver.Item] = []
         self._seen: set[str] = set()
 
     def add(self, name: str) -> None:
@@ -68,7 +69,7 @@ class _Parcel:
             self._add_value(name, value)
 
     def _add_statement(self, name: str, filename: str, statement: ast.stmt) -> None:
-        code = evaluate.build(ast.Module([statement], []), filename, "exec")
+        code = evaluate.compile_tree(ast.Module([statement], []), filename, "exec")
         for used in _global_names(code):
             self.add(used)
         for node in ast.walk(statement):
@@ -81,7 +82,7 @@ class _Parcel:
         file = io.BytesIO()
         try:
             _Pickler(file, self).dump(value)
-        except Exception:  # An initializer often makes its own connection or lock under this name.
+        except Exception:  # Skip it: a pool's initializer often creates its own connection or lock under this name.
             return
         self.items.append((name, "value", file.getvalue()))
 
@@ -103,13 +104,13 @@ def _module_at(node: ast.expr) -> str | None:
 
 
 class _Pickler(pickle.Pickler):
-    """Adds the cells' classes and functions that a value holds to the parcel."""
+    """Adds to the bundle any class or function of the cells that the pickled value refers to."""
 
-    def __init__(self, file: io.BytesIO, parcel: _Parcel) -> None:
+    def __init__(self, file: io.BytesIO, bundle: _Bundle) -> None:
         super().__init__(file, pickle.HIGHEST_PROTOCOL)
-        self._parcel = parcel
+        self._bundle = bundle
 
     def reducer_override(self, value: Any) -> Any:
-        if name := _own_name(value):
-            self._parcel.add(name)
+        if name := _global_name_of(value):
+            self._bundle.add(name)
         return NotImplemented

@@ -1,4 +1,4 @@
-"""How the worker began, so that a snapshot holds only what cells changed and can move with its workspace."""
+"""The worker's state at its start. With it, a snapshot holds only what cells changed, and can move to a new folder."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ path: list[str] = []
 modules: set[str] = set()
 
 
-def note() -> None:
+def record() -> None:
     global workspace
     workspace = os.getcwd()
     environment.update(os.environ)

@@ -1,6 +1,6 @@
-# Loaded packages, and the search path in its order.
+# Saves and restores the loaded packages and the order of the search path.
 
-# What attach() put on the path, by position from the end.
+# Returns the environments that attach() put on the path, named by their position from its end.
 attached_data <- function() {
   path <- search()
   at <- which(!is_package_entry(path) & !path %in% c(".GlobalEnv", "Autoloads"))
@@ -17,34 +17,34 @@ describe_packages <- function() {
   })
 }
 
-# From the end of the path.
+# Describes the entries of the search path, last entry first.
 describe_search <- function() {
   path <- search()
   lapply(rev(seq_along(path)[-1L]), function(at) {
     entry <- list(name = path[[at]], key = sprintf("attached %d", length(path) - at))
     if (!is_package_entry(entry$name) || at == length(path)) return(entry)
     package <- substring(entry$name, 9L)
-    place <- as.environment(at)
-    left_out <- sorted(setdiff(getNamespaceExports(package), names(place)))
-    c(entry, list(package = package, exclude = left_out, depends = place$.Depends))
+    env <- as.environment(at)
+    left_out <- sorted(setdiff(getNamespaceExports(package), names(env)))
+    c(entry, list(package = package, exclude = left_out, depends = env$.Depends))
   })
 }
 
 restore_packages <- function(saved) {
   for (package in saved) {
     name <- package$name
-    noting(paste("The package", name, "could not be loaded, so what needs it will fail"), {
+    try_noting_failure(paste("The package", name, "could not be loaded, so what needs it will fail"), {
       loadNamespace(name, lib.loc = c(.libPaths(), local_paths(package$library)))
       version <- package_version_text(name)
       if (version != package$version) {
         add_note(name, " was version ", package$version, " and is now ", version, ".")
-        waking$changed_packages <- c(waking$changed_packages, name)
+        load_state$changed_packages <- c(load_state$changed_packages, name)
       }
     })
   }
 }
 
-# Builds the path from its end. Gives the environments for attached data, still empty.
+# Rebuilds the search path from its end. Returns the environments for attached data, which are still empty.
 restore_search <- function(entries) {
   places <- list()
   settled <- 0L
@@ -67,7 +67,7 @@ restore_search <- function(entries) {
 
 attach_package <- function(entry, settled) {
   if (!isNamespaceLoaded(entry$package)) return(FALSE)
-  noting(paste("The package", entry$package, "could not be attached"), {
+  try_noting_failure(paste("The package", entry$package, "could not be attached"), {
     if (entry$name %in% search()) detach(entry$name, character.only = TRUE, force = TRUE)
     attachNamespace(entry$package, length(search()) - settled + 1L, entry$depends, exclude = entry$exclude)
   })

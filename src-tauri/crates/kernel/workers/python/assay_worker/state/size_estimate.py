@@ -1,4 +1,4 @@
-"""The `weigh` query: how much a snapshot would hold, and whether ending the process would end work."""
+"""The `weigh` query: estimates a snapshot's size, and tells whether ending the process would interrupt work."""
 
 from __future__ import annotations
 
@@ -9,10 +9,10 @@ from itertools import islice
 from types import FunctionType, ModuleType
 from typing import Any
 
-from .. import namespace, origin
+from .. import namespace, startup
 from ..channel import Frame
-from ..queries import glance
-from . import activity, journal, surroundings
+from ..queries import introspect
+from . import activity, journal, process_state
 
 _SAMPLE = 30
 _DEPTH = 8
@@ -20,29 +20,35 @@ _OBJECTS = 3000
 
 
 def answer(request: Frame) -> Frame:
-    variables = namespace.made()
+    variables = namespace.user_variables()
     seen: dict[int, object] = {id(namespace.variables): None}
     size = sum(_size(value, seen, _DEPTH, len(seen) + _OBJECTS) for value in variables.values())
-    return {"size": size, "is_empty": not variables and _is_as_it_began(), "is_working": activity.is_working()}
+    return {
+        "size": size,
+        "is_empty": not variables and _is_unchanged_since_start(),
+        "is_working": activity.is_working(),
+    }
 
 
-def _is_as_it_began() -> bool:
+def _is_unchanged_since_start() -> bool:
     try:
-        is_home = os.getcwd() == origin.workspace
+        is_in_workspace = os.getcwd() == startup.workspace
     except OSError:
-        is_home = True
-    return is_home and not journal.calls and sys.path == origin.path and not surroundings.changed_environment()
+        is_in_workspace = True
+    return (
+        is_in_workspace and not journal.calls and sys.path == startup.path and not process_state.changed_environment()
+    )
 
 
 def known_size(value: object) -> int | None:
     try:
-        return glance.size(value)
+        return introspect.size(value)
     except Exception:
         return None
 
 
 def _size(value: Any, seen: dict[int, object], depth: int, limit: int) -> int:
-    """Scales up from a sample of what each object holds."""
+    """Estimates an object's size by scaling up a sample of what it holds."""
     kind = type(value)
     if id(value) in seen or issubclass(kind, (ModuleType, FunctionType, type)):
         return 0
@@ -51,11 +57,13 @@ def _size(value: Any, seen: dict[int, object], depth: int, limit: int) -> int:
     if not is_sequence and kind is not dict and (size := known_size(value)) is not None:
         return size
     if is_sequence or kind is dict:
-        own, count = sys.getsizeof(value), len(value)
+        own = sys.getsizeof(value)
+        count = len(value)
         parts = list(islice(value.values() if kind is dict else value, _SAMPLE))
     else:
         parts = gc.get_referents(value)
-        own, count = 64, len(parts)
+        own = 64
+        count = len(parts)
     if not depth or len(seen) > limit:
         return own
     sample = parts[:_SAMPLE]
