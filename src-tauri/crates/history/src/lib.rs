@@ -1,7 +1,9 @@
-//! What cells depend on, and what follows from it.
+//! Works with a session's recorded history: undo and forks, replays, tracing an answer's numbers and citations, reports
+//! and session packages.
 
 pub mod citations;
 pub mod claims;
+mod export;
 pub mod package;
 pub mod replay;
 pub mod report;

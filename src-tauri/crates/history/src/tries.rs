@@ -1,4 +1,4 @@
-//! Tells the agent's mistakes, which stay in the notebook, from the failures of the user's own work.
+//! Distinguishes the agent's failed tries, which stay in the notebook, from failures in the user's own work.
 
 use std::borrow::Cow;
 

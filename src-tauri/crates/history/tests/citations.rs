@@ -81,7 +81,8 @@ fn an_identifier_leads_to_the_record_that_it_names() {
 #[test]
 fn the_models_own_words_are_no_evidence() {
     let is_traced = |seen: &[Seen]| trace("It is P04637.", &[], &[], seen.to_vec())[0].traced;
-    let (typed, shown) = (Seen::Model("print('P04637')".into()), output("gene\tp04637", ""));
+    let typed = Seen::Model("print('P04637')".into());
+    let shown = output("gene\tp04637", "");
     assert!(is_traced(&[shown.clone(), typed.clone()]));
     assert!(is_traced(&[typed.clone(), Seen::User("Use P04637".into())]));
     assert!(!is_traced(&[typed, shown.clone()]));
@@ -152,7 +153,8 @@ proptest! {
 
     #[test]
     fn no_text_leaves_its_field_or_runs_a_command(text in r"[a-cA-C{}\\%@,=^ \n]{0,30}") {
-        let (authors, doi) = (vec![text.clone()], Some(text.clone()));
+let authors = vec![text.clone()];
+let doi = Some(text.clone());
         let it = Source { title: text.clone(), container: doi.clone(), url: text, authors, doi, ..source("crossref", "x") };
         let entry = bibtex(&[&it], &[], &[]);
         for field in entry.lines().filter(|line| line.starts_with("  ")) {

@@ -28,7 +28,8 @@ struct Tally {
 
 impl Tally {
     fn add(&mut self, labelled: &str, record: &[Entry]) {
-        let (mut answer, mut labels) = (String::new(), BTreeMap::new());
+        let mut answer = String::new();
+        let mut labels = BTreeMap::new();
         for c in labelled.chars() {
             match c {
                 '«' | '‹' => _ = labels.insert(answer.chars().count(), c == '«'),
@@ -83,7 +84,9 @@ fn check(labelled: &str, record: &[Entry]) {
 /// The manual must give the rates as they are.
 fn check_rates(title: &str, corpus: &str) {
     let tally = Tally::of(corpus);
-    let ([alarms, passes, overlooked], good, bad) = (tally.faults(), tally.borne_out, tally.not_borne_out);
+    let [alarms, passes, overlooked] = tally.faults();
+    let good = tally.borne_out;
+    let bad = tally.not_borne_out;
     let row = format!("| {title} | {alarms} of {good} | {passes} of {bad} | {overlooked} |");
     let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../../docs/tracing.md"));
     assert!(manual.is_ok_and(|text| text.contains(&row)), "docs/tracing.md lacks {row}");

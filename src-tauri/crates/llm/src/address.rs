@@ -1,4 +1,4 @@
-//! Base URLs, as people paste them.
+//! Turns a base URL, as people paste it, into the URLs of a provider's endpoints.
 
 use std::net::IpAddr;
 
@@ -8,7 +8,7 @@ use reqwest::Url;
 
 use crate::{Error, ErrorKind};
 
-/// The ends of endpoints' addresses, which documentation shows more often than the base.
+/// Endpoint paths that are stripped from a base URL, since documentation shows them more often than the base.
 const ENDPOINTS: [&str; 5] = ["/chat/completions", "/completions", "/responses", "/messages", "/models"];
 
 pub(crate) fn base_url(provider: Provider, typed: Option<&str>) -> Result<Url, Error> {
@@ -16,11 +16,11 @@ pub(crate) fn base_url(provider: Provider, typed: Option<&str>) -> Result<Url, E
         let fix = "In Settings, give one like https://example.org/v1.";
         Error::new(ErrorKind::Rejected, format!("The model's base URL {cause}. {fix}"))
     };
-    let own = provider.info().base_url;
+    let default_url = provider.info().base_url;
     let typed =
         typed.map(|text| text.trim_matches(|c: char| c.is_whitespace() || "\"'`<>\u{200b}\u{feff}".contains(c)));
-    let text = typed.filter(|text| !text.is_empty()).or(own.as_deref()).ok_or_else(|| refuse("is missing"))?;
-    // The text is never quoted, because a key pasted into the wrong field would reach the log.
+    let text = typed.filter(|text| !text.is_empty()).or(default_url.as_deref()).ok_or_else(|| refuse("is missing"))?;
+    // The error never quotes the text, because a key pasted into the wrong field would then reach the log.
     let mut url = parse(text).ok_or_else(|| refuse("is not an http or https address"))?;
     if !url.username().is_empty() || url.password().is_some() {
         return Err(refuse("holds a user name or password, which belongs in an Authorization header"));
@@ -37,9 +37,9 @@ fn parse(text: &str) -> Option<Url> {
     } else {
         let plain = Url::parse(&format!("http://{text}")).ok()?;
         let private = matches!(ip(&plain), Some(IpAddr::V4(ip)) if ip.is_private());
-        let lab_machine = plain.port().is_some_and(|port| port != 443)
+        let is_local_name = plain.port().is_some_and(|port| port != 443)
             && plain.domain().is_some_and(|name| !name.contains('.') || name.ends_with(".local"));
-        if is_loopback(&plain) || private || lab_machine {
+        if is_loopback(&plain) || private || is_local_name {
             plain
         } else {
             Url::parse(&format!("https://{text}")).ok()?
@@ -57,7 +57,7 @@ fn base_path(provider: Provider, path: &str) -> String {
         (Provider::OpenaiCompatible | Provider::Openai, "") => "/v1",
         (Provider::Openrouter, "" | "/api") => "/api/v1",
         (Provider::Ark, "" | "/api") => "/api/v3",
-        // Gateways give their address as Anthropic's own clients want it, which add the version.
+        // Gateways publish their address without the version, because Anthropic's own clients add it.
         (Provider::Anthropic, _) if !path.ends_with("/v1") => return format!("{path}/v1"),
         (Provider::Gemini, "") => "/v1beta",
         (Provider::Gemini, _) => path.split_once("/models/").map_or(path, |(base, _)| base),
@@ -66,22 +66,22 @@ fn base_path(provider: Provider, path: &str) -> String {
     .to_owned()
 }
 
-/// Keeps the query, in which Azure wants its `api-version`.
+/// Appends `path` to the base URL. The query is kept, because Azure needs its `api-version` there.
 pub(crate) fn endpoint(base: &Url, path: &str) -> Url {
     let mut url = base.clone();
     url.set_path(&format!("{}/{path}", base.path().trim_end_matches('/')));
     url
 }
 
-/// A path beside `/v1`, where local servers keep their own API.
-pub(crate) fn beside(base: &Url, path: &str) -> Url {
+/// Like `endpoint`, but outside `/v1`, where local servers have their own API.
+pub(crate) fn native_endpoint(base: &Url, path: &str) -> Url {
     let mut url = base.clone();
     url.set_path(&format!("{}/{path}", base.path().trim_end_matches('/').trim_end_matches("/v1")));
     url
 }
 
-/// Without the query, which can hold a token.
-pub(crate) fn shown(url: &Url) -> String {
+/// Formats a URL for messages. The query is left out, because it can hold a token.
+pub(crate) fn for_display(url: &Url) -> String {
     format!("{}{}", url.origin().ascii_serialization(), url.path().trim_end_matches('/'))
 }
 
@@ -121,7 +121,7 @@ mod tests {
     fn a_query_is_sent_but_not_shown() {
         let base = base_url(OpenaiCompatible, Some("https://ai.example/d/chat/completions?api-version=1")).unwrap();
         assert_eq!(endpoint(&base, "models").as_str(), "https://ai.example/d/models?api-version=1");
-        assert_eq!(shown(&base), "https://ai.example/d");
+        assert_eq!(for_display(&base), "https://ai.example/d");
     }
 
     #[test]

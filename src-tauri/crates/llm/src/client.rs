@@ -1,4 +1,4 @@
-//! A model that can be asked, with retries.
+//! The client that sends requests to a model, and retries them.
 
 use std::fmt;
 use std::sync::Arc;
@@ -13,33 +13,33 @@ use crate::connection::Target;
 use crate::error::Failure;
 use crate::exchange::Exchange;
 use crate::limits::LISTED_PAGES;
-use crate::wire::{self, Concessions, Outgoing};
+use crate::wire::{self, EncodedRequest, Fallbacks};
 use crate::{Connection, Error, ErrorKind, Item, Part, Patience, Progress, Reply, Request, ToolSpec, address, local};
 
-/// Someone is watching the settings screen, but a local model may have to load first.
-const CHECK: Duration = Duration::from_secs(120);
-const LISTING: Duration = Duration::from_secs(20);
+/// The user is waiting in Settings, but a local model may have to load first.
+const CHECK_TIMEOUT: Duration = Duration::from_secs(120);
+const LISTING_TIMEOUT: Duration = Duration::from_secs(20);
 
-/// Cheap to make and to clone. Nothing is sent until it is asked.
+/// A client for one model. It is cheap to create and to clone, and creating it sends nothing.
 #[derive(Clone)]
 pub struct Client {
     target: Arc<Target>,
     patience: Patience,
-    concessions: Arc<Mutex<Concessions>>,
+    fallbacks: Arc<Mutex<Fallbacks>>,
 }
 
 impl Client {
     pub fn new(connection: Connection) -> Result<Self, Error> {
-        let target = Arc::new(Target::new(connection)?);
-        let concessions = Arc::new(Mutex::new(Concessions::known(&target)));
-        Ok(Self { target, patience: Patience::default(), concessions })
+        let target = Arc::new(wire::target_for(connection)?);
+        let fallbacks = Arc::new(Mutex::new(Fallbacks::initial(&target)));
+        Ok(Self { target, patience: Patience::default(), fallbacks })
     }
 
     pub fn with_patience(self, patience: Patience) -> Self {
         Self { patience, ..self }
     }
 
-    /// Asks for one reply, and retries passing faults. Dropping the future closes the connection.
+    /// Requests one reply, and retries after transient failures. Dropping the future closes the connection.
     pub async fn complete(
         &self,
         request: &Request,
@@ -48,7 +48,7 @@ impl Client {
         self.complete_while(request, progress, &|| Ok(())).await
     }
 
-    /// As `complete`, but `may_send` is asked before every try, and again after that try's `Progress::Sending`.
+    /// Like `complete`, but calls `may_send` before every attempt, and again after that attempt's `Progress::Sending`.
     pub async fn complete_while(
         &self,
         request: &Request,
@@ -58,39 +58,39 @@ impl Client {
         if self.target.model.is_empty() {
             return Err(Error::new(ErrorKind::UnknownModel, "No model is named. Enter or pick one in Settings."));
         }
-        let mut concessions = *self.concessions.lock();
+        let mut fallbacks = *self.fallbacks.lock();
         let mut attempt = 0;
         loop {
             may_send()?;
-            let mut shown = String::new();
-            let outcome = match self.encode(request, concessions).await {
-                Ok(outgoing) => {
-                    progress(Progress::Sending { url: address::shown(&outgoing.url), body: outgoing.body.clone() });
+            let mut streamed_text = String::new();
+            let outcome = match self.encode(request, fallbacks).await {
+                Ok(encoded) => {
+                    progress(Progress::Sending { url: address::for_display(&encoded.url), body: encoded.body.clone() });
                     may_send()?;
-                    self.attempt(outgoing, &mut shown, progress).await
+                    self.attempt(encoded, &mut streamed_text, progress).await
                 }
                 Err(failure) => Err(failure),
             };
             let failure = match outcome {
                 Ok(reply) => {
-                    // Kept only now that they are known to have helped.
-                    *self.concessions.lock() = concessions.lasting();
+                    // The fallbacks are remembered only now that they are known to work.
+                    *self.fallbacks.lock() = fallbacks.for_later_requests();
                     return Ok(reply);
                 }
                 Err(failure) => failure,
             };
-            let conceded = concessions.after(&failure, request);
+            let next_fallbacks = fallbacks.after_failure(&failure, request);
             let wait = self.patience.wait(attempt + 1, &failure);
-            if conceded.is_none() && wait.is_none() {
+            if next_fallbacks.is_none() && wait.is_none() {
                 return Err(failure.into_error(&self.target.secrets));
             }
-            if !shown.is_empty() {
+            if !streamed_text.is_empty() {
                 progress(Progress::Reset);
             }
             let cause = failure.cause(&self.target.secrets);
-            tracing::warn!(model = self.target.model, cause, ?conceded, "asking the model again");
-            if let Some(conceded) = conceded {
-                concessions = conceded;
+            tracing::warn!(model = self.target.model, cause, ?next_fallbacks, "asking the model again");
+            if let Some(next_fallbacks) = next_fallbacks {
+                fallbacks = next_fallbacks;
             } else if let Some(wait) = wait {
                 attempt += 1;
                 progress(Progress::Retry { attempt, wait, cause });
@@ -99,30 +99,31 @@ impl Client {
         }
     }
 
-    async fn encode<'a>(&'a self, request: &'a Request, concessions: Concessions) -> Result<Outgoing<'a>, Failure> {
-        Ok(match local::ollama(&self.target, self.patience.silence).await? {
-            Some(model) => wire::ollama::encode(&self.target, model, request, concessions)?,
-            None => self.target.wire.encode(&self.target, request, concessions),
+    async fn encode<'a>(&'a self, request: &'a Request, fallbacks: Fallbacks) -> Result<EncodedRequest<'a>, Failure> {
+        Ok(match local::ollama_model(&self.target, self.patience.silence).await? {
+            Some(model) => wire::ollama::encode(&self.target, model, request, fallbacks)?,
+            None => wire::for_provider(self.target.provider).encode(&self.target, request, fallbacks),
         })
     }
 
     async fn attempt(
         &self,
-        outgoing: Outgoing<'_>,
-        shown: &mut String,
+        encoded: EncodedRequest<'_>,
+        streamed_text: &mut String,
         progress: &(dyn Fn(Progress) + Send + Sync),
     ) -> Result<Reply, Failure> {
         let mut on_text = |text: &str| {
             if !text.is_empty() {
-                shown.push_str(text);
+                streamed_text.push_str(text);
                 progress(Progress::Text(text.to_owned()));
             }
         };
         let reply =
-            Exchange { target: &self.target, silence: self.patience.silence }.reply(outgoing, &mut on_text).await?;
-        // Only the end of a reply can reveal that its start was reasoning, and some servers send no deltas.
-        if *shown != reply.said.text {
-            if !shown.is_empty() {
+            Exchange { target: &self.target, silence: self.patience.silence }.reply(encoded, &mut on_text).await?;
+        // Replace the streamed text if it differs from the final text. Only the end of a reply can reveal that its
+        // start was reasoning, and some servers send no deltas.
+        if *streamed_text != reply.said.text {
+            if !streamed_text.is_empty() {
                 progress(Progress::Reset);
             }
             progress(Progress::Text(reply.said.text.clone()));
@@ -130,7 +131,7 @@ impl Client {
         Ok(reply)
     }
 
-    /// Asks for one word, without retries, and finds out whether the model takes tools.
+    /// Tests the connection with a one-word request, without retries, and finds out whether the model accepts tools.
     pub async fn check(&self) -> Result<ModelCheck, Error> {
         let client = self.clone().with_patience(Patience { retries: 0, ..self.patience });
         let tool = ToolSpec {
@@ -141,8 +142,9 @@ impl Client {
         let items = vec![Item::User(vec![Part::Text("Reply with the one word: ready".to_owned())])];
         let mut request = Request { system: String::new(), items, tools: vec![tool] };
         loop {
-            let (start, takes_tools) = (Instant::now(), !request.tools.is_empty());
-            match self.within(CHECK, client.complete(&request, &|_| {})).await {
+            let start = Instant::now();
+            let takes_tools = !request.tools.is_empty();
+            match self.with_timeout(CHECK_TIMEOUT, client.complete(&request, &|_| {})).await {
                 Ok(_) => return Ok(ModelCheck { elapsed_ms: start.elapsed().as_millis() as u64, takes_tools }),
                 Err(error) if error.kind == ErrorKind::NoTools && takes_tools => request.tools.clear(),
                 Err(error) => return Err(error),
@@ -150,7 +152,8 @@ impl Client {
         }
     }
 
-    /// In tokens: the setting, else what a server of one's own really has. Waits a few seconds at most.
+    /// Returns the context length in tokens: the setting, or else what a self-hosted server reports. It waits a few
+    /// seconds at most.
     pub async fn context_length(&self) -> Option<u64> {
         match self.target.context_length {
             Some(tokens) => Some(tokens),
@@ -158,12 +161,14 @@ impl Client {
         }
     }
 
-    /// The ids that the provider lists, sorted.
+    /// Returns the sorted ids of the models that the provider lists.
     pub async fn models(&self) -> Result<Vec<String>, Error> {
-        let Target { wire, secrets, .. } = &*self.target;
+        let wire = wire::for_provider(self.target.provider);
+        let secrets = &self.target.secrets;
         let exchange = Exchange { target: &self.target, silence: self.patience.silence };
         let listing = async {
-            let (mut models, mut next) = (Vec::new(), wire.models_url(&self.target, None));
+            let mut models = Vec::new();
+            let mut next = wire.models_url(&self.target, None);
             for _ in 0..LISTED_PAGES {
                 let Some(url) = next else { break };
                 let page = exchange.get(url).await?;
@@ -172,16 +177,17 @@ impl Client {
             }
             Ok::<_, Failure>(models)
         };
-        let mut models = self.within(LISTING, listing.map_err(|failure| failure.into_error(secrets))).await?;
+        let mut models =
+            self.with_timeout(LISTING_TIMEOUT, listing.map_err(|failure| failure.into_error(secrets))).await?;
         models.sort();
         models.dedup();
         Ok(models)
     }
 
-    async fn within<T>(&self, limit: Duration, work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+    async fn with_timeout<T>(&self, limit: Duration, work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
         tokio::time::timeout(limit, work).await.unwrap_or_else(|_| {
             let cause = format!("{} did not finish answering in {} s", self.target.server(), limit.as_secs());
-            Err(Failure::passing(cause).into_error(&[]))
+            Err(Failure::transient(cause).into_error(&[]))
         })
     }
 }

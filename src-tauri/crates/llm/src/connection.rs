@@ -1,4 +1,4 @@
-//! Checks a connection, and says where its requests go.
+//! Validates a connection's settings, and works out where its requests go.
 
 use std::cmp::Reverse;
 
@@ -6,41 +6,42 @@ use assay_protocol::{Connection, Destination, Provider};
 use reqwest::Url;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
-use crate::wire::{self, Wire};
 use crate::{Error, ErrorKind, address};
 
-/// Where the requests of `connection` go. It needs no key, and sends nothing.
+/// Describes where the requests of `connection` go. It needs no key, and sends nothing.
 pub fn destination(name: &str, connection: &Connection) -> Result<Destination, Error> {
     let base = address::base_url(connection.provider, connection.base_url.as_deref())?;
     let model = connection.model.trim().to_owned();
-    // Ollama hands the models with such a tag on to its maker's servers.
-    let passed_on = model.rsplit_once(':').is_some_and(|(_, tag)| tag == "cloud" || tag.ends_with("-cloud"));
-    let is_local = assay_http::is_loopback(&base) && !passed_on;
-    Ok(Destination { name: name.to_owned(), model, url: address::shown(&base), is_local })
+    // Ollama forwards requests for models with such a tag to its own cloud servers.
+    let is_forwarded = model.rsplit_once(':').is_some_and(|(_, tag)| tag == "cloud" || tag.ends_with("-cloud"));
+    let is_local = assay_http::is_loopback(&base) && !is_forwarded;
+    Ok(Destination { name: name.to_owned(), model, url: address::for_display(&base), is_local })
 }
 
-/// A connection that can be sent to.
+/// A validated connection, to which requests can be sent.
 pub(crate) struct Target {
     pub provider: Provider,
-    pub wire: &'static dyn Wire,
     pub base: Url,
     pub model: String,
     pub context_length: Option<u64>,
     pub has_key: bool,
     pub headers: HeaderMap,
-    /// What no message may hold, longest first.
+    /// The strings that must be hidden in error messages, longest first.
     pub secrets: Vec<String>,
 }
 
 impl Target {
-    pub fn new(connection: Connection) -> Result<Self, Error> {
+    /// Validates `connection`. `wire_headers` returns the headers that the provider's API needs, given the key.
+    pub fn new(
+        connection: Connection,
+        wire_headers: impl FnOnce(Option<&str>) -> Vec<(&'static str, String)>,
+    ) -> Result<Self, Error> {
         let Connection { provider, base_url, model, context_length, api_key, headers: extra } = connection;
         let base = address::base_url(provider, base_url.as_deref())?;
-        let wire = wire::of(provider);
         let key = api_key.as_ref().map(|key| bare_key(key.expose())).filter(|key| !key.is_empty());
 
         let mut headers = HeaderMap::new();
-        for (name, value) in wire.headers(key) {
+        for (name, value) in wire_headers(key) {
             let value = header_value(&value).ok_or_else(|| {
                 let message = "The key holds a line break or another character that no key has. Paste it again.";
                 Error::new(ErrorKind::BadKey, message)
@@ -63,7 +64,6 @@ impl Target {
 
         Ok(Self {
             provider,
-            wire,
             base,
             model: model.trim().to_owned(),
             context_length,
@@ -73,27 +73,30 @@ impl Target {
         })
     }
 
-    /// The server, as a message names it.
+    /// Returns the server's address, for use in messages.
     pub fn server(&self) -> String {
-        address::shown(&self.base)
+        address::for_display(&self.base)
     }
 }
 
-/// Keys are pasted from shell commands and web pages, with what stood around them.
+/// Strips the quotes, spaces and `Bearer ` that come with a key pasted from a shell command or a web page.
 fn bare_key(pasted: &str) -> &str {
     let key = pasted.trim_matches(|c: char| c.is_whitespace() || "\"'\u{200b}\u{feff}".contains(c));
     key.strip_prefix("Bearer ").unwrap_or(key).trim_start()
 }
 
 fn header_value(text: &str) -> Option<HeaderValue> {
-    let mut value = HeaderValue::from_str(text).ok().filter(|_| text.is_ascii())?;
+    if !text.is_ascii() {
+        return None;
+    }
+    let mut value = HeaderValue::from_str(text).ok()?;
     value.set_sensitive(true);
     Some(value)
 }
 
 fn extra_header(name: &str, value: &str) -> Result<(HeaderName, HeaderValue), Error> {
     let refuse = |cause: String| Error::new(ErrorKind::Rejected, format!("{cause}. Correct it in Settings."));
-    // Not quoted: a whole `Name: value` line may have been pasted as the name.
+    // The error does not quote the name, because a whole `Name: value` line may have been pasted as the name.
     let name = HeaderName::try_from(name)
         .map_err(|_| refuse("The name of an extra header may hold only letters, digits and hyphens".to_owned()))?;
     if ["content-length", "transfer-encoding", "connection", "accept-encoding"].contains(&name.as_str()) {

@@ -1,4 +1,4 @@
-//! Why a model gave no reply.
+//! The errors of a request to a model.
 
 use std::time::Duration;
 
@@ -23,7 +23,7 @@ pub enum ErrorKind {
     NoTools,
     UnknownModel,
     Unreachable,
-    /// A passing fault that outlasted the retries.
+    /// A temporary failure that persisted through the retries.
     Transient,
     /// Anything else that would fail again in the same way.
     Rejected,
@@ -35,13 +35,13 @@ impl Error {
     }
 }
 
-/// One failed attempt, before it is known whether another follows.
+/// One failed attempt. It becomes an `Error` if it is not retried.
 #[derive(Debug)]
 pub(crate) struct Failure {
     pub kind: ErrorKind,
     pub cause: String,
     pub fix: String,
-    /// The server's own words, which may still hold secrets.
+    /// The server's own message, which may still contain secrets.
     pub quote: String,
     pub retry: bool,
     pub wait: Option<Duration>,
@@ -53,12 +53,12 @@ impl Failure {
         Self { kind, cause: cause.into(), fix: fix.into(), quote: String::new(), retry, wait: None }
     }
 
-    pub fn passing(cause: impl Into<String>) -> Self {
+    pub fn transient(cause: impl Into<String>) -> Self {
         Self::new(ErrorKind::Transient, cause, "Try again in a moment, or choose another model.")
     }
 
     pub fn cut_off() -> Self {
-        Self::passing("The model's reply was cut off before its end")
+        Self::transient("The model's reply was cut off before its end")
     }
 
     pub fn too_large(what: &str, limit: usize) -> Self {
@@ -66,22 +66,22 @@ impl Failure {
         Self::new(ErrorKind::Rejected, cause, "Ask for less at once, or choose another model.")
     }
 
-    pub fn not_a_model(body: &[u8]) -> Self {
+    pub fn not_a_model_reply(body: &[u8]) -> Self {
         let fix = "Check the base URL in Settings, and whether this network wants you to sign in first.";
         let body = String::from_utf8_lossy(body);
         if body.trim_start().starts_with('<') {
             return Self::new(ErrorKind::Rejected, "The server answered with a web page, not as a model does", fix);
         }
-        Self::new(ErrorKind::Rejected, "The server did not answer as a model does", fix).quoting(body)
+        Self::new(ErrorKind::Rejected, "The server did not answer as a model does", fix).with_quote(body)
     }
 
-    pub fn quoting(self, quote: impl Into<String>) -> Self {
+    pub fn with_quote(self, quote: impl Into<String>) -> Self {
         Self { quote: quote.into(), ..self }
     }
 
-    /// What went wrong, as one sentence without any of `secrets`.
+    /// Describes the failure in one sentence, with `secrets` hidden.
     pub fn cause(&self, secrets: &[String]) -> String {
-        // Secrets go before the quote is shortened, or the cut could leave half of one.
+        // Hide secrets before shortening the quote, or the cut could leave half of one.
         let hidden = secrets.iter().fold(self.quote.clone(), |text, secret| hide(&text, secret));
         let words: Vec<_> = hidden.split(|c: char| c.is_whitespace() || c.is_control()).collect();
         let line = words.into_iter().filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
@@ -103,7 +103,7 @@ impl Failure {
     }
 }
 
-/// A short secret, such as the `1` of a header, is hidden only where it is a whole word.
+/// Replaces `secret` in `text`. A short secret, such as a header's value `1`, is hidden only where it is a whole word.
 fn hide(text: &str, secret: &str) -> String {
     let mut shown = String::new();
     let mut copied = 0;

@@ -1,4 +1,4 @@
-//! One attempt: a request goes out, and its response is read to the end.
+//! One attempt: sends a request, and reads its response to the end.
 
 use std::time::Duration;
 
@@ -10,11 +10,11 @@ use tokio::time::timeout;
 use crate::connection::Target;
 use crate::error::Failure;
 use crate::limits::{ERROR_BYTES, EVENT_BYTES, REQUEST_BYTES, STREAM_BYTES};
-use crate::wire::{Decoder, Outgoing, Stage};
-use crate::{ErrorKind, Reply, address, http, refusal, sse};
+use crate::wire::{Decoder, EncodedRequest, StreamState};
+use crate::{ErrorKind, Reply, address, http, server_error, sse};
 
-/// How long to wait for what only adds detail: the token counts after a reply, or the body of an error.
-const AFTERWORD: Duration = Duration::from_secs(5);
+/// How long to wait for optional data: the token counts after a reply, or the body of an error.
+const TRAILING_DATA_TIMEOUT: Duration = Duration::from_secs(5);
 
 type OnText<'a> = &'a mut (dyn FnMut(&str) + Send);
 
@@ -24,27 +24,27 @@ pub(crate) struct Exchange<'a> {
 }
 
 impl Exchange<'_> {
-    pub async fn reply(&self, outgoing: Outgoing<'_>, on_text: OnText<'_>) -> Result<Reply, Failure> {
-        if outgoing.body.len() > REQUEST_BYTES {
+    pub async fn reply(&self, encoded: EncodedRequest<'_>, on_text: OnText<'_>) -> Result<Reply, Failure> {
+        if encoded.body.len() > REQUEST_BYTES {
             let mut failure = Failure::too_large("The conversation", REQUEST_BYTES);
             failure.kind = ErrorKind::ContextOverflow;
             return Err(failure);
         }
-        let mut response = self.send(outgoing.url, Some(outgoing.body)).await?;
-        let mut decoder = outgoing.decoder;
+        let mut response = self.send(encoded.url, Some(encoded.body)).await?;
+        let mut decoder = encoded.decoder;
 
-        // Content types are often wrong, so the first character says what is coming.
+        // Content types are often wrong, so the body's first character decides how it is read.
         let mut start = Vec::new();
-        while opening(&start).is_empty() || start.len() < BOM.len() {
+        while without_padding(&start).is_empty() || start.len() < BOM.len() {
             start.extend(self.chunk(&mut response, self.silence).await?.ok_or_else(Failure::cut_off)?);
             if start.len() > ERROR_BYTES {
                 break;
             }
         }
-        match opening(&start).first() {
-            Some(b'<') => Err(Failure::not_a_model(opening(&start))),
+        match without_padding(&start).first() {
+            Some(b'<') => Err(Failure::not_a_model_reply(without_padding(&start))),
             Some(b'{' | b'[') if !decoder.reads_lines() => {
-                decoder.whole(&self.json(response, start).await?, on_text)?;
+                decoder.complete_body(&self.json(response, start).await?, on_text)?;
                 decoder.finish(on_text)
             }
             _ => self.stream(response, start, decoder, on_text).await,
@@ -67,28 +67,33 @@ impl Exchange<'_> {
         on_text: OnText<'_>,
     ) -> Result<Reply, Failure> {
         let mut parser = sse::Parser::new(decoder.reads_lines());
-        let (mut bytes, mut total, mut stage) = (start.clone(), 0, None);
+        let mut bytes = start.clone();
+        let mut total = 0;
+        let mut state = None;
         loop {
             total += bytes.len();
             if total > STREAM_BYTES {
                 return Err(Failure::too_large("The model's reply", STREAM_BYTES));
             }
             for event in parser.push(&bytes)? {
-                stage = Some(decoder.event(&event, on_text)?);
-                if stage == Some(Stage::Ended) {
+                state = Some(decoder.event(&event, on_text)?);
+                if state == Some(StreamState::Ended) {
                     return decoder.finish(on_text);
                 }
             }
-            let stopped = stage == Some(Stage::Stopped);
-            match self.chunk(&mut response, if stopped { AFTERWORD.min(self.silence) } else { self.silence }).await {
+            let stopped = state == Some(StreamState::Stopped);
+            match self
+                .chunk(&mut response, if stopped { TRAILING_DATA_TIMEOUT.min(self.silence) } else { self.silence })
+                .await
+            {
                 Ok(Some(more)) => bytes = more,
                 Err(failure) if !stopped => return Err(failure),
                 Ok(None) | Err(_) => break,
             }
         }
         match parser.finish() {
-            Some(last) if !is_cut_short(&last) => drop(decoder.event(&last, on_text)?),
-            None if stage.is_none() && !is_event_stream(&response) => return Err(Failure::not_a_model(&start)),
+            Some(last) if !is_truncated(&last) => drop(decoder.event(&last, on_text)?),
+            None if state.is_none() && !is_event_stream(&response) => return Err(Failure::not_a_model_reply(&start)),
             _ => {}
         }
         decoder.finish(on_text)
@@ -102,27 +107,29 @@ impl Exchange<'_> {
         };
         let sent = timeout(self.silence, request.headers(self.target.headers.clone()).send()).await;
         let response = sent.map_err(|_| self.stalled())?.map_err(|error| http::failure(&self.target.base, &error))?;
-        if response.status().is_success() { Ok(response) } else { Err(self.refused(response).await) }
+        if response.status().is_success() { Ok(response) } else { Err(self.read_error_response(response).await) }
     }
 
-    async fn refused(&self, mut response: Response) -> Failure {
+    async fn read_error_response(&self, mut response: Response) -> Failure {
         let header = |name| response.headers().get(name)?.to_str().ok();
-        let elsewhere = header(LOCATION.as_str()).and_then(|location| response.url().join(location).ok());
-        if let Some(url) = elsewhere.filter(|_| response.status().is_redirection()) {
+        let redirect_url = header(LOCATION.as_str()).and_then(|location| response.url().join(location).ok());
+        if response.status().is_redirection()
+            && let Some(url) = redirect_url
+        {
             let fix =
                 "If the model is there, make that the base URL in Settings. If it is a sign-in page, ask for a key.";
             let cause = format!("{} redirects elsewhere", self.target.server());
-            return Failure::new(ErrorKind::Rejected, cause, fix).quoting(address::shown(&url));
+            return Failure::new(ErrorKind::Rejected, cause, fix).with_quote(address::for_display(&url));
         }
         let should_retry = header("x-should-retry").and_then(|value| value.parse::<bool>().ok());
         let mut body = Vec::new();
         while body.len() < ERROR_BYTES
-            && let Ok(Some(bytes)) = self.chunk(&mut response, AFTERWORD.min(self.silence)).await
+            && let Ok(Some(bytes)) = self.chunk(&mut response, TRAILING_DATA_TIMEOUT.min(self.silence)).await
         {
             body.extend(bytes);
         }
         let mut failure =
-            refusal::explain(self.target, Some(response.status().as_u16()), &String::from_utf8_lossy(&body));
+            server_error::explain(self.target, Some(response.status().as_u16()), &String::from_utf8_lossy(&body));
         failure.wait = assay_http::asked_wait(response.headers()).or(failure.wait);
         if matches!(failure.kind, ErrorKind::Transient | ErrorKind::Rejected) {
             failure.retry = should_retry.unwrap_or(failure.retry);
@@ -137,9 +144,9 @@ impl Exchange<'_> {
                 return Err(Failure::too_large("The server's reply", EVENT_BYTES));
             }
         }
-        let body = opening(&body);
+        let body = without_padding(&body);
         serde_json::from_slice(body)
-            .map_err(|error| if error.is_eof() { Failure::cut_off() } else { Failure::not_a_model(body) })
+            .map_err(|error| if error.is_eof() { Failure::cut_off() } else { Failure::not_a_model_reply(body) })
     }
 
     async fn chunk(&self, response: &mut Response, silence: Duration) -> Result<Option<Vec<u8>>, Failure> {
@@ -148,13 +155,13 @@ impl Exchange<'_> {
     }
 
     fn stalled(&self) -> Failure {
-        Failure::passing(format!("{} sent nothing for {} s", self.target.server(), self.silence.as_secs_f32()))
+        Failure::transient(format!("{} sent nothing for {} s", self.target.server(), self.silence.as_secs_f32()))
     }
 }
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
-fn opening(body: &[u8]) -> &[u8] {
+fn without_padding(body: &[u8]) -> &[u8] {
     body.strip_prefix(BOM).unwrap_or(body).trim_ascii_start()
 }
 
@@ -162,6 +169,6 @@ fn is_event_stream(response: &Response) -> bool {
     response.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"text/event-stream"))
 }
 
-fn is_cut_short(event: &sse::Event) -> bool {
+fn is_truncated(event: &sse::Event) -> bool {
     serde_json::from_str::<Value>(&event.data).is_err_and(|error| error.is_eof())
 }

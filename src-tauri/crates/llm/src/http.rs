@@ -1,4 +1,4 @@
-//! The shared HTTP clients, and what their failures mean.
+//! The shared HTTP clients, and the explanations of their connection failures.
 
 use std::error::Error as _;
 
@@ -19,7 +19,7 @@ pub(crate) async fn client(url: &Url) -> Result<Client, Failure> {
     let failed = |detail: String| {
         let fix = "Check the system's certificates and proxy settings.";
         Failure { retry: false, ..Failure::new(ErrorKind::Unreachable, "Could not set up connections", fix) }
-            .quoting(detail)
+            .with_quote(detail)
     };
     let build = move || route.client().redirect(redirect::Policy::custom(follow)).build();
     let built = tokio::task::spawn_blocking(build).await.map_err(|error| failed(error.to_string()))?;
@@ -28,7 +28,7 @@ pub(crate) async fn client(url: &Url) -> Result<Client, Failure> {
     Ok(client)
 }
 
-/// Extra headers and the conversation would follow a redirect, so none may leave the server.
+/// Follows redirects only within one server, because the extra headers and the conversation would be sent along.
 fn follow(attempt: redirect::Attempt) -> redirect::Action {
     let same_server = attempt.previous().first().is_some_and(|first| first.origin() == attempt.url().origin());
     let keeps_body = [StatusCode::TEMPORARY_REDIRECT, StatusCode::PERMANENT_REDIRECT].contains(&attempt.status());
@@ -37,11 +37,12 @@ fn follow(attempt: redirect::Attempt) -> redirect::Action {
 
 /// Explains why a request to `base` got no answer.
 pub(crate) fn failure(base: &Url, error: &reqwest::Error) -> Failure {
-    let (server, detail) = (address::shown(base), causes(error));
+    let server = address::for_display(base);
+    let detail = causes(error);
     if !error.is_connect() {
-        return Failure::passing(format!("The connection to {server} broke")).quoting(detail);
+        return Failure::transient(format!("The connection to {server} broke")).with_quote(detail);
     }
-    // The proxy and certificates are read when a client is built, and the user may be about to change them.
+    // Drop the cached client. It read the proxy and certificates when it was built, and the user may now change them.
     CLIENTS.lock()[Route::to(base) as usize] = None;
     let (fix, retry) = if detail.contains("certificate") {
         ("If your institution signs its own certificates, add its root certificate to the system's store.", false)
@@ -53,10 +54,10 @@ pub(crate) fn failure(base: &Url, error: &reqwest::Error) -> Failure {
         ("Check the network, the system's proxy and the base URL in Settings.", !error.is_timeout())
     };
     let cause = format!("Could not reach the model at {server}");
-    Failure { retry, ..Failure::new(ErrorKind::Unreachable, cause, fix) }.quoting(detail)
+    Failure { retry, ..Failure::new(ErrorKind::Unreachable, cause, fix) }.with_quote(detail)
 }
 
-/// Nothing if the error has no source, since its own words repeat the address, with its query.
+/// Describes the error's source, if it has one. The error's own text is left out, as it repeats the URL with its query.
 fn causes(error: &reqwest::Error) -> String {
     error.source().map(assay_http::cause).unwrap_or_default()
 }

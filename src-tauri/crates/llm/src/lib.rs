@@ -1,6 +1,7 @@
-//! One message model, and the wires that carry it to a model.
+//! A provider-neutral message model, and the clients that send it to a language model.
 //!
-//! A wire (see `wire`) only translates. Transport, retries, limits and the wording of errors are shared.
+//! Each provider's API format is a wire (see the `wire` module), which only translates. Transport, retries, limits and
+//! the wording of errors are shared.
 
 mod address;
 mod client;
@@ -11,8 +12,8 @@ mod http;
 pub mod limits;
 mod local;
 mod message;
-mod refusal;
 mod retry;
+mod server_error;
 mod sse;
 mod wire;
 

@@ -28,7 +28,7 @@ pub enum Part {
 /// What the model said in one step.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Said {
-    /// Without its reasoning.
+    /// The reply's text, without the model's reasoning.
     pub text: String,
     pub calls: Vec<Call>,
     pub native: Option<Native>,
@@ -36,16 +36,16 @@ pub struct Said {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Call {
-    /// Never empty, and unique in its reply: one is made up where the provider gives none.
+    /// The call's id. It is never empty and is unique in its reply: one is generated if the provider gives none.
     pub wire_id: String,
     pub name: String,
-    /// As sent, even if it is not JSON.
+    /// The arguments as the model sent them, even if they are not valid JSON.
     pub raw_arguments: String,
-    /// What else the provider attached to the call, to be sent back with it.
+    /// Any other fields that the provider attached to the call, which are sent back with it.
     pub provider_meta: Option<Value>,
 }
 
-/// Reasoning and signatures in the provider's own form. They are stored, and go back to that provider alone.
+/// Reasoning and signatures in the provider's own format. They are stored, and are sent back only to that provider.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Native {
     pub provider: Provider,
@@ -60,7 +60,7 @@ pub struct ToolSpec {
     pub parameters: Value,
 }
 
-/// A reply that arrived whole.
+/// A reply that arrived completely.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Reply {
     pub said: Said,
@@ -72,16 +72,16 @@ pub struct Reply {
 pub enum Stop {
     /// The model finished, with or without calls.
     Done,
-    /// It reached its limit of length, so nothing in it may run.
+    /// The reply reached its length limit, so none of its calls or code may run.
     Length,
-    /// The provider ended it for this reason, such as a content filter, so nothing in it may run.
+    /// The provider ended the reply for this reason, such as a content filter, so none of its calls or code may run.
     Withheld(String),
 }
 
-/// What happens while a reply is awaited.
+/// A progress event while a reply is awaited.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Progress {
-    /// A request is about to leave, with exactly this body. The URL holds no secret.
+    /// A request is about to be sent, with exactly this body. The URL holds no secret.
     Sending {
         url: String,
         body: String,

@@ -1,11 +1,11 @@
-//! How long to wait for a model, and when to ask again.
+//! How long to wait for a model, and when to retry.
 
 use std::time::Duration;
 
 use crate::ErrorKind;
 use crate::error::Failure;
 
-/// A server that is not there is reported within seconds.
+/// This is low, so that an unreachable server is reported within seconds.
 const UNREACHABLE_RETRIES: u32 = 2;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -13,7 +13,7 @@ pub struct Patience {
     pub retries: u32,
     /// The wait before the first retry. It doubles for each one after.
     pub first_wait: Duration,
-    /// A server that asks for a longer pause is not waited for.
+    /// If a server asks for a longer pause than this, the request fails instead.
     pub longest_wait: Duration,
     /// How long a server may send nothing. A local one is silent while it loads the model and reads the prompt.
     pub silence: Duration,
@@ -31,13 +31,13 @@ impl Default for Patience {
 }
 
 impl Patience {
-    /// The wait before retry number `retry` (from 1), or none to give up.
+    /// Returns the wait before retry number `retry`, counted from 1, or `None` to give up.
     pub(crate) fn wait(&self, retry: u32, failure: &Failure) -> Option<Duration> {
         let allowed = if failure.kind == ErrorKind::Unreachable { UNREACHABLE_RETRIES } else { u32::MAX };
         if !failure.retry || retry > self.retries.min(allowed) {
             return None;
         }
-        // Jitter keeps agents that were refused together from returning together.
+        // Jitter keeps agents that were refused at the same time from retrying at the same time.
         let backoff = self.first_wait.saturating_mul(2u32.saturating_pow(retry - 1)).min(self.longest_wait);
         let backoff = backoff.mul_f64(1.0 - fastrand::f64() / 4.0);
         Some(failure.wait.map_or(backoff, |asked| asked.max(backoff))).filter(|wait| *wait <= self.longest_wait)
@@ -50,7 +50,8 @@ mod tests {
 
     #[test]
     fn waits_double_and_end() {
-        let (patience, failure) = (Patience::default(), Failure::cut_off());
+        let patience = Patience::default();
+        let failure = Failure::cut_off();
         for (retry, full) in (1..).zip([1.0, 2.0, 4.0, 8.0, 16.0]) {
             assert!((0.75 * full..=full).contains(&patience.wait(retry, &failure).unwrap().as_secs_f64()));
         }

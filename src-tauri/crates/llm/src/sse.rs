@@ -1,4 +1,4 @@
-//! Server-sent events or lines of JSON, from bytes that may be split anywhere.
+//! Parses server-sent events, or lines of JSON, from bytes that may be split anywhere.
 
 use std::mem::take;
 
@@ -13,7 +13,7 @@ pub(crate) struct Event {
 
 #[derive(Default)]
 pub(crate) struct Parser {
-    /// Each line is an event.
+    /// Whether each line is an event of its own, as in newline-delimited JSON.
     by_line: bool,
     line: Vec<u8>,
     after_cr: bool,
@@ -46,7 +46,7 @@ impl Parser {
         Ok(events)
     }
 
-    /// The last event, if the stream ended without a blank line. It may be incomplete.
+    /// Returns the last event, if the stream ended without a blank line. It may be incomplete.
     pub fn finish(&mut self) -> Option<Event> {
         self.end_line().or_else(|| self.end_line())
     }
@@ -67,7 +67,7 @@ impl Parser {
             "event" => self.event.name = value.to_owned(),
             "data" if self.event.data.is_empty() => self.event.data = value.to_owned(),
             "data" => self.event.data.extend(["\n", value]),
-            // Outside the standard: how some local servers and gateways report a failure once a stream has begun.
+            // These are not standard. Some local servers and gateways use them to report a failure during a stream.
             "error" => self.event = Event { name: "error".to_owned(), data: value.to_owned() },
             "{\"error\"" => self.event = Event { name: "error".to_owned(), data: line.to_owned() },
             _ => {}

@@ -1,4 +1,4 @@
-//! A tool's result, as text.
+//! Converts an MCP tool's result to text.
 
 use assay_protocol::{Error, Result};
 use rmcp::model::CallToolResult;
@@ -12,8 +12,10 @@ pub struct McpAnswer {
 
 pub(super) fn read(tool: &str, result: CallToolResult) -> Result<McpAnswer> {
     let blocks = result.content.iter().filter_map(|block| serde_json::to_value(block).ok());
-    let mut text = blocks.map(|block| in_words(&block)).collect::<Vec<_>>().join("\n");
-    if let Some(structured) = result.structured_content.as_ref().filter(|_| text.is_empty()) {
+    let mut text = blocks.map(|block| block_text(&block)).collect::<Vec<_>>().join("\n");
+    if text.is_empty()
+        && let Some(structured) = &result.structured_content
+    {
         text = structured.to_string();
     }
     if result.is_error == Some(true) {
@@ -23,7 +25,7 @@ pub(super) fn read(tool: &str, result: CallToolResult) -> Result<McpAnswer> {
     Ok(McpAnswer { text, structured: result.structured_content })
 }
 
-fn in_words(block: &Value) -> String {
+fn block_text(block: &Value) -> String {
     let content = block.get("resource").unwrap_or(block);
     let field = |key: &str| content[key].as_str();
     match (field("text"), field("uri")) {

@@ -1,4 +1,4 @@
-//! One running server. Every wait on it has a limit, and ends when the server does.
+//! A connection to one running MCP server. Every wait has a timeout, and also ends if the server exits.
 
 use std::{
     error::Error as StdError,
@@ -33,27 +33,28 @@ use super::{
 use crate::http;
 
 /// `npx` and `uvx` download the server the first time.
-const START_TIME: Duration = Duration::from_secs(60);
-const PING_TIME: Duration = Duration::from_secs(3);
+const START_TIMEOUT: Duration = Duration::from_secs(60);
+const PING_TIMEOUT: Duration = Duration::from_secs(3);
 /// A server's pipes close a moment before its exit is known.
-const EXIT_TIME: Duration = Duration::from_secs(2);
-const MOST_CAUSE_CHARS: usize = 600;
+const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
+const MAX_CAUSE_CHARS: usize = 600;
 
 pub(super) struct Connection {
     name: String,
     pub entry: Entry,
     service: RunningService<RoleClient, ClientConfig>,
     process: Option<Process>,
-    /// Requests that were given up since the server last proved that it listens.
+    /// The number of requests that were abandoned since the server last answered a ping.
     abandoned: AtomicUsize,
     broken: AtomicBool,
 }
 
 impl Connection {
-    /// On a task of its own, which ends if this is dropped. Here and elsewhere rmcp's futures are boxed: they are
-    /// large enough to overflow the stack of a turn.
+    /// Starts the server on a separate task, which is aborted if this future is dropped. Here and elsewhere, rmcp's
+    /// futures are boxed because they are large enough to overflow the stack of a turn.
     pub async fn open(name: &str, entry: Entry) -> Result<Arc<Self>> {
-        let (mut task, owned) = (JoinSet::new(), name.to_owned());
+        let mut task = JoinSet::new();
+        let owned = name.to_owned();
         task.spawn(async move { Box::pin(Self::start(&owned, entry)).await.map(Arc::new) });
         task.join_next().await.and_then(Result::ok).ok_or_else(|| failure(name, None, "did not start"))?
     }
@@ -66,7 +67,8 @@ impl Connection {
         let (process, started) = match &entry.transport {
             Transport::Stdio(program) => {
                 let (process, stdout, stdin) = Process::start(program).await.map_err(|cause| refuse(None, &cause))?;
-                let started = within(START_TIME, Some(&process), Box::pin(config.serve((stdout, stdin)))).await;
+                let started =
+                    with_timeout(START_TIMEOUT, Some(&process), Box::pin(config.serve((stdout, stdin)))).await;
                 (Some(process), started)
             }
             Transport::Http { url, headers } => {
@@ -74,12 +76,13 @@ impl Connection {
                 let mut options = StreamableHttpClientTransportConfig::with_uri(url.as_str());
                 options.custom_headers = headers.clone();
                 let transport = StreamableHttpClientTransport::with_client(client, options);
-                (None, within(START_TIME, None, Box::pin(config.serve(transport))).await)
+                (None, with_timeout(START_TIMEOUT, None, Box::pin(config.serve(transport))).await)
             }
         };
         let cause = match started {
             Ok(Ok(service)) => {
-                let (abandoned, broken) = Default::default();
+                let abandoned = AtomicUsize::new(0);
+                let broken = AtomicBool::new(false);
                 return Ok(Self { name: name.to_owned(), entry, service, process, abandoned, broken });
             }
             Ok(Err(error)) if error.is_authorization_required() => NEEDS_KEY.to_owned(),
@@ -92,7 +95,8 @@ impl Connection {
         Err(refuse(process.as_ref(), &cause))
     }
 
-    /// A server that is still stuck in an abandoned call would hang every later one.
+    /// Whether the server can take another call. After an abandoned call it is pinged, since a server that is still
+    /// stuck in that call would hang every later one.
     pub async fn is_usable(&self) -> bool {
         let has_ended = self.process.as_ref().is_some_and(Process::has_ended);
         if has_ended || self.broken.load(SeqCst) || self.service.is_transport_closed() {
@@ -103,11 +107,11 @@ impl Connection {
             return true;
         }
         let ping = Box::pin(self.service.send_request(ClientRequest::PingRequest(Default::default())));
-        let listens = matches!(timeout(PING_TIME, ping).await, Ok(Ok(_) | Err(ServiceError::McpError(_))));
-        if listens {
+        let is_responsive = matches!(timeout(PING_TIMEOUT, ping).await, Ok(Ok(_) | Err(ServiceError::McpError(_))));
+        if is_responsive {
             self.abandoned.fetch_sub(abandoned, SeqCst);
         }
-        listens
+        is_responsive
     }
 
     pub fn peer(&self) -> &Peer<RoleClient> {
@@ -117,8 +121,8 @@ impl Connection {
     /// Waits for a request that was made on [`Self::peer`].
     pub async fn wait<T>(&self, request: impl Future<Output = Result<T, ServiceError>>) -> Result<T> {
         let process = self.process.as_ref();
-        let unanswered = Unanswered(&self.abandoned);
-        let answer = within(self.entry.call_time, process, request).await;
+        let unanswered = AbandonGuard(&self.abandoned);
+        let answer = with_timeout(self.entry.call_timeout, process, request).await;
         let failed = |cause: &str| failure(&self.name, process, &format!("failed: {cause}"));
         let answer = answer.map_err(|cause| failed(&cause))?;
         std::mem::forget(unanswered);
@@ -142,15 +146,20 @@ impl Connection {
     }
 }
 
-struct Unanswered<'a>(&'a AtomicUsize);
+/// Counts a request as abandoned when it is dropped. It is forgotten instead if the server answers.
+struct AbandonGuard<'a>(&'a AtomicUsize);
 
-impl Drop for Unanswered<'_> {
+impl Drop for AbandonGuard<'_> {
     fn drop(&mut self) {
         self.0.fetch_add(1, SeqCst);
     }
 }
 
-async fn within<T>(time: Duration, process: Option<&Process>, work: impl Future<Output = T>) -> Result<T, String> {
+async fn with_timeout<T>(
+    time: Duration,
+    process: Option<&Process>,
+    work: impl Future<Output = T>,
+) -> Result<T, String> {
     tokio::select! {
         biased;
         done = work => Ok(done),
@@ -166,8 +175,9 @@ async fn exit(process: Option<&Process>) -> String {
     }
 }
 
+/// Describes the process's exit if that comes shortly, and otherwise returns `cause`.
 async fn exit_or(process: Option<&Process>, cause: String) -> String {
-    if process.is_none() { cause } else { timeout(EXIT_TIME, exit(process)).await.unwrap_or(cause) }
+    if process.is_none() { cause } else { timeout(EXIT_TIMEOUT, exit(process)).await.unwrap_or(cause) }
 }
 
 const NEEDS_KEY: &str = "it wants a key, so give it a valid Authorization header";
@@ -185,7 +195,7 @@ fn transport_cause(error: &DynamicTransportError) -> String {
 }
 
 fn failure(name: &str, process: Option<&Process>, what: &str) -> Error {
-    let what: String = what.chars().take(MOST_CAUSE_CHARS).collect();
+    let what: String = what.chars().take(MAX_CAUSE_CHARS).collect();
     let mut message = format!("The MCP server \"{name}\" {what}. Try again, or check its entry in Settings.");
     if let Some(lines) = process.map(Process::last_lines).filter(|lines| !lines.is_empty()) {
         message.extend(["\nIt last wrote:\n", &lines]);
@@ -193,7 +203,7 @@ fn failure(name: &str, process: Option<&Process>, what: &str) -> Error {
     Error::unavailable(message)
 }
 
-/// The headers hold keys, and go along. Servers commonly send `/mcp` on to `/mcp/`.
+/// Follows redirects only within one server, because the headers hold keys. Servers often redirect `/mcp` to `/mcp/`.
 fn stay_on_server(attempt: redirect::Attempt) -> redirect::Action {
     let repeats_request = matches!(attempt.status(), StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT);
     match attempt.previous() {

@@ -1,4 +1,4 @@
-//! Lays what was typed in Settings over a saved entry.
+//! Applies the changes that were typed in Settings to a saved entry.
 
 use assay_protocol::{
     Error, Result,
@@ -11,30 +11,30 @@ use super::{
     variables,
 };
 
-const MOST_NAME_CHARS: usize = 64;
+const MAX_NAME_CHARS: usize = 64;
 
 pub(super) fn apply(name: &str, draft: &McpDraft, saved: Option<&Value>) -> Result<Map<String, Value>> {
     let refuse = |problem: &str| Error::invalid(format!("Could not save the MCP server. {problem}"));
-    let fits = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
-    if saved.is_none() && (name.is_empty() || name.len() > MOST_NAME_CHARS || !name.chars().all(fits)) {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
+    if saved.is_none() && (name.is_empty() || name.len() > MAX_NAME_CHARS || !name.chars().all(is_allowed)) {
         return Err(refuse("Its name becomes part of its tools' names: use 1 to 64 letters, digits, _, - or dots."));
     }
     let old = saved.unwrap_or(&Value::Null);
     let mut fields = old.as_object().cloned().unwrap_or_default();
-    let mut forget = |keys: &[&str]| fields.retain(|key, _| !keys.contains(&key.as_str()));
+    let mut remove_keys = |keys: &[&str]| fields.retain(|key, _| !keys.contains(&key.as_str()));
     let typed = |text: &Option<String>| text.as_deref().map(str::trim).filter(|text| !text.is_empty()).map(Value::from);
-    let was = entry::listed(name, old);
+    let previous = entry::describe(name, old);
     match (typed(&draft.command), typed(&draft.url)) {
         (Some(_), Some(_)) => return Err(refuse("Give it a command or a URL, not both.")),
         (Some(command), None) => {
-            if was.url.is_some() || was.problem.is_some() {
-                forget(&[&URL_KEYS[..], &KIND_KEYS, &["headers"]].concat());
+            if previous.url.is_some() || previous.problem.is_some() {
+                remove_keys(&[&URL_KEYS[..], &KIND_KEYS, &["headers"]].concat());
             }
             fields.insert("command".into(), command);
         }
         (None, Some(url)) => {
-            if was.command.is_some() || was.problem.is_some() {
-                forget(&[&KIND_KEYS[..], &["command", "args", "env", "cwd"]].concat());
+            if previous.command.is_some() || previous.problem.is_some() {
+                remove_keys(&[&KIND_KEYS[..], &["command", "args", "env", "cwd"]].concat());
             }
             let key = URL_KEYS.into_iter().find(|key| fields.contains_key(*key)).unwrap_or(URL_KEYS[0]);
             fields.insert(key.into(), url);
@@ -59,10 +59,10 @@ pub(super) fn apply(name: &str, draft: &McpDraft, saved: Option<&Value>) -> Resu
         fields.shift_remove("enabled");
     }
 
-    // A variable may be set later, and a broken server can always be switched off.
+    // Validate with placeholders, since a variable may be set later. Switching off a broken server is always allowed.
     let new = Value::Object(fields.clone());
     if saved.is_none() || !entry::is_disabled(&new) {
-        entry::parse(&new, variables::stand_in).map_err(|problem| refuse(&problem))?;
+        entry::parse(&new, variables::expand_with_placeholders).map_err(|problem| refuse(&problem))?;
     }
     Ok(fields)
 }

@@ -1,4 +1,4 @@
-//! What an entry of `mcp.json` means. A problem is a sentence for the user, and never quotes a secret.
+//! Parses an entry of `mcp.json`. Each error is a sentence for the user, and never quotes a secret.
 
 use std::{collections::HashMap, time::Duration};
 
@@ -11,16 +11,16 @@ use serde_json::Value;
 
 use super::variables::expand;
 
-const CALL_TIME: Duration = Duration::from_secs(120);
-const LONGEST_CALL: f64 = 24.0 * 3600.0;
-/// Other apps' names for the address.
+const DEFAULT_CALL_TIMEOUT: Duration = Duration::from_secs(120);
+const MAX_CALL_SECONDS: f64 = 24.0 * 3600.0;
+/// The keys under which various apps store the server's address.
 pub(super) const URL_KEYS: [&str; 3] = ["url", "serverUrl", "httpUrl"];
 pub(super) const KIND_KEYS: [&str; 2] = ["type", "transport"];
 
 #[derive(Clone, PartialEq)]
 pub(super) struct Entry {
     pub transport: Transport,
-    pub call_time: Duration,
+    pub call_timeout: Duration,
 }
 
 #[derive(Clone, PartialEq)]
@@ -37,15 +37,15 @@ pub(super) struct Program {
     pub cwd: Option<String>,
 }
 
-/// As it was typed, with no variable filled in.
-pub(super) fn listed(name: &str, saved: &Value) -> McpServer {
+/// Describes an entry for Settings, as it was typed, with no variable expanded.
+pub(super) fn describe(name: &str, saved: &Value) -> McpServer {
     let names = |key| pairs(saved, key).unwrap_or_default().into_iter().map(|(name, _)| name).collect();
     McpServer {
         name: name.to_owned(),
-        command: first(saved, &["command"]).map(str::to_owned),
+        command: first_text(saved, &["command"]).map(str::to_owned),
         args: args(saved).unwrap_or_default(),
         env: names("env"),
-        url: first(saved, &URL_KEYS).map(str::to_owned),
+        url: first_text(saved, &URL_KEYS).map(str::to_owned),
         headers: names("headers"),
         disabled: is_disabled(saved),
         problem: parse(saved, expand).err(),
@@ -53,13 +53,13 @@ pub(super) fn listed(name: &str, saved: &Value) -> McpServer {
 }
 
 pub(super) fn is_disabled(saved: &Value) -> bool {
-    let says = |key: &str, word| scalar(&saved[key]).is_some_and(|text| text.eq_ignore_ascii_case(word));
-    says("disabled", "true") || says("enabled", "false")
+    let equals = |key: &str, word| scalar(&saved[key]).is_some_and(|text| text.eq_ignore_ascii_case(word));
+    equals("disabled", "true") || equals("enabled", "false")
 }
 
 pub(super) fn parse(saved: &Value, fill: fn(&str) -> Result<String, String>) -> Result<Entry, String> {
-    let kind = first(saved, &KIND_KEYS).unwrap_or_default().to_lowercase().replace(['-', '_'], "");
-    let transport = match (kind.as_str(), first(saved, &["command"]), first(saved, &URL_KEYS)) {
+    let kind = first_text(saved, &KIND_KEYS).unwrap_or_default().to_lowercase().replace(['-', '_'], "");
+    let transport = match (kind.as_str(), first_text(saved, &["command"]), first_text(saved, &URL_KEYS)) {
         ("stdio" | "local", Some(command), _) | ("", Some(command), None) => program(saved, command, fill)?,
         ("http" | "streamablehttp" | "remote", _, Some(url)) | ("", None, Some(url)) => address(saved, url, fill)?,
         ("", Some(_), Some(_)) => return Err("It has both a \"command\" and a \"url\". Keep one.".into()),
@@ -71,7 +71,7 @@ pub(super) fn parse(saved: &Value, fill: fn(&str) -> Result<String, String>) -> 
             return Err(format!("Assay does not speak the transport \"{kind}\". {fix}"));
         }
     };
-    Ok(Entry { transport, call_time: call_time(&saved["timeout"])? })
+    Ok(Entry { transport, call_timeout: call_timeout(&saved["timeout"])? })
 }
 
 fn program(saved: &Value, command: &str, fill: fn(&str) -> Result<String, String>) -> Result<Transport, String> {
@@ -85,7 +85,7 @@ fn program(saved: &Value, command: &str, fill: fn(&str) -> Result<String, String
         command: fill(command)?,
         args: args(saved)?.iter().map(|arg| fill(arg)).collect::<Result<_, _>>()?,
         env: pairs(saved, "env")?.into_iter().map(variable).collect::<Result<_, _>>()?,
-        cwd: first(saved, &["cwd"]).map(fill).transpose()?,
+        cwd: first_text(saved, &["cwd"]).map(fill).transpose()?,
     }))
 }
 
@@ -103,21 +103,21 @@ fn address(saved: &Value, url: &str, fill: fn(&str) -> Result<String, String>) -
     Ok(Transport::Http { url, headers })
 }
 
-/// Some apps count it in seconds and others in milliseconds; the size tells which.
-fn call_time(saved: &Value) -> Result<Duration, String> {
+/// Some apps give the timeout in seconds and others in milliseconds. A number above 3,600 is read as milliseconds.
+fn call_timeout(saved: &Value) -> Result<Duration, String> {
     if saved.is_null() {
-        return Ok(CALL_TIME);
+        return Ok(DEFAULT_CALL_TIMEOUT);
     }
     let number = scalar(saved).and_then(|text| text.parse::<f64>().ok()).filter(|number| *number > 0.0);
     let number = number.ok_or("Its \"timeout\" must be a number of seconds above 0.")?;
-    Ok(Duration::from_secs_f64(if number > 3600.0 { number / 1000.0 } else { number }.min(LONGEST_CALL)))
+    Ok(Duration::from_secs_f64(if number > 3600.0 { number / 1000.0 } else { number }.min(MAX_CALL_SECONDS)))
 }
 
-fn first<'a>(saved: &'a Value, keys: &[&str]) -> Option<&'a str> {
+fn first_text<'a>(saved: &'a Value, keys: &[&str]) -> Option<&'a str> {
     keys.iter().filter_map(|key| saved[key].as_str()).map(str::trim).find(|text| !text.is_empty())
 }
 
-/// People leave ports and switches unquoted.
+/// Also accepts numbers and booleans, since people leave ports and switches unquoted.
 fn scalar(value: &Value) -> Option<String> {
     match value {
         Value::String(text) => Some(text.clone()),

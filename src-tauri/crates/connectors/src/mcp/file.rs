@@ -13,12 +13,12 @@ use jsonc_parser::{
 };
 use serde_json::{Map, Value};
 
-const MOST_BYTES: usize = 1 << 20;
-const MOST_DEPTH: usize = 32;
+const MAX_BYTES: usize = 1 << 20;
+const MAX_DEPTH: usize = 32;
 /// The usual key for the servers, then VS Code's.
 const SECTIONS: [&str; 2] = ["mcpServers", "servers"];
 
-pub(super) struct Saved {
+pub(super) struct ConfigFile {
     text: String,
     section: &'static str,
     pub entries: Map<String, Value>,
@@ -28,15 +28,15 @@ fn path(home: &Path) -> PathBuf {
     home.join("mcp.json")
 }
 
-pub(super) fn read(home: &Path) -> Result<Saved> {
+pub(super) fn read(home: &Path) -> Result<ConfigFile> {
     let path = path(home);
     let refuse = |cause: &dyn std::fmt::Display| {
         Error::invalid(format!("Could not read \"{}\": {cause}. Correct the file, or remove it.", path.display()))
     };
     let text = text_of(&path).map_err(|error| refuse(&error))?;
     let root = jsonc_parser::parse_to_serde_value(&text, &ParseOptions::default()).map_err(|error| refuse(&error))?;
-    if is_deeper(&root, MOST_DEPTH) {
-        return Err(refuse(&format!("it is nested more than {MOST_DEPTH} deep")));
+    if is_deeper(&root, MAX_DEPTH) {
+        return Err(refuse(&format!("it is nested more than {MAX_DEPTH} deep")));
     }
     let mut root = match root {
         Value::Null => Map::new(),
@@ -51,13 +51,13 @@ pub(super) fn read(home: &Path) -> Result<Saved> {
         Some(Value::Object(entries)) => entries,
         Some(_) => return Err(refuse(&format!("\"{section}\" must be an object, with a key for each server"))),
     };
-    Ok(Saved { text, section, entries })
+    Ok(ConfigFile { text, section, entries })
 }
 
-fn is_deeper(value: &Value, most: usize) -> bool {
+fn is_deeper(value: &Value, limit: usize) -> bool {
     match value {
-        Value::Array(items) => most == 0 || items.iter().any(|item| is_deeper(item, most - 1)),
-        Value::Object(fields) => most == 0 || fields.values().any(|field| is_deeper(field, most - 1)),
+        Value::Array(items) => limit == 0 || items.iter().any(|item| is_deeper(item, limit - 1)),
+        Value::Object(fields) => limit == 0 || fields.values().any(|field| is_deeper(field, limit - 1)),
         _ => false,
     }
 }
@@ -69,8 +69,8 @@ fn text_of(path: &Path) -> io::Result<String> {
         _ => {}
     }
     let mut bytes = Vec::new();
-    File::open(path)?.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > MOST_BYTES {
+    File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > MAX_BYTES {
         return Err(io::Error::other("it is larger than 1 MiB"));
     }
     // A byte-order mark wins, as in the UTF-16 that PowerShell writes.
@@ -80,7 +80,7 @@ fn text_of(path: &Path) -> io::Result<String> {
     }
 }
 
-/// Replaces one entry by what `change` makes of it; `None` is no entry.
+/// Replaces one entry with the result of `change`. In both its argument and its result, `None` means no entry.
 pub(super) fn edit(
     home: &Path,
     name: &str,
@@ -101,8 +101,9 @@ pub(super) fn edit(
         Some(fields) => update(&section.object_value_or_set(name), old.unwrap_or(&Value::Null), fields),
         None => remove(&section, name),
     }
-    let (text, new) = (root.to_string(), new.map(Value::Object));
-    if text.len() > MOST_BYTES {
+    let text = root.to_string();
+    let new = new.map(Value::Object);
+    if text.len() > MAX_BYTES {
         return Err(Error::limit(format!("\"{}\" would pass its limit of 1 MiB.", path.display())));
     }
     let written: Value = jsonc_parser::parse_to_serde_value(&text, &ParseOptions::default()).map_err(|e| failed(&e))?;
@@ -143,7 +144,7 @@ fn input(value: &Value) -> CstInputValue {
     }
 }
 
-/// Keeps two windows from losing each other's change.
+/// Takes a file lock, so that two windows do not overwrite each other's changes.
 fn lock(home: &Path) -> io::Result<File> {
     fs::create_dir_all(home)?;
     let file = File::options().create(true).append(true).read(true).open(home.join("mcp.lock"))?;

@@ -24,8 +24,8 @@ use rmcp::model::CallToolRequestParams;
 use serde_json::{Map, Value};
 use tokio::sync::watch;
 
-const MOST_PAGES: usize = 100;
-const SHUTDOWN_TIME: Duration = Duration::from_millis(200);
+const MAX_PAGES: usize = 100;
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_millis(200);
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct McpTool {
@@ -37,14 +37,14 @@ pub struct McpTool {
 
 /// Locked while its server starts, so that it starts once.
 type Slot = tokio::sync::Mutex<Option<Arc<Connection>>>;
-/// May refuse a server, by its name and its URL.
-type Guard = Box<dyn Fn(&str, &str) -> Result<()> + Send + Sync>;
+/// A check that may refuse a server, given its name and its URL.
+type UrlCheck = Box<dyn Fn(&str, &str) -> Result<()> + Send + Sync>;
 
 pub struct Mcp {
     home: PathBuf,
     slots: Mutex<HashMap<String, Arc<Slot>>>,
     shutdowns: watch::Sender<()>,
-    guard: OnceLock<Guard>,
+    guard: OnceLock<UrlCheck>,
 }
 
 impl Mcp {
@@ -52,12 +52,13 @@ impl Mcp {
         Self { home, slots: Mutex::default(), shutdowns: watch::Sender::new(()), guard: OnceLock::new() }
     }
 
-    /// It is asked before each use of an HTTP server, and without one none is used. The first one given stays.
+    /// Sets the check that runs before each use of an HTTP server. Until one is set, HTTP servers are refused. Later
+    /// calls have no effect.
     pub fn guard_with(&self, guard: impl Fn(&str, &str) -> Result<()> + Send + Sync + 'static) {
         self.guard.get_or_init(|| Box::new(guard));
     }
 
-    /// Lets go of the servers that may no longer be used.
+    /// Disconnects from the servers that may no longer be used.
     pub fn drop_refused(&self) {
         let names: Vec<_> = self.slots.lock().keys().cloned().collect();
         for name in names.iter().filter(|name| self.entry(name).is_err()) {
@@ -66,7 +67,7 @@ impl Mcp {
     }
 
     pub fn servers(&self) -> Result<Vec<McpServer>> {
-        Ok(self.entries()?.iter().map(|(name, saved)| entry::listed(name, saved)).collect())
+        Ok(self.entries()?.iter().map(|(name, saved)| entry::describe(name, saved)).collect())
     }
 
     pub fn save(&self, draft: McpDraft) -> Result<McpServer> {
@@ -75,7 +76,7 @@ impl Mcp {
         if entry::is_disabled(&saved) {
             self.slots.lock().remove(name);
         }
-        Ok(entry::listed(name, &saved))
+        Ok(entry::describe(name, &saved))
     }
 
     pub fn delete(&self, name: &str) -> Result<()> {
@@ -90,7 +91,7 @@ impl Mcp {
             if connection.peer().peer_info().is_some_and(|info| info.capabilities.tools.is_none()) {
                 return Ok(Vec::new());
             }
-            Ok(connection.wait(Box::pin(connection.peer().list_all_tools_with_max_pages(MOST_PAGES))).await?.items)
+            Ok(connection.wait(Box::pin(connection.peer().list_all_tools_with_max_pages(MAX_PAGES))).await?.items)
         });
         let tools = listed.await?.into_iter().map(|tool| McpTool {
             name: tool.name.into(),
@@ -110,8 +111,8 @@ impl Mcp {
         .await
     }
 
-    /// The server and the tool of `mcp__SERVER__TOOL`. The longest saved name that fits wins; with none, the first
-    /// `__` divides, so that the call can say which server is missing.
+    /// Splits `mcp__SERVER__TOOL` into the server and the tool. The longest saved server name that matches is used. If
+    /// none matches, it splits at the first `__`, so that the call can say which server is missing.
     pub fn split_name(&self, name: &str) -> Option<(String, String)> {
         let rest = name.strip_prefix("mcp__")?;
         let entries = self.entries().unwrap_or_default();
@@ -125,7 +126,7 @@ impl Mcp {
     pub async fn shutdown(&self) {
         self.shutdowns.send_replace(());
         self.slots.lock().clear();
-        let _ = tokio::time::timeout(SHUTDOWN_TIME, self.shutdowns.closed()).await;
+        let _ = tokio::time::timeout(SHUTDOWN_TIMEOUT, self.shutdowns.closed()).await;
     }
 
     async fn until_shutdown<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
@@ -136,7 +137,7 @@ impl Mcp {
         }
     }
 
-    /// Also lets go of the servers that were removed or switched off by hand.
+    /// Reads the entries, and disconnects from the servers that were removed or disabled by editing the file.
     fn entries(&self) -> Result<Map<String, Value>> {
         let entries = file::read(&self.home)?.entries;
         self.slots.lock().retain(|name, _| entries.get(name).is_some_and(|saved| !entry::is_disabled(saved)));
@@ -157,7 +158,7 @@ impl Mcp {
         Ok(entry)
     }
 
-    /// A server that is replaced lives on until the calls that hold it have ended.
+    /// Returns the running server, or starts it. A server that is replaced keeps running until its calls have ended.
     async fn connection(&self, name: &str) -> Result<Arc<Connection>> {
         let entry = self.entry(name)?;
         let slot = Arc::clone(self.slots.lock().entry(name.to_owned()).or_default());

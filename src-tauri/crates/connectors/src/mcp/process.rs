@@ -1,4 +1,4 @@
-//! The process of a stdio server, and its last words.
+//! The process of a stdio server, and the end of its stderr, which is shown if it fails.
 
 use std::{
     collections::VecDeque,
@@ -24,13 +24,13 @@ use crate::sys;
 const KEPT_BYTES: usize = 2000;
 const KEPT_LINES: usize = 12;
 /// A process that left the group can hold stderr open.
-const DRAIN_TIME: Duration = Duration::from_millis(500);
+const DRAIN_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// Dropping it ends the server and its children.
 pub(super) struct Process {
     stderr: Arc<Mutex<VecDeque<u8>>>,
     exit: watch::Receiver<Option<String>>,
-    _keep: oneshot::Sender<()>,
+    _kill_on_drop: oneshot::Sender<()>,
 }
 
 impl Process {
@@ -47,24 +47,25 @@ impl Process {
         };
         let stderr = Arc::default();
         let drained = tokio::spawn(keep_tail(pipe, Arc::clone(&stderr)));
-        let ((keep, dropped), (ended, exit)) = (oneshot::channel(), watch::channel(None));
+        let (kill_on_drop, dropped) = oneshot::channel();
+        let (ended, exit) = watch::channel(None);
         tokio::spawn(async move {
             let status = tokio::select! {
                 status = child.inner_mut().wait() => status,
                 _ = dropped => return,
             };
             drop((child, tether));
-            let _ = timeout(DRAIN_TIME, drained).await;
+            let _ = timeout(DRAIN_TIMEOUT, drained).await;
             ended.send_replace(Some(status.map_or_else(|error| error.to_string(), |status| status.to_string())));
         });
-        Ok((Self { stderr, exit, _keep: keep }, stdout, stdin))
+        Ok((Self { stderr, exit, _kill_on_drop: kill_on_drop }, stdout, stdin))
     }
 
     pub fn has_ended(&self) -> bool {
         self.exit.borrow().is_some()
     }
 
-    /// How it ended, such as "exit status: 1".
+    /// Waits for the process to exit, and returns its status, such as "exit status: 1".
     pub async fn ended(&self) -> String {
         self.exit.clone().wait_for(Option::is_some).await.ok().and_then(|exit| exit.clone()).unwrap_or_default()
     }
@@ -87,25 +88,27 @@ async fn keep_tail(mut pipe: ChildStderr, tail: Arc<Mutex<VecDeque<u8>>>) {
 }
 
 fn command(program: &Program) -> Result<Command, String> {
-    let folder = from_home(program.cwd.as_deref().unwrap_or("~"));
+    let folder = expand_home(program.cwd.as_deref().unwrap_or("~"));
     let folder = env::home_dir().unwrap_or_default().join(folder);
     let folder = match (folder.is_dir(), &program.cwd) {
         (true, _) => folder,
         (false, None) => env::temp_dir(),
         (false, Some(cwd)) => return Err(format!("its folder \"{cwd}\" does not exist")),
     };
-    let own = program.env.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, path)| path.into());
-    let path = own.or_else(|| env::var_os("PATH")).unwrap_or_default();
+    let configured_path =
+        program.env.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, path)| path.into());
+    let path = configured_path.or_else(|| env::var_os("PATH")).unwrap_or_default();
     let mut folders: Vec<_> = env::split_paths(&path).chain(sys::usual_folders()).filter(|f| f.is_absolute()).collect();
     let file = find(&program.command, &folder, &folders).or_else(|| {
-        // Opened from a desktop icon, the app knows nothing of what nvm or conda put on the user's PATH.
+        // An app that was opened from a desktop icon lacks the folders that nvm or conda put on the user's PATH.
         folders.extend(assay_sandbox::last_login_folders());
         find(&program.command, &folder, &folders)
     });
     let file = file.ok_or_else(|| {
-        let fix = match program.command.contains(' ') && program.args.is_empty() {
-            true => "put the program alone in \"command\", and the rest in \"args\"",
-            false => "install it, or give its full path",
+        let fix = if program.command.contains(' ') && program.args.is_empty() {
+            "put the program alone in \"command\", and the rest in \"args\""
+        } else {
+            "install it, or give its full path"
         };
         format!("there is no program \"{}\": {fix}", program.command)
     })?;
@@ -113,7 +116,7 @@ fn command(program: &Program) -> Result<Command, String> {
     folders.extend(file.parent().map(Path::to_owned));
 
     let mut command = Command::new(&file);
-    command.args(program.args.iter().map(|arg| from_home(arg))).current_dir(folder);
+    command.args(program.args.iter().map(|arg| expand_home(arg))).current_dir(folder);
     command.env_clear().envs(variables::inherited()).envs(program.env.iter().cloned());
     command.env("PATH", env::join_paths(folders).unwrap_or(path));
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -121,14 +124,14 @@ fn command(program: &Program) -> Result<Command, String> {
 }
 
 fn find(program: &str, start: &Path, folders: &[PathBuf]) -> Option<PathBuf> {
-    let names: Vec<_> = sys::file_names(program.trim_matches('"')).iter().map(|name| from_home(name)).collect();
+    let names: Vec<_> = sys::file_names(program.trim_matches('"')).iter().map(|name| expand_home(name)).collect();
     let start = [start.to_owned()];
     let folders = if program.contains(std::path::is_separator) { &start } else { folders };
     folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name))).find(|file| file.is_file())
 }
 
-/// No shell stands between to read a leading `~`.
-fn from_home(text: &str) -> PathBuf {
+/// Expands a leading `~`, since there is no shell to do it.
+fn expand_home(text: &str) -> PathBuf {
     match (text.strip_prefix('~'), env::home_dir()) {
         (Some(""), Some(home)) => home,
         (Some(rest), Some(home)) if rest.starts_with(std::path::is_separator) => home.join(&rest[1..]),

@@ -1,4 +1,4 @@
-//! Which of the app's environment variables reach a server: a few plain ones, and those that its entry names.
+//! Chooses the app's environment variables that a server gets: a few standard ones, and those that its entry names.
 
 use std::{env, ffi::OsString};
 
@@ -23,8 +23,9 @@ pub(super) fn expand(text: &str) -> Result<String, String> {
     })
 }
 
-/// As [`expand`], to check an entry's form whatever is set: a digit fits a port, a host and a path alike.
-pub(super) fn stand_in(text: &str) -> Result<String, String> {
+/// Like [`expand`], but with placeholders, to validate an entry whatever is set. A digit is valid in a port, a host and
+/// a path alike.
+pub(super) fn expand_with_placeholders(text: &str) -> Result<String, String> {
     let filled = fill(text, |_| Some("1".into()))?;
     Ok(if text.starts_with("${") { "https://example.org".into() } else { filled })
 }

@@ -1,11 +1,11 @@
-//! A service's reply, and the words for one that is not what was asked for.
+//! A service's reply, and the error messages for one that failed or has an unexpected form.
 
 use assay_protocol::{Error, ErrorKind, Result};
 use reqwest::{StatusCode, header::HeaderMap};
 use roxmltree::{Document, ParsingOptions};
 use serde_json::Value;
 
-/// Where the services put the cause of an error.
+/// JSON pointers to where the various services put the cause of an error.
 const CAUSES: [&str; 9] = [
     "/messages/0",
     "/message/0/message",
@@ -17,9 +17,9 @@ const CAUSES: [&str; 9] = [
     "/error_message",
     "/error",
 ];
-const MOST_CAUSE_CHARS: usize = 300;
-/// The XML parser recurses.
-const MOST_DEPTH: usize = 100;
+const MAX_CAUSE_CHARS: usize = 300;
+/// Depth is limited because the XML parser is recursive.
+const MAX_DEPTH: usize = 100;
 
 pub(crate) struct Reply {
     pub label: &'static str,
@@ -33,41 +33,42 @@ impl Reply {
         self.headers.get(name)?.to_str().ok()
     }
 
-    /// Null if it is not JSON.
+    /// Parses the body. Returns null if it is not JSON.
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.text).unwrap_or_default()
     }
 
-    /// A reply that lacks the list is an error, whatever its status.
+    /// Returns the list at `pointer`. A reply that lacks it is an error, whatever its status.
     pub fn list<'a>(&self, json: &'a Value, pointer: &str) -> Result<&'a [Value]> {
-        json.pointer(pointer).and_then(Value::as_array).map(Vec::as_slice).ok_or_else(|| self.refusal())
+        json.pointer(pointer).and_then(Value::as_array).map(Vec::as_slice).ok_or_else(|| self.to_error())
     }
 
-    /// As `list`. If none of its items can be read, the service has changed its form, and that is not "no hits".
+    /// Like `list`, but reads each item. If no item can be read, the service has changed its format, which is an error
+    /// and not an empty result.
     pub fn read_list<T>(&self, json: &Value, pointer: &str, read: fn(&Value) -> Option<T>) -> Result<Vec<T>> {
         let list = self.list(json, pointer)?;
         let items: Vec<_> = list.iter().filter_map(read).collect();
-        if items.is_empty() && !list.is_empty() { Err(self.refusal()) } else { Ok(items) }
+        if items.is_empty() && !list.is_empty() { Err(self.to_error()) } else { Ok(items) }
     }
 
-    pub fn succeeded(self) -> Result<Self> {
-        if self.status.is_success() { Ok(self) } else { Err(self.refusal()) }
+    pub fn error_for_status(self) -> Result<Self> {
+        if self.status.is_success() { Ok(self) } else { Err(self.to_error()) }
     }
 
-    /// For the services that answer "not found" to a search with no hits. A web page that says so is not theirs: it
-    /// comes from a wrong address.
-    pub fn unless_missing(self) -> Result<Option<Self>> {
+    /// Returns `None` for a 404, which some services send for a search with no hits. A 404 with a web page is still an
+    /// error, because it comes from a wrong address.
+    pub fn unless_not_found(self) -> Result<Option<Self>> {
         let is_page = self.text.starts_with('<') && self.text.to_ascii_lowercase().contains("<html");
-        if self.status == StatusCode::NOT_FOUND && !is_page { Ok(None) } else { self.succeeded().map(Some) }
+        if self.status == StatusCode::NOT_FOUND && !is_page { Ok(None) } else { self.error_for_status().map(Some) }
     }
 
-    /// A DOCTYPE is accepted, and never fetched.
+    /// Parses the body as XML. A DOCTYPE is accepted, but never fetched.
     pub fn xml(&self) -> Option<Document<'_>> {
         let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
         is_shallow(&self.text).then(|| Document::parse_with_options(&self.text, options).ok())?
     }
 
-    pub fn refusal(&self) -> Error {
+    pub fn to_error(&self) -> Error {
         let (kind, advice) = match self.status.as_u16() {
             400 | 414 | 422 => (ErrorKind::Invalid, "Check the query or the identifier"),
             401 | 403 => (ErrorKind::Denied, "Check its key and address in Settings"),
@@ -98,7 +99,7 @@ impl Reply {
             }
             _ => self.text.clone(),
         };
-        Some(cause.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(MOST_CAUSE_CHARS).collect())
+        Some(cause.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(MAX_CAUSE_CHARS).collect())
     }
 }
 
@@ -111,6 +112,6 @@ fn is_shallow(xml: &str) -> bool {
             Some('!' | '?') => {}
             _ => depth += usize::from(!tag.ends_with('/')),
         }
-        depth <= MOST_DEPTH
+        depth <= MAX_DEPTH
     })
 }

@@ -5,8 +5,9 @@ use async_trait::async_trait;
 use serde_json::{Value, json};
 
 use super::{
-    Call, Database, Hits, Profile, Query, Record, identifier,
-    reading::{text, year},
+    Call, Database, DatabaseInfo, Hits, Query, Record,
+    fields::{text, year},
+    identifier,
     uniprot::ACCESSION,
 };
 use crate::Outcome;
@@ -15,21 +16,21 @@ pub struct AlphaFold;
 
 #[async_trait]
 impl Database for AlphaFold {
-    fn profile(&self) -> Profile {
-        let profile = Profile::new("alphafold", "AlphaFold DB", "https://alphafold.ebi.ac.uk", 100);
-        Profile { aliases: &["alphafolddb", "afdb"], ..profile }
+    fn info(&self) -> DatabaseInfo {
+        let info = DatabaseInfo::new("alphafold", "AlphaFold DB", "https://alphafold.ebi.ac.uk", 100);
+        DatabaseInfo { aliases: &["alphafolddb", "afdb"], ..info }
     }
 
     async fn search(&self, call: &Call<'_>, query: &Query) -> Outcome<Hits> {
-        Ok(Hits::among(query.offset()?, query.limit, models(call, &query.text).await?))
+        Ok(Hits::from_all(query.offset()?, query.limit, models(call, &query.text).await?))
     }
 
     async fn fetch(&self, call: &Call<'_>, id: &str) -> Outcome<Record> {
-        call.one(id.trim(), models(call, id).await?)
+        call.pick_record(id.trim(), models(call, id).await?)
     }
 }
 
-/// One for each isoform, and first the one that was asked for.
+/// Returns one model for each isoform, starting with the one that was asked for.
 async fn models(call: &Call<'_>, pasted: &str) -> Outcome<Vec<Record>> {
     let accession = identifier::search(pasted, ACCESSION).unwrap_or_else(|| pasted.trim().to_owned()).to_uppercase();
     let reply = call.find("/api/prediction", &[&accession], &[]).await.map_err(|mut failure| {
@@ -69,5 +70,9 @@ fn record(model: &Value) -> Option<Record> {
         ("pae", "_pae.json", "paeDocUrl"),
         ("plddt", "_plddt.json", "plddtDocUrl"),
     ];
-    Some(files.iter().fold(record, |record, (format, ending, key)| record.offering(format, ending, text(&model[key]))))
+    Some(
+        files
+            .iter()
+            .fold(record, |record, (format, ending, key)| record.with_download(format, ending, text(&model[key]))),
+    )
 }

@@ -5,8 +5,9 @@ use async_trait::async_trait;
 use serde_json::{Value, json};
 
 use super::{
-    Call, Database, Hits, Profile, Query, Record, identifier,
-    reading::{count, number, text, texts, year},
+    Call, Database, DatabaseInfo, Hits, Query, Record,
+    fields::{count, number, text, texts, year},
+    identifier,
 };
 use crate::Outcome;
 
@@ -21,11 +22,11 @@ pub struct Chembl;
 
 #[async_trait]
 impl Database for Chembl {
-    fn profile(&self) -> Profile {
-        Profile::new("chembl", "ChEMBL", "https://www.ebi.ac.uk", 200)
+    fn info(&self) -> DatabaseInfo {
+        DatabaseInfo::new("chembl", "ChEMBL", "https://www.ebi.ac.uk", 200)
     }
 
-    /// Molecules, unless the query begins with `target:`, `mechanism:`, `activity:` or `target_activity:`.
+    /// Searches molecules, unless the query begins with `target:`, `mechanism:`, `activity:` or `target_activity:`.
     async fn search(&self, call: &Call<'_>, query: &Query) -> Outcome<Hits> {
         let (kind, rest) = query.text.split_once(':').unwrap_or_default();
         let (path, name, value): (&[&str], _, _) = match &*kind.trim().to_lowercase() {
@@ -39,8 +40,8 @@ impl Database for Chembl {
         let parameters = [(name, &*value), ("limit", &query.limit.to_string()), ("offset", &offset.to_string())];
         let reply = call.get(DATA, path, &parameters).await?;
         let json = reply.json();
-        let records = listed(&json).ok_or_else(|| reply.refusal())?;
-        Ok(Hits::at(offset, query.limit, records, count(&json["page_meta"]["total_count"]), usize::MAX))
+        let records = listed(&json).ok_or_else(|| reply.to_error())?;
+        Ok(Hits::from_page(offset, query.limit, records, count(&json["page_meta"]["total_count"]), usize::MAX))
     }
 
     async fn fetch(&self, call: &Call<'_>, id: &str) -> Outcome<Record> {
@@ -54,7 +55,7 @@ impl Database for Chembl {
         };
         let json = reply.json();
         let records = molecule(&json).or_else(|| target(&json)).map(|record| vec![record]).or_else(|| listed(&json));
-        call.one(&id, records.ok_or_else(|| reply.refusal())?)
+        call.pick_record(&id, records.ok_or_else(|| reply.to_error())?)
     }
 }
 
@@ -68,7 +69,8 @@ fn listed(json: &Value) -> Option<Vec<Record>> {
 
 fn molecule(found: &Value) -> Option<Record> {
     let id = text(&found["molecule_chembl_id"])?;
-    let (properties, structures) = (&found["molecule_properties"], &found["molecule_structures"]);
+    let properties = &found["molecule_properties"];
+    let structures = &found["molecule_structures"];
     let sdf = structures.is_object().then(|| format!("https://www.ebi.ac.uk{DATA}/molecule/{id}.sdf"));
     let record = Record::new(id.clone(), text(&found["pref_name"]), format!("{PAGES}/compound/{id}")).with(json!({
         "kind": found["molecule_type"],
@@ -80,7 +82,7 @@ fn molecule(found: &Value) -> Option<Record> {
         "smiles": structures["canonical_smiles"],
         "inchikey": structures["standard_inchi_key"],
     }));
-    Some(record.offering("sdf", ".sdf", sdf))
+    Some(record.with_download("sdf", ".sdf", sdf))
 }
 
 fn target(found: &Value) -> Option<Record> {

@@ -5,31 +5,33 @@ use async_trait::async_trait;
 use serde_json::{Value, json};
 
 use super::{
-    Call, Database, Hits, Profile, Query, Record, identifier,
-    reading::{count, items, text, texts, unmarked, year},
+    Call, Database, DatabaseInfo, Hits, Query, Record,
+    fields::{count, items, text, texts, without_markup, year},
+    identifier,
 };
 use crate::Outcome;
 
-const REACH: usize = 10_000;
+const MAX_PAGING_OFFSET: usize = 10_000;
 
 pub struct Crossref;
 
 #[async_trait]
 impl Database for Crossref {
-    fn profile(&self) -> Profile {
-        let profile = Profile::new("crossref", "Crossref", "https://api.crossref.org", 200);
-        Profile { email: Some("mailto"), links_out: true, ..profile }
+    fn info(&self) -> DatabaseInfo {
+        let info = DatabaseInfo::new("crossref", "Crossref", "https://api.crossref.org", 200);
+        DatabaseInfo { email: Some("mailto"), files_are_external: true, ..info }
     }
 
-    /// Whole records are asked for, so that a hit says whether it was retracted.
+    /// Requests full records, so that each hit says whether it was retracted.
     async fn search(&self, call: &Call<'_>, query: &Query) -> Outcome<Hits> {
         let offset = query.offset()?;
-        let (start, rows) = (offset.to_string(), query.limit.to_string());
+        let start = offset.to_string();
+        let rows = query.limit.to_string();
         let parameters = [("query.bibliographic", &*query.text), ("rows", &rows), ("offset", &start)];
         let reply = call.get("/works", &[], &parameters).await?;
         let json = reply.json();
         let records = reply.read_list(&json, "/message/items", record)?;
-        Ok(Hits::at(offset, query.limit, records, count(&json["message"]["total-results"]), REACH))
+        Ok(Hits::from_page(offset, query.limit, records, count(&json["message"]["total-results"]), MAX_PAGING_OFFSET))
     }
 
     async fn fetch(&self, call: &Call<'_>, id: &str) -> Outcome<Record> {
@@ -37,7 +39,7 @@ impl Database for Crossref {
             || Error::invalid(format!("{:?} is not a DOI, such as 10.1000/182. Search for it first.", id.trim()));
         let doi = identifier::doi(id).ok_or_else(wrong)?;
         let reply = call.get("/works", &doi.split('/').collect::<Vec<_>>(), &[]).await?;
-        Ok(record(&reply.json()["message"]).ok_or_else(|| reply.refusal())?)
+        Ok(record(&reply.json()["message"]).ok_or_else(|| reply.to_error())?)
     }
 }
 
@@ -52,10 +54,10 @@ fn record(work: &Value) -> Option<Record> {
     let record = Record {
         authors: items(&work["author"]).iter().filter_map(name).collect(),
         year: year(text(&work["issued"]["date-parts"][0][0])),
-        container: unmarked(&work["container-title"][0]),
+        container: without_markup(&work["container-title"][0]),
         doi: Some(doi.clone()),
-        summary: unmarked(&work["abstract"]),
-        ..Record::new(doi.clone(), unmarked(&work["title"][0]), format!("https://doi.org/{doi}"))
+        summary: without_markup(&work["abstract"]),
+        ..Record::new(doi.clone(), without_markup(&work["title"][0]), format!("https://doi.org/{doi}"))
     };
     let record = record.with(json!({
         "kind": work["type"],
@@ -67,5 +69,5 @@ fn record(work: &Value) -> Option<Record> {
         "retracted": updates.iter().any(|update| update == "retraction"),
         "updates": updates,
     }));
-    Some(record.offering("pdf", ".pdf", pdf.and_then(|link| text(&link["URL"]))))
+    Some(record.with_download("pdf", ".pdf", pdf.and_then(|link| text(&link["URL"]))))
 }

@@ -13,50 +13,53 @@ use tokio::{io::AsyncWriteExt, time::timeout};
 use super::{Call, Download};
 use crate::{
     Outcome, http,
-    remote::{KeyPlace, REPLY_TIME, Request},
+    remote::{KeyLocation, REPLY_TIMEOUT, Request},
 };
 
-const MOST_BYTES: u64 = 2 << 30;
-/// Enough to tell a web page from the file.
+const MAX_BYTES: u64 = 2 << 30;
+/// How much of the file's start is checked, to tell a web page from the expected file.
 const HEAD_BYTES: usize = 1024;
 
 impl Call<'_> {
-    /// Returns the address that it asked, which is the mirror's if there is one.
+    /// Downloads into `file`. Returns the address that was requested, which is the mirror's if there is one.
     pub async fn download(&self, download: &Download, file: File) -> Outcome<String> {
-        let publisher = self.database.profile().links_out.then(|| self.remote.elsewhere("The publisher"));
-        let (remote, url) = (publisher.as_ref().unwrap_or(&self.remote), self.remote.locate(&download.url)?);
+        let publisher = self.database.info().files_are_external.then(|| self.remote.for_other_server("The publisher"));
+        let remote = publisher.as_ref().unwrap_or(&self.remote);
+        let url = self.remote.resolve_url(&download.url)?;
         let failed = |cause: &str| format!("Could not download {url}: {cause}.");
         let too_large = || Error::limit(failed("it is larger than 2 GiB. Download it from a cell or a job"));
         let unwritable =
             |error: io::Error| Error::unavailable(failed(&format!("{error}. Check the disk's free space")));
 
-        let mut response = remote.send(Request { url: url.clone(), body: None, key: KeyPlace::Nowhere }).await?;
+        let mut response = remote.send(Request { url: url.clone(), body: None, key: KeyLocation::NotSent }).await?;
         if !response.status().is_success() {
             let status = response.status();
-            let refusal = remote.read(response).await?.refusal();
+            let error = remote.read(response).await?.to_error();
             let message = failed(&match publisher {
                 Some(_) => format!("the publisher answered {status}. Open the address in a browser"),
-                None => format!("{}, or try another format", refusal.message.trim_end_matches('.')),
+                None => format!("{}, or try another format", error.message.trim_end_matches('.')),
             });
-            return Err(Error { message, ..refusal }.into());
+            return Err(Error { message, ..error }.into());
         }
-        if response.content_length().is_some_and(|length| length > MOST_BYTES) {
+        if response.content_length().is_some_and(|length| length > MAX_BYTES) {
             return Err(too_large().into());
         }
-        // Object stores send a file as it was uploaded, whatever was asked for.
-        let is_packed = http::field(&response, CONTENT_ENCODING).is_some_and(|name| name.contains("gzip"));
-        let mut decoder = (is_packed && !download.name.ends_with(".gz")).then(|| MultiGzDecoder::new(Vec::new()));
+        // Object stores send a file with the encoding that it was uploaded with, whatever the request accepts.
+        let is_gzipped = http::header_text(&response, CONTENT_ENCODING).is_some_and(|name| name.contains("gzip"));
+        let mut decoder = (is_gzipped && !download.name.ends_with(".gz")).then(|| MultiGzDecoder::new(Vec::new()));
         let damaged = |_| Error::unavailable(failed("its compressed body is damaged"));
-        let (mut file, mut size, mut head) = (tokio::fs::File::from_std(file), 0, Vec::new());
+        let mut file = tokio::fs::File::from_std(file);
+        let mut size = 0;
+        let mut head = Vec::new();
         loop {
-            let chunk = timeout(REPLY_TIME, response.chunk()).await.map_err(|_| remote.late())?;
-            let Some(chunk) = chunk.map_err(|error| http::broke(remote.label, &error))? else { break };
+            let chunk = timeout(REPLY_TIMEOUT, response.chunk()).await.map_err(|_| remote.timeout_error())?;
+            let Some(chunk) = chunk.map_err(|error| http::connection_failure(remote.label, &error))? else { break };
             let chunk = match &mut decoder {
-                Some(decoder) => unpacked(decoder, &chunk).map_err(damaged)?.into(),
+                Some(decoder) => decompress_chunk(decoder, &chunk).map_err(damaged)?.into(),
                 None => chunk,
             };
             size += chunk.len() as u64;
-            if size > MOST_BYTES {
+            if size > MAX_BYTES {
                 return Err(too_large().into());
             }
             head.extend(chunk.iter().take(HEAD_BYTES - head.len()));
@@ -74,7 +77,7 @@ impl Call<'_> {
     }
 }
 
-fn unpacked(decoder: &mut MultiGzDecoder<Vec<u8>>, chunk: &[u8]) -> io::Result<Vec<u8>> {
+fn decompress_chunk(decoder: &mut MultiGzDecoder<Vec<u8>>, chunk: &[u8]) -> io::Result<Vec<u8>> {
     decoder.write_all(chunk)?;
     decoder.flush()?;
     Ok(std::mem::take(decoder.get_mut()))

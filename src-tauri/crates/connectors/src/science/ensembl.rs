@@ -4,7 +4,7 @@ use assay_protocol::ErrorKind;
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
-use super::{Call, Database, Hits, Profile, Query, Record, identifier, reading::text};
+use super::{Call, Database, DatabaseInfo, Hits, Query, Record, fields::text, identifier};
 use crate::Outcome;
 
 const STABLE_ID: &str = "ENS[A-Z]{1,6}[0-9]{11}";
@@ -13,12 +13,12 @@ pub struct Ensembl;
 
 #[async_trait]
 impl Database for Ensembl {
-    fn profile(&self) -> Profile {
-        Profile::new("ensembl", "Ensembl", "https://rest.ensembl.org", 70)
+    fn info(&self) -> DatabaseInfo {
+        DatabaseInfo::new("ensembl", "Ensembl", "https://rest.ensembl.org", 70)
     }
 
     async fn search(&self, call: &Call<'_>, query: &Query) -> Outcome<Hits> {
-        Ok(Hits::among(query.offset()?, query.limit, look_up(call, &query.text).await?))
+        Ok(Hits::from_all(query.offset()?, query.limit, look_up(call, &query.text).await?))
     }
 
     async fn fetch(&self, call: &Call<'_>, id: &str) -> Outcome<Record> {
@@ -27,11 +27,11 @@ impl Database for Ensembl {
         if found.is_empty() && identifier::search(id, STABLE_ID).is_none() {
             found = ask(call, &["id", id.trim()]).await?;
         }
-        call.one(id, found)
+        call.pick_record(id, found)
     }
 }
 
-/// A stable id, or a symbol, perhaps after its species: "BRCA2", "mouse Brca2", "Danio rerio brca2".
+/// Looks up a stable id, or a symbol with an optional species before it: "BRCA2", "mouse Brca2", "Danio rerio brca2".
 async fn look_up(call: &Call<'_>, pasted: &str) -> Outcome<Vec<Record>> {
     if let Some(id) = identifier::search(pasted, STABLE_ID) {
         return ask(call, &["id", &id.to_uppercase()]).await;
@@ -43,10 +43,10 @@ async fn look_up(call: &Call<'_>, pasted: &str) -> Outcome<Vec<Record>> {
 }
 
 async fn ask(call: &Call<'_>, segments: &[&str]) -> Outcome<Vec<Record>> {
-    // What it does not know, it answers with 400.
+    // Ensembl answers an unknown id or symbol with status 400.
     let is_unknown = |message: &str| message.contains("No valid lookup") || message.contains("not found");
     match call.get("/lookup", segments, &[("content-type", "application/json")]).await {
-        Ok(reply) => Ok(vec![record(&reply.json()).ok_or_else(|| reply.refusal())?]),
+        Ok(reply) => Ok(vec![record(&reply.json()).ok_or_else(|| reply.to_error())?]),
         Err(failure) if failure.error.kind == ErrorKind::Invalid && is_unknown(&failure.error.message) => {
             Ok(Vec::new())
         }
@@ -55,7 +55,8 @@ async fn ask(call: &Call<'_>, segments: &[&str]) -> Outcome<Vec<Record>> {
 }
 
 fn record(found: &Value) -> Option<Record> {
-    let (id, kind) = (text(&found["id"])?, text(&found["object_type"]).or_else(|| text(&found["molecule"])));
+    let id = text(&found["id"])?;
+    let kind = text(&found["object_type"]).or_else(|| text(&found["molecule"]));
     let description = text(&found["description"]).or_else(|| text(&found["desc"]));
     let description = description.map(|text| text.split(" [Source:").next().unwrap_or_default().to_owned());
     let title = match (text(&found["display_name"]), description) {
@@ -80,7 +81,7 @@ fn record(found: &Value) -> Option<Record> {
     }));
     let types: &[&str] =
         if matches!(kind.as_deref(), Some("Gene" | "Transcript")) { &["cdna", "cds", "protein"] } else { &[] };
-    Some(types.iter().fold(record.offering("fasta", ".fasta", sequence.clone()), |record, kind| {
-        record.offering(kind, &format!("_{kind}.fasta"), format!("{sequence}&type={kind}&multiple_sequences=1"))
+    Some(types.iter().fold(record.with_download("fasta", ".fasta", sequence.clone()), |record, kind| {
+        record.with_download(kind, &format!("_{kind}.fasta"), format!("{sequence}&type={kind}&multiple_sequences=1"))
     }))
 }

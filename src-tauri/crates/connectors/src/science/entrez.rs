@@ -4,31 +4,32 @@ use assay_protocol::Result;
 use roxmltree::Document;
 
 use super::{
-    Call, Profile, Query,
-    reading::{all, count, first, inner, texts},
+    Call, DatabaseInfo, Query,
+    fields::{all, count, first, inner_text, texts},
 };
 use crate::{
     Outcome,
-    remote::{KeyPlace, Reply},
+    remote::{KeyLocation, Reply},
 };
 
-/// How far a search can be paged.
-pub(super) const REACH: usize = 9999;
+/// The furthest position to which a search can be paged.
+pub(super) const MAX_PAGING_OFFSET: usize = 9999;
 
-pub(super) const fn profile(name: &'static str, label: &'static str) -> Profile {
-    let profile = Profile::new(name, label, "https://eutils.ncbi.nlm.nih.gov", 0);
-    Profile { gap_ms: (340, 100), key: KeyPlace::Parameter("api_key"), email: Some("email"), ..profile }
+pub(super) const fn info(name: &'static str, label: &'static str) -> DatabaseInfo {
+    let info = DatabaseInfo::new(name, label, "https://eutils.ncbi.nlm.nih.gov", 0);
+    DatabaseInfo { gap_ms: (340, 100), key: KeyLocation::Parameter("api_key"), email: Some("email"), ..info }
 }
 
 pub(super) async fn ask(call: &Call<'_>, program: &str, parameters: &[(&str, &str)]) -> Outcome<Reply> {
     call.get("/entrez/eutils", &[program], &[parameters, &[("tool", "assay")]].concat()).await
 }
 
-/// The ids of one page, and how many there are in all.
+/// Returns the ids on one page of results, and the total number of results.
 pub(super) async fn search(call: &Call<'_>, db: &str, query: &Query) -> Outcome<(Vec<String>, Option<u64>)> {
-    let (start, most) = (query.offset()?.to_string(), query.limit.to_string());
+    let start = query.offset()?.to_string();
+    let limit = query.limit.to_string();
     let mut parameters =
-        vec![("db", db), ("term", &query.text), ("retmode", "json"), ("retstart", &start), ("retmax", &most)];
+        vec![("db", db), ("term", &query.text), ("retmode", "json"), ("retstart", &start), ("retmax", &limit)];
     if db == "pubmed" {
         parameters.push(("sort", "relevance"));
     }
@@ -39,19 +40,20 @@ pub(super) async fn search(call: &Call<'_>, db: &str, query: &Query) -> Outcome<
     } else {
         let document = document(&reply)?;
         let root = document.root_element();
-        let total = first(root, "Count").ok_or_else(|| reply.refusal())?;
-        (all(root, "IdList/Id").into_iter().filter_map(inner).collect(), total.parse().ok())
+        let total = first(root, "Count").ok_or_else(|| reply.to_error())?;
+        (all(root, "IdList/Id").into_iter().filter_map(inner_text).collect(), total.parse().ok())
     };
     ids.truncate(query.limit);
     Ok((ids, total))
 }
 
-/// An error comes as an element, even under 200. One about a single id only means that it has no record.
+/// Parses a reply. Errors come as elements, even with status 200. An error about a single id only means that it has no
+/// record.
 pub(super) fn document(reply: &Reply) -> Result<Document<'_>> {
-    let is_sound = |document: &Document| {
+    let is_success = |document: &Document| {
         let root = document.root_element();
         matches!(root.tag_name().name(), "eSearchResult" | "eSummaryResult" | "PubmedArticleSet")
-            && all(root, "ERROR").into_iter().filter_map(inner).all(|error| error.starts_with("UID="))
+            && all(root, "ERROR").into_iter().filter_map(inner_text).all(|error| error.starts_with("UID="))
     };
-    reply.xml().filter(is_sound).ok_or_else(|| reply.refusal())
+    reply.xml().filter(is_success).ok_or_else(|| reply.to_error())
 }

@@ -5,8 +5,9 @@ use roxmltree::Node;
 use serde_json::json;
 
 use super::{
-    Call, Database, Hits, Profile, Query, Record, entrez, identifier,
-    reading::{all, inner, year},
+    Call, Database, DatabaseInfo, Hits, Query, Record, entrez,
+    fields::{all, inner_text, year},
+    identifier,
 };
 use crate::Outcome;
 
@@ -14,26 +15,26 @@ pub struct Geo;
 
 #[async_trait]
 impl Database for Geo {
-    fn profile(&self) -> Profile {
-        Profile { aliases: &["gds", "ncbigeo"], ..entrez::profile("geo", "GEO") }
+    fn info(&self) -> DatabaseInfo {
+        DatabaseInfo { aliases: &["gds", "ncbigeo"], ..entrez::info("geo", "GEO") }
     }
 
     async fn search(&self, call: &Call<'_>, query: &Query) -> Outcome<Hits> {
         let (ids, total) = entrez::search(call, "gds", query).await?;
         let records = if ids.is_empty() { Vec::new() } else { summaries(call, &ids.join(",")).await? };
-        Ok(Hits::at(query.offset()?, query.limit, records, total, entrez::REACH))
+        Ok(Hits::from_page(query.offset()?, query.limit, records, total, entrez::MAX_PAGING_OFFSET))
     }
 
     async fn fetch(&self, call: &Call<'_>, id: &str) -> Outcome<Record> {
         let accession = identifier::find(id, "(?-u:GSE|GSM|GPL|GDS)[0-9]{1,8}", "GSE2034")?.to_uppercase();
-        // Entrez's number for it is its own, behind a digit for the kind.
+        // Entrez's id is the accession's number, after a digit that stands for the kind of record.
         let uid = match accession.split_at(3) {
             ("GPL", number) => format!("1{number:0>8}"),
             ("GSE", number) => format!("2{number:0>8}"),
             ("GSM", number) => format!("3{number:0>8}"),
             (_, number) => number.to_owned(),
         };
-        call.one(&accession, summaries(call, &uid).await?)
+        call.pick_record(&accession, summaries(call, &uid).await?)
     }
 }
 
@@ -71,14 +72,15 @@ fn record(summary: Node) -> Option<Record> {
 fn with_files(mut record: Record, id: &str, platforms: &[String]) -> Record {
     let Some((kind, number)) = id.split_at_checked(3) else { return record };
     let thousands = number.get(..number.len().saturating_sub(3)).unwrap_or_default();
-    let offer = |record: Record, format: &str, place: &str, folder: &str, ending: &str| {
-        let url = format!("https://ftp.ncbi.nlm.nih.gov/geo/{place}/{kind}{thousands}nnn/{id}/{folder}/{id}{ending}");
-        record.offering(format, ending, url)
+    let offer = |record: Record, format: &str, section: &str, folder: &str, ending: &str| {
+        let url = format!("https://ftp.ncbi.nlm.nih.gov/geo/{section}/{kind}{thousands}nnn/{id}/{folder}/{id}{ending}");
+        record.with_download(format, ending, url)
     };
     match kind {
         "GSE" if platforms.len() > 1 => {
             for platform in platforms {
-                let (format, ending) = (format!("matrix_{platform}"), format!("-{platform}_series_matrix.txt.gz"));
+                let format = format!("matrix_{platform}");
+                let ending = format!("-{platform}_series_matrix.txt.gz");
                 record = offer(record, &format, "series", "matrix", &ending);
             }
         }
@@ -90,20 +92,20 @@ fn with_files(mut record: Record, id: &str, platforms: &[String]) -> Record {
         "GDS" => offer(record, "soft", "datasets", "soft", ".soft.gz"),
         _ => {
             let url = format!("{}&targ=self&form=text&view=full", record.url);
-            record.offering("soft", ".soft", url)
+            record.with_download("soft", ".soft", url)
         }
     }
 }
 
-/// A field of a `DocSum`.
+/// Finds a field of a `DocSum` element.
 fn item<'a, 'input>(summary: Node<'a, 'input>, name: &str) -> Option<Node<'a, 'input>> {
     summary.children().find(|item| item.attribute("Name") == Some(name))
 }
 
 fn item_text(summary: Node, name: &str) -> Option<String> {
-    item(summary, name).and_then(inner)
+    item(summary, name).and_then(inner_text)
 }
 
 fn item_list(summary: Node, name: &str) -> Vec<String> {
-    item(summary, name).iter().flat_map(|list| all(*list, "Item")).filter_map(inner).collect()
+    item(summary, name).iter().flat_map(|list| all(*list, "Item")).filter_map(inner_text).collect()
 }

@@ -1,9 +1,9 @@
-//! Finds an identifier in what people paste: an address, a label before it, any case, blanks around it.
+//! Finds an identifier in pasted text, which may be a URL, or have a label, any case, or spaces around it.
 
 use assay_protocol::{Error, Result};
 use regex::Regex;
 
-/// The first match of `pattern` that no letter or digit touches. `example` is for the error.
+/// Returns the first match of `pattern` with no letter or digit next to it. `example` is shown in the error.
 pub(super) fn find(pasted: &str, pattern: &str, example: &str) -> Result<String> {
     search(pasted, pattern).ok_or_else(|| {
         Error::invalid(format!("{:?} is not an identifier such as {example}. Search for it first.", pasted.trim()))
@@ -12,16 +12,17 @@ pub(super) fn find(pasted: &str, pattern: &str, example: &str) -> Result<String>
 
 pub(super) fn search(pasted: &str, pattern: &str) -> Option<String> {
     let regex = Regex::new(&format!("(?i)(?:^|[^a-z0-9])({pattern})(?:$|[^a-z0-9])")).ok()?;
-    Some(regex.captures(&decoded(pasted))?.get(1)?.as_str().to_owned())
+    Some(regex.captures(&percent_decoded(pasted))?.get(1)?.as_str().to_owned())
 }
 
-/// As `search`, for digits alone, which must not be picked out of a DOI or a name. `labels` may stand before them.
+/// Like `search`, for an id that is only digits, which must not be taken from inside a DOI or a name. `labels` is a
+/// pattern for what may come before it.
 pub(super) fn number(pasted: &str, labels: &str) -> Option<String> {
     let regex = Regex::new(&format!(r"(?i)^\W*(?:.*(?:{labels})[\s:/=]*)?([0-9]{{1,10}})(?:[/?#].*|\W*)$")).ok()?;
     Some(regex.captures(pasted.trim())?.get(1)?.as_str().to_owned())
 }
 
-/// In lower case, as DOIs are compared.
+/// Finds a DOI. It is returned in lower case, since DOIs are compared that way.
 pub(super) fn doi(pasted: &str) -> Option<String> {
     let pasted = if pasted.contains("://") { without_view(pasted.split(['?', '#']).next()?.trim()) } else { pasted };
     let found = search(pasted, r"10\.[0-9]{4,9}/\S+")?;
@@ -34,7 +35,7 @@ pub(super) fn doi(pasted: &str) -> Option<String> {
     Some(doi.to_lowercase())
 }
 
-/// A publisher's address goes on after the DOI, to say which view or version of the paper it shows.
+/// Removes what a publisher's URL adds after the DOI to select a view or version of the paper.
 fn without_view(mut address: &str) -> &str {
     const VIEWS: [&str; 9] = ["/", ".pdf", ".full", ".full-text", ".abstract", "/full", "/abstract", "/pdf", "/meta"];
     if address.contains("doi.org/") {
@@ -44,10 +45,10 @@ fn without_view(mut address: &str) -> &str {
         address = shorter;
     }
     let unversioned = address.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix('v');
-    unversioned.filter(|_| address.contains("rxiv.org/content/")).unwrap_or(address)
+    if address.contains("rxiv.org/content/") { unversioned.unwrap_or(address) } else { address }
 }
 
-fn decoded(pasted: &str) -> String {
+fn percent_decoded(pasted: &str) -> String {
     let mut pieces = pasted.trim().split('%');
     let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
     for piece in pieces {

@@ -6,10 +6,11 @@ use async_trait::async_trait;
 use serde_json::{Value, json};
 
 use super::{
-    Call, Database, Hits, Profile, Query, Record, identifier,
-    reading::{count, items, text, texts, unmarked, year},
+    Call, Database, DatabaseInfo, Hits, Query, Record,
+    fields::{count, items, text, texts, without_markup, year},
+    identifier,
 };
-use crate::{Outcome, remote::KeyPlace};
+use crate::{Outcome, remote::KeyLocation};
 
 const FIELDS: &str = "id,doi,ids,title,type,publication_year,authorships,primary_location,best_oa_location,open_access,\
     cited_by_count,is_retracted,abstract_inverted_index,biblio";
@@ -18,16 +19,18 @@ pub struct OpenAlex;
 
 #[async_trait]
 impl Database for OpenAlex {
-    fn profile(&self) -> Profile {
-        let profile = Profile::new("openalex", "OpenAlex", "https://api.openalex.org", 100);
-        Profile { key: KeyPlace::Parameter("api_key"), email: Some("mailto"), links_out: true, ..profile }
+    fn info(&self) -> DatabaseInfo {
+        let info = DatabaseInfo::new("openalex", "OpenAlex", "https://api.openalex.org", 100);
+        DatabaseInfo { key: KeyLocation::Parameter("api_key"), email: Some("mailto"), files_are_external: true, ..info }
     }
 
-    /// Words, and perhaps one that begins with `filter:`.
+    /// The query's words are searched for, except that a word that begins with `filter:` is sent as a filter.
     async fn search(&self, call: &Call<'_>, query: &Query) -> Outcome<Hits> {
         let (filters, words): (Vec<_>, Vec<_>) = query.text.split(' ').partition(|word| word.starts_with("filter:"));
-        let (filter, words) = (filters.join(",").replace("filter:", ""), words.join(" "));
-        let (size, cursor) = (query.limit.to_string(), query.cursor.as_deref().unwrap_or("*"));
+        let filter = filters.join(",").replace("filter:", "");
+        let words = words.join(" ");
+        let size = query.limit.to_string();
+        let cursor = query.cursor.as_deref().unwrap_or("*");
         let mut parameters = vec![
             ("search", words.trim()),
             ("filter", &filter),
@@ -39,7 +42,7 @@ impl Database for OpenAlex {
         let reply = call.get("/works", &[], &parameters).await?;
         let json = reply.json();
         let records = reply.read_list(&json, "/results", record)?;
-        let next = text(&json["meta"]["next_cursor"]).filter(|_| records.len() >= query.limit);
+        let next = if records.len() >= query.limit { text(&json["meta"]["next_cursor"]) } else { None };
         Ok(Hits { records, total: count(&json["meta"]["count"]), next })
     }
 
@@ -50,7 +53,7 @@ impl Database for OpenAlex {
             _ => identifier::find(id, "W[0-9]+", "W2741809807, a DOI or a PMID")?.to_uppercase(),
         };
         let reply = call.get("/works", &key.split('/').collect::<Vec<_>>(), &[("select", FIELDS)]).await?;
-        Ok(record(&reply.json()).ok_or_else(|| reply.refusal())?)
+        Ok(record(&reply.json()).ok_or_else(|| reply.to_error())?)
     }
 }
 
@@ -64,7 +67,7 @@ fn record(work: &Value) -> Option<Record> {
         doi: text(&work["doi"]).map(|doi| doi.trim_start_matches("https://doi.org/").to_lowercase()),
         pmid: text(&work["ids"]["pmid"]).and_then(last_part),
         summary: abstract_of(&work["abstract_inverted_index"]),
-        ..Record::new(last_part(page.clone())?, unmarked(&work["title"]), page)
+        ..Record::new(last_part(page.clone())?, without_markup(&work["title"]), page)
     };
     let mut pages: Vec<_> = ["first_page", "last_page"].iter().filter_map(|end| text(&work["biblio"][end])).collect();
     pages.dedup();
@@ -77,14 +80,14 @@ fn record(work: &Value) -> Option<Record> {
         "retracted": work["is_retracted"],
         "open_access_url": work["open_access"]["oa_url"],
     }));
-    Some(record.offering("pdf", ".pdf", text(&work["best_oa_location"]["pdf_url"])))
+    Some(record.with_download("pdf", ".pdf", text(&work["best_oa_location"]["pdf_url"])))
 }
 
-/// It comes as the positions of each word.
+/// Rebuilds the abstract from OpenAlex's index of each word's positions.
 fn abstract_of(index: &Value) -> Option<String> {
     let mut words = BTreeMap::new();
     for (word, positions) in index.as_object()? {
         words.extend(items(positions).iter().filter_map(Value::as_u64).map(|position| (position, word.as_str())));
     }
-    unmarked(&words.into_values().collect::<Vec<_>>().join(" ").into())
+    without_markup(&words.into_values().collect::<Vec<_>>().join(" ").into())
 }

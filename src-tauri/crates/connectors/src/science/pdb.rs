@@ -5,8 +5,9 @@ use reqwest::StatusCode;
 use serde_json::{Value, json};
 
 use super::{
-    Call, Database, Hits, Profile, Query, Record, identifier,
-    reading::{count, items, text, texts, year},
+    Call, Database, DatabaseInfo, Hits, Query, Record,
+    fields::{count, items, text, texts, year},
+    identifier,
 };
 use crate::Outcome;
 
@@ -19,9 +20,9 @@ pub struct Pdb;
 
 #[async_trait]
 impl Database for Pdb {
-    fn profile(&self) -> Profile {
-        let profile = Profile::new("pdb", "RCSB PDB", "https://search.rcsb.org", 100);
-        Profile { aliases: &["rcsb", "rcsbpdb", "proteindatabank"], ..profile }
+    fn info(&self) -> DatabaseInfo {
+        let info = DatabaseInfo::new("pdb", "RCSB PDB", "https://search.rcsb.org", 100);
+        DatabaseInfo { aliases: &["rcsb", "rcsbpdb", "proteindatabank"], ..info }
     }
 
     async fn search(&self, call: &Call<'_>, query: &Query) -> Outcome<Hits> {
@@ -38,29 +39,29 @@ impl Database for Pdb {
         let found = reply.json();
         let mut ids = reply.read_list(&found, "/result_set", |hit| text(&hit["identifier"]))?;
         ids.truncate(query.limit);
-        let records = described(call, ids).await?;
-        Ok(Hits::at(offset, query.limit, records, count(&found["total_count"]), usize::MAX))
+        let records = fetch_details(call, ids).await?;
+        Ok(Hits::from_page(offset, query.limit, records, count(&found["total_count"]), usize::MAX))
     }
 
     async fn fetch(&self, call: &Call<'_>, id: &str) -> Outcome<Record> {
-        // The long form of an id, and the entry's DOI, end in the short one.
+        // The long form of an id and the entry's DOI both contain the short id, after these prefixes.
         let short = id.to_uppercase().replace("PDB_0000", " ").replace("10.2210/PDB", " ");
         let id = identifier::find(&short, "[1-9][A-Z0-9]{3}", "4HHB")?;
         let reply = call.get(ENTRY, &[&id], &[]).await?;
         let entry = reply.json();
-        Ok(record(text(&entry["rcsb_id"]).ok_or_else(|| reply.refusal())?, &entry))
+        Ok(record(text(&entry["rcsb_id"]).ok_or_else(|| reply.to_error())?, &entry))
     }
 }
 
-/// A search gives only ids. One that the data service does not describe is still a hit.
-async fn described(call: &Call<'_>, ids: Vec<String>) -> Outcome<Vec<Record>> {
+/// Fetches the details for a search's ids. An id that the data service does not describe is still returned as a hit.
+async fn fetch_details(call: &Call<'_>, ids: Vec<String>) -> Outcome<Vec<Record>> {
     let details = match &ids[..] {
         [] => Value::Null,
         [id] => call.get(ENTRY, &[id], &[]).await?.json(),
         _ => {
             let query = json!({"query": ENTRIES, "variables": {"ids": ids}});
             let reply = call.post("https://data.rcsb.org/graphql", query).await?;
-            Some(reply.json()).filter(|json| json["errors"].is_null()).ok_or_else(|| reply.refusal())?
+            Some(reply.json()).filter(|json| json["errors"].is_null()).ok_or_else(|| reply.to_error())?
         }
     };
     let entries = || items(&details["data"]["entries"]).iter().chain([&details]);
@@ -69,7 +70,8 @@ async fn described(call: &Call<'_>, ids: Vec<String>) -> Outcome<Vec<Record>> {
 }
 
 fn record(id: String, entry: &Value) -> Record {
-    let (paper, released) = (&entry["rcsb_primary_citation"], &entry["rcsb_accession_info"]["initial_release_date"]);
+    let paper = &entry["rcsb_primary_citation"];
+    let released = &entry["rcsb_accession_info"]["initial_release_date"];
     let either = |rest: &str, graphql: &str| text(&paper[rest]).or_else(|| text(&paper[graphql]));
     let file = |ending: &str| format!("https://files.rcsb.org/download/{id}.{ending}");
     let record = Record {
@@ -91,6 +93,7 @@ fn record(id: String, entry: &Value) -> Record {
         })),
     });
     let fasta = format!("https://www.rcsb.org/fasta/entry/{id}");
-    let record = record.with(fields).offering("cif", ".cif", file("cif")).offering("pdb", ".pdb", file("pdb"));
-    record.offering("fasta", ".fasta", fasta)
+    let record =
+        record.with(fields).with_download("cif", ".cif", file("cif")).with_download("pdb", ".pdb", file("pdb"));
+    record.with_download("fasta", ".fasta", fasta)
 }

@@ -4,8 +4,9 @@ use async_trait::async_trait;
 use serde_json::{Value, json};
 
 use super::{
-    Call, Database, Hits, Profile, Query, Record, identifier,
-    reading::{number, text},
+    Call, Database, DatabaseInfo, Hits, Query, Record,
+    fields::{number, text},
+    identifier,
 };
 use crate::Outcome;
 
@@ -16,16 +17,16 @@ pub struct PubChem;
 
 #[async_trait]
 impl Database for PubChem {
-    fn profile(&self) -> Profile {
-        Profile::new("pubchem", "PubChem", "https://pubchem.ncbi.nlm.nih.gov", 200)
+    fn info(&self) -> DatabaseInfo {
+        DatabaseInfo::new("pubchem", "PubChem", "https://pubchem.ncbi.nlm.nih.gov", 200)
     }
 
     async fn search(&self, call: &Call<'_>, query: &Query) -> Outcome<Hits> {
-        Ok(Hits::among(query.offset()?, query.limit, compounds(call, &query.text).await?))
+        Ok(Hits::from_all(query.offset()?, query.limit, compounds(call, &query.text).await?))
     }
 
     async fn fetch(&self, call: &Call<'_>, id: &str) -> Outcome<Record> {
-        call.one(id.trim(), compounds(call, id.trim()).await?)
+        call.pick_record(id.trim(), compounds(call, id.trim()).await?)
     }
 }
 
@@ -64,5 +65,9 @@ fn record(found: &Value) -> Option<Record> {
         "iupac_name": found["IUPACName"],
         "xlogp": found["XLogP"],
     }));
-    Some(record.offering("sdf", ".sdf", sdf.clone()).offering("sdf_3d", "_3d.sdf", format!("{sdf}?record_type=3d")))
+    Some(record.with_download("sdf", ".sdf", sdf.clone()).with_download(
+        "sdf_3d",
+        "_3d.sdf",
+        format!("{sdf}?record_type=3d"),
+    ))
 }

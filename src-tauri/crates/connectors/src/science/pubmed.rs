@@ -6,8 +6,9 @@ use roxmltree::Node;
 use serde_json::json;
 
 use super::{
-    Call, Database, Hits, Profile, Query, Record, entrez, identifier,
-    reading::{all, first, inner, year},
+    Call, Database, DatabaseInfo, Hits, Query, Record, entrez,
+    fields::{all, first, inner_text, year},
+    identifier,
 };
 use crate::Outcome;
 
@@ -15,13 +16,13 @@ pub struct PubMed;
 
 #[async_trait]
 impl Database for PubMed {
-    fn profile(&self) -> Profile {
-        entrez::profile("pubmed", "PubMed")
+    fn info(&self) -> DatabaseInfo {
+        entrez::info("pubmed", "PubMed")
     }
 
     async fn search(&self, call: &Call<'_>, query: &Query) -> Outcome<Hits> {
         let (ids, total) = entrez::search(call, "pubmed", query).await?;
-        Ok(Hits::at(query.offset()?, query.limit, papers(call, &ids).await?, total, entrez::REACH))
+        Ok(Hits::from_page(query.offset()?, query.limit, papers(call, &ids).await?, total, entrez::MAX_PAGING_OFFSET))
     }
 
     async fn fetch(&self, call: &Call<'_>, id: &str) -> Outcome<Record> {
@@ -30,15 +31,15 @@ impl Database for PubMed {
             let mut records = self.search(call, &query).await?.records;
             // Where a phrase is not in its index, PubMed searches for the words.
             records.retain(|record| record.doi.as_ref() == Some(&doi));
-            return call.one(id, records);
+            return call.pick_record(id, records);
         }
         let pmid = identifier::number(id, r"pmid|pubmed|pubmed\.ncbi\.nlm\.nih\.gov")
             .ok_or_else(|| Error::invalid(format!("{:?} is not a PMID or a DOI. Search for it first.", id.trim())))?;
-        call.one(&pmid, papers(call, std::slice::from_ref(&pmid)).await?)
+        call.pick_record(&pmid, papers(call, std::slice::from_ref(&pmid)).await?)
     }
 }
 
-/// In the order of `ids`.
+/// Fetches the papers, in the order of `ids`.
 async fn papers(call: &Call<'_>, ids: &[String]) -> Outcome<Vec<Record>> {
     if ids.is_empty() {
         return Ok(Vec::new());
@@ -64,13 +65,14 @@ fn paper(pmid: String, title: Option<String>) -> Record {
 fn article(node: Node) -> Option<Record> {
     let article = *all(node, "MedlineCitation/Article").first()?;
     let marked = |nodes: Vec<Node>, attribute: &str, kind: &str| {
-        nodes.into_iter().find(|node| node.attribute(attribute) == Some(kind)).and_then(inner)
+        nodes.into_iter().find(|node| node.attribute(attribute) == Some(kind)).and_then(inner_text)
     };
-    // Each of its references has such a list too, deeper down.
+    // Use the full path, because each of the article's references has an `ArticleIdList` too.
     let other_id = |kind: &str| marked(all(node, "PubmedData/ArticleIdList/ArticleId"), "IdType", kind);
     let doi = other_id("doi").or_else(|| marked(all(article, "ELocationID"), "EIdType", "doi"));
     let date = |name: &str| first(article, &format!("Journal/JournalIssue/PubDate/{name}"));
-    let types: Vec<_> = all(article, "PublicationTypeList/PublicationType").into_iter().filter_map(inner).collect();
+    let types: Vec<_> =
+        all(article, "PublicationTypeList/PublicationType").into_iter().filter_map(inner_text).collect();
     let title = first(article, "ArticleTitle").or_else(|| first(article, "VernacularTitle"));
     let record = Record {
         authors: authors(article),
@@ -113,7 +115,7 @@ fn authors(work: Node) -> Vec<String> {
 fn abstract_of(work: Node) -> Option<String> {
     let labelled = |part: Node| {
         let label = part.attribute("Label").map(|label| format!("{label}: ")).unwrap_or_default();
-        Some(label + &inner(part)?)
+        Some(label + &inner_text(part)?)
     };
     let parts: Vec<_> = all(work, "Abstract/AbstractText").into_iter().filter_map(labelled).collect();
     (!parts.is_empty()).then(|| parts.join("\n"))

@@ -1,16 +1,16 @@
-//! The one shape of every database's records.
+//! The common form of every database's records.
 
 use assay_protocol::{Error, Result, Source};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-/// Kept replies hold these as JSON.
+/// One record of a database. Stored replies hold these as JSON, so the fields' names must not change.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Record {
     pub id: String,
     pub title: String,
-    /// Its page, for people.
+    /// The URL of the record's web page.
     pub url: String,
     pub authors: Vec<String>,
     pub year: Option<i32>,
@@ -21,7 +21,7 @@ pub struct Record {
     /// The abstract, or a description.
     pub summary: Option<String>,
     pub downloads: Vec<Download>,
-    /// The database's own.
+    /// The fields that are specific to the database.
     #[serde(flatten)]
     pub fields: Map<String, Value>,
 }
@@ -37,7 +37,7 @@ pub struct Download {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Hits {
     pub records: Vec<Record>,
-    /// On all pages, if the service says.
+    /// The number of records on all pages, if the service reports it.
     pub total: Option<u64>,
     /// The cursor of the next page.
     pub next: Option<String>,
@@ -56,8 +56,8 @@ impl Record {
         self
     }
 
-    /// The file is named after the record, with `ending`.
-    pub(super) fn offering(mut self, format: &str, ending: &str, url: impl Into<Option<String>>) -> Self {
+    /// Adds a download, if there is a URL. Its file name is the record's id followed by `ending`.
+    pub(super) fn with_download(mut self, format: &str, ending: &str, url: impl Into<Option<String>>) -> Self {
         let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
         let name: String = self.id.chars().take(100).chain(ending.chars()).collect();
         let name = name.replace(|c| !is_plain(c), "_").trim_start_matches('.').to_owned();
@@ -93,16 +93,22 @@ impl Record {
 }
 
 impl Hits {
-    /// A page of a service that pages by position, and gives no more than `reach` records in all.
-    pub(super) fn at(offset: usize, limit: usize, records: Vec<Record>, total: Option<u64>, reach: usize) -> Self {
+    /// Makes a page for a service that pages by position, and returns no more than `max_offset` records in all.
+    pub(super) fn from_page(
+        offset: usize,
+        limit: usize,
+        records: Vec<Record>,
+        total: Option<u64>,
+        max_offset: usize,
+    ) -> Self {
         let end = offset + limit;
-        let has_more = !records.is_empty() && end < reach && total.is_some_and(|total| (end as u64) < total);
+        let has_more = !records.is_empty() && end < max_offset && total.is_some_and(|total| (end as u64) < total);
         Self { records, total, next: has_more.then(|| end.to_string()) }
     }
 
-    /// A page of a service that gives everything at once.
-    pub(super) fn among(offset: usize, limit: usize, all: Vec<Record>) -> Self {
+    /// Makes a page for a service that returns all its results at once.
+    pub(super) fn from_all(offset: usize, limit: usize, all: Vec<Record>) -> Self {
         let total = Some(all.len() as u64);
-        Self::at(offset, limit, all.into_iter().skip(offset).collect(), total, usize::MAX)
+        Self::from_page(offset, limit, all.into_iter().skip(offset).collect(), total, usize::MAX)
     }
 }

@@ -5,15 +5,16 @@ use reqwest::Url;
 use serde_json::{Value, json};
 
 use super::{
-    Call, Database, Hits, Profile, Query, Record, identifier,
-    reading::{items, text, texts},
+    Call, Database, DatabaseInfo, Hits, Query, Record,
+    fields::{items, text, texts},
+    identifier,
 };
 use crate::Outcome;
 
-/// Perhaps of an isoform.
+/// The pattern of an accession, with an optional isoform suffix.
 pub(super) const ACCESSION: &str =
     "(?:[OPQ][0-9][A-Z0-9]{3}[0-9]|[A-NR-Z][0-9](?:[A-Z][A-Z0-9]{2}[0-9]){1,2})(?:-[0-9]+)?";
-/// A whole entry can exceed 1 MB.
+/// Only these fields are requested, because a full entry can exceed 1 MB.
 const FIELDS: &str =
     "accession,id,reviewed,protein_name,gene_names,organism_name,organism_id,length,cc_function,xref_pdb";
 
@@ -21,8 +22,11 @@ pub struct UniProt;
 
 #[async_trait]
 impl Database for UniProt {
-    fn profile(&self) -> Profile {
-        Profile { aliases: &["uniprotkb"], ..Profile::new("uniprot", "UniProt", "https://rest.uniprot.org", 100) }
+    fn info(&self) -> DatabaseInfo {
+        DatabaseInfo {
+            aliases: &["uniprotkb"],
+            ..DatabaseInfo::new("uniprot", "UniProt", "https://rest.uniprot.org", 100)
+        }
     }
 
     async fn search(&self, call: &Call<'_>, query: &Query) -> Outcome<Hits> {
@@ -45,20 +49,22 @@ impl Database for UniProt {
             Some(accession) => accession,
             None => identifier::find(id, "[A-Z0-9]{1,10}_[A-Z0-9]{1,5}", "P69905 or HBA_HUMAN")?,
         };
-        let (file, fields) = (format!("{}.json", id.to_uppercase()), format!("{FIELDS},sequence"));
+        let file = format!("{}.json", id.to_uppercase());
+        let fields = format!("{FIELDS},sequence");
         let reply = call.get("/uniprotkb", &[&file], &[("fields", &fields)]).await?;
-        Ok(record(&reply.json()).ok_or_else(|| reply.refusal())?)
+        Ok(record(&reply.json()).ok_or_else(|| reply.to_error())?)
     }
 }
 
-/// Only the cursor is taken, so that the next page comes from the same host.
+/// Takes only the cursor from the `Link` header, so that the next page is requested from the same host.
 fn next_cursor(links: &str) -> Option<String> {
     let link = links.split('<').filter_map(|link| link.split_once('>')).find(|(_, about)| about.contains("next"))?;
     Url::parse(link.0).ok()?.query_pairs().find(|(name, _)| name == "cursor").map(|(_, cursor)| cursor.into_owned())
 }
 
 fn record(entry: &Value) -> Option<Record> {
-    let (id, names) = (text(&entry["primaryAccession"])?, &entry["proteinDescription"]);
+    let id = text(&entry["primaryAccession"])?;
+    let names = &entry["proteinDescription"];
     let title = [&names["recommendedName"], &names["submissionNames"][0]].map(|name| text(&name["fullName"]["value"]));
     let inactive = text(&entry["inactiveReason"]["inactiveReasonType"]).map(|why| format!("Inactive entry ({why})"));
     let functions = items(&entry["comments"]).iter().filter(|comment| comment["commentType"] == "FUNCTION");
@@ -79,5 +85,7 @@ fn record(entry: &Value) -> Option<Record> {
     }));
     record.summary = (!function.is_empty()).then(|| function.join(" "));
     let formats = ["fasta", "gff", "txt", "json"];
-    Some(formats.iter().fold(record, |record, format| record.offering(format, &format!(".{format}"), file(format))))
+    Some(
+        formats.iter().fold(record, |record, format| record.with_download(format, &format!(".{format}"), file(format))),
+    )
 }

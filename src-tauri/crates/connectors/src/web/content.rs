@@ -1,4 +1,4 @@
-//! Tells what a body is, and decodes it.
+//! Detects the kind of a response's body, and decodes it to text.
 
 use std::{sync::LazyLock, thread};
 
@@ -10,7 +10,7 @@ use tokio::sync::oneshot;
 
 use super::{WebPage, failure, html, pdf};
 
-/// Where a document declares its charset, and where a binary file gives itself away.
+/// How much of a body is searched for a declared charset, and for signs that it is binary.
 const HEAD_BYTES: usize = 4096;
 /// Converting HTML recurses as deep as the page is nested.
 const STACK_BYTES: usize = 64 << 20;
@@ -21,19 +21,19 @@ pub(super) enum Kind {
     Html,
     Text,
     Pdf,
-    /// The bytes decide. Servers label FASTA, PDB and other plain files so.
+    /// The kind is detected from the bytes. Servers send FASTA, PDB and other plain files with such generic types.
     Unknown,
 }
 
 impl Kind {
     pub fn of(url: &Url, content_type: &str) -> Result<Self> {
         let name = content_type.split([';', ',']).next().unwrap_or_default().trim().to_lowercase();
-        let (family, member) = name.split_once('/').unwrap_or_default();
-        match (family, member) {
+        let (main_type, subtype) = name.split_once('/').unwrap_or_default();
+        match (main_type, subtype) {
             ("text", "html") | ("application", "xhtml+xml") => Ok(Self::Html),
             (_, "pdf" | "x-pdf") => Ok(Self::Pdf),
             ("text", _) => Ok(Self::Text),
-            ("application", _) if TEXT_TYPES.contains(&member.rsplit(['+', '-']).next().unwrap_or(member)) => {
+            ("application", _) if TEXT_TYPES.contains(&subtype.rsplit(['+', '-']).next().unwrap_or(subtype)) => {
                 Ok(Self::Text)
             }
             ("" | "chemical", _)
@@ -42,7 +42,7 @@ impl Kind {
         }
     }
 
-    /// A page that asks to sign in is often sent under a PDF's type, and a PDF under any.
+    /// Checks the bytes, because a sign-in page is often sent with a PDF's content type, and a PDF with any type.
     pub fn is_pdf(self, bytes: &[u8]) -> bool {
         let may_start_within = if self == Self::Pdf { 1024 } else { 1 };
         bytes.windows(5).take(may_start_within).any(|window| window == b"%PDF-")
@@ -79,14 +79,14 @@ fn page_of(url: &Url, content_type: &str, bytes: &[u8]) -> Result<WebPage> {
     Ok(WebPage { url: url.to_string(), title: None, text: text.into_owned() })
 }
 
-/// A byte-order mark, which decoding looks for, wins over this.
+/// Picks the body's encoding. A byte-order mark, which decoding checks for, overrides the result.
 fn encoding(content_type: &str, bytes: &[u8]) -> &'static Encoding {
     static DECLARED: LazyLock<Option<Regex>> = LazyLock::new(|| {
         Regex::new(r#"(?i-u)(?:^[^<]*;|<meta\s[^>]*|<\?xml[^>]*)\s*(?:charset|encoding)\s*=\s*["']?([\w:-]+)"#).ok()
     });
     let declared =
         |text: &[u8]| Encoding::for_label_no_replacement(DECLARED.as_ref()?.captures(text)?.get(1)?.as_bytes());
-    // Servers often claim Latin-1 by default, and other text is next to never valid UTF-8 by chance.
+    // Servers often claim Latin-1 by default, and text in another encoding is almost never valid UTF-8 by chance.
     if !bytes.is_ascii() && !bytes.contains(&0) && str::from_utf8(bytes).is_ok() {
         return UTF_8;
     }

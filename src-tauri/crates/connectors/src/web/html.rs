@@ -1,4 +1,4 @@
-//! Turns a page into the Markdown of what a person would read on it.
+//! Converts a web page's readable content to Markdown.
 
 use std::time::{Duration, Instant};
 
@@ -13,10 +13,10 @@ use reqwest::Url;
 
 use super::{WebPage, failure, table};
 
-const MOST_DEPTH: usize = 512;
-const PARSE_TIME: Duration = Duration::from_secs(20);
+const MAX_DEPTH: usize = 512;
+const PARSE_TIMEOUT: Duration = Duration::from_secs(20);
 const CHUNK_BYTES: usize = 4096;
-const UNREAD: &str = "head, script, style, noscript, template, svg, canvas, iframe, object, nav, dialog, button, select, \
+const NON_CONTENT_SELECTORS: &str = "head, script, style, noscript, template, svg, canvas, iframe, object, nav, dialog, button, select, \
     textarea, annotation, annotation-xml, [hidden]:not([hidden=until-found]), [role=navigation], [role=banner], \
     [role=contentinfo], [role=search], [role=dialog], [style*='display:none'], [style*='display: none'], \
     body > header:not(:has(h1)), body > footer";
@@ -26,7 +26,7 @@ pub(super) fn read(url: &Url, html: &str) -> Result<WebPage, Error> {
     let why_blank = why_blank(&document, url);
     let title = document.select("head title").first().text().split_whitespace().collect::<Vec<_>>().join(" ");
     let base = document.select("base[href]").attr("href").and_then(|href| url.join(&href).ok());
-    document.select(UNREAD).remove();
+    document.select(NON_CONTENT_SELECTORS).remove();
     for (selector, attribute) in [("a[href]", "href"), ("img[src]", "src")] {
         for node in document.select(selector).nodes() {
             resolve(node, attribute, base.as_ref().unwrap_or(url));
@@ -52,22 +52,22 @@ pub(super) fn read(url: &Url, html: &str) -> Result<WebPage, Error> {
     Ok(WebPage { url: url.to_string(), title: Some(title).filter(|title| !title.is_empty()), text })
 }
 
-/// A DOI often leads to a page that only forwards to the publisher's.
+/// Explains why a page has no text. A DOI often leads to a page that only forwards to the publisher's.
 fn why_blank(document: &Document, url: &Url) -> String {
-    let onward = document.select("meta[http-equiv]").iter().find_map(|meta| {
+    let forwards_to = document.select("meta[http-equiv]").iter().find_map(|meta| {
         meta.attr("http-equiv").filter(|name| name.eq_ignore_ascii_case("refresh"))?;
         url.join(meta.attr("content")?.split_once('=')?.1.trim_matches([' ', '\'', '"'])).ok()
     });
-    match onward {
+    match forwards_to {
         Some(next) => format!("it has no text, and only forwards to {:.2000}", next.as_str()),
         None if document.select("script").exists() => "it has no text without its scripts, which are not run".into(),
         None => "it has no text".into(),
     }
 }
 
-/// In pieces, because the parser's time grows with the square of the nesting.
+/// Parses in chunks, to check the limits on the way: the parser's time grows with the square of the nesting depth.
 fn parse(mut html: &str) -> Result<Document, String> {
-    let too_deep = || format!("its elements are nested more than {MOST_DEPTH} deep");
+    let too_deep = || format!("its elements are nested more than {MAX_DEPTH} deep");
     let mut parser = html5ever::parse_document(Document::default(), ParseOpts::default());
     let started = Instant::now();
     while !html.is_empty() {
@@ -75,22 +75,22 @@ fn parse(mut html: &str) -> Result<Document, String> {
         parser.process(chunk.into());
         html = rest;
         let mut open = std::iter::successors(Some(parser.tokenizer.sink.sink.root()), NodeRef::last_child);
-        if open.nth(MOST_DEPTH).is_some() {
+        if open.nth(MAX_DEPTH).is_some() {
             return Err(too_deep());
         }
-        if started.elapsed() > PARSE_TIME {
-            return Err(format!("reading its HTML took more than {} s", PARSE_TIME.as_secs()));
+        if started.elapsed() > PARSE_TIMEOUT {
+            return Err(format!("reading its HTML took more than {} s", PARSE_TIMEOUT.as_secs()));
         }
     }
     let document = parser.finish();
-    if is_deeper(document.root(), MOST_DEPTH) { Err(too_deep()) } else { Ok(document) }
+    if is_deeper(document.root(), MAX_DEPTH) { Err(too_deep()) } else { Ok(document) }
 }
 
-fn is_deeper(node: NodeRef, most: usize) -> bool {
-    most == 0 || node.children_it(false).any(|child| is_deeper(child, most - 1))
+fn is_deeper(node: NodeRef, limit: usize) -> bool {
+    limit == 0 || node.children_it(false).any(|child| is_deeper(child, limit - 1))
 }
 
-/// A link that leads nowhere else, and an image that is all data, leave only their words.
+/// Makes a link's or image's URL absolute. A link within the page, or an inline image, is replaced by its text.
 fn resolve(node: &NodeRef, attribute: &str, base: &Url) {
     let target = node.attr(attribute).filter(|target| !target.starts_with('#')).and_then(|t| base.join(&t).ok());
     match target.filter(|url| matches!(url.scheme(), "http" | "https" | "ftp" | "mailto")) {
@@ -104,7 +104,7 @@ fn resolve(node: &NodeRef, attribute: &str, base: &Url) {
     }
 }
 
-/// Markdown has no raised text, and 10<sup>5</sup> must not become 105.
+/// Preserves formulas and superscripts. Markdown has no superscripts, and 10<sup>5</sup> must not become 105.
 fn keep_notation(document: &Document) {
     for node in document.select("math[alttext]").nodes() {
         node.set_text(node.attr_or("alttext", ""));

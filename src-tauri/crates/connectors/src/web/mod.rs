@@ -18,39 +18,41 @@ use tokio::time::{Instant, sleep, timeout_at};
 
 use crate::{
     HostGate, Outcome,
-    http::{self, MOST_REDIRECTS, checked, field},
-    remote::TRIES,
+    http::{self, MAX_REDIRECTS, header_text, parse_url},
+    remote::MAX_ATTEMPTS,
 };
 
-const MOST_PAGE_BYTES: usize = 10 << 20;
-const MOST_PDF_BYTES: usize = 50 << 20;
-const FETCH_TIME: Duration = Duration::from_secs(30);
-/// For a busy server. It counts towards `FETCH_TIME`.
-const MOST_WAIT: Duration = Duration::from_secs(10);
+const MAX_PAGE_BYTES: usize = 10 << 20;
+const MAX_PDF_BYTES: usize = 50 << 20;
+const FETCH_TIMEOUT: Duration = Duration::from_secs(30);
+/// The longest wait that a busy server may ask for. It counts towards `FETCH_TIMEOUT`.
+const MAX_WAIT: Duration = Duration::from_secs(10);
 const ACCEPT: &str = "text/html, application/xhtml+xml, text/*;q=0.9, application/json;q=0.9, */*;q=0.5";
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct WebPage {
-    /// After redirects.
+    /// The final URL, after any redirects.
     pub url: String,
     pub title: Option<String>,
     pub text: String,
 }
 
 pub async fn fetch(url: &str, gate: &dyn HostGate) -> Outcome<WebPage> {
-    let mut url = checked(url, None)?;
-    let (mut permitted, mut time_left) = (Vec::new(), FETCH_TIME);
-    for _ in 0..=MOST_REDIRECTS {
+    let mut url = parse_url(url, None)?;
+    let mut permitted = Vec::new();
+    let mut time_left = FETCH_TIMEOUT;
+    for _ in 0..=MAX_REDIRECTS {
         http::permit_once(&url, gate, &mut permitted).await?;
         let deadline = Instant::now() + time_left;
-        let late = |_| failure(&url, &format!("it took more than {} s. Try again later", FETCH_TIME.as_secs()));
-        match timeout_at(deadline, get(&url, gate)).await.map_err(late)?? {
+        let timeout_error =
+            |_| failure(&url, &format!("it took more than {} s. Try again later", FETCH_TIMEOUT.as_secs()));
+        match timeout_at(deadline, get(&url, gate)).await.map_err(timeout_error)?? {
             Reply::Moved(next) => url = next,
             Reply::Body { content_type, bytes } => return Ok(content::read(url, content_type, bytes).await?),
         }
         time_left = deadline.saturating_duration_since(Instant::now());
     }
-    Err(Error::limit(failure(&url, &format!("it redirects more than {MOST_REDIRECTS} times")).message).into())
+    Err(Error::limit(failure(&url, &format!("it redirects more than {MAX_REDIRECTS} times")).message).into())
 }
 
 enum Reply {
@@ -59,18 +61,21 @@ enum Reply {
 }
 
 async fn get(url: &Url, gate: &dyn HostGate) -> Outcome<Reply> {
-    let broke = |error: reqwest::Error| http::broke(url.as_str(), &error);
+    let to_failure = |error: reqwest::Error| http::connection_failure(url.as_str(), &error);
     let client = http::client(url, Policy::none()).await?;
     let send = || async {
         gate.confirm(http::host(url))?;
         let request = client.get(url.clone()).header(header::ACCEPT, ACCEPT);
-        request.header(header::ACCEPT_ENCODING, "identity").send().await.map_err(broke)
+        request.header(header::ACCEPT_ENCODING, "identity").send().await.map_err(to_failure)
     };
     let mut response = send().await?;
-    for _ in 1..TRIES {
+    for _ in 1..MAX_ATTEMPTS {
         let is_busy = matches!(response.status(), StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE);
-        let Some(wait) = assay_http::asked_wait(response.headers()).filter(|_| is_busy) else { break };
-        if wait > MOST_WAIT {
+        if !is_busy {
+            break;
+        }
+        let Some(wait) = assay_http::asked_wait(response.headers()) else { break };
+        if wait > MAX_WAIT {
             let cause = format!("the server answered {}, and asks to wait {} s", response.status(), wait.as_secs());
             return Err(Error::limit(failure(url, &cause).message).into());
         }
@@ -78,8 +83,10 @@ async fn get(url: &Url, gate: &dyn HostGate) -> Outcome<Reply> {
         response = send().await?;
     }
     let status = response.status();
-    if let Some(location) = field(&response, header::LOCATION).filter(|_| status.is_redirection()) {
-        return Ok(Reply::Moved(checked(&location, Some(url))?));
+    if status.is_redirection()
+        && let Some(location) = header_text(&response, header::LOCATION)
+    {
+        return Ok(Reply::Moved(parse_url(&location, Some(url))?));
     }
     if !status.is_success() {
         let mut error = failure(url, &format!("the server answered {status}"));
@@ -88,35 +95,35 @@ async fn get(url: &Url, gate: &dyn HostGate) -> Outcome<Reply> {
         }
         return Err(error.into());
     }
-    let content_type = field(&response, header::CONTENT_TYPE).unwrap_or_default();
+    let content_type = header_text(&response, header::CONTENT_TYPE).unwrap_or_default();
     let kind = Kind::of(url, &content_type)?;
     let too_large = || {
         let cause = "it is larger than 10 MiB, or 50 MiB for a PDF. Download it from a cell";
         Error::limit(failure(url, cause).message).into()
     };
-    let most = if matches!(kind, Kind::Pdf | Kind::Unknown) { MOST_PDF_BYTES } else { MOST_PAGE_BYTES };
-    if response.content_length().is_some_and(|length| length > most as u64) {
+    let limit = if matches!(kind, Kind::Pdf | Kind::Unknown) { MAX_PDF_BYTES } else { MAX_PAGE_BYTES };
+    if response.content_length().is_some_and(|length| length > limit as u64) {
         return Err(too_large());
     }
     let mut bytes = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(broke)? {
-        if bytes.len() + chunk.len() > most {
+    while let Some(chunk) = response.chunk().await.map_err(to_failure)? {
+        if bytes.len() + chunk.len() > limit {
             return Err(too_large());
         }
         bytes.extend_from_slice(&chunk);
     }
-    // Object stores send a file as it was uploaded, whatever was asked for.
-    match field(&response, header::CONTENT_ENCODING).unwrap_or_default().trim().to_lowercase().as_str() {
+    // Object stores send a file with the encoding that it was uploaded with, whatever the request accepts.
+    match header_text(&response, header::CONTENT_ENCODING).unwrap_or_default().trim().to_lowercase().as_str() {
         "gzip" | "x-gzip" => {
-            bytes = http::unpack(bytes, most).await.ok_or_else(|| failure(url, "its compressed body is damaged"))?;
+            bytes = http::gunzip(bytes, limit).await.ok_or_else(|| failure(url, "its compressed body is damaged"))?;
         }
         name @ ("br" | "zstd" | "deflate" | "compress") => {
             return Err(failure(url, &format!("it is compressed as {name}. Download it from a cell")).into());
         }
         _ => {}
     }
-    let most = if kind.is_pdf(&bytes) { most } else { MOST_PAGE_BYTES };
-    if bytes.len() > most { Err(too_large()) } else { Ok(Reply::Body { content_type, bytes }) }
+    let limit = if kind.is_pdf(&bytes) { limit } else { MAX_PAGE_BYTES };
+    if bytes.len() > limit { Err(too_large()) } else { Ok(Reply::Body { content_type, bytes }) }
 }
 
 fn failure(url: &Url, cause: &str) -> Error {

@@ -1,4 +1,4 @@
-//! Reads a PDF's text. The parser can panic, loop or fill its stack or memory, so it runs in a process of its own.
+//! Extracts a PDF's text. The parser can panic, loop, or exhaust its stack or memory, so it runs in a separate process.
 
 use std::{
     env,
@@ -21,16 +21,16 @@ use tokio::{
 };
 
 const FLAG: &str = "--read-pdf";
-const READ_TIME: Duration = Duration::from_secs(60);
+const READ_TIMEOUT: Duration = Duration::from_secs(60);
 const STACK_BYTES: usize = 16 << 20;
-const MOST_TEXT_BYTES: usize = 10 << 20;
-const MOST_MEMORY_BYTES: usize = 1 << 30;
-const WEIGH_EVERY: Duration = Duration::from_millis(20);
-/// Typesetting joins these letters, and a search for the word would miss them.
+const MAX_TEXT_BYTES: usize = 10 << 20;
+const MAX_MEMORY_BYTES: usize = 1 << 30;
+const MEMORY_CHECK_INTERVAL: Duration = Duration::from_millis(20);
+/// Ligatures are expanded, because a search for a word would otherwise miss them.
 const LIGATURES: [(char, &str); 5] = [('ﬀ', "ff"), ('ﬁ', "fi"), ('ﬂ', "fl"), ('ﬃ', "ffi"), ('ﬄ', "ffl")];
 const DAMAGED: &str = "it is a PDF that is damaged, or made in a way that Assay cannot read";
 
-/// This program, once it is known to answer `FLAG`.
+/// The path of this program, which is set once the program is known to handle `FLAG`.
 static READER: OnceLock<PathBuf> = OnceLock::new();
 
 #[derive(Serialize, Deserialize)]
@@ -39,30 +39,38 @@ pub(super) struct Pdf {
     pub text: String,
 }
 
-/// Returns unless this process was started to read a PDF. A program that never calls it reads them on a thread.
+/// If this process was started to read a PDF, reads it and exits. A program that never calls this reads PDFs on a
+/// thread instead.
 pub fn run_pdf_reader_if_asked() {
     if env::args_os().nth(1).is_none_or(|flag| flag != FLAG) {
         let _ = env::current_exe().map(|program| READER.set(program));
         return;
     }
     let mut bytes = Vec::new();
-    let read = io::stdin().read_to_end(&mut bytes).map_err(|error| error.to_string()).and_then(|_| weighed(bytes));
+    let read = io::stdin()
+        .read_to_end(&mut bytes)
+        .map_err(|error| error.to_string())
+        .and_then(|_| read_within_memory_limit(bytes));
     let written = serde_json::to_writer(io::stdout(), &read).is_ok() && io::stdout().flush().is_ok();
     std::process::exit(i32::from(!written))
 }
 
-/// An error is a cause, as in "it is …".
+/// Extracts the text. An error is a clause such as "it is …", for the caller's message.
 pub(super) async fn read(bytes: Vec<u8>) -> Result<Pdf, String> {
     let work = async {
         match READER.get() {
-            Some(program) => in_process(program, bytes).await.map_err(|error| format!("its reader failed: {error}"))?,
-            None => tokio::task::spawn_blocking(|| on_thread(bytes)).await.map_err(|_| DAMAGED)?,
+            Some(program) => {
+                read_in_subprocess(program, bytes).await.map_err(|error| format!("its reader failed: {error}"))?
+            }
+            None => tokio::task::spawn_blocking(|| read_on_thread(bytes)).await.map_err(|_| DAMAGED)?,
         }
     };
-    timeout(READ_TIME, work).await.map_err(|_| format!("reading the PDF took more than {} s", READ_TIME.as_secs()))?
+    timeout(READ_TIMEOUT, work)
+        .await
+        .map_err(|_| format!("reading the PDF took more than {} s", READ_TIMEOUT.as_secs()))?
 }
 
-async fn in_process(program: &Path, bytes: Vec<u8>) -> io::Result<Result<Pdf, String>> {
+async fn read_in_subprocess(program: &Path, bytes: Vec<u8>) -> io::Result<Result<Pdf, String>> {
     let mut command = Command::new(program);
     command.arg(FLAG).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).kill_on_drop(true);
     let (mut child, _tether) = assay_sandbox::spawn_tethered(command)?;
@@ -74,19 +82,20 @@ async fn in_process(program: &Path, bytes: Vec<u8>) -> io::Result<Result<Pdf, St
     Ok(serde_json::from_slice(&answer).unwrap_or_else(|_| Err(DAMAGED.to_owned())))
 }
 
-/// Gives up once this process holds too much. Not every system enforces a limit that is set beforehand.
-fn weighed(bytes: Vec<u8>) -> Result<Pdf, String> {
+/// Extracts the text, and gives up if this process uses too much memory. It polls, because not every system enforces a
+/// memory limit.
+fn read_within_memory_limit(bytes: Vec<u8>) -> Result<Pdf, String> {
     let reader = start(bytes)?;
     while !reader.is_finished() {
-        if memory_stats().is_some_and(|used| used.physical_mem > MOST_MEMORY_BYTES) {
+        if memory_stats().is_some_and(|used| used.physical_mem > MAX_MEMORY_BYTES) {
             return Err("reading the PDF took more than 1 GiB of memory".into());
         }
-        thread::sleep(WEIGH_EVERY);
+        thread::sleep(MEMORY_CHECK_INTERVAL);
     }
     reader.join().map_err(|_| DAMAGED)?
 }
 
-fn on_thread(bytes: Vec<u8>) -> Result<Pdf, String> {
+fn read_on_thread(bytes: Vec<u8>) -> Result<Pdf, String> {
     start(bytes)?.join().map_err(|_| DAMAGED)?
 }
 
@@ -99,12 +108,14 @@ fn text_of(bytes: &[u8]) -> Result<Pdf, String> {
     let locked = "it is an encrypted PDF that needs a password";
     let mentions_encryption = || bytes.windows(8).any(|window| window == b"/Encrypt");
     let mut document = Document::load_mem(bytes).map_err(|_| if mentions_encryption() { locked } else { DAMAGED })?;
-    // Many are encrypted with no password, only to forbid changes.
+    // Many PDFs are encrypted with an empty password, only to forbid changes.
     if document.is_encrypted() {
         document.decrypt("").map_err(|_| locked)?;
     }
     let pages = document.get_pages();
-    let (mut text, mut has_words, mut is_whole) = (String::new(), false, !pages.is_empty());
+    let mut text = String::new();
+    let mut has_words = false;
+    let mut is_complete = !pages.is_empty();
     for &number in pages.keys() {
         let mut page = String::new();
         let read =
@@ -113,18 +124,18 @@ fn text_of(bytes: &[u8]) -> Result<Pdf, String> {
             Ok(Ok(())) if page.trim().is_empty() => ", which has no text",
             Ok(Ok(())) => "",
             _ => {
-                is_whole = false;
+                is_complete = false;
                 ", which could not be read in full"
             }
         };
         let page = LIGATURES.iter().fold(page, |page, (joined, letters)| page.replace(*joined, letters));
         has_words |= !page.trim().is_empty();
         text.push_str(&format!("[PDF page {number}{remark}]\n{}\n\n", page.trim().replace('\0', "")));
-        if text.len() > MOST_TEXT_BYTES {
+        if text.len() > MAX_TEXT_BYTES {
             return Err("the PDF holds more than 10 MiB of text".into());
         }
     }
-    match (has_words, is_whole) {
+    match (has_words, is_complete) {
         (true, _) => Ok(Pdf { title: title_of(&document), text: text.trim_end().to_owned() }),
         (false, true) => {
             Err("it is a PDF with no text, probably scanned. Its pages are pictures, which need OCR".into())

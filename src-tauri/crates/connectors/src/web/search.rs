@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 
 use crate::{
     About, Access, HostGate, Outcome,
-    remote::{KeyPlace, Remote, Request},
+    remote::{KeyLocation, Remote, Request},
     science::{
         Hits, Query, Record, Science,
-        reading::{items, text, year},
+        fields::{items, text, year},
     },
 };
 
@@ -20,10 +20,10 @@ const SEARXNG: About = About { name: "searxng", label: "SearXNG", default_url: N
 pub const SEARCH_ENGINES: [About; 2] = [TAVILY, SEARXNG];
 
 const GAP: Duration = Duration::from_millis(200);
-const MOST_FROM_TAVILY: usize = 20;
+const MAX_FROM_TAVILY: usize = 20;
 
 impl Science {
-    /// A record's id is its address.
+    /// Searches the web. Each record's id is its URL.
     pub async fn search_web(
         &self,
         engine: About,
@@ -31,7 +31,7 @@ impl Science {
         query: &Query,
         gate: &dyn HostGate,
     ) -> Outcome<Hits> {
-        let remote = Remote::new(engine.label, access, self.paces.of(engine.name, access, GAP), gate);
+        let remote = Remote::new(engine.label, access, self.rate_limiters.for_service(engine.name, access, GAP), gate);
         let mut hits =
             if engine.name == TAVILY.name { tavily(&remote, query).await? } else { searxng(&remote, query).await? };
         hits.records.truncate(query.limit);
@@ -43,9 +43,9 @@ async fn tavily(remote: &Remote<'_>, query: &Query) -> Outcome<Hits> {
     if remote.access.api_key.is_none() && remote.access.base_url.is_none() {
         return Err(Error::unavailable("Tavily needs a key. The user can enter one in Settings.").into());
     }
-    let body = json!({"query": query.text, "max_results": query.limit.min(MOST_FROM_TAVILY)});
-    let url = remote.locate(&format!("{TAVILY_URL}/search"))?;
-    let reply = remote.ask(Request { url, body: Some(body), key: KeyPlace::Bearer }).await?;
+    let body = json!({"query": query.text, "max_results": query.limit.min(MAX_FROM_TAVILY)});
+    let url = remote.resolve_url(&format!("{TAVILY_URL}/search"))?;
+    let reply = remote.ask(Request { url, body: Some(body), key: KeyLocation::Bearer }).await?;
     Ok(Hits { records: reply.list(&reply.json(), "/results")?.iter().filter_map(record).collect(), ..Hits::default() })
 }
 
@@ -53,10 +53,10 @@ async fn searxng(remote: &Remote<'_>, query: &Query) -> Outcome<Hits> {
     let missing =
         || Error::unavailable("SearXNG needs the address of an instance. The user can enter one in Settings.");
     let base = remote.access.base_url.as_deref().ok_or_else(missing)?;
-    let mut url = remote.locate(base)?;
+    let mut url = remote.resolve_url(base)?;
     url.set_path(&format!("{}/search", url.path().trim_end_matches('/').trim_end_matches("/search")));
     url.query_pairs_mut().clear().extend_pairs([("q", &*query.text), ("format", "json")]);
-    let reply = remote.ask(Request { url, body: None, key: KeyPlace::Nowhere }).await.map_err(|mut failure| {
+    let reply = remote.ask(Request { url, body: None, key: KeyLocation::NotSent }).await.map_err(|mut failure| {
         if failure.error.kind == ErrorKind::Denied && failure.error.message.contains("403") {
             let fix = "Add json to search.formats in its settings.yml, or use another instance.";
             failure.error.message = format!("This SearXNG instance does not answer in JSON (403). {fix}");

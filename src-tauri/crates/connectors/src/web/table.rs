@@ -7,10 +7,10 @@ use htmd::{
     node::Node,
 };
 
-/// Spans reach no further, so that a small page cannot become a huge text.
-const MOST_SPANNED_COLUMNS: usize = 50;
+/// Spans are limited to this many columns, so that a small page cannot become a huge text.
+const MAX_SPANNED_COLUMNS: usize = 50;
 
-/// A table that holds tables, or has one column, only arranges the page.
+/// Turns layout tables into plain blocks. A table that holds tables, or has one column, is taken to be for layout.
 pub(super) fn unwrap_layout(document: &Document) {
     for table in document.select("table").iter() {
         if table.select("table").exists() || !table.select("td + td, td + th, th + td, th + th").exists() {
@@ -25,15 +25,16 @@ pub(super) fn unwrap_layout(document: &Document) {
     }
 }
 
-/// The first row serves as the headings, which Markdown cannot do without.
+/// Writes a table. Its first row becomes the header, which Markdown requires.
 pub(super) fn write(handlers: &dyn Handlers, table: &Element) -> Option<HandlerResult> {
-    let (mut text, mut rows) = (String::from("\n\n"), Vec::new());
+    let mut text = String::from("\n\n");
+    let mut rows = Vec::new();
     for part in table.node.children().iter() {
         if part.tag_name() == Some("caption") {
             text.extend([&one_line(handlers, &part), "\n\n"]);
         }
         // For each column, how many more rows a cell from above covers.
-        let mut covered = [0; MOST_SPANNED_COLUMNS];
+        let mut covered = [0; MAX_SPANNED_COLUMNS];
         for row in part.children().iter().filter(|row| row.tag_name() == Some("tr")) {
             rows.push(cells(handlers, &row, &mut covered));
         }

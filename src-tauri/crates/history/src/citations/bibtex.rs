@@ -1,4 +1,4 @@
-//! The sources that answers cite, as a BibTeX file.
+//! Exports the sources that answers cite as a BibTeX file.
 
 use std::{
     collections::{BTreeSet, HashMap, HashSet},
@@ -14,11 +14,11 @@ use serde_json::Value;
 use super::{
     catalogue::LITERATURE,
     mentions::records,
-    references::{cited, day, work},
+    references::{cited, iso_date, work_key},
 };
 
-/// Words that show a name to be a body's, which BibTeX must not split into a given and a family name.
-const BODIES: &str = "academy agency alliance association center centre collaboration collaborative collaborators \
+/// Words that mark an author as an organisation, whose name BibTeX must not split into a given and a family name.
+const ORGANISATION_WORDS: &str = "academy agency alliance association center centre collaboration collaborative collaborators \
     committee consortium council foundation group inc initiative institute investigators laboratory network \
     organisation organization program programme project society study team university";
 
@@ -35,7 +35,9 @@ pub fn export_bibtex(
         Some(id) => turn.turn_id == *id,
         None => !turn.undo.as_ref().is_some_and(|undo| undo.is_undone),
     });
-    if let Some(id) = turn_id.filter(|_| turns.is_empty()) {
+    if turns.is_empty()
+        && let Some(id) = turn_id
+    {
         return Err(Error::not_found(format!("This session has no turn with the id \"{id:.80}\".")));
     }
     let citations = || turns.iter().flat_map(|turn| &turn.citations);
@@ -53,27 +55,29 @@ pub fn export_bibtex(
     let notes = [left_out(false, "nothing retrieved them"), left_out(true, "they were only mentioned")];
     let text = bibtex(&sources, &store.all_sources(session_id)?, &store.retrievals(session_id)?);
     let saved = Draft::new(path, "bib")?.save(mask.text(&text).as_bytes())?;
-    Ok(crate::report::exported(&saved, notes.into_iter().flatten().collect()))
+    Ok(crate::export::exported(&saved, notes.into_iter().flatten().collect()))
 }
 
-/// Keys are dealt out over all that was `retrieved`, oldest first, so a work has the same one in every export.
+/// Writes the entries for `cited`. Keys are assigned over everything `retrieved`, oldest first, so that a work has the
+/// same key in every export.
 pub fn bibtex(cited: &[&Source], retrieved: &[Source], retrievals: &[Retrieval]) -> String {
-    let (mut keys, mut taken) = (HashMap::new(), HashSet::new());
+    let mut keys = HashMap::new();
+    let mut taken = HashSet::new();
     for source in retrieved.iter().chain(cited.iter().copied()) {
-        keys.entry(work(source)).or_insert_with(|| {
-            let stem = stem(source);
-            let mut tries = [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}-{number}")));
+        keys.entry(work_key(source)).or_insert_with(|| {
+            let key_stem = key_stem(source);
+            let mut tries = [key_stem.clone()].into_iter().chain((2..).map(|number| format!("{key_stem}-{number}")));
             tries.find(|key| taken.insert(key.clone())).unwrap_or_default()
         });
     }
     let by_url: HashMap<_, _> = retrievals.iter().flat_map(records).map(|it| (it["url"].as_str(), it)).collect();
     let record = |source: &Source| by_url.get(&Some(&*source.url)).copied().unwrap_or(&Value::Null);
-    cited.iter().map(|source| entry(source, record(source), &keys[&work(source)])).collect::<Vec<_>>().join("\n")
+    cited.iter().map(|source| entry(source, record(source), &keys[&work_key(source)])).collect::<Vec<_>>().join("\n")
 }
 
-fn stem(source: &Source) -> String {
+fn key_stem(source: &Source) -> String {
     let letters = |text: &str| -> String { text.chars().filter(char::is_ascii_alphanumeric).take(30).collect() };
-    let author = source.authors.first().map(|name| match person(name) {
+    let author = source.authors.first().map(|name| match person_name(name) {
         Some(name) if name.contains(',') => letters(name.split(',').next().unwrap_or_default()),
         Some(name) => letters(name.rsplit(' ').next().unwrap_or_default()),
         None => letters(name.trim_start_matches("The ").split(' ').next().unwrap_or_default()),
@@ -88,7 +92,7 @@ fn stem(source: &Source) -> String {
     .to_ascii_lowercase()
 }
 
-/// The type of the entry, and the field that names its container. The database's own word for it comes first.
+/// Returns the entry's type, and the field that names its container. The database's own `kind` takes precedence.
 fn kind(source: &Source, record: &Value) -> (&'static str, &'static str) {
     let container = source.container.as_deref().unwrap_or_default().to_lowercase();
     let is_paper = !source.authors.is_empty() && source.year.is_some() && LITERATURE.contains(&&*source.database);
@@ -104,30 +108,32 @@ fn kind(source: &Source, record: &Value) -> (&'static str, &'static str) {
     }
 }
 
-/// `record` has the database's own fields.
+/// Writes one entry. `record` holds the database's own fields.
 fn entry(source: &Source, record: &Value, key: &str) -> String {
     let (kind, container) = kind(source, record);
     let own = |name: &str| record[name].as_str().map(escaped);
-    let (is_paper, is_arxiv) = (LITERATURE.contains(&&*source.database), source.database == "arxiv");
-    let name = |name: &String| person(name).map_or_else(|| format!("{{{}}}", escaped(name)), |name| escaped(&name));
+    let is_paper = LITERATURE.contains(&&*source.database);
+    let is_arxiv = source.database == "arxiv";
+    let name =
+        |name: &String| person_name(name).map_or_else(|| format!("{{{}}}", escaped(name)), |name| escaped(&name));
     let authors: Vec<_> = source.authors.iter().filter(|name| !name.trim().is_empty()).map(name).collect();
     let origin = if source.database == "web" { String::new() } else { format!("{} {}. ", source.database, source.id) };
     let fields = [
         ("author", Some(authors.join(" and "))),
-        ("title", Some(protected(if source.title.trim().is_empty() { &source.id } else { &source.title }))),
+        ("title", Some(protect_capitals(if source.title.trim().is_empty() { &source.id } else { &source.title }))),
         (container, source.container.as_deref().map(escaped)),
         ("year", source.year.map(|year| year.to_string())),
         ("volume", own("volume")),
         ("number", own("issue")),
         ("pages", own("pages").map(|pages| pages.replace("--", "-").replace(['-', '–'], "--"))),
-        ("publisher", own("publisher").filter(|_| kind != "article")),
+        ("publisher", if kind == "article" { None } else { own("publisher") }),
         ("doi", source.doi.as_deref().map(verbatim)),
         ("pmid", source.pmid.as_deref().map(verbatim)),
         ("eprint", is_arxiv.then(|| verbatim(&source.id))),
         ("archiveprefix", is_arxiv.then(|| "arXiv".to_owned())),
         ("url", Some(verbatim(&source.url))),
-        // Records and pages change, and papers do not.
-        ("note", (!is_paper).then(|| escaped(&format!("{origin}Retrieved {}", day(source.retrieved_at))))),
+        // Only database records and web pages get a retrieval date, because papers do not change.
+        ("note", (!is_paper).then(|| escaped(&format!("{origin}Retrieved {}", iso_date(source.retrieved_at))))),
     ];
     let line = |(name, value): (&str, Option<String>)| {
         Some(format!("  {name} = {{{}}},\n", value.filter(|it| !it.is_empty())?))
@@ -135,14 +141,18 @@ fn entry(source: &Source, record: &Value, key: &str) -> String {
     format!("@{kind}{{{key},\n{}}}\n", fields.into_iter().filter_map(line).collect::<String>())
 }
 
-/// In a form that BibTeX splits rightly. `None` for a body.
-fn person(name: &str) -> Option<String> {
+/// Returns a person's name in a form that BibTeX splits correctly, or `None` for an organisation.
+fn person_name(name: &str) -> Option<String> {
     let words: Vec<_> = name.split_whitespace().collect();
-    let is_of_body = |word: &&str| {
+    let is_organisation_word = |word: &&str| {
         let word = word.trim_matches([',', '.', '(', ')']).to_lowercase();
-        ["and", "for", "of", "others"].contains(&&*word) || BODIES.split_whitespace().any(|it| it == word)
+        ["and", "for", "of", "others"].contains(&&*word) || ORGANISATION_WORDS.split_whitespace().any(|it| it == word)
     };
-    if words.iter().any(is_of_body) || name.matches(',').count() > 1 || name.trim().ends_with(',') || words.len() > 6 {
+    if words.iter().any(is_organisation_word)
+        || name.matches(',').count() > 1
+        || name.trim().ends_with(',')
+        || words.len() > 6
+    {
         return None;
     }
     Some(match words.split_last()? {
@@ -159,21 +169,22 @@ fn person(name: &str) -> Option<String> {
     })
 }
 
-/// Styles put a title in lower case, apart from what is in braces.
-fn protected(title: &str) -> String {
+/// Puts capitalised words in braces, because BibTeX styles convert the rest of a title to lower case.
+fn protect_capitals(title: &str) -> String {
     let word = |(at, word): (usize, &str)| match escaped(word) {
         text if !word.chars().skip(usize::from(at == 0)).any(char::is_uppercase) => text,
-        // A group that starts with a command counts as one accented letter, whose case is changed.
+        // BibTeX treats a group that starts with a command as one accented letter and changes its case, so this needs
+        // double braces.
         text if text.starts_with('\\') => format!("{{{{{text}}}}}"),
         text => format!("{{{text}}}"),
     };
     title.split_whitespace().enumerate().map(word).collect::<Vec<_>>().join(" ")
 }
 
-/// BibTeX counts even escaped braces, so they go by their names.
+/// Escapes text for LaTeX. Braces become commands, because BibTeX counts even escaped braces when it balances them.
 fn escaped(text: &str) -> String {
-    let one = |sign| match sign {
-        '&' | '%' | '$' | '#' | '_' => format!("\\{sign}"),
+    let one = |character| match character {
+        '&' | '%' | '$' | '#' | '_' => format!("\\{character}"),
         '\\' => r"\textbackslash{}".to_owned(),
         '{' => r"\textbraceleft{}".to_owned(),
         '}' => r"\textbraceright{}".to_owned(),
@@ -182,14 +193,17 @@ fn escaped(text: &str) -> String {
         '<' => r"\textless{}".to_owned(),
         '>' => r"\textgreater{}".to_owned(),
         '|' => r"\textbar{}".to_owned(),
-        _ if sign.is_control() => " ".to_owned(),
-        _ => sign.to_string(),
+        _ if character.is_control() => " ".to_owned(),
+        _ => character.to_string(),
     };
     text.trim().chars().map(one).collect()
 }
 
-/// For the fields that styles set as they are.
+/// Percent-encodes unsafe characters, for the fields that styles print verbatim, such as URLs.
 fn verbatim(text: &str) -> String {
-    let is_unsafe = |sign: char| sign.is_ascii_control() || "{}\\^ ".contains(sign);
-    text.trim().chars().map(|sign| if is_unsafe(sign) { format!("%{:02X}", sign as u8) } else { sign.into() }).collect()
+    let is_unsafe = |character: char| character.is_ascii_control() || "{}\\^ ".contains(character);
+    text.trim()
+        .chars()
+        .map(|character| if is_unsafe(character) { format!("%{:02X}", character as u8) } else { character.into() })
+        .collect()
 }

@@ -1,4 +1,4 @@
-//! Which retrieved source an identifier names.
+//! Finds the retrieved source that an identifier refers to.
 
 use std::collections::HashMap;
 
@@ -6,7 +6,7 @@ use assay_protocol::Source;
 
 use super::identifiers::{self, Kind, key};
 
-/// The databases of papers, those with the fullest records first.
+/// The databases of papers, starting with those that have the fullest records.
 pub const LITERATURE: [&str; 4] = ["crossref", "pubmed", "openalex", "arxiv"];
 const WEB: &str = "web";
 
@@ -46,20 +46,25 @@ fn own_names(source: &Source) -> Vec<(Kind, String)> {
 }
 
 fn other_names(source: &Source) -> Vec<(Kind, String)> {
-    let (is_page, mut names) = (source.database == WEB, Vec::new());
+    let is_page = source.database == WEB;
+    let mut names = Vec::new();
     // The DOI and the PMID of a structure or a data set are usually those of a paper about it.
     let is_paper = is_page || LITERATURE.contains(&&*source.database);
     let doi = source.doi.as_deref().map(|doi| key(Kind::Doi, doi));
     let is_own = |doi: &String| is_paper || doi.contains(&source.id.to_ascii_lowercase());
     names.extend(doi.filter(is_own).map(|doi| (Kind::Doi, doi)));
-    names.extend(source.pmid.clone().filter(|_| is_paper).map(|pmid| (Kind::Pmid, pmid)));
+    if is_paper {
+        names.extend(source.pmid.clone().map(|pmid| (Kind::Pmid, pmid)));
+    }
     if source.database == "arxiv" {
         names.push((Kind::Doi, format!("10.48550/arxiv.{}", key(Kind::Arxiv, &source.id))));
     }
-    // A query is the model's own words, and a search page answers to any.
-    for url in [&source.id, &source.url].into_iter().filter(|_| is_page) {
-        let found = identifiers::find(url.split(['?', '#']).next().unwrap_or_default());
-        names.extend(found.into_iter().filter(|it| it.is_sure).map(|it| (it.kind, it.key)));
+    // Ignore a URL's query: the model chose it, and a search page answers any query.
+    if is_page {
+        for url in [&source.id, &source.url] {
+            let found = identifiers::find(url.split(['?', '#']).next().unwrap_or_default());
+            names.extend(found.into_iter().filter(|it| it.is_sure).map(|it| (it.kind, it.key)));
+        }
     }
     names
 }

@@ -25,25 +25,27 @@ pub enum Kind {
 pub struct Identifier {
     pub kind: Kind,
     pub at: Range<usize>,
-    /// The same for every spelling and version of it.
+    /// A normalised form, which is the same for every spelling and version of the identifier.
     pub key: String,
-    /// False if it may as well be a gene's name or a number. Then it counts only if it was retrieved.
+    /// False if it could equally be a gene's name or a number. It then counts as an identifier only if it was
+    /// retrieved.
     pub is_sure: bool,
 }
 
-/// How far back a cue is looked for, in bytes.
-const REACH: usize = 120;
+/// How far before an identifier a cue, such as "PMID:", is searched for, in bytes.
+const CUE_LOOKBACK_BYTES: usize = 120;
 
 struct Rule {
     kind: Kind,
     shape: Regex,
-    /// Matches the text before it.
+    /// Matches the text before an identifier if that text announces one.
     cue: Option<Regex>,
-    /// Matches those that need no cue.
-    telling: Option<Regex>,
+    /// Matches the identifiers that are recognisable without a cue.
+    unambiguous: Option<Regex>,
 }
 
-/// The kind, its shape, its cue, and which need none. Where two overlap, the earlier wins.
+/// Each row has the kind and the patterns for `shape`, `cue` and `unambiguous`. Where two matches overlap, the earlier
+/// row wins.
 const TABLE: [(Kind, &str, &str, &str); 15] = [
     (Kind::Url, r#"(?i)\bhttps?://[^\s"`|<>]+"#, "", ""),
     (Kind::Doi, r"10\.\d{4,9}(?:/|%2[Ff])[!#-_a-{}~]+", r"doi(?:\.org/)?GAP", r"[/%].{4}"),
@@ -72,11 +74,12 @@ const TABLE: [(Kind, &str, &str, &str); 15] = [
     (Kind::PubChem, r"\d{1,10}", r"(?:\b(?-i:CID)s?|pubchem cids?|pubchem\.ncbi\.nlm\.nih\.gov/compound/)GAP", ""),
     (Kind::Pmid, r"\d{1,3}", r"\bpmid:? ?", ""),
 ];
-/// What may stand between a cue and its identifier.
+/// The text that may come between a cue and its identifier.
 const GAP: &str = r"(?: (?:id|code|entry|entrie|accession|number|structure)s?)?(?: is| are)?[ \t:=#*_`(\[]*";
-/// What stands between the identifiers of a list.
-static AND: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"^[*`]*(?:[,;/] ?|,? (?:and|or|&) )[*`]*$").ok());
-/// Words that number things of the user's own, such as "patient P01234" and "cat. no. Q32851".
+/// The separators between the identifiers of a list.
+static LIST_SEPARATOR: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"^[*`]*(?:[,;/] ?|,? (?:and|or|&) )[*`]*$").ok());
+/// Words that label the user's own things, as in "patient P01234" and "cat. no. Q32851".
 static LABEL: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let things = "sample|specimen|patient|participant|subject|donor|animal|plate|well|tube|barcode|batch|run|lot|kit\
         |order|cat|catalog|catalogue";
@@ -89,26 +92,29 @@ static LOOKALIKE: LazyLock<Option<Regex>> = LazyLock::new(|| {
 });
 
 static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
-    let built = |pattern: &str| Regex::new(pattern).ok().filter(|_| !pattern.is_empty());
-    // Only ASCII, which also keeps the patterns small.
+    let compile = |pattern: &str| if pattern.is_empty() { None } else { Regex::new(pattern).ok() };
+    // Restrict the character classes to ASCII, which also keeps the compiled patterns small.
     let ascii =
         |pattern: &str| pattern.replace(r"\d", "[0-9]").replace(r"\w", "[0-9A-Za-z_]").replace(r"\b", r"(?-u:\b)");
-    let rule = |&(kind, shape, cue, telling): &(Kind, &str, &str, &str)| {
+    let rule = |&(kind, shape, cue, unambiguous): &(Kind, &str, &str, &str)| {
         let cue = (!cue.is_empty()).then(|| format!("(?i)(?:{})$", cue.replace("GAP", GAP)));
-        let cue = cue.and_then(|cue| built(&ascii(&cue)));
-        Some(Rule { kind, shape: built(&ascii(shape))?, cue, telling: built(&ascii(telling)) })
+        let cue = cue.and_then(|cue| compile(&ascii(&cue)));
+        Some(Rule { kind, shape: compile(&ascii(shape))?, cue, unambiguous: compile(&ascii(unambiguous)) })
     };
     TABLE.iter().filter_map(rule).collect()
 });
 
-/// All candidates, the kinds that win an overlap first.
+/// Returns all candidates, ordered so that the kinds that win an overlap come first.
 pub fn find(text: &str) -> Vec<Identifier> {
     let mut all = Vec::new();
     for rule in RULES.iter() {
-        let (kind, mut from, mut last_cued) = (rule.kind, 0, None::<Range<usize>>);
+        let kind = rule.kind;
+        let mut from = 0;
+        let mut last_cued = None::<Range<usize>>;
         let mut last_labelled = None::<Range<usize>>;
         while let Some(found) = rule.shape.find_at(text, from) {
-            let before = &text[text.floor_char_boundary(found.start().saturating_sub(REACH))..found.start()];
+            let before =
+                &text[text.floor_char_boundary(found.start().saturating_sub(CUE_LOOKBACK_BYTES))..found.start()];
             let is_in_url = before.rsplit(char::is_whitespace).next().is_some_and(|word| word.contains("://"));
             let spelled = match kind {
                 Kind::Url => trimmed(found.as_str()),
@@ -120,20 +126,20 @@ pub fn find(text: &str) -> Vec<Identifier> {
             if !stands_alone(kind, spelled, before, &text[at.end..], is_in_url) {
                 continue;
             }
-            // "PMID 31452104, 120 patients" is no list.
-            let goes_on = |last: &Range<usize>| {
+            // A cue carries over to the rest of a list, but "PMID 31452104, 120 patients" is not a list.
+            let continues_list = |last: &Range<usize>| {
                 let is_alike = !matches!(kind, Kind::Pmid | Kind::PubChem)
                     || spelled.len() >= 6
                     || text[..last.start].contains("CIDs");
-                is_alike && matches(&AND, &text[last.end..at.start])
+                is_alike && matches(&LIST_SEPARATOR, &text[last.end..at.start])
             };
-            let is_cued = matches(&rule.cue, before) || last_cued.as_ref().is_some_and(goes_on);
+            let is_cued = matches(&rule.cue, before) || last_cued.as_ref().is_some_and(continues_list);
             last_cued = is_cued.then(|| at.clone());
             let is_labelled = matches!(kind, Kind::UniProt | Kind::OpenAlex)
-                && (matches(&LABEL, before) || last_labelled.as_ref().is_some_and(goes_on));
+                && (matches(&LABEL, before) || last_labelled.as_ref().is_some_and(continues_list));
             last_labelled = is_labelled.then(|| at.clone());
             let is_lookalike = is_labelled || (!is_in_url && matches(&LOOKALIKE, spelled));
-            let is_sure = is_cued || (!is_lookalike && matches(&rule.telling, spelled));
+            let is_sure = is_cued || (!is_lookalike && matches(&rule.unambiguous, spelled));
             // A short number is too often equal to an id by chance.
             if is_sure || spelled.len() >= 7 || spelled.contains(|c: char| c.is_ascii_uppercase()) {
                 all.push(Identifier { kind, at, key: key(kind, spelled), is_sure });
@@ -150,25 +156,25 @@ fn matches(pattern: &Option<Regex>, text: &str) -> bool {
 fn stands_alone(kind: Kind, spelled: &str, before: &str, after: &str, is_in_url: bool) -> bool {
     let is_word: fn(char) -> bool = |c| c.is_ascii_alphanumeric();
     let continues =
-        |sign: char, next: fn(char) -> bool| after.strip_prefix(sign).is_some_and(|it| it.starts_with(next));
+        |character: char, next: fn(char) -> bool| after.strip_prefix(character).is_some_and(|it| it.starts_with(next));
     let is_file = continues('_', is_word) || continues('.', |c| c.is_ascii_lowercase());
     let is_amount = continues('.', |c| c.is_ascii_digit())
         || [" eV", "%", " %"].iter().any(|unit| after.starts_with(unit))
         || before.strip_suffix('.').is_some_and(|it| it.ends_with(|c: char| c.is_ascii_digit()));
-    // "CID2244" and "PMID31452104" are written too.
+    // "CID2244" and "PMID31452104" are also common spellings.
     let is_joined = before.ends_with(is_word) && !(before.ends_with("CID") || before.ends_with("PMID"));
     let is_number = kind == Kind::Pdb && spelled.parse::<f64>().is_ok();
     let is_bare = kind == Kind::Doi && spelled.ends_with('/');
     !(is_joined || after.starts_with(is_word) || is_number || is_bare || (!is_in_url && (is_file || is_amount)))
 }
 
-/// Without the punctuation of the sentence around it. Brackets that it opens itself are its own.
+/// Removes the surrounding sentence's punctuation. Brackets that open inside the identifier are kept as part of it.
 fn trimmed(text: &str) -> &str {
     let mut open = 0;
-    let is_past = |&(at, sign): &(usize, char)| {
-        open += i32::from("([{<".contains(sign)) - i32::from(")]}>".contains(sign));
+    let is_past = |&(at, character): &(usize, char)| {
+        open += i32::from("([{<".contains(character)) - i32::from(")]}>".contains(character));
         open < 0
-            || !sign.is_ascii() && !sign.is_alphanumeric()
+            || !character.is_ascii() && !character.is_alphanumeric()
             || ["<br", "</", "[^"].iter().any(|it| text[at..].starts_with(it))
     };
     let end = text.char_indices().find(is_past).map_or(text.len(), |(at, _)| at);
@@ -194,8 +200,8 @@ pub fn key(kind: Kind, spelled: &str) -> String {
     };
     match kind {
         Kind::Url => {
-            let place = lower.split_once("://").map_or(&*lower, |(_, place)| place).trim_start_matches("www.");
-            place.split('#').next().unwrap_or(place).trim_end_matches('/').to_owned()
+            let address = lower.split_once("://").map_or(&*lower, |(_, address)| address).trim_start_matches("www.");
+            address.split('#').next().unwrap_or(address).trim_end_matches('/').to_owned()
         }
         // bioRxiv's pages add a version to the DOI.
         Kind::Doi if lower.starts_with("10.1101/") => unversioned('v'),
@@ -210,7 +216,7 @@ pub fn key(kind: Kind, spelled: &str) -> String {
                 ("%3c", "<"),
                 ("%3e", ">"),
             ];
-            escapes.iter().fold(lower, |doi, (escape, sign)| doi.replace(escape, sign))
+            escapes.iter().fold(lower, |doi, (escape, character)| doi.replace(escape, character))
         }
         Kind::Arxiv => unversioned('v'),
         Kind::Ensembl => unversioned('.'),

@@ -1,25 +1,25 @@
-//! Whether anything but the model's own words holds an identifier.
+//! Checks whether an identifier occurs anywhere other than in the model's own words.
 
 use assay_store::sources::Retrieval;
 use serde_json::Value;
 
 use super::identifiers::{Identifier, Kind};
 
-/// One thing that passed between the model and the world.
+/// One piece of text that the model wrote or was shown.
 #[derive(Debug, Clone)]
 pub enum Seen {
-    /// The user's words, or their cell.
+    /// The user's message, or the user's cell.
     User(String),
-    /// A model's code or words, which any later output may only be repeating.
+    /// A model's code or text. A later output that has the same identifier may only be repeating it.
     Model(String),
-    /// Of a cell or a tool. `asked` is the tool's arguments.
+    /// The output of a cell or a tool. `asked` holds the tool's arguments.
     Output { text: String, asked: String },
 }
 
-/// All in lower case.
+/// The texts in which identifiers are searched for, all in lower case.
 pub struct Mentions {
     seen: Vec<Seen>,
-    /// Each retrieved record's id and text, and the words that it may be repeating.
+    /// Each retrieved record's id, its text, and the query that it may only be repeating.
     records: Vec<(Option<String>, String, String)>,
 }
 
@@ -33,13 +33,13 @@ impl Mentions {
         }
         let mut all = Vec::new();
         for retrieval in retrievals {
-            // A record is the database's own words, whatever was asked. A page may repeat the query in its address.
+            // A database's record does not depend on the query, but a web page may repeat the query of its URL.
             let url = retrieval.arguments["url"].as_str().unwrap_or_default().to_ascii_lowercase();
-            let (place, query) = url.split_once('?').unwrap_or((&url, ""));
+            let (address, query) = url.split_once('?').unwrap_or((&url, ""));
             for it in records(retrieval) {
                 all.push((
                     it["id"].as_str().map(str::to_owned),
-                    format!("{place}\n{}", flat(it)),
+                    format!("{address}\n{}", flatten(it)),
                     query.replace("%2f", "/"),
                 ));
             }
@@ -47,19 +47,20 @@ impl Mentions {
         Self { seen, records: all }
     }
 
-    /// For each retrieved record that holds it, that record's id, if it has one.
+    /// Yields the id, if it has one, of each retrieved record that contains the identifier.
     pub fn records_with(&self, id: &Identifier) -> impl Iterator<Item = Option<&str>> {
-        let holding = self.records.iter().filter(|(_, text, asked)| holds(text, id) && !is_in(asked, id));
+        let holding = self.records.iter().filter(|(_, text, asked)| mentions(text, id) && !contains_whole(asked, id));
         holding.map(|(id, ..)| id.as_deref())
     }
 
-    pub fn bear_out(&self, id: &Identifier) -> bool {
+    /// Whether the identifier came from the user, a retrieved record, or an output that is not repeating the model.
+    pub fn supports(&self, id: &Identifier) -> bool {
         let mut was_typed = false;
         let shows = |seen: &Seen| match seen {
-            Seen::User(text) => holds(text, id),
-            Seen::Output { text, asked } => !was_typed && holds(text, id) && !is_in(asked, id),
+            Seen::User(text) => mentions(text, id),
+            Seen::Output { text, asked } => !was_typed && mentions(text, id) && !contains_whole(asked, id),
             Seen::Model(text) => {
-                was_typed = was_typed || is_in(text, id);
+                was_typed = was_typed || contains_whole(text, id);
                 false
             }
         };
@@ -67,22 +68,22 @@ impl Mentions {
     }
 }
 
-/// The hits of a search, or else the one record or page.
+/// Returns the hits of a search, or else the single record or page.
 pub fn records(Retrieval { reply, .. }: &Retrieval) -> &[Value] {
     reply["records"].as_array().map_or(std::slice::from_ref(reply), Vec::as_slice)
 }
 
-fn flat(value: &Value) -> String {
+fn flatten(value: &Value) -> String {
     match value {
         Value::String(text) => text.to_ascii_lowercase(),
-        Value::Array(items) => items.iter().map(flat).collect::<Vec<_>>().join("\n"),
-        Value::Object(fields) => fields.iter().map(|(name, it)| format!("{name} {}\n", flat(it))).collect(),
+        Value::Array(items) => items.iter().map(flatten).collect::<Vec<_>>().join("\n"),
+        Value::Object(fields) => fields.iter().map(|(name, it)| format!("{name} {}\n", flatten(it))).collect(),
         other => other.to_string(),
     }
 }
 
-fn holds(text: &str, id: &Identifier) -> bool {
-    // A short number is an id only in a text that speaks of such ids.
+fn mentions(text: &str, id: &Identifier) -> bool {
+    // A short number counts as an id only in a text that mentions ids of that kind.
     let cues: &[&str] = match id.kind {
         Kind::Pmid if id.key.len() < 7 => &["pmid", "pubmed"],
         Kind::PubChem if id.key.len() < 7 => &["cid", "pubchem"],
@@ -90,20 +91,21 @@ fn holds(text: &str, id: &Identifier) -> bool {
         _ => &[""],
     };
     let has_cue = |cue: &&str| text.match_indices(cue).any(|(at, _)| !text[..at].ends_with(char::is_alphabetic));
-    is_in(text, id) && cues.iter().any(has_cue)
+    contains_whole(text, id) && cues.iter().any(has_cue)
 }
 
-/// Whether it stands there whole, and not as a part of a longer one.
-fn is_in(text: &str, id: &Identifier) -> bool {
+/// Whether the identifier occurs whole, and not as part of a longer one.
+fn contains_whole(text: &str, id: &Identifier) -> bool {
     let is_word = |c: char| c.is_ascii_alphanumeric();
     text.match_indices(&id.key).any(|(at, _)| {
-        let (before, after) = (&text[..at], &text[at + id.key.len()..]);
+        let before = &text[..at];
+        let after = &text[at + id.key.len()..];
         let is_version = after.strip_prefix('v').is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));
         let joins: &[char] = if id.kind == Kind::Doi { &['.', '-', '_', '('] } else { &[] };
-        let goes_on = after.strip_prefix(joins).unwrap_or(after).starts_with(is_word) && !is_version;
+        let continues = after.strip_prefix(joins).unwrap_or(after).starts_with(is_word) && !is_version;
         // In code, a line may start with the escape `\n`.
         let is_joined =
             before.ends_with(is_word) && !["\\n", "\\t", "cid", "pmid"].iter().any(|it| before.ends_with(it));
-        !goes_on && !is_joined
+        !continues && !is_joined
     })
 }

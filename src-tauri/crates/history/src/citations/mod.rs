@@ -16,19 +16,21 @@ use identifiers::{Identifier, Kind};
 use mentions::Mentions;
 pub use mentions::Seen;
 use pulldown_cmark::{Event, Options, Parser, Tag};
-pub(crate) use references::{cited, day};
+pub(crate) use references::{cited, iso_date};
 
 const ADVICE: &str =
     "This is an identifier that nothing in this session retrieved or showed. Look it up, or withdraw it.";
 
-/// `seen` is oldest first. The citations are in the order of the answer, and none overlaps another.
+/// Traces the identifiers in `answer`. `seen` is oldest first. The citations are in the answer's order, and do not
+/// overlap.
 pub fn trace(answer: &str, sources: &[Source], retrievals: &[Retrieval], seen: Vec<Seen>) -> Vec<Citation> {
     let catalogue = Catalogue::new(sources);
-    let chosen = choose(answer, &catalogue);
+    let chosen = choose_identifiers(answer, &catalogue);
     if chosen.is_empty() {
         return Vec::new();
     }
-    let (mentions, mut counted) = (Mentions::new(seen, retrievals), (0, 0));
+    let mentions = Mentions::new(seen, retrievals);
+    let mut counted = (0, 0);
     let cite = |id: Identifier| {
         // A paper's PMCID is only among its record's own fields.
         let paper = |record: Option<&str>| {
@@ -37,14 +39,15 @@ pub fn trace(answer: &str, sources: &[Source], retrievals: &[Retrieval], seen: V
         let by_field = || (id.kind == Kind::Pmcid).then(|| mentions.records_with(&id).find_map(paper)).flatten();
         let source = catalogue.get(id.kind, &id.key).or_else(by_field).cloned();
         counted = (id.at.start, counted.1 + answer[counted.0..id.at.start].chars().count());
-        let traced = source.is_some() || mentions.bear_out(&id);
+        let traced = source.is_some() || mentions.supports(&id);
         Citation { text: answer[id.at].to_owned(), offset: counted.1 as u32, traced, source }
     };
     chosen.into_iter().map(cite).collect()
 }
 
-fn choose(answer: &str, catalogue: &Catalogue) -> Vec<Identifier> {
-    let (mut code, mut links) = (Vec::new(), Vec::new());
+fn choose_identifiers(answer: &str, catalogue: &Catalogue) -> Vec<Identifier> {
+    let mut code = Vec::new();
+    let mut links = Vec::new();
     for (event, at) in Parser::new_ext(answer, Options::ENABLE_TABLES).into_offset_iter() {
         match event {
             Event::Start(Tag::CodeBlock(_) | Tag::Image { .. }) => code.push(at),
@@ -52,31 +55,34 @@ fn choose(answer: &str, catalogue: &Catalogue) -> Vec<Identifier> {
             _ => {}
         }
     }
-    let around = |spans: &[Range<usize>], at: usize| spans.iter().position(|span| span.contains(&at));
+    let enclosing = |spans: &[Range<usize>], at: usize| spans.iter().position(|span| span.contains(&at));
     let mut chosen = BTreeMap::<usize, Identifier>::new();
     for id in identifiers::find(answer) {
         let is_free = chosen.range(..id.at.end).next_back().is_none_or(|(_, last)| last.at.end <= id.at.start);
-        if is_free && (id.is_sure || catalogue.get(id.kind, &id.key).is_some()) && around(&code, id.at.start).is_none()
+        if is_free
+            && (id.is_sure || catalogue.get(id.kind, &id.key).is_some())
+            && enclosing(&code, id.at.start).is_none()
         {
             chosen.insert(id.at.start, id);
         }
     }
     let mut chosen: Vec<_> = chosen.into_values().collect();
-    // A link whose words and address name the same thing is one citation.
+    // A link whose text and URL refer to the same thing is one citation.
     chosen.dedup_by(|later, first| {
         let source = |id: &Identifier| catalogue.get(id.kind, &id.key);
         let is_same = later.key == first.key || source(first).is_some_and(|it| Some(it) == source(later));
-        is_same && around(&links, first.at.start).is_some_and(|link| links[link].contains(&later.at.start))
+        is_same && enclosing(&links, first.at.start).is_some_and(|link| links[link].contains(&later.at.start))
     });
     chosen
 }
 
-/// Where it stands, in code points.
+/// Returns the citation's position in the answer, in code points.
 pub fn span(citation: &Citation) -> Range<u32> {
     citation.offset..citation.offset.saturating_add(citation.text.chars().count() as u32)
 }
 
-/// What a child's answer adds to what its parent has seen: only the identifiers that the child could trace.
+/// Returns what a child agent's answer adds to what its parent has seen: only the identifiers that the child could
+/// trace.
 pub fn relayed(answer: &str, citations: &[Citation]) -> [Seen; 2] {
     let untraced: Vec<_> = citations.iter().filter(|it| !it.traced).map(|it| &it.text).collect();
     let text = untraced.into_iter().fold(answer.to_owned(), |text, id| text.replace(id, " "));
@@ -91,7 +97,8 @@ pub fn is_in_one(number: &Claim, all: &[Citation]) -> bool {
     all.iter().map(span).any(|span| span.start < end && number.offset < span.end)
 }
 
-/// Each untraced identifier once, in the form in which an untraced number is sent back.
+/// Returns each untraced identifier once, as a `Claim`, which is the form in which untraced numbers are sent back to
+/// the model.
 pub fn doubts(all: Vec<Citation>) -> Vec<Claim> {
     let mut doubts = Vec::<Claim>::new();
     for Citation { text, offset, .. } in all.into_iter().filter(|it| !it.traced) {

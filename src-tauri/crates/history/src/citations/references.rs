@@ -1,4 +1,4 @@
-//! The works that answers cite, each once.
+//! Lists the works that answers cite, without duplicates.
 
 use std::collections::HashSet;
 
@@ -6,21 +6,21 @@ use assay_protocol::{Citation, Source};
 
 use super::catalogue::LITERATURE;
 
-/// In the order in which they are first cited.
+/// Returns the cited sources, in the order in which they are first cited.
 pub fn cited<'a>(citations: impl IntoIterator<Item = &'a Citation>) -> Vec<&'a Source> {
     let mut works = HashSet::new();
-    citations.into_iter().filter_map(|it| it.source.as_ref()).filter(|source| works.insert(work(source))).collect()
+    citations.into_iter().filter_map(|it| it.source.as_ref()).filter(|source| works.insert(work_key(source))).collect()
 }
 
-/// The same for a paper that two databases hold.
-pub fn work(source: &Source) -> String {
+/// Returns a key that identifies a work. It is the same for a paper that two databases hold.
+pub fn work_key(source: &Source) -> String {
     match &source.doi {
         Some(doi) if LITERATURE.contains(&&*source.database) => doi.to_lowercase(),
         _ => format!("{} {}", source.database, source.id),
     }
 }
 
-/// As `2024-02-29`, in UTC.
-pub fn day(ms: i64) -> String {
+/// Formats a time as a date in UTC, such as `2024-02-29`.
+pub fn iso_date(ms: i64) -> String {
     chrono::DateTime::from_timestamp_millis(ms).unwrap_or_default().date_naive().to_string()
 }

@@ -1,4 +1,4 @@
-//! Picks out the numbers of an answer that claim something, each with what is said about it.
+//! Finds the numbers in an answer that make a claim, and what the answer says about each.
 
 use std::{ops::Range, sync::LazyLock};
 
@@ -11,7 +11,7 @@ use super::{
 };
 
 /// How far a sentence is read on each side of a number, in bytes.
-const REACH: usize = 400;
+const MAX_SENTENCE_BYTES: usize = 400;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Relation {
@@ -24,12 +24,12 @@ pub enum Relation {
 pub struct Statement {
     pub number: Number,
     pub relation: Relation,
-    /// Of its sentence, with the head of its table or list.
+    /// The words of its sentence, and of the header of its table or list.
     pub words: Words,
-    /// From a following word such as `million`.
+    /// The multiplier from a following word such as `million`.
     pub scale: f64,
     pub may_be_percent: bool,
-    /// Whether words may carry its sign, as in `fell by 3.2`.
+    /// Whether its sign may be given in words, as in `fell by 3.2`.
     pub may_be_negative: bool,
     pub is_p_value: bool,
     /// Whether it reads as a choice of method, such as a threshold or a seed.
@@ -78,7 +78,7 @@ pattern!(
     r"\b(?:p|q|padj|fdr)\b[\s*_$]*(?:-?values?)?(?: (?:is|was|are|were|of|all))*[^\w,;]*(?:below|under|above|less than|leq?|lt)?[\s*]*$"
 );
 pattern!(
-    FALL,
+    DECREASE,
     r"\b(?:decreas|declin|drop|f[ae]ll|reduc|lower|less|fewer|loss|lost|los[ei]|lighter|shorter|smaller|slower|below|down|negativ|minus|differ|gap|shr[aiu]nk|magnitude)"
 );
 pattern!(
@@ -92,13 +92,13 @@ pattern!(
 );
 
 pub fn statements(answer: &str) -> Vec<Statement> {
-    let prose = prose(answer);
-    let numbers = numbers::scan(&prose, Commas::Join);
-    numbers.into_iter().filter_map(|number| statement(answer, &prose, number)).collect()
+    let claim_text = claim_text(answer);
+    let numbers = numbers::scan(&claim_text, Commas::Join);
+    numbers.into_iter().filter_map(|number| statement(answer, &claim_text, number)).collect()
 }
 
-/// The answer with all that claims nothing blanked, byte for byte.
-fn prose(answer: &str) -> String {
+/// Returns the answer with the digits that claim nothing replaced by spaces, so that byte offsets stay the same.
+fn claim_text(answer: &str) -> String {
     let mut blanks = Vec::new();
     for (event, at) in Parser::new_ext(answer, Options::ENABLE_TABLES).into_offset_iter() {
         match event {
@@ -110,7 +110,7 @@ fn prose(answer: &str) -> String {
         }
     }
     for found in NO_CLAIM.0.iter().flat_map(|regex| regex.find_iter(answer.as_bytes())) {
-        // Half of a number is no name: "the first 3.5 hours".
+        // A pattern that matched only half of a number did not match a label, as in "the first 3.5 hours".
         let is_cut = found.as_bytes().last().is_some_and(u8::is_ascii_digit)
             && matches!(answer.as_bytes()[found.end()..], [b'.' | b',', b'0'..=b'9', ..] | [b'%', ..]);
         blanks.extend((!is_cut).then(|| found.range()));
@@ -122,17 +122,18 @@ fn prose(answer: &str) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
-fn statement(answer: &str, prose: &str, number: Number) -> Option<Statement> {
+fn statement(answer: &str, claim_text: &str, number: Number) -> Option<Statement> {
     let around = sentence(answer, &number.at);
-    let (before, after) = (&answer[around.start..number.at.start], &answer[number.at.end..around.end]);
+    let before = &answer[around.start..number.at.start];
+    let after = &answer[number.at.end..around.end];
     let is_year = number.at.len() == 4 && number.amount.is_whole() && (1900.0..2100.0).contains(&number.amount.value);
     if is_year && !YEAR_AS_COUNT.is_in(after) && !before.trim_end().ends_with('=') {
         return None;
     }
     let relations = [(&BELOW, Relation::Below), (&ABOVE, Relation::Above), (&ABOUT, Relation::About)];
     let relation = relations.iter().find(|(sign, _)| sign.is_in(before)).map_or(Relation::Equal, |found| found.1);
-    let head = head(answer, around.start);
-    let mut words = words::of(&format!("{before} {after} {head}"));
+    let heading = heading(answer, around.start);
+    let mut words = words::extract(&format!("{before} {after} {heading}"));
     // A year or a dose can be the label of a row.
     let tokens = [before, after].into_iter().flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '.'));
     words.extend(tokens.map(|it| it.trim_end_matches('.')).filter(|it| it.parse::<f64>().is_ok()).map(str::to_owned));
@@ -143,10 +144,10 @@ fn statement(answer: &str, prose: &str, number: Number) -> Option<Statement> {
         relation,
         scale: scales.iter().find(|(word, _)| *word == next).map_or(1.0, |found| found.1),
         may_be_percent: number.is_percent
-            || head.contains('%')
-            || prose[around.clone()].contains('%')
+            || heading.contains('%')
+            || claim_text[around.clone()].contains('%')
             || words.iter().any(|word| word.starts_with("percent")),
-        may_be_negative: FALL.is_in(&answer[around]),
+        may_be_negative: DECREASE.is_in(&answer[around]),
         is_p_value: P_VALUE.is_in(before) || (before.contains('|') && words.contains("p")),
         may_be_setting: is_bound || SETTING_BEFORE.is_in(before) || SETTING_AFTER.is_in(after),
         words,
@@ -155,8 +156,8 @@ fn statement(answer: &str, prose: &str, number: Number) -> Option<Statement> {
 }
 
 fn sentence(text: &str, at: &Range<usize>) -> Range<usize> {
-    let (from, to) =
-        (text.floor_char_boundary(at.start.saturating_sub(REACH)), text.ceil_char_boundary(at.end + REACH));
+    let from = text.floor_char_boundary(at.start.saturating_sub(MAX_SENTENCE_BYTES));
+    let to = text.ceil_char_boundary(at.end + MAX_SENTENCE_BYTES);
     let is_end = |i: &usize| match text.as_bytes()[*i..] {
         [b'\n', ..] => true,
         [b'.' | b'!' | b'?', b' ', next, ..] => next.is_ascii_uppercase() && !text[..*i].ends_with("vs"),
@@ -165,8 +166,8 @@ fn sentence(text: &str, at: &Range<usize>) -> Range<usize> {
     (from..at.start).rev().find(is_end).map_or(from, |i| i + 1)..(at.end..to).find(is_end).unwrap_or(to)
 }
 
-/// The first row of the table, or the line that leads into the list, in which a line starts.
-fn head(text: &str, start: usize) -> &str {
+/// Returns the header row of the table, or the line that introduces the list, that contains the line at `start`.
+fn heading(text: &str, start: usize) -> &str {
     let mut above = text[..start].lines().rev().take(200);
     match text[start..].trim_start().bytes().next() {
         Some(b'|') => above.take_while(|line| line.trim_start().starts_with('|')).last(),

@@ -1,24 +1,24 @@
 //! Traces each number of an answer to the output that holds it.
 
 mod answer;
+mod literals;
 mod matching;
 mod numbers;
 mod output;
-mod typed;
 mod words;
 
 use assay_protocol::{CellId, Claim, MessageId};
-use matching::{Index, Verdict};
+use matching::{ClaimMatch, Index};
 
 /// How much of a line is quoted on each side of a number, in bytes.
-const QUOTED: usize = 150;
+const QUOTED_BYTES: usize = 150;
 
-/// One thing that passed between the model and the world. A cell's output follows its code directly.
+/// One piece of text that the model wrote or was shown. A cell's output directly follows its code.
 #[derive(Debug, Clone)]
 pub enum Entry {
     /// Code that the model wrote.
     Code(String),
-    /// A model's words that may come back in an output: a file that it wrote, or a reply to `llm`.
+    /// Text from a model that may reappear in an output: a file that it wrote, or a reply to `llm`.
     Words(String),
     Shown(Source),
 }
@@ -34,28 +34,28 @@ pub struct Source {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
     User,
-    /// By a cell or a tool, which may only be repeating the model.
+    /// The text came from a cell or a tool, which may only be repeating the model.
     Computed,
 }
 
-/// `record` is oldest first.
+/// Traces the numbers in `answer`. `record` is oldest first.
 pub fn trace(answer: &str, record: &[Entry]) -> Vec<Claim> {
     let statements = answer::statements(answer);
     if statements.is_empty() {
         return Vec::new();
     }
     let index = Index::new(record);
-    let claim = |said: &answer::Statement| {
-        let (source, evidence) = match index.judge(said) {
-            Verdict::Setting => return None,
-            Verdict::Traced(source, line) => (Some(source), line.trim()),
-            Verdict::Typed => (None, "The model wrote this number itself, and an output only repeats it."),
-            Verdict::Elsewhere => (None, "An output holds such a number, but under another row or label."),
-            Verdict::Absent => (None, "No output that the model was shown holds this number."),
+    let claim = |statement: &answer::Statement| {
+        let (source, evidence) = match index.find_match(statement) {
+            ClaimMatch::Setting => return None,
+            ClaimMatch::Traced(source, line) => (Some(source), line.trim()),
+            ClaimMatch::Echoed => (None, "The model wrote this number itself, and an output only repeats it."),
+            ClaimMatch::Elsewhere => (None, "An output holds such a number, but under another row or label."),
+            ClaimMatch::Absent => (None, "No output that the model was shown holds this number."),
         };
         Some(Claim {
-            text: answer[said.number.at.clone()].to_owned(),
-            offset: answer[..said.number.at.start].chars().count() as u32,
+            text: answer[statement.number.at.clone()].to_owned(),
+            offset: answer[..statement.number.at.start].chars().count() as u32,
             traced: source.is_some(),
             cell_id: source.and_then(|source| source.cell_id.clone()),
             message_id: source.and_then(|source| source.message_id.clone()),
@@ -65,7 +65,7 @@ pub fn trace(answer: &str, record: &[Entry]) -> Vec<Claim> {
     statements.iter().filter_map(claim).collect()
 }
 
-/// What a child's answer adds to its parent's record: each traced number, under the source that the child had for it.
+/// Returns what a child agent's answer adds to its parent's record: each traced number, with the child's source for it.
 pub fn relayed(answer: &str, claims: &[Claim]) -> Vec<Entry> {
     let only = |keeps: &dyn Fn(&Claim) -> bool| {
         let mut text: Vec<_> = answer.chars().collect();
@@ -86,12 +86,13 @@ pub fn relayed(answer: &str, claims: &[Claim]) -> Vec<Entry> {
             message_id: message_id.clone(),
         })
     });
-    // Printed by a cell, the whole answer is still only the child's words.
+    // If a cell prints the child's answer, its untraced numbers are still only the child's words.
     shown.chain([Entry::Words(answer.to_owned())]).collect()
 }
 
-/// The line around a place, or a part of it if it is long.
+/// Returns the line around a position, or part of that line if it is long.
 fn line_at(text: &str, at: usize) -> &str {
-    let (from, to) = (text.floor_char_boundary(at.saturating_sub(QUOTED)), text.ceil_char_boundary(at + QUOTED));
+    let from = text.floor_char_boundary(at.saturating_sub(QUOTED_BYTES));
+    let to = text.ceil_char_boundary(at + QUOTED_BYTES);
     &text[text[from..at].rfind('\n').map_or(from, |i| from + i + 1)..text[at..to].find('\n').map_or(to, |i| at + i)]
 }

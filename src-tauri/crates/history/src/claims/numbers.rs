@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-/// A value, and the worth of its last written digit.
+/// A value, and the place value of its last written digit: `1.25` has a `unit` of 0.01.
 #[derive(Debug, Clone, Copy)]
 pub struct Amount {
     pub value: f64,
@@ -14,13 +14,13 @@ impl Amount {
         Self { value: self.value * factor, unit: self.unit * factor }
     }
 
-    /// The sizes of the values that round to it.
+    /// Returns the range of absolute values that round to this amount.
     pub fn span(self) -> Range<f64> {
-        let reach = self.unit * 0.500_001;
-        self.value.abs() - reach..self.value.abs() + reach
+        let half_unit = self.unit * 0.500_001;
+        self.value.abs() - half_unit..self.value.abs() + half_unit
     }
 
-    /// Significant digits, with trailing zeros.
+    /// Counts the significant digits, including trailing zeros.
     pub fn digits(self) -> u32 {
         ((self.value.abs() / self.unit).round() as u64).checked_ilog10().map_or(1, |log| log + 1)
     }
@@ -32,24 +32,26 @@ impl Amount {
 
 #[derive(Debug, Clone)]
 pub struct Number {
-    /// In bytes, with its sign, exponent and percent sign.
+    /// The number's byte range, including its sign, exponent and percent sign.
     pub at: Range<usize>,
     pub amount: Amount,
-    /// `3,700` is also 3.7 with a decimal comma.
+    /// A second reading, if there is one: with a decimal comma, `3,700` is 3.7.
     pub other: Option<Amount>,
     pub is_percent: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Commas {
-    /// As in code and CSV.
+    /// Commas separate numbers, as in code and CSV.
     Separate,
-    /// They may group thousands or mark decimals.
+    /// Commas may group thousands or mark decimals.
     Join,
 }
 
 pub fn scan(text: &str, commas: Commas) -> Vec<Number> {
-    let (bytes, mut at, mut found) = (text.as_bytes(), 0, Vec::new());
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    let mut found = Vec::new();
     let is_digit = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
     let mut commas_separate_until = 0;
     while at < bytes.len() {
@@ -73,7 +75,7 @@ pub fn scan(text: &str, commas: Commas) -> Vec<Number> {
                 _ => break,
             }
         }
-        match read(&text[at..end]) {
+        match parse_digits(&text[at..end]) {
             None if joins => commas_separate_until = end,
             Some((amount, other)) if !is_in_name(&text[..at]) => {
                 let number = complete(text, at..end, amount, other);
@@ -86,13 +88,14 @@ pub fn scan(text: &str, commas: Commas) -> Vec<Number> {
     found
 }
 
-/// As in `IL6`, `x_1` and `COVID-19`. Scripts that are written without spaces make no names.
+/// Whether the digits are part of a name, as in `IL6`, `x_1` and `COVID-19`. Letters of scripts that are written
+/// without spaces do not count.
 fn is_in_name(before: &str) -> bool {
     before.strip_suffix(['-', '_']).unwrap_or(before).ends_with(|c: char| c.is_alphabetic() && c < '\u{530}')
 }
 
-fn read(written: &str) -> Option<(Amount, Option<Amount>)> {
-    if let Some(amount) = plain(written) {
+fn parse_digits(written: &str) -> Option<(Amount, Option<Amount>)> {
+    if let Some(amount) = parse_plain(written) {
         return Some((amount, None));
     }
     let written = written.replace("{,}", ",").replace("\\,", "'").replace(['\u{202f}', '\u{2009}', '\u{a0}'], "'");
@@ -100,7 +103,7 @@ fn read(written: &str) -> Option<(Amount, Option<Amount>)> {
         let (whole, fraction) = written.split_once(point).unwrap_or((&written, ""));
         let groups: Vec<_> = whole.split([group, '\'']).collect();
         let is_grouped = groups[0].len() <= 3 && !whole.starts_with('0') && groups[1..].iter().all(|it| it.len() == 3);
-        plain(&format!("{}.{fraction}", groups.concat())).filter(|_| groups.len() == 1 || is_grouped)
+        if groups.len() == 1 || is_grouped { parse_plain(&format!("{}.{fraction}", groups.concat())) } else { None }
     };
     match (with(',', '.'), with('.', ',')) {
         (Some(amount), other) => Some((amount, other)),
@@ -108,19 +111,22 @@ fn read(written: &str) -> Option<(Amount, Option<Amount>)> {
     }
 }
 
-fn plain(written: &str) -> Option<Amount> {
+fn parse_plain(written: &str) -> Option<Amount> {
     let decimals = written.split_once('.').map_or(0, |(_, fraction)| fraction.len());
     Some(Amount { value: written.parse().ok()?, unit: 10f64.powi(-(decimals.min(400) as i32)) })
 }
 
-/// Adds what stands around the digits.
+/// Extends the digits with the sign, exponent and percent sign around them.
 fn complete(text: &str, digits: Range<usize>, mut amount: Amount, mut other: Option<Amount>) -> Number {
     let Range { mut start, mut end } = digits;
-    if let Some((power, rest)) = power(&text[end..]).filter(|_| &text[start..end] == "10") {
+    if &text[start..end] == "10"
+        && let Some((power, rest)) = power(&text[end..])
+    {
         amount = Amount { value: 1.0, unit: 1.0 }.times(10f64.powi(power));
         end = text.len() - rest.len();
     } else if let Some((power, rest)) = exponent(&text[end..]) {
-        (amount, other) = (amount.times(10f64.powi(power)), other.map(|it| it.times(10f64.powi(power))));
+        amount = amount.times(10f64.powi(power));
+        other = other.map(|it| it.times(10f64.powi(power)));
         end = text.len() - rest.len();
     }
     if let Some(before) = text[..start].strip_suffix(['-', '−', '–']) {
@@ -136,7 +142,7 @@ fn complete(text: &str, digits: Range<usize>, mut amount: Amount, mut other: Opt
     Number { at: start..end + percent.map_or(0, |sign| sign.len()), amount, other, is_percent: percent.is_some() }
 }
 
-/// `e-5`, ` × 10⁻⁵` or `\times 10^{-5}`, and what follows it.
+/// Parses an exponent such as `e-5`, ` × 10⁻⁵` or `\times 10^{-5}`. Returns it with the rest of the text.
 fn exponent(text: &str) -> Option<(i32, &str)> {
     if let Some(rest) = text.strip_prefix(['e', 'E']) {
         return integer(rest);
@@ -147,15 +153,15 @@ fn exponent(text: &str) -> Option<(i32, &str)> {
 }
 
 fn power(text: &str) -> Option<(i32, &str)> {
-    const RAISED: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻";
+    const SUPERSCRIPTS: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻";
     for (open, close) in [("^{", "}"), ("^(", ")"), ("^", ""), ("<sup>", "</sup>")] {
         if let Some(rest) = text.strip_prefix(open) {
             let (power, rest) = integer(rest)?;
             return Some((power, rest.strip_prefix(close)?));
         }
     }
-    let rest = text.trim_start_matches(|c| RAISED.contains(c));
-    let lower = |c| RAISED.chars().zip("0123456789-".chars()).find_map(|(high, low)| (high == c).then_some(low));
+    let rest = text.trim_start_matches(|c| SUPERSCRIPTS.contains(c));
+    let lower = |c| SUPERSCRIPTS.chars().zip("0123456789-".chars()).find_map(|(high, low)| (high == c).then_some(low));
     Some((text[..text.len() - rest.len()].chars().filter_map(lower).collect::<String>().parse().ok()?, rest))
 }
 

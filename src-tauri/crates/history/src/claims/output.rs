@@ -8,16 +8,16 @@ use super::{
     words::{self, Words},
 };
 
-/// From this many rows of one shape, a column's name says too little.
+/// In a table with at least this many similar rows, a column's name alone does not identify a number.
 const LONG_TABLE: usize = 15;
 
 pub struct Output<'a> {
     pub source: &'a Source,
-    /// Its place in the record.
+    /// The output's position in the record.
     pub order: usize,
     pub lines: Vec<Line<'a>>,
     pub count: usize,
-    /// How many lines hold each count of numbers.
+    /// Maps a count of numbers to how many lines have that many.
     shapes: HashMap<usize, usize>,
     lines_of_word: OnceCell<HashMap<String, Vec<usize>>>,
 }
@@ -33,7 +33,7 @@ pub struct Line<'a> {
 impl Line<'_> {
     pub fn words(&self) -> &Words {
         self.words.get_or_init(|| {
-            let mut words = words::of(self.text);
+            let mut words = words::extract(self.text);
             let first = self.text.split([' ', ',', '\t', '|', ';', ':']).filter(|it| !it.is_empty()).take(2);
             let labels = first.take(self.numbers.len().saturating_sub(1)).filter(|it| it.parse::<f64>().is_ok());
             words.extend(labels.map(|it| it.trim_end_matches(".0").to_owned()));
@@ -41,38 +41,44 @@ impl Line<'_> {
         })
     }
 
-    /// The words above a number: by the count of separators, or else by what is aligned with it.
+    /// Returns the header's words for a number's column. The column is found by counting separators, or else by
+    /// alignment.
     pub fn column(&self, number: &Number) -> Words {
         let before = &self.text[..number.at.start];
         if let Some(mark) =
             ['\t', '|', ';', ','].into_iter().find(|it| before.contains(*it) && self.header.contains(*it))
         {
-            return words::of(self.header.split(mark).nth(before.matches(mark).count()).unwrap_or_default());
+            return words::extract(self.header.split(mark).nth(before.matches(mark).count()).unwrap_or_default());
         }
-        let (start, end, mut at) = (number.at.start, number.at.end, 0);
+        let start = number.at.start;
+        let end = number.at.end;
+        let mut at = 0;
         let aligned = self.header.split(' ').filter(|name| {
             at += name.len() + 1;
             at - name.len() - 1 < end && at > start
         });
         let mut names: Vec<_> = aligned.collect();
-        // Printed with single spaces, nothing is aligned.
+        // If the line is printed with single spaces, nothing is aligned, so count columns from the right.
         if !self.text.contains("  ") {
             let from_right = self.text[end..].split_whitespace().count();
             names = self.header.split_whitespace().rev().nth(from_right).into_iter().collect();
         }
-        words::of(&names.join(" "))
+        words::extract(&names.join(" "))
     }
 
     /// The words between a number and the one before it.
     pub fn label(&self, index: usize) -> Words {
         let start = index.checked_sub(1).map_or(0, |before| self.numbers[before].at.end);
-        words::of(&self.text[start..self.numbers[index].at.start])
+        words::extract(&self.text[start..self.numbers[index].at.start])
     }
 }
 
 impl<'a> Output<'a> {
     pub fn new(order: usize, source: &'a Source) -> Self {
-        let (mut header, mut commas, mut lines, mut shapes) = ("", Commas::Join, Vec::new(), HashMap::new());
+        let mut header = "";
+        let mut commas = Commas::Join;
+        let mut lines = Vec::new();
+        let mut shapes = HashMap::new();
         for text in source.text.lines().filter(|line| !line.starts_with("Signif. codes")) {
             if text.as_bytes().windows(2).any(|pair| pair[0] == b',' && pair[1].is_ascii_alphabetic()) {
                 commas = Commas::Separate;
@@ -80,13 +86,14 @@ impl<'a> Output<'a> {
                 commas = Commas::Join;
             }
             let mut numbers = numbers::scan(text, commas);
-            // R's `[1]` and the row labels of `describe` are no results.
+            // R's `[1]` and the row labels of pandas' `describe` are not results.
             let is_index = |it: &Number| text[..it.at.start].trim_start() == "[" && text[it.at.end..].starts_with("] ");
             let is_quartile = |it: &Number| it.at.start == 0 && matches!(&text[it.at.clone()], "25%" | "50%" | "75%");
             if numbers.len() > 1 && (is_index(&numbers[0]) || is_quartile(&numbers[0])) {
                 numbers.remove(0);
             }
-            let (count, names) = (numbers.len(), text.split([' ', ',', '\t']).filter(|it| !it.is_empty()).count());
+            let count = numbers.len();
+            let names = text.split([' ', ',', '\t']).filter(|it| !it.is_empty()).count();
             *shapes.entry(count).or_default() += 1;
             lines.push(Line { text, numbers, header, words: OnceCell::new() });
             // Under its header, pandas puts the name of the index on a line of its own.
@@ -103,8 +110,8 @@ impl<'a> Output<'a> {
         self.shapes.get(&line.numbers.len()).is_some_and(|rows| *rows >= LONG_TABLE)
     }
 
-    /// The lines that have this word, if few enough do for it to pick them out.
-    pub fn named_by(&self, word: &str) -> &[usize] {
+    /// Returns the lines that have this word, if it is rare enough to identify them.
+    pub fn lines_named_by(&self, word: &str) -> &[usize] {
         let lines_of_word = self.lines_of_word.get_or_init(|| {
             let mut all = HashMap::<_, Vec<_>>::new();
             for (index, line) in self.lines.iter().enumerate().filter(|(_, line)| !line.numbers.is_empty()) {

@@ -9,7 +9,7 @@ const FILLERS: &[&str] = &[
     "was", "were", "with", "print", "cat", "value", "e",
 ];
 
-/// What programs print, and what people write for it. The first stands for the others.
+/// Groups of words that programs and people use for the same thing. Each is normalised to its group's first word.
 const SYNONYMS: &[&[&str]] = &[
     &["p", "pr", "pval", "pvalue", "padj", "prob", "fdr", "q", "qvalue"],
     &["sd", "std", "stdev", "deviation"],
@@ -26,7 +26,7 @@ const SYNONYMS: &[&[&str]] = &[
     &["missing", "na", "nan", "null"],
 ];
 
-pub fn of(text: &str) -> Words {
+pub fn extract(text: &str) -> Words {
     let mut words = Words::new();
     for token in text.split(|c: char| !c.is_alphanumeric()).filter(|it| it.contains(char::is_alphabetic)) {
         words.extend(stem(token));
@@ -36,7 +36,7 @@ pub fn of(text: &str) -> Words {
             words.extend([&token[..at], &token[at..]].into_iter().filter_map(stem));
         }
     }
-    // The index of `IL-6` or `sample_12` is what tells it from its neighbours.
+    // The index in `IL-6` or `sample_12` is what distinguishes it from similar names.
     let names = text.split(|c: char| !c.is_alphanumeric() && c != '-' && c != '_');
     let indexed = names.filter(|it| it.starts_with(char::is_alphabetic) && it.ends_with(|c: char| c.is_ascii_digit()));
     words.extend(indexed.filter(|it| it.contains(['-', '_'])).map(|it| it.replace(['-', '_'], "").to_lowercase()));

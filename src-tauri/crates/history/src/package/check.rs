@@ -1,4 +1,4 @@
-//! Checks a stranger's rows before they reach the store.
+//! Validates the rows of an untrusted package before they reach the store.
 
 use std::fs;
 
@@ -10,26 +10,26 @@ use assay_store::{
 
 use super::names;
 
-/// Beyond this a number is not exact in the window, and adding to it could overflow.
-const LARGEST: u64 = 1 << 52;
+/// A larger number is not exact in the UI's JavaScript, and adding to it could overflow.
+const MAX_INTEGER: u64 = 1 << 52;
 
 /// The columns that are never read into a tree of JSON values.
 const PLAIN_COLUMNS: [&str; 7] = ["outputs", "code", "content", "answer", "error", "script", "log"];
-const MOST_JSON_VALUES: usize = 16 * limits::JSON_VALUES;
+const MAX_JSON_VALUES: usize = 16 * limits::JSON_VALUES;
 
 /// Refuses JSON that would take many times its size once it is read.
 pub fn json_sizes(table: &str, row: &Row) -> Result<()> {
     for (column, field) in row {
-        let is_too_large = |text: &str| json::has_more_values_than(text.as_bytes(), MOST_JSON_VALUES);
+        let is_too_large = |text: &str| json::has_more_values_than(text.as_bytes(), MAX_JSON_VALUES);
         let is_plain = PLAIN_COLUMNS.contains(&column.as_str());
         if !is_plain && field.text().is_some_and(is_too_large) {
-            return Err(Error::limit(format!("{table:.60}.{column:.60} holds more than {MOST_JSON_VALUES} values")));
+            return Err(Error::limit(format!("{table:.60}.{column:.60} holds more than {MAX_JSON_VALUES} values")));
         }
     }
     Ok(())
 }
 
-/// What the schema does not say. An error is the cause.
+/// Checks the constraints that the schema does not enforce. An error is the cause, for the caller's message.
 pub fn values(rows: &Rows) -> Result<(), String> {
     let Some([session]) = rows.get("sessions").map(Vec::as_slice) else {
         return Err("it must hold exactly one session".to_owned());
@@ -44,7 +44,7 @@ pub fn values(rows: &Rows) -> Result<(), String> {
             return Err(format!("a package cannot hold {table:?}"));
         }
         for (row, (column, field)) in rows.iter().flat_map(|row| row.iter().map(move |field| (row, field))) {
-            let is_good = match (column.as_str(), field) {
+            let is_valid = match (column.as_str(), field) {
                 ("path", Field::Text(path)) => names::is_safe(path),
                 ("hash", Field::Text(hash)) => is_sha256(hash),
                 ("copy_sha256", _) => row.get("hash") == Some(field),
@@ -56,13 +56,13 @@ pub fn values(rows: &Rows) -> Result<(), String> {
                     matches!(row.get("state_revision"), Some(Field::Integer(own)) if before < own)
                 }
                 ("version", Field::Integer(version)) => (1..i32::MAX.into()).contains(version),
-                ("position", Field::Integer(position)) => position.unsigned_abs() < LARGEST,
-                (_, Field::Integer(number)) => u64::try_from(*number).is_ok_and(|number| number < LARGEST),
-                // SQLite would turn these into the type of their column, past the checks above.
+                ("position", Field::Integer(position)) => position.unsigned_abs() < MAX_INTEGER,
+                (_, Field::Integer(number)) => u64::try_from(*number).is_ok_and(|number| number < MAX_INTEGER),
+                // SQLite would convert these to their column's type, which would bypass the checks above.
                 ("version" | "position" | "follows" | "state_revision" | "size", _) | (_, Field::Real(_)) => false,
                 (name, Field::Text(_)) => !name.ends_with("_at"),
             };
-            if !is_good {
+            if !is_valid {
                 return Err(format!("a value of {table}.{column} is not allowed"));
             }
         }
@@ -70,8 +70,8 @@ pub fn values(rows: &Rows) -> Result<(), String> {
     Ok(())
 }
 
-/// Puts the rows in a store of their own, and reads them back in every way that the app does.
-pub fn by_trying(home: &Store, arrival: &Arrival, rows: &Rows) -> Result<()> {
+/// Inserts the rows into a temporary store, and reads them back in every way that the app does.
+pub fn by_trial_import(home: &Store, arrival: &Arrival, rows: &Rows) -> Result<()> {
     let store = Store::open(arrival.scratch().join("trial"))?;
     let trial = store.begin_arrival()?;
     for sha256 in home.blob_files(rows)?.keys() {
@@ -101,7 +101,7 @@ pub fn by_trying(home: &Store, arrival: &Arrival, rows: &Rows) -> Result<()> {
         }
         Ok(())
     };
-    // The store's own words are about a folder that is about to go.
+    // The store's own error would name the temporary folder, which is about to be deleted.
     read().map_err(|error: Error| {
         tracing::warn!(%error, "a package's rows could not be read back");
         Error::invalid("its history has a value that Assay cannot read")

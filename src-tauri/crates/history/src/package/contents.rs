@@ -1,4 +1,4 @@
-//! Settles what a package holds: what the user can see in the session.
+//! Decides what a package holds, which is what the user can see in the session.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -13,10 +13,9 @@ use assay_store::{
 use assay_workspace::Workspace;
 
 use super::{
-    names, portable,
+    file_selection::FileSelection,
+    names, omit_cells, omit_files, omit_notes, portable,
     rows::{integer, table, text},
-    survey::Survey,
-    unseen_cells, unseen_files, unseen_notes,
 };
 use crate::replay;
 
@@ -27,7 +26,7 @@ pub struct Choices {
 }
 
 pub(super) struct Contents<'a> {
-    pub survey: Survey<'a>,
+    pub selection: FileSelection<'a>,
     pub rows: Rows,
     earlier_runs: u32,
     other_notes: Vec<String>,
@@ -52,7 +51,7 @@ pub fn preview_package(store: &Store, session_id: &SessionId, workspace: &Worksp
         earlier_versions: earlier.get(&*names::portable(path)).copied().unwrap_or(0),
     };
     Ok(PackageContents {
-        files: contents.survey.files.values().map(file).collect(),
+        files: contents.selection.files.values().map(file).collect(),
         cells: table(rows, "entries").len() as u32,
         earlier_runs: contents.earlier_runs,
         turns: table(rows, "turns").iter().filter(|turn| text(turn, "agent_id") == session_id.as_str()).count() as u32,
@@ -69,40 +68,40 @@ impl<'a> Contents<'a> {
         target: Option<PathBuf>,
         choices: &Choices,
     ) -> Result<Self> {
-        let mut survey = Survey::of(workspace, target, &choices.leave_out)
+        let mut selection = FileSelection::scan(workspace, target, &choices.leave_out)
             .map_err(|cause| Error::unavailable(format!("Could not export this session: {cause}.")))?;
         let mut rows = store.rows(session_id, CARRIED)?;
         portable::strip(&mut rows);
 
-        let removed = unseen_cells::remove(&mut rows, choices.earlier_versions);
-        let deleted = unseen_files::remove(&mut rows, &survey, choices.earlier_versions);
+        let removed = omit_cells::remove(&mut rows, choices.earlier_versions);
+        let deleted = omit_files::remove(&mut rows, &selection, choices.earlier_versions);
         let is_shared = |path: &str| {
             assay_versions::relative(workspace.root(), path)
-                .is_some_and(|it| survey.holds(&it) && !deleted.contains(&it))
+                .is_some_and(|it| selection.includes(&it) && !deleted.contains(&it))
         };
         let has_omissions = !(removed.cells.is_empty() && deleted.is_empty() && choices.earlier_versions);
-        unseen_notes::remove(&mut rows, &removed.cells, is_shared, has_omissions);
+        omit_notes::remove(&mut rows, &removed.cells, is_shared, has_omissions);
         for path in deleted {
-            // One that is still on disk has a note of its own.
-            if survey.carries(&path)
-                && (survey.holds(&path) || workspace.root().join(&path).symlink_metadata().is_err())
+            // A file that is still on disk but was left out already has a note of its own.
+            if selection.may_name(&path)
+                && (selection.includes(&path) || workspace.root().join(&path).symlink_metadata().is_err())
             {
-                survey.remark("Deleted files were left out", path);
+                selection.add_note("Deleted files were left out", path);
             }
         }
-        portable::rename_paths(&mut rows, |path| survey.carries(path).then(|| names::portable(path)));
+        portable::rename_paths(&mut rows, |path| selection.may_name(path).then(|| names::portable(path)));
 
         let mut other_notes = Vec::new();
         if removed.deleted_entries > 0 {
             other_notes.push(format!("Deleted cells that were left out: {}.", removed.deleted_entries));
         }
         let workspaces = replay::workspaces(store, session_id)?;
-        replay::mark_for_package(&mut rows, &workspaces);
+        replay::insert_package_placeholder(&mut rows, &workspaces);
         portable::shorten_folders(&mut rows, &workspaces, store.layout().home());
-        Ok(Self { survey, rows, earlier_runs: removed.earlier_runs, other_notes })
+        Ok(Self { selection, rows, earlier_runs: removed.earlier_runs, other_notes })
     }
 
     pub fn notes(&self) -> Vec<String> {
-        [self.survey.notes(), self.other_notes.clone()].concat()
+        [self.selection.notes(), self.other_notes.clone()].concat()
     }
 }

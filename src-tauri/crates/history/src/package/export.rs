@@ -17,15 +17,15 @@ use assay_workspace::{Workspace, notebooks::Draft};
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
 use super::{
-    BLOBS, Choices, Content, FORMAT, HISTORY, MANIFEST, MOST_ROWS, Manifest, OUTPUTS, ROW_BYTES,
+    BLOBS, Choices, Content, FORMAT, HISTORY, MANIFEST, MAX_ROWS, Manifest, OUTPUTS, ROW_BYTES,
     contents::Contents,
     copy, names,
     rows::{set_text, table, table_mut, text},
 };
-use crate::report::{SECRETS_MASKED, exported};
+use crate::export::{SECRETS_MASKED, exported};
 
-const PACKED_ALREADY: &str = "gz bgz bz2 xz zst zip png jpg jpeg mp4 parquet xlsx bam cram rds assay";
-/// These columns hold Assay's own words and names, which a password may equal by chance.
+const COMPRESSED_EXTENSIONS: &str = "gz bgz bz2 xz zst zip png jpg jpeg mp4 parquet xlsx bam cram rds assay";
+/// These columns hold Assay's own keywords, ids and paths, which a password could equal by chance.
 const NEVER_MASKED: &str = "id replaces path hash copy_sha256 kind language origin status role action terminal_state";
 
 pub fn export_session(
@@ -38,7 +38,7 @@ pub fn export_session(
 ) -> Result<Exported> {
     let draft = Draft::new(path, "assay")?;
     let mut contents = Contents::gather(store, session_id, workspace, fs::canonicalize(path).ok(), choices)?;
-    let files = std::mem::take(&mut contents.survey.files);
+    let files = std::mem::take(&mut contents.selection.files);
     let planned = files.iter().map(|(name, (_, size))| (name.clone(), Content { size: *size, sha256: String::new() }));
     let manifest =
         Manifest { format: FORMAT, made_by: format!("Assay {}", env!("CARGO_PKG_VERSION")), files: planned.collect() };
@@ -50,13 +50,13 @@ pub fn export_session(
             Prepared::Clean(file) => archive.add_file(name, file)?,
             Prepared::Masked(file) => {
                 archive.add_file(name, file)?;
-                contents.survey.remark(MASKED_NOTE, path);
+                contents.selection.add_note(MASKED_NOTE, path);
             }
             Prepared::LeftOut => {
                 archive.manifest.files.remove(&name);
                 let portable = names::portable(&path);
                 table_mut(&mut contents.rows, "present_files").retain(|row| text(row, "path") != portable);
-                contents.survey.remark(LEFT_OUT_NOTE, path);
+                contents.selection.add_note(LEFT_OUT_NOTE, path);
             }
         }
     }
@@ -70,7 +70,7 @@ pub fn export_session(
             archive.add_file(format!("{OUTPUTS}{id}.txt"), file)?;
         }
     }
-    let history = history(&contents.rows).map_err(|cause| too_much(&cause))?;
+    let history = history(&contents.rows).map_err(|cause| too_large(&cause))?;
     archive.add(HISTORY.to_owned(), history.len() as u64, history.as_slice())?;
     archive.finish()?;
     let notes = contents.notes().into_iter().chain(is_masked.then(|| SECRETS_MASKED.to_owned()));
@@ -86,7 +86,7 @@ struct Archive<'a> {
 
 enum Prepared {
     Clean(File),
-    /// A temporary copy.
+    /// A temporary copy of the file, with its secrets masked.
     Masked(File),
     LeftOut,
 }
@@ -107,7 +107,8 @@ impl Archive<'_> {
         prepare().map_err(|error| self.draft.failed(error))
     }
 
-    /// Adds the kept versions that no entry holds yet. A masked one has another hash, which its rows then get.
+    /// Adds the stored versions of files that the archive lacks. A masked version has a new hash, so its rows are
+    /// updated.
     fn add_versions(&mut self, store: &Store, rows: &mut Rows) -> Result<()> {
         let mut present: HashSet<String> = self.manifest.files.values().map(|it| it.sha256.clone()).collect();
         let mut changed: BTreeMap<String, Option<Content>> = BTreeMap::new();
@@ -159,7 +160,7 @@ impl Archive<'_> {
 
     fn add(&mut self, name: String, size: u64, content: impl Read) -> Result<()> {
         let ending = name.rsplit('.').next().unwrap_or_default().to_lowercase();
-        let options = if PACKED_ALREADY.split(' ').any(|it| it == ending) {
+        let options = if COMPRESSED_EXTENSIONS.split(' ').any(|it| it == ending) {
             SimpleFileOptions::default().compression_method(CompressionMethod::Stored)
         } else {
             SimpleFileOptions::default().compression_method(CompressionMethod::Deflated).compression_level(Some(3))
@@ -171,7 +172,7 @@ impl Archive<'_> {
     }
 
     fn check_limits(&self) -> Result<()> {
-        self.manifest.excess().map_or(Ok(()), |cause| Err(too_much(&cause)))
+        self.manifest.exceeded_limit().map_or(Ok(()), |cause| Err(too_large(&cause)))
     }
 
     fn finish(mut self) -> Result<()> {
@@ -183,11 +184,11 @@ impl Archive<'_> {
     }
 }
 
-fn too_much(cause: &str) -> Error {
+fn too_large(cause: &str) -> Error {
     Error::limit(format!("Could not export this session: {cause}. Move files out of it, or export a report."))
 }
 
-/// Returns whether there was a secret.
+/// Masks the secrets in the rows, and returns whether there were any.
 fn mask_rows(rows: &mut Rows, mask: &Mask) -> bool {
     let mut is_masked = false;
     for (column, field) in rows.values_mut().flatten().flatten() {
@@ -202,8 +203,8 @@ fn mask_rows(rows: &mut Rows, mask: &Mask) -> bool {
 }
 
 fn history(rows: &Rows) -> Result<Vec<u8>, String> {
-    if rows.values().map(Vec::len).sum::<usize>() > MOST_ROWS {
-        return Err(format!("its history has more than {MOST_ROWS} rows"));
+    if rows.values().map(Vec::len).sum::<usize>() > MAX_ROWS {
+        return Err(format!("its history has more than {MAX_ROWS} rows"));
     }
     let mut lines = Vec::new();
     for row in rows.iter().flat_map(|(table, rows)| rows.iter().map(move |row| (table, row))) {

@@ -1,4 +1,4 @@
-//! Opens a package, trusting nothing in it.
+//! Imports a package. Nothing in it is trusted.
 
 use std::{
     collections::BTreeMap,
@@ -16,14 +16,14 @@ use assay_store::{
 use zip::ZipArchive;
 
 use super::{
-    BLOBS, FORMAT, HISTORY, MANIFEST, MANIFEST_BYTES, MOST_FILES, MOST_ROWS, Manifest, OUTPUTS, ROW_BYTES, TOTAL_BYTES,
+    BLOBS, FORMAT, HISTORY, MANIFEST, MANIFEST_BYTES, MAX_FILES, MAX_ROWS, Manifest, OUTPUTS, ROW_BYTES, TOTAL_BYTES,
     WORKSPACE, check, copy, names, portable,
 };
 
-/// What must stay free on the disk.
+/// The space that must stay free on the disk.
 const SPARE_BYTES: u64 = 256 * MIB as u64;
 const BLOCK_BYTES: u64 = 4096;
-const MOST_COLUMNS: usize = 100;
+const MAX_COLUMNS: usize = 100;
 
 type Zip = ZipArchive<BufReader<File>>;
 
@@ -38,31 +38,33 @@ pub fn import_session(store: &Store, path: &Path, project_id: &ProjectId) -> Res
 fn import(store: &Store, path: &Path, project_id: &ProjectId) -> Result<SessionId> {
     let (mut zip, manifest) = open(path)?;
     let arrival = store.begin_arrival()?;
-    // The history is also tried out in a store of its own, and then passes through the journal of this one.
+    // The history needs room several times: it is also inserted into a trial store, and passes through this store's
+    // journal.
     let history_size = manifest.files.get(HISTORY).ok_or_else(|| damaged("it has no history"))?.size;
-    need_room(&arrival, manifest.size() + 4 * history_size + manifest.files.len() as u64 * BLOCK_BYTES)?;
+    check_free_space(&arrival, manifest.size() + 4 * history_size + manifest.files.len() as u64 * BLOCK_BYTES)?;
     let history = arrival.scratch().join(HISTORY);
     unpack(&mut zip, &manifest, HISTORY, &history)?;
     let mut rows = read_rows(&history)?;
     portable::strip(&mut rows);
     check::values(&rows).map_err(damaged)?;
-    portable::rename_paths(&mut rows, |path| Some(names::disarmed(path)));
-    crate::replay::settle_from_package(&mut rows, &store.layout().workspace(arrival.session_id()));
+    portable::rename_paths(&mut rows, |path| Some(names::neutralized(path)));
+    crate::replay::resolve_package_placeholder(&mut rows, &store.layout().workspace(arrival.session_id()));
     for cell in rows.get_mut("cells").into_iter().flatten() {
         let name = format!("{OUTPUTS}{}.txt", cell.get("id").and_then(Field::text).unwrap_or_default());
         cell.insert("has_full_output".to_owned(), Field::Integer(manifest.files.contains_key(&name).into()));
     }
-    check::by_trying(store, &arrival, &rows).map_err(|error| match error.kind {
+    check::by_trial_import(store, &arrival, &rows).map_err(|error| match error.kind {
         ErrorKind::Limit => error,
         _ => damaged(error.message.trim_end_matches('.')),
     })?;
 
     let workspace = store.layout().workspace(arrival.session_id());
     fs::create_dir_all(&workspace).map_err(not_written)?;
-    let (mut by_hash, mut outputs) = (BTreeMap::from([(&manifest.files[HISTORY].sha256, history)]), Vec::new());
+    let mut by_hash = BTreeMap::from([(&manifest.files[HISTORY].sha256, history)]);
+    let mut outputs = Vec::new();
     for (name, content) in manifest.files.iter().filter(|(name, _)| *name != HISTORY) {
         let target = if let Some(path) = name.strip_prefix(WORKSPACE) {
-            workspace.join(names::disarmed(path))
+            workspace.join(names::neutralized(path))
         } else if name.strip_prefix(BLOBS) == Some(&content.sha256) {
             arrival.blobs().join(&content.sha256)
         } else if let Some(cell_id) = name.strip_prefix(OUTPUTS).and_then(|name| name.strip_suffix(".txt")) {
@@ -78,17 +80,19 @@ fn import(store: &Store, path: &Path, project_id: &ProjectId) -> Result<SessionI
         let source = by_hash.get(&sha256).ok_or_else(|| damaged("a version of a file is missing"))?;
         let waiting = arrival.blobs().join(&sha256);
         if !waiting.exists() {
-            need_room(&arrival, fs::metadata(source).map_err(not_written)?.len())?;
+            check_free_space(&arrival, fs::metadata(source).map_err(not_written)?.len())?;
             fs::copy(source, waiting).map_err(not_written)?;
         }
     }
-    let place = |ids: &Ids, (cell_id, file): &(&str, PathBuf)| {
+    let move_output = |ids: &Ids, (cell_id, file): &(&str, PathBuf)| {
         let Some(cell_id) = ids.get(*cell_id) else { return Ok(()) };
         let target = store.layout().full_output(arrival.session_id(), &cell_id.as_str().into());
         target.parent().map(fs::create_dir_all).transpose()?;
         fs::rename(file, target)
     };
-    store.insert_rows(&arrival, project_id, &rows, |ids| outputs.iter().try_for_each(|output| place(ids, output)))?;
+    store.insert_rows(&arrival, project_id, &rows, |ids| {
+        outputs.iter().try_for_each(|output| move_output(ids, output))
+    })?;
     Ok(arrival.session_id().to_owned())
 }
 
@@ -105,13 +109,13 @@ fn open(path: &Path) -> Result<(Zip, Manifest)> {
     if found.len() > TOTAL_BYTES + (1 << 30) {
         return Err(Error::limit(format!("it is larger than {} GiB", TOTAL_BYTES >> 30)));
     }
-    let foreign = |_| Error::invalid("it is not a session package, or was cut short. Copy or download it again");
-    let mut zip = ZipArchive::new(BufReader::new(File::open(path).map_err(unreadable)?)).map_err(foreign)?;
-    if zip.len() > MOST_FILES + 1 {
-        return Err(Error::limit(format!("it has more than {MOST_FILES} files")));
+    let not_a_package = |_| Error::invalid("it is not a session package, or was cut short. Copy or download it again");
+    let mut zip = ZipArchive::new(BufReader::new(File::open(path).map_err(unreadable)?)).map_err(not_a_package)?;
+    if zip.len() > MAX_FILES + 1 {
+        return Err(Error::limit(format!("it has more than {MAX_FILES} files")));
     }
     let mut json = Vec::new();
-    zip.by_name(MANIFEST).map_err(foreign)?.take(MANIFEST_BYTES).read_to_end(&mut json).map_err(damaged)?;
+    zip.by_name(MANIFEST).map_err(not_a_package)?.take(MANIFEST_BYTES).read_to_end(&mut json).map_err(damaged)?;
 
     #[derive(serde::Deserialize)]
     struct Version {
@@ -124,7 +128,7 @@ fn open(path: &Path) -> Result<(Zip, Manifest)> {
         )));
     }
     let manifest: Manifest = serde_json::from_slice(&json).map_err(damaged)?;
-    if let Some(cause) = manifest.excess() {
+    if let Some(cause) = manifest.exceeded_limit() {
         return Err(Error::limit(format!("{cause}. Ask for a smaller package")));
     }
     for (name, content) in &manifest.files {
@@ -135,9 +139,10 @@ fn open(path: &Path) -> Result<(Zip, Manifest)> {
     Ok((zip, manifest))
 }
 
-/// Always as a new, plain file that cannot be executed, whatever the entry claims to be.
+/// Unpacks an entry, always as a new regular file that is not executable, whatever the entry claims to be.
 fn unpack(zip: &mut Zip, manifest: &Manifest, name: &str, target: &Path) -> Result<()> {
-    let (expected, bad) = (&manifest.files[name], |cause: &str| damaged(format!("{name:?} {cause}")));
+    let expected = &manifest.files[name];
+    let bad = |cause: &str| damaged(format!("{name:?} {cause}"));
     let entry = zip.by_name(name).map_err(|_| bad("is missing, or cannot be unpacked"))?;
     if entry.is_symlink() {
         return Err(bad("is a link"));
@@ -158,18 +163,19 @@ fn unpack(zip: &mut Zip, manifest: &Manifest, name: &str, target: &Path) -> Resu
 
 fn read_rows(history: &Path) -> Result<Rows> {
     let mut file = BufReader::new(File::open(history).map_err(not_written)?);
-    // Counted first, since a row takes far more memory than a short line.
-    let too_many = || Error::limit(format!("its history has more than {MOST_ROWS} rows"));
+    // Count the lines first, since a parsed row takes far more memory than a short line.
+    let too_many = || Error::limit(format!("its history has more than {MAX_ROWS} rows"));
     let mut count = 0;
     while file.skip_until(b'\n').map_err(not_written)? > 0 {
         count += 1;
-        if count > MOST_ROWS {
+        if count > MAX_ROWS {
             return Err(too_many());
         }
     }
     file.rewind().map_err(not_written)?;
-    let (mut rows, mut line) = (Rows::new(), Vec::new());
-    for number in 1..=MOST_ROWS + 1 {
+    let mut rows = Rows::new();
+    let mut line = Vec::new();
+    for number in 1..=MAX_ROWS + 1 {
         line.clear();
         match (&mut file).take(ROW_BYTES + 1).read_until(b'\n', &mut line).map_err(not_written)? as u64 {
             0 => return Ok(rows),
@@ -179,7 +185,7 @@ fn read_rows(history: &Path) -> Result<Rows> {
             _ => {}
         }
         let not_a_row = || damaged(format!("line {number} of its history is not a row"));
-        if json::has_more_values_than(&line, MOST_COLUMNS) {
+        if json::has_more_values_than(&line, MAX_COLUMNS) {
             return Err(not_a_row());
         }
         let (table, row) = serde_json::from_slice::<(String, Row)>(&line).map_err(|_| not_a_row())?;
@@ -189,7 +195,7 @@ fn read_rows(history: &Path) -> Result<Rows> {
     Err(too_many())
 }
 
-fn need_room(arrival: &Arrival, bytes: u64) -> Result<()> {
+fn check_free_space(arrival: &Arrival, bytes: u64) -> Result<()> {
     match fs4::available_space(arrival.scratch()) {
         Ok(free) if free < bytes + SPARE_BYTES => Err(Error::limit(format!(
             "it needs {} MiB on the disk of the data folder, and {} MiB are free. Free some space",

@@ -3,14 +3,14 @@
 mod check;
 mod contents;
 mod export;
+mod file_selection;
 mod import;
 mod names;
+mod omit_cells;
+mod omit_files;
+mod omit_notes;
 mod portable;
 mod rows;
-mod survey;
-mod unseen_cells;
-mod unseen_files;
-mod unseen_notes;
 
 use std::{
     collections::BTreeMap,
@@ -31,9 +31,9 @@ const WORKSPACE: &str = "workspace/";
 const BLOBS: &str = "blobs/";
 const OUTPUTS: &str = "outputs/";
 
-const MOST_FILES: usize = 200_000;
-const MOST_ROWS: usize = 2_000_000;
-/// All sizes are unpacked.
+const MAX_FILES: usize = 200_000;
+const MAX_ROWS: usize = 2_000_000;
+/// This limit, and those below, apply to unpacked sizes.
 const TOTAL_BYTES: u64 = 64 << 30;
 const HISTORY_BYTES: u64 = 1 << 30;
 const ROW_BYTES: u64 = 128 * MIB as u64;
@@ -44,7 +44,7 @@ struct Manifest {
     format: u64,
     #[serde(default)]
     made_by: String,
-    /// Every other entry, by name.
+    /// Every entry of the archive except the manifest, by name.
     files: BTreeMap<String, Content>,
 }
 
@@ -55,10 +55,10 @@ struct Content {
 }
 
 impl Manifest {
-    /// The limit that it is beyond, if any.
-    fn excess(&self) -> Option<String> {
-        if self.files.len() > MOST_FILES {
-            Some(format!("it has more than {MOST_FILES} files"))
+    /// Describes the limit that the package exceeds, if any.
+    fn exceeded_limit(&self) -> Option<String> {
+        if self.files.len() > MAX_FILES {
+            Some(format!("it has more than {MAX_FILES} files"))
         } else if self.size() > TOTAL_BYTES {
             Some(format!("its files are larger than {} GiB in all", TOTAL_BYTES >> 30))
         } else if self.files.get(HISTORY).is_some_and(|history| history.size > HISTORY_BYTES) {

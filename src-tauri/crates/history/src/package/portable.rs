@@ -1,4 +1,4 @@
-//! Takes out of a session's rows what belongs to one machine or one account. Export and import both do.
+//! Removes from a session's rows whatever is specific to one machine or account. Both export and import do this.
 
 use std::path::{Path, PathBuf};
 
@@ -6,7 +6,8 @@ use assay_protocol::{Environment, Undo};
 use assay_store::transfer::{Field, Rows};
 use serde_json::json;
 
-/// A request repeats the project's instructions and memories, and a provider's own blocks are signed for one account.
+/// The columns that are cleared. A request's body repeats the project's instructions and memories, and a provider's own
+/// blocks are signed for one account.
 const CLEARED: [(&str, &[&str]); 6] = [
     ("sessions", &["workspace", "forked_from", "model", "env_python", "env_r"]),
     ("messages", &["native"]),
@@ -25,7 +26,7 @@ pub fn strip(rows: &mut Rows) {
     for row in rows.get_mut("sessions").into_iter().flatten() {
         row.insert("project_id".to_owned(), Field::Text("default".to_owned()));
     }
-    // No checkpoint goes along, but a turn that was undone goes on saying so.
+    // Checkpoints are not exported, but a turn that was undone stays marked as undone.
     for row in rows.get_mut("turns").into_iter().flatten() {
         if let Some(Field::Text(text)) = row.remove("undo")
             && let Ok(mut undo) = serde_json::from_str::<Undo>(&text)
@@ -49,7 +50,7 @@ pub fn strip(rows: &mut Rows) {
     }
 }
 
-/// Keeps the rows that name no file, and those for whose file `rename` has a path.
+/// Renames the paths in the rows, and drops each row for whose path `rename` returns `None`.
 pub fn rename_paths(rows: &mut Rows, rename: impl Fn(&str) -> Option<String>) {
     for table in rows.values_mut() {
         table.retain_mut(|row| match row.get_mut("path") {
@@ -59,12 +60,16 @@ pub fn rename_paths(rows: &mut Rows, rename: impl Fn(&str) -> Option<String>) {
     }
 }
 
-/// Writes each workspace as `.`, and, outside code, the data folder and the home folder by a name.
+/// Replaces each workspace's path with `.`. Outside code, it also replaces the data folder with `$ASSAY_HOME` and the
+/// home folder with `~`.
 pub fn shorten_folders(rows: &mut Rows, workspaces: &[PathBuf], data: &Path) {
     let home = std::env::home_dir().unwrap_or_default();
     let workspaces = workspaces.iter().map(|workspace| (workspace.as_path(), "."));
     for (folder, short) in workspaces.chain([(data, "$ASSAY_HOME"), (home.as_path(), "~")]) {
-        let Some(folder) = folder.to_str().filter(|_| folder.parent().is_some()) else { continue };
+        if folder.parent().is_none() {
+            continue;
+        }
+        let Some(folder) = folder.to_str() else { continue };
         let mut spellings = vec![folder.to_owned(), folder.replace('\\', "\\\\")];
         spellings.dedup();
         for (column, field) in rows.values_mut().flatten().flatten() {
@@ -79,14 +84,16 @@ pub fn shorten_folders(rows: &mut Rows, workspaces: &[PathBuf], data: &Path) {
 }
 
 fn replace_folder(text: &mut String, folder: &str, short: &str) {
-    let is_name = |sign: char| sign.is_alphanumeric() || "-_+".contains(sign);
-    let (mut shortened, mut copied) = (String::new(), 0);
+    let is_name = |character: char| character.is_alphanumeric() || "-_+".contains(character);
+    let mut shortened = String::new();
+    let mut copied = 0;
     for (at, _) in text.match_indices(folder) {
-        let (before, after) = (&text[..at], &text[at + folder.len()..]);
-        // A short path can stand in a longer one, or in an image's base64, by chance.
+        let before = &text[..at];
+        let after = &text[at + folder.len()..];
+        // A short path can occur by chance inside a longer one, or in an image's base64.
         let is_inside = folder.len() < 12 && before.ends_with(is_name) && !before.ends_with("\\n");
-        let goes_on = after.strip_prefix('.').unwrap_or(after).starts_with(is_name);
-        if !is_inside && !goes_on {
+        let continues = after.strip_prefix('.').unwrap_or(after).starts_with(is_name);
+        if !is_inside && !continues {
             shortened.extend([&text[copied..at], short]);
             copied = at + folder.len();
         }

@@ -10,7 +10,7 @@ pub fn table_mut<'a>(rows: &'a mut Rows, name: &str) -> &'a mut Vec<Row> {
     rows.entry(name.to_owned()).or_default()
 }
 
-/// Empty for a null.
+/// Returns a text field, or an empty string if it is null.
 pub fn text<'a>(row: &'a Row, column: &str) -> &'a str {
     row.get(column).and_then(Field::text).unwrap_or_default()
 }

@@ -1,4 +1,5 @@
-//! The likely causes of a difference, looked for only in the statements that the file's data come from.
+//! Suggests likely causes when a replayed file differs. Only the statements that the file's data come from are
+//! examined.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -7,7 +8,7 @@ use std::{
 
 use assay_protocol::{Environment, Language};
 
-use super::{Record, signs};
+use super::{Record, patterns};
 
 const LISTED_PACKAGES: usize = 8;
 /// Python modules whose packages have other names.
@@ -26,36 +27,41 @@ impl Record {
         self.sources_of(self.statements_writing(self.runs.len() - 1, &self.artifact.path), true)
     }
 
-    /// What those statements do that gives another result each time.
+    /// Describes what those statements do that gives a different result each time: unseeded randomness, or reading the
+    /// clock.
     pub fn causes_in_code(&self) -> Vec<String> {
-        let (mut seeded, mut random, mut clock) = (BTreeSet::new(), None, None);
+        let mut seeded = BTreeSet::new();
+        let mut random = None;
+        let mut clock = None;
         for id in self.result_statements() {
-            let (run, code) = (&self.runs[self.run_of[id]], &self.statements[id].code);
-            let place = |found: regex::Match| {
+            let run = &self.runs[self.run_of[id]];
+            let code = &self.statements[id].code;
+            let location = |found: regex::Match| {
                 let line = code[..found.end()].lines().last().unwrap_or_default();
                 let start = found.end() - line.len();
                 let text: String = code[start..].lines().next().unwrap_or_default().trim().chars().take(120).collect();
                 format!("cell {}: {text}", run.revision)
             };
-            for (number, generator) in signs::GENERATORS.iter().enumerate() {
-                let Some(draw) = generator.sets.first(code).filter(|_| generator.language == run.language) else {
+            for (number, generator) in patterns::GENERATORS.iter().enumerate() {
+                if generator.language != run.language {
                     continue;
-                };
-                if signs::SEEDS.is_in(code) {
+                }
+                let Some(draw) = generator.sets.first(code) else { continue };
+                if patterns::SEEDS.is_in(code) {
                     seeded.insert(number);
-                } else if !seeded.contains(&number) && !signs::OWN_SEED.is_in(code) {
-                    random = random.or(Some(place(draw)));
+                } else if !seeded.contains(&number) && !patterns::OWN_SEED.is_in(code) {
+                    random = random.or(Some(location(draw)));
                 }
             }
-            random = random.or(signs::FRESH_ENTROPY.first(code).map(place));
-            clock = clock.or(signs::CLOCK.first(code).map(place));
+            random = random.or(patterns::FRESH_ENTROPY.first(code).map(location));
+            clock = clock.or(patterns::CLOCK.first(code).map(location));
         }
-        let random = random.map(|place| format!("Likely cause: unseeded randomness. Set a seed before {place}"));
-        let clock = clock.map(|place| format!("Likely cause: the clock, which is read in {place}"));
+        let random = random.map(|location| format!("Likely cause: unseeded randomness. Set a seed before {location}"));
+        let clock = clock.map(|location| format!("Likely cause: the clock, which is read in {location}"));
         random.into_iter().chain(clock).collect()
     }
 
-    /// The packages that those statements load, in lower case.
+    /// Returns the packages that those statements load, in lower case.
     fn result_packages(&self, language: Language) -> BTreeSet<String> {
         let statements =
             self.result_statements().into_iter().filter(|id| self.runs[self.run_of[*id]].language == language);
@@ -67,7 +73,7 @@ impl Record {
         modules.map(package).collect()
     }
 
-    /// `version` is that of the replay's interpreter, and `packages` are those that it has.
+    /// Describes the relevant packages that changed. `version` and `packages` are those of the replay's interpreter.
     pub fn changed_packages(
         &self,
         language: Language,
@@ -76,7 +82,7 @@ impl Record {
         packages: &BTreeMap<String, String>,
     ) -> Option<String> {
         let mut used = self.result_packages(language);
-        // Scientific packages compute with these two.
+        // Most scientific packages depend on these two for their computations.
         if packages.keys().any(|name| used.contains(&comparable(name))) {
             used.extend(["numpy", "scipy"].map(str::to_owned));
         }
@@ -95,7 +101,7 @@ impl Record {
         (!changes.is_empty()).then(|| format!("Possible cause: a changed package ({}).", changes.join("; ")))
     }
 
-    /// The files outside the workspace that a run names in its strings, as they are or as a pattern of files.
+    /// Returns the files outside the workspace that a run's strings name, either literally or as a glob pattern.
     pub fn named_outside(&self, run: usize, workspaces: &[PathBuf]) -> BTreeSet<PathBuf> {
         let literals = self.statements[self.statements_of[run].clone()].iter().flat_map(|it| &it.names.literals);
         let on_disk = |text: &String| {

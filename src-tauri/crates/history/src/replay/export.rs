@@ -1,4 +1,4 @@
-//! A slice as a folder that runs without Assay.
+//! Exports the cells that made a file as a folder that runs without Assay.
 
 use std::{
     collections::{BTreeMap, HashSet},
@@ -12,16 +12,15 @@ use assay_store::{Store, reproductions::Action};
 use assay_workspace::notebooks::{self, SourceCell};
 
 use super::{
-    Folder, Plan, Record, Source, Sources,
-    script::{self, Chore},
-    signs,
+    Folder, Plan, Record, Source, Sources, patterns,
+    script::{self, Interlude},
 };
 
-/// Holds the inputs whose files change partway, so that the script can be run twice.
+/// The folder for the inputs that the script changes, so that the script can be run twice.
 const ORIGINALS: &str = "original-inputs";
 const README: &str = "README.md";
 
-/// A plan with all that it takes to write it as a script.
+/// A plan, with everything that is needed to write it as a script.
 pub struct Script<'a> {
     pub store: &'a Store,
     pub record: &'a Record,
@@ -31,7 +30,7 @@ pub struct Script<'a> {
     pub hash_seed: &'a str,
 }
 
-/// What a script's folder was given.
+/// What was written to a script's folder.
 pub struct Written {
     /// Each file's path and size.
     pub files: BTreeMap<String, u64>,
@@ -40,7 +39,7 @@ pub struct Written {
     pub language: Language,
 }
 
-/// Refuses a place that a script cannot be exported to.
+/// Fails unless a script can be exported to this path.
 pub fn check_destination(to: &Path) -> Result<()> {
     if !to.is_absolute() || (to.exists() && !fs::read_dir(to).is_ok_and(|mut entries| entries.next().is_none())) {
         let to = to.display();
@@ -50,7 +49,8 @@ pub fn check_destination(to: &Path) -> Result<()> {
 }
 
 impl Script<'_> {
-    /// `findings` say how the check of the script went. They lead the notes, here and in the folder's README.
+    /// Exports the script. `findings` report how its test run went, and come first in the notes, here and in the
+    /// folder's README.
     pub fn export(&self, to: &Path, findings: &[String], mask: &Mask) -> Result<Exported> {
         check_destination(to)?;
         let was_there = to.exists();
@@ -65,30 +65,32 @@ impl Script<'_> {
         Ok(Exported { path: to.to_string_lossy().into_owned(), notes: written?.notes })
     }
 
-    /// With no `mask`, the folder holds secrets, and is only for running the script here.
+    /// Writes the script to `folder`. Without a `mask`, the folder may hold secrets, and is only for running the script
+    /// locally.
     pub fn write(&self, folder: &Folder, findings: &[String], mask: Option<&Mask>) -> Result<Written> {
         let Self { store, record, plan, sources, workspaces, hash_seed } = *self;
-        let (paths, notes) = (Vec::new(), findings.to_vec());
-        let mut bundle = Bundle { store, record, plan, sources, hash_seed, folder, paths, notes };
-        let language = bundle.write(workspaces)?;
+        let paths = Vec::new();
+        let notes = findings.to_vec();
+        let mut writer = ScriptWriter { store, record, plan, sources, hash_seed, folder, paths, notes };
+        let language = writer.write(workspaces)?;
         let changes = mask.map(|mask| mask.clean_exported_folder(&folder.root)).transpose();
         let changes = changes.map_err(|error| folder.failure("the masked files", &error))?.unwrap_or_default();
         if !changes.is_empty() {
-            bundle.notes.extend(changes);
-            bundle
+            writer.notes.extend(changes);
+            writer
                 .notes
                 .push("Assay ran the script with its secrets. Whoever runs it must put in their own.".to_owned());
         }
-        let mut readme = bundle.readme(language == Language::Python);
+        let mut readme = writer.readme(language == Language::Python);
         mask.inspect(|mask| _ = mask.string(&mut readme));
         folder.dir.write(README, readme).map_err(|error| folder.failure(README, &error))?;
         let with_size = |path: String| fs::metadata(folder.root.join(&path)).ok().map(|file| (path, file.len()));
-        let files = bundle.paths.into_iter().chain([README.to_owned()]).filter_map(with_size).collect();
-        Ok(Written { files, notes: bundle.notes, language })
+        let files = writer.paths.into_iter().chain([README.to_owned()]).filter_map(with_size).collect();
+        Ok(Written { files, notes: writer.notes, language })
     }
 }
 
-struct Bundle<'a> {
+struct ScriptWriter<'a> {
     store: &'a Store,
     record: &'a Record,
     plan: &'a Plan,
@@ -99,42 +101,44 @@ struct Bundle<'a> {
     notes: Vec<String>,
 }
 
-impl Bundle<'_> {
+impl ScriptWriter<'_> {
     fn write(&mut self, workspaces: &[PathBuf]) -> Result<Language> {
-        let (record, steps) = (self.record, &self.plan.steps);
+        let record = self.record;
+        let steps = &self.plan.steps;
         let is_single = steps.iter().all(|step| step.kernel == 0);
-        let (mut files, mut turns) = (self.requirements(), Vec::<String>::new());
+        let mut files = self.requirements();
+        let mut turns = Vec::<String>::new();
         let name = |kernel: usize, language: Language| {
             let ending = if language == Language::R { "R" } else { "py" };
             if is_single { format!("reproduce.{ending}") } else { format!("reproduce-{}.{ending}", kernel + 1) }
         };
-        let mut taken = self.changing_paths();
-        taken.extend(files.keys().cloned());
-        taken.extend([README, "reproduce.py", "reproduce.R"].map(str::to_owned));
-        let may_move = steps.iter().any(|step| signs::CHANGES_FOLDER.is_in(&record.runs[step.run].code));
+        let mut reserved_paths = self.changing_paths();
+        reserved_paths.extend(files.keys().cloned());
+        reserved_paths.extend([README, "reproduce.py", "reproduce.R"].map(str::to_owned));
+        let may_move = steps.iter().any(|step| patterns::CHANGES_FOLDER.is_in(&record.runs[step.run].code));
         for (position, step) in steps.iter().enumerate() {
             let run = &record.runs[step.run];
-            let (name, chore) =
-                (name(step.kernel, run.language), |chore: Chore<'_>| script::chore(run.language, chore));
+            let name = name(step.kernel, run.language);
+            let interlude = |interlude: Interlude<'_>| script::interlude(run.language, interlude);
             let mut text = match files.remove(&name) {
                 Some(text) if turns.last() == Some(&name) => text,
-                Some(text) => text + &chore(Chore::Pause),
+                Some(text) => text + &interlude(Interlude::Pause),
                 None => self.opening(step.kernel, run.language)?,
             };
             let copy = |from: &str, to: &str| {
-                let folder = to.rsplit_once('/').map(|(folder, _)| chore(Chore::Folder(folder)));
-                folder.unwrap_or_default() + &chore(Chore::Copy(from, to))
+                let folder = to.rsplit_once('/').map(|(folder, _)| interlude(Interlude::Folder(folder)));
+                folder.unwrap_or_default() + &interlude(Interlude::Copy(from, to))
             };
             text.extend(step.renames.iter().map(|(from, to)| copy(from, to)));
             for (at, _) in &step.files {
                 let path = &record.events[*at].path;
                 match self.sources.0.get(at) {
-                    None => text += &chore(Chore::Remove(path)),
+                    None => text += &interlude(Interlude::Remove(path)),
                     Some(Source::Empty) => {
-                        text.extend(path.rsplit_once('/').map(|(folder, _)| chore(Chore::Folder(folder))));
-                        text += &chore(Chore::Empty(path));
+                        text.extend(path.rsplit_once('/').map(|(folder, _)| interlude(Interlude::Folder(folder))));
+                        text += &interlude(Interlude::Empty(path));
                     }
-                    Some(source) if !taken.contains(path) => self.put(path, source)?,
+                    Some(source) if !reserved_paths.contains(path) => self.put(path, source)?,
                     Some(source) => {
                         let original = format!("{ORIGINALS}/{}/{path}", record.events[*at].version);
                         self.put(&original, source)?;
@@ -142,7 +146,7 @@ impl Bundle<'_> {
                     }
                 }
             }
-            text.extend(step.folders.iter().map(|folder| chore(Chore::Folder(folder))));
+            text.extend(step.folders.iter().map(|folder| interlude(Interlude::Folder(folder))));
             text += &script::cell(run, workspaces, may_move, &mut self.notes);
             if position + 1 == steps.len() && record.artifact.path != record.requested.path {
                 text += "\n# The file was renamed afterwards.\n";
@@ -165,7 +169,9 @@ impl Bundle<'_> {
     }
 
     fn changing_paths(&self) -> HashSet<String> {
-        let (events, mut placed, mut changing) = (&self.record.events, HashSet::new(), HashSet::new());
+        let events = &self.record.events;
+        let mut placed = HashSet::new();
+        let mut changing = HashSet::new();
         for step in &self.plan.steps {
             let again = step.files.iter().map(|(at, _)| &events[*at]).filter(|event| !placed.insert(&event.path));
             let own = self.record.events_of[step.run].iter().map(|at| &events[*at]);
@@ -186,12 +192,13 @@ impl Bundle<'_> {
     }
 
     fn opening(&mut self, kernel: usize, language: Language) -> Result<String> {
-        let (mut cells, mut calls) = (Vec::new(), Vec::new());
+        let mut cells = Vec::new();
+        let mut calls = Vec::new();
         let steps = self.plan.steps.iter().filter(|step| step.kernel == kernel);
         let runs: Vec<_> = steps.map(|step| &self.record.runs[step.run]).collect();
         for run in &runs {
             cells.push(SourceCell::new(CellKind::Code, language, run.code.clone()));
-            calls.extend(crate::report::host_calls(self.store, &run.cell_id)?);
+            calls.extend(crate::export::host_calls(self.store, &run.cell_id)?);
         }
         let stand_in = notebooks::stand_in(language, &cells.iter().collect::<Vec<_>>(), &calls);
         if stand_in.is_some() {
@@ -211,7 +218,7 @@ impl Bundle<'_> {
                 self.notes.push(format!("The versions of the {language} packages were not recorded."));
                 continue;
             };
-            // A package's records are a stranger's, and a line of requirements can hold options.
+            // An imported session's records are untrusted, and a line of requirements.txt can hold options for pip.
             let is_plain = |text: &str| {
                 text.starts_with(char::is_alphanumeric)
                     && text.chars().all(|it| it.is_alphanumeric() || "._-+!".contains(it))
@@ -228,8 +235,8 @@ impl Bundle<'_> {
     }
 
     fn readme(&self, is_python: bool) -> String {
-        let (wanted, command) =
-            (&self.record.requested, if is_python { "python reproduce.py" } else { "Rscript reproduce.R" });
+        let wanted = &self.record.requested;
+        let command = if is_python { "python reproduce.py" } else { "Rscript reproduce.R" };
         let hash =
             wanted.sha256.as_ref().map(|hash| format!(" The original's SHA-256 is `{hash}`.")).unwrap_or_default();
         let notes: String = self.notes.iter().map(|note| format!("\n- {note}")).collect();

@@ -16,10 +16,10 @@ use assay_store::{
 use cap_std::{ambient_authority, fs::Dir};
 use tempfile::TempDir;
 
-use super::{Plan, Record, Step, plan::Use, sys};
+use super::{Plan, Record, Step, plan::FileUse, sys};
 
-/// A folder that is younger may not have its lock yet.
-const SETTLED: Duration = Duration::from_secs(60);
+/// A younger folder is never removed as abandoned, because it may not have been locked yet.
+const MIN_ABANDONED_AGE: Duration = Duration::from_secs(60);
 
 pub enum Source {
     Copy(PathBuf),
@@ -29,7 +29,7 @@ pub enum Source {
     Empty,
 }
 
-/// By the event that wrote the input.
+/// The source of each input, by the index of the event that wrote it.
 pub struct Sources(pub BTreeMap<usize, Source>);
 
 impl Sources {
@@ -51,9 +51,9 @@ impl Sources {
             let copy = event.copy.as_ref().map(|hash| Source::Copy(store.copy_path(hash)));
             match copy.or_else(|| in_place(at, event)) {
                 _ if event.action == Action::Deleted => {}
-                _ if usage == Use::Deleted => drop(sources.entry(at).or_insert(Source::Empty)),
+                _ if usage == FileUse::Deleted => drop(sources.entry(at).or_insert(Source::Empty)),
                 Some(source) => drop(sources.insert(at, source)),
-                None if usage == Use::Read => {
+                None if usage == FileUse::Read => {
                     return Err(Error::unavailable(format!(
                         "The input {:?} has changed or gone, and there is no copy of its version {}. Run the cells \
                          again on the file as it is.",
@@ -71,7 +71,7 @@ impl Sources {
     }
 }
 
-/// Cells may have left links in it, so nothing here follows one out of it.
+/// A replay's folder. Cells may have left links in it, so no method follows a link out of it.
 pub struct Folder {
     pub root: PathBuf,
     pub(super) dir: Dir,
@@ -104,7 +104,7 @@ impl Folder {
         self.dir.copy(from, &self.dir, to).map(drop)
     }
 
-    /// Puts a download's kept bytes back. One with no copy is in place already.
+    /// Restores a download from its stored copy. A download with no copy is already in place.
     pub fn download(&self, store: &Store, event: &FileEvent) -> Result<()> {
         let Some(hash) = &event.copy else { return Ok(()) };
         let _ = self.dir.remove_file(&event.path);
@@ -130,7 +130,7 @@ impl Folder {
 pub struct Scratch {
     pub folder: Folder,
     _lock: File,
-    around: TempDir,
+    temp_dir: TempDir,
 }
 
 impl Scratch {
@@ -138,12 +138,12 @@ impl Scratch {
         let all = store.layout().home().join("replays");
         let make = || {
             fs::create_dir_all(&all)?;
-            fs::read_dir(&all)?.flatten().for_each(|entry| drop(sweep(&entry.path())));
-            let around = tempfile::Builder::new().prefix("replay-").tempdir_in(&all)?;
-            let lock = File::create(around.path().join("lock"))?;
-            // Where files cannot be locked, nothing is swept either.
+            fs::read_dir(&all)?.flatten().for_each(|entry| drop(remove_if_abandoned(&entry.path())));
+            let temp_dir = tempfile::Builder::new().prefix("replay-").tempdir_in(&all)?;
+            let lock = File::create(temp_dir.path().join("lock"))?;
+            // A failure is harmless: where files cannot be locked, no folder is removed as abandoned either.
             let _ = lock.try_lock();
-            Ok(Self { folder: Folder::create(around.path().join("workspace"))?, _lock: lock, around })
+            Ok(Self { folder: Folder::create(temp_dir.path().join("workspace"))?, _lock: lock, temp_dir })
         };
         make().map_err(|error: io::Error| {
             let all = all.display();
@@ -151,15 +151,16 @@ impl Scratch {
         })
     }
 
-    /// For output that is too long to hold in memory.
+    /// Returns the path for output that is too long to hold in memory.
     pub fn overflow(&self) -> PathBuf {
-        self.around.path().join("output")
+        self.temp_dir.path().join("output")
     }
 }
 
-fn sweep(folder: &Path) -> io::Result<()> {
+fn remove_if_abandoned(folder: &Path) -> io::Result<()> {
     let lock = File::open(folder.join("lock"))?;
-    let is_left = lock.metadata()?.modified()?.elapsed().is_ok_and(|age| age > SETTLED) && lock.try_lock().is_ok();
+    let is_abandoned =
+        lock.metadata()?.modified()?.elapsed().is_ok_and(|age| age > MIN_ABANDONED_AGE) && lock.try_lock().is_ok();
     drop(lock);
-    if is_left { fs::remove_dir_all(folder) } else { Ok(()) }
+    if is_abandoned { fs::remove_dir_all(folder) } else { Ok(()) }
 }

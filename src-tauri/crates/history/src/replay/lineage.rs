@@ -5,13 +5,13 @@ use std::collections::{BTreeSet, HashSet};
 use assay_protocol::{Artifact, Lineage, Result, SessionId};
 use assay_store::{Store, reproductions::Action};
 
-use super::{Record, record::author};
+use super::{Record, record::writing_run};
 
-/// A version's lineage. Inputs and outputs are given under the names that they have now.
+/// Returns a version's lineage. Inputs and outputs are given under their current names.
 pub fn lineage(store: &Store, session_id: &SessionId, path: &str, version: Option<u32>) -> Result<Lineage> {
     let requested = store.artifact(session_id, path, version)?;
     let names = store.earlier_names(session_id, &requested)?;
-    // A cell that renamed the file is its maker only if no cell wrote it.
+    // A cell that renamed the file counts as its creator only if no cell wrote it.
     let made = names.iter().rev().find(|it| it.cell_id.is_some() || it.provenance.is_some()).unwrap_or(&requested);
     let mut lineage = store.lineage(session_id, &made.path, Some(made.version))?;
     let record = Record::new(requested.clone(), made.clone(), store.past(session_id)?);
@@ -20,7 +20,7 @@ pub fn lineage(store: &Store, session_id: &SessionId, path: &str, version: Optio
     inputs.sort();
     if made.cell_id.is_some()
         && made.provenance.is_none()
-        && let Ok(run) = author(made, &record.runs, &record.events)
+        && let Ok(run) = writing_run(made, &record.runs, &record.events)
     {
         let sources = record.sources_of(record.statements_writing(run, &made.path), false);
         let reads: BTreeSet<_> = sources.into_iter().flat_map(|id| record.reads_of(id)).collect();
@@ -33,7 +33,8 @@ pub fn lineage(store: &Store, session_id: &SessionId, path: &str, version: Optio
     outputs.extend(record.made_from(&names.iter().map(key).collect()));
 
     let as_now = |versions: Vec<(String, u32)>| -> Result<Vec<Artifact>> {
-        let (mut seen, mut found) = (HashSet::new(), Vec::new());
+        let mut seen = HashSet::new();
+        let mut found = Vec::new();
         for (path, version) in versions {
             let present = store.present_name(session_id, &path, version)?;
             if seen.insert(present.clone()) {
@@ -66,8 +67,8 @@ impl Record {
         self.statements[id].names.literals.iter().map(|text| file_name(text))
     }
 
-    /// The statements of a run that may have written a file: those that name it and those that build on them. If none
-    /// names it, they are all of them.
+    /// Returns the statements of a run that may have written a file: those that name it, and those that depend on them.
+    /// If none names it, all of the run's statements are returned.
     pub(super) fn statements_writing(&self, run: usize, path: &str) -> BTreeSet<usize> {
         let mut found = BTreeSet::new();
         for id in self.statements_of[run].clone() {
@@ -81,9 +82,10 @@ impl Record {
         if found.is_empty() { self.statements_of[run].clone().collect() } else { found }
     }
 
-    /// The read events that may be a statement's own. An import reads only modules.
+    /// Returns the read events that may belong to a statement. An import reads only modules.
     fn reads_of(&self, id: usize) -> Vec<usize> {
-        let (run, names) = (self.run_of[id], &self.statements[id].names);
+        let run = self.run_of[id];
+        let names = &self.statements[id].names;
         let only_imports = !names.packages.is_empty() && names.effects.binds == names.imports;
         let named_here: HashSet<_> = self.file_names(id).collect();
         let named_in_cell: HashSet<_> = self.statements_of[run].clone().flat_map(|id| self.file_names(id)).collect();
@@ -98,9 +100,11 @@ impl Record {
         reads.filter(is_own).collect()
     }
 
-    /// These statements and all that their values come from. `follows_files` goes on to those that wrote their inputs.
+    /// Returns these statements and all that their values come from. With `follows_files`, that includes those that
+    /// wrote their input files.
     pub(super) fn sources_of(&self, statements: BTreeSet<usize>, follows_files: bool) -> BTreeSet<usize> {
-        let (mut found, mut queue) = (BTreeSet::new(), Vec::from_iter(statements));
+        let mut found = BTreeSet::new();
+        let mut queue = Vec::from_iter(statements);
         while let Some(id) = queue.pop() {
             if !found.insert(id) {
                 continue;
@@ -110,7 +114,7 @@ impl Record {
             queue.extend(needs.imports.iter().filter_map(|repeats| repeats.first()));
             for read in if follows_files { self.reads_of(id) } else { Vec::new() } {
                 let Some(state) = self.state_before(self.run_of[id], &self.events[read].path) else { continue };
-                let write = self.first_write(state);
+                let write = self.original_write(state);
                 if let Some(writer) = self.writer(write) {
                     queue.extend(self.statements_writing(writer, &self.events[write].path));
                 }
@@ -125,7 +129,8 @@ impl Record {
         let is_read = |at: &usize| self.events[*at].action == Action::Read && versions.contains(&version(*at));
         let readers: HashSet<_> = (0..self.events.len()).filter(is_read).filter_map(|at| self.writer(at)).collect();
         let Some(first) = readers.iter().min() else { return Vec::new() };
-        let (mut reached, mut made) = (HashSet::new(), Vec::new());
+        let mut reached = HashSet::new();
+        let mut made = Vec::new();
         for run in *first..self.runs.len() {
             let before = reached.len();
             for id in self.statements_of[run].clone() {
@@ -138,7 +143,10 @@ impl Record {
                     reached.insert(id);
                 }
             }
-            for &at in self.events_of[run].iter().filter(|_| reached.len() > before) {
+            if reached.len() == before {
+                continue;
+            }
+            for &at in &self.events_of[run] {
                 let event = &self.events[at];
                 if event.action == Action::Wrote
                     && self.statements_writing(run, &event.path).iter().any(|id| reached.contains(id))

@@ -29,12 +29,14 @@ pub fn to_python(code: &str) -> String {
 }
 
 fn rewrite_lines(code: &str) -> String {
-    let (mut python, mut is_in_string, mut depth) = (String::new(), false, 0);
+    let mut python = String::new();
+    let mut is_in_string = false;
+    let mut depth = 0;
     for line in code.lines() {
         let rewritten = if is_in_string || depth > 0 { None } else { rewrite(line) };
         if rewritten.is_none() {
             is_in_string ^= (line.matches("\"\"\"").count() + line.matches("'''").count()) % 2 == 1;
-            // A line that starts with `%` inside brackets goes on with an expression.
+            // Inside brackets, a line that starts with `%` continues an expression.
             let ends_open = line.trim_end().ends_with(['(', '[', '{', ',', '"', '\'']);
             let balance =
                 line.matches(['(', '[', '{']).count() as isize - line.matches([')', ']', '}']).count() as isize;
@@ -52,7 +54,8 @@ fn rewrite(line: &str) -> Option<String> {
         return Some(format!("{}pass", &line[..line.len() - line.trim_start().len()]));
     }
     let found = ESCAPE.as_ref()?.captures(line)?;
-    let (indent, targets) = (&found[1], found.get(2).map_or("", |targets| targets.as_str()));
+    let indent = &found[1];
+    let targets = found.get(2).map_or("", |targets| targets.as_str());
     let (name, arguments) = match &found[3] {
         "%" => first_word(&found[4]),
         "!" if targets.is_empty() => ("!", found[4].trim()),

@@ -1,25 +1,25 @@
-//! Finds the cells that made a file, judges what a replay of them gives, and exports them as a script.
+//! Finds the cells that made a file, compares a replay of them with the recorded file, and exports them as a script.
 
 mod causes;
+mod compare;
 mod export;
 mod folder;
-mod incidental;
-mod judge;
 mod lineage;
 mod magics;
 mod needs;
+mod normalize;
+mod patterns;
 mod plan;
 mod record;
 mod script;
-mod signs;
 mod sys;
 mod workspaces;
 
+pub use compare::{Finding, judge};
 pub use export::{Script, Written, check_destination};
 pub use folder::{Folder, Scratch, Source, Sources};
-pub use judge::{Finding, judge};
 pub use lineage::lineage;
 pub use plan::{Adjustment, Ingredient, Plan, Step, Width};
 pub use record::Record;
-pub(crate) use workspaces::{mark_for_package, relocate_cells, settle_from_package};
+pub(crate) use workspaces::{insert_package_placeholder, relocate_cells, resolve_package_placeholder};
 pub use workspaces::{original_workspaces, relocated, workspaces};

@@ -5,15 +5,15 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use assay_protocol::{CellId, Slice};
 use assay_store::reproductions::Action;
 
-use super::{Record, needs::Needs, signs};
+use super::{Record, needs::Needs, patterns};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Width {
-    /// What the recorded reads and writes suggest.
+    /// Only the cells that the recorded reads and writes point to.
     Narrow,
-    /// Also every cell that so much as looked at those variables.
+    /// Also every cell that used those variables in any way.
     Wary,
-    /// Every cell of the kernels involved, beside every file.
+    /// Every cell of the kernels involved, with every file in place.
     All,
 }
 
@@ -24,10 +24,10 @@ pub enum Ingredient {
     File(String),
 }
 
-/// How a plan departs from the narrow one.
+/// How a plan differs from the narrow one.
 #[derive(Debug, Clone, Default)]
 pub struct Adjustment {
-    /// A run that is added brings in what it needs.
+    /// The runs and files to add. An added run also brings in the runs that it needs.
     pub added: BTreeSet<Ingredient>,
     pub dropped: BTreeSet<Ingredient>,
 }
@@ -42,17 +42,17 @@ pub struct Step {
     pub run: usize,
     /// Kernels are numbered from 0, as they are first used.
     pub kernel: usize,
-    /// The writes and deletions that no step before makes.
-    pub files: Vec<(usize, Use)>,
+    /// The file writes and deletions to apply first, because no earlier step makes them.
+    pub files: Vec<(usize, FileUse)>,
     /// Files that a step before wrote and the user then renamed, each with its old path and its new one.
     pub renames: Vec<(String, String)>,
-    /// That it writes into, and does not make.
+    /// The folders that the run writes into, but does not create.
     pub folders: BTreeSet<String>,
 }
 
 /// What a cell does with a file that was there before it ran.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Use {
+pub enum FileUse {
     Read,
     /// It may read the file or add to it, but that was not recorded.
     Possible,
@@ -81,7 +81,7 @@ impl Record {
         Planner { record: self, width: Width::Narrow, adjustment }.plan()
     }
 
-    /// The adjustment that gives a plan of these cells, with whatever they need.
+    /// Returns the adjustment that gives a plan of these cells and whatever they need.
     pub fn adjustment_for(&self, cell_ids: &[CellId]) -> Adjustment {
         let added = cell_ids.iter().filter_map(|id| self.run_of_cell.get(id)).map(|run| Ingredient::Run(*run));
         Adjustment { added: added.collect(), dropped: BTreeSet::new() }
@@ -93,13 +93,13 @@ impl Record {
         plan.runs().into_iter().map(Ingredient::Run).chain(files).collect()
     }
 
-    /// What a plan holds that its result may not need: the files that no cell is known to read, and the runs that
-    /// bind none of the variables that are used.
+    /// Returns the parts of a plan that its result may not need: the files that no cell is known to read, and the runs
+    /// that bind none of the variables that are used.
     pub fn doubtful(&self, plan: &Plan) -> Vec<Ingredient> {
         let placed = || plan.steps.iter().flat_map(|step| &step.files);
-        let path = |(event, _): &(usize, Use)| &self.events[*event].path;
-        let read: BTreeSet<_> = placed().filter(|(_, usage)| *usage == Use::Read).map(path).collect();
-        let unread: BTreeSet<_> = placed().filter(|(_, usage)| *usage == Use::Possible).map(path).collect();
+        let path = |(event, _): &(usize, FileUse)| &self.events[*event].path;
+        let read: BTreeSet<_> = placed().filter(|(_, usage)| *usage == FileUse::Read).map(path).collect();
+        let unread: BTreeSet<_> = placed().filter(|(_, usage)| *usage == FileUse::Possible).map(path).collect();
         let planner = Planner { record: self, width: Width::Narrow, adjustment: &Adjustment::default() };
         let certain = planner.choose(false);
         let runs = plan.runs().into_iter().rev().filter(|run| !certain.contains(run)).map(Ingredient::Run);
@@ -114,13 +114,13 @@ impl Record {
         }
     }
 
-    /// What the plan's cells took when they ran.
+    /// Returns the time that the plan's cells took when they first ran.
     pub fn expected_ms(&self, plan: &Plan) -> u64 {
         plan.steps.iter().filter_map(|it| self.runs[it.run].wall_ms).fold(0, u64::saturating_add)
     }
 
     fn inputs(&self, plan: &Plan) -> BTreeSet<String> {
-        let placed = plan.steps.iter().flat_map(|step| &step.files).filter(|(_, usage)| *usage != Use::Deleted);
+        let placed = plan.steps.iter().flat_map(|step| &step.files).filter(|(_, usage)| *usage != FileUse::Deleted);
         let events = placed.map(|(event, _)| &self.events[*event]);
         events.filter(|event| event.action == Action::Wrote).map(|event| event.path.clone()).collect()
     }
@@ -128,24 +128,28 @@ impl Record {
 
 impl<'a> Planner<'a> {
     fn plan(&self) -> Plan {
-        let (record, chosen) = (self.record, self.choose(true));
-        let (mut steps, mut tips, mut placed) = (Vec::new(), Vec::<usize>::new(), HashMap::new());
+        let record = self.record;
+        let chosen = self.choose(true);
+        let mut steps = Vec::new();
+        let mut latest_runs = Vec::<usize>::new();
+        let mut placed = HashMap::new();
         for &run in &chosen {
             let mut earlier = std::iter::successors(record.parents[run], |run| record.parents[*run]);
             let previous = earlier.find(|it| chosen.contains(it));
-            let kernel = tips.iter().position(|tip| Some(*tip) == previous).unwrap_or_else(|| {
-                // After an undo, two runs start from the same variables, so these are built twice.
+            let kernel = latest_runs.iter().position(|tip| Some(*tip) == previous).unwrap_or_else(|| {
+                // After an undo, two runs start from the same variables, so the runs that built those are replayed in a
+                // second kernel.
                 for again in record.ancestors(run).into_iter().filter(|it| chosen.contains(it)) {
-                    steps.push(self.step(again, tips.len(), &mut placed));
+                    steps.push(self.step(again, latest_runs.len(), &mut placed));
                 }
-                tips.push(run);
-                tips.len() - 1
+                latest_runs.push(run);
+                latest_runs.len() - 1
             });
-            tips[kernel] = run;
+            latest_runs[kernel] = run;
             steps.push(self.step(run, kernel, &mut placed));
         }
         // A cell can enter a folder before any file in it is touched.
-        if !chosen.iter().any(|run| signs::MAKES_FOLDERS.is_in(&record.runs[*run].code)) {
+        if !chosen.iter().any(|run| patterns::MAKES_FOLDERS.is_in(&record.runs[*run].code)) {
             let all: BTreeSet<_> = steps.iter().flat_map(|step| step.folders.clone()).collect();
             steps.first_mut().into_iter().for_each(|first| first.folders = all.clone());
         }
@@ -160,7 +164,8 @@ impl<'a> Planner<'a> {
             self.adjustment.added.iter().filter_map(|it| if let Ingredient::Run(run) = it { Some(*run) } else { None });
         let mut queue: Vec<_> = added.chain([record.runs.len() - 1]).collect();
         // Each of these lists runs of which any one will do.
-        let (mut chosen, mut alternatives) = (BTreeSet::new(), BTreeSet::<Vec<usize>>::new());
+        let mut chosen = BTreeSet::new();
+        let mut alternatives = BTreeSet::<Vec<usize>>::new();
         let is_dropped = |run: &usize| self.adjustment.dropped.contains(&Ingredient::Run(*run));
         loop {
             while let Some(run) = queue.pop() {
@@ -168,22 +173,25 @@ impl<'a> Planner<'a> {
                     continue;
                 }
                 if is_dropped(&run) {
-                    // A change is reached only through the next one, so the earlier changes must not go with it.
+                    // Earlier changes are reached only through later ones, so keep following them from a run that was
+                    // dropped.
                     let changes = needs[record.statements_of[run].clone()].iter().flat_map(|needed| &needed.changes);
                     queue.extend(changes.map(|id| record.run_of[*id]));
                     continue;
                 }
                 let files =
-                    self.files_of(run).into_iter().filter(|(_, usage)| *usage != Use::Deleted || follows_changes);
+                    self.files_of(run).into_iter().filter(|(_, usage)| *usage != FileUse::Deleted || follows_changes);
                 let files = files.map(|(event, _)| event).filter(|it| record.events[*it].action == Action::Wrote);
-                queue.extend(files.filter_map(|event| record.first_writer(event)).filter(|writer| *writer < run));
+                queue.extend(files.filter_map(|event| record.original_writer(event)).filter(|writer| *writer < run));
                 if self.width == Width::All {
                     queue.extend(record.parents[run]);
                     continue;
                 }
                 for needed in &needs[record.statements_of[run].clone()] {
-                    let changes = needed.changes.iter().filter(|_| follows_changes);
-                    queue.extend(needed.bindings.iter().chain(changes).map(|id| record.run_of[*id]));
+                    queue.extend(needed.bindings.iter().map(|id| record.run_of[*id]));
+                    if follows_changes {
+                        queue.extend(needed.changes.iter().map(|id| record.run_of[*id]));
+                    }
                     alternatives
                         .extend(needed.imports.iter().map(|ids| ids.iter().map(|id| record.run_of[*id]).collect()));
                 }
@@ -219,34 +227,35 @@ impl<'a> Planner<'a> {
         folders.into_iter().map(makers).collect()
     }
 
-    /// The state of each file that matters to a run.
-    fn files_of(&self, run: usize) -> BTreeMap<usize, Use> {
+    /// Returns the files that matter to a run: the event that left each in its state before the run, and how the run
+    /// uses it.
+    fn files_of(&self, run: usize) -> BTreeMap<usize, FileUse> {
         let record = self.record;
-        let mut paths: BTreeMap<&str, Use> = BTreeMap::new();
+        let mut paths: BTreeMap<&str, FileUse> = BTreeMap::new();
         let names = || record.statements[record.statements_of[run].clone()].iter().map(|statement| &statement.names);
         if self.width == Width::All {
-            paths.extend(record.changes.keys().map(|path| (path.as_str(), Use::Possible)));
+            paths.extend(record.changes.keys().map(|path| (path.as_str(), FileUse::Possible)));
         } else {
             let literals = names().flat_map(|names| &names.literals).map(|text| text.trim_start_matches("./"));
             // A module that has been compiled before is imported without its file being opened.
             let modules = names().flat_map(|names| names.origins.values()).flat_map(|it| record.module_files(it));
-            paths.extend(literals.chain(modules).map(|path| (path, Use::Possible)));
+            paths.extend(literals.chain(modules).map(|path| (path, FileUse::Possible)));
         }
-        let keeps = self.width != Width::Narrow || signs::KEEPS_CONTENT.is_in(&record.runs[run].code);
+        let keeps = self.width != Width::Narrow || patterns::KEEPS_CONTENT.is_in(&record.runs[run].code);
         let own = || record.events_of[run].iter().map(|event| &record.events[*event]);
         for event in own().filter(|it| it.action != Action::Read) {
             let was_gone = |before: usize| record.events[before].action == Action::Deleted;
             if event.action == Action::Deleted && self.width == Width::Narrow {
-                paths.insert(&event.path, Use::Deleted);
+                paths.insert(&event.path, FileUse::Deleted);
             } else if keeps || record.state_before(run, &event.path).is_some_and(was_gone) {
-                paths.insert(&event.path, Use::Possible);
+                paths.insert(&event.path, FileUse::Possible);
             } else {
                 paths.remove(event.path.as_str());
             }
         }
         for ingredient in &self.adjustment.added {
             if let Ingredient::File(path) = ingredient {
-                paths.insert(path, Use::Possible);
+                paths.insert(path, FileUse::Possible);
             }
         }
         for ingredient in &self.adjustment.dropped {
@@ -254,28 +263,30 @@ impl<'a> Planner<'a> {
                 paths.remove(path.as_str());
             }
         }
-        paths.extend(own().filter(|it| it.action == Action::Read).map(|event| (event.path.as_str(), Use::Read)));
-        paths.extend(record.downloads(run).iter().map(|event| (record.events[*event].path.as_str(), Use::Read)));
+        paths.extend(own().filter(|it| it.action == Action::Read).map(|event| (event.path.as_str(), FileUse::Read)));
+        paths.extend(record.downloads(run).iter().map(|event| (record.events[*event].path.as_str(), FileUse::Read)));
         let states = paths.into_iter().filter_map(|(path, usage)| Some((record.state_before(run, path)?, usage)));
-        // With the result already in place, a cell that did nothing would pass.
+        // The result itself is never put in place, or a cell that did nothing would pass.
         let is_result = |event: usize| {
-            let (event, wanted) = (&record.events[event], &record.artifact);
+            let event = &record.events[event];
+            let wanted = &record.artifact;
             event.action == Action::Wrote && event.path == wanted.path && event.sha256 == wanted.sha256
         };
         states.filter(|(event, _)| !is_result(*event)).collect()
     }
 
-    /// `placed` has the change that each path of the clean folder stands at.
+    /// Plans one run. `placed` maps each path in the clean folder to the event that its content currently comes from.
     fn step(&self, run: usize, kernel: usize, placed: &mut HashMap<&'a str, usize>) -> Step {
         let record = self.record;
-        let (mut files, mut renames) = (Vec::new(), Vec::new());
+        let mut files = Vec::new();
+        let mut renames = Vec::new();
         for (at, usage) in self.files_of(run) {
             let event = &record.events[at];
             let before = placed.insert(&event.path, at);
             if before == Some(at) || (before.is_none() && event.action != Action::Wrote) {
                 continue;
             }
-            let origin = record.first_write(at);
+            let origin = record.original_write(at);
             let old_path = &record.events[origin].path;
             if origin != at && record.writer(origin).is_some() && placed.get(old_path.as_str()) == Some(&origin) {
                 renames.push((old_path.clone(), event.path.clone()));
@@ -283,11 +294,14 @@ impl<'a> Planner<'a> {
                 files.push((at, usage));
             }
         }
-        let (mut folders, makes_folders) = (BTreeSet::new(), signs::MAKES_FOLDERS.is_in(&record.runs[run].code));
+        let mut folders = BTreeSet::new();
+        let makes_folders = patterns::MAKES_FOLDERS.is_in(&record.runs[run].code);
         for &at in record.events_of[run].iter().filter(|at| record.events[**at].action != Action::Read) {
             let path = &record.events[at].path;
             placed.insert(path, at);
-            folders.extend(path.rsplit_once('/').filter(|_| !makes_folders).map(|(folder, _)| folder.to_owned()));
+            if !makes_folders && let Some((folder, _)) = path.rsplit_once('/') {
+                folders.insert(folder.to_owned());
+            }
         }
         Step { run, kernel, files, renames, folders }
     }

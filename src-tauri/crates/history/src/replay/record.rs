@@ -1,4 +1,4 @@
-//! A session's past up to the run that wrote a file, arranged for following it backwards.
+//! A session's history up to the run that wrote a file, indexed so that it can be followed backwards.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -15,16 +15,16 @@ use assay_versions::dataflow::{self, Statement};
 
 use super::{
     needs::{self, Needs},
-    signs,
+    patterns,
 };
 
-/// Runs, statements and events are named by their positions.
+/// A session's runs, statements and file events. They refer to each other by index.
 pub struct Record {
     /// The version that was asked for.
     pub requested: Artifact,
     /// The same content under the name that a cell gave it, which differs if the user has renamed the file since.
     pub artifact: Artifact,
-    /// In a record for a replay, the last one wrote the artifact.
+    /// The runs of cells, oldest first. In a record for a replay, the last one wrote the artifact.
     pub runs: Vec<Run>,
     pub events: Vec<FileEvent>,
     pub(super) statements: Vec<Statement>,
@@ -33,7 +33,7 @@ pub struct Record {
     pub(super) run_of: Vec<usize>,
     /// The statements that seem to make folders.
     pub(super) folder_statements: Vec<usize>,
-    /// The needs of each statement, and the same judged warily.
+    /// The needs of each statement: from the normal analysis, and from the conservative one.
     needs: [OnceLock<Vec<Needs>>; 2],
     pub(super) parents: Vec<Option<usize>>,
     pub(super) events_of: Vec<Vec<usize>>,
@@ -47,23 +47,27 @@ pub struct Record {
 impl Record {
     pub fn read(store: &Store, session_id: &SessionId, path: &str, version: Option<u32>) -> Result<Self> {
         let requested = store.artifact(session_id, path, version)?;
-        let (artifact, mut past) = (store.version_as_written(session_id, &requested)?, store.past(session_id)?);
-        past.runs.truncate(author(&artifact, &past.runs, &past.events)? + 1);
+        let artifact = store.version_as_written(session_id, &requested)?;
+        let mut past = store.past(session_id)?;
+        past.runs.truncate(writing_run(&artifact, &past.runs, &past.events)? + 1);
         Ok(Self::new(requested, artifact, past))
     }
 
     pub(super) fn new(requested: Artifact, artifact: Artifact, past: Past) -> Self {
         let Past { runs, events, environments } = past;
-        let (mut statements, mut statements_of, mut run_of) = (Vec::new(), Vec::new(), Vec::new());
+        let mut statements = Vec::new();
+        let mut statements_of = Vec::new();
+        let mut run_of = Vec::new();
         for (at, run) in runs.iter().enumerate() {
             let first = statements.len();
             statements.extend(dataflow::statements(run.language, &run.code));
             statements_of.push(first..statements.len());
             run_of.resize(statements.len(), at);
         }
-        let makes_folder = |id: &usize| signs::MAKES_FOLDERS.is_in(&statements[*id].code);
+        let makes_folder = |id: &usize| patterns::MAKES_FOLDERS.is_in(&statements[*id].code);
         let run_of_cell: HashMap<_, _> = runs.iter().zip(0..).map(|(run, at)| (run.cell_id.clone(), at)).collect();
-        let (mut events_of, mut changes) = (vec![Vec::new(); runs.len()], BTreeMap::<_, Vec<_>>::new());
+        let mut events_of = vec![Vec::new(); runs.len()];
+        let mut changes = BTreeMap::<_, Vec<_>>::new();
         let mut downloads = HashMap::<_, Vec<_>>::new();
         for (at, event) in events.iter().enumerate() {
             if let Some(cell_id) = &event.fetched_by {
@@ -97,8 +101,8 @@ impl Record {
         }
     }
 
-    pub(super) fn needs(&self, is_wary: bool) -> &[Needs] {
-        self.needs[usize::from(is_wary)].get_or_init(|| needs::needs(self, is_wary))
+    pub(super) fn needs(&self, is_conservative: bool) -> &[Needs] {
+        self.needs[usize::from(is_conservative)].get_or_init(|| needs::needs(self, is_conservative))
     }
 
     /// The files of the workspace that importing a Python module such as `lab.stats` loads.
@@ -109,8 +113,9 @@ impl Record {
         files.filter_map(|file| Some(self.changes.get_key_value(&file)?.0.as_str())).collect()
     }
 
-    /// The event that wrote the same content under its earlier name, if the user renamed the file. Otherwise `event`.
-    pub(super) fn first_write(&self, mut event: usize) -> usize {
+    /// Returns the event that wrote the same content under its earlier name if the user renamed the file, and otherwise
+    /// `event`.
+    pub(super) fn original_write(&self, mut event: usize) -> usize {
         while self.writer(event).is_none()
             && let Some((path, version)) = &self.events[event].renamed_from
             && let Some(changes) = self.changes.get(path)
@@ -123,15 +128,15 @@ impl Record {
         event
     }
 
-    pub(super) fn first_writer(&self, event: usize) -> Option<usize> {
-        self.writer(self.first_write(event))
+    pub(super) fn original_writer(&self, event: usize) -> Option<usize> {
+        self.writer(self.original_write(event))
     }
 
     pub fn environment(&self, run: usize) -> Option<&Environment> {
         self.environments.get(&self.runs[run].generation_id)
     }
 
-    /// The runs that built the variables that it started from, oldest first.
+    /// Returns the runs that built the variables that this run started from, oldest first.
     pub(super) fn ancestors(&self, run: usize) -> Vec<usize> {
         let mut chain: Vec<_> = std::iter::successors(self.parents[run], |run| self.parents[*run]).collect();
         chain.reverse();
@@ -142,13 +147,13 @@ impl Record {
         self.run_of_cell.get(self.events[event].cell_id.as_ref()?).copied()
     }
 
-    /// The events of what its `host` calls downloaded, oldest first.
+    /// Returns the events of the files that the run's `host` calls downloaded, oldest first.
     pub fn downloads(&self, run: usize) -> &[usize] {
         self.downloads.get(&self.runs[run].cell_id).map_or(&[], Vec::as_slice)
     }
 
-    /// The last change to a path that is not the run's own. A download or a job's output may come while it runs, and
-    /// so may the user's save of a file that it has already read.
+    /// Returns the last change to a path that the run saw and did not make itself. A download or a job's output may
+    /// arrive during the run, and the user may save a file that the run has already read.
     pub(super) fn state_before(&self, run: usize, path: &str) -> Option<usize> {
         let changes = self.changes.get(path)?;
         let own = &self.events_of[run];
@@ -166,8 +171,8 @@ impl Record {
     }
 }
 
-/// A version that was restored has the author of the content that came back.
-pub(super) fn author(artifact: &Artifact, runs: &[Run], events: &[FileEvent]) -> Result<usize> {
+/// Finds the run that wrote a version. For a restored version, that is the run that first wrote the same content.
+pub(super) fn writing_run(artifact: &Artifact, runs: &[Run], events: &[FileEvent]) -> Result<usize> {
     let writes = || events.iter().filter(|it| it.action == Action::Wrote && it.path == artifact.path);
     let same_content = writes().rev().filter(|it| it.sha256.is_some() && it.sha256 == artifact.sha256);
     let mut candidates = writes().filter(|it| it.version == artifact.version).chain(same_content);

@@ -1,4 +1,4 @@
-//! Cells as the text of a plain script.
+//! Turns cells into the text of a plain script.
 
 use std::path::{Path, PathBuf};
 
@@ -7,13 +7,13 @@ use assay_store::reproductions::Run;
 use assay_versions::dataflow::has_magics;
 use serde_json::json;
 
-use super::{magics, relocated, signs};
+use super::{magics, patterns, relocated};
 
-/// Stands for the script's folder in the text of a cell that runs after a change of folder.
+/// A placeholder for the script's folder, in the text of a cell that may run after a change of working folder.
 const TOP_MARK: &str = "@SCRIPT_FOLDER@";
 
 /// What an exported script does between its cells.
-pub enum Chore<'a> {
+pub enum Interlude<'a> {
     Folder(&'a str),
     Copy(&'a str, &'a str),
     Remove(&'a str),
@@ -25,31 +25,33 @@ pub enum Chore<'a> {
 
 pub const PAUSED: &str = "-- waiting for another script --";
 
-pub fn chore(language: Language, chore: Chore<'_>) -> String {
-    // A JSON string is a string in both languages.
+pub fn interlude(language: Language, interlude: Interlude<'_>) -> String {
+    // A JSON string is a valid string literal in both languages.
     let quoted = |text: &str| json!(text).to_string();
     let at = |path: &str| match language {
         Language::Python => format!("_top / {}", quoted(path)),
         Language::R => format!("file.path(.top, {})", quoted(path)),
     };
-    match (language, chore) {
-        (Language::Python, Chore::Folder(path)) => format!("({}).mkdir(parents=True, exist_ok=True)\n", at(path)),
-        (Language::Python, Chore::Copy(from, to)) => format!("_shutil.copyfile({}, {})\n", at(from), at(to)),
-        (Language::Python, Chore::Remove(path)) => format!("({}).unlink(missing_ok=True)\n", at(path)),
-        (Language::Python, Chore::Empty(path)) => format!("({}).touch()\n", at(path)),
-        (Language::R, Chore::Empty(path)) => format!("invisible(file.create({}))\n", at(path)),
-        (Language::Python, Chore::Pause) => format!("print({}, flush=True)\n_sys.stdin.readline()\n", quoted(PAUSED)),
-        (Language::R, Chore::Folder(path)) => format!("dir.create({}, FALSE, recursive = TRUE)\n", at(path)),
-        (Language::R, Chore::Copy(from, to)) => format!("stopifnot(file.copy({}, {}, TRUE))\n", at(from), at(to)),
-        (Language::R, Chore::Remove(path)) => format!("unlink({}, expand = FALSE)\n", at(path)),
-        (Language::R, Chore::Pause) => format!(
+    match (language, interlude) {
+        (Language::Python, Interlude::Folder(path)) => format!("({}).mkdir(parents=True, exist_ok=True)\n", at(path)),
+        (Language::Python, Interlude::Copy(from, to)) => format!("_shutil.copyfile({}, {})\n", at(from), at(to)),
+        (Language::Python, Interlude::Remove(path)) => format!("({}).unlink(missing_ok=True)\n", at(path)),
+        (Language::Python, Interlude::Empty(path)) => format!("({}).touch()\n", at(path)),
+        (Language::R, Interlude::Empty(path)) => format!("invisible(file.create({}))\n", at(path)),
+        (Language::Python, Interlude::Pause) => {
+            format!("print({}, flush=True)\n_sys.stdin.readline()\n", quoted(PAUSED))
+        }
+        (Language::R, Interlude::Folder(path)) => format!("dir.create({}, FALSE, recursive = TRUE)\n", at(path)),
+        (Language::R, Interlude::Copy(from, to)) => format!("stopifnot(file.copy({}, {}, TRUE))\n", at(from), at(to)),
+        (Language::R, Interlude::Remove(path)) => format!("unlink({}, expand = FALSE)\n", at(path)),
+        (Language::R, Interlude::Pause) => format!(
             "writeLines({})\nflush(stdout())\nlocal({{ turn <- file(\"stdin\"); readLines(turn, 1); close(turn) }})\n",
             quoted(PAUSED)
         ),
     }
 }
 
-/// What must come before everything else in the script of these runs. Python reads its hash seed only when it starts.
+/// Returns the code that must come first in the script of these runs. Python reads its hash seed only when it starts.
 pub fn header(language: Language, runs: &[&Run], hash_seed: &str) -> String {
     if language == Language::R {
         return format!("Sys.setenv(PYTHONHASHSEED = {})\n", json!(hash_seed));
@@ -66,14 +68,14 @@ pub fn header(language: Language, runs: &[&Run], hash_seed: &str) -> String {
     text
 }
 
-/// What makes a script behave as the notebook did for these runs.
+/// Returns the code that makes a script behave as the notebook did for these runs.
 pub fn opening(language: Language, runs: &[&Run]) -> String {
     if language == Language::R {
         return ".top <- getwd()\n".to_owned();
     }
     let mut text =
         "_os.environ.setdefault(\"MPLBACKEND\", \"agg\")\n_top = _pathlib.Path.cwd()\ndisplay = print\n".to_owned();
-    if runs.iter().any(|run| signs::PLOTS.is_in(&run.code)) {
+    if runs.iter().any(|run| patterns::PLOTS.is_in(&run.code)) {
         text += "\n\n# A notebook closes its figures when it shows them, and after each cell.\n\
                  def _close_figures(*arguments, **options):\n    \
                  if pyplot := _sys.modules.get(\"matplotlib.pyplot\"):\n        \
@@ -92,11 +94,12 @@ fn is_future_import(line: &str) -> bool {
     line.starts_with("from __future__ import ") && !line.contains('(')
 }
 
-/// `may_have_moved` says that the working folder may no longer be the script's. What could not be carried over is
-/// added to `notes`.
+/// Returns one cell's code. `may_have_moved` means that the working folder may no longer be the script's. Anything that
+/// could not be carried over is added to `notes`.
 pub fn cell(run: &Run, workspaces: &[PathBuf], may_have_moved: bool, notes: &mut Vec<String>) -> String {
     let top = if may_have_moved { TOP_MARK } else { "." };
-    let (mut code, number) = (relocated(&run.code, workspaces, Path::new(top)), run.revision);
+    let mut code = relocated(&run.code, workspaces, Path::new(top));
+    let number = run.revision;
     let is_python = run.language == Language::Python;
     if is_python {
         if has_magics(&code) {
@@ -112,7 +115,7 @@ pub fn cell(run: &Run, workspaces: &[PathBuf], may_have_moved: bool, notes: &mut
         return format!("\n# %% Cell {number}, which was cut short\n{lines}");
     }
     let body = if is_python { python_body(code, has_failed) } else { r_body(code, has_failed) };
-    let closing = if is_python && signs::PLOTS.is_in(&run.code) { "_close_figures()\n" } else { "" };
+    let closing = if is_python && patterns::PLOTS.is_in(&run.code) { "_close_figures()\n" } else { "" };
     format!("\n# %% Cell {number}{}\n{body}\n{closing}", if has_failed { ", which failed partway" } else { "" })
 }
 
@@ -121,7 +124,7 @@ fn python_body(code: &str, has_failed: bool) -> String {
     if code.contains(TOP_MARK) {
         source += &format!(".replace({}, _top.as_posix())", json!(TOP_MARK));
     }
-    let body = if signs::AWAITS.is_in(code) {
+    let body = if patterns::AWAITS.is_in(code) {
         let flags = "__import__(\"ast\").PyCF_ALLOW_TOP_LEVEL_AWAIT";
         format!("__import__(\"asyncio\").run(eval(compile({source}, \"cell\", \"exec\", {flags})))")
     } else if has_failed || code.contains(TOP_MARK) {
@@ -136,7 +139,8 @@ fn r_body(code: &str, has_failed: bool) -> String {
     if !has_failed && !code.contains(TOP_MARK) {
         return code.to_owned();
     }
-    // As text, since a cell that failed may not parse. `source` prints each value, as the top level does.
+    // The code is passed as a string, since a cell that failed may not parse. `source` prints each value, as R's top
+    // level does.
     let mut text = json!(code).to_string();
     if code.contains(TOP_MARK) {
         text = format!("gsub({}, .top, {text}, fixed = TRUE)", json!(TOP_MARK));

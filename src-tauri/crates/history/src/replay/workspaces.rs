@@ -1,4 +1,4 @@
-//! The folders that cells may spell out as their workspace, and how such paths are rewritten.
+//! The absolute paths by which cells may refer to their workspace, and how such paths are rewritten.
 
 use std::{
     cmp::Reverse,
@@ -11,7 +11,7 @@ use assay_store::{
     transfer::{Field, Rows},
 };
 
-use super::signs;
+use super::patterns;
 
 const PLACEHOLDER: &str = "/assay-package-workspace";
 
@@ -43,10 +43,10 @@ pub fn original_workspaces(store: &Store, session_id: &SessionId) -> Result<Vec<
     Ok(folders)
 }
 
-/// With the path of each workspace, where the code spells it out, changed to `to`.
+/// Returns the code with each literal path of a workspace replaced by `to`.
 pub fn relocated(code: &str, workspaces: &[PathBuf], to: &Path) -> String {
     let to = to.to_string_lossy().replace('\\', "/");
-    let is_name = |sign: char| sign.is_alphanumeric() || "-_.".contains(sign);
+    let is_name = |character: char| character.is_alphanumeric() || "-_.".contains(character);
     let mut found = Vec::new();
     for workspace in workspaces.iter().filter(|workspace| workspace.parent().is_some()) {
         let from = workspace.to_string_lossy();
@@ -56,9 +56,10 @@ pub fn relocated(code: &str, workspaces: &[PathBuf], to: &Path) -> String {
             found.extend(code.match_indices(spelling.as_str()).map(|(at, _)| (at, at + spelling.len())));
         }
     }
-    // In one pass, the longest first, since a workspace can hold another, or `to`.
+    // Replace in one pass, longest match first, since one workspace's path can contain another's, or `to`.
     found.sort_by_key(|&(start, end)| (start, Reverse(end)));
-    let (mut moved, mut copied) = (String::new(), 0);
+    let mut moved = String::new();
+    let mut copied = 0;
     for (start, end) in found {
         if start >= copied && !code[..start].ends_with(is_name) && !code[end..].starts_with(is_name) {
             moved.extend([&code[copied..start], to.as_str()]);
@@ -68,16 +69,16 @@ pub fn relocated(code: &str, workspaces: &[PathBuf], to: &Path) -> String {
     moved + &code[copied..]
 }
 
-/// A package writes the workspace as `.`, which is another folder once a cell has moved. So if one does, this puts a
-/// placeholder there first.
-pub(crate) fn mark_for_package(rows: &mut Rows, workspaces: &[PathBuf]) {
-    if cell_code(rows).any(|code| signs::CHANGES_FOLDER.is_in(code)) {
+/// A package replaces the workspace's path with `.`, which is wrong once a cell has changed the working folder. If any
+/// cell does that, this inserts a placeholder instead.
+pub(crate) fn insert_package_placeholder(rows: &mut Rows, workspaces: &[PathBuf]) {
+    if cell_code(rows).any(|code| patterns::CHANGES_FOLDER.is_in(code)) {
         relocate_cells(rows, workspaces, Path::new(PLACEHOLDER));
     }
 }
 
-/// Puts the workspace of an imported package in the place of the placeholder.
-pub(crate) fn settle_from_package(rows: &mut Rows, workspace: &Path) {
+/// Replaces the placeholder with the workspace of the imported session.
+pub(crate) fn resolve_package_placeholder(rows: &mut Rows, workspace: &Path) {
     relocate_cells(rows, &[PLACEHOLDER.into()], workspace);
 }
 

@@ -1,4 +1,4 @@
-//! What a report shows, whatever its format.
+//! The content of a report, independent of its format.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,11 +9,11 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 
 use super::{
     markup::reduced,
+    outline::{Outline, Part},
     reruns::EarlierOutputs,
-    story::{Part, Story},
 };
 
-/// Each type of image, with the ending of its files.
+/// Each image type, with its file extension.
 pub const IMAGES: [(&str, &str); 5] = [
     ("image/png", "png"),
     ("image/jpeg", "jpg"),
@@ -22,7 +22,7 @@ pub const IMAGES: [(&str, &str); 5] = [
     ("image/webp", "webp"),
 ];
 const PRINTED_LINES: usize = 200;
-/// HTML outputs lose these elements, and with them what they show.
+/// The sanitiser removes these elements from HTML outputs, and with them what they show.
 const VISUAL_TAGS: [&str; 7] = ["<script", "<iframe", "<canvas", "<svg", "<img", "<video", "<audio"];
 
 pub enum Block {
@@ -31,7 +31,7 @@ pub enum Block {
     Code(Language, String),
     Printed(String),
     Failure(String),
-    /// Already reduced.
+    /// HTML that has already been sanitised.
     Html(String),
     /// Stands for an output that a report cannot hold, such as `a Plotly chart`.
     LeftOut(String),
@@ -46,13 +46,13 @@ pub struct Figure {
     pub bytes: Vec<u8>,
 }
 
-pub fn blocks(story: &Story) -> Vec<Block> {
+pub fn blocks(outline: &Outline) -> Vec<Block> {
     let of_part = |part: &Part| match part {
         Part::Question(text) => vec![Block::Question(text.clone())],
         Part::Answer(text) => vec![Block::Prose(text.clone())],
         Part::Cell { cell, earlier, .. } => of_cell(cell, *earlier),
     };
-    story.answers_first.iter().flat_map(|index| of_part(&story.parts[*index])).collect()
+    outline.answers_first.iter().flat_map(|index| of_part(&outline.parts[*index])).collect()
 }
 
 /// Names the outputs that the report cannot hold.
@@ -74,7 +74,7 @@ pub fn left_out_note(blocks: &[Block]) -> Option<String> {
     })
 }
 
-/// The words that stand in the place of such an output.
+/// Returns the text that replaces such an output.
 pub fn left_out_remark(what: &str) -> String {
     format!("Left out here: {what}.")
 }
@@ -132,7 +132,8 @@ fn rich(data: &Bundle, metadata: &Bundle) -> Vec<Block> {
     if data.keys().any(|kind| kind.starts_with("application/vnd.") || kind.contains("javascript")) {
         return vec![Block::LeftOut("an interactive output".to_owned())];
     }
-    let (original, kept) = (text("text/html").unwrap_or_default().to_lowercase(), html().unwrap_or_default());
+    let original = text("text/html").unwrap_or_default().to_lowercase();
+    let kept = html().unwrap_or_default();
     let is_reduced = VISUAL_TAGS.iter().any(|tag| original.contains(tag) && !kept.contains(tag));
     let left_out = is_reduced.then(|| Block::LeftOut("an interactive or embedded output".to_owned()));
     let blocks: Vec<Block> = has_words(&kept).then_some(Block::Html(kept)).into_iter().chain(left_out).collect();
@@ -143,7 +144,7 @@ fn rich(data: &Bundle, metadata: &Bundle) -> Vec<Block> {
     }
 }
 
-/// LaTeX output is one formula, or text that marks its own maths.
+/// Adds maths delimiters. LaTeX output is either one formula, or text that already marks its own maths.
 fn delimited(tex: &str) -> String {
     let inside = tex.trim().trim_matches('$');
     let is_text = ["$", "\\(", "\\]"].iter().any(|mark| inside.contains(mark));
@@ -158,12 +159,13 @@ pub fn decoded(base64: &str) -> Option<Vec<u8>> {
     STANDARD.decode(base64.split_whitespace().collect::<String>()).ok()
 }
 
-/// Without colour codes, with only the last state of a progress bar, and with the middle of a long text left out.
+/// Returns text as a terminal shows it, without colour codes or a progress bar's earlier states. The middle of a long
+/// text is left out.
 fn as_on_screen(text: &str) -> String {
     let mut pieces = text.split("\u{1b}[");
     let start = pieces.next().unwrap_or_default();
-    let rest =
-        pieces.map(|piece| piece.split_once(|sign: char| sign.is_ascii_alphabetic()).map_or("", |(_, rest)| rest));
+    let rest = pieces
+        .map(|piece| piece.split_once(|character: char| character.is_ascii_alphabetic()).map_or("", |(_, rest)| rest));
     let text: String = [start].into_iter().chain(rest).collect();
     let mut lines: Vec<_> =
         text.lines().map(|line| line.rsplit('\r').find(|it| !it.is_empty()).unwrap_or("")).collect();
@@ -183,10 +185,10 @@ pub struct Software {
     pub others: Vec<String>,
 }
 
-pub fn software(store: &Store, session_id: &SessionId, story: &Story) -> Result<Vec<Software>> {
+pub fn software(store: &Store, session_id: &SessionId, outline: &Outline) -> Result<Vec<Software>> {
     let named = |cell: &Cell| dataflow::names(cell.language, &cell.code).packages;
     let spelled = |name: &str| name.to_lowercase().replace('-', "_");
-    let named: BTreeSet<String> = story.code().flat_map(named).map(|name| spelled(&name)).collect();
+    let named: BTreeSet<String> = outline.code().flat_map(named).map(|name| spelled(&name)).collect();
     let is_named = |package: &str| named.iter().any(|name| name.split('.').next() == Some(package) || name == package);
     let mut all = Vec::new();
     for (id, language, environment) in store.environments_used(session_id)? {
@@ -197,7 +199,7 @@ pub fn software(store: &Store, session_id: &SessionId, story: &Story) -> Result<
         };
         let runtime = format!("{language} {}", environment.runtime_version);
         let software = Software { runtime, used: listed(used), others: listed(others) };
-        if story.code().any(|cell| cell.generation_id.as_ref() == Some(&id)) && !all.contains(&software) {
+        if outline.code().any(|cell| cell.generation_id.as_ref() == Some(&id)) && !all.contains(&software) {
             all.push(software);
         }
     }

@@ -10,7 +10,7 @@ use assay_protocol::{Error, Result, SessionId};
 use assay_store::{OutsideFile, Store, copy_and_hash};
 use assay_workspace::notebooks::Draft;
 
-/// In the data folder.
+/// The folder, inside the data folder, that keeps the files that exports replaced.
 const REPLACED_FOLDER: &str = "replaced";
 
 pub struct Destination<'a> {
@@ -22,10 +22,10 @@ pub struct Destination<'a> {
 }
 
 impl Destination<'_> {
-    /// Returns where it was written, and adds a note if an old file was kept.
+    /// Writes the file and returns its path. Adds a note if a copy of an old file was kept.
     pub(super) fn save(&self, ending: &str, content: &[u8], notes: &mut Vec<String>) -> Result<PathBuf> {
         let draft = Draft::new(self.path, ending)?;
-        // With another ending, the export takes a free name.
+        // If the path has another extension, the export gets an unused name and replaces nothing.
         if self.path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending)) && self.path.is_file() {
             notes.extend(self.keep_old_content()?);
         }
@@ -67,7 +67,8 @@ impl Destination<'_> {
     }
 }
 
-/// Records what the file holds now. Without that record, an export over it asks nothing but still keeps a copy.
+/// Records the file's current hash. Without that record, an export over the file does not ask first, but still keeps a
+/// copy.
 pub fn remember_file(store: &Store, session_id: &SessionId, path: &Path, is_export: bool) {
     let found = identify(path).map_err(|error| Error::unavailable(error.to_string()));
     let stored =

@@ -11,7 +11,8 @@ use super::{
     prose::{self, address, plain},
 };
 
-/// The text, and the files for `folder` by name. A name follows from the content, so it never takes another's place.
+/// Returns the text, and the files for `folder` by name. Names are hashes of the content, so a figure never overwrites
+/// a different one.
 pub fn text(report: &Report, folder: &str) -> (String, BTreeMap<String, Vec<u8>>) {
     let mut files = BTreeMap::new();
     let folder = folder.replace('%', "%25").replace('#', "%23").replace('?', "%3F").replace(':', "%3A");

@@ -11,7 +11,7 @@ const TAGS: &str = "table thead tbody tfoot tr th td caption p div pre code b i 
     munderover mmultiscripts mprescripts mtable mtr mtd mstyle mpadded mphantom";
 const ATTRIBUTES: &str = "colspan rowspan display displaystyle scriptlevel mathvariant stretchy symmetric largeop \
     movablelimits accent accentunder linethickness minsize maxsize lspace rspace form width";
-const MOST_DEPTH: usize = 100;
+const MAX_DEPTH: usize = 100;
 
 pub fn escaped(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
@@ -65,7 +65,7 @@ impl TokenSink for Sink {
 impl Kept {
     fn tag(&mut self, tag: &Tag) {
         match (TAGS.split(' ').find(|name| *name == &*tag.name), tag.kind) {
-            (Some(name), TagKind::StartTag) if self.open.len() < MOST_DEPTH => {
+            (Some(name), TagKind::StartTag) if self.open.len() < MAX_DEPTH => {
                 self.html += &format!("<{name}");
                 for attribute in tag.attrs.iter().filter(|it| ATTRIBUTES.split(' ').any(|name| name == &*it.name.local))
                 {

@@ -1,4 +1,4 @@
-//! A session for others to read or run: as a report, or as a notebook.
+//! Exports a session for others to read or run, as a report or as a notebook.
 
 mod blocks;
 mod destination;
@@ -6,12 +6,12 @@ mod html;
 mod markdown;
 mod markup;
 mod notebook;
+mod outline;
 mod prose;
 mod references;
 mod reruns;
-mod story;
 
-use std::{fs, io::Read, path::Path};
+use std::{fs, io::Read};
 
 use assay_protocol::{Error, Exported, Result, limits::MIB};
 use assay_secrets::Mask;
@@ -21,10 +21,10 @@ use percent_encoding::percent_decode_str;
 use blocks::{Block, Figure, IMAGES, Software};
 pub use destination::{Destination, remember_file};
 pub use notebook::export_notebook;
-pub(crate) use notebook::host_calls;
-use story::Story;
+use outline::Outline;
 
-pub(crate) const SECRETS_MASKED: &str = "Secrets in the cells or the conversation were masked.";
+use crate::export::exported;
+
 const IMAGE_BYTES: u64 = 32 * MIB as u64;
 
 struct Report<'a> {
@@ -37,19 +37,20 @@ struct Report<'a> {
 
 pub fn export_report(to: &Destination, workspace: &Workspace, mask: &Mask) -> Result<Exported> {
     let Destination { store, session_id, path, .. } = *to;
-    let story = Story::read(store, session_id, false, mask)?;
-    let software = blocks::software(store, session_id, &story)?;
-    let blocks = blocks::blocks(&story);
-    let mut notes = story.notes();
+    let outline = Outline::read(store, session_id, false, mask)?;
+    let software = blocks::software(store, session_id, &outline)?;
+    let blocks = blocks::blocks(&outline);
+    let mut notes = outline.notes();
     notes.extend(blocks::left_out_note(&blocks));
-    let report = Report { blocks, title: story.title, software, workspace, mask };
+    let report = Report { blocks, title: outline.title, software, workspace, mask };
     let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let saved = match ending.as_str() {
         "html" | "htm" => to.save(&ending, html::page(&report).as_bytes(), &mut notes)?,
         "md" | "markdown" => {
             let draft = Draft::new(path, &ending)?;
             let name = format!("{}_files", path.file_stem().unwrap_or_default().display());
-            let (folder, (text, figures)) = (path.with_file_name(&name), markdown::text(&report, &name));
+            let folder = path.with_file_name(&name);
+            let (text, figures) = markdown::text(&report, &name);
             if !figures.is_empty() {
                 fs::create_dir_all(&folder).map_err(|error| draft.failed(error))?;
                 notes.push(format!("Its figures are in the folder \"{name}\". Keep the two together."));
@@ -69,12 +70,8 @@ pub fn export_report(to: &Destination, workspace: &Workspace, mask: &Mask) -> Re
     Ok(exported(&saved, notes))
 }
 
-pub(crate) fn exported(path: &Path, notes: Vec<String>) -> Exported {
-    Exported { path: path.to_string_lossy().into_owned(), notes }
-}
-
 impl Report<'_> {
-    /// An image that prose names: one that is in the text itself, or in the workspace.
+    /// Loads an image that Markdown refers to, from a `data:` URL or from the workspace.
     fn image(&self, url: &str) -> Option<Figure> {
         if let Some((media_type, base64)) = url.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) {
             let kind = IMAGES.into_iter().find(|kind| kind.0 == media_type)?;
@@ -83,7 +80,7 @@ impl Report<'_> {
         let ending = url.rsplit_once('.')?.1.to_lowercase().replace("jpeg", "jpg");
         let kind = IMAGES.into_iter().find(|kind| kind.1 == ending)?;
         let path = percent_decode_str(url).decode_utf8_lossy();
-        // Resolved first, because a picture's name can be a link to a key.
+        // Resolve links first, because an image's path can be a link to a key file.
         let open = |path: &str| self.workspace.open_to_export(&self.workspace.writable_path("read", path)?);
         let file = open(&path).or_else(|_| open(url)).ok()?;
         let mut bytes = Vec::new();

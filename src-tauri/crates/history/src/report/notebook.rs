@@ -1,32 +1,34 @@
 //! A session as a notebook that runs without Assay.
 
-use assay_protocol::{CellId, CellKind, CellStatus, Exported, Language, Output, Result, Stream};
+use assay_protocol::{CellKind, CellStatus, Exported, Language, Output, Result, Stream};
 use assay_secrets::Mask;
-use assay_store::Store;
 use assay_workspace::notebooks::{self, HostCall, Replay, SourceCell, WrittenCell};
 
 use super::{
-    Destination, exported,
+    Destination,
+    outline::{Outline, Part},
     prose::{self, quoted},
     reruns::EarlierOutputs,
-    story::{Part, Story},
 };
+use crate::export::{exported, host_calls};
 
 pub fn export_notebook(to: &Destination, everything: bool, mask: &Mask) -> Result<Exported> {
     let Destination { store, session_id, path, .. } = *to;
-    let mut story = Story::read(store, session_id, everything, mask)?;
-    let is_used = |language: &Language| story.code().any(|cell| cell.language == *language);
+    let mut outline = Outline::read(store, session_id, everything, mask)?;
+    let is_used = |language: &Language| outline.code().any(|cell| cell.language == *language);
     let languages: Vec<_> = Language::ALL.into_iter().filter(is_used).collect();
-    let own: Vec<WrittenCell> = story.parts.iter().map(written).collect();
-    let (mut cells, mut notes) = (Vec::<WrittenCell>::new(), Vec::new());
+    let own: Vec<WrittenCell> = outline.parts.iter().map(written).collect();
+    let mut cells = Vec::<WrittenCell>::new();
+    let mut notes = Vec::new();
     for &language in &languages {
         let code: Vec<_> =
             own.iter().map(|it| &it.source).filter(|it| (it.kind, it.language) == (CellKind::Code, language)).collect();
-        let calls = story.code().filter(|cell| cell.language == language).map(|cell| host_calls(store, &cell.cell_id));
+        let calls =
+            outline.code().filter(|cell| cell.language == language).map(|cell| host_calls(store, &cell.cell_id));
         let mut calls = calls.collect::<Result<Vec<_>>>()?.concat();
         for HostCall { args, kwargs, result, error, .. } in &mut calls {
             let in_error = error.as_mut().is_some_and(|error| mask.string(error));
-            story.has_masked_secrets |= mask.json(args) | mask.json(kwargs) | mask.json(result) | in_error;
+            outline.has_masked_secrets |= mask.json(args) | mask.json(kwargs) | mask.json(result) | in_error;
         }
         if let Some(stand_in) = notebooks::stand_in(language, &code, &calls) {
             notes.push(format!("A first {language} cell stands in for `host`, with the results that were recorded."));
@@ -34,10 +36,10 @@ pub fn export_notebook(to: &Destination, everything: bool, mask: &Mask) -> Resul
         }
     }
     cells.extend(own);
-    if story.failed_tries > 0 {
-        notes.push(format!("Failed tries of the agent that were left out: {}.", story.failed_tries));
+    if outline.failed_tries > 0 {
+        notes.push(format!("Failed tries of the agent that were left out: {}.", outline.failed_tries));
     }
-    notes.extend(story.notes());
+    notes.extend(outline.notes());
     let asks_for_quarto = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("qmd"));
     let (ending, text) = if asks_for_quarto || languages.len() > 1 {
         if !asks_for_quarto {
@@ -46,26 +48,12 @@ pub fn export_notebook(to: &Destination, everything: bool, mask: &Mask) -> Resul
             );
         }
         notes.push("A Quarto file holds no outputs. Render it, or export a report, to see them.".to_owned());
-        ("qmd", notebooks::to_quarto(&story.title, &cells))
+        ("qmd", notebooks::to_quarto(&outline.title, &cells))
     } else {
-        ("ipynb", notebooks::to_ipynb(&story.title, languages.first().copied().unwrap_or_default(), &cells))
+        ("ipynb", notebooks::to_ipynb(&outline.title, languages.first().copied().unwrap_or_default(), &cells))
     };
     let saved = to.save(ending, text.as_bytes(), &mut notes)?;
     Ok(exported(&saved, notes))
-}
-
-/// A cell's recorded calls, as the stand-in for `host` takes them.
-pub(crate) fn host_calls(store: &Store, cell_id: &CellId) -> Result<Vec<HostCall>> {
-    let recorded = store.recorded_calls(cell_id)?.into_iter();
-    Ok(recorded
-        .map(|call| HostCall {
-            tool: call.tool,
-            args: call.arguments["args"].clone(),
-            kwargs: call.arguments["kwargs"].clone(),
-            result: call.result,
-            error: call.error,
-        })
-        .collect())
 }
 
 fn written(part: &Part) -> WrittenCell {
@@ -93,7 +81,7 @@ fn written(part: &Part) -> WrittenCell {
     }
 }
 
-/// As an output, the remark goes away when the cell is run.
+/// The remark is written as an output, so that it disappears when the cell is run.
 fn as_output(earlier: EarlierOutputs) -> Output {
     Output::Stream { name: Stream::Stderr, text: format!("{}\n", earlier.remark()) }
 }

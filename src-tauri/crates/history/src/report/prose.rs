@@ -1,4 +1,4 @@
-//! Markdown from users and models, made safe: HTML in it stays text, and nothing in it loads from the network.
+//! Makes Markdown from users and models safe: its HTML is shown as text, and nothing in it loads from the network.
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use pulldown_latex::{RenderConfig, Storage, config::DisplayMode};
@@ -10,7 +10,7 @@ const FORMULA_BYTES: usize = 4000;
 const FORMULA_GROUPS: usize = 200;
 const DOLLAR_PASSES: usize = 50;
 
-/// Gives the address that an image has in the report, if it can be shown.
+/// Returns the URL that an image has in the report, if it can be shown.
 pub type Images<'a> = dyn FnMut(&str) -> Option<String> + 'a;
 
 fn parser(markdown: &str) -> Parser<'_> {
@@ -20,18 +20,20 @@ fn parser(markdown: &str) -> Parser<'_> {
 /// Escapes each `$` that opens no maths by the window's rule (`ui/src/shared/markdown/maths.ts`), as in `df$x` and `$3-$4`.
 fn with_plain_dollars(markdown: &str) -> String {
     let mut text = markdown.to_owned();
-    // The dollar that closed a false pair may open another.
+    // Repeat, because the dollar that closed a false pair may open another pair.
     for _ in 0..DOLLAR_PASSES {
-        let (mut changed, mut copied) = (String::new(), 0);
+        let mut changed = String::new();
+        let mut copied = 0;
         for (event, span) in parser(&text).into_offset_iter() {
             let Event::InlineMath(tex) = event else { continue };
-            let follows_word = text[..span.start].ends_with(|sign: char| sign.is_ascii_alphanumeric() || sign == '_');
-            let touches = follows_word || text[span.end..].starts_with(|sign: char| sign.is_ascii_digit());
+            let follows_word =
+                text[..span.start].ends_with(|character: char| character.is_ascii_alphanumeric() || character == '_');
+            let touches = follows_word || text[span.end..].starts_with(|character: char| character.is_ascii_digit());
             let is_plain = (touches && !tex.starts_with(['^', '_', '\\'])) || tex.contains(['`', '\n']);
             if is_plain && span.start >= copied {
                 changed.extend([&text[copied..span.start], "\\"]);
                 copied = span.start;
-                // It took a backtick from a code span, so the code spans after it were misread.
+                // This false formula took a backtick from a code span, so the code spans after it were misread.
                 if tex.contains('`') {
                     break;
                 }
@@ -56,7 +58,8 @@ fn with_dollars(markdown: &str) -> String {
             )
         };
         let spans = parser(&text).into_offset_iter().filter(|(event, _)| is_verbatim(event)).map(|(_, span)| span);
-        let (mut changed, mut copied) = (String::new(), 0);
+        let mut changed = String::new();
+        let mut copied = 0;
         for span in spans.chain(std::iter::once(text.len()..text.len())) {
             let mut pieces = text.get(copied..span.start).unwrap_or_default().split(open);
             changed.extend(pieces.next());
@@ -81,7 +84,7 @@ fn is_harmless(url: &str) -> bool {
 
 pub fn to_html(markdown: &str, images: &mut Images) -> String {
     let markdown = &with_dollars(markdown);
-    // For each open link or image, the end that it gets.
+    // The end tag to write for each open link or image, or `None` if its start tag was dropped.
     let mut ends = Vec::new();
     let events = parser(markdown).filter_map(|event| match event {
         Event::InlineHtml(text) if matches!(&*text, "<br>" | "<br/>" | "<br />") => Some(Event::HardBreak),
@@ -123,17 +126,19 @@ fn formula(tex: &str, display_mode: DisplayMode) -> String {
     let render = || {
         let storage = Storage::new();
         let events = pulldown_latex::Parser::new(tex, &storage).collect::<Result<Vec<_>, _>>().ok()?;
-        let (mut mathml, config) = (String::new(), RenderConfig { display_mode, ..RenderConfig::default() });
+        let mut mathml = String::new();
+        let config = RenderConfig { display_mode, ..RenderConfig::default() };
         pulldown_latex::push_mathml(&mut mathml, events.into_iter().map(Ok::<_, std::fmt::Error>), config).ok()?;
         Some(reduced(&mathml))
     };
     std::panic::catch_unwind(render).ok().flatten().unwrap_or_else(source)
 }
 
-/// The same text, with only the unsafe parts rewritten.
+/// Returns the same Markdown, with only its unsafe parts rewritten.
 pub fn to_markdown(markdown: &str, images: &mut Images) -> String {
     let markdown = &with_dollars(markdown);
-    let (mut safe, mut copied) = (String::new(), 0);
+    let mut safe = String::new();
+    let mut copied = 0;
     for (event, range) in parser(markdown).into_offset_iter() {
         if range.start < copied {
             continue;
@@ -152,8 +157,8 @@ pub fn to_markdown(markdown: &str, images: &mut Images) -> String {
             },
             Event::Start(Tag::Link { dest_url, .. }) if dest_url.contains(':') && !is_harmless(&dest_url) => label(),
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) if range.end == markdown.len() => {
-                // Left open, it would swallow what follows.
-                let mark: String = source.chars().take_while(|sign| matches!(sign, '`' | '~')).collect();
+                // Close a code fence that was left open, or it would swallow what follows.
+                let mark: String = source.chars().take_while(|character| matches!(character, '`' | '~')).collect();
                 let is_closed = source.lines().skip(1).last().is_some_and(|line| line.contains(&mark));
                 if is_closed || !(range.start == 0 || markdown[..range.start].ends_with('\n')) {
                     continue;
@@ -170,17 +175,21 @@ pub fn to_markdown(markdown: &str, images: &mut Images) -> String {
 
 pub fn address(url: &str) -> String {
     url.chars()
-        .map(|sign| if " ()<>\\\n".contains(sign) { format!("%{:02X}", sign as u8) } else { sign.into() })
+        .map(
+            |character| {
+                if " ()<>\\\n".contains(character) { format!("%{:02X}", character as u8) } else { character.into() }
+            },
+        )
         .collect()
 }
 
-/// Plain text as Markdown that shows just that text.
+/// Escapes plain text, so that Markdown shows it literally.
 pub fn plain(text: &str) -> String {
-    let one = |sign| match sign {
+    let one = |character| match character {
         '<' => "&lt;".to_owned(),
         '&' => "&amp;".to_owned(),
-        '\\' | '`' | '*' | '_' | '[' | ']' | '#' | '$' | '|' | '~' => format!("\\{sign}"),
-        _ => sign.to_string(),
+        '\\' | '`' | '*' | '_' | '[' | ']' | '#' | '$' | '|' | '~' => format!("\\{character}"),
+        _ => character.to_string(),
     };
     text.chars().map(one).collect()
 }

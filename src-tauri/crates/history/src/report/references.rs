@@ -1,11 +1,11 @@
-//! What a report says of its answers' sources, as Markdown.
+//! The Markdown in which a report lists its answers' sources, and warns of missing ones.
 
 use assay_protocol::{Citation, Claim, Source};
 
 use super::prose::{address, plain};
-use crate::citations::{cited, day};
+use crate::citations::{cited, iso_date};
 
-/// Stands under an answer with numbers that no output holds.
+/// Returns the warning for an answer with numbers that no output holds.
 pub fn uncomputed(claims: &[Claim]) -> Option<String> {
     let mut seen = std::collections::HashSet::new();
     let numbers: Vec<_> =
@@ -14,7 +14,7 @@ pub fn uncomputed(claims: &[Claim]) -> Option<String> {
         .then(|| format!("**Not computed in this session, so check before using:** {}", numbers.join("; ")))
 }
 
-/// Stands under an answer that names what nothing retrieved.
+/// Returns the warning for an answer that cites something that was never retrieved.
 pub fn warning(citations: &[Citation]) -> Option<String> {
     let mut untraced: Vec<_> = citations.iter().filter(|it| !it.traced).map(|it| line(&it.text)).collect();
     untraced.sort();
@@ -44,7 +44,7 @@ fn item(source: &Source) -> String {
     let parts = parts.into_iter().flatten().filter(|part| !part.trim().is_empty());
     let text: String = parts.map(|part| line(part.trim_end_matches('.')) + ". ").collect();
     let label = if source.database == "web" { source.id.clone() } else { format!("{} {}", source.database, source.id) };
-    format!("{text}[{}]({}), retrieved {}.", line(&label), address(&source.url), day(source.retrieved_at))
+    format!("{text}[{}]({}), retrieved {}.", line(&label), address(&source.url), iso_date(source.retrieved_at))
 }
 
 fn line(text: &str) -> String {

@@ -26,7 +26,7 @@ fn has_run(cell: &Cell) -> bool {
     cell.status.is_some_and(|status| status != CellStatus::Skipped) || !cell.outputs.is_empty()
 }
 
-/// Gives a cell that has not run the outputs that the window shows under it. `replaced` is newest first.
+/// Gives a cell that has not run the earlier outputs that the UI shows under it. `replaced` is newest first.
 pub fn borrow_outputs(cell: &mut Cell, replaced: &[Cell]) -> Option<EarlierOutputs> {
     if cell.kind != CellKind::Code || has_run(cell) {
         return None;
@@ -36,7 +36,8 @@ pub fn borrow_outputs(cell: &mut Cell, replaced: &[Cell]) -> Option<EarlierOutpu
     Some(if last_run.code == cell.code { EarlierOutputs::Skipped } else { EarlierOutputs::Edited })
 }
 
-/// The turn whose answer came from this entry's first cell, if its last run differs from that one.
+/// Returns the turn that first ran this entry, if the entry's last run differs from that first one, so that the turn's
+/// answer is outdated.
 pub fn outdated_turn(cell: &Cell, replaced: &[Cell]) -> Option<TurnId> {
     let original = replaced.last().filter(|first| first.status == Some(CellStatus::Ok))?;
     let last_run = std::iter::once(cell).chain(replaced).find(|it| has_run(it))?;

@@ -1,4 +1,4 @@
-//! Makes an independent copy of a session's history and files. It appears whole, or not at all.
+//! Makes an independent copy of a session's history and files. The copy is created completely or not at all.
 
 use std::{
     collections::{BTreeMap, HashSet},
@@ -13,9 +13,9 @@ use assay_store::{
 };
 
 use super::{
-    cut::{self, table},
     number, text,
     tree::{self, Item, Tree},
+    truncate::{self, table},
 };
 use crate::replay;
 
@@ -24,17 +24,18 @@ pub struct Fork<'a> {
     /// The original's workspace, already checked.
     pub workspace: &'a assay_workspace::Workspace,
     pub name: Option<String>,
-    /// A turn, and the time before it.
+    /// The turn before which to fork, and the time of its checkpoint. `None` forks the current state.
     pub before: Option<(TurnId, i64)>,
 }
 
-/// Returns each old id's new one, the session's among them.
+/// Returns the new id for each old one, including the session's.
 pub fn fork(store: &Store, Fork { original, workspace, name, before }: Fork) -> Result<Ids> {
     let refuse = |cause: String| format!("Could not fork this session: {cause}.");
     let mut rows = store.rows(&original.id, &[CARRIED, LOCAL].concat())?;
-    let mut tree = Tree::survey(workspace).map_err(|error| Error { message: refuse(error.message), ..error })?;
+    let mut tree = Tree::scan(workspace).map_err(|error| Error { message: refuse(error.message), ..error })?;
     if let Some((turn_id, time)) = &before {
-        go_back(store, &mut rows, &mut tree, turn_id, *time).map_err(|cause| Error::unavailable(refuse(cause)))?;
+        rewind_to_turn(store, &mut rows, &mut tree, turn_id, *time)
+            .map_err(|cause| Error::unavailable(refuse(cause)))?;
         // A store of format 7 can have versions of keys.
         tree.items.retain(|path, _| !workspace.is_hidden(path));
     }
@@ -47,27 +48,29 @@ pub fn fork(store: &Store, Fork { original, workspace, name, before }: Fork) -> 
         session.insert("created_at".to_owned(), Field::Integer(now()));
     }
 
-    let (arrival, layout) = (store.begin_arrival()?, store.layout());
+    let arrival = store.begin_arrival()?;
+    let layout = store.layout();
     let id = arrival.session_id();
     move_paths(store, &mut rows, &original.id, &layout.workspace(id))?;
     tree.copy_to(&layout.workspace(id)).map_err(|error| Error { message: refuse(error.message), ..error })?;
-    // Copied first and only renamed below, where no other session can write to the store.
+    // The outputs are copied first and only renamed below, because no other session can write to the store during that
+    // step.
     let mut outputs = Vec::new();
     for cell in table(&mut rows, "cells").iter().filter(|row| number(row, "has_full_output") == Some(1)) {
         let cell_id = CellId::from(text(cell, "id").unwrap_or_default());
         let Ok(file) = File::open(layout.full_output(&original.id, &cell_id)) else { continue };
-        let place = layout.full_output(id, &cell_id);
-        let copied = place.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| match clone_file(&file, &place) {
-            true => Ok(()),
-            false => tree::copy_bytes(&file, &place),
+        let destination = layout.full_output(id, &cell_id);
+        let copied = destination.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| {
+            if clone_file(&file, &destination) { Ok(()) } else { tree::copy_bytes(&file, &destination) }
         });
         copied.map_err(|error| Error::unavailable(refuse(format!("a cell's output could not be copied ({error})"))))?;
-        outputs.push((cell_id, place));
+        outputs.push((cell_id, destination));
     }
     store.insert_rows(&arrival, &original.project_id, &rows, |ids| {
-        let renamed =
-            outputs.iter().filter_map(|(old, place)| Some((place, CellId::from(ids.get(old.as_str())?.as_str()))));
-        renamed.into_iter().try_for_each(|(place, new)| fs::rename(place, layout.full_output(id, &new)))
+        let renamed = outputs
+            .iter()
+            .filter_map(|(old, destination)| Some((destination, CellId::from(ids.get(old.as_str())?.as_str()))));
+        renamed.into_iter().try_for_each(|(destination, new)| fs::rename(destination, layout.full_output(id, &new)))
     })
 }
 
@@ -86,7 +89,7 @@ fn move_paths(store: &Store, rows: &mut Rows, original_id: &SessionId, workspace
     Ok(())
 }
 
-fn go_back(store: &Store, rows: &mut Rows, tree: &mut Tree, turn_id: &TurnId, time: i64) -> Result<(), String> {
+fn rewind_to_turn(store: &Store, rows: &mut Rows, tree: &mut Tree, turn_id: &TurnId, time: i64) -> Result<(), String> {
     let present = |rows: &mut Rows| -> BTreeMap<String, i64> {
         let files = table(rows, "present_files").iter();
         files.filter_map(|row| Some((text(row, "path")?.to_owned(), number(row, "version")?))).collect()
@@ -95,13 +98,16 @@ fn go_back(store: &Store, rows: &mut Rows, tree: &mut Tree, turn_id: &TurnId, ti
         let versions = table(rows, "versions").iter().filter(|row| found_too || text(row, "source") != Some("found"));
         versions.filter_map(|row| text(row, "path")).map(str::to_owned).collect()
     };
-    let (files_now, made) = (present(rows), paths(rows, false));
-    cut::before_turn(rows, turn_id, time);
-    let (files_then, known) = (present(rows), paths(rows, true));
+    let files_now = present(rows);
+    let made = paths(rows, false);
+    truncate::before_turn(rows, turn_id, time);
+    let files_then = present(rows);
+    let known = paths(rows, true);
     tree.items.retain(|path, item| match files_then.get(path) {
         Some(version) => files_now.get(path) == Some(version),
-        // Assay had not looked at it yet, or keeps no versions of it, so only its time can tell.
-        None => !known.contains(path) && !made.contains(path) && item.since <= time,
+        // Assay had not recorded this file yet, or keeps no versions of it, so only its timestamp shows whether it
+        // existed then.
+        None => !known.contains(path) && !made.contains(path) && item.timestamp <= time,
     });
     for row in table(rows, "versions").iter() {
         let path = text(row, "path").unwrap_or_default();

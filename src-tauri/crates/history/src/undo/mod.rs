@@ -1,9 +1,9 @@
-//! Undoing turns and forking sessions, as far as that needs no kernel.
+//! The parts of undoing turns and forking sessions that need no kernel.
 
-mod cut;
 mod fork;
 pub mod notes;
 mod tree;
+mod truncate;
 
 use assay_store::transfer::{Field, Row};
 pub use fork::{Fork, fork};

@@ -1,11 +1,11 @@
-//! Says what an undo or a redo left alone, and what it took with it.
+//! Notes for the user on what an undo or a redo left unchanged, and what else it reverted.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use assay_protocol::Language;
 use assay_versions::{Rewound, dataflow};
 
-const NAMED: usize = 10;
+const MAX_NAMES_PER_NOTE: usize = 10;
 
 pub fn files(rewound: &Rewound) -> Vec<String> {
     let mut by_reason = BTreeMap::<_, BTreeSet<_>>::new();
@@ -33,7 +33,8 @@ pub fn were_open(rewound: &Rewound, open_files: &[String]) -> Option<String> {
     })
 }
 
-/// A kernel goes back as a whole, and so takes with it what these cells of the user's did. `way_back` names the command.
+/// Warns that the user's `cells` were reverted too, since a kernel is restored as a whole. `way_back` names the command
+/// that brings them back.
 pub fn user_cells(language: Language, cells: &[String], way_back: &str) -> Option<String> {
     let changed = cells.iter().map(|code| dataflow::names(language, code).effects);
     let names: BTreeSet<_> = changed.flat_map(|it| it.binds.into_iter().chain(it.mutates).chain(it.deletes)).collect();
@@ -50,7 +51,7 @@ pub fn user_cells(language: Language, cells: &[String], way_back: &str) -> Optio
 }
 
 pub fn listed(names: BTreeSet<String>) -> String {
-    let more = names.len().saturating_sub(NAMED);
-    let shown = names.into_iter().take(NAMED).chain((more > 0).then(|| format!("and {more} more")));
+    let more = names.len().saturating_sub(MAX_NAMES_PER_NOTE);
+    let shown = names.into_iter().take(MAX_NAMES_PER_NOTE).chain((more > 0).then(|| format!("and {more} more")));
     shown.collect::<Vec<_>>().join(", ")
 }

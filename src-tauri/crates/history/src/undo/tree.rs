@@ -14,7 +14,7 @@ use assay_versions::{Limits, paths};
 use assay_workspace::Workspace;
 use cap_std::{ambient_authority, fs::Dir};
 
-const MOST_ITEMS: usize = 200_000;
+const MAX_ITEMS: usize = 200_000;
 
 pub struct Tree {
     root: PathBuf,
@@ -25,8 +25,8 @@ pub struct Tree {
 pub struct Item {
     kind: Kind,
     size: u64,
-    /// When it was last written. For a folder, when it was made, if the disk knows.
-    pub since: i64,
+    /// When the item was last written. For a folder, it is the time of creation, if the file system records that.
+    pub timestamp: i64,
 }
 
 enum Kind {
@@ -39,18 +39,19 @@ enum Kind {
 
 impl Item {
     pub fn copy(path: PathBuf, size: u64) -> Self {
-        Self { kind: Kind::Copy(path), size, since: 0 }
+        Self { kind: Kind::Copy(path), size, timestamp: 0 }
     }
 }
 
 impl Tree {
-    /// Leaves out what has no versions by its name, environments, and the workspace's hidden places.
-    pub fn survey(workspace: &Workspace) -> Result<Self> {
+    /// Lists the workspace, without environments, hidden paths, and files whose names exclude them from versioning.
+    pub fn scan(workspace: &Workspace) -> Result<Self> {
         let root = workspace.root();
         let unreadable =
             |path: &str, error: io::Error| Error::unavailable(format!("{path:?} cannot be read ({error})"));
         let dir = Dir::open_ambient_dir(root, ambient_authority()).map_err(|error| unreadable(paths::ROOT, error))?;
-        let (mut items, mut folders) = (BTreeMap::new(), vec![paths::ROOT.to_owned()]);
+        let mut items = BTreeMap::new();
+        let mut folders = vec![paths::ROOT.to_owned()];
         while let Some(folder) = folders.pop() {
             for entry in dir.read_dir(&folder).map_err(|error| unreadable(&folder, error))? {
                 let name = entry.map_err(|error| unreadable(&folder, error))?.file_name();
@@ -61,27 +62,27 @@ impl Tree {
                 if paths::is_left_out(&path) || workspace.is_hidden(&path) {
                     continue;
                 }
-                let found = dir.symlink_metadata(&path).map_err(|error| unreadable(&path, error))?;
+                let metadata = dir.symlink_metadata(&path).map_err(|error| unreadable(&path, error))?;
                 let is_environment =
                     || assay_workspace::ENVIRONMENT_MARKS.iter().any(|it| dir.exists(paths::join(&path, it)));
-                let kind = if found.is_symlink() {
+                let kind = if metadata.is_symlink() {
                     Kind::Link(fs::read_link(root.join(&path)).map_err(|error| unreadable(&path, error))?)
-                } else if found.is_file() {
+                } else if metadata.is_file() {
                     Kind::File
-                } else if found.is_dir() && !is_environment() {
+                } else if metadata.is_dir() && !is_environment() {
                     folders.push(path.clone());
                     Kind::Folder
                 } else {
                     continue;
                 };
-                let made = found.created().ok().filter(|_| found.is_dir());
+                let made = if metadata.is_dir() { metadata.created().ok() } else { None };
                 let age = made
-                    .or_else(|| found.modified().ok())
+                    .or_else(|| metadata.modified().ok())
                     .and_then(|time| time.into_std().duration_since(UNIX_EPOCH).ok());
-                let size = if found.is_file() { found.len() } else { 0 };
-                items.insert(path, Item { kind, size, since: age.map_or(0, |age| age.as_millis() as i64) });
-                if items.len() > MOST_ITEMS {
-                    return Err(Error::limit(format!("its workspace has more than {MOST_ITEMS} files. Move some out")));
+                let size = if metadata.is_file() { metadata.len() } else { 0 };
+                items.insert(path, Item { kind, size, timestamp: age.map_or(0, |age| age.as_millis() as i64) });
+                if items.len() > MAX_ITEMS {
+                    return Err(Error::limit(format!("its workspace has more than {MAX_ITEMS} files. Move some out")));
                 }
             }
         }
@@ -98,7 +99,7 @@ impl Tree {
         fs::create_dir_all(target).map_err(|error| failed(paths::ROOT, error))?;
         let mut unshared = Vec::new();
         for (path, item) in &self.items {
-            if !self.share(path, item, &target.join(path)).map_err(|error| failed(path, error))? {
+            if !self.create_without_copying(path, item, &target.join(path)).map_err(|error| failed(path, error))? {
                 unshared.push((path, item));
             }
         }
@@ -116,9 +117,10 @@ impl Tree {
             )));
         }
         for (path, item) in unshared {
-            let (place, source) = (target.join(path), self.open(path, item).map_err(|error| failed(path, error))?);
-            copy_bytes(&source, &place).map_err(|error| failed(path, error))?;
-            keep_attributes(item, &source, &place);
+            let destination = target.join(path);
+            let source = self.open(path, item).map_err(|error| failed(path, error))?;
+            copy_bytes(&source, &destination).map_err(|error| failed(path, error))?;
+            keep_attributes(item, &source, &destination);
         }
         // Links come last, so that nothing is written through one.
         for (path, item) in &self.items {
@@ -129,17 +131,18 @@ impl Tree {
         Ok(())
     }
 
-    /// Does what takes no room. Returns false if the bytes must be copied.
-    fn share(&self, path: &str, item: &Item, place: &Path) -> io::Result<bool> {
-        place.parent().filter(|folder| !folder.is_dir()).map_or(Ok(()), fs::create_dir_all)?;
+    /// Creates the item if that takes no disk space, as for a folder or a clone. Returns false if its bytes must be
+    /// copied.
+    fn create_without_copying(&self, path: &str, item: &Item, destination: &Path) -> io::Result<bool> {
+        destination.parent().filter(|folder| !folder.is_dir()).map_or(Ok(()), fs::create_dir_all)?;
         match item.kind {
-            Kind::Folder => fs::create_dir_all(place).map(|()| true),
+            Kind::Folder => fs::create_dir_all(destination).map(|()| true),
             Kind::Link(_) => Ok(true),
             // A small file takes one block either way.
             _ if item.size <= 4096 => Ok(false),
             _ => {
                 let source = self.open(path, item)?;
-                Ok(clone_file(&source, place).then(|| keep_attributes(item, &source, place)).is_some())
+                Ok(clone_file(&source, destination).then(|| keep_attributes(item, &source, destination)).is_some())
             }
         }
     }
@@ -149,14 +152,14 @@ impl Tree {
     }
 }
 
-pub fn copy_bytes(mut source: &File, place: &Path) -> io::Result<()> {
-    io::copy(&mut source, &mut File::create_new(place)?).map(drop)
+pub fn copy_bytes(mut source: &File, destination: &Path) -> io::Result<()> {
+    io::copy(&mut source, &mut File::create_new(destination)?).map(drop)
 }
 
-/// Some disks keep neither, and the data matter more.
-fn keep_attributes(item: &Item, source: &File, place: &Path) {
+/// Copies the modification time and permissions. Failures are ignored, since some file systems support neither.
+fn keep_attributes(item: &Item, source: &File, destination: &Path) {
     if let (Kind::File, Ok(original)) = (&item.kind, source.metadata()) {
-        let _ = original.modified().and_then(|time| File::options().write(true).open(place)?.set_modified(time));
-        let _ = fs::set_permissions(place, original.permissions());
+        let _ = original.modified().and_then(|time| File::options().write(true).open(destination)?.set_modified(time));
+        let _ = fs::set_permissions(destination, original.permissions());
     }
 }

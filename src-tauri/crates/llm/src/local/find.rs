@@ -4,15 +4,15 @@ use assay_protocol::{LocalServer, Provider};
 use futures_util::future::join_all;
 use tokio::time::timeout;
 
-use super::{GLANCE, look};
-use crate::Connection;
-use crate::connection::Target;
+use super::{PROBE_TIMEOUT, probe};
+use crate::{Connection, wire};
 
-/// The servers that answer within three seconds, in the order of `base_urls`. No key is sent.
+/// Returns the servers that answer within three seconds, in the order of `base_urls`. No key is sent.
 pub async fn find_local(base_urls: &[String]) -> Vec<LocalServer> {
-    let answers =
-        join_all(base_urls.iter().filter(|url| !url.trim().is_empty()).map(|url| timeout(GLANCE, server_at(url))))
-            .await;
+    let answers = join_all(
+        base_urls.iter().filter(|url| !url.trim().is_empty()).map(|url| timeout(PROBE_TIMEOUT, server_at(url))),
+    )
+    .await;
     let mut servers: Vec<LocalServer> = Vec::new();
     for server in answers.into_iter().flatten().flatten() {
         if servers.iter().all(|other| other.base_url != server.base_url) {
@@ -23,8 +23,8 @@ pub async fn find_local(base_urls: &[String]) -> Vec<LocalServer> {
 }
 
 async fn server_at(base_url: &str) -> Option<LocalServer> {
-    // As Ollama's, an address may end in `/api`.
-    let target = &Target::new(Connection {
+    // Parse the address as Ollama's, since that also accepts one that ends in `/api`.
+    let target = &wire::target_for(Connection {
         provider: Provider::Ollama,
         base_url: Some(base_url.to_owned()),
         model: String::new(),
@@ -34,14 +34,14 @@ async fn server_at(base_url: &str) -> Option<LocalServer> {
     })
     .ok()?;
     let (list, ollama, llama_cpp, lm_studio) = tokio::join!(
-        look(target, "v1/models"),
-        look(target, "api/version"),
-        look(target, "props"),
-        look(target, "api/v0/models")
+        probe(target, "v1/models"),
+        probe(target, "api/version"),
+        probe(target, "props"),
+        probe(target, "api/v0/models")
     );
-    // Any program may be listening on such a port.
+    // An unrelated program may be listening on this port.
     list.get("data")?;
-    let mut models = target.wire.models(target, &list).ok()?;
+    let mut models = wire::for_provider(target.provider).models(target, &list).ok()?;
     models.retain(|id| !id.contains("embed"));
     models.sort();
     let (label, provider) = if ollama["version"].is_string() {

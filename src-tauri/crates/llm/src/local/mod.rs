@@ -1,15 +1,15 @@
-//! Servers that people run themselves: finding them, and learning how much their models can read.
+//! Self-hosted model servers: finds them, and asks for their models' context lengths.
 
+mod cache;
 mod find;
-mod memo;
 mod ollama;
 
 use std::time::Duration;
 
 use assay_protocol::Provider;
+use cache::Cache;
 pub use find::find_local;
-use memo::Memo;
-pub(crate) use ollama::{OllamaModel, ollama};
+pub(crate) use ollama::ollama_model;
 use serde_json::Value;
 use tokio::time::timeout;
 
@@ -17,10 +17,10 @@ use crate::address;
 use crate::connection::Target;
 use crate::exchange::Exchange;
 
-/// How long a question about the server may hold up a turn or the set-up screen.
-const GLANCE: Duration = Duration::from_secs(3);
+/// How long a probe of the server may delay a turn or the set-up screen.
+const PROBE_TIMEOUT: Duration = Duration::from_secs(3);
 
-static LENGTHS: Memo<Option<u64>> = Memo::new();
+static LENGTHS: Cache<Option<u64>> = Cache::new();
 
 fn is_self_hosted(target: &Target) -> bool {
     matches!(target.provider, Provider::Ollama | Provider::OpenaiCompatible) && target.base.path().ends_with("/v1")
@@ -34,18 +34,18 @@ pub(crate) async fn context_length(target: &Target) -> Option<u64> {
         return known;
     }
     let asked = async {
-        match ollama(target, GLANCE).await.ok()? {
+        match ollama_model(target, PROBE_TIMEOUT).await.ok()? {
             Some(model) => Some(model.context_length(None)),
             None => reported_length(target).await,
         }
     };
-    LENGTHS.put(target, timeout(GLANCE, asked).await.ok().flatten())
+    LENGTHS.put(target, timeout(PROBE_TIMEOUT, asked).await.ok().flatten())
 }
 
-/// The length that the model was loaded with, which is often far below what it was trained for.
+/// Returns the context length that the model was loaded with, which is often far below what it was trained for.
 async fn reported_length(target: &Target) -> Option<u64> {
     let (llama_cpp, lm_studio, vllm) =
-        tokio::join!(look(target, "props"), look(target, "api/v0/models"), look(target, "v1/models"));
+        tokio::join!(probe(target, "props"), probe(target, "api/v0/models"), probe(target, "v1/models"));
     let of_model = |list: &Value, field: &str| {
         list["data"].as_array()?.iter().find(|model| model["id"] == *target.model)?[field].as_u64()
     };
@@ -57,7 +57,10 @@ async fn reported_length(target: &Target) -> Option<u64> {
     lengths.into_iter().flatten().find(|tokens| *tokens > 0)
 }
 
-/// What the server has at `path`, beside its `/v1`; null if nothing.
-async fn look(target: &Target, path: &str) -> Value {
-    Exchange { target, silence: GLANCE }.get(address::beside(&target.base, path)).await.unwrap_or_default()
+/// Gets the JSON at `path` of the server's own API, or null if that fails.
+async fn probe(target: &Target, path: &str) -> Value {
+    Exchange { target, silence: PROBE_TIMEOUT }
+        .get(address::native_endpoint(&target.base, path))
+        .await
+        .unwrap_or_default()
 }

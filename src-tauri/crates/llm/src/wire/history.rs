@@ -1,10 +1,10 @@
-//! Puts a history, whichever providers made it, into a form that every provider accepts.
+//! Normalises a conversation, whichever providers produced it, into a form that every provider accepts.
 
 use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::Concessions;
+use super::Fallbacks;
 use crate::{Call, Item, Part, Request, Said};
 
 const NO_IMAGE: &str = "[An image is left out here, because this model cannot take it.]";
@@ -12,11 +12,11 @@ const NO_RESULT: &str = "Error: this call was not run.";
 const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/webp", "image/gif"];
 const NAME_CHARS: usize = 64;
 
-/// Which ids of calls a provider takes. Others are replaced, as are those that the history has used before.
+/// The call ids that a provider accepts. Other ids are replaced, as are ids that were used earlier in the conversation.
 #[derive(Clone, Copy)]
-pub(super) enum Ids {
+pub(super) enum IdFormat {
     Any,
-    /// As a tool's name.
+    /// Only ids that are also valid tool names.
     Plain,
 }
 
@@ -24,71 +24,84 @@ pub(super) enum Ids {
 /// - each call has a unique id, a valid name, an object for arguments, and one result directly after its message;
 /// - calls and results are prose if no tools are offered, since many servers refuse them then;
 /// - no message is empty, and a note stands in for each image that cannot be sent.
-pub(super) fn tidy(request: &Request, concessions: Concessions, ids: Ids) -> Vec<Item> {
-    let mut tidied = Vec::new();
+pub(super) fn normalize(request: &Request, fallbacks: Fallbacks, ids: IdFormat) -> Vec<Item> {
+    let mut normalized = Vec::new();
     let mut used = HashSet::new();
     for step in request.items.chunk_by(|_, next| !matches!(next, Item::Assistant(_))) {
         let mut rest: Vec<&Item> = step.iter().collect();
         if let Some(Item::Assistant(said)) = step.first() {
             rest.remove(0);
             if request.tools.is_empty() || said.calls.is_empty() {
-                tidied.push(Item::Assistant(as_prose(said)));
+                normalized.push(Item::Assistant(as_prose(said)));
             } else {
-                let renamed = |call| sendable(call, unique_id(call, ids, concessions, &mut used));
+                let renamed = |call| sendable(call, unique_id(call, ids, fallbacks, &mut used));
                 let calls: Vec<_> = said.calls.iter().map(renamed).collect();
                 let results: Vec<_> =
                     said.calls.iter().zip(&calls).map(|(old, new)| result(&mut rest, old, new)).collect();
-                tidied.push(Item::Assistant(Said { calls, text: said.text.clone(), native: said.native.clone() }));
-                tidied.extend(results);
+                normalized.push(Item::Assistant(Said { calls, text: said.text.clone(), native: said.native.clone() }));
+                normalized.extend(results);
             }
         }
-        tidied.extend(rest.into_iter().filter_map(|item| match item {
-            Item::User(parts) => Some(Item::User(user_parts(parts, concessions))),
+        normalized.extend(rest.into_iter().filter_map(|item| match item {
+            Item::User(parts) => Some(Item::User(user_parts(parts, fallbacks))),
             Item::ToolResult { name, text, is_error, .. } => {
                 Some(Item::User(vec![Part::Text(format!("[Result of {name}]\n{}", labelled(text, *is_error)))]))
             }
             Item::Assistant(_) => None,
         }));
     }
-    tidied
+    normalized
 }
 
-/// For the wires on which the user must speak first.
-pub(super) fn opened_by_user(mut items: Vec<Item>) -> Vec<Item> {
+/// Inserts a user message if needed, for APIs that require the first message to be the user's.
+pub(super) fn start_with_user(mut items: Vec<Item>) -> Vec<Item> {
     if !matches!(items.first(), Some(Item::User(_))) {
         items.insert(0, Item::User(vec![Part::Text("(The conversation goes on from earlier.)".to_owned())]));
     }
     items
 }
 
-/// The arguments of a call that `tidy` has been over.
+/// Parses the arguments of a call that has been through `normalize`.
 pub(super) fn arguments(call: &Call) -> Value {
     serde_json::from_str(&call.raw_arguments).unwrap_or_else(|_| json!({}))
 }
 
 fn as_prose(said: &Said) -> Said {
-    let calls = said.calls.iter().map(|call| format!("[Called {} with {}]", call.name, or(&call.raw_arguments, "{}")));
+    let calls = said
+        .calls
+        .iter()
+        .map(|call| format!("[Called {} with {}]", call.name, non_blank_or(&call.raw_arguments, "{}")));
     let lines: Vec<_> = Some(said.text.clone()).filter(|text| !text.is_empty()).into_iter().chain(calls).collect();
-    Said { text: or(&lines.join("\n"), "(no reply)").to_owned(), calls: Vec::new(), native: said.native.clone() }
+    Said {
+        text: non_blank_or(&lines.join("\n"), "(no reply)").to_owned(),
+        calls: Vec::new(),
+        native: said.native.clone(),
+    }
 }
 
-fn unique_id(call: &Call, ids: Ids, concessions: Concessions, used: &mut HashSet<String>) -> String {
+fn unique_id(call: &Call, ids: IdFormat, fallbacks: Fallbacks, used: &mut HashSet<String>) -> String {
     let given = &call.wire_id;
-    let fits = !concessions.short_ids && !given.is_empty() && (matches!(ids, Ids::Any) || *given == plain(given));
+    let fits =
+        !fallbacks.short_ids && !given.is_empty() && (matches!(ids, IdFormat::Any) || *given == sanitize_name(given));
     // Nine letters and digits are the only form that Mistral takes.
-    let made = (used.len()..).map(|number| format!("c{number:08}"));
-    fits.then(|| given.clone()).into_iter().chain(made).find(|id| used.insert(id.clone())).unwrap_or_default()
+    let generated = (used.len()..).map(|number| format!("c{number:08}"));
+    fits.then(|| given.clone()).into_iter().chain(generated).find(|id| used.insert(id.clone())).unwrap_or_default()
 }
 
 fn sendable(call: &Call, wire_id: String) -> Call {
     // Servers parse old arguments, so one malformed call would make every later request fail.
-    let raw = or(&call.raw_arguments, "{}");
+    let raw = non_blank_or(&call.raw_arguments, "{}");
     let is_object = serde_json::from_str::<Value>(raw).is_ok_and(|value| value.is_object());
     let raw_arguments = if is_object { raw.to_owned() } else { json!({"malformed_arguments": raw}).to_string() };
-    Call { wire_id, name: plain(or(&call.name, "unnamed")), raw_arguments, provider_meta: call.provider_meta.clone() }
+    Call {
+        wire_id,
+        name: sanitize_name(non_blank_or(&call.name, "unnamed")),
+        raw_arguments,
+        provider_meta: call.provider_meta.clone(),
+    }
 }
 
-/// Takes the result of `old` out of `rest`, and addresses it to `new`.
+/// Removes the result of `old` from `rest`, and returns it with the id and name of `new`.
 fn result(rest: &mut Vec<&Item>, old: &Call, new: &Call) -> Item {
     let answers = |item: &&Item| matches!(item, Item::ToolResult { wire_id, .. } if *wire_id == old.wire_id);
     let (text, is_error) = match rest.iter().position(answers).map(|at| rest.remove(at)) {
@@ -100,13 +113,13 @@ fn result(rest: &mut Vec<&Item>, old: &Call, new: &Call) -> Item {
 
 fn labelled(text: &str, is_error: bool) -> String {
     let label = if is_error && !text.starts_with("Error") { "Error: " } else { "" };
-    format!("{label}{}", or(text, "(no output)"))
+    format!("{label}{}", non_blank_or(text, "(no output)"))
 }
 
-fn user_parts(parts: &[Part], concessions: Concessions) -> Vec<Part> {
+fn user_parts(parts: &[Part], fallbacks: Fallbacks) -> Vec<Part> {
     let sendable = |part: &Part| match part {
         Part::Text(text) if text.trim().is_empty() => None,
-        Part::Image { media_type, .. } if concessions.no_images || !IMAGE_TYPES.contains(&media_type.as_str()) => {
+        Part::Image { media_type, .. } if fallbacks.no_images || !IMAGE_TYPES.contains(&media_type.as_str()) => {
             Some(Part::Text(NO_IMAGE.to_owned()))
         }
         _ => Some(part.clone()),
@@ -115,10 +128,10 @@ fn user_parts(parts: &[Part], concessions: Concessions) -> Vec<Part> {
     if parts.is_empty() { vec![Part::Text("(empty)".to_owned())] } else { parts }
 }
 
-fn plain(name: &str) -> String {
+fn sanitize_name(name: &str) -> String {
     name.chars().take(NAME_CHARS).map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' }).collect()
 }
 
-fn or<'a>(text: &'a str, otherwise: &'a str) -> &'a str {
+fn non_blank_or<'a>(text: &'a str, otherwise: &'a str) -> &'a str {
     if text.trim().is_empty() { otherwise } else { text }
 }

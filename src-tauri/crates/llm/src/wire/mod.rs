@@ -1,29 +1,35 @@
-//! The seam between the message model and a provider's API. A wire translates, and does no I/O.
+//! Wires translate between the message model and a provider's API. They do no I/O.
 //!
-//! To add one, implement `Wire` and `Decoder` in a folder beside `chat`, and name it in `of`.
+//! To add one, implement `Wire` and `Decoder` in a folder beside `chat`, and add it to `for_provider`.
 
 mod anthropic;
 mod chat;
-mod concessions;
+mod fallbacks;
 mod gemini;
 mod history;
 mod native;
 pub(crate) mod ollama;
-mod reading;
+mod parse;
 mod responses;
 mod think;
 
 use assay_protocol::Provider;
-pub(crate) use concessions::Concessions;
+pub(crate) use fallbacks::Fallbacks;
 use reqwest::Url;
 use serde_json::Value;
 
 use crate::connection::Target;
 use crate::error::Failure;
 use crate::sse::Event;
-use crate::{Reply, Request, address};
+use crate::{Connection, Error, Reply, Request, address};
 
-pub(crate) fn of(provider: Provider) -> &'static dyn Wire {
+/// Validates `connection`, and gives it the headers that its provider's wire needs.
+pub(crate) fn target_for(connection: Connection) -> Result<Target, Error> {
+    let wire = for_provider(connection.provider);
+    Target::new(connection, |key| wire.headers(key))
+}
+
+pub(crate) fn for_provider(provider: Provider) -> &'static dyn Wire {
     match provider {
         Provider::Openai => &responses::Responses,
         Provider::Anthropic => &anthropic::Anthropic,
@@ -35,49 +41,50 @@ pub(crate) fn of(provider: Provider) -> &'static dyn Wire {
 }
 
 pub(crate) trait Wire: Sync {
-    /// The headers of every request, with names in lower case.
+    /// Returns the headers of every request, with names in lower case.
     fn headers(&self, key: Option<&str>) -> Vec<(&'static str, String)> {
         key.map(|key| ("authorization", format!("Bearer {key}"))).into_iter().collect()
     }
 
-    /// The same arguments give the same bytes, and a longer history only appends, so that prompt caches hit.
-    fn encode<'a>(&self, target: &'a Target, request: &Request, concessions: Concessions) -> Outgoing<'a>;
+    /// Encodes a request. So that prompt caches hit, the same arguments must give the same bytes, and a longer history
+    /// must only append to them.
+    fn encode<'a>(&self, target: &'a Target, request: &Request, fallbacks: Fallbacks) -> EncodedRequest<'a>;
 
-    /// The first page of the list of models, or the one after `previous` if there is one.
+    /// Returns the URL of the first page of the list of models, or of the page after `previous` if there is one.
     fn models_url(&self, target: &Target, previous: Option<&Value>) -> Option<Url> {
         previous.is_none().then(|| address::endpoint(&target.base, "models"))
     }
 
     fn models(&self, target: &Target, page: &Value) -> Result<Vec<String>, Failure> {
-        reading::listed_ids(target, page)
+        parse::listed_ids(target, page)
     }
 }
 
-/// JSON to be posted, and what reads the answer.
-pub(crate) struct Outgoing<'a> {
+/// The JSON body to post, and the decoder for its response.
+pub(crate) struct EncodedRequest<'a> {
     pub url: Url,
     pub body: String,
     pub decoder: Box<dyn Decoder + 'a>,
 }
 
-/// Assembles one reply, and hands its prose to `on_text` as it arrives.
+/// Assembles one reply, and passes its text to `on_text` as it arrives.
 pub(crate) trait Decoder: Send {
     /// Whether each line of the stream is an event, in place of server-sent events.
     fn reads_lines(&self) -> bool {
         false
     }
 
-    fn event(&mut self, event: &Event, on_text: &mut dyn FnMut(&str)) -> Result<Stage, Failure>;
+    fn event(&mut self, event: &Event, on_text: &mut dyn FnMut(&str)) -> Result<StreamState, Failure>;
 
-    /// Takes the body of a server that did not stream.
-    fn whole(&mut self, body: &Value, on_text: &mut dyn FnMut(&str)) -> Result<(), Failure>;
+    /// Decodes the body of a response that was not streamed.
+    fn complete_body(&mut self, body: &Value, on_text: &mut dyn FnMut(&str)) -> Result<(), Failure>;
 
-    /// Fails if the reply never said that it was complete.
+    /// Returns the reply, or fails if the server never marked it as complete.
     fn finish(self: Box<Self>, on_text: &mut dyn FnMut(&str)) -> Result<Reply, Failure>;
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Stage {
+pub(crate) enum StreamState {
     Open,
     /// The reply is complete, though token counts or an error may follow.
     Stopped,

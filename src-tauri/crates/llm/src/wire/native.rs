@@ -1,13 +1,13 @@
-//! A reply's blocks as the provider sent them, for the wires that want them back in their order.
+//! Keeps a reply's blocks as the provider sent them, for APIs that need them back in the same order.
 
 use serde_json::{Value, json};
 
-use super::Concessions;
-use super::reading::list;
+use super::Fallbacks;
+use super::parse::list;
 use crate::connection::Target;
 use crate::{Native, Said};
 
-pub(super) fn keep(target: &Target, blocks: Vec<Value>) -> Native {
+pub(super) fn from_blocks(target: &Target, blocks: Vec<Value>) -> Native {
     let blocks = json!({"server": target.base.host_str(), "model": target.model, "blocks": blocks});
     Native { provider: target.provider, blocks }
 }
@@ -19,15 +19,18 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    /// The blocks of `said`, if this very model made them and they still say what the history does.
-    pub fn kept<'a>(&self, target: &Target, said: &'a Said, concessions: Concessions) -> Option<&'a [Value]> {
-        let Native { provider, blocks: kept } = said.native.as_ref().filter(|_| !concessions.no_reasoning)?;
-        let is_own = *provider == target.provider
-            && kept["server"].as_str() == target.base.host_str()
-            && kept["model"] == *target.model;
-        let blocks = list(&kept["blocks"]);
-        let is_whole = (self.prose)(blocks).trim() == said.text.trim()
+    /// Returns the message's original blocks, if this same model produced them and they still match its text and calls.
+    pub fn reusable_blocks<'a>(&self, target: &Target, said: &'a Said, fallbacks: Fallbacks) -> Option<&'a [Value]> {
+        if fallbacks.no_reasoning {
+            return None;
+        }
+        let Native { provider, blocks: stored } = said.native.as_ref()?;
+        let is_same_model = *provider == target.provider
+            && stored["server"].as_str() == target.base.host_str()
+            && stored["model"] == *target.model;
+        let blocks = list(&stored["blocks"]);
+        let matches_message = (self.prose)(blocks).trim() == said.text.trim()
             && blocks.iter().filter(|block| (self.is_call)(block)).count() == said.calls.len();
-        (is_own && is_whole && blocks.iter().all(Value::is_object)).then_some(blocks)
+        (is_same_model && matches_message && blocks.iter().all(Value::is_object)).then_some(blocks)
     }
 }

@@ -1,12 +1,12 @@
-//! Prose without the `<think>` block that servers with no reasoning parser leave at its start.
+//! Removes the `<think>` block that servers with no reasoning parser leave at the start of a reply.
 
 const OPEN: &str = "<think>";
 const CLOSE: &str = "</think>";
 
 #[derive(Default)]
-pub(super) struct Prose {
+pub(super) struct ThinkFilter {
     state: State,
-    /// What cannot be told from a tag yet.
+    /// Text that is held back, because it may be the start of a tag.
     held: String,
     text: String,
     had_block: bool,
@@ -17,13 +17,13 @@ enum State {
     #[default]
     Start,
     Thinking,
-    Speaking,
+    Answering,
 }
 
-impl Prose {
+impl ThinkFilter {
     pub fn push(&mut self, more: &str, on_text: &mut dyn FnMut(&str)) {
         self.held.push_str(more);
-        while self.state != State::Speaking {
+        while self.state != State::Answering {
             let start = self.held.trim_start();
             if self.state == State::Thinking {
                 let Some(end) = self.held.find(CLOSE) else {
@@ -33,14 +33,15 @@ impl Prose {
                 self.held.drain(..end + CLOSE.len());
                 self.state = State::Start;
             } else if start.starts_with(OPEN) {
-                (self.state, self.had_block) = (State::Thinking, true);
+                self.state = State::Thinking;
+                self.had_block = true;
             } else if OPEN.starts_with(start) {
                 return;
             } else {
                 if self.had_block {
                     self.held = start.to_owned();
                 }
-                self.state = State::Speaking;
+                self.state = State::Answering;
             }
         }
         on_text(&self.held);
@@ -53,7 +54,8 @@ impl Prose {
             on_text(&self.held);
             self.text.push_str(&self.held);
         }
-        // Some chat templates put the opening tag in the prompt. A fence drafted before the closing one must not run.
+        // Some chat templates put the opening tag in the prompt. Drop the text before the closing tag, because a code
+        // fence that was drafted there must not run.
         match self.text.split_once("\n</think>\n") {
             Some((before, after))
                 if !self.had_block && !before.contains(OPEN) && before.matches("```").count() % 2 == 0 =>
@@ -71,7 +73,7 @@ mod tests {
 
     #[test]
     fn only_a_leading_block_is_removed_wherever_the_text_is_split() {
-        for (said, prose) in [
+        for (input, prose) in [
             ("\n<think>µ < 2 </thin </think>\n\nYes", "Yes"),
             ("<think>never closed", ""),
             ("<think></think>", ""),
@@ -80,10 +82,11 @@ mod tests {
             ("Use <think>x</think> tags", "Use <think>x</think> tags"),
             ("```\n</think>\n```", "```\n</think>\n```"),
         ] {
-            for (split, _) in said.char_indices() {
-                let (mut filter, mut shown) = (Prose::default(), String::new());
-                filter.push(&said[..split], &mut |text| shown.push_str(text));
-                filter.push(&said[split..], &mut |text| shown.push_str(text));
+            for (split, _) in input.char_indices() {
+                let mut filter = ThinkFilter::default();
+                let mut shown = String::new();
+                filter.push(&input[..split], &mut |text| shown.push_str(text));
+                filter.push(&input[split..], &mut |text| shown.push_str(text));
                 assert_eq!(filter.finish(&mut |text| shown.push_str(text)), prose);
                 assert_eq!(shown, prose);
             }

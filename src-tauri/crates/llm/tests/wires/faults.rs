@@ -100,7 +100,8 @@ async fn a_stalled_stream_is_retried() {
 #[tokio::test]
 async fn dropping_the_future_closes_the_connection() {
     let server = Server::new([Answer { end: End::Hangs, ..events(&[delta(json!({"content": "Half"}))]) }]).await;
-    let (client, (sender, mut progress)) = (server.client(Provider::Ollama), tokio::sync::mpsc::unbounded_channel());
+    let client = server.client(Provider::Ollama);
+    let (sender, mut progress) = tokio::sync::mpsc::unbounded_channel();
     let task = tokio::spawn(async move { client.complete(&request(vec![]), &|step| sender.send(step).unwrap()).await });
     assert!(matches!(progress.recv().await, Some(Progress::Sending { .. })));
     assert_eq!(progress.recv().await, Some(Progress::Text("Half".to_owned())));

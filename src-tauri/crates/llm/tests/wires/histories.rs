@@ -81,7 +81,8 @@ fn assert_valid(provider: Provider, body: &Value) {
         let name = name.as_str().unwrap();
         (1..=64).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
     };
-    let (mut waiting, mut used) = (Vec::new(), HashSet::new());
+    let mut waiting = Vec::new();
+    let mut used = HashSet::new();
     for piece in pieces(body) {
         match piece {
             Piece::Call { id, name, arguments } => {
@@ -106,7 +107,8 @@ fn assert_valid(provider: Provider, body: &Value) {
 #[tokio::test]
 async fn mixed_and_damaged_histories_are_valid_and_only_append() {
     for seed in 0..24 {
-        let (mut rng, mut request) = (Rng::with_seed(seed), request(vec![]));
+        let mut rng = Rng::with_seed(seed);
+        let mut request = request(vec![]);
         request.tools.truncate(usize::from(seed % 4 != 0));
         let mut before = WIRES.map(|_| String::new());
         for _ in 0..8 {

@@ -128,7 +128,8 @@ fn a_destination_is_local_only_if_the_data_stays_here() {
         (OpenaiCompatible, "gpu-box:8000/v1?token=hunter2", "small", "http://gpu-box:8000/v1", false),
         (Anthropic, "", "large", "https://api.anthropic.com/v1", false),
     ] {
-        let (base_url, model) = (Some(typed.to_owned()), model.to_owned());
+        let base_url = Some(typed.to_owned());
+        let model = model.to_owned();
         let connection = Connection { provider, base_url, model, context_length: None, api_key: None, headers: vec![] };
         let found = destination("mine", &connection).unwrap();
         assert_eq!((&*found.url, found.is_local), (url, is_local));

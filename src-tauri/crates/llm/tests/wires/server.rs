@@ -91,7 +91,9 @@ impl Server {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         let server = Self { url, heard: Arc::default(), hung_up: Arc::default() };
-        let (answers, heard, hung_up) = (answers.into(), server.heard.clone(), server.hung_up.clone());
+        let answers = answers.into();
+        let heard = server.heard.clone();
+        let hung_up = server.hung_up.clone();
         tokio::spawn(async move {
             let mut answers = answers.iter().chain(std::iter::repeat(answers.last().unwrap()));
             loop {

@@ -41,7 +41,8 @@ async fn prose_comes_without_reasoning() {
 #[tokio::test]
 async fn calls_are_assembled_however_they_are_numbered() {
     type Fragment = (Option<u64>, &'static str, &'static str, &'static str);
-    let (zero, one) = (Some(0), Some(1));
+    let zero = Some(0);
+    let one = Some(1);
     let cases: [&[Fragment]; 8] = [
         &[(zero, "a", "f", ""), (one, "b", "f", "{\"n\""), (zero, "", "", "{}"), (one, "", "", ":2}")],
         &[(one, "b", "f", "{\"n\":2}"), (zero, "a", "f", "{}")],

@@ -1,20 +1,20 @@
-//! What the names that a statement binds stand for, and what they share with other variables.
+//! Works out what the names that a statement binds refer to, and which objects they share with other variables.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use assay_protocol::Language;
 use assay_versions::dataflow::{Sharing, methods};
 
-use super::{Binding, Context, Kind, Namespace, Needs, objects::Reference, reach::Reach, remember};
-use crate::replay::signs;
+use super::{Binding, Context, Kind, Namespace, Needs, footprint::Footprint, objects::Reference, remember};
+use crate::replay::patterns;
 
 impl<'a> Namespace<'a> {
-    pub(super) fn bind(&mut self, context: &Context<'a>, reach: &Reach<'a>, needs: &mut Needs) {
+    pub(super) fn bind(&mut self, context: &Context<'a>, footprint: &Footprint<'a>, needs: &mut Needs) {
         let names = &context.statement.names;
-        let used: Vec<_> = reach.reads.iter().filter_map(|name| self.bindings.get(name)).collect();
+        let used: Vec<_> = footprint.reads.iter().filter_map(|name| self.bindings.get(name)).collect();
         let packages: BTreeSet<_> = used.iter().flat_map(|binding| binding.packages.iter().copied()).collect();
         let mut bound = Vec::new();
-        for &name in &reach.binds {
+        for &name in &footprint.binds {
             let old = self.bindings.get(name);
             let binding = match names.origins.get(name) {
                 Some(module) => self.import(context, name, module),
@@ -23,13 +23,14 @@ impl<'a> Namespace<'a> {
                     needs.bindings.extend(old.iter().flat_map(|old| &old.binders));
                     Binding { binders: vec![context.id], imports: BTreeMap::new(), ..old.cloned().unwrap_or_default() }
                 }
-                None => Binding { packages: packages.clone(), ..self.new_value(context, reach, name) },
+                None => Binding { packages: packages.clone(), ..self.new_value(context, footprint, name) },
             };
             bound.push((name, binding));
         }
         let mut before = HashMap::new();
         for (name, mut binding) in bound {
-            let is_sure = !context.is_unsure && names.effects.binds.contains(name) && !names.maybe_bound.contains(name);
+            let is_sure =
+                !context.may_not_have_run && names.effects.binds.contains(name) && !names.maybe_bound.contains(name);
             if let Some(old) = self.bindings.remove(name) {
                 if !is_sure && !names.effects.deletes.contains(name) && binding.imports.is_empty() {
                     binding.binders.extend(old.binders.iter().filter(|binder| **binder != context.id));
@@ -41,9 +42,9 @@ impl<'a> Namespace<'a> {
             }
             self.bindings.insert(name, binding);
         }
-        // Both ways, since aliases of aliases come in no particular order.
+        // Go through the aliases in both directions, since aliases of aliases come in no particular order.
         for alias in names.aliases.iter().chain(names.aliases.iter().rev()) {
-            let earlier = before.get(alias.of.as_str()).filter(|_| names.effects.reads.contains(&alias.of));
+            let earlier = if names.effects.reads.contains(&alias.of) { before.get(alias.of.as_str()) } else { None };
             if let Some(of) = earlier.or_else(|| self.bindings.get(alias.of.as_str())).cloned()
                 && let Some(binding) = self.bindings.get_mut(alias.name.as_str())
                 && binding.imports.is_empty()
@@ -63,10 +64,14 @@ impl<'a> Namespace<'a> {
         Binding { imports, references, packages: BTreeSet::from([package]), ..Binding::default() }
     }
 
-    fn new_value(&mut self, context: &Context<'a>, reach: &Reach<'a>, name: &'a str) -> Binding<'a> {
-        let (names, code) = (&context.statement.names, context.statement.code.as_str());
-        let is = |sign: &signs::Sign| {
-            sign.groups(code).iter().any(|targets| targets.split([',', ' ', '(', ')', '[', ']']).any(|it| it == name))
+    fn new_value(&mut self, context: &Context<'a>, footprint: &Footprint<'a>, name: &'a str) -> Binding<'a> {
+        let names = &context.statement.names;
+        let code = context.statement.code.as_str();
+        let is_assigned_from = |pattern: &patterns::Pattern| {
+            pattern
+                .groups(code)
+                .iter()
+                .any(|targets| targets.split([',', ' ', '(', ')', '[', ']']).any(|it| it == name))
         };
         if context.language == Language::R && names.definitions.contains_key(name) {
             for (dot, _) in name.match_indices('.') {
@@ -76,34 +81,40 @@ impl<'a> Namespace<'a> {
         let binding = |name: &String| self.bindings.get(name.as_str());
         let mut maker = names.effects.calls.iter().filter_map(|call| binding(&call.function)?.definition);
         let maker = maker.rfind(|(made, _)| made.returns_state || made.is_class || made.returns_function);
-        // What a figure or a workbook hands out is a part of it. What a connection fetches is not.
+        // An object that a figure or a workbook returns is part of it. Rows that a connection fetches are not.
         let owners = names.effects.methods.iter().filter(|call| !methods::only_reads(&call.method));
         let owners = owners.filter_map(|call| binding(&call.receiver.name)).filter(|it| it.kind == Kind::Handle);
-        let owners: Vec<_> = owners.filter(|_| !code.contains(".fetch") && context.language != Language::R).collect();
+        let may_be_part = !code.contains(".fetch") && context.language != Language::R;
+        let owners: Vec<_> = if may_be_part { owners.collect() } else { Vec::new() };
         let used: Vec<_> = names.effects.reads.iter().filter_map(binding).filter(|it| it.imports.is_empty()).collect();
-        let is_figure = self.figure.is_some() && signs::DRAWS.is_in(&reach.text) && context.statement.is_simple;
+        let is_figure = self.figure.is_some() && patterns::DRAWS.is_in(&footprint.text) && context.statement.is_simple;
         let is_python = context.language == Language::Python;
         let kind = if names.definitions.contains_key(name) {
             Kind::Unknown
-        } else if (is(&signs::STREAMS) && (is_python || code.contains("file(") || code.contains("Connection(")))
+        } else if (is_assigned_from(&patterns::STREAMS)
+            && (is_python || code.contains("file(") || code.contains("Connection(")))
             || maker.is_some_and(|(made, _)| made.returns_state)
         {
             Kind::Stream
-        } else if is(&signs::HANDLES) || !owners.is_empty() || is_figure {
+        } else if is_assigned_from(&patterns::HANDLES) || !owners.is_empty() || is_figure {
             Kind::Handle
-        } else if !is_python && is(&signs::DATA_TABLES) {
+        } else if !is_python && is_assigned_from(&patterns::DATA_TABLES) {
             Kind::DataTable
-        } else if is_python && is(&signs::SCALARS) && context.statement.is_simple {
+        } else if is_python && is_assigned_from(&patterns::SCALARS) && context.statement.is_simple {
             Kind::Scalar
-        } else if is(&signs::FRAMES) || used.iter().any(|it| it.kind == Kind::Frame && !code.contains("to_")) {
+        } else if is_assigned_from(&patterns::FRAMES)
+            || used.iter().any(|it| it.kind == Kind::Frame && !code.contains("to_"))
+        {
             Kind::Frame
         } else {
             Kind::Unknown
         };
         let mut references: BTreeSet<_> = owners.iter().flat_map(|owner| owner.references.iter().copied()).collect();
-        references.extend(self.figure.filter(|_| is_figure).map(Reference::to));
+        if is_figure {
+            references.extend(self.figure.map(Reference::to));
+        }
         if kind == Kind::Stream {
-            // It draws on what it was made from only when it is used.
+            // A stream reads from its sources only when it is used.
             for source in used.iter().filter(|it| it.kind != Kind::Scalar) {
                 let is_held = source.kind != Kind::Stream;
                 references.extend(source.references.iter().map(|it| Reference { is_held, ..*it }));
@@ -124,8 +135,8 @@ impl<'a> Namespace<'a> {
             }
         }
         references.insert(Reference::to(self.objects.add()));
-        let holds_lambda = signs::HOLDS_LAMBDA.is_in(code);
-        let is_estimator = is_python && !signs::OWN_SEED.is_in(code) && signs::ESTIMATORS.is_in(code);
+        let holds_lambda = patterns::HOLDS_LAMBDA.is_in(code);
+        let is_estimator = is_python && !patterns::OWN_SEED.is_in(code) && patterns::ESTIMATORS.is_in(code);
         Binding {
             binders: vec![context.id],
             references,
@@ -144,7 +155,7 @@ const FRAME_ATTRIBUTES: [&str; 16] = [
 ];
 
 impl<'a> Binding<'a> {
-    /// The part of this value that a key or an attribute stands for. `None` if it may depend on any other part.
+    /// Returns the part of this value that a key or an attribute refers to, or `None` if it may depend on other parts.
     pub(super) fn own_key(&self, key: &str) -> Option<String> {
         let class = self.definition.map(|(definition, _)| definition);
         match (key.strip_prefix('.'), class) {

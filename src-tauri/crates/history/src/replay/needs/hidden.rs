@@ -1,90 +1,105 @@
-//! State that no variable holds: generators of random numbers, settings, attached packages and diverted output.
+//! Tracks state that no variable holds: random number generators, settings, attached packages and redirected output.
 
 use std::collections::{BTreeMap, HashMap};
 
 use assay_protocol::Language;
 
 use super::{Context, Needs, remember};
-use crate::replay::signs::{self, HiddenState};
+use crate::replay::patterns::{self, ImplicitState};
 
 #[derive(Default)]
-pub struct Hidden<'a> {
-    /// The last statement to set each of `states`. It needs the one before.
+pub struct ImplicitStates<'a> {
+    /// The last statement that set each of `states`. Each such statement depends on the previous one.
     last_set: HashMap<usize, usize>,
-    /// The last statement to set something that any statement may depend on. It needs the one before.
+    /// The last statement that set something on which any statement may depend. Each such statement depends on the
+    /// previous one.
     last_global: Option<usize>,
     /// The statements that attach each R package.
     attached: BTreeMap<&'a str, Vec<usize>>,
     /// While R's text or graphics go to a file, the last statement that may have added to it.
-    last_diverted: [Option<usize>; 2],
+    last_redirected: [Option<usize>; 2],
 }
 
-fn states(language: Language) -> impl Iterator<Item = (usize, &'static HiddenState)> {
-    signs::GENERATORS.iter().chain(&signs::SETTINGS).enumerate().filter(move |(_, state)| state.language == language)
+fn states(language: Language) -> impl Iterator<Item = (usize, &'static ImplicitState)> {
+    patterns::GENERATORS
+        .iter()
+        .chain(&patterns::SETTINGS)
+        .enumerate()
+        .filter(move |(_, state)| state.language == language)
 }
 
-/// A statement such as `seed(1)` with its function's full name, which the last line of `text` has if it is imported.
-fn spelled_out(context: &Context<'_>, text: &str) -> String {
+/// Prefixes a statement such as `seed(1)` with its function's module. If `seed` was imported, its full name is the last
+/// line of `text`.
+fn with_module_name(context: &Context<'_>, text: &str) -> String {
     let code = &context.statement.code;
-    let module = text.lines().last().and_then(|last| last.strip_suffix("seed")).filter(|_| code.starts_with("seed("));
+    if !code.starts_with("seed(") {
+        return code.clone();
+    }
+    let module = text.lines().last().and_then(|last| last.strip_suffix("seed"));
     format!("{}{code}", module.unwrap_or_default())
 }
 
-impl<'a> Hidden<'a> {
-    /// `text` is the code that the statement runs. `uses_package` says whether it names something that no cell defined.
+impl<'a> ImplicitStates<'a> {
+    /// Adds the state that a statement depends on to `needs`. `text` is the code that the statement runs, and
+    /// `uses_package` is whether it names something that no cell defined.
     pub fn read(&self, context: &Context<'a>, text: &str, uses_package: bool, needs: &mut Needs) {
         needs.changes.extend(self.last_global);
         for (number, state) in states(context.language) {
             if let Some(last) = self.last_set.get(&number)
-                && state.uses.as_ref().is_some_and(|uses| context.is_wary || uses.is_in(text))
+                && state.uses.as_ref().is_some_and(|uses| context.is_conservative || uses.is_in(text))
             {
                 needs.changes.insert(*last);
             }
         }
-        if uses_package || context.is_wary {
+        if uses_package || context.is_conservative {
             needs.imports.extend(self.attached.values().cloned());
         }
     }
 
-    /// Returns whether the statement changes a setting that is known here.
+    /// Records the state that a statement sets. Returns whether it changes a setting that is known here.
     pub fn write(&mut self, context: &Context<'a>, text: &str, needs: &mut Needs) -> bool {
-        let (id, code, names) = (context.id, context.statement.code.as_str(), &context.statement.names);
-        let mut is_setting = !context.is_wary && signs::HARMLESS_SETTINGS.is_in(code);
+        let id = context.id;
+        let code = context.statement.code.as_str();
+        let names = &context.statement.names;
+        let mut is_setting = !context.is_conservative && patterns::HARMLESS_SETTINGS.is_in(code);
         for (number, state) in states(context.language) {
             let is_generator = state.uses.is_none();
             if !(state.sets.is_in(text) || state.sets.is_in(code) && context.statement.is_simple) {
                 continue;
             }
-            if is_generator && !context.is_wary && context.statement.is_simple && signs::OWN_SEED.is_in(code) {
+            if is_generator && !context.is_conservative && context.statement.is_simple && patterns::OWN_SEED.is_in(code)
+            {
                 continue;
             }
             let earlier = self.last_set.insert(number, id);
-            if context.is_unsure
-                || !state.resets.as_ref().is_some_and(|resets| resets.is_in(&spelled_out(context, text)))
+            if context.may_not_have_run
+                || !state.resets.as_ref().is_some_and(|resets| resets.is_in(&with_module_name(context, text)))
             {
                 needs.changes.extend(earlier);
             }
             is_setting |= !is_generator;
         }
         if context.language == Language::R {
-            if signs::ATTACHES.is_in(text) {
+            if patterns::ATTACHES.is_in(text) {
                 for package in &names.packages {
                     remember(self.attached.entry(package).or_default(), id);
                 }
             }
-            for (diversion, last) in signs::DIVERSIONS.iter().zip(&mut self.last_diverted) {
-                if diversion.starts.is_in(code) {
+            for (redirection, last) in patterns::REDIRECTIONS.iter().zip(&mut self.last_redirected) {
+                if redirection.starts.is_in(code) {
                     *last = Some(id);
-                } else if last.is_some() && (context.is_wary || !diversion.skips.is_in(code)) {
+                } else if last.is_some() && (context.is_conservative || !redirection.skips.is_in(code)) {
                     needs.changes.extend(last.replace(id));
                 }
-                if diversion.ends.is_in(text) {
+                if redirection.ends.is_in(text) {
                     *last = None;
                 }
             }
         }
         let is_known = is_setting && context.statement.is_simple;
-        if (signs::global_settings(context.language).is_in(text) && !is_known) || (context.is_wary && names.partial) {
+        if (patterns::global_settings(context.language).is_in(text) && !is_known)
+            || (context.is_conservative && names.partial)
+        {
             self.set_for_all(id, needs);
         }
         is_setting

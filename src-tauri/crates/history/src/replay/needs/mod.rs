@@ -1,9 +1,9 @@
-//! Which earlier statements each statement needs for its variables, its random numbers and its settings.
+//! Works out which earlier statements each statement needs for its variables, its random numbers and its settings.
 
 mod binding;
+mod footprint;
 mod hidden;
 mod objects;
-mod reach;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -11,39 +11,40 @@ use assay_protocol::{Language, TerminalState};
 use assay_versions::dataflow::{Definition, MutationTarget, Statement};
 
 use self::{
-    hidden::Hidden,
+    footprint::Footprint,
+    hidden::ImplicitStates,
     objects::{Objects, Reference},
-    reach::Reach,
 };
-use super::{Record, signs};
+use super::{Record, patterns};
 
 /// How many repeats of one import are remembered, besides the first.
 const REMEMBERED_IMPORTS: usize = 32;
 
-/// Statements are named by their positions in the record.
+/// The earlier statements that one statement needs, each given by its index in the record.
 #[derive(Debug, Clone, Default)]
 pub struct Needs {
-    /// Those that bound the variables that it uses. It cannot run without them.
+    /// The statements that bound the variables that it uses. It cannot run without them.
     pub bindings: BTreeSet<usize>,
-    /// Those that probably changed these variables or other state that it uses.
+    /// The statements that probably changed those variables, or other state that it uses.
     pub changes: BTreeSet<usize>,
-    /// Each list holds repeats of one import, of which any one will do.
+    /// Each list holds repeats of one import, of which any one is enough.
     pub imports: Vec<Vec<usize>>,
 }
 
-/// The needs of every statement. If `is_wary`, every use of a variable counts as a change, and every setting matters.
-pub fn needs(record: &Record, is_wary: bool) -> Vec<Needs> {
-    let (mut all, mut tips) = (Vec::new(), HashMap::<usize, Namespace<'_>>::new());
+/// The needs of every statement. If `is_conservative`, every use of a variable counts as a change, and every setting matters.
+pub fn needs(record: &Record, is_conservative: bool) -> Vec<Needs> {
+    let mut all = Vec::new();
+    let mut latest_runs = HashMap::<usize, Namespace<'_>>::new();
     for run in 0..record.runs.len() {
-        let mut namespace = record.parents[run].and_then(|parent| tips.remove(&parent)).unwrap_or_else(|| {
+        let mut namespace = record.parents[run].and_then(|parent| latest_runs.remove(&parent)).unwrap_or_else(|| {
             let mut rewound = Namespace::default();
             for earlier in record.ancestors(run) {
-                rewound.pass_run(record, earlier, is_wary);
+                rewound.analyze_run(record, earlier, is_conservative);
             }
             rewound
         });
-        all.extend(namespace.pass_run(record, run, is_wary));
-        tips.insert(run, namespace);
+        all.extend(namespace.analyze_run(record, run, is_conservative));
+        latest_runs.insert(run, namespace);
     }
     all
 }
@@ -54,7 +55,7 @@ struct Namespace<'a> {
     objects: Objects,
     /// The object that stands for each imported package's own state.
     packages: HashMap<&'a str, usize>,
-    hidden: Hidden<'a>,
+    hidden: ImplicitStates<'a>,
     /// The names of R functions such as `format.money`, by the generic function that may call each.
     r_methods: HashMap<&'a str, BTreeSet<&'a str>>,
     /// The object that stands for pyplot's current figure. Figures are closed after each cell.
@@ -63,16 +64,18 @@ struct Namespace<'a> {
 
 #[derive(Clone, Default)]
 struct Binding<'a> {
-    /// The statements whose value it may have.
+    /// The statements that may have assigned its current value.
     binders: Vec<usize>,
     /// For an import, the statements that import each module under this name.
     imports: BTreeMap<&'a str, Vec<usize>>,
     references: BTreeSet<Reference<'a>>,
     /// The packages that its value came from, whose settings may change how it behaves.
     packages: BTreeSet<&'a str>,
-    /// The function that it is, or the class or closure that it was made from, with the statement that defined it.
+    /// The definition of this function, or of the class or closure that the value was made from, with the statement
+    /// that defined it.
     definition: Option<(&'a Definition, usize)>,
-    /// The statement that made it, if part of that runs only when it is used: a lambda, or an estimator's draws.
+    /// The statement that made the value, if part of it runs only when the value is used: a lambda, or an estimator's
+    /// random draws.
     deferred_source: Option<usize>,
     kind: Kind,
 }
@@ -87,46 +90,50 @@ enum Kind {
     Frame,
     /// An R data.table, which assignment does not copy.
     DataTable,
+    /// A value that every use advances, such as an iterator, a random generator or an open file.
     Stream,
+    /// A value that nearly every use changes, such as a figure, a workbook or a connection.
     Handle,
 }
 
-/// A statement in its run.
+/// A statement, with what is known about the run that it belongs to.
 struct Context<'a> {
     record: &'a Record,
     id: usize,
     statement: &'a Statement,
     language: Language,
-    /// Its cell stopped partway, so it may not have run.
-    is_unsure: bool,
-    /// It ends a cell that showed a value.
+    /// The statement's cell stopped partway, so the statement may not have run.
+    may_not_have_run: bool,
+    /// The statement ends a cell that showed a value.
     is_shown: bool,
-    is_wary: bool,
+    is_conservative: bool,
 }
 
 impl<'a> Namespace<'a> {
-    fn pass_run(&mut self, record: &'a Record, run: usize, is_wary: bool) -> Vec<Needs> {
-        let (cell, ids) = (&record.runs[run], record.statements_of[run].clone());
+    fn analyze_run(&mut self, record: &'a Record, run: usize, is_conservative: bool) -> Vec<Needs> {
+        let cell = &record.runs[run];
+        let ids = record.statements_of[run].clone();
         let has_failed = cell.state == TerminalState::Failed;
         // A syntax error keeps the whole cell from running.
         let is_broken = has_failed && ids.clone().any(|id| record.statements[id].names.partial);
-        let mut has_stopped = cell.wall_ms.is_none() || (is_broken && !is_wary);
+        let mut has_stopped = cell.wall_ms.is_none() || (is_broken && !is_conservative);
         self.figure = None;
         let mut all = Vec::new();
         for id in ids.clone() {
-            let (statement, is_last) = (&record.statements[id], id + 1 == ids.end);
+            let statement = &record.statements[id];
+            let is_last = id + 1 == ids.end;
             let context = Context {
                 record,
                 id,
                 statement,
                 language: cell.language,
-                is_unsure: is_wary || cell.state != TerminalState::Completed,
+                may_not_have_run: is_conservative || cell.state != TerminalState::Completed,
                 is_shown: is_last && cell.shows_value,
-                is_wary,
+                is_conservative,
             };
             // The last statement of a failed cell either failed or was never reached, so it assigned nothing.
-            let has_no_effect = has_failed && is_last && !is_wary && self.is_atomic(statement);
-            all.push(if has_stopped { Needs::default() } else { self.pass(&context, has_no_effect) });
+            let has_no_effect = has_failed && is_last && !is_conservative && self.is_atomic(statement);
+            all.push(if has_stopped { Needs::default() } else { self.analyze(&context, has_no_effect) });
             has_stopped |= has_failed && ["raise ", "stop("].iter().any(|start| statement.code.starts_with(start));
         }
         all
@@ -138,28 +145,29 @@ impl<'a> Namespace<'a> {
         statement.is_simple && !statement.names.effects.reads.iter().any(is_defined)
     }
 
-    fn pass(&mut self, context: &Context<'a>, has_no_effect: bool) -> Needs {
-        let (reach, mut needs) = (self.reach(context), Needs::default());
-        for name in &reach.reads {
-            self.read(context, &reach, name, &mut needs);
+    fn analyze(&mut self, context: &Context<'a>, has_no_effect: bool) -> Needs {
+        let footprint = self.footprint(context);
+        let mut needs = Needs::default();
+        for name in &footprint.reads {
+            self.read(context, &footprint, name, &mut needs);
         }
-        let uses_package = context.language == Language::R && self.uses_unknown_name(context, &reach);
-        self.hidden.read(context, &reach.text, uses_package, &mut needs);
+        let uses_package = context.language == Language::R && self.uses_unknown_name(context, &footprint);
+        self.hidden.read(context, &footprint.text, uses_package, &mut needs);
         if has_no_effect {
             return needs;
         }
-        let is_setting = self.hidden.write(context, &reach.text, &mut needs);
-        if context.language == Language::Python && !is_setting && signs::DRAWS.is_in(&reach.text) {
+        let is_setting = self.hidden.write(context, &footprint.text, &mut needs);
+        if context.language == Language::Python && !is_setting && patterns::DRAWS.is_in(&footprint.text) {
             self.draw(context, &mut needs);
         }
-        for (place, is_assignment) in self.changed_places(context, &reach, is_setting) {
+        for (place, is_assignment) in self.changed_places(context, &footprint, is_setting) {
             self.change(context, &place, is_assignment, &mut needs);
         }
-        self.bind(context, &reach, &mut needs);
+        self.bind(context, &footprint, &mut needs);
         // A loop can bind a view and change the original through it.
         if !context.statement.is_simple {
-            for (place, _) in self.changed_places(context, &reach, is_setting) {
-                if reach.binds.contains(place.name.as_str()) {
+            for (place, _) in self.changed_places(context, &footprint, is_setting) {
+                if footprint.binds.contains(place.name.as_str()) {
                     self.change(context, &place, false, &mut needs);
                 }
             }
@@ -168,18 +176,18 @@ impl<'a> Namespace<'a> {
         needs
     }
 
-    fn read(&self, context: &Context<'a>, reach: &Reach<'a>, name: &str, needs: &mut Needs) {
+    fn read(&self, context: &Context<'a>, footprint: &Footprint<'a>, name: &str, needs: &mut Needs) {
         let Some(binding) = self.bindings.get(name) else { return };
         needs.bindings.extend(&binding.binders);
         // `import a.b` is needed where `a.b` is used. Otherwise any import of `a` will do.
-        let is_named = |module: &str| module.starts_with(&format!("{name}.")) && reach.code.contains(module);
-        let named = binding.imports.iter().filter(|(module, _)| context.is_wary || is_named(module));
+        let is_named = |module: &str| module.starts_with(&format!("{name}.")) && footprint.code.contains(module);
+        let named = binding.imports.iter().filter(|(module, _)| context.is_conservative || is_named(module));
         needs.imports.extend(named.map(|(_, statements)| statements.clone()));
         if !binding.imports.is_empty() {
             needs.imports.push(BTreeSet::from_iter(binding.imports.values().flatten().copied()).into_iter().collect());
         }
-        let is_keyed = !context.is_wary && !reach.read_in_functions.contains(name);
-        let keys = context.statement.names.keys.get(name).filter(|_| is_keyed);
+        let is_keyed = !context.is_conservative && !footprint.read_in_functions.contains(name);
+        let keys = if is_keyed { context.statement.names.keys.get(name) } else { None };
         let keys: Option<BTreeSet<_>> = keys.and_then(|keys| keys.iter().map(|key| binding.own_key(key)).collect());
         for reference in &binding.references {
             needs.changes.extend(self.objects.changes_seen(reference, keys.as_ref()));
@@ -190,7 +198,7 @@ impl<'a> Namespace<'a> {
     }
 
     fn draw(&mut self, context: &Context<'a>, needs: &mut Needs) {
-        if signs::STARTS_FIGURE.is_in(&context.statement.code) {
+        if patterns::STARTS_FIGURE.is_in(&context.statement.code) {
             self.figure = None;
         }
         let figure = *self.figure.get_or_insert_with(|| self.objects.add());
@@ -199,24 +207,24 @@ impl<'a> Namespace<'a> {
 
     fn change(&mut self, context: &Context<'a>, place: &MutationTarget, is_assignment: bool, needs: &mut Needs) {
         let Some(binding) = self.bindings.get(place.name.as_str()) else { return };
-        let overwrites = is_assignment && context.statement.is_simple && !context.is_unsure && !place.is_nested;
+        let overwrites = is_assignment && context.statement.is_simple && !context.may_not_have_run && !place.is_nested;
         for reference in &binding.references {
             let key = match reference.key {
                 _ if reference.is_held && !place.is_nested => continue,
-                _ if context.is_wary || reference.is_held => None,
+                _ if context.is_conservative || reference.is_held => None,
                 Some(key) => Some(key.to_owned()),
                 None => place.key.as_deref().and_then(|key| binding.own_key(key)),
             };
             let overwrites = overwrites && reference.key.is_none();
             needs.changes.extend(self.objects.change(reference.object, key, place.is_nested, context.id, overwrites));
         }
-        if !binding.imports.is_empty() && context.is_wary {
+        if !binding.imports.is_empty() && context.is_conservative {
             self.hidden.set_for_all(context.id, needs);
         }
     }
 }
 
-/// Adds a repeat of an import to the statements that made it before.
+/// Adds a repeat of an import to the list of statements that made that import.
 fn remember(statements: &mut Vec<usize>, id: usize) {
     if statements.len() > REMEMBERED_IMPORTS {
         statements.remove(1);

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-/// How a variable is tied to an object.
+/// How a variable refers to an object.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Reference<'a> {
     pub object: usize,
     /// The variable is only the part of the object under this key.
     pub key: Option<&'a str>,
-    /// The variable holds the object, so changing the variable itself leaves the object alone.
+    /// The variable is a container that holds the object, so changing the container does not change the object.
     pub is_held: bool,
     /// The variable holds only the object's items, so it shares only the changes inside those.
     pub is_shallow_copy: bool,
@@ -24,7 +24,7 @@ struct Change {
     statement: usize,
     /// `None` if any part may have changed.
     key: Option<String>,
-    /// It, or a change that it builds on, was inside one of the object's items.
+    /// Whether this change, or one that it builds on, was inside one of the object's items.
     is_nested: bool,
 }
 
@@ -38,7 +38,8 @@ impl Objects {
         self.0.len() - 1
     }
 
-    /// The statements whose changes show through a reference. `keys` are the only keys of the variable that are used.
+    /// Returns the statements whose changes are visible through a reference. `keys` are the only keys of the variable
+    /// that are used.
     pub fn changes_seen(&self, reference: &Reference<'_>, keys: Option<&BTreeSet<String>>) -> Vec<usize> {
         let is_seen = |change: &&Change| match (&change.key, reference.key) {
             _ if reference.is_shallow_copy => change.is_nested,
@@ -59,7 +60,8 @@ impl Objects {
         overwrites: bool,
     ) -> Vec<usize> {
         let changes = &mut self.0[object];
-        // Only the last key can be forgotten, since the order in which keys were added shows in a table.
+        // An overwritten change can be dropped only for the last key, since the order in which keys were added is
+        // visible in a table.
         if overwrites && key.is_some() && changes.last().is_some_and(|last| last.key == key) {
             changes.pop();
         }

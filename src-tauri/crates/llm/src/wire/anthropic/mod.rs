@@ -7,13 +7,13 @@ use reqwest::Url;
 use serde_json::Value;
 
 use super::native::Layout;
-use super::reading::text;
-use super::{Concessions, Outgoing, Wire};
+use super::parse::text;
+use super::{EncodedRequest, Fallbacks, Wire};
 use crate::connection::Target;
 use crate::{Request, address};
 
 const LAYOUT: Layout = Layout { prose, is_call: |block| block["type"] == "tool_use" };
-/// The field, beside a reply's blocks, with a digest of all that came before the reply.
+/// The field, stored beside a reply's blocks, that holds a digest of the conversation before the reply.
 const PREFIX: &str = "prefix";
 
 pub(super) struct Anthropic;
@@ -24,17 +24,20 @@ impl Wire for Anthropic {
         key.into_iter().chain([("anthropic-version", "2023-06-01".to_owned())]).collect()
     }
 
-    fn encode<'a>(&self, target: &'a Target, request: &Request, concessions: Concessions) -> Outgoing<'a> {
-        let (body, prefix) = request::body(target, request, concessions);
-        let decoder = Box::new(reply::Assembly::new(target, prefix));
-        Outgoing { url: address::endpoint(&target.base, "messages"), body: body.to_string(), decoder }
+    fn encode<'a>(&self, target: &'a Target, request: &Request, fallbacks: Fallbacks) -> EncodedRequest<'a> {
+        let (body, prefix) = request::body(target, request, fallbacks);
+        let decoder = Box::new(reply::ReplyDecoder::new(target, prefix));
+        EncodedRequest { url: address::endpoint(&target.base, "messages"), body: body.to_string(), decoder }
     }
 
     fn models_url(&self, target: &Target, previous: Option<&Value>) -> Option<Url> {
         let mut url = address::endpoint(&target.base, "models");
         url.query_pairs_mut().append_pair("limit", "1000");
         if let Some(page) = previous {
-            url.query_pairs_mut().append_pair("after_id", text(&page["last_id"]).filter(|_| page["has_more"] == true)?);
+            if page["has_more"] != true {
+                return None;
+            }
+            url.query_pairs_mut().append_pair("after_id", text(&page["last_id"])?);
         }
         Some(url)
     }

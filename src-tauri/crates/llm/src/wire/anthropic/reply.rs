@@ -1,4 +1,4 @@
-//! A Messages reply, put together block by block.
+//! Decodes a Messages reply, block by block.
 
 use std::collections::BTreeMap;
 
@@ -8,34 +8,34 @@ use super::{LAYOUT, PREFIX, prose};
 use crate::connection::Target;
 use crate::error::Failure;
 use crate::sse::Event;
-use crate::wire::reading::{self, list, text};
-use crate::wire::{Decoder, Stage, native};
+use crate::wire::parse::{self, list, text};
+use crate::wire::{Decoder, StreamState, native};
 use crate::{Reply, Said, Stop, Tokens};
 
-/// Where a call's arguments gather as text. Its `input` is only a placeholder in a stream.
+/// The field in which a call's arguments accumulate as text. In a stream, the call's `input` is only a placeholder.
 const ARGUMENTS: &str = "partial_json";
 
-pub(super) struct Assembly<'a> {
+pub(super) struct ReplyDecoder<'a> {
     target: &'a Target,
     prefix: String,
     blocks: BTreeMap<u64, Map<String, Value>>,
     stop_reason: Option<String>,
-    /// Each count is a total, and replaces the one before.
+    /// Token counts by name. The server sends totals, so each replaces the one before.
     usage: BTreeMap<String, u64>,
 }
 
-impl<'a> Assembly<'a> {
+impl<'a> ReplyDecoder<'a> {
     pub fn new(target: &'a Target, prefix: String) -> Self {
         Self { target, prefix, blocks: BTreeMap::new(), stop_reason: None, usage: BTreeMap::new() }
     }
 
-    fn open(&mut self, index: u64, block: &Value, on_text: &mut dyn FnMut(&str)) {
+    fn start_block(&mut self, index: u64, block: &Value, on_text: &mut dyn FnMut(&str)) {
         on_text(&prose(std::slice::from_ref(block)));
         self.blocks.insert(index, block.as_object().cloned().unwrap_or_default());
     }
 
-    fn add(&mut self, index: u64, delta: &Value, on_text: &mut dyn FnMut(&str)) -> Result<(), Failure> {
-        let block = self.blocks.get_mut(&index).ok_or_else(reading::garbled)?;
+    fn add_delta(&mut self, index: u64, delta: &Value, on_text: &mut dyn FnMut(&str)) -> Result<(), Failure> {
+        let block = self.blocks.get_mut(&index).ok_or_else(parse::garbled)?;
         for field in ["text", "thinking", "signature", ARGUMENTS] {
             let Some(more) = text(&delta[field]) else { continue };
             match block.get_mut(field) {
@@ -47,7 +47,7 @@ impl<'a> Assembly<'a> {
         Ok(())
     }
 
-    fn note(&mut self, stop_reason: &Value, usage: &Value) {
+    fn record_status(&mut self, stop_reason: &Value, usage: &Value) {
         self.stop_reason = text(stop_reason).map(str::to_owned).or(self.stop_reason.take());
         let counts = usage.as_object().into_iter().flatten();
         self.usage.extend(counts.filter_map(|(name, count)| Some((name.clone(), count.as_u64()?))));
@@ -61,30 +61,30 @@ impl<'a> Assembly<'a> {
     }
 }
 
-impl Decoder for Assembly<'_> {
-    fn event(&mut self, event: &Event, on_text: &mut dyn FnMut(&str)) -> Result<Stage, Failure> {
-        for event in reading::objects(self.target, event)? {
-            reading::check(self.target, &event)?;
+impl Decoder for ReplyDecoder<'_> {
+    fn event(&mut self, event: &Event, on_text: &mut dyn FnMut(&str)) -> Result<StreamState, Failure> {
+        for event in parse::objects(self.target, event)? {
+            parse::check_for_error(self.target, &event)?;
             let index = event["index"].as_u64().unwrap_or(0);
             match text(&event["type"]).unwrap_or_default() {
-                "message_start" => self.note(&Value::Null, &event["message"]["usage"]),
-                "content_block_start" => self.open(index, &event["content_block"], on_text),
-                "content_block_delta" => self.add(index, &event["delta"], on_text)?,
-                "message_delta" => self.note(&event["delta"]["stop_reason"], &event["usage"]),
-                "message_stop" => return Ok(Stage::Ended),
+                "message_start" => self.record_status(&Value::Null, &event["message"]["usage"]),
+                "content_block_start" => self.start_block(index, &event["content_block"], on_text),
+                "content_block_delta" => self.add_delta(index, &event["delta"], on_text)?,
+                "message_delta" => self.record_status(&event["delta"]["stop_reason"], &event["usage"]),
+                "message_stop" => return Ok(StreamState::Ended),
                 _ => {}
             }
         }
-        Ok(if self.stop_reason.is_some() { Stage::Stopped } else { Stage::Open })
+        Ok(if self.stop_reason.is_some() { StreamState::Stopped } else { StreamState::Open })
     }
 
-    fn whole(&mut self, body: &Value, on_text: &mut dyn FnMut(&str)) -> Result<(), Failure> {
-        reading::check(self.target, body)?;
+    fn complete_body(&mut self, body: &Value, on_text: &mut dyn FnMut(&str)) -> Result<(), Failure> {
+        parse::check_for_error(self.target, body)?;
         if !body["content"].is_array() {
-            return Err(Failure::not_a_model(body.to_string().as_bytes()));
+            return Err(Failure::not_a_model_reply(body.to_string().as_bytes()));
         }
-        (0..).zip(list(&body["content"])).for_each(|(index, block)| self.open(index, block, on_text));
-        self.note(&body["stop_reason"], &body["usage"]);
+        (0..).zip(list(&body["content"])).for_each(|(index, block)| self.start_block(index, block, on_text));
+        self.record_status(&body["stop_reason"], &body["usage"]);
         Ok(())
     }
 
@@ -96,12 +96,11 @@ impl Decoder for Assembly<'_> {
         };
         let tokens = self.tokens();
         let blocks: Vec<_> = self.blocks.into_values().map(Value::Object).collect();
-        let call = |block: &Value| {
-            reading::call(&block["id"], &block["name"], block.get(ARGUMENTS).unwrap_or(&block["input"]))
-        };
-        let calls = reading::distinct(blocks.iter().filter(|block| (LAYOUT.is_call)(block)).map(call))?;
+        let call =
+            |block: &Value| parse::call(&block["id"], &block["name"], block.get(ARGUMENTS).unwrap_or(&block["input"]));
+        let calls = parse::with_unique_ids(blocks.iter().filter(|block| (LAYOUT.is_call)(block)).map(call))?;
         let text = prose(&blocks);
-        let mut native = native::keep(self.target, blocks);
+        let mut native = native::from_blocks(self.target, blocks);
         native.blocks[PREFIX] = self.prefix.into();
         Ok(Reply { said: Said { text, calls, native: (stop == Stop::Done).then_some(native) }, stop, tokens })
     }

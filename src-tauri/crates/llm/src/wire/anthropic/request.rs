@@ -1,24 +1,25 @@
-//! A history, as the body of a Messages request.
+//! Encodes a conversation as the body of a Messages request.
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::{LAYOUT, PREFIX};
 use crate::connection::Target;
-use crate::wire::Concessions;
-use crate::wire::history::{self, Ids};
+use crate::wire::Fallbacks;
+use crate::wire::history::{self, IdFormat};
 use crate::{Call, Item, Part, Request, Said, ToolSpec};
 
-/// The wire demands a length. A model that cannot give this much names its own limit.
-const LONGEST_REPLY: u64 = 32_000;
+/// The API requires `max_tokens`. A model with a lower limit states it in its error, and the request is sent again.
+const DEFAULT_MAX_TOKENS: u64 = 32_000;
 
-/// The body, and the digest of the conversation in it.
-pub(super) fn body(target: &Target, request: &Request, concessions: Concessions) -> (Value, String) {
-    let max_tokens = concessions.longest_reply.unwrap_or(LONGEST_REPLY);
+/// Returns the body, and the digest of the conversation in it.
+pub(super) fn body(target: &Target, request: &Request, fallbacks: Fallbacks) -> (Value, String) {
+    let max_tokens = fallbacks.longest_reply.unwrap_or(DEFAULT_MAX_TOKENS);
     let mut body = json!({"model": target.model, "stream": true, "max_tokens": max_tokens});
     let mut system = json!({"type": "text", "text": request.system});
-    if !concessions.no_cache_marks {
-        // The first mark follows the end of the conversation. The second still hits after a summary, and for children.
+    if !fallbacks.no_cache_marks {
+        // The first cache mark follows the end of the conversation. The second, on the system prompt, still hits after
+        // the conversation is summarised, and for child agents.
         body["cache_control"] = json!({"type": "ephemeral"});
         system["cache_control"] = json!({"type": "ephemeral"});
     }
@@ -29,29 +30,29 @@ pub(super) fn body(target: &Target, request: &Request, concessions: Concessions)
         body["system"] = json!([system]);
     }
 
-    let mut so_far = Sha256::new_with_prefix(json!([body["tools"], request.system]).to_string());
+    let mut hasher = Sha256::new_with_prefix(json!([body["tools"], request.system]).to_string());
     let mut messages: Vec<(&str, Vec<Value>)> = Vec::new();
-    for item in history::opened_by_user(history::tidy(request, concessions, Ids::Plain)) {
+    for item in history::start_with_user(history::normalize(request, fallbacks, IdFormat::Plain)) {
         let (role, blocks) = match item {
             Item::User(parts) => ("user", parts.iter().map(part).collect()),
-            Item::Assistant(said) => ("assistant", assistant(target, &said, concessions, &digest(&so_far))),
+            Item::Assistant(said) => ("assistant", assistant(target, &said, fallbacks, &digest(&hasher))),
             Item::ToolResult { wire_id, text, is_error, .. } => (
                 "user",
                 vec![json!({"type": "tool_result", "tool_use_id": wire_id, "content": text, "is_error": is_error})],
             ),
         };
-        blocks.iter().for_each(|block| so_far.update(block.to_string()));
+        blocks.iter().for_each(|block| hasher.update(block.to_string()));
         match messages.last_mut() {
             Some((last, content)) if *last == role => content.extend(blocks),
             _ => messages.push((role, blocks)),
         }
     }
     body["messages"] = messages.into_iter().map(|(role, content)| json!({"role": role, "content": content})).collect();
-    (body, digest(&so_far))
+    (body, digest(&hasher))
 }
 
-fn digest(so_far: &Sha256) -> String {
-    so_far.clone().finalize().iter().take(12).map(|byte| format!("{byte:02x}")).collect()
+fn digest(hasher: &Sha256) -> String {
+    hasher.clone().finalize().iter().take(12).map(|byte| format!("{byte:02x}")).collect()
 }
 
 fn tool(ToolSpec { name, description, parameters }: &ToolSpec) -> Value {
@@ -67,16 +68,17 @@ fn part(part: &Part) -> Value {
     }
 }
 
-/// A signature covers all that came before its block, so thinking is left out once any of that has changed.
-fn assistant(target: &Target, said: &Said, concessions: Concessions, prefix: &str) -> Vec<Value> {
+/// Encodes an assistant message. A thinking block's signature covers everything before it, so thinking is left out once
+/// any of that has changed.
+fn assistant(target: &Target, said: &Said, fallbacks: Fallbacks, prefix: &str) -> Vec<Value> {
     let same_prefix = said.native.as_ref().is_some_and(|native| native.blocks[PREFIX] == prefix);
     let mut calls = said.calls.iter().map(call);
-    let mut blocks: Vec<Value> = match LAYOUT.kept(target, said, concessions).filter(|_| same_prefix) {
-        Some(kept) => kept
+    let mut blocks: Vec<Value> = match LAYOUT.reusable_blocks(target, said, fallbacks) {
+        Some(reusable) if same_prefix => reusable
             .iter()
             .filter_map(|block| if (LAYOUT.is_call)(block) { calls.next() } else { Some(block.clone()) })
             .collect(),
-        None => std::iter::once(json!({"type": "text", "text": said.text})).chain(calls).collect(),
+        _ => std::iter::once(json!({"type": "text", "text": said.text})).chain(calls).collect(),
     };
     let is_blank = |field: &Value| field.as_str().is_none_or(|text| text.trim().is_empty());
     blocks.retain(|block| match block["type"].as_str() {

@@ -1,4 +1,4 @@
-//! Tool calls, put together from their fragments.
+//! Assembles tool calls from their streamed fragments.
 
 use std::collections::HashSet;
 
@@ -7,13 +7,13 @@ use serde_json::{Map, Value};
 use crate::Call;
 use crate::error::Failure;
 use crate::limits::CALLS;
-use crate::wire::reading::{distinct, text, too_many_calls};
+use crate::wire::parse::{text, too_many_calls, with_unique_ids};
 
 #[derive(Default)]
-pub(super) struct Calls(Vec<Partial>);
+pub(super) struct Calls(Vec<PartialCall>);
 
 #[derive(Default)]
-struct Partial {
+struct PartialCall {
     index: Option<u64>,
     id: String,
     name: String,
@@ -24,18 +24,19 @@ struct Partial {
 impl Calls {
     pub fn push(&mut self, fragment: &Value) -> Result<(), Failure> {
         let Some(fields) = fragment.as_object() else { return Ok(()) };
-        let (index, id, name) =
-            (fragment["index"].as_u64(), text(&fragment["id"]), text(&fragment["function"]["name"]));
+        let index = fragment["index"].as_u64();
+        let id = text(&fragment["id"]);
+        let name = text(&fragment["function"]["name"]);
         let arguments = match &fragment["function"]["arguments"] {
             Value::Null => String::new(),
             Value::String(text) => text.clone(),
             parsed => parsed.to_string(),
         };
-        let position = match self.continued(index, id, name, &arguments) {
+        let position = match self.find_continued_call(index, id, name, &arguments) {
             Some(position) => position,
             None if self.0.len() == CALLS => return Err(too_many_calls()),
             None => {
-                self.0.push(Partial { index, ..Partial::default() });
+                self.0.push(PartialCall { index, ..PartialCall::default() });
                 self.0.len() - 1
             }
         };
@@ -53,13 +54,23 @@ impl Calls {
         Ok(())
     }
 
-    /// The call that a fragment adds to. Servers leave out or reuse both indexes and ids, so neither is trusted alone.
-    fn continued(&self, index: Option<u64>, id: Option<&str>, name: Option<&str>, arguments: &str) -> Option<usize> {
-        let at_index = |call: &Partial| index.is_none() || call.index == index;
+    /// Finds the call that a fragment continues. Servers omit or reuse both indexes and ids, so neither is trusted
+    /// alone.
+    fn find_continued_call(
+        &self,
+        index: Option<u64>,
+        id: Option<&str>,
+        name: Option<&str>,
+        arguments: &str,
+    ) -> Option<usize> {
+        let at_index = |call: &PartialCall| index.is_none() || call.index == index;
         let same_id = self.0.iter().rposition(|call| at_index(call) && id == Some(&call.id));
         let position = same_id.or_else(|| self.0.iter().rposition(at_index))?;
         let call = &self.0[position];
-        let Some(name) = name.filter(|_| !call.name.is_empty()) else { return Some(position) };
+        let Some(name) = name else { return Some(position) };
+        if call.name.is_empty() {
+            return Some(position);
+        }
         let other_id = id.is_some_and(|id| !call.id.is_empty() && id != call.id);
         let starts_again = || arguments.starts_with('{') && serde_json::from_str::<Value>(&call.arguments).is_ok();
         (!other_id && name == call.name && !starts_again()).then_some(position)
@@ -70,7 +81,7 @@ impl Calls {
         if self.0.iter().map(|call| call.index).collect::<HashSet<_>>().len() == self.0.len() {
             self.0.sort_by_key(|call| call.index);
         }
-        distinct(self.0.into_iter().map(|Partial { id, name, arguments, meta, .. }| Call {
+        with_unique_ids(self.0.into_iter().map(|PartialCall { id, name, arguments, meta, .. }| Call {
             wire_id: id,
             name,
             raw_arguments: arguments,

@@ -7,18 +7,18 @@ mod request;
 
 pub(super) use request::tool;
 
-use super::{Concessions, Outgoing, Wire};
+use super::{EncodedRequest, Fallbacks, Wire};
 use crate::connection::Target;
 use crate::{Request, address};
 
 pub(super) struct Chat;
 
 impl Wire for Chat {
-    fn encode<'a>(&self, target: &'a Target, request: &Request, concessions: Concessions) -> Outgoing<'a> {
-        Outgoing {
+    fn encode<'a>(&self, target: &'a Target, request: &Request, fallbacks: Fallbacks) -> EncodedRequest<'a> {
+        EncodedRequest {
             url: address::endpoint(&target.base, "chat/completions"),
-            body: request::body(target, request, concessions).to_string(),
-            decoder: Box::new(reply::Assembly::new(target)),
+            body: request::body(target, request, fallbacks).to_string(),
+            decoder: Box::new(reply::ReplyDecoder::new(target)),
         }
     }
 }

@@ -1,10 +1,10 @@
-//! A model's reasoning: kept apart from its text, and sent back to the providers that want it.
+//! Collects a model's reasoning separately from its text, and sends it back to the providers that need it.
 
 use assay_protocol::Provider;
 use serde_json::{Map, Value, json};
 
 use crate::connection::Target;
-use crate::wire::reading::text;
+use crate::wire::parse::text;
 use crate::{Native, Said};
 
 const TEXT_FIELDS: [&str; 3] = ["reasoning_content", "reasoning", "encrypted_content"];
@@ -43,7 +43,7 @@ impl Reasoning {
     }
 }
 
-/// A signature closes its block, and an encrypted block comes whole.
+/// Whether `fragment` continues the block `last`. A signature ends its block, and an encrypted block is never split.
 fn continues(last: &Map<String, Value>, fragment: &Map<String, Value>) -> bool {
     let field = |block: &Map<String, Value>, name| block.get(name).and_then(text).map(str::to_owned);
     matches!(field(last, "type").as_deref(), Some("reasoning.text" | "reasoning.summary"))
@@ -63,19 +63,26 @@ fn merge(block: &mut Map<String, Value>, fragment: &Map<String, Value>) {
     }
 }
 
-/// "OpenAI-compatible" names no one provider, so there the host tells them apart.
+/// Returns the host for an OpenAI-compatible provider, since only the host tells such providers apart, and otherwise
+/// null.
 fn server(target: &Target) -> Value {
-    target.base.host_str().filter(|_| target.provider == Provider::OpenaiCompatible).into()
+    if target.provider == Provider::OpenaiCompatible { target.base.host_str().into() } else { Value::Null }
 }
 
-/// The reasoning fields of `said`, if they came from this provider.
-pub(super) fn made_by<'a>(target: &Target, said: &'a Said) -> Option<&'a Map<String, Value>> {
+/// Returns the message's reasoning fields, if they came from this provider.
+pub(super) fn fields_from_same_provider<'a>(target: &Target, said: &'a Said) -> Option<&'a Map<String, Value>> {
     let Native { provider, blocks } = said.native.as_ref()?;
-    blocks["fields"].as_object().filter(|_| *provider == target.provider && blocks["server"] == server(target))
+    let is_same_provider = *provider == target.provider && blocks["server"] == server(target);
+    if is_same_provider { blocks["fields"].as_object() } else { None }
 }
 
-pub(super) fn send_back(provider: Provider, own: Option<&Map<String, Value>>, with_calls: bool, message: &mut Value) {
-    // DeepSeek refuses a history in which an assistant message lacks the field. Others need it only beside calls.
+pub(super) fn attach_to_message(
+    provider: Provider,
+    own: Option<&Map<String, Value>>,
+    with_calls: bool,
+    message: &mut Value,
+) {
+    // DeepSeek refuses a history in which an assistant message lacks the field. Others need it only with tool calls.
     if provider == Provider::Deepseek {
         message["reasoning_content"] = "".into();
     } else if !with_calls {

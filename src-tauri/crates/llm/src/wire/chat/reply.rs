@@ -1,4 +1,4 @@
-//! A Chat Completions reply, put together from its chunks.
+//! Decodes a Chat Completions reply from its chunks.
 
 use serde_json::Value;
 
@@ -7,30 +7,36 @@ use super::reasoning::Reasoning;
 use crate::connection::Target;
 use crate::error::Failure;
 use crate::sse::Event;
-use crate::wire::reading::{self, text};
-use crate::wire::think::Prose;
-use crate::wire::{Decoder, Stage};
+use crate::wire::parse::{self, text};
+use crate::wire::think::ThinkFilter;
+use crate::wire::{Decoder, StreamState};
 use crate::{Reply, Said, Stop, Tokens};
 
-pub(super) struct Assembly<'a> {
+pub(super) struct ReplyDecoder<'a> {
     target: &'a Target,
-    prose: Prose,
+    prose: ThinkFilter,
     reasoning: Reasoning,
     calls: Calls,
     finish_reason: Option<String>,
     tokens: Option<Tokens>,
 }
 
-impl<'a> Assembly<'a> {
+impl<'a> ReplyDecoder<'a> {
     pub fn new(target: &'a Target) -> Self {
-        let (prose, reasoning, calls) = Default::default();
-        Self { target, prose, reasoning, calls, finish_reason: None, tokens: None }
+        Self {
+            target,
+            prose: ThinkFilter::default(),
+            reasoning: Reasoning::default(),
+            calls: Calls::default(),
+            finish_reason: None,
+            tokens: None,
+        }
     }
 
     fn chunk(&mut self, chunk: &Value, delta: &Value, on_text: &mut dyn FnMut(&str)) -> Result<(), Failure> {
         let choice = &chunk["choices"][0];
-        reading::check(self.target, chunk)?;
-        reading::check(self.target, choice)?;
+        parse::check_for_error(self.target, chunk)?;
+        parse::check_for_error(self.target, choice)?;
         let parts = delta["content"].as_array().into_iter().flatten().filter(|part| part["type"] == "text");
         for words in parts.map(|part| &part["text"]).chain([&delta["content"], &delta["refusal"]]).filter_map(text) {
             self.prose.push(words, on_text);
@@ -39,7 +45,7 @@ impl<'a> Assembly<'a> {
         for fragment in delta["tool_calls"].as_array().into_iter().flatten() {
             self.calls.push(fragment)?;
         }
-        // A later "stop" must not make a reply that was cut short look whole.
+        // A later "stop" must not make a truncated reply look complete.
         if let Some(reason) = text(&choice["finish_reason"])
             && self.finish_reason.as_deref().is_none_or(is_done)
         {
@@ -50,19 +56,19 @@ impl<'a> Assembly<'a> {
     }
 }
 
-impl Decoder for Assembly<'_> {
-    fn event(&mut self, event: &Event, on_text: &mut dyn FnMut(&str)) -> Result<Stage, Failure> {
-        for chunk in reading::objects(self.target, event)? {
+impl Decoder for ReplyDecoder<'_> {
+    fn event(&mut self, event: &Event, on_text: &mut dyn FnMut(&str)) -> Result<StreamState, Failure> {
+        for chunk in parse::objects(self.target, event)? {
             self.chunk(&chunk, &chunk["choices"][0]["delta"], on_text)?;
         }
         Ok(match (event.data.trim_end().ends_with("[DONE]"), &self.finish_reason) {
-            (true, _) => Stage::Ended,
-            (false, Some(_)) => Stage::Stopped,
-            (false, None) => Stage::Open,
+            (true, _) => StreamState::Ended,
+            (false, Some(_)) => StreamState::Stopped,
+            (false, None) => StreamState::Open,
         })
     }
 
-    fn whole(&mut self, body: &Value, on_text: &mut dyn FnMut(&str)) -> Result<(), Failure> {
+    fn complete_body(&mut self, body: &Value, on_text: &mut dyn FnMut(&str)) -> Result<(), Failure> {
         let mut message = body["choices"][0]["message"].clone();
         let calls = message.get_mut("tool_calls").and_then(Value::as_array_mut).into_iter().flatten();
         for (index, call) in calls.filter_map(Value::as_object_mut).enumerate() {
@@ -70,7 +76,7 @@ impl Decoder for Assembly<'_> {
         }
         self.chunk(body, &message, on_text)?;
         if !message.is_object() {
-            return Err(Failure::not_a_model(body.to_string().as_bytes()));
+            return Err(Failure::not_a_model_reply(body.to_string().as_bytes()));
         }
         self.finish_reason.get_or_insert_with(|| "stop".to_owned());
         Ok(())
@@ -81,7 +87,7 @@ impl Decoder for Assembly<'_> {
             reason if is_done(reason) => Stop::Done,
             "length" | "max_tokens" | "model_length" => Stop::Length,
             reason @ ("error" | "abort" | "insufficient_system_resource") => {
-                return Err(Failure::passing("The server gave up on the model's reply").quoting(reason));
+                return Err(Failure::transient("The server gave up on the model's reply").with_quote(reason));
             }
             reason => Stop::Withheld(reason.to_owned()),
         };

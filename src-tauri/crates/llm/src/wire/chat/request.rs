@@ -1,24 +1,24 @@
-//! A history, as the body of a Chat Completions request.
+//! Encodes a conversation as the body of a Chat Completions request.
 
 use serde_json::{Value, json};
 
 use super::reasoning;
 use crate::connection::Target;
-use crate::wire::Concessions;
-use crate::wire::history::{self, Ids};
+use crate::wire::Fallbacks;
+use crate::wire::history::{self, IdFormat};
 use crate::{Call, Item, Part, Request, Said, ToolSpec};
 
-/// Sets no length and no temperature: reasoning models refuse them, and each server knows its model's best.
-pub(super) fn body(target: &Target, request: &Request, concessions: Concessions) -> Value {
+/// The body sets no length and no temperature: reasoning models refuse them, and each server has suitable defaults.
+pub(super) fn body(target: &Target, request: &Request, fallbacks: Fallbacks) -> Value {
     let mut body = json!({"model": target.model, "stream": true});
-    if !concessions.no_usage {
+    if !fallbacks.no_usage {
         body["stream_options"] = json!({"include_usage": true});
     }
     if !request.tools.is_empty() {
         body["tools"] = request.tools.iter().map(tool).collect();
     }
-    let messages = messages(target, request, concessions);
-    body["messages"] = if concessions.alternate { alternating(messages) } else { messages }.into();
+    let messages = messages(target, request, fallbacks);
+    body["messages"] = if fallbacks.alternate { alternating(messages) } else { messages }.into();
     body
 }
 
@@ -26,17 +26,17 @@ pub(in crate::wire) fn tool(ToolSpec { name, description, parameters }: &ToolSpe
     json!({"type": "function", "function": {"name": name, "description": description, "parameters": parameters}})
 }
 
-fn messages(target: &Target, request: &Request, concessions: Concessions) -> Vec<Value> {
+fn messages(target: &Target, request: &Request, fallbacks: Fallbacks) -> Vec<Value> {
     let system = (!request.system.is_empty()).then(|| json!({"role": "system", "content": request.system}));
-    let items = history::tidy(request, concessions, Ids::Any).into_iter().map(|item| match item {
+    let items = history::normalize(request, fallbacks, IdFormat::Any).into_iter().map(|item| match item {
         Item::User(parts) => json!({"role": "user", "content": content(&parts)}),
-        Item::Assistant(said) => assistant(target, &said, concessions),
+        Item::Assistant(said) => assistant(target, &said, fallbacks),
         Item::ToolResult { wire_id, text, .. } => json!({"role": "tool", "tool_call_id": wire_id, "content": text}),
     });
     system.into_iter().chain(items).collect()
 }
 
-/// Plain text unless there is an image, since some servers take no list of parts.
+/// Returns plain text unless there is an image, since some servers do not accept a list of parts.
 fn content(parts: &[Part]) -> Value {
     let words = parts.iter().map(|part| if let Part::Text(text) = part { Some(text.as_str()) } else { None });
     if let Some(texts) = words.collect::<Option<Vec<_>>>() {
@@ -51,15 +51,16 @@ fn content(parts: &[Part]) -> Value {
     parts.iter().map(part).collect()
 }
 
-fn assistant(target: &Target, said: &Said, concessions: Concessions) -> Value {
-    let own = reasoning::made_by(target, said).filter(|_| !concessions.no_reasoning);
+fn assistant(target: &Target, said: &Said, fallbacks: Fallbacks) -> Value {
+    let reasoning_fields =
+        if fallbacks.no_reasoning { None } else { reasoning::fields_from_same_provider(target, said) };
     let with_calls = !said.calls.is_empty();
     let mut message = json!({"role": "assistant", "content": said.text});
     if with_calls {
-        message["tool_calls"] = said.calls.iter().map(|one| call(one, own.is_some())).collect();
+        message["tool_calls"] = said.calls.iter().map(|one| call(one, reasoning_fields.is_some())).collect();
     }
-    if !concessions.no_reasoning {
-        reasoning::send_back(target.provider, own, with_calls, &mut message);
+    if !fallbacks.no_reasoning {
+        reasoning::attach_to_message(target.provider, reasoning_fields, with_calls, &mut message);
     }
     message
 }
@@ -67,14 +68,15 @@ fn assistant(target: &Target, said: &Said, concessions: Concessions) -> Value {
 fn call(call: &Call, with_meta: bool) -> Value {
     let function = json!({"name": call.name, "arguments": call.raw_arguments});
     let mut sent = json!({"id": call.wire_id, "type": "function", "function": function});
-    let meta = call.provider_meta.as_ref().filter(|_| with_meta).and_then(Value::as_object);
-    for (field, value) in meta.into_iter().flatten() {
-        sent[field] = value.clone();
+    if with_meta && let Some(Value::Object(meta)) = &call.provider_meta {
+        for (field, value) in meta {
+            sent[field] = value.clone();
+        }
     }
     sent
 }
 
-/// Joins neighbours of one role, for chat templates that insist on taking turns.
+/// Joins consecutive messages of one role, for chat templates that require the roles to alternate.
 fn alternating(messages: Vec<Value>) -> Vec<Value> {
     let parts = |content: Value| match content {
         Value::Array(parts) => parts,

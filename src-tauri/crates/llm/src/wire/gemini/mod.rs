@@ -7,8 +7,8 @@ use reqwest::Url;
 use serde_json::Value;
 
 use super::native::Layout;
-use super::reading::{self, list, text};
-use super::{Concessions, Outgoing, Wire};
+use super::parse::{self, list, text};
+use super::{EncodedRequest, Fallbacks, Wire};
 use crate::connection::Target;
 use crate::error::Failure;
 use crate::{Request, address};
@@ -23,14 +23,14 @@ impl Wire for Gemini {
         key.map(|key| ("x-goog-api-key", key.to_owned())).into_iter().collect()
     }
 
-    fn encode<'a>(&self, target: &'a Target, request: &Request, concessions: Concessions) -> Outgoing<'a> {
+    fn encode<'a>(&self, target: &'a Target, request: &Request, fallbacks: Fallbacks) -> EncodedRequest<'a> {
         let mut url = address::endpoint(&target.base, "models");
         if let Ok(mut path) = url.path_segments_mut() {
             path.push(&format!("{}:streamGenerateContent", target.model.trim_start_matches("models/")));
         }
         url.query_pairs_mut().append_pair("alt", "sse");
-        let body = request::body(target, request, concessions).to_string();
-        Outgoing { url, body, decoder: Box::new(reply::Assembly::new(target)) }
+        let body = request::body(target, request, fallbacks).to_string();
+        EncodedRequest { url, body, decoder: Box::new(reply::ReplyDecoder::new(target)) }
     }
 
     fn models_url(&self, target: &Target, previous: Option<&Value>) -> Option<Url> {
@@ -43,7 +43,7 @@ impl Wire for Gemini {
     }
 
     fn models(&self, target: &Target, page: &Value) -> Result<Vec<String>, Failure> {
-        reading::check(target, page)?;
+        parse::check_for_error(target, page)?;
         let converses = |model: &&Value| list(&model["supportedGenerationMethods"]).contains(&"generateContent".into());
         let names = list(&page["models"]).iter().filter(converses).filter_map(|model| text(&model["name"]));
         Ok(names.map(|name| name.trim_start_matches("models/").to_owned()).collect())

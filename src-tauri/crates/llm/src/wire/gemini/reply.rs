@@ -1,4 +1,4 @@
-//! A generateContent reply, put together from the parts in its chunks.
+//! Decodes a generateContent reply from the parts in its chunks.
 
 use serde_json::Value;
 
@@ -6,29 +6,29 @@ use super::{LAYOUT, SIGNATURE, prose};
 use crate::connection::Target;
 use crate::error::Failure;
 use crate::sse::Event;
-use crate::wire::reading::{self, list, text};
-use crate::wire::{Decoder, Stage, native};
+use crate::wire::parse::{self, list, text};
+use crate::wire::{Decoder, StreamState, native};
 use crate::{Reply, Said, Stop, Tokens};
 
-pub(super) struct Assembly<'a> {
+pub(super) struct ReplyDecoder<'a> {
     target: &'a Target,
     parts: Vec<Value>,
     finish_reason: Option<String>,
     tokens: Option<Tokens>,
 }
 
-impl<'a> Assembly<'a> {
+impl<'a> ReplyDecoder<'a> {
     pub fn new(target: &'a Target) -> Self {
         Self { target, parts: Vec::new(), finish_reason: None, tokens: None }
     }
 
     fn chunk(&mut self, chunk: &Value, on_text: &mut dyn FnMut(&str)) -> Result<(), Failure> {
-        reading::check(self.target, chunk)?;
+        parse::check_for_error(self.target, chunk)?;
         let candidate = &chunk["candidates"][0];
         let parts = list(&candidate["content"]["parts"]);
         on_text(&prose(parts));
         parts.iter().filter(|part| part.is_object()).for_each(|part| self.push(part));
-        // A later "STOP" must not make a reply that was cut short look whole.
+        // A later "STOP" must not make a truncated reply look complete.
         if let Some(reason) = text(&candidate["finishReason"]).or(text(&chunk["promptFeedback"]["blockReason"]))
             && self.finish_reason.as_deref().is_none_or(|earlier| earlier == "STOP")
         {
@@ -38,13 +38,17 @@ impl<'a> Assembly<'a> {
         Ok(())
     }
 
-    /// A part with a signature stays as it came. Other words are joined, and other thoughts dropped.
+    /// Keeps a part with a signature unchanged. Unsigned text is joined to the text before it, and unsigned thoughts
+    /// are dropped.
     fn push(&mut self, part: &Value) {
         let is_plain = |part: &Value| part["text"].is_string() && text(&part[SIGNATURE]).is_none();
         if !is_plain(part) {
             return self.parts.push(part.clone());
         }
-        let Some(more) = text(&part["text"]).filter(|_| part["thought"] != true) else { return };
+        if part["thought"] == true {
+            return;
+        }
+        let Some(more) = text(&part["text"]) else { return };
         match self.parts.last_mut().filter(|last| is_plain(last)).map(|last| &mut last["text"]) {
             Some(Value::String(so_far)) => so_far.push_str(more),
             _ => self.parts.push(part.clone()),
@@ -52,19 +56,19 @@ impl<'a> Assembly<'a> {
     }
 }
 
-impl Decoder for Assembly<'_> {
-    fn event(&mut self, event: &Event, on_text: &mut dyn FnMut(&str)) -> Result<Stage, Failure> {
-        for chunk in reading::objects(self.target, event)? {
+impl Decoder for ReplyDecoder<'_> {
+    fn event(&mut self, event: &Event, on_text: &mut dyn FnMut(&str)) -> Result<StreamState, Failure> {
+        for chunk in parse::objects(self.target, event)? {
             self.chunk(&chunk, on_text)?;
         }
-        Ok(if self.finish_reason.is_some() { Stage::Stopped } else { Stage::Open })
+        Ok(if self.finish_reason.is_some() { StreamState::Stopped } else { StreamState::Open })
     }
 
-    fn whole(&mut self, body: &Value, on_text: &mut dyn FnMut(&str)) -> Result<(), Failure> {
+    fn complete_body(&mut self, body: &Value, on_text: &mut dyn FnMut(&str)) -> Result<(), Failure> {
         let chunks = if body.is_array() { list(body) } else { std::slice::from_ref(body) };
         chunks.iter().try_for_each(|chunk| self.chunk(chunk, on_text))?;
         if self.finish_reason.is_none() && self.parts.is_empty() {
-            return Err(Failure::not_a_model(body.to_string().as_bytes()));
+            return Err(Failure::not_a_model_reply(body.to_string().as_bytes()));
         }
         Ok(())
     }
@@ -73,18 +77,18 @@ impl Decoder for Assembly<'_> {
         let stop = match self.finish_reason.as_deref().ok_or_else(Failure::cut_off)? {
             "STOP" => Stop::Done,
             "MAX_TOKENS" => Stop::Length,
-            // The call is not handed over, so there is nothing to answer, and another try usually works.
+            // The server does not return the bad call, so there is nothing to answer. Another attempt usually works.
             reason @ ("MALFORMED_FUNCTION_CALL" | "UNEXPECTED_TOOL_CALL") => {
                 return Err(
-                    Failure::passing("The model made a tool call that its server could not use").quoting(reason)
+                    Failure::transient("The model made a tool call that its server could not use").with_quote(reason)
                 );
             }
             reason => Stop::Withheld(reason.to_owned()),
         };
         let calls = self.parts.iter().filter(|part| (LAYOUT.is_call)(part)).map(|part| &part["functionCall"]);
-        let calls = reading::distinct(calls.map(|call| reading::call(&call["id"], &call["name"], &call["args"])))?;
+        let calls = parse::with_unique_ids(calls.map(|call| parse::call(&call["id"], &call["name"], &call["args"])))?;
         let text = prose(&self.parts);
-        let native = (stop == Stop::Done).then_some(native::keep(self.target, self.parts));
+        let native = (stop == Stop::Done).then_some(native::from_blocks(self.target, self.parts));
         Ok(Reply { said: Said { text, calls, native }, stop, tokens: self.tokens })
     }
 }

@@ -1,4 +1,4 @@
-//! A history, as the body of a generateContent request.
+//! Encodes a conversation as the body of a generateContent request.
 
 use std::collections::HashMap;
 
@@ -6,14 +6,14 @@ use serde_json::{Value, json};
 
 use super::{LAYOUT, SIGNATURE};
 use crate::connection::Target;
-use crate::wire::Concessions;
-use crate::wire::history::{self, Ids};
+use crate::wire::Fallbacks;
+use crate::wire::history::{self, IdFormat};
 use crate::{Call, Item, Part, Request, Said, ToolSpec};
 
-/// Gemini refuses a call without a signature, and takes this for one that another model made.
+/// Gemini refuses a call without a signature, but accepts this placeholder for a call that another model made.
 const UNSIGNED: &str = "skip_thought_signature_validator";
 
-/// Results are the user's too, but go in a content of their own, with exactly as many parts as there were calls.
+/// Tool results have the user's role, but need a content of their own with exactly one part for each call.
 #[derive(PartialEq)]
 enum Speaker {
     User,
@@ -21,7 +21,7 @@ enum Speaker {
     Tools,
 }
 
-pub(super) fn body(target: &Target, request: &Request, concessions: Concessions) -> Value {
+pub(super) fn body(target: &Target, request: &Request, fallbacks: Fallbacks) -> Value {
     let mut body = json!({});
     if !request.tools.is_empty() {
         body["tools"] = json!([{"functionDeclarations": request.tools.iter().map(tool).collect::<Value>()}]);
@@ -30,15 +30,15 @@ pub(super) fn body(target: &Target, request: &Request, concessions: Concessions)
         body["systemInstruction"] = json!({"parts": [{"text": request.system}]});
     }
     let mut contents: Vec<(Speaker, Vec<Value>)> = Vec::new();
-    // Only a call to which Gemini gave an id has it quoted in its result.
+    // A result includes its call's id only if Gemini gave the call that id.
     let mut given_ids: HashMap<String, Value> = HashMap::new();
-    for item in history::opened_by_user(history::tidy(request, concessions, Ids::Any)) {
+    for item in history::start_with_user(history::normalize(request, fallbacks, IdFormat::Any)) {
         let (speaker, parts) = match item {
             Item::User(parts) => (Speaker::User, parts.iter().map(part).collect()),
             Item::Assistant(said) => {
                 let parts = LAYOUT
-                    .kept(target, &said, concessions)
-                    .map_or_else(|| neutral(&said), |kept| replayed(kept, &said));
+                    .reusable_blocks(target, &said, fallbacks)
+                    .map_or_else(|| without_native(&said), |kept| with_native(kept, &said));
                 let ids = parts.iter().filter_map(|part| part.get("functionCall")).map(|call| call["id"].clone());
                 given_ids = said.calls.into_iter().map(|call| call.wire_id).zip(ids).collect();
                 (Speaker::Model, parts)
@@ -63,7 +63,7 @@ pub(super) fn body(target: &Target, request: &Request, concessions: Concessions)
     body
 }
 
-/// The field `parameters` takes only a part of JSON Schema, without `additionalProperties` or lists of types.
+/// Uses `parametersJsonSchema`, because `parameters` supports neither `additionalProperties` nor lists of types.
 fn tool(ToolSpec { name, description, parameters }: &ToolSpec) -> Value {
     let mut schema = parameters.clone();
     if let Some(keywords) = schema.as_object_mut() {
@@ -79,7 +79,7 @@ fn part(part: &Part) -> Value {
     }
 }
 
-fn neutral(said: &Said) -> Vec<Value> {
+fn without_native(said: &Said) -> Vec<Value> {
     let words = (!said.text.trim().is_empty()).then(|| json!({"text": said.text}));
     let mut calls: Vec<_> = said.calls.iter().map(|call| with_call(json!({}), call)).collect();
     if let Some(first) = calls.first_mut() {
@@ -88,7 +88,7 @@ fn neutral(said: &Said) -> Vec<Value> {
     words.into_iter().chain(calls).collect()
 }
 
-fn replayed(parts: &[Value], said: &Said) -> Vec<Value> {
+fn with_native(parts: &[Value], said: &Said) -> Vec<Value> {
     let mut calls = said.calls.iter();
     let replay = |part: &Value| {
         if (LAYOUT.is_call)(part) { calls.next().map(|call| with_call(part.clone(), call)) } else { Some(part.clone()) }

@@ -1,25 +1,28 @@
-//! Ollama's own chat API. Its Chat Completions endpoint cannot set the context, and drops what does not fit in silence.
+//! Ollama's own chat API. Its Chat Completions endpoint cannot set the context length, and silently drops what does not
+//! fit.
 
+mod model;
 mod reply;
 
+pub(crate) use model::OllamaModel;
 use serde_json::{Value, json};
 
-use super::history::{self, Ids};
-use super::{Concessions, Outgoing, chat};
+use super::history::{self, IdFormat};
+use super::{EncodedRequest, Fallbacks, chat};
 use crate::connection::Target;
 use crate::error::Failure;
-use crate::local::OllamaModel;
-use crate::{Call, Item, Part, Request, Said, address, refusal};
+use crate::{Call, Item, Part, Request, Said, address, server_error};
 
-/// Tables of numbers come close to this, and prose has twice as many.
+/// A lower bound for estimating tokens. Tables of numbers come close to it, and prose has twice as many bytes per
+/// token.
 const FEWEST_BYTES_PER_TOKEN: u64 = 2;
 
 pub(crate) fn encode<'a>(
     target: &'a Target,
     model: OllamaModel,
     request: &Request,
-    concessions: Concessions,
-) -> Result<Outgoing<'a>, Failure> {
+    fallbacks: Fallbacks,
+) -> Result<EncodedRequest<'a>, Failure> {
     let context = model.context_length(target.context_length);
     let options = json!({"num_ctx": context});
     let mut body =
@@ -27,9 +30,9 @@ pub(crate) fn encode<'a>(
     if !request.tools.is_empty() {
         body["tools"] = request.tools.iter().map(chat::tool).collect();
     }
-    let concessions = Concessions { no_images: concessions.no_images || !model.sees, ..concessions };
+    let fallbacks = Fallbacks { no_images: fallbacks.no_images || !model.has_vision, ..fallbacks };
     let system = (!request.system.is_empty()).then(|| json!({"role": "system", "content": request.system}));
-    let items = history::tidy(request, concessions, Ids::Any).into_iter().map(|item| match item {
+    let items = history::normalize(request, fallbacks, IdFormat::Any).into_iter().map(|item| match item {
         Item::User(parts) => user(&parts),
         Item::Assistant(said) => assistant(target, &said),
         Item::ToolResult { wire_id, name, text, .. } => {
@@ -39,13 +42,12 @@ pub(crate) fn encode<'a>(
     let messages: Vec<_> = system.into_iter().chain(items).collect();
     if !model.refuses_overflow && text_bytes(&body["tools"], &messages) > context.saturating_mul(FEWEST_BYTES_PER_TOKEN)
     {
-        return Err(
-            refusal::too_long(target).quoting("This Ollama would cut it without saying so; a newer one does not")
-        );
+        return Err(server_error::too_long(target)
+            .with_quote("This Ollama would cut it without saying so; a newer one does not"));
     }
     body["messages"] = messages.into();
-    let decoder = Box::new(reply::Assembly::new(target));
-    Ok(Outgoing { url: address::beside(&target.base, "api/chat"), body: body.to_string(), decoder })
+    let decoder = Box::new(reply::ReplyDecoder::new(target));
+    Ok(EncodedRequest { url: address::native_endpoint(&target.base, "api/chat"), body: body.to_string(), decoder })
 }
 
 fn text_bytes(tools: &Value, messages: &[Value]) -> u64 {
@@ -54,7 +56,8 @@ fn text_bytes(tools: &Value, messages: &[Value]) -> u64 {
 }
 
 fn user(parts: &[Part]) -> Value {
-    let (mut texts, mut images) = (Vec::new(), Vec::new());
+    let mut texts = Vec::new();
+    let mut images = Vec::new();
     for part in parts {
         match part {
             Part::Text(text) => texts.push(text.as_str()),

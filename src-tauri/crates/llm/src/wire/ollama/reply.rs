@@ -1,49 +1,49 @@
-//! A reply of Ollama's own chat API: one JSON object on each line.
+//! Decodes a reply of Ollama's own chat API, which has one JSON object on each line.
 
 use serde_json::{Value, json};
 
 use crate::connection::Target;
 use crate::error::Failure;
 use crate::sse::Event;
-use crate::wire::reading::{self, list, text};
-use crate::wire::think::Prose;
-use crate::wire::{Decoder, Stage};
+use crate::wire::parse::{self, list, text};
+use crate::wire::think::ThinkFilter;
+use crate::wire::{Decoder, StreamState};
 use crate::{Call, Native, Reply, Said, Stop, Tokens};
 
-pub(super) struct Assembly<'a> {
+pub(super) struct ReplyDecoder<'a> {
     target: &'a Target,
-    prose: Prose,
+    prose: ThinkFilter,
     thinking: String,
     calls: Vec<Call>,
     last: Option<Value>,
 }
 
-impl<'a> Assembly<'a> {
+impl<'a> ReplyDecoder<'a> {
     pub fn new(target: &'a Target) -> Self {
-        Self { target, prose: Prose::default(), thinking: String::new(), calls: Vec::new(), last: None }
+        Self { target, prose: ThinkFilter::default(), thinking: String::new(), calls: Vec::new(), last: None }
     }
 }
 
-impl Decoder for Assembly<'_> {
+impl Decoder for ReplyDecoder<'_> {
     fn reads_lines(&self) -> bool {
         true
     }
 
-    fn event(&mut self, event: &Event, on_text: &mut dyn FnMut(&str)) -> Result<Stage, Failure> {
-        for line in reading::objects(self.target, event)? {
-            self.whole(&line, on_text)?;
+    fn event(&mut self, event: &Event, on_text: &mut dyn FnMut(&str)) -> Result<StreamState, Failure> {
+        for line in parse::objects(self.target, event)? {
+            self.complete_body(&line, on_text)?;
         }
-        Ok(if self.last.is_some() { Stage::Ended } else { Stage::Open })
+        Ok(if self.last.is_some() { StreamState::Ended } else { StreamState::Open })
     }
 
-    fn whole(&mut self, line: &Value, on_text: &mut dyn FnMut(&str)) -> Result<(), Failure> {
-        reading::check(self.target, line)?;
+    fn complete_body(&mut self, line: &Value, on_text: &mut dyn FnMut(&str)) -> Result<(), Failure> {
+        parse::check_for_error(self.target, line)?;
         let message = &line["message"];
         if let Some(words) = text(&message["content"]) {
             self.prose.push(words, on_text);
         }
         self.thinking.push_str(text(&message["thinking"]).unwrap_or_default());
-        let call = |call: &Value| reading::call(&call["id"], &call["function"]["name"], &call["function"]["arguments"]);
+        let call = |call: &Value| parse::call(&call["id"], &call["function"]["name"], &call["function"]["arguments"]);
         self.calls.extend(list(&message["tool_calls"]).iter().map(call));
         if line["done"] == true {
             self.last = Some(line.clone());
@@ -62,7 +62,7 @@ impl Decoder for Assembly<'_> {
         let tokens = last["prompt_eval_count"].as_u64().map(|input| Tokens { input, cached: 0, output });
         let native = (!self.thinking.is_empty())
             .then(|| Native { provider: self.target.provider, blocks: json!({"thinking": self.thinking}) });
-        let said = Said { text: self.prose.finish(on_text), calls: reading::distinct(self.calls)?, native };
+        let said = Said { text: self.prose.finish(on_text), calls: parse::with_unique_ids(self.calls)?, native };
         Ok(Reply { said, stop, tokens })
     }
 }

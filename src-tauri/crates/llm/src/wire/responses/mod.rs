@@ -6,13 +6,13 @@ mod request;
 use serde_json::Value;
 
 use super::native::Layout;
-use super::reading::{self, list, text};
-use super::{Concessions, Outgoing, Wire};
+use super::parse::{self, list, text};
+use super::{EncodedRequest, Fallbacks, Wire};
 use crate::connection::Target;
 use crate::error::Failure;
 use crate::{Request, address};
 
-/// The list does not say what a model is for, so only its id can.
+/// The list of models does not say what each is for, so those with these words in their id are left out.
 const NOT_FOR_CHAT: [&str; 12] = [
     "embedding",
     "moderation",
@@ -33,16 +33,16 @@ const LAYOUT: Layout = Layout { prose, is_call: |item| item["type"] == "function
 pub(super) struct Responses;
 
 impl Wire for Responses {
-    fn encode<'a>(&self, target: &'a Target, request: &Request, concessions: Concessions) -> Outgoing<'a> {
-        Outgoing {
+    fn encode<'a>(&self, target: &'a Target, request: &Request, fallbacks: Fallbacks) -> EncodedRequest<'a> {
+        EncodedRequest {
             url: address::endpoint(&target.base, "responses"),
-            body: request::body(target, request, concessions).to_string(),
-            decoder: Box::new(reply::Assembly::new(target)),
+            body: request::body(target, request, fallbacks).to_string(),
+            decoder: Box::new(reply::ReplyDecoder::new(target)),
         }
     }
 
     fn models(&self, target: &Target, page: &Value) -> Result<Vec<String>, Failure> {
-        let mut ids = reading::listed_ids(target, page)?;
+        let mut ids = parse::listed_ids(target, page)?;
         ids.retain(|id| !NOT_FOR_CHAT.iter().any(|word| id.contains(word)));
         Ok(ids)
     }

@@ -1,4 +1,4 @@
-//! A Responses reply. Deltas are only shown: the finished items are what counts.
+//! Decodes a Responses reply. Deltas are only displayed; the reply is built from the finished items.
 
 use std::collections::BTreeMap;
 
@@ -8,39 +8,39 @@ use super::{LAYOUT, prose};
 use crate::connection::Target;
 use crate::error::Failure;
 use crate::sse::Event;
-use crate::wire::reading::{self, list, text};
-use crate::wire::{Decoder, Stage, native};
+use crate::wire::parse::{self, list, text};
+use crate::wire::{Decoder, StreamState, native};
 use crate::{Reply, Said, Stop, Tokens};
 
-pub(super) struct Assembly<'a> {
+pub(super) struct ReplyDecoder<'a> {
     target: &'a Target,
     items: BTreeMap<u64, Value>,
-    shown: String,
-    /// The item that the last words belonged to.
-    speaking: Option<u64>,
+    streamed_text: String,
+    /// The index of the item that the last delta belonged to.
+    current_item: Option<u64>,
     end: Option<(Stop, Option<Tokens>)>,
 }
 
-impl<'a> Assembly<'a> {
+impl<'a> ReplyDecoder<'a> {
     pub fn new(target: &'a Target) -> Self {
-        Self { target, items: BTreeMap::new(), shown: String::new(), speaking: None, end: None }
+        Self { target, items: BTreeMap::new(), streamed_text: String::new(), current_item: None, end: None }
     }
 
     fn show(&mut self, index: Option<u64>, words: &str, on_text: &mut dyn FnMut(&str)) {
-        let gap = if self.speaking != index && !self.shown.is_empty() { "\n\n" } else { "" };
+        let gap = if self.current_item != index && !self.streamed_text.is_empty() { "\n\n" } else { "" };
         let words = format!("{gap}{words}");
-        self.speaking = index;
-        self.shown.push_str(&words);
+        self.current_item = index;
+        self.streamed_text.push_str(&words);
         on_text(&words);
     }
 
     fn end(&mut self, response: &Value, status: &str) -> Result<(), Failure> {
-        reading::check(self.target, response)?;
+        parse::check_for_error(self.target, response)?;
         let stop = match (status, text(&response["incomplete_details"]["reason"])) {
             ("completed", _) => Stop::Done,
             ("incomplete", None | Some("max_output_tokens" | "max_tokens")) => Stop::Length,
             ("incomplete", Some(reason)) => Stop::Withheld(reason.to_owned()),
-            _ => return Err(Failure::passing("The server gave up on the model's reply").quoting(status)),
+            _ => return Err(Failure::transient("The server gave up on the model's reply").with_quote(status)),
         };
         for (index, item) in (0..).zip(list(&response["output"])) {
             self.items.entry(index).or_insert_with(|| item.clone());
@@ -50,10 +50,10 @@ impl<'a> Assembly<'a> {
     }
 }
 
-impl Decoder for Assembly<'_> {
-    fn event(&mut self, event: &Event, on_text: &mut dyn FnMut(&str)) -> Result<Stage, Failure> {
-        for event in reading::objects(self.target, event)? {
-            reading::check(self.target, &event)?;
+impl Decoder for ReplyDecoder<'_> {
+    fn event(&mut self, event: &Event, on_text: &mut dyn FnMut(&str)) -> Result<StreamState, Failure> {
+        for event in parse::objects(self.target, event)? {
+            parse::check_for_error(self.target, &event)?;
             let index = event["output_index"].as_u64();
             match text(&event["type"]).and_then(|kind| kind.strip_prefix("response.")).unwrap_or_default() {
                 "output_text.delta" | "refusal.delta" => {
@@ -68,13 +68,13 @@ impl Decoder for Assembly<'_> {
                 _ => {}
             }
         }
-        Ok(if self.end.is_some() { Stage::Ended } else { Stage::Open })
+        Ok(if self.end.is_some() { StreamState::Ended } else { StreamState::Open })
     }
 
-    fn whole(&mut self, body: &Value, _: &mut dyn FnMut(&str)) -> Result<(), Failure> {
-        reading::check(self.target, body)?;
+    fn complete_body(&mut self, body: &Value, _: &mut dyn FnMut(&str)) -> Result<(), Failure> {
+        parse::check_for_error(self.target, body)?;
         if !body["output"].is_array() {
-            return Err(Failure::not_a_model(body.to_string().as_bytes()));
+            return Err(Failure::not_a_model_reply(body.to_string().as_bytes()));
         }
         self.end(body, text(&body["status"]).unwrap_or("completed"))
     }
@@ -84,9 +84,9 @@ impl Decoder for Assembly<'_> {
         let items: Vec<_> = self.items.into_values().collect();
         let calls = items.iter().filter(|item| (LAYOUT.is_call)(item));
         let calls =
-            reading::distinct(calls.map(|item| reading::call(&item["call_id"], &item["name"], &item["arguments"])))?;
-        let text = Some(prose(&items)).filter(|text| !text.is_empty()).unwrap_or(self.shown);
-        let native = (stop == Stop::Done).then(|| native::keep(self.target, items));
+            parse::with_unique_ids(calls.map(|item| parse::call(&item["call_id"], &item["name"], &item["arguments"])))?;
+        let text = Some(prose(&items)).filter(|text| !text.is_empty()).unwrap_or(self.streamed_text);
+        let native = (stop == Stop::Done).then(|| native::from_blocks(self.target, items));
         Ok(Reply { said: Said { text, calls, native }, stop, tokens })
     }
 }

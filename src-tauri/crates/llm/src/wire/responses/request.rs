@@ -1,18 +1,18 @@
-//! A history, as the body of a Responses request.
+//! Encodes a conversation as the body of a Responses request.
 
 use serde_json::{Value, json};
 
 use super::LAYOUT;
 use crate::connection::Target;
-use crate::wire::Concessions;
-use crate::wire::history::{self, Ids};
-use crate::wire::reading::text;
+use crate::wire::Fallbacks;
+use crate::wire::history::{self, IdFormat};
+use crate::wire::parse::text;
 use crate::{Call, Item, Part, Request, Said, ToolSpec};
 
-pub(super) fn body(target: &Target, request: &Request, concessions: Concessions) -> Value {
-    // Without `store`, OpenAI would keep the conversation for a month.
+pub(super) fn body(target: &Target, request: &Request, fallbacks: Fallbacks) -> Value {
+    // Without `"store": false`, OpenAI would keep the conversation for a month.
     let mut body = json!({"model": target.model, "stream": true, "store": false});
-    if !concessions.no_reasoning {
+    if !fallbacks.no_reasoning {
         body["include"] = json!(["reasoning.encrypted_content"]);
     }
     if !request.tools.is_empty() {
@@ -21,11 +21,11 @@ pub(super) fn body(target: &Target, request: &Request, concessions: Concessions)
     if !request.system.is_empty() {
         body["instructions"] = request.system.as_str().into();
     }
-    let input = history::tidy(request, concessions, Ids::Plain).into_iter().flat_map(|item| match item {
+    let input = history::normalize(request, fallbacks, IdFormat::Plain).into_iter().flat_map(|item| match item {
         Item::User(parts) => vec![json!({"role": "user", "content": parts.iter().map(part).collect::<Value>()})],
-        Item::Assistant(said) => match LAYOUT.kept(target, &said, concessions) {
-            Some(items) => replayed(items, &said),
-            None => neutral(&said),
+        Item::Assistant(said) => match LAYOUT.reusable_blocks(target, &said, fallbacks) {
+            Some(items) => with_native(items, &said),
+            None => without_native(&said),
         },
         Item::ToolResult { wire_id, text, .. } => {
             vec![json!({"type": "function_call_output", "call_id": wire_id, "output": text})]
@@ -49,20 +49,21 @@ fn part(part: &Part) -> Value {
     }
 }
 
-fn neutral(said: &Said) -> Vec<Value> {
+fn without_native(said: &Said) -> Vec<Value> {
     let message = (!said.text.trim().is_empty()).then(|| json!({"role": "assistant", "content": said.text}));
     message.into_iter().chain(said.calls.iter().map(|call| with_call(json!({"type": "function_call"}), call))).collect()
 }
 
-fn replayed(items: &[Value], said: &Said) -> Vec<Value> {
-    // Reasoning is refused without its content, or with nothing after it; and an item's id without its reasoning.
+fn with_native(items: &[Value], said: &Said) -> Vec<Value> {
+    // The API refuses a reasoning item that has no content or is the last item. It also refuses an item's id without
+    // that item's reasoning, so the ids are dropped along with the reasoning.
     let is_reasoning = |item: &Value| item["type"] == "reasoning";
     let lacks_content = |item: &Value| is_reasoning(item) && text(&item["encrypted_content"]).is_none();
-    let is_whole = !items.iter().any(lacks_content) && !items.last().is_some_and(is_reasoning);
+    let keeps_reasoning = !items.iter().any(lacks_content) && !items.last().is_some_and(is_reasoning);
     let mut calls = said.calls.iter();
     let replay = |item: &Value| {
         let mut item = item.clone();
-        if !is_whole && let Some(fields) = item.as_object_mut() {
+        if !keeps_reasoning && let Some(fields) = item.as_object_mut() {
             fields.shift_remove("id");
         }
         if (LAYOUT.is_call)(&item)
@@ -72,7 +73,7 @@ fn replayed(items: &[Value], said: &Said) -> Vec<Value> {
         }
         item
     };
-    items.iter().filter(|item| is_whole || !is_reasoning(item)).map(replay).collect()
+    items.iter().filter(|item| keeps_reasoning || !is_reasoning(item)).map(replay).collect()
 }
 
 fn with_call(mut item: Value, call: &Call) -> Value {

@@ -1,4 +1,4 @@
-//! Cuts a session's rows back to how they were before a turn.
+//! Truncates a session's rows to their state before a turn.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -11,7 +11,8 @@ const REFERENCES: &[&str] = &["id", "turn_id", "root_turn_id", "agent_id", "chil
 const OUTCOME: &[&str] =
     &["state_revision", "generation_id", "status", "error", "usage", "missing_package", "has_full_output", "outputs"];
 
-/// `time` is that of the turn's checkpoint. Clocks tie, so what belongs to the turn or a later one goes whatever its time.
+/// `time` is that of the turn's checkpoint. Timestamps can be equal, so rows of that turn or a later one are removed
+/// whatever their time.
 pub fn before_turn(rows: &mut Rows, turn_id: &TurnId, time: i64) {
     let is_late = |row: &Row| number(row, "created_at").or(number(row, "started_at")).is_some_and(|at| at > time);
     let replaced: HashMap<String, String> = table(rows, "cells")
@@ -29,9 +30,9 @@ pub fn before_turn(rows: &mut Rows, turn_id: &TurnId, time: i64) {
             "messages" => text(row, "role") == Some("note"),
             _ => true,
         };
-        let goes = |row: &&Row| refers(row, &gone) || is_timed(row) && is_late(row);
-        let going = column(table(rows, name).iter().filter(goes), "id");
-        gone.extend(going);
+        let is_removed = |row: &&Row| refers(row, &gone) || is_timed(row) && is_late(row);
+        let removed_ids = column(table(rows, name).iter().filter(is_removed), "id");
+        gone.extend(removed_ids);
     }
     // An entry that was edited since gets its earlier cell back.
     for entry in table(rows, "entries") {
@@ -56,11 +57,11 @@ pub fn before_turn(rows: &mut Rows, turn_id: &TurnId, time: i64) {
     }
     let used = column(table(rows, "attempts").iter(), "generation_id");
     table(rows, "generations").retain(|row| refers(row, &used));
-    settle_files(rows);
+    rebuild_present_files(rows);
 }
 
-/// Drops what names a version that is gone, and works out the present files from the events that are left.
-fn settle_files(rows: &mut Rows) {
+/// Drops the rows that refer to a removed version, and rebuilds the list of present files from the remaining events.
+fn rebuild_present_files(rows: &mut Rows) {
     let version = |row: &Row| Some((text(row, "path")?.to_owned(), number(row, "version")?));
     let kept: HashSet<_> = table(rows, "versions").iter().filter_map(version).collect();
     rows.values_mut().for_each(|all| all.retain(|row| version(row).is_none_or(|it| kept.contains(&it))));

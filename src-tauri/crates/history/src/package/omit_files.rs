@@ -1,20 +1,21 @@
-//! Takes out of a package the content of files that the workspace no longer has.
+//! Removes from a package the content of files that the workspace no longer has.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use assay_store::transfer::{Row, Rows};
 
 use super::{
+    file_selection::FileSelection,
     rows::{integer, table, table_mut, text},
-    survey::Survey,
 };
 
-/// Returns the paths whose content, or a part of whose history, stays behind because the file was deleted.
+/// Returns the paths whose content, or part of whose history, is left out because the file was deleted.
 ///
-/// A file that a cell or a job used keeps its name and its hash in the lineage. Of any other, nothing is left.
-pub fn remove(rows: &mut Rows, survey: &Survey, earlier_versions: bool) -> BTreeSet<String> {
+/// A file that a cell or a job used keeps its name and its hash in the lineage. Any other file is removed entirely.
+pub fn remove(rows: &mut Rows, selection: &FileSelection, earlier_versions: bool) -> BTreeSet<String> {
     let version_of = |row: &Row| (text(row, "path").to_owned(), integer(row, "version"));
-    let (mut used, mut alive) = (HashSet::new(), HashMap::<String, HashSet<Option<i64>>>::new());
+    let mut used = HashSet::new();
+    let mut alive = HashMap::<String, HashSet<Option<i64>>>::new();
     let mut trashed = HashSet::new();
     for event in table(rows, "file_events") {
         let (path, version) = version_of(event);
@@ -27,7 +28,7 @@ pub fn remove(rows: &mut Rows, survey: &Survey, earlier_versions: bool) -> BTree
                 trashed.remove(&(path.clone(), version));
                 alive.entry(path).or_default().insert(version);
             }
-            // Another file may since have taken the name of the one that the user threw away.
+            // Track versions, because another file may since have taken the name of the one that the user deleted.
             "deleted" if !is_by_code => {
                 trashed.extend(alive.remove(&path).into_iter().flatten().map(|version| (path.clone(), version)));
             }
@@ -35,7 +36,7 @@ pub fn remove(rows: &mut Rows, survey: &Survey, earlier_versions: bool) -> BTree
         }
     }
     let present: HashSet<_> = table(rows, "present_files").iter().map(version_of).collect();
-    let is_deleted = |row: &Row| !survey.holds(text(row, "path")) || trashed.contains(&version_of(row));
+    let is_deleted = |row: &Row| !selection.includes(text(row, "path")) || trashed.contains(&version_of(row));
     // A file that was renamed or copied is still there, under another name.
     let shared_hashes: HashSet<String> = table(rows, "versions")
         .iter()
@@ -50,11 +51,11 @@ pub fn remove(rows: &mut Rows, survey: &Survey, earlier_versions: bool) -> BTree
         }
     }
     for (name, table) in rows.iter_mut() {
-        // A file that stays behind would look as if it had been deleted where the package is opened.
+        // An omitted file must not be listed as present, or it would look deleted where the package is imported.
         let keeps_names = name != "present_files";
         table.retain(|row| match text(row, "path") {
             "" => true,
-            path => survey.holds(path) || (keeps_names && used.contains(path)),
+            path => selection.includes(path) || (keeps_names && used.contains(path)),
         });
     }
     // A file's former name can be as private as a deleted file's.

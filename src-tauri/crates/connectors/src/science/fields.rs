@@ -6,14 +6,14 @@ use regex::Regex;
 use roxmltree::Node;
 use serde_json::Value;
 
-/// On one line. None if it is blank.
-pub(super) fn tidy(text: &str) -> Option<String> {
+/// Joins the words with single spaces. Returns `None` for blank text.
+pub(super) fn collapse_whitespace(text: &str) -> Option<String> {
     Some(text.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
 }
 
 pub(crate) fn text(value: &Value) -> Option<String> {
     match value {
-        Value::String(text) => tidy(text),
+        Value::String(text) => collapse_whitespace(text),
         Value::Number(number) => Some(number.to_string()),
         _ => None,
     }
@@ -23,7 +23,7 @@ pub(crate) fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
-/// The text at `pointer` in each item.
+/// Returns the text at `pointer` in each item of the list.
 pub(super) fn texts(list: &Value, pointer: &str) -> Vec<String> {
     items(list).iter().filter_map(|item| text(item.pointer(pointer)?)).collect()
 }
@@ -37,13 +37,14 @@ pub(super) fn count(value: &Value) -> Option<u64> {
     text(value)?.parse().ok()
 }
 
-/// The first four digits in a row, as in "1998 Dec-1999 Jan".
+/// Returns the first four-digit number, such as the 1998 in "1998 Dec-1999 Jan".
 pub(crate) fn year(date: Option<String>) -> Option<i32> {
     date?.split(|c: char| !c.is_ascii_digit()).find(|digits| digits.len() == 4)?.parse().ok()
 }
 
-/// Titles and abstracts carry HTML or JATS. A raised number is marked, so that 10<sup>5</sup> is not 105.
-pub(super) fn unmarked(value: &Value) -> Option<String> {
+/// Strips the HTML or JATS tags from a title or abstract. A superscript gets a `^`, so that 10<sup>5</sup> does not
+/// become 105.
+pub(super) fn without_markup(value: &Value) -> Option<String> {
     static TAG: LazyLock<Option<Regex>> = LazyLock::new(|| {
         Regex::new(r#"<(/?)(?:\w+:)?([A-Za-z][\w-]*)(?:\s+[\w:-]+\s*=\s*(?:"[^"]*"|'[^']*'))*\s*/?>"#).ok()
     });
@@ -52,10 +53,10 @@ pub(super) fn unmarked(value: &Value) -> Option<String> {
         (_, "p" | "title" | "sec" | "br") => " ",
         _ => "",
     });
-    tidy(&dom_query::Document::fragment(bare.replace('<', "&lt;")).root().text())
+    collapse_whitespace(&dom_query::Document::fragment(bare.replace('<', "&lt;")).root().text())
 }
 
-/// The elements at a path of names, such as "AuthorList/Author".
+/// Returns the elements at a path of names, such as "AuthorList/Author".
 pub(super) fn all<'a, 'input>(node: Node<'a, 'input>, path: &str) -> Vec<Node<'a, 'input>> {
     path.split('/').fold(vec![node], |nodes, name| {
         nodes.iter().flat_map(Node::children).filter(|child| child.tag_name().name() == name).collect()
@@ -63,16 +64,17 @@ pub(super) fn all<'a, 'input>(node: Node<'a, 'input>, path: &str) -> Vec<Node<'a
 }
 
 pub(super) fn first(node: Node, path: &str) -> Option<String> {
-    all(node, path).into_iter().find_map(inner)
+    all(node, path).into_iter().find_map(inner_text)
 }
 
-/// With the text of inline markup.
-pub(super) fn inner(node: Node) -> Option<String> {
+/// Returns an element's text, including that of its inline markup.
+pub(super) fn inner_text(node: Node) -> Option<String> {
     let pieces = node.descendants().filter_map(|part| match part.tag_name().name() {
         "sup" => Some("^"),
-        _ => part.text().filter(|_| part.is_text()),
+        _ if part.is_text() => part.text(),
+        _ => None,
     });
-    tidy(&pieces.collect::<String>())
+    collapse_whitespace(&pieces.collect::<String>())
 }
 
 #[cfg(test)]
@@ -86,7 +88,7 @@ mod tests {
             ("<i>E. coli</i> &amp; CO<sub>2</sub>", "E. coli & CO2"),
             ("p < 0.05 if a<b and c>d, p &lt; 1", "p < 0.05 if a<b and c>d, p < 1"),
         ] {
-            assert_eq!(unmarked(&marked.into()).unwrap(), plain);
+            assert_eq!(without_markup(&marked.into()).unwrap(), plain);
         }
     }
 }

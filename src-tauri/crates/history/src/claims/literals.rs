@@ -5,8 +5,8 @@ use super::{
     words,
 };
 
-/// Calls that hand on a value as it is, or rounded.
-const PASSING: &[&str] = &[
+/// Functions that pass a value on unchanged, or only rounded.
+const PASS_THROUGH_FUNCTIONS: &[&str] = &[
     "",
     "print",
     "cat",
@@ -42,45 +42,45 @@ const PASSING: &[&str] = &[
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Role {
-    /// In a string, a file or a reply.
+    /// The number is in a string, a file or a reply.
     Text,
-    /// Printed, assigned or listed.
+    /// The number is printed, assigned or listed.
     Value,
-    /// An operand, an index or an argument.
+    /// The number is an operand, an index or an argument.
     Setting,
 }
 
 struct Literal<'a> {
     amount: Amount,
     role: Role,
-    /// Its place in the record.
+    /// The literal's position in the record.
     order: usize,
     line: &'a str,
 }
 
 #[derive(Default)]
-pub struct Typed<'a>(Vec<Literal<'a>>);
+pub struct Literals<'a>(Vec<Literal<'a>>);
 
-impl<'a> Typed<'a> {
+impl<'a> Literals<'a> {
     pub fn add_text(&mut self, order: usize, text: &'a str) {
         for number in [Commas::Join, Commas::Separate].into_iter().flat_map(|commas| numbers::scan(text, commas)) {
             self.add(order, text, &number, Role::Text);
         }
     }
 
-    /// Python and R are alike in all that matters here.
+    /// Adds the literals of Python or R code. The two languages are alike in everything that matters here.
     pub fn add_code(&mut self, order: usize, code: &'a str) {
-        let mut place = Place::default();
+        let mut cursor = CodeCursor::default();
         for number in numbers::scan(code, Commas::Separate) {
-            place.advance(code, number.at.start);
-            if let Some(role) = place.role(&code[..number.at.start], &code[number.at.end..]) {
+            cursor.advance(code, number.at.start);
+            if let Some(role) = cursor.role(&code[..number.at.start], &code[number.at.end..]) {
                 self.add(order, code, &number, role);
             }
         }
-        let mut place = Place::default();
+        let mut cursor = CodeCursor::default();
         for number in numbers::scan(code, Commas::Join).iter().filter(|it| code[it.at.clone()].contains(',')) {
-            place.advance(code, number.at.start);
-            if place.quote.is_some() {
+            cursor.advance(code, number.at.start);
+            if cursor.quote.is_some() {
                 self.add(order, code, number, Role::Text);
             }
         }
@@ -100,25 +100,28 @@ impl<'a> Typed<'a> {
         self.0[first..].iter().take_while(move |it| it.amount.value.abs() <= span.end)
     }
 
-    /// `number` is on `line` of the output at `order` in the record, which follows its cell's code.
+    /// Whether `number` only repeats a literal. It is on `line` of the output at position `order`, directly after its
+    /// cell's code.
     pub fn is_echo(&self, number: &Number, order: usize, line: &str) -> bool {
         let shown = number.amount;
-        let shares_label = |literal: &Literal| !words::of(literal.line).is_disjoint(&words::of(line));
+        let shares_label = |literal: &Literal| !words::extract(literal.line).is_disjoint(&words::extract(line));
         let repeats = |literal: &Literal, scale: f64| {
             let is_same = (literal.amount.value.abs() - shown.value.abs() * scale).abs() < literal.amount.unit * 1e-6;
-            let (digits, is_own_cell) = (literal.amount.digits(), literal.order + 1 == order);
+            let digits = literal.amount.digits();
+            let is_own_cell = literal.order + 1 == order;
             match (literal.amount.is_whole(), literal.role) {
                 (true, Role::Setting) => false,
                 // A count often equals some small literal by chance.
                 (true, role) => {
-                    let is_telling = digits >= 3 || (is_own_cell && role == Role::Value && digits == 2);
+                    let is_distinctive = digits >= 3 || (is_own_cell && role == Role::Value && digits == 2);
                     let is_printed = is_own_cell && role == Role::Value && line.trim().len() == number.at.len();
-                    scale == 1.0 && (is_telling || is_printed || shares_label(literal))
+                    scale == 1.0 && (is_distinctive || is_printed || shares_label(literal))
                 }
                 (false, Role::Setting) => digits >= 3 && shown.digits() >= 2,
                 (false, _) if scale == 1.0 && is_same => true,
                 (false, _) => {
-                    // One of a list of typed data rounds to a short result by chance; a lone assignment seldom does.
+                    // In a list of typed data, some value rounds to a short result by chance. A lone assignment seldom
+                    // does.
                     let is_lone = digits >= 3 && numbers::scan(literal.line, Commas::Separate).len() == 1;
                     let is_near = is_own_cell || is_lone || number.is_percent || shares_label(literal);
                     shown.digits() >= 3 && digits >= 3 || is_near && (shown.digits() >= 2 || !shown.is_whole())
@@ -136,17 +139,17 @@ impl<'a> Typed<'a> {
     }
 }
 
-/// Where in code a reader stands.
+/// A position in code, with the string, comment and brackets that are open there.
 #[derive(Default)]
-struct Place<'a> {
+struct CodeCursor<'a> {
     at: usize,
     quote: Option<&'static str>,
     is_comment: bool,
-    /// What each open bracket belongs to.
+    /// The name of the function that each open bracket belongs to.
     calls: Vec<&'a str>,
 }
 
-impl<'a> Place<'a> {
+impl<'a> CodeCursor<'a> {
     fn advance(&mut self, code: &'a str, to: usize) {
         while self.at < to {
             let rest = &code.as_bytes()[self.at..];
@@ -155,7 +158,10 @@ impl<'a> Place<'a> {
             match (self.quote, rest[0]) {
                 (_, byte) if self.is_comment => self.is_comment = byte != b'\n',
                 (Some(_), b'\\') => step = 2,
-                (Some(open), _) if rest.starts_with(open.as_bytes()) => (self.quote, step) = (None, open.len()),
+                (Some(open), _) if rest.starts_with(open.as_bytes()) => {
+                    self.quote = None;
+                    step = open.len();
+                }
                 (Some(_), _) => {}
                 (None, b'#') => self.is_comment = true,
                 (None, b'(' | b'[' | b'{') => {
@@ -164,7 +170,10 @@ impl<'a> Place<'a> {
                     self.calls.push(if before.ends_with([']', ')']) { "[" } else { name });
                 }
                 (None, b')' | b']' | b'}') => _ = self.calls.pop(),
-                (None, _) => (self.quote, step) = (quote, quote.map_or(1, str::len)),
+                (None, _) => {
+                    self.quote = quote;
+                    step = quote.map_or(1, str::len);
+                }
             }
             self.at += step;
         }
@@ -179,12 +188,17 @@ impl<'a> Place<'a> {
                 && (after.starts_with(['f', 'd', 'e', 'g', 's', '}']) || before.ends_with('%'));
             return (!is_format).then_some(if before.ends_with('{') { Role::Value } else { Role::Text });
         }
-        let (before, after) = (before.trim_end(), after.trim_start_matches([' ', 'L']));
+        let before = before.trim_end();
+        let after = after.trim_start_matches([' ', 'L']);
         let is_operand = before.ends_with(['+', '*', '/', '<', '>', '^'])
             || ["==", "<=", ">=", "!=", " -"].iter().any(|sign| before.ends_with(sign))
             || after.starts_with(['+', '-', '*', '/', '<', '>', '^', ':']);
         let call = self.calls.last().copied().unwrap_or_default();
         let is_precision = matches!(call, "round" | "signif") && after.starts_with(')') && !before.ends_with('(');
-        Some(if is_operand || is_precision || !PASSING.contains(&call) { Role::Setting } else { Role::Value })
+        Some(if is_operand || is_precision || !PASS_THROUGH_FUNCTIONS.contains(&call) {
+            Role::Setting
+        } else {
+            Role::Value
+        })
     }
 }

@@ -1,4 +1,4 @@
-//! What a server's error means. Providers agree on little, so the status, the codes and the words all count.
+//! Classifies and explains a server's error. Providers differ, so it uses the status, the error codes and the message.
 
 use assay_protocol::Provider;
 use serde_json::Value;
@@ -8,8 +8,8 @@ use crate::connection::Target;
 use crate::error::Failure;
 
 const BAD_KEY: &[&str] = &["invalid_api_key", "api_key_invalid", "authentication_error", "authenticationerror"];
-/// Not "quota" alone: Gemini says that of its limit for each minute.
-const SPENT: &[&str] = &[
+/// "quota" alone is not listed, because Gemini also uses that word for its per-minute limit.
+const OUT_OF_CREDIT: &[&str] = &[
     "insufficient_quota",
     "insufficient balance",
     "insufficient credits",
@@ -19,7 +19,7 @@ const SPENT: &[&str] = &[
     "budget_exceeded",
     "key limit exceeded",
     "specified api usage limits",
-    // In the id of a quota of Gemini's.
+    // This occurs in the id of Gemini's daily quotas.
     "perday",
 ];
 const TOO_LONG: &[&str] = &[
@@ -49,26 +49,27 @@ const NO_TOOLS: &[&str] = &[
     "unsupported param: tools",
     "unsupported parameter: 'tools'",
 ];
-const NO_SUCH: &[&str] =
+const NOT_FOUND: &[&str] =
     &["not found", "not_found", "notfound", "not exist", "not a valid model", "invalid model", "unknown model"];
-const PASSING: &[&str] = &["rate_limit", "overloaded", "server_error", "timeout", "unavailable"];
+const TRANSIENT: &[&str] = &["rate_limit", "overloaded", "server_error", "timeout", "unavailable"];
 
-/// `status` is none for an error inside a response that began well.
+/// Explains an error body. `status` is `None` for an error inside a response whose HTTP status was a success.
 pub(crate) fn explain(target: &Target, status: Option<u16>, body: &str) -> Failure {
     let json: Value = serde_json::from_str(body).unwrap_or_default();
     let json = json.get(0).unwrap_or(&json);
     let error = json.get("error").filter(|error| !error.is_null()).unwrap_or(json);
-    let quote = words(error).unwrap_or_else(|| if body.trim_start().starts_with('<') { "" } else { body }.to_owned());
+    let quote =
+        error_message(error).unwrap_or_else(|| if body.trim_start().starts_with('<') { "" } else { body }.to_owned());
     let details = || error["details"].as_array().into_iter().flatten();
     let codes = ["code", "type", "status"].iter().map(|field| &error[field]).chain(details().map(|one| &one["reason"]));
     let quotas = details().filter_map(|one| one["violations"].as_array()).flatten().map(|one| &one["quotaId"]);
-    let clues =
+    let searchable_text =
         codes.chain(quotas).filter_map(Value::as_str).chain([&*quote]).collect::<Vec<_>>().join(" ").to_lowercase();
     let code = error["code"].as_u64().or_else(|| error["code"].as_str()?.parse().ok());
     let status = status.or_else(|| code.and_then(|code| code.try_into().ok()).filter(|code| (400..600).contains(code)));
 
     let wait = details().find_map(|detail| assay_http::seconds(detail["retryDelay"].as_str()?.strip_suffix('s')?));
-    let mut failure = describe(target, classify(status, &clues), status).quoting(quote);
+    let mut failure = describe(target, classify(status, &searchable_text), status).with_quote(quote);
     failure.wait = wait;
     failure
 }
@@ -77,35 +78,36 @@ pub(crate) fn too_long(target: &Target) -> Failure {
     describe(target, ContextOverflow, None)
 }
 
-fn words(error: &Value) -> Option<String> {
-    let said = [error, &error["message"], &error["detail"]].into_iter().find_map(Value::as_str)?;
+fn error_message(error: &Value) -> Option<String> {
+    let message = [error, &error["message"], &error["detail"]].into_iter().find_map(Value::as_str)?;
     // OpenRouter says only "Provider returned error", and keeps the reason here.
-    Some(error["metadata"]["raw"].as_str().map_or_else(|| said.to_owned(), |raw| format!("{said}: {raw}")))
+    Some(error["metadata"]["raw"].as_str().map_or_else(|| message.to_owned(), |raw| format!("{message}: {raw}")))
 }
 
-fn classify(status: Option<u16>, clues: &str) -> ErrorKind {
-    let says = |phrases: &[&str]| phrases.iter().any(|phrase| clues.contains(phrase));
+fn classify(status: Option<u16>, searchable_text: &str) -> ErrorKind {
+    let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| searchable_text.contains(phrase));
     match status {
-        _ if says(SPENT) => Quota,
+        _ if mentions(OUT_OF_CREDIT) => Quota,
         Some(402) => Quota,
         Some(401) => BadKey,
-        // One request is more than the account may send in a minute, so waiting cannot help.
-        Some(429) if says(&["request too large"]) => ContextOverflow,
+        // This one request exceeds the account's per-minute limit, so waiting cannot help.
+        Some(429) if mentions(&["request too large"]) => ContextOverflow,
         Some(429) => Transient,
-        _ if says(BAD_KEY) => BadKey,
-        _ if says(NO_TOOLS) => NoTools,
+        _ if mentions(BAD_KEY) => BadKey,
+        _ if mentions(NO_TOOLS) => NoTools,
         Some(413) => ContextOverflow,
-        _ if says(TOO_LONG) => ContextOverflow,
-        Some(403) if says(&["key", "token", "credential"]) => BadKey,
-        None | Some(400 | 404 | 422) if says(&["model"]) && says(NO_SUCH) => UnknownModel,
+        _ if mentions(TOO_LONG) => ContextOverflow,
+        Some(403) if mentions(&["key", "token", "credential"]) => BadKey,
+        None | Some(400 | 404 | 422) if mentions(&["model"]) && mentions(NOT_FOUND) => UnknownModel,
         Some(408 | 409 | 500 | 502..) => Transient,
-        None if says(PASSING) || !says(&["invalid_request"]) => Transient,
+        None if mentions(TRANSIENT) || !mentions(&["invalid_request"]) => Transient,
         _ => Rejected,
     }
 }
 
 fn describe(target: &Target, kind: ErrorKind, status: Option<u16>) -> Failure {
-    let (server, model) = (target.server(), &target.model);
+    let server = target.server();
+    let model = &target.model;
     let code = status.map(|status| format!(" (HTTP {status})")).unwrap_or_default();
     let (cause, fix) = match (kind, status) {
         (BadKey, _) if target.has_key => (format!("{server} refused the API key"), "Check the key in Settings."),
@@ -126,8 +128,8 @@ fn describe(target: &Target, kind: ErrorKind, status: Option<u16>) -> Failure {
             format!("{server} has no model \"{model}\""),
             "Pick one of its models in Settings, or install this one on the server.",
         ),
-        (Transient, Some(429)) => return Failure::passing(format!("{server} is limiting the rate of requests")),
-        (Transient | Unreachable, _) => return Failure::passing(format!("{server} is overloaded or failing{code}")),
+        (Transient, Some(429)) => return Failure::transient(format!("{server} is limiting the rate of requests")),
+        (Transient | Unreachable, _) => return Failure::transient(format!("{server} is overloaded or failing{code}")),
         (Rejected, Some(404 | 405)) => {
             (format!("No model answers at {server}{code}"), "Check the base URL and the model in Settings.")
         }

@@ -1,4 +1,4 @@
-//! Compares what a replay wrote with the version that it should give.
+//! Compares the file that a replay wrote with the recorded version.
 
 use std::{fs, io, time::Duration};
 
@@ -9,16 +9,16 @@ use similar::TextDiff;
 
 use super::{
     Folder,
-    incidental::{MAX_BYTES, essence},
+    normalize::{MAX_BYTES, normalized},
 };
 
 const TOLERANCE: f64 = 1e-9;
-/// From here on a number may be a clock's reading, of which a billionth is seconds.
+/// A number this large may be a timestamp, for which the usual tolerance would be whole seconds.
 const LARGE: f64 = 1e9;
 const LARGE_TOLERANCE: f64 = 1e-14;
-const DIFFED_BYTES: usize = 16 << 20;
-const DIFF_BYTES: usize = 64 << 10;
-const PATIENCE: Duration = Duration::from_secs(2);
+const MAX_DIFF_INPUT_BYTES: usize = 16 << 20;
+const MAX_DIFF_BYTES: usize = 64 << 10;
+const DIFF_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 pub struct Finding {
@@ -33,7 +33,7 @@ impl Finding {
     }
 }
 
-/// No kernel may be running in the folder.
+/// Compares the replayed file with `wanted`. No kernel may be running in the folder.
 pub fn judge(store: &Store, wanted: &Artifact, folder: &Folder) -> Finding {
     if !folder.dir.metadata(&wanted.path).is_ok_and(|it| it.is_file()) {
         return Finding::new(Verdict::Failed, format!("The replay did not write {:?}.", wanted.path));
@@ -43,7 +43,7 @@ pub fn judge(store: &Store, wanted: &Artifact, folder: &Folder) -> Finding {
         Ok(match &wanted.sha256 {
             Some(old) if *old == hash => Finding { verdict: Verdict::Identical, notes: Vec::new(), diff: None },
             Some(old) if wanted.is_kept && size.max(wanted.size) <= MAX_BYTES => {
-                contents(&wanted.path, &fs::read(store.copy_path(old))?, &folder.dir.read(&wanted.path)?)
+                compare_contents(&wanted.path, &fs::read(store.copy_path(old))?, &folder.dir.read(&wanted.path)?)
             }
             _ => Finding::new(Verdict::Differs, "Only hashes were compared: the file is over 128 MiB, or was pruned."),
         })
@@ -53,9 +53,9 @@ pub fn judge(store: &Store, wanted: &Artifact, folder: &Folder) -> Finding {
     })
 }
 
-fn contents(path: &str, old: &[u8], new: &[u8]) -> Finding {
-    let plain = essence(old).zip(essence(new));
-    let (before, after) = plain.as_ref().map_or((old, new), |(old, new)| (old, new));
+fn compare_contents(path: &str, old: &[u8], new: &[u8]) -> Finding {
+    let both_normalized = normalized(old).zip(normalized(new));
+    let (before, after) = both_normalized.as_ref().map_or((old, new), |(old, new)| (old, new));
     if before == after {
         return Finding::new(
             Verdict::Identical,
@@ -67,12 +67,12 @@ fn contents(path: &str, old: &[u8], new: &[u8]) -> Finding {
         let sizes = format!("The file is not text. It had {} bytes, and the replay's has {}.", old.len(), new.len());
         return Finding::new(Verdict::Differs, sizes);
     };
-    let diff = (before.len().max(after.len()) <= DIFFED_BYTES).then(|| {
-        let lines = TextDiff::configure().timeout(PATIENCE).diff_lines(before, after);
+    let diff = (before.len().max(after.len()) <= MAX_DIFF_INPUT_BYTES).then(|| {
+        let lines = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_lines(before, after);
         let mut diff =
             lines.unified_diff().header(&format!("{path} (recorded)"), &format!("{path} (replayed)")).to_string();
-        if diff.len() > DIFF_BYTES {
-            diff.truncate(diff.floor_char_boundary(DIFF_BYTES));
+        if diff.len() > MAX_DIFF_BYTES {
+            diff.truncate(diff.floor_char_boundary(MAX_DIFF_BYTES));
             diff += "\n[cut at 64 KiB]\n";
         }
         diff
@@ -88,7 +88,8 @@ fn contents(path: &str, old: &[u8], new: &[u8]) -> Finding {
     }
 }
 
-/// `None` unless the texts differ only in fractional numbers, within the tolerance.
+/// Returns the largest relative difference, or `None` unless the texts differ only in fractional numbers, within the
+/// tolerance.
 fn largest_gap(before: &str, after: &str) -> Option<f64> {
     let number = Regex::new(r"[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?").ok()?;
     if !number.split(before).eq(number.split(after)) {
@@ -97,7 +98,8 @@ fn largest_gap(before: &str, after: &str) -> Option<f64> {
     let pairs = number.find_iter(before).zip(number.find_iter(after)).map(|(old, new)| (old.as_str(), new.as_str()));
     pairs.filter(|(old, new)| old != new).try_fold(0.0, |largest: f64, (old, new)| {
         let is_fractional = old.contains('.') || new.contains('.');
-        let (old, new) = (old.parse::<f64>().ok()?, new.parse::<f64>().ok()?);
+        let old = old.parse::<f64>().ok()?;
+        let new = new.parse::<f64>().ok()?;
         let size = old.max(new).max(f64::MIN_POSITIVE);
         let gap = (old - new).abs() / size;
         (is_fractional && gap <= if size < LARGE { TOLERANCE } else { LARGE_TOLERANCE }).then(|| largest.max(gap))

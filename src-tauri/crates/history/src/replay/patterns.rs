@@ -1,19 +1,20 @@
-//! Patterns in code that suggest state which no variable holds. One that is missed costs a wider replay, not a verdict.
+//! Patterns in code that suggest state which no variable holds. A missed one only forces a wider replay, and does not
+//! change the verdict.
 
 use std::sync::LazyLock;
 
 use assay_protocol::Language;
 use regex::Regex;
 
-pub struct Sign(LazyLock<Option<Regex>>);
+pub struct Pattern(LazyLock<Option<Regex>>);
 
-macro_rules! sign {
+macro_rules! pattern {
     ($($part:literal),+) => {
-        Sign(LazyLock::new(|| Regex::new(concat!("(?m)", $($part),+)).ok()))
+        Pattern(LazyLock::new(|| Regex::new(concat!("(?m)", $($part),+)).ok()))
     };
 }
 
-impl Sign {
+impl Pattern {
     pub fn is_in(&self, code: &str) -> bool {
         self.first(code).is_some()
     }
@@ -29,143 +30,144 @@ impl Sign {
 }
 
 /// State inside an interpreter or a library, which some statements set and others depend on.
-pub struct HiddenState {
+pub struct ImplicitState {
     pub language: Language,
-    pub sets: Sign,
+    pub sets: Pattern,
     /// `None` if each statement that sets it depends on it too, as with a generator of random numbers.
-    pub uses: Option<Sign>,
-    /// A statement that makes everything that set it before needless.
-    pub resets: Option<Sign>,
+    pub uses: Option<Pattern>,
+    /// Matches a statement that makes all earlier statements that set the state unnecessary.
+    pub resets: Option<Pattern>,
 }
 
 /// The global generators of random numbers.
-pub static GENERATORS: [HiddenState; 4] = [
-    HiddenState {
+pub static GENERATORS: [ImplicitState; 4] = [
+    ImplicitState {
         language: Language::Python,
-        sets: sign!(
+        sets: pattern!(
             r"\b(np|numpy)\.random\.([a-ce-z]|di)|\.(sample|rvs)\(|\b(train_test_split|resample|permutation_importance)\(\w|",
             r"\b(RandomForest\w+|ExtraTrees\w+|GradientBoosting\w+|MLP\w+|SGD\w+|KMeans|TSNE|GaussianMixture|make_(blobs|",
             r"classification|regression|moons|circles)|stripplot)\(|\bshuffle\s*=\s*True"
         ),
         uses: None,
-        resets: Some(sign!(r"\A(np|numpy)\.random\.seed\(\w")),
+        resets: Some(pattern!(r"\A(np|numpy)\.random\.seed\(\w")),
     },
-    HiddenState {
+    ImplicitState {
         language: Language::Python,
-        sets: sign!(r"(^|[^.\w])random\.[a-z]"),
+        sets: pattern!(r"(^|[^.\w])random\.[a-z]"),
         uses: None,
-        resets: Some(sign!(r"\Arandom\.seed\(\w")),
+        resets: Some(pattern!(r"\Arandom\.seed\(\w")),
     },
-    HiddenState {
+    ImplicitState {
         language: Language::Python,
-        sets: sign!(r"\b(torch\.(manual_seed|rand|nn\.|normal|bernoulli|multinomial)|tf\.random\.)"),
+        sets: pattern!(r"\b(torch\.(manual_seed|rand|nn\.|normal|bernoulli|multinomial)|tf\.random\.)"),
         uses: None,
-        resets: Some(sign!(r"\Atorch\.manual_seed\(")),
+        resets: Some(pattern!(r"\Atorch\.manual_seed\(")),
     },
-    HiddenState {
+    ImplicitState {
         language: Language::R,
-        sets: sign!(
+        sets: pattern!(
             r"\b(set\.seed|sample(\.int|_n|_frac)?|slice_sample|(geom_|position_)?jitter|kmeans|boot|mvrnorm|simulate|",
             r"arima\.sim|randomForest|r(unif|norm|binom|pois|exp|gamma|beta|t|chisq|lnorm|nbinom|multinom|weibull|geom|",
             r"logis|cauchy|hyper|f))\("
         ),
         uses: None,
-        resets: Some(sign!(r"\Aset\.seed\(")),
+        resets: Some(pattern!(r"\Aset\.seed\(")),
     },
 ];
 
 /// Settings that matter only to some kinds of statement.
-pub static SETTINGS: [HiddenState; 9] = [
+pub static SETTINGS: [ImplicitState; 9] = [
     // The look of figures.
-    HiddenState {
+    ImplicitState {
         language: Language::Python,
-        sets: sign!(
+        sets: pattern!(
             r"\brcParams(\[.*\]\s*=[^=]|\.update)|\b(set_theme|set_style|set_context|set_palette|style\.use|sns\.set|",
             r"seaborn\.set|rcdefaults|(plt|mpl|matplotlib)\.(rc|use))\("
         ),
-        uses: Some(sign!(r"\b(matplotlib|seaborn)\b|\.(plot|hist|boxplot|savefig)\b")),
+        uses: Some(pattern!(r"\b(matplotlib|seaborn)\b|\.(plot|hist|boxplot|savefig)\b")),
         resets: None,
     },
     // How tables and arrays are turned into text.
-    HiddenState {
+    ImplicitState {
         language: Language::Python,
-        sets: sign!(
+        sets: pattern!(
             r#"\b(re)?set_option\(\s*["'](display\.|max_|precision|float_format)|\boptions\.display\.\w+\s*=[^=]|"#,
             r"\bset_printoptions\(|^\s*%precision\b"
         ),
-        uses: Some(sign!(
+        uses: Some(pattern!(
             r#"\b(str|repr|format|to_string|to_html|to_latex|array2string|array_str|redirect_stdout)\(|\bfile\s*=|"#,
             r#"\bf["']|%[sr]\b"#
         )),
         resets: None,
     },
     // Environment variables.
-    HiddenState {
+    ImplicitState {
         language: Language::Python,
-        sets: sign!(
+        sets: pattern!(
             r"\benviron(\[.*\]\s*=[^=]|\.(update|setdefault|pop)\()|\bdel\s+(os\.)?environ|\b(putenv|load_dotenv)\(|",
             r"^\s*%(set_)?env\s"
         ),
-        uses: Some(sign!(
+        uses: Some(pattern!(
             r"\b(environ|getenv|subprocess|system|popen|tzset|expandvars|expanduser|savefig)\b|^\s*(!|%%)|=\s*!"
         )),
         resets: None,
     },
     // Where modules are found.
-    HiddenState {
+    ImplicitState {
         language: Language::Python,
-        sets: sign!(r"\bsys\.path(\.(append|insert|extend)\(|\s*\+?=[^=])"),
-        uses: Some(sign!(r"\b(import|import_module)\b")),
+        sets: pattern!(r"\bsys\.path(\.(append|insert|extend)\(|\s*\+?=[^=])"),
+        uses: Some(pattern!(r"\b(import|import_module)\b")),
         resets: None,
     },
     // The precision of decimals.
-    HiddenState {
+    ImplicitState {
         language: Language::Python,
-        sets: sign!(r"\b[gs]etcontext\("),
-        uses: Some(sign!(r"\bdecimal\b")),
+        sets: pattern!(r"\b[gs]etcontext\("),
+        uses: Some(pattern!(r"\bdecimal\b")),
         resets: None,
     },
     // The look of figures.
-    HiddenState {
+    ImplicitState {
         language: Language::R,
-        sets: sign!(r"\b(theme_set|theme_update|theme_replace|update_geom_defaults|palette)\("),
-        uses: Some(sign!(r"\b(ggsave|ggplot|print|\w*plot|hist|image|lines|points|pie|legend)\(")),
+        sets: pattern!(r"\b(theme_set|theme_update|theme_replace|update_geom_defaults|palette)\("),
+        uses: Some(pattern!(r"\b(ggsave|ggplot|print|\w*plot|hist|image|lines|points|pie|legend)\(")),
         resets: None,
     },
     // How numbers are turned into text.
-    HiddenState {
+    ImplicitState {
         language: Language::R,
-        sets: sign!(r"\Aoptions\((\s*(digits|width|max\.print|(pillar|tibble)\.[\w.]+)\s*=[^,()]+,?)+\)\z"),
-        uses: Some(sign!(r"\b(format|prettyNum|cat|print|sink|capture\.output|summary|kable|getOption)\(")),
+        sets: pattern!(r"\Aoptions\((\s*(digits|width|max\.print|(pillar|tibble)\.[\w.]+)\s*=[^,()]+,?)+\)\z"),
+        uses: Some(pattern!(r"\b(format|prettyNum|cat|print|sink|capture\.output|summary|kable|getOption)\(")),
         resets: None,
     },
     // Environment variables.
-    HiddenState {
+    ImplicitState {
         language: Language::R,
-        sets: sign!(r"\bSys\.(un)?setenv\("),
-        uses: Some(sign!(r"\b(Sys\.\w+|system2?|as\.POSIX\w+|strptime|strftime|format|path\.expand)\(")),
+        sets: pattern!(r"\bSys\.(un)?setenv\("),
+        uses: Some(pattern!(r"\b(Sys\.\w+|system2?|as\.POSIX\w+|strptime|strftime|format|path\.expand)\(")),
         resets: None,
     },
     // The last ggplot, which `ggsave` saves if it is given none.
-    HiddenState {
+    ImplicitState {
         language: Language::R,
-        sets: sign!(r"\b(ggplot|qplot|geom_\w+|labs)\("),
-        uses: Some(sign!(r#"\blast_plot\(|\bggsave\([^,]*(,\s*(width|height|dpi|units|device)\s*=[^,]*)*\)\z"#)),
-        resets: Some(sign!(r"\b(ggplot|qplot|geom_\w+|labs)\(")),
+        sets: pattern!(r"\b(ggplot|qplot|geom_\w+|labs)\("),
+        uses: Some(pattern!(r#"\blast_plot\(|\bggsave\([^,]*(,\s*(width|height|dpi|units|device)\s*=[^,]*)*\)\z"#)),
+        resets: Some(pattern!(r"\b(ggplot|qplot|geom_\w+|labs)\(")),
     },
 ];
 
-static PYTHON_GLOBAL_SETTINGS: Sign = sign!(
+static PYTHON_GLOBAL_SETTINGS: Pattern = pattern!(
     r"\b(setlocale|chdir|tzset|exec)\(|\bglobals\(\)(\[.*\]\s*=[^=]|\.update)|\bimport\s+\*|",
     r"^\s*%(cd|pushd|popd|run)\b"
 );
-static R_GLOBAL_SETTINGS: Sign = sign!(
+static R_GLOBAL_SETTINGS: Pattern = pattern!(
     r"(^|[^.\w$])(p_load|options|setwd|Sys\.setlocale|source|load|attach|detach|list2env|RNGkind|setClass|",
     r"setGeneric|setMethod|registerS3method|\.libPaths)\(|\bcharacter\.only\b|\bassign\(\s*paste|\beval\(parse\("
 );
 
-/// What any later statement may depend on: the folder, other options, and names that are bound out of sight.
-pub fn global_settings(language: Language) -> &'static Sign {
+/// Returns the pattern of state that any later statement may depend on: the working folder, other options, and names
+/// that are bound indirectly.
+pub fn global_settings(language: Language) -> &'static Pattern {
     match language {
         Language::Python => &PYTHON_GLOBAL_SETTINGS,
         Language::R => &R_GLOBAL_SETTINGS,
@@ -173,82 +175,83 @@ pub fn global_settings(language: Language) -> &'static Sign {
 }
 
 /// Settings that change only what is shown.
-pub static HARMLESS_SETTINGS: Sign = sign!(
+pub static HARMLESS_SETTINGS: Pattern = pattern!(
     r"\Aoptions\((\s*(warn|timeout|repr\.[\w.]+|readr\.show\w+|dplyr\.summarise\.inform)\s*=[^,()]+,?)+\)\z|",
     r"\bchained_assignment\b|\bfile\s*=\s*sys\.std|\brenderers\.default\b"
 );
 /// A call that has a seed of its own leaves the global generator alone.
-pub static OWN_SEED: Sign = sign!(r"\b(random_state|seed)\s*=\s*[^\sN]");
+pub static OWN_SEED: Pattern = pattern!(r"\b(random_state|seed)\s*=\s*[^\sN]");
 /// Models that draw from NumPy's global generator when they are fitted.
-pub static ESTIMATORS: Sign =
-    sign!(r"\b(RandomForest\w+|ExtraTrees\w+|GradientBoosting\w+|MLP\w+|SGD\w+|KMeans|TSNE|GaussianMixture|KFold)\(");
-pub static HOLDS_LAMBDA: Sign = sign!(r"\A\w+\s*(=|<-)\s*([\[{]|(dict|list)\()(?s:.*)\b(lambda\b|function\s*\()");
-pub static ATTACHES: Sign = sign!(r"(^|[^.\w])(library|require)\(");
+pub static ESTIMATORS: Pattern = pattern!(
+    r"\b(RandomForest\w+|ExtraTrees\w+|GradientBoosting\w+|MLP\w+|SGD\w+|KMeans|TSNE|GaussianMixture|KFold)\("
+);
+pub static HOLDS_LAMBDA: Pattern = pattern!(r"\A\w+\s*(=|<-)\s*([\[{]|(dict|list)\()(?s:.*)\b(lambda\b|function\s*\()");
+pub static ATTACHES: Pattern = pattern!(r"(^|[^.\w])(library|require)\(");
 /// R code in which an unknown name is probably a column.
-pub static NAMES_COLUMNS: Sign = sign!(r"\b(subset|with|within|transform)\(|~");
+pub static NAMES_COLUMNS: Pattern = pattern!(r"\b(subset|with|within|transform)\(|~");
 
 /// A stretch of R statements whose output goes to a file.
-pub struct Diversion {
-    pub starts: Sign,
+pub struct Redirection {
+    pub starts: Pattern,
     /// The statements in it that add nothing to the file.
-    pub skips: Sign,
-    pub ends: Sign,
+    pub skips: Pattern,
+    pub ends: Pattern,
 }
 
-pub static DIVERSIONS: [Diversion; 2] = [
-    Diversion {
-        starts: sign!(r"\Asink\(\s*[^\s)N]"),
-        skips: sign!(r"\A[\w.]+\s*(<-|=)"),
-        ends: sign!(r"\bsink\(\s*(NULL)?\s*\)"),
+pub static REDIRECTIONS: [Redirection; 2] = [
+    Redirection {
+        starts: pattern!(r"\Asink\(\s*[^\s)N]"),
+        skips: pattern!(r"\A[\w.]+\s*(<-|=)"),
+        ends: pattern!(r"\bsink\(\s*(NULL)?\s*\)"),
     },
-    Diversion {
-        starts: sign!(r"\A(\w+::)?(png|pdf|svg|jpeg|tiff|bmp|postscript|cairo_pdf|cairo_ps|svglite|agg_png)\("),
-        skips: sign!(r"\A([\w.]+\s*(<-|=)\s*[^(]*\z|(cat|str|head|summary|message|nrow|dim|table)\()"),
-        ends: sign!(r"\b(dev|graphics)\.off\("),
+    Redirection {
+        starts: pattern!(r"\A(\w+::)?(png|pdf|svg|jpeg|tiff|bmp|postscript|cairo_pdf|cairo_ps|svglite|agg_png)\("),
+        skips: pattern!(r"\A([\w.]+\s*(<-|=)\s*[^(]*\z|(cat|str|head|summary|message|nrow|dim|table)\()"),
+        ends: pattern!(r"\b(dev|graphics)\.off\("),
     },
 ];
 
 /// Python code that draws on pyplot's current figure, and code that starts a new one.
-pub static DRAWS: Sign = sign!(r"\b(pyplot|seaborn|pylab)\b|\.(plot|hist|boxplot)\b");
-pub static STARTS_FIGURE: Sign = sign!(r"\.(subplots|figure|subplot_mosaic)\(");
+pub static DRAWS: Pattern = pattern!(r"\b(pyplot|seaborn|pylab)\b|\.(plot|hist|boxplot)\b");
+pub static STARTS_FIGURE: Pattern = pattern!(r"\.(subplots|figure|subplot_mosaic)\(");
 
 /// An assignment, whose targets are the first group, of a value that matches one of these patterns.
 macro_rules! assignment_of {
     ($($value:literal),+) => {
-        sign!(r"^\s*([\w ,.()\[\]]+?)\s*(?:=|<-)\s*(?:", $($value),+, ")")
+        pattern!(r"^\s*([\w ,.()\[\]]+?)\s*(?:=|<-)\s*(?:", $($value),+, ")")
     };
 }
 
-/// Values that move on with every use: generators, iterators and open files.
-pub static STREAMS: Sign = assignment_of!(
+/// Values that every use advances: generators, iterators and open files.
+pub static STREAMS: Pattern = assignment_of!(
     r"(?:[\w.()]+\.)?(?:default_rng|RandomState|Random|Generator|open|file|textConnection|iter|map|zip|filter|enumerate|",
     r"cycle|islice|reader|DictReader|writer|DictWriter|StringIO|BytesIO)\(\s*[^\s]|(?:itertools\.\w+|count)\(|",
     r"\([^\[]*\bfor\b.*\)$"
 );
 /// Values that nearly every use changes: figures, workbooks, connections and R's environments.
-pub static HANDLES: Sign = assignment_of!(
+pub static HANDLES: Pattern = assignment_of!(
     r"(?:[\w.:]+[.:])?(?:connect|dbConnect|subplots?|figure|Figure|axes|gca|gcf|ExcelWriter|Workbook|load_workbook|",
     r"createWorkbook|PdfPages|ZipFile|getLogger|new\.env|environment)\(|[\w.:]+\$new\("
 );
-pub static DATA_TABLES: Sign = assignment_of!(r"(?:data\.table::)?(?:data\.table|as\.data\.table|fread|copy)\(");
-pub static FRAMES: Sign = assignment_of!(r"(?:pd|pandas|pl|polars)\.(?:read_|DataFrame|concat|merge)");
-pub static SCALARS: Sign =
+pub static DATA_TABLES: Pattern = assignment_of!(r"(?:data\.table::)?(?:data\.table|as\.data\.table|fread|copy)\(");
+pub static FRAMES: Pattern = assignment_of!(r"(?:pd|pandas|pl|polars)\.(?:read_|DataFrame|concat|merge)");
+pub static SCALARS: Pattern =
     assignment_of!(r#"-?[\d.]+\s*$|["'].*["']\s*$|(?:True|False|None)\b|(?:len|int|float|str)\(.*\)\s*$"#);
 /// A statement that only looks at a figure, a connection or an environment.
-pub static LOOKS: Sign = sign!(
+pub static ONLY_INSPECTS: Pattern = pattern!(
     r"\A(print|display|cat|str|ls|len|type)\(|\A[\w.$]+\z|\A[\w.]+\.(show|savefig|save|write_html|write_image)\(|",
     r#"(?i:["']\s*select\s)"#
 );
-pub static KEEPS_CONTENT: Sign =
-    sign!(r#"["'](a[bt+]*|r[bt]?\+b?)["']\s*[,)]|append\s*=\s*T|>>|\b(connect|dbConnect)\("#);
-pub static MAKES_FOLDERS: Sign = sign!(r"\b(mkdir|makedirs|dir\.create|dir_create|copytree)\b");
-pub static CHANGES_FOLDER: Sign = sign!(r"\b(chdir|setwd|with_dir|local_dir)\(|^\s*%cd\b");
-pub static SEEDS: Sign = sign!(r"seed\(\s*[^\s)]");
-pub static FRESH_ENTROPY: Sign = sign!(
+pub static KEEPS_CONTENT: Pattern =
+    pattern!(r#"["'](a[bt+]*|r[bt]?\+b?)["']\s*[,)]|append\s*=\s*T|>>|\b(connect|dbConnect)\("#);
+pub static MAKES_FOLDERS: Pattern = pattern!(r"\b(mkdir|makedirs|dir\.create|dir_create|copytree)\b");
+pub static CHANGES_FOLDER: Pattern = pattern!(r"\b(chdir|setwd|with_dir|local_dir)\(|^\s*%cd\b");
+pub static SEEDS: Pattern = pattern!(r"seed\(\s*[^\s)]");
+pub static FRESH_ENTROPY: Pattern = pattern!(
     r"\b(default_rng|RandomState|Random|seed)\(\s*(None|NULL)?\s*\)|\b(uuid[14]|urandom|token_hex|UUIDgenerate)\("
 );
-pub static CLOCK: Sign = sign!(
+pub static CLOCK: Pattern = pattern!(
     r"\b(time\.(time|time_ns|ctime|strftime)|perf_counter|monotonic|now|utcnow|today|Sys\.time|Sys\.Date|proc\.time)\("
 );
-pub static PLOTS: Sign = sign!(r"\b(plt|sns|pyplot|seaborn|pylab)\b|\.(plot|hist|boxplot)\b");
-pub static AWAITS: Sign = sign!(r"^([\w, ]+=\s*|print\()?await\s|^async\s+(for|with)\b");
+pub static PLOTS: Pattern = pattern!(r"\b(plt|sns|pyplot|seaborn|pylab)\b|\.(plot|hist|boxplot)\b");
+pub static AWAITS: Pattern = pattern!(r"^([\w, ]+=\s*|print\()?await\s|^async\s+(for|with)\b");

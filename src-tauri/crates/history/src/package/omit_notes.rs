@@ -1,4 +1,4 @@
-//! Takes out of a package's conversation what it quotes of the cells and files that stay behind.
+//! Removes from a package's conversation its quotations of the cells and files that are left out.
 //!
 //! Assay's notes to the model are not shown to the user, and they repeat code, outputs and the first rows of tables.
 
@@ -12,12 +12,13 @@ use super::rows::{integer, set_text, table, table_mut, text};
 
 const LEFT_OUT: &str = "This was left out of the session package.";
 const ATTACHMENT: &str = "The user attached ";
-/// Each begins a part of a note on the state of the workspace.
+/// Each of these begins a section of a note on the state of the workspace.
 const BRIEFING_PARTS: [&str; 6] =
     ["Files in the workspace:", "New files:", "Changed files:", "Deleted files:", "Table \"", "The user ran "];
 const FILE_READERS: [&str; 2] = ["read_file", "preview_table"];
 
-/// `is_shared` tells whether the content that a path has had goes along. `has_omissions` is whether anything does not.
+/// `is_shared` tells whether the content that a path has had is in the package. `has_omissions` is whether anything is
+/// left out.
 pub fn remove(rows: &mut Rows, removed_cells: &[Row], is_shared: impl Fn(&str) -> bool, has_omissions: bool) {
     let reads_unshared = |tool: &str, arguments: &str| {
         let arguments: Value = serde_json::from_str(arguments).unwrap_or_default();
@@ -43,7 +44,7 @@ pub fn remove(rows: &mut Rows, removed_cells: &[Row], is_shared: impl Fn(&str) -
         .collect();
 
     let messages = table_mut(rows, "messages");
-    // A summary may repeat anything. The model gets the messages that it stood for instead.
+    // A summary may repeat anything, so it is dropped. The model then gets the messages that it summarised.
     messages.retain(|message| !(has_omissions && text(message, "role") == "summary"));
     let summarised: HashSet<i64> = messages.iter().filter_map(|message| integer(message, "covers")).collect();
     let removed_code: HashMap<&str, &str> =
@@ -81,7 +82,7 @@ pub fn remove(rows: &mut Rows, removed_cells: &[Row], is_shared: impl Fn(&str) -
         }
         true
     });
-    // The model is then briefed anew on the files and cells that did arrive.
+    // Clear what each agent was told, so that the model is briefed again on the files and cells that were imported.
     for agent in table_mut(rows, "agents") {
         if let Ok(Value::Object(mut told)) = serde_json::from_str(text(agent, "told")) {
             told.retain(|key, _| key == "generations");

@@ -11,12 +11,12 @@ use assay_store::{Store, transfer::entry_label};
 use assay_versions::dataflow;
 
 use super::{
-    SECRETS_MASKED, references,
+    references,
     reruns::{self, EarlierOutputs},
 };
-use crate::tries::is_failed_try;
+use crate::{export::SECRETS_MASKED, tries::is_failed_try};
 
-pub struct Story {
+pub struct Outline {
     pub title: String,
     pub parts: Vec<Part>,
     /// The indices of the parts, with each answer straight after its question and before its cells.
@@ -35,11 +35,11 @@ pub enum Part {
     Question(String),
     /// Markdown.
     Answer(String),
-    /// A replaced cell has no label.
+    /// A cell. It has no label if a later run replaced it.
     Cell { cell: Box<Cell>, label: Option<String>, earlier: Option<EarlierOutputs> },
 }
 
-impl Story {
+impl Outline {
     pub fn read(store: &Store, session_id: &SessionId, everything: bool, mask: &Mask) -> Result<Self> {
         let session = store.session(session_id)?;
         let mut entries = store.notebook(session_id, PageRequest::ALL)?.items;
@@ -49,7 +49,7 @@ impl Story {
         let mut undone_turns = 0;
         for exchange in exchanges.extract_if(.., |exchange| !everything && is_undone(&exchange.turn)) {
             undone_turns += 1;
-            // Where only files went back, later cells may rest on the variables that stayed.
+            // If only the files were restored, later cells may depend on the variables that the turn left.
             if exchange.turn.undo.as_ref().is_some_and(|undo| undo.files_only.is_none()) {
                 entries.retain(|entry| entry.cell.turn_id.as_ref() != Some(&exchange.turn.turn_id));
             }
@@ -71,9 +71,11 @@ impl Story {
         let mut outdated_answers = 0;
         let mut history: HashMap<_, _> = history.into_iter().map(|cell| (cell.cell_id.clone(), cell)).collect();
 
-        // A part's place is an entry's number, and whether it stands before (0), at (1) or after (2) that entry.
-        // Each part has two: in the order of the work, and with the answers first.
-        let (mut parts, mut origins, mut citations) = (Vec::new(), Vec::new(), Vec::new());
+        // A part's position is an entry's number, and whether the part comes before (0), at (1) or after (2) that
+        // entry. Each part has two positions: one in chronological order, and one with the answers first.
+        let mut parts = Vec::new();
+        let mut origins = Vec::new();
+        let mut citations = Vec::new();
         for (number, Entry { entry_id, mut cell, .. }) in entries.into_iter().enumerate() {
             let mut older = |cell: &Cell| history.remove(cell.replaces.as_ref()?);
             let replaced: Vec<Cell> = std::iter::successors(older(&cell), older).collect();
@@ -97,8 +99,8 @@ impl Story {
                 None if turn.status != TurnStatus::Completed && !everything => continue,
                 None => {
                     let before = origins.iter().rposition(|(_, made)| *made <= turn.started_at);
-                    let place = before.map_or((0, 0), |number| (number, 2));
-                    (place, place)
+                    let position = before.map_or((0, 0), |number| (number, 2));
+                    (position, position)
                 }
             };
             let question = exchange.messages.into_iter().find(|message| message.role == Role::User);
@@ -120,7 +122,7 @@ impl Story {
             citations.extend(turn.citations);
         }
         parts.extend(references::list(&citations).map(|list| ([(usize::MAX, 2); 2], Part::Answer(list))));
-        parts.sort_by_key(|([place, _], _)| *place);
+        parts.sort_by_key(|([position, _], _)| *position);
         let mut answers_first: Vec<_> = (0..parts.len()).collect();
         answers_first.sort_by_key(|index| parts[*index].0[1]);
         let mut title = session.name.or(session.opening).unwrap_or_else(|| "Untitled session".to_owned());
@@ -154,7 +156,8 @@ impl Story {
 }
 
 impl Part {
-    /// Comes before any format escapes or cuts the text. Returns whether there was a secret.
+    /// Masks the part's secrets, and returns whether there were any. This must happen before any format escapes or cuts
+    /// the text.
     fn mask(&mut self, mask: &Mask) -> Result<bool> {
         let cell = match self {
             Self::Question(text) | Self::Answer(text) => return Ok(mask.string(text)),
@@ -167,7 +170,7 @@ impl Part {
     }
 }
 
-/// The turns that ran a cell with success which is no longer in the notebook in any form.
+/// Returns the turns that successfully ran a cell which is no longer in the notebook in any form.
 fn turns_with_deleted_cells(history: &[Cell], in_notebook: &BTreeSet<CellId>) -> BTreeSet<TurnId> {
     let mut remaining: BTreeSet<&CellId> = in_notebook.iter().collect();
     let mut turns = BTreeSet::new();
@@ -182,14 +185,16 @@ fn turns_with_deleted_cells(history: &[Cell], in_notebook: &BTreeSet<CellId>) ->
     turns
 }
 
-/// A try that failed halfway has still made its first variables. It stays if later cells get one from it alone.
+/// Drops the agent's failed tries. A try that failed halfway still made its first variables, so it is kept if it is a
+/// later cell's only source of one.
 fn drop_failed_tries(entries: &mut Vec<Entry>, tries: &BTreeSet<CellId>) {
     let is_try = |cell: &Cell| tries.contains(&cell.cell_id);
     if tries.is_empty() {
         return;
     }
     let tagged = |language: Language, names: BTreeSet<String>| names.into_iter().map(move |name| (language, name));
-    let (mut known, mut analysed) = (BTreeSet::new(), Vec::new());
+    let mut known = BTreeSet::new();
+    let mut analysed = Vec::new();
     for Entry { cell, .. } in entries.iter() {
         let names = dataflow::names(cell.language, if cell.kind == CellKind::Code { &cell.code } else { "" });
         let mut reads = names.effects.reads;
@@ -201,9 +206,10 @@ fn drop_failed_tries(entries: &mut Vec<Entry>, tries: &BTreeSet<CellId>) {
                 .filter(|it| !names.effects.binds.contains(it)),
         );
         let mut binds = names.effects.binds;
-        // R's packages are not names, so the first cell that attaches one may be what later cells rest on.
-        let packages = names.packages.into_iter().filter(|_| cell.language == Language::R);
-        binds.extend(packages.map(|package| format!("{package}::")));
+        // Attaching an R package binds no name, but later cells may depend on the first cell that attaches it.
+        if cell.language == Language::R {
+            binds.extend(names.packages.into_iter().map(|package| format!("{package}::")));
+        }
         let binds: BTreeSet<_> = tagged(cell.language, binds).collect();
         let new: BTreeSet<_> = binds.difference(&known).cloned().collect();
         if !is_try(cell) {
@@ -211,14 +217,15 @@ fn drop_failed_tries(entries: &mut Vec<Entry>, tries: &BTreeSet<CellId>) {
         }
         analysed.push((tagged(cell.language, reads).collect::<Vec<_>>(), binds, new));
     }
-    let (mut wanted, mut kept) = (BTreeSet::new(), Vec::new());
+    let mut wanted = BTreeSet::new();
+    let mut kept = Vec::new();
     for (Entry { cell, .. }, (reads, binds, new)) in entries.iter().zip(analysed).rev() {
         let is_only_source = |name: &(Language, String)| {
             wanted.contains(name) || (name.1.ends_with("::") && cell.missing_package.is_none() && !known.contains(name))
         };
         let stays = !is_try(cell) || (cell.status == Some(CellStatus::Error) && new.iter().any(is_only_source));
         if stays {
-            // What a try binds after the line that failed was never bound, so an earlier try may be needed too.
+            // Names after a try's failing line were never bound, so an earlier try may be needed too.
             wanted.retain(|name| is_try(cell) || !binds.contains(name));
             wanted.extend(reads);
         }

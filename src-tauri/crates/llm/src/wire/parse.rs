@@ -1,4 +1,4 @@
-//! What the wires have in common when they read a server's JSON.
+//! Functions that all wires use to read a server's JSON.
 
 use std::collections::HashSet;
 
@@ -8,9 +8,9 @@ use crate::connection::Target;
 use crate::error::Failure;
 use crate::limits::CALLS;
 use crate::sse::Event;
-use crate::{Call, ErrorKind, refusal};
+use crate::{Call, ErrorKind, server_error};
 
-/// Servers use null, absence and `""` alike.
+/// Returns a non-empty string. Servers use null, a missing field and `""` interchangeably.
 pub(super) fn text(value: &Value) -> Option<&str> {
     value.as_str().filter(|text| !text.is_empty())
 }
@@ -19,11 +19,11 @@ pub(super) fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
-/// The objects in an event. Some servers leave out the blank line between events, so that several arrive as one.
+/// Returns the objects in an event. Some servers omit the blank line between events, so several can arrive as one.
 pub(super) fn objects(target: &Target, event: &Event) -> Result<Vec<Value>, Failure> {
     let data = event.data.trim();
     if event.name == "error" {
-        return Err(refusal::explain(target, None, data));
+        return Err(server_error::explain(target, None, data));
     }
     if !data.starts_with('{') {
         return Ok(Vec::new());
@@ -32,16 +32,17 @@ pub(super) fn objects(target: &Target, event: &Event) -> Result<Vec<Value>, Fail
     values.collect::<Result<_, _>>().map_err(|_| garbled())
 }
 
-/// Skipping the part could drop a line from the middle of a cell.
+/// The failure for an unreadable part of a reply. Skipping the part instead could drop a line from the middle of a
+/// cell.
 pub(super) fn garbled() -> Failure {
-    Failure::passing("A part of the model's reply was garbled")
+    Failure::transient("A part of the model's reply was garbled")
 }
 
-/// Fails if `part` of a response that began well reports an error.
-pub(super) fn check(target: &Target, part: &Value) -> Result<(), Failure> {
+/// Fails if `part` reports an error, although the response's HTTP status was a success.
+pub(super) fn check_for_error(target: &Target, part: &Value) -> Result<(), Failure> {
     let is_error = part["object"] == "error" || part["type"] == "error";
     if is_error || part["error"].is_object() || text(&part["error"]).is_some() {
-        return Err(refusal::explain(target, None, &part.to_string()));
+        return Err(server_error::explain(target, None, &part.to_string()));
     }
     Ok(())
 }
@@ -53,9 +54,10 @@ pub(super) fn call(id: &Value, name: &Value, arguments: &Value) -> Call {
     Call { wire_id: owned(id), name: owned(name), raw_arguments, provider_meta: None }
 }
 
-/// The calls of one reply, each with an id of its own.
-pub(super) fn distinct(calls: impl IntoIterator<Item = Call>) -> Result<Vec<Call>, Failure> {
-    let (mut calls, mut seen) = (Vec::from_iter(calls), HashSet::new());
+/// Gives each call of a reply a unique id, and fails if there are too many calls.
+pub(super) fn with_unique_ids(calls: impl IntoIterator<Item = Call>) -> Result<Vec<Call>, Failure> {
+    let mut calls = Vec::from_iter(calls);
+    let mut seen = HashSet::new();
     if calls.len() > CALLS {
         return Err(too_many_calls());
     }
@@ -72,13 +74,13 @@ pub(super) fn too_many_calls() -> Failure {
     Failure::new(ErrorKind::Rejected, cause, "Ask for less at once, or choose another model.")
 }
 
-/// The models in a list of OpenAI's form.
+/// Returns the ids in a list of models in OpenAI's format.
 pub(super) fn listed_ids(target: &Target, page: &Value) -> Result<Vec<String>, Failure> {
-    check(target, page)?;
+    check_for_error(target, page)?;
     match page.get("data").unwrap_or(page) {
         Value::Array(models) => Ok(models.iter().filter_map(|model| text(&model["id"])).map(str::to_owned).collect()),
-        // Ollama, before any model is installed.
+        // Ollama sends null until a model is installed.
         Value::Null => Ok(Vec::new()),
-        _ => Err(Failure::not_a_model(page.to_string().as_bytes())),
+        _ => Err(Failure::not_a_model_reply(page.to_string().as_bytes())),
     }
 }

@@ -1,4 +1,4 @@
-//! What a statement uses and changes, together with the functions that it calls.
+//! Works out what a statement uses and changes, including through the functions that it calls.
 
 use std::{
     collections::{BTreeSet, HashSet},
@@ -9,13 +9,13 @@ use assay_protocol::Language;
 use assay_versions::dataflow::{Call, Definition, Effects, MAX_FOLLOWED, MethodCall, MutationTarget, methods};
 
 use super::{Binding, Context, Kind, Namespace};
-use crate::replay::signs;
+use crate::replay::patterns;
 
 static BASE_R: LazyLock<HashSet<&str>> =
     LazyLock::new(|| include_str!("base_r.txt").lines().skip(1).flat_map(str::split_whitespace).collect());
 
 #[derive(Default)]
-pub struct Reach<'a> {
+pub struct Footprint<'a> {
     pub reads: BTreeSet<&'a str>,
     pub read_in_functions: HashSet<&'a str>,
     pub binds: BTreeSet<&'a str>,
@@ -23,29 +23,30 @@ pub struct Reach<'a> {
     effects: Vec<&'a Effects>,
     /// The code of the statement and of those functions. The body of a function that is only defined is left out.
     pub code: String,
-    /// `code`, followed by the full names of the imports and the packages that it uses, to look for signs in.
+    /// `code`, followed by the full names of the imports and packages that it uses. Patterns are matched against this.
     pub text: String,
 }
 
 impl<'a> Namespace<'a> {
-    pub(super) fn reach(&self, context: &Context<'a>) -> Reach<'a> {
+    pub(super) fn footprint(&self, context: &Context<'a>) -> Footprint<'a> {
         let names = &context.statement.names;
-        let mut reach = Reach { effects: vec![&names.effects], ..Reach::default() };
+        let mut footprint = Footprint { effects: vec![&names.effects], ..Footprint::default() };
         let only_defines = !names.definitions.is_empty() && names.definitions.len() == names.effects.binds.len();
         if !only_defines {
-            reach.code.clone_from(&context.statement.code);
+            footprint.code.clone_from(&context.statement.code);
         }
-        let (mut followed, mut next) = (HashSet::new(), 0);
-        while let Some(&effects) = reach.effects.get(next) {
+        let mut followed = HashSet::new();
+        let mut next = 0;
+        while let Some(&effects) = footprint.effects.get(next) {
             let used = effects.reads.iter().chain(&effects.masked).chain(&effects.deletes).map(String::as_str);
             if next > 0 {
-                reach.read_in_functions.extend(used.clone());
+                footprint.read_in_functions.extend(used.clone());
             }
-            reach.reads.extend(used);
-            reach.binds.extend(effects.binds.iter().chain(&effects.deletes).map(String::as_str));
+            footprint.reads.extend(used);
+            footprint.binds.extend(effects.binds.iter().chain(&effects.deletes).map(String::as_str));
             let generics = effects.calls.iter().filter_map(|call| self.r_methods.get(call.function.as_str()));
             let dispatched: Vec<_> = generics.flatten().copied().filter(|name| is_class_named(context, name)).collect();
-            reach.reads.extend(&dispatched);
+            footprint.reads.extend(&dispatched);
             let named = effects.reads.iter().chain(&effects.reuses).chain(&effects.masked).map(String::as_str);
             for name in named.chain(dispatched) {
                 if followed.len() == MAX_FOLLOWED {
@@ -54,29 +55,30 @@ impl<'a> Namespace<'a> {
                 let binding = self.bindings.get(name);
                 if let Some(source) = binding.and_then(|binding| binding.deferred_source) {
                     let source = &context.record.statements[source];
-                    reach.code.extend(["\n", &source.code]);
+                    footprint.code.extend(["\n", &source.code]);
                     let late = source.names.effects.reads.iter().map(String::as_str);
-                    reach.reads.extend(late.clone());
-                    reach.read_in_functions.extend(late);
+                    footprint.reads.extend(late.clone());
+                    footprint.read_in_functions.extend(late);
                 }
                 if let Some((definition, id)) = self.definition(context, name)
                     && followed.insert(name)
                 {
-                    reach.code.extend(["\n", &context.record.statements[id].code]);
-                    reach.effects.push(&definition.effects);
+                    footprint.code.extend(["\n", &context.record.statements[id].code]);
+                    footprint.effects.push(&definition.effects);
                 }
             }
             next += 1;
         }
-        reach.text.clone_from(&reach.code);
-        for binding in reach.reads.iter().filter_map(|name| self.bindings.get(name)) {
-            // A module's bare name is no sign of anything that its functions do.
-            reach.text.extend(binding.imports.keys().flat_map(|module| ["\n", *module]));
+        footprint.text.clone_from(&footprint.code);
+        for binding in footprint.reads.iter().filter_map(|name| self.bindings.get(name)) {
+            // Each module's name goes on its own line, so that it does not match a pattern for a call of one of its
+            // functions.
+            footprint.text.extend(binding.imports.keys().flat_map(|module| ["\n", *module]));
             if binding.packages.contains("decimal") {
-                reach.text += "\ndecimal";
+                footprint.text += "\ndecimal";
             }
         }
-        reach
+        footprint
     }
 
     fn definition(&self, context: &Context<'a>, name: &str) -> Option<(&'a Definition, usize)> {
@@ -84,28 +86,29 @@ impl<'a> Namespace<'a> {
         own.or_else(|| self.bindings.get(name)?.definition)
     }
 
-    /// Whether R code uses a name that neither a cell nor R itself defines, and so an attached package does.
-    pub(super) fn uses_unknown_name(&self, context: &Context<'a>, reach: &Reach<'a>) -> bool {
+    /// Whether R code uses a name that neither a cell nor R itself defines, which must then come from an attached
+    /// package.
+    pub(super) fn uses_unknown_name(&self, context: &Context<'a>, footprint: &Footprint<'a>) -> bool {
         let is_unknown = |name: &str| !self.bindings.contains_key(name) && !BASE_R.contains(name);
-        let may_be_column = signs::NAMES_COLUMNS.is_in(&reach.code);
-        let only_attaches = context.statement.is_simple && signs::ATTACHES.is_in(&context.statement.code);
+        let may_be_column = patterns::NAMES_COLUMNS.is_in(&footprint.code);
+        let only_attaches = context.statement.is_simple && patterns::ATTACHES.is_in(&context.statement.code);
         !only_attaches
-            && reach.effects.iter().any(|effects| {
+            && footprint.effects.iter().any(|effects| {
                 effects.calls.iter().any(|call| is_unknown(&call.function))
                     || effects.reads.iter().any(|name| is_unknown(name) && (!may_be_column || name.starts_with('%')))
             })
     }
 
-    /// What the statement probably changes in place, each with whether it assigns to it directly.
+    /// Returns what the statement probably changes in place, each with whether the statement assigns to it directly.
     pub(super) fn changed_places(
         &self,
         context: &Context<'a>,
-        reach: &Reach<'a>,
+        footprint: &Footprint<'a>,
         is_setting: bool,
     ) -> Vec<(MutationTarget, bool)> {
         let mut changed = Vec::new();
         let anywhere = |name: &str| (MutationTarget { is_nested: true, ..MutationTarget::whole(name) }, false);
-        for (position, effects) in reach.effects.iter().enumerate() {
+        for (position, effects) in footprint.effects.iter().enumerate() {
             let is_shown = context.is_shown && position == 0;
             changed.extend(effects.places.iter().map(|place| (place.clone(), position == 0)));
             for call in &effects.methods {
@@ -121,18 +124,18 @@ impl<'a> Namespace<'a> {
                 changed.extend(self.changed_by(context, call, is_shown).into_iter().map(anywhere));
             }
         }
-        let only_looks = signs::LOOKS.is_in(&context.statement.code) && context.statement.is_simple;
-        for name in reach.reads.iter().copied() {
+        let only_inspects = patterns::ONLY_INSPECTS.is_in(&context.statement.code) && context.statement.is_simple;
+        for name in footprint.reads.iter().copied() {
             let Some(binding) = self.bindings.get(name) else { continue };
-            if context.is_wary && binding.imports.is_empty() {
+            if context.is_conservative && binding.imports.is_empty() {
                 changed.push(anywhere(name));
-            } else if (binding.kind == Kind::Stream && !(only_looks && reach.code.contains(".getvalue()")))
-                || (binding.kind == Kind::Handle && !only_looks)
+            } else if (binding.kind == Kind::Stream && !(only_inspects && footprint.code.contains(".getvalue()")))
+                || (binding.kind == Kind::Handle && !only_inspects)
             {
                 changed.push((MutationTarget::whole(name), false));
             }
         }
-        if is_setting && !context.is_wary {
+        if is_setting && !context.is_conservative {
             changed.retain(|(place, _)| self.bindings.get(place.name.as_str()).is_some_and(|it| it.imports.is_empty()));
         }
         changed
@@ -152,11 +155,15 @@ impl<'a> Namespace<'a> {
             let is_changing_object = definition.methods.get("__call__") == Some(&true);
             return changed.map(|(_, name)| name).chain(is_changing_object.then_some(call.function.as_str())).collect();
         }
-        let Some(binding) = binding.filter(|_| call.is_discarded && !methods::only_reads(&call.function)) else {
+        let Some(binding) = binding else { return Vec::new() };
+        if !call.is_discarded || methods::only_reads(&call.function) {
             return Vec::new();
-        };
+        }
         let is_own = is_own_module(context, binding);
-        let mut changed: Vec<_> = arguments.map(|(_, name)| name).filter(|_| is_own || !is_shown).collect();
+        let mut changed = Vec::new();
+        if is_own || !is_shown {
+            changed.extend(arguments.map(|(_, name)| name));
+        }
         if is_own || methods::configures(&call.function) {
             changed.push(&call.function);
         }
@@ -186,7 +193,7 @@ fn changes_receiver(context: &Context<'_>, receiver: &Binding<'_>, call: &Method
     }
 }
 
-/// For a module's function whose result is not used.
+/// Whether a module's function, whose result is discarded, probably changes its arguments.
 fn changes_arguments(context: &Context<'_>, module: &Binding<'_>, call: &MethodCall) -> bool {
     let is_setter = methods::configures(&call.method) || call.method.starts_with("put") || call.method == "at";
     !methods::only_reads(&call.method) && (is_setter || is_own_module(context, module))

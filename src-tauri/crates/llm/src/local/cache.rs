@@ -1,4 +1,4 @@
-//! What a server said about a model, kept for a short while: the user may load it afresh at any time.
+//! Caches what a server reported about a model. Entries expire soon, since the user may reload the model at any time.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -7,19 +7,19 @@ use parking_lot::Mutex;
 
 use crate::connection::Target;
 
-const KEPT: Duration = Duration::from_secs(60);
+const TIME_TO_LIVE: Duration = Duration::from_secs(60);
 
-pub(super) struct Memo<T>(Mutex<BTreeMap<String, (Instant, T)>>);
+pub(super) struct Cache<T>(Mutex<BTreeMap<String, (Instant, T)>>);
 
-impl<T: Copy> Memo<T> {
+impl<T: Copy> Cache<T> {
     pub const fn new() -> Self {
         Self(Mutex::new(BTreeMap::new()))
     }
 
     pub fn get(&self, target: &Target) -> Option<T> {
-        let mut known = self.0.lock();
-        known.retain(|_, (since, _)| since.elapsed() < KEPT);
-        known.get(&key(target)).map(|(_, value)| *value)
+        let mut entries = self.0.lock();
+        entries.retain(|_, (since, _)| since.elapsed() < TIME_TO_LIVE);
+        entries.get(&key(target)).map(|(_, value)| *value)
     }
 
     pub fn put(&self, target: &Target, value: T) -> T {

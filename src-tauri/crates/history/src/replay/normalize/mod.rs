@@ -1,6 +1,6 @@
-//! A file's content without what its format adds anew each time: timestamps, generated ids and packing.
+//! Removes from a file what its format changes on every write: timestamps, generated ids and compression.
 //!
-//! Each rule applies only at the place where a format keeps such a thing, so that a date or an id in the data stays.
+//! Each rule applies only where the format stores such a value, so that a date or an id in the data is kept.
 
 mod markup;
 
@@ -12,14 +12,14 @@ use std::{
 use flate2::read::{MultiGzDecoder, ZlibDecoder};
 use regex::bytes::{Captures, Regex};
 
-/// Of a file, and of all that is unpacked from it. Beyond it, only hashes are compared.
+/// Limits the size of a file, and of everything unpacked from it. Larger files are compared only by hash.
 pub const MAX_BYTES: u64 = 128 << 20;
 /// How far archives inside archives are opened.
 const MAX_NESTING: usize = 3;
 
 const XML_DATES: &str =
     r"(?-u)<(dc:date|dcterms:created|dcterms:modified|meta:creation-date|xmp:\w+Date|xmpMM:\w+ID)\b[^>]*>[^<]*";
-/// With the offsets and lengths that a date of another length moves.
+/// Matches a PDF's dates, and also the offsets and lengths that change when a date's length does.
 const PDF_DATES: &str =
     r"(?-u)/(Creation|Mod)Date\s*\([^)]*\)|/ID\s*\[[^\]]*\]|/Length \d+|startxref\s+\d+|\d{10} \d{5} n";
 const PDF_STREAM: &str = r"(?s-u)stream\r?\n(.*?)endstream";
@@ -32,30 +32,30 @@ const LATEX_DATES: &str =
 const FITS_DATE: &str = r"(?-u)\A((?:.{80}){1,144}?)DATE    = .{70}";
 const STATA_DATE: &str = r"(?s-u)<timestamp>.{0,18}</timestamp>";
 
-/// `None` if the file is damaged, or unpacks to too much.
-pub fn essence(bytes: &[u8]) -> Option<Vec<u8>> {
-    Unpacker { room: MAX_BYTES }.essence(bytes, 0)
+/// Returns the normalised content, or `None` if the file is damaged or unpacks to more than `MAX_BYTES`.
+pub fn normalized(bytes: &[u8]) -> Option<Vec<u8>> {
+    Unpacker { bytes_left: MAX_BYTES }.normalized(bytes, 0)
 }
 
 struct Unpacker {
-    room: u64,
+    bytes_left: u64,
 }
 
 impl Unpacker {
     fn read(&mut self, from: impl Read) -> Option<Vec<u8>> {
         let mut content = Vec::new();
-        let read = from.take(self.room + 1).read_to_end(&mut content);
-        let left = self.room.checked_sub(content.len() as u64);
-        self.room = left.unwrap_or(0);
+        let read = from.take(self.bytes_left + 1).read_to_end(&mut content);
+        let left = self.bytes_left.checked_sub(content.len() as u64);
+        self.bytes_left = left.unwrap_or(0);
         left.and(read.ok()).map(|_| content)
     }
 
-    fn essence(&mut self, bytes: &[u8], depth: usize) -> Option<Vec<u8>> {
+    fn normalized(&mut self, bytes: &[u8], depth: usize) -> Option<Vec<u8>> {
         match bytes {
             _ if depth > MAX_NESTING => Some(bytes.to_vec()),
             [0x1f, 0x8b, ..] => {
                 let content = self.read(MultiGzDecoder::new(bytes))?;
-                self.essence(&content, depth + 1)
+                self.normalized(&content, depth + 1)
             }
             [b'P', b'K', 3, 4, ..] => self.zip(bytes, depth),
             _ if bytes.get(257..262) == Some(b"ustar") => self.tar(bytes, depth),
@@ -65,7 +65,8 @@ impl Unpacker {
     }
 
     fn zip(&mut self, bytes: &[u8], depth: usize) -> Option<Vec<u8>> {
-        let (mut archive, mut parts) = (zip::ZipArchive::new(Cursor::new(bytes)).ok()?, Vec::new());
+        let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).ok()?;
+        let mut parts = Vec::new();
         let is_open_document = archive.index_for_name("mimetype").is_some();
         for index in 0..archive.len() {
             let entry = archive.by_index(index).ok()?;
@@ -74,7 +75,7 @@ impl Unpacker {
             let content = if name == b"docProps/core.xml" || (name == b"meta.xml" && is_open_document) {
                 without(XML_DATES, &content)?
             } else {
-                self.essence(&content, depth + 1).unwrap_or(content)
+                self.normalized(&content, depth + 1).unwrap_or(content)
             };
             parts.push([b"\n== ", &name[..], b"\n", &content].concat());
         }
@@ -96,7 +97,7 @@ impl Unpacker {
                 kept.extend(
                     b"\n== ".iter().chain(fields.into_iter().flatten().filter(|byte| **byte != 0)).chain(b"\n"),
                 );
-                kept.extend(self.essence(content, depth + 1).unwrap_or_else(|| content.to_vec()));
+                kept.extend(self.normalized(content, depth + 1).unwrap_or_else(|| content.to_vec()));
             }
             rest = after.get(size.next_multiple_of(512)..)?;
         }
@@ -104,10 +105,12 @@ impl Unpacker {
         Some(kept)
     }
 
-    /// What a page shows is in streams, so dates and offsets are dropped only outside them.
+    /// A page's content is in streams, so dates and offsets are dropped only outside those.
     fn pdf(&mut self, bytes: &[u8]) -> Option<Vec<u8>> {
-        let (bytes, dates) = (without(PDF_INDEX, bytes)?, Regex::new(PDF_DATES).ok()?);
-        let (mut kept, mut copied) = (Vec::new(), 0);
+        let bytes = without(PDF_INDEX, bytes)?;
+        let dates = Regex::new(PDF_DATES).ok()?;
+        let mut kept = Vec::new();
+        let mut copied = 0;
         for stream in Regex::new(PDF_STREAM).ok()?.captures_iter(&bytes) {
             let before = &bytes[copied..stream.get(0)?.start()];
             let dictionary = &before[before.len().saturating_sub(200)..];
@@ -127,7 +130,7 @@ impl Unpacker {
     }
 }
 
-/// A format with no rule is returned as it is.
+/// Normalises a file that is not an archive. A format with no rule is returned unchanged.
 fn single_file(bytes: &[u8]) -> Option<Vec<u8>> {
     let starts = |start: &[u8]| bytes.starts_with(start);
     match bytes {
@@ -143,7 +146,7 @@ fn single_file(bytes: &[u8]) -> Option<Vec<u8>> {
         [113..=115, 1 | 2, 1, 0, ..] => without_range(bytes, 91..109),
         _ if starts(b"HEADER RECORD*******LIB") => sas_transport(bytes),
         [b'%', ..] | [b'\n', b'%', ..] => without(LATEX_DATES, bytes),
-        _ => markup::essence(bytes),
+        _ => markup::normalized(bytes),
     }
 }
 
@@ -163,7 +166,7 @@ fn without_range(bytes: &[u8], range: Range<usize>) -> Option<Vec<u8>> {
     Some([bytes.get(..range.start)?, bytes.get(range.end..)?].concat())
 }
 
-/// The library's header and the first member's each have the times of creation and of change.
+/// The library's header and the first member's header each hold a creation time and a modification time.
 fn sas_transport(bytes: &[u8]) -> Option<Vec<u8>> {
     without_range(&without_range(bytes, 464..496)?, 144..176)
 }

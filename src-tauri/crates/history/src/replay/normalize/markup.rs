@@ -1,4 +1,4 @@
-//! Numbers the ids that libraries generate for the elements of a web page, a drawing or a notebook.
+//! Renumbers the random ids that libraries generate for the elements of a web page, an SVG or a notebook.
 
 use std::collections::{HashMap, HashSet};
 
@@ -35,8 +35,8 @@ fn declarations(is_bokeh: bool) -> Vec<String> {
     patterns
 }
 
-/// Any other kind of file is returned as it is.
-pub fn essence(bytes: &[u8]) -> Option<Vec<u8>> {
+/// Normalises HTML, SVG or a notebook. Any other kind of file is returned unchanged.
+pub fn normalized(bytes: &[u8]) -> Option<Vec<u8>> {
     let start = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii_start();
     if start.starts_with(b"{\n \"cells\": [") {
         return without(NOTEBOOK_CELL_ID, bytes);
@@ -55,7 +55,8 @@ pub fn essence(bytes: &[u8]) -> Option<Vec<u8>> {
     if generated.is_empty() {
         return Some(bytes.to_vec());
     }
-    let (word, mut numbers) = (Regex::new(WORD).ok()?, HashMap::new());
+    let word = Regex::new(WORD).ok()?;
+    let mut numbers = HashMap::new();
     let mut renumber = |found: &Captures| {
         // A styled table's cells have ids such as `T_1a2b3_row0_col0`.
         let length = if found[0].starts_with(b"T_") { found[0].len().min(7) } else { found[0].len() };

@@ -1,4 +1,4 @@
-//! Takes out of a package the cells that the session no longer shows.
+//! Removes from a package the cells that the session no longer shows.
 
 use std::collections::{HashMap, HashSet};
 
@@ -45,7 +45,7 @@ pub fn remove(rows: &mut Rows, earlier_runs: bool) -> RemovedCells {
             if !is_of_gone(row) {
                 return true;
             }
-            // A file that such a cell wrote is still there, and now counts as found.
+            // A file that a removed cell wrote still exists, so it is now recorded as found in the workspace.
             row.remove("cell_id");
             set_text(row, "source", "found");
             name == "versions" || (name == "file_events" && text(row, "action") != "read")
@@ -76,7 +76,7 @@ fn shown_cells(rows: &Rows, earlier_runs: bool, count: &mut u32) -> HashSet<Stri
     shown
 }
 
-/// Points a reference past the rows that are gone. For such a row, `next` gives the reference that it had itself.
+/// Makes a reference skip the removed rows. For a removed row, `next` returns that row's own reference.
 fn skip_links(row: &mut Row, column: &str, next: impl Fn(&Field) -> Option<Option<Field>>) {
     while let Some(further) = row.get(column).and_then(&next) {
         row.remove(column);
