@@ -64,13 +64,13 @@ async fn summarise(world: &impl World, mut record: &str, piece_bytes: usize) -> 
             tools: Vec::new(),
         };
         match world.complete(Purpose::Summary, &request).await {
-            Ok(reply) if reply.said.text.trim().is_empty() || matches!(reply.stop, Stop::Withheld(_)) => {
+            Ok(reply) if reply.message.text.trim().is_empty() || matches!(reply.stop, Stop::Withheld(_)) => {
                 return Err(Ending::Failed(
                     "The conversation must be summarised to go on, and no whole summary came. Ask again.".into(),
                 ));
             }
             Ok(reply) => {
-                (summary, record) = (report::ends(reply.said.text.trim(), QUOTED_BYTES.min(piece_bytes)), rest)
+                (summary, record) = (report::ends(reply.message.text.trim(), QUOTED_BYTES.min(piece_bytes)), rest)
             }
             Err(Error { kind: ErrorKind::ContextOverflow, .. }) if piece.len() > SMALLEST_PIECE => {
                 piece_bytes = piece.len() / 2
@@ -113,7 +113,7 @@ fn size(item: &Item) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use assay_llm::Said;
+    use assay_llm::AssistantMessage;
 
     use super::*;
 
@@ -121,7 +121,7 @@ mod tests {
     fn cut_of(shape: &str, keep: usize) -> Option<usize> {
         let text = || "x".repeat(100);
         let item = |letter| match letter {
-            'a' => Item::Assistant(Said { text: text(), ..Said::default() }),
+            'a' => Item::Assistant(AssistantMessage { text: text(), ..AssistantMessage::default() }),
             'r' => Item::ToolResult { wire_id: String::new(), name: String::new(), text: text(), is_error: false },
             _ => Item::User(vec![Part::Text(text())]),
         };

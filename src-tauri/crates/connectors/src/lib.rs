@@ -9,5 +9,5 @@ mod web;
 
 pub use http::{Failure, HostGate, Outcome};
 pub use mcp::{Mcp, McpAnswer, McpTool};
-pub use remote::{About, Access};
+pub use remote::{Access, ServiceInfo};
 pub use web::{SEARCH_ENGINES, WebPage, fetch, run_pdf_reader_if_asked};

@@ -1,6 +1,6 @@
-//! Which identifiers an answer holds, what bears them out, and their BibTeX.
+//! Tests which identifiers are found in an answer, what supports them, and their BibTeX.
 
-use assay_history::citations::{Seen, bibtex, relayed, span, trace};
+use assay_history::citations::{Observation, bibtex, relayed, span, trace};
 use assay_protocol::Source;
 use assay_store::sources::Retrieval;
 use proptest::{prelude::*, test_runner::RngSeed};
@@ -15,8 +15,8 @@ fn source(database: &str, id: &str) -> Source {
     Source { database: database.into(), id: id.into(), url, title: "A title".into(), ..Source::default() }
 }
 
-fn output(text: &str, asked: &str) -> Seen {
-    Seen::Output { text: text.into(), asked: asked.into() }
+fn output(text: &str, asked: &str) -> Observation {
+    Observation::Output { text: text.into(), asked: asked.into() }
 }
 
 #[test]
@@ -80,11 +80,11 @@ fn an_identifier_leads_to_the_record_that_it_names() {
 
 #[test]
 fn the_models_own_words_are_no_evidence() {
-    let is_traced = |seen: &[Seen]| trace("It is P04637.", &[], &[], seen.to_vec())[0].traced;
-    let typed = Seen::Model("print('P04637')".into());
+    let is_traced = |seen: &[Observation]| trace("It is P04637.", &[], &[], seen.to_vec())[0].traced;
+    let typed = Observation::Model("print('P04637')".into());
     let shown = output("gene\tp04637", "");
     assert!(is_traced(&[shown.clone(), typed.clone()]));
-    assert!(is_traced(&[typed.clone(), Seen::User("Use P04637".into())]));
+    assert!(is_traced(&[typed.clone(), Observation::User("Use P04637".into())]));
     assert!(!is_traced(&[typed, shown.clone()]));
     assert!(!is_traced(&[output("No match for P04637", "pattern: P04637")]));
     assert!(!is_traced(&[output("XP04637 P046370", "")]));

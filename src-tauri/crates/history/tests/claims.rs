@@ -1,6 +1,6 @@
-//! Measures false alarms and false passes on the answers in `claims_corpus/`, and tries the hard kinds.
+//! Measures false alarms and false passes on the answers in `claims_corpus/`, and tests the hard cases.
 //!
-//! In an answer, «» marks a number that the record bears out, and ‹› one that it does not. Any other is no claim.
+//! In an answer, «» marks a number that the record supports, and ‹› one that it does not. Other numbers are not claims.
 
 use std::collections::BTreeMap;
 
@@ -18,11 +18,11 @@ fn ran(code: &str, output: &str) -> Vec<Entry> {
 struct Tally {
     borne_out: usize,
     not_borne_out: usize,
-    /// Marked, though borne out or no claim.
+    /// Numbers that were flagged, although they are supported or are not claims.
     false_alarms: Vec<String>,
-    /// Traced, though not borne out.
+    /// Numbers that were traced, although they are not supported.
     false_passes: Vec<String>,
-    /// Taken for no claim.
+    /// Claims that were not recognised as claims.
     overlooked: Vec<String>,
 }
 
@@ -81,7 +81,7 @@ fn check(labelled: &str, record: &[Entry]) {
     assert_eq!(tally.faults(), [0; 3], "{tally:#?}");
 }
 
-/// The manual must give the rates as they are.
+/// The rates that the manual gives must equal the measured ones.
 fn check_rates(title: &str, corpus: &str) {
     let tally = Tally::of(corpus);
     let [alarms, passes, overlooked] = tally.faults();

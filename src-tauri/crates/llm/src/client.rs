@@ -14,7 +14,9 @@ use crate::error::Failure;
 use crate::exchange::Exchange;
 use crate::limits::LISTED_PAGES;
 use crate::wire::{self, EncodedRequest, Fallbacks};
-use crate::{Connection, Error, ErrorKind, Item, Part, Patience, Progress, Reply, Request, ToolSpec, address, local};
+use crate::{
+    Connection, Error, ErrorKind, Item, Part, Progress, Reply, Request, RetryPolicy, ToolSpec, address, local,
+};
 
 /// The user is waiting in Settings, but a local model may have to load first.
 const CHECK_TIMEOUT: Duration = Duration::from_secs(120);
@@ -24,7 +26,7 @@ const LISTING_TIMEOUT: Duration = Duration::from_secs(20);
 #[derive(Clone)]
 pub struct Client {
     target: Arc<Target>,
-    patience: Patience,
+    retry_policy: RetryPolicy,
     fallbacks: Arc<Mutex<Fallbacks>>,
 }
 
@@ -32,11 +34,11 @@ impl Client {
     pub fn new(connection: Connection) -> Result<Self, Error> {
         let target = Arc::new(wire::target_for(connection)?);
         let fallbacks = Arc::new(Mutex::new(Fallbacks::initial(&target)));
-        Ok(Self { target, patience: Patience::default(), fallbacks })
+        Ok(Self { target, retry_policy: RetryPolicy::default(), fallbacks })
     }
 
-    pub fn with_patience(self, patience: Patience) -> Self {
-        Self { patience, ..self }
+    pub fn with_retry_policy(self, retry_policy: RetryPolicy) -> Self {
+        Self { retry_policy, ..self }
     }
 
     /// Requests one reply, and retries after transient failures. Dropping the future closes the connection.
@@ -80,7 +82,7 @@ impl Client {
                 Err(failure) => failure,
             };
             let next_fallbacks = fallbacks.after_failure(&failure, request);
-            let wait = self.patience.wait(attempt + 1, &failure);
+            let wait = self.retry_policy.wait(attempt + 1, &failure);
             if next_fallbacks.is_none() && wait.is_none() {
                 return Err(failure.into_error(&self.target.secrets));
             }
@@ -100,7 +102,7 @@ impl Client {
     }
 
     async fn encode<'a>(&'a self, request: &'a Request, fallbacks: Fallbacks) -> Result<EncodedRequest<'a>, Failure> {
-        Ok(match local::ollama_model(&self.target, self.patience.silence).await? {
+        Ok(match local::ollama_model(&self.target, self.retry_policy.silence).await? {
             Some(model) => wire::ollama::encode(&self.target, model, request, fallbacks)?,
             None => wire::for_provider(self.target.provider).encode(&self.target, request, fallbacks),
         })
@@ -119,21 +121,21 @@ impl Client {
             }
         };
         let reply =
-            Exchange { target: &self.target, silence: self.patience.silence }.reply(encoded, &mut on_text).await?;
+            Exchange { target: &self.target, silence: self.retry_policy.silence }.reply(encoded, &mut on_text).await?;
         // Replace the streamed text if it differs from the final text. Only the end of a reply can reveal that its
         // start was reasoning, and some servers send no deltas.
-        if *streamed_text != reply.said.text {
+        if *streamed_text != reply.message.text {
             if !streamed_text.is_empty() {
                 progress(Progress::Reset);
             }
-            progress(Progress::Text(reply.said.text.clone()));
+            progress(Progress::Text(reply.message.text.clone()));
         }
         Ok(reply)
     }
 
     /// Tests the connection with a one-word request, without retries, and finds out whether the model accepts tools.
     pub async fn check(&self) -> Result<ModelCheck, Error> {
-        let client = self.clone().with_patience(Patience { retries: 0, ..self.patience });
+        let client = self.clone().with_retry_policy(RetryPolicy { retries: 0, ..self.retry_policy });
         let tool = ToolSpec {
             name: "note".to_owned(),
             description: "Keeps a note. Not needed now.".to_owned(),
@@ -165,7 +167,7 @@ impl Client {
     pub async fn models(&self) -> Result<Vec<String>, Error> {
         let wire = wire::for_provider(self.target.provider);
         let secrets = &self.target.secrets;
-        let exchange = Exchange { target: &self.target, silence: self.patience.silence };
+        let exchange = Exchange { target: &self.target, silence: self.retry_policy.silence };
         let listing = async {
             let mut models = Vec::new();
             let mut next = wire.models_url(&self.target, None);

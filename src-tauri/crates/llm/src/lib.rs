@@ -23,4 +23,4 @@ pub use connection::destination;
 pub use error::{Error, ErrorKind};
 pub use local::find_local;
 pub use message::*;
-pub use retry::Patience;
+pub use retry::RetryPolicy;

@@ -15,7 +15,7 @@ pub struct Request {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Item {
     User(Vec<Part>),
-    Assistant(Said),
+    Assistant(AssistantMessage),
     ToolResult { wire_id: String, name: String, text: String, is_error: bool },
 }
 
@@ -27,7 +27,7 @@ pub enum Part {
 
 /// What the model said in one step.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Said {
+pub struct AssistantMessage {
     /// The reply's text, without the model's reasoning.
     pub text: String,
     pub calls: Vec<Call>,
@@ -63,7 +63,7 @@ pub struct ToolSpec {
 /// A reply that arrived completely.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Reply {
-    pub said: Said,
+    pub message: AssistantMessage,
     pub stop: Stop,
     pub tokens: Option<Tokens>,
 }

@@ -9,7 +9,7 @@ use crate::error::Failure;
 const UNREACHABLE_RETRIES: u32 = 2;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Patience {
+pub struct RetryPolicy {
     pub retries: u32,
     /// The wait before the first retry. It doubles for each one after.
     pub first_wait: Duration,
@@ -19,7 +19,7 @@ pub struct Patience {
     pub silence: Duration,
 }
 
-impl Default for Patience {
+impl Default for RetryPolicy {
     fn default() -> Self {
         Self {
             retries: 5,
@@ -30,7 +30,7 @@ impl Default for Patience {
     }
 }
 
-impl Patience {
+impl RetryPolicy {
     /// Returns the wait before retry number `retry`, counted from 1, or `None` to give up.
     pub(crate) fn wait(&self, retry: u32, failure: &Failure) -> Option<Duration> {
         let allowed = if failure.kind == ErrorKind::Unreachable { UNREACHABLE_RETRIES } else { u32::MAX };
@@ -50,11 +50,11 @@ mod tests {
 
     #[test]
     fn waits_double_and_end() {
-        let patience = Patience::default();
+        let retry_policy = RetryPolicy::default();
         let failure = Failure::cut_off();
         for (retry, full) in (1..).zip([1.0, 2.0, 4.0, 8.0, 16.0]) {
-            assert!((0.75 * full..=full).contains(&patience.wait(retry, &failure).unwrap().as_secs_f64()));
+            assert!((0.75 * full..=full).contains(&retry_policy.wait(retry, &failure).unwrap().as_secs_f64()));
         }
-        assert_eq!(patience.wait(6, &failure), None);
+        assert_eq!(retry_policy.wait(6, &failure), None);
     }
 }

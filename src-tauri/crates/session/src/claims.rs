@@ -2,7 +2,7 @@
 
 use assay_agent::Shown;
 use assay_history::{
-    citations::{self, Seen, relayed},
+    citations::{self, Observation, relayed},
     claims::{self, Entry, Origin, Source},
 };
 use assay_protocol::{CellId, Citation, Claim, MessageId, Result, SessionId};
@@ -28,7 +28,7 @@ impl Traced {
     pub fn doubts(self) -> Vec<Claim> {
         let is_small = |claim: &Claim| claim.text.parse::<u32>().is_ok_and(|count| count <= SMALL_COUNT);
         let numbers = self.claims.into_iter().filter(|claim| self.had_data && !claim.traced && !is_small(claim));
-        citations::doubts(self.citations).into_iter().chain(numbers).collect()
+        citations::untraced_as_claims(self.citations).into_iter().chain(numbers).collect()
     }
 }
 
@@ -56,7 +56,7 @@ pub async fn trace(session: &live::SessionGuard, answer: &str) -> Result<Traced>
         let (sources, retrievals) = (store.all_sources(&session_id)?, store.retrievals(&session_id)?);
         let citations = citations::trace(&answer, &sources, &retrievals, record.seen);
         let mut claims = claims::trace(&answer, &record.entries);
-        claims.retain(|number| !citations::is_in_one(number, &citations));
+        claims.retain(|number| !citations::overlaps_citation(number, &citations));
         Ok(Traced { claims, citations, had_data })
     };
     session.shared.blocking(move |shared| work(&shared.store)).await
@@ -67,7 +67,7 @@ struct Record<'a> {
     session_id: &'a SessionId,
     /// For numbers, and for identifiers.
     entries: Vec<Entry>,
-    seen: Vec<Seen>,
+    seen: Vec<Observation>,
     /// The id and code of the cell whose output is told next.
     cell: Option<(CellId, String)>,
 }
@@ -97,7 +97,7 @@ impl Record<'_> {
         }
         if !roles::SPEAKING.iter().chain(roles::WRITING).chain(roles::SILENT).any(|name| *name == tool) {
             self.show(Origin::Computed, &as_lines(result), None, Some(message_id));
-            if let Some(Seen::Output { asked, .. }) = self.seen.last_mut() {
+            if let Some(Observation::Output { asked, .. }) = self.seen.last_mut() {
                 *asked = as_lines(arguments);
             }
         }
@@ -108,7 +108,7 @@ impl Record<'_> {
         if let Some(cell_id) = &cell_id {
             self.store.llm_replies(cell_id)?.iter().for_each(|reply| self.say(as_lines(reply)));
         }
-        self.seen.extend(code.clone().map(Seen::Model));
+        self.seen.extend(code.clone().map(Observation::Model));
         self.entries.extend(code.map(Entry::Code));
         for shown in assay_agent::shown_in(note) {
             match shown {
@@ -124,14 +124,14 @@ impl Record<'_> {
     }
 
     fn say(&mut self, words: String) {
-        self.seen.push(Seen::Model(words.clone()));
+        self.seen.push(Observation::Model(words.clone()));
         self.entries.push(Entry::Words(words));
     }
 
     fn show(&mut self, origin: Origin, text: &str, cell_id: Option<CellId>, message_id: Option<MessageId>) {
         self.seen.push(match origin {
-            Origin::User => Seen::User(text.to_owned()),
-            Origin::Computed => Seen::Output { text: text.to_owned(), asked: String::new() },
+            Origin::User => Observation::User(text.to_owned()),
+            Origin::Computed => Observation::Output { text: text.to_owned(), asked: String::new() },
         });
         self.entries.push(Entry::Shown(Source { origin, text: text.to_owned(), cell_id, message_id }));
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use assay_agent::Context;
-use assay_llm::{Call, Item, Part, Reply, Said};
+use assay_llm::{AssistantMessage, Call, Item, Part, Reply};
 use assay_store::{NewCall, NewMessage, Speaker, StoredMessage};
 use serde_json::json;
 
@@ -15,10 +15,10 @@ pub fn message(reply: &Reply) -> NewMessage {
         provider_meta: call.provider_meta.clone(),
     };
     NewMessage {
-        calls: reply.said.calls.iter().map(call).collect(),
-        native: reply.said.native.as_ref().map(|native| json!(native)),
+        calls: reply.message.calls.iter().map(call).collect(),
+        native: reply.message.native.as_ref().map(|native| json!(native)),
         tokens: reply.tokens,
-        ..NewMessage::from(Speaker::Assistant, &reply.said.text)
+        ..NewMessage::from(Speaker::Assistant, &reply.message.text)
     }
 }
 
@@ -53,7 +53,7 @@ pub fn of(messages: Vec<StoredMessage>) -> Context {
                 if let Some(tokens) = tokens.filter(|_| summarised_at < Some(message.created_at)) {
                     *counted = Some((items.len(), tokens.input.saturating_add(message.content.len() as u64 / 3)));
                 }
-                let mut said = Said {
+                let mut said = AssistantMessage {
                     text: message.content,
                     calls: Vec::new(),
                     native: native.and_then(|native| serde_json::from_value(native).ok()),
@@ -69,7 +69,7 @@ pub fn of(messages: Vec<StoredMessage>) -> Context {
                 }
                 if said.text.trim().is_empty() && said.calls.is_empty() {
                     // Providers refuse an empty message.
-                    said = Said { text: "(no reply)".to_owned(), ..Said::default() };
+                    said = AssistantMessage { text: "(no reply)".to_owned(), ..AssistantMessage::default() };
                 }
                 items.push(Item::Assistant(said));
             }

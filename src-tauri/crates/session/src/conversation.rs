@@ -138,7 +138,7 @@ fn ask_for_title(guard: &SessionGuard, model: Arc<Model>, question: &str) {
             purpose: "title",
         };
         let reply = live.closing.run_until_cancelled(call.complete(&request, &|_| {})).await;
-        if let Some(title) = reply.and_then(|reply| assay_agent::title_from(&reply.ok()?.said.text)) {
+        if let Some(title) = reply.and_then(|reply| assay_agent::title_from(&reply.ok()?.message.text)) {
             let _ = live.change(SessionChange::Title(&title));
         }
     });

@@ -82,7 +82,7 @@ impl ModelCall<'_> {
         let reply = reply.inspect_err(|error| _ = open.close(None, Some(&error.message)))?;
         let bytes = open.close(reply.tokens, None);
         self.count(
-            reply.tokens.map_or((bytes + reply.said.text.len()) as u64 / 4, |it| it.input.saturating_add(it.output)),
+            reply.tokens.map_or((bytes + reply.message.text.len()) as u64 / 4, |it| it.input.saturating_add(it.output)),
         );
         Ok(reply)
     }

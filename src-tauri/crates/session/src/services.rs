@@ -89,10 +89,10 @@ impl Services for Caller {
         let reply = call.complete(&request, &|_| {}).await.map_err(models::refusal)?;
         match reply.stop {
             // The caller gave the real values, and may write the reply to a file.
-            Stop::Done if assay_secrets::first_mark(&reply.said.text).is_some() => {
-                Ok(self.mask().await?.restore(&reply.said.text, |value| prompt.contains(value)).0)
+            Stop::Done if assay_secrets::first_mark(&reply.message.text).is_some() => {
+                Ok(self.mask().await?.restore(&reply.message.text, |value| prompt.contains(value)).0)
             }
-            Stop::Done => Ok(reply.said.text),
+            Stop::Done => Ok(reply.message.text),
             Stop::Length => {
                 Err(Error::limit("The model's reply was cut off at its length limit. Ask for a shorter one."))
             }

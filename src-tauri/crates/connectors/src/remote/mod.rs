@@ -26,7 +26,7 @@ const MAX_REPLY_BYTES: usize = 32 << 20;
 
 /// Describes a database or a search engine.
 #[derive(Debug, Clone, Copy)]
-pub struct About {
+pub struct ServiceInfo {
     pub name: &'static str,
     pub label: &'static str,
     /// `None` if the user must provide the address.

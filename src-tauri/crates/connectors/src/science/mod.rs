@@ -27,7 +27,7 @@ use chrono::{DateTime, SecondsFormat};
 pub use record::{Download, Hits, Record};
 
 use crate::{
-    About, Access, HostGate, Outcome,
+    Access, HostGate, Outcome, ServiceInfo,
     remote::{KeyLocation, RateLimiters, Remote},
 };
 
@@ -88,9 +88,9 @@ impl DatabaseInfo {
         }
     }
 
-    fn about(self) -> About {
+    fn about(self) -> ServiceInfo {
         let takes_key = !matches!(self.key, KeyLocation::NotSent);
-        About { name: self.name, label: self.label, default_url: Some(self.url), takes_key }
+        ServiceInfo { name: self.name, label: self.label, default_url: Some(self.url), takes_key }
     }
 }
 
@@ -128,11 +128,11 @@ impl Query {
     }
 }
 
-pub fn databases() -> impl Iterator<Item = About> {
+pub fn databases() -> impl Iterator<Item = ServiceInfo> {
     DATABASES.iter().map(|database| database.info().about())
 }
 
-pub fn database(name: &str) -> Result<About> {
+pub fn database(name: &str) -> Result<ServiceInfo> {
     find_database(name).map(|database| database.info().about())
 }
 

@@ -6,7 +6,7 @@ use assay_protocol::{Error, ErrorKind};
 use serde_json::{Value, json};
 
 use crate::{
-    About, Access, HostGate, Outcome,
+    Access, HostGate, Outcome, ServiceInfo,
     remote::{KeyLocation, Remote, Request},
     science::{
         Hits, Query, Record, Science,
@@ -15,9 +15,10 @@ use crate::{
 };
 
 const TAVILY_URL: &str = "https://api.tavily.com";
-const TAVILY: About = About { name: "tavily", label: "Tavily", default_url: Some(TAVILY_URL), takes_key: true };
-const SEARXNG: About = About { name: "searxng", label: "SearXNG", default_url: None, takes_key: false };
-pub const SEARCH_ENGINES: [About; 2] = [TAVILY, SEARXNG];
+const TAVILY: ServiceInfo =
+    ServiceInfo { name: "tavily", label: "Tavily", default_url: Some(TAVILY_URL), takes_key: true };
+const SEARXNG: ServiceInfo = ServiceInfo { name: "searxng", label: "SearXNG", default_url: None, takes_key: false };
+pub const SEARCH_ENGINES: [ServiceInfo; 2] = [TAVILY, SEARXNG];
 
 const GAP: Duration = Duration::from_millis(200);
 const MAX_FROM_TAVILY: usize = 20;
@@ -26,7 +27,7 @@ impl Science {
     /// Searches the web. Each record's id is its URL.
     pub async fn search_web(
         &self,
-        engine: About,
+        engine: ServiceInfo,
         access: &Access,
         query: &Query,
         gate: &dyn HostGate,

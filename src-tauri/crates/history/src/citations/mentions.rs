@@ -7,7 +7,7 @@ use super::identifiers::{Identifier, Kind};
 
 /// One piece of text that the model wrote or was shown.
 #[derive(Debug, Clone)]
-pub enum Seen {
+pub enum Observation {
     /// The user's message, or the user's cell.
     User(String),
     /// A model's code or text. A later output that has the same identifier may only be repeating it.
@@ -18,17 +18,19 @@ pub enum Seen {
 
 /// The texts in which identifiers are searched for, all in lower case.
 pub struct Mentions {
-    seen: Vec<Seen>,
+    seen: Vec<Observation>,
     /// Each retrieved record's id, its text, and the query that it may only be repeating.
     records: Vec<(Option<String>, String, String)>,
 }
 
 impl Mentions {
-    pub fn new(mut seen: Vec<Seen>, retrievals: &[Retrieval]) -> Self {
+    pub fn new(mut seen: Vec<Observation>, retrievals: &[Retrieval]) -> Self {
         for it in &mut seen {
             match it {
-                Seen::User(text) | Seen::Model(text) => text.make_ascii_lowercase(),
-                Seen::Output { text, asked } => [text, asked].into_iter().for_each(|it| it.make_ascii_lowercase()),
+                Observation::User(text) | Observation::Model(text) => text.make_ascii_lowercase(),
+                Observation::Output { text, asked } => {
+                    [text, asked].into_iter().for_each(|it| it.make_ascii_lowercase())
+                }
             }
         }
         let mut all = Vec::new();
@@ -56,10 +58,10 @@ impl Mentions {
     /// Whether the identifier came from the user, a retrieved record, or an output that is not repeating the model.
     pub fn supports(&self, id: &Identifier) -> bool {
         let mut was_typed = false;
-        let shows = |seen: &Seen| match seen {
-            Seen::User(text) => mentions(text, id),
-            Seen::Output { text, asked } => !was_typed && mentions(text, id) && !contains_whole(asked, id),
-            Seen::Model(text) => {
+        let shows = |seen: &Observation| match seen {
+            Observation::User(text) => mentions(text, id),
+            Observation::Output { text, asked } => !was_typed && mentions(text, id) && !contains_whole(asked, id),
+            Observation::Model(text) => {
                 was_typed = was_typed || contains_whole(text, id);
                 false
             }

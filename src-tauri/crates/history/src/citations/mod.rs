@@ -14,7 +14,7 @@ pub use bibtex::{bibtex, export_bibtex};
 use catalogue::{Catalogue, LITERATURE};
 use identifiers::{Identifier, Kind};
 use mentions::Mentions;
-pub use mentions::Seen;
+pub use mentions::Observation;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 pub(crate) use references::{cited, iso_date};
 
@@ -23,7 +23,7 @@ const ADVICE: &str =
 
 /// Traces the identifiers in `answer`. `seen` is oldest first. The citations are in the answer's order, and do not
 /// overlap.
-pub fn trace(answer: &str, sources: &[Source], retrievals: &[Retrieval], seen: Vec<Seen>) -> Vec<Citation> {
+pub fn trace(answer: &str, sources: &[Source], retrievals: &[Retrieval], seen: Vec<Observation>) -> Vec<Citation> {
     let catalogue = Catalogue::new(sources);
     let chosen = choose_identifiers(answer, &catalogue);
     if chosen.is_empty() {
@@ -83,29 +83,32 @@ pub fn span(citation: &Citation) -> Range<u32> {
 
 /// Returns what a child agent's answer adds to what its parent has seen: only the identifiers that the child could
 /// trace.
-pub fn relayed(answer: &str, citations: &[Citation]) -> [Seen; 2] {
+pub fn relayed(answer: &str, citations: &[Citation]) -> [Observation; 2] {
     let untraced: Vec<_> = citations.iter().filter(|it| !it.traced).map(|it| &it.text).collect();
     let text = untraced.into_iter().fold(answer.to_owned(), |text, id| text.replace(id, " "));
     let traced: Vec<_> = citations.iter().filter(|it| it.traced).map(|it| &*it.text).collect();
     let lines = text.lines().filter(|line| traced.iter().any(|id| line.contains(id)));
-    [Seen::Output { text: lines.collect::<Vec<_>>().join("\n"), asked: String::new() }, Seen::Model(answer.to_owned())]
+    [
+        Observation::Output { text: lines.collect::<Vec<_>>().join("\n"), asked: String::new() },
+        Observation::Model(answer.to_owned()),
+    ]
 }
 
 /// Whether a number is only a part of an identifier.
-pub fn is_in_one(number: &Claim, all: &[Citation]) -> bool {
+pub fn overlaps_citation(number: &Claim, all: &[Citation]) -> bool {
     let end = number.offset + number.text.chars().count() as u32;
     all.iter().map(span).any(|span| span.start < end && number.offset < span.end)
 }
 
 /// Returns each untraced identifier once, as a `Claim`, which is the form in which untraced numbers are sent back to
 /// the model.
-pub fn doubts(all: Vec<Citation>) -> Vec<Claim> {
-    let mut doubts = Vec::<Claim>::new();
+pub fn untraced_as_claims(all: Vec<Citation>) -> Vec<Claim> {
+    let mut claims = Vec::<Claim>::new();
     for Citation { text, offset, .. } in all.into_iter().filter(|it| !it.traced) {
-        if doubts.iter().all(|doubt| doubt.text != text) {
+        if claims.iter().all(|claim| claim.text != text) {
             let evidence = Some(ADVICE.to_owned());
-            doubts.push(Claim { text, offset, traced: false, cell_id: None, message_id: None, evidence });
+            claims.push(Claim { text, offset, traced: false, cell_id: None, message_id: None, evidence });
         }
     }
-    doubts
+    claims
 }

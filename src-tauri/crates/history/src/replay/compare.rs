@@ -34,7 +34,7 @@ impl Finding {
 }
 
 /// Compares the replayed file with `wanted`. No kernel may be running in the folder.
-pub fn judge(store: &Store, wanted: &Artifact, folder: &Folder) -> Finding {
+pub fn compare_result(store: &Store, wanted: &Artifact, folder: &Folder) -> Finding {
     if !folder.dir.metadata(&wanted.path).is_ok_and(|it| it.is_file()) {
         return Finding::new(Verdict::Failed, format!("The replay did not write {:?}.", wanted.path));
     }

@@ -15,11 +15,11 @@ mod script;
 mod sys;
 mod workspaces;
 
-pub use compare::{Finding, judge};
+pub use compare::{Finding, compare_result};
 pub use export::{Script, Written, check_destination};
 pub use folder::{Folder, Scratch, Source, Sources};
 pub use lineage::lineage;
-pub use plan::{Adjustment, Ingredient, Plan, Step, Width};
+pub use plan::{Adjustment, Plan, PlanItem, PlanScope, Step};
 pub use record::Record;
 pub(crate) use workspaces::{insert_package_placeholder, relocate_cells, resolve_package_placeholder};
 pub use workspaces::{original_workspaces, relocated, workspaces};

@@ -8,18 +8,18 @@ use assay_store::reproductions::Action;
 use super::{Record, needs::Needs, patterns};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Width {
+pub enum PlanScope {
     /// Only the cells that the recorded reads and writes point to.
     Narrow,
     /// Also every cell that used those variables in any way.
-    Wary,
+    Conservative,
     /// Every cell of the kernels involved, with every file in place.
     All,
 }
 
 /// Something that a replay can be tried with or without.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Ingredient {
+pub enum PlanItem {
     Run(usize),
     File(String),
 }
@@ -28,8 +28,8 @@ pub enum Ingredient {
 #[derive(Debug, Clone, Default)]
 pub struct Adjustment {
     /// The runs and files to add. An added run also brings in the runs that it needs.
-    pub added: BTreeSet<Ingredient>,
-    pub dropped: BTreeSet<Ingredient>,
+    pub added: BTreeSet<PlanItem>,
+    pub dropped: BTreeSet<PlanItem>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -68,42 +68,42 @@ impl Plan {
 
 struct Planner<'a> {
     record: &'a Record,
-    width: Width,
+    scope: PlanScope,
     adjustment: &'a Adjustment,
 }
 
 impl Record {
-    pub fn plan(&self, width: Width) -> Plan {
-        Planner { record: self, width, adjustment: &Adjustment::default() }.plan()
+    pub fn plan(&self, scope: PlanScope) -> Plan {
+        Planner { record: self, scope, adjustment: &Adjustment::default() }.plan()
     }
 
     pub fn adjusted_plan(&self, adjustment: &Adjustment) -> Plan {
-        Planner { record: self, width: Width::Narrow, adjustment }.plan()
+        Planner { record: self, scope: PlanScope::Narrow, adjustment }.plan()
     }
 
     /// Returns the adjustment that gives a plan of these cells and whatever they need.
     pub fn adjustment_for(&self, cell_ids: &[CellId]) -> Adjustment {
-        let added = cell_ids.iter().filter_map(|id| self.run_of_cell.get(id)).map(|run| Ingredient::Run(*run));
+        let added = cell_ids.iter().filter_map(|id| self.run_of_cell.get(id)).map(|run| PlanItem::Run(*run));
         Adjustment { added: added.collect(), dropped: BTreeSet::new() }
     }
 
     /// The plan's runs and the paths of its inputs.
-    pub fn ingredients(&self, plan: &Plan) -> BTreeSet<Ingredient> {
-        let files = self.inputs(plan).into_iter().map(Ingredient::File);
-        plan.runs().into_iter().map(Ingredient::Run).chain(files).collect()
+    pub fn plan_items(&self, plan: &Plan) -> BTreeSet<PlanItem> {
+        let files = self.inputs(plan).into_iter().map(PlanItem::File);
+        plan.runs().into_iter().map(PlanItem::Run).chain(files).collect()
     }
 
     /// Returns the parts of a plan that its result may not need: the files that no cell is known to read, and the runs
     /// that bind none of the variables that are used.
-    pub fn doubtful(&self, plan: &Plan) -> Vec<Ingredient> {
+    pub fn possibly_unneeded(&self, plan: &Plan) -> Vec<PlanItem> {
         let placed = || plan.steps.iter().flat_map(|step| &step.files);
         let path = |(event, _): &(usize, FileUse)| &self.events[*event].path;
         let read: BTreeSet<_> = placed().filter(|(_, usage)| *usage == FileUse::Read).map(path).collect();
         let unread: BTreeSet<_> = placed().filter(|(_, usage)| *usage == FileUse::Possible).map(path).collect();
-        let planner = Planner { record: self, width: Width::Narrow, adjustment: &Adjustment::default() };
+        let planner = Planner { record: self, scope: PlanScope::Narrow, adjustment: &Adjustment::default() };
         let certain = planner.choose(false);
-        let runs = plan.runs().into_iter().rev().filter(|run| !certain.contains(run)).map(Ingredient::Run);
-        runs.chain(unread.difference(&read).map(|path| Ingredient::File((*path).clone()))).collect()
+        let runs = plan.runs().into_iter().rev().filter(|run| !certain.contains(run)).map(PlanItem::Run);
+        runs.chain(unread.difference(&read).map(|path| PlanItem::File((*path).clone()))).collect()
     }
 
     pub fn slice(&self, plan: &Plan) -> Slice {
@@ -159,14 +159,15 @@ impl<'a> Planner<'a> {
     /// Without `follows_changes`, only the runs that bind variables or write files are followed.
     fn choose(&self, follows_changes: bool) -> BTreeSet<usize> {
         let record = self.record;
-        let needs: &[Needs] = if self.width == Width::All { &[] } else { record.needs(self.width == Width::Wary) };
+        let needs: &[Needs] =
+            if self.scope == PlanScope::All { &[] } else { record.needs(self.scope == PlanScope::Conservative) };
         let added =
-            self.adjustment.added.iter().filter_map(|it| if let Ingredient::Run(run) = it { Some(*run) } else { None });
+            self.adjustment.added.iter().filter_map(|it| if let PlanItem::Run(run) = it { Some(*run) } else { None });
         let mut queue: Vec<_> = added.chain([record.runs.len() - 1]).collect();
         // Each of these lists runs of which any one will do.
         let mut chosen = BTreeSet::new();
         let mut alternatives = BTreeSet::<Vec<usize>>::new();
-        let is_dropped = |run: &usize| self.adjustment.dropped.contains(&Ingredient::Run(*run));
+        let is_dropped = |run: &usize| self.adjustment.dropped.contains(&PlanItem::Run(*run));
         loop {
             while let Some(run) = queue.pop() {
                 if !chosen.insert(run) {
@@ -183,7 +184,7 @@ impl<'a> Planner<'a> {
                     self.files_of(run).into_iter().filter(|(_, usage)| *usage != FileUse::Deleted || follows_changes);
                 let files = files.map(|(event, _)| event).filter(|it| record.events[*it].action == Action::Wrote);
                 queue.extend(files.filter_map(|event| record.original_writer(event)).filter(|writer| *writer < run));
-                if self.width == Width::All {
+                if self.scope == PlanScope::All {
                     queue.extend(record.parents[run]);
                     continue;
                 }
@@ -233,7 +234,7 @@ impl<'a> Planner<'a> {
         let record = self.record;
         let mut paths: BTreeMap<&str, FileUse> = BTreeMap::new();
         let names = || record.statements[record.statements_of[run].clone()].iter().map(|statement| &statement.names);
-        if self.width == Width::All {
+        if self.scope == PlanScope::All {
             paths.extend(record.changes.keys().map(|path| (path.as_str(), FileUse::Possible)));
         } else {
             let literals = names().flat_map(|names| &names.literals).map(|text| text.trim_start_matches("./"));
@@ -241,11 +242,11 @@ impl<'a> Planner<'a> {
             let modules = names().flat_map(|names| names.origins.values()).flat_map(|it| record.module_files(it));
             paths.extend(literals.chain(modules).map(|path| (path, FileUse::Possible)));
         }
-        let keeps = self.width != Width::Narrow || patterns::KEEPS_CONTENT.is_in(&record.runs[run].code);
+        let keeps = self.scope != PlanScope::Narrow || patterns::KEEPS_CONTENT.is_in(&record.runs[run].code);
         let own = || record.events_of[run].iter().map(|event| &record.events[*event]);
         for event in own().filter(|it| it.action != Action::Read) {
             let was_gone = |before: usize| record.events[before].action == Action::Deleted;
-            if event.action == Action::Deleted && self.width == Width::Narrow {
+            if event.action == Action::Deleted && self.scope == PlanScope::Narrow {
                 paths.insert(&event.path, FileUse::Deleted);
             } else if keeps || record.state_before(run, &event.path).is_some_and(was_gone) {
                 paths.insert(&event.path, FileUse::Possible);
@@ -253,13 +254,13 @@ impl<'a> Planner<'a> {
                 paths.remove(event.path.as_str());
             }
         }
-        for ingredient in &self.adjustment.added {
-            if let Ingredient::File(path) = ingredient {
+        for plan_item in &self.adjustment.added {
+            if let PlanItem::File(path) = plan_item {
                 paths.insert(path, FileUse::Possible);
             }
         }
-        for ingredient in &self.adjustment.dropped {
-            if let Ingredient::File(path) = ingredient {
+        for plan_item in &self.adjustment.dropped {
+            if let PlanItem::File(path) = plan_item {
                 paths.remove(path.as_str());
             }
         }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 
 use super::Fallbacks;
-use crate::{Call, Item, Part, Request, Said};
+use crate::{AssistantMessage, Call, Item, Part, Request};
 
 const NO_IMAGE: &str = "[An image is left out here, because this model cannot take it.]";
 const NO_RESULT: &str = "Error: this call was not run.";
@@ -29,16 +29,20 @@ pub(super) fn normalize(request: &Request, fallbacks: Fallbacks, ids: IdFormat) 
     let mut used = HashSet::new();
     for step in request.items.chunk_by(|_, next| !matches!(next, Item::Assistant(_))) {
         let mut rest: Vec<&Item> = step.iter().collect();
-        if let Some(Item::Assistant(said)) = step.first() {
+        if let Some(Item::Assistant(assistant_message)) = step.first() {
             rest.remove(0);
-            if request.tools.is_empty() || said.calls.is_empty() {
-                normalized.push(Item::Assistant(as_prose(said)));
+            if request.tools.is_empty() || assistant_message.calls.is_empty() {
+                normalized.push(Item::Assistant(as_prose(assistant_message)));
             } else {
                 let renamed = |call| sendable(call, unique_id(call, ids, fallbacks, &mut used));
-                let calls: Vec<_> = said.calls.iter().map(renamed).collect();
+                let calls: Vec<_> = assistant_message.calls.iter().map(renamed).collect();
                 let results: Vec<_> =
-                    said.calls.iter().zip(&calls).map(|(old, new)| result(&mut rest, old, new)).collect();
-                normalized.push(Item::Assistant(Said { calls, text: said.text.clone(), native: said.native.clone() }));
+                    assistant_message.calls.iter().zip(&calls).map(|(old, new)| result(&mut rest, old, new)).collect();
+                normalized.push(Item::Assistant(AssistantMessage {
+                    calls,
+                    text: assistant_message.text.clone(),
+                    native: assistant_message.native.clone(),
+                }));
                 normalized.extend(results);
             }
         }
@@ -66,16 +70,17 @@ pub(super) fn arguments(call: &Call) -> Value {
     serde_json::from_str(&call.raw_arguments).unwrap_or_else(|_| json!({}))
 }
 
-fn as_prose(said: &Said) -> Said {
-    let calls = said
+fn as_prose(assistant_message: &AssistantMessage) -> AssistantMessage {
+    let calls = assistant_message
         .calls
         .iter()
         .map(|call| format!("[Called {} with {}]", call.name, non_blank_or(&call.raw_arguments, "{}")));
-    let lines: Vec<_> = Some(said.text.clone()).filter(|text| !text.is_empty()).into_iter().chain(calls).collect();
-    Said {
+    let lines: Vec<_> =
+        Some(assistant_message.text.clone()).filter(|text| !text.is_empty()).into_iter().chain(calls).collect();
+    AssistantMessage {
         text: non_blank_or(&lines.join("\n"), "(no reply)").to_owned(),
         calls: Vec::new(),
-        native: said.native.clone(),
+        native: assistant_message.native.clone(),
     }
 }
 

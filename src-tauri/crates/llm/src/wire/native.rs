@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::Fallbacks;
 use super::parse::list;
 use crate::connection::Target;
-use crate::{Native, Said};
+use crate::{AssistantMessage, Native};
 
 pub(super) fn from_blocks(target: &Target, blocks: Vec<Value>) -> Native {
     let blocks = json!({"server": target.base.host_str(), "model": target.model, "blocks": blocks});
@@ -20,17 +20,22 @@ pub(super) struct Layout {
 
 impl Layout {
     /// Returns the message's original blocks, if this same model produced them and they still match its text and calls.
-    pub fn reusable_blocks<'a>(&self, target: &Target, said: &'a Said, fallbacks: Fallbacks) -> Option<&'a [Value]> {
+    pub fn reusable_blocks<'a>(
+        &self,
+        target: &Target,
+        assistant_message: &'a AssistantMessage,
+        fallbacks: Fallbacks,
+    ) -> Option<&'a [Value]> {
         if fallbacks.no_reasoning {
             return None;
         }
-        let Native { provider, blocks: stored } = said.native.as_ref()?;
+        let Native { provider, blocks: stored } = assistant_message.native.as_ref()?;
         let is_same_model = *provider == target.provider
             && stored["server"].as_str() == target.base.host_str()
             && stored["model"] == *target.model;
         let blocks = list(&stored["blocks"]);
-        let matches_message = (self.prose)(blocks).trim() == said.text.trim()
-            && blocks.iter().filter(|block| (self.is_call)(block)).count() == said.calls.len();
+        let matches_message = (self.prose)(blocks).trim() == assistant_message.text.trim()
+            && blocks.iter().filter(|block| (self.is_call)(block)).count() == assistant_message.calls.len();
         (is_same_model && matches_message && blocks.iter().all(Value::is_object)).then_some(blocks)
     }
 }

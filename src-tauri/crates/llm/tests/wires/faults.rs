@@ -72,7 +72,7 @@ async fn passing_faults_are_retried_and_their_text_withdrawn() {
     ] {
         let server = Server::new([answer, says("Whole")]).await;
         let (reply, progress) = server.ask().await;
-        assert_eq!((&*reply.unwrap().said.text, &*shown(&progress)), ("Whole", "Whole"));
+        assert_eq!((&*reply.unwrap().message.text, &*shown(&progress)), ("Whole", "Whole"));
         assert_eq!(progress.contains(&Progress::Reset), had_text, "{progress:?}");
         assert!(matches!(progress[progress.len() - 2], Progress::Retry { attempt: 1, .. }), "{progress:?}");
         assert_eq!(server.bodies()[0], server.bodies()[1]);
@@ -91,7 +91,8 @@ async fn retries_wait_as_asked_and_end() {
 #[tokio::test]
 async fn a_stalled_stream_is_retried() {
     let server = Server::new([Answer { end: End::Hangs, ..events(&[]) }]).await;
-    let client = server.client(Provider::Ark).with_patience(Patience { silence: Duration::from_millis(50), ..QUICK });
+    let client =
+        server.client(Provider::Ark).with_retry_policy(RetryPolicy { silence: Duration::from_millis(50), ..QUICK });
     let (outcome, progress) = complete(&client, &request(vec![user("Go")])).await;
     assert!(outcome.unwrap_err().message.contains("sent nothing"));
     assert_eq!(progress.len(), 2);
@@ -117,7 +118,8 @@ async fn a_server_that_is_not_running_is_named() {
     let address = socket.local_addr().unwrap().to_string();
     let connection = Server::new([says("")]).await.connection(Provider::Ollama);
     let client = Client::new(Connection { base_url: Some(address.clone()), ..connection }).unwrap();
-    let (outcome, progress) = complete(&client.with_patience(Patience { retries: 9, ..QUICK }), &request(vec![])).await;
+    let (outcome, progress) =
+        complete(&client.with_retry_policy(RetryPolicy { retries: 9, ..QUICK }), &request(vec![])).await;
     let error = outcome.unwrap_err();
     assert_eq!((error.kind, progress.len()), (Unreachable, 2));
     assert!(error.message.contains(&address) && error.message.contains("Start the model's server"), "{error}");
@@ -139,7 +141,7 @@ async fn a_redirect_is_followed_only_on_the_same_server() {
     let other = Server::new([says("Elsewhere")]).await;
     let moved = |to: &str| raw(307, "").with("location", to);
     let server = Server::new([moved("/v2/chat/completions"), says("Here"), moved(&other.url)]).await;
-    assert_eq!(server.ask().await.0.unwrap().said.text, "Here");
+    assert_eq!(server.ask().await.0.unwrap().message.text, "Here");
     assert!(server.ask().await.0.unwrap_err().message.contains(&other.url));
     assert!(other.bodies().is_empty());
 }

@@ -30,7 +30,11 @@ async fn grow(rng: &mut Rng, request: &mut Request) {
             after.extend([figure(), result("stray", "x", false)]);
             rng.shuffle(&mut after);
             after.truncate(rng.usize(..=5));
-            request.items.push(Item::Assistant(Said { text: " ".repeat(rng.usize(..2)), calls, native: None }));
+            request.items.push(Item::Assistant(AssistantMessage {
+                text: " ".repeat(rng.usize(..2)),
+                calls,
+                native: None,
+            }));
             request.items.extend(after);
         }
     }

@@ -1,4 +1,4 @@
-//! Servers of one's own: finding them, their context lengths, and Ollama's own API.
+//! Self-hosted servers: finding them, their context lengths, and Ollama's own API.
 
 use assay_llm::*;
 use assay_protocol::Provider::{self, *};
@@ -23,10 +23,10 @@ fn done() -> Value {
     json!({"message": {"content": ""}, "done": true, "done_reason": "stop", "prompt_eval_count": 9, "eval_count": 2})
 }
 
-/// What is learnt is kept by address and model, and a port can come round again, so each case has its own `model`.
+/// Server details are cached by address and model, and a port can be reused, so each case has its own `model`.
 fn client(server: &Server, provider: Provider, model: &str, context_length: Option<u64>) -> Client {
     let connection = Connection { model: model.to_owned(), context_length, ..server.connection(provider) };
-    Client::new(connection).unwrap().with_patience(QUICK)
+    Client::new(connection).unwrap().with_retry_policy(QUICK)
 }
 
 #[tokio::test]
@@ -59,9 +59,9 @@ async fn ollama_calls_tools_sees_and_reports_an_overflow() {
     let client = client(&server, Ollama, "able", None);
 
     let (reply, progress) = complete(&client, &request(vec![user("Go")])).await;
-    let Reply { said, tokens, .. } = reply.unwrap();
+    let Reply { message, tokens, .. } = reply.unwrap();
     assert_eq!((&*shown(&progress), tokens), ("Größe", Some(Tokens { input: 9, cached: 0, output: 2 })));
-    let next = request(vec![Item::Assistant(said), result("a", "x", false), figure()]);
+    let next = request(vec![Item::Assistant(message), result("a", "x", false), figure()]);
     assert_eq!(complete(&client, &next).await.0.unwrap_err().kind, ErrorKind::ContextOverflow);
     let expected = json!([
         {"role": "system", "content": "Be careful."},

@@ -1,4 +1,4 @@
-//! What every wire does alike: whole, cut and withheld replies, keys and lists of models.
+//! What all wires have in common: complete, truncated and withheld replies, keys, and lists of models.
 
 use assay_llm::*;
 use assay_protocol::Provider::*;
@@ -13,11 +13,11 @@ async fn a_reply_gives_its_prose_calls_and_tokens() {
     for provider in WIRES {
         let server = Server::new([Answer { piece: 3, ..sse(&whole(provider)) }]).await;
         let (reply, progress) = complete(&server.client(provider), &request(vec![user("Go")])).await;
-        let Reply { said, stop, tokens } = reply.unwrap();
-        assert_eq!((&*said.text, &*shown(&progress), stop), ("Größe 1", "Größe 1", Stop::Done), "{provider:?}");
+        let Reply { message, stop, tokens } = reply.unwrap();
+        assert_eq!((&*message.text, &*shown(&progress), stop), ("Größe 1", "Größe 1", Stop::Done), "{provider:?}");
         assert!(!progress.contains(&Progress::Reset));
         assert_eq!(tokens, Some(Tokens { input: 100, cached: 60, output: 7 }), "{provider:?}");
-        let [first, second] = &said.calls[..] else { panic!("{provider:?}: {said:?}") };
+        let [first, second] = &message.calls[..] else { panic!("{provider:?}: {message:?}") };
         assert_eq!((&*first.wire_id, &*first.name, &*first.raw_arguments), ("a", "glob", "{\"n\":1}"));
         assert!(!second.wire_id.is_empty() && ["", "{}"].contains(&&*second.raw_arguments));
     }
@@ -49,7 +49,7 @@ async fn a_stream_that_is_cut_or_fails_anywhere_is_asked_for_again() {
         for (kept, end) in (0..events.len()).flat_map(|kept| [(kept, vec![]), (kept, vec![overloaded.clone()])]) {
             let server = Server::new([sse(&[&events[..kept], &end[..]].concat()), sse(&events)]).await;
             let (reply, progress) = complete(&server.client(provider), &request(vec![user("Go")])).await;
-            assert_eq!((reply.unwrap().said.calls.len(), server.bodies().len()), (2, 2), "{provider:?} at {kept}");
+            assert_eq!((reply.unwrap().message.calls.len(), server.bodies().len()), (2, 2), "{provider:?} at {kept}");
             assert_eq!(shown(&progress), "Größe 1");
         }
     }
@@ -80,7 +80,8 @@ async fn each_request_is_announced_as_it_is_sent_and_the_key_is_in_a_header() {
     ] {
         let server = Server::new([refusal(503, "Busy"), sse(&whole(provider))]).await;
         let base_url = Some(format!("{}/v1?token=hunter2", server.url));
-        let client = Client::new(Connection { base_url, ..server.connection(provider) }).unwrap().with_patience(QUICK);
+        let client =
+            Client::new(Connection { base_url, ..server.connection(provider) }).unwrap().with_retry_policy(QUICK);
         let announced = Mutex::new(Vec::new());
         let note = |step| {
             if let Progress::Sending { url, body } = step {

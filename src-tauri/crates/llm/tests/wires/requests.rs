@@ -17,11 +17,11 @@ fn history() -> Vec<Item> {
     let calls = vec![call("a", "{\"n\": 1.50}"), call("b", "{oops")];
     vec![
         user("Go"),
-        Item::Assistant(Said { text: String::new(), calls, native: None }),
+        Item::Assistant(AssistantMessage { text: String::new(), calls, native: None }),
         result("a", "", false),
         result("b", "Not JSON", true),
         figure(),
-        Item::Assistant(Said::default()),
+        Item::Assistant(AssistantMessage::default()),
         user("More"),
     ]
 }
@@ -81,8 +81,8 @@ async fn reasoning_goes_back_to_its_provider_alone() {
         let call =
             json!({"id": "a", "type": "function", "function": {"name": "glob", "arguments": "{}"}, "seal": "hush"});
         let server = Server::new([stream(&[given, json!({"tool_calls": [call]})])]).await;
-        let said = server.client(provider).complete(&request(vec![]), &|_| {}).await.unwrap().said;
-        let next = request(vec![Item::Assistant(said), result("a", "x", false)]);
+        let message = server.client(provider).complete(&request(vec![]), &|_| {}).await.unwrap().message;
+        let next = request(vec![Item::Assistant(message), result("a", "x", false)]);
 
         let mut expected = json!({"role": "assistant", "content": "", "tool_calls": [call]});
         expected.as_object_mut().unwrap().extend(owed.as_object().unwrap().clone());

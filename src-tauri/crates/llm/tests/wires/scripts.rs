@@ -95,10 +95,10 @@ pub fn whole(provider: Provider) -> Vec<Value> {
 
 /// Adds the reply of `provider`, and the results of its calls.
 pub async fn step(provider: Provider, request: &mut Request) {
-    let said =
-        Server::new([sse(&whole(provider))]).await.client(provider).complete(request, &|_| {}).await.unwrap().said;
-    let results: Vec<_> = said.calls.iter().map(|call| result(&call.wire_id, "x", false)).collect();
-    request.items.push(Item::Assistant(said));
+    let message =
+        Server::new([sse(&whole(provider))]).await.client(provider).complete(request, &|_| {}).await.unwrap().message;
+    let results: Vec<_> = message.calls.iter().map(|call| result(&call.wire_id, "x", false)).collect();
+    request.items.push(Item::Assistant(message));
     request.items.extend(results);
 }
 

@@ -14,7 +14,7 @@ use tokio::sync::Notify;
 
 pub const KEY: &str = "sk-key-of-the-tests";
 pub const GATEWAY_TOKEN: &str = "token-of-the-gateway";
-pub const QUICK: Patience = Patience {
+pub const QUICK: RetryPolicy = RetryPolicy {
     retries: 2,
     first_wait: Duration::from_millis(1),
     longest_wait: Duration::from_secs(60),
@@ -76,7 +76,7 @@ pub struct Server {
     pub url: String,
     /// The head and the body of each request.
     pub heard: Arc<Mutex<Vec<(String, String)>>>,
-    /// A client closed a connection that hung.
+    /// Signals that a client closed a connection that hung.
     pub hung_up: Arc<Notify>,
 }
 
@@ -86,7 +86,7 @@ impl Server {
         Self::with_pages(Value::Null, answers).await
     }
 
-    /// `pages` has, by path, what the server tells about itself. Requests for those are not among `heard`.
+    /// `pages` maps paths to what the server reports about itself. Requests for those are not recorded in `heard`.
     pub async fn with_pages(pages: Value, answers: impl Into<Vec<Answer>>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
@@ -126,7 +126,7 @@ impl Server {
     }
 
     pub fn client(&self, provider: Provider) -> Client {
-        Client::new(self.connection(provider)).unwrap().with_patience(QUICK)
+        Client::new(self.connection(provider)).unwrap().with_retry_policy(QUICK)
     }
 
     pub async fn ask(&self) -> (Result<Reply, Error>, Vec<Progress>) {
@@ -183,7 +183,7 @@ pub fn request(items: Vec<Item>) -> Request {
     Request { system: "Be careful.".to_owned(), items, tools: vec![tool] }
 }
 
-/// With its progress, except for `Sending`.
+/// Returns the reply with its progress events, except for `Sending`.
 pub async fn complete(client: &Client, request: &Request) -> (Result<Reply, Error>, Vec<Progress>) {
     let seen = Mutex::new(Vec::new());
     let outcome = client.complete(request, &|progress| seen.lock().push(progress)).await;
@@ -191,7 +191,7 @@ pub async fn complete(client: &Client, request: &Request) -> (Result<Reply, Erro
     (outcome, seen.into_inner())
 }
 
-/// What a screen that follows `progress` ends up with.
+/// Returns the text that a UI would show after all of `progress`.
 pub fn shown(progress: &[Progress]) -> String {
     progress.iter().fold(String::new(), |so_far, step| match step {
         Progress::Text(text) => so_far + text,

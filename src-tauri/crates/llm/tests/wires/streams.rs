@@ -11,9 +11,9 @@ async fn check(answer: Answer, text: &str, calls: &[(&str, &str)]) -> Reply {
     let mut replies = Vec::new();
     for (reply, progress) in [server.ask().await, server.ask().await] {
         let reply = reply.unwrap();
-        let made: Vec<_> = reply.said.calls.iter().map(|call| (&*call.name, &*call.raw_arguments)).collect();
-        assert_eq!((&*reply.said.text, &*shown(&progress), &*made), (text, text, calls));
-        let ids: std::collections::HashSet<_> = reply.said.calls.iter().map(|call| &call.wire_id).collect();
+        let made: Vec<_> = reply.message.calls.iter().map(|call| (&*call.name, &*call.raw_arguments)).collect();
+        assert_eq!((&*reply.message.text, &*shown(&progress), &*made), (text, text, calls));
+        let ids: std::collections::HashSet<_> = reply.message.calls.iter().map(|call| &call.wire_id).collect();
         assert!(ids.len() == calls.len() && ids.iter().all(|id| !id.is_empty()), "{ids:?}");
         replies.push(reply);
     }
@@ -69,7 +69,7 @@ async fn a_call_is_kept_as_sent() {
     ]);
     let reply =
         check(stream(&[json!({"tool_calls": calls})]), "", &[("f", "{\"n\": 1.50, "), ("g", "{\"n\":2}")]).await;
-    let kept: Vec<_> = reply.said.calls.iter().map(|call| (&*call.wire_id, call.provider_meta.clone())).collect();
+    let kept: Vec<_> = reply.message.calls.iter().map(|call| (&*call.wire_id, call.provider_meta.clone())).collect();
     assert_eq!(kept, [("a", Some(json!({"extra_content": {"s": "x"}}))), ("b", None)]);
 }
 

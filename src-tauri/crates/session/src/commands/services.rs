@@ -1,6 +1,6 @@
 //! The settings of the science databases and the search engines.
 
-use assay_connectors::{About, SEARCH_ENGINES, science};
+use assay_connectors::{SEARCH_ENGINES, ServiceInfo, science};
 use assay_protocol::{Error, EventKind, Result, Scope, Service, Services, params::*};
 use assay_settings::{Config, services::Group};
 
@@ -43,7 +43,7 @@ async fn change(app: &App, edit: impl FnOnce(&Config) -> Result<()> + Send + 'st
 
 fn listed(config: &Config) -> Result<Services> {
     let saved = config.services()?;
-    let record = |group, service: About| {
+    let record = |group, service: ServiceInfo| {
         let own = access::saved_for(&saved, group, service);
         Service {
             name: service.name.into(),

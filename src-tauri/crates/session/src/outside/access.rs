@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use assay_connectors::{About, Access, SEARCH_ENGINES, science};
+use assay_connectors::{Access, SEARCH_ENGINES, ServiceInfo, science};
 use assay_protocol::{Error, Result};
 use assay_settings::services::{Group, SavedService, SavedServices, server};
 
 use crate::app::Shared;
 
 /// The name of its table in config.toml, which may be any that a call takes. Its own wins.
-pub fn table_name(saved: &SavedServices, group: Group, service: About) -> &str {
+pub fn table_name(saved: &SavedServices, group: Group, service: ServiceInfo) -> &str {
     let named = match group {
         Group::Science => science::database,
         Group::Search => engine_named,
@@ -18,11 +18,11 @@ pub fn table_name(saved: &SavedServices, group: Group, service: About) -> &str {
     names.min_by_key(|name| *name != service.name).unwrap_or(service.name)
 }
 
-pub fn saved_for(saved: &SavedServices, group: Group, service: About) -> SavedService {
+pub fn saved_for(saved: &SavedServices, group: Group, service: ServiceInfo) -> SavedService {
     saved.get(group, table_name(saved, group, service)).cloned().unwrap_or_default()
 }
 
-pub fn engine_named(name: &str) -> Result<About> {
+pub fn engine_named(name: &str) -> Result<ServiceInfo> {
     SEARCH_ENGINES.into_iter().find(|engine| engine.name.eq_ignore_ascii_case(name.trim())).ok_or_else(|| {
         let names = SEARCH_ENGINES.map(|engine| engine.name).join(" or ");
         Error::not_found(format!("There is no search engine \"{name:.100}\". Choose {names} in Settings."))
@@ -30,7 +30,7 @@ pub fn engine_named(name: &str) -> Result<About> {
 }
 
 /// The chosen one, or else the first that is set up.
-pub fn engine_in_use(saved: &SavedServices) -> Result<About> {
+pub fn engine_in_use(saved: &SavedServices) -> Result<ServiceInfo> {
     if let Some(name) = &saved.search_engine {
         return engine_named(name);
     }
@@ -43,11 +43,11 @@ pub fn engine_in_use(saved: &SavedServices) -> Result<About> {
     })
 }
 
-pub(super) async fn search_engine(shared: &Arc<Shared>) -> Result<About> {
+pub(super) async fn search_engine(shared: &Arc<Shared>) -> Result<ServiceInfo> {
     shared.blocking(|shared| engine_in_use(&shared.config.services()?)).await
 }
 
-pub(super) async fn load(shared: &Arc<Shared>, group: Group, service: About) -> Result<Access> {
+pub(super) async fn load(shared: &Arc<Shared>, group: Group, service: ServiceInfo) -> Result<Access> {
     let read = move |shared: &Shared| {
         let saved = shared.config.services()?;
         let own = saved_for(&saved, group, service);
@@ -57,7 +57,7 @@ pub(super) async fn load(shared: &Arc<Shared>, group: Group, service: About) -> 
 }
 
 /// Who answered.
-pub(super) fn source(service: About, access: &Access) -> String {
+pub(super) fn source(service: ServiceInfo, access: &Access) -> String {
     match &access.base_url {
         Some(url) => format!("{} at {}", service.label, server(url)),
         None => service.label.to_owned(),

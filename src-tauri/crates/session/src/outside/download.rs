@@ -3,7 +3,7 @@
 use std::{fs::File, io, path::is_separator};
 
 use assay_connectors::{
-    About,
+    ServiceInfo,
     science::{Call, Record},
 };
 use assay_protocol::{Error, Result};
@@ -38,7 +38,7 @@ pub(super) async fn check_path(caller: &Caller, path: String) -> Result<()> {
 pub(super) async fn into_workspace(
     caller: &Caller,
     call: &Call<'_>,
-    database: About,
+    database: ServiceInfo,
     found: &mut Retrieved<Record>,
     wanted: WantedFile,
 ) -> Result<String> {

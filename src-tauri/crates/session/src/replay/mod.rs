@@ -13,7 +13,7 @@ use std::{
     sync::Arc,
 };
 
-use assay_history::replay::{Adjustment, Finding, Plan, Record, Width};
+use assay_history::replay::{Adjustment, Finding, Plan, PlanScope, Record};
 use assay_protocol::{Error, EventKind, Language, PermissionKind, Reproduction, Result, Verdict};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -113,7 +113,7 @@ impl Replay {
         let _running = Running(live.clone());
         let record = record(live, path, version).await?;
         let past = record.clone();
-        let slice = live.shared.blocking(move |_| Ok(past.plan(Width::Narrow).runs())).await?;
+        let slice = live.shared.blocking(move |_| Ok(past.plan(PlanScope::Narrow).runs())).await?;
         Ok(Self {
             live: live.clone(),
             record,

@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use assay_history::replay::{self, Adjustment, Finding, Ingredient, Plan, Record, Script, Sources, Written};
+use assay_history::replay::{self, Adjustment, Finding, Plan, PlanItem, Record, Script, Sources, Written};
 use assay_protocol::{Exported, Language, Result, ScriptCell, ScriptContents, ScriptFile, Verdict};
 use assay_secrets::Mask;
 use assay_workspace::Workspace;
@@ -144,19 +144,19 @@ impl Replay {
         let (record, in_notebook) = (&self.record, self.live.shared.store.cells_in_notebook(&self.live.id)?);
         let Some(verdict) = checked.outcome.as_ref().map(|outcome| outcome.finding.verdict) else { return Ok(()) };
         let mut trials = 0;
-        for ingredient in record.doubtful(&checked.plan) {
+        for plan_item in record.possibly_unneeded(&checked.plan) {
             let mut smaller = adjustment.clone();
-            smaller.dropped.insert(ingredient.clone());
+            smaller.dropped.insert(plan_item.clone());
             let plan = self.plan(&smaller).await?;
             let has_same_inputs = record.slice(&plan).inputs == record.slice(&checked.plan).inputs;
-            let is_worth_trying = match (&ingredient, verdict) {
-                _ if plan == checked.plan || adjustment.added.contains(&ingredient) => false,
+            let is_worth_trying = match (&plan_item, verdict) {
+                _ if plan == checked.plan || adjustment.added.contains(&plan_item) => false,
                 (_, Verdict::Failed) => false,
                 // Where the result differs anyway, only a failure can show that something is needed.
-                (Ingredient::Run(_), Verdict::Differs) => false,
-                (Ingredient::File(path), Verdict::Differs) => *path != record.artifact.path,
-                (Ingredient::Run(run), _) => !has_same_inputs || !in_notebook.contains(&record.runs[*run].cell_id),
-                (Ingredient::File(_), _) => true,
+                (PlanItem::Run(_), Verdict::Differs) => false,
+                (PlanItem::File(path), Verdict::Differs) => *path != record.artifact.path,
+                (PlanItem::Run(run), _) => !has_same_inputs || !in_notebook.contains(&record.runs[*run].cell_id),
+                (PlanItem::File(_), _) => true,
             };
             if !is_worth_trying {
                 continue;
@@ -223,7 +223,7 @@ impl Replay {
             Ok(()) => {
                 self.live
                     .shared
-                    .blocking(move |it| Ok(replay::judge(&it.store, &record.requested, &scratch.folder)))
+                    .blocking(move |it| Ok(replay::compare_result(&it.store, &record.requested, &scratch.folder)))
                     .await?
             }
             Err(cause) => Finding::new(Verdict::Failed, cause),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use assay_history::replay::{Adjustment, Ingredient, Plan, Width};
+use assay_history::replay::{Adjustment, Plan, PlanItem, PlanScope};
 use assay_protocol::{Result, Verdict};
 
 use super::{
@@ -42,12 +42,12 @@ impl Replay {
         let (outcome, mut tried) = (trial::run(self, &plan).await?, vec![plan.clone()]);
         let mut best = Found { plan, outcome, adjustment: Some(known), is_exhaustive: true };
         let first_verdict = best.outcome.finding.verdict;
-        for width in [Width::Wary, Width::All] {
+        for scope in [PlanScope::Conservative, PlanScope::All] {
             if best.outcome.finding.verdict == Verdict::Identical {
                 break;
             }
             let record = self.record.clone();
-            let plan = self.live.shared.blocking(move |_| Ok(record.plan(width))).await?;
+            let plan = self.live.shared.blocking(move |_| Ok(record.plan(scope))).await?;
             if tried.contains(&plan) {
                 continue;
             }
@@ -76,11 +76,11 @@ impl Replay {
 
     /// Finds, one at a time and each by bisection, which of the wider plan's extra ingredients are needed.
     async fn cut_down(&self, best: &mut Found, goal: Goal) -> Result<()> {
-        let narrow = self.record.ingredients(&self.plan(&Adjustment::default()).await?);
+        let narrow = self.record.plan_items(&self.plan(&Adjustment::default()).await?);
         // Cells come first, the latest foremost, since a hidden change is most often a recent one.
-        let (mut candidates, files): (Vec<_>, Vec<_>) = (self.record.ingredients(&best.plan).into_iter())
-            .filter(|ingredient| !narrow.contains(ingredient))
-            .partition(|ingredient| matches!(ingredient, Ingredient::Run(_)));
+        let (mut candidates, files): (Vec<_>, Vec<_>) = (self.record.plan_items(&best.plan).into_iter())
+            .filter(|plan_item| !narrow.contains(plan_item))
+            .partition(|plan_item| matches!(plan_item, PlanItem::Run(_)));
         candidates.reverse();
         candidates.extend(files);
         let (mut needed, mut trials, mut spent_ms) = (BTreeSet::new(), 0, 0);

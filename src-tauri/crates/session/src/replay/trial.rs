@@ -62,7 +62,7 @@ pub async fn run(replay: &Replay, plan: &Plan) -> Result<Outcome> {
     played.ok_or_else(super::cancelled)??;
     let (past, scratch) = (record.clone(), Arc::clone(&sandbox.scratch));
     let mut finding =
-        live.shared.blocking(move |it| Ok(replay::judge(&it.store, &past.artifact, &scratch.folder))).await?;
+        live.shared.blocking(move |it| Ok(replay::compare_result(&it.store, &past.artifact, &scratch.folder))).await?;
     let has_used_network = reached.iter().any(|(_, _, hosts)| !hosts.is_empty());
     let mut influences = Vec::new();
     if finding.verdict != Verdict::Identical {

@@ -1,6 +1,6 @@
 //! Masks a request to a model.
 
-use assay_llm::{Item, Part, Request, Said};
+use assay_llm::{AssistantMessage, Item, Part, Request};
 use assay_secrets::Mask;
 
 const EXPLANATION: &str = "\n[Assay shows secrets as marks like the above. Files and variables hold the real values, so \
@@ -31,7 +31,7 @@ pub fn mask_request(mask: &Mask, request: &mut Request, mut explain: bool) {
 }
 
 /// A model may have repeated a value before that was known to be a secret.
-fn mask_said(mask: &Mask, said: &mut Said) {
+fn mask_said(mask: &Mask, said: &mut AssistantMessage) {
     let mut is_changed = mask.string(&mut said.text);
     for call in &mut said.calls {
         is_changed |= mask.serialized(&mut call.raw_arguments);

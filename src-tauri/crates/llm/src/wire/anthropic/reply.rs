@@ -10,7 +10,7 @@ use crate::error::Failure;
 use crate::sse::Event;
 use crate::wire::parse::{self, list, text};
 use crate::wire::{Decoder, StreamState, native};
-use crate::{Reply, Said, Stop, Tokens};
+use crate::{AssistantMessage, Reply, Stop, Tokens};
 
 /// The field in which a call's arguments accumulate as text. In a stream, the call's `input` is only a placeholder.
 const ARGUMENTS: &str = "partial_json";
@@ -102,6 +102,10 @@ impl Decoder for ReplyDecoder<'_> {
         let text = prose(&blocks);
         let mut native = native::from_blocks(self.target, blocks);
         native.blocks[PREFIX] = self.prefix.into();
-        Ok(Reply { said: Said { text, calls, native: (stop == Stop::Done).then_some(native) }, stop, tokens })
+        Ok(Reply {
+            message: AssistantMessage { text, calls, native: (stop == Stop::Done).then_some(native) },
+            stop,
+            tokens,
+        })
     }
 }

@@ -7,7 +7,7 @@ use super::{LAYOUT, PREFIX};
 use crate::connection::Target;
 use crate::wire::Fallbacks;
 use crate::wire::history::{self, IdFormat};
-use crate::{Call, Item, Part, Request, Said, ToolSpec};
+use crate::{AssistantMessage, Call, Item, Part, Request, ToolSpec};
 
 /// The API requires `max_tokens`. A model with a lower limit states it in its error, and the request is sent again.
 const DEFAULT_MAX_TOKENS: u64 = 32_000;
@@ -35,7 +35,9 @@ pub(super) fn body(target: &Target, request: &Request, fallbacks: Fallbacks) -> 
     for item in history::start_with_user(history::normalize(request, fallbacks, IdFormat::Plain)) {
         let (role, blocks) = match item {
             Item::User(parts) => ("user", parts.iter().map(part).collect()),
-            Item::Assistant(said) => ("assistant", assistant(target, &said, fallbacks, &digest(&hasher))),
+            Item::Assistant(assistant_message) => {
+                ("assistant", assistant(target, &assistant_message, fallbacks, &digest(&hasher)))
+            }
             Item::ToolResult { wire_id, text, is_error, .. } => (
                 "user",
                 vec![json!({"type": "tool_result", "tool_use_id": wire_id, "content": text, "is_error": is_error})],
@@ -70,15 +72,15 @@ fn part(part: &Part) -> Value {
 
 /// Encodes an assistant message. A thinking block's signature covers everything before it, so thinking is left out once
 /// any of that has changed.
-fn assistant(target: &Target, said: &Said, fallbacks: Fallbacks, prefix: &str) -> Vec<Value> {
-    let same_prefix = said.native.as_ref().is_some_and(|native| native.blocks[PREFIX] == prefix);
-    let mut calls = said.calls.iter().map(call);
-    let mut blocks: Vec<Value> = match LAYOUT.reusable_blocks(target, said, fallbacks) {
+fn assistant(target: &Target, assistant_message: &AssistantMessage, fallbacks: Fallbacks, prefix: &str) -> Vec<Value> {
+    let same_prefix = assistant_message.native.as_ref().is_some_and(|native| native.blocks[PREFIX] == prefix);
+    let mut calls = assistant_message.calls.iter().map(call);
+    let mut blocks: Vec<Value> = match LAYOUT.reusable_blocks(target, assistant_message, fallbacks) {
         Some(reusable) if same_prefix => reusable
             .iter()
             .filter_map(|block| if (LAYOUT.is_call)(block) { calls.next() } else { Some(block.clone()) })
             .collect(),
-        _ => std::iter::once(json!({"type": "text", "text": said.text})).chain(calls).collect(),
+        _ => std::iter::once(json!({"type": "text", "text": assistant_message.text})).chain(calls).collect(),
     };
     let is_blank = |field: &Value| field.as_str().is_none_or(|text| text.trim().is_empty());
     blocks.retain(|block| match block["type"].as_str() {

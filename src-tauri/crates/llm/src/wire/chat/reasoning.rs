@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use crate::connection::Target;
 use crate::wire::parse::text;
-use crate::{Native, Said};
+use crate::{AssistantMessage, Native};
 
 const TEXT_FIELDS: [&str; 3] = ["reasoning_content", "reasoning", "encrypted_content"];
 const DETAILS: &str = "reasoning_details";
@@ -70,8 +70,11 @@ fn server(target: &Target) -> Value {
 }
 
 /// Returns the message's reasoning fields, if they came from this provider.
-pub(super) fn fields_from_same_provider<'a>(target: &Target, said: &'a Said) -> Option<&'a Map<String, Value>> {
-    let Native { provider, blocks } = said.native.as_ref()?;
+pub(super) fn fields_from_same_provider<'a>(
+    target: &Target,
+    assistant_message: &'a AssistantMessage,
+) -> Option<&'a Map<String, Value>> {
+    let Native { provider, blocks } = assistant_message.native.as_ref()?;
     let is_same_provider = *provider == target.provider && blocks["server"] == server(target);
     if is_same_provider { blocks["fields"].as_object() } else { None }
 }

@@ -10,7 +10,7 @@ use crate::sse::Event;
 use crate::wire::parse::{self, text};
 use crate::wire::think::ThinkFilter;
 use crate::wire::{Decoder, StreamState};
-use crate::{Reply, Said, Stop, Tokens};
+use crate::{AssistantMessage, Reply, Stop, Tokens};
 
 pub(super) struct ReplyDecoder<'a> {
     target: &'a Target,
@@ -94,7 +94,11 @@ impl Decoder for ReplyDecoder<'_> {
         let calls = self.calls.finish()?;
         let has_native = !self.reasoning.is_empty() || calls.iter().any(|call| call.provider_meta.is_some());
         let native = has_native.then_some(self.reasoning.into_native(self.target));
-        Ok(Reply { said: Said { text: self.prose.finish(on_text), calls, native }, stop, tokens: self.tokens })
+        Ok(Reply {
+            message: AssistantMessage { text: self.prose.finish(on_text), calls, native },
+            stop,
+            tokens: self.tokens,
+        })
     }
 }
 

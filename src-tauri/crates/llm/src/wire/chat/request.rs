@@ -6,7 +6,7 @@ use super::reasoning;
 use crate::connection::Target;
 use crate::wire::Fallbacks;
 use crate::wire::history::{self, IdFormat};
-use crate::{Call, Item, Part, Request, Said, ToolSpec};
+use crate::{AssistantMessage, Call, Item, Part, Request, ToolSpec};
 
 /// The body sets no length and no temperature: reasoning models refuse them, and each server has suitable defaults.
 pub(super) fn body(target: &Target, request: &Request, fallbacks: Fallbacks) -> Value {
@@ -30,7 +30,7 @@ fn messages(target: &Target, request: &Request, fallbacks: Fallbacks) -> Vec<Val
     let system = (!request.system.is_empty()).then(|| json!({"role": "system", "content": request.system}));
     let items = history::normalize(request, fallbacks, IdFormat::Any).into_iter().map(|item| match item {
         Item::User(parts) => json!({"role": "user", "content": content(&parts)}),
-        Item::Assistant(said) => assistant(target, &said, fallbacks),
+        Item::Assistant(assistant_message) => assistant(target, &assistant_message, fallbacks),
         Item::ToolResult { wire_id, text, .. } => json!({"role": "tool", "tool_call_id": wire_id, "content": text}),
     });
     system.into_iter().chain(items).collect()
@@ -51,13 +51,14 @@ fn content(parts: &[Part]) -> Value {
     parts.iter().map(part).collect()
 }
 
-fn assistant(target: &Target, said: &Said, fallbacks: Fallbacks) -> Value {
+fn assistant(target: &Target, assistant_message: &AssistantMessage, fallbacks: Fallbacks) -> Value {
     let reasoning_fields =
-        if fallbacks.no_reasoning { None } else { reasoning::fields_from_same_provider(target, said) };
-    let with_calls = !said.calls.is_empty();
-    let mut message = json!({"role": "assistant", "content": said.text});
+        if fallbacks.no_reasoning { None } else { reasoning::fields_from_same_provider(target, assistant_message) };
+    let with_calls = !assistant_message.calls.is_empty();
+    let mut message = json!({"role": "assistant", "content": assistant_message.text});
     if with_calls {
-        message["tool_calls"] = said.calls.iter().map(|one| call(one, reasoning_fields.is_some())).collect();
+        message["tool_calls"] =
+            assistant_message.calls.iter().map(|one| call(one, reasoning_fields.is_some())).collect();
     }
     if !fallbacks.no_reasoning {
         reasoning::attach_to_message(target.provider, reasoning_fields, with_calls, &mut message);

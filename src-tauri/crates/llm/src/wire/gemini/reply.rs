@@ -8,7 +8,7 @@ use crate::error::Failure;
 use crate::sse::Event;
 use crate::wire::parse::{self, list, text};
 use crate::wire::{Decoder, StreamState, native};
-use crate::{Reply, Said, Stop, Tokens};
+use crate::{AssistantMessage, Reply, Stop, Tokens};
 
 pub(super) struct ReplyDecoder<'a> {
     target: &'a Target,
@@ -89,7 +89,7 @@ impl Decoder for ReplyDecoder<'_> {
         let calls = parse::with_unique_ids(calls.map(|call| parse::call(&call["id"], &call["name"], &call["args"])))?;
         let text = prose(&self.parts);
         let native = (stop == Stop::Done).then_some(native::from_blocks(self.target, self.parts));
-        Ok(Reply { said: Said { text, calls, native }, stop, tokens: self.tokens })
+        Ok(Reply { message: AssistantMessage { text, calls, native }, stop, tokens: self.tokens })
     }
 }
 

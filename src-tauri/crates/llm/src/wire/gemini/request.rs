@@ -8,7 +8,7 @@ use super::{LAYOUT, SIGNATURE};
 use crate::connection::Target;
 use crate::wire::Fallbacks;
 use crate::wire::history::{self, IdFormat};
-use crate::{Call, Item, Part, Request, Said, ToolSpec};
+use crate::{AssistantMessage, Call, Item, Part, Request, ToolSpec};
 
 /// Gemini refuses a call without a signature, but accepts this placeholder for a call that another model made.
 const UNSIGNED: &str = "skip_thought_signature_validator";
@@ -35,12 +35,12 @@ pub(super) fn body(target: &Target, request: &Request, fallbacks: Fallbacks) -> 
     for item in history::start_with_user(history::normalize(request, fallbacks, IdFormat::Any)) {
         let (speaker, parts) = match item {
             Item::User(parts) => (Speaker::User, parts.iter().map(part).collect()),
-            Item::Assistant(said) => {
+            Item::Assistant(assistant_message) => {
                 let parts = LAYOUT
-                    .reusable_blocks(target, &said, fallbacks)
-                    .map_or_else(|| without_native(&said), |kept| with_native(kept, &said));
+                    .reusable_blocks(target, &assistant_message, fallbacks)
+                    .map_or_else(|| without_native(&assistant_message), |kept| with_native(kept, &assistant_message));
                 let ids = parts.iter().filter_map(|part| part.get("functionCall")).map(|call| call["id"].clone());
-                given_ids = said.calls.into_iter().map(|call| call.wire_id).zip(ids).collect();
+                given_ids = assistant_message.calls.into_iter().map(|call| call.wire_id).zip(ids).collect();
                 (Speaker::Model, parts)
             }
             Item::ToolResult { wire_id, name, text, is_error } => {
@@ -79,17 +79,17 @@ fn part(part: &Part) -> Value {
     }
 }
 
-fn without_native(said: &Said) -> Vec<Value> {
-    let words = (!said.text.trim().is_empty()).then(|| json!({"text": said.text}));
-    let mut calls: Vec<_> = said.calls.iter().map(|call| with_call(json!({}), call)).collect();
+fn without_native(assistant_message: &AssistantMessage) -> Vec<Value> {
+    let words = (!assistant_message.text.trim().is_empty()).then(|| json!({"text": assistant_message.text}));
+    let mut calls: Vec<_> = assistant_message.calls.iter().map(|call| with_call(json!({}), call)).collect();
     if let Some(first) = calls.first_mut() {
         first[SIGNATURE] = UNSIGNED.into();
     }
     words.into_iter().chain(calls).collect()
 }
 
-fn with_native(parts: &[Value], said: &Said) -> Vec<Value> {
-    let mut calls = said.calls.iter();
+fn with_native(parts: &[Value], assistant_message: &AssistantMessage) -> Vec<Value> {
+    let mut calls = assistant_message.calls.iter();
     let replay = |part: &Value| {
         if (LAYOUT.is_call)(part) { calls.next().map(|call| with_call(part.clone(), call)) } else { Some(part.clone()) }
     };

@@ -11,7 +11,7 @@ use super::history::{self, IdFormat};
 use super::{EncodedRequest, Fallbacks, chat};
 use crate::connection::Target;
 use crate::error::Failure;
-use crate::{Call, Item, Part, Request, Said, address, server_error};
+use crate::{AssistantMessage, Call, Item, Part, Request, address, server_error};
 
 /// A lower bound for estimating tokens. Tables of numbers come close to it, and prose has twice as many bytes per
 /// token.
@@ -34,7 +34,7 @@ pub(crate) fn encode<'a>(
     let system = (!request.system.is_empty()).then(|| json!({"role": "system", "content": request.system}));
     let items = history::normalize(request, fallbacks, IdFormat::Any).into_iter().map(|item| match item {
         Item::User(parts) => user(&parts),
-        Item::Assistant(said) => assistant(target, &said),
+        Item::Assistant(assistant_message) => assistant(target, &assistant_message),
         Item::ToolResult { wire_id, name, text, .. } => {
             json!({"role": "tool", "tool_call_id": wire_id, "tool_name": name, "content": text})
         }
@@ -71,11 +71,11 @@ fn user(parts: &[Part]) -> Value {
     message
 }
 
-fn assistant(target: &Target, said: &Said) -> Value {
-    let mut message = json!({"role": "assistant", "content": said.text});
-    if !said.calls.is_empty() {
-        message["tool_calls"] = said.calls.iter().map(call).collect();
-        let own = said.native.as_ref().filter(|native| native.provider == target.provider);
+fn assistant(target: &Target, assistant_message: &AssistantMessage) -> Value {
+    let mut message = json!({"role": "assistant", "content": assistant_message.text});
+    if !assistant_message.calls.is_empty() {
+        message["tool_calls"] = assistant_message.calls.iter().map(call).collect();
+        let own = assistant_message.native.as_ref().filter(|native| native.provider == target.provider);
         if let Some(thinking) = own.and_then(|native| native.blocks.get("thinking")) {
             message["thinking"] = thinking.clone();
         }

@@ -8,7 +8,7 @@ use crate::sse::Event;
 use crate::wire::parse::{self, list, text};
 use crate::wire::think::ThinkFilter;
 use crate::wire::{Decoder, StreamState};
-use crate::{Call, Native, Reply, Said, Stop, Tokens};
+use crate::{AssistantMessage, Call, Native, Reply, Stop, Tokens};
 
 pub(super) struct ReplyDecoder<'a> {
     target: &'a Target,
@@ -62,7 +62,8 @@ impl Decoder for ReplyDecoder<'_> {
         let tokens = last["prompt_eval_count"].as_u64().map(|input| Tokens { input, cached: 0, output });
         let native = (!self.thinking.is_empty())
             .then(|| Native { provider: self.target.provider, blocks: json!({"thinking": self.thinking}) });
-        let said = Said { text: self.prose.finish(on_text), calls: parse::with_unique_ids(self.calls)?, native };
-        Ok(Reply { said, stop, tokens })
+        let message =
+            AssistantMessage { text: self.prose.finish(on_text), calls: parse::with_unique_ids(self.calls)?, native };
+        Ok(Reply { message, stop, tokens })
     }
 }

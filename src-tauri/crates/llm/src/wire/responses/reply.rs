@@ -10,7 +10,7 @@ use crate::error::Failure;
 use crate::sse::Event;
 use crate::wire::parse::{self, list, text};
 use crate::wire::{Decoder, StreamState, native};
-use crate::{Reply, Said, Stop, Tokens};
+use crate::{AssistantMessage, Reply, Stop, Tokens};
 
 pub(super) struct ReplyDecoder<'a> {
     target: &'a Target,
@@ -87,7 +87,7 @@ impl Decoder for ReplyDecoder<'_> {
             parse::with_unique_ids(calls.map(|item| parse::call(&item["call_id"], &item["name"], &item["arguments"])))?;
         let text = Some(prose(&items)).filter(|text| !text.is_empty()).unwrap_or(self.streamed_text);
         let native = (stop == Stop::Done).then(|| native::from_blocks(self.target, items));
-        Ok(Reply { said: Said { text, calls, native }, stop, tokens })
+        Ok(Reply { message: AssistantMessage { text, calls, native }, stop, tokens })
     }
 }
 

@@ -7,7 +7,7 @@ use crate::connection::Target;
 use crate::wire::Fallbacks;
 use crate::wire::history::{self, IdFormat};
 use crate::wire::parse::text;
-use crate::{Call, Item, Part, Request, Said, ToolSpec};
+use crate::{AssistantMessage, Call, Item, Part, Request, ToolSpec};
 
 pub(super) fn body(target: &Target, request: &Request, fallbacks: Fallbacks) -> Value {
     // Without `"store": false`, OpenAI would keep the conversation for a month.
@@ -23,9 +23,9 @@ pub(super) fn body(target: &Target, request: &Request, fallbacks: Fallbacks) -> 
     }
     let input = history::normalize(request, fallbacks, IdFormat::Plain).into_iter().flat_map(|item| match item {
         Item::User(parts) => vec![json!({"role": "user", "content": parts.iter().map(part).collect::<Value>()})],
-        Item::Assistant(said) => match LAYOUT.reusable_blocks(target, &said, fallbacks) {
-            Some(items) => with_native(items, &said),
-            None => without_native(&said),
+        Item::Assistant(assistant_message) => match LAYOUT.reusable_blocks(target, &assistant_message, fallbacks) {
+            Some(items) => with_native(items, &assistant_message),
+            None => without_native(&assistant_message),
         },
         Item::ToolResult { wire_id, text, .. } => {
             vec![json!({"type": "function_call_output", "call_id": wire_id, "output": text})]
@@ -49,18 +49,22 @@ fn part(part: &Part) -> Value {
     }
 }
 
-fn without_native(said: &Said) -> Vec<Value> {
-    let message = (!said.text.trim().is_empty()).then(|| json!({"role": "assistant", "content": said.text}));
-    message.into_iter().chain(said.calls.iter().map(|call| with_call(json!({"type": "function_call"}), call))).collect()
+fn without_native(assistant_message: &AssistantMessage) -> Vec<Value> {
+    let message = (!assistant_message.text.trim().is_empty())
+        .then(|| json!({"role": "assistant", "content": assistant_message.text}));
+    message
+        .into_iter()
+        .chain(assistant_message.calls.iter().map(|call| with_call(json!({"type": "function_call"}), call)))
+        .collect()
 }
 
-fn with_native(items: &[Value], said: &Said) -> Vec<Value> {
+fn with_native(items: &[Value], assistant_message: &AssistantMessage) -> Vec<Value> {
     // The API refuses a reasoning item that has no content or is the last item. It also refuses an item's id without
     // that item's reasoning, so the ids are dropped along with the reasoning.
     let is_reasoning = |item: &Value| item["type"] == "reasoning";
     let lacks_content = |item: &Value| is_reasoning(item) && text(&item["encrypted_content"]).is_none();
     let keeps_reasoning = !items.iter().any(lacks_content) && !items.last().is_some_and(is_reasoning);
-    let mut calls = said.calls.iter();
+    let mut calls = assistant_message.calls.iter();
     let replay = |item: &Value| {
         let mut item = item.clone();
         if !keeps_reasoning && let Some(fields) = item.as_object_mut() {
