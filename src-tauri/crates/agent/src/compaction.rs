@@ -76,13 +76,13 @@ async fn summarise(world: &impl World, mut record: &str, piece_bytes: usize) -> 
             tools: Vec::new(),
         };
         match world.complete(Purpose::Summary, &request).await {
-            Ok(reply) if reply.said.text.trim().is_empty() || matches!(reply.stop, Stop::Withheld(_)) => {
+            Ok(reply) if reply.message.text.trim().is_empty() || matches!(reply.stop, Stop::Withheld(_)) => {
                 return Err(CompactionError(
                     "The conversation must be summarised to go on, and no whole summary came. Ask again.".into(),
                 ));
             }
             Ok(reply) => {
-                summary = report::head_and_tail(reply.said.text.trim(), QUOTED_BYTES.min(piece_bytes));
+                summary = report::head_and_tail(reply.message.text.trim(), QUOTED_BYTES.min(piece_bytes));
                 record = rest;
             }
             Err(Error { kind: ErrorKind::ContextOverflow, .. }) if piece.len() > SMALLEST_PIECE_BYTES => {
@@ -130,7 +130,7 @@ fn size(item: &Item) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use assay_llm::Said;
+    use assay_llm::AssistantMessage;
 
     use super::*;
 
@@ -138,7 +138,7 @@ mod tests {
     fn cut_of(shape: &str, keep: usize) -> Option<usize> {
         let text = || "x".repeat(100);
         let item = |letter| match letter {
-            'a' => Item::Assistant(Said { text: text(), ..Said::default() }),
+            'a' => Item::Assistant(AssistantMessage { text: text(), ..AssistantMessage::default() }),
             'r' => Item::ToolResult { wire_id: String::new(), name: String::new(), text: text(), is_error: false },
             _ => Item::User(vec![Part::Text(text())]),
         };

@@ -52,7 +52,7 @@ async fn a_call_ends_the_turn_only_if_it_is_alone_in_its_reply() {
 #[tokio::test(start_paused = true)]
 async fn code_beside_a_call_does_not_run_and_the_model_hears_so_after_the_result() {
     let mut reply = calls(&["look"]).unwrap();
-    reply.said.text = "```python\nx = 1\n```".into();
+    reply.message.text = "```python\nx = 1\n```".into();
     let world = FakeWorld::new([Ok(reply), says("Done.")]);
 
     assert_eq!(world.run().await, completed("Done."));

@@ -1,13 +1,16 @@
 //! Summarising a conversation that has outgrown the model's context.
 
-use assay_llm::{ErrorKind, Item, Part, Said};
+use assay_llm::{AssistantMessage, ErrorKind, Item, Part};
 
 use crate::fake::{Entry, FakeWorld, ModelReply, Operation, QUESTION, calls, completed, failure, refuses, says};
 
 /// A turn that follows ten exchanges of 4,000 bytes each.
 fn after_long_history(replies: impl IntoIterator<Item = ModelReply>) -> FakeWorld {
     let world = FakeWorld::new(replies);
-    let exchange = [Entry::User("q".repeat(2000)), Entry::Reply(Said { text: "a".repeat(2000), ..Said::default() })];
+    let exchange = [
+        Entry::User("q".repeat(2000)),
+        Entry::Reply(AssistantMessage { text: "a".repeat(2000), ..AssistantMessage::default() }),
+    ];
     world.state().ledger.splice(0..0, exchange.iter().cycle().take(20).cloned());
     world
 }

@@ -10,7 +10,7 @@ use std::{
 use assay_agent::{
     CallResult, CellResult, Conversation, PromptContext, Purpose, TurnOutcome, TurnSettings, World, run_turn,
 };
-use assay_llm::{Call, ErrorKind, Item, Part, Reply, Request, Said, Stop, ToolSpec};
+use assay_llm::{AssistantMessage, Call, ErrorKind, Item, Part, Reply, Request, Stop, ToolSpec};
 use assay_protocol::{Cell, CellStatus, Claim, Completion, Error, Language, Message, Result, Role, ToolCall};
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
@@ -58,7 +58,7 @@ pub enum Incident {
 pub enum Entry {
     User(String),
     Note(String),
-    Reply(Said),
+    Reply(AssistantMessage),
     Result { wire_id: String, text: String, is_error: bool },
     Answer(String),
     Summary { text: String, covers: usize },
@@ -90,7 +90,11 @@ pub struct FakeWorld {
 }
 
 pub fn says(text: &str) -> ModelReply {
-    Ok(Reply { said: Said { text: text.into(), ..Said::default() }, stop: Stop::Done, tokens: None })
+    Ok(Reply {
+        message: AssistantMessage { text: text.into(), ..AssistantMessage::default() },
+        stop: Stop::Done,
+        tokens: None,
+    })
 }
 
 /// The tool `finish` ends the turn, `broken` fails, `flood` gives a megabyte, and any other succeeds.
@@ -101,8 +105,8 @@ pub fn calls(tools: &[&str]) -> ModelReply {
         raw_arguments: "{}".into(),
         provider_meta: None,
     };
-    let said = Said { calls: tools.iter().enumerate().map(call).collect(), ..Said::default() };
-    Ok(Reply { said, stop: Stop::Done, tokens: None })
+    let said = AssistantMessage { calls: tools.iter().enumerate().map(call).collect(), ..AssistantMessage::default() };
+    Ok(Reply { message: said, stop: Stop::Done, tokens: None })
 }
 
 /// Code that starts with `raise` fails.
@@ -223,7 +227,7 @@ fn item(entry: &Entry) -> Item {
     match entry.clone() {
         Entry::User(text) | Entry::Note(text) | Entry::Summary { text, .. } => Item::User(vec![Part::Text(text)]),
         Entry::Reply(said) => Item::Assistant(said),
-        Entry::Answer(text) => Item::Assistant(Said { text, ..Said::default() }),
+        Entry::Answer(text) => Item::Assistant(AssistantMessage { text, ..AssistantMessage::default() }),
         Entry::Result { wire_id, text, is_error } => Item::ToolResult { wire_id, name: String::new(), text, is_error },
     }
 }
@@ -251,7 +255,7 @@ impl World for FakeWorld {
     }
 
     fn store_reply(&self, reply: &Reply) -> Result<Message> {
-        self.store(Operation::StoreReply, Entry::Reply(reply.said.clone()))?;
+        self.store(Operation::StoreReply, Entry::Reply(reply.message.clone()))?;
         let stored_call = |(call, ordinal): (&Call, u32)| ToolCall {
             id: Default::default(),
             wire_id: call.wire_id.clone(),
@@ -267,9 +271,9 @@ impl World for FakeWorld {
             turn_id: Default::default(),
             role: Role::Assistant,
             call_id: None,
-            content: reply.said.text.clone(),
+            content: reply.message.text.clone(),
             is_error: false,
-            tool_calls: reply.said.calls.iter().zip(0..).map(stored_call).collect(),
+            tool_calls: reply.message.calls.iter().zip(0..).map(stored_call).collect(),
             created_at: 0,
         })
     }

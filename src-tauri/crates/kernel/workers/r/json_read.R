@@ -1,11 +1,10 @@
-# Reads the JSON that the app writes. Strings are cut out whole, so that their length costs no R code.
+# Parses the JSON that the app writes. Strings are cut out whole, so no R code runs for each of their characters.
 
 from_json <- function(text) {
-  if (grepl("\\", text, fixed = TRUE, useBytes = TRUE)) {
-    text <- swap_bytes(swap_bytes(text, "\\\\", "\\u005c"), "\\\"", "\\u0022")
-  }
+  has_escapes <- grepl("\\", text, fixed = TRUE, useBytes = TRUE)
+  if (has_escapes) text <- swap_bytes(swap_bytes(text, "\\\\", "\\u005c"), "\\\"", "\\u0022")
   parts <- strsplit(text, "\"", fixed = TRUE, useBytes = TRUE)[[1L]]
-  if (identical(parts[-c(8L, 11L)], execute_shape)) return(execute_frame(parts))
+  if (identical(parts[-c(8L, 11L)], execute_shape)) return(execute_frame(parts, has_escapes))
   quoted <- seq_along(parts) %% 2L == 0L
   skeleton <- paste(parts[!quoted], collapse = "\"")
   starts <- gregexpr("[][{}\"]|[-+.\\w]+", skeleton, perl = TRUE, useBytes = TRUE)[[1L]]
@@ -20,11 +19,14 @@ from_json <- function(text) {
   nest_json(tokens, values)
 }
 
-# Every cell waits for this frame, so it is spared the general way.
+# Every cell waits for its `execute` frame, so that frame is recognised by its shape and skips the general parser.
 execute_shape <- c("{", "type", ":", "execute", ",", "code", ":", ",", "revision")
 
-execute_frame <- function(parts) {
-  list(type = "execute", code = unescape_json(parts[[8L]]), revision = as.numeric(chartr(":}", "  ", parts[[11L]])))
+execute_frame <- function(parts, has_escapes) {
+  code <- if (has_escapes) unescape_json(parts[[8L]]) else `Encoding<-`(parts[[8L]], "UTF-8")
+  # The last part reads `:REVISION}`.
+  revision <- substr(parts[[11L]], 2L, nchar(parts[[11L]], "bytes") - 1L)
+  list(type = "execute", code = code, revision = as.numeric(revision))
 }
 
 swap_bytes <- function(text, from, to) gsub(from, to, text, fixed = TRUE, useBytes = TRUE)
@@ -36,7 +38,7 @@ unescape_json <- function(strings) {
   if (any(escaped)) {
     text <- strings[escaped]
     for (escape in names(json_escapes)) text <- swap_bytes(text, escape, json_escapes[[escape]])
-    # The app escapes nothing else but control characters. R's strings cannot hold the first of them.
+    # The app's only other escapes are control characters. R's strings cannot hold NUL, so it becomes U+FFFD.
     if (any(grepl("\\\\u00[01]", text, perl = TRUE, useBytes = TRUE))) {
       for (code in 0:31) text <- swap_bytes(text, sprintf("\\u%04x", code), intToUtf8(if (code) code else 0xfffdL))
     }
@@ -46,7 +48,7 @@ unescape_json <- function(strings) {
   strings
 }
 
-# Each closing bracket folds the values since its opening one into one.
+# Builds the nested value: each closing bracket combines the values since its opening bracket into one.
 nest_json <- function(tokens, values) {
   stack <- vector("list", length(tokens))
   top <- 0L
