@@ -13,7 +13,6 @@ use assay_protocol::{CellId, Error, ErrorKind, EventKind, Result, Scope, Session
 use assay_store::{SessionChange, SessionLock, SessionRow};
 use assay_tools::Dispatcher;
 use assay_versions::dataflow::Names;
-use assay_versions::dataflow::Names;
 use assay_workspace::Workspace;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
