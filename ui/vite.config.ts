@@ -1,6 +1,7 @@
-// How the UI is bundled.
+// How the UI is bundled, and served for development.
 import react from "@vitejs/plugin-react";
 import { defineConfig, type Plugin } from "vite";
+import { devBackend } from "./devBackend.ts";
 
 /** KaTeX lists each font in three formats, and every webview reads the first. */
 const woff2Only: Plugin = {
@@ -15,6 +16,12 @@ const PDF_PARTS = { cmaps: /./, wasm: /\.wasm$|^LICENSE/, standard_fonts: /foxit
 
 const pdfParts: Plugin = {
   name: "pdf-parts",
+  configureServer(server) {
+    server.middlewares.use((request, _, next) => {
+      request.url = request.url?.replace(/^\/pdf\//, "/node_modules/pdfjs-dist/");
+      next();
+    });
+  },
   async generateBundle() {
     for (const [folder, wanted] of Object.entries(PDF_PARTS)) {
       const from = `${this.environment.config.root}/node_modules/pdfjs-dist/${folder}`;
@@ -29,7 +36,7 @@ const pdfParts: Plugin = {
 export default defineConfig({
   // Relative addresses let `assay web` work under any path prefix.
   base: "./",
-  plugins: [react(), woff2Only, pdfParts],
+  plugins: [react(), woff2Only, pdfParts, devBackend()],
   resolve: { tsconfigPaths: true },
   build: {
     // The content security policy allows no `data:` fonts.
