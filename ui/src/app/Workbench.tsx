@@ -32,7 +32,7 @@ export function Workbench() {
   const liveJobs = useJobs(({ all }) => all.filter(isLive).length);
   const hasFile = useOpenFile(({ file }) => file !== null);
   const isEmpty: Partial<Record<Tab, boolean>> = { agents: !hasChildren, jobs: !hasJobs, file: !hasFile };
-  const tabs = (Object.keys(PANELS) as Tab[]).filter((candidate) => !isEmpty[candidate] || candidate === tab);
+  const tabs = (Object.keys(PANELS) as Tab[]).filter((name) => !isEmpty[name] || name === tab);
   const [maximised, setMaximised] = useState<Partial<Record<Tab, boolean>>>({ jobs: true, file: true });
   const isMaximised = maximised[tab] ?? false;
   const Panel = PANELS[tab];
@@ -40,11 +40,11 @@ export function Workbench() {
     <div className="pane workbench" data-whole={Panel !== null && isMaximised}>
       <header className="pane-header">
         <nav className="tabs" onKeyDown={arrowKeyNavigation("button", HORIZONTAL_KEYS)}>
-          {tabs.map((candidate) => (
-            <button key={candidate} aria-current={candidate === tab} onClick={() => showTab(candidate)}>
-              {strings.tabs[candidate]}
-              {candidate === "agents" && working > 0 && <span className="tag">{working}</span>}
-              {candidate === "jobs" && liveJobs > 0 && <span className="tag">{liveJobs}</span>}
+          {tabs.map((name) => (
+            <button key={name} aria-current={name === tab} onClick={() => showTab(name)}>
+              {strings.tabs[name]}
+              {name === "agents" && working > 0 && <span className="tag">{working}</span>}
+              {name === "jobs" && liveJobs > 0 && <span className="tag">{liveJobs}</span>}
             </button>
           ))}
         </nav>

@@ -43,15 +43,15 @@ function toNativeMenu({ id, groups }: Menu): NativeMenu {
   return { id, label: strings.menus[id], items };
 }
 
-const sent = { menus: "", enabled: "", unkept: null as string | null };
+const sent = { menus: "", enabled: "", unsavedWarning: null as string | null };
 let updating: Promise<unknown> = Promise.resolve();
 let timer: number | undefined;
 
 async function update() {
   if (shell) await updateMenus(shell);
-  const unkept = Object.keys(useFailedSaves.getState()).length > 0 ? strings.quitUnkept : null;
-  if (unkept !== sent.unkept) {
-    sent.unkept = unkept;
+  const unkept = Object.keys(useFailedSaves.getState()).length > 0 ? strings.quitUnsaved : null;
+  if (unkept !== sent.unsavedWarning) {
+    sent.unsavedWarning = unkept;
     await setUnkeptText(unkept);
   }
 }

@@ -47,7 +47,7 @@ export const CONDITIONS = [useSessions, useHistory, useEntries, useKernels];
 function command(id: string, label: string, run: Command["run"], ...shortcuts: string[]): Command {
   return { id, label, run, shortcuts, enabled: true };
 }
-const enabledIf = (enabled: boolean, candidate: Command): Command => ({ ...candidate, enabled });
+const enabledIf = (enabled: boolean, item: Command): Command => ({ ...item, enabled });
 const keysOf = <Key extends string>(words: Record<Key, string>) => Object.keys(words) as Key[];
 
 async function openNotebook() {
@@ -141,7 +141,7 @@ function runGroups(): Command[][] {
   ];
   const stop = command("stop", strings.stop, inTurn ? () => runInSession(cancel) : interrupt, "Mod+.");
   return [
-    [...running.map((candidate) => enabledIf(hasCells, candidate)), enabledIf(inTurn || inCell, stop)],
+    [...running.map((item) => enabledIf(hasCells, item)), enabledIf(inTurn || inCell, stop)],
     ...LANGUAGES.map(kernelGroup),
   ];
 }

@@ -66,7 +66,7 @@ export const strings = {
   quitTitle: "Quit Assay?",
   quitQuestion:
     "A cell or the agent is still working. Quitting stops it, and its variables may be lost. Cells, conversations and files are kept.",
-  quitUnkept: "Some of what you typed could not be stored, and quitting loses it. Send, save or copy it first.",
+  quitUnsaved: "Some of what you typed could not be stored, and quitting loses it. Send, save or copy it first.",
   quitNow: "Quit",
   keepWorking: "Keep working",
 

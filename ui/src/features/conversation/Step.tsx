@@ -27,8 +27,8 @@ export function Step({ call, result }: { call: ToolCall; result: Message | undef
         <strong>{label}</strong>
         <code className="truncate">{jobName ?? subject}</code>
         {findings?.isCached && (
-          <span className="tag interrupted" title={sourceStrings.keptText}>
-            {sourceStrings.kept}
+          <span className="tag interrupted" title={sourceStrings.cachedText}>
+            {sourceStrings.cached}
           </span>
         )}
         {findings?.isSearch && (

@@ -38,9 +38,9 @@ export function FilePanel() {
           {path}
         </h2>
         <SegmentedControl
-          label={strings.side}
+          label={strings.tab}
           options={TABS}
-          names={strings.sides}
+          names={strings.tabs}
           value={tab}
           onChange={(to) => updateOpenFile({ tab: to })}
         />

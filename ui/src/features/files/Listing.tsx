@@ -113,7 +113,7 @@ const Row = memo(function Row({ session, path, is_dir, size }: FileEntry & { ses
           </button>
           <Menu label={strings.actions(name)} className="icon-button" trigger={<Ellipsis />}>
             {!is_dir && (
-              <MenuItem icon={History} label={strings.sides.history} onSelect={() => openFile(path, "history")} />
+              <MenuItem icon={History} label={strings.tabs.history} onSelect={() => openFile(path, "history")} />
             )}
             <MenuItem icon={Pencil} label={strings.rename} onSelect={() => setRenaming(true)} />
             {shell && (

@@ -9,7 +9,7 @@ import { useAction } from "@/shared/forms/useAction";
 import { useUnsentForm } from "@/shared/state/unsentForms";
 import { strings } from "./strings";
 
-const words = strings.places;
+const words = strings.targets;
 const KINDS = ["slurm", "shell"] as const;
 
 export const testTarget = (target: Compute) =>

@@ -12,7 +12,7 @@ import { useFetched } from "@/shared/forms/useFetched";
 import { ComputeTargetForm, testTarget } from "./ComputeTargetForm";
 import { strings } from "./strings";
 
-const words = strings.places;
+const words = strings.targets;
 const read = () => everyItem((page) => call("list_computes", page));
 
 export function ComputeTargets({ settings }: { settings: Settings }) {

@@ -80,7 +80,7 @@ function Details({ job }: { job: Job }) {
   const isAwaited = outputs.length > 0 && returned.length + stayed.length === 0;
   return (
     <dl className="job-facts">
-      <Fact name="place">{scheduler_id === null ? compute : strings.placeAndId(compute, scheduler_id)}</Fact>
+      <Fact name="place">{scheduler_id === null ? compute : strings.targetAndId(compute, scheduler_id)}</Fact>
       <Fact name="resources">{describeResources(job.resources)}</Fact>
       <Fact name="submitted">{formatDateTime(job.submitted_at)}</Fact>
       <Fact name="started">{started_at !== null && formatDateTime(started_at)}</Fact>

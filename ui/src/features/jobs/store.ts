@@ -15,7 +15,7 @@ interface Jobs {
 
 const putJob = (jobs: Jobs, job: Job): Jobs => ({
   ...jobs,
-  all: upsert(jobs.all, job, (candidate) => candidate.job_id),
+  all: upsert(jobs.all, job, (other) => other.job_id),
 });
 
 const view = sessionView<Jobs>({ all: [], chosenId: null }, (jobs, event) =>

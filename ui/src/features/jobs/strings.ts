@@ -27,17 +27,17 @@ export const strings = {
   exited: (code: number | null) =>
     code === null ? "Its script failed." : `Its script stopped with an error (exit code ${code}). The log may say why.`,
   outOfReach: "Cannot be reached",
-  unreachable: (place: string) => `${place} cannot be reached`,
+  unreachable: (target: string) => `${target} cannot be reached`,
   goesOn: "That does not stop the job. Its state here is the last one seen.",
   reconnect: "Reconnect",
   reconnecting: "Reconnecting",
-  on: (place: string) => `on ${place}`,
+  on: (target: string) => `on ${target}`,
   show: (name: string) => `Show the job ${name}`,
   seconds: (count: number) => `${count} s`,
   cancel: "Cancel job",
   cancelling: "Cancelling…",
   cancelTitle: "Cancel this job?",
-  cancelText: (name: string, place: string) => `“${name}” will be stopped on ${place}. It cannot be resumed.`,
+  cancelText: (name: string, target: string) => `“${name}” will be stopped on ${target}. It cannot be resumed.`,
   cancelAction: "Stop the job",
   facts: {
     name: "Job",
@@ -52,7 +52,7 @@ export const strings = {
     returned: "Came back",
     stayed: "Stayed there",
   },
-  placeAndId: (place: string, id: string) => `${place}, as job ${id}`,
+  targetAndId: (target: string, id: string) => `${target}, as job ${id}`,
   resources: {
     cpus: (count: number) => pluralise(count, "CPU"),
     gpus: (count: number) => pluralise(count, "GPU"),
@@ -76,7 +76,7 @@ export const strings = {
   resumeMessage: (names: string[]) =>
     `${names.length === 1 ? "This job has" : "These jobs have"} ended: ${names.join(", ")}. Look at the outcome, and continue.`,
   login: {
-    title: (place: string) => `Log in to ${place}`,
+    title: (target: string) => `Log in to ${target}`,
     lead: {
       secret: "Your ssh asks this. The answer goes to it alone, and is not saved.",
       confirm: "Your ssh asks this. If it shows a fingerprint, compare it with the one that your cluster publishes.",
@@ -86,7 +86,7 @@ export const strings = {
     yes: "Yes, connect",
     cancel: "Cancel",
   },
-  places: {
+  targets: {
     lead: "Work that outgrows this computer can run as a job: on a Slurm cluster or in a plain shell, here or through your own ssh. You are asked before each one.",
     none: "There is no place to run jobs yet.",
     add: "Add a place",

@@ -15,17 +15,17 @@ export default translation(strings, {
   },
   exited: (code) => (code === null ? "作业脚本运行失败。" : `作业脚本出错退出（退出码 ${code}）。日志中可能有原因。`),
   outOfReach: "无法连接",
-  unreachable: (place) => `无法连接到 ${place}`,
+  unreachable: (target) => `无法连接到 ${target}`,
   goesOn: "作业不会因此停止。这里显示的是最后一次获知的状态。",
   reconnect: "重新连接",
   reconnecting: "正在重新连接",
-  on: (place) => `位于 ${place}`,
+  on: (target) => `位于 ${target}`,
   show: (name) => `显示作业 ${name}`,
   seconds: (count) => `${count} 秒`,
   cancel: "取消作业",
   cancelling: "正在取消…",
   cancelTitle: "要取消此作业吗？",
-  cancelText: (name, place) => `${place} 上的“${name}”将被停止，且无法继续。`,
+  cancelText: (name, target) => `${target} 上的“${name}”将被停止，且无法继续。`,
   cancelAction: "停止作业",
   facts: {
     name: "作业",
@@ -40,7 +40,7 @@ export default translation(strings, {
     returned: "已取回",
     stayed: "留在原处",
   },
-  placeAndId: (place, id) => `${place}，作业号 ${id}`,
+  targetAndId: (target, id) => `${target}，作业号 ${id}`,
   resources: {
     cpus: (count) => `${count} 个 CPU`,
     gpus: (count) => `${count} 个 GPU`,
@@ -62,7 +62,7 @@ export default translation(strings, {
   resume: "让智能体继续",
   resumeMessage: (names) => `以下作业已结束：${names.join("、")}。请查看结果并继续。`,
   login: {
-    title: (place) => `登录 ${place}`,
+    title: (target) => `登录 ${target}`,
     lead: {
       secret: "这是你的 ssh 在询问。回答只会交给它，不会被保存。",
       confirm: "这是你的 ssh 在询问。如果其中有指纹，请与集群公布的指纹核对。",
@@ -72,7 +72,7 @@ export default translation(strings, {
     yes: "是，连接",
     cancel: "取消",
   },
-  places: {
+  targets: {
     lead: "本机难以胜任的工作可以作为作业运行：使用 Slurm 集群或普通 shell，在本机或通过你自己的 ssh。每次提交前都会征求你的同意。",
     none: "还没有可运行作业的位置。",
     add: "添加运行位置",

@@ -49,13 +49,13 @@ async function deleteEntry(sessionId: string, entry: Entry): Promise<string> {
   const entryId = entry.entry_id;
   const before = neighbour(entry, 1)?.entry_id;
   await saveEdits(sessionId);
-  const { cell } = useEntries.getState().entries.find((candidate) => candidate.entry_id === entryId) ?? entry;
+  const { cell } = useEntries.getState().entries.find((other) => other.entry_id === entryId) ?? entry;
   const cellId = cell.cell_id;
   const earlierIds = await unfinishedBefore(sessionId, cell);
   await call("delete_cell", { session_id: sessionId, entry_id: entryId });
   setDeleted(sessionId, [...deletedIn(sessionId), { entryId, cellId, earlierIds, before }]);
   // Remove it now, so that the next key press cannot act on it before its event arrives.
-  useEntries.setState(({ entries }) => ({ entries: entries.filter((candidate) => candidate.entry_id !== entryId) }));
+  useEntries.setState(({ entries }) => ({ entries: entries.filter((other) => other.entry_id !== entryId) }));
   return cellId;
 }
 
@@ -67,14 +67,12 @@ export function remove(sessionId: string, entry: Entry) {
 }
 
 async function restoreAt(sessionId: string, deleted: Deleted, before: string | undefined) {
-  const others = () => deletedIn(sessionId).filter((candidate) => candidate.cellId !== deleted.cellId);
+  const others = () => deletedIn(sessionId).filter((other) => other.cellId !== deleted.cellId);
   try {
     const added = await addEntry((session_id) => call("restore_cell", { session_id, cell_id: deleted.cellId, before }));
     setDeleted(
       sessionId,
-      others().map((candidate) =>
-        candidate.before === deleted.entryId ? { ...candidate, before: added?.entry_id } : candidate,
-      ),
+      others().map((other) => (other.before === deleted.entryId ? { ...other, before: added?.entry_id } : other)),
     );
   } catch (error) {
     // Forget a cell that is already restored, or it would block restoring those deleted before it.
@@ -85,7 +83,7 @@ async function restoreAt(sessionId: string, deleted: Deleted, before: string | u
 
 /** Brings back a deleted cell with its outputs: by default, the last one. */
 export async function restore(sessionId: string, cellId?: string) {
-  const deleted = deletedIn(sessionId).findLast((candidate) => cellId === undefined || candidate.cellId === cellId);
+  const deleted = deletedIn(sessionId).findLast((other) => cellId === undefined || other.cellId === cellId);
   const before = useEntries.getState().entries.find((entry) => entry.entry_id === deleted?.before)?.entry_id;
   if (deleted) await restoreAt(sessionId, deleted, before);
 }
@@ -101,7 +99,7 @@ export async function cut(sessionId: string, entry: Entry) {
 
 export async function paste(sessionId: string, entry: Entry) {
   const before = neighbour(entry, 1)?.entry_id;
-  const deleted = deletedIn(sessionId).find((candidate) => candidate.cellId === copied?.cutCellId);
+  const deleted = deletedIn(sessionId).find((other) => other.cellId === copied?.cutCellId);
   if (deleted) await restoreAt(sessionId, deleted, before);
   else if (copied) await insert(copied.text, before);
 }

@@ -32,7 +32,7 @@ export function useEarlierRun(sessionId: string, cell: Cell, activity: Activity)
   const { cells, unknownId } = replacedBy(cell, known);
   const remembered = known[cell.cell_id];
   if (!remembered || cell.status !== remembered.status || hasRun(cell) !== hasRun(remembered)) {
-    setKnown(Object.fromEntries([cell, ...cells].map((candidate) => [candidate.cell_id, candidate])));
+    setKnown(Object.fromEntries([cell, ...cells].map((other) => [other.cell_id, other])));
   }
 
   const missingId = cell.kind === "code" ? unknownId : null;

@@ -17,7 +17,7 @@ const span = (started_at: number, finished_at: number | null, part: Partial<Span
   error: null,
   ...part,
 });
-const endOf = (candidate: Span) => candidate.finished_at;
+const endOf = (sample: Span) => sample.finished_at;
 
 test("a child's work counts for the turn that it serves", () => {
   const tokens = { input: 10, cached: 4, output: 1 };

@@ -53,7 +53,7 @@ function Summary({ reachable }: { reachable: Reachable }) {
       {offline && (
         <span className={binds_cells ? "tag" : "tag interrupted"}>
           <WifiOff />
-          {binds_cells ? strings.offline.tag : strings.offline.unboundTag}
+          {binds_cells ? strings.offline.tag : strings.offline.unenforcedTag}
         </span>
       )}
       {isPrivate && (
@@ -72,8 +72,8 @@ function Summary({ reachable }: { reachable: Reachable }) {
 
 function Details({ reachable }: { reachable: Reachable }) {
   const { model, refusal, granted, private: isPrivate, offline, binds_cells } = reachable;
-  const onlineRule = isPrivate ? strings.sealed : strings.asksFirst;
-  const offlineRule = binds_cells ? strings.offline.inForce : strings.offline.unbound;
+  const onlineRule = isPrivate ? strings.privateRule : strings.asksFirst;
+  const offlineRule = binds_cells ? strings.offline.inForce : strings.offline.unenforced;
   return (
     <div className="destination-details">
       <p className="eyebrow">{strings.model}</p>

@@ -22,7 +22,7 @@ export function OfflineSwitch({ on }: { on: boolean }) {
         </span>
         <Switch label={words.switch} on={on} onChange={(offline) => start(updateSettings({ offline }))} />
       </div>
-      {isUnenforced && <Callout tone="warning">{words.unbound}</Callout>}
+      {isUnenforced && <Callout tone="warning">{words.unenforced}</Callout>}
       {failure}
       {outcome}
     </>

@@ -11,7 +11,7 @@ export const strings = {
   sees: "It is sent your messages, file names, the code and its output, and what the agent reads.",
   granted: "Allowed without asking",
   asksFirst: "Any other host or MCP tool needs your permission.",
-  sealed: "This project is private: no web, no MCP, and no network for cells.",
+  privateRule: "This project is private: no web, no MCP, and no network for cells.",
   offline: {
     tag: "Offline",
     title: "Network",
@@ -19,8 +19,8 @@ export const strings = {
     lead: "Keeps everything on this computer: no remote models, databases, web, downloads or clusters. Models on this computer still work, and what was retrieved can still be read.",
     limit: "MCP servers and jobs that run on this computer are programs of their own, which it cannot bind.",
     inForce: "Assay is offline: neither it nor a cell connects to another computer, whatever was allowed before.",
-    unboundTag: "Offline, except cells",
-    unbound:
+    unenforcedTag: "Offline, except cells",
+    unenforced:
       "There is no sandbox here, so the offline switch cannot bind cells: their code can still reach the network.",
     end: "Go back online",
   },

@@ -25,7 +25,7 @@ export function FileSuggestions({ anchor, mentions: { listId, suggestions, activ
       id={listId}
       className="menu file-offers"
       role="listbox"
-      aria-label={strings.offers}
+      aria-label={strings.suggestions}
       onMouseDown={(event) => event.preventDefault()}
     >
       {suggestions.map((entry, index) => (

@@ -1,2 +1,2 @@
 // Words about naming a file in a message.
-export const strings = { offers: "Files to attach" };
+export const strings = { suggestions: "Files to attach" };

@@ -3,5 +3,5 @@ import { translation } from "@/shared/locale/translation";
 import { strings } from "./strings";
 
 export default translation(strings, {
-  offers: "可附加的文件",
+  suggestions: "可附加的文件",
 });

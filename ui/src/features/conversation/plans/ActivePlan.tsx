@@ -17,7 +17,7 @@ export function ActivePlan() {
 
   if (!plan || !running) return null;
   return (
-    <section ref={box} className="work plan-underway" aria-label={strings.underway}>
+    <section ref={box} className="work plan-underway" aria-label={strings.active}>
       <button className="work-title" aria-expanded={open} onClick={() => setOpen(!open)}>
         <ChevronRight />
         <strong>{strings.plan}</strong>

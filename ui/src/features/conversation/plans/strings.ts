@@ -3,7 +3,7 @@ import type { PlanStatus } from "@/shared/api/bindings";
 
 export const strings = {
   plan: "Plan",
-  underway: "The plan under way",
+  active: "The plan under way",
   status: {
     proposed: "Waits for you",
     approved: "Approved",

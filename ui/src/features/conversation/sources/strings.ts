@@ -20,7 +20,7 @@ export const strings = {
     if (total !== null && total > count) return `${count} of ${total.toLocaleString()}`;
     return count === 0 ? "No results" : pluralise(count, "result");
   },
-  kept: "Kept reply",
-  keptText: "The service was not reached, so this is what it answered earlier.",
+  cached: "Kept reply",
+  cachedText: "The service was not reached, so this is what it answered earlier.",
   more: (count: number) => `Show ${count} more`,
 };

@@ -19,7 +19,7 @@ export default translation(strings, {
     if (total !== null && total > count) return `${count} 条，共 ${total.toLocaleString()} 条`;
     return count === 0 ? "没有结果" : `${count} 条结果`;
   },
-  kept: "缓存的响应",
-  keptText: "未连接到该服务，这里显示的是它之前的响应。",
+  cached: "缓存的响应",
+  cachedText: "未连接到该服务，这里显示的是它之前的响应。",
   more: (count) => `再显示 ${count} 条`,
 });

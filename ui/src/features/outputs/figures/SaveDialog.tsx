@@ -110,7 +110,7 @@ export function SaveDialog({ sessionId, src, figure, shownWidth, onClose }: Dial
             {strings.close}
           </button>
           <button className="button primary" disabled={busy}>
-            {strings.choosePlace}
+            {strings.chooseDestination}
           </button>
         </footer>
       </Form>

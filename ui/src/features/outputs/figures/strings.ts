@@ -30,7 +30,7 @@ export const strings = {
   dpi: "Resolution (dpi)",
   pixels: (width: number, height: number) => `${width.toLocaleString()} × ${height.toLocaleString()} pixels`,
   vector: "The resolution applies only to the parts that are pictures.",
-  choosePlace: "Save…",
+  chooseDestination: "Save…",
   saved: "Saved",
   close: "Close",
   zoomIn: "Zoom in",

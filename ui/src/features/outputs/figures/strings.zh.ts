@@ -34,7 +34,7 @@ export default translation(strings, {
   dpi: "分辨率（dpi）",
   pixels: (width, height) => `${width.toLocaleString()} × ${height.toLocaleString()} 像素`,
   vector: "分辨率只对其中的位图部分有效。",
-  choosePlace: "保存…",
+  chooseDestination: "保存…",
   saved: "已保存",
   close: "关闭",
   zoomIn: "放大",
