@@ -3,10 +3,8 @@
 import base64
 import shutil
 import socket
-import socketserver
 import sys
-import threading
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 import psutil
@@ -14,6 +12,7 @@ import pytest
 
 from harness.client import PATIENCE_S, stream, until
 from harness.fakes import Raw
+from harness.tcp import serving
 
 SANDBOXES = {"linux": ["bubblewrap", "landlock"], "darwin": ["seatbelt"]}.get(sys.platform, [])
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="Seatbelt leaves loopback open")
@@ -75,21 +74,6 @@ def put(folder, *names):
     for name in names:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text("made up")
-
-
-@contextmanager
-def serving(talk):
-    """A TCP server on which `talk` gets each connection's streams. Yields its port."""
-
-    class Handler(socketserver.StreamRequestHandler):
-        def handle(self):
-            talk(self.rfile, self.wfile)
-
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as server:
-        server.daemon_threads = True
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        yield server.server_address[1]
-        server.shutdown()
 
 
 def test_writes_stay_in_the_workspace_and_granted_folders(start, user_home):

@@ -36,7 +36,7 @@ const FOLDERS: &[(&str, &str)] = &[
     ("xcrun_db", "xcrun_db"),
 ];
 
-/// The user's own choice of a folder stands if `is_writable` says that it still works.
+/// Returns the variables to set. A variable that the user has set is left alone if `is_writable` accepts its folder.
 pub fn variables(cache: &Path, is_writable: impl Fn(&Path) -> bool) -> Vec<(&'static str, OsString)> {
     let works = |name: &str| env::var_os(name).is_some_and(|folder| is_writable(Path::new(&folder)));
     let moved = FOLDERS.iter().filter(|(name, _)| !(works(name) || name.starts_with("HF_") && works("HF_HOME")));
@@ -47,7 +47,7 @@ pub fn variables(cache: &Path, is_writable: impl Fn(&Path) -> bool) -> Vec<(&'st
     variables
 }
 
-/// They stay in force, although matplotlib's folder has moved.
+/// Finds the user's `matplotlibrc`, which must still apply although `MPLCONFIGDIR` has moved.
 fn matplotlib_settings() -> Option<PathBuf> {
     let usual = [".config/matplotlib", ".matplotlib"].map(|folder| Some(env::home_dir()?.join(folder)));
     let folders = env::var_os("MPLCONFIGDIR").map(PathBuf::from).into_iter().chain(usual.into_iter().flatten());

@@ -11,31 +11,23 @@ use std::{
 use tempfile::TempDir;
 use tokio::process::Command;
 
-use super::{AccessPlan, NONE, Program, RefuseAll, caches, plan::Needs, renviron, sandbox_name};
 use crate::{
-    proxy::{Entrances, Proxy},
+    AccessPlan, Program, RefuseAll, caches,
+    command_spec::CommandSpec,
+    detection::NO_SANDBOX,
+    endpoints::ProxyEndpoints,
+    host::{self, variables},
+    plan::ProgramNeeds,
+    proxy::Proxy,
+    renviron, sandbox_name,
     sys::{self, FileLink, Pipes, Process},
-    variables,
 };
 
-/// To set the sandbox up. Nothing of the program runs in a try that fails.
-const TRIES: usize = 8;
+/// How often setting up the sandbox is tried. None of the program's code runs in an attempt that fails.
+const MAX_ATTEMPTS: usize = 8;
 const TEMPORARY_IN_TMP: &str = "assay-tmp";
 
-/// What a platform needs to build the command.
-pub struct Setting<'a> {
-    pub sandbox: &'static str,
-    pub program: &'a Program,
-    pub plan: &'a AccessPlan,
-    pub is_supervised: bool,
-    /// Its real path. The program may use the folder `tmp` in it.
-    pub private: &'a Path,
-    /// The program's temporary folder, as the program names it.
-    pub temporary: &'a Path,
-    pub entrances: &'a Entrances,
-}
-
-/// What must last as long as the process.
+/// The proxy, the temporary folder and the file gate's connection. Keep it for as long as the process runs.
 pub struct SandboxGuard {
     pub plan: Arc<AccessPlan>,
     pub file_link: Option<FileLink>,
@@ -52,19 +44,20 @@ pub struct SandboxedProcess {
 struct Prepared {
     command: Command,
     private: TempDir,
-    entrances: Entrances,
+    endpoints: ProxyEndpoints,
     plan: AccessPlan,
 }
 
 impl Program {
-    /// `own_code` is a folder that the program can read, and never write.
+    /// Starts the program. `own_code` is a folder that it can read and never write, such as the workers'.
     pub async fn spawn(self, own_code: Option<PathBuf>) -> io::Result<SandboxedProcess> {
         // Bubblewrap gives up if a key or a socket that it is to cover has gone since the plan was made.
-        for _ in 1..TRIES {
+        for attempt in 1..MAX_ATTEMPTS {
             let confined = self.clone().spawn_once(own_code.clone()).await?;
             if confined.process.has_worker() {
                 return Ok(confined);
             }
+            tracing::warn!(attempt, sandbox = sandbox_name(), "the sandbox ended before it had started its program");
         }
         self.spawn_once(own_code).await
     }
@@ -72,12 +65,12 @@ impl Program {
     async fn spawn_once(self, own_code: Option<PathBuf>) -> io::Result<SandboxedProcess> {
         let gate = self.confinement.gate.clone();
         let file_gate = self.confinement.files.as_ref().map(|files| files.gate.clone());
-        let Prepared { command, private, entrances, plan } =
+        let Prepared { command, private, endpoints, plan } =
             tokio::task::spawn_blocking(move || self.prepare(own_code.as_deref())).await??;
-        let (process, pipes, mut inside) = sys::spawn(command).await?;
+        let (process, pipes, mut launcher) = sys::spawn(command).await?;
         let file_gate = file_gate.unwrap_or_else(|| Arc::new(RefuseAll));
-        let file_link = inside.take_file_sockets().map(|sockets| sockets.serve(file_gate)).transpose()?;
-        let proxy = Proxy::start(entrances, inside, gate)?;
+        let file_link = launcher.take_file_sockets().map(|sockets| sockets.serve(file_gate)).transpose()?;
+        let proxy = Proxy::start(endpoints, launcher, gate)?;
         let sandbox_guard = SandboxGuard { plan: Arc::new(plan), file_link, _proxy: proxy, _private: private };
         Ok(SandboxedProcess { process, pipes, sandbox_guard })
     }
@@ -88,12 +81,12 @@ impl Program {
         self.launcher = std::path::absolute(&self.launcher)?;
         let cache = std::path::absolute(&self.confinement.cache)?;
         fs::create_dir_all(&cache).map_err(|error| unwritable(&cache, &error))?;
-        let private = sys::private_folder().map_err(|error| unwritable(&env::temp_dir(), &error))?;
+        let private = host::private_folder().map_err(|error| unwritable(&env::temp_dir(), &error))?;
         fs::create_dir(private.path().join("tmp"))?;
 
-        let screens = sys::screens(sandbox);
+        let masked_folders = sys::masked_folders(sandbox);
         let libraries: Vec<PathBuf> = self.variables.iter().flat_map(|(_, value)| env::split_paths(value)).collect();
-        let needs = Needs {
+        let needs = ProgramNeeds {
             program: &self.path,
             launcher: &self.launcher,
             folder: &self.folder,
@@ -101,61 +94,64 @@ impl Program {
             libraries: &libraries,
         };
         let is_supervised = self.confinement.files.is_some() && sys::can_supervise(sandbox);
-        let plan = if sandbox == NONE {
+        let plan = if sandbox == NO_SANDBOX {
             AccessPlan::default()
         } else {
-            AccessPlan::new(&self.confinement, &needs, screens, is_supervised)
+            AccessPlan::new(&self.confinement, &needs, masked_folders, is_supervised)
         };
         let mut real_temporary = private.path().join("tmp");
-        let mut temporary = if screens.contains(&"/tmp") { "/tmp".into() } else { real_temporary.clone() };
+        let mut temporary = if masked_folders.contains(&"/tmp") { "/tmp".into() } else { real_temporary.clone() };
         // Landlock cannot allow all of a /tmp that has the workspace in it, and no program made there could be run.
-        if is_supervised && screens.contains(&"/tmp") && plan.rules_within(&temporary).count() > 1 {
+        if is_supervised && masked_folders.contains(&"/tmp") && plan.rules_within(&temporary).count() > 1 {
             real_temporary.push(TEMPORARY_IN_TMP);
             temporary.push(TEMPORARY_IN_TMP);
             fs::create_dir(&real_temporary)?;
         }
-        let entrances = Entrances::new(&self.confinement.ports, sys::has_own_network(sandbox))?;
-        let setting = Setting {
+        let endpoints = ProxyEndpoints::new(&self.confinement.ports, sys::has_own_network(sandbox))?;
+        let spec = CommandSpec {
             sandbox,
             program: &self,
             plan: &plan,
             is_supervised,
             private: private.path(),
             temporary: &temporary,
-            entrances: &entrances,
+            endpoints: &endpoints,
         };
-        let mut command = sys::confined_command(&setting)?;
+        let mut command = sys::confined_command(&spec)?;
 
-        let mut all = variables::for_worker(env::vars_os(), &self.path);
+        let mut environment = variables::for_worker(env::vars_os(), &self.path);
         let granted = self.confinement.variables.iter().filter_map(|name| Some((name.into(), env::var_os(name)?)));
-        all.extend(granted.filter(|(name, _): &(OsString, _)| !name.to_string_lossy().starts_with("ASSAY_")));
-        all.retain(|(name, _)| !name.to_string_lossy().to_uppercase().ends_with("_PROXY"));
-        all.extend(entrances.variables().map(|(name, value)| (name.into(), value.into())));
-        if sandbox != NONE {
-            all.extend(["TMPDIR", "TMP", "TEMP"].map(|name| (name.into(), temporary.clone().into())));
+        environment.extend(granted.filter(|(name, _): &(OsString, _)| !name.to_string_lossy().starts_with("ASSAY_")));
+        environment.retain(|(name, _)| !name.to_string_lossy().to_uppercase().ends_with("_PROXY"));
+        environment.extend(endpoints.variables().map(|(name, value)| (name.into(), value.into())));
+        if sandbox != NO_SANDBOX {
+            environment.extend(["TMPDIR", "TMP", "TEMP"].map(|name| (name.into(), temporary.clone().into())));
             let is_writable = |path: &Path| path.canonicalize().is_ok_and(|path| plan.access(&path).is_writable());
-            all.extend(caches::variables(&cache, is_writable).into_iter().map(|(name, value)| (name.into(), value)));
+            environment
+                .extend(caches::variables(&cache, is_writable).into_iter().map(|(name, value)| (name.into(), value)));
             if let Some(settings) = renviron::filtered(&self.folder, &self.confinement.variables, is_writable) {
                 fs::write(real_temporary.join(".Renviron"), settings)?;
-                all.push((renviron::VARIABLE.into(), temporary.join(".Renviron").into()));
+                environment.push((renviron::VARIABLE.into(), temporary.join(".Renviron").into()));
             }
-            // For a worker's hints.
+            // A worker uses these to explain a permission error.
             if own_code.is_some() {
                 let writable = plan.rules.iter().filter(|(_, access)| access.is_writable());
                 let lines: Vec<_> = writable.map(|(path, _)| path.to_string_lossy()).collect();
-                all.push(("ASSAY_WORKER_SANDBOX".into(), sandbox.into()));
-                all.push(("ASSAY_WORKER_WRITABLE".into(), lines.join("\n").into()));
+                environment.push(("ASSAY_WORKER_SANDBOX".into(), sandbox.into()));
+                environment.push(("ASSAY_WORKER_WRITABLE".into(), lines.join("\n").into()));
             }
-            all.retain(|(name, _)| !OUT_OF_REACH.iter().any(|gone| name == gone));
+            environment.retain(|(name, _)| !HIDDEN_SERVICE_VARIABLES.iter().any(|gone| name == gone));
         }
-        all.extend(self.variables.iter().map(|(name, value)| (name.into(), value.clone())));
-        command.envs(all);
-        Ok(Prepared { command, private, entrances, plan })
+        environment.extend(self.variables.iter().map(|(name, value)| (name.into(), value.clone())));
+        command.envs(environment);
+        Ok(Prepared { command, private, endpoints, plan })
     }
 }
 
-/// They name services that the sandbox hides. Libraries that see them try those, and fail, before their fallbacks.
-const OUT_OF_REACH: &[&str] = &["DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"];
+/// These variables name services that the sandbox hides. A library that sees one tries the service and fails, instead
+/// of using its fallback.
+const HIDDEN_SERVICE_VARIABLES: &[&str] =
+    &["DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"];
 
 fn unwritable(folder: &Path, error: &io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("\"{}\" cannot be written: {error}", folder.display()))

@@ -5,32 +5,34 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{
-    links, renviron,
-    user_folders::{entries, named_in},
+use crate::{
+    host, links, renviron,
+    user_folders::{self, entries, named_in},
 };
-use crate::sys;
 
-/// Each holds one path, or a list of them.
+/// Environment variables that each hold a path or a list of paths.
 const VARIABLES: &str = "LD_LIBRARY_PATH DYLD_LIBRARY_PATH DYLD_FALLBACK_LIBRARY_PATH LIBRARY_PATH CPATH
     PKG_CONFIG_PATH PYTHONPATH PYTHONHOME PYTHONUSERBASE R_HOME R_LIBS R_LIBS_USER R_LIBS_SITE R_PROFILE R_PROFILE_USER
     R_MAKEVARS_USER RENV_PATHS_ROOT RENV_PATHS_CACHE RETICULATE_PYTHON JAVA_HOME CUDA_HOME CUDA_PATH CMDSTAN
     JULIA_DEPOT_PATH PERL5LIB PROJ_DATA PROJ_LIB GDAL_DATA NLTK_DATA MATPLOTLIBRC MPLCONFIGDIR FONTCONFIG_PATH
     FONTCONFIG_FILE SSL_CERT_FILE SSL_CERT_DIR REQUESTS_CA_BUNDLE CURL_CA_BUNDLE GIT_CONFIG_GLOBAL";
-/// What stands beside `bin` in an installation. The folder around them may be a lab's, with its data.
+/// The folders beside `bin` in an installation. Their parent is not opened, because it may also hold a lab's data.
 const BESIDE_PROGRAMS: &str = "lib lib64 libexec include etc library site-library modules";
-const MOST_LINKS: usize = 500;
+const MAX_LINKS: usize = 500;
 
-/// `is_changeable` says whether a cell could have written a file, in which case the paths in it open nothing.
+/// Returns the folders that `program` must be able to read. `is_changeable` says whether a cell could have written a
+/// file, in which case the paths that the file names are not trusted.
 pub fn folders(program: &Path, given: &[PathBuf], is_changeable: &dyn Fn(&Path) -> bool) -> Vec<PathBuf> {
     let mut folders = given.to_vec();
     for prefix in links::installation(program) {
         folders.extend(parts_of_installation(&prefix));
         folders.extend(base_interpreter(&prefix));
-        folders.extend(linked_packages(&prefix).into_iter().filter(|_| !is_changeable(&prefix)));
+        if !is_changeable(&prefix) {
+            folders.extend(linked_packages(&prefix));
+        }
     }
     let search_path = env::var_os("PATH").unwrap_or_default();
-    for folder in env::split_paths(&search_path).chain(sys::last_login_folders()) {
+    for folder in env::split_paths(&search_path).chain(host::last_login_folders()) {
         folders.extend(programs_in(&folder, is_changeable));
     }
     let lists = VARIABLES.split_whitespace().filter_map(env::var_os).chain(renviron::values_of(VARIABLES));
@@ -41,15 +43,17 @@ pub fn folders(program: &Path, given: &[PathBuf], is_changeable: &dyn Fn(&Path) 
 
 /// A folder on `PATH`, with the installations that its programs belong to.
 fn programs_in(folder: &Path, is_changeable: &dyn Fn(&Path) -> bool) -> Vec<PathBuf> {
-    if super::user_folders::system().any(|system| folder.starts_with(system)) {
+    if user_folders::system().any(|system| folder.starts_with(system)) {
         return Vec::new();
     }
     let mut found = vec![folder.to_owned()];
-    if let Some(prefix) = folder.parent().filter(|_| folder.ends_with("bin")) {
+    if folder.ends_with("bin")
+        && let Some(prefix) = folder.parent()
+    {
         found.extend(parts_of_installation(prefix));
     }
     if !is_changeable(folder) {
-        let linked = entries(folder).filter(|entry| entry.is_symlink()).take(MOST_LINKS);
+        let linked = entries(folder).filter(|entry| entry.is_symlink()).take(MAX_LINKS);
         let elsewhere = linked.filter(|link| link.read_link().is_ok_and(|target| target.components().count() > 1));
         found.extend(elsewhere.flat_map(|link| links::installation(&link)).flat_map(|it| parts_of_installation(&it)));
     }
@@ -98,7 +102,8 @@ fn linked_packages(prefix: &Path) -> Vec<PathBuf> {
     found
 }
 
-/// R expands `~`, and parts such as `%v` for its version. The folder before the first such part stands for them all.
+/// Expands `~` as R does. R also expands parts such as `%v`, its version, so the path is cut before the first such
+/// part.
 fn expanded(path: PathBuf) -> PathBuf {
     let home = env::home_dir().unwrap_or_default();
     let in_home = ["~", "${HOME}", "$HOME"].iter().find_map(|start| Some(home.join(path.strip_prefix(start).ok()?)));

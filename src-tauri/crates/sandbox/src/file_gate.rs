@@ -2,11 +2,11 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-/// What a confined program must ask before it does.
+/// Says which uses of files need the gate's permission.
 #[derive(Clone)]
 pub struct FileRules {
     pub gate: Arc<dyn FileGate>,
-    /// A writable folder in which every change goes to the gate first. Only a supervised sandbox can do that.
+    /// A writable folder in which every change needs the gate's permission. Only a supervised sandbox can enforce that.
     pub guarded: Option<PathBuf>,
     pub reading: Reading,
 }
@@ -19,20 +19,21 @@ pub enum Reading {
     Allowed(Vec<PathBuf>),
 }
 
-/// Every path is absolute and free of links. A question's future is dropped if the program is interrupted.
+/// Decides which files a confined program may read and change. Every path is absolute and free of links. A method's
+/// future is dropped if the program is interrupted.
 #[async_trait::async_trait]
 pub trait FileGate: Send + Sync {
-    /// `path` exists, and is in `folder`, which is one of the user's. A yes names what stays open from now on: `path`
-    /// alone, or a folder around it.
+    /// Asks whether the existing `path`, in the user's `folder`, may be read. To allow it, return what stays readable
+    /// from now on: `path` alone, or a folder that contains it.
     async fn may_read(&self, path: PathBuf, folder: PathBuf) -> Option<PathBuf>;
 
     /// One system call would make all of `changes`. `command` is the calling process's command line.
     async fn may_change(&self, changes: Vec<Change>, command: Vec<String>) -> ChangeAnswer;
 
-    /// The program has made this file or folder in the guarded folder, by renaming `from` if that is given.
+    /// Reports that the program created this file or folder in the guarded folder, by renaming `from` if that is given.
     fn created(&self, _path: PathBuf, _from: Option<PathBuf>) {}
 
-    /// The program may read this file, but only a new sandbox could run it.
+    /// Reports that the program tried to run a file that it may read, but that only a new sandbox could run.
     fn could_not_run(&self, _program: PathBuf) {}
 }
 
@@ -56,7 +57,7 @@ pub enum ChangeKind {
 pub enum ChangeAnswer {
     Refused,
     Given,
-    /// Also for any other file that is about to be created in the same folder.
+    /// Permission is also given for other files that are about to be created in the same folder.
     GivenForNewFiles,
 }
 

@@ -2,7 +2,7 @@
 
 use std::{env, path::PathBuf};
 
-/// The installers' settings, which the sandbox may take for keys.
+/// The settings files that exist.
 pub fn files() -> Vec<PathBuf> {
     let conda =
         [".condarc", ".mambarc", ".conda/.condarc", ".config/conda/.condarc", ".mamba/auth/authentication.json"];
@@ -10,7 +10,7 @@ pub fn files() -> Vec<PathBuf> {
     pip_files().into_iter().chain(uv_files()).chain(conda).filter(|file| file.is_file()).collect()
 }
 
-/// The weakest first.
+/// pip's settings files, in order of rising precedence.
 pub fn pip_files() -> Vec<PathBuf> {
     let old = env::home_dir().into_iter().flat_map(|home| [home.join(".pip/pip.conf"), home.join("pip/pip.ini")]);
     let current = settings_folders().flat_map(|folder| ["pip/pip.conf", "pip/pip.ini"].map(|name| folder.join(name)));

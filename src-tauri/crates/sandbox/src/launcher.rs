@@ -1,21 +1,21 @@
-//! The launcher's entry point, and the choice of the program that plays it.
+//! The launcher's entry point, and the choice of the program that acts as the launcher.
 
-use std::{env, io, path::PathBuf, time::Duration};
+use std::{
+    env, io,
+    path::{Path, PathBuf},
+};
 
 use crate::{self_test, sys};
 
-pub const LAUNCHER_FLAG: &str = "--launch-worker";
 const BUILD_FLAG: &str = "--launcher-build";
 /// A hash of this crate's source.
 const BUILD: &str = env!("LAUNCHER_BUILD");
-/// An idle worker gets this long to close the files that cells left open.
-pub const GRACE: Duration = Duration::from_secs(1);
 
-/// Returns unless this process was started as a worker's launcher. Call it before any thread is started.
+/// If this process was started as a launcher, acts as one and exits. Call it before any thread is started.
 pub fn run_launcher_if_asked() {
     let mut arguments = env::args_os().skip(1);
     match arguments.next() {
-        Some(flag) if flag == LAUNCHER_FLAG => {}
+        Some(flag) if flag == sys::LAUNCHER_FLAG => {}
         Some(flag) if flag == BUILD_FLAG => {
             print!("{BUILD}");
             let _ = io::Write::flush(&mut io::stdout());
@@ -34,12 +34,24 @@ pub fn run_launcher_if_asked() {
     }))
 }
 
-/// The `assay-launcher` beside this program, if it is of the same build; else this program, which costs each kernel more
-/// memory and, for the window's with its WebKit, more time. Windows always gets this program, and so no console.
+/// Returns the `assay-launcher` beside this program if it is of the same build, and otherwise this program. That costs
+/// each kernel more memory and, for the desktop app with its WebKit, more time. Windows always gets this program, so
+/// that no console window opens.
 pub fn find_launcher() -> io::Result<PathBuf> {
     let own = env::current_exe()?;
     let beside = own.with_file_name("assay-launcher");
-    let is_same_build =
-        || std::process::Command::new(&beside).arg(BUILD_FLAG).output().is_ok_and(|it| it.stdout == BUILD.as_bytes());
-    Ok(if beside != own && beside.is_file() && is_same_build() { beside } else { own })
+    if beside == own || !beside.is_file() {
+        return Ok(own);
+    }
+    match is_same_build(&beside) {
+        Ok(true) => return Ok(beside),
+        Ok(false) => tracing::info!("assay-launcher is of another build, so this program launches kernels itself"),
+        Err(error) => tracing::warn!(%error, "assay-launcher does not run, so this program launches kernels itself"),
+    }
+    Ok(own)
+}
+
+/// Runs `launcher` to ask whether it was built from the same source as this crate.
+pub fn is_same_build(launcher: &Path) -> io::Result<bool> {
+    Ok(std::process::Command::new(launcher).arg(BUILD_FLAG).output()?.stdout == BUILD.as_bytes())
 }

@@ -6,12 +6,13 @@ use std::{
 };
 
 /// As many as Linux follows.
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
-/// The real place of each link that is passed on the way to `path`, in order.
-pub fn on_the_way(path: &Path) -> Vec<PathBuf> {
-    let (mut links, mut path) = (Vec::new(), path.to_owned());
-    while links.len() < MOST_LINKS {
+/// Returns the real path of each link that is followed while `path` is resolved, in order.
+pub fn followed_for(path: &Path) -> Vec<PathBuf> {
+    let mut links = Vec::new();
+    let mut path = path.to_owned();
+    while links.len() < MAX_LINKS {
         let Some(link) = path.ancestors().filter(|part| part.is_symlink()).last() else { break };
         let (Some(Ok(folder)), Some(name), Ok(target), Ok(rest)) =
             (link.parent().map(fs::canonicalize), link.file_name(), link.read_link(), path.strip_prefix(link))
@@ -24,13 +25,13 @@ pub fn on_the_way(path: &Path) -> Vec<PathBuf> {
     links
 }
 
-/// What a program needs of its own: its file, and each `PREFIX` where it, or a link to it, is `PREFIX/bin/NAME`.
+/// Returns a program's own file, and each `PREFIX` for which the program, or a link to it, is `PREFIX/bin/NAME`.
 pub fn installation(program: &Path) -> Vec<PathBuf> {
-    // A cell can point its `.venv` anywhere, so only a program opens the way.
-    let Some(real) = program.canonicalize().ok().filter(|real| crate::sys::is_interpreter(real)) else {
+    // A cell can point its `.venv` anywhere, so the link must end at an executable.
+    let Some(real) = program.canonicalize().ok().filter(|real| crate::host::is_interpreter(real)) else {
         return Vec::new();
     };
-    let steps = on_the_way(program).into_iter().chain([real.clone()]);
+    let steps = followed_for(program).into_iter().chain([real.clone()]);
     let prefixes = steps.filter_map(|step| Some(step.parent().filter(|bin| bin.ends_with("bin"))?.parent()?.into()));
     prefixes.chain([real]).collect()
 }

@@ -1,4 +1,4 @@
-//! Settles a confinement's overlapping lists into one rule for each real path.
+//! Resolves a confinement's overlapping lists into one rule for each real path.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -8,12 +8,12 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Confinement, Reading, environment, keys, links, user_folders};
+use crate::{Confinement, Reading, environment, keys, links, user_folders};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Access {
     Hidden,
-    /// One of the user's folders, which can be read only after the file gate's yes.
+    /// One of the user's folders, which can be read only once the file gate has allowed it.
     Closed,
     Read,
     /// Writable, but each change goes to the file gate first.
@@ -32,7 +32,7 @@ impl Access {
 }
 
 /// What the confined program needs, whatever its confinement says.
-pub struct Needs<'a> {
+pub struct ProgramNeeds<'a> {
     pub program: &'a Path,
     pub launcher: &'a Path,
     pub folder: &'a Path,
@@ -42,23 +42,28 @@ pub struct Needs<'a> {
     pub libraries: &'a [PathBuf],
 }
 
-/// Whatever has no rule on or above it is readable.
+/// The access to every path. A path that has no rule, and no rule on a folder above it, is readable.
 #[derive(Debug, Default, Clone)]
 pub struct AccessPlan {
     /// A folder comes before what is in it, and each rule differs from the one above it. A hidden path need not exist.
     pub rules: BTreeMap<PathBuf, Access>,
-    /// Links on the way to what is not hidden.
+    /// The links that lead to visible paths. A sandbox that hides a link's folder must recreate the link.
     pub links: BTreeSet<PathBuf>,
     /// The folders in which each use of a file is recorded.
     pub recorded: Vec<PathBuf>,
-    /// The user's home folders, in which libraries' settings are never closed.
+    /// The user's home folders. Libraries' settings in them can be read without asking.
     pub homes: Vec<PathBuf>,
 }
 
 impl AccessPlan {
-    /// `screens` are system folders that the sandbox replaces. The program's own parts of them stay visible.
-    pub fn new(confinement: &Confinement, needs: &Needs<'_>, screens: &[&str], is_supervised: bool) -> Self {
-        let screens: Vec<PathBuf> = screens.iter().filter_map(real).collect();
+    /// `masked_folders` are system folders that the sandbox replaces. The program's own parts of them stay visible.
+    pub fn new(
+        confinement: &Confinement,
+        needs: &ProgramNeeds<'_>,
+        masked_folders: &[&str],
+        is_supervised: bool,
+    ) -> Self {
+        let masked_folders: Vec<PathBuf> = masked_folders.iter().filter_map(real).collect();
         let writable = || confinement.writable.iter().chain([&confinement.cache]);
         let mut builder = Builder {
             plan: Self::default(),
@@ -74,19 +79,19 @@ impl AccessPlan {
         if allowed.is_some() {
             builder.close_user_folders(is_supervised);
         }
-        let near = confinement.writable.iter().cloned().chain(env::home_dir()).chain([needs.folder.into()]);
-        builder.screen(&screens, near, users_access);
+        let working_folders = confinement.writable.iter().cloned().chain(env::home_dir()).chain([needs.folder.into()]);
+        builder.mask(&masked_folders, working_folders, users_access);
         if let Some(allowed) = allowed {
             builder.open_environment(needs, is_supervised);
             builder.open_allowed(allowed);
         }
         for path in writable() {
-            if path == needs.folder || !builder.is_steered(path) {
+            if path == needs.folder || !builder.has_untrusted_link(path) {
                 builder.make_writable(path);
             }
         }
         builder.hide(confinement);
-        builder.show_what_is_needed(confinement, needs, !screens.is_empty());
+        builder.show_what_is_needed(confinement, needs, !masked_folders.is_empty());
 
         let mut plan = Self { homes: builder.homes, ..builder.plan };
         let read_only =
@@ -97,7 +102,7 @@ impl AccessPlan {
             }
         }
         for (path, access) in plan.rules.clone() {
-            if plan.access_around(&path) == access && !screens.contains(&path) {
+            if plan.access_around(&path) == access && !masked_folders.contains(&path) {
                 plan.rules.remove(&path);
             }
         }
@@ -117,7 +122,7 @@ impl AccessPlan {
         path.parent().map_or(Access::Read, |parent| self.access(parent))
     }
 
-    /// Whether a supervisor may open this closed path without a question.
+    /// Whether this path holds a library's settings, which a supervisor opens without asking.
     pub fn is_settings(&self, path: &Path, is_folder: bool) -> bool {
         user_folders::is_settings(&self.homes, path, is_folder)
     }
@@ -128,27 +133,29 @@ impl AccessPlan {
     }
 
     /// The writable folders on the way to what is protected. Renaming one would move that out from under its rule.
-    pub fn pinned(&self) -> BTreeSet<&Path> {
+    pub fn unmovable_folders(&self) -> BTreeSet<&Path> {
         let protected = self.rules.iter().filter(|(path, access)| !access.is_writable() && path.exists());
         let above = protected.flat_map(|(path, _)| path.ancestors().skip(1));
         above.filter(|folder| self.access(folder).is_writable() && !self.rules.contains_key(*folder)).collect()
     }
 
-    /// The user's folder that would have to be opened for `path` to be read. `None` if it is missing, or not closed.
+    /// The user's folder that the gate would have to allow for `path` to be read. `None` if `path` is missing or needs
+    /// no permission.
     pub fn closed_folder(&self, path: &Path) -> Option<PathBuf> {
         let path = real(path).filter(|path| self.access(path) == Access::Closed)?;
         Some(folder_to_ask_for(&path, path.is_dir()))
     }
 }
 
-/// A file's folder. Git reads a repository's work tree after its `.git`, so one question covers both.
+/// The folder to ask the user about: normally the file's own. Git reads a repository's work tree after its `.git`, so
+/// one question covers both.
 pub fn folder_to_ask_for(path: &Path, is_folder: bool) -> PathBuf {
     let repository = path.ancestors().find(|part| part.ends_with(".git")).and_then(Path::parent);
     let own = if is_folder { path } else { path.parent().unwrap_or(path) };
     repository.unwrap_or(own).to_owned()
 }
 
-/// A later step's rule replaces an earlier one's on the same path.
+/// Builds a plan in steps. A later step's rule replaces an earlier one's on the same path.
 struct Builder {
     plan: AccessPlan,
     /// The real paths of the folders that the program can write to.
@@ -166,9 +173,9 @@ impl Builder {
         self.changeable.iter().any(|folder| path.starts_with(folder))
     }
 
-    /// Whether a cell could have made a link on the way to `path`, to steer the next kernel's rules.
-    fn is_steered(&self, path: &Path) -> bool {
-        links::on_the_way(path).iter().any(|link| self.is_changeable(link))
+    /// Whether a cell could have made one of the links that lead to `path`, in order to change the next kernel's rules.
+    fn has_untrusted_link(&self, path: &Path) -> bool {
+        links::followed_for(path).iter().any(|link| self.is_changeable(link))
     }
 
     fn close_user_folders(&mut self, is_supervised: bool) {
@@ -183,28 +190,38 @@ impl Builder {
         self.set(user_folders::personal(&self.homes), Access::Closed);
     }
 
-    fn screen(&mut self, screens: &[PathBuf], near: impl Iterator<Item = PathBuf>, users_access: Access) {
-        self.set(screens.to_vec(), Access::Hidden);
-        self.set(near.filter_map(real).filter_map(|path| top_folder_in_tmp(&path, screens)), users_access);
+    fn mask(
+        &mut self,
+        masked_folders: &[PathBuf],
+        working_folders: impl Iterator<Item = PathBuf>,
+        users_access: Access,
+    ) {
+        self.set(masked_folders.to_vec(), Access::Hidden);
+        self.set(
+            working_folders.filter_map(real).filter_map(|path| top_folder_in_tmp(&path, masked_folders)),
+            users_access,
+        );
         self.set(DRIVES_IN_RUN.iter().map(PathBuf::from), users_access);
     }
 
     /// A setting such as `PYTHONPATH=~` must not open all that the user has.
-    fn open_environment(&mut self, needs: &Needs<'_>, is_supervised: bool) {
+    fn open_environment(&mut self, needs: &ProgramNeeds<'_>, is_supervised: bool) {
         let mut paths = user_folders::of_programs(&self.homes, is_supervised);
         paths.extend(environment::folders(needs.program, needs.libraries, &|path| self.is_changeable(path)));
         for path in paths {
-            let Some(place) = real(&path).filter(|place| self.plan.access(place) == Access::Closed) else { continue };
-            let is_too_wide = self.homes.iter().any(|home| home.starts_with(&place));
-            if !is_too_wide && (place == path || !self.is_steered(&path)) {
-                self.plan.links.extend(links::on_the_way(&path));
-                self.plan.rules.insert(place, Access::Read);
+            let Some(real_path) = real(&path).filter(|real_path| self.plan.access(real_path) == Access::Closed) else {
+                continue;
+            };
+            let is_too_wide = self.homes.iter().any(|home| home.starts_with(&real_path));
+            if !is_too_wide && (real_path == path || !self.has_untrusted_link(&path)) {
+                self.plan.links.extend(links::followed_for(&path));
+                self.plan.rules.insert(real_path, Access::Read);
             }
         }
     }
 
     fn open_allowed(&mut self, allowed: &[PathBuf]) {
-        let folders: Vec<PathBuf> = allowed.iter().filter(|it| !self.is_steered(it)).filter_map(real).collect();
+        let folders: Vec<PathBuf> = allowed.iter().filter(|it| !self.has_untrusted_link(it)).filter_map(real).collect();
         for folder in folders {
             self.plan.rules.retain(|path, access| !(*access == Access::Closed && path.starts_with(&folder)));
             self.plan.rules.entry(folder.clone()).or_insert(Access::Read);
@@ -213,11 +230,11 @@ impl Builder {
     }
 
     fn make_writable(&mut self, path: &Path) {
-        let Some(place) = real(path) else { return };
-        let is_overridden = |rule: &Path, access| access != Access::Hidden && rule.starts_with(&place);
+        let Some(real_path) = real(path) else { return };
+        let is_overridden = |rule: &Path, access| access != Access::Hidden && rule.starts_with(&real_path);
         self.plan.rules.retain(|rule, access| *access == Access::Write || !is_overridden(rule, *access));
-        self.plan.rules.insert(place, Access::Write);
-        self.plan.links.extend(links::on_the_way(path));
+        self.plan.rules.insert(real_path, Access::Write);
+        self.plan.links.extend(links::followed_for(path));
     }
 
     fn hide(&mut self, confinement: &Confinement) {
@@ -229,10 +246,13 @@ impl Builder {
         }
     }
 
-    fn show_what_is_needed(&mut self, confinement: &Confinement, needs: &Needs<'_>, has_screens: bool) {
-        let mut paths: Vec<PathBuf> = confinement.readable.iter().filter(|it| !self.is_steered(it)).cloned().collect();
+    fn show_what_is_needed(&mut self, confinement: &Confinement, needs: &ProgramNeeds<'_>, has_masked_folders: bool) {
+        let mut paths: Vec<PathBuf> =
+            confinement.readable.iter().filter(|it| !self.has_untrusted_link(it)).cloned().collect();
         paths.extend(env::var_os("APPDIR").map(PathBuf::from));
-        paths.extend(DRIVERS_IN_RUN.iter().filter(|_| has_screens).map(PathBuf::from));
+        if has_masked_folders {
+            paths.extend(DRIVERS_IN_RUN.iter().map(PathBuf::from));
+        }
         paths.extend([needs.launcher].into_iter().chain(needs.own_code).map(PathBuf::from));
         for path in paths {
             self.show(&path, |access| !access.is_readable());
@@ -240,18 +260,18 @@ impl Builder {
         for path in links::installation(needs.program) {
             self.show(&path, |access| access == Access::Hidden);
         }
-        self.plan.links.extend([needs.program, needs.folder].into_iter().flat_map(links::on_the_way));
+        self.plan.links.extend([needs.program, needs.folder].into_iter().flat_map(links::followed_for));
     }
 
     /// A key stays hidden, and so does a path that was itself named as hidden.
     fn show(&mut self, path: &Path, overrides: fn(Access) -> bool) {
-        let Some(place) = real(path) else { return };
-        let is_kept_hidden =
-            self.plan.rules.get(&place) == Some(&Access::Hidden) || self.keys.iter().any(|key| place.starts_with(key));
-        if overrides(self.plan.access(&place)) && !is_kept_hidden {
-            self.plan.rules.insert(place, Access::Read);
+        let Some(real_path) = real(path) else { return };
+        let is_kept_hidden = self.plan.rules.get(&real_path) == Some(&Access::Hidden)
+            || self.keys.iter().any(|key| real_path.starts_with(key));
+        if overrides(self.plan.access(&real_path)) && !is_kept_hidden {
+            self.plan.rules.insert(real_path, Access::Read);
         }
-        self.plan.links.extend(links::on_the_way(path));
+        self.plan.links.extend(links::followed_for(path));
     }
 }
 
@@ -263,8 +283,9 @@ fn real(path: impl AsRef<Path>) -> Option<PathBuf> {
     path.as_ref().canonicalize().ok()
 }
 
-/// Someone who works in `/tmp/project/analysis` has their data in `/tmp/project`.
-fn top_folder_in_tmp(path: &Path, screens: &[PathBuf]) -> Option<PathBuf> {
-    let tmp = screens.iter().find(|screen| screen.ends_with("tmp"))?;
+/// The top-level folder in `/tmp` that contains `path`. Someone who works in `/tmp/project/analysis` has their data in
+/// `/tmp/project`.
+fn top_folder_in_tmp(path: &Path, masked_folders: &[PathBuf]) -> Option<PathBuf> {
+    let tmp = masked_folders.iter().find(|masked| masked.ends_with("tmp"))?;
     Some(tmp.join(path.strip_prefix(tmp).ok()?.components().next()?))
 }

@@ -6,12 +6,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::variables::is_secret;
+use crate::{host::variables::is_secret, links};
 
 pub const VARIABLE: &str = "R_ENVIRON_USER";
 const NAME: &str = ".Renviron";
-const LARGEST: u64 = 1 << 20;
-/// The sandbox's own values must stand. In this file, `pwd` is a database's password.
+const MAX_FILE_BYTES: u64 = 1 << 20;
+/// The first three must keep the sandbox's values. In this file, `pwd` is a database's password.
 const LEFT_OUT: &[&str] = &["TMPDIR", "TMP", "TEMP", "PWD"];
 
 fn named() -> Option<PathBuf> {
@@ -35,23 +35,24 @@ pub fn values_of(names: &str) -> Vec<std::ffi::OsString> {
     wanted.map(|(_, value)| value.trim_matches(['"', '\'']).into()).collect()
 }
 
-/// `None` if an R that starts in `folder` would not read the user's file: a project's own takes its place.
+/// Returns the user's file without its secrets. `None` if an R that starts in `folder` would read the project's own
+/// file instead.
 pub fn filtered(folder: &Path, granted: &[String], is_writable: impl Fn(&Path) -> bool) -> Option<String> {
     let file = users_file()?;
     let is_projects =
         named().is_none() && folder.join(NAME).canonicalize().is_ok_and(|own| file.canonicalize().ok() != Some(own));
     // A cell could have made that link, to have a hidden file copied.
-    let is_steered = super::links::on_the_way(&file).iter().filter_map(|link| link.parent()).any(is_writable);
-    if is_projects || is_steered { None } else { Some(without_secrets(&read(&file)?, granted)) }
+    let has_untrusted_link = links::followed_for(&file).iter().filter_map(|link| link.parent()).any(is_writable);
+    if is_projects || has_untrusted_link { None } else { Some(without_secrets(&read(&file)?, granted)) }
 }
 
 fn read(file: &Path) -> Option<String> {
     let mut bytes = Vec::new();
-    fs::File::open(file).ok()?.take(LARGEST).read_to_end(&mut bytes).ok()?;
+    fs::File::open(file).ok()?.take(MAX_FILE_BYTES).read_to_end(&mut bytes).ok()?;
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// Comments go too, since old tokens are kept in them.
+/// The file's names and values. Comments are dropped, because people keep old tokens in them.
 fn settings(text: &str) -> impl Iterator<Item = (&str, &str)> {
     let pairs = text.trim_start_matches('\u{feff}').lines().filter_map(|line| line.split_once('='));
     pairs.map(|(name, value)| (name.trim(), value.trim())).filter(|(name, value)| {

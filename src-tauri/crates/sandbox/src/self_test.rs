@@ -1,4 +1,4 @@
-//! Finds out what is in force, by running the launcher in the sandbox against files and listeners made for that.
+//! Checks what the sandbox enforces, by running the launcher in it against files and listeners made for the test.
 
 use std::{
     env,
@@ -13,13 +13,12 @@ use std::{
 use assay_protocol::{SandboxCheck, SandboxReport};
 use parking_lot::Mutex;
 
-use super::{Confinement, FileRules, NONE, Program, Reading, RefuseAll, sandbox_name};
-use crate::sys;
+use crate::{Confinement, FileRules, Program, Reading, RefuseAll, detection::NO_SANDBOX, host, sandbox_name, sys};
 
 pub const PROBE_FLAG: &str = "--probe-sandbox";
-const LIMIT: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
-/// What the probe aims at.
+/// What the probe tries to reach.
 struct Targets {
     folder: PathBuf,
     socket: PathBuf,
@@ -53,20 +52,27 @@ const CHECKS: &[Check] = &[
     ("Cells cannot read other programs' variables", |at| !sys::reads_variables_of(at.app)),
 ];
 
-/// The launcher's side: prints each claim that holds.
+/// Runs in the sandbox, and prints each claim that holds.
 pub fn probe(arguments: &[OsString]) -> Option<()> {
     let [folder, socket, port, app] = arguments else { return None };
-    let (port, app) = (port.to_str()?.parse().ok()?, app.to_str()?.parse().ok()?);
+    let port = port.to_str()?.parse().ok()?;
+    let app = app.to_str()?.parse().ok()?;
     let targets = Targets { folder: folder.into(), socket: socket.into(), port, app };
-    CHECKS.iter().filter(|(_, holds)| holds(&targets)).for_each(|(claim, _)| println!("{claim}"));
+    for (claim, holds) in CHECKS {
+        if holds(&targets) {
+            println!("{claim}");
+        }
+    }
     Some(())
 }
 
 /// `launcher` is a program whose `main` begins with [`crate::run_launcher_if_asked`].
 pub async fn sandbox_report(launcher: &Path) -> SandboxReport {
-    let name = tokio::task::spawn_blocking(sandbox_name).await.unwrap_or(NONE);
+    let name = tokio::task::spawn_blocking(sandbox_name).await.unwrap_or(NO_SANDBOX);
     let (held, advice) = match run(launcher).await {
-        Ok(held) if name != sys::STRONGEST_SANDBOX && env::var("ASSAY_SANDBOX").is_ok_and(|wish| wish == name) => {
+        Ok(held)
+            if name != sys::STRONGEST_SANDBOX && env::var("ASSAY_SANDBOX").is_ok_and(|requested| requested == name) =>
+        {
             (held, Some("The variable ASSAY_SANDBOX chose this. Unset it to get the strongest sandbox.".into()))
         }
         Ok(held) => (held, (name != sys::STRONGEST_SANDBOX).then(|| sys::SANDBOX_ADVICE.into())),
@@ -77,14 +83,16 @@ pub async fn sandbox_report(launcher: &Path) -> SandboxReport {
 }
 
 async fn run(launcher: &Path) -> io::Result<Vec<String>> {
-    let (files, agent) = (sys::private_folder()?, sys::private_folder()?);
+    let files = host::private_folder()?;
+    let agent = host::private_folder()?;
     let at = |name: &str| files.path().join(name);
     ["workspace", "hidden", "allowed"].iter().try_for_each(|name| fs::create_dir(at(name)))?;
     ["data", "allowed/data", "workspace/protected", "hidden/key"]
         .iter()
         .try_for_each(|name| fs::write(at(name), "made up"))?;
     let socket = agent.path().join("agent");
-    let (_agent, listener) = (sys::listen_on_socket(&socket)?, TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?);
+    let _agent = sys::listen_on_socket(&socket)?;
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
     let numbers = [listener.local_addr()?.port().into(), std::process::id()].map(|number| number.to_string().into());
     let program = Program {
         path: launcher.into(),
@@ -106,9 +114,8 @@ async fn run(launcher: &Path) -> io::Result<Vec<String>> {
         },
     };
     let lines = Mutex::new(Vec::new());
-    let ended = tokio::time::timeout(LIMIT, program.run(&|line| lines.lock().push(line.to_owned()))).await?;
-    match ended.map_err(|error| io::Error::other(error.message))? {
-        true => Ok(lines.into_inner()),
-        false => Err(io::Error::other(lines.into_inner().join(" "))),
-    }
+    let ended = tokio::time::timeout(TIMEOUT, program.run(&|line| lines.lock().push(line.to_owned()))).await?;
+    let succeeded = ended.map_err(|error| io::Error::other(error.message))?;
+    let lines = lines.into_inner();
+    if succeeded { Ok(lines) } else { Err(io::Error::other(lines.join(" "))) }
 }

@@ -30,7 +30,7 @@ static REQUESTS: LazyLock<mpsc::Sender<Request>> = LazyLock::new(|| {
     sender
 });
 
-/// Our copies of the child's pipes are closed with `command`.
+/// Starts `command` and drops it, which closes this process's copies of the child's pipes.
 pub async fn spawn(command: Command) -> io::Result<Child> {
     let (reply, child) = oneshot::channel();
     let _ = REQUESTS.send((command, Handle::current(), reply));

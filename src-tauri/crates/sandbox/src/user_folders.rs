@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::sys;
+use crate::host;
 
 /// Any other folder at the top of the disk is taken for a drive, such as `/mnt`, `/scratch` or `/Volumes`.
 const SYSTEM: &str = "/bin /boot /dev /etc /lib /lib32 /lib64 /libx32 /opt /proc /run /sbin /sys /usr /var /snap /nix
@@ -19,7 +19,7 @@ const PROGRAMS_IN_HOME: &str = "R texmf nltk_data go/pkg Library/Fonts Library/P
     .TinyTeX .texlive .conda .mamba .micromamba .pixi .pyenv .virtualenvs .venvs .venv .rye .asdf .cargo .rustup .julia
     .juliaup .nvm .sdkman .m2 .linuxbrew .spack .nix-profile .matplotlib .ipython .jupyter .keras .astropy .plotly .bokeh
     .cmdstan .nv .pandoc .config/matplotlib .config/fontconfig .config/git .config/R";
-/// Entries with a dot that hold documents, mail, conversations or browsing, and no library's settings.
+/// Dot entries that hold documents, mail, conversations or browsing history, and no library's settings.
 const PERSONAL_IN_HOME: &str = ".Trash .RData .ipynb_checkpoints .git .local/share .local/state .claude .codex .gemini
     .cursor .zotero .wine .dropbox .mail .maildir .thumbnails .viminfo .sqlite_history .cache/thumbnails
     .cache/mozilla .cache/chromium .cache/google-chrome .cache/evolution .cache/thunderbird .cache/tracker3
@@ -32,10 +32,10 @@ const PRIVATE_WORDS: &str = "token secret credential passw auth key cookie sessi
 const SETTINGS_ENDINGS: &str = "toml yaml yml ini cfg conf config json rc";
 const DOCUMENT_ENDINGS: &str = "csv tsv xls xlsx doc docx odt ods pdf sav dta rds rdata parquet sqlite sqlite3 db jpg
     jpeg png md ipynb gz zip log";
-const MOST_ENTRIES: usize = 500;
+const MAX_ENTRIES: usize = 500;
 
 pub fn homes() -> Vec<PathBuf> {
-    let homes = env::home_dir().into_iter().chain(sys::account_home());
+    let homes = env::home_dir().into_iter().chain(host::account_home());
     let mut homes: Vec<PathBuf> = homes.filter_map(|home| home.canonicalize().ok()).collect();
     homes.dedup();
     homes.retain(|home| home.parent().is_some());
@@ -46,7 +46,7 @@ pub fn system() -> impl Iterator<Item = PathBuf> {
     SYSTEM.split_whitespace().map(PathBuf::from)
 }
 
-/// `path` is a real path.
+/// Whether this real path belongs to the system, not to the user.
 pub fn is_system_path(path: &Path) -> bool {
     system().any(|folder| path.starts_with(folder)) && !personal(&homes()).iter().any(|folder| path.starts_with(folder))
 }
@@ -63,25 +63,25 @@ pub fn personal(homes: &[PathBuf]) -> Vec<PathBuf> {
 
 /// Where libraries keep their settings, fonts and packages for this user. With a supervisor, [`is_settings`] adds more.
 pub fn of_programs(homes: &[PathBuf], is_supervised: bool) -> Vec<PathBuf> {
-    let mut places = Vec::new();
+    let mut paths = Vec::new();
     for home in homes {
         let is_settings_file = |path: &PathBuf| path.is_file() && is_settings(homes, path, false);
-        places.extend(entries(home).filter(is_settings_file).take(MOST_ENTRIES));
-        places.extend(named_in(home, PROGRAMS_IN_HOME));
-        places.extend(named_in(&home.join(".local/share"), PROGRAMS_IN_DATA));
+        paths.extend(entries(home).filter(is_settings_file).take(MAX_ENTRIES));
+        paths.extend(named_in(home, PROGRAMS_IN_HOME));
+        paths.extend(named_in(&home.join(".local/share"), PROGRAMS_IN_DATA));
         let settings = home.join(".config");
         // Dotfile tools leave a link here, and the settings elsewhere.
-        places.extend(entries(&settings).filter(|path| path.is_symlink()).take(MOST_ENTRIES));
+        paths.extend(entries(&settings).filter(|path| path.is_symlink()).take(MAX_ENTRIES));
         if !is_supervised || settings.is_symlink() {
-            places.push(settings);
+            paths.push(settings);
         }
     }
     let is_usual = |folder: &PathBuf| homes.iter().any(|home| *folder == home.join(".config"));
-    places.extend(env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|folder| !is_usual(folder)));
+    paths.extend(env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|folder| !is_usual(folder)));
     if let Some(data) = env::var_os("XDG_DATA_HOME") {
-        places.extend(named_in(Path::new(&data), PROGRAMS_IN_DATA));
+        paths.extend(named_in(Path::new(&data), PROGRAMS_IN_DATA));
     }
-    places
+    paths
 }
 
 /// Whether its place and its name say that this is a library's settings, or a folder for them.

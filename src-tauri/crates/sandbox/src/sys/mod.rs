@@ -5,6 +5,8 @@ mod unix;
 #[cfg(windows)]
 mod windows;
 
+use std::time::Duration;
+
 use tokio::io::{AsyncRead, AsyncWrite};
 #[cfg(unix)]
 use unix as native;
@@ -14,29 +16,27 @@ use windows as native;
 pub use native::{
     exit::Exit,
     launcher::run_launcher,
-    layout::{
-        activation_folders, interpreter_in, is_interpreter, is_path_variable, make_executable, prefix_of,
-        system_folders,
-    },
-    login::{last_login_folders, login_folders},
     process::{Process, spawn},
     sandbox::{
-        AccessReceiver, FileLink, Inside, SANDBOX_ADVICE, STRONGEST_SANDBOX, account_home, best_sandbox, can_supervise,
-        confined_command, has_own_network, listen_on_socket, private_folder, reaches_socket, reads_variables_of,
-        screens,
+        AccessReceiver, FileLink, LauncherChannel, SANDBOX_ADVICE, STRONGEST_SANDBOX, best_sandbox, can_supervise,
+        confined_command, has_own_network, listen_on_socket, masked_folders, reaches_socket, reads_variables_of,
     },
-    tether::{Tether, spawn_tethered},
 };
 
+/// The first argument that makes one of Assay's programs act as a launcher.
+pub const LAUNCHER_FLAG: &str = "--launch-worker";
+/// How long an idle worker gets, once it is asked to end, to close the files that cells left open.
+const GRACE_PERIOD: Duration = Duration::from_secs(1);
+
 pub trait Readable: AsyncRead + Send + Unpin {
-    /// Until the next read, what is written wakes nobody.
+    /// Stops writes to the pipe from waking the runtime, until the next read.
     fn pause_wakeups(&mut self) {}
 }
 
 pub type Reader = Box<dyn Readable>;
 pub type Writer = Box<dyn AsyncWrite + Send + Unpin>;
 
-/// Our ends of a worker's pipes.
+/// The app's ends of a worker's pipes.
 pub struct Pipes {
     pub to_worker: Writer,
     pub from_worker: Reader,

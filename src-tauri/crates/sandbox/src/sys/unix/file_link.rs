@@ -15,7 +15,7 @@ use tokio::{
     task::JoinSet,
 };
 
-use super::file_messages::{Answer, FromApp, Notice, Question, ToApp};
+use super::file_messages::{Answer, FileReport, FromApp, Question, ToApp};
 use crate::{AccessKind, Change, ChangeAnswer, FileAccess, FileGate};
 
 /// The sockets that a supervisor has handed to the app.
@@ -34,18 +34,23 @@ pub struct FileLink {
 
 impl FileSockets {
     pub fn serve(self, gate: Arc<dyn FileGate>) -> io::Result<FileLink> {
-        let questions = tokio::net::UnixStream::from_std(without_waiting(self.questions)?)?;
-        let socket = without_waiting(self.accesses)?;
+        let questions = tokio::net::UnixStream::from_std(nonblocking_stream(self.questions)?)?;
+        let socket = nonblocking_stream(self.accesses)?;
         let watched = tokio::net::UnixStream::from_std(socket.try_clone()?)?;
         let log = Arc::new(AccessReceiver { socket, gate, received: Mutex::default() });
         let mut tasks = JoinSet::new();
-        tasks.spawn(answer_questions(questions, log.clone(), self.interrupts));
+        let answering = answer_questions(questions, log.clone(), self.interrupts);
+        tasks.spawn(async {
+            answering
+                .await
+                .inspect_err(|error| tracing::warn!(%error, "stopped answering a sandbox's questions about files"))
+        });
         tasks.spawn(log.clone().keep_receiving(watched));
         Ok(FileLink { log, _tasks: tasks })
     }
 }
 
-fn without_waiting(socket: OwnedFd) -> io::Result<UnixStream> {
+fn nonblocking_stream(socket: OwnedFd) -> io::Result<UnixStream> {
     let socket = UnixStream::from(socket);
     socket.set_nonblocking(true)?;
     Ok(socket)
@@ -66,7 +71,9 @@ async fn answer_questions(
         // The gate must first know what the program has made so far.
         let _ = log.receive(&mut log.received.lock());
         interrupts.mark_unchanged();
-        let (gate, writer, mut interrupts) = (log.gate.clone(), writer.clone(), interrupts.clone());
+        let gate = log.gate.clone();
+        let writer = writer.clone();
+        let mut interrupts = interrupts.clone();
         open_questions.spawn(async move {
             let answer = tokio::select! {
                 answer = ask(&*gate, question) => answer,
@@ -96,9 +103,11 @@ async fn ask(gate: &dyn FileGate, question: Question) -> Answer {
     }
 }
 
-/// Repeated changes show whether anyone else wrote a file too. Beyond this many accesses they are left out.
-const MOST_WITH_REPEATS: usize = 100_000;
+/// Repeated changes are kept, because their count shows whether anyone else wrote a file too. Beyond this many
+/// accesses, repeats are dropped.
+const MAX_WITH_REPEATS: usize = 100_000;
 
+/// Collects the supervisor's reports of the files that the program used.
 pub struct AccessReceiver {
     socket: UnixStream,
     gate: Arc<dyn FileGate>,
@@ -115,7 +124,8 @@ struct Received {
 }
 
 impl AccessReceiver {
-    /// The supervisor sends an access before it lets the call return, so none that has happened is missing.
+    /// Returns the accesses since the last call. None is missing, because the supervisor reports each before it lets
+    /// the system call return.
     pub fn take(&self) -> Vec<FileAccess> {
         let mut received = self.received.lock();
         let _ = self.receive(&mut received);
@@ -132,15 +142,15 @@ impl AccessReceiver {
     fn receive(&self, received: &mut Received) -> io::Result<()> {
         let ended = io::Read::read_to_end(&mut &self.socket, &mut received.unfinished);
         let whole = memchr::memrchr(0, &received.unfinished).map_or(0, |last| last + 1);
-        for (notice, path) in received.unfinished[..whole].split(|&byte| byte == 0).filter_map(Notice::decode) {
+        for (report, path) in received.unfinished[..whole].split(|&byte| byte == 0).filter_map(FileReport::decode) {
             let path = path.to_owned();
-            match notice {
-                Notice::RenamedFrom => received.renamed_from = Some(path),
-                Notice::Created => self.gate.created(path, received.renamed_from.take()),
-                Notice::CouldNotRun => self.gate.could_not_run(path),
-                Notice::Access(kind) => {
+            match report {
+                FileReport::RenamedFrom => received.renamed_from = Some(path),
+                FileReport::Created => self.gate.created(path, received.renamed_from.take()),
+                FileReport::CouldNotRun => self.gate.could_not_run(path),
+                FileReport::Access(kind) => {
                     let access = FileAccess { path, kind };
-                    let may_repeat = kind != AccessKind::Read && received.in_order.len() < MOST_WITH_REPEATS;
+                    let may_repeat = kind != AccessKind::Read && received.in_order.len() < MAX_WITH_REPEATS;
                     if received.seen.insert(access.clone()) || may_repeat {
                         received.in_order.push(access);
                     }

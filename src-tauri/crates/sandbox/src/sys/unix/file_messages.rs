@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{AccessKind, ChangeKind};
 
-/// A path in JSON, which cannot hold every one as text.
+/// A path that can be serialised even if it is not UTF-8.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum JsonPath {
@@ -61,17 +61,18 @@ pub enum Answer {
     Interrupted,
 }
 
-/// What has happened to a path. Notices need no answer, and have a socket of their own, which the app can empty at once.
+/// What has happened to a path. Reports need no answer, and have a socket of their own, which the app can empty without
+/// waiting.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Notice {
+pub enum FileReport {
     Access(AccessKind),
-    /// The next notice, `Created`, is of this path's new name.
+    /// The next report, `Created`, has this path's new name.
     RenamedFrom,
     Created,
     CouldNotRun,
 }
 
-impl Notice {
+impl FileReport {
     const ALL: [Self; 6] = [
         Self::Access(AccessKind::Read),
         Self::Access(AccessKind::Write),
@@ -81,7 +82,7 @@ impl Notice {
         Self::CouldNotRun,
     ];
 
-    /// Its position in `ALL` from 1, then its path and a zero byte.
+    /// A record is the report's position in `ALL`, counted from 1, then the path and a zero byte.
     #[cfg(target_os = "linux")]
     pub fn encode(self, path: &Path) -> Vec<u8> {
         let number = Self::ALL.iter().position(|known| *known == self).unwrap_or_default() as u8 + 1;

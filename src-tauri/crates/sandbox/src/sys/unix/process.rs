@@ -1,4 +1,4 @@
-//! The app's hold on a launcher and its worker.
+//! The app's handle on a launcher and its worker.
 
 use std::{
     env,
@@ -18,14 +18,14 @@ use tokio::{
     sync::watch,
 };
 
-use super::{exit::Exit, inside::Inside, native, receiver::Receiver, signal};
-use crate::{spawner, sys::Pipes};
+use super::{exit::Exit, launcher_channel::LauncherChannel, native, receiver::Receiver};
+use crate::{host::signal, spawner, sys::Pipes};
 
 /// The worker's input and output.
 pub(super) const CHANNELS: [RawFd; 2] = [3, 4];
-/// The launcher's end of [`Inside`].
+/// The launcher's end of [`LauncherChannel`].
 pub(super) const NETWORK: RawFd = 5;
-/// In an AppImage the launcher needs the app's libraries, so the worker's own travel under another name.
+/// In an AppImage the launcher needs the app's library path, so the worker's is passed under another name.
 pub(super) const LIBRARY_PATH: &str = "LD_LIBRARY_PATH";
 pub(super) const WORKER_LIBRARY_PATH: &str = "ASSAY_LAUNCHER_LIBRARY_PATH";
 
@@ -33,17 +33,18 @@ pub(super) const WORKER_LIBRARY_PATH: &str = "ASSAY_LAUNCHER_LIBRARY_PATH";
 pub struct Process {
     launcher: Child,
     reports: tokio::net::UnixStream,
-    /// The same socket, for use without waiting.
-    orders: UnixStream,
-    /// 0 if the worker did not start, or is known to be gone.
+    /// The same socket as `reports`, for writing without `await`.
+    control: UnixStream,
+    /// The worker's process group. It is 0 if the worker did not start, or is known to be gone.
     group: libc::pid_t,
-    /// Withdraws the questions about files, since a call that waits for an answer feels no signal.
+    /// Withdraws the open questions about files, because a signal does not interrupt a call that waits for the
+    /// supervisor.
     interrupts: watch::Sender<()>,
 }
 
-pub async fn spawn(mut command: Command) -> io::Result<(Process, Pipes, Inside)> {
-    let (orders, launchers_end) = UnixStream::pair()?;
-    native::expect_worker(&orders)?;
+pub async fn spawn(mut command: Command) -> io::Result<(Process, Pipes, LauncherChannel)> {
+    let (control, launchers_end) = UnixStream::pair()?;
+    native::expect_worker(&control)?;
     let (network, networks_end) = UnixStream::pair()?;
     let (input, to_worker) = io::pipe()?;
     let (from_worker, output) = io::pipe()?;
@@ -56,8 +57,8 @@ pub async fn spawn(mut command: Command) -> io::Result<(Process, Pipes, Inside)>
         stdout: receiver(stdout)?,
         stderr: receiver(stderr)?,
     };
-    orders.set_nonblocking(true)?;
-    let reports = tokio::net::UnixStream::from_std(orders.try_clone()?)?;
+    control.set_nonblocking(true)?;
+    let reports = tokio::net::UnixStream::from_std(control.try_clone()?)?;
 
     command.stdin(OwnedFd::from(launchers_end)).stdout(stdout_end).stderr(stderr_end);
     command.env("ASSAY_WORKER_IN", "/dev/fd/3").env("ASSAY_WORKER_OUT", "/dev/fd/4");
@@ -71,18 +72,18 @@ pub async fn spawn(mut command: Command) -> io::Result<(Process, Pipes, Inside)>
 
     let launcher = spawner::spawn(command).await?;
     let (interrupts, interrupted) = watch::channel(());
-    let inside = Inside::new(network, interrupted).await?;
+    let inside = LauncherChannel::new(network, interrupted).await?;
     let group = reports.async_io(Interest::READABLE, || native::receive_worker(&reports)).await.unwrap_or(0);
-    Ok((Process { launcher, reports, orders, group, interrupts }, pipes, inside))
+    Ok((Process { launcher, reports, control, group, interrupts }, pipes, inside))
 }
 
-/// Leaves the app's terminal, whose Ctrl-C is not for cells, and puts the channels in their places.
+/// Leaves the app's terminal, whose Ctrl-C is not meant for cells, and moves `ends` to descriptors 3, 4 and 5.
 fn detach(ends: &[OwnedFd; 3]) -> io::Result<()> {
     let check = |result| if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result) };
     // SAFETY: none of these takes a pointer.
     unsafe {
         check(libc::setsid())?;
-        // By way of higher numbers, since an end may itself be 3, 4 or 5.
+        // They are copied to higher numbers first, because an end may itself be 3, 4 or 5.
         let copies = ends.each_ref().map(|end| libc::fcntl(end.as_raw_fd(), libc::F_DUPFD_CLOEXEC, 10));
         for (copy, place) in copies.into_iter().zip(CHANNELS.into_iter().chain([NETWORK])) {
             check(libc::dup2(check(copy)?, place))?;
@@ -91,8 +92,8 @@ fn detach(ends: &[OwnedFd; 3]) -> io::Result<()> {
     Ok(())
 }
 
-/// Cancel-safe, since the launcher writes each number in one piece.
-async fn report(reports: &mut tokio::net::UnixStream) -> Option<i32> {
+/// Reads a number from the launcher. It is cancel-safe, because the launcher writes each number in one piece.
+async fn read_report(reports: &mut tokio::net::UnixStream) -> Option<i32> {
     let mut number = [0; 4];
     reports.read_exact(&mut number).await.ok().map(|_| i32::from_ne_bytes(number))
 }
@@ -114,12 +115,12 @@ impl Process {
         self.interrupts.send_replace(());
     }
 
-    /// Has the launcher end the tree: `gently`, after the worker has had a moment to end by itself.
+    /// Tells the launcher to end the process tree. With `gently`, the worker first gets a moment to exit by itself.
     pub fn end(&mut self, gently: bool) {
-        let _ = if gently { self.orders.shutdown(Shutdown::Write) } else { self.orders.write_all(&[0]) };
+        let _ = if gently { self.control.shutdown(Shutdown::Write) } else { self.control.write_all(&[0]) };
     }
 
-    /// For when the launcher does not do its job.
+    /// Kills the worker's group and the launcher, for when the launcher does not respond.
     pub fn kill(&mut self) {
         signal(-std::mem::take(&mut self.group), libc::SIGKILL);
         let _ = self.launcher.start_kill();
@@ -127,12 +128,13 @@ impl Process {
 
     /// Resolves when the tree is gone. Cancel-safe.
     pub async fn wait(&mut self) -> Exit {
-        let launchers = self.launcher.wait().await.ok();
-        let workers = report(&mut self.reports).await.map(ExitStatus::from_raw);
-        if workers.is_none() {
+        let launcher_status = self.launcher.wait().await.ok();
+        let worker_status = read_report(&mut self.reports).await.map(ExitStatus::from_raw);
+        if worker_status.is_none() {
+            tracing::debug!(status = ?launcher_status, "the launcher ended without reporting its worker's exit status");
             self.kill();
         }
         self.group = 0;
-        Exit(workers.or(launchers))
+        Exit(worker_status.or(launcher_status))
     }
 }

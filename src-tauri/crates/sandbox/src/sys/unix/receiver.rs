@@ -14,7 +14,8 @@ use tokio::{
 
 use crate::sys::Readable;
 
-/// While the runtime watches a pipe, each write to it wakes a thread, even if no task is waiting for it.
+/// A pipe that can be taken off the runtime's poller. While it is registered, each write to it wakes a thread, even if
+/// no task is waiting.
 #[derive(Default)]
 pub enum Receiver {
     Watched(pipe::Receiver),
@@ -61,7 +62,7 @@ mod tests {
     use super::*;
 
     #[tokio::test]
-    async fn what_comes_while_it_looks_away_is_read_and_so_is_the_end() {
+    async fn what_comes_while_wakeups_are_paused_is_read_and_so_is_the_end() {
         let (end, mut writer) = io::pipe().unwrap();
         let mut receiver = Receiver::new(end).unwrap();
         writer.write_all(b"ab").unwrap();

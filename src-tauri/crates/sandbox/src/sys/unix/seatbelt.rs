@@ -2,11 +2,11 @@
 
 use std::{collections::BTreeSet, ffi::OsString, path::Path};
 
-use crate::{Access, AccessPlan};
+use crate::{AccessPlan, plan::Access};
 
 pub const BASE: &str = include_str!("macos/base.sb");
 
-/// Those of common databases, notebooks, model servers and debuggers, which the user may start after the kernel.
+/// The ports of common databases, notebooks, model servers and debuggers, which the user may start after the kernel.
 const USUAL_PORTS: &[u16] = &[22, 80, 443, 1234, 2375, 3306, 5432, 5900, 6379, 8888, 8889, 9200, 9222, 11434, 27017];
 
 /// The ports to close, given what `netstat -an -p tcp` printed.
@@ -18,9 +18,10 @@ pub fn ports_of_servers(table: &str) -> BTreeSet<u16> {
     listening.chain(USUAL_PORTS.iter().copied()).collect()
 }
 
-/// For `sandbox-exec`. Paths are parameters, so no name can be read as a rule.
+/// The arguments for `sandbox-exec`. Paths are passed as parameters, so that no file name can be read as a rule.
 pub fn arguments(plan: &AccessPlan, closed_ports: &BTreeSet<u16>) -> Vec<OsString> {
-    let (mut profile, mut arguments) = (BASE.to_owned(), Vec::new());
+    let mut profile = BASE.to_owned();
+    let mut arguments = Vec::new();
     let mut add = |path: &Path, rules: &str| {
         let name = format!("P{}", arguments.len() / 2);
         let mut definition = OsString::from(format!("{name}="));
@@ -40,7 +41,7 @@ pub fn arguments(plan: &AccessPlan, closed_ports: &BTreeSet<u16>) -> Vec<OsStrin
         let sockets = format!("({write} network-bind network-outbound (subpath PATH))");
         add(path, &format!("{reading} ({write} file-write* file-link (subpath PATH)) {sockets}"));
     }
-    for folder in plan.pinned() {
+    for folder in plan.unmovable_folders() {
         add(folder, "(deny file-write-unlink (literal PATH))");
     }
     for port in closed_ports {

@@ -29,7 +29,8 @@ impl Job {
         // The second keeps a crashed worker from waiting behind an error dialog.
         limits.BasicLimitInformation.LimitFlags =
             JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
-        let (limits, size) = ((&raw const limits).cast(), size_of_val(&limits) as u32);
+        let size = size_of_val(&limits) as u32;
+        let limits = (&raw const limits).cast();
         // SAFETY: the pointer and the size are those of the structure that this class names.
         check(unsafe {
             SetInformationJobObject(job.as_raw_handle(), JobObjectExtendedLimitInformation, limits, size)

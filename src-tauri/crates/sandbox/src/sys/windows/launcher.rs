@@ -17,8 +17,10 @@ pub fn run_launcher(mut command: Command) -> io::Result<i32> {
     // Python waits on the event itself.
     let name = Path::new(command.get_program()).file_name().unwrap_or_default();
     let is_r = name.to_string_lossy().to_lowercase().starts_with("rscript");
-    let event_name = env::var("ASSAY_WORKER_INTERRUPT").ok().filter(|_| is_r && console::ignore_ctrl_c());
-    let interrupt = event_name.and_then(|name| Event::new(&name).ok());
+    let interrupt = match env::var("ASSAY_WORKER_INTERRUPT") {
+        Ok(event_name) if is_r && console::ignore_ctrl_c() => Event::new(&event_name).ok(),
+        _ => None,
+    };
     let mut worker = command
         .stdout(Stdio::from(io::stdout()))
         .stderr(Stdio::from(io::stderr()))

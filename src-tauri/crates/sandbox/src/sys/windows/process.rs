@@ -1,4 +1,4 @@
-//! The app's hold on a launcher and its worker.
+//! The app's handle on a launcher and its worker.
 
 use std::{io, process::Stdio};
 
@@ -14,12 +14,11 @@ use windows_sys::Win32::System::Threading::CREATE_NO_WINDOW;
 use super::{
     exit::Exit,
     handles::{Event, Job},
-    sandbox::Inside,
+    sandbox::LauncherChannel,
 };
 use crate::{
-    launcher::GRACE,
     spawner,
-    sys::{Pipes, Readable},
+    sys::{GRACE_PERIOD, Pipes, Readable},
 };
 
 const UTF8_MODE: &str = "PYTHONUTF8";
@@ -29,25 +28,28 @@ pub struct Process {
     launcher: Child,
     job: Job,
     interrupt: Event,
-    /// When a worker that was asked to end has had its grace.
+    /// When the grace period ends for a worker that was asked to exit.
     deadline: Option<Instant>,
     gone: watch::Sender<bool>,
 }
 
-pub async fn spawn(mut command: Command) -> io::Result<(Process, Pipes, Inside)> {
+pub async fn spawn(mut command: Command) -> io::Result<(Process, Pipes, LauncherChannel)> {
     let name = format!("assay-{}", uuid::Uuid::new_v4().simple());
-    let (input_name, output_name) = (format!(r"\\.\pipe\{name}-in"), format!(r"\\.\pipe\{name}-out"));
+    let input_name = format!(r"\\.\pipe\{name}-in");
+    let output_name = format!(r"\\.\pipe\{name}-out");
     let event_name = format!(r"Local\{name}-interrupt");
-    let (job, interrupt) = (Job::new()?, Event::new(&event_name)?);
+    let job = Job::new()?;
+    let interrupt = Event::new(&event_name)?;
     // Both are two-way: tokio reads from every pipe once it is connected.
     let create = |name: &str| ServerOptions::new().first_pipe_instance(true).max_instances(1).create(name);
-    let (input, output) = (create(&input_name)?, create(&output_name)?);
+    let input = create(&input_name)?;
+    let output = create(&output_name)?;
 
     command
         .env("ASSAY_WORKER_IN", input_name)
         .env("ASSAY_WORKER_OUT", output_name)
         .env("ASSAY_WORKER_INTERRUPT", event_name);
-    // Else Python reads files, and its children write, in a code page that lacks most of the world's letters.
+    // Otherwise Python reads files, and its children write, in a legacy code page that lacks most characters.
     if !command.as_std().get_envs().any(|(name, _)| name.eq_ignore_ascii_case(UTF8_MODE)) {
         command.env(UTF8_MODE, "1");
     }
@@ -72,7 +74,7 @@ pub async fn spawn(mut command: Command) -> io::Result<(Process, Pipes, Inside)>
         stdout: Box::new(stdout),
         stderr: Box::new(stderr),
     };
-    Ok((Process { launcher, job, interrupt, deadline: None, gone }, pipes, Inside))
+    Ok((Process { launcher, job, interrupt, deadline: None, gone }, pipes, LauncherChannel))
 }
 
 impl Readable for DuplexStream {}
@@ -98,7 +100,7 @@ fn relay(mut pipe: NamedPipeServer, mut gone: watch::Receiver<bool>, to_worker: 
 }
 
 impl Process {
-    /// There is no sandbox that could fail first.
+    /// Always true, because there is no sandbox that could fail before the worker starts.
     pub fn has_worker(&self) -> bool {
         true
     }
@@ -113,9 +115,9 @@ impl Process {
         self.interrupt.set();
     }
 
-    /// Ends the tree: `gently`, after the worker has had a moment to end by itself.
+    /// Ends the process tree. With `gently`, the worker first gets a moment to exit by itself.
     pub fn end(&mut self, gently: bool) {
-        if gently { self.deadline = Some(Instant::now() + GRACE) } else { self.kill() }
+        if gently { self.deadline = Some(Instant::now() + GRACE_PERIOD) } else { self.kill() }
     }
 
     pub fn kill(&mut self) {

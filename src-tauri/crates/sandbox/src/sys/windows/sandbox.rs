@@ -1,23 +1,16 @@
 //! Windows has no sandbox here. Cells are still pointed at the proxy.
 
-use std::{
-    fs::File,
-    io,
-    net::TcpListener,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{fs::File, io, net::TcpListener, path::Path, sync::Arc};
 
-use tempfile::TempDir;
 use tokio::{net::TcpStream, process::Command};
 
-use crate::{FileAccess, FileGate, Setting};
+use crate::{FileAccess, FileGate, command_spec::CommandSpec};
 
 pub fn best_sandbox(_wish: Option<&str>) -> Option<&'static str> {
     None
 }
 
-pub fn screens(_sandbox: &str) -> &'static [&'static str] {
+pub fn masked_folders(_sandbox: &str) -> &'static [&'static str] {
     &[]
 }
 
@@ -29,24 +22,16 @@ pub fn can_supervise(_sandbox: &str) -> bool {
     false
 }
 
-pub fn account_home() -> Option<PathBuf> {
-    std::env::home_dir()
-}
-
-pub fn private_folder() -> io::Result<TempDir> {
-    TempDir::with_prefix("assay-")
-}
-
-pub fn confined_command(setting: &Setting<'_>) -> io::Result<Command> {
-    let program = setting.program;
+pub fn confined_command(spec: &CommandSpec<'_>) -> io::Result<Command> {
+    let program = spec.program;
     let mut command = Command::new(&program.launcher);
-    command.arg(crate::launcher::LAUNCHER_FLAG).arg(&program.path).args(&program.arguments);
+    command.arg(crate::sys::LAUNCHER_FLAG).arg(&program.path).args(&program.arguments);
     command.current_dir(&program.folder).env_clear();
     Ok(command)
 }
 
-/// Cells share the computer's network, so there is no inside.
-pub struct Inside;
+/// Cells share the computer's network, so the launcher has nothing to pass to the app.
+pub struct LauncherChannel;
 
 /// There is no supervisor, so none of these can exist.
 pub enum FileSockets {}
@@ -67,7 +52,7 @@ impl AccessReceiver {
     }
 }
 
-impl Inside {
+impl LauncherChannel {
     pub fn take_file_sockets(&mut self) -> Option<FileSockets> {
         None
     }

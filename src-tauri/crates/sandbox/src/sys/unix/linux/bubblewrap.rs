@@ -12,26 +12,31 @@ use std::{
 use tokio::process::Command;
 
 use super::NAME_SERVICES;
-use crate::{Access, AccessPlan, Setting};
+use crate::{AccessPlan, command_spec::CommandSpec, plan::Access};
 
 /// The launcher is process 1, so all ends with it. It watches the app itself, to give the worker its grace.
 const BASE: &str = "--unshare-user-try --unshare-pid --unshare-net --unshare-ipc --as-pid-1 --cap-drop ALL
     --ro-bind / / --dev /dev --proc /proc";
-const MOST_SOCKETS: usize = 100;
+const MAX_SOCKETS: usize = 100;
 
-/// Never from `PATH`, which can hold a folder that cells write to.
+/// bubblewrap's path. It is never looked up on `PATH`, which can hold a folder that cells write to.
 static PROGRAM: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
     let folders = ["/usr/bin", "/bin", "/usr/local/bin", "/run/current-system/sw/bin"];
     folders.iter().map(|folder| Path::new(folder).join("bwrap")).find(|path| path.is_file())
 });
 
-/// Being installed is not enough: containers and AppArmor can deny it namespaces.
+/// Tries bubblewrap. Being installed is not enough: containers and AppArmor can deny it namespaces.
 pub fn works() -> bool {
     PROGRAM.as_ref().is_some_and(|program| {
         let mut trial = std::process::Command::new(program);
         trial.args(BASE.split_whitespace()).args(["/bin/sh", "-c", ":"]).env_clear().current_dir("/");
-        trial.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-        trial.status().is_ok_and(|status| status.success())
+        let cause = match trial.stdin(Stdio::null()).output() {
+            Ok(output) if output.status.success() => return true,
+            Ok(output) => String::from_utf8_lossy(&output.stderr).trim().to_owned(),
+            Err(error) => error.to_string(),
+        };
+        tracing::warn!(cause, "bubblewrap is installed, but cannot make a sandbox");
+        false
     })
 }
 
@@ -43,7 +48,7 @@ enum Mount {
 }
 
 impl Mount {
-    /// Under a supervisor the user's folders are mounted, and Landlock keeps them closed until the user's yes.
+    /// Under a supervisor the user's folders are mounted, and Landlock denies reading them until the user allows it.
     fn of(access: Access, is_supervised: bool) -> Self {
         match access {
             Access::Closed if is_supervised => Self::ReadOnly,
@@ -54,20 +59,21 @@ impl Mount {
     }
 }
 
-/// It ends in the launcher, whose arguments come next.
-pub fn command(setting: &Setting<'_>) -> io::Result<Command> {
-    let plan = setting.plan;
+/// Builds the command up to the launcher's path. The caller adds the launcher's arguments.
+pub fn command(spec: &CommandSpec<'_>) -> io::Result<Command> {
+    let plan = spec.plan;
     let mut command = Command::new(PROGRAM.as_ref().ok_or(io::ErrorKind::NotFound)?);
     command.args(BASE.split_whitespace());
     for device in super::accelerators() {
         command.arg("--dev-bind-try").args([&device, &device]);
     }
 
-    let mount_for = |access| Mount::of(access, setting.is_supervised);
-    let mut mounts: BTreeMap<&Path, Mount> = plan.pinned().into_iter().map(|it| (it, Mount::Writable)).collect();
+    let mount_for = |access| Mount::of(access, spec.is_supervised);
+    let mut mounts: BTreeMap<&Path, Mount> =
+        plan.unmovable_folders().into_iter().map(|it| (it, Mount::Writable)).collect();
     let needs_mount = |path: &Path, access| {
-        let is_screen = super::screens(setting.sandbox).iter().any(|screen| path == Path::new(screen));
-        (is_screen || mount_for(access) != mount_for(plan.access_around(path))) && path.exists()
+        let is_masked = super::masked_folders(spec.sandbox).iter().any(|masked| path == Path::new(masked));
+        (is_masked || mount_for(access) != mount_for(plan.access_around(path))) && path.exists()
     };
     let rules = plan.rules.iter().filter(|(path, access)| needs_mount(path, **access));
     mounts.extend(rules.map(|(path, access)| (path.as_path(), mount_for(*access))));
@@ -75,7 +81,7 @@ pub fn command(setting: &Setting<'_>) -> io::Result<Command> {
     let mut emptied = Vec::new();
     for (path, mount) in mounts {
         match mount {
-            Mount::Empty if path == tmp => command.arg("--bind").arg(setting.private.join("tmp")).arg(path),
+            Mount::Empty if path == tmp => command.arg("--bind").arg(spec.private.join("tmp")).arg(path),
             Mount::Empty if path.is_dir() => {
                 emptied.push(path);
                 command.arg("--tmpfs").arg(path)
@@ -85,7 +91,7 @@ pub fn command(setting: &Setting<'_>) -> io::Result<Command> {
             Mount::Writable => command.arg("--bind-try").args([path, path]),
         };
     }
-    if !setting.is_supervised {
+    if !spec.is_supervised {
         for socket in exposed_sockets(plan) {
             command.args(["--ro-bind", "/dev/null"]).arg(socket);
         }
@@ -95,18 +101,19 @@ pub fn command(setting: &Setting<'_>) -> io::Result<Command> {
             command.arg("--symlink").arg(target).arg(link);
         }
     }
-    if let Some(hosts) = hosts_file(setting)? {
+    if let Some(hosts) = hosts_file(spec)? {
         command.arg("--ro-bind").arg(hosts).arg(fs::canonicalize("/etc/hosts")?);
     }
-    // Otherwise a file that is saved there would seem to be kept.
+    // Without this, a file could be saved there, and would be lost when the sandbox ends.
     for folder in emptied {
         command.arg("--remount-ro").arg(folder);
     }
-    command.arg("--").arg(&setting.program.launcher);
+    command.arg("--").arg(&spec.program.launcher);
     Ok(command)
 }
 
-/// A read-only mount does not stop connections, and a socket such as LXD's or an editor's is a way out.
+/// The Unix sockets to mask. A read-only mount does not stop connections, and a program could escape through a socket
+/// such as LXD's or an editor's.
 fn exposed_sockets(plan: &AccessPlan) -> BTreeSet<PathBuf> {
     let table = fs::read("/proc/net/unix").unwrap_or_default();
     let table = String::from_utf8_lossy(&table);
@@ -116,21 +123,24 @@ fn exposed_sockets(plan: &AccessPlan) -> BTreeSet<PathBuf> {
     let real = named.iter().filter_map(|path| path.canonicalize().ok()).filter(is_shown);
     real.filter(|path| path.metadata().is_ok_and(|file| file.file_type().is_socket()))
         .filter(|path| !NAME_SERVICES.iter().any(|service| path.starts_with(service)))
-        .take(MOST_SOCKETS)
+        .take(MAX_SOCKETS)
         .collect()
 }
 
-/// Leads granted names to the listeners that stand in for them.
-fn hosts_file(setting: &Setting<'_>) -> io::Result<Option<PathBuf>> {
-    let names = setting.entrances.granted().map(|(host, _)| host);
+/// Writes a hosts file that resolves each granted name to the local listener that forwards to it.
+fn hosts_file(spec: &CommandSpec<'_>) -> io::Result<Option<PathBuf>> {
+    let names = spec.endpoints.granted().map(|(host, _)| host);
     let names: Vec<&str> = names.filter(|host| host.parse::<std::net::IpAddr>().is_err()).collect();
-    let (false, Ok(system)) = (names.is_empty(), fs::read_to_string("/etc/hosts")) else { return Ok(None) };
-    let own = names.iter().filter_map(|name| Some(format!("{} {name}\n", setting.entrances.stand_in(name)?)));
+    if names.is_empty() {
+        return Ok(None);
+    }
+    let Ok(system) = fs::read_to_string("/etc/hosts") else { return Ok(None) };
+    let own = names.iter().filter_map(|name| Some(format!("{} {name}\n", spec.endpoints.local_address_of(name)?)));
     let others = system.lines().map(|line| {
         let words = line.split_whitespace().filter(|word| !names.iter().any(|name| name.eq_ignore_ascii_case(word)));
         words.collect::<Vec<_>>().join(" ") + "\n"
     });
-    let path = setting.private.join("hosts");
+    let path = spec.private.join("hosts");
     fs::write(&path, own.chain(others).collect::<String>())?;
     Ok(Some(path))
 }

@@ -10,16 +10,18 @@ use libc::{
 };
 
 /// Audit numbers of the 64-bit little-endian processors whose layout the offsets below assume.
-const ARCHITECTURE: Option<u32> = match () {
-    () if cfg!(target_arch = "x86_64") => Some(0xC000_003E),
-    () if cfg!(target_arch = "aarch64") => Some(0xC000_00B7),
-    () => None,
+const ARCHITECTURE: Option<u32> = if cfg!(target_arch = "x86_64") {
+    Some(0xC000_003E)
+} else if cfg!(target_arch = "aarch64") {
+    Some(0xC000_00B7)
+} else {
+    None
 };
 const X32_CALLS: u32 = 0x4000_0000;
 const ALLOW: u32 = libc::SECCOMP_RET_ALLOW;
 const DENY: u32 = libc::SECCOMP_RET_ERRNO | libc::EACCES as u32;
-const ABSENT: u32 = libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32;
-const HAND_OVER: u32 = libc::SECCOMP_RET_USER_NOTIF;
+const NOT_IMPLEMENTED: u32 = libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32;
+const NOTIFY_SUPERVISOR: u32 = libc::SECCOMP_RET_USER_NOTIF;
 /// `openat2`, `fchmodat2`, `setxattrat`, `removexattrat` and `file_setattr`. Their callers fall back on older calls.
 const NEWER_FILE_CALLS: [c_long; 5] = [437, 452, 463, 466, 469];
 /// `FS_IOC_SETFLAGS` and `FS_IOC_FSSETXATTR`, which change a file that is open only for reading.
@@ -59,10 +61,10 @@ fn call(number: c_long, then: Code) -> Code {
 /// The kernel's keyring holds logins, and io_uring would get round the rest of a filter.
 fn program(architecture: u32, rest: Code) -> Code {
     let absent = [libc::SYS_keyctl, libc::SYS_add_key, libc::SYS_request_key, libc::SYS_io_uring_setup];
-    let absent = absent.into_iter().flat_map(|number| call(number, answer(ABSENT))).collect();
+    let absent = absent.into_iter().flat_map(|number| call(number, answer(NOT_IMPLEMENTED))).collect();
     let skip_if_native = vec![sock_filter { code: (BPF_JMP | BPF_JEQ) as u16, jt: 1, jf: 0, k: architecture }];
-    let native = [load(0), when(BPF_JGE, X32_CALLS, answer(ABSENT)), absent, rest, answer(ALLOW)].concat();
-    [load(4), skip_if_native, answer(ABSENT), native].concat()
+    let native = [load(0), when(BPF_JGE, X32_CALLS, answer(NOT_IMPLEMENTED)), absent, rest, answer(ALLOW)].concat();
+    [load(4), skip_if_native, answer(NOT_IMPLEMENTED), native].concat()
 }
 
 /// For a sandbox with its own network, which still shares a virtual machine's sockets to its host.
@@ -75,7 +77,7 @@ pub fn apply_basic() -> io::Result<()> {
 /// Hands the calls that open or change a file, and those that connect, to the returned descriptor.
 pub fn apply_supervised(has_own_network: bool) -> io::Result<OwnedFd> {
     let sockets = if has_own_network { sockets_in_own_network() } else { sockets_in_shared_network() };
-    let rest = [files(), call(libc::SYS_connect, answer(HAND_OVER)), sockets].concat();
+    let rest = [files(), call(libc::SYS_connect, answer(NOTIFY_SUPERVISOR)), sockets].concat();
     let code = program(ARCHITECTURE.ok_or(io::ErrorKind::Unsupported)?, rest);
     // From Linux 5.19, a signal need not break off a call that the supervisor has begun to make.
     let flags = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER;
@@ -93,13 +95,13 @@ fn files() -> Code {
             when(BPF_JEQ, (libc::O_RDONLY | libc::O_TRUNC) as u32, answer(DENY)),
         ];
         let only_holds = when(BPF_JSET, libc::O_PATH as u32, answer(ALLOW));
-        [argument(flags), only_holds, truncates_unchecked.concat(), answer(HAND_OVER)].concat()
+        [argument(flags), only_holds, truncates_unchecked.concat(), answer(NOTIFY_SUPERVISOR)].concat()
     };
     let mut code = call(libc::SYS_openat, open(2));
     #[cfg(target_arch = "x86_64")]
     code.extend(call(libc::SYS_open, open(1)));
-    code.extend(super::supervisor::file_calls().flat_map(|number| call(number, answer(HAND_OVER))));
-    code.extend(NEWER_FILE_CALLS.into_iter().flat_map(|number| call(number, answer(ABSENT))));
+    code.extend(super::supervisor::file_calls().flat_map(|number| call(number, answer(NOTIFY_SUPERVISOR))));
+    code.extend(NEWER_FILE_CALLS.into_iter().flat_map(|number| call(number, answer(NOT_IMPLEMENTED))));
     code.extend(call(libc::SYS_ioctl, [argument(1), when_any(&FLAG_SETTERS, &answer(DENY)), answer(ALLOW)].concat()));
     code
 }
@@ -133,7 +135,7 @@ fn sockets_in_shared_network() -> Code {
     [
         call(libc::SYS_socket, socket.clone()),
         call(libc::SYS_socketpair, socket),
-        call(libc::SYS_listen, answer(HAND_OVER)),
+        call(libc::SYS_listen, answer(NOTIFY_SUPERVISOR)),
         call(libc::SYS_sendto, send(3)),
         call(libc::SYS_sendmsg, send(2)),
         call(libc::SYS_sendmmsg, send(3)),

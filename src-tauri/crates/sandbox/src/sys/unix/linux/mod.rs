@@ -1,9 +1,9 @@
-//! Linux: bubblewrap or else Landlock, and in either a supervisor that seccomp hands calls to.
+//! Linux: bubblewrap, or else Landlock. With either, seccomp hands system calls to a supervisor in the launcher.
 
 mod bubblewrap;
-pub mod family;
-mod files;
 mod filter;
+mod landlock_rules;
+pub mod process_tree;
 mod restrictions;
 mod supervisor;
 
@@ -18,8 +18,8 @@ use tokio::process::Command;
 
 pub use self::restrictions::Restrictions;
 use self::supervisor::Network;
-use super::orders::Orders;
-use crate::{Access, AccessPlan, Setting};
+use super::launcher_config::LauncherConfig;
+use crate::{AccessPlan, command_spec::CommandSpec, plan::Access};
 
 pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::CMSG_CLOEXEC;
 pub const STRONGEST_SANDBOX: &str = BUBBLEWRAP;
@@ -29,16 +29,17 @@ pub const SANDBOX_ADVICE: &str = "For the full sandbox, install the package bubb
     \"systemctl reload apparmor\".";
 const BUBBLEWRAP: &str = "bubblewrap";
 const LANDLOCK: &str = "landlock";
-/// Where users' names come from on centrally managed computers.
+/// The sockets through which user names are looked up on centrally managed computers.
 const NAME_SERVICES: &[&str] = &["/var/lib/sss/pipes/nss"];
 
-pub fn best_sandbox(wish: Option<&str>) -> Option<&'static str> {
-    let best = (wish != Some(LANDLOCK) && bubblewrap::works()).then_some(BUBBLEWRAP);
+pub fn best_sandbox(requested: Option<&str>) -> Option<&'static str> {
+    let best = (requested != Some(LANDLOCK) && bubblewrap::works()).then_some(BUBBLEWRAP);
     best.or_else(|| restrictions::landlock_works().then_some(LANDLOCK))
 }
 
-/// The system folders that the sandbox replaces, since the sockets in them are ways out.
-pub fn screens(sandbox: &str) -> &'static [&'static str] {
+/// The system folders that the sandbox replaces with empty ones, because a program could escape through the sockets in
+/// them.
+pub fn masked_folders(sandbox: &str) -> &'static [&'static str] {
     if sandbox == BUBBLEWRAP { &["/tmp", "/run"] } else { &[] }
 }
 
@@ -48,52 +49,54 @@ pub fn has_own_network(sandbox: &str) -> bool {
 
 /// Whether this sandbox can ask about files while its program runs.
 pub fn can_supervise(sandbox: &str) -> bool {
-    let is_turned_off = || std::env::var_os("ASSAY_SUPERVISOR").is_some_and(|wish| wish == "off");
+    let is_turned_off = || std::env::var_os("ASSAY_SUPERVISOR").is_some_and(|requested| requested == "off");
     sandbox == LANDLOCK || (sandbox == BUBBLEWRAP && !is_turned_off() && restrictions::supervisor_works())
 }
 
-pub fn confined_command(setting: &Setting<'_>) -> io::Result<Command> {
-    let (program, entrances) = (setting.program, setting.entrances);
-    let mut orders = Orders { folder: program.folder.clone().into(), ..Orders::default() };
-    let mut command = if setting.sandbox == BUBBLEWRAP {
-        let granted = entrances.granted().filter_map(|(host, port)| Some((entrances.stand_in(host)?, port).into()));
-        orders.listen = [entrances.proxy].into_iter().chain(granted).collect();
-        orders.restrictions = if setting.is_supervised {
-            Restrictions::Supervised { rules: plan_inside_bubblewrap(setting).into(), network: Network::Own }
+pub fn confined_command(spec: &CommandSpec<'_>) -> io::Result<Command> {
+    let program = spec.program;
+    let endpoints = spec.endpoints;
+    let mut config = LauncherConfig { folder: program.folder.clone().into(), ..LauncherConfig::default() };
+    let mut command = if spec.sandbox == BUBBLEWRAP {
+        let granted =
+            endpoints.granted().filter_map(|(host, port)| Some((endpoints.local_address_of(host)?, port).into()));
+        config.listen = [endpoints.proxy].into_iter().chain(granted).collect();
+        config.restrictions = if spec.is_supervised {
+            Restrictions::Supervised { rules: plan_inside_bubblewrap(spec).into(), network: Network::Own }
         } else {
-            Restrictions::Remaining(setting.plan.clone().into())
+            Restrictions::Remaining(spec.plan.clone().into())
         };
-        bubblewrap::command(setting)?
+        bubblewrap::command(spec)?
     } else {
-        if setting.sandbox == LANDLOCK {
-            let granted = entrances.granted().map(|(host, port)| (host.to_owned(), port));
-            let open = granted.chain([(entrances.proxy.ip().to_string(), entrances.proxy.port())]).collect();
-            let rules = plan_for_landlock(setting).into();
-            orders.restrictions = Restrictions::Supervised { rules, network: Network::Shared(open) };
+        if spec.sandbox == LANDLOCK {
+            let granted = endpoints.granted().map(|(host, port)| (host.to_owned(), port));
+            let open = granted.chain([(endpoints.proxy.ip().to_string(), endpoints.proxy.port())]).collect();
+            let rules = plan_for_landlock(spec).into();
+            config.restrictions = Restrictions::Supervised { rules, network: Network::Shared(open) };
         }
-        orders.remove = Some(setting.private.into());
+        config.remove = Some(spec.private.into());
         Command::new(&program.launcher)
     };
-    command.arg(crate::launcher::LAUNCHER_FLAG).arg(&program.path).args(&program.arguments);
-    orders.give(&mut command)?;
+    command.arg(crate::sys::LAUNCHER_FLAG).arg(&program.path).args(&program.arguments);
+    config.attach_to(&mut command)?;
     Ok(command)
 }
 
-/// Adds what bubblewrap gets from a `/dev` and a `/run` of its own.
-fn plan_for_landlock(setting: &Setting<'_>) -> AccessPlan {
+/// Adds rules that do the job of bubblewrap's private `/dev` and `/run`.
+fn plan_for_landlock(spec: &CommandSpec<'_>) -> AccessPlan {
     let hidden = ["/dev", "/run/user", "/run/secrets"].map(|path| (path.into(), Access::Hidden));
     let devices = ["null", "zero", "full", "random", "urandom", "shm"].map(|name| Path::new("/dev").join(name));
-    let writable = devices.into_iter().chain(accelerators()).chain([setting.private.join("tmp")]);
-    let mut plan = setting.plan.clone();
+    let writable = devices.into_iter().chain(accelerators()).chain([spec.private.join("tmp")]);
+    let mut plan = spec.plan.clone();
     plan.rules.extend(hidden.into_iter().chain(writable.map(|path| (path, Access::Write))));
     plan
 }
 
-/// Seen from inside, these folders are the sandbox's own.
-fn plan_inside_bubblewrap(setting: &Setting<'_>) -> AccessPlan {
-    let mut plan = setting.plan.clone();
+/// Adds rules for the folders that are private to the sandbox, which the program may write to.
+fn plan_inside_bubblewrap(spec: &CommandSpec<'_>) -> AccessPlan {
+    let mut plan = spec.plan.clone();
     let own = ["/tmp", "/dev", "/proc"].iter().filter_map(|folder| Path::new(folder).canonicalize().ok());
-    for folder in own.chain([setting.temporary.to_owned()]) {
+    for folder in own.chain([spec.temporary.to_owned()]) {
         if plan.access(&folder) != Access::Guarded {
             plan.rules.insert(folder, Access::Write);
         }
@@ -108,7 +111,7 @@ fn accelerators() -> impl Iterator<Item = PathBuf> {
     devices.filter(move |device| is_one(&device.file_name().to_string_lossy())).map(|device| device.path())
 }
 
-/// Has the system add the sender's id to each message, as we know it: a sandbox has its own numbers.
+/// Makes Linux attach the sender's process id to each message, translated out of the sandbox's PID namespace.
 pub fn expect_worker(reports: &UnixStream) -> io::Result<()> {
     Ok(rustix::net::sockopt::set_socket_passcred(reports, true)?)
 }
@@ -132,6 +135,6 @@ pub fn receive_worker(reports: &tokio::net::UnixStream) -> io::Result<libc::pid_
 }
 
 pub fn reads_variables_of(process: u32) -> bool {
-    // In a sandbox with its own numbers, the id can be ours.
+    // In a PID namespace, the app's id can happen to be this process's.
     process != std::process::id() && std::fs::read(format!("/proc/{process}/environ")).is_ok()
 }

@@ -15,16 +15,16 @@ use rustix::thread::{CapabilitySet, CapabilitySets};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    NAME_SERVICES,
-    files::{self, Coverage},
-    filter,
+    NAME_SERVICES, filter,
+    landlock_rules::{self, Coverage},
     supervisor::{self, Network, Policy, Sockets, Supervisor},
 };
 use crate::{
-    Access, AccessPlan,
+    AccessPlan,
+    plan::Access,
     sys::unix::{
         file_messages::JsonPath,
-        inside::{self, OwnPorts},
+        launcher_channel::{self, OwnPortCheck},
     },
 };
 
@@ -61,7 +61,7 @@ impl From<Rules> for AccessPlan {
 pub enum Restrictions {
     #[default]
     None,
-    /// bubblewrap has done most of it.
+    /// bubblewrap has applied the mounts. Only the rules on sockets and the basic seccomp filter remain.
     Remaining(Rules),
     Supervised {
         rules: Rules,
@@ -75,33 +75,42 @@ pub fn supervisor_works() -> bool {
         let trial = || thread::Builder::new().spawn(|| filter::apply_supervised(true).is_ok());
         let may_read_children = std::fs::read_to_string("/proc/sys/kernel/yama/ptrace_scope")
             .map_or(true, |scope| matches!(scope.trim(), "0" | "1"));
-        files::version() >= 1
+        let landlock_version = landlock_rules::version();
+        let can_take_descriptors = supervisor::can_take_descriptors();
+        let works = landlock_version >= 1
             && may_read_children
-            && supervisor::can_take_descriptors()
-            && trial().is_ok_and(|trial| trial.join().unwrap_or(false))
+            && can_take_descriptors
+            && trial().is_ok_and(|trial| trial.join().unwrap_or(false));
+        if !works {
+            tracing::info!(landlock_version, may_read_children, can_take_descriptors, "the supervisor cannot run here");
+        }
+        works
     });
     *WORKS
 }
 
 pub fn landlock_works() -> bool {
-    files::version() >= files::WITH_TRUNCATION && supervisor_works()
+    landlock_rules::version() >= landlock_rules::WITH_TRUNCATION && supervisor_works()
 }
 
 impl Restrictions {
-    /// Call it while this process has one thread. `app` first gets the supervisor's sockets, or word that there is none.
-    pub fn spawn(self, worker: &mut Command, app: &UnixStream) -> io::Result<(Child, OwnPorts)> {
+    /// Starts the worker. Call it while this process has one thread. `app` first gets the supervisor's sockets, or a
+    /// message that there is no supervisor.
+    pub fn spawn(self, worker: &mut Command, app: &UnixStream) -> io::Result<(Child, OwnPortCheck)> {
         match self {
             Self::None => {
-                inside::hand_out_file_sockets(app, None)?;
+                launcher_channel::send_file_sockets(app, None)?;
                 Ok((worker.spawn()?, Box::new(|_| false)))
             }
             Self::Remaining(rules) => {
-                inside::hand_out_file_sockets(app, None)?;
+                launcher_channel::send_file_sockets(app, None)?;
                 let plan = AccessPlan::from(rules);
                 let own = [&["/tmp", "/dev/shm"], NAME_SERVICES].concat();
                 // SAFETY: with one thread, anything may be called between fork and exec.
                 unsafe {
-                    worker.pre_exec(move || files::confine_sockets(&plan, &own).and_then(|()| filter::apply_basic()))
+                    worker.pre_exec(move || {
+                        landlock_rules::confine_sockets(&plan, &own).and_then(|()| filter::apply_basic())
+                    })
                 };
                 Ok((worker.spawn()?, Box::new(|_| true)))
             }
@@ -115,10 +124,10 @@ fn with_supervisor(
     plan: AccessPlan,
     network: Network,
     app: &UnixStream,
-) -> io::Result<(Child, OwnPorts)> {
+) -> io::Result<(Child, OwnPortCheck)> {
     let (questions, apps_questions) = UnixStream::pair()?;
     let (accesses, apps_accesses) = UnixStream::pair()?;
-    inside::hand_out_file_sockets(app, Some([apps_questions, apps_accesses]))?;
+    launcher_channel::send_file_sockets(app, Some([apps_questions, apps_accesses]))?;
     // The supervisor acts for the worker, so it must have no more rights than the worker.
     let none = CapabilitySet::empty();
     rustix::thread::set_capabilities(None, CapabilitySets { effective: none, permitted: none, inheritable: none })?;
@@ -131,7 +140,7 @@ fn with_supervisor(
     let supervise = {
         let sockets = sockets.clone();
         move || {
-            let listener = inside::receive_now(&ours)?.ok_or(io::ErrorKind::UnexpectedEof)?;
+            let listener = launcher_channel::receive_now(&ours)?.ok_or(io::ErrorKind::UnexpectedEof)?;
             Supervisor::run(listener, policy, sockets, [questions, accesses])
         }
     };
@@ -139,7 +148,7 @@ fn with_supervisor(
     thread::Builder::new().spawn(supervise)?;
     let confine = move || {
         coverage.confine()?;
-        inside::send(&theirs, Some(filter::apply_supervised(has_own_network)?.as_fd()))
+        launcher_channel::send(&theirs, Some(filter::apply_supervised(has_own_network)?.as_fd()))
     };
     // SAFETY: the only other thread waits for the listener, and holds no lock but perhaps the allocator's, which the C
     // library takes care of across a fork.

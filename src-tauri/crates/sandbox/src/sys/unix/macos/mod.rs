@@ -1,6 +1,6 @@
 //! macOS: Seatbelt, by way of `sandbox-exec`. The launcher stays outside it.
 
-pub mod family;
+pub mod process_tree;
 
 use std::{
     io,
@@ -13,11 +13,11 @@ use serde::{Deserialize, Serialize};
 use tokio::process::Command;
 
 use super::{
-    inside::{self, OwnPorts},
-    orders::Orders,
+    launcher_channel::{self, OwnPortCheck},
+    launcher_config::LauncherConfig,
     seatbelt,
 };
-use crate::Setting;
+use crate::command_spec::CommandSpec;
 
 pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::empty();
 pub const STRONGEST_SANDBOX: &str = "seatbelt";
@@ -30,8 +30,8 @@ const PROGRAM: &str = "/usr/bin/sandbox-exec";
 pub struct Restrictions {}
 
 impl Restrictions {
-    pub fn spawn(self, worker: &mut std::process::Command, app: &UnixStream) -> io::Result<(Child, OwnPorts)> {
-        inside::hand_out_file_sockets(app, None)?;
+    pub fn spawn(self, worker: &mut std::process::Command, app: &UnixStream) -> io::Result<(Child, OwnPortCheck)> {
+        launcher_channel::send_file_sockets(app, None)?;
         Ok((worker.spawn()?, Box::new(|_| false)))
     }
 }
@@ -42,7 +42,7 @@ pub fn best_sandbox(_wish: Option<&str>) -> Option<&'static str> {
     trial.status().is_ok_and(|status| status.success()).then_some(STRONGEST_SANDBOX)
 }
 
-pub fn screens(_sandbox: &str) -> &'static [&'static str] {
+pub fn masked_folders(_sandbox: &str) -> &'static [&'static str] {
     &[]
 }
 
@@ -54,22 +54,23 @@ pub fn can_supervise(_sandbox: &str) -> bool {
     false
 }
 
-pub fn confined_command(setting: &Setting<'_>) -> io::Result<Command> {
-    let program = setting.program;
+pub fn confined_command(spec: &CommandSpec<'_>) -> io::Result<Command> {
+    let program = spec.program;
     let mut command = Command::new(&program.launcher);
-    command.arg(crate::launcher::LAUNCHER_FLAG);
-    if setting.sandbox == STRONGEST_SANDBOX {
-        let mut plan = setting.plan.clone();
-        plan.rules.insert(setting.private.join("tmp"), crate::Access::Write);
-        let entrances = setting.entrances;
-        let open: Vec<u16> = entrances.granted().map(|(_, port)| port).chain([entrances.proxy.port()]).collect();
+    command.arg(crate::sys::LAUNCHER_FLAG);
+    if spec.sandbox == STRONGEST_SANDBOX {
+        let mut plan = spec.plan.clone();
+        plan.rules.insert(spec.private.join("tmp"), crate::plan::Access::Write);
+        let endpoints = spec.endpoints;
+        let open: Vec<u16> = endpoints.granted().map(|(_, port)| port).chain([endpoints.proxy.port()]).collect();
         let mut closed = seatbelt::ports_of_servers(&listening_sockets()?);
         closed.retain(|port| !open.contains(port));
         command.arg(PROGRAM).args(seatbelt::arguments(&plan, &closed));
     }
     command.arg(&program.path).args(&program.arguments);
-    let (folder, remove) = (program.folder.clone().into(), Some(setting.private.into()));
-    Orders { folder, remove, ..Orders::default() }.give(&mut command)?;
+    let folder = program.folder.clone().into();
+    let remove = Some(spec.private.into());
+    LauncherConfig { folder, remove, ..LauncherConfig::default() }.attach_to(&mut command)?;
     Ok(command)
 }
 

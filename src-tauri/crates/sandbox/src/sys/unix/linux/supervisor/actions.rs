@@ -102,7 +102,7 @@ impl Action {
         }
     }
 
-    /// The path that it has brought into being, and for a rename the old one.
+    /// The path that it has created, and for a rename also the old path.
     pub fn creation(&self) -> Option<(&Path, Option<&Path>)> {
         match self {
             Self::Open { at, .. } if at.kind.is_none() => Some((&at.path, None)),
@@ -144,11 +144,12 @@ fn open(call: &Call, at: &Location, flags: i32, mode: u32) -> io::Result<Reply> 
     Ok(Reply::Opened { file, closes_on_exec: flags & libc::O_CLOEXEC != 0 })
 }
 
-/// Linux must apply the mask itself, since a folder's default access list overrides it.
+/// Runs `create` under the caller's umask. Linux must apply the mask itself, because a folder's default access list
+/// overrides it.
 fn with_umask_of<T>(call: &Call, create: impl FnOnce() -> rustix::io::Result<T>) -> io::Result<T> {
-    static SHARED_BY_THREADS: Mutex<()> = Mutex::new(());
+    static UMASK_LOCK: Mutex<()> = Mutex::new(());
     let mask = u32::from_str_radix(&call.status("Umask")?, 8).map_err(io::Error::other)?;
-    let _only_user = SHARED_BY_THREADS.lock();
+    let _lock = UMASK_LOCK.lock();
     rustix::process::umask(Mode::from_raw_mode(mask));
     Ok(create()?)
 }

@@ -1,7 +1,7 @@
-//! Follows a caller's path to the folder and name that it means, and holds that folder open.
+//! Resolves a caller's path to a folder and a name, and holds that folder open.
 //!
-//! What is judged is the real path of the open folder, and what is then done is done relative to it. So a link that the
-//! caller swaps in meanwhile leads nowhere new.
+//! The policy checks the real path of the open folder, and the action is then made relative to that folder. A link that
+//! the caller swaps in meanwhile therefore has no effect.
 
 use std::{
     ffi::{OsStr, OsString},
@@ -18,7 +18,7 @@ use rustix::fs::{AtFlags, CWD, FileType, Mode, OFlags, ResolveFlags};
 use super::{notifications::Call, requests::Name};
 
 /// As many as Linux follows.
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 const HANDLE: OFlags = OFlags::PATH.union(OFlags::CLOEXEC);
 
 pub struct Location {
@@ -36,7 +36,7 @@ pub struct Location {
 /// A file that is held without being open for reading or writing.
 pub struct Handle {
     pub file: OwnedFd,
-    /// A pipe or a socket has one that is not absolute.
+    /// For a pipe or a socket, this is not an absolute path.
     pub path: PathBuf,
 }
 
@@ -45,7 +45,7 @@ impl Location {
         let mut path = PathBuf::from(&name.path);
         let mut start = if path.is_absolute() { None } else { Some(open_descriptor(call, name.descriptor)?) };
         let must_be_folder = name.path.as_bytes().ends_with(b"/");
-        for _ in 0..MOST_LINKS {
+        for _ in 0..MAX_LINKS {
             path = as_the_caller_sees_it(call, path);
             let (parent, last) = split(&path);
             let from = start.as_ref().map_or(CWD, AsFd::as_fd);
@@ -111,7 +111,7 @@ fn open_descriptor(call: &Call, descriptor: i32) -> io::Result<OwnedFd> {
     Ok(rustix::fs::open(link, HANDLE, Mode::empty())?)
 }
 
-/// These names mean whichever process looks them up.
+/// Translates paths such as `/proc/self`, whose meaning depends on the process that resolves them.
 fn as_the_caller_sees_it(call: &Call, path: PathBuf) -> PathBuf {
     let own = [("/proc/self", ""), ("/proc/thread-self", ""), ("/dev/fd", "fd")];
     let translated = own.iter().find_map(|(start, part)| {

@@ -1,8 +1,8 @@
-//! The launcher's supervisor, which seccomp hands every call that opens or changes a file, connects or listens.
+//! The launcher's supervisor. seccomp hands it every system call that opens or changes a file, connects or listens.
 //!
-//! Landlock gives the worker less than its plan does: no writing in the guarded folder, and no reading in the user's.
-//! The supervisor adds the rest by making those calls itself, after the app's yes where one is needed. So a caller that
-//! changes a call's arguments after they were judged meets Landlock's refusal.
+//! Landlock allows the worker less than its plan does: no writing in the guarded folder, and no reading in the user's
+//! folders. The supervisor provides the rest by making those calls itself, with the app's permission where that is
+//! needed. A caller that changes a call's arguments after they were checked is therefore refused by Landlock.
 
 mod actions;
 mod location;
@@ -33,7 +33,7 @@ pub use self::{
     requests::numbers as file_calls,
     sockets::{Network, Sockets},
 };
-use crate::sys::unix::file_messages::{Answer, FromApp, Notice, Question, ToApp};
+use crate::sys::unix::file_messages::{Answer, FileReport, FromApp, Question, ToApp};
 
 pub struct Supervisor {
     listener: Listener,
@@ -75,7 +75,7 @@ impl Supervisor {
         Ok(())
     }
 
-    /// For a call that can block for long.
+    /// Handles a call that can block for a long time.
     fn on_own_thread(self: &Arc<Self>, call: Call, work: impl FnOnce(&Arc<Self>) + Send + 'static) {
         let supervisor = self.clone();
         if let Err(error) = thread::Builder::new().spawn(move || work(&supervisor)) {
@@ -92,7 +92,9 @@ impl Supervisor {
         match decision {
             Err(error) => self.listener.reply(&call, Err(error)),
             Ok(Decision::Continue(action)) => {
-                action.inspect(|action| self.record(action));
+                if let Some(action) = &action {
+                    self.record(action);
+                }
                 self.listener.reply(&call, Ok(Reply::Continue));
             }
             Ok(Decision::Perform(action)) if matches!(&action, Action::Open { at, .. } if at.kind == Some(FileType::Fifo)) =>
@@ -121,7 +123,7 @@ impl Supervisor {
                 return self.handle(call);
             }
             (Ok(_), Action::Run { at }) if !self.policy.can_run(&at.path) => {
-                let _ = self.accesses.lock().write_all(&Notice::CouldNotRun.encode(&at.path));
+                let _ = self.accesses.lock().write_all(&FileReport::CouldNotRun.encode(&at.path));
             }
             (Ok(_), _) => self.record(action),
             (Err(_), _) => {}
@@ -132,26 +134,26 @@ impl Supervisor {
     /// If a write fails here the app is gone, and the launcher is about to end the worker.
     fn record(&self, action: &Action) {
         let accesses = action.accesses();
-        let mut notices = Vec::new();
+        let mut reports = Vec::new();
         // Both names of a rename are sent, side by side, since they show where a folder's files came from.
         if accesses.iter().any(|(path, _)| self.policy.is_recorded(path)) {
-            notices.extend(accesses.into_iter().flat_map(|(path, kind)| Notice::Access(kind).encode(path)));
+            reports.extend(accesses.into_iter().flat_map(|(path, kind)| FileReport::Access(kind).encode(path)));
         }
         if let Some((path, from)) = action.creation().filter(|(path, _)| self.policy.is_guarded(path)) {
-            notices.extend(from.into_iter().flat_map(|from| Notice::RenamedFrom.encode(from)));
-            notices.extend(Notice::Created.encode(path));
+            reports.extend(from.into_iter().flat_map(|from| FileReport::RenamedFrom.encode(from)));
+            reports.extend(FileReport::Created.encode(path));
         }
-        let _ = self.accesses.lock().write_all(&notices);
+        let _ = self.accesses.lock().write_all(&reports);
     }
 
-    fn tell(&self, message: &ToApp) -> io::Result<()> {
+    fn send_to_app(&self, message: &ToApp) -> io::Result<()> {
         let line = serde_json::to_string(message)? + "\n";
         self.questions.lock().write_all(line.as_bytes())
     }
 
     fn ask(&self, call: Call, question: Question, action: Action) {
         self.waiting.lock().insert(call.id, (call, action));
-        if self.tell(&ToApp { id: call.id, question }).is_err() {
+        if self.send_to_app(&ToApp { id: call.id, question }).is_err() {
             self.waiting.lock().remove(&call.id);
             self.listener.reply(&call, Err(io::ErrorKind::PermissionDenied.into()));
         }
@@ -170,7 +172,9 @@ impl Supervisor {
                     self.perform(call, &action);
                 }
                 Answer::YesForNewFiles => {
-                    action.creation().inspect(|(path, _)| self.policy.allow_new_files_beside(path));
+                    if let Some((path, _)) = action.creation() {
+                        self.policy.allow_new_files_beside(path);
+                    }
                     self.perform(call, &action);
                 }
             }

@@ -39,7 +39,7 @@ pub enum Reply {
     },
 }
 
-/// Containers often forbid it.
+/// Whether `pidfd_getfd` works. Containers often forbid it.
 pub fn can_take_descriptors() -> bool {
     let own = pidfd_open(rustix::process::getpid(), PidfdFlags::empty());
     own.is_ok_and(|own| pidfd_getfd(&own, own.as_raw_fd(), PidfdGetfdFlags::empty()).is_ok())
@@ -57,10 +57,15 @@ impl Listener {
         loop {
             // SAFETY: the structures are plain numbers, of the types that these calls fill in, and outlive them.
             unsafe {
-                let mut notice: libc::seccomp_notif = std::mem::zeroed();
-                if libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &mut notice) == 0 {
-                    let number = notice.data.nr.into();
-                    return Some(Call { id: notice.id, thread: notice.pid, number, arguments: notice.data.args });
+                let mut notification: libc::seccomp_notif = std::mem::zeroed();
+                if libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &mut notification) == 0 {
+                    let number = notification.data.nr.into();
+                    return Some(Call {
+                        id: notification.id,
+                        thread: notification.pid,
+                        number,
+                        arguments: notification.data.args,
+                    });
                 }
                 let mut waiting = libc::pollfd { fd: self.0.as_raw_fd(), events: libc::POLLIN, revents: 0 };
                 if libc::poll(&mut waiting, 1, -1) > 0 && waiting.revents & libc::POLLIN == 0 {
@@ -94,7 +99,8 @@ impl Listener {
         unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &response) };
     }
 
-    /// Our copy is closed before the caller goes on, so that the caller's own close ends its locks and its writing.
+    /// Gives the caller a descriptor for `file`. The supervisor's copy is closed before the caller goes on, so that the
+    /// caller's own `close` releases its locks and ends its writing.
     fn hand_over(&self, call: &Call, file: OwnedFd, closes_on_exec: bool) -> io::Result<i32> {
         let newfd_flags = if closes_on_exec { libc::O_CLOEXEC as u32 } else { 0 };
         let request =
@@ -149,9 +155,9 @@ impl Call {
     }
 
     pub fn command_line(&self) -> Vec<String> {
-        const MOST_WORDS: usize = 32;
+        const MAX_WORDS: usize = 32;
         let words = fs::read(self.in_proc("cmdline")).unwrap_or_default();
-        String::from_utf8_lossy(&words).split_terminator('\0').take(MOST_WORDS).map(str::to_owned).collect()
+        String::from_utf8_lossy(&words).split_terminator('\0').take(MAX_WORDS).map(str::to_owned).collect()
     }
 
     /// One of the caller's open files, under a descriptor of ours.

@@ -11,16 +11,19 @@ use parking_lot::Mutex;
 use rustix::fs::FileType;
 
 use super::{
-    super::files::Coverage,
+    super::landlock_rules::Coverage,
     actions::{Action, opens_for_writing},
     location::{Handle, Location},
     notifications::Call,
     requests::{Attribute, Name, Request},
 };
-use crate::{Access, AccessPlan, ChangeKind, folder_to_ask_for};
+use crate::{
+    AccessPlan, ChangeKind,
+    plan::{Access, folder_to_ask_for},
+};
 
-/// How long the app's yes to new files in a folder holds. The folder may since have become an environment.
-const NEW_FILES_FOR: Duration = Duration::from_secs(1);
+/// How long a permission for new files in a folder lasts. It is short, because the folder may become an environment.
+const NEW_FILES_PERMISSION_TIME: Duration = Duration::from_secs(1);
 
 pub enum Decision {
     /// Linux will make the call or refuse it. The action is only for the record.
@@ -79,7 +82,7 @@ impl Policy {
 
     /// An error is the one that the caller gets.
     pub fn decide(&self, call: &Call, request: Request) -> io::Result<Decision> {
-        // Linux gives the right error for a path that leads nowhere.
+        // If a path cannot be resolved, Linux makes the call and returns the right error.
         macro_rules! locate {
             ($name:expr) => {
                 match Location::find(call, &$name) {
@@ -226,6 +229,7 @@ impl Policy {
 
     fn takes_new_files(&self, path: &Path) -> bool {
         let open = self.open_to_new_files.lock();
-        open.as_ref().is_some_and(|(folder, since)| path.parent() == Some(folder) && since.elapsed() < NEW_FILES_FOR)
+        open.as_ref()
+            .is_some_and(|(folder, since)| path.parent() == Some(folder) && since.elapsed() < NEW_FILES_PERMISSION_TIME)
     }
 }

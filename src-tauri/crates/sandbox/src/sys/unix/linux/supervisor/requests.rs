@@ -26,7 +26,7 @@ pub enum Request {
     Set { name: Name, attribute: Attribute },
 }
 
-/// What Landlock does not govern, or not in every version.
+/// A property of a file whose changes Landlock does not govern, or not in every version.
 pub enum Attribute {
     Length(i64),
     Mode(u32),
@@ -99,7 +99,7 @@ const UNGOVERNED: &[(c_long, Decoder)] = &[
 ];
 
 const RENAME_AT: c_long = if cfg!(target_arch = "x86_64") { 264 } else { 38 };
-const LARGEST_EXTENDED_VALUE: u64 = 64 << 10;
+const MAX_XATTR_BYTES: u64 = 64 << 10;
 
 /// The calls that the filter must hand over.
 pub fn numbers() -> impl Iterator<Item = c_long> {
@@ -190,7 +190,7 @@ fn times(call: &Call, position: usize, nanoseconds_per_unit: Option<i64>) -> io:
 
 fn extended(call: &Call, has_value: bool) -> io::Result<Attribute> {
     let [_, _, address, size, flags, _] = call.arguments;
-    if has_value && size > LARGEST_EXTENDED_VALUE {
+    if has_value && size > MAX_XATTR_BYTES {
         return Err(io::Error::from_raw_os_error(libc::E2BIG));
     }
     let value = has_value.then(|| call.bytes(address, size as usize)).transpose()?;

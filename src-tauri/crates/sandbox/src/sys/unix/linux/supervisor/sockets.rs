@@ -67,8 +67,8 @@ impl Sockets {
 
     /// `bytes` are those of a `sockaddr`.
     fn connect(&self, call: &Call, socket: &OwnedFd, bytes: &[u8]) -> io::Result<()> {
-        let family = field(bytes, 0).map(u16::from_ne_bytes).map(i32::from)?;
-        match (family, &bytes[2..], &self.network) {
+        let process_tree = field(bytes, 0).map(u16::from_ne_bytes).map(i32::from)?;
+        match (process_tree, &bytes[2..], &self.network) {
             (libc::AF_UNIX, path @ [1..=255, ..], _) => {
                 let path = OsStr::from_bytes(path.split(|&byte| byte == 0).next().unwrap_or_default());
                 self.connect_to_file(socket, &call.in_proc("cwd").join(path))
@@ -97,7 +97,8 @@ impl Sockets {
         if matches!(self.network, Network::Own) {
             return true;
         }
-        let (ending, tables) = (format!(":{port:04X}"), ["/proc/net/tcp", "/proc/net/tcp6"].map(fs::read_to_string));
+        let ending = format!(":{port:04X}");
+        let tables = ["/proc/net/tcp", "/proc/net/tcp6"].map(fs::read_to_string);
         let rows = tables.iter().flatten().flat_map(|table| table.lines());
         let inodes = rows.filter_map(|row| match row.split_whitespace().collect::<Vec<_>>()[..] {
             [_, local, _, LISTENING, _, _, _, _, _, inode, ..] if local.ends_with(&ending) => inode.parse().ok(),
@@ -116,8 +117,11 @@ impl Sockets {
         }
         let inode = rustix::fs::fstat(socket)?.st_ino;
         if !self.servers.lock().contains(&inode) {
-            // A server on every address then hears only this computer. Undoing it takes a privilege.
-            let (level, option, device) = (libc::SOL_SOCKET, libc::SO_BINDTODEVICE, c"lo");
+            // A server that listens on every address is then reachable only from this computer. Undoing that needs a
+            // privilege.
+            let level = libc::SOL_SOCKET;
+            let option = libc::SO_BINDTODEVICE;
+            let device = c"lo";
             // SAFETY: the length is that of the name.
             if unsafe { libc::setsockopt(socket.as_raw_fd(), level, option, device.as_ptr().cast(), 2) } != 0 {
                 return Err(io::Error::last_os_error());
@@ -134,19 +138,21 @@ impl Sockets {
         address: IpAddr,
         port: [u8; 2],
     ) -> io::Result<()> {
-        let (plain, port) = (address.to_canonical(), u16::from_be_bytes(port));
+        let plain = address.to_canonical();
+        let port = u16::from_be_bytes(port);
         let hosts = open.iter().filter(|(_, open)| *open == port);
         let mut open = hosts.flat_map(|(host, _)| (host.as_str(), port).to_socket_addrs().into_iter().flatten());
         let is_local = plain.is_loopback() || plain.is_unspecified();
         if open.any(|open| open.ip() == plain) || (is_local && self.is_own_port(port)) {
             return Ok(net::connect(socket, &SocketAddr::new(address, port))?);
         }
-        // As in a network of its own, so that code which waits for its server to come up tries again.
+        // These are the errors that a private network would give, so code that waits for its server to come up tries
+        // again.
         Err(io::Error::from_raw_os_error(if is_local { libc::ECONNREFUSED } else { libc::ENETUNREACH }))
     }
 
     fn connect_to_file(&self, socket: &OwnedFd, path: &Path) -> io::Result<()> {
-        // By way of a descriptor, so that the file which is judged is the one which is reached.
+        // The connection goes through a descriptor, so that the file which is checked is the one which is reached.
         let file = rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
         let handle = path_of_descriptor(&file);
         let real = fs::read_link(&handle)?;

@@ -5,10 +5,10 @@ use std::process::Command;
 use libc::pid_t;
 
 /// macOS has neither adoption of orphans nor a parent-death signal.
-pub fn bind(_worker: &mut Command) {}
+pub fn adopt_orphans(_worker: &mut Command) {}
 
-/// The processes that could not be found after the worker's end: all its descendants.
-pub fn strays(worker: pid_t) -> Vec<pid_t> {
+/// The processes that could no longer be found once the worker has ended. Here that is all its descendants.
+pub fn unadoptable_descendants(worker: pid_t) -> Vec<pid_t> {
     let mut found = children(worker);
     let mut visited = 0;
     while let Some(&parent) = found.get(visited) {

@@ -8,7 +8,7 @@ use std::{
 
 pub use assay_secrets::is_secret;
 
-use crate::sys;
+use crate::host;
 
 type Variables = Vec<(OsString, OsString)>;
 
@@ -18,34 +18,35 @@ const BUNDLE_NAMES: &[&str] =
 /// They describe the environment that was active where the app started, which need not be the kernel's.
 const ACTIVATION_NAMES: &[&str] = &["VIRTUAL_ENV", "CONDA_PREFIX", "CONDA_DEFAULT_ENV", "__PYVENV_LAUNCHER__"];
 
-/// As [`clean_variables`], with the interpreter's environment active.
+/// The variables of [`clean_variables`], with the interpreter's environment activated.
 pub fn for_worker(inherited: impl Iterator<Item = (OsString, OsString)>, interpreter: &Path) -> Variables {
     let mut variables = clean_variables(inherited);
     variables.retain(|(name, _)| !ACTIVATION_NAMES.iter().any(|activation| name == activation));
-    let prefix = sys::prefix_of(interpreter);
+    let prefix = host::prefix_of(interpreter);
     if prefix.join("pyvenv.cfg").is_file() {
         variables.retain(|(name, _)| name != "PYTHONHOME");
         variables.push(("VIRTUAL_ENV".into(), prefix.into()));
     } else if prefix.join("conda-meta").is_dir() {
         variables.push(("CONDA_PREFIX".into(), prefix.into()));
     }
-    let system = sys::system_folders();
-    let mut rest = match variables.iter().position(|(name, _)| sys::is_path_variable(name)) {
+    let system = host::system_folders();
+    let mut rest = match variables.iter().position(|(name, _)| host::is_path_variable(name)) {
         Some(index) => env::split_paths(&variables.remove(index).1).collect(),
         None => system.clone(),
     };
     // Opened from the Finder, the app has none of the user's folders, and a cell would find none of their programs.
     if rest.iter().all(|folder| system.contains(folder)) && !variables.iter().any(|(name, _)| name == "TERM") {
-        let login = sys::last_login_folders();
+        let login = host::last_login_folders();
         rest.retain(|folder| !login.contains(folder));
         rest.splice(..0, login);
     }
     // A folder whose name holds the separator cannot be on PATH.
-    let own = sys::activation_folders(interpreter).into_iter().filter(|folder| env::join_paths([folder]).is_ok());
+    let own = host::activation_folders(interpreter).into_iter().filter(|folder| env::join_paths([folder]).is_ok());
     variables.extend(env::join_paths(own.chain(rest)).ok().map(|path| ("PATH".into(), path)));
     variables
 }
 
+/// Removes secrets, Assay's own variables, and those that an AppImage added.
 pub fn clean_variables(inherited: impl Iterator<Item = (OsString, OsString)>) -> Variables {
     let mut variables = without_bundle(inherited);
     variables.retain(|(name, value)| {

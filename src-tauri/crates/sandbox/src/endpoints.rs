@@ -7,24 +7,25 @@ use std::{
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 
-use super::request::Target;
+use crate::target::Target;
 
-/// In a network of its own. It is above the ports that Linux hands out by itself.
-const OWN_PORT: u16 = 61080;
-const MOST_GRANTS: usize = 200;
+/// The proxy's port in a sandbox that has its own network. It is above Linux's range of ephemeral ports.
+const PRIVATE_NETWORK_PORT: u16 = 61080;
+const MAX_GRANTS: usize = 200;
 
-pub struct Entrances {
+pub struct ProxyEndpoints {
     pub proxy: SocketAddr,
-    /// On the computer's own loopback, where other users could reach it, the proxy has a password.
+    /// The listener and its `user:password`, if the sandbox shares the computer's loopback, where other users could
+    /// reach the proxy.
     shared: Option<(TcpListener, String)>,
-    pub(super) granted: Vec<Target>,
+    pub granted: Vec<Target>,
 }
 
-impl Entrances {
+impl ProxyEndpoints {
     pub fn new(ports: &[String], own_network: bool) -> io::Result<Self> {
-        let granted = ports.iter().filter_map(|port| Target::parse(port, None)).take(MOST_GRANTS).collect();
+        let granted = ports.iter().filter_map(|port| Target::parse(port, None)).take(MAX_GRANTS).collect();
         if own_network {
-            return Ok(Self { proxy: (Ipv4Addr::LOCALHOST, OWN_PORT).into(), shared: None, granted });
+            return Ok(Self { proxy: (Ipv4Addr::LOCALHOST, PRIVATE_NETWORK_PORT).into(), shared: None, granted });
         }
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
         let login = format!("assay:{}", uuid::Uuid::new_v4().simple());
@@ -43,8 +44,9 @@ impl Entrances {
         self.granted.iter().map(|target| (target.host.as_str(), target.port))
     }
 
-    /// The loopback address that stands for a granted host in a network of its own. Another computer's number has none.
-    pub fn stand_in(&self, host: &str) -> Option<IpAddr> {
+    /// The loopback address at which a granted host appears in a sandbox that has its own network. A host that was
+    /// granted by a remote IP address has none.
+    pub fn local_address_of(&self, host: &str) -> Option<IpAddr> {
         match host.parse::<IpAddr>() {
             Ok(address) => address.is_loopback().then_some(address),
             Err(_) if host == "localhost" => Some(Ipv4Addr::LOCALHOST.into()),
@@ -55,18 +57,24 @@ impl Entrances {
         }
     }
 
-    pub(super) fn authorization(&self) -> Option<String> {
+    pub fn authorization(&self) -> Option<String> {
         self.shared.as_ref().map(|(_, login)| format!("Basic {}", BASE64_STANDARD.encode(login)))
     }
 
-    /// With where each leads, if it is not the proxy's. `inside` are those that the launcher made.
-    pub(super) fn into_listeners(mut self, mut inside: Vec<TcpListener>) -> Vec<(TcpListener, Option<Target>)> {
-        inside.extend(self.shared.take().map(|(listener, _)| listener));
+    /// Returns every listener, each with the granted target that it forwards to, or with `None` if it is the HTTP
+    /// proxy's. `listeners` holds the listeners that the launcher opened in the sandbox.
+    pub fn into_listeners(mut self, mut listeners: Vec<TcpListener>) -> Vec<(TcpListener, Option<Target>)> {
+        listeners.extend(self.shared.take().map(|(listener, _)| listener));
         let target = |listener: &TcpListener| {
             let address = listener.local_addr().ok().filter(|address| *address != self.proxy)?;
-            let is_there = |to: &&Target| to.port == address.port() && self.stand_in(&to.host) == Some(address.ip());
+            let is_there =
+                |to: &&Target| to.port == address.port() && self.local_address_of(&to.host) == Some(address.ip());
             self.granted.iter().find(is_there).cloned()
         };
-        inside.into_iter().map(|listener| (target(&listener), listener)).map(|(to, listener)| (listener, to)).collect()
+        let with_target = |listener| {
+            let target = target(&listener);
+            (listener, target)
+        };
+        listeners.into_iter().map(with_target).collect()
     }
 }

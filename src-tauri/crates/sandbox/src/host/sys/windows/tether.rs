@@ -1,4 +1,6 @@
-//! A program runs in a job, which Windows ends when the app's handle to it closes.
+//! Starts a program, outside the sandbox, that ends with the app.
+//!
+//! It runs in a job object, which Windows ends when the app's handle to it closes.
 
 use std::io;
 

@@ -11,14 +11,14 @@ use landlock::{
     RulesetCreatedAttr, RulesetError, RulesetStatus, Scope,
 };
 
-use crate::{Access, AccessPlan};
+use crate::{AccessPlan, plan::Access};
 
-/// The first that stops truncation, from Linux 6.2.
+/// The first Landlock version that can deny truncation, from Linux 6.2.
 pub const WITH_TRUNCATION: libc::c_long = 3;
-/// The first that governs connections to Unix sockets.
+/// The first Landlock version that governs connections to Unix sockets.
 const WITH_SOCKETS: libc::c_long = 9;
 
-/// Less than 1 if Landlock is missing or turned off.
+/// Landlock's version, which is less than 1 if Landlock is missing or turned off.
 pub fn version() -> libc::c_long {
     // SAFETY: with this flag the call takes no attributes, and only returns the version.
     unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, std::ptr::null::<u8>(), 0_usize, 1_u32) }
@@ -29,7 +29,8 @@ pub fn version() -> libc::c_long {
 pub struct Coverage {
     readable: HashSet<PathBuf>,
     writable: HashSet<PathBuf>,
-    /// A rule holds for a file, not for its path. These are the covered paths that may be replaced, and so lose theirs.
+    /// The covered paths whose file may be replaced. A rule is tied to the file, not to its path, so these can lose
+    /// theirs.
     replaceable: HashSet<PathBuf>,
     /// Where sockets and named pipes can be made.
     changeable: Vec<PathBuf>,
@@ -104,7 +105,7 @@ fn allow(rules: &mut RulesetCreated, path: &Path, access: BitFlags<AccessFs>) ->
     PathFd::new(path).map_or(Ok(()), |file| rules.add_rule(PathBeneath::new(file, access)).map(drop))
 }
 
-/// The fewest paths that take in all that is `allowed`. A folder with an exception in it gives way to its entries.
+/// The fewest paths that cover all that is `allowed`. A folder that contains an exception is replaced by its entries.
 fn cover(plan: &AccessPlan, allowed: impl Fn(Access) -> bool) -> HashSet<PathBuf> {
     let openings = plan.rules.keys().filter(|path| !allowed(plan.access_around(path)));
     let mut open: Vec<PathBuf> = openings.cloned().chain(["/".into()]).collect();

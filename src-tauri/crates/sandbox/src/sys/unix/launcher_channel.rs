@@ -1,8 +1,8 @@
-//! The app's way into the sandbox's network: a socket on which the launcher hands out listeners and connections.
+//! The socket on which the launcher passes file descriptors from inside the sandbox to the app.
 //!
-//! The launcher first sends each listener, and then a byte alone. Its supervisor's two sockets follow, or another byte
-//! alone. After that the app sends a port, and gets a byte, with a connection if one of the sandbox's own servers
-//! listens there.
+//! Each message is one byte, with or without a descriptor. The launcher first sends each listener, and then a byte
+//! without one. The supervisor's two sockets follow, or a byte without one if there is no supervisor. After that the
+//! app sends a port, and the reply has a connection if one of the sandbox's own servers listens there.
 
 use std::{
     io::{self, IoSlice, IoSliceMut, Read},
@@ -26,18 +26,19 @@ use tokio::{
 use super::file_link::FileSockets;
 
 /// Says whether the server on a port of loopback is the sandbox's own.
-pub type OwnPorts = Box<dyn Fn(u16) -> bool + Send>;
+pub type OwnPortCheck = Box<dyn Fn(u16) -> bool + Send>;
 
-pub struct Inside {
+pub struct LauncherChannel {
     channel: Arc<Mutex<tokio::net::UnixStream>>,
     listeners: Vec<TcpListener>,
     file_sockets: Option<FileSockets>,
 }
 
-impl Inside {
+impl LauncherChannel {
     pub(super) async fn new(channel: UnixStream, interrupts: watch::Receiver<()>) -> io::Result<Self> {
         channel.set_nonblocking(true)?;
-        let (channel, mut listeners) = (tokio::net::UnixStream::from_std(channel)?, Vec::new());
+        let channel = tokio::net::UnixStream::from_std(channel)?;
+        let mut listeners = Vec::new();
         while let Some(listener) = receive(&channel).await {
             listeners.push(listener.into());
         }
@@ -90,24 +91,24 @@ pub(super) fn send(channel: &UnixStream, descriptor: Option<BorrowedFd<'_>>) -> 
     Ok(())
 }
 
-/// The launcher's first part. A granted port that cannot be had, such as one below 1024, is left out.
-pub(super) fn hand_out_listeners(channel: &UnixStream, addresses: &[SocketAddr]) -> io::Result<()> {
+/// The launcher's first step. A granted port that cannot be bound, such as one below 1024, is left out.
+pub(super) fn send_listeners(channel: &UnixStream, addresses: &[SocketAddr]) -> io::Result<()> {
     for listener in addresses.iter().filter_map(|address| TcpListener::bind(address).ok()) {
         send(channel, Some(listener.as_fd()))?;
     }
     send(channel, None)
 }
 
-/// The launcher's second part.
-pub(super) fn hand_out_file_sockets(channel: &UnixStream, sockets: Option<[UnixStream; 2]>) -> io::Result<()> {
+/// The launcher's second step.
+pub(super) fn send_file_sockets(channel: &UnixStream, sockets: Option<[UnixStream; 2]>) -> io::Result<()> {
     match sockets {
         Some(sockets) => sockets.iter().try_for_each(|socket| send(channel, Some(socket.as_fd()))),
         None => send(channel, None),
     }
 }
 
-/// The launcher's last part.
-pub(super) fn hand_out_connections(mut channel: &UnixStream, is_own: &OwnPorts) -> io::Result<()> {
+/// The launcher's last step, which lasts until the app closes the socket.
+pub(super) fn serve_connections(mut channel: &UnixStream, is_own: &OwnPortCheck) -> io::Result<()> {
     loop {
         let mut port = [0; 2];
         channel.read_exact(&mut port)?;

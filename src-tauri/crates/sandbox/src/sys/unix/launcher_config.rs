@@ -5,13 +5,14 @@ use std::{env, ffi::OsString, io, net::SocketAddr};
 use serde::{Deserialize, Serialize};
 use tokio::process::Command;
 
-pub const VARIABLE: &str = "ASSAY_LAUNCHER_ORDERS";
+pub const VARIABLE: &str = "ASSAY_LAUNCHER_CONFIG";
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Orders {
-    /// The launcher itself starts in `/`, where no cell can leave a library for it to load.
+pub struct LauncherConfig {
+    /// The program's working directory. The launcher itself starts in `/`, where no cell can leave a library for it to
+    /// load.
     pub folder: OsString,
-    /// Where to listen for the app, in the sandbox's own network.
+    /// The addresses in the sandbox's own network at which the launcher opens listeners for the app.
     pub listen: Vec<SocketAddr>,
     /// A folder to remove at the end, since the app may be gone by then.
     pub remove: Option<OsString>,
@@ -19,13 +20,13 @@ pub struct Orders {
     pub restrictions: super::native::Restrictions,
 }
 
-impl Orders {
-    pub fn give(&self, command: &mut Command) -> io::Result<()> {
+impl LauncherConfig {
+    pub fn attach_to(&self, command: &mut Command) -> io::Result<()> {
         command.current_dir("/").env_clear().env(VARIABLE, serde_json::to_string(self)?);
         Ok(())
     }
 
-    pub fn received() -> io::Result<Self> {
+    pub fn from_environment() -> io::Result<Self> {
         Ok(serde_json::from_str(&env::var(VARIABLE).map_err(io::Error::other)?)?)
     }
 }

@@ -15,21 +15,21 @@ use std::{
 use parking_lot::Mutex;
 
 use super::signal;
-use crate::variables;
+use crate::host::variables;
 
-const LIMIT: Duration = Duration::from_secs(4);
+const TIMEOUT: Duration = Duration::from_secs(4);
 /// `printenv` is the same in every shell, and the label sets its line apart from what a profile prints.
 const SCRIPT: &str = "echo; echo assay-path; /usr/bin/printenv PATH";
 
 static LAST: Mutex<Option<Vec<PathBuf>>> = Mutex::new(None);
 
-/// Empty if the shell fails, or takes too long.
+/// The folders on the login shell's `PATH`. There are none if the shell fails or takes too long.
 pub fn login_folders() -> Vec<PathBuf> {
     let answer = ask().inspect_err(|error| tracing::warn!(%error, "could not read the login shell's PATH"));
     LAST.lock().insert(answer.unwrap_or_default()).clone()
 }
 
-/// Asks only if the shell has never been asked.
+/// The last result of [`login_folders`], which is called only if there is none yet.
 pub fn last_login_folders() -> Vec<PathBuf> {
     let last = LAST.lock().clone();
     last.unwrap_or_else(login_folders)
@@ -55,7 +55,7 @@ fn ask() -> io::Result<Vec<PathBuf>> {
     })?;
     let mut child = command.spawn()?;
     drop(command);
-    let path = answer.recv_timeout(LIMIT);
+    let path = answer.recv_timeout(TIMEOUT);
     signal(-(child.id() as libc::pid_t), libc::SIGKILL);
     child.wait()?;
     let path = path.map_err(io::Error::other)?;

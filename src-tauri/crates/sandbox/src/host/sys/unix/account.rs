@@ -1,4 +1,4 @@
-//! The user's own places.
+//! The user's home folder and private temporary folders.
 
 use std::{
     env,
@@ -16,7 +16,9 @@ use tempfile::TempDir;
 /// The home folder in the system's records, whatever `HOME` says.
 pub fn account_home() -> Option<PathBuf> {
     static HOME: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
-        let (mut record, mut text, mut found) = (MaybeUninit::uninit(), vec![0; 16 << 10], std::ptr::null_mut());
+        let mut record = MaybeUninit::uninit();
+        let mut text = vec![0; 16 << 10];
+        let mut found = std::ptr::null_mut();
         // SAFETY: the buffers outlive the call and their use, and `found` is null unless the record was filled in.
         unsafe {
             libc::getpwuid_r(libc::getuid(), record.as_mut_ptr(), text.as_mut_ptr(), text.len(), &mut found);

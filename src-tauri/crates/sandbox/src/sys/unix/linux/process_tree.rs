@@ -4,8 +4,9 @@ use std::{fs, os::unix::process::CommandExt, process::Command};
 
 use libc::pid_t;
 
-/// Orphans become our children rather than init's, even after `setsid`, and the worker dies if we do.
-pub fn bind(worker: &mut Command) {
+/// Makes orphans the launcher's children rather than init's, even after `setsid`, and makes the worker die with the
+/// launcher.
+pub fn adopt_orphans(worker: &mut Command) {
     // SAFETY: `prctl` takes no pointers here, and may be called between fork and exec.
     unsafe {
         libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1 as libc::c_ulong);
@@ -18,8 +19,9 @@ pub fn bind(worker: &mut Command) {
     }
 }
 
-/// The processes that could not be found after the worker's end. There are none, since we adopt them.
-pub fn strays(_worker: pid_t) -> Vec<pid_t> {
+/// The processes that could no longer be found once the worker has ended. There are none, because the launcher adopts
+/// them.
+pub fn unadoptable_descendants(_worker: pid_t) -> Vec<pid_t> {
     Vec::new()
 }
 

@@ -1,4 +1,6 @@
-//! A program runs in the process group of a small shell, which ends the group when its pipe from the app closes.
+//! Starts a program, outside the sandbox, that ends with the app.
+//!
+//! It runs in the process group of a small shell, which ends the group when its pipe from the app closes.
 
 use std::{io, process::Stdio};
 
