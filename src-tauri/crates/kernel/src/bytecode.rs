@@ -15,11 +15,11 @@ use parking_lot::Mutex;
 
 use crate::{Launch, workers};
 
-const DONE: &str = "compiled";
+const DONE_FILE: &str = "compiled";
 
-static BEGUN: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+static STARTED_FOLDERS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
-/// Names an interpreter's copy. Virtual environments that link to one interpreter share it.
+/// Identifies an interpreter's copy of the workers. Virtual environments that link to one interpreter share it.
 pub fn key(interpreter: &Path) -> u64 {
     let mut hasher = DefaultHasher::new();
     let changed = interpreter.metadata().and_then(|file| file.modified());
@@ -27,20 +27,23 @@ pub fn key(interpreter: &Path) -> u64 {
     hasher.finish()
 }
 
-/// Does its work once for each `folder`, off the first cell's path.
+/// Compiles the workers in `folder`, once. Run it in the background, so that the first cell does not wait for it.
 pub async fn compile(launch: Launch, folder: PathBuf) {
     let Ok(interpreter) = launch.interpreter.canonicalize() else { return };
     let is_done =
-        folder.join(DONE).exists() && workers::python_packages(&folder).all(|package| caches(&package).exists());
+        folder.join(DONE_FILE).exists() && workers::python_packages(&folder).all(|package| caches(&package).exists());
     if is_done
         || folder != workers::folder(&launch.runtime_dir, key(&interpreter))
-        || !BEGUN.lock().insert(folder.clone())
+        || !STARTED_FOLDERS.lock().insert(folder.clone())
     {
         return;
     }
     let writable: Vec<PathBuf> = workers::python_packages(&folder).map(|package| caches(&package)).collect();
-    writable.iter().for_each(|caches| drop(fs::create_dir(caches)));
-    let (hidden, readable) = (launch.confinement.hidden, vec![folder.clone()]);
+    for cache in &writable {
+        let _ = fs::create_dir(cache);
+    }
+    let hidden = launch.confinement.hidden;
+    let readable = vec![folder.clone()];
     let program = Program {
         path: interpreter,
         // Without `site` and the user's variables, nothing of the workspace or of an environment is imported.
@@ -51,7 +54,7 @@ pub async fn compile(launch: Launch, folder: PathBuf) {
         confinement: Confinement { writable, hidden, readable, ..Confinement::strict(folder.join("cache")) },
     };
     match program.run(&|line| tracing::debug!(line, "compiling the Python worker")).await {
-        Ok(true) => drop(fs::write(folder.join(DONE), "")),
+        Ok(true) => drop(fs::write(folder.join(DONE_FILE), "")),
         failed => tracing::warn!(?failed, "could not compile the Python worker, so kernels start more slowly"),
     }
 }

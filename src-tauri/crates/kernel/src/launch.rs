@@ -22,7 +22,7 @@ pub struct Launch {
     /// A program whose `main` begins with [`assay_sandbox::run_launcher_if_asked`].
     pub launcher: PathBuf,
     pub confinement: Confinement,
-    /// For the worker, on top of the app's own.
+    /// Environment variables for the worker, added to those that it inherits.
     pub variables: Vec<(String, OsString)>,
 }
 
@@ -50,7 +50,7 @@ impl Launch {
         Ok(Started { process, wire: Wire::new(pipes, &marker), sandbox_guard, workers })
     }
 
-    /// With the workers' folder.
+    /// Unpacks the workers, and returns the program to start and the workers' folder.
     fn program(&self) -> Result<(Program, PathBuf)> {
         let traits = language::traits(self.language);
         // Not canonical: a virtual environment's interpreter is a link out of it.
@@ -86,7 +86,7 @@ impl Launch {
         Ok((program, folder))
     }
 
-    /// For an interpreter that never became a kernel. `printed` is what it said for itself.
+    /// The error for an interpreter that started, but never became ready. `printed` is its output.
     pub(crate) fn not_ready(&self, cause: &str, printed: &str) -> Error {
         let fix = format!("Assay needs {}. {PICK_ANOTHER}", language::requirement(self.language));
         let mut error = self.failure(cause, &fix);
@@ -107,8 +107,8 @@ impl Launch {
     }
 }
 
-/// Python orders a set of strings by their hashes. With one seed, the order is the same after a sleep, in a fork and in a
-/// replay. R needs it too, for the Python that a cell may start.
+/// The `PYTHONHASHSEED` variable. Python orders a set of strings by their hashes, so a fixed seed keeps that order the
+/// same after a sleep, in a fork and in a replay. R needs it too, for a Python that a cell may start.
 pub fn hash_seed() -> (String, OsString) {
     const NAME: &str = "PYTHONHASHSEED";
     let chosen = env::var_os(NAME).filter(|seed| seed.to_str().is_some_and(|seed| seed.parse::<u32>().is_ok()));

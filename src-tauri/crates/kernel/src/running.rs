@@ -1,6 +1,10 @@
 //! The supervisor's side of a running cell, and the messages between the two sides.
 
-use std::{collections::HashSet, path::PathBuf, time::Instant};
+use std::{
+    collections::HashSet,
+    path::PathBuf,
+    time::{Duration, Instant},
+};
 
 use assay_protocol::Usage;
 use assay_sandbox::Process;
@@ -22,16 +26,16 @@ pub struct QueuedCell {
     pub commands: mpsc::UnboundedReceiver<CellCommand>,
 }
 
-/// To the caller.
+/// From the supervisor to the cell's caller.
 pub enum CellEvent {
-    /// The transcript has news. Not sent again until that has been taken.
+    /// The transcript has an update. This is not sent again until the update has been taken.
     OutputUpdate,
     Call(u64, Call),
     DropCalls,
     Ended(Executed, OutputUpdate),
 }
 
-/// From the caller.
+/// From the cell's caller to the supervisor.
 pub enum CellCommand {
     Interrupt,
     Answer(u64, Result<Value, String>),
@@ -48,29 +52,30 @@ pub struct RunningCell {
     commands: Option<mpsc::UnboundedReceiver<CellCommand>>,
     since: Instant,
     started: bool,
-    interrupt_waits: bool,
+    has_pending_interrupt: bool,
     signalled: Option<Instant>,
     open_calls: HashSet<u64>,
 }
 
-const NOBODY_LISTENS: &str = "Nobody is waiting for this cell any more.";
+const MIN_INTERRUPT_INTERVAL: Duration = Duration::from_millis(250);
+const NO_CALLER: &str = "Nobody is waiting for this cell any more.";
 
 impl RunningCell {
-    pub fn begin(job: QueuedCell, outbox: &mut Outbox, transcript: &mut Transcript) -> Self {
-        outbox.send(job.frame);
-        transcript.begin_cell(job.full_output, job.every_byte);
+    pub fn begin(queued: QueuedCell, outbox: &mut Outbox, transcript: &mut Transcript) -> Self {
+        outbox.send(queued.frame);
+        transcript.begin_cell(queued.full_output, queued.every_byte);
         Self {
-            events: job.events,
-            commands: Some(job.commands),
+            events: queued.events,
+            commands: Some(queued.commands),
             since: Instant::now(),
             started: false,
-            interrupt_waits: false,
+            has_pending_interrupt: false,
             signalled: None,
             open_calls: HashSet::new(),
         }
     }
 
-    /// A caller that goes away interrupts its cell.
+    /// The caller's next command. A caller that goes away counts as an interrupt.
     pub async fn next_command(&mut self) -> CellCommand {
         let Some(commands) = &mut self.commands else { return std::future::pending().await };
         commands.recv().await.unwrap_or_else(|| {
@@ -81,13 +86,14 @@ impl RunningCell {
 
     pub fn handle_command(&mut self, command: CellCommand, process: &Process, outbox: &mut Outbox) {
         match command {
-            CellCommand::Interrupt if !self.started => self.interrupt_waits = true,
+            CellCommand::Interrupt if !self.started => self.has_pending_interrupt = true,
             // A stream of signals would leave the worker no time to act on the first.
-            CellCommand::Interrupt if self.signalled.is_some_and(|at| at.elapsed().as_millis() < 250) => {}
+            CellCommand::Interrupt if self.signalled.is_some_and(|at| at.elapsed() < MIN_INTERRUPT_INTERVAL) => {}
             CellCommand::Interrupt => {
                 self.signalled = Some(Instant::now());
                 process.interrupt();
-                // Only the main thread feels the signal; the others would wait for their answers for ever.
+                // The signal interrupts only the worker's main thread. Other threads would wait for their answers for
+                // ever.
                 self.refuse_open_calls("The cell was interrupted.", outbox);
                 self.notify(CellEvent::DropCalls);
             }
@@ -101,7 +107,7 @@ impl RunningCell {
 
     pub fn start(&mut self, process: &Process) {
         self.started = true;
-        if std::mem::take(&mut self.interrupt_waits) {
+        if std::mem::take(&mut self.has_pending_interrupt) {
             self.signalled = Some(Instant::now());
             process.interrupt();
         }
@@ -110,7 +116,7 @@ impl RunningCell {
     pub fn call(&mut self, id: u64, call: Call, outbox: &mut Outbox) {
         match self.events.send(CellEvent::Call(id, call)) {
             Ok(()) => drop(self.open_calls.insert(id)),
-            Err(_) => outbox.answer(id, Err(NOBODY_LISTENS.into())),
+            Err(_) => outbox.answer(id, Err(NO_CALLER.into())),
         }
     }
 
@@ -128,8 +134,8 @@ impl RunningCell {
         self.end(end, done, transcript);
     }
 
-    /// For a cell whose kernel is gone.
-    pub fn cut_short(self, end: End, transcript: &mut Transcript) {
+    /// Ends a cell whose kernel is gone.
+    pub fn end_without_kernel(self, end: End, transcript: &mut Transcript) {
         self.end(end, Done::default(), transcript);
     }
 

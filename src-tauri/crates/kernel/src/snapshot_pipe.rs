@@ -1,4 +1,4 @@
-//! The way that a snapshot takes between a worker and the app: a named pipe, or a file where there can be none.
+//! Carries a snapshot between a worker and the app: through a named pipe, or a file where there can be no pipe.
 
 use std::{
     fs::{self, File},
@@ -12,7 +12,7 @@ use std::{
 use crate::sys;
 
 /// How soon a thread that waits for the worker sees that it is no longer wanted.
-const GLANCE: Duration = Duration::from_millis(50);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Dropping it removes its path.
 pub struct SnapshotPipe {
@@ -23,35 +23,36 @@ pub struct SnapshotPipe {
     pub is_abandoned: AtomicBool,
 }
 
-/// The app's end.
-pub struct End<'a> {
+/// The app's end of the pipe.
+pub struct PipeEnd<'a> {
     snapshot_pipe: &'a SnapshotPipe,
     file: File,
-    has_flowed: bool,
+    has_read: bool,
 }
 
 impl SnapshotPipe {
-    /// Directly in `folder`, since a cell could replace a folder inside it with a link.
+    /// Creates the pipe directly in `folder`, because a cell could replace a subfolder with a link.
     pub fn new(folder: &Path) -> Self {
         let path = folder.join(format!(".snapshot-{}", uuid::Uuid::new_v4()));
         Self { is_pipe: sys::make_fifo(&path), path, worker_is_done: false.into(), is_abandoned: false.into() }
     }
 
-    pub fn end(&self, file: File) -> End<'_> {
-        End { snapshot_pipe: self, file, has_flowed: false }
+    pub fn end(&self, file: File) -> PipeEnd<'_> {
+        PipeEnd { snapshot_pipe: self, file, has_read: false }
     }
 
     /// The file that the worker wrote, unless a link has taken its place.
     pub fn open_written(&self) -> io::Result<File> {
         let file = fs::symlink_metadata(&self.path)?.is_file().then(|| File::open(&self.path)).transpose()?;
         let is_same = |file: &File| -> io::Result<bool> {
-            let (opened, named) = (file.metadata()?, fs::symlink_metadata(&self.path)?);
+            let opened = file.metadata()?;
+            let named = fs::symlink_metadata(&self.path)?;
             Ok(named.is_file() && named.len() == opened.len() && named.modified()? == opened.modified()?)
         };
         file.filter(|file| is_same(file).unwrap_or(false)).ok_or_else(|| io::Error::other("its file was replaced"))
     }
 
-    /// A pipe opens once the worker reads it. `None` if it never did.
+    /// Opens the pipe once the worker has opened it for reading. Returns `None` if the worker never does.
     pub fn open_to_write(&self) -> io::Result<Option<File>> {
         if !self.is_pipe {
             return File::create_new(&self.path).map(Some);
@@ -72,21 +73,21 @@ impl Drop for SnapshotPipe {
     }
 }
 
-impl Read for End<'_> {
+impl Read for PipeEnd<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
             // A worker that has yet to open the pipe would wait for ever for its reader.
-            if self.has_flowed && self.snapshot_pipe.is_abandoned.load(SeqCst) {
+            if self.has_read && self.snapshot_pipe.is_abandoned.load(SeqCst) {
                 return Err(ErrorKind::ConnectionAborted.into());
             }
-            let was_over = self.snapshot_pipe.worker_is_done.load(SeqCst);
+            let was_done = self.snapshot_pipe.worker_is_done.load(SeqCst);
             match self.file.read(buffer) {
-                Err(error) if error.kind() == ErrorKind::WouldBlock && was_over => return Ok(0),
+                Err(error) if error.kind() == ErrorKind::WouldBlock && was_done => return Ok(0),
                 Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {
-                    sys::wait_for_fifo(&self.file, false, GLANCE)
+                    sys::wait_for_fifo(&self.file, false, POLL_INTERVAL)
                 }
                 read => {
-                    self.has_flowed = true;
+                    self.has_read = true;
                     return read;
                 }
             }
@@ -94,11 +95,13 @@ impl Read for End<'_> {
     }
 }
 
-impl Write for End<'_> {
+impl Write for PipeEnd<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         while !self.snapshot_pipe.is_abandoned.load(SeqCst) && !self.snapshot_pipe.worker_is_done.load(SeqCst) {
             match self.file.write(bytes) {
-                Err(error) if error.kind() == ErrorKind::WouldBlock => sys::wait_for_fifo(&self.file, true, GLANCE),
+                Err(error) if error.kind() == ErrorKind::WouldBlock => {
+                    sys::wait_for_fifo(&self.file, true, POLL_INTERVAL)
+                }
                 written => return written,
             }
         }

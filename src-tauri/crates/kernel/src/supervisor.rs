@@ -1,4 +1,5 @@
-//! The task that owns a worker: it drains its output at all times, routes its frames and sees it to its end.
+//! The task that owns a worker. It reads the worker's output at all times, routes its frames, and cleans up when it
+//! ends.
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
@@ -18,9 +19,9 @@ use crate::{
     wire::{Frame, Inbox, Incoming, Outbox, Ready, Wire},
 };
 
-const END_LIMIT: Duration = Duration::from_secs(5);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(5);
 /// A process that escaped the tree can hold the pipes open.
-const DRAIN_LIMIT: Duration = Duration::from_secs(2);
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub enum Request {
     Query(Map<String, Value>, oneshot::Sender<Result<Value>>),
@@ -33,11 +34,11 @@ pub enum Request {
 pub enum ExitReason {
     Stopped,
     Exited(Exit),
-    /// It broke the protocol in this way.
+    /// The worker broke the protocol in this way.
     ProtocolError(String),
 }
 
-/// The ends that the `Kernel` holds. Dropping them stops the worker.
+/// The `Kernel`'s channels to the supervisor. Dropping them stops the worker.
 pub struct SupervisorHandle {
     pub cells: mpsc::UnboundedSender<QueuedCell>,
     pub requests: mpsc::UnboundedSender<Request>,
@@ -63,7 +64,7 @@ pub fn spawn(
 ) -> (SupervisorHandle, oneshot::Receiver<Box<Ready>>) {
     let (cells, cell_queue) = mpsc::unbounded_channel();
     let (requests, request_queue) = mpsc::unbounded_channel();
-    let (announce, exit_reason) = watch::channel(None);
+    let (exit_sender, exit_reason) = watch::channel(None);
     let (ready, when_ready) = oneshot::channel();
     let transcript = Arc::<Mutex<Transcript>>::default();
     let mut supervisor = Supervisor {
@@ -78,12 +79,21 @@ pub fn spawn(
     };
     tokio::spawn(async move {
         let exit_reason = supervisor.serve(cell_queue, request_queue).await;
-        supervisor.wind_up(&exit_reason).await;
+        if !matches!(exit_reason, ExitReason::Stopped) {
+            let was_ready = supervisor.ready.is_none();
+            let is_in_cell = supervisor.cell.is_some();
+            // A protocol error can quote what the worker sent, so only its kind is logged.
+            match &exit_reason {
+                ExitReason::Exited(exit) => tracing::warn!(%exit, was_ready, is_in_cell, "a worker ended by itself"),
+                _ => tracing::warn!(was_ready, is_in_cell, "a worker broke the protocol, and is being ended"),
+            }
+        }
+        supervisor.shut_down(&exit_reason).await;
         let _ = tokio::task::spawn_blocking(move || drop(sandbox_guard)).await;
-        // First, so that whoever learns that the cell died finds the kernel dead.
-        announce.send_replace(Some(exit_reason.clone()));
+        // This comes before the cell ends, so that whoever learns that the cell died finds the kernel dead.
+        exit_sender.send_replace(Some(exit_reason.clone()));
         if let Some(cell) = supervisor.cell.take() {
-            cell.cut_short(exit_reason.end(), &mut supervisor.transcript.lock());
+            cell.end_without_kernel(exit_reason.end(), &mut supervisor.transcript.lock());
         }
     });
     (SupervisorHandle { cells, requests, exit_reason, transcript }, when_ready)
@@ -110,9 +120,9 @@ impl Supervisor {
                         cell.handle_command(command, &self.process, &mut self.outbox);
                     }
                 }
-                Some(job) = cells.recv(), if is_idle => {
-                    if !job.events.is_closed() {
-                        self.cell = Some(RunningCell::begin(job, &mut self.outbox, &mut self.transcript.lock()));
+                Some(queued) = cells.recv(), if is_idle => {
+                    if !queued.events.is_closed() {
+                        self.cell = Some(RunningCell::begin(queued, &mut self.outbox, &mut self.transcript.lock()));
                     }
                 }
                 () = self.outbox.write_some() => {}
@@ -131,8 +141,8 @@ impl Supervisor {
         }
     }
 
-    /// Ends the tree, and keeps what it printed.
-    async fn wind_up(&mut self, exit_reason: &ExitReason) {
+    /// Ends the worker's process tree, and reads the rest of its output.
+    async fn shut_down(&mut self, exit_reason: &ExitReason) {
         if !matches!(exit_reason, ExitReason::Exited(_)) {
             self.process.end(self.cell.is_none() && self.ready.is_none());
             self.outbox.close();
@@ -144,7 +154,7 @@ impl Supervisor {
                     }
                 }
             };
-            if timeout(END_LIMIT, ended).await.is_err() {
+            if timeout(EXIT_TIMEOUT, ended).await.is_err() {
                 tracing::warn!("a kernel's launcher did not end in time");
                 self.process.kill();
             }
@@ -154,7 +164,9 @@ impl Supervisor {
                 let _ = self.receive(incoming);
             }
         };
-        let _ = timeout(DRAIN_LIMIT, drained).await;
+        if timeout(DRAIN_TIMEOUT, drained).await.is_err() {
+            tracing::warn!("a process that outlived its kernel still holds the kernel's output open");
+        }
     }
 
     fn ask(&mut self, query: Map<String, Value>, reply: oneshot::Sender<Result<Value>>) {
@@ -179,8 +191,16 @@ impl Supervisor {
 
     fn route(&mut self, frame: Frame, bytes: usize) {
         match frame {
-            Frame::Ready(ready) => drop(self.ready.take().map(|waiting| waiting.send(ready))),
-            Frame::Started => self.cell.iter_mut().for_each(|cell| cell.start(&self.process)),
+            Frame::Ready(ready) => {
+                if let Some(waiting) = self.ready.take() {
+                    let _ = waiting.send(ready);
+                }
+            }
+            Frame::Started => {
+                if let Some(cell) = &mut self.cell {
+                    cell.start(&self.process);
+                }
+            }
             Frame::Output { output, display_id } => self.transcript.lock().display(output, display_id, bytes),
             Frame::Update { display_id, data, metadata } => {
                 self.transcript.lock().update(&display_id, &data, &metadata, bytes)
@@ -200,7 +220,7 @@ impl Supervisor {
             }
             Frame::UnreadableOutput(why) => self.transcript.lock().print(Stream::Stderr, &format!("[{why}]\n")),
             Frame::UnreadableCall { id, why } => self.outbox.answer(id, Err(why)),
-            Frame::Unknown => {}
+            Frame::Unknown => tracing::debug!(bytes, "ignored a frame of an unknown type"),
         }
     }
 
@@ -213,7 +233,7 @@ impl Supervisor {
 }
 
 impl ExitReason {
-    /// Reads as "it exited with code 3".
+    /// The cause as a clause, such as "it exited with code 3".
     pub fn cause(&self) -> String {
         match self {
             Self::Stopped => "it was stopped".into(),

@@ -1,4 +1,4 @@
-//! How often a listener hears of new output: a short burst at once, then twenty times a second.
+//! Limits how often a listener gets new output: a short burst at once, then twenty times a second.
 
 use std::time::{Duration, Instant};
 
@@ -7,23 +7,24 @@ const BURST: Duration = Duration::from_millis(400);
 const REDRAWN_BYTES_PER_SECOND: f64 = 16e6;
 
 pub struct Throttle {
-    /// When all that was sent will have been paid for.
-    settled: Instant,
+    /// Each update moves this time forward. An update may be sent once it is less than `BURST` ahead.
+    busy_until: Instant,
 }
 
 impl Throttle {
     pub fn new(now: Instant) -> Self {
-        Self { settled: now }
+        Self { busy_until: now }
     }
 
-    /// `None` if there is no need to wait.
+    /// When the next update may be sent, or `None` if there is no need to wait.
     pub fn wait_until(&self, now: Instant) -> Option<Instant> {
-        self.settled.checked_sub(BURST).filter(|allowed| *allowed > now)
+        self.busy_until.checked_sub(BURST).filter(|allowed| *allowed > now)
     }
 
-    /// A redraw sends every output again, so a large one earns a longer rest.
+    /// Counts an update. A redraw sends every output again, so a large one causes a longer wait.
     pub fn spend(&mut self, now: Instant, redrawn_bytes: usize) {
-        self.settled =
-            self.settled.max(now) + INTERVAL + Duration::from_secs_f64(redrawn_bytes as f64 / REDRAWN_BYTES_PER_SECOND);
+        self.busy_until = self.busy_until.max(now)
+            + INTERVAL
+            + Duration::from_secs_f64(redrawn_bytes as f64 / REDRAWN_BYTES_PER_SECOND);
     }
 }

@@ -12,7 +12,7 @@ pub fn contains(name: &str) -> bool {
     FILES.iter().any(|(file, _)| *file == name)
 }
 
-/// Each `key` has a copy of its own.
+/// The folder of one copy of the workers. Each `key` has its own.
 pub fn folder(runtime_dir: &Path, key: u64) -> PathBuf {
     let runtime_dir = std::path::absolute(runtime_dir).unwrap_or_else(|_| runtime_dir.into());
     runtime_dir.join(format!("workers-{HASH}-{key:016x}"))
@@ -22,8 +22,8 @@ pub fn python_packages(folder: &Path) -> impl Iterator<Item = PathBuf> {
     FILES.iter().filter_map(|(name, _)| name.strip_suffix("/__init__.py")).map(|package| folder.join(package))
 }
 
-/// Returns the workers' folder. Each file arrives by a rename, so processes can do this at the same time, and what a
-/// cache cleaner took is put back.
+/// Writes the workers to disk, and returns their folder. Each file is renamed into place, so processes can do this at
+/// the same time. Files that a cache cleaner has removed are put back.
 pub fn unpack(runtime_dir: &Path, key: u64) -> io::Result<PathBuf> {
     let folder = folder(runtime_dir, key);
     for (name, contents) in FILES {

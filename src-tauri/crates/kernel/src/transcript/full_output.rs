@@ -13,12 +13,12 @@ const BUFFER_BYTES: usize = 64 << 10;
 
 #[derive(Default)]
 pub struct FullOutput {
-    place: Place,
+    destination: Destination,
     state: State,
 }
 
 #[derive(Default)]
-enum Place {
+enum Destination {
     /// No cell has run yet.
     #[default]
     Unknown,
@@ -44,37 +44,39 @@ enum State {
 
 impl FullOutput {
     pub fn begin_cell(&mut self, path: PathBuf) {
-        if let Place::BetweenCells { draft: Some(draft), .. } = std::mem::take(&mut self.place)
+        if let Destination::BetweenCells { draft: Some(draft), .. } = std::mem::take(&mut self.destination)
             && let Err(error) = draft.persist(&path)
         {
             self.state = State::Failed(error.into());
         }
-        self.place = Place::Cell(path);
+        self.destination = Destination::Cell(path);
     }
 
-    /// The one for the time until the next cell.
+    /// The `FullOutput` for the time until the next cell.
     pub fn successor(&self) -> Self {
-        let Place::Cell(path) = &self.place else { return Self::default() };
+        let Destination::Cell(path) = &self.destination else { return Self::default() };
         let folder = path.parent().unwrap_or(path).to_owned();
-        Self { place: Place::BetweenCells { folder, draft: None }, state: State::Unopened }
+        Self { destination: Destination::BetweenCells { folder, draft: None }, state: State::Unopened }
     }
 
     pub fn has_cell(&self) -> bool {
-        matches!(self.place, Place::Cell(_))
+        matches!(self.destination, Destination::Cell(_))
     }
 
     pub fn is_unopened(&self) -> bool {
-        matches!(self.state, State::Unopened) && !matches!(self.place, Place::Unknown)
+        matches!(self.state, State::Unopened) && !matches!(self.destination, Destination::Unknown)
     }
 
     pub fn open(&mut self, text_so_far: &str) {
-        let created = match &mut self.place {
-            Place::Unknown => return,
-            Place::BetweenCells { folder, draft } => create_draft(folder).map(|(file, path)| {
+        let created = match &mut self.destination {
+            Destination::Unknown => return,
+            Destination::BetweenCells { folder, draft } => create_draft(folder).map(|(file, path)| {
                 *draft = Some(path);
                 file
             }),
-            Place::Cell(path) => path.parent().map(fs::create_dir_all).transpose().and_then(|_| File::create(path)),
+            Destination::Cell(path) => {
+                path.parent().map(fs::create_dir_all).transpose().and_then(|_| File::create(path))
+            }
         };
         let open = |file| State::Open { file: BufWriter::with_capacity(BUFFER_BYTES, file), room: FILE_BYTES };
         self.state = created.map_or_else(State::Failed, open);
@@ -102,8 +104,8 @@ impl FullOutput {
         matches!(self.state, State::Open { .. } | State::Full)
     }
 
-    /// Ends the note that stands for the text that a cell left out.
-    pub fn whereabouts(&self) -> String {
+    /// Says where the full output is, for the note that replaces the text that was left out.
+    pub fn location_note(&self) -> String {
         match &self.state {
             State::Unopened => "they were printed while the kernel started".into(),
             State::Open { .. } => "the full output is in a file".into(),
@@ -127,11 +129,11 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("all.txt");
         let state = State::Open { file: BufWriter::new(File::create(&path).unwrap()), room: 4 };
-        let mut output = FullOutput { place: Place::Cell(path.clone()), state };
+        let mut output = FullOutput { destination: Destination::Cell(path.clone()), state };
         for text in ["ab", "c中", "d"] {
             output.write(text);
         }
-        assert!(output.flush() && output.whereabouts().contains("1 GiB"));
+        assert!(output.flush() && output.location_note().contains("1 GiB"));
         assert_eq!(fs::read_to_string(path).unwrap(), "abc");
     }
 }

@@ -10,7 +10,7 @@ use super::{RICH_BYTES, STREAM_BYTES, append};
 const PIECE_BYTES: usize = 16 << 10;
 
 #[derive(Default, Clone)]
-pub struct Kept {
+pub struct RetainedOutputs {
     head: VecDeque<Slot>,
     /// The displays among the text that was left out.
     middle: Vec<Slot>,
@@ -30,8 +30,8 @@ enum Slot {
     Rich { output: Output, display_id: Option<String>, bytes: usize },
 }
 
-impl Kept {
-    /// With what was left out.
+impl RetainedOutputs {
+    /// The size of all the stream text, including what was left out.
     pub fn text_bytes(&self) -> usize {
         self.head_bytes + self.left_out.map_or(0, |(bytes, _)| bytes) + self.tail_bytes
     }
@@ -70,7 +70,8 @@ impl Kept {
 
     /// Whether any output changed, and whether any could not for lack of room.
     pub fn update(&mut self, id: &str, new_data: &Bundle, new_metadata: &Bundle, new_bytes: usize) -> (bool, bool) {
-        let (mut changed, mut refused) = (false, false);
+        let mut changed = false;
+        let mut refused = false;
         for slot in self.head.iter_mut().chain(&mut self.middle).chain(&mut self.tail) {
             if let Slot::Rich { output, display_id: Some(display_id), bytes } = slot
                 && display_id == id
@@ -80,8 +81,11 @@ impl Kept {
                 if total > RICH_BYTES {
                     refused = true;
                 } else {
-                    (*data, *metadata, *bytes) = (new_data.clone(), new_metadata.clone(), new_bytes);
-                    (self.rich_bytes, changed) = (total, true);
+                    *data = new_data.clone();
+                    *metadata = new_metadata.clone();
+                    *bytes = new_bytes;
+                    self.rich_bytes = total;
+                    changed = true;
                 }
             }
         }
@@ -101,11 +105,11 @@ impl Kept {
         }
     }
 
-    /// `whereabouts` says where the text that was left out is.
-    pub fn into_outputs(self, whereabouts: &str) -> Vec<Output> {
+    /// `location_note` tells the reader where to find the text that was left out.
+    pub fn into_outputs(self, location_note: &str) -> Vec<Output> {
         let note = self
             .left_out
-            .map(|(bytes, stream)| Slot::Text(stream, format!("\n[… {bytes} bytes left out; {whereabouts} …]\n")));
+            .map(|(bytes, stream)| Slot::Text(stream, format!("\n[… {bytes} bytes left out; {location_note} …]\n")));
         let mut outputs = Vec::new();
         for slot in self.head.into_iter().chain(note).chain(self.middle).chain(self.tail) {
             match slot {

@@ -1,4 +1,5 @@
-//! What the listener has yet to hear. Past the first MiB, each batch has only the newest text of each stream.
+//! The output that the listener has not been sent yet. After the first MiB, each update has only the newest text of
+//! each stream.
 
 use assay_protocol::{Output, Stream};
 
@@ -7,12 +8,12 @@ use super::{STREAM_BYTES, append};
 const THINNED_BYTES: usize = 4 << 10;
 
 #[derive(Default)]
-pub struct Live {
-    /// Nothing is thinned, and nothing is taken back.
+pub struct PendingOutput {
+    /// If set, no text is dropped and there are no redraws.
     pub every_byte: bool,
     added: Vec<Output>,
-    /// Adding is not enough any more: the listener needs all outputs again.
-    stale: bool,
+    /// Earlier outputs have changed, so the listener needs all of them again.
+    needs_redraw: bool,
     unthinned_bytes: usize,
     /// For stdout and stderr.
     newest: [Newest; 2],
@@ -24,9 +25,9 @@ struct Newest {
     skipped: usize,
 }
 
-impl Live {
+impl PendingOutput {
     pub fn print(&mut self, stream: Stream, text: &str) {
-        if self.stale {
+        if self.needs_redraw {
             return;
         }
         self.unthinned_bytes = self.unthinned_bytes.saturating_add(text.len());
@@ -41,29 +42,29 @@ impl Live {
     }
 
     pub fn display(&mut self, output: &Output) {
-        if !self.stale {
-            self.settle();
+        if !self.needs_redraw {
+            self.flush_newest();
             self.added.push(output.clone());
         }
     }
 
     pub fn invalidate(&mut self) {
         if !self.every_byte {
-            *self = Self { stale: true, unthinned_bytes: self.unthinned_bytes, ..Self::default() };
+            *self = Self { needs_redraw: true, unthinned_bytes: self.unthinned_bytes, ..Self::default() };
         }
     }
 
     pub fn has_update(&self) -> bool {
-        self.stale || !self.added.is_empty() || self.newest.iter().any(|newest| !newest.text.is_empty())
+        self.needs_redraw || !self.added.is_empty() || self.newest.iter().any(|newest| !newest.text.is_empty())
     }
 
     /// `None` if the listener needs a redraw.
     pub fn take(&mut self) -> Option<Vec<Output>> {
-        self.settle();
-        (!std::mem::take(&mut self.stale)).then(|| std::mem::take(&mut self.added))
+        self.flush_newest();
+        (!std::mem::take(&mut self.needs_redraw)).then(|| std::mem::take(&mut self.added))
     }
 
-    fn settle(&mut self) {
+    fn flush_newest(&mut self) {
         for stream in [Stream::Stdout, Stream::Stderr] {
             let Newest { text, skipped } = std::mem::take(&mut self.newest[stream as usize]);
             if skipped > 0 {

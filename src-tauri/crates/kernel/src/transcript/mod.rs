@@ -1,4 +1,4 @@
-//! A cell's outputs within their limits, and what its listener has yet to hear.
+//! A cell's outputs within their limits, and the part of them that its listener has not been sent yet.
 
 mod full_output;
 mod kept;
@@ -8,29 +8,30 @@ use std::path::PathBuf;
 
 use assay_protocol::{Bundle, Output, Stream, limits::MIB};
 
-use self::{full_output::FullOutput, kept::Kept, live::Live};
+use self::{full_output::FullOutput, kept::RetainedOutputs, live::PendingOutput};
 
 /// Past this, stream text keeps its head and its tail.
 const STREAM_BYTES: usize = MIB;
 pub const RICH_BYTES: usize = 64 * MIB;
 const RICH_COUNT: usize = 10_000;
 /// Room beyond the limits for a cell's result and its error, which matter most and come last.
-const LAST_WORD_BYTES: usize = 4 * MIB;
-pub const LARGEST_OUTPUT_BYTES: usize = RICH_BYTES + LAST_WORD_BYTES;
+const RESULT_RESERVE_BYTES: usize = 4 * MIB;
+pub const MAX_OUTPUT_BYTES: usize = RICH_BYTES + RESULT_RESERVE_BYTES;
 
 pub enum OutputUpdate {
     Added(Vec<Output>),
     Redraw { outputs: Vec<Output>, bytes: usize },
 }
 
-/// Between cells it collects what threads and children print, for the next cell.
+/// The outputs of the running cell. Between cells, it collects what threads and child processes print, for the next
+/// cell.
 #[derive(Default)]
 pub struct Transcript {
-    kept: Kept,
-    live: Live,
+    kept: RetainedOutputs,
+    live: PendingOutput,
     full_output: FullOutput,
-    clear_waits: bool,
-    said_limit: bool,
+    has_pending_clear: bool,
+    has_reported_limit: bool,
     announced: bool,
 }
 
@@ -51,7 +52,7 @@ impl Transcript {
         let Self { kept, mut full_output, .. } = std::mem::take(self);
         self.full_output = full_output.successor();
         let has_file = full_output.flush();
-        (kept.into_outputs(&full_output.whereabouts()), has_file)
+        (kept.into_outputs(&full_output.location_note()), has_file)
     }
 
     pub fn print(&mut self, stream: Stream, text: &str) {
@@ -72,10 +73,10 @@ impl Transcript {
         let total = self.kept.rich_bytes + bytes;
         let fits = match output {
             Output::DisplayData { .. } => total <= RICH_BYTES && self.kept.rich_count < RICH_COUNT,
-            _ => total <= LARGEST_OUTPUT_BYTES,
+            _ => total <= MAX_OUTPUT_BYTES,
         };
         if !fits {
-            return self.say_limit();
+            return self.report_limit();
         }
         self.live.display(&output);
         self.kept.display(output, display_id, bytes);
@@ -87,19 +88,21 @@ impl Transcript {
             self.live.invalidate();
         }
         if refused {
-            self.say_limit();
+            self.report_limit();
         }
     }
 
     pub fn clear(&mut self, wait: bool) {
-        self.clear_waits = wait;
+        self.has_pending_clear = wait;
         if !wait {
-            (self.kept, self.said_limit) = (Kept::default(), false);
+            self.kept = RetainedOutputs::default();
+            self.has_reported_limit = false;
             self.live.invalidate();
         }
     }
 
-    /// Whoever shows these must not be sent their newest part again, so news that is still due becomes a redraw.
+    /// The outputs so far. A client that shows these must not be sent their newest part again, so a pending update
+    /// becomes a redraw.
     pub fn snapshot(&mut self) -> Vec<Output> {
         if self.live.has_update() {
             self.live.invalidate();
@@ -108,30 +111,30 @@ impl Transcript {
     }
 
     fn outputs(&self) -> Vec<Output> {
-        self.kept.clone().into_outputs(&self.full_output.whereabouts())
+        self.kept.clone().into_outputs(&self.full_output.location_note())
     }
 
-    /// Both streams together.
+    /// The text of stdout and stderr together.
     pub fn text(&self) -> String {
-        let outputs = self.kept.only_text().into_outputs(&self.full_output.whereabouts());
+        let outputs = self.kept.only_text().into_outputs(&self.full_output.location_note());
         outputs
             .into_iter()
             .filter_map(|output| if let Output::Stream { text, .. } = output { Some(text) } else { None })
             .collect()
     }
 
-    /// True once for each batch of news.
+    /// Returns true once for each pending update.
     pub fn should_announce_update(&mut self) -> bool {
         self.live.has_update() && !std::mem::replace(&mut self.announced, true)
     }
 
-    /// Between cells there is none: what comes then is the next cell's.
+    /// Takes the pending update. Between cells it is empty, because that output belongs to the next cell.
     pub fn take_update(&mut self) -> OutputUpdate {
         if !self.full_output.has_cell() {
             return OutputUpdate::Added(Vec::new());
         }
         self.announced = false;
-        // What a listener has heard is then in the file, even if the app is killed.
+        // All that a listener has been sent is then in the file, even if the app is killed.
         self.full_output.flush();
         match self.live.take() {
             Some(outputs) => OutputUpdate::Added(outputs),
@@ -143,13 +146,13 @@ impl Transcript {
     }
 
     fn clear_if_waiting(&mut self) {
-        if self.clear_waits {
+        if self.has_pending_clear {
             self.clear(false);
         }
     }
 
-    fn say_limit(&mut self) {
-        if !std::mem::replace(&mut self.said_limit, true) {
+    fn report_limit(&mut self) {
+        if !std::mem::replace(&mut self.has_reported_limit, true) {
             let note = format!(
                 "[Some output was left out: a cell keeps at most {RICH_COUNT} figures, tables and other displays, and {} MiB \
                  of them. Save the others to files.]\n",

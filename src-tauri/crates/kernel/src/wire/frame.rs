@@ -9,7 +9,7 @@ use assay_protocol::{
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::transcript::{LARGEST_OUTPUT_BYTES, RICH_BYTES};
+use crate::transcript::{MAX_OUTPUT_BYTES, RICH_BYTES};
 
 /// A reply can hold a page of a wide table.
 const REPLY_VALUES: usize = 8 * JSON_VALUES;
@@ -115,7 +115,8 @@ struct UpdateFrame {
 }
 
 impl Frame {
-    /// A cell's values can be too deep or too large to read. That costs the value, not the kernel.
+    /// Parses a line from the worker. If a cell's value is too deep or too large to read, only that value is lost, and
+    /// the kernel goes on.
     pub fn parse(line: &[u8]) -> Result<Self, String> {
         let unreadable = |cause: String| format!("it sent a message that Assay could not read ({cause})");
         let envelope: Envelope = serde_json::from_slice(line).map_err(|error| unreadable(error.to_string()))?;
@@ -134,24 +135,24 @@ impl Frame {
 
     fn parse_within_limits(kind: &str, line: &[u8]) -> Result<Self, String> {
         let too_large = |limit: usize| format!("it is {} MiB, and the limit is {} MiB", line.len() / MIB, limit / MIB);
-        let most_values = if kind == "host" { JSON_VALUES } else { REPLY_VALUES };
+        let max_values = if kind == "host" { JSON_VALUES } else { REPLY_VALUES };
         let parsed =
             match kind {
-                "output" | "update" if line.len() > LARGEST_OUTPUT_BYTES => return Err(too_large(RICH_BYTES)),
+                "output" | "update" if line.len() > MAX_OUTPUT_BYTES => return Err(too_large(RICH_BYTES)),
                 "output" => serde_json::from_slice(line)
                     .map(|OutputFrame { output, display_id }| Self::Output { output, display_id }),
                 "update" => serde_json::from_slice(line)
                     .map(|UpdateFrame { display_id, data, metadata }| Self::Update { display_id, data, metadata }),
                 "host" | "input" if line.len() > REQUEST_BYTES => return Err(too_large(REQUEST_BYTES)),
-                _ if json::has_more_values_than(line, most_values) => {
-                    return Err(format!("it holds more than {most_values} values"));
+                _ if json::has_more_values_than(line, max_values) => {
+                    return Err(format!("it holds more than {max_values} values"));
                 }
                 _ => serde_json::from_slice(line),
             };
         parsed.map_err(|error| error.to_string())
     }
 
-    /// Whether a marker on each stream goes with it.
+    /// Whether the worker writes a marker to stdout and stderr with this frame, to fix its position among their text.
     pub fn is_ordered(&self) -> bool {
         !matches!(self, Self::Ready(_) | Self::Started | Self::Reply { .. } | Self::Unknown)
     }

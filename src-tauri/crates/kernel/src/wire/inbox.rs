@@ -22,32 +22,35 @@ use super::{
 const READ_BYTES: usize = 128 << 10;
 /// The text of a larger frame is freed before the frame is handed on.
 const LARGE_FRAME_BYTES: usize = 1 << 20;
-/// After this many small reads in quick succession, the pipes get a moment to fill, which spares both sides.
-const DRIBBLE_READS: u32 = 32;
-const DRIBBLE_BYTES: usize = 16 << 10;
-const DRIBBLE_GAP: Duration = Duration::from_millis(5);
-const REST: Duration = Duration::from_millis(1);
+/// After this many small reads in quick succession, reading pauses so that the pipes can fill. That saves processor
+/// time in the app and in the worker.
+const MAX_SMALL_READS: u32 = 32;
+const SMALL_READ_BYTES: usize = 16 << 10;
+const QUICK_READ_GAP: Duration = Duration::from_millis(5);
+const READ_PAUSE: Duration = Duration::from_millis(1);
 
 pub enum Incoming {
     Text(Stream, String),
-    /// With its size in bytes.
+    /// A frame, with its size in bytes.
     Frame(Frame, usize),
     Fault(String),
 }
 
 pub struct Inbox {
     streams: [Source; 2],
-    /// `None` at its end.
+    /// The pipe that carries frames. It is `None` once it has closed.
     channel: Option<Reader>,
     lines: Vec<u8>,
-    /// Where in `lines` the next frame starts, and how far there is surely no line end.
+    /// `taken` is where the next frame starts in `lines`. There is no line end between that and `searched`.
     taken: usize,
     searched: usize,
     /// A frame that waits for its markers.
     held: Option<(Frame, usize)>,
     buffer: Box<[u8]>,
-    dribble: (u32, Instant),
-    rest: Option<Pin<Box<Sleep>>>,
+    /// How many small reads have come in quick succession.
+    small_reads: u32,
+    last_read: Instant,
+    pause: Option<Pin<Box<Sleep>>>,
 }
 
 struct Source {
@@ -67,8 +70,9 @@ impl Inbox {
             searched: 0,
             held: None,
             buffer: vec![0; READ_BYTES].into(),
-            dribble: (0, Instant::now()),
-            rest: None,
+            small_reads: 0,
+            last_read: Instant::now(),
+            pause: None,
         }
     }
 
@@ -95,7 +99,10 @@ impl Inbox {
         if self.held.is_none()
             && let Err(fault) = self.parse_frame()
         {
-            (self.channel, self.lines, self.taken, self.searched) = (None, Vec::new(), 0, 0);
+            self.channel = None;
+            self.lines = Vec::new();
+            self.taken = 0;
+            self.searched = 0;
             return Some(Incoming::Fault(fault));
         }
         let no_frame_will_come = self.channel.is_none() && self.held.is_none();
@@ -110,7 +117,9 @@ impl Inbox {
         let is_marked = self.streams.iter().all(|source| !source.splitter.pieces.is_empty() || source.pipe.is_none());
         let (frame, bytes) = self.held.take_if(|(frame, _)| is_marked || !frame.is_ordered())?;
         if frame.is_ordered() {
-            self.streams.iter_mut().for_each(|source| drop(source.splitter.pieces.pop_front()));
+            for source in &mut self.streams {
+                source.splitter.pieces.pop_front();
+            }
         }
         Some(Incoming::Frame(frame, bytes))
     }
@@ -122,11 +131,14 @@ impl Inbox {
         }
         if let Some(end) = end {
             self.held = Some((Frame::parse(&self.lines[self.taken..end])?, end - self.taken));
-            (self.taken, self.searched) = (end + 1, end + 1);
-            (self.rest, self.dribble.0) = (None, 0);
+            self.taken = end + 1;
+            self.searched = end + 1;
+            self.pause = None;
+            self.small_reads = 0;
             if self.taken > LARGE_FRAME_BYTES {
                 self.lines = self.lines.split_off(self.taken);
-                (self.taken, self.searched) = (0, 0);
+                self.taken = 0;
+                self.searched = 0;
             }
         } else {
             if self.taken > 0 {
@@ -138,7 +150,8 @@ impl Inbox {
         Ok(())
     }
 
-    /// Whether anything happened. A pipe that is ahead of the others is left alone, which bounds our memory.
+    /// Returns whether anything was read. A pipe that is ahead of the others is not read, which bounds the memory in
+    /// use.
     fn read_channel(&mut self, context: &mut Context<'_>) -> bool {
         if self.held.is_some() {
             return false;
@@ -153,10 +166,10 @@ impl Inbox {
     }
 
     fn read_streams(&mut self, context: &mut Context<'_>) -> bool {
-        if self.rest.as_mut().is_some_and(|rest| rest.as_mut().poll(context).is_pending()) {
+        if self.pause.as_mut().is_some_and(|pause| pause.as_mut().poll(context).is_pending()) {
             return false;
         }
-        self.rest = None;
+        self.pause = None;
         let mut total = None;
         for source in self.streams.iter_mut().filter(|source| source.splitter.pieces.is_empty()) {
             let Some(bytes) = read(&mut source.pipe, &mut self.buffer, context) else { continue };
@@ -164,18 +177,20 @@ impl Inbox {
             if bytes.is_empty() { source.splitter.finish() } else { source.splitter.feed(bytes) }
         }
         let Some(total) = total else { return false };
-        let (reads, last) = self.dribble;
-        let dribbles = total < DRIBBLE_BYTES && last.elapsed() < DRIBBLE_GAP;
-        self.dribble = (if dribbles { reads.saturating_add(1) } else { 0 }, Instant::now());
-        if self.dribble.0 > DRIBBLE_READS {
-            self.rest = Some(Box::pin(tokio::time::sleep(REST)));
-            self.streams.iter_mut().filter_map(|source| source.pipe.as_mut()).for_each(|pipe| pipe.pause_wakeups());
+        let is_small_and_quick = total < SMALL_READ_BYTES && self.last_read.elapsed() < QUICK_READ_GAP;
+        self.small_reads = if is_small_and_quick { self.small_reads.saturating_add(1) } else { 0 };
+        self.last_read = Instant::now();
+        if self.small_reads > MAX_SMALL_READS {
+            self.pause = Some(Box::pin(tokio::time::sleep(READ_PAUSE)));
+            for pipe in self.streams.iter_mut().filter_map(|source| source.pipe.as_mut()) {
+                pipe.pause_wakeups();
+            }
         }
         true
     }
 }
 
-/// What is there to read now. At the pipe's end that is no bytes, once.
+/// Reads what is available. Returns `None` if nothing is, and an empty slice once when the pipe closes.
 fn read<'a>(pipe: &mut Option<Reader>, buffer: &'a mut [u8], context: &mut Context<'_>) -> Option<&'a [u8]> {
     let mut filling = ReadBuf::new(buffer);
     if Pin::new(pipe.as_mut()?).poll_read(context, &mut filling).is_pending() {

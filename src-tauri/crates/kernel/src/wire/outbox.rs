@@ -1,4 +1,4 @@
-//! Frames to the worker, queued so that one that does not read holds nothing else up.
+//! Frames to the worker. They are queued, so that a worker which does not read holds nothing else up.
 
 use std::collections::VecDeque;
 
@@ -11,7 +11,7 @@ use super::FRAME_BYTES;
 pub struct Outbox {
     pipe: Option<Writer>,
     queue: VecDeque<Vec<u8>>,
-    /// How much of the first frame has gone.
+    /// How many bytes of the first frame have been written.
     written: usize,
 }
 
@@ -62,7 +62,7 @@ impl Outbox {
             return std::future::pending().await;
         };
         match pipe.write(&frame[self.written..]).await {
-            // The worker is going, and its exit will say why.
+            // The worker is exiting, and its exit status will give the cause.
             Ok(0) | Err(_) => self.close(),
             Ok(count) if self.written + count < frame.len() => self.written += count,
             Ok(_) => {
@@ -72,7 +72,7 @@ impl Outbox {
         }
     }
 
-    /// A worker ends when its input does.
+    /// Closes the worker's input, which makes it exit.
     pub fn close(&mut self) {
         self.pipe = None;
     }

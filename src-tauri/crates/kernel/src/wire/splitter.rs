@@ -14,9 +14,10 @@ pub enum Piece {
 
 pub struct Splitter {
     marker: Finder<'static>,
-    /// A marker after this is a cell printing `/proc/self/environ`, and only text.
-    quotation: Vec<u8>,
-    /// The last bytes that were passed on, then those that may begin a marker or a character.
+    /// A marker that follows this prefix is plain text: a cell is printing `/proc/self/environ`.
+    environ_prefix: Vec<u8>,
+    /// The last bytes that were passed on, followed by those that are held back because they may begin a marker or a
+    /// character.
     buffer: Vec<u8>,
     passed: usize,
     pub pieces: VecDeque<Piece>,
@@ -26,7 +27,7 @@ impl Splitter {
     pub fn new(marker: &str) -> Self {
         Self {
             marker: Finder::new(marker).into_owned(),
-            quotation: format!("{MARKER_VARIABLE}=").into_bytes(),
+            environ_prefix: format!("{MARKER_VARIABLE}=").into_bytes(),
             buffer: Vec::new(),
             passed: 0,
             pieces: VecDeque::new(),
@@ -38,7 +39,7 @@ impl Splitter {
         let length = self.marker.needle().len();
         while let Some(offset) = self.marker.find(&self.buffer[self.passed..]) {
             let start = self.passed + offset;
-            if self.buffer[..start].ends_with(&self.quotation) {
+            if self.buffer[..start].ends_with(&self.environ_prefix) {
                 self.pass(start + length);
             } else {
                 self.pass(start);
@@ -49,7 +50,7 @@ impl Splitter {
         let rest = &self.buffer[self.passed..];
         let marker_start = (1..length).rev().find(|&count| rest.ends_with(&self.marker.needle()[..count]));
         self.pass(self.buffer.len() - marker_start.unwrap_or_else(|| unfinished_character(rest)));
-        let forgotten = self.passed.saturating_sub(self.quotation.len());
+        let forgotten = self.passed.saturating_sub(self.environ_prefix.len());
         self.buffer.drain(..forgotten);
         self.passed -= forgotten;
     }
@@ -87,7 +88,8 @@ mod tests {
 
     fn split(bytes: &[u8], sizes: &[usize]) -> Vec<String> {
         let mut splitter = Splitter::new(MARKER);
-        let (mut rest, mut sizes) = (bytes, sizes.iter().cycle());
+        let mut rest = bytes;
+        let mut sizes = sizes.iter().cycle();
         while !rest.is_empty() {
             let (read, later) = rest.split_at(rest.len().min(*sizes.next().unwrap()));
             splitter.feed(read);

@@ -18,8 +18,16 @@ use serde_json::{Map, Value, json};
 use tempfile::TempDir;
 use tokio::sync::{Barrier, Notify};
 
-pub const PROGRAM: &str = env!("CARGO_BIN_EXE_assay-kernel-launcher");
 const PATIENCE: Duration = Duration::from_secs(60);
+
+/// `cargo test --workspace` builds it, in the folder above the test programs.
+pub static LAUNCHER: LazyLock<PathBuf> = LazyLock::new(|| {
+    let name = format!("assay-launcher{}", std::env::consts::EXE_SUFFIX);
+    let launcher = std::env::current_exe().unwrap().parent().unwrap().with_file_name(name);
+    let is_current = assay_sandbox::is_same_build(&launcher).unwrap_or(false);
+    assert!(is_current, "{launcher:?} is missing or stale. Run `cargo build -p assay-sandbox`.");
+    launcher
+});
 
 pub static PYTHON: LazyLock<PathBuf> = LazyLock::new(|| {
     let empty = TempDir::new().unwrap();
@@ -38,7 +46,7 @@ pub fn launch(folder: &TempDir) -> Launch {
         interpreter: PYTHON.clone(),
         workspace: folder.path().into(),
         runtime_dir: PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("kernel"),
-        launcher: PROGRAM.into(),
+        launcher: LAUNCHER.clone(),
         confinement: Confinement {
             writable: vec![folder.path().into()],
             ..Confinement::strict(folder.path().join(".cache"))

@@ -27,7 +27,8 @@ async fn calls_run_at_the_same_time() {
 
 #[tokio::test]
 async fn output_flows_during_a_call_and_an_interrupt_frees_every_thread() {
-    let (bench, watcher) = (Bench::new().await, Watcher::default());
+    let bench = Bench::new().await;
+    let watcher = Watcher::default();
     let code = "import os, time
 from concurrent.futures import ThreadPoolExecutor
 with ThreadPoolExecutor() as pool:

@@ -12,7 +12,10 @@ use assay_kernel::{Kernel, Launch};
 use assay_protocol::{Env, ErrorKind, Language};
 use tempfile::TempDir;
 
-use crate::bench::{PROGRAM, PYTHON, launch};
+use crate::{
+    app,
+    bench::{LAUNCHER, PYTHON, launch},
+};
 
 fn put(root: &Path, name: &str, contents: &str) -> PathBuf {
     let path = root.join(name);
@@ -23,16 +26,17 @@ fn put(root: &Path, name: &str, contents: &str) -> PathBuf {
 }
 
 /// As from a desktop icon, with `home` as the workspace too.
-fn app(home: &Path) -> Command {
-    let mut app = Command::new(PROGRAM);
+fn desktop_app(home: &Path, arguments: &[&str]) -> Command {
+    let mut app = app::command(arguments);
     app.current_dir(home).env_clear().env("HOME", home).env("PATH", "/usr/bin:/bin").env("SHELL", "/bin/sh");
+    app.env(app::ARGUMENTS, serde_json::to_string(arguments).unwrap());
     app
 }
 
 fn list(home: &Path) -> Vec<Env> {
-    let output = app(home).arg("list").output().unwrap();
+    let output = desktop_app(home, &["list"]).output().unwrap();
     assert!(output.status.success(), "{output:?}");
-    serde_json::from_slice(&output.stdout).unwrap()
+    serde_json::from_slice(&output.stderr).unwrap()
 }
 
 #[test]
@@ -89,7 +93,8 @@ fn a_profile_that_never_returns_is_given_up() {
 #[test]
 fn the_setting_wins_even_if_it_is_gone_and_an_unknown_name_is_named() {
     let folder = TempDir::new().unwrap();
-    let (home, environments) = (folder.path(), Environments::new(folder.path().join("envs")));
+    let home = folder.path();
+    let environments = Environments::new(folder.path().join("envs"));
     let resolve = |name: &str, python: &Path| {
         let settings = Interpreters { python: Some(python.display().to_string()), rscript: None };
         environments.resolve(name, Language::Python, &settings, home)
@@ -118,7 +123,7 @@ async fn a_kernel_reports_its_environment_and_packages() {
 #[test]
 fn a_kernel_gets_the_users_variables_but_no_secret_and_nothing_of_the_apps() {
     let folder = TempDir::new().unwrap();
-    let mut app = app(folder.path());
+    let mut app = desktop_app(folder.path(), &["run", PYTHON.to_str().unwrap(), "import os; print(dict(os.environ))"]);
     app.envs([
         ("ASSAY_MODEL", "hidden"),
         ("LAB_TOKEN", "hidden"),
@@ -127,8 +132,8 @@ fn a_kernel_gets_the_users_variables_but_no_secret_and_nothing_of_the_apps() {
     ]);
     put(folder.path(), ".profile", "export PATH=/opt/lab/bin:$PATH");
     app.envs([("LD_LIBRARY_PATH", "/hidden/lib:/opt/cuda"), ("LAB", "kept")]);
-    let output = app.arg("run").arg(&*PYTHON).arg("import os; print(dict(os.environ))").output().unwrap();
-    let printed = String::from_utf8(output.stdout).unwrap();
+    let output = app.output().unwrap();
+    let printed = String::from_utf8(output.stderr).unwrap();
     let path = format!("'PATH': '{}:", PYTHON.parent().unwrap().display());
     assert!(["'LAB': 'kept'", ":/opt/lab/bin:", &path].iter().all(|part| printed.contains(part)), "{printed}");
     // macOS takes this one from `sandbox-exec`.
@@ -175,7 +180,8 @@ fn only_names_pass_as_packages() {
 #[test]
 fn packages_are_read_from_the_libraries_that_the_interpreter_would_use() {
     let folder = TempDir::new().unwrap();
-    let (home, environments) = (folder.path(), Environments::new(folder.path().join("envs")));
+    let home = folder.path();
+    let environments = Environments::new(folder.path().join("envs"));
     let package = |library: &str, name: &str, version: &str| {
         let file = format!("{library}/site-packages/{name}.dist-info/METADATA");
         put(home, &file, &format!("Name: {name}\r\nVersion: {version}\r\n"));
@@ -205,7 +211,8 @@ fn packages_are_read_from_the_libraries_that_the_interpreter_would_use() {
 #[tokio::test]
 async fn an_install_is_refused_where_more_than_the_users_environment_would_be_writable() {
     let folder = TempDir::new().unwrap();
-    let (home, environments) = (folder.path(), Environments::new(folder.path().join("envs")));
+    let home = folder.path();
+    let environments = Environments::new(folder.path().join("envs"));
     let workspace = home.join("workspace");
     for prefix in ["other", "workspace"] {
         put(home, &format!("{prefix}/bin/python"), "");
@@ -224,8 +231,7 @@ async fn an_install_is_refused_where_more_than_the_users_environment_would_be_wr
         ("workspace/up/other", "is a link"),
         ("workspace/env", "no pyvenv.cfg"),
     ] {
-        let context =
-            InstallContext { launcher: Path::new(PROGRAM), hidden: vec![workspace.clone()], progress: &|_| {} };
+        let context = InstallContext { launcher: &LAUNCHER, hidden: vec![workspace.clone()], progress: &|_| {} };
         let python = home.join(prefix).join("bin/python");
         let refusal =
             environments.install(Language::Python, &python, &["tiny".into()], None, context).await.unwrap_err();

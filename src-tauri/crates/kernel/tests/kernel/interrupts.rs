@@ -8,7 +8,8 @@ const SLEEP: &str = "import time\nprint('asleep')\ntime.sleep(600)";
 
 #[tokio::test]
 async fn one_before_the_start_keeps_the_code_from_running() {
-    let (bench, watcher) = (Bench::new().await, Watcher::default());
+    let bench = Bench::new().await;
+    let watcher = Watcher::default();
     watcher.interrupt.notify_one();
     assert_eq!(bench.watch("ran = True", &watcher).await.end, End::Interrupted);
     assert_eq!(bench.prints("'ran' in globals()").await, "<False>");
@@ -16,7 +17,8 @@ async fn one_before_the_start_keeps_the_code_from_running() {
 
 #[tokio::test]
 async fn one_that_comes_before_the_worker_has_started_the_cell_waits_for_that() {
-    let (bench, watcher) = (Bench::new().await, Watcher::default());
+    let bench = Bench::new().await;
+    let watcher = Watcher::default();
     let (executed, ()) = tokio::join!(biased; bench.watch(SLEEP, &watcher), async { watcher.interrupt.notify_one() });
     assert_eq!(executed.end, End::Interrupted);
 }
@@ -44,7 +46,8 @@ async fn a_hail_of_them_never_reaches_the_next_cell() {
 #[cfg(unix)]
 #[tokio::test]
 async fn it_reaches_the_cells_children() {
-    let (bench, watcher) = (Bench::new().await, Watcher::default());
+    let bench = Bench::new().await;
+    let watcher = Watcher::default();
     let code =
         format!("import subprocess, sys\nchild = subprocess.Popen([sys.executable, '-uc', {SLEEP:?}])\nchild.wait()");
     let (executed, ()) = tokio::join!(bench.watch(&code, &watcher), async {
@@ -57,7 +60,8 @@ async fn it_reaches_the_cells_children() {
 
 #[tokio::test]
 async fn a_cell_whose_caller_has_gone_is_interrupted() {
-    let (bench, watcher) = (Bench::new().await, Watcher::default());
+    let bench = Bench::new().await;
+    let watcher = Watcher::default();
     tokio::select! {
         executed = bench.watch(SLEEP, &watcher) => panic!("{executed:?}"),
         () = watcher.sees("asleep") => {}

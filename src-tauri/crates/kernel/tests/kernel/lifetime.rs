@@ -11,7 +11,10 @@ use std::{
 use assay_kernel::{End, Kernel, Launch};
 use tempfile::TempDir;
 
-use crate::bench::{Bench, PROGRAM, PYTHON, Watcher, launch, living, text, until};
+use crate::{
+    app,
+    bench::{Bench, PYTHON, Watcher, launch, living, text, until},
+};
 
 /// Starts a child, one in its own session and, on Linux, an orphan in its own. A sandbox numbers its processes anew,
 /// so they are known by their workspace.
@@ -77,7 +80,8 @@ async fn a_death_keeps_what_was_printed_and_says_why() {
 
 #[tokio::test]
 async fn stopping_ends_a_deaf_cell_and_the_whole_tree() {
-    let (bench, watcher) = (Bench::new().await, Watcher::default());
+    let bench = Bench::new().await;
+    let watcher = Watcher::default();
     let code = format!("{FAMILY}import time; time.sleep(600)");
     let (executed, ()) = tokio::join!(bench.watch(&code, &watcher), async {
         watcher.sees("family").await;
@@ -116,11 +120,10 @@ async fn dropping_a_kernel_or_its_death_ends_the_tree() {
 #[tokio::test]
 async fn nothing_outlives_an_app_that_is_killed_in_mid_cell() {
     let folder = TempDir::new().unwrap();
-    let mut app = Command::new(PROGRAM);
-    app.arg("run").arg(&*PYTHON).arg(format!("{FAMILY}import time; time.sleep(600)"));
+    let mut app = app::command(&["run", PYTHON.to_str().unwrap(), &format!("{FAMILY}import time; time.sleep(600)")]);
     let runtime = launch(&folder).runtime_dir;
-    let mut app = app.env("RUNTIME", runtime).current_dir(&folder).stdout(Stdio::piped()).spawn().unwrap();
-    let ids = BufReader::new(app.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+    let mut app = app.env("RUNTIME", runtime).current_dir(&folder).stderr(Stdio::piped()).spawn().unwrap();
+    let ids = BufReader::new(app.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
     assert!(ids == "family" && living(folder.path()) >= 4);
     app.kill().unwrap();
     app.wait().unwrap();

@@ -2,6 +2,8 @@
 
 #![cfg(test)]
 
+#[cfg(unix)]
+mod app;
 mod bench;
 mod calls;
 #[cfg(unix)]

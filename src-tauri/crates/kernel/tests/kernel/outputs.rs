@@ -46,7 +46,8 @@ async fn exactly_one_mebibyte_is_kept_whole() {
 
 #[tokio::test]
 async fn a_flood_keeps_its_ends_and_displays_and_all_of_it_is_on_disk() {
-    let (bench, watcher) = (Bench::new().await, Watcher::default());
+    let bench = Bench::new().await;
+    let watcher = Watcher::default();
     let code = "print('first')\nfor n in range(20_000):\n print('中' * 333)\n if n == 9_000: display(1)\nprint('last')";
     let executed = bench.watch(code, &watcher).await;
     let kept = text(&executed.outputs);
@@ -68,7 +69,8 @@ async fn a_flood_that_cannot_be_saved_says_so() {
 
 #[tokio::test]
 async fn the_last_line_before_a_pause_arrives() {
-    let (bench, watcher) = (Bench::new().await, Watcher::default());
+    let bench = Bench::new().await;
+    let watcher = Watcher::default();
     let code = "import time\nfor n in range(30_000): print('x' * 99)\nprint('resting')\ntime.sleep(600)";
     let (executed, ()) = tokio::join!(bench.watch(code, &watcher), async {
         watcher.sees("resting").await;

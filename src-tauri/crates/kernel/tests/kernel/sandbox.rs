@@ -6,16 +6,20 @@ use assay_sandbox::{Confinement, Program, sandbox_report};
 use parking_lot::Mutex;
 use tempfile::TempDir;
 
-use crate::bench::{Bench, PROGRAM, PYTHON, launch, living, until};
+use crate::{
+    app,
+    bench::{Bench, LAUNCHER, PYTHON, launch, living, until},
+};
 
 fn shell(folder: &Path, script: &str, confinement: Confinement) -> Program {
-    let (arguments, variables) = (vec!["-c".into(), script.into()], vec![("GIVEN".into(), "given".into())]);
+    let arguments = vec!["-c".into(), script.into()];
+    let variables = vec![("GIVEN".into(), "given".into())];
     Program {
         path: "/bin/sh".into(),
         arguments,
         variables,
         folder: folder.into(),
-        launcher: PROGRAM.into(),
+        launcher: LAUNCHER.clone(),
         confinement,
     }
 }
@@ -38,7 +42,7 @@ fn the_same_holds_under_landlock() {
 
 #[tokio::test]
 async fn the_self_test_tells_what_holds() {
-    let report = sandbox_report(Path::new(PROGRAM)).await;
+    let report = sandbox_report(&LAUNCHER).await;
     let failed: Vec<_> = report.checks.iter().filter(|check| !check.holds).map(|check| &check.claim).collect();
     match report.name.as_str() {
         "bubblewrap" => assert!(failed.is_empty() && report.advice.is_none(), "{report:?}"),
@@ -103,16 +107,19 @@ async fn a_program_gives_its_lines_and_ends_with_its_future() {
 #[tokio::test]
 async fn a_socket_beside_the_workspace_and_a_descriptor_that_the_app_inherited_are_out_of_reach() {
     let root = TempDir::new().unwrap();
-    let (workspace, socket) = (root.path().join("workspace"), root.path().join("editor"));
+    let workspace = root.path().join("workspace");
+    let socket = root.path().join("editor");
     fs::create_dir(&workspace).unwrap();
     let _editor = std::os::unix::net::UnixListener::bind(&socket).unwrap();
     let code = format!(
         "import os, socket\nprint(socket.socket(socket.AF_UNIX).connect_ex({socket:?}) == 0, os.path.exists('/dev/fd/9'))"
     );
+    let inner = app::command(&["run", PYTHON.to_str().unwrap(), &code]);
     let mut app = Command::new("sh");
-    app.args(["-c", "exec \"$@\" 9>../outside", "sh", PROGRAM, "run"]).arg(&*PYTHON).arg(code);
+    app.args(["-c", "exec \"$@\" 9>../outside", "sh"]).arg(inner.get_program()).args(inner.get_args());
+    app.envs(inner.get_envs().filter_map(|(name, value)| Some((name, value?))));
     let output = app.env("RUNTIME", launch(&root).runtime_dir).current_dir(workspace).output().unwrap();
-    assert_eq!(String::from_utf8_lossy(&output.stdout), "False False\n");
+    assert_eq!(String::from_utf8_lossy(&output.stderr), "False False\n");
 }
 
 #[tokio::test]

@@ -1,6 +1,11 @@
-//! Stands in for the app: a launcher, and a process that tests can kill or give an environment of its own.
+//! Stands in for the app: a process that a test can kill, or give environment variables of its own.
 
-use std::{env, error::Error, path::PathBuf};
+use std::{
+    env,
+    error::Error,
+    path::PathBuf,
+    process::{Command, Stdio},
+};
 
 use assay_envs::{Environments, Interpreters};
 use assay_kernel::{Execution, Kernel, Launch, Listener};
@@ -8,12 +13,16 @@ use assay_protocol::{Language, Output, Stream, default_env};
 use assay_sandbox::Confinement;
 use serde_json::{Map, Value};
 
+use crate::bench::LAUNCHER;
+
+pub const ARGUMENTS: &str = "ASSAY_TEST_APP_ARGUMENTS";
+
 struct Printer;
 
 #[async_trait::async_trait]
 impl Listener for Printer {
     fn chunk(&self, _: Stream, text: &str) {
-        print!("{text}");
+        eprint!("{text}");
     }
     fn output(&self, _: &Output) {}
     fn redraw(&self, _: Vec<Output>) {}
@@ -25,11 +34,22 @@ impl Listener for Printer {
     }
 }
 
-/// `list` prints the environments, and `run PYTHON CODE` runs a cell. The workspace is the current folder.
-fn main() -> Result<(), Box<dyn Error>> {
-    assay_sandbox::run_launcher_if_asked();
+/// The command that runs this test program as an app. Its output is on stderr, since the test harness has stdout.
+///
+/// `["list"]` prints the environments, and `["run", PYTHON, CODE]` runs a cell. The workspace is the current folder.
+pub fn command(arguments: &[&str]) -> Command {
+    let mut command = Command::new(env::current_exe().unwrap());
+    command.args(["--exact", "app::act_as_app", "--ignored", "--nocapture"]).stdout(Stdio::null());
+    command.env(ARGUMENTS, serde_json::to_string(arguments).unwrap());
+    command
+}
+
+#[test]
+#[ignore = "other tests start this in a process of its own"]
+fn act_as_app() -> Result<(), Box<dyn Error>> {
+    let Ok(arguments) = env::var(ARGUMENTS) else { return Ok(()) };
     let workspace = env::current_dir()?;
-    match env::args().skip(1).collect::<Vec<_>>().as_slice() {
+    match serde_json::from_str::<Vec<String>>(&arguments)?.as_slice() {
         [verb] if verb == "list" => {
             let environments = Environments::new(workspace.join("envs"));
             let envs = environments.list(&Interpreters::default(), Some(&workspace));
@@ -37,7 +57,7 @@ fn main() -> Result<(), Box<dyn Error>> {
                 let resolved = environments.resolve(&env.name, env.language, &Interpreters::default(), &workspace)?;
                 assert_eq!(resolved, PathBuf::from(&env.interpreter));
             }
-            println!("{}", serde_json::to_string(&envs)?);
+            eprintln!("{}", serde_json::to_string(&envs)?);
             Ok(())
         }
         [verb, python, code] if verb == "run" => tokio::runtime::Runtime::new()?.block_on(run(workspace, python, code)),
@@ -46,11 +66,13 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 async fn run(workspace: PathBuf, python: &str, code: &str) -> Result<(), Box<dyn Error>> {
-    let (runtime_dir, full_output) =
-        (env::var_os("RUNTIME").map_or_else(|| workspace.join("runtime"), PathBuf::from), workspace.join("full.txt"));
-    let launcher = env::current_exe()?;
+    let runtime_dir = env::var_os("RUNTIME").map_or_else(|| workspace.join("runtime"), PathBuf::from);
+    let full_output = workspace.join("full.txt");
+    let launcher = LAUNCHER.clone();
     let confinement = Confinement { writable: vec![workspace.clone()], ..Confinement::strict(workspace.join("cache")) };
-    let (language, interpreter, variables) = (Language::Python, python.into(), Vec::new());
+    let language = Language::Python;
+    let interpreter = python.into();
+    let variables = Vec::new();
     let launch = Launch { language, interpreter, workspace, runtime_dir, launcher, confinement, variables };
     let kernel = Kernel::start(launch).await?;
     let execution = Execution { code, revision: 1, full_output: &full_output, interrupt: &Default::default() };
