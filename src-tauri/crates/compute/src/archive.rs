@@ -9,7 +9,7 @@ use std::{
 
 use assay_protocol::{Compute, ComputeKind, Error, Result};
 
-use super::{
+use crate::{
     JobRequest, quoted,
     request::{seconds, tasks},
 };
@@ -23,25 +23,27 @@ const PRELUDE: &str = concat!(
 /// Slurm fills in `%j` and the like in the whole path of its output, unless that holds a backslash.
 const NOTES_FOLDER: &str =
     r#"case $PWD in *\\*) at='s/\\/&&/g' ;; *) at='s/%/%%/g' ;; esac; at=$(printf %s "$PWD" | sed "$at")"#;
-/// All files are dated this long ago, so that one that the job writes has another time, even by a coarse clock.
-const AGE_S: u64 = 600;
+/// Every packed file is dated this many seconds ago, so that a file which the job writes has a different time, even
+/// with a coarse clock.
+const BACKDATE_SECONDS: u64 = 600;
 
-/// `inputs` gives each file, open, with its path in the working folder.
+/// Writes the archive to `to`. `inputs` gives each open file with its path in the job's working folder.
 pub fn pack(
     to: &Path,
-    place: &Compute,
+    compute: &Compute,
     request: &JobRequest,
     inputs: impl Iterator<Item = Result<(String, File)>>,
 ) -> Result<()> {
     let failed = |what: &str, error: io::Error| Error::unavailable(format!("Could not stage {what}: {error}."));
     let mut tar = tar::Builder::new(BufWriter::new(File::create(to).map_err(|error| failed("the job", error))?));
-    let setup = place.setup.as_deref().unwrap_or_default().replace("\r\n", "\n");
+    let setup = compute.setup.as_deref().unwrap_or_default().replace("\r\n", "\n");
     let directives: String = setup.lines().filter(|it| it.starts_with("#SBATCH")).flat_map(|it| [it, "\n"]).collect();
     let threads = request.resources.cpus.map(|cpus| format!("export OMP_NUM_THREADS={cpus}\n")).unwrap_or_default();
-    let time = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs().saturating_sub(AGE_S);
+    let time =
+        SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs().saturating_sub(BACKDATE_SECONDS);
     for (name, text) in [
         ("job.sh", include_str!("job.sh").to_owned()),
-        ("settings", settings(place, request)?),
+        ("settings", settings(compute, request)?),
         ("batch", format!("#!/bin/sh\n{directives}{}exec sh ./job.sh task\n", request.directives)),
         ("setup", format!("{threads}{setup}\n")),
         ("script", format!("{}\n", request.script)),
@@ -52,9 +54,10 @@ pub fn pack(
     for input in inputs {
         let (path, file) = input?;
         let mut append = || {
-            let about = file.metadata()?;
-            let (mut header, mut content) = (header(about.len(), time), (&file).take(about.len()));
-            header.set_mode(crate::sys::mode(&about) | 0o600);
+            let metadata = file.metadata()?;
+            let mut header = header(metadata.len(), time);
+            let mut content = (&file).take(metadata.len());
+            header.set_mode(crate::sys::mode(&metadata) | 0o600);
             tar.append_data(&mut header, format!("work/{path}"), &mut content)?;
             if content.limit() > 0 { Err(io::Error::other("it shrank while it was read")) } else { Ok(()) }
         };
@@ -75,19 +78,20 @@ fn header(size: u64, time: u64) -> tar::Header {
 }
 
 /// What `job.sh` reads.
-fn settings(place: &Compute, request: &JobRequest) -> Result<String> {
+fn settings(compute: &Compute, request: &JobRequest) -> Result<String> {
     let JobRequest { name, script, resources, remote_inputs, .. } = request;
-    let kind = if place.kind == ComputeKind::Slurm { "slurm" } else { "shell" };
+    let kind = if compute.kind == ComputeKind::Slurm { "slurm" } else { "shell" };
     // `module` is a function that only a login shell has.
-    let login = if place.ssh.is_some() || place.setup.is_some() { "-l" } else { "" };
+    let login = if compute.ssh.is_some() || compute.setup.is_some() { "-l" } else { "" };
     let run = format!("{PRELUDE}; {} ../script", if script.starts_with("#!") { "exec" } else { "." });
     let link = |path: &String| {
-        let (from, to) = (quoted(path), quoted(&format!("work/{}", base_name(path))));
+        let from = quoted(path);
+        let to = quoted(&format!("work/{}", base_name(path)));
         format!("ls -d {from} >/dev/null && ln -s {from} {to} && ")
     };
     let options = [
         ("job-name", Some(name.clone())),
-        ("account", place.account.clone()),
+        ("account", compute.account.clone()),
         ("partition", resources.partition.clone()),
         ("cpus-per-task", resources.cpus.map(|count| count.to_string())),
         ("mem", resources.memory.clone()),
@@ -109,7 +113,7 @@ fn settings(place: &Compute, request: &JobRequest) -> Result<String> {
     ))
 }
 
-/// What a remote input is called in the working folder.
+/// The last component of a path, which is a remote input's name in the working folder.
 pub fn base_name(path: &str) -> &str {
     path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
 }

@@ -1,4 +1,5 @@
-//! Carries the questions of `ssh` to the app: it starts Assay's own program, which calls back over loopback.
+//! Passes the questions of `ssh` to the app. `ssh` starts Assay's own program as its askpass helper, and that connects
+//! back to the app over loopback.
 
 use std::{
     env,
@@ -18,19 +19,19 @@ use tokio::{
     process::Command,
 };
 
-/// Holds the port, and a token without which no other program can put a question to the user.
-const ADDRESS: &str = "ASSAY_ASKPASS";
+/// The variable that holds the app's port, and a token without which no other program can put a question to the user.
+const ADDRESS_VARIABLE: &str = "ASSAY_ASKPASS";
 const QUESTION_BYTES: u64 = 16 << 10;
 
 /// This program's path, read at the start, because Linux reports another once an upgrade has replaced the file.
 static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
 
-/// The user, as a connection over `ssh` sees them.
+/// What an `ssh` connection needs from the app and its user.
 #[async_trait]
 pub trait Prompter: Send + Sync {
-    /// Asked before every command. A refusal closes the connection, also in the middle of a transfer.
+    /// Called before every command. An error closes the connection, even in the middle of a transfer.
     fn check_online(&self) -> Result<()>;
-    /// `None` gives up the connection. Dropping the future withdraws the question.
+    /// Asks the user. `None` cancels the login. Dropping the future withdraws the question.
     async fn ask(&self, kind: LoginKind, prompt: String) -> Option<Secret>;
 }
 
@@ -39,7 +40,7 @@ pub fn run_askpass_if_asked() {
     if let Ok(program) = env::current_exe() {
         let _ = PROGRAM.set(program);
     }
-    let (Ok(address), Some(prompt)) = (env::var(ADDRESS), env::args_os().nth(1)) else { return };
+    let (Ok(address), Some(prompt)) = (env::var(ADDRESS_VARIABLE), env::args_os().nth(1)) else { return };
     process::exit(i32::from(relay(&address, &prompt.to_string_lossy()).is_err()));
 }
 
@@ -60,17 +61,18 @@ fn relay(address: &str, prompt: &str) -> io::Result<()> {
     io::stdout().write_all(answer.as_bytes()).and_then(|()| io::stdout().flush())
 }
 
-/// Listens for as long as one login lasts.
-pub(super) struct Questions {
+/// Receives the questions of one login.
+pub(super) struct AskpassServer {
     listener: TcpListener,
     token: String,
 }
 
-impl Questions {
-    pub async fn of(ssh: &mut Command) -> io::Result<Self> {
+impl AskpassServer {
+    pub async fn attach(ssh: &mut Command) -> io::Result<Self> {
         let program = PROGRAM.get().ok_or_else(|| io::Error::other("Assay cannot find its own program"))?;
-        let (listener, token) = (TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?, super::mark());
-        ssh.env(ADDRESS, format!("{} {token}", listener.local_addr()?.port()));
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+        let token = crate::new_marker();
+        ssh.env(ADDRESS_VARIABLE, format!("{} {token}", listener.local_addr()?.port()));
         ssh.env("SSH_ASKPASS", program).env("SSH_ASKPASS_REQUIRE", "force");
         if env::var_os("DISPLAY").is_none() {
             // Before 8.4, OpenSSH asks a program only if there is a display.
@@ -92,7 +94,7 @@ impl Questions {
         }
     }
 
-    /// Hands the stream back if the user declines.
+    /// Answers one question. Returns the stream, still open, if the user declines.
     async fn answer(
         &self,
         mut stream: TcpStream,
@@ -103,6 +105,7 @@ impl Questions {
         BufReader::new((&mut stream).take(QUESTION_BYTES)).read_line(&mut line).await.ok()?;
         let (token, kind, prompt): (String, LoginKind, String) = serde_json::from_str(&line).ok()?;
         if token != self.token {
+            tracing::warn!("ignored a login question that came with the wrong token");
             return None;
         }
         on_question();

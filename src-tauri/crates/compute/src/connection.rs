@@ -1,4 +1,4 @@
-//! The one connection to a machine: a shell here, or one through the user's own `ssh`.
+//! The connection to a machine that runs jobs: a local shell, or one through the user's own `ssh`.
 
 use std::{
     env,
@@ -13,28 +13,29 @@ use assay_protocol::{Error, Result};
 use parking_lot::Mutex;
 use tokio::{process::Command, time::sleep};
 
-use super::{
+use crate::sys;
+use crate::{
     Prompter,
-    askpass::Questions,
-    mark,
+    askpass::AskpassServer,
+    new_marker,
     shell::{Reply, Shell},
 };
-use crate::sys;
 
-const CONNECT_TIME: Duration = Duration::from_secs(45);
-const ANSWER_TIME: Duration = Duration::from_secs(600);
-/// `ConnectTimeout` is not among them, since it would also count the time that the user takes at a jump host.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(45);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(600);
+/// Options for `ssh`. `ConnectTimeout` is not among them, because it would also count the time that the user takes to
+/// log in to a jump host.
 const OPTIONS: &[&str] =
     &["RemoteCommand=none", "ClearAllForwardings=yes", "ServerAliveInterval=30", "ServerAliveCountMax=4"];
-const REFUSALS: &[&str] = &["Permission denied", "Host key verification", "uthentication fail"];
+const REFUSAL_MESSAGES: &[&str] = &["Permission denied", "Host key verification", "uthentication fail"];
 
-/// A command that is dropped halfway closes the connection, and the next one opens it again.
+/// Runs one command at a time. Dropping a command's future closes the connection, and the next command opens it again.
 pub struct Connection {
     ssh: Option<String>,
     prompter: Arc<dyn Prompter>,
-    /// Its queue is fair, so a poll gets its turn between two pieces of a transfer.
+    /// The lock is fair, so a poll gets its turn between two pieces of a transfer.
     shell: tokio::sync::Mutex<Option<Shell>>,
-    /// Why the last login failed. More tries could lock the account, so there are none until `allow_login`.
+    /// Why the last login failed. More attempts could lock the account, so none is made until `allow_login` is called.
     refusal: Mutex<Option<Error>>,
 }
 
@@ -48,7 +49,7 @@ impl Connection {
         self.refusal.lock().is_some()
     }
 
-    /// The user has asked for something that needs this machine.
+    /// Allows another login after a refused one. Call it when the user has asked for something that needs this machine.
     pub fn allow_login(&self) {
         self.refusal.lock().take();
     }
@@ -61,16 +62,17 @@ impl Connection {
         self.shell.lock().await.take();
     }
 
-    /// A command that fails is an `invalid` error, which holds what it printed. Other kinds are the connection's.
-    pub(super) async fn bytes(&self, script: &str, data: &[u8]) -> Result<Vec<u8>> {
+    /// Runs a script and returns its output. If the script fails, the error is `invalid` and holds that output. Other
+    /// kinds of error come from the connection.
+    pub(super) async fn run_for_bytes(&self, script: &str, data: &[u8]) -> Result<Vec<u8>> {
         match self.run(script, data).await? {
             Reply { is_ok: true, bytes } => Ok(bytes),
             Reply { bytes, .. } => Err(Error::invalid(format!("{:.1000}", String::from_utf8_lossy(&bytes).trim()))),
         }
     }
 
-    pub(super) async fn text(&self, script: &str) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.bytes(script, &[]).await?).into_owned())
+    pub(super) async fn run_for_text(&self, script: &str) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.run_for_bytes(script, &[]).await?).into_owned())
     }
 
     async fn run(&self, script: &str, data: &[u8]) -> Result<Reply> {
@@ -80,7 +82,7 @@ impl Connection {
         check()?;
         let mut shell = match open {
             Some(shell) => shell,
-            // A login can take minutes.
+            // The check is repeated, because a login can take minutes.
             None => self.open().await.and_then(|shell| check().map(|()| shell))?,
         };
         match shell.run(script, data).await {
@@ -89,8 +91,10 @@ impl Connection {
                 Ok(reply)
             }
             Err(error) => {
-                let (name, words) = (self.ssh.as_deref().unwrap_or("the shell"), shell.last_words().await);
-                Err(Error::unavailable(format!("The connection to {name} was lost: {error}. {words}").trim_end()))
+                tracing::warn!(%error, is_ssh = self.ssh.is_some(), "lost the shell that runs jobs");
+                let name = self.ssh.as_deref().unwrap_or("the shell");
+                let stderr = shell.kill_and_read_stderr().await;
+                Err(Error::unavailable(format!("The connection to {name} was lost: {error}. {stderr}").trim_end()))
             }
         }
     }
@@ -104,37 +108,44 @@ impl Connection {
             Some(alias) => self.log_in(alias).await?,
             None => Shell::start(command(sys::own_shell().map_err(Error::unavailable)?)).map_err(failed)?,
         };
-        shell.learn(include_str!("connection.sh")).await.map_err(failed)?;
+        shell.load_script(include_str!("connection.sh")).await.map_err(failed)?;
         Ok(shell)
     }
 
     async fn log_in(&self, alias: &str) -> Result<Shell> {
-        let unstarted = |error| Error::unavailable(format!("Could not run `ssh`: {error}. Install OpenSSH's client."));
-        let (mut ssh, greeting) = (command("ssh"), mark());
-        let questions = Questions::of(&mut ssh).await.map_err(unstarted)?;
+        let start_failed =
+            |error| Error::unavailable(format!("Could not run `ssh`: {error}. Install OpenSSH's client."));
+        let mut ssh = command("ssh");
+        let greeting = new_marker();
+        let askpass = AskpassServer::attach(&mut ssh).await.map_err(start_failed)?;
         ssh.args(["-T", "-x"]).args(OPTIONS.iter().flat_map(|option| ["-o", option]));
         // Every login shell reads this alike, the C shells and fish too.
         ssh.args(["--", alias, &format!("sh -c 'echo {greeting}; exec sh'")]);
-        let (mut shell, has_asked) = (Shell::start(ssh).map_err(unstarted)?, AtomicBool::new(false));
+        let mut shell = Shell::start(ssh).map_err(start_failed)?;
+        let has_asked = AtomicBool::new(false);
         let on_question = || has_asked.store(true, Ordering::Relaxed);
-        let too_long = async {
-            sleep(CONNECT_TIME).await;
+        let timed_out = async {
+            sleep(CONNECT_TIMEOUT).await;
             if has_asked.load(Ordering::Relaxed) {
-                sleep(ANSWER_TIME - CONNECT_TIME).await;
+                sleep(ANSWER_TIMEOUT - CONNECT_TIMEOUT).await;
             }
         };
         let (cause, unanswered) = tokio::select! {
-            greeted = shell.greeted(&greeting) => match greeted {
-                Ok(()) => return Ok(shell),
+            wait_for_greeting = shell.wait_for_greeting(&greeting) => match wait_for_greeting {
+                Ok(()) => {
+                    tracing::info!(alias, "logged in over ssh");
+                    return Ok(shell);
+                }
                 Err(_) => (None, None),
             },
-            open = questions.until_declined(&*self.prompter, &on_question) => (Some("The login was cancelled."), Some(open)),
-            () = too_long => (Some("No answer came in time."), None),
+            open = askpass.until_declined(&*self.prompter, &on_question) => (Some("The login was cancelled."), Some(open)),
+            () = timed_out => (Some("No answer came in time."), None),
         };
-        let words = shell.last_words().await;
+        let stderr = shell.kill_and_read_stderr().await;
         drop(unanswered);
-        let message = format!("Could not connect to {alias}. {}", cause.unwrap_or(&words));
-        if has_asked.load(Ordering::Relaxed) || REFUSALS.iter().any(|refusal| words.contains(refusal)) {
+        tracing::warn!(alias, ?cause, has_asked = has_asked.load(Ordering::Relaxed), "ssh could not log in");
+        let message = format!("Could not connect to {alias}. {}", cause.unwrap_or(&stderr));
+        if has_asked.load(Ordering::Relaxed) || REFUSAL_MESSAGES.iter().any(|refusal| stderr.contains(refusal)) {
             let refusal = Error::denied(format!("{message} Assay will not log in again until you ask it to."));
             return Err(self.refusal.lock().insert(refusal).clone());
         }
@@ -142,7 +153,8 @@ impl Connection {
     }
 }
 
-/// Jobs inherit this environment, so it holds no more than a cell's does, apart from the way to the user's ssh agent.
+/// Jobs inherit this command's environment, so it holds no more than a cell's does, apart from the path of the user's
+/// ssh agent.
 fn command(program: &str) -> Command {
     const AGENT: &str = "SSH_AUTH_SOCK";
     let mut command = Command::new(program);

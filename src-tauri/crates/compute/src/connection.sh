@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# What the shell at a place learns when it starts. All output is for the app to read.
+# The functions that Assay loads into a shell when it connects. All output is for the app to read.
 # shellcheck disable=SC2016
 
 unset CDPATH SQUEUE_PARTITION SQUEUE_ACCOUNT SQUEUE_NAMES SQUEUE_QOS SQUEUE_ARRAY

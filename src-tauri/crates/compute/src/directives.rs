@@ -2,7 +2,7 @@
 
 use assay_protocol::{ComputeKind, Resources};
 
-/// With the letter that stands for each.
+/// The short options, each with its long form.
 const SHORT: &[(&str, &str)] = &[
     ("-J", "--job-name"),
     ("-c", "--cpus-per-task"),
@@ -11,13 +11,13 @@ const SHORT: &[(&str, &str)] = &[
     ("-a", "--array"),
     ("-M", "--clusters"),
 ];
-/// With one of these, the job could not be followed.
+/// These options are dropped, because Assay could not follow a job that has one.
 const DROPPED: &[&str] = &["--wait", "-W", "--quiet", "-Q", "--test-only", "--wrap", "--clusters", "--cluster"];
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Directives {
     pub name: Option<String>,
-    /// What the script asks for, where the call does not.
+    /// The resources that the caller gave, completed by those that the script asks for.
     pub resources: Resources,
     /// The other options, as lines for Slurm.
     pub rest: String,
@@ -30,9 +30,10 @@ impl Directives {
         for words in head.filter_map(|line| shlex::split(line.strip_prefix("#SBATCH")?)) {
             let mut words = words.into_iter().peekable();
             while let Some(word) = words.next() {
-                let (option, joined) = match word.starts_with("--") {
-                    true => word.split_once('=').unwrap_or((&word, "")),
-                    false => word.split_at_checked(2).unwrap_or((&word, "")),
+                let (option, joined) = if word.starts_with("--") {
+                    word.split_once('=').unwrap_or((&word, ""))
+                } else {
+                    word.split_at_checked(2).unwrap_or((&word, ""))
                 };
                 let value = match joined {
                     "" => words.next_if(|next| !next.starts_with('-')),
@@ -48,7 +49,7 @@ impl Directives {
             time: given.time.or(own.time),
             array: given.array.or(own.array),
             gpus: given.gpus.or(own.gpus),
-            partition: given.partition.or(own.partition.filter(|_| kind == ComputeKind::Slurm)),
+            partition: if kind == ComputeKind::Slurm { given.partition.or(own.partition) } else { given.partition },
         };
         found
     }

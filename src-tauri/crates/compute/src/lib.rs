@@ -1,6 +1,7 @@
-//! Places to run jobs: Slurm or a plain shell, here or over `ssh`.
+//! Runs jobs on Slurm or in a plain shell, on this computer or over `ssh`.
 //!
-//! A job is a folder at its place. The scripts in it record all that happens, so any process can pick it up later.
+//! A job is a folder on the machine that runs it. The scripts in that folder record all that happens, so any process
+//! can follow the job later.
 
 mod archive;
 mod askpass;
@@ -22,12 +23,12 @@ pub use progress::{JobOutcome, JobProgress, QueueAnswer, assess_job};
 pub use request::{JobRequest, check_resources};
 pub use transfer::{JobOutput, OutputOrigin};
 
-/// One word of `sh`, whatever the text.
+/// Quotes any text as one word of `sh`.
 fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
 
-/// Text that no output holds by chance.
-fn mark() -> String {
+/// A random string that no output holds by chance.
+fn new_marker() -> String {
     uuid::Uuid::new_v4().simple().to_string()
 }

@@ -1,8 +1,9 @@
-//! Decides how a job stands, from its own files and from what Slurm says. Absence is never success.
+//! Works out a job's progress from its own files and from what Slurm says. A job that has vanished never counts as
+//! successful.
 
 use assay_protocol::{ComputeKind, Job, JobCause, JobState};
 
-use super::{
+use crate::{
     JobFolderStatus, SlurmEntry,
     request::{seconds, tasks},
 };
@@ -15,18 +16,18 @@ pub enum QueueAnswer<'a> {
     NotAsked,
     /// Slurm did not answer.
     NoAnswer,
-    /// The job's lines. There are none once Slurm has forgotten it.
+    /// The job's entries in Slurm's queue. There are none once Slurm has forgotten it.
     Entries(&'a [SlurmEntry]),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum JobProgress {
     Unchanged,
-    /// With Slurm's reason.
+    /// The job is waiting, for the reason that Slurm gives.
     Queued(Option<String>),
     Running,
     Ended(JobOutcome),
-    /// It is nowhere, and left no exit code. A shared disk may yet show one.
+    /// The job is not running, and left no exit code. A shared disk may still show one after a delay.
     Missing(JobOutcome),
 }
 
@@ -52,83 +53,90 @@ pub fn assess_job(
     job: &Job,
     kind: ComputeKind,
     is_cancelled: bool,
-    seen: &JobFolderStatus,
+    status: &JobFolderStatus,
     queue: QueueAnswer,
 ) -> JobProgress {
-    if seen.is_rejected {
+    if status.is_rejected {
         return JobProgress::Ended(JobOutcome::failed(
             JobCause::Rejected,
-            format!("It was refused: {}", seen.notes.join(" ")),
+            format!("It was refused: {}", status.notes.join(" ")),
         ));
     }
     let count = tasks(job.resources.array.as_deref()).map_or(1, |all| all.len());
-    let (is_whole, is_live) =
-        (seen.exits.len() >= count, |it: &&SlurmEntry| !ENDED.split(' ').any(|end| end == it.state));
-    let going_on = if seen.started.is_some() { JobProgress::Running } else { JobProgress::Unchanged };
+    let has_all_exit_codes = status.exits.len() >= count;
+    let is_live = |it: &&SlurmEntry| !ENDED.split(' ').any(|end| end == it.state);
+    let progress_if_active = if status.started.is_some() { JobProgress::Running } else { JobProgress::Unchanged };
     let listed = match (kind, queue) {
-        (ComputeKind::Shell, _) if is_whole => &[],
+        (ComputeKind::Shell, _) if has_all_exit_codes => &[],
         // From another login node, a cancelled job cannot be seen to go, but it does not start another task.
-        (ComputeKind::Shell, _) if seen.is_elsewhere && is_cancelled && seen.exits.len() == seen.logs.len() => &[],
-        (ComputeKind::Shell, _) if seen.is_alive || seen.is_elsewhere => return going_on,
+        (ComputeKind::Shell, _) if status.is_elsewhere && is_cancelled && status.exits.len() == status.logs.len() => {
+            &[]
+        }
+        (ComputeKind::Shell, _) if status.is_alive || status.is_elsewhere => return progress_if_active,
         (ComputeKind::Shell, _) => &[][..],
-        // Slurm has the last word, as it may have killed part of a script that then went on.
-        (_, QueueAnswer::Entries(listed)) if !seen.is_alive => listed,
-        (_, QueueAnswer::NoAnswer) if is_whole => &[],
-        _ => return going_on,
+        // Slurm's state overrides the exit code, because Slurm may have killed part of a script that then went on.
+        (_, QueueAnswer::Entries(listed)) if !status.is_alive => listed,
+        (_, QueueAnswer::NoAnswer) if has_all_exit_codes => &[],
+        _ => return progress_if_active,
     };
     match listed.iter().find(is_live) {
-        Some(_) if seen.started.is_some() => JobProgress::Running,
+        Some(_) if status.started.is_some() => JobProgress::Running,
         Some(it) if it.state == "PENDING" && it.reason != "None" => JobProgress::Queued(Some(it.reason.clone())),
         Some(_) => JobProgress::Queued(None),
-        None => ended(job, count, is_cancelled, seen, listed),
+        None => ended(job, count, is_cancelled, status, listed),
     }
 }
 
-fn ended(job: &Job, count: usize, is_cancelled: bool, seen: &JobFolderStatus, listed: &[SlurmEntry]) -> JobProgress {
-    let notes = seen.notes.join(" ");
+fn ended(job: &Job, count: usize, is_cancelled: bool, status: &JobFolderStatus, listed: &[SlurmEntry]) -> JobProgress {
+    let notes = status.notes.join(" ");
     let lower = notes.to_lowercase();
-    let is = |words: &[&str]| {
-        let is_said = |word: &&str| listed.iter().any(|it| it.state == *word);
-        words.iter().any(|word| is_said(word) || seen.exits.values().any(|(_, why)| why == word))
+    let has_state = |words: &[&str]| {
+        let slurm_reports = |word: &&str| listed.iter().any(|it| it.state == *word);
+        words.iter().any(|word| slurm_reports(word) || status.exits.values().any(|(_, why)| why == word))
     };
     // Slurm's own wording, since a cluster may print its limits after every job.
-    let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
-    let failed: Vec<_> = seen.exits.iter().filter(|(_, (code, _))| *code != 0).collect();
-    let is_whole = seen.exits.len() >= count;
-    let exit_code = failed.first().map(|(_, (code, _))| *code).or(is_whole.then_some(0));
+    let notes_mention = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
+    let failed: Vec<_> = status.exits.iter().filter(|(_, (code, _))| *code != 0).collect();
+    let has_all_exit_codes = status.exits.len() >= count;
+    let exit_code = failed.first().map(|(_, (code, _))| *code).or(has_all_exit_codes.then_some(0));
     let limit = job.resources.time.as_deref().and_then(|time| seconds(time).ok());
     let limit = limit.map(|it| format!(" of {}:{:02}:{:02}", it / 3600, it / 60 % 60, it % 60)).unwrap_or_default();
-    let (state, cause, why) = if is(&["OUT_OF_MEMORY", "out_of_memory"]) || says(OUT_OF_MEMORY) {
+    let (state, cause, why) = if has_state(&["OUT_OF_MEMORY", "out_of_memory"]) || notes_mention(OUT_OF_MEMORY) {
         let asked = job.resources.memory.as_ref().map(|size| format!(" It asked for {size}.")).unwrap_or_default();
         let why = format!("It ran out of memory.{asked}");
         (JobState::Failed, Some(JobCause::OutOfMemory), why)
-    } else if is(&["TIMEOUT", "DEADLINE", "timed_out"]) || says(&["due to time limit"]) {
+    } else if has_state(&["TIMEOUT", "DEADLINE", "timed_out"]) || notes_mention(&["due to time limit"]) {
         (JobState::Failed, Some(JobCause::TimedOut), format!("It reached its time limit{limit}."))
-    } else if is(&["NODE_FAIL", "BOOT_FAIL", "PREEMPTED"]) || says(&["due to node failure", "due to preemption"]) {
+    } else if has_state(&["NODE_FAIL", "BOOT_FAIL", "PREEMPTED"])
+        || notes_mention(&["due to node failure", "due to preemption"])
+    {
         (JobState::Failed, Some(JobCause::Lost), "Its node failed, or was given to another job.".to_owned())
-    } else if is(&["CANCELLED", "cancelled"]) || says(&[" cancelled at "]) || (is_cancelled && !is_whole) {
+    } else if has_state(&["CANCELLED", "cancelled"])
+        || notes_mention(&[" cancelled at "])
+        || (is_cancelled && !has_all_exit_codes)
+    {
         (JobState::Cancelled, None, if is_cancelled { "" } else { "It was cancelled outside Assay." }.to_owned())
-    } else if !is_whole {
-        let why = match seen.is_gone {
-            true => "Its folder is gone, with its exit code and its outputs.".to_owned(),
-            false => {
-                format!("It is gone, and left no exit code. Its machine may have restarted, or killed it. {notes}")
-            }
+    } else if !has_all_exit_codes {
+        let why = if status.is_gone {
+            "Its folder is gone, with its exit code and its outputs.".to_owned()
+        } else {
+            format!("It is gone, and left no exit code. Its machine may have restarted, or killed it. {notes}")
         };
         return JobProgress::Missing(JobOutcome {
             exit_code,
             ..JobOutcome::failed(JobCause::Lost, why.trim().to_owned())
         });
-    } else if exit_code == Some(0) && !is(&["FAILED"]) {
+    } else if exit_code == Some(0) && !has_state(&["FAILED"]) {
         (JobState::Completed, None, String::new())
     } else {
         let why = if exit_code == Some(137) { "It was killed, which often means too little memory." } else { "" };
         (JobState::Failed, None, why.to_owned())
     };
     let names: Vec<_> = failed.iter().take(20).map(|(task, _)| task.as_str()).collect();
-    let tasks = match count > 1 && state == JobState::Failed && !names.is_empty() {
-        true => format!(" {} of {count} tasks failed: {}.", failed.len(), names.join(", ")),
-        false => String::new(),
+    let tasks = if count > 1 && state == JobState::Failed && !names.is_empty() {
+        format!(" {} of {count} tasks failed: {}.", failed.len(), names.join(", "))
+    } else {
+        String::new()
     };
     let detail = Some(format!("{why}{tasks}").trim().to_owned()).filter(|detail| !detail.is_empty());
     JobProgress::Ended(JobOutcome { state, exit_code, cause, detail })
@@ -143,7 +151,7 @@ mod tests {
             "job_id": "j", "compute": "c", "name": "n", "state": "running", "script": "", "resources": {},
             "inputs": [], "outputs": [], "returned": [], "stayed": [], "submitted_at": 0,
         });
-        let seen = JobFolderStatus {
+        let status = JobFolderStatus {
             started: Some(1),
             exits: exit.map(|code| ("main".to_owned(), (code, String::new()))).into_iter().collect(),
             notes: vec![note.to_owned()],
@@ -155,7 +163,7 @@ mod tests {
             &serde_json::from_value(job).unwrap(),
             ComputeKind::Slurm,
             false,
-            &seen,
+            &status,
             QueueAnswer::Entries(&listed),
         )
     }

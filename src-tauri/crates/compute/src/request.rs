@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use assay_protocol::{ComputeKind, Error, Resources, Result};
 
-const MOST_TASKS: usize = 1000;
+const MAX_TASKS: usize = 1000;
 
-/// A job that may be packed.
+/// A job whose resources have been checked.
 #[derive(Debug, Clone)]
 pub struct JobRequest {
     pub name: String,
@@ -14,7 +14,7 @@ pub struct JobRequest {
     pub resources: Resources,
     /// The `#SBATCH` lines for what `resources` cannot say.
     pub directives: String,
-    /// Absolute paths at the place, which are linked into the working folder under their last names.
+    /// Absolute paths on the job's machine. Each is linked into the working folder under its base name.
     pub remote_inputs: Vec<String>,
 }
 
@@ -25,7 +25,7 @@ pub fn check_resources(resources: &Resources, kind: ComputeKind) -> Result<()> {
     }
     if let Some(memory) = memory {
         let digits = memory.strip_suffix(['K', 'M', 'G', 'T']).and_then(number);
-        digits.filter(|size| *size > 0).ok_or_else(|| wrong("memory", memory, "500M or 16G"))?;
+        digits.filter(|size| *size > 0).ok_or_else(|| invalid_value("memory", memory, "500M or 16G"))?;
     }
     time.as_deref().map(seconds).transpose()?;
     tasks(array.as_deref())?;
@@ -36,12 +36,12 @@ pub fn check_resources(resources: &Resources, kind: ComputeKind) -> Result<()> {
     };
     match partition {
         Some(_) if kind == ComputeKind::Shell => Err(Error::invalid("A plain shell has no partitions. Leave it out.")),
-        Some(name) if !is_plain(name) => Err(wrong("partition", name, "gpu")),
+        Some(name) if !is_plain(name) => Err(invalid_value("partition", name, "gpu")),
         _ => Ok(()),
     }
 }
 
-/// As Slurm reads it: `M`, `M:S`, `H:M:S`, `D-H`, `D-H:M` or `D-H:M:S`.
+/// Parses a time limit as Slurm does: `M`, `M:S`, `H:M:S`, `D-H`, `D-H:M` or `D-H:M:S`.
 pub(super) fn seconds(time: &str) -> Result<u64> {
     let read = || {
         let (days, clock) = time.split_once('-').map_or((None, time), |(days, clock)| (Some(days), clock));
@@ -54,7 +54,7 @@ pub(super) fn seconds(time: &str) -> Result<u64> {
         let clock: u64 = parts.iter().zip(units).map(|(count, unit)| count * unit).sum();
         Some(days.map_or(Some(0), number)? * 86_400 + clock).filter(|seconds| *seconds > 0)
     };
-    read().ok_or_else(|| wrong("time", time, "0:30:00 or 2-00:00:00"))
+    read().ok_or_else(|| invalid_value("time", time, "0:30:00 or 2-00:00:00"))
 }
 
 /// The names of a job's tasks: the indices of an array, or else `main`.
@@ -67,24 +67,29 @@ pub(super) fn tasks(array: Option<&str>) -> Result<Vec<String>> {
         for part in ranges.split(',') {
             let (range, step) = part.split_once(':').unwrap_or((part, "1"));
             let (first, last) = range.split_once('-').unwrap_or((range, range));
-            let (first, last, step) = (number(first)?, number(last)?, number(step).filter(|step| *step > 0)?);
-            (first <= last).then(|| indices.extend((first..=last).step_by(step as usize).take(MOST_TASKS + 1)))?;
+            let first = number(first)?;
+            let last = number(last)?;
+            let step = number(step).filter(|step| *step > 0)?;
+            if first > last {
+                return None;
+            }
+            indices.extend((first..=last).step_by(step as usize).take(MAX_TASKS + 1));
         }
         Some(indices)
     };
-    match read().ok_or_else(|| wrong("array", array, "1-10, 0-99%5 or 1,4,7"))? {
-        indices if indices.len() > MOST_TASKS => {
-            Err(Error::limit(format!("An array can have at most {MOST_TASKS} tasks. Give each task more to do.")))
+    match read().ok_or_else(|| invalid_value("array", array, "1-10, 0-99%5 or 1,4,7"))? {
+        indices if indices.len() > MAX_TASKS => {
+            Err(Error::limit(format!("An array can have at most {MAX_TASKS} tasks. Give each task more to do.")))
         }
         indices => Ok(indices.iter().map(u64::to_string).collect()),
     }
 }
 
 fn number(text: &str) -> Option<u64> {
-    (text.len() <= 9 && text.bytes().all(|byte| byte.is_ascii_digit())).then(|| text.parse().ok())?
+    if text.len() <= 9 && text.bytes().all(|byte| byte.is_ascii_digit()) { text.parse().ok() } else { None }
 }
 
-fn wrong(what: &str, value: &str, examples: &str) -> Error {
+fn invalid_value(what: &str, value: &str, examples: &str) -> Error {
     let value: String = value.chars().take(80).collect();
     Error::invalid(format!("{value:?} is not a job's {what}. Write it as Slurm does, such as {examples}."))
 }

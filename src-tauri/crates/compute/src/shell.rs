@@ -1,4 +1,5 @@
-//! A POSIX `sh` at the other end of two pipes. It runs one command at a time, and each reply lies between two marks.
+//! A POSIX `sh` at the other end of two pipes. It runs one command at a time, and prints a random marker before and
+//! after each reply.
 
 use std::{io, sync::Arc, time::Duration};
 
@@ -11,13 +12,13 @@ use tokio::{
     time::timeout,
 };
 
-use super::{mark, quoted};
+use crate::{new_marker, quoted};
 
-/// A shell that neither reads nor writes for this long is taken for lost.
-const SILENCE: Duration = Duration::from_secs(180);
+/// A shell that neither reads nor writes for this long counts as lost.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(180);
 const REPLY_BYTES: usize = 32 << 20;
 const BLOCK_BYTES: usize = 64 << 10;
-/// How far from the end of what has come a mark is looked for. Only a stray background process writes after one.
+/// How many of the last bytes are searched for a marker. Only a stray background process writes after one.
 const TAIL_BYTES: usize = 2048;
 
 pub(super) struct Shell {
@@ -25,8 +26,8 @@ pub(super) struct Shell {
     _tether: assay_sandbox::Tether,
     input: ChildStdin,
     output: ChildStdout,
-    complaints: Arc<Mutex<Vec<u8>>>,
-    listening: JoinHandle<()>,
+    stderr_tail: Arc<Mutex<Vec<u8>>>,
+    stderr_reader: JoinHandle<()>,
 }
 
 pub(super) struct Reply {
@@ -44,9 +45,9 @@ impl Shell {
         else {
             return Err(io::Error::other("it has no pipes"));
         };
-        let complaints = Arc::<Mutex<Vec<u8>>>::default();
-        let kept = complaints.clone();
-        let listening = tokio::spawn(async move {
+        let stderr_tail = Arc::<Mutex<Vec<u8>>>::default();
+        let kept = stderr_tail.clone();
+        let stderr_reader = tokio::spawn(async move {
             let mut block = vec![0; 4096];
             while let Ok(count @ 1..) = errors.read(&mut block).await {
                 let mut kept = kept.lock();
@@ -55,11 +56,11 @@ impl Shell {
                 kept.drain(..excess);
             }
         });
-        Ok(Self { child, _tether, input, output, complaints, listening })
+        Ok(Self { child, _tether, input, output, stderr_tail, stderr_reader })
     }
 
-    /// Passes over whatever the login shell's files print. A login may take any time.
-    pub async fn greeted(&mut self, greeting: &str) -> io::Result<()> {
+    /// Skips whatever the login shell's startup files print. It has no timeout, because a login may take any time.
+    pub async fn wait_for_greeting(&mut self, greeting: &str) -> io::Result<()> {
         self.read_to(greeting, Duration::MAX).await.map(drop)
     }
 
@@ -67,24 +68,26 @@ impl Shell {
         !matches!(self.child.inner_mut().try_wait(), Ok(None))
     }
 
-    /// Ends it, and gives the last lines of its stderr.
-    pub async fn last_words(mut self) -> String {
+    /// Kills the shell, and returns the last lines of its stderr.
+    pub async fn kill_and_read_stderr(mut self) -> String {
         let _ = self.child.start_kill();
         drop(self._tether);
-        let _ = timeout(Duration::from_millis(500), self.listening).await;
-        let text = String::from_utf8_lossy(&self.complaints.lock()).into_owned();
+        let _ = timeout(Duration::from_millis(500), self.stderr_reader).await;
+        let text = String::from_utf8_lossy(&self.stderr_tail.lock()).into_owned();
         let lines: Vec<_> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
         lines[lines.len().saturating_sub(4)..].join(" ")
     }
 
-    /// For what later commands use: functions and variables.
-    pub async fn learn(&mut self, script: &str) -> io::Result<()> {
+    /// Runs a script that defines the functions and variables that later commands use.
+    pub async fn load_script(&mut self, script: &str) -> io::Result<()> {
         self.write(format!("{script}\n").as_bytes()).await
     }
 
-    /// The command's stdout and stderr. `data` is its stdin.
+    /// Runs a script with `data` as its stdin, and returns its stdout and stderr together.
     pub async fn run(&mut self, script: &str, data: &[u8]) -> io::Result<Reply> {
-        let (start, end, body) = (mark(), mark(), format!("(eval {}) 2>&1", quoted(script)));
+        let start = new_marker();
+        let end = new_marker();
+        let body = format!("(eval {}) 2>&1", quoted(script));
         let line = match data.len() {
             0 => format!("{body} </dev/null"),
             // Whatever the command leaves unread must not be taken for more commands.
@@ -93,10 +96,10 @@ impl Shell {
         self.write(format!("{{ echo {start}; {line}; echo \"{end}$?\"; }}\n").as_bytes()).await?;
         if !data.is_empty() {
             // A shell reads ahead, so the data may follow only once it has taken the command.
-            self.read_to(&start, SILENCE).await?;
+            self.read_to(&start, IDLE_TIMEOUT).await?;
             self.write(data).await?;
         }
-        let (mut bytes, status) = self.read_to(&end, SILENCE).await?;
+        let (mut bytes, status) = self.read_to(&end, IDLE_TIMEOUT).await?;
         if data.is_empty() {
             let at = bytes.windows(start.len()).position(|it| it == start.as_bytes());
             bytes.drain(..at.map_or(0, |at| (at + start.len() + 1).min(bytes.len())));
@@ -106,24 +109,25 @@ impl Shell {
 
     async fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
         for block in bytes.chunks(BLOCK_BYTES) {
-            timeout(SILENCE, self.input.write_all(block)).await??;
+            timeout(IDLE_TIMEOUT, self.input.write_all(block)).await??;
         }
-        timeout(SILENCE, self.input.flush()).await?
+        timeout(IDLE_TIMEOUT, self.input.flush()).await?
     }
 
-    /// What comes before the mark, and the rest of its line.
-    async fn read_to(&mut self, mark: &str, patience: Duration) -> io::Result<(Vec<u8>, Vec<u8>)> {
-        let (mut bytes, mut block) = (Vec::new(), vec![0; BLOCK_BYTES]);
+    /// Reads up to the marker. Returns what came before it, and the rest of its line.
+    async fn read_to(&mut self, marker: &str, time_limit: Duration) -> io::Result<(Vec<u8>, Vec<u8>)> {
+        let mut bytes = Vec::new();
+        let mut block = vec![0; BLOCK_BYTES];
         while bytes.len() < REPLY_BYTES {
-            match timeout(patience, self.output.read(&mut block)).await?? {
+            match timeout(time_limit, self.output.read(&mut block)).await?? {
                 0 => return Err(io::Error::new(io::ErrorKind::UnexpectedEof, "it was closed")),
                 count => bytes.extend_from_slice(&block[..count]),
             }
             let from = bytes.len().saturating_sub(TAIL_BYTES);
-            if let Some(at) = bytes[from..].windows(mark.len()).position(|it| it == mark.as_bytes())
-                && let Some(length) = bytes[from + at + mark.len()..].iter().position(|byte| *byte == b'\n')
+            if let Some(at) = bytes[from..].windows(marker.len()).position(|it| it == marker.as_bytes())
+                && let Some(length) = bytes[from + at + marker.len()..].iter().position(|byte| *byte == b'\n')
             {
-                let rest = bytes[from + at + mark.len()..][..length].to_vec();
+                let rest = bytes[from + at + marker.len()..][..length].to_vec();
                 bytes.truncate(from + at);
                 return Ok((bytes, rest));
             }

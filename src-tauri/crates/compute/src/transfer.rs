@@ -1,4 +1,4 @@
-//! Moves files over a link, in pieces small enough that polls pass between them.
+//! Moves files over a connection, in pieces small enough that polls can run between them.
 
 use std::{
     io::{self, SeekFrom},
@@ -11,11 +11,11 @@ use tokio::{
     io::{AsyncReadExt, AsyncSeekExt, AsyncWriteExt},
 };
 
-use super::{Connection, quoted};
+use crate::{Connection, quoted};
 
 const PIECE_BYTES: u64 = 4 << 20;
 const BATCH_FILES: usize = 200;
-/// A listing is cut here, and all that it names then stays at the place.
+/// A listing of this size is abandoned, and all the files that it names stay on the job's machine.
 const LISTING_BYTES: usize = 4 << 20;
 
 /// A file in a job's working folder.
@@ -30,57 +30,57 @@ pub struct JobOutput {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum OutputOrigin {
     Written,
-    /// It is as it was sent.
+    /// It is an input that the job has not changed.
     Staged,
     /// It lies behind a link that is not followed.
     Elsewhere,
 }
 
 impl Connection {
-    /// Sends the parcel, going on from where an earlier try ended. It asks `goes_on` between pieces, and returns false
+    /// Sends the archive, resuming where an earlier attempt ended. It calls `should_continue` between pieces, and returns false
     /// if that stops it.
-    pub async fn upload(&self, parcel: &Path, folder: &str, goes_on: impl Fn() -> bool) -> Result<bool> {
-        let unread = |error: io::Error| Error::invalid(format!("Its staged inputs could not be read: {error}."));
+    pub async fn upload(&self, archive: &Path, folder: &str, should_continue: impl Fn() -> bool) -> Result<bool> {
+        let read_failed = |error: io::Error| Error::invalid(format!("Its staged inputs could not be read: {error}."));
         let enter = format!("cd {} || exit", quoted(folder));
-        let look = "if [ -e claim ]; then echo claimed; elif [ -f parcel.tar ]; then wc -c <parcel.tar; fi";
-        let there = self.text(&format!("{enter}; {look}")).await?;
-        if there.trim() == "claimed" {
+        let check = "if [ -e claim ]; then echo claimed; elif [ -f parcel.tar ]; then wc -c <parcel.tar; fi";
+        let remote_state = self.run_for_text(&format!("{enter}; {check}")).await?;
+        if remote_state.trim() == "claimed" {
             return Ok(true);
         }
-        let mut file = File::open(parcel).await.map_err(unread)?;
-        let size = file.metadata().await.map_err(unread)?.len();
-        for index in there.trim().parse().unwrap_or(0) / PIECE_BYTES..size.div_ceil(PIECE_BYTES) {
-            if !goes_on() {
+        let mut file = File::open(archive).await.map_err(read_failed)?;
+        let size = file.metadata().await.map_err(read_failed)?.len();
+        for index in remote_state.trim().parse().unwrap_or(0) / PIECE_BYTES..size.div_ceil(PIECE_BYTES) {
+            if !should_continue() {
                 return Ok(false);
             }
             let mut piece = vec![0; PIECE_BYTES.min(size - index * PIECE_BYTES) as usize];
-            file.seek(SeekFrom::Start(index * PIECE_BYTES)).await.map_err(unread)?;
-            file.read_exact(&mut piece).await.map_err(unread)?;
+            file.seek(SeekFrom::Start(index * PIECE_BYTES)).await.map_err(read_failed)?;
+            file.read_exact(&mut piece).await.map_err(read_failed)?;
             // By position, so that a piece that arrives twice does no harm.
             let write = format!("{enter}; dd of=parcel.tar bs={PIECE_BYTES} seek={index} conv=notrunc");
-            self.bytes(&write, &piece).await?;
+            self.run_for_bytes(&write, &piece).await?;
         }
         Ok(true)
     }
 
     /// The files that a path, a folder or a glob names. `None` if there are too many to list.
     pub async fn outputs(&self, folder: &str, pattern: &str) -> Result<Option<Vec<JobOutput>>> {
-        let find = match pattern.contains("**") {
+        let find = if pattern.contains("**") {
             // To `find`, a star matches slashes too.
-            true => {
-                let [deep, flat] = ["*/", ""].map(|it| quoted(&format!("./{}", pattern.replace("**/", it))));
-                format!("found . '(' -path {deep} -o -path {flat} ')'")
-            }
-            false => format!("outputs {}", quoted(pattern)),
+            let [deep, flat] = ["*/", ""].map(|it| quoted(&format!("./{}", pattern.replace("**/", it))));
+            format!("found . '(' -path {deep} -o -path {flat} ')'")
+        } else {
+            format!("outputs {}", quoted(pattern))
         };
         let script = format!("cd {}/work || exit; {find} | head -c {LISTING_BYTES}", quoted(folder));
-        let listing = self.bytes(&script, &[]).await?;
+        let listing = self.run_for_bytes(&script, &[]).await?;
         Ok((listing.len() < LISTING_BYTES).then(|| listing.split(|byte| *byte == 0).filter_map(output).collect()))
     }
 
-    /// Writes each output to the path beside it, which is the caller's choice and never the far side's.
+    /// Writes each output to the local path that is paired with it. The caller chooses that path, never the remote
+    /// machine.
     pub async fn download(&self, folder: &str, files: &[(JobOutput, PathBuf)]) -> Result<()> {
-        let unwritten = |error: io::Error| Error::invalid(format!("A file could not be written here: {error}."));
+        let write_failed = |error: io::Error| Error::invalid(format!("A file could not be written here: {error}."));
         let mut pieces = files
             .iter()
             .flat_map(|(output, to)| {
@@ -91,7 +91,9 @@ impl Connection {
             .into_iter()
             .peekable();
         while pieces.peek().is_some() {
-            let (mut wanted, mut targets, mut bytes) = (Vec::new(), Vec::new(), 0);
+            let mut wanted = Vec::new();
+            let mut targets = Vec::new();
+            let mut bytes = 0;
             while let Some((piece, to)) = pieces.next_if(|_| bytes < PIECE_BYTES && wanted.len() < BATCH_FILES) {
                 bytes += piece.2;
                 wanted.push(piece);
@@ -100,9 +102,9 @@ impl Connection {
             for ((content, (_, at, _)), to) in self.read(folder, &wanted).await?.iter().zip(&wanted).zip(targets) {
                 let opened =
                     if *at == 0 { File::create(to).await } else { File::options().append(true).open(to).await };
-                let mut file = opened.map_err(unwritten)?;
-                file.write_all(content).await.map_err(unwritten)?;
-                file.flush().await.map_err(unwritten)?;
+                let mut file = opened.map_err(write_failed)?;
+                file.write_all(content).await.map_err(write_failed)?;
+                file.flush().await.map_err(write_failed)?;
             }
         }
         Ok(())
@@ -124,7 +126,8 @@ impl Connection {
             }
         };
         let commands: String = pieces.iter().map(command).collect();
-        let bytes = self.bytes(&format!("cd {} || exit\nexec 2>/dev/null\n{commands}:", quoted(folder)), &[]).await?;
+        let bytes =
+            self.run_for_bytes(&format!("cd {} || exit\nexec 2>/dev/null\n{commands}:", quoted(folder)), &[]).await?;
         if bytes.len() as u64 != pieces.iter().map(|piece| piece.2).sum::<u64>() {
             return Err(Error::invalid("A file could not be read, or it changed meanwhile."));
         }

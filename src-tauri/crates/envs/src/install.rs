@@ -9,23 +9,23 @@ use std::{
 
 use assay_protocol::{Error, Language, Result};
 
-use super::{
+use crate::{
     Consent, Environments, InstallContext, InstallPlan, check_packages,
     job::{self, Job, Purpose, Step, arguments, variable},
     libraries,
+    manifest::field,
+    paths::{canonical, fingerprint, name_of, subfolders},
     pinned::{MICROMAMBA, UV},
-    plan::{self, Planned},
+    plan::{self, PackageChanges},
     request::{BIOCONDUCTOR, LATEST},
-    search::name_of,
-    subfolders, target,
+    sys, target,
 };
-use crate::{manifest::field, sys};
 
 const R_SCRIPT: &str = include_str!("install.R");
-const MOST_REPORTED: usize = 30;
+const MAX_REPORTED: usize = 30;
 
 impl Environments {
-    /// Returns a sentence on what changed. Installs into one environment take turns.
+    /// Installs the packages, and returns a sentence on what changed. Installs into one environment run one at a time.
     pub async fn install(
         &self,
         language: Language,
@@ -34,19 +34,19 @@ impl Environments {
         plan: Option<&InstallPlan>,
         context: InstallContext<'_>,
     ) -> Result<String> {
-        let (job, place) = self.begin_install(language, interpreter, packages, &context).await?;
+        let (job, destination) = self.begin_install(language, interpreter, packages, &context).await?;
         let before = self.packages(language, interpreter);
         match language {
             Language::Python => {
                 let wanted = plan.map_or_else(|| packages.to_vec(), |plan| plan.with_pins(packages));
-                self.install_python(&job, interpreter, &wanted, &place).await?
+                self.install_python(&job, interpreter, &wanted, &destination).await?
             }
-            Language::R => self.install_r(&job, interpreter, packages, &place).await?,
+            Language::R => self.install_r(&job, interpreter, packages, &destination).await?,
         };
         Ok(report(packages, &before, &self.packages(language, interpreter)))
     }
 
-    /// Checks the request and waits for its turn. Also returns the folder that the packages go in.
+    /// Checks the request and waits for the environment's lock. Also returns the folder that the packages go in.
     pub(super) async fn begin_install<'a>(
         &'a self,
         language: Language,
@@ -55,32 +55,38 @@ impl Environments {
         context: &'a InstallContext<'a>,
     ) -> Result<(Job<'a>, PathBuf)> {
         check_packages(language, packages)?;
-        let aim = format!("install {}", packages.join(", "));
+        let action = format!("install {}", packages.join(", "));
         if !interpreter.is_absolute() || !sys::is_interpreter(interpreter) {
             return Err(Error::not_found(format!(
-                "Could not {aim}: there is no {language} at \"{}\". Pick another environment in Settings.",
+                "Could not {action}: there is no {language} at \"{}\". Pick another environment in Settings.",
                 interpreter.display()
             )));
         }
-        let place = match language {
+        let destination = match language {
             Language::Python => target::of_python(interpreter, self.folder(), &context.hidden)?,
-            Language::R => libraries::real(&self.r_library(interpreter)),
+            Language::R => canonical(&self.r_library(interpreter)),
         };
-        let mut job = self.await_turn(&place, &aim, context).await?;
+        let mut job = self.wait_for_lock(&destination, &action, context).await?;
         let standard = libraries::standard(interpreter).into_iter().filter(|folder| folder.join("os.py").is_file());
         let shared = standard.filter_map(|folder| Some(folder.parent()?.to_owned()));
-        let program = Some(libraries::real(interpreter)).filter(|program| program.is_file());
+        let program = Some(canonical(interpreter)).filter(|program| program.is_file());
         job.base_installation = Some(shared.chain(program).collect());
-        Ok((job, place))
+        Ok((job, destination))
     }
 
-    async fn await_turn<'a>(&'a self, place: &Path, aim: &str, context: &'a InstallContext<'a>) -> Result<Job<'a>> {
-        let mut has_said = false;
+    async fn wait_for_lock<'a>(
+        &'a self,
+        destination: &Path,
+        action: &str,
+        context: &'a InstallContext<'a>,
+    ) -> Result<Job<'a>> {
+        let mut has_reported_wait = false;
         loop {
-            if let Some(job) = Job::begin(self.folder(), &libraries::fingerprint(place), aim, context)? {
+            if let Some(job) = Job::begin(self.folder(), &fingerprint(destination), action, context)? {
                 return Ok(job);
             }
-            if !std::mem::replace(&mut has_said, true) {
+            if !has_reported_wait {
+                has_reported_wait = true;
                 (context.progress)("Waiting for another install into this environment");
             }
             tokio::time::sleep(Duration::from_millis(100)).await;
@@ -94,11 +100,12 @@ impl Environments {
         python: &Path,
         packages: &[String],
         prefix: &Path,
-    ) -> Result<Planned> {
-        let is_uvs = field(&prefix.join("pyvenv.cfg"), "uv =").is_some();
-        let pip = pip_for(python, self.folder()).filter(|_| !is_uvs || self.installer(&UV, job).is_none());
+    ) -> Result<PackageChanges> {
+        let is_made_by_uv = field(&prefix.join("pyvenv.cfg"), "uv =").is_some();
+        let prefers_uv = is_made_by_uv && self.installer(&UV, job).is_some();
+        let pip = if prefers_uv { None } else { pip_for(python, self.folder()) };
         let Some(pip) = pip else {
-            job.uv_install(&self.provide(&UV, job).await?, python, packages, prefix).await?;
+            job.uv_install(&self.find_or_download(&UV, job).await?, python, packages, prefix).await?;
             return Ok(plan::from_marked_lines(&job.printed.lock()));
         };
         let fixed = "install --no-input --no-user --disable-pip-version-check --no-warn-script-location \
@@ -108,13 +115,14 @@ impl Environments {
             Purpose::Plan(Consent::NotYet) => "--dry-run --only-binary :all: --retries 0",
             Purpose::Plan(Consent::Given) => "--dry-run",
         };
-        let mut planned = Planned::new();
+        let mut planned = PackageChanges::new();
         let variables = vec![
             variable("PIP_ROOT_USER_ACTION", "ignore"),
             variable("PIP_REQUIRE_VIRTUALENV", "0"),
             variable("PIP_QUIET", "0"),
         ];
-        // pip upgrades all that it is given or none. The others come last, so that their versions stand.
+        // pip's `--upgrade` applies to every package in a command, so there are two. The packages that are not upgraded
+        // come last, so that their versions are kept.
         let (upgrades, others): (Vec<_>, Vec<_>) = packages.iter().partition(|package| package.ends_with(LATEST));
         for (options, group) in [("--upgrade --", upgrades), ("--", others)] {
             if !group.is_empty() {
@@ -135,18 +143,18 @@ impl Environments {
         rscript: &Path,
         packages: &[String],
         library: &Path,
-    ) -> Result<Planned> {
-        // conda-forge has most of CRAN built. R itself then installs what is still missing.
+    ) -> Result<PackageChanges> {
+        // conda-forge has binaries of most of CRAN. R itself then installs what is still missing.
         let installed = self.packages(Language::R, rscript);
         let wanted = packages.iter().filter(|name| !name.starts_with(BIOCONDUCTOR) && !installed.contains_key(*name));
         let built: Vec<_> = wanted.map(|name| format!("r-{}", name.to_lowercase())).collect();
-        let mut planned = Planned::new();
+        let mut planned = PackageChanges::new();
         let mut for_r = packages.to_vec();
         if !built.is_empty()
             && let Some(prefix) = target::conda_of_r(rscript, self.folder(), &job.context.hidden)
         {
             let from_conda = async {
-                let micromamba = self.provide(&MICROMAMBA, job).await?;
+                let micromamba = self.find_or_download(&MICROMAMBA, job).await?;
                 job.micromamba(&micromamba, "install --freeze-installed", &prefix, &built, &prefix).await
             };
             match (from_conda.await, job.purpose) {
@@ -158,13 +166,16 @@ impl Environments {
                 // It may succeed once it can reach every host, and R's plan would then be the wrong one.
                 (Err(error), Purpose::Plan(Consent::NotYet)) => return Err(error),
                 (Err(_), _) => {
+                    tracing::info!("micromamba could not install the R packages, so R's own installer is tried");
                     (job.context.progress)("conda-forge could not supply all of these. Trying R's repositories")
                 }
             }
         }
-        // Left by an install that was cancelled, they would stop this one.
+        // A cancelled install leaves lock folders, which would stop this one.
         let locks = subfolders(library).into_iter().filter(|folder| name_of(folder).starts_with("00LOCK"));
-        locks.for_each(|lock| job::remove(&lock));
+        for lock in locks {
+            job::remove(&lock);
+        }
         let script = job.scratch.path.join(format!("install-{}.R", uuid::Uuid::new_v4().simple()));
         fs::write(&script, R_SCRIPT).map_err(|error| job.unwritable(&script, &error))?;
         let verb = if job.purpose == Purpose::Install { "install" } else { "plan" };
@@ -198,9 +209,9 @@ fn report(asked: &[String], before: &BTreeMap<String, String>, after: &BTreeMap<
         None => format!("{name} {version}"),
     };
     let mut text =
-        format!("Installed {}", changed.iter().take(MOST_REPORTED).map(describe).collect::<Vec<_>>().join(", "));
-    if changed.len() > MOST_REPORTED {
-        text += &format!(" and {} more", changed.len() - MOST_REPORTED);
+        format!("Installed {}", changed.iter().take(MAX_REPORTED).map(describe).collect::<Vec<_>>().join(", "));
+    if changed.len() > MAX_REPORTED {
+        text += &format!(" and {} more", changed.len() - MAX_REPORTED);
     }
     if changed.iter().any(|(name, _)| before.contains_key(*name)) {
         text += ". A kernel that has loaded an old version keeps it until it restarts";

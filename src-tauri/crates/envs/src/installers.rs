@@ -9,19 +9,19 @@ use std::{
 
 use assay_protocol::{Error, Result};
 
-use super::{
+use crate::{
     Consent, Environments,
     job::{Job, Purpose, Step, arguments, variable},
-    mirrors,
+    mirrors::{self, conda_list},
     package_cache::PackageCache,
+    paths::is_within,
     pinned::Release,
     request::LATEST,
     search::program_in,
-    target::is_within,
 };
 
 impl Environments {
-    /// The one that Assay fetched, else the user's.
+    /// The installer that Assay has downloaded, or else the user's own.
     pub(super) fn installer(&self, release: &Release, job: &Job<'_>) -> Option<PathBuf> {
         let in_home = || {
             let home = env::home_dir()?;
@@ -30,11 +30,12 @@ impl Environments {
                 .find_map(|folder| program_in(&home.join(folder), release.program))
         };
         let users = || self.search.program(release.program).or_else(in_home);
-        let fetched = release.place(self.folder()).filter(|place| place.is_file());
+        let fetched = release.install_path(self.folder()).filter(|install_path| install_path.is_file());
         fetched.or_else(|| users().filter(|program| !is_within(program, &job.context.hidden)))
     }
 
-    pub(super) async fn provide(&self, release: &Release, job: &Job<'_>) -> Result<PathBuf> {
+    /// Finds the installer, and downloads it if there is none.
+    pub(super) async fn find_or_download(&self, release: &Release, job: &Job<'_>) -> Result<PathBuf> {
         match self.installer(release, job) {
             Some(program) => Ok(program),
             None if job.purpose == Purpose::Plan(Consent::NotYet) => {
@@ -99,9 +100,4 @@ impl Job<'_> {
         let arguments = [arguments(&fixed, [prefix]), arguments("", packages)].concat();
         self.run(Step { program, arguments, variables: [mirrors::for_micromamba(), own].concat(), writable }).await
     }
-}
-
-/// conda's list of the user's environments.
-pub fn conda_list() -> Option<PathBuf> {
-    Some(env::home_dir()?.join(".conda/environments.txt"))
 }

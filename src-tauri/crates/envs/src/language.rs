@@ -1,4 +1,4 @@
-//! All that differs between the languages.
+//! What differs between the languages: how their interpreters are named and started.
 
 use std::path::Path;
 
@@ -7,13 +7,13 @@ use assay_protocol::Language;
 pub struct Traits {
     /// The worker's first file, in the workers' folder.
     pub entry: &'static str,
-    /// What the interpreter gets before that file.
+    /// The interpreter's arguments before that file.
     pub arguments: &'static [&'static str],
     /// The interpreter's file names without an extension, best first.
     pub programs: &'static [&'static str],
     /// The first version that the worker runs on.
     pub oldest: [u32; 2],
-    /// Keeps the names apart where one environment has both languages.
+    /// Added to an environment's name, to tell its interpreters apart if it has both languages.
     pub name_suffix: &'static str,
 }
 
@@ -44,7 +44,7 @@ pub fn of_interpreter(path: &Path) -> Option<Language> {
         .find(|&language| traits(language).programs.iter().any(|program| name.starts_with(&program.to_lowercase())))
 }
 
-/// Reads as "Python 3.9 or later".
+/// The required version in words, such as "Python 3.9 or later".
 pub fn requirement(language: Language) -> String {
     let [major, minor] = traits(language).oldest;
     format!("{language} {major}.{minor} or later")

@@ -1,6 +1,8 @@
-//! The interpreters that a session can choose, by name. None of them is run to find out about it.
+//! Finds the interpreters that a session can choose, builds the starter environments, and installs packages.
+//!
+//! No interpreter is run in order to find out about it: its version and packages are read from the files around it.
 
-mod added;
+mod added_packages;
 mod install;
 mod installers;
 mod job;
@@ -9,12 +11,14 @@ mod libraries;
 pub mod manifest;
 mod mirrors;
 mod package_cache;
+mod paths;
 mod pinned;
 mod plan;
 mod release;
 mod request;
 mod search;
 mod starter;
+mod starter_builds;
 mod sys;
 mod target;
 mod version;
@@ -30,10 +34,10 @@ use std::{
 use assay_protocol::{Env, Error, Language, Result, default_env};
 use parking_lot::Mutex;
 
-use self::search::{Found, Search};
+use self::search::{FoundInterpreter, Search};
 pub use self::{
-    job::InstallContext,
-    plan::{Consent, InstallPlan},
+    job::{Consent, InstallContext},
+    plan::InstallPlan,
     request::check_packages,
 };
 
@@ -44,10 +48,11 @@ pub struct Interpreters {
     pub rscript: Option<String>,
 }
 
-/// Its methods block: on the file system, and with a bare `PATH`, once, for up to four seconds on the login shell.
+/// The environments on this computer. Its methods block on the file system. If the app has only the system's `PATH`,
+/// the first search also waits up to four seconds for the login shell.
 pub struct Environments {
     search: Search,
-    /// A lock on each build of a starter in which this process has started a kernel.
+    /// A shared lock on each starter build in which this process has started a kernel.
     builds_in_use: Mutex<HashMap<PathBuf, fs::File>>,
 }
 
@@ -67,12 +72,13 @@ impl Environments {
         self.default(language, settings, Some(workspace)).is_err()
     }
 
-    /// Name to version, from files alone.
+    /// The version of each installed package, by name.
     pub fn packages(&self, language: Language, interpreter: &Path) -> BTreeMap<String, String> {
         manifest::read(&libraries::of(language, interpreter, self.folder()))
     }
 
-    /// Where packages are installed for this R. It is made now, since R passes over a library that is not there.
+    /// The library into which packages are installed for this R. It is created now, because R ignores a library that
+    /// does not exist.
     pub fn r_library(&self, interpreter: &Path) -> PathBuf {
         let library = libraries::own_for_r(interpreter, self.folder());
         if let Err(error) = fs::create_dir_all(&library) {
@@ -81,7 +87,8 @@ impl Environments {
         library
     }
 
-    /// What a worker on this interpreter must be told of its environment. A starter's build is kept from now on.
+    /// The variables that a worker on this interpreter needs. If it belongs to a starter build, that build is kept from
+    /// now on.
     pub fn worker_variables(&self, language: Language, interpreter: &Path) -> Vec<(String, OsString)> {
         self.keep_build(language, interpreter);
         let library = (language == Language::R).then(|| self.r_library(interpreter));
@@ -93,7 +100,8 @@ impl Environments {
         let mut envs = Vec::new();
         for language in Language::ALL {
             let default = self.default(language, settings, workspace).ok();
-            let default = default.map(|interpreter| Found { name: default_env(language).into(), interpreter });
+            let default =
+                default.map(|interpreter| FoundInterpreter { name: default_env(language).into(), interpreter });
             envs.extend(default.into_iter().chain(self.named(language, workspace)).map(|found| Env {
                 name: found.name,
                 language,
@@ -104,7 +112,7 @@ impl Environments {
         envs
     }
 
-    /// `name` is from [`Self::list`], or an interpreter's absolute path.
+    /// Returns the interpreter of an environment. `name` is from [`Self::list`], or is an interpreter's absolute path.
     pub fn resolve(
         &self,
         name: &str,
@@ -146,7 +154,8 @@ impl Environments {
         })
     }
 
-    /// A path that does not exist is returned all the same: starting it says what is wrong.
+    /// The interpreter that a setting names. A path that does not exist is returned too, so that starting it reports
+    /// the cause.
     fn chosen(&self, language: Language, setting: &str) -> PathBuf {
         let path = match (Path::new(setting).strip_prefix("~"), env::home_dir()) {
             (Ok(rest), Some(home)) => home.join(rest),
@@ -161,29 +170,22 @@ impl Environments {
         search::interpreter_in(&path, language).unwrap_or(path)
     }
 
-    /// Each interpreter once. The second of two with one name goes by its path.
-    fn named(&self, language: Language, workspace: Option<&Path>) -> impl Iterator<Item = Found> {
+    /// Lists each interpreter once. If two have the same name, the second is named by its path.
+    fn named(&self, language: Language, workspace: Option<&Path>) -> impl Iterator<Item = FoundInterpreter> {
         let mut names: HashSet<String> = Language::ALL.map(|language| default_env(language).into()).into();
         let mut seen = HashSet::new();
         self.search.all(language, workspace).filter(move |found| seen.insert(identity(&found.interpreter))).map(
             move |found| {
-                if names.insert(found.name.clone()) { found } else { Found::by_path(found.interpreter) }
+                if names.insert(found.name.clone()) { found } else { FoundInterpreter::by_path(found.interpreter) }
             },
         )
     }
 }
 
-/// Links to one interpreter are the same environment, unless they are in a virtual one.
+/// Identifies an environment. Links to one interpreter are the same environment, unless they are in virtual
+/// environments.
 fn identity(interpreter: &Path) -> PathBuf {
     let prefix = sys::prefix_of(interpreter);
     let path = if prefix.join("pyvenv.cfg").is_file() { prefix } else { interpreter };
     fs::canonicalize(path).unwrap_or_else(|_| path.into())
-}
-
-/// The highest version first, then by name.
-pub(crate) fn subfolders(parent: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(parent).into_iter().flatten().flatten();
-    let mut folders: Vec<_> = entries.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
-    folders.sort_by_cached_key(|path| (std::cmp::Reverse(version::numbers(&search::name_of(path))), path.clone()));
-    folders
 }

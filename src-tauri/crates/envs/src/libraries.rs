@@ -6,12 +6,14 @@ use std::{
 };
 
 use assay_protocol::Language;
-use sha2::{Digest, Sha256};
 
-use super::{search::name_of, subfolders, version};
-use crate::{manifest::field, sys};
+use crate::{
+    manifest::field,
+    paths::{canonical, fingerprint, name_of, numbers, subfolders},
+    sys, version,
+};
 
-/// In the order of import.
+/// The interpreter's libraries, in the order in which it searches them.
 pub fn of(language: Language, interpreter: &Path, envs_dir: &Path) -> Vec<PathBuf> {
     match language {
         Language::Python => of_python(interpreter),
@@ -19,30 +21,21 @@ pub fn of(language: Language, interpreter: &Path, envs_dir: &Path) -> Vec<PathBu
     }
 }
 
-/// Compiled packages suit one build of R, and one minor version of it.
+/// Assay's own library for this R. Compiled packages work only with one build and one minor version of R.
 pub fn own_for_r(interpreter: &Path, envs_dir: &Path) -> PathBuf {
     let minor = minor_version(Language::R, interpreter).unwrap_or_default();
-    envs_dir.join(".libraries").join(format!("R{minor}-{}", fingerprint(&real(interpreter))))
+    envs_dir.join(".libraries").join(format!("R{minor}-{}", fingerprint(&canonical(interpreter))))
 }
 
 /// The folders of the standard library, in the installation behind `interpreter`.
 pub fn standard(interpreter: &Path) -> Vec<PathBuf> {
     let home = field(&sys::prefix_of(interpreter).join("pyvenv.cfg"), "home =");
     let base = match home {
-        // There, and with `venv --copies`, the interpreter is no link to its installation.
-        Some(home) if !interpreter.is_symlink() => real(&Path::new(&home).join(name_of(interpreter))),
-        _ => real(interpreter),
+        // On Windows, and with `venv --copies`, the interpreter is not a link to its installation.
+        Some(home) if !interpreter.is_symlink() => canonical(&Path::new(&home).join(name_of(interpreter))),
+        _ => canonical(interpreter),
     };
     versioned(sys::prefix_of(&base), interpreter)
-}
-
-/// A short name for a path.
-pub fn fingerprint(path: &Path) -> String {
-    format!("{:.16x}", Sha256::digest(path.as_os_str().as_encoded_bytes()))
-}
-
-pub fn real(path: &Path) -> PathBuf {
-    dunce::canonicalize(path).unwrap_or_else(|_| path.into())
 }
 
 fn of_python(interpreter: &Path) -> Vec<PathBuf> {
@@ -64,7 +57,7 @@ fn of_python(interpreter: &Path) -> Vec<PathBuf> {
     parents.iter().flat_map(|parent| ["site-packages", "dist-packages"].map(|name| parent.join(name))).collect()
 }
 
-/// Such as `lib/python3.12`. A prefix can hold several versions.
+/// The interpreter's folders in `prefix`, such as `lib/python3.12`. A prefix can hold several versions.
 fn versioned(prefix: &Path, interpreter: &Path) -> Vec<PathBuf> {
     let wanted = minor_version(Language::Python, interpreter).map(|minor| format!("python{minor}"));
     let fits = |folder: &PathBuf| {
@@ -77,8 +70,8 @@ fn versioned(prefix: &Path, interpreter: &Path) -> Vec<PathBuf> {
 }
 
 fn of_r(interpreter: &Path) -> Vec<PathBuf> {
-    let real = real(interpreter);
-    let prefix = sys::prefix_of(&real);
+    let canonical = canonical(interpreter);
+    let prefix = sys::prefix_of(&canonical);
     let listed = ["R_LIBS", "R_LIBS_USER", "R_LIBS_SITE"].into_iter().filter_map(env::var_os);
     let mut libraries: Vec<_> = listed.flat_map(|list| env::split_paths(&list).collect::<Vec<_>>()).collect();
     if let (Some(home), Some(minor)) = (env::home_dir(), minor_version(Language::R, interpreter)) {
@@ -97,7 +90,7 @@ fn of_r(interpreter: &Path) -> Vec<PathBuf> {
 }
 
 fn minor_version(language: Language, interpreter: &Path) -> Option<String> {
-    match version::numbers(&version::of(language, interpreter)?)[..] {
+    match numbers(&version::of(language, interpreter)?)[..] {
         [major, minor, ..] => Some(format!("{major}.{minor}")),
         _ => None,
     }

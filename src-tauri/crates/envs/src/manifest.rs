@@ -7,7 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-/// Name to version. As on import, the first library that has a package wins.
+/// The version of each package, by name. As on import, the first library that has a package wins.
 pub fn read(libraries: &[PathBuf]) -> BTreeMap<String, String> {
     let mut packages = BTreeMap::new();
     for entry in libraries.iter().flat_map(fs::read_dir).flatten().flatten() {

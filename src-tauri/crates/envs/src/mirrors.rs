@@ -31,6 +31,11 @@ pub fn variable_names() -> Vec<String> {
     env::vars_os().filter_map(|(name, _)| name.into_string().ok()).filter(is_wanted).chain(for_r).collect()
 }
 
+/// conda's list of the user's environments.
+pub fn conda_list() -> Option<PathBuf> {
+    Some(env::home_dir()?.join(".conda/environments.txt"))
+}
+
 /// The usual package indexes and those that the user's own settings name, each with its port.
 pub fn index_hosts() -> Vec<(String, u16)> {
     let words = words_in_settings().into_iter().chain(USUAL_INDEXES.split_whitespace().map(String::from));
@@ -56,7 +61,8 @@ fn words_in_settings() -> Vec<String> {
     text.split(|sign: char| sign.is_whitespace() || "\"',=()".contains(sign)).map(String::from).collect()
 }
 
-/// uv reads nothing of pip's, yet pip's is what most institutes set up. uv's own settings win.
+/// Translates pip's settings into variables for uv. uv does not read them, but they are what most institutes set up.
+/// uv's own settings take precedence.
 pub fn for_uv() -> Vec<(String, OsString)> {
     let mut pip = BTreeMap::new();
     for file in pip_files().iter().filter(|file| file.is_file()) {
@@ -85,10 +91,13 @@ pub fn for_uv() -> Vec<(String, OsString)> {
     unset.filter_map(|(name, value)| Some((name.into(), value?.into()))).collect()
 }
 
-/// micromamba has no use for the usual variables.
+/// Gives micromamba the user's certificates, because it ignores the usual variables.
 pub fn for_micromamba() -> Vec<(String, OsString)> {
     let is_set = ["CONDA_SSL_VERIFY", "MAMBA_SSL_VERIFY"].iter().any(|name| env::var_os(name).is_some());
-    let bundle = CERTIFICATES.iter().find_map(env::var_os).filter(|_| !is_set);
+    if is_set {
+        return Vec::new();
+    }
+    let bundle = CERTIFICATES.iter().find_map(env::var_os);
     bundle.map(|bundle| ("MAMBA_SSL_VERIFY".into(), bundle)).into_iter().collect()
 }
 
@@ -96,7 +105,7 @@ fn names_index(settings: &str) -> bool {
     settings.lines().any(|line| ["[[index]]", "index", "no-index"].iter().any(|key| line.trim().starts_with(key)))
 }
 
-/// From `[global]`, and then `[install]`.
+/// The settings in the `[global]` section, overridden by those in `[install]`.
 fn pip_settings(text: &str) -> BTreeMap<String, String> {
     let mut entries: Vec<(&str, String, String)> = Vec::new();
     let mut section = "";

@@ -5,21 +5,21 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::job::Provisional;
+use crate::job::{self, TemporaryFolder};
 
 /// Windows allows 259 characters in a path, and the deepest files of R's dependencies take the rest.
-const LONGEST_ON_WINDOWS: usize = 34;
-const SHORTEST_NAME: usize = 4;
+const MAX_WINDOWS_PATH_CHARS: usize = 34;
+const MIN_NAME_CHARS: usize = 4;
 /// A file that names the short folder, so that the next job can remove one that a killed app left.
 const RECORD: &str = "package-cache";
 
 pub enum PackageCache {
     InScratch(PathBuf),
-    Short(Provisional),
+    Short(TemporaryFolder),
 }
 
 impl PackageCache {
-    /// `scratch` goes with the job. `job_folder` stays, and no other job uses it meanwhile.
+    /// `scratch` is removed with the job. `job_folder` stays, and no other job uses it meanwhile.
     pub fn new(scratch: &Path, job_folder: &Path) -> io::Result<Self> {
         match env::home_dir() {
             Some(home) if cfg!(windows) => Self::short(&home, job_folder),
@@ -29,7 +29,7 @@ impl PackageCache {
 
     pub fn path(&self) -> &Path {
         match self {
-            Self::InScratch(path) | Self::Short(Provisional { path, .. }) => path,
+            Self::InScratch(path) | Self::Short(TemporaryFolder { path, .. }) => path,
         }
     }
 
@@ -40,12 +40,13 @@ impl PackageCache {
         if let Ok(left) = fs::read_to_string(&record)
             && fs::read_to_string(Path::new(&left).join(RECORD)).is_ok_and(|mark| mark == left)
         {
-            super::job::remove(Path::new(&left));
+            job::remove(Path::new(&left));
         }
-        let room = LONGEST_ON_WINDOWS.saturating_sub(home.to_string_lossy().chars().count() + 1).max(SHORTEST_NAME);
-        let prefix = if room >= ".assay-".len() + SHORTEST_NAME { ".assay-" } else { "." };
+        let room =
+            MAX_WINDOWS_PATH_CHARS.saturating_sub(home.to_string_lossy().chars().count() + 1).max(MIN_NAME_CHARS);
+        let prefix = if room >= ".assay-".len() + MIN_NAME_CHARS { ".assay-" } else { "." };
         let made = tempfile::Builder::new().prefix(prefix).rand_bytes((room - prefix.len()).min(8)).tempdir_in(home)?;
-        let folder = Provisional { path: made.keep(), is_kept: false };
+        let folder = TemporaryFolder { path: made.keep(), is_kept: false };
         for file in [record, folder.path.join(RECORD)] {
             fs::write(file, folder.path.to_string_lossy().as_bytes())?;
         }
@@ -63,7 +64,7 @@ mod tests {
         let home = tempfile::Builder::new().prefix("").rand_bytes(24).tempdir_in("/tmp").unwrap();
         let job = tempfile::tempdir().unwrap();
         let killed = PackageCache::short(home.path(), job.path()).unwrap();
-        assert_eq!(killed.path().as_os_str().len(), LONGEST_ON_WINDOWS);
+        assert_eq!(killed.path().as_os_str().len(), MAX_WINDOWS_PATH_CHARS);
         std::mem::forget(killed);
         drop(PackageCache::short(home.path(), job.path()).unwrap());
         assert_eq!(fs::read_dir(home.path()).unwrap().count(), 0);

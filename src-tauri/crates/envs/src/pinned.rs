@@ -8,7 +8,7 @@ pub struct Release {
     pub downloads: &'static str,
     /// Stands in for `downloads`.
     pub mirror_variable: &'static str,
-    pub builds: &'static [Build],
+    pub builds_folder: &'static [Build],
 }
 
 pub struct Build {
@@ -23,7 +23,7 @@ pub const UV: Release = Release {
     program: "uv",
     downloads: "https://files.pythonhosted.org/packages",
     mirror_variable: "ASSAY_UV_MIRROR",
-    builds: &[
+    builds_folder: &[
         Build {
             system: ("linux", "x86_64"),
             path: "2a/22/065e097ca6051ae7022d7c5c9d1591dcff97ed5609fb9eb450d8ee22fa17/\
@@ -68,7 +68,7 @@ pub const MICROMAMBA: Release = Release {
     program: "micromamba",
     downloads: "https://conda.anaconda.org/conda-forge",
     mirror_variable: "ASSAY_MICROMAMBA_MIRROR",
-    builds: &[
+    builds_folder: &[
         Build {
             system: ("linux", "x86_64"),
             path: "linux-64/micromamba-2.9.0-0.tar.bz2",

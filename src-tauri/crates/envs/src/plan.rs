@@ -6,23 +6,20 @@ use assay_protocol::{Error, Language, Result};
 use assay_sandbox::sandbox_name;
 use serde_json::Value;
 
-use super::{Environments, InstallContext, check_packages, job::Purpose, request::LATEST, target::is_within, version};
-use crate::sys;
-
-/// Whether the user has agreed to the install yet. Until then no package is built, since that runs its code,
-/// only package indexes can be reached, and the user's folders cannot be read.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Consent {
-    NotYet,
-    Given,
-}
+use crate::{
+    Consent, Environments, InstallContext, check_packages,
+    job::Purpose,
+    paths::{is_within, numbers},
+    request::LATEST,
+    sys,
+};
 
 #[derive(Debug)]
 pub struct InstallPlan {
-    changes: Planned,
+    changes: PackageChanges,
 }
 
-pub(super) type Planned = BTreeMap<String, Change>;
+pub(super) type PackageChanges = BTreeMap<String, Change>;
 
 /// The versions of one package, before and after.
 #[derive(Debug, Default)]
@@ -32,7 +29,7 @@ pub(super) struct Change {
 }
 
 impl Environments {
-    /// Changes nothing. It fails if the installer cannot tell.
+    /// Asks the installer what it would do, and changes nothing. It fails if the installer cannot tell.
     pub async fn plan_install(
         &self,
         language: Language,
@@ -47,11 +44,11 @@ impl Environments {
         if consent == Consent::NotYet && sandbox_name() == "none" && places.any(|path| is_changeable(&path)) {
             return Err(Error::denied("With no sandbox, an environment in the workspace cannot be run unasked."));
         }
-        let (mut job, place) = self.begin_install(language, interpreter, packages, &context).await?;
+        let (mut job, destination) = self.begin_install(language, interpreter, packages, &context).await?;
         job.purpose = Purpose::Plan(consent);
         let mut changes = match language {
-            Language::Python => self.install_python(&job, interpreter, packages, &place).await?,
-            Language::R => self.install_r(&job, interpreter, packages, &place).await?,
+            Language::Python => self.install_python(&job, interpreter, packages, &destination).await?,
+            Language::R => self.install_r(&job, interpreter, packages, &destination).await?,
         };
         for (name, version) in self.packages(language, interpreter) {
             let name = if language == Language::Python { normal_name(&name) } else { name };
@@ -62,7 +59,7 @@ impl Environments {
         changes.retain(|_, change| change.old != change.new);
         let plan = InstallPlan { changes };
         if language == Language::Python {
-            // They go back to the installer as arguments.
+            // The pins are later passed to the installer as arguments, so they are checked like the user's request.
             plan.with_pins(&[]).chunks(1).try_for_each(|pin| check_packages(language, pin))?;
         }
         Ok(plan)
@@ -89,7 +86,7 @@ impl fmt::Display for InstallPlan {
         for (name, change) in &self.changes {
             lines.push(match (&change.old, &change.new) {
                 (Some(old), None) => (0, format!("Remove {name} {old}")),
-                (Some(old), Some(new)) if version::numbers(new) < version::numbers(old) => {
+                (Some(old), Some(new)) if numbers(new) < numbers(old) => {
                     (1, format!("Downgrade {name} from {old} to {new}"))
                 }
                 (Some(old), Some(new)) => (2, format!("Upgrade {name} from {old} to {new}")),
@@ -105,20 +102,20 @@ impl fmt::Display for InstallPlan {
 }
 
 /// From lines such as ` + pandas==2.3.3`, which uv and `install.R` print.
-pub(super) fn from_marked_lines(lines: &[String]) -> Planned {
+pub(super) fn from_marked_lines(lines: &[String]) -> PackageChanges {
     let added = lines.iter().filter_map(|line| line.strip_prefix(" + ")?.split_whitespace().next()?.split_once("=="));
     added.map(|(name, version)| (name.to_owned(), Change { old: None, new: Some(version.to_owned()) })).collect()
 }
 
 /// From the line `Would install lifelines-0.30.0 pandas-2.3.3`.
-pub(super) fn from_pip(lines: &[String]) -> Planned {
+pub(super) fn from_pip(lines: &[String]) -> PackageChanges {
     let words = lines.iter().filter_map(|line| line.strip_prefix("Would install ")).flat_map(str::split_whitespace);
     let added = words.filter_map(|word| word.rsplit_once('-'));
     added.map(|(name, version)| (normal_name(name), Change { old: None, new: Some(version.to_owned()) })).collect()
 }
 
-/// From its JSON, whose lines are indented. Its warnings are not.
-pub(super) fn from_micromamba(lines: &[String]) -> Result<Planned> {
+/// From micromamba's JSON. Its lines are indented or start with a brace, which its warnings do not.
+pub(super) fn from_micromamba(lines: &[String]) -> Result<PackageChanges> {
     let json: String = lines.iter().filter(|line| line.starts_with([' ', '{', '}'])).map(String::as_str).collect();
     let report: Value = serde_json::from_str(&json)
         .map_err(|error| Error::unavailable(format!("micromamba's plan could not be read: {error}.")))?;
@@ -127,7 +124,7 @@ pub(super) fn from_micromamba(lines: &[String]) -> Result<Planned> {
         packages
             .filter_map(|package| Some((package["name"].as_str()?.to_owned(), package["version"].as_str()?.to_owned())))
     };
-    let mut planned = Planned::new();
+    let mut planned = PackageChanges::new();
     for (name, version) in listed("UNLINK") {
         planned.entry(name).or_default().old = Some(version);
     }

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use assay_protocol::{Error, Language, Result};
 use regex::Regex;
 
-const MOST_PACKAGES: usize = 50;
-const LONGEST: usize = 200;
+const MAX_PACKAGES: usize = 50;
+const MAX_NAME_BYTES: usize = 200;
 /// Installers take a name with one of these endings for a file.
 const ARCHIVES: &[&str] =
     &[".whl", ".zip", ".egg", ".tar", ".tgz", ".tbz", ".txz", ".tlz", ".gz", ".bz2", ".xz", ".lz", ".lzma", ".zst"];
@@ -24,14 +24,16 @@ pub fn check_packages(language: Language, packages: &[String]) -> Result<()> {
     if packages.is_empty() {
         return Err(Error::invalid("There is no package to install. Name at least one."));
     }
-    if packages.len() > MOST_PACKAGES {
+    if packages.len() > MAX_PACKAGES {
         return Err(Error::limit(format!(
-            "{} packages are more than the {MOST_PACKAGES} that can be installed at once. Ask for them in parts.",
+            "{} packages are more than the {MAX_PACKAGES} that can be installed at once. Ask for them in parts.",
             packages.len()
         )));
     }
-    if packages.iter().any(|package| package.len() > LONGEST) {
-        return Err(Error::limit(format!("A package's name may have {LONGEST} characters. Give each on its own.")));
+    if packages.iter().any(|package| package.len() > MAX_NAME_BYTES) {
+        return Err(Error::limit(format!(
+            "A package's name may have {MAX_NAME_BYTES} characters. Give each on its own."
+        )));
     }
     let (is_name, examples): (fn(&str) -> bool, _) = match language {
         Language::Python => {

@@ -1,4 +1,4 @@
-//! Looks for interpreters, lazily, so that an early find spares the later places.
+//! Looks for interpreters. The search is lazy, so it stops at the first one that the caller accepts.
 
 use std::{
     env, fs,
@@ -9,8 +9,11 @@ use std::{
 
 use assay_protocol::Language;
 
-use super::{starter, subfolders};
-use crate::{language::traits, sys};
+use crate::{
+    language::traits,
+    paths::{name_of, subfolders},
+    starter_builds, sys,
+};
 
 const CONDA_NAMES: &[&str] = &[
     "miniforge3",
@@ -26,7 +29,7 @@ const CONDA_NAMES: &[&str] = &[
     "base",
 ];
 
-pub struct Found {
+pub struct FoundInterpreter {
     pub name: String,
     pub interpreter: PathBuf,
 }
@@ -40,7 +43,7 @@ pub struct Search {
 /// An environment's name and its prefix.
 type Prefix = (String, PathBuf);
 
-impl Found {
+impl FoundInterpreter {
     pub fn by_path(interpreter: PathBuf) -> Self {
         Self { name: interpreter.to_string_lossy().into_owned(), interpreter }
     }
@@ -52,8 +55,9 @@ impl Search {
         Self { envs_dir, home, login_folders: OnceLock::new() }
     }
 
-    /// Those with a name come first, so that the name does not depend on how the app was started.
-    pub fn all(&self, language: Language, workspace: Option<&Path>) -> impl Iterator<Item = Found> {
+    /// Every interpreter. Those in a named environment come first, so that an interpreter's name does not depend on the
+    /// app's `PATH`.
+    pub fn all(&self, language: Language, workspace: Option<&Path>) -> impl Iterator<Item = FoundInterpreter> {
         let in_workspace = labelled(
             "workspace:",
             workspace.into_iter().flat_map(|folder| [".venv", "venv", "env"].map(|name| folder.join(name))),
@@ -64,12 +68,16 @@ impl Search {
             .chain(once_with(|| self.managed()).flatten())
             .chain(once_with(|| self.virtual_envs()).flatten());
         let named = prefixes.filter_map(move |(name, prefix)| {
-            Some(Found { name: name + traits(language).name_suffix, interpreter: interpreter_in(&prefix, language)? })
+            Some(FoundInterpreter {
+                name: name + traits(language).name_suffix,
+                interpreter: interpreter_in(&prefix, language)?,
+            })
         });
-        named.chain(self.on_path(language).chain(self.installed(language)).map(Found::by_path))
+        named.chain(self.on_path(language).chain(self.installed(language)).map(FoundInterpreter::by_path))
     }
 
-    /// Assay's own, what the user's terminal would run, what the user installed, and last the system's.
+    /// The candidates for the default: Assay's own, those on the user's `PATH`, those that the user installed, and last
+    /// the system's.
     pub fn best_first(&self, language: Language) -> impl Iterator<Item = PathBuf> {
         let interpreter = move |(_, prefix): Prefix| interpreter_in(&prefix, language);
         let managed = once_with(|| self.managed()).flatten().filter_map(interpreter);
@@ -90,13 +98,9 @@ impl Search {
         let inherited: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
         let login = once_with(|| self.login_folders.get_or_init(sys::login_folders).clone()).flatten();
         let system = sys::system_folders();
-        // Opened from a terminal, the app has all that the shell could tell.
-        let login =
-            login.take(if env::var_os("TERM").is_some() && inherited.iter().any(|folder| !system.contains(folder)) {
-                0
-            } else {
-                usize::MAX
-            });
+        // An app that was started from a terminal already has the shell's `PATH`.
+        let is_from_terminal = env::var_os("TERM").is_some() && inherited.iter().any(|folder| !system.contains(folder));
+        let login = (!is_from_terminal).then_some(login).into_iter().flatten();
         let bundle = env::var_os("APPDIR").filter(|folder| !folder.is_empty());
         let is_users = move |folder: &PathBuf| {
             folder.is_absolute()
@@ -131,7 +135,8 @@ impl Search {
 
     /// The folders whose names start with a dot hold builds, tools and libraries.
     fn own(&self, language: Language) -> Vec<Prefix> {
-        let starter = starter::current(&self.envs_dir, language).map(|prefix| (starter::NAME.into(), prefix));
+        let starter =
+            starter_builds::current(&self.envs_dir, language).map(|prefix| (starter_builds::NAME.into(), prefix));
         let others = subfolders(&self.envs_dir).into_iter().filter(|folder| !name_of(folder).starts_with('.'));
         starter.into_iter().chain(labelled("", others)).collect()
     }
@@ -166,16 +171,13 @@ impl Search {
 
     fn pyenv(&self) -> PathBuf {
         let root = variable("PYENV_ROOT").unwrap_or_else(|| self.home.join(".pyenv"));
-        Some(root.join("pyenv-win")).filter(|windows| windows.is_dir()).unwrap_or(root)
+        let on_windows = root.join("pyenv-win");
+        if on_windows.is_dir() { on_windows } else { root }
     }
 }
 
 pub fn interpreter_in(prefix: &Path, language: Language) -> Option<PathBuf> {
     traits(language).programs.iter().find_map(|program| sys::interpreter_in(prefix, program))
-}
-
-pub fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 pub fn program_in(folder: &Path, name: &str) -> Option<PathBuf> {

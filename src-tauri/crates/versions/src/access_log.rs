@@ -12,10 +12,10 @@ use std::{
 use assay_protocol::GenerationId;
 use cap_std::{ambient_authority, fs::Dir};
 
-use super::sys;
+use crate::sys;
 
 /// Cells can write to the log, so no more than this is read at a time.
-const MOST_BYTES: u64 = 32 << 20;
+const MAX_BYTES: u64 = 32 << 20;
 
 pub struct Record {
     pub letter: u8,
@@ -46,7 +46,7 @@ impl AccessLog {
         Ok(Self { path, reader, appender, unfinished: Vec::new(), is_empty: true })
     }
 
-    /// The records that were added since the last call. It costs one system call if there are none.
+    /// Returns the records that were added since the last call. It costs one system call if there are none.
     pub fn read_new(&mut self) -> Vec<Record> {
         let mut buffer = [0; 4096];
         let count = self.reader.read(&mut buffer).unwrap_or(0);
@@ -55,15 +55,15 @@ impl AccessLog {
         }
         self.is_empty = false;
         self.unfinished.extend_from_slice(&buffer[..count]);
-        let _ = (&self.reader).take(MOST_BYTES).read_to_end(&mut self.unfinished);
+        let _ = (&self.reader).take(MAX_BYTES).read_to_end(&mut self.unfinished);
         let end = self.unfinished.iter().rposition(|byte| *byte == 0).map_or(0, |at| at + 1);
         let records = parse(&self.unfinished[..end]);
         self.unfinished.drain(..end);
-        self.unfinished.truncate(MOST_BYTES as usize);
+        self.unfinished.truncate(MAX_BYTES as usize);
         records
     }
 
-    /// No record is newer than this.
+    /// The log's modification time. No record is newer than this.
     pub fn modified(&self) -> SystemTime {
         self.reader.metadata().and_then(|file| file.modified()).unwrap_or_else(|_| SystemTime::now())
     }
@@ -89,7 +89,7 @@ impl AccessLog {
         }
     }
 
-    /// The log's time of modification is the last moment at which its cell is known to have been running.
+    /// Touches the log. Its modification time is the last moment at which its cell is known to have been running.
     pub fn mark_alive(&self) {
         let _ = self.reader.set_modified(SystemTime::now());
     }
@@ -107,7 +107,7 @@ pub fn read_abandoned(path: &Path) -> Option<(Vec<Record>, SystemTime)> {
     let file = sys::open(&folder, path.file_name()?.to_str()?).ok()?;
     let last_alive = file.metadata().ok().filter(fs::Metadata::is_file)?.modified().ok()?;
     let mut bytes = Vec::new();
-    file.take(MOST_BYTES).read_to_end(&mut bytes).ok()?;
+    file.take(MAX_BYTES).read_to_end(&mut bytes).ok()?;
     Some((parse(&bytes), last_alive))
 }
 

@@ -1,75 +1,89 @@
-//! Hears what happens in the workspace, and notes it under whoever is running.
+//! Collects the workspace's file events, and notes each under the cells and tool calls that are running.
 
 use std::{collections::BTreeSet, io, path::Path, sync::Arc};
 
-use super::{
-    attribution::{Actor, Touched, Written},
+use crate::{
+    attribution::{Actor, ChangedPaths, ObservedEvents},
     paths::{self, ROOT},
-    sys::{Sign, Watcher},
+    sys::{FileEvent, Watcher},
 };
 
 pub struct Activity {
-    /// With none, every barrier is a scan.
+    /// If there is no watcher, the workspace is scanned at every barrier.
     watcher: Option<Watcher>,
-    most_paths: usize,
+    max_paths: usize,
     unscanned: BTreeSet<String>,
-    /// What changed while nobody ran.
-    pub outside: Written,
-    pub running: Vec<(Arc<Actor>, Touched)>,
+    /// What changed while no cell or tool call was running.
+    pub outside: ChangedPaths,
+    pub running: Vec<(Arc<Actor>, ObservedEvents)>,
     /// The files and folders that Assay itself is reading.
-    pub looks: Vec<String>,
-    /// Linked files. They are outside the workspace, so their reads are not heard.
+    pub own_reads: Vec<String>,
+    /// Linked files. Their targets are outside the workspace, so reading them raises no event.
     pub links: Vec<String>,
 }
 
 impl Activity {
-    pub fn new(root: &Path, most_paths: usize) -> Self {
-        let may_watch = std::env::var_os("ASSAY_WATCH").is_none_or(|wish| wish != "scan");
+    pub fn new(root: &Path, max_paths: usize) -> Self {
+        let may_watch = std::env::var_os("ASSAY_WATCH").is_none_or(|mode| mode != "scan");
+        let watcher = if may_watch {
+            Watcher::new(root)
+                .inspect_err(|error| tracing::debug!(%error, "cannot watch the workspace, so it is scanned"))
+                .ok()
+        } else {
+            None
+        };
         Self {
-            watcher: may_watch.then(|| Watcher::new(root).ok()).flatten(),
-            most_paths,
+            watcher,
+            max_paths,
             unscanned: BTreeSet::from([ROOT.to_owned()]),
-            outside: Written::new(),
+            outside: ChangedPaths::new(),
             running: Vec::new(),
-            looks: Vec::new(),
+            own_reads: Vec::new(),
             links: Vec::new(),
         }
     }
 
     pub fn drain(&mut self) {
-        for (path, sign) in self.watcher.as_mut().map(Watcher::drain).unwrap_or_default() {
+        for (path, event) in self.watcher.as_mut().map(Watcher::drain).unwrap_or_default() {
             if paths::is_left_out(&path) {
                 continue;
             }
-            let counts = self.running.iter().map(|(_, touched)| touched.written.len());
-            let is_flood = counts.chain([self.outside.len(), self.unscanned.len()]).any(|it| it > self.most_paths);
-            if is_flood || sign == Sign::Lost {
-                self.lose_track();
-            } else if sign == Sign::Folder {
+            let counts = self.running.iter().map(|(_, observed)| observed.written.len());
+            let is_flood = counts.chain([self.outside.len(), self.unscanned.len()]).any(|it| it > self.max_paths);
+            if is_flood || event == FileEvent::Lost {
+                if !self.unscanned.contains(ROOT) {
+                    tracing::debug!(is_flood, "file events were lost, so the workspace will be scanned");
+                }
+                self.require_full_scan();
+            } else if event == FileEvent::Folder {
                 self.forget(&path);
                 self.unscanned.insert(path);
             } else {
-                self.hear(&path, sign);
+                self.note_event(&path, event);
             }
         }
     }
 
-    pub fn hear(&mut self, path: &str, sign: Sign) {
-        if self.running.is_empty() && !matches!(sign, Sign::Opened | Sign::Read) {
+    pub fn note_event(&mut self, path: &str, event: FileEvent) {
+        if self.running.is_empty() && !matches!(event, FileEvent::Opened | FileEvent::Read) {
             *self.outside.entry(path.to_owned()).or_default() |=
-                !matches!(sign, Sign::MaybeChanged | Sign::ClosedByWriter);
+                !matches!(event, FileEvent::MaybeChanged | FileEvent::ClosedByWriter);
         }
-        let is_ours_too = self.looks.iter().any(|read| paths::is_within(path, read));
-        self.running.iter_mut().for_each(|(_, touched)| touched.hear(path, sign, is_ours_too));
+        let is_own_read = self.own_reads.iter().any(|read| paths::is_within(path, read));
+        for (_, observed) in &mut self.running {
+            observed.note_event(path, event, is_own_read);
+        }
     }
 
-    /// The next barrier scans everything.
-    pub fn lose_track(&mut self) {
+    /// Makes the next barrier scan the whole workspace.
+    pub fn require_full_scan(&mut self) {
         self.unscanned = BTreeSet::from([ROOT.to_owned()]);
-        self.running.iter_mut().for_each(|(_, touched)| touched.is_partial = true);
+        for (_, observed) in &mut self.running {
+            observed.is_partial = true;
+        }
     }
 
-    pub fn has_news(&self) -> bool {
+    pub fn has_pending_changes(&self) -> bool {
         !self.unscanned.is_empty() || !self.outside.is_empty()
     }
 
@@ -84,23 +98,26 @@ impl Activity {
     /// The outermost of the folders that need a scan.
     pub fn take_unscanned(&mut self) -> Vec<String> {
         if self.watcher.is_none() {
-            self.lose_track();
+            self.require_full_scan();
         }
         let all = std::mem::take(&mut self.unscanned);
         all.iter().filter(|path| !paths::ancestors(path).skip(1).any(|folder| all.contains(folder))).cloned().collect()
     }
 
-    /// Someone else answers for the changes at these paths.
-    pub fn disown(&mut self, is_theirs: impl Fn(&str) -> bool) {
-        let running = self.running.iter_mut().map(|(_, touched)| &mut touched.written);
-        running.chain([&mut self.outside]).for_each(|written| written.retain(|path, _| !is_theirs(path)));
+    /// Forgets the changes at these paths, because they are being recorded under another author.
+    pub fn forget_changes(&mut self, is_theirs: impl Fn(&str) -> bool) {
+        let running = self.running.iter_mut().map(|(_, observed)| &mut observed.written);
+        for written in running.chain([&mut self.outside]) {
+            written.retain(|path, _| !is_theirs(path));
+        }
     }
 
-    /// Someone else's writes to this file are recorded, so they cast no doubt on what a running actor does to it next.
+    /// Forgets another author's writes to this file once they are recorded, so that they cast no doubt on what a
+    /// running actor does to it next.
     pub fn forget_writes(&mut self, path: &str) {
-        for (_, touched) in &mut self.running {
-            touched.finished_writes.remove(path);
-            touched.unclosed.remove(path);
+        for (_, observed) in &mut self.running {
+            observed.finished_writes.remove(path);
+            observed.unclosed.remove(path);
         }
     }
 
@@ -115,6 +132,8 @@ impl Activity {
     }
 
     pub fn forget(&mut self, folder: &str) {
-        self.watcher.iter_mut().for_each(|watcher| watcher.forget(folder));
+        if let Some(watcher) = &mut self.watcher {
+            watcher.forget(folder);
+        }
     }
 }

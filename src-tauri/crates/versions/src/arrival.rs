@@ -13,56 +13,64 @@ use cap_std::{
     fs::{Dir, OpenOptions},
 };
 
-use super::{RecordingContext, Tracker, index::Index, paths};
+use crate::{RecordingContext, Tracker, index::Index, paths};
 
-/// How many other names are tried for a file whose place is taken.
-const MOST_NAMES: u32 = 1000;
+/// How many other names are tried for a file whose path is taken.
+const MAX_NAMES: u32 = 1000;
 
 impl Tracker {
-    /// A tool has just written this file. It becomes a version at once, so that a cell that goes on to use it reads it.
+    /// Records a file that a tool has just written. It becomes a version at once, so that a cell which then reads the
+    /// file is recorded as reading that version.
     pub fn record_tool_write(&self, context: &RecordingContext, path: &str, mut author: Author) -> Result<()> {
         if let Some(caller) = self.running_in(author.turn_id.as_ref()) {
-            (author.cell_id, author.call_id) = (caller.cell_id, caller.call_id);
+            author.cell_id = caller.cell_id;
+            author.call_id = caller.call_id;
         }
-        self.work(context, |root, index| self.record_as(context, root, index, &[path.to_owned()], &author))
+        self.with_index(context, |root, index| self.record_as(context, root, index, &[path.to_owned()], &author))
     }
 
-    /// Moves each file to its path, and returns where they landed. Until all are recorded they also stay where they
-    /// were, so this can be repeated after a crash.
+    /// Moves each file to its path in the workspace, and returns the paths that they got. The sources are removed only
+    /// once all are recorded, so this can be repeated after a crash.
     pub fn import_files(
         &self,
         context: &RecordingContext,
         files: &[(PathBuf, String)],
         author: &Author,
     ) -> Result<Vec<String>> {
-        let mut landed = Vec::new();
-        self.work(context, |root, index| {
+        let mut final_paths = Vec::new();
+        self.with_index(context, |root, index| {
             self.catch_up(context, root, index)?;
             // A running cell may have written one since the last barrier.
             let wanted: Vec<_> = files.iter().map(|(_, path)| path.clone()).collect();
             self.record_in(context, root, index, &wanted, ArtifactSource::Found)?;
             let moved = files.iter().try_for_each(|(from, path)| {
-                let place = free_place(root, index, path).and_then(|place| bring(root, from, &place).map(|()| place));
+                let relative_path = free_path(root, index, path)
+                    .and_then(|relative_path| move_into_workspace(root, from, &relative_path).map(|()| relative_path));
                 let failed = |error| Error::unavailable(format!("Could not put {path:?} into the workspace: {error}."));
-                place.map(|place| landed.push(place)).map_err(failed)
+                relative_path.map(|relative_path| final_paths.push(relative_path)).map_err(failed)
             });
-            self.record_as(context, root, index, &landed, author).and(moved)
+            self.record_as(context, root, index, &final_paths, author).and(moved)
         })?;
-        files.iter().for_each(|(from, _)| drop(fs::remove_file(from)));
-        Ok(landed)
+        for (from, _) in files {
+            let _ = fs::remove_file(from);
+        }
+        Ok(final_paths)
     }
 
-    /// The present version of each file at or below these paths. If the turn's cell has just written one, it is its.
+    /// The current version of each file at or below these paths. A file that the turn's running cell has just written
+    /// is credited to that cell.
     pub fn current_versions(
         &self,
         context: &RecordingContext,
-        places: &[String],
+        relative_paths: &[String],
         turn_id: Option<&TurnId>,
     ) -> Result<Vec<(String, u32)>> {
-        let (author, mut found) = (self.running_in(turn_id).unwrap_or(ArtifactSource::Found.into()), Vec::new());
-        self.work(context, |root, index| {
-            self.record_as(context, root, index, places, &author)?;
-            let within = places.iter().flat_map(|place| paths::keys_within(&index.files, place));
+        let author = self.running_in(turn_id).unwrap_or(ArtifactSource::Found.into());
+        let mut found = Vec::new();
+        self.with_index(context, |root, index| {
+            self.record_as(context, root, index, relative_paths, &author)?;
+            let within =
+                relative_paths.iter().flat_map(|relative_path| paths::keys_within(&index.files, relative_path));
             found.extend(within.filter_map(|path| Some((path.clone(), index.files.get(path)?.version))));
             Ok(())
         })?;
@@ -72,30 +80,33 @@ impl Tracker {
     }
 }
 
-/// `path`, unless that would destroy a folder or a file with no copy. Then a name such as `out (2).csv`.
-fn free_place(root: &Dir, index: &Index, path: &str) -> io::Result<String> {
-    let (mut place, mut names) = (paths::ROOT.to_owned(), path.split('/').peekable());
+/// Returns `path`, unless writing there would destroy a folder or a file with no copy. It then returns a name such as
+/// `out (2).csv`.
+fn free_path(root: &Dir, index: &Index, path: &str) -> io::Result<String> {
+    let mut relative_path = paths::ROOT.to_owned();
+    let mut names = path.split('/').peekable();
     while let Some(name) = names.next() {
         let is_last = names.peek().is_none();
         let (stem, extension) = name.split_at(name.rfind('.').filter(|at| *at > 0 && is_last).unwrap_or(name.len()));
-        let others = (2..MOST_NAMES).map(|number| format!("{stem} ({number}){extension}"));
+        let others = (2..MAX_NAMES).map(|number| format!("{stem} ({number}){extension}"));
         let is_free = |it: &String| match root.symlink_metadata(it) {
             Err(_) => true,
             Ok(found) if is_last => found.is_file() && index.files.get(it).is_some_and(|file| file.is_kept),
             Ok(found) => found.is_dir(),
         };
-        let free = [name.to_owned()].into_iter().chain(others).map(|name| paths::join(&place, &name)).find(is_free);
-        place = free.ok_or_else(|| io::Error::other("its name is taken"))?;
+        let free =
+            [name.to_owned()].into_iter().chain(others).map(|name| paths::join(&relative_path, &name)).find(is_free);
+        relative_path = free.ok_or_else(|| io::Error::other("its name is taken"))?;
     }
-    Ok(place)
+    Ok(relative_path)
 }
 
-fn bring(root: &Dir, from: &Path, place: &str) -> io::Result<()> {
+fn move_into_workspace(root: &Dir, from: &Path, relative_path: &str) -> io::Result<()> {
     let (Some(staging), Some(name), true) = (from.parent(), from.file_name(), from.symlink_metadata()?.is_file())
     else {
         return Err(io::Error::other("it is not a plain file"));
     };
-    let folder = paths::parent(place);
+    let folder = paths::parent(relative_path);
     root.create_dir_all(folder)?;
     let draft = paths::join(folder, &format!("{}{}", paths::UNFINISHED, new_id()));
     let copy = |_| {
@@ -103,8 +114,8 @@ fn bring(root: &Dir, from: &Path, place: &str) -> io::Result<()> {
         io::copy(&mut File::open(from)?, &mut file).and_then(|_| file.sync_all())
     };
     let linked = Dir::open_ambient_dir(staging, ambient_authority())?.hard_link(name, root, &draft);
-    let brought = linked.or_else(copy).and_then(|()| root.rename(&draft, root, place));
+    let moved = linked.or_else(copy).and_then(|()| root.rename(&draft, root, relative_path));
     // Renaming one link of a file over another leaves both.
     let _ = root.remove_file(&draft);
-    brought
+    moved
 }

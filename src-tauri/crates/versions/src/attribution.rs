@@ -10,18 +10,18 @@ use std::{
 use assay_protocol::Language;
 use assay_store::Author;
 
-use super::{
+use crate::{
     evidence::Evidence,
     kernel_files::{KernelFiles, KernelState, OpenFiles},
     paths,
-    sys::Sign,
+    sys::FileEvent,
 };
 
 /// A cell or a native tool call.
 pub struct Actor {
-    pub(super) author: Author,
-    pub(super) code: Option<(Language, String)>,
-    pub(super) kernel: Option<Arc<KernelFiles>>,
+    pub(crate) author: Author,
+    pub(crate) code: Option<(Language, String)>,
+    pub(crate) kernel: Option<Arc<KernelFiles>>,
     literals: OnceLock<BTreeSet<String>>,
 }
 
@@ -35,7 +35,7 @@ pub enum ToolEffect {
     Unknown(Vec<String>),
 }
 
-/// From the weakest to the strongest.
+/// How sure it is that an actor made a change, from the weakest claim to the strongest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Claim {
     /// The actor is known not to have made the change.
@@ -50,7 +50,7 @@ pub enum Claim {
 /// A path that has changed.
 pub struct Change<'a> {
     pub path: &'a str,
-    /// `None` if it is gone.
+    /// The file's modification time, or `None` if it is gone.
     pub modified: Option<SystemTime>,
     /// Whether a path existed when Assay last looked.
     pub was_there: &'a dyn Fn(&str) -> bool,
@@ -65,8 +65,8 @@ impl Actor {
         Arc::new(Self { author, code: None, kernel: None, literals: OnceLock::new() })
     }
 
-    /// Its strings, read as paths.
-    pub(super) fn named(&self, root: &Path) -> &BTreeSet<String> {
+    /// The string literals in the cell's code, read as paths in the workspace.
+    pub(crate) fn named(&self, root: &Path) -> &BTreeSet<String> {
         self.literals.get_or_init(|| {
             let strings =
                 self.code.iter().flat_map(|(language, code)| crate::dataflow::names(*language, code).literals);
@@ -74,27 +74,29 @@ impl Actor {
         })
     }
 
-    /// The path itself counts for more than its last part, and that for more than a folder around it.
-    pub(super) fn naming_score(&self, root: &Path, path: &str) -> u8 {
+    /// Scores how exactly the code names `path`. The whole path counts most, then its file name, then a folder that
+    /// contains it.
+    pub(crate) fn naming_score(&self, root: &Path, path: &str) -> u8 {
         let named = self.named(root);
         let in_folder = paths::ancestors(path).any(|folder| folder != paths::ROOT && named.contains(folder));
         let by_name = path.rsplit('/').next().is_some_and(|name| named.contains(name));
         4 * u8::from(named.contains(path)) + 2 * u8::from(by_name) + u8::from(in_folder)
     }
 
-    pub(super) fn claim(&self, root: &Path, touched: &Touched, change: &Change) -> Claim {
+    pub(crate) fn claim(&self, root: &Path, observed: &ObservedEvents, change: &Change) -> Claim {
         let by_kernel = self.kernel.as_ref().map_or(Claim::Excluded, |kernel| {
             let state = kernel.current();
-            self.kernel_claim(root, touched, &state, change)
+            self.kernel_claim(root, observed, &state, change)
         });
-        by_kernel.max(touched.tools.claim(change))
+        by_kernel.max(observed.tools.claim(change))
     }
 
-    fn kernel_claim(&self, root: &Path, touched: &Touched, state: &KernelState, change: &Change) -> Claim {
-        let (evidence, path) = (&state.evidence, change.path);
-        let is_open = touched.open_at_start.contains_key(path) || state.open.contains_key(path);
+    fn kernel_claim(&self, root: &Path, observed: &ObservedEvents, state: &KernelState, change: &Change) -> Claim {
+        let evidence = &state.evidence;
+        let path = change.path;
+        let is_open = observed.open_at_start.contains_key(path) || state.open.contains_key(path);
         if is_open || evidence.has_changed(path, change.modified, change.was_there) {
-            let is_in_doubt = touched.has_other_writer(path, state) || self.may_be_older_work(root, state, path);
+            let is_in_doubt = observed.has_other_writer(path, state) || self.may_be_older_work(root, state, path);
             return if is_in_doubt { Claim::Likely } else { Claim::Certain };
         }
         if evidence.is_complete && state.is_open_exact {
@@ -116,7 +118,8 @@ impl Actor {
         }
     }
 
-    /// A process that a cell started before this turn is part of the kernel, but its writes are not the turn's.
+    /// Whether a process from before this turn may have made the change. Such a process is part of the kernel, but its
+    /// writes are not the turn's.
     fn may_be_older_work(&self, root: &Path, state: &KernelState, path: &str) -> bool {
         let is_by_worker = state.evidence.paths.get(path).is_some_and(|known| known.is_changed_by_worker);
         let is_accounted_for = || is_by_worker || state.evidence.ran_command || self.naming_score(root, path) > 0;
@@ -137,8 +140,8 @@ impl Actor {
     }
 }
 
-/// Each path with whether it was surely written to. Otherwise its stamp decides.
-pub type Written = BTreeMap<String, bool>;
+/// The paths that may have changed, each with whether it was certainly written to. If not, its stamp decides.
+pub type ChangedPaths = BTreeMap<String, bool>;
 
 /// What the tools of an actor may have done: a native call itself, or a cell's `host` calls.
 #[derive(Default)]
@@ -152,13 +155,15 @@ pub struct ToolEvidence {
 impl ToolEvidence {
     pub fn add(&mut self, root: &Path, effect: ToolEffect) {
         match effect {
-            ToolEffect::Writes(path) => drop(self.written.insert(path)),
+            ToolEffect::Writes(path) => {
+                self.written.insert(path);
+            }
             ToolEffect::Reads => self.may_read = true,
             ToolEffect::Unknown(strings) => {
                 self.may_read = true;
                 self.may_write_anything = true;
-                let places = strings.iter().filter_map(|text| paths::relative(root, text));
-                self.named.extend(places.filter(|place| place != paths::ROOT));
+                let relative_paths = strings.iter().filter_map(|text| paths::relative(root, text));
+                self.named.extend(relative_paths.filter(|relative_path| relative_path != paths::ROOT));
             }
         }
     }
@@ -180,19 +185,19 @@ impl ToolEvidence {
 
 /// What happened in the workspace while one actor ran, whoever did it.
 #[derive(Default)]
-pub struct Touched {
-    pub written: Written,
-    /// Opened before any change. `true` once that is known to have been for reading.
+pub struct ObservedEvents {
+    pub written: ChangedPaths,
+    /// The files that were opened before any change. The value is `true` once that is known to have been for reading.
     pub opened: BTreeMap<String, bool>,
-    /// Opened while Assay was reading them too.
+    /// The files that were opened while Assay itself was reading them.
     pub doubtful: BTreeSet<String>,
-    /// Renamed before any change.
+    /// The files that were renamed before any change.
     pub moved_away: BTreeSet<String>,
-    /// Changed, and not closed since.
+    /// The files that were changed, and have not been closed since.
     pub unclosed: BTreeSet<String>,
     /// How often each was closed by a writer, or replaced by a rename.
     pub finished_writes: BTreeMap<String, u32>,
-    /// Some signs were not heard.
+    /// Some file events were lost.
     pub is_partial: bool,
     pub tools: ToolEvidence,
     pub open_at_start: OpenFiles,
@@ -202,21 +207,31 @@ pub struct Touched {
     pub kept_meanwhile: BTreeMap<String, u32>,
 }
 
-impl Touched {
+impl ObservedEvents {
     pub fn is_empty(&self) -> bool {
         self.written.is_empty() && self.opened.is_empty() && self.doubtful.is_empty() && !self.is_partial
     }
 
-    pub fn hear(&mut self, path: &str, sign: Sign, is_ours_too: bool) {
+    pub fn note_event(&mut self, path: &str, event: FileEvent, is_own_read: bool) {
         let is_changed = self.written.get(path) == Some(&true);
-        match sign {
-            Sign::Opened | Sign::Read if is_changed => {}
-            Sign::Opened if is_ours_too => drop(self.doubtful.insert(path.to_owned())),
-            Sign::Opened => drop(self.opened.entry(path.to_owned()).or_default()),
-            Sign::Read => self.opened.get_mut(path).into_iter().for_each(|is_read| *is_read = true),
-            Sign::MaybeChanged | Sign::ClosedByWriter => drop(self.written.entry(path.to_owned()).or_default()),
-            Sign::Changed | Sign::MovedAway | Sign::MovedHere => {
-                if sign == Sign::MovedAway && !is_changed {
+        match event {
+            FileEvent::Opened | FileEvent::Read if is_changed => {}
+            FileEvent::Opened if is_own_read => {
+                self.doubtful.insert(path.to_owned());
+            }
+            FileEvent::Opened => {
+                self.opened.entry(path.to_owned()).or_default();
+            }
+            FileEvent::Read => {
+                if let Some(is_read) = self.opened.get_mut(path) {
+                    *is_read = true;
+                }
+            }
+            FileEvent::MaybeChanged | FileEvent::ClosedByWriter => {
+                self.written.entry(path.to_owned()).or_default();
+            }
+            FileEvent::Changed | FileEvent::MovedAway | FileEvent::MovedHere => {
+                if event == FileEvent::MovedAway && !is_changed {
                     self.opened.insert(path.to_owned(), true);
                     self.moved_away.insert(path.to_owned());
                 } else if self.opened.get(path) == Some(&false) {
@@ -224,12 +239,14 @@ impl Touched {
                 }
                 self.written.insert(path.to_owned(), true);
             }
-            Sign::Lost => self.is_partial = true,
-            Sign::Folder => {}
+            FileEvent::Lost => self.is_partial = true,
+            FileEvent::Folder => {}
         }
-        match sign {
-            Sign::Changed => drop(self.unclosed.insert(path.to_owned())),
-            Sign::ClosedByWriter | Sign::MovedHere => {
+        match event {
+            FileEvent::Changed => {
+                self.unclosed.insert(path.to_owned());
+            }
+            FileEvent::ClosedByWriter | FileEvent::MovedHere => {
                 self.unclosed.remove(path);
                 *self.finished_writes.entry(path.to_owned()).or_default() += 1;
             }

@@ -13,37 +13,42 @@ use assay_protocol::{ArtifactSource, Result, TurnId};
 use assay_store::{AbandonedCell, Author};
 use cap_std::fs::Dir;
 
-use super::{
+use crate::{
     KernelFiles, RecordingContext, Tracker,
     access_log::{self, Record, access_log_path},
-    attribution::Written,
-    crediting::modified,
+    attribution::ChangedPaths,
     evidence::Evidence,
     index::Index,
     kernel_files::OpenFiles,
     paths::{self, Roots},
     recording::Recording,
-    sys::{self, Sign},
+    stamp::modified,
+    sys::{self, FileEvent},
 };
 
-/// How long after its last sign of life a crashed cell may have changed a file. It gives one every 100 ms.
-const LAST_MOMENTS: Duration = Duration::from_millis(150);
+/// How long after its last heartbeat a crashed cell may have changed a file. There is a heartbeat every 100 ms.
+const HEARTBEAT_MARGIN: Duration = Duration::from_millis(150);
 /// A worker whose app has died goes on for a second, in which it may write to the files that it has open.
 const WORKER_GRACE: Duration = Duration::from_secs(2);
 
 const SQLITE_SIGNATURE: &[u8; 16] = b"SQLite format 3\0";
 
 /// The turn that a change belongs to, and whether that is in doubt.
-type Suspicion = Option<(TurnId, bool)>;
+type TurnAttribution = Option<(TurnId, bool)>;
 
 impl Tracker {
-    /// Call it when the worker has written out its buffers. It keeps those, and reads its mapped files again.
+    /// Call it when the worker has flushed its buffers. It records what that wrote, and reads the worker's mapped files
+    /// again.
     pub fn flushed(&self, context: &RecordingContext, kernel: &KernelFiles) -> Result<()> {
-        self.work(context, |root, index| {
+        self.with_index(context, |root, index| {
             let open = kernel.collect().open.clone();
-            open.iter().filter(|(_, file)| file.is_mapped).for_each(|(path, _)| index.distrust(path));
+            for (path, _) in open.iter().filter(|(_, file)| file.is_mapped) {
+                index.force_reread(path);
+            }
             let mut activity = self.activity.lock();
-            open.keys().filter(|path| index.has(path)).for_each(|path| activity.hear(path, Sign::MaybeChanged));
+            for path in open.keys().filter(|path| index.has(path)) {
+                activity.note_event(path, FileEvent::MaybeChanged);
+            }
             drop(activity);
             self.catch_up(context, root, index)
         })?;
@@ -57,12 +62,15 @@ impl Tracker {
         if state.is_in_cell {
             return Ok(());
         }
-        let (open, was_flushed) = (state.open.clone(), state.is_flushed);
+        let open = state.open.clone();
+        let was_flushed = state.is_flushed;
         drop(state);
         let context = &even_when_closing(context);
-        self.work(context, |root, index| {
+        self.with_index(context, |root, index| {
             let unread_maps = open.iter().filter(|(_, file)| file.is_mapped && !was_flushed);
-            unread_maps.for_each(|(path, _)| index.distrust(path));
+            for (path, _) in unread_maps {
+                index.force_reread(path);
+            }
             let changed = open.keys().filter(|path| index.has(path)).map(|path| (path.clone(), false)).collect();
             self.record_between_cells(context, root, index, changed)
         })?;
@@ -77,21 +85,23 @@ impl Tracker {
         if state.is_in_cell {
             return Ok(());
         }
-        let (open, is_flushed) = (std::mem::take(&mut state.open), state.is_flushed);
+        let open = std::mem::take(&mut state.open);
+        let is_flushed = state.is_flushed;
         drop(state);
         let context = &even_when_closing(context);
-        self.work(context, |root, index| {
-            let mut groups = BTreeMap::<Suspicion, Written>::new();
+        self.with_index(context, |root, index| {
+            let mut groups = BTreeMap::<TurnAttribution, ChangedPaths>::new();
             for path in open.keys().filter(|path| index.has(path)) {
                 let turn_id = context.store.last_turn_to_change(context.session_id, &paths::database_files(path))?;
-                let suspicion = turn_id.filter(|_| is_flushed).map(|turn_id| (turn_id, false));
-                groups.entry(suspicion).or_default().insert(path.clone(), false);
+                let attribution = if is_flushed { turn_id.map(|turn_id| (turn_id, false)) } else { None };
+                groups.entry(attribution).or_default().insert(path.clone(), false);
             }
             self.record_groups(context, root, index, groups)
         })
     }
 
-    /// The open files whose copy may lack what closing them would add. A map or a database is whole at any time.
+    /// The open files whose copy may lack what closing them would add. Mapped files and databases are complete at any
+    /// time, and are left out.
     pub fn unfinished_files(&self) -> Vec<String> {
         let open: OpenFiles = self.live_kernels().iter().flat_map(|kernel| kernel.current().open.clone()).collect();
         let is_database = |path: &str| {
@@ -104,9 +114,11 @@ impl Tracker {
     }
 
     /// The files that a kernel which is still running has open for writing.
-    pub(super) fn open_in_kernels(&self) -> OpenFiles {
+    pub(crate) fn open_in_kernels(&self) -> OpenFiles {
         let kernels = self.live_kernels();
-        kernels.iter().for_each(|kernel| kernel.list_open_files());
+        for kernel in &kernels {
+            kernel.list_open_files();
+        }
         kernels.iter().flat_map(|kernel| kernel.current().open.clone()).collect()
     }
 
@@ -119,19 +131,19 @@ impl Tracker {
         context: &RecordingContext,
         root: &Dir,
         index: &mut Index,
-        groups: BTreeMap<Suspicion, Written>,
+        groups: BTreeMap<TurnAttribution, ChangedPaths>,
     ) -> Result<()> {
-        groups.into_iter().try_for_each(|(suspicion, written)| {
-            Recording { tracker: self, context, root, index, author: &found_in(suspicion) }.run(&[], written)
+        groups.into_iter().try_for_each(|(attribution, written)| {
+            Recording { tracker: self, context, root, index, author: &found_author(attribution) }.run(&[], written)
         })
     }
 
-    pub(super) fn record_between_cells(
+    pub(crate) fn record_between_cells(
         &self,
         context: &RecordingContext,
         root: &Dir,
         index: &mut Index,
-        mut changed: Written,
+        mut changed: ChangedPaths,
     ) -> Result<()> {
         while let Some(cell) = index.abandoned.last().cloned() {
             self.record_abandoned(context, root, index, &cell, &mut changed)?;
@@ -141,44 +153,49 @@ impl Tracker {
             return Ok(());
         }
         let kernels = self.live_kernels();
-        kernels.iter().for_each(|kernel| drop(kernel.collect()));
-        let mut groups = BTreeMap::<Suspicion, Written>::new();
+        for kernel in &kernels {
+            drop(kernel.collect());
+        }
+        let mut groups = BTreeMap::<TurnAttribution, ChangedPaths>::new();
         for (path, is_sure) in changed {
-            let mut suspicion = kernels.iter().find_map(|kernel| suspect_kernel(kernel, root, index, &path));
+            let mut attribution = kernels.iter().find_map(|kernel| background_turn(kernel, root, index, &path));
             // Someone has closed a database, and so moved what a turn wrote to its log into it. A crash does that.
             let files = paths::database_files(&path);
-            if suspicion.is_none() && files.iter().skip(1).any(|log| index.has(log) && !root.exists(log)) {
-                suspicion =
+            if attribution.is_none() && files.iter().skip(1).any(|log| index.has(log) && !root.exists(log)) {
+                attribution =
                     context.store.last_turn_to_change(context.session_id, &files)?.map(|turn_id| (turn_id, true));
             }
-            groups.entry(suspicion).or_default().insert(path, is_sure);
+            groups.entry(attribution).or_default().insert(path, is_sure);
         }
         self.record_groups(context, root, index, groups)
     }
 
-    /// Takes from `changed` what the cell did, or may have done, before the app was killed.
+    /// Records the changes that a crashed cell made, or may have made, and removes them from `changed`.
     fn record_abandoned(
         &self,
         context: &RecordingContext,
         root: &Dir,
         index: &mut Index,
         cell: &AbandonedCell,
-        changed: &mut Written,
+        changed: &mut ChangedPaths,
     ) -> Result<()> {
         let log = access_log_path(&context.store.layout().cache(&cell.project_id), &cell.generation_id);
         let (records, last_alive) = access_log::read_abandoned(&log).unzip();
-        let (roots, mut evidence) = (Roots::new(self.root()), Evidence::default());
+        tracing::info!(cell = %cell.cell_id, has_log = records.is_some(), "recovering the file changes of a crashed cell");
+        let roots = Roots::new(self.root());
+        let mut evidence = Evidence::default();
         for Record { letter, text } in records.unwrap_or_default() {
             evidence.add_record(&roots, &Record { letter: letter.to_ascii_lowercase(), text });
         }
         // A write through a memory map may have left the file's times as they were.
         for (path, _) in evidence.paths.iter().filter(|(_, known)| known.was_open) {
             if index.has(path) {
-                index.distrust(path);
+                index.force_reread(path);
                 changed.entry(path.clone()).or_default();
             }
         }
-        let (mut certain, mut possible) = (Written::new(), Written::new());
+        let mut certain = ChangedPaths::new();
+        let mut possible = ChangedPaths::new();
         // Folders and links are left out, since it is not known which of them were there before.
         let is_file = |path: &String| root.symlink_metadata(path).map_or(true, |file| file.is_file());
         for (path, is_sure) in changed.iter().filter(|(path, _)| is_file(path)) {
@@ -186,7 +203,7 @@ impl Tracker {
             let is_by = |grace| modified.zip(last_alive).is_none_or(|(modified, alive)| modified <= alive + grace);
             let was_open = evidence.paths.get(path).is_some_and(|known| known.was_open);
             let has_evidence = evidence.has_changed(path, modified, &|path| index.has(path));
-            if has_evidence && is_by(if was_open { WORKER_GRACE } else { LAST_MOMENTS }) {
+            if has_evidence && is_by(if was_open { WORKER_GRACE } else { HEARTBEAT_MARGIN }) {
                 certain.insert(path.clone(), *is_sure);
             } else if has_evidence || is_by(WORKER_GRACE) {
                 possible.insert(path.clone(), *is_sure);
@@ -197,10 +214,11 @@ impl Tracker {
             possible.clear();
         }
         changed.retain(|path, _| !certain.contains_key(path) && !possible.contains_key(path));
-        let (cell_id, turn_id) = (Some(cell.cell_id.clone()), cell.turn_id.clone());
+        let cell_id = Some(cell.cell_id.clone());
+        let turn_id = cell.turn_id.clone();
         let author = Author { cell_id, turn_id, ..ArtifactSource::Cell.into() };
         Recording { tracker: self, context, root, index, author: &author }.run(&[], certain)?;
-        let author = found_in(cell.turn_id.clone().map(|turn_id| (turn_id, true)));
+        let author = found_author(cell.turn_id.clone().map(|turn_id| (turn_id, true)));
         Recording { tracker: self, context, root, index, author: &author }.run(&[], possible)?;
         context.store.mark_files_recovered(&cell.cell_id)?;
         let _ = fs::remove_file(log);
@@ -208,8 +226,8 @@ impl Tracker {
     }
 }
 
-/// Whether an idle kernel, whose last cell was a turn's, made this change in the background.
-fn suspect_kernel(kernel: &KernelFiles, root: &Dir, index: &Index, path: &str) -> Suspicion {
+/// If an idle kernel may have made this change in the background, returns the turn of its last cell.
+fn background_turn(kernel: &KernelFiles, root: &Dir, index: &Index, path: &str) -> TurnAttribution {
     let mut state = kernel.current();
     if state.is_in_cell {
         return None;
@@ -222,15 +240,15 @@ fn suspect_kernel(kernel: &KernelFiles, root: &Dir, index: &Index, path: &str) -
     }
     let is_certain = has_evidence && !state.has_older_work;
     let may_have_written = has_evidence || state.open.contains_key(path) || state.background.contains(path);
-    Some((state.turn_id.clone().filter(|_| may_have_written)?, !is_certain))
+    if may_have_written { Some((state.turn_id.clone()?, !is_certain)) } else { None }
 }
 
-/// Kernels are stopped while their session closes, when other copying is given up.
+/// A context that copies files although the session is closing, which is when kernels are stopped.
 fn even_when_closing<'a>(context: &RecordingContext<'a>) -> RecordingContext<'a> {
     RecordingContext { is_closing: &|| false, ..*context }
 }
 
-fn found_in(suspicion: Suspicion) -> Author {
-    let is_unsure = suspicion.as_ref().is_some_and(|(_, is_unsure)| *is_unsure);
-    Author { turn_id: suspicion.map(|(turn_id, _)| turn_id), is_unsure, ..ArtifactSource::Found.into() }
+fn found_author(attribution: TurnAttribution) -> Author {
+    let is_unsure = attribution.as_ref().is_some_and(|(_, is_unsure)| *is_unsure);
+    Author { turn_id: attribution.map(|(turn_id, _)| turn_id), is_unsure, ..ArtifactSource::Found.into() }
 }

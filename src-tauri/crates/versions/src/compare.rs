@@ -1,4 +1,4 @@
-//! Reads old versions, and tells two apart.
+//! Reads old versions, and compares two of them.
 
 use std::{fs, path::PathBuf, time::Duration};
 
@@ -8,8 +8,8 @@ use similar::TextDiff;
 
 const TEXT_BYTES: u64 = 16 << 20;
 const DIFF_BYTES: usize = 256 << 10;
-/// After this the diff is still right, but may not be the shortest.
-const PATIENCE: Duration = Duration::from_secs(2);
+/// After this time the diff is still correct, but may not be the shortest.
+const DIFF_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// The file that holds this version. It must never be written to.
 pub fn copy_of(store: &Store, artifact: &Artifact) -> Result<PathBuf> {
@@ -27,7 +27,10 @@ pub fn copy_of(store: &Store, artifact: &Artifact) -> Result<PathBuf> {
 pub fn compare(store: &Store, old: &Artifact, new: &Artifact) -> Result<Comparison> {
     let is_same = old.version == new.version || (old.sha256.is_some() && old.sha256 == new.sha256);
     let text = |artifact: &Artifact| {
-        let copy = copy_of(store, artifact).ok().filter(|_| artifact.size <= TEXT_BYTES)?;
+        if artifact.size > TEXT_BYTES {
+            return None;
+        }
+        let copy = copy_of(store, artifact).ok()?;
         let bytes = fs::read(copy).ok().filter(|bytes| !bytes.contains(&0) && !bytes.starts_with(b"%PDF"))?;
         Some(String::from_utf8_lossy(&bytes).into_owned())
     };
@@ -36,7 +39,7 @@ pub fn compare(store: &Store, old: &Artifact, new: &Artifact) -> Result<Comparis
         return Ok(Comparison { is_same, diff: None, is_cut });
     };
     let name = |artifact: &Artifact| format!("{} (version {})", artifact.path, artifact.version);
-    let lines = TextDiff::configure().timeout(PATIENCE).diff_lines(&before, &after);
+    let lines = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_lines(&before, &after);
     let mut diff = lines.unified_diff().header(&name(old), &name(new)).to_string();
     let is_cut = diff.len() > DIFF_BYTES;
     if is_cut {

@@ -6,46 +6,53 @@ use assay_protocol::{ArtifactSource, Result};
 use assay_store::Author;
 use cap_std::fs::Dir;
 
-use super::{
+use crate::{
     Actor, KernelFiles, RecordingContext, Tracker,
-    attribution::{Change, Claim, Touched, Written},
+    attribution::{Change, ChangedPaths, Claim, ObservedEvents},
     evidence::Evidence,
     index::Index,
     inputs::was_read_before_change,
     recording::Recording,
-    stamp,
+    stamp::{self, modified},
+    sys::FileEvent,
 };
 
-/// How often, during one cell, another program's saves of one file are kept at once. Its last save always is.
-const MOST_KEPT_MEANWHILE: u32 = 10;
+/// How many of another program's saves of one file are stored while a cell runs. The last save is always stored.
+const MAX_KEPT_MEANWHILE: u32 = 10;
 
-/// The changes that an ending actor takes with it, by its claim to them.
+/// The changes that are stored when an actor ends, grouped by its claim to them.
 #[derive(Default)]
-struct Shares {
-    certain: Written,
-    likely: Written,
-    possible: Written,
-    excluded: Written,
+struct ChangesByClaim {
+    certain: ChangedPaths,
+    likely: ChangedPaths,
+    possible: ChangedPaths,
+    excluded: ChangedPaths,
 }
 
 impl Tracker {
     pub fn end(&self, context: &RecordingContext, actor: &Arc<Actor>) -> Result<()> {
-        let ended = self.work(context, |root, index| {
-            actor.kernel.iter().filter(|it| it.may_have_other_files_open()).for_each(|it| it.list_open_files());
+        let ended = self.with_index(context, |root, index| {
+            if let Some(kernel) = &actor.kernel
+                && kernel.may_have_other_files_open()
+            {
+                kernel.list_open_files();
+            }
             self.catch_up(context, root, index)?;
             let mut activity = self.activity.lock();
             let Some(at) = activity.running.iter().position(|(it, _)| Arc::ptr_eq(it, actor)) else { return Ok(()) };
-            let (_, mut touched) = activity.running.remove(at);
-            add_unheard_changes(actor, &mut touched, index);
-            let shares = self.divide(root, index, actor, &mut touched, &mut activity.running);
+            let (_, mut observed) = activity.running.remove(at);
+            add_changes_without_events(actor, &mut observed, index);
+            let by_claim = self.group_by_claim(root, index, actor, &mut observed, &mut activity.running);
             drop(activity);
             let evidence = actor.kernel.as_ref().map(|kernel| kernel.end_cell()).unwrap_or_default();
-            self.store_shares(context, root, index, (actor, &touched, &evidence), shares)
+            self.store_by_claim(context, root, index, (actor, &observed, &evidence), by_claim)
         });
         let mut activity = self.activity.lock();
         if let Some(at) = activity.running.iter().position(|(it, _)| Arc::ptr_eq(it, actor)) {
             activity.running.remove(at);
-            actor.kernel.iter().for_each(|kernel| drop(kernel.end_cell()));
+            if let Some(kernel) = &actor.kernel {
+                kernel.end_cell();
+            }
         }
         ended
     }
@@ -57,23 +64,28 @@ impl Tracker {
         let is_due = |path: &&String| {
             first.written.contains_key(*path)
                 && !first.unclosed.contains(*path)
-                && first.kept_meanwhile.get(*path).is_none_or(|count| *count < MOST_KEPT_MEANWHILE)
+                && first.kept_meanwhile.get(*path).is_none_or(|count| *count < MAX_KEPT_MEANWHILE)
         };
         let due = first.finished_writes.keys().filter(is_due);
         due.filter(|path| self.excludes_all(&activity.running, path)).cloned().collect()
     }
 
-    /// Keeps those files now, so that a cell which goes on to overwrite one does not destroy the only copy.
+    /// Stores the files of [`Self::saved_by_others`] now, so that a cell which then overwrites one does not destroy the
+    /// only copy.
     pub fn record_saved_by_others(&self, context: &RecordingContext) -> Result<()> {
-        self.work(context, |root, index| {
+        self.with_index(context, |root, index| {
             let saved = self.saved_by_others();
             self.store_reads_before_change(context, root, index, &saved)?;
             let mut activity = self.activity.lock();
-            for (_, touched) in &mut activity.running {
-                saved.iter().for_each(|path| *touched.kept_meanwhile.entry(path.clone()).or_default() += 1);
+            for (_, observed) in &mut activity.running {
+                for path in &saved {
+                    *observed.kept_meanwhile.entry(path.clone()).or_default() += 1;
+                }
             }
-            saved.iter().for_each(|path| activity.forget_writes(path));
-            activity.disown(|path| saved.binary_search_by(|it| it.as_str().cmp(path)).is_ok());
+            for path in &saved {
+                activity.forget_writes(path);
+            }
+            activity.forget_changes(|path| saved.binary_search_by(|it| it.as_str().cmp(path)).is_ok());
             drop(activity);
             // A kernel may begin to overwrite the file while it is being copied.
             let is_still_foreign = |path: &str| {
@@ -86,14 +98,18 @@ impl Tracker {
             let stored =
                 Recording { tracker: self, context, root, index, author }.run_if(&[], written, &is_still_foreign);
             let mut activity = self.activity.lock();
-            saved.iter().for_each(|path| activity.hear(path, super::sys::Sign::MaybeChanged));
-            activity.running.iter_mut().for_each(|(_, touched)| touched.opened.retain(|path, _| !saved.contains(path)));
+            for path in &saved {
+                activity.note_event(path, FileEvent::MaybeChanged);
+            }
+            for (_, observed) in &mut activity.running {
+                observed.opened.retain(|path, _| !saved.contains(path));
+            }
             stored
         })
     }
 
-    /// For files that are kept while actors run: takes from `changed` those that one of them has changed so far.
-    pub(super) fn store_changes_of_running(
+    /// Stores the files in `changed` that a running actor has changed so far, and removes them from the list.
+    pub(crate) fn store_changes_of_running(
         &self,
         context: &RecordingContext,
         root: &Dir,
@@ -101,12 +117,14 @@ impl Tracker {
         changed: &mut Vec<String>,
     ) -> Result<()> {
         let mut steps = Vec::new();
-        for (actor, touched) in &mut self.activity.lock().running {
-            actor.kernel.iter().for_each(|kernel| drop(kernel.collect()));
+        for (actor, observed) in &mut self.activity.lock().running {
+            if let Some(kernel) = &actor.kernel {
+                drop(kernel.collect());
+            }
             for (wanted, is_unsure) in [(Claim::Certain, false), (Claim::Likely, true)] {
                 let has_claim = |path: &mut String| {
                     let change = Change { path, modified: modified(root, path), was_there: &|path| index.has(path) };
-                    actor.claim(self.root(), touched, &change) == wanted
+                    actor.claim(self.root(), observed, &change) == wanted
                 };
                 let own: Vec<String> = changed.extract_if(.., has_claim).collect();
                 let was_read = |path: &&String| {
@@ -116,10 +134,10 @@ impl Tracker {
                     actor.kernel.as_ref().is_some_and(is_read)
                 };
                 let mut reads: Vec<String> = own.iter().filter(was_read).cloned().collect();
-                reads.retain(|path| !touched.stored_reads.contains(path));
+                reads.retain(|path| !observed.stored_reads.contains(path));
                 // What it reads of these from now on is its own output.
-                touched.stored_reads.extend(own.iter().cloned());
-                let written: Written = own.into_iter().map(|path| (path, false)).collect();
+                observed.stored_reads.extend(own.iter().cloned());
+                let written: ChangedPaths = own.into_iter().map(|path| (path, false)).collect();
                 steps.push((Author { is_unsure, ..actor.author.clone() }, reads, written));
             }
         }
@@ -128,8 +146,9 @@ impl Tracker {
         })
     }
 
-    /// A cell that has read one of these files read the version that is about to be replaced.
-    pub(super) fn store_reads_before_change(
+    /// Stores the running cells' reads of these files now, because they read the versions that are about to be
+    /// replaced.
+    pub(crate) fn store_reads_before_change(
         &self,
         context: &RecordingContext,
         root: &Dir,
@@ -137,13 +156,13 @@ impl Tracker {
         changed: &[String],
     ) -> Result<()> {
         let mut reads = Vec::new();
-        for (actor, touched) in &mut self.activity.lock().running {
+        for (actor, observed) in &mut self.activity.lock().running {
             let Some(state) = actor.kernel.as_ref().map(|kernel| kernel.collect()) else { continue };
             let was_read = |path: &&String| {
-                index.files.contains_key(*path) && was_read_before_change(root, touched, &state.evidence, path)
+                index.files.contains_key(*path) && was_read_before_change(root, observed, &state.evidence, path)
             };
             let mut early: Vec<String> = changed.iter().filter(was_read).cloned().collect();
-            early.retain(|path| touched.stored_reads.insert(path.clone()));
+            early.retain(|path| observed.stored_reads.insert(path.clone()));
             reads.push((actor.author.clone(), early));
         }
         for (author, early) in reads.into_iter().filter(|(_, early)| !early.is_empty()) {
@@ -152,30 +171,33 @@ impl Tracker {
         Ok(())
     }
 
-    fn excludes_all(&self, running: &[(Arc<Actor>, Touched)], path: &str) -> bool {
+    fn excludes_all(&self, running: &[(Arc<Actor>, ObservedEvents)], path: &str) -> bool {
         // With the earliest of times, a file in a folder that a kernel renamed is never taken for someone else's.
         let change = Change { path, modified: Some(SystemTime::UNIX_EPOCH), was_there: &|_| true };
-        running.iter().all(|(actor, touched)| {
+        running.iter().all(|(actor, observed)| {
             let is_complete = actor.kernel.as_ref().is_none_or(|kernel| kernel.collect().evidence.is_complete);
-            is_complete && actor.claim(self.root(), touched, &change) == Claim::Excluded
+            is_complete && actor.claim(self.root(), observed, &change) == Claim::Excluded
         })
     }
 
-    /// A change stays with an actor that is still running if that has the better claim. A tie goes to the first to end.
-    fn divide(
+    /// Groups the ending actor's changes by its claim. A change is left to an actor that is still running if that has
+    /// the stronger claim. A tie goes to the first to end.
+    fn group_by_claim(
         &self,
         root: &Dir,
         index: &Index,
         actor: &Actor,
-        touched: &mut Touched,
-        others: &mut [(Arc<Actor>, Touched)],
-    ) -> Shares {
+        observed: &mut ObservedEvents,
+        others: &mut [(Arc<Actor>, ObservedEvents)],
+    ) -> ChangesByClaim {
         let actors = others.iter().map(|(other, _)| &**other).chain([actor]);
-        actors.filter_map(|it| it.kernel.as_ref()).for_each(|kernel| drop(kernel.collect()));
-        let mut shares = Shares::default();
-        for (path, is_sure) in &touched.written {
+        for kernel in actors.filter_map(|it| it.kernel.as_ref()) {
+            drop(kernel.collect());
+        }
+        let mut by_claim = ChangesByClaim::default();
+        for (path, is_sure) in &observed.written {
             let change = Change { path, modified: modified(root, path), was_there: &|path| index.has(path) };
-            let claim = actor.claim(self.root(), touched, &change);
+            let claim = actor.claim(self.root(), observed, &change);
             let is_outranked = others.iter().any(|(other, theirs)| {
                 let rank = |actor: &Actor, claim| (claim, actor.naming_score(self.root(), path), actor.code.is_some());
                 let their_claim = other.claim(self.root(), theirs, &change);
@@ -186,54 +208,61 @@ impl Tracker {
             if is_outranked {
                 continue;
             }
-            others.iter_mut().for_each(|(_, theirs)| _ = theirs.written.remove(path));
+            for (_, theirs) in &mut *others {
+                theirs.written.remove(path);
+            }
             let share = match claim {
-                Claim::Certain => &mut shares.certain,
-                Claim::Likely => &mut shares.likely,
-                Claim::Possible => &mut shares.possible,
-                Claim::Excluded => &mut shares.excluded,
+                Claim::Certain => &mut by_claim.certain,
+                Claim::Likely => &mut by_claim.likely,
+                Claim::Possible => &mut by_claim.possible,
+                Claim::Excluded => &mut by_claim.excluded,
             };
             share.insert(path.clone(), *is_sure);
         }
         // A write through one name of a file with hard links changes it under the others too.
         let stamp_of = |path: &str| root.symlink_metadata(path).ok().map(|file| stamp::of(&file));
-        let own: Vec<String> = index.aliased.iter().filter(|it| shares.certain.contains_key(*it)).cloned().collect();
+        let own: Vec<String> =
+            index.hard_linked.iter().filter(|it| by_claim.certain.contains_key(*it)).cloned().collect();
         for own_stamp in own.iter().filter_map(|path| stamp_of(path)) {
             let is_alias = |path: &&String| stamp_of(path).is_some_and(|stamp| stamp::is_same(&stamp, &own_stamp));
-            for alias in index.aliased.iter().filter(is_alias) {
-                shares.excluded.remove(alias);
-                shares.possible.remove(alias);
-                shares.certain.entry(alias.clone()).or_default();
+            for alias in index.hard_linked.iter().filter(is_alias) {
+                by_claim.excluded.remove(alias);
+                by_claim.possible.remove(alias);
+                by_claim.certain.entry(alias.clone()).or_default();
             }
         }
         for (other, theirs) in others {
-            // Both may have read it, so only a cell that does not name it at all gives way.
-            let gives_way = |one: &Actor, to: &Actor, path: &str| {
+            // Both may have read a file, so an actor loses the read only if its code does not name the file and the
+            // other's does.
+            let loses_read = |one: &Actor, to: &Actor, path: &str| {
                 one.naming_score(self.root(), path) == 0 && to.naming_score(self.root(), path) > 0
             };
-            touched.opened.retain(|path, _| !theirs.opened.contains_key(path) || !gives_way(actor, other, path));
-            theirs.opened.retain(|path, _| !touched.opened.contains_key(path) || !gives_way(other, actor, path));
+            observed.opened.retain(|path, _| !theirs.opened.contains_key(path) || !loses_read(actor, other, path));
+            theirs.opened.retain(|path, _| !observed.opened.contains_key(path) || !loses_read(other, actor, path));
         }
-        shares
+        by_claim
     }
 
-    /// The order matters: a read is of the version that is present when it is stored.
-    fn store_shares(
+    /// Stores the reads and the changes. The order matters, because a read is recorded against the version that is
+    /// current when it is stored.
+    fn store_by_claim(
         &self,
         context: &RecordingContext,
         root: &Dir,
         index: &mut Index,
-        (actor, touched, evidence): (&Actor, &Touched, &Evidence),
-        Shares { certain, likely, possible, excluded }: Shares,
+        (actor, observed, evidence): (&Actor, &ObservedEvents, &Evidence),
+        ChangesByClaim { certain, likely, possible, excluded }: ChangesByClaim,
     ) -> Result<()> {
         let is_foreign = |path: &str| excluded.contains_key(path) || possible.contains_key(path);
-        let reads = self.reads(root, index, (actor, touched, evidence), &is_foreign);
+        let reads = self.reads(root, index, (actor, observed, evidence), &is_foreign);
         let is_read_after_change = |path: &String| {
             let is_read_before =
-                index.files.contains_key(path) && was_read_before_change(root, touched, evidence, path);
+                index.files.contains_key(path) && was_read_before_change(root, observed, evidence, path);
             reads.contains(path) && !is_read_before
         };
-        let split = |share: Written| share.into_iter().partition::<Written, _>(|(path, _)| is_read_after_change(path));
+        let split = |share: ChangedPaths| {
+            share.into_iter().partition::<ChangedPaths, _>(|(path, _)| is_read_after_change(path))
+        };
         let (excluded_first, excluded_last) = split(excluded);
         let (possible_first, possible_last) = split(possible);
 
@@ -243,10 +272,10 @@ impl Tracker {
         let reads: Vec<String> = reads.into_iter().collect();
         // The store recognises a rename by a deletion that is followed by the same content.
         let (likely_deleted, likely) = likely.into_iter().partition(|(path, _)| modified(root, path).is_none());
-        let steps: [(&Author, &[String], Written); 8] = [
+        let steps: [(&Author, &[String], ChangedPaths); 8] = [
             (&found, &[], excluded_first),
             (&suspected, &[], possible_first),
-            (&actor.author, &reads, Written::new()),
+            (&actor.author, &reads, ChangedPaths::new()),
             (&unsure, &[], likely_deleted),
             (&actor.author, &[], certain),
             (&unsure, &[], likely),
@@ -261,27 +290,22 @@ impl Tracker {
 }
 
 /// Adds the changes that raise no event: writes through a memory map, and new permissions of a folder.
-fn add_unheard_changes(actor: &Actor, touched: &mut Touched, index: &mut Index) {
+fn add_changes_without_events(actor: &Actor, observed: &mut ObservedEvents, index: &mut Index) {
     let Some(kernel) = &actor.kernel else { return };
     let mut state = kernel.collect();
     // Reading every mapped file again takes time, so it is done only for a turn, and when a map is closed.
     state.is_flushed = actor.author.turn_id.is_some();
-    for (path, file) in touched.open_at_start.iter().chain(&state.open) {
+    for (path, file) in observed.open_at_start.iter().chain(&state.open) {
         if index.files.contains_key(path) {
-            touched.written.entry(path.clone()).or_default();
+            observed.written.entry(path.clone()).or_default();
             if file.is_mapped && (state.is_flushed || !state.open.get(path).is_some_and(|now| now.is_mapped)) {
-                index.distrust(path);
+                index.force_reread(path);
             }
         }
     }
     for (path, _) in state.evidence.paths.iter().filter(|(_, known)| known.is_changed()) {
         if index.has(path) {
-            touched.written.entry(path.clone()).or_default();
+            observed.written.entry(path.clone()).or_default();
         }
     }
-}
-
-pub(super) fn modified(root: &Dir, path: &str) -> Option<SystemTime> {
-    let file = root.symlink_metadata(path).ok()?;
-    Some(file.modified().map_or(SystemTime::UNIX_EPOCH, |time| time.into_std()))
 }

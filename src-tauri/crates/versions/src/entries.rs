@@ -5,7 +5,7 @@ use std::{io, path::Path};
 use assay_store::checkpoints::{DirEntry, EntryChange};
 use cap_std::fs::Dir;
 
-use super::{paths, sys};
+use crate::{paths, sys};
 
 /// `None` if there is nothing at the path, or something else.
 pub fn read(root: &Dir, path: &str) -> Option<DirEntry> {
@@ -19,8 +19,8 @@ pub fn read(root: &Dir, path: &str) -> Option<DirEntry> {
     }
 }
 
-/// Undoes the changes in the order that lets `move_files` find its folders there, and the places of its files free.
-/// An entry that has changed since is left alone, and so is a folder that is not empty. Returns the failures.
+/// Undoes the changes, and calls `move_files` at the point where the paths of its files are free of links. An entry
+/// that has changed since is left alone, and so is a folder that is not empty. Also returns the failures.
 pub fn revert<T>(
     (root, root_path): (&Dir, &Path),
     changes: &[EntryChange],

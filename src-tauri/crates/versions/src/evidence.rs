@@ -8,15 +8,15 @@ use std::{
 
 use assay_sandbox::AccessKind;
 
-use super::{
+use crate::{
     access_log::Record,
     paths::{self, ROOT, Roots},
 };
 
 /// Evidence about more paths than this is dropped, and the rest then counts as incomplete.
-const MOST_PATHS: usize = 200_000;
+const MAX_PATHS: usize = 200_000;
 /// How many earlier names of one file are tried.
-const MOST_EARLIER_NAMES: usize = 1000;
+const MAX_EARLIER_NAMES: usize = 1000;
 
 #[derive(Default)]
 pub struct Evidence {
@@ -26,9 +26,10 @@ pub struct Evidence {
     /// Paths with wildcards that a command or a library was given.
     pub patterns: BTreeSet<String>,
     pub ran_command: bool,
-    /// The latest time at which what is being added can have happened. With none, that is now.
+    /// The latest time at which the accesses that are being added can have happened. `None` means now.
     pub not_after: Option<SystemTime>,
-    /// By the new path. A removal that happens to be followed by a write looks the same, so some of these are not real.
+    /// The renames, by their new path. A removal that happens to be followed by a write looks the same, so some of
+    /// these are not real.
     renames: BTreeMap<String, Vec<Rename>>,
     rename_count: usize,
     /// The path of the last access, if that was a removal. The inner value is `None` outside the workspace.
@@ -52,7 +53,7 @@ pub struct PathEvidence {
 
 struct Rename {
     from: Option<String>,
-    /// Its place among the renames.
+    /// Its position in the sequence of renames.
     number: usize,
     at: SystemTime,
 }
@@ -74,23 +75,25 @@ impl Evidence {
 
     /// Returns whether the access concerns the workspace.
     pub fn add_access(&mut self, roots: &Roots, path: &Path, kind: AccessKind) -> bool {
-        let places = roots.places(path, kind);
+        let relative_paths = roots.relative_paths(path, kind);
         let now = self.not_after.unwrap_or_else(SystemTime::now);
-        if let (AccessKind::Write, Some(from), Some(to)) = (kind, self.just_removed.take(), places.last())
+        if let (AccessKind::Write, Some(from), Some(to)) = (kind, self.just_removed.take(), relative_paths.last())
             && from.as_ref() != Some(to)
-            && self.rename_count < MOST_PATHS
+            && self.rename_count < MAX_PATHS
         {
             // A file may be closed under its new name.
             let earlier_writes = from.as_ref().and_then(|from| self.paths.get(from)).map_or(0, |known| known.writes);
-            self.entry(to).into_iter().for_each(|known| known.writes = known.writes.saturating_add(earlier_writes));
+            if let Some(known) = self.entry(to) {
+                known.writes = known.writes.saturating_add(earlier_writes);
+            }
             self.renames.entry(to.clone()).or_default().push(Rename { from, number: self.rename_count, at: now });
             self.rename_count += 1;
         }
         if kind == AccessKind::Remove {
-            self.just_removed = Some(places.last().cloned());
+            self.just_removed = Some(relative_paths.last().cloned());
         }
-        for place in &places {
-            let Some(known) = self.entry(place) else { continue };
+        for relative_path in &relative_paths {
+            let Some(known) = self.entry(relative_path) else { continue };
             match kind {
                 AccessKind::Read if known.is_changed() => {}
                 AccessKind::Read => known.read_at = known.read_at.or(Some(now)),
@@ -98,7 +101,7 @@ impl Evidence {
                 AccessKind::Remove => known.is_removed = true,
             }
         }
-        !places.is_empty()
+        !relative_paths.is_empty()
     }
 
     /// Adds a record of the worker's log. Call it before `add_access` for what the supervisor saw in the same time.
@@ -120,8 +123,8 @@ impl Evidence {
             }
         }
         if *letter != b'r' {
-            for place in roots.places(path, AccessKind::Write) {
-                let Some(known) = self.entry(&place) else { continue };
+            for relative_path in roots.relative_paths(path, AccessKind::Write) {
+                let Some(known) = self.entry(&relative_path) else { continue };
                 known.is_changed_by_worker = true;
                 known.was_open |= *letter == b'o';
             }
@@ -145,10 +148,11 @@ impl Evidence {
         self.paths.get(path).is_some_and(|known| known.is_named)
     }
 
-    /// Making a folder does not make the kernel the author of what others then put into it.
+    /// Whether the file got its path because the kernel renamed a folder around it. Creating a folder does not make the
+    /// kernel the author of what others then put into it.
     fn came_by_rename(&self, path: &str, modified: SystemTime, was_there: &dyn Fn(&str) -> bool) -> bool {
         let mut names = vec![(path.to_owned(), usize::MAX)];
-        for _ in 0..MOST_EARLIER_NAMES {
+        for _ in 0..MAX_EARLIER_NAMES {
             let Some((name, before)) = names.pop() else { break };
             for folder in paths::ancestors(&name).skip(1) {
                 let renames = self.renames.get(folder).into_iter().flatten();
@@ -166,10 +170,10 @@ impl Evidence {
     }
 
     fn add_name(&mut self, roots: &Roots, path: &Path) {
-        for place in roots.places(path, AccessKind::Read) {
-            if paths::is_pattern(&place) {
-                self.patterns.insert(place);
-            } else if let Some(known) = self.entry(&place) {
+        for relative_path in roots.relative_paths(path, AccessKind::Read) {
+            if paths::is_pattern(&relative_path) {
+                self.patterns.insert(relative_path);
+            } else if let Some(known) = self.entry(&relative_path) {
                 known.is_named = true;
             }
         }
@@ -178,11 +182,15 @@ impl Evidence {
     /// The text is the working folder and, on the next line, the command. Only its plainest effects are recognised.
     fn add_command(&mut self, roots: &Roots, text: &str) {
         self.ran_command = true;
-        let Some((folder, line)) = text.split_once('\n').filter(|_| !self.is_complete) else { return };
+        if self.is_complete {
+            return;
+        }
+        let Some((folder, line)) = text.split_once('\n') else { return };
         let line = line.replace('>', " > ");
         for command in line.split([';', '|', '&', '\n']) {
             let words = command.split([' ', '\t', '=', '<']).map(|word| word.trim_matches(['"', '\'']));
-            let (mut is_redirected, mut changes_arguments) = (false, false);
+            let mut is_redirected = false;
+            let mut changes_arguments = false;
             for word in words.filter(|word| !word.is_empty() && !word.starts_with('-')) {
                 let path = Path::new(folder).join(word);
                 match word {
@@ -199,14 +207,14 @@ impl Evidence {
         }
     }
 
-    fn entry(&mut self, place: &str) -> Option<&mut PathEvidence> {
-        if place == ROOT || paths::is_left_out(place) {
+    fn entry(&mut self, relative_path: &str) -> Option<&mut PathEvidence> {
+        if relative_path == ROOT || paths::is_left_out(relative_path) {
             return None;
         }
-        if self.paths.len() >= MOST_PATHS && !self.paths.contains_key(place) {
+        if self.paths.len() >= MAX_PATHS && !self.paths.contains_key(relative_path) {
             self.is_complete = false;
             return None;
         }
-        Some(self.paths.entry(place.to_owned()).or_default())
+        Some(self.paths.entry(relative_path.to_owned()).or_default())
     }
 }

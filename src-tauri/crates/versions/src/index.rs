@@ -1,11 +1,12 @@
-//! The files as they last were. Its sums are kept up to date, so that no barrier has to go through them all.
+//! The last recorded state of every file. Its totals are kept up to date, so that no barrier has to go through all the
+//! files.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use assay_protocol::ArtifactSource;
 use assay_store::{AbandonedCell, PresentFile, checkpoints::DirEntry};
 
-use super::{Limits, stamp};
+use crate::{Limits, stamp};
 
 #[derive(Default)]
 pub struct Index {
@@ -17,20 +18,20 @@ pub struct Index {
     pub abandoned: Vec<AbandonedCell>,
     pub links: BTreeSet<String>,
     /// Files with hard links.
-    pub aliased: BTreeSet<String>,
+    pub hard_linked: BTreeSet<String>,
     /// The files that have no copy.
     pub uncopied: BTreeSet<String>,
-    pub kept: Allowance,
-    found: Allowance,
+    pub kept: CopyBudget,
+    found: CopyBudget,
     /// Folders with more files than the budget had room for. They are not read again.
-    pub crowded: BTreeSet<String>,
-    /// Names that are not Unicode, which the store and the API cannot spell.
+    pub over_budget: BTreeSet<String>,
+    /// Paths that are not Unicode, which the store and the API cannot represent.
     pub non_unicode_paths: BTreeSet<String>,
 }
 
-/// An amount of copying.
+/// A number of bytes and of files to copy.
 #[derive(Default)]
-pub struct Allowance {
+pub struct CopyBudget {
     pub bytes: u64,
     pub files: usize,
 }
@@ -38,7 +39,9 @@ pub struct Allowance {
 impl Index {
     pub fn of(files: BTreeMap<String, PresentFile>, abandoned: Vec<AbandonedCell>) -> Self {
         let mut index = Self { abandoned, ..Self::default() };
-        files.into_iter().for_each(|(path, file)| index.set(path, Some(file)));
+        for (path, file) in files {
+            index.set(path, Some(file));
+        }
         index
     }
 
@@ -46,10 +49,10 @@ impl Index {
         self.files.contains_key(path) || self.entries.contains_key(path)
     }
 
-    /// The file is read at its next recording, even if its size and times are as they were.
-    pub fn distrust(&mut self, path: &str) {
+    /// Makes the next recording read the file, even if its size and times are unchanged.
+    pub fn force_reread(&mut self, path: &str) {
         if let Some(file) = self.files.get_mut(path) {
-            stamp::distrust(&mut file.stamp);
+            stamp::force_reread(&mut file.stamp);
         }
     }
 
@@ -57,13 +60,13 @@ impl Index {
         if let Some(old) = self.files.remove(&path) {
             self.count(&old, -1);
             self.links.remove(&path);
-            self.aliased.remove(&path);
+            self.hard_linked.remove(&path);
             self.uncopied.remove(&path);
         }
         let Some(file) = file else { return };
         self.count(&file, 1);
-        if file.stamp.contains(stamp::ALIASED) {
-            self.aliased.insert(path.clone());
+        if file.stamp.contains(stamp::HARD_LINKED) {
+            self.hard_linked.insert(path.clone());
         }
         if stamp::is_link(&file.stamp) {
             self.links.insert(path.clone());
@@ -74,9 +77,9 @@ impl Index {
     }
 
     /// What may still be copied. Found files share one budget; any other change has its own.
-    pub fn allowance(&self, limits: Limits, source: ArtifactSource) -> Allowance {
-        let used = if source == ArtifactSource::Found { &self.found } else { &Allowance::default() };
-        Allowance { bytes: limits.bytes.saturating_sub(used.bytes), files: limits.files.saturating_sub(used.files) }
+    pub fn copy_budget(&self, limits: Limits, source: ArtifactSource) -> CopyBudget {
+        let used = if source == ArtifactSource::Found { &self.found } else { &CopyBudget::default() };
+        CopyBudget { bytes: limits.bytes.saturating_sub(used.bytes), files: limits.files.saturating_sub(used.files) }
     }
 
     fn count(&mut self, file: &PresentFile, sign: i8) {

@@ -10,14 +10,14 @@ use assay_protocol::TurnId;
 use assay_sandbox::{AccessKind, FileAccess};
 use parking_lot::{Mutex, MutexGuard};
 
-use super::{
+use crate::{
     access_log::{AccessLog, Record},
     evidence::Evidence,
     paths::{self, Roots},
     sys,
 };
 
-const MOST_REMEMBERED: usize = 20_000;
+const MAX_REMEMBERED: usize = 20_000;
 
 /// Drains what a supervisor saw since the last call. It gives `None` where there is no supervisor.
 pub type AccessSource = Box<dyn Fn() -> Option<Vec<FileAccess>> + Send + Sync>;
@@ -42,12 +42,12 @@ pub struct KernelFiles {
 }
 
 #[derive(Default)]
-pub(super) struct KernelState {
+pub(crate) struct KernelState {
     log: Option<AccessLog>,
-    /// About the running cell, or else about the time since the last one.
+    /// The evidence about the running cell, or else about the time since the last one.
     pub evidence: Evidence,
     pub is_in_cell: bool,
-    /// As of the end of the last cell that touched a file.
+    /// The files that were open at the end of the last cell that touched a file.
     pub open: OpenFiles,
     /// Whether the system said what is open. Otherwise any file in `written_earlier` may be.
     pub is_open_exact: bool,
@@ -71,7 +71,7 @@ impl KernelFiles {
         let evidence = Evidence::new(supervisor().is_some());
         let state = Mutex::new(KernelState { log: log.ok(), evidence, ..KernelState::default() });
         let this = Self { roots: Roots::new(root), process_id, supervisor, state };
-        // Waking may have opened files.
+        // Restoring a snapshot may have opened files.
         this.list_open_files();
         Arc::new(this)
     }
@@ -95,13 +95,16 @@ impl KernelFiles {
         }
         state.open.clear();
         for (files, is_mapped) in [(open, false), (mapped, true)] {
-            let places = files.iter().flat_map(|path| self.roots.places(path, AccessKind::Write));
-            state.open.extend(places.map(|place| (place, OpenFile { handles: 1, is_mapped, is_in_subprocess: false })));
+            let relative_paths = files.iter().flat_map(|path| self.roots.relative_paths(path, AccessKind::Write));
+            state.open.extend(
+                relative_paths
+                    .map(|relative_path| (relative_path, OpenFile { handles: 1, is_mapped, is_in_subprocess: false })),
+            );
         }
     }
 
-    /// Whether the worker must now be told to log its accesses. It need not while a supervisor's evidence says all.
-    /// That does not say which process made a call, nor, without events, which deletions were renames.
+    /// Whether the worker must now be told to log its accesses. A supervisor's evidence is usually enough, but it does
+    /// not say which process made a call nor, without file events, which deletions were renames.
     pub fn needs_worker_log(&self, is_in_turn: bool, has_events: bool) -> bool {
         let mut state = self.state.lock();
         let has_subprocesses = || self.process_id.is_some_and(sys::has_subprocesses);
@@ -117,20 +120,22 @@ impl KernelFiles {
         !self.state.lock().open.is_empty()
     }
 
-    /// What is known so far, without asking either source.
-    pub(super) fn current(&self) -> MutexGuard<'_, KernelState> {
+    /// The state, without reading anything new from the worker's log or the supervisor.
+    pub(crate) fn current(&self) -> MutexGuard<'_, KernelState> {
         self.state.lock()
     }
 
-    /// Reads what is new from both sources.
-    pub(super) fn collect(&self) -> MutexGuard<'_, KernelState> {
+    /// Reads what is new in the worker's log and from the supervisor, and returns the state.
+    pub(crate) fn collect(&self) -> MutexGuard<'_, KernelState> {
         let mut guard = self.state.lock();
         let state = &mut *guard;
         // The upper-case records are the app's own copies, which `add_record` passes over.
         if let Some(log) = &mut state.log {
             let records = log.read_new();
             state.evidence.not_after = (!records.is_empty()).then(|| log.modified());
-            records.iter().for_each(|record| state.evidence.add_record(&self.roots, record));
+            for record in &records {
+                state.evidence.add_record(&self.roots, record);
+            }
             state.evidence.not_after = None;
         }
         let mut copies = Vec::new();
@@ -143,25 +148,29 @@ impl KernelFiles {
             };
             copies.push(Record { letter, text: path.to_string_lossy().into_owned() });
         }
-        if let Some(log) = state.log.as_mut().filter(|_| state.is_in_cell) {
+        if state.is_in_cell
+            && let Some(log) = &mut state.log
+        {
             log.append(copies);
         }
         guard
     }
 
     /// Returns the files that are open as the cell begins.
-    pub(super) fn begin_cell(&self, turn_id: Option<&TurnId>) -> OpenFiles {
+    pub(crate) fn begin_cell(&self, turn_id: Option<&TurnId>) -> OpenFiles {
         let mut state = self.collect();
         let between = state.take_evidence();
         let written = between.paths.into_iter().filter(|(_, known)| known.is_changed());
-        state.background.extend(written.map(|(path, _)| path).take(MOST_REMEMBERED));
+        state.background.extend(written.map(|(path, _)| path).take(MAX_REMEMBERED));
         if state.turn_id.as_ref() != turn_id {
             state.turn_id = turn_id.cloned();
             state.older_background = std::mem::take(&mut state.background);
             state.has_older_work = turn_id.is_some()
                 && (!state.older_background.is_empty() || self.process_id.is_some_and(sys::has_subprocesses));
         }
-        state.log.iter_mut().for_each(AccessLog::clear);
+        if let Some(log) = &mut state.log {
+            log.clear();
+        }
         state.logged_open.clear();
         state.is_in_cell = true;
         state.is_flushed = false;
@@ -170,11 +179,11 @@ impl KernelFiles {
         open
     }
 
-    pub(super) fn end_cell(&self) -> Evidence {
+    pub(crate) fn end_cell(&self) -> Evidence {
         let mut state = self.collect();
         state.is_in_cell = false;
         let evidence = state.take_evidence();
-        if !evidence.is_complete && state.written_earlier.len() < MOST_REMEMBERED {
+        if !evidence.is_complete && state.written_earlier.len() < MAX_REMEMBERED {
             let written = evidence.paths.iter().filter(|(_, known)| known.writes > 0);
             state.written_earlier.extend(written.map(|(path, _)| path.clone()));
         }
@@ -182,29 +191,33 @@ impl KernelFiles {
     }
 
     /// Notes, for the recovery from a crash, that the cell is running, and which of its files are still being written.
-    pub(super) fn mark_alive<'a>(&self, unclosed: impl Iterator<Item = &'a String>) {
+    pub(crate) fn mark_alive<'a>(&self, unclosed: impl Iterator<Item = &'a String>) {
         let mut state = self.collect();
         let is_own = |path: &&String| state.evidence.paths.get(*path).is_some_and(|known| known.writes > 0);
         let own: Vec<&String> = unclosed.filter(is_own).collect();
         self.log_open(&mut state, own.into_iter());
-        state.log.iter().for_each(AccessLog::mark_alive);
+        if let Some(log) = &state.log {
+            log.mark_alive();
+        }
     }
 
     /// Whether the cell can have opened or closed a file for writing.
-    pub(super) fn may_have_other_files_open(&self) -> bool {
+    pub(crate) fn may_have_other_files_open(&self) -> bool {
         let state = self.collect();
         !state.evidence.is_complete || !state.open.is_empty() || state.evidence.paths.values().any(|it| it.is_changed())
     }
 
-    /// Asks the system, where it can say.
-    pub(super) fn list_open_files(&self) {
+    /// Updates the open files from the operating system, on platforms where it can list them.
+    pub(crate) fn list_open_files(&self) {
         let found = self.process_id.and_then(sys::files_open_for_writing);
         // If the system has answered before, the kernel has ended.
         let Some(found) = found.or_else(|| self.state.lock().is_open_exact.then(Vec::new)) else { return };
         let mut open = OpenFiles::new();
         for sys::Handle { path, is_mapped, is_in_subprocess } in found {
-            if let Some(place) = self.roots.relative(&path).filter(|place| !paths::is_left_out(place)) {
-                let file = open.entry(place).or_default();
+            if let Some(relative_path) =
+                self.roots.relative(&path).filter(|relative_path| !paths::is_left_out(relative_path))
+            {
+                let file = open.entry(relative_path).or_default();
                 file.handles += 1;
                 file.is_mapped |= is_mapped;
                 file.is_in_subprocess |= is_in_subprocess;
@@ -215,9 +228,12 @@ impl KernelFiles {
         state.is_open_exact = true;
     }
 
-    fn log_open<'a>(&self, state: &mut KernelState, places: impl Iterator<Item = &'a String>) {
-        let new = places.filter(|place| state.logged_open.insert((*place).clone()));
-        let records = new.map(|place| Record { letter: b'O', text: self.roots.join(place).to_string_lossy().into() });
+    fn log_open<'a>(&self, state: &mut KernelState, relative_paths: impl Iterator<Item = &'a String>) {
+        let new = relative_paths.filter(|relative_path| state.logged_open.insert((*relative_path).clone()));
+        let records = new.map(|relative_path| Record {
+            letter: b'O',
+            text: self.roots.join(relative_path).to_string_lossy().into(),
+        });
         if let Some(log) = &mut state.log {
             log.append(records);
         }

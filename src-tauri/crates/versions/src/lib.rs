@@ -1,8 +1,10 @@
-//! Keeps a version of every file in a workspace, and knows who read and wrote which.
+//! Keeps a version of every file in a workspace, and records who read and wrote which. [`dataflow`] works out how cells
+//! depend on each other.
 //!
-//! `activity` hears what happens, under a lock that is never held for long. `recording` does the work on the disk and in the
-//! store, and only when `activity` has heard something. Events do not say who caused them, so `kernel_files` collects
-//! `evidence` of what each kernel did, from which `crediting` and `between_cells` decide whose a change is.
+//! The [`Tracker`] brings the store up to date at a barrier: before and after each cell or tool call. `activity`
+//! collects file events, under a lock that is never held for long. `recording` copies files and stores versions, and
+//! runs only if there were events. An event does not say who caused it, so `kernel_files` collects `evidence` of what
+//! each kernel did. From that, `crediting` and `between_cells` decide who made each change.
 
 mod access_log;
 mod activity;
@@ -10,6 +12,7 @@ mod arrival;
 mod attribution;
 mod between_cells;
 mod compare;
+mod context;
 mod crediting;
 pub mod dataflow;
 mod entries;
@@ -32,6 +35,7 @@ mod tracker;
 pub use access_log::{AccessLog, access_log_path};
 pub use attribution::{Actor, ToolEffect};
 pub use compare::{compare, copy_of};
+pub use context::RecordingContext;
 pub use kernel_files::{AccessSource, KernelFiles};
 pub use limits::Limits;
 pub use paths::{ROOT, is_within, relative};
@@ -39,4 +43,4 @@ pub use protection::CopyCoverage;
 pub use rewind::Rewound;
 pub use risks::{Risk, RiskKind, is_cache, is_git_hook, unversioned_folder_around, unversioned_folders};
 pub use sys::{link, open};
-pub use tracker::{OwnReadGuard, RecordingContext, Tracker};
+pub use tracker::{OwnReadGuard, Tracker};

@@ -1,4 +1,4 @@
-//! How much is copied.
+//! The limits on how much of a workspace is copied.
 
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {
@@ -10,7 +10,7 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// No copy is made that would leave the disk with less.
+    /// No copy is made that would leave the disk with less free space than this.
     pub const FREE_BYTES: u64 = 512 << 20;
 
     pub fn from_environment() -> Self {

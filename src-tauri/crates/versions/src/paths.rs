@@ -6,7 +6,7 @@ use std::{
 };
 
 use assay_sandbox::AccessKind;
-pub(super) use assay_workspace::UNFINISHED;
+pub(crate) use assay_workspace::UNFINISHED;
 
 pub const ROOT: &str = ".";
 
@@ -33,7 +33,7 @@ pub fn is_left_out(path: &str) -> bool {
         || is_within(path, "renv/library")
 }
 
-/// Whether it is `folder`, or in it.
+/// Whether `path` is `folder`, or is inside it.
 pub fn is_within(path: &str, folder: &str) -> bool {
     folder == ROOT || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
@@ -42,24 +42,25 @@ pub fn join(folder: &str, name: &str) -> String {
     if folder == ROOT { name.to_owned() } else { format!("{folder}/{name}") }
 }
 
-pub(super) fn parent(path: &str) -> &str {
+pub(crate) fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or(ROOT, |(folder, _)| folder)
 }
 
 /// The path itself, then each folder around it.
-pub(super) fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn ancestors(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| (*path != ROOT).then(|| parent(path)))
 }
 
-pub(super) fn keys_within<'a, T>(map: &'a BTreeMap<String, T>, folder: &'a str) -> impl Iterator<Item = &'a String> {
+pub(crate) fn keys_within<'a, T>(map: &'a BTreeMap<String, T>, folder: &'a str) -> impl Iterator<Item = &'a String> {
     let prefix = if folder == ROOT { "" } else { folder };
     let near = map.range(prefix.to_owned()..).map(|(path, _)| path).take_while(move |path| path.starts_with(prefix));
     near.filter(move |path| is_within(path, folder))
 }
 
-/// By its text alone. `None` if it leads outside.
+/// Makes a path relative to the workspace, without resolving links. Returns `None` if it leads outside.
 pub fn relative(root: &Path, path: impl AsRef<Path>) -> Option<String> {
-    let (path, mut names) = (path.as_ref(), Vec::new());
+    let path = path.as_ref();
+    let mut names = Vec::new();
     for part in path.strip_prefix(root).unwrap_or(path).components() {
         match part {
             Component::CurDir => {}
@@ -71,17 +72,19 @@ pub fn relative(root: &Path, path: impl AsRef<Path>) -> Option<String> {
     Some(if names.is_empty() { ROOT.to_owned() } else { names.join("/") })
 }
 
-pub(super) fn is_pattern(path: &str) -> bool {
+pub(crate) fn is_pattern(path: &str) -> bool {
     path.contains(['*', '?'])
 }
 
 /// `?` stands for any one character and `*` for any number, within one name. `**` also crosses folders.
-pub(super) fn matches(pattern: &str, path: &str) -> bool {
+pub(crate) fn matches(pattern: &str, path: &str) -> bool {
     let crosses_folders = pattern.contains("**");
     let pattern: Vec<char> = pattern.replace("**/", "*").chars().collect();
     // For each length, whether that much of the pattern matches what has been read of the path.
     let mut reached = vec![true];
-    pattern.iter().for_each(|wanted| reached.push(*wanted == '*' && reached.last() == Some(&true)));
+    for wanted in &pattern {
+        reached.push(*wanted == '*' && reached.last() == Some(&true));
+    }
     for found in path.chars() {
         let is_covered = crosses_folders || found != '/';
         let mut next = vec![false];
@@ -97,7 +100,7 @@ pub(super) fn matches(pattern: &str, path: &str) -> bool {
     reached.last() == Some(&true)
 }
 
-pub(super) fn keys_matching<'a, T>(map: &'a BTreeMap<String, T>, pattern: &'a str) -> impl Iterator<Item = &'a String> {
+pub(crate) fn keys_matching<'a, T>(map: &'a BTreeMap<String, T>, pattern: &'a str) -> impl Iterator<Item = &'a String> {
     let folder = parent(pattern.split(['*', '?']).next().unwrap_or_default());
     // A long string with a question mark in it is prose or SQL.
     keys_within(map, folder).take_while(|_| pattern.len() < 200).filter(move |path| matches(pattern, path))
@@ -107,22 +110,22 @@ const DATABASE_LOGS: [&str; 3] = ["-wal", "-journal", ".wal"];
 /// SQLite changes this file even for a query, and makes it anew when it opens the database.
 const DATABASE_INDEX: &str = "-shm";
 
-/// The database that a log of SQLite's or DuckDB's belongs to. Any other path is its own.
-pub(super) fn database_of(path: &str) -> &str {
+/// The database that a log file of SQLite or DuckDB belongs to. Any other path is returned unchanged.
+pub(crate) fn database_of(path: &str) -> &str {
     DATABASE_LOGS.iter().chain([&DATABASE_INDEX]).find_map(|suffix| path.strip_suffix(suffix)).unwrap_or(path)
 }
 
 /// The paths that would hold the data, if this were a database or one of its logs. The database comes first.
-pub(super) fn database_files(path: &str) -> Vec<String> {
+pub(crate) fn database_files(path: &str) -> Vec<String> {
     [""].iter().chain(&DATABASE_LOGS).map(|suffix| format!("{}{suffix}", database_of(path))).collect()
 }
 
-pub(super) fn is_database_index(path: &str) -> bool {
+pub(crate) fn is_database_index(path: &str) -> bool {
     path.ends_with(DATABASE_INDEX)
 }
 
 /// The workspace as it was given and with its links resolved. A kernel may name a file by either.
-pub(super) struct Roots {
+pub(crate) struct Roots {
     given: PathBuf,
     real: PathBuf,
 }
@@ -132,8 +135,8 @@ impl Roots {
         Self { given: root.to_owned(), real: root.canonicalize().unwrap_or_else(|_| root.to_owned()) }
     }
 
-    pub fn join(&self, place: &str) -> PathBuf {
-        self.given.join(place)
+    pub fn join(&self, relative_path: &str) -> PathBuf {
+        self.given.join(relative_path)
     }
 
     pub fn relative(&self, path: &Path) -> Option<String> {
@@ -142,7 +145,7 @@ impl Roots {
     }
 
     /// Where an absolute path lies in the workspace: by its text, and then through any links, if that differs.
-    pub fn places(&self, path: &Path, kind: AccessKind) -> Vec<String> {
+    pub fn relative_paths(&self, path: &Path, kind: AccessKind) -> Vec<String> {
         let written = self.relative(path);
         // Most reads are of libraries, and are not worth a look at the disk.
         if kind == AccessKind::Read && written.is_none() && !cfg!(windows) {
@@ -153,14 +156,19 @@ impl Roots {
             AccessKind::Remove => in_real_folder(),
             AccessKind::Read | AccessKind::Write => path.canonicalize().ok().or_else(in_real_folder),
         };
-        let resolved = real.and_then(|real| self.relative(&real)).filter(|place| Some(place) != written.as_ref());
-        let places = written.into_iter().chain(resolved);
-        if kind == AccessKind::Read { places.map(source_of_bytecode).collect() } else { places.collect() }
+        let resolved =
+            real.and_then(|real| self.relative(&real)).filter(|relative_path| Some(relative_path) != written.as_ref());
+        let relative_paths = written.into_iter().chain(resolved);
+        if kind == AccessKind::Read {
+            relative_paths.map(source_of_bytecode).collect()
+        } else {
+            relative_paths.collect()
+        }
     }
 }
 
 /// Python reads `__pycache__/module.cpython-312.pyc` in place of `module.py`.
-fn source_of_bytecode(place: String) -> String {
-    let Some((folder, name)) = place.rsplit_once("__pycache__/") else { return place };
+fn source_of_bytecode(relative_path: String) -> String {
+    let Some((folder, name)) = relative_path.rsplit_once("__pycache__/") else { return relative_path };
     format!("{folder}{}.py", name.split('.').next().unwrap_or_default())
 }

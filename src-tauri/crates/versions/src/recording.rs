@@ -6,11 +6,11 @@ use assay_protocol::{ArtifactSource, Result};
 use assay_store::{Author, Content, Draft, checkpoints::EntryChange};
 use cap_std::fs::Dir;
 
-use super::{
+use crate::{
     Limits, RecordingContext, Tracker,
-    attribution::Written,
+    attribution::ChangedPaths,
     entries,
-    index::{Allowance, Index},
+    index::{CopyBudget, Index},
     stamp, sys,
 };
 
@@ -26,18 +26,18 @@ pub struct Recording<'a> {
 }
 
 impl Recording<'_> {
-    pub fn run(self, reads: &[String], written: Written) -> Result<()> {
+    pub fn run(self, reads: &[String], written: ChangedPaths) -> Result<()> {
         self.run_if(reads, written, &|_| true)
     }
 
     /// A change is stored only if `is_wanted` still says so once the file has been copied.
-    pub fn run_if(mut self, reads: &[String], written: Written, is_wanted: &dyn Fn(&str) -> bool) -> Result<()> {
+    pub fn run_if(mut self, reads: &[String], written: ChangedPaths, is_wanted: &dyn Fn(&str) -> bool) -> Result<()> {
         let mut reads: Vec<String> = reads.to_vec();
         if reads.is_empty() && written.is_empty() {
             return Ok(());
         }
         self.record_entries(&written)?;
-        let mut allowance = self.index.allowance(self.tracker.limits, self.author.source);
+        let mut copy_budget = self.index.copy_budget(self.tracker.limits, self.author.source);
         let mut written: Vec<(String, bool)> = written.into_iter().collect();
         // The smallest first, so that the budget covers as many files as it can.
         written.sort_by_cached_key(|(path, _)| self.root.symlink_metadata(path).map_or(0, |file| file.len()));
@@ -48,7 +48,7 @@ impl Recording<'_> {
                 if self.author.source == ArtifactSource::Found && self.author.turn_id.is_none() {
                     self.context.check_open()?;
                 }
-                if let Some(content) = self.examine(&path, is_sure, &mut allowance)
+                if let Some(content) = self.read_change(&path, is_sure, &mut copy_budget)
                     && is_wanted(&path)
                 {
                     changes.push((path, content));
@@ -60,14 +60,16 @@ impl Recording<'_> {
             let recorded = self.context.store.record_files(self.context.session_id, self.author, &reads, changes)?;
             reads.clear();
             self.tracker.have_deletions_changed.fetch_or(recorded.have_deletions_changed, Ordering::SeqCst);
-            recorded.files.into_iter().for_each(|(path, file)| self.index.set(path, file));
+            for (path, file) in recorded.files {
+                self.index.set(path, file);
+            }
             recorded.created.into_iter().for_each(self.context.created);
         }
         Ok(())
     }
 
     /// Changes to folders and links are stored only for a turn, since only its undo needs them.
-    fn record_entries(&mut self, written: &Written) -> Result<()> {
+    fn record_entries(&mut self, written: &ChangedPaths) -> Result<()> {
         let mut changes = Vec::new();
         for path in written.keys() {
             let after = entries::read(self.root, path);
@@ -87,8 +89,8 @@ impl Recording<'_> {
         }
     }
 
-    /// `None` if there is no news, and `Some(None)` if the file is gone.
-    fn examine(&mut self, path: &str, is_sure: bool, allowance: &mut Allowance) -> Option<Option<Content>> {
+    /// Copies the file if it has changed. Returns `None` if it is unchanged, and `Some(None)` if it is gone.
+    fn read_change(&mut self, path: &str, is_sure: bool, copy_budget: &mut CopyBudget) -> Option<Option<Content>> {
         let known = self.index.files.get(path);
         let gone = known.map(|_| None);
         if (self.context.is_hidden)(path) {
@@ -105,14 +107,14 @@ impl Recording<'_> {
         let stamp = stamp::of(&file);
         let is_touched = is_sure || !known.is_some_and(|known| stamp::is_same(&known.stamp, &stamp));
         if file.is_symlink() {
-            return match (self.context.is_linked)(path) {
-                false => gone,
-                true if known.is_some_and(|known| known.stamp == stamp) => None,
-                true => {
-                    let size = self.tracker.root().join(path).metadata().map_or(0, |target| target.len());
-                    Some(Some(Content { mode: super::sys::mode(&file), stamp, size, copy: None, is_touched }))
-                }
-            };
+            if !(self.context.is_linked)(path) {
+                return gone;
+            }
+            if known.is_some_and(|known| known.stamp == stamp) {
+                return None;
+            }
+            let size = self.tracker.root().join(path).metadata().map_or(0, |target| target.len());
+            return Some(Some(Content { mode: sys::mode(&file), stamp, size, copy: None, is_touched }));
         }
         if !file.is_file() {
             return gone;
@@ -120,18 +122,19 @@ impl Recording<'_> {
         if !is_sure && known.is_some_and(|known| stamp::proves_unchanged(&known.stamp, &stamp)) {
             return None;
         }
-        // A file that was in the budget takes its own place again.
+        // The old version's share of the budget is available to the new one.
         if let Some(known) =
             known.filter(|it| it.is_kept && [it.source, self.author.source] == [ArtifactSource::Found; 2])
         {
-            (allowance.bytes, allowance.files) = (allowance.bytes + known.size, allowance.files + 1);
+            copy_budget.bytes = copy_budget.bytes + known.size;
+            copy_budget.files = copy_budget.files + 1;
         }
-        let copy = self.copy(path, file.len(), allowance).unwrap_or_else(|error| {
+        let copy = self.copy(path, file.len(), copy_budget).unwrap_or_else(|error| {
             tracing::warn!(%error, "could not copy a file, so it is recorded without a copy");
             None
         });
         Some(Some(Content {
-            mode: super::sys::mode(&file),
+            mode: sys::mode(&file),
             stamp,
             size: copy.as_ref().map_or(file.len(), |copy| copy.size),
             copy,
@@ -139,14 +142,15 @@ impl Recording<'_> {
         }))
     }
 
-    fn copy(&self, path: &str, size: u64, allowance: &mut Allowance) -> io::Result<Option<Draft>> {
+    fn copy(&self, path: &str, size: u64, copy_budget: &mut CopyBudget) -> io::Result<Option<Draft>> {
         let store = self.context.store;
         let fits_disk =
             || fs4::available_space(store.layout().home()).ok().is_none_or(|free| free > size + Limits::FREE_BYTES);
-        if size > self.tracker.limits.file_bytes.min(allowance.bytes) || allowance.files == 0 || !fits_disk() {
+        if size > self.tracker.limits.file_bytes.min(copy_budget.bytes) || copy_budget.files == 0 || !fits_disk() {
             return Ok(None);
         }
-        (allowance.bytes, allowance.files) = (allowance.bytes - size, allowance.files - 1);
+        copy_budget.bytes = copy_budget.bytes - size;
+        copy_budget.files = copy_budget.files - 1;
         let own_read = self.tracker.begin_own_read(path);
         let file = sys::open(self.root, path)?;
         drop(own_read);

@@ -6,15 +6,16 @@ use assay_protocol::{Artifact, ArtifactSource, Error, Result};
 use assay_store::{copy_and_hash, new_id};
 use cap_std::fs::{Dir, OpenOptions};
 
-use super::{CopyCoverage, RecordingContext, Tracker, copy_of, paths};
+use crate::{CopyCoverage, RecordingContext, Tracker, copy_of, paths};
 
 const DAMAGED: &str = "its copy in the data folder is damaged. Try another version";
 
 impl Tracker {
     pub fn restore(&self, context: &RecordingContext, artifact: &Artifact) -> Result<()> {
-        let (path, copy) = (&artifact.path, copy_of(context.store, artifact)?);
+        let path = &artifact.path;
+        let copy = copy_of(context.store, artifact)?;
         let refuse = |cause: &str| format!("Could not restore version {} of {path:?}: {cause}.", artifact.version);
-        self.work(context, |root, index| {
+        self.with_index(context, |root, index| {
             self.catch_up(context, root, index)?;
             let guarded = CopyCoverage::of(index).split_by_waiver(&context.store.unprotected(context.session_id)?).0;
             let is_uncopied = index.files.get(path).is_some_and(|file| !file.is_kept);
@@ -29,7 +30,7 @@ impl Tracker {
             }
             // A running cell may have written it since the last barrier.
             self.record_in(context, root, index, std::slice::from_ref(path), ArtifactSource::Found)?;
-            put(context, root, artifact, &copy, None)
+            write_version(context, root, artifact, &copy, None)
                 .map_err(|error| Error::unavailable(refuse(&error.to_string())))?;
             self.record_in(context, root, index, std::slice::from_ref(path), ArtifactSource::Restored)
         })
@@ -37,7 +38,7 @@ impl Tracker {
 }
 
 /// Writes the version into the file that is there, which keeps its size.
-pub(super) fn overwrite(root: &Dir, artifact: &Artifact, copy: &Path) -> io::Result<()> {
+pub(crate) fn overwrite(root: &Dir, artifact: &Artifact, copy: &Path) -> io::Result<()> {
     if Some(copy_and_hash(File::open(copy)?, &mut io::sink())?.0) != artifact.sha256 {
         return Err(io::Error::other(DAMAGED));
     }
@@ -46,24 +47,25 @@ pub(super) fn overwrite(root: &Dir, artifact: &Artifact, copy: &Path) -> io::Res
 }
 
 /// Without a `mode`, the file keeps its permissions, or gets those that the version had.
-pub(super) fn put(
+pub(crate) fn write_version(
     context: &RecordingContext,
     root: &Dir,
     artifact: &Artifact,
     copy: &Path,
     mode: Option<u32>,
 ) -> io::Result<()> {
-    let (path, folder) = (&artifact.path, paths::parent(&artifact.path));
+    let path = &artifact.path;
+    let folder = paths::parent(&artifact.path);
     root.create_dir_all(folder)?;
     let draft = paths::join(folder, &format!("{}{}", paths::UNFINISHED, new_id()));
     let write = || {
         let mut file = root.open_with(&draft, OpenOptions::new().write(true).create_new(true))?;
         if let Some(mode) = mode {
-            super::sys::set_mode(&file, mode)?;
+            crate::sys::set_mode(&file, mode)?;
         } else if let Some(old) = root.symlink_metadata(path).ok().filter(|old| old.is_file()) {
             file.set_permissions(old.permissions())?;
         } else if let Some(mode) = context.store.version_mode(context.session_id, artifact).map_err(io::Error::other)? {
-            super::sys::set_mode(&file, mode)?;
+            crate::sys::set_mode(&file, mode)?;
         }
         if Some(copy_and_hash(File::open(copy)?, &mut file)?.0) != artifact.sha256 {
             return Err(io::Error::other(DAMAGED));

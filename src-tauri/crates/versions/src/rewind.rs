@@ -6,12 +6,12 @@ use assay_protocol::{Artifact, ArtifactSource, Result};
 use assay_store::checkpoints::{EntryChange, Move};
 use cap_std::fs::Dir;
 
-use super::{
+use crate::{
     RecordingContext, Tracker, copy_of, entries,
     index::Index,
     kernel_files::OpenFiles,
     paths,
-    restore::{overwrite, put},
+    restore::{overwrite, write_version},
     sys,
 };
 
@@ -23,13 +23,13 @@ const FAILED: &str = "Could not be changed";
 #[derive(Default)]
 pub struct Rewound {
     pub moved: Vec<Move>,
-    /// Were as wanted already.
+    /// The files that already had the wanted content.
     pub in_place: Vec<Move>,
-    /// Each is a reason and a file.
+    /// The files that were left alone, each after the reason.
     pub left: Vec<(&'static str, String)>,
 }
 
-enum Verdict {
+enum RewindAction {
     Move(Option<Box<Artifact>>),
     /// A running kernel has it mapped, and would go on with the old file if that were replaced.
     Overwrite(Box<Artifact>),
@@ -40,8 +40,8 @@ enum Verdict {
 }
 
 impl Tracker {
-    /// `entries` are the changes to folders and links that are taken back with them. A folder that this empties goes
-    /// too, if it was made at `since` or later.
+    /// Makes the moves, and undoes `entries`, the changes to folders and links that go with them. A folder that becomes
+    /// empty is removed if it was created at `since` or later.
     pub fn rewind(
         &self,
         context: &RecordingContext,
@@ -52,7 +52,7 @@ impl Tracker {
         // Removals first: a file may have taken the place of a folder, or the other way round.
         moves.sort_by_key(|step| step.to.is_some());
         let mut rewound = Rewound::default();
-        self.work(context, |root, index| {
+        self.with_index(context, |root, index| {
             self.catch_up(context, root, index)?;
             let all: Vec<_> = moves.iter().map(|step| step.path.clone()).collect();
             self.record_in(context, root, index, &all, ArtifactSource::Found)?;
@@ -84,77 +84,90 @@ fn move_files(
     moves: Vec<Move>,
     since: i64,
 ) -> Result<Rewound> {
-    let verdicts = moves.iter().map(|step| judge(context, root, index, open, step)).collect::<Result<Vec<_>>>()?;
+    let actions =
+        moves.iter().map(|step| choose_action(context, root, index, open, step)).collect::<Result<Vec<_>>>()?;
     // A database and its logs go back together or not at all, since a mix of their versions is a damaged database.
     let mut held_back = BTreeMap::new();
-    for (step, verdict) in moves.iter().zip(&verdicts) {
-        if let Verdict::Leave(reason) = verdict
+    for (step, action) in moves.iter().zip(&actions) {
+        if let RewindAction::Leave(reason) = action
             && !paths::is_database_index(&step.path)
         {
             held_back.insert(paths::database_of(&step.path).to_owned(), *reason);
         }
     }
     let mut rewound = Rewound::default();
-    for (step, verdict) in moves.into_iter().zip(verdicts) {
-        let verdict = match (verdict, held_back.get(paths::database_of(&step.path))) {
-            (Verdict::Move(_) | Verdict::Overwrite(_), Some(reason)) => Verdict::Leave(reason),
-            (verdict, _) => verdict,
+    for (step, action) in moves.into_iter().zip(actions) {
+        let action = match (action, held_back.get(paths::database_of(&step.path))) {
+            (RewindAction::Move(_) | RewindAction::Overwrite(_), Some(reason)) => RewindAction::Leave(reason),
+            (action, _) => action,
         };
-        let done = match verdict {
-            Verdict::InPlace => {
+        let done = match action {
+            RewindAction::InPlace => {
                 rewound.in_place.push(step);
                 continue;
             }
-            Verdict::Leave(reason) => {
+            RewindAction::Leave(reason) => {
                 if !paths::is_database_index(&step.path) {
                     rewound.left.push((reason, step.path));
                 }
                 continue;
             }
-            Verdict::SetMode(mode) => sys::set_mode_at(root, &step.path, mode),
-            Verdict::Overwrite(wanted) => overwrite(root, &wanted, &copy_of(context.store, &wanted)?),
-            Verdict::Move(Some(wanted)) => {
+            RewindAction::SetMode(mode) => sys::set_mode_at(root, &step.path, mode),
+            RewindAction::Overwrite(wanted) => overwrite(root, &wanted, &copy_of(context.store, &wanted)?),
+            RewindAction::Move(Some(wanted)) => {
                 let _ = root.remove_dir(&step.path);
-                put(context, root, &wanted, &copy_of(context.store, &wanted)?, wanted_mode(index, &step))
+                write_version(context, root, &wanted, &copy_of(context.store, &wanted)?, wanted_mode(index, &step))
             }
-            Verdict::Move(None) => root.remove_file(&step.path).map(|()| remove_new_folders(root, &step.path, since)),
+            RewindAction::Move(None) => {
+                root.remove_file(&step.path).map(|()| remove_new_folders(root, &step.path, since))
+            }
         };
         match done {
             Ok(()) => rewound.moved.push(step),
-            Err(error) => rewound.left.push((FAILED, format!("{} ({error})", step.path))),
+            Err(error) => {
+                tracing::warn!(%error, "could not move a file to another version");
+                rewound.left.push((FAILED, format!("{} ({error})", step.path)));
+            }
         }
     }
     Ok(rewound)
 }
 
-fn judge(context: &RecordingContext, root: &Dir, index: &Index, open: &OpenFiles, step: &Move) -> Result<Verdict> {
+fn choose_action(
+    context: &RecordingContext,
+    root: &Dir,
+    index: &Index,
+    open: &OpenFiles,
+    step: &Move,
+) -> Result<RewindAction> {
     let version = |number: Option<u32>| {
         number.map(|number| context.store.artifact(context.session_id, &step.path, Some(number))).transpose()
     };
-    let (from, to) = (version(step.from)?, version(step.to)?);
+    let from = version(step.from)?;
+    let to = version(step.to)?;
     let present = version(index.files.get(&step.path).map(|file| file.version))?;
     let is_unknown = present.is_none() && root.symlink_metadata(&step.path).is_ok_and(|found| !found.is_dir());
     // In a folder that was never read to its end, a file that seems new may have been there before.
-    let may_be_older = to.is_none() && paths::ancestors(&step.path).any(|folder| index.crowded.contains(folder));
+    let may_be_older = to.is_none() && paths::ancestors(&step.path).any(|folder| index.over_budget.contains(folder));
     Ok(if is_same(present.as_ref(), to.as_ref()) {
         match wanted_mode(index, step) {
-            Some(mode) if present.is_some() && step.from_mode != step.to_mode => Verdict::SetMode(mode),
-            _ => Verdict::InPlace,
+            Some(mode) if present.is_some() && step.from_mode != step.to_mode => RewindAction::SetMode(mode),
+            _ => RewindAction::InPlace,
         }
     } else if is_unknown || !is_same(present.as_ref(), from.as_ref()) {
-        Verdict::Leave(CHANGED)
+        RewindAction::Leave(CHANGED)
     } else if may_be_older || present.iter().chain(&to).any(|version| !version.is_kept) {
-        Verdict::Leave(NO_COPY)
+        RewindAction::Leave(NO_COPY)
     } else if let Some(file) = open.get(&step.path) {
         let fits = |to: &Artifact| present.as_ref().is_some_and(|present| present.size == to.size);
         match to {
             Some(to) if file.is_mapped && fits(&to) && !paths::is_database_index(&step.path) => {
-                Verdict::Overwrite(Box::new(to))
+                RewindAction::Overwrite(Box::new(to))
             }
-            _ => Verdict::Leave(OPEN),
+            _ => RewindAction::Leave(OPEN),
         }
     } else {
-        Verdict::Move(to.map(Box::new))
+        RewindAction::Move(to.map(Box::new))
     })
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use assay_workspace::ENVIRONMENT_MARKS;
 use cap_std::{ambient_authority, fs::Dir};
 
-use super::{
+use crate::{
     Tracker,
     paths::{self, ROOT},
     stamp,
@@ -56,7 +56,7 @@ impl RiskKind {
 }
 
 impl Risk {
-    /// Giving up a folder's files does not give up a repository or an environment in it.
+    /// Whether the user has waived this risk. Waiving a folder does not waive a repository or an environment inside it.
     pub fn is_waived_by(&self, waived: &[String]) -> bool {
         let follows_folder = !self.kind.is_unversioned_folder();
         waived
@@ -101,12 +101,13 @@ fn kind_of_folder(root: &Path, folder: &str) -> Option<RiskKind> {
     }
 }
 
-/// Whatever has no versions and is in no repository or environment is made again when it is missing.
+/// Whether the path is a cache. Whatever has no versions, and is in no repository or environment, is recreated when it
+/// is missing.
 pub fn is_cache(path: &str) -> bool {
     paths::is_left_out(path)
 }
 
-/// Git would run it later, outside the sandbox.
+/// Whether the path is a Git hook, which Git would later run outside the sandbox.
 pub fn is_git_hook(path: &str) -> bool {
     format!("/{path}").contains("/.git/hooks/") && !path.ends_with(".sample")
 }
@@ -114,7 +115,7 @@ pub fn is_git_hook(path: &str) -> bool {
 impl Tracker {
     /// Whether the file has another name too, which may be outside the workspace.
     pub fn is_hard_link(&self, path: &str) -> bool {
-        self.stamp_now(path).is_some_and(|stamp| stamp.contains(stamp::ALIASED))
+        self.stamp_now(path).is_some_and(|stamp| stamp.contains(stamp::HARD_LINKED))
     }
 
     fn stamp_now(&self, path: &str) -> Option<String> {
@@ -130,7 +131,7 @@ impl Tracker {
         known.is_some_and(|known| known.is_kept && stamp::is_same(&known.stamp, &now))
     }
 
-    /// Whether the file's last version has a copy. It never waits, and says no while copies are being made.
+    /// Whether the file's last version has a copy. It never waits, and returns false while copies are being made.
     pub fn had_copy(&self, path: &str) -> bool {
         let Some(index) = self.index.try_lock() else { return false };
         index.as_ref().and_then(|index| index.files.get(path)).is_some_and(|known| known.is_kept)
@@ -139,8 +140,8 @@ impl Tracker {
     /// Why a file of this size has no copy.
     pub fn risk_without_copy(&self, path: &str, size: u64) -> Risk {
         let index = self.index.lock();
-        let is_crowded = |folder: &&str| index.as_ref().is_some_and(|index| index.crowded.contains(*folder));
-        match paths::ancestors(path).filter(is_crowded).last() {
+        let is_over_budget = |folder: &&str| index.as_ref().is_some_and(|index| index.over_budget.contains(*folder));
+        match paths::ancestors(path).filter(is_over_budget).last() {
             _ if size > self.limits.file_bytes => Risk { kind: RiskKind::TooLarge, path: path.to_owned() },
             Some(folder) => Risk { kind: RiskKind::TooMany, path: folder.to_owned() },
             None => Risk { kind: RiskKind::NoRoom, path: path.to_owned() },

@@ -5,12 +5,12 @@ use std::collections::{BTreeSet, VecDeque};
 use cap_std::fs::Dir;
 use parking_lot::Mutex;
 
-use super::{
+use crate::{
     activity::Activity,
     entries,
     index::Index,
     paths::{self, ROOT},
-    protection::MOST_PATHS,
+    protection::MAX_PATHS,
     stamp,
 };
 
@@ -20,40 +20,41 @@ pub struct Scan<'a> {
     pub activity: &'a Mutex<Activity>,
     pub is_hidden: &'a dyn Fn(&str) -> bool,
     /// How many files it may take on that have no version yet.
-    pub room: usize,
+    pub file_budget: usize,
     /// How many entries it may look at, which bounds its time.
-    pub patience: usize,
+    pub entry_budget: usize,
 }
 
 #[derive(Default)]
-pub struct Findings {
+pub struct ScanResult {
     /// The files that may differ from their last version, and the folders and links that have changed.
-    pub suspects: BTreeSet<String>,
-    /// The folders that did not fit.
-    pub crowded: Vec<String>,
+    pub candidates: BTreeSet<String>,
+    /// The folders that have more files than the budget allows.
+    pub over_budget: Vec<String>,
 }
 
 enum Listing {
     Entries { files: Vec<String>, folders: Vec<String>, links: Vec<String> },
     Environment,
-    Crowded,
+    OverBudget,
 }
 
 impl Scan<'_> {
-    /// Each start is a file or a folder, or was one.
-    pub fn run(mut self, starts: &[String]) -> Findings {
-        let (mut findings, mut waiting) = (Findings::default(), VecDeque::new());
+    /// Scans each of `starts`, which is a file or a folder, or was one.
+    pub fn run(mut self, starts: &[String]) -> ScanResult {
+        let mut result = ScanResult::default();
+        let mut waiting = VecDeque::new();
         for start in starts.iter().filter(|start| !paths::is_left_out(start)) {
             let has_changed = |path: &&String| {
                 let now = self.root.symlink_metadata(path).map(|file| stamp::of(&file));
                 !now.is_ok_and(|now| stamp::proves_unchanged(&self.index.files[*path].stamp, &now))
             };
-            findings.suspects.extend(paths::keys_within(&self.index.files, start).filter(has_changed).cloned());
+            result.candidates.extend(paths::keys_within(&self.index.files, start).filter(has_changed).cloned());
             let differs = |path: &&String| entries::read(self.root, path).as_ref() != self.index.entries.get(*path);
-            findings.suspects.extend(paths::keys_within(&self.index.entries, start).filter(differs).cloned());
+            result.candidates.extend(paths::keys_within(&self.index.entries, start).filter(differs).cloned());
             match self.root.symlink_metadata(start) {
                 Ok(found) if found.is_dir() => waiting.push_back(start.clone()),
-                Ok(_) if !self.index.files.contains_key(start) => drop(findings.suspects.insert(start.clone())),
+                Ok(_) if !self.index.files.contains_key(start) => drop(result.candidates.insert(start.clone())),
                 _ => {}
             }
         }
@@ -63,35 +64,35 @@ impl Scan<'_> {
             }
             match self.list(&folder) {
                 Listing::Entries { files, folders, links } => {
-                    self.room = self.room.saturating_sub(files.len());
-                    findings.suspects.extend(files);
+                    self.file_budget = self.file_budget.saturating_sub(files.len());
+                    result.candidates.extend(files);
                     let entries = links.into_iter().chain([folder]);
-                    findings.suspects.extend(entries.filter(|it| it != ROOT && !self.index.entries.contains_key(it)));
+                    result.candidates.extend(entries.filter(|it| it != ROOT && !self.index.entries.contains_key(it)));
                     waiting.extend(folders);
                 }
                 Listing::Environment => self.activity.lock().forget(&folder),
-                Listing::Crowded => findings.crowded.push(folder),
+                Listing::OverBudget => result.over_budget.push(folder),
             }
         }
-        findings
+        result
     }
 
     fn list(&mut self, folder: &str) -> Listing {
-        if self.patience == 0 {
-            return Listing::Crowded;
+        if self.entry_budget == 0 {
+            return Listing::OverBudget;
         }
-        // A folder costs a watch, of which the system has few.
-        self.patience = self.patience.saturating_sub(20);
-        // Before it is read, so that nothing falls between the two.
+        // A folder counts as 20 entries, because it needs a watch, and the system has few of those.
+        self.entry_budget = self.entry_budget.saturating_sub(20);
+        // The folder is watched before it is read, so that no change is missed in between.
         let mut activity = self.activity.lock();
         activity.watch(folder);
         activity.drain();
         drop(activity);
-        if self.index.crowded.contains(folder) {
-            return Listing::Crowded;
+        if self.index.over_budget.contains(folder) {
+            return Listing::OverBudget;
         }
         // A few files too many at the top are protected one by one, so that results can still be written there.
-        let room = self.room + if folder == ROOT { MOST_PATHS / 2 } else { 0 };
+        let file_budget = self.file_budget + if folder == ROOT { MAX_PATHS / 2 } else { 0 };
         let mut files = Vec::new();
         let mut folders = Vec::new();
         let mut links = Vec::new();
@@ -111,9 +112,9 @@ impl Scan<'_> {
                 Some(kind) if kind.is_symlink() => links.push(path),
                 _ => {}
             }
-            self.patience = self.patience.saturating_sub(1);
-            if files.len() > room || self.patience == 0 {
-                return Listing::Crowded;
+            self.entry_budget = self.entry_budget.saturating_sub(1);
+            if files.len() > file_budget || self.entry_budget == 0 {
+                return Listing::OverBudget;
             }
         }
         folders.sort();

@@ -1,15 +1,15 @@
-//! What tells, without reading a file, that it has not changed.
+//! A file's stamp: its size, times and identity, which show without reading it that it has not changed.
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use cap_std::fs::Metadata;
+use cap_std::fs::{Dir, Metadata};
 
-use super::sys;
+use crate::sys;
 
-/// In the stamp of a file that has another name. A change made through that name is not heard.
-pub const ALIASED: &str = " aliased";
+/// Marks the stamp of a file that has a hard link. A change that is made through the other name raises no event.
+pub const HARD_LINKED: &str = " aliased";
 const LINK: &str = "link ";
-/// Ends the stamp of a file so fresh that the clock could give its next change the same time.
+/// Ends the stamp of a file that changed so recently that its next change could get the same time.
 const FRESH: char = '?';
 
 pub fn of(file: &Metadata) -> String {
@@ -38,8 +38,14 @@ pub fn is_link(stamp: &str) -> bool {
 }
 
 /// Makes the stamp prove nothing, so that the file is read again.
-pub fn distrust(stamp: &mut String) {
+pub fn force_reread(stamp: &mut String) {
     if !stamp.ends_with(FRESH) {
         stamp.push(FRESH);
     }
+}
+
+/// A file's modification time, or `None` if there is nothing at the path.
+pub fn modified(root: &Dir, path: &str) -> Option<SystemTime> {
+    let file = root.symlink_metadata(path).ok()?;
+    Some(file.modified().map_or(SystemTime::UNIX_EPOCH, |time| time.into_std()))
 }

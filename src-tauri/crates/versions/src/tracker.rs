@@ -1,4 +1,4 @@
-//! The barriers before and after a cell or a tool call.
+//! The tracker, and its barriers: the points before and after a cell or a tool call at which changes are recorded.
 
 use std::{
     collections::BTreeSet,
@@ -9,48 +9,32 @@ use std::{
     },
 };
 
-use assay_protocol::{Artifact, ArtifactSource, Error, Provenance, Result, SessionId, TurnId};
-use assay_store::{Author, Store};
+use assay_protocol::{ArtifactSource, Error, Provenance, Result, TurnId};
+use assay_store::Author;
 use cap_std::{ambient_authority, fs::Dir};
 use parking_lot::Mutex;
 
-use super::{
-    Actor, CopyCoverage, KernelFiles, Limits, ToolEffect, activity::Activity, attribution::Touched, index::Index,
-    paths, recording::Recording, scan::Scan, stamp, sys::Sign,
+use crate::{
+    Actor, CopyCoverage, KernelFiles, Limits, RecordingContext, ToolEffect, activity::Activity,
+    attribution::ObservedEvents, index::Index, paths, recording::Recording, scan::Scan, stamp, sys::FileEvent,
 };
 
-/// Where a session's versions go.
-pub struct RecordingContext<'a> {
-    pub store: &'a Store,
-    pub session_id: &'a SessionId,
-    pub created: &'a dyn Fn(Artifact),
-    /// Whether the link at this path is one that the user added.
-    pub is_linked: &'a dyn Fn(&str) -> bool,
-    pub is_closing: &'a dyn Fn() -> bool,
-    /// Whether this path is a place for keys, or Assay's own data. Such a file has no versions.
-    pub is_hidden: &'a dyn Fn(&str) -> bool,
-}
-
-impl RecordingContext<'_> {
-    pub(super) fn check_open(&self) -> Result<()> {
-        if (self.is_closing)() { Err(Error::unavailable("This session is closing.")) } else { Ok(()) }
-    }
-}
-
+/// Follows the files of one workspace.
 pub struct Tracker {
     root: PathBuf,
-    pub(super) limits: Limits,
-    /// Taken before `activity`. `None` until it is read from the store.
-    pub(super) index: Mutex<Option<Index>>,
-    /// Taken before the state of any kernel.
-    pub(super) activity: Arc<Mutex<Activity>>,
+    pub(crate) limits: Limits,
+    /// Lock this before `activity`. It is `None` until it has been read from the store.
+    pub(crate) index: Mutex<Option<Index>>,
+    /// Lock this before the state of any kernel.
+    pub(crate) activity: Arc<Mutex<Activity>>,
     copy_coverage: Mutex<Arc<CopyCoverage>>,
     /// The kernels that have run a cell here.
-    pub(super) kernels: Mutex<Vec<Weak<KernelFiles>>>,
-    pub(super) have_deletions_changed: AtomicBool,
+    pub(crate) kernels: Mutex<Vec<Weak<KernelFiles>>>,
+    pub(crate) have_deletions_changed: AtomicBool,
 }
 
-/// While it lives, the opening of a file at or below its path may be Assay's own.
+/// While this guard lives, a file at or below its path that is opened may have been opened by Assay itself, not by a
+/// cell.
 pub struct OwnReadGuard {
     activity: Arc<Mutex<Activity>>,
     path: String,
@@ -60,14 +44,14 @@ impl Drop for OwnReadGuard {
     fn drop(&mut self) {
         let mut activity = self.activity.lock();
         activity.drain();
-        if let Some(at) = activity.looks.iter().position(|path| *path == self.path) {
-            activity.looks.swap_remove(at);
+        if let Some(at) = activity.own_reads.iter().position(|path| *path == self.path) {
+            activity.own_reads.swap_remove(at);
         }
     }
 }
 
 impl Tracker {
-    /// Reads nothing yet: the first `record_pending` makes the baseline.
+    /// Reads nothing yet. The first `record_pending` records the baseline.
     pub fn new(root: PathBuf, limits: Limits) -> Self {
         let activity = Arc::new(Mutex::new(Activity::new(&root, limits.files)));
         Self {
@@ -85,7 +69,7 @@ impl Tracker {
         &self.root
     }
 
-    /// As of the last barrier.
+    /// Which files had a copy at the last barrier.
     pub fn copy_coverage(&self) -> Arc<CopyCoverage> {
         self.copy_coverage.lock().clone()
     }
@@ -93,26 +77,32 @@ impl Tracker {
     pub fn begin_own_read(&self, path: &str) -> OwnReadGuard {
         let mut activity = self.activity.lock();
         activity.drain();
-        activity.looks.push(path.to_owned());
+        activity.own_reads.push(path.to_owned());
         OwnReadGuard { activity: self.activity.clone(), path: path.to_owned() }
     }
 
-    /// Call it every 100 ms during a cell. It keeps the system's queue from overflowing, and leaves a trail for a crash.
+    /// Call it every 100 ms during a cell. It keeps the system's event queue from overflowing, and writes the heartbeat
+    /// that recovery from a crash uses.
     pub fn poll_events(&self) {
         let mut activity = self.activity.lock();
         activity.drain();
-        for (actor, touched) in &activity.running {
-            actor.kernel.iter().for_each(|kernel| kernel.mark_alive(touched.unclosed.iter()));
+        for (actor, observed) in &activity.running {
+            if let Some(kernel) = &actor.kernel {
+                kernel.mark_alive(observed.unclosed.iter());
+            }
         }
     }
 
-    /// Logs what the running cells have done so far. After a crash, nothing that they showed then lacks its evidence.
+    /// Logs what the running cells have done so far, so that after a crash there is evidence for all that their output
+    /// showed.
     pub fn log_evidence(&self) {
         let activity = self.activity.lock();
-        activity.running.iter().filter_map(|(actor, _)| actor.kernel.as_ref()).for_each(|it| drop(it.collect()));
+        for kernel in activity.running.iter().filter_map(|(actor, _)| actor.kernel.as_ref()) {
+            drop(kernel.collect());
+        }
     }
 
-    /// Otherwise it finds changes by scanning.
+    /// Whether the system reports file events. If not, changes are found by scanning.
     pub fn has_events(&self) -> bool {
         self.activity.lock().has_watcher()
     }
@@ -127,18 +117,21 @@ impl Tracker {
         let Some(index) = self.index.try_lock() else { return false };
         let mut activity = self.activity.lock();
         activity.drain();
-        index.iter().flat_map(|index| &index.aliased).for_each(|path| activity.hear(path, Sign::MaybeChanged));
+        for path in index.iter().flat_map(|index| &index.hard_linked) {
+            activity.note_event(path, FileEvent::MaybeChanged);
+        }
         !activity.needs_scan() && activity.outside.is_empty()
     }
 
-    /// Keeps whatever has changed while nobody ran.
+    /// Records whatever has changed while no cell or tool call was running.
     pub fn record_pending(&self, context: &RecordingContext) -> Result<()> {
-        self.work(context, |root, index| {
-            // More may change during the copying. A file that never rests must not hold up the cell for ever.
+        self.with_index(context, |root, index| {
+            // More may change during the copying, but a file that changes all the time must not hold up the cell for
+            // ever.
             for _ in 0..3 {
                 self.catch_up(context, root, index)?;
                 self.activity.lock().drain();
-                if !self.activity.lock().has_news() {
+                if !self.activity.lock().has_pending_changes() {
                     break;
                 }
             }
@@ -146,26 +139,26 @@ impl Tracker {
         })
     }
 
-    /// What happens from now on may be the actor's. Settle first.
+    /// Starts to note the changes that may be the actor's. Call `record_pending` first.
     pub fn begin(&self, actor: &Arc<Actor>) {
-        let mut touched = Touched::default();
+        let mut observed = ObservedEvents::default();
         if let Some(kernel) = &actor.kernel {
             let mut kernels = self.kernels.lock();
             kernels.retain(|known| known.strong_count() > 0 && known.as_ptr() != Arc::as_ptr(kernel));
             kernels.push(Arc::downgrade(kernel));
-            touched.open_at_start = kernel.begin_cell(actor.author.turn_id.as_ref());
+            observed.open_at_start = kernel.begin_cell(actor.author.turn_id.as_ref());
         }
         let mut activity = self.activity.lock();
         activity.drain();
-        activity.running.push((actor.clone(), touched));
+        activity.running.push((actor.clone(), observed));
     }
 
     /// Call it before a tool runs in the app for a native call, or for a cell. `id` is that call's or that cell's.
     pub fn declare_tool_effect(&self, id: &str, effect: ToolEffect) {
         let mut activity = self.activity.lock();
         let has_id = |author: &Author| author.cell_id.as_deref().or(author.call_id.as_deref()) == Some(id);
-        if let Some((_, touched)) = activity.running.iter_mut().find(|(actor, _)| has_id(&actor.author)) {
-            touched.tools.add(&self.root, effect);
+        if let Some((_, observed)) = activity.running.iter_mut().find(|(actor, _)| has_id(&actor.author)) {
+            observed.tools.add(&self.root, effect);
         }
     }
 
@@ -175,8 +168,12 @@ impl Tracker {
         let mut activity = self.activity.lock();
         activity.drain();
         let names_link = actor.code.iter().any(|(_, code)| activity.links.iter().any(|link| code.contains(link)));
-        let at = activity.running.iter().position(|(it, touched)| Arc::ptr_eq(it, actor) && touched.is_empty());
-        let Some(at) = at.filter(|_| !names_link && !activity.needs_scan()) else { return false };
+        if names_link || activity.needs_scan() {
+            return false;
+        }
+        let at =
+            activity.running.iter().position(|(running, observed)| Arc::ptr_eq(running, actor) && observed.is_empty());
+        let Some(at) = at else { return false };
         if let Some(kernel) = &actor.kernel {
             let state = kernel.collect();
             // A write through a memory map raises no event.
@@ -198,12 +195,12 @@ impl Tracker {
         true
     }
 
-    /// After the user has changed these files or folders.
+    /// Records these files or folders, which the user has changed.
     pub fn record(&self, context: &RecordingContext, changed: &[String], source: ArtifactSource) -> Result<()> {
-        self.work(context, |root, index| self.record_in(context, root, index, changed, source))
+        self.with_index(context, |root, index| self.record_in(context, root, index, changed, source))
     }
 
-    pub(super) fn record_in(
+    pub(crate) fn record_in(
         &self,
         context: &RecordingContext,
         root: &Dir,
@@ -214,7 +211,7 @@ impl Tracker {
         self.record_as(context, root, index, changed, &source.into())
     }
 
-    pub(super) fn record_as(
+    pub(crate) fn record_as(
         &self,
         context: &RecordingContext,
         root: &Dir,
@@ -225,36 +222,41 @@ impl Tracker {
         let starts: BTreeSet<&str> = changed.iter().map(String::as_str).collect();
         let mut activity = self.activity.lock();
         activity.drain();
-        activity.disown(|path| paths::ancestors(path).any(|folder| starts.contains(folder)));
+        activity.forget_changes(|path| paths::ancestors(path).any(|folder| starts.contains(folder)));
         if author.provenance.is_some() {
             // A running cell is about to read it, perhaps in a folder that is too new to be watched.
             let folders: BTreeSet<_> = starts.iter().map(|path| paths::parent(path)).collect();
-            folders.into_iter().filter(|it| !paths::is_left_out(it)).for_each(|folder| activity.watch(folder));
+            for folder in folders.into_iter().filter(|it| !paths::is_left_out(it)) {
+                activity.watch(folder);
+            }
         }
         drop(activity);
-        let suspects = self.scan(context, root, index, changed, author.source);
-        let mut suspects: Vec<String> = suspects.into_iter().collect();
+        let candidates = self.scan(context, root, index, changed, author.source);
+        let mut candidates: Vec<String> = candidates.into_iter().collect();
         if author.source == ArtifactSource::Found {
-            self.store_changes_of_running(context, root, index, &mut suspects)?;
+            self.store_changes_of_running(context, root, index, &mut candidates)?;
         }
         // A cell that downloads a file anew goes on with the new one, and a replay repeats its downloads in order.
         if !matches!(author.provenance, Some(Provenance::Download { .. })) {
-            self.store_reads_before_change(context, root, index, &suspects)?;
+            self.store_reads_before_change(context, root, index, &candidates)?;
         }
         let mut activity = self.activity.lock();
-        suspects.iter().for_each(|path| activity.forget_writes(path));
+        for path in &candidates {
+            activity.forget_writes(path);
+        }
         drop(activity);
-        let written = suspects.into_iter().map(|path| (path, author.provenance.is_some())).collect();
+        let written = candidates.into_iter().map(|path| (path, author.provenance.is_some())).collect();
         Recording { tracker: self, context, root, index, author }.run(&[], written)
     }
 
-    /// The cell or the native call that this turn is running. With no turn, the user's cell.
-    pub(super) fn running_in(&self, turn_id: Option<&TurnId>) -> Option<Author> {
+    /// The author of the cell or native call that this turn is running. With no turn, that of the user's cell.
+    pub(crate) fn running_in(&self, turn_id: Option<&TurnId>) -> Option<Author> {
         let activity = self.activity.lock();
         activity.running.iter().map(|(actor, _)| &actor.author).find(|it| it.turn_id.as_ref() == turn_id).cloned()
     }
 
-    pub(super) fn work(
+    /// Runs `job` with the workspace open and the index locked.
+    pub(crate) fn with_index(
         &self,
         context: &RecordingContext,
         job: impl FnOnce(&Dir, &mut Index) -> Result<()>,
@@ -263,19 +265,23 @@ impl Tracker {
         let index = match &mut *index {
             Some(index) => index,
             unread => {
-                let (store, id) = (context.store, context.session_id);
+                let store = context.store;
+                let id = context.session_id;
                 unread.insert(Index::of(store.present_files(id)?, store.abandoned_cells(id)?))
             }
         };
         let done = self.open_root().and_then(|root| job(&root, index));
-        let done = done.inspect_err(|_| self.activity.lock().lose_track());
+        if let Err(error) = &done {
+            tracing::debug!(kind = ?error.kind, "could not record file changes, so the workspace will be scanned");
+            self.activity.lock().require_full_scan();
+        }
         self.activity.lock().links = index.links.iter().cloned().collect();
         *self.copy_coverage.lock() = Arc::new(CopyCoverage::of(index));
         done
     }
 
-    /// This fails if a drive is unplugged, whose files must not be taken for deleted.
-    pub(super) fn open_root(&self) -> Result<Dir> {
+    /// Opens the workspace. This fails if its drive is unplugged, so that its files are not recorded as deleted.
+    pub(crate) fn open_root(&self) -> Result<Dir> {
         Dir::open_ambient_dir(&self.root, ambient_authority()).map_err(|error| {
             Error::unavailable(format!(
                 "Could not open the workspace \"{}\": {error}. Put the folder back, or choose another.",
@@ -284,22 +290,26 @@ impl Tracker {
         })
     }
 
-    pub(super) fn catch_up(&self, context: &RecordingContext, root: &Dir, index: &mut Index) -> Result<()> {
+    /// Runs the scans that are due, and records the changes that were made while no actor was running.
+    pub(crate) fn catch_up(&self, context: &RecordingContext, root: &Dir, index: &mut Index) -> Result<()> {
         let mut activity = self.activity.lock();
         activity.drain();
-        let (folders, is_run) = (activity.take_unscanned(), !activity.running.is_empty());
+        let folders = activity.take_unscanned();
+        let has_running_actor = !activity.running.is_empty();
         drop(activity);
         if !folders.is_empty() {
-            let source = if is_run { ArtifactSource::Cell } else { ArtifactSource::Found };
-            let suspects = self.scan(context, root, index, &folders, source);
+            let source = if has_running_actor { ArtifactSource::Cell } else { ArtifactSource::Found };
+            let candidates = self.scan(context, root, index, &folders, source);
             let mut activity = self.activity.lock();
-            suspects.iter().for_each(|path| activity.hear(path, Sign::MaybeChanged));
+            for path in &candidates {
+                activity.note_event(path, FileEvent::MaybeChanged);
+            }
         }
         let outside = std::mem::take(&mut self.activity.lock().outside);
         self.record_between_cells(context, root, index, outside)
     }
 
-    /// The files that may have changed.
+    /// Scans `starts`, and returns the files that may have changed.
     fn scan(
         &self,
         context: &RecordingContext,
@@ -308,11 +318,18 @@ impl Tracker {
         starts: &[String],
         source: ArtifactSource,
     ) -> BTreeSet<String> {
-        index.crowded.retain(|folder| root.is_dir(folder));
-        let (room, patience) = (index.allowance(self.limits, source).files, 10 * self.limits.files.max(1000));
-        let scan = Scan { root, index, activity: &self.activity, is_hidden: context.is_hidden, room, patience };
-        let findings = scan.run(starts);
-        index.crowded.extend(findings.crowded);
-        findings.suspects
+        index.over_budget.retain(|folder| root.is_dir(folder));
+        let file_budget = index.copy_budget(self.limits, source).files;
+        let entry_budget = 10 * self.limits.files.max(1000);
+        let scan =
+            Scan { root, index, activity: &self.activity, is_hidden: context.is_hidden, file_budget, entry_budget };
+        let result = scan.run(starts);
+        tracing::debug!(
+            candidates = result.candidates.len(),
+            over_budget = result.over_budget.len(),
+            "scanned the workspace"
+        );
+        index.over_budget.extend(result.over_budget);
+        result.candidates
     }
 }

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::subfolders;
+use crate::paths::subfolders;
 
 /// The folders that may hold a conda installation, besides the home folder.
 pub fn conda_roots(home: &Path) -> Vec<PathBuf> {

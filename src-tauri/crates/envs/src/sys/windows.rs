@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::subfolders;
+use crate::paths::subfolders;
 
 fn folder(variable: &str, usual: PathBuf) -> PathBuf {
     env::var_os(variable).map_or(usual, PathBuf::from)
@@ -30,7 +30,8 @@ pub fn uv_pythons(home: &Path) -> PathBuf {
 
 /// The prefixes of python.org's and CRAN's installers, and of the Store's Python.
 pub fn installations(home: &Path) -> Vec<PathBuf> {
-    let (local, programs) = (local_data(home), folder("ProgramFiles", r"C:\Program Files".into()));
+    let local = local_data(home);
+    let programs = folder("ProgramFiles", r"C:\Program Files".into());
     let parents = [local.join(r"Programs\Python"), local.join("Python"), local.join(r"Programs\R"), programs.join("R")];
     let shared = [programs, r"C:\".into(), local.join(r"Microsoft\WindowsApps")];
     let is_python =

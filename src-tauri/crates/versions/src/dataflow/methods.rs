@@ -2,8 +2,8 @@
 
 /// Methods that change their object, whatever is done with the result.
 const CHANGING: &str = "fit_predict fit_transform partial_fit pop popitem popleft setdefault";
-/// Where the result of one of these is used, it is a namesake that returns a new object, such as `sort` in Polars.
-/// Otherwise they change their object.
+/// Methods that change their object when the call is a statement. If the result is used, it is another method of the
+/// same name that returns a new object, such as `sort` in Polars.
 const CHANGING_AS_STATEMENT: &str = "add add_edge add_edges_from add_node add_nodes_from append appendleft clear \
     difference_update discard extend extendleft fill fit insert intersection_update \
     load_state_dict put remove resize reverse rotate set_params sort update";
@@ -15,7 +15,7 @@ const READING_VERBS: &str = "as assert calc calculate cat check compute count de
     format get has head help info is len list log message plot pprint predict print query repr \
     save savefig savetxt savez score show str summarise summarize summary tail to type view \
     warning write";
-/// Others that do so, most of them of tables and arrays.
+/// Other functions and methods that change nothing, most of them for tables and arrays.
 const READING: &str = "abs add_prefix add_suffix agg all any apply argmax argmin assign astype bar barplot boxplot \
     copy corr cov cumsum dim dir drop drop_duplicates dropna duplicated fillna filter glimpse \
     groupby hist idxmax idxmin imshow index isin isna isnull items join keys lines lower map max \

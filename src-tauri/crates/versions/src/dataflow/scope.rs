@@ -13,7 +13,7 @@ pub struct Scope {
     pub definitions: BTreeMap<String, Definition>,
     /// Names whose bindings go to the globals: `global x`.
     pub globals: HashSet<String>,
-    /// Writes that pass this scope by: `x <<- 1`.
+    /// The names that are bound in an enclosing scope, as by `x <<- 1`.
     pub outer_binds: BTreeSet<String>,
     /// Changed by R's `x$a <- 1`, which inside a function changes a local copy.
     pub copies: HashSet<String>,
@@ -24,11 +24,11 @@ pub struct Scope {
     /// The names that are used other than through a literal key.
     used_whole: HashSet<String>,
     keys: BTreeMap<String, BTreeSet<String>>,
-    /// Each with the versions of its two names.
+    /// Each alias, with how often each of its two names had been bound when it was made.
     aliases: Vec<(Alias, usize, usize)>,
     /// How often each name has been bound.
     versions: HashMap<String, usize>,
-    /// Bound on every path to here; `trail` has them in order, so that a branch can be undone.
+    /// The names that are bound on every path to this point. `trail` has them in order, so that a branch can be undone.
     bound: HashSet<String>,
     trail: Vec<String>,
 }
@@ -92,10 +92,10 @@ impl Scope {
         self.definitions.remove(name);
         self.imports.remove(name);
         *self.versions.entry(name.into()).or_default() += 1;
-        self.settle(name.into());
+        self.mark_bound(name.into());
     }
 
-    fn settle(&mut self, name: String) {
+    fn mark_bound(&mut self, name: String) {
         if self.bound.insert(name.clone()) {
             self.trail.push(name);
         }
@@ -113,13 +113,15 @@ impl Scope {
     /// One of these branches has run, so what all of them bind is bound.
     pub fn join(&mut self, branches: Vec<HashSet<String>>) {
         for name in branches.into_iter().reduce(|a, b| &a & &b).unwrap_or_default() {
-            self.settle(name);
+            self.mark_bound(name);
         }
     }
 
     /// Takes in the effects of an inner scope that runs here and now.
     pub fn absorb(&mut self, inner: Effects) {
-        inner.reads.iter().for_each(|name| self.read(name));
+        for name in &inner.reads {
+            self.read(name);
+        }
         self.outer_binds.extend(inner.binds);
         self.effects.masked.extend(inner.masked);
         self.effects.deletes.extend(inner.deletes);

@@ -36,7 +36,8 @@ pub fn stale(notebook: &[NotebookCell<'_>]) -> Vec<(usize, Vec<String>)> {
             .filter(|name| entry.revision.is_some_and(|revision| globals.changed_at(name) > revision))
             .map(str::to_owned)
             .collect();
-        globals.apply(entry.names, entry.revision.filter(|_| changed.is_empty()).unwrap_or(PENDING));
+        let revision = if changed.is_empty() { entry.revision.unwrap_or(PENDING) } else { PENDING };
+        globals.apply(entry.names, revision);
         if !changed.is_empty() {
             found.push((position, changed));
         }
@@ -70,7 +71,10 @@ impl<'a> Globals<'a> {
     /// The function that `name` stands for in this cell.
     fn definition(&self, cell: &'a Names, name: &str) -> Option<&'a Definition> {
         let rebound = cell.effects.binds.contains(name) && !cell.effects.reads.contains(name);
-        cell.definitions.get(name).or_else(|| self.bindings.get(name).filter(|_| !rebound)?.definition)
+        match cell.definitions.get(name) {
+            None if !rebound => self.bindings.get(name)?.definition,
+            own => own,
+        }
     }
 
     /// What the cell reads, itself or in a function that it calls or passes on.
@@ -98,7 +102,8 @@ impl<'a> Globals<'a> {
 
     /// What the cell binds and what it mutates, itself or in a function that it calls.
     fn outputs(&self, cell: &'a Names) -> (Vec<&'a String>, Vec<&'a String>) {
-        let (mut bound, mut mutated) = (Vec::new(), Vec::new());
+        let mut bound = Vec::new();
+        let mut mutated = Vec::new();
         let mut followed = HashSet::new();
         let mut queue = vec![&cell.effects];
         while let Some(effects) = queue.pop() {

@@ -8,7 +8,7 @@ pub fn parse(grammar: &Language, code: &str) -> Option<Tree> {
     parser.parse(code, None)
 }
 
-/// Without punctuation and comments.
+/// A node's children, without punctuation and comments.
 pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
     node.named_children(&mut node.walk()).filter(|child| !matches!(child.kind(), "comment" | "comma")).collect()
 }

@@ -25,7 +25,7 @@ pub use windows::*;
 /// What happened to a path.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
-pub enum Sign {
+pub enum FileEvent {
     Opened,
     /// It was closed by someone who could only read it.
     Read,
@@ -36,9 +36,9 @@ pub enum Sign {
     ClosedByWriter,
     MovedAway,
     MovedHere,
-    /// A folder came or went.
+    /// A folder was created, removed or renamed.
     Folder,
-    /// Signs were lost.
+    /// Events were lost.
     Lost,
 }
 

@@ -20,7 +20,7 @@ pub fn files_open_for_writing(launcher_id: u32) -> Option<Vec<Handle>> {
         let maps = fs::read(format!("/proc/{id}/maps")).unwrap_or_default();
         for line in String::from_utf8_lossy(&maps).lines() {
             let is_shared_and_writable = matches!(line.split(' ').nth(1), Some("rw-s" | "rwxs" | "-w-s"));
-            if let Some(start) = line.find('/').filter(|_| is_shared_and_writable) {
+            if is_shared_and_writable && let Some(start) = line.find('/') {
                 files.push(handle(PathBuf::from(&line[start..]), true));
             }
         }

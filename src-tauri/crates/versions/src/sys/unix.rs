@@ -7,11 +7,11 @@ use rustix::fs::OFlags;
 
 /// What changes when a file is replaced, or its time is set back.
 pub fn identity(file: &Metadata) -> String {
-    let alias = if file.is_file() && file.nlink() > 1 { crate::stamp::ALIASED } else { "" };
+    let alias = if file.is_file() && file.nlink() > 1 { crate::stamp::HARD_LINKED } else { "" };
     format!("{} {}.{}{alias}", file.ino(), file.ctime(), file.ctime_nsec())
 }
 
-/// It never waits, as it would for the writer of a FIFO.
+/// Opens a file for reading, without waiting for a writer if it is a FIFO.
 pub fn open(root: &Dir, path: &str) -> io::Result<File> {
     Ok(root.open_with(path, OpenOptions::new().read(true).custom_flags(OFlags::NONBLOCK.bits() as i32))?.into_std())
 }

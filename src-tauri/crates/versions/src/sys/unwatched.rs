@@ -1,10 +1,11 @@
-//! macOS and Windows cannot say that every event so far has been delivered, short of writing in the folder. They scan.
+//! macOS and Windows have no watcher, and scan instead. They cannot tell that every event so far has been delivered,
+//! short of writing in the folder.
 
 use std::{io, path::Path};
 
-use super::{Handle, Sign};
+use super::{FileEvent, Handle};
 
-/// Here the workers say what they have open.
+/// On these platforms, the workers report their open files themselves.
 pub fn files_open_for_writing(_launcher_id: u32) -> Option<Vec<Handle>> {
     None
 }
@@ -28,7 +29,7 @@ impl Watcher {
         match *self {}
     }
 
-    pub fn drain(&mut self) -> Vec<(String, Sign)> {
+    pub fn drain(&mut self) -> Vec<(String, FileEvent)> {
         match *self {}
     }
 }

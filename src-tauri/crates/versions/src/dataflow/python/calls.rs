@@ -46,7 +46,9 @@ impl Walk<'_> {
             self.scope.effects.mutates.insert(receiver.name.clone());
         }
         if is_direct && methods::stores_arguments(name) {
-            given.into_iter().for_each(|argument| self.share(&receiver.name, argument, true));
+            for argument in given {
+                self.share(&receiver.name, argument, true);
+            }
         }
         let arguments = arguments.into_iter().map(|(_, name)| name).collect();
         self.scope.effects.methods.insert(MethodCall { receiver, method: name.into(), arguments, is_discarded });

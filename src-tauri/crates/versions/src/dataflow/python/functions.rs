@@ -10,9 +10,9 @@ use crate::dataflow::syntax::{children, field, fields};
 use crate::dataflow::{Definition, Slot};
 
 impl Walk<'_> {
-    fn inner(&mut self, work: impl FnOnce(&mut Self)) -> Scope {
+    fn inner(&mut self, with_index: impl FnOnce(&mut Self)) -> Scope {
         let outer = mem::take(&mut self.scope);
-        work(self);
+        with_index(self);
         mem::replace(&mut self.scope, outer)
     }
 
@@ -24,7 +24,8 @@ impl Walk<'_> {
 
     /// Defaults are evaluated now, and the body when it is called.
     pub(super) fn function(&mut self, node: Node<'_>) -> Definition {
-        let (mut parameters, mut shared_defaults) = (Vec::new(), Vec::new());
+        let mut parameters = Vec::new();
+        let mut shared_defaults = Vec::new();
         for parameter in field(node, "parameters").map(children).unwrap_or_default() {
             self.visit_all(field(parameter, "value").into_iter().chain(field(parameter, "type")));
             let name = std::iter::successors(Some(parameter), |part| part.named_child(0))

@@ -39,7 +39,8 @@ impl<'c> Walk<'c> {
     /// The variable and the keys of `a["x"]`, `a[["x", "y"]]` or `a.groupby("x")["y"]`.
     fn keyed_use(&self, node: Node<'_>) -> Option<(&'c str, Vec<&'c str>)> {
         let [index] = fields(node, "subscript")[..] else { return None };
-        let (mut value, mut keys) = (field(node, "value")?, self.literal_keys(index)?);
+        let mut value = field(node, "value")?;
+        let mut keys = self.literal_keys(index)?;
         if let Some(function) = field(value, "function") {
             let [by] = children(field(value, "arguments")?)[..] else { return None };
             if self.text(field(function, "attribute")?) != "groupby" {

@@ -9,7 +9,9 @@ pub fn to_python(code: &str) -> Option<String> {
     for line in code.lines() {
         let statement = line.trim_start();
         python += &line[..line.len() - statement.len()];
-        if let Some(magic) = statement.strip_prefix("%%").filter(|_| python.trim().is_empty()) {
+        if let Some(magic) = statement.strip_prefix("%%")
+            && python.trim().is_empty()
+        {
             match magic.split_whitespace().collect::<Vec<_>>().as_slice() {
                 ["capture", .., name] if is_name(name) => python += &format!("{name} = None"),
                 [name, ..] if WRAPPERS.contains(name) => {}

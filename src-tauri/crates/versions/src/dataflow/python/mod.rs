@@ -23,7 +23,8 @@ pub fn statements(code: &str) -> Option<Vec<Statement>> {
     if tree.root_node().has_error() {
         return None;
     }
-    let (source, lines) = (plain.as_deref().unwrap_or(code), code.lines().collect::<Vec<_>>());
+    let source = plain.as_deref().unwrap_or(code);
+    let lines = code.lines().collect::<Vec<_>>();
     let statement = |node: Node<'_>| {
         // The rewriting of magics keeps each line's number, so the lines as they were typed can be found.
         let typed = plain.as_ref().and_then(|_| lines.get(node.start_position().row..=node.end_position().row));
@@ -72,18 +73,20 @@ impl<'c> Walk<'c> {
         text(self.code, node)
     }
 
-    fn deeper(&mut self, work: impl FnOnce(&mut Self)) {
+    fn deeper(&mut self, with_index: impl FnOnce(&mut Self)) {
         if self.depth == MAX_DEPTH {
             self.names.partial = true;
             return;
         }
         self.depth += 1;
-        work(self);
+        with_index(self);
         self.depth -= 1;
     }
 
     fn visit_all<'t>(&mut self, nodes: impl IntoIterator<Item = Node<'t>>) {
-        nodes.into_iter().for_each(|node| self.visit(node));
+        for node in nodes {
+            self.visit(node);
+        }
     }
 
     fn visit(&mut self, node: Node<'_>) {
@@ -173,7 +176,8 @@ impl<'c> Walk<'c> {
 
     /// A name is surely bound after a `try` only if its body and every handler bind it.
     fn attempts(&mut self, node: Node<'_>) {
-        let (start, parts) = (self.scope.begin_branch(), children(node));
+        let start = self.scope.begin_branch();
+        let parts = children(node);
         let of_kind = |kinds: &'static [&str]| parts.iter().copied().filter(move |part| kinds.contains(&part.kind()));
         self.visit_all(of_kind(&["block", "else_clause"]));
         let mut bound = vec![self.scope.end_branch(start)];

@@ -8,7 +8,8 @@ use super::Walk;
 use crate::dataflow::syntax::{children, field, text};
 use crate::dataflow::{Call, MethodCall, MutationTarget, Slot};
 
-/// Functions whose names people also give to data. A call passes over such a variable.
+/// Functions whose names people also give to data. When such a name is called, R skips a variable that is not a
+/// function.
 const NAMESAKES: &[&str] = &[
     "c", "coef", "cor", "count", "data", "date", "df", "diff", "dist", "labels", "length", "levels", "list", "matrix",
     "max", "mean", "median", "min", "names", "range", "sample", "scale", "sd", "sum", "summary", "t", "table", "var",
@@ -36,7 +37,9 @@ impl<'c> Walk<'c> {
         let unnamed: Vec<_> =
             given.iter().filter(|a| self.keyword(**a).is_none()).filter_map(|a| field(*a, "value")).collect();
         let named = |keyword| field(*given.iter().find(|a| self.keyword(**a) == Some(keyword))?, "value");
-        let (data, environment, indirect) = (named("data"), named("envir"), named("character.only"));
+        let data = named("data");
+        let environment = named("envir");
+        let indirect = named("character.only");
         let first = unnamed.first().copied();
         let quoted = first.filter(|first| first.kind() == "string").and_then(|first| self.name(first));
         let callee = self.callee(node).unwrap_or_default();

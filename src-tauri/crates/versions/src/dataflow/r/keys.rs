@@ -61,7 +61,8 @@ impl<'c> Walk<'c> {
         if given > most_arguments || self.operator(formula) != "~" {
             return None;
         }
-        let (mut columns, mut waiting) = (Vec::new(), vec![formula]);
+        let mut columns = Vec::new();
+        let mut waiting = vec![formula];
         while let Some(node) = waiting.pop() {
             columns.extend(self.name(node));
             waiting.extend(children(node));

@@ -54,7 +54,9 @@ impl<'c> Walk<'c> {
     }
 
     fn visit_all<'t>(&mut self, nodes: impl IntoIterator<Item = Node<'t>>) {
-        nodes.into_iter().for_each(|node| self.visit(node));
+        for node in nodes {
+            self.visit(node);
+        }
     }
 
     fn visit(&mut self, node: Node<'_>) {
@@ -140,7 +142,9 @@ impl<'c> Walk<'c> {
                 self.visit(value);
                 self.bind(name, outer);
                 // Only environments and data.tables are shared like this, which the text of one cell cannot tell.
-                if let Some(of) = self.name(value).filter(|_| value.kind() == "identifier") {
+                if value.kind() == "identifier"
+                    && let Some(of) = self.name(value)
+                {
                     self.scope.alias(name, of, false, Sharing::View);
                 }
             }

@@ -4,12 +4,17 @@ use std::path::Path;
 
 use assay_protocol::{Language, Result};
 
-use super::{Environments, check_packages, job::Job, libraries::real, request::BIOCONDUCTOR};
-use crate::sys;
+use crate::{Environments, check_packages, job::Job, paths::canonical, request::BIOCONDUCTOR, sys};
 
 impl Environments {
     /// A package that can no longer be installed is named, and does not fail the build.
-    pub(super) async fn install_added_again(&self, job: &Job<'_>, language: Language, previous: &Path, new: &Path) {
+    pub(super) async fn reinstall_added_packages(
+        &self,
+        job: &Job<'_>,
+        language: Language,
+        previous: &Path,
+        new: &Path,
+    ) {
         let present = self.packages(language, new);
         let mut added: Vec<String> = self.packages(language, previous).into_keys().collect();
         added
@@ -44,9 +49,9 @@ impl Environments {
     ) -> Result<()> {
         match language {
             Language::Python => {
-                self.install_python(job, interpreter, names, &real(sys::prefix_of(interpreter))).await?
+                self.install_python(job, interpreter, names, &canonical(sys::prefix_of(interpreter))).await?
             }
-            Language::R => self.install_r(job, interpreter, names, &real(&self.r_library(interpreter))).await?,
+            Language::R => self.install_r(job, interpreter, names, &canonical(&self.r_library(interpreter))).await?,
         };
         Ok(())
     }

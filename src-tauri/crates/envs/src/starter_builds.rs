@@ -1,0 +1,52 @@
+//! Where the builds of the starter environments are kept.
+//!
+//! An environment cannot be moved, so each build has a folder of its own, and a pointer file names the one in use.
+
+use std::{
+    env, fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use assay_protocol::Language;
+
+use crate::paths::{canonical, fingerprint, name_of};
+
+pub const NAME: &str = "starter";
+const POINTER: &str = "current";
+pub const PREFIX: &str = "env";
+/// The prefix of the build in use.
+pub fn current(envs_dir: &Path, language: Language) -> Option<PathBuf> {
+    let builds_folder = builds_folder(envs_dir, language);
+    Some(builds_folder.join(build_in_use(&builds_folder)?).join(PREFIX))
+}
+
+pub fn builds_folder(envs_dir: &Path, language: Language) -> PathBuf {
+    let usual = envs_dir.join(format!(".{NAME}-{language}").to_lowercase());
+    // conda-forge's R does not run from a path with a space, such as macOS's "Application Support", even by a link.
+    match env::home_dir() {
+        Some(home)
+            if language == Language::R
+                && cfg!(unix)
+                && has_space(&canonical(envs_dir.parent().unwrap_or(envs_dir))) =>
+        {
+            canonical(&home).join(".assay-r").join(&fingerprint(envs_dir)[..8])
+        }
+        _ => usual,
+    }
+}
+
+pub fn has_space(path: &Path) -> bool {
+    path.to_string_lossy().contains(char::is_whitespace)
+}
+
+pub fn build_in_use(builds_folder: &Path) -> Option<String> {
+    Some(fs::read_to_string(builds_folder.join(POINTER)).ok()?.trim().to_owned())
+}
+
+pub fn set_build_in_use(builds_folder: &Path, build: &Path) -> io::Result<()> {
+    let mut pointer = tempfile::NamedTempFile::new_in(builds_folder)?;
+    pointer.write_all(name_of(build).as_bytes())?;
+    pointer.as_file().sync_all()?;
+    Ok(pointer.into_temp_path().persist(builds_folder.join(POINTER))?)
+}
