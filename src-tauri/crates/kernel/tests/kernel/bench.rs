@@ -21,8 +21,16 @@ use serde_json::{Map, Value, json};
 use tempfile::TempDir;
 use tokio::sync::Barrier;
 
-pub const PROGRAM: &str = env!("CARGO_BIN_EXE_assay-kernel-launcher");
 const PATIENCE: Duration = Duration::from_secs(60);
+
+/// `cargo test --workspace` builds it, in the folder above the test programs.
+pub static LAUNCHER: LazyLock<PathBuf> = LazyLock::new(|| {
+    let name = format!("assay-launcher{}", std::env::consts::EXE_SUFFIX);
+    let launcher = std::env::current_exe().unwrap().parent().unwrap().with_file_name(name);
+    let is_current = assay_sandbox::is_same_build(&launcher).unwrap_or(false);
+    assert!(is_current, "{launcher:?} is missing or stale. Run `cargo build -p assay-sandbox`.");
+    launcher
+});
 
 pub static PYTHON: LazyLock<PathBuf> = LazyLock::new(|| {
     let empty = TempDir::new().unwrap();
@@ -53,7 +61,7 @@ pub fn runtime_dir() -> PathBuf {
 }
 
 pub async fn start(options: LaunchOptions) -> assay_protocol::Result<KernelConnection> {
-    let provider = WorkerProvider { runtime_dir: runtime_dir(), launcher: PROGRAM.into() };
+    let provider = WorkerProvider { runtime_dir: runtime_dir(), launcher: LAUNCHER.clone() };
     KernelConnection::start(&provider, &Language::Python.into(), options).await
 }
 
