@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use crate::{
     app,
-    bench::{Bench, LAUNCHER, PYTHON, living, runtime_dir, until},
+    bench::{Bench, LAUNCHER, PYTHON, launch, living, runtime_dir, until},
 };
 
 fn shell(folder: &Path, script: &str, confinement: Confinement) -> Program {
