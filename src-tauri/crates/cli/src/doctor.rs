@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use assay_protocol::{Api, Result, params::NoParams};
-use assay_session::{App, Finding, Verdict};
+use assay_session::{App, Finding, Health};
 
 use crate::{
     lifetime,
@@ -41,9 +41,9 @@ pub async fn doctor(options: Options) -> Result<bool> {
     };
     for finding in findings {
         let mark = match finding.verdict {
-            Verdict::Works => "ok",
-            Verdict::Lacking => "note",
-            Verdict::Broken => "FAIL",
+            Health::Works => "ok",
+            Health::Lacking => "note",
+            Health::Broken => "FAIL",
         };
         out(&format!("{mark:<5} {:<12} {}\n", finding.subject, finding.detail));
     }
@@ -51,7 +51,7 @@ pub async fn doctor(options: Options) -> Result<bool> {
         Finding::write_bundle(path, findings, settings)?;
         out(&format!("The support bundle is at \"{}\". It has not been sent anywhere.\n", path.display()));
     }
-    Ok(diagnosis?.0.iter().all(|finding| finding.verdict != Verdict::Broken))
+    Ok(diagnosis?.0.iter().all(|finding| finding.verdict != Health::Broken))
 }
 
 async fn resolve_damaged_store(restores: bool) -> Result<bool> {

@@ -11,6 +11,7 @@ use futures_util::{FutureExt, future::BoxFuture};
 use serde_json::{Value, value::RawValue};
 use tokio::sync::Notify;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
+use tracing::{Instrument, Span};
 
 use crate::{
     call_order::{CallOrder, WhenStuck},
@@ -20,6 +21,7 @@ use crate::{
     requests::Requests,
     shared::{AppOptions, Shared, fault},
     state::{Builds, Models},
+    threads,
 };
 
 const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(10);
@@ -57,7 +59,6 @@ impl App {
             jobs: Default::default(),
             requests: Requests::default(),
             builds: Builds::default(),
-
             options,
             launcher,
             closing: CancellationToken::new(),
@@ -100,14 +101,21 @@ impl App {
     /// Behind `dyn`, the commands are compiled here once, and not again in each program.
     fn run(&self, method: String, params: Value) -> Call {
         let app = self.clone();
-        Box::pin(async move {
-            let _reserve = frees_space(&method).then(|| app.shared.store.release_reserve_if_full());
-            let _look = crate::tracking::look_during(&app.sessions, &method, &params);
-            let reply = AssertUnwindSafe(dispatch(&app, &method, params)).catch_unwind().await;
-            let reply = reply.unwrap_or_else(|_| Err(fault()));
-            // The message can quote what the user typed, so it stays out of the log.
-            reply.inspect_err(|error| tracing::debug!(method, kind = ?error.kind, "refused"))
-        })
+        let span = session_span(&params);
+        let is_hot_path = matches!(method.as_str(), "run_repl" | "run_cells" | "interrupt");
+        let call: Call = Box::pin(
+            async move {
+                let _reserve = frees_space(&method).then(|| app.shared.store.release_reserve_if_full());
+                let _look = crate::tracking::look_during(&app.sessions, &method, &params);
+                let reply = AssertUnwindSafe(dispatch(&app, &method, params)).catch_unwind().await;
+                let reply = reply.unwrap_or_else(|_| Err(fault()));
+                // The message can quote what the user typed, so it stays out of the log.
+                reply.inspect_err(|error| tracing::debug!(method, kind = ?error.kind, "refused"))
+            }
+            .instrument(span),
+        );
+        // Handing the thread's other tasks over would cost a trivial cell a noticeable share of its time.
+        if is_hot_path { call } else { Box::pin(threads::may_block(call)) }
     }
 
     /// Cancels turns, puts kernels to sleep, and waits until that is stored. `skip_snapshot` works meanwhile.
@@ -134,7 +142,7 @@ impl App {
 
     /// The sessions whose lock this process has, so that other processes find them `locked`.
     pub fn held_sessions(&self) -> Vec<String> {
-        self.sessions.all().iter().filter(|live| live.is_claimed()).map(|live| live.id.to_string()).collect()
+        self.sessions.all().iter().filter(|live| live.is_owned()).map(|live| live.id.to_string()).collect()
     }
 
     /// The session's state in this process. Making it builds nothing.
@@ -150,6 +158,16 @@ async fn then_after_first_poll(mut call: Call, begun: impl FnOnce()) -> Result<B
     match first_poll {
         Poll::Ready(reply) => reply,
         Poll::Pending => call.await,
+    }
+}
+
+/// The span of the session that a call names. Any other text in that place is the caller's own, and is not logged.
+fn session_span(params: &Value) -> Span {
+    match params.get("session_id").and_then(Value::as_str) {
+        Some(id) if id.len() <= 36 && id.chars().all(|sign| sign.is_ascii_hexdigit() || sign == '-') => {
+            tracing::info_span!(parent: None, "session", session_id = %id)
+        }
+        _ => Span::none(),
     }
 }
 

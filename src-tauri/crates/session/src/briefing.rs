@@ -1,4 +1,4 @@
-//! Gathers what the notes tell an agent, and keeps track of what it has been told.
+//! Gathers the news of the workspace and the kernels for an agent, and stores what it has been told.
 
 use std::{path::Path, time::UNIX_EPOCH};
 
@@ -12,17 +12,20 @@ use crate::{live::SessionGuard, shared::Shared};
 
 const SURVEYED_FILES: usize = 2000;
 const REPORTED_CELLS: usize = 8;
-const GLANCED_FILES: usize = 8;
+const PREVIEWED_FILES: usize = 8;
 const DESCRIBED_TABLES: usize = 3;
 /// A workbook cannot be read in part, and a turn must not wait for a large one.
-const GLANCED_WORKBOOK_BYTES: u64 = 2 << 20;
+const PREVIEWED_WORKBOOK_BYTES: u64 = 2 << 20;
 
-/// Stores a note if there is news.
+/// Stores a note for the model if anything has changed since the last one.
 pub async fn brief(guard: &SessionGuard, turn_id: &TurnId) -> Result<()> {
-    let (row, workspace, agent) = (guard.row()?, guard.workspace()?, guard.agent.clone());
+    let row = guard.row()?;
+    let workspace = guard.workspace()?;
+    let agent = guard.agent.clone();
     let generations = crate::kernels::lineages(guard);
-    let look = move |shared: &Shared| {
-        let (told, survey) = (told(&shared.store, &agent.agent_id)?, workspace.survey(SURVEYED_FILES));
+    let gather = move |shared: &Shared| {
+        let known = briefed(&shared.store, &agent.agent_id)?;
+        let survey = workspace.survey(SURVEYED_FILES);
         let files = survey.files.into_iter().map(|file| {
             let modified_ms = file.modified.duration_since(UNIX_EPOCH).map_or(0, |age| age.as_millis() as u64);
             (file.path, FileStamp { size: file.size, modified_ms })
@@ -37,7 +40,7 @@ pub async fn brief(guard: &SessionGuard, turn_id: &TurnId) -> Result<()> {
             files: files.collect(),
             has_more_files: !survey.complete,
             user_cells: if agent.role.talks_to_user() {
-                shared.store.user_cells_after(&row.id, told.revision, REPORTED_CELLS)?
+                shared.store.user_cells_after(&row.id, known.revision, REPORTED_CELLS)?
             } else {
                 Default::default()
             },
@@ -46,42 +49,43 @@ pub async fn brief(guard: &SessionGuard, turn_id: &TurnId) -> Result<()> {
             readings: shared.store.readings(&row.id)?,
             tables: Vec::new(),
         };
-        now.tables = tables(shared, &workspace, &told, &now);
-        let (note, now_told) = assay_agent::brief(&told, now);
-        Ok((note, (now_told != told).then(|| json!(now_told))))
+        now.tables = describe_tables(shared, &workspace, &known, &now);
+        let (note, now_known) = assay_agent::brief(&known, now);
+        Ok((note, (now_known != known).then(|| json!(now_known))))
     };
     let store = &guard.shared.store;
     if guard.agent.role.uses_session_kernels() {
         store.deliver_kernel_news(&guard.id, turn_id, assay_agent::note)?;
     }
-    crate::jobs::tell(guard, turn_id)?;
-    match guard.shared.blocking(look).await? {
-        (Some(note), told) => {
-            store.add_message(turn_id, &NewMessage { told, ..NewMessage::from(Speaker::Note, note) }).map(drop)
+    crate::jobs::note_ended_jobs(guard, turn_id)?;
+    match guard.shared.blocking(gather).await? {
+        (Some(note), known) => {
+            store.add_message(turn_id, &NewMessage { told: known, ..NewMessage::from(Speaker::Note, note) }).map(drop)
         }
-        (None, Some(told)) => store.set_told(&guard.agent.agent_id, &told),
+        (None, Some(known)) => store.set_told(&guard.agent.agent_id, &known),
         (None, None) => Ok(()),
     }
 }
 
 /// Describes a few of the tables that the model has not heard of as they are now, corrected ones first.
-fn tables(shared: &Shared, workspace: &Workspace, told: &Briefed, now: &Situation) -> Vec<String> {
-    let is_corrected = |path: &String| told.readings.get(path) != now.readings.get(path);
+fn describe_tables(shared: &Shared, workspace: &Workspace, known: &Briefed, now: &Situation) -> Vec<String> {
+    let is_corrected = |path: &String| known.readings.get(path) != now.readings.get(path);
     let is_new =
-        |path: &String, note: &FileStamp| told.workspace != now.workspace || told.files.get(path) != Some(note);
+        |path: &String, note: &FileStamp| known.workspace != now.workspace || known.files.get(path) != Some(note);
     let corrected = now.files.iter().filter(|(path, _)| is_corrected(path)).map(|(path, _)| (path, true));
     let new = now.files.iter().filter(|(path, note)| !is_corrected(path) && is_new(path, note));
     let new = new.filter_map(|(path, note)| Some((path, is_surely_table(path, note.size)?)));
-    let glances = corrected.chain(new).take(GLANCED_FILES).filter_map(|(path, is_sure)| {
+    let previews = corrected.chain(new).take(PREVIEWED_FILES).filter_map(|(path, is_sure)| {
         let correction = now.readings.get(path).cloned().unwrap_or_default();
-        let glance = shared.tables.glance(&TableFile { workspace, path, correction });
-        (is_sure || glance.as_ref().is_ok_and(|preview| preview.table.columns.len() > 1)).then_some((path, glance))
+        let preview = shared.tables.glance(&TableFile { workspace, path, correction });
+        (is_sure || preview.as_ref().is_ok_and(|preview| preview.table.columns.len() > 1)).then_some((path, preview))
     });
-    let glances: Vec<_> = glances.take(DESCRIBED_TABLES).collect();
-    let (mut room, mut described) = (TABLES_BYTES, Vec::new());
-    for (done, (path, glance)) in glances.iter().enumerate() {
-        let share = (room / (glances.len() - done)).saturating_sub(path.len() + 12);
-        let text = match glance {
+    let previews: Vec<_> = previews.take(DESCRIBED_TABLES).collect();
+    let mut room = TABLES_BYTES;
+    let mut described = Vec::new();
+    for (done, (path, preview)) in previews.iter().enumerate() {
+        let share = (room / (previews.len() - done)).saturating_sub(path.len() + 12);
+        let text = match preview {
             Ok(preview) => format!("Table {path:?}: {}", preview.describe(share)),
             Err(error) => error.message.clone(),
         };
@@ -93,11 +97,11 @@ fn tables(shared: &Shared, workspace: &Workspace, told: &Briefed, now: &Situatio
     described
 }
 
-/// By its name: `None` if it is not worth a look, and false if it may as well be prose.
+/// Judges a file by its name. `None` if it is not worth opening, and `Some(false)` if it could be a table or prose.
 fn is_surely_table(path: &str, size: u64) -> Option<bool> {
     match Path::new(path.to_lowercase().trim_end_matches(".gz")).extension()?.to_str()? {
         "csv" | "tsv" | "tab" | "jsonl" | "ndjson" | "parquet" => Some(true),
-        "xlsx" | "xlsm" | "xlsb" | "xls" | "ods" => (size <= GLANCED_WORKBOOK_BYTES).then_some(true),
+        "xlsx" | "xlsm" | "xlsb" | "xls" | "ods" => (size <= PREVIEWED_WORKBOOK_BYTES).then_some(true),
         "txt" | "dat" => Some(false),
         _ => None,
     }
@@ -105,7 +109,8 @@ fn is_surely_table(path: &str, size: u64) -> Option<bool> {
 
 /// Stores each file that the message names with `@`, as it is now.
 pub async fn attach(guard: &SessionGuard, turn_id: &TurnId, text: &str) -> Result<()> {
-    let (workspace, text) = (guard.workspace()?, text.to_owned());
+    let workspace = guard.workspace()?;
+    let text = text.to_owned();
     let files = guard.shared.blocking(move |_| Ok(workspace.attachments(&text))).await?;
     let share = *guard.agent.output_bytes.lock() / files.len().max(1);
     for file in files {
@@ -126,14 +131,17 @@ pub async fn attach(guard: &SessionGuard, turn_id: &TurnId, text: &str) -> Resul
     Ok(())
 }
 
+/// Changes what the agent counts as having been told.
 pub fn amend(guard: &SessionGuard, change: impl FnOnce(&mut Briefed)) -> Result<()> {
-    let (store, agent_id) = (&guard.shared.store, &guard.agent.agent_id);
-    let before = told(store, agent_id)?;
+    let store = &guard.shared.store;
+    let agent_id = &guard.agent.agent_id;
+    let before = briefed(store, agent_id)?;
     let mut after = before.clone();
     change(&mut after);
     if after == before { Ok(()) } else { store.set_told(agent_id, &json!(after)) }
 }
 
-pub fn told(store: &Store, agent_id: &AgentId) -> Result<Briefed> {
-    Ok(store.told(agent_id)?.and_then(|told| serde_json::from_value(told).ok()).unwrap_or_default())
+/// What the notes so far have told this agent.
+pub fn briefed(store: &Store, agent_id: &AgentId) -> Result<Briefed> {
+    Ok(store.told(agent_id)?.and_then(|json| serde_json::from_value(json).ok()).unwrap_or_default())
 }

@@ -9,7 +9,7 @@ use assay_protocol::{Error, Result, Scope};
 use tokio::sync::Mutex;
 
 pub struct Budget {
-    /// Of the root's turn.
+    /// The scope of the root agent's turn.
     pub scope: Scope,
     size: u64,
     used: AtomicU64,

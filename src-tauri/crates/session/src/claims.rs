@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::live;
 
-/// Up to here, things are counted by eye.
+/// A model can count this many things without code, so such a number is not sent back.
 const SMALL_COUNT: u32 = 12;
 
 #[derive(Default)]
@@ -36,49 +36,55 @@ pub async fn trace(session: &live::SessionGuard, answer: &str) -> Result<Traced>
     if !answer.contains(|c: char| c.is_ascii_digit()) && !answer.contains("://") {
         return Ok(Traced::default());
     }
-    let (session_id, agent, answer) = (session.id.clone(), session.agent.clone(), answer.to_owned());
+    let session_id = session.id.clone();
+    let agent = session.agent.clone();
+    let answer = answer.to_owned();
     let work = move |store: &Store| {
-        let mut record = Record { store, session_id: &session_id, entries: Vec::new(), seen: Vec::new(), cell: None };
+        let mut transcript =
+            Transcript { store, session_id: &session_id, entries: Vec::new(), observations: Vec::new(), cell: None };
         let mut reports = store.reports(&agent.agent_id)?.into_iter().peekable();
         for passage in store.passages(&agent.agent_id)? {
             while let Some(report) = reports.next_if(|report| report.key < passage.key) {
-                record.entries.extend(claims::relayed(&report.answer, &report.claims));
-                record.seen.extend(relayed(&report.answer, &report.citations));
+                transcript.entries.extend(claims::relayed(&report.answer, &report.claims));
+                transcript.observations.extend(relayed(&report.answer, &report.citations));
             }
-            record.add(passage, agent.role.is_delegated())?;
+            transcript.add(passage, agent.role.is_delegated())?;
         }
-        let had_data = record.entries.iter().any(|entry| match entry {
+        let had_data = transcript.entries.iter().any(|entry| match entry {
             Entry::Shown(source) => source.origin == Origin::Computed || source.cell_id.is_some(),
             Entry::Code(_) => true,
             Entry::Words(_) => false,
         });
         // What any agent of the session retrieved counts.
-        let (sources, retrievals) = (store.all_sources(&session_id)?, store.retrievals(&session_id)?);
-        let citations = citations::trace(&answer, &sources, &retrievals, record.seen);
-        let mut claims = claims::trace(&answer, &record.entries);
+        let sources = store.all_sources(&session_id)?;
+        let retrievals = store.retrievals(&session_id)?;
+        let citations = citations::trace(&answer, &sources, &retrievals, transcript.observations);
+        let mut claims = claims::trace(&answer, &transcript.entries);
         claims.retain(|number| !citations::overlaps_citation(number, &citations));
         Ok(Traced { claims, citations, had_data })
     };
     session.shared.blocking(move |shared| work(&shared.store)).await
 }
 
-struct Record<'a> {
+/// All that an agent has written and been shown, in order.
+struct Transcript<'a> {
     store: &'a Store,
     session_id: &'a SessionId,
-    /// For numbers, and for identifiers.
+    /// What numbers are traced against.
     entries: Vec<Entry>,
-    seen: Vec<Observation>,
-    /// The id and code of the cell whose output is told next.
+    /// What identifiers are traced against.
+    observations: Vec<Observation>,
+    /// The id and code of the cell whose output the next note reports.
     cell: Option<(CellId, String)>,
 }
 
-impl Record<'_> {
+impl Transcript<'_> {
     fn add(&mut self, passage: Passage, is_child: bool) -> Result<()> {
         let Passage { message_id, speaker, content, created_at, call, cell, .. } = passage;
         match (speaker, call) {
             // A child's task is written by a model.
-            (Speaker::User, _) if is_child => self.say(content),
-            (Speaker::User, _) => self.show(Origin::User, &content, None, Some(message_id)),
+            (Speaker::User, _) if is_child => self.add_model_text(content),
+            (Speaker::User, _) => self.add_shown(Origin::User, &content, None, Some(message_id)),
             (Speaker::Assistant, _) => self.cell = cell,
             (Speaker::Tool, Some((tool, arguments))) => self.add_result(&tool, &arguments, &content, message_id),
             (Speaker::Note, _) => self.add_note(&content, created_at)?,
@@ -91,11 +97,11 @@ impl Record<'_> {
         // A call that reached no tool has only an error for its result.
         let Some(effects) = stored::parse_call(tool, arguments).map(|call| call.effects()) else { return };
         if effects.keeps_arguments {
-            self.say(as_lines(arguments));
+            self.add_model_text(as_lines(arguments));
         }
         if effects.evidence == Evidence::Data {
-            self.show(Origin::Computed, &as_lines(result), None, Some(message_id));
-            if let Some(Observation::Output { asked, .. }) = self.seen.last_mut() {
+            self.add_shown(Origin::Computed, &as_lines(result), None, Some(message_id));
+            if let Some(Observation::Output { asked, .. }) = self.observations.last_mut() {
                 *asked = as_lines(arguments);
             }
         }
@@ -105,31 +111,31 @@ impl Record<'_> {
         let (cell_id, code) = self.cell.take().unzip();
         if let Some(cell_id) = &cell_id {
             for reply in self.store.host_results(cell_id, gives_model_text)? {
-                self.say(as_lines(&reply));
+                self.add_model_text(as_lines(&reply));
             }
         }
-        self.seen.extend(code.clone().map(Observation::Model));
+        self.observations.extend(code.clone().map(Observation::Model));
         self.entries.extend(code.map(Entry::Code));
         for shown in assay_agent::shown_in(note) {
             match shown {
-                Shown::Output(text) => self.show(Origin::Computed, &text, cell_id.clone(), None),
-                Shown::File(text) => self.show(Origin::Computed, text, None, None),
+                Shown::Output(text) => self.add_shown(Origin::Computed, &text, cell_id.clone(), None),
+                Shown::File(text) => self.add_shown(Origin::Computed, text, None, None),
                 Shown::UserCell { code, text } => {
                     let cell_id = self.store.user_cell_starting(self.session_id, code, created_at)?;
-                    self.show(Origin::User, text, cell_id, None);
+                    self.add_shown(Origin::User, text, cell_id, None);
                 }
             }
         }
         Ok(())
     }
 
-    fn say(&mut self, words: String) {
-        self.seen.push(Observation::Model(words.clone()));
+    fn add_model_text(&mut self, words: String) {
+        self.observations.push(Observation::Model(words.clone()));
         self.entries.push(Entry::Words(words));
     }
 
-    fn show(&mut self, origin: Origin, text: &str, cell_id: Option<CellId>, message_id: Option<MessageId>) {
-        self.seen.push(match origin {
+    fn add_shown(&mut self, origin: Origin, text: &str, cell_id: Option<CellId>, message_id: Option<MessageId>) {
+        self.observations.push(match origin {
             Origin::User => Observation::User(text.to_owned()),
             Origin::Computed => Observation::Output { text: text.to_owned(), asked: String::new() },
         });
@@ -141,7 +147,7 @@ fn gives_model_text(tool: &str, arguments: &str) -> bool {
     stored::parse_call(tool, arguments).is_some_and(|call| call.effects().evidence == Evidence::ModelText)
 }
 
-/// JSON with a line for each record, and the lines of its strings set free. Other text stays as it is.
+/// Writes JSON as plain text, with a line for each record and its strings unescaped. Other text stays as it is.
 fn as_lines(text: &str) -> String {
     fn flatten(value: &Value) -> String {
         match value {

@@ -1,12 +1,14 @@
-//! The model's context as a view of the ledger, and a reply as a row of it.
+//! Converts between the stored messages and the conversation that a model reads.
 
 use std::collections::HashMap;
 
 use assay_agent::Conversation;
 use assay_llm::{AssistantMessage, Call, Item, Part, Reply};
+use assay_protocol::{ToolCall, ToolCallId, TurnId};
 use assay_store::{NewCall, NewMessage, Speaker, StoredMessage};
 use serde_json::json;
 
+/// A model's reply as it is stored.
 pub fn message(reply: &Reply) -> NewMessage {
     let call = |call: &Call| NewCall {
         wire_id: call.wire_id.clone(),
@@ -23,66 +25,90 @@ pub fn message(reply: &Reply) -> NewMessage {
 }
 
 pub fn of(messages: Vec<StoredMessage>) -> Conversation {
-    let summarised_at =
-        messages.first().filter(|first| first.speaker == Speaker::Summary).map(|it| it.message.created_at);
-    let mut context = Conversation { starts_with_summary: summarised_at.is_some(), ..Conversation::default() };
-    let mut calls = HashMap::new();
-    // The turn of the last item while more can join it, and how many of its last parts are the user's own words.
-    let (mut open_turn, mut spoken) = (None, 0);
-    for StoredMessage { message, speaker, native, tokens, images, key } in messages {
-        let Conversation { items, keys, counted, .. } = &mut context;
-        match speaker {
-            Speaker::User | Speaker::Note | Speaker::Summary => {
-                // Within a turn, these are all stored before any is sent, so joining them changes no earlier request.
-                if open_turn.as_ref() != Some(&message.turn_id) {
-                    items.push(Item::User(Vec::new()));
-                    spoken = 0;
-                }
-                open_turn = (speaker != Speaker::Summary).then_some(message.turn_id);
-                if let Some(Item::User(parts)) = items.last_mut() {
-                    // The user's words go last, where small models attend to them.
-                    let at = parts.len() - if speaker == Speaker::User { 0 } else { spoken };
-                    let images =
-                        images.into_iter().map(|it| Part::Image { media_type: it.media_type, base64: it.base64 });
-                    parts.splice(at..at, [Part::Text(message.content)].into_iter().chain(images));
-                }
-                spoken += usize::from(speaker == Speaker::User);
-            }
-            Speaker::Assistant => {
-                open_turn = None;
-                if let Some(tokens) = tokens.filter(|_| summarised_at < Some(message.created_at)) {
-                    *counted = Some((items.len(), tokens.input.saturating_add(message.content.len() as u64 / 3)));
-                }
-                let mut said = AssistantMessage {
-                    text: message.content,
-                    calls: Vec::new(),
-                    native: native.and_then(|native| serde_json::from_value(native).ok()),
-                };
-                for call in message.tool_calls {
-                    calls.insert(call.id, (call.wire_id.clone(), call.name.clone()));
-                    said.calls.push(Call {
-                        wire_id: call.wire_id,
-                        name: call.name,
-                        raw_arguments: call.raw_arguments,
-                        provider_meta: call.provider_meta,
-                    });
-                }
-                if said.text.trim().is_empty() && said.calls.is_empty() {
-                    // Providers refuse an empty message.
-                    said = AssistantMessage { text: "(no reply)".to_owned(), ..AssistantMessage::default() };
-                }
-                items.push(Item::Assistant(said));
-            }
-            Speaker::Tool => {
-                open_turn = None;
-                if let Some((wire_id, name)) = message.call_id.and_then(|id| calls.remove(&id)) {
-                    items.push(Item::ToolResult { wire_id, name, text: message.content, is_error: message.is_error });
-                }
-            }
+    let summary = messages.first().filter(|first| first.speaker == Speaker::Summary);
+    let mut builder =
+        Builder { summarised_at: summary.map(|summary| summary.message.created_at), ..Builder::default() };
+    for stored in messages {
+        let key = stored.key;
+        match stored.speaker {
+            Speaker::User | Speaker::Note | Speaker::Summary => builder.add_input(stored),
+            Speaker::Assistant => builder.add_reply(stored),
+            Speaker::Tool => builder.add_result(stored),
         }
+        let Conversation { items, keys, .. } = &mut builder.conversation;
         keys.resize(items.len(), key);
-        keys.last_mut().into_iter().for_each(|last| *last = key);
+        if let Some(last) = keys.last_mut() {
+            *last = key;
+        }
     }
-    context.ends_with_user = open_turn.is_some() && spoken > 0;
-    context
+    Conversation {
+        starts_with_summary: builder.summarised_at.is_some(),
+        ends_with_user: builder.open_turn.is_some() && builder.user_parts > 0,
+        ..builder.conversation
+    }
+}
+
+#[derive(Default)]
+struct Builder {
+    conversation: Conversation,
+    summarised_at: Option<i64>,
+    /// The wire id and the name of each call that has no result yet.
+    open_calls: HashMap<ToolCallId, (String, String)>,
+    /// The turn of the last item, while more input can join that item.
+    open_turn: Option<TurnId>,
+    /// How many parts at the end of that item are the user's own words.
+    user_parts: usize,
+}
+
+impl Builder {
+    /// Adds a message of the user's, a note or a summary.
+    fn add_input(&mut self, StoredMessage { message, speaker, images, .. }: StoredMessage) {
+        let items = &mut self.conversation.items;
+        // Within a turn, these are all stored before any is sent, so joining them changes no earlier request.
+        if self.open_turn.as_ref() != Some(&message.turn_id) {
+            items.push(Item::User(Vec::new()));
+            self.user_parts = 0;
+        }
+        self.open_turn = (speaker != Speaker::Summary).then_some(message.turn_id);
+        if let Some(Item::User(parts)) = items.last_mut() {
+            // The user's words go last, where small models attend to them.
+            let at = if speaker == Speaker::User { parts.len() } else { parts.len() - self.user_parts };
+            let images =
+                images.into_iter().map(|image| Part::Image { media_type: image.media_type, base64: image.base64 });
+            parts.splice(at..at, [Part::Text(message.content)].into_iter().chain(images));
+        }
+        if speaker == Speaker::User {
+            self.user_parts += 1;
+        }
+    }
+
+    fn add_reply(&mut self, StoredMessage { message, native, tokens, .. }: StoredMessage) {
+        self.open_turn = None;
+        // A count from before the summary includes messages that are no longer sent.
+        if let Some(tokens) = tokens
+            && self.summarised_at < Some(message.created_at)
+        {
+            let with_reply = tokens.input.saturating_add(message.content.len() as u64 / 3);
+            self.conversation.counted = Some((self.conversation.items.len(), with_reply));
+        }
+        let native = native.and_then(|native| serde_json::from_value(native).ok());
+        let mut reply = AssistantMessage { text: message.content, calls: Vec::new(), native };
+        for ToolCall { id, wire_id, name, raw_arguments, provider_meta, .. } in message.tool_calls {
+            self.open_calls.insert(id, (wire_id.clone(), name.clone()));
+            reply.calls.push(Call { wire_id, name, raw_arguments, provider_meta });
+        }
+        if reply.text.trim().is_empty() && reply.calls.is_empty() {
+            // Providers refuse an empty message.
+            reply = AssistantMessage { text: "(no reply)".to_owned(), ..AssistantMessage::default() };
+        }
+        self.conversation.items.push(Item::Assistant(reply));
+    }
+
+    fn add_result(&mut self, StoredMessage { message, .. }: StoredMessage) {
+        self.open_turn = None;
+        if let Some((wire_id, name)) = message.call_id.and_then(|id| self.open_calls.remove(&id)) {
+            let result = Item::ToolResult { wire_id, name, text: message.content, is_error: message.is_error };
+            self.conversation.items.push(result);
+        }
+    }
 }

@@ -19,23 +19,25 @@ use crate::{
 #[derive(Deserialize)]
 struct Settings {
     #[serde(default)]
-    delegation: Limits,
+    delegation: DelegationLimits,
 }
 
 #[derive(Deserialize)]
 #[serde(default)]
-struct Limits {
+struct DelegationLimits {
+    /// How many children of a session may work at once.
     at_once: u8,
+    /// How many levels deep tasks may be delegated.
     depth: u8,
 }
 
-impl Default for Limits {
+impl Default for DelegationLimits {
     fn default() -> Self {
         Self { at_once: 4, depth: 2 }
     }
 }
 
-/// Dropping the future stops the children.
+/// Gives each task to a new child, and returns their answers in order. Dropping the future stops the children.
 pub async fn delegate(parent: &SessionGuard, tasks: Vec<String>) -> Result<Vec<Result<String, String>>> {
     let limits = parent.shared.config.read::<Settings>()?.delegation;
     let Some(role) = parent.agent.role.delegate(limits.depth) else {
@@ -44,12 +46,13 @@ pub async fn delegate(parent: &SessionGuard, tasks: Vec<String>) -> Result<Vec<R
             limits.depth
         )));
     };
-    let seats = parent.children.concurrency_permits(limits.at_once.max(1));
+    let permits = parent.children.concurrency_permits(limits.at_once.max(1));
     let stop = parent.agent.closing.child_token();
     let _stop_if_dropped = stop.clone().drop_guard();
-    // A parent that kept its seat while it waits could leave none for its own children.
+    // A parent that kept its permit while it waits could leave none for its own children.
     let had_permit = parent.agent.concurrency_permit.lock().take().is_some();
     let root_turn_id = parent.budget.as_ref().and_then(|budget| budget.scope.turn_id.as_ref());
+    tracing::info!(tasks = tasks.len(), "delegating");
     let mut running = Vec::new();
     for task in tasks {
         let mut child = parent.clone();
@@ -57,28 +60,29 @@ pub async fn delegate(parent: &SessionGuard, tasks: Vec<String>) -> Result<Vec<R
         child.agent = AgentState::new(&parent.shared, &parent.id, id, role, stop.child_token());
         let turn_guard = TurnGuard::take(&child.agent)?;
         parent.children.add(child.agent.clone());
-        running.push(parent.shared.tasks.spawn(work(child, turn_guard, task, seats.clone())));
+        running.push(parent.shared.spawn(run_child(child, turn_guard, task, permits.clone())));
     }
     let answers =
         join_all(running).await.into_iter().map(|answer| answer.unwrap_or_else(|_| Err(fault().message))).collect();
     if had_permit {
-        let concurrency_permit = seats.acquire_owned().await.ok();
+        let concurrency_permit = permits.acquire_owned().await.ok();
         *parent.agent.concurrency_permit.lock() = concurrency_permit;
     }
     Ok(answers)
 }
 
-async fn work(
+/// Takes the child's one turn, and then stops its kernels. Returns its answer, or why there is none.
+async fn run_child(
     child: SessionGuard,
     turn_guard: TurnGuard,
     task: String,
-    seats: Arc<Semaphore>,
+    permits: Arc<Semaphore>,
 ) -> Result<String, String> {
-    let seated = async {
-        let concurrency_permit = seats.acquire_owned().await.ok();
+    let has_permit = async {
+        let concurrency_permit = permits.acquire_owned().await.ok();
         *child.agent.concurrency_permit.lock() = concurrency_permit;
     };
-    let turn = conversation::take_turn(child.clone(), turn_guard, Question::plain(task), seated).await;
+    let turn = conversation::take_turn(child.clone(), turn_guard, Question::plain(task), has_permit).await;
     // A child has no snapshots, so stopping its kernels cannot fail on the store.
     let _ = kernels::stop_all(&child).await;
     child.agent.concurrency_permit.lock().take();

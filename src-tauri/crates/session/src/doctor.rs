@@ -15,7 +15,7 @@ use crate::{
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Verdict {
+pub enum Health {
     Works,
     /// Assay is usable without it.
     Lacking,
@@ -25,7 +25,7 @@ pub enum Verdict {
 #[derive(Debug, Clone)]
 pub struct Finding {
     pub subject: String,
-    pub verdict: Verdict,
+    pub verdict: Health,
     pub detail: String,
     /// What a support bundle may say of it: the detail can hold paths, and whatever a server replied.
     public: Option<String>,
@@ -38,13 +38,16 @@ impl Finding {
     }
 
     fn with_version(self) -> Self {
-        let version = self.detail.split_once(" at ").filter(|_| self.verdict == Verdict::Works);
+        if self.verdict != Health::Works {
+            return self;
+        }
+        let version = self.detail.split_once(" at ");
         Self { public: version.map(|(version, _)| version.to_owned()), ..self }
     }
 }
 
-fn finding(subject: impl ToString, tried: Result<String>, if_not: Verdict) -> Finding {
-    let (verdict, detail) = tried.map_or_else(|error| (if_not, error.message), |detail| (Verdict::Works, detail));
+fn finding(subject: impl ToString, tried: Result<String>, if_failed: Health) -> Finding {
+    let (verdict, detail) = tried.map_or_else(|error| (if_failed, error.message), |detail| (Health::Works, detail));
     Finding { subject: subject.to_string(), verdict, detail, public: None }
 }
 
@@ -67,12 +70,13 @@ impl App {
 
     async fn try_store(&self) -> Result<String> {
         self.shared.blocking(|shared| shared.store.verify()).await?;
-        self.damage_notice().map_or_else(|| Ok("every page is sound".to_owned()), |it| Err(Error::unavailable(it)))
+        self.damage_notice()
+            .map_or_else(|| Ok("every page is sound".to_owned()), |notice| Err(Error::unavailable(notice)))
     }
 
     pub async fn diagnose(&self) -> Result<Vec<Finding>> {
         let settings = self.get_settings(NoParams {}).await?;
-        let store = finding("Store", self.try_store().await, Verdict::Broken);
+        let store = finding("Store", self.try_store().await, Health::Broken);
         let readable =
             settings.problem.map_or(Ok("config.toml can be read".to_owned()), |why| Err(Error::invalid(why)));
         let keys = match settings.key_storage {
@@ -90,18 +94,19 @@ impl App {
             .collect();
         let public = Some(format!("{}{}", sandbox.name, gaps.concat()));
         let advice = sandbox.advice.map(|advice| format!(" {advice}")).unwrap_or_default();
-        let sandbox = match gaps.is_empty() && sandbox.name != "none" {
-            true => Ok(format!("{}{advice}", sandbox.name)),
-            false => Err(Error::unavailable(format!("{}.{}{advice}", sandbox.name, gaps.concat()))),
+        let sandbox = if gaps.is_empty() && sandbox.name != "none" {
+            Ok(format!("{}{advice}", sandbox.name))
+        } else {
+            Err(Error::unavailable(format!("{}.{}{advice}", sandbox.name, gaps.concat())))
         };
-        let needed = |is_set_up: bool| if is_set_up { Verdict::Broken } else { Verdict::Lacking };
+        let needed = |is_set_up: bool| if is_set_up { Health::Broken } else { Health::Lacking };
         Ok(vec![
-            finding("Data folder", Ok(settings.data_folder), Verdict::Broken),
+            finding("Data folder", Ok(settings.data_folder), Health::Broken),
             store,
-            finding("Settings", readable, Verdict::Broken),
-            finding("Keys", keys, Verdict::Lacking),
-            Finding { public, ..finding("Sandbox", sandbox, Verdict::Lacking) },
-            finding(Language::Python, python, Verdict::Broken).with_version(),
+            finding("Settings", readable, Health::Broken),
+            finding("Keys", keys, Health::Lacking),
+            Finding { public, ..finding("Sandbox", sandbox, Health::Lacking) },
+            finding(Language::Python, python, Health::Broken).with_version(),
             finding(Language::R, r, needed(settings.rscript.is_some())).with_version(),
             model.unwrap_or_else(|error| finding("Model", Err(error), needed(settings.default_model.is_some()))),
         ])
@@ -111,14 +116,15 @@ impl App {
     async fn try_kernels(&self) -> Result<(Result<String>, Result<String>)> {
         let session = self.create_session(CreateSession { name: Some("Doctor".into()), ..Default::default() }).await?;
         let id = session.session_id;
-        // Claimed now, since a session cannot be claimed once the app is closing, and this one must not stay.
+        // The lock is taken now, since that fails once the app is closing, and this session must still be deleted then.
         let guard = self.acquire(&id)?;
         let outcomes = tokio::join!(self.try_kernel(&id, Language::Python), self.try_kernel(&id, Language::R));
         self.sessions.delete(guard).await.map(|()| outcomes)
     }
 
     async fn try_kernel(&self, session_id: &SessionId, language: Language) -> Result<String> {
-        let (session_id, language) = (session_id.clone(), Some(language));
+        let session_id = session_id.clone();
+        let language = Some(language);
         let kernel = self.start_kernel(OnKernel { session_id: session_id.clone(), language }).await?;
         let cell =
             self.run_repl(RunRepl { session_id, code: "6 * 7".into(), language, skip_after_error: None }).await?.cell;
@@ -135,11 +141,11 @@ impl App {
         let name = access.model.clone();
         let model = Model::new(&name, access)?;
         if let Err(held_back) = offline::check_model(&self.shared, &model.destination) {
-            return Ok(finding("Model", Err(held_back), Verdict::Lacking));
+            return Ok(finding("Model", Err(held_back), Health::Lacking));
         }
         let check = self.shared.closing.run_until_cancelled(model.client.check()).await;
         let check = check.ok_or_else(|| Error::unavailable("The check was interrupted."))?.map_err(model_error)?;
         let tools = if check.takes_tools { "" } else { "; it takes no tools, so it works through fences" };
-        Ok(finding("Model", Ok(format!("{name} answered in {} ms{tools}", check.elapsed_ms)), Verdict::Broken))
+        Ok(finding("Model", Ok(format!("{name} answered in {} ms{tools}", check.elapsed_ms)), Health::Broken))
     }
 }

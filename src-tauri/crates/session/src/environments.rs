@@ -16,8 +16,11 @@ pub async fn named(live: &LiveSession, name: &str) -> Result<Env> {
     of(live).await?.into_iter().find(|env| env.name == name).ok_or_else(unknown)
 }
 
-/// Whether that is a change.
+/// Stores the choice, and returns whether it is a change.
 pub fn choose(live: &LiveSession, env: &Env) -> Result<bool> {
     let is_change = live.row()?.env(env.language) != env.name;
-    is_change.then(|| live.change(SessionChange::Env(env.language, &env.name))).transpose().map(|_| is_change)
+    if is_change {
+        live.change(SessionChange::Env(env.language, &env.name))?;
+    }
+    Ok(is_change)
 }

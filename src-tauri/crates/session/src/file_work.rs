@@ -1,4 +1,4 @@
-//! A session's copies under way, watched folders and linked files.
+//! Copies or links the user's files into a workspace, and watches its folders for the client.
 
 use std::{
     env,
@@ -18,7 +18,7 @@ use crate::{
 const LINK_ABOVE_BYTES: u64 = 1 << 30;
 const PROGRESS_EVERY: Duration = Duration::from_millis(200);
 /// A sandbox may put empty folders in place of these.
-const SCREENED: [&str; 3] = ["/tmp", "/run", "/dev/shm"];
+const TEMPORARY_FOLDERS: [&str; 3] = ["/tmp", "/run", "/dev/shm"];
 
 /// The files outside the workspace that the user has linked into it.
 pub fn link_targets(live: &LiveSession) -> Result<Vec<PathBuf>> {
@@ -26,25 +26,27 @@ pub fn link_targets(live: &LiveSession) -> Result<Vec<PathBuf>> {
     Ok(links.filter(|link| link.target_metadata().is_ok()).map(|link| link.target).collect())
 }
 
-/// A cancelled copy adds no files.
+/// Copies the files into the workspace, or links those that are large. A cancelled copy adds no files.
 pub async fn add(guard: &SessionGuard, paths: Vec<PathBuf>, always_copy: bool) -> Result<AddedFiles> {
     let stop = guard.file_work.adding.lock().get_or_insert_with(|| guard.closing.child_token()).clone();
-    let link_above = env::var("ASSAY_LINK_ABOVE_BYTES").ok().and_then(|it| it.parse().ok()).unwrap_or(LINK_ABOVE_BYTES);
+    let link_above =
+        env::var("ASSAY_LINK_ABOVE_BYTES").ok().and_then(|text| text.parse().ok()).unwrap_or(LINK_ABOVE_BYTES);
     let link_above = if always_copy { u64::MAX } else { link_above };
-    let (workspace, live) = (guard.workspace()?, guard.live().clone());
+    let workspace = guard.workspace()?;
+    let live = guard.live().clone();
     let work = move || {
         let mut report = reporter(&live);
-        let go_on = |progress| {
+        let should_continue = |progress| {
             report(progress);
             !stop.is_cancelled()
         };
-        let added = workspace.add_watched(&paths, link_above, go_on)?.unwrap_or_default();
+        let added = workspace.add_watched(&paths, link_above, should_continue)?.unwrap_or_default();
         if added.links.is_empty() {
             return Ok(AddedFiles { files: added.files, notes: (!added.notes.is_empty()).then_some(added.notes) });
         }
         let row = |link: &Link| (link.path.clone(), link.target.to_string_lossy().into_owned());
         live.shared.store.add_links(&live.id, &added.links.iter().map(row).collect::<Vec<_>>())?;
-        Ok(AddedFiles { files: added.files, notes: Some([notes(&live, &added.links)?, added.notes].concat()) })
+        Ok(AddedFiles { files: added.files, notes: Some([link_notes(&live, &added.links)?, added.notes].concat()) })
     };
     guard.shared.blocking(move |_| work()).await
 }
@@ -55,7 +57,7 @@ pub fn cancel_adding(live: &LiveSession) {
     }
 }
 
-/// Passes on the first step, the last, and a few a second between them.
+/// Sends progress events for the first step, the last, and a few each second between them.
 fn reporter(live: &LiveSession) -> impl FnMut(Progress) {
     let mut last: Option<(Instant, u64)> = None;
     move |Progress { path, done_bytes, total_bytes }| {
@@ -67,11 +69,12 @@ fn reporter(live: &LiveSession) -> impl FnMut(Progress) {
     }
 }
 
-/// A running sandbox cannot be shown more, and a restart would cost the variables, so that is left to the user.
-fn notes(live: &LiveSession, links: &[Link]) -> Result<Vec<String>> {
+/// Tells the user which files were linked. A running sandbox may hide a target, and since a restart would cost the
+/// variables, that is left to the user.
+fn link_notes(live: &LiveSession, links: &[Link]) -> Result<Vec<String>> {
     let mut hidden = HiddenPaths::of(live)?.hidden;
     hidden.push(live.shared.store.layout().home().to_owned());
-    hidden.extend(SCREENED.map(PathBuf::from));
+    hidden.extend(TEMPORARY_FOLDERS.map(PathBuf::from));
     let has_kernel = !live.root.runtime.generations().is_empty();
     let is_hidden = |target: &Path| has_kernel && hidden.iter().any(|folder| target.starts_with(folder));
     let note = |Link { path, target }: &Link| {
@@ -84,7 +87,7 @@ fn notes(live: &LiveSession, links: &[Link]) -> Result<Vec<String>> {
     Ok(links.iter().map(note).collect())
 }
 
-/// Replaces the watch. With no `folders`, it takes the same ones again, in the workspace as it is now.
+/// Replaces the watch. With no `folders`, it watches the same ones again, in the workspace as it is now.
 pub async fn watch(live: &Arc<LiveSession>, folders: Option<Vec<String>>) -> Result<()> {
     let mut watched = live.file_work.watched.lock().await;
     let folders = folders.or_else(|| watched.take().map(|(folders, _)| folders)).unwrap_or_default();
@@ -92,7 +95,9 @@ pub async fn watch(live: &Arc<LiveSession>, folders: Option<Vec<String>>) -> Res
         *watched = None;
         return Ok(());
     }
-    let (workspace, named, session) = (live.workspace()?, folders.clone(), Arc::downgrade(live));
+    let workspace = live.workspace()?;
+    let named = folders.clone();
+    let session = Arc::downgrade(live);
     let changed = move |folders| {
         if let Some(live) = session.upgrade() {
             live.emit(EventKind::FilesChanged { folders });

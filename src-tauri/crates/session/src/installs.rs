@@ -10,7 +10,7 @@ use crate::{live::LiveSession, offline, permissions::permit, privacy, shared::Sh
 /// What the offline switch refuses.
 const INSTALL: &str = "install packages";
 /// How long the card waits for the list of changes.
-const PLAN_LIMIT: Duration = Duration::from_secs(45);
+const PLAN_TIMEOUT: Duration = Duration::from_secs(45);
 const UNKNOWN_CHANGES: &str = "What else would change is not known yet.\n\
     If the installer then plans to replace an installed package, you will be asked again.";
 
@@ -33,6 +33,7 @@ impl<'a> Progress<'a> {
 
     fn finish<T>(mut self, result: Option<Result<T>>) -> Result<T> {
         let result = result.unwrap_or_else(|| Err(Error::unavailable(CANCELLED)));
+        tracing::info!(language = self.language.id(), is_ok = result.is_ok(), "an install ended");
         self.error = result.as_ref().err().map(|error| error.message.clone());
         result
     }
@@ -55,7 +56,7 @@ pub async fn create_starter(shared: &Shared, language: Language) -> Result<Env> 
     let cancel = shared.closing.child_token();
     shared.builds.begin(language, cancel.clone())?;
     let progress = Progress::new(shared, Scope::default(), language);
-    let hidden = unseen(shared)?;
+    let hidden = hidden_from_installers(shared)?;
     let context = InstallContext { launcher: &shared.launcher, hidden, progress: &|line| progress.line(line) };
     let building =
         offline::unless_on(shared, "build an environment", shared.environments.create_starter(language, context));
@@ -72,11 +73,11 @@ pub async fn install_if_allowed(
 ) -> Result<String> {
     offline::check(&live.shared, INSTALL)?;
     // Even the names of packages must not leave a private project unasked.
-    let may_look = privacy::check_outside(live, "the network").is_ok();
-    let early = async { if may_look { plan(live, language, packages, Consent::NotYet).await } else { None } };
-    let early = tokio::time::timeout(PLAN_LIMIT, early).await.ok().flatten();
-    ask(live, scope, language, packages, early.as_ref()).await?;
-    match early {
+    let may_plan = privacy::check_outside(live, "the network").is_ok();
+    let early_plan = async { if may_plan { plan(live, language, packages, Consent::NotYet).await } else { None } };
+    let early_plan = tokio::time::timeout(PLAN_TIMEOUT, early_plan).await.ok().flatten();
+    ask(live, scope, language, packages, early_plan.as_ref()).await?;
+    match early_plan {
         Some(plan) => install(live, scope, language, packages, Some(&plan)).await,
         None => install_unless_replacing(live, scope, language, packages).await,
     }
@@ -112,7 +113,11 @@ async fn ask(
 async fn plan(live: &LiveSession, language: Language, packages: &[String], consent: Consent) -> Option<InstallPlan> {
     let planning = async {
         let interpreter = interpreter(live, language).await?;
-        let context = InstallContext { launcher: &live.shared.launcher, hidden: unseen_in(live)?, progress: &|_| {} };
+        let context = InstallContext {
+            launcher: &live.shared.launcher,
+            hidden: hidden_from_session_installers(live)?,
+            progress: &|_| {},
+        };
         live.shared.environments.plan_install(language, &interpreter, packages, consent, context).await
     };
     let planned = live.closing.run_until_cancelled(offline::unless_on(&live.shared, INSTALL, planning)).await?;
@@ -128,16 +133,20 @@ pub async fn install(
     packages: &[String],
     plan: Option<&InstallPlan>,
 ) -> Result<String> {
-    let (shared, interpreter) = (&live.shared, interpreter(live, language).await?);
+    let shared = &live.shared;
+    let interpreter = interpreter(live, language).await?;
     let progress = Progress::new(shared, scope.clone(), language);
-    let context =
-        InstallContext { launcher: &shared.launcher, hidden: unseen_in(live)?, progress: &|line| progress.line(line) };
+    let context = InstallContext {
+        launcher: &shared.launcher,
+        hidden: hidden_from_session_installers(live)?,
+        progress: &|line| progress.line(line),
+    };
     let installing = shared.environments.install(language, &interpreter, packages, plan, context);
     let installed = live.closing.run_until_cancelled(offline::unless_on(shared, INSTALL, installing)).await;
     progress.finish(installed)
 }
 
-/// Of the environment that the session has chosen.
+/// The interpreter of the environment that the session has chosen.
 pub async fn interpreter(live: &LiveSession, language: Language) -> Result<PathBuf> {
     let row = live.row()?;
     let resolve = move |shared: &Shared| {
@@ -147,12 +156,12 @@ pub async fn interpreter(live: &LiveSession, language: Language) -> Result<PathB
 }
 
 /// Installers have the network, so they must see neither the data folder nor any private project.
-fn unseen(shared: &Shared) -> Result<Vec<PathBuf>> {
+fn hidden_from_installers(shared: &Shared) -> Result<Vec<PathBuf>> {
     let private = shared.store.private_workspaces()?.into_iter().map(|(folder, _)| folder);
     let home = shared.store.layout().home();
     Ok(private.filter(|folder| !folder.starts_with(home)).chain([home.to_owned()]).collect())
 }
 
-fn unseen_in(live: &LiveSession) -> Result<Vec<PathBuf>> {
-    Ok(unseen(&live.shared)?.into_iter().chain([live.row()?.workspace]).collect())
+fn hidden_from_session_installers(live: &LiveSession) -> Result<Vec<PathBuf>> {
+    Ok(hidden_from_installers(&live.shared)?.into_iter().chain([live.row()?.workspace]).collect())
 }

@@ -1,4 +1,13 @@
-//! The application behind the one API. It only wires, queues and locks.
+//! The application behind the one API: its commands, who owns a session, and what is allowed.
+//!
+//! The modules form layers, and each imports only those before it:
+//!
+//! 1. State: `state`, `shared`, `agent_state`, `live`.
+//! 2. Policy: `offline`, `privacy`, `permissions`.
+//! 3. Files: `secrets`, `file_work`, `tracking`, `file_consent`.
+//! 4. Features on top of those: `kernels`, `jobs`, `outside`, `undo`.
+//! 5. Tool calls, cells and turns. These call each other, since a cell can delegate to a turn that runs cells.
+//! 6. `app`, and then `commands` and `doctor`, which use it.
 
 mod agent_cells;
 mod agent_state;
@@ -9,6 +18,7 @@ mod budget;
 mod call_order;
 mod cell_events;
 mod cell_host;
+mod children;
 mod chunks;
 mod claims;
 mod commands;
@@ -54,7 +64,7 @@ mod world;
 
 pub use app::App;
 pub use assay_agent::opening;
-pub use doctor::{Finding, Verdict};
+pub use doctor::{Finding, Health};
 pub use permissions::in_words;
 pub use shared::AppOptions;
 pub use threads::runtime;

@@ -1,4 +1,4 @@
-//! A session as this process holds it: its lock, its dispatcher, its queue and its kernels.
+//! The sessions as this process holds them in memory, and the guards that keep their locks.
 
 use std::{
     collections::{HashMap, VecDeque},
@@ -21,8 +21,9 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     agent_state::AgentState,
     budget::Budget,
+    children::Children,
     shared::Shared,
-    state::{Children, FileWork, RecentWork, Replays, SessionSecrets, Tracking, Work},
+    state::{FileWork, RecentWork, Replays, SessionSecrets, Tracking, Work},
     workspaces,
 };
 
@@ -59,8 +60,9 @@ impl Sessions {
     /// Ends the session's work, waits for that, and deletes it from the store.
     pub async fn delete(&self, guard: SessionGuard) -> Result<()> {
         guard.closing.cancel();
-        let lock = guard.alone().await;
+        let lock = guard.wait_until_only_guard().await;
         let session_id = guard.id.clone();
+        tracing::info!("deleting the session");
         let deleted = self.shared.blocking(move |shared| shared.store.delete_session(&session_id, &lock)).await;
         self.by_id.lock().remove(&guard.id);
         if guard.row().is_err() {
@@ -85,19 +87,19 @@ pub struct LiveSession {
     /// What each cell of the notebook reads and writes, by its id.
     pub names: Mutex<HashMap<CellId, Arc<Names>>>,
     dispatcher: OnceLock<Dispatcher>,
-    /// The lock, and how many claims keep it.
+    /// The lock, and how many guards keep it.
     ownership: Mutex<Option<(Arc<SessionLock>, usize)>>,
-    claim_released: Notify,
+    guard_released: Notify,
     has_opening: AtomicBool,
     myself: Weak<Self>,
     sessions: Weak<Sessions>,
 }
 
-/// Proof that this process owns the session, held on behalf of one agent. The lock goes with the last claim.
+/// Proof that this process owns the session, held on behalf of one agent. The lock is released with the last guard.
 pub struct SessionGuard {
     live: Arc<LiveSession>,
     pub agent: Arc<AgentState>,
-    /// Of the root's turn that this work serves.
+    /// The budget of the root agent's turn that this work serves, if it serves one.
     pub budget: Option<Arc<Budget>>,
 }
 
@@ -121,17 +123,18 @@ impl LiveSession {
             names: Mutex::default(),
             dispatcher: OnceLock::new(),
             ownership: Mutex::default(),
-            claim_released: Notify::new(),
+            guard_released: Notify::new(),
             has_opening: AtomicBool::new(row.opening.is_some()),
         })
     }
 
+    /// Takes the session's lock, or shares it if this process has it already. Fails as `locked` if another process has it.
     pub fn acquire(self: &Arc<Self>) -> Result<SessionGuard> {
         if self.closing.is_cancelled() {
             return Err(Error::unavailable("This session is closing: it is being deleted, or Assay is quitting."));
         }
         match &mut *self.ownership.lock() {
-            Some((_, claims)) => *claims += 1,
+            Some((_, guards)) => *guards += 1,
             free => *free = Some((Arc::new(self.shared.store.own(&self.id)?), 1)),
         }
         let guard = SessionGuard { live: self.clone(), agent: self.root.clone(), budget: None };
@@ -139,26 +142,31 @@ impl LiveSession {
         Ok(guard)
     }
 
-    /// Only under a claim. While the disk is still full, it is left for the next one.
+    /// Closes turns whose end could not be stored. It needs the lock. If the disk is still full, the next guard tries again.
     fn close_cut_off_turns(&self) {
         if !self.root.was_left_silently.load(Ordering::Relaxed) {
             return;
         }
-        let Some(_no_turn) = Some(self.root.turn.lock()).filter(|turn| turn.is_none()) else { return };
+        // Held to the end, so that no turn starts meanwhile.
+        let running_turn = self.root.turn.lock();
+        if running_turn.is_some() {
+            return;
+        }
         let Ok(closed) = self.shared.store.close_cut_off_turns(&self.id) else { return };
         self.root.was_left_silently.store(false, Ordering::Relaxed);
         for (agent_id, turn, results) in closed {
+            tracing::warn!(turn_id = %turn.turn_id, "closed a turn whose end had not been stored");
             let scope = Scope { turn_id: Some(turn.turn_id.clone()), agent_id: Some(agent_id), ..self.scope() };
-            results
-                .into_iter()
-                .for_each(|message| self.shared.events.emit(&scope, EventKind::MessageStored { message }));
+            for message in results {
+                self.shared.events.emit(&scope, EventKind::MessageStored { message });
+            }
             self.shared.events.emit(&scope, EventKind::TurnFinished { turn });
         }
     }
 
-    /// Before a read: if the last owner died with work open, closes that work. A living owner is left alone.
-    pub fn settle(self: &Arc<Self>) -> Result<()> {
-        let is_at_work = self.is_claimed() && !self.root.was_left_silently.load(Ordering::Relaxed);
+    /// Call it before a read. If the last owner died with work open, this closes that work. A living owner is left alone.
+    pub fn recover_abandoned_work(self: &Arc<Self>) -> Result<()> {
+        let is_at_work = self.is_owned() && !self.root.was_left_silently.load(Ordering::Relaxed);
         if is_at_work || !self.shared.store.has_unfinished_work(&self.id)? {
             return Ok(());
         }
@@ -168,7 +176,8 @@ impl LiveSession {
         }
     }
 
-    pub fn is_claimed(&self) -> bool {
+    /// Whether this process has the session's lock.
+    pub fn is_owned(&self) -> bool {
         self.ownership.lock().is_some()
     }
 
@@ -195,12 +204,12 @@ impl LiveSession {
         self.sessions.upgrade().ok_or_else(|| Error::unavailable("Assay is quitting."))
     }
 
-    /// Read for each use, so that everything follows `set_workspace`.
+    /// It is read from the store for each use, so that everything follows `set_workspace`.
     pub fn workspace(&self) -> Result<Workspace> {
         let placement = self.shared.store.placement(&self.id)?;
         let row = &placement.session;
         if !row.in_place && !row.workspace.is_dir() {
-            // The user never chose this path, so they cannot be asked to mend it. A failure shows at first use.
+            // The user never chose this path, so they cannot be asked to make it again. A failure shows at first use.
             let _ = std::fs::create_dir_all(&row.workspace);
         }
         workspaces::check_no_private_overlap(&placement)?;
@@ -215,18 +224,20 @@ impl LiveSession {
         self.shared.events.emit(&self.scope(), kind);
     }
 
+    /// Stores the change, and tells the clients.
     pub fn change(&self, change: SessionChange) -> Result<Session> {
         Ok(self.announce(self.shared.store.change_session(&self.id, change)?))
     }
 
+    /// Tells the clients that the session is now as in `row`.
     pub fn announce(&self, row: SessionRow) -> Session {
-        let session = record(&self.shared, row, self.has_dispatcher());
+        let session = session_record(&self.shared, row, self.has_dispatcher());
         self.emit(EventKind::SessionChanged { session: session.clone() });
         session
     }
 
     /// Keeps the first words of the first question or cell, to show until there is a name.
-    pub fn open_with(&self, text: &str) -> Result<()> {
+    pub fn set_opening(&self, text: &str) -> Result<()> {
         if !self.has_opening.load(Ordering::Relaxed)
             && let Some(words) = assay_agent::opening(text)
         {
@@ -260,10 +271,10 @@ impl SessionGuard {
         }
     }
 
-    /// Waits until no other work holds the session.
-    pub async fn alone(&self) -> Arc<SessionLock> {
+    /// Waits until no other work holds the session, and returns its lock.
+    pub async fn wait_until_only_guard(&self) -> Arc<SessionLock> {
         loop {
-            let released = self.claim_released.notified();
+            let released = self.guard_released.notified();
             if let Some((lock, 1)) = &*self.ownership.lock() {
                 return lock.clone();
             }
@@ -282,8 +293,8 @@ impl std::ops::Deref for SessionGuard {
 
 impl Clone for SessionGuard {
     fn clone(&self) -> Self {
-        if let Some((_, claims)) = &mut *self.ownership.lock() {
-            *claims += 1;
+        if let Some((_, guards)) = &mut *self.ownership.lock() {
+            *guards += 1;
         }
         Self { live: self.live.clone(), agent: self.agent.clone(), budget: self.budget.clone() }
     }
@@ -292,14 +303,15 @@ impl Clone for SessionGuard {
 impl Drop for SessionGuard {
     fn drop(&mut self) {
         match &mut *self.ownership.lock() {
-            Some((_, claims)) if *claims > 1 => *claims -= 1,
+            Some((_, guards)) if *guards > 1 => *guards -= 1,
             last => *last = None,
         }
-        self.claim_released.notify_waiters();
+        self.guard_released.notify_waiters();
     }
 }
 
-pub fn record(shared: &Shared, row: SessionRow, runtime_ready: bool) -> Session {
+/// The session as the API gives it.
+pub fn session_record(shared: &Shared, row: SessionRow, runtime_ready: bool) -> Session {
     Session {
         runtime_env: row.env(assay_protocol::Language::Python).to_owned(),
         runtime_env_r: row.env(assay_protocol::Language::R).to_owned(),

@@ -12,6 +12,7 @@ use crate::{
     shared::Shared, state::Model,
 };
 
+/// The stored purpose of a request for a turn's step.
 pub const STEP: &str = "step";
 
 pub struct ModelCall<'a> {
@@ -23,22 +24,23 @@ pub struct ModelCall<'a> {
     pub purpose: &'a str,
 }
 
-/// The id and the size of the request that is out. If the call is dropped, that is stored as its end.
-struct Open<'a> {
+/// The id and the size of the request that awaits its reply. If the call is dropped, the request is stored as cancelled.
+struct OpenRequest<'a> {
     live: &'a LiveSession,
     request: Mutex<Option<(ModelCallId, usize)>>,
 }
 
-impl Open<'_> {
+impl OpenRequest<'_> {
+    /// Stores the end of the request, and returns its size in bytes.
     fn close(&self, tokens: Option<Tokens>, error: Option<&str>) -> usize {
         let Some((id, bytes)) = self.request.lock().take() else { return 0 };
-        // The store has logged a failure, and the reply that is stored next will meet it too.
+        // The store has logged any failure, and storing the reply will report it.
         let _ = self.live.shared.store.finish_model_call(&id, tokens, error);
         bytes
     }
 }
 
-impl Drop for Open<'_> {
+impl Drop for OpenRequest<'_> {
     fn drop(&mut self) {
         self.close(None, Some("Cancelled"));
     }
@@ -54,40 +56,44 @@ impl ModelCall<'_> {
             budget.check(ask).await.map_err(refused)?;
         }
         let request = &self.masked(request).await.map_err(refused)?;
-        let unrecorded = OnceLock::new();
+        let recording_error = OnceLock::new();
         // A project can turn private, and the offline switch go on, while a retry waits.
         let approved = || {
-            if let Some(assay_protocol::Error { message, .. }) = unrecorded.get() {
+            if let Some(assay_protocol::Error { message, .. }) = recording_error.get() {
                 let message = format!("Nothing was sent to the model, because it could not be recorded. {message}");
                 return Err(Error { kind: ErrorKind::Rejected, message });
             }
             privacy::project(self.live)
-                .and_then(|it| privacy::check_model(&it, &self.model.destination))
+                .and_then(|project| privacy::check_model(&project, &self.model.destination))
                 .and_then(|()| offline::check_model(&self.live.shared, &self.model.destination))
                 .map_err(refused)
         };
-        let open = Open { live: self.live, request: Mutex::default() };
+        let open = OpenRequest { live: self.live, request: Mutex::default() };
         let record = |progress| match progress {
             Progress::Sending { url, body } => {
                 open.close(None, Some("Refused, and sent again in another form"));
                 let bytes = body.len();
-                match self.begin(&url, body) {
+                match self.record_request(&url, body) {
                     Ok(id) => *open.request.lock() = Some((id, bytes)),
-                    Err(error) => _ = unrecorded.set(error),
+                    Err(error) => _ = recording_error.set(error),
                 }
             }
-            Progress::Retry { ref cause, .. } => {
+            Progress::Retry { ref cause, attempt, .. } => {
+                tracing::info!(attempt, purpose = self.purpose, "a request to the model will be retried");
                 open.close(None, Some(cause));
                 show(progress);
             }
             other => show(other),
         };
         let reply = self.model.client.complete_while(request, &record, &approved).await;
-        let reply = reply.inspect_err(|error| _ = open.close(None, Some(&error.message)))?;
+        let reply = reply.inspect_err(|error| {
+            // The message can quote the provider, so it stays out of the log.
+            tracing::warn!(kind = ?error.kind, purpose = self.purpose, "a request to the model failed");
+            open.close(None, Some(&error.message));
+        })?;
         let bytes = open.close(reply.tokens, None);
-        self.count(
-            reply.tokens.map_or((bytes + reply.message.text.len()) as u64 / 4, |it| it.input.saturating_add(it.output)),
-        );
+        let estimate = (bytes + reply.message.text.len()) as u64 / 4;
+        self.spend(reply.tokens.map_or(estimate, |tokens| tokens.input.saturating_add(tokens.output)));
         Ok(reply)
     }
 
@@ -102,8 +108,11 @@ impl ModelCall<'_> {
         self.live.shared.blocking(work).await
     }
 
-    fn begin(&self, url: &str, body: String) -> assay_protocol::Result<ModelCallId> {
-        let (mut last, is_step) = (self.agent.last_sent.lock(), self.purpose == STEP);
+    fn record_request(&self, url: &str, body: String) -> assay_protocol::Result<ModelCallId> {
+        let is_step = self.purpose == STEP;
+        let mut last = self.agent.last_sent.lock();
+        // A step's request repeats the one before, so only the difference is stored.
+        let base = if is_step { last.as_ref().map(|(id, body)| (id, &**body)) } else { None };
         let new = NewModelCall {
             agent_id: &self.agent.agent_id,
             turn_id: self.scope.turn_id.as_ref(),
@@ -112,7 +121,7 @@ impl ModelCall<'_> {
             model: &self.model.destination.model,
             url,
             body: &body,
-            base: last.as_ref().filter(|_| is_step).map(|(id, body)| (id, &**body)),
+            base,
         };
         let id = self.live.shared.store.begin_model_call(new)?;
         if is_step {
@@ -121,7 +130,8 @@ impl ModelCall<'_> {
         Ok(id)
     }
 
-    fn count(&self, tokens: u64) {
+    /// Counts the tokens against the budget, and tells the clients the turn's total.
+    fn spend(&self, tokens: u64) {
         let Some(budget) = self.budget else { return };
         budget.spend(tokens);
         if let Some(tokens) =

@@ -10,7 +10,7 @@ use crate::{
     state::{Model, model_error},
 };
 
-/// The one that the session has chosen.
+/// The model that the session has chosen.
 pub async fn of(live: &LiveSession) -> Result<Arc<Model>> {
     let chosen = live.row()?.model;
     let name = live.shared.config.model_name(chosen.as_deref()).unwrap_or_default();
@@ -18,7 +18,7 @@ pub async fn of(live: &LiveSession) -> Result<Arc<Model>> {
     Ok(live.shared.models.reuse_or_add(model))
 }
 
-/// Never opens the keychain.
+/// Where requests to the chosen model would go. It never opens the keychain.
 pub fn destination(shared: &Shared, chosen: Option<&str>) -> Result<Destination> {
     let name = shared.config.model_name(chosen).unwrap_or_default();
     assay_llm::destination(&name, &shared.config.model_without_secrets(chosen)?).map_err(model_error)

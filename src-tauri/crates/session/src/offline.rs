@@ -8,11 +8,12 @@ use url::{Host, Url};
 
 use crate::shared::Shared;
 
+/// What the switch refuses a cell, as `check` takes it.
 pub const CELLS: &str = "let a cell use the network";
-/// For a change by another process, of which no word comes.
-pub const LOOK_EVERY: Duration = Duration::from_secs(1);
+/// How often to look for a change by another process, which sends no notification.
+pub const RECHECK_INTERVAL: Duration = Duration::from_secs(1);
 
-/// Read afresh each time, so that it holds at once, also when another process or an editor has set it.
+/// The setting is read each time, so that it holds at once, even when another process or an editor has changed it.
 pub fn is_on(shared: &Shared) -> bool {
     shared.config.is_offline()
 }
@@ -40,14 +41,14 @@ pub fn check_model(shared: &Shared, to: &Destination) -> Result<()> {
     check_url(shared, &to.url, &format!("use a model at {}, only one on this machine", to.url))
 }
 
-/// The refusal, as soon as the switch is on.
+/// Waits until the switch is on, and returns the refusal.
 pub async fn until_on(shared: &Shared, what: &str) -> Error {
     loop {
         let changed = shared.settings_changed.notified();
         if let Err(refusal) = check(shared, what) {
             return refusal;
         }
-        let _ = tokio::time::timeout(LOOK_EVERY, changed).await;
+        let _ = tokio::time::timeout(RECHECK_INTERVAL, changed).await;
     }
 }
 
@@ -60,7 +61,8 @@ pub async fn unless_on<T>(shared: &Shared, what: &str, work: impl Future<Output 
     }
 }
 
-/// The MCP servers, bound by the switch. Those that are programs run outside the sandbox, so it cannot bind them.
+/// The MCP servers, with remote ones refused while the switch is on. It cannot restrict those that are programs, which
+/// run outside the sandbox.
 pub fn mcp(shared: &Arc<Shared>) -> Arc<Mcp> {
     let app = Arc::downgrade(shared);
     shared.mcp.guard_with(move |name, url| {
@@ -70,7 +72,7 @@ pub fn mcp(shared: &Arc<Shared>) -> Arc<Mcp> {
     shared.mcp.clone()
 }
 
-/// By its text alone: looking a name up would already leave the machine.
+/// Judges by the text alone, since looking a name up would already leave the machine.
 fn is_loopback(url: &str) -> bool {
     Url::parse(url).is_ok_and(|url| match url.host() {
         Some(Host::Domain(name)) => name == "localhost",

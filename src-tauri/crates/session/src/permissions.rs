@@ -12,6 +12,7 @@ use crate::{live::LiveSession, offline, requests::Response};
 /// The target of every `unsandboxed` request, so that one grant covers both languages.
 pub const MODEL_CODE: &str = "the model's code";
 
+/// Succeeds if a grant covers the target, or the user agrees now.
 pub async fn permit(
     live: &LiveSession,
     scope: &Scope,
@@ -62,13 +63,15 @@ pub async fn permit_job(live: &LiveSession, scope: &Scope, place: &Compute, job:
 
 async fn ask(live: &LiveSession, scope: &Scope, request: PermissionRequest) -> Result<()> {
     let what = in_words(request.kind, &request.target);
+    let kind = request.kind;
     let asked = live.shared.ask(scope, RequestKind::AwaitPermission(request));
-    match live.closing.run_until_cancelled(asked).await.flatten() {
-        Some(Response::Allowed(true)) => Ok(()),
-        _ => Err(Error::denied(format!("The user did not allow {what}."))),
-    }
+    tracing::info!(?kind, "waiting for the user's permission");
+    let is_allowed = matches!(live.closing.run_until_cancelled(asked).await, Some(Some(Response::Allowed(true))));
+    tracing::info!(?kind, is_allowed, "a request for permission was closed");
+    if is_allowed { Ok(()) } else { Err(Error::denied(format!("The user did not allow {what}."))) }
 }
 
+/// For how long the user may have a yes of this kind remembered.
 fn reaches(kind: PermissionKind) -> Vec<Reach> {
     match kind {
         PermissionKind::Compute

@@ -6,7 +6,7 @@ use crate::live::{LiveSession, SessionGuard};
 
 pub fn propose(live: &LiveSession, scope: &Scope, plan_id: &TurnId, text: &str) -> Result<()> {
     if let Some(earlier) = live.shared.store.latest_plan(&live.id)?.filter(|plan| plan.status == PlanStatus::Proposed) {
-        settle(live, &earlier.plan_id, PlanStatus::Revised)?;
+        decide(live, &earlier.plan_id, PlanStatus::Revised)?;
     }
     let plan = Plan { plan_id: plan_id.clone(), status: PlanStatus::Proposed, steps: assay_agent::plan_steps(text) };
     live.shared.store.propose(&plan)?;
@@ -14,7 +14,8 @@ pub fn propose(live: &LiveSession, scope: &Scope, plan_id: &TurnId, text: &str) 
     Ok(())
 }
 
-pub fn settle(live: &LiveSession, plan_id: &TurnId, status: PlanStatus) -> Result<Plan> {
+/// Approves, discards or revises a plan that is still proposed.
+pub fn decide(live: &LiveSession, plan_id: &TurnId, status: PlanStatus) -> Result<Plan> {
     change(live, plan_id, |plan| match std::mem::replace(&mut plan.status, status) {
         PlanStatus::Proposed => Ok(()),
         _ => Err(Error::invalid("This plan has already been approved, discarded or revised.")),
@@ -25,15 +26,20 @@ pub fn tick(live: &LiveSession, step: usize) -> Result<()> {
     let approved = live.shared.store.latest_plan(&live.id)?.filter(|plan| plan.status == PlanStatus::Approved);
     let plan = approved.ok_or_else(|| Error::invalid("There is no approved plan, so there is no step to tick off."))?;
     let unknown = || Error::invalid(format!("The plan has steps 1 to {}, and no step {step}.", plan.steps.len()));
-    let mark = |plan: &mut Plan| plan.steps.get_mut(step.wrapping_sub(1)).map(|it| it.done = true).ok_or_else(unknown);
+    let mark = |plan: &mut Plan| {
+        plan.steps.get_mut(step.wrapping_sub(1)).ok_or_else(unknown)?.done = true;
+        Ok(())
+    };
     change(live, &plan.plan_id, mark).map(drop)
 }
 
 /// A note to follow a summary, with the steps of the approved plan. Empty for a child, or if no step is left.
 pub fn reminder(guard: &SessionGuard) -> Result<String> {
+    if !guard.agent.role.talks_to_user() {
+        return Ok(String::new());
+    }
     let is_open = |plan: &Plan| plan.status == PlanStatus::Approved && plan.steps.iter().any(|step| !step.done);
-    let plan =
-        guard.shared.store.latest_plan(&guard.id)?.filter(|plan| guard.agent.role.talks_to_user() && is_open(plan));
+    let plan = guard.shared.store.latest_plan(&guard.id)?.filter(is_open);
     let Some(Plan { steps, .. }) = plan else { return Ok(String::new()) };
     let room = *guard.agent.output_bytes.lock() / 2 / steps.len();
     let mut text = "The plan that the user last approved, with the steps that `tick_step` has ticked off:".to_owned();

@@ -8,7 +8,7 @@ use assay_store::Placement;
 use crate::{
     live::LiveSession,
     offline,
-    requests::{Response, Waiting},
+    requests::{Response, WaitingRequest},
     shared::Shared,
 };
 
@@ -17,7 +17,9 @@ pub fn project(live: &LiveSession) -> Result<Project> {
 }
 
 pub fn check_model(project: &Project, to: &Destination) -> Result<()> {
-    if !project.private || project.approved_models.iter().any(|it| (&it.model, &it.url) == (&to.model, &to.url)) {
+    if !project.private
+        || project.approved_models.iter().any(|approved| approved.model == to.model && approved.url == to.url)
+    {
         return Ok(());
     }
     Err(Error::denied(format!(
@@ -27,7 +29,7 @@ pub fn check_model(project: &Project, to: &Destination) -> Result<()> {
     )))
 }
 
-/// `what` reads as "the network".
+/// Refuses in a private project. `what` names what is refused, such as "the network".
 pub fn check_outside(live: &LiveSession, what: &str) -> Result<()> {
     match project(live)? {
         Project { private: true, name, .. } => {
@@ -37,18 +39,18 @@ pub fn check_outside(live: &LiveSession, what: &str) -> Result<()> {
     }
 }
 
-/// The refusal, as soon as the session is private. It does not keep the session open.
+/// Waits until the session is private, and returns the refusal. It does not keep the session open.
 pub async fn until_private(shared: &Shared, live: &Weak<LiveSession>) -> Error {
     loop {
         let changed = shared.settings_changed.notified();
         if let Some(Err(refusal)) = live.upgrade().map(|live| check_outside(&live, "the network")) {
             return refusal;
         }
-        let _ = tokio::time::timeout(offline::LOOK_EVERY, changed).await;
+        let _ = tokio::time::timeout(offline::RECHECK_INTERVAL, changed).await;
     }
 }
 
-/// Cuts off whatever sessions that have just become private were reaching for.
+/// Call it when a project or a session may have become private. It closes their connections and declines their cards.
 pub fn enforce(shared: &Shared) {
     shared.settings_changed.notify_waiters();
     withdraw_requests(shared);
@@ -56,7 +58,7 @@ pub fn enforce(shared: &Shared) {
 
 /// Declines the waiting cards that ask for what a private project forbids.
 pub fn withdraw_requests(shared: &Shared) {
-    let is_forbidden = |waiting: &Waiting| {
+    let is_forbidden = |waiting: &WaitingRequest| {
         let RequestKind::AwaitPermission(request) = &waiting.request else { return false };
         let reaches_outside = match request.kind {
             PermissionKind::Network | PermissionKind::Port | PermissionKind::Mcp => true,
@@ -73,10 +75,11 @@ pub fn withdraw_requests(shared: &Shared) {
     }
 }
 
-/// What privacy asks of a session's sandbox.
+/// What a session's sandbox must keep to, because of private projects.
 pub struct HiddenPaths {
+    /// Whether the session's own project is private.
     pub is_private: bool,
-    /// Outside the data folder, which is hidden anyway.
+    /// Other private projects' workspaces. Those in the data folder are left out, since all of that is hidden.
     pub hidden: Vec<PathBuf>,
 }
 
@@ -86,10 +89,15 @@ impl HiddenPaths {
     }
 
     pub fn around(placement: &Placement, live: &LiveSession) -> Self {
-        let (folders, home) = (placement.foreign.iter().map(|(folder, _)| folder), live.shared.store.layout().home());
-        Self { is_private: placement.is_private, hidden: folders.filter(|it| !it.starts_with(home)).cloned().collect() }
+        let folders = placement.foreign.iter().map(|(folder, _)| folder);
+        let home = live.shared.store.layout().home();
+        Self {
+            is_private: placement.is_private,
+            hidden: folders.filter(|folder| !folder.starts_with(home)).cloned().collect(),
+        }
     }
 
+    /// Whether a sandbox that was made with these is at least as strict as `wanted`.
     pub fn covers(&self, wanted: &Self) -> bool {
         self.is_private >= wanted.is_private && wanted.hidden.iter().all(|folder| self.hidden.contains(folder))
     }

@@ -1,6 +1,4 @@
-//! What holds for a whole turn: skills, memory and the project's instructions.
-
-use std::collections::HashMap;
+//! Gathers what the system prompt says for a whole turn: skills, memory and the project's instructions.
 
 use assay_agent::PromptContext;
 use assay_protocol::{Result, SkillScope};
@@ -12,17 +10,18 @@ use crate::{
 };
 
 pub async fn of(guard: &SessionGuard) -> Result<PromptContext> {
-    let (project, shared) = (privacy::project(guard)?, &guard.shared);
+    let project = privacy::project(guard)?;
+    let shared = &guard.shared;
     let servers = shared.mcp.servers().unwrap_or_default().into_iter();
     Ok(PromptContext {
         role: guard.agent.role,
         is_private: project.private,
         skills: skills::catalogue(&enabled_skills(guard).await?),
         mcp_servers: servers
-            .filter(|it| !project.private && !it.disabled && it.problem.is_none())
-            .map(|it| it.name)
+            .filter(|server| !project.private && !server.disabled && server.problem.is_none())
+            .map(|server| server.name)
             .collect(),
-        places: crate::jobs::places_in_words(guard),
+        places: crate::jobs::describe_places(guard),
         memories: shared.store.memories_to_tell(&project.project_id, &guard.agent.agent_id)?,
         instructions: project.instructions,
     })
@@ -33,10 +32,13 @@ pub async fn enabled_skills(live: &LiveSession) -> Result<Vec<Skill>> {
     Ok(all.filter(|(_, record)| record.enabled && record.problem.is_none()).map(|(skill, _)| skill).collect())
 }
 
+/// Each skill that was found, with its record for the API.
 pub async fn all_skills(live: &LiveSession) -> Result<Vec<(Skill, assay_protocol::Skill)>> {
-    let (row, workspace) = (live.row()?, live.workspace()?);
+    let row = live.row()?;
+    let workspace = live.workspace()?;
     let choices = |scope| live.shared.store.skill_choices(&row, scope);
-    let (in_session, in_project): (HashMap<_, _>, _) = (choices(SkillScope::Session)?, choices(SkillScope::Project)?);
+    let in_session = choices(SkillScope::Session)?;
+    let in_project = choices(SkillScope::Project)?;
     let found =
         live.shared.blocking(move |shared| Ok(skills::discover(shared.store.layout().home(), &workspace))).await?;
     let describe = |skill: Skill| {

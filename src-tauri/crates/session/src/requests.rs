@@ -12,16 +12,16 @@ pub enum Response {
 }
 
 #[derive(Default)]
-pub struct Requests(Mutex<Vec<Waiting>>);
+pub struct Requests(Mutex<Vec<WaitingRequest>>);
 
-pub struct Waiting {
+pub struct WaitingRequest {
     pub session_id: SessionId,
     agent_id: Option<AgentId>,
     pub request: RequestKind,
     reply: oneshot::Sender<Response>,
 }
 
-impl Waiting {
+impl WaitingRequest {
     pub fn id(&self) -> &RequestId {
         id_of(&self.request)
     }
@@ -40,14 +40,15 @@ fn id_of(request: &RequestKind) -> &RequestId {
 
 impl Requests {
     pub fn of_session(&self, session_id: &SessionId) -> Vec<OpenRequest> {
-        let listed = |open: &Waiting| OpenRequest { agent_id: open.agent_id.clone(), kind: open.request.clone() };
+        let listed =
+            |open: &WaitingRequest| OpenRequest { agent_id: open.agent_id.clone(), kind: open.request.clone() };
         self.0.lock().iter().filter(|open| open.session_id == *session_id).map(listed).collect()
     }
 
-    /// The oldest that fits.
-    pub fn take(&self, fits: impl Fn(&Waiting) -> bool) -> Result<Waiting> {
+    /// Removes and returns the oldest waiting request that `matches` accepts.
+    pub fn take(&self, matches: impl Fn(&WaitingRequest) -> bool) -> Result<WaitingRequest> {
         let mut waiting = self.0.lock();
-        let at = waiting.iter().position(fits);
+        let at = waiting.iter().position(matches);
         at.map(|at| waiting.remove(at))
             .ok_or_else(|| Error::not_found("No such request is waiting. It was answered, or its work has ended."))
     }
@@ -57,7 +58,12 @@ impl Requests {
         let (reply, response) = oneshot::channel();
         let _close = CloseOnDrop { requests: self, events, scope, request_id: id_of(&request).clone() };
         let session_id = scope.session_id.clone().unwrap_or_default();
-        self.0.lock().push(Waiting { session_id, agent_id: scope.agent_id.clone(), request: request.clone(), reply });
+        self.0.lock().push(WaitingRequest {
+            session_id,
+            agent_id: scope.agent_id.clone(),
+            request: request.clone(),
+            reply,
+        });
         let event = match request {
             RequestKind::AwaitPermission(request) => EventKind::AwaitPermission(request),
             RequestKind::InputRequest(request) => EventKind::InputRequest(request),

@@ -37,7 +37,8 @@ impl Services for ToolCaller {
     }
 
     async fn environments(&self) -> Result<Vec<(Env, bool)>> {
-        let (row, known) = (self.guard.row()?, environments::of(&self.guard).await?);
+        let row = self.guard.row()?;
+        let known = environments::of(&self.guard).await?;
         Ok(known.into_iter().map(|env| (env.clone(), row.env(env.language) == env.name)).collect())
     }
 
@@ -51,7 +52,8 @@ impl Services for ToolCaller {
     }
 
     async fn ask_model(&self, prompt: String) -> Result<String> {
-        let (guard, model) = (&self.guard, models::of(&self.guard).await?);
+        let guard = &self.guard;
+        let model = models::of(guard).await?;
         let call = ModelCall {
             live: guard.live(),
             agent: &guard.agent,
@@ -90,7 +92,7 @@ impl Services for ToolCaller {
 
     fn remember(&self, text: &str) -> Result<()> {
         let shared = &self.guard.shared;
-        // What a cell of the user's wrote, the agent has not seen.
+        // A memory from one of the user's cells has no author, since the agent has not seen it.
         let author = self.scope.turn_id.is_some().then_some(&self.guard.agent.agent_id);
         shared.store.save_memory(&self.guard.row()?.project_id, None, text, author)?;
         shared.events.emit(&Scope::default(), EventKind::ProjectsChanged);
@@ -103,7 +105,7 @@ impl Services for ToolCaller {
 
     fn tick_step(&self, step: usize) -> Result<()> {
         match plans::tick(&self.guard, step) {
-            // The user is running one of the agent's cells again.
+            // Outside a turn, the user is running one of the agent's cells again, and the plan may be gone.
             Err(_) if self.scope.turn_id.is_none() => Ok(()),
             ticked => ticked,
         }

@@ -8,13 +8,15 @@ use assay_kernel::WorkerProvider;
 use assay_protocol::{Error, Language, RequestKind, Result, Scope};
 use assay_settings::Config;
 use assay_store::Store;
-use tokio::sync::Notify;
+use tokio::{sync::Notify, task::JoinHandle};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
+use tracing::{Instrument, Span};
 
 use crate::{
     events::Events,
     requests::{Requests, Response},
     state::{Builds, Jobs, Models},
+    threads,
 };
 
 /// How the transport wants the app to behave.
@@ -48,11 +50,13 @@ pub struct Shared {
     pub options: AppOptions,
     /// This program, which also starts workers.
     pub launcher: PathBuf,
+    /// Cancelled when the app quits.
     pub closing: CancellationToken,
-    /// A normal quit waits for these.
+    /// A normal quit waits for these tasks, for a limited time.
     pub tasks: TaskTracker,
-    /// And first, with no limit, for the kernels that save their variables.
+    /// Before that, it waits with no limit for these: the kernels that are saving their variables.
     pub sleepers: TaskTracker,
+    /// Notified when the settings or a project's privacy change in this process.
     pub settings_changed: Notify,
 }
 
@@ -73,13 +77,26 @@ impl Shared {
         self.requests.ask(&self.events, scope, request).await
     }
 
-    /// For work that may take long on the disk or in the keychain.
+    /// Starts a task that may use the store between its awaits. It logs in the current span, and a quit waits for it.
+    pub fn spawn<T: Send + 'static>(&self, work: impl Future<Output = T> + Send + 'static) -> JoinHandle<T> {
+        self.tasks.spawn(threads::may_block(Box::pin(work)).in_current_span())
+    }
+
+    /// As [`Self::blocking`], for work that nobody waits for but a quit.
+    pub fn spawn_blocking(self: &Arc<Self>, work: impl FnOnce(&Self) + Send + 'static) {
+        let shared = self.clone();
+        let span = Span::current();
+        self.tasks.spawn_blocking(move || span.in_scope(|| work(&shared)));
+    }
+
+    /// Runs work that may take long on the disk or in the keychain, on a thread of its own and in the current span.
     pub async fn blocking<T: Send + 'static>(
         self: &Arc<Self>,
         work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let shared = self.clone();
-        tokio::task::spawn_blocking(move || work(&shared)).await.map_err(|_| fault())?
+        let span = Span::current();
+        tokio::task::spawn_blocking(move || span.in_scope(|| work(&shared))).await.map_err(|_| fault())?
     }
 }
 

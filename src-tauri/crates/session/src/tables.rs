@@ -10,12 +10,12 @@ use assay_workspace::{
 
 use crate::{live::LiveSession, shared::Shared};
 
-/// For the model and for cells, whose pandas call must fit every row.
+/// A preview for the model or a cell. It waits until every row is read, so that its pandas call fits them all.
 pub async fn preview(live: &LiveSession, params: PreviewTable) -> Result<Preview> {
     let PreviewTable { path, limit, sheet, .. } = params;
     let workspace = live.workspace()?;
     let correction = correction(live, &workspace, &path, sheet)?;
-    let announce = announcement(live, &path);
+    let announce = count_announcer(live, &path);
     let read = move |shared: &Shared| {
         let table = TableFile { workspace: &workspace, path: &path, correction };
         shared.tables.preview_once_counted(&table, limit.unwrap_or(DEFAULT_ROWS), announce)
@@ -23,7 +23,7 @@ pub async fn preview(live: &LiveSession, params: PreviewTable) -> Result<Preview
     live.shared.blocking(read).await
 }
 
-/// A correction that names a sheet says nothing about the others.
+/// The user's correction to how the file is read. One that names a sheet says nothing about the other sheets.
 pub fn correction(live: &LiveSession, workspace: &Workspace, path: &str, sheet: Option<String>) -> Result<Reading> {
     let stored = live.shared.store.readings(&live.id)?.remove(&stored_path(workspace, path)).unwrap_or_default();
     Ok(match sheet {
@@ -39,8 +39,8 @@ pub fn stored_path(workspace: &Workspace, path: &str) -> String {
     inside.iter().filter(|part| *part != ".").map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
-/// A count holds neither the session nor the app open.
-pub fn announcement(live: &LiveSession, path: &str) -> impl FnOnce(u64) + Send + use<> {
+/// Tells the clients the number of rows, once that is counted. It keeps neither the session nor the app open.
+pub fn count_announcer(live: &LiveSession, path: &str) -> impl FnOnce(u64) + Send + use<> {
     let (shared, scope, path) = (Arc::downgrade(&live.shared), live.scope(), path.to_owned());
     move |row_count| {
         if let Some(shared) = shared.upgrade() {

@@ -26,10 +26,6 @@ pub fn runtime() -> std::io::Result<Runtime> {
 /// For each poll, the thread first hands its other tasks to another thread. Unlike with `Shared::blocking`, no write is
 /// left running when the future is dropped, so what a cancelled turn stored cannot land after that turn's end.
 pub async fn may_block<F: Future>(work: F) -> F::Output {
-    if task::try_id().is_none() {
-        // This is the first poll of a command, on the transport's own thread, which has no tasks to hand over.
-        task::yield_now().await;
-    }
     let mut work = pin!(work);
     if Handle::current().runtime_flavor() != RuntimeFlavor::MultiThread {
         return work.await;

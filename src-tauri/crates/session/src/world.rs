@@ -1,4 +1,4 @@
-//! Gives a turn its ledger, its model, its tools and its kernels.
+//! Gives the turn loop its store, its model, its tools and its kernels.
 
 use std::sync::atomic::Ordering;
 
@@ -42,10 +42,10 @@ impl<'a> TurnWorld<'a> {
         Self { guard, scope, turn_id, model, cancel, unfinished_prose: Mutex::default(), open_call: Mutex::default() }
     }
 
-    /// Leaves the ledger and the clients with nothing half done.
+    /// Ends what a cancel or a failure left half done: the call that clients see as running, and a reply being streamed.
     pub fn close(self) -> Result<()> {
         if let Some(call) = self.open_call.lock().take() {
-            self.step(&call, StepStatus::Error);
+            self.emit_step(&call, StepStatus::Error);
         }
         let prose = std::mem::take(&mut *self.unfinished_prose.lock());
         if prose.trim().is_empty() {
@@ -59,10 +59,11 @@ impl<'a> TurnWorld<'a> {
         self.guard.shared.events.emit(self.scope, kind);
     }
 
-    fn step(&self, call: &ToolCall, status: StepStatus) {
+    fn emit_step(&self, call: &ToolCall, status: StepStatus) {
         self.emit(EventKind::Step { call_id: call.id.clone(), tool: call.name.clone(), status });
     }
 
+    /// Clients are not shown notes or summaries.
     fn store(&self, new: &NewMessage) -> Result<Message> {
         let message = self.guard.shared.store.add_message(self.turn_id, new)?;
         if !matches!(new.speaker, Speaker::Note | Speaker::Summary) {
@@ -71,7 +72,7 @@ impl<'a> TurnWorld<'a> {
         Ok(message)
     }
 
-    fn show(&self, progress: Progress, is_streamed: bool) {
+    fn show_progress(&self, progress: Progress, is_streamed: bool) {
         match progress {
             Progress::Text(chunk) if is_streamed => {
                 self.unfinished_prose.lock().push_str(&chunk);
@@ -88,7 +89,7 @@ impl<'a> TurnWorld<'a> {
         }
     }
 
-    async fn dispatch(&self, call: &ToolCall) -> Result<Answer> {
+    async fn call_as_model(&self, call: &ToolCall) -> Result<Answer> {
         if let Some(cause) = &call.parse_error {
             return Err(Error::invalid(format!("The arguments of {} are not valid JSON: {cause}.", call.name)));
         }
@@ -99,9 +100,9 @@ impl<'a> TurnWorld<'a> {
 
 impl World for TurnWorld<'_> {
     fn conversation(&self) -> Result<Conversation> {
-        let (store, agent_id) = (&self.guard.shared.store, &self.guard.agent.agent_id);
-        let mut context = context::of(store.context(agent_id)?);
-        // Any of it may be in the summary, from where it must pass into the next one word for word.
+        let store = &self.guard.shared.store;
+        let mut context = context::of(store.context(&self.guard.agent.agent_id)?);
+        // A summary may cover the user's words, and each later summary must still quote them in full.
         context.question = store.said_by_user(self.turn_id)?;
         Ok(context)
     }
@@ -112,10 +113,11 @@ impl World for TurnWorld<'_> {
     }
 
     fn store_result(&self, call: &ToolCall, result: &CallResult) -> Result<()> {
-        let (call_id, is_error) = (Some(call.id.clone()), result.is_error);
+        let call_id = Some(call.id.clone());
+        let is_error = result.is_error;
         self.store(&NewMessage { call_id, is_error, ..NewMessage::from(Speaker::Tool, &result.text) })?;
         if self.open_call.lock().take().is_some() {
-            self.step(call, if is_error { StepStatus::Error } else { StepStatus::Ok });
+            self.emit_step(call, if is_error { StepStatus::Error } else { StepStatus::Ok });
         }
         Ok(())
     }
@@ -136,18 +138,21 @@ impl World for TurnWorld<'_> {
         let text = format!("{text}{}", plans::reminder(self.guard)?);
         self.store(&NewMessage { covers: Some(covers), ..NewMessage::from(Speaker::Summary, text) })?;
         // The lists of files and packages may have gone into the summary, so the next note gives them anew.
-        briefing::amend(self.guard, |told| (told.workspace, told.packages) = Default::default())
+        briefing::amend(self.guard, |briefed| {
+            briefed.workspace.clear();
+            briefed.packages.clear();
+        })
     }
 
     async fn store_steering(&self) -> Result<bool> {
-        let said =
+        let steering =
             self.guard.agent.turn.lock().as_mut().map(|turn| std::mem::take(&mut turn.steering)).unwrap_or_default();
-        let has_news = !said.is_empty();
-        for (text, stored) in said {
+        let was_steered = !steering.is_empty();
+        for (text, stored) in steering {
             let _ = stored.send(self.store(&NewMessage::from(Speaker::User, &text))?);
             briefing::attach(self.guard, self.turn_id, &text).await?;
         }
-        Ok(has_news)
+        Ok(was_steered)
     }
 
     async fn brief(&self) -> Result<()> {
@@ -171,7 +176,8 @@ impl World for TurnWorld<'_> {
     }
 
     async fn complete(&self, purpose: Purpose, request: &Request) -> Result<Reply, assay_llm::Error> {
-        let (guard, is_step) = (self.guard, purpose == Purpose::Step);
+        let guard = self.guard;
+        let is_step = purpose == Purpose::Step;
         if !is_step {
             self.emit(EventKind::Compacting);
         }
@@ -184,13 +190,14 @@ impl World for TurnWorld<'_> {
             model: self.model,
             purpose,
         };
-        call.complete(request, &|progress| self.show(progress, is_step && guard.agent.role.talks_to_user())).await
+        call.complete(request, &|progress| self.show_progress(progress, is_step && guard.agent.role.talks_to_user()))
+            .await
     }
 
     async fn call(&self, call: &ToolCall) -> CallResult {
         *self.open_call.lock() = Some(call.clone());
-        self.step(call, StepStatus::Started);
-        match self.dispatch(call).await {
+        self.emit_step(call, StepStatus::Started);
+        match self.call_as_model(call).await {
             Ok(answer) => CallResult { text: answer.text(), is_error: false, completes: answer.completes },
             Err(error) => CallResult::error(error.message),
         }

@@ -10,14 +10,17 @@ use crate::{
 };
 
 pub async fn list_artifacts(app: &App, params: ListArtifacts) -> Result<Page<Artifact>> {
-    let (live, page) = (app.live(&params.session_id)?, params.page()?);
+    let live = app.live(&params.session_id)?;
+    let page = params.page()?;
     let path = params.path.map(|path| tracking::spelled(&live, &path)).transpose()?;
     app.read(&params.session_id, move |store, id| store.artifacts(id, path.as_deref(), page)).await
 }
 
 pub async fn restore_artifact(app: &App, params: RestoreArtifact) -> Result<Artifact> {
-    let (guard, store) = (app.acquire(&params.session_id)?, &app.shared.store);
-    let (tracked, path) = (Tracked::of(guard.live())?, tracking::spelled(&guard, &params.path)?);
+    let guard = app.acquire(&params.session_id)?;
+    let store = &app.shared.store;
+    let tracked = Tracked::of(guard.live())?;
+    let path = tracking::spelled(&guard, &params.path)?;
     tracked.settle().await?;
     let wanted = store.artifact(&guard.id, &path, Some(params.version))?;
     tracked.run(guard.scope(), move |tracker, books| tracker.restore(books, &wanted)).await?;

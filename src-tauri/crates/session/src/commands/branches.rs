@@ -32,5 +32,5 @@ pub async fn restore_deleted(app: &App, params: RestoreDeleted) -> Result<Restor
 }
 
 pub async fn fork_session(app: &App, ForkSession { session_id, turn_id, name }: ForkSession) -> Result<Session> {
-    app.welcome(undo::fork(&app.acquire(&session_id)?, turn_id, name).await?)
+    app.announce_new(undo::fork(&app.acquire(&session_id)?, turn_id, name).await?)
 }

@@ -20,7 +20,7 @@ use crate::{
 pub async fn run_repl(app: &App, params: RunRepl) -> Result<RanCell> {
     limits::check_text("cell", &params.code)?;
     let guard = app.acquire(&params.session_id)?;
-    guard.open_with(&params.code)?;
+    guard.set_opening(&params.code)?;
     let new = NewCell::by_user(CellKind::Code, params.language.unwrap_or_default(), params.code);
     // Python's worker can compile the cell while that is being stored.
     if new.language == Language::Python
@@ -47,7 +47,7 @@ pub async fn run_cells(app: &App, params: RunCells) -> Result<RanCells> {
     };
     let mut seen = std::collections::HashSet::new();
     entries.retain(|entry| entry.cell.kind == CellKind::Code && seen.insert(entry.entry_id.clone()));
-    entries.first().map(|entry| guard.open_with(&entry.cell.code)).transpose()?;
+    entries.first().map(|entry| guard.set_opening(&entry.cell.code)).transpose()?;
     // The cells after a mistake of the agent's were written to follow it, and may use what it made before it failed.
     let tries = entries.iter().map(|entry| is_failed_try(store, &guard.id, &entry.cell)).collect::<Result<Vec<_>>>()?;
     let entries = entries.into_iter().map(|entry| with_fresh_cell(&guard, entry)).collect::<Result<Vec<_>>>()?;

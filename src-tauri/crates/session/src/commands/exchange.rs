@@ -8,7 +8,7 @@ use assay_history::{
 };
 use assay_protocol::{Exported, PackageContents, Result, Session, SessionId, params::*};
 
-use super::sessions::{new_session, with_cells};
+use super::sessions::{create_with_cells, new_session};
 use crate::{App, live::LiveSession, secrets, shared::Shared};
 
 pub async fn import_notebook(app: &App, ImportFile { path, project_id }: ImportFile) -> Result<Session> {
@@ -16,16 +16,16 @@ pub async fn import_notebook(app: &App, ImportFile { path, project_id }: ImportF
         let path = Path::new(&path);
         let cells = assay_workspace::read_cells(path)?;
         let name = path.file_stem().map(|name| name.to_string_lossy().into_owned());
-        let row = with_cells(shared, CreateSession { name, project_id, workspace: None }, cells)?;
+        let row = create_with_cells(shared, CreateSession { name, project_id, workspace: None }, cells)?;
         report::remember_file(&shared.store, &row.id, path, false);
         Ok(row)
     };
-    app.welcome(app.shared.blocking(import).await?)
+    app.announce_new(app.shared.blocking(import).await?)
 }
 
 pub async fn export_notebook(app: &App, params: ExportNotebook) -> Result<Exported> {
     let ExportNotebook { session_id, path, everything, overwrite } = params;
-    let mask = secrets::mask(&settled(app, &session_id)?).await?;
+    let mask = secrets::mask(&recovered(app, &session_id)?).await?;
     let export = move |shared: &Shared| {
         report::export_notebook(&destination(shared, &session_id, &path, overwrite), everything.unwrap_or(false), &mask)
     };
@@ -33,8 +33,9 @@ pub async fn export_notebook(app: &App, params: ExportNotebook) -> Result<Export
 }
 
 pub async fn export_report(app: &App, ExportReport { session_id, path, overwrite }: ExportReport) -> Result<Exported> {
-    let live = settled(app, &session_id)?;
-    let (workspace, mask) = (live.workspace()?, secrets::mask(&live).await?);
+    let live = recovered(app, &session_id)?;
+    let workspace = live.workspace()?;
+    let mask = secrets::mask(&live).await?;
     let export = move |shared: &Shared| {
         report::export_report(&destination(shared, &session_id, &path, overwrite), &workspace, &mask)
     };
@@ -42,14 +43,15 @@ pub async fn export_report(app: &App, ExportReport { session_id, path, overwrite
 }
 
 pub async fn preview_package(app: &App, InSession { session_id }: InSession) -> Result<PackageContents> {
-    let workspace = settled(app, &session_id)?.workspace()?;
+    let workspace = recovered(app, &session_id)?.workspace()?;
     app.shared.blocking(move |shared| package::preview_package(&shared.store, &session_id, &workspace)).await
 }
 
 pub async fn export_session(app: &App, params: ExportSession) -> Result<Exported> {
     let ExportSession { session_id, path, earlier_versions, leave_out } = params;
-    let live = settled(app, &session_id)?;
-    let (workspace, mask) = (live.workspace()?, secrets::mask(&live).await?);
+    let live = recovered(app, &session_id)?;
+    let workspace = live.workspace()?;
+    let mask = secrets::mask(&live).await?;
     let leave_out = leave_out.into_iter().flatten().map(|path| workspace.entry("leave out", &path));
     let choices = package::Choices {
         earlier_versions: earlier_versions.unwrap_or(true),
@@ -65,13 +67,13 @@ pub async fn export_session(app: &App, params: ExportSession) -> Result<Exported
 pub async fn import_session(app: &App, ImportFile { path, project_id }: ImportFile) -> Result<Session> {
     let project_id = new_session(CreateSession { project_id, ..CreateSession::default() })?.project_id;
     let import = move |shared: &Shared| package::import_session(&shared.store, path.as_ref(), &project_id);
-    app.welcome(app.shared.blocking(import).await?)
+    app.announce_new(app.shared.blocking(import).await?)
 }
 
 /// The session, with any work closed that a dead owner left open.
-fn settled(app: &App, session_id: &SessionId) -> Result<Arc<LiveSession>> {
+fn recovered(app: &App, session_id: &SessionId) -> Result<Arc<LiveSession>> {
     let live = app.live(session_id)?;
-    live.settle()?;
+    live.recover_abandoned_work()?;
     Ok(live)
 }
 

@@ -45,7 +45,8 @@ pub async fn paste_file(app: &App, params: PasteFile) -> Result<AddedFiles> {
 }
 
 pub async fn list_files(app: &App, params: ListFiles) -> Result<Page<FileEntry>> {
-    let (workspace, page) = (app.live(&params.session_id)?.workspace()?, params.page()?);
+    let workspace = app.live(&params.session_id)?.workspace()?;
+    let page = params.page()?;
     app.shared
         .blocking(move |_| workspace.list_page(params.path.as_deref().unwrap_or("."), |all| page.slice(all)))
         .await
@@ -78,8 +79,10 @@ pub async fn save_text(app: &App, params: SaveText) -> Result<TextFile> {
 pub async fn rename_file(app: &App, params: RenameFile) -> Result<Empty> {
     let guard = app.acquire(&params.session_id)?;
     let _alone = guard.file_work.changing.lock().await;
-    let (workspace, id) = (guard.workspace()?, params.session_id);
-    let (old, new) = (workspace.entry("rename", &params.path)?, workspace.entry("rename to", &params.to)?);
+    let workspace = guard.workspace()?;
+    let id = params.session_id;
+    let old = workspace.entry("rename", &params.path)?;
+    let new = workspace.entry("rename to", &params.to)?;
     let renamed = vec![old.clone(), new.clone()];
     tracking::keep(&guard, vec![old.clone()]).await?;
     app.shared
@@ -92,7 +95,8 @@ pub async fn rename_file(app: &App, params: RenameFile) -> Result<Empty> {
 pub async fn trash_file(app: &App, params: OnFile) -> Result<Empty> {
     let guard = app.acquire(&params.session_id)?;
     let _alone = guard.file_work.changing.lock().await;
-    let (workspace, id) = (guard.workspace()?, params.session_id);
+    let workspace = guard.workspace()?;
+    let id = params.session_id;
     let path = workspace.entry("trash", &params.path)?;
     let trashed = vec![path.clone()];
     tracking::keep(&guard, trashed.clone()).await?;

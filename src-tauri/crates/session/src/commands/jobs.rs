@@ -8,7 +8,7 @@ use crate::{App, jobs};
 
 pub async fn list_jobs(app: &App, params: ListInSession) -> Result<Page<Job>> {
     let page = params.page()?;
-    jobs::pick_up(&app.sessions);
+    jobs::follow_unfinished(&app.sessions);
     app.read(&params.session_id, move |store, session_id| store.jobs(session_id, page)).await
 }
 
@@ -36,7 +36,7 @@ pub async fn save_compute(app: &App, params: Compute) -> Result<Compute> {
     Ok(saved)
 }
 
-/// Its living jobs go on, since each keeps the place as it was approved.
+/// Its unfinished jobs go on, since each keeps the place as it was approved.
 pub async fn delete_compute(app: &App, params: OnCompute) -> Result<Empty> {
     app.shared.blocking(move |shared| shared.config.delete_compute(&params.name)).await?;
     app.shared.events.emit(&Scope::default(), EventKind::SettingsChanged);

@@ -41,15 +41,15 @@ impl App {
     pub(crate) async fn read<T: Send + 'static>(
         &self,
         session_id: &SessionId,
-        look: impl FnOnce(&Store, &SessionId) -> Result<T> + Send + 'static,
+        query: impl FnOnce(&Store, &SessionId) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let live = self.live(session_id)?;
         self.shared
             .blocking(move |shared| {
                 // Another process may have deleted it.
                 live.row()?;
-                live.settle()?;
-                look(&shared.store, &live.id)
+                live.recover_abandoned_work()?;
+                query(&shared.store, &live.id)
             })
             .await
     }

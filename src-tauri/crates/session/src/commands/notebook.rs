@@ -7,8 +7,11 @@ use super::cells::show_progress;
 use crate::{App, live::LiveSession};
 
 pub async fn list_notebook(app: &App, params: ListInSession) -> Result<Page<Entry>> {
-    let (live, page) = (app.live(&params.session_id)?, params.page()?);
-    app.read(&live.id, move |store, id| store.notebook(id, page)).await?.try_map(|entry| Ok(as_now(&live, entry)))
+    let live = app.live(&params.session_id)?;
+    let page = params.page()?;
+    app.read(&live.id, move |store, id| store.notebook(id, page))
+        .await?
+        .try_map(|entry| Ok(with_progress(&live, entry)))
 }
 
 pub async fn insert_cell(app: &App, params: InsertCell) -> Result<Entry> {
@@ -23,10 +26,11 @@ pub async fn edit_cell(app: &App, params: EditCell) -> Result<Entry> {
     let guard = app.acquire(&params.session_id)?;
     let entry = app.shared.store.entry(&guard.id, &params.entry_id)?;
     let old = &entry.cell;
-    let (kind, language) = (params.kind.unwrap_or(old.kind), params.language.unwrap_or(old.language));
+    let kind = params.kind.unwrap_or(old.kind);
+    let language = params.language.unwrap_or(old.language);
     let code = params.code.unwrap_or_else(|| old.code.clone());
     if (kind, language, &code) == (old.kind, old.language, &old.code) {
-        return Ok(as_now(&guard, entry));
+        return Ok(with_progress(&guard, entry));
     }
     Ok(announce(&guard, app.shared.store.replace_cell(&guard.id, entry, NewCell::by_user(kind, language, code))?))
 }
@@ -40,7 +44,7 @@ pub async fn delete_cell(app: &App, params: DeleteCell) -> Result<Empty> {
     let guard = app.acquire(&params.session_id)?;
     let cell_id = app.shared.store.entry(&guard.id, &params.entry_id)?.cell.cell_id;
     app.shared.store.delete_entry(&guard.id, &params.entry_id)?;
-    // One that is already in its kernel runs on.
+    // A cell that is already in its kernel runs on.
     guard.agent.runtime.queue().withdraw_cell(&cell_id);
     guard.emit(EventKind::NotebookEntryDeleted { entry_id: params.entry_id });
     Ok(Empty {})
@@ -59,12 +63,13 @@ fn announce_placed(live: &LiveSession, placed: Placed) -> Entry {
 }
 
 fn announce(live: &LiveSession, entry: Entry) -> Entry {
-    let entry = as_now(live, entry);
+    let entry = with_progress(live, entry);
     live.emit(EventKind::NotebookEntryChanged { entry: entry.clone() });
     entry
 }
 
-fn as_now(live: &LiveSession, mut entry: Entry) -> Entry {
+/// Adds what the store does not know of an unfinished cell: whether it waits or runs, and its outputs so far.
+fn with_progress(live: &LiveSession, mut entry: Entry) -> Entry {
     if entry.cell.status.is_none() {
         entry.activity = live.root.runtime.queue().activity(&entry.cell.cell_id);
         show_progress(live, &mut entry.cell);

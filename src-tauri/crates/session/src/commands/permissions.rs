@@ -9,18 +9,19 @@ use assay_workspace::Workspace;
 use crate::{
     App,
     permissions::{MODEL_CODE, host_target},
-    requests::{Response, Waiting},
+    requests::{Response, WaitingRequest},
 };
 
 pub async fn answer_permission(app: &App, params: AnswerPermission) -> Result<Empty> {
-    let (requests, store) = (&app.shared.requests, &app.shared.store);
+    let requests = &app.shared.requests;
+    let store = &app.shared.store;
     // Another process may have made the project private.
     crate::privacy::withdraw_requests(&app.shared);
-    let is_permission = |open: &Waiting| matches!(open.request, RequestKind::AwaitPermission(_));
+    let is_permission = |open: &WaitingRequest| matches!(open.request, RequestKind::AwaitPermission(_));
     let waiting = requests.take(|open| is_permission(open) && *open.id() == params.request_id)?;
     let mut remembered = Ok(());
     if let (RequestKind::AwaitPermission(request), Some(reach)) =
-        (&waiting.request, params.remember.and_then(|it| it.reach()))
+        (&waiting.request, params.remember.and_then(|remember| remember.reach()))
         && params.allow
         && !request.reaches.is_empty()
     {
@@ -29,9 +30,10 @@ pub async fn answer_permission(app: &App, params: AnswerPermission) -> Result<Em
         remembered = grant(app, request.kind, &request.target, reach, Some(&waiting.session_id)).map(drop);
     }
     waiting.answer(Response::Allowed(params.allow));
-    let is_covered = |open: &Waiting| match &open.request {
-        RequestKind::AwaitPermission(it) => {
-            store.granted(&open.session_id, it.kind).is_ok_and(|all| all.contains(&it.target))
+    // A new grant also answers the other waiting requests for its target.
+    let is_covered = |open: &WaitingRequest| match &open.request {
+        RequestKind::AwaitPermission(request) => {
+            store.granted(&open.session_id, request.kind).is_ok_and(|all| all.contains(&request.target))
         }
         RequestKind::InputRequest(_) => false,
     };
@@ -44,7 +46,7 @@ pub async fn answer_permission(app: &App, params: AnswerPermission) -> Result<Em
 pub async fn answer_input(app: &App, params: AnswerInput) -> Result<Empty> {
     limits::check_text("answer", &params.text)?;
     let live = app.live(&params.session_id)?;
-    let fits = |open: &Waiting| {
+    let fits = |open: &WaitingRequest| {
         matches!(open.request, RequestKind::InputRequest(_))
             && open.session_id == live.id
             && params.request_id.as_ref().is_none_or(|id| id == open.id())
@@ -86,7 +88,7 @@ fn grant(app: &App, kind: PermissionKind, target: &str, reach: Reach, session_id
     Ok(grant)
 }
 
-/// In the form that requests use.
+/// Checks a grant's target, and returns it as requests spell it.
 fn checked_target(app: &App, kind: PermissionKind, target: &str) -> Result<String> {
     let refuse = |rule: &str| Error::invalid(format!("{target:?} cannot be granted: {rule}."));
     match kind {

@@ -8,7 +8,7 @@ use assay_store::SessionChange;
 
 use crate::{App, models, offline, privacy, prompt_context};
 
-/// Every request carries them.
+/// A project's instructions are limited because every request carries them.
 const INSTRUCTION_BYTES: usize = 8000;
 
 pub async fn list_projects(app: &App, params: List) -> Result<Page<Project>> {
@@ -32,25 +32,31 @@ pub async fn save_project(app: &App, params: SaveProject) -> Result<Project> {
     };
     let approved = approved_models.map(locate).transpose()?;
     let saved = app.shared.store.change_project(&project_id.unwrap_or_else(ProjectId::generate), |project| {
-        name.into_iter().for_each(|name| project.name = name);
-        instructions.into_iter().for_each(|text| project.instructions = text);
+        if let Some(name) = name {
+            project.name = name;
+        }
+        if let Some(text) = instructions {
+            project.instructions = text;
+        }
         project.private = private.unwrap_or(project.private);
-        approved.into_iter().for_each(|models| project.approved_models = models);
+        if let Some(models) = approved {
+            project.approved_models = models;
+        }
     });
     privacy::enforce(&app.shared);
-    changed(app, saved)
+    announce_if_ok(app, saved)
 }
 
 pub async fn delete_project(app: &App, params: InProject) -> Result<Empty> {
     app.shared.store.delete_project(&params.project_id)?;
     let _ = std::fs::remove_dir_all(app.shared.store.layout().cache(&params.project_id));
-    changed(app, Ok(Empty {}))
+    announce_if_ok(app, Ok(Empty {}))
 }
 
 pub async fn set_project(app: &App, params: SetProject) -> Result<Session> {
     limits::check_name("project id", &params.project_id)?;
     let guard = app.acquire(&params.session_id)?;
-    changed(app, app.shared.store.change_project(&params.project_id, |_| {}))?;
+    announce_if_ok(app, app.shared.store.change_project(&params.project_id, |_| {}))?;
     guard.change(SessionChange::Project(&params.project_id)).inspect(|_| privacy::enforce(&app.shared))
 }
 
@@ -59,11 +65,11 @@ pub async fn list_memories(app: &App, params: ListInProject) -> Result<Page<Memo
 }
 
 pub async fn save_memory(app: &App, params: SaveMemory) -> Result<Memory> {
-    changed(app, app.shared.store.save_memory(&params.project_id, params.memory_id.as_ref(), &params.text, None))
+    announce_if_ok(app, app.shared.store.save_memory(&params.project_id, params.memory_id.as_ref(), &params.text, None))
 }
 
 pub async fn delete_memory(app: &App, params: DeleteMemory) -> Result<Empty> {
-    changed(app, app.shared.store.delete_memory(&params.memory_id).map(|()| Empty {}))
+    announce_if_ok(app, app.shared.store.delete_memory(&params.memory_id).map(|()| Empty {}))
 }
 
 pub async fn list_skills(app: &App, params: ListInSession) -> Result<Page<Skill>> {
@@ -85,13 +91,15 @@ pub async fn set_skill(app: &App, params: SetSkill) -> Result<Empty> {
         params.enabled,
         params.scope.unwrap_or(SkillScope::Session),
     )?;
-    changed(app, Ok(Empty {}))
+    announce_if_ok(app, Ok(Empty {}))
 }
 
 pub async fn get_reachable(app: &App, params: InSession) -> Result<Reachable> {
     let live = app.live(&params.session_id)?;
-    let (project, model) = (privacy::project(&live)?, models::destination(&app.shared, live.row()?.model.as_deref()));
-    let (offline, mut granted) = (offline::is_on(&app.shared), Vec::new());
+    let project = privacy::project(&live)?;
+    let model = models::destination(&app.shared, live.row()?.model.as_deref());
+    let offline = offline::is_on(&app.shared);
+    let mut granted = Vec::new();
     let kinds = [PermissionKind::Network, PermissionKind::Port, PermissionKind::Mcp].into_iter();
     for kind in kinds.filter(|kind| !project.private && (!offline || *kind == PermissionKind::Mcp)) {
         granted.extend(app.shared.store.granted(&live.id, kind)?);
@@ -102,6 +110,7 @@ pub async fn get_reachable(app: &App, params: InSession) -> Result<Reachable> {
     Ok(Reachable { private: project.private, offline, binds_cells, model: model.ok(), refusal, granted })
 }
 
-fn changed<T>(app: &App, result: Result<T>) -> Result<T> {
+/// Tells the clients that projects have changed, if `result` is a success.
+fn announce_if_ok<T>(app: &App, result: Result<T>) -> Result<T> {
     result.inspect(|_| app.shared.events.emit(&Scope::default(), EventKind::ProjectsChanged))
 }

@@ -1,4 +1,4 @@
-//! The choice after a damaged store was set aside.
+//! Restoring or declining the backup, after a damaged store was set aside.
 
 use std::collections::HashSet;
 
@@ -28,7 +28,7 @@ async fn decide(app: &App, choice: fn(&Store) -> Result<StoreStatus>) -> Result<
         shared.events.emit(&Scope::default(), EventKind::ProjectsChanged);
         for row in sessions()?.into_iter().filter(|row| !known.contains(&row.id)) {
             let scope = Scope { session_id: Some(row.id.clone()), ..Scope::default() };
-            shared.events.emit(&scope, EventKind::SessionChanged { session: live::record(shared, row, false) });
+            shared.events.emit(&scope, EventKind::SessionChanged { session: live::session_record(shared, row, false) });
         }
         Ok(status)
     };

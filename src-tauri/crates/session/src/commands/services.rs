@@ -7,7 +7,7 @@ use assay_settings::{Config, services::Group};
 use crate::{App, outside::access};
 
 pub async fn get_services(app: &App, _: NoParams) -> Result<Services> {
-    app.shared.blocking(|shared| listed(&shared.config)).await
+    app.shared.blocking(|shared| list_services(&shared.config)).await
 }
 
 pub async fn save_service(app: &App, SaveService { name, base_url, api_key }: SaveService) -> Result<Services> {
@@ -36,12 +36,13 @@ pub async fn update_services(app: &App, UpdateServices { search_engine, email }:
 }
 
 async fn change(app: &App, edit: impl FnOnce(&Config) -> Result<()> + Send + 'static) -> Result<Services> {
-    let services = app.shared.blocking(|shared| edit(&shared.config).and_then(|()| listed(&shared.config))).await?;
+    let services =
+        app.shared.blocking(|shared| edit(&shared.config).and_then(|()| list_services(&shared.config))).await?;
     app.shared.events.emit(&Scope::default(), EventKind::SettingsChanged);
     Ok(services)
 }
 
-fn listed(config: &Config) -> Result<Services> {
+fn list_services(config: &Config) -> Result<Services> {
     let saved = config.services()?;
     let record = |group, service: ServiceInfo| {
         let own = access::saved_for(&saved, group, service);

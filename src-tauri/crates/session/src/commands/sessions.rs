@@ -10,16 +10,16 @@ use crate::{App, live, shared::Shared, tracking};
 
 pub async fn create_session(app: &App, params: CreateSession) -> Result<Session> {
     let row = app.shared.store.create_session(new_session(params)?)?;
-    app.welcome(row)
+    app.announce_new(row)
 }
 
 pub async fn open_example(app: &App, _: NoParams) -> Result<Session> {
     let example = assay_workspace::example();
     let params = CreateSession { name: Some(example.name.to_owned()), ..CreateSession::default() };
-    let row = with_cells(&app.shared, params, example.cells)?;
+    let row = create_with_cells(&app.shared, params, example.cells)?;
     let workspace = Workspace::new(row.workspace.clone());
     example.files.iter().try_for_each(|(path, text)| workspace.write_text(path, text))?;
-    app.welcome(row)
+    app.announce_new(row)
 }
 
 pub async fn get_session(app: &App, params: InSession) -> Result<Session> {
@@ -28,8 +28,9 @@ pub async fn get_session(app: &App, params: InSession) -> Result<Session> {
 
 pub async fn list_sessions(app: &App, params: List) -> Result<Page<Session>> {
     // Nobody should wait for the files of a killed import to go.
-    let shared = app.shared.clone();
-    app.shared.tasks.spawn_blocking(move || shared.store.clear_dead_arrivals());
+    app.shared.spawn_blocking(|shared| {
+        shared.store.clear_dead_arrivals();
+    });
     app.shared.store.sessions(params.page()?)?.try_map(|row| Ok(app.record(row)))
 }
 
@@ -45,18 +46,21 @@ pub async fn set_model(app: &App, params: SetModel) -> Result<Session> {
 }
 
 pub async fn delete_session(app: &App, params: InSession) -> Result<Empty> {
-    crate::jobs::check_none_living(&app.shared, &params.session_id)?;
+    crate::jobs::check_none_unfinished(&app.shared, &params.session_id)?;
     app.sessions.delete(app.acquire(&params.session_id)?).await?;
     crate::jobs::folders::clear(&app.shared);
     Ok(Empty {})
 }
 
 impl App {
-    /// A session that holds the cells of a script or notebook, and works in `workspace`. It runs nothing.
+    /// Makes a session that holds the cells of a script or notebook, and works in `workspace`. It runs nothing.
     pub fn open_file(&self, file: &Path, workspace: &Path) -> Result<Session> {
         let mut cells = assay_workspace::read_cells(file)?;
         // They are about to run, so their saved outputs are not needed.
-        cells.iter_mut().for_each(|cell| (cell.outputs, cell.full_output) = (Vec::new(), None));
+        for cell in &mut cells {
+            cell.outputs.clear();
+            cell.full_output = None;
+        }
         if cells.iter().any(|cell| cell.language == Language::Python && cell.code.contains("__file__")) {
             // A JSON string is a Python string too.
             let path = serde_json::json!(std::path::absolute(file).unwrap_or_else(|_| file.into()).to_string_lossy());
@@ -67,10 +71,11 @@ impl App {
             workspace: Some(workspace.to_string_lossy().into_owned()),
             project_id: None,
         };
-        self.welcome(with_cells(&self.shared, params, cells)?)
+        self.announce_new(create_with_cells(&self.shared, params, cells)?)
     }
 
-    pub(super) fn welcome(&self, row: SessionRow) -> Result<Session> {
+    /// Tells the clients of a new session. In one of the user's own folders, it begins to keep copies of the files.
+    pub(super) fn announce_new(&self, row: SessionRow) -> Result<Session> {
         let live = self.live(&row.id)?;
         if row.in_place {
             tracking::start_baseline(&live);
@@ -80,7 +85,7 @@ impl App {
 
     fn record(&self, row: SessionRow) -> Session {
         let runtime_ready = self.sessions.if_live(&row.id).is_some_and(|live| live.has_dispatcher());
-        live::record(&self.shared, row, runtime_ready)
+        live::session_record(&self.shared, row, runtime_ready)
     }
 }
 
@@ -93,11 +98,12 @@ pub(super) fn new_session(params: CreateSession) -> Result<NewSession> {
     Ok(NewSession { project_id, name, workspace })
 }
 
-pub(super) fn with_cells(shared: &Shared, params: CreateSession, cells: Vec<SourceCell>) -> Result<SessionRow> {
+pub(super) fn create_with_cells(shared: &Shared, params: CreateSession, cells: Vec<SourceCell>) -> Result<SessionRow> {
     let imported = |SourceCell { kind, language, code, id, outputs, full_output }| {
         let cell = NewCell { origin: Origin::Import, ..NewCell::by_user(kind, language, code) };
         ImportedCell { cell, label: id, outputs, full_output }
     };
-    let (new, cells) = (new_session(params)?, cells.into_iter().map(imported).collect());
+    let new = new_session(params)?;
+    let cells = cells.into_iter().map(imported).collect();
     shared.store.create_with_cells(&shared.store.begin_arrival()?, new, cells)
 }

@@ -25,11 +25,11 @@ pub async fn delete_model(app: &App, params: DeleteModel) -> Result<Settings> {
 }
 
 pub async fn test_model(app: &App, params: ModelDraft) -> Result<ModelCheck> {
-    drafted(app, params).await?.client.check().await.map_err(model_error)
+    model_of_draft(app, params).await?.client.check().await.map_err(model_error)
 }
 
 pub async fn offered_models(app: &App, params: ModelDraft) -> Result<OfferedModels> {
-    Ok(OfferedModels { models: drafted(app, params).await?.client.models().await.map_err(model_error)? })
+    Ok(OfferedModels { models: model_of_draft(app, params).await?.client.models().await.map_err(model_error)? })
 }
 
 pub async fn find_local_models(app: &App, _: NoParams) -> Result<LocalServers> {
@@ -49,7 +49,7 @@ async fn change(app: &App, edit: impl FnOnce(&Config) -> Result<()> + Send + 'st
     Ok(settings)
 }
 
-async fn drafted(app: &App, draft: ModelDraft) -> Result<Model> {
+async fn model_of_draft(app: &App, draft: ModelDraft) -> Result<Model> {
     let model = Model::new("", app.shared.blocking(move |shared| shared.config.draft(&draft)).await?)?;
     offline::check_model(&app.shared, &model.destination).map(|()| model)
 }

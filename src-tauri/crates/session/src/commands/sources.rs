@@ -11,7 +11,7 @@ pub async fn list_sources(app: &App, params: ListInSession) -> Result<Page<Sourc
 
 pub async fn export_bibtex(app: &App, ExportBibtex { session_id, path, turn_id }: ExportBibtex) -> Result<Exported> {
     let live = app.live(&session_id)?;
-    live.settle()?;
+    live.recover_abandoned_work()?;
     let mask = crate::secrets::mask(&live).await?;
     let export = move |shared: &Shared| {
         citations::export_bibtex(&shared.store, &session_id, turn_id.as_ref(), path.as_ref(), &mask)

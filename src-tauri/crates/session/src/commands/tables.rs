@@ -6,15 +6,17 @@ use assay_workspace::tables::{DEFAULT_ROWS, TableFile, View, check_reading};
 use crate::{
     App,
     shared::Shared,
-    tables::{announcement, correction, stored_path},
+    tables::{correction, count_announcer, stored_path},
 };
 
 pub async fn preview_table(app: &App, params: PreviewTable) -> Result<Table> {
     let live = &*app.live(&params.session_id)?;
     let PreviewTable { path, offset, limit, sheet, sort, filters, search, .. } = params;
     let view = View { sort, filters: filters.unwrap_or_default(), search: search.unwrap_or_default() };
-    let (workspace, page) = (live.workspace()?, (offset.unwrap_or(0), limit.unwrap_or(DEFAULT_ROWS)));
-    let (correction, announce) = (correction(live, &workspace, &path, sheet)?, announcement(live, &path));
+    let workspace = live.workspace()?;
+    let page = (offset.unwrap_or(0), limit.unwrap_or(DEFAULT_ROWS));
+    let correction = correction(live, &workspace, &path, sheet)?;
+    let announce = count_announcer(live, &path);
     let read = move |shared: &Shared| {
         shared.tables.preview(&TableFile { workspace: &workspace, path: &path, correction }, &view, page, announce)
     };
@@ -22,9 +24,11 @@ pub async fn preview_table(app: &App, params: PreviewTable) -> Result<Table> {
 }
 
 pub async fn summarise_table(app: &App, params: SummariseTable) -> Result<TableSummary> {
-    let (live, SummariseTable { path, sheet, .. }) = (app.live(&params.session_id)?, params);
+    let live = app.live(&params.session_id)?;
+    let SummariseTable { path, sheet, .. } = params;
     let workspace = live.workspace()?;
-    let (correction, announce) = (correction(&live, &workspace, &path, sheet)?, announcement(&live, &path));
+    let correction = correction(&live, &workspace, &path, sheet)?;
+    let announce = count_announcer(&live, &path);
     let read = move |shared: &Shared| {
         shared.tables.summarise(&TableFile { workspace: &workspace, path: &path, correction }, announce)
     };

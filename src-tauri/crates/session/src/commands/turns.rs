@@ -48,7 +48,7 @@ fn check_message(text: &str) -> Result<()> {
 pub async fn approve_plan(app: &App, params: OnPlan) -> Result<Turn> {
     let guard = app.acquire(&params.session_id)?;
     let turn_guard = TurnGuard::take(&guard.agent)?;
-    let steps = plans::settle(&guard, &params.plan_id, PlanStatus::Approved)?.steps;
+    let steps = plans::decide(&guard, &params.plan_id, PlanStatus::Approved)?.steps;
     let list: String = steps.iter().zip(1..).map(|(step, number)| format!("{number}. {}\n", step.text)).collect();
     let note = Some(assay_agent::note(&format!("{}{list}", assay_agent::APPROVED)));
     take_turn(guard, turn_guard, Question { note, ..Question::plain("Carry out the plan.".to_owned()) }, async {}).await
@@ -58,7 +58,7 @@ pub async fn discard_plan(app: &App, params: OnPlan) -> Result<Plan> {
     let guard = app.acquire(&params.session_id)?;
     // Held so that the note cannot land in the middle of another turn's step.
     let _turn_guard = TurnGuard::take(&guard.agent)?;
-    let plan = plans::settle(&guard, &params.plan_id, PlanStatus::Discarded)?;
+    let plan = plans::decide(&guard, &params.plan_id, PlanStatus::Discarded)?;
     let note = assay_agent::note("The user discarded the last plan. Do not carry it out.");
     app.shared.store.add_message(&plan.plan_id, &assay_store::NewMessage::from(assay_store::Speaker::Note, note))?;
     Ok(plan)
@@ -90,7 +90,8 @@ pub async fn list_messages(app: &App, params: ListInSession) -> Result<Page<Mess
 }
 
 pub async fn list_exchanges(app: &App, params: ListExchanges) -> Result<Page<Exchange>> {
-    let (live, page) = (app.live(&params.session_id)?, params.page()?);
+    let live = app.live(&params.session_id)?;
+    let page = params.page()?;
     let child_id = params.agent_id.filter(|agent_id| *agent_id != live.id.root_agent());
     let split = params.split_turns.unwrap_or_default();
     let mut exchanges = app

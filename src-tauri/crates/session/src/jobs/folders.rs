@@ -7,7 +7,7 @@ use assay_store::jobs::JobFolder;
 
 use crate::{shared::Shared, state::Machine};
 
-/// With the folders on this machine. Those in a session's folder are among the workspaces already.
+/// The store's use of the disk, plus the job folders on this machine. Those in a session's folder are counted already.
 pub fn disk_use(shared: &Shared) -> Result<DiskUse> {
     let mut used = shared.store.disk_use()?;
     let sessions = fs::canonicalize(shared.store.layout().sessions()).ok();
@@ -27,17 +27,17 @@ pub fn prune(shared: &Shared) -> Result<()> {
     remove_here(shared, |folder| folder.is_spare)
 }
 
-/// After a session was deleted.
+/// Removes the folders of deleted sessions, in the background.
 pub fn clear(shared: &Arc<Shared>) {
-    let own = shared.clone();
-    shared.tasks.spawn_blocking(move || drop(remove_here(&own, |folder| folder.is_spare && folder.is_orphan)));
+    shared.spawn_blocking(|shared| drop(remove_here(shared, |folder| folder.is_spare && folder.is_orphan)));
     for machine in shared.jobs.machines.lock().values() {
-        let (own, machine) = (shared.clone(), machine.clone());
-        shared.tasks.spawn(async move { own.closing.run_until_cancelled(clear_at(&own, &machine)).await });
+        let own = shared.clone();
+        let machine = machine.clone();
+        shared.spawn(async move { own.closing.run_until_cancelled(clear_at(&own, &machine)).await });
     }
 }
 
-/// Removes what deleted sessions have left on another machine, if it is connected. This is not worth a login.
+/// Removes what deleted sessions have left on another machine, if it is connected. It never asks for a login.
 pub async fn clear_at(shared: &Shared, machine: &Machine) {
     let Some(alias) = machine.ssh.as_deref() else { return };
     let all = shared.store.job_folders(Some(alias)).unwrap_or_default();

@@ -27,21 +27,24 @@ pub struct Staged {
 }
 
 impl Staged {
-    pub fn read(spool: &Path) -> Self {
-        fs::read(spool.join(RECORD)).ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default()
+    pub fn read(staging_folder: &Path) -> Self {
+        fs::read(staging_folder.join(RECORD))
+            .ok()
+            .and_then(|json| serde_json::from_slice(&json).ok())
+            .unwrap_or_default()
     }
 
-    pub fn write(&self, spool: &Path) -> io::Result<()> {
-        let draft = spool.join(assay_store::new_id());
-        fs::write(&draft, serde_json::to_vec(self)?).and_then(|()| fs::rename(&draft, spool.join(RECORD)))
+    pub fn write(&self, staging_folder: &Path) -> io::Result<()> {
+        let draft = staging_folder.join(assay_store::new_id());
+        fs::write(&draft, serde_json::to_vec(self)?).and_then(|()| fs::rename(&draft, staging_folder.join(RECORD)))
     }
 }
 
-/// As the workspace spells them. Each may be a file, a folder or a glob.
+/// The paths as the workspace spells them. Each may be a file, a folder or a glob.
 pub fn spelled(workspace: &Workspace, what: &str, paths: &[String]) -> Result<Vec<String>> {
     check_size(what, paths)?;
     let spell = |path: &String| {
-        let inside = assay_versions::relative(workspace.root(), path).filter(|_| !path.trim().is_empty());
+        let inside = if path.trim().is_empty() { None } else { assay_versions::relative(workspace.root(), path) };
         if inside.as_ref().is_some_and(|inside| workspace.is_hidden(inside)) {
             return Err(Error::denied(format!("The {what} {path:?} is a place for keys, or Assay's own data.")));
         }
@@ -52,6 +55,7 @@ pub fn spelled(workspace: &Workspace, what: &str, paths: &[String]) -> Result<Ve
     paths.iter().map(spell).collect()
 }
 
+/// The files that these inputs name.
 pub fn files(workspace: &Workspace, inputs: &[String]) -> Result<BTreeSet<String>> {
     let too_much = || {
         Error::limit(format!(
@@ -61,26 +65,25 @@ pub fn files(workspace: &Workspace, inputs: &[String]) -> Result<BTreeSet<String
     let mut files = BTreeSet::new();
     for input in inputs {
         let is_there = workspace.root().join(input).symlink_metadata().is_ok();
-        let found = match is_there {
-            true => vec![input.clone()],
-            false => {
-                Some(workspace.glob(input, MOST_FILES)?)
-                    .filter(|it| it.end == SearchEnd::Complete)
-                    .ok_or_else(too_much)?
-                    .items
+        let found = if is_there {
+            vec![input.clone()]
+        } else {
+            let matches = workspace.glob(input, MOST_FILES)?;
+            if matches.end != SearchEnd::Complete {
+                return Err(too_much());
             }
+            matches.items
         };
         let mut own = Vec::new();
         for path in found {
-            match workspace.root().join(&path).is_dir() {
-                true => {
-                    let all = workspace.all_files_below(&path, 2 * MOST_FILES)?;
-                    if all.len() == 2 * MOST_FILES {
-                        return Err(too_much());
-                    }
-                    own.extend(all.iter().map(|file| below(&path, file)).filter(|file| goes_with_its_folder(file)));
+            if workspace.root().join(&path).is_dir() {
+                let all = workspace.all_files_below(&path, 2 * MOST_FILES)?;
+                if all.len() == 2 * MOST_FILES {
+                    return Err(too_much());
                 }
-                false => own.push(path),
+                own.extend(all.iter().map(|file| below(&path, file)).filter(|file| goes_with_its_folder(file)));
+            } else {
+                own.push(path);
             }
         }
         if own.is_empty() {
@@ -133,4 +136,13 @@ fn check_size(what: &str, paths: &[String]) -> Result<()> {
         Some(path) => Err(Error::invalid(format!("The {what} {path:?} is not a path."))),
         None => Ok(()),
     }
+}
+
+/// How many of the first files fit in `room` bytes together.
+pub fn count_within(sizes: impl Iterator<Item = u64>, room: u64) -> usize {
+    let totals = sizes.scan(0, |total: &mut u64, size| {
+        *total = total.saturating_add(size);
+        Some(*total)
+    });
+    totals.take_while(|total| *total <= room).count()
 }

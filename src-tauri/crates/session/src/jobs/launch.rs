@@ -5,15 +5,15 @@ use assay_protocol::{Error, ErrorKind, JobCause, Result};
 
 use super::{
     machine,
-    step::{Progress, Stage, Step},
+    step::{JobStep, Progress, Stage},
 };
 
-pub const PARCEL: &str = "parcel.tar";
+pub const INPUT_ARCHIVE: &str = "parcel.tar";
 
-pub async fn launch(step: &mut Step) -> Result<()> {
-    if step.it.progress.stage == Stage::Packed {
+pub async fn launch(step: &mut JobStep) -> Result<()> {
+    if step.record.progress.stage == Stage::Packed {
         match send(step).await {
-            Ok(true) => step.it.progress.stage = Stage::Sent,
+            Ok(true) => step.record.progress.stage = Stage::Sent,
             Ok(false) => return Ok(()),
             Err(Error { kind: ErrorKind::Invalid, message }) => {
                 let detail = format!("Its files could not be staged. {message}");
@@ -23,37 +23,39 @@ pub async fn launch(step: &mut Step) -> Result<()> {
         }
         step.save("")?;
     }
-    let (link, folder) = (&step.machine.link, &step.it.progress.folder);
+    let link = &step.machine.link;
+    let folder = &step.record.progress.folder;
     if is_cancelled(step) {
         link.cancel(folder, None).await?;
     }
-    match link.launch(folder, &step.it.job.job_id).await {
+    match link.launch(folder, &step.record.job.job_id).await {
         Err(error) if error.kind != ErrorKind::Invalid => return Err(error),
-        // If nothing started, the next look finds it lost.
-        _ => step.it.progress.stage = Stage::Launched,
+        // If nothing started, the next poll finds it lost.
+        _ => step.record.progress.stage = Stage::Launched,
     }
     step.save("")?;
-    let _ = tokio::fs::remove_file(step.spool().join(PARCEL)).await;
+    let _ = tokio::fs::remove_file(step.staging_folder().join(INPUT_ARCHIVE)).await;
     step.machine.poll_now();
     Ok(())
 }
 
-/// False if it was stopped on the way.
-async fn send(step: &mut Step) -> Result<bool> {
+/// Uploads the job's files. Returns false if that was stopped.
+async fn send(step: &mut JobStep) -> Result<bool> {
     // This is where a login is waited for, which a cancelled job does not need.
     let folder = tokio::select! {
-        folder = step.machine.link.make_folder(&step.it.progress.folder) => folder?,
+        folder = step.machine.link.make_folder(&step.record.progress.folder) => folder?,
         () = until_cancelled(step) => return Ok(false),
     };
-    step.it.job.folder = Some(format!("{folder}/work"));
-    step.it.progress.folder.clone_from(&folder);
+    step.record.job.folder = Some(format!("{folder}/work"));
+    step.record.progress.folder.clone_from(&folder);
     step.save("")?;
-    let (step, live) = (&*step, step.live()?);
-    let goes_on = || !is_cancelled(step) && machine::check_reach(&live, &step.it.place).is_ok();
-    step.machine.link.upload(&step.spool().join(PARCEL), &folder, goes_on).await
+    let step = &*step;
+    let live = step.live()?;
+    let goes_on = || !is_cancelled(step) && machine::check_reachable(&live, &step.record.place).is_ok();
+    step.machine.link.upload(&step.staging_folder().join(INPUT_ARCHIVE), &folder, goes_on).await
 }
 
-async fn until_cancelled(step: &Step) {
+async fn until_cancelled(step: &JobStep) {
     loop {
         let changed = step.shared.jobs.changed.notified();
         if is_cancelled(step) {
@@ -63,7 +65,7 @@ async fn until_cancelled(step: &Step) {
     }
 }
 
-fn is_cancelled(step: &Step) -> bool {
-    let now = step.shared.store.followed_job::<Progress>(&step.it.job.job_id);
-    now.is_ok_and(|now| now.is_none_or(|it| it.is_cancelled))
+fn is_cancelled(step: &JobStep) -> bool {
+    let now = step.shared.store.followed_job::<Progress>(&step.record.job.job_id);
+    now.is_ok_and(|now| now.is_none_or(|record| record.is_cancelled))
 }

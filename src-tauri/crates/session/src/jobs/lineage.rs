@@ -9,10 +9,10 @@ use std::{
 use assay_protocol::{Result, Scope};
 use assay_workspace::Workspace;
 
-use super::inputs::Staged;
+use super::inputs::{Staged, count_within};
 use crate::{live::SessionGuard, tracking::arrivals};
 
-/// This much gets its versions before the call returns, since a cell may go on to write the next job's settings.
+/// This many bytes of inputs get their versions before the call returns, since a cell may go on to write the next job's settings.
 const AT_ONCE_BYTES: u64 = 8 << 20;
 
 /// A file's size, and when it was written.
@@ -22,9 +22,9 @@ pub type Stamp = Option<(u64, SystemTime)>;
 pub async fn begin(guard: &SessionGuard, scope: &Scope, staged: &mut Staged) -> Result<()> {
     let mut all = stamps(guard, staged.files.iter().cloned().collect()).await?;
     all.sort_by_key(|(_, stamp)| *stamp);
-    let mut room = AT_ONCE_BYTES;
-    let fits = |it: &&(String, Stamp)| room.checked_sub(it.1.map_or(0, |it| it.0)).map(|left| room = left).is_some();
-    staged.unversioned = all.split_off(all.iter().take_while(fits).count());
+    let sizes = all.iter().map(|(_, stamp)| stamp.map_or(0, |(size, _)| size));
+    let small_count = count_within(sizes, AT_ONCE_BYTES);
+    staged.unversioned = all.split_off(small_count);
     let small: Vec<_> = all.into_iter().map(|(path, _)| path).collect();
     if !small.is_empty() {
         staged.versions = arrivals::staged(guard, scope, &small).await?;
@@ -32,9 +32,9 @@ pub async fn begin(guard: &SessionGuard, scope: &Scope, staged: &mut Staged) -> 
     Ok(())
 }
 
-/// Versions the others. One that has changed meanwhile is left out, since its version is not what the job read.
-pub async fn finish(guard: &SessionGuard, scope: &Scope, spool: PathBuf) -> Result<Staged> {
-    let mut staged = Staged::read(&spool);
+/// Versions the remaining inputs. One that has changed meanwhile is left out, since its version is not what the job read.
+pub async fn finish(guard: &SessionGuard, scope: &Scope, staging_folder: PathBuf) -> Result<Staged> {
+    let mut staged = Staged::read(&staging_folder);
     let before = std::mem::take(&mut staged.unversioned);
     if before.is_empty() {
         return Ok(staged);
@@ -46,7 +46,7 @@ pub async fn finish(guard: &SessionGuard, scope: &Scope, spool: PathBuf) -> Resu
     staged.versions.extend(versions.into_iter().filter(|(path, _)| same.contains(path)));
     staged.versions.sort();
     // If this fails, they are looked up again when the job ends.
-    let _ = staged.write(&spool);
+    let _ = staged.write(&staging_folder);
     Ok(staged)
 }
 

@@ -1,4 +1,4 @@
-//! Reads what a job's tasks have printed since the last look, as one text.
+//! Reads what a job's tasks have printed since the last poll, as one text.
 
 use assay_compute::{Connection, JobFolderStatus};
 use assay_protocol::{ErrorKind, Result};
@@ -30,7 +30,7 @@ pub async fn fetch(
     };
     let mut text = String::new();
     for (((task, known, _), (_, from, _)), bytes) in grown.into_iter().zip(pieces).zip(contents) {
-        let cut = bytes.utf8_chunks().last().filter(|_| !is_final).map_or(0, |chunk| chunk.invalid().len());
+        let cut = if is_final { 0 } else { bytes.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len()) };
         let whole = &bytes[..bytes.len() - cut];
         if task != "main" && *task != progress.last_log {
             text += &format!("\n[task {task}]\n");

@@ -50,7 +50,7 @@ pub fn check_online(shared: &Shared, place: &Compute) -> Result<()> {
 }
 
 /// Whether this session may use the place now.
-pub fn check_reach(live: &LiveSession, place: &Compute) -> Result<()> {
+pub fn check_reachable(live: &LiveSession, place: &Compute) -> Result<()> {
     check_online(&live.shared, place)?;
     place.ssh.as_ref().map_or(Ok(()), |_| privacy::check_outside(live, "every place over ssh"))
 }

@@ -21,8 +21,8 @@ use std::{path::PathBuf, sync::Arc};
 
 use assay_protocol::{Compute, Error, EventKind, Job, JobId, JobState, Result, Scope, SessionId};
 
-pub use self::job_notes::{places_in_words, tell};
-use self::step::{Cancelling, Progress};
+pub use self::job_notes::{describe_places, note_ended_jobs};
+use self::step::{FollowedExt, Progress};
 use crate::{live::Sessions, shared::Shared};
 
 type Followed = assay_store::jobs::Followed<Progress>;
@@ -30,26 +30,30 @@ type Followed = assay_store::jobs::Followed<Progress>;
 /// Picks up the jobs that an earlier run left.
 pub fn resume(sessions: &Arc<Sessions>) {
     if !sessions.shared.options.is_one_off {
-        pick_up(sessions);
+        follow_unfinished(sessions);
     }
 }
 
-/// Sees to it that every living job is followed, also one that another process submitted.
-pub fn pick_up(sessions: &Arc<Sessions>) {
+/// Makes sure that every unfinished job is followed, including one that another process submitted.
+pub fn follow_unfinished(sessions: &Arc<Sessions>) {
     let shared = &sessions.shared;
     match shared.store.followed_jobs::<Progress>() {
-        Ok(all) => all.iter().for_each(|followed| follow::start(sessions, &machine::of(shared, &followed.place))),
-        Err(error) => tracing::warn!(kind = ?error.kind, "could not read the living jobs"),
+        Ok(all) => {
+            for followed in all {
+                follow::start(sessions, &machine::of(shared, &followed.place));
+            }
+        }
+        Err(error) => tracing::warn!(kind = ?error.kind, "could not read the unfinished jobs"),
     }
 }
 
-/// Looks at the job now, and logs in again if that is needed.
+/// Polls the job now, and logs in again if that is needed.
 pub fn refresh(sessions: &Arc<Sessions>, session_id: &SessionId, job_id: &JobId) -> Result<Job> {
     let shared = &sessions.shared;
     let job = shared.store.job(session_id, job_id)?;
     if let Some(followed) = shared.store.followed_job::<Progress>(job_id)? {
         let machine = machine::of(shared, &followed.place);
-        if !followed.is_dropped_unsent() {
+        if !followed.was_cancelled_before_sending() {
             machine.link.allow_login();
         }
         machine.poll_now();
@@ -65,7 +69,7 @@ pub fn cancel(sessions: &Arc<Sessions>, session_id: &SessionId, job_id: &JobId) 
     refresh(sessions, session_id, job_id)
 }
 
-/// Someone reads the job's log, so it is kept fresh.
+/// Call it when someone reads the job's log. The job is then polled more often for a while.
 pub fn watch(sessions: &Arc<Sessions>, job_id: &JobId) -> Result<()> {
     let shared = &sessions.shared;
     if let Some(followed) = shared.store.followed_job::<Progress>(job_id)? {
@@ -76,6 +80,7 @@ pub fn watch(sessions: &Arc<Sessions>, job_id: &JobId) -> Result<()> {
     Ok(())
 }
 
+/// Connects to a place that is being set up, and returns what was found there.
 pub async fn examine(shared: &Arc<Shared>, place: Compute) -> Result<Vec<String>> {
     let place = shared.config.checked_compute(place)?;
     machine::check_online(shared, &place)?;
@@ -88,10 +93,13 @@ pub async fn examine(shared: &Arc<Shared>, place: Compute) -> Result<Vec<String>
     findings.unwrap_or_else(|| Err(Error::unavailable("Assay is quitting.")))
 }
 
-/// A job would run on with nobody to follow it. One that was cancelled in vain is let go, or the session could never be.
-pub fn check_none_living(shared: &Shared, session_id: &SessionId) -> Result<()> {
-    let holds = |it: &Followed| it.session_id == *session_id && !(it.is_cancelled && it.job.unreachable.is_some());
-    match shared.store.followed_jobs()?.into_iter().find(holds) {
+/// Refuses while the session has an unfinished job, which would run on with nobody to follow it. A cancelled job whose
+/// place cannot be reached does not count, or the session could never be deleted.
+pub fn check_none_unfinished(shared: &Shared, session_id: &SessionId) -> Result<()> {
+    let blocks_deletion = |record: &Followed| {
+        record.session_id == *session_id && !(record.is_cancelled && record.job.unreachable.is_some())
+    };
+    match shared.store.followed_jobs()?.into_iter().find(blocks_deletion) {
         Some(Followed { job, .. }) => Err(Error::busy(format!(
             "The job {:?} on {} has not ended. Cancel it or wait for it, and then delete the session.",
             job.name, job.compute
@@ -100,7 +108,7 @@ pub fn check_none_living(shared: &Shared, session_id: &SessionId) -> Result<()> 
     }
 }
 
-/// Sends `job_changed`, if the job has.
+/// Sends `job_changed`, if the job differs from what clients last heard.
 fn announce(shared: &Shared, session_id: &SessionId, job_id: &JobId) {
     let mut announced = shared.jobs.announced.lock();
     let before = announced.remove(job_id);
@@ -119,8 +127,8 @@ fn has_ended(job: &Job) -> bool {
     !matches!(job.state, JobState::Queued | JobState::Running)
 }
 
-/// Holds a job's lock and its files on their way. It goes with the session.
-fn spool(shared: &Shared, session_id: &SessionId, job_id: &JobId) -> PathBuf {
+/// The local folder for a job's lock and its files in transit. It is deleted with the session.
+fn staging_folder(shared: &Shared, session_id: &SessionId, job_id: &JobId) -> PathBuf {
     shared.store.layout().session(session_id).join("jobs").join(job_id.as_str())
 }
 

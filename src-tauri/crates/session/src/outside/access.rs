@@ -8,13 +8,13 @@ use assay_settings::services::{Group, SavedService, SavedServices, server};
 
 use crate::shared::Shared;
 
-/// The name of its table in config.toml, which may be any that a call takes. Its own wins.
+/// The name of the service's table in config.toml. It may be any of the service's aliases, and its main name wins.
 pub fn table_name(saved: &SavedServices, group: Group, service: ServiceInfo) -> &str {
     let named = match group {
         Group::Science => science::database,
         Group::Search => engine_named,
     };
-    let names = saved.names(group).filter(|name| named(name).is_ok_and(|it| it.name == service.name));
+    let names = saved.names(group).filter(|name| named(name).is_ok_and(|found| found.name == service.name));
     names.min_by_key(|name| *name != service.name).unwrap_or(service.name)
 }
 
@@ -29,7 +29,7 @@ pub fn engine_named(name: &str) -> Result<ServiceInfo> {
     })
 }
 
-/// The chosen one, or else the first that is set up.
+/// The search engine that the user chose, or else the first that is set up.
 pub fn engine_in_use(saved: &SavedServices) -> Result<ServiceInfo> {
     if let Some(name) = &saved.search_engine {
         return engine_named(name);
@@ -56,7 +56,7 @@ pub(super) async fn load(shared: &Arc<Shared>, group: Group, service: ServiceInf
     shared.blocking(read).await
 }
 
-/// Who answered.
+/// Names the service that answered, with its mirror if it has one.
 pub(super) fn source(service: ServiceInfo, access: &Access) -> String {
     match &access.base_url {
         Some(url) => format!("{} at {}", service.label, server(url)),

@@ -12,10 +12,10 @@ use assay_tools::outside::{Retrieved, WantedFile};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::keeping::Asked;
+use super::keeping::KeptCall;
 use crate::{file_consent, shared::Shared, tool_caller::ToolCaller, tracking::arrivals};
 
-/// The bytes themselves are kept as the file's version.
+/// What is stored of a download. The bytes themselves are kept as the file's version.
 #[derive(Serialize, Deserialize)]
 struct KeptFile {
     url: String,
@@ -23,14 +23,14 @@ struct KeptFile {
     retrieved_at: i64,
 }
 
-/// Before anything is fetched. A path that ends in a slash is a folder.
+/// Checks that the download could be written, before anything is fetched. A path that ends in a slash is a folder.
 pub(super) async fn check_path(caller: &ToolCaller, path: String) -> Result<()> {
-    let (workspace, path) =
-        (caller.guard.workspace()?, if path.ends_with(is_separator) { path + "file" } else { path });
+    let workspace = caller.guard.workspace()?;
+    let path = if path.ends_with(is_separator) { path + "file" } else { path };
     caller.guard.shared.blocking(move |_| workspace.writable_path("download to", &path).map(drop)).await
 }
 
-/// Returns its path. If a kept copy stood in, `found` says so.
+/// Downloads the file, and returns its path. If a kept copy had to stand in, `found` is changed to say so.
 pub(super) async fn into_workspace(
     caller: &ToolCaller,
     call: &Call<'_>,
@@ -38,26 +38,29 @@ pub(super) async fn into_workspace(
     found: &mut Retrieved<Record>,
     wanted: WantedFile,
 ) -> Result<String> {
-    let (guard, download) = (&caller.guard, found.value.download(&wanted.format)?.clone());
+    let guard = &caller.guard;
+    let download = found.value.download(&wanted.format)?.clone();
     let arguments = json!({"database": database.name, "id": found.value.id, "format": download.format});
-    let asked = Asked { caller, tool: "science_fetch", arguments, what: format!("download {}", download.name) };
+    let kept_call = KeptCall { caller, tool: "science_fetch", arguments, what: format!("download {}", download.name) };
     let workspace = guard.workspace()?;
     let (incoming, mut file) = guard.shared.blocking(move |_| workspace.incoming()).await?;
     let unwritable = |error: io::Error| Error::unavailable(format!("Could not write the download: {error}."));
 
-    let (url, is_new) = match asked.attempt(call.download(&download, file.try_clone().map_err(unwritable)?)).await? {
+    let (url, is_new) = match kept_call.attempt(call.download(&download, file.try_clone().map_err(unwritable)?)).await?
+    {
         Ok(url) => {
             drop(file);
             (url, true)
         }
-        Err(cut) => {
-            // A package from elsewhere may have brought this row along.
-            let kept = asked.kept::<KeptFile>().await?.filter(|kept| is_sha256(&kept.sha256));
+        Err(not_sent) => {
+            // This row may have come in an imported package, so its hash is checked before it names a file.
+            let kept = kept_call.kept::<KeptFile>().await?.filter(|kept| is_sha256(&kept.sha256));
             let copy = kept.as_ref().and_then(|kept| File::open(guard.shared.store.copy_path(&kept.sha256)).ok());
-            let Some((kept, mut copy)) = kept.zip(copy) else { return Err(cut.with_nothing_kept()) };
+            let Some((kept, mut copy)) = kept.zip(copy) else { return Err(not_sent.with_nothing_kept()) };
             let restore = move |_: &Shared| io::copy(&mut copy, &mut file).map_err(unwritable);
             guard.shared.blocking(restore).await?;
-            (found.kept_because, found.retrieved_at) = (Some(cut.because), found.retrieved_at.min(kept.retrieved_at));
+            found.kept_because = Some(not_sent.because);
+            found.retrieved_at = found.retrieved_at.min(kept.retrieved_at);
             (kept.url, false)
         }
     };
@@ -74,8 +77,8 @@ pub(super) async fn into_workspace(
     arrivals::downloaded(guard, &caller.scope, &path, url.clone(), found.value.source(database.name, retrieved_at))
         .await?;
     let version = guard.shared.store.artifact(&guard.id, &path, None).ok();
-    if let Some(sha256) = version.and_then(|version| version.sha256).filter(|_| is_new) {
-        asked.keep(json!(KeptFile { url, sha256, retrieved_at }), Vec::new()).await?;
+    if is_new && let Some(sha256) = version.and_then(|version| version.sha256) {
+        kept_call.keep(json!(KeptFile { url, sha256, retrieved_at }), Vec::new()).await?;
     }
     Ok(path)
 }

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use crate::{offline, shared::Shared, tool_caller::ToolCaller};
 
-/// A call, as it is kept.
-pub(super) struct Asked<'a> {
+/// A call to a service. Its reply is stored under its tool and its arguments.
+pub(super) struct KeptCall<'a> {
     pub caller: &'a ToolCaller,
     pub tool: &'static str,
     pub arguments: Value,
@@ -17,19 +17,21 @@ pub(super) struct Asked<'a> {
     pub what: String,
 }
 
-/// Why a call did not go out.
-pub(super) struct Cut {
+/// Why a call did not reach its service.
+pub(super) struct NotSent {
     pub because: &'static str,
     error: Error,
 }
 
-impl Cut {
+impl NotSent {
     pub fn with_nothing_kept(self) -> Error {
         Error { message: format!("{} This session has kept no reply to the same call.", self.error), ..self.error }
     }
 }
 
-impl Asked<'_> {
+impl KeptCall<'_> {
+    /// Makes the call and keeps its reply, or else gives the kept reply if the call cannot go out.
+    ///
     /// `work` gives the reply and who sent it. `cited` gives its sources, with the time of retrieval.
     pub async fn answer<T: Serialize + DeserializeOwned>(
         &self,
@@ -39,39 +41,44 @@ impl Asked<'_> {
         match self.attempt(work).await? {
             Ok((value, source)) => {
                 let found = Retrieved { value, source, retrieved_at: assay_store::now(), kept_because: None };
-                let (reply, cited) = (json!(found), cited(&found.value, found.retrieved_at));
-                self.keep(reply, cited).await.map(|()| found)
+                let sources = cited(&found.value, found.retrieved_at);
+                self.keep(json!(found), sources).await.map(|()| found)
             }
-            Err(cut) => match self.kept().await? {
-                Some(kept) => Ok(Retrieved { kept_because: Some(cut.because), ..kept }),
-                None => Err(cut.with_nothing_kept()),
+            Err(not_sent) => match self.kept().await? {
+                Some(kept) => Ok(Retrieved { kept_because: Some(not_sent.because), ..kept }),
+                None => Err(not_sent.with_nothing_kept()),
             },
         }
     }
 
-    /// A service that refuses has answered, so that is an error and no `Cut`.
-    pub async fn attempt<T>(&self, work: impl Future<Output = Outcome<T>>) -> Result<Result<T, Cut>> {
+    /// A service that refuses has answered, so that is an error, and not `NotSent`.
+    pub async fn attempt<T>(&self, work: impl Future<Output = Outcome<T>>) -> Result<Result<T, NotSent>> {
         if let Err(error) = offline::check(&self.caller.guard.shared, &self.what) {
-            return Ok(Err(Cut { because: "the offline switch is on", error }));
+            return Ok(Err(NotSent { because: "the offline switch is on", error }));
         }
         match Box::pin(work).await {
             Ok(done) => Ok(Ok(done)),
             Err(failure) if failure.is_unreachable => {
-                Ok(Err(Cut { because: "the service could not be reached", error: failure.error }))
+                tracing::info!("a service could not be reached");
+                Ok(Err(NotSent { because: "the service could not be reached", error: failure.error }))
             }
             Err(failure) => Err(failure.error),
         }
     }
 
     pub async fn keep(&self, reply: Value, cited: Vec<Source>) -> Result<()> {
-        let (id, tool, arguments) = (self.caller.guard.id.clone(), self.tool, self.arguments.clone());
+        let id = self.caller.guard.id.clone();
+        let tool = self.tool;
+        let arguments = self.arguments.clone();
         let keep = move |shared: &Shared| shared.store.keep_retrieval(&id, (tool, &arguments), &reply, &cited);
         self.caller.guard.shared.blocking(keep).await
     }
 
     /// The latest reply to the same call, by any agent or cell of this session.
     pub async fn kept<T: DeserializeOwned>(&self) -> Result<Option<T>> {
-        let (id, tool, arguments) = (self.caller.guard.id.clone(), self.tool, self.arguments.clone());
+        let id = self.caller.guard.id.clone();
+        let tool = self.tool;
+        let arguments = self.arguments.clone();
         let find = move |shared: &Shared| shared.store.last_retrieval(&id, tool, &arguments);
         let kept = self.caller.guard.shared.blocking(find).await?;
         Ok(kept.and_then(|kept| serde_json::from_value(kept.reply).ok()))

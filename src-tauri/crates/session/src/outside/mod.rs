@@ -12,29 +12,30 @@ use assay_protocol::{Result, Source};
 use assay_settings::services::Group;
 use assay_tools::outside::{Outside, Retrieved, WantedFile};
 use async_trait::async_trait;
-use keeping::Asked;
+use keeping::KeptCall;
 use serde_json::json;
 use url::Url;
 
 use crate::{offline, permissions, tool_caller::ToolCaller};
 
-/// In place of a database's name, in a source.
+/// What a web page's source has in place of a database's name.
 const WEB: &str = "web";
 
 #[async_trait]
 impl Outside for ToolCaller {
     async fn science_search(&self, database: &str, query: &Query) -> Result<Retrieved<Hits>> {
-        let (shared, database) = (&self.guard.shared, science::database(database)?);
+        let shared = &self.guard.shared;
+        let database = science::database(database)?;
         let arguments =
             json!({"database": database.name, "query": query.text, "limit": query.limit, "cursor": query.cursor});
-        let asked =
-            Asked { caller: self, tool: "science_search", arguments, what: format!("search {}", database.label) };
+        let kept_call =
+            KeptCall { caller: self, tool: "science_search", arguments, what: format!("search {}", database.label) };
         let search = async {
             let access = access::load(shared, Group::Science, database).await?;
             let hits = shared.science.call(database.name, &access, self)?.search(query).await?;
             Ok((hits, access::source(database, &access)))
         };
-        asked
+        kept_call
             .answer(search, |hits, at| hits.records.iter().map(|record| record.source(database.name, at)).collect())
             .await
     }
@@ -45,16 +46,18 @@ impl Outside for ToolCaller {
         id: &str,
         file: Option<WantedFile>,
     ) -> Result<(Retrieved<Record>, Option<String>)> {
-        let (shared, database) = (&self.guard.shared, science::database(database)?);
+        let shared = &self.guard.shared;
+        let database = science::database(database)?;
         if let Some(path) = file.as_ref().and_then(|file| file.path.clone()) {
             download::check_path(self, path).await?;
         }
         let access = access::load(shared, Group::Science, database).await?;
         let call = shared.science.call(database.name, &access, self)?;
         let arguments = json!({"database": database.name, "id": id.trim().to_lowercase()});
-        let asked = Asked { caller: self, tool: "science_fetch", arguments, what: format!("reach {}", database.label) };
+        let kept_call =
+            KeptCall { caller: self, tool: "science_fetch", arguments, what: format!("reach {}", database.label) };
         let fetch = async { Ok((call.fetch(id).await?, access::source(database, &access))) };
-        let mut found = asked.answer(fetch, |record, at| vec![record.source(database.name, at)]).await?;
+        let mut found = kept_call.answer(fetch, |record, at| vec![record.source(database.name, at)]).await?;
         let path = match file {
             Some(file) => Some(download::into_workspace(self, &call, database, &mut found, file).await?),
             None => None,
@@ -63,21 +66,22 @@ impl Outside for ToolCaller {
     }
 
     async fn web_search(&self, query: &Query) -> Result<Retrieved<Hits>> {
-        let (shared, arguments) = (&self.guard.shared, json!({"query": query.text, "limit": query.limit}));
-        let asked = Asked { caller: self, tool: "web_search", arguments, what: "search the web".into() };
+        let shared = &self.guard.shared;
+        let arguments = json!({"query": query.text, "limit": query.limit});
+        let kept_call = KeptCall { caller: self, tool: "web_search", arguments, what: "search the web".into() };
         let search = async {
             let engine = access::search_engine(shared).await?;
             let access = access::load(shared, Group::Search, engine).await?;
             Ok((shared.science.search_web(engine, &access, query, self).await?, access::source(engine, &access)))
         };
         let source = |record: &Record, at| Source { container: site(&record.url), ..record.source(WEB, at) };
-        asked.answer(search, |hits, at| hits.records.iter().map(|record| source(record, at)).collect()).await
+        kept_call.answer(search, |hits, at| hits.records.iter().map(|record| source(record, at)).collect()).await
     }
 
     async fn web_fetch(&self, url: &str, prefer_kept: bool) -> Result<Retrieved<WebPage>> {
         let arguments = json!({"url": url.trim()});
-        let asked = Asked { caller: self, tool: "web_fetch", arguments, what: "fetch this page".into() };
-        if prefer_kept && let Some(kept) = asked.kept().await? {
+        let kept_call = KeptCall { caller: self, tool: "web_fetch", arguments, what: "fetch this page".into() };
+        if prefer_kept && let Some(kept) = kept_call.kept().await? {
             return Ok(kept);
         }
         let fetch = async { Ok((assay_connectors::fetch(url, self).await?, "the web".to_owned())) };
@@ -90,7 +94,7 @@ impl Outside for ToolCaller {
             retrieved_at,
             ..Source::default()
         };
-        asked.answer(fetch, |page, at| vec![source(page, at)]).await
+        kept_call.answer(fetch, |page, at| vec![source(page, at)]).await
     }
 }
 

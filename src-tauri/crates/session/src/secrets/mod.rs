@@ -61,11 +61,11 @@ pub fn remember_granted(live: &LiveSession, names: &[String]) -> Result<()> {
 pub fn watch_folder(live: &Arc<LiveSession>, folder: &Path) {
     if live.secrets.opened_folders.lock().insert(folder.to_owned()) {
         let session = live.clone();
-        live.shared.tasks.spawn_blocking(move || drop(mask_blocking(&session)));
+        live.shared.spawn_blocking(move |_| drop(mask_blocking(&session)));
     }
 }
 
-/// For what the user types at a cell's prompt for a password.
+/// Call it with what the user types at a cell's prompt for a password.
 pub fn remember_password(live: &LiveSession, password: &str) {
     live.secrets.typed.lock().extend(Secret::declared("password", password));
     if let Err(error) = remember(live, &Secret::declared("password", password)) {
@@ -86,10 +86,14 @@ pub fn check_code(code: &str) -> Result<()> {
 
 /// Stores the fingerprints of `secrets`, and returns those of the session's earlier ones.
 fn remember(live: &LiveSession, secrets: &[Secret]) -> Result<Vec<Fingerprint>> {
-    let (store, salt) = (&live.shared.store, marks(live).salt());
+    let store = &live.shared.store;
+    let salt = marks(live).salt();
     let stored: BTreeSet<String> = store.secret_fingerprints(&live.id)?.into_iter().collect();
-    let present: BTreeSet<String> =
-        secrets.iter().filter_map(|secret| secret.fingerprint(salt)).map(|it| json!(it).to_string()).collect();
+    let present: BTreeSet<String> = secrets
+        .iter()
+        .filter_map(|secret| secret.fingerprint(salt))
+        .map(|fingerprint| json!(fingerprint).to_string())
+        .collect();
     let new: Vec<String> = present.difference(&stored).cloned().collect();
     // A full disk must not stop the export that would let the user delete the session.
     if !new.is_empty()
@@ -110,7 +114,7 @@ fn marks(live: &LiveSession) -> &Arc<Marks> {
     })
 }
 
-/// One for the data folder, so that a fork can read its original's fingerprints.
+/// There is one salt for the whole data folder, so that a fork can read its original's fingerprints.
 fn stored_salt(data_folder: &Path) -> io::Result<String> {
     let path = data_folder.join(SALT_FILE);
     if !path.exists() {

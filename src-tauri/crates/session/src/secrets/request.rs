@@ -6,8 +6,8 @@ use assay_secrets::Mask;
 const EXPLANATION: &str = "\n[Assay shows secrets as marks like the above. Files and variables hold the real values, so \
     code can read them there. In edit_file and write_file, keep a mark exactly as it is, and its value is put back.]";
 
-/// The ledger keeps what was really said, so the whole conversation is masked anew for each request.
-/// With `explain`, the first masked text ends with a word on marks, which thus stays in its place in later requests.
+/// The store keeps what was really said, so the whole conversation is masked anew for each request.
+/// With `explain`, the first masked text ends with an explanation of marks. It is then in the same place in later requests.
 pub fn mask_request(mask: &Mask, request: &mut Request, mut explain: bool) {
     mask.string(&mut request.system);
     let mut mask_text = |text: &mut String| {

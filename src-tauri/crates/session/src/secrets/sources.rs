@@ -14,12 +14,13 @@ use crate::{live::LiveSession, permissions, shared::Shared, state::SecretSearch}
 const IN_PARENT_FOLDERS: [&str; 2] = [".env", ".Renviron"];
 
 const MOST_FOLDERS: usize = 50_000;
-/// For each folder that cells may only read, which can be a whole drive on the network.
+/// The limit for each folder that cells may only read, which can be a whole drive on the network.
 const MOST_READ_FOLDERS: usize = 2_000;
 
-/// Those in the session's files, now and earlier, and in its granted variables.
+/// The secrets in the session's files, now and earlier, and in its granted variables.
 pub fn of_session(live: &LiveSession, search: &mut SecretSearch) -> Result<Vec<Secret>> {
-    let (store, workspace) = (&live.shared.store, live.row()?.workspace);
+    let store = &live.shared.store;
+    let workspace = live.row()?.workspace;
     for version in store.kept_versions_after(&live.id, search.last_version)? {
         let name = version.path.rsplit('/').next().unwrap_or_default();
         if may_hold_secrets(name) {
@@ -63,7 +64,8 @@ pub fn of_app(shared: &Shared) -> Vec<Secret> {
         secrets.extend(place.setup.iter().chain(&place.notes).flat_map(|text| secrets_in(".env", text.as_bytes())));
     }
     secrets.extend(in_file(&shared.store.layout().home().join("mcp.json")));
-    let is_for_secrets = |path: &PathBuf| path.file_name().is_some_and(|it| may_hold_secrets(&it.to_string_lossy()));
+    let is_for_secrets =
+        |path: &PathBuf| path.file_name().is_some_and(|name| may_hold_secrets(&name.to_string_lossy()));
     secrets.extend(crate::workspaces::key_paths().into_iter().filter(is_for_secrets).flat_map(|file| in_file(&file)));
     secrets
 }

@@ -3,7 +3,6 @@
 //! Nothing here knows either of those. The code that needs a session is in the feature's own module.
 
 mod builds;
-mod children;
 mod file_work;
 mod jobs;
 mod logins;
@@ -15,7 +14,6 @@ mod tracking;
 mod work;
 
 pub use builds::Builds;
-pub use children::Children;
 pub use file_work::FileWork;
 pub use jobs::Jobs;
 pub use machine::Machine;

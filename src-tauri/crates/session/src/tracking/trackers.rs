@@ -25,7 +25,7 @@ fn limit_trackers(live: &Arc<LiveSession>) {
     all.retain(|other| other.upgrade().is_some_and(|other| other.id != live.id));
     all.push_back(Arc::downgrade(live));
     if all.len() > MOST_WATCHED
-        && let Some(at) = all.iter().position(|other| other.upgrade().is_some_and(|other| !other.is_claimed()))
+        && let Some(at) = all.iter().position(|other| other.upgrade().is_some_and(|other| !other.is_owned()))
         && let Some(idle) = all.remove(at).and_then(|other| other.upgrade())
     {
         idle.tracking.current.lock().take();

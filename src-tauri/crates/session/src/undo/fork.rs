@@ -149,7 +149,7 @@ fn lineages_known_to_model(
     let store = &fork.shared.store;
     if !is_earlier {
         // The fork's own copy has new ids, and its snapshots have the old ones.
-        return Ok(briefing::told(store, &inheritance.guard.agent.agent_id)?.generations);
+        return Ok(briefing::briefed(store, &inheritance.guard.agent.agent_id)?.generations);
     }
     let mut lineages = kernels::lineages(fork);
     for cell in store.outline(&fork.id)? {
