@@ -144,7 +144,8 @@ impl KernelContext {
     fn describe(&self, snapshots: &StoredSnapshots) -> KernelStatus {
         let KernelView { generation, error } = self.view.borrow().clone();
         let Some(generation) = generation else { return self.describe_from_store(error) };
-        let of_earlier_kernels = snapshots.recoverable.iter().filter(|it| it.provenance.lineage != generation.lineage);
+        let of_earlier_kernels =
+            snapshots.recoverable.iter().filter(|snapshot| snapshot.provenance.lineage != generation.lineage);
         let kernel = generation.kernel.as_ref();
         KernelStatus {
             generation_id: Some(generation.id.clone()),

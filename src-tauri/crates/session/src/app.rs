@@ -106,7 +106,7 @@ impl App {
         let call: Call = Box::pin(
             async move {
                 let _reserve = frees_space(&method).then(|| app.shared.store.release_reserve_if_full());
-                let _look = crate::tracking::look_during(&app.sessions, &method, &params);
+                let _own_read = crate::tracking::mark_own_read(&app.sessions, &method, &params);
                 let reply = AssertUnwindSafe(dispatch(&app, &method, params)).catch_unwind().await;
                 let reply = reply.unwrap_or_else(|_| Err(fault()));
                 // The message can quote what the user typed, so it stays out of the log.

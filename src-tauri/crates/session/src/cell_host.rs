@@ -26,7 +26,7 @@ use crate::{
     kernels::SessionSandbox,
     live::SessionGuard,
     shared::fault,
-    tracking::{Tracked, Watch},
+    tracking::{FileWatch, Tracked},
     watchdog,
 };
 
@@ -132,7 +132,7 @@ impl CellHost for RunningCell {
             Author { cell_id: Some(cell_id.clone()), turn_id: scope.turn_id.clone(), ..ArtifactSource::Cell.into() };
         let actor = Actor::cell(author, self.language, self.code.to_string(), files.clone());
         let tracked = Tracked::at(guard.live(), &sandbox.workspace);
-        let watching = stop.run_until_cancelled(Watch::begin_cell(guard, scope, tracked, actor, &kernel, files));
+        let watching = stop.run_until_cancelled(FileWatch::begin_cell(guard, scope, tracked, actor, &kernel, files));
         let Some(watch) = self.entry.withdrawn.run_until_cancelled(watching).await.flatten().transpose()? else {
             return Ok(None);
         };

@@ -109,7 +109,9 @@ impl Chunk {
 
     async fn decide(&self, guard: &SessionGuard, cell: &Cell) -> Result<Decision> {
         let unreadable = |what: &str, cause: &str| {
-            Error::invalid(format!("The chunk did not run, since the YAML of {what} cannot be read: {cause}. Mend it."))
+            Error::invalid(format!(
+                "The chunk did not run, since the YAML of {what} cannot be read: {cause}. Correct it."
+            ))
         };
         let text = ChunkText::new(&cell.code);
         let options = text.options().map_err(|cause| unreadable("its options", &cause))?;
@@ -118,8 +120,9 @@ impl Chunk {
             let cause = "the document's header has \"enabled: false\" under \"execute\"";
             return Ok(Decision { off: Some(cause.to_owned()), may_fail: false });
         }
-        let flag =
-            |name: &str, usual| options.get(name).or(defaults.get(name)).map_or(Some(usual), |it| literal_flag(it));
+        let flag = |name: &str, usual| {
+            options.get(name).or(defaults.get(name)).map_or(Some(usual), |value| literal_flag(value))
+        };
         // A document in Python alone needs no R, unless an option is R code.
         if cell.language == Language::Python
             && guard.agent.runtime.lineage(&Language::R.into()).is_none()
@@ -203,7 +206,7 @@ pub fn is_switched_off(cell: &Cell) -> bool {
 pub fn check_params(cell: &Cell) -> Result<()> {
     match &cell.error {
         Some(cause) if cell.status == Some(CellStatus::Error) => Err(Error::invalid(format!(
-            "No chunk ran, since knitr could not read the params in the document's header. Mend them, or install \
+            "No chunk ran, since knitr could not read the params in the document's header. Correct them, or install \
              knitr if it is missing. {cause}"
         ))),
         _ => Ok(()),

@@ -26,11 +26,13 @@ pub fn of(
     gate: Arc<NetworkGate>,
     file_gate: &Arc<KernelFileGate>,
 ) -> Result<Confinement> {
-    let (store, layout) = (&live.shared.store, live.shared.store.layout());
+    let store = &live.shared.store;
+    let layout = live.shared.store.layout();
     let folders = store.granted(&live.id, PermissionKind::Folder)?.into_iter().map(PathBuf::from);
-    let screen = HiddenPaths::of(live)?;
+    let privacy = HiddenPaths::of(live)?;
     // What a private project wrote to a shared folder, others could read.
-    let folders = folders.filter(|folder| !screen.is_private && !screen.hidden.iter().any(|it| folder.starts_with(it)));
+    let folders =
+        folders.filter(|folder| !privacy.is_private && !privacy.hidden.iter().any(|hidden| folder.starts_with(hidden)));
     let (folders, linked): (Vec<_>, _) = (folders.collect(), crate::file_work::link_targets(live)?);
     let is_granted = |target: &&PathBuf| folders.iter().any(|folder| target.starts_with(folder));
     let variables = store.granted(&live.id, PermissionKind::Variable)?;
@@ -39,7 +41,7 @@ pub fn of(
         files: Some(file_gate.rules(live, Some(workspace.clone()))?),
         writable: [workspace].into_iter().chain(folders.iter().filter(|folder| folder.is_dir()).cloned()).collect(),
         read_only: read_only.into_iter().chain(linked.iter().filter(is_granted).cloned()).collect(),
-        hidden: screen
+        hidden: privacy
             .hidden
             .iter()
             .cloned()
@@ -50,7 +52,7 @@ pub fn of(
         readable: linked.iter().cloned().chain([layout.environments()]).collect(),
         cache: layout.cache(&live.row()?.project_id),
         variables,
-        ports: if screen.is_private { Vec::new() } else { store.granted(&live.id, PermissionKind::Port)? },
+        ports: if privacy.is_private { Vec::new() } else { store.granted(&live.id, PermissionKind::Port)? },
         gate,
     })
 }

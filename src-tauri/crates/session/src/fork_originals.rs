@@ -17,7 +17,7 @@ pub fn originals_to_hide(live: &LiveSession) -> Result<Vec<PathBuf>> {
     }
     let granted = store.granted(&live.id, PermissionKind::Folder)?.into_iter().map(PathBuf::from);
     let in_use: Vec<_> = granted.chain(std::env::home_dir()).chain([live.row()?.workspace]).collect();
-    originals.retain(|folder| !in_use.iter().any(|it| it.starts_with(folder)));
+    originals.retain(|folder| !in_use.iter().any(|used| used.starts_with(folder)));
     Ok(originals)
 }
 

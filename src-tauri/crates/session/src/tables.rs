@@ -41,7 +41,9 @@ pub fn stored_path(workspace: &Workspace, path: &str) -> String {
 
 /// Tells the clients the number of rows, once that is counted. It keeps neither the session nor the app open.
 pub fn count_announcer(live: &LiveSession, path: &str) -> impl FnOnce(u64) + Send + use<> {
-    let (shared, scope, path) = (Arc::downgrade(&live.shared), live.scope(), path.to_owned());
+    let shared = Arc::downgrade(&live.shared);
+    let scope = live.scope();
+    let path = path.to_owned();
     move |row_count| {
         if let Some(shared) = shared.upgrade() {
             shared.events.emit(&scope, EventKind::TableCounted { path, row_count });

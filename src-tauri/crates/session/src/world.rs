@@ -164,8 +164,10 @@ impl World for TurnWorld<'_> {
     }
 
     fn tools(&self) -> Vec<ToolSpec> {
-        let listed =
-            self.guard.dispatcher().listed().filter(|_| !self.model.refuses_tools.load(Ordering::Relaxed)).cloned();
+        if self.model.refuses_tools.load(Ordering::Relaxed) {
+            return Vec::new();
+        }
+        let listed = self.guard.dispatcher().listed().cloned();
         listed
             .map(|tool| ToolSpec { name: tool.name, description: tool.description, parameters: tool.parameters })
             .collect()

@@ -63,7 +63,7 @@ impl KernelOwner {
         let CellRun { running, duration, .. } = run;
         let mut needs_checkpoint = false;
         if running.is_shutting_down
-            || matches!(&executed, Ok(Some(it)) if matches!(it.end, End::Stopped | End::Died(_)))
+            || matches!(&executed, Ok(Some(executed)) if matches!(executed.end, End::Stopped | End::Died(_)))
         {
             self.shut_down(stop).await;
         } else if let Some(duration) = duration {

@@ -12,7 +12,7 @@ use crate::{
 pub async fn list_artifacts(app: &App, params: ListArtifacts) -> Result<Page<Artifact>> {
     let live = app.live(&params.session_id)?;
     let page = params.page()?;
-    let path = params.path.map(|path| tracking::spelled(&live, &path)).transpose()?;
+    let path = params.path.map(|path| tracking::stored_path(&live, &path)).transpose()?;
     app.read(&params.session_id, move |store, id| store.artifacts(id, path.as_deref(), page)).await
 }
 
@@ -20,20 +20,20 @@ pub async fn restore_artifact(app: &App, params: RestoreArtifact) -> Result<Arti
     let guard = app.acquire(&params.session_id)?;
     let store = &app.shared.store;
     let tracked = Tracked::of(guard.live())?;
-    let path = tracking::spelled(&guard, &params.path)?;
-    tracked.settle().await?;
+    let path = tracking::stored_path(&guard, &params.path)?;
+    tracked.record_pending().await?;
     let wanted = store.artifact(&guard.id, &path, Some(params.version))?;
-    tracked.run(guard.scope(), move |tracker, books| tracker.restore(books, &wanted)).await?;
+    tracked.run(guard.scope(), move |tracker, context| tracker.restore(context, &wanted)).await?;
     store.artifact(&guard.id, &path, None)
 }
 
 pub async fn get_lineage(app: &App, params: OnVersion) -> Result<Lineage> {
-    let path = tracking::spelled(&*app.live(&params.session_id)?, &params.path)?;
+    let path = tracking::stored_path(&*app.live(&params.session_id)?, &params.path)?;
     app.read(&params.session_id, move |store, id| replay::lineage(store, id, &path, params.version)).await
 }
 
 pub async fn compare_versions(app: &App, params: CompareVersions) -> Result<Comparison> {
-    let path = tracking::spelled(&*app.live(&params.session_id)?, &params.path)?;
+    let path = tracking::stored_path(&*app.live(&params.session_id)?, &params.path)?;
     app.read(&params.session_id, move |store, id| {
         let version = |number| store.artifact(id, &path, Some(number));
         assay_versions::compare(store, &version(params.old)?, &version(params.new)?)

@@ -34,7 +34,8 @@ pub async fn run_repl(app: &App, params: RunRepl) -> Result<RanCell> {
 }
 
 pub async fn run_cells(app: &App, params: RunCells) -> Result<RanCells> {
-    let (guard, store) = (app.acquire(&params.session_id)?, &app.shared.store);
+    let guard = app.acquire(&params.session_id)?;
+    let store = &app.shared.store;
     let is_whole = params.entry_ids.is_none();
     let mut entries = match params.entry_ids {
         Some(ids) => ids.iter().map(|id| store.entry(&guard.id, id)).collect::<Result<_>>()?,
@@ -120,7 +121,7 @@ pub fn show_progress(live: &LiveSession, cell: &mut Cell) {
     let is_running = cell.status.is_none() && cell.state_revision.is_some();
     let agent = live.children.working().into_iter().find(|agent| cell.child_id.as_ref() == Some(&agent.agent_id));
     let generation = agent.as_ref().unwrap_or(&live.root).runtime.generation(&cell.language.into());
-    let generation = generation.filter(|it| is_running && it.last_revision == cell.state_revision);
+    let generation = generation.filter(|generation| is_running && generation.last_revision == cell.state_revision);
     if let Some(kernel) = generation.and_then(|generation| generation.kernel.clone()) {
         cell.outputs = kernel.outputs_so_far();
     }

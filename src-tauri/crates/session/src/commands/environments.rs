@@ -34,7 +34,8 @@ pub async fn cancel_env(app: &App, params: CreateEnv) -> Result<Empty> {
 }
 
 pub async fn install_packages(app: &App, params: InstallPackages) -> Result<Installed> {
-    let (guard, language) = (app.acquire(&params.session_id)?, params.language.unwrap_or_default());
+    let guard = app.acquire(&params.session_id)?;
+    let language = params.language.unwrap_or_default();
     assay_envs::check_packages(language, &params.packages)?;
     let report = if params.ask_before_replacing == Some(true) {
         installs::install_unless_replacing(&guard, &guard.scope(), language, &params.packages).await?

@@ -129,7 +129,8 @@ pub async fn comment_on_figure(app: &App, params: CommentOnFigure) -> Result<Tur
 }
 
 async fn cell_that_wrote(app: &App, session_id: &SessionId, path: String) -> Option<Cell> {
-    let (session_id, order) = (session_id.clone(), Some(Order::Newest));
+    let session_id = session_id.clone();
+    let order = Some(Order::Newest);
     let newest =
         ListArtifacts { session_id: session_id.clone(), path: Some(path), limit: Some(1), cursor: None, order };
     let cell_id = list_artifacts(app, newest).await.ok()?.items.pop()?.cell_id?;
@@ -172,7 +173,8 @@ fn of_cell(cell: Cell, index: u32, drawn: Option<Picture>) -> Result<Figure> {
         (None, Some(content)) => Picture::from_text(&content.joined_text().ok_or_else(no_figure)?)?,
         (None, None) => return Err(no_figure()),
     };
-    let shown_width = KINDS.iter().find_map(|kind| metadata.get(kind)?.field::<f64>("width")).filter(|it| *it >= 1.0);
+    let shown_width =
+        KINDS.iter().find_map(|kind| metadata.get(kind)?.field::<f64>("width")).filter(|width| *width >= 1.0);
     let (width, height) = picture.size(1);
     let shown_size = shown_width.map(|shown| (shown / 100.0, shown / 100.0 * height / width));
     let number = metadata.get("assay").and_then(|ours| ours.field("figure"));

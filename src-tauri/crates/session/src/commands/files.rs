@@ -69,7 +69,7 @@ pub async fn save_text(app: &App, params: SaveText) -> Result<TextFile> {
     let _alone = guard.file_work.changing.lock().await;
     let workspace = guard.workspace()?;
     let paths = vec![workspace.writable_path("save", &params.path)?];
-    tracking::keep(&guard, paths.clone()).await?;
+    tracking::record_before_change(&guard, paths.clone()).await?;
     let saved =
         app.shared.blocking(move |_| workspace.save_text(&params.path, &params.text, params.stamp.as_deref())).await?;
     tracking::record(&guard, paths, ArtifactSource::Edited).await?;
@@ -84,7 +84,7 @@ pub async fn rename_file(app: &App, params: RenameFile) -> Result<Empty> {
     let old = workspace.entry("rename", &params.path)?;
     let new = workspace.entry("rename to", &params.to)?;
     let renamed = vec![old.clone(), new.clone()];
-    tracking::keep(&guard, vec![old.clone()]).await?;
+    tracking::record_before_change(&guard, vec![old.clone()]).await?;
     app.shared
         .blocking(move |shared| workspace.rename(&old, &new).and_then(|()| shared.store.follow_rename(&id, &old, &new)))
         .await?;
@@ -99,7 +99,7 @@ pub async fn trash_file(app: &App, params: OnFile) -> Result<Empty> {
     let id = params.session_id;
     let path = workspace.entry("trash", &params.path)?;
     let trashed = vec![path.clone()];
-    tracking::keep(&guard, trashed.clone()).await?;
+    tracking::record_before_change(&guard, trashed.clone()).await?;
     app.shared
         .blocking(move |shared| workspace.trash(&path).and_then(|()| shared.store.remove_links(&id, &path)))
         .await?;

@@ -30,7 +30,8 @@ pub async fn list_variables(app: &App, params: ListVariables) -> Result<Page<Var
 }
 
 pub async fn preview_variable(app: &App, params: PreviewVariable) -> Result<Table> {
-    let (offset, limit) = (params.offset.unwrap_or(0), params.limit.unwrap_or(TABLE_ROWS).min(limits::PAGE_ITEMS));
+    let offset = params.offset.unwrap_or(0);
+    let limit = params.limit.unwrap_or(TABLE_ROWS).min(limits::PAGE_ITEMS);
     let question = json!({"what": "table", "name": params.name, "offset": offset, "limit": limit});
     let table = query(app, &params.session_id, params.language, question).await?;
     table
@@ -62,7 +63,8 @@ async fn query<T: DeserializeOwned>(
 }
 
 pub async fn list_stale(app: &App, params: ListInSession) -> Result<Page<Stale>> {
-    let (live, page) = (app.live(&params.session_id)?, params.page()?);
+    let live = app.live(&params.session_id)?;
+    let page = params.page()?;
     app.read(&params.session_id, move |store, id| {
         let outline = store.outline(id)?;
         let mut known = live.names.lock();

@@ -40,7 +40,8 @@ pub async fn export_slice(app: &App, params: ExportSlice) -> Result<Exported> {
 impl App {
     /// The session whose cell last wrote this file on disk, and the file's path in its workspace.
     pub fn session_that_wrote(&self, file: &Path) -> Result<(SessionId, String)> {
-        let (store, real) = (&self.shared.store, file.canonicalize().unwrap_or_default());
+        let store = &self.shared.store;
+        let real = file.canonicalize().unwrap_or_default();
         let is_there = |(id, path): &(SessionId, String)| {
             store.session(id).is_ok_and(|row| same_file::is_same_file(row.workspace.join(path), &real).unwrap_or(false))
         };

@@ -35,7 +35,8 @@ pub async fn permit_changes(
 ) -> Result<()> {
     let live = tracked.live();
     let risks = {
-        let (tracked, work) = (tracked.clone(), work.clone());
+        let tracked = tracked.clone();
+        let work = work.clone();
         live.shared.blocking(move |_| risks(&tracked, &work, &changes)).await?
     };
     for Risk { kind, path } in risks {
@@ -89,9 +90,10 @@ fn risks(tracked: &Tracked, work: &Work, changes: &[Change]) -> Result<Vec<Risk>
     let root = tracked.tracker().root();
     let real_root = real_root(tracked)?;
     let mut risks = Vec::new();
-    let mut waiting: Vec<(PathBuf, ChangeKind)> = changes.iter().map(|it| (it.path.clone(), it.kind)).collect();
+    let mut waiting: Vec<(PathBuf, ChangeKind)> =
+        changes.iter().map(|change| (change.path.clone(), change.kind)).collect();
     while let Some((real, kind)) = waiting.pop() {
-        let Some(path) = place_in_workspace(&real_root, &real) else { continue };
+        let Some(path) = path_in_workspace(&real_root, &real) else { continue };
         let exists = kind != ChangeKind::Create;
         if let Some(risk) = assay_versions::unversioned_folder_around(root, &path, exists) {
             if !work.owns(&risk.path) || assay_versions::is_git_hook(&path) {
@@ -99,9 +101,10 @@ fn risks(tracked: &Tracked, work: &Work, changes: &[Change]) -> Result<Vec<Risk>
             }
             continue;
         }
-        let Some(found) = real.symlink_metadata().ok().filter(|_| exists && !assay_versions::is_cache(&path)) else {
+        if !exists || assay_versions::is_cache(&path) {
             continue;
-        };
+        }
+        let Ok(found) = real.symlink_metadata() else { continue };
         if found.is_dir() && kind == ChangeKind::Remove {
             waiting.extend(real.read_dir().into_iter().flatten().flatten().map(|entry| (entry.path(), kind)));
         } else if work.owns(&path) {
@@ -125,7 +128,7 @@ fn risks(tracked: &Tracked, work: &Work, changes: &[Change]) -> Result<Vec<Risk>
 }
 
 /// A name that is not Unicode is spelled with replacement characters, under which no file has a copy.
-pub fn place_in_workspace(real_root: &Path, real: &Path) -> Option<String> {
+pub fn path_in_workspace(real_root: &Path, real: &Path) -> Option<String> {
     assay_versions::relative(real_root, &*real.strip_prefix(real_root).ok()?.to_string_lossy())
 }
 
@@ -133,8 +136,9 @@ pub fn place_in_workspace(real_root: &Path, real: &Path) -> Option<String> {
 fn keep_copy(tracked: &Tracked, path: &str) -> Result<bool> {
     if !tracked.tracker().has_copy(path) {
         let paths = [path.to_owned()];
-        tracked
-            .run_here(&tracked.live().scope(), |tracker, books| tracker.record(books, &paths, ArtifactSource::Found))?;
+        tracked.run_here(&tracked.live().scope(), |tracker, context| {
+            tracker.record(context, &paths, ArtifactSource::Found)
+        })?;
     }
     Ok(tracked.tracker().has_copy(path))
 }

@@ -46,7 +46,7 @@ pub async fn replace_if_outgrown(guard: &SessionGuard, scope: &Scope, gate: &Ker
         return;
     }
     // The cell meets the same failure, and reports it.
-    let _ = Tracked::at(guard.live(), &gate.root).settle().await;
+    let _ = Tracked::at(guard.live(), &gate.root).record_pending().await;
     let is_protected = |path: &String| gate.read_only().iter().any(|folder| assay_versions::is_within(path, folder));
     if tracking::read_only_now(guard.live(), &gate.root).is_ok_and(|wanted| !wanted.iter().all(is_protected)) {
         gate.require_new_sandbox();
@@ -79,9 +79,10 @@ pub async fn ask_about_refusals(
         }
     }
 
-    let refusals: Vec<&str> = complaints.lines().filter(|line| REFUSALS.iter().any(|it| line.contains(it))).collect();
+    let refusals: Vec<&str> =
+        complaints.lines().filter(|line| REFUSALS.iter().any(|refusal| line.contains(refusal))).collect();
     let (scope, work) = gate.current();
-    for path in gate.read_only().iter().filter(|path| refusals.iter().any(|it| it.contains(*path))) {
+    for path in gate.read_only().iter().filter(|path| refusals.iter().any(|line| line.contains(*path))) {
         let detail =
             Some("Assay has no copy of it. On this system, a yes holds for the rest of the session.".to_owned());
         let target = Path::new(path);

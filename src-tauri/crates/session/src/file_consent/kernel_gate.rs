@@ -15,7 +15,7 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 
 use super::{
-    changes::{Requester, permit_changes, place_in_workspace},
+    changes::{Requester, path_in_workspace, permit_changes},
     reads::permit_read,
 };
 use crate::{
@@ -132,7 +132,9 @@ impl FileGate for KernelFileGate {
     async fn may_read(&self, path: PathBuf, folder: PathBuf) -> Option<PathBuf> {
         let live = self.live.upgrade()?;
         // The workspace itself has been renamed or moved under the kernel.
-        if let Some(moved) = folder.ancestors().find(|it| self.identity.as_ref().is_some_and(|own| own.is_at(it))) {
+        if let Some(moved) =
+            folder.ancestors().find(|ancestor| self.identity.as_ref().is_some_and(|own| own.is_at(ancestor)))
+        {
             return Some(moved.to_owned());
         }
         // The user has dropped it on the window since the kernel started.
@@ -153,7 +155,7 @@ impl FileGate for KernelFileGate {
         }
         let is_plain_folder = match &changes[..] {
             [Change { path, kind: ChangeKind::Create }] => {
-                place_in_workspace(&self.real_root, path).is_some_and(|path| {
+                path_in_workspace(&self.real_root, path).is_some_and(|path| {
                     !assay_versions::is_cache(&path)
                         && assay_versions::unversioned_folder_around(&self.root, &path, false).is_none()
                 })
@@ -179,9 +181,9 @@ impl FileGate for KernelFileGate {
     }
 
     fn created(&self, path: PathBuf, from: Option<PathBuf>) {
-        let Some(path) = place_in_workspace(&self.real_root, &path) else { return };
+        let Some(path) = path_in_workspace(&self.real_root, &path) else { return };
         let (_, work) = self.current();
-        let from = from.and_then(|from| place_in_workspace(&self.real_root, &from));
+        let from = from.and_then(|from| path_in_workspace(&self.real_root, &from));
         if let Some(from) = &from {
             work.follow_rename(from, &path);
         }

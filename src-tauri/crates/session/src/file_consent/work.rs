@@ -37,13 +37,13 @@ impl Question<'_> {
         };
         if let Some(answered) = of_kind()
             .filter(settles)
-            .filter(|it| !it.is_allowed || it.only_for == only_for)
+            .filter(|answered| !answered.is_allowed || answered.only_for == only_for)
             .max_by_key(|answered| answered.is_allowed)
         {
             return answered.is_allowed.then(|| answered.target.clone());
         }
         let neighbours = of_kind().filter(|answered| answered.target.parent() == target.parent()).count();
-        let target = wider_target.filter(|_| neighbours >= CARDS_BEFORE_FOLDER).unwrap_or(target);
+        let target = if neighbours >= CARDS_BEFORE_FOLDER { wider_target.unwrap_or(target) } else { target };
         let is_allowed = permissions::permit(live, scope, kind, &target.to_string_lossy(), detail).await.is_ok();
         answers.push(FileAnswer { kind, target: target.to_owned(), is_allowed, only_for });
         is_allowed.then(|| target.to_owned())

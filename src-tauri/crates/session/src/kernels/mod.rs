@@ -50,7 +50,7 @@ pub async fn flush_files(guard: &SessionGuard, tracked: &Tracked) -> Result<()> 
             tracking::flush_and_record(tracked, guard.scope(), &**kernel, files).await?;
         }
     }
-    tracked.settle().await
+    tracked.record_pending().await
 }
 
 /// A kernel whose sandbox was fixed with this path of the workspace read-only is replaced at its next cell.

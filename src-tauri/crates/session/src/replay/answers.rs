@@ -39,7 +39,8 @@ impl Recording for Answers<'_> {
     }
 
     fn restore_downloads(&self, result: &Value) -> assay_protocol::Result<()> {
-        let (mut downloads, mut done) = (self.downloads.lock(), Vec::new());
+        let mut downloads = self.downloads.lock();
+        let mut done = Vec::new();
         let is_due = |event: &mut &FileEvent| {
             let is_due = names(result, &event.path) && !done.contains(&event.path);
             done.extend(is_due.then(|| event.path.clone()));

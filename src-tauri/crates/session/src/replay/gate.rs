@@ -1,4 +1,4 @@
-//! A replay's way to the network: only to hosts that are granted already, and noted.
+//! Lets a replay reach only the hosts that are granted already, and notes which it asked for.
 
 use std::{
     collections::BTreeMap,
@@ -20,29 +20,33 @@ pub struct GrantedOnly {
     granted: Vec<String>,
     /// Each host that was asked for, with whether it was allowed.
     asked: Mutex<BTreeMap<String, bool>>,
-    was_shut: AtomicBool,
+    was_offline: AtomicBool,
 }
 
 impl GrantedOnly {
     pub fn new(live: &LiveSession) -> Result<Arc<Self>> {
-        let granted = match HiddenPaths::of(live)?.is_private {
-            true => Vec::new(),
-            false => live.shared.store.granted(&live.id, PermissionKind::Network)?,
+        let granted = if HiddenPaths::of(live)?.is_private {
+            Vec::new()
+        } else {
+            live.shared.store.granted(&live.id, PermissionKind::Network)?
         };
-        Ok(Arc::new(Self { shared: live.shared.clone(), granted, asked: Mutex::default(), was_shut: false.into() }))
+        Ok(Arc::new(Self { shared: live.shared.clone(), granted, asked: Mutex::default(), was_offline: false.into() }))
     }
 
     /// Describes the hosts that were asked for since the last call.
     pub fn take_notes(&self) -> Vec<String> {
-        let note = |(host, was_allowed): (&String, &bool)| match was_allowed {
-            true => format!("The replay used the network ({host}), whose answers can change."),
-            false => format!("The replay was kept from the network ({host}). Grant that host to let it through."),
+        let note = |(host, was_allowed): (&String, &bool)| {
+            if *was_allowed {
+                format!("The replay used the network ({host}), whose answers can change.")
+            } else {
+                format!("The replay was kept from the network ({host}). Grant that host to let it through.")
+            }
         };
-        let shut = self
-            .was_shut
+        let offline = self
+            .was_offline
             .swap(false, Ordering::Relaxed)
             .then(|| "The offline switch kept the replay from the network.".to_owned());
-        std::mem::take(&mut *self.asked.lock()).iter().take(10).map(note).chain(shut).collect()
+        std::mem::take(&mut *self.asked.lock()).iter().take(10).map(note).chain(offline).collect()
     }
 }
 
@@ -57,7 +61,7 @@ impl Gate for GrantedOnly {
 
     async fn until_closed(&self) -> String {
         let refusal = offline::until_on(&self.shared, offline::CELLS).await;
-        self.was_shut.store(true, Ordering::Relaxed);
+        self.was_offline.store(true, Ordering::Relaxed);
         refusal.message
     }
 }

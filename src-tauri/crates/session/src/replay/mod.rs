@@ -31,31 +31,33 @@ pub struct Replay {
     /// The runs of the narrow plan.
     slice: BTreeSet<usize>,
     stop: CancellationToken,
-    /// The plan that the user last allowed to run without a sandbox covers all smaller ones.
+    /// The runs that the user has allowed without a sandbox. A plan within these is not asked about again.
     allowed_runs: Mutex<BTreeSet<usize>>,
     /// All kernels of a language share one, so that the user is asked about a folder once.
     file_gates: Mutex<BTreeMap<Language, Arc<KernelFileGate>>>,
-    _running: Running,
+    _running: RunningGuard,
 }
 
-struct Running(Arc<LiveSession>);
+/// Lets the session start another replay when it is dropped.
+struct RunningGuard(Arc<LiveSession>);
 
-impl Drop for Running {
+impl Drop for RunningGuard {
     fn drop(&mut self) {
         *self.0.replays.running.lock() = None;
     }
 }
 
 pub async fn record(live: &LiveSession, path: &str, version: Option<u32>) -> Result<Arc<Record>> {
-    let (id, path) = (live.id.clone(), crate::tracking::spelled(live, path)?);
+    let id = live.id.clone();
+    let path = crate::tracking::stored_path(live, path)?;
     live.shared.blocking(move |shared| Record::read(&shared.store, &id, &path, version).map(Arc::new)).await
 }
 
 /// The cells that have reproduced the version before, as an adjustment of its narrow plan.
 pub fn known_adjustment(live: &LiveSession, record: &Record) -> Result<Adjustment> {
     let last = live.shared.store.reproduction(&live.id, &record.artifact.path, record.artifact.version)?;
-    let proven = last.filter(|it| matches!(it.verdict, Verdict::Identical | Verdict::Close));
-    Ok(proven.map(|it| record.adjustment_for(&it.cell_ids)).unwrap_or_default())
+    let proven = last.filter(|last| matches!(last.verdict, Verdict::Identical | Verdict::Close));
+    Ok(proven.map(|proven| record.adjustment_for(&proven.cell_ids)).unwrap_or_default())
 }
 
 pub async fn reproduce(live: &Arc<LiveSession>, path: &str, version: Option<u32>) -> Result<Reproduction> {
@@ -80,8 +82,9 @@ pub async fn reproduce(live: &Arc<LiveSession>, path: &str, version: Option<u32>
     if !is_exhaustive {
         notes.push("A replay of more cells was not allowed. It might have matched.".to_owned());
     }
-    let (path, version, cell_ids) =
-        (record.requested.path.clone(), record.requested.version, record.slice(&plan).cell_ids);
+    let path = record.requested.path.clone();
+    let version = record.requested.version;
+    let cell_ids = record.slice(&plan).cell_ids;
     let found = Reproduction { path, version, verdict, cell_ids, notes, diff, checked_at: assay_store::now() };
     live.shared.store.save_reproduction(&live.id, &found)?;
     live.emit(EventKind::Reproduced(found.clone()));
@@ -96,10 +99,10 @@ impl Replay {
             }
             free => free.insert(live.closing.child_token()).clone(),
         };
-        let _running = Running(live.clone());
+        let _running = RunningGuard(live.clone());
         let record = record(live, path, version).await?;
-        let past = record.clone();
-        let slice = live.shared.blocking(move |_| Ok(past.plan(PlanScope::Narrow).runs())).await?;
+        let planned_record = record.clone();
+        let slice = live.shared.blocking(move |_| Ok(planned_record.plan(PlanScope::Narrow).runs())).await?;
         Ok(Self {
             live: live.clone(),
             record,
@@ -112,7 +115,8 @@ impl Replay {
     }
 
     async fn plan(&self, adjustment: &Adjustment) -> Result<Plan> {
-        let (record, adjustment) = (self.record.clone(), adjustment.clone());
+        let record = self.record.clone();
+        let adjustment = adjustment.clone();
         self.live.shared.blocking(move |_| Ok(record.adjusted_plan(&adjustment))).await
     }
 
@@ -133,7 +137,7 @@ impl Replay {
         self.file_gates.lock().values().flat_map(|gate| gate.take_notes()).collect()
     }
 
-    fn report(&self, plan: &Plan, done: usize) {
+    fn report_progress(&self, plan: &Plan, done: usize) {
         self.live.emit(EventKind::ReproduceProgress {
             path: self.record.requested.path.clone(),
             done_cells: done as u32,
@@ -149,10 +153,13 @@ impl Replay {
 
     async fn ask(&self, plan: &Plan) -> Result<()> {
         let Self { live, record, .. } = self;
-        let (path, scope, runs) = (&record.requested.path, live.scope(), plan.runs());
+        let path = &record.requested.path;
+        let scope = live.scope();
+        let runs = plan.runs();
         let expected_ms = record.expected_ms(plan);
         if expected_ms > long_ms() {
-            let (cells, minutes) = (runs.len(), expected_ms.div_ceil(60_000));
+            let cells = runs.len();
+            let minutes = expected_ms.div_ceil(60_000);
             let detail = format!("Cells to replay: {cells}. Expected time: about {minutes} min.");
             permit(live, &scope, PermissionKind::Replay, path, Some(detail)).await?;
         }
@@ -173,7 +180,7 @@ impl Replay {
 }
 
 fn long_ms() -> u64 {
-    std::env::var("ASSAY_LONG_REPLAY_MS").ok().and_then(|it| it.parse().ok()).unwrap_or(LONG_MS)
+    std::env::var("ASSAY_LONG_REPLAY_MS").ok().and_then(|text| text.parse().ok()).unwrap_or(LONG_MS)
 }
 
 fn cancelled() -> Error {

@@ -22,7 +22,8 @@ pub struct HomeReads {
 impl HomeReads {
     /// Returns the variables that make a worker keep the log too. `None` if the log cannot be made.
     pub fn create(cache: &Path, mut skipped: Vec<PathBuf>) -> Option<(Self, [(String, OsString); 2])> {
-        let (home, path) = (std::env::home_dir()?, access_log_path(cache, &GenerationId::generate()));
+        let home = std::env::home_dir()?;
+        let path = access_log_path(cache, &GenerationId::generate());
         let log = std::fs::create_dir_all(cache).and_then(|()| AccessLog::create(path.clone())).ok()?;
         skipped.retain(|folder| !home.starts_with(folder));
         let variables = [

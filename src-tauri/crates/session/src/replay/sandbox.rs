@@ -33,9 +33,10 @@ pub struct Sandbox<'a> {
 }
 
 pub fn sources(live: &LiveSession, record: &Record, plan: &Plan) -> Result<Sources> {
-    let (store, present) = (&live.shared.store, file_work::link_targets(live)?);
+    let store = &live.shared.store;
+    let present = file_work::link_targets(live)?;
     let links: Vec<(String, PathBuf)> =
-        store.links(&live.id)?.into_iter().filter(|it| present.contains(&it.1)).collect();
+        store.links(&live.id)?.into_iter().filter(|(_, target)| present.contains(target)).collect();
     Sources::find(store, record, plan, live.workspace()?.root(), &links)
 }
 
@@ -45,9 +46,10 @@ impl<'a> Sandbox<'a> {
         let project_id = live.row()?.project_id;
         let (scratch, _cache) = live
             .shared
-            .blocking(move |it| Ok((Arc::new(Scratch::new(&it.store)?), it.store.use_cache(&project_id)?)))
+            .blocking(move |shared| Ok((Arc::new(Scratch::new(&shared.store)?), shared.store.use_cache(&project_id)?)))
             .await?;
-        let (workspace, gate) = (live.workspace()?.root().to_owned(), GrantedOnly::new(live)?);
+        let workspace = live.workspace()?.root().to_owned();
+        let gate = GrantedOnly::new(live)?;
         let workspaces = replay::workspaces(&live.shared.store, &live.id)?;
         Ok(Self {
             replay,
@@ -63,16 +65,19 @@ impl<'a> Sandbox<'a> {
         })
     }
 
-    /// The interpreter that a run used, or the session's if that one is gone. A package names none.
+    /// The interpreter that a run used, or the session's if that one is gone. A session that was imported from a package records no interpreter.
     pub async fn interpreter(&self, run: usize) -> Result<PathBuf> {
-        match self.recorded_interpreter(run).filter(|it| it.is_file()) {
+        match self.recorded_interpreter(run).filter(|path| path.is_file()) {
             Some(interpreter) => Ok(interpreter),
             None => installs::interpreter(self.live, self.record.runs[run].language).await,
         }
     }
 
     fn recorded_interpreter(&self, run: usize) -> Option<PathBuf> {
-        self.record.environment(run).map(|it| PathBuf::from(&it.interpreter)).filter(|it| it.is_absolute())
+        self.record
+            .environment(run)
+            .map(|environment| PathBuf::from(&environment.interpreter))
+            .filter(|path| path.is_absolute())
     }
 
     /// Starts a kernel like the one of `run`. `other` is an interpreter that this kernel may start.
@@ -96,11 +101,15 @@ impl<'a> Sandbox<'a> {
         other: Option<&Path>,
     ) -> Result<KernelConnection> {
         let live = self.live;
-        let (shared, layout, clean) = (&live.shared, live.shared.store.layout(), &self.scratch.folder.root);
-        let prefix =
-            interpreter.ancestors().nth(2).filter(|it| it.starts_with(&self.workspace) && *it != self.workspace);
+        let shared = &live.shared;
+        let layout = live.shared.store.layout();
+        let clean = &self.scratch.folder.root;
+        let prefix = interpreter
+            .ancestors()
+            .nth(2)
+            .filter(|prefix| prefix.starts_with(&self.workspace) && *prefix != self.workspace);
         let other_prefix =
-            other.and_then(|other| other.ancestors().nth(2)).filter(|it| !self.workspace.starts_with(it));
+            other.and_then(|other| other.ancestors().nth(2)).filter(|prefix| !self.workspace.starts_with(prefix));
         let mut variables = shared.environments.worker_variables(language, &interpreter);
         let cache = layout.cache(&live.row()?.project_id);
         if !matches!(shared.blocking(|_| Ok(assay_sandbox::sandbox_name())).await?, "bubblewrap" | "landlock") {
@@ -137,7 +146,7 @@ impl<'a> Sandbox<'a> {
             runs.into_iter().flat_map(|run| self.record.named_outside(run, &self.workspaces)).collect();
         outside.extend(self.home_reads.lock().iter_mut().flat_map(HomeReads::take));
         let Some(accesses) = kernel.take_file_accesses() else { return outside };
-        // Where the sandbox tells, a path in a string counts only if it was opened, or if the sandbox stood in the way.
+        // Where the sandbox reports reads, a path in a string counts only if it was opened, or if the sandbox stood in the way.
         outside.retain(|path| kernel.closed_folder(path).is_some() || path.starts_with(std::env::temp_dir()));
         let layout = self.live.shared.store.layout();
         let data_folder = layout.home().canonicalize().unwrap_or_else(|_| layout.home().to_owned());

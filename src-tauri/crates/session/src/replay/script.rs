@@ -121,7 +121,8 @@ impl Replay {
             match self.search(Goal::Script).await {
                 Ok(found) if rank(found.outcome.finding.verdict) < rank(verdict) && found.plan != plan => {
                     outcome = self.run_script(&found.plan).await?;
-                    (plan, adjustment) = (found.plan, found.adjustment);
+                    plan = found.plan;
+                    adjustment = found.adjustment;
                 }
                 Err(error) if self.stop.is_cancelled() => return Err(error),
                 _ => {}
@@ -134,10 +135,11 @@ impl Replay {
         Ok(checked)
     }
 
-    /// Tries the script without each doubtful part that the user may not expect in it: an input, or a cell that is no
+    /// Tries the script without each possibly unneeded part that the user may not expect in it: an input, or a cell that is no
     /// longer in the notebook or that brings an input with it.
     async fn leave_out_private(&self, checked: &mut CheckedScript, mut adjustment: Adjustment) -> Result<()> {
-        let (record, in_notebook) = (&self.record, self.live.shared.store.cells_in_notebook(&self.live.id)?);
+        let record = &self.record;
+        let in_notebook = self.live.shared.store.cells_in_notebook(&self.live.id)?;
         let Some(verdict) = checked.outcome.as_ref().map(|outcome| outcome.finding.verdict) else { return Ok(()) };
         let mut trials = 0;
         for plan_item in record.possibly_unneeded(&checked.plan) {
@@ -163,7 +165,9 @@ impl Replay {
             }
             let outcome = self.run_script(&plan).await?;
             if rank(outcome.finding.verdict) <= rank(verdict) {
-                (adjustment, checked.plan, checked.outcome) = (smaller, plan, Some(outcome));
+                adjustment = smaller;
+                checked.plan = plan;
+                checked.outcome = Some(outcome);
             }
         }
         Ok(())
@@ -176,24 +180,31 @@ impl Replay {
         findings: Vec<String>,
         mask: Option<Arc<Mask>>,
     ) -> Result<(Sandbox<'_>, Written)> {
-        let (live, record, steps) = (self.live.clone(), self.record.clone(), plan.clone());
+        let live = self.live.clone();
+        let record = self.record.clone();
+        let steps = plan.clone();
         let sources = self.live.shared.blocking(move |_| sandbox::sources(&live, &record, &steps)).await?;
         let sandbox = Sandbox::new(self, sources).await?;
-        let (live, record, steps) = (self.live.clone(), self.record.clone(), plan.clone());
-        let (scratch, sources) = (sandbox.scratch.clone(), sandbox.sources.clone());
+        let live = self.live.clone();
+        let record = self.record.clone();
+        let steps = plan.clone();
+        let scratch = sandbox.scratch.clone();
+        let sources = sandbox.sources.clone();
         let write = move |_: &_| {
-            with_script(&live, &record, &steps, &sources, |it| it.write(&scratch.folder, &findings, mask.as_deref()))
+            with_script(&live, &record, &steps, &sources, |script| {
+                script.write(&scratch.folder, &findings, mask.as_deref())
+            })
         };
         Ok((sandbox, self.live.shared.blocking(write).await?))
     }
 
     async fn run_script(&self, plan: &Plan) -> Result<ReplayOutcome> {
-        self.report(plan, 0);
+        self.report_progress(plan, 0);
         let (sandbox, written) = self.write(plan, Vec::new(), None).await?;
         let last_run = |language| plan.runs().into_iter().rfind(|run| self.record.runs[*run].language == language);
-        let r_interpreter = match last_run(Language::R).filter(|_| written.language == Language::Python) {
-            Some(run) => Some(sandbox.interpreter(run).await?),
-            None => None,
+        let r_interpreter = match last_run(Language::R) {
+            Some(run) if written.language == Language::Python => Some(sandbox.interpreter(run).await?),
+            _ => None,
         };
         let started = match last_run(written.language) {
             Some(run) => sandbox.start(run, r_interpreter.as_deref()).await,
@@ -207,24 +218,28 @@ impl Replay {
             Language::Python => self.python_launcher(r_interpreter.as_deref()),
             Language::R => include_str!("check.R").to_owned(),
         };
-        let (folder, store) = (&sandbox.scratch.folder, &self.live.shared.store);
+        let folder = &sandbox.scratch.folder;
+        let store = &self.live.shared.store;
         let (calls, downloads, roots) = Default::default();
         let answers = Answers { calls, downloads, clean: Workspace::new(folder.root.clone()), roots, folder, store };
         let limit = self.live.shared.options.cell_limit.map(|limit| limit.saturating_mul(plan.steps.len() as u32));
         let ran = self.stop.run_until_cancelled(trial::execute(&mut kernel, &code, 1, limit, &sandbox, &answers)).await;
         let outside = sandbox.read_outside(&**kernel.kernel(), plan.runs());
         kernel.stop().await;
-        let (record, scratch) = (self.record.clone(), sandbox.scratch.clone());
+        let record = self.record.clone();
+        let scratch = sandbox.scratch.clone();
         let finding = match ran.ok_or_else(cancelled)? {
             Ok(()) => {
                 self.live
                     .shared
-                    .blocking(move |it| Ok(replay::compare_result(&it.store, &record.requested, &scratch.folder)))
+                    .blocking(move |shared| {
+                        Ok(replay::compare_result(&shared.store, &record.requested, &scratch.folder))
+                    })
                     .await?
             }
             Err(cause) => Finding::new(Verdict::Failed, cause),
         };
-        self.report(plan, plan.steps.len());
+        self.report_progress(plan, plan.steps.len());
         let hosts = sandbox.gate.take_notes();
         let has_used_network = !hosts.is_empty();
         let influences = sandbox.outside_note(outside).into_iter().chain(hosts).chain(self.take_refusals()).collect();

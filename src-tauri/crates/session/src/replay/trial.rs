@@ -38,8 +38,10 @@ struct Trial<'a> {
 
 pub async fn run(replay: &Replay, plan: &Plan) -> Result<ReplayOutcome> {
     let Replay { live, record, .. } = replay;
-    let (owner, past, steps) = (live.clone(), record.clone(), plan.clone());
-    let sandbox = match live.shared.blocking(move |_| sandbox::sources(&owner, &past, &steps)).await {
+    let shared_live = live.clone();
+    let shared_record = record.clone();
+    let steps = plan.clone();
+    let sandbox = match live.shared.blocking(move |_| sandbox::sources(&shared_live, &shared_record, &steps)).await {
         Ok(sources) => Sandbox::new(replay, sources).await?,
         Err(error) => return Ok(ReplayOutcome::failed(error.message)),
     };
@@ -51,9 +53,12 @@ pub async fn run(replay: &Replay, plan: &Plan) -> Result<ReplayOutcome> {
     }
     let Trial { sandbox, failure, changed_packages, mut reached, .. } = trial;
     played.ok_or_else(super::cancelled)??;
-    let (past, scratch) = (record.clone(), Arc::clone(&sandbox.scratch));
-    let mut finding =
-        live.shared.blocking(move |it| Ok(replay::compare_result(&it.store, &past.artifact, &scratch.folder))).await?;
+    let shared_record = record.clone();
+    let scratch = Arc::clone(&sandbox.scratch);
+    let mut finding = live
+        .shared
+        .blocking(move |shared| Ok(replay::compare_result(&shared.store, &shared_record.artifact, &scratch.folder)))
+        .await?;
     let has_used_network = reached.iter().any(|(_, _, hosts)| !hosts.is_empty());
     let mut influences = Vec::new();
     if finding.verdict != Verdict::Identical {
@@ -70,12 +75,15 @@ pub async fn run(replay: &Replay, plan: &Plan) -> Result<ReplayOutcome> {
 
 impl Trial<'_> {
     async fn play(&mut self, plan: &Plan) -> Result<()> {
-        let (replay, live) = (self.replay, self.sandbox.live);
-        replay.report(plan, 0);
+        let replay = self.replay;
+        let live = self.sandbox.live;
+        replay.report_progress(plan, 0);
         for (at, step) in plan.steps.iter().enumerate() {
-            let (record, due) = (replay.record.clone(), step.clone());
-            let (scratch, sources) = (self.sandbox.scratch.clone(), self.sandbox.sources.clone());
-            live.shared.blocking(move |_| scratch.folder.prepare(&record, &due, &sources)).await?;
+            let record = replay.record.clone();
+            let next_step = step.clone();
+            let scratch = self.sandbox.scratch.clone();
+            let sources = self.sandbox.sources.clone();
+            live.shared.blocking(move |_| scratch.folder.prepare(&record, &next_step, &sources)).await?;
             let executed = self.execute(step).await;
             let kernel = self.kernels.get_mut(&step.kernel);
             let outside = kernel
@@ -97,7 +105,7 @@ impl Trial<'_> {
             {
                 kernel.stop().await;
             }
-            replay.report(plan, at + 1);
+            replay.report_progress(plan, at + 1);
         }
         Ok(())
     }
@@ -111,7 +119,8 @@ impl Trial<'_> {
         let Sandbox { live, record, scratch, workspaces, .. } = &self.sandbox;
         let run = &record.runs[step.run];
         let clean = &scratch.folder.root;
-        let (folder, store) = (&scratch.folder, &live.shared.store);
+        let folder = &scratch.folder;
+        let store = &live.shared.store;
         let calls = store.recorded_calls(&run.cell_id)?.into();
         let downloads = Vec::from_iter(record.downloads(step.run).iter().map(|at| &record.events[*at])).into();
         let roots = workspaces.iter().chain([clean]).cloned().collect();
@@ -136,10 +145,15 @@ impl Trial<'_> {
     async fn start(&mut self, run: usize) -> Result<KernelConnection> {
         let connection = self.sandbox.start(run, None).await?;
         let record = self.sandbox.record;
-        if let Some(then) = record.environment(run) {
+        if let Some(recorded) = record.environment(run) {
             let packages = connection.kernel().package_manifest().await;
             let version = &connection.kernel().environment().runtime_version;
-            self.changed_packages.extend(record.changed_packages(record.runs[run].language, then, version, &packages));
+            self.changed_packages.extend(record.changed_packages(
+                record.runs[run].language,
+                recorded,
+                version,
+                &packages,
+            ));
         }
         Ok(connection)
     }

@@ -12,7 +12,7 @@ use assay_versions::{Actor, ToolEffect};
 use super::door::{LiveCall, Owner};
 use crate::{
     file_consent,
-    tracking::{self, Tracked, Watch},
+    tracking::{self, FileWatch, Tracked},
     undo,
 };
 
@@ -39,7 +39,7 @@ pub async fn run_tracked(live_call: &LiveCall<'_>, call: Call<'_>, context: &Con
     undo::before_change(guard).await?;
     let author =
         Author { turn_id: scope.turn_id.clone(), call_id: Some(call_id.clone()), ..ArtifactSource::Tool.into() };
-    let watch = Watch::begin(guard, scope, tracked.clone(), Actor::tool(author)).await?;
+    let watch = FileWatch::begin(guard, scope, tracked.clone(), Actor::tool(author)).await?;
     let answer = permit_and_run(live_call, call_id, call, context).await;
     watch.end().await;
     answer

@@ -24,7 +24,8 @@ pub async fn downloaded(guard: &SessionGuard, scope: &Scope, path: &str, url: St
 /// Call it when a job's inputs are staged, with the files and folders that it takes. It keeps what they hold now, and
 /// returns the path and version of each file, to be stored with the job and given to `job_finished`.
 pub async fn staged(guard: &SessionGuard, scope: &Scope, paths: &[String]) -> Result<Vec<(String, u32)>> {
-    let (tracked, scope) = (Tracked::of(guard.live())?, scope.clone());
+    let tracked = Tracked::of(guard.live())?;
+    let scope = scope.clone();
     let paths: Vec<_> =
         paths.iter().filter_map(|path| assay_versions::relative(tracked.tracker().root(), path)).collect();
     let work = move |_: &Shared| {
@@ -33,7 +34,7 @@ pub async fn staged(guard: &SessionGuard, scope: &Scope, paths: &[String]) -> Re
     guard.shared.blocking(work).await
 }
 
-/// What a job has left.
+/// The files that a finished job has produced.
 pub struct JobOutputs {
     /// A `Provenance::Job`.
     pub provenance: Provenance,
@@ -50,20 +51,21 @@ pub struct JobOutputs {
 /// `out (2).csv`. Returns the versions, in the order of `files`. After a failure or a crash it can be called again.
 pub async fn job_finished(guard: &SessionGuard, outputs: JobOutputs) -> Result<Vec<Artifact>> {
     let JobOutputs { provenance, turn_id, inputs, files } = outputs;
-    let (tracked, live) = (Tracked::of(guard.live())?, Arc::clone(guard.live()));
+    let tracked = Tracked::of(guard.live())?;
+    let live = Arc::clone(guard.live());
     let placed = |(from, path): (PathBuf, String)| {
         let place =
             assay_versions::relative(tracked.tracker().root(), &path).filter(|place| place != assay_versions::ROOT);
         Ok((from, place.ok_or_else(|| outside(&path))?))
     };
     let files = files.into_iter().map(placed).collect::<Result<Vec<_>>>()?;
-    tracked.settle().await?;
+    tracked.record_pending().await?;
     let scope = Scope { turn_id: turn_id.clone(), ..live.scope() };
     let author = Author { turn_id, provenance: Some(provenance), staged: inputs, ..ArtifactSource::Tool.into() };
     let work = move |shared: &Shared| {
-        let landed = tracked.run_here(&scope, |tracker, context| tracker.import_files(context, &files, &author))?;
+        let imported = tracked.run_here(&scope, |tracker, context| tracker.import_files(context, &files, &author))?;
         // Folders such as `.cache` have no versions.
-        Ok(landed.iter().filter_map(|path| shared.store.artifact(&live.id, path, None).ok()).collect())
+        Ok(imported.iter().filter_map(|path| shared.store.artifact(&live.id, path, None).ok()).collect())
     };
     guard.shared.blocking(work).await
 }

@@ -12,11 +12,11 @@ pub fn read_only(live: &Arc<LiveSession>, root: &Path) -> Result<Vec<String>> {
     if assay_sandbox::has_supervisor() {
         return Ok(Vec::new());
     }
-    Tracked::at(live, root).settle_here()?;
+    Tracked::at(live, root).record_pending_here()?;
     read_only_now(live, root)
 }
 
-/// For a sandbox that cannot ask: the files with no copy as of the last barrier, and repositories and environments.
+/// For a sandbox that cannot ask: the files with no copy as of the last scan, and repositories and environments.
 pub fn read_only_now(live: &Arc<LiveSession>, root: &Path) -> Result<Vec<String>> {
     let waived = waived(live, root)?;
     let (mut guarded, _) = Tracked::at(live, root).tracker().copy_coverage().split_by_waiver(&waived);
@@ -64,7 +64,7 @@ pub fn protection(live: &Arc<LiveSession>) -> Result<Protection> {
 /// Lets cells change that file or folder without asking. Returns its path in the workspace.
 pub async fn unprotect(guard: &SessionGuard, path: &str) -> Result<String> {
     let tracked = Tracked::of(guard.live())?;
-    tracked.settle().await?;
+    tracked.record_pending().await?;
     let place = assay_versions::relative(tracked.tracker().root(), path)
         .filter(|place| !path.trim().is_empty() && tracked.tracker().root().join(place).exists())
         .ok_or_else(|| Error::not_found(format!("There is no {path:?} in the workspace.")))?;

@@ -36,7 +36,7 @@ fn limit_trackers(live: &Arc<LiveSession>) {
 #[derive(Clone)]
 pub struct Tracked {
     live: Arc<LiveSession>,
-    kept: Arc<WorkspaceTracker>,
+    state: Arc<WorkspaceTracker>,
 }
 
 impl Tracked {
@@ -47,19 +47,19 @@ impl Tracked {
     /// `root` is its workspace, already checked.
     pub fn at(live: &Arc<LiveSession>, root: &Path) -> Self {
         let mut current = live.tracking.current.lock();
-        if let Some(kept) = current.as_ref().filter(|kept| kept.tracker.root() == root) {
-            return Self { live: live.clone(), kept: kept.clone() };
+        if let Some(state) = current.as_ref().filter(|state| state.tracker.root() == root) {
+            return Self { live: live.clone(), state: state.clone() };
         }
         let tracker = Tracker::new(root.to_owned(), Limits::from_environment());
-        let kept = Arc::new(WorkspaceTracker { tracker, is_started: false.into(), has_baseline: false.into() });
-        *current = Some(kept.clone());
+        let state = Arc::new(WorkspaceTracker { tracker, is_started: false.into(), has_baseline: false.into() });
+        *current = Some(state.clone());
         drop(current);
         limit_trackers(live);
-        Self { live: live.clone(), kept }
+        Self { live: live.clone(), state }
     }
 
     pub fn existing(live: &Arc<LiveSession>) -> Option<Self> {
-        Some(Self { live: live.clone(), kept: live.tracking.current.lock().clone()? })
+        Some(Self { live: live.clone(), state: live.tracking.current.lock().clone()? })
     }
 
     pub fn live(&self) -> &Arc<LiveSession> {
@@ -67,38 +67,41 @@ impl Tracked {
     }
 
     pub fn tracker(&self) -> &Tracker {
-        &self.kept.tracker
+        &self.state.tracker
     }
 
+    /// Whether the first copy of the workspace is still being made.
     pub fn is_copying(&self) -> bool {
-        self.kept.is_started.load(Ordering::SeqCst) && !self.kept.has_baseline.load(Ordering::SeqCst)
+        self.state.is_started.load(Ordering::SeqCst) && !self.state.has_baseline.load(Ordering::SeqCst)
     }
 
     pub fn start_baseline(&self) {
-        if !self.kept.is_started.swap(true, Ordering::SeqCst) {
+        if !self.state.is_started.swap(true, Ordering::SeqCst) {
             let tracked = self.clone();
             // The next cell tries again, and reports a failure.
-            self.live.shared.tasks.spawn_blocking(move || drop(tracked.settle_here()));
+            self.live.shared.tasks.spawn_blocking(move || drop(tracked.record_pending_here()));
         }
     }
 
-    pub async fn settle(&self) -> Result<()> {
+    /// Keeps a version of every change so far. The first time, that copies the whole workspace.
+    pub async fn record_pending(&self) -> Result<()> {
         if self.tracker().is_up_to_date() {
             return Ok(());
         }
         let tracked = self.clone();
-        self.live.shared.blocking(move |_| tracked.settle_here()).await
+        self.live.shared.blocking(move |_| tracked.record_pending_here()).await
     }
 
-    pub fn settle_here(&self) -> Result<()> {
-        self.kept.is_started.store(true, Ordering::SeqCst);
-        let settled = self.run_here(&self.live.scope(), Tracker::record_pending);
-        if !self.kept.has_baseline.swap(true, Ordering::SeqCst) && self.live.row().is_ok_and(|row| row.in_place) {
+    pub fn record_pending_here(&self) -> Result<()> {
+        self.state.is_started.store(true, Ordering::SeqCst);
+        let recorded = self.run_here(&self.live.scope(), Tracker::record_pending);
+        if !self.state.has_baseline.swap(true, Ordering::SeqCst) && self.live.row().is_ok_and(|row| row.in_place) {
             self.live.emit(EventKind::ProtectionChanged);
         }
-        settled
+        recorded
     }
 
+    /// Runs the work on a thread that may block, and tells the clients of the versions that it makes.
     pub async fn run(
         &self,
         scope: Scope,
@@ -108,15 +111,17 @@ impl Tracked {
         self.live.shared.blocking(move |_| tracked.run_here(&scope, work)).await
     }
 
+    /// Like `run`, but it blocks this thread.
     pub fn run_here<T>(&self, scope: &Scope, work: impl FnOnce(&Tracker, &RecordingContext) -> Result<T>) -> Result<T> {
-        let (live, store) = (&self.live, &self.live.shared.store);
+        let live = &self.live;
+        let store = &self.live.shared.store;
         let workspace = workspaces::open(&live.shared, &live.id, self.tracker().root().to_owned());
         let context = RecordingContext {
             store,
             session_id: &live.id,
             created: &|artifact: Artifact| match artifact.source {
                 // A baseline would send thousands.
-                ArtifactSource::Found if !self.kept.has_baseline.load(Ordering::SeqCst) => {}
+                ArtifactSource::Found if !self.state.has_baseline.load(Ordering::SeqCst) => {}
                 ArtifactSource::Found => live.emit(EventKind::ArtifactCreated(artifact)),
                 _ => live.shared.events.emit(scope, EventKind::ArtifactCreated(artifact)),
             },
@@ -135,9 +140,9 @@ impl Tracked {
         done
     }
 
-    /// The session may have moved to another folder.
+    /// False once the session has moved to another folder.
     fn is_current(&self) -> bool {
-        self.live.tracking.current.lock().as_ref().is_some_and(|kept| Arc::ptr_eq(kept, &self.kept))
+        self.live.tracking.current.lock().as_ref().is_some_and(|state| Arc::ptr_eq(state, &self.state))
     }
 }
 
@@ -146,8 +151,8 @@ pub fn start_baseline(live: &Arc<LiveSession>) {
     Tracked::of(live).iter().for_each(Tracked::start_baseline);
 }
 
-/// For a command that reads files of the workspace, which a running cell must not be credited with.
-pub fn look_during(sessions: &Sessions, method: &str, params: &Value) -> Option<OwnReadGuard> {
+/// If this command reads files of the workspace, the guard keeps those reads from being taken for a running cell's.
+pub fn mark_own_read(sessions: &Sessions, method: &str, params: &Value) -> Option<OwnReadGuard> {
     let path = match method {
         "read_bytes" | "read_text" | "save_text" | "preview_table" | "summarise_table" => {
             params.get("path")?.as_str()?

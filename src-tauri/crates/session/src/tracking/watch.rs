@@ -1,4 +1,4 @@
-//! The time during which what happens to files may be a cell's, or a tool call's.
+//! Watches the workspace while a cell or a tool call runs, and records its changes to files when it ends.
 
 use std::{convert::Infallible, sync::Arc, time::Duration};
 
@@ -13,20 +13,20 @@ const LISTEN_EVERY: Duration = Duration::from_millis(100);
 /// The sandbox reports a rename just after it has made it, so its event can come first.
 const EVIDENCE_DELAY: Duration = Duration::from_millis(30);
 
-pub struct Watch<'a> {
+pub struct FileWatch<'a> {
     guard: &'a SessionGuard,
     scope: &'a Scope,
     tracked: Tracked,
-    /// Until it has ended.
+    /// `None` once the watch has ended.
     actor: Option<Arc<Actor>>,
-    /// For a cell of a turn. Its buffers are written out before and after it, so that undo can tell its writes apart.
+    /// Set for a cell of a turn. Its buffers are written out before and after it, so that undo can tell its writes apart.
     kernel_to_flush: Option<(Arc<dyn Kernel>, Arc<KernelFiles>)>,
 }
 
-impl<'a> Watch<'a> {
+impl<'a> FileWatch<'a> {
     /// Waits until everything that the actor could destroy is kept.
     pub async fn begin(guard: &'a SessionGuard, scope: &'a Scope, tracked: Tracked, actor: Arc<Actor>) -> Result<Self> {
-        tracked.settle().await?;
+        tracked.record_pending().await?;
         tracked.tracker().begin(&actor);
         Ok(Self { guard, scope, tracked, actor: Some(actor), kernel_to_flush: None })
     }
@@ -52,6 +52,7 @@ impl<'a> Watch<'a> {
         Ok(watch)
     }
 
+    /// Keeps versions of the files that other programs save while the cell runs.
     pub async fn listen(&self) -> Infallible {
         let mut keeping: Option<tokio::task::JoinHandle<()>> = None;
         loop {
@@ -60,7 +61,8 @@ impl<'a> Watch<'a> {
             tracker.poll_events();
             if keeping.as_ref().is_none_or(|task| task.is_finished()) && !tracker.saved_by_others().is_empty() {
                 tokio::time::sleep(EVIDENCE_DELAY).await;
-                let (guard, tracked) = (self.guard.clone(), self.tracked.clone());
+                let guard = self.guard.clone();
+                let tracked = self.tracked.clone();
                 // After a failure, the end of the cell tries again.
                 let keep = move || drop(tracked.run_here(&guard.live().scope(), Tracker::record_saved_by_others));
                 keeping = Some(self.guard.shared.tasks.spawn_blocking(keep));
@@ -80,9 +82,11 @@ impl<'a> Watch<'a> {
 
     fn start_ending(&mut self) -> Option<tokio::task::JoinHandle<()>> {
         let actor = self.actor.take().filter(|actor| !self.tracked.tracker().end_if_untouched(actor))?;
-        let (guard, scope, tracked) = (self.guard.clone(), self.scope.clone(), self.tracked.clone());
+        let guard = self.guard.clone();
+        let scope = self.scope.clone();
+        let tracked = self.tracked.clone();
         Some(self.guard.shared.tasks.spawn_blocking(move || {
-            // The work itself is done. Its files are found by the next barrier, which refuses to go on without them.
+            // The work itself is done. Its files are found by the next `record_pending`, which refuses to go on without them.
             if let Err(error) = tracked.run_here(&scope, |tracker, context| tracker.end(context, &actor)) {
                 tracing::warn!(session_id = %guard.id, kind = ?error.kind, "could not record what was written");
             }
@@ -90,8 +94,8 @@ impl<'a> Watch<'a> {
     }
 }
 
-/// A turn that is cancelled drops its call.
-impl Drop for Watch<'_> {
+/// A cancelled turn drops its tool call, whose changes must still be recorded.
+impl Drop for FileWatch<'_> {
     fn drop(&mut self) {
         self.start_ending();
     }

@@ -8,10 +8,10 @@ use assay_store::checkpoints::{KeptVariables, Moment};
 
 use crate::{briefing, kernels, live::SessionGuard, shared::fault, tracking::Tracked};
 
-/// A turn waits no longer for its variables to be saved.
+/// A turn waits at most this long for its variables to be saved.
 const PATIENCE: Duration = Duration::from_secs(3);
 
-/// Before a tool call or a cell that may write, the root's or a child's.
+/// Call it before any agent's tool call or cell that may write. The first call in a root turn stores the checkpoint.
 pub async fn before_change(guard: &SessionGuard) -> Result<()> {
     let store = &guard.shared.store;
     let Some(turn_id) = root_turn(guard) else { return Ok(()) };
@@ -31,7 +31,7 @@ pub async fn before_change(guard: &SessionGuard) -> Result<()> {
     Ok(())
 }
 
-/// Before an agent's cell joins the queue. A child's kernels end with it, so only the root's are saved.
+/// Call it before an agent's cell joins the queue. A child's kernels end with it, so only the root's are saved.
 pub async fn before_cell(guard: &SessionGuard, language: Language) -> Result<()> {
     if !guard.agent.role.uses_session_kernels() {
         return before_change(guard).await;
@@ -40,18 +40,18 @@ pub async fn before_cell(guard: &SessionGuard, language: Language) -> Result<()>
     if guard.shared.store.kept_variables(&turn_id)?.iter().any(|kept| kept.language == language) {
         return Ok(());
     }
-    let own = guard.clone();
-    // In a task, so that a cancelled turn leaves no snapshot held by nobody.
+    let task_guard = guard.clone();
+    // It runs in a task of its own, so that cancelling the turn cannot leave a snapshot held for ever.
     let keeping = guard.shared.tasks.spawn(async move {
-        let kept = save(&own, language, Moment::Turn, Some(PATIENCE)).await;
+        let kept = save(&task_guard, language, Moment::Turn, Some(PATIENCE)).await;
         // A cancelled turn has ended by now, and its checkpoint could land after that of the next.
-        let is_over = !own.shared.store.turn(&turn_id).is_ok_and(|turn| turn.finished_at.is_none());
-        let ready = if is_over { Ok(()) } else { before_change(&own).await };
+        let is_over = !task_guard.shared.store.turn(&turn_id).is_ok_and(|turn| turn.finished_at.is_none());
+        let ready = if is_over { Ok(()) } else { before_change(&task_guard).await };
         if is_over || ready.is_err() {
-            kept.snapshot_id.iter().for_each(|snapshot_id| release(&own, snapshot_id));
+            kept.snapshot_id.iter().for_each(|snapshot_id| release(&task_guard, snapshot_id));
             return ready;
         }
-        keep(&own, &turn_id, &kept)
+        keep(&task_guard, &turn_id, &kept)
     });
     keeping.await.map_err(|_| fault())?
 }
@@ -107,7 +107,7 @@ pub fn announce(guard: &SessionGuard, turn: Turn) {
     guard.shared.events.emit(&scope, EventKind::TurnChanged { turn });
 }
 
-/// None for a child that one of the user's cells started.
+/// `None` for a child that one of the user's cells started.
 fn root_turn(guard: &SessionGuard) -> Option<&TurnId> {
     guard.budget.as_ref()?.scope.turn_id.as_ref()
 }

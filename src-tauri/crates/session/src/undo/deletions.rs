@@ -14,7 +14,7 @@ pub async fn restore_deleted(
     if cell_id.is_some() == turn_id.is_some() {
         return Err(Error::invalid("Could not restore deleted files: give either a `cell_id` or a `turn_id`."));
     }
-    Tracked::of(guard.live())?.settle().await?;
+    Tracked::of(guard.live())?.record_pending().await?;
     let moves = guard.shared.store.moves_to_restore(&guard.id, cell_id, turn_id)?;
     if moves.is_empty() {
         let what = if cell_id.is_some() { "cell" } else { "turn" };

@@ -23,8 +23,9 @@ use crate::{
 struct Inheritance<'a> {
     guard: &'a SessionGuard,
     snapshots: Vec<(Language, SnapshotId)>,
-    /// Those that were saved for this fork alone.
+    /// The snapshots that were saved for this fork alone, and are released afterwards.
     held: Vec<SnapshotId>,
+    /// The languages whose variables the fork cannot have.
     lost: Vec<Language>,
 }
 
@@ -35,7 +36,8 @@ impl Drop for Inheritance<'_> {
 }
 
 pub async fn fork(guard: &SessionGuard, turn_id: Option<TurnId>, name: Option<String>) -> Result<SessionRow> {
-    let (store, original) = (&guard.shared.store, guard.row()?);
+    let store = &guard.shared.store;
+    let original = guard.row()?;
     let name = name.filter(|name| !name.trim().is_empty());
     name.iter().try_for_each(|name| limits::check_name("session name", name))?;
     let name = name.or_else(|| {
@@ -50,9 +52,10 @@ pub async fn fork(guard: &SessionGuard, turn_id: Option<TurnId>, name: Option<St
     let tracked = Tracked::of(guard.live())?;
     let inheritance = inherit(guard, before.as_ref()).await?;
 
+    // No cell may write while the workspace is copied.
     let barrier = guard.agent.runtime.queue().add_barrier();
     barrier.wait().await;
-    tracked.settle().await?;
+    tracked.record_pending().await?;
     let workspace = guard.workspace()?;
     let copy = move |shared: &Shared| {
         undo::fork(&shared.store, Fork { original: &original, workspace: &workspace, name, before })
@@ -77,19 +80,23 @@ async fn inherit<'a>(guard: &'a SessionGuard, before: Option<&(TurnId, i64)>) ->
             let mut all = store.kept_variables(turn_id)?.into_iter();
             Ok(all.find(|kept| kept.language == language && kept.moment == Moment::Turn))
         };
-        let (mut kept, mut is_as_now) = (None, true);
+        let mut kept = None;
+        let mut has_present_variables = true;
         if let Some((turn_id, time)) = before {
             // A turn that ran no cell of this language left its variables as the next cell found them.
             let next = store.next_cell(&guard.id, language, *time)?;
             let is_rewound =
-                store.has_undo_between(&guard.id, *time, next.as_ref().map_or(i64::MAX, |it| it.started_at))?;
+                store.has_undo_between(&guard.id, *time, next.as_ref().map_or(i64::MAX, |cell| cell.started_at))?;
             kept = at_start(turn_id)?;
-            is_as_now = kept.is_none() && next.is_none() && !is_rewound;
-            if let Some(later) = next.and_then(|next| next.turn_id).filter(|_| kept.is_none() && !is_rewound) {
+            has_present_variables = kept.is_none() && next.is_none() && !is_rewound;
+            if kept.is_none()
+                && !is_rewound
+                && let Some(later) = next.and_then(|next| next.turn_id)
+            {
                 kept = at_start(&later)?;
             }
         }
-        if is_as_now {
+        if has_present_variables {
             let saved = save(guard, language, Moment::Turn, None).await;
             if let Some(why) = &saved.missed {
                 return Err(Error::unavailable(format!("Could not fork the {language} variables. {why}")));
@@ -106,7 +113,8 @@ async fn inherit<'a>(guard: &'a SessionGuard, before: Option<&(TurnId, i64)>) ->
 }
 
 async fn copy_snapshots(inheritance: &Inheritance<'_>, fork: &SessionGuard, ids: &Ids, is_earlier: bool) -> Result<()> {
-    let (original, store) = (inheritance.guard, &fork.shared.store);
+    let original = inheritance.guard;
+    let store = &fork.shared.store;
     // The copy shares the original's data, and is held once.
     let share = |snapshot_id: &SnapshotId| store.share_snapshot(&original.id, snapshot_id, &fork.id);
     for (language, snapshot_id) in &inheritance.snapshots {

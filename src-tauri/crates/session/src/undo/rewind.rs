@@ -11,7 +11,7 @@ use assay_versions::Rewound;
 use super::checkpoint::{announce, keep, restore, save};
 use crate::{agent_state::TurnGuard, briefing, kernels, live::SessionGuard, tracking::Tracked};
 
-const QUOTED_SIGNS: usize = 200;
+const QUOTED_CHARACTERS: usize = 200;
 
 pub async fn undo(guard: &SessionGuard) -> Result<()> {
     let _turn_guard = TurnGuard::take(&guard.agent)?;
@@ -73,22 +73,25 @@ pub(super) async fn move_files(
     entries: Vec<EntryChange>,
     since: i64,
 ) -> Result<Rewound> {
-    let (tracked, scope) = (Tracked::of(guard.live())?, guard.scope());
-    let work = move |_: &_| tracked.run_here(&scope, |tracker, books| tracker.rewind(books, moves, &entries, since));
+    let tracked = Tracked::of(guard.live())?;
+    let scope = guard.scope();
+    let work =
+        move |_: &_| tracked.run_here(&scope, |tracker, context| tracker.rewind(context, moves, &entries, since));
     guard.shared.blocking(work).await
 }
 
 async fn rewind(guard: &SessionGuard, turn: &Turn, is_redo: bool) -> Result<()> {
-    let (store, turn_id) = (&guard.shared.store, &turn.turn_id);
+    let store = &guard.shared.store;
+    let turn_id = &turn.turn_id;
     let revision = store.highest_revision(&guard.id)?;
     check_idle(guard, revision)?;
     let tracked = Tracked::of(guard.live())?;
     kernels::flush_files(guard, &tracked).await?;
     let entries = store.undo_entries(turn_id)?;
     let unfinished = entries.first().filter(|entry| entry.moves.is_none());
-    // What an unfinished entry saved is still the state to come back to, unless cells have run since.
+    // An earlier try was cut short. The variables that it saved are still the right ones, unless cells have run since.
     let is_saved = unfinished.is_some_and(|entry| entry.revision == revision);
-    let recoverable = Recoverable::hold(guard, turn)?;
+    let crash_snapshots = CrashSnapshots::hold(guard, turn)?;
     let (wanted, mut notes) = prepare_variables(guard, turn, is_redo, is_saved).await?;
     check_idle(guard, revision)?;
     // A cell that is sent from here on waits until the variables and the files are both back.
@@ -124,10 +127,10 @@ async fn rewind(guard: &SessionGuard, turn: &Turn, is_redo: bool) -> Result<()> 
         }
     }
 
-    recoverable.put_back()?;
+    crash_snapshots.put_back()?;
 
     // Only now are the turn's changes all known: ending its kernels closed the files that they had open.
-    tracked.settle().await?;
+    tracked.record_pending().await?;
     let mut entry_changes = store.entry_changes(&guard.id, turn_id)?;
     let mut unattributed = Vec::new();
     let moves = if is_redo {
@@ -162,21 +165,22 @@ async fn prepare_variables(
     let turn_id = &turn.turn_id;
     let all = guard.shared.store.kept_variables(turn_id)?;
     let (now, other) = if is_redo { (Moment::Redo, Moment::Undo) } else { (Moment::Undo, Moment::Redo) };
-    let (mut wanted, mut notes) = (Vec::new(), Vec::new());
+    let mut wanted = Vec::new();
+    let mut notes = Vec::new();
     for first in all.iter().filter(|kept| kept.moment == Moment::Turn) {
         let language = first.language;
         let at = |moment| all.iter().find(|kept| kept.language == language && kept.moment == moment);
         let target = match at(other).filter(|kept| kept.missed.is_none()) {
             Some(kept) => kept,
-            // The undo left them alone.
+            // The undo did not replace these variables, so the redo has nothing to bring back.
             None if is_redo => continue,
             None => first,
         };
         let mut missed = target.missed.clone();
         if missed.is_none() {
-            missed = match at(now).filter(|_| is_saved) {
-                Some(saved) => saved.missed.clone(),
-                None => {
+            missed = match at(now) {
+                Some(saved) if is_saved => saved.missed.clone(),
+                _ => {
                     let mut saved = save(guard, language, now, None).await;
                     if saved.snapshot_id.is_none() && saved.missed.is_none() {
                         saved.snapshot_id = hold_last_checkpoint(guard, turn, first)?;
@@ -200,7 +204,7 @@ async fn prepare_variables(
     Ok((wanted, notes))
 }
 
-/// What a kernel that ended left to be recovered, unless it is from before the turn, which `Recoverable` sees to.
+/// Holds the checkpoint of a kernel that has died, unless it is from before the turn. `CrashSnapshots` keeps those.
 fn hold_last_checkpoint(guard: &SessionGuard, turn: &Turn, first: &KeptVariables) -> Result<Option<SnapshotId>> {
     let store = &guard.shared.store;
     let Some(last) = store.last_snapshot(&guard.id, first.language.id())? else { return Ok(None) };
@@ -219,14 +223,16 @@ fn check_idle(guard: &SessionGuard, revision: u64) -> Result<()> {
 }
 
 fn note_for_model(question: &str, is_redo: bool, languages: BTreeSet<String>, notes: &[String]) -> String {
-    let question: String = question.chars().take(QUOTED_SIGNS).collect();
-    let what = match languages.is_empty() {
-        true => "The files that it changed".to_owned(),
-        false => format!("The files that it changed, and the variables of {},", notes::listed(languages)),
+    let question: String = question.chars().take(QUOTED_CHARACTERS).collect();
+    let what = if languages.is_empty() {
+        "The files that it changed".to_owned()
+    } else {
+        format!("The files that it changed, and the variables of {},", notes::listed(languages))
     };
-    let mut text = match is_redo {
-        true => format!("The user redid the turn {question:?}. {what} are as they were before the undo."),
-        false => format!("The user undid the turn {question:?}. {what} are as they were before it."),
+    let mut text = if is_redo {
+        format!("The user redid the turn {question:?}. {what} are as they were before the undo.")
+    } else {
+        format!("The user undid the turn {question:?}. {what} are as they were before it.")
     };
     if !notes.is_empty() {
         text += &format!(" The user was told:\n{}", notes.join("\n"));
@@ -235,17 +241,18 @@ fn note_for_model(question: &str, is_redo: bool, languages: BTreeSet<String>, no
 }
 
 /// The snapshots that a crash before the turn left to be recovered. The undo's own save would take their place.
-struct Recoverable<'a> {
+struct CrashSnapshots<'a> {
     guard: &'a SessionGuard,
     held: Vec<(assay_protocol::Language, SnapshotId)>,
 }
 
-impl<'a> Recoverable<'a> {
+impl<'a> CrashSnapshots<'a> {
     fn hold(guard: &'a SessionGuard, turn: &Turn) -> Result<Self> {
-        let (store, mut this) = (&guard.shared.store, Self { guard, held: Vec::new() });
+        let store = &guard.shared.store;
+        let mut this = Self { guard, held: Vec::new() };
         for language in assay_protocol::Language::ALL {
             let last = store.last_snapshot(&guard.id, language.id())?;
-            if let Some(last) = last.filter(|it| !it.is_asleep && it.record.saved_at < turn.started_at) {
+            if let Some(last) = last.filter(|last| !last.is_asleep && last.record.saved_at < turn.started_at) {
                 store.hold_snapshot(&guard.id, &last.id)?;
                 this.held.push((language, last.id));
             }
@@ -254,7 +261,8 @@ impl<'a> Recoverable<'a> {
     }
 
     fn put_back(self) -> Result<()> {
-        let (guard, store) = (self.guard, &self.guard.shared.store);
+        let guard = self.guard;
+        let store = &self.guard.shared.store;
         for (language, id) in &self.held {
             if store.last_snapshot(&guard.id, language.id())?.is_none() {
                 store.sleep_in(&guard.id, language.id(), Some(id))?;
@@ -266,7 +274,7 @@ impl<'a> Recoverable<'a> {
     }
 }
 
-impl Drop for Recoverable<'_> {
+impl Drop for CrashSnapshots<'_> {
     fn drop(&mut self) {
         self.held.iter().for_each(|(_, id)| super::checkpoint::release(self.guard, id));
     }
