@@ -20,10 +20,10 @@ use rusqlite::Connection;
 
 use crate::{
     FileLock, Layout, Store,
+    connection::connect,
     flush::flush_folder,
     layout::entries,
     now,
-    open::connect,
     sql::{Done, Queries},
 };
 
@@ -107,7 +107,7 @@ fn has_room(ledger: &Connection, folder: &Path) -> Done<bool> {
 impl Store {
     /// So that a restore does not open up what the user has just made private.
     pub(crate) fn back_up_privacy(&self) {
-        let _ = self.presence.backups.send(Request::BackUp);
+        let _ = self.backup_requests.send(Request::BackUp);
     }
 }
 

@@ -101,3 +101,8 @@ pub(crate) fn has_content(path: &Path, expected: impl Read) -> bool {
     };
     compare().unwrap_or(false)
 }
+
+/// Whether the text is a SHA-256 in lower-case hexadecimal, and so is safe as the name of a blob.
+pub fn is_sha256(text: &str) -> bool {
+    text.len() == 64 && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+}

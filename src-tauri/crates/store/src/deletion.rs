@@ -6,12 +6,8 @@ use std::{
 };
 
 use assay_protocol::{Error, Result, SessionId};
-use rusqlite::Connection;
 
-use crate::{
-    SessionLock, Store, reserve,
-    sql::{Done, Queries},
-};
+use crate::{SessionLock, Store, reserve, sessions::delete_rows, sql::Queries};
 
 /// The tables that hold most of a session's bytes, with the condition that finds its rows in each. A table comes
 /// before those that it refers to.
@@ -99,11 +95,4 @@ impl Store {
             _ => Ok(()),
         }
     }
-}
-
-/// The other rows follow by their foreign keys.
-pub(crate) fn delete_rows(db: &Connection, id: &SessionId) -> Done<()> {
-    // Attempts first: each generation that goes would otherwise be looked for among them.
-    db.run("DELETE FROM attempts WHERE session_id = ?1", [id])?;
-    db.run("DELETE FROM sessions WHERE id = ?1", [id]).map(drop)
 }

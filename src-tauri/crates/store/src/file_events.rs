@@ -5,44 +5,15 @@ mod deletions;
 use std::collections::BTreeMap;
 
 use assay_protocol::{
-    Artifact, ArtifactSource, CellId, GenerationId, ProjectId, Provenance, Result, SessionId, ToolCallId, TurnId,
+    Artifact, ArtifactSource, CellId, GenerationId, ProjectId, Provenance, Result, SessionId, TurnId,
 };
 use rusqlite::Connection;
 
 use crate::{
-    Draft, Store, now,
+    Author, Draft, Store, now,
     sql::{Columns, Done, Json, Queries, Word},
     versions,
 };
-
-/// Who changed files.
-#[derive(Debug, Clone)]
-pub struct Author {
-    pub source: ArtifactSource,
-    pub cell_id: Option<CellId>,
-    /// With the source `Found`, the turn whose kernel made the change, or may have, outside any cell.
-    pub turn_id: Option<TurnId>,
-    pub call_id: Option<ToolCallId>,
-    pub provenance: Option<Provenance>,
-    /// The paths and versions that a job was given.
-    pub staged: Vec<(String, u32)>,
-    /// Whether someone else may have made the changes.
-    pub is_unsure: bool,
-}
-
-impl From<ArtifactSource> for Author {
-    fn from(source: ArtifactSource) -> Self {
-        Self {
-            source,
-            cell_id: None,
-            turn_id: None,
-            call_id: None,
-            provenance: None,
-            staged: Vec::new(),
-            is_unsure: false,
-        }
-    }
-}
 
 /// A file as it is now.
 pub struct Content {

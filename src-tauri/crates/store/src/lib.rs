@@ -8,9 +8,11 @@ pub mod checkpoints;
 mod children;
 mod chunks;
 pub mod claims;
+mod connection;
 mod copies;
 mod deletion;
 mod documents;
+mod exchanges;
 mod file_events;
 mod flush;
 mod grants;
@@ -19,8 +21,10 @@ pub mod jobs;
 mod layout;
 mod links;
 mod locks;
+mod markers;
 mod memories;
 mod messages;
+mod migrations;
 mod model_calls;
 mod notebook;
 mod open;
@@ -28,6 +32,7 @@ mod output_journal;
 mod outside_files;
 mod ownership;
 mod plans;
+mod privacy;
 mod projects;
 mod pruning;
 mod readings;
@@ -48,7 +53,10 @@ mod turns;
 mod versions;
 mod window_state;
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{
+    atomic::{AtomicBool, Ordering},
+    mpsc,
+};
 
 use assay_protocol::Result;
 use parking_lot::Mutex;
@@ -57,7 +65,7 @@ use rusqlite::Connection;
 pub use attempts::{NewAttempt, Outcome};
 pub use cells::NewCell;
 pub use copies::{Draft, clone_file, copy_and_hash};
-pub use file_events::{AbandonedCell, Author, Content, PresentFile, Recorded};
+pub use file_events::{AbandonedCell, Content, PresentFile, Recorded};
 pub use host_calls::RecordedCall;
 pub use layout::Layout;
 pub use locks::FileLock;
@@ -67,11 +75,12 @@ pub use notebook::{Outlined, Placed};
 pub use output_journal::OutputJournal;
 pub use outside_files::OutsideFile;
 pub use ownership::SessionLock;
-pub use projects::Placement;
+pub use privacy::Placement;
 pub use pruning::size_on_disk;
 pub use reserve::ReleasedReserve;
 pub use sessions::{NewSession, SessionChange, SessionRow};
 pub use turns::TurnEnd;
+pub use versions::Author;
 
 use crate::sql::{Done, Failure, transact};
 
@@ -83,8 +92,10 @@ pub struct Store {
     flusher: flush::Flusher,
     /// Whether the last write failed for lack of space.
     is_out_of_space: AtomicBool,
-    /// Last, so that it outlasts the connections.
-    presence: open::Presence,
+    backup_requests: mpsc::Sender<backup::Request>,
+    /// A lock that every process with the store open shares, so that none moves the files from under another. It is the
+    /// last field, so that it is dropped after the connections.
+    _in_use: FileLock,
 }
 
 impl Store {

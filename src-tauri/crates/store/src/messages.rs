@@ -1,7 +1,7 @@
 //! Messages, notes and tool calls.
 
 use assay_protocol::{
-    AgentId, Exchange, Message, MessageId, Order, Page, PageRequest, Result, Role, Tokens, ToolCall, ToolCallId, TurnId,
+    AgentId, Message, MessageId, Page, PageRequest, Result, Role, Tokens, ToolCall, ToolCallId, TurnId,
 };
 use rusqlite::{Connection, Row};
 use serde::{Deserialize, Serialize};
@@ -12,8 +12,6 @@ use crate::{
     blobs::Spilled,
     now,
     sql::{Columns, Done, Json, Queries, Word},
-    turns::turn_row,
-    versions,
 };
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -95,36 +93,6 @@ impl Store {
     pub fn messages(&self, agent_id: &AgentId, page: PageRequest) -> Result<Page<Message>> {
         let select = ("SELECT * FROM messages WHERE agent_id = ?1 AND role NOT IN ('note', 'summary')", "key");
         self.read(|db| db.page(select, agent_id, page, |row| message_row(db, row)))
-    }
-
-    /// A page of those messages, by turn. Each piece of a turn also has its question, and only its own messages' cells.
-    pub fn messages_by_turn(&self, agent_id: &AgentId, page: PageRequest) -> Result<Page<Exchange>> {
-        let Page { items, next } = self.messages(agent_id, page)?;
-        let piece = |db: &Connection, of_turn: &[Message]| {
-            let mut messages = of_turn.to_vec();
-            if page.order == Order::Newest {
-                messages.reverse();
-            }
-            let turn_id = &of_turn[0].turn_id;
-            let turn = db.first("SELECT * FROM turns WHERE id = ?1", [turn_id], |row| turn_row(db, row))?;
-            let sql = "SELECT * FROM messages WHERE turn_id = ?1 AND role = 'user' ORDER BY key LIMIT 1";
-            let question = db.first(sql, [turn_id], |row| message_row(db, row))?;
-            if let Some(question) = question.filter(|question| !messages.contains(question)) {
-                messages.insert(0, question);
-            }
-            let mut cells = Vec::new();
-            for message in &messages {
-                let sql = "SELECT * FROM cells WHERE message_id = ?1 AND +turn_id = ?2 ORDER BY key";
-                cells.extend(db.all(sql, (&message.message_id, turn_id), |row| self.cell_row(row))?);
-            }
-            let artifacts = versions::of_turn(db, agent_id, turn_id)?;
-            // Its session may have been deleted since the messages were read.
-            Done::Ok(turn.map(|turn| Exchange { turn, messages, cells, artifacts }))
-        };
-        self.read(|db| {
-            let turns = items.chunk_by(|one, other| one.turn_id == other.turn_id);
-            Ok(Page { items: turns.filter_map(|of_turn| piece(db, of_turn).transpose()).collect::<Done<_>>()?, next })
-        })
     }
 
     /// What the model sees: the latest summary, and then everything that it does not cover.

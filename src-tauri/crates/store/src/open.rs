@@ -3,45 +3,27 @@
 use std::{
     fs::TryLockError,
     path::{Path, PathBuf},
-    sync::mpsc,
     time::Duration,
 };
 
 use assay_protocol::{Error, Result};
 use parking_lot::Mutex;
 use rusqlite::{Connection, config::DbConfig};
-use rusqlite_migration::{M, Migrations};
 
 use crate::{
     FileLock, Layout, Store,
     backup::{self, Occasion, damage},
+    connection::{configure, connect},
     flush::Flusher,
+    markers,
+    migrations::{self, migrate},
     reserve,
-    sql::{Done, Failure, Queries},
+    sql::{Done, Queries},
 };
-
-/// A released migration never changes: a new format is a new file at the end of this list.
-const MIGRATIONS: &[M<'static>] = &[
-    M::up(include_str!("../migrations/001_ledger.sql")),
-    M::up(include_str!("../migrations/002_snapshots.sql")),
-    M::up(include_str!("../migrations/003_checkpoints.sql")),
-    M::up(include_str!("../migrations/004_reproductions.sql")),
-    M::up(include_str!("../migrations/005_sources.sql")),
-    M::up(include_str!("../migrations/006_jobs.sql")),
-    M::up(include_str!("../migrations/007_window.sql")),
-    M::up(include_str!("../migrations/008_safe_defaults.sql")),
-];
-
-/// What lasts for as long as the store is open.
-pub(crate) struct Presence {
-    /// Shared by all who have the store open, so that none moves it from under another.
-    _in_use: FileLock,
-    pub backups: mpsc::Sender<backup::Request>,
-}
 
 impl Store {
     /// The number of the stored format.
-    pub const FORMAT: usize = MIGRATIONS.len();
+    pub const FORMAT: usize = migrations::FORMAT;
 
     /// A damaged store is set aside, and a new one is made from all that can be read of it.
     pub fn open(home: PathBuf) -> Result<Self> {
@@ -86,10 +68,10 @@ fn open(layout: &Layout) -> Done<Store> {
         }
         other => other?,
     };
-    damage::note_made(&layout.database());
+    markers::mark_made(&layout.database());
     let reader = connect(&layout.database())?;
     reader.pragma_update(None, "query_only", true)?;
-    let presence = Presence { _in_use: in_use, backups: backup::daily(layout.clone())? };
+    let backup_requests = backup::daily(layout.clone())?;
     let flusher = Flusher::start(layout.clone())?;
     // The log may be new, and its name is on the disk only once its folder is flushed.
     flusher.flush_file_soon(layout.write_ahead_log());
@@ -99,7 +81,8 @@ fn open(layout: &Layout) -> Done<Store> {
         reader: Mutex::new(reader),
         flusher,
         is_out_of_space: false.into(),
-        presence,
+        backup_requests,
+        _in_use: in_use,
     })
 }
 
@@ -141,30 +124,4 @@ fn check_format(database: &Path, format: usize) -> Result<()> {
         database.display(),
         Store::FORMAT
     )))
-}
-
-/// All steps or none.
-pub(crate) fn migrate(ledger: &mut Connection) -> Done<()> {
-    migrate_to(ledger, Store::FORMAT)
-}
-
-pub(crate) fn migrate_to(ledger: &mut Connection, format: usize) -> Done<()> {
-    Migrations::from_slice(MIGRATIONS).to_version(ledger, format).map_err(|error| match error {
-        rusqlite_migration::Error::RusqliteError { err, .. } => Failure::Sql(err),
-        other => std::io::Error::other(other).into(),
-    })
-}
-
-pub(crate) fn connect(database: &Path) -> Done<Connection> {
-    let connection = Connection::open(database)?;
-    configure(&connection).map(|()| connection)
-}
-
-fn configure(connection: &Connection) -> Done<()> {
-    connection.busy_timeout(Duration::from_secs(30))?;
-    connection.set_prepared_statement_cache_capacity(96);
-    // With WAL, NORMAL survives any crash of the app. A power cut loses the commits that `Flusher` has not reached.
-    let pragmas = "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8388608;
-        PRAGMA secure_delete = ON; PRAGMA checkpoint_fullfsync = ON";
-    Ok(connection.execute_batch(pragmas)?)
 }

@@ -9,11 +9,8 @@ use rusqlite::Connection;
 use crate::{
     Author, Store, now,
     sql::{Done, Queries, Word},
-    versions,
+    versions::{self, VersionName, stored_name},
 };
-
-/// A path and a version number.
-pub type VersionName = (String, u32);
 
 /// A deletion and a new file with the same content count as a rename if they were recorded this close together.
 const SAME_CHANGE_MS: i64 = 60_000;
@@ -53,31 +50,6 @@ fn earlier_names(db: &Connection, session_id: &SessionId, artifact: &Artifact) -
         next = db.first(sql, (session_id, &path, version), |row| Ok(row.try_into()?))?;
     }
     Ok(names)
-}
-
-/// Where a version is stored: under this path, or under a name that the file had before.
-pub(crate) fn stored_name(
-    db: &Connection,
-    session_id: &SessionId,
-    path: &str,
-    version: u32,
-) -> Done<Option<VersionName>> {
-    let sql = "SELECT key, version, renamed_from, renamed_from_version FROM versions
-        WHERE session_id = ?1 AND path = ?2 AND version >= ?3 ORDER BY version LIMIT 1";
-    let (mut name, mut newer_key) = ((path.to_owned(), version), i64::MAX);
-    loop {
-        let row: Option<(i64, u32, Option<String>, Option<u32>)> =
-            db.first(sql, (session_id, &name.0, name.1), |row| Ok(row.try_into()?))?;
-        match row {
-            Some((_, number, ..)) if number == name.1 => return Ok(Some(name)),
-            Some((key, number, Some(old_path), Some(old_number)))
-                if key < newer_key && old_number > number - name.1 =>
-            {
-                (name, newer_key) = ((old_path, old_number - (number - name.1)), key);
-            }
-            _ => return Ok(None),
-        }
-    }
 }
 
 pub(crate) fn present_name(db: &Connection, session_id: &SessionId, mut name: VersionName) -> Done<VersionName> {

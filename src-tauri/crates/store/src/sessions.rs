@@ -135,3 +135,10 @@ impl Store {
         })
     }
 }
+
+/// The other rows follow by their foreign keys.
+pub(crate) fn delete_rows(db: &Connection, id: &SessionId) -> Done<()> {
+    // Attempts first: each generation that goes would otherwise be looked for among them.
+    db.run("DELETE FROM attempts WHERE session_id = ?1", [id])?;
+    db.run("DELETE FROM sessions WHERE id = ?1", [id]).map(drop)
+}

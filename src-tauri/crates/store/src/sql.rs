@@ -61,7 +61,7 @@ impl Failure {
             Self::Refused(error) => return error.clone(),
             Self::Io(error) if error.kind() == io::ErrorKind::StorageFull => "Free some disk space and try again.",
             Self::Sql(error) if self.is_damage() || matches!(error, rusqlite::Error::FromSqlConversionFailure(..)) => {
-                crate::backup::damage::suspect(path);
+                crate::markers::mark_suspect(path);
                 "It is damaged. Quit every Assay program and start again: it is then repaired."
             }
             Self::Sql(error) => match error.sqlite_error_code() {

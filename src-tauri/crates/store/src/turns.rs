@@ -1,8 +1,6 @@
 //! Turns, and the conversation as a view of them.
 
-use assay_protocol::{
-    AgentId, Completion, Exchange, Message, Page, PageRequest, Result, Turn, TurnId, TurnStatus, Undo,
-};
+use assay_protocol::{AgentId, Completion, Message, Result, Turn, TurnId, TurnStatus, Undo};
 use rusqlite::{Connection, Row};
 
 use crate::{
@@ -44,20 +42,6 @@ impl Store {
 
     pub fn turn(&self, turn_id: &TurnId) -> Result<Turn> {
         self.read(|db| find(db, turn_id))
-    }
-
-    pub fn exchanges(&self, agent_id: &AgentId, page: PageRequest) -> Result<Page<Exchange>> {
-        self.read(|db| {
-            db.page(("SELECT * FROM turns WHERE agent_id = ?1", "key"), agent_id, page, |row| {
-                let turn = turn_row(db, row)?;
-                let sql = "SELECT * FROM messages WHERE turn_id = ?1 AND role NOT IN ('note', 'summary') ORDER BY key";
-                let messages = db.all(sql, [&turn.turn_id], |row| messages::message_row(db, row))?;
-                let sql = "SELECT * FROM cells WHERE turn_id = ?1 ORDER BY key";
-                let cells = db.all(sql, [&turn.turn_id], |row| self.cell_row(row))?;
-                let artifacts = crate::versions::of_turn(db, agent_id, &turn.turn_id)?;
-                Ok(Exchange { turn, messages, cells, artifacts })
-            })
-        })
     }
 }
 

@@ -1,12 +1,13 @@
 //! Versions of files, and their lineage.
 
 use assay_protocol::{
-    AgentId, Artifact, CellId, Error, JobId, Lineage, Order, Page, PageRequest, Provenance, Result, SessionId, TurnId,
+    AgentId, Artifact, ArtifactSource, CellId, Error, JobId, Lineage, Order, Page, PageRequest, Provenance, Result,
+    SessionId, ToolCallId, TurnId,
 };
 use rusqlite::{Connection, Row};
 
 use crate::{
-    Store, renames,
+    Store,
     sql::{Columns, Done, Queries},
 };
 
@@ -15,11 +16,43 @@ const LISTED_INPUTS: usize = 100;
 /// How many missing version numbers one page of a file's history passes over.
 const MOST_MISSING: usize = 100_000;
 
+/// A path and a version number.
+pub type VersionName = (String, u32);
+
+/// Who changed files.
+#[derive(Debug, Clone)]
+pub struct Author {
+    pub source: ArtifactSource,
+    pub cell_id: Option<CellId>,
+    /// With the source `Found`, the turn whose kernel made the change, or may have, outside any cell.
+    pub turn_id: Option<TurnId>,
+    pub call_id: Option<ToolCallId>,
+    pub provenance: Option<Provenance>,
+    /// The paths and versions that a job was given.
+    pub staged: Vec<(String, u32)>,
+    /// Whether someone else may have made the changes.
+    pub is_unsure: bool,
+}
+
+impl From<ArtifactSource> for Author {
+    fn from(source: ArtifactSource) -> Self {
+        Self {
+            source,
+            cell_id: None,
+            turn_id: None,
+            call_id: None,
+            provenance: None,
+            staged: Vec::new(),
+            is_unsure: false,
+        }
+    }
+}
+
 impl Store {
     /// The Unix permissions that the version had.
     pub fn version_mode(&self, session_id: &SessionId, artifact: &Artifact) -> Result<Option<u32>> {
         let sql = "SELECT mode FROM versions WHERE session_id = ?1 AND path = ?2 AND version = ?3";
-        self.read(|db| match renames::stored_name(db, session_id, &artifact.path, artifact.version)? {
+        self.read(|db| match stored_name(db, session_id, &artifact.path, artifact.version)? {
             Some((path, version)) => db.value(sql, (session_id, path, version)),
             None => Ok(None),
         })
@@ -94,7 +127,7 @@ pub(crate) fn stored(db: &Connection, session_id: &SessionId, path: &str, versio
 
 /// A version from before a rename is given under the present name.
 fn numbered(db: &Connection, session_id: &SessionId, path: &str, version: u32) -> Done<Option<Artifact>> {
-    let Some(name) = renames::stored_name(db, session_id, path, version)? else { return Ok(None) };
+    let Some(name) = stored_name(db, session_id, path, version)? else { return Ok(None) };
     Ok(stored(db, session_id, &name.0, name.1)?.map(|found| Artifact { path: path.to_owned(), version, ..found }))
 }
 
@@ -144,4 +177,29 @@ fn artifact_row(db: &Connection, row: &Row) -> Done<Artifact> {
         is_kept: row.get::<_, Option<String>>("copy_sha256")?.is_some(),
         created_at: row.get("created_at")?,
     })
+}
+
+/// Where a version is stored: under this path, or under a name that the file had before.
+pub(crate) fn stored_name(
+    db: &Connection,
+    session_id: &SessionId,
+    path: &str,
+    version: u32,
+) -> Done<Option<VersionName>> {
+    let sql = "SELECT key, version, renamed_from, renamed_from_version FROM versions
+        WHERE session_id = ?1 AND path = ?2 AND version >= ?3 ORDER BY version LIMIT 1";
+    let (mut name, mut newer_key) = ((path.to_owned(), version), i64::MAX);
+    loop {
+        let row: Option<(i64, u32, Option<String>, Option<u32>)> =
+            db.first(sql, (session_id, &name.0, name.1), |row| Ok(row.try_into()?))?;
+        match row {
+            Some((_, number, ..)) if number == name.1 => return Ok(Some(name)),
+            Some((key, number, Some(old_path), Some(old_number)))
+                if key < newer_key && old_number > number - name.1 =>
+            {
+                (name, newer_key) = ((old_path, old_number - (number - name.1)), key);
+            }
+            _ => return Ok(None),
+        }
+    }
 }

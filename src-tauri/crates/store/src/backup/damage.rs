@@ -17,17 +17,15 @@ use super::{
     salvage::{Salvaged, salvage},
 };
 use crate::{
-    Layout, Store,
+    Layout,
     flush::{flush_file, flush_folder},
     layout::entries,
+    markers::{MADE, SUSPECT, beside, mark_suspect},
+    migrations::FORMAT,
     now,
     sql::{Done, Failure, Queries},
 };
 
-/// Beside the ledger. The first tells a ledger that has gone from one that was never made.
-const MADE: &str = ".made";
-/// Some query has met damage, so the next start checks every page.
-const SUSPECT: &str = ".suspect";
 /// The ledger that was salvaged, until the damaged one has been moved away.
 const SALVAGED: &str = ".salvaged";
 const LOG: &str = "-wal";
@@ -59,22 +57,6 @@ const STRUCTURED_COLUMNS: [&str; 22] = [
     "tokens",
     "usage",
 ];
-
-fn beside(database: &Path, ending: &str) -> PathBuf {
-    let mut name = database.as_os_str().to_owned();
-    name.push(ending);
-    name.into()
-}
-
-pub fn note_made(database: &Path) {
-    if !beside(database, MADE).exists() {
-        let _ = File::create(beside(database, MADE));
-    }
-}
-
-pub fn suspect(database: &Path) {
-    let _ = File::create(beside(database, SUSPECT));
-}
 
 fn damaged(what: &str) -> Failure {
     rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_CORRUPT), Some(what.to_owned())).into()
@@ -149,7 +131,7 @@ pub fn check_files(layout: &Layout) -> Done<()> {
         return Err(damaged("its header is damaged"));
     }
     if length > 0 && fs::metadata(&database)?.len() % 512 != 0 {
-        suspect(&database);
+        mark_suspect(&database);
     }
     if Log::read(&layout.write_ahead_log())?.is_damaged {
         Err(damaged("its write-ahead log is damaged"))
@@ -270,7 +252,7 @@ fn copy_if_sound(file: &Path, log: Option<&Path>, draft: &Path) -> Done<bool> {
         copy.value::<i64>("PRAGMA wal_checkpoint(TRUNCATE)", [])?;
     }
     let format = copy.value::<i64>("PRAGMA user_version", [])?.unwrap_or(0);
-    Ok((1..=Store::FORMAT as i64).contains(&format))
+    Ok((1..=FORMAT as i64).contains(&format))
 }
 
 /// Gives each file under `from` a second name under `to`, or a copy where the disk has no hard links.

@@ -4,7 +4,7 @@ use assay_protocol::SessionId;
 use rusqlite::{Connection, params_from_iter, types::Value};
 
 use crate::{
-    deletion::delete_rows,
+    sessions::delete_rows,
     sql::{Done, Queries},
 };
 

@@ -7,9 +7,9 @@ use assay_protocol::SessionId;
 use super::listed;
 use crate::{
     FileLock, Layout, Store,
-    deletion::delete_rows,
+    connection::connect,
     layout::entries,
-    open::connect,
+    sessions::delete_rows,
     sql::{Done, transact},
 };
 
@@ -17,7 +17,7 @@ impl Store {
     pub(crate) fn purge_backups_of(&self, session_id: &SessionId) {
         let folder = self.layout.deleted();
         match fs::create_dir_all(&folder).and_then(|()| File::create(folder.join(session_id.as_str()))) {
-            Ok(_) => drop(self.presence.backups.send(super::Request::Purge)),
+            Ok(_) => drop(self.backup_requests.send(super::Request::Purge)),
             Err(error) => tracing::warn!(%error, "a deleted session stays in the backups"),
         }
     }

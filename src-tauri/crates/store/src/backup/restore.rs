@@ -17,10 +17,10 @@ use super::{
 };
 use crate::{
     FileLock, Store,
-    deletion::delete_rows,
     layout::entries,
+    migrations::migrate,
     now,
-    open::migrate,
+    sessions::delete_rows,
     sql::{Done, Queries},
 };
 

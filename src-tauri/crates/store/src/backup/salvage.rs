@@ -13,8 +13,8 @@ use rusqlite::{Connection, OpenFlags};
 use self::{pages::Pages, repair::Repair, tables::Table};
 use super::damage::format_in_header;
 use crate::{
-    Layout, Store,
-    open::migrate_to,
+    Layout,
+    migrations::{FORMAT, migrate_to},
     sql::{Done, transact},
 };
 
@@ -33,10 +33,10 @@ pub(super) fn salvage(
 ) -> Done<Salvaged> {
     let pages = Pages::open(layout)?;
     // The ledger keeps its format here, so that it is upgraded like any other when it is opened.
-    let format = pages.read(1).and_then(|page| format_in_header(&page)).filter(|it| (1..=Store::FORMAT).contains(it));
+    let format = pages.read(1).and_then(|page| format_in_header(&page)).filter(|it| (1..=FORMAT).contains(it));
     let mut db = Connection::open(target)?;
     db.execute_batch("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY")?;
-    migrate_to(&mut db, format.unwrap_or(Store::FORMAT))?;
+    migrate_to(&mut db, format.unwrap_or(FORMAT))?;
     db.pragma_update(None, "foreign_keys", false)?;
     db.set_prepared_statement_cache_capacity(256);
     let tables = Table::all(&db)?;

@@ -10,6 +10,4 @@ pub use copy::{Field, Ids, Row, Rows};
 pub use notebooks::{ImportedCell, entry_label};
 pub use schema::{CARRIED, LEFT_OUT, LOCAL};
 
-pub fn is_sha256(text: &str) -> bool {
-    text.len() == 64 && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
-}
+pub use crate::blobs::is_sha256;

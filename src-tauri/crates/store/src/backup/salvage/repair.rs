@@ -122,7 +122,7 @@ impl Repair<'_> {
     }
 
     fn blob_size(&self, sha256: &str) -> Option<Value> {
-        let file = crate::transfer::is_sha256(sha256).then(|| self.layout.blob(sha256))?.metadata().ok()?;
+        let file = crate::blobs::is_sha256(sha256).then(|| self.layout.blob(sha256))?.metadata().ok()?;
         Some(Value::Integer(file.len() as i64))
     }
 

@@ -1,0 +1,21 @@
+//! Opens connections to a ledger, with the settings that all of them share.
+
+use std::{path::Path, time::Duration};
+
+use rusqlite::Connection;
+
+use crate::sql::Done;
+
+pub(crate) fn connect(database: &Path) -> Done<Connection> {
+    let connection = Connection::open(database)?;
+    configure(&connection).map(|()| connection)
+}
+
+pub(crate) fn configure(connection: &Connection) -> Done<()> {
+    connection.busy_timeout(Duration::from_secs(30))?;
+    connection.set_prepared_statement_cache_capacity(96);
+    // With WAL, NORMAL survives any crash of the app. A power cut loses the commits that `Flusher` has not reached.
+    let pragmas = "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8388608;
+        PRAGMA secure_delete = ON; PRAGMA checkpoint_fullfsync = ON";
+    Ok(connection.execute_batch(pragmas)?)
+}

@@ -1,0 +1,33 @@
+//! The formats of the ledger, and the steps from each to the next.
+
+use rusqlite::Connection;
+use rusqlite_migration::{M, Migrations};
+
+use crate::sql::{Done, Failure};
+
+/// A released migration never changes: a new format is a new file at the end of this list.
+const MIGRATIONS: &[M<'static>] = &[
+    M::up(include_str!("../migrations/001_ledger.sql")),
+    M::up(include_str!("../migrations/002_snapshots.sql")),
+    M::up(include_str!("../migrations/003_checkpoints.sql")),
+    M::up(include_str!("../migrations/004_reproductions.sql")),
+    M::up(include_str!("../migrations/005_sources.sql")),
+    M::up(include_str!("../migrations/006_jobs.sql")),
+    M::up(include_str!("../migrations/007_window.sql")),
+    M::up(include_str!("../migrations/008_safe_defaults.sql")),
+];
+
+/// The number of the newest format.
+pub(crate) const FORMAT: usize = MIGRATIONS.len();
+
+/// All steps or none.
+pub(crate) fn migrate(ledger: &mut Connection) -> Done<()> {
+    migrate_to(ledger, FORMAT)
+}
+
+pub(crate) fn migrate_to(ledger: &mut Connection, format: usize) -> Done<()> {
+    Migrations::from_slice(MIGRATIONS).to_version(ledger, format).map_err(|error| match error {
+        rusqlite_migration::Error::RusqliteError { err, .. } => Failure::Sql(err),
+        other => std::io::Error::other(other).into(),
+    })
+}
