@@ -119,7 +119,7 @@ impl Store {
             self.keep_blob(db, &outputs)?;
             db.run(
                 "UPDATE cells SET status = ?2, error = ?3, usage = ?4, has_full_output = ?5, outputs = ?6,
-                 outputs_sha256 = ?7, missing_package = ?8 WHERE id = ?1",
+                 missing_package = ?7 WHERE id = ?1",
                 (
                     &cell.cell_id,
                     cell.status.map(Word),
@@ -127,10 +127,13 @@ impl Store {
                     cell.usage.map(Json),
                     outcome.has_full_output,
                     outputs.inline(),
-                    &outputs.sha256,
                     &cell.missing_package,
                 ),
             )?;
+            // Naming this column makes SQLite check a foreign key and visit an index, which most cells do not need.
+            if let Some(sha256) = &outputs.sha256 {
+                db.run("UPDATE cells SET outputs_sha256 = ?2 WHERE id = ?1", (&cell.cell_id, sha256))?;
+            }
             let sql = "UPDATE attempts SET terminal_state = ?2, finished_at = ?3 WHERE cell_id = ?1";
             db.run(sql, (&cell.cell_id, Word(outcome.state), now())).map(drop)
         })

@@ -35,6 +35,7 @@ mod plans;
 mod privacy;
 mod projects;
 mod pruning;
+mod readers;
 mod readings;
 mod recovery;
 mod renames;
@@ -87,8 +88,7 @@ use crate::sql::{Done, Failure, transact};
 pub struct Store {
     layout: Layout,
     writer: Mutex<Connection>,
-    /// A long read does not hold up a cell.
-    reader: Mutex<Connection>,
+    readers: readers::Readers,
     flusher: flush::Flusher,
     /// Whether the last write failed for lack of space.
     is_out_of_space: AtomicBool,
@@ -111,15 +111,17 @@ impl Store {
         changed.map_err(|failure| failure.explain("save to", &self.layout.database()))
     }
 
-    /// All its queries see the same moment.
-    fn read<T>(&self, look: impl FnOnce(&Connection) -> Done<T>) -> Result<T> {
-        transact(&self.reader.lock(), "BEGIN", look).map_err(|failure| failure.explain("read", &self.layout.database()))
+    /// Runs `query` in one transaction, so that it sees one moment of the ledger. It never waits for a writer.
+    fn read<T>(&self, query: impl FnOnce(&Connection) -> Done<T>) -> Result<T> {
+        let found = self.readers.with_connection(|db| transact(db, "BEGIN", query));
+        found.map_err(|failure| failure.explain("read", &self.layout.database()))
     }
 
-    /// A short read between writes. Each commit empties the reader's cache of pages, and leaves the writer's full.
-    fn glance<T>(&self, look: impl FnOnce(&Connection) -> Done<T>) -> Result<T> {
-        let Some(writer) = self.writer.try_lock() else { return self.read(look) };
-        transact(&writer, "BEGIN", look).map_err(|failure| failure.explain("read", &self.layout.database()))
+    /// Runs a short `query` outside a transaction, on the writer's connection if that is free. This is faster right
+    /// after a write, because a commit empties the page cache of every connection but the writer's.
+    fn read_briefly<T>(&self, query: impl FnOnce(&Connection) -> Done<T>) -> Result<T> {
+        let Some(writer) = self.writer.try_lock() else { return self.read(query) };
+        query(&writer).map_err(|failure| failure.explain("read", &self.layout.database()))
     }
 }
 

@@ -17,6 +17,7 @@ use crate::{
     flush::Flusher,
     markers,
     migrations::{self, migrate},
+    readers::Readers,
     reserve,
     sql::{Done, Queries},
 };
@@ -69,8 +70,7 @@ fn open(layout: &Layout) -> Done<Store> {
         other => other?,
     };
     markers::mark_made(&layout.database());
-    let reader = connect(&layout.database())?;
-    reader.pragma_update(None, "query_only", true)?;
+    let readers = Readers::open(layout.database())?;
     let backup_requests = backup::daily(layout.clone())?;
     let flusher = Flusher::start(layout.clone())?;
     // The log may be new, and its name is on the disk only once its folder is flushed.
@@ -78,7 +78,7 @@ fn open(layout: &Layout) -> Done<Store> {
     Ok(Store {
         layout: layout.clone(),
         writer: Mutex::new(writer),
-        reader: Mutex::new(reader),
+        readers,
         flusher,
         is_out_of_space: false.into(),
         backup_requests,

@@ -7,7 +7,7 @@ use rusqlite::Connection;
 
 use crate::{
     SessionRow, Store,
-    sql::{Done, Queries},
+    sql::{Done, Queries, missing},
 };
 
 /// A session, and where it stands among private projects.
@@ -24,13 +24,19 @@ impl Store {
         self.read(|db| self.private_workspaces_beside(db, None))
     }
 
-    /// All that is checked before each cell, in one transaction.
+    /// Reads what must be checked before each cell. It takes one statement unless another project is private.
     pub fn placement(&self, session_id: &SessionId) -> Result<Placement> {
-        self.glance(|db| {
-            let session = self.find_session(db, session_id)?;
-            let is_private = db.value("SELECT private FROM projects WHERE id = ?1", [&session.project_id])?;
-            let foreign = self.private_workspaces_beside(db, Some(&session.project_id))?;
-            Ok(Placement { session, is_private: is_private.unwrap_or(false), foreign })
+        let sql = "SELECT sessions.*, private,
+                EXISTS (SELECT 1 FROM projects AS other WHERE other.private AND other.id != project_id) AS has_foreign
+            FROM sessions JOIN projects ON projects.id = project_id WHERE sessions.id = ?1";
+        self.read_briefly(|db| {
+            let found = db.first(sql, [session_id], |row| {
+                Ok((self.session_row(row)?, row.get("private")?, row.get::<_, bool>("has_foreign")?))
+            })?;
+            let (session, is_private, has_foreign) = found.ok_or_else(|| missing("session", session_id))?;
+            let foreign =
+                if has_foreign { self.private_workspaces_beside(db, Some(&session.project_id))? } else { Vec::new() };
+            Ok(Placement { session, is_private, foreign })
         })
     }
 

@@ -117,7 +117,7 @@ impl Store {
         found.ok_or_else(|| missing("session", id))
     }
 
-    fn session_row(&self, row: &Row) -> Done<SessionRow> {
+    pub(crate) fn session_row(&self, row: &Row) -> Done<SessionRow> {
         let id: SessionId = row.get("id")?;
         let in_place: Option<String> = row.get("workspace")?;
         Ok(SessionRow {
