@@ -7,7 +7,7 @@ use crate::{params::*, typescript::Declarations, *};
 
 macro_rules! commands {
     ($($(#[doc = $doc:literal])* $name:ident($params:ty) -> $reply:ty;)*) => {
-        /// The application, as both transports see it.
+        /// The application, as every transport sees it.
         pub trait Api: Sync {
             $($(#[doc = $doc])* fn $name(&self, params: $params) -> impl Future<Output = Result<$reply>> + Send;)*
         }
@@ -55,7 +55,7 @@ commands! {
     set_workspace(SetWorkspace) -> Session;
     /// Copies files and folders into the workspace. It never overwrites.
     add_files(AddFiles) -> AddedFiles;
-    /// What one folder of the workspace holds, by name.
+    /// Lists one folder of the workspace, sorted by name.
     list_files(ListFiles) -> Page<FileEntry>;
 
     /// Stops the copies under way. Nothing half copied stays.
@@ -64,12 +64,12 @@ commands! {
     paste_file(PasteFile) -> AddedFiles;
     read_bytes(ReadBytes) -> FilePart;
     read_text(OnVersion) -> TextFile;
-    /// Unlike `read_text`, it unpacks gzip, and its text is not for saving.
+    /// Reads a file for viewing. Unlike `read_text`, it unpacks gzip, and its text cannot be saved back.
     view_text(ViewText) -> ViewedText;
     draw_tiff(OnVersion) -> DrawnTiff;
-    /// Refused with `busy` if the file has changed since `stamp`.
+    /// Writes a text file. It is refused with `busy` if the file has changed since `stamp`.
     save_text(SaveText) -> TextFile;
-    /// It never overwrites.
+    /// Renames a file or folder. It never overwrites.
     rename_file(RenameFile) -> Empty;
     trash_file(OnFile) -> Empty;
     /// Sends `files_changed` for these folders from now on, and for no others.
@@ -80,7 +80,7 @@ commands! {
     /// Corrects how a file is read, for the viewer and for the model.
     set_reading(SetReading) -> Empty;
 
-    /// One for each version.
+    /// Lists one record for each version of a file.
     list_artifacts(ListArtifacts) -> Page<Artifact>;
     /// Puts an old version back, as a new one. What it replaces is kept.
     restore_artifact(RestoreArtifact) -> Artifact;
@@ -93,16 +93,16 @@ commands! {
     /// Drops the copies of old results, and caches. The user's own files and the latest versions stay.
     prune(NoParams) -> DiskUse;
 
-    /// From `.ipynb`, `.Rmd` or `.qmd`. It runs nothing.
+    /// Makes a session from an `.ipynb`, `.Rmd` or `.qmd` file. It runs nothing.
     import_notebook(ImportFile) -> Session;
-    /// As `.ipynb` or, by the path's ending or for two languages, as `.qmd`.
+    /// Writes the notebook as `.ipynb`. It writes `.qmd` if the path ends so, or the notebook has two languages.
     export_notebook(ExportNotebook) -> Exported;
-    /// As Markdown or as one HTML file, by the path's ending.
+    /// Writes a report as Markdown or as one HTML file, depending on the path's ending.
     export_report(ExportReport) -> Exported;
-    /// What `export_session` would write by default.
+    /// Lists what `export_session` would write by default.
     preview_package(InSession) -> PackageContents;
     export_session(ExportSession) -> Exported;
-    /// It runs nothing and loads no variables.
+    /// Makes a session from a package. It runs nothing and loads no variables.
     import_session(ImportFile) -> Session;
 
     /// Draws a figure again if its kernel still has it, and otherwise converts its pixels, which a note then says.
@@ -120,21 +120,21 @@ commands! {
     /// Stops the turn, its cell and its children, and replies when they have ended.
     cancel(Cancel) -> Empty;
     list_messages(ListInSession) -> Page<Message>;
-    /// Turns, each with its messages and cells.
+    /// Lists turns, each with its messages and cells.
     list_exchanges(ListExchanges) -> Page<Exchange>;
     list_children(ListInSession) -> Page<Child>;
     /// Stops one child and those below it. Its parent goes on.
     stop_child(StopChild) -> Empty;
-    /// Every model call, tool call and cell, by its start.
+    /// Lists every model call, tool call and cell, in the order of their starts.
     list_timeline(ListInSession) -> Page<Span>;
-    /// Exactly what a model call sent.
+    /// Returns exactly what a model call sent.
     get_sent(GetSent) -> Sent;
     get_reachable(InSession) -> Reachable;
 
     list_projects(List) -> Page<Project>;
     /// Makes a project, or changes the fields that are given.
     save_project(SaveProject) -> Project;
-    /// Only a project with no sessions.
+    /// Deletes a project, which must have no sessions.
     delete_project(InProject) -> Empty;
     /// Moves a session to another project.
     set_project(SetProject) -> Session;
@@ -142,7 +142,8 @@ commands! {
     save_memory(SaveMemory) -> Memory;
     delete_memory(DeleteMemory) -> Empty;
     list_skills(ListInSession) -> Page<Skill>;
-    /// A session's choice wins over its project's. Choosing for the project clears this session's own.
+    /// Switches a skill on or off. A session's choice wins over its project's. Choosing for the project clears this
+    /// session's own.
     set_skill(SetSkill) -> Empty;
 
     list_mcp_servers(List) -> Page<McpServer>;
@@ -157,11 +158,11 @@ commands! {
     interrupt(Interrupt) -> Empty;
     /// For a running cell, `outputs` holds what it has shown so far.
     get_cell(GetCell) -> Cell;
-    /// The history, however the notebook is arranged.
+    /// Lists the history of cells, however the notebook is arranged.
     list_cells(ListInSession) -> Page<Cell>;
     list_attempts(ListInSession) -> Page<Attempt>;
 
-    /// The notebook as the user has arranged it; `newest` reads it from the bottom.
+    /// Lists the notebook as the user has arranged it; `newest` reads it from the bottom.
     list_notebook(ListInSession) -> Page<Entry>;
     /// Adds a cell without running it.
     insert_cell(InsertCell) -> Entry;
@@ -180,33 +181,33 @@ commands! {
     restart_kernel(OnKernel) -> Kernel;
     /// Ends the process: the variables are dropped, and a running cell ends.
     stop_kernel(OnKernel) -> Kernel;
-    /// With a session, also those in its workspace.
+    /// Lists environments. With a session, it includes those in the session's workspace.
     list_envs(ListEnvs) -> Page<Env>;
     /// Chooses an environment and starts nothing. A kernel of another environment is stopped.
     set_env(SetEnv) -> Kernel;
 
     /// Builds the starter environment of a language, or builds it anew. `env_progress` events tell how it goes.
     create_env(CreateEnv) -> Env;
-    /// Stops that build. The environment that was there stays.
+    /// Stops the build of a starter environment. The previous one stays.
     cancel_env(CreateEnv) -> Empty;
     /// Installs into the session's environment. The call is the user's consent.
     install_packages(InstallPackages) -> Installed;
 
-    /// Starts no kernel: with none, or a busy one, there are no matches.
+    /// Completes the code at the cursor. It starts no kernel: with none, or a busy one, there are no matches.
     complete_code(AtCursor) -> Completions;
     signature_help(AtCursor) -> SignatureHelp;
-    /// Empty with no kernel, and refused with `busy` while a cell runs.
+    /// Lists a kernel's variables. It is empty with no kernel, and refused with `busy` while a cell runs.
     list_variables(ListVariables) -> Page<Variable>;
     preview_variable(PreviewVariable) -> Table;
-    /// The entries whose inputs have changed since they ran.
+    /// Lists the entries whose inputs have changed since they ran.
     list_stale(ListInSession) -> Page<Stale>;
 
     answer_permission(AnswerPermission) -> Empty;
     answer_input(AnswerInput) -> Empty;
-    /// The questions that wait for an answer.
+    /// Lists the questions that wait for an answer.
     list_requests(ListInSession) -> Page<OpenRequest>;
     list_grants(List) -> Page<Grant>;
-    /// A folder, variable or port reaches the kernels that start after it.
+    /// Grants a permission. A folder, a variable or a port applies to the kernels that start afterwards.
     add_grant(AddGrant) -> Grant;
     revoke_grant(RevokeGrant) -> Empty;
     /// Tries the sandbox with a real process.
@@ -216,12 +217,12 @@ commands! {
     sleep_kernel(OnKernel) -> Kernel;
     /// Gives up the save or the wake that is under way. A skipped wake starts empty, and keeps the snapshot.
     skip_snapshot(OnKernel) -> Empty;
-    /// After a crash, a skipped wake or a failed one: restores the last checkpoint.
+    /// Restores the last checkpoint, after a crash or after a wake that was skipped or failed.
     recover_kernel(RecoverKernel) -> Recovered;
     /// Deletes one of a kernel's recoverable snapshots.
     discard_snapshot(DiscardSnapshot) -> Kernel;
 
-    /// Brings back the files and variables from before the last turn; again, it goes further back.
+    /// Brings back the files and variables from before the last turn. Each further call goes back one more turn.
     undo_turn(InSession) -> Session;
     redo_turn(InSession) -> Session;
     /// Also takes back the changes that the undo of this turn left alone because their author is not known.
@@ -230,34 +231,35 @@ commands! {
     list_deletions(InSession) -> Deletions;
     /// Brings back every file that a cell or a turn deleted.
     restore_deleted(RestoreDeleted) -> RestoredFiles;
-    /// An independent copy of the history, the files and the variables.
+    /// Makes an independent copy of the history, the files and the variables.
     fork_session(ForkSession) -> Session;
 
     get_slice(OnVersion) -> Slice;
     /// Replays the cells that a file needs, in clean kernels and a clean folder. The session is not touched.
     reproduce(OnVersion) -> Reproduction;
     cancel_reproduce(InSession) -> Empty;
-    /// The latest verdict on each version that has one.
+    /// Lists the latest verdict on each version that has one.
     list_reproductions(ListInSession) -> Page<Reproduction>;
-    /// Writes a folder with a script, its inputs and pinned requirements, which runs without Assay.
     /// Runs the script of a version, and lists what `export_slice` will then write.
     check_slice(OnVersion) -> ScriptContents;
+    /// Writes a folder with a script, its inputs and pinned requirements, which runs without Assay.
     export_slice(ExportSlice) -> Exported;
 
     list_jobs(ListInSession) -> Page<Job>;
-    /// It replies at once. `job_changed` tells when the job has ended.
+    /// Asks for a job to be cancelled, and replies at once. `job_changed` tells when the job has ended.
     cancel_job(OnJob) -> Job;
-    /// What is known of the log, from `offset`. Asking keeps it fresh while the job runs.
+    /// Reads what has been fetched of a job's log, from `offset`. While it is being read, a running job's log is kept
+    /// fresh.
     read_job_log(ReadJobLog) -> JobLog;
-    /// Asks the place about the job now, and logs in again if that is needed.
+    /// Checks the job's state on its machine now, and logs in again if that is needed.
     refresh_job(OnJob) -> Job;
     list_computes(List) -> Page<Compute>;
-    /// Adds a place, or replaces the one of that name.
+    /// Adds a place to run jobs, or replaces the one of that name.
     save_compute(Compute) -> Compute;
     delete_compute(OnCompute) -> Empty;
-    /// Connects and looks around, and saves nothing. A failure is a refusal that names the cause.
+    /// Connects to a place and reports what it finds, without saving it. A failure is a refusal that names the cause.
     test_compute(Compute) -> ComputeCheck;
-    /// The questions of `ssh` that wait for an answer.
+    /// Lists the questions of `ssh` that wait for an answer.
     list_logins(List) -> Page<LoginPrompt>;
     answer_login(AnswerLogin) -> Empty;
 
@@ -265,7 +267,7 @@ commands! {
     save_service(SaveService) -> Services;
     update_services(UpdateServices) -> Services;
 
-    /// Every record and page that the session retrieved, once.
+    /// Lists each record and page that the session retrieved, once.
     list_sources(ListInSession) -> Page<Source>;
     export_bibtex(ExportBibtex) -> Exported;
 

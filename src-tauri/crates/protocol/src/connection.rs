@@ -1,16 +1,16 @@
-//! Where a model is and how to be let in. It holds secrets, so no command returns it.
+//! A model's address and credentials. It holds secrets, so no command returns it.
 
 use crate::{Provider, params::Secret};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Connection {
     pub provider: Provider,
-    /// None means the provider's own.
+    /// `None` means the provider's default.
     pub base_url: Option<String>,
     pub model: String,
-    /// In tokens. None means what the server tells, if anything.
+    /// In tokens. `None` means the length that the server reports, if any.
     pub context_length: Option<u64>,
     pub api_key: Option<Secret>,
-    /// These win over the headers that the wire sets.
+    /// Extra headers, which replace those of the same name that Assay would send.
     pub headers: Vec<(String, Secret)>,
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 const CAUSE_CHARS: usize = 400;
 
-/// The error is a clause, such as "`limit` is wrong: …".
+/// Reads the arguments. The error is a clause for a longer message, such as "`limit` is wrong: …".
 pub fn decode<T: DeserializeOwned>(arguments: Value) -> Result<T, String> {
     serde_path_to_error::deserialize(arguments).map_err(|error| {
         let cause: String = without_rust_types(error.inner().to_string()).chars().take(CAUSE_CHARS).collect();

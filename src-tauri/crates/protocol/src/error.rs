@@ -1,4 +1,4 @@
-//! A refused call.
+//! The error with which a command is refused.
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;

@@ -1,4 +1,4 @@
-//! What the app tells its clients without being asked.
+//! The events that the app sends to its clients.
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -33,7 +33,7 @@ pub enum EventKind {
     },
     SessionDeleted,
     SettingsChanged,
-    /// A project, its memory or its skills.
+    /// A project, its memories or its skills changed.
     ProjectsChanged,
 
     /// A copy into the workspace is under way.
@@ -59,11 +59,11 @@ pub enum EventKind {
     TurnStarted {
         turn: Turn,
     },
-    /// The model's prose. The `message_stored` that ends the step holds all of it.
+    /// A piece of the model's prose. The `message_stored` that ends the step holds all of it.
     TextChunk {
         chunk: String,
     },
-    /// A retry withdraws the prose of this step.
+    /// The prose of this step is withdrawn, because the request is being retried.
     TextReset,
     /// A request to the model failed, and is sent again after a wait.
     ModelRetry {
@@ -84,7 +84,7 @@ pub enum EventKind {
     },
 
     PlanReady(Plan),
-    /// It was approved, discarded or revised, or a step was ticked off.
+    /// A plan was approved, discarded or revised, or one of its steps was ticked off.
     PlanChanged(Plan),
     /// A model call has ended, and these are the turn's tokens so far.
     TurnTokens {
@@ -109,13 +109,13 @@ pub enum EventKind {
         state_revision: u64,
         generation_id: GenerationId,
     },
-    /// A flood is thinned here, never on disk.
+    /// Text that a cell printed. Events may leave out part of a flood, but the stored output does not.
     NotebookCellChunk {
         cell_id: CellId,
         stream: Stream,
         chunk: String,
     },
-    /// Anything but a stream.
+    /// An output other than stream text.
     NotebookCellOutput {
         cell_id: CellId,
         output: Output,
@@ -125,7 +125,7 @@ pub enum EventKind {
         cell_id: CellId,
         outputs: Vec<Output>,
     },
-    /// `get_cell` now gives its final record.
+    /// A cell has ended, and `get_cell` now gives its final record.
     NotebookCellFinished {
         cell_id: CellId,
         state_revision: u64,
@@ -144,7 +144,7 @@ pub enum EventKind {
     },
 
     KernelStatus(Kernel),
-    /// A save or a wake that takes more than a moment. The next `kernel_status` ends it.
+    /// The progress of a save or a wake that takes more than a moment. The next `kernel_status` ends it.
     SnapshotProgress {
         language: Language,
         transfer: Transfer,
@@ -152,7 +152,7 @@ pub enum EventKind {
         /// Null if it is not known.
         total_bytes: Option<u64>,
     },
-    /// Its `undo` has changed.
+    /// A turn's `undo` has changed.
     TurnChanged {
         turn: Turn,
     },
@@ -163,12 +163,12 @@ pub enum EventKind {
         expected_ms: u64,
     },
     Reproduced(Reproduction),
-    /// A line from a build or, with a `session_id`, from an install.
+    /// A line of output from building an environment or, with a `session_id`, from installing packages.
     EnvProgress {
         language: Language,
         line: String,
     },
-    /// That build or install has ended.
+    /// The build or the install has ended.
     EnvFinished {
         language: Language,
         error: Option<String>,
@@ -181,7 +181,7 @@ pub enum EventKind {
     LoginPrompt(LoginPrompt),
     AwaitPermission(PermissionRequest),
     InputRequest(InputRequest),
-    /// One of those three was answered, or is no longer asked.
+    /// A login prompt, a permission request or an input request was answered or withdrawn.
     RequestClosed {
         request_id: RequestId,
     },

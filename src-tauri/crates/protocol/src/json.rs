@@ -40,10 +40,12 @@ pub fn has_more_values_than(json: &[u8], limit: usize) -> bool {
     counted.is_break()
 }
 
-/// The value on one line, with no spaces. It is an error if it is nested too deeply for clients to read.
+/// Puts the value on one line, with no spaces. It fails if the value is nested too deeply for clients to read.
 pub fn compact(value: Cow<'_, RawValue>) -> serde_json::Result<Box<RawValue>> {
     let json = value.get();
-    let (mut compacted, mut copied, mut depth) = (String::new(), 0, 0);
+    let mut compacted = String::new();
+    let mut copied = 0;
+    let mut depth = 0;
     let scanned = outside_strings(json.as_bytes(), |offset, byte| {
         match byte {
             b'[' | b'{' if depth == JSON_DEPTH => return ControlFlow::Break(()),
@@ -125,7 +127,7 @@ pub fn field<'a>(object: &'a RawValue, name: &str) -> Option<&'a RawValue> {
     searched.ok().and(found)
 }
 
-/// None if the value is of another type.
+/// Reads a value. `None` if it is of another type.
 pub fn parse<'a, T: Deserialize<'a>>(value: &'a RawValue) -> Option<T> {
     T::deserialize(value).ok()
 }

@@ -4,24 +4,24 @@ use crate::{Error, Result};
 
 pub const MIB: usize = 1 << 20;
 
-/// A cell's code, or a message's text.
+/// The size of a cell's code, or of a message's text.
 pub const TEXT_BYTES: usize = 8 * MIB;
-/// One line of JSON-RPC. It holds the largest text even if every character is escaped.
+/// The size of one line of JSON-RPC. It fits the largest text even if every character is escaped.
 pub const REQUEST_BYTES: usize = 64 * MIB;
-/// The items of lists and fields of objects in a request, or in a cell's call of a tool.
+/// The number of list items and object fields in a request, or in a cell's call of a tool.
 pub const JSON_VALUES: usize = 250_000;
 /// How deeply JSON in an output can be nested.
 pub const JSON_DEPTH: usize = 128;
-/// The media types of one output, and the keys of its metadata.
+/// The number of media types in one output, and of keys in its metadata.
 pub const BUNDLE_FIELDS: usize = 1000;
-/// The name of a session, a project or a saved model.
+/// The length of the name of a session, a project or a saved model.
 pub const NAME_CHARS: usize = 500;
 pub const PAGE_ITEMS: u32 = 1000;
 /// A page of cells ends early once their code and outputs are this large.
 pub const PAGE_BYTES: usize = 32 * MIB;
 pub const DEFAULT_PAGE_ITEMS: u32 = 100;
 
-/// `what` reads as "cell" or "message".
+/// Refuses a text that is too large. `what` is a noun for the error, such as "cell" or "message".
 pub fn check_text(what: &str, text: &str) -> Result<()> {
     if text.len() <= TEXT_BYTES {
         return Ok(());
@@ -33,7 +33,7 @@ pub fn check_text(what: &str, text: &str) -> Result<()> {
     )))
 }
 
-/// `what` reads as "session name".
+/// Refuses a name that is empty or too long. `what` is a noun for the error, such as "session name".
 pub fn check_name(what: &str, name: &str) -> Result<()> {
     if name.trim().is_empty() {
         return Err(Error::invalid(format!("A {what} cannot be empty.")));

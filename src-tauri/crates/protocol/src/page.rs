@@ -45,14 +45,14 @@ impl PageRequest {
         })
     }
 
-    /// Makes the page from keyed items that are in order and past the cursor. One more than `limit` is enough.
+    /// Makes the page from keyed items that are in order and past the cursor. It reads at most `limit + 1` of them.
     pub fn collect<T>(&self, keyed: impl IntoIterator<Item = (i64, T)>) -> Page<T> {
         let mut keyed = keyed.into_iter();
         let (keys, items): (Vec<i64>, Vec<T>) = keyed.by_ref().take(self.limit).unzip();
         Page { items, next: keyed.next().and(keys.last()).map(i64::to_string) }
     }
 
-    /// The page of a list that is held whole, oldest first.
+    /// Cuts the page out of a complete list, which must be oldest first.
     pub fn slice<T>(&self, all: Vec<T>) -> Page<T> {
         let mut keyed: Vec<(i64, T)> = (0..).zip(all).collect();
         if self.order == Order::Newest {

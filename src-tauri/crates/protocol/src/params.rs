@@ -1,4 +1,4 @@
-//! What commands take.
+//! The parameters of commands.
 
 use std::fmt;
 
@@ -67,12 +67,12 @@ params! {
         order: Option<Order>,
     }
 
-    /// `path` is in the workspace, or, for an export, where to write.
+    /// `path` is a file in the workspace. For an export, it is where to write.
     OnFile { session_id: SessionId, path: String }
     OnVersion {
         session_id: SessionId,
         path: String,
-        /// By default, the file as it is.
+        /// The version to use; by default the file as it is now.
         version: Option<u32>,
     }
     PasteFile { session_id: SessionId, name: String, base64: String }
@@ -88,7 +88,7 @@ params! {
         session_id: SessionId,
         path: String,
         text: String,
-        /// Left out, whatever is there is replaced.
+        /// The `stamp` of the text that was edited. If it is left out, the file is replaced whatever it holds.
         stamp: Option<String>,
     }
     RenameFile { session_id: SessionId, path: String, to: String }
@@ -137,7 +137,7 @@ params! {
         /// Where to write.
         path: String,
         format: FigureFormat,
-        /// In millimetres. With only one of the two, the shape is kept.
+        /// The size in millimetres. If only one of the two is given, the aspect ratio is kept.
         width_mm: Option<f64>,
         height_mm: Option<f64>,
         dpi: Option<u32>,
@@ -189,12 +189,12 @@ params! {
     InProject { project_id: ProjectId }
     ListInProject { project_id: ProjectId, limit: Option<u32>, cursor: Option<String>, order: Option<Order> }
     SaveProject {
-        /// Left out, a new project is made.
+        /// If it is left out, a new project is made.
         project_id: Option<ProjectId>,
         name: Option<String>,
         instructions: Option<String>,
         private: Option<bool>,
-        /// Names of saved models. Each is approved as it is now.
+        /// Names of saved models. Each is approved with the model and address that it has now.
         approved_models: Option<Vec<String>>,
     }
     SetProject { session_id: SessionId, project_id: ProjectId }
@@ -202,7 +202,7 @@ params! {
     DeleteMemory { memory_id: MemoryId }
     SetSkill { session_id: SessionId, name: String, enabled: bool, scope: Option<SkillScope> }
 
-    /// Either `command` or `url`.
+    /// An MCP server as typed into the settings screen. It needs either `command` or `url`.
     McpDraft {
         name: String,
         command: Option<String>,
@@ -283,13 +283,13 @@ params! {
     AnswerInput {
         session_id: SessionId,
         text: String,
-        /// By default, the session's oldest.
+        /// The request to answer; by default the session's oldest.
         request_id: Option<RequestId>,
     }
     AddGrant {
         kind: PermissionKind,
         target: String,
-        /// `always` by default. The others need `session_id`.
+        /// `always` by default. `session` and `project` need `session_id`.
         reach: Option<Reach>,
         session_id: Option<SessionId>,
     }
@@ -305,7 +305,7 @@ params! {
         sleep_after_s: Option<u64>,
         sleep_limit_bytes: Option<u64>,
         local_servers: Option<Vec<String>>,
-        /// An empty text lets Assay find one again.
+        /// The path of the interpreter. An empty text lets Assay find one again.
         python: Option<String>,
         rscript: Option<String>,
     }
@@ -316,16 +316,16 @@ params! {
         provider: Provider,
         base_url: Option<String>,
         model: String,
-        /// In tokens. Left out, the saved one stays; 0 removes it.
+        /// In tokens. If it is left out, the saved length stays; 0 removes it.
         context_length: Option<u64>,
-        /// Left out, the saved key stays. An empty text removes it.
+        /// If it is left out, the saved key stays. An empty text removes the key.
         api_key: Option<Secret>,
-        /// Left out, the saved headers stay.
+        /// If they are left out, the saved headers stay.
         headers: Option<Vec<HeaderDraft>>,
     }
     HeaderDraft {
         name: String,
-        /// Left out, the saved value stays.
+        /// If it is left out, the saved value stays.
         value: Option<Secret>,
     }
     DeleteModel { name: String }

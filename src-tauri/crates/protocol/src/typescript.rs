@@ -36,7 +36,8 @@ impl Declarations {
         if !doc.is_empty() {
             let _ = writeln!(self.commands, "  /**{doc} */");
         }
-        let (params, reply) = (P::name(&self.config), R::name(&self.config));
+        let params = P::name(&self.config);
+        let reply = R::name(&self.config);
         let _ = writeln!(self.commands, "  {name}: {{ params: {params}; reply: {reply} }};");
     }
 }

@@ -12,11 +12,13 @@ use crate::{
     sql::{Columns, Json, Queries, Word},
 };
 
+/// An attempt that is about to begin.
 #[derive(Debug, Clone, Copy)]
 pub struct NewAttempt<'a> {
     pub session_id: &'a SessionId,
     pub cell_id: &'a CellId,
     pub generation_id: &'a GenerationId,
+    /// The revision whose variables it starts from. `None` in a new kernel.
     pub follows: Option<u64>,
 }
 
@@ -32,7 +34,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// Of a cell that never reached a kernel.
+    /// The outcome of a cell that never reached a kernel.
     pub fn without_running(state: TerminalState, error: impl Into<String>) -> Self {
         Self {
             state,
@@ -59,18 +61,19 @@ impl Store {
         self.write(|db| db.run(sql, (session_id, id, Word(language), now())).map(drop))
     }
 
+    /// Records the environment and the sandbox of a kernel that has started.
     pub fn describe_generation(
         &self,
         session_id: &SessionId,
         id: &GenerationId,
-        found: &Environment,
+        environment: &Environment,
         sandbox: &str,
     ) -> Result<()> {
         let sql = "UPDATE generations SET environment = ?3, sandbox = ?4 WHERE session_id = ?1 AND id = ?2";
-        self.write(|db| db.run(sql, (session_id, id, Json(found), sandbox)).map(drop))
+        self.write(|db| db.run(sql, (session_id, id, Json(environment), sandbox)).map(drop))
     }
 
-    /// Each kernel that started, oldest first, with its generation's id.
+    /// The environment of each kernel that started, oldest first.
     pub fn environments_used(&self, session_id: &SessionId) -> Result<Vec<(GenerationId, Language, Environment)>> {
         let sql = "SELECT * FROM generations WHERE session_id = ?1 AND environment IS NOT NULL ORDER BY created_at";
         self.read(|db| {
@@ -80,7 +83,7 @@ impl Store {
         })
     }
 
-    /// Returns its revision: one more than the highest among the session's cells and attempts.
+    /// Stores an attempt and returns its revision: one more than the highest among the session's cells and attempts.
     pub fn begin_attempt(&self, new: NewAttempt) -> Result<u64> {
         self.write(|db| {
             let highest = "SELECT max(
@@ -98,16 +101,18 @@ impl Store {
         })
     }
 
-    /// For an attempt whose kernel, once started, did not have the variables that were expected.
+    /// Corrects `follows`, for an attempt whose kernel started without the variables that were expected.
     pub fn set_follows(&self, cell_id: &CellId, follows: Option<u64>) -> Result<()> {
         self.write(|db| db.run("UPDATE attempts SET follows = ?2 WHERE cell_id = ?1", (cell_id, follows)).map(drop))
     }
 
-    /// Fills the outcome into `cell`, and then into the store.
+    /// Copies the outcome into `cell`, and then stores it. `cell` has the outcome even if storing fails.
     pub fn finish_attempt(&self, session_id: &SessionId, cell: &mut Cell, outcome: Outcome) -> Result<()> {
         cell.status = Some(outcome.status());
         cell.full_output = outcome.has_full_output.then(|| self.full_output_path(session_id, &cell.cell_id));
-        (cell.error, cell.usage, cell.outputs) = (outcome.error, outcome.usage, outcome.outputs);
+        cell.error = outcome.error;
+        cell.usage = outcome.usage;
+        cell.outputs = outcome.outputs;
         cell.missing_package = outcome.missing_package;
         let outputs = serde_json::to_string(&cell.outputs)
             .map(Spilled::new)

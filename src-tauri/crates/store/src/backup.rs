@@ -28,10 +28,11 @@ use crate::{
 };
 
 const DAY_MS: i64 = 24 * 3600 * 1000;
-/// Start-up has the disk to itself for this long.
-const FIRST_LOOK: Duration = Duration::from_secs(3);
-const NEXT_LOOK: Duration = Duration::from_secs(15 * 60);
-/// A daily backup leaves this much of the disk to the work that it protects.
+/// How long the backup thread waits after the start, to leave the disk to start-up, and after a request.
+const FIRST_CHECK_DELAY: Duration = Duration::from_secs(3);
+/// How often the thread checks whether a backup is due.
+const CHECK_INTERVAL: Duration = Duration::from_secs(15 * 60);
+/// A daily backup is skipped unless it leaves this much of the disk free.
 const SPARE_BYTES: u64 = 64 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -55,6 +56,7 @@ impl Occasion {
         }
     }
 
+    /// How many backups of this kind are kept.
     fn kept(self) -> usize {
         match self {
             Self::Daily => 3,
@@ -71,10 +73,12 @@ fn listed(folder: &Path) -> Vec<(i64, PathBuf)> {
     found
 }
 
-/// It reads one moment of the ledger, and keeps no writer waiting. A damaged ledger replaces no backup.
+/// Makes a backup of one moment of the ledger, without blocking writers. It checks the ledger first, so a damaged one
+/// never replaces a backup.
 pub(crate) fn make(layout: &Layout, occasion: Occasion) -> Done<()> {
     let _lock = FileLock::exclusive(layout, "backup")?;
-    let (folder, ledger) = (layout.backups(), connect(&layout.database())?);
+    let folder = layout.backups();
+    let ledger = connect(&layout.database())?;
     fs::create_dir_all(&folder)?;
     // Creating it empties what a killed process left.
     let draft = tempfile::TempPath::try_from_path(folder.join("draft"))?;
@@ -105,30 +109,32 @@ fn has_room(ledger: &Connection, folder: &Path) -> Done<bool> {
 }
 
 impl Store {
-    /// So that a restore does not open up what the user has just made private.
+    /// Asks for a backup soon, so that a restore does not open up what the user has just made private.
     pub(crate) fn back_up_privacy(&self) {
         let _ = self.backup_requests.send(Request::BackUp);
     }
 }
 
-/// Makes a backup whenever the last is a day old, and soon after a request, until the sender is dropped.
-pub(crate) fn daily(layout: Layout) -> io::Result<mpsc::Sender<Request>> {
+/// Starts the thread that makes a backup whenever the last is a day old, and soon after a request. The thread ends when
+/// the sender is dropped.
+pub(crate) fn start_thread(layout: Layout) -> io::Result<mpsc::Sender<Request>> {
     let (sender, asked) = mpsc::channel();
     thread::Builder::new().name("backup".into()).spawn(move || {
-        let (mut pause, mut is_asked) = (FIRST_LOOK, false);
+        let mut pause = FIRST_CHECK_DELAY;
+        let mut is_asked = false;
         loop {
             (pause, is_asked) = match asked.recv_timeout(pause) {
-                Ok(request) => (FIRST_LOOK, is_asked || request == Request::BackUp),
+                Ok(request) => (FIRST_CHECK_DELAY, is_asked || request == Request::BackUp),
                 Err(RecvTimeoutError::Disconnected) => return,
                 Err(RecvTimeoutError::Timeout) => {
                     if let Err(error) = purge::purge(&layout) {
                         tracing::warn!(%error, "deleted sessions stay in the backups for now");
                     }
                     if let Err(failure) = make_if_due(&layout, is_asked) {
-                        // That logs it, and notes any damage for the next start.
+                        // `explain` logs the failure, and notes any damage for the next start.
                         failure.explain("back up", &layout.database());
                     }
-                    (NEXT_LOOK, false)
+                    (CHECK_INTERVAL, false)
                 }
             };
         }

@@ -1,5 +1,5 @@
-//! Large values, stored once under their hash. Files come and go only inside a write transaction, so that one process
-//! never removes a blob that another is about to refer to.
+//! Large values, stored once under their hash. Blob files are added and removed only inside a write transaction, so
+//! that one process never removes a blob that another is about to refer to.
 
 use std::{
     fs::{self, File},
@@ -19,7 +19,8 @@ use crate::{
 const INLINE_BYTES: usize = 16 << 10;
 const COMPARED_BYTES: usize = 64 << 10;
 
-/// Text on its way into a pair of columns. It is hashed before the transaction begins.
+/// Text for a pair of columns: `NAME` holds short text, and `NAME_sha256` names the blob that holds long text. Make it
+/// before the transaction begins, since hashing takes time.
 pub struct Spilled {
     text: String,
     pub sha256: Option<String>,
@@ -31,12 +32,14 @@ impl Spilled {
         Self { text, sha256 }
     }
 
+    /// The value for the column `NAME`: the text, unless it goes into a blob.
     pub fn inline(&self) -> Option<&str> {
         self.sha256.is_none().then_some(&self.text)
     }
 }
 
 impl Store {
+    /// Writes the text to its blob, if it is long enough to have one.
     pub(crate) fn keep_blob(&self, db: &Connection, value: &Spilled) -> Done<()> {
         let Some(sha256) = &value.sha256 else { return Ok(()) };
         let path = self.layout.blob(sha256);
@@ -56,7 +59,7 @@ impl Store {
         fs::read_to_string(self.layout.blob(sha256))
     }
 
-    /// From the pair of columns `NAME` and `NAME_sha256`.
+    /// Reads text from the pair of columns `NAME` and `NAME_sha256`.
     pub(crate) fn spilled_text(&self, row: &Row, name: &str) -> Done<Option<String>> {
         match row.get::<_, Option<String>>(&*format!("{name}_sha256"))? {
             Some(sha256) => Ok(Some(self.blob_text(&sha256)?)),
@@ -64,6 +67,7 @@ impl Store {
         }
     }
 
+    /// Removes the blobs that no row refers to.
     pub(crate) fn drop_unused_blobs(&self) -> Result<()> {
         self.flusher.flush_now();
         self.write(|db| self.remove_unused_blobs(db))
@@ -84,13 +88,15 @@ impl Store {
     }
 }
 
-/// A blob that is there is compared, not trusted: a power cut can leave a file of the right size that holds zeros.
+/// Whether the file holds exactly these bytes. An existing blob must be compared, because a power cut can leave a file
+/// of the right size that holds zeros.
 pub(crate) fn has_content(path: &Path, expected: impl Read) -> bool {
     let compare = || -> io::Result<bool> {
         let mut file = BufReader::with_capacity(COMPARED_BYTES, File::open(path)?);
         let mut expected = BufReader::with_capacity(COMPARED_BYTES, expected);
         loop {
-            let (found, wanted) = (file.fill_buf()?, expected.fill_buf()?);
+            let found = file.fill_buf()?;
+            let wanted = expected.fill_buf()?;
             let count = found.len().min(wanted.len());
             if count == 0 || found[..count] != wanted[..count] {
                 return Ok(found.is_empty() && wanted.is_empty());

@@ -29,7 +29,8 @@ impl NewCell {
 
 pub(crate) fn insert(db: &Connection, session_id: &SessionId, new: NewCell, replaces: Option<CellId>) -> Done<Cell> {
     let NewCell { kind, language, code, origin, child_id, turn_id, message_id } = new;
-    let (cell_id, created_at) = (CellId::generate(), now());
+    let cell_id = CellId::generate();
+    let created_at = now();
     db.run(
         "INSERT INTO cells (id, session_id, turn_id, message_id, replaces, kind, language, origin, created_at, code,
          child_id) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
@@ -70,7 +71,7 @@ pub(crate) fn insert(db: &Connection, session_id: &SessionId, new: NewCell, repl
 }
 
 impl Store {
-    /// Adds it to the history, and not to the notebook.
+    /// Adds a cell to the history, but not to the notebook.
     pub fn add_cell(&self, session_id: &SessionId, new: NewCell) -> Result<Cell> {
         self.write(|db| insert(db, session_id, new, None))
     }
@@ -87,18 +88,18 @@ impl Store {
         self.read(|db| db.sized_page(select, session_id, page, |row| self.cell_row(row), bytes_of))
     }
 
-    /// The last `most` cells that the user ran after `revision`, oldest first, and how many there are in all.
-    pub fn user_cells_after(&self, session_id: &SessionId, revision: u64, most: usize) -> Result<(Vec<Cell>, usize)> {
+    /// The last `limit` cells that the user ran after `revision`, oldest first, and how many there are in all.
+    pub fn user_cells_after(&self, session_id: &SessionId, revision: u64, limit: usize) -> Result<(Vec<Cell>, usize)> {
         let ran = "FROM cells WHERE session_id = ?1 AND state_revision > ?2 AND origin = 'user' AND status IS NOT NULL";
         self.read(|db| {
             let sql = format!("SELECT * {ran} ORDER BY state_revision DESC LIMIT ?3");
-            let mut cells = db.all(&sql, (session_id, revision, most), |row| self.cell_row(row))?;
+            let mut cells = db.all(&sql, (session_id, revision, limit), |row| self.cell_row(row))?;
             cells.reverse();
             Ok((cells, db.value(&format!("SELECT count(*) {ran}"), (session_id, revision))?.unwrap_or(0)))
         })
     }
 
-    /// For a queued cell that will not run.
+    /// Marks a queued cell as one that will not run.
     pub fn skip_cell(&self, cell_id: &CellId) -> Result<()> {
         let sql = "UPDATE cells SET status = 'skipped' WHERE id = ?1 AND status IS NULL";
         self.write(|db| db.run(sql, [cell_id]).map(drop))
@@ -106,9 +107,10 @@ impl Store {
 
     pub(crate) fn cell_row(&self, row: &Row) -> Done<Cell> {
         let cell_id: CellId = row.get("id")?;
-        let full_output = match row.get("has_full_output")? {
-            true => Some(self.full_output_path(&row.get("session_id")?, &cell_id)),
-            false => None,
+        let full_output = if row.get("has_full_output")? {
+            Some(self.full_output_path(&row.get("session_id")?, &cell_id))
+        } else {
+            None
         };
         Ok(Cell {
             kind: row.word("kind")?,
@@ -121,7 +123,7 @@ impl Store {
             state_revision: row.get("state_revision")?,
             generation_id: row.get("generation_id")?,
             usage: row.json("usage")?,
-            outputs: self.outputs(row).unwrap_or_else(|failure| vec![lost(&failure)]),
+            outputs: self.outputs(row).unwrap_or_else(|failure| vec![lost_outputs(&failure)]),
             full_output,
             missing_package: row.get("missing_package")?,
             child_id: row.get("child_id")?,
@@ -141,12 +143,13 @@ impl Store {
     }
 }
 
+/// The approximate size of a cell, which limits a page.
 pub(crate) fn bytes_of(cell: &Cell) -> usize {
     cell.code.len() + cell.outputs.iter().map(Output::bytes).sum::<usize>()
 }
 
-/// One damaged blob must not keep the whole notebook from opening.
-fn lost(cause: &impl std::fmt::Display) -> Output {
+/// Stands in for outputs that cannot be read, so that one damaged blob does not keep the notebook from opening.
+fn lost_outputs(cause: &impl std::fmt::Display) -> Output {
     Output::Error {
         ename: "OutputsLost".to_owned(),
         evalue: format!("The saved outputs of this cell could not be read: {cause}. Run it again."),

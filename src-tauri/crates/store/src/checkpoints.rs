@@ -16,8 +16,8 @@ use crate::{
 /// How many checkpoints a session keeps.
 pub const KEPT: usize = 20;
 
-/// True of a row of `versions` that was the file's latest at a checkpoint, or when that checkpoint's turn was undone.
-/// Also true of one that the user may have written.
+/// The SQL condition that undo needs a row of `versions`. That is so if it was the file's latest at a checkpoint or
+/// when that checkpoint's turn was undone, or if the user may have written it.
 pub(crate) const NEEDED: &str = "(EXISTS (SELECT 1 FROM file_events AS event WHERE event.session_id = versions.session_id
     AND event.path = versions.path AND event.version = versions.version AND event.is_unsure) OR EXISTS (SELECT 1 FROM checkpoints LEFT JOIN undos USING (turn_id)
     JOIN (SELECT 0 AS at_undo UNION ALL SELECT 1) WHERE checkpoints.session_id = versions.session_id
@@ -26,7 +26,7 @@ pub(crate) const NEEDED: &str = "(EXISTS (SELECT 1 FROM file_events AS event WHE
         AND next.path = versions.path AND next.version > versions.version
         AND next.created_at < iif(at_undo, undos.created_at, checkpoints.created_at))))";
 
-/// What was about to happen.
+/// What was about to happen when variables were saved.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Moment {
@@ -35,16 +35,17 @@ pub enum Moment {
     Redo,
 }
 
+/// The variables of one kernel, as they were saved for a turn's checkpoint.
 #[derive(Debug, Clone)]
 pub struct KeptVariables {
     pub language: Language,
     pub moment: Moment,
     pub snapshot_id: Option<SnapshotId>,
-    /// Why they were not saved. With neither this nor a snapshot, there was no kernel.
+    /// Why the variables were not saved. If there is no snapshot either, there was no kernel.
     pub missed: Option<String>,
 }
 
-/// The first cell that the root's kernel of a language ran after some time.
+/// The first cell that one of the root agent's kernels ran after some time.
 pub struct NextCell {
     pub turn_id: Option<TurnId>,
     pub started_at: i64,
@@ -69,7 +70,7 @@ impl Store {
         self.read(|db| db.value(sql, (session_id, turn_id))?.ok_or_else(|| missing("turn of this session", turn_id)))
     }
 
-    /// Does nothing if the turn has one. Returns the turns whose checkpoints are now too old.
+    /// Gives a turn its checkpoint, unless it has one. Returns the turns whose checkpoints are now too old to keep.
     pub fn add_checkpoint(
         &self,
         session_id: &SessionId,
@@ -88,7 +89,7 @@ impl Store {
         })
     }
 
-    /// Returns the snapshots that it held. A turn that was undone goes on saying so.
+    /// Deletes a checkpoint, and returns the snapshots that it held. An undone turn stays marked as undone.
     pub fn drop_checkpoint(&self, turn_id: &TurnId) -> Result<Vec<SnapshotId>> {
         self.write(|db| {
             db.run("DELETE FROM checkpoints WHERE turn_id = ?1", [turn_id])?;
@@ -118,9 +119,10 @@ impl Store {
         })
     }
 
-    /// Returns the snapshot that these take the place of.
+    /// Stores saved variables with a turn's checkpoint, and returns the snapshot that they replace.
     pub fn keep_variables(&self, turn_id: &TurnId, kept: &KeptVariables) -> Result<Option<SnapshotId>> {
-        let (language, moment) = (Word(kept.language), Word(kept.moment));
+        let language = Word(kept.language);
+        let moment = Word(kept.moment);
         self.write(|db| {
             let sql = "SELECT snapshot_id FROM kept_variables WHERE turn_id = ?1 AND language = ?2 AND moment = ?3";
             let replaced = db.value(sql, (turn_id, &language, &moment))?;
@@ -156,7 +158,7 @@ impl Store {
         self.read(|db| Ok(db.value(sql, [session_id])?.unwrap_or(0)))
     }
 
-    /// The root's last turn, under which a note between turns is stored.
+    /// The root agent's last turn. A note between turns is stored under it.
     pub fn last_turn_id(&self, session_id: &SessionId) -> Result<Option<TurnId>> {
         self.read(|db| db.value("SELECT id FROM turns WHERE agent_id = ?1 ORDER BY key DESC LIMIT 1", [session_id]))
     }

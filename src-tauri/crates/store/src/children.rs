@@ -14,6 +14,7 @@ const CHILDREN: &str = "SELECT turns.*, parent_id, root_turn_id,
     FROM agents JOIN turns ON agent_id = agents.id WHERE session_id = ?1 AND parent_id IS NOT NULL";
 
 impl Store {
+    /// Adds an agent below `parent_id`. `root_turn_id` is the root agent's turn that it works for, if any.
     pub fn add_child(
         &self,
         session_id: &SessionId,

@@ -1,4 +1,4 @@
-//! What the numbers of an answer are traced against, and the traces.
+//! Reads what the numbers of an answer are traced against, and stores the traces.
 
 use assay_protocol::{AgentId, CellId, Citation, Claim, MessageId, Result, SessionId, TurnId};
 
@@ -7,7 +7,7 @@ use crate::{
     sql::{Columns, Json, Queries},
 };
 
-/// A message, with what it led to or answers.
+/// A message, with the tool call that it answers or the cell that it ran.
 #[derive(Debug, Clone)]
 pub struct Passage {
     pub key: i64,
@@ -15,16 +15,16 @@ pub struct Passage {
     pub speaker: Speaker,
     pub content: String,
     pub created_at: i64,
-    /// For a result, the tool's name and raw arguments.
+    /// For a tool's result, the tool's name and raw arguments.
     pub call: Option<(String, String)>,
-    /// For a reply, the id and code of the cell that it ran.
+    /// For a model's reply, the id and code of the cell that it ran.
     pub cell: Option<(CellId, String)>,
 }
 
 /// A child's answer.
 #[derive(Debug, Clone)]
 pub struct Report {
-    /// Of its last message.
+    /// The key of the child's last message.
     pub key: i64,
     pub answer: String,
     pub claims: Vec<Claim>,
@@ -74,14 +74,14 @@ impl Store {
         })
     }
 
-    /// What `host.llm` gave a cell, directly or through `call_tool`, as JSON.
+    /// The replies that a cell got from `host.llm`, directly or through `call_tool`, as JSON.
     pub fn llm_replies(&self, cell_id: &CellId) -> Result<Vec<String>> {
         let sql = "SELECT * FROM host_calls WHERE cell_id = ?1 AND (tool = 'llm' OR (tool = 'call_tool'
             AND 'llm' IN (json_extract(arguments, '$.args[0]'), json_extract(arguments, '$.kwargs.name'))))";
         self.read(|db| db.all(sql, [cell_id], |row| Ok(self.spilled_text(row, "result")?.unwrap_or_default())))
     }
 
-    /// The last cell that the user had run by then whose code starts so.
+    /// The last cell that the user ran whose code starts with `code`, among those made by the time `by`.
     pub fn user_cell_starting(&self, session_id: &SessionId, code: &str, by: i64) -> Result<Option<CellId>> {
         let sql = "SELECT id FROM cells WHERE session_id = ?1 AND origin = 'user' AND state_revision IS NOT NULL
             AND created_at <= ?3 AND instr(code, ?2) = 1 ORDER BY state_revision DESC LIMIT 1";

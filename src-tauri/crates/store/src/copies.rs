@@ -1,4 +1,4 @@
-//! Copies of workspace files, on their way into the blobs and out again.
+//! Copies files of a workspace into the blobs.
 
 use std::{
     fs::{self, File},
@@ -17,7 +17,7 @@ use crate::{
     sql::{Done, Queries},
 };
 
-/// A copy that nothing refers to yet. Dropping it removes it.
+/// A copy of a file that no row refers to yet. Dropping it removes the copy.
 pub struct Draft {
     file: TempPath,
     pub sha256: String,
@@ -31,23 +31,25 @@ impl Store {
     pub fn draft(&self, source: &File, size: u64) -> io::Result<Draft> {
         let path = self.layout.drafts().join(new_id());
         ensure_folder_of(&path)?;
-        // A small file takes one block either way.
+        // Cloning gains nothing for a file that fits in one block.
         let is_cloned = size > 4096 && clone_file(source, &path);
         let file = TempPath::try_from_path(path)?;
-        let (sha256, size) = match is_cloned {
-            true => copy_and_hash(File::open(&file)?, io::sink())?,
-            false => copy_and_hash(source.take(size), File::create_new(&file)?)?,
+        let (sha256, size) = if is_cloned {
+            copy_and_hash(File::open(&file)?, io::sink())?
+        } else {
+            copy_and_hash(source.take(size), File::create_new(&file)?)?
         };
         let blob = self.layout.blob(&sha256);
         let is_stored = blob.exists() && has_content(&blob, File::open(&file)?);
         Ok(Draft { file, sha256, size, is_stored })
     }
 
-    /// Where the copy with this hash is. It must never be written to.
+    /// The path of the copy with this hash. It must never be written to.
     pub fn copy_path(&self, sha256: &str) -> PathBuf {
         self.layout.blob(sha256)
     }
 
+    /// Moves a copy into the blobs.
     pub(crate) fn keep_draft(&self, db: &Connection, draft: Draft) -> Done<()> {
         let path = self.layout.blob(&draft.sha256);
         if !(draft.is_stored && path.exists()) {
@@ -64,14 +66,16 @@ pub fn clone_file(source: &File, path: &Path) -> bool {
     reflink_copy::reflink_file_to_path(source, path).is_ok()
 }
 
-/// Looking is cheaper than a `mkdir` that fails.
+/// Makes the file's folder. It looks first, which is cheaper than a `mkdir` that fails.
 fn ensure_folder_of(file: &Path) -> io::Result<()> {
     file.parent().filter(|folder| !folder.is_dir()).map_or(Ok(()), fs::create_dir_all)
 }
 
-/// The SHA-256 and the size of what passed.
+/// Copies all of `from`, and returns the SHA-256 and the size of what was copied.
 pub fn copy_and_hash(mut from: impl Read, mut to: impl Write) -> io::Result<(String, u64)> {
-    let (mut hasher, mut size, mut buffer) = (Sha256::new(), 0, vec![0; 64 << 10]);
+    let mut hasher = Sha256::new();
+    let mut size = 0;
+    let mut buffer = vec![0; 64 << 10];
     loop {
         match from.read(&mut buffer) {
             Ok(0) => return Ok((format!("{:x}", hasher.finalize()), size)),

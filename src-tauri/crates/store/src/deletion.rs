@@ -23,7 +23,7 @@ const BULKY_ROWS: [(&str, &str); 7] = [
 const BATCH_ROWS: usize = 256;
 
 impl Store {
-    /// The session's own folder stays while another session works in it. Shared blobs stay too.
+    /// Deletes a session's rows and files. Its folder stays if another session works in it, and so do shared blobs.
     pub fn delete_session(&self, id: &SessionId, _owner: &SessionLock) -> Result<()> {
         let folder = self.layout.session(id);
         let mut released = self.release_reserve_if_full();
@@ -51,7 +51,7 @@ impl Store {
         removed
     }
 
-    /// A transaction needs as much free space as the pages that it changes, so this keeps each one small.
+    /// Deletes a session in small transactions, since each needs as much free space as the pages that it changes.
     fn delete_in_batches(&self, id: &SessionId) -> Result<()> {
         for (table, condition) in BULKY_ROWS {
             let sql = format!(
@@ -71,7 +71,8 @@ impl Store {
         self.write(|db| delete_rows(db, id))
     }
 
-    /// For a row that is larger than the free space. Its text then stays in the ledger's free pages.
+    /// Runs `delete` without overwriting the deleted text, which then stays in the ledger's free pages. This is for a
+    /// row that is larger than the free space.
     fn without_overwriting<T>(&self, delete: impl FnOnce() -> T) -> T {
         let _ = self.writer.lock().pragma_update(None, "secure_delete", "FAST");
         let deleted = delete();
@@ -79,6 +80,7 @@ impl Store {
         deleted
     }
 
+    /// Removes the session's folder, or only its journals if another session's workspace is inside.
     fn remove_folder(&self, id: &SessionId, folder: &Path) -> Result<()> {
         let sql = "SELECT DISTINCT workspace FROM sessions WHERE workspace IS NOT NULL AND id != ?1";
         let in_use = self.read(|db| db.all(sql, [id], |row| Ok(PathBuf::from(row.get::<_, String>(0)?))))?;

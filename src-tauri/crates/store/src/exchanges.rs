@@ -12,6 +12,7 @@ use crate::{
 };
 
 impl Store {
+    /// A page of an agent's turns, each one whole.
     pub fn exchanges(&self, agent_id: &AgentId, page: PageRequest) -> Result<Page<Exchange>> {
         self.read(|db| {
             db.page(("SELECT * FROM turns WHERE agent_id = ?1", "key"), agent_id, page, |row| {
@@ -26,7 +27,8 @@ impl Store {
         })
     }
 
-    /// A page of those messages, by turn. Each piece of a turn also has its question, and only its own messages' cells.
+    /// A page of an agent's messages, grouped by turn, so that a long turn comes in pieces. Each piece also has its
+    /// turn's question, and only the cells of its own messages.
     pub fn messages_by_turn(&self, agent_id: &AgentId, page: PageRequest) -> Result<Page<Exchange>> {
         let Page { items, next } = self.messages(agent_id, page)?;
         let piece = |db: &Connection, of_turn: &[Message]| {

@@ -1,4 +1,4 @@
-//! Records what was read, written and deleted in a workspace, and gives back its state.
+//! Records what was read, written and deleted in a workspace, and tells which files are there now.
 
 mod deletions;
 
@@ -19,8 +19,10 @@ use crate::{
 pub struct Content {
     /// Its Unix permissions.
     pub mode: Option<u32>,
+    /// Changes whenever the file does, so that an unchanged file need not be read again.
     pub stamp: String,
     pub size: u64,
+    /// `None` if no copy was made.
     pub copy: Option<Draft>,
     /// Whether it was written to, even with the bytes that it had.
     pub is_touched: bool,
@@ -33,6 +35,7 @@ pub struct PresentFile {
     pub stamp: String,
     pub size: u64,
     pub source: ArtifactSource,
+    /// Whether the store has a copy of it.
     pub is_kept: bool,
     pub mode: Option<u32>,
 }
@@ -46,17 +49,20 @@ pub struct AbandonedCell {
     pub project_id: ProjectId,
 }
 
+/// What `record_files` stored.
 #[derive(Default)]
 pub struct Recorded {
+    /// The new versions.
     pub created: Vec<Artifact>,
-    /// `None` for a file that is gone.
+    /// The new state of each changed file. `None` for a file that is gone.
     pub files: Vec<(String, Option<PresentFile>)>,
     /// Whether a file was deleted, or a deleted one came back.
     pub have_deletions_changed: bool,
 }
 
 impl Store {
-    /// The reads are of the versions from before the changes. A change with no content is a deletion.
+    /// Records that `author` read some files and then changed some. The reads refer to the versions from before the
+    /// changes. A change with no content is a deletion.
     pub fn record_files(
         &self,
         session_id: &SessionId,
@@ -65,14 +71,14 @@ impl Store {
         changes: Vec<(String, Option<Content>)>,
     ) -> Result<Recorded> {
         self.write(|db| {
-            let journal = Journal { db, session_id, author };
-            reads.iter().try_for_each(|path| journal.note(path, "read"))?;
-            journal.note_staged()?;
+            let events = EventWriter { db, session_id, author };
+            reads.iter().try_for_each(|path| events.add_event(path, "read"))?;
+            events.record_job_inputs()?;
             let mut recorded = Recorded::default();
             for (path, content) in changes {
                 let present = match content {
-                    Some(content) => Some(journal.wrote(self, &path, content, &mut recorded)?),
-                    None => journal.deleted(&path).map(|()| None)?,
+                    Some(content) => Some(events.record_write(self, &path, content, &mut recorded)?),
+                    None => events.record_deletion(&path).map(|()| None)?,
                 };
                 recorded.have_deletions_changed |= present.is_none();
                 recorded.files.push((path, present));
@@ -100,7 +106,7 @@ impl Store {
         Ok(files.into_iter().collect())
     }
 
-    /// Those whose changes to files have not been recorded yet.
+    /// The abandoned cells whose changes to files have not been recorded yet.
     pub fn abandoned_cells(&self, session_id: &SessionId) -> Result<Vec<AbandonedCell>> {
         let sql = "SELECT cell_id, turn_id, attempts.generation_id, project_id FROM attempts
             JOIN cells ON cells.id = cell_id JOIN sessions ON sessions.id = attempts.session_id
@@ -136,15 +142,16 @@ impl Store {
     }
 }
 
-struct Journal<'a> {
+/// Writes the events of one author, inside a transaction.
+struct EventWriter<'a> {
     db: &'a Connection,
     session_id: &'a SessionId,
     author: &'a Author,
 }
 
-impl Journal<'_> {
-    /// An event on the version that is present, if one is.
-    fn note(&self, path: &str, action: &str) -> Done<()> {
+impl EventWriter<'_> {
+    /// Adds an event for the file's present version. It does nothing if the file has none.
+    fn add_event(&self, path: &str, action: &str) -> Done<()> {
         let Author { source, cell_id, turn_id, call_id, is_unsure, .. } = self.author;
         let sql = "INSERT INTO file_events
             (session_id, path, version, mode, action, source, cell_id, turn_id, call_id, is_unsure, created_at)
@@ -154,8 +161,8 @@ impl Journal<'_> {
         self.db.run(sql, values).map(drop)
     }
 
-    /// Once for each job, though its outputs may come in several batches.
-    fn note_staged(&self) -> Done<()> {
+    /// Records a job's inputs as read. It does so once for each job, though the outputs may come in several batches.
+    fn record_job_inputs(&self) -> Done<()> {
         let Author { source, turn_id, provenance: Some(Provenance::Job { job_id, .. }), staged, .. } = self.author
         else {
             return Ok(());
@@ -171,12 +178,13 @@ impl Journal<'_> {
         })
     }
 
-    fn deleted(&self, path: &str) -> Done<()> {
-        self.note(path, "deleted")?;
+    fn record_deletion(&self, path: &str) -> Done<()> {
+        self.add_event(path, "deleted")?;
         self.db.run("DELETE FROM present_files WHERE session_id = ?1 AND path = ?2", (self.session_id, path)).map(drop)
     }
 
-    fn wrote(&self, store: &Store, path: &str, content: Content, recorded: &mut Recorded) -> Done<PresentFile> {
+    /// Records a file's new content, as a new version unless it equals the latest.
+    fn record_write(&self, store: &Store, path: &str, content: Content, recorded: &mut Recorded) -> Done<PresentFile> {
         let Self { db, session_id, author } = *self;
         let Content { mode, stamp, size, copy, is_touched } = content;
         let hash = copy.as_ref().map(|draft| draft.sha256.clone());
@@ -187,12 +195,14 @@ impl Journal<'_> {
         // An imported or forked file has no stamp, and its permissions were not changed by anyone.
         let has_new_mode = old.as_ref().is_some_and(|(stamp, old_mode)| !stamp.is_empty() && *old_mode != mode);
         let old_stamp = old.map(|(stamp, _)| stamp);
-        let is_renamed = crate::renames::arrive(db, session_id, author, path, hash.as_deref(), size)?;
+        let is_renamed = crate::renames::detect_rename(db, session_id, author, path, hash.as_deref(), size)?;
         let latest = versions::latest(db, session_id, path)?;
-        recorded.created.extend(latest.iter().filter(|_| is_renamed).cloned());
+        if is_renamed {
+            recorded.created.extend(latest.clone());
+        }
         recorded.have_deletions_changed |= old_stamp.is_none() && latest.is_some();
         let next = latest.as_ref().map_or(1, |latest| latest.version + 1);
-        // A job's output is the job's, also if the file had those bytes before.
+        // A job's output gets a version of its own, even if the file had the same bytes before.
         let is_job = matches!(author.provenance, Some(Provenance::Job { .. }));
         let latest = latest.filter(|latest| !is_job || latest.provenance == author.provenance);
         let same = latest.filter(|latest| match (&latest.sha256, &hash) {
@@ -226,7 +236,7 @@ impl Journal<'_> {
             )?;
             recorded.created.extend(versions::latest(db, session_id, path)?);
         } else if hash.is_some() {
-            // A file that was only found may turn out to have come from somewhere.
+            // A file that was recorded as found may turn out to have a provenance.
             let sql = "UPDATE versions SET hash = ?4, copy_sha256 = ?4,
                 provenance = coalesce(provenance, iif(source = 'found', ?5, NULL))
                 WHERE session_id = ?1 AND path = ?2 AND version = ?3";
@@ -240,7 +250,7 @@ impl Journal<'_> {
             || has_new_mode
             || (is_touched && author.source != ArtifactSource::Found)
         {
-            self.note(path, "wrote")?;
+            self.add_event(path, "wrote")?;
         }
         let is_kept = hash.is_some() || same.is_some_and(|same| same.is_kept);
         Ok(PresentFile { version, stamp, size, source, is_kept, mode })

@@ -23,7 +23,7 @@ const MANY_FILES: usize = 64;
 const MOST_THREADS: usize = 8;
 const FILES_PER_THREAD: usize = 8;
 
-/// Its thread ends when it is dropped.
+/// A handle to the thread that flushes. The thread ends when this is dropped.
 pub(crate) struct Flusher(Arc<Shared>);
 
 struct Shared {
@@ -51,12 +51,13 @@ impl Flusher {
         Ok(Self(shared))
     }
 
-    /// To be called after each commit.
+    /// Schedules a flush of the write-ahead log. Call it after each commit.
     pub fn flush_soon(&self) {
         self.schedule(|_| {});
     }
 
-    /// To be called after a file in the data folder was written, and before the commit that names it.
+    /// Schedules a flush of a file in the data folder. Call it after writing the file, and before the commit that names
+    /// it.
     pub fn flush_file_soon(&self, path: PathBuf) {
         self.schedule(|pending| pending.files.extend([path]));
     }
@@ -77,8 +78,8 @@ impl Flusher {
         self.schedule(|pending| pending.removals.push(path));
     }
 
-    /// To be called before a file is removed that the ledger named until the last commit. A power cut could otherwise
-    /// bring back the record without its file.
+    /// Flushes all that is pending. Call it before removing a file that the ledger named until the last commit, since a
+    /// power cut could otherwise bring back the record without its file.
     pub fn flush_now(&self) {
         self.0.flush();
     }
@@ -118,14 +119,14 @@ impl Shared {
         }
     }
 
-    /// A failure is only logged, since it must not keep the user from deleting things on a full disk.
+    /// Only logs a failure, since that must not keep the user from deleting things on a full disk.
     fn flush(&self) {
         if let Err(error) = self.try_flush() {
             tracing::error!(%error, "could not flush the store to the disk");
         }
     }
 
-    /// Files come first, so that the ledger on the disk does not name one that is not there yet.
+    /// Flushes the files before the log, so that the ledger on the disk never names a file that is not there.
     fn try_flush(&self) -> io::Result<()> {
         let _flushing = self.flushing.lock();
         let mut pending = self.pending.lock();
@@ -166,7 +167,7 @@ impl Shared {
     }
 }
 
-/// A file that has been removed needs no flush.
+/// Flushes a file's data. It is no error if the file has been removed.
 pub(crate) fn flush_file(path: &Path) -> io::Result<()> {
     // Windows flushes only a file that is open for writing. Elsewhere, that would look like a change to a watcher.
     match File::options().read(true).write(cfg!(windows)).open(path) {
@@ -175,7 +176,7 @@ pub(crate) fn flush_file(path: &Path) -> io::Result<()> {
     }
 }
 
-/// Windows cannot open a folder, and does not need to.
+/// Flushes a folder's list of names. This does nothing on Windows, which cannot open a folder and does not need to.
 pub(crate) fn flush_folder(path: &Path) {
     let _ = File::open(path).and_then(|folder| folder.sync_all());
 }

@@ -12,7 +12,8 @@ const GRANTS: &str = "SELECT * FROM (SELECT grants.*, coalesce(name, opening, se
     FROM grants LEFT JOIN sessions ON sessions.id = session_id)";
 
 impl Store {
-    /// Granting the same thing twice gives the first grant.
+    /// Adds a grant, or returns the same one if it exists. `limit` restricts it to a session or to that session's
+    /// project.
     pub fn add_grant(&self, kind: PermissionKind, target: &str, limit: Option<(Reach, &SessionRow)>) -> Result<Grant> {
         let owner = |wanted| limit.filter(|(reach, _)| *reach == wanted).map(|(_, session)| session);
         let session_id = owner(Reach::Session).map(|session| &session.id);
@@ -41,7 +42,7 @@ impl Store {
         self.read(|db| db.page((&format!("{GRANTS} WHERE ?1 = ''"), "key"), "", page, grant_row))
     }
 
-    /// The targets of this kind that reach the session.
+    /// The targets of this kind that are granted to the session, to its project or to all.
     pub fn granted(&self, session_id: &SessionId, kind: PermissionKind) -> Result<Vec<String>> {
         let sql = "SELECT DISTINCT target FROM grants, sessions WHERE sessions.id = ?1 AND kind = ?2
             AND coalesce(session_id, ?1) = ?1 AND coalesce(grants.project_id, sessions.project_id) = sessions.project_id";

@@ -10,6 +10,7 @@ use crate::{
     sql::{Columns, Queries},
 };
 
+/// A finished `host` call.
 #[derive(Debug, Clone)]
 pub struct RecordedCall {
     pub tool: String,
@@ -19,7 +20,8 @@ pub struct RecordedCall {
 }
 
 impl Store {
-    /// Returns the key to finish it with. One that is never finished was cut off with its cell.
+    /// Records the start of a call, and returns the key for `finish_host_call`. A call that is never finished ended
+    /// with its cell.
     pub fn begin_host_call(&self, cell_id: &CellId, tool: &str, arguments: &Value) -> Result<i64> {
         self.write(|db| {
             let sql = "INSERT INTO host_calls (cell_id, tool, arguments, started_at) VALUES (?1, ?2, ?3, ?4)";

@@ -1,4 +1,4 @@
-//! Jobs, their logs, and how far the living ones have been followed.
+//! Jobs, their logs, and the progress of those that have not ended.
 
 use assay_protocol::{Compute, Job, JobId, JobLog, JobState, Page, PageRequest, Result, SessionId};
 use rusqlite::{Row, params};
@@ -9,14 +9,14 @@ use crate::{
     sql::{Columns, Done, Json, Queries, Word, missing},
 };
 
-/// Of a longer log, the end is kept.
+/// How much of a job's log is kept. A longer log loses its start.
 pub const LOG_BYTES: usize = 1 << 20;
 const JOBS: &str = "SELECT key, id, session_id, turn_id, compute, name, state, exit_code, cause, detail, scheduler_id,
     folder, created_at, started_at, finished_at, resources, inputs, outputs, returned, stayed, script, followed_jobs.*
     FROM jobs LEFT JOIN followed_jobs ON job_id = id";
 const COPIED: &str = "It had not ended when this session was copied. Only the original session follows it.";
 
-/// A job that has not ended. `P` is the follower's own record.
+/// A job that has not ended. `P` is the caller's record of its progress.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Followed<P> {
     pub session_id: SessionId,
@@ -26,14 +26,14 @@ pub struct Followed<P> {
     pub progress: P,
 }
 
-/// What a job that has ended left at its place.
+/// The folder that an ended job left on the machine where it ran.
 #[derive(Debug, Clone)]
 pub struct JobFolder {
     pub job_id: JobId,
     pub path: String,
-    /// Nothing stayed in it on purpose, and no job names it among its inputs.
+    /// Whether it can be removed: no output was left in it on purpose, and no job names it among its inputs.
     pub is_spare: bool,
-    /// Its session was deleted.
+    /// Whether the job's session was deleted.
     pub is_orphan: bool,
 }
 
@@ -41,18 +41,17 @@ impl Store {
     pub fn add_job(&self, session_id: &SessionId, job: &Job, place: &Compute, progress: &impl Serialize) -> Result<()> {
         self.write(|db| {
             let Job { job_id, turn_id, compute, name, submitted_at, script, .. } = job;
-            let lists = (Json(&job.resources), Json(&job.inputs), Json(&job.outputs));
             db.run(
                 "INSERT INTO jobs (id, session_id, turn_id, compute, name, created_at, script, resources, inputs, outputs,
                  state) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, 'queued')",
-                (job_id, session_id, turn_id, compute, name, submitted_at, script, lists.0, lists.1, lists.2),
+                (job_id, session_id, turn_id, compute, name, submitted_at, script, Json(&job.resources), Json(&job.inputs), Json(&job.outputs)),
             )?;
             let sql = "INSERT INTO followed_jobs (job_id, place, progress) VALUES (?1, ?2, ?3)";
             db.run(sql, (job_id, Json(place), Json(progress))).map(drop)
         })
     }
 
-    /// Stores all but `is_cancelled`, and adds to the log. A job with a `finished_at` is followed no longer.
+    /// Stores all but `is_cancelled`, and appends to the log. A job with a `finished_at` is no longer followed.
     pub fn save_job<P: Serialize>(&self, followed: &Followed<P>, more_log: &str) -> Result<()> {
         let Followed { job, progress, .. } = followed;
         self.write(|db| {
@@ -91,12 +90,12 @@ impl Store {
         })
     }
 
-    /// It does nothing to a job that is not followed.
+    /// Marks a job for cancelling. It does nothing to a job that is not followed.
     pub fn ask_to_cancel_job(&self, job_id: &JobId) -> Result<()> {
         self.write(|db| db.run("UPDATE followed_jobs SET is_cancelled = 1 WHERE job_id = ?1", [job_id]).map(drop))
     }
 
-    /// Of all sessions, oldest first.
+    /// The jobs of all sessions that have not ended, oldest first.
     pub fn followed_jobs<P: DeserializeOwned>(&self) -> Result<Vec<Followed<P>>> {
         let sql = format!("{JOBS} WHERE id IN (SELECT job_id FROM followed_jobs) ORDER BY key");
         self.read(|db| db.all(&sql, [], followed_row))
@@ -120,7 +119,8 @@ impl Store {
         let (start, log): (i64, String) = self.read(|db| {
             db.first(sql, (session_id, job_id), |row| Ok(row.try_into()?))?.ok_or_else(|| missing("job", job_id))
         })?;
-        let (start, offset) = (start.max(0) as u64, offset.unwrap_or(0));
+        let start = start.max(0) as u64;
+        let offset = offset.unwrap_or(0);
         let from = log.ceil_char_boundary(offset.saturating_sub(start).min(log.len() as u64) as usize);
         let skipped = (start + from as u64).saturating_sub(offset);
         Ok(JobLog { text: log[from..].to_owned(), next: start + log.len() as u64, skipped })
@@ -131,7 +131,7 @@ impl Store {
         self.write(|db| db.run(sql, (job_id, ssh, path, is_kept)).map(drop))
     }
 
-    /// With no alias, those on this machine.
+    /// The folders of ended jobs on the machine with this ssh alias, or on this machine if there is no alias.
     pub fn job_folders(&self, ssh: Option<&str>) -> Result<Vec<JobFolder>> {
         let sql = "WITH users AS MATERIALIZED (SELECT inputs FROM jobs WHERE instr(inputs, ':/'))
             SELECT job_id, path, NOT is_kept AND NOT EXISTS (SELECT 1 FROM users WHERE instr(inputs, job_id)),
@@ -147,7 +147,7 @@ impl Store {
         self.write(|db| db.run("DELETE FROM job_folders WHERE job_id = ?1", [job_id]).map(drop))
     }
 
-    /// The jobs whose end the agent has not heard of.
+    /// The jobs that have ended without the agent being told.
     pub fn untold_jobs(&self, session_id: &SessionId) -> Result<Vec<Job>> {
         let sql = format!("{JOBS} WHERE session_id = ?1 AND is_told = 0 AND finished_at IS NOT NULL ORDER BY key");
         self.read(|db| db.all(&sql, [session_id], job_row))
@@ -196,7 +196,8 @@ fn job_row(row: &Row) -> Done<Job> {
     match row.get::<_, Option<bool>>("is_cancelled")? {
         Some(true) => job.detail = Some("It is being cancelled.".to_owned()),
         None if matches!(job.state, JobState::Queued | JobState::Running) => {
-            (job.state, job.detail) = (JobState::Cancelled, Some(COPIED.to_owned()));
+            job.state = JobState::Cancelled;
+            job.detail = Some(COPIED.to_owned());
         }
         _ => {}
     }

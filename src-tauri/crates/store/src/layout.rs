@@ -8,6 +8,7 @@ use std::{
 use assay_protocol::{CellId, ProjectId, SessionId};
 use sha2::{Digest, Sha256};
 
+/// The paths in one data folder.
 #[derive(Debug, Clone)]
 pub struct Layout {
     home: PathBuf,
@@ -52,7 +53,7 @@ impl Layout {
         self.caches().join(&format!("{:x}", Sha256::digest(project_id.as_str()))[..16])
     }
 
-    /// All that goes when the session is deleted.
+    /// The session's own folder, which is removed when the session is deleted.
     pub fn session(&self, session_id: &SessionId) -> PathBuf {
         self.sessions().join(session_id.as_str())
     }
@@ -61,6 +62,7 @@ impl Layout {
         self.session(session_id).join("workspace")
     }
 
+    /// The file with the whole text of a cell whose output is long.
     pub fn full_output(&self, session_id: &SessionId, cell_id: &CellId) -> PathBuf {
         self.session(session_id).join("outputs").join(format!("{cell_id}.txt"))
     }
@@ -73,6 +75,7 @@ impl Layout {
         self.home.join("store").join("reserve").join("space")
     }
 
+    /// Holds an empty file for each deleted session that a backup may still have.
     pub(crate) fn deleted(&self) -> PathBuf {
         self.home.join("store").join("deleted")
     }
@@ -114,7 +117,7 @@ impl Layout {
     }
 }
 
-/// None if the folder cannot be read.
+/// The paths in a folder. There are none if it cannot be read.
 pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }

@@ -85,6 +85,7 @@ pub use versions::Author;
 
 use crate::sql::{Done, Failure, transact};
 
+/// The ledger of one data folder. Its methods block on the disk, and those that write also wait for other writers.
 pub struct Store {
     layout: Layout,
     writer: Mutex<Connection>,
@@ -92,6 +93,7 @@ pub struct Store {
     flusher: flush::Flusher,
     /// Whether the last write failed for lack of space.
     is_out_of_space: AtomicBool,
+    /// Reaches the thread that makes backups, which ends when this is dropped.
     backup_requests: mpsc::Sender<backup::Request>,
     /// A lock that every process with the store open shares, so that none moves the files from under another. It is the
     /// last field, so that it is dropped after the connections.
@@ -103,7 +105,8 @@ impl Store {
         &self.layout
     }
 
-    /// One transaction, which takes the write lock at once so that it cannot fail halfway on another process.
+    /// Runs `change` in one transaction. It takes the write lock at once, so another process cannot make it fail
+    /// halfway.
     fn write<T>(&self, change: impl FnOnce(&Connection) -> Done<T>) -> Result<T> {
         let changed = transact(&self.writer.lock(), "BEGIN IMMEDIATE", change);
         self.is_out_of_space.store(changed.as_ref().is_err_and(Failure::is_out_of_space), Ordering::Relaxed);
@@ -130,7 +133,7 @@ pub fn new_id() -> String {
     uuid::Uuid::now_v7().to_string()
 }
 
-/// Milliseconds since 1970.
+/// The time in milliseconds since 1970.
 pub fn now() -> i64 {
     std::time::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as i64)
 }

@@ -7,19 +7,19 @@ use std::{
 
 use crate::Layout;
 
-/// Whatever lock is taken on it lasts until it is dropped.
+/// An open lock file. A lock that is taken on it lasts until this is dropped.
 #[derive(Debug)]
 pub struct FileLock(pub(crate) File);
 
 impl FileLock {
-    /// Not locked yet.
+    /// Opens the lock file of this name, without locking it.
     pub(crate) fn open(layout: &Layout, name: &str) -> io::Result<Self> {
         let path = layout.lock(name);
         path.parent().map(fs::create_dir_all).transpose()?;
         File::options().create(true).truncate(false).write(true).open(path).map(Self)
     }
 
-    /// Waits until nobody else has it.
+    /// Takes the lock, waiting until nobody else has it.
     pub(crate) fn exclusive(layout: &Layout, name: &str) -> io::Result<Self> {
         let lock = Self::open(layout, name)?;
         lock.0.lock().map(|()| lock)

@@ -9,13 +9,13 @@ use crate::{
 };
 
 const MEMORY_BYTES: usize = 1000;
-/// Every request carries them all.
+/// The limit for all of a project's memories, since every request to the model carries them.
 const PROJECT_BYTES: usize = 4000;
 const MEMORIES: &str = "SELECT key, memories.id, text, session_id, memories.created_at FROM memories
     LEFT JOIN agents ON agents.id = agent_id";
 
 impl Store {
-    /// With `id`, it replaces that memory's text. A text that is there already is not added again.
+    /// Adds a memory, unless the project has the same text already. With `id`, it replaces that memory's text instead.
     pub fn save_memory(
         &self,
         project_id: &ProjectId,
@@ -64,7 +64,8 @@ impl Store {
         self.read(|db| db.page((&format!("{MEMORIES} WHERE project_id = ?1"), "key"), project_id, page, memory_row))
     }
 
-    /// All but those that the agent can still see itself writing: adding these would change its prompt for nothing.
+    /// The memories for an agent's prompt. It leaves out those that the agent wrote since its last summary: they are
+    /// still in its context, and adding them would change its prompt for nothing.
     pub fn memories_to_tell(&self, project_id: &ProjectId, agent_id: &AgentId) -> Result<Vec<String>> {
         let sql = "SELECT text FROM memories WHERE project_id = ?1 AND (agent_id IS NOT ?2 OR created_at <= (
             SELECT max(created_at) FROM messages WHERE agent_id = ?2 AND covers IS NOT NULL)) ORDER BY key";

@@ -14,6 +14,7 @@ use crate::{
     sql::{Columns, Done, Json, Queries, Word},
 };
 
+/// Who wrote a stored message. The user sees neither notes nor summaries.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Speaker {
@@ -23,7 +24,7 @@ pub enum Speaker {
     Tool,
     /// Assay itself, telling the model of files and cells.
     Note,
-    /// What stands in for the older messages.
+    /// A summary that replaces the older messages in the model's context.
     Summary,
 }
 
@@ -34,12 +35,13 @@ pub struct NewMessage {
     pub call_id: Option<ToolCallId>,
     pub is_error: bool,
     pub calls: Vec<NewCall>,
+    /// The provider's reasoning and signatures, verbatim.
     pub native: Option<Value>,
     pub tokens: Option<Tokens>,
     pub images: Vec<Image>,
     /// For a summary, the key of the last message that it stands in for.
     pub covers: Option<i64>,
-    /// What the agent knows once it has this message. The two are stored together.
+    /// What the agent has been told once it has this message. The two are stored in one transaction.
     pub told: Option<Value>,
 }
 
@@ -63,7 +65,7 @@ pub struct Image {
     pub base64: String,
 }
 
-/// A message with what only the model gets to see.
+/// A message, with the parts that only the model sees.
 #[derive(Debug, Clone, PartialEq)]
 pub struct StoredMessage {
     pub message: Message,
@@ -89,13 +91,13 @@ impl Store {
         })
     }
 
-    /// What the user sees: no notes.
+    /// The messages that the user sees, which leaves out notes and summaries.
     pub fn messages(&self, agent_id: &AgentId, page: PageRequest) -> Result<Page<Message>> {
         let select = ("SELECT * FROM messages WHERE agent_id = ?1 AND role NOT IN ('note', 'summary')", "key");
         self.read(|db| db.page(select, agent_id, page, |row| message_row(db, row)))
     }
 
-    /// What the model sees: the latest summary, and then everything that it does not cover.
+    /// The messages that the model sees: the latest summary, and then everything that it does not cover.
     pub fn context(&self, agent_id: &AgentId) -> Result<Vec<StoredMessage>> {
         self.read(|db| {
             let read = |row: &Row| {
@@ -119,17 +121,18 @@ impl Store {
         })
     }
 
-    /// The question of a turn, and what steered it.
+    /// The text of a turn's question, and of the messages that steered it.
     pub fn said_by_user(&self, turn_id: &TurnId) -> Result<String> {
         let sql = "SELECT content FROM messages WHERE turn_id = ?1 AND role = 'user' ORDER BY key";
         self.read(|db| Ok(db.all(sql, [turn_id], |row| Ok(row.get::<_, String>(0)?))?.join("\n\n")))
     }
 
-    /// For a change that needs no note.
+    /// Stores what an agent has been told of files and cells, for a change that needs no note.
     pub fn set_told(&self, agent_id: &AgentId, told: &Value) -> Result<()> {
         self.write(|db| db.run("UPDATE agents SET told = ?2 WHERE id = ?1", (agent_id, Json(told))).map(drop))
     }
 
+    /// What an agent has been told of files and cells.
     pub fn told(&self, agent_id: &AgentId) -> Result<Option<Value>> {
         let sql = "SELECT told FROM agents WHERE id = ?1";
         self.read(|db| Ok(db.value::<Json<Value>>(sql, [agent_id])?.map(|told| told.0)))

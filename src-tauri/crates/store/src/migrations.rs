@@ -20,7 +20,7 @@ const MIGRATIONS: &[M<'static>] = &[
 /// The number of the newest format.
 pub(crate) const FORMAT: usize = MIGRATIONS.len();
 
-/// All steps or none.
+/// Upgrades a ledger to the newest format, in one transaction.
 pub(crate) fn migrate(ledger: &mut Connection) -> Done<()> {
     migrate_to(ledger, FORMAT)
 }

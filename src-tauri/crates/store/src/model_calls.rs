@@ -1,7 +1,7 @@
 //! Every request to a model, with exactly what it sent.
 
 use assay_protocol::{AgentId, Error, ModelCallId, Result, Sent, SessionId, Tokens, TurnId};
-use rusqlite::Connection;
+use rusqlite::{Connection, params};
 
 use crate::{
     Store,
@@ -24,15 +24,17 @@ pub struct NewModelCall<'a> {
 }
 
 impl Store {
+    /// Stores a request before it is sent.
     pub fn begin_model_call(&self, new: NewModelCall) -> Result<ModelCallId> {
         let (head, tail) = shared_ends(new.base.map_or("", |(_, body)| body), new.body);
-        let (id, own) = (ModelCallId::generate(), Spilled::new(new.body[head..new.body.len() - tail].to_owned()));
+        let id = ModelCallId::generate();
+        let difference = Spilled::new(new.body[head..new.body.len() - tail].to_owned());
         self.write(|db| {
-            self.keep_blob(db, &own)?;
+            self.keep_blob(db, &difference)?;
             db.run(
                 "INSERT INTO model_calls (id, agent_id, turn_id, root_turn_id, purpose, model, url, started_at, base, head,
                  tail, body, body_sha256) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)",
-                (&id, new.agent_id, new.turn_id, new.root_turn_id, new.purpose, new.model, new.url, now(), new.base.map(|(id, _)| id), head, tail, own.inline(), &own.sha256),
+params![id, new.agent_id, new.turn_id, new.root_turn_id, new.purpose, new.model, new.url, now(), new.base.map(|(id, _)| id), head, tail, difference.inline(), difference.sha256],
             )
         })?;
         Ok(id)
@@ -43,10 +45,12 @@ impl Store {
         self.write(|db| db.run(sql, (id, now(), tokens.map(Json), error)).map(drop))
     }
 
+    /// The tokens that a turn and its children have used. `None` if no provider reported any.
     pub fn turn_tokens(&self, turn_id: &TurnId) -> Result<Option<Tokens>> {
         self.read(|db| tokens(db, turn_id))
     }
 
+    /// Rebuilds the body of a request, from the chain of earlier requests that it was stored against.
     pub fn sent(&self, session_id: &SessionId, id: &ModelCallId) -> Result<Sent> {
         let chain = "WITH RECURSIVE chain AS (
             SELECT model_calls.* FROM model_calls JOIN agents ON agents.id = agent_id WHERE model_calls.id = ?2 AND session_id = ?1
@@ -55,7 +59,8 @@ impl Store {
         self.read(|db| {
             let mut sent = Sent { url: String::new(), body: String::new() };
             let links = db.all(chain, (session_id, id), |row| {
-                let (head, tail): (usize, usize) = (row.get("head")?, row.get("tail")?);
+                let head: usize = row.get("head")?;
+                let tail: usize = row.get("tail")?;
                 let end = sent.body.len().checked_sub(tail).filter(|end| sent.body.get(head..*end).is_some());
                 let end = end.ok_or_else(|| Error::unavailable("The record of this request is damaged."))?;
                 sent.body.replace_range(head..end, &self.spilled_text(row, "body")?.unwrap_or_default());

@@ -8,11 +8,13 @@ use crate::{
     sql::{Columns, Done, Queries, missing},
 };
 
-/// Twenty inserts fit at one spot before others must move, and positions stay exact in JavaScript.
+/// The distance between the positions of appended entries. Twenty inserts fit at one spot before other entries must
+/// move, and positions stay exact in JavaScript.
 pub(crate) const GAP: i64 = 1 << 20;
 const ENTRIES: &str = "SELECT entries.id AS entry_id, position, cells.* FROM entries
     JOIN cells ON cells.id = cell_id WHERE entries.session_id = ?1";
 
+/// An entry that was inserted or moved.
 #[derive(Debug, Clone)]
 pub struct Placed {
     pub entry: Entry,
@@ -32,6 +34,7 @@ pub struct Outlined {
 }
 
 impl Store {
+    /// The notebook's entries of code, in order.
     pub fn outline(&self, session_id: &SessionId) -> Result<Vec<Outlined>> {
         self.read(|db| {
             db.all(&format!("{ENTRIES} AND kind = 'code' ORDER BY position"), [session_id], |row| {
@@ -56,7 +59,7 @@ impl Store {
         self.read(|db| self.find_entry(db, session_id, entry_id))
     }
 
-    /// Goes last, unless `before` names an entry.
+    /// Adds a cell to the history and the notebook. It goes last, unless `before` names an entry.
     pub fn insert_cell(&self, session_id: &SessionId, new: NewCell, before: Option<&EntryId>) -> Result<Placed> {
         self.write(|db| {
             let (position, shifted) = self.make_room(db, session_id, before)?;
@@ -65,7 +68,7 @@ impl Store {
         })
     }
 
-    /// Gives the cell of a deleted entry a new one.
+    /// Puts the cell of a deleted entry back in the notebook, in a new entry.
     pub fn restore_cell(&self, session_id: &SessionId, cell_id: &CellId, before: Option<&EntryId>) -> Result<Placed> {
         let cell = self.cell(session_id, cell_id)?;
         self.write(|db| {
@@ -87,7 +90,7 @@ impl Store {
         self.write(|db| {
             let cell = cells::insert(db, session_id, new, Some(entry.cell.cell_id))?;
             db.run("UPDATE entries SET cell_id = ?2 WHERE id = ?1", (&entry.entry_id, &cell.cell_id))?;
-            Ok(idle(entry.entry_id, entry.position, cell))
+            Ok(idle_entry(entry.entry_id, entry.position, cell))
         })
     }
 
@@ -113,6 +116,7 @@ impl Store {
         })
     }
 
+    /// Finds a free position before an entry, or at the end. Also returns the entries that it had to renumber.
     fn make_room(&self, db: &Connection, session_id: &SessionId, before: Option<&EntryId>) -> Done<(i64, Vec<Entry>)> {
         let last_below = |bound: i64| {
             let sql = "SELECT max(position) FROM entries WHERE session_id = ?1 AND position < ?2";
@@ -138,7 +142,7 @@ impl Store {
     }
 
     fn entry_row(&self, row: &Row) -> Done<Entry> {
-        Ok(idle(row.get("entry_id")?, row.get("position")?, self.cell_row(row)?))
+        Ok(idle_entry(row.get("entry_id")?, row.get("position")?, self.cell_row(row)?))
     }
 }
 
@@ -146,9 +150,9 @@ fn add_entry(db: &Connection, session_id: &SessionId, position: i64, cell: Cell)
     let entry_id = EntryId::generate();
     let sql = "INSERT INTO entries (id, session_id, position, cell_id) VALUES (?1, ?2, ?3, ?4)";
     db.run(sql, (&entry_id, session_id, position, &cell.cell_id))?;
-    Ok(idle(entry_id, position, cell))
+    Ok(idle_entry(entry_id, position, cell))
 }
 
-fn idle(entry_id: EntryId, position: i64, cell: Cell) -> Entry {
+fn idle_entry(entry_id: EntryId, position: i64, cell: Cell) -> Entry {
     Entry { entry_id, position, cell, activity: Activity::Idle }
 }

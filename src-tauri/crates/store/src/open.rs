@@ -26,7 +26,7 @@ impl Store {
     /// The number of the stored format.
     pub const FORMAT: usize = migrations::FORMAT;
 
-    /// A damaged store is set aside, and a new one is made from all that can be read of it.
+    /// Opens or makes the store. A damaged one is set aside, and a new one is made from all that can be read of it.
     pub fn open(home: PathBuf) -> Result<Self> {
         let layout = Layout::new(home);
         let opened = match open(&layout) {
@@ -39,8 +39,8 @@ impl Store {
         opened.map_err(|failure| failure.explain("open", &layout.database()))
     }
 
-    /// Moves the log, which also keeps old copies of pages, into the ledger. A long read, such as a backup's, is not
-    /// waited for, since writers would wait too.
+    /// Moves the write-ahead log into the ledger and empties it, since it also keeps old copies of pages. It does not
+    /// wait for a long read, such as a backup's, because writers would then wait too.
     pub fn empty_log(&self) -> Result<()> {
         self.flusher.flush_now();
         let empty = || {
@@ -61,17 +61,17 @@ fn open(layout: &Layout) -> Done<Store> {
         Err(TryLockError::Error(error)) => return Err(error.into()),
     };
     in_use.0.lock_shared()?;
-    let writer = match writer(layout, is_alone) {
+    let writer = match open_writer(layout, is_alone) {
         Err(failure) if failure.is_damage() && is_alone => {
             tracing::error!(cause = %failure, "the store is damaged");
             damage::set_aside(layout)?;
-            writer(layout, is_alone)?
+            open_writer(layout, is_alone)?
         }
         other => other?,
     };
     markers::mark_made(&layout.database());
     let readers = Readers::open(layout.database())?;
-    let backup_requests = backup::daily(layout.clone())?;
+    let backup_requests = backup::start_thread(layout.clone())?;
     let flusher = Flusher::start(layout.clone())?;
     // The log may be new, and its name is on the disk only once its folder is flushed.
     flusher.flush_file_soon(layout.write_ahead_log());
@@ -86,8 +86,9 @@ fn open(layout: &Layout) -> Done<Store> {
     })
 }
 
-/// It writes nothing before the store is known to be of a format that it reads.
-fn writer(layout: &Layout, is_alone: bool) -> Done<Connection> {
+/// Opens the connection that writes, and upgrades the ledger. It writes nothing until it knows that it can read the
+/// format. `is_alone` means that no other process has the store open.
+fn open_writer(layout: &Layout, is_alone: bool) -> Done<Connection> {
     let database = layout.database();
     if is_alone {
         damage::install_salvaged(layout)?;

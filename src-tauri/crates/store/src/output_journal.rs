@@ -21,7 +21,7 @@ use crate::{
     sql::{Failure, Queries},
 };
 
-/// Text past this is in the cell's file of full output.
+/// How much of a cell's text the journal keeps. The rest is in the cell's file of full output.
 const TEXT_BYTES: usize = MIB;
 /// How much of the end of that file a recovered cell shows.
 const TAIL_BYTES: u64 = MIB as u64 / 2;
@@ -72,7 +72,7 @@ impl OutputJournal<'_> {
         self.append(&mut self.state.lock(), &self.path, [Record::Output(Cow::Borrowed(output))]);
     }
 
-    /// These replace the outputs so far.
+    /// Replaces the outputs so far.
     pub fn redraw(&self, outputs: &[Output]) {
         let mut state = self.state.lock();
         let records = outputs.iter().map(|output| Record::Output(Cow::Borrowed(output)));
@@ -89,7 +89,7 @@ impl OutputJournal<'_> {
         }
     }
 
-    /// To be called once the cell's outcome is stored.
+    /// Call it once the cell's outcome is stored. It removes the journal if that has grown long.
     pub fn close(self) {
         let state = self.state.into_inner();
         drop(state.file);
@@ -148,7 +148,8 @@ impl Store {
         OutputJournal { store: self, cell_id: cell_id.clone(), path, state: Mutex::default() }
     }
 
-    /// Only for a process that has just taken the session's lock. A journal that cannot be stored stays for next time.
+    /// Moves the outputs of unfinished cells into the ledger. Only a process that has just taken the session's lock may
+    /// call it. A journal that cannot be stored stays for the next time.
     pub(crate) fn recover_outputs(&self, session_id: &SessionId) {
         for path in entries(&self.layout.journals(session_id)) {
             let is_draft = path.extension().is_some_and(|ending| ending == "draft");
@@ -201,7 +202,7 @@ impl JournalledCell {
     }
 }
 
-/// A line that was cut short is skipped.
+/// Reads the outputs of each cell in a journal. A line that was cut short is skipped.
 fn read_journal(path: &Path) -> io::Result<Vec<JournalledCell>> {
     let mut cells: Vec<JournalledCell> = Vec::new();
     for line in BufReader::new(File::open(path)?).split(b'\n') {

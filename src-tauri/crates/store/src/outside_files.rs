@@ -4,6 +4,7 @@ use assay_protocol::{Result, SessionId};
 
 use crate::{Store, sql::Queries};
 
+/// The content of a file outside the workspace, when it was last imported or exported.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct OutsideFile {
     pub sha256: String,
@@ -12,7 +13,7 @@ pub struct OutsideFile {
 }
 
 impl Store {
-    /// `file` is an absolute path, free of links.
+    /// `file` is an absolute path, with its links resolved.
     pub fn outside_file(&self, session_id: &SessionId, file: &str) -> Result<Option<OutsideFile>> {
         let sql = "SELECT sha256, is_export FROM outside_files WHERE session_id = ?1 AND file = ?2";
         self.read(|db| {

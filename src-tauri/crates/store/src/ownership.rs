@@ -6,13 +6,14 @@ use assay_protocol::{Error, Result, SessionId};
 
 use crate::{FileLock, Store, sql::Failure};
 
+/// Makes this process the session's owner until it is dropped.
 #[derive(Debug)]
 pub struct SessionLock {
     _file: FileLock,
 }
 
 impl Store {
-    /// Takes the session, and closes whatever its last owner left running.
+    /// Takes the session's lock, and closes whatever its last owner left running.
     pub fn own(&self, session_id: &SessionId) -> Result<SessionLock> {
         // The id names a file, so it must be one that the store made.
         self.session(session_id)?;
@@ -31,7 +32,7 @@ impl Store {
         let lock = SessionLock { _file: file };
         self.recover_outputs(session_id);
         if self.has_unfinished_work(session_id)? {
-            // Otherwise the session could be neither read nor deleted.
+            // On a full disk, the session could otherwise be neither read nor deleted.
             let _reserve = self.release_reserve_if_full();
             self.recover(session_id)?;
         }

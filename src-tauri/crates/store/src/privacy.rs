@@ -10,7 +10,7 @@ use crate::{
     sql::{Done, Queries, missing},
 };
 
-/// A session, and where it stands among private projects.
+/// A session, whether its project is private, and the workspaces that are hidden from it.
 pub struct Placement {
     pub session: SessionRow,
     pub is_private: bool,
@@ -48,7 +48,8 @@ impl Store {
         let sql = "SELECT workspace, sessions.id, coalesce(projects.name, projects.id) FROM projects
             CROSS JOIN sessions ON project_id = projects.id WHERE private AND projects.id IS NOT ?1";
         db.all(sql, [project_id], |row| {
-            let (in_place, id): (Option<String>, SessionId) = (row.get(0)?, row.get(1)?);
+            let in_place: Option<String> = row.get(0)?;
+            let id: SessionId = row.get(1)?;
             Ok((in_place.map_or_else(|| self.layout.workspace(&id), PathBuf::from), row.get(2)?))
         })
     }

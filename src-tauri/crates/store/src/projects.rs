@@ -1,4 +1,4 @@
-//! Projects.
+//! Makes, reads, changes and deletes projects.
 
 use assay_protocol::{Error, Page, PageRequest, Project, ProjectId, Result};
 use rusqlite::{Connection, Row};
@@ -17,7 +17,7 @@ impl Store {
         self.read(|db| db.page(("SELECT rowid, * FROM projects WHERE ?1 = ''", "rowid"), "", page, project_row))
     }
 
-    /// Makes the project if it is new.
+    /// Changes a project, and first makes it if it is new.
     pub fn change_project(&self, id: &ProjectId, change: impl FnOnce(&mut Project)) -> Result<Project> {
         let (before, project) = self.write(|db| {
             ensure(db, id)?;
@@ -50,6 +50,7 @@ impl Store {
     }
 }
 
+/// Makes the project unless it exists.
 pub(crate) fn ensure(db: &Connection, id: &ProjectId) -> Done<()> {
     db.run("INSERT OR IGNORE INTO projects (id, created_at) VALUES (?1, ?2)", (id, now())).map(drop)
 }

@@ -15,14 +15,15 @@ use crate::{
     sql::{Failure, Queries},
 };
 
-/// The versions that lose their copy: results that a later version has replaced, unless a checkpoint needs them.
+/// The SQL condition that a version is a result that a later one has replaced. Pruning drops its copy, unless a
+/// checkpoint needs it.
 const OLD_RESULT: &str = "source IN ('cell', 'tool') AND EXISTS (SELECT 1 FROM versions AS later
     WHERE later.session_id = versions.session_id AND later.path = versions.path AND later.version > versions.version)";
-/// No living process takes this long over one copy.
+/// A draft of this age was left by a dead process, since no copy takes this long.
 const ABANDONED: Duration = Duration::from_secs(24 * 3600);
 
 impl Store {
-    /// While the lock is held, no process prunes the project's cache.
+    /// Takes a shared lock on the project's cache. While it is held, no process prunes that cache.
     pub fn use_cache(&self, project_id: &ProjectId) -> Result<FileLock> {
         let lock = self.cache_lock(&self.layout.cache(project_id)).and_then(|lock| lock.0.lock_shared().map(|()| lock));
         lock.map_err(|error| Failure::from(error).explain("lock", &self.layout.database()))
@@ -38,7 +39,8 @@ impl Store {
                 sum(&format!("{copy}) AND NOT {copy} AND (NOT ({OLD_RESULT}) OR {NEEDED}))"))?,
             ))
         })?;
-        let (home, versions) = (self.layout.home(), versions.unwrap_or(0));
+        let home = self.layout.home();
+        let versions = versions.unwrap_or(0);
         let database: u64 =
             entries(&home.join("store")).filter(|path| path.is_file()).map(|path| size_on_disk(&path)).sum();
         let database = database + size_on_disk(&self.layout.backups()) + size_on_disk(&self.layout.damaged());
@@ -55,7 +57,7 @@ impl Store {
         })
     }
 
-    /// The records of the versions stay.
+    /// Removes idle caches, the copies of old results, and unused blobs and chunks. The records of the versions stay.
     pub fn prune(&self) -> Result<()> {
         // What needs no change to the ledger goes first, and makes room for that change on a full disk.
         for (cache, _lock) in self.idle_caches() {
@@ -76,7 +78,7 @@ impl Store {
         self.sweep_chunks()
     }
 
-    /// Those that no kernel is using.
+    /// The caches that no kernel is using, each with a lock that keeps it so.
     fn idle_caches(&self) -> impl Iterator<Item = (PathBuf, FileLock)> {
         entries(&self.layout.caches()).filter_map(|cache| {
             let lock = self.cache_lock(&cache).ok()?;
@@ -89,9 +91,10 @@ impl Store {
     }
 }
 
-/// Links are not followed.
+/// The size of a file, or of all the files under a folder. Links are not followed.
 pub fn size_on_disk(path: &Path) -> u64 {
-    let (mut total, mut waiting) = (0, vec![path.to_owned()]);
+    let mut total = 0;
+    let mut waiting = vec![path.to_owned()];
     while let Some(path) = waiting.pop() {
         match path.symlink_metadata() {
             Ok(found) if found.is_dir() => waiting.extend(entries(&path)),

@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::{Store, sql::Queries};
 
 impl Store {
-    /// An empty one goes back to guessing.
+    /// Stores a correction. An empty one removes it, so that the format is guessed again.
     pub fn set_reading(&self, session_id: &SessionId, path: &str, reading: &Reading) -> Result<()> {
         self.write(|db| {
             if *reading == Reading::default() {
@@ -19,7 +19,7 @@ impl Store {
         })
     }
 
-    /// By path.
+    /// The session's corrections, by path.
     pub fn readings(&self, session_id: &SessionId) -> Result<std::collections::BTreeMap<String, Reading>> {
         let sql = "SELECT path, reading FROM readings WHERE session_id = ?1";
         let rows: Vec<(String, String)> =

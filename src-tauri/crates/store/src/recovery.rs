@@ -12,14 +12,15 @@ const RUNNING_TURNS: &str = "SELECT turns.id, agent_id FROM agents JOIN turns ON
     WHERE session_id = ?1 AND finished_at IS NULL";
 
 impl Store {
-    /// True also while another process is at work on it: only the lock tells the two apart.
+    /// Whether a cell or a turn is stored as running. Only the session's lock tells whether a process is still at work
+    /// on it.
     pub fn has_unfinished_work(&self, session_id: &SessionId) -> Result<bool> {
         let sql = format!("SELECT EXISTS ({RUNNING_CELLS}) OR EXISTS ({RUNNING_TURNS})");
         self.read(|db| Ok(db.value(&sql, [session_id])?.unwrap_or(false)))
     }
 
-    /// Closes the turns whose end could not be stored, and returns each with its agent and its calls' new results.
-    /// Only for the session's owner, while it runs no turn.
+    /// Closes the turns whose end could not be stored. It returns each with its agent, and with the results that it
+    /// gave to unanswered calls. Only the session's owner may call it, while it runs no turn.
     pub fn close_cut_off_turns(&self, session_id: &SessionId) -> Result<Vec<(AgentId, Turn, Vec<Message>)>> {
         let open: Vec<(TurnId, AgentId)> =
             self.read(|db| db.all(RUNNING_TURNS, [session_id], |row| Ok(row.try_into()?)))?;
@@ -30,7 +31,7 @@ impl Store {
         open.into_iter().map(close).collect()
     }
 
-    /// Only for the holder of the session's lock.
+    /// Closes the cells and turns that a dead process left running. The caller must hold the session's lock.
     pub(crate) fn recover(&self, session_id: &SessionId) -> Result<()> {
         tracing::warn!(%session_id, "closing work that an earlier process left unfinished");
         self.write(|db| {

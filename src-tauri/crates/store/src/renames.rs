@@ -26,7 +26,7 @@ impl Store {
         self.read(|db| as_written(db, session_id, artifact))
     }
 
-    /// What a version is called after the renames since.
+    /// The path and number that a version has now, after any renames.
     pub fn present_name(&self, session_id: &SessionId, path: &str, version: u32) -> Result<VersionName> {
         self.read(|db| present_name(db, session_id, (path.to_owned(), version)))
     }
@@ -53,7 +53,7 @@ fn earlier_names(db: &Connection, session_id: &SessionId, artifact: &Artifact) -
 }
 
 pub(crate) fn present_name(db: &Connection, session_id: &SessionId, mut name: VersionName) -> Done<VersionName> {
-    // A rename that was undone left the file where it was, and the new name empty.
+    // The last condition skips a rename that was undone, which left the file under its old name.
     let sql = "SELECT key, path, version, renamed_from_version FROM versions AS new
         WHERE session_id = ?1 AND renamed_from = ?2 AND renamed_from_version >= ?3 AND key > ?4
         AND NOT EXISTS (SELECT 1 FROM present_files WHERE session_id = ?1 AND path = ?2 AND version = renamed_from_version)
@@ -69,7 +69,8 @@ pub(crate) fn present_name(db: &Connection, session_id: &SessionId, mut name: Ve
         if !is_same_version {
             return Ok(name);
         }
-        (name, older_key) = ((path, version), key);
+        name = (path, version);
+        older_key = key;
     }
 }
 
@@ -84,9 +85,9 @@ pub(crate) fn follow(db: &Connection, session_id: &SessionId, from: &str, to: &s
     Ok(())
 }
 
-/// Call it before a file's new content is recorded. Returns whether the file came here by a rename, in which case its
-/// latest version stands for this content already.
-pub(crate) fn arrive(
+/// Detects that a file came to `path` by a rename, and continues its history there. Call it before recording the file's
+/// content. If it returns true, the file's latest version already stands for that content.
+pub(crate) fn detect_rename(
     db: &Connection,
     session_id: &SessionId,
     author: &Author,
@@ -133,8 +134,8 @@ pub(crate) fn arrive(
     }
 }
 
-/// Adds the version of `to` that continues `old`, unless `to` has that content as its latest already. The version is
-/// the renaming cell's, if there is one, and otherwise keeps its author.
+/// Adds the version of `to` that continues `old`, unless `to` already has that content as its latest. The version is
+/// credited to the renaming cell, if there is one, and otherwise keeps its author.
 fn continue_history(
     db: &Connection,
     session_id: &SessionId,

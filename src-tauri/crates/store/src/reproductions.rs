@@ -46,22 +46,22 @@ pub struct FileEvent {
     pub version: u32,
     pub action: Action,
     pub cell_id: Option<CellId>,
-    /// The cell whose `host` call downloaded it. That cell did not make it, so `cell_id` is then empty.
+    /// The cell whose `host` call downloaded the file. That cell did not make it, so `cell_id` is then `None`.
     pub fetched_by: Option<CellId>,
     pub sha256: Option<String>,
     /// The hash of the copy, while there is one.
     pub copy: Option<String>,
     pub size: u64,
-    /// The path and version that its version continues under a new name.
+    /// The path and version that this version had before a rename.
     pub renamed_from: Option<(String, u32)>,
     pub created_at: i64,
 }
 
-/// Each list is oldest first.
+/// A session's finished attempts, file events and environments. Each list is oldest first.
 pub struct Past {
     pub runs: Vec<Run>,
     pub events: Vec<FileEvent>,
-    /// By the generation's id.
+    /// The environment of each kernel that started.
     pub environments: Vec<(GenerationId, Language, Environment)>,
 }
 
@@ -94,12 +94,13 @@ impl Store {
             let events = db.all(sql, [session_id], |row| {
                 let cell_id: Option<CellId> = row.get("cell_id")?;
                 let is_download = row.word::<ArtifactSource>("source")? == ArtifactSource::Tool;
+                let (cell_id, fetched_by) = if is_download { (None, cell_id) } else { (cell_id, None) };
                 Ok(FileEvent {
                     path: row.get("path")?,
                     version: row.get("version")?,
                     action: row.word("action")?,
-                    fetched_by: cell_id.clone().filter(|_| is_download),
-                    cell_id: cell_id.filter(|_| !is_download),
+                    fetched_by,
+                    cell_id,
                     sha256: row.get("hash")?,
                     copy: row.get("copy_sha256")?,
                     size: row.get("size")?,
@@ -111,15 +112,21 @@ impl Store {
         })
     }
 
-    /// It replaces the last verdict on that version, and is stored under the name that a cell gave the file.
-    pub fn save_reproduction(&self, session_id: &SessionId, it: &Reproduction) -> Result<()> {
+    /// Stores a verdict in place of the last one on that version, under the name that a cell gave the file.
+    pub fn save_reproduction(&self, session_id: &SessionId, reproduction: &Reproduction) -> Result<()> {
         let sql = "INSERT OR REPLACE INTO reproductions (session_id, path, version, verdict, cell_ids, notes, diff,
             checked_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)";
-        let (verdict, cell_ids, notes) = (Word(it.verdict), Json(&it.cell_ids), Json(&it.notes));
+        let verdict = Word(reproduction.verdict);
+        let cell_ids = Json(&reproduction.cell_ids);
+        let notes = Json(&reproduction.notes);
         self.write(|db| {
-            let version = versions::find(db, session_id, &it.path, Some(it.version))?;
+            let version = versions::find(db, session_id, &reproduction.path, Some(reproduction.version))?;
             let Artifact { path, version, .. } = renames::as_written(db, session_id, &version)?;
-            db.run(sql, (session_id, path, version, verdict, cell_ids, notes, &it.diff, it.checked_at)).map(drop)
+            db.run(
+                sql,
+                (session_id, path, version, verdict, cell_ids, notes, &reproduction.diff, reproduction.checked_at),
+            )
+            .map(drop)
         })
     }
 
@@ -145,13 +152,14 @@ impl Store {
         self.read(|db| Ok(db.all(sql, [session_id], |row| Ok(row.get(0)?))?.into_iter().collect()))
     }
 
-    /// The folders that a session has left or was forked from, each with whether it was forked from it.
+    /// The folders that a session has left or was forked from. The flag is true for the latter.
     pub fn former_workspaces(&self, session_id: &SessionId) -> Result<Vec<(PathBuf, bool)>> {
         let sql = "SELECT folder, is_original FROM former_workspaces WHERE session_id = ?1";
         self.read(|db| db.all(sql, [session_id], |row| Ok((row.get::<_, String>(0)?.into(), row.get(1)?))))
     }
 
-    /// The sessions in which a cell wrote a file at the end of `path`, the latest first.
+    /// The sessions in which a cell wrote a file whose relative path is a suffix of `path`, each with that relative
+    /// path. The latest comes first.
     pub fn sessions_that_wrote(&self, path: &str) -> Result<Vec<(SessionId, String)>> {
         let sql = "SELECT session_id, path FROM versions WHERE cell_id IS NOT NULL AND source != 'tool'
             AND substr(?1, -length(path)) = path GROUP BY session_id, path ORDER BY max(key) DESC";

@@ -13,7 +13,7 @@ const MIB: u64 = 1 << 20;
 const MOST_BYTES: u64 = 8 * MIB;
 const SMALLEST_BYTES: u64 = 64 << 10;
 
-/// While it lasts, the reserved space is free for use. Dropping it takes back as much as there is.
+/// While this exists, the reserved space is free for use. Dropping it reserves as much as it can again.
 pub struct ReleasedReserve {
     layout: Layout,
     /// Shared by all who use the space, so that nobody takes it back meanwhile.
@@ -21,7 +21,7 @@ pub struct ReleasedReserve {
 }
 
 impl Store {
-    /// To be held during a change that must work on a full disk. None if the disk has room anyway.
+    /// Frees the reserve for a change that must work on a full disk. `None` if the disk has room anyway.
     pub fn release_reserve_if_full(&self) -> Option<ReleasedReserve> {
         // A quota does not show in the free space, so a failed write counts too.
         let is_full =
@@ -48,7 +48,7 @@ pub(crate) fn release(layout: &Layout) -> ReleasedReserve {
     ReleasedReserve { layout: layout.clone(), in_use }
 }
 
-/// The reserve has room to move the log into the ledger, and half a mebibyte more. It never shrinks by itself.
+/// Grows the reserve until it has room to move the log into the ledger, and half a mebibyte more. It never shrinks it.
 pub(crate) fn fill(layout: &Layout) {
     let log_bytes = fs::metadata(layout.write_ahead_log()).map_or(0, |file| file.len());
     let mut size = (log_bytes + MIB / 2).next_multiple_of(MIB).min(MOST_BYTES);

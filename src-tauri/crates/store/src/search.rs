@@ -15,11 +15,11 @@ use crate::{
     sql::{Columns, Done, Failure, Queries},
 };
 
-/// As `index.sql` sets it. An index of any other format is made again.
+/// The `user_version` that `index.sql` sets. An index of any other format is made again.
 const INDEX_FORMAT: u32 = 1;
 
 impl Store {
-    /// In the order of time. The query is plain text.
+    /// Searches all sessions for plain text. The hits are in the order of time.
     pub fn hits(&self, query: &str, page: PageRequest) -> Result<Page<Hit>> {
         let query = Query::new(query)?;
         if query.is_empty() {
@@ -37,7 +37,7 @@ impl Store {
         })
     }
 
-    /// So that a deleted session's text does not stay until the next search, which would otherwise see to it.
+    /// Removes a deleted session's text from the index now. Otherwise it would stay until the next search.
     pub(crate) fn drop_from_index(&self, session_id: &SessionId) {
         let forget = |index: &mut Connection| {
             let index = index.transaction()?;
@@ -52,9 +52,10 @@ impl Store {
         }
     }
 
+    /// Runs `work` on the index, under its lock. An index that is damaged or of another format is made again.
     fn with_index<T>(&self, work: impl Fn(&mut Connection) -> Done<T>) -> Result<T> {
         let path = self.layout.search_index();
-        let afresh = || {
+        let with_new_index = || {
             if path.exists() {
                 fs::remove_file(&path)?;
             }
@@ -63,7 +64,7 @@ impl Store {
             index.execute_batch(concat!("BEGIN;", include_str!("search/index.sql"), "COMMIT;"))?;
             work(&mut index)
         };
-        let as_it_is = || {
+        let with_existing_index = || {
             let mut index = Connection::open(&path)?;
             index.pragma_update(None, "secure_delete", true)?;
             let format: u32 = index.pragma_query_value(None, "user_version", |row| row.get(0))?;
@@ -71,10 +72,10 @@ impl Store {
         };
         let locked = || {
             let _lock = FileLock::exclusive(&self.layout, "search")?;
-            match as_it_is() {
-                Ok(found) => found.map_or_else(afresh, Ok),
+            match with_existing_index() {
+                Ok(found) => found.map_or_else(with_new_index, Ok),
                 // Damage inside a value or the schema is not always reported as damage.
-                Err(failure @ Failure::Sql(_)) if !failure.is_of_the_disk() => afresh(),
+                Err(failure @ Failure::Sql(_)) if !failure.is_of_the_disk() => with_new_index(),
                 Err(failure) => Err(failure),
             }
         };
@@ -83,14 +84,14 @@ impl Store {
 }
 
 fn find(index: &Connection, query: &Query, page: PageRequest) -> Done<Page<Hit>> {
-    let (past, direction, start) = match page.order {
+    let (comparison, direction, start) = match page.order {
         Order::Oldest => (">", "ASC", i64::MIN),
         Order::Newest => ("<", "DESC", i64::MAX),
     };
     // Words of one or two characters are not in the index, so with only those, passages are read until the page is full.
     let trigrams = query.trigrams();
     let among = if trigrams.is_empty() { "?2 = ''" } else { "key IN (SELECT rowid FROM trigrams(?2))" };
-    let sql = format!("SELECT place FROM passages WHERE place {past} ?1 AND {among} ORDER BY place {direction}");
+    let sql = format!("SELECT place FROM passages WHERE place {comparison} ?1 AND {among} ORDER BY place {direction}");
     let mut candidates = index.prepare(&sql)?;
     let mut hits = Vec::new();
     for place in candidates.query_map((page.after.unwrap_or(start), &trigrams), |row| row.get::<_, i64>(0))? {

@@ -1,4 +1,4 @@
-//! What lets a session go on masking a secret after its file or variable has changed.
+//! Fingerprints of secrets, which let a session go on masking one after its file or variable has changed.
 
 use assay_protocol::{Result, SessionId};
 
@@ -12,7 +12,7 @@ pub struct KeptVersion {
 }
 
 impl Store {
-    /// Each is JSON.
+    /// The session's fingerprints, each as JSON.
     pub fn secret_fingerprints(&self, session_id: &SessionId) -> Result<Vec<String>> {
         let sql = "SELECT fingerprint FROM secret_fingerprints WHERE session_id = ?1";
         self.read(|db| db.all(sql, [session_id], |row| Ok(row.get(0)?)))
@@ -20,10 +20,12 @@ impl Store {
 
     pub fn add_secret_fingerprints(&self, session_id: &SessionId, fingerprints: &[String]) -> Result<()> {
         let sql = "INSERT OR IGNORE INTO secret_fingerprints (session_id, fingerprint) VALUES (?1, ?2)";
-        self.write(|db| fingerprints.iter().try_for_each(|it| db.run(sql, (session_id, it)).map(drop)))
+        self.write(|db| {
+            fingerprints.iter().try_for_each(|fingerprint| db.run(sql, (session_id, fingerprint)).map(drop))
+        })
     }
 
-    /// Those that were recorded after the one with this key, oldest first.
+    /// The versions with a copy that were recorded after the one with this key, oldest first.
     pub fn kept_versions_after(&self, session_id: &SessionId, key: i64) -> Result<Vec<KeptVersion>> {
         let sql = "SELECT key, path, copy_sha256 FROM versions
             WHERE session_id = ?1 AND key > ?2 AND copy_sha256 IS NOT NULL ORDER BY key";

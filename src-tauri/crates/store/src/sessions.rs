@@ -1,4 +1,4 @@
-//! Sessions.
+//! Makes, reads and changes sessions.
 
 use std::{fs, path::PathBuf};
 
@@ -14,10 +14,11 @@ use crate::{
 pub struct NewSession {
     pub project_id: ProjectId,
     pub name: Option<String>,
-    /// The user's own folder.
+    /// The user's own folder, to be used in place. Without it, the session gets a new one.
     pub workspace: Option<PathBuf>,
 }
 
+/// A session as it is stored.
 #[derive(Debug, Clone, PartialEq)]
 pub struct SessionRow {
     pub id: SessionId,
@@ -25,6 +26,7 @@ pub struct SessionRow {
     pub name: Option<String>,
     pub opening: Option<String>,
     pub workspace: PathBuf,
+    /// Whether the workspace is the user's own folder.
     pub in_place: bool,
     pub forked_from: Option<SessionId>,
     pub model: Option<String>,
@@ -34,6 +36,7 @@ pub struct SessionRow {
 }
 
 impl SessionRow {
+    /// The name of the session's environment for this language.
     pub fn env(&self, language: Language) -> &str {
         let chosen = match language {
             Language::Python => &self.env_python,
@@ -46,9 +49,9 @@ impl SessionRow {
 #[derive(Debug, Clone, Copy)]
 pub enum SessionChange<'a> {
     Name(&'a str),
-    /// A name that gives way to one that is there.
+    /// A generated name, which is used only if the session has none.
     Title(&'a str),
-    /// Only the first is kept.
+    /// The first words of a question or a cell. Only the session's first are kept.
     Opening(&'a str),
     Model(&'a str),
     Workspace(&'a str),
@@ -98,7 +101,7 @@ impl Store {
         Ok(session)
     }
 
-    /// With its root agent and, unless it works in place, its workspace.
+    /// Inserts a session and its root agent. It also makes the workspace, unless that is the user's own folder.
     pub(crate) fn insert_session(&self, db: &Connection, id: &SessionId, new: &NewSession) -> Done<()> {
         crate::projects::ensure(db, &new.project_id)?;
         db.run(
@@ -136,9 +139,9 @@ impl Store {
     }
 }
 
-/// The other rows follow by their foreign keys.
+/// Deletes a session's row. Its other rows go with it, by their foreign keys.
 pub(crate) fn delete_rows(db: &Connection, id: &SessionId) -> Done<()> {
-    // Attempts first: each generation that goes would otherwise be looked for among them.
+    // Attempts go first. Otherwise SQLite would search them for each generation that it deletes.
     db.run("DELETE FROM attempts WHERE session_id = ?1", [id])?;
     db.run("DELETE FROM sessions WHERE id = ?1", [id]).map(drop)
 }

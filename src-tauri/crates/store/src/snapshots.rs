@@ -1,4 +1,4 @@
-//! Snapshots of kernels' variables, and the one that each kernel sleeps in or can go back to.
+//! Snapshots of kernels' variables. Each kernel has at most one last snapshot, which it sleeps in or can go back to.
 
 use assay_protocol::{GenerationId, Language, Result, SessionId, Snapshot, SnapshotId, TurnId};
 use rusqlite::{Connection, Row};
@@ -9,14 +9,15 @@ use crate::{
     sql::{Columns, Done, Json, Queries, Word, missing},
 };
 
-const ITS: &str = "session_id = ?1 AND language = ?2";
-/// How many snapshots of earlier kernels stay on offer. Those whose wake failed are counted apart.
+/// The SQL condition that a row belongs to the kernel of the session `?1` and the language `?2`.
+const OF_KERNEL: &str = "session_id = ?1 AND language = ?2";
+/// How many snapshots of earlier kernels stay recoverable. Those whose wake failed are counted separately.
 const SET_ASIDE: u32 = 3;
 
 /// Where a snapshot's variables came from.
 #[derive(Debug, Clone)]
 pub struct Provenance {
-    /// Of the last attempt that made them.
+    /// The revision of the last attempt that changed them.
     pub revision: Option<u64>,
     /// The first generation that had them.
     pub lineage: GenerationId,
@@ -24,27 +25,27 @@ pub struct Provenance {
     pub unsaved: Vec<String>,
 }
 
-/// A kernel's last snapshot, or one that was its last and is still on offer.
+/// A kernel's last snapshot, or an earlier one that is still recoverable.
 #[derive(Debug, Clone)]
 pub struct LastSnapshot {
     pub id: SnapshotId,
     pub record: Snapshot,
     pub provenance: Provenance,
-    /// Otherwise the kernel may have moved on from it.
+    /// Whether the kernel sleeps in it. If not, the kernel's variables may have changed since.
     pub is_asleep: bool,
-    /// Attempts after this revision ran after it.
+    /// Attempts with a higher revision ran after the snapshot was saved.
     pub since: u64,
     pub notice: Option<String>,
     pub wake_failed: bool,
 }
 
 impl Store {
-    /// It becomes the kernel's last, which is still awake.
+    /// Stores a snapshot as the kernel's last. The kernel stays awake.
     pub fn add_snapshot(
         &self,
         session_id: &SessionId,
         language: Language,
-        of: &Provenance,
+        origin: &Provenance,
         data: Chunks,
     ) -> Result<SnapshotId> {
         let id = SnapshotId::generate();
@@ -56,17 +57,17 @@ impl Store {
                     &id,
                     session_id,
                     Word(language),
-                    of.revision,
-                    &of.lineage,
-                    &of.runtime,
-                    Json(&of.unsaved),
+                    origin.revision,
+                    &origin.lineage,
+                    &origin.runtime,
+                    Json(&origin.unsaved),
                     data.size,
                     now(),
                     Json(&data.names),
                 ),
             )?;
             set_last_aside(db, session_id, language, &id)?;
-            make_last(db, session_id, language, &id, false, of.revision)
+            make_last(db, session_id, language, &id, false, origin.revision)
         })?;
         Ok(id)
     }
@@ -90,7 +91,7 @@ impl Store {
         self.read(|db| db.all(sql, (session_id, Word(language)), read_snapshot))
     }
 
-    /// Leaves the kernel asleep in this snapshot. The one that it replaces stays on offer.
+    /// Leaves the kernel asleep in this snapshot. The one that it replaces stays recoverable.
     pub fn recover_snapshot(&self, session_id: &SessionId, language: Language, snapshot: &LastSnapshot) -> Result<()> {
         self.write(|db| {
             set_last_aside(db, session_id, language, &snapshot.id)?;
@@ -98,7 +99,7 @@ impl Store {
         })
     }
 
-    /// Takes a snapshot off offer. Its data stays while undo needs it.
+    /// Makes a snapshot no longer recoverable. Its data stays while undo needs it.
     pub fn discard_snapshot(&self, session_id: &SessionId, id: &SnapshotId) -> Result<()> {
         self.write(|db| {
             db.run("UPDATE snapshots SET set_aside_since = NULL WHERE session_id = ?1 AND id = ?2", (session_id, id))?;
@@ -108,7 +109,7 @@ impl Store {
         })
     }
 
-    /// Records a sleep in the last snapshot together with what the user and the model must hear of it.
+    /// Marks the kernel as asleep in its last snapshot. `notice` is for the user, and `news` for the model.
     pub fn record_sleep(
         &self,
         session_id: &SessionId,
@@ -116,7 +117,7 @@ impl Store {
         notice: Option<&str>,
         news: Option<&str>,
     ) -> Result<()> {
-        let sql = format!("UPDATE last_snapshots SET is_asleep = 1, notice = ?3 WHERE {ITS}");
+        let sql = format!("UPDATE last_snapshots SET is_asleep = 1, notice = ?3 WHERE {OF_KERNEL}");
         self.write(|db| {
             db.run(&sql, (session_id, Word(language), notice))?;
             clear_unsaved_quit(db, session_id, language)?;
@@ -124,7 +125,7 @@ impl Store {
         })
     }
 
-    /// The kernel no longer sleeps. `failure` says why its variables did not come back.
+    /// Marks the kernel as awake. `failure` says why its variables did not come back, and `news` is for the model.
     pub fn record_wake(&self, snapshot_id: &SnapshotId, failure: Option<&str>, news: Option<&str>) -> Result<()> {
         self.write(|db| {
             db.run("UPDATE snapshots SET wake_failed = ?2 WHERE id = ?1", (snapshot_id, failure.is_some()))?;
@@ -136,7 +137,9 @@ impl Store {
 
     /// What to tell the user if the last quit did not save this kernel's variables.
     pub fn unsaved_quit(&self, session_id: &SessionId, language: Language) -> Result<Option<String>> {
-        self.read(|db| db.value(&format!("SELECT notice FROM unsaved_quits WHERE {ITS}"), (session_id, Word(language))))
+        self.read(|db| {
+            db.value(&format!("SELECT notice FROM unsaved_quits WHERE {OF_KERNEL}"), (session_id, Word(language)))
+        })
     }
 
     pub fn set_unsaved_quit(&self, session_id: &SessionId, language: Language, notice: Option<&str>) -> Result<()> {
@@ -154,29 +157,31 @@ impl Store {
         is_asleep: bool,
         why: Option<&str>,
     ) -> Result<()> {
-        let sql = format!("UPDATE last_snapshots SET is_asleep = ?3, notice = ?4 WHERE {ITS}");
+        let sql = format!("UPDATE last_snapshots SET is_asleep = ?3, notice = ?4 WHERE {OF_KERNEL}");
         self.write(|db| db.run(&sql, (session_id, Word(language), is_asleep, why)).map(drop))
     }
 
-    /// Leaves the kernel asleep in one of the session's snapshots, or with none.
+    /// Leaves the kernel asleep in one of the session's snapshots. With `None`, the kernel has no last snapshot
+    /// afterwards.
     pub fn sleep_in(&self, session_id: &SessionId, language: Language, snapshot_id: Option<&SnapshotId>) -> Result<()> {
         self.write(|db| {
-            let sql = format!("SELECT snapshot_id FROM last_snapshots WHERE {ITS}");
+            let sql = format!("SELECT snapshot_id FROM last_snapshots WHERE {OF_KERNEL}");
             let last: Option<SnapshotId> = db.value(&sql, (session_id, Word(language)))?;
             db.run(
                 "UPDATE snapshots SET set_aside_since = coalesce(revision, 0) WHERE id = ?1 AND wake_failed",
                 [last],
             )?;
             let Some(id) = snapshot_id else {
-                db.run(&format!("DELETE FROM last_snapshots WHERE {ITS}"), (session_id, Word(language)))?;
+                db.run(&format!("DELETE FROM last_snapshots WHERE {OF_KERNEL}"), (session_id, Word(language)))?;
                 return drop_unneeded(db, session_id);
             };
-            let sql = format!("SELECT 1 FROM snapshots WHERE {ITS} AND id = ?3");
+            let sql = format!("SELECT 1 FROM snapshots WHERE {OF_KERNEL} AND id = ?3");
             db.value::<bool>(&sql, (session_id, Word(language), id))?.ok_or_else(|| missing("snapshot", id))?;
             make_last(db, session_id, language, id, true, None)
         })
     }
 
+    /// Keeps a snapshot from being deleted until `release_snapshot` is called.
     pub fn hold_snapshot(&self, session_id: &SessionId, id: &SnapshotId) -> Result<()> {
         let sql = "UPDATE snapshots SET holds = holds + 1 WHERE session_id = ?1 AND id = ?2";
         self.write(|db| if db.run(sql, (session_id, id))? == 0 { Err(missing("snapshot", id)) } else { Ok(()) })
@@ -190,7 +195,7 @@ impl Store {
         })
     }
 
-    /// The copy is held once.
+    /// Copies a snapshot to another session, sharing its data. The copy starts with one hold.
     pub fn share_snapshot(
         &self,
         from_session: &SessionId,
@@ -208,12 +213,13 @@ impl Store {
         })
     }
 
-    /// Keeps something about a kernel's variables for the model's next step.
+    /// Stores a note about a kernel's variables, for the model's next step.
     pub fn add_kernel_news(&self, session_id: &SessionId, language: Language, news: &str) -> Result<()> {
         self.write(|db| add_news(db, session_id, language, news))
     }
 
-    /// Moves the waiting news into a turn, as the note that `format` makes of it. After a failure it still waits.
+    /// Moves the waiting notes about kernels into a turn, as one message that `format` writes. If it fails, they still
+    /// wait.
     pub fn deliver_kernel_news(
         &self,
         session_id: &SessionId,
@@ -221,18 +227,19 @@ impl Store {
         format: impl Fn(&str) -> String,
     ) -> Result<()> {
         let sql = "SELECT news FROM last_snapshots WHERE session_id = ?1 AND news IS NOT NULL";
-        let look = |db: &Connection| db.all(sql, [session_id], |row| Ok(row.get::<_, String>(0)?));
-        if self.read(look)?.is_empty() {
+        let waiting_notes = |db: &Connection| db.all(sql, [session_id], |row| Ok(row.get::<_, String>(0)?));
+        if self.read(waiting_notes)?.is_empty() {
             return Ok(());
         }
         self.write(|db| {
-            let note = format(&look(db)?.join("\n\n"));
+            let note = format(&waiting_notes(db)?.join("\n\n"));
             messages::insert(db, turn_id, &NewMessage::from(Speaker::Note, note))?;
             db.run("UPDATE last_snapshots SET news = NULL WHERE session_id = ?1", [session_id]).map(drop)
         })
     }
 }
 
+/// Makes a snapshot the kernel's last, and drops those that are then too old to stay recoverable.
 fn make_last(
     db: &Connection,
     session_id: &SessionId,
@@ -253,14 +260,14 @@ fn make_last(
         "UPDATE snapshots SET set_aside_since = NULL WHERE id IN (
             SELECT id FROM (
                 SELECT id, row_number() OVER (PARTITION BY wake_failed ORDER BY saved_at DESC) AS age
-                FROM snapshots WHERE {ITS} AND set_aside_since IS NOT NULL
+                FROM snapshots WHERE {OF_KERNEL} AND set_aside_since IS NOT NULL
             ) WHERE age > {SET_ASIDE})"
     );
     db.run(&sql, (session_id, Word(language)))?;
     drop_unneeded(db, session_id)
 }
 
-/// Keeps the last snapshot on offer, unless `successor` holds a later state of the same variables.
+/// Keeps the last snapshot recoverable, unless `successor` holds a later state of the same variables.
 fn set_last_aside(db: &Connection, session_id: &SessionId, language: Language, successor: &SnapshotId) -> Done<()> {
     let sql = "UPDATE snapshots SET set_aside_since = kernel.since FROM last_snapshots AS kernel
         WHERE id = kernel.snapshot_id AND kernel.session_id = ?1 AND kernel.language = ?2
@@ -271,13 +278,13 @@ fn set_last_aside(db: &Connection, session_id: &SessionId, language: Language, s
 fn add_news(db: &Connection, session_id: &SessionId, language: Language, news: &str) -> Done<()> {
     let sql = format!(
         "UPDATE last_snapshots SET news = coalesce(news || ' ', '') || ?3
-         WHERE {ITS} AND instr(coalesce(news, ''), ?3) = 0"
+         WHERE {OF_KERNEL} AND instr(coalesce(news, ''), ?3) = 0"
     );
     db.run(&sql, (session_id, Word(language), news)).map(drop)
 }
 
 fn clear_unsaved_quit(db: &Connection, session_id: &SessionId, language: Language) -> Done<()> {
-    db.run(&format!("DELETE FROM unsaved_quits WHERE {ITS}"), (session_id, Word(language))).map(drop)
+    db.run(&format!("DELETE FROM unsaved_quits WHERE {OF_KERNEL}"), (session_id, Word(language))).map(drop)
 }
 
 fn read_snapshot(row: &Row) -> Done<LastSnapshot> {
@@ -303,6 +310,7 @@ fn read_snapshot(row: &Row) -> Done<LastSnapshot> {
     })
 }
 
+/// Deletes the snapshots that are not held, not recoverable, and not a kernel's last.
 fn drop_unneeded(db: &Connection, session_id: &SessionId) -> Done<()> {
     let sql = "DELETE FROM snapshots WHERE session_id = ?1 AND holds = 0 AND set_aside_since IS NULL
         AND id NOT IN (SELECT snapshot_id FROM last_snapshots WHERE session_id = ?1)";

@@ -26,14 +26,17 @@ impl Store {
         reply: &Value,
         sources: &[Source],
     ) -> Result<()> {
-        let (arguments, reply) = (canonical(arguments), reply.to_string());
+        let arguments = canonical(arguments);
+        let reply = reply.to_string();
         self.write(|db| {
             let sql =
                 "INSERT INTO retrievals (session_id, tool, arguments, reply, created_at) VALUES (?1, ?2, ?3, ?4, ?5)";
             db.run(sql, (session_id, tool, &arguments, &reply, now()))?;
             let sql = "INSERT INTO sources (session_id, database, record_id, source, created_at)
                 VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET source = excluded.source";
-            sources.iter().try_for_each(|it| db.run(sql, (session_id, &it.database, &it.id, Json(it), now())).map(drop))
+            sources.iter().try_for_each(|source| {
+                db.run(sql, (session_id, &source.database, &source.id, Json(source), now())).map(drop)
+            })
         })
     }
 
@@ -43,7 +46,7 @@ impl Store {
         self.read(|db| db.first(sql, (session_id, tool, canonical(arguments)), retrieval_row))
     }
 
-    /// Oldest first.
+    /// All of the session's retrievals, oldest first.
     pub fn retrievals(&self, session_id: &SessionId) -> Result<Vec<Retrieval>> {
         self.read(|db| {
             db.all("SELECT * FROM retrievals WHERE session_id = ?1 ORDER BY key", [session_id], retrieval_row)
@@ -54,13 +57,13 @@ impl Store {
         self.read(|db| db.page(("SELECT * FROM sources WHERE session_id = ?1", "key"), session_id, page, source_row))
     }
 
-    /// In the order in which they were first retrieved.
+    /// All of the session's sources, in the order in which they were first retrieved.
     pub fn all_sources(&self, session_id: &SessionId) -> Result<Vec<Source>> {
         self.read(|db| db.all("SELECT * FROM sources WHERE session_id = ?1 ORDER BY key", [session_id], source_row))
     }
 }
 
-/// The same text for the same call, whatever the order of its arguments. A null is an argument that was left out.
+/// The arguments as text that does not depend on their order. A null counts as an argument that was left out.
 fn canonical(arguments: &Value) -> String {
     let mut arguments = arguments.clone();
     if let Value::Object(fields) = &mut arguments {

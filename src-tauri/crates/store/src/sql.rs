@@ -1,4 +1,4 @@
-//! What every query shares: column types, paging and failures.
+//! What every query shares: column types, cached statements, paging and transactions.
 
 use std::{io, path::Path};
 
@@ -14,6 +14,7 @@ use serde::{
 
 pub type Done<T> = Result<T, Failure>;
 
+/// What can go wrong inside the store. `explain` turns it into an error for the user.
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
     #[error(transparent)]
@@ -33,7 +34,7 @@ impl Failure {
         matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
     }
 
-    /// Whether the disk or another program is at fault, so that the same file may do on another try.
+    /// Whether the disk or another program is at fault, so that the same file may work on another try.
     pub fn is_of_the_disk(&self) -> bool {
         use ErrorCode::{CannotOpen, DatabaseBusy, DiskFull, SystemIoFailure};
         match self {
@@ -45,7 +46,8 @@ impl Failure {
         }
     }
 
-    /// SQLite reports an exceeded quota, and a log index that cannot grow, as general I/O errors.
+    /// Whether the disk may be full. SQLite reports an exceeded quota, and a log index that cannot grow, as general I/O
+    /// errors.
     pub fn is_out_of_space(&self) -> bool {
         match self {
             Self::Sql(error) => {
@@ -56,6 +58,8 @@ impl Failure {
         }
     }
 
+    /// Logs the failure, and words it for the user as "Could not `verb` Assay's store". If the cause is damage, it also
+    /// asks the next start to check every page.
     pub fn explain(self, verb: &str, path: &Path) -> Error {
         let advice = match &self {
             Self::Refused(error) => return error.clone(),
@@ -93,6 +97,7 @@ impl<T: DeserializeOwned> FromSql for Word<T> {
     }
 }
 
+/// A value that is stored as JSON text.
 pub struct Json<T>(pub T);
 
 impl<T: Serialize> ToSql for Json<T> {
@@ -111,6 +116,7 @@ fn encode(value: &impl Serialize) -> rusqlite::Result<String> {
     serde_json::to_string(value).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
 }
 
+/// Reads columns that hold enums or JSON.
 pub trait Columns {
     fn word<T: DeserializeOwned>(&self, name: &str) -> rusqlite::Result<T>;
     fn maybe_word<T: DeserializeOwned>(&self, name: &str) -> rusqlite::Result<Option<T>>;
@@ -133,7 +139,9 @@ impl Columns for Row<'_> {
 
 /// Queries through the connection's cache of prepared statements.
 pub trait Queries {
+    /// Runs a statement, and returns how many rows it changed.
     fn run(&self, sql: &str, params: impl Params) -> Done<usize>;
+    /// The first column of the first row. `None` if there is no row, or the value is null.
     fn value<T: FromSql>(&self, sql: &str, params: impl Params) -> Done<Option<T>>;
     fn all<T>(&self, sql: &str, params: impl Params, read: impl FnMut(&Row) -> Done<T>) -> Done<Vec<T>>;
 
@@ -141,7 +149,8 @@ pub trait Queries {
         Ok(self.all(sql, params, read)?.into_iter().next())
     }
 
-    /// `select` ends in a `WHERE` clause that uses `?1` for `owner`, and yields the column `key`.
+    /// A page of rows. `query` is a `SELECT` and the name of its column that orders the rows. The `SELECT` must end in
+    /// a `WHERE` clause that uses `?1` for `owner`.
     fn page<T>(
         &self,
         query: (&str, &str),
@@ -152,7 +161,7 @@ pub trait Queries {
         self.sized_page(query, owner, page, read, |_| 0)
     }
 
-    /// Like `page`, but it ends early once its items have `PAGE_BYTES`, unless all were asked for.
+    /// Like `page`, but the page ends early once its items have `PAGE_BYTES`, unless all rows were asked for.
     fn sized_page<T>(
         &self,
         (select, key): (&str, &str),
@@ -161,13 +170,15 @@ pub trait Queries {
         mut read: impl FnMut(&Row) -> Done<T>,
         bytes_of: impl Fn(&T) -> usize,
     ) -> Done<Page<T>> {
-        let (past, direction, start) = match page.order {
+        let (comparison, direction, start) = match page.order {
             Order::Oldest => (">", "ASC", i64::MIN),
             Order::Newest => ("<", "DESC", i64::MAX),
         };
-        let sql = format!("{select} AND {key} {past} ?2 ORDER BY {key} {direction} LIMIT ?3");
+        let sql = format!("{select} AND {key} {comparison} ?2 ORDER BY {key} {direction} LIMIT ?3");
         let params = (owner, page.after.unwrap_or(start), page.limit + 1);
-        let (mut items, mut bytes, mut last_key) = (Vec::new(), 0, 0_i64);
+        let mut items = Vec::new();
+        let mut bytes = 0;
+        let mut last_key = 0_i64;
         let rows = self.all(&sql, params, |row| {
             if items.len() < page.limit && (bytes < PAGE_BYTES || page.limit == PageRequest::ALL.limit) {
                 let item = read(row)?;
@@ -195,7 +206,8 @@ impl Queries for Connection {
     }
 }
 
-/// rusqlite's own transactions parse `BEGIN` and `COMMIT` anew each time.
+/// Runs `work` in a transaction that starts with the statement `begin`. Unlike rusqlite's own transactions, it does not
+/// parse `BEGIN` and `COMMIT` anew each time.
 pub fn transact<T>(db: &Connection, begin: &str, work: impl FnOnce(&Connection) -> Done<T>) -> Done<T> {
     struct Rollback<'a>(&'a Connection);
     impl Drop for Rollback<'_> {
@@ -211,6 +223,7 @@ pub fn transact<T>(db: &Connection, begin: &str, work: impl FnOnce(&Connection) 
     db.run("COMMIT", []).map(|_| value)
 }
 
+/// The error for an id that names nothing. `what` is a noun, such as "cell".
 pub fn missing(what: &str, id: &str) -> Failure {
     let id: String = id.chars().take(80).collect();
     Error::not_found(format!("There is no {what} with the id {id:?}. It may have been deleted.")).into()

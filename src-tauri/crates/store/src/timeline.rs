@@ -7,7 +7,8 @@ use crate::{
     sql::{Columns, Queries},
 };
 
-/// A native call starts when the message before its result was stored, since a reply's calls run in order.
+/// Selects the spans of the session `?1`. A model's tool call starts when the message before its result was stored,
+/// since the calls of one reply run in order.
 const SPANS: &str = "
     SELECT model_calls.id, 'model' AS kind, model AS label, purpose, agent_id, turn_id, started_at, finished_at, tokens, error
     FROM agents JOIN model_calls ON agent_id = agents.id WHERE session_id = ?1

@@ -1,4 +1,4 @@
-//! Turns, and the conversation as a view of them.
+//! Begins, finishes and reads turns.
 
 use assay_protocol::{AgentId, Completion, Message, Result, Turn, TurnId, TurnStatus, Undo};
 use rusqlite::{Connection, Row};
@@ -17,7 +17,7 @@ pub struct TurnEnd {
 }
 
 impl Store {
-    /// The turn and the user's message are stored together.
+    /// Stores a new turn and its question, in one transaction.
     pub fn begin_turn(
         &self,
         agent_id: &AgentId,
@@ -35,7 +35,7 @@ impl Store {
         })
     }
 
-    /// Also returns the results that it gave to calls that had none.
+    /// Stores the end of a turn. It also returns the results that it gave to unanswered tool calls.
     pub fn finish_turn(&self, turn_id: &TurnId, end: &TurnEnd) -> Result<(Turn, Vec<Message>)> {
         self.write(|db| finish(db, turn_id, end))
     }
@@ -45,7 +45,7 @@ impl Store {
     }
 }
 
-/// No turn ends with a call unanswered, since providers refuse every later request that holds one.
+/// Ends a turn, and gives each unanswered tool call a result, since providers refuse every later request otherwise.
 pub(crate) fn finish(db: &Connection, turn_id: &TurnId, end: &TurnEnd) -> Done<(Turn, Vec<Message>)> {
     let unanswered = "SELECT tool_calls.id FROM messages JOIN tool_calls ON message_id = messages.id
         WHERE turn_id = ?1 AND NOT EXISTS (SELECT 1 FROM messages AS result WHERE result.call_id = tool_calls.id)

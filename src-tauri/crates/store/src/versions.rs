@@ -11,7 +11,8 @@ use crate::{
     sql::{Columns, Done, Queries},
 };
 
-/// A record names this many inputs, or a cell that converts a folder would cost the square of its files.
+/// The most inputs that a record names. Without a limit, a cell that converts a folder would cost the square of its
+/// files.
 const LISTED_INPUTS: usize = 100;
 /// How many missing version numbers one page of a file's history passes over.
 const MOST_MISSING: usize = 100_000;
@@ -28,7 +29,7 @@ pub struct Author {
     pub turn_id: Option<TurnId>,
     pub call_id: Option<ToolCallId>,
     pub provenance: Option<Provenance>,
-    /// The paths and versions that a job was given.
+    /// The paths and versions that a job was given as inputs.
     pub staged: Vec<(String, u32)>,
     /// Whether someone else may have made the changes.
     pub is_unsure: bool,
@@ -58,7 +59,8 @@ impl Store {
         })
     }
 
-    /// Of all files, or of one, whose history includes the versions under its earlier names.
+    /// A page of the versions of all files, or of one file. A file's history includes the versions under its earlier
+    /// names.
     pub fn artifacts(&self, session_id: &SessionId, path: Option<&str>, page: PageRequest) -> Result<Page<Artifact>> {
         self.read(|db| {
             let read = |row: &Row| artifact_row(db, row);
@@ -71,7 +73,7 @@ impl Store {
                 Order::Oldest => Box::new(after.unwrap_or(0).saturating_add(1)..=last),
                 Order::Newest => Box::new((1..=after.map_or(last, |after| after.saturating_sub(1).min(last))).rev()),
             };
-            // A package may lack some versions, and its numbers are a stranger's.
+            // An imported package may lack some versions, and its version numbers cannot be trusted.
             let numbers = numbers.take(MOST_MISSING + page.limit);
             let found = numbers.filter_map(|number| numbered(db, session_id, path, number).transpose());
             let found = found.take(page.limit + 1).collect::<Done<Vec<_>>>()?;
@@ -79,17 +81,18 @@ impl Store {
         })
     }
 
-    /// By default, the latest version.
+    /// One version of a file, by default the latest.
     pub fn artifact(&self, session_id: &SessionId, path: &str, version: Option<u32>) -> Result<Artifact> {
         self.read(|db| find(db, session_id, path, version))
     }
 
     pub fn lineage(&self, session_id: &SessionId, path: &str, version: Option<u32>) -> Result<Lineage> {
         self.read(|db| {
-            let (artifact, read) = (find(db, session_id, path, version)?, |row: &Row| artifact_row(db, row));
+            let artifact = find(db, session_id, path, version)?;
+            let read = |row: &Row| artifact_row(db, row);
             let sql = "SELECT cells.language, code, environment FROM cells LEFT JOIN generations
                 ON generations.session_id = cells.session_id AND generations.id = generation_id WHERE cells.id = ?1";
-            let (cell_id, job_id) = reader(artifact.cell_id.as_ref(), artifact.provenance.as_ref());
+            let (cell_id, job_id) = input_reader(artifact.cell_id.as_ref(), artifact.provenance.as_ref());
             let cell = db.first(sql, [&artifact.cell_id], |row| {
                 Ok((row.maybe_word("language")?, row.get("code")?, row.json("environment")?))
             })?;
@@ -108,7 +111,7 @@ impl Store {
     }
 }
 
-/// What the turn wrote, and the children that served it.
+/// The versions that the turn and its children wrote.
 pub(crate) fn of_turn(db: &Connection, agent_id: &AgentId, turn_id: &TurnId) -> Done<Vec<Artifact>> {
     let sql = "SELECT * FROM versions WHERE turn_id IN (SELECT ?2 UNION ALL SELECT turns.id FROM agents
         JOIN turns ON agent_id = agents.id WHERE session_id = ?1 AND root_turn_id = ?2) ORDER BY key";
@@ -125,7 +128,7 @@ pub(crate) fn stored(db: &Connection, session_id: &SessionId, path: &str, versio
     db.first(sql, (session_id, path, version), |row| artifact_row(db, row))
 }
 
-/// A version from before a rename is given under the present name.
+/// A version by its number. One from before a rename is returned under the present name.
 fn numbered(db: &Connection, session_id: &SessionId, path: &str, version: u32) -> Done<Option<Artifact>> {
     let Some(name) = stored_name(db, session_id, path, version)? else { return Ok(None) };
     Ok(stored(db, session_id, &name.0, name.1)?.map(|found| Artifact { path: path.to_owned(), version, ..found }))
@@ -143,7 +146,7 @@ pub(crate) fn find(db: &Connection, session_id: &SessionId, path: &str, version:
 }
 
 /// The cell or the job whose reads are a version's inputs. A download has none, even if a cell asked for it.
-fn reader<'a>(
+fn input_reader<'a>(
     cell_id: Option<&'a CellId>,
     provenance: Option<&'a Provenance>,
 ) -> (Option<&'a CellId>, Option<&'a JobId>) {
@@ -155,12 +158,13 @@ fn reader<'a>(
 }
 
 fn artifact_row(db: &Connection, row: &Row) -> Done<Artifact> {
-    let (cell_id, provenance): (Option<CellId>, _) = (row.get("cell_id")?, row.json("provenance")?);
+    let cell_id: Option<CellId> = row.get("cell_id")?;
+    let provenance = row.json("provenance")?;
     let of_cell = "SELECT path FROM file_events WHERE cell_id = ?1 AND action = 'read' ORDER BY key LIMIT ?2";
     let of_job = "SELECT path FROM file_events WHERE job_id = ?1 ORDER BY key LIMIT ?2";
     let paths = |sql, id: &str| db.all(sql, (id, LISTED_INPUTS), |row| Ok(row.get(0)?));
     Ok(Artifact {
-        inputs: match reader(cell_id.as_ref(), provenance.as_ref()) {
+        inputs: match input_reader(cell_id.as_ref(), provenance.as_ref()) {
             (Some(id), _) => paths(of_cell, id)?,
             (_, Some(id)) => paths(of_job, id)?,
             _ => Vec::new(),
@@ -188,7 +192,8 @@ pub(crate) fn stored_name(
 ) -> Done<Option<VersionName>> {
     let sql = "SELECT key, version, renamed_from, renamed_from_version FROM versions
         WHERE session_id = ?1 AND path = ?2 AND version >= ?3 ORDER BY version LIMIT 1";
-    let (mut name, mut newer_key) = ((path.to_owned(), version), i64::MAX);
+    let mut name = (path.to_owned(), version);
+    let mut newer_key = i64::MAX;
     loop {
         let row: Option<(i64, u32, Option<String>, Option<u32>)> =
             db.first(sql, (session_id, &name.0, name.1), |row| Ok(row.try_into()?))?;
@@ -197,7 +202,8 @@ pub(crate) fn stored_name(
             Some((key, number, Some(old_path), Some(old_number)))
                 if key < newer_key && old_number > number - name.1 =>
             {
-                (name, newer_key) = ((old_path, old_number - (number - name.1)), key);
+                name = (old_path, old_number - (number - name.1));
+                newer_key = key;
             }
             _ => return Ok(None),
         }

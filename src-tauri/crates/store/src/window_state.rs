@@ -1,13 +1,13 @@
-//! What the window keeps between runs: text by name. A name that begins `sessions/ID/` goes with that session.
+//! Named text that the window keeps between runs. A name that begins with `sessions/ID/` is deleted with that session.
 
 use assay_protocol::{Error, Result, SessionId, WindowState};
 
 use crate::{Store, sql::Queries};
 
-/// A name can hold a file's path.
+/// The limit for a name, which can hold a file's path.
 const NAME_BYTES: usize = 8 << 10;
 const VALUE_MIB: usize = 8;
-/// The window reads all of it as it opens.
+/// The limit for all values together, since the window reads them all as it opens.
 const TOTAL_MIB: usize = 32;
 const MOST_VALUES: usize = 10_000;
 
@@ -17,7 +17,7 @@ impl Store {
         Ok(WindowState { values: rows.into_iter().collect() })
     }
 
-    /// `None` removes the value. One that is refused leaves the last one as it was.
+    /// Stores a value, or removes it if it is `None`. If the value is refused, the previous one stays.
     pub fn save_window_state(&self, name: &str, value: Option<&str>) -> Result<()> {
         if name.is_empty() {
             return Err(Error::invalid("A kept value needs a name."));

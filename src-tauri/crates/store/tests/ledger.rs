@@ -69,7 +69,8 @@ fn the_next_revision_follows_the_highest_of_cells_and_attempts() {
 #[test]
 fn open_work_is_closed_only_by_the_next_owner() {
     let fixture = Fixture::new();
-    let (store, session) = (&fixture.store, fixture.session());
+    let store = &fixture.store;
+    let session = fixture.session();
     let owner = store.own(&session).unwrap();
     fixture.begin(&session);
     let (turn, _) = store.begin_turn(&session.root_agent(), "Go", false, None).unwrap();
@@ -94,8 +95,10 @@ fn open_work_is_closed_only_by_the_next_owner() {
 #[test]
 fn a_blob_is_shared_and_goes_with_its_last_session() {
     let fixture = Fixture::new();
-    let (store, large) = (&fixture.store, "x".repeat(100_000));
-    let (first, second) = (fixture.session(), fixture.session());
+    let store = &fixture.store;
+    let large = "x".repeat(100_000);
+    let first = fixture.session();
+    let second = fixture.session();
     fixture.print(&first, &large);
     let kept = fixture.print(&second, &large);
     assert_eq!(fixture.blobs().len(), 1);
@@ -122,7 +125,8 @@ fn a_damaged_blob_costs_only_its_cell() {
 #[test]
 fn a_workspace_that_another_session_uses_is_not_deleted() {
     let fixture = Fixture::new();
-    let (store, lender) = (&fixture.store, fixture.session());
+    let store = &fixture.store;
+    let lender = fixture.session();
     let workspace = store.layout().workspace(&lender);
     store.create_session(NewSession { workspace: Some(workspace.clone()), ..NewSession::default() }).unwrap();
     store.delete_session(&lender, &store.own(&lender).unwrap()).unwrap();
@@ -132,7 +136,8 @@ fn a_workspace_that_another_session_uses_is_not_deleted() {
 #[test]
 fn the_notebook_keeps_its_order_when_one_spot_fills_up() {
     let fixture = Fixture::new();
-    let (store, session) = (&fixture.store, fixture.session());
+    let store = &fixture.store;
+    let session = fixture.session();
     store.insert_cell(&session, code("first"), None).unwrap();
     let last = store.insert_cell(&session, code("last"), None).unwrap().entry.entry_id;
     let shifts: usize =

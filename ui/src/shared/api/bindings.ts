@@ -13,7 +13,7 @@ always_copy?: boolean | null, };
 
 export type AddGrant = { kind: PermissionKind, target: string,
 /**
- * `always` by default. The others need `session_id`.
+ * `always` by default. `session` and `project` need `session_id`.
  */
 reach?: Reach | null, session_id?: string | null, };
 
@@ -29,13 +29,13 @@ notes?: Array<string>, };
 
 export type AnswerInput = { session_id: string, text: string,
 /**
- * By default, the session's oldest.
+ * The request to answer; by default the session's oldest.
  */
 request_id?: string | null, };
 
 export type AnswerLogin = { request_id: string,
 /**
- * Null gives up the connection.
+ * The answer. Null gives up the connection.
  */
 text?: Secret | null, };
 
@@ -56,7 +56,7 @@ total_bytes: number | null, } | { "type": "turn_changed", turn: Turn, } | { "typ
  */
 export type Artifact = { path: string,
 /**
- * From 1.
+ * Versions are numbered from 1.
  */
 version: number,
 /**
@@ -64,7 +64,7 @@ version: number,
  */
 sha256: string | null, size: number, source: ArtifactSource,
 /**
- * Of a download, or of a job's output.
+ * Where a download or a job's output came from.
  */
 provenance: Provenance | null,
 /**
@@ -76,9 +76,13 @@ cell_id: string | null,
  */
 inputs: Array<string>,
 /**
- * The turn in which it was written, and the native tool call if no cell wrote it.
+ * The turn in which it was written.
  */
-turn_id: string | null, call_id: string | null,
+turn_id: string | null,
+/**
+ * The model's tool call that wrote it, if no cell did.
+ */
+call_id: string | null,
 /**
  * Whether there is a copy, so that it can be restored.
  */
@@ -88,6 +92,9 @@ export type ArtifactSource = "added" | "found" | "edited" | "cell" | "tool" | "r
 
 export type AtCursor = { session_id: string, language?: Language | null, code: string, cursor: number, };
 
+/**
+ * One try to run a cell in a kernel.
+ */
 export type Attempt = { cell_id: string, state_revision: number, generation_id: string,
 /**
  * The revision whose variables it started from; null in a new kernel.
@@ -119,7 +126,8 @@ status: CellStatus | null,
  */
 error: string | null, replaces: string | null, state_revision: number | null, generation_id: string | null, usage: Usage | null, outputs: Array<Output>,
 /**
- * Past 1 MiB, stream text keeps its head and tail, and this is the path of a file with all of it.
+ * The path of a file with all of the stream text. It is set past 1 MiB, where `outputs` keeps only the start and
+ * the end.
  */
 full_output: string | null,
 /**
@@ -144,11 +152,11 @@ export type CellStatus = "ok" | "error" | "interrupted" | "skipped";
  */
 export type Child = { agent_id: string,
 /**
- * The root agent has its session's id.
+ * The agent that delegated the task. The root agent has its session's id.
  */
 parent_id: string,
 /**
- * The root's turn that it serves; null if a cell of the user's asked for it.
+ * The root agent's turn that it works for; null if a cell of the user's started it.
  */
 root_turn_id: string | null, task: string, turn: Turn, };
 
@@ -157,7 +165,7 @@ root_turn_id: string | null, task: string, turn: Turn, };
  */
 export type Citation = {
 /**
- * As it stands in the answer.
+ * The identifier as it is written in the answer.
  */
 text: string,
 /**
@@ -169,7 +177,7 @@ offset: number,
  */
 traced: boolean,
 /**
- * Null also if it was only mentioned, by a record, a file or the user.
+ * The retrieved source. Null also if a record, a file or the user only mentioned it.
  */
 source: Source | null, };
 
@@ -178,7 +186,7 @@ source: Source | null, };
  */
 export type Claim = {
 /**
- * As it stands in the answer.
+ * The number as it is written in the answer.
  */
 text: string,
 /**
@@ -206,11 +214,11 @@ export type ColumnSummary = { missing: number,
  */
 distinct: number | null,
 /**
- * As typed.
+ * The smallest and largest values, as the file writes them.
  */
 min: string | null, max: string | null, mean: number | null, sd: number | null,
 /**
- * Ranges of a number or a date, or the commonest values of anything else.
+ * Ranges for numbers and dates, and the commonest values for anything else.
  */
 histogram: Array<Bar>, };
 
@@ -258,16 +266,16 @@ folder?: string | null,
  */
 setup?: string | null,
 /**
- * For the model.
+ * What the model should know of this place.
  */
 notes?: string | null, };
 
 /**
- * A place answered.
+ * The result of a successful `test_compute`.
  */
 export type ComputeCheck = {
 /**
- * Such as its host name, its Slurm and its partitions, a line each.
+ * One line for each finding, such as the host name, Slurm's version and the partitions.
  */
 findings: Array<string>, };
 
@@ -296,7 +304,7 @@ export type Deletion = { cell_id: string | null,
  */
 turn_id: string | null, count: number,
 /**
- * The first 100.
+ * The first 100 of the files.
  */
 paths: Array<string>, };
 
@@ -314,7 +322,7 @@ is_local: boolean, };
 export type DiscardSnapshot = { session_id: string, language?: Language | null, snapshot_id: string, };
 
 /**
- * In bytes.
+ * The size of each part of the data folder, in bytes.
  */
 export type DiskUse = { ledger: number, versions: number, workspaces: number, environments: number, caches: number,
 /**
@@ -327,7 +335,7 @@ prunable: number, };
  */
 export type DrawnTiff = {
 /**
- * A PNG.
+ * The page as a PNG.
  */
 base64: string, pages: number,
 /**
@@ -347,7 +355,7 @@ export type Empty = Record<symbol, never>;
  */
 export type Entry = { entry_id: string,
 /**
- * Entries are shown in rising order of this.
+ * Entries are shown in rising order of their positions.
  */
 position: number, cell: Cell, activity: Activity, };
 
@@ -356,7 +364,7 @@ position: number, cell: Cell, activity: Activity, };
  */
 export type Env = { name: string, language: Language, interpreter: string,
 /**
- * Null if it cannot be told.
+ * Null if it is not known.
  */
 version: string | null, };
 
@@ -365,7 +373,7 @@ version: string | null, };
  */
 export type Environment = { runtime_version: string, interpreter: string, prefix: string, base_prefix: string,
 /**
- * Package name to version. Null until it has been read, which no cell waits for.
+ * Each package's version, by name. Null until it has been read, which happens in the background.
  */
 package_manifest: { [key in string]: string } | null, locale: string, worker_version: string, host_version: string, };
 
@@ -382,7 +390,7 @@ artifacts: Array<Artifact>, };
 
 export type ExportBibtex = { session_id: string, path: string,
 /**
- * By default, what all the session's answers cite.
+ * The turn whose citations to export; by default those of all the session's answers.
  */
 turn_id?: string | null, };
 
@@ -392,7 +400,7 @@ export type ExportFigure = { session_id: string, figure: FigureRef,
  */
 path: string, format: FigureFormat,
 /**
- * In millimetres. With only one of the two, the shape is kept.
+ * The size in millimetres. If only one of the two is given, the aspect ratio is kept.
  */
 width_mm?: number | null, height_mm?: number | null, dpi?: number | null, };
 
@@ -445,7 +453,7 @@ export type FigureRef = { cell_id?: string | null,
  */
 output?: number | null, path?: string | null,
 /**
- * For a kind that only the window can draw: a PNG in base64, or the text of an SVG.
+ * For a kind of figure that only the window can draw: a PNG in base64, or the text of an SVG.
  */
 drawn?: string | null, };
 
@@ -461,7 +469,7 @@ size: number, };
 
 export type FilePart = { base64: string,
 /**
- * Of the whole file.
+ * The size of the whole file.
  */
 size: number, };
 
@@ -487,7 +495,7 @@ owner: string | null, created_at: number, };
 
 export type HeaderDraft = { name: string,
 /**
- * Left out, the saved value stays.
+ * If it is left out, the saved value stays.
  */
 value?: Secret | null, };
 
@@ -533,7 +541,7 @@ export type Interrupt = { session_id: string, cell_id?: string | null, };
 
 export type Job = { job_id: string,
 /**
- * The name of the place.
+ * The name of the place where it runs.
  */
 compute: string, name: string, state: JobState,
 /**
@@ -541,11 +549,11 @@ compute: string, name: string, state: JobState,
  */
 exit_code: number | null,
 /**
- * Of a failed job, unless its script simply exited with an error.
+ * Why it failed. Null if its script simply exited with an error.
  */
 cause: JobCause | null,
 /**
- * For people: why it waits or failed, or which outputs are missing.
+ * A sentence for the user: why it waits or failed, or which outputs are missing.
  */
 detail: string | null,
 /**
@@ -557,7 +565,7 @@ unreachable: string | null,
  */
 scheduler_id: string | null,
 /**
- * Its working folder, at the place.
+ * Its working folder, on the machine where it runs.
  */
 folder: string | null, script: string, resources: Resources, inputs: Array<string>, outputs: Array<string>,
 /**
@@ -577,7 +585,7 @@ export type JobLog = { text: string,
  */
 next: number,
 /**
- * The bytes between `offset` and `text` that are left out.
+ * How many bytes between `offset` and `text` are left out.
  */
 skipped: number, };
 
@@ -586,7 +594,7 @@ skipped: number, };
  */
 export type JobProposal = { name: string,
 /**
- * With the place's set-up lines.
+ * The script, including the place's `setup` lines.
  */
 script: string, resources: Resources, inputs: Array<string>, outputs: Array<string>, };
 
@@ -612,11 +620,15 @@ sandbox: string,
  */
 error: string | null,
 /**
- * The variables and statements whose state the last sleep could not keep, and the notebook's entries that made them.
+ * The variables and statements whose state the last sleep could not keep.
  */
-unsaved: Array<string>, unsaved_entries: Array<string>,
+unsaved: Array<string>,
 /**
- * What it sleeps in; or, with the state `none`, what `recover_kernel` would restore.
+ * The notebook's entries that made what is in `unsaved`.
+ */
+unsaved_entries: Array<string>,
+/**
+ * The snapshot that it sleeps in; or, with the state `none`, the one that `recover_kernel` would restore.
  */
 snapshot: Snapshot | null,
 /**
@@ -628,7 +640,7 @@ notice: string | null,
  */
 recoverable: Array<Snapshot>,
 /**
- * The computer is short of memory, and this kernel is idle.
+ * Whether to offer to put it to sleep, because it is idle and the computer is short of memory.
  */
 offers_sleep: boolean, };
 
@@ -638,9 +650,12 @@ export type KeyStorage = { "kind": "keychain" } | { "kind": "file", path: string
 
 export type Language = "python" | "r";
 
+/**
+ * How a version was made, and what was made from it.
+ */
 export type Lineage = { artifact: Artifact, language: Language | null, code: string | null, environment: Environment | null,
 /**
- * As they were when they were read.
+ * The versions that it was made from, as they were when they were read.
  */
 inputs: Array<Artifact>,
 /**
@@ -705,7 +720,7 @@ export type LoginPrompt = { request_id: string, compute: string, prompt: string,
 export type McpCheck = { tools: Array<string>, };
 
 /**
- * Either `command` or `url`.
+ * An MCP server as typed into the settings screen. It needs either `command` or `url`.
  */
 export type McpDraft = { name: string, command?: string | null, args?: Array<string> | null,
 /**
@@ -743,11 +758,11 @@ content: string,
 is_error: boolean, tool_calls: Array<ToolCall>, created_at: number, };
 
 /**
- * A model answered.
+ * The result of a successful `test_model`.
  */
 export type ModelCheck = { elapsed_ms: number,
 /**
- * If not, it works through fences alone.
+ * Whether the model accepts tool calls. If not, it works through code fences alone.
  */
 takes_tools: boolean, };
 
@@ -760,15 +775,15 @@ export type ModelDraft = {
  */
 name?: string | null, provider: Provider, base_url?: string | null, model: string,
 /**
- * In tokens. Left out, the saved one stays; 0 removes it.
+ * In tokens. If it is left out, the saved length stays; 0 removes it.
  */
 context_length?: number | null,
 /**
- * Left out, the saved key stays. An empty text removes it.
+ * If it is left out, the saved key stays. An empty text removes the key.
  */
 api_key?: Secret | null,
 /**
- * Left out, the saved headers stay.
+ * If they are left out, the saved headers stay.
  */
 headers?: Array<HeaderDraft> | null, };
 
@@ -789,7 +804,7 @@ models: Array<string>, };
 export type OnCompute = { name: string, };
 
 /**
- * `path` is in the workspace, or, for an export, where to write.
+ * `path` is a file in the workspace. For an export, it is where to write.
  */
 export type OnFile = { session_id: string, path: string, };
 
@@ -803,7 +818,7 @@ export type OnPlan = { session_id: string, plan_id: string, };
 
 export type OnVersion = { session_id: string, path: string,
 /**
- * By default, the file as it is.
+ * The version to use; by default the file as it is now.
  */
 version?: number | null, };
 
@@ -814,7 +829,7 @@ export type Once = "once";
  */
 export type OpenRequest = {
 /**
- * As in its event.
+ * The `agent_id` that the request's event had.
  */
 agent_id: string | null, } & ({ "type": "await_permission" } & PermissionRequest | { "type": "input_request" } & InputRequest);
 
@@ -826,15 +841,15 @@ export type Output = { "output_type": "stream", name: Stream, text: string, } | 
 
 export type PackageContents = {
 /**
- * By path.
+ * Sorted by path.
  */
 files: Array<PackagedFile>,
 /**
- * The cells of the notebook.
+ * How many cells the notebook has.
  */
 cells: number,
 /**
- * Runs of those cells that a later run or an edit has replaced.
+ * How many runs of those cells a later run or an edit has replaced.
  */
 earlier_runs: number, turns: number,
 /**
@@ -874,7 +889,7 @@ export type PlanStatus = "proposed" | "approved" | "discarded" | "revised";
 
 export type PlanStep = {
 /**
- * Markdown.
+ * The step in Markdown.
  */
 text: string, done: boolean, };
 
@@ -901,15 +916,16 @@ private: boolean, approved_models: Array<Destination>, created_at: number, };
  */
 export type Protection = {
 /**
- * Whether the baseline is still being made.
+ * Whether the first copies of the files are still being made.
  */
 is_copying: boolean, kept_files: number, kept_bytes: number,
 /**
- * Files and folders beyond the budget, which cells cannot change.
+ * Files and folders that are beyond the budget for copies, and that cells therefore cannot change.
  */
 read_only: Array<string>,
 /**
- * Those beyond it that cells can change, because the user said so or the sandbox cannot stop them.
+ * Files and folders beyond that budget that cells can change, because the user allowed it or the sandbox cannot
+ * stop them.
  */
 unprotected: Array<string>, };
 
@@ -930,12 +946,12 @@ export type RanCell = { cell: Cell, };
 
 export type RanCells = { cells: Array<Cell>,
 /**
- * The run reached its end: each cell ran well, was switched off, or had an error that was allowed.
+ * Whether the run reached its end: each cell succeeded, was switched off, or had an error that was allowed.
  */
 is_complete: boolean, };
 
 /**
- * How far a grant reaches.
+ * Where a grant applies: in one session, in one project, or everywhere.
  */
 export type Reach = "session" | "project" | "always";
 
@@ -944,7 +960,7 @@ export type Reach = "session" | "project" | "always";
  */
 export type Reachable = { private: boolean,
 /**
- * The offline switch is on.
+ * Whether the offline switch is on.
  */
 offline: boolean,
 /**
@@ -956,7 +972,7 @@ binds_cells: boolean, model: Destination | null,
  */
 refusal: string | null,
 /**
- * The hosts and MCP tools that need no asking.
+ * The hosts and MCP tools that can be used without asking.
  */
 granted: Array<string>, };
 
@@ -981,7 +997,7 @@ separator?: string | null, encoding?: string | null,
  */
 decimal?: string | null,
 /**
- * The lines, or a sheet's rows, before the header.
+ * How many lines, or rows of a sheet, come before the header.
  */
 skip?: number | null, has_header?: boolean | null, sheet?: string | null, };
 
@@ -999,12 +1015,12 @@ entry_ids: Array<string>, };
 export type Refusal = { kind: ErrorKind, message: string, };
 
 /**
- * In fractions of the figure's width and height, from its top left.
+ * A part of a figure, in fractions of its width and height, from its top left.
  */
 export type Region = { x: number, y: number, width: number, height: number, };
 
 /**
- * `true` means for the session, and `false` once.
+ * How long to remember a yes. `true` means for the session, and `false` means once.
  */
 export type Remember = boolean | Reach | Once;
 
@@ -1027,11 +1043,11 @@ notes: Array<string>,
 diff: string | null, checked_at: number, };
 
 /**
- * Null leaves the choice to the place.
+ * What a job asks for. Null leaves the choice to the scheduler.
  */
 export type Resources = { cpus: number | null,
 /**
- * As Slurm writes them: `16G`, `2:00:00`, `1-10`.
+ * This and the next two are written as in Slurm: `16G`, `2:00:00`, `1-10`.
  */
 memory: string | null, time: string | null, array: string | null, gpus: number | null, partition: string | null, };
 
@@ -1082,7 +1098,7 @@ export type SandboxCheck = {
 claim: string, holds: boolean, };
 
 /**
- * What a self-test found to be in force.
+ * What a self-test of the sandbox found.
  */
 export type SandboxReport = {
 /**
@@ -1098,38 +1114,38 @@ export type SaveMemory = { project_id: string, memory_id?: string | null, text: 
 
 export type SaveProject = {
 /**
- * Left out, a new project is made.
+ * If it is left out, a new project is made.
  */
 project_id?: string | null, name?: string | null, instructions?: string | null, private?: boolean | null,
 /**
- * Names of saved models. Each is approved as it is now.
+ * Names of saved models. Each is approved with the model and address that it has now.
  */
 approved_models?: Array<string> | null, };
 
 /**
- * What is left out stays. An empty text removes it.
+ * A field that is left out keeps its value. An empty text removes the value.
  */
 export type SaveService = { name: string, base_url?: string | null, api_key?: Secret | null, };
 
 export type SaveText = { session_id: string, path: string, text: string,
 /**
- * Left out, whatever is there is replaced.
+ * The `stamp` of the text that was edited. If it is left out, the file is replaced whatever it holds.
  */
 stamp?: string | null, };
 
 export type SaveWindowState = { name: string,
 /**
- * Null removes it.
+ * Null removes the value.
  */
 value?: string | null, };
 
 export type SavedModel = { name: string, provider: Provider,
 /**
- * Null means the provider's own.
+ * Null means the provider's default.
  */
 base_url: string | null, model: string,
 /**
- * In tokens. Null means what the provider tells, if anything.
+ * In tokens. Null means the length that the provider reports, if any.
  */
 context_length: number | null, has_key: boolean,
 /**
@@ -1137,7 +1153,7 @@ context_length: number | null, has_key: boolean,
  */
 headers: Array<string>,
 /**
- * Such a model cannot be edited or deleted.
+ * Whether `ASSAY_MODEL` defines it. Such a model cannot be edited or deleted.
  */
 from_environment: boolean, };
 
@@ -1170,7 +1186,7 @@ export type Sent = { url: string, body: string, };
 
 export type Service = { name: string, label: string,
 /**
- * A mirror, or an instance of the user's.
+ * The address of a mirror, or of the user's own instance.
  */
 base_url: string | null,
 /**
@@ -1180,11 +1196,11 @@ default_url: string | null, takes_key: boolean, has_key: boolean, };
 
 export type Services = { databases: Array<Service>, search_engines: Array<Service>,
 /**
- * The name of the one that `web_search` uses.
+ * The name of the search engine that `web_search` uses.
  */
 search_engine: string | null,
 /**
- * Sent to the databases that ask who is calling.
+ * The address that is sent to the databases that ask who is calling.
  */
 email: string | null, };
 
@@ -1206,7 +1222,7 @@ workspace: string,
  */
 in_place: boolean,
 /**
- * The session that this is a fork of, which may be gone.
+ * The session that this is a fork of. It may have been deleted since.
  */
 forked_from: string | null,
 /**
@@ -1268,7 +1284,7 @@ token_budget: number,
  */
 sleep_after_s: number,
 /**
- * One that holds more stays awake.
+ * A kernel that holds more memory than this stays awake.
  */
 sleep_limit_bytes: number,
 /**
@@ -1284,7 +1300,7 @@ python: string | null, rscript: string | null,
  */
 overrides: Array<string>, data_folder: string,
 /**
- * Why `config.toml` cannot be read. Until it is mended, defaults apply and nothing is saved over it.
+ * Why `config.toml` cannot be read. Until it is fixed, defaults apply and nothing is saved over it.
  */
 problem: string | null, };
 
@@ -1292,13 +1308,13 @@ export type Signature = { label: string, doc: string | null, };
 
 export type SignatureHelp = {
 /**
- * Of the call around the cursor.
+ * The signature of the call around the cursor.
  */
 signature: Signature | null, };
 
 export type Skill = { name: string, description: string, source: SkillSource,
 /**
- * In this session.
+ * Whether it is on in this session.
  */
 enabled: boolean, enabled_in_project: boolean,
 /**
@@ -1311,11 +1327,11 @@ export type SkillScope = "session" | "project";
 export type SkillSource = "bundled" | "user" | "workspace";
 
 /**
- * What a replay would run first.
+ * The cells and inputs that a replay would start with.
  */
 export type Slice = { cell_ids: Array<string>, inputs: Array<string>,
 /**
- * What those cells took when they ran.
+ * How long those cells took when they ran.
  */
 expected_ms: number, };
 
@@ -1330,7 +1346,7 @@ runtime_version: string, };
 
 export type Sort = {
 /**
- * Its index.
+ * The column's index.
  */
 column: number, descending: boolean, };
 
@@ -1339,11 +1355,11 @@ column: number, descending: boolean, };
  */
 export type Source = {
 /**
- * As `science_search` names it, or `web`.
+ * The database's name, as `science_search` has it, or `web`.
  */
 database: string,
 /**
- * The database's own; for a page, its URL.
+ * The database's own id for the record; for a page, its URL.
  */
 id: string, title: string, url: string, authors: Array<string>, year: number | null,
 /**
@@ -1351,9 +1367,12 @@ id: string, title: string, url: string, authors: Array<string>, year: number | n
  */
 container: string | null, doi: string | null, pmid: string | null, retrieved_at: number, };
 
+/**
+ * One model call, tool call or cell on the timeline.
+ */
 export type Span = {
 /**
- * For a cell, its `cell_id`.
+ * The id of the model call, the tool call or the cell, depending on `kind`.
  */
 span_id: string, kind: SpanKind,
 /**
@@ -1361,7 +1380,7 @@ span_id: string, kind: SpanKind,
  */
 label: string,
 /**
- * Of a model call: `step`, `summary`, `llm` or `title`.
+ * What a model call was for: `step`, `summary`, `llm` or `title`.
  */
 purpose: string | null, agent_id: string, turn_id: string | null, started_at: number,
 /**
@@ -1413,7 +1432,7 @@ export type SummariseTable = { session_id: string, path: string, sheet?: string 
 
 export type Table = { columns: Array<Column>, rows: Array<Array<string>>,
 /**
- * Of the whole table, or of the rows that match; null while it is still being counted.
+ * The number of rows in the whole table, or of those that match; null while they are still being counted.
  */
 row_count: number | null,
 /**
@@ -1421,7 +1440,7 @@ row_count: number | null,
  */
 notes: Array<string>,
 /**
- * Of a workbook.
+ * The names of a workbook's sheets.
  */
 sheets: Array<string>,
 /**
@@ -1431,15 +1450,19 @@ reading: Reading | null, };
 
 export type TableSummary = { columns: Array<ColumnSummary>,
 /**
- * How many rows it rests on, and whether those are all.
+ * How many rows were summarised.
  */
-rows: number, is_whole: boolean, };
+rows: number,
+/**
+ * Whether those are all of the table's rows.
+ */
+is_whole: boolean, };
 
 export type TerminalState = "completed" | "failed" | "interrupted" | "timed_out" | "runtime_unavailable" | "worker_died" | "abandoned";
 
 export type TextFile = { text: string, encoding: string,
 /**
- * Whether this is only its start. Such a text cannot be saved.
+ * Whether `text` is only the start of the file. Such a text cannot be saved.
  */
 is_cut: boolean,
 /**
@@ -1455,7 +1478,7 @@ export type Tokens = {
  */
 input: number, cached: number,
 /**
- * Reasoning included.
+ * The whole reply, reasoning included.
  */
 output: number, };
 
@@ -1489,11 +1512,11 @@ plan: boolean,
  */
 proposal: Plan | null, model: string | null,
 /**
- * With those of its children and its `llm` calls. Null if the provider told none.
+ * Its tokens, with those of its children and its `llm` calls. Null if the provider reported none.
  */
 tokens: Tokens | null,
 /**
- * Markdown. It is also the turn's last assistant message.
+ * The answer in Markdown. It is also the turn's last assistant message.
  */
 answer: string | null, completion: Completion | null, claims: Array<Claim>, citations: Array<Citation>,
 /**
@@ -1508,7 +1531,7 @@ export type TurnStatus = "running" | "completed" | "failed" | "cancelled";
  */
 export type Undo = { is_undone: boolean,
 /**
- * It is undone, and its checkpoint is gone or stayed on another machine, so it cannot be redone.
+ * Whether it is undone and cannot be redone, because its checkpoint is gone or stayed on another machine.
  */
 is_final: boolean,
 /**
@@ -1527,13 +1550,13 @@ unattributed?: Array<string>, };
 export type UndoneCells = { cell_ids: Array<string>, };
 
 /**
- * What is left out stays. An empty text removes it.
+ * A field that is left out keeps its value. An empty text removes the value.
  */
 export type UpdateServices = { search_engine?: string | null, email?: string | null, };
 
 export type UpdateSettings = { theme?: Theme | null, locale?: Locale | null, offline?: boolean | null, default_model?: string | null, token_budget?: number | null, sleep_after_s?: number | null, sleep_limit_bytes?: number | null, local_servers?: Array<string> | null,
 /**
- * An empty text lets Assay find one again.
+ * The path of the interpreter. An empty text lets Assay find one again.
  */
 python?: string | null, rscript?: string | null, };
 
@@ -1566,7 +1589,7 @@ limit?: number | null, };
 
 export type ViewedText = { text: string, encoding: string,
 /**
- * Whether this is only its start.
+ * Whether `text` is only the start of the file.
  */
 is_cut: boolean, };
 
@@ -1592,7 +1615,7 @@ export type Commands = {
   set_workspace: { params: SetWorkspace; reply: Session };
   /** Copies files and folders into the workspace. It never overwrites. */
   add_files: { params: AddFiles; reply: AddedFiles };
-  /** What one folder of the workspace holds, by name. */
+  /** Lists one folder of the workspace, sorted by name. */
   list_files: { params: ListFiles; reply: Page<FileEntry> };
   /** Stops the copies under way. Nothing half copied stays. */
   cancel_add_files: { params: InSession; reply: Empty };
@@ -1600,12 +1623,12 @@ export type Commands = {
   paste_file: { params: PasteFile; reply: AddedFiles };
   read_bytes: { params: ReadBytes; reply: FilePart };
   read_text: { params: OnVersion; reply: TextFile };
-  /** Unlike `read_text`, it unpacks gzip, and its text is not for saving. */
+  /** Reads a file for viewing. Unlike `read_text`, it unpacks gzip, and its text cannot be saved back. */
   view_text: { params: ViewText; reply: ViewedText };
   draw_tiff: { params: OnVersion; reply: DrawnTiff };
-  /** Refused with `busy` if the file has changed since `stamp`. */
+  /** Writes a text file. It is refused with `busy` if the file has changed since `stamp`. */
   save_text: { params: SaveText; reply: TextFile };
-  /** It never overwrites. */
+  /** Renames a file or folder. It never overwrites. */
   rename_file: { params: RenameFile; reply: Empty };
   trash_file: { params: OnFile; reply: Empty };
   /** Sends `files_changed` for these folders from now on, and for no others. */
@@ -1614,7 +1637,7 @@ export type Commands = {
   summarise_table: { params: SummariseTable; reply: TableSummary };
   /** Corrects how a file is read, for the viewer and for the model. */
   set_reading: { params: SetReading; reply: Empty };
-  /** One for each version. */
+  /** Lists one record for each version of a file. */
   list_artifacts: { params: ListArtifacts; reply: Page<Artifact> };
   /** Puts an old version back, as a new one. What it replaces is kept. */
   restore_artifact: { params: RestoreArtifact; reply: Artifact };
@@ -1626,16 +1649,16 @@ export type Commands = {
   get_disk_use: { params: NoParams; reply: DiskUse };
   /** Drops the copies of old results, and caches. The user's own files and the latest versions stay. */
   prune: { params: NoParams; reply: DiskUse };
-  /** From `.ipynb`, `.Rmd` or `.qmd`. It runs nothing. */
+  /** Makes a session from an `.ipynb`, `.Rmd` or `.qmd` file. It runs nothing. */
   import_notebook: { params: ImportFile; reply: Session };
-  /** As `.ipynb` or, by the path's ending or for two languages, as `.qmd`. */
+  /** Writes the notebook as `.ipynb`. It writes `.qmd` if the path ends so, or the notebook has two languages. */
   export_notebook: { params: ExportNotebook; reply: Exported };
-  /** As Markdown or as one HTML file, by the path's ending. */
+  /** Writes a report as Markdown or as one HTML file, depending on the path's ending. */
   export_report: { params: ExportReport; reply: Exported };
-  /** What `export_session` would write by default. */
+  /** Lists what `export_session` would write by default. */
   preview_package: { params: InSession; reply: PackageContents };
   export_session: { params: ExportSession; reply: Exported };
-  /** It runs nothing and loads no variables. */
+  /** Makes a session from a package. It runs nothing and loads no variables. */
   import_session: { params: ImportFile; reply: Session };
   /** Draws a figure again if its kernel still has it, and otherwise converts its pixels, which a note then says. */
   export_figure: { params: ExportFigure; reply: Exported };
@@ -1651,20 +1674,20 @@ export type Commands = {
   /** Stops the turn, its cell and its children, and replies when they have ended. */
   cancel: { params: Cancel; reply: Empty };
   list_messages: { params: ListInSession; reply: Page<Message> };
-  /** Turns, each with its messages and cells. */
+  /** Lists turns, each with its messages and cells. */
   list_exchanges: { params: ListExchanges; reply: Page<Exchange> };
   list_children: { params: ListInSession; reply: Page<Child> };
   /** Stops one child and those below it. Its parent goes on. */
   stop_child: { params: StopChild; reply: Empty };
-  /** Every model call, tool call and cell, by its start. */
+  /** Lists every model call, tool call and cell, in the order of their starts. */
   list_timeline: { params: ListInSession; reply: Page<Span> };
-  /** Exactly what a model call sent. */
+  /** Returns exactly what a model call sent. */
   get_sent: { params: GetSent; reply: Sent };
   get_reachable: { params: InSession; reply: Reachable };
   list_projects: { params: List; reply: Page<Project> };
   /** Makes a project, or changes the fields that are given. */
   save_project: { params: SaveProject; reply: Project };
-  /** Only a project with no sessions. */
+  /** Deletes a project, which must have no sessions. */
   delete_project: { params: InProject; reply: Empty };
   /** Moves a session to another project. */
   set_project: { params: SetProject; reply: Session };
@@ -1672,7 +1695,7 @@ export type Commands = {
   save_memory: { params: SaveMemory; reply: Memory };
   delete_memory: { params: DeleteMemory; reply: Empty };
   list_skills: { params: ListInSession; reply: Page<Skill> };
-  /** A session's choice wins over its project's. Choosing for the project clears this session's own. */
+  /** Switches a skill on or off. A session's choice wins over its project's. Choosing for the project clears this session's own. */
   set_skill: { params: SetSkill; reply: Empty };
   list_mcp_servers: { params: List; reply: Page<McpServer> };
   save_mcp_server: { params: McpDraft; reply: McpServer };
@@ -1685,10 +1708,10 @@ export type Commands = {
   interrupt: { params: Interrupt; reply: Empty };
   /** For a running cell, `outputs` holds what it has shown so far. */
   get_cell: { params: GetCell; reply: Cell };
-  /** The history, however the notebook is arranged. */
+  /** Lists the history of cells, however the notebook is arranged. */
   list_cells: { params: ListInSession; reply: Page<Cell> };
   list_attempts: { params: ListInSession; reply: Page<Attempt> };
-  /** The notebook as the user has arranged it; `newest` reads it from the bottom. */
+  /** Lists the notebook as the user has arranged it; `newest` reads it from the bottom. */
   list_notebook: { params: ListInSession; reply: Page<Entry> };
   /** Adds a cell without running it. */
   insert_cell: { params: InsertCell; reply: Entry };
@@ -1706,30 +1729,30 @@ export type Commands = {
   restart_kernel: { params: OnKernel; reply: Kernel };
   /** Ends the process: the variables are dropped, and a running cell ends. */
   stop_kernel: { params: OnKernel; reply: Kernel };
-  /** With a session, also those in its workspace. */
+  /** Lists environments. With a session, it includes those in the session's workspace. */
   list_envs: { params: ListEnvs; reply: Page<Env> };
   /** Chooses an environment and starts nothing. A kernel of another environment is stopped. */
   set_env: { params: SetEnv; reply: Kernel };
   /** Builds the starter environment of a language, or builds it anew. `env_progress` events tell how it goes. */
   create_env: { params: CreateEnv; reply: Env };
-  /** Stops that build. The environment that was there stays. */
+  /** Stops the build of a starter environment. The previous one stays. */
   cancel_env: { params: CreateEnv; reply: Empty };
   /** Installs into the session's environment. The call is the user's consent. */
   install_packages: { params: InstallPackages; reply: Installed };
-  /** Starts no kernel: with none, or a busy one, there are no matches. */
+  /** Completes the code at the cursor. It starts no kernel: with none, or a busy one, there are no matches. */
   complete_code: { params: AtCursor; reply: Completions };
   signature_help: { params: AtCursor; reply: SignatureHelp };
-  /** Empty with no kernel, and refused with `busy` while a cell runs. */
+  /** Lists a kernel's variables. It is empty with no kernel, and refused with `busy` while a cell runs. */
   list_variables: { params: ListVariables; reply: Page<Variable> };
   preview_variable: { params: PreviewVariable; reply: Table };
-  /** The entries whose inputs have changed since they ran. */
+  /** Lists the entries whose inputs have changed since they ran. */
   list_stale: { params: ListInSession; reply: Page<Stale> };
   answer_permission: { params: AnswerPermission; reply: Empty };
   answer_input: { params: AnswerInput; reply: Empty };
-  /** The questions that wait for an answer. */
+  /** Lists the questions that wait for an answer. */
   list_requests: { params: ListInSession; reply: Page<OpenRequest> };
   list_grants: { params: List; reply: Page<Grant> };
-  /** A folder, variable or port reaches the kernels that start after it. */
+  /** Grants a permission. A folder, a variable or a port applies to the kernels that start afterwards. */
   add_grant: { params: AddGrant; reply: Grant };
   revoke_grant: { params: RevokeGrant; reply: Empty };
   /** Tries the sandbox with a real process. */
@@ -1738,11 +1761,11 @@ export type Commands = {
   sleep_kernel: { params: OnKernel; reply: Kernel };
   /** Gives up the save or the wake that is under way. A skipped wake starts empty, and keeps the snapshot. */
   skip_snapshot: { params: OnKernel; reply: Empty };
-  /** After a crash, a skipped wake or a failed one: restores the last checkpoint. */
+  /** Restores the last checkpoint, after a crash or after a wake that was skipped or failed. */
   recover_kernel: { params: RecoverKernel; reply: Recovered };
   /** Deletes one of a kernel's recoverable snapshots. */
   discard_snapshot: { params: DiscardSnapshot; reply: Kernel };
-  /** Brings back the files and variables from before the last turn; again, it goes further back. */
+  /** Brings back the files and variables from before the last turn. Each further call goes back one more turn. */
   undo_turn: { params: InSession; reply: Session };
   redo_turn: { params: InSession; reply: Session };
   /** Also takes back the changes that the undo of this turn left alone because their author is not known. */
@@ -1751,37 +1774,38 @@ export type Commands = {
   list_deletions: { params: InSession; reply: Deletions };
   /** Brings back every file that a cell or a turn deleted. */
   restore_deleted: { params: RestoreDeleted; reply: RestoredFiles };
-  /** An independent copy of the history, the files and the variables. */
+  /** Makes an independent copy of the history, the files and the variables. */
   fork_session: { params: ForkSession; reply: Session };
   get_slice: { params: OnVersion; reply: Slice };
   /** Replays the cells that a file needs, in clean kernels and a clean folder. The session is not touched. */
   reproduce: { params: OnVersion; reply: Reproduction };
   cancel_reproduce: { params: InSession; reply: Empty };
-  /** The latest verdict on each version that has one. */
+  /** Lists the latest verdict on each version that has one. */
   list_reproductions: { params: ListInSession; reply: Page<Reproduction> };
-  /** Writes a folder with a script, its inputs and pinned requirements, which runs without Assay. Runs the script of a version, and lists what `export_slice` will then write. */
+  /** Runs the script of a version, and lists what `export_slice` will then write. */
   check_slice: { params: OnVersion; reply: ScriptContents };
+  /** Writes a folder with a script, its inputs and pinned requirements, which runs without Assay. */
   export_slice: { params: ExportSlice; reply: Exported };
   list_jobs: { params: ListInSession; reply: Page<Job> };
-  /** It replies at once. `job_changed` tells when the job has ended. */
+  /** Asks for a job to be cancelled, and replies at once. `job_changed` tells when the job has ended. */
   cancel_job: { params: OnJob; reply: Job };
-  /** What is known of the log, from `offset`. Asking keeps it fresh while the job runs. */
+  /** Reads what has been fetched of a job's log, from `offset`. While it is being read, a running job's log is kept fresh. */
   read_job_log: { params: ReadJobLog; reply: JobLog };
-  /** Asks the place about the job now, and logs in again if that is needed. */
+  /** Checks the job's state on its machine now, and logs in again if that is needed. */
   refresh_job: { params: OnJob; reply: Job };
   list_computes: { params: List; reply: Page<Compute> };
-  /** Adds a place, or replaces the one of that name. */
+  /** Adds a place to run jobs, or replaces the one of that name. */
   save_compute: { params: Compute; reply: Compute };
   delete_compute: { params: OnCompute; reply: Empty };
-  /** Connects and looks around, and saves nothing. A failure is a refusal that names the cause. */
+  /** Connects to a place and reports what it finds, without saving it. A failure is a refusal that names the cause. */
   test_compute: { params: Compute; reply: ComputeCheck };
-  /** The questions of `ssh` that wait for an answer. */
+  /** Lists the questions of `ssh` that wait for an answer. */
   list_logins: { params: List; reply: Page<LoginPrompt> };
   answer_login: { params: AnswerLogin; reply: Empty };
   get_services: { params: NoParams; reply: Services };
   save_service: { params: SaveService; reply: Services };
   update_services: { params: UpdateServices; reply: Services };
-  /** Every record and page that the session retrieved, once. */
+  /** Lists each record and page that the session retrieved, once. */
   list_sources: { params: ListInSession; reply: Page<Source> };
   export_bibtex: { params: ExportBibtex; reply: Exported };
   /** Searches the names, messages, code and outputs of all sessions. */

@@ -12,7 +12,7 @@ params! {
     OnCompute { name: String }
     AnswerLogin {
         request_id: RequestId,
-        /// Null gives up the connection.
+        /// The answer. Null gives up the connection.
         text: Option<Secret>,
     }
 }

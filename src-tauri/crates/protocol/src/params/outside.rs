@@ -7,14 +7,14 @@ use super::Secret;
 use crate::{SessionId, TurnId};
 
 params! {
-    /// What is left out stays. An empty text removes it.
+    /// A field that is left out keeps its value. An empty text removes the value.
     SaveService { name: String, base_url: Option<String>, api_key: Option<Secret> }
-    /// What is left out stays. An empty text removes it.
+    /// A field that is left out keeps its value. An empty text removes the value.
     UpdateServices { search_engine: Option<String>, email: Option<String> }
     ExportBibtex {
         session_id: SessionId,
         path: String,
-        /// By default, what all the session's answers cite.
+        /// The turn whose citations to export; by default those of all the session's answers.
         turn_id: Option<TurnId>,
     }
 }

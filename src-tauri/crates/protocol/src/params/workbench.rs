@@ -9,7 +9,7 @@ params! {
     ListHits { query: String, limit: Option<u32>, cursor: Option<String>, order: Option<Order> }
     SaveWindowState {
         name: String,
-        /// Null removes it.
+        /// Null removes the value.
         value: Option<String>,
     }
 }

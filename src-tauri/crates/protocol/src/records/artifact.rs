@@ -9,20 +9,21 @@ use crate::{CellId, Environment, Language, Provenance, ToolCallId, TurnId};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Artifact {
     pub path: String,
-    /// From 1.
+    /// Versions are numbered from 1.
     pub version: u32,
     /// Null for a file that is too large to keep.
     pub sha256: Option<String>,
     pub size: u64,
     pub source: ArtifactSource,
-    /// Of a download, or of a job's output.
+    /// Where a download or a job's output came from.
     pub provenance: Option<Provenance>,
     /// Null if no cell wrote it.
     pub cell_id: Option<CellId>,
     /// The paths that it was made from.
     pub inputs: Vec<String>,
-    /// The turn in which it was written, and the native tool call if no cell wrote it.
+    /// The turn in which it was written.
     pub turn_id: Option<TurnId>,
+    /// The model's tool call that wrote it, if no cell did.
     pub call_id: Option<ToolCallId>,
     /// Whether there is a copy, so that it can be restored.
     pub is_kept: bool,
@@ -43,13 +44,14 @@ pub enum ArtifactSource {
     Restored,
 }
 
+/// How a version was made, and what was made from it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Lineage {
     pub artifact: Artifact,
     pub language: Option<Language>,
     pub code: Option<String>,
     pub environment: Option<Environment>,
-    /// As they were when they were read.
+    /// The versions that it was made from, as they were when they were read.
     pub inputs: Vec<Artifact>,
     /// The versions that were made from this one.
     pub outputs: Vec<Artifact>,
@@ -67,17 +69,18 @@ pub struct Comparison {
 /// How far the user's own files are safe from cells.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Protection {
-    /// Whether the baseline is still being made.
+    /// Whether the first copies of the files are still being made.
     pub is_copying: bool,
     pub kept_files: u64,
     pub kept_bytes: u64,
-    /// Files and folders beyond the budget, which cells cannot change.
+    /// Files and folders that are beyond the budget for copies, and that cells therefore cannot change.
     pub read_only: Vec<String>,
-    /// Those beyond it that cells can change, because the user said so or the sandbox cannot stop them.
+    /// Files and folders beyond that budget that cells can change, because the user allowed it or the sandbox cannot
+    /// stop them.
     pub unprotected: Vec<String>,
 }
 
-/// In bytes.
+/// The size of each part of the data folder, in bytes.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct DiskUse {
     pub ledger: u64,

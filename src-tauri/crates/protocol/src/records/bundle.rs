@@ -1,4 +1,4 @@
-//! The data or the metadata of a rich output. JSON in it stays text, and a clone shares it.
+//! The data or the metadata of a rich output. JSON in it is kept as text, and clones share their content.
 
 use std::{borrow::Cow, fmt, sync::Arc};
 
@@ -39,7 +39,7 @@ impl Bundle {
         self.0.iter().map(|(kind, content)| (kind, content))
     }
 
-    /// About its size as JSON.
+    /// Its approximate size as JSON.
     pub fn bytes(&self) -> usize {
         self.iter().map(|(kind, content)| kind.len() + content.source().len()).sum()
     }

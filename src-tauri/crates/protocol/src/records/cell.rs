@@ -22,7 +22,8 @@ pub struct Cell {
     pub generation_id: Option<GenerationId>,
     pub usage: Option<Usage>,
     pub outputs: Vec<Output>,
-    /// Past 1 MiB, stream text keeps its head and tail, and this is the path of a file with all of it.
+    /// The path of a file with all of the stream text. It is set past 1 MiB, where `outputs` keeps only the start and
+    /// the end.
     pub full_output: Option<String>,
     /// The package to install, if it failed on an import.
     pub missing_package: Option<String>,
@@ -69,6 +70,7 @@ pub struct Usage {
     pub peak_memory_bytes: Option<u64>,
 }
 
+/// One try to run a cell in a kernel.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Attempt {
     pub cell_id: CellId,
@@ -91,7 +93,7 @@ pub enum TerminalState {
     TimedOut,
     RuntimeUnavailable,
     WorkerDied,
-    /// The app died first.
+    /// The app was killed before the cell ended.
     Abandoned,
 }
 
@@ -99,7 +101,7 @@ pub enum TerminalState {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Entry {
     pub entry_id: EntryId,
-    /// Entries are shown in rising order of this.
+    /// Entries are shown in rising order of their positions.
     pub position: i64,
     pub cell: Cell,
     pub activity: Activity,
@@ -123,6 +125,6 @@ pub struct RanCell {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct RanCells {
     pub cells: Vec<Cell>,
-    /// The run reached its end: each cell ran well, was switched off, or had an error that was allowed.
+    /// Whether the run reached its end: each cell succeeded, was switched off, or had an error that was allowed.
     pub is_complete: bool,
 }

@@ -8,7 +8,7 @@ use crate::CellId;
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct FilePart {
     pub base64: String,
-    /// Of the whole file.
+    /// The size of the whole file.
     pub size: u64,
 }
 
@@ -16,7 +16,7 @@ pub struct FilePart {
 pub struct TextFile {
     pub text: String,
     pub encoding: String,
-    /// Whether this is only its start. Such a text cannot be saved.
+    /// Whether `text` is only the start of the file. Such a text cannot be saved.
     pub is_cut: bool,
     /// Changes when the file does.
     pub stamp: String,
@@ -26,14 +26,14 @@ pub struct TextFile {
 pub struct ViewedText {
     pub text: String,
     pub encoding: String,
-    /// Whether this is only its start.
+    /// Whether `text` is only the start of the file.
     pub is_cut: bool,
 }
 
 /// The first page of a TIFF.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct DrawnTiff {
-    /// A PNG.
+    /// The page as a PNG.
     pub base64: String,
     pub pages: u32,
     /// How many channels the page has, if only the first is shown.
@@ -73,11 +73,11 @@ pub struct FigureRef {
     /// Its index among the cell's outputs.
     pub output: Option<u32>,
     pub path: Option<String>,
-    /// For a kind that only the window can draw: a PNG in base64, or the text of an SVG.
+    /// For a kind of figure that only the window can draw: a PNG in base64, or the text of an SVG.
     pub drawn: Option<String>,
 }
 
-/// In fractions of the figure's width and height, from its top left.
+/// A part of a figure, in fractions of its width and height, from its top left.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
 pub struct Region {
     pub x: f64,

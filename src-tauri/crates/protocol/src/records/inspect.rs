@@ -1,4 +1,4 @@
-//! What a kernel tells of its variables, and of the code being typed. Offsets count Unicode code points.
+//! What a kernel reports of its variables, and of the code being typed. Offsets count Unicode code points.
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -22,7 +22,7 @@ pub struct Suggestion {
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct SignatureHelp {
-    /// Of the call around the cursor.
+    /// The signature of the call around the cursor.
     pub signature: Option<Signature>,
 }
 

@@ -8,21 +8,21 @@ use crate::{JobId, RequestId, TurnId};
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Job {
     pub job_id: JobId,
-    /// The name of the place.
+    /// The name of the place where it runs.
     pub compute: String,
     pub name: String,
     pub state: JobState,
     /// Null until it has ended, and if it never ran.
     pub exit_code: Option<i32>,
-    /// Of a failed job, unless its script simply exited with an error.
+    /// Why it failed. Null if its script simply exited with an error.
     pub cause: Option<JobCause>,
-    /// For people: why it waits or failed, or which outputs are missing.
+    /// A sentence for the user: why it waits or failed, or which outputs are missing.
     pub detail: Option<String>,
     /// Why the place cannot be reached just now. `state` is then the last one seen.
     pub unreachable: Option<String>,
     /// Slurm's id, or the process id.
     pub scheduler_id: Option<String>,
-    /// Its working folder, at the place.
+    /// Its working folder, on the machine where it runs.
     pub folder: Option<String>,
     pub script: String,
     pub resources: Resources,
@@ -59,11 +59,11 @@ pub enum JobCause {
     Lost,
 }
 
-/// Null leaves the choice to the place.
+/// What a job asks for. Null leaves the choice to the scheduler.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Resources {
     pub cpus: Option<u32>,
-    /// As Slurm writes them: `16G`, `2:00:00`, `1-10`.
+    /// This and the next two are written as in Slurm: `16G`, `2:00:00`, `1-10`.
     pub memory: Option<String>,
     pub time: Option<String>,
     pub array: Option<String>,
@@ -75,7 +75,7 @@ pub struct Resources {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct JobProposal {
     pub name: String,
-    /// With the place's set-up lines.
+    /// The script, including the place's `setup` lines.
     pub script: String,
     pub resources: Resources,
     pub inputs: Vec<String>,
@@ -87,7 +87,7 @@ pub struct JobLog {
     pub text: String,
     /// The `offset` at which to read on.
     pub next: u64,
-    /// The bytes between `offset` and `text` that are left out.
+    /// How many bytes between `offset` and `text` are left out.
     pub skipped: u64,
 }
 
@@ -105,7 +105,7 @@ pub struct Compute {
     pub folder: Option<String>,
     /// Lines that run before every script, such as `module load`.
     pub setup: Option<String>,
-    /// For the model.
+    /// What the model should know of this place.
     pub notes: Option<String>,
 }
 
@@ -116,10 +116,10 @@ pub enum ComputeKind {
     Shell,
 }
 
-/// A place answered.
+/// The result of a successful `test_compute`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct ComputeCheck {
-    /// Such as its host name, its Slurm and its partitions, a line each.
+    /// One line for each finding, such as the host name, Slurm's version and the partitions.
     pub findings: Vec<String>,
 }
 
@@ -137,8 +137,8 @@ pub struct LoginPrompt {
 pub enum LoginKind {
     /// A password, a passphrase or a second factor.
     Secret,
-    /// Such as a new host key. The answer is `yes`, or null.
+    /// A question such as whether to trust a new host key. The answer is `yes`, or null.
     Confirm,
-    /// Such as "touch your key". It needs no answer.
+    /// A message such as "touch your key", which needs no answer.
     Notice,
 }

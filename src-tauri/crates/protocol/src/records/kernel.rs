@@ -18,7 +18,7 @@ pub enum Language {
 impl Language {
     pub const ALL: [Self; 2] = [Self::Python, Self::R];
 
-    /// The name in the API and on a fence.
+    /// The language's name in the API and on a Markdown code fence.
     pub fn id(self) -> &'static str {
         match self {
             Self::Python => "python",
@@ -59,16 +59,17 @@ pub struct Kernel {
     pub sandbox: String,
     /// Why the last process ended or did not start, if nobody asked for that.
     pub error: Option<String>,
-    /// The variables and statements whose state the last sleep could not keep, and the notebook's entries that made them.
+    /// The variables and statements whose state the last sleep could not keep.
     pub unsaved: Vec<String>,
+    /// The notebook's entries that made what is in `unsaved`.
     pub unsaved_entries: Vec<EntryId>,
-    /// What it sleeps in; or, with the state `none`, what `recover_kernel` would restore.
+    /// The snapshot that it sleeps in; or, with the state `none`, the one that `recover_kernel` would restore.
     pub snapshot: Option<Snapshot>,
     /// Why it stayed awake, or what went wrong in saving or waking.
     pub notice: Option<String>,
     /// The snapshots of earlier kernels that `recover_kernel` can restore, newest first.
     pub recoverable: Vec<Snapshot>,
-    /// The computer is short of memory, and this kernel is idle.
+    /// Whether to offer to put it to sleep, because it is idle and the computer is short of memory.
     pub offers_sleep: bool,
 }
 
@@ -79,7 +80,7 @@ pub struct Environment {
     pub interpreter: String,
     pub prefix: String,
     pub base_prefix: String,
-    /// Package name to version. Null until it has been read, which no cell waits for.
+    /// Each package's version, by name. Null until it has been read, which happens in the background.
     #[serde(default)]
     pub package_manifest: Option<BTreeMap<String, String>>,
     pub locale: String,
@@ -93,7 +94,7 @@ pub struct Env {
     pub name: String,
     pub language: Language,
     pub interpreter: String,
-    /// Null if it cannot be told.
+    /// Null if it is not known.
     pub version: Option<String>,
 }
 

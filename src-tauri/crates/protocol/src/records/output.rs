@@ -8,7 +8,8 @@ use ts_rs::TS;
 
 use crate::{Bundle, json};
 
-/// Further lines of a traceback are joined to the last one, since each takes memory even if it is empty.
+/// The most lines that a traceback has. Further ones are joined to the last, since each takes memory even if it is
+/// empty.
 const TRACEBACK_LINES: usize = 10_000;
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -38,7 +39,7 @@ pub enum Output {
     },
 }
 
-/// The derived code for a tagged enum would first copy the whole output into a tree.
+/// This is written by hand, because the derived code for a tagged enum would first copy the whole output into a tree.
 impl<'de> Deserialize<'de> for Output {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         #[derive(Deserialize)]
@@ -100,7 +101,7 @@ pub fn traceback_lines(list: &RawValue) -> Vec<String> {
 }
 
 impl Output {
-    /// About its size as JSON.
+    /// Its approximate size as JSON.
     pub fn bytes(&self) -> usize {
         match self {
             Self::Stream { text, .. } => text.len(),
@@ -113,7 +114,7 @@ impl Output {
         }
     }
 
-    /// As a terminal would print it. `of_bundle` chooses the words for a rich output.
+    /// The output as a terminal would print it. `of_bundle` gives the text of a rich output.
     pub fn text(&self, of_bundle: impl FnOnce(&Bundle) -> String) -> String {
         match self {
             Self::Stream { text, .. } => text.clone(),

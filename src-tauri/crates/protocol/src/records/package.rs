@@ -5,11 +5,11 @@ use ts_rs::TS;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct PackageContents {
-    /// By path.
+    /// Sorted by path.
     pub files: Vec<PackagedFile>,
-    /// The cells of the notebook.
+    /// How many cells the notebook has.
     pub cells: u32,
-    /// Runs of those cells that a later run or an edit has replaced.
+    /// How many runs of those cells a later run or an edit has replaced.
     pub earlier_runs: u32,
     pub turns: u32,
     /// What is left out.

@@ -18,7 +18,7 @@ pub enum PermissionKind {
     Environment,
     /// The target is `SERVER/TOOL`, and the detail its arguments.
     Mcp,
-    /// The target is the place, and `job` says what would run there.
+    /// The target is a place to run jobs, and `job` says what would run there.
     Compute,
     /// The turn has used its budget of tokens. The target is how many more it would get.
     Budget,
@@ -28,15 +28,15 @@ pub enum PermissionKind {
     Read,
     /// The target is a path in the workspace that Assay could not bring back. The detail says why.
     Write,
-    /// Never asked for, only granted: a folder that cells may write to.
+    /// A folder that cells may write to. It is only granted, never asked for.
     Folder,
-    /// Only granted: an environment variable that cells may see.
+    /// An environment variable that cells may see. It is only granted, never asked for.
     Variable,
-    /// Only granted: a `host:port` that cells may reach without HTTP, such as a database.
+    /// A `host:port` that cells may reach without HTTP, such as a database. It is only granted, never asked for.
     Port,
 }
 
-/// How far a grant reaches.
+/// Where a grant applies: in one session, in one project, or everywhere.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Reach {
@@ -45,7 +45,7 @@ pub enum Reach {
     Always,
 }
 
-/// `true` means for the session, and `false` once.
+/// How long to remember a yes. `true` means for the session, and `false` means once.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, TS)]
 #[serde(untagged, expecting = "`remember` must be true, false, \"once\", \"session\", \"project\" or \"always\"")]
 pub enum Remember {
@@ -93,7 +93,7 @@ pub struct InputRequest {
 /// A question that waits for its answer.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct OpenRequest {
-    /// As in its event.
+    /// The `agent_id` that the request's event had.
     pub agent_id: Option<AgentId>,
     #[serde(flatten)]
     pub kind: RequestKind,
@@ -117,7 +117,7 @@ pub struct Grant {
     pub created_at: i64,
 }
 
-/// What a self-test found to be in force.
+/// What a self-test of the sandbox found.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct SandboxReport {
     /// `bubblewrap`, `landlock`, `seatbelt` or `none`.

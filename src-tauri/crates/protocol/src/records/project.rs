@@ -31,14 +31,14 @@ pub struct Destination {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Reachable {
     pub private: bool,
-    /// The offline switch is on.
+    /// Whether the offline switch is on.
     pub offline: bool,
     /// False where there is no sandbox: cells can then reach the network, whatever the switch and the grants say.
     pub binds_cells: bool,
     pub model: Option<Destination>,
     /// Why that model cannot be used here.
     pub refusal: Option<String>,
-    /// The hosts and MCP tools that need no asking.
+    /// The hosts and MCP tools that can be used without asking.
     pub granted: Vec<String>,
 }
 
@@ -56,7 +56,7 @@ pub struct Skill {
     pub name: String,
     pub description: String,
     pub source: SkillSource,
-    /// In this session.
+    /// Whether it is on in this session.
     pub enabled: bool,
     pub enabled_in_project: bool,
     /// Why it cannot be read. Such a skill is not offered.

@@ -7,9 +7,9 @@ use ts_rs::TS;
 pub struct Services {
     pub databases: Vec<Service>,
     pub search_engines: Vec<Service>,
-    /// The name of the one that `web_search` uses.
+    /// The name of the search engine that `web_search` uses.
     pub search_engine: Option<String>,
-    /// Sent to the databases that ask who is calling.
+    /// The address that is sent to the databases that ask who is calling.
     pub email: Option<String>,
 }
 
@@ -17,7 +17,7 @@ pub struct Services {
 pub struct Service {
     pub name: String,
     pub label: String,
-    /// A mirror, or an instance of the user's.
+    /// The address of a mirror, or of the user's own instance.
     pub base_url: Option<String>,
     /// Null if the user must give one.
     pub default_url: Option<String>,

@@ -17,7 +17,7 @@ pub struct Session {
     pub workspace: String,
     /// Whether the workspace is the user's own folder, which deleting the session leaves alone.
     pub in_place: bool,
-    /// The session that this is a fork of, which may be gone.
+    /// The session that this is a fork of. It may have been deleted since.
     pub forked_from: Option<SessionId>,
     /// The model that the next turn uses; null if none is set up.
     pub model: Option<String>,

@@ -20,7 +20,7 @@ pub struct Settings {
     pub token_budget: u64,
     /// An idle kernel sleeps after this long; 0 means never.
     pub sleep_after_s: u64,
-    /// One that holds more stays awake.
+    /// A kernel that holds more memory than this stays awake.
     pub sleep_limit_bytes: u64,
     /// The base URLs at which `find_local_models` looks.
     pub local_servers: Vec<String>,
@@ -30,7 +30,7 @@ pub struct Settings {
     /// The `ASSAY_*` variables that are set, and so win over what is saved.
     pub overrides: Vec<String>,
     pub data_folder: String,
-    /// Why `config.toml` cannot be read. Until it is mended, defaults apply and nothing is saved over it.
+    /// Why `config.toml` cannot be read. Until it is fixed, defaults apply and nothing is saved over it.
     pub problem: Option<String>,
 }
 
@@ -38,15 +38,15 @@ pub struct Settings {
 pub struct SavedModel {
     pub name: String,
     pub provider: Provider,
-    /// Null means the provider's own.
+    /// Null means the provider's default.
     pub base_url: Option<String>,
     pub model: String,
-    /// In tokens. Null means what the provider tells, if anything.
+    /// In tokens. Null means the length that the provider reports, if any.
     pub context_length: Option<u64>,
     pub has_key: bool,
     /// The names of its extra headers. Their values are kept with the key.
     pub headers: Vec<String>,
-    /// Such a model cannot be edited or deleted.
+    /// Whether `ASSAY_MODEL` defines it. Such a model cannot be edited or deleted.
     pub from_environment: bool,
 }
 
@@ -128,11 +128,11 @@ pub enum Locale {
     Zh,
 }
 
-/// A model answered.
+/// The result of a successful `test_model`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct ModelCheck {
     pub elapsed_ms: u64,
-    /// If not, it works through fences alone.
+    /// Whether the model accepts tool calls. If not, it works through code fences alone.
     pub takes_tools: bool,
 }
 

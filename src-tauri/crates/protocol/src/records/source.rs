@@ -8,9 +8,9 @@ use crate::JobId;
 /// A database's record, or a web page.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Source {
-    /// As `science_search` names it, or `web`.
+    /// The database's name, as `science_search` has it, or `web`.
     pub database: String,
-    /// The database's own; for a page, its URL.
+    /// The database's own id for the record; for a page, its URL.
     pub id: String,
     pub title: String,
     pub url: String,
@@ -26,13 +26,13 @@ pub struct Source {
 /// A DOI, a PMID, an accession or a retrieved URL in an answer.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Citation {
-    /// As it stands in the answer.
+    /// The identifier as it is written in the answer.
     pub text: String,
     /// Where it starts in `answer`, in code points.
     pub offset: u32,
     /// False if nothing in the session retrieved or showed it.
     pub traced: bool,
-    /// Null also if it was only mentioned, by a record, a file or the user.
+    /// The retrieved source. Null also if a record, a file or the user only mentioned it.
     pub source: Option<Source>,
 }
 

@@ -33,7 +33,7 @@ pub struct Recovered {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Undo {
     pub is_undone: bool,
-    /// It is undone, and its checkpoint is gone or stayed on another machine, so it cannot be redone.
+    /// Whether it is undone and cannot be redone, because its checkpoint is gone or stayed on another machine.
     #[serde(default)]
     pub is_final: bool,
     /// Why it covers files only; null if it covers variables too.
@@ -53,7 +53,7 @@ pub struct Deletion {
     /// The root agent's turn, also for a child's cell.
     pub turn_id: Option<TurnId>,
     pub count: u32,
-    /// The first 100.
+    /// The first 100 of the files.
     pub paths: Vec<String>,
 }
 
@@ -84,12 +84,12 @@ pub enum Verdict {
     Failed,
 }
 
-/// What a replay would run first.
+/// The cells and inputs that a replay would start with.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Slice {
     pub cell_ids: Vec<CellId>,
     pub inputs: Vec<String>,
-    /// What those cells took when they ran.
+    /// How long those cells took when they ran.
     pub expected_ms: u64,
 }
 
@@ -134,7 +134,7 @@ pub struct Reproduction {
 /// A number in an answer. A trace says where it came from, not that the analysis is right.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Claim {
-    /// As it stands in the answer.
+    /// The number as it is written in the answer.
     pub text: String,
     /// Where it starts in `answer`, in code points.
     pub offset: u32,

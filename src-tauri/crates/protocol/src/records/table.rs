@@ -7,12 +7,12 @@ use ts_rs::TS;
 pub struct Table {
     pub columns: Vec<Column>,
     pub rows: Vec<Vec<String>>,
-    /// Of the whole table, or of the rows that match; null while it is still being counted.
+    /// The number of rows in the whole table, or of those that match; null while they are still being counted.
     pub row_count: Option<u64>,
     /// What was guessed or skipped.
     #[serde(default)]
     pub notes: Vec<String>,
-    /// Of a workbook.
+    /// The names of a workbook's sheets.
     #[serde(default)]
     pub sheets: Vec<String>,
     /// How the file was read, guessed or corrected; null for a variable.
@@ -46,7 +46,7 @@ pub struct Reading {
     pub encoding: Option<String>,
     /// `.` or `,`.
     pub decimal: Option<String>,
-    /// The lines, or a sheet's rows, before the header.
+    /// How many lines, or rows of a sheet, come before the header.
     pub skip: Option<u32>,
     pub has_header: Option<bool>,
     pub sheet: Option<String>,
@@ -54,7 +54,7 @@ pub struct Reading {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Sort {
-    /// Its index.
+    /// The column's index.
     pub column: u32,
     pub descending: bool,
 }
@@ -81,8 +81,9 @@ pub enum FilterTest {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct TableSummary {
     pub columns: Vec<ColumnSummary>,
-    /// How many rows it rests on, and whether those are all.
+    /// How many rows were summarised.
     pub rows: u64,
+    /// Whether those are all of the table's rows.
     pub is_whole: bool,
 }
 
@@ -91,12 +92,12 @@ pub struct ColumnSummary {
     pub missing: u64,
     /// Null if there are too many to count.
     pub distinct: Option<u64>,
-    /// As typed.
+    /// The smallest and largest values, as the file writes them.
     pub min: Option<String>,
     pub max: Option<String>,
     pub mean: Option<f64>,
     pub sd: Option<f64>,
-    /// Ranges of a number or a date, or the commonest values of anything else.
+    /// Ranges for numbers and dates, and the commonest values for anything else.
     pub histogram: Vec<Bar>,
 }
 

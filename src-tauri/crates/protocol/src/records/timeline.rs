@@ -10,7 +10,7 @@ pub struct Tokens {
     /// The whole prompt, `cached` included.
     pub input: u64,
     pub cached: u64,
-    /// Reasoning included.
+    /// The whole reply, reasoning included.
     pub output: u64,
 }
 
@@ -18,22 +18,23 @@ pub struct Tokens {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Child {
     pub agent_id: AgentId,
-    /// The root agent has its session's id.
+    /// The agent that delegated the task. The root agent has its session's id.
     pub parent_id: AgentId,
-    /// The root's turn that it serves; null if a cell of the user's asked for it.
+    /// The root agent's turn that it works for; null if a cell of the user's started it.
     pub root_turn_id: Option<TurnId>,
     pub task: String,
     pub turn: Turn,
 }
 
+/// One model call, tool call or cell on the timeline.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Span {
-    /// For a cell, its `cell_id`.
+    /// The id of the model call, the tool call or the cell, depending on `kind`.
     pub span_id: String,
     pub kind: SpanKind,
     /// The model, the tool, or the cell's first line.
     pub label: String,
-    /// Of a model call: `step`, `summary`, `llm` or `title`.
+    /// What a model call was for: `step`, `summary`, `llm` or `title`.
     pub purpose: Option<String>,
     pub agent_id: AgentId,
     pub turn_id: Option<TurnId>,

@@ -15,9 +15,9 @@ pub struct Turn {
     /// What a completed plan turn proposed.
     pub proposal: Option<Plan>,
     pub model: Option<String>,
-    /// With those of its children and its `llm` calls. Null if the provider told none.
+    /// Its tokens, with those of its children and its `llm` calls. Null if the provider reported none.
     pub tokens: Option<Tokens>,
-    /// Markdown. It is also the turn's last assistant message.
+    /// The answer in Markdown. It is also the turn's last assistant message.
     pub answer: Option<String>,
     pub completion: Option<Completion>,
     pub claims: Vec<Claim>,
@@ -32,7 +32,7 @@ pub struct Turn {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum TurnStatus {
-    /// Never in the reply to `run_message`.
+    /// The reply to `run_message` never has this status.
     Running,
     Completed,
     Failed,
@@ -115,7 +115,7 @@ pub enum PlanStatus {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct PlanStep {
-    /// Markdown.
+    /// The step in Markdown.
     pub text: String,
     pub done: bool,
 }

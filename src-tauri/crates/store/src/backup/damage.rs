@@ -1,7 +1,7 @@
 //! Tells a damaged store from a sound one, moves it to `store/damaged`, and puts what was salvaged in its place.
 //!
-//! Whatever here opens the ledger as a plain file is only for a process that has the store to itself: closing such a
-//! file would drop SQLite's locks on it.
+//! Only a process that has the store to itself may call the functions that open the ledger as a plain file, because
+//! closing such a file would drop SQLite's locks on it.
 
 use std::{
     fs::{self, File},
@@ -26,10 +26,10 @@ use crate::{
     sql::{Done, Failure, Queries},
 };
 
-/// The ledger that was salvaged, until the damaged one has been moved away.
+/// The ending of the salvaged ledger, until the damaged one has been moved away.
 const SALVAGED: &str = ".salvaged";
 const LOG: &str = "-wal";
-/// In the folder of a damaged store, until the user has chosen.
+/// This file is in the folder of a damaged store until the user has chosen whether to restore its backup.
 pub(super) const UNDECIDED: &str = "undecided";
 
 /// The columns of JSON or of fixed words, which never hold a zero byte. What a user or a cell wrote may.
@@ -83,12 +83,12 @@ pub fn verify(ledger: &Connection) -> Done<()> {
     Ok(())
 }
 
-/// SQLite does not look inside a value.
+/// Whether a text value is visibly damaged. SQLite's own check does not look inside values.
 pub(super) fn is_damaged_text(column: &str, text: &[u8]) -> bool {
     str::from_utf8(text).is_err() || (STRUCTURED_COLUMNS.contains(&column) && text.contains(&0))
 }
 
-/// Checks every page if there is cause to.
+/// Checks every page if the ledger was marked as suspect.
 pub fn verify_if_suspect(ledger: &Connection, database: &Path) -> Done<()> {
     if beside(database, SUSPECT).exists() {
         verify(ledger)?;
@@ -114,13 +114,13 @@ pub(super) fn format_in_header(page: &[u8]) -> Option<usize> {
     is_sound.then(|| word(60) as usize)
 }
 
-/// For a ledger of format 0, which is about to be taken for a new one.
+/// Checks that a ledger of format 0 really is new, before it is treated as such.
 pub fn check_new(ledger: &Connection, database: &Path) -> Done<()> {
     let has_tables = ledger.value::<bool>("SELECT 1 FROM sqlite_schema LIMIT 1", [])?.is_some();
     if has_tables || beside(database, MADE).exists() { Err(damaged("it has lost its format")) } else { Ok(()) }
 }
 
-/// Finds what SQLite would take for a new store or an empty log, and write over.
+/// Finds damage that SQLite would mistake for a new store or an empty log, and write over.
 pub fn check_files(layout: &Layout) -> Done<()> {
     let database = layout.database();
     let length = start_of(&database, 512)?.len();
@@ -148,14 +148,17 @@ fn start_of(path: &Path, length: u64) -> io::Result<Vec<u8>> {
     }
 }
 
+/// The folder of a store that is still being set aside.
 fn moving(layout: &Layout) -> PathBuf {
     layout.damaged().join("moving")
 }
 
-/// The folder gets the ledger and its log. If rows were lost it also gets the latest sound backup, and links to the
-/// stored files, which the new store is then free to prune. If the process is killed on the way, the next one carries on.
+/// Moves the ledger and its log to a folder in `store/damaged`. If rows were lost, the folder also gets the latest
+/// sound backup, and hard links to the stored files, which the new store is then free to prune. If the process is
+/// killed on the way, the next one carries on.
 pub fn set_aside(layout: &Layout) -> Done<()> {
-    let (database, folder) = (layout.database(), moving(layout));
+    let database = layout.database();
+    let folder = moving(layout);
     fs::create_dir_all(&folder)?;
     if !beside(&database, SALVAGED).exists() {
         write_salvaged(layout, &folder)?;
@@ -212,6 +215,7 @@ pub fn install_salvaged(layout: &Layout) -> io::Result<()> {
     Ok(())
 }
 
+/// Copies the newest sound backup into `folder`.
 fn keep_backup(layout: &Layout, folder: &Path) -> Done<()> {
     let database = layout.database();
     let log = Some(layout.write_ahead_log()).filter(|log| log.exists());
@@ -223,11 +227,13 @@ fn keep_backup(layout: &Layout, folder: &Path) -> Done<()> {
         candidates.sort_by(|one, other| other.cmp(one));
     }
     for (made_at, candidate) in candidates {
-        let (scratch, is_ledger) = (tempfile::tempdir_in(folder)?, candidate == database);
+        let scratch = tempfile::tempdir_in(folder)?;
+        let is_ledger = candidate == database;
         let draft = scratch.path().join("draft");
-        match copy_if_sound(&candidate, log.as_deref().filter(|_| is_ledger), &draft) {
+        let its_log = if is_ledger { log.as_deref() } else { None };
+        match copy_if_sound(&candidate, its_log, &draft) {
             Ok(true) => return Ok(fs::rename(draft, folder.join(format!("{made_at}-backup.db")))?),
-            // A backup is not passed over for a full disk.
+            // A full disk is no reason to fall back on an older backup.
             Err(failure) if failure.is_of_the_disk() && !is_ledger => return Err(failure),
             _ => {}
         }
@@ -235,7 +241,7 @@ fn keep_backup(layout: &Layout, folder: &Path) -> Done<()> {
     Ok(())
 }
 
-/// Whether `draft` is now a ledger that this release can restore, with the log folded in.
+/// Copies a ledger to `draft` and folds its log in. Returns whether this release can restore the copy.
 fn copy_if_sound(file: &Path, log: Option<&Path>, draft: &Path) -> Done<bool> {
     if file.exists() {
         fs::copy(file, draft)?;
@@ -264,7 +270,10 @@ pub(super) fn link_all(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 pub(super) fn link(file: &Path, target: &Path) -> io::Result<()> {
-    let Some(folder) = target.parent().filter(|_| !target.exists()) else { return Ok(()) };
+    if target.exists() {
+        return Ok(());
+    }
+    let Some(folder) = target.parent() else { return Ok(()) };
     fs::create_dir_all(folder)?;
     fs::hard_link(file, target).or_else(|_| {
         let draft = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();

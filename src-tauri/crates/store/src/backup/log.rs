@@ -7,16 +7,17 @@ use std::{
     path::Path,
 };
 
-/// Assay never changes SQLite's default.
+/// The size of a page, which is SQLite's default. Assay never changes it.
 pub(super) const PAGE_BYTES: usize = 4096;
 const HEADER_BYTES: usize = 32;
 const FRAME_HEADER_BYTES: usize = 24;
 const FRAME_BYTES: usize = FRAME_HEADER_BYTES + PAGE_BYTES;
-/// Its lowest bit gives the byte order of the checksums.
+/// The first word of a log. Its lowest bit gives the byte order of the checksums.
 const MAGIC: u32 = 0x377f_0682;
 
 type Checksum = (u32, u32);
 
+/// What a write-ahead log holds.
 #[derive(Default)]
 pub(super) struct Log {
     /// Where in the log the latest committed copy of each page is.
@@ -115,7 +116,7 @@ fn checksum((mut first, mut second): Checksum, bytes: &[u8], is_big_endian: bool
     (first, second)
 }
 
-/// False if the file ends first.
+/// Fills the buffer. Returns false if the file ends first.
 fn read_whole(file: &mut impl Read, buffer: &mut [u8]) -> io::Result<bool> {
     match file.read_exact(buffer) {
         Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Ok(false),

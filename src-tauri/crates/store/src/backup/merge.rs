@@ -8,14 +8,16 @@ use crate::{
     sql::{Done, Queries},
 };
 
-/// What the user allowed may have been taken back since the backup, so it is asked again.
+/// The tables of permissions. The user may have taken one back since the backup, so they are asked again.
 const NOT_RESTORED: &[&str] = &["grants", "unprotected"];
-/// The project of the backup wins, unless the user has written to the new one.
+/// For a project that both have, the backup's name and instructions fill in only what is empty. It is private if either
+/// is.
 const SAME_PROJECT: &str = "ON CONFLICT DO UPDATE SET name = coalesce(name, excluded.name),
     instructions = iif(instructions = '', excluded.instructions, instructions),
     private = max(private, excluded.private), created_at = excluded.created_at";
 
-/// Both have the same format. The sessions that the ledger has already are first deleted from `backup`.
+/// Copies the rows of `backup` into `db`, which must have the same format. It first deletes from `backup` the sessions
+/// that `db` already has.
 pub fn merge(backup: &Connection, db: &Connection) -> Done<()> {
     for id in db.all("SELECT id FROM sessions", [], |row| Ok(row.get::<_, SessionId>(0)?))? {
         delete_rows(backup, &id)?;

@@ -14,6 +14,7 @@ use crate::{
 };
 
 impl Store {
+    /// Asks for a deleted session to be removed from the backups soon.
     pub(crate) fn purge_backups_of(&self, session_id: &SessionId) {
         let folder = self.layout.deleted();
         match fs::create_dir_all(&folder).and_then(|()| File::create(folder.join(session_id.as_str()))) {

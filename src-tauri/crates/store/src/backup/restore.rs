@@ -33,6 +33,7 @@ impl Store {
         self.read(damage::verify)
     }
 
+    /// Whether a damaged store waits for the user's choice, and when the backup on offer was made.
     pub fn status(&self) -> StoreStatus {
         let folder = self.undecided().pop();
         StoreStatus {
@@ -74,13 +75,15 @@ impl Store {
         self.decide("save to", |_| Ok(()))
     }
 
-    /// Oldest first.
+    /// The folders of the damaged stores that wait for a choice, oldest first.
     fn undecided(&self) -> Vec<PathBuf> {
-        let mut folders: Vec<_> = entries(&self.layout.damaged()).filter(|it| it.join(UNDECIDED).exists()).collect();
+        let mut folders: Vec<_> =
+            entries(&self.layout.damaged()).filter(|folder| folder.join(UNDECIDED).exists()).collect();
         folders.sort();
         folders
     }
 
+    /// Runs `act` on the newest damaged store that waits for a choice, and marks it as decided.
     fn decide(&self, verb: &str, act: impl FnOnce(&Path) -> Done<()>) -> Result<StoreStatus> {
         let decide = || -> Done<()> {
             let _lock = FileLock::exclusive(&self.layout, "restore")?;
@@ -96,11 +99,13 @@ impl Store {
         Ok(self.status())
     }
 
-    /// What was deleted or pruned between the backup and the damage stays gone, and the records then say so.
+    /// Restores the blobs and workspace folders that the backup names. A copy that was deleted or pruned between the
+    /// backup and the damage stays gone, and its version is marked so.
     fn bring_back_files(&self, backup: &Connection, db: &Connection, folder: &Path) -> Done<()> {
         let texts = |sql| backup.all(sql, [], |row| Ok(row.get::<_, String>(0)?));
         for sha256 in texts("SELECT sha256 FROM blobs")? {
-            let (kept, place) = (folder.join("blobs").join(&sha256[..2]).join(&sha256), self.layout.blob(&sha256));
+            let kept = folder.join("blobs").join(&sha256[..2]).join(&sha256);
+            let place = self.layout.blob(&sha256);
             if kept.exists() {
                 damage::link(&kept, &place)?;
             } else if !place.exists() {
@@ -113,7 +118,8 @@ impl Store {
         Ok(())
     }
 
-    /// Their project is private, since that of the lost sessions may have been.
+    /// Gives a new session to each workspace that has files but no session. Their project is private, since that of the
+    /// lost sessions may have been.
     fn adopt_workspaces(&self, db: &Connection) -> Done<()> {
         let names = entries(&self.layout.sessions()).filter_map(|path| Some(path.file_name()?.to_str()?.to_owned()));
         let mut ids: Vec<_> = names.filter(|id| uuid::Uuid::try_parse(id).is_ok()).map(SessionId::from).collect();
@@ -124,7 +130,8 @@ impl Store {
             if is_known || self.is_arriving(&id) {
                 continue;
             }
-            let ((project_id, project), file) = (RECOVERED, file.file_name().unwrap_or_default().to_string_lossy());
+            let (project_id, project) = RECOVERED;
+            let file = file.file_name().unwrap_or_default().to_string_lossy();
             let sql = "INSERT OR IGNORE INTO projects (id, name, private, created_at) VALUES (?1, ?2, 1, ?3)";
             db.run(sql, (project_id, project, now()))?;
             let sql = "INSERT INTO sessions (id, project_id, name, created_at) VALUES (?1, ?2, ?3, ?4)";

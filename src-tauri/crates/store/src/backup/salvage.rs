@@ -33,7 +33,7 @@ pub(super) fn salvage(
 ) -> Done<Salvaged> {
     let pages = Pages::open(layout)?;
     // The ledger keeps its format here, so that it is upgraded like any other when it is opened.
-    let format = pages.read(1).and_then(|page| format_in_header(&page)).filter(|it| (1..=FORMAT).contains(it));
+    let format = pages.read(1).and_then(|page| format_in_header(&page)).filter(|format| (1..=FORMAT).contains(format));
     let mut db = Connection::open(target)?;
     db.execute_batch("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY")?;
     migrate_to(&mut db, format.unwrap_or(FORMAT))?;

@@ -1,4 +1,4 @@
-//! What a turn did to files, folders and links, and what takes that back.
+//! What a turn did to files, folders and links, and the changes that would revert it.
 
 use std::collections::BTreeMap;
 
@@ -10,21 +10,22 @@ use crate::{
     sql::{Columns, Json, Queries},
 };
 
-/// The root's turn `?2` of the session `?1`, and the turns of the children that served it.
+/// A table of the root agent's turn `?2` in the session `?1`, and of the turns of the children that worked for it.
 const OWN_TURNS: &str = "own (id) AS (SELECT ?2 UNION ALL
     SELECT turns.id FROM agents JOIN turns ON agent_id = agents.id WHERE session_id = ?1 AND root_turn_id = ?2)";
 
-/// A file goes from one version to another. `None` is no file.
+/// A change of a file from one version to another. `None` means that the file does not exist.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Move {
     pub path: String,
     pub from: Option<u32>,
     pub to: Option<u32>,
-    /// Its Unix permissions, where they are known.
+    /// The Unix permissions before and after, where they are known.
     pub from_mode: Option<u32>,
     pub to_mode: Option<u32>,
 }
 
+/// Something in the workspace that is not a file.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum DirEntry {
@@ -32,7 +33,7 @@ pub enum DirEntry {
     Link { target: String },
 }
 
-/// `None` is no folder or link.
+/// A change of a folder or a link. `None` means that there is neither at the path.
 #[derive(Debug, Clone)]
 pub struct EntryChange {
     pub path: String,
@@ -47,13 +48,13 @@ impl Move {
 }
 
 impl Store {
-    /// What takes back the changes that the turn and its children are known to have made. If somebody else changed a
-    /// file in the middle of the turn, it goes back only to that change.
+    /// The changes that revert what the turn and its children are known to have done to files. If somebody else changed
+    /// a file in the middle of the turn, it goes back only to that change.
     pub fn moves_back(&self, session_id: &SessionId, turn_id: &TurnId) -> Result<Vec<Move>> {
         self.moves(session_id, turn_id, false)
     }
 
-    /// The same for the files that the turn may have changed, by path.
+    /// Like `moves_back`, for the files that the turn may or may not have changed. Sorted by path.
     pub fn unattributed_moves(&self, session_id: &SessionId, turn_id: &TurnId) -> Result<Vec<Move>> {
         let mut moves = self.moves(session_id, turn_id, true)?;
         moves.retain(|step| (step.from, step.from_mode) != (step.to, step.to_mode));

@@ -1,4 +1,4 @@
-//! The entries of undo and redo, and the cells that are undone.
+//! The record of each undo and redo, and the cells that are undone.
 
 use assay_protocol::{CellId, Result, SessionId, Turn, TurnId};
 use rusqlite::Row;
@@ -12,12 +12,13 @@ use crate::{
 
 const IS_UNDONE: &str = "coalesce(undo ->> 'is_undone', 0)";
 
+/// One undo or redo of a turn.
 #[derive(Debug, Clone)]
 pub struct UndoEntry {
     pub key: i64,
     pub is_redo: bool,
     pub revision: u64,
-    /// `None` if it did not finish.
+    /// What it did to files. `None` if it did not finish.
     pub moves: Option<Vec<Move>>,
     pub created_at: i64,
 }
@@ -32,7 +33,7 @@ impl Store {
         self.read(|db| db.first(&sql, [session_id], |row| turns::turn_row(db, row)))
     }
 
-    /// The turn that was undone last, unless a later one stands.
+    /// The turn that was undone last. `None` if a later turn has run and is not undone.
     pub fn turn_to_redo(&self, session_id: &SessionId) -> Result<Option<Turn>> {
         let sql = format!(
             "SELECT turns.* FROM checkpoints JOIN turns ON turns.id = checkpoints.turn_id
@@ -44,7 +45,7 @@ impl Store {
         self.read(|db| db.first(&sql, [session_id], |row| turns::turn_row(db, row)))
     }
 
-    /// Newest first.
+    /// The undos and redos of a turn, newest first.
     pub fn undo_entries(&self, turn_id: &TurnId) -> Result<Vec<UndoEntry>> {
         let entry = |row: &Row| {
             Ok(UndoEntry {
@@ -76,7 +77,8 @@ impl Store {
         self.read(|db| db.all(&sql, [session_id], |row| Ok(row.get(0)?)))
     }
 
-    /// Returns the entry's key. Until it is finished, the turn says that it is not.
+    /// Records the start of an undo or a redo, and returns the key for `finish_undo`. Until then, the turn has a note
+    /// that it did not finish.
     pub fn begin_undo(&self, session_id: &SessionId, turn_id: &TurnId, is_redo: bool, revision: u64) -> Result<i64> {
         let verb = if is_redo { "redo" } else { "undo" };
         let notes = [format!("The last {verb} did not finish. Ask for the {verb} again to finish it.")];
@@ -90,8 +92,9 @@ impl Store {
         })
     }
 
-    /// The model's note is stored with it, under the last turn. `unattributed` are the files that were left alone because
-    /// their author is not known. Calling it again replaces what the entry says.
+    /// Records the end of an undo or a redo, and stores `for_model` as a note under the last turn. `unattributed` are
+    /// the files that were left alone because their author is not known. A second call replaces what the first
+    /// recorded.
     pub fn finish_undo(
         &self,
         key: i64,

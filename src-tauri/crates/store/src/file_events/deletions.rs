@@ -6,8 +6,8 @@ use crate::{Store, checkpoints::Move, sql::Queries};
 
 const LISTED_PATHS: usize = 100;
 
-/// The deletions that are the last event of their file. A file that its cell renamed is not missing, so it is left out.
-const STANDING: &str = "WITH gone AS MATERIALIZED (
+/// Selects the deletions that are the last event of their file. It leaves out a file that its cell only renamed.
+const MISSING_FILES: &str = "WITH gone AS MATERIALIZED (
         SELECT event.key, path, version, hash, event.cell_id, event.call_id, coalesce(event.mode, versions.mode) AS mode,
             coalesce(root_turn_id, event.turn_id) AS turn_id
         FROM file_events AS event JOIN versions USING (session_id, path, version)
@@ -22,10 +22,10 @@ const STANDING: &str = "WITH gone AS MATERIALIZED (
     SELECT * FROM gone WHERE coalesce(cell_id || hash, '') NOT IN written";
 
 impl Store {
-    /// One for each cell or tool call, oldest first.
+    /// The missing files, grouped by the cell or tool call that deleted them, oldest first.
     pub fn deletions(&self, session_id: &SessionId) -> Result<Vec<Deletion>> {
         let sql = format!(
-            "SELECT cell_id, turn_id, json_group_array(path ORDER BY path) FROM ({STANDING})
+            "SELECT cell_id, turn_id, json_group_array(path ORDER BY path) FROM ({MISSING_FILES})
             GROUP BY cell_id, call_id ORDER BY min(key)"
         );
         self.read(|db| {
@@ -38,14 +38,14 @@ impl Store {
         })
     }
 
-    /// What brings back the files that this cell, or this turn and its children, deleted.
+    /// The changes that bring back the files that this cell, or this turn and its children, deleted.
     pub fn moves_to_restore(
         &self,
         session_id: &SessionId,
         cell_id: Option<&CellId>,
         turn_id: Option<&TurnId>,
     ) -> Result<Vec<Move>> {
-        let sql = format!("SELECT path, version, mode FROM ({STANDING}) WHERE cell_id = ?2 OR turn_id = ?3");
+        let sql = format!("SELECT path, version, mode FROM ({MISSING_FILES}) WHERE cell_id = ?2 OR turn_id = ?3");
         self.read(|db| {
             db.all(&sql, (session_id, cell_id, turn_id), |row| {
                 Ok(Move { path: row.get(0)?, from: None, from_mode: None, to: row.get(1)?, to_mode: row.get(2)? })

@@ -1,4 +1,4 @@
-//! Brings the search index up to date with the ledger, from each session's marks.
+//! Brings the search index up to date with the ledger. For each session, a mark says how far it has been indexed.
 
 use std::{collections::HashMap, fs};
 
@@ -11,11 +11,12 @@ use crate::{
     sql::{Done, Queries, Word},
 };
 
-/// Rows read at a time, so that the ledger's reader is never held for long.
+/// How many rows are read at a time, so that a reading connection is never held for long.
 const BATCH: usize = 100;
-/// A passage's `place` is its time, shifted by this much.
+/// A passage's `place` is its time shifted left by this many bits, plus a count that makes it unique.
 pub const PLACE_BITS: u32 = 20;
 
+/// How far a session has been indexed.
 #[derive(Debug, Clone, Default, PartialEq)]
 struct Mark {
     name: Option<String>,
@@ -36,6 +37,7 @@ struct Source {
 struct StoredCell {
     source: Source,
     code: String,
+    /// Whether it has yet to run, so that its outputs must be indexed later.
     is_waiting: bool,
     outputs: Option<String>,
     outputs_sha256: Option<String>,
@@ -73,7 +75,7 @@ impl Store {
         Ok(index.commit()?)
     }
 
-    /// Returns the new mark.
+    /// Indexes the messages after the key `after`, and returns the key of the last.
     fn index_messages(&self, index: &Connection, session_id: &SessionId, mut after: i64) -> Done<i64> {
         let sql = "SELECT key, created_at, turn_id, role = 'user',
                 iif(role IN ('user', 'assistant'), substr(content, 1, ?4), '')
@@ -93,7 +95,7 @@ impl Store {
         }
     }
 
-    /// Returns the new mark.
+    /// Indexes the cells after the key `after`, and returns the key of the last.
     fn index_cells(&self, index: &Connection, session_id: &SessionId, mut after: i64) -> Done<i64> {
         let sql = "SELECT * FROM cells WHERE session_id = ?1 AND key > ?2 ORDER BY key LIMIT ?3";
         loop {
@@ -112,6 +114,7 @@ impl Store {
         }
     }
 
+    /// Indexes the outputs of the cells that had not finished when their code was indexed.
     fn index_late_outputs(&self, index: &Connection) -> Done<()> {
         let waiting: Vec<(CellId, SessionId)> = index.all("SELECT * FROM waiting", [], |row| Ok(row.try_into()?))?;
         for (cell_id, session_id) in waiting {
@@ -124,20 +127,22 @@ impl Store {
         Ok(())
     }
 
-    /// Outputs that cannot be read are not found, and keep nothing else from being found.
+    /// The searchable text of a cell's outputs. It is empty if they cannot be read, so that the search still works.
     fn output_text(&self, cell: &StoredCell) -> String {
-        let spilled = cell.outputs_sha256.as_ref().and_then(|it| fs::read_to_string(self.layout.blob(it)).ok());
+        let spilled = cell.outputs_sha256.as_ref().and_then(|sha256| fs::read_to_string(self.layout.blob(sha256)).ok());
         let json = spilled.as_deref().or(cell.outputs.as_deref()).unwrap_or_default();
         text::of_outputs(&serde_json::from_str::<Vec<Output>>(json).unwrap_or_default())
     }
 }
 
+/// Removes a session from the index.
 pub fn forget(index: &Connection, session_id: &SessionId) -> Done<()> {
     let from = |table| index.run(&format!("DELETE FROM {table} WHERE session_id = ?1"), [session_id]);
     from("marks")?;
     from("waiting")?;
     if from("passages")? > 0 {
-        // Its runs of three characters, each enough for a Chinese name, would stay, only marked as deleted.
+        // Without this, the session's trigrams would only be marked as deleted, and one is enough to hold a Chinese
+        // name.
         index.run("INSERT INTO trigrams (trigrams) VALUES ('optimize')", [])?;
     }
     Ok(())
@@ -170,7 +175,8 @@ fn mark(row: &Row) -> Done<(SessionId, Mark)> {
 }
 
 fn stored_cell(row: &Row) -> Done<StoredCell> {
-    let (outputs, outputs_sha256): (Option<String>, Option<String>) = (row.get("outputs")?, row.get("outputs_sha256")?);
+    let outputs: Option<String> = row.get("outputs")?;
+    let outputs_sha256: Option<String> = row.get("outputs_sha256")?;
     let may_run = row.get::<_, Option<String>>("status")?.is_none() && row.get::<_, String>("kind")? == "code";
     Ok(StoredCell {
         source: Source {

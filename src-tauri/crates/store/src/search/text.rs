@@ -4,10 +4,11 @@ use assay_protocol::{Error, Output, Result};
 use unicode_normalization::UnicodeNormalization;
 
 const QUERY_CHARACTERS: usize = 200;
-/// Of one message, or of one cell's code.
+/// How much of one message, or of one cell's code, is searched.
 pub const PASSAGE_CHARACTERS: usize = 100_000;
-/// Of all the outputs of one cell.
+/// How much of one cell's outputs is searched.
 const OUTPUT_CHARACTERS: usize = 20_000;
+/// How many characters an excerpt shows before and after the match.
 const BEFORE: usize = 40;
 const AFTER: usize = 120;
 
@@ -28,7 +29,7 @@ impl Query {
         self.words.is_empty()
     }
 
-    /// In FTS5's syntax. It is empty if no word has three characters.
+    /// The query's runs of three characters, in FTS5's syntax. It is empty if no word is that long.
     pub fn trigrams(&self) -> String {
         let of_word = |word: &String| {
             let characters: Vec<char> = word.chars().collect();
@@ -38,7 +39,8 @@ impl Query {
         self.words.iter().map(of_word).collect()
     }
 
-    /// The whole query, or else its first word, with what stands before and after it on one line.
+    /// The text before the match, the match, and the text after it, on one line. The match is the whole query if that
+    /// occurs, and otherwise its first word. `None` unless the text has every word.
     pub fn excerpt(&self, text: &str) -> Option<[String; 3]> {
         let haystack = folded(text);
         if !self.words.iter().all(|word| haystack.contains(word)) {
@@ -51,7 +53,8 @@ impl Query {
             part.dedup_by(|next, last| (*next, *last) == (' ', ' '));
             String::from_iter(part)
         };
-        let (from, end) = (start.saturating_sub(BEFORE), start + length);
+        let from = start.saturating_sub(BEFORE);
+        let end = start + length;
         let dots = |is_cut: bool| if is_cut { "…" } else { "" };
         Some([
             format!("{}{}", dots(from > 0), part(from, start - from).trim_start()),
@@ -61,12 +64,13 @@ impl Query {
     }
 }
 
-/// In NFC, since a letter and its accent may come as one character or as two. Passages are stored in this form.
+/// The text in NFC, since a letter and its accent may come as one character or as two. Passages are stored in this
+/// form.
 pub fn composed(text: &str) -> String {
     if text.is_ascii() { text.to_owned() } else { text.nfc().collect() }
 }
 
-/// In lower case, one character for each, so that a place in it is a place in the original.
+/// The text in lower case. Each character maps to exactly one, so an index into it is an index into the original.
 pub fn folded(text: &str) -> String {
     let fold = |character: char| match character {
         'ς' => 'σ',
@@ -82,7 +86,7 @@ fn spaced(character: char) -> char {
     if character.is_whitespace() || character.is_control() { ' ' } else { character }
 }
 
-/// What a reader sees as text: no images, markup or colour codes.
+/// The plain text of outputs, without images, markup or colour codes.
 pub fn of_outputs(outputs: &[Output]) -> String {
     let texts = outputs.iter().flat_map(|output| match output {
         Output::Stream { text, .. } => vec![text.as_str()],
@@ -92,11 +96,11 @@ pub fn of_outputs(outputs: &[Output]) -> String {
         }
         Output::Error { ename, evalue, .. } => vec![ename, ": ", evalue, "\n"],
     });
-    let mut in_code = false;
+    let mut in_escape = false;
     let is_shown = |character: &char| {
-        let was_in_code = in_code || *character == '\x1b';
-        in_code = was_in_code && !character.is_alphabetic();
-        !was_in_code
+        let was_in_escape = in_escape || *character == '\x1b';
+        in_escape = was_in_escape && !character.is_alphabetic();
+        !was_in_escape
     };
     texts.flat_map(str::chars).filter(is_shown).take(OUTPUT_CHARACTERS).collect()
 }

@@ -1,6 +1,8 @@
-//! A session on its way in. Unless its rows are committed, nothing of it stays, even if the process is killed.
+//! A session that is being imported or forked. Unless its rows are committed, nothing of it stays, even if the process
+//! is killed.
 //!
-//! The lock file `arriving/ID.lock` is made first and removed last. Whoever can lock one clears up after its owner.
+//! The lock file `arriving/ID.lock` is made first and removed last. A process that can lock it knows that the
+//! owner has died, and removes what was left.
 
 use std::{
     fs::{self, File},
@@ -16,6 +18,7 @@ use crate::{
     sql::{Done, Failure, Queries},
 };
 
+/// A new session's id and temporary files. Dropping it removes all its files, unless its rows were committed.
 pub struct Arrival<'a> {
     store: &'a Store,
     id: SessionId,
@@ -26,10 +29,10 @@ impl Store {
     pub fn begin_arrival(&self) -> Result<Arrival<'_>> {
         self.clear_dead_arrivals();
         let id = SessionId::generate();
-        // In a transaction, so that nobody finds the file before it is locked.
+        // This is in a transaction so that nobody finds the file before it is locked.
         let lock = self.write(|_| {
-            fs::create_dir_all(self.arriving())?;
-            let lock = File::create_new(self.arriving().join(format!("{id}.lock")))?;
+            fs::create_dir_all(self.pending_folder())?;
+            let lock = File::create_new(self.pending_folder().join(format!("{id}.lock")))?;
             lock.lock()?;
             Ok(lock)
         })?;
@@ -39,8 +42,9 @@ impl Store {
         Ok(arrival)
     }
 
+    /// Removes what killed processes left of the sessions that they were importing or forking.
     pub fn clear_dead_arrivals(&self) {
-        for entry in fs::read_dir(self.arriving()).into_iter().flatten().flatten() {
+        for entry in fs::read_dir(self.pending_folder()).into_iter().flatten().flatten() {
             let name = entry.file_name();
             let id = name.to_str().and_then(|name| name.strip_suffix(".lock"));
             let Some(id) = id.filter(|id| uuid::Uuid::try_parse(id).is_ok()) else { continue };
@@ -52,10 +56,10 @@ impl Store {
     }
 
     pub(crate) fn is_arriving(&self, id: &SessionId) -> bool {
-        self.arriving().join(format!("{id}.lock")).exists()
+        self.pending_folder().join(format!("{id}.lock")).exists()
     }
 
-    fn arriving(&self) -> PathBuf {
+    fn pending_folder(&self) -> PathBuf {
         self.layout.database().with_file_name("arriving")
     }
 }
@@ -65,22 +69,22 @@ impl Arrival<'_> {
         &self.id
     }
 
-    /// A folder that goes when the arrival ends, either way.
+    /// A temporary folder, which is removed when this is dropped.
     pub fn scratch(&self) -> PathBuf {
-        self.store.arriving().join(self.id.as_str())
+        self.store.pending_folder().join(self.id.as_str())
     }
 
-    /// Where new blobs wait, each under its hash.
+    /// The folder in which new blobs wait, each named by its hash.
     pub fn blobs(&self) -> PathBuf {
         self.scratch().join("blobs")
     }
 
-    /// To be called before a blob is put in the store.
+    /// Notes a blob that is about to be put in the store, so that it can be removed if the session is not committed.
     pub(super) fn expect_blob(&self, sha256: Option<&str>) -> io::Result<()> {
         sha256.map_or(Ok(()), |sha256| File::create(self.blobs().join(format!("{sha256}.kept"))).map(drop))
     }
 
-    /// Returns whether the session arrived.
+    /// Returns whether the session was committed. If not, it removes the blobs that were added for it.
     fn drop_stray_blobs(&self, db: &rusqlite::Connection) -> Done<bool> {
         let has = |sql, key: &str| db.value::<bool>(sql, [key]).map(|found| found.is_some());
         if has("SELECT 1 FROM sessions WHERE id = ?1", &self.id)? {
@@ -91,7 +95,7 @@ impl Arrival<'_> {
                 && is_sha256(sha256)
                 && !has("SELECT 1 FROM blobs WHERE sha256 = ?1", sha256)?
             {
-                gone(fs::remove_file(self.store.layout.blob(sha256)))?;
+                ignore_not_found(fs::remove_file(self.store.layout.blob(sha256)))?;
             }
         }
         Ok(false)
@@ -100,15 +104,15 @@ impl Arrival<'_> {
 
 impl Drop for Arrival<'_> {
     fn drop(&mut self) {
-        let Ok(has_arrived) = self.store.write(|db| self.drop_stray_blobs(db)) else { return };
+        let Ok(is_committed) = self.store.write(|db| self.drop_stray_blobs(db)) else { return };
         let clear = || {
-            if has_arrived {
+            if is_committed {
                 self.store.flusher.flush_folder_soon(&self.store.layout.session(&self.id));
             } else {
-                gone(fs::remove_dir_all(self.store.layout.session(&self.id)))?;
+                ignore_not_found(fs::remove_dir_all(self.store.layout.session(&self.id)))?;
             }
-            gone(fs::remove_dir_all(self.scratch()))?;
-            gone(fs::remove_file(self.scratch().with_extension("lock")))
+            ignore_not_found(fs::remove_dir_all(self.scratch()))?;
+            ignore_not_found(fs::remove_file(self.scratch().with_extension("lock")))
         };
         if let Err(error) = clear() {
             tracing::warn!(%error, session_id = %self.id, "could not clear up after an import");
@@ -116,6 +120,6 @@ impl Drop for Arrival<'_> {
     }
 }
 
-fn gone(removal: io::Result<()>) -> io::Result<()> {
+fn ignore_not_found(removal: io::Result<()>) -> io::Result<()> {
     removal.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }

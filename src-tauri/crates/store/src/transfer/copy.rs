@@ -22,6 +22,7 @@ use crate::{
     sql::{Done, Failure, Queries, missing},
 };
 
+/// The value of one column.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Field {
@@ -30,11 +31,11 @@ pub enum Field {
     Text(String),
 }
 
-/// A null is an absent column. Long text is here in full, not in a blob.
+/// A row's values by column. A null is left out. Long text is here in full, not in a blob.
 pub type Row = BTreeMap<String, Field>;
-/// By table, oldest first.
+/// A session's rows by table, oldest first.
 pub type Rows = BTreeMap<String, Vec<Row>>;
-/// Each old id's new one.
+/// Maps each old id to its new one.
 pub type Ids = HashMap<String, String>;
 
 impl Field {
@@ -44,7 +45,7 @@ impl Field {
 }
 
 impl Store {
-    /// The rows of `tables` (`CARRIED`, and perhaps `LOCAL`) at one moment.
+    /// A session's rows of `tables` (`CARRIED`, and perhaps `LOCAL`), read at one moment.
     pub fn rows(&self, session_id: &SessionId, tables: &[&'static str]) -> Result<Rows> {
         self.read(|db| {
             let mut rows = Rows::new();
@@ -60,14 +61,19 @@ impl Store {
         let mut hashes = BTreeSet::new();
         for table in self.read(|db| schema::tables(db, CARRIED.iter().copied()))? {
             for column in table.columns.iter().filter(|column| column.role == Role::Blob) {
-                hashes.extend(of(rows, &table).iter().filter_map(|row| row.get(&column.name)?.text()));
+                hashes.extend(rows_of(rows, &table).iter().filter_map(|row| row.get(&column.name)?.text()));
             }
         }
-        Ok(hashes.into_iter().filter(|it| is_sha256(it)).map(|it| (it.to_owned(), self.layout.blob(it))).collect())
+        Ok(hashes
+            .into_iter()
+            .filter(|hash| is_sha256(hash))
+            .map(|hash| (hash.to_owned(), self.layout.blob(hash)))
+            .collect())
     }
 
-    /// Writes `rows` as the arriving session, in one transaction. No reference can lead out of it. A blob that they
-    /// name must be in the store, or wait in the arrival. `before_commit` is for the files that are named by ids.
+    /// Writes `rows` as a new session, in one transaction. No reference can lead out of that session. Each blob that
+    /// the rows name must be in the store, or in the session's folder of new blobs. `before_commit` gets the new ids,
+    /// to move the files that are named by them.
     pub fn insert_rows(
         &self,
         arrival: &Arrival,
@@ -78,26 +84,27 @@ impl Store {
         self.write(|db| {
             let tables = schema::tables(db, [CARRIED, LOCAL].concat())?;
             if let Some(name) = rows.keys().find(|name| tables.iter().all(|table| table.name != *name)) {
-                return Err(bad(format!("there is no table {name:.60}")));
+                return Err(invalid(format!("there is no table {name:.60}")));
             }
             db.pragma_update(None, "defer_foreign_keys", true)?;
             crate::projects::ensure(db, project_id)?;
-            let mut copy = Copy { store: self, db, arrival, project_id, ids: Ids::new(), keys: HashMap::new() };
-            copy.allot(&tables, rows)?;
+            let mut writer = RowWriter { store: self, db, arrival, project_id, ids: Ids::new(), keys: HashMap::new() };
+            writer.assign_ids_and_keys(&tables, rows)?;
             for table in &tables {
-                of(rows, table).iter().try_for_each(|row| copy.insert(table, row))?;
+                rows_of(rows, table).iter().try_for_each(|row| writer.insert(table, row))?;
             }
             for table in &tables {
                 let sql = "SELECT parent FROM pragma_foreign_key_check(?1) LIMIT 1";
-                // The check reads whole tables, so it is only for saying what the commit would refuse.
-                if copy.is_alone()?
+                // The check reads whole tables, so it runs only in a store with no other session. It names what the
+                // commit would refuse anyway.
+                if writer.is_only_session()?
                     && let Some(parent) = db.value::<String>(sql, [table.name])?
                 {
-                    return Err(bad(format!("a row of {} refers to none of {parent}", table.name)));
+                    return Err(invalid(format!("a row of {} refers to none of {parent}", table.name)));
                 }
             }
-            before_commit(&copy.ids)?;
-            Ok(copy.ids)
+            before_commit(&writer.ids)?;
+            Ok(writer.ids)
         })
     }
 
@@ -105,8 +112,8 @@ impl Store {
         let mut row = Row::new();
         for column in &table.columns {
             let field = match (&column.role, stored.get(column.name.as_str())?) {
-                (Role::Spills, _) => self.spilled_text(stored, &column.name)?.map(Field::Text),
-                (Role::Spilled, _) | (_, Sql::Null) => None,
+                (Role::LongText, _) => self.spilled_text(stored, &column.name)?.map(Field::Text),
+                (Role::LongTextHash, _) | (_, Sql::Null) => None,
                 (_, Sql::Integer(number)) => Some(Field::Integer(number)),
                 (_, Sql::Real(number)) => Some(Field::Real(number)),
                 (_, Sql::Text(text)) => Some(Field::Text(text)),
@@ -118,23 +125,25 @@ impl Store {
     }
 }
 
-struct Copy<'a> {
+/// Writes one session's rows with new ids and keys.
+struct RowWriter<'a> {
     store: &'a Store,
     db: &'a Connection,
     arrival: &'a Arrival<'a>,
     project_id: &'a ProjectId,
     ids: Ids,
+    /// Maps a table and an old key to the new key.
     keys: HashMap<(String, i64), i64>,
 }
 
-impl Copy<'_> {
-    /// All ids and keys come first, since messages and tool calls refer to each other.
-    fn allot(&mut self, tables: &[Table], rows: &Rows) -> Done<()> {
+impl RowWriter<'_> {
+    /// Chooses all new ids and keys before any row is written, since messages and tool calls refer to each other.
+    fn assign_ids_and_keys(&mut self, tables: &[Table], rows: &Rows) -> Done<()> {
         for table in tables {
             let has_key = table.columns.iter().any(|column| column.role == Role::Key(None));
             let highest = format!("SELECT max(key) FROM {}", table.name);
             let highest: i64 = if has_key { self.db.value(&highest, [])?.unwrap_or(0) } else { 0 };
-            for (key, row) in (highest + 1..).zip(of(rows, table)) {
+            for (key, row) in (highest + 1..).zip(rows_of(rows, table)) {
                 if let Some(Field::Integer(old)) = row.get("key") {
                     self.keys.insert((table.name.to_owned(), *old), key);
                 }
@@ -151,7 +160,8 @@ impl Copy<'_> {
         Ok(())
     }
 
-    fn is_alone(&self) -> Done<bool> {
+    /// Whether the store has no other session.
+    fn is_only_session(&self) -> Done<bool> {
         Ok(self
             .db
             .value::<bool>("SELECT 1 FROM sessions WHERE id != ?1 LIMIT 1", [self.arrival.session_id()])?
@@ -160,37 +170,38 @@ impl Copy<'_> {
 
     fn insert(&self, table: &Table, row: &Row) -> Done<()> {
         if let Some(name) = row.keys().find(|name| table.columns.iter().all(|column| column.name != **name)) {
-            return Err(bad(format!("{} has no column {name:.60}", table.name)));
+            return Err(invalid(format!("{} has no column {name:.60}", table.name)));
         }
         let mut values: Vec<(String, Sql)> = Vec::new();
         for column in &table.columns {
             let Some(field) = row.get(&column.name) else { continue };
-            let astray = || bad(format!("a value of {}.{} is wrong, or refers to nothing", table.name, column.name));
+            let wrong_value =
+                || invalid(format!("a value of {}.{} is wrong, or refers to nothing", table.name, column.name));
             let value = match (&column.role, field) {
-                // A session's key is never used twice, which SQLite sees to.
+                // SQLite chooses a session's key, so that none is ever used twice.
                 (Role::Key(None), _) if table.name == "sessions" => continue,
                 (Role::Key(parent), Field::Integer(old)) => {
                     let parent = parent.clone().unwrap_or_else(|| table.name.to_owned());
-                    (*self.keys.get(&(parent, *old)).ok_or_else(astray)?).into()
+                    (*self.keys.get(&(parent, *old)).ok_or_else(wrong_value)?).into()
                 }
                 (Role::Id { parent: None }, Field::Text(old)) => self.ids.get(old).cloned().into(),
                 (Role::OwnId | Role::Id { .. }, Field::Text(old)) => {
-                    let new = self.ids.get(old).ok_or_else(astray)?;
+                    let new = self.ids.get(old).ok_or_else(wrong_value)?;
                     // Within a table a row refers only to an older one, so that no chain is a circle.
                     let is_there =
                         || self.db.value::<bool>(&format!("SELECT 1 FROM {} WHERE id = ?1", table.name), [new]);
-                    if matches!(&column.role, Role::Id { parent: Some(it) } if it == table.name)
+                    if matches!(&column.role, Role::Id { parent: Some(parent) } if parent == table.name)
                         && is_there()?.is_none()
                     {
-                        return Err(astray());
+                        return Err(wrong_value());
                     }
                     new.clone().into()
                 }
                 (Role::JsonWithIds, Field::Text(json)) => {
-                    self.with_new_ids(serde_json::from_str(json).map_err(|_| astray())?).to_string().into()
+                    self.with_new_ids(serde_json::from_str(json).map_err(|_| wrong_value())?).to_string().into()
                 }
                 (Role::Project, _) => self.project_id.to_string().into(),
-                (Role::Spills, Field::Text(text)) => {
+                (Role::LongText, Field::Text(text)) => {
                     let text = Spilled::new(text.clone());
                     self.arrival.expect_blob(text.sha256.as_deref())?;
                     self.store.keep_blob(self.db, &text)?;
@@ -204,7 +215,7 @@ impl Copy<'_> {
                 (Role::Plain, Field::Integer(number)) => (*number).into(),
                 (Role::Plain, Field::Real(number)) => (*number).into(),
                 (Role::Plain, Field::Text(text)) => text.clone().into(),
-                _ => return Err(astray()),
+                _ => return Err(wrong_value()),
             };
             values.push((column.name.clone(), value));
         }
@@ -215,14 +226,16 @@ impl Copy<'_> {
             Err(Failure::Sql(error))
                 if names.is_empty() || error.sqlite_error_code() == Some(ErrorCode::ConstraintViolation) =>
             {
-                Err(bad(format!("a row of {} is wrong ({error})", table.name)))
+                Err(invalid(format!("a row of {} is wrong ({error})", table.name)))
             }
             other => other.map(drop),
         }
     }
 
+    /// Moves a new blob into the store, if one is waiting.
     fn take_blob(&self, sha256: &str) -> Done<()> {
-        let (waiting, place) = (self.arrival.blobs().join(sha256), self.store.layout.blob(sha256));
+        let waiting = self.arrival.blobs().join(sha256);
+        let place = self.store.layout.blob(sha256);
         if let Ok(file) = fs::metadata(&waiting) {
             self.arrival.expect_blob(Some(sha256))?;
             place.parent().map(fs::create_dir_all).transpose()?;
@@ -245,7 +258,7 @@ impl Copy<'_> {
     }
 }
 
-fn of<'a>(rows: &'a Rows, table: &Table) -> &'a [Row] {
+fn rows_of<'a>(rows: &'a Rows, table: &Table) -> &'a [Row] {
     rows.get(table.name).map_or(&[], Vec::as_slice)
 }
 
@@ -253,6 +266,6 @@ fn is_label(text: &str) -> bool {
     text.len() <= 64 && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
 }
 
-fn bad(cause: String) -> Failure {
+fn invalid(cause: String) -> Failure {
     Error::invalid(cause).into()
 }

@@ -1,4 +1,4 @@
-//! Whole sessions coming and going: from a notebook, to and from a package, or as a copy.
+//! Moves whole sessions in and out of the store: from a notebook, to and from a package, or as a fork.
 
 mod arrival;
 mod copy;

@@ -20,7 +20,7 @@ pub fn entry_label(entry_id: &EntryId) -> &str {
 }
 
 impl Store {
-    /// The session appears whole, or not at all.
+    /// Makes a session that holds these cells. The session appears whole, or not at all.
     pub fn create_with_cells(&self, arrival: &Arrival, new: NewSession, all: Vec<ImportedCell>) -> Result<SessionRow> {
         let id = arrival.session_id();
         self.write(|db| {

@@ -4,7 +4,7 @@ use rusqlite::Connection;
 
 use crate::sql::{Done, Queries};
 
-/// A session's own tables. Each comes after the one that owns its rows.
+/// The tables that every copy of a session takes. Each comes after the one that owns its rows.
 pub const CARRIED: &[&str] = &[
     "sessions",
     "agents",
@@ -25,7 +25,7 @@ pub const CARRIED: &[&str] = &[
     "sources",
     "jobs",
 ];
-/// What the user allowed, chose or can undo on this machine. A copy made here may take these; a package never does.
+/// The tables of what the user allowed, chose or can undo on this machine. A fork may take these; a package never does.
 pub const LOCAL: &[&str] = &[
     "links",
     "skill_choices",
@@ -36,7 +36,7 @@ pub const LOCAL: &[&str] = &[
     "outside_files",
     "former_workspaces",
 ];
-/// Never copied. Blobs follow the rows that name them.
+/// The tables that are never copied. Blobs are copied along with the rows that name them.
 pub const LEFT_OUT: &[&str] = &[
     "blobs",
     "followed_jobs",
@@ -55,6 +55,7 @@ pub const LEFT_OUT: &[&str] = &[
 
 /// References with no foreign key, apart from the columns named `*_id`: table, column, and the table referred to.
 const UNDECLARED: &[(&str, &str, &str)] = &[("messages", "covers", "messages"), ("model_calls", "base", "model_calls")];
+/// The columns whose ids were made outside Assay, and so stay as they are.
 const FOREIGN_IDS: &[&str] = &["wire_id", "scheduler_id", "record_id"];
 const JSON_WITH_IDS: &[(&str, &str)] =
     &[("turns", "proposal"), ("turns", "claims"), ("agents", "told"), ("versions", "provenance")];
@@ -64,6 +65,7 @@ pub struct Table {
     pub columns: Vec<Column>,
     /// Selects the rows of the session `?1`, oldest first.
     pub select: String,
+    /// The SQL condition that a row belongs to the session `?1`.
     filter: String,
 }
 
@@ -72,6 +74,7 @@ pub struct Column {
     pub role: Role,
 }
 
+/// How a column's values change when a session is copied.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Role {
     Plain,
@@ -84,13 +87,15 @@ pub enum Role {
     },
     JsonWithIds,
     Project,
-    /// Text that moves to a blob when it is long, and the column that then names that blob.
-    Spills,
-    Spilled,
+    /// Text that moves to a blob when it is long.
+    LongText,
+    /// Names the blob of a `LongText` column.
+    LongTextHash,
     /// Names a blob that holds a file.
     Blob,
 }
 
+/// Describes the tables with these names, from SQLite's own schema.
 pub fn tables(db: &Connection, names: impl IntoIterator<Item = &'static str>) -> Done<Vec<Table>> {
     let mut tables: Vec<Table> = Vec::new();
     for name in names {
@@ -115,10 +120,11 @@ pub fn tables(db: &Connection, names: impl IntoIterator<Item = &'static str>) ->
         let select =
             format!("SELECT * FROM {name} WHERE {filter} ORDER BY {}", if has_rowid { "rowid" } else { "1, 2" });
         let column = |(column, _, parent, target): &(String, bool, Option<String>, Option<String>)| {
-            let undeclared = UNDECLARED.iter().find(|it| (it.0, it.1) == (name, column)).map(|it| it.2);
+            let undeclared =
+                UNDECLARED.iter().find(|(table, own, _)| (*table, *own) == (name, column)).map(|(.., parent)| *parent);
             let role = match (column.as_str(), parent.as_deref(), target.as_deref()) {
                 (_, Some("projects"), _) => Role::Project,
-                (_, Some("blobs"), _) if column.strip_suffix("_sha256").is_some_and(has) => Role::Spilled,
+                (_, Some("blobs"), _) if column.strip_suffix("_sha256").is_some_and(has) => Role::LongTextHash,
                 (_, Some("blobs"), _) => Role::Blob,
                 (_, _, Some("key")) => Role::Key(parent.clone()),
                 (_, _, Some("id" | "session_id")) => Role::Id { parent: parent.clone() },
@@ -128,7 +134,7 @@ pub fn tables(db: &Connection, names: impl IntoIterator<Item = &'static str>) ->
                 _ if undeclared.is_some() => Role::Id { parent: undeclared.map(str::to_owned) },
                 (own, ..) if own.ends_with("_id") && !FOREIGN_IDS.contains(&own) => Role::Id { parent: None },
                 (own, ..) if JSON_WITH_IDS.contains(&(name, own)) => Role::JsonWithIds,
-                _ if has(&format!("{column}_sha256")) => Role::Spills,
+                _ if has(&format!("{column}_sha256")) => Role::LongText,
                 _ => Role::Plain,
             };
             Column { name: column.clone(), role }

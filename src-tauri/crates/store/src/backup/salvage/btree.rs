@@ -61,7 +61,7 @@ pub(super) fn walk(pages: &Pages, root: u32, kind: TreeKind, mut visit: impl FnM
     let mut walk = Walk { is_complete: true, pages: HashSet::new() };
     let mut waiting = vec![root];
     while let Some(number) = waiting.pop() {
-        let page = pages.read(number).filter(|_| !walk.pages.contains(&number));
+        let page = if walk.pages.contains(&number) { None } else { pages.read(number) };
         let Some(page) = page else {
             walk.is_complete = false;
             continue;
@@ -89,7 +89,7 @@ pub(super) fn walk(pages: &Pages, root: u32, kind: TreeKind, mut visit: impl FnM
     Ok(walk)
 }
 
-/// The page by itself, if it is a sound page of some tree.
+/// Reads one page without its children. `None` unless it is a sound page of some tree.
 pub(super) fn sound_node(pages: &Pages, number: u32) -> Option<Node> {
     node_of(pages, number, &pages.read(number)?).filter(|node| node.is_sound)
 }
@@ -105,7 +105,8 @@ fn node_of(pages: &Pages, number: u32, page: &[u8]) -> Option<Node> {
     };
     let short = |offset: usize| usize::from(u16::from_be_bytes([page[offset], page[offset + 1]]));
     let pointers = header + if is_leaf { 8 } else { 12 };
-    let (cell_count, content_start) = (short(header + 3), short(header + 5));
+    let cell_count = short(header + 3);
+    let content_start = short(header + 5);
     // An empty page says that its content starts at its end.
     let is_plausible = (pointers + 2 * cell_count..=PAGE_BYTES).contains(&content_start)
         && (cell_count > 0 || content_start == PAGE_BYTES);
@@ -137,7 +138,8 @@ fn node_of(pages: &Pages, number: u32, page: &[u8]) -> Option<Node> {
     Some(node)
 }
 
-/// Looks for records at every offset of a damaged page. Assay has SQLite overwrite what is deleted.
+/// Looks for records at every offset of a damaged page. It finds no deleted ones, since Assay has SQLite overwrite
+/// those.
 fn carve(pages: &Pages, page: &[u8], kind: TreeKind) -> Vec<Record> {
     let mut records = Vec::new();
     let mut offset = 0;
@@ -238,7 +240,7 @@ fn value_of(code: u64, bytes: &[u8]) -> Option<Value> {
     })
 }
 
-/// Takes a number of one to nine bytes off the start.
+/// Takes a number of one to nine bytes, in SQLite's encoding, off the start of `bytes`.
 fn varint(bytes: &mut &[u8]) -> Option<u64> {
     let mut number = 0;
     for _ in 0..8 {

@@ -33,7 +33,7 @@ impl Pages {
         Ok(Self { ledger, log_file: open_if_present(&layout.write_ahead_log())?, log, count })
     }
 
-    /// None if it is not there in full, or the disk cannot read it.
+    /// Reads a page. `None` if it is not there in full, or the disk cannot read it.
     pub fn read(&self, number: u32) -> Option<Vec<u8>> {
         let (mut file, offset) = match self.log.offsets.get(&number) {
             Some(offset) => (self.log_file.as_ref()?, *offset),

@@ -11,7 +11,8 @@ use super::{
 };
 use crate::{backup::damage::is_damaged_text, sql::Done};
 
-/// Their records look like those of an index. Blobs are found again from the rows that name them.
+/// The tables that get no rows from pages outside any tree, because their records look like those of an index. Blobs
+/// are found again from the rows that name them.
 const NEVER_FROM_LOOSE_PAGES: [&str; 2] = ["blobs", "unprotected"];
 
 /// What is missing from one table.
@@ -82,7 +83,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Returns whether all of it could be read.
+    /// Copies a table's rows, and returns whether all of them could be read.
     fn copy_table(&mut self, table: &'a Table) -> Done<bool> {
         let Some(&root) = self.roots.get(&table.name) else { return Ok(false) };
         let mut took_all = true;
@@ -98,7 +99,10 @@ impl<'a> Reader<'a> {
         if !table.fits(&record) {
             return Ok(false);
         }
-        let is_damaged = |(column, value): (&Column, &Value)| matches!(value, Value::Text(text) if is_damaged_text(&column.name, text.as_bytes()));
+        let is_damaged = |(column, value): (&Column, &Value)| match value {
+            Value::Text(text) => is_damaged_text(&column.name, text.as_bytes()),
+            _ => false,
+        };
         record.values.truncate(table.columns.iter().zip(&record.values).position(is_damaged).unwrap_or(usize::MAX));
         if !record.is_whole() {
             self.fragments.entry(&table.name).or_default().push(table.row_of(record));
@@ -107,7 +111,8 @@ impl<'a> Reader<'a> {
         table.insert(self.db, &table.row_of(record))
     }
 
-    /// For a table that the schema has lost. Some tables have records of the same form, and this tells them apart.
+    /// Looks for a table that the schema has lost at the page where it usually starts. Some tables have records of the
+    /// same form, and this tells them apart.
     fn try_usual_root(&mut self, table: &'a Table) -> Done<()> {
         if self.roots.contains_key(&table.name) {
             return Ok(());
@@ -124,7 +129,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Gives the pages that no tree leads to to the tables that their records fit.
+    /// Copies the records of each page that no tree leads to, into the table that they fit.
     fn copy_loose_pages(&mut self, doubtful: &[&'a Table]) -> Done<()> {
         let mut ambiguous = Vec::new();
         for number in 2..=self.pages.count {
@@ -136,7 +141,7 @@ impl<'a> Reader<'a> {
         ambiguous.into_iter().try_for_each(|number| self.copy_loose_page(number, doubtful, true).map(drop))
     }
 
-    /// False if several tables fit and `may_choose` is false.
+    /// Returns false, and copies nothing, if several tables fit and `may_choose` is false.
     fn copy_loose_page(&mut self, number: u32, doubtful: &[&'a Table], may_choose: bool) -> Done<bool> {
         let Some(node) = btree::sound_node(self.pages, number) else { return Ok(true) };
         let Some(first) = node.records.first() else { return Ok(true) };
@@ -159,7 +164,7 @@ impl<'a> Reader<'a> {
         Ok(true)
     }
 
-    /// As a row of this table, how many of its references lead to a row, less those that do not.
+    /// Scores a record as a row of this table: the references that lead to a row, less those that do not.
     fn resolved_references(&self, table: &Table, record: &Record) -> Done<i32> {
         let row = table.row_of(record.clone());
         let mut score = 0;
@@ -173,7 +178,8 @@ impl<'a> Reader<'a> {
         Ok(score)
     }
 
-    /// An index repeats some columns of every row, so it shows which rows are missing, and a part of each.
+    /// Finds a table's missing rows. An index repeats some columns of every row, so it shows which are missing, and a
+    /// part of each.
     fn gap(&mut self, table: &'a Table) -> Done<Gap<'a>> {
         let mut missing: BTreeMap<String, Row> = BTreeMap::new();
         let mut note = |row: Row| -> Done<()> {

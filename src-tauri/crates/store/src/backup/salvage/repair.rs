@@ -12,14 +12,15 @@ use crate::{
     sql::{Done, Queries},
 };
 
-/// Without a sign that one of these rows still existed, it may have been deleted on purpose since the backup.
+/// The tables whose rows are taken from a backup only if there is a sign that they still existed, since they may have
+/// been deleted on purpose.
 const ONLY_IF_KNOWN: [&str; 4] = ["sessions", "projects", "grants", "unprotected"];
 /// The columns that a row has in common with the rows that refer to it.
 const INHERITED: [&str; 3] = ["session_id", "agent_id", "language"];
 const LOST_CELL: &str = "# This cell was lost when Assay's records were damaged.";
 const LOST: &str = "[This was lost when Assay's records were damaged.]";
 
-/// A cell's row says most of what its attempt did.
+/// Rebuilds lost attempts from their cells, whose rows say most of what the attempts did.
 const ATTEMPTS_FROM_CELLS: &str = "INSERT OR IGNORE INTO attempts
         (session_id, state_revision, cell_id, generation_id, follows, terminal_state, started_at, finished_at)
     SELECT session_id, state_revision, id, generation_id,
@@ -126,7 +127,8 @@ impl Repair<'_> {
         Some(Value::Integer(file.len() as i64))
     }
 
-    /// It is looked for by columns that never change, if they are known. A backup may number its rows differently.
+    /// Finds a row in the backup. It uses columns that never change, if they are known, since a backup may number its
+    /// rows differently.
     fn in_backup(&self, table: &Table, known: &Row) -> Done<Option<Row>> {
         let Some(backup) = &self.backup else { return Ok(None) };
         let unique = table.indexes.iter().filter(|index| !index.is_partial && !index.unique.is_empty());
@@ -137,7 +139,8 @@ impl Repair<'_> {
         Ok(find_row(backup, &table.name, &identity).unwrap_or_default())
     }
 
-    /// Rows of sessions that the ledger does not have go again, with the other broken references.
+    /// Copies a whole table from the backup. Rows of sessions that the ledger lacks are deleted later, with the other
+    /// broken references.
     fn copy_from_backup(&self, table: &Table) -> Done<()> {
         let Some(backup) = &self.backup else { return Ok(()) };
         let has_sessions = self.db.value::<bool>("SELECT 1 FROM sessions LIMIT 1", [])?.is_some();
@@ -148,7 +151,8 @@ impl Repair<'_> {
         select.query_and_then([], named_values)?.try_for_each(|row| table.insert(self.db, &row?).map(drop))
     }
 
-    /// Returns whether it added any row, which may refer to further missing ones.
+    /// Inserts the missing rows that other rows refer to. Returns whether it added any, since those may refer to
+    /// further missing ones.
     fn supply_parents(&self) -> Done<bool> {
         let mut has_added = false;
         for (table, key) in self.foreign_keys() {
@@ -172,7 +176,7 @@ impl Repair<'_> {
         Ok(has_added)
     }
 
-    /// Returns whether it changed any row.
+    /// Clears or deletes what still refers to a missing row. Returns whether it changed any row.
     fn drop_broken_references(&self) -> Done<bool> {
         let mut changed = 0;
         for (table, key) in self.foreign_keys() {
@@ -199,11 +203,12 @@ fn is_broken(table: &Table, key: &ForeignKey) -> String {
     let is_set: Vec<String> = key.columns.iter().map(|(from, _)| format!("{name}.\"{from}\" IS NOT NULL")).collect();
     let matches: Vec<String> =
         key.columns.iter().map(|(from, to)| format!("parent.\"{to}\" = {name}.\"{from}\"")).collect();
-    let (is_set, matches) = (is_set.join(" AND "), matches.join(" AND "));
+    let is_set = is_set.join(" AND ");
+    let matches = matches.join(" AND ");
     format!("{is_set} AND NOT EXISTS (SELECT 1 FROM {} AS parent WHERE {matches})", key.parent)
 }
 
-/// An id holds the time at which it was made.
+/// When a row was made, as far as its id tells. Otherwise the present time.
 fn made_at(row: &Row) -> Value {
     let time = match row.get("id") {
         Some(Value::Text(id)) => uuid::Uuid::try_parse(id).ok().and_then(|id| id.get_timestamp()),

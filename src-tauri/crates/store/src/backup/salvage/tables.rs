@@ -116,7 +116,7 @@ impl Table {
         row
     }
 
-    /// False if the row is there already, or breaks a constraint.
+    /// Inserts a row. Returns false if it is there already, or breaks a constraint.
     pub fn insert(&self, db: &Connection, row: &Row) -> Done<bool> {
         let names: Vec<&str> = row.keys().map(String::as_str).collect();
         let marks = vec!["?"; names.len()].join(", ");
@@ -142,7 +142,7 @@ pub(super) fn named_values(row: &rusqlite::Row) -> Done<Row> {
     names.into_iter().enumerate().map(|(index, name)| Ok((name.to_owned(), row.get(index)?))).collect()
 }
 
-/// None unless the row has all of these columns.
+/// The given columns of a row. `None` unless the row has all of them.
 pub(super) fn only(row: &Row, columns: &[String]) -> Option<Row> {
     columns.iter().map(|name| Some((name.clone(), row.get(name)?.clone()))).collect()
 }
