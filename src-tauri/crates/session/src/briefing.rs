@@ -52,14 +52,14 @@ pub async fn brief(guard: &SessionGuard, turn_id: &TurnId) -> Result<()> {
     };
     let store = &guard.shared.store;
     if guard.agent.role.uses_session_kernels() {
-        store.deliver_kernel_news(&guard.id, turn_id, assay_agent::note)?;
+        store.deliver_kernel_notes(&guard.id, turn_id, assay_agent::note)?;
     }
     crate::jobs::tell(guard, turn_id)?;
     match guard.shared.blocking(look).await? {
         (Some(note), told) => {
             store.add_message(turn_id, &NewMessage { told, ..NewMessage::from(Speaker::Note, note) }).map(drop)
         }
-        (None, Some(told)) => store.set_told(&guard.agent.agent_id, &told),
+        (None, Some(told)) => store.set_briefing_state(&guard.agent.agent_id, &told),
         (None, None) => Ok(()),
     }
 }
@@ -128,9 +128,9 @@ pub fn amend(guard: &SessionGuard, change: impl FnOnce(&mut Told)) -> Result<()>
     let before = told(store, agent_id)?;
     let mut after = before.clone();
     change(&mut after);
-    if after == before { Ok(()) } else { store.set_told(agent_id, &json!(after)) }
+    if after == before { Ok(()) } else { store.set_briefing_state(agent_id, &json!(after)) }
 }
 
 pub fn told(store: &Store, agent_id: &AgentId) -> Result<Told> {
-    Ok(store.told(agent_id)?.and_then(|told| serde_json::from_value(told).ok()).unwrap_or_default())
+    Ok(store.briefing_state(agent_id)?.and_then(|told| serde_json::from_value(told).ok()).unwrap_or_default())
 }

@@ -7,7 +7,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use assay_kernel::Kernel;
 use assay_protocol::{Cell, CellKind, CellStatus, Entry, EntryId, Error, Language, Origin, Result};
-use assay_store::{NewCell, Outlined, transfer::entry_label};
+use assay_store::{NewCell, OutlineEntry, transfer::entry_label};
 use assay_workspace::notebooks::{
     chunk_options::{CHUNK_ID_PREFIX, ChunkOptions, ChunkText, literal_flag},
     front_matter,
@@ -216,7 +216,7 @@ fn was_chunk(entry_id: &EntryId) -> bool {
     entry_label(entry_id).starts_with(CHUNK_ID_PREFIX)
 }
 
-fn labelled_code(cell: &Outlined) -> Option<(String, String)> {
+fn labelled_code(cell: &OutlineEntry) -> Option<(String, String)> {
     let text = ChunkText::new(&cell.code);
     if cell.language != Language::R || text.body.trim().is_empty() {
         return None;

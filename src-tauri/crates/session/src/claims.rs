@@ -6,7 +6,7 @@ use assay_history::{
     claims::{self, Entry, Origin, Source},
 };
 use assay_protocol::{CellId, Citation, Claim, MessageId, Result, SessionId};
-use assay_store::{Speaker, Store, claims::Passage};
+use assay_store::{Speaker, Store, claims::ConversationMessage};
 use assay_tools::roles;
 use serde_json::Value;
 
@@ -39,8 +39,8 @@ pub async fn trace(session: &live::SessionGuard, answer: &str) -> Result<Traced>
     let (session_id, agent, answer) = (session.id.clone(), session.agent.clone(), answer.to_owned());
     let work = move |store: &Store| {
         let mut record = Record { store, session_id: &session_id, entries: Vec::new(), seen: Vec::new(), cell: None };
-        let mut reports = store.reports(&agent.agent_id)?.into_iter().peekable();
-        for passage in store.passages(&agent.agent_id)? {
+        let mut reports = store.child_answers(&agent.agent_id)?.into_iter().peekable();
+        for passage in store.conversation(&agent.agent_id)? {
             while let Some(report) = reports.next_if(|report| report.key < passage.key) {
                 record.entries.extend(claims::relayed(&report.answer, &report.claims));
                 record.seen.extend(relayed(&report.answer, &report.citations));
@@ -73,8 +73,8 @@ struct Record<'a> {
 }
 
 impl Record<'_> {
-    fn add(&mut self, passage: Passage, is_child: bool) -> Result<()> {
-        let Passage { message_id, speaker, content, created_at, call, cell, .. } = passage;
+    fn add(&mut self, passage: ConversationMessage, is_child: bool) -> Result<()> {
+        let ConversationMessage { message_id, speaker, content, created_at, call, cell, .. } = passage;
         match (speaker, call) {
             // A child's task is written by a model.
             (Speaker::User, _) if is_child => self.say(content),

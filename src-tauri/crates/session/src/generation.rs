@@ -182,7 +182,7 @@ impl Generation {
 
     /// A sandbox cannot move to another workspace, nor hide more than it did at its start.
     pub fn sandbox_fits(&self, guard: &SessionGuard) -> bool {
-        let Ok(placement) = guard.shared.store.placement(&guard.id) else { return false };
+        let Ok(placement) = guard.shared.store.session_privacy(&guard.id) else { return false };
         privacy::check_workspace(&placement).is_ok()
             && self.screen.covers(&HiddenPaths::around(&placement, guard))
             && !self.file_gate.needs_new_sandbox()
@@ -286,7 +286,7 @@ impl Generation {
             let mut variables = shared.environments.worker_variables(language, &interpreter);
             variables.extend(tracking::worker_variables(&generation, &workspace));
             variables.extend(crate::undo::originals_variable(&live)?);
-            let cache = shared.store.use_cache(&live.row()?.project_id)?;
+            let cache = shared.store.lock_cache(&live.row()?.project_id)?;
             let guarded = tracking::read_only(&live, &live.row()?.workspace)?;
             let read_only = generation.read_only.get_or_init(|| guarded).iter().map(|path| workspace.join(path));
             generation.births.get_or_init(|| generation.births_now());

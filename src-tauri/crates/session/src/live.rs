@@ -87,7 +87,7 @@ impl LiveSession {
         }
         match &mut *self.ownership.lock() {
             Some((_, claims)) => *claims += 1,
-            free => *free = Some((Arc::new(self.shared.store.own(&self.id)?), 1)),
+            free => *free = Some((Arc::new(self.shared.store.lock_session(&self.id)?), 1)),
         }
         let guard = SessionGuard { live: self.clone(), agent: self.root.clone(), budget: None };
         self.close_cut_off_turns();
@@ -100,7 +100,7 @@ impl LiveSession {
             return;
         }
         let Some(_no_turn) = Some(self.root.turn.lock()).filter(|turn| turn.is_none()) else { return };
-        let Ok(closed) = self.shared.store.close_cut_off_turns(&self.id) else { return };
+        let Ok(closed) = self.shared.store.close_unfinished_turns(&self.id) else { return };
         self.root.was_left_silently.store(false, Ordering::Relaxed);
         for (agent_id, turn, results) in closed {
             let scope = Scope { turn_id: Some(turn.turn_id.clone()), agent_id: Some(agent_id), ..self.scope() };
@@ -148,7 +148,7 @@ impl LiveSession {
 
     /// Read for each use, so that everything follows `set_workspace`.
     pub fn workspace(&self) -> Result<Workspace> {
-        let placement = self.shared.store.placement(&self.id)?;
+        let placement = self.shared.store.session_privacy(&self.id)?;
         let row = &placement.session;
         if !row.in_place && !row.workspace.is_dir() {
             // The user never chose this path, so they cannot be asked to mend it. A failure shows at first use.

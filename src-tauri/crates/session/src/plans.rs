@@ -9,7 +9,7 @@ pub fn propose(live: &LiveSession, scope: &Scope, plan_id: &TurnId, text: &str) 
         settle(live, &earlier.plan_id, PlanStatus::Revised)?;
     }
     let plan = Plan { plan_id: plan_id.clone(), status: PlanStatus::Proposed, steps: assay_agent::steps(text) };
-    live.shared.store.propose(&plan)?;
+    live.shared.store.save_plan(&plan)?;
     live.shared.events.emit(scope, EventKind::PlanReady(plan));
     Ok(())
 }

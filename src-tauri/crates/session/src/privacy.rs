@@ -3,7 +3,7 @@
 use std::{path::PathBuf, sync::Weak};
 
 use assay_protocol::{Destination, Error, PermissionKind, Project, RequestKind, Result};
-use assay_store::Placement;
+use assay_store::SessionPrivacy;
 
 use crate::{
     app::Shared,
@@ -66,7 +66,7 @@ pub fn withdraw_requests(shared: &Shared) {
             }
             _ => false,
         };
-        reaches_outside && shared.store.placement(&waiting.session_id).is_ok_and(|placement| placement.is_private)
+        reaches_outside && shared.store.session_privacy(&waiting.session_id).is_ok_and(|placement| placement.is_private)
     };
     while let Ok(waiting) = shared.requests.take(is_forbidden) {
         waiting.answer(Response::Allowed(false));
@@ -74,8 +74,8 @@ pub fn withdraw_requests(shared: &Shared) {
 }
 
 /// The sandbox hides a private folder from cells, but the file tools reach all of a workspace.
-pub fn check_workspace(Placement { session: row, foreign, .. }: &Placement) -> Result<()> {
-    for (private, project) in foreign {
+pub fn check_workspace(SessionPrivacy { session: row, foreign_workspaces, .. }: &SessionPrivacy) -> Result<()> {
+    for (private, project) in foreign_workspaces {
         if private.starts_with(&row.workspace) || (row.in_place && row.workspace.starts_with(private)) {
             return Err(Error::denied(format!(
                 "This workspace overlaps \"{}\", which belongs to the private project {project:?}. Move this session to \
@@ -96,11 +96,12 @@ pub struct HiddenPaths {
 
 impl HiddenPaths {
     pub fn of(live: &LiveSession) -> Result<Self> {
-        Ok(Self::around(&live.shared.store.placement(&live.id)?, live))
+        Ok(Self::around(&live.shared.store.session_privacy(&live.id)?, live))
     }
 
-    pub fn around(placement: &Placement, live: &LiveSession) -> Self {
-        let (folders, home) = (placement.foreign.iter().map(|(folder, _)| folder), live.shared.store.layout().home());
+    pub fn around(placement: &SessionPrivacy, live: &LiveSession) -> Self {
+        let (folders, home) =
+            (placement.foreign_workspaces.iter().map(|(folder, _)| folder), live.shared.store.layout().home());
         Self { is_private: placement.is_private, hidden: folders.filter(|it| !it.starts_with(home)).cloned().collect() }
     }
 

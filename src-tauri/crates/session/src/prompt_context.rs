@@ -23,7 +23,7 @@ pub async fn of(guard: &SessionGuard) -> Result<Standing> {
             .map(|it| it.name)
             .collect(),
         places: crate::jobs::places_in_words(guard),
-        memories: shared.store.memories_to_tell(&project.project_id, &guard.agent.agent_id)?,
+        memories: shared.store.memories_for_prompt(&project.project_id, &guard.agent.agent_id)?,
         instructions: project.instructions,
     })
 }

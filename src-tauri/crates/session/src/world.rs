@@ -104,7 +104,7 @@ impl World for TurnWorld<'_> {
         let (store, agent_id) = (&self.guard.shared.store, &self.guard.agent.agent_id);
         let mut context = context::of(store.context(agent_id)?);
         // Any of it may be in the summary, from where it must pass into the next one word for word.
-        context.question = store.said_by_user(self.turn_id)?;
+        context.question = store.user_text_of_turn(self.turn_id)?;
         Ok(context)
     }
 

@@ -7,9 +7,9 @@ use assay_protocol::{
 
 use crate::{
     Store,
-    blobs::Spilled,
+    blobs::LongText,
     now,
-    sql::{Columns, Json, Queries, Word},
+    sql::{Columns, EnumText, Json, Queries},
 };
 
 /// An attempt that is about to begin.
@@ -58,7 +58,7 @@ impl Outcome {
 impl Store {
     pub fn add_generation(&self, session_id: &SessionId, id: &GenerationId, language: Language) -> Result<()> {
         let sql = "INSERT INTO generations (session_id, id, language, created_at) VALUES (?1, ?2, ?3, ?4)";
-        self.write(|db| db.run(sql, (session_id, id, Word(language), now())).map(drop))
+        self.write(|db| db.run(sql, (session_id, id, EnumText(language), now())).map(drop))
     }
 
     /// Records the environment and the sandbox of a kernel that has started.
@@ -78,7 +78,7 @@ impl Store {
         let sql = "SELECT * FROM generations WHERE session_id = ?1 AND environment IS NOT NULL ORDER BY created_at";
         self.read(|db| {
             db.all(sql, [session_id], |row| {
-                Ok((row.get("id")?, row.word("language")?, row.json("environment")?.unwrap_or_default()))
+                Ok((row.get("id")?, row.get_enum("language")?, row.get_json("environment")?.unwrap_or_default()))
             })
         })
     }
@@ -115,19 +115,19 @@ impl Store {
         cell.outputs = outcome.outputs;
         cell.missing_package = outcome.missing_package;
         let outputs = serde_json::to_string(&cell.outputs)
-            .map(Spilled::new)
+            .map(LongText::new)
             .map_err(|error| Error::unavailable(format!("Could not write the cell's outputs as JSON: {error}.")))?;
         self.write(|db| {
             if let Some(path) = &cell.full_output {
                 self.flusher.flush_file_soon(path.into());
             }
-            self.keep_blob(db, &outputs)?;
+            self.save_blob(db, &outputs)?;
             db.run(
                 "UPDATE cells SET status = ?2, error = ?3, usage = ?4, has_full_output = ?5, outputs = ?6,
                  missing_package = ?7 WHERE id = ?1",
                 (
                     &cell.cell_id,
-                    cell.status.map(Word),
+                    cell.status.map(EnumText),
                     &cell.error,
                     cell.usage.map(Json),
                     outcome.has_full_output,
@@ -140,7 +140,7 @@ impl Store {
                 db.run("UPDATE cells SET outputs_sha256 = ?2 WHERE id = ?1", (&cell.cell_id, sha256))?;
             }
             let sql = "UPDATE attempts SET terminal_state = ?2, finished_at = ?3 WHERE cell_id = ?1";
-            db.run(sql, (&cell.cell_id, Word(outcome.state), now())).map(drop)
+            db.run(sql, (&cell.cell_id, EnumText(outcome.state), now())).map(drop)
         })
     }
 
@@ -152,7 +152,7 @@ impl Store {
                     state_revision: row.get("state_revision")?,
                     generation_id: row.get("generation_id")?,
                     follows: row.get("follows")?,
-                    terminal_state: row.maybe_word("terminal_state")?,
+                    terminal_state: row.get_optional_enum("terminal_state")?,
                     started_at: row.get("started_at")?,
                     finished_at: row.get("finished_at")?,
                 })

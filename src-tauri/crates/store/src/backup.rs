@@ -19,12 +19,8 @@ use std::{
 use rusqlite::Connection;
 
 use crate::{
-    FileLock, Layout, Store,
-    connection::connect,
-    flush::flush_folder,
-    layout::entries,
-    now,
-    sql::{Done, Queries},
+    FileLock, Layout, Store, connection::connect, error::StoreResult, flush::flush_folder, layout::entries, now,
+    sql::Queries,
 };
 
 const DAY_MS: i64 = 24 * 3600 * 1000;
@@ -66,7 +62,7 @@ impl Occasion {
 }
 
 /// The backups in a folder with their times, newest first.
-fn listed(folder: &Path) -> Vec<(i64, PathBuf)> {
+fn list_backups(folder: &Path) -> Vec<(i64, PathBuf)> {
     let time = |path: &Path| path.file_name()?.to_str()?.strip_suffix(".db")?.split_once('-')?.0.parse().ok();
     let mut found: Vec<_> = entries(folder).filter_map(|path| Some((time(&path)?, path))).collect();
     found.sort_by(|one, other| other.cmp(one));
@@ -75,7 +71,7 @@ fn listed(folder: &Path) -> Vec<(i64, PathBuf)> {
 
 /// Makes a backup of one moment of the ledger, without blocking writers. It checks the ledger first, so a damaged one
 /// never replaces a backup.
-pub(crate) fn make(layout: &Layout, occasion: Occasion) -> Done<()> {
+pub(crate) fn make(layout: &Layout, occasion: Occasion) -> StoreResult<()> {
     let _lock = FileLock::exclusive(layout, "backup")?;
     let folder = layout.backups();
     let ledger = connect(&layout.database())?;
@@ -96,21 +92,21 @@ pub(crate) fn make(layout: &Layout, occasion: Occasion) -> Done<()> {
     draft.persist(&newest).map_err(io::Error::from)?;
     flush_folder(&folder);
     let is_alike = |path: &PathBuf| *path != newest && path.to_string_lossy().ends_with(occasion.ending());
-    for old in listed(&folder).into_iter().map(|(_, path)| path).filter(is_alike).skip(occasion.kept() - 1) {
+    for old in list_backups(&folder).into_iter().map(|(_, path)| path).filter(is_alike).skip(occasion.kept() - 1) {
         fs::remove_file(old)?;
     }
     tracing::info!(?occasion, "backed up");
     Ok(())
 }
 
-fn has_room(ledger: &Connection, folder: &Path) -> Done<bool> {
+fn has_room(ledger: &Connection, folder: &Path) -> StoreResult<bool> {
     let size = ledger.value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size", [])?;
     Ok(fs4::available_space(folder).ok().is_none_or(|free| free > size.unwrap_or(0) + SPARE_BYTES))
 }
 
 impl Store {
     /// Asks for a backup soon, so that a restore does not open up what the user has just made private.
-    pub(crate) fn back_up_privacy(&self) {
+    pub(crate) fn back_up_soon(&self) {
         let _ = self.backup_requests.send(Request::BackUp);
     }
 }
@@ -142,15 +138,15 @@ pub(crate) fn start_thread(layout: Layout) -> io::Result<mpsc::Sender<Request>> 
     Ok(sender)
 }
 
-fn make_if_due(layout: &Layout, is_asked: bool) -> Done<()> {
+fn make_if_due(layout: &Layout, is_asked: bool) -> StoreResult<()> {
     let lock = FileLock::open(layout, "daily")?;
     let is_fresh = |(made_at, _): &(i64, PathBuf)| (now() - made_at).abs() < DAY_MS;
-    if !is_asked && (lock.0.try_lock().is_err() || listed(&layout.backups()).iter().any(is_fresh)) {
+    if !is_asked && (lock.0.try_lock().is_err() || list_backups(&layout.backups()).iter().any(is_fresh)) {
         return Ok(());
     }
     if has_sessions(&connect(&layout.database())?)? { make(layout, Occasion::Daily) } else { Ok(()) }
 }
 
-fn has_sessions(ledger: &Connection) -> Done<bool> {
+fn has_sessions(ledger: &Connection) -> StoreResult<bool> {
     Ok(ledger.value::<bool>("SELECT 1 FROM sessions LIMIT 1", [])?.is_some())
 }

@@ -11,22 +11,19 @@ use assay_protocol::Result;
 use rusqlite::{Connection, Row};
 use sha2::{Digest, Sha256};
 
-use crate::{
-    Store,
-    sql::{Done, Queries},
-};
+use crate::{Store, error::StoreResult, sql::Queries};
 
 const INLINE_BYTES: usize = 16 << 10;
 const COMPARED_BYTES: usize = 64 << 10;
 
 /// Text for a pair of columns: `NAME` holds short text, and `NAME_sha256` names the blob that holds long text. Make it
 /// before the transaction begins, since hashing takes time.
-pub struct Spilled {
+pub struct LongText {
     text: String,
     pub sha256: Option<String>,
 }
 
-impl Spilled {
+impl LongText {
     pub fn new(text: String) -> Self {
         let sha256 = (text.len() > INLINE_BYTES).then(|| format!("{:x}", Sha256::digest(&text)));
         Self { text, sha256 }
@@ -40,7 +37,7 @@ impl Spilled {
 
 impl Store {
     /// Writes the text to its blob, if it is long enough to have one.
-    pub(crate) fn keep_blob(&self, db: &Connection, value: &Spilled) -> Done<()> {
+    pub(crate) fn save_blob(&self, db: &Connection, value: &LongText) -> StoreResult<()> {
         let Some(sha256) = &value.sha256 else { return Ok(()) };
         let path = self.layout.blob(sha256);
         if !has_content(&path, value.text.as_bytes()) {
@@ -60,7 +57,7 @@ impl Store {
     }
 
     /// Reads text from the pair of columns `NAME` and `NAME_sha256`.
-    pub(crate) fn spilled_text(&self, row: &Row, name: &str) -> Done<Option<String>> {
+    pub(crate) fn read_long_text(&self, row: &Row, name: &str) -> StoreResult<Option<String>> {
         match row.get::<_, Option<String>>(&*format!("{name}_sha256"))? {
             Some(sha256) => Ok(Some(self.blob_text(&sha256)?)),
             None => Ok(row.get(name)?),
@@ -73,7 +70,7 @@ impl Store {
         self.write(|db| self.remove_unused_blobs(db))
     }
 
-    fn remove_unused_blobs(&self, db: &Connection) -> Done<()> {
+    fn remove_unused_blobs(&self, db: &Connection) -> StoreResult<()> {
         let sql = "DELETE FROM blobs WHERE NOT EXISTS (SELECT 1 FROM cells WHERE outputs_sha256 = sha256)
             AND NOT EXISTS (SELECT 1 FROM host_calls WHERE result_sha256 = sha256)
             AND NOT EXISTS (SELECT 1 FROM versions WHERE copy_sha256 = sha256)

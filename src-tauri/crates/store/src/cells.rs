@@ -6,8 +6,10 @@ use assay_protocol::{
 use rusqlite::{Connection, Row};
 
 use crate::{
-    Store, now,
-    sql::{Columns, Done, Queries, Word, missing},
+    Store,
+    error::{StoreResult, not_found},
+    now,
+    sql::{Columns, EnumText, Queries},
 };
 
 #[derive(Debug, Clone)]
@@ -27,7 +29,12 @@ impl NewCell {
     }
 }
 
-pub(crate) fn insert(db: &Connection, session_id: &SessionId, new: NewCell, replaces: Option<CellId>) -> Done<Cell> {
+pub(crate) fn insert(
+    db: &Connection,
+    session_id: &SessionId,
+    new: NewCell,
+    replaces: Option<CellId>,
+) -> StoreResult<Cell> {
     let NewCell { kind, language, code, origin, child_id, turn_id, message_id } = new;
     let cell_id = CellId::generate();
     let created_at = now();
@@ -40,9 +47,9 @@ pub(crate) fn insert(db: &Connection, session_id: &SessionId, new: NewCell, repl
             &turn_id,
             &message_id,
             &replaces,
-            Word(kind),
-            Word(language),
-            Word(origin),
+            EnumText(kind),
+            EnumText(language),
+            EnumText(origin),
             created_at,
             &code,
             &child_id,
@@ -79,7 +86,7 @@ impl Store {
     pub fn cell(&self, session_id: &SessionId, cell_id: &CellId) -> Result<Cell> {
         let sql = "SELECT * FROM cells WHERE id = ?2 AND session_id = ?1";
         self.read(|db| {
-            db.first(sql, (session_id, cell_id), |row| self.cell_row(row))?.ok_or_else(|| missing("cell", cell_id))
+            db.first(sql, (session_id, cell_id), |row| self.cell_row(row))?.ok_or_else(|| not_found("cell", cell_id))
         })
     }
 
@@ -105,7 +112,7 @@ impl Store {
         self.write(|db| db.run(sql, [cell_id]).map(drop))
     }
 
-    pub(crate) fn cell_row(&self, row: &Row) -> Done<Cell> {
+    pub(crate) fn cell_row(&self, row: &Row) -> StoreResult<Cell> {
         let cell_id: CellId = row.get("id")?;
         let full_output = if row.get("has_full_output")? {
             Some(self.full_output_path(&row.get("session_id")?, &cell_id))
@@ -113,16 +120,16 @@ impl Store {
             None
         };
         Ok(Cell {
-            kind: row.word("kind")?,
-            language: row.word("language")?,
+            kind: row.get_enum("kind")?,
+            language: row.get_enum("language")?,
             code: row.get("code")?,
-            origin: row.word("origin")?,
-            status: row.maybe_word("status")?,
+            origin: row.get_enum("origin")?,
+            status: row.get_optional_enum("status")?,
             error: row.get("error")?,
             replaces: row.get("replaces")?,
             state_revision: row.get("state_revision")?,
             generation_id: row.get("generation_id")?,
-            usage: row.json("usage")?,
+            usage: row.get_json("usage")?,
             outputs: self.outputs(row).unwrap_or_else(|failure| vec![lost_outputs(&failure)]),
             full_output,
             missing_package: row.get("missing_package")?,
@@ -138,8 +145,12 @@ impl Store {
         self.layout.full_output(session_id, cell_id).to_string_lossy().into_owned()
     }
 
-    fn outputs(&self, row: &Row) -> Done<Vec<Output>> {
-        Ok(self.spilled_text(row, "outputs")?.map(|json| serde_json::from_str(&json)).transpose()?.unwrap_or_default())
+    fn outputs(&self, row: &Row) -> StoreResult<Vec<Output>> {
+        Ok(self
+            .read_long_text(row, "outputs")?
+            .map(|json| serde_json::from_str(&json))
+            .transpose()?
+            .unwrap_or_default())
     }
 }
 

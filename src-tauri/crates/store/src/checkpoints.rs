@@ -4,13 +4,15 @@ mod changes;
 mod undos;
 
 use assay_protocol::{Language, Result, SessionId, SnapshotId, TurnId, Undo};
-pub use changes::{DirEntry, EntryChange, Move};
+pub use changes::{DirEntry, EntryChange, VersionChange};
 use serde::{Deserialize, Serialize};
 pub use undos::UndoEntry;
 
 use crate::{
-    Store, now,
-    sql::{Columns, Json, Queries, Word, missing},
+    Store,
+    error::not_found,
+    now,
+    sql::{Columns, EnumText, Json, Queries},
 };
 
 /// How many checkpoints a session keeps.
@@ -67,7 +69,7 @@ impl Store {
     pub fn time_before_turn(&self, session_id: &SessionId, turn_id: &TurnId) -> Result<i64> {
         let sql = "SELECT coalesce(created_at, started_at) FROM turns LEFT JOIN checkpoints ON turn_id = turns.id
             WHERE agent_id = ?1 AND turns.id = ?2";
-        self.read(|db| db.value(sql, (session_id, turn_id))?.ok_or_else(|| missing("turn of this session", turn_id)))
+        self.read(|db| db.value(sql, (session_id, turn_id))?.ok_or_else(|| not_found("turn of this session", turn_id)))
     }
 
     /// Gives a turn its checkpoint, unless it has one. Returns the turns whose checkpoints are now too old to keep.
@@ -110,8 +112,8 @@ impl Store {
         self.read(|db| {
             db.all("SELECT * FROM kept_variables WHERE turn_id = ?1", [turn_id], |row| {
                 Ok(KeptVariables {
-                    language: row.word("language")?,
-                    moment: row.word("moment")?,
+                    language: row.get_enum("language")?,
+                    moment: row.get_enum("moment")?,
                     snapshot_id: row.get("snapshot_id")?,
                     missed: row.get("missed")?,
                 })
@@ -121,8 +123,8 @@ impl Store {
 
     /// Stores saved variables with a turn's checkpoint, and returns the snapshot that they replace.
     pub fn keep_variables(&self, turn_id: &TurnId, kept: &KeptVariables) -> Result<Option<SnapshotId>> {
-        let language = Word(kept.language);
-        let moment = Word(kept.moment);
+        let language = EnumText(kept.language);
+        let moment = EnumText(kept.moment);
         self.write(|db| {
             let sql = "SELECT snapshot_id FROM kept_variables WHERE turn_id = ?1 AND language = ?2 AND moment = ?3";
             let replaced = db.value(sql, (turn_id, &language, &moment))?;
@@ -140,7 +142,7 @@ impl Store {
             WHERE attempts.session_id = ?1 AND language = ?2 AND child_id IS NULL AND started_at > ?3
             ORDER BY attempts.state_revision LIMIT 1";
         self.read(|db| {
-            db.first(sql, (session_id, Word(language), after), |row| {
+            db.first(sql, (session_id, EnumText(language), after), |row| {
                 Ok(NextCell { turn_id: row.get(0)?, started_at: row.get(1)? })
             })
         })
@@ -150,7 +152,7 @@ impl Store {
     pub fn user_code_since(&self, session_id: &SessionId, language: Language, time: i64) -> Result<Vec<String>> {
         let sql = "SELECT code FROM attempts JOIN cells ON cells.id = cell_id WHERE attempts.session_id = ?1
             AND language = ?2 AND turn_id IS NULL AND started_at > ?3 ORDER BY attempts.state_revision";
-        self.read(|db| db.all(sql, (session_id, Word(language), time), |row| Ok(row.get(0)?)))
+        self.read(|db| db.all(sql, (session_id, EnumText(language), time), |row| Ok(row.get(0)?)))
     }
 
     pub fn highest_revision(&self, session_id: &SessionId) -> Result<u64> {

@@ -4,8 +4,10 @@ use assay_protocol::{AgentId, Child, Page, PageRequest, Result, SessionId, TurnI
 use rusqlite::{Connection, Row};
 
 use crate::{
-    Store, now,
-    sql::{Done, Queries, missing},
+    Store,
+    error::{StoreResult, not_found},
+    now,
+    sql::Queries,
     turns,
 };
 
@@ -32,7 +34,7 @@ impl Store {
         self.read(|db| {
             let found =
                 db.first(&format!("{CHILDREN} AND agent_id = ?2"), (session_id, agent_id), |row| child_row(db, row))?;
-            found.ok_or_else(|| missing("child agent", agent_id))
+            found.ok_or_else(|| not_found("child agent", agent_id))
         })
     }
 
@@ -41,7 +43,7 @@ impl Store {
     }
 }
 
-fn child_row(db: &Connection, row: &Row) -> Done<Child> {
+fn child_row(db: &Connection, row: &Row) -> StoreResult<Child> {
     Ok(Child {
         agent_id: row.get("agent_id")?,
         parent_id: row.get("parent_id")?,

@@ -19,9 +19,10 @@ use parking_lot::Mutex;
 
 use crate::{
     FileLock, Store,
+    error::{StoreError, not_found},
     flush::flush_folder,
     layout::entries,
-    sql::{Failure, Json, Queries, missing},
+    sql::{Json, Queries},
 };
 
 /// No cut is looked for in a chunk's first mebibyte, so most bytes are not scanned.
@@ -63,7 +64,7 @@ impl Store {
         };
         write().map_err(|error| match error.kind() {
             io::ErrorKind::ConnectionAborted => Error::unavailable("The save was given up."),
-            _ => Failure::from(error).explain("save to", &folder),
+            _ => StoreError::from(error).explain("save to", &folder),
         })
     }
 
@@ -71,7 +72,7 @@ impl Store {
     pub fn read_chunks(&self, snapshot_id: &SnapshotId, sink: &mut dyn Write, done: &AtomicU64) -> Result<()> {
         let Json(names): Json<Vec<String>> = self.read(|db| {
             let names = db.value("SELECT chunks FROM snapshots WHERE id = ?1", [snapshot_id])?;
-            names.ok_or_else(|| missing("snapshot", snapshot_id))
+            names.ok_or_else(|| not_found("snapshot", snapshot_id))
         })?;
         let mut chunk = Vec::with_capacity(MAX_CHUNK_BYTES);
         for name in names {

@@ -9,7 +9,7 @@ use crate::{
 
 /// A message, with the tool call that it answers or the cell that it ran.
 #[derive(Debug, Clone)]
-pub struct Passage {
+pub struct ConversationMessage {
     pub key: i64,
     pub message_id: MessageId,
     pub speaker: Speaker,
@@ -23,7 +23,7 @@ pub struct Passage {
 
 /// A child's answer.
 #[derive(Debug, Clone)]
-pub struct Report {
+pub struct ChildAnswer {
     /// The key of the child's last message.
     pub key: i64,
     pub answer: String,
@@ -41,17 +41,17 @@ impl Store {
     }
 
     /// An agent's whole conversation, oldest first, without summaries and failed calls.
-    pub fn passages(&self, agent_id: &AgentId) -> Result<Vec<Passage>> {
+    pub fn conversation(&self, agent_id: &AgentId) -> Result<Vec<ConversationMessage>> {
         let sql = "SELECT m.key, m.id, m.role, m.content, m.created_at, t.name, t.raw_arguments,
             c.id AS cell_id, c.code FROM messages AS m
             LEFT JOIN tool_calls AS t ON t.id = m.call_id LEFT JOIN cells AS c ON c.message_id = m.id
             WHERE m.agent_id = ?1 AND m.covers IS NULL AND NOT m.is_error ORDER BY m.key";
         self.read(|db| {
             db.all(sql, [agent_id], |row| {
-                Ok(Passage {
+                Ok(ConversationMessage {
                     key: row.get("key")?,
                     message_id: row.get("id")?,
-                    speaker: row.word("role")?,
+                    speaker: row.get_enum("role")?,
                     content: row.get("content")?,
                     created_at: row.get("created_at")?,
                     call: Option::zip(row.get("name")?, row.get("raw_arguments")?),
@@ -62,14 +62,14 @@ impl Store {
     }
 
     /// The answers of an agent's children, oldest first.
-    pub fn reports(&self, agent_id: &AgentId) -> Result<Vec<Report>> {
+    pub fn child_answers(&self, agent_id: &AgentId) -> Result<Vec<ChildAnswer>> {
         let sql = "SELECT (SELECT max(key) FROM messages WHERE turn_id = turns.id) AS last, answer, claims, citations
             FROM agents JOIN turns ON agent_id = agents.id WHERE parent_id = ?1 AND answer IS NOT NULL ORDER BY last";
         self.read(|db| {
             db.all(sql, [agent_id], |row| {
-                let claims = row.json("claims")?.unwrap_or_default();
-                let citations = row.json("citations")?.unwrap_or_default();
-                Ok(Report { key: row.get("last")?, answer: row.get("answer")?, claims, citations })
+                let claims = row.get_json("claims")?.unwrap_or_default();
+                let citations = row.get_json("citations")?.unwrap_or_default();
+                Ok(ChildAnswer { key: row.get("last")?, answer: row.get("answer")?, claims, citations })
             })
         })
     }
@@ -78,7 +78,7 @@ impl Store {
     pub fn llm_replies(&self, cell_id: &CellId) -> Result<Vec<String>> {
         let sql = "SELECT * FROM host_calls WHERE cell_id = ?1 AND (tool = 'llm' OR (tool = 'call_tool'
             AND 'llm' IN (json_extract(arguments, '$.args[0]'), json_extract(arguments, '$.kwargs.name'))))";
-        self.read(|db| db.all(sql, [cell_id], |row| Ok(self.spilled_text(row, "result")?.unwrap_or_default())))
+        self.read(|db| db.all(sql, [cell_id], |row| Ok(self.read_long_text(row, "result")?.unwrap_or_default())))
     }
 
     /// The last cell that the user ran whose code starts with `code`, among those made by the time `by`.

@@ -4,14 +4,14 @@ use std::{path::Path, time::Duration};
 
 use rusqlite::Connection;
 
-use crate::sql::Done;
+use crate::error::StoreResult;
 
-pub(crate) fn connect(database: &Path) -> Done<Connection> {
+pub(crate) fn connect(database: &Path) -> StoreResult<Connection> {
     let connection = Connection::open(database)?;
     configure(&connection).map(|()| connection)
 }
 
-pub(crate) fn configure(connection: &Connection) -> Done<()> {
+pub(crate) fn configure(connection: &Connection) -> StoreResult<()> {
     connection.busy_timeout(Duration::from_secs(30))?;
     connection.set_prepared_statement_cache_capacity(96);
     // With WAL, NORMAL survives any crash of the app. A power cut loses the commits that `Flusher` has not reached.

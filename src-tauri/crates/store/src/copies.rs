@@ -10,12 +10,7 @@ use rusqlite::Connection;
 use sha2::{Digest, Sha256};
 use tempfile::TempPath;
 
-use crate::{
-    Store,
-    blobs::has_content,
-    new_id,
-    sql::{Done, Queries},
-};
+use crate::{Store, blobs::has_content, error::StoreResult, new_id, sql::Queries};
 
 /// A copy of a file that no row refers to yet. Dropping it removes the copy.
 pub struct Draft {
@@ -50,7 +45,7 @@ impl Store {
     }
 
     /// Moves a copy into the blobs.
-    pub(crate) fn keep_draft(&self, db: &Connection, draft: Draft) -> Done<()> {
+    pub(crate) fn save_draft(&self, db: &Connection, draft: Draft) -> StoreResult<()> {
         let path = self.layout.blob(&draft.sha256);
         if !(draft.is_stored && path.exists()) {
             ensure_folder_of(&path)?;

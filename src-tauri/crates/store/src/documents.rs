@@ -4,7 +4,7 @@ use assay_protocol::{Cell, GenerationId, Result, SessionId};
 
 use crate::{
     Store,
-    sql::{Queries, Word},
+    sql::{EnumText, Queries},
 };
 
 impl Store {
@@ -30,6 +30,6 @@ impl Store {
     /// Stores the status and the error of a cell that ended without an attempt.
     pub fn end_without_attempt(&self, cell: &Cell) -> Result<()> {
         let sql = "UPDATE cells SET status = ?2, error = ?3 WHERE id = ?1 AND status IS NULL";
-        self.write(|db| db.run(sql, (&cell.cell_id, cell.status.map(Word), &cell.error)).map(drop))
+        self.write(|db| db.run(sql, (&cell.cell_id, cell.status.map(EnumText), &cell.error)).map(drop))
     }
 }

@@ -3,13 +3,7 @@
 use assay_protocol::{AgentId, Exchange, Message, Order, Page, PageRequest, Result};
 use rusqlite::Connection;
 
-use crate::{
-    Store,
-    messages::message_row,
-    sql::{Done, Queries},
-    turns::turn_row,
-    versions,
-};
+use crate::{Store, error::StoreResult, messages::message_row, sql::Queries, turns::turn_row, versions};
 
 impl Store {
     /// A page of an agent's turns, each one whole.
@@ -50,11 +44,14 @@ impl Store {
             }
             let artifacts = versions::of_turn(db, agent_id, turn_id)?;
             // Its session may have been deleted since the messages were read.
-            Done::Ok(turn.map(|turn| Exchange { turn, messages, cells, artifacts }))
+            StoreResult::Ok(turn.map(|turn| Exchange { turn, messages, cells, artifacts }))
         };
         self.read(|db| {
             let turns = items.chunk_by(|one, other| one.turn_id == other.turn_id);
-            Ok(Page { items: turns.filter_map(|of_turn| piece(db, of_turn).transpose()).collect::<Done<_>>()?, next })
+            Ok(Page {
+                items: turns.filter_map(|of_turn| piece(db, of_turn).transpose()).collect::<StoreResult<_>>()?,
+                next,
+            })
         })
     }
 }

@@ -10,13 +10,15 @@ use assay_protocol::{
 use rusqlite::Connection;
 
 use crate::{
-    Author, Draft, Store, now,
-    sql::{Columns, Done, Json, Queries, Word},
+    Author, Draft, Store,
+    error::StoreResult,
+    now,
+    sql::{Columns, EnumText, Json, Queries},
     versions,
 };
 
 /// A file as it is now.
-pub struct Content {
+pub struct FileContent {
     /// Its Unix permissions.
     pub mode: Option<u32>,
     /// Changes whenever the file does, so that an unchanged file need not be read again.
@@ -51,7 +53,7 @@ pub struct AbandonedCell {
 
 /// What `record_files` stored.
 #[derive(Default)]
-pub struct Recorded {
+pub struct RecordedChanges {
     /// The new versions.
     pub created: Vec<Artifact>,
     /// The new state of each changed file. `None` for a file that is gone.
@@ -68,13 +70,13 @@ impl Store {
         session_id: &SessionId,
         author: &Author,
         reads: &[String],
-        changes: Vec<(String, Option<Content>)>,
-    ) -> Result<Recorded> {
+        changes: Vec<(String, Option<FileContent>)>,
+    ) -> Result<RecordedChanges> {
         self.write(|db| {
             let events = EventWriter { db, session_id, author };
             reads.iter().try_for_each(|path| events.add_event(path, "read"))?;
             events.record_job_inputs()?;
-            let mut recorded = Recorded::default();
+            let mut recorded = RecordedChanges::default();
             for (path, content) in changes {
                 let present = match content {
                     Some(content) => Some(events.record_write(self, &path, content, &mut recorded)?),
@@ -96,7 +98,7 @@ impl Store {
                     version: row.get("version")?,
                     stamp: row.get("stamp")?,
                     size: row.get("size")?,
-                    source: row.word("source")?,
+                    source: row.get_enum("source")?,
                     is_kept: row.get::<_, Option<String>>("copy_sha256")?.is_some(),
                     mode: row.get("present_mode")?,
                 };
@@ -151,18 +153,18 @@ struct EventWriter<'a> {
 
 impl EventWriter<'_> {
     /// Adds an event for the file's present version. It does nothing if the file has none.
-    fn add_event(&self, path: &str, action: &str) -> Done<()> {
+    fn add_event(&self, path: &str, action: &str) -> StoreResult<()> {
         let Author { source, cell_id, turn_id, call_id, is_unsure, .. } = self.author;
         let sql = "INSERT INTO file_events
             (session_id, path, version, mode, action, source, cell_id, turn_id, call_id, is_unsure, created_at)
             SELECT session_id, path, version, mode, ?3, ?4, ?5, ?6, ?7, ?8, ?9 FROM present_files
             WHERE session_id = ?1 AND path = ?2";
-        let values = (self.session_id, path, action, Word(source), cell_id, turn_id, call_id, is_unsure, now());
+        let values = (self.session_id, path, action, EnumText(source), cell_id, turn_id, call_id, is_unsure, now());
         self.db.run(sql, values).map(drop)
     }
 
     /// Records a job's inputs as read. It does so once for each job, though the outputs may come in several batches.
-    fn record_job_inputs(&self) -> Done<()> {
+    fn record_job_inputs(&self) -> StoreResult<()> {
         let Author { source, turn_id, provenance: Some(Provenance::Job { job_id, .. }), staged, .. } = self.author
         else {
             return Ok(());
@@ -174,21 +176,27 @@ impl EventWriter<'_> {
             SELECT session_id, path, version, 'read', ?4, ?5, ?6, ?7 FROM versions
             WHERE session_id = ?1 AND path = ?2 AND version = ?3";
         staged.iter().try_for_each(|(path, version)| {
-            self.db.run(sql, (self.session_id, path, version, Word(source), turn_id, job_id, now())).map(drop)
+            self.db.run(sql, (self.session_id, path, version, EnumText(source), turn_id, job_id, now())).map(drop)
         })
     }
 
-    fn record_deletion(&self, path: &str) -> Done<()> {
+    fn record_deletion(&self, path: &str) -> StoreResult<()> {
         self.add_event(path, "deleted")?;
         self.db.run("DELETE FROM present_files WHERE session_id = ?1 AND path = ?2", (self.session_id, path)).map(drop)
     }
 
     /// Records a file's new content, as a new version unless it equals the latest.
-    fn record_write(&self, store: &Store, path: &str, content: Content, recorded: &mut Recorded) -> Done<PresentFile> {
+    fn record_write(
+        &self,
+        store: &Store,
+        path: &str,
+        content: FileContent,
+        recorded: &mut RecordedChanges,
+    ) -> StoreResult<PresentFile> {
         let Self { db, session_id, author } = *self;
-        let Content { mode, stamp, size, copy, is_touched } = content;
+        let FileContent { mode, stamp, size, copy, is_touched } = content;
         let hash = copy.as_ref().map(|draft| draft.sha256.clone());
-        copy.map(|draft| store.keep_draft(db, draft)).transpose()?;
+        copy.map(|draft| store.save_draft(db, draft)).transpose()?;
         let sql = "SELECT stamp, coalesce(present_files.mode, versions.mode)
             FROM present_files JOIN versions USING (session_id, path, version) WHERE session_id = ?1 AND path = ?2";
         let old = db.first(sql, (session_id, path), |row| Ok(<(String, Option<u32>)>::try_from(row)?))?;
@@ -225,7 +233,7 @@ impl EventWriter<'_> {
                     version,
                     &hash,
                     size,
-                    Word(source),
+                    EnumText(source),
                     cell_id,
                     turn_id,
                     call_id,

@@ -4,8 +4,10 @@ use assay_protocol::{Grant, GrantId, Page, PageRequest, PermissionKind, Reach, R
 use rusqlite::Row;
 
 use crate::{
-    SessionRow, Store, now,
-    sql::{Columns, Done, Queries, Word, missing},
+    SessionRow, Store,
+    error::{StoreResult, not_found},
+    now,
+    sql::{Columns, EnumText, Queries},
 };
 
 const GRANTS: &str = "SELECT * FROM (SELECT grants.*, coalesce(name, opening, session_id, grants.project_id) AS owner
@@ -20,20 +22,20 @@ impl Store {
         let project_id = owner(Reach::Project).map(|session| &session.project_id);
         self.write(|db| {
             let same = format!("{GRANTS} WHERE kind = ?1 AND target = ?2 AND session_id IS ?3 AND project_id IS ?4");
-            let find = || db.first(&same, (Word(kind), target, session_id, project_id), grant_row);
+            let find = || db.first(&same, (EnumText(kind), target, session_id, project_id), grant_row);
             if find()?.is_none() {
                 db.run(
                     "INSERT INTO grants (id, kind, target, session_id, project_id, created_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
-                    (GrantId::generate(), Word(kind), target, session_id, project_id, now()),
+                    (GrantId::generate(), EnumText(kind), target, session_id, project_id, now()),
                 )?;
             }
-            find()?.ok_or_else(|| missing("grant", target))
+            find()?.ok_or_else(|| not_found("grant", target))
         })
     }
 
     pub fn revoke_grant(&self, id: &GrantId) -> Result<()> {
         self.write(|db| match db.run("DELETE FROM grants WHERE id = ?1", [id])? {
-            0 => Err(missing("grant", id)),
+            0 => Err(not_found("grant", id)),
             _ => Ok(()),
         })
     }
@@ -46,11 +48,11 @@ impl Store {
     pub fn granted(&self, session_id: &SessionId, kind: PermissionKind) -> Result<Vec<String>> {
         let sql = "SELECT DISTINCT target FROM grants, sessions WHERE sessions.id = ?1 AND kind = ?2
             AND coalesce(session_id, ?1) = ?1 AND coalesce(grants.project_id, sessions.project_id) = sessions.project_id";
-        self.read(|db| db.all(sql, (session_id, Word(kind)), |row| Ok(row.get(0)?)))
+        self.read(|db| db.all(sql, (session_id, EnumText(kind)), |row| Ok(row.get(0)?)))
     }
 }
 
-fn grant_row(row: &Row) -> Done<Grant> {
+fn grant_row(row: &Row) -> StoreResult<Grant> {
     let is_set = |column| row.get::<_, Option<String>>(column).map(|id| id.is_some());
     let reach = match (is_set("session_id")?, is_set("project_id")?) {
         (true, _) => Reach::Session,
@@ -59,7 +61,7 @@ fn grant_row(row: &Row) -> Done<Grant> {
     };
     Ok(Grant {
         grant_id: row.get("id")?,
-        kind: row.word("kind")?,
+        kind: row.get_enum("kind")?,
         target: row.get("target")?,
         reach,
         owner: row.get("owner")?,

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::{
     Store,
-    blobs::Spilled,
+    blobs::LongText,
     now,
     sql::{Columns, Queries},
 };
@@ -31,9 +31,9 @@ impl Store {
     }
 
     pub fn finish_host_call(&self, key: i64, result: Result<&Value, &String>) -> Result<()> {
-        let value = Spilled::new(result.map_or_else(|_| "null".to_owned(), Value::to_string));
+        let value = LongText::new(result.map_or_else(|_| "null".to_owned(), Value::to_string));
         self.write(|db| {
-            self.keep_blob(db, &value)?;
+            self.save_blob(db, &value)?;
             let sql =
                 "UPDATE host_calls SET result = ?2, result_sha256 = ?3, error = ?4, finished_at = ?5 WHERE key = ?1";
             db.run(sql, (key, value.inline(), &value.sha256, result.err(), now())).map(drop)
@@ -45,10 +45,10 @@ impl Store {
         let sql = "SELECT * FROM host_calls WHERE cell_id = ?1 AND finished_at IS NOT NULL ORDER BY key";
         self.read(|db| {
             db.all(sql, [cell_id], |row| {
-                let result = self.spilled_text(row, "result")?.map(|json| serde_json::from_str(&json)).transpose()?;
+                let result = self.read_long_text(row, "result")?.map(|json| serde_json::from_str(&json)).transpose()?;
                 Ok(RecordedCall {
                     tool: row.get("tool")?,
-                    arguments: row.json("arguments")?.unwrap_or_default(),
+                    arguments: row.get_json("arguments")?.unwrap_or_default(),
                     result: result.unwrap_or_default(),
                     error: row.get("error")?,
                 })

@@ -6,7 +6,8 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
     Store,
-    sql::{Columns, Done, Json, Queries, Word, missing},
+    error::{StoreResult, not_found},
+    sql::{Columns, EnumText, Json, Queries},
 };
 
 /// How much of a job's log is kept. A longer log loses its start.
@@ -18,7 +19,7 @@ const COPIED: &str = "It had not ended when this session was copied. Only the or
 
 /// A job that has not ended. `P` is the caller's record of its progress.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Followed<P> {
+pub struct FollowedJob<P> {
     pub session_id: SessionId,
     pub job: Job,
     pub place: Compute,
@@ -52,21 +53,21 @@ impl Store {
     }
 
     /// Stores all but `is_cancelled`, and appends to the log. A job with a `finished_at` is no longer followed.
-    pub fn save_job<P: Serialize>(&self, followed: &Followed<P>, more_log: &str) -> Result<()> {
-        let Followed { job, progress, .. } = followed;
+    pub fn save_job<P: Serialize>(&self, followed: &FollowedJob<P>, more_log: &str) -> Result<()> {
+        let FollowedJob { job, progress, .. } = followed;
         self.write(|db| {
             let sql = "UPDATE followed_jobs SET unreachable = ?2, progress = ?3 WHERE job_id = ?1";
             if db.run(sql, (&job.job_id, &job.unreachable, Json(progress)))? == 0 {
-                return Err(missing("living job", &job.job_id));
+                return Err(not_found("living job", &job.job_id));
             }
             db.run(
                 "UPDATE jobs SET state = ?2, exit_code = ?3, cause = ?4, detail = ?5, scheduler_id = ?6, folder = ?7,
                  started_at = ?8, finished_at = ?9, returned = ?10, stayed = ?11 WHERE id = ?1",
                 params![
                     job.job_id,
-                    Word(job.state),
+                    EnumText(job.state),
                     job.exit_code,
-                    job.cause.map(Word),
+                    job.cause.map(EnumText),
                     job.detail,
                     job.scheduler_id,
                     job.folder,
@@ -96,12 +97,12 @@ impl Store {
     }
 
     /// The jobs of all sessions that have not ended, oldest first.
-    pub fn followed_jobs<P: DeserializeOwned>(&self) -> Result<Vec<Followed<P>>> {
+    pub fn followed_jobs<P: DeserializeOwned>(&self) -> Result<Vec<FollowedJob<P>>> {
         let sql = format!("{JOBS} WHERE id IN (SELECT job_id FROM followed_jobs) ORDER BY key");
         self.read(|db| db.all(&sql, [], followed_row))
     }
 
-    pub fn followed_job<P: DeserializeOwned>(&self, job_id: &JobId) -> Result<Option<Followed<P>>> {
+    pub fn followed_job<P: DeserializeOwned>(&self, job_id: &JobId) -> Result<Option<FollowedJob<P>>> {
         self.read(|db| db.first(&format!("{JOBS} WHERE id = ?1 AND job_id IS NOT NULL"), [job_id], followed_row))
     }
 
@@ -111,13 +112,13 @@ impl Store {
 
     pub fn job(&self, session_id: &SessionId, job_id: &JobId) -> Result<Job> {
         let sql = format!("{JOBS} WHERE session_id = ?1 AND id = ?2");
-        self.read(|db| db.first(&sql, (session_id, job_id), job_row)?.ok_or_else(|| missing("job", job_id)))
+        self.read(|db| db.first(&sql, (session_id, job_id), job_row)?.ok_or_else(|| not_found("job", job_id)))
     }
 
     pub fn job_log(&self, session_id: &SessionId, job_id: &JobId, offset: Option<u64>) -> Result<JobLog> {
         let sql = "SELECT log_start, log FROM jobs WHERE session_id = ?1 AND id = ?2";
         let (start, log): (i64, String) = self.read(|db| {
-            db.first(sql, (session_id, job_id), |row| Ok(row.try_into()?))?.ok_or_else(|| missing("job", job_id))
+            db.first(sql, (session_id, job_id), |row| Ok(row.try_into()?))?.ok_or_else(|| not_found("job", job_id))
         })?;
         let start = start.max(0) as u64;
         let offset = offset.unwrap_or(0);
@@ -148,19 +149,19 @@ impl Store {
     }
 
     /// The jobs that have ended without the agent being told.
-    pub fn untold_jobs(&self, session_id: &SessionId) -> Result<Vec<Job>> {
+    pub fn unreported_jobs(&self, session_id: &SessionId) -> Result<Vec<Job>> {
         let sql = format!("{JOBS} WHERE session_id = ?1 AND is_told = 0 AND finished_at IS NOT NULL ORDER BY key");
         self.read(|db| db.all(&sql, [session_id], job_row))
     }
 
-    pub fn set_jobs_told(&self, jobs: &[Job]) -> Result<()> {
+    pub fn mark_jobs_reported(&self, jobs: &[Job]) -> Result<()> {
         let sql = "UPDATE jobs SET is_told = 1 WHERE id = ?1";
         self.write(|db| jobs.iter().try_for_each(|job| db.run(sql, [&job.job_id]).map(drop)))
     }
 }
 
-fn followed_row<P: DeserializeOwned>(row: &Row) -> Done<Followed<P>> {
-    Ok(Followed {
+fn followed_row<P: DeserializeOwned>(row: &Row) -> StoreResult<FollowedJob<P>> {
+    Ok(FollowedJob {
         session_id: row.get("session_id")?,
         job: job_row(row)?,
         place: row.get::<_, Json<_>>("place")?.0,
@@ -169,21 +170,21 @@ fn followed_row<P: DeserializeOwned>(row: &Row) -> Done<Followed<P>> {
     })
 }
 
-fn job_row(row: &Row) -> Done<Job> {
-    let list = |name| row.json::<Vec<String>>(name).map(Option::unwrap_or_default);
+fn job_row(row: &Row) -> StoreResult<Job> {
+    let list = |name| row.get_json::<Vec<String>>(name).map(Option::unwrap_or_default);
     let mut job = Job {
         job_id: row.get("id")?,
         compute: row.get("compute")?,
         name: row.get("name")?,
-        state: row.word("state")?,
+        state: row.get_enum("state")?,
         exit_code: row.get("exit_code")?,
-        cause: row.maybe_word("cause")?,
+        cause: row.get_optional_enum("cause")?,
         detail: row.get("detail")?,
         unreachable: row.get("unreachable")?,
         scheduler_id: row.get("scheduler_id")?,
         folder: row.get("folder")?,
         script: row.get("script")?,
-        resources: row.json("resources")?.unwrap_or_default(),
+        resources: row.get_json("resources")?.unwrap_or_default(),
         inputs: list("inputs")?,
         outputs: list("outputs")?,
         returned: list("returned")?,

@@ -12,6 +12,7 @@ mod connection;
 mod copies;
 mod deletion;
 mod documents;
+mod error;
 mod exchanges;
 mod file_events;
 mod flush;
@@ -66,24 +67,27 @@ use rusqlite::Connection;
 pub use attempts::{NewAttempt, Outcome};
 pub use cells::NewCell;
 pub use copies::{Draft, clone_file, copy_and_hash};
-pub use file_events::{AbandonedCell, Content, PresentFile, Recorded};
+pub use file_events::{AbandonedCell, FileContent, PresentFile, RecordedChanges};
 pub use host_calls::RecordedCall;
 pub use layout::Layout;
 pub use locks::FileLock;
 pub use messages::{Image, NewCall, NewMessage, Speaker, StoredMessage};
 pub use model_calls::NewModelCall;
-pub use notebook::{Outlined, Placed};
+pub use notebook::{OutlineEntry, PlacedEntry};
 pub use output_journal::OutputJournal;
 pub use outside_files::OutsideFile;
 pub use ownership::SessionLock;
-pub use privacy::Placement;
+pub use privacy::SessionPrivacy;
 pub use pruning::size_on_disk;
 pub use reserve::ReleasedReserve;
 pub use sessions::{NewSession, SessionChange, SessionRow};
 pub use turns::TurnEnd;
 pub use versions::Author;
 
-use crate::sql::{Done, Failure, transact};
+use crate::{
+    error::{StoreError, StoreResult},
+    sql::transact,
+};
 
 /// The ledger of one data folder. Its methods block on the disk, and those that write also wait for other writers.
 pub struct Store {
@@ -107,22 +111,22 @@ impl Store {
 
     /// Runs `change` in one transaction. It takes the write lock at once, so another process cannot make it fail
     /// halfway.
-    fn write<T>(&self, change: impl FnOnce(&Connection) -> Done<T>) -> Result<T> {
+    fn write<T>(&self, change: impl FnOnce(&Connection) -> StoreResult<T>) -> Result<T> {
         let changed = transact(&self.writer.lock(), "BEGIN IMMEDIATE", change);
-        self.is_out_of_space.store(changed.as_ref().is_err_and(Failure::is_out_of_space), Ordering::Relaxed);
+        self.is_out_of_space.store(changed.as_ref().is_err_and(StoreError::is_out_of_space), Ordering::Relaxed);
         self.flusher.flush_soon();
         changed.map_err(|failure| failure.explain("save to", &self.layout.database()))
     }
 
     /// Runs `query` in one transaction, so that it sees one moment of the ledger. It never waits for a writer.
-    fn read<T>(&self, query: impl FnOnce(&Connection) -> Done<T>) -> Result<T> {
+    fn read<T>(&self, query: impl FnOnce(&Connection) -> StoreResult<T>) -> Result<T> {
         let found = self.readers.with_connection(|db| transact(db, "BEGIN", query));
         found.map_err(|failure| failure.explain("read", &self.layout.database()))
     }
 
     /// Runs a short `query` outside a transaction, on the writer's connection if that is free. This is faster right
     /// after a write, because a commit empties the page cache of every connection but the writer's.
-    fn read_briefly<T>(&self, query: impl FnOnce(&Connection) -> Done<T>) -> Result<T> {
+    fn read_briefly<T>(&self, query: impl FnOnce(&Connection) -> StoreResult<T>) -> Result<T> {
         let Some(writer) = self.writer.try_lock() else { return self.read(query) };
         query(&writer).map_err(|failure| failure.explain("read", &self.layout.database()))
     }

@@ -4,8 +4,10 @@ use assay_protocol::{AgentId, Error, Memory, MemoryId, Page, PageRequest, Projec
 use rusqlite::Row;
 
 use crate::{
-    Store, now, projects,
-    sql::{Done, Queries, missing},
+    Store,
+    error::{StoreResult, not_found},
+    now, projects,
+    sql::Queries,
 };
 
 const MEMORY_BYTES: usize = 1000;
@@ -36,7 +38,7 @@ impl Store {
             if let Some(id) = id {
                 let sql = "UPDATE memories SET text = ?3, agent_id = NULL WHERE id = ?1 AND project_id = ?2";
                 if db.run(sql, (id, project_id, text))? == 0 {
-                    return Err(missing("memory", id));
+                    return Err(not_found("memory", id));
                 }
             } else if find()?.is_none() {
                 let sql = "INSERT INTO memories (id, project_id, agent_id, created_at, text) VALUES (?1, ?2, ?3, ?4, ?5)";
@@ -49,13 +51,13 @@ impl Store {
                 ))
                 .into());
             }
-            find()?.ok_or_else(|| missing("memory", text))
+            find()?.ok_or_else(|| not_found("memory", text))
         })
     }
 
     pub fn delete_memory(&self, id: &MemoryId) -> Result<()> {
         self.write(|db| match db.run("DELETE FROM memories WHERE id = ?1", [id])? {
-            0 => Err(missing("memory", id)),
+            0 => Err(not_found("memory", id)),
             _ => Ok(()),
         })
     }
@@ -66,14 +68,14 @@ impl Store {
 
     /// The memories for an agent's prompt. It leaves out those that the agent wrote since its last summary: they are
     /// still in its context, and adding them would change its prompt for nothing.
-    pub fn memories_to_tell(&self, project_id: &ProjectId, agent_id: &AgentId) -> Result<Vec<String>> {
+    pub fn memories_for_prompt(&self, project_id: &ProjectId, agent_id: &AgentId) -> Result<Vec<String>> {
         let sql = "SELECT text FROM memories WHERE project_id = ?1 AND (agent_id IS NOT ?2 OR created_at <= (
             SELECT max(created_at) FROM messages WHERE agent_id = ?2 AND covers IS NOT NULL)) ORDER BY key";
         self.read(|db| db.all(sql, (project_id, agent_id), |row| Ok(row.get(0)?)))
     }
 }
 
-fn memory_row(row: &Row) -> Done<Memory> {
+fn memory_row(row: &Row) -> StoreResult<Memory> {
     Ok(Memory {
         memory_id: row.get("id")?,
         text: row.get("text")?,

@@ -9,9 +9,10 @@ use serde_json::Value;
 
 use crate::{
     Store,
-    blobs::Spilled,
+    blobs::LongText,
+    error::StoreResult,
     now,
-    sql::{Columns, Done, Json, Queries, Word},
+    sql::{Columns, EnumText, Json, Queries},
 };
 
 /// Who wrote a stored message. The user sees neither notes nor summaries.
@@ -82,8 +83,8 @@ impl Store {
         self.write(|db| {
             let message = insert(db, turn_id, new)?;
             if !new.images.is_empty() {
-                let images = Spilled::new(serde_json::to_string(&new.images)?);
-                self.keep_blob(db, &images)?;
+                let images = LongText::new(serde_json::to_string(&new.images)?);
+                self.save_blob(db, &images)?;
                 let sql = "UPDATE messages SET images = ?2, images_sha256 = ?3 WHERE id = ?1";
                 db.run(sql, (&message.message_id, images.inline(), &images.sha256))?;
             }
@@ -103,12 +104,12 @@ impl Store {
             let read = |row: &Row| {
                 // A damaged image must not end the conversation.
                 let images =
-                    self.spilled_text(row, "images").ok().flatten().and_then(|json| serde_json::from_str(&json).ok());
+                    self.read_long_text(row, "images").ok().flatten().and_then(|json| serde_json::from_str(&json).ok());
                 Ok(StoredMessage {
                     message: message_row(db, row)?,
-                    speaker: row.word("role")?,
-                    native: row.json("native")?,
-                    tokens: row.json("tokens")?,
+                    speaker: row.get_enum("role")?,
+                    native: row.get_json("native")?,
+                    tokens: row.get_json("tokens")?,
                     images: images.unwrap_or_default(),
                     key: row.get::<_, Option<i64>>("covers")?.unwrap_or(row.get("key")?),
                 })
@@ -122,24 +123,24 @@ impl Store {
     }
 
     /// The text of a turn's question, and of the messages that steered it.
-    pub fn said_by_user(&self, turn_id: &TurnId) -> Result<String> {
+    pub fn user_text_of_turn(&self, turn_id: &TurnId) -> Result<String> {
         let sql = "SELECT content FROM messages WHERE turn_id = ?1 AND role = 'user' ORDER BY key";
         self.read(|db| Ok(db.all(sql, [turn_id], |row| Ok(row.get::<_, String>(0)?))?.join("\n\n")))
     }
 
     /// Stores what an agent has been told of files and cells, for a change that needs no note.
-    pub fn set_told(&self, agent_id: &AgentId, told: &Value) -> Result<()> {
+    pub fn set_briefing_state(&self, agent_id: &AgentId, told: &Value) -> Result<()> {
         self.write(|db| db.run("UPDATE agents SET told = ?2 WHERE id = ?1", (agent_id, Json(told))).map(drop))
     }
 
     /// What an agent has been told of files and cells.
-    pub fn told(&self, agent_id: &AgentId) -> Result<Option<Value>> {
+    pub fn briefing_state(&self, agent_id: &AgentId) -> Result<Option<Value>> {
         let sql = "SELECT told FROM agents WHERE id = ?1";
         self.read(|db| Ok(db.value::<Json<Value>>(sql, [agent_id])?.map(|told| told.0)))
     }
 }
 
-pub(crate) fn insert(db: &Connection, turn_id: &TurnId, new: &NewMessage) -> Done<Message> {
+pub(crate) fn insert(db: &Connection, turn_id: &TurnId, new: &NewMessage) -> StoreResult<Message> {
     let id = MessageId::generate();
     db.run(
         "INSERT INTO messages (id, agent_id, turn_id, role, call_id, content, is_error, native, tokens, created_at, covers)
@@ -147,7 +148,7 @@ pub(crate) fn insert(db: &Connection, turn_id: &TurnId, new: &NewMessage) -> Don
         (
             &id,
             turn_id,
-            Word(new.speaker),
+            EnumText(new.speaker),
             &new.call_id,
             &new.content,
             new.is_error,
@@ -179,12 +180,12 @@ pub(crate) fn insert(db: &Connection, turn_id: &TurnId, new: &NewMessage) -> Don
         )?;
     }
     let stored = db.first("SELECT * FROM messages WHERE id = ?1", [&id], |row| message_row(db, row))?;
-    stored.ok_or_else(|| crate::sql::missing("message", &id))
+    stored.ok_or_else(|| crate::error::not_found("message", &id))
 }
 
-pub(crate) fn message_row(db: &Connection, row: &Row) -> Done<Message> {
+pub(crate) fn message_row(db: &Connection, row: &Row) -> StoreResult<Message> {
     let message_id: MessageId = row.get("id")?;
-    let role = match row.word("role")? {
+    let role = match row.get_enum("role")? {
         Speaker::User | Speaker::Note | Speaker::Summary => Role::User,
         Speaker::Assistant => Role::Assistant,
         Speaker::Tool => Role::Tool,
@@ -207,7 +208,7 @@ pub(crate) fn message_row(db: &Connection, row: &Row) -> Done<Message> {
     })
 }
 
-fn call_row(row: &Row) -> Done<ToolCall> {
+fn call_row(row: &Row) -> StoreResult<ToolCall> {
     let raw_arguments: String = row.get("raw_arguments")?;
     // Some models send nothing at all for a tool that takes nothing.
     let parsed = serde_json::from_str(if raw_arguments.trim().is_empty() { "{}" } else { &raw_arguments });
@@ -219,6 +220,6 @@ fn call_row(row: &Row) -> Done<ToolCall> {
         parse_error: parsed.as_ref().err().map(ToString::to_string),
         arguments: parsed.ok(),
         raw_arguments,
-        provider_meta: row.json("provider_meta")?,
+        provider_meta: row.get_json("provider_meta")?,
     })
 }

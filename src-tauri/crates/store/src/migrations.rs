@@ -3,7 +3,7 @@
 use rusqlite::Connection;
 use rusqlite_migration::{M, Migrations};
 
-use crate::sql::{Done, Failure};
+use crate::error::{StoreError, StoreResult};
 
 /// A released migration never changes: a new format is a new file at the end of this list.
 const MIGRATIONS: &[M<'static>] = &[
@@ -21,13 +21,13 @@ const MIGRATIONS: &[M<'static>] = &[
 pub(crate) const FORMAT: usize = MIGRATIONS.len();
 
 /// Upgrades a ledger to the newest format, in one transaction.
-pub(crate) fn migrate(ledger: &mut Connection) -> Done<()> {
+pub(crate) fn migrate(ledger: &mut Connection) -> StoreResult<()> {
     migrate_to(ledger, FORMAT)
 }
 
-pub(crate) fn migrate_to(ledger: &mut Connection, format: usize) -> Done<()> {
+pub(crate) fn migrate_to(ledger: &mut Connection, format: usize) -> StoreResult<()> {
     Migrations::from_slice(MIGRATIONS).to_version(ledger, format).map_err(|error| match error {
-        rusqlite_migration::Error::RusqliteError { err, .. } => Failure::Sql(err),
+        rusqlite_migration::Error::RusqliteError { err, .. } => StoreError::Sql(err),
         other => std::io::Error::other(other).into(),
     })
 }

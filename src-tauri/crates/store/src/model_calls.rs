@@ -5,9 +5,10 @@ use rusqlite::{Connection, params};
 
 use crate::{
     Store,
-    blobs::Spilled,
+    blobs::LongText,
+    error::{StoreResult, not_found},
     now,
-    sql::{Done, Json, Queries, missing},
+    sql::{Json, Queries},
 };
 
 #[derive(Debug, Clone, Copy)]
@@ -28,9 +29,9 @@ impl Store {
     pub fn begin_model_call(&self, new: NewModelCall) -> Result<ModelCallId> {
         let (head, tail) = shared_ends(new.base.map_or("", |(_, body)| body), new.body);
         let id = ModelCallId::generate();
-        let difference = Spilled::new(new.body[head..new.body.len() - tail].to_owned());
+        let difference = LongText::new(new.body[head..new.body.len() - tail].to_owned());
         self.write(|db| {
-            self.keep_blob(db, &difference)?;
+            self.save_blob(db, &difference)?;
             db.run(
                 "INSERT INTO model_calls (id, agent_id, turn_id, root_turn_id, purpose, model, url, started_at, base, head,
                  tail, body, body_sha256) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)",
@@ -51,7 +52,7 @@ params![id, new.agent_id, new.turn_id, new.root_turn_id, new.purpose, new.model,
     }
 
     /// Rebuilds the body of a request, from the chain of earlier requests that it was stored against.
-    pub fn sent(&self, session_id: &SessionId, id: &ModelCallId) -> Result<Sent> {
+    pub fn sent_request(&self, session_id: &SessionId, id: &ModelCallId) -> Result<Sent> {
         let chain = "WITH RECURSIVE chain AS (
             SELECT model_calls.* FROM model_calls JOIN agents ON agents.id = agent_id WHERE model_calls.id = ?2 AND session_id = ?1
             UNION SELECT model_calls.* FROM model_calls JOIN chain ON model_calls.id = chain.base
@@ -63,16 +64,16 @@ params![id, new.agent_id, new.turn_id, new.root_turn_id, new.purpose, new.model,
                 let tail: usize = row.get("tail")?;
                 let end = sent.body.len().checked_sub(tail).filter(|end| sent.body.get(head..*end).is_some());
                 let end = end.ok_or_else(|| Error::unavailable("The record of this request is damaged."))?;
-                sent.body.replace_range(head..end, &self.spilled_text(row, "body")?.unwrap_or_default());
+                sent.body.replace_range(head..end, &self.read_long_text(row, "body")?.unwrap_or_default());
                 sent.url = row.get("url")?;
                 Ok(())
             })?;
-            if links.is_empty() { Err(missing("model call", id)) } else { Ok(sent) }
+            if links.is_empty() { Err(not_found("model call", id)) } else { Ok(sent) }
         })
     }
 }
 
-pub(crate) fn tokens(db: &Connection, turn_id: &TurnId) -> Done<Option<Tokens>> {
+pub(crate) fn tokens(db: &Connection, turn_id: &TurnId) -> StoreResult<Option<Tokens>> {
     let sql = "SELECT tokens FROM model_calls WHERE (turn_id = ?1 OR root_turn_id = ?1) AND tokens IS NOT NULL";
     let each = db.all(sql, [turn_id], |row| Ok(row.get::<_, Json<Tokens>>(0)?.0))?;
     Ok(each.into_iter().reduce(|sum, one| Tokens {

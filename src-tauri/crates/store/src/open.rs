@@ -14,12 +14,13 @@ use crate::{
     FileLock, Layout, Store,
     backup::{self, Occasion, damage},
     connection::{configure, connect},
+    error::StoreResult,
     flush::Flusher,
     markers,
     migrations::{self, migrate},
     readers::Readers,
     reserve,
-    sql::{Done, Queries},
+    sql::Queries,
 };
 
 impl Store {
@@ -52,7 +53,7 @@ impl Store {
     }
 }
 
-fn open(layout: &Layout) -> Done<Store> {
+fn open(layout: &Layout) -> StoreResult<Store> {
     let _whole_store = FileLock::exclusive(layout, "store")?;
     let in_use = FileLock::open(layout, "in-use")?;
     let is_alone = match in_use.0.try_lock() {
@@ -88,7 +89,7 @@ fn open(layout: &Layout) -> Done<Store> {
 
 /// Opens the connection that writes, and upgrades the ledger. It writes nothing until it knows that it can read the
 /// format. `is_alone` means that no other process has the store open.
-fn open_writer(layout: &Layout, is_alone: bool) -> Done<Connection> {
+fn open_writer(layout: &Layout, is_alone: bool) -> StoreResult<Connection> {
     let database = layout.database();
     if is_alone {
         damage::install_salvaged(layout)?;

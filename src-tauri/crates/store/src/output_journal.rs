@@ -14,12 +14,7 @@ use assay_protocol::{CellId, GenerationId, Output, Result, SessionId, Stream, li
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Store,
-    blobs::Spilled,
-    layout::entries,
-    sql::{Failure, Queries},
-};
+use crate::{Store, blobs::LongText, error::StoreError, layout::entries, sql::Queries};
 
 /// How much of a cell's text the journal keeps. The rest is in the cell's file of full output.
 const TEXT_BYTES: usize = MIB;
@@ -162,7 +157,7 @@ impl Store {
     fn store_journal(&self, session_id: &SessionId, path: &Path) -> Result<()> {
         let cells = match read_journal(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
-            read => read.map_err(|error| Failure::from(error).explain("read", path))?,
+            read => read.map_err(|error| StoreError::from(error).explain("read", path))?,
         };
         let unfinished = "id = ?1 AND session_id = ?2 AND outputs IS NULL AND outputs_sha256 IS NULL";
         for mut cell in cells {
@@ -175,8 +170,8 @@ impl Store {
                 cell.print(Stream::Stdout, &tail);
             }
             self.write(|db| {
-                let outputs = Spilled::new(serde_json::to_string(&cell.outputs)?);
-                self.keep_blob(db, &outputs)?;
+                let outputs = LongText::new(serde_json::to_string(&cell.outputs)?);
+                self.save_blob(db, &outputs)?;
                 let sql = format!("UPDATE cells SET outputs = ?3, outputs_sha256 = ?4 WHERE {unfinished}");
                 db.run(&sql, (&cell.id, session_id, outputs.inline(), &outputs.sha256))
             })?;

@@ -4,7 +4,7 @@ use std::{fs::TryLockError, io};
 
 use assay_protocol::{Error, Result, SessionId};
 
-use crate::{FileLock, Store, sql::Failure};
+use crate::{FileLock, Store, error::StoreError};
 
 /// Makes this process the session's owner until it is dropped.
 #[derive(Debug)]
@@ -14,10 +14,10 @@ pub struct SessionLock {
 
 impl Store {
     /// Takes the session's lock, and closes whatever its last owner left running.
-    pub fn own(&self, session_id: &SessionId) -> Result<SessionLock> {
+    pub fn lock_session(&self, session_id: &SessionId) -> Result<SessionLock> {
         // The id names a file, so it must be one that the store made.
         self.session(session_id)?;
-        let failed = |error: io::Error| Failure::from(error).explain("lock", &self.layout.database());
+        let failed = |error: io::Error| StoreError::from(error).explain("lock", &self.layout.database());
         let file = FileLock::open(&self.layout, session_id).map_err(failed)?;
         match file.0.try_lock() {
             Ok(()) => {}

@@ -4,11 +4,12 @@ use assay_protocol::{Plan, Result, SessionId, TurnId};
 
 use crate::{
     Store,
-    sql::{Json, Queries, missing},
+    error::not_found,
+    sql::{Json, Queries},
 };
 
 impl Store {
-    pub fn propose(&self, plan: &Plan) -> Result<()> {
+    pub fn save_plan(&self, plan: &Plan) -> Result<()> {
         self.write(|db| db.run("UPDATE turns SET proposal = ?2 WHERE id = ?1", (&plan.plan_id, Json(plan))).map(drop))
     }
 
@@ -25,7 +26,7 @@ impl Store {
     ) -> Result<Plan> {
         self.write(|db| {
             let sql = "SELECT proposal FROM turns WHERE id = ?2 AND agent_id = ?1";
-            let Json(mut plan) = db.value(sql, (session_id, plan_id))?.ok_or_else(|| missing("plan", plan_id))?;
+            let Json(mut plan) = db.value(sql, (session_id, plan_id))?.ok_or_else(|| not_found("plan", plan_id))?;
             change(&mut plan)?;
             db.run("UPDATE turns SET proposal = ?2 WHERE id = ?1", (plan_id, Json(&plan)))?;
             Ok(plan)

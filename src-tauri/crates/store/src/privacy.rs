@@ -7,15 +7,16 @@ use rusqlite::Connection;
 
 use crate::{
     SessionRow, Store,
-    sql::{Done, Queries, missing},
+    error::{StoreResult, not_found},
+    sql::Queries,
 };
 
 /// A session, whether its project is private, and the workspaces that are hidden from it.
-pub struct Placement {
+pub struct SessionPrivacy {
     pub session: SessionRow,
     pub is_private: bool,
     /// The workspaces of the other private projects, each with its project's name.
-    pub foreign: Vec<(PathBuf, String)>,
+    pub foreign_workspaces: Vec<(PathBuf, String)>,
 }
 
 impl Store {
@@ -25,7 +26,7 @@ impl Store {
     }
 
     /// Reads what must be checked before each cell. It takes one statement unless another project is private.
-    pub fn placement(&self, session_id: &SessionId) -> Result<Placement> {
+    pub fn session_privacy(&self, session_id: &SessionId) -> Result<SessionPrivacy> {
         let sql = "SELECT sessions.*, private,
                 EXISTS (SELECT 1 FROM projects AS other WHERE other.private AND other.id != project_id) AS has_foreign
             FROM sessions JOIN projects ON projects.id = project_id WHERE sessions.id = ?1";
@@ -33,10 +34,10 @@ impl Store {
             let found = db.first(sql, [session_id], |row| {
                 Ok((self.session_row(row)?, row.get("private")?, row.get::<_, bool>("has_foreign")?))
             })?;
-            let (session, is_private, has_foreign) = found.ok_or_else(|| missing("session", session_id))?;
-            let foreign =
+            let (session, is_private, has_foreign) = found.ok_or_else(|| not_found("session", session_id))?;
+            let foreign_workspaces =
                 if has_foreign { self.private_workspaces_beside(db, Some(&session.project_id))? } else { Vec::new() };
-            Ok(Placement { session, is_private, foreign })
+            Ok(SessionPrivacy { session, is_private, foreign_workspaces })
         })
     }
 
@@ -44,7 +45,7 @@ impl Store {
         &self,
         db: &Connection,
         project_id: Option<&ProjectId>,
-    ) -> Done<Vec<(PathBuf, String)>> {
+    ) -> StoreResult<Vec<(PathBuf, String)>> {
         let sql = "SELECT workspace, sessions.id, coalesce(projects.name, projects.id) FROM projects
             CROSS JOIN sessions ON project_id = projects.id WHERE private AND projects.id IS NOT ?1";
         db.all(sql, [project_id], |row| {

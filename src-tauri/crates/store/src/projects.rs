@@ -4,8 +4,10 @@ use assay_protocol::{Error, Page, PageRequest, Project, ProjectId, Result};
 use rusqlite::{Connection, Row};
 
 use crate::{
-    Store, now,
-    sql::{Columns, Done, Json, Queries, missing},
+    Store,
+    error::{StoreResult, not_found},
+    now,
+    sql::{Columns, Json, Queries},
 };
 
 impl Store {
@@ -32,7 +34,7 @@ impl Store {
         })?;
         let lost_an_approval = before.approved_models.iter().any(|model| !project.approved_models.contains(model));
         if project.private && (!before.private || lost_an_approval) {
-            self.back_up_privacy();
+            self.back_up_soon();
         }
         Ok(project)
     }
@@ -41,9 +43,10 @@ impl Store {
         self.write(|db| {
             let name = find(db, id)?.name;
             if db.value::<i64>("SELECT 1 FROM sessions WHERE project_id = ?1", [id])?.is_some() {
-                return Err(
-                    Error::invalid(format!("The project {name:?} has sessions. Move or delete them first.")).into()
-                );
+                return Err(Error::invalid(format!(
+                    "The project {name:?} has sessions. VersionChange or delete them first."
+                ))
+                .into());
             }
             db.run("DELETE FROM projects WHERE id = ?1", [id]).map(drop)
         })
@@ -51,21 +54,21 @@ impl Store {
 }
 
 /// Makes the project unless it exists.
-pub(crate) fn ensure(db: &Connection, id: &ProjectId) -> Done<()> {
+pub(crate) fn ensure(db: &Connection, id: &ProjectId) -> StoreResult<()> {
     db.run("INSERT OR IGNORE INTO projects (id, created_at) VALUES (?1, ?2)", (id, now())).map(drop)
 }
 
-pub(crate) fn find(db: &Connection, id: &ProjectId) -> Done<Project> {
-    db.first("SELECT * FROM projects WHERE id = ?1", [id], project_row)?.ok_or_else(|| missing("project", id))
+pub(crate) fn find(db: &Connection, id: &ProjectId) -> StoreResult<Project> {
+    db.first("SELECT * FROM projects WHERE id = ?1", [id], project_row)?.ok_or_else(|| not_found("project", id))
 }
 
-fn project_row(row: &Row) -> Done<Project> {
+fn project_row(row: &Row) -> StoreResult<Project> {
     let project_id: ProjectId = row.get("id")?;
     Ok(Project {
         name: row.get::<_, Option<String>>("name")?.unwrap_or_else(|| project_id.to_string()),
         instructions: row.get("instructions")?,
         private: row.get("private")?,
-        approved_models: row.json("approved_models")?.unwrap_or_default(),
+        approved_models: row.get_json("approved_models")?.unwrap_or_default(),
         created_at: row.get("created_at")?,
         project_id,
     })

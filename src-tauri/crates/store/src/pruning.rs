@@ -8,12 +8,7 @@ use std::{
 
 use assay_protocol::{DiskUse, ProjectId, Result};
 
-use crate::{
-    FileLock, Store,
-    checkpoints::NEEDED,
-    layout::entries,
-    sql::{Failure, Queries},
-};
+use crate::{FileLock, Store, checkpoints::NEEDED, error::StoreError, layout::entries, sql::Queries};
 
 /// The SQL condition that a version is a result that a later one has replaced. Pruning drops its copy, unless a
 /// checkpoint needs it.
@@ -24,9 +19,9 @@ const ABANDONED: Duration = Duration::from_secs(24 * 3600);
 
 impl Store {
     /// Takes a shared lock on the project's cache. While it is held, no process prunes that cache.
-    pub fn use_cache(&self, project_id: &ProjectId) -> Result<FileLock> {
+    pub fn lock_cache(&self, project_id: &ProjectId) -> Result<FileLock> {
         let lock = self.cache_lock(&self.layout.cache(project_id)).and_then(|lock| lock.0.lock_shared().map(|()| lock));
-        lock.map_err(|error| Failure::from(error).explain("lock", &self.layout.database()))
+        lock.map_err(|error| StoreError::from(error).explain("lock", &self.layout.database()))
     }
 
     pub fn disk_use(&self) -> Result<DiskUse> {

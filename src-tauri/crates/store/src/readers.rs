@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use parking_lot::Mutex;
 use rusqlite::{Connection, OpenFlags};
 
-use crate::{connection::configure, sql::Done};
+use crate::{connection::configure, error::StoreResult};
 
 /// How many reads can run at once.
 const CONNECTIONS: usize = 4;
@@ -17,14 +17,14 @@ pub(crate) struct Readers {
 }
 
 impl Readers {
-    pub fn open(database: PathBuf) -> Done<Self> {
+    pub fn open(database: PathBuf) -> StoreResult<Self> {
         let readers = Self { database, connections: Default::default() };
         *readers.connections[0].lock() = Some(connect_to_read(&readers.database)?);
         Ok(readers)
     }
 
     /// Lends `read` a connection. It waits only if all of them are in use.
-    pub fn with_connection<T>(&self, read: impl FnOnce(&Connection) -> Done<T>) -> Done<T> {
+    pub fn with_connection<T>(&self, read: impl FnOnce(&Connection) -> StoreResult<T>) -> StoreResult<T> {
         let free = self.connections.iter().find_map(Mutex::try_lock);
         let mut slot = free.unwrap_or_else(|| self.connections[CONNECTIONS - 1].lock());
         match &mut *slot {
@@ -35,7 +35,7 @@ impl Readers {
 }
 
 /// Fails if the ledger has been removed, where the default would make an empty one.
-fn connect_to_read(database: &Path) -> Done<Connection> {
+fn connect_to_read(database: &Path) -> StoreResult<Connection> {
     let connection = Connection::open_with_flags(database, OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE)?;
     configure(&connection)?;
     connection.pragma_update(None, "query_only", true)?;
@@ -65,9 +65,9 @@ mod tests {
                 thread::yield_now();
             }
             assert_eq!(store.session(&id).unwrap().name, None);
-            assert!(!store.placement(&id).unwrap().is_private);
+            assert!(!store.session_privacy(&id).unwrap().is_private);
             assert_eq!(store.cells(&id, PageRequest::ALL).unwrap().items, []);
-            store.own(&id).unwrap();
+            store.lock_session(&id).unwrap();
             assert!(!renaming.is_finished());
 
             other_process.execute_batch("ROLLBACK").unwrap();

@@ -21,7 +21,7 @@ impl Store {
 
     /// Closes the turns whose end could not be stored. It returns each with its agent, and with the results that it
     /// gave to unanswered calls. Only the session's owner may call it, while it runs no turn.
-    pub fn close_cut_off_turns(&self, session_id: &SessionId) -> Result<Vec<(AgentId, Turn, Vec<Message>)>> {
+    pub fn close_unfinished_turns(&self, session_id: &SessionId) -> Result<Vec<(AgentId, Turn, Vec<Message>)>> {
         let open: Vec<(TurnId, AgentId)> =
             self.read(|db| db.all(RUNNING_TURNS, [session_id], |row| Ok(row.try_into()?)))?;
         let error = Some("This turn could not be saved to its end, as on a full disk. Ask again to go on.".to_owned());

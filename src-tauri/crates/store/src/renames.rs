@@ -7,8 +7,10 @@ use assay_protocol::{Artifact, ArtifactSource, Result, SessionId};
 use rusqlite::Connection;
 
 use crate::{
-    Author, Store, now,
-    sql::{Done, Queries, Word},
+    Author, Store,
+    error::StoreResult,
+    now,
+    sql::{EnumText, Queries},
     versions::{self, VersionName, stored_name},
 };
 
@@ -32,12 +34,12 @@ impl Store {
     }
 }
 
-pub(crate) fn as_written(db: &Connection, session_id: &SessionId, artifact: &Artifact) -> Done<Artifact> {
+pub(crate) fn as_written(db: &Connection, session_id: &SessionId, artifact: &Artifact) -> StoreResult<Artifact> {
     let names = earlier_names(db, session_id, artifact)?.into_iter();
     Ok(names.take_while(|earlier| earlier.cell_id == artifact.cell_id).last().unwrap_or_else(|| artifact.clone()))
 }
 
-fn earlier_names(db: &Connection, session_id: &SessionId, artifact: &Artifact) -> Done<Vec<Artifact>> {
+fn earlier_names(db: &Connection, session_id: &SessionId, artifact: &Artifact) -> StoreResult<Vec<Artifact>> {
     let mut names = Vec::new();
     let mut next = stored_name(db, session_id, &artifact.path, artifact.version)?;
     while let Some((path, version)) = next {
@@ -52,7 +54,7 @@ fn earlier_names(db: &Connection, session_id: &SessionId, artifact: &Artifact) -
     Ok(names)
 }
 
-pub(crate) fn present_name(db: &Connection, session_id: &SessionId, mut name: VersionName) -> Done<VersionName> {
+pub(crate) fn present_name(db: &Connection, session_id: &SessionId, mut name: VersionName) -> StoreResult<VersionName> {
     // The last condition skips a rename that was undone, which left the file under its old name.
     let sql = "SELECT key, path, version, renamed_from_version FROM versions AS new
         WHERE session_id = ?1 AND renamed_from = ?2 AND renamed_from_version >= ?3 AND key > ?4
@@ -75,7 +77,7 @@ pub(crate) fn present_name(db: &Connection, session_id: &SessionId, mut name: Ve
 }
 
 /// Continues the history of each file at or below `from`, which the user has just renamed to `to`.
-pub(crate) fn follow(db: &Connection, session_id: &SessionId, from: &str, to: &str) -> Done<()> {
+pub(crate) fn follow(db: &Connection, session_id: &SessionId, from: &str, to: &str) -> StoreResult<()> {
     let sql = "SELECT path, version FROM present_files WHERE session_id = ?1
         AND (path = ?2 OR (path > ?2 || '/' AND path < ?2 || '0'))";
     for (path, version) in db.all(sql, (session_id, from), |row| Ok(VersionName::try_from(row)?))? {
@@ -94,7 +96,7 @@ pub(crate) fn detect_rename(
     path: &str,
     hash: Option<&str>,
     size: u64,
-) -> Done<bool> {
+) -> StoreResult<bool> {
     let sql = "SELECT renamed_from IS NOT NULL AND hash IS ?3 AND size = ?4 AND NOT EXISTS (SELECT 1 FROM file_events
             WHERE session_id = ?1 AND path = ?2 AND version = versions.version)
         FROM versions WHERE session_id = ?1 AND path = ?2 ORDER BY version DESC LIMIT 1";
@@ -124,8 +126,16 @@ pub(crate) fn detect_rename(
             WHERE session_id = ?1 AND renamed_from = old.path AND renamed_from_version = old.version
             AND created_at >= event.created_at)"
     );
-    let values =
-        (session_id, hash, size, &author.cell_id, Word(author.source), now() - SAME_CHANGE_MS, path, author.is_unsure);
+    let values = (
+        session_id,
+        hash,
+        size,
+        &author.cell_id,
+        EnumText(author.source),
+        now() - SAME_CHANGE_MS,
+        path,
+        author.is_unsure,
+    );
     let deleted = db.all(&sql, values, |row| Ok(VersionName::try_from(row)?))?;
     let shared_ending = |old: &str| old.bytes().rev().zip(path.bytes().rev()).take_while(|(a, b)| a == b).count();
     match deleted.into_iter().max_by_key(|(old, _)| shared_ending(old)) {
@@ -142,7 +152,7 @@ fn continue_history(
     old: &VersionName,
     to: &str,
     cell: Option<&Author>,
-) -> Done<bool> {
+) -> StoreResult<bool> {
     let Some(content) = versions::stored(db, session_id, &old.0, old.1)? else { return Ok(false) };
     let latest = versions::latest(db, session_id, to)?;
     if latest.as_ref().is_some_and(|latest| latest.sha256.is_some() && latest.sha256 == content.sha256) {

@@ -9,8 +9,10 @@ use assay_protocol::{
 use rusqlite::Row;
 
 use crate::{
-    Store, renames,
-    sql::{Columns, Done, Json, Queries, Word},
+    Store,
+    error::StoreResult,
+    renames,
+    sql::{Columns, EnumText, Json, Queries},
     versions,
 };
 
@@ -58,7 +60,7 @@ pub struct FileEvent {
 }
 
 /// A session's finished attempts, file events and environments. Each list is oldest first.
-pub struct Past {
+pub struct ReplayHistory {
     pub runs: Vec<Run>,
     pub events: Vec<FileEvent>,
     /// The environment of each kernel that started.
@@ -66,7 +68,7 @@ pub struct Past {
 }
 
 impl Store {
-    pub fn past(&self, session_id: &SessionId) -> Result<Past> {
+    pub fn replay_history(&self, session_id: &SessionId) -> Result<ReplayHistory> {
         let environments = self.environments_used(session_id)?;
         self.read(|db| {
             let sql = "SELECT attempts.*, language, origin, code, usage,
@@ -79,11 +81,11 @@ impl Store {
                     revision: row.get("state_revision")?,
                     follows: row.get("follows")?,
                     generation_id: row.get("generation_id")?,
-                    language: row.word("language")?,
-                    origin: row.word("origin")?,
+                    language: row.get_enum("language")?,
+                    origin: row.get_enum("origin")?,
                     code: row.get("code")?,
-                    state: row.word("terminal_state")?,
-                    wall_ms: row.json::<Usage>("usage")?.map(|usage| usage.wall_ms as u64),
+                    state: row.get_enum("terminal_state")?,
+                    wall_ms: row.get_json::<Usage>("usage")?.map(|usage| usage.wall_ms as u64),
                     finished_at: row.get::<_, Option<i64>>("finished_at")?.unwrap_or_default(),
                     shows_value: row.get("shows_value")?,
                 })
@@ -93,12 +95,12 @@ impl Store {
                 JOIN versions USING (session_id, path, version) WHERE event.session_id = ?1 ORDER BY event.key";
             let events = db.all(sql, [session_id], |row| {
                 let cell_id: Option<CellId> = row.get("cell_id")?;
-                let is_download = row.word::<ArtifactSource>("source")? == ArtifactSource::Tool;
+                let is_download = row.get_enum::<ArtifactSource>("source")? == ArtifactSource::Tool;
                 let (cell_id, fetched_by) = if is_download { (None, cell_id) } else { (cell_id, None) };
                 Ok(FileEvent {
                     path: row.get("path")?,
                     version: row.get("version")?,
-                    action: row.word("action")?,
+                    action: row.get_enum("action")?,
                     fetched_by,
                     cell_id,
                     sha256: row.get("hash")?,
@@ -108,7 +110,7 @@ impl Store {
                     created_at: row.get("created_at")?,
                 })
             })?;
-            Ok(Past { runs, events, environments })
+            Ok(ReplayHistory { runs, events, environments })
         })
     }
 
@@ -116,7 +118,7 @@ impl Store {
     pub fn save_reproduction(&self, session_id: &SessionId, reproduction: &Reproduction) -> Result<()> {
         let sql = "INSERT OR REPLACE INTO reproductions (session_id, path, version, verdict, cell_ids, notes, diff,
             checked_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)";
-        let verdict = Word(reproduction.verdict);
+        let verdict = EnumText(reproduction.verdict);
         let cell_ids = Json(&reproduction.cell_ids);
         let notes = Json(&reproduction.notes);
         self.write(|db| {
@@ -167,13 +169,13 @@ impl Store {
     }
 }
 
-fn reproduction_row(row: &Row) -> Done<Reproduction> {
+fn reproduction_row(row: &Row) -> StoreResult<Reproduction> {
     Ok(Reproduction {
         path: row.get("path")?,
         version: row.get("version")?,
-        verdict: row.word("verdict")?,
-        cell_ids: row.json("cell_ids")?.unwrap_or_default(),
-        notes: row.json("notes")?.unwrap_or_default(),
+        verdict: row.get_enum("verdict")?,
+        cell_ids: row.get_json("cell_ids")?.unwrap_or_default(),
+        notes: row.get_json("notes")?.unwrap_or_default(),
         diff: row.get("diff")?,
         checked_at: row.get("checked_at")?,
     })

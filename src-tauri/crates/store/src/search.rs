@@ -12,7 +12,8 @@ use rusqlite::Connection;
 use self::{indexing::PLACE_BITS, text::Query};
 use crate::{
     FileLock, Store,
-    sql::{Columns, Done, Failure, Queries},
+    error::{StoreError, StoreResult},
+    sql::{Columns, Queries},
 };
 
 /// The `user_version` that `index.sql` sets. An index of any other format is made again.
@@ -20,7 +21,7 @@ const INDEX_FORMAT: u32 = 1;
 
 impl Store {
     /// Searches all sessions for plain text. The hits are in the order of time.
-    pub fn hits(&self, query: &str, page: PageRequest) -> Result<Page<Hit>> {
+    pub fn search(&self, query: &str, page: PageRequest) -> Result<Page<Hit>> {
         let query = Query::new(query)?;
         if query.is_empty() {
             return Ok(page.collect([]));
@@ -53,7 +54,7 @@ impl Store {
     }
 
     /// Runs `work` on the index, under its lock. An index that is damaged or of another format is made again.
-    fn with_index<T>(&self, work: impl Fn(&mut Connection) -> Done<T>) -> Result<T> {
+    fn with_index<T>(&self, work: impl Fn(&mut Connection) -> StoreResult<T>) -> Result<T> {
         let path = self.layout.search_index();
         let with_new_index = || {
             if path.exists() {
@@ -75,15 +76,15 @@ impl Store {
             match with_existing_index() {
                 Ok(found) => found.map_or_else(with_new_index, Ok),
                 // Damage inside a value or the schema is not always reported as damage.
-                Err(failure @ Failure::Sql(_)) if !failure.is_of_the_disk() => with_new_index(),
+                Err(failure @ StoreError::Sql(_)) if !failure.is_environmental() => with_new_index(),
                 Err(failure) => Err(failure),
             }
         };
-        locked().map_err(|failure: Failure| failure.explain("search", &path))
+        locked().map_err(|failure: StoreError| failure.explain("search", &path))
     }
 }
 
-fn find(index: &Connection, query: &Query, page: PageRequest) -> Done<Page<Hit>> {
+fn find(index: &Connection, query: &Query, page: PageRequest) -> StoreResult<Page<Hit>> {
     let (comparison, direction, start) = match page.order {
         Order::Oldest => (">", "ASC", i64::MIN),
         Order::Newest => ("<", "DESC", i64::MAX),
@@ -104,7 +105,7 @@ fn find(index: &Connection, query: &Query, page: PageRequest) -> Done<Page<Hit>>
             let hit = Hit {
                 session_id: row.get("session_id")?,
                 session_name: row.get("name")?,
-                kind: row.word("kind")?,
+                kind: row.get_enum("kind")?,
                 turn_id: row.get("turn_id")?,
                 cell_id: row.get("cell_id")?,
                 entry_id: None,

@@ -6,8 +6,10 @@ use assay_protocol::{Language, Page, PageRequest, ProjectId, Result, SessionId, 
 use rusqlite::{Connection, Row};
 
 use crate::{
-    Store, now,
-    sql::{Done, Queries, missing},
+    Store,
+    error::{StoreResult, not_found},
+    now,
+    sql::Queries,
 };
 
 #[derive(Debug, Clone, Default)]
@@ -96,13 +98,13 @@ impl Store {
             self.find_session(db, id)
         })?;
         if matches!(change, SessionChange::Project(id) if self.project(id).is_ok_and(|project| project.private)) {
-            self.back_up_privacy();
+            self.back_up_soon();
         }
         Ok(session)
     }
 
     /// Inserts a session and its root agent. It also makes the workspace, unless that is the user's own folder.
-    pub(crate) fn insert_session(&self, db: &Connection, id: &SessionId, new: &NewSession) -> Done<()> {
+    pub(crate) fn insert_session(&self, db: &Connection, id: &SessionId, new: &NewSession) -> StoreResult<()> {
         crate::projects::ensure(db, &new.project_id)?;
         db.run(
             "INSERT INTO sessions (id, project_id, name, workspace, created_at) VALUES (?1, ?2, ?3, ?4, ?5)",
@@ -115,12 +117,12 @@ impl Store {
         Ok(())
     }
 
-    pub(crate) fn find_session(&self, db: &Connection, id: &SessionId) -> Done<SessionRow> {
+    pub(crate) fn find_session(&self, db: &Connection, id: &SessionId) -> StoreResult<SessionRow> {
         let found = db.first("SELECT * FROM sessions WHERE id = ?1", [id], |row| self.session_row(row))?;
-        found.ok_or_else(|| missing("session", id))
+        found.ok_or_else(|| not_found("session", id))
     }
 
-    pub(crate) fn session_row(&self, row: &Row) -> Done<SessionRow> {
+    pub(crate) fn session_row(&self, row: &Row) -> StoreResult<SessionRow> {
         let id: SessionId = row.get("id")?;
         let in_place: Option<String> = row.get("workspace")?;
         Ok(SessionRow {
@@ -140,7 +142,7 @@ impl Store {
 }
 
 /// Deletes a session's row. Its other rows go with it, by their foreign keys.
-pub(crate) fn delete_rows(db: &Connection, id: &SessionId) -> Done<()> {
+pub(crate) fn delete_rows(db: &Connection, id: &SessionId) -> StoreResult<()> {
     // Attempts go first. Otherwise SQLite would search them for each generation that it deletes.
     db.run("DELETE FROM attempts WHERE session_id = ?1", [id])?;
     db.run("DELETE FROM sessions WHERE id = ?1", [id]).map(drop)

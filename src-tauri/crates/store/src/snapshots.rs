@@ -5,8 +5,10 @@ use rusqlite::{Connection, Row};
 
 pub use crate::chunks::Chunks;
 use crate::{
-    NewMessage, Speaker, Store, messages, now,
-    sql::{Columns, Done, Json, Queries, Word, missing},
+    NewMessage, Speaker, Store,
+    error::{StoreResult, not_found},
+    messages, now,
+    sql::{Columns, EnumText, Json, Queries},
 };
 
 /// The SQL condition that a row belongs to the kernel of the session `?1` and the language `?2`.
@@ -16,7 +18,7 @@ const SET_ASIDE: u32 = 3;
 
 /// Where a snapshot's variables came from.
 #[derive(Debug, Clone)]
-pub struct Provenance {
+pub struct SnapshotOrigin {
     /// The revision of the last attempt that changed them.
     pub revision: Option<u64>,
     /// The first generation that had them.
@@ -30,7 +32,7 @@ pub struct Provenance {
 pub struct LastSnapshot {
     pub id: SnapshotId,
     pub record: Snapshot,
-    pub provenance: Provenance,
+    pub provenance: SnapshotOrigin,
     /// Whether the kernel sleeps in it. If not, the kernel's variables may have changed since.
     pub is_asleep: bool,
     /// Attempts with a higher revision ran after the snapshot was saved.
@@ -45,7 +47,7 @@ impl Store {
         &self,
         session_id: &SessionId,
         language: Language,
-        origin: &Provenance,
+        origin: &SnapshotOrigin,
         data: Chunks,
     ) -> Result<SnapshotId> {
         let id = SnapshotId::generate();
@@ -56,7 +58,7 @@ impl Store {
                 (
                     &id,
                     session_id,
-                    Word(language),
+                    EnumText(language),
                     origin.revision,
                     &origin.lineage,
                     &origin.runtime,
@@ -77,7 +79,7 @@ impl Store {
             "SELECT id, size, saved_at, revision, lineage, runtime, unsaved, wake_failed, is_asleep, since, notice
             FROM last_snapshots AS kernel JOIN snapshots ON id = snapshot_id
             WHERE kernel.session_id = ?1 AND kernel.language = ?2";
-        self.read(|db| db.first(sql, (session_id, Word(language)), read_snapshot))
+        self.read(|db| db.first(sql, (session_id, EnumText(language)), read_snapshot))
     }
 
     /// The snapshots that were set aside, and the last one unless the kernel sleeps in it. Newest first.
@@ -88,7 +90,7 @@ impl Store {
             WHERE snapshots.session_id = ?1 AND snapshots.language = ?2
                 AND (set_aside_since IS NOT NULL OR NOT is_asleep)
             ORDER BY saved_at DESC";
-        self.read(|db| db.all(sql, (session_id, Word(language)), read_snapshot))
+        self.read(|db| db.all(sql, (session_id, EnumText(language)), read_snapshot))
     }
 
     /// Leaves the kernel asleep in this snapshot. The one that it replaces stays recoverable.
@@ -119,7 +121,7 @@ impl Store {
     ) -> Result<()> {
         let sql = format!("UPDATE last_snapshots SET is_asleep = 1, notice = ?3 WHERE {OF_KERNEL}");
         self.write(|db| {
-            db.run(&sql, (session_id, Word(language), notice))?;
+            db.run(&sql, (session_id, EnumText(language), notice))?;
             clear_unsaved_quit(db, session_id, language)?;
             news.map_or(Ok(()), |news| add_news(db, session_id, language, news))
         })
@@ -138,14 +140,14 @@ impl Store {
     /// What to tell the user if the last quit did not save this kernel's variables.
     pub fn unsaved_quit(&self, session_id: &SessionId, language: Language) -> Result<Option<String>> {
         self.read(|db| {
-            db.value(&format!("SELECT notice FROM unsaved_quits WHERE {OF_KERNEL}"), (session_id, Word(language)))
+            db.value(&format!("SELECT notice FROM unsaved_quits WHERE {OF_KERNEL}"), (session_id, EnumText(language)))
         })
     }
 
     pub fn set_unsaved_quit(&self, session_id: &SessionId, language: Language, notice: Option<&str>) -> Result<()> {
         let sql = "INSERT OR REPLACE INTO unsaved_quits (session_id, language, notice) VALUES (?1, ?2, ?3)";
         self.write(|db| match notice {
-            Some(notice) => db.run(sql, (session_id, Word(language), notice)).map(drop),
+            Some(notice) => db.run(sql, (session_id, EnumText(language), notice)).map(drop),
             None => clear_unsaved_quit(db, session_id, language),
         })
     }
@@ -158,7 +160,7 @@ impl Store {
         why: Option<&str>,
     ) -> Result<()> {
         let sql = format!("UPDATE last_snapshots SET is_asleep = ?3, notice = ?4 WHERE {OF_KERNEL}");
-        self.write(|db| db.run(&sql, (session_id, Word(language), is_asleep, why)).map(drop))
+        self.write(|db| db.run(&sql, (session_id, EnumText(language), is_asleep, why)).map(drop))
     }
 
     /// Leaves the kernel asleep in one of the session's snapshots. With `None`, the kernel has no last snapshot
@@ -166,17 +168,17 @@ impl Store {
     pub fn sleep_in(&self, session_id: &SessionId, language: Language, snapshot_id: Option<&SnapshotId>) -> Result<()> {
         self.write(|db| {
             let sql = format!("SELECT snapshot_id FROM last_snapshots WHERE {OF_KERNEL}");
-            let last: Option<SnapshotId> = db.value(&sql, (session_id, Word(language)))?;
+            let last: Option<SnapshotId> = db.value(&sql, (session_id, EnumText(language)))?;
             db.run(
                 "UPDATE snapshots SET set_aside_since = coalesce(revision, 0) WHERE id = ?1 AND wake_failed",
                 [last],
             )?;
             let Some(id) = snapshot_id else {
-                db.run(&format!("DELETE FROM last_snapshots WHERE {OF_KERNEL}"), (session_id, Word(language)))?;
+                db.run(&format!("DELETE FROM last_snapshots WHERE {OF_KERNEL}"), (session_id, EnumText(language)))?;
                 return drop_unneeded(db, session_id);
             };
             let sql = format!("SELECT 1 FROM snapshots WHERE {OF_KERNEL} AND id = ?3");
-            db.value::<bool>(&sql, (session_id, Word(language), id))?.ok_or_else(|| missing("snapshot", id))?;
+            db.value::<bool>(&sql, (session_id, EnumText(language), id))?.ok_or_else(|| not_found("snapshot", id))?;
             make_last(db, session_id, language, id, true, None)
         })
     }
@@ -184,7 +186,7 @@ impl Store {
     /// Keeps a snapshot from being deleted until `release_snapshot` is called.
     pub fn hold_snapshot(&self, session_id: &SessionId, id: &SnapshotId) -> Result<()> {
         let sql = "UPDATE snapshots SET holds = holds + 1 WHERE session_id = ?1 AND id = ?2";
-        self.write(|db| if db.run(sql, (session_id, id))? == 0 { Err(missing("snapshot", id)) } else { Ok(()) })
+        self.write(|db| if db.run(sql, (session_id, id))? == 0 { Err(not_found("snapshot", id)) } else { Ok(()) })
     }
 
     pub fn release_snapshot(&self, session_id: &SessionId, id: &SnapshotId) -> Result<()> {
@@ -208,19 +210,19 @@ impl Store {
             FROM snapshots WHERE session_id = ?1 AND id = ?2";
         let copy = SnapshotId::generate();
         self.write(|db| match db.run(sql, (from_session, id, &copy, to_session))? {
-            0 => Err(missing("snapshot", id)),
+            0 => Err(not_found("snapshot", id)),
             _ => Ok(copy.clone()),
         })
     }
 
     /// Stores a note about a kernel's variables, for the model's next step.
-    pub fn add_kernel_news(&self, session_id: &SessionId, language: Language, news: &str) -> Result<()> {
+    pub fn add_kernel_note(&self, session_id: &SessionId, language: Language, news: &str) -> Result<()> {
         self.write(|db| add_news(db, session_id, language, news))
     }
 
     /// Moves the waiting notes about kernels into a turn, as one message that `format` writes. If it fails, they still
     /// wait.
-    pub fn deliver_kernel_news(
+    pub fn deliver_kernel_notes(
         &self,
         session_id: &SessionId,
         turn_id: &TurnId,
@@ -247,13 +249,13 @@ fn make_last(
     id: &SnapshotId,
     is_asleep: bool,
     since: Option<u64>,
-) -> Done<()> {
+) -> StoreResult<()> {
     db.run(
         "INSERT INTO last_snapshots (session_id, language, snapshot_id, is_asleep, since)
          VALUES (?1, ?2, ?3, ?4, coalesce(?5, (SELECT max(state_revision) FROM attempts WHERE session_id = ?1), 0))
          ON CONFLICT (session_id, language)
          DO UPDATE SET snapshot_id = ?3, is_asleep = ?4, since = excluded.since, notice = NULL",
-        (session_id, Word(language), id, is_asleep, since),
+        (session_id, EnumText(language), id, is_asleep, since),
     )?;
     db.run("UPDATE snapshots SET set_aside_since = NULL WHERE id = ?1", [id])?;
     let sql = format!(
@@ -263,31 +265,36 @@ fn make_last(
                 FROM snapshots WHERE {OF_KERNEL} AND set_aside_since IS NOT NULL
             ) WHERE age > {SET_ASIDE})"
     );
-    db.run(&sql, (session_id, Word(language)))?;
+    db.run(&sql, (session_id, EnumText(language)))?;
     drop_unneeded(db, session_id)
 }
 
 /// Keeps the last snapshot recoverable, unless `successor` holds a later state of the same variables.
-fn set_last_aside(db: &Connection, session_id: &SessionId, language: Language, successor: &SnapshotId) -> Done<()> {
+fn set_last_aside(
+    db: &Connection,
+    session_id: &SessionId,
+    language: Language,
+    successor: &SnapshotId,
+) -> StoreResult<()> {
     let sql = "UPDATE snapshots SET set_aside_since = kernel.since FROM last_snapshots AS kernel
         WHERE id = kernel.snapshot_id AND kernel.session_id = ?1 AND kernel.language = ?2
         AND lineage != (SELECT lineage FROM snapshots AS successor WHERE successor.id = ?3)";
-    db.run(sql, (session_id, Word(language), successor)).map(drop)
+    db.run(sql, (session_id, EnumText(language), successor)).map(drop)
 }
 
-fn add_news(db: &Connection, session_id: &SessionId, language: Language, news: &str) -> Done<()> {
+fn add_news(db: &Connection, session_id: &SessionId, language: Language, news: &str) -> StoreResult<()> {
     let sql = format!(
         "UPDATE last_snapshots SET news = coalesce(news || ' ', '') || ?3
          WHERE {OF_KERNEL} AND instr(coalesce(news, ''), ?3) = 0"
     );
-    db.run(&sql, (session_id, Word(language), news)).map(drop)
+    db.run(&sql, (session_id, EnumText(language), news)).map(drop)
 }
 
-fn clear_unsaved_quit(db: &Connection, session_id: &SessionId, language: Language) -> Done<()> {
-    db.run(&format!("DELETE FROM unsaved_quits WHERE {OF_KERNEL}"), (session_id, Word(language))).map(drop)
+fn clear_unsaved_quit(db: &Connection, session_id: &SessionId, language: Language) -> StoreResult<()> {
+    db.run(&format!("DELETE FROM unsaved_quits WHERE {OF_KERNEL}"), (session_id, EnumText(language))).map(drop)
 }
 
-fn read_snapshot(row: &Row) -> Done<LastSnapshot> {
+fn read_snapshot(row: &Row) -> StoreResult<LastSnapshot> {
     let runtime: String = row.get("runtime")?;
     Ok(LastSnapshot {
         id: row.get("id")?,
@@ -297,11 +304,11 @@ fn read_snapshot(row: &Row) -> Done<LastSnapshot> {
             saved_at: row.get("saved_at")?,
             runtime_version: runtime.split(' ').next().unwrap_or_default().to_owned(),
         },
-        provenance: Provenance {
+        provenance: SnapshotOrigin {
             revision: row.get("revision")?,
             lineage: row.get("lineage")?,
             runtime,
-            unsaved: row.json("unsaved")?.unwrap_or_default(),
+            unsaved: row.get_json("unsaved")?.unwrap_or_default(),
         },
         is_asleep: row.get("is_asleep")?,
         since: row.get("since")?,
@@ -311,7 +318,7 @@ fn read_snapshot(row: &Row) -> Done<LastSnapshot> {
 }
 
 /// Deletes the snapshots that are not held, not recoverable, and not a kernel's last.
-fn drop_unneeded(db: &Connection, session_id: &SessionId) -> Done<()> {
+fn drop_unneeded(db: &Connection, session_id: &SessionId) -> StoreResult<()> {
     let sql = "DELETE FROM snapshots WHERE session_id = ?1 AND holds = 0 AND set_aside_since IS NULL
         AND id NOT IN (SELECT snapshot_id FROM last_snapshots WHERE session_id = ?1)";
     db.run(sql, [session_id]).map(drop)

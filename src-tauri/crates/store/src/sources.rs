@@ -5,8 +5,10 @@ use rusqlite::Row;
 use serde_json::Value;
 
 use crate::{
-    Store, now,
-    sql::{Done, Json, Queries},
+    Store,
+    error::StoreResult,
+    now,
+    sql::{Json, Queries},
 };
 
 /// One call to a database or the web, with its reply.
@@ -19,7 +21,7 @@ pub struct Retrieval {
 }
 
 impl Store {
-    pub fn keep_retrieval(
+    pub fn save_retrieval(
         &self,
         session_id: &SessionId,
         (tool, arguments): (&str, &Value),
@@ -73,7 +75,7 @@ fn canonical(arguments: &Value) -> String {
     arguments.to_string()
 }
 
-fn retrieval_row(row: &Row) -> Done<Retrieval> {
+fn retrieval_row(row: &Row) -> StoreResult<Retrieval> {
     Ok(Retrieval {
         tool: row.get("tool")?,
         arguments: row.get::<_, Json<Value>>("arguments")?.0,
@@ -82,6 +84,6 @@ fn retrieval_row(row: &Row) -> Done<Retrieval> {
     })
 }
 
-fn source_row(row: &Row) -> Done<Source> {
+fn source_row(row: &Row) -> StoreResult<Source> {
     Ok(row.get::<_, Json<Source>>("source")?.0)
 }

@@ -36,14 +36,14 @@ impl Store {
             db.all(SPANS, [session_id], |row| {
                 Ok(Span {
                     span_id: row.get("id")?,
-                    kind: row.word("kind")?,
+                    kind: row.get_enum("kind")?,
                     label: row.get::<_, String>("label")?.lines().next().unwrap_or_default().to_owned(),
                     purpose: row.get("purpose")?,
                     agent_id: row.get("agent_id")?,
                     turn_id: row.get("turn_id")?,
                     started_at: row.get("started_at")?,
                     finished_at: row.get("finished_at")?,
-                    tokens: row.json("tokens")?,
+                    tokens: row.get_json("tokens")?,
                     error: row.get("error")?,
                 })
             })

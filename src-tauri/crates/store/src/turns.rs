@@ -4,8 +4,10 @@ use assay_protocol::{AgentId, Completion, Message, Result, Turn, TurnId, TurnSta
 use rusqlite::{Connection, Row};
 
 use crate::{
-    NewMessage, Speaker, Store, messages, now,
-    sql::{Columns, Done, Json, Queries, Word, missing},
+    NewMessage, Speaker, Store,
+    error::{StoreResult, not_found},
+    messages, now,
+    sql::{Columns, EnumText, Json, Queries},
 };
 
 #[derive(Debug, Clone)]
@@ -29,7 +31,7 @@ impl Store {
         self.write(|db| {
             db.run(
                 "INSERT INTO turns (id, agent_id, plan, model, status, started_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
-                (&id, agent_id, plan, model, Word(TurnStatus::Running), now()),
+                (&id, agent_id, plan, model, EnumText(TurnStatus::Running), now()),
             )?;
             Ok((find(db, &id)?, messages::insert(db, &id, &NewMessage::from(Speaker::User, text))?))
         })
@@ -46,7 +48,7 @@ impl Store {
 }
 
 /// Ends a turn, and gives each unanswered tool call a result, since providers refuse every later request otherwise.
-pub(crate) fn finish(db: &Connection, turn_id: &TurnId, end: &TurnEnd) -> Done<(Turn, Vec<Message>)> {
+pub(crate) fn finish(db: &Connection, turn_id: &TurnId, end: &TurnEnd) -> StoreResult<(Turn, Vec<Message>)> {
     let unanswered = "SELECT tool_calls.id FROM messages JOIN tool_calls ON message_id = messages.id
         WHERE turn_id = ?1 AND NOT EXISTS (SELECT 1 FROM messages AS result WHERE result.call_id = tool_calls.id)
         ORDER BY messages.key, ordinal";
@@ -58,36 +60,37 @@ pub(crate) fn finish(db: &Connection, turn_id: &TurnId, end: &TurnEnd) -> Done<(
         let result = NewMessage { call_id: Some(call_id), is_error: true, ..NewMessage::from(Speaker::Tool, text) };
         messages::insert(db, turn_id, &result)
     };
-    let results = db.all(unanswered, [turn_id], |row| Ok(row.get(0)?))?.into_iter().map(answer).collect::<Done<_>>()?;
+    let results =
+        db.all(unanswered, [turn_id], |row| Ok(row.get(0)?))?.into_iter().map(answer).collect::<StoreResult<_>>()?;
     db.run(
         "UPDATE turns SET status = ?2, answer = ?3, completion = ?4, error = ?5, finished_at = ?6 WHERE id = ?1",
-        (turn_id, Word(end.status), &end.answer, end.completion.as_ref().map(Json), &end.error, now()),
+        (turn_id, EnumText(end.status), &end.answer, end.completion.as_ref().map(Json), &end.error, now()),
     )?;
     Ok((find(db, turn_id)?, results))
 }
 
-pub(crate) fn find(db: &Connection, id: &TurnId) -> Done<Turn> {
-    db.first("SELECT * FROM turns WHERE id = ?1", [id], |row| turn_row(db, row))?.ok_or_else(|| missing("turn", id))
+pub(crate) fn find(db: &Connection, id: &TurnId) -> StoreResult<Turn> {
+    db.first("SELECT * FROM turns WHERE id = ?1", [id], |row| turn_row(db, row))?.ok_or_else(|| not_found("turn", id))
 }
 
-pub(crate) fn turn_row(db: &Connection, row: &Row) -> Done<Turn> {
+pub(crate) fn turn_row(db: &Connection, row: &Row) -> StoreResult<Turn> {
     let turn_id: TurnId = row.get("id")?;
-    let mut undo: Option<Undo> = row.json("undo")?;
+    let mut undo: Option<Undo> = row.get_json("undo")?;
     if let Some(undo) = undo.as_mut().filter(|undo| undo.is_undone) {
         undo.is_final = db.value::<bool>("SELECT 1 FROM checkpoints WHERE turn_id = ?1", [&turn_id])?.is_none();
     }
     Ok(Turn {
         tokens: crate::model_calls::tokens(db, &turn_id)?,
         turn_id,
-        claims: row.json("claims")?.unwrap_or_default(),
-        citations: row.json("citations")?.unwrap_or_default(),
+        claims: row.get_json("claims")?.unwrap_or_default(),
+        citations: row.get_json("citations")?.unwrap_or_default(),
         undo,
-        proposal: row.json("proposal")?,
+        proposal: row.get_json("proposal")?,
         model: row.get("model")?,
-        status: row.word("status")?,
+        status: row.get_enum("status")?,
         plan: row.get("plan")?,
         answer: row.get("answer")?,
-        completion: row.json("completion")?,
+        completion: row.get_json("completion")?,
         error: row.get("error")?,
         started_at: row.get("started_at")?,
         finished_at: row.get("finished_at")?,

@@ -8,7 +8,8 @@ use rusqlite::{Connection, Row};
 
 use crate::{
     Store,
-    sql::{Columns, Done, Queries},
+    error::StoreResult,
+    sql::{Columns, Queries},
 };
 
 /// The most inputs that a record names. Without a limit, a cell that converts a folder would cost the square of its
@@ -76,7 +77,7 @@ impl Store {
             // An imported package may lack some versions, and its version numbers cannot be trusted.
             let numbers = numbers.take(MOST_MISSING + page.limit);
             let found = numbers.filter_map(|number| numbered(db, session_id, path, number).transpose());
-            let found = found.take(page.limit + 1).collect::<Done<Vec<_>>>()?;
+            let found = found.take(page.limit + 1).collect::<StoreResult<Vec<_>>>()?;
             Ok(page.collect(found.into_iter().map(|artifact| (artifact.version.into(), artifact))))
         })
     }
@@ -94,7 +95,7 @@ impl Store {
                 ON generations.session_id = cells.session_id AND generations.id = generation_id WHERE cells.id = ?1";
             let (cell_id, job_id) = input_reader(artifact.cell_id.as_ref(), artifact.provenance.as_ref());
             let cell = db.first(sql, [&artifact.cell_id], |row| {
-                Ok((row.maybe_word("language")?, row.get("code")?, row.json("environment")?))
+                Ok((row.get_optional_enum("language")?, row.get("code")?, row.get_json("environment")?))
             })?;
             let (language, code, environment) = cell.unwrap_or_default();
             let sql = "SELECT versions.* FROM file_events JOIN versions USING (session_id, path, version)
@@ -112,29 +113,34 @@ impl Store {
 }
 
 /// The versions that the turn and its children wrote.
-pub(crate) fn of_turn(db: &Connection, agent_id: &AgentId, turn_id: &TurnId) -> Done<Vec<Artifact>> {
+pub(crate) fn of_turn(db: &Connection, agent_id: &AgentId, turn_id: &TurnId) -> StoreResult<Vec<Artifact>> {
     let sql = "SELECT * FROM versions WHERE turn_id IN (SELECT ?2 UNION ALL SELECT turns.id FROM agents
         JOIN turns ON agent_id = agents.id WHERE session_id = ?1 AND root_turn_id = ?2) ORDER BY key";
     db.all(sql, (agent_id, turn_id), |row| artifact_row(db, row))
 }
 
-pub(crate) fn latest(db: &Connection, session_id: &SessionId, path: &str) -> Done<Option<Artifact>> {
+pub(crate) fn latest(db: &Connection, session_id: &SessionId, path: &str) -> StoreResult<Option<Artifact>> {
     let sql = "SELECT * FROM versions WHERE session_id = ?1 AND path = ?2 ORDER BY version DESC LIMIT 1";
     db.first(sql, (session_id, path), |row| artifact_row(db, row))
 }
 
-pub(crate) fn stored(db: &Connection, session_id: &SessionId, path: &str, version: u32) -> Done<Option<Artifact>> {
+pub(crate) fn stored(
+    db: &Connection,
+    session_id: &SessionId,
+    path: &str,
+    version: u32,
+) -> StoreResult<Option<Artifact>> {
     let sql = "SELECT * FROM versions WHERE session_id = ?1 AND path = ?2 AND version = ?3";
     db.first(sql, (session_id, path, version), |row| artifact_row(db, row))
 }
 
 /// A version by its number. One from before a rename is returned under the present name.
-fn numbered(db: &Connection, session_id: &SessionId, path: &str, version: u32) -> Done<Option<Artifact>> {
+fn numbered(db: &Connection, session_id: &SessionId, path: &str, version: u32) -> StoreResult<Option<Artifact>> {
     let Some(name) = stored_name(db, session_id, path, version)? else { return Ok(None) };
     Ok(stored(db, session_id, &name.0, name.1)?.map(|found| Artifact { path: path.to_owned(), version, ..found }))
 }
 
-pub(crate) fn find(db: &Connection, session_id: &SessionId, path: &str, version: Option<u32>) -> Done<Artifact> {
+pub(crate) fn find(db: &Connection, session_id: &SessionId, path: &str, version: Option<u32>) -> StoreResult<Artifact> {
     let name: String = path.chars().take(200).collect();
     let latest = latest(db, session_id, path)?.ok_or_else(|| {
         Error::not_found(format!("There are no versions of {name:?}. Give its path from the top of the workspace."))
@@ -157,9 +163,9 @@ fn input_reader<'a>(
     }
 }
 
-fn artifact_row(db: &Connection, row: &Row) -> Done<Artifact> {
+fn artifact_row(db: &Connection, row: &Row) -> StoreResult<Artifact> {
     let cell_id: Option<CellId> = row.get("cell_id")?;
-    let provenance = row.json("provenance")?;
+    let provenance = row.get_json("provenance")?;
     let of_cell = "SELECT path FROM file_events WHERE cell_id = ?1 AND action = 'read' ORDER BY key LIMIT ?2";
     let of_job = "SELECT path FROM file_events WHERE job_id = ?1 ORDER BY key LIMIT ?2";
     let paths = |sql, id: &str| db.all(sql, (id, LISTED_INPUTS), |row| Ok(row.get(0)?));
@@ -174,7 +180,7 @@ fn artifact_row(db: &Connection, row: &Row) -> Done<Artifact> {
         version: row.get("version")?,
         sha256: row.get("hash")?,
         size: row.get("size")?,
-        source: row.word("source")?,
+        source: row.get_enum("source")?,
         provenance,
         turn_id: row.get("turn_id")?,
         call_id: row.get("call_id")?,
@@ -189,7 +195,7 @@ pub(crate) fn stored_name(
     session_id: &SessionId,
     path: &str,
     version: u32,
-) -> Done<Option<VersionName>> {
+) -> StoreResult<Option<VersionName>> {
     let sql = "SELECT key, version, renamed_from, renamed_from_version FROM versions
         WHERE session_id = ?1 AND path = ?2 AND version >= ?3 ORDER BY version LIMIT 1";
     let mut name = (path.to_owned(), version);

@@ -71,7 +71,7 @@ fn open_work_is_closed_only_by_the_next_owner() {
     let fixture = Fixture::new();
     let store = &fixture.store;
     let session = fixture.session();
-    let owner = store.own(&session).unwrap();
+    let owner = store.lock_session(&session).unwrap();
     fixture.begin(&session);
     let (turn, _) = store.begin_turn(&session.root_agent(), "Go", false, None).unwrap();
     let call = NewCall { wire_id: "w".into(), name: "list_dir".into(), raw_arguments: "{".into(), provider_meta: None };
@@ -81,11 +81,11 @@ fn open_work_is_closed_only_by_the_next_owner() {
 
     let other = Store::open(fixture.home.path().into()).unwrap();
     let state = || other.attempts(&session, PageRequest::ALL).unwrap().items[0].terminal_state;
-    assert_eq!(other.own(&session).unwrap_err().kind, ErrorKind::Locked);
+    assert_eq!(other.lock_session(&session).unwrap_err().kind, ErrorKind::Locked);
     assert_eq!(state(), None);
 
     drop(owner);
-    other.own(&session).unwrap();
+    other.lock_session(&session).unwrap();
     assert_eq!(state(), Some(TerminalState::Abandoned));
     let exchange = other.exchanges(&session.root_agent(), PageRequest::ALL).unwrap().items.remove(0);
     assert_eq!(exchange.turn.status, TurnStatus::Failed);
@@ -103,9 +103,9 @@ fn a_blob_is_shared_and_goes_with_its_last_session() {
     let kept = fixture.print(&second, &large);
     assert_eq!(fixture.blobs().len(), 1);
 
-    store.delete_session(&first, &store.own(&first).unwrap()).unwrap();
+    store.delete_session(&first, &store.lock_session(&first).unwrap()).unwrap();
     assert_eq!(store.cell(&second, &kept.cell_id).unwrap().outputs, kept.outputs);
-    store.delete_session(&second, &store.own(&second).unwrap()).unwrap();
+    store.delete_session(&second, &store.lock_session(&second).unwrap()).unwrap();
     assert_eq!(fixture.blobs().len(), 0);
     assert!(!store.layout().session(&second).exists());
 }
@@ -129,7 +129,7 @@ fn a_workspace_that_another_session_uses_is_not_deleted() {
     let lender = fixture.session();
     let workspace = store.layout().workspace(&lender);
     store.create_session(NewSession { workspace: Some(workspace.clone()), ..NewSession::default() }).unwrap();
-    store.delete_session(&lender, &store.own(&lender).unwrap()).unwrap();
+    store.delete_session(&lender, &store.lock_session(&lender).unwrap()).unwrap();
     assert!(workspace.is_dir());
 }
 

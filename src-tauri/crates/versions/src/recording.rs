@@ -3,7 +3,7 @@
 use std::{io, sync::atomic::Ordering};
 
 use assay_protocol::{ArtifactSource, Result};
-use assay_store::{Author, Content, Draft, checkpoints::EntryChange};
+use assay_store::{Author, Draft, FileContent, checkpoints::EntryChange};
 use cap_std::fs::Dir;
 
 use crate::{
@@ -90,7 +90,7 @@ impl Recording<'_> {
     }
 
     /// Copies the file if it has changed. Returns `None` if it is unchanged, and `Some(None)` if it is gone.
-    fn read_change(&mut self, path: &str, is_sure: bool, copy_budget: &mut CopyBudget) -> Option<Option<Content>> {
+    fn read_change(&mut self, path: &str, is_sure: bool, copy_budget: &mut CopyBudget) -> Option<Option<FileContent>> {
         let known = self.index.files.get(path);
         let gone = known.map(|_| None);
         if (self.context.is_hidden)(path) {
@@ -114,7 +114,7 @@ impl Recording<'_> {
                 return None;
             }
             let size = self.tracker.root().join(path).metadata().map_or(0, |target| target.len());
-            return Some(Some(Content { mode: sys::mode(&file), stamp, size, copy: None, is_touched }));
+            return Some(Some(FileContent { mode: sys::mode(&file), stamp, size, copy: None, is_touched }));
         }
         if !file.is_file() {
             return gone;
@@ -133,7 +133,7 @@ impl Recording<'_> {
             tracing::warn!(%error, "could not copy a file, so it is recorded without a copy");
             None
         });
-        Some(Some(Content {
+        Some(Some(FileContent {
             mode: sys::mode(&file),
             stamp,
             size: copy.as_ref().map_or(file.len(), |copy| copy.size),

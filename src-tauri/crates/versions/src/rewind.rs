@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, time::UNIX_EPOCH};
 
 use assay_protocol::{Artifact, ArtifactSource, Result};
-use assay_store::checkpoints::{EntryChange, Move};
+use assay_store::checkpoints::{EntryChange, VersionChange};
 use cap_std::fs::Dir;
 
 use crate::{
@@ -22,9 +22,9 @@ const FAILED: &str = "Could not be changed";
 
 #[derive(Default)]
 pub struct Rewound {
-    pub moved: Vec<Move>,
+    pub moved: Vec<VersionChange>,
     /// The files that already had the wanted content.
-    pub in_place: Vec<Move>,
+    pub in_place: Vec<VersionChange>,
     /// The files that were left alone, each after the reason.
     pub left: Vec<(&'static str, String)>,
 }
@@ -45,7 +45,7 @@ impl Tracker {
     pub fn rewind(
         &self,
         context: &RecordingContext,
-        mut moves: Vec<Move>,
+        mut moves: Vec<VersionChange>,
         entries: &[EntryChange],
         since: i64,
     ) -> Result<Rewound> {
@@ -81,7 +81,7 @@ fn move_files(
     root: &Dir,
     index: &Index,
     open: &OpenFiles,
-    moves: Vec<Move>,
+    moves: Vec<VersionChange>,
     since: i64,
 ) -> Result<Rewound> {
     let actions =
@@ -138,7 +138,7 @@ fn choose_action(
     root: &Dir,
     index: &Index,
     open: &OpenFiles,
-    step: &Move,
+    step: &VersionChange,
 ) -> Result<RewindAction> {
     let version = |number: Option<u32>| {
         number.map(|number| context.store.artifact(context.session_id, &step.path, Some(number))).transpose()
@@ -172,7 +172,7 @@ fn choose_action(
 }
 
 /// `None` if the file keeps its permissions, as it does if someone has changed them since.
-fn wanted_mode(index: &Index, step: &Move) -> Option<u32> {
+fn wanted_mode(index: &Index, step: &VersionChange) -> Option<u32> {
     match index.files.get(&step.path) {
         Some(file) if file.mode != step.from_mode => None,
         _ => step.to_mode,

@@ -5,7 +5,7 @@ use std::fs;
 use assay_protocol::{Error, PageRequest, Reading, Result, json, limits};
 use assay_store::{
     Store,
-    transfer::{Arrival, CARRIED, Field, Row, Rows, is_sha256},
+    transfer::{CARRIED, Field, PendingSession, Row, Rows, is_sha256},
 };
 
 use super::names;
@@ -71,16 +71,16 @@ pub fn values(rows: &Rows) -> Result<(), String> {
 }
 
 /// Inserts the rows into a temporary store, and reads them back in every way that the app does.
-pub fn by_trial_import(home: &Store, arrival: &Arrival, rows: &Rows) -> Result<()> {
+pub fn by_trial_import(home: &Store, arrival: &PendingSession, rows: &Rows) -> Result<()> {
     let store = Store::open(arrival.scratch().join("trial"))?;
-    let trial = store.begin_arrival()?;
+    let trial = store.begin_pending_session()?;
     for sha256 in home.blob_files(rows)?.keys() {
         fs::write(trial.blobs().join(sha256), "").map_err(|error| Error::limit(error.to_string()))?;
     }
     store.insert_rows(&trial, &"default".into(), rows, |_| Ok(()))?;
     let id = trial.session_id();
     let read = || {
-        drop(store.own(id)?);
+        drop(store.lock_session(id)?);
         store.sessions(PageRequest::ALL)?;
         store.notebook(id, PageRequest::ALL)?;
         store.attempts(id, PageRequest::ALL)?;

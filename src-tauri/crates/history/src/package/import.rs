@@ -11,7 +11,7 @@ use std::{
 use assay_protocol::{Error, ErrorKind, ProjectId, Result, SessionId, json, limits::MIB};
 use assay_store::{
     SessionRow, Store,
-    transfer::{Arrival, Field, Ids, Row, Rows, is_sha256},
+    transfer::{Field, Ids, PendingSession, Row, Rows, is_sha256},
 };
 use zip::ZipArchive;
 
@@ -37,7 +37,7 @@ pub fn import_session(store: &Store, path: &Path, project_id: &ProjectId) -> Res
 
 fn import(store: &Store, path: &Path, project_id: &ProjectId) -> Result<SessionId> {
     let (mut zip, manifest) = open(path)?;
-    let arrival = store.begin_arrival()?;
+    let arrival = store.begin_pending_session()?;
     // The history needs room several times: it is also inserted into a trial store, and passes through this store's
     // journal.
     let history_size = manifest.files.get(HISTORY).ok_or_else(|| damaged("it has no history"))?.size;
@@ -195,7 +195,7 @@ fn read_rows(history: &Path) -> Result<Rows> {
     Err(too_many())
 }
 
-fn check_free_space(arrival: &Arrival, bytes: u64) -> Result<()> {
+fn check_free_space(arrival: &PendingSession, bytes: u64) -> Result<()> {
     match fs4::available_space(arrival.scratch()) {
         Ok(free) if free < bytes + SPARE_BYTES => Err(Error::limit(format!(
             "it needs {} MiB on the disk of the data folder, and {} MiB are free. Free some space",

@@ -14,7 +14,7 @@ pub fn lineage(store: &Store, session_id: &SessionId, path: &str, version: Optio
     // A cell that renamed the file counts as its creator only if no cell wrote it.
     let made = names.iter().rev().find(|it| it.cell_id.is_some() || it.provenance.is_some()).unwrap_or(&requested);
     let mut lineage = store.lineage(session_id, &made.path, Some(made.version))?;
-    let record = Record::new(requested.clone(), made.clone(), store.past(session_id)?);
+    let record = Record::new(requested.clone(), made.clone(), store.replay_history(session_id)?);
 
     let mut inputs: Vec<_> = lineage.inputs.iter().map(key).collect();
     inputs.sort();

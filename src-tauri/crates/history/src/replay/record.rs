@@ -9,7 +9,7 @@ use std::{
 use assay_protocol::{Artifact, CellId, Environment, Error, GenerationId, Result, SessionId};
 use assay_store::{
     Store,
-    reproductions::{Action, FileEvent, Past, Run},
+    reproductions::{Action, FileEvent, ReplayHistory, Run},
 };
 use assay_versions::dataflow::{self, Statement};
 
@@ -48,13 +48,13 @@ impl Record {
     pub fn read(store: &Store, session_id: &SessionId, path: &str, version: Option<u32>) -> Result<Self> {
         let requested = store.artifact(session_id, path, version)?;
         let artifact = store.version_as_written(session_id, &requested)?;
-        let mut past = store.past(session_id)?;
+        let mut past = store.replay_history(session_id)?;
         past.runs.truncate(writing_run(&artifact, &past.runs, &past.events)? + 1);
         Ok(Self::new(requested, artifact, past))
     }
 
-    pub(super) fn new(requested: Artifact, artifact: Artifact, past: Past) -> Self {
-        let Past { runs, events, environments } = past;
+    pub(super) fn new(requested: Artifact, artifact: Artifact, past: ReplayHistory) -> Self {
+        let ReplayHistory { runs, events, environments } = past;
         let mut statements = Vec::new();
         let mut statements_of = Vec::new();
         let mut run_of = Vec::new();

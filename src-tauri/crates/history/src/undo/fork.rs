@@ -48,7 +48,7 @@ pub fn fork(store: &Store, Fork { original, workspace, name, before }: Fork) -> 
         session.insert("created_at".to_owned(), Field::Integer(now()));
     }
 
-    let arrival = store.begin_arrival()?;
+    let arrival = store.begin_pending_session()?;
     let layout = store.layout();
     let id = arrival.session_id();
     move_paths(store, &mut rows, &original.id, &layout.workspace(id))?;

@@ -68,13 +68,13 @@ pub async fn list_stale(app: &App, params: ListInSession) -> Result<Page<Stale>>
     app.read(&params.session_id, move |store, id| {
         let outline = store.outline(id)?;
         let mut known = live.names.lock();
-        let analyse = |cell: &assay_store::Outlined| {
+        let analyse = |cell: &assay_store::OutlineEntry| {
             let names =
                 known.remove(&cell.cell_id).unwrap_or_else(|| Arc::new(dataflow::names(cell.language, &cell.code)));
             (cell.cell_id.clone(), names)
         };
         *known = outline.iter().map(analyse).collect::<HashMap<_, _>>();
-        let place = |cell: &assay_store::Outlined| dataflow::NotebookCell {
+        let place = |cell: &assay_store::OutlineEntry| dataflow::NotebookCell {
             language: cell.language,
             names: &known[&cell.cell_id],
             revision: cell.revision,

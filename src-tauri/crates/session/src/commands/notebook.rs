@@ -1,7 +1,7 @@
 //! Arranging the notebook.
 
 use assay_protocol::{Empty, Entry, EventKind, Page, Result, limits, params::*};
-use assay_store::{NewCell, Placed};
+use assay_store::{NewCell, PlacedEntry};
 
 use super::cells::show_progress;
 use crate::{App, live::LiveSession};
@@ -51,7 +51,7 @@ pub async fn restore_cell(app: &App, params: RestoreCell) -> Result<Entry> {
     Ok(announce_placed(&guard, app.shared.store.restore_cell(&guard.id, &params.cell_id, params.before.as_ref())?))
 }
 
-fn announce_placed(live: &LiveSession, placed: Placed) -> Entry {
+fn announce_placed(live: &LiveSession, placed: PlacedEntry) -> Entry {
     for entry in placed.shifted {
         announce(live, entry);
     }

@@ -6,5 +6,5 @@ use crate::App;
 
 pub async fn list_hits(app: &App, ListHits { query, limit, cursor, order }: ListHits) -> Result<Page<Hit>> {
     let page = PageRequest::new(limit, cursor.as_deref(), order)?;
-    app.shared.blocking(move |shared| shared.store.hits(&query, page)).await
+    app.shared.blocking(move |shared| shared.store.search(&query, page)).await
 }

@@ -33,7 +33,7 @@ pub async fn get_session(app: &App, params: InSession) -> Result<Session> {
 pub async fn list_sessions(app: &App, params: List) -> Result<Page<Session>> {
     // Nobody should wait for the files of a killed import to go.
     let shared = app.shared.clone();
-    app.shared.tasks.spawn_blocking(move || shared.store.clear_dead_arrivals());
+    app.shared.tasks.spawn_blocking(move || shared.store.remove_abandoned_sessions());
     app.shared.store.sessions(params.page()?)?.try_map(|row| Ok(app.record(row)))
 }
 
@@ -110,5 +110,5 @@ pub(super) fn with_cells(shared: &Shared, params: CreateSession, cells: Vec<Sour
         ImportedCell { cell, label: id, outputs, full_output }
     };
     let (new, cells) = (new_session(params)?, cells.into_iter().map(imported).collect());
-    shared.store.create_with_cells(&shared.store.begin_arrival()?, new, cells)
+    shared.store.create_with_cells(&shared.store.begin_pending_session()?, new, cells)
 }

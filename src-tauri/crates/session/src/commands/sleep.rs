@@ -57,10 +57,10 @@ pub async fn recover_kernel(app: &App, params: RecoverKernel) -> Result<Recovere
     if !since.is_empty() {
         let news =
             format!("The user restored the {language} variables from a checkpoint: what later cells set is gone.");
-        store.add_kernel_news(&guard.id, language, &news)?;
+        store.add_kernel_note(&guard.id, language, &news)?;
     }
     if let Some(news) = sleep::loss_news(language, &last.provenance.unsaved) {
-        store.add_kernel_news(&guard.id, language, &news)?;
+        store.add_kernel_note(&guard.id, language, &news)?;
     }
     // Running it again would end this kernel too.
     let mut fatal = store.attempts(&guard.id, PageRequest::ALL)?.items;

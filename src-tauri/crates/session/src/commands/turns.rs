@@ -117,5 +117,5 @@ pub async fn list_timeline(app: &App, params: ListInSession) -> Result<Page<Span
 }
 
 pub async fn get_sent(app: &App, params: GetSent) -> Result<Sent> {
-    app.read(&params.session_id, move |store, id| store.sent(id, &params.span_id)).await
+    app.read(&params.session_id, move |store, id| store.sent_request(id, &params.span_id)).await
 }

@@ -30,7 +30,7 @@ pub fn tell(guard: &SessionGuard, turn_id: &TurnId) -> Result<()> {
     }
     pick_up(&guard.shared);
     let store = &guard.shared.store;
-    let ended = store.untold_jobs(&guard.id)?;
+    let ended = store.unreported_jobs(&guard.id)?;
     if ended.is_empty() {
         return Ok(());
     }
@@ -38,5 +38,5 @@ pub fn tell(guard: &SessionGuard, turn_id: &TurnId) -> Result<()> {
     let more = ended.len().checked_sub(TOLD_JOBS + 1).map(|count| format!("And {} earlier ones.", count + 1));
     let text = format!("These jobs have ended. `check_job` gives a log.\n{lines}{}", more.unwrap_or_default());
     store.add_message(turn_id, &NewMessage::from(Speaker::Note, assay_agent::note(&text)))?;
-    store.set_jobs_told(&ended)
+    store.mark_jobs_reported(&ended)
 }

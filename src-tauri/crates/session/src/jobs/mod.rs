@@ -37,7 +37,7 @@ use crate::{
     app::{Shared, WeakApp},
 };
 
-type Followed = assay_store::jobs::Followed<Progress>;
+type Followed = assay_store::jobs::FollowedJob<Progress>;
 
 /// What all sessions' jobs share.
 #[derive(Default)]

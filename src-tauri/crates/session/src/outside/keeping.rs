@@ -65,7 +65,7 @@ impl Asked<'_> {
 
     pub async fn keep(&self, reply: Value, cited: Vec<Source>) -> Result<()> {
         let (id, tool, arguments) = (self.caller.guard.id.clone(), self.tool, self.arguments.clone());
-        let keep = move |shared: &Shared| shared.store.keep_retrieval(&id, (tool, &arguments), &reply, &cited);
+        let keep = move |shared: &Shared| shared.store.save_retrieval(&id, (tool, &arguments), &reply, &cited);
         self.caller.guard.shared.blocking(keep).await
     }
 

@@ -45,7 +45,7 @@ impl<'a> Sandbox<'a> {
         let project_id = live.row()?.project_id;
         let (scratch, _cache) = live
             .shared
-            .blocking(move |it| Ok((Arc::new(Scratch::new(&it.store)?), it.store.use_cache(&project_id)?)))
+            .blocking(move |it| Ok((Arc::new(Scratch::new(&it.store)?), it.store.lock_cache(&project_id)?)))
             .await?;
         let (workspace, gate) = (live.workspace()?.root().to_owned(), GrantedOnly::new(live)?);
         let workspaces = replay::workspaces(&live.shared.store, &live.id)?;

@@ -65,7 +65,7 @@ pub async fn restore(guard: &SessionGuard, language: Language, snapshot_id: Opti
     sweep(guard);
     let restored = guard.shared.store.last_snapshot(&guard.id, language)?;
     if let Some(news) = restored.and_then(|snapshot| loss_news(language, &snapshot.provenance.unsaved)) {
-        guard.shared.store.add_kernel_news(&guard.id, language, &news)?;
+        guard.shared.store.add_kernel_note(&guard.id, language, &news)?;
     }
     keep_lineage(guard, language)
 }

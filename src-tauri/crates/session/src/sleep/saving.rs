@@ -7,7 +7,7 @@ use std::{
 
 use assay_kernel::{Kernel, Weight};
 use assay_protocol::{Error, Language, Result, Transfer};
-use assay_store::snapshots::Provenance;
+use assay_store::snapshots::SnapshotOrigin;
 
 use super::{
     progress::Progress,
@@ -74,7 +74,7 @@ pub async fn save(
     let (weight, (omissions, chunks)) =
         progress.show(work).await?.ok_or_else(|| failed(Error::denied("You skipped it.")))?;
     let lineage = generation.lineage.lock().clone();
-    let provenance = Provenance { revision, lineage, runtime: runtime(kernel), unsaved: omissions.names };
+    let provenance = SnapshotOrigin { revision, lineage, runtime: runtime(kernel), unsaved: omissions.names };
     let store = &guard.shared.store;
     let added =
         guard.agent.kernels.unless_stopped(generation, || store.add_snapshot(&guard.id, language, &provenance, chunks));

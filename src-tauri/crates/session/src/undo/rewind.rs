@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use assay_history::undo::notes;
 use assay_protocol::{Error, GenerationId, Result, SnapshotId, Turn, TurnId};
-use assay_store::checkpoints::{EntryChange, KEPT, KeptVariables, Moment, Move};
+use assay_store::checkpoints::{EntryChange, KEPT, KeptVariables, Moment, VersionChange};
 use assay_versions::Rewound;
 
 use super::checkpoint::{announce, keep, save};
@@ -74,7 +74,7 @@ pub async fn revert_unattributed(guard: &SessionGuard, turn_id: &TurnId) -> Resu
 
 pub(super) async fn move_files(
     guard: &SessionGuard,
-    moves: Vec<Move>,
+    moves: Vec<VersionChange>,
     entries: Vec<EntryChange>,
     since: i64,
 ) -> Result<Rewound> {
@@ -137,7 +137,7 @@ async fn rewind(guard: &SessionGuard, turn: &Turn, is_redo: bool) -> Result<()> 
     let moves = if is_redo {
         entry_changes.iter_mut().for_each(|change| std::mem::swap(&mut change.before, &mut change.after));
         let undone = entries.iter().find_map(|entry| entry.moves.clone());
-        undone.into_iter().flatten().map(Move::reversed).collect()
+        undone.into_iter().flatten().map(VersionChange::reversed).collect()
     } else {
         unattributed.extend(store.unattributed_moves(&guard.id, turn_id)?.into_iter().map(|step| step.path));
         store.moves_back(&guard.id, turn_id)?
@@ -151,7 +151,7 @@ async fn rewind(guard: &SessionGuard, turn: &Turn, is_redo: bool) -> Result<()> 
     if unfinished.is_some() {
         rewound.moved.append(&mut rewound.in_place);
     }
-    let for_model = note_for_model(&store.said_by_user(turn_id)?, is_redo, languages, &notes);
+    let for_model = note_for_model(&store.user_text_of_turn(turn_id)?, is_redo, languages, &notes);
     announce(guard, store.finish_undo(key, &rewound.moved, &notes, &unattributed, &for_model)?);
     Ok(())
 }

@@ -12,18 +12,19 @@ use std::{
 use rusqlite::{Connection, OpenFlags, ffi, types::ValueRef};
 
 use super::{
-    listed,
+    list_backups,
     log::Log,
     salvage::{Salvaged, salvage},
 };
 use crate::{
     Layout,
+    error::{StoreError, StoreResult},
     flush::{flush_file, flush_folder},
     layout::entries,
     markers::{MADE, SUSPECT, beside, mark_suspect},
     migrations::FORMAT,
     now,
-    sql::{Done, Failure, Queries},
+    sql::Queries,
 };
 
 /// The ending of the salvaged ledger, until the damaged one has been moved away.
@@ -58,12 +59,12 @@ const STRUCTURED_COLUMNS: [&str; 22] = [
     "usage",
 ];
 
-fn damaged(what: &str) -> Failure {
+fn damaged(what: &str) -> StoreError {
     rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_CORRUPT), Some(what.to_owned())).into()
 }
 
 /// Reads every page, compares every index with its table, and checks every text.
-pub fn verify(ledger: &Connection) -> Done<()> {
+pub fn verify(ledger: &Connection) -> StoreResult<()> {
     if ledger.value::<String>("PRAGMA integrity_check(1)", [])?.as_deref() != Some("ok") {
         return Err(damaged("some of its pages are damaged"));
     }
@@ -89,7 +90,7 @@ pub(super) fn is_damaged_text(column: &str, text: &[u8]) -> bool {
 }
 
 /// Checks every page if the ledger was marked as suspect.
-pub fn verify_if_suspect(ledger: &Connection, database: &Path) -> Done<()> {
+pub fn verify_if_suspect(ledger: &Connection, database: &Path) -> StoreResult<()> {
     if beside(database, SUSPECT).exists() {
         verify(ledger)?;
         fs::remove_file(beside(database, SUSPECT))?;
@@ -115,13 +116,13 @@ pub(super) fn format_in_header(page: &[u8]) -> Option<usize> {
 }
 
 /// Checks that a ledger of format 0 really is new, before it is treated as such.
-pub fn check_new(ledger: &Connection, database: &Path) -> Done<()> {
+pub fn check_new(ledger: &Connection, database: &Path) -> StoreResult<()> {
     let has_tables = ledger.value::<bool>("SELECT 1 FROM sqlite_schema LIMIT 1", [])?.is_some();
     if has_tables || beside(database, MADE).exists() { Err(damaged("it has lost its format")) } else { Ok(()) }
 }
 
 /// Finds damage that SQLite would mistake for a new store or an empty log, and write over.
-pub fn check_files(layout: &Layout) -> Done<()> {
+pub fn check_files(layout: &Layout) -> StoreResult<()> {
     let database = layout.database();
     let length = start_of(&database, 512)?.len();
     if moving(layout).exists() || (length < 512 && (length > 0 || beside(&database, MADE).exists())) {
@@ -156,7 +157,7 @@ fn moving(layout: &Layout) -> PathBuf {
 /// Moves the ledger and its log to a folder in `store/damaged`. If rows were lost, the folder also gets the latest
 /// sound backup, and hard links to the stored files, which the new store is then free to prune. If the process is
 /// killed on the way, the next one carries on.
-pub fn set_aside(layout: &Layout) -> Done<()> {
+pub fn set_aside(layout: &Layout) -> StoreResult<()> {
     let database = layout.database();
     let folder = moving(layout);
     fs::create_dir_all(&folder)?;
@@ -175,18 +176,18 @@ pub fn set_aside(layout: &Layout) -> Done<()> {
     Ok(install_salvaged(layout)?)
 }
 
-fn write_salvaged(layout: &Layout, folder: &Path) -> Done<()> {
+fn write_salvaged(layout: &Layout, folder: &Path) -> StoreResult<()> {
     let draft = tempfile::TempPath::try_from_path(folder.join("salvage"))?;
     // Creating it empties what a killed process left.
     File::create(&draft)?;
     let find_backup = || {
-        if listed(folder).is_empty() {
+        if list_backups(folder).is_empty() {
             keep_backup(layout, folder)?;
         }
-        Ok(listed(folder).into_iter().next().map(|(_, path)| path))
+        Ok(list_backups(folder).into_iter().next().map(|(_, path)| path))
     };
     let salvaged = match salvage(layout, &draft, find_backup) {
-        Err(failure) if !failure.is_of_the_disk() => {
+        Err(failure) if !failure.is_environmental() => {
             tracing::error!(cause = %failure, "could not salvage the damaged store");
             File::create(&draft)?;
             find_backup()?;
@@ -216,10 +217,10 @@ pub fn install_salvaged(layout: &Layout) -> io::Result<()> {
 }
 
 /// Copies the newest sound backup into `folder`.
-fn keep_backup(layout: &Layout, folder: &Path) -> Done<()> {
+fn keep_backup(layout: &Layout, folder: &Path) -> StoreResult<()> {
     let database = layout.database();
     let log = Some(layout.write_ahead_log()).filter(|log| log.exists());
-    let mut candidates = listed(&layout.backups());
+    let mut candidates = list_backups(&layout.backups());
     // SQLite reads a log up to its first damage, so the ledger may be sound as it was at that moment.
     let age = |file: &PathBuf| Some(fs::metadata(file).ok()?.modified().ok()?.elapsed().unwrap_or_default());
     if let Some(age) = log.iter().chain([&database]).filter_map(age).min() {
@@ -234,7 +235,7 @@ fn keep_backup(layout: &Layout, folder: &Path) -> Done<()> {
         match copy_if_sound(&candidate, its_log, &draft) {
             Ok(true) => return Ok(fs::rename(draft, folder.join(format!("{made_at}-backup.db")))?),
             // A full disk is no reason to fall back on an older backup.
-            Err(failure) if failure.is_of_the_disk() && !is_ledger => return Err(failure),
+            Err(failure) if failure.is_environmental() && !is_ledger => return Err(failure),
             _ => {}
         }
     }
@@ -242,7 +243,7 @@ fn keep_backup(layout: &Layout, folder: &Path) -> Done<()> {
 }
 
 /// Copies a ledger to `draft` and folds its log in. Returns whether this release can restore the copy.
-fn copy_if_sound(file: &Path, log: Option<&Path>, draft: &Path) -> Done<bool> {
+fn copy_if_sound(file: &Path, log: Option<&Path>, draft: &Path) -> StoreResult<bool> {
     if file.exists() {
         fs::copy(file, draft)?;
     }

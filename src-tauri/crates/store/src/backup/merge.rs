@@ -3,10 +3,7 @@
 use assay_protocol::SessionId;
 use rusqlite::{Connection, params_from_iter, types::Value};
 
-use crate::{
-    sessions::delete_rows,
-    sql::{Done, Queries},
-};
+use crate::{error::StoreResult, sessions::delete_rows, sql::Queries};
 
 /// The tables of permissions. The user may have taken one back since the backup, so they are asked again.
 const NOT_RESTORED: &[&str] = &["grants", "unprotected"];
@@ -18,7 +15,7 @@ const SAME_PROJECT: &str = "ON CONFLICT DO UPDATE SET name = coalesce(name, excl
 
 /// Copies the rows of `backup` into `db`, which must have the same format. It first deletes from `backup` the sessions
 /// that `db` already has.
-pub fn merge(backup: &Connection, db: &Connection) -> Done<()> {
+pub fn merge(backup: &Connection, db: &Connection) -> StoreResult<()> {
     for id in db.all("SELECT id FROM sessions", [], |row| Ok(row.get::<_, SessionId>(0)?))? {
         delete_rows(backup, &id)?;
     }
@@ -29,7 +26,7 @@ pub fn merge(backup: &Connection, db: &Connection) -> Done<()> {
     let sql = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite_%'";
     let mut tables = db.all(sql, [], |row| Ok(row.get::<_, String>(0)?))?;
     tables.retain(|table| !NOT_RESTORED.contains(&table.as_str()));
-    let columns: Vec<_> = tables.iter().map(|table| moved_columns(db, table)).collect::<Done<_>>()?;
+    let columns: Vec<_> = tables.iter().map(|table| moved_columns(db, table)).collect::<StoreResult<_>>()?;
     for (table, columns) in tables.iter().zip(columns) {
         let marks = vec!["?"; columns.len()].join(", ");
         let on_conflict = if table == "projects" { SAME_PROJECT } else { "ON CONFLICT DO NOTHING" };
@@ -45,7 +42,7 @@ pub fn merge(backup: &Connection, db: &Connection) -> Done<()> {
 }
 
 /// Each column as an expression that gives its new value.
-fn moved_columns(db: &Connection, table: &str) -> Done<Vec<String>> {
+fn moved_columns(db: &Connection, table: &str) -> StoreResult<Vec<String>> {
     let sql = "SELECT name, type = 'INTEGER', (SELECT \"table\" FROM pragma_foreign_key_list(?1) WHERE \"from\" = name
             AND coalesce(\"to\", (SELECT name FROM pragma_table_info(\"table\") WHERE pk = seq + 1)) = 'key')
         FROM pragma_table_info(?1) ORDER BY cid";
@@ -60,6 +57,6 @@ fn moved_columns(db: &Connection, table: &str) -> Done<Vec<String>> {
     })
 }
 
-fn highest_key(db: &Connection, table: &str) -> Done<i64> {
+fn highest_key(db: &Connection, table: &str) -> StoreResult<i64> {
     Ok(db.value(&format!("SELECT max(key) FROM {table}"), [])?.unwrap_or(0))
 }

@@ -4,13 +4,10 @@ use std::fs::{self, File};
 
 use assay_protocol::SessionId;
 
-use super::listed;
+use super::list_backups;
 use crate::{
-    FileLock, Layout, Store,
-    connection::connect,
-    layout::entries,
-    sessions::delete_rows,
-    sql::{Done, transact},
+    FileLock, Layout, Store, connection::connect, error::StoreResult, layout::entries, sessions::delete_rows,
+    sql::transact,
 };
 
 impl Store {
@@ -29,18 +26,18 @@ pub(super) fn deleted_sessions(layout: &Layout) -> Vec<SessionId> {
     entries(&layout.deleted()).filter_map(|path| Some(path.file_name()?.to_str()?.into())).collect()
 }
 
-pub(super) fn purge(layout: &Layout) -> Done<()> {
+pub(super) fn purge(layout: &Layout) -> StoreResult<()> {
     let ids = deleted_sessions(layout);
     if ids.is_empty() {
         return Ok(());
     }
     let _lock = FileLock::exclusive(layout, "backup")?;
-    for (_, backup) in entries(&layout.damaged()).chain([layout.backups()]).flat_map(|folder| listed(&folder)) {
+    for (_, backup) in entries(&layout.damaged()).chain([layout.backups()]).flat_map(|folder| list_backups(&folder)) {
         let purge_one =
             || transact(&connect(&backup)?, "BEGIN IMMEDIATE", |db| ids.iter().try_for_each(|id| delete_rows(db, id)));
         // A damaged backup is never restored, and must not hold up the others.
         if let Err(failure) = purge_one()
-            && failure.is_of_the_disk()
+            && failure.is_environmental()
         {
             return Err(failure);
         }

@@ -11,17 +11,12 @@ use rusqlite::Connection;
 use super::{
     Occasion,
     damage::{self, UNDECIDED},
-    listed, make,
+    list_backups, make,
     merge::merge,
     purge::deleted_sessions,
 };
 use crate::{
-    FileLock, Store,
-    layout::entries,
-    migrations::migrate,
-    now,
-    sessions::delete_rows,
-    sql::{Done, Queries},
+    FileLock, Store, error::StoreResult, layout::entries, migrations::migrate, now, sessions::delete_rows, sql::Queries,
 };
 
 /// The id and name of the project for workspaces that have lost their sessions.
@@ -37,7 +32,9 @@ impl Store {
     pub fn status(&self) -> StoreStatus {
         let folder = self.undecided().pop();
         StoreStatus {
-            backup_made_at: listed(folder.as_ref().unwrap_or(&self.layout.backups())).first().map(|(time, _)| *time),
+            backup_made_at: list_backups(folder.as_ref().unwrap_or(&self.layout.backups()))
+                .first()
+                .map(|(time, _)| *time),
             set_aside: folder.map(|folder| folder.to_string_lossy().into_owned()),
         }
     }
@@ -45,7 +42,7 @@ impl Store {
     /// Adds the backup's sessions to those that were salvaged or made since.
     pub fn restore_backup(&self) -> Result<StoreStatus> {
         let status = self.decide("restore a backup to", |folder| {
-            let Some((_, backup)) = listed(folder).into_iter().next() else {
+            let Some((_, backup)) = list_backups(folder).into_iter().next() else {
                 return Err(Error::not_found("There is no sound backup to restore.").into());
             };
             // Upgrading changes a file, and the backup is to stay as it is.
@@ -84,8 +81,8 @@ impl Store {
     }
 
     /// Runs `act` on the newest damaged store that waits for a choice, and marks it as decided.
-    fn decide(&self, verb: &str, act: impl FnOnce(&Path) -> Done<()>) -> Result<StoreStatus> {
-        let decide = || -> Done<()> {
+    fn decide(&self, verb: &str, act: impl FnOnce(&Path) -> StoreResult<()>) -> Result<StoreStatus> {
+        let decide = || -> StoreResult<()> {
             let _lock = FileLock::exclusive(&self.layout, "restore")?;
             let mut waiting = self.undecided();
             let folder = waiting.pop().ok_or_else(|| Error::invalid("No damaged store is waiting for a choice."))?;
@@ -101,7 +98,7 @@ impl Store {
 
     /// Restores the blobs and workspace folders that the backup names. A copy that was deleted or pruned between the
     /// backup and the damage stays gone, and its version is marked so.
-    fn bring_back_files(&self, backup: &Connection, db: &Connection, folder: &Path) -> Done<()> {
+    fn bring_back_files(&self, backup: &Connection, db: &Connection, folder: &Path) -> StoreResult<()> {
         let texts = |sql| backup.all(sql, [], |row| Ok(row.get::<_, String>(0)?));
         for sha256 in texts("SELECT sha256 FROM blobs")? {
             let kept = folder.join("blobs").join(&sha256[..2]).join(&sha256);
@@ -120,14 +117,14 @@ impl Store {
 
     /// Gives a new session to each workspace that has files but no session. Their project is private, since that of the
     /// lost sessions may have been.
-    fn adopt_workspaces(&self, db: &Connection) -> Done<()> {
+    fn adopt_workspaces(&self, db: &Connection) -> StoreResult<()> {
         let names = entries(&self.layout.sessions()).filter_map(|path| Some(path.file_name()?.to_str()?.to_owned()));
         let mut ids: Vec<_> = names.filter(|id| uuid::Uuid::try_parse(id).is_ok()).map(SessionId::from).collect();
         ids.sort();
         for id in ids {
             let is_known = db.value::<bool>("SELECT 1 FROM sessions WHERE id = ?1", [&id])?.is_some();
             let Some(file) = entries(&self.layout.workspace(&id)).min() else { continue };
-            if is_known || self.is_arriving(&id) {
+            if is_known || self.is_pending_session(&id) {
                 continue;
             }
             let (project_id, project) = RECOVERED;

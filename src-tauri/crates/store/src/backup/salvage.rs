@@ -14,8 +14,9 @@ use self::{pages::Pages, repair::Repair, tables::Table};
 use super::damage::format_in_header;
 use crate::{
     Layout,
+    error::StoreResult,
     migrations::{FORMAT, migrate_to},
-    sql::{Done, transact},
+    sql::transact,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,8 +30,8 @@ pub(super) enum Salvaged {
 pub(super) fn salvage(
     layout: &Layout,
     target: &Path,
-    find_backup: impl FnOnce() -> Done<Option<PathBuf>>,
-) -> Done<Salvaged> {
+    find_backup: impl FnOnce() -> StoreResult<Option<PathBuf>>,
+) -> StoreResult<Salvaged> {
     let pages = Pages::open(layout)?;
     // The ledger keeps its format here, so that it is upgraded like any other when it is opened.
     let format = pages.read(1).and_then(|page| format_in_header(&page)).filter(|format| (1..=FORMAT).contains(format));

@@ -16,7 +16,7 @@ const OWN_TURNS: &str = "own (id) AS (SELECT ?2 UNION ALL
 
 /// A change of a file from one version to another. `None` means that the file does not exist.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Move {
+pub struct VersionChange {
     pub path: String,
     pub from: Option<u32>,
     pub to: Option<u32>,
@@ -41,7 +41,7 @@ pub struct EntryChange {
     pub after: Option<DirEntry>,
 }
 
-impl Move {
+impl VersionChange {
     pub fn reversed(self) -> Self {
         Self { path: self.path, from: self.to, to: self.from, from_mode: self.to_mode, to_mode: self.from_mode }
     }
@@ -50,18 +50,18 @@ impl Move {
 impl Store {
     /// The changes that revert what the turn and its children are known to have done to files. If somebody else changed
     /// a file in the middle of the turn, it goes back only to that change.
-    pub fn moves_back(&self, session_id: &SessionId, turn_id: &TurnId) -> Result<Vec<Move>> {
+    pub fn moves_back(&self, session_id: &SessionId, turn_id: &TurnId) -> Result<Vec<VersionChange>> {
         self.moves(session_id, turn_id, false)
     }
 
     /// Like `moves_back`, for the files that the turn may or may not have changed. Sorted by path.
-    pub fn unattributed_moves(&self, session_id: &SessionId, turn_id: &TurnId) -> Result<Vec<Move>> {
+    pub fn unattributed_moves(&self, session_id: &SessionId, turn_id: &TurnId) -> Result<Vec<VersionChange>> {
         let mut moves = self.moves(session_id, turn_id, true)?;
         moves.retain(|step| (step.from, step.from_mode) != (step.to, step.to_mode));
         Ok(moves)
     }
 
-    fn moves(&self, session_id: &SessionId, turn_id: &TurnId, is_unsure: bool) -> Result<Vec<Move>> {
+    fn moves(&self, session_id: &SessionId, turn_id: &TurnId, is_unsure: bool) -> Result<Vec<VersionChange>> {
         let sql = format!(
             "WITH {OWN_TURNS},
             last AS (SELECT path, max(key) AS key FROM file_events WHERE turn_id IN own AND action != 'read'
@@ -78,7 +78,7 @@ impl Store {
         self.read(|db| {
             db.all(&sql, (session_id, turn_id, is_unsure), |row| {
                 let (path, from, to, from_mode, to_mode) = row.try_into()?;
-                Ok(Move { path, from, to, from_mode, to_mode })
+                Ok(VersionChange { path, from, to, from_mode, to_mode })
             })
         })
     }
@@ -103,7 +103,7 @@ impl Store {
         let sql = format!("WITH {OWN_TURNS} SELECT * FROM entry_changes WHERE turn_id IN own ORDER BY key");
         let steps = self.read(|db| {
             db.all(&sql, (session_id, turn_id), |row| {
-                Ok(EntryChange { path: row.get("path")?, before: row.json("old")?, after: row.json("new")? })
+                Ok(EntryChange { path: row.get("path")?, before: row.get_json("old")?, after: row.get_json("new")? })
             })
         })?;
         let mut net = BTreeMap::<String, EntryChange>::new();

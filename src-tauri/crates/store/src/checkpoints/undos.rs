@@ -3,10 +3,12 @@
 use assay_protocol::{CellId, Result, SessionId, Turn, TurnId};
 use rusqlite::Row;
 
-use super::Move;
+use super::VersionChange;
 use crate::{
-    Store, now,
-    sql::{Columns, Json, Queries, missing},
+    Store,
+    error::not_found,
+    now,
+    sql::{Columns, Json, Queries},
     turns,
 };
 
@@ -19,7 +21,7 @@ pub struct UndoEntry {
     pub is_redo: bool,
     pub revision: u64,
     /// What it did to files. `None` if it did not finish.
-    pub moves: Option<Vec<Move>>,
+    pub moves: Option<Vec<VersionChange>>,
     pub created_at: i64,
 }
 
@@ -52,7 +54,7 @@ impl Store {
                 key: row.get("key")?,
                 is_redo: row.get("is_redo")?,
                 revision: row.get("revision")?,
-                moves: row.json("moves")?,
+                moves: row.get_json("moves")?,
                 created_at: row.get("created_at")?,
             })
         };
@@ -98,7 +100,7 @@ impl Store {
     pub fn finish_undo(
         &self,
         key: i64,
-        moves: &[Move],
+        moves: &[VersionChange],
         notes: &[String],
         unattributed: &[String],
         for_model: &str,
@@ -106,7 +108,7 @@ impl Store {
         self.write(|db| {
             let sql = "UPDATE undos SET moves = ?2 WHERE key = ?1 RETURNING session_id, turn_id, is_redo";
             let entry = db.first(sql, (key, Json(moves)), |row| Ok(<(SessionId, TurnId, bool)>::try_from(row)?))?;
-            let (session_id, turn_id, is_redo) = entry.ok_or_else(|| missing("undo", &key.to_string()))?;
+            let (session_id, turn_id, is_redo) = entry.ok_or_else(|| not_found("undo", &key.to_string()))?;
             let sql = "UPDATE turns SET undo = json_set(undo, '$.is_undone', json(?2), '$.notes', json(?3),
                 '$.unattributed', json(?4)) WHERE id = ?1";
             db.run(sql, (&turn_id, Json(!is_redo), Json(notes), Json(unattributed)))?;

@@ -2,7 +2,7 @@
 
 use assay_protocol::{CellId, Deletion, Result, SessionId, TurnId};
 
-use crate::{Store, checkpoints::Move, sql::Queries};
+use crate::{Store, checkpoints::VersionChange, sql::Queries};
 
 const LISTED_PATHS: usize = 100;
 
@@ -44,11 +44,17 @@ impl Store {
         session_id: &SessionId,
         cell_id: Option<&CellId>,
         turn_id: Option<&TurnId>,
-    ) -> Result<Vec<Move>> {
+    ) -> Result<Vec<VersionChange>> {
         let sql = format!("SELECT path, version, mode FROM ({MISSING_FILES}) WHERE cell_id = ?2 OR turn_id = ?3");
         self.read(|db| {
             db.all(&sql, (session_id, cell_id, turn_id), |row| {
-                Ok(Move { path: row.get(0)?, from: None, from_mode: None, to: row.get(1)?, to_mode: row.get(2)? })
+                Ok(VersionChange {
+                    path: row.get(0)?,
+                    from: None,
+                    from_mode: None,
+                    to: row.get(1)?,
+                    to_mode: row.get(2)?,
+                })
             })
         })
     }

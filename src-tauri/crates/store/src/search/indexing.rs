@@ -8,7 +8,8 @@ use rusqlite::{Connection, Row};
 use super::text::{self, PASSAGE_CHARACTERS};
 use crate::{
     Store,
-    sql::{Done, Queries, Word},
+    error::StoreResult,
+    sql::{EnumText, Queries},
 };
 
 /// How many rows are read at a time, so that a reading connection is never held for long.
@@ -44,7 +45,7 @@ struct StoredCell {
 }
 
 impl Store {
-    pub(super) fn update_index(&self, index: &mut Connection) -> Done<()> {
+    pub(super) fn update_index(&self, index: &mut Connection) -> StoreResult<()> {
         let sql = "SELECT id, name,
                 (SELECT coalesce(max(key), 0) FROM messages WHERE agent_id = sessions.id),
                 (SELECT coalesce(max(key), 0) FROM cells WHERE session_id = sessions.id), created_at FROM sessions";
@@ -76,7 +77,7 @@ impl Store {
     }
 
     /// Indexes the messages after the key `after`, and returns the key of the last.
-    fn index_messages(&self, index: &Connection, session_id: &SessionId, mut after: i64) -> Done<i64> {
+    fn index_messages(&self, index: &Connection, session_id: &SessionId, mut after: i64) -> StoreResult<i64> {
         let sql = "SELECT key, created_at, turn_id, role = 'user',
                 iif(role IN ('user', 'assistant'), substr(content, 1, ?4), '')
             FROM messages WHERE agent_id = ?1 AND key > ?2 ORDER BY key LIMIT ?3";
@@ -96,7 +97,7 @@ impl Store {
     }
 
     /// Indexes the cells after the key `after`, and returns the key of the last.
-    fn index_cells(&self, index: &Connection, session_id: &SessionId, mut after: i64) -> Done<i64> {
+    fn index_cells(&self, index: &Connection, session_id: &SessionId, mut after: i64) -> StoreResult<i64> {
         let sql = "SELECT * FROM cells WHERE session_id = ?1 AND key > ?2 ORDER BY key LIMIT ?3";
         loop {
             let batch = self.read(|db| db.all(sql, (session_id, after, BATCH), stored_cell))?;
@@ -115,7 +116,7 @@ impl Store {
     }
 
     /// Indexes the outputs of the cells that had not finished when their code was indexed.
-    fn index_late_outputs(&self, index: &Connection) -> Done<()> {
+    fn index_late_outputs(&self, index: &Connection) -> StoreResult<()> {
         let waiting: Vec<(CellId, SessionId)> = index.all("SELECT * FROM waiting", [], |row| Ok(row.try_into()?))?;
         for (cell_id, session_id) in waiting {
             let sql = "SELECT * FROM cells WHERE id = ?1 AND status IS NOT NULL";
@@ -136,7 +137,7 @@ impl Store {
 }
 
 /// Removes a session from the index.
-pub fn forget(index: &Connection, session_id: &SessionId) -> Done<()> {
+pub fn forget(index: &Connection, session_id: &SessionId) -> StoreResult<()> {
     let from = |table| index.run(&format!("DELETE FROM {table} WHERE session_id = ?1"), [session_id]);
     from("marks")?;
     from("waiting")?;
@@ -148,7 +149,7 @@ pub fn forget(index: &Connection, session_id: &SessionId) -> Done<()> {
     Ok(())
 }
 
-fn add(index: &Connection, session_id: &SessionId, source: &Source, kind: HitKind, text: &str) -> Done<()> {
+fn add(index: &Connection, session_id: &SessionId, source: &Source, kind: HitKind, text: &str) -> StoreResult<()> {
     if text.trim().is_empty() {
         return Ok(());
     }
@@ -156,25 +157,27 @@ fn add(index: &Connection, session_id: &SessionId, source: &Source, kind: HitKin
     let text = composed.as_str();
     // A cell that was run ten times is found once.
     if let Some(earlier) = &source.replaces {
-        index
-            .run("DELETE FROM passages WHERE cell_id = ?1 AND kind = ?2 AND text = ?3", (earlier, Word(kind), text))?;
+        index.run(
+            "DELETE FROM passages WHERE cell_id = ?1 AND kind = ?2 AND text = ?3",
+            (earlier, EnumText(kind), text),
+        )?;
     }
     let first = source.created_at.clamp(0, (i64::MAX >> PLACE_BITS) - 1) << PLACE_BITS;
     let sql = "SELECT max(place) + 1 FROM passages WHERE place >= ?1 AND place < ?2";
     let place = index.value(sql, [first, first + (1 << PLACE_BITS)])?.unwrap_or(first);
     index.run(
         "INSERT INTO passages (place, session_id, kind, turn_id, cell_id, text) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
-        (place, session_id, Word(kind), &source.turn_id, &source.cell_id, text),
+        (place, session_id, EnumText(kind), &source.turn_id, &source.cell_id, text),
     )?;
     index.run("INSERT INTO trigrams (rowid, text) VALUES (?1, ?2)", (index.last_insert_rowid(), text::folded(text)))?;
     Ok(())
 }
 
-fn mark(row: &Row) -> Done<(SessionId, Mark)> {
+fn mark(row: &Row) -> StoreResult<(SessionId, Mark)> {
     Ok((row.get(0)?, Mark { name: row.get(1)?, message_key: row.get(2)?, cell_key: row.get(3)? }))
 }
 
-fn stored_cell(row: &Row) -> Done<StoredCell> {
+fn stored_cell(row: &Row) -> StoreResult<StoredCell> {
     let outputs: Option<String> = row.get("outputs")?;
     let outputs_sha256: Option<String> = row.get("outputs_sha256")?;
     let may_run = row.get::<_, Option<String>>("status")?.is_none() && row.get::<_, String>("kind")? == "code";

@@ -12,14 +12,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Arrival, is_sha256,
+    PendingSession, is_sha256,
     schema::{self, CARRIED, LOCAL, Role, Table},
 };
 use crate::{
     Store,
-    blobs::{Spilled, has_content},
+    blobs::{LongText, has_content},
+    error::{StoreError, StoreResult, not_found},
     new_id,
-    sql::{Done, Failure, Queries, missing},
+    sql::Queries,
 };
 
 /// The value of one column.
@@ -52,7 +53,11 @@ impl Store {
             for table in schema::tables(db, tables.iter().copied())? {
                 rows.insert(table.name.to_owned(), db.all(&table.select, [session_id], |row| self.row(&table, row))?);
             }
-            if rows.get("sessions").is_none_or(Vec::is_empty) { Err(missing("session", session_id)) } else { Ok(rows) }
+            if rows.get("sessions").is_none_or(Vec::is_empty) {
+                Err(not_found("session", session_id))
+            } else {
+                Ok(rows)
+            }
         })
     }
 
@@ -76,7 +81,7 @@ impl Store {
     /// to move the files that are named by them.
     pub fn insert_rows(
         &self,
-        arrival: &Arrival,
+        pending: &PendingSession,
         project_id: &ProjectId,
         rows: &Rows,
         before_commit: impl FnOnce(&Ids) -> io::Result<()>,
@@ -88,7 +93,7 @@ impl Store {
             }
             db.pragma_update(None, "defer_foreign_keys", true)?;
             crate::projects::ensure(db, project_id)?;
-            let mut writer = RowWriter { store: self, db, arrival, project_id, ids: Ids::new(), keys: HashMap::new() };
+            let mut writer = RowWriter { store: self, db, pending, project_id, ids: Ids::new(), keys: HashMap::new() };
             writer.assign_ids_and_keys(&tables, rows)?;
             for table in &tables {
                 rows_of(rows, table).iter().try_for_each(|row| writer.insert(table, row))?;
@@ -108,11 +113,11 @@ impl Store {
         })
     }
 
-    fn row(&self, table: &Table, stored: &rusqlite::Row) -> Done<Row> {
+    fn row(&self, table: &Table, stored: &rusqlite::Row) -> StoreResult<Row> {
         let mut row = Row::new();
         for column in &table.columns {
             let field = match (&column.role, stored.get(column.name.as_str())?) {
-                (Role::LongText, _) => self.spilled_text(stored, &column.name)?.map(Field::Text),
+                (Role::LongText, _) => self.read_long_text(stored, &column.name)?.map(Field::Text),
                 (Role::LongTextHash, _) | (_, Sql::Null) => None,
                 (_, Sql::Integer(number)) => Some(Field::Integer(number)),
                 (_, Sql::Real(number)) => Some(Field::Real(number)),
@@ -129,7 +134,7 @@ impl Store {
 struct RowWriter<'a> {
     store: &'a Store,
     db: &'a Connection,
-    arrival: &'a Arrival<'a>,
+    pending: &'a PendingSession<'a>,
     project_id: &'a ProjectId,
     ids: Ids,
     /// Maps a table and an old key to the new key.
@@ -138,7 +143,7 @@ struct RowWriter<'a> {
 
 impl RowWriter<'_> {
     /// Chooses all new ids and keys before any row is written, since messages and tool calls refer to each other.
-    fn assign_ids_and_keys(&mut self, tables: &[Table], rows: &Rows) -> Done<()> {
+    fn assign_ids_and_keys(&mut self, tables: &[Table], rows: &Rows) -> StoreResult<()> {
         for table in tables {
             let has_key = table.columns.iter().any(|column| column.role == Role::Key(None));
             let highest = format!("SELECT max(key) FROM {}", table.name);
@@ -149,7 +154,7 @@ impl RowWriter<'_> {
                 }
                 if let Some(Field::Text(old)) = row.get("id") {
                     let new = match (table.name, old.split_once('_')) {
-                        ("sessions", _) => self.arrival.session_id().to_string(),
+                        ("sessions", _) => self.pending.session_id().to_string(),
                         ("entries", Some((_, label))) if is_label(label) => format!("{}_{label}", new_id()),
                         _ => new_id(),
                     };
@@ -161,14 +166,14 @@ impl RowWriter<'_> {
     }
 
     /// Whether the store has no other session.
-    fn is_only_session(&self) -> Done<bool> {
+    fn is_only_session(&self) -> StoreResult<bool> {
         Ok(self
             .db
-            .value::<bool>("SELECT 1 FROM sessions WHERE id != ?1 LIMIT 1", [self.arrival.session_id()])?
+            .value::<bool>("SELECT 1 FROM sessions WHERE id != ?1 LIMIT 1", [self.pending.session_id()])?
             .is_none())
     }
 
-    fn insert(&self, table: &Table, row: &Row) -> Done<()> {
+    fn insert(&self, table: &Table, row: &Row) -> StoreResult<()> {
         if let Some(name) = row.keys().find(|name| table.columns.iter().all(|column| column.name != **name)) {
             return Err(invalid(format!("{} has no column {name:.60}", table.name)));
         }
@@ -202,9 +207,9 @@ impl RowWriter<'_> {
                 }
                 (Role::Project, _) => self.project_id.to_string().into(),
                 (Role::LongText, Field::Text(text)) => {
-                    let text = Spilled::new(text.clone());
-                    self.arrival.expect_blob(text.sha256.as_deref())?;
-                    self.store.keep_blob(self.db, &text)?;
+                    let text = LongText::new(text.clone());
+                    self.pending.expect_blob(text.sha256.as_deref())?;
+                    self.store.save_blob(self.db, &text)?;
                     values.push((format!("{}_sha256", column.name), text.sha256.clone().into()));
                     text.inline().map(str::to_owned).into()
                 }
@@ -223,7 +228,7 @@ impl RowWriter<'_> {
         let marks = vec!["?"; names.len()].join(", ");
         let sql = format!("INSERT INTO {} (\"{}\") VALUES ({marks})", table.name, names.join("\", \""));
         match self.db.run(&sql, params_from_iter(values)) {
-            Err(Failure::Sql(error))
+            Err(StoreError::Sql(error))
                 if names.is_empty() || error.sqlite_error_code() == Some(ErrorCode::ConstraintViolation) =>
             {
                 Err(invalid(format!("a row of {} is wrong ({error})", table.name)))
@@ -233,11 +238,11 @@ impl RowWriter<'_> {
     }
 
     /// Moves a new blob into the store, if one is waiting.
-    fn take_blob(&self, sha256: &str) -> Done<()> {
-        let waiting = self.arrival.blobs().join(sha256);
+    fn take_blob(&self, sha256: &str) -> StoreResult<()> {
+        let waiting = self.pending.blobs().join(sha256);
         let place = self.store.layout.blob(sha256);
         if let Ok(file) = fs::metadata(&waiting) {
-            self.arrival.expect_blob(Some(sha256))?;
+            self.pending.expect_blob(Some(sha256))?;
             place.parent().map(fs::create_dir_all).transpose()?;
             if !has_content(&place, fs::File::open(&waiting)?) {
                 fs::rename(waiting, &place)?;
@@ -266,6 +271,6 @@ fn is_label(text: &str) -> bool {
     text.len() <= 64 && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
 }
 
-fn invalid(cause: String) -> Failure {
+fn invalid(cause: String) -> StoreError {
     Error::invalid(cause).into()
 }

@@ -2,8 +2,8 @@
 
 use assay_protocol::{EntryId, Output, Result};
 
-use super::Arrival;
-use crate::{NewCell, NewSession, SessionRow, Store, blobs::Spilled, cells, notebook::GAP, sql::Queries};
+use super::PendingSession;
+use crate::{NewCell, NewSession, SessionRow, Store, blobs::LongText, cells, notebook::GAP, sql::Queries};
 
 #[derive(Debug, Clone)]
 pub struct ImportedCell {
@@ -21,8 +21,13 @@ pub fn entry_label(entry_id: &EntryId) -> &str {
 
 impl Store {
     /// Makes a session that holds these cells. The session appears whole, or not at all.
-    pub fn create_with_cells(&self, arrival: &Arrival, new: NewSession, all: Vec<ImportedCell>) -> Result<SessionRow> {
-        let id = arrival.session_id();
+    pub fn create_with_cells(
+        &self,
+        pending: &PendingSession,
+        new: NewSession,
+        all: Vec<ImportedCell>,
+    ) -> Result<SessionRow> {
+        let id = pending.session_id();
         self.write(|db| {
             self.insert_session(db, id, &new)?;
             for (number, ImportedCell { cell, label, outputs, full_output }) in (1..).zip(all) {
@@ -36,9 +41,9 @@ impl Store {
                     path.parent().map(std::fs::create_dir_all).transpose()?;
                     std::fs::write(path, text)?;
                 }
-                let outputs = Spilled::new(serde_json::to_string(&outputs)?);
-                arrival.expect_blob(outputs.sha256.as_deref())?;
-                self.keep_blob(db, &outputs)?;
+                let outputs = LongText::new(serde_json::to_string(&outputs)?);
+                pending.expect_blob(outputs.sha256.as_deref())?;
+                self.save_blob(db, &outputs)?;
                 let sql = "UPDATE cells SET outputs = ?2, outputs_sha256 = ?3, has_full_output = ?4 WHERE id = ?1";
                 db.run(sql, (cell_id, outputs.inline(), &outputs.sha256, full_output.is_some()))?;
             }

@@ -2,7 +2,7 @@
 
 use rusqlite::Connection;
 
-use crate::sql::{Done, Queries};
+use crate::{error::StoreResult, sql::Queries};
 
 /// The tables that every copy of a session takes. Each comes after the one that owns its rows.
 pub const CARRIED: &[&str] = &[
@@ -96,7 +96,7 @@ pub enum Role {
 }
 
 /// Describes the tables with these names, from SQLite's own schema.
-pub fn tables(db: &Connection, names: impl IntoIterator<Item = &'static str>) -> Done<Vec<Table>> {
+pub fn tables(db: &Connection, names: impl IntoIterator<Item = &'static str>) -> StoreResult<Vec<Table>> {
     let mut tables: Vec<Table> = Vec::new();
     for name in names {
         let sql = "SELECT info.name, info.\"notnull\", foreign_key.\"table\", coalesce(foreign_key.\"to\",
@@ -156,7 +156,7 @@ mod tests {
         let present = store.read(|db| db.all(sql, [], |row| Ok(row.get::<_, String>(0)?))).unwrap();
         let mut listed = [CARRIED, LOCAL, LEFT_OUT].concat();
         listed.sort_unstable();
-        assert_eq!(present, listed, "give each table its place in one of the three lists");
+        assert_eq!(present, list_backups, "give each table its place in one of the three lists");
         store.read(|db| tables(db, [CARRIED, LOCAL].concat())).unwrap();
     }
 }

@@ -10,7 +10,7 @@ use rusqlite::types::Value;
 use super::pages::Pages;
 use crate::{
     backup::log::{PAGE_BYTES, word},
-    sql::Done,
+    error::StoreResult,
 };
 
 /// The first page starts with the header of the file.
@@ -57,7 +57,12 @@ impl Record {
 }
 
 /// Visits every record of the tree that can be read. On a damaged page, a record may come twice or be spurious.
-pub(super) fn walk(pages: &Pages, root: u32, kind: TreeKind, mut visit: impl FnMut(Record) -> Done<()>) -> Done<Walk> {
+pub(super) fn walk(
+    pages: &Pages,
+    root: u32,
+    kind: TreeKind,
+    mut visit: impl FnMut(Record) -> StoreResult<()>,
+) -> StoreResult<Walk> {
     let mut walk = Walk { is_complete: true, pages: HashSet::new() };
     let mut waiting = vec![root];
     while let Some(number) = waiting.pop() {

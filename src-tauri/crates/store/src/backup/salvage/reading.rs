@@ -9,7 +9,7 @@ use super::{
     pages::Pages,
     tables::{Column, Row, Table, find_row, only},
 };
-use crate::{backup::damage::is_damaged_text, sql::Done};
+use crate::{backup::damage::is_damaged_text, error::StoreResult};
 
 /// The tables that get no rows from pages outside any tree, because their records look like those of an index. Blobs
 /// are found again from the rows that name them.
@@ -35,7 +35,7 @@ struct Reader<'a> {
     fragments: HashMap<&'a str, Vec<Row>>,
 }
 
-pub(super) fn copy_rows<'a>(pages: &'a Pages, db: &'a Connection, tables: &'a [Table]) -> Done<Vec<Gap<'a>>> {
+pub(super) fn copy_rows<'a>(pages: &'a Pages, db: &'a Connection, tables: &'a [Table]) -> StoreResult<Vec<Gap<'a>>> {
     let mut reader =
         Reader { pages, db, roots: HashMap::new(), claimed: pages.free_pages(), fragments: HashMap::new() };
     reader.read_schema()?;
@@ -57,13 +57,13 @@ pub(super) fn copy_rows<'a>(pages: &'a Pages, db: &'a Connection, tables: &'a [T
         reader.try_usual_root(table)?;
     }
     reader.copy_loose_pages(&doubtful)?;
-    let mut gaps = doubtful.into_iter().map(|table| reader.gap(table)).collect::<Done<Vec<_>>>()?;
+    let mut gaps = doubtful.into_iter().map(|table| reader.gap(table)).collect::<StoreResult<Vec<_>>>()?;
     gaps.retain(|gap| !gap.is_known_in_full || !gap.rows.is_empty());
     Ok(gaps)
 }
 
 impl<'a> Reader<'a> {
-    fn read_schema(&mut self) -> Done<()> {
+    fn read_schema(&mut self) -> StoreResult<()> {
         let mut note_root = |record: Record| {
             if let [Value::Text(kind), Value::Text(name), Value::Text(_), Value::Integer(root), ..] = &record.values[..]
                 && record.length == 5
@@ -84,7 +84,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Copies a table's rows, and returns whether all of them could be read.
-    fn copy_table(&mut self, table: &'a Table) -> Done<bool> {
+    fn copy_table(&mut self, table: &'a Table) -> StoreResult<bool> {
         let Some(&root) = self.roots.get(&table.name) else { return Ok(false) };
         let mut took_all = true;
         let walk = btree::walk(self.pages, root, table.kind, |record| {
@@ -95,7 +95,7 @@ impl<'a> Reader<'a> {
         Ok(walk.is_complete && took_all)
     }
 
-    fn copy_record(&mut self, table: &'a Table, mut record: Record) -> Done<bool> {
+    fn copy_record(&mut self, table: &'a Table, mut record: Record) -> StoreResult<bool> {
         if !table.fits(&record) {
             return Ok(false);
         }
@@ -113,7 +113,7 @@ impl<'a> Reader<'a> {
 
     /// Looks for a table that the schema has lost at the page where it usually starts. Some tables have records of the
     /// same form, and this tells them apart.
-    fn try_usual_root(&mut self, table: &'a Table) -> Done<()> {
+    fn try_usual_root(&mut self, table: &'a Table) -> StoreResult<()> {
         if self.roots.contains_key(&table.name) {
             return Ok(());
         }
@@ -130,7 +130,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Copies the records of each page that no tree leads to, into the table that they fit.
-    fn copy_loose_pages(&mut self, doubtful: &[&'a Table]) -> Done<()> {
+    fn copy_loose_pages(&mut self, doubtful: &[&'a Table]) -> StoreResult<()> {
         let mut ambiguous = Vec::new();
         for number in 2..=self.pages.count {
             if !self.claimed.contains(&number) && !self.copy_loose_page(number, doubtful, false)? {
@@ -142,7 +142,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Returns false, and copies nothing, if several tables fit and `may_choose` is false.
-    fn copy_loose_page(&mut self, number: u32, doubtful: &[&'a Table], may_choose: bool) -> Done<bool> {
+    fn copy_loose_page(&mut self, number: u32, doubtful: &[&'a Table], may_choose: bool) -> StoreResult<bool> {
         let Some(node) = btree::sound_node(self.pages, number) else { return Ok(true) };
         let Some(first) = node.records.first() else { return Ok(true) };
         let fits = |table: &&Table| {
@@ -165,7 +165,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Scores a record as a row of this table: the references that lead to a row, less those that do not.
-    fn resolved_references(&self, table: &Table, record: &Record) -> Done<i32> {
+    fn resolved_references(&self, table: &Table, record: &Record) -> StoreResult<i32> {
         let row = table.row_of(record.clone());
         let mut score = 0;
         for key in &table.foreign_keys {
@@ -180,9 +180,9 @@ impl<'a> Reader<'a> {
 
     /// Finds a table's missing rows. An index repeats some columns of every row, so it shows which are missing, and a
     /// part of each.
-    fn gap(&mut self, table: &'a Table) -> Done<Gap<'a>> {
+    fn gap(&mut self, table: &'a Table) -> StoreResult<Gap<'a>> {
         let mut missing: BTreeMap<String, Row> = BTreeMap::new();
-        let mut note = |row: Row| -> Done<()> {
+        let mut note = |row: Row| -> StoreResult<()> {
             if let Some(key) = only(&row, &table.tree_key)
                 && find_row(self.db, &table.name, &key)?.is_none()
             {

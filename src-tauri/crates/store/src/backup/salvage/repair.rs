@@ -7,10 +7,7 @@ use super::{
     reading::Gap,
     tables::{ForeignKey, Row, Table, find_row, named_values, only},
 };
-use crate::{
-    Layout, now,
-    sql::{Done, Queries},
-};
+use crate::{Layout, error::StoreResult, now, sql::Queries};
 
 /// The tables whose rows are taken from a backup only if there is a sign that they still existed, since they may have
 /// been deleted on purpose.
@@ -42,7 +39,7 @@ pub(super) struct Repair<'a> {
 }
 
 impl Repair<'_> {
-    pub fn fill(&self, gaps: &[Gap]) -> Done<()> {
+    pub fn fill(&self, gaps: &[Gap]) -> StoreResult<()> {
         for gap in gaps {
             gap.rows.iter().try_for_each(|known| self.supply(gap.table, known, &Row::new()).map(drop))?;
         }
@@ -65,7 +62,7 @@ impl Repair<'_> {
     }
 
     /// Inserts a row that is known to have existed. `guessed` has values that are only likely.
-    fn supply(&self, table: &Table, known: &Row, guessed: &Row) -> Done<bool> {
+    fn supply(&self, table: &Table, known: &Row, guessed: &Row) -> StoreResult<bool> {
         if let Some(mut row) = self.in_backup(table, known)? {
             row.extend(known.clone());
             if table.insert(self.db, &row)? {
@@ -129,7 +126,7 @@ impl Repair<'_> {
 
     /// Finds a row in the backup. It uses columns that never change, if they are known, since a backup may number its
     /// rows differently.
-    fn in_backup(&self, table: &Table, known: &Row) -> Done<Option<Row>> {
+    fn in_backup(&self, table: &Table, known: &Row) -> StoreResult<Option<Row>> {
         let Some(backup) = &self.backup else { return Ok(None) };
         let unique = table.indexes.iter().filter(|index| !index.is_partial && !index.unique.is_empty());
         let identity = only(known, &["id".to_owned()])
@@ -141,7 +138,7 @@ impl Repair<'_> {
 
     /// Copies a whole table from the backup. Rows of sessions that the ledger lacks are deleted later, with the other
     /// broken references.
-    fn copy_from_backup(&self, table: &Table) -> Done<()> {
+    fn copy_from_backup(&self, table: &Table) -> StoreResult<()> {
         let Some(backup) = &self.backup else { return Ok(()) };
         let has_sessions = self.db.value::<bool>("SELECT 1 FROM sessions LIMIT 1", [])?.is_some();
         if !has_sessions || ONLY_IF_KNOWN.contains(&table.name.as_str()) {
@@ -153,7 +150,7 @@ impl Repair<'_> {
 
     /// Inserts the missing rows that other rows refer to. Returns whether it added any, since those may refer to
     /// further missing ones.
-    fn supply_parents(&self) -> Done<bool> {
+    fn supply_parents(&self) -> StoreResult<bool> {
         let mut has_added = false;
         for (table, key) in self.foreign_keys() {
             let Some(parent) = self.tables.iter().find(|parent| parent.name == key.parent) else { continue };
@@ -177,7 +174,7 @@ impl Repair<'_> {
     }
 
     /// Clears or deletes what still refers to a missing row. Returns whether it changed any row.
-    fn drop_broken_references(&self) -> Done<bool> {
+    fn drop_broken_references(&self) -> StoreResult<bool> {
         let mut changed = 0;
         for (table, key) in self.foreign_keys() {
             let is_optional = |name: &str| table.column(name).is_some_and(|column| !column.is_not_null);

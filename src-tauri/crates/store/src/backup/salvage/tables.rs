@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use rusqlite::{Connection, ErrorCode, params_from_iter, types::Value};
 
 use super::btree::{Record, TreeKind};
-use crate::sql::{Done, Failure, Queries};
+use crate::{
+    error::{StoreError, StoreResult},
+    sql::Queries,
+};
 
 /// Some or all of a row's values, by column.
 pub(super) type Row = BTreeMap<String, Value>;
@@ -64,7 +67,7 @@ impl Column {
 }
 
 impl Table {
-    pub fn all(db: &Connection) -> Done<Vec<Self>> {
+    pub fn all(db: &Connection) -> StoreResult<Vec<Self>> {
         let sql = "SELECT name, rootpage, (SELECT wr FROM pragma_table_list(entry.name)) FROM sqlite_schema AS entry
             WHERE type = 'table' AND name NOT LIKE 'sqlite_%'";
         let listed: Vec<(String, u32, bool)> = db.all(sql, [], |row| Ok(row.try_into()?))?;
@@ -74,7 +77,7 @@ impl Table {
             .collect()
     }
 
-    fn describe(db: &Connection, name: String, usual_root: u32, is_without_rowid: bool) -> Done<Self> {
+    fn describe(db: &Connection, name: String, usual_root: u32, is_without_rowid: bool) -> StoreResult<Self> {
         let sql = "SELECT name, type, \"notnull\", dflt_value IS NOT NULL, pk FROM pragma_table_info(?1)
             ORDER BY iif(?2 AND pk > 0, pk - 1000, cid)";
         let columns = db.all(sql, (&name, is_without_rowid), |row| {
@@ -117,26 +120,26 @@ impl Table {
     }
 
     /// Inserts a row. Returns false if it is there already, or breaks a constraint.
-    pub fn insert(&self, db: &Connection, row: &Row) -> Done<bool> {
+    pub fn insert(&self, db: &Connection, row: &Row) -> StoreResult<bool> {
         let names: Vec<&str> = row.keys().map(String::as_str).collect();
         let marks = vec!["?"; names.len()].join(", ");
         let sql = format!("INSERT OR IGNORE INTO {} (\"{}\") VALUES ({marks})", self.name, names.join("\", \""));
         let is_refusal = |code| matches!(code, ErrorCode::ConstraintViolation | ErrorCode::TypeMismatch);
         match db.run(&sql, params_from_iter(row.values())) {
-            Err(Failure::Sql(error)) if error.sqlite_error_code().is_some_and(is_refusal) => Ok(false),
+            Err(StoreError::Sql(error)) if error.sqlite_error_code().is_some_and(is_refusal) => Ok(false),
             inserted => Ok(inserted? > 0),
         }
     }
 }
 
 /// The row that has these values, in the new ledger or in a backup.
-pub(super) fn find_row(db: &Connection, table: &str, values: &Row) -> Done<Option<Row>> {
+pub(super) fn find_row(db: &Connection, table: &str, values: &Row) -> StoreResult<Option<Row>> {
     let conditions: Vec<String> = values.keys().map(|name| format!("{table}.\"{name}\" IS ?")).collect();
     let sql = format!("SELECT * FROM {table} WHERE {} LIMIT 1", conditions.join(" AND "));
     db.first(&sql, params_from_iter(values.values()), named_values)
 }
 
-pub(super) fn named_values(row: &rusqlite::Row) -> Done<Row> {
+pub(super) fn named_values(row: &rusqlite::Row) -> StoreResult<Row> {
     let statement: &rusqlite::Statement = row.as_ref();
     let names = statement.column_names();
     names.into_iter().enumerate().map(|(index, name)| Ok((name.to_owned(), row.get(index)?))).collect()
@@ -147,7 +150,7 @@ pub(super) fn only(row: &Row, columns: &[String]) -> Option<Row> {
     columns.iter().map(|name| Some((name.clone(), row.get(name)?.clone()))).collect()
 }
 
-fn foreign_keys(db: &Connection, table: &str) -> Done<Vec<ForeignKey>> {
+fn foreign_keys(db: &Connection, table: &str) -> StoreResult<Vec<ForeignKey>> {
     let sql = "SELECT seq, \"table\", \"from\",
             coalesce(\"to\", (SELECT name FROM pragma_table_info(\"table\") WHERE pk = seq + 1)), on_delete = 'CASCADE'
         FROM pragma_foreign_key_list(?1) ORDER BY id, seq";

@@ -15,19 +15,20 @@ use assay_protocol::{Result, SessionId};
 use super::is_sha256;
 use crate::{
     Store,
-    sql::{Done, Failure, Queries},
+    error::{StoreError, StoreResult},
+    sql::Queries,
 };
 
 /// A new session's id and temporary files. Dropping it removes all its files, unless its rows were committed.
-pub struct Arrival<'a> {
+pub struct PendingSession<'a> {
     store: &'a Store,
     id: SessionId,
     _lock: File,
 }
 
 impl Store {
-    pub fn begin_arrival(&self) -> Result<Arrival<'_>> {
-        self.clear_dead_arrivals();
+    pub fn begin_pending_session(&self) -> Result<PendingSession<'_>> {
+        self.remove_abandoned_sessions();
         let id = SessionId::generate();
         // This is in a transaction so that nobody finds the file before it is locked.
         let lock = self.write(|_| {
@@ -36,26 +37,26 @@ impl Store {
             lock.lock()?;
             Ok(lock)
         })?;
-        let arrival = Arrival { store: self, id, _lock: lock };
-        fs::create_dir_all(arrival.blobs())
-            .map_err(|error| Failure::from(error).explain("save to", &arrival.blobs()))?;
-        Ok(arrival)
+        let pending = PendingSession { store: self, id, _lock: lock };
+        fs::create_dir_all(pending.blobs())
+            .map_err(|error| StoreError::from(error).explain("save to", &pending.blobs()))?;
+        Ok(pending)
     }
 
     /// Removes what killed processes left of the sessions that they were importing or forking.
-    pub fn clear_dead_arrivals(&self) {
+    pub fn remove_abandoned_sessions(&self) {
         for entry in fs::read_dir(self.pending_folder()).into_iter().flatten().flatten() {
             let name = entry.file_name();
             let id = name.to_str().and_then(|name| name.strip_suffix(".lock"));
             let Some(id) = id.filter(|id| uuid::Uuid::try_parse(id).is_ok()) else { continue };
             let take = || File::options().write(true).open(entry.path()).ok().filter(|lock| lock.try_lock().is_ok());
             if let Ok(Some(lock)) = self.write(|_| Ok(take())) {
-                drop(Arrival { store: self, id: id.into(), _lock: lock });
+                drop(PendingSession { store: self, id: id.into(), _lock: lock });
             }
         }
     }
 
-    pub(crate) fn is_arriving(&self, id: &SessionId) -> bool {
+    pub(crate) fn is_pending_session(&self, id: &SessionId) -> bool {
         self.pending_folder().join(format!("{id}.lock")).exists()
     }
 
@@ -64,7 +65,7 @@ impl Store {
     }
 }
 
-impl Arrival<'_> {
+impl PendingSession<'_> {
     pub fn session_id(&self) -> &SessionId {
         &self.id
     }
@@ -85,7 +86,7 @@ impl Arrival<'_> {
     }
 
     /// Returns whether the session was committed. If not, it removes the blobs that were added for it.
-    fn drop_stray_blobs(&self, db: &rusqlite::Connection) -> Done<bool> {
+    fn drop_stray_blobs(&self, db: &rusqlite::Connection) -> StoreResult<bool> {
         let has = |sql, key: &str| db.value::<bool>(sql, [key]).map(|found| found.is_some());
         if has("SELECT 1 FROM sessions WHERE id = ?1", &self.id)? {
             return Ok(true);
@@ -102,7 +103,7 @@ impl Arrival<'_> {
     }
 }
 
-impl Drop for Arrival<'_> {
+impl Drop for PendingSession<'_> {
     fn drop(&mut self) {
         let Ok(is_committed) = self.store.write(|db| self.drop_stray_blobs(db)) else { return };
         let clear = || {
