@@ -88,7 +88,8 @@ impl Store {
         self.write(|db| {
             let highest = "SELECT max(
                 coalesce((SELECT max(state_revision) FROM attempts WHERE session_id = ?1), 0),
-                coalesce((SELECT max(state_revision) FROM cells WHERE session_id = ?1 AND state_revision IS NOT NULL), 0))";
+                coalesce((SELECT max(state_revision) FROM cells WHERE session_id = ?1
+                    AND state_revision IS NOT NULL), 0))";
             let revision = db.value::<u64>(highest, [new.session_id])?.unwrap_or(0) + 1;
             db.run(
                 "INSERT INTO attempts (session_id, state_revision, cell_id, generation_id, follows, started_at)

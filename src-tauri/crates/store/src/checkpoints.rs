@@ -20,8 +20,10 @@ pub const KEPT: usize = 20;
 
 /// The SQL condition that undo needs a row of `versions`. That is so if it was the file's latest at a checkpoint or
 /// when that checkpoint's turn was undone, or if the user may have written it.
-pub(crate) const NEEDED: &str = "(EXISTS (SELECT 1 FROM file_events AS event WHERE event.session_id = versions.session_id
-    AND event.path = versions.path AND event.version = versions.version AND event.is_unsure) OR EXISTS (SELECT 1 FROM checkpoints LEFT JOIN undos USING (turn_id)
+pub(crate) const NEEDED: &str = "(EXISTS (SELECT 1 FROM file_events AS event
+        WHERE event.session_id = versions.session_id AND event.path = versions.path
+        AND event.version = versions.version AND event.is_unsure)
+    OR EXISTS (SELECT 1 FROM checkpoints LEFT JOIN undos USING (turn_id)
     JOIN (SELECT 0 AS at_undo UNION ALL SELECT 1) WHERE checkpoints.session_id = versions.session_id
     AND versions.created_at <= iif(at_undo, undos.created_at, checkpoints.created_at)
     AND NOT EXISTS (SELECT 1 FROM versions AS next WHERE next.session_id = versions.session_id

@@ -55,7 +55,8 @@ impl Store {
     fn delete_in_batches(&self, id: &SessionId) -> Result<()> {
         for (table, condition) in BULKY_ROWS {
             let sql = format!(
-                "DELETE FROM {table} WHERE key IN (SELECT key FROM {table} WHERE {condition} ORDER BY key DESC LIMIT ?2)"
+                "DELETE FROM {table} WHERE key IN (SELECT key FROM {table} WHERE {condition}
+                 ORDER BY key DESC LIMIT ?2)"
             );
             let mut batch = BATCH_ROWS;
             loop {

@@ -25,7 +25,8 @@ impl Store {
             let find = || db.first(&same, (EnumText(kind), target, session_id, project_id), grant_row);
             if find()?.is_none() {
                 db.run(
-                    "INSERT INTO grants (id, kind, target, session_id, project_id, created_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
+                    "INSERT INTO grants (id, kind, target, session_id, project_id, created_at)
+                     VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
                     (GrantId::generate(), EnumText(kind), target, session_id, project_id, now()),
                 )?;
             }
@@ -47,7 +48,8 @@ impl Store {
     /// The targets of this kind that are granted to the session, to its project or to all.
     pub fn granted(&self, session_id: &SessionId, kind: PermissionKind) -> Result<Vec<String>> {
         let sql = "SELECT DISTINCT target FROM grants, sessions WHERE sessions.id = ?1 AND kind = ?2
-            AND coalesce(session_id, ?1) = ?1 AND coalesce(grants.project_id, sessions.project_id) = sessions.project_id";
+            AND coalesce(session_id, ?1) = ?1
+            AND coalesce(grants.project_id, sessions.project_id) = sessions.project_id";
         self.read(|db| db.all(sql, (session_id, EnumText(kind)), |row| Ok(row.get(0)?)))
     }
 }

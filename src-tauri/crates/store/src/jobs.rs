@@ -43,9 +43,20 @@ impl Store {
         self.write(|db| {
             let Job { job_id, turn_id, compute, name, submitted_at, script, .. } = job;
             db.run(
-                "INSERT INTO jobs (id, session_id, turn_id, compute, name, created_at, script, resources, inputs, outputs,
-                 state) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, 'queued')",
-                (job_id, session_id, turn_id, compute, name, submitted_at, script, Json(&job.resources), Json(&job.inputs), Json(&job.outputs)),
+                "INSERT INTO jobs (id, session_id, turn_id, compute, name, created_at, script, resources,
+                 inputs, outputs, state) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, 'queued')",
+                (
+                    job_id,
+                    session_id,
+                    turn_id,
+                    compute,
+                    name,
+                    submitted_at,
+                    script,
+                    Json(&job.resources),
+                    Json(&job.inputs),
+                    Json(&job.outputs),
+                ),
             )?;
             let sql = "INSERT INTO followed_jobs (job_id, place, progress) VALUES (?1, ?2, ?3)";
             db.run(sql, (job_id, Json(place), Json(progress))).map(drop)

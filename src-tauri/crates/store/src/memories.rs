@@ -34,20 +34,23 @@ impl Store {
         }
         self.write(|db| {
             projects::find(db, project_id)?;
-            let find = || db.first(&format!("{MEMORIES} WHERE project_id = ?1 AND text = ?2"), (project_id, text), memory_row);
+            let find =
+                || db.first(&format!("{MEMORIES} WHERE project_id = ?1 AND text = ?2"), (project_id, text), memory_row);
             if let Some(id) = id {
                 let sql = "UPDATE memories SET text = ?3, agent_id = NULL WHERE id = ?1 AND project_id = ?2";
                 if db.run(sql, (id, project_id, text))? == 0 {
                     return Err(not_found("memory", id));
                 }
             } else if find()?.is_none() {
-                let sql = "INSERT INTO memories (id, project_id, agent_id, created_at, text) VALUES (?1, ?2, ?3, ?4, ?5)";
+                let sql = "INSERT INTO memories (id, project_id, agent_id, created_at, text)
+                    VALUES (?1, ?2, ?3, ?4, ?5)";
                 db.run(sql, (MemoryId::generate(), project_id, agent_id, now(), text))?;
             }
             let sql = "SELECT sum(octet_length(text) + 3) FROM memories WHERE project_id = ?1";
             if db.value::<usize>(sql, [project_id])? > Some(PROJECT_BYTES) {
                 return Err(Error::limit(format!(
-                    "The project's memory is full ({PROJECT_BYTES} bytes). The user can delete some of it in the project's settings."
+                    "The project's memory is full ({PROJECT_BYTES} bytes). \
+                     The user can delete some of it in the project's settings."
                 ))
                 .into());
             }

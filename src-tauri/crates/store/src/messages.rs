@@ -143,7 +143,8 @@ impl Store {
 pub(crate) fn insert(db: &Connection, turn_id: &TurnId, new: &NewMessage) -> StoreResult<Message> {
     let id = MessageId::generate();
     db.run(
-        "INSERT INTO messages (id, agent_id, turn_id, role, call_id, content, is_error, native, tokens, created_at, covers)
+        "INSERT INTO messages (id, agent_id, turn_id, role, call_id, content, is_error, native, tokens,
+         created_at, covers)
          VALUES (?1, (SELECT agent_id FROM turns WHERE id = ?2), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
         (
             &id,

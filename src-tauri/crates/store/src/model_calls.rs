@@ -33,9 +33,24 @@ impl Store {
         self.write(|db| {
             self.save_blob(db, &difference)?;
             db.run(
-                "INSERT INTO model_calls (id, agent_id, turn_id, root_turn_id, purpose, model, url, started_at, base, head,
-                 tail, body, body_sha256) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)",
-params![id, new.agent_id, new.turn_id, new.root_turn_id, new.purpose, new.model, new.url, now(), new.base.map(|(id, _)| id), head, tail, difference.inline(), difference.sha256],
+                "INSERT INTO model_calls (id, agent_id, turn_id, root_turn_id, purpose, model, url,
+                 started_at, base, head, tail, body, body_sha256)
+                 VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)",
+                params![
+                    id,
+                    new.agent_id,
+                    new.turn_id,
+                    new.root_turn_id,
+                    new.purpose,
+                    new.model,
+                    new.url,
+                    now(),
+                    new.base.map(|(id, _)| id),
+                    head,
+                    tail,
+                    difference.inline(),
+                    difference.sha256
+                ],
             )
         })?;
         Ok(id)
@@ -54,7 +69,8 @@ params![id, new.agent_id, new.turn_id, new.root_turn_id, new.purpose, new.model,
     /// Rebuilds the body of a request, from the chain of earlier requests that it was stored against.
     pub fn sent_request(&self, session_id: &SessionId, id: &ModelCallId) -> Result<Sent> {
         let chain = "WITH RECURSIVE chain AS (
-            SELECT model_calls.* FROM model_calls JOIN agents ON agents.id = agent_id WHERE model_calls.id = ?2 AND session_id = ?1
+            SELECT model_calls.* FROM model_calls JOIN agents ON agents.id = agent_id
+                WHERE model_calls.id = ?2 AND session_id = ?1
             UNION SELECT model_calls.* FROM model_calls JOIN chain ON model_calls.id = chain.base
         ) SELECT * FROM chain ORDER BY key";
         self.read(|db| {

@@ -82,7 +82,8 @@ impl Store {
                 OR EXISTS (SELECT 1 FROM cells WHERE session_id = ?1 AND replaces = ?2)";
             if cell.child_id.is_some() || db.value(sql, (session_id, cell_id))? == Some(true) {
                 return Err(Error::invalid(format!(
-                    "Cell {cell_id} cannot be restored, since it was not deleted from the notebook. Insert its code instead."
+                    "Cell {cell_id} cannot be restored, since it was not deleted from the notebook. \
+                     Insert its code instead."
                 ))
                 .into());
             }

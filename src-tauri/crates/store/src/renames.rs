@@ -58,7 +58,8 @@ pub(crate) fn present_name(db: &Connection, session_id: &SessionId, mut name: Ve
     // The last condition skips a rename that was undone, which left the file under its old name.
     let sql = "SELECT key, path, version, renamed_from_version FROM versions AS new
         WHERE session_id = ?1 AND renamed_from = ?2 AND renamed_from_version >= ?3 AND key > ?4
-        AND NOT EXISTS (SELECT 1 FROM present_files WHERE session_id = ?1 AND path = ?2 AND version = renamed_from_version)
+        AND NOT EXISTS (SELECT 1 FROM present_files WHERE session_id = ?1 AND path = ?2
+            AND version = renamed_from_version)
         ORDER BY renamed_from_version, key DESC LIMIT 1";
     let mut older_key = i64::MIN;
     loop {
@@ -161,13 +162,14 @@ fn continue_history(
     // The versions that left the old name with an earlier rename, or that came to it from `to`, are not counted again.
     let sql = "SELECT max(number) FROM (
         SELECT renamed_from_version AS number FROM versions WHERE session_id = ?1 AND renamed_from = ?2
-        UNION ALL SELECT version FROM versions WHERE session_id = ?1 AND path = ?2 AND renamed_from = ?4) WHERE number < ?3";
+        UNION ALL SELECT version FROM versions WHERE session_id = ?1 AND path = ?2 AND renamed_from = ?4)
+            WHERE number < ?3";
     let counted: u32 = db.value(sql, (session_id, &old.0, old.1, to))?.unwrap_or(0);
     let version = latest.map_or(0, |latest| latest.version).saturating_add(old.1.saturating_sub(counted));
-    let sql = "INSERT INTO versions (session_id, path, version, hash, copy_sha256, size, mode, source, cell_id, provenance,
-            turn_id, created_at, renamed_from, renamed_from_version)
-        SELECT session_id, ?4, ?5, hash, copy_sha256, size, mode, iif(?6 IS NULL, source, 'cell'), coalesce(?6, cell_id),
-            iif(?6 IS NULL, provenance, NULL), ?7, ?8, path, version
+    let sql = "INSERT INTO versions (session_id, path, version, hash, copy_sha256, size, mode, source,
+            cell_id, provenance, turn_id, created_at, renamed_from, renamed_from_version)
+        SELECT session_id, ?4, ?5, hash, copy_sha256, size, mode, iif(?6 IS NULL, source, 'cell'),
+            coalesce(?6, cell_id), iif(?6 IS NULL, provenance, NULL), ?7, ?8, path, version
         FROM versions WHERE session_id = ?1 AND path = ?2 AND version = ?3";
     let (cell_id, turn_id) = cell.map_or((None, None), |cell| (cell.cell_id.as_ref(), cell.turn_id.as_ref()));
     db.run(sql, (session_id, &old.0, old.1, to, version, cell_id, turn_id, now())).map(|_| true)

@@ -89,7 +89,7 @@ fn find(index: &Connection, query: &Query, page: PageRequest) -> StoreResult<Pag
         Order::Oldest => (">", "ASC", i64::MIN),
         Order::Newest => ("<", "DESC", i64::MAX),
     };
-    // Words of one or two characters are not in the index, so with only those, passages are read until the page is full.
+    // Words of one or two characters are not in the index. With only those, passages are read until the page is full.
     let trigrams = query.trigrams();
     let among = if trigrams.is_empty() { "?2 = ''" } else { "key IN (SELECT rowid FROM trigrams(?2))" };
     let sql = format!("SELECT place FROM passages WHERE place {comparison} ?1 AND {among} ORDER BY place {direction}");

@@ -8,8 +8,8 @@ const LISTED_PATHS: usize = 100;
 
 /// Selects the deletions that are the last event of their file. It leaves out a file that its cell only renamed.
 const MISSING_FILES: &str = "WITH gone AS MATERIALIZED (
-        SELECT event.key, path, version, hash, event.cell_id, event.call_id, coalesce(event.mode, versions.mode) AS mode,
-            coalesce(root_turn_id, event.turn_id) AS turn_id
+        SELECT event.key, path, version, hash, event.cell_id, event.call_id,
+            coalesce(event.mode, versions.mode) AS mode, coalesce(root_turn_id, event.turn_id) AS turn_id
         FROM file_events AS event JOIN versions USING (session_id, path, version)
         LEFT JOIN turns ON turns.id = event.turn_id LEFT JOIN agents ON agents.id = agent_id
         WHERE event.session_id = ?1 AND action = 'deleted' AND event.source IN ('cell', 'tool')
@@ -17,7 +17,8 @@ const MISSING_FILES: &str = "WITH gone AS MATERIALIZED (
         AND NOT EXISTS (SELECT 1 FROM file_events AS later WHERE later.session_id = ?1 AND later.path = event.path
             AND later.version >= event.version AND later.key > event.key)),
     written AS MATERIALIZED (
-        SELECT event.cell_id || hash AS content FROM file_events AS event JOIN versions USING (session_id, path, version)
+        SELECT event.cell_id || hash AS content FROM file_events AS event
+            JOIN versions USING (session_id, path, version)
         WHERE event.cell_id IN (SELECT cell_id FROM gone) AND action = 'wrote' AND size > 0 AND hash IS NOT NULL)
     SELECT * FROM gone WHERE coalesce(cell_id || hash, '') NOT IN written";
 

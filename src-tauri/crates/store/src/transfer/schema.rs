@@ -101,7 +101,8 @@ pub fn tables(db: &Connection, names: impl IntoIterator<Item = &'static str>) ->
     for name in names {
         let sql = "SELECT info.name, info.\"notnull\", foreign_key.\"table\", coalesce(foreign_key.\"to\",
                 (SELECT name FROM pragma_table_info(foreign_key.\"table\") WHERE pk = foreign_key.seq + 1))
-            FROM pragma_table_info(?1) AS info LEFT JOIN pragma_foreign_key_list(?1) AS foreign_key ON \"from\" = info.name
+            FROM pragma_table_info(?1) AS info
+            LEFT JOIN pragma_foreign_key_list(?1) AS foreign_key ON \"from\" = info.name
             ORDER BY info.cid, foreign_key.\"table\" != 'sessions'";
         let mut found: Vec<(String, bool, Option<String>, Option<String>)> =
             db.all(sql, [name], |row| Ok(row.try_into()?))?;

@@ -1,7 +1,7 @@
 //! Reads records from SQLite's b-tree pages, trusting none of their bytes.
 //!
-//! SQLite itself cannot reach a row under a damaged page, and reads nothing if the schema is damaged. The layout is that
-//! of <https://sqlite.org/fileformat.html>.
+//! SQLite itself cannot reach a row under a damaged page, and reads nothing if the schema is damaged. The layout is
+//! that of <https://sqlite.org/fileformat.html>.
 
 use std::collections::HashSet;
 
