@@ -267,6 +267,6 @@ impl KernelHandle {
     fn tell_model_of_loss(&self, snapshot: &LastSnapshot) -> Result<()> {
         let context = &self.context;
         let Some(news) = news_of_loss(&context.spec, &snapshot.provenance.unsaved) else { return Ok(()) };
-        context.store().add_kernel_news(context.session_id(), &context.spec.name, &news)
+        context.store().add_kernel_note(context.session_id(), &context.spec.name, &news)
     }
 }

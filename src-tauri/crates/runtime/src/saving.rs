@@ -4,7 +4,7 @@ use std::{sync::atomic::Ordering::Relaxed, time::Duration};
 
 use assay_kernel::{Kernel, Snapshots, Weight};
 use assay_protocol::{Error, GenerationId, Result, SnapshotId, Transfer};
-use assay_store::snapshots::Provenance;
+use assay_store::snapshots::SnapshotOrigin;
 use tokio::sync::oneshot;
 
 use crate::{
@@ -187,7 +187,7 @@ impl Running {
 
         let lineage = generation.lineage.clone();
         let provenance =
-            Provenance { revision, lineage, runtime: describe_runtime(&*kernel), unsaved: omissions.names };
+            SnapshotOrigin { revision, lineage, runtime: describe_runtime(&*kernel), unsaved: omissions.names };
         let added = context.store().add_snapshot(context.session_id(), &context.spec.name, &provenance, chunks);
         context.sweep();
         let notice = join_sentences(omissions.notes);

@@ -55,14 +55,14 @@ pub async fn brief(guard: &SessionGuard, turn_id: &TurnId) -> Result<()> {
     };
     let store = &guard.shared.store;
     if guard.agent.role.uses_session_kernels() {
-        store.deliver_kernel_news(&guard.id, turn_id, assay_agent::note)?;
+        store.deliver_kernel_notes(&guard.id, turn_id, assay_agent::note)?;
     }
     crate::jobs::note_ended_jobs(guard, turn_id)?;
     match guard.shared.blocking(gather).await? {
         (Some(note), known) => {
             store.add_message(turn_id, &NewMessage { told: known, ..NewMessage::from(Speaker::Note, note) }).map(drop)
         }
-        (None, Some(known)) => store.set_told(&guard.agent.agent_id, &known),
+        (None, Some(known)) => store.set_briefing_state(&guard.agent.agent_id, &known),
         (None, None) => Ok(()),
     }
 }
@@ -138,10 +138,10 @@ pub fn amend(guard: &SessionGuard, change: impl FnOnce(&mut Briefed)) -> Result<
     let before = briefed(store, agent_id)?;
     let mut after = before.clone();
     change(&mut after);
-    if after == before { Ok(()) } else { store.set_told(agent_id, &json!(after)) }
+    if after == before { Ok(()) } else { store.set_briefing_state(agent_id, &json!(after)) }
 }
 
 /// What the notes so far have told this agent.
 pub fn briefed(store: &Store, agent_id: &AgentId) -> Result<Briefed> {
-    Ok(store.told(agent_id)?.and_then(|json| serde_json::from_value(json).ok()).unwrap_or_default())
+    Ok(store.briefing_state(agent_id)?.and_then(|json| serde_json::from_value(json).ok()).unwrap_or_default())
 }

@@ -135,7 +135,7 @@ impl LiveSession {
         }
         match &mut *self.ownership.lock() {
             Some((_, guards)) => *guards += 1,
-            free => *free = Some((Arc::new(self.shared.store.own(&self.id)?), 1)),
+            free => *free = Some((Arc::new(self.shared.store.lock_session(&self.id)?), 1)),
         }
         let guard = SessionGuard { live: self.clone(), agent: self.root.clone(), budget: None };
         self.close_cut_off_turns();
@@ -152,7 +152,7 @@ impl LiveSession {
         if running_turn.is_some() {
             return;
         }
-        let Ok(closed) = self.shared.store.close_cut_off_turns(&self.id) else { return };
+        let Ok(closed) = self.shared.store.close_unfinished_turns(&self.id) else { return };
         self.root.was_left_silently.store(false, Ordering::Relaxed);
         for (agent_id, turn, results) in closed {
             tracing::warn!(turn_id = %turn.turn_id, "closed a turn whose end had not been stored");
@@ -206,7 +206,7 @@ impl LiveSession {
 
     /// It is read from the store for each use, so that everything follows `set_workspace`.
     pub fn workspace(&self) -> Result<Workspace> {
-        let placement = self.shared.store.placement(&self.id)?;
+        let placement = self.shared.store.session_privacy(&self.id)?;
         let row = &placement.session;
         if !row.in_place && !row.workspace.is_dir() {
             // The user never chose this path, so they cannot be asked to make it again. A failure shows at first use.

@@ -3,7 +3,7 @@
 use std::{path::PathBuf, sync::Weak};
 
 use assay_protocol::{Destination, Error, PermissionKind, Project, RequestKind, Result};
-use assay_store::Placement;
+use assay_store::SessionPrivacy;
 
 use crate::{
     live::LiveSession,
@@ -68,7 +68,7 @@ pub fn withdraw_requests(shared: &Shared) {
             }
             _ => false,
         };
-        reaches_outside && shared.store.placement(&waiting.session_id).is_ok_and(|placement| placement.is_private)
+        reaches_outside && shared.store.session_privacy(&waiting.session_id).is_ok_and(|placement| placement.is_private)
     };
     while let Ok(waiting) = shared.requests.take(is_forbidden) {
         waiting.answer(Response::Allowed(false));
@@ -85,11 +85,11 @@ pub struct HiddenPaths {
 
 impl HiddenPaths {
     pub fn of(live: &LiveSession) -> Result<Self> {
-        Ok(Self::around(&live.shared.store.placement(&live.id)?, live))
+        Ok(Self::around(&live.shared.store.session_privacy(&live.id)?, live))
     }
 
-    pub fn around(placement: &Placement, live: &LiveSession) -> Self {
-        let folders = placement.foreign.iter().map(|(folder, _)| folder);
+    pub fn around(placement: &SessionPrivacy, live: &LiveSession) -> Self {
+        let folders = placement.foreign_workspaces.iter().map(|(folder, _)| folder);
         let home = live.shared.store.layout().home();
         Self {
             is_private: placement.is_private,

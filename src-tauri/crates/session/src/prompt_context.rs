@@ -22,7 +22,7 @@ pub async fn of(guard: &SessionGuard) -> Result<PromptContext> {
             .map(|server| server.name)
             .collect(),
         places: crate::jobs::describe_places(guard),
-        memories: shared.store.memories_to_tell(&project.project_id, &guard.agent.agent_id)?,
+        memories: shared.store.memories_for_prompt(&project.project_id, &guard.agent.agent_id)?,
         instructions: project.instructions,
     })
 }

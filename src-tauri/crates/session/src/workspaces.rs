@@ -6,7 +6,7 @@ use std::{
 };
 
 use assay_protocol::{Error, Result, SessionId};
-use assay_store::Placement;
+use assay_store::SessionPrivacy;
 use assay_workspace::Workspace;
 
 use crate::shared::Shared;
@@ -43,11 +43,13 @@ pub fn key_paths() -> Vec<PathBuf> {
 
 /// Refuses a workspace that overlaps another project's private one. The sandbox would hide that folder from cells, but
 /// the file tools reach all of a workspace.
-pub fn check_no_private_overlap(Placement { session: row, foreign, .. }: &Placement) -> Result<()> {
-    for (private, project) in foreign {
+pub fn check_no_private_overlap(
+    SessionPrivacy { session: row, foreign_workspaces, .. }: &SessionPrivacy,
+) -> Result<()> {
+    for (private, project) in foreign_workspaces {
         if private.starts_with(&row.workspace) || (row.in_place && row.workspace.starts_with(private)) {
             return Err(Error::denied(format!(
-                "This workspace overlaps \"{}\", which belongs to the private project {project:?}. Move this session to \
+                "This workspace overlaps \"{}\", which belongs to the private project {project:?}. VersionChange this session to \
                  that project, or choose another folder.",
                 private.display()
             )));

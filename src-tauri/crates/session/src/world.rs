@@ -103,7 +103,7 @@ impl World for TurnWorld<'_> {
         let store = &self.guard.shared.store;
         let mut context = context::of(store.context(&self.guard.agent.agent_id)?);
         // A summary may cover the user's words, and each later summary must still quote them in full.
-        context.question = store.said_by_user(self.turn_id)?;
+        context.question = store.user_text_of_turn(self.turn_id)?;
         Ok(context)
     }
 

@@ -7,16 +7,18 @@ use assay_protocol::{
 
 use crate::{
     Store,
-    blobs::Spilled,
+    blobs::LongText,
     now,
-    sql::{Columns, Json, Queries, Word},
+    sql::{Columns, EnumText, Json, Queries},
 };
 
+/// An attempt that is about to begin.
 #[derive(Debug, Clone, Copy)]
 pub struct NewAttempt<'a> {
     pub session_id: &'a SessionId,
     pub cell_id: &'a CellId,
     pub generation_id: &'a GenerationId,
+    /// The revision whose variables it starts from. `None` in a new kernel.
     pub follows: Option<u64>,
 }
 
@@ -32,7 +34,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// Of a cell that never reached a kernel.
+    /// The outcome of a cell that never reached a kernel.
     pub fn without_running(state: TerminalState, error: impl Into<String>) -> Self {
         Self {
             state,
@@ -59,33 +61,35 @@ impl Store {
         self.write(|db| db.run(sql, (session_id, id, kernel, now())).map(drop))
     }
 
+    /// Records the environment and the sandbox of a kernel that has started.
     pub fn describe_generation(
         &self,
         session_id: &SessionId,
         id: &GenerationId,
-        found: &Environment,
+        environment: &Environment,
         sandbox: &str,
     ) -> Result<()> {
         let sql = "UPDATE generations SET environment = ?3, sandbox = ?4 WHERE session_id = ?1 AND id = ?2";
-        self.write(|db| db.run(sql, (session_id, id, Json(found), sandbox)).map(drop))
+        self.write(|db| db.run(sql, (session_id, id, Json(environment), sandbox)).map(drop))
     }
 
-    /// Each kernel that started, oldest first, with its generation's id.
+    /// The environment of each kernel that started, oldest first.
     pub fn environments_used(&self, session_id: &SessionId) -> Result<Vec<(GenerationId, Language, Environment)>> {
         let sql = "SELECT * FROM generations WHERE session_id = ?1 AND environment IS NOT NULL ORDER BY created_at";
         self.read(|db| {
             db.all(sql, [session_id], |row| {
-                Ok((row.get("id")?, row.word("language")?, row.json("environment")?.unwrap_or_default()))
+                Ok((row.get("id")?, row.get_enum("language")?, row.get_json("environment")?.unwrap_or_default()))
             })
         })
     }
 
-    /// Returns its revision: one more than the highest among the session's cells and attempts.
+    /// Stores an attempt and returns its revision: one more than the highest among the session's cells and attempts.
     pub fn begin_attempt(&self, new: NewAttempt) -> Result<u64> {
         self.write(|db| {
             let highest = "SELECT max(
                 coalesce((SELECT max(state_revision) FROM attempts WHERE session_id = ?1), 0),
-                coalesce((SELECT max(state_revision) FROM cells WHERE session_id = ?1 AND state_revision IS NOT NULL), 0))";
+                coalesce((SELECT max(state_revision) FROM cells WHERE session_id = ?1
+                    AND state_revision IS NOT NULL), 0))";
             let revision = db.value::<u64>(highest, [new.session_id])?.unwrap_or(0) + 1;
             db.run(
                 "INSERT INTO attempts (session_id, state_revision, cell_id, generation_id, follows, started_at)
@@ -98,41 +102,46 @@ impl Store {
         })
     }
 
-    /// For an attempt whose kernel, once started, did not have the variables that were expected.
+    /// Corrects `follows`, for an attempt whose kernel started without the variables that were expected.
     pub fn set_follows(&self, cell_id: &CellId, follows: Option<u64>) -> Result<()> {
         self.write(|db| db.run("UPDATE attempts SET follows = ?2 WHERE cell_id = ?1", (cell_id, follows)).map(drop))
     }
 
-    /// Fills the outcome into `cell`, and then into the store.
+    /// Copies the outcome into `cell`, and then stores it. `cell` has the outcome even if storing fails.
     pub fn finish_attempt(&self, session_id: &SessionId, cell: &mut Cell, outcome: Outcome) -> Result<()> {
         cell.status = Some(outcome.status());
         cell.full_output = outcome.has_full_output.then(|| self.full_output_path(session_id, &cell.cell_id));
-        (cell.error, cell.usage, cell.outputs) = (outcome.error, outcome.usage, outcome.outputs);
+        cell.error = outcome.error;
+        cell.usage = outcome.usage;
+        cell.outputs = outcome.outputs;
         cell.missing_package = outcome.missing_package;
         let outputs = serde_json::to_string(&cell.outputs)
-            .map(Spilled::new)
+            .map(LongText::new)
             .map_err(|error| Error::unavailable(format!("Could not write the cell's outputs as JSON: {error}.")))?;
         self.write(|db| {
             if let Some(path) = &cell.full_output {
                 self.flusher.flush_file_soon(path.into());
             }
-            self.keep_blob(db, &outputs)?;
+            self.save_blob(db, &outputs)?;
             db.run(
                 "UPDATE cells SET status = ?2, error = ?3, usage = ?4, has_full_output = ?5, outputs = ?6,
-                 outputs_sha256 = ?7, missing_package = ?8 WHERE id = ?1",
+                 missing_package = ?7 WHERE id = ?1",
                 (
                     &cell.cell_id,
-                    cell.status.map(Word),
+                    cell.status.map(EnumText),
                     &cell.error,
                     cell.usage.map(Json),
                     outcome.has_full_output,
                     outputs.inline(),
-                    &outputs.sha256,
                     &cell.missing_package,
                 ),
             )?;
+            // Naming this column makes SQLite check a foreign key and visit an index, which most cells do not need.
+            if let Some(sha256) = &outputs.sha256 {
+                db.run("UPDATE cells SET outputs_sha256 = ?2 WHERE id = ?1", (&cell.cell_id, sha256))?;
+            }
             let sql = "UPDATE attempts SET terminal_state = ?2, finished_at = ?3 WHERE cell_id = ?1";
-            db.run(sql, (&cell.cell_id, Word(outcome.state), now())).map(drop)
+            db.run(sql, (&cell.cell_id, EnumText(outcome.state), now())).map(drop)
         })
     }
 
@@ -144,7 +153,7 @@ impl Store {
                     state_revision: row.get("state_revision")?,
                     generation_id: row.get("generation_id")?,
                     follows: row.get("follows")?,
-                    terminal_state: row.maybe_word("terminal_state")?,
+                    terminal_state: row.get_optional_enum("terminal_state")?,
                     started_at: row.get("started_at")?,
                     finished_at: row.get("finished_at")?,
                 })

@@ -4,29 +4,33 @@ mod changes;
 mod undos;
 
 use assay_protocol::{Language, Result, SessionId, SnapshotId, TurnId, Undo};
-pub use changes::{DirEntry, EntryChange, Move};
+pub use changes::{DirEntry, EntryChange, VersionChange};
 use serde::{Deserialize, Serialize};
 pub use undos::UndoEntry;
 
 use crate::{
-    Store, now,
-    sql::{Columns, Json, Queries, Word, missing},
+    Store,
+    error::not_found,
+    now,
+    sql::{Columns, EnumText, Json, Queries},
 };
 
 /// How many checkpoints a session keeps.
 pub const KEPT: usize = 20;
 
-/// True of a row of `versions` that was the file's latest at a checkpoint, or when that checkpoint's turn was undone.
-/// Also true of one that the user may have written.
-pub(crate) const NEEDED: &str = "(EXISTS (SELECT 1 FROM file_events AS event WHERE event.session_id = versions.session_id
-    AND event.path = versions.path AND event.version = versions.version AND event.is_unsure) OR EXISTS (SELECT 1 FROM checkpoints LEFT JOIN undos USING (turn_id)
+/// The SQL condition that undo needs a row of `versions`. That is so if it was the file's latest at a checkpoint or
+/// when that checkpoint's turn was undone, or if the user may have written it.
+pub(crate) const NEEDED: &str = "(EXISTS (SELECT 1 FROM file_events AS event
+        WHERE event.session_id = versions.session_id AND event.path = versions.path
+        AND event.version = versions.version AND event.is_unsure)
+    OR EXISTS (SELECT 1 FROM checkpoints LEFT JOIN undos USING (turn_id)
     JOIN (SELECT 0 AS at_undo UNION ALL SELECT 1) WHERE checkpoints.session_id = versions.session_id
     AND versions.created_at <= iif(at_undo, undos.created_at, checkpoints.created_at)
     AND NOT EXISTS (SELECT 1 FROM versions AS next WHERE next.session_id = versions.session_id
         AND next.path = versions.path AND next.version > versions.version
         AND next.created_at < iif(at_undo, undos.created_at, checkpoints.created_at))))";
 
-/// What was about to happen.
+/// What was about to happen when variables were saved.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Moment {
@@ -35,16 +39,17 @@ pub enum Moment {
     Redo,
 }
 
+/// The variables of one kernel, as they were saved for a turn's checkpoint.
 #[derive(Debug, Clone)]
 pub struct KeptVariables {
     pub language: Language,
     pub moment: Moment,
     pub snapshot_id: Option<SnapshotId>,
-    /// Why they were not saved. With neither this nor a snapshot, there was no kernel.
+    /// Why the variables were not saved. If there is no snapshot either, there was no kernel.
     pub missed: Option<String>,
 }
 
-/// The first cell that the root's kernel of a language ran after some time.
+/// The first cell that one of the root agent's kernels ran after some time.
 pub struct NextCell {
     pub turn_id: Option<TurnId>,
     pub started_at: i64,
@@ -66,10 +71,10 @@ impl Store {
     pub fn time_before_turn(&self, session_id: &SessionId, turn_id: &TurnId) -> Result<i64> {
         let sql = "SELECT coalesce(created_at, started_at) FROM turns LEFT JOIN checkpoints ON turn_id = turns.id
             WHERE agent_id = ?1 AND turns.id = ?2";
-        self.read(|db| db.value(sql, (session_id, turn_id))?.ok_or_else(|| missing("turn of this session", turn_id)))
+        self.read(|db| db.value(sql, (session_id, turn_id))?.ok_or_else(|| not_found("turn of this session", turn_id)))
     }
 
-    /// Does nothing if the turn has one. Returns the turns whose checkpoints are now too old.
+    /// Gives a turn its checkpoint, unless it has one. Returns the turns whose checkpoints are now too old to keep.
     pub fn add_checkpoint(
         &self,
         session_id: &SessionId,
@@ -88,7 +93,7 @@ impl Store {
         })
     }
 
-    /// Returns the snapshots that it held. A turn that was undone goes on saying so.
+    /// Deletes a checkpoint, and returns the snapshots that it held. An undone turn stays marked as undone.
     pub fn drop_checkpoint(&self, turn_id: &TurnId) -> Result<Vec<SnapshotId>> {
         self.write(|db| {
             db.run("DELETE FROM checkpoints WHERE turn_id = ?1", [turn_id])?;
@@ -109,8 +114,8 @@ impl Store {
         self.read(|db| {
             db.all("SELECT * FROM kept_variables WHERE turn_id = ?1", [turn_id], |row| {
                 Ok(KeptVariables {
-                    language: row.word("language")?,
-                    moment: row.word("moment")?,
+                    language: row.get_enum("language")?,
+                    moment: row.get_enum("moment")?,
                     snapshot_id: row.get("snapshot_id")?,
                     missed: row.get("missed")?,
                 })
@@ -118,9 +123,10 @@ impl Store {
         })
     }
 
-    /// Returns the snapshot that these take the place of.
+    /// Stores saved variables with a turn's checkpoint, and returns the snapshot that they replace.
     pub fn keep_variables(&self, turn_id: &TurnId, kept: &KeptVariables) -> Result<Option<SnapshotId>> {
-        let (language, moment) = (Word(kept.language), Word(kept.moment));
+        let language = EnumText(kept.language);
+        let moment = EnumText(kept.moment);
         self.write(|db| {
             let sql = "SELECT snapshot_id FROM kept_variables WHERE turn_id = ?1 AND language = ?2 AND moment = ?3";
             let replaced = db.value(sql, (turn_id, &language, &moment))?;
@@ -138,7 +144,7 @@ impl Store {
             WHERE attempts.session_id = ?1 AND language = ?2 AND child_id IS NULL AND started_at > ?3
             ORDER BY attempts.state_revision LIMIT 1";
         self.read(|db| {
-            db.first(sql, (session_id, Word(language), after), |row| {
+            db.first(sql, (session_id, EnumText(language), after), |row| {
                 Ok(NextCell { turn_id: row.get(0)?, started_at: row.get(1)? })
             })
         })
@@ -148,7 +154,7 @@ impl Store {
     pub fn user_code_since(&self, session_id: &SessionId, language: Language, time: i64) -> Result<Vec<String>> {
         let sql = "SELECT code FROM attempts JOIN cells ON cells.id = cell_id WHERE attempts.session_id = ?1
             AND language = ?2 AND turn_id IS NULL AND started_at > ?3 ORDER BY attempts.state_revision";
-        self.read(|db| db.all(sql, (session_id, Word(language), time), |row| Ok(row.get(0)?)))
+        self.read(|db| db.all(sql, (session_id, EnumText(language), time), |row| Ok(row.get(0)?)))
     }
 
     pub fn highest_revision(&self, session_id: &SessionId) -> Result<u64> {
@@ -156,7 +162,7 @@ impl Store {
         self.read(|db| Ok(db.value(sql, [session_id])?.unwrap_or(0)))
     }
 
-    /// The root's last turn, under which a note between turns is stored.
+    /// The root agent's last turn. A note between turns is stored under it.
     pub fn last_turn_id(&self, session_id: &SessionId) -> Result<Option<TurnId>> {
         self.read(|db| db.value("SELECT id FROM turns WHERE agent_id = ?1 ORDER BY key DESC LIMIT 1", [session_id]))
     }

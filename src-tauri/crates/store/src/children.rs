@@ -4,8 +4,10 @@ use assay_protocol::{AgentId, Child, Page, PageRequest, Result, SessionId, TurnI
 use rusqlite::{Connection, Row};
 
 use crate::{
-    Store, now,
-    sql::{Done, Queries, missing},
+    Store,
+    error::{StoreResult, not_found},
+    now,
+    sql::Queries,
     turns,
 };
 
@@ -14,6 +16,7 @@ const CHILDREN: &str = "SELECT turns.*, parent_id, root_turn_id,
     FROM agents JOIN turns ON agent_id = agents.id WHERE session_id = ?1 AND parent_id IS NOT NULL";
 
 impl Store {
+    /// Adds an agent below `parent_id`. `root_turn_id` is the root agent's turn that it works for, if any.
     pub fn add_child(
         &self,
         session_id: &SessionId,
@@ -31,7 +34,7 @@ impl Store {
         self.read(|db| {
             let found =
                 db.first(&format!("{CHILDREN} AND agent_id = ?2"), (session_id, agent_id), |row| child_row(db, row))?;
-            found.ok_or_else(|| missing("child agent", agent_id))
+            found.ok_or_else(|| not_found("child agent", agent_id))
         })
     }
 
@@ -40,7 +43,7 @@ impl Store {
     }
 }
 
-fn child_row(db: &Connection, row: &Row) -> Done<Child> {
+fn child_row(db: &Connection, row: &Row) -> StoreResult<Child> {
     Ok(Child {
         agent_id: row.get("agent_id")?,
         parent_id: row.get("parent_id")?,

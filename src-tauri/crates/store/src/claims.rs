@@ -1,4 +1,4 @@
-//! What the numbers of an answer are traced against, and the traces.
+//! Reads what the numbers of an answer are traced against, and stores the traces.
 
 use assay_protocol::{AgentId, CellId, Citation, Claim, MessageId, Result, SessionId, TurnId};
 
@@ -7,24 +7,24 @@ use crate::{
     sql::{Columns, Json, Queries},
 };
 
-/// A message, with what it led to or answers.
+/// A message, with the tool call that it answers or the cell that it ran.
 #[derive(Debug, Clone)]
-pub struct Passage {
+pub struct ConversationMessage {
     pub key: i64,
     pub message_id: MessageId,
     pub speaker: Speaker,
     pub content: String,
     pub created_at: i64,
-    /// For a result, the tool's name and raw arguments.
+    /// For a tool's result, the tool's name and raw arguments.
     pub call: Option<(String, String)>,
-    /// For a reply, the id and code of the cell that it ran.
+    /// For a model's reply, the id and code of the cell that it ran.
     pub cell: Option<(CellId, String)>,
 }
 
 /// A child's answer.
 #[derive(Debug, Clone)]
-pub struct Report {
-    /// Of its last message.
+pub struct ChildAnswer {
+    /// The key of the child's last message.
     pub key: i64,
     pub answer: String,
     pub claims: Vec<Claim>,
@@ -41,17 +41,17 @@ impl Store {
     }
 
     /// An agent's whole conversation, oldest first, without summaries and failed calls.
-    pub fn passages(&self, agent_id: &AgentId) -> Result<Vec<Passage>> {
+    pub fn conversation(&self, agent_id: &AgentId) -> Result<Vec<ConversationMessage>> {
         let sql = "SELECT m.key, m.id, m.role, m.content, m.created_at, t.name, t.raw_arguments,
             c.id AS cell_id, c.code FROM messages AS m
             LEFT JOIN tool_calls AS t ON t.id = m.call_id LEFT JOIN cells AS c ON c.message_id = m.id
             WHERE m.agent_id = ?1 AND m.covers IS NULL AND NOT m.is_error ORDER BY m.key";
         self.read(|db| {
             db.all(sql, [agent_id], |row| {
-                Ok(Passage {
+                Ok(ConversationMessage {
                     key: row.get("key")?,
                     message_id: row.get("id")?,
-                    speaker: row.word("role")?,
+                    speaker: row.get_enum("role")?,
                     content: row.get("content")?,
                     created_at: row.get("created_at")?,
                     call: Option::zip(row.get("name")?, row.get("raw_arguments")?),
@@ -62,14 +62,14 @@ impl Store {
     }
 
     /// The answers of an agent's children, oldest first.
-    pub fn reports(&self, agent_id: &AgentId) -> Result<Vec<Report>> {
+    pub fn child_answers(&self, agent_id: &AgentId) -> Result<Vec<ChildAnswer>> {
         let sql = "SELECT (SELECT max(key) FROM messages WHERE turn_id = turns.id) AS last, answer, claims, citations
             FROM agents JOIN turns ON agent_id = agents.id WHERE parent_id = ?1 AND answer IS NOT NULL ORDER BY last";
         self.read(|db| {
             db.all(sql, [agent_id], |row| {
-                let claims = row.json("claims")?.unwrap_or_default();
-                let citations = row.json("citations")?.unwrap_or_default();
-                Ok(Report { key: row.get("last")?, answer: row.get("answer")?, claims, citations })
+                let claims = row.get_json("claims")?.unwrap_or_default();
+                let citations = row.get_json("citations")?.unwrap_or_default();
+                Ok(ChildAnswer { key: row.get("last")?, answer: row.get("answer")?, claims, citations })
             })
         })
     }
@@ -80,13 +80,13 @@ impl Store {
             db.all("SELECT * FROM host_calls WHERE cell_id = ?1 ORDER BY key", [cell_id], |row| {
                 let tool: String = row.get("tool")?;
                 let arguments: String = row.get("arguments")?;
-                if is_wanted(&tool, &arguments) { self.spilled_text(row, "result") } else { Ok(None) }
+                if is_wanted(&tool, &arguments) { self.read_long_text(row, "result") } else { Ok(None) }
             })
         })?;
         Ok(results.into_iter().flatten().collect())
     }
 
-    /// The last cell that the user had run by then whose code starts so.
+    /// The last cell that the user ran whose code starts with `code`, among those made by the time `by`.
     pub fn user_cell_starting(&self, session_id: &SessionId, code: &str, by: i64) -> Result<Option<CellId>> {
         let sql = "SELECT id FROM cells WHERE session_id = ?1 AND origin = 'user' AND state_revision IS NOT NULL
             AND created_at <= ?3 AND instr(code, ?2) = 1 ORDER BY state_revision DESC LIMIT 1";

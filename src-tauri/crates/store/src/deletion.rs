@@ -6,12 +6,8 @@ use std::{
 };
 
 use assay_protocol::{Error, Result, SessionId};
-use rusqlite::Connection;
 
-use crate::{
-    SessionLock, Store, reserve,
-    sql::{Done, Queries},
-};
+use crate::{SessionLock, Store, reserve, sessions::delete_rows, sql::Queries};
 
 /// The tables that hold most of a session's bytes, with the condition that finds its rows in each. A table comes
 /// before those that it refers to.
@@ -27,7 +23,7 @@ const BULKY_ROWS: [(&str, &str); 7] = [
 const BATCH_ROWS: usize = 256;
 
 impl Store {
-    /// The session's own folder stays while another session works in it. Shared blobs stay too.
+    /// Deletes a session's rows and files. Its folder stays if another session works in it, and so do shared blobs.
     pub fn delete_session(&self, id: &SessionId, _owner: &SessionLock) -> Result<()> {
         let folder = self.layout.session(id);
         let mut released = self.release_reserve_if_full();
@@ -55,11 +51,12 @@ impl Store {
         removed
     }
 
-    /// A transaction needs as much free space as the pages that it changes, so this keeps each one small.
+    /// Deletes a session in small transactions, since each needs as much free space as the pages that it changes.
     fn delete_in_batches(&self, id: &SessionId) -> Result<()> {
         for (table, condition) in BULKY_ROWS {
             let sql = format!(
-                "DELETE FROM {table} WHERE key IN (SELECT key FROM {table} WHERE {condition} ORDER BY key DESC LIMIT ?2)"
+                "DELETE FROM {table} WHERE key IN (SELECT key FROM {table} WHERE {condition}
+                 ORDER BY key DESC LIMIT ?2)"
             );
             let mut batch = BATCH_ROWS;
             loop {
@@ -75,7 +72,8 @@ impl Store {
         self.write(|db| delete_rows(db, id))
     }
 
-    /// For a row that is larger than the free space. Its text then stays in the ledger's free pages.
+    /// Runs `delete` without overwriting the deleted text, which then stays in the ledger's free pages. This is for a
+    /// row that is larger than the free space.
     fn without_overwriting<T>(&self, delete: impl FnOnce() -> T) -> T {
         let _ = self.writer.lock().pragma_update(None, "secure_delete", "FAST");
         let deleted = delete();
@@ -83,6 +81,7 @@ impl Store {
         deleted
     }
 
+    /// Removes the session's folder, or only its journals if another session's workspace is inside.
     fn remove_folder(&self, id: &SessionId, folder: &Path) -> Result<()> {
         let sql = "SELECT DISTINCT workspace FROM sessions WHERE workspace IS NOT NULL AND id != ?1";
         let in_use = self.read(|db| db.all(sql, [id], |row| Ok(PathBuf::from(row.get::<_, String>(0)?))))?;
@@ -99,11 +98,4 @@ impl Store {
             _ => Ok(()),
         }
     }
-}
-
-/// The other rows follow by their foreign keys.
-pub(crate) fn delete_rows(db: &Connection, id: &SessionId) -> Done<()> {
-    // Attempts first: each generation that goes would otherwise be looked for among them.
-    db.run("DELETE FROM attempts WHERE session_id = ?1", [id])?;
-    db.run("DELETE FROM sessions WHERE id = ?1", [id]).map(drop)
 }

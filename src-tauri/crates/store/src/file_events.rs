@@ -1,55 +1,30 @@
-//! Records what was read, written and deleted in a workspace, and gives back its state.
+//! Records what was read, written and deleted in a workspace, and tells which files are there now.
 
 mod deletions;
 
 use std::collections::BTreeMap;
 
 use assay_protocol::{
-    Artifact, ArtifactSource, CellId, GenerationId, ProjectId, Provenance, Result, SessionId, ToolCallId, TurnId,
+    Artifact, ArtifactSource, CellId, GenerationId, ProjectId, Provenance, Result, SessionId, TurnId,
 };
 use rusqlite::Connection;
 
 use crate::{
-    Draft, Store, now,
-    sql::{Columns, Done, Json, Queries, Word},
+    Author, Draft, Store,
+    error::StoreResult,
+    now,
+    sql::{Columns, EnumText, Json, Queries},
     versions,
 };
 
-/// Who changed files.
-#[derive(Debug, Clone)]
-pub struct Author {
-    pub source: ArtifactSource,
-    pub cell_id: Option<CellId>,
-    /// With the source `Found`, the turn whose kernel made the change, or may have, outside any cell.
-    pub turn_id: Option<TurnId>,
-    pub call_id: Option<ToolCallId>,
-    pub provenance: Option<Provenance>,
-    /// The paths and versions that a job was given.
-    pub staged: Vec<(String, u32)>,
-    /// Whether someone else may have made the changes.
-    pub is_unsure: bool,
-}
-
-impl From<ArtifactSource> for Author {
-    fn from(source: ArtifactSource) -> Self {
-        Self {
-            source,
-            cell_id: None,
-            turn_id: None,
-            call_id: None,
-            provenance: None,
-            staged: Vec::new(),
-            is_unsure: false,
-        }
-    }
-}
-
 /// A file as it is now.
-pub struct Content {
+pub struct FileContent {
     /// Its Unix permissions.
     pub mode: Option<u32>,
+    /// Changes whenever the file does, so that an unchanged file need not be read again.
     pub stamp: String,
     pub size: u64,
+    /// `None` if no copy was made.
     pub copy: Option<Draft>,
     /// Whether it was written to, even with the bytes that it had.
     pub is_touched: bool,
@@ -62,6 +37,7 @@ pub struct PresentFile {
     pub stamp: String,
     pub size: u64,
     pub source: ArtifactSource,
+    /// Whether the store has a copy of it.
     pub is_kept: bool,
     pub mode: Option<u32>,
 }
@@ -75,33 +51,36 @@ pub struct AbandonedCell {
     pub project_id: ProjectId,
 }
 
+/// What `record_files` stored.
 #[derive(Default)]
-pub struct Recorded {
+pub struct RecordedChanges {
+    /// The new versions.
     pub created: Vec<Artifact>,
-    /// `None` for a file that is gone.
+    /// The new state of each changed file. `None` for a file that is gone.
     pub files: Vec<(String, Option<PresentFile>)>,
     /// Whether a file was deleted, or a deleted one came back.
     pub have_deletions_changed: bool,
 }
 
 impl Store {
-    /// The reads are of the versions from before the changes. A change with no content is a deletion.
+    /// Records that `author` read some files and then changed some. The reads refer to the versions from before the
+    /// changes. A change with no content is a deletion.
     pub fn record_files(
         &self,
         session_id: &SessionId,
         author: &Author,
         reads: &[String],
-        changes: Vec<(String, Option<Content>)>,
-    ) -> Result<Recorded> {
+        changes: Vec<(String, Option<FileContent>)>,
+    ) -> Result<RecordedChanges> {
         self.write(|db| {
-            let journal = Journal { db, session_id, author };
-            reads.iter().try_for_each(|path| journal.note(path, "read"))?;
-            journal.note_staged()?;
-            let mut recorded = Recorded::default();
+            let events = EventWriter { db, session_id, author };
+            reads.iter().try_for_each(|path| events.add_event(path, "read"))?;
+            events.record_job_inputs()?;
+            let mut recorded = RecordedChanges::default();
             for (path, content) in changes {
                 let present = match content {
-                    Some(content) => Some(journal.wrote(self, &path, content, &mut recorded)?),
-                    None => journal.deleted(&path).map(|()| None)?,
+                    Some(content) => Some(events.record_write(self, &path, content, &mut recorded)?),
+                    None => events.record_deletion(&path).map(|()| None)?,
                 };
                 recorded.have_deletions_changed |= present.is_none();
                 recorded.files.push((path, present));
@@ -119,7 +98,7 @@ impl Store {
                     version: row.get("version")?,
                     stamp: row.get("stamp")?,
                     size: row.get("size")?,
-                    source: row.word("source")?,
+                    source: row.get_enum("source")?,
                     is_kept: row.get::<_, Option<String>>("copy_sha256")?.is_some(),
                     mode: row.get("present_mode")?,
                 };
@@ -129,7 +108,7 @@ impl Store {
         Ok(files.into_iter().collect())
     }
 
-    /// Those whose changes to files have not been recorded yet.
+    /// The abandoned cells whose changes to files have not been recorded yet.
     pub fn abandoned_cells(&self, session_id: &SessionId) -> Result<Vec<AbandonedCell>> {
         let sql = "SELECT cell_id, turn_id, attempts.generation_id, project_id FROM attempts
             JOIN cells ON cells.id = cell_id JOIN sessions ON sessions.id = attempts.session_id
@@ -165,26 +144,27 @@ impl Store {
     }
 }
 
-struct Journal<'a> {
+/// Writes the events of one author, inside a transaction.
+struct EventWriter<'a> {
     db: &'a Connection,
     session_id: &'a SessionId,
     author: &'a Author,
 }
 
-impl Journal<'_> {
-    /// An event on the version that is present, if one is.
-    fn note(&self, path: &str, action: &str) -> Done<()> {
+impl EventWriter<'_> {
+    /// Adds an event for the file's present version. It does nothing if the file has none.
+    fn add_event(&self, path: &str, action: &str) -> StoreResult<()> {
         let Author { source, cell_id, turn_id, call_id, is_unsure, .. } = self.author;
         let sql = "INSERT INTO file_events
             (session_id, path, version, mode, action, source, cell_id, turn_id, call_id, is_unsure, created_at)
             SELECT session_id, path, version, mode, ?3, ?4, ?5, ?6, ?7, ?8, ?9 FROM present_files
             WHERE session_id = ?1 AND path = ?2";
-        let values = (self.session_id, path, action, Word(source), cell_id, turn_id, call_id, is_unsure, now());
+        let values = (self.session_id, path, action, EnumText(source), cell_id, turn_id, call_id, is_unsure, now());
         self.db.run(sql, values).map(drop)
     }
 
-    /// Once for each job, though its outputs may come in several batches.
-    fn note_staged(&self) -> Done<()> {
+    /// Records a job's inputs as read. It does so once for each job, though the outputs may come in several batches.
+    fn record_job_inputs(&self) -> StoreResult<()> {
         let Author { source, turn_id, provenance: Some(Provenance::Job { job_id, .. }), staged, .. } = self.author
         else {
             return Ok(());
@@ -196,32 +176,41 @@ impl Journal<'_> {
             SELECT session_id, path, version, 'read', ?4, ?5, ?6, ?7 FROM versions
             WHERE session_id = ?1 AND path = ?2 AND version = ?3";
         staged.iter().try_for_each(|(path, version)| {
-            self.db.run(sql, (self.session_id, path, version, Word(source), turn_id, job_id, now())).map(drop)
+            self.db.run(sql, (self.session_id, path, version, EnumText(source), turn_id, job_id, now())).map(drop)
         })
     }
 
-    fn deleted(&self, path: &str) -> Done<()> {
-        self.note(path, "deleted")?;
+    fn record_deletion(&self, path: &str) -> StoreResult<()> {
+        self.add_event(path, "deleted")?;
         self.db.run("DELETE FROM present_files WHERE session_id = ?1 AND path = ?2", (self.session_id, path)).map(drop)
     }
 
-    fn wrote(&self, store: &Store, path: &str, content: Content, recorded: &mut Recorded) -> Done<PresentFile> {
+    /// Records a file's new content, as a new version unless it equals the latest.
+    fn record_write(
+        &self,
+        store: &Store,
+        path: &str,
+        content: FileContent,
+        recorded: &mut RecordedChanges,
+    ) -> StoreResult<PresentFile> {
         let Self { db, session_id, author } = *self;
-        let Content { mode, stamp, size, copy, is_touched } = content;
+        let FileContent { mode, stamp, size, copy, is_touched } = content;
         let hash = copy.as_ref().map(|draft| draft.sha256.clone());
-        copy.map(|draft| store.keep_draft(db, draft)).transpose()?;
+        copy.map(|draft| store.save_draft(db, draft)).transpose()?;
         let sql = "SELECT stamp, coalesce(present_files.mode, versions.mode)
             FROM present_files JOIN versions USING (session_id, path, version) WHERE session_id = ?1 AND path = ?2";
         let old = db.first(sql, (session_id, path), |row| Ok(<(String, Option<u32>)>::try_from(row)?))?;
         // An imported or forked file has no stamp, and its permissions were not changed by anyone.
         let has_new_mode = old.as_ref().is_some_and(|(stamp, old_mode)| !stamp.is_empty() && *old_mode != mode);
         let old_stamp = old.map(|(stamp, _)| stamp);
-        let is_renamed = crate::renames::arrive(db, session_id, author, path, hash.as_deref(), size)?;
+        let is_renamed = crate::renames::detect_rename(db, session_id, author, path, hash.as_deref(), size)?;
         let latest = versions::latest(db, session_id, path)?;
-        recorded.created.extend(latest.iter().filter(|_| is_renamed).cloned());
+        if is_renamed {
+            recorded.created.extend(latest.clone());
+        }
         recorded.have_deletions_changed |= old_stamp.is_none() && latest.is_some();
         let next = latest.as_ref().map_or(1, |latest| latest.version + 1);
-        // A job's output is the job's, also if the file had those bytes before.
+        // A job's output gets a version of its own, even if the file had the same bytes before.
         let is_job = matches!(author.provenance, Some(Provenance::Job { .. }));
         let latest = latest.filter(|latest| !is_job || latest.provenance == author.provenance);
         let same = latest.filter(|latest| match (&latest.sha256, &hash) {
@@ -244,7 +233,7 @@ impl Journal<'_> {
                     version,
                     &hash,
                     size,
-                    Word(source),
+                    EnumText(source),
                     cell_id,
                     turn_id,
                     call_id,
@@ -255,7 +244,7 @@ impl Journal<'_> {
             )?;
             recorded.created.extend(versions::latest(db, session_id, path)?);
         } else if hash.is_some() {
-            // A file that was only found may turn out to have come from somewhere.
+            // A file that was recorded as found may turn out to have a provenance.
             let sql = "UPDATE versions SET hash = ?4, copy_sha256 = ?4,
                 provenance = coalesce(provenance, iif(source = 'found', ?5, NULL))
                 WHERE session_id = ?1 AND path = ?2 AND version = ?3";
@@ -269,7 +258,7 @@ impl Journal<'_> {
             || has_new_mode
             || (is_touched && author.source != ArtifactSource::Found)
         {
-            self.note(path, "wrote")?;
+            self.add_event(path, "wrote")?;
         }
         let is_kept = hash.is_some() || same.is_some_and(|same| same.is_kept);
         Ok(PresentFile { version, stamp, size, source, is_kept, mode })

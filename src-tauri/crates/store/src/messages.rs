@@ -1,7 +1,7 @@
 //! Messages, notes and tool calls.
 
 use assay_protocol::{
-    AgentId, Exchange, Message, MessageId, Order, Page, PageRequest, Result, Role, Tokens, ToolCall, ToolCallId, TurnId,
+    AgentId, Message, MessageId, Page, PageRequest, Result, Role, Tokens, ToolCall, ToolCallId, TurnId,
 };
 use rusqlite::{Connection, Row};
 use serde::{Deserialize, Serialize};
@@ -9,13 +9,13 @@ use serde_json::Value;
 
 use crate::{
     Store,
-    blobs::Spilled,
+    blobs::LongText,
+    error::StoreResult,
     now,
-    sql::{Columns, Done, Json, Queries, Word},
-    turns::turn_row,
-    versions,
+    sql::{Columns, EnumText, Json, Queries},
 };
 
+/// Who wrote a stored message. The user sees neither notes nor summaries.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Speaker {
@@ -25,7 +25,7 @@ pub enum Speaker {
     Tool,
     /// Assay itself, telling the model of files and cells.
     Note,
-    /// What stands in for the older messages.
+    /// A summary that replaces the older messages in the model's context.
     Summary,
 }
 
@@ -36,12 +36,13 @@ pub struct NewMessage {
     pub call_id: Option<ToolCallId>,
     pub is_error: bool,
     pub calls: Vec<NewCall>,
+    /// The provider's reasoning and signatures, verbatim.
     pub native: Option<Value>,
     pub tokens: Option<Tokens>,
     pub images: Vec<Image>,
     /// For a summary, the key of the last message that it stands in for.
     pub covers: Option<i64>,
-    /// What the agent knows once it has this message. The two are stored together.
+    /// What the agent has been told once it has this message. The two are stored in one transaction.
     pub told: Option<Value>,
 }
 
@@ -65,7 +66,7 @@ pub struct Image {
     pub base64: String,
 }
 
-/// A message with what only the model gets to see.
+/// A message, with the parts that only the model sees.
 #[derive(Debug, Clone, PartialEq)]
 pub struct StoredMessage {
     pub message: Message,
@@ -82,8 +83,8 @@ impl Store {
         self.write(|db| {
             let message = insert(db, turn_id, new)?;
             if !new.images.is_empty() {
-                let images = Spilled::new(serde_json::to_string(&new.images)?);
-                self.keep_blob(db, &images)?;
+                let images = LongText::new(serde_json::to_string(&new.images)?);
+                self.save_blob(db, &images)?;
                 let sql = "UPDATE messages SET images = ?2, images_sha256 = ?3 WHERE id = ?1";
                 db.run(sql, (&message.message_id, images.inline(), &images.sha256))?;
             }
@@ -91,54 +92,24 @@ impl Store {
         })
     }
 
-    /// What the user sees: no notes.
+    /// The messages that the user sees, which leaves out notes and summaries.
     pub fn messages(&self, agent_id: &AgentId, page: PageRequest) -> Result<Page<Message>> {
         let select = ("SELECT * FROM messages WHERE agent_id = ?1 AND role NOT IN ('note', 'summary')", "key");
         self.read(|db| db.page(select, agent_id, page, |row| message_row(db, row)))
     }
 
-    /// A page of those messages, by turn. Each piece of a turn also has its question, and only its own messages' cells.
-    pub fn messages_by_turn(&self, agent_id: &AgentId, page: PageRequest) -> Result<Page<Exchange>> {
-        let Page { items, next } = self.messages(agent_id, page)?;
-        let piece = |db: &Connection, of_turn: &[Message]| {
-            let mut messages = of_turn.to_vec();
-            if page.order == Order::Newest {
-                messages.reverse();
-            }
-            let turn_id = &of_turn[0].turn_id;
-            let turn = db.first("SELECT * FROM turns WHERE id = ?1", [turn_id], |row| turn_row(db, row))?;
-            let sql = "SELECT * FROM messages WHERE turn_id = ?1 AND role = 'user' ORDER BY key LIMIT 1";
-            let question = db.first(sql, [turn_id], |row| message_row(db, row))?;
-            if let Some(question) = question.filter(|question| !messages.contains(question)) {
-                messages.insert(0, question);
-            }
-            let mut cells = Vec::new();
-            for message in &messages {
-                let sql = "SELECT * FROM cells WHERE message_id = ?1 AND +turn_id = ?2 ORDER BY key";
-                cells.extend(db.all(sql, (&message.message_id, turn_id), |row| self.cell_row(row))?);
-            }
-            let artifacts = versions::of_turn(db, agent_id, turn_id)?;
-            // Its session may have been deleted since the messages were read.
-            Done::Ok(turn.map(|turn| Exchange { turn, messages, cells, artifacts }))
-        };
-        self.read(|db| {
-            let turns = items.chunk_by(|one, other| one.turn_id == other.turn_id);
-            Ok(Page { items: turns.filter_map(|of_turn| piece(db, of_turn).transpose()).collect::<Done<_>>()?, next })
-        })
-    }
-
-    /// What the model sees: the latest summary, and then everything that it does not cover.
+    /// The messages that the model sees: the latest summary, and then everything that it does not cover.
     pub fn context(&self, agent_id: &AgentId) -> Result<Vec<StoredMessage>> {
         self.read(|db| {
             let read = |row: &Row| {
                 // A damaged image must not end the conversation.
                 let images =
-                    self.spilled_text(row, "images").ok().flatten().and_then(|json| serde_json::from_str(&json).ok());
+                    self.read_long_text(row, "images").ok().flatten().and_then(|json| serde_json::from_str(&json).ok());
                 Ok(StoredMessage {
                     message: message_row(db, row)?,
-                    speaker: row.word("role")?,
-                    native: row.json("native")?,
-                    tokens: row.json("tokens")?,
+                    speaker: row.get_enum("role")?,
+                    native: row.get_json("native")?,
+                    tokens: row.get_json("tokens")?,
                     images: images.unwrap_or_default(),
                     key: row.get::<_, Option<i64>>("covers")?.unwrap_or(row.get("key")?),
                 })
@@ -151,32 +122,34 @@ impl Store {
         })
     }
 
-    /// The question of a turn, and what steered it.
-    pub fn said_by_user(&self, turn_id: &TurnId) -> Result<String> {
+    /// The text of a turn's question, and of the messages that steered it.
+    pub fn user_text_of_turn(&self, turn_id: &TurnId) -> Result<String> {
         let sql = "SELECT content FROM messages WHERE turn_id = ?1 AND role = 'user' ORDER BY key";
         self.read(|db| Ok(db.all(sql, [turn_id], |row| Ok(row.get::<_, String>(0)?))?.join("\n\n")))
     }
 
-    /// For a change that needs no note.
-    pub fn set_told(&self, agent_id: &AgentId, told: &Value) -> Result<()> {
+    /// Stores what an agent has been told of files and cells, for a change that needs no note.
+    pub fn set_briefing_state(&self, agent_id: &AgentId, told: &Value) -> Result<()> {
         self.write(|db| db.run("UPDATE agents SET told = ?2 WHERE id = ?1", (agent_id, Json(told))).map(drop))
     }
 
-    pub fn told(&self, agent_id: &AgentId) -> Result<Option<Value>> {
+    /// What an agent has been told of files and cells.
+    pub fn briefing_state(&self, agent_id: &AgentId) -> Result<Option<Value>> {
         let sql = "SELECT told FROM agents WHERE id = ?1";
         self.read(|db| Ok(db.value::<Json<Value>>(sql, [agent_id])?.map(|told| told.0)))
     }
 }
 
-pub(crate) fn insert(db: &Connection, turn_id: &TurnId, new: &NewMessage) -> Done<Message> {
+pub(crate) fn insert(db: &Connection, turn_id: &TurnId, new: &NewMessage) -> StoreResult<Message> {
     let id = MessageId::generate();
     db.run(
-        "INSERT INTO messages (id, agent_id, turn_id, role, call_id, content, is_error, native, tokens, created_at, covers)
+        "INSERT INTO messages (id, agent_id, turn_id, role, call_id, content, is_error, native, tokens,
+         created_at, covers)
          VALUES (?1, (SELECT agent_id FROM turns WHERE id = ?2), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
         (
             &id,
             turn_id,
-            Word(new.speaker),
+            EnumText(new.speaker),
             &new.call_id,
             &new.content,
             new.is_error,
@@ -208,12 +181,12 @@ pub(crate) fn insert(db: &Connection, turn_id: &TurnId, new: &NewMessage) -> Don
         )?;
     }
     let stored = db.first("SELECT * FROM messages WHERE id = ?1", [&id], |row| message_row(db, row))?;
-    stored.ok_or_else(|| crate::sql::missing("message", &id))
+    stored.ok_or_else(|| crate::error::not_found("message", &id))
 }
 
-pub(crate) fn message_row(db: &Connection, row: &Row) -> Done<Message> {
+pub(crate) fn message_row(db: &Connection, row: &Row) -> StoreResult<Message> {
     let message_id: MessageId = row.get("id")?;
-    let role = match row.word("role")? {
+    let role = match row.get_enum("role")? {
         Speaker::User | Speaker::Note | Speaker::Summary => Role::User,
         Speaker::Assistant => Role::Assistant,
         Speaker::Tool => Role::Tool,
@@ -236,7 +209,7 @@ pub(crate) fn message_row(db: &Connection, row: &Row) -> Done<Message> {
     })
 }
 
-fn call_row(row: &Row) -> Done<ToolCall> {
+fn call_row(row: &Row) -> StoreResult<ToolCall> {
     let raw_arguments: String = row.get("raw_arguments")?;
     // Some models send nothing at all for a tool that takes nothing.
     let parsed = serde_json::from_str(if raw_arguments.trim().is_empty() { "{}" } else { &raw_arguments });
@@ -248,6 +221,6 @@ fn call_row(row: &Row) -> Done<ToolCall> {
         parse_error: parsed.as_ref().err().map(ToString::to_string),
         arguments: parsed.ok(),
         raw_arguments,
-        provider_meta: row.json("provider_meta")?,
+        provider_meta: row.get_json("provider_meta")?,
     })
 }

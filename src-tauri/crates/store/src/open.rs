@@ -3,47 +3,31 @@
 use std::{
     fs::TryLockError,
     path::{Path, PathBuf},
-    sync::mpsc,
     time::Duration,
 };
 
 use assay_protocol::{Error, Result};
 use parking_lot::Mutex;
 use rusqlite::{Connection, config::DbConfig};
-use rusqlite_migration::{M, Migrations};
 
 use crate::{
     FileLock, Layout, Store,
     backup::{self, Occasion, damage},
+    connection::{configure, connect},
+    error::StoreResult,
     flush::Flusher,
+    markers,
+    migrations::{self, migrate},
+    readers::Readers,
     reserve,
-    sql::{Done, Failure, Queries},
+    sql::Queries,
 };
-
-/// A released migration never changes: a new format is a new file at the end of this list.
-const MIGRATIONS: &[M<'static>] = &[
-    M::up(include_str!("../migrations/001_ledger.sql")),
-    M::up(include_str!("../migrations/002_snapshots.sql")),
-    M::up(include_str!("../migrations/003_checkpoints.sql")),
-    M::up(include_str!("../migrations/004_reproductions.sql")),
-    M::up(include_str!("../migrations/005_sources.sql")),
-    M::up(include_str!("../migrations/006_jobs.sql")),
-    M::up(include_str!("../migrations/007_window.sql")),
-    M::up(include_str!("../migrations/008_safe_defaults.sql")),
-];
-
-/// What lasts for as long as the store is open.
-pub(crate) struct Presence {
-    /// Shared by all who have the store open, so that none moves it from under another.
-    _in_use: FileLock,
-    pub backups: mpsc::Sender<backup::Request>,
-}
 
 impl Store {
     /// The number of the stored format.
-    pub const FORMAT: usize = MIGRATIONS.len();
+    pub const FORMAT: usize = migrations::FORMAT;
 
-    /// A damaged store is set aside, and a new one is made from all that can be read of it.
+    /// Opens or makes the store. A damaged one is set aside, and a new one is made from all that can be read of it.
     pub fn open(home: PathBuf) -> Result<Self> {
         let layout = Layout::new(home);
         let opened = match open(&layout) {
@@ -56,8 +40,8 @@ impl Store {
         opened.map_err(|failure| failure.explain("open", &layout.database()))
     }
 
-    /// Moves the log, which also keeps old copies of pages, into the ledger. A long read, such as a backup's, is not
-    /// waited for, since writers would wait too.
+    /// Moves the write-ahead log into the ledger and empties it, since it also keeps old copies of pages. It does not
+    /// wait for a long read, such as a backup's, because writers would then wait too.
     pub fn empty_log(&self) -> Result<()> {
         self.flusher.flush_now();
         let empty = || {
@@ -69,7 +53,7 @@ impl Store {
     }
 }
 
-fn open(layout: &Layout) -> Done<Store> {
+fn open(layout: &Layout) -> StoreResult<Store> {
     let _whole_store = FileLock::exclusive(layout, "store")?;
     let in_use = FileLock::open(layout, "in-use")?;
     let is_alone = match in_use.0.try_lock() {
@@ -78,33 +62,34 @@ fn open(layout: &Layout) -> Done<Store> {
         Err(TryLockError::Error(error)) => return Err(error.into()),
     };
     in_use.0.lock_shared()?;
-    let writer = match writer(layout, is_alone) {
+    let writer = match open_writer(layout, is_alone) {
         Err(failure) if failure.is_damage() && is_alone => {
             tracing::error!(cause = %failure, "the store is damaged");
             damage::set_aside(layout)?;
-            writer(layout, is_alone)?
+            open_writer(layout, is_alone)?
         }
         other => other?,
     };
-    damage::note_made(&layout.database());
-    let reader = connect(&layout.database())?;
-    reader.pragma_update(None, "query_only", true)?;
-    let presence = Presence { _in_use: in_use, backups: backup::daily(layout.clone())? };
+    markers::mark_made(&layout.database());
+    let readers = Readers::open(layout.database())?;
+    let backup_requests = backup::start_thread(layout.clone())?;
     let flusher = Flusher::start(layout.clone())?;
     // The log may be new, and its name is on the disk only once its folder is flushed.
     flusher.flush_file_soon(layout.write_ahead_log());
     Ok(Store {
         layout: layout.clone(),
         writer: Mutex::new(writer),
-        reader: Mutex::new(reader),
+        readers,
         flusher,
         is_out_of_space: false.into(),
-        presence,
+        backup_requests,
+        _in_use: in_use,
     })
 }
 
-/// It writes nothing before the store is known to be of a format that it reads.
-fn writer(layout: &Layout, is_alone: bool) -> Done<Connection> {
+/// Opens the connection that writes, and upgrades the ledger. It writes nothing until it knows that it can read the
+/// format. `is_alone` means that no other process has the store open.
+fn open_writer(layout: &Layout, is_alone: bool) -> StoreResult<Connection> {
     let database = layout.database();
     if is_alone {
         damage::install_salvaged(layout)?;
@@ -141,30 +126,4 @@ fn check_format(database: &Path, format: usize) -> Result<()> {
         database.display(),
         Store::FORMAT
     )))
-}
-
-/// All steps or none.
-pub(crate) fn migrate(ledger: &mut Connection) -> Done<()> {
-    migrate_to(ledger, Store::FORMAT)
-}
-
-pub(crate) fn migrate_to(ledger: &mut Connection, format: usize) -> Done<()> {
-    Migrations::from_slice(MIGRATIONS).to_version(ledger, format).map_err(|error| match error {
-        rusqlite_migration::Error::RusqliteError { err, .. } => Failure::Sql(err),
-        other => std::io::Error::other(other).into(),
-    })
-}
-
-pub(crate) fn connect(database: &Path) -> Done<Connection> {
-    let connection = Connection::open(database)?;
-    configure(&connection).map(|()| connection)
-}
-
-fn configure(connection: &Connection) -> Done<()> {
-    connection.busy_timeout(Duration::from_secs(30))?;
-    connection.set_prepared_statement_cache_capacity(96);
-    // With WAL, NORMAL survives any crash of the app. A power cut loses the commits that `Flusher` has not reached.
-    let pragmas = "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8388608;
-        PRAGMA secure_delete = ON; PRAGMA checkpoint_fullfsync = ON";
-    Ok(connection.execute_batch(pragmas)?)
 }

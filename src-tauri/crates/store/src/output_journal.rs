@@ -15,14 +15,9 @@ use assay_protocol::{CellId, GenerationId, Output, Result, SessionId, Stream, li
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Store,
-    blobs::Spilled,
-    layout::entries,
-    sql::{Failure, Queries},
-};
+use crate::{Store, blobs::LongText, error::StoreError, layout::entries, sql::Queries};
 
-/// Text past this is in the cell's file of full output.
+/// How much of a cell's text the journal keeps. The rest is in the cell's file of full output.
 const TEXT_BYTES: usize = MIB;
 /// How much of the end of that file a recovered cell shows.
 const TAIL_BYTES: u64 = MIB as u64 / 2;
@@ -73,7 +68,7 @@ impl OutputJournal {
         self.append(&mut self.state.lock(), &self.path, [Record::Output(Cow::Borrowed(output))]);
     }
 
-    /// These replace the outputs so far.
+    /// Replaces the outputs so far.
     pub fn redraw(&self, outputs: &[Output]) {
         let mut state = self.state.lock();
         let records = outputs.iter().map(|output| Record::Output(Cow::Borrowed(output)));
@@ -90,7 +85,7 @@ impl OutputJournal {
         }
     }
 
-    /// To be called once the cell's outcome is stored.
+    /// Call it once the cell's outcome is stored. It removes the journal if that has grown long.
     pub fn close(&self) {
         let state = std::mem::take(&mut *self.state.lock());
         drop(state.file);
@@ -149,7 +144,8 @@ impl Store {
         OutputJournal { store: self.clone(), cell_id: cell_id.clone(), path, state: Mutex::default() }
     }
 
-    /// Only for a process that has just taken the session's lock. A journal that cannot be stored stays for next time.
+    /// Moves the outputs of unfinished cells into the ledger. Only a process that has just taken the session's lock may
+    /// call it. A journal that cannot be stored stays for the next time.
     pub(crate) fn recover_outputs(&self, session_id: &SessionId) {
         for path in entries(&self.layout.journals(session_id)) {
             let is_draft = path.extension().is_some_and(|ending| ending == "draft");
@@ -162,7 +158,7 @@ impl Store {
     fn store_journal(&self, session_id: &SessionId, path: &Path) -> Result<()> {
         let cells = match read_journal(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
-            read => read.map_err(|error| Failure::from(error).explain("read", path))?,
+            read => read.map_err(|error| StoreError::from(error).explain("read", path))?,
         };
         let unfinished = "id = ?1 AND session_id = ?2 AND outputs IS NULL AND outputs_sha256 IS NULL";
         for mut cell in cells {
@@ -175,8 +171,8 @@ impl Store {
                 cell.print(Stream::Stdout, &tail);
             }
             self.write(|db| {
-                let outputs = Spilled::new(serde_json::to_string(&cell.outputs)?);
-                self.keep_blob(db, &outputs)?;
+                let outputs = LongText::new(serde_json::to_string(&cell.outputs)?);
+                self.save_blob(db, &outputs)?;
                 let sql = format!("UPDATE cells SET outputs = ?3, outputs_sha256 = ?4 WHERE {unfinished}");
                 db.run(&sql, (&cell.id, session_id, outputs.inline(), &outputs.sha256))
             })?;
@@ -202,7 +198,7 @@ impl JournalledCell {
     }
 }
 
-/// A line that was cut short is skipped.
+/// Reads the outputs of each cell in a journal. A line that was cut short is skipped.
 fn read_journal(path: &Path) -> io::Result<Vec<JournalledCell>> {
     let mut cells: Vec<JournalledCell> = Vec::new();
     for line in BufReader::new(File::open(path)?).split(b'\n') {

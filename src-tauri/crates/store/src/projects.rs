@@ -1,22 +1,14 @@
-//! Projects.
+//! Makes, reads, changes and deletes projects.
 
-use std::path::PathBuf;
-
-use assay_protocol::{Error, Page, PageRequest, Project, ProjectId, Result, SessionId};
+use assay_protocol::{Error, Page, PageRequest, Project, ProjectId, Result};
 use rusqlite::{Connection, Row};
 
 use crate::{
-    SessionRow, Store, now,
-    sql::{Columns, Done, Json, Queries, missing},
+    Store,
+    error::{StoreResult, not_found},
+    now,
+    sql::{Columns, Json, Queries},
 };
-
-/// A session, and where it stands among private projects.
-pub struct Placement {
-    pub session: SessionRow,
-    pub is_private: bool,
-    /// The workspaces of the other private projects, each with its project's name.
-    pub foreign: Vec<(PathBuf, String)>,
-}
 
 impl Store {
     pub fn project(&self, id: &ProjectId) -> Result<Project> {
@@ -27,7 +19,7 @@ impl Store {
         self.read(|db| db.page(("SELECT rowid, * FROM projects WHERE ?1 = ''", "rowid"), "", page, project_row))
     }
 
-    /// Makes the project if it is new.
+    /// Changes a project, and first makes it if it is new.
     pub fn change_project(&self, id: &ProjectId, change: impl FnOnce(&mut Project)) -> Result<Project> {
         let (before, project) = self.write(|db| {
             ensure(db, id)?;
@@ -42,7 +34,7 @@ impl Store {
         })?;
         let lost_an_approval = before.approved_models.iter().any(|model| !project.approved_models.contains(model));
         if project.private && (!before.private || lost_an_approval) {
-            self.back_up_privacy();
+            self.back_up_soon();
         }
         Ok(project)
     }
@@ -51,58 +43,32 @@ impl Store {
         self.write(|db| {
             let name = find(db, id)?.name;
             if db.value::<i64>("SELECT 1 FROM sessions WHERE project_id = ?1", [id])?.is_some() {
-                return Err(
-                    Error::invalid(format!("The project {name:?} has sessions. Move or delete them first.")).into()
-                );
+                return Err(Error::invalid(format!(
+                    "The project {name:?} has sessions. VersionChange or delete them first."
+                ))
+                .into());
             }
             db.run("DELETE FROM projects WHERE id = ?1", [id]).map(drop)
         })
     }
-
-    /// The workspaces of the private projects, each with its project's name.
-    pub fn private_workspaces(&self) -> Result<Vec<(PathBuf, String)>> {
-        self.read(|db| self.private_workspaces_beside(db, None))
-    }
-
-    /// All that is checked before each cell, in one transaction.
-    pub fn placement(&self, session_id: &SessionId) -> Result<Placement> {
-        self.glance(|db| {
-            let session = self.find_session(db, session_id)?;
-            let is_private = db.value("SELECT private FROM projects WHERE id = ?1", [&session.project_id])?;
-            let foreign = self.private_workspaces_beside(db, Some(&session.project_id))?;
-            Ok(Placement { session, is_private: is_private.unwrap_or(false), foreign })
-        })
-    }
-
-    fn private_workspaces_beside(
-        &self,
-        db: &Connection,
-        project_id: Option<&ProjectId>,
-    ) -> Done<Vec<(PathBuf, String)>> {
-        let sql = "SELECT workspace, sessions.id, coalesce(projects.name, projects.id) FROM projects
-            CROSS JOIN sessions ON project_id = projects.id WHERE private AND projects.id IS NOT ?1";
-        db.all(sql, [project_id], |row| {
-            let (in_place, id): (Option<String>, SessionId) = (row.get(0)?, row.get(1)?);
-            Ok((in_place.map_or_else(|| self.layout.workspace(&id), PathBuf::from), row.get(2)?))
-        })
-    }
 }
 
-pub(crate) fn ensure(db: &Connection, id: &ProjectId) -> Done<()> {
+/// Makes the project unless it exists.
+pub(crate) fn ensure(db: &Connection, id: &ProjectId) -> StoreResult<()> {
     db.run("INSERT OR IGNORE INTO projects (id, created_at) VALUES (?1, ?2)", (id, now())).map(drop)
 }
 
-pub(crate) fn find(db: &Connection, id: &ProjectId) -> Done<Project> {
-    db.first("SELECT * FROM projects WHERE id = ?1", [id], project_row)?.ok_or_else(|| missing("project", id))
+pub(crate) fn find(db: &Connection, id: &ProjectId) -> StoreResult<Project> {
+    db.first("SELECT * FROM projects WHERE id = ?1", [id], project_row)?.ok_or_else(|| not_found("project", id))
 }
 
-fn project_row(row: &Row) -> Done<Project> {
+fn project_row(row: &Row) -> StoreResult<Project> {
     let project_id: ProjectId = row.get("id")?;
     Ok(Project {
         name: row.get::<_, Option<String>>("name")?.unwrap_or_else(|| project_id.to_string()),
         instructions: row.get("instructions")?,
         private: row.get("private")?,
-        approved_models: row.json("approved_models")?.unwrap_or_default(),
+        approved_models: row.get_json("approved_models")?.unwrap_or_default(),
         created_at: row.get("created_at")?,
         project_id,
     })

@@ -7,13 +7,12 @@ use assay_protocol::{Artifact, ArtifactSource, Result, SessionId};
 use rusqlite::Connection;
 
 use crate::{
-    Author, Store, now,
-    sql::{Done, Queries, Word},
-    versions,
+    Author, Store,
+    error::StoreResult,
+    now,
+    sql::{EnumText, Queries},
+    versions::{self, VersionName, stored_name},
 };
-
-/// A path and a version number.
-pub type VersionName = (String, u32);
 
 /// A deletion and a new file with the same content count as a rename if they were recorded this close together.
 const SAME_CHANGE_MS: i64 = 60_000;
@@ -29,18 +28,18 @@ impl Store {
         self.read(|db| as_written(db, session_id, artifact))
     }
 
-    /// What a version is called after the renames since.
+    /// The path and number that a version has now, after any renames.
     pub fn present_name(&self, session_id: &SessionId, path: &str, version: u32) -> Result<VersionName> {
         self.read(|db| present_name(db, session_id, (path.to_owned(), version)))
     }
 }
 
-pub(crate) fn as_written(db: &Connection, session_id: &SessionId, artifact: &Artifact) -> Done<Artifact> {
+pub(crate) fn as_written(db: &Connection, session_id: &SessionId, artifact: &Artifact) -> StoreResult<Artifact> {
     let names = earlier_names(db, session_id, artifact)?.into_iter();
     Ok(names.take_while(|earlier| earlier.cell_id == artifact.cell_id).last().unwrap_or_else(|| artifact.clone()))
 }
 
-fn earlier_names(db: &Connection, session_id: &SessionId, artifact: &Artifact) -> Done<Vec<Artifact>> {
+fn earlier_names(db: &Connection, session_id: &SessionId, artifact: &Artifact) -> StoreResult<Vec<Artifact>> {
     let mut names = Vec::new();
     let mut next = stored_name(db, session_id, &artifact.path, artifact.version)?;
     while let Some((path, version)) = next {
@@ -55,36 +54,12 @@ fn earlier_names(db: &Connection, session_id: &SessionId, artifact: &Artifact) -
     Ok(names)
 }
 
-/// Where a version is stored: under this path, or under a name that the file had before.
-pub(crate) fn stored_name(
-    db: &Connection,
-    session_id: &SessionId,
-    path: &str,
-    version: u32,
-) -> Done<Option<VersionName>> {
-    let sql = "SELECT key, version, renamed_from, renamed_from_version FROM versions
-        WHERE session_id = ?1 AND path = ?2 AND version >= ?3 ORDER BY version LIMIT 1";
-    let (mut name, mut newer_key) = ((path.to_owned(), version), i64::MAX);
-    loop {
-        let row: Option<(i64, u32, Option<String>, Option<u32>)> =
-            db.first(sql, (session_id, &name.0, name.1), |row| Ok(row.try_into()?))?;
-        match row {
-            Some((_, number, ..)) if number == name.1 => return Ok(Some(name)),
-            Some((key, number, Some(old_path), Some(old_number)))
-                if key < newer_key && old_number > number - name.1 =>
-            {
-                (name, newer_key) = ((old_path, old_number - (number - name.1)), key);
-            }
-            _ => return Ok(None),
-        }
-    }
-}
-
-pub(crate) fn present_name(db: &Connection, session_id: &SessionId, mut name: VersionName) -> Done<VersionName> {
-    // A rename that was undone left the file where it was, and the new name empty.
+pub(crate) fn present_name(db: &Connection, session_id: &SessionId, mut name: VersionName) -> StoreResult<VersionName> {
+    // The last condition skips a rename that was undone, which left the file under its old name.
     let sql = "SELECT key, path, version, renamed_from_version FROM versions AS new
         WHERE session_id = ?1 AND renamed_from = ?2 AND renamed_from_version >= ?3 AND key > ?4
-        AND NOT EXISTS (SELECT 1 FROM present_files WHERE session_id = ?1 AND path = ?2 AND version = renamed_from_version)
+        AND NOT EXISTS (SELECT 1 FROM present_files WHERE session_id = ?1 AND path = ?2
+            AND version = renamed_from_version)
         ORDER BY renamed_from_version, key DESC LIMIT 1";
     let mut older_key = i64::MIN;
     loop {
@@ -97,12 +72,13 @@ pub(crate) fn present_name(db: &Connection, session_id: &SessionId, mut name: Ve
         if !is_same_version {
             return Ok(name);
         }
-        (name, older_key) = ((path, version), key);
+        name = (path, version);
+        older_key = key;
     }
 }
 
 /// Continues the history of each file at or below `from`, which the user has just renamed to `to`.
-pub(crate) fn follow(db: &Connection, session_id: &SessionId, from: &str, to: &str) -> Done<()> {
+pub(crate) fn follow(db: &Connection, session_id: &SessionId, from: &str, to: &str) -> StoreResult<()> {
     let sql = "SELECT path, version FROM present_files WHERE session_id = ?1
         AND (path = ?2 OR (path > ?2 || '/' AND path < ?2 || '0'))";
     for (path, version) in db.all(sql, (session_id, from), |row| Ok(VersionName::try_from(row)?))? {
@@ -112,16 +88,16 @@ pub(crate) fn follow(db: &Connection, session_id: &SessionId, from: &str, to: &s
     Ok(())
 }
 
-/// Call it before a file's new content is recorded. Returns whether the file came here by a rename, in which case its
-/// latest version stands for this content already.
-pub(crate) fn arrive(
+/// Detects that a file came to `path` by a rename, and continues its history there. Call it before recording the file's
+/// content. If it returns true, the file's latest version already stands for that content.
+pub(crate) fn detect_rename(
     db: &Connection,
     session_id: &SessionId,
     author: &Author,
     path: &str,
     hash: Option<&str>,
     size: u64,
-) -> Done<bool> {
+) -> StoreResult<bool> {
     let sql = "SELECT renamed_from IS NOT NULL AND hash IS ?3 AND size = ?4 AND NOT EXISTS (SELECT 1 FROM file_events
             WHERE session_id = ?1 AND path = ?2 AND version = versions.version)
         FROM versions WHERE session_id = ?1 AND path = ?2 ORDER BY version DESC LIMIT 1";
@@ -151,8 +127,16 @@ pub(crate) fn arrive(
             WHERE session_id = ?1 AND renamed_from = old.path AND renamed_from_version = old.version
             AND created_at >= event.created_at)"
     );
-    let values =
-        (session_id, hash, size, &author.cell_id, Word(author.source), now() - SAME_CHANGE_MS, path, author.is_unsure);
+    let values = (
+        session_id,
+        hash,
+        size,
+        &author.cell_id,
+        EnumText(author.source),
+        now() - SAME_CHANGE_MS,
+        path,
+        author.is_unsure,
+    );
     let deleted = db.all(&sql, values, |row| Ok(VersionName::try_from(row)?))?;
     let shared_ending = |old: &str| old.bytes().rev().zip(path.bytes().rev()).take_while(|(a, b)| a == b).count();
     match deleted.into_iter().max_by_key(|(old, _)| shared_ending(old)) {
@@ -161,15 +145,15 @@ pub(crate) fn arrive(
     }
 }
 
-/// Adds the version of `to` that continues `old`, unless `to` has that content as its latest already. The version is
-/// the renaming cell's, if there is one, and otherwise keeps its author.
+/// Adds the version of `to` that continues `old`, unless `to` already has that content as its latest. The version is
+/// credited to the renaming cell, if there is one, and otherwise keeps its author.
 fn continue_history(
     db: &Connection,
     session_id: &SessionId,
     old: &VersionName,
     to: &str,
     cell: Option<&Author>,
-) -> Done<bool> {
+) -> StoreResult<bool> {
     let Some(content) = versions::stored(db, session_id, &old.0, old.1)? else { return Ok(false) };
     let latest = versions::latest(db, session_id, to)?;
     if latest.as_ref().is_some_and(|latest| latest.sha256.is_some() && latest.sha256 == content.sha256) {
@@ -178,13 +162,14 @@ fn continue_history(
     // The versions that left the old name with an earlier rename, or that came to it from `to`, are not counted again.
     let sql = "SELECT max(number) FROM (
         SELECT renamed_from_version AS number FROM versions WHERE session_id = ?1 AND renamed_from = ?2
-        UNION ALL SELECT version FROM versions WHERE session_id = ?1 AND path = ?2 AND renamed_from = ?4) WHERE number < ?3";
+        UNION ALL SELECT version FROM versions WHERE session_id = ?1 AND path = ?2 AND renamed_from = ?4)
+            WHERE number < ?3";
     let counted: u32 = db.value(sql, (session_id, &old.0, old.1, to))?.unwrap_or(0);
     let version = latest.map_or(0, |latest| latest.version).saturating_add(old.1.saturating_sub(counted));
-    let sql = "INSERT INTO versions (session_id, path, version, hash, copy_sha256, size, mode, source, cell_id, provenance,
-            turn_id, created_at, renamed_from, renamed_from_version)
-        SELECT session_id, ?4, ?5, hash, copy_sha256, size, mode, iif(?6 IS NULL, source, 'cell'), coalesce(?6, cell_id),
-            iif(?6 IS NULL, provenance, NULL), ?7, ?8, path, version
+    let sql = "INSERT INTO versions (session_id, path, version, hash, copy_sha256, size, mode, source,
+            cell_id, provenance, turn_id, created_at, renamed_from, renamed_from_version)
+        SELECT session_id, ?4, ?5, hash, copy_sha256, size, mode, iif(?6 IS NULL, source, 'cell'),
+            coalesce(?6, cell_id), iif(?6 IS NULL, provenance, NULL), ?7, ?8, path, version
         FROM versions WHERE session_id = ?1 AND path = ?2 AND version = ?3";
     let (cell_id, turn_id) = cell.map_or((None, None), |cell| (cell.cell_id.as_ref(), cell.turn_id.as_ref()));
     db.run(sql, (session_id, &old.0, old.1, to, version, cell_id, turn_id, now())).map(|_| true)

@@ -12,15 +12,16 @@ use rusqlite::Connection;
 use self::{indexing::PLACE_BITS, text::Query};
 use crate::{
     FileLock, Store,
-    sql::{Columns, Done, Failure, Queries},
+    error::{StoreError, StoreResult},
+    sql::{Columns, Queries},
 };
 
-/// As `index.sql` sets it. An index of any other format is made again.
+/// The `user_version` that `index.sql` sets. An index of any other format is made again.
 const INDEX_FORMAT: u32 = 1;
 
 impl Store {
-    /// In the order of time. The query is plain text.
-    pub fn hits(&self, query: &str, page: PageRequest) -> Result<Page<Hit>> {
+    /// Searches all sessions for plain text. The hits are in the order of time.
+    pub fn search(&self, query: &str, page: PageRequest) -> Result<Page<Hit>> {
         let query = Query::new(query)?;
         if query.is_empty() {
             return Ok(page.collect([]));
@@ -37,7 +38,7 @@ impl Store {
         })
     }
 
-    /// So that a deleted session's text does not stay until the next search, which would otherwise see to it.
+    /// Removes a deleted session's text from the index now. Otherwise it would stay until the next search.
     pub(crate) fn drop_from_index(&self, session_id: &SessionId) {
         let forget = |index: &mut Connection| {
             let index = index.transaction()?;
@@ -52,9 +53,10 @@ impl Store {
         }
     }
 
-    fn with_index<T>(&self, work: impl Fn(&mut Connection) -> Done<T>) -> Result<T> {
+    /// Runs `work` on the index, under its lock. An index that is damaged or of another format is made again.
+    fn with_index<T>(&self, work: impl Fn(&mut Connection) -> StoreResult<T>) -> Result<T> {
         let path = self.layout.search_index();
-        let afresh = || {
+        let with_new_index = || {
             if path.exists() {
                 fs::remove_file(&path)?;
             }
@@ -63,7 +65,7 @@ impl Store {
             index.execute_batch(concat!("BEGIN;", include_str!("search/index.sql"), "COMMIT;"))?;
             work(&mut index)
         };
-        let as_it_is = || {
+        let with_existing_index = || {
             let mut index = Connection::open(&path)?;
             index.pragma_update(None, "secure_delete", true)?;
             let format: u32 = index.pragma_query_value(None, "user_version", |row| row.get(0))?;
@@ -71,26 +73,26 @@ impl Store {
         };
         let locked = || {
             let _lock = FileLock::exclusive(&self.layout, "search")?;
-            match as_it_is() {
-                Ok(found) => found.map_or_else(afresh, Ok),
+            match with_existing_index() {
+                Ok(found) => found.map_or_else(with_new_index, Ok),
                 // Damage inside a value or the schema is not always reported as damage.
-                Err(failure @ Failure::Sql(_)) if !failure.is_of_the_disk() => afresh(),
+                Err(failure @ StoreError::Sql(_)) if !failure.is_environmental() => with_new_index(),
                 Err(failure) => Err(failure),
             }
         };
-        locked().map_err(|failure: Failure| failure.explain("search", &path))
+        locked().map_err(|failure: StoreError| failure.explain("search", &path))
     }
 }
 
-fn find(index: &Connection, query: &Query, page: PageRequest) -> Done<Page<Hit>> {
-    let (past, direction, start) = match page.order {
+fn find(index: &Connection, query: &Query, page: PageRequest) -> StoreResult<Page<Hit>> {
+    let (comparison, direction, start) = match page.order {
         Order::Oldest => (">", "ASC", i64::MIN),
         Order::Newest => ("<", "DESC", i64::MAX),
     };
-    // Words of one or two characters are not in the index, so with only those, passages are read until the page is full.
+    // Words of one or two characters are not in the index. With only those, passages are read until the page is full.
     let trigrams = query.trigrams();
     let among = if trigrams.is_empty() { "?2 = ''" } else { "key IN (SELECT rowid FROM trigrams(?2))" };
-    let sql = format!("SELECT place FROM passages WHERE place {past} ?1 AND {among} ORDER BY place {direction}");
+    let sql = format!("SELECT place FROM passages WHERE place {comparison} ?1 AND {among} ORDER BY place {direction}");
     let mut candidates = index.prepare(&sql)?;
     let mut hits = Vec::new();
     for place in candidates.query_map((page.after.unwrap_or(start), &trigrams), |row| row.get::<_, i64>(0))? {
@@ -103,7 +105,7 @@ fn find(index: &Connection, query: &Query, page: PageRequest) -> Done<Page<Hit>>
             let hit = Hit {
                 session_id: row.get("session_id")?,
                 session_name: row.get("name")?,
-                kind: row.word("kind")?,
+                kind: row.get_enum("kind")?,
                 turn_id: row.get("turn_id")?,
                 cell_id: row.get("cell_id")?,
                 entry_id: None,

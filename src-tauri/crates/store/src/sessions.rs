@@ -1,4 +1,4 @@
-//! Sessions.
+//! Makes, reads and changes sessions.
 
 use std::{fs, path::PathBuf};
 
@@ -6,18 +6,21 @@ use assay_protocol::{Language, Page, PageRequest, ProjectId, Result, SessionId, 
 use rusqlite::{Connection, Row};
 
 use crate::{
-    Store, now,
-    sql::{Done, Queries, missing},
+    Store,
+    error::{StoreResult, not_found},
+    now,
+    sql::Queries,
 };
 
 #[derive(Debug, Clone, Default)]
 pub struct NewSession {
     pub project_id: ProjectId,
     pub name: Option<String>,
-    /// The user's own folder.
+    /// The user's own folder, to be used in place. Without it, the session gets a new one.
     pub workspace: Option<PathBuf>,
 }
 
+/// A session as it is stored.
 #[derive(Debug, Clone, PartialEq)]
 pub struct SessionRow {
     pub id: SessionId,
@@ -25,6 +28,7 @@ pub struct SessionRow {
     pub name: Option<String>,
     pub opening: Option<String>,
     pub workspace: PathBuf,
+    /// Whether the workspace is the user's own folder.
     pub in_place: bool,
     pub forked_from: Option<SessionId>,
     pub model: Option<String>,
@@ -34,6 +38,7 @@ pub struct SessionRow {
 }
 
 impl SessionRow {
+    /// The name of the session's environment for this language.
     pub fn env(&self, language: Language) -> &str {
         let chosen = match language {
             Language::Python => &self.env_python,
@@ -46,9 +51,9 @@ impl SessionRow {
 #[derive(Debug, Clone, Copy)]
 pub enum SessionChange<'a> {
     Name(&'a str),
-    /// A name that gives way to one that is there.
+    /// A generated name, which is used only if the session has none.
     Title(&'a str),
-    /// Only the first is kept.
+    /// The first words of a question or a cell. Only the session's first are kept.
     Opening(&'a str),
     Model(&'a str),
     Workspace(&'a str),
@@ -93,13 +98,13 @@ impl Store {
             self.find_session(db, id)
         })?;
         if matches!(change, SessionChange::Project(id) if self.project(id).is_ok_and(|project| project.private)) {
-            self.back_up_privacy();
+            self.back_up_soon();
         }
         Ok(session)
     }
 
-    /// With its root agent and, unless it works in place, its workspace.
-    pub(crate) fn insert_session(&self, db: &Connection, id: &SessionId, new: &NewSession) -> Done<()> {
+    /// Inserts a session and its root agent. It also makes the workspace, unless that is the user's own folder.
+    pub(crate) fn insert_session(&self, db: &Connection, id: &SessionId, new: &NewSession) -> StoreResult<()> {
         crate::projects::ensure(db, &new.project_id)?;
         db.run(
             "INSERT INTO sessions (id, project_id, name, workspace, created_at) VALUES (?1, ?2, ?3, ?4, ?5)",
@@ -112,12 +117,12 @@ impl Store {
         Ok(())
     }
 
-    pub(crate) fn find_session(&self, db: &Connection, id: &SessionId) -> Done<SessionRow> {
+    pub(crate) fn find_session(&self, db: &Connection, id: &SessionId) -> StoreResult<SessionRow> {
         let found = db.first("SELECT * FROM sessions WHERE id = ?1", [id], |row| self.session_row(row))?;
-        found.ok_or_else(|| missing("session", id))
+        found.ok_or_else(|| not_found("session", id))
     }
 
-    fn session_row(&self, row: &Row) -> Done<SessionRow> {
+    pub(crate) fn session_row(&self, row: &Row) -> StoreResult<SessionRow> {
         let id: SessionId = row.get("id")?;
         let in_place: Option<String> = row.get("workspace")?;
         Ok(SessionRow {
@@ -134,4 +139,11 @@ impl Store {
             id,
         })
     }
+}
+
+/// Deletes a session's row. Its other rows go with it, by their foreign keys.
+pub(crate) fn delete_rows(db: &Connection, id: &SessionId) -> StoreResult<()> {
+    // Attempts go first. Otherwise SQLite would search them for each generation that it deletes.
+    db.run("DELETE FROM attempts WHERE session_id = ?1", [id])?;
+    db.run("DELETE FROM sessions WHERE id = ?1", [id]).map(drop)
 }

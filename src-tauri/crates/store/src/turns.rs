@@ -1,13 +1,13 @@
-//! Turns, and the conversation as a view of them.
+//! Begins, finishes and reads turns.
 
-use assay_protocol::{
-    AgentId, Completion, Exchange, Message, Page, PageRequest, Result, Turn, TurnId, TurnStatus, Undo,
-};
+use assay_protocol::{AgentId, Completion, Message, Result, Turn, TurnId, TurnStatus, Undo};
 use rusqlite::{Connection, Row};
 
 use crate::{
-    NewMessage, Speaker, Store, messages, now,
-    sql::{Columns, Done, Json, Queries, Word, missing},
+    NewMessage, Speaker, Store,
+    error::{StoreResult, not_found},
+    messages, now,
+    sql::{Columns, EnumText, Json, Queries},
 };
 
 #[derive(Debug, Clone)]
@@ -19,7 +19,7 @@ pub struct TurnEnd {
 }
 
 impl Store {
-    /// The turn and the user's message are stored together.
+    /// Stores a new turn and its question, in one transaction.
     pub fn begin_turn(
         &self,
         agent_id: &AgentId,
@@ -31,13 +31,13 @@ impl Store {
         self.write(|db| {
             db.run(
                 "INSERT INTO turns (id, agent_id, plan, model, status, started_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
-                (&id, agent_id, plan, model, Word(TurnStatus::Running), now()),
+                (&id, agent_id, plan, model, EnumText(TurnStatus::Running), now()),
             )?;
             Ok((find(db, &id)?, messages::insert(db, &id, &NewMessage::from(Speaker::User, text))?))
         })
     }
 
-    /// Also returns the results that it gave to calls that had none.
+    /// Stores the end of a turn. It also returns the results that it gave to unanswered tool calls.
     pub fn finish_turn(&self, turn_id: &TurnId, end: &TurnEnd) -> Result<(Turn, Vec<Message>)> {
         self.write(|db| finish(db, turn_id, end))
     }
@@ -45,24 +45,10 @@ impl Store {
     pub fn turn(&self, turn_id: &TurnId) -> Result<Turn> {
         self.read(|db| find(db, turn_id))
     }
-
-    pub fn exchanges(&self, agent_id: &AgentId, page: PageRequest) -> Result<Page<Exchange>> {
-        self.read(|db| {
-            db.page(("SELECT * FROM turns WHERE agent_id = ?1", "key"), agent_id, page, |row| {
-                let turn = turn_row(db, row)?;
-                let sql = "SELECT * FROM messages WHERE turn_id = ?1 AND role NOT IN ('note', 'summary') ORDER BY key";
-                let messages = db.all(sql, [&turn.turn_id], |row| messages::message_row(db, row))?;
-                let sql = "SELECT * FROM cells WHERE turn_id = ?1 ORDER BY key";
-                let cells = db.all(sql, [&turn.turn_id], |row| self.cell_row(row))?;
-                let artifacts = crate::versions::of_turn(db, agent_id, &turn.turn_id)?;
-                Ok(Exchange { turn, messages, cells, artifacts })
-            })
-        })
-    }
 }
 
-/// No turn ends with a call unanswered, since providers refuse every later request that holds one.
-pub(crate) fn finish(db: &Connection, turn_id: &TurnId, end: &TurnEnd) -> Done<(Turn, Vec<Message>)> {
+/// Ends a turn, and gives each unanswered tool call a result, since providers refuse every later request otherwise.
+pub(crate) fn finish(db: &Connection, turn_id: &TurnId, end: &TurnEnd) -> StoreResult<(Turn, Vec<Message>)> {
     let unanswered = "SELECT tool_calls.id FROM messages JOIN tool_calls ON message_id = messages.id
         WHERE turn_id = ?1 AND NOT EXISTS (SELECT 1 FROM messages AS result WHERE result.call_id = tool_calls.id)
         ORDER BY messages.key, ordinal";
@@ -74,36 +60,37 @@ pub(crate) fn finish(db: &Connection, turn_id: &TurnId, end: &TurnEnd) -> Done<(
         let result = NewMessage { call_id: Some(call_id), is_error: true, ..NewMessage::from(Speaker::Tool, text) };
         messages::insert(db, turn_id, &result)
     };
-    let results = db.all(unanswered, [turn_id], |row| Ok(row.get(0)?))?.into_iter().map(answer).collect::<Done<_>>()?;
+    let results =
+        db.all(unanswered, [turn_id], |row| Ok(row.get(0)?))?.into_iter().map(answer).collect::<StoreResult<_>>()?;
     db.run(
         "UPDATE turns SET status = ?2, answer = ?3, completion = ?4, error = ?5, finished_at = ?6 WHERE id = ?1",
-        (turn_id, Word(end.status), &end.answer, end.completion.as_ref().map(Json), &end.error, now()),
+        (turn_id, EnumText(end.status), &end.answer, end.completion.as_ref().map(Json), &end.error, now()),
     )?;
     Ok((find(db, turn_id)?, results))
 }
 
-pub(crate) fn find(db: &Connection, id: &TurnId) -> Done<Turn> {
-    db.first("SELECT * FROM turns WHERE id = ?1", [id], |row| turn_row(db, row))?.ok_or_else(|| missing("turn", id))
+pub(crate) fn find(db: &Connection, id: &TurnId) -> StoreResult<Turn> {
+    db.first("SELECT * FROM turns WHERE id = ?1", [id], |row| turn_row(db, row))?.ok_or_else(|| not_found("turn", id))
 }
 
-pub(crate) fn turn_row(db: &Connection, row: &Row) -> Done<Turn> {
+pub(crate) fn turn_row(db: &Connection, row: &Row) -> StoreResult<Turn> {
     let turn_id: TurnId = row.get("id")?;
-    let mut undo: Option<Undo> = row.json("undo")?;
+    let mut undo: Option<Undo> = row.get_json("undo")?;
     if let Some(undo) = undo.as_mut().filter(|undo| undo.is_undone) {
         undo.is_final = db.value::<bool>("SELECT 1 FROM checkpoints WHERE turn_id = ?1", [&turn_id])?.is_none();
     }
     Ok(Turn {
         tokens: crate::model_calls::tokens(db, &turn_id)?,
         turn_id,
-        claims: row.json("claims")?.unwrap_or_default(),
-        citations: row.json("citations")?.unwrap_or_default(),
+        claims: row.get_json("claims")?.unwrap_or_default(),
+        citations: row.get_json("citations")?.unwrap_or_default(),
         undo,
-        proposal: row.json("proposal")?,
+        proposal: row.get_json("proposal")?,
         model: row.get("model")?,
-        status: row.word("status")?,
+        status: row.get_enum("status")?,
         plan: row.get("plan")?,
         answer: row.get("answer")?,
-        completion: row.json("completion")?,
+        completion: row.get_json("completion")?,
         error: row.get("error")?,
         started_at: row.get("started_at")?,
         finished_at: row.get("finished_at")?,

@@ -29,7 +29,7 @@ pub async fn get_session(app: &App, params: InSession) -> Result<Session> {
 pub async fn list_sessions(app: &App, params: List) -> Result<Page<Session>> {
     // Nobody should wait for the files of a killed import to go.
     app.shared.spawn_blocking(|shared| {
-        shared.store.clear_dead_arrivals();
+        shared.store.remove_abandoned_sessions();
     });
     app.shared.store.sessions(params.page()?)?.try_map(|row| Ok(app.record(row)))
 }
@@ -105,5 +105,5 @@ pub(super) fn create_with_cells(shared: &Shared, params: CreateSession, cells: V
     };
     let new = new_session(params)?;
     let cells = cells.into_iter().map(imported).collect();
-    shared.store.create_with_cells(&shared.store.begin_arrival()?, new, cells)
+    shared.store.create_with_cells(&shared.store.begin_pending_session()?, new, cells)
 }

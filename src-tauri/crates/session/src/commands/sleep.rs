@@ -35,7 +35,7 @@ pub async fn recover_kernel(app: &App, params: RecoverKernel) -> Result<Recovere
     if !later_cells.is_empty() {
         let news =
             format!("The user restored the {language} variables from a checkpoint: what later cells set is gone.");
-        store.add_kernel_news(&guard.id, language.id(), &news)?;
+        store.add_kernel_note(&guard.id, language.id(), &news)?;
     }
     // A cell that killed a kernel would kill this one too, so it is not offered to be run again.
     let mut fatal = store.attempts(&guard.id, PageRequest::ALL)?.items;

@@ -7,7 +7,7 @@ use assay_protocol::Result;
 use tokio::time::sleep;
 
 use super::{
-    Followed, announce, collect, folders, launch, machine, poll,
+    FollowedJob, announce, collect, folders, launch, machine, poll,
     step::{FollowedExt, JobStep, Stage},
 };
 use crate::{live::Sessions, shared::Shared, state::Machine};
@@ -31,7 +31,7 @@ async fn follow(sessions: Arc<Sessions>, machine: Arc<Machine>) {
         let unfinished = {
             // Under this lock, a job that is added now either is seen here or starts a new follower.
             let mut is_followed = machine.is_followed.lock();
-            let unfinished = shared.store.followed_jobs().map(|all: Vec<Followed>| {
+            let unfinished = shared.store.followed_jobs().map(|all: Vec<FollowedJob>| {
                 all.into_iter().filter(|followed| followed.place.ssh == machine.ssh).collect::<Vec<_>>()
             });
             *is_followed = !unfinished.as_ref().is_ok_and(Vec::is_empty);
@@ -63,7 +63,7 @@ async fn follow(sessions: Arc<Sessions>, machine: Arc<Machine>) {
 }
 
 /// Takes one step for each of these jobs.
-async fn round(sessions: &Arc<Sessions>, machine: &Arc<Machine>, unfinished: Vec<Followed>) {
+async fn round(sessions: &Arc<Sessions>, machine: &Arc<Machine>, unfinished: Vec<FollowedJob>) {
     let shared = &sessions.shared;
     let mut polled = Vec::new();
     for followed in unfinished {

@@ -25,7 +25,7 @@ pub use self::job_notes::{describe_places, note_ended_jobs};
 use self::step::{FollowedExt, Progress};
 use crate::{live::Sessions, shared::Shared};
 
-type Followed = assay_store::jobs::Followed<Progress>;
+type FollowedJob = assay_store::jobs::FollowedJob<Progress>;
 
 /// Picks up the jobs that an earlier run left.
 pub fn resume(sessions: &Arc<Sessions>) {
@@ -96,11 +96,11 @@ pub async fn examine(shared: &Arc<Shared>, place: Compute) -> Result<Vec<String>
 /// Refuses while the session has an unfinished job, which would run on with nobody to follow it. A cancelled job whose
 /// place cannot be reached does not count, or the session could never be deleted.
 pub fn check_none_unfinished(shared: &Shared, session_id: &SessionId) -> Result<()> {
-    let blocks_deletion = |record: &Followed| {
+    let blocks_deletion = |record: &FollowedJob| {
         record.session_id == *session_id && !(record.is_cancelled && record.job.unreachable.is_some())
     };
     match shared.store.followed_jobs()?.into_iter().find(blocks_deletion) {
-        Some(Followed { job, .. }) => Err(Error::busy(format!(
+        Some(FollowedJob { job, .. }) => Err(Error::busy(format!(
             "The job {:?} on {} has not ended. Cancel it or wait for it, and then delete the session.",
             job.name, job.compute
         ))),

@@ -11,7 +11,7 @@ use assay_compute::JobOutcome;
 use assay_protocol::{Error, JobCause, JobId, Result, SessionId};
 use serde::{Deserialize, Serialize};
 
-use super::{Followed, announce, staging_folder};
+use super::{FollowedJob, announce, staging_folder};
 use crate::{
     live::{LiveSession, Sessions},
     shared::Shared,
@@ -56,7 +56,7 @@ pub trait FollowedExt {
     fn was_cancelled_before_sending(&self) -> bool;
 }
 
-impl FollowedExt for Followed {
+impl FollowedExt for FollowedJob {
     fn was_cancelled_before_sending(&self) -> bool {
         self.is_cancelled && self.progress.stage == Stage::Packed
     }
@@ -67,9 +67,9 @@ pub struct JobStep {
     pub machine: Arc<Machine>,
     sessions: Arc<Sessions>,
     /// The job as this step has changed it.
-    pub record: Followed,
+    pub record: FollowedJob,
     /// The job as it was last stored.
-    stored: Followed,
+    stored: FollowedJob,
     lock: File,
 }
 
@@ -98,7 +98,7 @@ impl JobStep {
             Err(TryLockError::WouldBlock) => return Ok(None),
             Err(TryLockError::Error(error)) => return Err(failed(error)),
         }
-        let step = |record: Followed| Self {
+        let step = |record: FollowedJob| Self {
             shared: shared.clone(),
             machine: machine.clone(),
             sessions: sessions.clone(),

@@ -104,7 +104,7 @@ impl SessionSandbox {
         variables.push(("ASSAY_WORKER_ACCESS_LOG".to_owned(), self.access_log.clone().into()));
         variables.push(("ASSAY_WORKER_WORKSPACE".to_owned(), workspace.clone().into()));
         variables.extend(fork_originals::originals_variable(live)?);
-        *self.cache_lock.lock() = Some(live.shared.store.use_cache(&row.project_id)?);
+        *self.cache_lock.lock() = Some(live.shared.store.lock_cache(&row.project_id)?);
         self.file_gate.set_read_only(tracking::read_only(live, &row.workspace)?);
         self.read_only_created.get_or_init(|| self.read_only_created_now());
         let read_only = self.file_gate.read_only().iter().map(|path| workspace.join(path)).collect();
@@ -118,7 +118,9 @@ impl SessionSandbox {
 impl KernelSandbox for SessionSandbox {
     /// A sandbox cannot move to another workspace, nor hide more than it did at its start.
     fn fit(&self) -> SandboxFit {
-        let Ok(placement) = self.live.shared.store.placement(&self.live.id) else { return SandboxFit::NeedsNewSandbox };
+        let Ok(placement) = self.live.shared.store.session_privacy(&self.live.id) else {
+            return SandboxFit::NeedsNewSandbox;
+        };
         if placement.session.env(self.language) != self.env {
             return SandboxFit::NeedsOtherEnvironment;
         }

@@ -70,7 +70,7 @@ impl KeptCall<'_> {
         let id = self.caller.guard.id.clone();
         let tool = self.tool;
         let arguments = self.arguments.clone();
-        let keep = move |shared: &Shared| shared.store.keep_retrieval(&id, (tool, &arguments), &reply, &cited);
+        let keep = move |shared: &Shared| shared.store.save_retrieval(&id, (tool, &arguments), &reply, &cited);
         self.caller.guard.shared.blocking(keep).await
     }
 

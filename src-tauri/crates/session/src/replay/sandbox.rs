@@ -46,7 +46,7 @@ impl<'a> Sandbox<'a> {
         let project_id = live.row()?.project_id;
         let (scratch, _cache) = live
             .shared
-            .blocking(move |shared| Ok((Arc::new(Scratch::new(&shared.store)?), shared.store.use_cache(&project_id)?)))
+            .blocking(move |shared| Ok((Arc::new(Scratch::new(&shared.store)?), shared.store.lock_cache(&project_id)?)))
             .await?;
         let workspace = live.workspace()?.root().to_owned();
         let gate = GrantedOnly::new(live)?;

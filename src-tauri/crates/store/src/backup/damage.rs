@@ -1,7 +1,7 @@
 //! Tells a damaged store from a sound one, moves it to `store/damaged`, and puts what was salvaged in its place.
 //!
-//! Whatever here opens the ledger as a plain file is only for a process that has the store to itself: closing such a
-//! file would drop SQLite's locks on it.
+//! Only a process that has the store to itself may call the functions that open the ledger as a plain file, because
+//! closing such a file would drop SQLite's locks on it.
 
 use std::{
     fs::{self, File},
@@ -12,26 +12,25 @@ use std::{
 use rusqlite::{Connection, OpenFlags, ffi, types::ValueRef};
 
 use super::{
-    listed,
+    list_backups,
     log::Log,
     salvage::{Salvaged, salvage},
 };
 use crate::{
-    Layout, Store,
+    Layout,
+    error::{StoreError, StoreResult},
     flush::{flush_file, flush_folder},
     layout::entries,
+    markers::{MADE, SUSPECT, beside, mark_suspect},
+    migrations::FORMAT,
     now,
-    sql::{Done, Failure, Queries},
+    sql::Queries,
 };
 
-/// Beside the ledger. The first tells a ledger that has gone from one that was never made.
-const MADE: &str = ".made";
-/// Some query has met damage, so the next start checks every page.
-const SUSPECT: &str = ".suspect";
-/// The ledger that was salvaged, until the damaged one has been moved away.
+/// The ending of the salvaged ledger, until the damaged one has been moved away.
 const SALVAGED: &str = ".salvaged";
 const LOG: &str = "-wal";
-/// In the folder of a damaged store, until the user has chosen.
+/// This file is in the folder of a damaged store until the user has chosen whether to restore its backup.
 pub(super) const UNDECIDED: &str = "undecided";
 
 /// The columns of JSON or of fixed words, which never hold a zero byte. What a user or a cell wrote may.
@@ -60,28 +59,12 @@ const STRUCTURED_COLUMNS: [&str; 22] = [
     "usage",
 ];
 
-fn beside(database: &Path, ending: &str) -> PathBuf {
-    let mut name = database.as_os_str().to_owned();
-    name.push(ending);
-    name.into()
-}
-
-pub fn note_made(database: &Path) {
-    if !beside(database, MADE).exists() {
-        let _ = File::create(beside(database, MADE));
-    }
-}
-
-pub fn suspect(database: &Path) {
-    let _ = File::create(beside(database, SUSPECT));
-}
-
-fn damaged(what: &str) -> Failure {
+fn damaged(what: &str) -> StoreError {
     rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_CORRUPT), Some(what.to_owned())).into()
 }
 
 /// Reads every page, compares every index with its table, and checks every text.
-pub fn verify(ledger: &Connection) -> Done<()> {
+pub fn verify(ledger: &Connection) -> StoreResult<()> {
     if ledger.value::<String>("PRAGMA integrity_check(1)", [])?.as_deref() != Some("ok") {
         return Err(damaged("some of its pages are damaged"));
     }
@@ -101,13 +84,13 @@ pub fn verify(ledger: &Connection) -> Done<()> {
     Ok(())
 }
 
-/// SQLite does not look inside a value.
+/// Whether a text value is visibly damaged. SQLite's own check does not look inside values.
 pub(super) fn is_damaged_text(column: &str, text: &[u8]) -> bool {
     str::from_utf8(text).is_err() || (STRUCTURED_COLUMNS.contains(&column) && text.contains(&0))
 }
 
-/// Checks every page if there is cause to.
-pub fn verify_if_suspect(ledger: &Connection, database: &Path) -> Done<()> {
+/// Checks every page if the ledger was marked as suspect.
+pub fn verify_if_suspect(ledger: &Connection, database: &Path) -> StoreResult<()> {
     if beside(database, SUSPECT).exists() {
         verify(ledger)?;
         fs::remove_file(beside(database, SUSPECT))?;
@@ -132,14 +115,14 @@ pub(super) fn format_in_header(page: &[u8]) -> Option<usize> {
     is_sound.then(|| word(60) as usize)
 }
 
-/// For a ledger of format 0, which is about to be taken for a new one.
-pub fn check_new(ledger: &Connection, database: &Path) -> Done<()> {
+/// Checks that a ledger of format 0 really is new, before it is treated as such.
+pub fn check_new(ledger: &Connection, database: &Path) -> StoreResult<()> {
     let has_tables = ledger.value::<bool>("SELECT 1 FROM sqlite_schema LIMIT 1", [])?.is_some();
     if has_tables || beside(database, MADE).exists() { Err(damaged("it has lost its format")) } else { Ok(()) }
 }
 
-/// Finds what SQLite would take for a new store or an empty log, and write over.
-pub fn check_files(layout: &Layout) -> Done<()> {
+/// Finds damage that SQLite would mistake for a new store or an empty log, and write over.
+pub fn check_files(layout: &Layout) -> StoreResult<()> {
     let database = layout.database();
     let length = start_of(&database, 512)?.len();
     if moving(layout).exists() || (length < 512 && (length > 0 || beside(&database, MADE).exists())) {
@@ -149,7 +132,7 @@ pub fn check_files(layout: &Layout) -> Done<()> {
         return Err(damaged("its header is damaged"));
     }
     if length > 0 && fs::metadata(&database)?.len() % 512 != 0 {
-        suspect(&database);
+        mark_suspect(&database);
     }
     if Log::read(&layout.write_ahead_log())?.is_damaged {
         Err(damaged("its write-ahead log is damaged"))
@@ -166,14 +149,17 @@ fn start_of(path: &Path, length: u64) -> io::Result<Vec<u8>> {
     }
 }
 
+/// The folder of a store that is still being set aside.
 fn moving(layout: &Layout) -> PathBuf {
     layout.damaged().join("moving")
 }
 
-/// The folder gets the ledger and its log. If rows were lost it also gets the latest sound backup, and links to the
-/// stored files, which the new store is then free to prune. If the process is killed on the way, the next one carries on.
-pub fn set_aside(layout: &Layout) -> Done<()> {
-    let (database, folder) = (layout.database(), moving(layout));
+/// Moves the ledger and its log to a folder in `store/damaged`. If rows were lost, the folder also gets the latest
+/// sound backup, and hard links to the stored files, which the new store is then free to prune. If the process is
+/// killed on the way, the next one carries on.
+pub fn set_aside(layout: &Layout) -> StoreResult<()> {
+    let database = layout.database();
+    let folder = moving(layout);
     fs::create_dir_all(&folder)?;
     if !beside(&database, SALVAGED).exists() {
         write_salvaged(layout, &folder)?;
@@ -190,18 +176,18 @@ pub fn set_aside(layout: &Layout) -> Done<()> {
     Ok(install_salvaged(layout)?)
 }
 
-fn write_salvaged(layout: &Layout, folder: &Path) -> Done<()> {
+fn write_salvaged(layout: &Layout, folder: &Path) -> StoreResult<()> {
     let draft = tempfile::TempPath::try_from_path(folder.join("salvage"))?;
     // Creating it empties what a killed process left.
     File::create(&draft)?;
     let find_backup = || {
-        if listed(folder).is_empty() {
+        if list_backups(folder).is_empty() {
             keep_backup(layout, folder)?;
         }
-        Ok(listed(folder).into_iter().next().map(|(_, path)| path))
+        Ok(list_backups(folder).into_iter().next().map(|(_, path)| path))
     };
     let salvaged = match salvage(layout, &draft, find_backup) {
-        Err(failure) if !failure.is_of_the_disk() => {
+        Err(failure) if !failure.is_environmental() => {
             tracing::error!(cause = %failure, "could not salvage the damaged store");
             File::create(&draft)?;
             find_backup()?;
@@ -230,10 +216,11 @@ pub fn install_salvaged(layout: &Layout) -> io::Result<()> {
     Ok(())
 }
 
-fn keep_backup(layout: &Layout, folder: &Path) -> Done<()> {
+/// Copies the newest sound backup into `folder`.
+fn keep_backup(layout: &Layout, folder: &Path) -> StoreResult<()> {
     let database = layout.database();
     let log = Some(layout.write_ahead_log()).filter(|log| log.exists());
-    let mut candidates = listed(&layout.backups());
+    let mut candidates = list_backups(&layout.backups());
     // SQLite reads a log up to its first damage, so the ledger may be sound as it was at that moment.
     let age = |file: &PathBuf| Some(fs::metadata(file).ok()?.modified().ok()?.elapsed().unwrap_or_default());
     if let Some(age) = log.iter().chain([&database]).filter_map(age).min() {
@@ -241,20 +228,22 @@ fn keep_backup(layout: &Layout, folder: &Path) -> Done<()> {
         candidates.sort_by(|one, other| other.cmp(one));
     }
     for (made_at, candidate) in candidates {
-        let (scratch, is_ledger) = (tempfile::tempdir_in(folder)?, candidate == database);
+        let scratch = tempfile::tempdir_in(folder)?;
+        let is_ledger = candidate == database;
         let draft = scratch.path().join("draft");
-        match copy_if_sound(&candidate, log.as_deref().filter(|_| is_ledger), &draft) {
+        let its_log = if is_ledger { log.as_deref() } else { None };
+        match copy_if_sound(&candidate, its_log, &draft) {
             Ok(true) => return Ok(fs::rename(draft, folder.join(format!("{made_at}-backup.db")))?),
-            // A backup is not passed over for a full disk.
-            Err(failure) if failure.is_of_the_disk() && !is_ledger => return Err(failure),
+            // A full disk is no reason to fall back on an older backup.
+            Err(failure) if failure.is_environmental() && !is_ledger => return Err(failure),
             _ => {}
         }
     }
     Ok(())
 }
 
-/// Whether `draft` is now a ledger that this release can restore, with the log folded in.
-fn copy_if_sound(file: &Path, log: Option<&Path>, draft: &Path) -> Done<bool> {
+/// Copies a ledger to `draft` and folds its log in. Returns whether this release can restore the copy.
+fn copy_if_sound(file: &Path, log: Option<&Path>, draft: &Path) -> StoreResult<bool> {
     if file.exists() {
         fs::copy(file, draft)?;
     }
@@ -270,7 +259,7 @@ fn copy_if_sound(file: &Path, log: Option<&Path>, draft: &Path) -> Done<bool> {
         copy.value::<i64>("PRAGMA wal_checkpoint(TRUNCATE)", [])?;
     }
     let format = copy.value::<i64>("PRAGMA user_version", [])?.unwrap_or(0);
-    Ok((1..=Store::FORMAT as i64).contains(&format))
+    Ok((1..=FORMAT as i64).contains(&format))
 }
 
 /// Gives each file under `from` a second name under `to`, or a copy where the disk has no hard links.
@@ -282,7 +271,10 @@ pub(super) fn link_all(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 pub(super) fn link(file: &Path, target: &Path) -> io::Result<()> {
-    let Some(folder) = target.parent().filter(|_| !target.exists()) else { return Ok(()) };
+    if target.exists() {
+        return Ok(());
+    }
+    let Some(folder) = target.parent() else { return Ok(()) };
     fs::create_dir_all(folder)?;
     fs::hard_link(file, target).or_else(|_| {
         let draft = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();

@@ -11,17 +11,12 @@ use rusqlite::Connection;
 use super::{
     Occasion,
     damage::{self, UNDECIDED},
-    listed, make,
+    list_backups, make,
     merge::merge,
     purge::deleted_sessions,
 };
 use crate::{
-    FileLock, Store,
-    deletion::delete_rows,
-    layout::entries,
-    now,
-    open::migrate,
-    sql::{Done, Queries},
+    FileLock, Store, error::StoreResult, layout::entries, migrations::migrate, now, sessions::delete_rows, sql::Queries,
 };
 
 /// The id and name of the project for workspaces that have lost their sessions.
@@ -33,10 +28,13 @@ impl Store {
         self.read(damage::verify)
     }
 
+    /// Whether a damaged store waits for the user's choice, and when the backup on offer was made.
     pub fn status(&self) -> StoreStatus {
         let folder = self.undecided().pop();
         StoreStatus {
-            backup_made_at: listed(folder.as_ref().unwrap_or(&self.layout.backups())).first().map(|(time, _)| *time),
+            backup_made_at: list_backups(folder.as_ref().unwrap_or(&self.layout.backups()))
+                .first()
+                .map(|(time, _)| *time),
             set_aside: folder.map(|folder| folder.to_string_lossy().into_owned()),
         }
     }
@@ -44,7 +42,7 @@ impl Store {
     /// Adds the backup's sessions to those that were salvaged or made since.
     pub fn restore_backup(&self) -> Result<StoreStatus> {
         let status = self.decide("restore a backup to", |folder| {
-            let Some((_, backup)) = listed(folder).into_iter().next() else {
+            let Some((_, backup)) = list_backups(folder).into_iter().next() else {
                 return Err(Error::not_found("There is no sound backup to restore.").into());
             };
             // Upgrading changes a file, and the backup is to stay as it is.
@@ -74,15 +72,17 @@ impl Store {
         self.decide("save to", |_| Ok(()))
     }
 
-    /// Oldest first.
+    /// The folders of the damaged stores that wait for a choice, oldest first.
     fn undecided(&self) -> Vec<PathBuf> {
-        let mut folders: Vec<_> = entries(&self.layout.damaged()).filter(|it| it.join(UNDECIDED).exists()).collect();
+        let mut folders: Vec<_> =
+            entries(&self.layout.damaged()).filter(|folder| folder.join(UNDECIDED).exists()).collect();
         folders.sort();
         folders
     }
 
-    fn decide(&self, verb: &str, act: impl FnOnce(&Path) -> Done<()>) -> Result<StoreStatus> {
-        let decide = || -> Done<()> {
+    /// Runs `act` on the newest damaged store that waits for a choice, and marks it as decided.
+    fn decide(&self, verb: &str, act: impl FnOnce(&Path) -> StoreResult<()>) -> Result<StoreStatus> {
+        let decide = || -> StoreResult<()> {
             let _lock = FileLock::exclusive(&self.layout, "restore")?;
             let mut waiting = self.undecided();
             let folder = waiting.pop().ok_or_else(|| Error::invalid("No damaged store is waiting for a choice."))?;
@@ -96,11 +96,13 @@ impl Store {
         Ok(self.status())
     }
 
-    /// What was deleted or pruned between the backup and the damage stays gone, and the records then say so.
-    fn bring_back_files(&self, backup: &Connection, db: &Connection, folder: &Path) -> Done<()> {
+    /// Restores the blobs and workspace folders that the backup names. A copy that was deleted or pruned between the
+    /// backup and the damage stays gone, and its version is marked so.
+    fn bring_back_files(&self, backup: &Connection, db: &Connection, folder: &Path) -> StoreResult<()> {
         let texts = |sql| backup.all(sql, [], |row| Ok(row.get::<_, String>(0)?));
         for sha256 in texts("SELECT sha256 FROM blobs")? {
-            let (kept, place) = (folder.join("blobs").join(&sha256[..2]).join(&sha256), self.layout.blob(&sha256));
+            let kept = folder.join("blobs").join(&sha256[..2]).join(&sha256);
+            let place = self.layout.blob(&sha256);
             if kept.exists() {
                 damage::link(&kept, &place)?;
             } else if !place.exists() {
@@ -113,18 +115,20 @@ impl Store {
         Ok(())
     }
 
-    /// Their project is private, since that of the lost sessions may have been.
-    fn adopt_workspaces(&self, db: &Connection) -> Done<()> {
+    /// Gives a new session to each workspace that has files but no session. Their project is private, since that of the
+    /// lost sessions may have been.
+    fn adopt_workspaces(&self, db: &Connection) -> StoreResult<()> {
         let names = entries(&self.layout.sessions()).filter_map(|path| Some(path.file_name()?.to_str()?.to_owned()));
         let mut ids: Vec<_> = names.filter(|id| uuid::Uuid::try_parse(id).is_ok()).map(SessionId::from).collect();
         ids.sort();
         for id in ids {
             let is_known = db.value::<bool>("SELECT 1 FROM sessions WHERE id = ?1", [&id])?.is_some();
             let Some(file) = entries(&self.layout.workspace(&id)).min() else { continue };
-            if is_known || self.is_arriving(&id) {
+            if is_known || self.is_pending_session(&id) {
                 continue;
             }
-            let ((project_id, project), file) = (RECOVERED, file.file_name().unwrap_or_default().to_string_lossy());
+            let (project_id, project) = RECOVERED;
+            let file = file.file_name().unwrap_or_default().to_string_lossy();
             let sql = "INSERT OR IGNORE INTO projects (id, name, private, created_at) VALUES (?1, ?2, 1, ?3)";
             db.run(sql, (project_id, project, now()))?;
             let sql = "INSERT INTO sessions (id, project_id, name, created_at) VALUES (?1, ?2, ?3, ?4)";

@@ -1,24 +1,27 @@
-//! The entries of undo and redo, and the cells that are undone.
+//! The record of each undo and redo, and the cells that are undone.
 
 use assay_protocol::{CellId, Result, SessionId, Turn, TurnId};
 use rusqlite::Row;
 
-use super::Move;
+use super::VersionChange;
 use crate::{
-    Store, now,
-    sql::{Columns, Json, Queries, missing},
+    Store,
+    error::not_found,
+    now,
+    sql::{Columns, Json, Queries},
     turns,
 };
 
 const IS_UNDONE: &str = "coalesce(undo ->> 'is_undone', 0)";
 
+/// One undo or redo of a turn.
 #[derive(Debug, Clone)]
 pub struct UndoEntry {
     pub key: i64,
     pub is_redo: bool,
     pub revision: u64,
-    /// `None` if it did not finish.
-    pub moves: Option<Vec<Move>>,
+    /// What it did to files. `None` if it did not finish.
+    pub moves: Option<Vec<VersionChange>>,
     pub created_at: i64,
 }
 
@@ -32,7 +35,7 @@ impl Store {
         self.read(|db| db.first(&sql, [session_id], |row| turns::turn_row(db, row)))
     }
 
-    /// The turn that was undone last, unless a later one stands.
+    /// The turn that was undone last. `None` if a later turn has run and is not undone.
     pub fn turn_to_redo(&self, session_id: &SessionId) -> Result<Option<Turn>> {
         let sql = format!(
             "SELECT turns.* FROM checkpoints JOIN turns ON turns.id = checkpoints.turn_id
@@ -44,14 +47,14 @@ impl Store {
         self.read(|db| db.first(&sql, [session_id], |row| turns::turn_row(db, row)))
     }
 
-    /// Newest first.
+    /// The undos and redos of a turn, newest first.
     pub fn undo_entries(&self, turn_id: &TurnId) -> Result<Vec<UndoEntry>> {
         let entry = |row: &Row| {
             Ok(UndoEntry {
                 key: row.get("key")?,
                 is_redo: row.get("is_redo")?,
                 revision: row.get("revision")?,
-                moves: row.json("moves")?,
+                moves: row.get_json("moves")?,
                 created_at: row.get("created_at")?,
             })
         };
@@ -76,7 +79,8 @@ impl Store {
         self.read(|db| db.all(&sql, [session_id], |row| Ok(row.get(0)?)))
     }
 
-    /// Returns the entry's key. Until it is finished, the turn says that it is not.
+    /// Records the start of an undo or a redo, and returns the key for `finish_undo`. Until then, the turn has a note
+    /// that it did not finish.
     pub fn begin_undo(&self, session_id: &SessionId, turn_id: &TurnId, is_redo: bool, revision: u64) -> Result<i64> {
         let verb = if is_redo { "redo" } else { "undo" };
         let notes = [format!("The last {verb} did not finish. Ask for the {verb} again to finish it.")];
@@ -90,12 +94,13 @@ impl Store {
         })
     }
 
-    /// The model's note is stored with it, under the last turn. `unattributed` are the files that were left alone because
-    /// their author is not known. Calling it again replaces what the entry says.
+    /// Records the end of an undo or a redo, and stores `for_model` as a note under the last turn. `unattributed` are
+    /// the files that were left alone because their author is not known. A second call replaces what the first
+    /// recorded.
     pub fn finish_undo(
         &self,
         key: i64,
-        moves: &[Move],
+        moves: &[VersionChange],
         notes: &[String],
         unattributed: &[String],
         for_model: &str,
@@ -103,7 +108,7 @@ impl Store {
         self.write(|db| {
             let sql = "UPDATE undos SET moves = ?2 WHERE key = ?1 RETURNING session_id, turn_id, is_redo";
             let entry = db.first(sql, (key, Json(moves)), |row| Ok(<(SessionId, TurnId, bool)>::try_from(row)?))?;
-            let (session_id, turn_id, is_redo) = entry.ok_or_else(|| missing("undo", &key.to_string()))?;
+            let (session_id, turn_id, is_redo) = entry.ok_or_else(|| not_found("undo", &key.to_string()))?;
             let sql = "UPDATE turns SET undo = json_set(undo, '$.is_undone', json(?2), '$.notes', json(?3),
                 '$.unattributed', json(?4)) WHERE id = ?1";
             db.run(sql, (&turn_id, Json(!is_redo), Json(notes), Json(unattributed)))?;

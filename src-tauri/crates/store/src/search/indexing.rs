@@ -1,4 +1,4 @@
-//! Brings the search index up to date with the ledger, from each session's marks.
+//! Brings the search index up to date with the ledger. For each session, a mark says how far it has been indexed.
 
 use std::{collections::HashMap, fs};
 
@@ -8,14 +8,16 @@ use rusqlite::{Connection, Row};
 use super::text::{self, PASSAGE_CHARACTERS};
 use crate::{
     Store,
-    sql::{Done, Queries, Word},
+    error::StoreResult,
+    sql::{EnumText, Queries},
 };
 
-/// Rows read at a time, so that the ledger's reader is never held for long.
+/// How many rows are read at a time, so that a reading connection is never held for long.
 const BATCH: usize = 100;
-/// A passage's `place` is its time, shifted by this much.
+/// A passage's `place` is its time shifted left by this many bits, plus a count that makes it unique.
 pub const PLACE_BITS: u32 = 20;
 
+/// How far a session has been indexed.
 #[derive(Debug, Clone, Default, PartialEq)]
 struct Mark {
     name: Option<String>,
@@ -36,13 +38,14 @@ struct Source {
 struct StoredCell {
     source: Source,
     code: String,
+    /// Whether it has yet to run, so that its outputs must be indexed later.
     is_waiting: bool,
     outputs: Option<String>,
     outputs_sha256: Option<String>,
 }
 
 impl Store {
-    pub(super) fn update_index(&self, index: &mut Connection) -> Done<()> {
+    pub(super) fn update_index(&self, index: &mut Connection) -> StoreResult<()> {
         let sql = "SELECT id, name,
                 (SELECT coalesce(max(key), 0) FROM messages WHERE agent_id = sessions.id),
                 (SELECT coalesce(max(key), 0) FROM cells WHERE session_id = sessions.id), created_at FROM sessions";
@@ -73,8 +76,8 @@ impl Store {
         Ok(index.commit()?)
     }
 
-    /// Returns the new mark.
-    fn index_messages(&self, index: &Connection, session_id: &SessionId, mut after: i64) -> Done<i64> {
+    /// Indexes the messages after the key `after`, and returns the key of the last.
+    fn index_messages(&self, index: &Connection, session_id: &SessionId, mut after: i64) -> StoreResult<i64> {
         let sql = "SELECT key, created_at, turn_id, role = 'user',
                 iif(role IN ('user', 'assistant'), substr(content, 1, ?4), '')
             FROM messages WHERE agent_id = ?1 AND key > ?2 ORDER BY key LIMIT ?3";
@@ -93,8 +96,8 @@ impl Store {
         }
     }
 
-    /// Returns the new mark.
-    fn index_cells(&self, index: &Connection, session_id: &SessionId, mut after: i64) -> Done<i64> {
+    /// Indexes the cells after the key `after`, and returns the key of the last.
+    fn index_cells(&self, index: &Connection, session_id: &SessionId, mut after: i64) -> StoreResult<i64> {
         let sql = "SELECT * FROM cells WHERE session_id = ?1 AND key > ?2 ORDER BY key LIMIT ?3";
         loop {
             let batch = self.read(|db| db.all(sql, (session_id, after, BATCH), stored_cell))?;
@@ -112,7 +115,8 @@ impl Store {
         }
     }
 
-    fn index_late_outputs(&self, index: &Connection) -> Done<()> {
+    /// Indexes the outputs of the cells that had not finished when their code was indexed.
+    fn index_late_outputs(&self, index: &Connection) -> StoreResult<()> {
         let waiting: Vec<(CellId, SessionId)> = index.all("SELECT * FROM waiting", [], |row| Ok(row.try_into()?))?;
         for (cell_id, session_id) in waiting {
             let sql = "SELECT * FROM cells WHERE id = ?1 AND status IS NOT NULL";
@@ -124,26 +128,28 @@ impl Store {
         Ok(())
     }
 
-    /// Outputs that cannot be read are not found, and keep nothing else from being found.
+    /// The searchable text of a cell's outputs. It is empty if they cannot be read, so that the search still works.
     fn output_text(&self, cell: &StoredCell) -> String {
-        let spilled = cell.outputs_sha256.as_ref().and_then(|it| fs::read_to_string(self.layout.blob(it)).ok());
+        let spilled = cell.outputs_sha256.as_ref().and_then(|sha256| fs::read_to_string(self.layout.blob(sha256)).ok());
         let json = spilled.as_deref().or(cell.outputs.as_deref()).unwrap_or_default();
         text::of_outputs(&serde_json::from_str::<Vec<Output>>(json).unwrap_or_default())
     }
 }
 
-pub fn forget(index: &Connection, session_id: &SessionId) -> Done<()> {
+/// Removes a session from the index.
+pub fn forget(index: &Connection, session_id: &SessionId) -> StoreResult<()> {
     let from = |table| index.run(&format!("DELETE FROM {table} WHERE session_id = ?1"), [session_id]);
     from("marks")?;
     from("waiting")?;
     if from("passages")? > 0 {
-        // Its runs of three characters, each enough for a Chinese name, would stay, only marked as deleted.
+        // Without this, the session's trigrams would only be marked as deleted, and one is enough to hold a Chinese
+        // name.
         index.run("INSERT INTO trigrams (trigrams) VALUES ('optimize')", [])?;
     }
     Ok(())
 }
 
-fn add(index: &Connection, session_id: &SessionId, source: &Source, kind: HitKind, text: &str) -> Done<()> {
+fn add(index: &Connection, session_id: &SessionId, source: &Source, kind: HitKind, text: &str) -> StoreResult<()> {
     if text.trim().is_empty() {
         return Ok(());
     }
@@ -151,26 +157,29 @@ fn add(index: &Connection, session_id: &SessionId, source: &Source, kind: HitKin
     let text = composed.as_str();
     // A cell that was run ten times is found once.
     if let Some(earlier) = &source.replaces {
-        index
-            .run("DELETE FROM passages WHERE cell_id = ?1 AND kind = ?2 AND text = ?3", (earlier, Word(kind), text))?;
+        index.run(
+            "DELETE FROM passages WHERE cell_id = ?1 AND kind = ?2 AND text = ?3",
+            (earlier, EnumText(kind), text),
+        )?;
     }
     let first = source.created_at.clamp(0, (i64::MAX >> PLACE_BITS) - 1) << PLACE_BITS;
     let sql = "SELECT max(place) + 1 FROM passages WHERE place >= ?1 AND place < ?2";
     let place = index.value(sql, [first, first + (1 << PLACE_BITS)])?.unwrap_or(first);
     index.run(
         "INSERT INTO passages (place, session_id, kind, turn_id, cell_id, text) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
-        (place, session_id, Word(kind), &source.turn_id, &source.cell_id, text),
+        (place, session_id, EnumText(kind), &source.turn_id, &source.cell_id, text),
     )?;
     index.run("INSERT INTO trigrams (rowid, text) VALUES (?1, ?2)", (index.last_insert_rowid(), text::folded(text)))?;
     Ok(())
 }
 
-fn mark(row: &Row) -> Done<(SessionId, Mark)> {
+fn mark(row: &Row) -> StoreResult<(SessionId, Mark)> {
     Ok((row.get(0)?, Mark { name: row.get(1)?, message_key: row.get(2)?, cell_key: row.get(3)? }))
 }
 
-fn stored_cell(row: &Row) -> Done<StoredCell> {
-    let (outputs, outputs_sha256): (Option<String>, Option<String>) = (row.get("outputs")?, row.get("outputs_sha256")?);
+fn stored_cell(row: &Row) -> StoreResult<StoredCell> {
+    let outputs: Option<String> = row.get("outputs")?;
+    let outputs_sha256: Option<String> = row.get("outputs_sha256")?;
     let may_run = row.get::<_, Option<String>>("status")?.is_none() && row.get::<_, String>("kind")? == "code";
     Ok(StoredCell {
         source: Source {

@@ -1,15 +1,13 @@
-//! Whole sessions coming and going: from a notebook, to and from a package, or as a copy.
+//! Moves whole sessions in and out of the store: from a notebook, to and from a package, or as a fork.
 
-mod arrival;
 mod copy;
 mod notebooks;
+mod pending;
 mod schema;
 
-pub use arrival::Arrival;
 pub use copy::{Field, Ids, Row, Rows};
 pub use notebooks::{ImportedCell, entry_label};
+pub use pending::PendingSession;
 pub use schema::{CARRIED, LEFT_OUT, LOCAL};
 
-pub fn is_sha256(text: &str) -> bool {
-    text.len() == 64 && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
-}
+pub use crate::blobs::is_sha256;

@@ -1,7 +1,7 @@
 //! Reads records from SQLite's b-tree pages, trusting none of their bytes.
 //!
-//! SQLite itself cannot reach a row under a damaged page, and reads nothing if the schema is damaged. The layout is that
-//! of <https://sqlite.org/fileformat.html>.
+//! SQLite itself cannot reach a row under a damaged page, and reads nothing if the schema is damaged. The layout is
+//! that of <https://sqlite.org/fileformat.html>.
 
 use std::collections::HashSet;
 
@@ -10,7 +10,7 @@ use rusqlite::types::Value;
 use super::pages::Pages;
 use crate::{
     backup::log::{PAGE_BYTES, word},
-    sql::Done,
+    error::StoreResult,
 };
 
 /// The first page starts with the header of the file.
@@ -57,11 +57,16 @@ impl Record {
 }
 
 /// Visits every record of the tree that can be read. On a damaged page, a record may come twice or be spurious.
-pub(super) fn walk(pages: &Pages, root: u32, kind: TreeKind, mut visit: impl FnMut(Record) -> Done<()>) -> Done<Walk> {
+pub(super) fn walk(
+    pages: &Pages,
+    root: u32,
+    kind: TreeKind,
+    mut visit: impl FnMut(Record) -> StoreResult<()>,
+) -> StoreResult<Walk> {
     let mut walk = Walk { is_complete: true, pages: HashSet::new() };
     let mut waiting = vec![root];
     while let Some(number) = waiting.pop() {
-        let page = pages.read(number).filter(|_| !walk.pages.contains(&number));
+        let page = if walk.pages.contains(&number) { None } else { pages.read(number) };
         let Some(page) = page else {
             walk.is_complete = false;
             continue;
@@ -89,7 +94,7 @@ pub(super) fn walk(pages: &Pages, root: u32, kind: TreeKind, mut visit: impl FnM
     Ok(walk)
 }
 
-/// The page by itself, if it is a sound page of some tree.
+/// Reads one page without its children. `None` unless it is a sound page of some tree.
 pub(super) fn sound_node(pages: &Pages, number: u32) -> Option<Node> {
     node_of(pages, number, &pages.read(number)?).filter(|node| node.is_sound)
 }
@@ -105,7 +110,8 @@ fn node_of(pages: &Pages, number: u32, page: &[u8]) -> Option<Node> {
     };
     let short = |offset: usize| usize::from(u16::from_be_bytes([page[offset], page[offset + 1]]));
     let pointers = header + if is_leaf { 8 } else { 12 };
-    let (cell_count, content_start) = (short(header + 3), short(header + 5));
+    let cell_count = short(header + 3);
+    let content_start = short(header + 5);
     // An empty page says that its content starts at its end.
     let is_plausible = (pointers + 2 * cell_count..=PAGE_BYTES).contains(&content_start)
         && (cell_count > 0 || content_start == PAGE_BYTES);
@@ -137,7 +143,8 @@ fn node_of(pages: &Pages, number: u32, page: &[u8]) -> Option<Node> {
     Some(node)
 }
 
-/// Looks for records at every offset of a damaged page. Assay has SQLite overwrite what is deleted.
+/// Looks for records at every offset of a damaged page. It finds no deleted ones, since Assay has SQLite overwrite
+/// those.
 fn carve(pages: &Pages, page: &[u8], kind: TreeKind) -> Vec<Record> {
     let mut records = Vec::new();
     let mut offset = 0;
@@ -238,7 +245,7 @@ fn value_of(code: u64, bytes: &[u8]) -> Option<Value> {
     })
 }
 
-/// Takes a number of one to nine bytes off the start.
+/// Takes a number of one to nine bytes, in SQLite's encoding, off the start of `bytes`.
 fn varint(bytes: &mut &[u8]) -> Option<u64> {
     let mut number = 0;
     for _ in 0..8 {

@@ -7,19 +7,17 @@ use super::{
     reading::Gap,
     tables::{ForeignKey, Row, Table, find_row, named_values, only},
 };
-use crate::{
-    Layout, now,
-    sql::{Done, Queries},
-};
+use crate::{Layout, error::StoreResult, now, sql::Queries};
 
-/// Without a sign that one of these rows still existed, it may have been deleted on purpose since the backup.
+/// The tables whose rows are taken from a backup only if there is a sign that they still existed, since they may have
+/// been deleted on purpose.
 const ONLY_IF_KNOWN: [&str; 4] = ["sessions", "projects", "grants", "unprotected"];
 /// The columns that a row has in common with the rows that refer to it.
 const INHERITED: [&str; 3] = ["session_id", "agent_id", "language"];
 const LOST_CELL: &str = "# This cell was lost when Assay's records were damaged.";
 const LOST: &str = "[This was lost when Assay's records were damaged.]";
 
-/// A cell's row says most of what its attempt did.
+/// Rebuilds lost attempts from their cells, whose rows say most of what the attempts did.
 const ATTEMPTS_FROM_CELLS: &str = "INSERT OR IGNORE INTO attempts
         (session_id, state_revision, cell_id, generation_id, follows, terminal_state, started_at, finished_at)
     SELECT session_id, state_revision, id, generation_id,
@@ -41,7 +39,7 @@ pub(super) struct Repair<'a> {
 }
 
 impl Repair<'_> {
-    pub fn fill(&self, gaps: &[Gap]) -> Done<()> {
+    pub fn fill(&self, gaps: &[Gap]) -> StoreResult<()> {
         for gap in gaps {
             gap.rows.iter().try_for_each(|known| self.supply(gap.table, known, &Row::new()).map(drop))?;
         }
@@ -64,7 +62,7 @@ impl Repair<'_> {
     }
 
     /// Inserts a row that is known to have existed. `guessed` has values that are only likely.
-    fn supply(&self, table: &Table, known: &Row, guessed: &Row) -> Done<bool> {
+    fn supply(&self, table: &Table, known: &Row, guessed: &Row) -> StoreResult<bool> {
         if let Some(mut row) = self.in_backup(table, known)? {
             row.extend(known.clone());
             if table.insert(self.db, &row)? {
@@ -122,12 +120,13 @@ impl Repair<'_> {
     }
 
     fn blob_size(&self, sha256: &str) -> Option<Value> {
-        let file = crate::transfer::is_sha256(sha256).then(|| self.layout.blob(sha256))?.metadata().ok()?;
+        let file = crate::blobs::is_sha256(sha256).then(|| self.layout.blob(sha256))?.metadata().ok()?;
         Some(Value::Integer(file.len() as i64))
     }
 
-    /// It is looked for by columns that never change, if they are known. A backup may number its rows differently.
-    fn in_backup(&self, table: &Table, known: &Row) -> Done<Option<Row>> {
+    /// Finds a row in the backup. It uses columns that never change, if they are known, since a backup may number its
+    /// rows differently.
+    fn in_backup(&self, table: &Table, known: &Row) -> StoreResult<Option<Row>> {
         let Some(backup) = &self.backup else { return Ok(None) };
         let unique = table.indexes.iter().filter(|index| !index.is_partial && !index.unique.is_empty());
         let identity = only(known, &["id".to_owned()])
@@ -137,8 +136,9 @@ impl Repair<'_> {
         Ok(find_row(backup, &table.name, &identity).unwrap_or_default())
     }
 
-    /// Rows of sessions that the ledger does not have go again, with the other broken references.
-    fn copy_from_backup(&self, table: &Table) -> Done<()> {
+    /// Copies a whole table from the backup. Rows of sessions that the ledger lacks are deleted later, with the other
+    /// broken references.
+    fn copy_from_backup(&self, table: &Table) -> StoreResult<()> {
         let Some(backup) = &self.backup else { return Ok(()) };
         let has_sessions = self.db.value::<bool>("SELECT 1 FROM sessions LIMIT 1", [])?.is_some();
         if !has_sessions || ONLY_IF_KNOWN.contains(&table.name.as_str()) {
@@ -148,8 +148,9 @@ impl Repair<'_> {
         select.query_and_then([], named_values)?.try_for_each(|row| table.insert(self.db, &row?).map(drop))
     }
 
-    /// Returns whether it added any row, which may refer to further missing ones.
-    fn supply_parents(&self) -> Done<bool> {
+    /// Inserts the missing rows that other rows refer to. Returns whether it added any, since those may refer to
+    /// further missing ones.
+    fn supply_parents(&self) -> StoreResult<bool> {
         let mut has_added = false;
         for (table, key) in self.foreign_keys() {
             let Some(parent) = self.tables.iter().find(|parent| parent.name == key.parent) else { continue };
@@ -172,8 +173,8 @@ impl Repair<'_> {
         Ok(has_added)
     }
 
-    /// Returns whether it changed any row.
-    fn drop_broken_references(&self) -> Done<bool> {
+    /// Clears or deletes what still refers to a missing row. Returns whether it changed any row.
+    fn drop_broken_references(&self) -> StoreResult<bool> {
         let mut changed = 0;
         for (table, key) in self.foreign_keys() {
             let is_optional = |name: &str| table.column(name).is_some_and(|column| !column.is_not_null);
@@ -199,11 +200,12 @@ fn is_broken(table: &Table, key: &ForeignKey) -> String {
     let is_set: Vec<String> = key.columns.iter().map(|(from, _)| format!("{name}.\"{from}\" IS NOT NULL")).collect();
     let matches: Vec<String> =
         key.columns.iter().map(|(from, to)| format!("parent.\"{to}\" = {name}.\"{from}\"")).collect();
-    let (is_set, matches) = (is_set.join(" AND "), matches.join(" AND "));
+    let is_set = is_set.join(" AND ");
+    let matches = matches.join(" AND ");
     format!("{is_set} AND NOT EXISTS (SELECT 1 FROM {} AS parent WHERE {matches})", key.parent)
 }
 
-/// An id holds the time at which it was made.
+/// When a row was made, as far as its id tells. Otherwise the present time.
 fn made_at(row: &Row) -> Value {
     let time = match row.get("id") {
         Some(Value::Text(id)) => uuid::Uuid::try_parse(id).ok().and_then(|id| id.get_timestamp()),
