@@ -13,6 +13,7 @@ import psutil
 
 from harness.client import App, app_environment
 from harness.desktop import Desktop, private_desktop
+from harness.desktop_window import DesktopWindow
 from harness.fakes import Model
 from harness.window import Key, Window
 
@@ -45,8 +46,8 @@ class Screen:
         finally:
             app.discard()
 
-    def window(self) -> closing[Window]:
-        return closing(Window(self.desktop, self.environment, self.folder / "window.log"))
+    def window(self) -> closing[DesktopWindow]:
+        return closing(DesktopWindow(self.desktop, self.environment, self.folder / "window.log"))
 
     def key_to_paint(self, window: Window) -> float:
         """The mean time from a key's press to the frame that shows it, in the field for questions."""

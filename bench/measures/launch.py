@@ -17,9 +17,9 @@ from bench.product import Product
 from bench.sampling import Row, in_turns
 from bench.screen import PAINTED, Screen, screen
 from harness.client import PATIENCE_S
+from harness.desktop_window import BINARY, start_app
 from harness.long_sessions import ask_for_cells, with_picture
-from harness.webdriver import Driver, DriverError
-from harness.window import BINARY
+from harness.webdriver import DriverError
 
 USABLE = f"""{PAINTED}
 const parts = [".composer textarea", ".prompt .cm-content", ".turn .stream", ".entry .stream"];
@@ -34,7 +34,7 @@ def assay(at: Screen) -> float:
     script, stamp = at.folder / "launch", at.folder / "launched"
     script.write_text(f'#!/bin/sh\ndate +%s.%N >{shlex.quote(str(stamp))}\nexec {shlex.quote(BINARY)} "$@"\n')
     script.chmod(0o755)
-    with closing(Driver(str(script), at.environment, at.folder / "window.log")) as driver:
+    with closing(start_app(str(script), at.environment, at.folder / "window.log")) as driver:
         deadline = time.monotonic() + PATIENCE_S
         while True:
             try:

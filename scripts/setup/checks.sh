@@ -54,10 +54,11 @@ need_window_tools() {
     pacman="webkitgtk-6.0 xorg-server-xvfb xdotool dbus imagemagick ttf-dejavu python-gobject"
 }
 
-# Windows' window is Chromium, so the frame of outputs is tested in that too.
+# Most tests of the UI run in Chromium, which is also what Windows' window is.
 need_chromium() {
   on_linux || return 0
-  has chromium || has google-chrome || install_packages Chromium apt=chromium dnf=chromium pacman=chromium
+  { has chromium || has chromium-browser || has google-chrome; } && has chromedriver && return
+  install_packages "Chromium and its driver" apt="chromium chromium-driver" dnf="chromium chromedriver" pacman=chromium
 }
 
 # Runs a Slurm and an sshd until the script ends, unless TEST_CLUSTER names those that are running.

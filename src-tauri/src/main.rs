@@ -66,7 +66,7 @@ fn run() -> tauri::Result<()> {
         .plugin(navigation::guard())
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
-        .register_uri_scheme_protocol(output_frame::SCHEME, |_, _| output_frame::page())
+        .register_uri_scheme_protocol(output_frame::SCHEME, |_, _| assay_server::web::output_frame_page())
         .invoke_handler(ipc::handle)
         .menu(menus::placeholder)
         .on_menu_event(menus::handle_event)

@@ -1,30 +1,7 @@
-//! Serves the page in which a cell's HTML is shown: scripts run, with no network and no IPC.
-
-use tauri::http::{HeaderValue, Response, header};
+//! What the window adds to isolate a cell's HTML. The frame's page and its policy are in the `server` crate.
 
 /// A scheme of its own, because a `srcdoc` frame would inherit the app's policy, which blocks inline scripts.
 pub const SCHEME: &str = "out";
 
-/// Plotly's WebGL charts need `eval`, which gives a script nothing that it does not have already.
-const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; \
-                      img-src data: blob:; media-src data:; font-src data:; base-uri 'none'; form-action 'none'; \
-                      sandbox allow-scripts";
-
-/// The policy governs neither WebRTC nor a page's hints to connect or to look up a host ahead of time. An empty list of
-/// allowed connections stops them in Chromium, also in the frames that an output makes.
-const NO_CONNECTIONS: [(&str, &str); 2] = [("connection-allowlist", "()"), ("x-dns-prefetch-control", "off")];
-
-/// For web views that do not know that list. The web view runs it first in every frame, however the frame was made.
+/// For web views in which the frame's headers cannot stop WebRTC. It runs first in every frame, however that was made.
 pub const REMOVE_WEBRTC: &str = include_str!("../../ui/src/features/outputs/removeWebRtc.js");
-
-/// The page is empty: the UI posts the HTML to it.
-pub fn page() -> Response<&'static [u8]> {
-    let mut response = Response::new(include_bytes!("../../ui/src/features/outputs/frame.html").as_slice());
-    let headers = response.headers_mut();
-    headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("text/html; charset=utf-8"));
-    headers.insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY));
-    for (name, value) in NO_CONNECTIONS {
-        headers.insert(name, HeaderValue::from_static(value));
-    }
-    response
-}

@@ -1,4 +1,4 @@
-"""The W3C WebDriver protocol, spoken to a WebKitWebDriver that starts the app."""
+"""The W3C WebDriver protocol, spoken to a driver program that starts the app or a browser."""
 
 from __future__ import annotations
 
@@ -36,6 +36,7 @@ class Key:
     DELETE = "\ue017"
     F1 = "\ue031"
     F2 = "\ue032"
+    F6 = "\ue036"
 
 
 class DriverError(RuntimeError):
@@ -46,27 +47,31 @@ class DriverError(RuntimeError):
         self.code = code
 
 
+class ScriptError(DriverError):
+    """A script threw in the page. That is no fault of the driver, so it earns a test no second try."""
+
+
 class Driver:
-    def __init__(self, binary: str, env: dict[str, str], log: Path) -> None:
+    def __init__(self, program: str, capabilities: Json, env: dict[str, str], log: Path) -> None:
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             self._port = probe.getsockname()[1]
         with log.open("ab") as output:
             self._process = subprocess.Popen(
-                ["WebKitWebDriver", f"--port={self._port}"],
-                env=env | {"TAURI_WEBVIEW_AUTOMATION": "true"},
+                [program, f"--port={self._port}"],
+                env=env,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
             )
         self._prefix = ""
         try:
-            until(self._listens, "WebKitWebDriver to listen", PATIENCE_S)
-            wanted = {"alwaysMatch": {"webkitgtk:browserOptions": {"binary": binary, "args": []}}}
+            until(self._listens, f"{program} to listen", PATIENCE_S)
+            wanted = {"alwaysMatch": capabilities}
             self._prefix = "/session/" + self.command("POST", "/session", {"capabilities": wanted})["sessionId"]
         except Exception as error:
             self.close()
-            raise AssertionError(f"{binary} opened no window. Its output:\n{log.read_text()[-4000:]}") from error
+            raise AssertionError(f"{program} opened no window. Its output:\n{log.read_text()[-4000:]}") from error
 
     def command(self, method: str, path: str, body: Json | None = None) -> Any:
         """Sends any command. `path` is the part after /session/{id}."""
@@ -76,11 +81,12 @@ class Driver:
             response = link.getresponse()
             value = json.load(response)["value"]
         if response.status >= 400:
-            raise DriverError(value["error"], value.get("message", ""))
+            kind = ScriptError if value["error"] == "javascript error" else DriverError
+            raise kind(value["error"], value.get("message", ""))
         return value
 
     def descendants(self) -> list[psutil.Process]:
-        """The app, WebKit's processes and the kernels."""
+        """All that the driver started: for the desktop app, also WebKit's processes and the kernels."""
         return [] if self._process.poll() is not None else psutil.Process(self._process.pid).children(recursive=True)
 
     def close(self) -> None:
@@ -91,7 +97,7 @@ class Driver:
         end(started)
 
     def _listens(self) -> bool:
-        assert self._process.poll() is None, "WebKitWebDriver ended"
+        assert self._process.poll() is None, "the driver ended"
         with suppress(ConnectionError):
             self.command("GET", "/status")
             return True

@@ -1,4 +1,4 @@
-"""Drives the real window, on Linux. The fixtures are in `tests/window/conftest.py`.
+"""Drives the UI, in Chromium or in the real window. The fixtures are in `tests/window/conftest.py`.
 
     def test_a_cell_runs(window):
         window.button("New session").click()
@@ -13,23 +13,21 @@ Whatever looks for something waits for it, and fails with the page's text if it 
 
 from __future__ import annotations
 
-import os
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from harness.client import PATIENCE_S, ROOT, Json
-from harness.desktop import Desktop
+from harness.client import PATIENCE_S, Json
 from harness.webdriver import ELEMENT_ID, Driver, DriverError, Key
 
 __all__ = ["Element", "Key", "Window"]
 
 T = TypeVar("T")
 
-BINARY = os.path.abspath(os.environ.get("ASSAY_DESKTOP_BIN", ROOT / "target/debug/assay-desktop"))
 PASSING = {"stale element reference", "no such element", "element not interactable", "element click intercepted"}
 
 MATCHES = """const [css, text, within] = arguments;
@@ -82,26 +80,43 @@ class Element:
         self.window.execute("document.execCommand(arguments[0] ? 'insertText' : 'delete', false, arguments[0])", text)
 
 
-class Window:
-    """The running app. Its own output goes to `log`."""
+class Window(ABC):
+    """The running app. `BrowserWindow` and `DesktopWindow` each do the abstract steps in their own way."""
 
-    def __init__(self, desktop: Desktop, env: dict[str, str], log: Path) -> None:
-        assert Path(BINARY).is_file(), f"{BINARY} is missing. Run `cargo build`, or set ASSAY_DESKTOP_BIN."
-        self.desktop, self.env, self.log = desktop, env | desktop.variables, log
-        self._open()
+    driver: Driver
+    log: Path  # The app's own output.
 
-    def _open(self) -> None:
-        # With no window manager, the keyboard stays wherever an earlier test sent it.
-        self.driver = Driver(BINARY, self.env, self.log)
-        self.desktop.run("xdotool", "windowfocus", self.desktop.window("Assay$"))
-
+    @abstractmethod
     def restart(self) -> None:
         """Kills the app, and opens it again on the same data folder."""
-        self.driver.close()
-        self._open()
 
+    @abstractmethod
     def close(self) -> None:
-        self.driver.close()
+        """Kills the app and all that it started."""
+
+    @abstractmethod
+    def call(self, method: str, /, **params: Any) -> Any:
+        """Sends a command of the API, without the UI's code."""
+
+    @abstractmethod
+    def screenshot(self, path: str | Path) -> None:
+        """Saves the window as a PNG."""
+
+    @abstractmethod
+    def dragging(self, *paths: Path, at: tuple[int, int] | None = None) -> AbstractContextManager[None]:
+        """Like `drop`, but they hover until the block ends."""
+
+    @abstractmethod
+    def picking(self, path: Path) -> AbstractContextManager[None]:
+        """Chooses a file or a folder in the dialog that the block opens.
+
+        with window.picking(path):
+            window.button("Add files").click()
+        """
+
+    @abstractmethod
+    def saving(self, path: Path) -> AbstractContextManager[None]:
+        """Has the export that the block starts go to `path`."""
 
     @property
     def text(self) -> str:
@@ -110,7 +125,7 @@ class Window:
     @property
     def kept(self) -> dict[str, str]:
         """What the page has stored in the data folder, such as unsent text, by name."""
-        return dict(self.execute("return (await __TAURI_INTERNALS__.invoke('get_window_state', {})).values"))
+        return dict(self.call("get_window_state")["values"])
 
     def find_all(self, css: str, text: str = "", within: Element | None = None) -> list[Element]:
         """The present matches that contain `text`, without waiting."""
@@ -160,12 +175,6 @@ class Window:
         self.act({"type": "key", "id": "keyboard", "actions": steps})
         self.driver.command("DELETE", "/actions")
 
-    def press(self, *keys: str) -> None:
-        """Presses keys, as xdotool names them, on the screen's keyboard. Unlike with `keys`, the menus hear them."""
-        self.desktop.run("xdotool", "windowfocus", "--sync", self.desktop.window("Assay$"))
-        self.wait(lambda: self.execute("return document.hasFocus()"), "the window to have the focus")
-        self.desktop.run("xdotool", "key", "--delay", 100, *keys)
-
     def act(self, source: Json) -> None:
         self.driver.command("POST", "/actions", {"actions": [source]})
 
@@ -189,38 +198,20 @@ class Window:
             with suppress(DriverError):
                 self.driver.command("POST", "/frame/parent")
 
-    def screenshot(self, path: str | Path) -> None:
-        """Saves the window as a PNG, from the screen: WebDriver's own capture hangs while a menu is open."""
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        area = "{WIDTH}x{HEIGHT}+{X}+{Y}".format(**self.desktop.box(self.desktop.window("Assay$")))
-        self.desktop.run("import", "-silent", "-window", "root", "-crop", area, "+repage", path)
+    def reload(self) -> None:
+        self.driver.command("POST", "/refresh")
 
     def drop(self, *paths: Path, at: tuple[int, int] | None = None) -> None:
         """Drags files or folders from another program onto a point of the page, by default its centre."""
         with self.dragging(*paths, at=at):
             pass
 
-    def dragging(self, *paths: Path, at: tuple[int, int] | None = None) -> AbstractContextManager[None]:
-        """Like `drop`, but they hover until the block ends."""
-        box = self.desktop.box(self.desktop.window("Assay$"))
-        width, height = self.execute("return [innerWidth, innerHeight]")
-        x, y = at or (width // 2, height // 2)
-        menu_bar = box["HEIGHT"] - height
-        return self.desktop.dragging(list(paths), box["X"] + x, box["Y"] + menu_bar + y)
-
-    @contextmanager
-    def picking(self, path: Path | None) -> Iterator[None]:
-        """Answers the native file dialog that the block opens; `None` cancels it.
-
-        with window.picking(path):
-            window.button("Add files").click()
-        """
-        before = set(self.desktop.windows("."))
-        yield
-        opened = self.wait(lambda: self.desktop.dialogs() - before, "a file dialog")
-        # A Return that comes after the dialog has closed must not press its button again.
-        self.execute("document.activeElement?.blur()")
-        self.desktop.answer_dialog(opened.pop(), path)
+    def work_in(self, folder: Path) -> None:
+        """Starts a session that uses the folder in place."""
+        self.button("Open").click()
+        with self.picking(folder):
+            self.click(".menu-item", "Work in a folder")
+        self.find(".files h2", folder.name)
 
     def _elements(self, script: str, *args: Any) -> list[Element]:
         return [Element(self, found[ELEMENT_ID]) for found in self.execute(script, *args)]

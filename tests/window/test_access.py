@@ -102,7 +102,7 @@ def test_the_first_run_the_settings_and_the_viewers(
     figure = Figure()
     figure.add_subplot(title="Trial")
     figure.savefig(folder / "paper.pdf")
-    window.drop(folder, at=(100, 300))
+    window.work_in(folder)
     for name, (_, drawn) in (FILES | {"paper.pdf": ("", ".pdf-text")}).items():
         window.click(f'.files .file[title="{name}"]')
         window.find(".file-header", name)
@@ -179,9 +179,9 @@ def test_a_study(open_window: Callable[..., Window], model: Model, site: Site, h
     for trigger in (".kernel.python", ".entry-menu", ".session-row .icon-button"):
         visit(audit, str(window.find(trigger).attribute("title")), ".menu")
     window.button("Export").click()
-    with window.picking(tmp_path / "cited.bib"):
+    with window.saving(tmp_path / "cited.bib"):
         window.click(".menu-item", "Sources as BibTeX")
-    window.find(".export-outcome", "Saved cited.bib")
+    window.find(".export-outcome .success", ".bib")
     assert "P12345" in (tmp_path / "cited.bib").read_text()
 
     window.keys(Key.CONTROL, "k")

@@ -18,14 +18,10 @@ PIXEL = base64.b64decode(
 )
 
 
-def command(window: Window, name: str, /, **params: Any) -> Any:
-    return window.execute("return window.__TAURI_INTERNALS__.invoke(arguments[0], arguments[1])", name, params)
-
-
 @pytest.fixture
 def session(window: Window) -> Json:
     """Open in the window. It has a name, so that no scripted reply goes to a title."""
-    made: Json = command(window, "create_session", name="Plates")
+    made: Json = window.call("create_session", name="Plates")
     window.click(".session-title", "Plates")
     window.find(".conversation h1", "Plates")
     return made
@@ -53,7 +49,7 @@ def test_a_turn_shows_its_model_and_tokens_live_and_the_model_can_change(window:
     last.release()
     window.find(".turn[data-status=completed] .turn-cost", "2.01K tokens in")
 
-    command(window, "save_model", provider="openai-compatible", base_url=f"{model.url}/v1", model="next-model")
+    window.call("save_model", provider="openai-compatible", base_url=f"{model.url}/v1", model="next-model")
     window.button("Choose a model").click()
     window.click(".menu-item", "next-model")
     window.find(".model-picker", "next-model")
@@ -86,7 +82,7 @@ def test_a_message_that_the_turn_never_read_comes_back(window: Window, model: Mo
             lambda: ["/steering/" in name for name, text in window.kept.items() if "grams" in text] == [True],
             "the message to be kept, and no longer as a draft",
         )
-        window.driver.command("POST", "/refresh")
+        window.reload()
     window.find(".question.pending", "Use grams")
     window.find(".conversation").button("Stop").click()
     window.find(".composer .returned")
@@ -105,7 +101,7 @@ def test_a_plan_is_revised_approved_and_ticked_off_in_view(window: Window, model
     model.says(call("tick_step", step=1), held := Held(call("tick_step", step=2)), "Fitted.")
     card.button("Approve and run").click()
     window.find(".plan-underway [data-done=true]", "Load the plate")
-    window.driver.command("POST", "/refresh")
+    window.reload()
     window.find(".plan-underway [aria-current=step]", "Fit the curve")
     held.release()
     window.find(".plan-card[data-status=approved]", "2 of 2 done")
@@ -138,7 +134,7 @@ def test_children_are_a_tree_under_their_turn_and_one_can_be_stopped(window: Win
     window.button("Stop this agent").click()
     window.find(".child[data-status=cancelled] .agent-cell", "Interrupted")
     window.find(".turn[data-status=completed]", "Go is done")
-    window.driver.command("POST", "/refresh")
+    window.reload()
     window.button("Timeline").click()
     window.find(".lane[data-child=true]", "slow").find(".span[data-kind=cell]")
     window.find(".turn .child")
@@ -174,7 +170,7 @@ def test_a_file_is_completed_and_attached(window: Window, model: Model, session:
 
 
 def test_a_turn_asks_at_its_budget(window: Window, model: Model) -> None:
-    command(window, "update_settings", token_budget=30)
+    window.call("update_settings", token_budget=30)
     model.says(call("list_dir"))
     ask(window, "Go")
     window.find(".permission[data-kind=budget]", "used 30 tokens").button("Go on").click()
@@ -183,7 +179,7 @@ def test_a_turn_asks_at_its_budget(window: Window, model: Model) -> None:
 
 
 def test_an_mcp_tool_is_asked_about_with_its_arguments(window: Window, model: Model, site: Site) -> None:
-    command(window, "save_mcp_server", name="lab", url=site.url)
+    window.call("save_mcp_server", name="lab", url=site.url)
     model.says(call("call_tool", name="mcp__lab__freezer", arguments={"sample": "S17"}), "Not allowed.")
     ask(window, "Where is it?")
     card = window.find(".permission[data-kind=mcp]", "Use freezer from lab?")
@@ -213,8 +209,8 @@ def test_a_missing_package_is_offered_on_the_agents_cell(window: Window, model: 
 
 def test_the_timeline_shows_each_step_and_exactly_what_was_sent(window: Window, model: Model, session: Json) -> None:
     Path(session["workspace"], "gel.png").write_bytes(PIXEL + random.Random(0).randbytes(2_000_000))
-    command(window, "save_model", provider="openai-compatible", base_url=f"{model.url}/v1", model="sees")
-    command(window, "set_model", session_id=session["session_id"], model="sees")
+    window.call("save_model", provider="openai-compatible", base_url=f"{model.url}/v1", model="sees")
+    window.call("set_model", session_id=session["session_id"], model="sees")
     window.button("Where this session’s data goes").click()
     window.button("See exactly what was sent").click()
     model.says(call("list_dir"), fence("6 * 7"), "Done.")
@@ -238,14 +234,14 @@ def test_the_timeline_shows_each_step_and_exactly_what_was_sent(window: Window, 
 
 def test_where_the_data_goes_follows_grants_models_and_privacy(window: Window, site: Site, session: Json) -> None:
     window.find(".destination", "on this computer")
-    command(window, "add_grant", kind="network", target=site.url)
+    window.call("add_grant", kind="network", target=site.url)
     window.find(".destination", f"{site.url.removeprefix('http://')} is allowed")
-    command(window, "save_project", project_id=session["project_id"], private=True)
+    window.call("save_project", project_id=session["project_id"], private=True)
     assert "is allowed" not in window.find(".destination:has(.tag)", "not approved").text
-    command(window, "save_project", project_id=session["project_id"], approved_models=["scripted"])
+    window.call("save_project", project_id=session["project_id"], approved_models=["scripted"])
     window.find(".destination:has(.tag)", "on this computer")
-    command(window, "save_project", project_id=session["project_id"], private=False)
+    window.call("save_project", project_id=session["project_id"], private=False)
     # It is only saved and chosen. Nothing is sent to it.
-    command(window, "save_model", provider="openai-compatible", base_url="https://models.example/v1", model="far")
-    command(window, "set_model", session_id=session["session_id"], model="far")
+    window.call("save_model", provider="openai-compatible", base_url="https://models.example/v1", model="far")
+    window.call("set_model", session_id=session["session_id"], model="far")
     window.find(".destination", "Your data goes to models.example")

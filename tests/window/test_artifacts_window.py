@@ -105,7 +105,7 @@ def test_hundreds_of_cards_are_folded_and_one_without_a_copy_says_so(open_window
     window = open_window(ASSAY_KEEP_FILE_BYTES="1000")
     run(window, "import pathlib\nfor n in range(300): pathlib.Path(f'well-{n}.txt').write_text(str(n))")
     window.find(".artifact-cards", "294 files not shown")
-    window.driver.command("POST", "/refresh")
+    window.reload()
     window.find(".artifact-cards", "294 files not shown")
     assert len(window.find_all(".artifact-card")) == 6
     run(window, "pathlib.Path('stack.bin').write_bytes(bytes(2000))")

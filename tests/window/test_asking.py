@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness.client import until
+from harness.desktop_window import DesktopWindow
 from harness.fakes import Model, Raw, Site, fence, finalize
 from harness.window import Key, Window
 
@@ -24,7 +25,7 @@ def test_input_is_answered_in_the_cell_even_after_a_reload(window: Window) -> No
     run(window, "from getpass import getpass; print(input('Sample? ') * 2, len(getpass('Token: ')))")
     window.find(".cell-input", "Sample?").find("input[type=text]").type("A1\n")
     window.find(".cell-input input[type=password]")
-    window.driver.command("POST", "/refresh", {})
+    window.reload()
     window.find(".cell-input input[type=password]").type("hunter2\n")
     window.find(".entry .stream", "A1A1 7")
     window.gone(".cell-input")
@@ -56,13 +57,6 @@ def test_a_host_is_denied_then_allowed_then_revoked(window: Window, site: Site) 
     window.gone(".grant")
 
 
-def choose_folder(window: Window, folder: Path) -> None:
-    """GTK's chooser opens on recent files, where it accepts no folder."""
-    dialog = window.desktop.window("^Choose a folder")
-    window.desktop.run("xdotool", "windowfocus", "--sync", dialog, "sleep", 1, "key", "alt+Home")
-    window.desktop.answer_dialog(dialog, folder)
-
-
 def test_grants_are_added_in_the_settings(window: Window, tmp_path: Path) -> None:
     window.button("Settings").click()
     window.find(".settings nav").button("Sandbox").click()
@@ -76,8 +70,8 @@ def test_grants_are_added_in_the_settings(window: Window, tmp_path: Path) -> Non
     window.find(".grant", "LAB_TOKEN")
     (results := tmp_path / "results").mkdir()
     form.button("Write to a folder").click()
-    form.button("Choose…").click()
-    choose_folder(window, results)
+    with window.picking(results):
+        form.button("Choose…").click()
     form.button("Allow").click()
     window.find(".grant", str(results))
 
@@ -112,20 +106,22 @@ def test_a_cell_that_ignores_an_interrupt_offers_a_restart(window: Window) -> No
     window.gone(".kernel-trouble .callout")
 
 
-def close(window: Window) -> None:
+def close(window: DesktopWindow) -> None:
     script = Path(__file__).with_name("close_window.py")
     command = [sys.executable, str(script), window.desktop.window("^Assay$")]
     subprocess.run(command, env=os.environ | window.desktop.variables, check=True)
 
 
-def test_closing_an_idle_window_quits(window: Window) -> None:
+@pytest.mark.native
+def test_closing_an_idle_window_quits(window: DesktopWindow) -> None:
     window.find(".prompt")
     close(window)
     until(lambda: not window.desktop.windows("Assay"), "the window to close")
 
 
 @pytest.mark.parametrize("quits", [False, True])
-def test_closing_asks_first_while_any_session_works(window: Window, quits: bool) -> None:
+@pytest.mark.native
+def test_closing_asks_first_while_any_session_works(window: DesktopWindow, quits: bool) -> None:
     run(window, WAIT)
     window.find(".entry .stream", "waiting")
     window.button("New session").click()

@@ -3,8 +3,11 @@
 from collections.abc import Callable
 from pathlib import Path
 
+import pytest
+
+from harness.desktop_window import DesktopWindow
 from harness.fakes import Model, call, fence, finalize
-from harness.window import Key, Window
+from harness.window import Key
 
 QUESTION = ".composer textarea"
 TYPED = "const field = document.activeElement; return field.value ?? field.textContent"
@@ -14,7 +17,7 @@ field.dispatchEvent(new CompositionEvent("compositionend", { bubbles: true }));
 return field.dispatchEvent(new KeyboardEvent("keydown", { key, keyCode: 229, bubbles: true, cancelable: true }));"""
 
 
-def compose(window: Window) -> None:
+def compose(window: DesktopWindow) -> None:
     """Confirms 中 with Enter and drops a second composition with Escape: in GTK's input method, then as on macOS."""
 
     def press(keys: str, ending: str) -> None:
@@ -28,12 +31,13 @@ def compose(window: Window) -> None:
     assert window.execute(TYPED).endswith("中"), "the field keeps its text and the focus"
 
 
-def is_painted(window: Window, picture: Path) -> bool:
+def is_painted(window: DesktopWindow, picture: Path) -> bool:
     window.screenshot(picture)
     return "F1F1ED" in window.desktop.run("convert", picture, "-depth", 8, "-format", "%[hex:p{20,400}]", "info:")
 
 
-def test_a_study_goes_on_in_chinese(open_window: Callable[..., Window], model: Model, tmp_path: Path) -> None:
+@pytest.mark.native
+def test_a_study_goes_on_in_chinese(open_window: Callable[..., DesktopWindow], model: Model, tmp_path: Path) -> None:
     # GTK takes XIM by itself on a Chinese system, and WebKit then paints nothing.
     window = open_window(ASSAY_SANDBOX="none", GTK_IM_MODULE="xim", XMODIFIERS="")
     data = tmp_path / "株高.csv"

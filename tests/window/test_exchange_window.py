@@ -3,17 +3,21 @@
 import json
 from pathlib import Path
 
+import pytest
+
+from harness.desktop_window import DesktopWindow
 from harness.window import Key, Window
 
 
 def export(window: Window, label: str, path: Path) -> None:
     window.button("Export").click()
-    with window.picking(path):
+    with window.saving(path):
         window.click(".menu-item", label)
-    window.find(".export-outcome", f"Saved {path.name}")
+    window.find(".export-outcome .success", path.suffix)
 
 
-def test_a_dropped_notebook_opens_as_a_session_and_does_not_run(window: Window, tmp_path: Path) -> None:
+@pytest.mark.native
+def test_a_dropped_notebook_opens_as_a_session_and_does_not_run(window: DesktopWindow, tmp_path: Path) -> None:
     output = {"output_type": "stream", "name": "stdout", "text": "as it was saved"}
     code = "print(open('rate.txt').read())"
     cell = {"cell_type": "code", "source": code, "metadata": {}, "execution_count": 1, "outputs": [output]}
@@ -60,11 +64,10 @@ def test_a_session_is_exported_in_each_form_and_its_package_opens(window: Window
     window.find(".package-files", "ki.txt")
     window.click(".package-files label", "private.txt")
     window.find(".package-contents", "and 1 file.")
-    with window.picking(tmp_path / "out.assay"):
+    with window.saving(tmp_path / "out.assay"):
         window.button("Save package…").click()
     window.find(".export-outcome", "Left out at your request: private.txt")
-    with window.dragging(tmp_path / "out.assay"):
-        window.find(".drop-target", "Open this session package")
+    window.drop(tmp_path / "out.assay")
     window.wait(lambda: len(window.find_all(".session-row")) == 2, "a second session")
     window.gone(".export-outcome")
     window.find(".entry .stream", "1234")
@@ -72,7 +75,8 @@ def test_a_session_is_exported_in_each_form_and_its_package_opens(window: Window
     assert not window.find_all(".files .file", "private.txt")
 
 
-def test_an_export_over_a_file_that_was_changed_asks_first(window: Window, tmp_path: Path) -> None:
+@pytest.mark.native
+def test_an_export_over_a_file_that_was_changed_asks_first(window: DesktopWindow, tmp_path: Path) -> None:
     window.find(".prompt .cm-content").fill("print(617 * 2)")
     window.keys(Key.SHIFT, Key.ENTER)
     window.find(".entry[data-status=ok]")
@@ -80,7 +84,7 @@ def test_an_export_over_a_file_that_was_changed_asks_first(window: Window, tmp_p
     export(window, "Report as Markdown", report)
     report.write_text("An hour of writing")
     window.button("Export").click()
-    with window.picking(report):
+    with window.saving(report):
         window.click(".menu-item", "Report as Markdown")
     window.find("dialog.confirm", "has changed")
     assert report.read_text() == "An hour of writing"

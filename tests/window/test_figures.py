@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+import pytest
 from PIL import Image
 
+from harness.desktop_window import DesktopWindow
 from harness.fakes import Held, Model, fence
 from harness.window import Element, Window
 
@@ -42,12 +44,13 @@ def drag(window: Window, over: Element, *points: tuple[float, float]) -> None:
 
 def save_as(window: Window, path: Path) -> None:
     window.click(".figure-save .choice button", path.suffix[1:].upper())
-    with window.picking(path):
+    with window.saving(path):
         window.button("Save…").click()
-    window.find(".figure-save .callout", path.name)
+    window.find(".figure-save .callout", path.suffix)
 
 
-def test_a_figure_is_copied_and_enlarged(window: Window, model: Model) -> None:
+@pytest.mark.native
+def test_a_figure_is_copied_and_enlarged(window: DesktopWindow, model: Model) -> None:
     draw(window, model, PLOT)
     use(window, "Copy figure")
     width = str(window.find(".turn .figure").prop("naturalWidth"))

@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
+import pytest
 from matplotlib.image import imread, imsave
 
+from harness.desktop_window import DesktopWindow
 from harness.window import Key, Window
 
 SIDEBAR = (100, 300)
@@ -33,7 +35,6 @@ def test_a_folder_dropped_on_the_session_is_copied(window: Window, tmp_path: Pat
     window.find(".welcome")
     with window.dragging(folder):
         window.find(".drop-target[data-active=true]", "Add to the workspace")
-        window.find(".drop-target[data-active=false]", "Work in this folder")
     window.click(".file", "field study")
     window.find(".file", "notes.txt")
     assert workspace(window) != folder
@@ -41,11 +42,13 @@ def test_a_folder_dropped_on_the_session_is_copied(window: Window, tmp_path: Pat
     assert not window.find_all(".drop-zone")
 
 
-def test_a_folder_dropped_on_the_sidebar_is_used_in_place_and_followed(window: Window, tmp_path: Path) -> None:
+@pytest.mark.native
+def test_a_folder_dropped_on_the_sidebar_is_used_in_place_and_followed(window: DesktopWindow, tmp_path: Path) -> None:
     folder = study(tmp_path)
     window.find(".welcome")
     with window.dragging(folder, at=SIDEBAR):
         window.find(".drop-target[data-active=true]", "Work in this folder")
+        window.find(".drop-target[data-active=false]", "Add to the workspace")
     window.find(".session-row", "field study")
     assert workspace(window) == folder
     window.find(".protection-state", "Files can be restored")
@@ -66,9 +69,7 @@ def test_files_beyond_the_budget_are_read_only_until_the_user_says_otherwise(
     folder.mkdir()
     (folder / "reads.bam").write_bytes(b"x" * 100_000)
     window = open_window(ASSAY_KEEP_BYTES="50000", ASSAY_KEEP_FILE_BYTES="50000")
-    window.button("Open").click()
-    with window.picking(folder):
-        window.click(".menu-item", "Work in a folder")
+    window.work_in(folder)
     window.click(".protection-state", "1 protected")
     window.find(".protection li", "reads.bam").button("Allow changes").click()
     window.click(".confirm .danger")
@@ -76,7 +77,8 @@ def test_files_beyond_the_budget_are_read_only_until_the_user_says_otherwise(
     window.find(".protection-state", "1 unprotected")
 
 
-def test_a_large_file_is_said_to_be_linked(open_window: Callable[..., Window], tmp_path: Path) -> None:
+@pytest.mark.native
+def test_a_large_file_is_said_to_be_linked(open_window: Callable[..., DesktopWindow], tmp_path: Path) -> None:
     reads = tmp_path / "reads.bam"
     reads.write_bytes(b"x" * 2000)
     window = open_window(ASSAY_LINK_ABOVE_BYTES="1000")
@@ -104,7 +106,8 @@ def test_a_long_copy_shows_its_progress_and_can_be_stopped(window: Window, tmp_p
     assert not window.find_all(".notices .callout")
 
 
-def test_a_pasted_image_is_saved_and_mentioned(window: Window, tmp_path: Path) -> None:
+@pytest.mark.native
+def test_a_pasted_image_is_saved_and_mentioned(window: DesktopWindow, tmp_path: Path) -> None:
     imsave(tmp_path / "gel.png", [[0, 1, 2], [3, 4, 5]])
     field = window.find(".composer textarea")
     field.type("What is this?")

@@ -104,9 +104,9 @@ def test_the_main_job_needs_no_pointer(window: Window, model: Model, site: Site,
     keys.lands_on("sizes.csv")
 
     window.keys(Key.CONTROL, "k")
-    with window.picking(tmp_path / "report.html"):
+    with window.saving(tmp_path / "report.html"):
         keys.write("report as html\n")
-    window.find(".export-outcome", "Saved report.html")
+    window.find(".export-outcome .success", ".html")
 
 
 def test_a_viewer_that_fails_costs_only_its_own_place(window: Window, tmp_path: Path) -> None:
@@ -114,8 +114,7 @@ def test_a_viewer_that_fails_costs_only_its_own_place(window: Window, tmp_path: 
     for name, text in {"a.fa": ">a\nACGT\n", "a.smi": "CO methanol\n", "a.pdb": ATOMS}.items():
         (folder / name).write_text(text)
         (folder / name.replace("a.", "b.")).write_text(text)
-    window.find(".welcome")
-    window.drop(folder, at=(100, 300))
+    window.work_in(folder)
 
     def fails_then_opens(ending: str, mend: str, drawn: str) -> None:
         window.click(".files .file", f"a.{ending}")

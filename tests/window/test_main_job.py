@@ -2,8 +2,12 @@
 
 from pathlib import Path
 
+import pytest
+
 from harness.fakes import Model, call, fence, finalize
 from harness.window import Window
+
+pytestmark = pytest.mark.parametrize("place", ["chromium", pytest.param("native", marks=pytest.mark.native)])
 
 ANALYSIS = """\
 import matplotlib.pyplot as plt
@@ -16,7 +20,7 @@ means"""
 
 
 def test_a_dropped_file_is_analysed_and_the_answer_survives_a_restart(
-    window: Window, model: Model, tmp_path: Path
+    window: Window, model: Model, tmp_path: Path, place: str
 ) -> None:
     data = tmp_path / "plant heights é.csv"
     data.write_text("light,height_cm\nsun,30.5\nsun,32\nshade,17\nshade,18.5\n")
@@ -49,7 +53,7 @@ def test_a_dropped_file_is_analysed_and_the_answer_survives_a_restart(
     window.find(".kernel.python", "Not started")
 
 
-def test_a_file_is_picked_in_the_dialog(window: Window, tmp_path: Path) -> None:
+def test_a_file_is_picked_in_the_dialog(window: Window, tmp_path: Path, place: str) -> None:
     data = tmp_path / "counts.csv"
     data.write_text("n\n1\n")
     with window.picking(data):

@@ -2,7 +2,10 @@
 
 from collections.abc import Callable
 
+import pytest
+
 from harness.client import App
+from harness.desktop_window import DesktopWindow
 from harness.fakes import Site
 from harness.window import Key, Window
 
@@ -103,7 +106,7 @@ def test_a_flood_leaves_the_window_usable_and_can_be_interrupted(window: Window)
 def test_a_refused_cell_keeps_its_text(window: Window, app: App) -> None:
     owned = app.create()
     owned.call("start_kernel")
-    window.restart()
+    window.reload()
     window.find(".session-row")
     run(window, "precious = 1")
     window.find(".notices .callout.error")
@@ -137,7 +140,8 @@ def test_changing_the_environment_asks_first_and_stops_the_kernel(window: Window
     window.wait(lambda: window.find(".menu-item[aria-checked=true]").text == label, "the new choice")
 
 
-def test_html_runs_its_scripts_without_ipc_or_network(window: Window, site: Site) -> None:
+@pytest.mark.native
+def test_html_runs_its_scripts_without_ipc_or_network(window: DesktopWindow, site: Site) -> None:
     html = f"""<p id="seen"></p><script>
     let above; try {{ above = typeof parent.__TAURI_INTERNALS__ }} catch {{ above = "closed" }}
     fetch("{site.url}/data", {{ mode: "no-cors" }}).then(() => "open", () => "blocked").then((network) =>

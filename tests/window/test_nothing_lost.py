@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from harness.client import until
+from harness.desktop_window import DesktopWindow
 from harness.fakes import Model
 from harness.window import Key, Window
 
@@ -49,8 +50,7 @@ def folder(window: Window, tmp_path: Path) -> Path:
     made = tmp_path / "study"
     (made / "raw").mkdir(parents=True)
     (made / "raw/notes.txt").write_text("sown in May\n")
-    window.find(".welcome")
-    window.drop(made, at=(100, 300))
+    window.work_in(made)
     window.click(".file", "raw")
     return made
 
@@ -65,8 +65,8 @@ def test_search_and_the_palette_work_where_scrolling_returns_a_promise(window: W
     run(window, "needle = 1")
     window.find(".entry[data-status=ok]")
     window.execute("Element.prototype.scrollIntoView = async () => {}")
-    for keys, query in [("ctrl+k", "s"), ("ctrl+shift+f", "needle")]:
-        window.press(keys)
+    for keys, query in [([Key.CONTROL, "k"], "s"), ([Key.CONTROL, Key.SHIFT, "f"], "needle")]:
+        window.keys(*keys)
         window.find(".finder input").type(query)
         window.find(".finder [role=option]")
         window.keys(Key.DOWN)
@@ -131,7 +131,7 @@ def test_a_cell_from_the_bottom_field_is_skipped_if_the_one_ahead_goes_wrong(win
     if ending == "error":
         window.find(".cell-input input").type("\n")
     else:
-        window.press("ctrl+period")
+        window.keys(Key.CONTROL, ".")
     window.find(f".entry[data-status={ending}]")
     assert not window.find(".entry[data-status=skipped]", "len(rows)").text.endswith("1")
 
@@ -222,7 +222,8 @@ def test_a_half_filled_form_is_there_again_until_it_is_cancelled(window: Window)
     assert window.find("[name=command]").prop("value") == ""
 
 
-def test_quitting_asks_while_typing_could_not_be_stored(window: Window, folder: Path) -> None:
+@pytest.mark.native
+def test_quitting_asks_while_typing_could_not_be_stored(window: DesktopWindow, folder: Path) -> None:
     # Each quote takes two bytes when it is kept, so this file can be edited, but its edit cannot be kept.
     (folder / "quotes.txt").write_text(('"' * 200 + "\n") * 22_000)
     window.click(".file", "quotes.txt")
@@ -250,12 +251,14 @@ def test_legacy_encodings_and_deep_tiffs_are_shown_right(window: Window, folder:
         window.find("p", "試料は室温で保存した")
 
 
-def test_a_notification_names_nothing_of_a_private_project(open_window: Callable[..., Window], tmp_path: Path) -> None:
+@pytest.mark.native
+def test_a_notification_names_nothing_of_a_private_project(
+    open_window: Callable[..., DesktopWindow], tmp_path: Path
+) -> None:
     window = open_window()
     window.click(".new-session")
     window.find(".session-row")
-    private = "{ project_id: 'default', name: 'Clinic', private: true }"
-    window.execute(f"await __TAURI_INTERNALS__.invoke('save_project', {private})")
+    window.call("save_project", project_id="default", name="Clinic", private=True)
     with window.desktop.notifications(tmp_path / "notifications") as notifications:
         run(window, "patient = input(); input()")
         field = window.find(".cell-input input")

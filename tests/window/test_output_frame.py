@@ -2,12 +2,9 @@
 
 import html
 import json
-import os
 import re
 import select
-import shutil
 import socket
-import subprocess
 from collections.abc import Iterator
 from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -16,22 +13,13 @@ from threading import Event, Thread
 
 import pytest
 
-from harness.client import PATIENCE_S, ROOT, until
-from harness.window import Key, Window
+from harness.browser import Chromium
+from harness.client import PATIENCE_S, app_environment, until
+from harness.desktop_window import DesktopWindow
+from harness.web_server import WebServer
+from harness.window import Key
 
 ROUTES = ["direct", "frame", "frame in a frame", "frame in a closed shadow root", "preconnect"]
-CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
-CHROMIUM_FLAGS = [
-    "--headless",
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
-    "--remote-debugging-port=0",
-]
 LISTEN = """window.tried = {};
 addEventListener("message", ({ source, data }) => {
   if (!data.route) return;
@@ -93,7 +81,8 @@ def stack() -> Iterator[ExitStack]:
         yield made
 
 
-def test_in_the_window_no_frame_has_webrtc(window: Window, stack: ExitStack) -> None:
+@pytest.mark.native
+def test_in_the_window_no_frame_has_webrtc(window: DesktopWindow, stack: ExitStack) -> None:
     probes = {route: Probe(stack, route) for route in ROUTES}
     page = "".join(probe.html for probe in probes.values())
     window.find(".prompt .cm-content").fill(f"import IPython; IPython.display.HTML({page!r})")
@@ -108,21 +97,25 @@ def test_in_the_window_no_frame_has_webrtc(window: Window, stack: ExitStack) -> 
     assert [route for route, probe in probes.items() if probe.reached()] == []
 
 
-def shell_headers() -> tuple[dict[str, str], dict[str, str]]:
-    """The frame's policy and its other headers, as the shell's source has them."""
-    source = (ROOT / "src-tauri/src/output_frame.rs").read_text("utf-8")
-    (policy,) = re.findall(r'(?s)const POLICY: &str = "(.*?)";', source)
-    others = dict(re.findall(r'\("([a-z-]+)", "([^"]*)"\)', source))
-    return {"content-security-policy": re.sub(r"\\\n\s*", "", policy)}, others
+@pytest.fixture
+def served_frame(home: Path, tmp_path: Path) -> tuple[dict[str, str], str]:
+    """The headers and the page of an output's frame. The desktop shell serves the same."""
+    server = WebServer(app_environment(home), tmp_path / "web.log")
+    try:
+        reply = server.request("GET", "/output-frame")
+    finally:
+        server.kill()
+    return {name: value for name, value in reply.headers.items() if name != "content-length"}, reply.body.decode()
 
 
-@pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not installed")
 @pytest.mark.parametrize("route", ROUTES)
-def test_in_chromium_the_frame_stops_every_route(stack: ExitStack, tmp_path: Path, route: str) -> None:
+def test_in_chromium_the_frame_stops_every_route(
+    chromium: Chromium, served_frame: tuple[dict[str, str], str], stack: ExitStack, route: str
+) -> None:
     """A second frame, on another site, has only the policy. It starts last, and shows that the route would work."""
     guarded, control = Probe(stack, route), Probe(stack, route)
-    policy, others = shell_headers()
-    frame = (ROOT / "ui/src/features/outputs/frame.html").read_text("utf-8")
+    all_headers, frame = served_frame
+    policy = {"content-security-policy": all_headers["content-security-policy"]}
     page = f"""<body><script>{LISTEN}
         function show(src, html) {{
           const frame = Object.assign(document.createElement("iframe"), {{ src, sandbox: "allow-scripts" }});
@@ -137,7 +130,7 @@ def test_in_chromium_the_frame_stops_every_route(stack: ExitStack, tmp_path: Pat
         show("/guarded", {literal(guarded.html)});
     </script>"""
     unguarded = re.sub(r"delete window.*", "", frame)
-    pages = {"/": ({}, page), "/guarded": (policy | others, frame), "/control": (policy, unguarded)}
+    pages = {"/": ({}, page), "/guarded": (all_headers, frame), "/control": (policy, unguarded)}
     has_tried = Event()
 
     class Handler(BaseHTTPRequestHandler):
@@ -154,10 +147,9 @@ def test_in_chromium_the_frame_stops_every_route(stack: ExitStack, tmp_path: Pat
     server = stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), Handler))
     Thread(target=server.serve_forever, daemon=True).start()
     stack.callback(server.shutdown)
-    as_root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
-    command = [str(CHROMIUM), *CHROMIUM_FLAGS, *as_root, f"--user-data-dir={tmp_path / 'profile'}"]
-    browser = stack.enter_context(subprocess.Popen([*command, f"http://127.0.0.1:{server.server_port}/"]))
-    stack.callback(browser.terminate)
+    chromium.new_tab()
+    stack.callback(chromium.close_tabs)
+    chromium.driver.command("POST", "/url", {"url": f"http://127.0.0.1:{server.server_port}/"})
 
     assert has_tried.wait(PATIENCE_S)
     until(lambda: control.reached() == set(control.listeners.values()), "the unguarded frame to reach every listener")

@@ -131,9 +131,9 @@ def test_from_a_name_to_a_structure_to_a_job_to_a_cited_answer(
     window.find(".citation", "[2]").hover()
     window.find(".citation", "[2]").type(Key.ENTER)
     assert "AF-P12345-F1" in window.execute("return document.activeElement.closest('.sources li').textContent")
-    with window.picking(tmp_path / "helicin.bib"):
+    with window.saving(tmp_path / "helicin.bib"):
         sources.button("Export BibTeX").click()
-    window.find(".export-outcome", "Saved helicin.bib")
+    window.find(".export-outcome .success", ".bib")
     entries = (tmp_path / "helicin.bib").read_text()
     assert entries.count("@misc{") == 2
     assert "made.up" not in entries

@@ -184,7 +184,7 @@ def test_an_mcp_server_at_a_url_gets_its_headers_and_replaces_no_other(window: W
 
 
 def test_an_allowed_mcp_tool_is_listed_with_the_grants(window: Window) -> None:
-    window.execute("await __TAURI_INTERNALS__.invoke('add_grant', {kind: 'mcp', target: 'lab/freezer'})")
+    window.call("add_grant", kind="mcp", target="lab/freezer")
     window.button("Settings").click()
     window.click("dialog nav [value=sandbox]")
     window.find(".sandbox-name")  # The self-test moves the list down when it ends.

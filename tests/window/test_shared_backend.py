@@ -7,19 +7,24 @@ from collections.abc import Callable
 from pathlib import Path
 
 import psutil
+import pytest
 
 from harness.client import App, alive, until
-from harness.window import Window
+from harness.desktop_window import DesktopWindow
+
+pytestmark = pytest.mark.native
 
 
-def close(window: Window) -> None:
+def close(window: DesktopWindow) -> None:
     script = Path(__file__).with_name("close_window.py")
     command = [sys.executable, str(script), window.desktop.window("Assay$")]
     subprocess.run(command, env=os.environ | window.desktop.variables, check=True)
     until(lambda: not window.desktop.windows("Assay"), "the window to close, with no question")
 
 
-def test_the_window_goes_and_its_backend_stays(open_window: Callable[..., Window], attach: Callable[..., App]) -> None:
+def test_the_window_goes_and_its_backend_stays(
+    open_window: Callable[..., DesktopWindow], attach: Callable[..., App]
+) -> None:
     window = open_window()
     window.find(".prompt")
     guest = attach()
@@ -39,7 +44,7 @@ def test_the_window_goes_and_its_backend_stays(open_window: Callable[..., Window
 
 
 def test_the_window_attaches_and_outlives_that_backend(
-    open_window: Callable[..., Window], attach: Callable[..., App]
+    open_window: Callable[..., DesktopWindow], attach: Callable[..., App]
 ) -> None:
     host = attach()
     session = host.create()
@@ -56,7 +61,7 @@ def test_the_window_attaches_and_outlives_that_backend(
 
 
 def test_the_window_does_not_keep_a_plain_serve_running(
-    open_window: Callable[..., Window], launch: Callable[..., App]
+    open_window: Callable[..., DesktopWindow], launch: Callable[..., App]
 ) -> None:
     script = launch()
     script.create()

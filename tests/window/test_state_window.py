@@ -6,7 +6,10 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+import pytest
+
 from harness.client import until
+from harness.desktop_window import DesktopWindow
 from harness.fakes import Model, fence, finalize
 from harness.window import Key, Window
 
@@ -86,7 +89,8 @@ def test_saved_variables_are_deleted_only_after_a_question(window: Window) -> No
     assert "20 False" in run(window, "print(dose, 'other' in dir())")
 
 
-def test_a_slow_save_at_a_quit_is_shown_and_skipped(window: Window) -> None:
+@pytest.mark.native
+def test_a_slow_save_at_a_quit_is_shown_and_skipped(window: DesktopWindow) -> None:
     run(window, SLOW_TO_SAVE)
     script = Path(__file__).with_name("close_window.py")
     command = [sys.executable, str(script), window.desktop.window("^Assay$")]
@@ -144,7 +148,7 @@ def test_files_are_reproduced_and_a_slice_is_exported(window: Window, tmp_path: 
     window.find(".script-contents .callout", "made the same file")
     window.find(".script-contents .script-cells", "6 * 7")
     window.find(".script-contents .package-files", "reproduce.py")
-    with window.picking(tmp_path / "slice"):
+    with window.saving(tmp_path / "slice"):
         window.button("Save the script…").click()
     window.find(".export-outcome .success")
     assert any("6 * 7" in script.read_text() for script in (tmp_path / "slice").rglob("*.py"))

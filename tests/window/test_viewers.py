@@ -54,8 +54,7 @@ def bench(window: Window, tmp_path: Path) -> Bench:
     folder = tmp_path / "study"
     folder.mkdir()
     (folder / "notes.txt").write_text("sown in May\n")
-    window.find(".welcome")
-    window.drop(folder, at=(100, 300))
+    window.work_in(folder)
     window.find(".files .file", "notes.txt")
     return Bench(window, folder)
 

@@ -5,9 +5,12 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
+import pytest
+
 from harness.client import PATIENCE_S, App, until
+from harness.desktop_window import BINARY, DesktopWindow
 from harness.fakes import Model, fence, finalize
-from harness.window import BINARY, Key, Window
+from harness.window import Key, Window
 
 QUESTION = ".composer textarea"
 FIELD = ".finder input"
@@ -23,7 +26,8 @@ def width(window: Window, css: str) -> int:
     return int(window.find(css).prop("offsetWidth"))
 
 
-def test_commands_run_once_from_keys_menus_and_the_palette(window: Window) -> None:
+@pytest.mark.native
+def test_commands_run_once_from_keys_menus_and_the_palette(window: DesktopWindow) -> None:
     window.find(".prompt .cm-content").fill("growth = 1")
     window.keys(Key.SHIFT, Key.ENTER)
     window.find(".kernel.python", "Ready")
@@ -90,17 +94,18 @@ def test_a_hit_leads_to_a_cell_or_turn_far_back(app: App, model: Model, open_win
     window.find(".notebook [data-revealed=true]", "zebrafish")
 
     assert not window.find_all(".turn", "axolotls")
-    window.press("ctrl+shift+f")
+    window.keys(Key.CONTROL, Key.SHIFT, "f")
     window.find(FIELD).type("axolotls")
     window.click(".hit mark", "axolotls")
     window.find(".conversation [data-revealed=true]", "axolotls")
 
-    window.press("ctrl+shift+f")
+    window.keys(Key.CONTROL, Key.SHIFT, "f")
     window.find(FIELD).type('"unheard (of')
     window.find(".finder [role=status]", "No session has")
 
 
-def test_text_panes_and_place_outlast_a_kill_and_a_quit(window: Window, home: Path, tmp_path: Path) -> None:
+@pytest.mark.native
+def test_text_panes_and_place_outlast_a_kill_and_a_quit(window: DesktopWindow, home: Path, tmp_path: Path) -> None:
     desktop, place = window.desktop, home / "window/place.json"
     window.click(".new-session")
     window.find(".session-row")
@@ -143,8 +148,9 @@ def test_text_panes_and_place_outlast_a_kill_and_a_quit(window: Window, home: Pa
     assert not list(tmp_path.glob("xdg-*/*assay*"))
 
 
+@pytest.mark.native
 def test_a_notification_comes_only_while_the_window_is_behind(
-    open_window: Callable[..., Window], model: Model, tmp_path: Path
+    open_window: Callable[..., DesktopWindow], model: Model, tmp_path: Path
 ) -> None:
     window = open_window(ASSAY_SANDBOX="none")
     desktop = window.desktop
@@ -170,7 +176,8 @@ def test_a_notification_comes_only_while_the_window_is_behind(
         window.find(".permission")
 
 
-def test_a_later_launch_hands_its_files_to_the_window(window: Window, tmp_path: Path) -> None:
+@pytest.mark.native
+def test_a_later_launch_hands_its_files_to_the_window(window: DesktopWindow, tmp_path: Path) -> None:
     desktop = window.desktop
     for name in ["première étude.qmd", "other.qmd"]:
         (tmp_path / name).write_text(f"```{{python}}\nname = {name!r}\n```\n", "utf-8")

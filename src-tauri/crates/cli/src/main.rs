@@ -11,6 +11,7 @@ mod serve;
 mod sys;
 mod table;
 mod terminal;
+mod web;
 
 use std::process::ExitCode;
 
@@ -22,6 +23,8 @@ use clap::Parser;
 enum Command {
     /// Speak JSON-RPC on stdin and stdout, one object a line
     Serve(serve::Options),
+    /// Serve the UI to a browser, on this computer's loopback address
+    Web(web::Options),
     /// Run one turn. The answer goes to stdout, and progress to stderr
     Run(run::Options),
     /// Run a .py, .R or .ipynb file as a session
@@ -44,6 +47,7 @@ fn main() -> ExitCode {
     let succeeded = runtime.block_on(async {
         match command {
             Command::Serve(options) => serve::serve(options).await,
+            Command::Web(options) => web::web(options).await,
             Command::Run(options) => run::run(options).await,
             Command::Exec(options) => exec::exec(options).await,
             Command::Reproduce(options) => reproduce::reproduce(options).await,

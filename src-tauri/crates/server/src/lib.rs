@@ -17,6 +17,7 @@ mod stdio;
 mod sys;
 mod variables;
 mod watches;
+pub mod web;
 
 pub use backend::{AttachOptions, Backend};
 pub use broadcast::is_events_missed;

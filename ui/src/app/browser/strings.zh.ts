@@ -3,7 +3,7 @@ import { translation } from "@/shared/locale/translation";
 import { strings } from "./strings";
 
 export default translation(strings, {
-  lost: "与 Assay 的连接已断开。单元格会继续运行，你现在的操作将在连接恢复后发送。",
+  lost: "与 Assay 的连接已断开。这不会停止单元格。你现在的操作将在连接恢复后发送。",
   reconnecting: "正在重新连接",
   refused: "Assay 不再接受此页面。请打开“assay web”输出的地址，此页面随后也会恢复。",
   folderOnServer: "运行 Assay 的计算机上的文件夹",

@@ -29,7 +29,7 @@ interface PendingCall {
 
 export const listeners = {
   event: (event: AppEvent): void => void event,
-  /** The server has forgotten this page, so its state is out of date. Calls work again. */
+  /** The page has missed events for good, so what it shows is out of date. Calls still work. */
   outOfDate: (): void => undefined,
 };
 
@@ -135,7 +135,8 @@ function answerCount(from: WebSocket, count: number) {
 
 function dispatch(message: Incoming) {
   if (message.id === undefined) {
-    if (message.method === "event") listeners.event(message.params);
+    if (message.params.type === "events_missed") listeners.outOfDate();
+    else listeners.event(message.params);
     return;
   }
   const call = pending.get(message.id);

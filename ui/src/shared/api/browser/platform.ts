@@ -16,6 +16,7 @@ const outputFrameUrl = () => urlOf("output-frame").href;
 export function prepareBrowser() {
   takeTokenFromAddress();
   restrictFrames();
+  reloadAfterFailedLoads();
 }
 
 /**
@@ -28,11 +29,25 @@ function restrictFrames() {
   document.head.append(Object.assign(document.createElement("meta"), policy));
 }
 
+/** A browser does not try again for a script or a frame that it could not load while the connection was lost. */
+function reloadAfterFailedLoads() {
+  let hasFailed = false;
+  addEventListener("vite:preloadError", () => (hasFailed = true));
+  const onLoad = ({ target }: Event) => {
+    if (target instanceof HTMLIFrameElement && useConnection.getState() !== "open") hasFailed = true;
+  };
+  document.addEventListener("load", onLoad, { capture: true });
+  useConnection.subscribe((state, before) => {
+    if (hasFailed && state === "open" && before !== "starting") listeners.outOfDate();
+  });
+}
+
 async function saveBeforeLeaving(save: () => Promise<unknown>) {
   // A page that is closed or left is hidden first.
   document.addEventListener("visibilitychange", () => void save());
   listeners.outOfDate = async () => {
-    await pause(0); // Refused calls first put their text back.
+    // By its reply, the server has every earlier call, and refused ones have put their text back.
+    await send("backend_status", {}).catch(() => undefined);
     await Promise.race([save(), pause(SAVE_PATIENCE_MS)]);
     location.reload();
   };
