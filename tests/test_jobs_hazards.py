@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import pytest
@@ -158,3 +159,20 @@ def test_an_output_does_not_replace_a_file_that_has_no_copy(launch, home, model)
     done = ended(session, submit(session, model, "echo new > raw.bam; echo new > small.bam", outputs=["*.bam"]))
     assert (done["returned"], done["stayed"]) == (["small.bam"], ["raw.bam"]) and "no copy" in done["detail"]
     assert (session.workspace / "raw.bam").read_text() == "the only copy"
+
+
+def test_a_question_of_ssh_reaches_the_user_through_the_main_program(
+    launch: Callable[..., App], tmp_path: Path
+) -> None:
+    """`assay-launcher` cannot answer ssh. A script stands in for ssh and its server, so this needs no cluster."""
+    ssh = tmp_path / "ssh"
+    ssh.write_text("""#!/bin/sh
+[ "$("$SSH_ASKPASS" 'Password:')" = made-up ] || exit 255
+for command; do :; done
+eval "$command"
+""")
+    ssh.chmod(0o755)
+    app = launch(PATH=f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    checked = app.send("test_compute", name="lab", kind="shell", ssh="far.invalid", folder=f"{tmp_path}/jobs")
+    assert answer_login(app, "secret", "made-up")["prompt"] == "Password:"
+    assert "Logged in" in checked.result(60)["findings"][0]

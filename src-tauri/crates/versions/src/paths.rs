@@ -103,7 +103,9 @@ pub(crate) fn matches(pattern: &str, path: &str) -> bool {
 pub(crate) fn keys_matching<'a, T>(map: &'a BTreeMap<String, T>, pattern: &'a str) -> impl Iterator<Item = &'a String> {
     let folder = parent(pattern.split(['*', '?']).next().unwrap_or_default());
     // A long string with a question mark in it is prose or SQL.
-    keys_within(map, folder).take_while(|_| pattern.len() < 200).filter(move |path| matches(pattern, path))
+    let is_plausible = pattern.len() < 200;
+    let candidates = is_plausible.then(|| keys_within(map, folder)).into_iter().flatten();
+    candidates.filter(move |path| matches(pattern, path))
 }
 
 const DATABASE_LOGS: [&str; 3] = ["-wal", "-journal", ".wal"];

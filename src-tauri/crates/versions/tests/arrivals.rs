@@ -9,7 +9,8 @@ use assay_versions::{Limits, RecordingContext, Tracker};
 #[test]
 fn outputs_get_their_lineage_and_destroy_nothing() {
     let [home, root, staging] = [(); 3].map(|()| tempfile::tempdir().unwrap());
-    let (root, store) = (root.path(), Store::open(home.path().to_owned()).unwrap());
+    let root = root.path();
+    let store = Store::open(home.path().to_owned()).unwrap();
     let session = NewSession { project_id: "default".into(), name: None, workspace: None };
     let id = &store.create_session(session).unwrap().id;
     let context = &RecordingContext {
