@@ -165,6 +165,12 @@ class BrowserWindow(Window):
         else:
             self.find("body > input[type=file]").type(str(path))
 
+    def work_in(self, folder: Path) -> None:
+        self.button("Open").click()
+        with self.picking(folder):
+            self.click(".menu-item", "Work in a folder")
+        self.find(".files h2", folder.name)
+
     @contextmanager
     def saving(self, path: Path) -> Iterator[None]:
         """A folder comes as a zip file, which is unpacked unless `path` names one."""

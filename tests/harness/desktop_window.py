@@ -70,5 +70,11 @@ class DesktopWindow(Window):
         self.execute("document.activeElement?.blur()")
         self.desktop.answer_dialog(opened.pop(), path)
 
+    def work_in(self, folder: Path) -> None:
+        """By a drop on the sidebar, since GTK's chooser completes a typed path with a folder's only subfolder."""
+        self.find(".sidebar")
+        self.drop(folder, at=(100, 300))
+        self.find(".files h2", folder.name)
+
     def saving(self, path: Path) -> AbstractContextManager[None]:
         return self.picking(path)

@@ -115,6 +115,10 @@ class Window(ABC):
         """
 
     @abstractmethod
+    def work_in(self, folder: Path) -> None:
+        """Starts a session that uses the folder in place."""
+
+    @abstractmethod
     def saving(self, path: Path) -> AbstractContextManager[None]:
         """Has the export that the block starts go to `path`."""
 
@@ -205,13 +209,6 @@ class Window(ABC):
         """Drags files or folders from another program onto a point of the page, by default its centre."""
         with self.dragging(*paths, at=at):
             pass
-
-    def work_in(self, folder: Path) -> None:
-        """Starts a session that uses the folder in place."""
-        self.button("Open").click()
-        with self.picking(folder):
-            self.click(".menu-item", "Work in a folder")
-        self.find(".files h2", folder.name)
 
     def _elements(self, script: str, *args: Any) -> list[Element]:
         return [Element(self, found[ELEMENT_ID]) for found in self.execute(script, *args)]

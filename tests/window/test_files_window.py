@@ -62,6 +62,15 @@ def test_a_folder_dropped_on_the_sidebar_is_used_in_place_and_followed(window: D
     assert [one.name for one in folder.iterdir()] == ["raw"]
 
 
+@pytest.mark.native
+def test_a_folder_is_chosen_in_the_systems_dialog(window: DesktopWindow, tmp_path: Path) -> None:
+    folder = study(tmp_path)
+    window.button("Open").click()
+    with window.picking(folder):
+        window.click(".menu-item", "Work in a folder")
+    assert workspace(window) == folder
+
+
 def test_files_beyond_the_budget_are_read_only_until_the_user_says_otherwise(
     open_window: Callable[..., Window], tmp_path: Path
 ) -> None:
